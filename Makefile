@@ -1,0 +1,49 @@
+# fastbt. `make` builds build/fastbt; tests/tests.mk has the demo, the tests and the benchmarks.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+	-Wundef -Wwrite-strings -Wpointer-arith
+PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFASTBT_VERSION='"$(VERSION)"'
+PROJECT_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror)
+PROJECT_LIBS := -liberty -lisal -lzstd -llz4 -llzma -ljansson
+
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
+
+SOURCES := $(sort $(shell find core dwarf index cmd -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+MAIN_OBJECT := $(BUILD)/obj/cmd/main.o
+
+BUILD_PACKAGES := build-essential libdw-dev libiberty-dev libisal-dev libjansson-dev liblz4-dev \
+	liblzma-dev libzstd-dev
+
+.PHONY: all clean deps
+all: $(BUILD)/fastbt
+
+$(BUILD)/fastbt: $(MAIN_OBJECT) $(BUILD)/libfastbt.a
+	$(LINK) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+
+# Everything but main, so that tests link what the program runs.
+$(BUILD)/libfastbt.a: $(filter-out $(MAIN_OBJECT),$(OBJECTS))
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+# `make -j deps test` must not compile before the headers are installed.
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+deps:
+	$(AS_ROOT) apt-get update -qq
+	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+		$(BUILD_PACKAGES) $(TEST_PACKAGES)
+
+clean:
+	$(RM) -r $(BUILD)
+
+include tests/tests.mk
+-include $(OBJECTS:.o=.d)
