@@ -1,0 +1,11 @@
+#include "core/arch/arch.h"
+
+static const struct arch *const architectures[] = {&arch_x86_64};
+
+const struct arch *arch_find(uint16_t machine, uint8_t word_size)
+{
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
+        if (architectures[i]->machine == machine && architectures[i]->word_size == word_size)
+            return architectures[i];
+    return NULL;
+}

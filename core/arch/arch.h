@@ -1,0 +1,99 @@
+/* What differs between processors, as one constant table for each.
+ *
+ * Registers go by their DWARF numbers everywhere. The pc has a slot too: the return-address
+ * column on x86, and the number after sp on AArch64. */
+#pragma once
+
+#include "core/base/cursor.h"
+
+enum {
+    MAX_REGISTERS = 33
+};
+
+struct registers {
+    uint64_t value[MAX_REGISTERS];
+    uint64_t known; /* bit N: value[N] is the register's value in this frame */
+    /* Bit N: a call may change the register, and value[N] is what the callee had in it. Right
+     * only where the compiler says that this call leaves it alone. */
+    uint64_t inherited;
+};
+
+/* One word of a thread's register note. */
+struct register_slot {
+    const char *name;
+    int8_t number; /* its DWARF number, or -1 */
+};
+
+/* How a function without CFI has changed the stack so far. */
+struct prologue {
+    bool has_frame_pointer; /* the frame record is complete, and the frame pointer points at it */
+    uint64_t stack_size;    /* otherwise, bytes from sp up to where sp was on entry */
+    uint32_t saved_at[MAX_REGISTERS]; /* bytes below the entry sp; 0 if not saved */
+};
+
+/* A way in which the kernel's signal frame is recognised, and where it keeps the registers. */
+struct signal_frame {
+    struct span trampoline;  /* the code that a handler returns to */
+    uint16_t context_offset; /* from sp in the trampoline to the first saved register */
+    uint16_t info_offset;    /* from there to the siginfo; 0 if the frame has none */
+};
+
+struct arch {
+    const char *name;
+    uint16_t machine;
+    uint8_t word_size;
+    uint8_t register_count;
+    uint8_t pc, sp, frame_pointer;
+    int8_t link_register; /* -1 where a call pushes the return address */
+    uint64_t callee_saved;
+    uint64_t code_address_mask; /* clears what pointer authentication adds */
+
+    const struct register_slot *slots;
+    uint8_t slot_count;
+    int8_t thread_pointer_slot; /* -1 where a note of its own holds it */
+    uint32_t thread_pointer_note;
+    uint8_t thread_pointer_offset;
+
+    /* Vector registers: the note that holds them, 16 bytes each. */
+    uint32_t vector_note;
+    uint16_t vector_offset;
+    uint8_t first_vector, vector_count;
+
+    const struct signal_frame *signal_frames;
+    uint8_t signal_frame_count;
+    const int8_t *context_registers; /* the DWARF number of each saved word, or -1 */
+    uint8_t context_word_count;
+
+    /* Whether the code ends in a call; `target` is set to where a direct one goes, else to 0. */
+    bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
+    /* Follows a function's code from its entry to `offset`. False if it cannot tell. */
+    bool (*read_prologue)(struct span code, uint64_t offset, struct prologue *out);
+};
+
+extern const struct arch arch_x86_64;
+
+/* NULL for a machine that we do not know. */
+const struct arch *arch_find(uint16_t machine, uint8_t word_size);
+
+static inline uint64_t register_bit(uint64_t number)
+{
+    return number < MAX_REGISTERS ? UINT64_C(1) << number : 0;
+}
+
+static inline bool register_is_known(const struct registers *registers, uint64_t number)
+{
+    return registers->known & register_bit(number);
+}
+
+static inline void register_set(struct registers *registers, unsigned number, uint64_t value)
+{
+    registers->value[number] = value;
+    registers->known |= register_bit(number);
+    registers->inherited &= ~register_bit(number);
+}
+
+static inline void register_forget(struct registers *registers, unsigned number)
+{
+    registers->known &= ~register_bit(number);
+    registers->inherited &= ~register_bit(number);
+}

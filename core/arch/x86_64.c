@@ -1,0 +1,77 @@
+#include <elf.h>
+
+#include "core/arch/x86_code.h"
+
+enum {
+    RAX,
+    RDX,
+    RCX,
+    RBX,
+    RSI,
+    RDI,
+    RBP,
+    RSP,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    RIP,
+    XMM0
+};
+
+static const struct register_slot slots[] = {
+    {"r15", R15},   {"r14", R14}, {"r13", R13}, {"r12", R12},     {"rbp", RBP},    {"rbx", RBX},
+    {"r11", R11},   {"r10", R10}, {"r9", R9},   {"r8", R8},       {"rax", RAX},    {"rcx", RCX},
+    {"rdx", RDX},   {"rsi", RSI}, {"rdi", RDI}, {"orig_rax", -1}, {"rip", RIP},    {"cs", -1},
+    {"eflags", -1}, {"rsp", RSP}, {"ss", -1},   {"fs_base", -1},  {"gs_base", -1}, {"ds", -1},
+    {"es", -1},     {"fs", -1},   {"gs", -1},
+};
+
+static const int8_t context_registers[] = {R8,  R9,  R10, R11, R12, R13, R14, R15, RDI,
+                                           RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP};
+
+/* rt_sigreturn, with its number loaded into rax or into eax. */
+static const uint8_t long_trampoline[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+static const uint8_t short_trampoline[] = {0xb8, 0x0f, 0, 0, 0, 0x0f, 0x05};
+
+static const struct signal_frame signal_frames[] = {
+    {{long_trampoline, sizeof long_trampoline}, .context_offset = 40, .info_offset = 304},
+    {{short_trampoline, sizeof short_trampoline}, .context_offset = 40, .info_offset = 304},
+};
+
+static bool read_prologue(struct span code, uint64_t offset, struct prologue *out)
+{
+    static const uint8_t numbers[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
+                                      R8,  R9,  R10, R11, R12, R13, R14, R15};
+    return x86_read_prologue(code, offset, 8, numbers, out);
+}
+
+const struct arch arch_x86_64 = {
+    .name = "x86-64",
+    .machine = EM_X86_64,
+    .word_size = 8,
+    .register_count = RIP + 1,
+    .pc = RIP,
+    .sp = RSP,
+    .frame_pointer = RBP,
+    .link_register = -1,
+    .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
+    .code_address_mask = UINT64_MAX,
+    .slots = slots,
+    .slot_count = COUNT_OF(slots),
+    .thread_pointer_slot = 21,
+    .vector_note = NT_FPREGSET,
+    .vector_offset = 160,
+    .first_vector = XMM0,
+    .vector_count = 16,
+    .signal_frames = signal_frames,
+    .signal_frame_count = COUNT_OF(signal_frames),
+    .context_registers = context_registers,
+    .context_word_count = COUNT_OF(context_registers),
+    .ends_in_call = x86_ends_in_call,
+    .read_prologue = read_prologue,
+};

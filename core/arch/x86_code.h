@@ -1,0 +1,33 @@
+/* Just enough of x86 machine code to follow the stack pointer through a function. */
+#pragma once
+
+#include "core/arch/arch.h"
+
+enum x86_effect {
+    X86_OTHER,
+    X86_PUSH,       /* of `reg`, or of something else if that is -1 */
+    X86_POP,        /* likewise */
+    X86_GROW_STACK, /* by `amount`, which is negative to shrink it */
+    X86_SET_FRAME,  /* mov %sp,%bp */
+    X86_LEAVE,
+    X86_LOSE_STACK, /* sp gets a value that we cannot follow */
+    X86_CALL,
+    X86_BRANCH, /* may go `amount` bytes past its end */
+    X86_JUMP,   /* always does */
+    X86_JUMP_INDIRECT,
+    X86_STOP, /* returns or traps */
+};
+
+struct x86_instruction {
+    uint8_t length;
+    enum x86_effect effect;
+    int8_t reg; /* in the processor's numbering */
+    int64_t amount;
+};
+
+bool x86_decode(struct span code, uint8_t word_size, struct x86_instruction *out);
+
+bool x86_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
+/* `numbers` maps the processor's register numbers to DWARF's. */
+bool x86_read_prologue(struct span code, uint64_t offset, uint8_t word_size, const uint8_t *numbers,
+                       struct prologue *out);

@@ -1,0 +1,82 @@
+#include "core/base/array.h"
+
+#include <string.h>
+
+enum {
+    DIGIT_BITS = 8,
+    DIGITS = 1 << DIGIT_BITS
+};
+
+static uint64_t key_at(const void *items, size_t index, size_t size)
+{
+    return *(const uint64_t *)((const char *)items + index * size);
+}
+
+static void distribute(const char *from, char *to, size_t count, size_t size, unsigned shift)
+{
+    size_t next[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        next[(key_at(from, i, size) >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        next[digit] += next[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + next[(key_at(from, i, size) >> shift) % DIGITS]++ * size, from + i * size,
+               size);
+}
+
+void sort_by_key(void *items, size_t count, size_t size)
+{
+    uint64_t differing = 0;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        differing |= key_at(items, i, size) ^ key_at(items, 0, size);
+        sorted &= key_at(items, i - 1, size) <= key_at(items, i, size);
+    }
+    if (sorted)
+        return;
+    AUTO_FREE char *spare = reallocate(NULL, count, size);
+    char *from = items;
+    for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
+        if ((differing >> shift) % DIGITS == 0)
+            continue;
+        char *to = from == spare ? items : spare;
+        distribute(from, to, count, size, shift);
+        from = to;
+    }
+    if (from == spare)
+        memcpy(items, spare, count * size);
+}
+
+size_t count_up_to(const void *items, size_t count, size_t size, uint64_t key)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (key_at(items, middle, size) <= key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool ranges_hold(const range_array *ranges, uint64_t address)
+{
+    array_each (range, ranges)
+        if (range_holds(*range, address))
+            return true;
+    return false;
+}
+
+void ranges_normalize(range_array *ranges)
+{
+    array_sort_by_key(ranges);
+    size_t kept = 0;
+    array_each (range, ranges) {
+        if (kept && range->start <= ranges->items[kept - 1].end)
+            ranges->items[kept - 1].end = MAX(ranges->items[kept - 1].end, range->end);
+        else
+            ranges->items[kept++] = *range;
+    }
+    ranges->count = kept;
+}

@@ -1,0 +1,93 @@
+#include "core/base/buffer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void buffer_grow(struct buffer *buffer, size_t more)
+{
+    buffer->capacity = MAX(buffer->capacity * 2, buffer->size + more + 128);
+    buffer->data = reallocate(buffer->data, buffer->capacity, 1);
+}
+
+void buffer_deinit(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}
+
+void buffer_sleb(struct buffer *buffer, int64_t value)
+{
+    for (; value < -0x40 || value >= 0x40; value >>= 7)
+        buffer_byte(buffer, (uint8_t)value | 0x80);
+    buffer_byte(buffer, (uint8_t)value & 0x7f);
+}
+
+void buffer_uint(struct buffer *buffer, uint64_t value, size_t size)
+{
+    const uint64_t little = htole64(value);
+    buffer_append(buffer, (struct span){(const uint8_t *)&little, MIN(size, sizeof little)});
+}
+
+void buffer_zeros(struct buffer *buffer, size_t count)
+{
+    memset(buffer_room(buffer, count), 0, count);
+    buffer->size += count;
+}
+
+size_t buffer_open_block(struct buffer *buffer)
+{
+    buffer_byte(buffer, 0);
+    return buffer->size;
+}
+
+/* Most blocks fit the one length byte that was left for them; the others move up. */
+void buffer_close_block(struct buffer *buffer, size_t opened)
+{
+    const size_t size = buffer->size - opened;
+    size_t extra = 0;
+    for (size_t rest = size >> 7; rest; rest >>= 7)
+        extra++;
+    buffer_room(buffer, extra + 10);
+    if (extra)
+        memmove(buffer->data + opened + extra, buffer->data + opened, size);
+    buffer->size = opened - 1;
+    buffer_uleb(buffer, size);
+    buffer->size += size;
+}
+
+void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments)
+{
+    for (size_t needed = 64;;) {
+        char *at = (char *)buffer_room(buffer, needed);
+        const size_t room = buffer->capacity - buffer->size;
+        va_list copy;
+        va_copy(copy, arguments);
+        const int length = vsnprintf(at, room, format, copy);
+        va_end(copy);
+        needed = length > 0 ? (size_t)length : 0;
+        if (needed < room) {
+            buffer->size += needed;
+            return;
+        }
+    }
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(buffer, format, arguments);
+    va_end(arguments);
+}
+
+void buffer_hex(struct buffer *buffer, struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_format(buffer, "%02x", bytes.data[i]);
+}
+
+const char *buffer_text(struct buffer *buffer)
+{
+    *buffer_room(buffer, 1) = 0;
+    return (const char *)buffer->data;
+}

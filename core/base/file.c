@@ -1,0 +1,101 @@
+#include "core/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/base/map.h"
+
+static const char *irregularity(const struct stat *status)
+{
+    if (S_ISREG(status->st_mode))
+        return NULL;
+    return S_ISDIR(status->st_mode) ? strerror(EISDIR) : "not a regular file";
+}
+
+const char *file_open(const char *path, int *descriptor, struct stat *status)
+{
+    const char *failure = stat(path, status) ? strerror(errno) : irregularity(status);
+    if (failure)
+        return failure;
+    const int opened = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (opened < 0)
+        return strerror(errno);
+    failure = fstat(opened, status) ? strerror(errno) : irregularity(status);
+    if (failure)
+        close(opened);
+    else
+        *descriptor = opened;
+    return failure;
+}
+
+const char *file_map(const char *path, struct mapped_file *out)
+{
+    int descriptor = -1;
+    struct stat status;
+    const char *failure = file_open(path, &descriptor, &status);
+    if (failure)
+        return failure;
+    const size_t size = (size_t)status.st_size;
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
+    if (bytes == MAP_FAILED)
+        failure = size ? strerror(errno) : "the file is empty";
+    else
+        *out = (struct mapped_file){{bytes, size}, status};
+    close(descriptor);
+    return failure;
+}
+
+void file_unmap(struct mapped_file *file)
+{
+    if (file->bytes.data)
+        munmap((void *)file->bytes.data, file->bytes.size);
+    *file = (struct mapped_file){0};
+}
+
+void file_drop_pages(struct span bytes)
+{
+    const size_t into_page = (uintptr_t)bytes.data % (size_t)getpagesize();
+    if (bytes.size)
+        madvise((void *)(bytes.data - into_page), bytes.size + into_page, MADV_DONTNEED);
+}
+
+size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        const ssize_t got =
+            pread(descriptor, (char *)into + done, size - done, (off_t)(offset + done));
+        if (got <= 0)
+            break;
+        done += (size_t)got;
+    }
+    return done;
+}
+
+uint64_t file_identity(const struct stat *status)
+{
+    uint64_t hash = hash_mix(hash_mix(0, status->st_dev), status->st_ino);
+    hash = hash_mix(hash, (uint64_t)status->st_size);
+    hash = hash_mix(hash, (uint64_t)status->st_mtim.tv_sec);
+    hash = hash_mix(hash, (uint64_t)status->st_mtim.tv_nsec);
+    /* Tools that rewrite a file in place can restore its mtime, but not its ctime. */
+    hash = hash_mix(hash, (uint64_t)status->st_ctim.tv_sec);
+    return hash_mix(hash, (uint64_t)status->st_ctim.tv_nsec);
+}
+
+const char *path_basename(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_real_folder(const char *path)
+{
+    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *copy = string_format("%s", real ? real : path);
+    return string_format("%s", dirname(copy));
+}

@@ -1,0 +1,32 @@
+/* Input files, read-only.
+ *
+ * Paths come from cores and debug information, so only regular files are ever opened: opening a
+ * FIFO would block, and opening a device can have effects. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "core/base/cursor.h"
+
+struct mapped_file {
+    struct span bytes;
+    struct stat status;
+};
+
+/* Each returns NULL, or why it failed. */
+const char *file_open(const char *path, int *descriptor, struct stat *status);
+const char *file_map(const char *path, struct mapped_file *out);
+void file_unmap(struct mapped_file *file);
+
+/* Takes pages of a mapped file that will not be read again out of our resident set. */
+void file_drop_pages(struct span bytes);
+
+/* Reads until `size` bytes, the end of the file or an error; returns how many there were. */
+size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset);
+
+/* A digest of device, inode, size and modification time: it changes when the file does. */
+uint64_t file_identity(const struct stat *status);
+
+const char *path_basename(const char *path);
+/* The folder that really holds `path`, with links resolved, for the caller to free. */
+char *path_real_folder(const char *path);

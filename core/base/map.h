@@ -1,0 +1,32 @@
+/* A hash map from 64-bit keys to numbers or pointers. A zeroed one is empty. */
+#pragma once
+
+#include "core/base/cursor.h"
+
+/* Zero in both readings means that the key has no value. */
+union map_value {
+    uint64_t number;
+    void *pointer;
+};
+
+struct map_entry {
+    uint64_t key;
+    union map_value value;
+};
+
+struct map {
+    struct map_entry *entries;
+    size_t count, capacity;
+};
+
+union map_value map_get(const struct map *map, uint64_t key);
+/* Values are never zero. */
+void map_put_number(struct map *map, uint64_t key, uint64_t number);
+void map_put_pointer(struct map *map, uint64_t key, void *pointer);
+void map_deinit(struct map *map);
+/* Also passes each pointer to `destroy`. */
+void map_destroy_values(struct map *map, void (*destroy)(void *));
+
+/* Fast and stable across machines; not for secrets. */
+uint64_t hash_bytes(struct span bytes);
+uint64_t hash_mix(uint64_t hash, uint64_t value);

@@ -1,0 +1,85 @@
+#include "core/elf/binary.h"
+
+#include "core/elf/debug_files.h"
+
+void finder_deinit(struct finder *finder)
+{
+    array_each (each, &finder->binaries) {
+        struct binary *binary = *each;
+        symbols_deinit(&binary->symbols);
+        elf_close(binary->alt);
+        elf_close(binary->debug);
+        elf_close(binary->elf);
+        free(binary);
+    }
+    array_deinit(&finder->binaries);
+    map_deinit(&finder->by_identity);
+}
+
+struct binary *finder_adopt(struct finder *finder, struct elf_file *elf)
+{
+    const uint64_t identity =
+        elf->mapping.bytes.size ? file_identity(&elf->mapping.status) : hash_bytes(elf->bytes);
+    struct binary *binary = map_get(&finder->by_identity, identity).pointer;
+    if (binary) {
+        elf_close(elf);
+        return binary;
+    }
+    binary = allocate_zeroed(1, sizeof *binary);
+    *binary =
+        (struct binary){.elf = elf, .finder = finder, .exported = symbol_table_of(elf, SHT_DYNSYM)};
+    array_push(&finder->binaries, binary);
+    map_put_pointer(&finder->by_identity, identity, binary);
+    return binary;
+}
+
+struct binary *finder_open(struct finder *finder, const char *path, const char **failure)
+{
+    struct stat status;
+    struct binary *known =
+        stat(path, &status) ? NULL : map_get(&finder->by_identity, file_identity(&status)).pointer;
+    if (known)
+        return known;
+    struct elf_file *elf = elf_open(path, finder->diag, failure);
+    if (elf && (elf->header.type == ET_EXEC || elf->header.type == ET_DYN))
+        return finder_adopt(finder, elf);
+    if (elf)
+        *failure = "not an executable or shared library";
+    elf_close(elf);
+    return NULL;
+}
+
+static bool has_dwarf(const struct elf_file *elf)
+{
+    return elf_section(elf, ".debug_info");
+}
+
+static void search_debug_files(struct binary *binary)
+{
+    if (binary->debug_searched)
+        return;
+    binary->debug_searched = true;
+    if (!has_dwarf(binary->elf))
+        binary->debug = find_debug_file(binary->finder, binary->elf);
+    binary->alt = find_alt_file(binary->finder, binary->debug ?: binary->elf);
+
+    struct symbol_table *tables = binary->symbols.tables;
+    tables[0] = symbol_table_of(binary->elf, SHT_SYMTAB);
+    if (!tables[0].count)
+        tables[0] = symbol_table_of(binary->debug, SHT_SYMTAB);
+    if (!tables[0].count)
+        tables[0] = binary->exported;
+}
+
+struct elf_file *binary_dwarf_file(struct binary *binary)
+{
+    search_debug_files(binary);
+    struct elf_file *elf = binary->debug ?: binary->elf;
+    return has_dwarf(elf) ? elf : NULL;
+}
+
+struct symbols *binary_symbols(struct binary *binary)
+{
+    search_debug_files(binary);
+    return &binary->symbols;
+}

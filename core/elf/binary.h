@@ -1,0 +1,42 @@
+/* A binary is an executable or library together with its separate debug files. The finder opens
+ * each one once, however many cores and modules refer to it. */
+#pragma once
+
+#include "core/elf/symbols.h"
+
+struct search_paths {
+    string_array debug_dirs; /* searched before /usr/lib/debug */
+    bool no_system_debug_dir;
+};
+
+struct finder {
+    const struct search_paths *paths;
+    struct diag *diag;
+    ARRAY(struct binary *) binaries;
+    struct map by_identity;
+};
+
+struct binary {
+    struct elf_file *elf;
+    struct finder *finder;
+    struct symbol_table exported;
+
+    /* Looked for by the first call below that needs them. */
+    bool debug_searched;
+    struct elf_file *debug; /* the separate debug file */
+    struct elf_file *alt;   /* what dwz moved out of it */
+    struct symbols symbols;
+};
+
+void finder_deinit(struct finder *finder);
+/* NULL, with `failure` set, if the file is no executable or library. */
+struct binary *finder_open(struct finder *finder, const char *path, const char **failure);
+/* Takes over a file that is already open. */
+struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
+
+/* The file that has the binary's DWARF: itself, its debug file, or NULL. */
+struct elf_file *binary_dwarf_file(struct binary *binary);
+struct symbols *binary_symbols(struct binary *binary);
+
+/* If the address is in a PLT, the stub's start and the name of the function it leads to. */
+bool binary_plt_stub(const struct binary *binary, uint64_t address, struct symbol *out);

@@ -1,0 +1,82 @@
+/* An ELF file of either class, little-endian: its header, segments, sections and notes.
+ *
+ * Opening costs a few page reads. A bad table or entry is reported and costs only itself, so an
+ * opened file may have no sections or no segments. Offsets and sizes are already clipped to the
+ * bytes that are there. */
+#pragma once
+
+#include <elf.h>
+
+#include "core/base/diag.h"
+#include "core/base/file.h"
+#include "core/elf/section.h"
+
+enum {
+    ELF_HEADER_SIZE = 64,
+    ELF_PAGE_SIZE = 4096
+};
+
+struct elf_header {
+    uint8_t word_size;
+    uint16_t type, machine;
+    uint64_t entry;
+    uint64_t segment_table, section_table;
+    uint32_t segment_count, section_count, section_names;
+};
+
+struct segment {
+    uint64_t address;
+    uint64_t memory_size;
+    uint64_t offset, file_size;
+    uint64_t alignment;
+    uint32_t type, flags;
+};
+typedef ARRAY(struct segment) segment_array;
+
+struct note {
+    uint32_t type;
+    struct span owner; /* without its NUL */
+    struct span data;
+};
+
+struct elf_file {
+    char *path;
+    struct span bytes;
+    struct mapped_file mapping; /* empty for an image in memory */
+    void *owned;                /* freed with the file */
+    struct elf_header header;
+    segment_array segments;
+    ARRAY(struct section) sections;
+    struct span build_id;
+    struct diag *diag;
+};
+
+/* The parsers of single structures, which cores and images in a core's memory share. */
+const char *elf_parse_header(struct span bytes, struct elf_header *out);
+size_t elf_segment_entry_size(const struct elf_header *header);
+void elf_parse_segments(struct span table, const struct elf_header *header, segment_array *out);
+/* False at the end, and with `in->failed` set on a note that does not fit. */
+bool elf_next_note(struct cursor *in, uint64_t alignment, struct note *out);
+struct span elf_find_build_id(struct span notes, uint64_t alignment);
+const struct segment *segments_find(const segment_array *segments, uint32_t type);
+/* The pages that the loadable segments cover. */
+struct range segments_extent(const segment_array *segments);
+
+/* Each returns NULL and sets `failure` if the bytes are no ELF file. */
+struct elf_file *elf_open(const char *path, struct diag *diag, const char **failure);
+struct elf_file *elf_open_memory(const char *name, struct span bytes, struct diag *diag,
+                                 const char **failure);
+void elf_close(struct elf_file *elf);
+
+/* A section that has contents, or NULL. `elf` may be NULL. */
+struct section *elf_section(const struct elf_file *elf, const char *name);
+struct section *elf_section_of_type(const struct elf_file *elf, uint32_t type);
+/* The loaded section, with or without contents, that holds an address. */
+struct section *elf_section_at(const struct elf_file *elf, uint64_t address);
+/* The loadable segment that holds an address, and the file's bytes from there to its end. */
+const struct segment *elf_segment_at(const struct elf_file *elf, uint64_t address);
+struct span elf_bytes_at(const struct elf_file *elf, uint64_t address);
+/* Where the file's code lies. */
+void elf_code_ranges(const struct elf_file *elf, range_array *out);
+/* The value of a dynamic tag in a dynamic section's bytes; 0 if absent. */
+uint64_t elf_dynamic_value(struct span dynamic, uint8_t word_size, uint64_t tag);

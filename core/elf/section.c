@@ -1,0 +1,95 @@
+#include "core/elf/section.h"
+
+#include "core/elf/elf.h"
+#include "core/elf/inflater.h"
+
+void section_damage(const struct section *section, uint64_t offset, const char *problem,
+                    const char *action)
+{
+    if (section)
+        diag_damage(section->elf->diag,
+                    (struct damage){section->elf->path, section->name, offset, problem, action, 0});
+}
+
+/* Reads the compression header, if there is one, and leaves `in` at the stream. */
+static bool read_compression(struct section *section, struct cursor *in)
+{
+    const uint8_t word = section->elf->header.word_size;
+    if (section->flags & SHF_COMPRESSED) {
+        section->compression = (uint32_t)cursor_uint(in, word);
+        section->size = cursor_uint(in, word);
+        cursor_skip(in, word);
+        return true;
+    }
+    if (strncmp(section->name, ".zdebug", 7) != 0 || !span_starts_with(section->stored, "ZLIB"))
+        return false;
+    cursor_skip(in, 4);
+    section->compression = COMPRESSION_ZLIB;
+    section->size = __builtin_bswap64(cursor_u64(in));
+    return true;
+}
+
+void section_init(struct section *section)
+{
+    struct cursor in = cursor_over(section->stored);
+    section->size = section->stored.size;
+    if (section->type == SHT_NOBITS || section->type == SHT_NULL)
+        return;
+    if (section->stored.size < section->declared_size)
+        section_damage(section, section->stored.size, "the section runs past the end of the file",
+                       "used the part that is there");
+    if (!read_compression(section, &in))
+        return;
+    const char *failure = inflater_refusal(section->compression, cursor_rest(&in), section->size);
+    if (failure) {
+        section_damage(section, 0, failure, "skipped the section");
+        section->stored = (struct span){0};
+        section->size = 0;
+    } else {
+        section->inflater = inflater_create(section, cursor_rest(&in));
+    }
+}
+
+void section_deinit(struct section *section)
+{
+    inflater_destroy(section->inflater);
+}
+
+struct span section_inflated_bytes(struct section *section, uint64_t offset, uint64_t size)
+{
+    if (offset >= section->size || !size)
+        return (struct span){0};
+    return inflater_bytes(section->inflater, offset, MIN(size, section->size - offset));
+}
+
+const char *section_string(struct section *section, uint64_t offset)
+{
+    for (uint64_t size = 256;; size *= 4) {
+        const struct span bytes = section_bytes(section, offset, size);
+        const char *text = span_string(bytes, 0);
+        if (text)
+            return text;
+        if (bytes.size < size)
+            break;
+    }
+    section_damage(section, offset, "a string lies past the end of the section",
+                   "used ELF symbols for the names that are lost");
+    return NULL;
+}
+
+void section_expect(struct section *section, struct range range)
+{
+    if (section && section->inflater)
+        inflater_expect(section->inflater, range);
+}
+
+void section_advance(struct section *section, uint64_t offset)
+{
+    if (section && section->inflater)
+        inflater_advance(section->inflater, MIN(offset, section->size));
+}
+
+uint64_t section_inflated_size(struct section *section)
+{
+    return section && section->inflater ? inflater_progress(section->inflater) : 0;
+}

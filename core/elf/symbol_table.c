@@ -1,0 +1,140 @@
+#include "core/elf/symbols.h"
+
+static size_t entry_size(const struct elf_file *elf)
+{
+    return elf->header.word_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+}
+
+static struct symbol_table make_table(const struct elf_file *elf, struct span entries,
+                                      struct span names)
+{
+    return (struct symbol_table){elf, entries, names,
+                                 (uint32_t)MIN(entries.size / entry_size(elf), INT32_MAX)};
+}
+
+static struct span dynamic_table(const struct elf_file *elf, uint64_t tag)
+{
+    const struct segment *dynamic = segments_find(&elf->segments, PT_DYNAMIC);
+    if (!dynamic)
+        return (struct span){0};
+    const uint64_t address = elf_dynamic_value(
+        span_slice(elf->bytes, dynamic->offset, dynamic->file_size), elf->header.word_size, tag);
+    return address ? elf_bytes_at(elf, address) : (struct span){0};
+}
+
+struct gnu_hash {
+    uint32_t bucket_count, first_symbol;
+    struct span buckets, chains;
+};
+
+static bool read_gnu_hash(const struct elf_file *elf, struct gnu_hash *out)
+{
+    struct cursor in = cursor_over(dynamic_table(elf, DT_GNU_HASH));
+    out->bucket_count = cursor_u32(&in);
+    out->first_symbol = cursor_u32(&in);
+    const uint64_t bloom_words = cursor_u32(&in);
+    cursor_skip(&in, 4 + bloom_words * elf->header.word_size);
+    out->buckets = cursor_bytes(&in, (uint64_t)out->bucket_count * 4);
+    out->chains = cursor_rest(&in);
+    return !in.failed && out->bucket_count;
+}
+
+/* Without sections, only the hash tables tell how many symbols there are. */
+static uint64_t dynamic_symbol_count(const struct elf_file *elf)
+{
+    struct gnu_hash hash;
+    if (!read_gnu_hash(elf, &hash))
+        return span_element(dynamic_table(elf, DT_HASH), 1, 4);
+    uint64_t last = 0;
+    for (uint32_t i = 0; i < hash.bucket_count; i++)
+        last = MAX(last, span_element(hash.buckets, i, 4));
+    if (last < hash.first_symbol)
+        return hash.first_symbol;
+    struct cursor chain = cursor_at(hash.chains, (last - hash.first_symbol) * 4);
+    while (!(cursor_u32(&chain) & 1) && !chain.failed)
+        last++;
+    return last + 1;
+}
+
+static struct section *names_of(const struct section *table)
+{
+    const struct elf_file *elf = table->elf;
+    if (table->link < elf->sections.count && elf->sections.items[table->link].type == SHT_STRTAB)
+        return &elf->sections.items[table->link];
+    section_damage(table, 0, "bad link to the symbols' names", "found them by section name");
+    return elf_section(elf, table->type == SHT_SYMTAB ? ".strtab" : ".dynstr");
+}
+
+struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type)
+{
+    struct section *section = elf_section_of_type(elf, type);
+    if (section) {
+        if (section->entry_size != entry_size(elf))
+            section_damage(section, 0, "bad entry size", "used the standard one");
+        return make_table(elf, section_all(section), section_all(names_of(section)));
+    }
+    if (!elf || type != SHT_DYNSYM)
+        return (struct symbol_table){0};
+    const uint64_t size = dynamic_symbol_count(elf) * entry_size(elf);
+    return make_table(elf, span_slice(dynamic_table(elf, DT_SYMTAB), 0, size),
+                      dynamic_table(elf, DT_STRTAB));
+}
+
+struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number)
+{
+    if (number >= table->count)
+        return (struct symbol){.name = ""};
+    const bool is_wide = table->elf->header.word_size == 8;
+    struct cursor in = cursor_at(table->entries, (uint64_t)number * entry_size(table->elf));
+    const uint32_t name = cursor_u32(&in);
+    struct symbol symbol = {0};
+    if (!is_wide) {
+        symbol.address = cursor_u32(&in);
+        symbol.size = cursor_u32(&in);
+    }
+    const uint16_t info = cursor_u16(&in);
+    symbol.type = ELF64_ST_TYPE(info);
+    symbol.binding = ELF64_ST_BIND(info);
+    symbol.section = cursor_u16(&in);
+    if (is_wide) {
+        symbol.address = cursor_u64(&in);
+        symbol.size = cursor_u64(&in);
+    }
+    symbol.name = span_string(table->names, name) ?: "";
+    return symbol;
+}
+
+static bool defines(const struct symbol_table *table, uint32_t number, const char *name,
+                    struct symbol *out)
+{
+    const struct symbol symbol = symbol_table_get(table, number);
+    if (symbol.section == SHN_UNDEF || strcmp(symbol.name, name) != 0)
+        return false;
+    *out = symbol;
+    return true;
+}
+
+bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out)
+{
+    struct gnu_hash table;
+    if (!dynamic->count || !read_gnu_hash(dynamic->elf, &table)) {
+        for (uint32_t number = 0; number < dynamic->count; number++)
+            if (defines(dynamic, number, name, out))
+                return true;
+        return false;
+    }
+    uint32_t hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (uint8_t)*at;
+    uint32_t number = (uint32_t)span_element(table.buckets, hash % table.bucket_count, 4);
+    if (number < table.first_symbol)
+        return false;
+    struct cursor chain = cursor_at(table.chains, (uint64_t)(number - table.first_symbol) * 4);
+    for (;; number++) {
+        const uint32_t link = cursor_u32(&chain);
+        if ((link | 1) == (hash | 1) && defines(dynamic, number, name, out))
+            return true;
+        if ((link & 1) || chain.failed)
+            return false;
+    }
+}

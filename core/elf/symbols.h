@@ -1,0 +1,45 @@
+/* ELF symbols by address and by name, chosen as gdb chooses them.
+ *
+ * The tables are read where they lie. Two arrays of 32-bit symbol numbers, one sorted by address
+ * and one hashed by name, are made when first needed. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/elf/elf.h"
+
+struct symbol {
+    const char *name;
+    uint64_t address, size;
+    uint16_t section;
+    uint8_t type, binding;
+};
+typedef ARRAY(struct symbol) symbol_array;
+
+struct symbol_table {
+    const struct elf_file *elf;
+    struct span entries, names;
+    uint32_t count;
+};
+
+struct symbols {
+    struct symbol_table tables[2]; /* the second is MiniDebugInfo's */
+    struct span by_address, by_name;
+    struct buffer made_by_address, made_by_name;
+};
+
+/* `type` is SHT_SYMTAB or SHT_DYNSYM. Empty if the file, which may be NULL, has none. */
+struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type);
+struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number);
+/* A definition that the file exports, found through its own hash table. */
+bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out);
+
+void symbols_deinit(struct symbols *symbols);
+struct span symbols_address_order(struct symbols *symbols);
+struct span symbols_name_table(struct symbols *symbols);
+
+/* The symbol that covers an address. */
+bool symbols_at(struct symbols *symbols, uint64_t address, struct symbol *out);
+/* Every symbol that starts exactly there. */
+void symbols_starting_at(struct symbols *symbols, uint64_t address, symbol_array *out);
+/* A definition of that name, a global one if there is any. Versions (`@GLIBC_2.2`) are ignored. */
+bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out);
