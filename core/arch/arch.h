@@ -6,9 +6,7 @@
 
 #include "core/base/cursor.h"
 
-enum {
-    MAX_REGISTERS = 33
-};
+enum { MAX_REGISTERS = 33 };
 
 struct registers {
     uint64_t value[MAX_REGISTERS];

@@ -2,26 +2,7 @@
 
 #include "core/arch/x86_code.h"
 
-enum {
-    RAX,
-    RDX,
-    RCX,
-    RBX,
-    RSI,
-    RDI,
-    RBP,
-    RSP,
-    R8,
-    R9,
-    R10,
-    R11,
-    R12,
-    R13,
-    R14,
-    R15,
-    RIP,
-    XMM0
-};
+enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP, XMM0 };
 
 static const struct register_slot slots[] = {
     {"r15", R15},   {"r14", R14}, {"r13", R13}, {"r12", R12},     {"rbp", RBP},    {"rbx", RBX},

@@ -1,10 +1,6 @@
 #include "core/arch/x86_code.h"
 
-enum {
-    MAX_LENGTH = 15,
-    SP = 4,
-    BP = 5
-};
+enum { MAX_LENGTH = 15, SP = 4, BP = 5 };
 
 /* What follows each opcode, sixteen to a row. '.' nothing, 'm' a ModRM operand, 'b' a byte,
  * 'w' a word, 'z' a word or double word, 'B' and 'Z' a ModRM and then those, 'v' an immediate as
@@ -134,11 +130,7 @@ static struct x86_instruction effect(enum x86_effect effect, int64_t amount)
 
 static struct x86_instruction arithmetic_effect(const struct fields *fields)
 {
-    enum {
-        ADD = 0,
-        SUB = 5,
-        CMP = 7
-    };
+    enum { ADD = 0, SUB = 5, CMP = 7 };
     const uint8_t operation = fields->reg % 8;
     if (fields->mod != 3 || fields->rm != SP || operation == CMP)
         return effect(X86_OTHER, 0);

@@ -3,9 +3,7 @@
 #include "core/arch/x86_code.h"
 #include "core/base/array.h"
 
-enum {
-    BP = 5
-};
+enum { BP = 5 };
 
 struct path {
     uint64_t offset;

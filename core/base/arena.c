@@ -6,11 +6,7 @@
 
 #include "core/base/buffer.h"
 
-enum {
-    SMALLEST_BLOCK = 2 << 10,
-    LARGEST_BLOCK = 1 << 20,
-    ALIGNMENT = 8
-};
+enum { SMALLEST_BLOCK = 2 << 10, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
 
 struct arena_block {
     struct arena_block *next;

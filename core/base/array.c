@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-enum {
-    DIGIT_BITS = 8,
-    DIGITS = 1 << DIGIT_BITS
-};
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 static uint64_t key_at(const void *items, size_t index, size_t size)
 {

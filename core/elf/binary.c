@@ -49,6 +49,12 @@ struct binary *finder_open(struct finder *finder, const char *path, const char *
     return NULL;
 }
 
+struct binary *finder_by_build_id(struct finder *finder, struct span build_id)
+{
+    struct elf_file *elf = find_by_build_id(finder, build_id);
+    return elf ? finder_adopt(finder, elf) : NULL;
+}
+
 static bool has_dwarf(const struct elf_file *elf)
 {
     return elf_section(elf, ".debug_info");

@@ -7,6 +7,8 @@
 struct search_paths {
     string_array debug_dirs; /* searched before /usr/lib/debug */
     bool no_system_debug_dir;
+    const char *sysroot;
+    string_array library_dirs;
 };
 
 struct finder {
@@ -31,6 +33,8 @@ struct binary {
 void finder_deinit(struct finder *finder);
 /* NULL, with `failure` set, if the file is no executable or library. */
 struct binary *finder_open(struct finder *finder, const char *path, const char **failure);
+/* The executable or library with that build id, or failing that its debug file alone. */
+struct binary *finder_by_build_id(struct finder *finder, struct span build_id);
 /* Takes over a file that is already open. */
 struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
 

@@ -46,12 +46,14 @@ static PRINTF_LIKE(2, 3) void try_path(struct search *search, const char *format
     struct diag *diag = search->finder->diag;
     const char *failure;
     struct elf_file *elf = elf_open(buffer_text(&path), diag, &failure);
-    if (elf &&
+    if (elf && search->owner &&
         file_identity(&elf->mapping.status) == file_identity(&search->owner->mapping.status)) {
         failure = "it is the file itself";
     } else if (elf && !belongs(search, elf)) {
         failure = "it is from another build";
-        diag_warn(diag, "%s does not match %s, and was not used", elf->path, search->owner->path);
+        if (search->owner)
+            diag_warn(diag, "%s does not match %s, and was not used", elf->path,
+                      search->owner->path);
     }
     diag_trace(diag, "tried %s: %s", buffer_text(&path), failure ?: "found");
     if (failure)
@@ -60,7 +62,7 @@ static PRINTF_LIKE(2, 3) void try_path(struct search *search, const char *format
         search->found = elf;
 }
 
-static void try_build_id(struct search *search)
+static void try_build_id(struct search *search, const char *suffix)
 {
     if (search->build_id.size < 2)
         return;
@@ -68,7 +70,7 @@ static void try_build_id(struct search *search)
     buffer_hex(&hex, search->build_id);
     const char *id = buffer_text(&hex), *dir;
     for (size_t i = 0; (dir = debug_dir(search, i)); i++)
-        try_path(search, "%s/.build-id/%.2s/%s.debug", dir, id, id + 2);
+        try_path(search, "%s/.build-id/%.2s/%s%s", dir, id, id + 2, suffix);
 }
 
 static void try_debuglink(struct search *search)
@@ -92,8 +94,16 @@ static void try_debuglink(struct search *search)
 struct elf_file *find_debug_file(struct finder *finder, const struct elf_file *elf)
 {
     struct search search = {.finder = finder, .owner = elf, .build_id = elf->build_id};
-    try_build_id(&search);
+    try_build_id(&search, ".debug");
     try_debuglink(&search);
+    return search.found;
+}
+
+struct elf_file *find_by_build_id(struct finder *finder, struct span build_id)
+{
+    struct search search = {.finder = finder, .build_id = build_id};
+    try_build_id(&search, "");
+    try_build_id(&search, ".debug");
     return search.found;
 }
 
@@ -124,7 +134,7 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
         try_path(&search, "%s", name);
     else
         try_path(&search, "%s/%s", folder, name);
-    try_build_id(&search);
+    try_build_id(&search, ".debug");
     if (!search.found)
         diag_warn(finder->diag, "%s needs %s, which was not found: some names will be missing",
                   elf->path, name);

@@ -100,6 +100,8 @@ struct elf_file *elf_open_memory(const char *name, struct span bytes, struct dia
                        &elf->segments);
     read_sections(elf);
     elf->build_id = find_build_id(elf);
+    array_each (section, &elf->sections)
+        elf->is_debug_only |= section->type == SHT_NOBITS && (section->flags & SHF_EXECINSTR);
     return elf;
 }
 
@@ -176,7 +178,7 @@ const struct segment *elf_segment_at(const struct elf_file *elf, uint64_t addres
 struct span elf_bytes_at(const struct elf_file *elf, uint64_t address)
 {
     const struct segment *segment = elf_segment_at(elf, address);
-    if (!segment)
+    if (!segment || elf->is_debug_only)
         return (struct span){0};
     return span_slice(span_slice(elf->bytes, segment->offset, segment->file_size),
                       address - segment->address, UINT64_MAX);

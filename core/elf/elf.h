@@ -11,10 +11,7 @@
 #include "core/base/file.h"
 #include "core/elf/section.h"
 
-enum {
-    ELF_HEADER_SIZE = 64,
-    ELF_PAGE_SIZE = 4096
-};
+enum { ELF_HEADER_SIZE = 64, ELF_PAGE_SIZE = 4096 };
 
 struct elf_header {
     uint8_t word_size;
@@ -48,6 +45,7 @@ struct elf_file {
     segment_array segments;
     ARRAY(struct section) sections;
     struct span build_id;
+    bool is_debug_only; /* its segments describe bytes that were left out */
     struct diag *diag;
 };
 

@@ -66,9 +66,7 @@ static void skip_padding(struct cursor *in, uint64_t size, uint64_t alignment)
 
 bool elf_next_note(struct cursor *in, uint64_t alignment, struct note *out)
 {
-    enum {
-        HEADER_SIZE = 12
-    };
+    enum { HEADER_SIZE = 12 };
     if (!cursor_left(in))
         return false;
     alignment = alignment == 8 ? 8 : 4;

@@ -19,11 +19,7 @@ enum {
     ZLIB_HEADER_SIZE = 2,
 };
 
-enum chunk_state {
-    CHUNK_UNWANTED,
-    CHUNK_EXPECTED,
-    CHUNK_PRESENT
-};
+enum chunk_state { CHUNK_UNWANTED, CHUNK_EXPECTED, CHUNK_PRESENT };
 
 struct inflater {
     struct section *section;

@@ -19,10 +19,7 @@ struct section {
     struct inflater *inflater;
 };
 
-enum {
-    COMPRESSION_ZLIB = 1,
-    COMPRESSION_ZSTD = 2
-};
+enum { COMPRESSION_ZLIB = 1, COMPRESSION_ZSTD = 2 };
 
 void section_init(struct section *section);
 void section_deinit(struct section *section);

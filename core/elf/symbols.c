@@ -1,8 +1,6 @@
 #include "core/elf/symbols.h"
 
-enum {
-    NUMBER_SIZE = 4
-};
+enum { NUMBER_SIZE = 4 };
 
 void symbols_deinit(struct symbols *symbols)
 {

@@ -1,0 +1,113 @@
+#include "core/dump/process.h"
+
+#include "core/dump/modules.h"
+
+const char *process_init(struct process *process, struct core_file *core, struct finder *finder,
+                         struct binary *executable)
+{
+    *process =
+        (struct process){.core = core, .arch = core->arch, .finder = finder, .given = executable};
+    notes_read(&process->notes, core);
+    if (!process->notes.threads.count)
+        return core->store.size < core->promised_size
+                   ? "the core is truncated before its first thread"
+                   : "the core holds no threads";
+    list_modules(process);
+    return NULL;
+}
+
+void process_deinit(struct process *process)
+{
+    array_each (module, &process->modules)
+        array_deinit(&(*module)->segments);
+    array_deinit(&process->modules);
+    array_deinit(&process->link_order);
+    array_deinit(&process->pieces);
+    notes_deinit(&process->notes);
+    arena_deinit(&process->arena);
+}
+
+struct module *process_module_at(const struct process *process, uint64_t address)
+{
+    const size_t below = array_count_up_to(&process->pieces, address);
+    const struct module_piece *piece = below ? &process->pieces.items[below - 1] : NULL;
+    return piece && range_holds(piece->range, address) ? piece->module : NULL;
+}
+
+/* Writable memory may have changed since it was loaded, so the file cannot stand in for it. */
+static bool read_from_file(struct process *process, uint64_t address, void *into, size_t size)
+{
+    struct module *module = process_module_at(process, address);
+    const struct binary *binary = module ? module_binary(process, module) : NULL;
+    if (!binary)
+        return false;
+    const struct segment *segment = elf_segment_at(binary->elf, address - module->bias);
+    const struct span bytes = elf_bytes_at(binary->elf, address - module->bias);
+    if (!segment || (segment->flags & PF_W) || bytes.size < size)
+        return false;
+    memcpy(into, bytes.data, size);
+    return true;
+}
+
+enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
+{
+    const enum read_status status = core_read(process->core, address, into, size);
+    return status != READ_OK && read_from_file(process, address, into, size) ? READ_OK : status;
+}
+
+bool process_read_uint(struct process *process, uint64_t address, size_t size, uint64_t *out)
+{
+    uint8_t bytes[8];
+    if (size > sizeof bytes || process_read(process, address, bytes, size) != READ_OK)
+        return false;
+    *out = span_element((struct span){bytes, size}, 0, size);
+    return true;
+}
+
+bool process_read_word(struct process *process, uint64_t address, uint64_t *out)
+{
+    return process_read_uint(process, address, process->arch->word_size, out);
+}
+
+bool process_read_string(struct process *process, uint64_t address, size_t limit,
+                         struct buffer *out)
+{
+    for (size_t done = 0; done < limit; done++) {
+        uint8_t byte;
+        if (process_read(process, address + done, &byte, 1) != READ_OK)
+            return false;
+        if (!byte)
+            break;
+        buffer_byte(out, byte);
+    }
+    return true;
+}
+
+bool process_is_code(struct process *process, uint64_t address)
+{
+    const struct segment *mapped = core_segment_at(process->core, address);
+    if (mapped && (mapped->flags & PF_X))
+        return true;
+    /* gcore has no segment for what it did not dump, and qemu can drop the flag. */
+    struct module *module = process_module_at(process, address);
+    if (!module)
+        return false;
+    if (!module->segments.count && !module_binary(process, module))
+        return !mapped;
+    array_each (segment, &module->segments)
+        if (segment->type == PT_LOAD && (segment->flags & PF_X) &&
+            address - module->bias - segment->address < segment->memory_size)
+            return true;
+    return false;
+}
+
+uint64_t process_pthread(struct process *process, const struct thread *thread)
+{
+    /* Where the thread pointer is the pthread_t, it points at itself. */
+    uint64_t self;
+    return process->arch->thread_pointer_slot >= 0 &&
+                   process_read_word(process, thread->thread_pointer, &self) &&
+                   self == thread->thread_pointer
+               ? self
+               : 0;
+}
