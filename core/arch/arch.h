@@ -4,6 +4,7 @@
  * column on x86, and the number after sp on AArch64. */
 #pragma once
 
+#include "core/base/array.h"
 #include "core/base/cursor.h"
 
 enum { MAX_REGISTERS = 33 };
@@ -14,6 +15,7 @@ struct registers {
     /* Bit N: a call may change the register, and value[N] is what the callee had in it. Right
      * only where the compiler says that this call leaves it alone. */
     uint64_t inherited;
+    uint64_t assumed; /* bit N: good enough to unwind by, with checks, but not to show */
 };
 
 /* One word of a thread's register note. */
@@ -24,8 +26,9 @@ struct register_slot {
 
 /* How a function without CFI has changed the stack so far. */
 struct prologue {
-    bool has_frame_pointer; /* the frame record is complete, and the frame pointer points at it */
-    uint64_t stack_size;    /* otherwise, bytes from sp up to where sp was on entry */
+    bool has_frame_pointer;  /* the frame record is complete, and the frame pointer points at it */
+    uint64_t stack_size;     /* bytes from sp up to where sp was on entry */
+    bool stack_size_is_lost; /* sp has also moved by an amount that the code does not show */
     uint32_t saved_at[MAX_REGISTERS]; /* bytes below the entry sp; 0 if not saved */
 };
 
@@ -33,7 +36,7 @@ struct prologue {
 struct signal_frame {
     struct span trampoline;  /* the code that a handler returns to */
     uint16_t context_offset; /* from sp in the trampoline to the first saved register */
-    uint16_t info_offset;    /* from there to the siginfo; 0 if the frame has none */
+    int16_t info_offset;     /* from that sp to the siginfo; -1 if the frame has none */
 };
 
 struct arch {
@@ -66,6 +69,10 @@ struct arch {
     bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
     /* Follows a function's code from its entry to `offset`. False if it cannot tell. */
     bool (*read_prologue)(struct span code, uint64_t offset, struct prologue *out);
+    /* Adds the targets of the code's direct jumps. False if it can also jump elsewhere. */
+    bool (*list_jumps)(struct span code, uint64_t address, uint8_t word_size, u64_array *out);
+    /* The bytes that lazy binding has pushed at an offset of .plt. NULL if it never shows. */
+    uint64_t (*plt_stack_size)(struct span plt, uint64_t offset, uint8_t word_size);
 };
 
 extern const struct arch arch_x86_64;
@@ -87,6 +94,7 @@ static inline void register_set(struct registers *registers, unsigned number, ui
 {
     registers->value[number] = value;
     registers->known |= register_bit(number);
+    registers->assumed &= ~register_bit(number);
     registers->inherited &= ~register_bit(number);
 }
 

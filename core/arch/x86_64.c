@@ -55,4 +55,6 @@ const struct arch arch_x86_64 = {
     .context_word_count = COUNT_OF(context_registers),
     .ends_in_call = x86_ends_in_call,
     .read_prologue = read_prologue,
+    .list_jumps = x86_list_jumps,
+    .plt_stack_size = x86_plt_stack_size,
 };

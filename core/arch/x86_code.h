@@ -31,3 +31,5 @@ bool x86_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
 /* `numbers` maps the processor's register numbers to DWARF's. */
 bool x86_read_prologue(struct span code, uint64_t offset, uint8_t word_size, const uint8_t *numbers,
                        struct prologue *out);
+bool x86_list_jumps(struct span code, uint64_t address, uint8_t word_size, u64_array *out);
+uint64_t x86_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size);

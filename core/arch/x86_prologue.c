@@ -1,7 +1,6 @@
 /* Finds a path from a function's entry to the wanted offset, tracking the stack on the way.
  * Compilers keep the stack the same on every path to an instruction, so any path will do. */
 #include "core/arch/x86_code.h"
-#include "core/base/array.h"
 
 enum { BP = 5 };
 
@@ -105,5 +104,38 @@ bool x86_read_prologue(struct span code, uint64_t offset, uint8_t word_size, con
         (!path.state.has_frame_pointer && (path.stack_lost || (int64_t)path.state.stack_size < 0)))
         return false;
     *out = path.state;
+    out->stack_size_is_lost = path.stack_lost;
     return true;
+}
+
+bool x86_list_jumps(struct span code, uint64_t address, uint8_t word_size, u64_array *out)
+{
+    struct x86_instruction step;
+    for (uint64_t offset = 0; offset < code.size; offset += step.length) {
+        if (!x86_decode(span_slice(code, offset, UINT64_MAX), word_size, &step) ||
+            step.effect == X86_JUMP_INDIRECT)
+            return false;
+        if (step.effect == X86_BRANCH || step.effect == X86_JUMP)
+            array_push(out, address + offset + step.length + (uint64_t)step.amount);
+    }
+    return code.size;
+}
+
+/* A stub pushes its number and jumps to the header, which pushes once more. mold's stubs pass the
+ * number in a register instead, and its header, twice as long, pushes that first. */
+uint64_t x86_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size)
+{
+    enum { STUB_SIZE = 16 };
+    const bool is_mold = span_starts_with(plt, "\xf3\x0f\x1e\xfa\x41\x53") ||
+                         span_starts_with(plt, "\xf3\x0f\x1e\xfb\x51");
+    const bool has_header =
+        is_mold || span_starts_with(plt, "\xff\x35") || span_starts_with(plt, "\xff\xb3");
+    const bool in_header = has_header && offset < (is_mold ? 2 * STUB_SIZE : STUB_SIZE);
+    uint64_t size = in_header && !is_mold ? word_size : 0;
+    struct x86_instruction step;
+    for (uint64_t at = in_header ? 0 : offset / STUB_SIZE * STUB_SIZE;
+         at < offset && x86_decode(span_slice(plt, at, UINT64_MAX), word_size, &step);
+         at += step.length)
+        size += step.effect == X86_PUSH ? word_size : 0;
+    return size;
 }

@@ -42,5 +42,9 @@ struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
 struct elf_file *binary_dwarf_file(struct binary *binary);
 struct symbols *binary_symbols(struct binary *binary);
 
+/* The PLT section that holds an address, or NULL. */
+struct section *binary_plt_at(const struct binary *binary, uint64_t address);
+/* The GOT slot that the stub at an address jumps through, or 0. */
+uint64_t binary_plt_slot(const struct binary *binary, uint64_t address);
 /* If the address is in a PLT, the stub's start and the name of the function it leads to. */
 bool binary_plt_stub(const struct binary *binary, uint64_t address, struct symbol *out);

@@ -16,22 +16,44 @@ static const char *name_of_slot(const struct binary *binary, uint64_t slot)
     return "";
 }
 
-bool binary_plt_stub(const struct binary *binary, uint64_t address, struct symbol *out)
+struct section *binary_plt_at(const struct binary *binary, uint64_t address)
 {
     struct section *section = elf_section_at(binary->elf, address);
-    if (!section || binary->elf->header.machine != EM_X86_64 ||
-        (strncmp(section->name, ".plt", 4) != 0 && strcmp(section->name, ".iplt") != 0))
-        return false;
-    const uint64_t size = section->entry_size == 8 ? 8 : 16;
-    const uint64_t offset = (address - section->address) / size * size;
-    const struct span code = section_bytes(section, offset, size);
+    return section &&
+                   (strncmp(section->name, ".plt", 4) == 0 || strcmp(section->name, ".iplt") == 0)
+               ? section
+               : NULL;
+}
+
+static struct range stub_at(const struct section *plt, uint64_t address)
+{
+    const uint64_t size = plt->entry_size == 8 ? 8 : 16;
+    const uint64_t start = address - (address - plt->address) % size;
+    return (struct range){start, start + size};
+}
+
+uint64_t binary_plt_slot(const struct binary *binary, uint64_t address)
+{
+    struct section *plt = binary_plt_at(binary, address);
+    if (!plt || binary->elf->header.machine != EM_X86_64)
+        return 0;
+    const struct range stub = stub_at(plt, address);
+    const struct span code = section_bytes(plt, stub.start - plt->address, stub.end - stub.start);
     const uint8_t *jump = code.size ? memmem(code.data, code.size, "\xff\x25", 2) : NULL;
-    *out = (struct symbol){.name = "", .address = section->address + offset, .size = size};
-    if (jump) {
-        const uint64_t operand = (uint64_t)(jump - code.data) + 2;
-        struct cursor in = cursor_at(code, operand);
-        const int64_t displacement = (int32_t)cursor_u32(&in);
-        out->name = name_of_slot(binary, out->address + operand + 4 + (uint64_t)displacement);
-    }
+    if (!jump)
+        return 0;
+    const uint64_t operand = (uint64_t)(jump - code.data) + 2;
+    struct cursor in = cursor_at(code, operand);
+    return stub.start + operand + 4 + (uint64_t)sign_extend(cursor_u32(&in), 4);
+}
+
+bool binary_plt_stub(const struct binary *binary, uint64_t address, struct symbol *out)
+{
+    const uint64_t slot = binary_plt_slot(binary, address);
+    const char *name = slot ? name_of_slot(binary, slot) : "";
+    if (!name[0])
+        return false;
+    const struct range stub = stub_at(binary_plt_at(binary, address), address);
+    *out = (struct symbol){.name = name, .address = stub.start, .size = stub.end - stub.start};
     return true;
 }

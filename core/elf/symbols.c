@@ -181,8 +181,25 @@ struct span symbols_name_table(struct symbols *symbols)
     return symbols->by_name;
 }
 
+/* For the few names that most runs need, this is cheaper than making the table. */
+static bool search_linearly(const struct symbols *symbols, struct span name, struct symbol *out)
+{
+    int best = -1;
+    for (uint32_t number = 1; number < total_count(symbols); number++) {
+        const struct symbol symbol = get(symbols, number);
+        if (symbol.name[0] == name.data[0] && is_definition(&symbol) &&
+            span_equal(without_version(symbol.name), name) && precedence(&symbol) > best) {
+            best = precedence(&symbol);
+            *out = symbol;
+        }
+    }
+    return best >= 0;
+}
+
 bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out)
 {
+    if (!symbols->by_name.data && symbols->linear_searches++ < 2)
+        return search_linearly(symbols, span_of_string(name), out);
     const struct span table = symbols_name_table(symbols);
     const uint64_t number =
         span_element(table, find_slot(symbols, span_of_string(name)), NUMBER_SIZE);

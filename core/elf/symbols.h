@@ -25,6 +25,7 @@ struct symbols {
     struct symbol_table tables[2]; /* the second is MiniDebugInfo's */
     struct span by_address, by_name;
     struct buffer made_by_address, made_by_name;
+    uint32_t linear_searches;
 };
 
 /* `type` is SHT_SYMTAB or SHT_DYNSYM. Empty if the file, which may be NULL, has none. */

@@ -1,0 +1,56 @@
+/* Whether a call instruction can have led to a function. A stack holds many return addresses of
+ * calls that are long over, and this is what tells most of them from the live one. */
+#include "dwarf/unwind/plan.h"
+
+enum { MAX_JUMPS_FOLLOWED = 3 };
+
+static bool may_lead_to(struct unwinder *unwinder, uint64_t start, const struct plan *callee,
+                        int jumps_left);
+
+static bool jumps_may_lead_to(struct unwinder *unwinder, struct range function,
+                              const struct plan *callee, int jumps_left)
+{
+    struct process *process = unwinder->process;
+    const struct span code =
+        span_slice(code_at(process, function.start), 0, function.end - function.start);
+    u64_array targets = {0};
+    bool leads =
+        !process->arch->list_jumps(code, function.start, process->arch->word_size, &targets);
+    array_each (target, &targets)
+        if (!leads && !range_holds(function, *target))
+            leads = may_lead_to(unwinder, *target, callee, jumps_left - 1);
+    array_deinit(&targets);
+    return leads;
+}
+
+static bool may_lead_to(struct unwinder *unwinder, uint64_t start, const struct plan *callee,
+                        int jumps_left)
+{
+    const struct plan *target = plan_for(unwinder, start, true);
+    const struct module *module = target->module;
+    if (module && module->binary && binary_plt_at(module->binary, start - module->bias)) {
+        const uint64_t slot = binary_plt_slot(module->binary, start - module->bias);
+        uint64_t bound;
+        return !slot || !process_read_word(unwinder->process, slot + module->bias, &bound) ||
+               range_holds(target->function, callee->lookup) || start == callee->pc ||
+               (jumps_left > 0 && may_lead_to(unwinder, bound, callee, jumps_left - 1));
+    }
+    if (target->function.end <= target->function.start)
+        return target->is_code && module == callee->module;
+    return range_holds(target->function, callee->lookup) ||
+           (jumps_left > 0 && jumps_may_lead_to(unwinder, target->function, callee, jumps_left));
+}
+
+bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,
+                      const struct plan *callee)
+{
+    if (!caller->call_target || !callee->is_code)
+        return true;
+    const uint64_t key = hash_mix(hash_mix(0, caller->call_target), callee->lookup);
+    uint64_t answer = map_get(&unwinder->leads, key).number;
+    if (!answer) {
+        answer = 1 + may_lead_to(unwinder, caller->call_target, callee, MAX_JUMPS_FOLLOWED);
+        map_put_number(&unwinder->leads, key, answer);
+    }
+    return answer == 2;
+}

@@ -1,0 +1,130 @@
+#include "dwarf/unwind/plan.h"
+
+static void destroy_cfi(void *cfi)
+{
+    cfi_deinit(cfi);
+    free(cfi);
+}
+
+void cfi_cache_deinit(struct cfi_cache *cache)
+{
+    map_destroy_values(&cache->by_binary, destroy_cfi);
+}
+
+static struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary)
+{
+    struct cfi *cfi = map_get(&cache->by_binary, (uintptr_t)binary).pointer;
+    if (!cfi) {
+        cfi = allocate_zeroed(1, sizeof *cfi);
+        cfi_init(cfi, binary);
+        map_put_pointer(&cache->by_binary, (uintptr_t)binary, cfi);
+    }
+    return cfi;
+}
+
+struct span code_at(struct process *process, uint64_t address)
+{
+    struct module *module = process_module_at(process, address);
+    const struct binary *binary = module ? module_binary(process, module) : NULL;
+    return binary ? elf_bytes_at(binary->elf, address - module->bias) : (struct span){0};
+}
+
+static void look_for_call(struct process *process, struct plan *plan)
+{
+    uint8_t code[8];
+    for (size_t size = sizeof code; size && !plan->code_is_readable; size--) {
+        plan->code_is_readable = process_read(process, plan->pc - size, code, size) == READ_OK;
+        plan->follows_call =
+            plan->code_is_readable &&
+            process->arch->ends_in_call((struct span){code, size}, plan->pc, &plan->call_target);
+    }
+    plan->call_target = truncate_to(plan->call_target, process->arch->word_size);
+}
+
+static bool is_in_main(struct unwinder *unwinder, struct binary *binary, uint64_t address)
+{
+    struct symbol *symbol = &unwinder->main;
+    if (!symbol->name && !symbol_find_exported(&binary->exported, "main", symbol) &&
+        !symbols_named(binary_symbols(binary), "main", symbol))
+        symbol->name = "";
+    return address - symbol->address < symbol->size;
+}
+
+static void plan_by_cfi(struct unwinder *unwinder, struct plan *plan, const struct cfi_row *row)
+{
+    const bool by_frame_pointer =
+        unwinder->mode != UNWIND_CFI && cfi_row_has_frame_pointer(row, unwinder->process->arch);
+    const uint64_t bias = plan->module->bias;
+    plan->function = (struct range){row->function.start + bias, row->function.end + bias};
+    plan->is_outermost = row->registers[row->return_column].kind == RULE_UNDEFINED;
+    plan->is_trampoline = row->is_signal_frame;
+    plan->recipe = recipe_of_row(unwinder, row,
+                                 row->is_signal_frame ? FOUND_BY_SIGNAL_CONTEXT
+                                 : by_frame_pointer   ? FOUND_BY_FRAME_POINTER
+                                                      : FOUND_BY_CFI);
+}
+
+static void plan_by_symbol(struct unwinder *unwinder, struct plan *plan, struct binary *binary)
+{
+    const uint64_t bias = plan->module->bias;
+    struct symbol symbol;
+    if (symbols_at(binary_symbols(binary), plan->lookup - bias, &symbol)) {
+        plan->function = (struct range){symbol.address + bias, symbol.address + bias + symbol.size};
+        plan->is_outermost =
+            binary->elf->header.entry && symbol.address == binary->elf->header.entry;
+    }
+    if (unwinder->mode == UNWIND_AUTO)
+        plan->recipe = prologue_recipe(unwinder, plan);
+}
+
+static void plan_in_binary(struct unwinder *unwinder, struct plan *plan, struct binary *binary)
+{
+    const uint64_t address = plan->lookup - plan->module->bias;
+    struct cfi_row row;
+    if (cfi_row_at(cfi_of(unwinder->cfi, binary), address, &row))
+        plan_by_cfi(unwinder, plan, &row);
+    else
+        plan_by_symbol(unwinder, plan, binary);
+    plan->is_main =
+        plan->module == unwinder->process->executable && is_in_main(unwinder, binary, address);
+}
+
+static void make_plan(struct unwinder *unwinder, struct plan *plan)
+{
+    struct process *process = unwinder->process;
+    plan->module = process_module_at(process, plan->lookup);
+    plan->is_code = process_is_code(process, plan->lookup) || process_is_code(process, plan->pc);
+    if (!plan->is_code)
+        return;
+    struct binary *binary = plan->module ? module_binary(process, plan->module) : NULL;
+    plan->signal_frame = signal_frame_at(process, plan->pc);
+    if (plan->signal_frame) {
+        plan->is_trampoline = true;
+        plan->recipe = signal_recipe(unwinder, plan->signal_frame);
+        return;
+    }
+    look_for_call(process, plan);
+    if (binary)
+        plan_in_binary(unwinder, plan, binary);
+    if (unwinder->mode == UNWIND_FRAME_POINTER && !plan->is_trampoline &&
+        plan->recipe.method != FOUND_BY_FRAME_POINTER)
+        plan->recipe = frame_pointer_recipe(unwinder);
+}
+
+const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_running)
+{
+    struct plan *plan = map_get(&unwinder->plans[was_running], pc).pointer;
+    if (!plan) {
+        plan = arena_new(&unwinder->arena, struct plan);
+        *plan = (struct plan){.pc = pc, .lookup = pc - !was_running};
+        make_plan(unwinder, plan);
+        map_put_pointer(&unwinder->plans[was_running], pc, plan);
+    }
+    return plan;
+}
+
+const struct plan *plan_at(struct unwinder *unwinder, const struct position *position)
+{
+    return plan_for(unwinder, position->registers.value[unwinder->process->arch->pc],
+                    position->was_running);
+}

@@ -1,0 +1,160 @@
+/* Applying a row of rules to a frame's registers. */
+#include "dwarf/expr/evaluate.h"
+#include "dwarf/unwind/plan.h"
+
+struct recipe recipe_of_row(struct unwinder *unwinder, const struct cfi_row *row,
+                            enum found_by method)
+{
+    struct register_rule rules[MAX_REGISTERS];
+    uint8_t count = 0;
+    for (uint8_t number = 0; number < unwinder->process->arch->register_count; number++)
+        if (row->registers[number].kind != RULE_UNSPECIFIED)
+            rules[count++] = (struct register_rule){number, row->registers[number]};
+    return (struct recipe){.method = method,
+                           .cfa = row->cfa,
+                           .return_column = row->return_column,
+                           .rule_count = count,
+                           .return_is_signed = row->return_is_signed,
+                           .keeps_callee_saved = true,
+                           .rules = arena_copy(&unwinder->arena, rules, count * sizeof *rules)};
+}
+
+struct evaluation {
+    struct process *process;
+    const struct registers *registers;
+    struct step *step;
+    uint64_t failed_address;
+    bool read_failed;
+};
+
+static bool read_register(void *context, uint64_t number, unsigned __int128 *out)
+{
+    const struct registers *registers = ((const struct evaluation *)context)->registers;
+    if (!register_is_known(registers, number))
+        return false;
+    *out = registers->value[number];
+    return true;
+}
+
+static bool read_memory(void *context, uint64_t address, void *into, size_t size)
+{
+    struct evaluation *evaluation = context;
+    evaluation->failed_address = address;
+    evaluation->read_failed = process_read(evaluation->process, address, into, size) != READ_OK;
+    return !evaluation->read_failed;
+}
+
+static bool compute(struct evaluation *evaluation, struct span expression, const uint64_t *cfa,
+                    uint64_t *out)
+{
+    const uint8_t word = evaluation->process->arch->word_size;
+    const struct expression_format format = {.address_size = word, .reference_size = word};
+    const struct expression_host host = {evaluation, word, .read_register = read_register,
+                                         .read_memory = read_memory};
+    operation_array operations = {0};
+    unsigned __int128 value = 0;
+    const bool computed = expression_decode(expression, &format, &operations) &&
+                          expression_compute(&operations, &host, cfa, &value);
+    array_deinit(&operations);
+    *out = (uint64_t)value;
+    return computed;
+}
+
+static bool read_saved(struct evaluation *evaluation, uint64_t address, uint64_t *out)
+{
+    evaluation->failed_address = truncate_to(address, evaluation->process->arch->word_size);
+    evaluation->read_failed =
+        !process_read_word(evaluation->process, evaluation->failed_address, out);
+    return !evaluation->read_failed;
+}
+
+/* `cfa` is NULL when the rule is for the CFA itself. */
+static bool follow_rule(struct evaluation *evaluation, const struct rule *rule, const uint64_t *cfa,
+                        uint64_t *out)
+{
+    const struct registers *registers = evaluation->registers;
+    evaluation->read_failed = false;
+    switch (rule->kind) {
+    case RULE_SAVED:
+        return cfa && read_saved(evaluation, *cfa + (uint64_t)rule->offset, out);
+    case RULE_ADDRESS:
+        *out = cfa ? *cfa + (uint64_t)rule->offset : 0;
+        return cfa;
+    case RULE_REGISTER:
+        if (!register_is_known(registers, rule->number))
+            return false;
+        *out = registers->value[rule->number] + (uint64_t)rule->offset;
+        return true;
+    case RULE_SAVED_BY_EXPRESSION:
+        return compute(evaluation, rule->expression, cfa, out) && read_saved(evaluation, *out, out);
+    case RULE_EXPRESSION:
+        return compute(evaluation, rule->expression, cfa, out);
+    default:
+        return false;
+    }
+}
+
+static enum stack_end failure_of(const struct evaluation *evaluation)
+{
+    evaluation->step->unreadable_address = evaluation->failed_address;
+    return evaluation->read_failed ? STACK_END_UNREADABLE : STACK_END_NO_INFORMATION;
+}
+
+static void carry_over(const struct arch *arch, const struct recipe *recipe,
+                       struct registers *registers)
+{
+    if (!recipe->keeps_callee_saved)
+        registers->known = 0;
+    /* Reading a prologue shows pushes, but not every way in which a register can be changed. */
+    if (recipe->is_deduced)
+        registers->assumed |= registers->known;
+    registers->inherited = registers->known & ~arch->callee_saved;
+}
+
+static bool saves_return_address(const struct recipe *recipe)
+{
+    for (uint8_t i = 0; i < recipe->rule_count; i++)
+        if (recipe->rules[i].number == recipe->return_column)
+            return recipe->rules[i].rule.kind != RULE_SAME;
+    return false;
+}
+
+enum stack_end recipe_apply(const struct unwinder *unwinder, const struct recipe *recipe,
+                            const struct position *from, struct step *out)
+{
+    const struct arch *arch = unwinder->process->arch;
+    struct evaluation evaluation = {unwinder->process, &from->registers, .step = out};
+    out->cfa = 0;
+    if (!recipe->method || !follow_rule(&evaluation, &recipe->cfa, NULL, &out->cfa))
+        return failure_of(&evaluation);
+    out->cfa = truncate_to(out->cfa, arch->word_size);
+
+    struct registers *caller = &out->caller.registers;
+    *caller = from->registers;
+    carry_over(arch, recipe, caller);
+    register_set(caller, arch->sp, out->cfa);
+    for (uint8_t i = 0; i < recipe->rule_count; i++) {
+        const struct register_rule *each = &recipe->rules[i];
+        uint64_t value;
+        if (each->rule.kind == RULE_SAME)
+            continue;
+        if (follow_rule(&evaluation, &each->rule, &out->cfa, &value))
+            register_set(caller, each->number, truncate_to(value, arch->word_size));
+        else if (each->number == recipe->return_column)
+            return failure_of(&evaluation);
+        else
+            register_forget(caller, each->number);
+    }
+    /* A link register still holds the return address only until the function makes a call. */
+    const bool in_link_register = from->was_running && recipe->return_column != arch->pc;
+    if (!register_is_known(caller, recipe->return_column) ||
+        (!in_link_register && !saves_return_address(recipe)))
+        return STACK_END_NO_INFORMATION;
+
+    const uint64_t pc = caller->value[recipe->return_column];
+    register_set(caller, arch->pc, pc & arch->code_address_mask);
+    out->caller.pc_was_signed = recipe->return_is_signed;
+    out->caller.found_by = recipe->method;
+    out->caller.was_running = recipe->method == FOUND_BY_SIGNAL_CONTEXT;
+    return STACK_GOES_ON;
+}

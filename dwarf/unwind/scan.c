@@ -1,0 +1,114 @@
+/* The last resort: a word on the stack that follows a call instruction. It is believed only if
+ * that call fits the frame below it, and the frames above it unwind soundly. */
+#include "dwarf/unwind/plan.h"
+
+enum { MAX_SCAN_BYTES = 256 << 10, FRAMES_TO_CONFIRM = 16 };
+
+static bool unwinds_soundly(struct unwinder *unwinder, struct position position)
+{
+    const uint8_t sp = unwinder->process->arch->sp;
+    for (int depth = 0; depth < FRAMES_TO_CONFIRM; depth++) {
+        const struct plan *plan = plan_at(unwinder, &position);
+        if (plan->is_outermost || !plan->recipe.method)
+            return depth > 0;
+        struct step step;
+        if (recipe_apply(unwinder, &plan->recipe, &position, &step) != STACK_GOES_ON)
+            return false;
+        const struct plan *caller = plan_at(unwinder, &step.caller);
+        if (plan->is_trampoline)
+            return caller->is_code || depth > 0;
+        const bool is_opaque = caller->is_code && !caller->code_is_readable;
+        if (step.cfa <= position.registers.value[sp] ||
+            (!is_opaque &&
+             (!plan_is_return_address(caller) || !call_may_lead_to(unwinder, caller, plan))))
+            return false;
+        position = step.caller;
+    }
+    return true;
+}
+
+/* A direct call says where the function starts, and then its prologue must point at this slot. */
+static bool prologue_agrees(struct unwinder *unwinder, const struct position *from,
+                            const struct plan *candidate, uint64_t slot, struct step *out)
+{
+    const struct plan *plan = plan_at(unwinder, from);
+    if (!candidate->call_target || !plan->is_code)
+        return false;
+    const struct recipe recipe = prologue_recipe_from(unwinder, plan, candidate->call_target);
+    return recipe_apply(unwinder, &recipe, from, out) == STACK_GOES_ON &&
+           out->cfa == slot + unwinder->process->arch->word_size;
+}
+
+/* Where a caller that uses its frame pointer has it, going by the size of its frame. */
+static bool deduce_frame_pointer(struct unwinder *unwinder, const struct plan *plan, uint64_t sp,
+                                 uint64_t *out)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const struct span code = span_slice(code_at(unwinder->process, plan->function.start), 0,
+                                        plan->function.end - plan->function.start);
+    struct prologue prologue;
+    if (!arch->read_prologue(code, plan->pc - plan->function.start, &prologue) ||
+        prologue.stack_size_is_lost)
+        return false;
+    *out = sp + prologue.stack_size - prologue.saved_at[arch->frame_pointer];
+    return true;
+}
+
+static bool try_frame_pointers(struct unwinder *unwinder, const struct position *from,
+                               const struct plan *candidate, struct position *caller)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const uint64_t sp = caller->registers.value[arch->sp];
+    uint64_t choices[2] = {from->registers.value[arch->frame_pointer]};
+    process_read_word(unwinder->process, sp - 2 * arch->word_size, &choices[1]);
+    const bool is_deduced = candidate->recipe.method == FOUND_BY_FRAME_POINTER &&
+                            deduce_frame_pointer(unwinder, candidate, sp, &choices[0]);
+    for (size_t i = 0; i < (is_deduced ? 1 : COUNT_OF(choices)); i++) {
+        register_set(&caller->registers, arch->frame_pointer, choices[i]);
+        caller->registers.assumed = is_deduced ? 0 : register_bit(arch->frame_pointer);
+        if (unwinds_soundly(unwinder, *caller))
+            return true;
+    }
+    return false;
+}
+
+static bool try_slot(struct unwinder *unwinder, const struct position *from, uint64_t slot,
+                     uint64_t pc, struct step *out)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const struct plan *candidate = plan_for(unwinder, pc, false);
+    if (!plan_is_return_address(candidate) ||
+        !call_may_lead_to(unwinder, candidate, plan_at(unwinder, from)))
+        return false;
+    if (prologue_agrees(unwinder, from, candidate, slot, out))
+        return true;
+    *out = (struct step){0};
+    register_set(&out->caller.registers, arch->pc, pc);
+    register_set(&out->caller.registers, arch->sp, slot + arch->word_size);
+    return try_frame_pointers(unwinder, from, candidate, &out->caller);
+}
+
+bool scan_for_caller(struct unwinder *unwinder, const struct position *from, uint64_t limit,
+                     struct step *out)
+{
+    struct process *process = unwinder->process;
+    const struct arch *arch = process->arch;
+    /* Where calls push nothing, a return address does not tell where its caller's frame is. */
+    if (arch->link_register >= 0 || !register_is_known(&from->registers, arch->sp))
+        return false;
+    const uint64_t sp = from->registers.value[arch->sp];
+    const struct segment *stack = core_segment_at(process->core, sp);
+    limit = MIN(limit, saturating_add(sp, MAX_SCAN_BYTES));
+    limit = MIN(limit, stack ? stack->address + stack->memory_size : 0);
+    struct step step;
+    uint64_t word;
+    for (uint64_t slot = sp; slot < limit && process_read_word(process, slot, &word);
+         slot += arch->word_size) {
+        if (process_is_code(process, word) && try_slot(unwinder, from, slot, word, &step)) {
+            *out = step;
+            out->caller.found_by = FOUND_BY_SCAN;
+            return true;
+        }
+    }
+    return false;
+}

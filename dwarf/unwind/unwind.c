@@ -1,0 +1,177 @@
+#include "dwarf/unwind/plan.h"
+
+void unwinder_deinit(struct unwinder *unwinder)
+{
+    map_deinit(&unwinder->plans[0]);
+    map_deinit(&unwinder->plans[1]);
+    map_deinit(&unwinder->leads);
+    arena_deinit(&unwinder->arena);
+}
+
+/* Code that we cannot read, or that was generated, gets the benefit of the doubt. */
+static bool is_believable(struct unwinder *unwinder, const struct step *step)
+{
+    const struct plan *caller = plan_at(unwinder, &step->caller);
+    return plan_is_return_address(caller) ||
+           (caller->is_code && (!caller->code_is_readable || !caller->module));
+}
+
+static bool try_recipe(struct unwinder *unwinder, const struct recipe *recipe,
+                       const struct position *from, struct step *out)
+{
+    struct step step;
+    if (recipe_apply(unwinder, recipe, from, &step) != STACK_GOES_ON ||
+        !is_believable(unwinder, &step))
+        return false;
+    *out = step;
+    return true;
+}
+
+static bool step_out_of_failed_call(struct unwinder *unwinder, const struct position *from,
+                                    struct step *out)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const struct recipe recipe = entry_recipe(unwinder, FOUND_BY_FAILED_CALL);
+    if (!try_recipe(unwinder, &recipe, from, out))
+        return false;
+    /* A return to a bad address leaves that address just below the stack pointer. */
+    uint64_t popped;
+    const bool may_have_returned =
+        arch->link_register < 0 &&
+        process_read_word(unwinder->process, from->registers.value[arch->sp] - arch->word_size,
+                          &popped) &&
+        popped == from->registers.value[arch->pc];
+    return !may_have_returned || !plan_at(unwinder, &out->caller)->call_target;
+}
+
+/* The frame pointer may be left over from a frame further out, so the stack below the record is
+ * searched for a caller that it would skip. */
+static bool step_by_chain(struct unwinder *unwinder, const struct plan *plan,
+                          const struct position *from, struct step *out)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const uint64_t record = from->registers.value[arch->frame_pointer];
+    const struct recipe recipe = frame_pointer_recipe(unwinder);
+    if (record < from->registers.value[arch->sp] || record % arch->word_size ||
+        !try_recipe(unwinder, &recipe, from, out))
+        return false;
+    if (scan_for_caller(unwinder, from, record, out))
+        return true;
+    if (!plan->is_code || (from->registers.assumed & register_bit(arch->frame_pointer)) ||
+        !call_may_lead_to(unwinder, plan_at(unwinder, &out->caller), plan)) {
+        out->caller.found_by = FOUND_BY_SCAN;
+        out->cfa = 0;
+    }
+    return true;
+}
+
+static enum stack_end why_nothing_follows(struct unwinder *unwinder, const struct plan *plan,
+                                          const struct position *from, struct step *out)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const struct registers *registers = &from->registers;
+    const bool chain_ends = from->found_by == FOUND_BY_FRAME_POINTER &&
+                            register_is_known(registers, arch->frame_pointer) &&
+                            !registers->value[arch->frame_pointer] && plan->code_is_readable;
+    uint64_t word;
+    out->cfa = 0;
+    out->unreadable_address = registers->value[arch->sp];
+    if (chain_ends)
+        return STACK_END_OUTERMOST;
+    if (register_is_known(registers, arch->sp) &&
+        !process_read_word(unwinder->process, out->unreadable_address, &word))
+        return STACK_END_UNREADABLE;
+    return plan->is_code ? STACK_END_NO_INFORMATION : STACK_END_CORRUPT;
+}
+
+static enum stack_end step_without_recipe(struct unwinder *unwinder, const struct plan *plan,
+                                          const struct position *from, struct step *out)
+{
+    const bool found =
+        (!plan->is_code && from->was_running && step_out_of_failed_call(unwinder, from, out)) ||
+        (unwinder->mode == UNWIND_AUTO && (step_by_chain(unwinder, plan, from, out) ||
+                                           scan_for_caller(unwinder, from, UINT64_MAX, out)));
+    return found ? STACK_GOES_ON : why_nothing_follows(unwinder, plan, from, out);
+}
+
+static enum stack_end take_step(struct unwinder *unwinder, const struct plan *plan,
+                                const struct position *from, struct step *out)
+{
+    const enum stack_end end = recipe_apply(unwinder, &plan->recipe, from, out);
+    if (plan->is_main && !unwinder->past_main)
+        return STACK_END_MAIN;
+    if (plan->is_outermost)
+        return STACK_END_OUTERMOST;
+    if (end == STACK_END_NO_INFORMATION)
+        return step_without_recipe(unwinder, plan, from, out);
+    if (end != STACK_GOES_ON || plan->is_trampoline || is_believable(unwinder, out))
+        return end;
+    if (unwinder->mode != UNWIND_AUTO)
+        return unwinder->mode == UNWIND_CFI ? end : STACK_END_CORRUPT;
+    if (plan->recipe.is_deduced)
+        return step_without_recipe(unwinder, plan, from, out);
+    /* Hand-written code can have wrong CFI. If its instructions know better, they win. */
+    const struct recipe second_opinion = prologue_recipe(unwinder, plan);
+    try_recipe(unwinder, &second_opinion, from, out);
+    return end;
+}
+
+/* Stacks grow down, so callers lie higher, unless the step is onto another stack. Each such step
+ * is allowed once, and so every walk ends. */
+static bool makes_progress(struct unwinder *unwinder, const struct position *from,
+                           const struct step *step, struct map *switches)
+{
+    struct core_file *core = unwinder->process->core;
+    const struct arch *arch = core->arch;
+    const bool by_sp = register_is_known(&from->registers, arch->sp) &&
+                       register_is_known(&step->caller.registers, arch->sp);
+    const uint8_t marker = by_sp ? arch->sp : arch->frame_pointer;
+    const uint64_t before = from->registers.value[marker];
+    const uint64_t after = step->caller.registers.value[marker];
+    if (after > before && !step->caller.was_running)
+        return !by_sp || from->was_running || core_segment_at(core, after - 1);
+    const bool may_switch = step->caller.was_running || (from->was_running && after == before) ||
+                            core_segment_at(core, before) != core_segment_at(core, after);
+    const uint64_t key = hash_mix(hash_mix(0, before), from->registers.value[arch->pc]);
+    if (!may_switch || map_get(switches, key).number)
+        return false;
+    map_put_number(switches, key, 1);
+    return true;
+}
+
+static struct machine_frame frame_of(struct unwinder *unwinder, const struct plan *plan,
+                                     const struct position *position, uint64_t cfa)
+{
+    const struct registers *registers = &position->registers;
+    const size_t size = unwinder->process->arch->register_count * sizeof *registers->value;
+    return (struct machine_frame){.pc = plan->pc,
+                                  .cfa = cfa,
+                                  .registers = arena_copy(&unwinder->arena, registers->value, size),
+                                  .known = registers->known & ~registers->assumed,
+                                  .inherited = registers->inherited,
+                                  .found_by = position->found_by,
+                                  .was_running = position->was_running,
+                                  .is_trampoline = plan->is_trampoline,
+                                  .pc_was_signed = position->pc_was_signed};
+}
+
+void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out)
+{
+    struct map switches = {0};
+    struct position position = {.registers = *start, .was_running = true};
+    *out = (struct stack){0};
+    while (out->end == STACK_GOES_ON) {
+        const struct plan *plan = plan_at(unwinder, &position);
+        struct step step;
+        step.unreadable_address = 0;
+        out->end = take_step(unwinder, plan, &position, &step);
+        out->unreadable_address = step.unreadable_address;
+        array_push(&out->frames, frame_of(unwinder, plan, &position, step.cfa));
+        if (out->end != STACK_GOES_ON)
+            break;
+        if (!makes_progress(unwinder, &position, &step, &switches))
+            out->end = STACK_END_CORRUPT;
+        position = step.caller;
+    }
+    map_deinit(&switches);
+}

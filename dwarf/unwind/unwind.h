@@ -1,0 +1,77 @@
+/* The unwinder: a thread's registers to its physical frames.
+ *
+ * How to leave a frame is decided once for each pc: by the frame pointer where that instruction
+ * has one, else by CFI, a signal context or the function's prologue. Only when none of them
+ * applies is the stack scanned, and such a frame is marked. Reads symbols, never records. */
+#pragma once
+
+#include "core/dump/process.h"
+#include "dwarf/cfi/cfi.h"
+
+enum unwind_mode { UNWIND_AUTO, UNWIND_FRAME_POINTER, UNWIND_CFI };
+
+enum found_by {
+    FOUND_BY_REGISTERS,
+    FOUND_BY_FRAME_POINTER,
+    FOUND_BY_CFI,
+    FOUND_BY_SIGNAL_CONTEXT,
+    FOUND_BY_FAILED_CALL,
+    FOUND_BY_PROLOGUE,
+    FOUND_BY_SCAN,
+};
+
+enum stack_end {
+    STACK_GOES_ON,
+    STACK_END_MAIN,
+    STACK_END_OUTERMOST,
+    STACK_END_UNREADABLE,
+    STACK_END_NO_INFORMATION,
+    STACK_END_CORRUPT,
+};
+
+struct machine_frame {
+    uint64_t pc;
+    uint64_t cfa; /* 0 if unknown */
+    const uint64_t *registers;
+    uint64_t known, inherited; /* as in struct registers */
+    enum found_by found_by : 8;
+    bool was_running;   /* pc is the next instruction, not a return address */
+    bool is_trampoline; /* a signal handler returns here */
+    bool pc_was_signed;
+};
+
+struct stack {
+    ARRAY(struct machine_frame) frames;
+    enum stack_end end;
+    uint64_t unreadable_address;
+};
+
+/* Each binary's CFI, which outlives the unwinding of one process. A zeroed one is empty. */
+struct cfi_cache {
+    struct map by_binary;
+};
+
+struct unwinder {
+    struct process *process;
+    struct cfi_cache *cfi;
+    enum unwind_mode mode;
+    bool past_main;
+
+    struct symbol main;
+    struct map plans[2]; /* by pc, for return addresses and for running frames */
+    struct map leads;    /* what call_may_lead_to has found */
+    struct arena arena;  /* also holds the frames' registers */
+};
+
+void cfi_cache_deinit(struct cfi_cache *cache);
+void unwinder_deinit(struct unwinder *unwinder);
+void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out);
+/* The signal that a trampoline's frame was made for. */
+bool unwind_signal_info(struct unwinder *unwinder, const struct machine_frame *trampoline,
+                        struct signal_info *out);
+
+/* The address that stands for the frame in look-ups: inside the call, for a caller. */
+static inline uint64_t frame_lookup_address(const struct machine_frame *frame)
+{
+    return frame->pc - !(frame->was_running || frame->is_trampoline);
+}
