@@ -40,6 +40,8 @@ struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
 
 /* The file that has the binary's DWARF: itself, its debug file, or NULL. */
 struct elf_file *binary_dwarf_file(struct binary *binary);
+/* The path of its split-DWARF package, for the caller to free; NULL if there is none. */
+char *binary_package_path(const struct binary *binary);
 struct symbols *binary_symbols(struct binary *binary);
 
 /* The PLT section that holds an address, or NULL. */

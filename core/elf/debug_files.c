@@ -1,6 +1,7 @@
 #include "core/elf/debug_files.h"
 
 #include <isa-l/crc.h>
+#include <unistd.h>
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
@@ -139,4 +140,22 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
         diag_warn(finder->diag, "%s needs %s, which was not found: some names will be missing",
                   elf->path, name);
     return search.found;
+}
+
+char *binary_package_path(const struct binary *binary)
+{
+    const struct search search = {.finder = binary->finder};
+    AUTO_FREE char *real = realpath(binary->elf->path, NULL);
+    const char *beside[] = {binary->elf->path, real ?: binary->elf->path,
+                            (binary->debug ?: binary->elf)->path};
+    for (size_t i = 0;; i++) {
+        const char *dir = i < COUNT_OF(beside) ? "" : debug_dir(&search, i - COUNT_OF(beside));
+        if (!dir)
+            return NULL;
+        char *path = *dir ? string_format("%s/%s.dwp", dir, path_basename(beside[0]))
+                          : string_format("%s.dwp", beside[MIN(i, COUNT_OF(beside) - 1)]);
+        if (access(path, R_OK) == 0)
+            return path;
+        free(path);
+    }
 }

@@ -1,0 +1,43 @@
+/* Abbreviation tables, prepared so that entries can be skipped without being decoded. */
+#pragma once
+
+#include "dwarf/info/die.h"
+
+struct attribute_spec {
+    uint16_t form;
+    uint8_t slot;        /* AT_IGNORED for an attribute that we never use */
+    int8_t size;         /* -1 unless the form has one size */
+    int32_t constant_at; /* where the table has a DW_FORM_implicit_const's value */
+};
+
+struct abbreviation {
+    uint64_t code;
+    uint64_t slots; /* bit N: it has the attribute of slot N */
+    uint32_t first_spec, spec_count;
+    int32_t size; /* of all its attributes, or -1 if that varies */
+    uint16_t tag;
+    bool has_children;
+    bool ends_in_sibling; /* as a DW_FORM_ref4 */
+};
+
+/* One allocation. */
+struct abbreviations {
+    struct span bytes;
+    const struct attribute_spec *specs;
+    size_t count;
+    struct abbreviation items[]; /* by code */
+};
+
+/* The table at an offset, for units of this one's version and sizes. NULL if it is empty. */
+const struct abbreviations *abbreviations_for(const struct unit *unit, uint64_t offset);
+/* -1 unless the form has one size. */
+int8_t form_size(const struct unit *unit, uint64_t form);
+
+static inline const struct abbreviation *abbreviation_find(const struct abbreviations *table,
+                                                           uint64_t code)
+{
+    if (code - 1 < table->count && table->items[code - 1].code == code)
+        return &table->items[code - 1];
+    const size_t below = count_up_to(table->items, table->count, sizeof *table->items, code);
+    return below && table->items[below - 1].code == code ? &table->items[below - 1] : NULL;
+}

@@ -1,0 +1,156 @@
+/* What an attribute's value means, by its form. */
+#include "dwarf/info/die.h"
+
+static const char *indexed_string(const struct unit *unit, uint64_t index)
+{
+    struct cursor in =
+        section_cursor(unit->file->str_offsets, unit->str_offsets_base + index * unit->offset_size,
+                       unit->offset_size);
+    const uint64_t offset = cursor_uint(&in, unit->offset_size);
+    return in.failed ? NULL : section_string(unit->file->str, offset);
+}
+
+const char *attribute_string(const struct unit *unit, struct attribute attribute)
+{
+    switch (attribute.form) {
+    case DW_FORM_string:
+        return (const char *)attribute.data;
+    case DW_FORM_strp:
+        return section_string(unit->file->str, attribute.number);
+    case DW_FORM_line_strp:
+        return section_string(unit->file->line_str, attribute.number);
+    case DW_FORM_strp_sup:
+    case DW_FORM_GNU_strp_alt:
+        return section_string(unit->file->dwarf->alt.str, attribute.number);
+    case DW_FORM_strx:
+    case DW_FORM_strx1 ... DW_FORM_strx4:
+    case DW_FORM_GNU_str_index:
+        return indexed_string(unit, attribute.number);
+    default:
+        return NULL;
+    }
+}
+
+const char *die_string(const struct die *die, enum slot slot)
+{
+    return die_has(die, slot) ? attribute_string(die->unit, die->at[slot]) : NULL;
+}
+
+static uint16_t form_of(const struct die *die, enum slot slot)
+{
+    return die_has(die, slot) ? die->at[slot].form : 0;
+}
+
+bool die_is_constant(const struct die *die, enum slot slot)
+{
+    const uint16_t form = form_of(die, slot);
+    return (form >= DW_FORM_data2 && form <= DW_FORM_data8) || form == DW_FORM_data1 ||
+           form == DW_FORM_sdata || form == DW_FORM_udata;
+}
+
+bool die_is_block(const struct die *die, enum slot slot)
+{
+    const uint16_t form = form_of(die, slot);
+    return form == DW_FORM_exprloc || form == DW_FORM_block || form == DW_FORM_block1 ||
+           form == DW_FORM_block2 || form == DW_FORM_block4 || form == DW_FORM_data16;
+}
+
+uint64_t die_number(const struct die *die, enum slot slot)
+{
+    const uint16_t form = form_of(die, slot);
+    return die_is_constant(die, slot) || form == DW_FORM_flag || form == DW_FORM_sec_offset
+               ? die->at[slot].number
+               : 0;
+}
+
+struct span die_block(const struct die *die, enum slot slot)
+{
+    return die_is_block(die, slot) ? (struct span){die->at[slot].data, die->at[slot].size}
+                                   : (struct span){0};
+}
+
+bool unit_indexed_address(const struct unit *unit, uint64_t index, uint64_t *out)
+{
+    const struct unit *skeleton = unit->skeleton;
+    struct cursor in = section_cursor(
+        skeleton->file->addr, skeleton->addr_base + index * unit->address_size, unit->address_size);
+    *out = cursor_uint(&in, unit->address_size);
+    return !in.failed;
+}
+
+bool die_address(const struct die *die, enum slot slot, uint64_t *out)
+{
+    switch (form_of(die, slot)) {
+    case DW_FORM_addr:
+        *out = die->at[slot].number;
+        return true;
+    case DW_FORM_addrx:
+    case DW_FORM_addrx1 ... DW_FORM_addrx4:
+    case DW_FORM_GNU_addr_index:
+        return unit_indexed_address(die->unit, die->at[slot].number, out);
+    default:
+        return false;
+    }
+}
+
+/* The section that a reference leads into, or NULL. */
+static struct unit_section *resolve(const struct die *die, enum slot slot, uint64_t *offset)
+{
+    const struct unit *unit = die->unit;
+    const uint16_t form = form_of(die, slot);
+    *offset = form ? die->at[slot].number : 0;
+    switch (form) {
+    case DW_FORM_ref1 ... DW_FORM_ref_udata:
+        *offset += unit->offset;
+        return unit->home;
+    case DW_FORM_ref_addr:
+        return &unit->file->info;
+    case DW_FORM_ref_sup4:
+    case DW_FORM_ref_sup8:
+    case DW_FORM_GNU_ref_alt:
+        return &unit->file->dwarf->alt.info;
+    case DW_FORM_ref_sig8:
+        unit = unit_with_signature(unit->file, *offset);
+        *offset = unit ? unit->type_offset : 0;
+        return unit ? unit->home : NULL;
+    default:
+        return NULL;
+    }
+}
+
+uint64_t die_reference_key(const struct die *die, enum slot slot)
+{
+    uint64_t offset;
+    const struct unit_section *home = resolve(die, slot, &offset);
+    return home ? home->key_base + offset : 0;
+}
+
+bool die_follow(const struct die *die, enum slot slot, struct die *out)
+{
+    uint64_t offset;
+    struct unit_section *home = resolve(die, slot, &offset);
+    struct unit *unit = die->unit;
+    if (home != unit->home || offset < unit->offset || offset >= unit->end)
+        unit = home ? unit_containing(home, offset) : NULL;
+    return unit && offset >= unit->root_offset && die_read(unit, offset, out) && out->tag;
+}
+
+bool die_follow_origin(const struct die *die, struct die *out)
+{
+    return die_follow(die, die_has(die, AT_SPECIFICATION) ? AT_SPECIFICATION : AT_ORIGIN, out);
+}
+
+const struct die *die_inherit(const struct die *die, enum slot slot, struct die *storage)
+{
+    for (int hops = 0; !die_has(die, slot); die = storage)
+        if (++hops > MAX_ORIGIN_HOPS || !die_follow_origin(die, storage))
+            return NULL;
+    return die;
+}
+
+const char *die_inherited_string(const struct die *die, enum slot slot)
+{
+    struct die storage;
+    const struct die *holder = die_inherit(die, slot, &storage);
+    return holder ? die_string(holder, slot) : NULL;
+}

@@ -1,0 +1,136 @@
+#include "dwarf/info/claims.h"
+
+#include "dwarf/info/functions.h"
+#include "dwarf/info/lists.h"
+
+static void sort_claims(claim_array *claims)
+{
+    array_sort_by_key(claims);
+    uint64_t reach = 0;
+    array_each (claim, claims)
+        claim->reach = reach = MAX(reach, claim->range.end);
+}
+
+static void offsets_at(const claim_array *claims, uint64_t address, u64_array *out)
+{
+    out->count = 0;
+    for (size_t left = array_count_up_to(claims, address);
+         left && claims->items[left - 1].reach > address; left--)
+        if (claims->items[left - 1].range.end > address)
+            array_push(out, claims->items[left - 1].unit_offset);
+    array_sort_by_key(out);
+}
+
+static void read_hints(struct dwarf *dwarf)
+{
+    dwarf->hints_read = true;
+    if (!read_gdb_index(dwarf, &dwarf->hinted))
+        read_aranges(dwarf, &dwarf->hinted);
+    u64_array starts = {0};
+    array_each (claim, &dwarf->hinted)
+        if (!starts.count || *array_last(&starts) != claim->unit_offset)
+            array_push(&starts, claim->unit_offset);
+    array_sort_by_key(&starts);
+    array_each (start, &starts)
+        unit_section_note_start(&dwarf->main.info, *start);
+    array_deinit(&starts);
+    sort_claims(&dwarf->hinted);
+}
+
+void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out)
+{
+    pthread_mutex_lock(&dwarf->search_lock);
+    if (!dwarf->hints_read)
+        read_hints(dwarf);
+    pthread_mutex_unlock(&dwarf->search_lock);
+    offsets_at(&dwarf->hinted, address, out);
+}
+
+/* Old compilers give a unit no ranges of its own. */
+static void read_unit_ranges(struct unit *unit, range_array *out)
+{
+    struct die root;
+    if (!die_read_root(unit, &root) || root.tag == DW_TAG_type_unit ||
+        root.tag == DW_TAG_partial_unit)
+        return;
+    die_ranges(&root, out);
+    const bool is_silent =
+        unit->version < 4 && !die_has(&root, AT_RANGES) && !die_has(&root, AT_HIGH_PC);
+    if (is_silent) {
+        struct unit_functions functions = {.unit = unit};
+        unit_functions_list_all(&functions);
+        array_each (function, &functions.items)
+            array_push(out, function->range);
+        unit_functions_deinit(&functions);
+    }
+    ranges_normalize(out);
+}
+
+const range_array *unit_ranges(struct unit *unit)
+{
+    pthread_mutex_t *lock = &unit->file->dwarf->lock;
+    pthread_mutex_lock(lock);
+    const bool is_read = unit->ranges_read;
+    pthread_mutex_unlock(lock);
+    if (is_read)
+        return &unit->ranges;
+
+    range_array ranges = {0};
+    read_unit_ranges(unit, &ranges);
+    pthread_mutex_lock(lock);
+    if (unit->ranges_read)
+        array_deinit(&ranges);
+    else
+        unit->ranges = ranges;
+    unit->ranges_read = true;
+    pthread_mutex_unlock(lock);
+    return &unit->ranges;
+}
+
+static void add_checked(struct dwarf *dwarf, const u64_array *offsets, uint64_t address,
+                        size_t most, unit_array *out)
+{
+    for (size_t i = 0; i < offsets->count && out->count < most; i++) {
+        struct unit *unit = unit_at(&dwarf->main.info, offsets->items[i]);
+        if (unit && ranges_hold(unit_ranges(unit), address) &&
+            (!out->count || *array_last(out) != unit))
+            array_push(out, unit);
+    }
+}
+
+static void scan_units(struct dwarf *dwarf)
+{
+    struct unit_section *info = &dwarf->main.info;
+    dwarf->units_scanned = true;
+    for (struct unit *unit = unit_from(info, 0); unit; unit = unit_from(info, unit->end))
+        array_each (range, unit_ranges(unit))
+            array_push(&dwarf->scanned, (struct claim){*range, .unit_offset = unit->offset});
+    sort_claims(&dwarf->scanned);
+}
+
+void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum claim_search search, size_t most,
+                    unit_array *out)
+{
+    u64_array offsets = {0};
+    out->count = 0;
+    dwarf_hinted_offsets(dwarf, address, &offsets);
+    add_checked(dwarf, &offsets, address, most, out);
+    if (!out->count && search == SEARCH_ALL_UNITS && dwarf_is_live(dwarf, address)) {
+        pthread_mutex_lock(&dwarf->search_lock);
+        if (!dwarf->units_scanned)
+            scan_units(dwarf);
+        pthread_mutex_unlock(&dwarf->search_lock);
+        offsets_at(&dwarf->scanned, address, &offsets);
+        add_checked(dwarf, &offsets, address, most, out);
+    }
+    array_deinit(&offsets);
+}
+
+struct unit *dwarf_unit_at(struct dwarf *dwarf, uint64_t address, enum claim_search search)
+{
+    unit_array units = {0};
+    dwarf_units_at(dwarf, address, search, 1, &units);
+    struct unit *unit = units.count ? units.items[0] : NULL;
+    array_deinit(&units);
+    return unit;
+}

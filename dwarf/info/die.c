@@ -1,0 +1,179 @@
+#include "dwarf/info/abbrev.h"
+
+static struct attribute block_of(struct cursor *in, uint64_t form, uint64_t size)
+{
+    const struct span bytes = cursor_bytes(in, size > UINT32_MAX ? UINT64_MAX : size);
+    return (struct attribute){.data = bytes.data, (uint32_t)bytes.size, (uint16_t)form};
+}
+
+struct attribute attribute_read(struct cursor *in, const struct unit *unit, uint64_t form)
+{
+    if (form == DW_FORM_indirect)
+        form = cursor_uleb(in);
+    struct attribute value = {.form = (uint16_t)form};
+    switch (form) {
+    case DW_FORM_exprloc:
+    case DW_FORM_block:
+        return block_of(in, form, cursor_uleb(in));
+    case DW_FORM_block1:
+        return block_of(in, form, cursor_u8(in));
+    case DW_FORM_block2:
+        return block_of(in, form, cursor_u16(in));
+    case DW_FORM_block4:
+        return block_of(in, form, cursor_u32(in));
+    case DW_FORM_data16:
+        return block_of(in, form, 16);
+    case DW_FORM_string:
+        value.data = (const uint8_t *)cursor_string(in);
+        return value;
+    case DW_FORM_sdata:
+        value.number = (uint64_t)cursor_sleb(in);
+        return value;
+    case DW_FORM_udata:
+    case DW_FORM_ref_udata:
+    case DW_FORM_strx:
+    case DW_FORM_addrx:
+    case DW_FORM_loclistx:
+    case DW_FORM_rnglistx:
+    case DW_FORM_GNU_addr_index:
+    case DW_FORM_GNU_str_index:
+        value.number = cursor_uleb(in);
+        return value;
+    default:
+        /* An unknown form has size -1, which fails the cursor. */
+        value.number = cursor_uint(in, (uint64_t)(int64_t)form_size(unit, form));
+        return value;
+    }
+}
+
+static inline struct attribute read_spec(struct cursor *in, const struct unit *unit,
+                                         struct attribute_spec spec)
+{
+    if (spec.size > 0)
+        return (struct attribute){.number = spec.size == 1   ? cursor_u8(in)
+                                            : spec.size == 2 ? cursor_u16(in)
+                                                             : cursor_uint(in, (uint64_t)spec.size),
+                                  .form = spec.form};
+    if (spec.size < 0)
+        return attribute_read(in, unit, spec.form);
+    if (spec.form == DW_FORM_flag_present)
+        return (struct attribute){.number = 1, .form = DW_FORM_flag};
+    struct cursor constant = cursor_at(unit->abbreviations->bytes, (uint64_t)spec.constant_at);
+    return (struct attribute){.number = (uint64_t)cursor_sleb(&constant), .form = DW_FORM_sdata};
+}
+
+static inline struct cursor entry_cursor(struct unit *unit, uint64_t offset)
+{
+    const uint64_t size = unit->end - unit->offset;
+    const struct span bytes =
+        unit->loaded_size == size ? (struct span){unit->bytes, size} : unit_load(unit);
+    return cursor_at(bytes, offset - unit->offset);
+}
+
+static inline uint64_t offset_of(const struct unit *unit, const struct cursor *in)
+{
+    return unit->offset + (uint64_t)(in->at - unit->bytes);
+}
+
+/* The null entry has a zeroed abbreviation. */
+static inline const struct abbreviation *read_code(const struct unit *unit, struct cursor *in)
+{
+    static const struct abbreviation null_entry;
+    const uint64_t code = cursor_uleb(in);
+    const struct abbreviation *found =
+        code ? abbreviation_find(unit->abbreviations, code) : &null_entry;
+    if (!found)
+        cursor_fail(in);
+    return found ?: &null_entry;
+}
+
+static bool decode(struct unit *unit, struct cursor in, uint64_t offset, struct die *out)
+{
+    const struct abbreviation *abbreviation = read_code(unit, &in);
+    const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
+    for (uint32_t i = 0; i < abbreviation->spec_count; i++)
+        out->at[specs[i].slot] = read_spec(&in, unit, specs[i]);
+    out->unit = unit;
+    out->offset = offset;
+    out->next = in.failed ? unit->end : offset_of(unit, &in);
+    out->slots = in.failed ? 0 : abbreviation->slots;
+    out->tag = in.failed ? 0 : abbreviation->tag;
+    out->has_children = !in.failed && abbreviation->has_children;
+    return !in.failed;
+}
+
+static bool malformed(const struct unit *unit, uint64_t offset)
+{
+    /* Some producers leave out the null entries that would end the unit. */
+    if (offset != unit->end)
+        unit_damage(unit, unit->offset, "a unit has a malformed entry",
+                    "used the entries that can be reached");
+    return false;
+}
+
+bool die_read(struct unit *unit, uint64_t offset, struct die *out)
+{
+    return decode(unit, entry_cursor(unit, offset), offset, out) || malformed(unit, offset);
+}
+
+bool die_read_root(struct unit *unit, struct die *out)
+{
+    const struct span loaded = {unit->bytes, unit->loaded_size};
+    const uint64_t root = unit->root_offset;
+    return decode(unit, cursor_at(loaded, root - unit->offset), root, out) ||
+           decode(unit, entry_cursor(unit, root), root, out);
+}
+
+bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
+{
+    struct cursor in = entry_cursor(unit, offset);
+    const struct abbreviation *abbreviation = read_code(unit, &in);
+    const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
+    uint64_t sibling = 0;
+    if (abbreviation->size >= 0 && abbreviation->ends_in_sibling) {
+        cursor_skip(&in, (uint64_t)abbreviation->size - 4);
+        sibling = cursor_u32(&in);
+    } else if (abbreviation->size >= 0) {
+        cursor_skip(&in, (uint64_t)abbreviation->size);
+    } else {
+        for (uint32_t i = 0; i < abbreviation->spec_count; i++) {
+            if (specs[i].slot == AT_SIBLING && specs[i].form != DW_FORM_ref_addr)
+                sibling = read_spec(&in, unit, specs[i]).number;
+            else if (specs[i].size >= 0)
+                cursor_skip(&in, (uint64_t)specs[i].size);
+            else
+                attribute_read(&in, unit, specs[i].form);
+        }
+    }
+    if (in.failed)
+        return malformed(unit, offset);
+    const uint64_t next = offset_of(unit, &in);
+    sibling += unit->offset;
+    *out = (struct die_outline){next, sibling >= next && sibling <= unit->end ? sibling : 0,
+                                abbreviation->slots, abbreviation->tag, abbreviation->has_children};
+    return true;
+}
+
+uint64_t die_skip(struct unit *unit, uint64_t offset)
+{
+    int64_t depth = 0;
+    do {
+        struct die_outline outline;
+        if (!die_outline(unit, offset, &outline))
+            return unit->end;
+        offset = outline.sibling ?: outline.next;
+        depth += (outline.has_children && !outline.sibling) - !outline.tag;
+    } while (depth > 0);
+    return offset;
+}
+
+bool die_first_child(const struct die *parent, struct die *out)
+{
+    return parent->has_children && die_read(parent->unit, parent->next, out) && out->tag;
+}
+
+bool die_next_sibling(struct die *die)
+{
+    const uint64_t next = die->has_children ? die_skip(die->unit, die->offset) : die->next;
+    return die_read(die->unit, next, die) && die->tag;
+}

@@ -1,0 +1,135 @@
+/* A debugging information entry, with the attributes that we use decoded into slots.
+ * A standard attribute and its GNU forerunner share a slot. */
+#pragma once
+
+#include "dwarf/info/dwarf.h"
+
+enum slot {
+    AT_IGNORED,
+    AT_SIBLING,
+    AT_NAME,
+    AT_LINKAGE_NAME,
+    AT_ORIGIN,
+    AT_SPECIFICATION,
+    AT_SIGNATURE,
+    AT_DECLARATION,
+    AT_ARTIFICIAL,
+    AT_EXTERNAL,
+    AT_LOW_PC,
+    AT_HIGH_PC,
+    AT_RANGES,
+    AT_DECL_FILE,
+    AT_DECL_LINE,
+    AT_CALL_FILE,
+    AT_CALL_LINE,
+    AT_LOCATION,
+    AT_CONST_VALUE,
+    AT_FRAME_BASE,
+    AT_MAIN,
+    AT_ALL_TAIL_CALLS,
+    AT_TAIL_CALL,
+    AT_CALL_TARGET,
+    AT_CALL_VALUE,
+    AT_CALL_DATA_VALUE,
+    AT_TYPE,
+    AT_ENCODING,
+    AT_BYTE_SIZE,
+    AT_BIT_SIZE,
+    AT_BIT_OFFSET,
+    AT_DATA_BIT_OFFSET,
+    AT_MEMBER_LOCATION,
+    AT_UPPER_BOUND,
+    AT_COUNT,
+    AT_ENUM_CLASS,
+    AT_CONTAINING_TYPE,
+    AT_VTABLE_SLOT,
+    AT_DISCRIMINANT,
+    AT_VECTOR,
+    AT_LANGUAGE,
+    AT_PRODUCER,
+    AT_COMP_DIR,
+    AT_STMT_LIST,
+    AT_STR_OFFSETS_BASE,
+    AT_ADDR_BASE,
+    AT_RANGES_BASE,
+    AT_LOCLISTS_BASE,
+    AT_DWO_NAME,
+    AT_DWO_ID,
+    SLOT_COUNT
+};
+
+enum { MAX_ATTRIBUTES = 1000, MAX_ORIGIN_HOPS = 32, MAX_NESTING = 400 };
+
+struct attribute {
+    union {
+        uint64_t number;
+        const uint8_t *data; /* of a block or an inline string */
+    };
+    uint32_t size;
+    uint16_t form;
+};
+
+struct die {
+    struct unit *unit;
+    uint64_t offset;
+    uint64_t next; /* the offset after its attributes */
+    uint64_t slots;
+    uint16_t tag; /* 0 for the entry that ends a list of children */
+    bool has_children;
+    struct attribute at[SLOT_COUNT]; /* only those in `slots` are set */
+};
+
+/* What can be learnt of an entry without decoding it. */
+struct die_outline {
+    uint64_t next, sibling; /* `sibling` is 0 if the entry does not say */
+    uint64_t slots;
+    uint16_t tag;
+    bool has_children;
+};
+
+/* Each is false, and reports it, on a malformed entry. */
+bool die_read(struct unit *unit, uint64_t offset, struct die *out);
+bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out);
+/* Reports nothing, and may not need the rest of the unit. */
+bool die_read_root(struct unit *unit, struct die *out);
+/* The offset after an entry and its children; the unit's end if they are malformed. */
+uint64_t die_skip(struct unit *unit, uint64_t offset);
+/* Each is false at the end of the children. */
+bool die_first_child(const struct die *parent, struct die *out);
+bool die_next_sibling(struct die *die);
+
+#define die_each_child(child, parent)                                                              \
+    for (bool more_ = die_first_child(parent, child); more_; more_ = die_next_sibling(child))
+
+/* Reads one value of a form, as line tables also have them. */
+struct attribute attribute_read(struct cursor *in, const struct unit *unit, uint64_t form);
+
+static inline bool die_has(const struct die *die, enum slot slot)
+{
+    return die->slots >> slot & 1;
+}
+
+/* Unique among the binary's entries. */
+static inline uint64_t die_key(const struct die *die)
+{
+    return die->unit->home->key_base + die->offset;
+}
+
+/* The values of attributes. One that is absent, or of the wrong class, gives NULL, 0 or false. */
+const char *attribute_string(const struct unit *unit, struct attribute attribute);
+const char *die_string(const struct die *die, enum slot slot);
+bool die_is_constant(const struct die *die, enum slot slot);
+uint64_t die_number(const struct die *die, enum slot slot);
+struct span die_block(const struct die *die, enum slot slot);
+bool die_is_block(const struct die *die, enum slot slot);
+bool die_address(const struct die *die, enum slot slot, uint64_t *out);
+bool unit_indexed_address(const struct unit *unit, uint64_t index, uint64_t *out);
+/* The key of the entry referred to, mostly without reading it; 0 if there is none. */
+uint64_t die_reference_key(const struct die *die, enum slot slot);
+/* `out` may be `die`. */
+bool die_follow(const struct die *die, enum slot slot, struct die *out);
+/* Moves to the entry that this one completes: its abstract origin or its declaration. */
+bool die_follow_origin(const struct die *die, struct die *out);
+/* The entry, this or one that it completes, which has the attribute; else NULL. */
+const struct die *die_inherit(const struct die *die, enum slot slot, struct die *storage);
+const char *die_inherited_string(const struct die *die, enum slot slot);

@@ -1,0 +1,111 @@
+/* A binary's DWARF: the files that hold it, and their units.
+ *
+ * Nothing is read until it is asked for, and a bad unit costs only itself. A unit does not change
+ * once it is open, so any thread may read any unit. */
+#pragma once
+
+#include <dwarf.h>
+
+#include "core/elf/binary.h"
+
+struct unit_start {
+    uint64_t offset;
+    struct unit *unit; /* NULL until it is opened */
+};
+
+/* A section that holds units. */
+struct unit_section {
+    struct dwarf_file *file;
+    struct section *section;
+    uint64_t key_base;               /* makes its offsets unique among the binary's sections */
+    ARRAY(struct unit_start) starts; /* those known so far, in order */
+};
+
+struct dwarf_file {
+    struct dwarf *dwarf;
+    struct elf_file *elf;
+    bool is_split;
+    struct unit_section info, types;
+    struct section *abbrev, *str, *str_offsets, *line, *line_str, *addr;
+    struct section *ranges, *rnglists, *loc, *loclists;
+    struct map abbreviations;
+    bool signatures_listed;
+    struct map signatures;
+};
+
+struct claim {
+    struct range range;
+    uint64_t unit_offset;
+    uint64_t reach; /* the furthest end of this and all earlier claims */
+};
+typedef ARRAY(struct claim) claim_array;
+
+struct dwarf {
+    struct binary *binary;
+    range_array code;
+    struct dwarf_file main, alt;
+
+    pthread_mutex_t lock; /* for the tables of open units and abbreviations */
+    ARRAY(struct unit *) units;
+
+    pthread_mutex_t search_lock; /* for what is listed or opened on first use; recursive */
+    bool hints_read, units_scanned, package_sought;
+    claim_array hinted, scanned;
+    struct dwarf_file *package;
+    ARRAY(struct dwarf_file *) split_files;
+};
+
+/* Where a split unit's parts start in the sections of a package. */
+struct contributions {
+    uint64_t info, abbrev, str_offsets, loclists, rnglists;
+};
+
+struct unit {
+    struct dwarf_file *file;
+    struct unit_section *home;
+    uint64_t offset, root_offset, end;
+    uint8_t version, type, address_size, offset_size;
+    uint64_t id;          /* a type unit's signature, or what ties a split unit to its skeleton */
+    uint64_t type_offset; /* of a type unit's type */
+    const struct abbreviations *abbreviations;
+    const uint8_t *bytes; /* from `offset` on */
+    _Atomic uint64_t loaded_size;
+
+    uint16_t language;
+    bool has_lines;
+    uint64_t line_offset, base_address;
+    uint64_t str_offsets_base, addr_base, ranges_base, loclists_base;
+    struct contributions contributions;
+    struct unit *skeleton; /* the unit itself, unless it is a split one */
+
+    bool split_sought; /* under the search lock */
+    struct unit *split;
+    bool ranges_read; /* under the lock */
+    range_array ranges;
+};
+typedef ARRAY(struct unit *) unit_array;
+
+/* NULL if the binary has no DWARF. */
+struct dwarf *dwarf_create(struct binary *binary);
+void dwarf_destroy(struct dwarf *dwarf);
+void dwarf_file_init(struct dwarf_file *file, struct dwarf *dwarf, struct elf_file *elf);
+/* False for what the linker left of discarded code. */
+bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address);
+
+/* The unit that starts at an offset, or NULL if no sound one does. */
+struct unit *unit_at(struct unit_section *home, uint64_t offset);
+struct unit *unit_in_package(struct unit_section *home, struct contributions contributions);
+/* The first sound unit at or after an offset. Damage on the way is reported. */
+struct unit *unit_from(struct unit_section *home, uint64_t offset);
+struct unit *unit_containing(struct unit_section *home, uint64_t offset);
+struct unit *unit_with_signature(struct dwarf_file *file, uint64_t signature);
+/* Notes where a unit is said to start, to shorten unit_containing's walk. */
+void unit_section_note_start(struct unit_section *home, uint64_t offset);
+/* The next known start after an offset, or the end of the section. */
+uint64_t unit_section_next_start(struct unit_section *home, uint64_t offset);
+struct span unit_load(struct unit *unit);
+void unit_damage(const struct unit *unit, uint64_t offset, const char *problem, const char *action);
+
+/* The unit that has the entries: a skeleton's split unit if that can be found, else itself. */
+struct unit *unit_contents(struct unit *unit);
+struct unit *package_type_unit(struct dwarf_file *package, uint64_t signature);

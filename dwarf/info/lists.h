@@ -1,0 +1,16 @@
+/* Range lists and location lists, of every DWARF version. Entries for discarded code are left out.
+ */
+#pragma once
+
+#include "dwarf/info/die.h"
+
+struct list_entry {
+    struct range range; /* may be empty */
+    struct span expression;
+};
+typedef ARRAY(struct list_entry) list_entry_array;
+
+/* Replaces `out` with the live, non-empty ranges of an entry, in the producer's order. */
+void die_ranges(const struct die *die, range_array *out);
+/* Replaces `out` with the list that an attribute names. False if it names none. */
+bool die_location_list(const struct die *die, enum slot slot, list_entry_array *out);

@@ -1,0 +1,131 @@
+#include "dwarf/info/names.h"
+
+#include <ctype.h>
+
+static void destroy_offsets(void *offsets)
+{
+    array_deinit((u64_array *)offsets);
+    free(offsets);
+}
+
+void parents_deinit(struct parents *parents)
+{
+    map_destroy_values(&parents->children, destroy_offsets);
+}
+
+/* The child of `parent` that is, or holds, the entry at `offset`; 0 if none. Children are listed
+ * only as far as has been needed. */
+static uint64_t child_towards(struct parents *parents, struct unit *unit, uint64_t parent,
+                              uint64_t offset)
+{
+    u64_array *children = map_get(&parents->children, unit->home->key_base + parent).pointer;
+    struct die_outline outline;
+    if (!children) {
+        if (!die_outline(unit, parent, &outline) || !outline.has_children)
+            return 0;
+        children = allocate_zeroed(1, sizeof *children);
+        array_push(children, outline.next);
+        map_put_pointer(&parents->children, unit->home->key_base + parent, children);
+    }
+    for (uint64_t last = *array_last(children);
+         last < offset && die_outline(unit, last, &outline) && outline.tag;) {
+        last = outline.sibling ?: outline.has_children ? die_skip(unit, last) : outline.next;
+        array_push(children, last);
+    }
+    const size_t below = array_count_up_to(children, offset);
+    return below ? children->items[below - 1] : 0;
+}
+
+static bool find_parent(struct parents *parents, const struct die *die, struct die *out)
+{
+    struct unit *unit = die->unit;
+    uint64_t parent = unit->root_offset;
+    for (int depth = 0; depth < MAX_NESTING; depth++) {
+        const uint64_t child = child_towards(parents, unit, parent, die->offset);
+        if (!child)
+            return false;
+        if (child == die->offset)
+            return parent != unit->root_offset && die_read(unit, parent, out);
+        parent = child;
+    }
+    return false;
+}
+
+static bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+void append_canonical(const char *name, struct buffer *out)
+{
+    static const char *const spellings[][2] = {
+        {"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},
+        {"long unsigned int", "unsigned long"},           {"long int", "long"},
+        {"short unsigned int", "unsigned short"},         {"short int", "short"},
+    };
+    /* gdb's parser gives up on these, and then changes nothing. */
+    const bool is_parsed =
+        !strstr(name, "<lambda") && !strstr(name, "(lambda") && !strstr(name, "<unnamed");
+    for (const char *at = name; *at;) {
+        size_t i =
+            is_parsed && (*at == 'l' || *at == 's') && (at == name || !is_word_character(at[-1]))
+                ? 0
+                : COUNT_OF(spellings);
+        while (i < COUNT_OF(spellings) &&
+               (strncmp(at, spellings[i][0], strlen(spellings[i][0])) != 0 ||
+                is_word_character(at[strlen(spellings[i][0])])))
+            i++;
+        if (i < COUNT_OF(spellings)) {
+            buffer_string(out, spellings[i][1]);
+            at += strlen(spellings[i][0]);
+        } else {
+            buffer_byte(out, (uint8_t)*at++);
+        }
+    }
+}
+
+static bool append_name(struct parents *parents, const struct die *die, int budget,
+                        struct buffer *out);
+
+static void append_prefix(struct parents *parents, const struct die *die, int budget,
+                          struct buffer *out)
+{
+    struct die declaration, parent;
+    if (die_follow_origin(die, &declaration))
+        die = &declaration;
+    if (!budget || !find_parent(parents, die, &parent) || parent.tag == DW_TAG_subprogram)
+        return;
+    const bool names_scope = parent.tag == DW_TAG_namespace || parent.tag == DW_TAG_class_type ||
+                             parent.tag == DW_TAG_structure_type ||
+                             parent.tag == DW_TAG_union_type || die_has(&parent, AT_ENUM_CLASS);
+    if (!names_scope)
+        append_prefix(parents, &parent, budget - 1, out);
+    else if (append_name(parents, &parent, budget - 1, out))
+        buffer_string(out, "::");
+}
+
+static bool append_name(struct parents *parents, const struct die *die, int budget,
+                        struct buffer *out)
+{
+    struct die definition;
+    if (!die_has(die, AT_NAME) && die_follow(die, AT_SIGNATURE, &definition))
+        die = &definition;
+    const char *name = die_inherited_string(die, AT_NAME)
+                           ?: die->tag == DW_TAG_namespace ? "(anonymous namespace)"
+                                                           : NULL;
+    if (!name)
+        return false;
+    append_prefix(parents, die, budget, out);
+    append_canonical(name, out);
+    return true;
+}
+
+void append_scope(struct parents *parents, const struct die *die, struct buffer *out)
+{
+    append_prefix(parents, die, 2 * MAX_ORIGIN_HOPS, out);
+}
+
+bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out)
+{
+    return append_name(parents, die, 2 * MAX_ORIGIN_HOPS, out);
+}

@@ -1,0 +1,128 @@
+/* Split DWARF: a skeleton unit's entries are in a .dwo file, or in the binary's .dwp package. */
+#include "dwarf/info/die.h"
+
+static struct dwarf_file *open_split_file(struct dwarf *dwarf, const char *path)
+{
+    struct diag *diag = dwarf->binary->finder->diag;
+    const char *failure;
+    struct elf_file *elf = elf_open(path, diag, &failure);
+    diag_trace(diag, "tried %s: %s", path, failure ?: "found");
+    if (!elf)
+        return NULL;
+    struct dwarf_file *file = allocate_zeroed(1, sizeof *file);
+    dwarf_file_init(file, dwarf, elf);
+    array_push(&dwarf->split_files, file);
+    return file;
+}
+
+static struct dwarf_file *package_of(struct dwarf *dwarf)
+{
+    if (!dwarf->package_sought) {
+        AUTO_FREE char *path = binary_package_path(dwarf->binary);
+        dwarf->package = path ? open_split_file(dwarf, path) : NULL;
+    }
+    dwarf->package_sought = true;
+    return dwarf->package;
+}
+
+/* The row of a package index that has this id, counted from 1; else 0. */
+static uint64_t find_row(struct span ids, struct span rows, uint64_t id)
+{
+    const uint64_t slots = rows.size / 4, mask = slots - 1;
+    uint64_t slot = id & mask;
+    for (uint64_t tried = 0; tried < slots && span_element(rows, slot, 4); tried++) {
+        if (span_element(ids, slot, 8) == id)
+            return span_element(rows, slot, 4);
+        slot = (slot + ((id >> 32 & mask) | 1)) & mask;
+    }
+    return 0;
+}
+
+static struct unit *package_unit(struct dwarf_file *package, const char *index, uint64_t id)
+{
+    enum { OLD_SECT_TYPES = 2 };
+    struct cursor in = cursor_over(section_all(elf_section(package->elf, index)));
+    const uint32_t version = cursor_u32(&in), column_count = cursor_u32(&in);
+    cursor_skip(&in, 4);
+    const uint64_t slots = cursor_u32(&in);
+    const struct span ids = cursor_bytes(&in, slots * 8);
+    const uint64_t row = find_row(ids, cursor_bytes(&in, slots * 4), id);
+    const struct span kinds = cursor_bytes(&in, (uint64_t)column_count * 4);
+    uint64_t starts[DW_SECT_RNGLISTS + 1] = {0};
+    struct unit_section *home = &package->info;
+    for (uint64_t column = 0; row && column < kinds.size / 4; column++) {
+        const uint64_t kind = span_element(kinds, column, 4);
+        if (kind < COUNT_OF(starts))
+            starts[kind] = span_element(cursor_rest(&in), (row - 1) * column_count + column, 4);
+        if (kind == OLD_SECT_TYPES)
+            home = &package->types;
+    }
+    const struct contributions contributions = {starts[DW_SECT_INFO] + starts[OLD_SECT_TYPES],
+                                                starts[DW_SECT_ABBREV], starts[DW_SECT_STR_OFFSETS],
+                                                starts[DW_SECT_LOCLISTS],
+                                                version >= 5 ? starts[DW_SECT_RNGLISTS] : 0};
+    struct unit *unit = row ? unit_in_package(home, contributions) : NULL;
+    return unit && unit->id == id ? unit : NULL;
+}
+
+struct unit *package_type_unit(struct dwarf_file *package, uint64_t signature)
+{
+    return package_unit(package, ".debug_tu_index", signature);
+}
+
+static struct unit *unit_with_id(struct unit_section *home, uint64_t id)
+{
+    struct unit *unit = unit_from(home, 0);
+    while (unit && (unit->id != id || unit->type_offset))
+        unit = unit_from(home, unit->end);
+    return unit;
+}
+
+static struct unit *try_dwo(const struct unit *skeleton, const char *folder, const char *name)
+{
+    AUTO_FREE char *path = string_format("%s%s%s", folder, *folder ? "/" : "", name);
+    struct dwarf_file *file = open_split_file(skeleton->file->dwarf, path);
+    if (!file)
+        return NULL;
+    /* gcc gives each type unit a section of its own, and puts the compilation's last. */
+    array_each (section, &file->elf->sections)
+        if (strcmp(section->name, ".debug_info.dwo") == 0)
+            file->info.section = section;
+    return unit_with_id(&file->info, skeleton->id);
+}
+
+static struct unit *find_split_unit(struct unit *skeleton)
+{
+    struct dwarf *dwarf = skeleton->file->dwarf;
+    struct die root;
+    const char *name = die_read_root(skeleton, &root) ? die_string(&root, AT_DWO_NAME) : NULL;
+    if (!name)
+        return NULL;
+    struct dwarf_file *package = package_of(dwarf);
+    AUTO_FREE char *folder = path_real_folder(dwarf->binary->elf->path);
+    struct unit *split = package ? package_unit(package, ".debug_cu_index", skeleton->id) : NULL;
+    split = split ?: try_dwo(skeleton, name[0] == '/' ? "" : die_string(&root, AT_COMP_DIR) ?: ".", name);
+    if (!split && strchr(name, '/'))
+        split = try_dwo(skeleton, folder, name);
+    split = split ?: try_dwo(skeleton, folder, path_basename(name));
+    if (!split)
+        diag_warn(dwarf->binary->finder->diag,
+                  "%s needs %s or a .dwp package, and none that matches was found: inline frames "
+                  "and arguments will be missing",
+                  dwarf->binary->elf->path, name);
+    return split && split->skeleton == split ? split : NULL;
+}
+
+struct unit *unit_contents(struct unit *unit)
+{
+    if (!unit->id || unit->type_offset || unit->file->is_split)
+        return unit;
+    pthread_mutex_lock(&unit->file->dwarf->search_lock);
+    if (!unit->split_sought && (unit->split = find_split_unit(unit))) {
+        unit->split->skeleton = unit;
+        unit->split->base_address = unit->base_address;
+    }
+    unit->split_sought = true;
+    pthread_mutex_unlock(&unit->file->dwarf->search_lock);
+    return unit->split ?: unit;
+}

@@ -1,0 +1,85 @@
+/* A unit's line table: its files, and the rows of any range of addresses.
+ *
+ * One quick pass cuts the program into segments and notes the registers at the start of each.
+ * Rows are then decoded only for the segments that a function needs, and never sorted. */
+#pragma once
+
+#include "dwarf/info/die.h"
+
+struct line_file {
+    struct attribute name;
+    uint64_t directory;
+    uint32_t
+        first_alike; /* 1 + the number of the first file met with the same path; 0 until known */
+};
+
+struct line_registers {
+    uint64_t address;
+    uint32_t file, line, discriminator;
+    bool is_statement, ends_sequence;
+};
+
+struct line_segment {
+    struct range range;
+    uint64_t reach;  /* the furthest end of this and all earlier segments */
+    uint32_t number; /* of its snapshot */
+};
+
+struct line_snapshot {
+    struct line_registers registers;
+    uint64_t offset;            /* in the program */
+    uint32_t first_of_sequence; /* the number of that snapshot */
+};
+
+struct line_table {
+    struct unit *unit;
+    struct unit format; /* the sizes that the table's own header gives */
+    const char *unit_name, *unit_directory;
+    ARRAY(struct attribute) directories;
+    ARRAY(struct line_file) files;
+    struct map files_by_path;
+
+    struct span program, operand_counts;
+    uint8_t instruction_size, opcode_base;
+    bool default_is_statement;
+    uint16_t address_steps[UINT8_MAX + 1]; /* of each special opcode */
+    int16_t line_steps[UINT8_MAX + 1];
+
+    bool is_segmented;
+    ARRAY(struct line_snapshot) snapshots;
+    ARRAY(struct line_segment) segments; /* of live code, by address */
+    uint64_t sequence_count, discarded_sequence_count;
+};
+
+struct line_place {
+    uint32_t file, line; /* line 0 means none */
+};
+
+/* What holds from `address` up to the next row's. */
+struct line_row {
+    uint64_t address;
+    struct line_place covering; /* the table's last row here, which addr2line gives */
+    uint32_t discriminator;
+    struct line_place chosen; /* the one that gdb gives */
+    bool starts_statement;    /* gdb's row is a statement, and begins at this very address */
+    bool is_gap;              /* no sequence covers this address */
+};
+typedef ARRAY(struct line_row) line_row_array;
+
+/* A malformed or absent table is an empty one. */
+void line_table_init(struct line_table *table, struct unit *unit);
+void line_table_deinit(struct line_table *table);
+
+/* The file's name alone, or NULL. */
+const char *line_file_name(const struct line_table *table, uint64_t file);
+/* Appends the path that gdb prints, and the full path. False if the file has no name. */
+bool line_file_paths(const struct line_table *table, uint64_t file, struct buffer *shown,
+                     struct buffer *full);
+/* The same number for files with the same path. */
+uint32_t line_file_identity(struct line_table *table, uint32_t file);
+
+void line_table_segment(struct line_table *table);
+/* Appends the rows of a range. Where folded functions each left a sequence there, it takes the one
+ * that starts nearest `declared_line`. */
+void line_table_rows(struct line_table *table, struct range range, uint64_t declared_line,
+                     line_row_array *out);
