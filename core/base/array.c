@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = 64, LARGEST_SMALL_ITEM = 64 };
 
 static uint64_t key_at(const void *items, size_t index, size_t size)
 {
@@ -21,6 +21,17 @@ static void distribute(const char *from, char *to, size_t count, size_t size, un
                size);
 }
 
+static void sort_few(char *items, size_t count, size_t size)
+{
+    char moved[LARGEST_SMALL_ITEM];
+    for (size_t i = 1; i < count; i++) {
+        char *place = items + count_up_to(items, i, size, key_at(items, i, size)) * size;
+        memcpy(moved, items + i * size, size);
+        memmove(place + size, place, (size_t)(items + i * size - place));
+        memcpy(place, moved, size);
+    }
+}
+
 void sort_by_key(void *items, size_t count, size_t size)
 {
     uint64_t differing = 0;
@@ -31,6 +42,10 @@ void sort_by_key(void *items, size_t count, size_t size)
     }
     if (sorted)
         return;
+    if (count <= FEW && size <= LARGEST_SMALL_ITEM) {
+        sort_few(items, count, size);
+        return;
+    }
     AUTO_FREE char *spare = reallocate(NULL, count, size);
     char *from = items;
     for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
@@ -55,14 +70,6 @@ size_t count_up_to(const void *items, size_t count, size_t size, uint64_t key)
             high = middle;
     }
     return low;
-}
-
-bool ranges_hold(const range_array *ranges, uint64_t address)
-{
-    array_each (range, ranges)
-        if (range_holds(*range, address))
-            return true;
-    return false;
 }
 
 void ranges_normalize(range_array *ranges)

@@ -92,7 +92,7 @@ static void add_checked(struct dwarf *dwarf, const u64_array *offsets, uint64_t 
 {
     for (size_t i = 0; i < offsets->count && out->count < most; i++) {
         struct unit *unit = unit_at(&dwarf->main.info, offsets->items[i]);
-        if (unit && ranges_hold(unit_ranges(unit), address) &&
+        if (unit && sorted_ranges_find(unit_ranges(unit), address) &&
             (!out->count || *array_last(out) != unit))
             array_push(out, unit);
     }

@@ -47,6 +47,9 @@ struct dwarf *dwarf_create(struct binary *binary)
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .search_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     elf_code_ranges(elf, &dwarf->code);
+    array_each (range, &dwarf->code)
+        if (range->end - range->start > dwarf->most_code.end - dwarf->most_code.start)
+            dwarf->most_code = *range;
     dwarf_file_init(&dwarf->main, dwarf, elf);
     dwarf_file_init(&dwarf->alt, dwarf, binary->alt);
     return dwarf;
@@ -77,5 +80,7 @@ void dwarf_destroy(struct dwarf *dwarf)
 
 bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address)
 {
-    return address && ranges_hold(&dwarf->code, address);
+    /* Asked for every entry of every list, and nearly always about the one large section. */
+    return address &&
+           (range_holds(dwarf->most_code, address) || sorted_ranges_find(&dwarf->code, address));
 }

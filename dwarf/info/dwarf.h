@@ -43,6 +43,7 @@ typedef ARRAY(struct claim) claim_array;
 struct dwarf {
     struct binary *binary;
     range_array code;
+    struct range most_code;
     struct dwarf_file main, alt;
 
     pthread_mutex_t lock; /* for the tables of open units and abbreviations */

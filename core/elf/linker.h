@@ -1,0 +1,8 @@
+/* Which linker made a file, going by the marks that it leaves. bfd leaves none. */
+#pragma once
+
+#include "core/elf/binary.h"
+
+enum linker { LINKER_BFD, LINKER_GOLD, LINKER_LLD, LINKER_MOLD };
+
+enum linker binary_linker(const struct binary *binary);

@@ -1,0 +1,65 @@
+#include "index/build/folding.h"
+
+#include "core/elf/demangle.h"
+#include "core/elf/linker.h"
+
+void folding_init(struct folding *folding, struct dwarf *dwarf)
+{
+    const bool can_fold = dwarf && binary_linker(dwarf->binary) != LINKER_BFD;
+    *folding = (struct folding){can_fold ? dwarf : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (can_fold)
+        symbols_address_order(binary_symbols(dwarf->binary));
+}
+
+void folding_deinit(struct folding *folding)
+{
+    array_deinit(&folding->sequence_starts);
+}
+
+/* A constructor's variants, and a name with a suffix such as .localalias, read alike. */
+static uint64_t readable_name_hash(const struct symbol *symbol)
+{
+    AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol->name, ".@"), symbol->name);
+    AUTO_BUFFER name = {0};
+    demangle(bare, NAME_WITH_PARAMETERS, &name);
+    return hash_bytes(buffer_span(&name));
+}
+
+static bool has_several_names(struct binary *binary, uint64_t address)
+{
+    symbol_array symbols = {0};
+    symbols_starting_at(&binary->symbols, address, &symbols);
+    bool several = false;
+    for (size_t i = 1; i < symbols.count && !several; i++)
+        several = readable_name_hash(&symbols.items[i]) != readable_name_hash(&symbols.items[0]);
+    array_deinit(&symbols);
+    return several;
+}
+
+/* A search for DW_LNE_set_address is many times faster than running every line program. */
+static void list_sequence_starts(struct folding *folding)
+{
+    const struct dwarf_file *file = &folding->dwarf->main;
+    const uint8_t word = file->elf->header.word_size;
+    const uint8_t opcode[] = {0, word + 1, DW_LNE_set_address};
+    struct cursor in = cursor_over(section_all(file->line));
+    for (const uint8_t *found;
+         cursor_left(&in) && (found = memmem(in.at, cursor_left(&in), opcode, sizeof opcode));) {
+        cursor_skip(&in, (uint64_t)(found - in.at) + sizeof opcode);
+        array_push(&folding->sequence_starts, cursor_uint(&in, word));
+    }
+    array_sort_by_key(&folding->sequence_starts);
+    folding->starts_listed = true;
+}
+
+bool folding_at(struct folding *folding, uint64_t address)
+{
+    if (!folding->dwarf || !has_several_names(folding->dwarf->binary, address))
+        return false;
+    pthread_mutex_lock(&folding->lock);
+    if (!folding->starts_listed)
+        list_sequence_starts(folding);
+    pthread_mutex_unlock(&folding->lock);
+    const size_t below = array_count_up_to(&folding->sequence_starts, address);
+    return below >= 2 && folding->sequence_starts.items[below - 2] == address;
+}

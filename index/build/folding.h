@@ -1,0 +1,22 @@
+/* Whether the linker folded several functions into the code at an address.
+ *
+ * Several symbols there may only be aliases. But each folded function also leaves a line sequence
+ * of its own at that address, whichever linker did it. */
+#pragma once
+
+#include "dwarf/info/dwarf.h"
+
+/* Of the units that claim one address, so many are searched for other functions' records. */
+enum { MAX_FOLDED_UNITS = 16 };
+
+struct folding {
+    struct dwarf *dwarf; /* NULL if the linker cannot fold */
+    pthread_mutex_t lock;
+    bool starts_listed;
+    u64_array sequence_starts;
+};
+
+void folding_init(struct folding *folding, struct dwarf *dwarf);
+void folding_deinit(struct folding *folding);
+/* Any thread may ask. */
+bool folding_at(struct folding *folding, uint64_t address);

@@ -1,0 +1,48 @@
+/* One binary's index: from an address in the file to the record of the function there.
+ *
+ * A record is made from DWARF the first time that it is asked for. Never sees a process. */
+#pragma once
+
+#include "index/build/folding.h"
+#include "index/record.h"
+
+struct index_entry {
+    struct range range;
+    struct span record; /* empty where nothing is known */
+};
+typedef ARRAY(struct index_entry) index_entry_array;
+
+struct index {
+    struct binary *binary;
+    bool is_detailed; /* its records have locals and whole types */
+    struct pool pool;
+
+    bool dwarf_sought;
+    struct dwarf *dwarf;
+    struct folding folding;
+
+    pthread_mutex_t lock;
+    index_entry_array entries; /* by address */
+    struct map builders;       /* by unit */
+    struct arena records;
+};
+
+struct index *index_create(struct binary *binary, bool is_detailed);
+void index_destroy(struct index *index);
+/* NULL if the binary has none. */
+struct dwarf *index_dwarf(struct index *index);
+
+bool index_find(struct index *index, uint64_t address, struct record *out);
+/* Whether index_find would answer without reading DWARF. */
+bool index_knows(struct index *index, uint64_t address);
+/* Makes the record for an address of a unit. Threads may do so for different units at once. */
+void index_build(struct index *index, struct unit *unit, uint64_t address);
+
+struct index_request {
+    uint64_t address;
+    struct index *index;
+};
+typedef ARRAY(struct index_request) index_request_array;
+
+/* Makes the records for many addresses: each section forward once, and on all processors. */
+void index_prefetch(index_request_array *requests);

@@ -1,0 +1,108 @@
+/* Making many records at once.
+ *
+ * Inflating a large .debug_info is serial and takes longest, so one thread does nothing else. The
+ * others follow it through the units, and inflate the remaining sections while they wait. */
+#include "core/base/parallel.h"
+#include "dwarf/info/claims.h"
+#include "index/index.h"
+
+enum { LARGE_SECTION = 2 << 20 };
+
+struct job {
+    uint64_t unit_offset;
+    struct index *index;
+    u64_array addresses; /* none for the job that inflates as far as `unit_offset` */
+};
+
+struct plan {
+    ARRAY(struct job) jobs;
+    struct map job_of_unit;
+    struct job inflation;
+};
+
+static bool guess_unit(struct dwarf *dwarf, uint64_t address, uint64_t *out)
+{
+    u64_array offsets = {0};
+    dwarf_hinted_offsets(dwarf, address, &offsets);
+    const struct unit *unit =
+        dwarf->hinted.count ? NULL : dwarf_unit_at(dwarf, address, SEARCH_ALL_UNITS);
+    const bool found = offsets.count || unit;
+    *out = offsets.count ? offsets.items[0] : unit ? unit->offset : 0;
+    array_deinit(&offsets);
+    return found;
+}
+
+static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset)
+{
+    array_push(&plan->jobs, (struct job){unit_offset, index, .addresses = {0}});
+    struct unit_section *info = &index->dwarf->main.info;
+    const uint64_t end = unit_section_next_start(info, unit_offset);
+    section_expect(info->section, (struct range){unit_offset, end});
+    /* Units without code, which no hint names, may lie between; a unit's header will tell. */
+    if (info->section->inflater && unit_offset > MAX(plan->inflation.unit_offset, LARGE_SECTION))
+        plan->inflation = (struct job){unit_offset, .index = index};
+}
+
+static void plan_request(struct plan *plan, struct index_request request)
+{
+    uint64_t unit_offset;
+    if (index_knows(request.index, request.address) || !index_dwarf(request.index) ||
+        !guess_unit(request.index->dwarf, request.address, &unit_offset))
+        return;
+    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)request.index), unit_offset);
+    if (!map_get(&plan->job_of_unit, key).number) {
+        add_job(plan, request.index, unit_offset);
+        map_put_number(&plan->job_of_unit, key, plan->jobs.count);
+    }
+    struct job *job = &plan->jobs.items[map_get(&plan->job_of_unit, key).number - 1];
+    array_push(&job->addresses, request.address);
+}
+
+/* A unit's parts lie about as far into the other sections as it lies into .debug_info. */
+static void inflate_alongside(const struct dwarf_file *file, uint64_t unit_offset)
+{
+    struct section *const others[] = {file->abbrev, file->rnglists, file->ranges, file->line,
+                                      file->str,    file->loclists, file->loc};
+    const double share = (double)unit_offset / (double)file->info.section->size;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i] && section_inflated_size(file->info.section) < unit_offset)
+            section_advance(others[i], (uint64_t)(share * (double)others[i]->size));
+}
+
+static void run_job(void *context, size_t number)
+{
+    const struct plan *plan = context;
+    const struct job *job = &plan->jobs.items[number];
+    struct dwarf *dwarf = job->index->dwarf;
+    if (!job->addresses.count)
+        section_advance(dwarf->main.info.section, job->unit_offset);
+    else if (job->index == plan->inflation.index)
+        inflate_alongside(&dwarf->main, job->unit_offset);
+    array_each (address, &job->addresses) {
+        struct unit *unit = unit_at(&dwarf->main.info, job->unit_offset);
+        /* Where the hint is wrong, the look-up itself will search. */
+        if (unit && sorted_ranges_find(unit_ranges(unit), *address) &&
+            !index_knows(job->index, *address))
+            index_build(job->index, unit, *address);
+    }
+}
+
+void index_prefetch(index_request_array *requests)
+{
+    struct plan plan = {0};
+    array_sort_by_key(requests);
+    array_each (request, requests)
+        plan_request(&plan, *request);
+    array_sort_by_key(&plan.jobs);
+    if (plan.inflation.index) {
+        array_push(&plan.jobs, plan.inflation);
+        memmove(plan.jobs.items + 1, plan.jobs.items,
+                (plan.jobs.count - 1) * sizeof *plan.jobs.items);
+        plan.jobs.items[0] = plan.inflation;
+    }
+    parallel_for(plan.jobs.count, run_job, &plan);
+    array_each (job, &plan.jobs)
+        array_deinit(&job->addresses);
+    array_deinit(&plan.jobs);
+    map_deinit(&plan.job_of_unit);
+}
