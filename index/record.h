@@ -10,6 +10,8 @@ enum record_flags {
     RECORD_LISTS_TAIL_CALLS = 1, /* its call sites include every tail call */
     RECORD_IS_MAIN = 2,
     RECORD_IS_FOLDED = 4, /* the linker gave other functions the same code */
+    /* As gcc does: a location in a register ends just before a call that can change it. */
+    RECORD_ENDS_RANGES_AT_CALLS = 8,
 };
 
 struct record {

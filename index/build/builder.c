@@ -8,6 +8,9 @@ struct builder *builder_create(struct unit *unit, struct pool *pool, struct fold
     struct builder *builder = allocate_zeroed(1, sizeof *builder);
     unit = unit_contents(unit);
     *builder = (struct builder){pool, folding, is_detailed, unit, .functions.unit = unit};
+    struct die root;
+    const char *producer = die_read_root(unit, &root) ? die_string(&root, AT_PRODUCER) : NULL;
+    builder->unit_flags = strncmp(producer ?: "", "GNU ", 4) == 0 ? RECORD_ENDS_RANGES_AT_CALLS : 0;
     return builder;
 }
 
@@ -79,7 +82,7 @@ static void write_record(struct builder *builder, const struct die *function, ui
     builder->call_sites.size = builder->definitions.count = 0;
     ranges_normalize(ranges);
     buffer_uleb(out, builder->entry);
-    buffer_uleb(out, flags);
+    buffer_uleb(out, flags | builder->unit_flags);
     buffer_uleb(out, builder->unit->language);
 
     size_t block = buffer_open_block(out);

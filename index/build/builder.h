@@ -33,6 +33,7 @@ struct builder {
     bool is_detailed; /* records get locals, blocks and whole types */
     struct unit *unit;
     struct unit_functions functions;
+    uint32_t unit_flags; /* that all its records have */
 
     struct map line_tables, files, abstracts, callees, types; /* by the key of a unit or an entry */
     struct parents parents;

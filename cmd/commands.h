@@ -1,0 +1,17 @@
+/* The subcommands. Each takes its own command line, whose first word is its name. */
+#pragma once
+
+#include "cmd/settings.h"
+
+enum status backtrace_main(int count, char **words);
+
+struct crash_files {
+    const char *core, *executable;
+};
+
+/* Fills in what is not yet set from operands in either order. False if there are too many. */
+bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
+/* Prints the usual report of one core. */
+enum status print_backtrace(const struct settings *settings, struct crash_files files);
+/* Ends a session whose memory the system is about to reclaim. */
+void finish_session(struct session *session);

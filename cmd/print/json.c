@@ -1,0 +1,152 @@
+#include "cmd/print/json.h"
+
+#include <inttypes.h>
+
+#include "cmd/print/output.h"
+#include "core/base/text.h"
+
+enum { SCHEMA = 1 };
+
+static int receive(const char *text, size_t size, void *out)
+{
+    buffer_append(out, (struct span){(const uint8_t *)text, size});
+    return 0;
+}
+
+void json_append(json_t *value, struct buffer *out)
+{
+    if (!value || json_dump_callback(value, receive, out, JSON_COMPACT | JSON_ENCODE_ANY))
+        memory_failed();
+    json_decref(value);
+}
+
+json_t *json_printable(const char *text)
+{
+    AUTO_BUFFER printable = {0};
+    append_printable(span_of_string(text ?: ""), &printable);
+    return text ? json_string(buffer_text(&printable)) : json_null();
+}
+
+json_t *json_address(uint64_t address)
+{
+    return json_sprintf("0x%" PRIx64, address);
+}
+
+/* Stacks can be too deep to hold as one tree, so an object is left open for its last key. */
+static void append_open(json_t *object, const char *last_key, struct buffer *out)
+{
+    json_append(object, out);
+    out->size--;
+    buffer_format(out, ",\"%s\":[", last_key);
+}
+
+static json_t *signal_json(const struct signal_info *signal)
+{
+    AUTO_BUFFER name = {0};
+    AUTO_BUFFER description = {0};
+    append_signal_name(signal->number, &name);
+    append_signal_description(signal->number, &description);
+    if (!signal->number)
+        return json_null();
+    return json_pack("{si ss ss so? so?}", "number", signal->number, "name", buffer_text(&name),
+                     "description", buffer_text(&description), "code",
+                     signal->has_code ? json_integer(signal->code) : NULL, "address",
+                     signal_has_address(signal) ? json_address(signal->address) : NULL);
+}
+
+static json_t *modules_json(const struct report *report)
+{
+    static const char *const states[] = {"unused", "verified", "unverified", "mismatched",
+                                         "missing"};
+    json_t *modules = json_array();
+    array_each (module, &report->modules)
+        json_array_append_new(
+            modules, json_pack("{ss ss? so so ss ss? ss?}", "path", module->path, "build_id",
+                               module->build_id, "start", json_address(module->range.start), "end",
+                               json_address(module->range.end), "state", states[module->state],
+                               "file", module->file, "debug_file", module->debug_file));
+    return modules;
+}
+
+static json_t *damage_json(const struct report *report)
+{
+    json_t *list = json_array();
+    array_each (damage, &report->damage)
+        json_array_append_new(
+            list, json_pack("{ss ss so ss ss sI}", "file", damage->file, "section", damage->section,
+                            "offset", json_address(damage->offset), "problem", damage->problem,
+                            "action", damage->action, "count", (json_int_t)damage->count));
+    return list;
+}
+
+static json_t *variables_json(const struct frame *frame, uint32_t first, uint32_t count)
+{
+    json_t *list = json_array();
+    for (uint32_t i = first; i < first + count; i++) {
+        const struct shown_variable *variable = &frame->variables[i];
+        json_array_append_new(list,
+                              json_pack("{ss ss ss*}", "name", variable->name, "value",
+                                        variable->value, "entry_value", variable->entry_value));
+    }
+    return list;
+}
+
+static json_t *frame_json(const struct report *report, const struct frame *frame, size_t level)
+{
+    static const char *const methods[] = {"registers",   "frame-pointer", "cfi", "signal-context",
+                                          "failed-call", "prologue",      "scan"};
+    static const char *const kinds[] = {"normal", "inline", "tail-call", "signal"};
+    const struct spot *spot = frame->spot;
+    return json_pack(
+        "{sI so ss? ss? so? ss? sb ss ss sb sb so* so*}", "level", (json_int_t)level, "pc",
+        json_address(frame->pc), "function", spot->function, "file", spot->file, "line",
+        spot->file ? json_integer(spot->line) : NULL, "module", spot->module, "inline",
+        frame->kind == FRAME_INLINE, "kind", kinds[frame->kind], "found_by",
+        frame->is_deduced ? "call-site" : methods[frame->found_by], "guess",
+        frame->found_by == FOUND_BY_SCAN, "one_of_several", spot->is_one_of_several, "arguments",
+        report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL, "locals",
+        report->has_locals ? variables_json(frame, frame->argument_count, frame->local_count)
+                           : NULL);
+}
+
+static void append_thread(const struct report *report, const struct report_thread *thread,
+                          struct buffer *out)
+{
+    static const char *const ends[] = {[STACK_END_MAIN] = "main",
+                                       [STACK_END_OUTERMOST] = "outermost",
+                                       [STACK_END_UNREADABLE] = "unreadable-memory",
+                                       [STACK_END_NO_INFORMATION] = "no-unwind-information",
+                                       [STACK_END_CORRUPT] = "corrupt-stack"};
+    append_open(json_pack("{sI sI so? sb ss}", "number", (json_int_t)thread->number, "lwp",
+                          (json_int_t)thread->lwp, "pthread",
+                          thread->pthread ? json_address(thread->pthread) : NULL, "complete",
+                          stack_is_complete(thread->end), "end", ends[thread->end]),
+                "frames", out);
+    for (size_t level = 0; level < thread->frames.count; level++) {
+        buffer_string(out, level ? "," : "");
+        json_append(frame_json(report, &thread->frames.items[level], level), out);
+        output_drain(out);
+    }
+    buffer_string(out, "]}");
+}
+
+void json_print_report(const struct report *report)
+{
+    AUTO_BUFFER out = {0};
+    json_t *warnings = json_array();
+    array_each (warning, &report->warnings)
+        json_array_append_new(warnings, json_string(*warning));
+    json_t *process = json_pack("{sI ss ss ss? ss}", "pid", (json_int_t)report->pid, "name",
+                                report->name, "command", report->command, "executable",
+                                report->executable, "architecture", report->arch->name);
+    append_open(json_pack("{si so so so so so}", "schema", SCHEMA, "process", process, "signal",
+                          signal_json(&report->signal), "modules", modules_json(report), "warnings",
+                          warnings, "damage", damage_json(report)),
+                "threads", &out);
+    array_each (thread, &report->threads) {
+        buffer_string(&out, thread == report->threads.items ? "" : ",");
+        append_thread(report, thread, &out);
+    }
+    buffer_string(&out, "]}\n");
+    output_flush(&out);
+}

@@ -1,0 +1,14 @@
+/* JSON on standard output, through jansson. */
+#pragma once
+
+#include <jansson.h>
+
+#include "cmd/report/report.h"
+
+/* Appends a value and releases it. */
+void json_append(json_t *value, struct buffer *out);
+/* Any bytes as a string that is safe to print; null for NULL. */
+json_t *json_printable(const char *text);
+json_t *json_address(uint64_t address);
+/* Prints the report as docs/json.md describes it. */
+void json_print_report(const struct report *report);

@@ -1,0 +1,17 @@
+/* Standard output and standard error. Output is gathered in a buffer and written in large parts. */
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/base/diag.h"
+
+/* Writes and empties the buffer. A closed pipe or a full disk ends the program. */
+void output_flush(struct buffer *text);
+/* The same, but only once there is enough to be worth a system call. */
+void output_drain(struct buffer *text);
+
+/* One line on standard error, after "fastbt: ", made safe to print. */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Says what `diag` has gathered, and clears it. */
+void say_diagnostics(struct diag *diag);
+/* For struct diag: a progress line that appears on a terminal after a second. */
+void show_progress(const char *what, uint64_t done, uint64_t total);

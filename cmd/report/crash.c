@@ -1,0 +1,41 @@
+#include "cmd/report/crash.h"
+
+static bool is_script(const char *path)
+{
+    struct mapped_file file;
+    if (file_map(path, &file))
+        return false;
+    const bool found = span_starts_with(file.bytes, "#!");
+    file_unmap(&file);
+    return found;
+}
+
+/* coredumpctl names the executable even when it is gone. */
+static bool core_names(const struct crash *crash, const char *path)
+{
+    return crash->process.executable && strcmp(crash->process.executable->path, path) == 0;
+}
+
+char *crash_open(struct crash *crash, struct session *session, const char *core,
+                 const char *executable)
+{
+    *crash = (struct crash){.session = session};
+    const char *failure = core_file_open(&crash->core, core, &session->diag), *unusable = NULL;
+    if (failure)
+        return string_format("%s: %s", core, failure);
+    if (executable)
+        crash->executable = finder_open(&session->finder, executable, &unusable);
+    failure = process_init(&crash->process, &crash->core, &session->finder, crash->executable);
+    if (failure)
+        return string_format("%s: %s", core, failure);
+    if (executable && !crash->executable && !is_script(executable) &&
+        !core_names(crash, executable))
+        return string_format("%s: %s", executable, unusable);
+    return NULL;
+}
+
+void crash_close(struct crash *crash)
+{
+    process_deinit(&crash->process);
+    core_file_close(&crash->core);
+}

@@ -1,0 +1,17 @@
+/* One core, opened with its executable. */
+#pragma once
+
+#include "cmd/report/session.h"
+
+struct crash {
+    struct session *session;
+    struct core_file core;
+    struct process process;
+    struct binary *executable;
+};
+
+/* `executable` may be NULL. Returns NULL; or a message that names the file and the cause, for the
+ * caller to free. Close it either way. */
+char *crash_open(struct crash *crash, struct session *session, const char *core,
+                 const char *executable);
+void crash_close(struct crash *crash);

@@ -1,0 +1,90 @@
+/* From a thread's physical frames to the frames that are shown. */
+#include "cmd/report/reporter.h"
+
+static const struct site *site_of(struct reporter *reporter, const struct machine_frame *frame)
+{
+    static const struct site trampoline = {.level_count = 0};
+    return frame->is_trampoline ? &trampoline : site_at(reporter, frame->pc, !frame->was_running);
+}
+
+static void add_tail_calls(struct reporter *reporter, const struct machine_frame *caller)
+{
+    if (caller->was_running || caller->found_by == FOUND_BY_SCAN)
+        return;
+    const struct site *callee = array_last(&reporter->activations)->site;
+    for (const uint64_t *pc = tail_calls_between(reporter, callee, site_of(reporter, caller)); *pc;
+         pc++)
+        array_push(&reporter->activations,
+                   (struct activation){site_at(reporter, *pc, true), *pc, caller, true});
+}
+
+/* Returns how many frames they make. */
+static size_t list_activations(struct reporter *reporter, const struct stack *stack,
+                               struct report_thread *thread)
+{
+    const uint64_t limit = reporter->options->frame_limit ?: UINT64_MAX;
+    reporter->activations.count = 0;
+    array_each (frame, &stack->frames) {
+        if (reporter->activations.count > limit)
+            break;
+        if (reporter->activations.count)
+            add_tail_calls(reporter, frame);
+        const struct site *site = site_of(reporter, frame);
+        array_push(&reporter->activations, (struct activation){site, frame->pc, frame, false});
+        if (site->is_main && !reporter->options->past_main) {
+            thread->end = STACK_END_MAIN;
+            break;
+        }
+    }
+    size_t frame_count = 0;
+    array_each (each, &reporter->activations) {
+        if ((each->site->record.flags & RECORD_IS_FOLDED) &&
+            each != array_last(&reporter->activations) &&
+            each[1].machine->found_by != FOUND_BY_SCAN)
+            each->site =
+                site_as_called(reporter, each->site, each[1].site, !each->machine->was_running);
+        frame_count += MAX(each->site->level_count, 1);
+    }
+    return frame_count;
+}
+
+static struct frame frame_of(struct reporter *reporter, const struct activation *activation,
+                             size_t level)
+{
+    const struct site *site = activation->site;
+    struct frame frame = {activation->pc, .found_by = activation->machine->found_by,
+                          .is_deduced = activation->is_tail_call,
+                          .pc_was_signed =
+                              activation->machine->pc_was_signed && !activation->is_tail_call};
+    if (!site->level_count) {
+        frame.kind = FRAME_SIGNAL;
+        frame.spot = trampoline_spot(reporter, activation->pc);
+        return frame;
+    }
+    frame.spot = &site->levels[level].spot;
+    frame.kind = level + 1 < site->level_count ? FRAME_INLINE
+                 : activation->is_tail_call    ? FRAME_TAIL_CALL
+                                               : FRAME_NORMAL;
+    return frame;
+}
+
+void add_frames(struct reporter *reporter, const struct stack *stack, struct report_thread *out)
+{
+    size_t left = list_activations(reporter, stack, out);
+    const size_t count = MIN(left, reporter->options->frame_limit ?: SIZE_MAX);
+    out->frames.items = reallocate(NULL, count, sizeof *out->frames.items);
+    out->frames.count = out->frames.capacity = count;
+    map_deinit(&reporter->entry_values);
+    /* From the outside in, because a value on entry may be the caller's value on entry. */
+    for (size_t number = reporter->activations.count; number--;) {
+        const struct activation *activation = &reporter->activations.items[number];
+        for (size_t level = MAX(activation->site->level_count, 1); level--;) {
+            if (--left >= count)
+                continue;
+            struct frame *frame = &out->frames.items[left];
+            *frame = frame_of(reporter, activation, level);
+            if (frame->spot->has_debug_information)
+                add_variables(reporter, number, &activation->site->levels[level], frame);
+        }
+    }
+}

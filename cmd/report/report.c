@@ -1,0 +1,117 @@
+#include "cmd/report/reporter.h"
+#include "core/base/text.h"
+
+static void describe_process(const struct process *process, struct report *report)
+{
+    struct arena *arena = &report->arena;
+    report->pid = process->notes.pid;
+    report->name = arena_printable(arena, process->notes.name);
+    report->command = arena_printable(arena, process->notes.command);
+    if (process->executable && process->executable->path[0])
+        report->executable = arena_printable_string(arena, process->executable->path);
+    report->arch = process->arch;
+    report->signal = process->notes.signal;
+}
+
+static bool is_wanted(const struct reporter *reporter, size_t thread)
+{
+    return !reporter->options->only_thread || reporter->options->only_thread == thread + 1;
+}
+
+static void prefetch(struct reporter *reporter, const struct stack *stacks)
+{
+    index_request_array requests = {0};
+    struct map seen = {0};
+    const uint64_t limit = reporter->options->frame_limit ?: UINT64_MAX;
+    for (size_t i = 0; i < reporter->process->notes.threads.count; i++) {
+        for (size_t depth = 0; depth < stacks[i].frames.count && depth <= limit; depth++) {
+            const struct machine_frame *frame = &stacks[i].frames.items[depth];
+            const uint64_t address = frame_lookup_address(frame);
+            if (frame->is_trampoline || map_get(&seen, address).number)
+                continue;
+            map_put_number(&seen, address, 1);
+            struct module *module = process_module_at(reporter->process, address);
+            struct index *index = reporter_index(reporter, module);
+            if (index)
+                array_push(&requests, (struct index_request){address - module->bias, index});
+        }
+    }
+    index_prefetch(&requests);
+    array_deinit(&requests);
+    map_deinit(&seen);
+}
+
+static void add_thread(struct reporter *reporter, size_t number, const struct stack *stack)
+{
+    reporter->thread = &reporter->process->notes.threads.items[number];
+    struct report_thread thread = {.number = (uint32_t)number + 1,
+                                   .lwp = reporter->thread->lwp,
+                                   .pthread = process_pthread(reporter->process, reporter->thread),
+                                   .end = stack->end,
+                                   .unreadable_address = stack->unreadable_address};
+    add_frames(reporter, stack, &thread);
+    array_push(&reporter->report->threads, thread);
+}
+
+static void reporter_deinit(struct reporter *reporter)
+{
+    unwinder_deinit(&reporter->unwinder);
+    map_deinit(&reporter->sites);
+    map_deinit(&reporter->names);
+    map_deinit(&reporter->chains);
+    map_deinit(&reporter->self_calls);
+    map_deinit(&reporter->pointer_names);
+    map_deinit(&reporter->shown_names);
+    map_deinit(&reporter->entry_values);
+    array_deinit(&reporter->activations);
+    arena_deinit(&reporter->arena);
+}
+
+void report_build(struct crash *crash, const struct report_options *options, struct report *out)
+{
+    struct process *process = &crash->process;
+    const struct diag *diag = &crash->session->diag;
+    struct reporter reporter = {crash,
+                                process,
+                                options,
+                                out,
+                                .unwinder = {process, &crash->session->cfi, options->unwind,
+                                             .past_main = options->past_main},
+                                .is_detailed =
+                                    options->locals || options->arguments == ARGUMENTS_ALL};
+    *out = (struct report){.has_arguments = options->arguments, .has_locals = options->locals};
+    describe_process(process, out);
+
+    double since = clock_milliseconds();
+    const size_t count = process->notes.threads.count;
+    AUTO_FREE struct stack *stacks = allocate_zeroed(count, sizeof *stacks);
+    for (size_t i = 0; i < count; i++) {
+        const struct registers registers =
+            thread_registers(&process->notes.threads.items[i], process->arch);
+        if (is_wanted(&reporter, i))
+            unwind_stack(&reporter.unwinder, &registers, &stacks[i]);
+    }
+    diag_phase(diag, "unwinding", &since);
+    prefetch(&reporter, stacks);
+    diag_phase(diag, "function records", &since);
+    for (size_t i = 0; i < count; i++)
+        if (is_wanted(&reporter, i))
+            add_thread(&reporter, i, &stacks[i]);
+    add_findings(&reporter, stacks);
+    diag_phase(diag, "frames and values", &since);
+
+    for (size_t i = 0; i < count; i++)
+        array_deinit(&stacks[i].frames);
+    reporter_deinit(&reporter);
+}
+
+void report_deinit(struct report *report)
+{
+    array_each (thread, &report->threads)
+        array_deinit(&thread->frames);
+    array_deinit(&report->threads);
+    array_deinit(&report->modules);
+    array_deinit(&report->warnings);
+    array_deinit(&report->damage);
+    arena_deinit(&report->arena);
+}

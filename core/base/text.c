@@ -1,0 +1,43 @@
+#include "core/base/text.h"
+
+#include <wchar.h>
+#include <wctype.h>
+
+bool is_printable(uint32_t character)
+{
+    const bool reorders = (character >= 0x202a && character <= 0x202e) ||
+                          (character >= 0x2066 && character <= 0x2069);
+    return iswprint(character) && !reorders;
+}
+
+void append_printable(struct span bytes, struct buffer *out)
+{
+    for (size_t at = 0; at < bytes.size;) {
+        size_t size = 0;
+        while (at + size < bytes.size && bytes.data[at + size] >= ' ' &&
+               bytes.data[at + size] <= '~')
+            size++;
+        wchar_t character = ' ';
+        if (!size)
+            size = mbrtowc(&character, (const char *)bytes.data + at, bytes.size - at,
+                           &(mbstate_t){0});
+        if (size && size <= bytes.size - at && is_printable((uint32_t)character)) {
+            buffer_append(out, span_slice(bytes, at, size));
+            at += size;
+        } else {
+            buffer_format(out, "\\%03o", bytes.data[at++]);
+        }
+    }
+}
+
+char *arena_printable(struct arena *arena, struct span bytes)
+{
+    AUTO_BUFFER text = {0};
+    append_printable(bytes, &text);
+    return arena_text(arena, buffer_span(&text));
+}
+
+char *arena_printable_string(struct arena *arena, const char *text)
+{
+    return text ? arena_printable(arena, span_of_string(text)) : NULL;
+}

@@ -1,0 +1,14 @@
+/* Untrusted bytes as text that is safe on a terminal, in JSON and in the journal. The program must
+ * have set a UTF-8 locale. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/buffer.h"
+
+/* Appends the bytes, with each that is no part of a printable character as an octal escape. */
+void append_printable(struct span bytes, struct buffer *out);
+char *arena_printable(struct arena *arena, struct span bytes);
+/* NULL stays NULL. */
+char *arena_printable_string(struct arena *arena, const char *text);
+/* Unlike iswprint, false for the marks that make a terminal reorder a line. */
+bool is_printable(uint32_t character);
