@@ -1,0 +1,53 @@
+# The demo, the tests, the benchmarks and the linters; docs/testing.md describes them.
+
+TEST_PACKAGES := bats binutils clang dwz elfutils gdb jq libc6-dbg libcmocka-dev lld mold python3 \
+	time
+TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
+
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+UNIT_SUPPORT := $(filter-out %_test.o,$(UNIT_OBJECTS))
+UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(UNIT_SOURCES)))
+
+.PHONY: demo test test-programs bench lint lint-format lint-tidy lint-shell lint-python
+
+demo: $(BUILD)/fastbt
+	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
+
+test: $(BUILD)/fastbt $(UNIT_PROGRAMS)
+	@BUILD=$(BUILD) tests/run $(TESTS)
+
+test-programs: $(UNIT_PROGRAMS) $(BUILD)/inflate_floor
+
+$(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libfastbt.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(PROJECT_LIBS) -lcmocka -ldw -lelf $(LDLIBS)
+
+bench: $(BUILD)/fastbt $(BUILD)/inflate_floor
+	@tests/bench/run.py --build $(BUILD) $(ONLY)
+
+$(BUILD)/inflate_floor: $(BUILD)/obj/tests/bench/inflate_floor.o
+	$(LINK) -o $@ $^ -lisal -lelf $(LDLIBS)
+
+project_files = $(sort $(shell find core dwarf index cmd tests -name '$(1)'))
+TIDY_TARGETS := $(addprefix lint-tidy/,$(call project_files,*.c))
+SHELL_SCRIPTS = $(shell grep -rlE '^(.!.*(bash|bats|/sh)|. shellcheck shell=.*)$$' .ci cmd tests)
+
+lint: lint-format lint-tidy lint-shell lint-python
+
+lint-format:
+	@clang-format --dry-run --Werror $(call project_files,*.[ch]) $(call project_files,*.cc)
+
+# One target for each file, so that `make -j` shares them out.
+.PHONY: $(TIDY_TARGETS)
+lint-tidy: $(TIDY_TARGETS)
+$(TIDY_TARGETS): lint-tidy/%:
+	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics
+
+lint-shell:
+	@shellcheck --external-sources $(SHELL_SCRIPTS)
+
+lint-python:
+	@flake8 tests
+
+-include $(UNIT_OBJECTS:.o=.d)

@@ -1,0 +1,122 @@
+"""What the files in rows/ use: inputs, measurements, and the rows of the table."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+# What makes fastbt do all of its work in every run.
+COLD_ARGUMENTS: list[str] = []
+
+MOST_RUNS = 7
+SECONDS_PER_COMMAND = 6.0
+MEGABYTE = 1e6
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    name: str
+    seconds: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    ours: str
+    peer: str
+    ratio: str
+    target: str
+    passed: bool | None  # None without a target
+
+
+def time_row(work: str, ours: Measurement, peer: Measurement, ratio: str, target: str,
+             passed: bool | None) -> Row:
+    return Row(work, f"{ours.seconds * 1000:,.1f} ms",
+               f"{peer.seconds * 1000:,.1f} ms, {peer.name}", ratio, target, passed)
+
+
+def faster(work: str, ours: Measurement, peer: Measurement, times: float | None = None) -> Row:
+    ratio = peer.seconds / ours.seconds
+    target, passed = (f"at least {times:g}x", ratio >= times) if times else ("", None)
+    return time_row(work, ours, peer, f"{ratio:.1f}x faster", target, passed)
+
+
+def within(work: str, ours: Measurement, peer: Measurement, times: float) -> Row:
+    ratio = ours.seconds / peer.seconds
+    return time_row(work, ours, peer, f"{ratio:.2f}x the time", f"at most {times:g}x",
+                    ratio <= times)
+
+
+def memory(work: str, ours: Measurement, peer: Measurement, megabytes: float) -> Row:
+    return Row(work, f"{ours.megabytes:,.0f} MB", f"{peer.megabytes:,.0f} MB, {peer.name}",
+               f"{ours.megabytes / peer.megabytes:.2f}x the memory",
+               f"at most {megabytes:,.0f} MB", ours.megabytes <= megabytes)
+
+
+def time_once(command: Command, statuses: Sequence[int]) -> float:
+    start = time.perf_counter()
+    result = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    seconds = time.perf_counter() - start
+    if result.returncode not in statuses:
+        sys.exit(f"{shlex.join(map(str, command))}: status {result.returncode}\n"
+                 + result.stderr.decode(errors="replace"))
+    return seconds
+
+
+def measure(name: str, command: Command, statuses: Sequence[int] = (0,)) -> Measurement:
+    """The best time of a few runs, after one that warms the page cache and gives peak memory."""
+    # A direct child would start with Python's own peak, so GNU time stands between.
+    with tempfile.NamedTemporaryFile("r") as usage:
+        time_once(["time", "--quiet", "--format=%M", "--output", usage.name, *command], statuses)
+        megabytes = int(usage.read()) * 1024 / MEGABYTE
+    times: list[float] = []
+    while len(times) < MOST_RUNS and sum(times) < SECONDS_PER_COMMAND:
+        times.append(time_once(command, statuses))
+    return Measurement(name, min(times), megabytes)
+
+
+@dataclass(frozen=True)
+class Bench:
+    build: Path
+    inputs: Path
+
+    def crash(self, recipe: str, *arguments: int) -> Path:
+        """The directory with the `core` and `prog` of a script in recipes/, made only once."""
+        words = [str(argument) for argument in arguments]
+        directory = self.inputs / "-".join([recipe, *words])
+        if not (directory / "finished").exists():
+            print(f"making {directory}", file=sys.stderr)
+            shutil.rmtree(directory, ignore_errors=True)
+            directory.mkdir(parents=True)
+            script = Path(__file__).resolve().with_name("recipes") / recipe
+            if subprocess.run([script, *words], cwd=directory).returncode != 0:
+                sys.exit(f"{script} failed")
+            (directory / "finished").touch()
+            # Writing a large core back to disk would disturb the first measurement.
+            os.sync()
+        return directory
+
+    def cold_command(self, crash: Path, debug: str = "debug") -> Command:
+        return [self.build / "fastbt", *COLD_ARGUMENTS, "--debug-dir", crash / debug,
+                crash / "core", crash / "prog"]
+
+    def cold(self, crash: Path, debug: str = "debug", name: str = "fastbt") -> Measurement:
+        return measure(name, self.cold_command(crash, debug))
+
+
+def eu_stack(crash: Path, debug: str = "debug") -> Measurement:
+    command: Command = [
+        "eu-stack", "-s", "-i", "-n", "0", f"--debuginfo-path={crash / debug}:/usr/lib/debug",
+        "--core", crash / "core", "--executable", crash / "prog",
+    ]
+    # Status 1 only means that some thread's stack ended early.
+    return measure("eu-stack", command, statuses=(0, 1))

@@ -1,0 +1,37 @@
+"""Many threads, libraries or frames, with no cache."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import Bench, Row, eu_stack, faster, memory, within
+
+MOST_MEGABYTES = 200
+
+
+def against_eu_stack(bench: Bench, work: str, crash: Path, times: float) -> Iterator[Row]:
+    ours, peer = bench.cold(crash), eu_stack(crash)
+    yield faster(work, ours, peer, times)
+    yield memory(work, ours, peer, MOST_MEGABYTES)
+
+
+def against_a_tenth(bench: Bench, work: str, recipe: str, size: int) -> Iterator[Row]:
+    whole, part = bench.crash(recipe, size), bench.crash(recipe, size // 10)
+    ours, tenth = bench.cold(whole), bench.cold(part, name="a tenth the size")
+    yield within(work, ours, tenth, 12)
+    yield memory(work, ours, tenth, MOST_MEGABYTES)
+
+
+def bench_threads(bench: Bench) -> Iterator[Row]:
+    return against_eu_stack(bench, "1,000 threads", bench.crash("threads", 1000), 20)
+
+
+def bench_libraries(bench: Bench) -> Iterator[Row]:
+    return against_eu_stack(bench, "500 libraries", bench.crash("libraries", 500), 2)
+
+
+def bench_threads_growth(bench: Bench) -> Iterator[Row]:
+    return against_a_tenth(bench, "10,000 threads", "threads", 10000)
+
+
+def bench_overflow_growth(bench: Bench) -> Iterator[Row]:
+    return against_a_tenth(bench, "262,000-frame overflow", "overflow", 8 << 20)

@@ -1,0 +1,61 @@
+#!/usr/bin/python3
+"""Measures fastbt beside its peers, and exits 1 if a target is missed."""
+
+import argparse
+import importlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from harness import Bench, Row
+
+LAYOUT = "{:<28} {:>11}  {:<30} {:<19} {:<16} {}"
+VERDICTS = {True: "pass", False: "MISS", None: ""}
+
+Benchmark = Callable[[Bench], Iterator[Row]]
+
+
+def find_benchmarks() -> dict[str, Benchmark]:
+    """Each function `bench_NAME` in a file of rows/ is the benchmark NAME."""
+    files = sorted(Path(__file__).with_name("rows").glob("*.py"))
+    return {
+        name.removeprefix("bench_"): function
+        for file in files
+        for name, function in vars(importlib.import_module(f"rows.{file.stem}")).items()
+        if name.startswith("bench_")
+    }
+
+
+def print_table(bench: Bench, benchmarks: list[Benchmark]) -> bool:
+    """Prints each row once it is measured, and returns whether all targets were met."""
+    print(LAYOUT.format("work", "fastbt", "peer", "ratio", "target", "").rstrip(), flush=True)
+    verdicts = []
+    for row in (row for benchmark in benchmarks for row in benchmark(bench)):
+        cells = row.work, row.ours, row.peer, row.ratio, row.target, VERDICTS[row.passed]
+        print(LAYOUT.format(*cells).rstrip(), flush=True)
+        verdicts.append(row.passed)
+    return False not in verdicts
+
+
+def main() -> int:
+    benchmarks = find_benchmarks()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="where fastbt is")
+    parser.add_argument("only", nargs="*", help="run the benchmarks with one of these in its name")
+    options = parser.parse_args()
+    for word in options.only:
+        if not any(word in name for name in benchmarks):
+            parser.error(f"no benchmark matches {word}; there are: {', '.join(benchmarks)}")
+
+    inputs = Path(os.environ.get("BENCH_DIR") or options.build / "bench")
+    chosen = [benchmark for name, benchmark in benchmarks.items()
+              if any(word in name for word in options.only or [""])]
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.update(DEBUGINFOD_URLS="", XDG_CACHE_HOME=cache)
+        return int(not print_table(Bench(options.build.resolve(), inputs.resolve()), chosen))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

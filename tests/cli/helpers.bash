@@ -1,0 +1,136 @@
+# shellcheck shell=bash
+# Loaded by every test file. Each test starts in an empty directory of its own.
+
+bats_require_minimum_version 1.5.0
+# shellcheck source=tests/tools/crash.sh
+source "$BATS_TEST_DIRNAME/../tools/crash.sh"
+
+FASTBT=$(realpath -m "${BUILD:-$BATS_TEST_DIRNAME/../../build}")/fastbt
+
+# Add --arguments to compare argument lists with gdb's.
+COMPARE_OPTIONS=()
+
+# The stack of chain.c, and the part of sample.c's below its signal handler.
+# shellcheck disable=SC2034
+CHAIN='put_cell store_row serve main' SAMPLE='put_cell put_row store deliver relay'
+
+# What `run --separate-stderr` sets.
+status=0 output='' stderr=''
+
+setup() {
+    export DEBUGINFOD_URLS='' LC_ALL=C.UTF-8 XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+    unset NO_COLOR
+    mkdir "$BATS_TEST_TMPDIR/work" && cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+# fail LINE...
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# assert_equal ACTUAL EXPECTED
+assert_equal() {
+    [[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1"
+}
+
+# assert_contains TEXT PART
+assert_contains() {
+    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+# refute_contains TEXT PART
+refute_contains() {
+    [[ $1 != *"$2"* ]] || fail "did not expect: $2" "in: $1"
+}
+
+# assert_matches TEXT REGEX: some line of TEXT matches the extended regular expression.
+assert_matches() {
+    grep -Eq -- "$2" <<<"$1" || fail "expected a line matching: $2" "in: $1"
+}
+
+# assert_section FILE NAME, refute_section FILE NAME: prove that an input is what a test needs.
+assert_section() {
+    assert_contains "$(readelf --wide --sections "$1" 2>&1)" " $2 "
+}
+
+refute_section() {
+    refute_contains "$(readelf --wide --sections "$1" 2>&1)" " $2 "
+}
+
+# run_fastbt STATUS [ARGUMENT...]: sets $output and $stderr, and checks the exit status.
+run_fastbt() {
+    run --separate-stderr "$FASTBT" "${@:2}"
+    [[ $status == "$1" ]] || fail "fastbt ${*:2}: status $status, not $1" "$output" "$stderr"
+}
+
+# json FILTER: applies a jq filter to $output.
+json() {
+    jq --raw-output --compact-output "$1" <<<"$output"
+}
+
+# assert_json FILTER EXPECTED
+assert_json() {
+    assert_equal "$(json "$1")" "$2"
+}
+
+# The crashing thread's function names in the text report in $output, on one line.
+crashed_functions() {
+    sed -En '/^Thread 1 /,/^$/ s/^#[0-9]+ +(0x\w+ in )?([^ ]+) \(.*/\2/p' <<<"$output" |
+        paste -s -d ' '
+}
+
+# assert_stack FUNCTIONS [ARGUMENT...]: a clean answer, whose crashing thread has just these.
+assert_stack() {
+    run_fastbt 0 "${@:2}" core prog
+    assert_equal "$(crashed_functions)" "$1"
+}
+
+# assert_like_gdb [OPTION...]: a clean answer for ./core and ./prog, with the same text as gdb's.
+assert_like_gdb() {
+    run_fastbt 0 "$@" core prog
+    "$TOOLS/compare_with_gdb.py" "${COMPARE_OPTIONS[@]}" "$@" core prog <<<"$output"
+}
+
+# assert_refused FILE CAUSE ARGUMENT...: no answer, and one line with the file and the cause (a
+# regular expression, in any case).
+assert_refused() {
+    run_fastbt 1 "${@:3}"
+    assert_equal "$output" ''
+    assert_equal "$(wc -l <<<"$stderr")" 1
+    assert_contains "$stderr" "$1"
+    assert_matches "${stderr,,}" "$2"
+}
+
+# crash_chain [FLAG...], crash_sample COMPILER SOURCE [FLAG...]: build and crash in one step.
+crash_chain() {
+    build gcc chain.c "$@" && crash ./prog
+}
+
+crash_sample() {
+    build_sample "$@" && crash ./prog
+}
+
+# assert_like_gdb_with_each_linker COMPILER SOURCE [FLAG...]
+assert_like_gdb_with_each_linker() {
+    local linker
+    compile_sample "$@"
+    for linker in bfd gold lld mold; do
+        echo "linked by $linker"
+        link_sample "$1" -fuse-ld="$linker"
+        crash ./prog
+        assert_like_gdb
+    done
+}
+
+# split_debug FILE DEBUG_FILE: moves FILE's DWARF and symbols to DEBUG_FILE.
+split_debug() {
+    mkdir -p "$(dirname "$2")"
+    objcopy --only-keep-debug "$1" "$2"
+    strip "$1"
+}
+
+# patch_bytes FILE OFFSET BYTES: overwrites part of FILE; BYTES may hold printf's escapes.
+patch_bytes() {
+    printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
