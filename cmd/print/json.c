@@ -102,7 +102,7 @@ static json_t *frame_json(const struct report *report, const struct frame *frame
         json_address(frame->pc), "function", spot->function, "file", spot->file, "line",
         spot->file ? json_integer(spot->line) : NULL, "module", spot->module, "inline",
         frame->kind == FRAME_INLINE, "kind", kinds[frame->kind], "found_by",
-        frame->is_deduced ? "call-site" : methods[frame->found_by], "guess",
+        frame->kind == FRAME_TAIL_CALL ? "call-site" : methods[frame->found_by], "guess",
         frame->found_by == FOUND_BY_SCAN, "one_of_several", spot->is_one_of_several, "arguments",
         report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL, "locals",
         report->has_locals ? variables_json(frame, frame->argument_count, frame->local_count)

@@ -18,6 +18,12 @@ static void add_tail_calls(struct reporter *reporter, const struct machine_frame
                    (struct activation){site_at(reporter, *pc, true), *pc, caller, true});
 }
 
+/* For a tail call gdb shows only the innermost function, even an inlined one. */
+static size_t shown_levels(const struct activation *activation)
+{
+    return activation->is_tail_call ? 1 : MAX(activation->site->level_count, 1);
+}
+
 /* Returns how many frames they make. */
 static size_t list_activations(struct reporter *reporter, const struct stack *stack,
                                struct report_thread *thread)
@@ -43,7 +49,7 @@ static size_t list_activations(struct reporter *reporter, const struct stack *st
             each[1].machine->found_by != FOUND_BY_SCAN)
             each->site =
                 site_as_called(reporter, each->site, each[1].site, !each->machine->was_running);
-        frame_count += MAX(each->site->level_count, 1);
+        frame_count += shown_levels(each);
     }
     return frame_count;
 }
@@ -53,7 +59,7 @@ static struct frame frame_of(struct reporter *reporter, const struct activation 
 {
     const struct site *site = activation->site;
     struct frame frame = {activation->pc, .found_by = activation->machine->found_by,
-                          .is_deduced = activation->is_tail_call,
+
                           .pc_was_signed =
                               activation->machine->pc_was_signed && !activation->is_tail_call};
     if (!site->level_count) {
@@ -62,9 +68,9 @@ static struct frame frame_of(struct reporter *reporter, const struct activation 
         return frame;
     }
     frame.spot = &site->levels[level].spot;
-    frame.kind = level + 1 < site->level_count ? FRAME_INLINE
-                 : activation->is_tail_call    ? FRAME_TAIL_CALL
-                                               : FRAME_NORMAL;
+    frame.kind = activation->is_tail_call        ? FRAME_TAIL_CALL
+                 : level + 1 < site->level_count ? FRAME_INLINE
+                                                 : FRAME_NORMAL;
     return frame;
 }
 
@@ -78,7 +84,7 @@ void add_frames(struct reporter *reporter, const struct stack *stack, struct rep
     /* From the outside in, because a value on entry may be the caller's value on entry. */
     for (size_t number = reporter->activations.count; number--;) {
         const struct activation *activation = &reporter->activations.items[number];
-        for (size_t level = MAX(activation->site->level_count, 1); level--;) {
+        for (size_t level = shown_levels(activation); level--;) {
             if (--left >= count)
                 continue;
             struct frame *frame = &out->frames.items[left];

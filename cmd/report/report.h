@@ -45,7 +45,6 @@ struct frame {
     uint32_t argument_count, local_count;
     enum frame_kind kind : 8;
     enum found_by found_by : 8;
-    bool is_deduced; /* from call sites, rather than found on the stack */
     bool pc_was_signed;
 };
 

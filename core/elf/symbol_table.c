@@ -1,5 +1,7 @@
 #include "core/elf/symbols.h"
 
+enum { OLD_VERSION = 0x8000 };
+
 static size_t entry_size(const struct elf_file *elf)
 {
     return elf->header.word_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
@@ -108,7 +110,8 @@ static bool defines(const struct symbol_table *table, uint32_t number, const cha
                     struct symbol *out)
 {
     const struct symbol symbol = symbol_table_get(table, number);
-    if (symbol.section == SHN_UNDEF || strcmp(symbol.name, name) != 0)
+    if (symbol.section == SHN_UNDEF || strcmp(symbol.name, name) != 0 ||
+        span_element(dynamic_table(table->elf, DT_VERSYM), number, 2) & OLD_VERSION)
         return false;
     *out = symbol;
     return true;

@@ -46,12 +46,12 @@ void unit_functions_list_all(struct unit_functions *functions)
 
 static const struct function_range *find(const struct unit_functions *functions, uint64_t address)
 {
-    const struct function_range *found = NULL, *items = functions->items.items;
+    const struct function_range *items = functions->items.items;
     const size_t below = array_count_up_to(&functions->items, address);
     for (size_t i = below; i-- && items[i].range.start == items[below - 1].range.start;)
         if (address < items[i].range.end)
-            found = &items[i];
-    return found;
+            return &items[i];
+    return NULL;
 }
 
 const struct function_range *unit_function_at(struct unit_functions *functions, uint64_t address,

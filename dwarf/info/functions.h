@@ -20,6 +20,7 @@ struct unit_functions {
 
 void unit_functions_deinit(struct unit_functions *functions);
 void unit_functions_list_all(struct unit_functions *functions);
-/* The first of those that have the address. If there is none, `gap` is narrowed to lie between. */
+/* Of those that have the address, the last, as in gdb. If there is none, `gap` is narrowed to lie
+ * between. */
 const struct function_range *unit_function_at(struct unit_functions *functions, uint64_t address,
                                               struct range *gap);

@@ -7,9 +7,14 @@ struct callee {
     uint64_t address;
 };
 
-static bool is_only_declared(const struct die *function)
+/* gdb does not follow a call from C++ to a function that is declared without a linkage name, and
+ * so neither do we: the frames and values that result would not be in its text. */
+static bool is_found_by_name(const struct builder *builder, const struct die *function)
 {
     struct die storage;
+    if (language_is_cxx(builder->unit->language) &&
+        !die_inherit(function, AT_LINKAGE_NAME, &storage))
+        return false;
     return die_inherit(function, AT_DECLARATION, &storage) &&
            !die_inherit(function, AT_SPECIFICATION, &storage);
 }
@@ -28,7 +33,7 @@ static struct callee callee_of(struct builder *builder, const struct die *site)
     if (builder->ranges.count) {
         callee->flags = CALL_TO_ADDRESS | (builder->ranges.count > 1 ? CALL_TO_SPLIT : 0);
         callee->address = builder->ranges.items[0].start;
-    } else if (is_only_declared(&function)) {
+    } else if (is_found_by_name(builder, &function)) {
         callee->flags = CALL_BY_NAME;
     }
     map_put_pointer(&builder->callees, key, callee);

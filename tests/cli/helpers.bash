@@ -7,8 +7,7 @@ source "$BATS_TEST_DIRNAME/../tools/crash.sh"
 
 FASTBT=$(realpath -m "${BUILD:-$BATS_TEST_DIRNAME/../../build}")/fastbt
 
-# Add --arguments to compare argument lists with gdb's.
-COMPARE_OPTIONS=()
+COMPARE_OPTIONS=(--arguments)
 
 # The stack of chain.c, and the part of sample.c's below its signal handler.
 # shellcheck disable=SC2034
