@@ -91,7 +91,8 @@ static void append_prefix(struct parents *parents, const struct die *die, int bu
                           struct buffer *out)
 {
     struct die declaration, parent;
-    if (die_follow_origin(die, &declaration))
+    const struct die *specified = die_inherit(die, AT_SPECIFICATION, &declaration);
+    if (die_follow_origin(specified ?: die, &declaration))
         die = &declaration;
     if (!budget || !find_parent(parents, die, &parent) || parent.tag == DW_TAG_subprogram)
         return;

@@ -7,7 +7,7 @@ source "$BATS_TEST_DIRNAME/../tools/crash.sh"
 
 FASTBT=$(realpath -m "${BUILD:-$BATS_TEST_DIRNAME/../../build}")/fastbt
 
-COMPARE_OPTIONS=(--arguments)
+COMPARE_OPTIONS=()
 
 # The stack of chain.c, and the part of sample.c's below its signal handler.
 # shellcheck disable=SC2034
