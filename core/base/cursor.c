@@ -11,21 +11,6 @@ uint64_t cursor_odd_uint(struct cursor *in, uint64_t size)
     return value;
 }
 
-uint64_t cursor_long_leb(struct cursor *in, bool is_signed)
-{
-    uint64_t value = 0;
-    for (uint64_t shift = 0; in->at < in->end;) {
-        const uint8_t byte = *in->at++;
-        if (shift < 64)
-            value |= (uint64_t)(byte & 0x7f) << shift;
-        shift += 7;
-        if (byte < 0x80)
-            return is_signed && (byte & 0x40) && shift < 64 ? value | UINT64_MAX << shift : value;
-    }
-    cursor_fail(in);
-    return 0;
-}
-
 const char *cursor_string(struct cursor *in)
 {
     const uint8_t *nul = cursor_left(in) ? memchr(in->at, 0, cursor_left(in)) : NULL;

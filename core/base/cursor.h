@@ -119,7 +119,22 @@ static inline uint64_t cursor_u64(struct cursor *in)
 }
 
 uint64_t cursor_odd_uint(struct cursor *in, uint64_t size);
-uint64_t cursor_long_leb(struct cursor *in, bool is_signed);
+
+/* Inline like the rest, because a cursor whose address is taken has to live in memory. */
+static inline uint64_t cursor_long_leb(struct cursor *in, bool is_signed)
+{
+    uint64_t value = 0;
+    for (uint64_t shift = 0; in->at < in->end;) {
+        const uint8_t byte = *in->at++;
+        if (shift < 64)
+            value |= (uint64_t)(byte & 0x7f) << shift;
+        shift += 7;
+        if (byte < 0x80)
+            return is_signed && (byte & 0x40) && shift < 64 ? value | UINT64_MAX << shift : value;
+    }
+    cursor_fail(in);
+    return 0;
+}
 
 /* An integer whose size, up to 8 bytes, is known only at run time. */
 static inline uint64_t cursor_uint(struct cursor *in, uint64_t size)
@@ -131,6 +146,10 @@ static inline uint64_t cursor_uleb(struct cursor *in)
 {
     if (in->at < in->end && *in->at < 0x80)
         return *in->at++;
+    if (cursor_left(in) >= 2 && in->at[1] < 0x80) {
+        in->at += 2;
+        return (in->at[-2] & 0x7fU) | (uint64_t)in->at[-1] << 7;
+    }
     return cursor_long_leb(in, false);
 }
 
@@ -138,6 +157,8 @@ static inline int64_t cursor_sleb(struct cursor *in)
 {
     if (in->at < in->end && *in->at < 0x80)
         return (*in->at++ ^ 0x40) - 0x40;
+    if (cursor_left(in) >= 2 && in->at[1] < 0x80)
+        return (int64_t)(cursor_uleb(in) ^ 0x2000) - 0x2000;
     return (int64_t)cursor_long_leb(in, true);
 }
 

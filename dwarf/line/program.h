@@ -9,7 +9,8 @@ static inline struct line_registers line_initial_registers(const struct line_tab
         .file = 1, .line = 1, .is_statement = table->default_is_statement};
 }
 
-static inline void line_run_extended(struct cursor *program, struct line_registers *state)
+static inline __attribute__((always_inline)) void line_run_extended(struct cursor *program,
+                                                                    struct line_registers *state)
 {
     struct cursor in = cursor_over(cursor_block(program));
     const uint8_t opcode = cursor_u8(&in);
@@ -35,6 +36,11 @@ line_next_row(const struct line_table *table, struct cursor *in, struct line_reg
             state->line += (uint32_t)table->line_steps[opcode];
             return true;
         }
+        /* The commonest, spared the jump table. */
+        if (opcode == DW_LNS_set_column) {
+            cursor_uleb(in);
+            continue;
+        }
         switch (opcode) {
         case 0:
             line_run_extended(in, state);
@@ -51,9 +57,6 @@ line_next_row(const struct line_table *table, struct cursor *in, struct line_reg
             break;
         case DW_LNS_set_file:
             state->file = (uint32_t)cursor_uleb(in);
-            break;
-        case DW_LNS_set_column:
-            cursor_uleb(in);
             break;
         case DW_LNS_negate_stmt:
             state->is_statement ^= true;

@@ -91,6 +91,8 @@ static uint64_t read_sequence(struct line_table *table, uint32_t number, struct 
 static uint64_t distance_from(const struct line_table *table, const struct line_segment *segment,
                               uint64_t line)
 {
+    if (!line)
+        return segment->number;
     const uint32_t first = table->snapshots.items[segment->number].first_of_sequence;
     struct cursor in = cursor_at(table->program, table->snapshots.items[first].offset);
     struct line_registers state = line_initial_registers(table);
@@ -116,8 +118,11 @@ static const struct line_segment *segment_at(const struct line_table *table, uin
 void line_table_rows(struct line_table *table, struct range range, uint64_t declared_line,
                      line_row_array *out)
 {
-    line_table_segment(table);
+    if (declared_line)
+        line_table_segment(table, 0);
     while (range.start < range.end) {
+        if (!segment_at(table, range.start, 0))
+            line_table_segment(table, range.start);
         const struct line_segment *segment = segment_at(table, range.start, declared_line);
         const uint64_t reached = segment ? read_sequence(table, segment->number, range, out) : 0;
         if (reached > range.start) {

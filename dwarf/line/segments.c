@@ -14,8 +14,10 @@ static bool add_segment(struct line_table *table, struct cursor *in, struct line
         starts_sequence ? number : array_last(&table->snapshots)->first_of_sequence};
     struct cursor program = *in;
     struct line_registers row = *state;
-    if (!line_next_row(table, &program, &row))
+    if (!line_next_row(table, &program, &row)) {
+        *in = program;
         return false;
+    }
     const uint64_t start = starts_sequence ? row.address : state->address;
     for (int count = 1; count < ROWS_PER_SEGMENT && !row.ends_sequence; count++)
         if (!line_next_row(table, &program, &row))
@@ -34,21 +36,25 @@ static bool add_segment(struct line_table *table, struct cursor *in, struct line
     return true;
 }
 
-void line_table_segment(struct line_table *table)
+static void sort_segments(struct line_table *table)
 {
-    if (table->is_segmented)
-        return;
-    table->is_segmented = true;
-    struct cursor in = cursor_over(table->program);
-    struct line_registers state = {.ends_sequence = true};
-    bool is_live = false;
-    while (add_segment(table, &in, &state, &is_live))
-        continue;
-    if (in.failed)
-        section_damage(table->unit->file->line, table->unit->line_offset,
-                       "a line program is cut short", "used the rows before that");
     array_sort_by_key(&table->segments);
     uint64_t reach = 0;
     array_each (segment, &table->segments)
         segment->reach = reach = MAX(reach, segment->range.end);
+}
+
+void line_table_segment(struct line_table *table, uint64_t address)
+{
+    const size_t count_before = table->segments.count;
+    /* Going at least twice as far each time keeps the sorting linear. */
+    bool found = false;
+    while (!(found && table->segments.count >= 2 * count_before) &&
+           add_segment(table, &table->unread, &table->state, &table->sequence_is_live))
+        found |= table->segments.count && range_holds(array_last(&table->segments)->range, address);
+    if (table->unread.failed)
+        section_damage(table->unit->file->line, table->unit->line_offset,
+                       "a line program is cut short", "used the rows before that");
+    if (table->segments.count != count_before)
+        sort_segments(table);
 }

@@ -103,8 +103,11 @@ void line_table_init(struct line_table *table, struct unit *unit)
     if (die_read_root(owner, &root))
         table->unit_directory = die_string(&root, AT_COMP_DIR);
     struct section *section = owner->file->line;
-    if (!owner->has_lines || !section || read_header(table, section, owner->line_offset))
+    table->state.ends_sequence = true;
+    if (!owner->has_lines || !section || read_header(table, section, owner->line_offset)) {
+        table->unread = cursor_over(table->program);
         return;
+    }
     section_damage(section, owner->line_offset, "bad line table header",
                    "left out that unit's files and lines");
     table->program = (struct span){0};

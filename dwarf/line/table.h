@@ -45,7 +45,10 @@ struct line_table {
     uint16_t address_steps[UINT8_MAX + 1]; /* of each special opcode */
     int16_t line_steps[UINT8_MAX + 1];
 
-    bool is_segmented;
+    /* The pass goes only as far as has been needed. */
+    struct cursor unread;
+    struct line_registers state;
+    bool sequence_is_live;
     ARRAY(struct line_snapshot) snapshots;
     ARRAY(struct line_segment) segments; /* of live code, by address */
     uint64_t sequence_count, discarded_sequence_count;
@@ -78,8 +81,9 @@ bool line_file_paths(const struct line_table *table, uint64_t file, struct buffe
 /* The same number for files with the same path. */
 uint32_t line_file_identity(struct line_table *table, uint32_t file);
 
-void line_table_segment(struct line_table *table);
+/* Goes on with the pass until a segment has the address; to the end, for 0. */
+void line_table_segment(struct line_table *table, uint64_t address);
 /* Appends the rows of a range. Where folded functions each left a sequence there, it takes the one
- * that starts nearest `declared_line`. */
+ * that starts nearest `declared_line`; or the first, if that is 0. */
 void line_table_rows(struct line_table *table, struct range range, uint64_t declared_line,
                      line_row_array *out);

@@ -77,7 +77,8 @@ static void write_record(struct builder *builder, const struct die *function, ui
                          range_array *ranges, struct buffer *out)
 {
     struct die storage;
-    const struct die *declared = function ? die_inherit(function, AT_DECL_LINE, &storage) : NULL;
+    const struct die *declared =
+        flags & RECORD_IS_FOLDED ? die_inherit(function, AT_DECL_LINE, &storage) : NULL;
     builder->entry = ranges->items[0].start;
     builder->call_sites.size = builder->definitions.count = 0;
     ranges_normalize(ranges);
