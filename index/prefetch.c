@@ -69,6 +69,20 @@ static void inflate_alongside(const struct dwarf_file *file, uint64_t unit_offse
             section_advance(others[i], (uint64_t)(share * (double)others[i]->size));
 }
 
+/* Each fault maps far more than was asked for. Other threads are at units further on. */
+static void drop_pages(struct dwarf_file *file, uint64_t unit_offset, bool shared_too)
+{
+    const struct unit *unit = unit_at(&file->info, unit_offset);
+    if (!unit)
+        return;
+    section_drop_pages(file->info.section, unit->offset, unit->end - unit->offset);
+    if (!shared_too)
+        return;
+    section_drop_pages(file->line, 0, unit->line_offset);
+    section_drop_pages(file->str, 0, UINT64_MAX);
+    section_drop_pages(file->loclists ?: file->loc, 0, UINT64_MAX);
+}
+
 static void run_job(void *context, size_t number)
 {
     const struct plan *plan = context;
@@ -85,6 +99,8 @@ static void run_job(void *context, size_t number)
             !index_knows(job->index, *address))
             index_build(job->index, unit, *address);
     }
+    if (job->addresses.count)
+        drop_pages(&dwarf->main, job->unit_offset, number % 4 == 3);
 }
 
 void index_prefetch(index_request_array *requests)

@@ -88,7 +88,8 @@ void text_frame_body(const struct text_writer *writer, const struct frame *frame
     if (spot->file) {
         buffer_string(out, " at ");
         append_colored(writer, FILE_COLOR, spot->file);
-        buffer_format(out, ":%" PRIu32, spot->line);
+        buffer_byte(out, ':');
+        buffer_decimal(out, spot->line);
     }
     if (spot->library && frame->kind != FRAME_SIGNAL && (!spot->file || !spot->function)) {
         buffer_string(out, " from ");
@@ -114,7 +115,9 @@ static void append_locals(const struct text_writer *writer, const struct frame *
 
 void text_frame(const struct text_writer *writer, const struct frame *frame, size_t level)
 {
-    buffer_format(writer->out, "#%-2zu ", level);
+    buffer_byte(writer->out, '#');
+    buffer_decimal(writer->out, level);
+    buffer_string(writer->out, level < 10 ? "  " : " ");
     text_frame_body(writer, frame);
     buffer_byte(writer->out, '\n');
     if (writer->report->has_locals)

@@ -1,4 +1,5 @@
 #include "cmd/report/reporter.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 
 static void describe_process(const struct process *process, struct report *report)
@@ -16,6 +17,49 @@ static void describe_process(const struct process *process, struct report *repor
 static bool is_wanted(const struct reporter *reporter, size_t thread)
 {
     return !reporter->options->only_thread || reporter->options->only_thread == thread + 1;
+}
+
+struct unwinding {
+    struct reporter *reporter;
+    struct stack *stacks;
+    struct section *wanted_next;
+    _Atomic bool is_done;
+};
+
+static void unwind_or_inflate(void *context, size_t job)
+{
+    struct unwinding *work = context;
+    const struct process *process = work->reporter->process;
+    if (job) {
+        for (uint64_t at = 0; !work->is_done && at < work->wanted_next->size; at += 64 << 10)
+            section_advance(work->wanted_next, at);
+        return;
+    }
+    for (size_t i = 0; i < process->notes.threads.count; i++) {
+        const struct registers registers =
+            thread_registers(&process->notes.threads.items[i], process->arch);
+        if (is_wanted(work->reporter, i))
+            unwind_stack(&work->reporter->unwinder, &registers, &work->stacks[i]);
+    }
+    work->is_done = true;
+}
+
+/* Many threads take a while, and wait in the same library. Meanwhile its DWARF can be inflated. */
+static void unwind_threads(struct reporter *reporter, struct stack *stacks)
+{
+    enum { MANY_THREADS = 100 };
+    struct process *process = reporter->process;
+    struct unwinding work = {reporter, stacks, .wanted_next = NULL};
+    if (process->notes.threads.count >= MANY_THREADS) {
+        const uint64_t pc = thread_registers(array_last(&process->notes.threads), process->arch)
+                                .value[process->arch->pc];
+        struct module *module = process_module_at(process, pc);
+        struct index *index = reporter_index(reporter, module);
+        if (index && !index_knows(index, pc - module->bias) && index_dwarf(index) &&
+            index->dwarf->main.info.section->inflater)
+            work.wanted_next = index->dwarf->main.info.section;
+    }
+    parallel_for(work.wanted_next ? 2 : 1, unwind_or_inflate, &work);
 }
 
 static void prefetch(struct reporter *reporter, const struct stack *stacks)
@@ -85,12 +129,7 @@ void report_build(struct crash *crash, const struct report_options *options, str
     double since = clock_milliseconds();
     const size_t count = process->notes.threads.count;
     AUTO_FREE struct stack *stacks = allocate_zeroed(count, sizeof *stacks);
-    for (size_t i = 0; i < count; i++) {
-        const struct registers registers =
-            thread_registers(&process->notes.threads.items[i], process->arch);
-        if (is_wanted(&reporter, i))
-            unwind_stack(&reporter.unwinder, &registers, &stacks[i]);
-    }
+    unwind_threads(&reporter, stacks);
     diag_phase(diag, "unwinding", &since);
     prefetch(&reporter, stacks);
     diag_phase(diag, "function records", &since);

@@ -23,9 +23,12 @@
         (array)->count++;                                                                          \
     } while (0)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here. */
 #define array_each(item, array)                                                                    \
     for (__typeof__(*(array)->items) *item = (array)->items;                                       \
          (item) && (item) < (array)->items + (array)->count; (item)++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 

@@ -80,6 +80,16 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
+void buffer_decimal(struct buffer *buffer, uint64_t value)
+{
+    uint8_t digits[20];
+    size_t first = sizeof digits;
+    do
+        digits[--first] = (uint8_t)('0' + value % 10);
+    while (value /= 10);
+    buffer_append(buffer, (struct span){digits + first, sizeof digits - first});
+}
+
 void buffer_hex(struct buffer *buffer, struct span bytes)
 {
     for (size_t i = 0; i < bytes.size; i++)

@@ -74,6 +74,8 @@ void buffer_close_block(struct buffer *buffer, size_t opened);
 
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* For the hottest lines of output; several times faster than buffer_format. */
+void buffer_decimal(struct buffer *buffer, uint64_t value);
 void buffer_hex(struct buffer *buffer, struct span bytes);
 
 /* The contents as a string, valid until the next change. */

@@ -11,6 +11,7 @@ struct queue {
     size_t count;
     void (*job)(void *context, size_t number);
     void *context;
+    cpu_set_t allowed;
 };
 
 size_t processor_count(void)
@@ -27,14 +28,36 @@ static void *work(void *argument)
     return NULL;
 }
 
+static void *help(void *argument)
+{
+    struct queue *queue = argument;
+    sched_setaffinity(0, sizeof queue->allowed, &queue->allowed);
+    return work(queue);
+}
+
+/* Left to itself, the scheduler may start a thread behind us and move it milliseconds later. */
+static void start_elsewhere(pthread_attr_t *attributes, cpu_set_t others)
+{
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    pthread_attr_init(attributes);
+    pthread_attr_setaffinity_np(attributes, sizeof others, &others);
+}
+
 void parallel_for(size_t count, void (*job)(void *context, size_t number), void *context)
 {
     struct queue queue = {.count = count, .job = job, .context = context};
-    const size_t wanted = count > 1 ? MIN(count, processor_count()) - 1 : 0;
+    if (count < 2 || sched_getaffinity(0, sizeof queue.allowed, &queue.allowed)) {
+        work(&queue);
+        return;
+    }
+    const size_t wanted = MIN(count, (size_t)CPU_COUNT(&queue.allowed)) - 1;
     AUTO_FREE pthread_t *helpers = allocate_zeroed(wanted, sizeof *helpers);
+    pthread_attr_t attributes;
+    start_elsewhere(&attributes, queue.allowed);
     size_t started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, work, &queue) == 0)
+    while (started < wanted && pthread_create(&helpers[started], &attributes, help, &queue) == 0)
         started++;
+    pthread_attr_destroy(&attributes);
     work(&queue);
     while (started)
         pthread_join(helpers[--started], NULL);

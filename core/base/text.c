@@ -10,13 +10,18 @@ bool is_printable(uint32_t character)
     return iswprint(character) && !reorders;
 }
 
+static size_t plain_prefix(struct span bytes)
+{
+    size_t size = 0;
+    while (size < bytes.size && bytes.data[size] >= ' ' && bytes.data[size] <= '~')
+        size++;
+    return size;
+}
+
 void append_printable(struct span bytes, struct buffer *out)
 {
     for (size_t at = 0; at < bytes.size;) {
-        size_t size = 0;
-        while (at + size < bytes.size && bytes.data[at + size] >= ' ' &&
-               bytes.data[at + size] <= '~')
-            size++;
+        size_t size = plain_prefix(span_slice(bytes, at, UINT64_MAX));
         wchar_t character = ' ';
         if (!size)
             size = mbrtowc(&character, (const char *)bytes.data + at, bytes.size - at,
@@ -32,6 +37,8 @@ void append_printable(struct span bytes, struct buffer *out)
 
 char *arena_printable(struct arena *arena, struct span bytes)
 {
+    if (plain_prefix(bytes) == bytes.size)
+        return arena_text(arena, bytes);
     AUTO_BUFFER text = {0};
     append_printable(bytes, &text);
     return arena_text(arena, buffer_span(&text));

@@ -53,6 +53,28 @@ static uint32_t extended_segment_count(struct core_file *core)
     return (uint32_t)span_element(buffer_span(&info), 0, 4);
 }
 
+/* Most of a thread's notes are register sets that we never read, up to 11 KB of them. */
+static bool is_bulky(uint64_t type)
+{
+    return type == NT_X86_XSTATE || type == NT_ARM_SVE;
+}
+
+static void read_notes(struct core_file *core, uint64_t offset, uint64_t end)
+{
+    while (offset < end) {
+        uint8_t header[12] = {0};
+        const bool has_header = store_read(&core->store, offset, header, sizeof header) == READ_OK;
+        const struct span fields = {header, sizeof header};
+        const uint64_t size = sizeof header + roundup(span_element(fields, 0, 4), 4) +
+                              roundup(span_element(fields, 1, 4), 4);
+        if (size == sizeof header && has_header)
+            return;
+        if (!is_bulky(span_element(fields, 2, 4)) || size > end - offset)
+            append_stored(&core->store, offset, MIN(size, end - offset), &core->notes);
+        offset = has_header ? offset + size : end;
+    }
+}
+
 static void read_segments(struct core_file *core)
 {
     segment_array all = {0};
@@ -74,8 +96,8 @@ static void read_segments(struct core_file *core)
     array_each (segment, &all) {
         if (segment->type != PT_NOTE || segment->offset < read_up_to)
             continue;
-        append_stored(&core->store, segment->offset, segment->file_size, &core->notes);
         read_up_to = segment->offset + segment->file_size;
+        read_notes(core, segment->offset, read_up_to);
     }
     array_deinit(&all);
 }

@@ -13,7 +13,7 @@ struct core_file {
     struct elf_header header;
     const struct arch *arch;
     segment_array segments; /* the loadable ones, by address */
-    struct buffer notes;
+    struct buffer notes;    /* without the extended register sets */
     uint64_t promised_size; /* of the file, going by its segments */
     size_t last_found;
 };

@@ -2,12 +2,7 @@
 
 uint64_t process_resolve(struct process *process, struct module *from, const char *name)
 {
-    struct binary *own = from ? module_binary(process, from) : NULL;
     struct symbol symbol;
-    /* What a module defines and does not export cannot be interposed. */
-    if (own && !symbol_find_exported(&own->exported, name, &symbol) &&
-        symbols_named(binary_symbols(own), name, &symbol))
-        return symbol.address + from->bias;
     const module_array *order =
         process->link_order.count ? &process->link_order : &process->modules;
     array_each (module, order) {
@@ -15,7 +10,9 @@ uint64_t process_resolve(struct process *process, struct module *from, const cha
         if (binary && symbol_find_exported(&binary->exported, name, &symbol))
             return symbol.address + (*module)->bias;
     }
-    return 0;
+    struct binary *own = from ? module_binary(process, from) : NULL;
+    return own && symbols_named(binary_symbols(own), name, &symbol) ? symbol.address + from->bias
+                                                                    : 0;
 }
 
 /* glibc describes its structures for debuggers: a field's size, its count, then its offset. */

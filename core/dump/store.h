@@ -8,7 +8,7 @@
 
 enum read_status { READ_OK, READ_ABSENT, READ_NOT_KEPT };
 
-enum { STORE_PAGE_SIZE = 4096, STORE_CACHED_PAGES = 128 };
+enum { STORE_PAGE_SIZE = 4096, STORE_CACHED_PAGES = 61 };
 
 struct store {
     int descriptor;

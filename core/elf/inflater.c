@@ -9,7 +9,7 @@
 
 enum {
     CHUNK = 128 << 10,
-    KEEP_ALL_BELOW = 8 << 20,
+    KEEP_ALL_BELOW = 16 << 20,
     /* A checkpoint is 87 KB. Units are expected before they are read, so .debug_info seldom goes
      * back; strings and lists are read in no order. */
     CHUNKS_PER_INFO_CHECKPOINT = 16,

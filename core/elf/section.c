@@ -93,3 +93,10 @@ uint64_t section_inflated_size(struct section *section)
 {
     return section && section->inflater ? inflater_progress(section->inflater) : 0;
 }
+
+void section_drop_pages(struct section *section, uint64_t offset, uint64_t size)
+{
+    if (section && !section->inflater && section->elf->mapping.bytes.size &&
+        section->size >= 8 << 20)
+        file_drop_pages(span_slice(section->stored, offset, size));
+}

@@ -51,6 +51,8 @@ const char *section_string(struct section *section, uint64_t offset);
 void section_expect(struct section *section, struct range range);
 /* Inflates as far as `offset` now. */
 void section_advance(struct section *section, uint64_t offset);
+/* Takes part of a large plain section out of our resident set. It comes back if it is read. */
+void section_drop_pages(struct section *section, uint64_t offset, uint64_t size);
 /* How far it has been inflated; 0 for a plain section. */
 uint64_t section_inflated_size(struct section *section);
 

@@ -3,6 +3,15 @@
 
 #include "cmd/report/value/value.h"
 
+static void print_magnitude(unsigned __int128 number, struct buffer *out)
+{
+    if (number > UINT64_MAX) {
+        print_magnitude(number / 10, out);
+        number %= 10;
+    }
+    buffer_decimal(out, (uint64_t)number);
+}
+
 static void print_integer(const struct value *value, struct buffer *out)
 {
     const unsigned spare = 128 - 8 * (unsigned)MIN(MAX(value->bytes.size, 1), 16);
@@ -11,15 +20,7 @@ static void print_integer(const struct value *value, struct buffer *out)
         bits = -(bits << spare) >> spare;
         buffer_byte(out, '-');
     }
-    uint8_t digits[40];
-    size_t first = sizeof digits;
-    for (; bits > UINT64_MAX; bits /= 10)
-        digits[--first] = (uint8_t)('0' + bits % 10);
-    uint64_t rest = (uint64_t)bits;
-    do
-        digits[--first] = (uint8_t)('0' + rest % 10);
-    while (rest /= 10);
-    buffer_append(out, (struct span){digits + first, sizeof digits - first});
+    print_magnitude(bits, out);
 }
 
 static void print_enumerator(struct printer *printer, const struct type *type,
