@@ -9,6 +9,7 @@
 enum { LARGE_SECTION = 2 << 20 };
 
 struct job {
+    uint64_t order;
     uint64_t unit_offset;
     struct index *index;
     u64_array addresses; /* none for the job that inflates as far as `unit_offset` */
@@ -34,13 +35,16 @@ static bool guess_unit(struct dwarf *dwarf, uint64_t address, uint64_t *out)
 
 static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset)
 {
-    array_push(&plan->jobs, (struct job){unit_offset, index, .addresses = {0}});
     struct unit_section *info = &index->dwarf->main.info;
     const uint64_t end = unit_section_next_start(info, unit_offset);
+    /* Units that can be read at once go last and largest first, so that all threads end together.
+     */
+    const uint64_t order =
+        info->section->inflater ? 1 + unit_offset : UINT64_MAX - (end - unit_offset);
+    array_push(&plan->jobs, (struct job){order, unit_offset, index, .addresses = {0}});
     section_expect(info->section, (struct range){unit_offset, end});
-    /* Units without code, which no hint names, may lie between; a unit's header will tell. */
     if (info->section->inflater && unit_offset > MAX(plan->inflation.unit_offset, LARGE_SECTION))
-        plan->inflation = (struct job){unit_offset, .index = index};
+        plan->inflation = (struct job){0, unit_offset, .index = index};
 }
 
 static void plan_request(struct plan *plan, struct index_request request)
@@ -69,7 +73,7 @@ static void inflate_alongside(const struct dwarf_file *file, uint64_t unit_offse
             section_advance(others[i], (uint64_t)(share * (double)others[i]->size));
 }
 
-/* Each fault maps far more than was asked for. Other threads are at units further on. */
+/* Each fault maps far more than was asked for. */
 static void drop_pages(struct dwarf_file *file, uint64_t unit_offset, bool shared_too)
 {
     const struct unit *unit = unit_at(&file->info, unit_offset);
@@ -78,7 +82,7 @@ static void drop_pages(struct dwarf_file *file, uint64_t unit_offset, bool share
     section_drop_pages(file->info.section, unit->offset, unit->end - unit->offset);
     if (!shared_too)
         return;
-    section_drop_pages(file->line, 0, unit->line_offset);
+    section_drop_pages(file->line, 0, UINT64_MAX);
     section_drop_pages(file->str, 0, UINT64_MAX);
     section_drop_pages(file->loclists ?: file->loc, 0, UINT64_MAX);
 }
@@ -109,13 +113,9 @@ void index_prefetch(index_request_array *requests)
     array_sort_by_key(requests);
     array_each (request, requests)
         plan_request(&plan, *request);
-    array_sort_by_key(&plan.jobs);
-    if (plan.inflation.index) {
+    if (plan.inflation.index)
         array_push(&plan.jobs, plan.inflation);
-        memmove(plan.jobs.items + 1, plan.jobs.items,
-                (plan.jobs.count - 1) * sizeof *plan.jobs.items);
-        plan.jobs.items[0] = plan.inflation;
-    }
+    array_sort_by_key(&plan.jobs);
     parallel_for(plan.jobs.count, run_job, &plan);
     array_each (job, &plan.jobs)
         array_deinit(&job->addresses);

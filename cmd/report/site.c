@@ -113,7 +113,7 @@ static void describe(struct reporter *reporter, struct site *site, bool is_retur
     if (site->has_record) {
         add_levels(reporter, site, blank);
         place_innermost(reporter, site, is_return_address);
-        site->entry = site->levels[site->level_count - 1].spot.has_debug_information
+        site->entry = site->module && site->levels[site->level_count - 1].spot.has_debug_information
                           ? site->record.entry + site->module->bias
                           : 0;
         site->has_call =

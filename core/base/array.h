@@ -67,7 +67,9 @@ static inline bool range_holds(struct range range, uint64_t address)
 static inline const struct range *sorted_ranges_find(const range_array *ranges, uint64_t address)
 {
     const size_t below = array_count_up_to(ranges, address);
-    return below && address < ranges->items[below - 1].end ? &ranges->items[below - 1] : NULL;
+    return below && ranges->items && address < ranges->items[below - 1].end
+               ? &ranges->items[below - 1]
+               : NULL;
 }
 /* Sorts the ranges and joins those that touch. */
 void ranges_normalize(range_array *ranges);

@@ -187,7 +187,7 @@ static bool search_linearly(const struct symbols *symbols, struct span name, str
     int best = -1;
     for (uint32_t number = 1; number < total_count(symbols); number++) {
         const struct symbol symbol = get(symbols, number);
-        if (symbol.name[0] == name.data[0] && is_definition(&symbol) &&
+        if ((uint8_t)symbol.name[0] == name.data[0] && is_definition(&symbol) &&
             span_equal(without_version(symbol.name), name) && precedence(&symbol) > best) {
             best = precedence(&symbol);
             *out = symbol;

@@ -69,8 +69,8 @@ static void add_row(struct line_row row, uint64_t end, struct range wanted, line
 static uint64_t read_sequence(struct line_table *table, uint32_t number, struct range wanted,
                               line_row_array *out)
 {
-    const struct line_snapshot *snapshot = &table->snapshots.items[number];
-    snapshot -= snapshot->first_of_sequence != number;
+    const struct line_snapshot *snapshot =
+        &table->snapshots.items[table->snapshots.items[number].previous];
     struct cursor in = cursor_at(table->program, snapshot->offset);
     struct line_registers state = snapshot->registers;
     struct chooser chooser = {table, .previous.file = UINT32_MAX};
@@ -92,7 +92,7 @@ static uint64_t distance_from(const struct line_table *table, const struct line_
                               uint64_t line)
 {
     if (!line)
-        return segment->number;
+        return table->snapshots.items[segment->number].offset;
     const uint32_t first = table->snapshots.items[segment->number].first_of_sequence;
     struct cursor in = cursor_at(table->program, table->snapshots.items[first].offset);
     struct line_registers state = line_initial_registers(table);

@@ -103,9 +103,9 @@ void line_table_init(struct line_table *table, struct unit *unit)
     if (die_read_root(owner, &root))
         table->unit_directory = die_string(&root, AT_COMP_DIR);
     struct section *section = owner->file->line;
-    table->state.ends_sequence = true;
+    table->pass.state.ends_sequence = true;
     if (!owner->has_lines || !section || read_header(table, section, owner->line_offset)) {
-        table->unread = cursor_over(table->program);
+        table->pass.unread = cursor_over(table->program);
         return;
     }
     section_damage(section, owner->line_offset, "bad line table header",
@@ -133,7 +133,7 @@ static void join(const char *directory, const char *name, struct buffer *out)
 {
     if (directory && *directory && *name != '/') {
         buffer_string(out, directory);
-        if (out->data[out->size - 1] != '/')
+        if (directory[strlen(directory) - 1] != '/')
             buffer_byte(out, '/');
     }
     buffer_string(out, name);

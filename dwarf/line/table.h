@@ -27,8 +27,16 @@ struct line_segment {
 
 struct line_snapshot {
     struct line_registers registers;
-    uint64_t offset;            /* in the program */
-    uint32_t first_of_sequence; /* the number of that snapshot */
+    uint64_t offset;                      /* in the program */
+    uint32_t first_of_sequence, previous; /* numbers of snapshots; a first one's are its own */
+};
+
+/* A place in the program, between two segments. */
+struct line_walk {
+    struct cursor unread;
+    struct line_registers state;
+    uint32_t last_snapshot;
+    bool sequence_is_live;
 };
 
 struct line_table {
@@ -45,10 +53,8 @@ struct line_table {
     uint16_t address_steps[UINT8_MAX + 1]; /* of each special opcode */
     int16_t line_steps[UINT8_MAX + 1];
 
-    /* The pass goes only as far as has been needed. */
-    struct cursor unread;
-    struct line_registers state;
-    bool sequence_is_live;
+    struct line_walk pass; /* which goes only as far as has been needed */
+    uint32_t jumps;
     ARRAY(struct line_snapshot) snapshots;
     ARRAY(struct line_segment) segments; /* of live code, by address */
     uint64_t sequence_count, discarded_sequence_count;

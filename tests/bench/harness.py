@@ -7,18 +7,29 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 # What makes fastbt do all of its work in every run.
 COLD_ARGUMENTS: list[str] = []
 
-MOST_RUNS = 7
-SECONDS_PER_COMMAND = 6.0
+MOST_ROUNDS = 15
+SECONDS_PER_ROW = 15.0
 MEGABYTE = 1e6
 
 Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A command to measure."""
+
+    name: str
+    command: Command
+    statuses: Sequence[int] = (0,)
+    input_file: str | Path = os.devnull
+    prepare: Callable[[], object] = lambda: None  # before each run, and not timed
 
 
 @dataclass(frozen=True)
@@ -62,26 +73,35 @@ def memory(work: str, ours: Measurement, peer: Measurement, megabytes: float) ->
                f"at most {megabytes:,.0f} MB", ours.megabytes <= megabytes)
 
 
-def time_once(command: Command, statuses: Sequence[int]) -> float:
-    start = time.perf_counter()
-    result = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+def time_once(subject: Subject, wrapper: Command = ()) -> float:
+    command = [*wrapper, *subject.command]
+    subject.prepare()
+    with open(subject.input_file, "rb") as source:
+        start = time.perf_counter()
+        result = subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL,
+                                stderr=subprocess.PIPE)
     seconds = time.perf_counter() - start
-    if result.returncode not in statuses:
+    if result.returncode not in subject.statuses:
         sys.exit(f"{shlex.join(map(str, command))}: status {result.returncode}\n"
                  + result.stderr.decode(errors="replace"))
     return seconds
 
 
-def measure(name: str, command: Command, statuses: Sequence[int] = (0,)) -> Measurement:
-    """The best time of a few runs, after one that warms the page cache and gives peak memory."""
+def peak_megabytes(subject: Subject) -> float:
     # A direct child would start with Python's own peak, so GNU time stands between.
     with tempfile.NamedTemporaryFile("r") as usage:
-        time_once(["time", "--quiet", "--format=%M", "--output", usage.name, *command], statuses)
-        megabytes = int(usage.read()) * 1024 / MEGABYTE
-    times: list[float] = []
-    while len(times) < MOST_RUNS and sum(times) < SECONDS_PER_COMMAND:
-        times.append(time_once(command, statuses))
-    return Measurement(name, min(times), megabytes)
+        time_once(subject, ["time", "--quiet", "--format=%M", "--output", usage.name])
+        return int(usage.read()) * 1024 / MEGABYTE
+
+
+def measure(*subjects: Subject) -> list[Measurement]:
+    """Each one's best time, and its peak memory. They take turns, so noise falls on all alike."""
+    peaks = [peak_megabytes(subject) for subject in subjects]
+    rounds: list[list[float]] = []
+    while len(rounds) < MOST_ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_ROW:
+        rounds.append([time_once(subject) for subject in subjects])
+    return [Measurement(subject.name, min(times), peak)
+            for subject, times, peak in zip(subjects, zip(*rounds), peaks)]
 
 
 @dataclass(frozen=True)
@@ -109,14 +129,14 @@ class Bench:
         return [self.build / "fastbt", *COLD_ARGUMENTS, "--debug-dir", crash / debug,
                 crash / "core", crash / "prog"]
 
-    def cold(self, crash: Path, debug: str = "debug", name: str = "fastbt") -> Measurement:
-        return measure(name, self.cold_command(crash, debug))
+    def cold(self, crash: Path, debug: str = "debug", name: str = "fastbt") -> Subject:
+        return Subject(name, self.cold_command(crash, debug))
 
 
-def eu_stack(crash: Path, debug: str = "debug") -> Measurement:
+def eu_stack(crash: Path, debug: str = "debug") -> Subject:
     command: Command = [
         "eu-stack", "-s", "-i", "-n", "0", f"--debuginfo-path={crash / debug}:/usr/lib/debug",
         "--core", crash / "core", "--executable", crash / "prog",
     ]
     # Status 1 only means that some thread's stack ended early.
-    return measure("eu-stack", command, statuses=(0, 1))
+    return Subject("eu-stack", command, statuses=(0, 1))

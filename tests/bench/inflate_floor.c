@@ -10,10 +10,7 @@
 #include <unistd.h>
 
 /* Both buffers stay in the processor's cache. */
-enum {
-    BUFFER_SIZE = 256 * 1024,
-    ZLIB_HEADER_SIZE = 2
-};
+enum { BUFFER_SIZE = 256 * 1024, ZLIB_HEADER_SIZE = 2 };
 
 /* Returns the file offset of the section's raw deflate stream, which has no checksum to compute. */
 static off_t find_stream(int file)

@@ -13,9 +13,7 @@
 #include "marks.h"
 
 /* gcore writes every page of a stack, used or not. */
-enum {
-    STACK_SIZE = 64 * 1024
-};
+enum { STACK_SIZE = 64 * 1024 };
 
 static atomic_long parking_thread;
 

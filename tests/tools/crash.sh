@@ -35,7 +35,10 @@ kernel_writes_cores_here() {
 
 dump_with_kernel() {
     # The subshell, rather than the caller, reports the signal.
-    (ulimit -c unlimited && env "$@" || true)
+    (
+        ulimit -c unlimited
+        env "$@" || true
+    )
 
     local numbered
     for numbered in core.[0-9]*; do

@@ -5,34 +5,34 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Bench, Measurement, Row, eu_stack, faster, measure, memory, within
+from harness import Bench, Row, Subject, eu_stack, faster, measure, memory, within
 
 INFLATED = re.compile(r"^fastbt: inflated (\d+) bytes of \.debug_info in (.+)$", re.MULTILINE)
 
 
-def inflate_floor(bench: Bench, crash: Path) -> Measurement:
+def inflate_floor(bench: Bench, crash: Path) -> Subject:
     """ISA-L alone, on as much of the largest .debug_info as fastbt says that it needed."""
     command = [*bench.cold_command(crash), "--verbose"]
     log = subprocess.run(command, capture_output=True, errors="replace", check=True).stderr
     size, file = max(INFLATED.findall(log), key=lambda found: int(found[0]))
-    return measure("ISA-L", [bench.build / "inflate_floor", file, size])
+    return Subject("ISA-L", [bench.build / "inflate_floor", file, size])
 
 
 def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, compressed", bench.crash("ceph")
-    ours, peer = bench.cold(crash), eu_stack(crash)
+    ours, floor, peer = measure(bench.cold(crash), inflate_floor(bench, crash), eu_stack(crash))
     yield faster(work, ours, peer, 3.5)
-    yield within(work, ours, inflate_floor(bench, crash), 1.25)
+    yield within(work, ours, floor, 1.25)
     yield memory(work, ours, peer, peer.megabytes / 3)
 
 
 def bench_ceph_plain(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, uncompressed", bench.crash("ceph")
-    ours, peer = bench.cold(crash, "debug-plain"), eu_stack(crash, "debug-plain")
+    ours, peer = measure(bench.cold(crash, "debug-plain"), eu_stack(crash, "debug-plain"))
     yield faster(work, ours, peer, 15)
     yield memory(work, ours, peer, peer.megabytes / 3)
 
 
 def bench_python(bench: Bench) -> Iterator[Row]:
     crash = bench.crash("python")
-    yield faster("python", bench.cold(crash), eu_stack(crash))
+    yield faster("python", *measure(bench.cold(crash), eu_stack(crash)))

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Bench, Row, eu_stack, faster, memory, within
+from harness import Bench, Row, eu_stack, faster, measure, memory, within
 
 MOST_MEGABYTES = 200
 
 
 def against_eu_stack(bench: Bench, work: str, crash: Path, times: float) -> Iterator[Row]:
-    ours, peer = bench.cold(crash), eu_stack(crash)
+    ours, peer = measure(bench.cold(crash), eu_stack(crash))
     yield faster(work, ours, peer, times)
     yield memory(work, ours, peer, MOST_MEGABYTES)
 
 
 def against_a_tenth(bench: Bench, work: str, recipe: str, size: int) -> Iterator[Row]:
     whole, part = bench.crash(recipe, size), bench.crash(recipe, size // 10)
-    ours, tenth = bench.cold(whole), bench.cold(part, name="a tenth the size")
+    ours, tenth = measure(bench.cold(whole), bench.cold(part, name="a tenth the size"))
     yield within(work, ours, tenth, 12)
     yield memory(work, ours, tenth, MOST_MEGABYTES)
 
