@@ -2,7 +2,10 @@
 
 uint64_t process_resolve(struct process *process, struct module *from, const char *name)
 {
+    struct binary *own = from ? module_binary(process, from) : NULL;
     struct symbol symbol;
+    if (own && !symbol_is_dynamic(&own->exported, name))
+        return symbols_named(binary_symbols(own), name, &symbol) ? symbol.address + from->bias : 0;
     const module_array *order =
         process->link_order.count ? &process->link_order : &process->modules;
     array_each (module, order) {
@@ -10,9 +13,7 @@ uint64_t process_resolve(struct process *process, struct module *from, const cha
         if (binary && symbol_find_exported(&binary->exported, name, &symbol))
             return symbol.address + (*module)->bias;
     }
-    struct binary *own = from ? module_binary(process, from) : NULL;
-    return own && symbols_named(binary_symbols(own), name, &symbol) ? symbol.address + from->bias
-                                                                    : 0;
+    return 0;
 }
 
 /* glibc describes its structures for debuggers: a field's size, its count, then its offset. */

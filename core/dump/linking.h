@@ -3,7 +3,7 @@
 
 #include "core/dump/process.h"
 
-/* The first export of that name, else the one private to `from`, which may be NULL; else 0. */
+/* The address that a name has when `from`, which may be NULL, refers to it; 0 if unknown. */
 uint64_t process_resolve(struct process *process, struct module *from, const char *name);
 bool process_thread_local(struct process *process, const struct thread *thread,
                           const struct module *module, uint64_t offset, uint64_t *out);

@@ -141,3 +141,19 @@ bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, 
             return false;
     }
 }
+
+bool symbol_is_dynamic(const struct symbol_table *dynamic, const char *name)
+{
+    struct symbol symbol;
+    struct gnu_hash table;
+    if (symbol_find_exported(dynamic, name, &symbol))
+        return true;
+    /* Imports come before the symbols that are hashed. */
+    const uint32_t count = dynamic->count && read_gnu_hash(dynamic->elf, &table)
+                               ? MIN(table.first_symbol, dynamic->count)
+                               : dynamic->count;
+    for (uint32_t number = 0; number < count; number++)
+        if (strcmp(symbol_table_get(dynamic, number).name, name) == 0)
+            return true;
+    return false;
+}

@@ -34,6 +34,9 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
 /* A definition that the file exports, found through its own hash table. */
 bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out);
 
+/* Whether the file imports or exports the name. */
+bool symbol_is_dynamic(const struct symbol_table *dynamic, const char *name);
+
 void symbols_deinit(struct symbols *symbols);
 struct span symbols_address_order(struct symbols *symbols);
 struct span symbols_name_table(struct symbols *symbols);

@@ -1,8 +1,7 @@
 /* The pass that finds where in a line program each address is. */
-#include "dwarf/info/claims.h"
 #include "dwarf/line/program.h"
 
-enum { ROWS_PER_SEGMENT = 128, MOST_JUMPS = 16, MOST_BYTES_BEFORE_ADDRESS = 24 };
+enum { ROWS_PER_SEGMENT = 128, MOST_SHORTCUTS_TAKEN = 64, MOST_BYTES_BEFORE_ADDRESS = 24 };
 
 static void add_snapshot(struct line_table *table, struct line_walk *walk)
 {
@@ -44,42 +43,40 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
     return true;
 }
 
-/* Most C++ functions have a sequence of their own. A search for the end of one sequence, followed
- * by the instruction that sets this very address, finds it many times faster than the pass. */
-static bool jump_to_sequence(struct line_table *table, uint64_t address, uint64_t wanted)
+/* A search for the end of one sequence, closely followed by an instruction that sets the address,
+ * finds the sequences many times faster than running the program would. */
+static void list_shortcuts(struct line_table *table)
 {
     static const uint8_t sequence_end[] = {0, 1, DW_LNE_end_sequence};
-    const uint8_t size = table->format.address_size;
-    const uint64_t operand = htole64(address);
-    uint8_t instruction[3 + sizeof operand] = {0, size + 1, DW_LNE_set_address};
-    memcpy(instruction + 3, &operand, sizeof operand);
-    const struct span unread = cursor_rest(&table->pass.unread);
-    const uint8_t *found =
-        unread.size ? memmem(unread.data, unread.size, instruction, 3U + size) : NULL;
-    for (size_t back = 3;
-         found && back < MIN((size_t)(found - unread.data), MOST_BYTES_BEFORE_ADDRESS); back++) {
-        if (memcmp(found - back, sequence_end, sizeof sequence_end) != 0)
-            continue;
-        struct line_walk walk = {cursor_at(unread, (size_t)(found - unread.data) - back + 3),
-                                 .state.ends_sequence = true};
-        struct line_walk trial = walk;
-        if (!line_next_row(table, &trial.unread, &trial.state) || trial.state.address != address ||
-            trial.state.ends_sequence)
-            return false;
-        while (add_segment(table, &walk) && !walk.state.ends_sequence &&
-               walk.state.address <= wanted)
-            continue;
-        return walk.state.address > wanted;
+    const uint8_t set_address[] = {0, table->format.address_size + 1, DW_LNE_set_address};
+    for (struct cursor in = cursor_over(table->program); cursor_left(&in);) {
+        struct line_walk walk = {in, .state.ends_sequence = true}, trial = walk;
+        if (memmem(in.at, MIN(cursor_left(&in), MOST_BYTES_BEFORE_ADDRESS), set_address,
+                   sizeof set_address) &&
+            line_next_row(table, &trial.unread, &trial.state) &&
+            dwarf_is_live(table->unit->file->dwarf, trial.state.address))
+            array_push(&table->shortcuts, (struct line_shortcut){trial.state.address, walk, false});
+        in = trial.unread;
+        const uint8_t *end = memmem(in.at, cursor_left(&in), sequence_end, sizeof sequence_end);
+        cursor_skip(&in, end ? (size_t)(end - in.at) + sizeof sequence_end : cursor_left(&in));
     }
-    return false;
+    array_sort_by_key(&table->shortcuts);
 }
 
-/* The sequence starts at the function, or else where the unit's part of that section does. */
-static bool jump_to(struct line_table *table, uint64_t address)
+static bool take_shortcut(struct line_table *table, uint64_t address)
 {
-    const struct range *part = sorted_ranges_find(unit_ranges(table->unit), address);
-    return jump_to_sequence(table, address, address) ||
-           (part && part->start < address && jump_to_sequence(table, part->start, address));
+    if (!table->look_ups++)
+        list_shortcuts(table);
+    const size_t below = array_count_up_to(&table->shortcuts, address);
+    if (!below || table->look_ups > MOST_SHORTCUTS_TAKEN)
+        return false;
+    /* The first of those that start at one address, as the pass would find it. */
+    struct line_shortcut *shortcut = &table->shortcuts.items[array_count_up_to(
+        &table->shortcuts, table->shortcuts.items[below - 1].address - 1)];
+    struct line_walk *walk = &shortcut->walk;
+    while (!shortcut->is_finished && walk->state.address <= address)
+        shortcut->is_finished = !add_segment(table, walk) || walk->state.ends_sequence;
+    return walk->state.address > address;
 }
 
 static void sort_segments(struct line_table *table)
@@ -93,13 +90,13 @@ static void sort_segments(struct line_table *table)
 void line_table_segment(struct line_table *table, uint64_t address)
 {
     const size_t count_before = table->segments.count;
-    if (address && table->jumps++ < MOST_JUMPS && jump_to(table, address)) {
+    if (address && take_shortcut(table, address)) {
         sort_segments(table);
         return;
     }
-    /* After many calls, going twice as far each time keeps the sorting linear. */
+    /* Going at least twice as far each time keeps the sorting linear. */
     bool found = false;
-    while (!(found && (table->jumps < MOST_JUMPS || table->segments.count >= 2 * count_before)) &&
+    while (!(found && (table->segments.count >= 2 * count_before)) &&
            add_segment(table, &table->pass))
         found |= table->segments.count && range_holds(array_last(&table->segments)->range, address);
     if (table->pass.unread.failed)

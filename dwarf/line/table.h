@@ -39,6 +39,13 @@ struct line_walk {
     bool sequence_is_live;
 };
 
+/* A sequence that can be walked without those before it. */
+struct line_shortcut {
+    uint64_t address;
+    struct line_walk walk;
+    bool is_finished;
+};
+
 struct line_table {
     struct unit *unit;
     struct unit format; /* the sizes that the table's own header gives */
@@ -53,8 +60,9 @@ struct line_table {
     uint16_t address_steps[UINT8_MAX + 1]; /* of each special opcode */
     int16_t line_steps[UINT8_MAX + 1];
 
-    struct line_walk pass; /* which goes only as far as has been needed */
-    uint32_t jumps;
+    struct line_walk pass;                 /* which goes only as far as has been needed */
+    ARRAY(struct line_shortcut) shortcuts; /* by address */
+    uint64_t look_ups;
     ARRAY(struct line_snapshot) snapshots;
     ARRAY(struct line_segment) segments; /* of live code, by address */
     uint64_t sequence_count, discarded_sequence_count;
