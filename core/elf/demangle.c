@@ -32,7 +32,8 @@ static bool run_demanglers(const char *name, int options, struct sink *sink)
 
 void demangle(const char *name, enum name_style style, struct buffer *out)
 {
-    static const int options[] = {[NAME_WITHOUT_PARAMETERS] = DMGL_RET_DROP,
+    /* Without DMGL_PARAMS, DMGL_RET_DROP would take the `void` from `function<void (int)>`. */
+    static const int options[] = {[NAME_WITHOUT_PARAMETERS] = DMGL_NO_OPTS,
                                   [NAME_WITH_PARAMETERS] = DMGL_PARAMS | DMGL_RET_DROP,
                                   [NAME_IN_FULL] = DMGL_PARAMS};
     struct sink sink = {.out = out, .start = out->size};
