@@ -24,6 +24,13 @@ static size_t shown_levels(const struct activation *activation)
     return activation->is_tail_call ? 1 : MAX(activation->site->level_count, 1);
 }
 
+/* gdb 13 looks for the symbol of Rust's main without its hash. Finding none, it stops neither there
+ * nor at the C `main` that rustc adds. */
+static bool is_rust_main(const struct site *site)
+{
+    return site->is_main && site->record.language == DW_LANG_Rust;
+}
+
 /* Returns how many frames they make. */
 static size_t list_activations(struct reporter *reporter, const struct stack *stack,
                                struct report_thread *thread)
@@ -37,7 +44,7 @@ static size_t list_activations(struct reporter *reporter, const struct stack *st
             add_tail_calls(reporter, frame);
         const struct site *site = site_of(reporter, frame);
         array_push(&reporter->activations, (struct activation){site, frame->pc, frame, false});
-        if (site->is_main && !reporter->options->past_main) {
+        if (site->is_main && !is_rust_main(site) && !reporter->options->past_main) {
             thread->end = STACK_END_MAIN;
             break;
         }
@@ -74,9 +81,34 @@ static struct frame frame_of(struct reporter *reporter, const struct activation 
     return frame;
 }
 
-void add_frames(struct reporter *reporter, const struct stack *stack, struct report_thread *out)
+static bool stopped_above_rust_main(const struct reporter *reporter, const struct stack *stack)
+{
+    array_each (each, &reporter->activations)
+        if (is_rust_main(each->site))
+            return stack->end == STACK_END_MAIN;
+    return false;
+}
+
+static void unwind_past_main(struct reporter *reporter, struct stack *stack,
+                             struct report_thread *thread)
+{
+    const struct registers registers = thread_registers(reporter->thread, reporter->process->arch);
+    array_deinit(&stack->frames);
+    *stack = (struct stack){0};
+    reporter->unwinder.past_main = true;
+    unwind_stack(&reporter->unwinder, &registers, stack);
+    reporter->unwinder.past_main = reporter->options->past_main;
+    thread->end = stack->end;
+    thread->unreadable_address = stack->unreadable_address;
+}
+
+void add_frames(struct reporter *reporter, struct stack *stack, struct report_thread *out)
 {
     size_t left = list_activations(reporter, stack, out);
+    if (stopped_above_rust_main(reporter, stack)) {
+        unwind_past_main(reporter, stack, out);
+        left = list_activations(reporter, stack, out);
+    }
     const size_t count = MIN(left, reporter->options->frame_limit ?: SIZE_MAX);
     out->frames.items = reallocate(NULL, count, sizeof *out->frames.items);
     out->frames.count = out->frames.capacity = count;

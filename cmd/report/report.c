@@ -85,7 +85,7 @@ static void prefetch(struct reporter *reporter, const struct stack *stacks)
     map_deinit(&seen);
 }
 
-static void add_thread(struct reporter *reporter, size_t number, const struct stack *stack)
+static void add_thread(struct reporter *reporter, size_t number, struct stack *stack)
 {
     reporter->thread = &reporter->process->notes.threads.items[number];
     struct report_thread thread = {.number = (uint32_t)number + 1,

@@ -69,7 +69,7 @@ const uint64_t *tail_calls_between(struct reporter *reporter, const struct site 
                                    const struct site *caller);
 bool may_tail_call_itself(struct reporter *reporter, const struct site *site);
 
-void add_frames(struct reporter *reporter, const struct stack *stack, struct report_thread *out);
+void add_frames(struct reporter *reporter, struct stack *stack, struct report_thread *out);
 void add_variables(struct reporter *reporter, size_t activation, const struct level *level,
                    struct frame *out);
 /* Adds the modules and the warnings, and says whether the answer is clean. */
