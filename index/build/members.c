@@ -56,6 +56,50 @@ static pool_id member_type(struct builder *builder, const struct die *member)
     return builder_type(builder, member);
 }
 
+/* Compilers often leave out a static member's linkage name. Templates are not attempted. */
+static pool_id static_symbol(struct builder *builder, const struct die *member)
+{
+    AUTO_BUFFER name = {0};
+    AUTO_BUFFER symbol = {0};
+    if (die_has(member, AT_LINKAGE_NAME))
+        return pool_add_string(builder->pool, die_string(member, AT_LINKAGE_NAME));
+    if (!append_qualified_name(&builder->parents, member, &name) ||
+        strpbrk(buffer_text(&name), "<("))
+        return 0;
+    buffer_string(&symbol, "_ZN");
+    for (const char *part = buffer_text(&name); *part; part += strspn(part, ":")) {
+        const int length = (int)strcspn(part, ":");
+        buffer_format(&symbol, "%d%.*s", length, length, part);
+        part += length;
+    }
+    buffer_byte(&symbol, 'E');
+    return pool_add_string(builder->pool, buffer_text(&symbol));
+}
+
+/* A type cannot name itself in the pool, so 0 stands for the class that has the member. */
+static pool_id static_type(struct builder *builder, const struct die *member,
+                           const struct die *owner)
+{
+    struct die type;
+    if (follow_type(member, &type, NULL) && die_key(&type) == die_key(owner))
+        return 0;
+    return member_type(builder, member)
+               ?: type_add(builder->pool,
+                           &(struct type){TYPE_STRUCTURE, .flags = TYPE_IS_INCOMPLETE});
+}
+
+static void write_static(struct builder *builder, const struct die *die, const struct die *owner,
+                         struct buffer *out)
+{
+    AUTO_BUFFER location = {0};
+    struct member member = {MEMBER_STATIC, pool_add_string(builder->pool, die_string(die, AT_NAME)),
+                            static_type(builder, die, owner),
+                            .number = static_symbol(builder, die)};
+    write_value(builder, die, false, &location);
+    member.location = buffer_span(&location);
+    member_write(&member, out);
+}
+
 static void write_field(struct builder *builder, const struct die *die, enum member_kind kind,
                         struct buffer *out)
 {
@@ -63,10 +107,7 @@ static void write_field(struct builder *builder, const struct die *die, enum mem
     struct member member = {kind, pool_add_string(builder->pool, die_string(die, AT_NAME)),
                             member_type(builder, die), .bit_size = die_number(die, AT_BIT_SIZE)};
     uint64_t bytes;
-    if (kind == MEMBER_STATIC) {
-        write_value(builder, die, false, &location);
-        member.number = pool_add_string(builder->pool, die_string(die, AT_LINKAGE_NAME));
-    } else if (byte_offset(builder, die, &bytes)) {
+    if (byte_offset(builder, die, &bytes)) {
         member.number = (int64_t)bit_offset(die, bytes);
     } else {
         member.kind = MEMBER_VIRTUAL_BASE;
@@ -100,9 +141,12 @@ bool write_members(struct builder *builder, const struct die *type, struct buffe
         if (child.tag == DW_TAG_inheritance)
             write_field(builder, &child, MEMBER_BASE, out);
     die_each_child (&child, type) {
-        const bool is_static = child.tag == DW_TAG_variable || die_has(&child, AT_DECLARATION);
-        if (child.tag == DW_TAG_member || child.tag == DW_TAG_variable)
-            write_field(builder, &child, is_static ? MEMBER_STATIC : MEMBER_FIELD, out);
+        const bool is_static = child.tag == DW_TAG_variable ||
+                               (child.tag == DW_TAG_member && die_has(&child, AT_DECLARATION));
+        if (is_static)
+            write_static(builder, &child, type, out);
+        else if (child.tag == DW_TAG_member)
+            write_field(builder, &child, MEMBER_FIELD, out);
         if (child.tag == DW_TAG_variant_part)
             write_variants(builder, &child, out);
         has_variants |= child.tag == DW_TAG_variant_part;

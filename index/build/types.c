@@ -99,7 +99,8 @@ static void describe_member_pointer(struct builder *builder, const struct die *t
     const bool is_method = follow_type(die, &part, NULL) && part.tag == DW_TAG_subroutine_type;
     out->kind = is_method ? TYPE_METHOD_POINTER : TYPE_MEMBER_POINTER;
     out->size = (uint64_t)die->unit->address_size * (is_method ? 2 : 1);
-    if (die_follow(die, AT_CONTAINING_TYPE, &part))
+    if (die_follow(die, AT_CONTAINING_TYPE, &part) &&
+        (!die_has(&part, AT_SIGNATURE) || die_follow(&part, AT_SIGNATURE, &part)))
         write_pointable_members(builder, &part, is_method, members);
     AUTO_BUFFER name = {0};
     append_type_name(&builder->parents, typed, &name);
@@ -119,8 +120,8 @@ static void read_bound(struct builder *builder, const struct die *subrange, stru
         buffer_byte(bound, LOCATION_EXPRESSION);
         expression_pack(&builder->operations, bound);
     } else if (die_has(subrange, slot) && !die_is_constant(subrange, slot)) {
-        /* Types are shared between functions, so a list relative to one's entry cannot be kept. */
-        if (die_follow(subrange, slot, &holder) && die_is_block(&holder, AT_LOCATION))
+        /* A list is relative to the function's entry; only that function can use this type. */
+        if (die_follow(subrange, slot, &holder) && die_has(&holder, AT_LOCATION))
             write_location(builder, &holder, AT_LOCATION, bound);
         else
             buffer_byte(bound, LOCATION_EXPRESSION);
@@ -188,7 +189,7 @@ static pool_id add_type(struct builder *builder, const struct die *typed)
         describe_pointer(builder, &die, &type);
         break;
     case DW_TAG_unspecified_type:
-        type = (struct type){TYPE_POINTER, .size = die.unit->address_size};
+        type = (struct type){TYPE_INTEGER, .size = die.unit->address_size};
         break;
     case DW_TAG_ptr_to_member_type:
         describe_member_pointer(builder, typed, &die, &members, &type);

@@ -7,7 +7,7 @@ source "$BATS_TEST_DIRNAME/../tools/crash.sh"
 
 FASTBT=$(realpath -m "${BUILD:-$BATS_TEST_DIRNAME/../../build}")/fastbt
 
-COMPARE_OPTIONS=()
+COMPARE_OPTIONS=(--arguments)
 
 # The stack of chain.c, and the part of sample.c's below its signal handler.
 # shellcheck disable=SC2034
@@ -119,6 +119,7 @@ assert_like_gdb_with_each_linker() {
         link_sample "$1" -fuse-ld="$linker"
         crash ./prog
         assert_like_gdb
+        assert_like_gdb --full
     done
 }
 

@@ -7,10 +7,12 @@ departures in docs/testing.md. Prints a diff and exits 1 if they are not.
 
 import argparse
 import difflib
+import itertools
 import os
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +25,17 @@ FRAME = re.compile(
 )
 FOREIGN_ROW = re.compile(r"^foreign-row (\d+) (\d+) (\S+) (.+)$", re.MULTILINE)
 PARAMETERS_END = re.compile(r"(?<!operator\()\)(?: const| volatile| &&?)*$")
+DOUBT = re.compile(r"^doubt (\d+) (\d+) (.+)$", re.MULTILINE)
+LABEL = re.compile(r"^label (\d+) (\d+) (\S+)$", re.MULTILINE)
+LOCAL = re.compile(r" {8}(\S+) = (.*)")
+NO_LOCALS = ("No locals.", "No symbol table info available.")
+SIGNAL_FRAME = "<signal handler called>"
+QUOTED = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+ARGUMENT = re.compile(rf"([\w$#.]+(?:@entry)?)=((?:{QUOTED}|.)*?)(?:, (?=[\w$#.@]+=)|$)")
+ABSENT = "<optimized out>"
+ABSENT_AS_ERROR = re.compile(
+    r"<error reading variable(?:: | \S+ \()value has been optimized out\)?>"
+)
 
 Position = tuple[int, int]  # thread number and frame level
 
@@ -41,31 +54,40 @@ class Frame:
         return f"{self.number}{self.address}{self.function} ({self.arguments}){self.place}"
 
 
-Report = list[tuple[Position | None, Frame | str]]
+Line = tuple[Position | None, Frame | str]
+Report = list[Line]
 
 
-def run_gdb(options: argparse.Namespace) -> str:
+def run_gdb(options: argparse.Namespace, script: str, commands: list[str]) -> str:
     settings = [
         "auto-load python-scripts off",
         "debug-file-directory " + ":".join([*options.debug_dir, "/usr/lib/debug"]),
         "backtrace past-main " + ("on" if options.past_main else "off"),
     ]
     command = ["gdb", "-nx", "-batch", *(f"-iex=set {setting}" for setting in settings)]
-    command += ["-ex=thread apply all bt", "-x", str(Path(__file__).with_name("gdb_rows.py"))]
+    command += ["-x", str(Path(__file__).with_name(script)), *(f"-ex={c}" for c in commands)]
     result = subprocess.run(
         [*command, options.executable, options.core],
         env={**os.environ, "DEBUGINFOD_URLS": "", "LC_ALL": "C.UTF-8"},
         stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace",
     )
-    if result.returncode != 0 or "\nThread 1 (" not in result.stdout:
-        sys.exit(f"gdb gave no backtrace:\n{result.stdout}{result.stderr}")
+    if result.returncode != 0:
+        sys.exit(f"gdb failed:\n{result.stdout}{result.stderr}")
     return result.stdout
+
+
+def gdb_backtrace(options: argparse.Namespace) -> str:
+    full = ["thread apply all bt full", "python list_labels()"]
+    text = run_gdb(options, "gdb_rows.py", full if options.full else ["thread apply all bt"])
+    if "\nThread 1 (" not in text:
+        sys.exit(f"gdb gave no backtrace:\n{text}")
+    return ABSENT_AS_ERROR.sub(ABSENT, text)
 
 
 def parse(text: str, keep_arguments: bool) -> Report:
     """Keeps the lines to compare, and so drops gdb's warnings and its frame 0 on loading."""
     report: Report = []
-    thread = 0
+    thread, position = 0, None
     for line in text.split("\n"):
         if header := THREAD.match(line):
             thread = int(header[1])
@@ -73,6 +95,11 @@ def parse(text: str, keep_arguments: bool) -> Report:
             frame = Frame(**parts.groupdict(""))
             position = (thread, int(frame.number[1:]))
             report.append((position, frame if keep_arguments else replace(frame, arguments="")))
+        elif line in NO_LOCALS and report and str(report[-1][1]).endswith(SIGNAL_FRAME):
+            # gdb's wording here depends on the code that happens to precede the trampoline.
+            report.append((None, NO_LOCALS[0]))
+        elif thread and (LOCAL.fullmatch(line) or line in NO_LOCALS):
+            report.append((position, line))
         elif header or line.startswith(("#", "Backtrace stopped") if thread else HEADING):
             report.append((None, line))
     return report
@@ -95,21 +122,88 @@ def covers_address(frame: Frame, offset: str, file: str) -> bool:
     return os.path.basename(frame.place.removeprefix(" at ")) == place.strip()
 
 
-def expected_lines(gdb_text: str, actual: Report, keep_arguments: bool) -> Iterator[str]:
+def without_labels(report: Report, gdb_text: str) -> Iterator[Line]:
+    labels = {
+        ((int(thread), int(level)), f"        {name} = {ABSENT}")
+        for thread, level, name in LABEL.findall(gdb_text)
+    }
+    for position, group in itertools.groupby(report, key=lambda line: line[0]):
+        lines = list(group)
+        kept = [line for line in lines if line not in labels]
+        yield from kept
+        if len(kept) == 1 < len(lines):
+            yield position, NO_LOCALS[0]
+
+
+def expected_lines(gdb_text: str, actual: Report, keep_arguments: bool) -> Iterator[Line]:
     """gdb's lines, changed where fastbt departs from them on purpose."""
     foreign_rows = {
         (int(thread), int(level)): (offset, file)
         for thread, level, offset, file in FOREIGN_ROW.findall(gdb_text)
     }
-    actual_frames = dict(actual)
-    for position, line in parse(gdb_text, keep_arguments):
+    actual_frames = {position: line for position, line in actual if isinstance(line, Frame)}
+    for position, line in without_labels(parse(gdb_text, keep_arguments), gdb_text):
         if isinstance(line, Frame) and line.place.startswith(" at "):
             line = replace(line, function=without_parameters(line.function))
             ours = actual_frames.get(position)
             if position in foreign_rows and isinstance(ours, Frame) and ours.place != line.place:
                 if covers_address(ours, *foreign_rows[position]):
                     line = replace(line, place=ours.place)
-        yield str(line)
+        yield position, line
+
+
+def split_arguments(text: str) -> dict[str, str]:
+    """`x=x@entry=1` counts as the two values `x` and `x@entry`."""
+    values = {}
+    for name, value in ARGUMENT.findall(text):
+        values[name] = value.removeprefix(f"{name}@entry=")
+        if values[name] != value:
+            values[f"{name}@entry"] = values[name]
+    return values
+
+
+def local_differs_only_in(doubted: set[str], theirs: str, ours: str) -> bool:
+    """A doubted local may be withheld whole or, if it is in pieces, member by member."""
+    for base in doubted:
+        theirs = theirs.replace(f"{base} = {{<No data fields>}}", f"{base} = <incomplete type>")
+    local = LOCAL.fullmatch(theirs)
+    if not local or local[1] not in doubted:
+        return theirs == ours
+    pattern = "[^,{}]+".join(map(re.escape, ours.split(ABSENT)))
+    return ours == f"        {local[1]} = {ABSENT}" or bool(re.fullmatch(pattern, theirs))
+
+
+def differs_only_in(doubted: set[str], theirs: Frame | str, ours: Frame | str) -> bool:
+    """Whether the lines are equal, but that ours withholds what gdb is known to misread."""
+    if isinstance(theirs, str) or isinstance(ours, str):
+        return local_differs_only_in(doubted, str(theirs), str(ours))
+    expected, actual = (
+        [(name, value) for name, value in split_arguments(frame.arguments).items()
+         if not (name.endswith("@entry") and name in doubted)]
+        for frame in (theirs, ours)
+    )
+    withheld = {name for name, value in actual if value == ABSENT} & doubted
+    expected = [(name, ABSENT if name in withheld else value) for name, value in expected]
+    return bool(doubted) and expected == actual and theirs == replace(
+        ours, arguments=theirs.arguments)
+
+
+def allow_doubts(options: argparse.Namespace, expected: Report, actual: Report) -> Report:
+    """Asks gdb where the variables are in the frames that differ."""
+    pairs = list(zip(expected, actual))
+    positions = {theirs[0] for theirs, ours in pairs if theirs != ours and theirs[0]}
+    if not positions or len(expected) != len(actual):
+        return expected
+    commands = [f"python list_doubts{position}" for position in positions]
+    doubts: dict[Position | None, set[str]] = defaultdict(set)
+    # gdb's status is its last command's, and a frame without symbols is no failure.
+    answers = run_gdb(options, "gdb_doubts.py", [*commands, "echo"])
+    for thread, level, name in DOUBT.findall(answers):
+        doubts[int(thread), int(level)].add(name)
+    return [
+        ours if differs_only_in(doubts[theirs[0]], theirs[1], ours[1]) else theirs
+        for theirs, ours in pairs
+    ]
 
 
 def read_options() -> argparse.Namespace:
@@ -117,6 +211,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("core")
     parser.add_argument("executable")
     parser.add_argument("--arguments", action="store_true", help="compare argument lists too")
+    parser.add_argument("--full", action="store_true", help="as given to fastbt")
     parser.add_argument("--debug-dir", action="append", default=[], help="as given to fastbt")
     parser.add_argument("--past-main", action="store_true", help="as given to fastbt")
     return parser.parse_args()
@@ -125,7 +220,8 @@ def read_options() -> argparse.Namespace:
 def main() -> int:
     options = read_options()
     actual = parse(sys.stdin.buffer.read().decode(errors="replace"), options.arguments)
-    expected = list(expected_lines(run_gdb(options), actual, options.arguments))
+    from_gdb = list(expected_lines(gdb_backtrace(options), actual, options.arguments))
+    expected = [str(line) for _, line in allow_doubts(options, from_gdb, actual)]
     actual_lines = [str(line) for _, line in actual]
     for line in difflib.unified_diff(expected, actual_lines, "gdb", "fastbt", lineterm=""):
         print(line)

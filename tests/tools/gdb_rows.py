@@ -34,6 +34,20 @@ def lookup_address(frame: gdb.Frame) -> int:
     return frame.pc() if interrupted else frame.pc() - 1
 
 
+def list_labels() -> None:
+    """Prints `label THREAD LEVEL NAME` for each label, which `bt full` may take for a local."""
+    for thread in gdb.selected_inferior().threads():
+        thread.switch()
+        frame = gdb.newest_frame()
+        while frame:
+            block = frame.block() if frame.function() else None
+            while block:
+                for symbol in (symbol for symbol in block if str(symbol.type) == "__CORE_ADDR"):
+                    print("label", thread.num, frame.level(), symbol.name)
+                block = None if block.function else block.superblock
+            frame = frame.older()
+
+
 def main() -> None:
     sections = TEXT_SECTION.findall(gdb.execute("info files", to_string=True))
     texts = [range(int(start, 16), int(end, 16)) for start, end in sections]

@@ -84,30 +84,37 @@ static void print_bit_field(struct printer *printer, const struct value *object,
         buffer_string(printer->out, "<optimized out>");
 }
 
-/* A static member or a virtual base, which is not at a fixed place in the object. */
-static void print_remote(struct printer *printer, const struct value *object,
+static bool is_being_printed(const struct open_static *member)
+{
+    for (const struct open_static *open = member->outer; open; open = open->outer)
+        if (open->address == member->address && open->type_name == member->type_name)
+            return true;
+    return false;
+}
+
+static void print_static(struct printer *printer, const struct value *object,
                          const struct member *member)
 {
     struct viewpoint *view = printer->view;
-    const struct type type = type_of(printer, member->type);
-    unsigned __int128 address = 0;
-    if (member->kind == MEMBER_VIRTUAL_BASE && object->address)
-        viewpoint_compute(view, member->location, &object->address, &address);
-    else if (member->kind == MEMBER_STATIC && !member->location.size)
-        address = process_resolve(view->reporter->process, viewpoint_site(view)->module,
-                                  text_of(printer, (pool_id)member->number));
+    const struct type type = member->type ? type_of(printer, member->type) : object->type;
+    const uint64_t address =
+        member->location.size || !member->number
+            ? 0
+            : process_resolve(view->reporter->process, viewpoint_site(view)->module,
+                              text_of(printer, (pool_id)member->number));
+    const struct open_static open = {address, type.name, printer->statics};
     AUTO_CONTENTS contents = {0};
-    const enum fetch_status status =
-        address ? fetch_at(view, (uint64_t)address, type, &contents)
-                : fetch_located(view,
-                                member->kind == MEMBER_STATIC ? member->location : (struct span){0},
-                                type, &contents);
-    if (member->kind == MEMBER_STATIC && !member->type)
+    const enum fetch_status status = address
+                                         ? fetch_at(view, address, type, &contents)
+                                         : fetch_located(view, member->location, type, &contents);
+    printer->statics = &open;
+    if (address && is_being_printed(&open))
         buffer_string(printer->out, "<same as static member of an already seen type>");
     else if (status == FETCH_OK)
         print_value(printer, &contents.value);
     else
         buffer_string(printer->out, "<invalid address>");
+    printer->statics = open.outer;
 }
 
 struct value member_value(struct printer *printer, const struct value *object,
@@ -122,30 +129,73 @@ static void print_member(struct printer *printer, const struct value *object,
                          const struct member *member)
 {
     const struct value part = member_value(printer, object, member);
-    if (member->kind == MEMBER_STATIC || member->kind == MEMBER_VIRTUAL_BASE)
-        print_remote(printer, object, member);
+    if (member->kind == MEMBER_STATIC)
+        print_static(printer, object, member);
     else if (member->bit_size)
         print_bit_field(printer, object, member);
     else
         print_value(printer, &part);
 }
 
-static void print_structure(struct printer *printer, const struct value *object)
+static void print_nested(struct printer *printer, const struct value *value,
+                         u64_array *virtual_bases);
+
+static void print_base(struct printer *printer, const struct value *object,
+                       const struct member *member, u64_array *virtual_bases)
+{
+    struct value base = member_value(printer, object, member);
+    AUTO_CONTENTS contents = {0};
+    unsigned __int128 address;
+    buffer_format(printer->out, "<%s> = ", text_of(printer, base.type.name));
+    if (member->kind == MEMBER_VIRTUAL_BASE) {
+        if (!object->address ||
+            !viewpoint_compute(printer->view, member->location, &object->address, &address) ||
+            fetch_at(printer->view, (uint64_t)address, base.type, &contents) != FETCH_OK) {
+            buffer_string(printer->out, object->address ? "<invalid address>" : "<optimized out>");
+            return;
+        }
+        base = contents.value;
+    }
+    if (base.type.kind == TYPE_STRUCTURE && !value_is_absent(&base))
+        print_nested(printer, &base, virtual_bases);
+    else
+        print_value(printer, &base);
+}
+
+/* An object has each virtual base once, however many of its bases name it. */
+static bool is_repeated(const struct printer *printer, const struct member *member,
+                        u64_array *virtual_bases)
+{
+    if (member->kind != MEMBER_VIRTUAL_BASE)
+        return false;
+    const pool_id name = type_of(printer, member->type).name;
+    array_each (seen, virtual_bases)
+        if (*seen == name)
+            return true;
+    array_push(virtual_bases, name);
+    return false;
+}
+
+static void print_structure(struct printer *printer, const struct value *object,
+                            u64_array *virtual_bases)
 {
     struct buffer *out = printer->out;
     const char *separator = "";
     bool has_fields = false;
     struct cursor in = cursor_over(object->type.members);
     buffer_byte(out, '{');
-    for (struct member member; cursor_left(&in) && type_next_member(&in, &member);
-         separator = ", ") {
+    for (struct member member; cursor_left(&in) && type_next_member(&in, &member);) {
         const bool is_base = member.kind == MEMBER_BASE || member.kind == MEMBER_VIRTUAL_BASE;
+        if (is_repeated(printer, &member, virtual_bases))
+            continue;
         buffer_format(out, "%s%s", separator, member.kind == MEMBER_STATIC ? "static " : "");
-        if (is_base)
-            buffer_format(out, "<%s> = ", text_of(printer, type_of(printer, member.type).name));
-        else if (member.name)
+        if (member.name && !is_base)
             buffer_format(out, "%s = ", text_of(printer, member.name));
-        print_member(printer, object, &member);
+        if (is_base)
+            print_base(printer, object, &member, virtual_bases);
+        else
+            print_member(printer, object, &member);
+        separator = ", ";
         has_fields |= !is_base;
     }
     if (!has_fields)
@@ -153,7 +203,8 @@ static void print_structure(struct printer *printer, const struct value *object)
     buffer_byte(out, '}');
 }
 
-void print_aggregate(struct printer *printer, const struct value *value)
+static void print_nested(struct printer *printer, const struct value *value,
+                         u64_array *virtual_bases)
 {
     const bool is_text = value->type.kind == TYPE_ARRAY &&
                          type_of(printer, value->type.target).kind == TYPE_CHARACTER;
@@ -171,6 +222,13 @@ void print_aggregate(struct printer *printer, const struct value *value)
     else if (printer->is_rust)
         print_rust_structure(printer, value);
     else
-        print_structure(printer, value);
+        print_structure(printer, value, virtual_bases);
     printer->depth--;
+}
+
+void print_aggregate(struct printer *printer, const struct value *value)
+{
+    u64_array virtual_bases = {0};
+    print_nested(printer, value, &virtual_bases);
+    array_deinit(&virtual_bases);
 }

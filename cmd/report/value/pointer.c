@@ -62,10 +62,8 @@ static void name_address(struct reporter *reporter, struct module *module, uint6
     buffer_byte(out, '>');
 }
 
-static void print_address(struct printer *printer, uint64_t address)
+void append_address_name(struct reporter *reporter, uint64_t address, struct buffer *out)
 {
-    struct reporter *reporter = printer->view->reporter;
-    buffer_format(printer->out, "0x%" PRIx64, address);
     struct module *module = process_module_at(reporter->process, address);
     if (!reporter_index(reporter, module))
         return;
@@ -76,7 +74,13 @@ static void print_address(struct printer *printer, uint64_t address)
         name = arena_text(&reporter->arena, buffer_span(&text));
         map_put_pointer(&reporter->pointer_names, address, name);
     }
-    buffer_string(printer->out, name);
+    buffer_string(out, name);
+}
+
+static void print_address(struct printer *printer, uint64_t address)
+{
+    buffer_format(printer->out, "0x%" PRIx64, address);
+    append_address_name(printer->view->reporter, address, printer->out);
 }
 
 void print_pointer(struct printer *printer, const struct value *value)

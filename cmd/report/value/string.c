@@ -1,4 +1,5 @@
 /* Characters and strings, with gdb's escapes, repeats and limit. */
+#include <ctype.h>
 #include <limits.h>
 #include <wchar.h>
 
@@ -45,25 +46,28 @@ static struct run next_run(struct span text, uint64_t width)
     return run;
 }
 
-/* Returns whether it ended in an octal escape, after which a digit would be misread. */
-static bool append_escaped(const struct run *run, uint64_t width, char quote, bool after_octal,
+/* Returns whether it ended in a hexadecimal escape, after which a digit would be misread. */
+static bool append_escaped(const struct run *run, uint64_t width, char quote, bool after_hex,
                            struct buffer *out)
 {
     static const char controls[] = "\a\b\f\n\r\t\v", letters[] = "abfnrtv";
     const char *control =
         run->is_valid && run->code && run->code < ' ' ? strchr(controls, (int)run->code) : NULL;
-    const bool is_digit = run->code >= '0' && run->code <= '9';
+    const bool is_digit = run->code < 0x80 && isxdigit((int)run->code);
     if (control) {
         buffer_format(out, "\\%c", letters[control - controls]);
-    } else if (run->is_valid && is_printable(run->code) && !(after_octal && is_digit)) {
+    } else if (run->is_valid && is_printable(run->code) && !(after_hex && is_digit)) {
         if (run->code == (uint32_t)quote || run->code == '\\')
             buffer_byte(out, '\\');
         out->size +=
             wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)run->code, &(mbstate_t){0});
     } else {
-        for (size_t i = 0; i < run->units.size / width; i++)
-            buffer_format(out, "\\%03jo", span_element(run->units, i, width));
-        return true;
+        uint64_t unit = 0;
+        for (size_t i = 0; i < run->units.size / width; i++) {
+            unit = span_element(run->units, i, width);
+            buffer_format(out, unit > 0777 ? "\\x%jx" : "\\%03jo", unit);
+        }
+        return unit > 0777;
     }
     return false;
 }
@@ -106,7 +110,7 @@ static bool append_units(const struct printer *printer, struct span units, const
     struct buffer *out = printer->out;
     const uint64_t width = width_of(unit),
                    limit = printer->view->reporter->options->elements ?: UINT64_MAX;
-    bool is_quoted = !units.size, after_octal = false;
+    bool is_quoted = !units.size, after_hex = false;
     append_prefix(unit, out);
     buffer_string(out, is_quoted ? "\"" : "");
     for (uint64_t shown = 0; units.size >= width && shown < limit;) {
@@ -119,8 +123,8 @@ static bool append_units(const struct printer *printer, struct span units, const
         if (is_apart)
             append_apart(&run, width, out);
         for (uint64_t i = 0; i < run.count && !is_apart; i++)
-            after_octal = append_escaped(&run, width, '"', after_octal, out);
-        after_octal &= !is_apart;
+            after_hex = append_escaped(&run, width, '"', after_hex, out);
+        after_hex &= !is_apart;
         shown += run.count;
         units = span_slice(units, run.count * run.units.size, UINT64_MAX);
     }

@@ -55,8 +55,9 @@ bool viewpoint_register(struct viewpoint *view, uint64_t number, unsigned __int1
 bool viewpoint_locate(struct viewpoint *view, struct span expression, piece_array *out);
 bool viewpoint_compute(struct viewpoint *view, struct span expression, const uint64_t *initial,
                        unsigned __int128 *out);
-/* What the caller passed for a parameter with this location. */
-bool viewpoint_value_on_entry(struct viewpoint *view, struct span location, unsigned __int128 *out);
+/* What the caller passed for a parameter with this location, or what that pointed at. */
+bool viewpoint_value_on_entry(struct viewpoint *view, struct span location, bool wants_pointee,
+                              unsigned __int128 *out);
 
 void contents_deinit(struct contents *contents);
 /* The size of a type; for a variable-length array, as it is in this call. */
@@ -73,12 +74,20 @@ bool value_is_known(const struct value *value);
 bool value_is_absent(const struct value *value);
 unsigned __int128 value_bits(const struct value *value);
 
+/* A static member that is being printed, and those around it. */
+struct open_static {
+    uint64_t address;
+    pool_id type_name;
+    const struct open_static *outer;
+};
+
 struct printer {
     struct viewpoint *view;
     struct buffer *out;
     bool is_summary; /* aggregates are "..." */
     bool is_rust;
     int depth;
+    const struct open_static *statics;
 };
 
 void print_value(struct printer *printer, const struct value *value);

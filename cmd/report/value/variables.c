@@ -2,6 +2,9 @@
 #include "cmd/report/value/value.h"
 #include "core/base/text.h"
 
+/* gdb counts the indentation of locals against its limit on depth. */
+enum { LOCALS_DEPTH = 4 };
+
 typedef ARRAY(struct shown_variable) shown_array;
 
 static const char *keep_text(struct printer *printer)
@@ -23,12 +26,31 @@ static const char *name_of(struct reporter *reporter, const struct variable *var
 }
 
 /* gdb has no value on entry for a reference unless it also has the one referred to. */
+static void add_entry_reference(struct printer *printer, const struct variable *variable,
+                                const struct value *now, struct shown_variable *out)
+{
+    struct viewpoint *view = printer->view;
+    const struct type target = type_get(viewpoint_pool(view), now->type.target);
+    unsigned __int128 address, number;
+    if (type_is_aggregate(&target) || target.kind == TYPE_REFERENCE || !target.size ||
+        target.size > sizeof number ||
+        !viewpoint_value_on_entry(view, variable->location, false, &address) ||
+        !viewpoint_value_on_entry(view, variable->location, true, &number))
+        return;
+    AUTO_CONTENTS referent = {0};
+    contents_of_number(number, target, &referent);
+    buffer_format(printer->out, "@0x%jx: ", (uintmax_t)address);
+    print_value(printer, &referent.value);
+    const char *text = keep_text(printer);
+    out->entry_value = strcmp(text, out->value) == 0 ? out->value : text;
+}
+
 static void add_entry_value(struct printer *printer, const struct variable *variable,
                             const struct value *now, struct shown_variable *out)
 {
     unsigned __int128 number;
-    if (now->type.kind == TYPE_REFERENCE || !now->type.size || now->type.size > sizeof number ||
-        !viewpoint_value_on_entry(printer->view, variable->location, &number))
+    if (!now->type.size || now->type.size > sizeof number ||
+        !viewpoint_value_on_entry(printer->view, variable->location, false, &number))
         return;
     AUTO_CONTENTS entry = {0};
     contents_of_number(number, now->type, &entry);
@@ -62,7 +84,9 @@ static struct shown_variable show(struct printer *printer, const struct variable
         buffer_string(printer->out, variable->is_parameter ? ">" : ")>");
     }
     shown.value = keep_text(printer);
-    if (status == FETCH_OK && variable->is_parameter)
+    if (status == FETCH_OK && variable->is_parameter && type.kind == TYPE_REFERENCE)
+        add_entry_reference(printer, variable, &contents.value, &shown);
+    else if (status == FETCH_OK && variable->is_parameter)
         add_entry_value(printer, variable, &contents.value, &shown);
     return shown;
 }
@@ -90,6 +114,7 @@ void add_variables(struct reporter *reporter, size_t activation, const struct le
         add_scope(&printer, &level->scopes[0], true, &shown);
     out->argument_count = (uint32_t)shown.count;
     printer.is_summary = false;
+    printer.depth = LOCALS_DEPTH;
     for (size_t i = level->scope_count; options->locals && i--;)
         add_scope(&printer, &level->scopes[i], false, &shown);
     out->local_count = (uint32_t)shown.count - out->argument_count;

@@ -9,12 +9,21 @@ static const struct activation *activation_of(const struct viewpoint *view)
     return &view->reporter->activations.items[view->activation];
 }
 
+/* gcc names a vector register at a call only if it knows that the callee leaves it alone. */
+static bool has_vectors(const struct viewpoint *view)
+{
+    const struct site *site = viewpoint_site(view);
+    return !view->activation ||
+           (view->activation == 1 && !activation_of(view)->is_tail_call && site->has_call &&
+            (site->record.flags & RECORD_ENDS_RANGES_AT_CALLS));
+}
+
 static bool read_vector(const struct viewpoint *view, uint64_t number, unsigned __int128 *out)
 {
     const struct reporter *reporter = view->reporter;
     const uint64_t index = number - reporter->process->arch->first_vector;
     const struct span vectors = reporter->thread->vectors;
-    if (view->activation || index >= vectors.size / 16)
+    if (!has_vectors(view) || index >= vectors.size / 16)
         return false;
     *out = (unsigned __int128)span_element(vectors, index * 2 + 1, 8) << 64 |
            span_element(vectors, index * 2, 8);
@@ -133,7 +142,8 @@ static bool entry_value(void *view, const struct operation *question, unsigned _
                         question->number, question->offset, out);
 }
 
-bool viewpoint_value_on_entry(struct viewpoint *view, struct span location, unsigned __int128 *out)
+bool viewpoint_value_on_entry(struct viewpoint *view, struct span location, bool wants_pointee,
+                              unsigned __int128 *out)
 {
     const struct record *record = &viewpoint_site(view)->record;
     struct cursor in = cursor_over(record_location_at(record, location, record->entry));
@@ -141,7 +151,7 @@ bool viewpoint_value_on_entry(struct viewpoint *view, struct span location, unsi
     const uint64_t number = code == DW_OP_fbreg ? (uint64_t)cursor_sleb(&in) : cursor_uleb(&in);
     return (code == DW_OP_regx || code == DW_OP_fbreg) && !cursor_left(&in) &&
            passed_value(view, code == DW_OP_regx ? ARGUMENT_IN_REGISTER : ARGUMENT_ON_STACK, number,
-                        false, out);
+                        wants_pointee, out);
 }
 
 static struct expression_host host_of(struct viewpoint *view)

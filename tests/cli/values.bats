@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# Arguments and locals of every kind, against gdb.
+
+load helpers
+
+# crash_values COMPILER [FLAG...]
+crash_values() {
+    "$1" -g -DLIBRARY -shared -fPIC -o libvalues.so "$PROGRAMS/values.c" "${@:2}"
+    build "$1" values.c "${@:2}" "$PWD/libvalues.so" && crash ./prog
+}
+
+# assert_c_values COMPILER [FLAG...], assert_cxx_values COMPILER [FLAG...]
+assert_c_values() {
+    crash_values "$@" && assert_like_gdb --full
+}
+
+assert_cxx_values() {
+    build "$1" values.cc "${@:2}" && crash ./prog && assert_like_gdb --full
+}
+
+@test "gcc -O0 -gdwarf-4" {
+    assert_c_values gcc -O0 -gdwarf-4
+}
+
+@test "gcc -O2 -gdwarf-5" {
+    assert_c_values gcc -O2 -gdwarf-5
+}
+
+@test "clang -O0 -gdwarf-5" {
+    assert_c_values clang -O0 -gdwarf-5
+}
+
+@test "clang -O2 -gdwarf-4" {
+    assert_c_values clang -O2 -gdwarf-4
+}
+
+@test "g++ -O0 -gdwarf-5" {
+    assert_cxx_values g++ -O0 -gdwarf-5
+}
+
+@test "g++ -O2 -gdwarf-4 -fdebug-types-section" {
+    assert_cxx_values g++ -O2 -gdwarf-4 -fdebug-types-section
+}
+
+@test "clang++ -O0 -gdwarf-5 -fdebug-types-section" {
+    assert_cxx_values clang++ -O0 -gdwarf-5 -fdebug-types-section
+}
+
+@test "clang++ -O2 -gdwarf-5" {
+    assert_cxx_values clang++ -O2 -gdwarf-5
+}
+
+@test "JSON has each frame's kind, arguments and locals; --no-args leaves arguments out" {
+    local frame='first(.threads[].frames[] | select(.function == "blocks"))'
+    crash_values gcc -O0
+    run_fastbt 0 --json --full core prog
+    assert_json "$frame | .kind" normal
+    assert_json "$frame | .arguments | map([.name, .value])" '[["count","3"]]'
+    assert_json "$frame | .locals[] | select(.name == \"varying\") | .value" '{0, 1, 2}'
+    run_fastbt 0 --no-args core prog
+    refute_contains "$output" 'count=3'
+}
+
+@test "control bytes in strings, names and paths are escaped" {
+    printf '%s\n' '#line 1 "pa\033th.c"' \
+        'int main(void) { char *naXme = "te\033xt\377"; return *(volatile int *)0; }' >control.c
+    gcc -g -S control.c
+    sed -i 's/naXme/na\\033me/' control.s
+    gcc -o prog control.s && crash ./prog
+    run_fastbt 0 --full core prog
+    refute_contains "$output" $'\033'
+    assert_matches "$output" 'pa\\033th\.c:1'
+    assert_matches "$output" 'na\\033me = 0x\w+ "te\\033xt\\377"'
+    run_fastbt 0 --json --full core prog
+    refute_contains "$output" $'\033'
+    assert_contains "$(json '.threads[0].frames[0].locals[0].value')" '"te\033xt\377"'
+}
+
+@test "the character before an incomplete sequence is kept, though gdb loses it" {
+    printf '%s\n' 'int main(void) { char *cut = "a\303"; return *(volatile int *)0; }' >cut.c
+    gcc -g -o prog cut.c && crash ./prog
+    run_fastbt 0 --full core prog
+    assert_contains "$output" '"a", <incomplete sequence \303>'
+}
+
+@test "the comparer rejects a wrong local, and one withheld without cause" {
+    crash_values clang -O2
+    run_fastbt 0 --full core prog
+    local report=$output
+    run -1 "$TOOLS/compare_with_gdb.py" --arguments --full core prog <<<"${report/= -5/= 5}"
+    run -1 "$TOOLS/compare_with_gdb.py" --arguments --full core prog \
+        <<<"${report/= -5/= <optimized out>}"
+}
