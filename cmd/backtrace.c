@@ -1,11 +1,13 @@
 /* fastbt CORE [EXE] */
 #include "cmd/commands.h"
+#include "cmd/gdb/gdb.h"
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
 #include "cmd/print/text.h"
 
 static const char help[] =
     "Usage: fastbt [OPTIONS] CORE [EXE]\n"
+    "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE CORE   (gdb's commands)\n"
     "Prints every thread's backtrace from a core dump, as gdb would.\n"
     "\n"
     "  -c CORE            name the core; otherwise the files come in either order\n"
@@ -114,29 +116,78 @@ enum status print_backtrace(const struct settings *settings, struct crash_files 
     return status;
 }
 
+struct request {
+    struct crash_files files;
+    gdb_command_array commands;
+    bool is_batch;
+};
+
+enum { IGNORED = 1, BATCH, EXECUTABLE, COMMAND, EARLY_COMMAND, EARLY_FILE };
+
+static const struct option gdb_options[] = {
+    {"c", required_argument, NULL, 'c'},
+    {"core", required_argument, NULL, 'c'},
+    {"e", required_argument, NULL, EXECUTABLE},
+    {"se", required_argument, NULL, EXECUTABLE},
+    {"exec", required_argument, NULL, EXECUTABLE},
+    {"ex", required_argument, NULL, COMMAND},
+    {"eval-command", required_argument, NULL, COMMAND},
+    {"iex", required_argument, NULL, EARLY_COMMAND},
+    {"init-eval-command", required_argument, NULL, EARLY_COMMAND},
+    {"x", required_argument, NULL, 'x'},
+    {"command", required_argument, NULL, 'x'},
+    {"ix", required_argument, NULL, EARLY_FILE},
+    {"init-command", required_argument, NULL, EARLY_FILE},
+    {"batch", no_argument, NULL, BATCH},
+    {"n", no_argument, NULL, IGNORED},
+    {"nx", no_argument, NULL, IGNORED},
+    {"nh", no_argument, NULL, IGNORED},
+    {"nw", no_argument, NULL, IGNORED},
+    {"q", no_argument, NULL, IGNORED},
+    {"quiet", no_argument, NULL, IGNORED},
+    {"silent", no_argument, NULL, IGNORED},
+    {0},
+};
+
 static bool take_option(void *context, int option, const char *value)
 {
-    struct crash_files *files = context;
-    *(option == 'c' ? &files->core : &files->executable) = value;
+    struct request *request = context;
+    if (option == 'c' || option == EXECUTABLE)
+        *(option == 'c' ? &request->files.core : &request->files.executable) = value;
+    else if (option == BATCH)
+        request->is_batch = true;
+    else if (option != IGNORED)
+        array_push(&request->commands,
+                   (struct gdb_command){value, option == 'x' || option == EARLY_FILE,
+                                        option == EARLY_COMMAND || option == EARLY_FILE});
     return true;
+}
+
+static enum status serve(const struct command_line *line, struct settings *settings,
+                         struct request *request)
+{
+    struct crash_files *files = &request->files;
+    if (!sort_operands(settings->operands.items, settings->operands.count, files))
+        return wrong_usage(line, "give one core and at most one executable");
+    if (request->commands.count)
+        return (enum status)gdb_run(settings, *files, &request->commands, request->is_batch);
+    return files->core ? print_backtrace(settings, *files) : wrong_usage(line, "no core was given");
 }
 
 enum status backtrace_main(int count, char **words)
 {
-    struct crash_files files = {0};
+    struct request request = {0};
     const struct command_line line = {"",
                                       help,
                                       FILE_OPTIONS | REPORT_OPTIONS | JSON_OPTION,
-                                      "c:",
+                                      .options = gdb_options,
+                                      .allows_one_dash = true,
                                       .take = take_option,
-                                      .context = &files};
+                                      .context = &request};
     AUTO_SETTINGS settings = {0};
     enum status status;
-    if (!settings_read(&settings, &line, count, words, &status))
-        return status;
-    if (!sort_operands(settings.operands.items, settings.operands.count, &files))
-        return wrong_usage(&line, "give one core and at most one executable");
-    if (!files.core)
-        return wrong_usage(&line, "no core was given");
-    return print_backtrace(&settings, files);
+    if (settings_read(&settings, &line, count, words, &status))
+        status = serve(&line, &settings, &request);
+    array_deinit(&request.commands);
+    return status;
 }

@@ -79,7 +79,9 @@ void text_frame_body(const struct text_writer *writer, const struct frame *frame
             append_address(writer, frame);
         append_colored(writer, FUNCTION_COLOR, spot->function ?: "??");
         buffer_string(out, " (");
-        for (uint32_t i = 0; i < frame->argument_count; i++) {
+        if (writer->shows_only_presence && frame->argument_count)
+            buffer_string(out, "...");
+        for (uint32_t i = 0; i < frame->argument_count && !writer->shows_only_presence; i++) {
             buffer_string(out, i ? ", " : "");
             append_argument(writer, &frame->variables[i]);
         }

@@ -7,6 +7,7 @@ struct text_writer {
     struct buffer *out;
     const struct report *report;
     bool uses_color;
+    bool shows_only_presence; /* "(...)" stands for any arguments */
     bool drains; /* the buffer is for standard output, and may be written out at any time */
 };
 

@@ -144,6 +144,15 @@ void report_build(struct crash *crash, const struct report_options *options, str
     reporter_deinit(&reporter);
 }
 
+void crash_name_address(struct crash *crash, uint64_t address, struct buffer *out)
+{
+    struct reporter reporter = {crash, .process = &crash->process};
+    AUTO_BUFFER name = {0};
+    append_address_name(&reporter, address, &name);
+    append_printable(buffer_span(&name), out);
+    reporter_deinit(&reporter);
+}
+
 void report_deinit(struct report *report)
 {
     array_each (thread, &report->threads)

@@ -78,6 +78,8 @@ struct report {
 
 void report_build(struct crash *crash, const struct report_options *options, struct report *out);
 void report_deinit(struct report *report);
+/* Appends " <symbol+offset>" if the address has one. */
+void crash_name_address(struct crash *crash, uint64_t address, struct buffer *out);
 
 static inline bool stack_is_complete(enum stack_end end)
 {

@@ -69,6 +69,9 @@ const uint64_t *tail_calls_between(struct reporter *reporter, const struct site 
                                    const struct site *caller);
 bool may_tail_call_itself(struct reporter *reporter, const struct site *site);
 
+/* Appends " <symbol+offset>" if the address has one. */
+void append_address_name(struct reporter *reporter, uint64_t address, struct buffer *out);
+
 void add_frames(struct reporter *reporter, struct stack *stack, struct report_thread *out);
 void add_variables(struct reporter *reporter, size_t activation, const struct level *level,
                    struct frame *out);

@@ -51,7 +51,8 @@ struct arch {
 
     const struct register_slot *slots;
     uint8_t slot_count;
-    int8_t thread_pointer_slot; /* -1 where a note of its own holds it */
+    const char *general_registers; /* their names, in the order of `info registers` */
+    int8_t thread_pointer_slot;    /* -1 where a note of its own holds it */
     uint32_t thread_pointer_note;
     uint8_t thread_pointer_offset;
 

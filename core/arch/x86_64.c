@@ -43,6 +43,8 @@ const struct arch arch_x86_64 = {
     .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .code_address_mask = UINT64_MAX,
     .slots = slots,
+    .general_registers = "rax rbx rcx rdx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip eflags "
+                         "cs ss ds es fs gs",
     .slot_count = COUNT_OF(slots),
     .thread_pointer_slot = 21,
     .vector_note = NT_FPREGSET,

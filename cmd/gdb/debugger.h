@@ -1,0 +1,63 @@
+/* The state that gdb's commands share. Each command returns false after printing an error. */
+#pragma once
+
+#include "cmd/commands.h"
+#include "cmd/print/text.h"
+
+struct debugger {
+    struct settings *settings;
+    struct crash_files files;
+    struct buffer out;
+    struct arena arena;
+
+    bool is_loaded;
+    struct session session;
+    struct crash crash;
+    uint32_t thread;
+    bool visits_many_threads;
+    bool shows_only_presence;      /* of arguments */
+    const char *last_missing_file; /* of source */
+    int nesting;
+
+    /* The last report, kept for as long as commands want the same. */
+    bool has_report;
+    struct report_options report_options;
+    struct report report;
+
+    bool has_quit;
+    int quit_status;
+};
+
+struct keyword {
+    const char *spelling; /* "back|trace": anything from "back" to the whole word */
+    bool (*run)(struct debugger *debugger, const char *arguments);
+};
+
+/* Consumes the first word of `*text`, and the spaces after it, if it is that keyword. */
+bool take_keyword(const char **text, const char *spelling);
+/* Consumes a number, which may be negative. */
+bool take_number(const char **text, int64_t *out);
+/* `kind` goes into the error for an unknown word: "info ", for example. */
+bool dispatch(struct debugger *debugger, const struct keyword *keywords, size_t count,
+              const char *kind, const char *text);
+bool run_command(struct debugger *debugger, const char *text);
+/* Prints a line on standard error, and returns false. */
+bool debugger_error(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
+
+bool debugger_load(struct debugger *debugger);
+void debugger_unload(struct debugger *debugger);
+const struct report_thread *debugger_stack(struct debugger *debugger,
+                                           struct report_options options);
+/* The current thread, with only its innermost frame. */
+const struct report_thread *debugger_top(struct debugger *debugger);
+struct text_writer debugger_writer(struct debugger *debugger);
+/* The innermost frame and its line of source. */
+void print_current_frame(struct debugger *debugger);
+void print_current_thread(struct debugger *debugger, const char *opening);
+
+bool backtrace_command(struct debugger *debugger, const char *arguments);
+bool thread_command(struct debugger *debugger, const char *arguments);
+bool info_threads_command(struct debugger *debugger, const char *arguments);
+bool info_registers_command(struct debugger *debugger, const char *arguments);
+bool info_libraries_command(struct debugger *debugger, const char *arguments);
+bool set_command(struct debugger *debugger, const char *arguments);

@@ -1,0 +1,66 @@
+/* info registers: the general ones of the innermost frame. */
+#include "cmd/gdb/debugger.h"
+
+static void append_flags(uint64_t flags, struct buffer *out)
+{
+    static const char *const names[] = {"CF", NULL, "PF", NULL,  "AF",  NULL, "ZF", "SF",
+                                        "TF", "IF", "DF", "OF",  NULL,  NULL, "NT", NULL,
+                                        "RF", "VM", "AC", "VIF", "VIP", "ID"};
+    buffer_string(out, "[ ");
+    for (size_t bit = 0; bit < COUNT_OF(names); bit++)
+        if (names[bit] && flags >> bit & 1)
+            buffer_format(out, "%s ", names[bit]);
+    buffer_byte(out, ']');
+}
+
+static int find_slot(const struct arch *arch, const char *name)
+{
+    const int number = strcmp(name, "pc") == 0   ? arch->pc
+                       : strcmp(name, "sp") == 0 ? arch->sp
+                       : strcmp(name, "fp") == 0 ? arch->frame_pointer
+                                                 : INT8_MIN;
+    for (int slot = 0; slot < arch->slot_count; slot++)
+        if (arch->slots[slot].number == number || strcmp(arch->slots[slot].name, name) == 0)
+            return slot;
+    return -1;
+}
+
+static bool print_register(struct debugger *debugger, const char *name)
+{
+    const struct process *process = &debugger->crash.process;
+    const struct arch *arch = process->arch;
+    const int slot = find_slot(arch, name);
+    if (slot < 0)
+        return debugger_error(debugger, "Invalid register `%s'", name);
+    const uint64_t value =
+        span_element(process->notes.threads.items[debugger->thread - 1].registers, (uint64_t)slot,
+                     arch->word_size);
+    const int number = arch->slots[slot].number;
+    struct buffer *out = &debugger->out;
+    buffer_format(out, "%-14s 0x%-17jx ", name, value);
+    if (number == arch->pc || number == arch->sp ||
+        (number == arch->frame_pointer && arch->link_register < 0))
+        buffer_format(out, "0x%jx", value);
+    else if (strcmp(name, "eflags") == 0)
+        append_flags(value, out);
+    else
+        buffer_format(out, "%jd", sign_extend(value, arch->word_size));
+    if (number == arch->pc)
+        crash_name_address(&debugger->crash, value, out);
+    buffer_byte(out, '\n');
+    return true;
+}
+
+bool info_registers_command(struct debugger *debugger, const char *arguments)
+{
+    if (!debugger->is_loaded)
+        return debugger_error(debugger, "The program has no registers now.");
+    AUTO_FREE char *names = string_format(
+        "%s", *arguments ? arguments : debugger->crash.process.arch->general_registers);
+    char *rest;
+    for (const char *name = strtok_r(names, " \t$", &rest); name;
+         name = strtok_r(NULL, " \t$", &rest))
+        if (!print_register(debugger, name))
+            return false;
+    return true;
+}

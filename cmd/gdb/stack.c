@@ -1,0 +1,165 @@
+/* backtrace, thread and info threads. */
+#include "cmd/gdb/debugger.h"
+
+bool backtrace_command(struct debugger *debugger, const char *arguments)
+{
+    struct report_options options = debugger->settings->report;
+    int64_t count = INT64_MAX;
+    while (*arguments) {
+        if (take_keyword(&arguments, "f|ull") || take_keyword(&arguments, "-fu|ll"))
+            options.locals = true;
+        else if (take_keyword(&arguments, "-past-m|ain"))
+            options.past_main = true;
+        else if (!take_keyword(&arguments, "n|o-filters") &&
+                 !take_keyword(&arguments, "-n|o-filters") && !take_number(&arguments, &count))
+            return debugger_error(debugger, "backtrace takes N, -N and full, not \"%s\".",
+                                  arguments);
+    }
+    if (!debugger->is_loaded)
+        return debugger_error(debugger, "No stack.");
+    /* One more than is shown tells whether the stack ends there. */
+    if (count >= 0 && count < INT64_MAX)
+        options.frame_limit = MIN((uint64_t)count + 1, options.frame_limit ?: UINT64_MAX);
+    const struct report_thread *thread = debugger_stack(debugger, options);
+    const struct text_writer writer = debugger_writer(debugger);
+    const size_t total = thread->frames.count;
+    const size_t first = count < 0 ? total - MIN(total, -(uint64_t)count) : 0;
+    const size_t end = count < 0 ? total : MIN(total, (uint64_t)count);
+    for (size_t level = first; level < end; level++)
+        text_frame(&writer, &thread->frames.items[level], level);
+    if (end == total && total != options.frame_limit)
+        text_stack_end(&writer, thread);
+    return true;
+}
+
+static size_t thread_count(const struct debugger *debugger)
+{
+    return debugger->is_loaded ? debugger->crash.process.notes.threads.count : 0;
+}
+
+/* Numbers and ranges such as "1 3-5". Those that are no threads are reported and left out. */
+static bool take_thread_list(struct debugger *debugger, const char **text, u64_array *out)
+{
+    const char *start = *text;
+    for (int64_t first, last; **text != '-' && take_number(text, &first);) {
+        last = -first;
+        if (**text == '-' && (*text)[-1] != ' ')
+            take_number(text, &last);
+        const uint64_t end = -(uint64_t)last;
+        for (uint64_t number = (uint64_t)MAX(first, 1); number <= MIN(end, thread_count(debugger));
+             number++)
+            array_push(out, number);
+        if (!first || end > thread_count(debugger))
+            debugger_error(debugger, "warning: Unknown thread %ju", end);
+    }
+    return *text != start;
+}
+
+static bool apply_to(struct debugger *debugger, const u64_array *threads, const char *command)
+{
+    bool is_quiet = false, goes_on = false, succeeded = true;
+    for (bool took = true; took;) {
+        const bool quiet = take_keyword(&command, "-q");
+        const bool tolerant = take_keyword(&command, "-c") || take_keyword(&command, "-s");
+        is_quiet |= quiet;
+        goes_on |= tolerant;
+        took = quiet || tolerant || take_keyword(&command, "--");
+    }
+    if (!*command)
+        return debugger_error(debugger, "Please specify a command at the end of 'thread apply'");
+    const uint32_t selected = debugger->thread;
+    const bool was_visiting = debugger->visits_many_threads;
+    debugger->visits_many_threads |= threads->count > 1;
+    for (size_t i = 0; i < threads->count && succeeded && !debugger->has_quit; i++) {
+        struct process *process = &debugger->crash.process;
+        debugger->thread = (uint32_t)threads->items[i];
+        const struct thread *thread = &process->notes.threads.items[debugger->thread - 1];
+        const struct text_writer writer = debugger_writer(debugger);
+        if (!is_quiet)
+            text_thread_heading(
+                &writer, &(struct report_thread){debugger->thread, thread->lwp,
+                                                 .pthread = process_pthread(process, thread)});
+        succeeded = run_command(debugger, command) || goes_on;
+    }
+    debugger->thread = selected;
+    debugger->visits_many_threads = was_visiting;
+    return succeeded;
+}
+
+static bool apply_command(struct debugger *debugger, const char *arguments)
+{
+    u64_array threads = {0};
+    bool has_list = take_keyword(&arguments, "a|ll");
+    const bool ascends = has_list && take_keyword(&arguments, "-a|scending");
+    for (size_t i = 0; has_list && i < thread_count(debugger); i++)
+        array_push(&threads, ascends ? i + 1 : thread_count(debugger) - i);
+    has_list = has_list || take_thread_list(debugger, &arguments, &threads);
+    const bool succeeded = has_list ? apply_to(debugger, &threads, arguments)
+                                    : debugger_error(debugger, "Please specify a thread ID list");
+    array_deinit(&threads);
+    return succeeded;
+}
+
+bool thread_command(struct debugger *debugger, const char *arguments)
+{
+    int64_t number;
+    if (take_keyword(&arguments, "a|pply"))
+        return apply_command(debugger, arguments);
+    if (!*arguments && !debugger->is_loaded)
+        return debugger_error(debugger, "No thread selected");
+    if (!*arguments) {
+        print_current_thread(debugger, "Current thread is");
+        return true;
+    }
+    if (!take_number(&arguments, &number) || *arguments)
+        return debugger_error(debugger, "Invalid thread ID: %s", arguments);
+    if (number < 1 || (uint64_t)number > thread_count(debugger))
+        return debugger_error(debugger, "Unknown thread %jd.", number);
+    debugger->thread = (uint32_t)number;
+    print_current_thread(debugger, "Switching to thread");
+    print_current_frame(debugger);
+    return true;
+}
+
+static void print_thread_table(struct debugger *debugger, const u64_array *numbers)
+{
+    const struct report_thread *threads = debugger->report.threads.items;
+    const struct text_writer writer = debugger_writer(debugger);
+    AUTO_BUFFER id = {0};
+    int width = 17;
+    array_each (number, numbers) {
+        id.size = 0;
+        text_thread_id(&threads[*number - 1], &id);
+        width = MAX(width, (int)id.size);
+    }
+    buffer_format(&debugger->out, "  Id   %-*s Frame \n", width, "Target Id");
+    array_each (number, numbers) {
+        id.size = 0;
+        text_thread_id(&threads[*number - 1], &id);
+        buffer_format(&debugger->out, "%c %-4ju %-*s ", *number == debugger->thread ? '*' : ' ',
+                      *number, width, buffer_text(&id));
+        text_frame_body(&writer, &threads[*number - 1].frames.items[0]);
+        buffer_byte(&debugger->out, '\n');
+    }
+}
+
+bool info_threads_command(struct debugger *debugger, const char *arguments)
+{
+    u64_array numbers = {0};
+    const char *list = arguments;
+    if (!take_thread_list(debugger, &arguments, &numbers))
+        for (size_t i = 0; i < thread_count(debugger); i++)
+            array_push(&numbers, i + 1);
+    array_sort_by_key(&numbers);
+    if (numbers.count && !*arguments) {
+        const bool was_visiting = debugger->visits_many_threads;
+        debugger->visits_many_threads = true;
+        debugger_top(debugger);
+        debugger->visits_many_threads = was_visiting;
+        print_thread_table(debugger, &numbers);
+    } else if (!*arguments) {
+        buffer_format(&debugger->out, *list ? "No threads match '%s'.\n" : "No threads.%s\n", list);
+    }
+    array_deinit(&numbers);
+    return !*arguments || debugger_error(debugger, "Invalid thread ID: %s", arguments);
+}
