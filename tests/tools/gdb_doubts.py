@@ -95,6 +95,12 @@ def variables(frame: gdb.Frame) -> Iterator[gdb.Symbol]:
         block = None if block.function else block.superblock
 
 
+def has_stale_bound(frame: gdb.Frame, symbol: gdb.Symbol) -> bool:
+    """clang keeps the length of a variable-length array in a variable of its own."""
+    bounds = [other for other in variables(frame) if other.name.startswith("__vla_expr")]
+    return symbol.type.dynamic and bool(bounds) and all(is_stale(frame, bound) for bound in bounds)
+
+
 def undefined_bases(kind: gdb.Type) -> Iterator[str]:
     kind = kind.strip_typedefs()
     for field in kind.fields() if kind.code == gdb.TYPE_CODE_STRUCT else []:
@@ -107,7 +113,7 @@ def list_doubts(thread: int, level: int) -> None:
     gdb.execute(f"frame {level}", to_string=True)
     frame = gdb.selected_frame()
     for symbol in variables(frame):
-        if is_stale(frame, symbol):
+        if is_stale(frame, symbol) or has_stale_bound(frame, symbol):
             print("doubt", thread, level, symbol.name)
         if symbol.is_argument and frame.type() == gdb.INLINE_FRAME:
             print("doubt", thread, level, symbol.name + "@entry")

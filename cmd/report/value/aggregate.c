@@ -23,21 +23,32 @@ static bool same_contents(const struct value *a, const struct value *b)
            (!a->bytes.size || memcmp(a->known, b->known, a->bytes.size) == 0);
 }
 
+/* gdb shows the address of an array that has no elements. */
+static void print_empty_array(struct printer *printer, const struct value *array)
+{
+    uint64_t length;
+    if (!array_length(printer->view, &array->type, &length)) {
+        buffer_string(printer->out, "<optimized out>");
+        return;
+    }
+    const uint8_t word = printer->view->reporter->process->arch->word_size;
+    AUTO_CONTENTS pointer = {0};
+    contents_of_number(array->address,
+                       (struct type){TYPE_POINTER, .size = word, .target = array->type.target},
+                       &pointer);
+    if (printer->is_rust || !array->address)
+        buffer_string(printer->out, printer->is_rust ? "[]" : "{}");
+    else
+        print_value(printer, &pointer.value);
+}
+
 static void print_array(struct printer *printer, const struct value *array)
 {
     const struct type element = type_of(printer, array->type.target);
     const uint64_t size = size_of_type(printer->view, &element),
                    length = size ? array->bytes.size / size : 0;
     if (!length) {
-        const uint8_t word = printer->view->reporter->process->arch->word_size;
-        AUTO_CONTENTS pointer = {0};
-        contents_of_number(array->address,
-                           (struct type){TYPE_POINTER, .size = word, .target = array->type.target},
-                           &pointer);
-        if (printer->is_rust || !array->address)
-            buffer_string(printer->out, printer->is_rust ? "[]" : "{}");
-        else
-            print_value(printer, &pointer.value);
+        print_empty_array(printer, array);
         return;
     }
     if (element.kind == TYPE_CHARACTER && !(array->type.flags & TYPE_IS_VECTOR) &&

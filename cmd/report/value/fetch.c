@@ -22,16 +22,18 @@ void contents_deinit(struct contents *contents)
     free(contents->heap);
 }
 
-uint64_t array_length(struct viewpoint *view, const struct type *array)
+bool array_length(struct viewpoint *view, const struct type *array, uint64_t *out)
 {
+    *out = array->bound.size ? 0 : array->number;
     if (!array->bound.size)
-        return array->number;
+        return true;
     AUTO_CONTENTS bound = {0};
     const struct type word = {TYPE_INTEGER, .size = view->reporter->process->arch->word_size};
-    return fetch_located(view, array->bound, word, &bound) == FETCH_OK &&
-                   value_is_known(&bound.value)
-               ? truncate_to((uint64_t)value_bits(&bound.value) + array->number, word.size)
-               : 0;
+    if (fetch_located(view, array->bound, word, &bound) != FETCH_OK ||
+        !value_is_known(&bound.value))
+        return false;
+    *out = truncate_to((uint64_t)value_bits(&bound.value) + array->number, word.size);
+    return true;
 }
 
 uint64_t size_of_type(struct viewpoint *view, const struct type *type)
@@ -39,7 +41,9 @@ uint64_t size_of_type(struct viewpoint *view, const struct type *type)
     uint64_t count = 1;
     struct type element = *type;
     for (int depth = 0; element.kind == TYPE_ARRAY && depth < 64; depth++) {
-        if (__builtin_mul_overflow(count, array_length(view, &element), &count))
+        uint64_t length;
+        array_length(view, &element, &length);
+        if (__builtin_mul_overflow(count, length, &count))
             return UINT64_MAX;
         element = type_get(viewpoint_pool(view), element.target);
     }

@@ -62,7 +62,8 @@ bool viewpoint_value_on_entry(struct viewpoint *view, struct span location, bool
 void contents_deinit(struct contents *contents);
 /* The size of a type; for a variable-length array, as it is in this call. */
 uint64_t size_of_type(struct viewpoint *view, const struct type *type);
-uint64_t array_length(struct viewpoint *view, const struct type *array);
+/* False, with a length of 0, if its bound is lost. */
+bool array_length(struct viewpoint *view, const struct type *array, uint64_t *out);
 enum fetch_status fetch_located(struct viewpoint *view, struct span location, struct type type,
                                 struct contents *out);
 enum fetch_status fetch_at(struct viewpoint *view, uint64_t address, struct type type,
