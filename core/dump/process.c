@@ -1,5 +1,7 @@
 #include "core/dump/process.h"
 
+#include <unistd.h>
+
 #include "core/dump/modules.h"
 
 const char *process_init(struct process *process, struct core_file *core, struct finder *finder,
@@ -49,10 +51,34 @@ static bool read_from_file(struct process *process, uint64_t address, void *into
     return true;
 }
 
+/* A data file has no build id. It is trusted only if it has not changed since the core was made. */
+static bool read_from_data_file(struct process *process, uint64_t address, void *into, size_t size)
+{
+    const struct mapping *mapping = notes_mapping_at(&process->notes, address);
+    const struct segment *segment = core_segment_at(process->core, address);
+    if (!mapping || size > mapping->range.end - address || !segment || segment->file_size ||
+        (segment->flags & (PF_R | PF_W)) != PF_R || process_module_at(process, address))
+        return false;
+    AUTO_FREE char *path =
+        string_format("%s%s", process->finder->paths->sysroot ?: "", mapping->path);
+    struct stat status;
+    int descriptor;
+    if (file_open(path, &descriptor, &status))
+        return false;
+    const bool was_read = status.st_ctime <= process->core->store.written_at && status.st_blocks &&
+                          file_read_at(descriptor, into, size,
+                                       mapping->offset + address - mapping->range.start) == size;
+    close(descriptor);
+    return was_read;
+}
+
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
 {
     const enum read_status status = core_read(process->core, address, into, size);
-    return status != READ_OK && read_from_file(process, address, into, size) ? READ_OK : status;
+    return status == READ_OK || read_from_file(process, address, into, size) ||
+                   read_from_data_file(process, address, into, size)
+               ? READ_OK
+               : status;
 }
 
 bool process_read_uint(struct process *process, uint64_t address, size_t size, uint64_t *out)

@@ -14,6 +14,7 @@ const char *store_open(struct store *store, const char *path)
         return failure;
     posix_fadvise(store->descriptor, 0, 0, POSIX_FADV_RANDOM);
     store->size = (uint64_t)status.st_size;
+    store->written_at = status.st_mtime;
     store->pages = reallocate(NULL, STORE_CACHED_PAGES, STORE_PAGE_SIZE);
     return store->size ? NULL : "the file is empty";
 }

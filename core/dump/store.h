@@ -13,6 +13,7 @@ enum { STORE_PAGE_SIZE = 4096, STORE_CACHED_PAGES = 61 };
 struct store {
     int descriptor;
     uint64_t size;
+    int64_t written_at; /* in seconds; 0 if unknown */
     uint8_t *pages;
     struct cached_page {
         uint64_t end; /* the offset after the page; 0 for an empty slot */

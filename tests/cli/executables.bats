@@ -98,3 +98,20 @@ load helpers
     assert_equal "$(grep '^Thread ' report | cut -d ' ' -f 2)" "$(seq 302 -1 1)"
     assert_equal "$(grep -c '^#.* idler (' report)" 300
 }
+
+@test "a string in a mapped data file is shown, unless the file has changed since" {
+    echo -n 'mapped text' >data
+    cat >mapped.c <<'END'
+#include <fcntl.h>
+#include <sys/mman.h>
+int show(const char *text) { return *(volatile int *)0 + *text; }
+int main(void) { return show(mmap(0, 4096, PROT_READ, MAP_PRIVATE, open("data", O_RDONLY), 0)); }
+END
+    gcc -g -o prog mapped.c && crash ./prog
+    kernel_writes_cores_here || skip 'gcore does not say which mappings are read-only'
+    run_fastbt 0 core prog
+    assert_contains "$output" '"mapped text"'
+    touch --date='1 minute ago' core
+    run_fastbt 0 core prog
+    assert_contains "$output" '<error: Cannot access memory'
+}

@@ -8,10 +8,10 @@ setup_file() {
     export CORE=$PWD/core PROG=$PWD/prog
 }
 
-# gdb's standard output, less what docs/gdb.md says is left out.
+# gdb's standard output, less its warning about new processors and what docs/gdb.md leaves out.
 gdb_text() {
     gdb -nx -iex 'set auto-load python-scripts off' "$@" 2>/dev/null |
-        grep -Ev 'libthread_db|^(k[0-7]|[fg]s_base) '
+        grep -Ev 'libthread_db|reg-xstate|^(k[0-7]|[fg]s_base) '
     return "${PIPESTATUS[0]}"
 }
 
