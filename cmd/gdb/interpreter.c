@@ -110,6 +110,15 @@ bool run_command(struct debugger *debugger, const char *text)
     return succeeded;
 }
 
+/* A carriage return ends a line too. */
+static bool run_lines(struct debugger *debugger, char *text)
+{
+    bool succeeded = true;
+    for (const char *line; succeeded && !debugger->has_quit && (line = strsep(&text, "\r"));)
+        succeeded = run_command(debugger, line);
+    return succeeded;
+}
+
 /* As in gdb, an error ends the file. */
 static bool run_file(struct debugger *debugger, const char *path)
 {
@@ -125,7 +134,7 @@ static bool run_file(struct debugger *debugger, const char *path)
         const bool is_marked = !number++ && strncmp(line, byte_order_mark, 3) == 0;
         succeeded =
             strlen(line) == (size_t)size
-                ? run_command(debugger, line + (is_marked ? 3 : 0))
+                ? run_lines(debugger, line + (is_marked ? 3 : 0))
                 : debugger_error(debugger, "The line has a NUL byte: is the file in UTF-16?");
     }
     if (!succeeded)

@@ -103,7 +103,7 @@ void text_frame_body(const struct text_writer *writer, const struct frame *frame
 
 static void append_locals(const struct text_writer *writer, const struct frame *frame)
 {
-    if (!frame->spot->has_debug_information)
+    if (!frame->spot->has_debug_information && frame->kind != FRAME_SIGNAL)
         buffer_string(writer->out, "No symbol table info available.\n");
     else if (!frame->local_count)
         buffer_string(writer->out, "No locals.\n");
