@@ -17,8 +17,10 @@ static const char help[] =
     "  --json             the report as JSON\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
+    "  --cache-dir DIR, --cache-size MB, --no-cache\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n"
+    "Subcommands, each with its own --help: index, addr2line\n"
     "Example: fastbt core ./server\n";
 
 static bool is_program(const char *path)
@@ -66,6 +68,7 @@ static void trace_inflation(const struct session *session)
 
 void finish_session(struct session *session)
 {
+    session_store(session);
     if (session->diag.trace)
         trace_inflation(session);
         /* Freeing takes milliseconds, and matters only to a leak checker. */

@@ -4,6 +4,8 @@
 #include "cmd/settings.h"
 
 enum status backtrace_main(int count, char **words);
+enum status index_main(int count, char **words);
+enum status addr2line_main(int count, char **words);
 
 struct crash_files {
     const char *core, *executable;
@@ -13,5 +15,7 @@ struct crash_files {
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
 /* Prints the usual report of one core. */
 enum status print_backtrace(const struct settings *settings, struct crash_files files);
-/* Ends a session whose memory the system is about to reclaim. */
+/* Makes and stores a binary's complete index, unless the cache has it. */
+enum status index_binary(struct session *session, struct binary *binary);
+/* Stores the new records, and ends a session whose memory the system is about to reclaim. */
 void finish_session(struct session *session);

@@ -5,6 +5,14 @@
 
 #include "cmd/commands.h"
 
+static const struct {
+    const char *name;
+    enum status (*run)(int count, char **words);
+} subcommands[] = {
+    {"index", index_main},
+    {"addr2line", addr2line_main},
+};
+
 static void on_memory_failure(void)
 {
     fputs("fastbt: out of memory\n", stderr);
@@ -16,6 +24,12 @@ int main(int count, char **words)
     /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     memory_set_failure_handler(on_memory_failure);
+    if (count && strcmp(path_basename(words[0]), "addr2line") == 0)
+        return (int)addr2line_main(count, words);
+    for (size_t i = 0; count > 1 && i < COUNT_OF(subcommands); i++)
+        if (strcmp(words[1], subcommands[i].name) == 0)
+            return (int)subcommands[i].run(count - 1, words + 1);
     return (int)backtrace_main(count, words);
 }

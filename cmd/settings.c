@@ -7,6 +7,8 @@
 
 #include "cmd/print/output.h"
 
+enum { MEGABYTE = 1000000, DEFAULT_CACHE_MEGABYTES = 2000 };
+
 enum shared_option {
     HELP = 256,
     VERSION,
@@ -15,6 +17,9 @@ enum shared_option {
     DEBUG_DIR,
     SYSROOT,
     LIB_DIR,
+    CACHE_DIR,
+    CACHE_SIZE,
+    NO_CACHE,
     THREAD,
     PAST_MAIN,
     UNWIND,
@@ -34,6 +39,9 @@ static const struct {
     {FILE_OPTIONS, {"debug-dir", required_argument, NULL, DEBUG_DIR}},
     {FILE_OPTIONS, {"sysroot", required_argument, NULL, SYSROOT}},
     {FILE_OPTIONS, {"lib-dir", required_argument, NULL, LIB_DIR}},
+    {FILE_OPTIONS, {"cache-dir", required_argument, NULL, CACHE_DIR}},
+    {FILE_OPTIONS, {"cache-size", required_argument, NULL, CACHE_SIZE}},
+    {FILE_OPTIONS, {"no-cache", no_argument, NULL, NO_CACHE}},
     {REPORT_OPTIONS, {"thread", required_argument, NULL, THREAD}},
     {REPORT_OPTIONS, {"past-main", no_argument, NULL, PAST_MAIN}},
     {REPORT_OPTIONS, {"unwind", required_argument, NULL, UNWIND}},
@@ -74,6 +82,13 @@ static int choice_of(const char *option, const char *value, const char *const wo
 static bool take_checked(struct settings *settings, enum shared_option option, const char *value)
 {
     uint64_t number;
+    if (option == CACHE_SIZE) {
+        const bool is_valid = parse_count(value, &number) && number <= UINT32_MAX;
+        if (!is_valid)
+            say("--cache-size takes a number of megabytes, not '%s'", value);
+        settings->cache.size_limit = number * MEGABYTE;
+        return is_valid;
+    }
     if (option == THREAD) {
         const bool is_valid = parse_count(value, &number) && number && number <= UINT32_MAX;
         if (!is_valid)
@@ -106,6 +121,10 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         return true;
     case SYSROOT:
         return (settings->paths.sysroot = value);
+    case CACHE_DIR:
+    case NO_CACHE:
+        settings->cache.path = value;
+        return true;
     case PAST_MAIN:
         return settings->report.past_main = true;
     case NO_ARGS:
@@ -139,11 +158,22 @@ static enum status refuse_option(const struct command_line *line, int kind, cons
     return wrong_usage(line, "unknown option %s", word);
 }
 
+static void use_default_cache(struct settings *settings)
+{
+    const char *base = getenv("XDG_CACHE_HOME") ?: "", *home = getenv("HOME") ?: "";
+    if (*base == '/' || *home)
+        settings->default_cache_path = *base == '/' ? string_format("%s/fastbt", base)
+                                                    : string_format("%s/.cache/fastbt", home);
+    settings->cache = (struct cache_folder){settings->default_cache_path,
+                                            (uint64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE};
+}
+
 bool settings_read(struct settings *settings, const struct command_line *line, int count,
                    char **words, enum status *status)
 {
     *settings =
         (struct settings){.report = {.arguments = ARGUMENTS_SCALARS, .elements = DEFAULT_ELEMENTS}};
+    use_default_cache(settings);
     AUTO_FREE struct option *options = options_of(line);
     AUTO_FREE char *letters = string_format(":h%s", line->short_options ?: "");
     *status = STATUS_USAGE;
@@ -174,6 +204,7 @@ void settings_deinit(struct settings *settings)
     array_deinit(&settings->paths.debug_dirs);
     array_deinit(&settings->paths.library_dirs);
     array_deinit(&settings->operands);
+    free(settings->default_cache_path);
 }
 
 bool settings_use_color(const struct settings *settings)
@@ -191,7 +222,7 @@ static void trace(const char *message)
 
 void settings_start_session(const struct settings *settings, struct session *session)
 {
-    session_init(session, &settings->paths);
+    session_init(session, &settings->paths, settings->cache);
     session->diag.trace = settings->is_verbose ? trace : NULL;
     session->diag.progress = show_progress;
 }

@@ -8,6 +8,8 @@
 
 struct settings {
     struct search_paths paths;
+    struct cache_folder cache;
+    char *default_cache_path;
     struct report_options report;
     bool is_json, is_verbose;
     enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;

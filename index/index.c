@@ -3,10 +3,10 @@
 #include "dwarf/info/claims.h"
 #include "index/build/builder.h"
 
-struct index *index_create(struct binary *binary, bool is_detailed)
+struct index *index_create(struct binary *binary, enum record_detail detail)
 {
     struct index *index = allocate_zeroed(1, sizeof *index);
-    *index = (struct index){binary, is_detailed, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *index = (struct index){binary, detail, .lock = PTHREAD_MUTEX_INITIALIZER};
     pool_init(&index->pool);
     return index;
 }
@@ -24,6 +24,7 @@ void index_destroy(struct index *index)
     folding_deinit(&index->folding);
     dwarf_destroy(index->dwarf);
     pool_deinit(&index->pool);
+    cache_file_close(&index->cache);
     free(index);
 }
 
@@ -41,9 +42,11 @@ static bool look_up(struct index *index, uint64_t address, struct span *record)
 {
     pthread_mutex_lock(&index->lock);
     const size_t below = array_count_up_to(&index->entries, address);
-    const bool found = below && address < index->entries.items[below - 1].range.end;
+    bool found = below && address < index->entries.items[below - 1].range.end;
     if (found)
         *record = index->entries.items[below - 1].record;
+    else
+        found = index_find_stored(index, address, record) || index->is_complete;
     pthread_mutex_unlock(&index->lock);
     return found;
 }
@@ -75,7 +78,7 @@ static struct builder *builder_for(struct index *index, struct unit *unit)
     pthread_mutex_unlock(&index->lock);
     if (builder)
         return builder;
-    builder = builder_create(unit, &index->pool, &index->folding, index->is_detailed);
+    builder = builder_create(unit, &index->pool, &index->folding, index->detail);
     pthread_mutex_lock(&index->lock);
     map_put_pointer(&index->builders, unit->offset, builder);
     pthread_mutex_unlock(&index->lock);
@@ -97,8 +100,8 @@ void index_build(struct index *index, struct unit *unit, uint64_t address)
 bool index_find(struct index *index, uint64_t address, struct record *out)
 {
     struct span record = {0};
-    if (!look_up(index, address, &record) && index_dwarf(index) &&
-        dwarf_is_live(index->dwarf, address) && !binary_plt_at(index->binary, address)) {
+    if (!look_up(index, address, &record) && !binary_plt_at(index->binary, address) &&
+        index_dwarf(index)) {
         index_build(index, dwarf_unit_at(index->dwarf, address, SEARCH_ALL_UNITS), address);
         look_up(index, address, &record);
     }

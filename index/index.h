@@ -1,6 +1,7 @@
 /* One binary's index: from an address in the file to the record of the function there.
  *
- * A record is made from DWARF the first time that it is asked for. Never sees a process. */
+ * A record comes from the cache, or is made from DWARF when first asked for. Never sees a process.
+ */
 #pragma once
 
 #include "index/build/folding.h"
@@ -14,7 +15,10 @@ typedef ARRAY(struct index_entry) index_entry_array;
 
 struct index {
     struct binary *binary;
-    bool is_detailed; /* its records have locals and whole types */
+    enum record_detail detail;
+    struct cache_file cache;
+    bool is_complete;    /* by index_complete */
+    size_t stored_count; /* of `entries` */
     struct pool pool;
 
     bool dwarf_sought;
@@ -27,7 +31,7 @@ struct index {
     struct arena records;
 };
 
-struct index *index_create(struct binary *binary, bool is_detailed);
+struct index *index_create(struct binary *binary, enum record_detail detail);
 void index_destroy(struct index *index);
 /* NULL if the binary has none. */
 struct dwarf *index_dwarf(struct index *index);
@@ -37,6 +41,14 @@ bool index_find(struct index *index, uint64_t address, struct record *out);
 bool index_knows(struct index *index, uint64_t address);
 /* Makes the record for an address of a unit. Threads may do so for different units at once. */
 void index_build(struct index *index, struct unit *unit, uint64_t address);
+
+/* Makes every record of a new index. */
+void index_complete(struct index *index);
+/* Gives a new index what the cache has. If `cache.is_damaged` is ever set, discard its answers. */
+void index_load(struct index *index, const struct cache_folder *folder);
+bool index_find_stored(struct index *index, uint64_t address, struct span *record);
+/* Stores it, if it has gained enough to be worth that. Returns NULL, or why it failed. */
+const char *index_store(struct index *index, const struct cache_folder *folder);
 
 struct index_request {
     uint64_t address;

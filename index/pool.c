@@ -6,6 +6,12 @@ void pool_init(struct pool *pool)
     buffer_byte(&pool->added, 0);
 }
 
+void pool_extend(struct pool *pool, struct cache_file *stored)
+{
+    pool->stored = stored;
+    pool->stored_size = stored->parts[PART_POOL].size;
+}
+
 void pool_deinit(struct pool *pool)
 {
     array_each (block, &pool->outgrown)
@@ -33,9 +39,9 @@ pool_id pool_add(struct pool *pool, struct span blob)
     const uint64_t hash = hash_bytes(blob);
     pthread_mutex_lock(&pool->lock);
     uint64_t id = map_get(&pool->by_hash, hash).number;
-    if (!span_equal(pool_get(pool, id), blob)) {
+    if (blob.size && (!id || !span_equal(pool_get(pool, id), blob))) {
         make_room(pool, blob.size + 32);
-        id = pool->added.size;
+        id = pool->stored_size + pool->added.size;
         buffer_block(&pool->added, blob);
         map_put_number(&pool->by_hash, hash, id);
     }
@@ -50,8 +56,14 @@ pool_id pool_add_string(struct pool *pool, const char *text)
 
 struct span pool_get(const struct pool *pool, uint64_t id)
 {
-    struct cursor in = cursor_at(buffer_span(&pool->added), id);
-    return cursor_block(&in);
+    if (id >= pool->stored_size) {
+        struct cursor in = cursor_at(buffer_span(&pool->added), id - pool->stored_size);
+        return cursor_block(&in);
+    }
+    const struct span prefix = cache_file_bytes(pool->stored, PART_POOL, id, 5);
+    struct cursor in = cursor_over(prefix);
+    const uint64_t size = cursor_uleb(&in);
+    return cache_file_bytes(pool->stored, PART_POOL, id + prefix.size - cursor_left(&in), size);
 }
 
 const char *pool_string(const struct pool *pool, uint64_t id)

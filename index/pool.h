@@ -9,10 +9,13 @@
 #include "core/base/array.h"
 #include "core/base/buffer.h"
 #include "core/base/map.h"
+#include "index/cache.h"
 
 typedef uint32_t pool_id;
 
 struct pool {
+    struct cache_file *stored; /* has the blobs below `stored_size` */
+    uint64_t stored_size;
     struct buffer added;
     ARRAY(uint8_t *) outgrown;
     struct map by_hash;
@@ -20,6 +23,8 @@ struct pool {
 };
 
 void pool_init(struct pool *pool);
+/* Makes an empty pool go on from a cache file's. */
+void pool_extend(struct pool *pool, struct cache_file *stored);
 void pool_deinit(struct pool *pool);
 pool_id pool_add(struct pool *pool, struct span blob);
 /* NULL gives 0. */

@@ -63,12 +63,13 @@ static void plan_request(struct plan *plan, struct index_request request)
 }
 
 /* A unit's parts lie about as far into the other sections as it lies into .debug_info. */
-static void inflate_alongside(const struct dwarf_file *file, uint64_t unit_offset)
+static void inflate_alongside(const struct index *index, uint64_t unit_offset)
 {
+    const struct dwarf_file *file = &index->dwarf->main;
     struct section *const others[] = {file->abbrev, file->rnglists, file->ranges, file->line,
                                       file->str,    file->loclists, file->loc};
     const double share = (double)unit_offset / (double)file->info.section->size;
-    for (size_t i = 0; i < COUNT_OF(others); i++)
+    for (size_t i = 0; i < COUNT_OF(others) - (index->detail == RECORD_LINES ? 2 : 0); i++)
         if (others[i] && section_inflated_size(file->info.section) < unit_offset)
             section_advance(others[i], (uint64_t)(share * (double)others[i]->size));
 }
@@ -95,7 +96,7 @@ static void run_job(void *context, size_t number)
     if (!job->addresses.count)
         section_advance(dwarf->main.info.section, job->unit_offset);
     else if (job->index == plan->inflation.index)
-        inflate_alongside(&dwarf->main, job->unit_offset);
+        inflate_alongside(job->index, job->unit_offset);
     array_each (address, &job->addresses) {
         struct unit *unit = unit_at(&dwarf->main.info, job->unit_offset);
         /* Where the hint is wrong, the look-up itself will search. */

@@ -6,6 +6,13 @@
 
 #include "index/pool.h"
 
+/* How much a record holds. */
+enum record_detail {
+    RECORD_LINES,     /* names, lines and inlined calls */
+    RECORD_ARGUMENTS, /* and parameters and call sites: what the cache holds */
+    RECORD_LOCALS,    /* and blocks, locals and whole types */
+};
+
 enum record_flags {
     RECORD_LISTS_TAIL_CALLS = 1, /* its call sites include every tail call */
     RECORD_IS_MAIN = 2,

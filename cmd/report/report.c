@@ -111,7 +111,8 @@ static void reporter_deinit(struct reporter *reporter)
     arena_deinit(&reporter->arena);
 }
 
-void report_build(struct crash *crash, const struct report_options *options, struct report *out)
+static void build_once(struct crash *crash, const struct report_options *options,
+                       struct report *out)
 {
     struct process *process = &crash->process;
     const struct diag *diag = &crash->session->diag;
@@ -121,14 +122,17 @@ void report_build(struct crash *crash, const struct report_options *options, str
                                 out,
                                 .unwinder = {process, &crash->session->cfi, options->unwind,
                                              .past_main = options->past_main},
-                                .is_detailed =
-                                    options->locals || options->arguments == ARGUMENTS_ALL};
+                                .detail = options->locals || options->arguments == ARGUMENTS_ALL
+                                              ? RECORD_LOCALS
+                                              : RECORD_ARGUMENTS};
     *out = (struct report){.has_arguments = options->arguments, .has_locals = options->locals};
     describe_process(process, out);
 
     double since = clock_milliseconds();
     const size_t count = process->notes.threads.count;
     AUTO_FREE struct stack *stacks = allocate_zeroed(count, sizeof *stacks);
+    /* The unwinder looks for main, and the cache may have the symbols ready. */
+    reporter_index(&reporter, process->executable);
     unwind_threads(&reporter, stacks);
     diag_phase(diag, "unwinding", &since);
     prefetch(&reporter, stacks);
@@ -144,9 +148,16 @@ void report_build(struct crash *crash, const struct report_options *options, str
     reporter_deinit(&reporter);
 }
 
+void report_build(struct crash *crash, const struct report_options *options, struct report *out)
+{
+    for (build_once(crash, options, out); session_drop_damaged_caches(crash->session);
+         build_once(crash, options, out))
+        report_deinit(out);
+}
+
 void crash_name_address(struct crash *crash, uint64_t address, struct buffer *out)
 {
-    struct reporter reporter = {crash, .process = &crash->process};
+    struct reporter reporter = {crash, &crash->process, .detail = RECORD_ARGUMENTS};
     AUTO_BUFFER name = {0};
     append_address_name(&reporter, address, &name);
     append_printable(buffer_span(&name), out);

@@ -38,7 +38,7 @@ struct reporter {
     const struct report_options *options;
     struct report *report;
     struct unwinder unwinder;
-    bool is_detailed;
+    enum record_detail detail;
 
     struct map sites, names, chains, self_calls, pointer_names, shown_names;
     struct arena arena;

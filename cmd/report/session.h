@@ -8,9 +8,17 @@ struct session {
     struct diag diag;
     struct finder finder;
     struct cfi_cache cfi;
-    struct map indexes[2]; /* by binary: ordinary and detailed */
+    struct cache_folder cache;
+    struct map indexes; /* by binary and detail */
+    ARRAY(struct index *) in_use, dropped;
 };
 
-void session_init(struct session *session, const struct search_paths *paths);
+void session_init(struct session *session, const struct search_paths *paths,
+                  struct cache_folder cache);
 void session_deinit(struct session *session);
-struct index *session_index(struct session *session, struct binary *binary, bool is_detailed);
+struct index *session_index(struct session *session, struct binary *binary,
+                            enum record_detail detail);
+/* True if a cache file turned out to be damaged. What was read from it must then be read again. */
+bool session_drop_damaged_caches(struct session *session);
+/* Stores the records that had to be made. */
+void session_store(struct session *session);

@@ -6,7 +6,7 @@
 struct index *reporter_index(struct reporter *reporter, struct module *module)
 {
     struct binary *binary = module ? module_binary(reporter->process, module) : NULL;
-    return binary ? session_index(reporter->crash->session, binary, reporter->is_detailed) : NULL;
+    return binary ? session_index(reporter->crash->session, binary, reporter->detail) : NULL;
 }
 
 bool reporter_record(struct reporter *reporter, uint64_t address, struct module **module,

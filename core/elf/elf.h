@@ -45,7 +45,8 @@ struct elf_file {
     segment_array segments;
     ARRAY(struct section) sections;
     struct span build_id;
-    bool is_debug_only; /* its segments describe bytes that were left out */
+    _Atomic bool is_damaged; /* some damage to a section has been met */
+    bool is_debug_only;      /* its segments describe bytes that were left out */
     struct diag *diag;
 };
 

@@ -6,9 +6,11 @@
 void section_damage(const struct section *section, uint64_t offset, const char *problem,
                     const char *action)
 {
-    if (section)
-        diag_damage(section->elf->diag,
-                    (struct damage){section->elf->path, section->name, offset, problem, action, 0});
+    if (!section)
+        return;
+    section->elf->is_damaged = true;
+    diag_damage(section->elf->diag,
+                (struct damage){section->elf->path, section->name, offset, problem, action, 0});
 }
 
 /* Reads the compression header, if there is one, and leaves `in` at the stream. */

@@ -50,7 +50,7 @@ struct dwarf {
     ARRAY(struct unit *) units;
 
     pthread_mutex_t search_lock; /* for what is listed or opened on first use; recursive */
-    bool hints_read, units_scanned, package_sought;
+    bool hints_read, units_scanned, package_sought, misses_split_unit;
     claim_array hinted, scanned;
     struct dwarf_file *package;
     ARRAY(struct dwarf_file *) split_files;
@@ -109,4 +109,6 @@ void unit_damage(const struct unit *unit, uint64_t offset, const char *problem, 
 
 /* The unit that has the entries: a skeleton's split unit if that can be found, else itself. */
 struct unit *unit_contents(struct unit *unit);
+/* Whether a split unit that was wanted is missing or damaged. */
+bool dwarf_lacks_split_units(const struct dwarf *dwarf);
 struct unit *package_type_unit(struct dwarf_file *package, uint64_t signature);

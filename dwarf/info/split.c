@@ -105,6 +105,7 @@ static struct unit *find_split_unit(struct unit *skeleton)
     if (!split && strchr(name, '/'))
         split = try_dwo(skeleton, folder, name);
     split = split ?: try_dwo(skeleton, folder, path_basename(name));
+    dwarf->misses_split_unit |= !split;
     if (!split)
         diag_warn(dwarf->binary->finder->diag,
                   "%s needs %s or a .dwp package, and none that matches was found: inline frames "
@@ -125,4 +126,12 @@ struct unit *unit_contents(struct unit *unit)
     unit->split_sought = true;
     pthread_mutex_unlock(&unit->file->dwarf->search_lock);
     return unit->split ?: unit;
+}
+
+bool dwarf_lacks_split_units(const struct dwarf *dwarf)
+{
+    array_each (file, &dwarf->split_files)
+        if ((*file)->elf->is_damaged)
+            return true;
+    return dwarf->misses_split_unit;
 }

@@ -10,7 +10,8 @@ const char *symbol_of(const struct die *function)
 
 bool builder_wants_variable(const struct builder *builder, uint16_t tag)
 {
-    return tag == DW_TAG_formal_parameter || (builder->is_detailed && tag == DW_TAG_variable);
+    return (builder->detail != RECORD_LINES && tag == DW_TAG_formal_parameter) ||
+           (builder->detail == RECORD_LOCALS && tag == DW_TAG_variable);
 }
 
 struct declaration builder_declaration(struct builder *builder, const struct die *variable)
@@ -63,9 +64,10 @@ static pool_id shown_name(struct builder *builder, const struct die *concrete)
 static void name_function(struct builder *builder, const struct die *concrete, struct abstract *out)
 {
     AUTO_BUFFER blob = {0};
-    out->definition = definition_of(builder, concrete);
+    const bool is_for_frames = builder->detail != RECORD_LINES;
+    out->definition = is_for_frames ? definition_of(builder, concrete) : 0;
     buffer_uleb(&blob, pool_add_string(builder->pool, symbol_of(concrete)));
-    buffer_uleb(&blob, shown_name(builder, concrete));
+    buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
     buffer_uleb(&blob, out->definition);
     out->origin = pool_add(builder->pool, buffer_span(&blob));
 }
@@ -78,7 +80,8 @@ static void list_declarations(struct builder *builder, const struct die *origin,
     die_each_child (&child, origin) {
         if (builder_wants_variable(builder, child.tag))
             array_push(&found, builder_declaration(builder, &child));
-        else if (found.count && !builder->is_detailed && child.tag == DW_TAG_lexical_block)
+        else if (found.count && builder->detail != RECORD_LOCALS &&
+                 child.tag == DW_TAG_lexical_block)
             break;
     }
     out->declaration_count = found.count;
@@ -98,7 +101,7 @@ const struct abstract *builder_abstract(struct builder *builder, const struct di
     struct die origin;
     if (concrete->tag != DW_TAG_lexical_block)
         name_function(builder, concrete, abstract);
-    if (die_follow(concrete, AT_ORIGIN, &origin))
+    if (builder->detail != RECORD_LINES && die_follow(concrete, AT_ORIGIN, &origin))
         list_declarations(builder, &origin, abstract);
     map_put_pointer(&builder->abstracts, key, abstract);
     return abstract;

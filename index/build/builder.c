@@ -3,11 +3,11 @@
 #include "dwarf/info/claims.h"
 
 struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
-                               bool is_detailed)
+                               enum record_detail detail)
 {
     struct builder *builder = allocate_zeroed(1, sizeof *builder);
     unit = unit_contents(unit);
-    *builder = (struct builder){pool, folding, is_detailed, unit, .functions.unit = unit};
+    *builder = (struct builder){pool, folding, detail, unit, .functions.unit = unit};
     struct die root;
     const char *producer = die_read_root(unit, &root) ? die_string(&root, AT_PRODUCER) : NULL;
     builder->unit_flags = strncmp(producer ?: "", "GNU ", 4) == 0 ? RECORD_ENDS_RANGES_AT_CALLS : 0;
@@ -87,7 +87,7 @@ static void write_record(struct builder *builder, const struct die *function, ui
     buffer_uleb(out, builder->unit->language);
 
     size_t block = buffer_open_block(out);
-    if (function)
+    if (function && builder->detail != RECORD_LINES)
         write_location(builder, function, AT_FRAME_BASE, out);
     buffer_close_block(out, block);
     block = buffer_open_block(out);
@@ -142,7 +142,7 @@ static void write_folded_records(struct builder *builder, const struct die *func
     array_each (unit, &units) {
         if (*unit == builder->unit->skeleton)
             continue;
-        struct builder *other = builder_create(*unit, builder->pool, NULL, builder->is_detailed);
+        struct builder *other = builder_create(*unit, builder->pool, NULL, builder->detail);
         write_claimants(other, entry, &names, out);
         builder_destroy(other);
     }
@@ -177,7 +177,8 @@ void build_record_at(struct builder *builder, uint64_t address, struct buffer *o
         build_gap(builder, gap, out, ranges);
         return;
     }
-    const bool is_folded = folding_at(builder->folding, ranges->items[0].start);
+    const bool is_folded =
+        builder->detail != RECORD_LINES && folding_at(builder->folding, ranges->items[0].start);
     write_record(builder, &function, flags_of(&function) | (is_folded ? RECORD_IS_FOLDED : 0),
                  ranges, out);
     const size_t block = buffer_open_block(out);

@@ -30,7 +30,7 @@ struct abstract {
 struct builder {
     struct pool *pool;
     struct folding *folding;
-    bool is_detailed; /* records get locals, blocks and whole types */
+    enum record_detail detail;
     struct unit *unit;
     struct unit_functions functions;
     uint32_t unit_flags; /* that all its records have */
@@ -56,7 +56,7 @@ struct builder {
 
 /* `unit` is one of the main file's, and may be a skeleton. */
 struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
-                               bool is_detailed);
+                               enum record_detail detail);
 void builder_destroy(struct builder *builder);
 
 /* Appends the record for an address of the unit, and replaces `ranges` with what it answers for.

@@ -82,7 +82,7 @@ static uint64_t write_arguments(struct builder *builder, const struct die *site)
 uint64_t write_call_site(struct builder *builder, const struct die *site)
 {
     uint64_t return_address;
-    if (!die_address(site, AT_LOW_PC, &return_address))
+    if (builder->detail == RECORD_LINES || !die_address(site, AT_LOW_PC, &return_address))
         return die_skip(site->unit, site->offset);
     const struct callee callee =
         die_has(site, AT_CALL_TARGET) ? (struct callee){0} : callee_of(builder, site);

@@ -96,7 +96,7 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
     for (size_t levels = parent->has_children; levels && die_read(unit, next, &child);) {
         const bool is_block = child.tag == DW_TAG_lexical_block;
         const bool has_code = die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES);
-        if (!child.tag || (is_block && !(builder->is_detailed && has_code))) {
+        if (!child.tag || (is_block && !(builder->detail == RECORD_LOCALS && has_code))) {
             levels += (size_t)child.has_children - !child.tag;
             next = child.next;
         } else if (is_block || child.tag == DW_TAG_inlined_subroutine) {

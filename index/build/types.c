@@ -157,7 +157,7 @@ static void describe_aggregate(struct builder *builder, const struct die *die,
 {
     out->kind = die->tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCTURE;
     out->flags = die_has(die, AT_DECLARATION) ? TYPE_IS_INCOMPLETE : 0;
-    if (!builder->is_detailed)
+    if (builder->detail != RECORD_LOCALS)
         return;
     AUTO_BUFFER name = {0};
     if (append_qualified_name(&builder->parents, die, &name))
@@ -202,7 +202,7 @@ static pool_id add_type(struct builder *builder, const struct die *typed)
         break;
     }
     case DW_TAG_array_type:
-        if (builder->is_detailed)
+        if (builder->detail == RECORD_LOCALS)
             return add_array(builder, &die);
         type.kind = TYPE_ARRAY;
         break;

@@ -37,7 +37,7 @@ static int open_libc(void **state UNUSED)
         print_error("no DWARF for %s; install libc6-dbg\n", libc_path());
         return -1;
     }
-    libc.index = index_create(libc.binary, false);
+    libc.index = index_create(libc.binary, RECORD_ARGUMENTS);
     libc.debug_descriptor = open(debug->path, O_RDONLY);
     libc.libdw = dwarf_begin(libc.debug_descriptor, DWARF_C_READ);
     return libc.libdw ? 0 : -1;

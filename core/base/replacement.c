@@ -1,0 +1,42 @@
+#include "core/base/replacement.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/base/memory.h"
+
+enum { BUFFER_SIZE = 64 << 10 };
+
+const char *replacement_begin(struct replacement *file, const char *path)
+{
+    char *temporary = string_format("%s" UNFINISHED_MARK "XXXXXX", path);
+    const int descriptor = mkostemp(temporary, O_CLOEXEC);
+    if (descriptor < 0) {
+        const char *failure = strerror(errno);
+        free(temporary);
+        return failure;
+    }
+    *file = (struct replacement){fdopen(descriptor, "w"), path, temporary,
+                                 reallocate(NULL, BUFFER_SIZE, 1)};
+    if (!file->stream)
+        memory_failed();
+    setbuffer(file->stream, file->buffer, BUFFER_SIZE);
+    return NULL;
+}
+
+const char *replacement_finish(struct replacement *file, bool is_durable)
+{
+    bool failed =
+        fflush(file->stream) || ferror(file->stream) || (is_durable && fsync(fileno(file->stream)));
+    failed |= fclose(file->stream) != 0;
+    failed = failed || rename(file->temporary, file->path);
+    const char *failure = failed ? strerror(errno) : NULL;
+    if (failed)
+        unlink(file->temporary);
+    free(file->temporary);
+    free(file->buffer);
+    return failure;
+}

@@ -1,0 +1,18 @@
+/* A file that appears whole or not at all, readable only by its owner. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#define UNFINISHED_MARK ".unfinished-"
+
+struct replacement {
+    FILE *stream;
+    const char *path;
+    char *temporary, *buffer;
+};
+
+/* Each returns NULL, or why it failed. */
+const char *replacement_begin(struct replacement *file, const char *path);
+/* Puts the file in place unless a write failed. `is_durable` waits for the disk first. */
+const char *replacement_finish(struct replacement *file, bool is_durable);

@@ -1,0 +1,150 @@
+/* An index's records, to and from its cache file. */
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "index/index.h"
+
+/* Below this much .debug_info, reading DWARF is about as fast as reading a cache. */
+enum { SMALLEST_WORTH_STORING = 256 << 10 };
+
+static void use_symbols(struct index *index)
+{
+    struct symbols *symbols = binary_symbols(index->binary);
+    if (!symbols->by_address.data)
+        symbols->by_address =
+            cache_file_bytes(&index->cache, PART_SYMBOLS_BY_ADDRESS, 0, UINT64_MAX);
+    if (!symbols->by_name.data)
+        symbols->by_name = cache_file_bytes(&index->cache, PART_SYMBOLS_BY_NAME, 0, UINT64_MAX);
+}
+
+void index_load(struct index *index, const struct cache_folder *folder)
+{
+    if (!folder->path || !binary_dwarf_file(index->binary) ||
+        !index->binary->elf->mapping.bytes.size)
+        return;
+    AUTO_FREE char *path = cache_path(folder, index->binary);
+    const char *failure = cache_file_open(path, &index->cache);
+    if (!failure && index->cache.stamp != cache_stamp(index->binary)) {
+        failure = "it was made from other files";
+        cache_file_close(&index->cache);
+    }
+    diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,
+               failure ? "none usable: " : "loaded", failure ?: "");
+    if (failure)
+        return;
+    utimensat(AT_FDCWD, path, NULL, 0);
+    pool_extend(&index->pool, &index->cache);
+    use_symbols(index);
+}
+
+static struct index_entry stored_entry(struct cache_file *cache, size_t number, bool with_record)
+{
+    struct cursor in = cursor_over(
+        cache_file_bytes(cache, PART_ENTRIES, number * CACHE_ENTRY_SIZE, CACHE_ENTRY_SIZE));
+    struct index_entry entry = {.range.start = cursor_u64(&in)};
+    entry.range.end = cursor_u64(&in);
+    const uint32_t offset = cursor_u32(&in), size = cursor_u32(&in);
+    if (with_record)
+        entry.record = cache_file_bytes(cache, PART_RECORDS, offset, size);
+    return entry;
+}
+
+bool index_find_stored(struct index *index, uint64_t address, struct span *record)
+{
+    struct cache_file *cache = &index->cache;
+    size_t low = 0, high = cache->parts[PART_ENTRIES].size / CACHE_ENTRY_SIZE;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (stored_entry(cache, middle, false).range.start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const bool found = low && address < stored_entry(cache, low - 1, false).range.end;
+    *record = found ? stored_entry(cache, low - 1, true).record : (struct span){0};
+    return found || cache->is_complete;
+}
+
+/* Lists the old entries and the new, and each record once. */
+static void lay_out_records(struct index *index, struct buffer *table, span_array *records)
+{
+    index_entry_array entries = {0};
+    for (size_t i = 0; i < index->cache.parts[PART_ENTRIES].size / CACHE_ENTRY_SIZE; i++)
+        array_push(&entries, stored_entry(&index->cache, i, true));
+    array_each (entry, &index->entries)
+        array_push(&entries, *entry);
+    array_sort_by_key(&entries);
+    struct map offsets = {0};
+    uint64_t size = 0;
+    array_each (entry, &entries) {
+        const uintptr_t key = (uintptr_t)entry->record.data;
+        if (entry->record.size && !map_get(&offsets, key).number) {
+            map_put_number(&offsets, key, size + 1);
+            array_push(records, entry->record);
+            size += entry->record.size;
+        }
+        buffer_uint(table, entry->range.start, 8);
+        buffer_uint(table, entry->range.end, 8);
+        buffer_uint(table, map_get(&offsets, key).number - 1, 4);
+        buffer_uint(table, entry->record.size, 4);
+    }
+    map_deinit(&offsets);
+    array_deinit(&entries);
+}
+
+static const char *write_index(struct index *index, const struct cache_folder *folder)
+{
+    const struct symbols *symbols = binary_symbols(index->binary);
+    AUTO_FREE char *binary_path = realpath(index->binary->elf->path, NULL);
+    AUTO_FREE char *path = cache_path(folder, index->binary);
+    AUTO_BUFFER table = {0};
+    span_array parts[PART_COUNT] = {0};
+    lay_out_records(index, &table, &parts[PART_RECORDS]);
+    array_push(&parts[PART_PATH], span_of_string(binary_path ?: ""));
+    array_push(&parts[PART_ENTRIES], buffer_span(&table));
+    array_push(&parts[PART_POOL], cache_file_bytes(&index->cache, PART_POOL, 0, UINT64_MAX));
+    array_push(&parts[PART_POOL], buffer_span(&index->pool.added));
+    array_push(&parts[PART_SYMBOLS_BY_ADDRESS], symbols->by_address);
+    array_push(&parts[PART_SYMBOLS_BY_NAME], symbols->by_name);
+
+    uint64_t size = 0;
+    for (size_t i = 0; i < PART_COUNT; i++)
+        array_each (piece, &parts[i])
+            size += piece->size;
+    cache_folder_create(folder);
+    const char *failure = size > MIN(folder->size_limit, UINT32_MAX)
+                              ? "it is larger than the cache's limit, or than 4 GB"
+                              : NULL;
+    if (index->cache.is_damaged && remove(path) == 0)
+        failure = "the stored part was damaged";
+    else if (!failure && !index->cache.is_damaged)
+        failure = cache_file_write(path, cache_stamp(index->binary), index->is_complete, parts);
+    for (size_t i = 0; i < PART_COUNT; i++)
+        array_deinit(&parts[i]);
+    return failure;
+}
+
+/* What is made from damaged or missing files would outlive their repair, and hide the warning. */
+static bool lacks_something(const struct index *index)
+{
+    const struct binary *binary = index->binary;
+    return binary->elf->is_damaged || (binary->debug && binary->debug->is_damaged) ||
+           (binary->alt && binary->alt->is_damaged) || dwarf_lacks_split_units(index->dwarf);
+}
+
+const char *index_store(struct index *index, const struct cache_folder *folder)
+{
+    const bool has_news = index->is_complete || index->entries.count > index->stored_count;
+    if (!folder->path || !index->dwarf || !has_news || !index->binary->elf->mapping.bytes.size ||
+        (!index->is_complete && !index->dwarf->split_files.count &&
+         index->dwarf->main.info.section->size < SMALLEST_WORTH_STORING))
+        return NULL;
+    index->stored_count = index->entries.count;
+    const char *failure = lacks_something(index) ? "its debug information is damaged or incomplete"
+                                                 : write_index(index, folder);
+    diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,
+               failure ? "not stored: " : "stored", failure ?: "");
+    if (!failure)
+        cache_folder_trim(folder);
+    return failure;
+}
