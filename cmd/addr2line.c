@@ -59,6 +59,14 @@ static const char *symbol_at(const struct translator *translator, uint64_t addre
     return symbols_at(binary_symbols(translator->binary), address, &symbol) ? symbol.name : NULL;
 }
 
+/* Like llvm-addr2line, names a compiler's copy, such as f.cold or f.lto_priv.0, by its symbol. */
+static const char *outermost_name(const struct translator *translator, const char *name,
+                                  uint64_t address)
+{
+    const char *symbol = translator->flags['f'] ? symbol_at(translator, address) : NULL;
+    return !name || (symbol && strchr(symbol, '.') && !strchr(symbol, '@')) ? symbol : name;
+}
+
 static void append_frames(struct translator *translator, const struct record *record,
                           uint64_t address)
 {
@@ -69,7 +77,7 @@ static void append_frames(struct translator *translator, const struct record *re
     for (size_t left = translator->scopes.count; left--;) {
         const struct scope *scope = &translator->scopes.items[left];
         const char *name = origin_get(record->pool, scope->origin).symbol;
-        append_function(translator, name || left ? name : symbol_at(translator, address));
+        append_function(translator, left ? name : outermost_name(translator, name, address));
         append_place(translator, row.covering, row.discriminator);
         if (!translator->flags['i'])
             break;
