@@ -1,7 +1,7 @@
 # The demo, the tests, the benchmarks and the linters; docs/testing.md describes them.
 
-TEST_PACKAGES := bats binutils clang dwz elfutils gdb jq libc6-dbg libcmocka-dev lld mold python3 \
-	time
+TEST_PACKAGES := bats binutils clang dwz elfutils gdb jq libc6-dbg libcmocka-dev lld llvm mold \
+	python3 strace time
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)

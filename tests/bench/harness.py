@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # What makes fastbt do all of its work in every run.
-COLD_ARGUMENTS: list[str] = []
+COLD_ARGUMENTS: list[str] = ["--no-cache"]
 
 MOST_ROUNDS = 15
 SECONDS_PER_ROW = 15.0

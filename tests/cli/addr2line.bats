@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# `fastbt addr2line`, against binutils' and LLVM's.
+
+load helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    build gcc chain.c -O2 && mv prog chain
+    build_sample g++ sample.cc -O2
+}
+
+C_PROGRAM=$BATS_FILE_TMPDIR/chain CXX_PROGRAM=$BATS_FILE_TMPDIR/prog
+
+# addresses_in FILE REGEX: every address of the functions whose symbols match.
+addresses_in() {
+    local start size address
+    nm --print-size "$1" | grep -E " [tTW] ($2)$" | while read -r start size _; do
+        for ((address = 0x$start; address < 0x$start + 0x$size; address++)); do
+            printf '0x%x\n' "$address"
+        done
+    done | grep .
+}
+
+address_of() {
+    addresses_in "$C_PROGRAM" "$1" | head -n 1
+}
+
+# assert_like PEER FILE [OPTION...]: the same answers for ./addresses.
+assert_like() {
+    echo "$*"
+    "$1" -e "${@:2}" <addresses >expected
+    run_fastbt 0 addr2line -e "${@:2}" <addresses
+    diff expected - <<<"$output"
+}
+
+@test "each option gives binutils' text" {
+    local options
+    addresses_in "$C_PROGRAM" 'main|serve|store_row' >addresses
+    assert_like addr2line "$C_PROGRAM"
+    for options in -a -f -i -s -p -fi -fp -ap -ip -afi -afips; do
+        assert_like addr2line "$C_PROGRAM" "$options"
+    done
+    assert_contains "$output" '(inlined by) store_row'
+    assert_like addr2line "$C_PROGRAM" --addresses --functions --inlines --pretty-print --basenames
+}
+
+@test "C++ names, mangled and demangled, are llvm-addr2line's" {
+    addresses_in "$CXX_PROGRAM" '_ZN7storage6commit.*|_ZN6Worker3run.*' >addresses
+    assert_like llvm-addr2line "$CXX_PROGRAM" -fis
+    assert_like llvm-addr2line "$CXX_PROGRAM" -fisC
+    assert_contains "$output" 'Worker::run(void*)'
+}
+
+@test "an address outside the code, and a stripped file" {
+    printf '%s\n' 0 0xffffff >addresses
+    assert_like addr2line "$C_PROGRAM" -afi
+    assert_like addr2line "$C_PROGRAM" -afip
+    strip -o bare "$C_PROGRAM"
+    address_of serve >>addresses
+    assert_like addr2line bare -af
+}
+
+@test "a complete index gives the same answers" {
+    addresses_in "$CXX_PROGRAM" '.*' >addresses
+    "$FASTBT" addr2line --no-cache -afi -e "$CXX_PROGRAM" <addresses >expected
+    run_fastbt 0 index "$CXX_PROGRAM"
+    run_fastbt 0 addr2line --verbose -afi -e "$CXX_PROGRAM" <addresses
+    assert_matches "$stderr" 'index of .*: loaded'
+    diff expected - <<<"$output"
+}
+
+@test "through a link named addr2line, with operands and the default a.out" {
+    local operands=("$(address_of serve)" "$(address_of main)")
+    ln -s "$FASTBT" addr2line
+    cp "$C_PROGRAM" a.out
+    assert_equal "$(./addr2line -f "${operands[@]}")" "$(addr2line -f "${operands[@]}")"
+}
+
+@test "each line is answered while the input is still open" {
+    local name answer server
+    mkfifo questions answers
+    "$FASTBT" addr2line -fp -e "$C_PROGRAM" <questions >answers 3>&- &
+    server=$!
+    for name in serve main; do
+        address_of "$name"
+        read -r -t 30 answer
+        assert_matches "$answer" "^$name at .*chain.c:[0-9]+"
+    done >questions <answers
+    wait "$server"
+}
+
+@test "CRLF, blank lines, upper case, 0X, no prefix and no last newline" {
+    local address
+    address=$(addresses_in "$CXX_PROGRAM" main | grep -m 1 '[a-f]')
+    printf '%s\r\n\r\n\n%s\n  %s\n%s' "$address" "${address^^}" "${address#0x}" "$address" >input
+    run_fastbt 0 addr2line -af -e "$CXX_PROGRAM" <input
+    assert_equal "$output" "$(addr2line -af -e "$CXX_PROGRAM" "$address"{,,,})"
+}
+
+@test "a missing file is refused" {
+    assert_refused absent 'no such file' addr2line -e absent 0x1000
+}

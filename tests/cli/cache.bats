@@ -1,0 +1,252 @@
+#!/usr/bin/env bats
+# `fastbt index` and the cache, which may make a run faster but never different.
+
+load helpers
+
+# This crash passes through the C library, which is large enough for a plain run to store.
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    crash_sample gcc sample.c -O2 -gz
+    "$FASTBT" --no-cache core prog >expected 2>expected.stderr
+}
+
+CORE=$BATS_FILE_TMPDIR/core PROG=$BATS_FILE_TMPDIR/prog
+LIBC=$(gcc -print-file-name=libc.so.6)
+
+# index_of FILE: its file in the default cache.
+index_of() {
+    echo "$XDG_CACHE_HOME/fastbt/$(build_id "$1").index"
+}
+
+cached_files() {
+    find "$XDG_CACHE_HOME" -type f | sort
+}
+
+# assert_unchanged [WRAPPER...]: the shared crash gives what it gave with --no-cache.
+assert_unchanged() {
+    "$@" "$FASTBT" "$CORE" "$PROG" 2>actual.stderr | diff "$BATS_FILE_TMPDIR/expected" -
+    assert_equal "${PIPESTATUS[0]}" 0
+    assert_equal "$(<actual.stderr)" "$(<"$BATS_FILE_TMPDIR/expected.stderr")"
+}
+
+# assert_like_no_cache ARGUMENT...: the same status, output and warnings with the cache as without.
+assert_like_no_cache() {
+    run --separate-stderr "$FASTBT" --no-cache "$@"
+    local expected=$output expected_stderr=$stderr
+    run_fastbt "$status" "$@"
+    assert_equal "$output" "$expected"
+    assert_equal "$stderr" "$expected_stderr"
+}
+
+# assert_verbose REGEX: what a run on the shared crash says of the cache.
+assert_verbose() {
+    run_fastbt 0 --verbose "$CORE" "$PROG"
+    assert_matches "$stderr" "$1"
+}
+
+assert_needs_no_dwarf() {
+    assert_verbose 'index of .*/libc.so.6: loaded'
+    refute_contains "$stderr" 'bytes of .debug_info'
+    assert_unchanged
+}
+
+# flip_bit FILE OFFSET BIT
+flip_bit() {
+    local byte
+    byte=$(od -An -tu1 -j "$2" -N 1 "$1")
+    printf -v byte '\\x%02x' $((byte ^ 1 << $3))
+    patch_bytes "$1" "$2" "$byte"
+}
+
+# assert_survives_flips INDEX COUNT: one flipped bit in each of COUNT equal stretches, in turn.
+assert_survives_flips() {
+    local stretch=$(($(stat -c %s "$1") / $2)) number offset
+    cp "$1" sound
+    RANDOM=1
+    for ((number = 0; number < $2; number++)); do
+        offset=$((number * stretch + RANDOM % stretch))
+        echo "flipped at $offset"
+        cp sound "$1"
+        flip_bit "$1" "$offset" $((RANDOM % 8))
+        assert_unchanged
+    done
+}
+
+@test "index stores a complete index, --list shows it and --clear removes only ours" {
+    run_fastbt 0 index "$PROG"
+    assert_equal "$(cached_files)" "$(index_of "$PROG")"
+    run_fastbt 0 index --list
+    assert_equal "$(wc -l <<<"$output")" 2
+    assert_matches "$output" "^ *[0-9.]+ +complete +$(build_id "$PROG") +$(realpath "$PROG")$"
+    touch "$XDG_CACHE_HOME/fastbt/notes.index"
+    run_fastbt 0 index --clear
+    assert_equal "$(cached_files)" "$XDG_CACHE_HOME/fastbt/notes.index"
+    run_fastbt 0 index --list
+    assert_equal "$(wc -l <<<"$output")" 1
+}
+
+@test "index of a core covers its modules, so that the first run needs no DWARF" {
+    run_fastbt 0 index "$CORE"
+    run_fastbt 0 index --list
+    assert_matches "$output" 'complete .*/prog$'
+    assert_matches "$output" 'complete .*/libsample.so$'
+    assert_needs_no_dwarf
+    assert_like_no_cache --json "$CORE" "$PROG"
+    assert_like_no_cache --full "$CORE" "$PROG"
+}
+
+@test "index refuses a missing file, and one without debug information" {
+    strip -o bare "$PROG"
+    assert_refused absent 'no such file' index absent
+    assert_refused bare 'no debug information' index bare
+}
+
+@test "a plain run stores only large modules, and the second needs no DWARF" {
+    assert_verbose 'index of .*/libc.so.6: stored'
+    assert_matches "$stderr" 'inflated [0-9]+ bytes of .debug_info'
+    assert_equal "$(cached_files)" "$(index_of "$LIBC")"
+    run_fastbt 0 index --list
+    assert_matches "$output" 'partial .*/libc.so.6$'
+    run_fastbt 0 index "$PROG" "$BATS_FILE_TMPDIR/libsample.so"
+    assert_needs_no_dwarf
+}
+
+@test "a crash in other functions adds to a partial index" {
+    crash_chain -O2
+    assert_like_no_cache --past-main core prog
+    assert_verbose 'index of .*/libc.so.6: stored'
+    assert_unchanged
+    assert_like_no_cache --past-main core prog
+}
+
+@test "--no-cache stores nothing, and --cache-dir and HOME move the cache" {
+    run_fastbt 0 --no-cache "$CORE" "$PROG"
+    run_fastbt 0 --cache-dir elsewhere "$CORE" "$PROG"
+    assert_unchanged env -u XDG_CACHE_HOME HOME="$PWD"
+    ls {elsewhere,.cache/fastbt}/"$(build_id "$LIBC").index"
+    [[ ! -e $XDG_CACHE_HOME ]]
+}
+
+@test "over --cache-size, the least recently used file goes first" {
+    local folder=$XDG_CACHE_HOME/fastbt
+    run_fastbt 0 index "$PROG"
+    truncate --size=600000 "$folder"/{aa,bb}.index
+    touch --date='3 days ago' "$(index_of "$PROG")"
+    touch --date='2 days ago' "$folder/bb.index"
+    touch --date='1 day ago' "$folder/aa.index"
+    assert_verbose 'index of .*/prog: loaded'
+    run_fastbt 0 index --cache-size 1 "$BATS_FILE_TMPDIR/libsample.so"
+    ls "$(index_of "$PROG")" "$folder/aa.index"
+    [[ ! -e $folder/bb.index ]]
+    assert_unchanged
+}
+
+@test "a full disk" {
+    # The limit is in kilobytes, and does not apply to the pipe that takes the report.
+    assert_unchanged bash -c 'ulimit -f 1 && exec "$@"' limited
+    assert_equal "$(cached_files)" ''
+    run -1 bash -c 'ulimit -f 1 && exec "$@"' limited "$FASTBT" index "$PROG"
+    assert_contains "$output" 'not stored'
+    assert_equal "$(cached_files)" ''
+}
+
+@test "a read-only, missing or unset home" {
+    local unprivileged=()
+    if ((EUID == 0)); then unprivileged=(setpriv --bounding-set=-dac_override); fi
+    unset XDG_CACHE_HOME
+    mkdir --mode=555 locked
+    assert_unchanged "${unprivileged[@]}" env HOME="$PWD/locked"
+    assert_equal "$(ls -A locked)" ''
+    assert_unchanged env HOME="$PWD/missing"
+    [[ ! -e missing ]]
+    assert_unchanged env -u HOME
+}
+
+@test "several writers at once" {
+    local number writer writers=()
+    for number in 1 2 3 4; do
+        "$FASTBT" "$CORE" "$PROG" >"report$number" &
+        writers+=($!)
+    done
+    for writer in "${writers[@]}"; do wait "$writer"; done
+    for number in 1 2 3 4; do diff "$BATS_FILE_TMPDIR/expected" "report$number"; done
+    assert_equal "$(cached_files)" "$(index_of "$LIBC")"
+    assert_verbose 'index of .*/libc.so.6: loaded'
+    assert_unchanged
+}
+
+@test "a writer killed in mid-write leaves no index, and its remains are removed later" {
+    run -137 strace -o trace -e trace=write -e inject=write:signal=KILL:when=2 \
+        "$FASTBT" index "$LIBC"
+    local remains
+    remains=$(cached_files)
+    [[ -s $remains && ! -e $(index_of "$LIBC") ]]
+    touch --date=yesterday "$remains"
+    assert_unchanged
+    assert_equal "$(cached_files)" "$(index_of "$LIBC")"
+}
+
+@test "a cut file" {
+    local index size length
+    assert_unchanged
+    index=$(index_of "$LIBC") && size=$(stat -c %s "$index")
+    cp "$index" sound
+    for length in 0 7 12 40 100 $((size / 2)) $((size - 1)); do
+        echo "cut to $length"
+        head -c "$length" sound >"$index"
+        assert_unchanged
+    done
+}
+
+@test "a flipped bit in a complete index" {
+    run_fastbt 0 index "$PROG"
+    assert_survives_flips "$(index_of "$PROG")" 40
+}
+
+@test "a flipped bit in a partial index" {
+    assert_unchanged
+    assert_survives_flips "$(index_of "$LIBC")" 12
+}
+
+@test "a file of another version is ignored and replaced" {
+    assert_unchanged
+    patch_bytes "$(index_of "$LIBC")" 8 '\xff\xff'
+    assert_verbose 'index of .*/libc.so.6: .*another format'
+    assert_equal "$output" "$(<"$BATS_FILE_TMPDIR/expected")"
+    assert_verbose 'index of .*/libc.so.6: loaded'
+}
+
+@test "a file of another user is ignored" {
+    ((EUID == 0)) || skip 'only root can give a file away'
+    run_fastbt 0 index "$PROG"
+    chown 65534 "$(index_of "$PROG")"
+    assert_verbose 'index of .*/prog: .*another user'
+    assert_unchanged
+}
+
+@test "a binary without a build id, rebuilt in place with the same size" {
+    build gcc chain.c -O2 -Wl,--build-id=none
+    run_fastbt 0 index prog
+    assert_matches "$(cached_files)" '/file-[0-9a-f]+\.index$'
+    mv prog kept
+    build gcc chain.c -O2 -Wl,--build-id=none -Dstore_row=other_row
+    cat prog >kept
+    mv kept prog
+    crash ./prog
+    assert_like_no_cache core prog
+    assert_contains "$output" other_row
+}
+
+@test "a debug package installed after the first run, and removed again" {
+    crash_chain -O2
+    split_debug prog "$(debug_path package prog)"
+    mkdir debug
+    assert_like_no_cache --debug-dir debug core prog
+    mv package/.build-id debug
+    assert_like_no_cache --debug-dir debug core prog
+    assert_equal "$(crashed_functions)" "$CHAIN"
+    run_fastbt 0 index --debug-dir debug prog
+    rm -r debug/.build-id
+    assert_like_no_cache --debug-dir debug core prog
+    refute_contains "$output" put_cell
+}
