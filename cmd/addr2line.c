@@ -59,10 +59,13 @@ static const char *symbol_at(const struct translator *translator, uint64_t addre
     return symbols_at(binary_symbols(translator->binary), address, &symbol) ? symbol.name : NULL;
 }
 
-/* Like llvm-addr2line, names a compiler's copy, such as f.cold or f.lto_priv.0, by its symbol. */
+/* Like llvm-addr2line, names a compiler's copy, such as f.cold or f.lto_priv.0, by its symbol,
+ * but only if that is in the file itself rather than in its debug file. */
 static const char *outermost_name(const struct translator *translator, const char *name,
                                   uint64_t address)
 {
+    if (name && binary_symbols(translator->binary)->tables[0].elf != translator->binary->elf)
+        return name;
     const char *symbol = translator->flags['f'] ? symbol_at(translator, address) : NULL;
     return !name || (symbol && strchr(symbol, '.') && !strchr(symbol, '@')) ? symbol : name;
 }
