@@ -5,6 +5,7 @@
 
 enum status backtrace_main(int count, char **words);
 enum status index_main(int count, char **words);
+enum status slim_main(int count, char **words);
 enum status addr2line_main(int count, char **words);
 
 struct crash_files {

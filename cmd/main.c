@@ -10,6 +10,7 @@ static const struct {
     enum status (*run)(int count, char **words);
 } subcommands[] = {
     {"index", index_main},
+    {"slim", slim_main},
     {"addr2line", addr2line_main},
 };
 

@@ -34,6 +34,20 @@ char *crash_open(struct crash *crash, struct session *session, const char *core,
     return NULL;
 }
 
+void crash_reload(struct crash *crash)
+{
+    process_deinit(&crash->process);
+    process_init(&crash->process, &crash->core, &crash->session->finder, crash->executable);
+}
+
+bool crash_fetch_missed(struct crash *crash)
+{
+    if (!crash->core.store.stream || !stream_fetch_missed(crash->core.store.stream))
+        return false;
+    crash_reload(crash);
+    return true;
+}
+
 void crash_close(struct crash *crash)
 {
     process_deinit(&crash->process);

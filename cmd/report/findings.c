@@ -86,11 +86,11 @@ static void warn_of_files(struct reporter *reporter, const struct stack *stacks)
 
 static void warn_of_truncation(const struct core_file *core)
 {
-    if (core->store.size < core->promised_size)
+    if (store_size(&core->store) < core->promised_size)
         diag_warn(core->diag,
                   "%s is truncated: it has %" PRIu64 " of %" PRIu64 " bytes. The usual causes are "
                   "ulimit -c, a full disk, and systemd's ProcessSizeMax and ExternalSizeMax",
-                  core->path, core->store.size, core->promised_size);
+                  core->path, store_size(&core->store), core->promised_size);
 }
 
 static void judge_crashing_stack(struct reporter *reporter)

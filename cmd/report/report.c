@@ -150,9 +150,11 @@ static void build_once(struct crash *crash, const struct report_options *options
 
 void report_build(struct crash *crash, const struct report_options *options, struct report *out)
 {
-    for (build_once(crash, options, out); session_drop_damaged_caches(crash->session);
-         build_once(crash, options, out))
+    build_once(crash, options, out);
+    while (session_drop_damaged_caches(crash->session) || crash_fetch_missed(crash)) {
         report_deinit(out);
+        build_once(crash, options, out);
+    }
 }
 
 void crash_name_address(struct crash *crash, uint64_t address, struct buffer *out)

@@ -1,5 +1,7 @@
 #include "core/dump/core_file.h"
 
+#include "core/dump/wanted.h"
+
 void core_file_damage(const struct core_file *core, const char *part, uint64_t offset,
                       const char *problem, const char *action)
 {
@@ -13,7 +15,7 @@ static void append_stored(struct store *store, uint64_t offset, uint64_t size, s
         size_t step = MIN(size, STORE_PAGE_SIZE - offset % STORE_PAGE_SIZE);
         uint8_t *room = buffer_room(out, step);
         if (store_read(store, offset, room, step) != READ_OK) {
-            step = offset < store->size ? MIN(step, store->size - offset) : 0;
+            step = offset < store_size(store) ? MIN(step, store_size(store) - offset) : 0;
             out->size += store_read(store, offset, room, step) == READ_OK ? step : 0;
             return;
         }
@@ -90,6 +92,12 @@ static void read_segments(struct core_file *core)
             array_push(&core->segments, *segment);
     }
     array_sort_by_key(&core->segments);
+    const struct segment *notes = segments_find(&all, PT_NOTE);
+    if (core->store.stream && notes) {
+        stream_want(core->store.stream,
+                    (struct range){notes->offset, notes->offset + notes->file_size});
+        want_small_segments(core, notes->offset + notes->file_size == core->promised_size);
+    }
 
     /* Only forward, so that many headers cannot multiply the same bytes. */
     uint64_t read_up_to = 0;
@@ -105,11 +113,13 @@ static void read_segments(struct core_file *core)
 const char *core_file_open(struct core_file *core, const char *path, struct diag *diag)
 {
     *core = (struct core_file){.path = path, .diag = diag};
-    const char *failure = store_open(&core->store, path);
+    const char *failure = store_open(&core->store, path, diag);
     if (failure)
         return failure;
     AUTO_BUFFER start = {0};
     append_stored(&core->store, 0, ELF_HEADER_SIZE, &start);
+    if (!start.size)
+        return core->store.stream ? "the stream is empty or corrupt" : "the file is empty";
     if (!span_starts_with(buffer_span(&start), ELFMAG))
         return "not a core dump, nor any ELF file";
     failure = elf_parse_header(buffer_span(&start), &core->header);
@@ -144,8 +154,18 @@ const struct segment *core_segment_at(struct core_file *core, uint64_t address)
     return holds(core, core->last_found, address) ? &core->segments.items[core->last_found] : NULL;
 }
 
+static void note_read(range_array *ranges, uint64_t address, size_t size)
+{
+    const struct range pages = {address / ELF_PAGE_SIZE * ELF_PAGE_SIZE,
+                                roundup(address + size, ELF_PAGE_SIZE)};
+    if (!ranges->count || memcmp(array_last(ranges), &pages, sizeof pages) != 0)
+        array_push(ranges, pages);
+}
+
 enum read_status core_read(struct core_file *core, uint64_t address, void *into, size_t size)
 {
+    if (core->ranges_read)
+        note_read(core->ranges_read, address, size);
     for (size_t done = 0; done < size;) {
         const struct segment *segment = core_segment_at(core, address + done);
         const uint64_t inside = segment ? address + done - segment->address : 0;

@@ -12,9 +12,10 @@ struct core_file {
     struct store store;
     struct elf_header header;
     const struct arch *arch;
-    segment_array segments; /* the loadable ones, by address */
-    struct buffer notes;    /* without the extended register sets */
-    uint64_t promised_size; /* of the file, going by its segments */
+    segment_array segments;   /* the loadable ones, by address */
+    struct buffer notes;      /* without the extended register sets */
+    uint64_t promised_size;   /* of the file, going by its segments */
+    range_array *ranges_read; /* if set, gathers the pages that are read */
     size_t last_found;
 };
 

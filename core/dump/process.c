@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/dump/modules.h"
+#include "core/dump/wanted.h"
 
 const char *process_init(struct process *process, struct core_file *core, struct finder *finder,
                          struct binary *executable)
@@ -10,8 +11,12 @@ const char *process_init(struct process *process, struct core_file *core, struct
     *process =
         (struct process){.core = core, .arch = core->arch, .finder = finder, .given = executable};
     notes_read(&process->notes, core);
+    if (core->store.stream) {
+        want_stacks(core, &process->notes);
+        stream_finish(core->store.stream, core->promised_size);
+    }
     if (!process->notes.threads.count)
-        return core->store.size < core->promised_size
+        return store_size(&core->store) < core->promised_size
                    ? "the core is truncated before its first thread"
                    : "the core holds no threads";
     list_modules(process);

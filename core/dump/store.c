@@ -1,26 +1,53 @@
 #include "core/dump/store.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
 
-const char *store_open(struct store *store, const char *path)
+/* Unlike a path found in a core, the one that the user gives may be a pipe. */
+static const char *open_input(const char *path, int *descriptor, struct stat *status)
 {
-    struct stat status;
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
+        return "standard input is a terminal";
+    if (strcmp(path, "-") == 0)
+        *descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    else if (stat(path, status) == 0 && S_ISFIFO(status->st_mode))
+        *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    else
+        return file_open(path, descriptor, status);
+    return *descriptor < 0 || fstat(*descriptor, status) ? strerror(errno) : NULL;
+}
+
+const char *store_open(struct store *store, const char *path, struct diag *diag)
+{
+    struct stat status = {0};
     *store = (struct store){.descriptor = -1};
-    const char *failure = file_open(path, &store->descriptor, &status);
+    const char *failure = open_input(path, &store->descriptor, &status);
     if (failure)
         return failure;
-    posix_fadvise(store->descriptor, 0, 0, POSIX_FADV_RANDOM);
-    store->size = (uint64_t)status.st_size;
+    uint8_t start[8];
+    store->is_pipe = !S_ISREG(status.st_mode);
     store->written_at = status.st_mtime;
+    if (store->is_pipe) {
+        fcntl(store->descriptor, F_SETPIPE_SZ, 1 << 20);
+        store->written_at = 0;
+    }
+    if (store->is_pipe || is_compressed((struct span){
+                              start, file_read_at(store->descriptor, start, sizeof start, 0)})) {
+        store->stream = stream_create(store->descriptor, !store->is_pipe, path, diag);
+        return NULL;
+    }
+    posix_fadvise(store->descriptor, 0, 0, POSIX_FADV_RANDOM);
+    store->file_size = (uint64_t)status.st_size;
     store->pages = reallocate(NULL, STORE_CACHED_PAGES, STORE_PAGE_SIZE);
-    return store->size ? NULL : "the file is empty";
+    return NULL;
 }
 
 void store_close(struct store *store)
 {
+    stream_destroy(store->stream);
     if (store->descriptor >= 0)
         close(store->descriptor);
     free(store->pages);
@@ -39,7 +66,9 @@ static struct span cached_page(struct store *store, uint64_t number)
 
 enum read_status store_read(struct store *store, uint64_t offset, void *into, size_t size)
 {
-    if (offset > store->size || size > store->size - offset)
+    if (store->stream)
+        return stream_read(store->stream, offset, into, size);
+    if (offset > store->file_size || size > store->file_size - offset)
         return READ_ABSENT;
     for (size_t done = 0; done < size;) {
         const uint64_t at = offset + done;

@@ -1,18 +1,18 @@
-/* The bytes of a core file, by offset.
+/* The bytes of a core, by offset: from a plain file, or through a stream.
  *
  * A backtrace touches a few pages of a file that may be gigabytes long, so they are read one at a
  * time through a small cache. Unlike a mapping, that costs no read-ahead and cannot fault. */
 #pragma once
 
-#include "core/base/diag.h"
-
-enum read_status { READ_OK, READ_ABSENT, READ_NOT_KEPT };
+#include "core/dump/stream.h"
 
 enum { STORE_PAGE_SIZE = 4096, STORE_CACHED_PAGES = 61 };
 
 struct store {
     int descriptor;
-    uint64_t size;
+    struct stream *stream; /* NULL for a plain file */
+    bool is_pipe;
+    uint64_t file_size;
     int64_t written_at; /* in seconds; 0 if unknown */
     uint8_t *pages;
     struct cached_page {
@@ -21,7 +21,13 @@ struct store {
     } cached[STORE_CACHED_PAGES];
 };
 
-/* NULL, or why it failed. */
-const char *store_open(struct store *store, const char *path);
+/* "-" is standard input. Returns NULL, or why it failed. */
+const char *store_open(struct store *store, const char *path, struct diag *diag);
 void store_close(struct store *store);
 enum read_status store_read(struct store *store, uint64_t offset, void *into, size_t size);
+
+/* UINT64_MAX for a stream that has not yet ended. */
+static inline uint64_t store_size(const struct store *store)
+{
+    return store->stream ? stream_size(store->stream) : store->file_size;
+}

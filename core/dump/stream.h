@@ -1,0 +1,22 @@
+/* Random access to a core that can only be read forward, in bounded memory.
+ *
+ * Pages of zeros cost nothing. Pages that are wanted are kept, and others while a budget lasts. A
+ * read of any other is a miss; a file, unlike a pipe, can then be decoded again for those. */
+#pragma once
+
+#include "core/base/diag.h"
+#include "core/dump/decoder.h"
+
+enum read_status { READ_OK, READ_ABSENT, READ_NOT_KEPT };
+
+struct stream *stream_create(int descriptor, bool can_rewind, const char *name, struct diag *diag);
+void stream_destroy(struct stream *stream);
+
+enum read_status stream_read(struct stream *stream, uint64_t offset, void *into, size_t size);
+/* UINT64_MAX until the end has been reached. */
+uint64_t stream_size(const struct stream *stream);
+void stream_want(struct stream *stream, struct range range);
+/* Reads to the end, but decodes little past `expected_size`. */
+void stream_finish(struct stream *stream, uint64_t expected_size);
+/* Fetches the pages that were missed. False if there were none, or if it cannot. */
+bool stream_fetch_missed(struct stream *stream);

@@ -1,0 +1,10 @@
+/* Writing a core that has only some of another's memory. */
+#pragma once
+
+#include <stdio.h>
+
+#include "core/dump/core_file.h"
+
+/* `kept` is sorted ranges of whole pages. Other dumped memory is left out altogether, so that no
+ * reader can take it for zeros. Errors are left in the stream. */
+void write_partial_core(struct core_file *core, const range_array *kept, FILE *out);
