@@ -119,7 +119,8 @@ static enum status slim(const struct settings *settings, const struct request *r
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
-    return (*(option == 'o' ? &request->output : &request->files.core) = value);
+    *(option == 'o' ? &request->output : &request->files.core) = value;
+    return true;
 }
 
 enum status slim_main(int count, char **words)

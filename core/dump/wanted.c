@@ -27,10 +27,14 @@ void want_small_segments(struct core_file *core, bool notes_come_last)
         if (segment->file_size <= largest &&
             (cost <= ELF_PAGE_SIZE || (total += cost) <= SMALL_SEGMENTS_BUDGET))
             want(core, segment, 0, UINT64_MAX);
+        /* The first thread's own data may have been merged into the end of any mapping. */
+        else if (largest == USUAL_STACK)
+            want(core, segment, segment->address + segment->file_size - 4 * ELF_PAGE_SIZE,
+                 UINT64_MAX);
     }
 }
 
-static void want_thread(struct core_file *core, const struct thread *thread)
+static void want_thread(struct core_file *core, const struct thread *thread, bool is_main)
 {
     const uint64_t sp = thread_registers(thread, core->arch).value[core->arch->sp];
     const uint64_t top = thread->thread_pointer;
@@ -41,14 +45,14 @@ static void want_thread(struct core_file *core, const struct thread *thread)
              is_at_home ? top : saturating_add(sp, SMALL_SEGMENT));
     /* A handler on an alternate stack has interrupted the one that ends at the thread pointer. */
     if (home)
-        want(core, home, is_at_home ? top - ELF_PAGE_SIZE : top - MIN(top, USUAL_STACK),
+        want(core, home, is_at_home || is_main ? top - ELF_PAGE_SIZE : top - MIN(top, USUAL_STACK),
              saturating_add(top, ELF_PAGE_SIZE));
 }
 
 void want_stacks(struct core_file *core, const struct notes *notes)
 {
     array_each (thread, &notes->threads)
-        want_thread(core, thread);
+        want_thread(core, thread, thread->lwp == notes->pid);
     const struct segment *main_stack =
         core_segment_at(core, notes_auxiliary(notes, core->arch->word_size, AT_RANDOM));
     if (main_stack)

@@ -1,5 +1,5 @@
 /* big MEGABYTES [far|alternate]: fills a heap, then faults in a thread. With `far`, the argument is
- * a string at the end of the heap. With `alternate`, a handler on an alternate stack aborts. */
+ * a string far into the heap. With `alternate`, a handler on an alternate stack aborts. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
@@ -41,7 +41,7 @@ static char *fill_heap(size_t count)
         random = random * 6364136223846793005U + 1442695040888963407U;
         words[i] = i % 8 ? i % 64 : random;
     }
-    return memcpy(&words[count - 2], "far away", sizeof "far away");
+    return memcpy(&words[count / 8 * 7], "far away", sizeof "far away");
 }
 
 int main(int count, char **arguments)
