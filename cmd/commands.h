@@ -6,6 +6,8 @@
 enum status backtrace_main(int count, char **words);
 enum status index_main(int count, char **words);
 enum status slim_main(int count, char **words);
+enum status coredump_main(int count, char **words);
+enum status watch_main(int count, char **words);
 enum status addr2line_main(int count, char **words);
 
 struct crash_files {
@@ -18,5 +20,7 @@ bool sort_operands(const char *const *operands, size_t count, struct crash_files
 enum status print_backtrace(const struct settings *settings, struct crash_files files);
 /* Makes and stores a binary's complete index, unless the cache has it. */
 enum status index_binary(struct session *session, struct binary *binary);
+/* The same for every module of a core. */
+enum status index_core(struct session *session, const char *path);
 /* Stores the new records, and ends a session whose memory the system is about to reclaim. */
 void finish_session(struct session *session);

@@ -87,7 +87,7 @@ enum status index_binary(struct session *session, struct binary *binary)
     return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
 }
 
-static enum status index_core(struct session *session, const char *path)
+enum status index_core(struct session *session, const char *path)
 {
     struct crash crash;
     AUTO_FREE char *failure = crash_open(&crash, session, path, NULL);

@@ -3,6 +3,7 @@
 TEST_PACKAGES := bats binutils clang dwz elfutils gdb jq libc6-dbg libcmocka-dev lld llvm mold \
 	python3 strace time
 TEST_PACKAGES += lz4 xz-utils zstd
+TEST_PACKAGES += systemd
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)

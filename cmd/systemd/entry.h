@@ -1,0 +1,10 @@
+/* The journal entry that the watcher writes for a crash. docs/systemd.md lists its fields. */
+#pragma once
+
+#include "cmd/report/report.h"
+#include "cmd/systemd/stored.h"
+
+/* Each is false, after saying why, if the journal did not take the entry. */
+bool entry_send_report(const struct stored_crash *crash, const struct report *report);
+/* For a crash that gets no backtrace. `result` is one word. */
+bool entry_send_excuse(const struct stored_crash *crash, const char *result, const char *reason);

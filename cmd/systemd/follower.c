@@ -1,0 +1,92 @@
+#include "cmd/systemd/follower.h"
+
+#include <errno.h>
+
+#include "cmd/print/output.h"
+#include "core/base/replacement.h"
+
+bool follower_save(const struct follower *follower, const char *cursor)
+{
+    struct replacement file;
+    const char *failure = replacement_begin(&file, follower->cursor_path);
+    if (!failure) {
+        fprintf(file.stream, "%s\n", cursor);
+        failure = replacement_finish(&file, true);
+    }
+    if (failure)
+        say("cannot keep the cursor in %s: %s", follower->cursor_path, failure);
+    return !failure;
+}
+
+/* NULL if there is none. */
+static char *first_line(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    AUTO_FREE char *line = NULL;
+    size_t capacity = 0;
+    const bool has_line = getline(&line, &capacity, file) > 0;
+    fclose(file);
+    return has_line ? string_format("%.*s", (int)strcspn(line, "\n"), line) : NULL;
+}
+
+static char *last_cursor(sd_journal *journal)
+{
+    char *cursor = NULL;
+    if (libsystemd()->seek_tail(journal) >= 0 && libsystemd()->previous(journal) > 0)
+        libsystemd()->get_cursor(journal, &cursor);
+    return cursor ?: string_format("%s", "");
+}
+
+bool follower_init(struct follower *follower, const char *cursor_path)
+{
+    *follower = (struct follower){.cursor_path = cursor_path};
+    const char *failure = journal_open(&follower->journal);
+    if (failure) {
+        say("cannot open the journal: %s", failure);
+        return false;
+    }
+    const struct libsystemd *sd = libsystemd();
+    sd_journal *journal = follower->journal;
+    /* Starts the watch for changes before anything is read, so that none is missed. */
+    sd->get_fd(journal);
+    follower->start = first_line(cursor_path) ?: last_cursor(journal);
+    journal_select_crashes(journal);
+    if ((*follower->start ? sd->seek_cursor(journal, follower->start) : sd->seek_head(journal)) <
+        0) {
+        say("%s holds no journal cursor; remove it to start at the journal's end", cursor_path);
+        return false;
+    }
+    return follower_save(follower, follower->start);
+}
+
+void follower_deinit(struct follower *follower)
+{
+    if (follower->journal)
+        libsystemd()->close(follower->journal);
+    free(follower->start);
+}
+
+bool follower_next(struct follower *follower, bool waits, struct arena *arena,
+                   struct stored_crash *out)
+{
+    const struct libsystemd *sd = libsystemd();
+    for (;;) {
+        int result = sd->next(follower->journal);
+        if (result > 0 &&
+            (!*follower->start || sd->test_cursor(follower->journal, follower->start) <= 0)) {
+            *out = journal_read_crash(follower->journal, arena);
+            return true;
+        }
+        if (result == 0 && !waits)
+            return false;
+        if (result == 0)
+            result = sd->wait(follower->journal, UINT64_MAX);
+        if (result < 0 && result != -EINTR) {
+            say("cannot follow the journal: %s", strerror(-result));
+            follower->has_failed = true;
+            return false;
+        }
+    }
+}

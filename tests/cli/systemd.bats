@@ -1,0 +1,274 @@
+#!/usr/bin/env bats
+# `coredump` and `watch`, against the real systemd-coredump, journald and coredumpctl. Each test has
+# a sandbox of its own, and reaches into it with `inside`.
+
+load helpers
+
+FOLDER=/var/lib/systemd/coredump CRASH_ID=MESSAGE_ID=fc2e22bc6ee647b6b90729ab34a250b1
+FRAME='log_in \(password=0x\w+ "hunter2", attempt=1\) at .*secret.c:[0-9]+'
+
+setup_file() {
+    export PACKAGES=${FASTBT%/*}/systemd OBSTACLE=''
+    if ((EUID != 0)); then
+        OBSTACLE='the systemd sandbox needs root'
+    elif ! unshare --mount --net true; then
+        OBSTACLE='mount and network namespaces are unavailable'
+    else
+        "$TOOLS/systemd-sandbox" fetch "$PACKAGES"
+        # Not in bats's own folder, which other users cannot enter.
+        PUBLIC=$(mktemp -d) && chmod 755 "$PUBLIC" && cd "$PUBLIC" || return
+        export PUBLIC
+        build gcc secret.c -O0 && crash ./prog
+        cp prog other.name && cp "$FASTBT" fastbt
+    fi
+}
+
+teardown_file() {
+    if [[ -n ${PUBLIC-} ]]; then rm -rf "$PUBLIC"; fi
+}
+
+teardown() {
+    local pid
+    for pid in ${WATCHER-} ${SANDBOX-}; do
+        if kill "$pid"; then wait "$pid" || true; fi
+    done
+}
+
+# eventually COMMAND...
+eventually() {
+    local try
+    for ((try = 0; try < 1000; try++)); do
+        if "$@"; then return; fi
+        sleep 0.02
+    done
+    fail "never happened: $*"
+}
+
+# start_sandbox [SETTING...]: the settings are coredump.conf's.
+start_sandbox() {
+    if [[ -n $OBSTACLE ]]; then skip "$OBSTACLE"; fi
+    # shellcheck disable=SC2016
+    "$TOOLS/systemd-sandbox" run "$PACKAGES" sh -c 'echo $$ >holder; exec sleep 300' 3>&- &
+    SANDBOX=$!
+    eventually test -s holder
+    ENTER=(nsenter --target "$(<holder)" --mount --net --wd="$PWD"
+        env "PATH=/run/sandbox/bin:$PATH" "SANDBOX_ROOT=$PACKAGES" "XDG_STATE_HOME=$PWD/state")
+    configure "$@"
+}
+
+inside() {
+    "${ENTER[@]}" "$@"
+}
+
+configure() {
+    printf '%s\n' '[Coredump]' "$@" | inside tee /etc/systemd/coredump.conf.d/test.conf >/dev/null
+}
+
+# store [PROGRAM [CORE [SIZE_LIMIT]]]: has systemd-coredump store a crash, and sets PID.
+store() {
+    local program=${1:-$PUBLIC/prog}
+    "$program" wait 3>&- &
+    PID=$!
+    eventually test "/proc/$PID/exe" -ef "$program"
+    inside feed-core "${2:-$PUBLIC/core}" "$PID" 11 "${3-}"
+    kill "$PID"
+}
+
+stored_file() {
+    inside coredumpctl --field COREDUMP_FILENAME list "$PID"
+}
+
+# run_inside STATUS ARGUMENT...: run_fastbt, in the sandbox.
+run_inside() {
+    FASTBT=inside run_fastbt "$1" "$PUBLIC/fastbt" "${@:2}"
+}
+
+# Sets $output to an array of the watcher's entries.
+read_entries() {
+    inside journalctl --sync
+    output=$(inside journalctl --all --output json --identifier fastbt | jq --slurp .)
+}
+
+has_entries() {
+    read_entries && (($(json length) >= $1))
+}
+
+watch_once() {
+    run_inside 0 watch --once "$@"
+    read_entries
+}
+
+@test "coredump reports the newest crash, or the one that matches" {
+    start_sandbox
+    run_inside 1 coredump
+    assert_contains "$stderr" 'no stored crash'
+    store
+    local first=$PID match
+    store "$PUBLIC/other.name"
+    inside rm "$(stored_file)"
+    run_inside 1 coredump
+    assert_matches "$stderr" "process $PID .* is gone; .*MaxUse"
+    for match in "$first" prog "$PUBLIC/prog" COREDUMP_COMM=prog; do
+        run_inside 0 coredump "$match"
+        assert_equal "$output" "$("$FASTBT" "$PUBLIC/core")"
+    done
+    run_inside 0 coredump --json prog
+    assert_equal "$output" "$("$FASTBT" --json "$PUBLIC/core")"
+    run_inside 0 coredump --list
+    assert_matches "$output" " $first +0 +SIGSEGV +present +$PUBLIC/prog$"
+    run_inside 0 coredump --list --json prog other.name
+    assert_json 'map([.pid, .state])' "[[$first,\"present\"],[$PID,\"missing\"]]"
+    run_inside 1 coredump "$first" other.name
+    run_inside 2 coredump lower=case
+}
+
+@test "without a journal, the folder's names and xattrs answer" {
+    start_sandbox
+    store
+    local first=$PID
+    store "$PUBLIC/other.name"
+    inside cp "$(stored_file)" "$FOLDER/core.no\\x2exattr.7.0.42.1000000.zst"
+    inside mount -t tmpfs tmpfs /run/log/journal
+    run -1 inside coredumpctl list
+    run_inside 0 coredump --list --json no.xattr prog
+    assert_json 'map([.pid, .uid, .executable])' "[[42,7,null],[$first,0,\"$PUBLIC/prog\"]]"
+    run_inside 0 coredump "$PUBLIC/other.name"
+    assert_matches "$output" "$FRAME"
+    run_inside 1 coredump "$first" other.name
+}
+
+@test "a core in the journal, a truncated one, none, and somebody else's" {
+    start_sandbox Storage=journal
+    watch_once
+    store
+    run_inside 0 coredump
+    assert_matches "$output" "$FRAME"
+    configure Storage=none && store
+    run_inside 1 coredump
+    assert_matches "$stderr" 'no core was stored; .*Storage'
+    configure && store "$PUBLIC/prog" "$PUBLIC/core" 65536
+    run_inside 3 coredump
+    assert_matches "$stderr" 'truncated when it was stored; raise ProcessSizeMax'
+    run -1 inside setpriv --reuid 65534 --regid 65534 --clear-groups "$PUBLIC/fastbt" coredump
+    assert_contains "$output" 'not yours to read; run fastbt as root'
+    watch_once
+    assert_json 'map(.FASTBT_RESULT)' '["clean","none","not-clean"]'
+    assert_contains "$(json '.[2].MESSAGE')" 'truncated when it was stored'
+}
+
+@test "coredumpctl debug, with and without -A, and once the executable is gone" {
+    start_sandbox
+    cp "$PUBLIC/prog" . && crash ./prog && store "$PWD/prog" core
+    run -0 inside coredumpctl -q debug --debugger="$FASTBT"
+    assert_matches "$output" "$FRAME"
+    run -0 inside env SYSTEMD_DEBUGGER="$FASTBT" coredumpctl -q debug -A '-batch -ex "bt 1"'
+    assert_matches "$output" "$FRAME"
+    refute_contains "$output" ' main ('
+    rm prog
+    run -3 inside env SYSTEMD_DEBUGGER="$FASTBT" coredumpctl -q debug
+    assert_matches "$output" '^#0 '
+}
+
+@test "watch follows the journal with the unit's groups, and ties its entry to the crash" {
+    start_sandbox
+    store
+    inside install -d -o 65534 /run/state
+    inside chgrp -R systemd-journal /run/log/journal
+    "${ENTER[@]}" setpriv --reuid 65534 --regid 65534 --groups root,systemd-journal \
+        "$PUBLIC/fastbt" watch --no-cache --cursor-file /run/state/cursor 3>&- &
+    WATCHER=$!
+    eventually inside test -e /run/state/cursor
+    store
+    eventually has_entries 1
+    assert_json 'map([.COREDUMP_PID, .COREDUMP_EXE, .FASTBT_RESULT, ._UID] | join(" "))[]' \
+        "$PID $PUBLIC/prog clean 65534"
+    assert_matches "$(json '.[].MESSAGE')" 'log_in \(password=0x\w+ <string>, attempt=1\) at '
+    refute_contains "$output" hunter2
+    assert_json '.[].FASTBT_CRASH_CURSOR' \
+        "$(inside journalctl --output json "$CRASH_ID" "COREDUMP_PID=$PID" | jq -r .__CURSOR)"
+}
+
+@test "watch resumes at its cursor, and --strings shows strings" {
+    start_sandbox
+    watch_once
+    store && watch_once
+    local first=$PID
+    store && watch_once --strings
+    watch_once
+    assert_json 'map(.COREDUMP_PID) | join(" ")' "$first $PID"
+    assert_matches "$(json '.[1].MESSAGE')" "$FRAME"
+    echo nonsense >state/fastbt/cursor
+    run_inside 1 watch --once
+    assert_contains "$stderr" 'holds no journal cursor'
+}
+
+@test "watch throttles and indexes a program that keeps crashing, and no other" {
+    start_sandbox
+    watch_once
+    store && store && store && store && store "$PUBLIC/other.name"
+    watch_once --burst 3
+    assert_json 'map(.FASTBT_RESULT) | join(" ")' 'clean clean clean throttled clean'
+    assert_matches "$("$FASTBT" index --list)" "complete .*$PUBLIC/prog"
+}
+
+@test "watch opens only regular files in the folder, and its entries stay text" {
+    start_sandbox
+    watch_once
+    store
+    inside ln -s "$PUBLIC/core" "$FOLDER/link"
+    inside mkfifo "$FOLDER/fifo"
+    local path
+    for path in "$PUBLIC/core" "$FOLDER/../../../..$PUBLIC/core" "$FOLDER"/{link,fifo,..}; do
+        inside log-entry "$CRASH_ID" "COREDUMP_FILENAME=$path" $'COREDUMP_COMM=\e[2J\xff'
+    done
+    run_inside 1 coredump
+    assert_contains "$stderr" 'may be forged'
+    inside log-entry "$CRASH_ID" "COREDUMP_FILENAME=$(stored_file)" COREDUMP_EXE=/innocent
+    watch_once
+    assert_json 'map(.FASTBT_RESULT) | join(" ")' \
+        'clean refused refused refused refused refused clean'
+    assert_json '.[1].COREDUMP_COMM' '\033[2J\377'
+    assert_json 'map(.MESSAGE | type) | unique' '["string"]'
+    assert_json 'last.COREDUMP_EXE' "$PUBLIC/prog"
+}
+
+@test "watch goes on after a core that takes too long" {
+    start_sandbox
+    watch_once
+    # In the middle of the core lie skippable zstd frames of 4 GB, which are holes on the disk.
+    head -c 100 "$PUBLIC/core" | zstd >slow
+    for _ in {1..50}; do
+        printf '\x50\x2a\x4d\x18\x00\x00\x00\xf0' >>slow
+        truncate --size=+$((0xf0000000)) slow
+    done
+    inside mv slow "$FOLDER/slow"
+    inside log-entry "$CRASH_ID" "COREDUMP_FILENAME=$FOLDER/slow"
+    store
+    watch_once --time-limit 1
+    assert_contains "$(json 'first.MESSAGE')" 'limit of 1 s; raise --time-limit'
+    assert_json 'map(.COREDUMP_PID)' "[null,\"$PID\"]"
+}
+
+@test "watch reports a core that takes too much memory" {
+    if grep -q __asan_init "$FASTBT"; then skip 'the sanitizer rules out a memory limit'; fi
+    start_sandbox
+    watch_once
+    store
+    watch_once --memory-limit 1
+    assert_json 'map(.FASTBT_RESULT)' '["failed"]'
+    assert_contains "$(json 'first.MESSAGE')" 'limit of 1 MB; raise --memory-limit'
+}
+
+@test "watch refuses wrong usage" {
+    run_fastbt 2 watch --once --burst 0
+    assert_contains "$stderr" 'positive number'
+    run_fastbt 2 watch --once operand
+}
+
+@test "the unit is clean under systemd-analyze, and hardened" {
+    sed "s|/usr/bin/fastbt|$FASTBT|" "$BATS_TEST_DIRNAME/../../cmd/systemd/fastbt-watch.service" \
+        >fastbt-watch.service
+    run -0 systemd-analyze verify ./fastbt-watch.service
+    assert_equal "$output" ''
+    run -0 systemd-analyze security --offline=true --threshold=15 ./fastbt-watch.service
+}
