@@ -5,10 +5,11 @@
 #include <lz4frame.h>
 #include <lzma.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
-enum { INPUT_SIZE = 128 << 10, LONGEST_MAGIC = 6, LARGEST_WINDOW_LOG = 30 };
+enum { INPUT_SIZE = 128 << 10, WINDOW_SIZE = 4 << 20, LONGEST_MAGIC = 6, LARGEST_WINDOW_LOG = 30 };
 
 /* `used` and `made` come in as the room on each side. */
 struct transfer {
@@ -159,8 +160,25 @@ bool is_compressed(struct span first_bytes)
     return codec_for(first_bytes)->create;
 }
 
+/* Copying a file's bytes would take half as long as decoding lz4 does. */
+static void map_next_window(struct decoder *decoder)
+{
+    const size_t size = MIN(WINDOW_SIZE, decoder->file_size - decoder->consumed);
+    const bool is_mapped =
+        size && mmap(decoder->buffer, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE,
+                     decoder->descriptor, (off_t)decoder->consumed) != MAP_FAILED;
+    if (size && !is_mapped)
+        decoder->failure = strerror(errno);
+    decoder->input = cursor_over((struct span){decoder->buffer, is_mapped ? size : 0});
+    decoder->consumed += cursor_left(&decoder->input);
+}
+
 static void refill(struct decoder *decoder, size_t at_least)
 {
+    if (decoder->file_size) {
+        map_next_window(decoder);
+        return;
+    }
     size_t size = 0;
     while (size < at_least) {
         const ssize_t got = read(decoder->descriptor, decoder->buffer + size, INPUT_SIZE - size);
@@ -174,10 +192,12 @@ static void refill(struct decoder *decoder, size_t at_least)
     decoder->input = cursor_over((struct span){decoder->buffer, size});
 }
 
-void decoder_init(struct decoder *decoder, int descriptor)
+void decoder_init(struct decoder *decoder, int descriptor, uint64_t file_size)
 {
-    *decoder = (struct decoder){descriptor, .buffer = reallocate(NULL, INPUT_SIZE, 1),
+    *decoder = (struct decoder){descriptor, file_size, .buffer = reserve_pages(WINDOW_SIZE),
                                 .is_between_frames = true};
+    if (!decoder->buffer)
+        memory_failed();
     refill(decoder, LONGEST_MAGIC);
     decoder->codec = codec_for(cursor_rest(&decoder->input));
     if (decoder->codec->create && !(decoder->state = decoder->codec->create()))
@@ -187,7 +207,7 @@ void decoder_init(struct decoder *decoder, int descriptor)
 void decoder_deinit(struct decoder *decoder)
 {
     decoder->codec->destroy(decoder->state);
-    free(decoder->buffer);
+    munmap(decoder->buffer, WINDOW_SIZE);
 }
 
 static size_t step(struct decoder *decoder, uint8_t *into, size_t size)

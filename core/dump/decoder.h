@@ -6,6 +6,7 @@
 
 struct decoder {
     int descriptor;
+    uint64_t file_size; /* 0 for a pipe */
     const struct codec *codec;
     void *state;
     uint8_t *buffer;
@@ -16,8 +17,7 @@ struct decoder {
 };
 
 bool is_compressed(struct span first_bytes);
-/* Reads on from the descriptor's position. */
-void decoder_init(struct decoder *decoder, int descriptor);
+void decoder_init(struct decoder *decoder, int descriptor, uint64_t file_size);
 void decoder_deinit(struct decoder *decoder);
 /* Returns less than `size` only at the end. */
 size_t decoder_read(struct decoder *decoder, uint8_t *into, size_t size);

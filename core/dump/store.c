@@ -36,7 +36,8 @@ const char *store_open(struct store *store, const char *path, struct diag *diag)
     }
     if (store->is_pipe || is_compressed((struct span){
                               start, file_read_at(store->descriptor, start, sizeof start, 0)})) {
-        store->stream = stream_create(store->descriptor, !store->is_pipe, path, diag);
+        store->stream = stream_create(store->descriptor,
+                                      store->is_pipe ? 0 : (uint64_t)status.st_size, path, diag);
         return NULL;
     }
     posix_fadvise(store->descriptor, 0, 0, POSIX_FADV_RANDOM);

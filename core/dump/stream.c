@@ -1,8 +1,5 @@
 #include "core/dump/stream.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 enum {
     PAGE = 4096,
     BLOCK = 256 << 10,
@@ -18,7 +15,6 @@ struct stream {
     struct diag *diag;
     bool can_rewind, has_missed;
     int extra_passes;
-    uint64_t input_size; /* 0 for a pipe */
 
     uint64_t position, size;
     struct range reading; /* wanted only now */
@@ -30,16 +26,15 @@ struct stream {
     uint8_t block[BLOCK];
 };
 
-struct stream *stream_create(int descriptor, bool can_rewind, const char *name, struct diag *diag)
+struct stream *stream_create(int descriptor, uint64_t file_size, const char *name,
+                             struct diag *diag)
 {
     struct stream *stream = allocate_zeroed(1, sizeof *stream);
-    struct stat status;
-    decoder_init(&stream->decoder, descriptor);
+
     stream->name = name;
     stream->diag = diag;
-    stream->can_rewind = can_rewind;
-    stream->input_size =
-        can_rewind && fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+    stream->can_rewind = file_size;
+    decoder_init(&stream->decoder, descriptor, file_size);
     stream->size = UINT64_MAX;
     return stream;
 }
@@ -124,7 +119,8 @@ static void advance(struct stream *stream, uint64_t goal)
         stream->position += size;
         if (size < BLOCK)
             reach_end(stream);
-        diag_progress(stream->diag, stream->name, stream->decoder.consumed, stream->input_size);
+        diag_progress(stream->diag, stream->name, stream->decoder.consumed,
+                      stream->decoder.file_size);
     }
 }
 
@@ -170,16 +166,15 @@ void stream_finish(struct stream *stream, uint64_t expected_size)
 
 bool stream_fetch_missed(struct stream *stream)
 {
-    const int descriptor = stream->decoder.descriptor;
-    if (!stream->has_missed || !stream->can_rewind || stream->extra_passes == MOST_EXTRA_PASSES ||
-        lseek(descriptor, 0, SEEK_SET))
+
+    if (!stream->has_missed || !stream->can_rewind || stream->extra_passes == MOST_EXTRA_PASSES)
         return false;
     diag_trace(stream->diag, "decoding %s again for pages that were not kept", stream->name);
     stream->extra_passes++;
     stream->has_missed = false;
     stream->position = 0;
     decoder_deinit(&stream->decoder);
-    decoder_init(&stream->decoder, descriptor);
+    decoder_init(&stream->decoder, stream->decoder.descriptor, stream->decoder.file_size);
 
     /* Only as far as the last page that is wanted and not yet there. */
     uint64_t goal = 0;

@@ -9,7 +9,9 @@
 
 enum read_status { READ_OK, READ_ABSENT, READ_NOT_KEPT };
 
-struct stream *stream_create(int descriptor, bool can_rewind, const char *name, struct diag *diag);
+/* `file_size` is 0 for a pipe. */
+struct stream *stream_create(int descriptor, uint64_t file_size, const char *name,
+                             struct diag *diag);
 void stream_destroy(struct stream *stream);
 
 enum read_status stream_read(struct stream *stream, uint64_t offset, void *into, size_t size);
