@@ -20,7 +20,8 @@ static const char help[] =
     "  --cache-dir DIR, --cache-size MB, --no-cache\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n"
-    "Subcommands, each with its own --help: index, addr2line, slim, coredump, watch\n"
+    "Subcommands, each with its own --help: index, addr2line, slim, coredump,\n"
+    "watch, inspect, compare\n"
     "Example: fastbt core ./server\n";
 
 static bool is_program(const char *path)

@@ -6,6 +6,8 @@
 enum status backtrace_main(int count, char **words);
 enum status index_main(int count, char **words);
 enum status slim_main(int count, char **words);
+enum status inspect_main(int count, char **words);
+enum status compare_main(int count, char **words);
 enum status coredump_main(int count, char **words);
 enum status watch_main(int count, char **words);
 enum status addr2line_main(int count, char **words);

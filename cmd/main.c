@@ -9,8 +9,9 @@ static const struct {
     const char *name;
     enum status (*run)(int count, char **words);
 } subcommands[] = {
-    {"index", index_main}, {"slim", slim_main},           {"coredump", coredump_main},
-    {"watch", watch_main}, {"addr2line", addr2line_main},
+    {"index", index_main},         {"slim", slim_main},         {"inspect", inspect_main},
+    {"compare", compare_main},     {"coredump", coredump_main}, {"watch", watch_main},
+    {"addr2line", addr2line_main},
 };
 
 static void on_memory_failure(void)

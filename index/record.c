@@ -121,6 +121,41 @@ bool record_row_at(const struct record *record, uint64_t address, struct row *ou
     return !in.failed && (row.covering.file || row.chosen.file);
 }
 
+bool record_select_folded(struct record *record, const char *symbol)
+{
+    struct record each = *record;
+    struct cursor others = cursor_over(record->folded_records);
+    while (strcmp(origin_get(each.pool, record_scope(&each).origin).symbol ?: "", symbol) != 0)
+        if (!record_open(cursor_block(&others), record->pool, &each))
+            return false;
+    *record = each;
+    return true;
+}
+
+void record_list_boundaries(const struct record *record, u64_array *out)
+{
+    for (struct cursor groups = cursor_over(record->rows); cursor_left(&groups);) {
+        struct row row = {.address = record->entry + (uint64_t)cursor_sleb(&groups)};
+        for (struct cursor in = cursor_over(cursor_block(&groups)); cursor_left(&in);
+             read_row(&in, &row))
+            array_push(out, row.address += cursor_uleb(&in));
+    }
+    scope_array pending = {0};
+    array_push(&pending, record_scope(record));
+    while (pending.count) {
+        struct scope scope = pending.items[--pending.count];
+        struct cursor ranges = cursor_over(scope.ranges), children = cursor_over(scope.children);
+        for (struct range range;
+             cursor_left(&ranges) && scope_next_range(record, &ranges, &range);) {
+            array_push(out, range.start);
+            array_push(out, range.end);
+        }
+        while (scope_next_child(&children, &scope))
+            array_push(&pending, scope);
+    }
+    array_deinit(&pending);
+}
+
 uint64_t definition_key(const char *path, uint64_t line)
 {
     return path ? hash_bytes(span_of_string(path_basename(path))) << 32 | (uint32_t)line : 0;

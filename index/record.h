@@ -110,6 +110,11 @@ bool scope_next_range(const struct record *record, struct cursor *ranges, struct
 bool scope_next_variable(const struct record *record, struct cursor *variables,
                          struct variable *out);
 
+/* Moves to the record of that name among those folded together. False if there is none. */
+bool record_select_folded(struct record *record, const char *symbol);
+/* Adds every address at which a row or a scope starts or ends. */
+void record_list_boundaries(const struct record *record, u64_array *out);
+
 bool record_row_at(const struct record *record, uint64_t address, struct row *out);
 /* gdb's place, unless that belongs to another function than `innermost` and the other does not. */
 struct place record_place(const struct record *record, const struct row *row,

@@ -5,8 +5,6 @@
 #include "cmd/print/output.h"
 #include "core/base/text.h"
 
-enum { SCHEMA = 1 };
-
 static int receive(const char *text, size_t size, void *out)
 {
     buffer_append(out, (struct span){(const uint8_t *)text, size});
@@ -15,9 +13,18 @@ static int receive(const char *text, size_t size, void *out)
 
 void json_append(json_t *value, struct buffer *out)
 {
-    if (!value || json_dump_callback(value, receive, out, JSON_COMPACT | JSON_ENCODE_ANY))
+    if (!value || json_dump_callback(value, receive, out,
+                                     JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(6)))
         memory_failed();
     json_decref(value);
+}
+
+void json_print(json_t *value)
+{
+    AUTO_BUFFER out = {0};
+    json_append(value, &out);
+    buffer_byte(&out, '\n');
+    output_flush(&out);
 }
 
 json_t *json_printable(const char *text)
@@ -68,14 +75,19 @@ static json_t *modules_json(const struct report *report)
     return modules;
 }
 
+json_t *json_damage(const struct damage *damage)
+{
+    return json_pack("{so so so ss ss sI}", "file", json_printable(damage->file), "section",
+                     json_printable(damage->section), "offset", json_address(damage->offset),
+                     "problem", damage->problem, "action", damage->action, "count",
+                     (json_int_t)damage->count);
+}
+
 static json_t *damage_json(const struct report *report)
 {
     json_t *list = json_array();
     array_each (damage, &report->damage)
-        json_array_append_new(
-            list, json_pack("{ss ss so ss ss sI}", "file", damage->file, "section", damage->section,
-                            "offset", json_address(damage->offset), "problem", damage->problem,
-                            "action", damage->action, "count", (json_int_t)damage->count));
+        json_array_append_new(list, json_damage(damage));
     return list;
 }
 
@@ -139,9 +151,9 @@ void json_print_report(const struct report *report)
     json_t *process = json_pack("{sI ss ss ss? ss}", "pid", (json_int_t)report->pid, "name",
                                 report->name, "command", report->command, "executable",
                                 report->executable, "architecture", report->arch->name);
-    append_open(json_pack("{si so so so so so}", "schema", SCHEMA, "process", process, "signal",
-                          signal_json(&report->signal), "modules", modules_json(report), "warnings",
-                          warnings, "damage", damage_json(report)),
+    append_open(json_pack("{si so so so so so}", "schema", JSON_SCHEMA, "process", process,
+                          "signal", signal_json(&report->signal), "modules", modules_json(report),
+                          "warnings", warnings, "damage", damage_json(report)),
                 "threads", &out);
     array_each (thread, &report->threads) {
         buffer_string(&out, thread == report->threads.items ? "" : ",");

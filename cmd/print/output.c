@@ -50,6 +50,12 @@ void say(const char *format, ...)
     pthread_mutex_unlock(&progress_lock);
 }
 
+void say_warnings(const struct diag *diag)
+{
+    array_each (warning, &diag->warnings)
+        say("warning: %s", *warning);
+}
+
 void say_diagnostics(struct diag *diag)
 {
     array_each (damage, &diag->damage) {
@@ -57,8 +63,7 @@ void say_diagnostics(struct diag *diag)
         append_damage(damage, &line);
         say("warning: %s", buffer_text(&line));
     }
-    array_each (warning, &diag->warnings)
-        say("warning: %s", *warning);
+    say_warnings(diag);
     diag_clear(diag);
 }
 

@@ -11,6 +11,7 @@ void output_drain(struct buffer *text);
 
 /* One line on standard error, after "fastbt: ", made safe to print. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
+void say_warnings(const struct diag *diag);
 /* Says what `diag` has gathered, and clears it. */
 void say_diagnostics(struct diag *diag);
 /* For struct diag: a progress line that appears on a terminal after a second. */

@@ -148,11 +148,6 @@ const struct site *site_at(struct reporter *reporter, uint64_t pc, bool is_retur
     return site;
 }
 
-static bool is_record_of(const struct record *record, const char *name)
-{
-    return strcmp(origin_get(record->pool, record_scope(record).origin).symbol ?: "", name) == 0;
-}
-
 static bool has_symbol(const struct site *site, const char *name)
 {
     symbol_array symbols = {0};
@@ -168,9 +163,7 @@ static const struct site *site_named(struct reporter *reporter, const struct sit
                                      const char *name, bool is_return_address)
 {
     struct site site = {folded->module, folded->address, .record = folded->record};
-    struct cursor others = cursor_over(folded->record.folded_records);
-    while (!(site.has_record = is_record_of(&site.record, name)) && cursor_left(&others))
-        record_open(cursor_block(&others), folded->record.pool, &site.record);
+    site.has_record = record_select_folded(&site.record, name);
     if (!site.has_record && !has_symbol(folded, name))
         return folded;
     describe(reporter, &site, is_return_address);

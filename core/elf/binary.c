@@ -67,7 +67,8 @@ static void search_debug_files(struct binary *binary)
     binary->debug_searched = true;
     if (!has_dwarf(binary->elf))
         binary->debug = find_debug_file(binary->finder, binary->elf);
-    binary->alt = find_alt_file(binary->finder, binary->debug ?: binary->elf);
+    if (has_dwarf(binary->debug ?: binary->elf))
+        binary->alt = find_alt_file(binary->finder, binary->debug ?: binary->elf);
 
     struct symbol_table *tables = binary->symbols.tables;
     tables[0] = symbol_table_of(binary->elf, SHT_SYMTAB);

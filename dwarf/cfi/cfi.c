@@ -159,3 +159,14 @@ bool cfi_row_has_frame_pointer(const struct cfi_row *row, const struct arch *arc
            returns->kind == RULE_SAVED &&
            (uint64_t)returns->offset == (uint64_t)saved->offset + arch->word_size;
 }
+
+bool cfi_row_has_frame_record(const struct cfi_row *row, const struct arch *arch)
+{
+    /* AArch64's CFI goes on using sp. On x86, a function that realigns its stack uses an
+     * expression. */
+    const struct rule *saved = &row->registers[arch->frame_pointer];
+    return cfi_row_has_frame_pointer(row, arch) ||
+           (arch->link_register >= 0
+                ? saved->kind == RULE_SAVED
+                : saved->kind == RULE_SAVED_BY_EXPRESSION && !row->is_signal_frame);
+}

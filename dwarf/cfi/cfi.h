@@ -27,6 +27,7 @@ struct rule {
 
 struct cfi_row {
     struct range function; /* what the entry covers */
+    uint64_t end;          /* of the addresses that the row holds for */
     struct rule cfa;
     struct rule registers[MAX_REGISTERS];
     uint8_t return_column;
@@ -64,5 +65,7 @@ bool cfi_row_at(struct cfi *cfi, uint64_t address, struct cfi_row *out);
 void cfi_list_entries(struct cfi *cfi);
 /* Whether .eh_frame_hdr leads to the entry for an address. */
 bool cfi_is_hinted(struct cfi *cfi, uint64_t address);
+/* Whether a frame record has been made, even if the row does not find the caller through it. */
+bool cfi_row_has_frame_record(const struct cfi_row *row, const struct arch *arch);
 /* Whether the row is that of a complete frame record which the frame pointer points at. */
 bool cfi_row_has_frame_pointer(const struct cfi_row *row, const struct arch *arch);

@@ -163,6 +163,7 @@ bool description_row(const struct frame_table *table, const struct description *
     state.initial = &initial;
     valid = valid && run(&state, description->instructions, address) && row.cfa.kind;
     array_deinit(&state.remembered);
+    row.end = state.location > address ? state.location : row.function.end;
     if (valid)
         *out = row;
     return valid;

@@ -15,21 +15,16 @@ static void add_function(struct unit_functions *functions, uint64_t offset, rang
     die_ranges(&die, scratch);
     array_each (range, scratch)
         array_push(&functions->items, (struct function_range){*range, offset});
-    if (!scratch->count) {
-        functions->discarded_count++;
-        functions->discarded_size += die_number(&die, AT_HIGH_PC);
-    }
 }
 
 static void list(struct unit_functions *functions, bool enter_all)
 {
-    const uint64_t code_slots = UINT64_C(1) << AT_LOW_PC | UINT64_C(1) << AT_RANGES;
     struct unit *unit = functions->unit;
     range_array scratch = {0};
     struct die_outline entry;
-    functions->items.count = functions->discarded_count = functions->discarded_size = 0;
+    functions->items.count = 0;
     for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &entry);) {
-        if (entry.tag == DW_TAG_subprogram && (entry.slots & code_slots))
+        if (outline_is_function_with_code(&entry))
             add_function(functions, offset, &scratch);
         offset = entry.sibling && !enter_all ? entry.sibling : entry.next;
     }

@@ -15,8 +15,13 @@ struct unit_functions {
     struct unit *unit;
     enum { LISTED_NOTHING, LISTED_OUTER, LISTED_ALL } listed;
     ARRAY(struct function_range) items; /* by address, then in the order of their entries */
-    uint64_t discarded_count, discarded_size;
 };
+
+static inline bool outline_is_function_with_code(const struct die_outline *entry)
+{
+    return entry->tag == DW_TAG_subprogram &&
+           (entry->slots & (UINT64_C(1) << AT_LOW_PC | UINT64_C(1) << AT_RANGES));
+}
 
 void unit_functions_deinit(struct unit_functions *functions);
 void unit_functions_list_all(struct unit_functions *functions);

@@ -29,11 +29,8 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
     for (int count = 1; count < ROWS_PER_SEGMENT && !row.ends_sequence; count++)
         if (!line_next_row(table, &program, &row))
             break;
-    if (walk->state.ends_sequence) {
+    if (walk->state.ends_sequence)
         walk->sequence_is_live = dwarf_is_live(table->unit->file->dwarf, start);
-        table->sequence_count++;
-        table->discarded_sequence_count += !walk->sequence_is_live;
-    }
     add_snapshot(table, walk);
     walk->unread = program;
     walk->state = row;

@@ -65,7 +65,6 @@ struct line_table {
     uint64_t look_ups;
     ARRAY(struct line_snapshot) snapshots;
     ARRAY(struct line_segment) segments; /* of live code, by address */
-    uint64_t sequence_count, discarded_sequence_count;
 };
 
 struct line_place {

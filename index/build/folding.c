@@ -25,15 +25,17 @@ static uint64_t readable_name_hash(const struct symbol *symbol)
     return hash_bytes(buffer_span(&name));
 }
 
-static bool has_several_names(struct binary *binary, uint64_t address)
+size_t count_names_at(struct binary *binary, uint64_t address)
 {
     symbol_array symbols = {0};
+    struct map names = {0};
     symbols_starting_at(&binary->symbols, address, &symbols);
-    bool several = false;
-    for (size_t i = 1; i < symbols.count && !several; i++)
-        several = readable_name_hash(&symbols.items[i]) != readable_name_hash(&symbols.items[0]);
+    for (size_t i = 0; symbols.count > 1 && i < symbols.count; i++)
+        map_put_number(&names, readable_name_hash(&symbols.items[i]), 1);
+    const size_t count = names.count ?: symbols.count;
+    map_deinit(&names);
     array_deinit(&symbols);
-    return several;
+    return count;
 }
 
 /* A search for DW_LNE_set_address is many times faster than running every line program. */
@@ -54,7 +56,7 @@ static void list_sequence_starts(struct folding *folding)
 
 bool folding_at(struct folding *folding, uint64_t address)
 {
-    if (!folding->dwarf || !has_several_names(folding->dwarf->binary, address))
+    if (!folding->dwarf || count_names_at(folding->dwarf->binary, address) < 2)
         return false;
     pthread_mutex_lock(&folding->lock);
     if (!folding->starts_listed)

@@ -20,3 +20,5 @@ void folding_init(struct folding *folding, struct dwarf *dwarf);
 void folding_deinit(struct folding *folding);
 /* Any thread may ask. */
 bool folding_at(struct folding *folding, uint64_t address);
+/* How many functions have a symbol there. The symbols must have been sorted. */
+size_t count_names_at(struct binary *binary, uint64_t address);

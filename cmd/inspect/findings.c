@@ -1,0 +1,203 @@
+/* Each remedy here is tried, with gdb, in tests/cli/remedies.bats. */
+#include "cmd/inspect/facts.h"
+#include "cmd/report/report.h"
+#include "core/base/text.h"
+
+enum rank {
+    DAMAGE = 10,
+    NO_DWARF,
+    MISALIGNED,
+    NO_CFI,
+    BAD_INDEX,
+    OVERLAP,
+    FOLDED,
+    NO_INDEX,
+    LEFTOVERS,
+    COMPRESSED,
+    FRAME_POINTERS
+};
+
+/* Below this much .debug_info, gdb starts at once with or without an index. */
+enum { LARGE_DEBUG_INFO = 1000000 };
+
+void findings_add(struct findings *findings, struct finding finding, const char *format, ...)
+{
+    AUTO_BUFFER text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    finding.text = arena_printable(&findings->arena, buffer_span(&text));
+    finding.file = arena_printable_string(&findings->arena, finding.file);
+    array_push(&findings->list, finding);
+    array_sort_by_key(&findings->list);
+}
+
+static void judge_faults(struct findings *out, const struct survey *survey)
+{
+    array_each (damage, &survey->session.diag.damage) {
+        AUTO_BUFFER line = {0};
+        append_damage(damage, &line);
+        findings_add(out,
+                     (struct finding){
+                         DAMAGE, "malformed", survey->path,
+                         .remedy = "Copy the file again from where it was built, or rebuild it."},
+                     "%s.", buffer_text(&line));
+    }
+    array_each (part, &survey->misaligned)
+        findings_add(
+            out,
+            (struct finding){MISALIGNED, "misaligned", survey->path,
+                             .remedy = "'objcopy FILE NEW' lays the file out again, aligned."},
+            "%s is at 0x%jx, which is not a multiple of %ju.", part->name, part->offset,
+            part->alignment);
+    if (!survey->dwarf)
+        findings_add(
+            out,
+            (struct finding){
+                NO_DWARF, "no-debug-information", survey->path,
+                .remedy = "Install its debug package, give --debug-dir DIR, or compile with -g."},
+            "It has no debug information, so its frames have no lines or arguments.");
+}
+
+static const char *index_remedy(const struct survey *survey)
+{
+    const bool can_link_one = survey->linker == LINKER_LLD || survey->linker == LINKER_MOLD;
+    if (can_link_one)
+        return "Compile with -ggnu-pubnames and link with -Wl,--gdb-index.";
+    return survey->gdb_index.is_present
+               ? "Link without --gdb-index, and run 'gdb-add-index FILE' afterwards."
+               : "Run 'gdb-add-index FILE' after linking.";
+}
+
+static void judge_indexes(struct findings *out, const struct survey *survey)
+{
+    struct finding finding = {BAD_INDEX, "bad-gdb-index", survey->path,
+                              .remedy = index_remedy(survey)};
+    const struct section *info = survey->dwarf->main.info.section;
+    const struct table_survey *index = &survey->gdb_index;
+    if (index->is_present && !survey->gdb_index_names)
+        findings_add(out, finding,
+                     "Its .gdb_index has no names. gdb trusts it, and so finds no type or function "
+                     "by name until it has read that unit.");
+    else if (index->is_present && index->code.part < index->code.whole)
+        findings_add(out, finding,
+                     "Its .gdb_index leads to only %.1f%% of the code. gdb trusts it, and may show "
+                     "the rest without lines.",
+                     share_percent(index->code));
+    finding.kind = "no-gdb-index";
+    finding.rank = NO_INDEX;
+    if (!index->is_present && !survey->debug_names.is_present)
+        findings_add(
+            out, finding,
+            "It has no index for gdb, which so reads all %s of .debug_info each time it starts.",
+            size_text(&out->arena, info->size));
+    if (info->inflater && info->size >= LARGE_DEBUG_INFO)
+        findings_add(out,
+                     (struct finding){COMPRESSED, "compressed", survey->path,
+                                      .remedy = "'objcopy --decompress-debug-sections' on the "
+                                                "debug file; for fastbt, 'fastbt index FILE'."},
+                     "Its .debug_info is compressed, so each reader first inflates up to %s.",
+                     size_text(&out->arena, info->size));
+}
+
+static void judge_leftovers(struct findings *out, const struct survey *survey)
+{
+    const struct leftovers *left = &survey->discarded;
+    if (left->overlapping)
+        findings_add(
+            out,
+            (struct finding){
+                OVERLAP, "discarded-overlap", survey->path,
+                .remedy =
+                    survey->linker == LINKER_LLD
+                        ? "Link with -Wl,-z,dead-reloc-in-nonalloc='.debug_*=0xffffffffffffffff'."
+                        : "Link with -no-pie, or without --gc-sections."},
+            "Discarded functions (%ju) still claim addresses of live code. gdb and fastbt ignore "
+            "them; a tool that does not will give their lines.",
+            left->overlapping);
+    if (left->functions)
+        findings_add(
+            out,
+            (struct finding){
+                LEFTOVERS, "discarded", survey->path,
+                .remedy =
+                    "None is needed: gdb skips them, and complains only after 'set complaints N'."},
+            "The DWARF still describes discarded functions (%ju) and their line sequences (%ju). "
+            "These are what gdb calls address 0 and functions without bounds.",
+            left->functions, left->sequences);
+    if (survey->folded_places)
+        findings_add(
+            out,
+            (struct finding){FOLDED, "folded", survey->path, .remedy = "Link with -Wl,--icf=none."},
+            "The linker folded %ju functions into %ju, so gdb can name the wrong one.",
+            survey->folded_functions, survey->folded_places);
+}
+
+static void judge_unwinding(struct findings *out, const struct survey *survey)
+{
+    const struct share pointers = survey->frame_pointers;
+    if (survey->binary->elf->is_debug_only)
+        return;
+    if (share_percent(survey->cfi) < 90)
+        findings_add(out,
+                     (struct finding){NO_CFI, "little-cfi", survey->path,
+                                      .remedy = "Compile with -fasynchronous-unwind-tables."},
+                     "Only %.1f%% of the code has CFI. A backtrace through the rest depends on "
+                     "reading its instructions.",
+                     share_percent(survey->cfi));
+    if (pointers.whole && share_percent(pointers) < 50)
+        findings_add(
+            out,
+            (struct finding){
+                FRAME_POINTERS, "few-frame-pointers", survey->path,
+                .remedy = "Compile with -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer."},
+            "%ju of %ju functions have no frame pointer. A frame-pointer profiler loses their "
+            "callers; debuggers use CFI.",
+            pointers.whole - pointers.part, pointers.whole);
+    else if (survey->late_frame_pointers)
+        findings_add(out,
+                     (struct finding){FRAME_POINTERS, "late-frame-pointers", survey->path,
+                                      .remedy = "Compile with -fno-shrink-wrap (gcc) or -mllvm "
+                                                "-enable-shrink-wrap=false (clang)."},
+                     "Some functions (%ju) set up their frame pointer only after a branch. Until "
+                     "then a frame-pointer profiler loses their caller.",
+                     survey->late_frame_pointers);
+}
+
+void findings_add_survey(struct findings *findings, const struct survey *survey)
+{
+    judge_faults(findings, survey);
+    if (survey->dwarf) {
+        judge_indexes(findings, survey);
+        judge_leftovers(findings, survey);
+    }
+    judge_unwinding(findings, survey);
+}
+
+void findings_append(const struct findings *findings, bool names_files, struct buffer *out)
+{
+    buffer_string(out, findings->list.count ? "\nFindings\n" : "\nFindings: none\n");
+    array_each (finding, &findings->list) {
+        const bool has_file = names_files && finding->file;
+        buffer_format(out, "%2td. %s%s%s\n    Remedy: %s\n", finding - findings->list.items + 1,
+                      has_file ? finding->file : "", has_file ? ": " : "", finding->text,
+                      finding->remedy);
+    }
+}
+
+json_t *findings_json(const struct findings *findings)
+{
+    json_t *list = json_array();
+    array_each (finding, &findings->list)
+        json_array_append_new(list, json_pack("{ss ss? ss ss}", "kind", finding->kind, "file",
+                                              finding->file, "text", finding->text, "remedy",
+                                              finding->remedy));
+    return list;
+}
+
+void findings_deinit(struct findings *findings)
+{
+    array_deinit(&findings->list);
+    arena_deinit(&findings->arena);
+}

@@ -1,0 +1,90 @@
+/* What the compilers and the linker left in one binary, as plain data. */
+#pragma once
+
+#include "cmd/report/session.h"
+#include "core/elf/linker.h"
+
+struct share {
+    uint64_t part, whole;
+};
+
+/* A table that leads from addresses to something else, and the code that it really does that for.
+ */
+struct table_survey {
+    bool is_present;
+    struct share code;
+};
+
+enum discard_marks { MARKED_ZERO = 1, MARKED_OFFSET = 2, MARKED_ALL_ONES = 4 };
+
+struct leftovers {
+    uint64_t functions, bytes, sequences;
+    uint64_t overlapping; /* functions that claim addresses of live code */
+    unsigned marks;
+};
+
+struct compiler {
+    const char *name;
+    uint64_t units;
+};
+
+struct surveyed_function {
+    uint64_t key; /* the same for the same function in another link */
+    const char *symbol;
+    const char *directory; /* that its unit was compiled in */
+    size_t range_count;
+    const struct range *ranges; /* in the compiler's order */
+};
+
+struct misalignment {
+    const char *file, *name;
+    uint64_t offset, alignment;
+};
+
+struct survey {
+    const char *path;
+    struct session session;
+    struct binary *binary;
+    struct index *index;
+    struct dwarf *dwarf; /* NULL if there is none */
+    struct arena arena;
+
+    enum linker linker;
+    ARRAY(struct compiler) compilers;
+    unsigned dwarf_versions; /* bit N for version N */
+    struct table_survey gdb_index, debug_names, aranges, eh_frame_hdr;
+    uint32_t gdb_index_version;
+    uint64_t gdb_index_names;
+    struct leftovers discarded;
+    uint64_t folded_functions, folded_places;
+    ARRAY(struct misalignment) misaligned;
+    struct share cfi;            /* in bytes */
+    struct share frame_pointers; /* in functions that have CFI */
+    uint64_t late_frame_pointers;
+    double index_milliseconds, lookup_microseconds;
+
+    ARRAY(struct surveyed_function) functions; /* by key */
+    struct map unit_names;                     /* by hash */
+};
+
+/* Its session must have been started. Returns NULL, or why the file cannot be read. */
+const char *survey_file(struct survey *survey, const char *path);
+void survey_deinit(struct survey *survey);
+
+/* The parts of survey_file. */
+void survey_units(struct survey *survey);
+void survey_debug_tables(struct survey *survey);
+void survey_cfi(struct survey *survey);
+void survey_note_compiler(struct survey *survey, const char *producer, uint64_t units);
+
+/* A path without the folder that it was compiled in. */
+const char *path_within(const char *path, const char *directory);
+/* How much of `whole` the parts cover. Normalises both. */
+struct share share_of(range_array *parts, range_array *whole);
+
+/* Rounded down, so that 100 means all. */
+static inline double share_percent(struct share share)
+{
+    return share.whole ? (double)(uint64_t)((double)share.part * 1000 / (double)share.whole) / 10
+                       : 0;
+}

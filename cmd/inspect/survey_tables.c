@@ -1,0 +1,78 @@
+/* How much of the code that has DWARF each index really leads to. */
+#include "cmd/inspect/survey.h"
+#include "dwarf/info/claims.h"
+
+/* A claim counts only as far as the unit that it names agrees. */
+static struct share verified_share(struct dwarf *dwarf, claim_array *claims, range_array *code)
+{
+    range_array verified = {0};
+    array_each (claim, claims) {
+        struct unit *unit = unit_at(&dwarf->main.info, claim->unit_offset);
+        const range_array *own = unit ? unit_ranges(unit) : &(range_array){0};
+        for (size_t i = MAX(array_count_up_to(own, claim->range.start), 1) - 1;
+             i < own->count && own->items[i].start < claim->range.end; i++)
+            if (own->items[i].end > claim->range.start)
+                array_push(&verified, (struct range){MAX(own->items[i].start, claim->range.start),
+                                                     MIN(own->items[i].end, claim->range.end)});
+    }
+    const struct share share = share_of(&verified, code);
+    array_deinit(&verified);
+    return share;
+}
+
+/* It has no addresses, so it covers the code of the units that it lists. */
+static bool read_debug_names(struct dwarf *dwarf, claim_array *out)
+{
+    struct cursor tables = cursor_over(section_all(elf_section(dwarf->main.elf, ".debug_names")));
+    while (cursor_left(&tables)) {
+        uint8_t offset_size;
+        struct cursor in =
+            cursor_over(cursor_bytes(&tables, cursor_initial_length(&tables, &offset_size)));
+        cursor_skip(&in, 4);
+        const uint64_t unit_count = cursor_u32(&in);
+        cursor_skip(&in, 20);
+        cursor_skip(&in, cursor_u32(&in));
+        in = cursor_over(cursor_bytes(&in, unit_count * offset_size));
+        while (cursor_left(&in))
+            array_push(
+                out, (struct claim){{0, UINT64_MAX}, .unit_offset = cursor_uint(&in, offset_size)});
+    }
+    return out->count;
+}
+
+static struct table_survey survey_table(struct dwarf *dwarf, const char *name, range_array *code,
+                                        bool (*read)(struct dwarf *dwarf, claim_array *out))
+{
+    claim_array claims = {0};
+    read(dwarf, &claims);
+    const struct table_survey table = {elf_section(dwarf->main.elf, name) != NULL,
+                                       verified_share(dwarf, &claims, code)};
+    array_deinit(&claims);
+    return table;
+}
+
+static void count_gdb_index_names(struct survey *survey)
+{
+    enum { SYMBOLS_FIELD = 4 };
+    const struct span index = section_all(elf_section(survey->dwarf->main.elf, ".gdb_index"));
+    const uint64_t start = span_element(index, SYMBOLS_FIELD, 4);
+    survey->gdb_index_version = (uint32_t)span_element(index, 0, 4);
+    struct cursor slots =
+        cursor_over(span_slice(index, start, span_element(index, SYMBOLS_FIELD + 1, 4) - start));
+    while (cursor_left(&slots))
+        survey->gdb_index_names += cursor_u64(&slots) != 0;
+}
+
+void survey_debug_tables(struct survey *survey)
+{
+    /* Some tables span the padding between functions and some do not, so only functions count. */
+    range_array code = {0};
+    array_each (function, &survey->functions)
+        for (size_t i = 0; i < function->range_count; i++)
+            array_push(&code, function->ranges[i]);
+    survey->gdb_index = survey_table(survey->dwarf, ".gdb_index", &code, read_gdb_index);
+    survey->debug_names = survey_table(survey->dwarf, ".debug_names", &code, read_debug_names);
+    survey->aranges = survey_table(survey->dwarf, ".debug_aranges", &code, read_aranges);
+    count_gdb_index_names(survey);
+    array_deinit(&code);
+}
