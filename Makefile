@@ -18,7 +18,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN_OBJECT := $(BUILD)/obj/cmd/main.o
 
 BUILD_PACKAGES := build-essential libdw-dev libiberty-dev libisal-dev libjansson-dev liblz4-dev \
-	liblzma-dev libsystemd-dev libzstd-dev
+	libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev
 
 .PHONY: all clean deps
 all: $(BUILD)/fastbt

@@ -17,7 +17,7 @@ static const char help[] =
     "  --json             the report as JSON\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
-    "  --cache-dir DIR, --cache-size MB, --no-cache\n"
+    "  --cache-dir DIR, --cache-size MB, --no-cache, --no-debuginfod\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n"
     "Subcommands, each with its own --help: index, addr2line, slim, coredump,\n"

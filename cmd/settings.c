@@ -20,6 +20,7 @@ enum shared_option {
     CACHE_DIR,
     CACHE_SIZE,
     NO_CACHE,
+    NO_DEBUGINFOD,
     THREAD,
     PAST_MAIN,
     UNWIND,
@@ -42,6 +43,7 @@ static const struct {
     {FILE_OPTIONS, {"cache-dir", required_argument, NULL, CACHE_DIR}},
     {FILE_OPTIONS, {"cache-size", required_argument, NULL, CACHE_SIZE}},
     {FILE_OPTIONS, {"no-cache", no_argument, NULL, NO_CACHE}},
+    {FILE_OPTIONS, {"no-debuginfod", no_argument, NULL, NO_DEBUGINFOD}},
     {REPORT_OPTIONS, {"thread", required_argument, NULL, THREAD}},
     {REPORT_OPTIONS, {"past-main", no_argument, NULL, PAST_MAIN}},
     {REPORT_OPTIONS, {"unwind", required_argument, NULL, UNWIND}},
@@ -125,6 +127,8 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
     case NO_CACHE:
         settings->cache.path = value;
         return true;
+    case NO_DEBUGINFOD:
+        return settings->paths.no_debuginfod = true;
     case PAST_MAIN:
         return settings->report.past_main = true;
     case NO_ARGS:

@@ -74,6 +74,13 @@ static bool set_past_main(struct debugger *debugger, const char *value)
     return read_switch(debugger, value, &debugger->settings->report.past_main);
 }
 
+static bool set_debuginfod(struct debugger *debugger, const char *arguments)
+{
+    if (take_keyword(&arguments, "e|nabled"))
+        debugger->settings->paths.no_debuginfod |= !take_keyword(&arguments, "on");
+    return true;
+}
+
 static bool set_elements(struct debugger *debugger, const char *value)
 {
     return read_limit(debugger, value, &debugger->settings->report.elements);
@@ -130,7 +137,7 @@ bool set_command(struct debugger *debugger, const char *arguments)
         {"auto-l|oad", ignore},
         {"verb|ose", ignore},
         {"sty|le", ignore},
-        {"debugi|nfod", ignore},
+        {"debugi|nfod", set_debuginfod},
     };
     return dispatch(debugger, keywords, COUNT_OF(keywords), "set ", arguments);
 }

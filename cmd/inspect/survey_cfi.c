@@ -1,12 +1,13 @@
 /* How much of the code can be unwound by CFI, and how much by frame pointers. */
 #include "cmd/inspect/survey.h"
+#include "core/arch/code.h"
 
 /* Late is after a branch: some of the function's work is then done without one. */
 static bool branches_within(const struct elf_file *elf, const struct arch *arch, struct range range)
 {
     u64_array targets = {0};
-    arch->list_jumps(span_slice(elf_bytes_at(elf, range.start), 0, range.end - range.start),
-                     range.start, arch->word_size, &targets);
+    code_list_jumps(arch, span_slice(elf_bytes_at(elf, range.start), 0, range.end - range.start),
+                    range.start, &targets);
     const bool branches = targets.count;
     array_deinit(&targets);
     return branches;

@@ -1,6 +1,7 @@
 #include "cmd/report/reporter.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/elf/download.h"
 
 static void describe_process(const struct process *process, struct report *report)
 {
@@ -62,6 +63,26 @@ static void unwind_threads(struct reporter *reporter, struct stack *stacks)
     parallel_for(work.wanted_next ? 2 : 1, unwind_or_inflate, &work);
 }
 
+static bool download_for_stacks(struct reporter *reporter, const struct stack *stacks)
+{
+    struct session *session = reporter->crash->session;
+    const struct process *process = reporter->process;
+    if (!download_is_possible(&session->finder))
+        return false;
+    struct map asked = {0};
+    bool got_any = false;
+    for (size_t i = 0; i < process->notes.threads.count; i++) {
+        array_each (frame, &stacks[i].frames) {
+            struct module *module = process_module_at(process, frame_lookup_address(frame));
+            if (module && !map_get(&asked, (uintptr_t)module).number)
+                got_any |= session_download(session, module);
+            map_put_number(&asked, (uintptr_t)module, 1);
+        }
+    }
+    map_deinit(&asked);
+    return got_any;
+}
+
 static void prefetch(struct reporter *reporter, const struct stack *stacks)
 {
     index_request_array requests = {0};
@@ -116,12 +137,13 @@ static void build_once(struct crash *crash, const struct report_options *options
 {
     struct process *process = &crash->process;
     const struct diag *diag = &crash->session->diag;
+    const struct unwinder fresh = {process, &crash->session->cfi, options->unwind,
+                                   .past_main = options->past_main};
     struct reporter reporter = {crash,
                                 process,
                                 options,
                                 out,
-                                .unwinder = {process, &crash->session->cfi, options->unwind,
-                                             .past_main = options->past_main},
+                                .unwinder = fresh,
                                 .detail = options->locals || options->arguments == ARGUMENTS_ALL
                                               ? RECORD_LOCALS
                                               : RECORD_ARGUMENTS};
@@ -134,6 +156,15 @@ static void build_once(struct crash *crash, const struct report_options *options
     /* The unwinder looks for main, and the cache may have the symbols ready. */
     reporter_index(&reporter, process->executable);
     unwind_threads(&reporter, stacks);
+    /* A new file may lead further, into another that is missing. */
+    while (download_for_stacks(&reporter, stacks)) {
+        for (size_t i = 0; i < count; i++)
+            array_deinit(&stacks[i].frames);
+        unwinder_deinit(&reporter.unwinder);
+        reporter.unwinder = fresh;
+        crash_reload(crash);
+        unwind_threads(&reporter, stacks);
+    }
     diag_phase(diag, "unwinding", &since);
     prefetch(&reporter, stacks);
     diag_phase(diag, "function records", &since);

@@ -31,15 +31,22 @@ static struct index *new_index(struct session *session, struct binary *binary,
     return index;
 }
 
+static struct index *loaded_index(struct session *session, struct binary *binary,
+                                  enum record_detail detail)
+{
+    struct index *index = new_index(session, binary, detail);
+    if (detail == RECORD_ARGUMENTS)
+        index_load(index, &session->cache);
+    return index;
+}
+
 struct index *session_index(struct session *session, struct binary *binary,
                             enum record_detail detail)
 {
     struct index *index = map_get(&session->indexes, (uintptr_t)binary + detail).pointer;
     if (!index) {
-        index = new_index(session, binary, detail);
+        index = loaded_index(session, binary, detail);
         array_push(&session->in_use, index);
-        if (detail == RECORD_ARGUMENTS)
-            index_load(index, &session->cache);
     }
     return index;
 }
@@ -59,6 +66,23 @@ bool session_drop_damaged_caches(struct session *session)
         *index = new_index(session, binary, RECORD_ARGUMENTS);
     }
     return session->dropped.count > dropped_before;
+}
+
+bool session_download(struct session *session, struct module *module)
+{
+    struct binary *binary = module->binary;
+    if (module->state >= MODULE_MISMATCHED || (binary && binary->elf->is_debug_only))
+        return finder_download(&session->finder, module->build_id);
+    if (!binary || module->is_vdso || !binary_download_debug_file(binary))
+        return false;
+    cfi_cache_deinit(&session->cfi);
+    array_each (index, &session->in_use) {
+        if ((*index)->binary != binary)
+            continue;
+        array_push(&session->dropped, *index);
+        *index = loaded_index(session, binary, (*index)->detail);
+    }
+    return true;
 }
 
 void session_store(struct session *session)

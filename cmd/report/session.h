@@ -20,5 +20,7 @@ struct index *session_index(struct session *session, struct binary *binary,
                             enum record_detail detail);
 /* True if a cache file turned out to be damaged. What was read from it must then be read again. */
 bool session_drop_damaged_caches(struct session *session);
+/* Asks debuginfod for what a module lacks. If it is true, list the modules and unwind again. */
+bool session_download(struct session *session, struct module *module);
 /* Stores the records that had to be made. */
 void session_store(struct session *session);

@@ -24,13 +24,7 @@ struct register_slot {
     int8_t number; /* its DWARF number, or -1 */
 };
 
-/* How a function without CFI has changed the stack so far. */
-struct prologue {
-    bool has_frame_pointer;  /* the frame record is complete, and the frame pointer points at it */
-    uint64_t stack_size;     /* bytes from sp up to where sp was on entry */
-    bool stack_size_is_lost; /* sp has also moved by an amount that the code does not show */
-    uint32_t saved_at[MAX_REGISTERS]; /* bytes below the entry sp; 0 if not saved */
-};
+struct prologue;
 
 /* A way in which the kernel's signal frame is recognised, and where it keeps the registers. */
 struct signal_frame {
@@ -47,7 +41,8 @@ struct arch {
     uint8_t pc, sp, frame_pointer;
     int8_t link_register; /* -1 where a call pushes the return address */
     uint64_t callee_saved;
-    uint64_t code_address_mask; /* clears what pointer authentication adds */
+    uint64_t
+        code_address_mask; /* clears what pointer authentication adds, unless a note says more */
 
     const struct register_slot *slots;
     uint8_t slot_count;
@@ -68,15 +63,15 @@ struct arch {
 
     /* Whether the code ends in a call; `target` is set to where a direct one goes, else to 0. */
     bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
-    /* Follows a function's code from its entry to `offset`. False if it cannot tell. */
-    bool (*read_prologue)(struct span code, uint64_t offset, struct prologue *out);
-    /* Adds the targets of the code's direct jumps. False if it can also jump elsewhere. */
-    bool (*list_jumps)(struct span code, uint64_t address, uint8_t word_size, u64_array *out);
-    /* The bytes that lazy binding has pushed at an offset of .plt. NULL if it never shows. */
+    /* Applies the code's first instruction to `state`. */
+    struct flow (*run_instruction)(struct span code, struct prologue *state);
+    /* The GOT slot that a PLT stub jumps through, or 0. */
+    uint64_t (*plt_slot)(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
+    /* The bytes that lazy binding has pushed at an offset of .plt. */
     uint64_t (*plt_stack_size)(struct span plt, uint64_t offset, uint8_t word_size);
 };
 
-extern const struct arch arch_x86_64;
+extern const struct arch arch_x86_64, arch_i386, arch_aarch64;
 
 /* NULL for a machine that we do not know. */
 const struct arch *arch_find(uint16_t machine, uint8_t word_size);

@@ -24,11 +24,11 @@ static const struct signal_frame signal_frames[] = {
     {{short_trampoline, sizeof short_trampoline}, .context_offset = 40, .info_offset = 304},
 };
 
-static bool read_prologue(struct span code, uint64_t offset, struct prologue *out)
+static struct flow run_instruction(struct span code, struct prologue *state)
 {
     static const uint8_t numbers[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
                                       R8,  R9,  R10, R11, R12, R13, R14, R15};
-    return x86_read_prologue(code, offset, 8, numbers, out);
+    return x86_run_instruction(code, 8, numbers, state);
 }
 
 const struct arch arch_x86_64 = {
@@ -56,7 +56,7 @@ const struct arch arch_x86_64 = {
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
     .ends_in_call = x86_ends_in_call,
-    .read_prologue = read_prologue,
-    .list_jumps = x86_list_jumps,
+    .run_instruction = run_instruction,
+    .plt_slot = x86_plt_slot,
     .plt_stack_size = x86_plt_stack_size,
 };

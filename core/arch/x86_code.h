@@ -1,7 +1,7 @@
 /* Just enough of x86 machine code to follow the stack pointer through a function. */
 #pragma once
 
-#include "core/arch/arch.h"
+#include "core/arch/code.h"
 
 enum x86_effect {
     X86_OTHER,
@@ -12,6 +12,7 @@ enum x86_effect {
     X86_LEAVE,
     X86_LOSE_STACK, /* sp gets a value that we cannot follow */
     X86_CALL,
+    /* These four are in the order of their flows. */
     X86_BRANCH, /* may go `amount` bytes past its end */
     X86_JUMP,   /* always does */
     X86_JUMP_INDIRECT,
@@ -29,7 +30,7 @@ bool x86_decode(struct span code, uint8_t word_size, struct x86_instruction *out
 
 bool x86_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
 /* `numbers` maps the processor's register numbers to DWARF's. */
-bool x86_read_prologue(struct span code, uint64_t offset, uint8_t word_size, const uint8_t *numbers,
-                       struct prologue *out);
-bool x86_list_jumps(struct span code, uint64_t address, uint8_t word_size, u64_array *out);
+struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8_t *numbers,
+                                struct prologue *state);
+uint64_t x86_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
 uint64_t x86_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size);

@@ -83,17 +83,18 @@ static const char *inferred_root(struct process *process)
     const size_t length = real ? strlen(real) : 0, tail = strlen(process->executable->path);
     if (length <= tail || strcmp(real + length - tail, process->executable->path) != 0)
         return NULL;
-    return arena_text(&process->arena, span_slice(span_of_string(real), 0, length - tail));
+    free(process->finder->inferred_root);
+    return process->finder->inferred_root = string_format("%.*s", (int)(length - tail), real);
 }
 
-static void search_folders(struct process *process, struct module *module)
+static void search_folders(struct process *process, struct module *module, const char *root)
 {
     const struct search_paths *paths = process->finder->paths;
     array_each (folder, &paths->library_dirs) {
         try_path(process, module, *folder, path_basename(module->link_name ?: ""));
         try_path(process, module, *folder, path_basename(module->path));
     }
-    try_root(process, module, paths->sysroot ?: inferred_root(process));
+    try_root(process, module, root);
     /* This machine's file stands in for one under a sysroot only if its build id proves it. */
     if (!paths->sysroot || module->build_id.size)
         try_root(process, module, "");
@@ -119,12 +120,13 @@ struct binary *module_binary(struct process *process, struct module *module)
         return module->binary;
     module->state = MODULE_MISSING;
     struct binary *given = process->given;
+    const char *root = process->finder->paths->sysroot ?: inferred_root(process);
     const bool is_given =
         given && module->build_id.size && span_equal(module->build_id, given->elf->build_id);
     if (is_given || (given && module == process->executable && !process->given_is_library))
         offer(process, module, given);
     else if (!module->is_vdso)
-        search_folders(process, module);
+        search_folders(process, module, root);
     if (!module->binary && !module->is_vdso && module->build_id.size)
         offer(process, module, finder_by_build_id(process->finder, module->build_id));
     if (!module->binary)

@@ -98,6 +98,7 @@ void notes_read(struct notes *notes, const struct core_file *core)
     struct cursor in = cursor_over(buffer_span(&core->notes));
     struct span rest = cursor_rest(&in);
     bool in_thread = false;
+    notes->code_address_mask = core->arch->code_address_mask;
     for (struct note note; elf_next_note(&in, 4, &note); rest = cursor_rest(&in)) {
         if (!span_starts_with(note.owner, "CORE") && !span_starts_with(note.owner, "LINUX"))
             continue;
@@ -111,6 +112,8 @@ void notes_read(struct notes *notes, const struct core_file *core)
             read_mappings(notes, core, note.data);
         else if (note.type == NT_SIGINFO && notes->threads.count <= 1)
             signal_info_parse(note.data, word, &notes->signal);
+        else if (note.type == NT_ARM_PAC_MASK && note.data.size == 16)
+            notes->code_address_mask = ~span_element(note.data, 1, 8);
         else if (in_thread)
             read_register_set(array_last(&notes->threads), core->arch, note);
     }

@@ -32,6 +32,7 @@ struct notes {
     ARRAY(struct thread) threads;   /* the one that crashed comes first */
     ARRAY(struct mapping) mappings; /* by address */
     struct span auxiliary_vector;
+    uint64_t code_address_mask;
 };
 
 void notes_read(struct notes *notes, const struct core_file *core);

@@ -136,7 +136,7 @@ uint64_t process_pthread(struct process *process, const struct thread *thread)
 {
     /* Where the thread pointer is the pthread_t, it points at itself. */
     uint64_t self;
-    return process->arch->thread_pointer_slot >= 0 &&
+    return process->arch->link_register < 0 &&
                    process_read_word(process, thread->thread_pointer, &self) &&
                    self == thread->thread_pointer
                ? self

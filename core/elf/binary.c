@@ -1,12 +1,15 @@
 #include "core/elf/binary.h"
 
 #include "core/elf/debug_files.h"
+#include "core/elf/download.h"
+#include "core/elf/mini_debug.h"
 
 void finder_deinit(struct finder *finder)
 {
     array_each (each, &finder->binaries) {
         struct binary *binary = *each;
         symbols_deinit(&binary->symbols);
+        elf_close(binary->mini);
         elf_close(binary->alt);
         elf_close(binary->debug);
         elf_close(binary->elf);
@@ -14,6 +17,9 @@ void finder_deinit(struct finder *finder)
     }
     array_deinit(&finder->binaries);
     map_deinit(&finder->by_identity);
+    map_deinit(&finder->downloaded);
+    free(finder->inferred_root);
+    downloader_destroy(finder->downloader);
 }
 
 struct binary *finder_adopt(struct finder *finder, struct elf_file *elf)
@@ -51,13 +57,40 @@ struct binary *finder_open(struct finder *finder, const char *path, const char *
 
 struct binary *finder_by_build_id(struct finder *finder, struct span build_id)
 {
-    struct elf_file *elf = find_by_build_id(finder, build_id);
-    return elf ? finder_adopt(finder, elf) : NULL;
+    struct binary *known = map_get(&finder->downloaded, hash_bytes(build_id)).pointer;
+    struct elf_file *elf = known ? NULL : find_by_build_id(finder, build_id);
+    return elf ? finder_adopt(finder, elf) : known;
+}
+
+bool finder_download(struct finder *finder, struct span build_id)
+{
+    if (map_get(&finder->downloaded, hash_bytes(build_id)).pointer)
+        return false;
+    struct elf_file *elf = download(finder, DOWNLOAD_EXECUTABLE, build_id)
+                               ?: download(finder, DOWNLOAD_DEBUG_FILE, build_id);
+    if (elf)
+        map_put_pointer(&finder->downloaded, hash_bytes(build_id), finder_adopt(finder, elf));
+    return elf;
 }
 
 static bool has_dwarf(const struct elf_file *elf)
 {
     return elf_section(elf, ".debug_info");
+}
+
+static void choose_symbols(struct binary *binary)
+{
+    symbols_deinit(&binary->symbols);
+    binary->symbols = (struct symbols){0};
+    struct symbol_table *tables = binary->symbols.tables;
+    tables[0] = symbol_table_of(binary->elf, SHT_SYMTAB);
+    if (!tables[0].count)
+        tables[0] = symbol_table_of(binary->debug, SHT_SYMTAB);
+    if (tables[0].count)
+        return;
+    binary->mini = binary->mini ?: mini_debug_open(binary->elf);
+    tables[0] = binary->exported;
+    tables[1] = symbol_table_of(binary->mini, SHT_SYMTAB);
 }
 
 static void search_debug_files(struct binary *binary)
@@ -68,14 +101,23 @@ static void search_debug_files(struct binary *binary)
     if (!has_dwarf(binary->elf))
         binary->debug = find_debug_file(binary->finder, binary->elf);
     if (has_dwarf(binary->debug ?: binary->elf))
-        binary->alt = find_alt_file(binary->finder, binary->debug ?: binary->elf);
+        binary->alt = find_alt_file(binary->finder, binary->debug ?: binary->elf, false);
+    choose_symbols(binary);
+}
 
-    struct symbol_table *tables = binary->symbols.tables;
-    tables[0] = symbol_table_of(binary->elf, SHT_SYMTAB);
-    if (!tables[0].count)
-        tables[0] = symbol_table_of(binary->debug, SHT_SYMTAB);
-    if (!tables[0].count)
-        tables[0] = binary->exported;
+bool binary_download_debug_file(struct binary *binary)
+{
+    struct elf_file *debug =
+        binary_dwarf_file(binary)
+            ? NULL
+            : download(binary->finder, DOWNLOAD_DEBUG_FILE, binary->elf->build_id);
+    if (!debug)
+        return false;
+    elf_close(binary->debug);
+    binary->debug = debug;
+    binary->alt = find_alt_file(binary->finder, debug, true);
+    choose_symbols(binary);
+    return true;
 }
 
 struct elf_file *binary_dwarf_file(struct binary *binary)

@@ -6,7 +6,7 @@
 
 struct search_paths {
     string_array debug_dirs; /* searched before /usr/lib/debug */
-    bool no_system_debug_dir;
+    bool no_system_debug_dir, no_debuginfod;
     const char *sysroot;
     string_array library_dirs;
 };
@@ -16,6 +16,9 @@ struct finder {
     struct diag *diag;
     ARRAY(struct binary *) binaries;
     struct map by_identity;
+    char *inferred_root; /* of the last executable that was found under one */
+    struct downloader *downloader;
+    struct map downloaded; /* binaries, by the hash of their build id */
 };
 
 struct binary {
@@ -27,6 +30,7 @@ struct binary {
     bool debug_searched;
     struct elf_file *debug; /* the separate debug file */
     struct elf_file *alt;   /* what dwz moved out of it */
+    struct elf_file *mini;  /* MiniDebugInfo */
     struct symbols symbols;
 };
 
@@ -35,6 +39,10 @@ void finder_deinit(struct finder *finder);
 struct binary *finder_open(struct finder *finder, const char *path, const char **failure);
 /* The executable or library with that build id, or failing that its debug file alone. */
 struct binary *finder_by_build_id(struct finder *finder, struct span build_id);
+/* Ask debuginfod. Each is true if it got something, which finder_by_build_id or the binary then
+ * has. */
+bool finder_download(struct finder *finder, struct span build_id);
+bool binary_download_debug_file(struct binary *binary);
 /* Takes over a file that is already open. */
 struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
 

@@ -3,6 +3,8 @@
 #include <isa-l/crc.h>
 #include <unistd.h>
 
+#include "core/elf/download.h"
+
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
 struct search {
@@ -22,6 +24,12 @@ static const char *debug_dir(const struct search *search, size_t number)
         return paths->debug_dirs.items[number];
     return number == paths->debug_dirs.count && !paths->no_system_debug_dir ? SYSTEM_DEBUG_DIR
                                                                             : NULL;
+}
+
+/* A container has its own debug packages. */
+static const char *root_of(const struct search *search)
+{
+    return search->finder->paths->sysroot ?: search->finder->inferred_root;
 }
 
 /* Build ids settle it without reading the whole file, as the debuglink's CRC would. */
@@ -72,6 +80,8 @@ static void try_build_id(struct search *search, const char *suffix)
     const char *id = buffer_text(&hex), *dir;
     for (size_t i = 0; (dir = debug_dir(search, i)); i++)
         try_path(search, "%s/.build-id/%.2s/%s%s", dir, id, id + 2, suffix);
+    if ((dir = root_of(search)))
+        try_path(search, "%s" SYSTEM_DEBUG_DIR "/.build-id/%.2s/%s%s", dir, id, id + 2, suffix);
 }
 
 static void try_debuglink(struct search *search)
@@ -120,7 +130,7 @@ static const char *read_alt_link(const struct elf_file *elf, struct span *build_
     return span_string(section_all(elf_section(elf, ".debug_sup")), 3) ?: "";
 }
 
-struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf)
+struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf, bool may_download)
 {
     struct search search = {.finder = finder, .owner = elf};
     const char *name = read_alt_link(elf, &search.build_id), *dir;
@@ -131,11 +141,15 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
         for (size_t i = 0; (dir = debug_dir(&search, i)); i++)
             try_path(&search, "%s%s", dir, name + strlen(SYSTEM_DEBUG_DIR));
     AUTO_FREE char *folder = path_real_folder(elf->path);
+    if (name[0] == '/' && root_of(&search))
+        try_path(&search, "%s%s", root_of(&search), name);
     if (name[0] == '/')
         try_path(&search, "%s", name);
     else
         try_path(&search, "%s/%s", folder, name);
     try_build_id(&search, ".debug");
+    if (!search.found && may_download)
+        search.found = download(finder, DOWNLOAD_DEBUG_FILE, search.build_id);
     if (!search.found)
         diag_warn(finder->diag, "%s needs %s, which was not found: some names will be missing",
                   elf->path, name);

@@ -1,16 +1,20 @@
 /* PLT stubs have no symbols. Each jumps through a GOT slot, whose relocation names its target. */
+#include "core/arch/arch.h"
 #include "core/elf/binary.h"
 
 static const char *name_of_slot(const struct binary *binary, uint64_t slot)
 {
+    const uint8_t word = binary->elf->header.word_size;
     array_each (section, &binary->elf->sections) {
         struct cursor in =
-            cursor_over(section->type == SHT_RELA ? section_all(section) : (struct span){0});
+            cursor_over(section->type == SHT_RELA || section->type == SHT_REL ? section_all(section)
+                                                                              : (struct span){0});
         while (cursor_left(&in)) {
-            const uint64_t place = cursor_u64(&in), info = cursor_u64(&in);
-            cursor_skip(&in, 8);
+            const uint64_t place = cursor_uint(&in, word), info = cursor_uint(&in, word);
+            cursor_skip(&in, section->type == SHT_RELA ? word : 0);
             if (place == slot)
-                return symbol_table_get(&binary->exported, (uint32_t)ELF64_R_SYM(info)).name;
+                return symbol_table_get(&binary->exported, (uint32_t)(info >> (word == 8 ? 32 : 8)))
+                    .name;
         }
     }
     return "";
@@ -35,16 +39,14 @@ static struct range stub_at(const struct section *plt, uint64_t address)
 uint64_t binary_plt_slot(const struct binary *binary, uint64_t address)
 {
     struct section *plt = binary_plt_at(binary, address);
-    if (!plt || binary->elf->header.machine != EM_X86_64)
+    const struct elf_file *elf = binary->elf;
+    const struct arch *arch = arch_find(elf->header.machine, elf->header.word_size);
+    if (!plt || !arch)
         return 0;
     const struct range stub = stub_at(plt, address);
-    const struct span code = section_bytes(plt, stub.start - plt->address, stub.end - stub.start);
-    const uint8_t *jump = code.size ? memmem(code.data, code.size, "\xff\x25", 2) : NULL;
-    if (!jump)
-        return 0;
-    const uint64_t operand = (uint64_t)(jump - code.data) + 2;
-    struct cursor in = cursor_at(code, operand);
-    return stub.start + operand + 4 + (uint64_t)sign_extend(cursor_u32(&in), 4);
+    const struct section *got = elf_section(elf, ".got.plt") ?: elf_section(elf, ".got");
+    return arch->plt_slot(section_bytes(plt, stub.start - plt->address, stub.end - stub.start),
+                          stub.start, arch->word_size, got ? got->address : 0);
 }
 
 bool binary_plt_stub(const struct binary *binary, uint64_t address, struct symbol *out)

@@ -14,8 +14,7 @@ static bool jumps_may_lead_to(struct unwinder *unwinder, struct range function,
     const struct span code =
         span_slice(code_at(process, function.start), 0, function.end - function.start);
     u64_array targets = {0};
-    bool leads =
-        !process->arch->list_jumps(code, function.start, process->arch->word_size, &targets);
+    bool leads = !code_list_jumps(process->arch, code, function.start, &targets);
     array_each (target, &targets)
         if (!leads && !range_holds(function, *target))
             leads = may_lead_to(unwinder, *target, callee, jumps_left - 1);

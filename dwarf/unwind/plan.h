@@ -2,6 +2,7 @@
  * Every way but the scan comes down to rules in the shape of a CFI row. */
 #pragma once
 
+#include "core/arch/code.h"
 #include "dwarf/unwind/unwind.h"
 
 struct register_rule {
@@ -71,6 +72,10 @@ static inline bool plan_is_return_address(const struct plan *plan)
 /* Whether the call before `caller`'s pc can have led to `callee`'s, perhaps through jumps. */
 bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,
                       const struct plan *callee);
+bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
+                           const struct position *from, struct step *out);
+/* The same rules, with the CFA found from the frame record. For when sp was lost. */
+struct recipe recipe_without_sp(const struct unwinder *unwinder, const struct recipe *recipe);
 /* Looks for the caller among the stack's words below `limit`. */
 bool scan_for_caller(struct unwinder *unwinder, const struct position *from, uint64_t limit,
                      struct step *out);

@@ -39,7 +39,7 @@ static struct recipe follow_function(struct unwinder *unwinder, const struct pla
     const struct span code = span_slice(code_at(unwinder->process, start), 0, size);
     struct prologue prologue;
     if (plan->pc - start > code.size ||
-        !unwinder->process->arch->read_prologue(code, plan->pc - start, &prologue))
+        !code_read_prologue(unwinder->process->arch, code, plan->pc - start, &prologue))
         return (struct recipe){0};
     return recipe_of(unwinder, &prologue, FOUND_BY_PROLOGUE);
 }
@@ -58,7 +58,7 @@ struct recipe prologue_recipe(struct unwinder *unwinder, const struct plan *plan
         const struct arch *arch = unwinder->process->arch;
         const uint64_t offset = plan->pc - plan->module->bias - plt->address;
         const struct prologue pushed = {
-            .stack_size = strcmp(plt->name, ".plt") == 0 && arch->plt_stack_size
+            .stack_size = strcmp(plt->name, ".plt") == 0
                               ? arch->plt_stack_size(section_all(plt), offset, arch->word_size)
                               : 0};
         return recipe_of(unwinder, &pushed, FOUND_BY_PROLOGUE);

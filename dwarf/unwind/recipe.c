@@ -152,7 +152,7 @@ enum stack_end recipe_apply(const struct unwinder *unwinder, const struct recipe
         return STACK_END_NO_INFORMATION;
 
     const uint64_t pc = caller->value[recipe->return_column];
-    register_set(caller, arch->pc, pc & arch->code_address_mask);
+    register_set(caller, arch->pc, pc & unwinder->process->notes.code_address_mask);
     out->caller.pc_was_signed = recipe->return_is_signed;
     out->caller.found_by = recipe->method;
     out->caller.was_running = recipe->method == FOUND_BY_SIGNAL_CONTEXT;

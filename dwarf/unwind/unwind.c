@@ -89,7 +89,8 @@ static enum stack_end step_without_recipe(struct unwinder *unwinder, const struc
 {
     const bool found =
         (!plan->is_code && from->was_running && step_out_of_failed_call(unwinder, from, out)) ||
-        (unwinder->mode == UNWIND_AUTO && (step_by_chain(unwinder, plan, from, out) ||
+        (unwinder->mode == UNWIND_AUTO && (step_by_link_register(unwinder, plan, from, out) ||
+                                           step_by_chain(unwinder, plan, from, out) ||
                                            scan_for_caller(unwinder, from, UINT64_MAX, out)));
     return found ? STACK_GOES_ON : why_nothing_follows(unwinder, plan, from, out);
 }
@@ -97,7 +98,9 @@ static enum stack_end step_without_recipe(struct unwinder *unwinder, const struc
 static enum stack_end take_step(struct unwinder *unwinder, const struct plan *plan,
                                 const struct position *from, struct step *out)
 {
-    const enum stack_end end = recipe_apply(unwinder, &plan->recipe, from, out);
+    const bool has_sp = register_is_known(&from->registers, unwinder->process->arch->sp);
+    const struct recipe recipe = has_sp ? plan->recipe : recipe_without_sp(unwinder, &plan->recipe);
+    const enum stack_end end = recipe_apply(unwinder, &recipe, from, out);
     if (plan->is_main && !unwinder->past_main)
         return STACK_END_MAIN;
     if (plan->is_outermost)
@@ -128,6 +131,8 @@ static bool makes_progress(struct unwinder *unwinder, const struct position *fro
     const uint8_t marker = by_sp ? arch->sp : arch->frame_pointer;
     const uint64_t before = from->registers.value[marker];
     const uint64_t after = step->caller.registers.value[marker];
+    if (!by_sp && !after)
+        return true; /* the last record of a chain */
     if (after > before && !step->caller.was_running)
         return !by_sp || from->was_running || core_segment_at(core, after - 1);
     const bool may_switch = step->caller.was_running || (from->was_running && after == before) ||

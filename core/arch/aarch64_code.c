@@ -1,0 +1,136 @@
+#include "core/arch/aarch64_code.h"
+
+enum { LENGTH = 4 };
+
+static uint32_t field(uint32_t word, unsigned low, unsigned width)
+{
+    return word >> low & ((1U << width) - 1);
+}
+
+static int64_t signed_field(uint32_t word, unsigned low, unsigned width)
+{
+    const int64_t sign = INT64_C(1) << (width - 1);
+    return (field(word, low, width) ^ sign) - sign;
+}
+
+bool aarch64_ends_in_call(struct span code, uint64_t end_address, uint64_t *target)
+{
+    const uint32_t word =
+        (uint32_t)span_element(span_slice(code, code.size - LENGTH, LENGTH), 0, LENGTH);
+    const bool is_direct = word >> 26 == 0x25;
+    *target = is_direct ? end_address - LENGTH + (uint64_t)(signed_field(word, 0, 26) * LENGTH) : 0;
+    /* blr, with or without authentication. */
+    return end_address % LENGTH == 0 && (is_direct || (word & 0xfefff000) == 0xd63f0000);
+}
+
+static void transfer(struct prologue *state, bool is_load, uint32_t number, int64_t offset)
+{
+    if (number < A64_FIRST_SAVED || number > A64_LR || state->stack_size_is_lost)
+        return;
+    const uint32_t place = (uint32_t)(state->stack_size - (uint64_t)offset);
+    if (!is_load && !state->saved_at[number]) {
+        state->saved_at[number] = place;
+    } else if (is_load && state->saved_at[number] == place) {
+        state->saved_at[number] = 0;
+        state->has_frame_pointer &= number != A64_FP;
+    }
+}
+
+/* A load or a store of one or two registers at sp, which may move sp before or after. */
+static void run_transfer(uint32_t word, struct prologue *state)
+{
+    enum { POST_INDEX = 1, PRE_INDEX = 3 };
+    const bool is_pair = (word & 0x3a000000) == 0x28000000, is_vector = field(word, 26, 1),
+               is_load = field(word, 22, 1);
+    const bool is_scaled = (word & 0x3b000000) == 0x39000000;
+    if (!is_pair && !is_scaled && (word & 0x3b200000) != 0x38000000)
+        return;
+    const uint32_t size = field(word, 30, 2), mode = is_pair     ? field(word, 23, 2)
+                                                     : is_scaled ? 0
+                                                                 : field(word, 10, 2);
+    const int64_t offset = is_pair
+                               ? signed_field(word, 15, 7) * (4 << (is_vector ? size : size / 2))
+                           : is_scaled ? (int64_t)field(word, 10, 12) * 8
+                                       : signed_field(word, 12, 9);
+    if (!is_vector && size == (is_pair ? 2 : 3)) {
+        transfer(state, is_load, field(word, 0, 5), mode == POST_INDEX ? 0 : offset);
+        if (is_pair)
+            transfer(state, is_load, field(word, 10, 5), (mode == POST_INDEX ? 0 : offset) + 8);
+    }
+    if (mode == POST_INDEX || mode == PRE_INDEX)
+        state->stack_size -= (uint64_t)offset;
+}
+
+static void run_addition(uint32_t word, struct prologue *state)
+{
+    const uint32_t target = field(word, 0, 5), source = field(word, 5, 5);
+    const uint64_t size = (uint64_t)field(word, 10, 12) << 12 * field(word, 22, 1);
+    const uint64_t added = field(word, 30, 1) ? -size : size;
+    if (target == A64_SP && source == A64_SP) {
+        state->stack_size -= added;
+    } else if (target == A64_SP) {
+        state->stack_size_is_lost = source != A64_FP || !state->has_frame_pointer;
+        state->stack_size = state->size_at_frame - added;
+    } else if (target == A64_FP && source == A64_SP) {
+        state->size_at_frame = state->stack_size - added;
+        state->has_frame_pointer =
+            state->size_at_frame && state->saved_at[A64_FP] == state->size_at_frame;
+    }
+}
+
+static struct flow flow_of(uint32_t word)
+{
+    if (word >> 26 == 0x05)
+        return (struct flow){FLOW_JUMP, LENGTH, signed_field(word, 0, 26) * LENGTH};
+    if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000)
+        return (struct flow){FLOW_BRANCH, LENGTH, signed_field(word, 5, 19) * LENGTH};
+    if ((word & 0x7e000000) == 0x36000000)
+        return (struct flow){FLOW_BRANCH, LENGTH, signed_field(word, 5, 14) * LENGTH};
+    if ((word & 0xfefff000) == 0xd61f0000)
+        return (struct flow){FLOW_JUMP_INDIRECT, LENGTH, 0};
+    const bool returns_or_traps =
+        (word & 0xfffff000) == 0xd65f0000 || word >> 21 == 0x6a1 || word >> 16 == 0;
+    return (struct flow){returns_or_traps ? FLOW_STOP : FLOW_ON, LENGTH, 0};
+}
+
+struct flow aarch64_run_instruction(struct span code, struct prologue *state)
+{
+    struct cursor in = cursor_over(code);
+    const uint32_t word = cursor_u32(&in);
+    if (in.failed)
+        return (struct flow){0};
+    if ((word & 0xbf800000) == 0x91000000)
+        run_addition(word, state);
+    else if ((word & 0xbfe0001f) == 0x8b20001f || (word & 0xff80001f) == 0x9200001f)
+        state->stack_size_is_lost = true; /* sp is moved by a register, or aligned */
+    else if (field(word, 5, 5) == A64_SP)
+        run_transfer(word, state);
+    return flow_of(word);
+}
+
+/* adrp x16, PAGE; ldr x17, [x16, OFFSET] */
+uint64_t aarch64_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uint64_t got)
+{
+    (void)got;
+    for (uint64_t i = 0; i < stub.size / LENGTH; i++) {
+        const uint32_t page = (uint32_t)span_element(stub, i, LENGTH),
+                       load = (uint32_t)span_element(stub, i + 1, LENGTH);
+        if ((page & 0x9f00001f) == 0x90000010 && (load & 0xffc003ff) == 0xf9400211)
+            return ((address + i * LENGTH) / 4096 +
+                    (uint64_t)(signed_field(page, 5, 19) * 4 + field(page, 29, 2))) *
+                       4096 +
+                   field(load, 10, 12) * word_size;
+    }
+    return 0;
+}
+
+/* Only the header pushes. */
+uint64_t aarch64_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size)
+{
+    enum { HEADER_SIZE = 32 };
+    struct prologue state = {0};
+    (void)word_size;
+    for (uint64_t at = 0; offset < HEADER_SIZE && at < offset; at += LENGTH)
+        aarch64_run_instruction(span_slice(plt, at, LENGTH), &state);
+    return state.stack_size;
+}

@@ -1,0 +1,75 @@
+/* Finds a path from a function's entry to the wanted offset, tracking the stack on the way.
+ * Compilers keep the stack the same on every path to an instruction, so any path will do. */
+#include "core/arch/code.h"
+
+struct path {
+    uint64_t offset;
+    struct prologue state;
+};
+
+struct search {
+    const struct arch *arch;
+    struct span code;
+    bool *visited;
+    ARRAY(struct path) pending;
+    struct path at_switch; /* the last indirect jump, whose targets we cannot see */
+};
+
+/* Runs one straight path, queueing its branches. True if it arrives at `goal`. */
+static bool follow(struct search *search, struct path *path, uint64_t goal)
+{
+    while (path->offset != goal) {
+        if (path->offset >= search->code.size || search->visited[path->offset])
+            return false;
+        search->visited[path->offset] = true;
+        const struct flow flow = search->arch->run_instruction(
+            span_slice(search->code, path->offset, UINT64_MAX), &path->state);
+        if (flow.kind == FLOW_BRANCH || flow.kind == FLOW_JUMP)
+            array_push(&search->pending,
+                       (struct path){path->offset + (uint64_t)flow.distance, path->state});
+        path->offset += flow.length;
+        if (flow.kind == FLOW_JUMP_INDIRECT && path->state.stack_size)
+            search->at_switch = *path;
+        if (flow.kind != FLOW_ON && flow.kind != FLOW_BRANCH)
+            return false;
+    }
+    return true;
+}
+
+bool code_read_prologue(const struct arch *arch, struct span code, uint64_t offset,
+                        struct prologue *out)
+{
+    AUTO_FREE bool *visited = allocate_zeroed(code.size, sizeof *visited);
+    struct search search = {arch, code, visited, .pending = {0}};
+    struct path path = {0};
+    bool found = follow(&search, &path, offset);
+    /* Breadth first, so that a call which never returns rarely leads into unrelated code. */
+    for (size_t next = 0; !found && next < search.pending.count; next++) {
+        path = search.pending.items[next];
+        found = follow(&search, &path, offset);
+    }
+    array_deinit(&search.pending);
+    if (!found)
+        path = search.at_switch;
+    if ((!found && !path.offset) ||
+        (!path.state.has_frame_pointer &&
+         (path.state.stack_size_is_lost || (int64_t)path.state.stack_size < 0)))
+        return false;
+    *out = path.state;
+    return true;
+}
+
+bool code_list_jumps(const struct arch *arch, struct span code, uint64_t address, u64_array *out)
+{
+    struct prologue unused = {0};
+    for (uint64_t offset = 0; offset < code.size;) {
+        const struct flow flow =
+            arch->run_instruction(span_slice(code, offset, UINT64_MAX), &unused);
+        if (flow.kind == FLOW_UNKNOWN || flow.kind == FLOW_JUMP_INDIRECT)
+            return false;
+        if (flow.kind == FLOW_BRANCH || flow.kind == FLOW_JUMP)
+            array_push(out, address + offset + (uint64_t)flow.distance);
+        offset += flow.length;
+    }
+    return code.size;
+}

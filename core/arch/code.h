@@ -1,0 +1,26 @@
+/* What a function's instructions do to the stack, on any architecture. */
+#pragma once
+
+#include "core/arch/arch.h"
+
+/* How a function without CFI has changed the stack so far. */
+struct prologue {
+    bool has_frame_pointer;  /* the frame record is complete, and the frame pointer points at it */
+    uint64_t stack_size;     /* bytes from sp up to where sp was on entry */
+    bool stack_size_is_lost; /* sp has also moved by an amount that the code does not show */
+    uint64_t size_at_frame;  /* bytes from the frame pointer up to there, once it is set */
+    uint32_t saved_at[MAX_REGISTERS]; /* bytes below the entry sp; 0 if not saved */
+};
+
+/* Where control goes after one instruction. */
+struct flow {
+    enum { FLOW_UNKNOWN, FLOW_ON, FLOW_BRANCH, FLOW_JUMP, FLOW_JUMP_INDIRECT, FLOW_STOP } kind;
+    uint8_t length;
+    int64_t distance; /* from the instruction's start to the target of a branch or a jump */
+};
+
+/* Follows a function's code from its entry to `offset`. False if it cannot tell. */
+bool code_read_prologue(const struct arch *arch, struct span code, uint64_t offset,
+                        struct prologue *out);
+/* Adds the targets of the code's direct jumps. False if it can also jump elsewhere. */
+bool code_list_jumps(const struct arch *arch, struct span code, uint64_t address, u64_array *out);

@@ -1,0 +1,60 @@
+#include <elf.h>
+
+#include "core/arch/x86_code.h"
+
+enum { EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, EIP, XMM0 = 21 };
+
+static const struct register_slot slots[] = {
+    {"ebx", EBX}, {"ecx", ECX}, {"edx", EDX},   {"esi", ESI}, {"edi", EDI}, {"ebp", EBP},
+    {"eax", EAX}, {"ds", -1},   {"es", -1},     {"fs", -1},   {"gs", -1},   {"orig_eax", -1},
+    {"eip", EIP}, {"cs", -1},   {"eflags", -1}, {"esp", ESP}, {"ss", -1},
+};
+
+static const int8_t context_registers[] = {-1,  -1,  -1,  -1,  EDI, ESI, EBP, ESP,
+                                           EBX, EDX, ECX, EAX, -1,  -1,  EIP};
+
+/* sigreturn, and rt_sigreturn for a handler that takes a siginfo. */
+static const uint8_t plain_trampoline[] = {0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80};
+static const uint8_t rt_trampoline[] = {0xb8, 0xad, 0, 0, 0, 0xcd, 0x80};
+
+static const struct signal_frame signal_frames[] = {
+    {{plain_trampoline, sizeof plain_trampoline}, .context_offset = 4, .info_offset = -1},
+    {{rt_trampoline, sizeof rt_trampoline}, .context_offset = 160, .info_offset = 12},
+};
+
+static struct flow run_instruction(struct span code, struct prologue *state)
+{
+    static const uint8_t numbers[] = {EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI};
+    return x86_run_instruction(code, 4, numbers, state);
+}
+
+const struct arch arch_i386 = {
+    .name = "i386",
+    .machine = EM_386,
+    .word_size = 4,
+    .register_count = EIP + 1,
+    .pc = EIP,
+    .sp = ESP,
+    .frame_pointer = EBP,
+    .link_register = -1,
+    .callee_saved = 1 << EBX | 1 << EBP | 1 << ESI | 1 << EDI,
+    .code_address_mask = UINT32_MAX,
+    .slots = slots,
+    .general_registers = "eax ecx edx ebx esp ebp esi edi eip eflags cs ss ds es fs gs",
+    .slot_count = COUNT_OF(slots),
+    .thread_pointer_slot = -1,
+    .thread_pointer_note = NT_386_TLS,
+    .thread_pointer_offset = 4,
+    .vector_note = NT_PRXFPREG,
+    .vector_offset = 160,
+    .first_vector = XMM0,
+    .vector_count = 8,
+    .signal_frames = signal_frames,
+    .signal_frame_count = COUNT_OF(signal_frames),
+    .context_registers = context_registers,
+    .context_word_count = COUNT_OF(context_registers),
+    .ends_in_call = x86_ends_in_call,
+    .run_instruction = run_instruction,
+    .plt_slot = x86_plt_slot,
+    .plt_stack_size = x86_plt_stack_size,
+};

@@ -1,0 +1,93 @@
+/* What x86 instructions, and PLT stubs, do to the stack. */
+#include "core/arch/x86_code.h"
+
+enum { BP = 5 };
+
+static void pop(struct prologue *state, uint8_t word_size, const uint8_t *numbers, int reg)
+{
+    state->stack_size -= word_size;
+    if (reg < 0)
+        return;
+    state->saved_at[numbers[reg]] = 0;
+    state->has_frame_pointer &= reg != BP;
+}
+
+static void apply(struct x86_instruction step, uint8_t word_size, const uint8_t *numbers,
+                  struct prologue *state)
+{
+    switch (step.effect) {
+    case X86_PUSH:
+        state->stack_size += word_size;
+        if (step.reg >= 0 && !state->stack_size_is_lost && !state->saved_at[numbers[step.reg]])
+            state->saved_at[numbers[step.reg]] = (uint32_t)state->stack_size;
+        break;
+    case X86_POP:
+        pop(state, word_size, numbers, step.reg);
+        break;
+    case X86_GROW_STACK:
+        state->stack_size += (uint64_t)step.amount;
+        break;
+    case X86_SET_FRAME:
+        state->has_frame_pointer =
+            state->stack_size == word_size && state->saved_at[numbers[BP]] == word_size;
+        state->size_at_frame = state->stack_size;
+        break;
+    case X86_LEAVE:
+        state->stack_size_is_lost = !state->size_at_frame;
+        state->stack_size = state->size_at_frame;
+        pop(state, word_size, numbers, BP);
+        break;
+    case X86_LOSE_STACK:
+        state->stack_size_is_lost = true;
+        break;
+    default:
+        break;
+    }
+}
+
+struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8_t *numbers,
+                                struct prologue *state)
+{
+    struct x86_instruction step;
+    if (!x86_decode(code, word_size, &step))
+        return (struct flow){0};
+    apply(step, word_size, numbers, state);
+    return (struct flow){step.effect < X86_BRANCH ? FLOW_ON
+                                                  : FLOW_BRANCH + (step.effect - X86_BRANCH),
+                         step.length, step.length + step.amount};
+}
+
+/* `got` is what 32-bit position-independent code has in ebx. */
+uint64_t x86_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uint64_t got)
+{
+    for (struct cursor in = cursor_over(stub); cursor_left(&in) >= 6; cursor_skip(&in, 1)) {
+        struct cursor jump = in;
+        const uint16_t opcode = cursor_u16(&jump);
+        const uint64_t operand = (uint64_t)sign_extend(cursor_u32(&jump), 4);
+        if (opcode == 0x25ff)
+            return word_size == 8 ? address + (uint64_t)(jump.at - stub.data) + operand
+                                  : (uint32_t)operand;
+        if (opcode == 0xa3ff && word_size == 4)
+            return (uint32_t)(got + operand);
+    }
+    return 0;
+}
+
+/* A stub pushes its number and jumps to the header, which pushes once more. mold's stubs pass the
+ * number in a register instead, and its header, twice as long, pushes that first. */
+uint64_t x86_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size)
+{
+    enum { STUB_SIZE = 16 };
+    const bool is_mold = span_starts_with(plt, "\xf3\x0f\x1e\xfa\x41\x53") ||
+                         span_starts_with(plt, "\xf3\x0f\x1e\xfb\x51");
+    const bool has_header =
+        is_mold || span_starts_with(plt, "\xff\x35") || span_starts_with(plt, "\xff\xb3");
+    const bool in_header = has_header && offset < (is_mold ? 2 * STUB_SIZE : STUB_SIZE);
+    uint64_t size = in_header && !is_mold ? word_size : 0;
+    struct x86_instruction step;
+    for (uint64_t at = in_header ? 0 : offset / STUB_SIZE * STUB_SIZE;
+         at < offset && x86_decode(span_slice(plt, at, UINT64_MAX), word_size, &step);
+         at += step.length)
+        size += step.effect == X86_PUSH ? word_size : 0;
+    return size;
+}
