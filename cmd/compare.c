@@ -88,9 +88,10 @@ static enum status print_comparison(const struct settings *settings, const struc
         findings_add_survey(&findings, &surveys[side]);
     }
     if (settings->is_json) {
-        json_print(json_pack("{si sb sO sO so so}", "schema", JSON_SCHEMA, "resolve_alike", !status,
-                             "a", facts[0].json, "b", facts[1].json, "functions",
-                             resolution_json(&resolution), "findings", findings_json(&findings)));
+        json_print(json_pack("{si so sO sO so so}", "schema", JSON_SCHEMA, "resolve_alike",
+                             verdict_json(status), "a", facts[0].json, "b", facts[1].json,
+                             "functions", resolution_json(&resolution), "findings",
+                             findings_json(&findings)));
     } else {
         AUTO_BUFFER text = {0};
         facts_append_side_by_side(&facts[0], &facts[1], &text);

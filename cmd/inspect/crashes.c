@@ -1,6 +1,6 @@
 #include "cmd/inspect/crashes.h"
 
-#include "cmd/print/json.h"
+#include "cmd/inspect/facts.h"
 #include "cmd/print/output.h"
 
 struct side {
@@ -9,7 +9,7 @@ struct side {
         uint64_t hash;
         uint32_t number;
         string_array frames;
-        bool is_paired;
+        bool is_paired, has_unnamed_frame;
     } * threads;
 };
 
@@ -23,10 +23,19 @@ struct comparison {
 static const char *frame_text(struct arena *arena, const struct frame *frame)
 {
     const struct spot *spot = frame->spot;
-    const char *name = frame->kind == FRAME_SIGNAL ? "<signal handler called>" : spot->function ?: "??";
+    const char *name = frame->kind == FRAME_SIGNAL ? "<signal handler called>" : spot->function;
+    if (!name)
+        return spot->library ? arena_format(arena, "?? from %s", path_basename(spot->library))
+                             : "??";
     return spot->file
                ? arena_format(arena, "%s at %s:%u", name, path_basename(spot->file), spot->line)
                : name;
+}
+
+/* In the executable, that is: system libraries commonly have a few. */
+static bool is_unnamed(const struct frame *frame)
+{
+    return frame->spot->module && !frame->spot->library && !frame->spot->function;
 }
 
 static bool read_side(const struct settings *settings, struct session *session,
@@ -47,6 +56,7 @@ static bool read_side(const struct settings *settings, struct session *session,
         made->number = thread->number;
         array_each (frame, &thread->frames) {
             array_push(&made->frames, frame_text(&side->report.arena, frame));
+            made->has_unnamed_frame |= is_unnamed(frame);
             made->hash =
                 hash_mix(made->hash, hash_bytes(span_of_string(*array_last(&made->frames))));
         }
@@ -131,11 +141,24 @@ static void pair_threads(struct comparison *comparison)
         pair_up(comparison, first_unpaired(a, NULL), first_unpaired(b, NULL));
 }
 
-static bool print_comparison(struct comparison *comparison, bool is_json)
+static enum status judge(const struct side *a, const struct side *b)
 {
+    if (a->report.signal.number != b->report.signal.number)
+        return STATUS_NOT_CLEAN;
+    /* Any two stacks of a stripped program look alike, if they are equally deep. */
+    if (a->threads->has_unnamed_frame || b->threads->has_unnamed_frame)
+        return STATUS_NO_ANSWER;
+    return a->threads->hash == b->threads->hash ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+}
+
+static enum status print_comparison(struct comparison *comparison, bool is_json)
+{
+    static const char *const verdicts[] = {
+        [STATUS_CLEAN] = "It is the same crash",
+        [STATUS_NO_ANSWER] = "Without names for the executables' frames, they cannot be compared",
+        [STATUS_NOT_CLEAN] = "The crashes differ"};
     const struct side *a = &comparison->sides[0], *b = &comparison->sides[1];
-    const bool is_same =
-        a->report.signal.number == b->report.signal.number && a->threads->hash == b->threads->hash;
+    const enum status status = judge(a, b);
     struct buffer *text = &comparison->text;
     buffer_string(text, "Signals: ");
     append_signal_name(a->report.signal.number, text);
@@ -143,15 +166,15 @@ static bool print_comparison(struct comparison *comparison, bool is_json)
     append_signal_name(b->report.signal.number, text);
     buffer_byte(text, '\n');
     pair_threads(comparison);
-    buffer_format(text, "\n%s. Threads that differ: %zu.\n",
-                  is_same ? "It is the same crash" : "The crashes differ", comparison->differing);
+    buffer_format(text, "\n%s. Threads that differ: %zu.\n", verdicts[status],
+                  comparison->differing);
     if (is_json)
-        json_print(json_pack("{si sb s[ii] sO}", "schema", JSON_SCHEMA, "same_crash", is_same,
-                             "signals", a->report.signal.number, b->report.signal.number, "threads",
-                             comparison->threads));
+        json_print(json_pack("{si so s[ii] sO}", "schema", JSON_SCHEMA, "same_crash",
+                             verdict_json(status), "signals", a->report.signal.number,
+                             b->report.signal.number, "threads", comparison->threads));
     else
         output_flush(text);
-    return is_same;
+    return status;
 }
 
 enum status compare_crashes(const struct settings *settings, const struct crash_files files[2])
@@ -162,7 +185,7 @@ enum status compare_crashes(const struct settings *settings, const struct crash_
     settings_start_session(settings, &session);
     if (read_side(settings, &session, files[0], &comparison.sides[0]) &&
         read_side(settings, &session, files[1], &comparison.sides[1]))
-        status = print_comparison(&comparison, settings->is_json) ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+        status = print_comparison(&comparison, settings->is_json);
     for (struct side *side = comparison.sides; side < comparison.sides + 2; side++) {
         for (size_t i = 0; i < side->report.threads.count; i++)
             array_deinit(&side->threads[i].frames);

@@ -1,6 +1,7 @@
 /* A survey as a list of facts, each in words and as JSON. */
 #pragma once
 
+#include "cmd/commands.h"
 #include "cmd/inspect/survey.h"
 #include "cmd/print/json.h"
 
@@ -39,6 +40,12 @@ void findings_add_survey(struct findings *findings, const struct survey *survey)
 void findings_append(const struct findings *findings, bool names_files, struct buffer *out);
 json_t *findings_json(const struct findings *findings);
 void findings_deinit(struct findings *findings);
+
+/* A comparison's status as true, false, or null if it could not be made. */
+static inline json_t *verdict_json(enum status status)
+{
+    return status == STATUS_NO_ANSWER ? json_null() : json_boolean(status == STATUS_CLEAN);
+}
 
 /* "1.5 MB" */
 const char *size_text(struct arena *arena, uint64_t bytes);

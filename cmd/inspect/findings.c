@@ -60,45 +60,70 @@ static void judge_faults(struct findings *out, const struct survey *survey)
             "It has no debug information, so its frames have no lines or arguments.");
 }
 
-static const char *index_remedy(const struct survey *survey)
+/* gdb-add-index refuses a file that has an index already. */
+static const char *gdb_index_remedy(const struct survey *survey)
 {
-    const bool can_link_one = survey->linker == LINKER_LLD || survey->linker == LINKER_MOLD;
-    if (can_link_one)
-        return "Compile with -ggnu-pubnames and link with -Wl,--gdb-index.";
+    if (survey->linker == LINKER_LLD || survey->linker == LINKER_MOLD)
+        return "Compile every unit with -ggnu-pubnames, and link with -Wl,--gdb-index.";
     return survey->gdb_index.is_present
-               ? "Link without --gdb-index, and run 'gdb-add-index FILE' afterwards."
+               ? "Run 'objcopy -R .gdb_index FILE', then 'gdb-add-index FILE'."
                : "Run 'gdb-add-index FILE' after linking.";
+}
+
+static void judge_gdb_index(struct findings *out, const struct survey *survey, const char *size)
+{
+    const char *remedy = gdb_index_remedy(survey);
+    const struct share addresses = survey->gdb_index.code, named = survey->gdb_index_named;
+    if (!survey->gdb_index_names)
+        findings_add(out,
+                     (struct finding){BAD_INDEX, "empty-gdb-index", survey->path, .remedy = remedy},
+                     "Its .gdb_index has no names, so gdb ignores it and scans all %s of "
+                     ".debug_info each time it starts.",
+                     size);
+    else if (addresses.part < addresses.whole)
+        findings_add(
+            out,
+            (struct finding){BAD_INDEX, "gdb-index-lacks-code", survey->path, .remedy = remedy},
+            "Its .gdb_index leads to only %.1f%% of the code. gdb trusts it, and can show "
+            "the rest without lines.",
+            share_percent(addresses));
+    else if (named.part < named.whole)
+        findings_add(
+            out,
+            (struct finding){BAD_INDEX, "gdb-index-lacks-names", survey->path, .remedy = remedy},
+            "Its .gdb_index has names for the units of only %.1f%% of the code. gdb trusts "
+            "it, and finds no type of another unit until it has read that unit.",
+            share_percent(named));
 }
 
 static void judge_indexes(struct findings *out, const struct survey *survey)
 {
-    struct finding finding = {BAD_INDEX, "bad-gdb-index", survey->path,
-                              .remedy = index_remedy(survey)};
     const struct section *info = survey->dwarf->main.info.section;
-    const struct table_survey *index = &survey->gdb_index;
-    if (index->is_present && !survey->gdb_index_names)
-        findings_add(out, finding,
-                     "Its .gdb_index has no names. gdb trusts it, and so finds no type or function "
-                     "by name until it has read that unit.");
-    else if (index->is_present && index->code.part < index->code.whole)
-        findings_add(out, finding,
-                     "Its .gdb_index leads to only %.1f%% of the code. gdb trusts it, and may show "
-                     "the rest without lines.",
-                     share_percent(index->code));
-    finding.kind = "no-gdb-index";
-    finding.rank = NO_INDEX;
-    if (!index->is_present && !survey->debug_names.is_present)
+    const char *size = size_text(&out->arena, info->size);
+    const bool is_large = info->size >= LARGE_DEBUG_INFO;
+    if (survey->gdb_index.is_present)
+        judge_gdb_index(out, survey, size);
+    else if (survey->debug_names_tables > 1)
         findings_add(
-            out, finding,
-            "It has no index for gdb, which so reads all %s of .debug_info each time it starts.",
-            size_text(&out->arena, info->size));
-    if (info->inflater && info->size >= LARGE_DEBUG_INFO)
+            out,
+            (struct finding){BAD_INDEX, "unmerged-debug-names", survey->path,
+                             .remedy =
+                                 "Run 'objcopy -R .debug_names FILE', then 'gdb-add-index FILE'."},
+            "Its .debug_names is %ju separate tables, so gdb ignores it and scans all %s of "
+            ".debug_info each time it starts.",
+            survey->debug_names_tables, size);
+    else if (!survey->debug_names.is_present && is_large)
+        findings_add(out,
+                     (struct finding){NO_INDEX, "no-gdb-index", survey->path,
+                                      .remedy = gdb_index_remedy(survey)},
+                     "It has no index, so gdb scans all %s of .debug_info each time it starts.",
+                     size);
+    if (info->inflater && is_large)
         findings_add(out,
                      (struct finding){COMPRESSED, "compressed", survey->path,
-                                      .remedy = "'objcopy --decompress-debug-sections' on the "
-                                                "debug file; for fastbt, 'fastbt index FILE'."},
-                     "Its .debug_info is compressed, so each reader first inflates up to %s.",
-                     size_text(&out->arena, info->size));
+                                      .remedy = "Run 'objcopy --decompress-debug-sections' on the "
+                                                "file that has the DWARF."},
+                     "Its .debug_info is compressed, so a reader first inflates up to %s.", size);
 }
 
 static void judge_leftovers(struct findings *out, const struct survey *survey)
@@ -114,7 +139,7 @@ static void judge_leftovers(struct findings *out, const struct survey *survey)
                         ? "Link with -Wl,-z,dead-reloc-in-nonalloc='.debug_*=0xffffffffffffffff'."
                         : "Link with -no-pie, or without --gc-sections."},
             "Discarded functions (%ju) still claim addresses of live code. gdb and fastbt ignore "
-            "them; a tool that does not will give their lines.",
+            "them, but binutils' addr2line can give their names and lines for that code.",
             left->overlapping);
     if (left->functions)
         findings_add(
@@ -124,13 +149,13 @@ static void judge_leftovers(struct findings *out, const struct survey *survey)
                 .remedy =
                     "None is needed: gdb skips them, and complains only after 'set complaints N'."},
             "The DWARF still describes discarded functions (%ju) and their line sequences (%ju). "
-            "These are what gdb calls address 0 and functions without bounds.",
+            "They cause gdb's complaints about address 0.",
             left->functions, left->sequences);
     if (survey->folded_places)
         findings_add(
             out,
             (struct finding){FOLDED, "folded", survey->path, .remedy = "Link with -Wl,--icf=none."},
-            "The linker folded %ju functions into %ju, so gdb can name the wrong one.",
+            "The linker folded %ju functions into %ju, so a backtrace can name the wrong one.",
             survey->folded_functions, survey->folded_places);
 }
 
@@ -143,8 +168,8 @@ static void judge_unwinding(struct findings *out, const struct survey *survey)
         findings_add(out,
                      (struct finding){NO_CFI, "little-cfi", survey->path,
                                       .remedy = "Compile with -fasynchronous-unwind-tables."},
-                     "Only %.1f%% of the code has CFI. A backtrace through the rest depends on "
-                     "reading its instructions.",
+                     "Only %.1f%% of the code has CFI. A debugger must guess at the frames of the "
+                     "rest, and can lose callers there.",
                      share_percent(survey->cfi));
     if (pointers.whole && share_percent(pointers) < 50)
         findings_add(

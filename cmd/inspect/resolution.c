@@ -107,18 +107,46 @@ static bool have_same_size(const struct surveyed_function *a, const struct surve
     return same;
 }
 
+static size_t count_with_key(const struct survey *survey, size_t start, uint64_t key)
+{
+    size_t end = start;
+    while (end < survey->functions.count && survey->functions.items[end].key == key)
+        end++;
+    return end - start;
+}
+
+/* A source file that is compiled twice gives several functions one key; size tells them apart. */
+static void match_namesakes(struct work *work, const size_t starts[2], const size_t counts[2],
+                            struct resolution *out)
+{
+    const struct surveyed_function *a = work->surveys[0].functions.items + starts[0],
+                                   *b = work->surveys[1].functions.items + starts[1];
+    AUTO_FREE bool *is_taken = allocate_zeroed(counts[1] + 1, sizeof *is_taken);
+    out->resized += MIN(counts[0], counts[1]);
+    for (size_t i = 0; i < counts[0]; i++) {
+        size_t j = 0;
+        while (j < counts[1] && (is_taken[j] || !have_same_size(&a[i], &b[j])))
+            j++;
+        if (j < counts[1]) {
+            is_taken[j] = true;
+            out->resized--;
+            array_push(&work->pairs,
+                       (struct pair){a[i].ranges[0].start, .functions = {&a[i], &b[j]}});
+        }
+    }
+}
+
 static void match_functions(struct work *work, struct resolution *out)
 {
     const struct survey *first = &work->surveys[0], *second = &work->surveys[1];
-    for (size_t i = 0, j = 0; i < first->functions.count && j < second->functions.count;) {
-        const struct surveyed_function *a = &first->functions.items[i],
-                                       *b = &second->functions.items[j];
-        if (a->key == b->key && have_same_size(a, b))
-            array_push(&work->pairs, (struct pair){a->ranges[0].start, .functions = {a, b}});
-        else
-            out->resized += a->key == b->key;
-        i += a->key <= b->key;
-        j += b->key <= a->key;
+    for (size_t at[2] = {0}; at[0] < first->functions.count && at[1] < second->functions.count;) {
+        const uint64_t key =
+            MIN(first->functions.items[at[0]].key, second->functions.items[at[1]].key);
+        const size_t counts[2] = {count_with_key(first, at[0], key),
+                                  count_with_key(second, at[1], key)};
+        match_namesakes(work, at, counts, out);
+        at[0] += counts[0];
+        at[1] += counts[1];
     }
     for (size_t side = 0; side < 2; side++)
         out->only_in[side] = work->surveys[side].functions.count - work->pairs.count - out->resized;

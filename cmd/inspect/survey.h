@@ -8,8 +8,7 @@ struct share {
     uint64_t part, whole;
 };
 
-/* A table that leads from addresses to something else, and the code that it really does that for.
- */
+/* A table that leads from addresses to something else, and the code that it does that for. */
 struct table_survey {
     bool is_present;
     struct share code;
@@ -54,7 +53,8 @@ struct survey {
     unsigned dwarf_versions; /* bit N for version N */
     struct table_survey gdb_index, debug_names, aranges, eh_frame_hdr;
     uint32_t gdb_index_version;
-    uint64_t gdb_index_names;
+    uint64_t gdb_index_names, debug_names_tables;
+    struct share gdb_index_named; /* the code in units that some name leads to */
     struct leftovers discarded;
     uint64_t folded_functions, folded_places;
     ARRAY(struct misalignment) misaligned;

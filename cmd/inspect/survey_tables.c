@@ -51,16 +51,61 @@ static struct table_survey survey_table(struct dwarf *dwarf, const char *name, r
     return table;
 }
 
-static void count_gdb_index_names(struct survey *survey)
+/* A linker joins the objects' tables end to end, unless it is asked to merge them. */
+static uint64_t count_debug_names_tables(const struct dwarf *dwarf)
 {
-    enum { SYMBOLS_FIELD = 4 };
+    struct cursor in = cursor_over(section_all(elf_section(dwarf->main.elf, ".debug_names")));
+    uint64_t count = 0;
+    for (uint8_t offset_size; cursor_left(&in); count++)
+        cursor_skip(&in, cursor_initial_length(&in, &offset_size));
+    return count;
+}
+
+/* The header is a version, then the offset of each part. Each part ends where the next starts. */
+static struct span gdb_index_part(struct span index, size_t field)
+{
+    const uint64_t start = span_element(index, field, 4);
+    return span_slice(index, start, span_element(index, field + 1, 4) - start);
+}
+
+static void mark_named_units(struct span index, uint64_t list, bool *is_named, size_t unit_count)
+{
+    enum { UNIT_MASK = 0xffffff };
+    struct cursor in = cursor_over(index);
+    cursor_skip(&in, list);
+    in = cursor_over(cursor_bytes(&in, (uint64_t)cursor_u32(&in) * 4));
+    while (cursor_left(&in)) {
+        const size_t unit = cursor_u32(&in) & UNIT_MASK;
+        if (unit < unit_count)
+            is_named[unit] = true;
+    }
+}
+
+static void survey_gdb_index_names(struct survey *survey, range_array *code)
+{
+    enum { UNITS_FIELD = 1, SYMBOLS_FIELD = 4, POOL_FIELD = 5, UNIT_SIZE = 16, WITH_SHORTCUTS = 9 };
     const struct span index = section_all(elf_section(survey->dwarf->main.elf, ".gdb_index"));
-    const uint64_t start = span_element(index, SYMBOLS_FIELD, 4);
+    const struct span units = gdb_index_part(index, UNITS_FIELD);
+    const size_t unit_count = units.size / UNIT_SIZE;
     survey->gdb_index_version = (uint32_t)span_element(index, 0, 4);
-    struct cursor slots =
-        cursor_over(span_slice(index, start, span_element(index, SYMBOLS_FIELD + 1, 4) - start));
-    while (cursor_left(&slots))
-        survey->gdb_index_names += cursor_u64(&slots) != 0;
+    const uint64_t pool =
+        span_element(index, POOL_FIELD + (survey->gdb_index_version >= WITH_SHORTCUTS), 4);
+    AUTO_FREE bool *is_named = allocate_zeroed(unit_count + 1, sizeof *is_named);
+    for (struct cursor slots = cursor_over(gdb_index_part(index, SYMBOLS_FIELD));
+         cursor_left(&slots);) {
+        const uint32_t name = cursor_u32(&slots), list = cursor_u32(&slots);
+        if (name || list) {
+            survey->gdb_index_names++;
+            mark_named_units(index, pool + list, is_named, unit_count);
+        }
+    }
+    claim_array claims = {0};
+    for (size_t i = 0; i < unit_count; i++)
+        if (is_named[i])
+            array_push(&claims, (struct claim){{0, UINT64_MAX},
+                                               .unit_offset = span_element(units, 2 * i, 8)});
+    survey->gdb_index_named = verified_share(survey->dwarf, &claims, code);
+    array_deinit(&claims);
 }
 
 void survey_debug_tables(struct survey *survey)
@@ -73,6 +118,7 @@ void survey_debug_tables(struct survey *survey)
     survey->gdb_index = survey_table(survey->dwarf, ".gdb_index", &code, read_gdb_index);
     survey->debug_names = survey_table(survey->dwarf, ".debug_names", &code, read_debug_names);
     survey->aranges = survey_table(survey->dwarf, ".debug_aranges", &code, read_aranges);
-    count_gdb_index_names(survey);
+    survey->debug_names_tables = count_debug_names_tables(survey->dwarf);
+    survey_gdb_index_names(survey, &code);
     array_deinit(&code);
 }
