@@ -1,0 +1,40 @@
+"""The same objects under gold and lld, and what `inspect` costs."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from harness import Bench, Row, Subject, faster, measure, time_row, within
+from rows.index import from_empty, indexing
+
+MOST_DIFFERENCE = 1.15
+
+
+def gdb(crash: Path) -> Subject:
+    return Subject("gdb", ["gdb", "-nx", "-batch", "-ex", "bt", crash / "prog", crash / "core"])
+
+
+def linker_rows(bench: Bench, suffix: str) -> Iterator[Row]:
+    crashes = [bench.crash("templates") / (linker + suffix) for linker in ("gold", "lld")]
+    gold, lld = measure(*(bench.cold(crash, name=crash.name) for crash in crashes))
+    for crash, ours, peer in zip(crashes, (gold, lld), measure(*map(gdb, crashes))):
+        yield faster(f"templates, {crash.name}", ours, peer)
+    ratio = max(gold.seconds, lld.seconds) / min(gold.seconds, lld.seconds)
+    yield time_row(f"templates, {lld.name}", lld, gold, f"{ratio - 1:.0%} apart",
+                   f"at most {MOST_DIFFERENCE - 1:.0%}", ratio <= MOST_DIFFERENCE)
+
+
+def bench_linkers(bench: Bench) -> Iterator[Row]:
+    yield from linker_rows(bench, "")
+    yield from linker_rows(bench, "-index")
+
+
+def bench_inspect(bench: Bench) -> Iterator[Row]:
+    crash = bench.crash("ceph")
+    inspect = Subject("fastbt", [bench.build / "fastbt", "inspect", "--debug-dir", crash / "debug",
+                                 crash / "prog"])
+    with tempfile.TemporaryDirectory() as cache:
+        index = from_empty(indexing(bench, crash, cache, "prog"), cache)
+        ours, peer = measure(inspect, replace(index, name="fastbt index"))
+    yield within("ceph-osd, inspect", ours, peer, 2)
