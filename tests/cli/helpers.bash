@@ -75,7 +75,7 @@ assert_json() {
 
 # The crashing thread's function names in the text report in $output, on one line.
 crashed_functions() {
-    sed -En '/^Thread 1 /,/^$/ s/^#[0-9]+ +(0x\w+ in )?([^ ]+) \(.*/\2/p' <<<"$output" |
+    sed -En '/^Thread 1 /,/^$/ s/^#[0-9]+ +(0x\w+ (\[PAC\] )?in )?([^ ]+) \(.*/\3/p' <<<"$output" |
         paste -s -d ' '
 }
 

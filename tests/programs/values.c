@@ -14,6 +14,12 @@
     } in
 #define NEST4(inner) NEST(NEST(NEST(NEST(inner))))
 
+#ifdef __SIZEOF_INT128__
+typedef __int128 widest;
+#else
+typedef long long widest;
+#endif
+
 enum color { RED, GREEN = 5, BLUE = -1 };
 enum mode { READ = 1, WRITE = 2, RUN = 4 };
 struct pair {
@@ -111,7 +117,7 @@ SEPARATE int strings(const char *escapes, const char *utf8, const char *unreadab
     return aggregates((struct pair){1, 2}) + 1;
 }
 
-SEPARATE int scalars(__int128 huge, char letter, bool truth, long double extended, enum mode mode)
+SEPARATE int scalars(widest huge, char letter, bool truth, long double extended, enum mode mode)
 {
     unsigned long largest = -1UL;
     short negative = -5;
@@ -130,6 +136,7 @@ SEPARATE int scalars(__int128 huge, char letter, bool truth, long double extende
 
 int main(void)
 {
-    return scalars(-((__int128)seed << 100), '\n', true, 0.1L, READ | WRITE) + 1;
+    return scalars(-((widest)seed << (8 * sizeof(widest) - 28)), '\n', true, 0.1L, READ | WRITE) +
+           1;
 }
 #endif

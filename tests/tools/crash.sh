@@ -78,3 +78,14 @@ debug_path() {
     id=$(build_id "$2")
     echo "$1/.build-id/${id:0:2}/${id:2}.debug"
 }
+
+# crash_aarch64 [QEMU_OPTION...] PROGRAM [ARGUMENT...]: like crash, for the guest's core.
+crash_aarch64() {
+    # The filter keeps qemu's own core small. gdb 13 hangs on a signal frame with SVE registers.
+    (
+        ulimit -c "$(ulimit -H -c)"
+        echo 0 >/proc/self/coredump_filter
+        qemu-aarch64-static -cpu max,sve=off,sme=off "$@" || true
+    ) >crash.log 2>&1 </dev/null
+    mv qemu_*.core core
+}

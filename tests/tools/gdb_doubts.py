@@ -12,9 +12,9 @@ from collections.abc import Iterator
 
 import gdb
 
-CLOBBERED = re.compile(r"\$(r[acd]x|r[sd]i|r[89]|r1[01]|[xy]mm\d+|st\d)\b")
+CLOBBERED = re.compile(r"\$([re][acd]x|r[sd]i|r[89]|r1[01]|[xy]mm\d+|st\d|x1?[0-8]|x9|v\d+)\b")
 CALLEE_SAVED = re.compile(r"\$(rb[xp]|r1[2-5])\b")
-STACK = re.compile(r"\$rsp\b|DW_OP_fbreg|frame base")
+STACK = re.compile(r"\$[re]?sp\b|DW_OP_fbreg|frame base")
 RANGE = re.compile(r"Range (0x\w+)-(0x\w+): (.*?)(?=Range 0x|\Z)", re.DOTALL)
 ENTRY_VALUE = re.compile(r"DW_OP_(?:GNU_)?entry_value.*\n.*")
 TEXT_START = re.compile(r"(0x\w+) - (0x\w+) is \.text(?: in (.*))?$", re.MULTILINE)

@@ -1,6 +1,6 @@
 /* Floating-point numbers of the core's formats, whatever this machine's are. */
 #include <inttypes.h>
-#include <math.h>
+#include <stdio.h>
 
 #include "cmd/report/value/value.h"
 
@@ -39,13 +39,25 @@ static void print_not_a_number(unsigned __int128 fraction, struct buffer *out)
         buffer_format(out, "nan(0x%" PRIx64 ")", (uint64_t)fraction);
 }
 
-/* One that this machine's long double cannot hold is shown with the digits that are certain. */
+#if __LDBL_MANT_DIG__ == 113
+typedef long double quad;
+#else
+typedef __float128 quad;
+#endif
+
+/* glibc has these for every compiler, but declares them only to gcc. */
+quad quad_from_text(const char *text, char **end) __asm__("strtof128");
+int quad_to_text(char *text, size_t size, const char *format, quad number) __asm__("strfromf128");
+
 static void print_finite(unsigned __int128 significand, int exponent, int digits,
                          struct buffer *out)
 {
-    const long double rounded = (long double)significand;
-    buffer_format(out, "%.*Lg", (unsigned __int128)rounded == significand ? digits : __LDBL_DIG__,
-                  ldexpl(rounded, exponent));
+    char exact[64], format[16], text[64];
+    snprintf(exact, sizeof exact, "0x%" PRIx64 "%016" PRIx64 "p%d", (uint64_t)(significand >> 64),
+             (uint64_t)significand, exponent);
+    snprintf(format, sizeof format, "%%.%dg", digits);
+    quad_to_text(text, sizeof text, format, quad_from_text(exact, NULL));
+    buffer_string(out, text);
 }
 
 void print_float(const struct value *value, struct buffer *out)

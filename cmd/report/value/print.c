@@ -64,7 +64,8 @@ void print_value(struct printer *printer, const struct value *value)
     else if (is_elided(printer, &value->type))
         buffer_string(printer->out, "...");
     else if (value_is_absent(value))
-        buffer_string(printer->out, "<optimized out>");
+        buffer_string(printer->out,
+                      printer->view->lacks_register ? "<unavailable>" : "<optimized out>");
     else if (type_is_aggregate(&value->type))
         print_aggregate(printer, value);
     else if (!value_is_known(value))

@@ -14,6 +14,7 @@ struct viewpoint {
     struct reporter *reporter;
     size_t activation;
     bool in_frame_base;
+    bool lacks_register;      /* the variable in hand is in one that the core does not have */
     enum read_status failure; /* of the last read of memory */
     uint64_t failed_address;
 };

@@ -70,6 +70,7 @@ static struct shown_variable show(struct printer *printer, const struct variable
         return shown;
     const struct type type = type_get(viewpoint_pool(view), variable->type);
     AUTO_CONTENTS contents = {0};
+    view->lacks_register = false;
     const enum fetch_status status = fetch_located(view, variable->location, type, &contents);
     if (status == FETCH_OK) {
         print_value(printer, &contents.value);

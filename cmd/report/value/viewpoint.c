@@ -18,11 +18,12 @@ static bool has_vectors(const struct viewpoint *view)
             (site->record.flags & RECORD_ENDS_RANGES_AT_CALLS));
 }
 
-static bool read_vector(const struct viewpoint *view, uint64_t number, unsigned __int128 *out)
+static bool read_vector(struct viewpoint *view, uint64_t number, unsigned __int128 *out)
 {
     const struct reporter *reporter = view->reporter;
     const uint64_t index = number - reporter->process->arch->first_vector;
     const struct span vectors = reporter->thread->vectors;
+    view->lacks_register |= has_vectors(view) && !vectors.size;
     if (!has_vectors(view) || index >= vectors.size / 16)
         return false;
     *out = (unsigned __int128)span_element(vectors, index * 2 + 1, 8) << 64 |
