@@ -1,7 +1,9 @@
 /* From a pc to its frames' names and lines. */
 #include "cmd/report/reporter.h"
+#include "core/arch/code.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
+#include "index/build/folding.h"
 
 struct index *reporter_index(struct reporter *reporter, struct module *module)
 {
@@ -33,6 +35,20 @@ static void set_place(struct reporter *reporter, const struct record *record, st
     spot->line = place.line;
 }
 
+/* A symbol without a size is also the nearest to any nameless function that follows it. */
+static bool covers(const struct reporter *reporter, const struct site *site,
+                   const struct symbol *symbol)
+{
+    const uint64_t offset = site->address - symbol->address;
+    const struct span code = elf_bytes_at(site->module->binary->elf, symbol->address);
+    const struct arch *arch = reporter->process->arch;
+    enum { MARGIN = 4 << 10 };
+    /* A caller's address lies one byte before the end of its call. */
+    return symbol->size || offset >= code.size ||
+           code_may_reach(arch, span_slice(code, 0, offset + MARGIN), offset) ||
+           code_may_reach(arch, span_slice(code, 0, offset + MARGIN), offset + 1);
+}
+
 static void name_by_symbol(struct reporter *reporter, struct site *site, struct spot *spot)
 {
     struct binary *binary = site->module ? site->module->binary : NULL;
@@ -41,7 +57,8 @@ static void name_by_symbol(struct reporter *reporter, struct site *site, struct 
     if (binary && binary_plt_stub(binary, site->address, &symbol)) {
         append_symbol_name(symbol.name, &name);
         buffer_string(&name, "@plt");
-    } else if (binary && symbols_at(binary_symbols(binary), site->address, &symbol)) {
+    } else if (binary && symbols_at(binary_symbols(binary), site->address, &symbol) &&
+               covers(reporter, site, &symbol)) {
         append_symbol_name(symbol.name, &name);
     } else {
         return;
@@ -143,7 +160,9 @@ const struct site *site_at(struct reporter *reporter, uint64_t pc, bool is_retur
     site->address = pc - is_return_address - (site->module ? site->module->bias : 0);
     describe(reporter, site, is_return_address);
     site->levels[site->level_count - 1].spot.is_one_of_several =
-        site->record.flags & RECORD_IS_FOLDED;
+        site->has_record ? site->record.flags & RECORD_IS_FOLDED
+                         : site->entry && symbols_look_folded(site->module->binary,
+                                                              site->entry - site->module->bias);
     map_put_pointer(&reporter->sites, key, site);
     return site;
 }

@@ -63,6 +63,8 @@ struct arch {
 
     /* Whether the code ends in a call; `target` is set to where a direct one goes, else to 0. */
     bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
+    /* Whether the code around a return address is what starts a thread or a coroutine. Optional. */
+    bool (*starts_stack)(struct span before, struct span after);
     /* Applies the code's first instruction to `state`. */
     struct flow (*run_instruction)(struct span code, struct prologue *state);
     /* The GOT slot that a PLT stub jumps through, or 0. */

@@ -13,6 +13,7 @@ struct search {
     bool *visited;
     ARRAY(struct path) pending;
     struct path at_switch; /* the last indirect jump, whose targets we cannot see */
+    bool lost_a_path;      /* at an indirect jump or an unknown instruction */
 };
 
 /* Runs one straight path, queueing its branches. True if it arrives at `goal`. */
@@ -30,25 +31,45 @@ static bool follow(struct search *search, struct path *path, uint64_t goal)
         path->offset += flow.length;
         if (flow.kind == FLOW_JUMP_INDIRECT && path->state.stack_size)
             search->at_switch = *path;
+        search->lost_a_path |= flow.kind == FLOW_JUMP_INDIRECT || flow.kind == FLOW_UNKNOWN;
         if (flow.kind != FLOW_ON && flow.kind != FLOW_BRANCH)
             return false;
     }
     return true;
 }
 
+static bool find_path(struct search *search, struct path *path, uint64_t goal)
+{
+    search->visited = allocate_zeroed(search->code.size, sizeof *search->visited);
+    bool found = follow(search, path, goal);
+    /* Breadth first, so that a call which never returns rarely leads into unrelated code. */
+    for (size_t next = 0; !found && next < search->pending.count; next++) {
+        *path = search->pending.items[next];
+        found = follow(search, path, goal);
+    }
+    array_deinit(&search->pending);
+    free(search->visited);
+    return found;
+}
+
+bool code_may_reach(const struct arch *arch, struct span code, uint64_t offset)
+{
+    struct search search = {arch, code, .pending = {0}};
+    return find_path(&search, &(struct path){0}, offset) || search.lost_a_path;
+}
+
 bool code_read_prologue(const struct arch *arch, struct span code, uint64_t offset,
                         struct prologue *out)
 {
-    AUTO_FREE bool *visited = allocate_zeroed(code.size, sizeof *visited);
-    struct search search = {arch, code, visited, .pending = {0}};
-    struct path path = {0};
-    bool found = follow(&search, &path, offset);
-    /* Breadth first, so that a call which never returns rarely leads into unrelated code. */
-    for (size_t next = 0; !found && next < search.pending.count; next++) {
-        path = search.pending.items[next];
-        found = follow(&search, &path, offset);
-    }
-    array_deinit(&search.pending);
+    return code_read_prologue_from(arch, code, 0, offset, out);
+}
+
+bool code_read_prologue_from(const struct arch *arch, struct span code, uint64_t entry,
+                             uint64_t offset, struct prologue *out)
+{
+    struct search search = {arch, code, .pending = {0}};
+    struct path path = {.offset = entry};
+    const bool found = find_path(&search, &path, offset);
     if (!found)
         path = search.at_switch;
     if ((!found && !path.offset) ||

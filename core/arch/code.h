@@ -22,5 +22,10 @@ struct flow {
 /* Follows a function's code from its entry to `offset`. False if it cannot tell. */
 bool code_read_prologue(const struct arch *arch, struct span code, uint64_t offset,
                         struct prologue *out);
+/* The same, for a function that starts `entry` bytes into the code and may jump out of itself. */
+bool code_read_prologue_from(const struct arch *arch, struct span code, uint64_t entry,
+                             uint64_t offset, struct prologue *out);
+/* False if no path leads from the start of the code to `offset`. */
+bool code_may_reach(const struct arch *arch, struct span code, uint64_t offset);
 /* Adds the targets of the code's direct jumps. False if it can also jump elsewhere. */
 bool code_list_jumps(const struct arch *arch, struct span code, uint64_t address, u64_array *out);

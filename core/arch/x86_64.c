@@ -31,6 +31,18 @@ static struct flow run_instruction(struct span code, struct prologue *state)
     return x86_run_instruction(code, 8, numbers, state);
 }
 
+static bool starts_stack(struct span before, struct span after)
+{
+    /* clone clears rbp, pops and calls: in musl, and in glibc. */
+    return span_starts_with(span_slice(before, 2, 6), "\x31\xed\x5f\x41\xff\xd1") ||
+           span_starts_with(span_slice(before, 2, 6), "\x31\xed\x58\x5f\xff\xd0") ||
+           /* clone3 calls, and exits with the result. */
+           (span_starts_with(span_slice(before, 3, 5), "\x4c\x89\xc7\xff\xd2") &&
+            span_starts_with(after, "\x48\x89\xc7\xb8\x3c")) ||
+           /* What glibc's makecontext has its function return to. */
+           span_starts_with(after, "\x48\x89\xdc\x48\x8b\x3c\x24");
+}
+
 const struct arch arch_x86_64 = {
     .name = "x86-64",
     .machine = EM_X86_64,
@@ -56,6 +68,7 @@ const struct arch arch_x86_64 = {
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
     .ends_in_call = x86_ends_in_call,
+    .starts_stack = starts_stack,
     .run_instruction = run_instruction,
     .plt_slot = x86_plt_slot,
     .plt_stack_size = x86_plt_stack_size,

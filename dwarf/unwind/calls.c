@@ -43,7 +43,7 @@ static bool may_lead_to(struct unwinder *unwinder, uint64_t start, const struct 
 bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,
                       const struct plan *callee)
 {
-    if (!caller->call_target || !callee->is_code)
+    if (!caller->call_target || (!callee->is_code && !callee->was_unloaded))
         return true;
     const uint64_t key = hash_mix(hash_mix(0, caller->call_target), callee->lookup);
     uint64_t answer = map_get(&unwinder->leads, key).number;

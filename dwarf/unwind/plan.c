@@ -41,6 +41,31 @@ static void look_for_call(struct process *process, struct plan *plan)
     plan->call_target = truncate_to(plan->call_target, process->arch->word_size);
 }
 
+static bool starts_stack(struct process *process, uint64_t pc)
+{
+    enum { SIDE = 8 };
+    uint8_t code[2 * SIDE];
+    return process->arch->starts_stack &&
+           process_read(process, pc - SIDE, code, sizeof code) == READ_OK &&
+           process->arch->starts_stack((struct span){code, SIDE}, (struct span){code + SIDE, SIDE});
+}
+
+/* dlclose leaves a hole among the libraries; what an overrun writes rarely points into one. */
+static bool is_hole_among_libraries(struct process *process, uint64_t address)
+{
+    enum { NEAR = 64 << 20 };
+    if (core_segment_at(process->core, address) || process_module_at(process, address))
+        return false;
+    array_each (segment, &process->core->segments) {
+        if (MAX(segment->address, address) - MIN(segment->address, address) > NEAR)
+            continue;
+        const struct module *neighbour = process_module_at(process, segment->address);
+        if (neighbour && neighbour != process->executable)
+            return true;
+    }
+    return false;
+}
+
 static bool is_in_main(struct unwinder *unwinder, struct binary *binary, uint64_t address)
 {
     struct symbol *symbol = &unwinder->main;
@@ -64,6 +89,17 @@ static void plan_by_cfi(struct unwinder *unwinder, struct plan *plan, const stru
                                                       : FOUND_BY_CFI);
 }
 
+/* For when no symbol says so. Start-up code is a few instructions and one call. */
+static bool is_in_entry_code(struct process *process, const struct plan *plan,
+                             const struct binary *binary)
+{
+    enum { MAX_ENTRY_CODE = 64 };
+    const uint64_t entry = binary->elf->header.entry + plan->module->bias;
+    return plan->module == process->executable && plan->lookup - entry < MAX_ENTRY_CODE &&
+           code_may_reach(process->arch, span_slice(code_at(process, entry), 0, MAX_ENTRY_CODE),
+                          plan->pc - entry);
+}
+
 static void plan_by_symbol(struct unwinder *unwinder, struct plan *plan, struct binary *binary)
 {
     const uint64_t bias = plan->module->bias;
@@ -72,6 +108,11 @@ static void plan_by_symbol(struct unwinder *unwinder, struct plan *plan, struct 
         plan->function = (struct range){symbol.address + bias, symbol.address + bias + symbol.size};
         plan->is_outermost =
             binary->elf->header.entry && symbol.address == binary->elf->header.entry;
+        /* A part of a function is entered with a frame that its own code does not show. */
+        if (strstr(symbol.name, ".cold") || strstr(symbol.name, ".__part."))
+            return;
+    } else {
+        plan->is_outermost = is_in_entry_code(unwinder->process, plan, binary);
     }
     if (unwinder->mode == UNWIND_AUTO)
         plan->recipe = prologue_recipe(unwinder, plan);
@@ -94,8 +135,10 @@ static void make_plan(struct unwinder *unwinder, struct plan *plan)
     struct process *process = unwinder->process;
     plan->module = process_module_at(process, plan->lookup);
     plan->is_code = process_is_code(process, plan->lookup) || process_is_code(process, plan->pc);
-    if (!plan->is_code)
+    if (!plan->is_code) {
+        plan->was_unloaded = is_hole_among_libraries(process, plan->pc);
         return;
+    }
     struct binary *binary = plan->module ? module_binary(process, plan->module) : NULL;
     plan->signal_frame = signal_frame_at(process, plan->pc);
     if (plan->signal_frame) {
@@ -106,6 +149,8 @@ static void make_plan(struct unwinder *unwinder, struct plan *plan)
     look_for_call(process, plan);
     if (binary)
         plan_in_binary(unwinder, plan, binary);
+    plan->starts_stack = plan->pc != plan->lookup && starts_stack(process, plan->pc);
+    plan->is_outermost |= plan->starts_stack;
     if (unwinder->mode == UNWIND_FRAME_POINTER && !plan->is_trampoline &&
         plan->recipe.method != FOUND_BY_FRAME_POINTER)
         plan->recipe = frame_pointer_recipe(unwinder);

@@ -27,6 +27,8 @@ struct plan {
     struct recipe recipe;
     const struct signal_frame *signal_frame;
     bool is_code, is_trampoline, is_main, is_outermost;
+    bool starts_stack; /* the first return address of a thread or a coroutine */
+    bool was_unloaded; /* not code now, but where a library is likely to have been */
     bool code_is_readable, follows_call;
     uint64_t call_target; /* of that call, if it is direct */
 };
@@ -66,7 +68,7 @@ struct recipe signal_recipe(struct unwinder *unwinder, const struct signal_frame
 /* Whether a plan's pc is one that a function can have been told to return to. */
 static inline bool plan_is_return_address(const struct plan *plan)
 {
-    return plan->follows_call || plan->is_trampoline;
+    return plan->follows_call || plan->is_trampoline || plan->starts_stack;
 }
 
 /* Whether the call before `caller`'s pc can have led to `callee`'s, perhaps through jumps. */

@@ -47,7 +47,17 @@ static struct recipe follow_function(struct unwinder *unwinder, const struct pla
 struct recipe prologue_recipe_from(struct unwinder *unwinder, const struct plan *plan,
                                    uint64_t start)
 {
-    return follow_function(unwinder, plan, start, MAX_UNSIZED_FUNCTION);
+    const struct recipe recipe = follow_function(unwinder, plan, start, MAX_UNSIZED_FUNCTION);
+    if (recipe.method || start - plan->pc > MAX_UNSIZED_FUNCTION)
+        return recipe;
+    /* The function may have jumped back to one that starts a little before the pc. */
+    enum { REACH = 4 << 10 };
+    const uint64_t low = plan->pc - REACH;
+    const struct span code = span_slice(code_at(unwinder->process, low), 0, start - low + REACH);
+    struct prologue prologue;
+    return code_read_prologue_from(unwinder->process->arch, code, start - low, REACH, &prologue)
+               ? recipe_of(unwinder, &prologue, FOUND_BY_PROLOGUE)
+               : recipe;
 }
 
 struct recipe prologue_recipe(struct unwinder *unwinder, const struct plan *plan)

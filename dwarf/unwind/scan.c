@@ -10,7 +10,7 @@ static bool unwinds_soundly(struct unwinder *unwinder, struct position position)
     for (int depth = 0; depth < FRAMES_TO_CONFIRM; depth++) {
         const struct plan *plan = plan_at(unwinder, &position);
         if (plan->is_outermost || !plan->recipe.method)
-            return depth > 0;
+            return depth > 0 || plan->starts_stack;
         struct step step;
         if (recipe_apply(unwinder, &plan->recipe, &position, &step) != STACK_GOES_ON)
             return false;
@@ -22,6 +22,8 @@ static bool unwinds_soundly(struct unwinder *unwinder, struct position position)
             (!is_opaque &&
              (!plan_is_return_address(caller) || !call_may_lead_to(unwinder, caller, plan))))
             return false;
+        if (plan->is_main)
+            return true; /* start-up code keeps to no convention */
         position = step.caller;
     }
     return true;

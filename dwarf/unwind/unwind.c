@@ -34,14 +34,17 @@ static bool step_out_of_failed_call(struct unwinder *unwinder, const struct posi
     const struct recipe recipe = entry_recipe(unwinder, FOUND_BY_FAILED_CALL);
     if (!try_recipe(unwinder, &recipe, from, out))
         return false;
-    /* A return to a bad address leaves that address just below the stack pointer. */
+    /* A return to a bad address leaves that address just below the stack pointer, and the stack
+     * aligned as it is before a call. A zero there says little. */
+    enum { CALL_ALIGNMENT = 16 };
     uint64_t popped;
     const bool may_have_returned =
         arch->link_register < 0 &&
+        (from->registers.value[arch->sp] + arch->word_size) % CALL_ALIGNMENT &&
         process_read_word(unwinder->process, from->registers.value[arch->sp] - arch->word_size,
                           &popped) &&
         popped == from->registers.value[arch->pc];
-    return !may_have_returned || !plan_at(unwinder, &out->caller)->call_target;
+    return !may_have_returned || (!popped && !plan_at(unwinder, &out->caller)->call_target);
 }
 
 /* The frame pointer may be left over from a frame further out, so the stack below the record is
@@ -95,6 +98,25 @@ static enum stack_end step_without_recipe(struct unwinder *unwinder, const struc
     return found ? STACK_GOES_ON : why_nothing_follows(unwinder, plan, from, out);
 }
 
+/* A pointer to a function, where the return address should be, would name a frame that never was.
+ */
+static bool is_false_return(struct unwinder *unwinder, const struct step *step)
+{
+    const uint64_t pc = plan_at(unwinder, &step->caller)->pc;
+    return unwinder->process->arch->link_register < 0 && pc &&
+           plan_for(unwinder, pc, true)->function.start == pc;
+}
+
+static bool step_past_false_return(struct unwinder *unwinder, struct step *step)
+{
+    const uint64_t cfa = step->cfa;
+    struct position nowhere = step->caller;
+    register_set(&nowhere.registers, unwinder->process->arch->pc, 0);
+    const bool found = scan_for_caller(unwinder, &nowhere, UINT64_MAX, step);
+    step->cfa = cfa;
+    return found;
+}
+
 static enum stack_end take_step(struct unwinder *unwinder, const struct plan *plan,
                                 const struct position *from, struct step *out)
 {
@@ -111,12 +133,16 @@ static enum stack_end take_step(struct unwinder *unwinder, const struct plan *pl
         return end;
     if (unwinder->mode != UNWIND_AUTO)
         return unwinder->mode == UNWIND_CFI ? end : STACK_END_CORRUPT;
-    if (plan->recipe.is_deduced)
+    const bool has_record =
+        plan->recipe.method == FOUND_BY_FRAME_POINTER &&
+        !(from->registers.assumed & register_bit(unwinder->process->arch->frame_pointer));
+    if (plan->recipe.is_deduced && !has_record)
         return step_without_recipe(unwinder, plan, from, out);
     /* Hand-written code can have wrong CFI. If its instructions know better, they win. */
     const struct recipe second_opinion = prologue_recipe(unwinder, plan);
-    try_recipe(unwinder, &second_opinion, from, out);
-    return end;
+    if (try_recipe(unwinder, &second_opinion, from, out) || !is_false_return(unwinder, out))
+        return end;
+    return step_past_false_return(unwinder, out) ? STACK_GOES_ON : STACK_END_CORRUPT;
 }
 
 /* Stacks grow down, so callers lie higher, unless the step is onto another stack. Each such step

@@ -38,6 +38,20 @@ size_t count_names_at(struct binary *binary, uint64_t address)
     return count;
 }
 
+bool symbols_look_folded(struct binary *binary, uint64_t address)
+{
+    symbol_array symbols = {0};
+    size_t count = 0;
+    symbols_starting_at(binary_symbols(binary), address, &symbols);
+    /* C libraries make their aliases weak, or start them with an underscore. */
+    array_each (symbol, &symbols)
+        count +=
+            symbol->type == STT_FUNC && (strncmp(symbol->name, "_Z", 2) == 0 ||
+                                         (symbol->name[0] != '_' && symbol->binding != STB_WEAK));
+    array_deinit(&symbols);
+    return count > 1 && count_names_at(binary, address) > 1 && binary_linker(binary) != LINKER_BFD;
+}
+
 /* A search for DW_LNE_set_address is many times faster than running every line program. */
 static void list_sequence_starts(struct folding *folding)
 {

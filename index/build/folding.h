@@ -22,3 +22,5 @@ void folding_deinit(struct folding *folding);
 bool folding_at(struct folding *folding, uint64_t address);
 /* How many functions have a symbol there. The symbols must have been sorted. */
 size_t count_names_at(struct binary *binary, uint64_t address);
+/* For code without DWARF: whether its names seem to be several functions', rather than aliases. */
+bool symbols_look_folded(struct binary *binary, uint64_t address);
