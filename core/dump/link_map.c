@@ -5,9 +5,10 @@
 #include "core/dump/modules.h"
 
 enum { LINK_BIAS, LINK_NAME, LINK_DYNAMIC, LINK_NEXT, LINK_WORDS };
+enum { DEBUG_MAP = 1, DEBUG_NEXT = 5 }; /* words of r_debug_extended */
 
-/* The first node, through the r_debug that an executable's DT_DEBUG points at. */
-static uint64_t first_entry(struct process *process, struct module *module)
+/* The r_debug that an executable's DT_DEBUG points at. */
+static uint64_t debug_record(struct process *process, struct module *module)
 {
     const struct segment *dynamic = segments_find(&module->segments, PT_DYNAMIC);
     if (!dynamic)
@@ -15,23 +16,55 @@ static uint64_t first_entry(struct process *process, struct module *module)
     const uint8_t word = process->arch->word_size;
     AUTO_BUFFER bytes = {0};
     core_read_prefix(process->core, dynamic->address + module->bias, dynamic->file_size, &bytes);
-    const uint64_t debug = elf_dynamic_value(buffer_span(&bytes), word, DT_DEBUG);
-    uint64_t entry;
-    return debug && process_read_word(process, debug + word, &entry) ? entry : 0;
+    return elf_dynamic_value(buffer_span(&bytes), word, DT_DEBUG);
 }
 
-static uint64_t find_link_map(struct process *process)
+static bool read_entry(struct process *process, uint64_t entry, uint64_t *fields)
+{
+    for (size_t i = 0; i < LINK_WORDS; i++)
+        if (!process_read_word(process, entry + i * process->arch->word_size, &fields[i]))
+            return false;
+    return true;
+}
+
+static uint64_t debug_word(struct process *process, uint64_t record, uint64_t number)
+{
+    uint64_t word;
+    return process_read_word(process, record + number * process->arch->word_size, &word) ? word : 0;
+}
+
+/* If the dynamic linker was run as a command, it exports the record, and lists the program first.
+ */
+static uint64_t linker_record(struct process *process, struct module *linker)
+{
+    const struct binary *binary = module_binary(process, linker);
+    struct symbol symbol;
+    uint64_t fields[LINK_WORDS];
+    if (!binary || !symbol_find_exported(&binary->exported, "_r_debug", &symbol))
+        return 0;
+    const uint64_t record = symbol.address + linker->bias;
+    if (!read_entry(process, debug_word(process, record, DEBUG_MAP), fields))
+        return 0;
+    struct module *program = process_module_at(process, fields[LINK_DYNAMIC]);
+    if (!program && given_was_started_by_linker(process))
+        program = add_module_by_file(process, fields[LINK_BIAS], process->given->elf->path);
+    process->given_is_library = binary == process->given;
+    process->executable = program ?: linker;
+    return record;
+}
+
+static uint64_t find_debug_record(struct process *process)
 {
     struct module *started = process->executable;
     if (started && !started->segments.count)
         module_binary(process, started);
-    uint64_t entry = started ? first_entry(process, started) : 0;
-    for (size_t i = 0; !entry && i < process->modules.count; i++) {
-        entry = first_entry(process, process->modules.items[i]);
-        if (entry)
+    uint64_t record = started ? debug_record(process, started) : 0;
+    for (size_t i = 0; !record && i < process->modules.count; i++) {
+        record = debug_record(process, process->modules.items[i]);
+        if (record)
             process->executable = process->modules.items[i];
     }
-    return entry;
+    return record || !started ? record : linker_record(process, started);
 }
 
 static void note_entry(struct process *process, uint64_t entry, const uint64_t *fields)
@@ -54,27 +87,37 @@ static void note_entry(struct process *process, uint64_t entry, const uint64_t *
     array_push(&process->link_order, module);
 }
 
-static bool read_entry(struct process *process, uint64_t entry, uint64_t *fields)
+static bool is_first_visit(struct process *process, struct map *visited, uint64_t node)
 {
-    for (size_t i = 0; i < LINK_WORDS; i++)
-        if (!process_read_word(process, entry + i * process->arch->word_size, &fields[i]))
-            return false;
+    if (map_get(visited, node).number) {
+        core_file_damage(process->core, "link map", node, "the list of libraries has a cycle",
+                         "used each library once");
+        return false;
+    }
+    map_put_number(visited, node, 1);
     return true;
+}
+
+/* Since glibc 2.35, each of dlmopen's namespaces has a record in a chain. */
+static uint64_t next_namespace(struct process *process, uint64_t record)
+{
+    uint64_t version;
+    return process_read_uint(process, record, 4, &version) && version == 2
+               ? debug_word(process, record, DEBUG_NEXT)
+               : 0;
 }
 
 void read_link_map(struct process *process)
 {
     struct map visited = {0};
     uint64_t fields[LINK_WORDS];
-    for (uint64_t entry = find_link_map(process); entry && read_entry(process, entry, fields);
-         entry = fields[LINK_NEXT]) {
-        if (map_get(&visited, entry).number) {
-            core_file_damage(process->core, "link map", entry, "the list of libraries has a cycle",
-                             "used each library once");
-            break;
-        }
-        map_put_number(&visited, entry, 1);
-        note_entry(process, entry, fields);
-    }
+    for (uint64_t record = find_debug_record(process);
+         record && is_first_visit(process, &visited, record);
+         record = next_namespace(process, record))
+        for (uint64_t entry = debug_word(process, record, DEBUG_MAP);
+             entry && read_entry(process, entry, fields) &&
+             is_first_visit(process, &visited, entry);
+             entry = fields[LINK_NEXT])
+            note_entry(process, entry, fields);
     map_deinit(&visited);
 }

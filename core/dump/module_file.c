@@ -1,5 +1,6 @@
 /* The search for a module's file, and the checks that it is the one that was loaded. */
 #include "core/dump/modules.h"
+#include "core/elf/root.h"
 
 static bool same_layout(const segment_array *a, const segment_array *b)
 {
@@ -21,6 +22,20 @@ static uint64_t bias_with(const struct module *module, const struct elf_file *el
                                      : module->bias;
 }
 
+/* Of what the kernel started. */
+static uint64_t entry_point(const struct process *process)
+{
+    return notes_auxiliary(&process->notes, process->arch->word_size, AT_ENTRY);
+}
+
+static bool has_other_entry(const struct process *process, const struct module *module,
+                            const struct elf_file *elf)
+{
+    const uint64_t entry = entry_point(process);
+    return process_module_at(process, entry) == module &&
+           elf->header.entry + bias_with(module, elf) != entry;
+}
+
 static enum module_state judge(const struct process *process, const struct module *module,
                                const struct elf_file *elf)
 {
@@ -29,7 +44,8 @@ static enum module_state judge(const struct process *process, const struct modul
     const struct segment *dynamic = segments_find(&elf->segments, PT_DYNAMIC);
     const bool moved = dynamic && module->link_dynamic &&
                        dynamic->address + bias_with(module, elf) != module->link_dynamic;
-    return moved || elf->header.machine != process->arch->machine ||
+    return moved || has_other_entry(process, module, elf) ||
+                   elf->header.machine != process->arch->machine ||
                    !same_layout(&module->segments, &elf->segments)
                ? MODULE_MISMATCHED
                : MODULE_UNVERIFIED;
@@ -67,11 +83,26 @@ static void try_path(const struct process *process, struct module *module, const
     offer(process, module, binary);
 }
 
+static void try_in_root(const struct process *process, struct module *module, const char *root,
+                        const char *name)
+{
+    if (module->binary || !root || !name[0])
+        return;
+    AUTO_FREE char *inside = root[0] ? path_in_root(root, name) : NULL;
+    try_path(process, module, "", root[0] ? inside : name);
+}
+
+static void try_beside(const struct process *process, struct module *module, const char *file)
+{
+    AUTO_FREE char *folder = module->binary ? NULL : path_real_folder(file);
+    try_path(process, module, folder, path_basename(module->path));
+}
+
 static void try_root(const struct process *process, struct module *module, const char *root)
 {
-    try_path(process, module, root, module->path);
+    try_in_root(process, module, root, module->path);
     if (module->link_name && strcmp(module->link_name, module->path) != 0)
-        try_path(process, module, root, module->link_name);
+        try_in_root(process, module, root, module->link_name);
 }
 
 /* An executable at ROOT/usr/bin/x that the core calls /usr/bin/x has its libraries under ROOT. */
@@ -95,13 +126,17 @@ static void search_folders(struct process *process, struct module *module, const
         try_path(process, module, *folder, path_basename(module->path));
     }
     try_root(process, module, root);
-    /* This machine's file stands in for one under a sysroot only if its build id proves it. */
-    if (!paths->sysroot || module->build_id.size)
+    /* This machine's file stands in for one under a root only if its build id proves it. */
+    if (!root || module->build_id.size)
         try_root(process, module, "");
-    if (process->given && !module->binary && module->build_id.size) {
-        AUTO_FREE char *folder = path_real_folder(process->given->elf->path);
-        try_path(process, module, folder, path_basename(module->path));
-    }
+    if (!module->build_id.size)
+        return;
+    if (process->given)
+        try_beside(process, module, process->given->elf->path);
+    try_beside(process, module, process->core->path);
+    array_each (folder, &paths->library_dirs)
+        if (!module->binary)
+            offer(process, module, finder_in_folder(process->finder, *folder, module->build_id));
 }
 
 static void use_image_in_core(struct process *process, struct module *module)
@@ -114,17 +149,25 @@ static void use_image_in_core(struct process *process, struct module *module)
         module->state = MODULE_VERIFIED;
 }
 
+static bool is_given(const struct process *process, const struct module *module)
+{
+    if (!process->given)
+        return false;
+    if (module->build_id.size && span_equal(module->build_id, process->given->elf->build_id))
+        return true;
+    const bool is_linker = !module->build_id.size && given_was_started_by_linker(process) &&
+                           (process_module_at(process, entry_point(process)) ?: module) == module;
+    return module == process->executable && !process->given_is_library && !is_linker;
+}
+
 struct binary *module_binary(struct process *process, struct module *module)
 {
     if (module->state != MODULE_UNUSED)
         return module->binary;
     module->state = MODULE_MISSING;
-    struct binary *given = process->given;
     const char *root = process->finder->paths->sysroot ?: inferred_root(process);
-    const bool is_given =
-        given && module->build_id.size && span_equal(module->build_id, given->elf->build_id);
-    if (is_given || (given && module == process->executable && !process->given_is_library))
-        offer(process, module, given);
+    if (is_given(process, module))
+        offer(process, module, process->given);
     else if (!module->is_vdso)
         search_folders(process, module, root);
     if (!module->binary && !module->is_vdso && module->build_id.size)

@@ -117,6 +117,26 @@ struct module *add_module_by_file(struct process *process, uint64_t bias, const 
     return module;
 }
 
+static uint64_t auxiliary(const struct process *process, uint64_t type)
+{
+    return notes_auxiliary(&process->notes, process->arch->word_size, type);
+}
+
+/* Whether `next` is more of the same load, not the file mapped again. Segments that share the
+ * file's first page all have offset 0, but they overlap by that page only, and data comes last. */
+static bool continues_load(const struct process *process, const struct mapping *last,
+                           const struct mapping *next)
+{
+    if (strcmp(next->path, last->path) != 0)
+        return false;
+    if (next->offset)
+        return true;
+    const struct segment *dumped = core_segment_at(process->core, last->range.start);
+    const uint64_t page = auxiliary(process, AT_PAGESZ) ?: ELF_PAGE_SIZE;
+    return !last->offset && last->range.end - last->range.start <= page &&
+           !(dumped && (dumped->flags & PF_W));
+}
+
 /* Without its header, a module is a run of one file's mappings of which one may be code. */
 static void add_module_by_mappings(struct process *process, const struct mapping *first)
 {
@@ -124,8 +144,7 @@ static void add_module_by_mappings(struct process *process, const struct mapping
     const struct mapping *last = first;
     bool may_be_code = false;
     for (const struct mapping *next = first;
-         next < end && strcmp(next->path, first->path) == 0 && next->offset >= last->offset;
-         last = next++) {
+         next < end && (next == first || continues_load(process, last, next)); last = next++) {
         const struct segment *dumped = core_segment_at(process->core, next->range.start);
         may_be_code |= dumped ? dumped->flags & PF_X : next != first;
     }
@@ -160,9 +179,10 @@ static void scan_for_headers(struct process *process)
             add_module_by_header(process, segment->address, "");
 }
 
-static uint64_t auxiliary(const struct process *process, uint64_t type)
+bool given_was_started_by_linker(const struct process *process)
 {
-    return notes_auxiliary(&process->notes, process->arch->word_size, type);
+    return process->given && segments_find(&process->given->elf->segments, PT_INTERP) &&
+           auxiliary(process, AT_ENTRY) && !auxiliary(process, AT_BASE);
 }
 
 static void add_vdso(struct process *process)
@@ -183,7 +203,8 @@ static const char *path_near(const struct process *process, uint64_t address)
 static struct module *add_executable_by_file(struct process *process, const char *path)
 {
     const char *failure;
-    const struct binary *binary = process->given ?: finder_open(process->finder, path, &failure);
+    const struct binary *given = given_was_started_by_linker(process) ? NULL : process->given;
+    const struct binary *binary = given ?: finder_open(process->finder, path, &failure);
     const uint64_t entry = auxiliary(process, AT_ENTRY);
     if (!binary || (!entry && binary->elf->header.type != ET_EXEC))
         return NULL;
@@ -238,6 +259,6 @@ void list_modules(struct process *process)
     find_executable(process);
     read_link_map(process);
     const struct module *given = module_of_given_file(process);
-    process->given_is_library = given && given != process->executable;
+    process->given_is_library |= given && given != process->executable;
     array_sort(&process->modules, compare_starts);
 }

@@ -6,6 +6,10 @@
 
 void list_modules(struct process *process);
 
+/* Whether the given executable needs a dynamic linker, and the kernel loaded none: then what the
+ * kernel started was the linker itself. */
+bool given_was_started_by_linker(const struct process *process);
+
 /* Adds the module whose ELF header the core holds at `address`, if it is one that was loaded. */
 struct module *add_module_by_header(struct process *process, uint64_t address, const char *path);
 /* Adds a module of which only the bias is known; its file supplies the rest. */

@@ -1,5 +1,7 @@
 #include "core/elf/binary.h"
 
+#include <dirent.h>
+
 #include "core/elf/debug_files.h"
 #include "core/elf/download.h"
 #include "core/elf/mini_debug.h"
@@ -55,6 +57,40 @@ struct binary *finder_open(struct finder *finder, const char *path, const char *
     return NULL;
 }
 
+const char *finder_root(const struct finder *finder)
+{
+    return finder->paths->sysroot ?: finder->inferred_root;
+}
+
+/* Damage in a file that is only passed over is not worth a warning. */
+static bool is_loadable_with_id(const char *path, struct span build_id)
+{
+    struct diag unheard;
+    diag_init(&unheard);
+    const char *failure;
+    struct elf_file *elf = elf_open(path, &unheard, &failure);
+    const bool matches = elf && !elf->is_debug_only && span_equal(elf->build_id, build_id);
+    elf_close(elf);
+    diag_deinit(&unheard);
+    return matches;
+}
+
+struct binary *finder_in_folder(struct finder *finder, const char *folder, struct span build_id)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return NULL;
+    struct binary *found = NULL;
+    for (const struct dirent *entry; !found && (entry = readdir(listing));) {
+        AUTO_FREE char *path = string_format("%s/%s", folder, entry->d_name);
+        const char *failure;
+        if (is_loadable_with_id(path, build_id))
+            found = finder_open(finder, path, &failure);
+    }
+    closedir(listing);
+    return found;
+}
+
 struct binary *finder_by_build_id(struct finder *finder, struct span build_id)
 {
     struct binary *known = map_get(&finder->downloaded, hash_bytes(build_id)).pointer;
@@ -101,7 +137,7 @@ static void search_debug_files(struct binary *binary)
     if (!has_dwarf(binary->elf))
         binary->debug = find_debug_file(binary->finder, binary->elf);
     if (has_dwarf(binary->debug ?: binary->elf))
-        binary->alt = find_alt_file(binary->finder, binary->debug ?: binary->elf, false);
+        binary->alt = find_alt_file(binary->finder, binary->debug ?: binary->elf);
     choose_symbols(binary);
 }
 
@@ -115,7 +151,7 @@ bool binary_download_debug_file(struct binary *binary)
         return false;
     elf_close(binary->debug);
     binary->debug = debug;
-    binary->alt = find_alt_file(binary->finder, debug, true);
+    binary->alt = find_alt_file(binary->finder, debug);
     choose_symbols(binary);
     return true;
 }

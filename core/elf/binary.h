@@ -37,6 +37,10 @@ struct binary {
 void finder_deinit(struct finder *finder);
 /* NULL, with `failure` set, if the file is no executable or library. */
 struct binary *finder_open(struct finder *finder, const char *path, const char **failure);
+/* The crashed process's root, given or inferred; NULL if it is this machine's. */
+const char *finder_root(const struct finder *finder);
+/* The file of a folder that has that build id, whatever its name. */
+struct binary *finder_in_folder(struct finder *finder, const char *folder, struct span build_id);
 /* The executable or library with that build id, or failing that its debug file alone. */
 struct binary *finder_by_build_id(struct finder *finder, struct span build_id);
 /* Ask debuginfod. Each is true if it got something, which finder_by_build_id or the binary then

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/elf/download.h"
+#include "core/elf/root.h"
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
@@ -24,12 +25,6 @@ static const char *debug_dir(const struct search *search, size_t number)
         return paths->debug_dirs.items[number];
     return number == paths->debug_dirs.count && !paths->no_system_debug_dir ? SYSTEM_DEBUG_DIR
                                                                             : NULL;
-}
-
-/* A container has its own debug packages. */
-static const char *root_of(const struct search *search)
-{
-    return search->finder->paths->sysroot ?: search->finder->inferred_root;
 }
 
 /* Build ids settle it without reading the whole file, as the debuglink's CRC would. */
@@ -71,6 +66,23 @@ static PRINTF_LIKE(2, 3) void try_path(struct search *search, const char *format
         search->found = elf;
 }
 
+/* A container has its own debug packages. */
+static void try_in_root(struct search *search, const char *path)
+{
+    const char *root = finder_root(search->finder);
+    AUTO_FREE char *inside = root && !search->found ? path_in_root(root, path) : NULL;
+    if (inside)
+        try_path(search, "%s", inside);
+}
+
+/* What the process called a real folder under its root; NULL if the folder is elsewhere. */
+static const char *without_root(const struct search *search, const char *folder)
+{
+    const char *root = finder_root(search->finder);
+    AUTO_FREE char *real = root ? realpath(root, NULL) : NULL;
+    return real && span_starts_with(span_of_string(folder), real) ? folder + strlen(real) : NULL;
+}
+
 static void try_build_id(struct search *search, const char *suffix)
 {
     if (search->build_id.size < 2)
@@ -80,8 +92,9 @@ static void try_build_id(struct search *search, const char *suffix)
     const char *id = buffer_text(&hex), *dir;
     for (size_t i = 0; (dir = debug_dir(search, i)); i++)
         try_path(search, "%s/.build-id/%.2s/%s%s", dir, id, id + 2, suffix);
-    if ((dir = root_of(search)))
-        try_path(search, "%s" SYSTEM_DEBUG_DIR "/.build-id/%.2s/%s%s", dir, id, id + 2, suffix);
+    AUTO_FREE char *path =
+        string_format(SYSTEM_DEBUG_DIR "/.build-id/%.2s/%s%s", id, id + 2, suffix);
+    try_in_root(search, path);
 }
 
 static void try_debuglink(struct search *search)
@@ -99,6 +112,10 @@ static void try_debuglink(struct search *search)
     for (size_t i = 0; (dir = debug_dir(search, i)); i++) {
         try_path(search, "%s%s/%s", dir, folder, name);
         try_path(search, "%s/%s", dir, name);
+    }
+    if ((dir = without_root(search, folder))) {
+        AUTO_FREE char *path = string_format(SYSTEM_DEBUG_DIR "%s/%s", dir, name);
+        try_in_root(search, path);
     }
 }
 
@@ -130,7 +147,7 @@ static const char *read_alt_link(const struct elf_file *elf, struct span *build_
     return span_string(section_all(elf_section(elf, ".debug_sup")), 3) ?: "";
 }
 
-struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf, bool may_download)
+struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf)
 {
     struct search search = {.finder = finder, .owner = elf};
     const char *name = read_alt_link(elf, &search.build_id), *dir;
@@ -141,14 +158,14 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
         for (size_t i = 0; (dir = debug_dir(&search, i)); i++)
             try_path(&search, "%s%s", dir, name + strlen(SYSTEM_DEBUG_DIR));
     AUTO_FREE char *folder = path_real_folder(elf->path);
-    if (name[0] == '/' && root_of(&search))
-        try_path(&search, "%s%s", root_of(&search), name);
+    if (name[0] == '/')
+        try_in_root(&search, name);
     if (name[0] == '/')
         try_path(&search, "%s", name);
     else
         try_path(&search, "%s/%s", folder, name);
     try_build_id(&search, ".debug");
-    if (!search.found && may_download)
+    if (!search.found)
         search.found = download(finder, DOWNLOAD_DEBUG_FILE, search.build_id);
     if (!search.found)
         diag_warn(finder->diag, "%s needs %s, which was not found: some names will be missing",

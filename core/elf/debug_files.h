@@ -7,5 +7,4 @@
 struct elf_file *find_debug_file(struct finder *finder, const struct elf_file *elf);
 struct elf_file *find_by_build_id(struct finder *finder, struct span build_id);
 /* The file that .gnu_debugaltlink or .debug_sup names. */
-struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf,
-                               bool may_download);
+struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf);

@@ -1,4 +1,5 @@
 /* Split DWARF: a skeleton unit's entries are in a .dwo file, or in the binary's .dwp package. */
+#include "core/elf/root.h"
 #include "dwarf/info/die.h"
 
 static struct dwarf_file *open_split_file(struct dwarf *dwarf, const char *path)
@@ -91,6 +92,24 @@ static struct unit *try_dwo(const struct unit *skeleton, const char *folder, con
     return unit_with_id(&file->info, skeleton->id);
 }
 
+/* Where the compiler wrote it, then beside the binary, then in the debug folders. */
+static struct unit *find_dwo(const struct unit *skeleton, const char *built_in, const char *name)
+{
+    const struct binary *binary = skeleton->file->dwarf->binary;
+    const char *root = finder_root(binary->finder);
+    AUTO_FREE char *written = string_format("%s%s%s", built_in, *built_in ? "/" : "", name);
+    AUTO_FREE char *inside = root ? path_in_root(root, written) : NULL;
+    AUTO_FREE char *folder = path_real_folder(binary->elf->path);
+    struct unit *split = inside ? try_dwo(skeleton, "", inside) : NULL;
+    split = split ?: try_dwo(skeleton, "", written);
+    if (!split && strchr(name, '/'))
+        split = try_dwo(skeleton, folder, name);
+    split = split ?: try_dwo(skeleton, folder, path_basename(name));
+    array_each (debug_dir, &binary->finder->paths->debug_dirs)
+        split = split ?: try_dwo(skeleton, *debug_dir, path_basename(name));
+    return split;
+}
+
 static struct unit *find_split_unit(struct unit *skeleton)
 {
     struct dwarf *dwarf = skeleton->file->dwarf;
@@ -99,12 +118,8 @@ static struct unit *find_split_unit(struct unit *skeleton)
     if (!name)
         return NULL;
     struct dwarf_file *package = package_of(dwarf);
-    AUTO_FREE char *folder = path_real_folder(dwarf->binary->elf->path);
     struct unit *split = package ? package_unit(package, ".debug_cu_index", skeleton->id) : NULL;
-    split = split ?: try_dwo(skeleton, name[0] == '/' ? "" : die_string(&root, AT_COMP_DIR) ?: ".", name);
-    if (!split && strchr(name, '/'))
-        split = try_dwo(skeleton, folder, name);
-    split = split ?: try_dwo(skeleton, folder, path_basename(name));
+    split = split ?: find_dwo(skeleton, name[0] == '/' ? "" : die_string(&root, AT_COMP_DIR) ?: ".", name);
     dwarf->misses_split_unit |= !split;
     if (!split)
         diag_warn(dwarf->binary->finder->diag,

@@ -1,0 +1,6 @@
+/* Another system's files under a folder of this one: a sysroot, or a container's root. */
+#pragma once
+
+/* What `path` would be to a process whose root is `root`, for the caller to free. Neither an
+ * absolute link nor `..` leads out of the root. NULL if its links form a loop. */
+char *path_in_root(const char *root, const char *path);

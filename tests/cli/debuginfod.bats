@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# Files from a real debuginfod. It cannot be told to listen on loopback alone, so it and its
+# clients run in a network namespace that has nothing else.
+
+load plugins
+
+URL=http://127.0.0.1:8002
+
+# Makes $FASTBT run beside a server of the folder `served`.
+start_server() {
+    command -v debuginfod >/dev/null || skip 'debuginfod is not installed'
+    unshare --map-root-user --net true || skip 'network namespaces are not available'
+    unshare --map-root-user --net sh -c 'ip link set lo up &&
+        exec debuginfod -F -v -c 1 -d :memory: -p 8002 served' >server.log 2>&1 3>&- &
+    SERVER=$!
+    local enter="nsenter --target $SERVER --user --net --preserve-credentials" file
+    printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$enter" "$FASTBT" >beside && chmod +x beside
+    FASTBT=$PWD/beside
+    export DEBUGINFOD_URLS=$URL DEBUGINFOD_CACHE_PATH=$PWD/downloads no_proxy=127.0.0.1
+    wait_until grep -q 'started http server' server.log
+    for file in served/*; do wait_until is_served "$enter" "$file"; done
+}
+
+wait_until() {
+    for _ in {1..600}; do
+        if "$@"; then return; fi
+        sleep 0.05
+    done
+    fail "gave up on: $*" "$(<server.log)"
+}
+
+# is_served ENTER FILE
+is_served() {
+    local kind=executable
+    if [[ $2 == *.debug ]]; then kind=debuginfo; fi
+    rm -rf probe
+    DEBUGINFOD_CACHE_PATH=$PWD/probe $1 debuginfod-find $kind "$(build_id "$2")" &>/dev/null
+}
+
+teardown() {
+    if [[ -n ${SERVER-} ]]; then kill -KILL "$SERVER" && wait "$SERVER" 2>/dev/null || true; fi
+}
+
+# The client leaves a folder for each build id that it asked for.
+asked_for() {
+    find downloads -mindepth 1 -type d -printf '%f\n' 2>/dev/null | sort
+}
+
+crash_and_split() {
+    crash_host
+    split_debug prog served/prog.debug
+    split_debug plugin.so served/plugin.debug
+}
+
+@test "debug files, for the modules on a stack only, and not when told not to" {
+    build_plugin -O0 && mv plugin.so idle.so && build_host
+    crash "LD_PRELOAD=$PWD/idle.so" ./prog open:./plugin.so
+    split_debug prog served/prog.debug
+    split_debug plugin.so served/plugin.debug
+    split_debug idle.so served/idle.debug
+    start_server
+
+    run_fastbt 0 --no-debuginfod core
+    refute_contains "$output" plugin_step
+    run_fastbt 0 -batch -iex 'set debuginfod enabled off' -ex bt prog core
+    refute_contains "$output" plugin_step
+    assert_equal "$(asked_for)" ''
+
+    assert_chain "$ONCE" core
+    assert_contains "$output" guest.c:
+    assert_equal "$(asked_for)" "$( (build_id prog && build_id plugin.so) | sort)"
+}
+
+@test "an executable that is missing and a library that was replaced" {
+    crash_and_split
+    mv prog plugin.so served
+    build_plugin -O0
+    start_server
+    assert_chain "$ONCE" core
+    assert_contains "$output" guest.c:
+    assert_contains "$output" host.c:
+}
+
+@test "the file that dwz shared out, for debug files from the server and for local ones" {
+    crash_host
+    cp prog twin && mkdir served
+    dwz -m served/common.debug -M /nonexistent/common.debug prog twin
+    cp prog whole && split_debug prog served/prog.debug
+    start_server
+    assert_chain "$ONCE" --no-cache core
+    rm -r downloads
+    assert_chain "$ONCE" --no-cache core whole
+}
+
+@test "a file that the server lacks stays on the list of missing files" {
+    crash_and_split
+    mv plugin.so gone && rm served/plugin.debug
+    start_server
+    run_fastbt 3 core
+    assert_matches "$(crashed_functions)" '^visit \?\?'
+    assert_contains "$stderr" "plugin.so (build id $(build_id gone))"
+    refute_contains "$stderr" 'debuginfod failed'
+}
+
+@test "a server that is down or silent is tried once, and the stack is still printed" {
+    crash_host
+    mkdir served && cp prog served
+    strip --strip-debug prog plugin.so
+    start_server
+    DEBUGINFOD_URLS=http://127.0.0.1:8003 run_fastbt 0 --verbose core
+    assert_equal "$(crashed_functions)" "$ONCE"
+    assert_contains "$stderr" 'debuginfod failed'
+    assert_equal "$(grep -c 'asked debuginfod' <<<"$stderr")" 1
+
+    rm -rf downloads
+    kill -STOP "$SERVER"
+    DEBUGINFOD_TIMEOUT=1 DEBUGINFOD_RETRY_LIMIT=0 run_fastbt 0 --verbose core
+    assert_equal "$(crashed_functions)" "$ONCE"
+    assert_contains "$stderr" 'debuginfod failed'
+    assert_equal "$(grep -c 'asked debuginfod' <<<"$stderr")" 1
+}
