@@ -143,10 +143,10 @@ static void search_debug_files(struct binary *binary)
 
 bool binary_download_debug_file(struct binary *binary)
 {
-    struct elf_file *debug =
-        binary_dwarf_file(binary)
-            ? NULL
-            : download(binary->finder, DOWNLOAD_DEBUG_FILE, binary->elf->build_id);
+    const struct span build_id = binary->elf->build_id;
+    if (binary_dwarf_file(binary))
+        return false;
+    struct elf_file *debug = download(binary->finder, DOWNLOAD_DEBUG_FILE, build_id);
     if (!debug)
         return false;
     elf_close(binary->debug);

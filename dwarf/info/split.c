@@ -79,16 +79,42 @@ static struct unit *unit_with_id(struct unit_section *home, uint64_t id)
     return unit;
 }
 
+/* gcc gives each type unit a section of its own. No unit holds an offset into another, so the
+ * first section can stand for them all, end to end. */
+static void join_namesakes(struct section *first)
+{
+    if (!first)
+        return;
+    struct elf_file *elf = first->elf;
+    size_t count = 0;
+    uint64_t stored_size = 0;
+    array_each (section, &elf->sections) {
+        if (strcmp(section->name, first->name) == 0) {
+            count++;
+            stored_size += section->stored.size;
+        }
+    }
+    /* Only sections that overlap can add up to more than the file. */
+    if (count < 2 || stored_size > elf->bytes.size)
+        return;
+    struct buffer joined = {0};
+    array_each (section, &elf->sections)
+        if (strcmp(section->name, first->name) == 0)
+            buffer_append(&joined, section_all(section));
+    section_deinit(first);
+    first->inflater = NULL;
+    first->stored = buffer_span(&joined);
+    first->size = joined.size;
+    elf->owned = joined.data;
+}
+
 static struct unit *try_dwo(const struct unit *skeleton, const char *folder, const char *name)
 {
     AUTO_FREE char *path = string_format("%s%s%s", folder, *folder ? "/" : "", name);
     struct dwarf_file *file = open_split_file(skeleton->file->dwarf, path);
     if (!file)
         return NULL;
-    /* gcc gives each type unit a section of its own, and puts the compilation's last. */
-    array_each (section, &file->elf->sections)
-        if (strcmp(section->name, ".debug_info.dwo") == 0)
-            file->info.section = section;
+    join_namesakes(file->types.section ?: file->info.section);
     return unit_with_id(&file->info, skeleton->id);
 }
 

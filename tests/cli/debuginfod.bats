@@ -38,7 +38,9 @@ is_served() {
 }
 
 teardown() {
-    if [[ -n ${SERVER-} ]]; then kill -KILL "$SERVER" && wait "$SERVER" 2>/dev/null || true; fi
+    [[ -n ${SERVER-} ]] || return 0
+    kill -KILL "$SERVER"
+    wait "$SERVER" 2>/dev/null || true
 }
 
 # The client leaves a folder for each build id that it asked for.
