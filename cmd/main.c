@@ -20,12 +20,23 @@ static void on_memory_failure(void)
     _exit(STATUS_NO_ANSWER);
 }
 
+/* Every input is mapped, and touching a page that its file has since lost raises this. */
+static void on_bus_error(int signal_number)
+{
+    static const char message[] =
+        "fastbt: a file was cut short, or its disk failed, while it was being read\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_NO_ANSWER);
+}
+
 int main(int count, char **words)
 {
     /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGBUS, on_bus_error);
     memory_set_failure_handler(on_memory_failure);
     if (count && strcmp(path_basename(words[0]), "addr2line") == 0)
         return (int)addr2line_main(count, words);

@@ -31,6 +31,30 @@ static bool names_itself(const struct section *section)
     return section->type == SHT_STRTAB && name && strcmp(name, ".shstrtab") == 0;
 }
 
+static bool names_all(const struct elf_file *elf, struct span names)
+{
+    array_each (section, &elf->sections) {
+        const char *name = span_string(names, section->name_offset);
+        if (!name ||
+            (*name != '.' && (section->type != SHT_PROGBITS || !(section->flags & SHF_ALLOC)) &&
+             section->name_offset))
+            return false;
+    }
+    return !span_element(names, 0, 1);
+}
+
+/* The name table's own entry is among the last, but its bytes come before the section table. */
+static struct span search_for_names(const struct elf_file *elf)
+{
+    enum { REACH = 16 << 10 };
+    const uint64_t end = elf->header.section_table;
+    const struct span near = span_slice(elf->bytes, end - MIN(end, REACH), MIN(end, REACH));
+    for (size_t start = near.size; elf->sections.count > 4 && start--;)
+        if (names_all(elf, span_slice(near, start, REACH)))
+            return span_slice(near, start, REACH);
+    return (struct span){0};
+}
+
 static struct span find_section_names(const struct elf_file *elf)
 {
     uint32_t index = elf->header.section_names;
@@ -45,8 +69,11 @@ static struct span find_section_names(const struct elf_file *elf)
             return section->stored;
         }
     }
-    report(elf, "ELF header", 0, "no section name table", "debug sections cannot be found");
-    return (struct span){0};
+    const struct span names = search_for_names(elf);
+    report(elf, "ELF header", 0, "no section name table",
+           names.size ? "found the names before the section table"
+                      : "debug sections cannot be found");
+    return names;
 }
 
 static void read_sections(struct elf_file *elf)
@@ -112,10 +139,14 @@ struct elf_file *elf_open(const char *path, struct diag *diag, const char **fail
     if (*failure)
         return NULL;
     struct elf_file *elf = elf_open_memory(path, mapping.bytes, diag, failure);
-    if (elf)
-        elf->mapping = mapping;
-    else
+    if (!elf) {
         file_unmap(&mapping);
+        return NULL;
+    }
+    elf->mapping = mapping;
+    if (!elf->header.section_table && elf->header.type != ET_CORE)
+        report(elf, "ELF header", 0, "there is no section table",
+               "used the segments and the dynamic symbols");
     return elf;
 }
 

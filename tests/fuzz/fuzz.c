@@ -1,0 +1,57 @@
+#include "tests/fuzz/fuzz.h"
+
+#include <locale.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cmd/print/json.h"
+#include "cmd/print/text.h"
+
+void fuzz_start_session(struct session *session, const char *cache)
+{
+    static const struct search_paths paths = {.no_system_debug_dir = true, .no_debuginfod = true};
+    setlocale(LC_CTYPE, "C.UTF-8");
+    session_init(session, &paths, (struct cache_folder){cache, UINT32_MAX});
+}
+
+const char *fuzz_file(struct span bytes)
+{
+    static int descriptor;
+    static char *path;
+    if (!path) {
+        descriptor = memfd_create("input", 0);
+        path = string_format("/proc/self/fd/%d", descriptor);
+    }
+    if (ftruncate(descriptor, 0) ||
+        pwrite(descriptor, bytes.data, bytes.size, 0) != (ssize_t)bytes.size)
+        abort();
+    return path;
+}
+
+struct binary *fuzz_binary(struct session *session, struct span bytes)
+{
+    const char *failure;
+    struct elf_file *elf = elf_open_memory("input", bytes, &session->diag, &failure);
+    return elf ? finder_adopt(&session->finder, elf) : NULL;
+}
+
+void fuzz_report(struct session *session, const char *core, struct binary *executable,
+                 bool with_locals)
+{
+    const struct report_options options = {
+        .arguments = ARGUMENTS_SCALARS, .locals = with_locals, .elements = DEFAULT_ELEMENTS};
+    struct crash crash;
+    AUTO_FREE char *failure = crash_open(&crash, session, core, NULL);
+    if (!failure) {
+        struct report report;
+        AUTO_BUFFER text = {0};
+        crash.executable = executable;
+        if (executable)
+            crash_reload(&crash);
+        report_build(&crash, &options, &report);
+        text_report(&(struct text_writer){.out = &text, .report = &report});
+        json_print_report(&report);
+        report_deinit(&report);
+    }
+    crash_close(&crash);
+}
