@@ -9,7 +9,8 @@ static uint64_t key_at(const void *items, size_t index, size_t size)
     return *(const uint64_t *)((const char *)items + index * size);
 }
 
-static void distribute(const char *from, char *to, size_t count, size_t size, unsigned shift)
+__attribute__((always_inline)) static inline void
+distribute(const char *from, char *to, size_t count, size_t size, unsigned shift)
 {
     size_t next[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
@@ -52,7 +53,13 @@ void sort_by_key(void *items, size_t count, size_t size)
         if ((differing >> shift) % DIGITS == 0)
             continue;
         char *to = from == spare ? items : spare;
-        distribute(from, to, count, size, shift);
+        /* With a constant size, moving an item is no call. */
+        if (size == 16)
+            distribute(from, to, count, 16, shift);
+        else if (size == 32)
+            distribute(from, to, count, 32, shift);
+        else
+            distribute(from, to, count, size, shift);
         from = to;
     }
     if (from == spare)
