@@ -11,6 +11,7 @@ static const char help[] =
     "Prints every thread's backtrace from a core dump, as gdb would.\n"
     "\n"
     "  -c CORE            name the core; otherwise the files come in either order\n"
+    "  --brief            like threads once, and recursion folded\n"
     "  --thread N         only that thread; 1 is the one that crashed\n"
     "  --full, --no-args  with local variables; without arguments\n"
     "  --past-main        go on to the entry point\n"
@@ -21,7 +22,7 @@ static const char help[] =
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n"
     "Subcommands, each with its own --help: index, addr2line, slim, coredump,\n"
-    "watch, inspect, compare\n"
+    "watch, triage, inspect, compare\n"
     "Example: fastbt core ./server\n";
 
 static bool is_program(const char *path)
@@ -93,8 +94,9 @@ static enum status print_crash(const struct settings *settings, struct crash *cr
         json_print_report(&report);
     } else {
         AUTO_BUFFER text = {0};
-        text_report(
-            &(struct text_writer){&text, &report, settings_use_color(settings), .drains = true});
+        text_report(&(struct text_writer){&text, &report, settings_use_color(settings),
+                                          .shows_source = true, .is_brief = settings->is_brief,
+                                          .drains = true});
         output_flush(&text);
     }
     diag_phase(&crash->session->diag, "printing", &since);
@@ -173,6 +175,7 @@ static enum status serve(const struct command_line *line, struct settings *setti
     struct crash_files *files = &request->files;
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
         return wrong_usage(line, "give one core and at most one executable");
+    settings->report.summary = !request->commands.count;
     if (request->commands.count)
         return (enum status)gdb_run(settings, *files, &request->commands, request->is_batch);
     return files->core ? print_backtrace(settings, *files) : wrong_usage(line, "no core was given");

@@ -11,7 +11,7 @@ static const struct {
 } subcommands[] = {
     {"index", index_main},         {"slim", slim_main},         {"inspect", inspect_main},
     {"compare", compare_main},     {"coredump", coredump_main}, {"watch", watch_main},
-    {"addr2line", addr2line_main},
+    {"addr2line", addr2line_main}, {"triage", triage_main},
 };
 
 static void on_memory_failure(void)

@@ -27,6 +27,7 @@ enum shared_option {
     COLOR,
     NO_ARGS,
     FULL,
+    BRIEF,
 };
 
 static const struct {
@@ -50,6 +51,7 @@ static const struct {
     {REPORT_OPTIONS, {"color", required_argument, NULL, COLOR}},
     {REPORT_OPTIONS, {"no-args", no_argument, NULL, NO_ARGS}},
     {REPORT_OPTIONS, {"full", no_argument, NULL, FULL}},
+    {REPORT_OPTIONS, {"brief", no_argument, NULL, BRIEF}},
 };
 
 enum status wrong_usage(const struct command_line *line, const char *format, ...)
@@ -134,6 +136,8 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
     case NO_ARGS:
         settings->report.arguments = ARGUMENTS_NONE;
         return true;
+    case BRIEF:
+        return settings->is_brief = true;
     case FULL:
         return settings->report.locals = true;
     default:
@@ -175,8 +179,8 @@ static void use_default_cache(struct settings *settings)
 bool settings_read(struct settings *settings, const struct command_line *line, int count,
                    char **words, enum status *status)
 {
-    *settings =
-        (struct settings){.report = {.arguments = ARGUMENTS_SCALARS, .elements = DEFAULT_ELEMENTS}};
+    *settings = (struct settings){
+        .report = {.arguments = ARGUMENTS_SCALARS, .elements = DEFAULT_ELEMENTS, .summary = true}};
     use_default_cache(settings);
     AUTO_FREE struct option *options = options_of(line);
     AUTO_FREE char *letters = string_format(":h%s", line->short_options ?: "");

@@ -11,7 +11,7 @@ struct settings {
     struct cache_folder cache;
     char *default_cache_path;
     struct report_options report;
-    bool is_json, is_verbose;
+    bool is_json, is_brief, is_verbose;
     enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
     string_array operands;
 };

@@ -51,7 +51,7 @@ static bool send_backtrace(const struct job *job, const char *path)
     /* Sending comes last: a child that met a limit after it would get a second entry. */
     session_store(&session);
     alarm(0);
-    return entry_send_report(job->stored, &report);
+    return entry_send_report(job->stored, &report, job->settings->is_brief);
 }
 
 /* This and index_programs run in a child, whose exit frees everything. */

@@ -1,6 +1,7 @@
 #include "cmd/print/json.h"
 
 #include <inttypes.h>
+#include <sys/utsname.h>
 
 #include "cmd/print/output.h"
 #include "core/base/text.h"
@@ -59,6 +60,29 @@ static json_t *signal_json(const struct signal_info *signal)
                      "description", buffer_text(&description), "code",
                      signal->has_code ? json_integer(signal->code) : NULL, "address",
                      signal_has_address(signal) ? json_address(signal->address) : NULL);
+}
+
+static json_t *cause_json(const struct summary *summary)
+{
+    const struct spot *spot = summary->place;
+    json_t *place =
+        spot ? json_pack("{sb sI sI ss? ss? so? ss?}", "guess", summary->is_guess, "thread",
+                         (json_int_t)summary->thread, "level", (json_int_t)summary->level,
+                         "function", spot->function, "file", spot->file, "line",
+                         spot->file ? json_integer(spot->line) : NULL, "module", spot->module)
+             : NULL;
+    return json_pack("{ss ss? so?}", "kind", cause_kind_names[summary->kind], "text",
+                     summary->cause, "place", place);
+}
+
+/* Enough to find the core again from another machine. */
+static json_t *core_json(const struct report *report)
+{
+    struct utsname machine;
+    AUTO_FREE char *path = report->core_path ? realpath(report->core_path, NULL) : NULL;
+    return json_pack("{so so so?}", "path", json_printable(path), "host",
+                     json_printable(uname(&machine) ? NULL : machine.nodename), "time",
+                     report->core_time ? json_integer(report->core_time) : NULL);
 }
 
 static json_t *modules_json(const struct report *report)
@@ -151,7 +175,9 @@ void json_print_report(const struct report *report)
     json_t *process = json_pack("{sI ss ss ss? ss}", "pid", (json_int_t)report->pid, "name",
                                 report->name, "command", report->command, "executable",
                                 report->executable, "architecture", report->arch->name);
-    append_open(json_pack("{si so so so so so}", "schema", JSON_SCHEMA, "process", process,
+    append_open(json_pack("{si so so so ss? so so so so}", "schema", JSON_SCHEMA, "core",
+                          core_json(report), "process", process, "cause",
+                          cause_json(&report->summary), "signature", report->summary.signature,
                           "signal", signal_json(&report->signal), "modules", modules_json(report),
                           "warnings", warnings, "damage", damage_json(report)),
                 "threads", &out);

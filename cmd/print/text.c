@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "cmd/print/brief.h"
 #include "cmd/print/output.h"
+#include "cmd/print/summary.h"
 
 /* gdb's own colours. */
 enum color { FILE_COLOR = 32, FUNCTION_COLOR = 33, ADDRESS_COLOR = 34, VARIABLE_COLOR = 36 };
@@ -122,7 +124,7 @@ void text_frame(const struct text_writer *writer, const struct frame *frame, siz
     buffer_string(writer->out, level < 10 ? "  " : " ");
     text_frame_body(writer, frame);
     buffer_byte(writer->out, '\n');
-    if (writer->report->has_locals)
+    if (writer->report->has_locals && !writer->hides_locals)
         append_locals(writer, frame);
     if (writer->drains)
         output_drain(writer->out);
@@ -143,9 +145,8 @@ void text_stack_end(const struct text_writer *writer, const struct report_thread
                       "Backtrace stopped: previous frame inner to this frame (corrupt stack?)\n");
 }
 
-void text_report(const struct text_writer *writer)
+static void text_threads(const struct text_writer *writer)
 {
-    text_heading(writer);
     for (size_t left = writer->report->threads.count; left--;) {
         const struct report_thread *thread = &writer->report->threads.items[left];
         text_thread_heading(writer, thread);
@@ -153,4 +154,11 @@ void text_report(const struct text_writer *writer)
             text_frame(writer, &thread->frames.items[level], level);
         text_stack_end(writer, thread);
     }
+}
+
+void text_report(const struct text_writer *writer)
+{
+    text_heading(writer);
+    (writer->is_brief ? text_brief_threads : text_threads)(writer);
+    text_summary(writer);
 }

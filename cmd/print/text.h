@@ -8,6 +8,7 @@ struct text_writer {
     const struct report *report;
     bool uses_color;
     bool shows_only_presence; /* "(...)" stands for any arguments */
+    bool hides_locals, shows_source, is_brief;
     bool drains; /* the buffer is for standard output, and may be written out at any time */
 };
 

@@ -126,3 +126,12 @@ void add_frames(struct reporter *reporter, struct stack *stack, struct report_th
         }
     }
 }
+
+void list_shown_frames(struct reporter *reporter, const struct stack *stack, shown_frame_array *out)
+{
+    list_activations(reporter, stack, &(struct report_thread){0});
+    array_each (each, &reporter->activations)
+        for (size_t level = 0; level < shown_levels(each); level++)
+            array_push(out, (struct shown_frame){frame_of(reporter, each, level).spot, each->site,
+                                                 each->machine});
+}

@@ -12,6 +12,8 @@ static void describe_process(const struct process *process, struct report *repor
     if (process->executable && process->executable->path[0])
         report->executable = arena_printable_string(arena, process->executable->path);
     report->arch = process->arch;
+    report->core_path = process->core->store.is_pipe ? NULL : process->core->path;
+    report->core_time = process->core->store.written_at;
     report->signal = process->notes.signal;
 }
 
@@ -171,8 +173,11 @@ static void build_once(struct crash *crash, const struct report_options *options
     for (size_t i = 0; i < count; i++)
         if (is_wanted(&reporter, i))
             add_thread(&reporter, i, &stacks[i]);
-    add_findings(&reporter, stacks);
     diag_phase(diag, "frames and values", &since);
+    if (options->summary)
+        add_summary(&reporter, stacks);
+    diag_phase(diag, "summary", &since);
+    add_findings(&reporter, stacks);
 
     for (size_t i = 0; i < count; i++)
         array_deinit(&stacks[i].frames);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/report/crash.h"
+#include "cmd/report/summary.h"
 
 enum argument_detail { ARGUMENTS_NONE, ARGUMENTS_NAMES, ARGUMENTS_SCALARS, ARGUMENTS_ALL };
 
@@ -13,6 +14,7 @@ struct report_options {
     enum argument_detail arguments;
     bool locals;
     bool hide_strings;
+    bool summary;
     uint64_t elements;    /* of a string or an array; 0 for all */
     uint64_t frame_limit; /* 0 for all */
     uint32_t only_thread; /* 0 for all */
@@ -67,6 +69,9 @@ struct report {
     const char *name, *command, *executable;
     const struct arch *arch;
     struct signal_info signal;
+    struct summary summary;
+    const char *core_path; /* NULL for a pipe */
+    int64_t core_time;     /* when it was written, in seconds since 1970; 0 if unknown */
     ARRAY(struct report_module) modules;
     ARRAY(struct report_thread) threads; /* by number */
     bool has_arguments, has_locals;
@@ -91,5 +96,9 @@ void append_signal_name(int32_t number, struct buffer *out);
 void append_signal_description(int32_t number, struct buffer *out);
 /* Whether the signal's address is that of a fault. */
 bool signal_has_address(const struct signal_info *signal);
+/* Whether a process sent it, rather than the kernel. */
+bool signal_was_sent(const struct signal_info *signal);
+/* "SEGV_MAPERR"; NULL if the code is unknown or says nothing more. */
+const char *signal_code_name(const struct signal_info *signal);
 /* Appends one line about damage that was met. */
 void append_damage(const struct damage *damage, struct buffer *out);

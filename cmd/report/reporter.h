@@ -32,6 +32,14 @@ struct activation {
     bool is_tail_call;
 };
 
+/* A frame as it is shown, with what it was made from. */
+struct shown_frame {
+    const struct spot *spot;
+    const struct site *site;
+    const struct machine_frame *machine;
+};
+typedef ARRAY(struct shown_frame) shown_frame_array;
+
 struct reporter {
     struct crash *crash;
     struct process *process;
@@ -73,7 +81,11 @@ bool may_tail_call_itself(struct reporter *reporter, const struct site *site);
 void append_address_name(struct reporter *reporter, uint64_t address, struct buffer *out);
 
 void add_frames(struct reporter *reporter, struct stack *stack, struct report_thread *out);
+void list_shown_frames(struct reporter *reporter, const struct stack *stack,
+                       shown_frame_array *out);
 void add_variables(struct reporter *reporter, size_t activation, const struct level *level,
                    struct frame *out);
+/* Unwinds those of the stacks that it needs and that are still empty. */
+void add_summary(struct reporter *reporter, struct stack *stacks);
 /* Adds the modules and the warnings, and says whether the answer is clean. */
 void add_findings(struct reporter *reporter, const struct stack *stacks);

@@ -1,7 +1,7 @@
 #include "cmd/systemd/entry.h"
 
 #include "cmd/print/output.h"
-#include "cmd/print/text.h"
+#include "cmd/print/summary.h"
 #include "cmd/systemd/libsystemd.h"
 #include "core/base/text.h"
 
@@ -42,28 +42,31 @@ static void append_warnings(const struct stored_crash *crash, const struct repor
 {
     if (stored_core_state(crash) == CORE_TRUNCATED)
         buffer_format(out, "\nwarning: %s", core_state_problem(CORE_TRUNCATED));
-    array_each (damage, &report->damage) {
-        AUTO_BUFFER line = {0};
-        append_damage(damage, &line);
-        buffer_string(out, "\nwarning: ");
-        append_printable(buffer_span(&line), out);
-    }
     array_each (warning, &report->warnings)
         buffer_format(out, "\nwarning: %s", *warning);
 }
 
 /* Every field that comes from the report. */
 static void add_report_fields(struct entry *entry, const struct stored_crash *crash,
-                              const struct report *report)
+                              const struct report *report, bool is_brief)
 {
     AUTO_BUFFER message = {0};
     append_process(crash, &message);
     buffer_string(&message, " crashed.\n");
-    text_report(&(struct text_writer){.out = &message, .report = report});
+    text_report(&(struct text_writer){.out = &message, .report = report, .is_brief = is_brief});
     append_warnings(crash, report, &message);
     add_field(entry, "MESSAGE", buffer_text(&message));
     add_field(entry, "PRIORITY", "3");
     add_field(entry, "FASTBT_RESULT", report->is_clean ? "clean" : "not-clean");
+
+    const struct summary *summary = &report->summary;
+    AUTO_BUFFER place = {0};
+    if (summary->place)
+        append_place(summary->place, &place);
+    add_field(entry, "FASTBT_CAUSE", summary->cause);
+    add_field(entry, "FASTBT_CAUSE_KIND", cause_kind_names[summary->kind]);
+    add_field(entry, "FASTBT_PLACE", place.size ? buffer_text(&place) : NULL);
+    add_field(entry, "FASTBT_SIGNATURE", summary->signature);
 }
 
 static bool send_and_deinit(struct entry *entry)
@@ -76,11 +79,11 @@ static bool send_and_deinit(struct entry *entry)
     return result >= 0;
 }
 
-bool entry_send_report(const struct stored_crash *crash, const struct report *report)
+bool entry_send_report(const struct stored_crash *crash, const struct report *report, bool is_brief)
 {
     struct entry entry = {0};
     add_crash_fields(&entry, crash);
-    add_report_fields(&entry, crash, report);
+    add_report_fields(&entry, crash, report, is_brief);
     return send_and_deinit(&entry);
 }
 

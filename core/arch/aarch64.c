@@ -24,6 +24,14 @@ static const struct signal_frame signal_frames[] = {
     {{trampoline, sizeof trampoline}, .context_offset = 312, .info_offset = 0},
 };
 
+/* Division does not fault here, and a bad jump always has its target for an address. */
+static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
+{
+    (void)address, (void)registers;
+    const bool is_brk = (span_element(code, 0, 4) & 0xffe0001f) == 0xd4200000;
+    return (struct suspect){.kind = is_brk ? SUSPECT_TRAP : SUSPECT_NONE};
+}
+
 const struct arch arch_aarch64 = {
     .name = "aarch64",
     .machine = EM_AARCH64,
@@ -48,6 +56,10 @@ const struct arch arch_aarch64 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
+    .trap_words = {.address = -1},
+    .system_call = {trampoline + 4, 4},
+    .system_call_arguments = {0, 1, 2, 3},
+    .read_suspect = read_suspect,
     .ends_in_call = aarch64_ends_in_call,
     .run_instruction = aarch64_run_instruction,
     .plt_slot = aarch64_plt_slot,

@@ -33,6 +33,20 @@ struct signal_frame {
     int16_t info_offset;     /* from that sp to the siginfo; -1 if the frame has none */
 };
 
+/* Where a signal context records the trap, in words from its first register. */
+struct trap_words {
+    int8_t address;
+    int8_t number, error, flags; /* x86 only */
+};
+
+/* An instruction that can fault for a reason of its own. */
+struct suspect {
+    enum { SUSPECT_NONE, SUSPECT_DIVISION, SUSPECT_JUMP, SUSPECT_TRAP } kind;
+    uint64_t operand;  /* the divisor or the target */
+    bool is_in_memory; /* then `operand` is its address */
+    uint8_t size;
+};
+
 struct arch {
     const char *name;
     uint16_t machine;
@@ -60,6 +74,10 @@ struct arch {
     uint8_t signal_frame_count;
     const int8_t *context_registers; /* the DWARF number of each saved word, or -1 */
     uint8_t context_word_count;
+    struct trap_words trap_words;
+
+    struct span system_call; /* its instruction */
+    uint8_t system_call_arguments[4];
 
     /* Whether the code ends in a call; `target` is set to where a direct one goes, else to 0. */
     bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
@@ -67,6 +85,7 @@ struct arch {
     bool (*starts_stack)(struct span before, struct span after);
     /* Applies the code's first instruction to `state`. */
     struct flow (*run_instruction)(struct span code, struct prologue *state);
+    struct suspect (*read_suspect)(struct span code, uint64_t address, const uint64_t *registers);
     /* The GOT slot that a PLT stub jumps through, or 0. */
     uint64_t (*plt_slot)(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
     /* The bytes that lazy binding has pushed at an offset of .plt. */

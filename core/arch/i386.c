@@ -22,9 +22,19 @@ static const struct signal_frame signal_frames[] = {
     {{rt_trampoline, sizeof rt_trampoline}, .context_offset = 160, .info_offset = 12},
 };
 
+/* DWARF's number for each of the processor's. */
+static const uint8_t numbers[] = {EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI};
+
+static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
+{
+    uint64_t values[X86_REGISTERS] = {0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        values[i] = registers[numbers[i]];
+    return x86_read_suspect(code, 4, address, values);
+}
+
 static struct flow run_instruction(struct span code, struct prologue *state)
 {
-    static const uint8_t numbers[] = {EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI};
     return x86_run_instruction(code, 4, numbers, state);
 }
 
@@ -53,6 +63,10 @@ const struct arch arch_i386 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
+    .trap_words = {.address = 21, .number = 12, .error = 13, .flags = 16},
+    .system_call = {(const uint8_t *)"\xcd\x80", 2},
+    .system_call_arguments = {EBX, ECX, EDX, ESI},
+    .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
     .run_instruction = run_instruction,
     .plt_slot = x86_plt_slot,

@@ -24,10 +24,20 @@ static const struct signal_frame signal_frames[] = {
     {{short_trampoline, sizeof short_trampoline}, .context_offset = 40, .info_offset = 304},
 };
 
+/* DWARF's number for each of the processor's. */
+static const uint8_t numbers[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
+                                  R8,  R9,  R10, R11, R12, R13, R14, R15};
+
+static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
+{
+    uint64_t values[X86_REGISTERS] = {0};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        values[i] = registers[numbers[i]];
+    return x86_read_suspect(code, 8, address, values);
+}
+
 static struct flow run_instruction(struct span code, struct prologue *state)
 {
-    static const uint8_t numbers[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
-                                      R8,  R9,  R10, R11, R12, R13, R14, R15};
     return x86_run_instruction(code, 8, numbers, state);
 }
 
@@ -67,6 +77,10 @@ const struct arch arch_x86_64 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
+    .trap_words = {.address = 22, .number = 20, .error = 19, .flags = 17},
+    .system_call = {(const uint8_t *)"\x0f\x05", 2},
+    .system_call_arguments = {RDI, RSI, RDX, R10},
+    .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
     .starts_stack = starts_stack,
     .run_instruction = run_instruction,

@@ -3,6 +3,8 @@
 
 #include "core/arch/code.h"
 
+enum { X86_REGISTERS = 16 };
+
 enum x86_effect {
     X86_OTHER,
     X86_PUSH,       /* of `reg`, or of something else if that is -1 */
@@ -27,6 +29,10 @@ struct x86_instruction {
 };
 
 bool x86_decode(struct span code, uint8_t word_size, struct x86_instruction *out);
+
+/* `values` are the general registers, in the processor's numbering. */
+struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t address,
+                                const uint64_t values[X86_REGISTERS]);
 
 bool x86_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
 /* `numbers` maps the processor's register numbers to DWARF's. */

@@ -41,7 +41,7 @@ static const char two_byte_operands[] = "mmmm!.....!.!m.!"
 
 struct fields {
     uint8_t map, opcode, rex;
-    bool short_operand, vector;
+    bool short_operand, vector, odd_address;
     uint8_t mod, reg, rm, sib;
     int64_t displacement, immediate;
 };
@@ -62,8 +62,11 @@ static bool read_vector_prefix(struct cursor *in, uint8_t word_size, struct fiel
 
 static void read_opcode(struct cursor *in, uint8_t word_size, struct fields *fields)
 {
-    while (one_byte_operands[fields->opcode = cursor_u8(in)] == 'p')
+    while (one_byte_operands[fields->opcode = cursor_u8(in)] == 'p') {
         fields->short_operand |= fields->opcode == 0x66;
+        fields->odd_address |=
+            fields->opcode == 0x64 || fields->opcode == 0x65 || fields->opcode == 0x67;
+    }
     if (word_size == 8 && fields->opcode >> 4 == 4) {
         fields->rex = fields->opcode;
         fields->opcode = cursor_u8(in);
@@ -251,10 +254,62 @@ bool x86_ends_in_call(struct span code, uint64_t end_address, uint64_t *target)
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         const struct span tail = span_slice(code, code.size - lengths[i], lengths[i]);
         struct x86_instruction call;
-        if (x86_decode(tail, 4, &call) && call.effect == X86_CALL && call.length == lengths[i]) {
-            *target = call.amount ? end_address + (uint64_t)call.amount : 0;
+        /* A direct one may go to the very next byte, as __stack_chk_fail's does. */
+        const bool is_direct = lengths[i] == 5 && span_element(tail, 0, 1) == 0xe8;
+        if (x86_decode(tail, 4, &call) && (is_direct || call.effect == X86_CALL) &&
+            call.length == lengths[i]) {
+            *target = is_direct
+                          ? end_address +
+                                (uint64_t)sign_extend(span_element(span_slice(tail, 1, 4), 0, 4), 4)
+                          : 0;
             return true;
         }
     }
     return false;
+}
+
+/* The address of a ModRM operand in memory; `relative_to` is for one without a base. */
+static uint64_t operand_address(const struct fields *fields, const uint64_t *values,
+                                uint64_t relative_to)
+{
+    const uint64_t displacement = (uint64_t)fields->displacement;
+    if (fields->rm % 8 != SP)
+        return displacement +
+               (!fields->mod && fields->rm % 8 == BP ? relative_to : values[fields->rm]);
+    const uint8_t base = (fields->sib & 7) | (fields->rex & 1) << 3;
+    const uint8_t index = (fields->sib >> 3 & 7) | (fields->rex & 2) << 2;
+    return displacement + (!fields->mod && base % 8 == BP ? 0 : values[base]) +
+           (index == SP ? 0 : values[index] << (fields->sib >> 6));
+}
+
+struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t address,
+                                const uint64_t values[X86_REGISTERS])
+{
+    enum { CALL = 2, JUMP = 4, DIV = 6 };
+    struct cursor in = cursor_over(code);
+    struct fields fields = {0};
+    read_opcode(&in, word_size, &fields);
+    if (fields.map)
+        return (struct suspect){.kind = fields.map == 1 && fields.opcode == 0x0b ? SUSPECT_TRAP
+                                                                                 : SUSPECT_NONE};
+    if (fields.opcode == 0xc3)
+        return (struct suspect){SUSPECT_JUMP, values[SP], true, word_size};
+    read_modrm(&in, &fields);
+    const bool divides = (fields.opcode | 1) == 0xf7 && fields.reg % 8 >= DIV;
+    const bool jumps = fields.opcode == 0xff && (fields.reg % 8 == CALL || fields.reg % 8 == JUMP);
+    if (in.failed || fields.odd_address || (!divides && !jumps))
+        return (struct suspect){.kind = SUSPECT_NONE};
+
+    const uint8_t size = jumps || (fields.rex & 8) ? word_size
+                         : fields.opcode == 0xf6   ? 1
+                         : fields.short_operand    ? 2
+                                                   : 4;
+    const uint64_t next = word_size == 8 ? address + (uint64_t)(in.at - code.data) : 0;
+    const bool is_high_byte = size == 1 && !fields.rex && fields.rm >= 4;
+    const uint64_t operand =
+        fields.mod != 3
+            ? truncate_to(operand_address(&fields, values, next), word_size)
+            : truncate_to(is_high_byte ? values[fields.rm - 4] >> 8 : values[fields.rm], size);
+    return (struct suspect){jumps ? SUSPECT_JUMP : SUSPECT_DIVISION, operand, fields.mod != 3,
+                            size};
 }

@@ -91,3 +91,8 @@ void ranges_normalize(range_array *ranges)
     }
     ranges->count = kept;
 }
+
+int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -52,6 +52,9 @@ size_t count_up_to(const void *items, size_t count, size_t size, uint64_t key);
 typedef ARRAY(const char *) string_array;
 typedef ARRAY(uint64_t) u64_array;
 
+/* For sorting a string_array. */
+int compare_strings(const void *a, const void *b);
+
 /* Addresses from `start` up to, not including, `end`. */
 struct range {
     uint64_t start, end;

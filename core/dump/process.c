@@ -11,10 +11,7 @@ const char *process_init(struct process *process, struct core_file *core, struct
     *process =
         (struct process){.core = core, .arch = core->arch, .finder = finder, .given = executable};
     notes_read(&process->notes, core);
-    if (core->store.stream) {
-        want_stacks(core, &process->notes);
-        stream_finish(core->store.stream, core->promised_size);
-    }
+    read_stream(core, &process->notes);
     if (!process->notes.threads.count)
         return store_size(&core->store) < core->promised_size
                    ? "the core is truncated before its first thread"

@@ -49,7 +49,7 @@ static void want_thread(struct core_file *core, const struct thread *thread, boo
              saturating_add(top, ELF_PAGE_SIZE));
 }
 
-void want_stacks(struct core_file *core, const struct notes *notes)
+static void want_stacks(struct core_file *core, const struct notes *notes)
 {
     array_each (thread, &notes->threads)
         want_thread(core, thread, thread->lwp == notes->pid);
@@ -57,4 +57,12 @@ void want_stacks(struct core_file *core, const struct notes *notes)
         core_segment_at(core, notes_auxiliary(notes, core->arch->word_size, AT_RANDOM));
     if (main_stack)
         want(core, main_stack, 0, UINT64_MAX);
+}
+
+void read_stream(struct core_file *core, const struct notes *notes)
+{
+    if (!core->store.stream)
+        return;
+    want_stacks(core, notes);
+    stream_finish(core->store.stream, core->promised_size);
 }

@@ -5,4 +5,5 @@
 
 /* ELF headers and the writable data of libraries. */
 void want_small_segments(struct core_file *core, bool notes_come_last);
-void want_stacks(struct core_file *core, const struct notes *notes);
+/* Decodes a streamed core to its end, keeping the stacks. Does nothing the second time. */
+void read_stream(struct core_file *core, const struct notes *notes);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/arch/code.h"
+#include "dwarf/unwind/signal.h"
 #include "dwarf/unwind/unwind.h"
 
 struct register_rule {
@@ -62,7 +63,6 @@ struct recipe prologue_recipe(struct unwinder *unwinder, const struct plan *plan
 /* The same, for code whose start no symbol gives. */
 struct recipe prologue_recipe_from(struct unwinder *unwinder, const struct plan *plan,
                                    uint64_t start);
-const struct signal_frame *signal_frame_at(struct process *process, uint64_t pc);
 struct recipe signal_recipe(struct unwinder *unwinder, const struct signal_frame *shape);
 
 /* Whether a plan's pc is one that a function can have been told to return to. */

@@ -1,4 +1,5 @@
-/* The kernel's signal frame, recognised by the code that the handler returns to. */
+#include "dwarf/unwind/signal.h"
+
 #include "dwarf/unwind/plan.h"
 
 const struct signal_frame *signal_frame_at(struct process *process, uint64_t pc)
@@ -25,15 +26,44 @@ struct recipe signal_recipe(struct unwinder *unwinder, const struct signal_frame
     return recipe_of_row(unwinder, &row, FOUND_BY_SIGNAL_CONTEXT);
 }
 
-bool unwind_signal_info(struct unwinder *unwinder, const struct machine_frame *trampoline,
-                        struct signal_info *out)
+bool signal_frame_info(struct process *process, const struct signal_frame *shape, uint64_t frame,
+                       struct signal_info *out)
 {
-    struct process *process = unwinder->process;
-    const struct signal_frame *shape = signal_frame_at(process, trampoline->pc);
     uint8_t bytes[32];
-    return shape && shape->info_offset >= 0 &&
-           process_read(process,
-                        trampoline->registers[process->arch->sp] + (uint64_t)shape->info_offset,
-                        bytes, sizeof bytes) == READ_OK &&
+    return shape->info_offset >= 0 &&
+           process_read(process, frame + (uint64_t)shape->info_offset, bytes, sizeof bytes) ==
+               READ_OK &&
            signal_info_parse((struct span){bytes, sizeof bytes}, process->arch->word_size, out);
+}
+
+static uint64_t context_word(struct process *process, uint64_t context, int8_t index)
+{
+    uint64_t word;
+    return process_read_word(process, context + (uint64_t)(index * process->arch->word_size), &word)
+               ? word
+               : 0;
+}
+
+struct trap signal_frame_trap(struct process *process, const struct signal_frame *shape,
+                              uint64_t frame)
+{
+    enum { DIVIDE = 0, OPCODE = 6, STACK = 12, PROTECTION = 13, PAGE = 14 };
+    enum { RESUME_FLAG = 1 << 16, WRITING = 2, FETCHING = 16 };
+    const struct trap_words *words = &process->arch->trap_words;
+    const uint64_t context = frame + shape->context_offset;
+    struct trap trap = {TRAP_OTHER, .address = context_word(process, context, words->address)};
+    if (!words->number)
+        return trap;
+    /* The number is that of the thread's last trap, however old. Only a fault sets this flag. */
+    if (!(context_word(process, context, words->flags) & RESUME_FLAG))
+        return (struct trap){.kind = TRAP_NONE};
+    const uint64_t number = context_word(process, context, words->number);
+    const uint64_t error = context_word(process, context, words->error);
+    trap.access = error & FETCHING ? PF_X : error & WRITING ? PF_W : PF_R;
+    trap.kind = number == PAGE                            ? TRAP_PAGE_FAULT
+                : number == DIVIDE                        ? TRAP_DIVISION
+                : number == OPCODE                        ? TRAP_OPCODE
+                : number == STACK || number == PROTECTION ? TRAP_PROTECTION
+                                                          : TRAP_OTHER;
+    return trap;
 }

@@ -66,9 +66,6 @@ struct unwinder {
 void cfi_cache_deinit(struct cfi_cache *cache);
 void unwinder_deinit(struct unwinder *unwinder);
 void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out);
-/* The signal that a trampoline's frame was made for. */
-bool unwind_signal_info(struct unwinder *unwinder, const struct machine_frame *trampoline,
-                        struct signal_info *out);
 
 /* The address that stands for the frame in look-ups: inside the call, for a caller. */
 static inline uint64_t frame_lookup_address(const struct machine_frame *frame)

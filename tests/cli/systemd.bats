@@ -184,8 +184,21 @@ watch_once() {
         "$PID $PUBLIC/prog clean 65534"
     assert_matches "$(json '.[].MESSAGE')" 'log_in \(password=0x\w+ <string>, attempt=1\) at '
     refute_contains "$output" hunter2
+    refute_contains "$(json '.[].MESSAGE')" ' | '
+    assert_json '.[] | [.FASTBT_CAUSE, .FASTBT_CAUSE_KIND, .FASTBT_SIGNATURE]' \
+        "$("$FASTBT" --json "$PUBLIC/core" | jq -c '[.cause.text, .cause.kind, .signature]')"
+    assert_matches "$(json '.[].FASTBT_PLACE')" '^log_in at .*secret.c:[0-9]+$'
     assert_json '.[].FASTBT_CRASH_CURSOR' \
         "$(inside journalctl --output json "$CRASH_ID" "COREDUMP_PID=$PID" | jq -r .__CURSOR)"
+}
+
+@test "triage with no path groups the stored crashes" {
+    start_sandbox
+    store && store
+    configure Storage=journal
+    store
+    run_inside 0 triage --json </dev/null
+    assert_json '.groups | map([.count, .programs])' "[[3,[\"$PUBLIC/prog\"]]]"
 }
 
 @test "watch resumes at its cursor, and --strings shows strings" {

@@ -38,8 +38,10 @@ struct binary *fuzz_binary(struct session *session, struct span bytes)
 void fuzz_report(struct session *session, const char *core, struct binary *executable,
                  bool with_locals)
 {
-    const struct report_options options = {
-        .arguments = ARGUMENTS_SCALARS, .locals = with_locals, .elements = DEFAULT_ELEMENTS};
+    const struct report_options options = {.arguments = ARGUMENTS_SCALARS,
+                                           .locals = with_locals,
+                                           .summary = true,
+                                           .elements = DEFAULT_ELEMENTS};
     struct crash crash;
     AUTO_FREE char *failure = crash_open(&crash, session, core, NULL);
     if (!failure) {
@@ -49,7 +51,8 @@ void fuzz_report(struct session *session, const char *core, struct binary *execu
         if (executable)
             crash_reload(&crash);
         report_build(&crash, &options, &report);
-        text_report(&(struct text_writer){.out = &text, .report = &report});
+        text_report(
+            &(struct text_writer){.out = &text, .report = &report, .is_brief = !with_locals});
         json_print_report(&report);
         report_deinit(&report);
     }

@@ -1,0 +1,53 @@
+#include "cmd/print/summary.h"
+
+#include <inttypes.h>
+
+#include "cmd/report/source.h"
+
+enum { CONTEXT_LINES = 2 };
+
+void append_place(const struct spot *spot, struct buffer *out)
+{
+    buffer_string(out, spot->function ?: "??");
+    if (spot->file)
+        buffer_format(out, " at %s:%" PRIu32, spot->file, spot->line);
+    else
+        buffer_format(out, " in %s", spot->module);
+}
+
+static void append_source(const struct spot *spot, struct buffer *out)
+{
+    AUTO_BUFFER lines = {0};
+    const uint64_t first = spot->line - MIN(spot->line - 1, CONTEXT_LINES);
+    for (uint64_t line = first; line <= (uint64_t)spot->line + CONTEXT_LINES; line++) {
+        AUTO_BUFFER text = {0};
+        if (!source_line(spot, (uint32_t)line, &text))
+            buffer_format(&lines, "%c %5" PRIu64 " | %s\n", line == spot->line ? '>' : ' ', line,
+                          buffer_text(&text));
+        else if (line <= spot->line)
+            return;
+    }
+    buffer_append(out, buffer_span(&lines));
+}
+
+void text_summary(const struct text_writer *writer)
+{
+    const struct summary *summary = &writer->report->summary;
+    struct buffer *out = writer->out;
+    if (!summary->cause)
+        return;
+    buffer_format(out, writer->uses_color ? "\n\033[1mCause: %s\033[m\n" : "\nCause: %s\n",
+                  summary->cause);
+    if (summary->place) {
+        buffer_string(out, "Place: ");
+        append_place(summary->place, out);
+        buffer_format(out, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread,
+                      summary->level);
+        buffer_string(out, summary->place->is_one_of_several ? " [one of several folded functions]"
+                                                             : "");
+        buffer_string(out, summary->is_guess ? " [guess]\n" : "\n");
+    }
+    if (summary->place && summary->place->file && writer->shows_source)
+        append_source(summary->place, out);
+    buffer_format(out, "Signature: %s\n", summary->signature);
+}

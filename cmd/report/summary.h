@@ -1,0 +1,44 @@
+/* Why a process died, where in its own code, and which bug that is. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The frames of a stack that are looked at: far more than a runtime puts above the program's. */
+enum { SUMMARY_DEPTH = 400 };
+
+enum cause_kind {
+    CAUSE_NONE,
+    CAUSE_SIGNAL,
+    CAUSE_NULL_POINTER,
+    CAUSE_BAD_ADDRESS,
+    CAUSE_STACK_OVERFLOW,
+    CAUSE_BAD_JUMP,
+    CAUSE_READ_ONLY,
+    CAUSE_DIVISION_BY_ZERO,
+    CAUSE_DIVISION_OVERFLOW,
+    CAUSE_FILE_CUT_SHORT,
+    CAUSE_TRAP,
+    CAUSE_ABORT,
+    CAUSE_ASSERTION,
+    CAUSE_HEAP_CORRUPTION,
+    CAUSE_STACK_SMASHING,
+    CAUSE_BUFFER_OVERFLOW,
+    CAUSE_EXCEPTION,
+    CAUSE_TERMINATE,
+    CAUSE_PANIC,
+    CAUSE_DEADLOCK,
+    CAUSE_KIND_COUNT
+};
+
+/* As JSON and the journal have them. */
+extern const char *const cause_kind_names[CAUSE_KIND_COUNT];
+
+struct summary {
+    enum cause_kind kind;
+    const char *cause;        /* one line; NULL if no summary was asked for */
+    const struct spot *place; /* the first frame of the program's own code; NULL if there is none */
+    uint32_t thread, level;   /* of that frame */
+    bool is_guess;            /* it was found by scanning */
+    const char *signature;
+};

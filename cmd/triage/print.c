@@ -1,0 +1,95 @@
+/* A pile as a table, and as JSON. */
+#include <inttypes.h>
+#include <time.h>
+
+#include "cmd/print/json.h"
+#include "cmd/print/output.h"
+#include "cmd/triage/pile.h"
+
+/* The cause comes last because it is long. */
+enum { COUNT, PLACE, PROGRAM, FIRST_SEEN, LAST_SEEN, SAMPLE, CAUSE, COLUMN_COUNT };
+
+struct table_row {
+    const char *cells[COLUMN_COUNT];
+};
+
+static const char *time_cell(struct arena *arena, time_t seconds)
+{
+    struct tm local;
+    char text[32] = "-";
+    if (seconds && localtime_r(&seconds, &local))
+        strftime(text, sizeof text, "%F %R", &local);
+    return arena_string(arena, text);
+}
+
+static struct table_row row_of(struct arena *arena, const struct bug *bug)
+{
+    const struct sighting *sample = &bug->sample;
+    AUTO_BUFFER programs = {0};
+    array_each (program, &bug->programs)
+        buffer_format(&programs, "%s%s", programs.size ? "," : "", path_basename(*program));
+    return (struct table_row){{
+        [COUNT] = arena_format(arena, "%5" PRIu64, bug->count),
+        [PLACE] = sample->place ?: "-",
+        [PROGRAM] = programs.size ? arena_text(arena, buffer_span(&programs)) : "-",
+        [FIRST_SEEN] = time_cell(arena, bug->first_seen),
+        [LAST_SEEN] = time_cell(arena, sample->time),
+        [SAMPLE] = sample->host ? arena_format(arena, "%s:%s", sample->host, sample->core ?: "-") : sample->core ?: "-",
+        [CAUSE] = sample->cause,
+    }};
+}
+
+static size_t width_of(const char *text)
+{
+    return mbstowcs(NULL, text, 0);
+}
+
+void pile_print_table(const struct pile *pile)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    ARRAY(struct table_row) rows = {0};
+    size_t widths[COLUMN_COUNT] = {0};
+    array_push(&rows, (struct table_row){{"Count", "Place", "Program", "First seen", "Last seen",
+                                          "Sample", "Cause"}});
+    array_each (bug, &pile->bugs)
+        array_push(&rows, row_of(&arena, bug));
+    array_each (row, &rows)
+        for (size_t column = 0; column < CAUSE; column++)
+            widths[column] = MAX(widths[column], width_of(row->cells[column]));
+
+    AUTO_BUFFER out = {0};
+    array_each (row, &rows) {
+        for (size_t column = 0; column < CAUSE; column++)
+            buffer_format(&out, "%s%*s  ", row->cells[column],
+                          (int)(widths[column] - width_of(row->cells[column])), "");
+        buffer_format(&out, "%s\n", row->cells[CAUSE]);
+    }
+    output_flush(&out);
+    array_deinit(&rows);
+}
+
+static json_t *bug_json(const struct bug *bug)
+{
+    const struct sighting *sample = &bug->sample;
+    json_t *programs = json_array();
+    array_each (program, &bug->programs)
+        json_array_append_new(programs, json_string(*program));
+    return json_pack("{sI ss ss ss ss? so so? so? ss? ss?}", "count", (json_int_t)bug->count,
+                     "signature", sample->signature, "kind", sample->kind, "cause", sample->cause,
+                     "place", sample->place, "programs", programs, "first_seen",
+                     bug->first_seen ? json_integer(bug->first_seen) : NULL, "last_seen",
+                     sample->time ? json_integer(sample->time) : NULL, "sample", sample->core,
+                     "sample_host", sample->host);
+}
+
+void pile_print_json(const struct pile *pile)
+{
+    json_t *groups = json_array(), *unreadable = json_array();
+    array_each (bug, &pile->bugs)
+        json_array_append_new(groups, bug_json(bug));
+    array_each (file, &pile->unreadable)
+        json_array_append_new(unreadable, json_pack("{so so}", "path", json_printable(file->path),
+                                                    "problem", json_printable(file->problem)));
+    json_print(
+        json_pack("{si so so}", "schema", JSON_SCHEMA, "groups", groups, "unreadable", unreadable));
+}

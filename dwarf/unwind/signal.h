@@ -1,0 +1,27 @@
+/* The kernel's signal frame: how it is recognised, and what it says of the signal.
+ * `frame` is the stack pointer in the trampoline that the handler returns to. */
+#pragma once
+
+#include "core/dump/process.h"
+
+/* What the processor reported. */
+struct trap {
+    enum {
+        TRAP_NONE,
+        TRAP_OTHER,
+        TRAP_PAGE_FAULT,
+        TRAP_DIVISION,
+        TRAP_OPCODE,
+        TRAP_PROTECTION
+    } kind;
+    uint64_t address;
+    uint32_t access; /* of a page fault: PF_R, PF_W or PF_X */
+};
+
+/* NULL if the code at `pc` is no trampoline. */
+const struct signal_frame *signal_frame_at(struct process *process, uint64_t pc);
+/* The kernel fills it in only for a handler with SA_SIGINFO. */
+bool signal_frame_info(struct process *process, const struct signal_frame *shape, uint64_t frame,
+                       struct signal_info *out);
+struct trap signal_frame_trap(struct process *process, const struct signal_frame *shape,
+                              uint64_t frame);

@@ -1,0 +1,43 @@
+"""A pile of cores, and what the summary costs."""
+
+import re
+import statistics
+import subprocess
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from harness import COLD_ARGUMENTS, Bench, Command, Row, Subject, faster, gdb, measure
+
+CORES = 1000
+PHASE = re.compile(r"^fastbt: ([a-z ]+): ([0-9.]+) ms$", re.MULTILINE)
+
+
+def triage(bench: Bench, folder: Path, name: str) -> Subject:
+    return Subject(name, [bench.build / "fastbt", "triage", *COLD_ARGUMENTS, folder])
+
+
+def bench_triage(bench: Bench) -> Iterator[Row]:
+    work, pile = f"triage of {CORES:,} cores", bench.crash("pile", CORES)
+    ours, tenth, peer = measure(triage(bench, pile / "cores", "fastbt"),
+                                triage(bench, pile / "tenth", "a tenth"), gdb(pile))
+    yield faster(work, ours, replace(peer, name="gdb, each", seconds=peer.seconds * CORES), 200)
+    ratio = ours.megabytes / tenth.megabytes
+    yield Row(work, f"{ours.megabytes:,.0f} MB", f"{tenth.megabytes:,.0f} MB, {tenth.name}",
+              f"{ratio:.2f}x the memory", "at most 1.2x", ratio <= 1.2)
+
+
+def summary_share(command: Command) -> float:
+    """By fastbt's own clock, because two runs differ by more than the summary takes."""
+    log = subprocess.run([*command, "--verbose"], stdout=subprocess.DEVNULL,
+                         stderr=subprocess.PIPE, errors="replace", check=True).stderr
+    phases = {name: float(time) for name, time in PHASE.findall(log)}
+    return phases["summary"] / (sum(phases.values()) - phases["summary"])
+
+
+def bench_summary(bench: Bench) -> Iterator[Row]:
+    for work, crash in ("a small core", bench.crash("pile", CORES)), \
+            ("1,000 threads", bench.crash("threads", 1000)):
+        share = statistics.median(summary_share(bench.cold_command(crash)) for _ in range(15))
+        yield Row(f"summary, {work}", f"{share:.1%}", "", "added to a run", "at most 5%",
+                  share <= 0.05)

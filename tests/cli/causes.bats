@@ -1,0 +1,216 @@
+#!/usr/bin/env bats
+# The summary: each cause on a real crash, beside a near miss that must not be given it.
+
+load helpers
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    build gcc causes.c -O1 -fstack-protector-strong && mv prog causes
+    build gcc hangs.c -O1 && mv prog hangs
+    export CAUSES=$PWD/causes HANGS=$PWD/hangs
+}
+
+# assert_summary KIND FUNCTION TEXT: of ./core. TEXT is a regular expression.
+assert_summary() {
+    run --separate-stderr "$FASTBT" --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core
+    output=$(json '"\(.cause.kind) \(.cause.place.function)\n\(.cause.text)"')
+    assert_equal "${output%%$'\n'*}" "$1 $2"
+    assert_matches "${output#*$'\n'}" "$3"
+}
+
+# assert_bug BUG KIND TEXT [HOW]: for a bug of causes.c, which lies in the function of its name.
+assert_bug() {
+    crash "$CAUSES" "$1" "${4-}"
+    assert_summary "$2" "$1" "$3"
+}
+
+@test "the report ends with the cause, the place, its source and the signature" {
+    local line
+    line=$(grep -n 'return nobody->quota' "$PROGRAMS/causes.c" | cut -d: -f1)
+    crash "$CAUSES" null
+    run_fastbt 0 core
+    assert_equal "${lines[-8]}" \
+        'Cause: null pointer dereference, at offset 0x18 (SIGSEGV, SEGV_MAPERR, address 0x18)'
+    assert_equal "${lines[-7]}" "Place: null at $PROGRAMS/causes.c:$line (thread 1, frame 0)"
+    assert_matches "${lines[-4]}" "^> +$line \| +return nobody->quota;$"
+    assert_matches "${lines[-1]}" '^Signature: [0-9a-f]{16}$'
+    run_fastbt 0 -batch -ex 'thread apply all bt' "$CAUSES" core
+    refute_contains "$output" Cause:
+}
+
+@test "without the source file, the place stands alone" {
+    cp "$PROGRAMS/causes.c" . && gcc -g -o prog causes.c && rm causes.c
+    crash ./prog null
+    run_fastbt 0 core
+    assert_matches "${lines[-2]}" '^Place: null at causes.c:[0-9]+ '
+}
+
+@test "a null pointer, but not a wild one, nor a SIGSEGV without an address" {
+    assert_bug null null-pointer 'at offset 0x18 '
+    assert_bug wild bad-address '^access to unmapped memory .*address 0x12340018\)$'
+    assert_bug not_canonical bad-address '^general protection fault.*\(SIGSEGV, SI_KERNEL\)$'
+    assert_bug raise_segv signal '\(SIGSEGV, raised by the process itself\)$'
+}
+
+@test "a stack overflow, but not a fault deep in a recursion" {
+    crash "$CAUSES" recurse
+    run_fastbt 0 --brief core
+    assert_contains "$output" 'Cause: stack overflow, by recursion in ping, pong (SIGSEGV'
+    assert_bug big_frame stack-overflow '^stack overflow \('
+    crash "$CAUSES" deep_null
+    assert_summary null-pointer null 0x18
+}
+
+@test "a jump to a bad address" {
+    assert_bug call_null bad-jump 'bad address, 0x0:'
+    assert_bug call_data bad-jump 'where there is no code .*SEGV_ACCERR'
+    assert_bug call_not_canonical bad-jump 'bad address, 0x8000000000000000,'
+}
+
+@test "a write to read-only memory, but not a read of a guard page" {
+    assert_bug write_constant read-only "^write to read-only memory <table\+4> of $CAUSES "
+    assert_bug read_protected bad-address '^access to protected memory'
+}
+
+@test "a division by zero, but not the overflow that raises the same fault" {
+    assert_bug divide division-by-zero '\(SIGFPE, FPE_INTDIV, '
+    assert_bug divide_smallest division-overflow 'does not fit'
+    # Unoptimised, clang divides by an operand in memory.
+    build clang causes.c -O0 -Dvolatile=
+    crash ./prog divide && assert_summary division-by-zero divide zero
+    crash ./prog divide_smallest && assert_summary division-overflow divide_smallest fit
+}
+
+@test "a mapped file cut short, but not a SIGBUS that was raised" {
+    assert_bug read_cut_file file-cut-short "$PWD/data has no page at offset 4096 "
+    assert_bug raise_bus signal '^signal: Bus error'
+}
+
+@test "glibc's abort messages, but not one that the program survived" {
+    assert_bug check_balance assertion "check_balance: Assertion .balance >= 0' failed"
+    assert_bug free_twice heap-corruption 'free\(\): double free detected'
+    assert_bug overrun buffer-overflow '\*\*\* buffer overflow detected'
+    assert_bug smash stack-smashing '\*\*\* stack smashing detected'
+    cp "$CAUSES" prog && assert_like_gdb
+    assert_bug give_up abort '^abort\(\) was called'
+    assert_bug abort_after_survived_assertion abort '^abort\(\) was called'
+    assert_bug trap trap '^trap instruction'
+}
+
+@test "who sent the signal" {
+    crash "$CAUSES" killed
+    assert_summary signal killed "\(SIGABRT, sent by pid $(grep -Ex '[0-9]+' crash.log), uid $UID\)"
+}
+
+@test "beneath a crash handler of any style, the original fault" {
+    local style
+    for style in abort abort-info raise raise-info raise-nodefer raise-stack; do
+        assert_bug null null-pointer 'address 0x18; a signal handler ended' "handler-$style"
+    done
+    assert_bug divide division-by-zero 'process with SIGABRT' handler-abort
+    assert_bug read_cut_file file-cut-short SIGBUS handler-abort
+    assert_bug write_constant read-only SEGV_ACCERR handler-abort
+    assert_bug big_frame stack-overflow handler handler-abort-stack
+    assert_bug check_balance assertion 'balance >= 0' handler-raise-nodefer
+}
+
+@test "a bug in the handler of another signal is not blamed on an older fault" {
+    crash "$CAUSES" alarm_after_survived_fault
+    assert_summary assertion on_alarm 'SIGALRM. failed. \(SIGABRT, raised by the process itself\)$'
+}
+
+@test "a deadlock, but not a slow holder, a timed wait, a condition, or another thread's fault" {
+    local mode
+    for mode in deadlock robust; do
+        crash "$HANGS" "$mode"
+        run_fastbt 0 core
+        assert_matches "$output" '^Cause: deadlock: .*in audit holds ledger and waits for accounts'
+        assert_matches "$output" '^Cause: .* in transfer holds accounts and waits for ledger'
+    done
+    crash "$HANGS" self && assert_summary deadlock transfer 'holds accounts and waits for accounts'
+    for mode in slow timed pool; do
+        crash "$HANGS" "$mode" && assert_summary abort main '^abort'
+    done
+    crash "$HANGS" fault && assert_summary null-pointer main 0x0
+}
+
+# assert_thrown HOW TEXT: the cause that throws.cc gives.
+assert_thrown() {
+    crash ./prog "$1"
+    assert_summary exception load_tenant "^uncaught exception $2 \(SIGABRT"
+}
+
+@test "an uncaught exception's type and what(), but no text that what() would not give" {
+    local flags
+    for flags in -O0 '-O2 -static-libstdc++'; do
+        # shellcheck disable=SC2086
+        build g++ throws.cc $flags
+        assert_thrown plain 'std::runtime_error: tenant 4711 has no quota'
+        assert_thrown member 'billing::Member: a message that is too long for the string itself'
+        assert_thrown literal "billing::Literal: the override's text"
+        assert_thrown computed 'billing::Computed'
+    done
+    assert_thrown mixed 'billing::Mixed: second base \\033\[31m'
+    assert_thrown int 'int: -42'
+    assert_thrown text 'char const\*: plain text'
+    assert_thrown at 'std::out_of_range: vector::_M_range_check: .*'
+    assert_thrown handler 'std::runtime_error: tenant 4711 has no quota'
+    crash ./prog future && assert_summary exception main 'runtime_error: tenant 4711'
+    crash ./prog caught && assert_summary abort main '^abort'
+    crash ./prog terminate && assert_summary terminate main '^std::terminate was called \('
+}
+
+@test "a Rust panic's message, but not one that was caught" {
+    rustc --version || skip 'rustc is not installed'
+    rustc -O -C panic=abort -o prog "$PROGRAMS/panics.rs"
+    crash ./prog index
+    assert_summary panic panics::find_shard 'out of bounds: the len is 3 but the index is 5 \('
+    crash ./prog literal && assert_summary panic panics::find_shard ': no shard is left \('
+    rustc -o prog "$PROGRAMS/panics.rs"
+    crash ./prog caught && assert_summary abort panics::find_shard '^abort'
+}
+
+@test "with no debug information for libc: static, and i386" {
+    local flags
+    for flags in -static -m32; do
+        build gcc causes.c -O1 "$flags"
+        crash ./prog free_twice && assert_summary heap-corruption free_twice 'double free'
+        crash ./prog check_balance && assert_summary assertion check_balance 'balance >= 0'
+        crash ./prog null handler-abort && assert_summary null-pointer null 0x18
+        build gcc hangs.c -O1 "$flags"
+        crash ./prog deadlock
+        run_fastbt 0 core
+        assert_matches "$output" '^Cause: deadlock: .* holds ledger'
+    done
+}
+
+@test "a compressed and a slim core keep the cause" {
+    crash "$CAUSES" check_balance
+    "$FASTBT" slim core -o slim && zstd -q core -o packed
+    mv slim core && assert_summary assertion check_balance 'balance >= 0'
+    mv packed core && assert_summary assertion check_balance 'balance >= 0'
+}
+
+@test "--brief shows a pool once, and the odd thread and the crashing one last" {
+    crash "$HANGS" pool
+    run_fastbt 0 --brief core
+    ((${#lines[@]} < 60))
+    assert_matches "$(grep -E '^(Thread|[0-9]+ threads)' <<<"$output" | paste -s -d ' ')" \
+        '^200 threads \([-0-9, ]+\): Thread [0-9]+ \([^:]+: Thread 1 \([^:]+:$'
+    assert_equal "$(grep -Eo ' (worker \(\.\.\.\)|flusher \(unused=)' <<<"$output" | paste -s -d '')" \
+        ' worker (...) flusher (unused='
+}
+
+@test "--brief folds recursion, and every frame is either shown or counted" {
+    local bug all
+    for bug in deep_null irregular; do
+        crash "$CAUSES" "$bug"
+        all=$("$FASTBT" core | grep '^#')
+        run_fastbt 0 --brief core
+        ((${#lines[@]} < 30))
+        assert_matches "$output" '^ +\.\.\. frames .*: (the 1 frame above, 49.. more times|29. calls of wander)$'
+        # shellcheck disable=SC2016
+        assert_equal "$(grep '^#' <<<"$output")" \
+            "$(sed "$(awk '/\.\.\. frames/ { print $3 + 1 "," $5 + 1 "d" }' <<<"$output")" <<<"$all")"
+    done
+}

@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+# Signatures, and `triage` of cores and of reports.
+
+load helpers
+
+# Thirteen cores of three bugs, by both routes: 6, 4 and 3.
+setup_file() {
+    local bugs=(null{,,,,,} check_balance{,,,} free_twice{,,}) routes=(request timer) i
+    cd "$BATS_FILE_TMPDIR" && mkdir -p 'pile é/deeper' && build gcc causes.c -O1 || return
+    export PILE="$PWD/pile é" PROG=$PWD/prog
+    for i in "${!bugs[@]}"; do
+        crash ./prog "${bugs[i]}" "${routes[i % 2]}"
+        touch -d "@$((1700000000 + i * 60))" core && mv core "$PILE/core $i"
+    done
+    zstd -q --rm "$PILE/core 1" && lz4 -q -m --rm "$PILE/core 7" && xz -0 "$PILE/core 11"
+    mv "$PILE/core 2" "$PILE/deeper"
+}
+
+GROUPS_FILTER='.groups | map("\(.count) \(.kind)") | join(", ")'
+THREE_GROUPS='6 null-pointer, 4 assertion, 3 heap-corruption'
+
+# signature_of PROGRAM ARGUMENT...
+signature_of() {
+    crash "$@" && "$FASTBT" core | sed -n 's/^Signature: //p'
+}
+
+@test "a signature outlasts rebuilds, moved lines, linkers, routes and handlers" {
+    local bug
+    { printf '\n\n\n' && cat "$PROGRAMS/causes.c"; } >moved.c
+    gcc -g -O0 -fuse-ld=gold -o moved moved.c
+    clang -O2 -fuse-ld=lld -o 'no lines' "$PROGRAMS/causes.c"
+    for bug in null check_balance; do
+        signature_of "$PROG" "$bug" >expected
+        [[ -s expected ]]
+        assert_equal "$(signature_of ./moved "$bug" timer)" "$(<expected)"
+        assert_equal "$(signature_of './no lines' "$bug" handler-abort)" "$(<expected)"
+    done
+}
+
+@test "different bugs have different signatures, even in one function or through one helper" {
+    local bug
+    for bug in null wild divide check_balance check_other_condition free_twice die_{here,there}; do
+        signature_of "$PROG" "$bug"
+    done >signatures
+    assert_equal "$(sort -u signatures | wc -l)" 8
+}
+
+@test "a signature is what the documented method gives, so stored reports stay comparable" {
+    # xz's check is the same CRC-64. The parts follow their lengths: kind, detail, function.
+    printf '\x0cnull-pointer\x00\x04null' | xz --check=crc64 >parts.xz
+    assert_equal "$(signature_of "$PROG" null)" \
+        "$(xz --robot --list -vv parts.xz | awk '$1 == "block" { print $11 }')"
+}
+
+@test "cores of any container make one row for each bug" {
+    TZ=UTC run_fastbt 0 triage "$PILE"
+    assert_equal "${#lines[@]}" 4
+    assert_matches "${lines[1]}" "^ +6  null at .*causes.c:[0-9]+ +prog +2023-11-14 22:13 \
+ 2023-11-14 22:18  $PILE/core 5 +null pointer dereference"
+    run_fastbt 0 triage --json "$PILE"
+    assert_json "$GROUPS_FILTER" "$THREE_GROUPS"
+    assert_json '.groups[2] | [.first_seen, .last_seen, .sample, .programs]' \
+        "[1700000600,1700000720,\"$PILE/core 12\",[\"$PROG\"]]"
+    assert_json '.groups[0].signature' "$(signature_of "$PROG" null)"
+    json '[paths | last | strings] | unique[]' | while read -r key; do
+        grep -qF "\`$key\`" "$BATS_TEST_DIRNAME/../../docs/triage.md" || fail "undocumented: $key"
+    done
+}
+
+@test "each module is read once" {
+    run_fastbt 0 triage --no-cache --verbose "$PILE"
+    assert_equal "$(grep -c 'inflated .* of .debug_info' <<<"$stderr")" 1
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -f -o calls -e openat "$FASTBT" triage "$PILE"
+    assert_equal "$(grep -cF "\"$PROG\"" calls)" 1
+}
+
+@test "unreadable files are listed, and stop nothing" {
+    mkdir bad && mkfifo bad/fifo && : >bad/empty && echo text >bad/notes && ln -s . bad/loop
+    head -c 300 "$PILE/core 0" >bad/cut
+    run_fastbt 3 triage --json bad absent "$PILE"
+    assert_json "$GROUPS_FILTER" "$THREE_GROUPS"
+    assert_json '.unreadable | map(.path) | join(" ")' 'absent bad/cut bad/empty bad/fifo bad/notes'
+    assert_contains "$stderr" 'absent: No such file'
+    run_fastbt 1 triage bad
+    assert_contains "$stderr" 'no core or report was found'
+}
+
+@test "a fleet's pipeline: GNU parallel makes reports, and triage gives the cores' groups" {
+    find "$PILE" -type f | HOME=$PWD parallel --will-cite "$FASTBT" --json {} | tee reports |
+        "$FASTBT" triage --json >from-reports
+    run_fastbt 0 triage --json "$PILE"
+    assert_json 'del(.groups[].sample_host)' "$(jq -c 'del(.groups[].sample_host)' from-reports)"
+    assert_equal "$(jq -r '.groups[0].sample_host' from-reports)" "$(uname -n)"
+
+    { printf '\xef\xbb\xbf' && sed 's/$/\r\n/' reports; } >windows
+    jq . reports >pretty
+    local file
+    for file in reports windows pretty; do
+        run_fastbt 0 triage --json "$file"
+        assert_equal "$output" "$(<from-reports)"
+    done
+
+    run_fastbt 3 triage --json - < <(echo 'Welcome to db7' && cat reports && echo '{"schema":1}')
+    assert_json "$GROUPS_FILTER" "$THREE_GROUPS"
+    assert_json '.unreadable | map(.path)' '["standard input, line 1","standard input, line 15"]'
+}
+
+@test "text from a report stays text" {
+    "$FASTBT" --json "$PILE/core 0" | jq -c '.cause.text = "\u001b[2J\nx"' >report
+    run_fastbt 0 triage report
+    assert_contains "${lines[1]}" '\033[2J\012x'
+}
