@@ -49,11 +49,21 @@ static bool list_tail_calls(struct reporter *reporter, uint64_t entry, tail_call
     return true;
 }
 
+static bool is_past_limits(const struct reporter *reporter, size_t depth, size_t steps)
+{
+    if (depth < MAX_TAIL_CALL_DEPTH && steps < MAX_TAIL_CALL_STEPS)
+        return false;
+    diag_warn(reporter->process->core->diag,
+              "tail calls passed the limit of %d in a row or %d in one search; the frames and "
+              "values on entry that depend on them are left out",
+              MAX_TAIL_CALL_DEPTH, MAX_TAIL_CALL_STEPS);
+    return true;
+}
+
 struct search {
     struct reporter *reporter;
     uint64_t goal;
-    int steps;
-    size_t depth;
+    size_t steps, depth;
     uint64_t route[MAX_TAIL_CALL_DEPTH];
 
     bool found;
@@ -95,7 +105,7 @@ static bool follow(struct search *search, uint64_t target)
     if (target == search->goal)
         return note_route(search);
     tail_call_array calls = {0};
-    bool certain = search->depth < MAX_TAIL_CALL_DEPTH && ++search->steps < MAX_TAIL_CALL_STEPS &&
+    bool certain = !is_past_limits(search->reporter, search->depth, ++search->steps) &&
                    list_tail_calls(search->reporter, target, &calls);
     /* Before any other function's record is made for nothing. */
     array_each (call, &calls)
@@ -170,7 +180,8 @@ static bool can_return_to(struct reporter *reporter, uint64_t entry)
                    pending.items[checked].target_is_split;
         const uint64_t target = pending.items[next].target;
         if (!can && !map_get(&seen, target).number)
-            can = seen.count > MAX_TAIL_CALL_STEPS || !list_tail_calls(reporter, target, &pending);
+            can = is_past_limits(reporter, 0, seen.count) ||
+                  !list_tail_calls(reporter, target, &pending);
         map_put_number(&seen, target, 1);
     }
     array_deinit(&pending);

@@ -2,6 +2,9 @@
 
 #include "core/dump/wanted.h"
 
+/* A compressed core can inflate to any size, so the bytes that are there are no limit. */
+enum { MAX_TABLE_SIZE = 256 << 20 };
+
 void core_file_damage(const struct core_file *core, const char *part, uint64_t offset,
                       const char *problem, const char *action)
 {
@@ -25,12 +28,20 @@ static void append_stored(struct store *store, uint64_t offset, uint64_t size, s
     }
 }
 
+static void report_too_large(const struct core_file *core, const char *part, uint64_t offset)
+{
+    core_file_damage(core, part, offset, "the size passes the limit of 256 MB",
+                     "used what came before");
+}
+
 static void read_segment_table(struct core_file *core, uint32_t count, segment_array *out)
 {
     AUTO_BUFFER table = {0};
     core->header.segment_count = count;
-    append_stored(&core->store, core->header.segment_table,
-                  count * elf_segment_entry_size(&core->header), &table);
+    const uint64_t size = count * elf_segment_entry_size(&core->header);
+    if (size > MAX_TABLE_SIZE)
+        report_too_large(core, "segment table", 0);
+    append_stored(&core->store, core->header.segment_table, MIN(size, MAX_TABLE_SIZE), &table);
     elf_parse_segments(buffer_span(&table), &core->header, out);
 }
 
@@ -71,6 +82,10 @@ static void read_notes(struct core_file *core, uint64_t offset, uint64_t end)
                               roundup(span_element(fields, 1, 4), 4);
         if (size == sizeof header && has_header)
             return;
+        if (core->notes.size + MIN(size, end - offset) > MAX_TABLE_SIZE) {
+            report_too_large(core, "notes", core->notes.size);
+            return;
+        }
         if (!is_bulky(span_element(fields, 2, 4)) || size > end - offset)
             append_stored(&core->store, offset, MIN(size, end - offset), &core->notes);
         offset = has_header ? offset + size : end;

@@ -19,6 +19,51 @@ static void receive(const char *text, size_t size, void *context)
     buffer_append(sink->out, (struct span){(const uint8_t *)text, size});
 }
 
+/* Visits what libiberty's search for a parameter pack would. False once `budget` is spent. */
+static bool fits_budget(const struct demangle_component *part, int *budget)
+{
+    if (!part)
+        return true;
+    if (--*budget < 0)
+        return false;
+    switch (part->type) {
+    case DEMANGLE_COMPONENT_NAME:
+    case DEMANGLE_COMPONENT_OPERATOR:
+    case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+    case DEMANGLE_COMPONENT_EXTENDED_BUILTIN_TYPE:
+    case DEMANGLE_COMPONENT_FIXED_TYPE:
+    case DEMANGLE_COMPONENT_SUB_STD:
+    case DEMANGLE_COMPONENT_CHARACTER:
+    case DEMANGLE_COMPONENT_NUMBER:
+    case DEMANGLE_COMPONENT_TEMPLATE_PARAM:
+    case DEMANGLE_COMPONENT_FUNCTION_PARAM:
+    case DEMANGLE_COMPONENT_UNNAMED_TYPE:
+        return true;
+    case DEMANGLE_COMPONENT_LAMBDA:
+    case DEMANGLE_COMPONENT_DEFAULT_ARG:
+        return fits_budget(part->u.s_unary_num.sub, budget);
+    case DEMANGLE_COMPONENT_EXTENDED_OPERATOR:
+        return fits_budget(part->u.s_extended_operator.name, budget);
+    case DEMANGLE_COMPONENT_CTOR:
+        return fits_budget(part->u.s_ctor.name, budget);
+    case DEMANGLE_COMPONENT_DTOR:
+        return fits_budget(part->u.s_dtor.name, budget);
+    default:
+        return fits_budget(part->u.s_binary.left, budget) &&
+               fits_budget(part->u.s_binary.right, budget);
+    }
+}
+
+/* That search prints nothing, so `receive` cannot end it. These four codes start one. */
+static bool has_endless_pack(const char *name, int options)
+{
+    if (!strstr(name, "Dp") && !strstr(name, "sp") && !strstr(name, "sZ") && !strstr(name, "sP"))
+        return false;
+    AUTO_FREE void *storage = NULL;
+    int budget = MAX_DEMANGLED_SIZE;
+    return !fits_budget(cplus_demangle_v3_components(name, options, &storage), &budget);
+}
+
 static bool run_demanglers(const char *name, int options, struct sink *sink)
 {
     if (setjmp(sink->too_long))
@@ -26,8 +71,9 @@ static bool run_demanglers(const char *name, int options, struct sink *sink)
     if (rust_demangle_callback(name, 0, receive, sink))
         return true;
     sink->out->size = sink->start;
-    return cplus_demangle_v3_callback(name, options | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, receive,
-                                      sink);
+    const int cxx_options = options | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
+    return !has_endless_pack(name, cxx_options) &&
+           cplus_demangle_v3_callback(name, cxx_options, receive, sink);
 }
 
 void demangle(const char *name, enum name_style style, struct buffer *out)

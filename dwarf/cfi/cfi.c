@@ -13,6 +13,11 @@ static void report(const struct frame_table *table, uint64_t offset, const char 
                 (struct damage){table->elf->path, table->name, offset, problem, action, 0});
 }
 
+static void report_malformed(const struct frame_table *table, uint64_t offset)
+{
+    report(table, offset, "an entry is malformed", "went on at the next sound one");
+}
+
 /* Returns the address of .eh_frame, or 0. */
 static uint64_t read_hints(struct cfi *cfi, const struct elf_file *elf)
 {
@@ -67,7 +72,7 @@ static void list_entries(struct frame_table *table)
         if (kind == ENTRY_TERMINATOR && table->has_no_end)
             break;
         if (kind == ENTRY_MALFORMED && !lost)
-            report(table, offset, "an entry is malformed", "went on at the next sound one");
+            report_malformed(table, offset);
         if (kind == ENTRY_MALFORMED)
             next = offset + 4;
         lost = kind == ENTRY_MALFORMED || (lost && kind == ENTRY_TERMINATOR);
@@ -89,7 +94,8 @@ static bool row_from(const struct frame_table *table, uint64_t offset, uint64_t 
         return false;
     if (description_row(table, &description, address, out))
         return true;
-    report(table, offset, "an entry's instructions are malformed", "unwound without it");
+    report(table, offset, "an entry's instructions are malformed, or remember over 1000 rows",
+           "unwound without it");
     return false;
 }
 
@@ -98,7 +104,7 @@ static uint64_t hint_field(const struct cfi *cfi, size_t field)
     return cfi->hints_base + (uint64_t)sign_extend(span_element(cfi->hints, field, 4), 4);
 }
 
-static bool hinted_row(const struct cfi *cfi, uint64_t address, struct cfi_row *out)
+static size_t count_hints_up_to(const struct cfi *cfi, uint64_t address)
 {
     size_t low = 0, high = cfi->hints.size / HINT_SIZE;
     while (low < high) {
@@ -108,8 +114,30 @@ static bool hinted_row(const struct cfi *cfi, uint64_t address, struct cfi_row *
         else
             high = middle;
     }
-    return low && row_from(&cfi->eh_frame, hint_field(cfi, low * 2 - 1) - cfi->eh_frame.address,
-                           address, out);
+    return low;
+}
+
+static bool hinted_row(const struct cfi *cfi, uint64_t address, struct cfi_row *out)
+{
+    const size_t below = count_hints_up_to(cfi, address);
+    if (!below)
+        return false;
+    const uint64_t offset = hint_field(cfi, below * 2 - 1) - cfi->eh_frame.address;
+    if (row_from(&cfi->eh_frame, offset, address, out))
+        return true;
+    /* Listing the entries would take these zeros for a terminator, and say nothing. */
+    if (!span_element(span_slice(cfi->eh_frame.bytes, offset, 4), 0, 4))
+        report_malformed(&cfi->eh_frame, offset);
+    return false;
+}
+
+/* An empty function shares its start with the next, so a sound table can lead to the wrong one. */
+static void check_hints_have(const struct cfi *cfi, uint64_t function_start)
+{
+    const size_t below = count_hints_up_to(cfi, function_start);
+    if (cfi->hints.size && (!below || hint_field(cfi, below * 2 - 2) != function_start))
+        report(&(struct frame_table){cfi->eh_frame.elf, .name = ".eh_frame_hdr"}, 0,
+               "the table is unsorted or lacks an entry", "searched .eh_frame itself");
 }
 
 static bool listed_row(struct frame_table *table, uint64_t address, struct cfi_row *out)
@@ -134,8 +162,12 @@ static struct frame_table *debug_frame(struct cfi *cfi)
 
 bool cfi_row_at(struct cfi *cfi, uint64_t address, struct cfi_row *out)
 {
-    return hinted_row(cfi, address, out) || listed_row(&cfi->eh_frame, address, out) ||
-           listed_row(debug_frame(cfi), address, out);
+    if (hinted_row(cfi, address, out))
+        return true;
+    if (!listed_row(&cfi->eh_frame, address, out))
+        return listed_row(debug_frame(cfi), address, out);
+    check_hints_have(cfi, out->function.start);
+    return true;
 }
 
 void cfi_list_entries(struct cfi *cfi)

@@ -7,10 +7,17 @@ struct machine {
     struct stack_value stack[MAX_EXPRESSION_STACK];
 };
 
+static bool fail_at_limit(const struct machine *machine, const char *limit)
+{
+    if (machine->host->past_limit)
+        machine->host->past_limit(machine->host->context, limit);
+    return false;
+}
+
 static bool push_typed(struct machine *machine, unsigned __int128 bits, uint16_t type)
 {
     if (machine->depth == MAX_EXPRESSION_STACK)
-        return false;
+        return fail_at_limit(machine, "64 values on its stack");
     machine->stack[machine->depth++] = stack_value_of(bits, type, machine->host->word_size);
     return true;
 }
@@ -157,7 +164,9 @@ static struct piece take_piece(struct machine *machine)
 static bool run(struct machine *machine, const operation_array *operations, piece_array *pieces)
 {
     size_t next = 0;
-    for (size_t steps = 0; next < operations->count && steps < MAX_EXPRESSION_STEPS; steps++) {
+    for (size_t steps = 0; next < operations->count; steps++) {
+        if (steps == MAX_EXPRESSION_STEPS)
+            return fail_at_limit(machine, "10,000 steps");
         const struct operation *op = &operations->items[next++];
         if (op->code == DW_OP_bit_piece && pieces) {
             array_push(pieces, take_piece(machine));

@@ -34,6 +34,8 @@ struct expression_host {
     bool (*thread_local_address)(void *context, uint64_t offset, uint64_t *out);
     /* Answers a DW_OP_entry_value or DW_OP_GNU_parameter_ref. */
     bool (*entry_value)(void *context, const struct operation *question, unsigned __int128 *out);
+    /* Told which limit an expression passed, such as "10,000 steps". */
+    void (*past_limit)(void *context, const char *limit);
 };
 
 enum { MAX_EXPRESSION_STEPS = 10000, MAX_EXPRESSION_STACK = 64 };

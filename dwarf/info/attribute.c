@@ -142,9 +142,17 @@ bool die_follow_origin(const struct die *die, struct die *out)
 
 const struct die *die_inherit(const struct die *die, enum slot slot, struct die *storage)
 {
-    for (int hops = 0; !die_has(die, slot); die = storage)
-        if (++hops > MAX_ORIGIN_HOPS || !die_follow_origin(die, storage))
+    const struct unit *unit = die->unit;
+    const uint64_t offset = die->offset;
+    for (int hops = 0; !die_has(die, slot); die = storage) {
+        if (!die_follow_origin(die, storage))
             return NULL;
+        if (++hops > MAX_ORIGIN_HOPS) {
+            unit_damage(unit, offset, "references form a cycle, or pass the limit of 32",
+                        "left out what they lead to");
+            return NULL;
+        }
+    }
     return die;
 }
 

@@ -24,7 +24,8 @@ static void offsets_at(const claim_array *claims, uint64_t address, u64_array *o
 static void read_hints(struct dwarf *dwarf)
 {
     dwarf->hints_read = true;
-    if (!read_gdb_index(dwarf, &dwarf->hinted))
+    dwarf->hints_are_gdb_index = read_gdb_index(dwarf, &dwarf->hinted);
+    if (!dwarf->hints_are_gdb_index)
         read_aranges(dwarf, &dwarf->hinted);
     u64_array starts = {0};
     array_each (claim, &dwarf->hinted)
@@ -108,6 +109,13 @@ static void scan_units(struct dwarf *dwarf)
     sort_claims(&dwarf->scanned);
 }
 
+static void report_wrong_hint(const struct dwarf *dwarf)
+{
+    const char *name = dwarf->hints_are_gdb_index ? ".gdb_index" : ".debug_aranges";
+    section_damage(elf_section(dwarf->main.elf, name), 0, "the table leads to the wrong unit",
+                   "searched all units");
+}
+
 void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum claim_search search, size_t most,
                     unit_array *out)
 {
@@ -120,8 +128,11 @@ void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum claim_search sea
         if (!dwarf->units_scanned)
             scan_units(dwarf);
         pthread_mutex_unlock(&dwarf->search_lock);
+        const bool was_hinted = offsets.count;
         offsets_at(&dwarf->scanned, address, &offsets);
         add_checked(dwarf, &offsets, address, most, out);
+        if (was_hinted && out->count)
+            report_wrong_hint(dwarf);
     }
     array_deinit(&offsets);
 }

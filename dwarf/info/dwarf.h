@@ -50,7 +50,7 @@ struct dwarf {
     ARRAY(struct unit *) units;
 
     pthread_mutex_t search_lock; /* for what is listed or opened on first use; recursive */
-    bool hints_read, units_scanned, package_sought, misses_split_unit;
+    bool hints_read, hints_are_gdb_index, units_scanned, package_sought, misses_split_unit;
     claim_array hinted, scanned;
     struct dwarf_file *package;
     ARRAY(struct dwarf_file *) split_files;

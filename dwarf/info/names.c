@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+enum { MAX_NAME_SCOPES = 64 };
+
 static void destroy_offsets(void *offsets)
 {
     array_deinit((u64_array *)offsets);
@@ -36,6 +38,13 @@ static uint64_t child_towards(struct parents *parents, struct unit *unit, uint64
     return below ? children->items[below - 1] : 0;
 }
 
+static void report_deep_name(const struct die *die)
+{
+    unit_damage(die->unit, die->offset,
+                "a name's scopes form a cycle, or are nested deeper than the limit of 64",
+                "left out the outer ones");
+}
+
 static bool find_parent(struct parents *parents, const struct die *die, struct die *out)
 {
     struct unit *unit = die->unit;
@@ -48,6 +57,7 @@ static bool find_parent(struct parents *parents, const struct die *die, struct d
             return parent != unit->root_offset && die_read(unit, parent, out);
         parent = child;
     }
+    report_deep_name(die);
     return false;
 }
 
@@ -94,8 +104,12 @@ static void append_prefix(struct parents *parents, const struct die *die, int bu
     const struct die *specified = die_inherit(die, AT_SPECIFICATION, &declaration);
     if (die_follow_origin(specified ?: die, &declaration))
         die = &declaration;
-    if (!budget || !find_parent(parents, die, &parent) || parent.tag == DW_TAG_subprogram)
+    if (!find_parent(parents, die, &parent) || parent.tag == DW_TAG_subprogram)
         return;
+    if (!budget) {
+        report_deep_name(die);
+        return;
+    }
     const bool names_scope = parent.tag == DW_TAG_namespace || parent.tag == DW_TAG_class_type ||
                              parent.tag == DW_TAG_structure_type ||
                              parent.tag == DW_TAG_union_type || die_has(&parent, AT_ENUM_CLASS);
@@ -123,10 +137,10 @@ static bool append_name(struct parents *parents, const struct die *die, int budg
 
 void append_scope(struct parents *parents, const struct die *die, struct buffer *out)
 {
-    append_prefix(parents, die, 2 * MAX_ORIGIN_HOPS, out);
+    append_prefix(parents, die, MAX_NAME_SCOPES, out);
 }
 
 bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out)
 {
-    return append_name(parents, die, 2 * MAX_ORIGIN_HOPS, out);
+    return append_name(parents, die, MAX_NAME_SCOPES, out);
 }

@@ -44,13 +44,20 @@ static bool read_memory(void *context, uint64_t address, void *into, size_t size
     return !evaluation->read_failed;
 }
 
+static void past_limit(void *context, const char *limit)
+{
+    const struct evaluation *evaluation = context;
+    diag_warn(evaluation->process->core->diag,
+              "a CFI expression passed the limit of %s, and was not used", limit);
+}
+
 static bool compute(struct evaluation *evaluation, struct span expression, const uint64_t *cfa,
                     uint64_t *out)
 {
     const uint8_t word = evaluation->process->arch->word_size;
     const struct expression_format format = {.address_size = word, .reference_size = word};
     const struct expression_host host = {evaluation, word, .read_register = read_register,
-                                         .read_memory = read_memory};
+                                         .read_memory = read_memory, .past_limit = past_limit};
     operation_array operations = {0};
     unsigned __int128 value = 0;
     const bool computed = expression_decode(expression, &format, &operations) &&

@@ -20,6 +20,13 @@ static bool is_transparent(const struct die *type)
            type->tag == DW_TAG_atomic_type || die_has(type, AT_SIGNATURE);
 }
 
+static void report_deep_type(const struct die *die)
+{
+    unit_damage(die->unit, die->offset,
+                "types form a cycle, or are nested deeper than the limit of 200",
+                "took the inner ones as unknown");
+}
+
 bool follow_type(const struct die *typed, struct die *out, char *prefix)
 {
     for (int hops = 0; hops < MAX_TYPE_DEPTH; hops++, typed = out) {
@@ -31,6 +38,7 @@ bool follow_type(const struct die *typed, struct die *out, char *prefix)
         if (!is_transparent(out))
             return true;
     }
+    report_deep_type(out);
     return false;
 }
 
@@ -136,8 +144,11 @@ static pool_id add_array(struct builder *builder, const struct die *die)
     size_t count = 0;
     struct die child;
     die_each_child (&child, die) {
-        if (count == MAX_DIMENSIONS)
+        if (count == MAX_DIMENSIONS) {
+            unit_damage(die->unit, die->offset, "an array passes the limit of 32 dimensions",
+                        "took its type as unknown");
             return 0;
+        }
         if (child.tag == DW_TAG_subrange_type)
             subranges[count++] = child.offset;
     }
@@ -222,8 +233,12 @@ pool_id builder_type(struct builder *builder, const struct die *typed)
 {
     const uint64_t key = die_reference_key(typed, AT_TYPE);
     const uint64_t known = map_get(&builder->types, key).number;
-    if (known || builder->type_depth >= MAX_TYPE_DEPTH)
-        return known ? (pool_id)(known - 1) : 0;
+    if (known)
+        return (pool_id)(known - 1);
+    if (builder->type_depth >= MAX_TYPE_DEPTH) {
+        report_deep_type(typed);
+        return 0;
+    }
     /* Until it is made, a type that contains itself finds the unknown type there. */
     map_put_number(&builder->types, key, 1);
     builder->type_depth++;

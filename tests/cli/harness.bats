@@ -28,6 +28,11 @@ compare_edited() {
     run -1 compare_edited 's/\(this=.*\)/()/' --arguments
 }
 
+@test "the comparer checks a second report too" {
+    run -1 compare_edited '' --and-full gdb.txt
+    assert_contains "$output" '-No locals.'
+}
+
 @test "in place of a row in another function, the comparer takes only the covering line" {
     local line
     line=$(grep -n 'the call$' "$PROGRAMS/foreign_row.cc" | cut -d: -f1)

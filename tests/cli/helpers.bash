@@ -118,8 +118,9 @@ assert_like_gdb_with_each_linker() {
         echo "linked by $linker"
         link_sample "$1" -fuse-ld="$linker"
         crash ./prog
-        assert_like_gdb
-        assert_like_gdb --full
+        "$FASTBT" --full core prog >full.txt
+        run_fastbt 0 core prog
+        "$TOOLS/compare_with_gdb.py" "${COMPARE_OPTIONS[@]}" --and-full full.txt core prog <<<"$output"
     done
 }
 
@@ -134,3 +135,15 @@ split_debug() {
 patch_bytes() {
     printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
+
+# capped ARGUMENT...: fastbt, with 20 seconds of CPU and 1 GB. The address sanitizer reserves far
+# more than that, so it watches resident memory itself.
+capped() (
+    ulimit -t 20 -c 0
+    if grep -q __asan_init "$FASTBT"; then
+        export ASAN_OPTIONS=${ASAN_OPTIONS-}:hard_rss_limit_mb=2000
+    else
+        ulimit -d 1000000
+    fi
+    exec "$FASTBT" "$@"
+)

@@ -6,16 +6,26 @@ FUZZ_TARGETS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c)
 FUZZ_OPTIONS ?= -max_total_time=600
 FUZZ_RUNS := $(addprefix fuzz/,$(FUZZ_TARGETS))
 
-.PHONY: fuzz fuzz-programs $(FUZZ_RUNS)
+.PHONY: test-asan test-tsan fuzz fuzz-programs $(FUZZ_RUNS)
 fuzz: $(FUZZ_RUNS)
 
 $(FUZZ_RUNS): fuzz/%: fuzz-programs $(FUZZ_BUILD)/seeds/index
 	@tests/fuzz/run $(FUZZ_BUILD) $* $(FUZZ_OPTIONS)
 
-# Unlike gcc, clang 14 does not say by this macro that the address sanitizer is on.
+# One build serves the fuzzers and the tests. Unlike gcc, clang 14 does not say by this macro that
+# the address sanitizer is on.
+WITH_ASAN := --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CPPFLAGS=-D__SANITIZE_ADDRESS__ \
+	CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+
 fuzz-programs:
-	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CPPFLAGS=-D__SANITIZE_ADDRESS__ \
-		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%_fuzz)
+	@$(MAKE) $(WITH_ASAN) $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/%_fuzz)
+
+test-asan:
+	@$(MAKE) $(WITH_ASAN) test
+
+test-tsan:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CC=clang CFLAGS='-g -fsanitize=thread' \
+		test TESTS='$(or $(TESTS),tests/cli/parallel.bats)'
 
 $(FUZZ_BUILD)/seeds/index: tests/fuzz/seeds | $(BUILD)/fastbt
 	$(RM) -r $(@D) && mkdir -p $(@D)

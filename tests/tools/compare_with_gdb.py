@@ -32,6 +32,7 @@ NO_LOCALS = ("No locals.", "No symbol table info available.")
 SIGNAL_FRAME = "<signal handler called>"
 QUOTED = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 ARGUMENT = re.compile(rf"([\w$#.]+(?:@entry)?)=((?:{QUOTED}|.)*?)(?:, (?=[\w$#.@]+=)|$)")
+NEXT_REPORT = "-- next report --"
 ABSENT = "<optimized out>"
 ABSENT_AS_ERROR = re.compile(
     r"<error reading variable(?:: | \S+ \()value has been optimized out\)?>"
@@ -60,9 +61,10 @@ Report = list[Line]
 
 
 def run_gdb(options: argparse.Namespace, script: str, commands: list[str]) -> str:
+    system = [*filter(None, [os.getenv("INDEXED_DEBUG_DIR")]), "/usr/lib/debug"]
     settings = [
         "auto-load python-scripts off",
-        "debug-file-directory " + ":".join([*options.debug_dir, "/usr/lib/debug"]),
+        "debug-file-directory " + ":".join(options.debug_dir + system),
         "backtrace past-main " + ("on" if options.past_main else "off"),
     ]
     settings += [f"sysroot {options.sysroot}"] if options.sysroot else []
@@ -79,12 +81,17 @@ def run_gdb(options: argparse.Namespace, script: str, commands: list[str]) -> st
     return result.stdout
 
 
-def gdb_backtrace(options: argparse.Namespace) -> str:
-    full = ["thread apply all bt full", "python list_labels()"]
-    text = run_gdb(options, "gdb_rows.py", full if options.full else ["thread apply all bt"])
-    if "\nThread 1 (" not in text:
+def gdb_backtraces(options: argparse.Namespace) -> list[str]:
+    """gdb's text for each report that is to be compared, all from one run."""
+    start = f"echo \\n{NEXT_REPORT}\\n"
+    full = [start, "thread apply all bt full", "python list_labels()"]
+    commands = full if options.full else [start, "thread apply all bt"]
+    text = run_gdb(options, "gdb_rows.py", commands + (full if options.and_full else []))
+    text = ABSENT_AS_ERROR.sub(ABSENT, UNAVAILABLE_ON_ENTRY.sub("=<unavailable>", text))
+    heading, *reports = text.split(NEXT_REPORT)
+    if not reports or not all("\nThread 1 (" in report for report in reports):
         sys.exit(f"gdb gave no backtrace:\n{text}")
-    return ABSENT_AS_ERROR.sub(ABSENT, UNAVAILABLE_ON_ENTRY.sub("=<unavailable>", text))
+    return [heading + report for report in reports]
 
 
 def parse(text: str, keep_arguments: bool) -> Report:
@@ -215,6 +222,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("executable")
     parser.add_argument("--arguments", action="store_true", help="compare argument lists too")
     parser.add_argument("--full", action="store_true", help="as given to fastbt")
+    parser.add_argument("--and-full", type=Path, help="a second report, made with --full")
     parser.add_argument("--debug-dir", action="append", default=[], help="as given to fastbt")
     parser.add_argument("--past-main", action="store_true", help="as given to fastbt")
     parser.add_argument("--sysroot", help="as given to fastbt")
@@ -222,15 +230,22 @@ def read_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> int:
-    options = read_options()
-    actual = parse(sys.stdin.buffer.read().decode(errors="replace"), options.arguments)
-    from_gdb = list(expected_lines(gdb_backtrace(options), actual, options.arguments))
+def differs(options: argparse.Namespace, gdb_text: str, report: bytes) -> bool:
+    actual = parse(report.decode(errors="replace"), options.arguments)
+    from_gdb = list(expected_lines(gdb_text, actual, options.arguments))
     expected = [str(line) for _, line in allow_doubts(options, from_gdb, actual)]
     actual_lines = [str(line) for _, line in actual]
     for line in difflib.unified_diff(expected, actual_lines, "gdb", "fastbt", lineterm=""):
         print(line)
-    return int(expected != actual_lines)
+    return expected != actual_lines
+
+
+def main() -> int:
+    options = read_options()
+    reports = [sys.stdin.buffer.read()]
+    reports += [options.and_full.read_bytes()] if options.and_full else []
+    pairs = zip(gdb_backtraces(options), reports, strict=True)
+    return int(any([differs(options, gdb_text, report) for gdb_text, report in pairs]))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 """Make a damaged copy of a little-endian ELF64 executable or core. Deterministic, stdlib only.
 
 usage: damage.py KIND IN OUT
+       damage.py --each PATTERN EXE CORE   writes KIND/prog and KIND/core for each matching kind
        damage.py --list
 
 Kinds that hurt one unit pick unit number $DAMAGE_UNIT (default 1, counted from 0): link a file
@@ -11,6 +12,7 @@ Exits 2 when IN lacks what KIND needs; never writes an unchanged copy.
 
 import os
 import random
+import re
 import struct
 import sys
 import zlib
@@ -317,9 +319,10 @@ header("str-cut", ".debug_str cut to half", ".debug_str", SIZE, lambda v: v // 2
 header("line-str-cut", ".debug_line_str cut to half", ".debug_line_str", SIZE, lambda v: v // 2)
 
 
-@kind("loclists-zlib", ".debug_loclists compressed, with a broken stream")
+@kind("loclists-zlib", "the location lists compressed, with a broken stream")
 def loclists_zlib(e):
-    s = e.sec(".debug_loclists")
+    is_dwarf5 = e.get("H", e.sec(".debug_info")[OFF] + 4) >= 5
+    s = e.sec(".debug_loclists" if is_dwarf5 else ".debug_loc")
     z = zlib.compress(e.data(s), 0)
     e.replace(s, struct.pack("<IIQQ", 1, 0, s[SIZE], 1) + z[:2] + noise(len(z) - 2))
     s[FLAGS] |= 0x800
@@ -441,30 +444,48 @@ def core_xnum(e):
     e.write_sh(0)
 
 
+def write_damaged(name, src, dst):
+    with open(src, "rb") as f:
+        original = f.read()
+    e = Elf(original)
+    if e.is_core != name.startswith("core-"):
+        raise Unfit("wrong type of ELF file for this kind")
+    KINDS[name][0](e)
+    if e.b == original:
+        raise Unfit("nothing to change")
+    with open(dst, "wb") as f:
+        f.write(e.b)
+    os.chmod(dst, os.stat(src).st_mode & 0o777)
+
+
+def write_pair(name, exe, core):
+    """A folder with the damaged file, and a link to the sound one."""
+    os.mkdir(name)
+    for src, role in (exe, "prog"), (core, "core"):
+        if (role == "core") == name.startswith("core-"):
+            write_damaged(name, src, os.path.join(name, role))
+        else:
+            os.link(src, os.path.join(name, role))
+
+
 def main(args):
     if args == ["--list"]:
         for name, (_, doc) in KINDS.items():
             print("%-20s %-4s %s" % (name, "core" if name.startswith("core-") else "exe", doc))
         return 0
-    if len(args) != 3 or args[0] not in KINDS:
+    if len(args) == 4 and args[0] == "--each":
+        names, write = [name for name in KINDS if re.match(args[1], name)], write_pair
+    elif len(args) == 3 and args[0] in KINDS:
+        names, write = args[:1], write_damaged
+    else:
         print(__doc__, file=sys.stderr)
         return 2
-    name, src, dst = args
-    try:
-        with open(src, "rb") as f:
-            original = f.read()
-        e = Elf(original)
-        if e.is_core != name.startswith("core-"):
-            raise Unfit("wrong type of ELF file for this kind")
-        KINDS[name][0](e)
-        if e.b == original:
-            raise Unfit("nothing to change")
-        with open(dst, "wb") as f:
-            f.write(e.b)
-        os.chmod(dst, os.stat(src).st_mode & 0o777)
-    except (Unfit, OSError, struct.error) as why:
-        print("damage: %s: %s: %s" % (name, src, why), file=sys.stderr)
-        return 2
+    for name in names:
+        try:
+            write(name, *args[-2:])
+        except (Unfit, OSError, struct.error) as why:
+            print("damage: %s: %s" % (name, why), file=sys.stderr)
+            return 2
     return 0
 
 

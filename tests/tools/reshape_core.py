@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """reshape_core.py CORE CHANGE: makes a 64-bit core look as other kernels and dumpers write it."""
 import mmap
 import struct
@@ -35,6 +35,24 @@ def sort_by_size(core):
         SEGMENT.pack_into(core, start + i * SEGMENT.size, *segment)
 
 
+def add_segments(core):
+    """The kernel's layout for very many mappings: their count is in a section header at the end."""
+    start, segments = segment_table(core)
+    extra, old_size = 70000, len(core)
+    shift, end = extra * SEGMENT.size, start + len(segments) * SEGMENT.size
+    core.resize(old_size + shift + 64)
+    core.move(end + shift, end, old_size - end)
+    segments = [(*s[:2], s[2] + shift, *s[3:]) for s in segments]
+    segments[1:1] = [(1, 0, end + shift, (1 << 40) + 8192 * i, 0, 0, 4096, 0) for i in range(extra)]
+    core[start:end + shift] = b"".join(SEGMENT.pack(*segment) for segment in segments)
+    struct.pack_into("<Q", core, 40, old_size + shift)
+    struct.pack_into("<HHHH", core, 56, 0xFFFF, 64, 1, 0)
+    struct.pack_into("<QII", core, old_size + shift + 32, 1, 0, len(segments))
+
+
+CHANGES = {"drop-file-note": drop_file_note, "sort-by-size": sort_by_size,
+           "add-segments": add_segments}
+
 if __name__ == "__main__":
     with open(sys.argv[1], "r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
-        {"drop-file-note": drop_file_note, "sort-by-size": sort_by_size}[sys.argv[2]](mapped)
+        CHANGES[sys.argv[2]](mapped)

@@ -106,6 +106,14 @@ static bool was_called_by(struct viewpoint *view, struct viewpoint *caller)
            target == callee->entry && !may_tail_call_itself(view->reporter, callee);
 }
 
+static void past_limit(void *context, const char *limit)
+{
+    struct viewpoint *view = context;
+    diag_warn(view->reporter->process->core->diag,
+              "%s: an expression passed the limit of %s; its value is shown as optimized out",
+              viewpoint_site(view)->module->path, limit);
+}
+
 static bool passed_value(struct viewpoint *view, enum argument_kind kind, uint64_t number,
                          bool wants_pointee, unsigned __int128 *out)
 {
@@ -121,7 +129,9 @@ static bool passed_value(struct viewpoint *view, enum argument_kind kind, uint64
     const uint64_t key =
         hash_mix(hash_mix(0, view->activation), number << 3 | kind << 1 | wants_pointee);
     const void *known = map_get(&reporter->entry_values, key).pointer;
-    if (!known && reporter->entry_depth < MAX_ENTRY_VALUE_DEPTH) {
+    if (!known && reporter->entry_depth == MAX_ENTRY_VALUE_DEPTH) {
+        past_limit(view, "64 callers' values on entry");
+    } else if (!known) {
         reporter->entry_depth++;
         const bool found =
             viewpoint_compute(&caller, wants_pointee ? argument.pointee : argument.value, NULL,
@@ -165,7 +175,8 @@ static struct expression_host host_of(struct viewpoint *view)
                                     .frame_base = frame_base,
                                     .call_frame_address = call_frame_address,
                                     .thread_local_address = thread_local_address,
-                                    .entry_value = entry_value};
+                                    .entry_value = entry_value,
+                                    .past_limit = past_limit};
 }
 
 bool viewpoint_locate(struct viewpoint *view, struct span expression, piece_array *out)

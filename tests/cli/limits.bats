@@ -1,0 +1,288 @@
+#!/usr/bin/env bats
+# Cycles, bombs and the limits of docs/limits.md; files and outputs that fail under us.
+
+load helpers
+
+FAULT='*(volatile int *)0 = 1'
+
+# crash_source COMPILER [FLAG...]: builds the source on standard input, and crashes it.
+crash_source() {
+    cat >prog.c
+    "$1" -w -o prog prog.c "${@:2}"
+    crash ./prog
+}
+
+# run_capped STATUS ARGUMENT...
+run_capped() {
+    run --separate-stderr capped "${@:2}"
+    [[ $status == "$1" ]] || fail "status $status, not $1" "${output:0:2000}" "$stderr"
+}
+
+# assert_said PART: in just one line of standard error.
+assert_said() {
+    [[ $(grep -cF -- "$1" <<<"$stderr") == 1 ]] || fail "expected once: $1" "in: $stderr"
+}
+
+# chain COUNT TEMPLATE: the template for each THIS from 1, with PRIOR one less.
+chain() {
+    seq "$1" | awk -v template="$2" '{ line = template
+        gsub(/THIS/, $1, line); gsub(/PRIOR/, $1 - 1, line); print line }'
+}
+
+# put FILE OFFSET FORMAT NUMBER...: overwrites fields, in the format of Python's struct.
+put() {
+    /usr/bin/python3 -S -c 'import struct, sys
+with open(sys.argv[1], "r+b") as file:
+    file.seek(int(sys.argv[2]))
+    file.write(struct.pack("<" + sys.argv[3], *map(int, sys.argv[4:])))' "$@"
+}
+
+# field FILE OFFSET: a 64-bit number.
+field() {
+    od --address-radix=n --format=u8 --skip-bytes="$2" --read-bytes=8 "$1" | tr -d ' '
+}
+
+# section_offset FILE NAME
+section_offset() {
+    echo $((0x$(objdump --section-headers "$1" | awk -v name="$2" '$2 == name { print $6 }')))
+}
+
+# zeros_in_zstd: 256 GB.
+zeros_in_zstd() {
+    head -c 64M /dev/zero | zstd -1 >zeros
+    yes zeros | head -n 4096 | xargs cat
+}
+
+@test "cycles of references, types and expressions cost only their own values" {
+    gcc -o prog "$PROGRAMS/cycles.S"
+    crash ./prog
+    run_capped 0 --full core prog
+    assert_matches "$output" '^#0 .*main \(own_alias=<.*own_base=<optimized out>, endless=<optimized out>, piling=<optimized out>, sound=7\)'
+    assert_said 'references form a cycle'
+    assert_said 'types form a cycle'
+    assert_said 'limit of 10,000 steps'
+    assert_said 'limit of 64 values'
+}
+
+@test "CFI that never ends, or hoards rows, is passed over" {
+    local pair
+    for pair in 'ENDLESS:limit of 10,000 steps' 'HOARDING:over 1000 rows'; do
+        gcc -o prog "$PROGRAMS/cycles.S" "-D${pair%:*}_CFI" -Wl,--strip-debug
+        crash ./prog
+        run --separate-stderr capped --past-main core prog
+        assert_contains "$(crashed_functions)" 'main __libc_start_call_main'
+        assert_said "${pair#*:}"
+    done
+}
+
+@test "inline calls nested past the limit" {
+    local inline='static inline __attribute__((always_inline)) void'
+    crash_source clang -g <<END
+$inline f0(void) { $FAULT; }
+$(chain 410 "$inline fTHIS(void) { fPRIOR(); }")
+int main(void) { f410(); }
+END
+    run_capped 0 core prog
+    assert_equal "$(crashed_functions)" "$(seq --format=f%g 11 410 | paste -s -d ' ') main"
+    assert_said 'deeper than the limit of 400'
+}
+
+@test "types that are too deep, have too many dimensions, or double at each level" {
+    crash_source gcc -g <<END
+typedef int alias0, nest0, wide0;
+$(chain 210 'typedef aliasPRIOR aliasTHIS; typedef struct { nestPRIOR in; } nestTHIS;')
+$(chain 18 'typedef union { widePRIOR a, b, c, d; } wideTHIS;')
+int main(void) {
+    static alias210 alias; static nest210 nest; static wide18 wide;
+    static int array$(printf '[1]%.0s' {1..33});
+    alias190 sound = 7;
+    $FAULT;
+}
+END
+    run_capped 0 --full core prog
+    ((${#output} < 5000000))
+    assert_matches "$output" '^ +wide = .*, d = \{\.\.\.\}\}$'
+    assert_matches "$output" '^ +sound = 7$'
+    assert_matches "$output" '^ +nest = (\{in = ){16}\{\.\.\.\}'
+    assert_said 'deeper than the limit of 200 (and 1 more like it)'
+    assert_said 'limit of 32 dimensions'
+}
+
+@test "a name in too many namespaces" {
+    crash_source g++ -g <<END
+namespace $(chain 70 nTHIS:: | tr -d '\n')last { static void f() { $FAULT; } }
+int main() { $(chain 70 nTHIS:: | tr -d '\n')last::f(); }
+END
+    run_capped 0 core prog
+    assert_contains "$(crashed_functions)" 'n69::n70::last::f main'
+    assert_said 'deeper than the limit of 64'
+}
+
+# crash_after_tail_calls COUNT BODY: main calls fCOUNT, and each fTHIS has that body.
+crash_after_tail_calls() {
+    crash_source gcc -g -O2 <<END
+volatile int choice;
+__attribute__((noipa)) void f0(int n) { $FAULT; }
+$(chain "$1" "__attribute__((noipa)) void fTHIS(int n) { $2 }")
+int main(void) { f$1(0); return choice; }
+END
+    run_capped 0 core prog
+}
+
+@test "tail calls: a long chain, one past the limit, and a billion routes" {
+    crash_after_tail_calls 90 'fPRIOR(n + 1);'
+    assert_equal "$(crashed_functions)" "$(seq --format=f%g 0 90 | paste -s -d ' ') main"
+    assert_equal "$stderr" ''
+    crash_after_tail_calls 110 'fPRIOR(n + 1);'
+    assert_equal "$(crashed_functions)" 'f0 main'
+    assert_said 'tail calls passed the limit'
+    crash_after_tail_calls 30 'if (choice) { fPRIOR(1); } else { choice = 2; fPRIOR(n); }'
+    assert_equal "$(crashed_functions)" 'f0 main'
+}
+
+@test "a name that demangles without end is left as it is" {
+    local doubling name
+    doubling=1AI$(printf 'S_I%.0s' {0..35})iiE$(printf 'S%s_E' {0..9} {A..Z})
+    for name in "_Z1f$doubling" "_Z1fDp$doubling" "_Z1f$(printf 'P%.0s' {1..100000})i"; do
+        crash_source gcc <<<"void f(void) __asm__(\"$name\"); void f(void) { $FAULT; } int main(void) { f(); }"
+        run_capped 0 core prog
+        assert_equal "$(crashed_functions)" "$name main"
+    done
+}
+
+@test "a link map that is a ring" {
+    crash_source gcc -g <<END
+#include <link.h>
+#include <stdlib.h>
+int main(void) {
+    struct link_map *last = _r_debug.r_map;
+    while (last->l_next) last = last->l_next;
+    last->l_next = _r_debug.r_map;
+    abort();
+}
+END
+    run_capped 0 core prog
+    assert_matches "$(crashed_functions)" 'abort main$'
+    assert_said 'the list of libraries has a cycle'
+}
+
+@test "counts that promise more than the file holds" {
+    crash_chain -gdwarf-5
+    cp prog sections
+    put sections 60 H 0
+    put sections $(($(field prog 40) + 32)) Q $((1 << 60))
+    run_capped 0 core sections
+    assert_equal "$(crashed_functions)" "$CHAIN"
+    assert_said 'section table at offset'
+
+    # Past the header's fixed part, the lengths of 12 opcodes and the format of a directory.
+    cp prog directories
+    patch_bytes directories $(($(section_offset prog .debug_line) + 33)) '\xff\xff\xff\xff\xff\x7f'
+    run_capped 0 core directories
+    assert_equal "$(crashed_functions)" "$CHAIN"
+    assert_said 'bad line table header'
+}
+
+@test "a section that claims to inflate without end, or inflates further than it claims" {
+    local header
+    crash_chain -gz=zlib
+    header=$(section_offset prog .debug_info)
+    cp prog endless
+    put endless $((header + 8)) Q $((1 << 50))
+    run_capped 0 core endless
+    assert_equal "$(crashed_functions)" "${CHAIN#* }"
+    assert_said 'beyond the limit of 1032 times its size'
+    put prog $((header + 8)) Q 40
+    run_capped 0 core prog
+    assert_equal "$(crashed_functions)" "${CHAIN#* }"
+    assert_contains "$stderr" '.debug_info at offset 0x0'
+}
+
+@test "a compressed core that goes on without end, also as its segment table or its notes" {
+    crash_chain
+    zeros_in_zstd >tail.zst
+    zstd <core | cat - tail.zst >bomb
+    run_capped 0 bomb prog
+    assert_equal "$(crashed_functions)" "$CHAIN"
+
+    # The count of segments is taken from where the notes start.
+    head -c 120 core >start
+    put start 40 Q 0
+    put start 56 H 65535
+    put start 72 Q $((64 + 56 * 0xffffffff))
+    put start 96 Q 0
+    zstd <start | cat - tail.zst >bomb
+    run_capped 1 bomb prog
+    assert_said 'no threads'
+
+    head -c 120 core >start
+    put start 56 H 1
+    put start 72 QQQQQQIII 120 0 0 $((1 << 32)) 0 4 0 $((0xfffffff0)) 1
+    zstd <start | cat - tail.zst >bomb
+    run_capped 1 bomb prog
+    assert_said 'no threads'
+}
+
+@test "more than 65,534 segments, from a file and from a pipe" {
+    crash_chain
+    "$TOOLS/damage.py" core-xnum core last
+    cp core first
+    "$TOOLS/reshape_core.py" first add-segments
+    run_fastbt 0 core prog
+    local expected=$output file
+    for file in first last; do
+        assert_equal "$(readelf --file-header $file | grep -c 'program headers: *65535 (700')" 1
+        run_capped 0 $file prog
+        assert_equal "$output" "$expected"
+        run_capped 0 - prog < <(cat $file)
+        assert_equal "$output" "$expected"
+    done
+}
+
+@test "a truncated core has all its threads, and says how much is there and why" {
+    local size
+    crash_sample gcc threads.c
+    kernel_writes_cores_here || skip "gcore's notes come last"
+    run_fastbt 0 --json core prog
+    local threads filter='[.threads[] | .lwp, .frames[0].function]'
+    threads=$(json "$filter") size=$(stat --format=%s core)
+    truncate --size=200000 core
+    run_capped 3 --json core prog
+    assert_json "$filter" "$threads"
+    assert_said "core is truncated: it has 200000 of $size bytes. The usual causes are ulimit -c"
+}
+
+@test "a file that is cut short while it is mapped" {
+    local address answer reader questions answers
+    build gcc chain.c
+    address=$(nm prog | awk '$3 == "main" { print $1 }')
+    mkfifo questions answers
+    "$FASTBT" addr2line -e prog <questions >answers 2>said &
+    reader=$!
+    exec {questions}>questions {answers}<answers
+    echo 0 >&"$questions"
+    read -r answer <&"$answers"
+    assert_equal "$answer" '??:0'
+    truncate --size=0 prog
+    echo "$address" >&"$questions"
+    exec {questions}>&-
+    wait $reader || status=$?
+    assert_equal "$status" 1
+    assert_contains "$(<said)" 'a file was cut short'
+}
+
+@test "a closed pipe ends quietly, and a full disk with a message" {
+    local words both closed
+    crash_chain
+    mkfifo pipe
+    # shellcheck disable=SC2094
+    exec {both}<>pipe {closed}>pipe {both}<&-
+    for words in 'core prog' '--json core prog' '-batch -ex bt prog core' 'inspect prog' \
+        'inspect --json prog' 'compare prog prog' 'addr2line -e prog 0' --help --version; do
+        echo "$words"
+        run -1 bash -c "\"\$0\" $words >&$closed" "$FASTBT"
+        assert_equal "$output" ''
+        run -1 bash -c "\"\$0\" $words >/dev/full" "$FASTBT"
+        assert_equal "$output" 'fastbt: cannot write the output: No space left on device'
+    done
+}
