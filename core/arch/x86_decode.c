@@ -282,6 +282,16 @@ static uint64_t operand_address(const struct fields *fields, const uint64_t *val
            (index == SP ? 0 : values[index] << (fields->sib >> 6));
 }
 
+/* Then only a divisor of zero can have faulted, which tells it even if the core lacks its page. */
+static bool any_quotient_fits(const uint64_t *values, uint8_t size, bool is_signed)
+{
+    enum { AX = 0, DX = 2 };
+    const int64_t low = sign_extend(values[AX], size);
+    const int64_t high = sign_extend(size == 1 ? values[AX] >> 8 : values[DX], size);
+    const bool is_smallest = low < 0 && !truncate_to((uint64_t)low << 1, size);
+    return is_signed ? high == (low < 0 ? -1 : 0) && !is_smallest : !high;
+}
+
 struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t address,
                                 const uint64_t values[X86_REGISTERS])
 {
@@ -304,6 +314,8 @@ struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t ad
                          : fields.opcode == 0xf6   ? 1
                          : fields.short_operand    ? 2
                                                    : 4;
+    if (divides && any_quotient_fits(values, size, fields.reg % 8 != DIV))
+        return (struct suspect){SUSPECT_DIVISION, .operand = 0};
     const uint64_t next = word_size == 8 ? address + (uint64_t)(in.at - code.data) : 0;
     const bool is_high_byte = size == 1 && !fields.rex && fields.rm >= 4;
     const uint64_t operand =

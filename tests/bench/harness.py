@@ -140,3 +140,18 @@ def eu_stack(crash: Path, debug: str = "debug") -> Subject:
     ]
     # Status 1 only means that some thread's stack ended early.
     return Subject("eu-stack", command, statuses=(0, 1))
+
+
+def gdb(crash: Path, debug: str = "debug") -> Subject:
+    return Subject("gdb", [
+        "gdb", "-nx", "-batch", "-iex", f"set debug-file-directory {crash / debug}:/usr/lib/debug",
+        "-ex", "thread apply all bt", crash / "prog", crash / "core",
+    ])
+
+
+def lldb(crash: Path, debug: str = "debug") -> Subject:
+    return Subject("lldb", [
+        "lldb", "--no-lldbinit", "--batch",
+        "-O", f"settings set target.debug-file-search-paths '{crash / debug}'",
+        "-o", "bt all", "--core", crash / "core", crash / "prog",
+    ])

@@ -75,7 +75,7 @@ assert_bug() {
 @test "a division by zero, but not the overflow that raises the same fault" {
     assert_bug divide division-by-zero '\(SIGFPE, FPE_INTDIV, '
     assert_bug divide_smallest division-overflow 'does not fit'
-    # Unoptimised, clang divides by an operand in memory.
+    # Unoptimised, clang divides by an operand in memory, on a page that the kernel does not dump.
     build clang causes.c -O0 -Dvolatile=
     crash ./prog divide && assert_summary division-by-zero divide zero
     crash ./prog divide_smallest && assert_summary division-overflow divide_smallest fit

@@ -3,16 +3,11 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from harness import Bench, Row, Subject, faster, measure, time_row, within
+from harness import Bench, Row, Subject, faster, gdb, measure, time_row, within
 from rows.index import from_empty, indexing
 
 MOST_DIFFERENCE = 1.15
-
-
-def gdb(crash: Path) -> Subject:
-    return Subject("gdb", ["gdb", "-nx", "-batch", "-ex", "bt", crash / "prog", crash / "core"])
 
 
 def linker_rows(bench: Bench, suffix: str) -> Iterator[Row]:
