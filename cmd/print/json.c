@@ -66,7 +66,8 @@ static json_t *cause_json(const struct summary *summary)
 {
     const struct spot *spot = summary->place;
     json_t *place =
-        spot ? json_pack("{sb sI sI ss? ss? so? ss?}", "guess", summary->is_guess, "thread",
+        spot ? json_pack("{sb sb sI sI ss? ss? so? ss?}", "guess", summary->is_guess,
+                         "one_of_several", spot->is_one_of_several, "thread",
                          (json_int_t)summary->thread, "level", (json_int_t)summary->level,
                          "function", spot->function, "file", spot->file, "line",
                          spot->file ? json_integer(spot->line) : NULL, "module", spot->module)

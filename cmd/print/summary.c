@@ -6,13 +6,30 @@
 
 enum { CONTEXT_LINES = 2 };
 
-void append_place(const struct spot *spot, struct buffer *out)
+static void append_place(const struct spot *spot, struct buffer *out)
 {
     buffer_string(out, spot->function ?: "??");
     if (spot->file)
         buffer_format(out, " at %s:%" PRIu32, spot->file, spot->line);
     else
         buffer_format(out, " in %s", spot->module);
+}
+
+static void append_doubts(const struct summary *summary, struct buffer *out)
+{
+    buffer_string(out,
+                  summary->place->is_one_of_several ? " [one of several folded functions]" : "");
+    buffer_string(out, summary->is_guess ? " [guess]" : "");
+}
+
+char *summary_place_text(const struct summary *summary)
+{
+    if (!summary->place)
+        return NULL;
+    AUTO_BUFFER text = {0};
+    append_place(summary->place, &text);
+    append_doubts(summary, &text);
+    return string_format("%s", buffer_text(&text));
 }
 
 static void append_source(const struct spot *spot, struct buffer *out)
@@ -43,9 +60,8 @@ void text_summary(const struct text_writer *writer)
         append_place(summary->place, out);
         buffer_format(out, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread,
                       summary->level);
-        buffer_string(out, summary->place->is_one_of_several ? " [one of several folded functions]"
-                                                             : "");
-        buffer_string(out, summary->is_guess ? " [guess]\n" : "\n");
+        append_doubts(summary, out);
+        buffer_byte(out, '\n');
     }
     if (summary->place && summary->place->file && writer->shows_source)
         append_source(summary->place, out);

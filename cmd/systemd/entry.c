@@ -60,12 +60,10 @@ static void add_report_fields(struct entry *entry, const struct stored_crash *cr
     add_field(entry, "FASTBT_RESULT", report->is_clean ? "clean" : "not-clean");
 
     const struct summary *summary = &report->summary;
-    AUTO_BUFFER place = {0};
-    if (summary->place)
-        append_place(summary->place, &place);
+    AUTO_FREE char *place = summary_place_text(summary);
     add_field(entry, "FASTBT_CAUSE", summary->cause);
     add_field(entry, "FASTBT_CAUSE_KIND", cause_kind_names[summary->kind]);
-    add_field(entry, "FASTBT_PLACE", place.size ? buffer_text(&place) : NULL);
+    add_field(entry, "FASTBT_PLACE", place);
     add_field(entry, "FASTBT_SIGNATURE", summary->signature);
 }
 

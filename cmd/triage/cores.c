@@ -7,13 +7,10 @@
 static void add_report(struct pile *pile, const struct report *report, struct core_source source)
 {
     const struct summary *summary = &report->summary;
-    AUTO_BUFFER place = {0};
-    if (summary->place)
-        append_place(summary->place, &place);
+    AUTO_FREE char *place = summary_place_text(summary);
     pile_add(pile, &(struct sighting){summary->signature, cause_kind_names[summary->kind],
-                                      summary->cause, place.size ? buffer_text(&place) : NULL,
-                                      report->executable ?: report->name, source.name,
-                                      .time = source.time ?: report->core_time});
+                                      summary->cause, place, report->executable ?: report->name,
+                                      source.name, .time = source.time ?: report->core_time});
 }
 
 static const char *examine(struct core_reader *reader, struct crash *crash,

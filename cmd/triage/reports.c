@@ -29,41 +29,51 @@ static const char *string_in(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static bool add_report(struct pile *pile, const json_t *report)
+/* A number that another tool has made into text or a fraction must not be read as 0. */
+static bool is_integer_or_unknown(const json_t *value)
 {
-    const json_t *cause = json_object_get(report, "cause"),
-                 *place = json_object_get(cause, "place");
-    const json_t *core = json_object_get(report, "core"),
-                 *process = json_object_get(report, "process");
-    const struct spot spot = {string_in(place, "function"), string_in(place, "file"),
-                              .line = (uint32_t)json_integer_value(json_object_get(place, "line")),
-                              .module = string_in(place, "module") ?: ""};
-    AUTO_BUFFER where = {0};
-    append_place(&spot, &where);
+    return !value || json_is_null(value) || json_is_integer(value);
+}
+
+/* Returns NULL, or why it is no report. */
+static const char *add_report(struct pile *pile, const json_t *report)
+{
+    const json_t *cause = json_object_get(report, "cause");
+    const json_t *place = json_object_get(cause, "place"), *line = json_object_get(place, "line");
+    const json_t *core = json_object_get(report, "core"), *time = json_object_get(core, "time");
+    const json_t *process = json_object_get(report, "process");
+    const struct spot spot = {
+        string_in(place, "function"), string_in(place, "file"),
+        .line = (uint32_t)json_integer_value(line), .module = string_in(place, "module") ?: "",
+        .is_one_of_several = json_is_true(json_object_get(place, "one_of_several"))};
+    AUTO_FREE char *where = summary_place_text(
+        &(struct summary){.place = json_is_object(place) ? &spot : NULL,
+                          .is_guess = json_is_true(json_object_get(place, "guess"))});
     const struct sighting sighting = {string_in(report, "signature"),
                                       string_in(cause, "kind"),
                                       string_in(cause, "text"),
-                                      json_is_object(place) ? buffer_text(&where) : NULL,
+                                      where,
                                       string_in(process, "executable")
                                           ?: string_in(process, "name"),
                                       string_in(core, "path"),
                                       string_in(core, "host"),
-                                      json_integer_value(json_object_get(core, "time"))};
+                                      json_integer_value(time)};
     if (!sighting.signature || !sighting.kind || !sighting.cause)
-        return false;
+        return "it has no cause and signature";
+    if (!is_integer_or_unknown(line) || !is_integer_or_unknown(time))
+        return "its line or time is not an integer";
     pile_add(pile, &sighting);
-    return true;
+    return NULL;
 }
 
 static void add_text(struct pile *pile, const char *text, const char *name, size_t line)
 {
     json_error_t error;
     json_t *report = json_loads(text, 0, &error);
-    if (!report || !add_report(pile, report)) {
+    const char *failure = report ? add_report(pile, report) : error.text;
+    if (failure) {
         AUTO_FREE char *where = string_format("%s, line %zu", name, line);
-        AUTO_FREE char *problem =
-            string_format("not a report of 'fastbt --json': %s",
-                          report ? "it has no cause and signature" : error.text);
+        AUTO_FREE char *problem = string_format("not a report of 'fastbt --json': %s", failure);
         pile_add_unreadable(pile, where, problem);
     }
     json_decref(report);

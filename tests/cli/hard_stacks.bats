@@ -83,8 +83,14 @@ dies_in() {
         jit_spoiled 'store - jit_spoiled~ serve main' \
         jit_leaf_trap '- jit_leaf_trap~ serve main'
     run_fastbt 3 core prog
-    assert_equal "$(grep -c ' \[guess\]$' <<<"$output")" 1
+    assert_equal "$(grep -c '^#.* \[guess\]$' <<<"$output")" 1
     assert_matches "$output" '^#1 .* in jit_leaf_trap .* \[guess\]$'
+    assert_matches "$output" '^Place: jit_leaf_trap .* \[guess\]$'
+    "$FASTBT" --json core prog >report || true
+    for input in core report; do
+        run_fastbt 0 triage --json $input
+        assert_matches "$(json '.groups[].place')" '^jit_leaf_trap .* \[guess\]$'
+    done
 }
 
 @test "musl: assert, signal frames and threads" {

@@ -42,3 +42,14 @@ assert_like_one_processor() {
     assert_like_one_processor compare --json "$LOADER" "$LOADER"
     assert_json .resolve_alike true
 }
+
+@test "triage of plain and compressed cores, and of reports" {
+    local number
+    crash_chain
+    mkdir pile && zstd --quiet core && "$FASTBT" --json core >report
+    for number in {1..8}; do
+        cp core "pile/$number" && cp core.zst "pile/$number.zst" && cp report "pile/$number.json"
+    done
+    assert_like_one_processor triage --no-cache --json pile
+    assert_json '.groups | map(.count)' '[24]'
+}

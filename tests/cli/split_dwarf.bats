@@ -7,7 +7,7 @@ load plugins
 frames() {
     run_fastbt 0 --full --no-cache core prog
     assert_equal "$stderr" ''
-    sed -En '/^Thread 1 /,/^$/ { /^Thread/d; /^ +(act|old_mask) = /d; s/0x[0-9a-f]+/ADDRESS/g; s/[0-9]{9,}/NUMBER/g; p }' <<<"$output"
+    sed -En '/^Thread 1 /,/^$/ { /^(Thread|$)/d; /^ +(act|old_mask) = /d; s/0x[0-9a-f]+/ADDRESS/g; s/[0-9]{9,}/NUMBER/g; p }' <<<"$output"
 }
 
 # assert_split_like_whole COMPILER SOURCE PACKER FLAG...

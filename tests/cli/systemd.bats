@@ -113,7 +113,8 @@ watch_once() {
         assert_equal "$output" "$("$FASTBT" "$PUBLIC/core")"
     done
     run_inside 0 coredump --json prog
-    assert_equal "$output" "$("$FASTBT" --json "$PUBLIC/core")"
+    assert_json 'del(.core)' "$("$FASTBT" --json "$PUBLIC/core" | jq -c 'del(.core)')"
+    assert_matches "$(json .core.path)" "^$FOLDER/core\.prog\."
     run_inside 0 coredump --list
     assert_matches "$output" " $first +0 +SIGSEGV +present +$PUBLIC/prog$"
     run_inside 0 coredump --list --json prog other.name
@@ -213,6 +214,17 @@ watch_once() {
     echo nonsense >state/fastbt/cursor
     run_inside 1 watch --once
     assert_contains "$stderr" 'holds no journal cursor'
+}
+
+@test "watch shows an exception's text only with --strings" {
+    start_sandbox
+    (mkdir "$PUBLIC/thrown" && cd "$PUBLIC/thrown" && build g++ throws.cc && crash ./prog plain)
+    watch_once
+    store '' "$PUBLIC/thrown/core" && watch_once
+    store '' "$PUBLIC/thrown/core" && watch_once --strings
+    assert_contains "$(json '.[0].FASTBT_CAUSE')" 'std::runtime_error: <string>'
+    refute_contains "$(json '.[0]')" 'no quota'
+    assert_contains "$(json '.[1].FASTBT_CAUSE')" 'tenant 4711 has no quota'
 }
 
 @test "watch throttles and indexes a program that keeps crashing, and no other" {

@@ -110,3 +110,9 @@ signature_of() {
     run_fastbt 0 triage report
     assert_contains "${lines[1]}" '\033[2J\012x'
 }
+
+@test "a report whose numbers became text is refused, not read as line 0" {
+    "$FASTBT" --json "$PILE/core 0" | jq -c '.cause.place.line |= tostring' >report
+    run_fastbt 1 triage report
+    assert_contains "$stderr" 'its line or time is not an integer'
+}
