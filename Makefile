@@ -45,5 +45,5 @@ deps:
 clean:
 	$(RM) -r $(BUILD)
 
-include tests/tests.mk tests/fuzz/fuzz.mk
+include cmd/package/package.mk tests/tests.mk tests/fuzz/fuzz.mk
 -include $(OBJECTS:.o=.d)

@@ -173,6 +173,13 @@ static enum status serve(const struct command_line *line, struct settings *setti
                          struct request *request)
 {
     struct crash_files *files = &request->files;
+    const char *first = settings->operands.count ? settings->operands.items[0] : "";
+    const char *meant = subcommand_like(first);
+    if (meant && is_absent(first))
+        return strcmp(meant, first) == 0
+                   ? wrong_usage(line, "the subcommand %s must come before the options", meant)
+                   : wrong_usage(line, "%s is no file or subcommand; did you mean %s?", first,
+                                 meant);
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
         return wrong_usage(line, "give one core and at most one executable");
     settings->report.summary = !request->commands.count;

@@ -3,6 +3,15 @@
 
 #include "cmd/settings.h"
 
+struct subcommand {
+    const char *name;
+    enum status (*run)(int count, char **words);
+};
+
+/* Both are NULL if there is none. */
+const struct subcommand *subcommand_named(const char *name);
+const char *subcommand_like(const char *word);
+
 enum status backtrace_main(int count, char **words);
 enum status index_main(int count, char **words);
 enum status slim_main(int count, char **words);

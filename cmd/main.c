@@ -5,15 +5,6 @@
 
 #include "cmd/commands.h"
 
-static const struct {
-    const char *name;
-    enum status (*run)(int count, char **words);
-} subcommands[] = {
-    {"index", index_main},         {"slim", slim_main},         {"inspect", inspect_main},
-    {"compare", compare_main},     {"coredump", coredump_main}, {"watch", watch_main},
-    {"addr2line", addr2line_main}, {"triage", triage_main},
-};
-
 static void on_memory_failure(void)
 {
     fputs("fastbt: out of memory\n", stderr);
@@ -30,6 +21,13 @@ static void on_bus_error(int signal_number)
     _exit(STATUS_NO_ANSWER);
 }
 
+static enum status show_help(const char *topic)
+{
+    static char name[] = "fastbt", option[] = "--help";
+    const struct subcommand *subcommand = topic ? subcommand_named(topic) : NULL;
+    return (subcommand ? subcommand->run : backtrace_main)(2, (char *[]){name, option, NULL});
+}
+
 int main(int count, char **words)
 {
     /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
@@ -40,8 +38,8 @@ int main(int count, char **words)
     memory_set_failure_handler(on_memory_failure);
     if (count && strcmp(path_basename(words[0]), "addr2line") == 0)
         return (int)addr2line_main(count, words);
-    for (size_t i = 0; count > 1 && i < COUNT_OF(subcommands); i++)
-        if (strcmp(words[1], subcommands[i].name) == 0)
-            return (int)subcommands[i].run(count - 1, words + 1);
-    return (int)backtrace_main(count, words);
+    if (count > 1 && strcmp(words[1], "help") == 0)
+        return (int)show_help(words[2]);
+    const struct subcommand *subcommand = count > 1 ? subcommand_named(words[1]) : NULL;
+    return (int)(subcommand ? subcommand->run(count - 1, words + 1) : backtrace_main(count, words));
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/print/output.h"
+#include "cmd/spelling.h"
 
 enum { MEGABYTE = 1000000, DEFAULT_CACHE_MEGABYTES = 2000 };
 
@@ -61,7 +62,8 @@ enum status wrong_usage(const struct command_line *line, const char *format, ...
     va_start(arguments, format);
     buffer_vformat(&message, format, arguments);
     va_end(arguments);
-    say("%s; see 'fastbt %s%s--help'", buffer_text(&message), line->name, line->name[0] ? " " : "");
+    say("%s (see 'fastbt %s%s--help')", buffer_text(&message), line->name,
+        line->name[0] ? " " : "");
     return STATUS_USAGE;
 }
 
@@ -157,13 +159,34 @@ static struct option *options_of(const struct command_line *line)
     return options.items;
 }
 
-static enum status refuse_option(const struct command_line *line, int kind, const char *word)
+static enum status refuse_long_option(const struct command_line *line, const struct option *options,
+                                      const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    struct spelling spelling = {name, .length = strcspn(name, "=")};
+    AUTO_BUFFER longer = {0};
+    for (const struct option *option = options; option->name; option++) {
+        spelling_consider(&spelling, option->name);
+        if (spelling.length && strncmp(option->name, name, spelling.length) == 0)
+            buffer_format(&longer, "%s--%s", longer.size ? " or " : "", option->name);
+    }
+    if (optopt && name[spelling.length])
+        return wrong_usage(line, "%.*s takes no value", (int)strcspn(word, "="), word);
+    if (longer.size)
+        return wrong_usage(line, "%s could be %s", word, buffer_text(&longer));
+    if (spelling.nearest)
+        return wrong_usage(line, "unknown option %s; did you mean --%s?", word, spelling.nearest);
+    return wrong_usage(line, "unknown option %s", word);
+}
+
+static enum status refuse_option(const struct command_line *line, const struct option *options,
+                                 int kind, const char *word)
 {
     if (kind == ':')
         return wrong_usage(line, "%s needs a value", word);
-    if (optopt > 0 && optopt < HELP && word[1] != '-' && !line->allows_one_dash)
+    if (optopt > 0 && optopt < HELP && strncmp(word, "--", 2) != 0 && !line->allows_one_dash)
         return wrong_usage(line, "unknown option -%c", optopt);
-    return wrong_usage(line, "unknown option %s", word);
+    return refuse_long_option(line, options, word);
 }
 
 static void use_default_cache(struct settings *settings)
@@ -195,7 +218,7 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
             return false;
         }
         if (option == '?' || option == ':') {
-            refuse_option(line, option, words[optind - 1]);
+            refuse_option(line, options, option, words[optind - 1]);
             return false;
         }
         if (!(option < HELP ? line->take(line->context, option, optarg)

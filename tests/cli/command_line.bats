@@ -122,6 +122,36 @@ on_terminal() {
     assert_wrong_usage fastbt "$CORE" "$PROG" "$PROG"
 }
 
+@test "each subcommand's help fits a screen and has an example" {
+    local subcommand
+    for subcommand in '' addr2line compare coredump index inspect slim triage watch; do
+        run_fastbt 0 ${subcommand:+"$subcommand"} --help
+        assert_contains "$output" "Example: fastbt $subcommand"
+        (($(wc --lines <<<"$output") < 24 && $(wc --max-line-length <<<"$output") <= 80))
+        assert_equal "$("$FASTBT" help ${subcommand:+"$subcommand"})" "$output"
+    done
+}
+
+@test "a mistyped subcommand gets a hint, but a file of that name is a file" {
+    assert_wrong_usage 'did you mean triage?' traige "$CORE"
+    assert_wrong_usage 'did you mean index?' Indx "$CORE"
+    assert_wrong_usage 'did you mean compare?' comapre a b c d
+    assert_wrong_usage 'triage must come before the options' --json triage "$CORE"
+    assert_refused core 'no such file' core
+    cp "$CORE" slam
+    assert_usual_report slam
+}
+
+@test "a mistyped option gets a hint" {
+    assert_wrong_usage 'did you mean --json?' --jsno "$CORE"
+    assert_wrong_usage 'did you mean --debug-dir?' index --debugdir=x "$CORE"
+    assert_wrong_usage 'did you mean --batch?' -bacth "$CORE"
+    assert_wrong_usage '--cache could be --cache-dir or --cache-size' --cache x "$CORE"
+    assert_wrong_usage '--full takes no value' --full=yes "$CORE"
+    assert_wrong_usage 'unknown option --frobnicate (see' --frobnicate "$CORE"
+    assert_wrong_usage 'unknown option -z' addr2line -az
+}
+
 @test "a missing file" {
     assert_refused absent 'no such file' absent
     assert_refused absent 'no such file' "$CORE" absent

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Completion of fastbt for bash. Where it offers nothing, bash offers files.
+
+_fastbt_options() {
+    local report='--brief --color --full --no-args --past-main --thread --unwind'
+    echo --help --version --verbose --debug-dir --sysroot --lib-dir --cache-dir --cache-size \
+        --no-cache --no-debuginfod
+    case $1 in
+    addr2line) echo --exe --addresses --functions --inlines --demangle --pretty-print --basenames ;;
+    compare | inspect | triage) echo --json ;;
+    coredump) echo "$report" --json --list ;;
+    index) echo --list --clear ;;
+    slim) echo "$report" --output ;;
+    watch) echo "$report" --strings --time-limit --memory-limit --burst --interval --cursor-file --once ;;
+    *) echo "$report" --json --core --se -batch -ex -iex -x -ix ;;
+    esac
+}
+
+_fastbt() {
+    local word=$2 option=$3 choices=''
+    # bash splits --color=never into three words.
+    [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
+    COMPREPLY=()
+    case $option in
+    --color) choices='auto always never' ;;
+    --unwind) choices='auto fp cfi' ;;
+    --debug-dir | --sysroot | --lib-dir | --cache-dir) compopt +o default -o dirnames ;;
+    --thread | --cache-size | --time-limit | --memory-limit | --burst | --interval | -ex | -iex)
+        compopt +o default
+        ;;
+    *)
+        if [[ $word == -* ]]; then
+            choices=$(_fastbt_options "${COMP_WORDS[1]}")
+        elif ((COMP_CWORD == 1)); then
+            choices='addr2line compare coredump index inspect slim triage watch'
+            mapfile -t COMPREPLY < <(compgen -f -- "$word")
+            compopt -o filenames
+        fi
+        ;;
+    esac
+    mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+complete -o default -F _fastbt fastbt

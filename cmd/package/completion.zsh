@@ -1,0 +1,83 @@
+#compdef fastbt
+
+local -a subcommands=(
+    'addr2line:turn addresses into files and lines'
+    'compare:compare two links or two crashes'
+    'coredump:read a crash that systemd-coredump stored'
+    'index:index programs ahead of their crashes'
+    'inspect:report what the linker left in a program'
+    'slim:write a small core with the same backtrace'
+    'triage:group many crashes into bugs'
+    'watch:write the backtrace of each new crash to the journal'
+)
+local -a common=(
+    '(- *)--help[show the options]'
+    '(- *)--version[show the version]'
+    '--verbose[show the files tried and the times]'
+    '*--debug-dir=[look for debug files here]:folder:_directories'
+    '--sysroot=[the root of the crashed process]:folder:_directories'
+    '*--lib-dir=[look for libraries here]:folder:_directories'
+    '--cache-dir=[keep the index here]:folder:_directories'
+    '--cache-size=[the most that the cache may hold]:megabytes'
+    '--no-cache[neither read nor write the cache]'
+    '--no-debuginfod[download nothing]'
+)
+local -a report=(
+    '--brief[like threads once, and recursion folded]'
+    '--color=[when to use colour]:when:(auto always never)'
+    '--full[with local variables]'
+    '--no-args[without arguments]'
+    '--past-main[go on to the entry point]'
+    '--thread=[only this thread]:number'
+    '--unwind=[how to find callers]:method:(auto fp cfi)'
+)
+local json='--json[the report as JSON]' operands='*:file:_files' subcommand
+local -a own
+
+if ((CURRENT == 2)); then
+    _describe subcommand subcommands
+elif ((${subcommands[(I)${(b)words[2]}:*]})); then
+    subcommand=$words[2]
+    shift words
+    ((CURRENT--))
+fi
+
+case $subcommand in
+addr2line)
+    operands='*:address'
+    own=(
+        {-e+,--exe=}'[the executable or library]:file:_files'
+        {-a,--addresses}'[show the address]'
+        {-f,--functions}'[show the function]'
+        {-i,--inlines}'[show inlined callers]'
+        {-C,--demangle}'[demangle names]'
+        {-p,--pretty-print}'[one line for each place]'
+        {-s,--basenames}'[no folders]'
+    ) ;;
+compare | inspect | triage) own=($json) ;;
+coredump) own=($report $json '--list[list the crashes]') ;;
+index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
+slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;
+watch)
+    operands='*: :'
+    own=(
+        $report
+        '--strings[show the contents of strings]'
+        '--time-limit=[for each core]:seconds'
+        '--memory-limit=[for each core]:megabytes'
+        '--burst=[backtraces for one executable in an interval]:count'
+        '--interval=[for --burst]:seconds'
+        '--cursor-file=[keep the position here]:file:_files'
+        '--once[handle the crashes since the last run, and exit]'
+    ) ;;
+*)
+    own=(
+        $report $json
+        {-c,--core=}'[the core]:file:_files'
+        '--se=[the executable]:file:_files'
+        '-batch[exit as gdb does with this option]'
+        '*'{-ex,-iex}'[run a command of gdb]:command'
+        '*'{-x,-ix}'[run a file of commands]:file:_files'
+    ) ;;
+esac
+_arguments -S $common $own $operands
