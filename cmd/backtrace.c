@@ -7,7 +7,7 @@
 
 static const char help[] =
     "Usage: fastbt [OPTIONS] CORE [EXE]\n"
-    "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE CORE   (gdb's commands)\n"
+    "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE CORE   (like gdb)\n"
     "Prints every thread's backtrace from a core dump, as gdb would.\n"
     "\n"
     "  -c CORE            name the core; otherwise the files come in either order\n"

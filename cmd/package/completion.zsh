@@ -44,7 +44,7 @@ fi
 
 case $subcommand in
 addr2line)
-    operands='*:address'
+    operands=
     own=(
         {-e+,--exe=}'[the executable or library]:file:_files'
         {-a,--addresses}'[show the address]'
@@ -59,7 +59,7 @@ coredump) own=($report $json '--list[list the crashes]') ;;
 index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
 slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
-    operands='*: :'
+    operands=
     own=(
         $report
         '--strings[show the contents of strings]'
