@@ -31,7 +31,7 @@ local -a report=(
     '--thread=[only this thread]:number'
     '--unwind=[how to find callers]:method:(auto fp cfi)'
 )
-local json='--json[the report as JSON]' operands='*:file:_files' subcommand
+local json='--json[the report as JSON]' subcommand
 local -a own
 
 if ((CURRENT == 2)); then
@@ -44,7 +44,6 @@ fi
 
 case $subcommand in
 addr2line)
-    operands=
     own=(
         {-e+,--exe=}'[the executable or library]:file:_files'
         {-a,--addresses}'[show the address]'
@@ -59,7 +58,6 @@ coredump) own=($report $json '--list[list the crashes]') ;;
 index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
 slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
-    operands=
     own=(
         $report
         '--strings[show the contents of strings]'
@@ -80,4 +78,4 @@ watch)
         '*'{-x,-ix}'[run a file of commands]:file:_files'
     ) ;;
 esac
-_arguments -S $common $own $operands
+_arguments -S $common $own '*:file:_files'

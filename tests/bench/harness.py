@@ -1,6 +1,7 @@
 """What the files in rows/ use: inputs, measurements, and the rows of the table."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ COLD_ARGUMENTS: list[str] = ["--no-cache"]
 MOST_ROUNDS = 15
 SECONDS_PER_ROW = 15.0
 MEGABYTE = 1e6
+PHASE = re.compile(r"^fastbt: ([a-z ]+): ([0-9.]+) ms$", re.MULTILINE)
 
 Command = Sequence[str | Path]
 
@@ -140,6 +142,13 @@ def eu_stack(crash: Path, debug: str = "debug") -> Subject:
     ]
     # Status 1 only means that some thread's stack ended early.
     return Subject("eu-stack", command, statuses=(0, 1))
+
+
+def phase_milliseconds(command: Command) -> dict[str, float]:
+    """By fastbt's own clock, for what takes less than two runs differ by."""
+    log = subprocess.run([*command, "--verbose"], stdout=subprocess.DEVNULL,
+                         stderr=subprocess.PIPE, errors="replace", check=True).stderr
+    return {name: float(time) for name, time in PHASE.findall(log)}
 
 
 def gdb(crash: Path, debug: str = "debug") -> Subject:

@@ -108,3 +108,12 @@ def bench_addr2line(bench: Bench) -> Iterator[Row]:
                        input_file=file.name)
         yield faster(work, *measure(ours, peer), 3)
     yield agreement(work, ours, peer, addresses)
+
+
+def bench_small_core(bench: Bench) -> Iterator[Row]:
+    crash = bench.crash("small")
+    with tempfile.TemporaryDirectory() as cache:
+        output_of(cached(bench, crash, cache).command)
+        cold, warm, peer = measure(bench.cold(crash), cached(bench, crash, cache), eu_stack(crash))
+    yield faster("a small core", cold, peer, 3)
+    yield faster("a small core, second run", warm, peer, 30)

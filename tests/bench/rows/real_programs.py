@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Bench, Row, Subject, eu_stack, faster, measure, memory, within
+from harness import Bench, Row, Subject, eu_stack, faster, gdb, lldb, measure, memory, within
 
 INFLATED = re.compile(r"^fastbt: inflated (\d+) bytes of \.debug_info in (.+)$", re.MULTILINE)
 
@@ -36,3 +36,10 @@ def bench_ceph_plain(bench: Bench) -> Iterator[Row]:
 def bench_python(bench: Bench) -> Iterator[Row]:
     crash = bench.crash("python")
     yield faster("python", *measure(bench.cold(crash), eu_stack(crash)))
+
+
+def bench_debuggers(bench: Bench) -> Iterator[Row]:
+    for work, crash in ("ceph-osd, compressed", bench.crash("ceph")), \
+            ("python", bench.crash("python")), ("a small core", bench.crash("small")):
+        ours, *peers = measure(bench.cold(crash), gdb(crash), lldb(crash))
+        yield from (faster(work, ours, peer) for peer in peers)

@@ -1,9 +1,10 @@
 """Many threads, libraries or frames, with no cache."""
 
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Bench, Row, eu_stack, faster, measure, memory, within
+from harness import Bench, Row, eu_stack, faster, measure, memory, phase_milliseconds, within
 
 MOST_MEGABYTES = 200
 
@@ -35,3 +36,12 @@ def bench_threads_growth(bench: Bench) -> Iterator[Row]:
 
 def bench_overflow_growth(bench: Bench) -> Iterator[Row]:
     return against_a_tenth(bench, "262,000-frame overflow", "overflow", 8 << 20)
+
+
+def bench_step(bench: Bench) -> Iterator[Row]:
+    """The same deep stack, which has both, by frame pointer alone and by CFI alone."""
+    for work, method in ("frame-pointer step", "fp"), ("CFI step", "cfi"):
+        command = [*bench.cold_command(bench.crash("overflow", 8 << 20)), f"--unwind={method}"]
+        frames = subprocess.check_output(command).count(b"\n#")
+        best = min(phase_milliseconds(command)["unwinding"] for _ in range(10))
+        yield Row(work, f"{best * 1e6 / frames:,.0f} ns", "", "for each frame", "", None)

@@ -1,16 +1,14 @@
 """A pile of cores, and what the summary costs."""
 
-import re
 import statistics
-import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import COLD_ARGUMENTS, Bench, Command, Row, Subject, faster, gdb, measure
+from harness import (COLD_ARGUMENTS, Bench, Command, Row, Subject, faster, gdb, measure,
+                     phase_milliseconds)
 
 CORES = 1000
-PHASE = re.compile(r"^fastbt: ([a-z ]+): ([0-9.]+) ms$", re.MULTILINE)
 
 
 def triage(bench: Bench, folder: Path, name: str) -> Subject:
@@ -28,10 +26,7 @@ def bench_triage(bench: Bench) -> Iterator[Row]:
 
 
 def summary_share(command: Command) -> float:
-    """By fastbt's own clock, because two runs differ by more than the summary takes."""
-    log = subprocess.run([*command, "--verbose"], stdout=subprocess.DEVNULL,
-                         stderr=subprocess.PIPE, errors="replace", check=True).stderr
-    phases = {name: float(time) for name, time in PHASE.findall(log)}
+    phases = phase_milliseconds(command)
     return phases["summary"] / (sum(phases.values()) - phases["summary"])
 
 
