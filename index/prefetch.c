@@ -6,7 +6,7 @@
 #include "dwarf/info/claims.h"
 #include "index/index.h"
 
-enum { LARGE_SECTION = 2 << 20 };
+enum { LARGE_SECTION = 2 << 20, WORTH_A_THREAD = 64 << 10 };
 
 struct job {
     uint64_t order;
@@ -19,6 +19,7 @@ struct plan {
     ARRAY(struct job) jobs;
     struct map job_of_unit;
     struct job inflation;
+    uint64_t size; /* of what must be read */
 };
 
 static bool guess_unit(struct dwarf *dwarf, uint64_t address, uint64_t *out)
@@ -42,16 +43,19 @@ static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset
     const uint64_t order =
         info->section->inflater ? 1 + unit_offset : UINT64_MAX - (end - unit_offset);
     array_push(&plan->jobs, (struct job){order, unit_offset, index, .addresses = {0}});
+    plan->size += info->section->inflater ? end : end - unit_offset;
     section_expect(info->section, (struct range){unit_offset, end});
     if (info->section->inflater && unit_offset > MAX(plan->inflation.unit_offset, LARGE_SECTION))
         plan->inflation = (struct job){0, unit_offset, .index = index};
 }
 
-static void plan_request(struct plan *plan, struct index_request request)
+static void plan_request(struct plan *plan, struct index_request request, size_t request_count)
 {
     uint64_t unit_offset;
-    if (index_knows(request.index, request.address) || !index_dwarf(request.index) ||
-        !guess_unit(request.index->dwarf, request.address, &unit_offset))
+    if (index_knows(request.index, request.address) || !index_dwarf(request.index))
+        return;
+    dwarf_expect_look_ups(request.index->dwarf, request_count);
+    if (!guess_unit(request.index->dwarf, request.address, &unit_offset))
         return;
     const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)request.index), unit_offset);
     if (!map_get(&plan->job_of_unit, key).number) {
@@ -113,11 +117,15 @@ void index_prefetch(index_request_array *requests)
     struct plan plan = {0};
     array_sort_by_key(requests);
     array_each (request, requests)
-        plan_request(&plan, *request);
+        plan_request(&plan, *request, requests->count);
     if (plan.inflation.index)
         array_push(&plan.jobs, plan.inflation);
     array_sort_by_key(&plan.jobs);
-    parallel_for(plan.jobs.count, run_job, &plan);
+    if (plan.size >= WORTH_A_THREAD)
+        parallel_for(plan.jobs.count, run_job, &plan);
+    else
+        for (size_t i = 0; i < plan.jobs.count; i++)
+            run_job(&plan, i);
     array_each (job, &plan.jobs)
         array_deinit(&job->addresses);
     array_deinit(&plan.jobs);

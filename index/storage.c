@@ -94,7 +94,9 @@ static void lay_out_records(struct index *index, struct buffer *table, span_arra
 
 static const char *write_index(struct index *index, const struct cache_folder *folder)
 {
-    const struct symbols *symbols = binary_symbols(index->binary);
+    struct symbols *symbols = binary_symbols(index->binary);
+    if (symbols->address_scans)
+        symbols_address_order(symbols);
     AUTO_FREE char *binary_path = realpath(index->binary->elf->path, NULL);
     AUTO_FREE char *path = cache_path(folder, index->binary);
     AUTO_BUFFER table = {0};

@@ -99,7 +99,8 @@ void print_current_frame(struct debugger *debugger)
     if (!spot->file)
         return;
     AUTO_BUFFER line = {0};
-    const char *failure = source_line(spot, spot->line, &line);
+    AUTO_BUFFER source = {0};
+    const char *failure = source_read(spot, &source) ?: source_line(&source, spot->line, &line);
     if (!failure)
         buffer_format(&debugger->out, "%u\t%s\n", spot->line, buffer_text(&line));
     else if (strcmp(debugger->last_missing_file ?: "", spot->file) == 0)

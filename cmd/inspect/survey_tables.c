@@ -21,7 +21,7 @@ static struct share verified_share(struct dwarf *dwarf, claim_array *claims, ran
 }
 
 /* It has no addresses, so it covers the code of the units that it lists. */
-static bool read_debug_names(struct dwarf *dwarf, claim_array *out)
+static bool read_debug_names(struct dwarf *dwarf, struct range wanted, claim_array *out)
 {
     struct cursor tables = cursor_over(section_all(elf_section(dwarf->main.elf, ".debug_names")));
     while (cursor_left(&tables)) {
@@ -34,17 +34,17 @@ static bool read_debug_names(struct dwarf *dwarf, claim_array *out)
         cursor_skip(&in, cursor_u32(&in));
         in = cursor_over(cursor_bytes(&in, unit_count * offset_size));
         while (cursor_left(&in))
-            array_push(
-                out, (struct claim){{0, UINT64_MAX}, .unit_offset = cursor_uint(&in, offset_size)});
+            array_push(out, (struct claim){wanted, .unit_offset = cursor_uint(&in, offset_size)});
     }
     return out->count;
 }
 
 static struct table_survey survey_table(struct dwarf *dwarf, const char *name, range_array *code,
-                                        bool (*read)(struct dwarf *dwarf, claim_array *out))
+                                        bool (*read)(struct dwarf *dwarf, struct range wanted,
+                                                     claim_array *out))
 {
     claim_array claims = {0};
-    read(dwarf, &claims);
+    read(dwarf, ALL_ADDRESSES, &claims);
     const struct table_survey table = {elf_section(dwarf->main.elf, name) != NULL,
                                        verified_share(dwarf, &claims, code)};
     array_deinit(&claims);

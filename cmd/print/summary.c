@@ -34,11 +34,14 @@ char *summary_place_text(const struct summary *summary)
 
 static void append_source(const struct spot *spot, struct buffer *out)
 {
+    AUTO_BUFFER source = {0};
     AUTO_BUFFER lines = {0};
+    if (source_read(spot, &source))
+        return;
     const uint64_t first = spot->line - MIN(spot->line - 1, CONTEXT_LINES);
     for (uint64_t line = first; line <= (uint64_t)spot->line + CONTEXT_LINES; line++) {
         AUTO_BUFFER text = {0};
-        if (!source_line(spot, (uint32_t)line, &text))
+        if (!source_line(&source, (uint32_t)line, &text))
             buffer_format(&lines, "%c %5" PRIu64 " | %s\n", line == spot->line ? '>' : ' ', line,
                           buffer_text(&text));
         else if (line <= spot->line)

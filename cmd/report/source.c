@@ -1,6 +1,11 @@
 #include "cmd/report/source.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "core/base/text.h"
+
+enum { LARGEST_SOURCE = 64 << 20 };
 
 static struct span take_until(struct cursor *in, uint8_t separator)
 {
@@ -20,18 +25,34 @@ static void append_keeping_tabs(struct span line, struct buffer *out)
     }
 }
 
-const char *source_line(const struct spot *spot, uint32_t line, struct buffer *out)
+/* Read rather than mapped: once a second thread has run, unmapping costs more than the copy. */
+static const char *read_file(const char *path, struct buffer *out)
 {
-    struct mapped_file file;
-    const char *failure = file_map(spot->full_path ?: "", &file);
-    if (failure && file_map(spot->file, &file))
+    int descriptor;
+    struct stat status;
+    const char *failure = file_open(path, &descriptor, &status);
+    if (failure)
         return failure;
-    struct cursor in = cursor_over(file.bytes);
+    const size_t size = (size_t)status.st_size;
+    if (size <= LARGEST_SOURCE)
+        out->size = file_read_at(descriptor, buffer_room(out, size), size, 0);
+    close(descriptor);
+    return size <= LARGEST_SOURCE ? NULL : strerror(EFBIG);
+}
+
+const char *source_read(const struct spot *spot, struct buffer *source)
+{
+    const char *failure = read_file(spot->full_path ?: "", source);
+    return failure && read_file(spot->file, source) ? failure : NULL;
+}
+
+const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out)
+{
+    struct cursor in = cursor_over(buffer_span(source));
     for (uint32_t number = 1; number < line && cursor_left(&in); number++)
         take_until(&in, '\n');
-    failure = cursor_left(&in) ? NULL : "the file has no such line";
-    if (!failure)
-        append_keeping_tabs(take_until(&in, '\n'), out);
-    file_unmap(&file);
-    return failure;
+    if (!cursor_left(&in))
+        return "the file has no such line";
+    append_keeping_tabs(take_until(&in, '\n'), out);
+    return NULL;
 }

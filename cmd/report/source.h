@@ -3,5 +3,7 @@
 
 #include "cmd/report/report.h"
 
-/* Appends a line of the spot's file, safe to print. Returns NULL, or why there is none. */
-const char *source_line(const struct spot *spot, uint32_t line, struct buffer *out);
+/* Both return NULL, or why they have nothing. */
+const char *source_read(const struct spot *spot, struct buffer *source);
+/* Appends a line, safe to print. */
+const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out);

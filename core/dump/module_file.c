@@ -110,8 +110,8 @@ static const char *inferred_root(struct process *process)
 {
     if (!process->given || !process->executable || process->executable->path[0] != '/')
         return NULL;
-    AUTO_FREE char *real = realpath(process->given->elf->path, NULL);
-    const size_t length = real ? strlen(real) : 0, tail = strlen(process->executable->path);
+    const char *real = elf_real_path(process->given->elf);
+    const size_t length = strlen(real), tail = strlen(process->executable->path);
     if (length <= tail || strcmp(real + length - tail, process->executable->path) != 0)
         return NULL;
     free(process->finder->inferred_root);

@@ -176,8 +176,7 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
 char *binary_package_path(const struct binary *binary)
 {
     const struct search search = {.finder = binary->finder};
-    AUTO_FREE char *real = realpath(binary->elf->path, NULL);
-    const char *beside[] = {binary->elf->path, real ?: binary->elf->path,
+    const char *beside[] = {binary->elf->path, elf_real_path(binary->elf),
                             (binary->debug ?: binary->elf)->path};
     for (size_t i = 0;; i++) {
         const char *dir = i < COUNT_OF(beside) ? "" : debug_dir(&search, i - COUNT_OF(beside));

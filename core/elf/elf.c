@@ -161,7 +161,14 @@ void elf_close(struct elf_file *elf)
     file_unmap(&elf->mapping);
     free(elf->owned);
     free(elf->path);
+    free(elf->real_path);
     free(elf);
+}
+
+const char *elf_real_path(struct elf_file *elf)
+{
+    elf->real_path = elf->real_path ?: realpath(elf->path, NULL);
+    return elf->real_path ?: elf->path;
 }
 
 /* Old tools mark a compressed section by calling it .zdebug_x instead of .debug_x. */

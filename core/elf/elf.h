@@ -38,6 +38,7 @@ struct note {
 
 struct elf_file {
     char *path;
+    char *real_path; /* see elf_real_path */
     struct span bytes;
     struct mapped_file mapping; /* empty for an image in memory */
     void *owned;                /* freed with the file */
@@ -65,6 +66,8 @@ struct range segments_extent(const segment_array *segments);
 struct elf_file *elf_open(const char *path, struct diag *diag, const char **failure);
 struct elf_file *elf_open_memory(const char *name, struct span bytes, struct diag *diag,
                                  const char **failure);
+/* The path without symbolic links, if it can be resolved. For one thread only. */
+const char *elf_real_path(struct elf_file *elf);
 void elf_close(struct elf_file *elf);
 
 /* A section that has contents, or NULL. `elf` may be NULL. */

@@ -10,6 +10,8 @@ static size_t entry_size(const struct elf_file *elf)
 static struct symbol_table make_table(const struct elf_file *elf, struct span entries,
                                       struct span names)
 {
+    while (names.size && names.data[names.size - 1])
+        names.size--;
     return (struct symbol_table){elf, entries, names,
                                  (uint32_t)MIN(entries.size / entry_size(elf), INT32_MAX)};
 }
@@ -102,8 +104,32 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
         symbol.address = cursor_u64(&in);
         symbol.size = cursor_u64(&in);
     }
-    symbol.name = span_string(table->names, name) ?: "";
+    symbol.name = name < table->names.size ? (const char *)table->names.data + name : "";
     return symbol;
+}
+
+bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
+                           uint32_t *number)
+{
+    const bool is_wide = table->count && table->elf->header.word_size == 8;
+    for (uint64_t at = *number; at--;) {
+        /* The address is an entry's second word, of three or of four. */
+        const uint64_t address = is_wide ? span_element(table->entries, at * 3 + 1, 8)
+                                         : span_element(table->entries, at * 4 + 1, 4);
+        if (address - low <= high - low) {
+            *number = (uint32_t)at;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool symbol_is_definition(const struct symbol *symbol)
+{
+    /* $x and $d only mark code and data on AArch64. */
+    return symbol->section != SHN_UNDEF && symbol->section != SHN_ABS &&
+           symbol->type != STT_SECTION && symbol->type != STT_FILE && symbol->name[0] &&
+           symbol->name[0] != '$' && strncmp(symbol->name, ".L", 2) != 0;
 }
 
 static bool defines(const struct symbol_table *table, uint32_t number, const char *name,

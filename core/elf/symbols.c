@@ -1,6 +1,8 @@
+/* Symbols by address. */
 #include "core/elf/symbols.h"
 
-enum { NUMBER_SIZE = 4 };
+/* Most runs ask about a few addresses, and sorting costs about this many scans. */
+enum { SCANS_PER_SORT = 16 };
 
 void symbols_deinit(struct symbols *symbols)
 {
@@ -8,25 +10,9 @@ void symbols_deinit(struct symbols *symbols)
     buffer_deinit(&symbols->made_by_name);
 }
 
-static uint32_t total_count(const struct symbols *symbols)
+static bool has_address(const struct symbol *symbol)
 {
-    return symbols->tables[0].count + symbols->tables[1].count;
-}
-
-/* Numbers run through the first table and on into the second. */
-static struct symbol get(const struct symbols *symbols, uint64_t number)
-{
-    const uint32_t first = symbols->tables[0].count;
-    return number < first ? symbol_table_get(&symbols->tables[0], (uint32_t)number)
-                          : symbol_table_get(&symbols->tables[1], (uint32_t)number - first);
-}
-
-static bool is_definition(const struct symbol *symbol)
-{
-    /* $x and $d only mark code and data on AArch64. */
-    const bool is_marker = symbol->name[0] == '$' || strncmp(symbol->name, ".L", 2) == 0;
-    return symbol->section != SHN_UNDEF && symbol->section != SHN_ABS && symbol->name[0] &&
-           symbol->type != STT_SECTION && symbol->type != STT_FILE && !is_marker;
+    return symbol->type != STT_TLS && symbol_is_definition(symbol);
 }
 
 struct span symbols_address_order(struct symbols *symbols)
@@ -37,27 +23,27 @@ struct span symbols_address_order(struct symbols *symbols)
         uint64_t address, number;
     };
     ARRAY(struct placed) all = {0};
-    for (uint32_t number = 0; number < total_count(symbols); number++) {
-        const struct symbol symbol = get(symbols, number);
-        if (is_definition(&symbol) && symbol.type != STT_TLS)
+    for (uint32_t number = 0; number < symbols_count(symbols); number++) {
+        const struct symbol symbol = symbols_get(symbols, number);
+        if (has_address(&symbol))
             array_push(&all, (struct placed){symbol.address, number});
     }
     array_sort_by_key(&all);
-    buffer_room(&symbols->made_by_address, all.count * NUMBER_SIZE);
+    buffer_room(&symbols->made_by_address, all.count * SYMBOL_NUMBER_SIZE);
     array_each (placed, &all)
-        buffer_uint(&symbols->made_by_address, placed->number, NUMBER_SIZE);
+        buffer_uint(&symbols->made_by_address, placed->number, SYMBOL_NUMBER_SIZE);
     array_deinit(&all);
     return symbols->by_address = buffer_span(&symbols->made_by_address);
 }
 
 static struct symbol nth_by_address(const struct symbols *symbols, size_t position)
 {
-    return get(symbols, span_element(symbols->by_address, position, NUMBER_SIZE));
+    return symbols_get(symbols, span_element(symbols->by_address, position, SYMBOL_NUMBER_SIZE));
 }
 
-static size_t count_at_or_below(struct symbols *symbols, uint64_t address)
+static size_t count_at_or_below(const struct symbols *symbols, uint64_t address)
 {
-    size_t low = 0, high = symbols_address_order(symbols).size / NUMBER_SIZE;
+    size_t low = 0, high = symbols->by_address.size / SYMBOL_NUMBER_SIZE;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (nth_by_address(symbols, middle).address <= address)
@@ -68,14 +54,49 @@ static size_t count_at_or_below(struct symbols *symbols, uint64_t address)
     return low;
 }
 
-void symbols_starting_at(struct symbols *symbols, uint64_t address, symbol_array *out)
+static void search_highest(const struct symbols *symbols, uint64_t low, uint64_t high,
+                           symbol_array *out)
 {
-    for (size_t left = count_at_or_below(symbols, address); left; left--) {
+    for (size_t left = count_at_or_below(symbols, high); left; left--) {
         const struct symbol symbol = nth_by_address(symbols, left - 1);
-        if (symbol.address != address)
+        if (symbol.address < low || symbol.address > high)
             break;
+        low = symbol.address;
         array_push(out, symbol);
     }
+}
+
+static void scan_highest(const struct symbols *symbols, uint64_t low, uint64_t high,
+                         symbol_array *out)
+{
+    for (size_t i = COUNT_OF(symbols->tables); i--;) {
+        const struct symbol_table *table = &symbols->tables[i];
+        for (uint32_t number = table->count; symbol_table_previous(table, low, high, &number);) {
+            const struct symbol symbol = symbol_table_get(table, number);
+            if (!has_address(&symbol))
+                continue;
+            out->count = symbol.address > low ? 0 : out->count;
+            low = symbol.address;
+            array_push(out, symbol);
+        }
+    }
+}
+
+/* Replaces `out` with the symbols at the highest address from `low` to `high` that has any. */
+static void list_highest(struct symbols *symbols, uint64_t low, uint64_t high, symbol_array *out)
+{
+    pthread_mutex_lock(&symbols->order_lock);
+    const bool scans = !symbols->by_address.data && symbols->address_scans++ < SCANS_PER_SORT;
+    if (!scans)
+        symbols_address_order(symbols);
+    pthread_mutex_unlock(&symbols->order_lock);
+    out->count = 0;
+    (scans ? scan_highest : search_highest)(symbols, low, high, out);
+}
+
+void symbols_starting_at(struct symbols *symbols, uint64_t address, symbol_array *out)
+{
+    list_highest(symbols, address, address, out);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -119,91 +140,19 @@ bool symbols_at(struct symbols *symbols, uint64_t address, struct symbol *out)
 {
     symbol_array aliases = {0};
     struct symbol unsized = {0};
-    bool found = false, met_sized = false;
-    for (size_t left = count_at_or_below(symbols, address); left && !met_sized;) {
-        aliases.count = 0;
-        symbols_starting_at(symbols, nth_by_address(symbols, left - 1).address, &aliases);
+    bool found = false;
+    for (list_highest(symbols, 0, address, &aliases); aliases.count;
+         list_highest(symbols, 0, aliases.items[0].address - 1, &aliases)) {
         array_sort(&aliases, compare_names);
         found = choose_alias(&aliases, address, true, out);
-        met_sized = has_sized(&aliases);
         if (!unsized.name)
             choose_alias(&aliases, address, false, &unsized);
-        left -= MIN(left, MAX(aliases.count, 1));
+        if (has_sized(&aliases) || !aliases.items[0].address)
+            break;
     }
     array_deinit(&aliases);
     if (found || !unsized.name || !in_same_section(symbols, unsized.address, address))
         return found;
     *out = unsized;
     return true;
-}
-
-static struct span without_version(const char *name)
-{
-    return (struct span){(const uint8_t *)name, (size_t)(strchrnul(name, '@') - name)};
-}
-
-/* The slot that holds `name`, or the empty one where it belongs. Symbol 0 is never a definition. */
-static size_t find_slot(const struct symbols *symbols, struct span name)
-{
-    const size_t slots = symbols->by_name.size / NUMBER_SIZE;
-    size_t slot = slots ? hash_bytes(name) % slots : 0;
-    for (size_t tried = 0; tried < slots; tried++, slot = slot + 1 < slots ? slot + 1 : 0) {
-        const uint64_t number = span_element(symbols->by_name, slot, NUMBER_SIZE);
-        if (!number || span_equal(without_version(get(symbols, number).name), name))
-            return slot;
-    }
-    return slots;
-}
-
-static int precedence(const struct symbol *symbol)
-{
-    const char *version = strchr(symbol->name, '@');
-    const bool is_old_version = version && version[1] != '@';
-    return (symbol->binding != STB_LOCAL) + 2 * !is_old_version;
-}
-
-struct span symbols_name_table(struct symbols *symbols)
-{
-    if (symbols->by_name.data)
-        return symbols->by_name;
-    buffer_zeros(&symbols->made_by_name, ((size_t)total_count(symbols) * 2 + 1) * NUMBER_SIZE);
-    symbols->by_name = buffer_span(&symbols->made_by_name);
-    uint32_t *slots = (uint32_t *)symbols->made_by_name.data;
-    for (uint32_t number = 1; number < total_count(symbols); number++) {
-        const struct symbol symbol = get(symbols, number);
-        if (!is_definition(&symbol))
-            continue;
-        uint32_t *slot = &slots[find_slot(symbols, without_version(symbol.name))];
-        const struct symbol rival = get(symbols, le32toh(*slot));
-        if (!*slot || precedence(&symbol) > precedence(&rival))
-            *slot = htole32(number);
-    }
-    return symbols->by_name;
-}
-
-/* For the few names that most runs need, this is cheaper than making the table. */
-static bool search_linearly(const struct symbols *symbols, struct span name, struct symbol *out)
-{
-    int best = -1;
-    for (uint32_t number = 1; number < total_count(symbols); number++) {
-        const struct symbol symbol = get(symbols, number);
-        if ((uint8_t)symbol.name[0] == name.data[0] && is_definition(&symbol) &&
-            span_equal(without_version(symbol.name), name) && precedence(&symbol) > best) {
-            best = precedence(&symbol);
-            *out = symbol;
-        }
-    }
-    return best >= 0;
-}
-
-bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out)
-{
-    if (!symbols->by_name.data && symbols->linear_searches++ < 2)
-        return search_linearly(symbols, span_of_string(name), out);
-    const struct span table = symbols_name_table(symbols);
-    const uint64_t number =
-        span_element(table, find_slot(symbols, span_of_string(name)), NUMBER_SIZE);
-    if (number)
-        *out = get(symbols, number);
-    return number;
 }

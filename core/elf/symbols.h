@@ -1,7 +1,7 @@
 /* ELF symbols by address and by name, chosen as gdb chooses them.
  *
  * The tables are read where they lie. Two arrays of 32-bit symbol numbers, one sorted by address
- * and one hashed by name, are made when first needed. */
+ * and one hashed by name, are made once look-ups are many. Threads may share those by address. */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -17,7 +17,8 @@ typedef ARRAY(struct symbol) symbol_array;
 
 struct symbol_table {
     const struct elf_file *elf;
-    struct span entries, names;
+    struct span entries;
+    struct span names; /* cut after the last NUL, so that every offset in it starts a string */
     uint32_t count;
 };
 
@@ -25,17 +26,38 @@ struct symbols {
     struct symbol_table tables[2]; /* the second is MiniDebugInfo's */
     struct span by_address, by_name;
     struct buffer made_by_address, made_by_name;
-    uint32_t linear_searches;
+    uint32_t address_scans, name_scans; /* look-ups made without those */
+    pthread_mutex_t order_lock;
 };
+
+enum { SYMBOL_NUMBER_SIZE = 4 };
 
 /* `type` is SHT_SYMTAB or SHT_DYNSYM. Empty if the file, which may be NULL, has none. */
 struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type);
 struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number);
+/* Lowers `*number` to the next symbol with an address from `low` to `high`. False if there is none.
+ */
+bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
+                           uint32_t *number);
+bool symbol_is_definition(const struct symbol *symbol);
 /* A definition that the file exports, found through its own hash table. */
 bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out);
 
 /* Whether the file imports or exports the name. */
 bool symbol_is_dynamic(const struct symbol_table *dynamic, const char *name);
+
+static inline uint32_t symbols_count(const struct symbols *symbols)
+{
+    return symbols->tables[0].count + symbols->tables[1].count;
+}
+
+/* Numbers run through the first table and on into the second. */
+static inline struct symbol symbols_get(const struct symbols *symbols, uint64_t number)
+{
+    const uint32_t first = symbols->tables[0].count;
+    return number < first ? symbol_table_get(&symbols->tables[0], (uint32_t)number)
+                          : symbol_table_get(&symbols->tables[1], (uint32_t)number - first);
+}
 
 void symbols_deinit(struct symbols *symbols);
 struct span symbols_address_order(struct symbols *symbols);
@@ -43,7 +65,7 @@ struct span symbols_name_table(struct symbols *symbols);
 
 /* The symbol that covers an address. */
 bool symbols_at(struct symbols *symbols, uint64_t address, struct symbol *out);
-/* Every symbol that starts exactly there. */
+/* Replaces `out` with every symbol that starts exactly there. */
 void symbols_starting_at(struct symbols *symbols, uint64_t address, symbol_array *out);
 /* A definition of that name, a global one if there is any. Versions (`@GLIBC_2.2`) are ignored. */
 bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out);

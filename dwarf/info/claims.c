@@ -3,6 +3,10 @@
 #include "dwarf/info/functions.h"
 #include "dwarf/info/lists.h"
 
+/* A short backtrace asks about a few addresses, and keeping and sorting all claims costs about as
+ * much as reading the table this often. */
+enum { READINGS_PER_SORT = 12 };
+
 static void sort_claims(claim_array *claims)
 {
     array_sort_by_key(claims);
@@ -21,12 +25,8 @@ static void offsets_at(const claim_array *claims, uint64_t address, u64_array *o
     array_sort_by_key(out);
 }
 
-static void read_hints(struct dwarf *dwarf)
+static void note_unit_starts(struct dwarf *dwarf)
 {
-    dwarf->hints_read = true;
-    dwarf->hints_are_gdb_index = read_gdb_index(dwarf, &dwarf->hinted);
-    if (!dwarf->hints_are_gdb_index)
-        read_aranges(dwarf, &dwarf->hinted);
     u64_array starts = {0};
     array_each (claim, &dwarf->hinted)
         if (!starts.count || *array_last(&starts) != claim->unit_offset)
@@ -35,16 +35,33 @@ static void read_hints(struct dwarf *dwarf)
     array_each (start, &starts)
         unit_section_note_start(&dwarf->main.info, *start);
     array_deinit(&starts);
+}
+
+static void read_hints(struct dwarf *dwarf, struct range wanted)
+{
+    dwarf->hinted.count = 0;
+    dwarf->hints_are_gdb_index = read_gdb_index(dwarf, wanted, &dwarf->hinted);
+    if (!dwarf->hints_are_gdb_index)
+        read_aranges(dwarf, wanted, &dwarf->hinted);
+    if (!dwarf->hint_readings++)
+        note_unit_starts(dwarf);
     sort_claims(&dwarf->hinted);
+    dwarf->hinted_for = wanted;
+}
+
+void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count)
+{
+    dwarf->expects_many_look_ups |= count > READINGS_PER_SORT;
 }
 
 void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out)
 {
     pthread_mutex_lock(&dwarf->search_lock);
-    if (!dwarf->hints_read)
-        read_hints(dwarf);
-    pthread_mutex_unlock(&dwarf->search_lock);
+    const bool are_many = dwarf->expects_many_look_ups || dwarf->hint_readings >= READINGS_PER_SORT;
+    if (!range_holds(dwarf->hinted_for, address))
+        read_hints(dwarf, are_many ? ALL_ADDRESSES : (struct range){address, address + 1});
     offsets_at(&dwarf->hinted, address, out);
+    pthread_mutex_unlock(&dwarf->search_lock);
 }
 
 /* Old compilers give a unit no ranges of its own. */

@@ -6,10 +6,14 @@
 
 #include "dwarf/info/dwarf.h"
 
-/* Each adds what a table says of live code, and is false if the table is absent or unusable. */
-bool read_gdb_index(struct dwarf *dwarf, claim_array *out);
-bool read_aranges(struct dwarf *dwarf, claim_array *out);
+#define ALL_ADDRESSES ((struct range){0, UINT64_MAX})
 
+/* Each adds what a table says of the live code in `wanted`, and at least one claim of every unit.
+ * False if the table is absent or unusable. */
+bool read_gdb_index(struct dwarf *dwarf, struct range wanted, claim_array *out);
+bool read_aranges(struct dwarf *dwarf, struct range wanted, claim_array *out);
+
+void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count);
 /* Replaces `out` with the offsets of the units that the hints name, unchecked, lowest first. */
 void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out);
 

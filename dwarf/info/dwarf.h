@@ -50,8 +50,11 @@ struct dwarf {
     ARRAY(struct unit *) units;
 
     pthread_mutex_t search_lock; /* for what is listed or opened on first use; recursive */
-    bool hints_read, hints_are_gdb_index, units_scanned, package_sought, misses_split_unit;
+    bool expects_many_look_ups, hints_are_gdb_index, units_scanned, package_sought,
+        misses_split_unit;
     claim_array hinted, scanned;
+    struct range hinted_for; /* the addresses for which `hinted` is complete */
+    uint32_t hint_readings;
     struct dwarf_file *package;
     ARRAY(struct dwarf_file *) split_files;
 };

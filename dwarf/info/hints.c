@@ -1,14 +1,35 @@
 /* The tables from addresses to units that compilers and linkers write. */
 #include "dwarf/info/claims.h"
 
-static void add_claim(const struct dwarf *dwarf, uint64_t start, uint64_t end, uint64_t unit_offset,
-                      claim_array *out)
+/* One comparison, because a table's order makes each of two unpredictable. */
+static bool overlaps(struct range wanted, uint64_t start, uint64_t end)
 {
-    if (start < end && dwarf_is_live(dwarf, start))
-        array_push(out, (struct claim){{start, end}, .unit_offset = unit_offset});
+    return MAX(start, wanted.start) < MIN(end, wanted.end);
 }
 
-bool read_gdb_index(struct dwarf *dwarf, claim_array *out)
+static bool add_claim(const struct dwarf *dwarf, uint64_t start, uint64_t end, uint64_t unit_offset,
+                      claim_array *out)
+{
+    const bool is_live = start < end && dwarf_is_live(dwarf, start);
+    if (is_live)
+        array_push(out, (struct claim){{start, end}, .unit_offset = unit_offset});
+    return is_live;
+}
+
+__attribute__((always_inline)) static inline void read_set(const struct dwarf *dwarf,
+                                                           struct cursor in, uint64_t size,
+                                                           uint64_t unit_offset,
+                                                           struct range wanted, claim_array *out)
+{
+    /* A discarded empty function looks like the end of the set, so read on past it. */
+    for (bool has_claim = false; cursor_left(&in) >= 2 * size;) {
+        const uint64_t start = cursor_uint(&in, size), end = start + cursor_uint(&in, size);
+        if (!has_claim || overlaps(wanted, start, end))
+            has_claim |= add_claim(dwarf, start, end, unit_offset, out);
+    }
+}
+
+bool read_gdb_index(struct dwarf *dwarf, struct range wanted, claim_array *out)
 {
     enum { VERSION, UNITS, TYPE_UNITS, ADDRESSES, SYMBOLS, FIELD_COUNT };
     struct section *section = elf_section(dwarf->main.elf, ".gdb_index");
@@ -20,16 +41,20 @@ bool read_gdb_index(struct dwarf *dwarf, claim_array *out)
         return false;
     const struct span units =
         section_bytes(section, header[UNITS], header[TYPE_UNITS] - header[UNITS]);
+    AUTO_FREE bool *has_claim = allocate_zeroed(units.size / 16, sizeof *has_claim);
     in = section_cursor(section, header[ADDRESSES], header[SYMBOLS] - header[ADDRESSES]);
     while (cursor_left(&in)) {
         const uint64_t start = cursor_u64(&in), end = cursor_u64(&in), number = cursor_u32(&in);
-        if (!in.failed && number < units.size / 16)
-            add_claim(dwarf, start, end, span_element(units, number * 2, 8), out);
+        if (in.failed || number >= units.size / 16)
+            continue;
+        if (!has_claim[number] || overlaps(wanted, start, end))
+            has_claim[number] |=
+                add_claim(dwarf, start, end, span_element(units, number * 2, 8), out);
     }
     return out->count;
 }
 
-bool read_aranges(struct dwarf *dwarf, claim_array *out)
+bool read_aranges(struct dwarf *dwarf, struct range wanted, claim_array *out)
 {
     struct section *section = elf_section(dwarf->main.elf, ".debug_aranges");
     struct cursor sets = cursor_over(section_all(section));
@@ -43,11 +68,10 @@ bool read_aranges(struct dwarf *dwarf, claim_array *out)
         if (cursor_u8(&in) || (size != 4 && size != 8))
             continue;
         cursor_skip(&in, -(uint64_t)(in.at - set_start) % (2 * size));
-        /* A discarded empty function looks like the end of the set, so read on past it. */
-        while (cursor_left(&in)) {
-            const uint64_t start = cursor_uint(&in, size);
-            add_claim(dwarf, start, start + cursor_uint(&in, size), unit_offset, out);
-        }
+        if (size == 8)
+            read_set(dwarf, in, 8, unit_offset, wanted, out);
+        else
+            read_set(dwarf, in, 4, unit_offset, wanted, out);
     }
     return out->count;
 }

@@ -1,5 +1,6 @@
 /* The pass that finds where in a line program each address is. */
 #include "dwarf/line/program.h"
+#include "dwarf/line/search.h"
 
 enum { ROWS_PER_SEGMENT = 128, MOST_SHORTCUTS_TAKEN = 64, MOST_BYTES_BEFORE_ADDRESS = 24 };
 
@@ -44,18 +45,16 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
  * finds the sequences many times faster than running the program would. */
 static void list_shortcuts(struct line_table *table)
 {
-    static const uint8_t sequence_end[] = {0, 1, DW_LNE_end_sequence};
-    const uint8_t set_address[] = {0, table->format.address_size + 1, DW_LNE_set_address};
     for (struct cursor in = cursor_over(table->program); cursor_left(&in);) {
         struct line_walk walk = {in, .state.ends_sequence = true}, trial = walk;
-        if (memmem(in.at, MIN(cursor_left(&in), MOST_BYTES_BEFORE_ADDRESS), set_address,
-                   sizeof set_address) &&
+        struct cursor head =
+            cursor_over((struct span){in.at, MIN(cursor_left(&in), MOST_BYTES_BEFORE_ADDRESS)});
+        if (line_skip_past(&head, DW_LNE_set_address, table->format.address_size) &&
             line_next_row(table, &trial.unread, &trial.state) &&
             dwarf_is_live(table->unit->file->dwarf, trial.state.address))
             array_push(&table->shortcuts, (struct line_shortcut){trial.state.address, walk, false});
         in = trial.unread;
-        const uint8_t *end = memmem(in.at, cursor_left(&in), sequence_end, sizeof sequence_end);
-        cursor_skip(&in, end ? (size_t)(end - in.at) + sizeof sequence_end : cursor_left(&in));
+        line_skip_past(&in, DW_LNE_end_sequence, 0);
     }
     array_sort_by_key(&table->shortcuts);
 }

@@ -2,13 +2,12 @@
 
 #include "core/elf/demangle.h"
 #include "core/elf/linker.h"
+#include "dwarf/line/search.h"
 
 void folding_init(struct folding *folding, struct dwarf *dwarf)
 {
     const bool can_fold = dwarf && binary_linker(dwarf->binary) != LINKER_BFD;
     *folding = (struct folding){can_fold ? dwarf : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (can_fold)
-        symbols_address_order(binary_symbols(dwarf->binary));
 }
 
 void folding_deinit(struct folding *folding)
@@ -57,13 +56,9 @@ static void list_sequence_starts(struct folding *folding)
 {
     const struct dwarf_file *file = &folding->dwarf->main;
     const uint8_t word = file->elf->header.word_size;
-    const uint8_t opcode[] = {0, word + 1, DW_LNE_set_address};
     struct cursor in = cursor_over(section_all(file->line));
-    for (const uint8_t *found;
-         cursor_left(&in) && (found = memmem(in.at, cursor_left(&in), opcode, sizeof opcode));) {
-        cursor_skip(&in, (uint64_t)(found - in.at) + sizeof opcode);
+    while (line_skip_past(&in, DW_LNE_set_address, word))
         array_push(&folding->sequence_starts, cursor_uint(&in, word));
-    }
     array_sort_by_key(&folding->sequence_starts);
     folding->starts_listed = true;
 }

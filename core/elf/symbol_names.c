@@ -1,0 +1,81 @@
+/* Symbols by name. */
+#include "core/elf/symbols.h"
+
+static struct span without_version(const char *name)
+{
+    return (struct span){(const uint8_t *)name, (size_t)(strchrnul(name, '@') - name)};
+}
+
+/* The slot that holds `name`, or the empty one where it belongs. Symbol 0 is never a definition. */
+static size_t find_slot(const struct symbols *symbols, struct span name)
+{
+    const size_t slots = symbols->by_name.size / SYMBOL_NUMBER_SIZE;
+    size_t slot = slots ? hash_bytes(name) % slots : 0;
+    for (size_t tried = 0; tried < slots; tried++, slot = slot + 1 < slots ? slot + 1 : 0) {
+        const uint64_t number = span_element(symbols->by_name, slot, SYMBOL_NUMBER_SIZE);
+        if (!number || span_equal(without_version(symbols_get(symbols, number).name), name))
+            return slot;
+    }
+    return slots;
+}
+
+enum { BEST_PRECEDENCE = 5 };
+
+static int precedence(const struct symbol *symbol)
+{
+    const char *version = strchr(symbol->name, '@');
+    const bool is_old_version = version && version[1] != '@';
+    return (symbol->binding != STB_LOCAL) + (symbol->binding == STB_GLOBAL) + 3 * !is_old_version;
+}
+
+struct span symbols_name_table(struct symbols *symbols)
+{
+    if (symbols->by_name.data)
+        return symbols->by_name;
+    buffer_zeros(&symbols->made_by_name,
+                 ((size_t)symbols_count(symbols) * 2 + 1) * SYMBOL_NUMBER_SIZE);
+    symbols->by_name = buffer_span(&symbols->made_by_name);
+    uint32_t *slots = (uint32_t *)symbols->made_by_name.data;
+    for (uint32_t number = 1; number < symbols_count(symbols); number++) {
+        const struct symbol symbol = symbols_get(symbols, number);
+        if (!symbol_is_definition(&symbol))
+            continue;
+        uint32_t *slot = &slots[find_slot(symbols, without_version(symbol.name))];
+        const struct symbol rival = symbols_get(symbols, le32toh(*slot));
+        if (!*slot || precedence(&symbol) > precedence(&rival))
+            *slot = htole32(number);
+    }
+    return symbols->by_name;
+}
+
+/* For the few names that most runs need, this is cheaper than making the table. Reading a name
+ * costs most, so the strong definitions, which are few in C++ and win anyway, are tried first. */
+static bool search_linearly(const struct symbols *symbols, struct span name, struct symbol *out)
+{
+    int best = -1;
+    for (int pass = 0; pass < 2 && best < BEST_PRECEDENCE; pass++) {
+        for (uint32_t number = 1; number < symbols_count(symbols) && best < BEST_PRECEDENCE;
+             number++) {
+            const struct symbol symbol = symbols_get(symbols, number);
+            if ((symbol.binding != STB_GLOBAL) == pass && (uint8_t)symbol.name[0] == name.data[0] &&
+                symbol_is_definition(&symbol) && span_equal(without_version(symbol.name), name) &&
+                precedence(&symbol) > best) {
+                best = precedence(&symbol);
+                *out = symbol;
+            }
+        }
+    }
+    return best >= 0;
+}
+
+bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out)
+{
+    if (!symbols->by_name.data && symbols->name_scans++ < 2)
+        return search_linearly(symbols, span_of_string(name), out);
+    const struct span table = symbols_name_table(symbols);
+    const uint64_t number =
+        span_element(table, find_slot(symbols, span_of_string(name)), SYMBOL_NUMBER_SIZE);
+    if (number)
+        *out = symbols_get(symbols, number);
+    return number;
+}
