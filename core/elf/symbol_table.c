@@ -108,20 +108,29 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
     return symbol;
 }
 
-bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
-                           uint32_t *number)
+__attribute__((always_inline)) static inline bool previous_of_class(struct span entries,
+                                                                    size_t stride, size_t word,
+                                                                    uint64_t low, uint64_t high,
+                                                                    uint32_t *number)
 {
-    const bool is_wide = table->count && table->elf->header.word_size == 8;
-    for (uint64_t at = *number; at--;) {
-        /* The address is an entry's second word, of three or of four. */
-        const uint64_t address = is_wide ? span_element(table->entries, at * 3 + 1, 8)
-                                         : span_element(table->entries, at * 4 + 1, 4);
-        if (address - low <= high - low) {
-            *number = (uint32_t)at;
+    /* The address is an entry's second word. */
+    for (size_t at = *number * stride; at; at -= stride) {
+        struct cursor in = cursor_over((struct span){entries.data + at - stride + word, word});
+        if (cursor_uint(&in, word) - low <= high - low) {
+            *number = (uint32_t)(at / stride - 1);
             return true;
         }
     }
     return false;
+}
+
+bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
+                           uint32_t *number)
+{
+    *number = MIN(*number, table->count);
+    return table->count && table->elf->header.word_size == 8
+               ? previous_of_class(table->entries, sizeof(Elf64_Sym), 8, low, high, number)
+               : previous_of_class(table->entries, sizeof(Elf32_Sym), 4, low, high, number);
 }
 
 bool symbol_is_definition(const struct symbol *symbol)

@@ -46,17 +46,29 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
 static void list_shortcuts(struct line_table *table)
 {
     for (struct cursor in = cursor_over(table->program); cursor_left(&in);) {
-        struct line_walk walk = {in, .state.ends_sequence = true}, trial = walk;
+        struct line_walk trial = {in, .state.ends_sequence = true};
         struct cursor head =
             cursor_over((struct span){in.at, MIN(cursor_left(&in), MOST_BYTES_BEFORE_ADDRESS)});
         if (line_skip_past(&head, DW_LNE_set_address, table->format.address_size) &&
             line_next_row(table, &trial.unread, &trial.state) &&
             dwarf_is_live(table->unit->file->dwarf, trial.state.address))
-            array_push(&table->shortcuts, (struct line_shortcut){trial.state.address, walk, false});
+            array_push(&table->shortcuts,
+                       (struct line_shortcut){trial.state.address,
+                                              table->program.size - cursor_left(&in)});
         in = trial.unread;
         line_skip_past(&in, DW_LNE_end_sequence, 0);
     }
     array_sort_by_key(&table->shortcuts);
+}
+
+static struct line_detour *detour_at(struct line_table *table, uint64_t offset)
+{
+    array_each (detour, &table->detours)
+        if (detour->offset == offset)
+            return detour;
+    const struct line_walk walk = {cursor_at(table->program, offset), .state.ends_sequence = true};
+    array_push(&table->detours, (struct line_detour){offset, walk, false});
+    return array_last(&table->detours);
 }
 
 static bool take_shortcut(struct line_table *table, uint64_t address)
@@ -67,11 +79,12 @@ static bool take_shortcut(struct line_table *table, uint64_t address)
     if (!below || table->look_ups > MOST_SHORTCUTS_TAKEN)
         return false;
     /* The first of those that start at one address, as the pass would find it. */
-    struct line_shortcut *shortcut = &table->shortcuts.items[array_count_up_to(
-        &table->shortcuts, table->shortcuts.items[below - 1].address - 1)];
-    struct line_walk *walk = &shortcut->walk;
-    while (!shortcut->is_finished && walk->state.address <= address)
-        shortcut->is_finished = !add_segment(table, walk) || walk->state.ends_sequence;
+    const size_t first =
+        array_count_up_to(&table->shortcuts, table->shortcuts.items[below - 1].address - 1);
+    struct line_detour *detour = detour_at(table, table->shortcuts.items[first].offset);
+    struct line_walk *walk = &detour->walk;
+    while (!detour->is_finished && walk->state.address <= address)
+        detour->is_finished = !add_segment(table, walk) || walk->state.ends_sequence;
     return walk->state.address > address;
 }
 

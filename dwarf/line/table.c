@@ -121,6 +121,7 @@ void line_table_deinit(struct line_table *table)
     array_deinit(&table->snapshots);
     array_deinit(&table->segments);
     array_deinit(&table->shortcuts);
+    array_deinit(&table->detours);
     map_deinit(&table->files_by_path);
 }
 

@@ -41,7 +41,11 @@ struct line_walk {
 
 /* A sequence that can be walked without those before it. */
 struct line_shortcut {
-    uint64_t address;
+    uint64_t address, offset;
+};
+
+struct line_detour {
+    uint64_t offset; /* of its shortcut */
     struct line_walk walk;
     bool is_finished;
 };
@@ -62,6 +66,7 @@ struct line_table {
 
     struct line_walk pass;                 /* which goes only as far as has been needed */
     ARRAY(struct line_shortcut) shortcuts; /* by address */
+    ARRAY(struct line_detour) detours;     /* the few shortcuts that were taken */
     uint64_t look_ups;
     ARRAY(struct line_snapshot) snapshots;
     ARRAY(struct line_segment) segments; /* of live code, by address */
