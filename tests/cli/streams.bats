@@ -49,7 +49,8 @@ from_pipe() {
     local compressor
     for compressor in zstd 'lz4 -B4' 'xz -0' gzip; do
         $compressor <"$CORE" >packed
-        truncate --size=-3000 packed
+        # Before the main stack, which is the last 136 KB or so.
+        truncate --size="$(head --bytes=-200K "$CORE" | $compressor | wc --bytes)" packed
         run_fastbt 3 packed "$PROG"
         assert_matches "$output" '^#0 .*__pthread_kill_implementation'
         assert_matches "$stderr" "cut short at byte $(stat --format=%s packed), after [0-9]+ bytes"
