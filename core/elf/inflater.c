@@ -12,7 +12,7 @@ enum {
     KEEP_ALL_BELOW = 16 << 20,
     /* A checkpoint is 87 KB. Units are expected before they are read, so .debug_info seldom goes
      * back; strings and lists are read in no order. */
-    CHUNKS_PER_INFO_CHECKPOINT = 16,
+    CHUNKS_PER_INFO_CHECKPOINT = 32,
     CHUNKS_PER_CHECKPOINT = 8,
     /* What deflate can reach at all. Real sections stay under 30. */
     MAX_RATIO = 1032,
@@ -33,6 +33,7 @@ struct inflater {
     pthread_cond_t advanced;
     bool busy; /* a thread is inflating the next chunk, without the lock */
     size_t next_chunk;
+    uint64_t wake_at; /* the least offset that a thread waits for; 0 if none does */
     ARRAY(struct inflate_state *) checkpoints;
 
     /* The busy thread's. */
@@ -199,18 +200,45 @@ static void inflate_next_chunk(struct inflater *inflater)
     if (keep)
         inflater->chunks[chunk] = CHUNK_PRESENT;
     inflater->next_chunk++;
+}
+
+static void wake_waiters(struct inflater *inflater)
+{
+    inflater->wake_at = 0;
     pthread_cond_broadcast(&inflater->advanced);
+}
+
+/* A thread that must wait maps the pages that the busy one will fill. It gives up the lock. */
+static void prepare_homes(struct inflater *inflater, uint64_t end)
+{
+    const size_t first = inflater->next_chunk + 1;
+    pthread_mutex_unlock(&inflater->lock);
+    for (size_t chunk = first; chunk * CHUNK < end; chunk++)
+        if (inflater->chunks[chunk] == CHUNK_EXPECTED)
+            chunk_home(inflater, chunk);
+    pthread_mutex_lock(&inflater->lock);
 }
 
 void inflater_advance(struct inflater *inflater, uint64_t offset)
 {
     pthread_mutex_lock(&inflater->lock);
+    bool is_prepared = false;
     while (inflater->next_chunk * CHUNK < MIN(offset, inflater->intact_size)) {
-        if (inflater->busy)
-            pthread_cond_wait(&inflater->advanced, &inflater->lock);
-        else
+        if (!inflater->busy) {
             inflate_next_chunk(inflater);
+            if (inflater->wake_at && inflater->wake_at <= inflater->next_chunk * CHUNK)
+                wake_waiters(inflater);
+        } else if (!is_prepared) {
+            prepare_homes(inflater, MIN(offset, inflater->intact_size));
+            is_prepared = true;
+        } else {
+            inflater->wake_at = MIN(inflater->wake_at ?: offset, offset);
+            pthread_cond_wait(&inflater->advanced, &inflater->lock);
+        }
     }
+    /* One of those that wait for more must take over. */
+    if (!inflater->busy)
+        wake_waiters(inflater);
     pthread_mutex_unlock(&inflater->lock);
 }
 

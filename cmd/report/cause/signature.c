@@ -97,6 +97,7 @@ const char *make_signature(struct inquiry *inquiry)
     buffer_block(&parts, buffer_span(&inquiry->identity));
     if (!inquiry->identity_has_place)
         append_own_frames(inquiry, &parts);
+    /* The usual entry asks the processor what it can do, which takes longer than the summary. */
     return arena_format(&inquiry->reporter->report->arena, "%016" PRIx64,
-                        crc64_ecma_refl(0, parts.data, parts.size));
+                        crc64_ecma_refl_base(0, parts.data, parts.size));
 }
