@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # What makes fastbt do all of its work in every run.
@@ -49,6 +49,7 @@ class Row:
     ratio: str
     target: str
     passed: bool | None  # None without a target
+    is_aim: bool = False  # beyond the targets; to fall short of it is no failure
 
 
 def time_row(work: str, ours: Measurement, peer: Measurement, ratio: str, target: str,
@@ -67,6 +68,10 @@ def within(work: str, ours: Measurement, peer: Measurement, times: float) -> Row
     ratio = ours.seconds / peer.seconds
     return time_row(work, ours, peer, f"{ratio:.2f}x the time", f"at most {times:g}x",
                     ratio <= times)
+
+
+def aim(row: Row) -> Row:
+    return replace(row, is_aim=True)
 
 
 def memory(work: str, ours: Measurement, peer: Measurement, megabytes: float) -> Row:

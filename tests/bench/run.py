@@ -13,6 +13,7 @@ from harness import Bench, Row
 
 LAYOUT = "{:<28} {:>11}  {:<30} {:<19} {:<16} {}"
 VERDICTS = {True: "pass", False: "MISS", None: ""}
+AIM_VERDICTS = {True: "aim met", False: "short of the aim", None: ""}
 
 Benchmark = Callable[[Bench], Iterator[Row]]
 
@@ -33,10 +34,11 @@ def print_table(bench: Bench, benchmarks: list[Benchmark]) -> bool:
     print(LAYOUT.format("work", "fastbt", "peer", "ratio", "target", "").rstrip(), flush=True)
     verdicts = []
     for row in (row for benchmark in benchmarks for row in benchmark(bench)):
-        cells = row.work, row.ours, row.peer, row.ratio, row.target, VERDICTS[row.passed]
+        verdict = (AIM_VERDICTS if row.is_aim else VERDICTS)[row.passed]
+        cells = row.work, row.ours, row.peer, row.ratio, row.target, verdict
         print(LAYOUT.format(*cells).rstrip(), flush=True)
-        verdicts.append(row.passed)
-    return False not in verdicts
+        verdicts.append(row.passed or row.is_aim or row.passed is None)
+    return all(verdicts)
 
 
 def main() -> int:

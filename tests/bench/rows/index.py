@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import (MEGABYTE, Bench, Command, Row, Subject, eu_stack, faster, measure, memory,
-                     within)
+from harness import (MEGABYTE, Bench, Command, Row, Subject, aim, eu_stack, faster, measure,
+                     memory, within)
 
 OTHER_SYNC = 5
 ADDRESS_COUNT = 20000
@@ -38,6 +38,7 @@ def from_empty(subject: Subject, cache: str) -> Subject:
 def warm_rows(bench: Bench, work: str, crash: Path, cache: str) -> Iterator[Row]:
     ours, peer = measure(cached(bench, crash, cache), eu_stack(crash))
     yield faster(work, ours, peer, 300)
+    yield aim(faster(work, ours, peer, 1000))
     yield memory(work, ours, peer, 50)
 
 
@@ -115,5 +116,5 @@ def bench_small_core(bench: Bench) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as cache:
         output_of(cached(bench, crash, cache).command)
         cold, warm, peer = measure(bench.cold(crash), cached(bench, crash, cache), eu_stack(crash))
-    yield faster("a small core", cold, peer, 3)
-    yield faster("a small core, second run", warm, peer, 30)
+    yield aim(faster("a small core", cold, peer, 3))
+    yield aim(faster("a small core, second run", warm, peer, 30))

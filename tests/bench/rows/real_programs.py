@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Bench, Row, Subject, eu_stack, faster, gdb, lldb, measure, memory, within
+from harness import Bench, Row, Subject, aim, eu_stack, faster, gdb, lldb, measure, memory, within
 
 INFLATED = re.compile(r"^fastbt: inflated (\d+) bytes of \.debug_info in (.+)$", re.MULTILINE)
 
@@ -23,6 +23,7 @@ def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
     ours, floor, peer = measure(bench.cold(crash), inflate_floor(bench, crash), eu_stack(crash))
     yield faster(work, ours, peer, 3.5)
     yield within(work, ours, floor, 1.25)
+    yield aim(within(work, ours, floor, 1.1))
     yield memory(work, ours, peer, peer.megabytes / 3)
 
 
@@ -30,6 +31,7 @@ def bench_ceph_plain(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, uncompressed", bench.crash("ceph")
     ours, peer = measure(bench.cold(crash, "debug-plain"), eu_stack(crash, "debug-plain"))
     yield faster(work, ours, peer, 15)
+    yield aim(faster(work, ours, peer, 30))
     yield memory(work, ours, peer, peer.megabytes / 3)
 
 
