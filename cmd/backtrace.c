@@ -25,39 +25,6 @@ static const char help[] =
     "watch, triage, inspect, compare\n"
     "Example: fastbt core ./server\n";
 
-static bool is_program(const char *path)
-{
-    struct mapped_file file;
-    struct elf_header header;
-    if (file_map(path, &file))
-        return false;
-    const bool found = span_starts_with(file.bytes, "#!") ||
-                       (!elf_parse_header(file.bytes, &header) && header.type != ET_CORE);
-    file_unmap(&file);
-    return found;
-}
-
-static bool is_absent(const char *path)
-{
-    struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status);
-}
-
-bool sort_operands(const char *const *operands, size_t count, struct crash_files *files)
-{
-    if (count + !!files->core + !!files->executable > 2)
-        return false;
-    if (count == 2) {
-        const bool is_swapped = is_program(operands[0])
-                                    ? !is_program(operands[1])
-                                    : is_absent(operands[0]) && !is_program(operands[1]);
-        *files = (struct crash_files){operands[is_swapped], operands[!is_swapped]};
-    } else if (count) {
-        *(files->core ? &files->executable : &files->core) = operands[0];
-    }
-    return true;
-}
-
 static void trace_inflation(const struct session *session)
 {
     array_each (binary, &session->finder.binaries) {
@@ -175,7 +142,7 @@ static enum status serve(const struct command_line *line, struct settings *setti
     struct crash_files *files = &request->files;
     const char *first = settings->operands.count ? settings->operands.items[0] : "";
     const char *meant = subcommand_like(first);
-    if (meant && is_absent(first))
+    if (meant && operand_is_absent(first))
         return strcmp(meant, first) == 0
                    ? wrong_usage(line, "the subcommand %s must come before the options", meant)
                    : wrong_usage(line, "%s is no file or subcommand; did you mean %s?", first,

@@ -26,13 +26,12 @@ struct crash_files {
     const char *core, *executable;
 };
 
+bool operand_is_absent(const char *path);
 /* Fills in what is not yet set from operands in either order. False if there are too many. */
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
 /* Prints the usual report of one core. */
 enum status print_backtrace(const struct settings *settings, struct crash_files files);
-/* Makes and stores a binary's complete index, unless the cache has it. */
-enum status index_binary(struct session *session, struct binary *binary);
-/* The same for every module of a core. */
+/* Makes and stores the complete index of each module of a core, unless the cache has it. */
 enum status index_core(struct session *session, const char *path);
 /* Stores the new records, and ends a session whose memory the system is about to reclaim. */
 void finish_session(struct session *session);

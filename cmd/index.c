@@ -73,7 +73,7 @@ static bool is_indexed(const struct session *session, struct binary *binary)
     return is_sound;
 }
 
-enum status index_binary(struct session *session, struct binary *binary)
+static enum status index_binary(struct session *session, struct binary *binary)
 {
     if (is_indexed(session, binary))
         return STATUS_CLEAN;

@@ -8,13 +8,11 @@
 
 bool debugger_error(struct debugger *debugger, const char *format, ...)
 {
-    AUTO_BUFFER message = {0};
     AUTO_BUFFER line = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
+    append_printable_vformat(&line, format, arguments);
     va_end(arguments);
-    append_printable(buffer_span(&message), &line);
     output_flush(&debugger->out);
     fprintf(stderr, "%s\n", buffer_text(&line));
     return false;

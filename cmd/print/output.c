@@ -37,13 +37,11 @@ void output_drain(struct buffer *text)
 
 void say(const char *format, ...)
 {
-    AUTO_BUFFER message = {0};
     AUTO_BUFFER line = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
+    append_printable_vformat(&line, format, arguments);
     va_end(arguments);
-    append_printable(buffer_span(&message), &line);
     pthread_mutex_lock(&progress_lock);
     erase_progress();
     fprintf(stderr, "fastbt: %s\n", buffer_text(&line));

@@ -1,15 +1,5 @@
 #include "cmd/report/crash.h"
 
-static bool is_script(const char *path)
-{
-    struct mapped_file file;
-    if (file_map(path, &file))
-        return false;
-    const bool found = span_starts_with(file.bytes, "#!");
-    file_unmap(&file);
-    return found;
-}
-
 /* coredumpctl names the executable even when it is gone. */
 static bool core_names(const struct crash *crash, const char *path)
 {
@@ -28,7 +18,7 @@ char *crash_open(struct crash *crash, struct session *session, const char *core,
     failure = process_init(&crash->process, &crash->core, &session->finder, crash->executable);
     if (failure)
         return string_format("%s: %s", core, failure);
-    if (executable && !crash->executable && !is_script(executable) &&
+    if (executable && !crash->executable && !file_is_script(executable) &&
         !core_names(crash, executable))
         return string_format("%s: %s", executable, unusable);
     return NULL;

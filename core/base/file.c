@@ -76,6 +76,23 @@ size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset)
     return done;
 }
 
+struct span file_head(const char *path, void *into, size_t size)
+{
+    int descriptor = -1;
+    struct stat status;
+    if (file_open(path, &descriptor, &status))
+        return (struct span){0};
+    const struct span head = {into, file_read_at(descriptor, into, size, 0)};
+    close(descriptor);
+    return head;
+}
+
+bool file_is_script(const char *path)
+{
+    char head[2];
+    return span_starts_with(file_head(path, head, sizeof head), "#!");
+}
+
 uint64_t file_identity(const struct stat *status)
 {
     uint64_t hash = hash_mix(hash_mix(0, status->st_dev), status->st_ino);

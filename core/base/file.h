@@ -24,6 +24,10 @@ void file_drop_pages(struct span bytes);
 /* Reads until `size` bytes, the end of the file or an error; returns how many there were. */
 size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset);
 
+/* The first bytes of a file, read into `into`; none if it cannot be read. */
+struct span file_head(const char *path, void *into, size_t size);
+bool file_is_script(const char *path);
+
 /* A digest of device, inode, size and modification time: it changes when the file does. */
 uint64_t file_identity(const struct stat *status);
 

@@ -35,6 +35,13 @@ void append_printable(struct span bytes, struct buffer *out)
     }
 }
 
+void append_printable_vformat(struct buffer *out, const char *format, va_list arguments)
+{
+    AUTO_BUFFER text = {0};
+    buffer_vformat(&text, format, arguments);
+    append_printable(buffer_span(&text), out);
+}
+
 char *arena_printable(struct arena *arena, struct span bytes)
 {
     if (plain_prefix(bytes) == bytes.size)

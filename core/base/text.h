@@ -7,6 +7,8 @@
 
 /* Appends the bytes, with each that is no part of a printable character as an octal escape. */
 void append_printable(struct span bytes, struct buffer *out);
+void append_printable_vformat(struct buffer *out, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
 char *arena_printable(struct arena *arena, struct span bytes);
 /* NULL stays NULL. */
 char *arena_printable_string(struct arena *arena, const char *text);

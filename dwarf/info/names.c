@@ -66,7 +66,8 @@ static bool is_word_character(char character)
     return isalnum((unsigned char)character) || character == '_';
 }
 
-void append_canonical(const char *name, struct buffer *out)
+/* Appends a C++ name with gcc's spellings ("long unsigned int") changed to gdb's. */
+static void append_canonical(const char *name, struct buffer *out)
 {
     static const char *const spellings[][2] = {
         {"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},

@@ -16,8 +16,6 @@ void append_scope(struct parents *parents, const struct die *die, struct buffer 
 bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out);
 /* Appends the type that an entry's DW_AT_type names, in C++ syntax. */
 void append_type_name(struct parents *parents, const struct die *typed, struct buffer *out);
-/* Appends a C++ name with gcc's spellings ("long unsigned int") changed to gdb's. */
-void append_canonical(const char *name, struct buffer *out);
 
 static inline bool language_is_cxx(uint64_t language)
 {

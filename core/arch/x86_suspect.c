@@ -1,0 +1,60 @@
+/* The operand of an x86 instruction that may have faulted. */
+#include "core/arch/x86_code.h"
+#include "core/arch/x86_fields.h"
+
+/* The address of a ModRM operand in memory; `relative_to` is for one without a base. */
+static uint64_t operand_address(const struct x86_fields *fields, const uint64_t *values,
+                                uint64_t relative_to)
+{
+    const uint64_t displacement = (uint64_t)fields->displacement;
+    if (fields->rm % 8 != X86_SP)
+        return displacement +
+               (!fields->mod && fields->rm % 8 == X86_BP ? relative_to : values[fields->rm]);
+    const uint8_t base = (fields->sib & 7) | (fields->rex & 1) << 3;
+    const uint8_t index = (fields->sib >> 3 & 7) | (fields->rex & 2) << 2;
+    return displacement + (!fields->mod && base % 8 == X86_BP ? 0 : values[base]) +
+           (index == X86_SP ? 0 : values[index] << (fields->sib >> 6));
+}
+
+/* Then only a divisor of zero can have faulted, which tells it even if the core lacks its page. */
+static bool any_quotient_fits(const uint64_t *values, uint8_t size, bool is_signed)
+{
+    enum { AX = 0, DX = 2 };
+    const int64_t low = sign_extend(values[AX], size);
+    const int64_t high = sign_extend(size == 1 ? values[AX] >> 8 : values[DX], size);
+    const bool is_smallest = low < 0 && !truncate_to((uint64_t)low << 1, size);
+    return is_signed ? high == (low < 0 ? -1 : 0) && !is_smallest : !high;
+}
+
+struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t address,
+                                const uint64_t values[X86_REGISTERS])
+{
+    enum { CALL = 2, JUMP = 4, DIV = 6 };
+    struct x86_fields fields;
+    if (!x86_read_fields(code, word_size, &fields))
+        return (struct suspect){.kind = SUSPECT_NONE};
+    if (fields.map)
+        return (struct suspect){.kind = fields.map == 1 && fields.opcode == 0x0b ? SUSPECT_TRAP
+                                                                                 : SUSPECT_NONE};
+    if (fields.opcode == 0xc3)
+        return (struct suspect){SUSPECT_JUMP, values[X86_SP], true, word_size};
+    const bool divides = (fields.opcode | 1) == 0xf7 && fields.reg % 8 >= DIV;
+    const bool jumps = fields.opcode == 0xff && (fields.reg % 8 == CALL || fields.reg % 8 == JUMP);
+    if (fields.odd_address || (!divides && !jumps))
+        return (struct suspect){.kind = SUSPECT_NONE};
+
+    const uint8_t size = jumps || (fields.rex & 8) ? word_size
+                         : fields.opcode == 0xf6   ? 1
+                         : fields.short_operand    ? 2
+                                                   : 4;
+    if (divides && any_quotient_fits(values, size, fields.reg % 8 != DIV))
+        return (struct suspect){SUSPECT_DIVISION, .operand = 0};
+    const uint64_t next = word_size == 8 ? address + fields.length : 0;
+    const bool is_high_byte = size == 1 && !fields.rex && fields.rm >= 4;
+    const uint64_t operand =
+        fields.mod != 3
+            ? truncate_to(operand_address(&fields, values, next), word_size)
+            : truncate_to(is_high_byte ? values[fields.rm - 4] >> 8 : values[fields.rm], size);
+    return (struct suspect){jumps ? SUSPECT_JUMP : SUSPECT_DIVISION, operand, fields.mod != 3,
+                            size};
+}
