@@ -19,7 +19,7 @@ static void on_fault(int signal_number)
 
 static NOT_INLINED void touch(const char *text)
 {
-    *nowhere = *text;
+    *nowhere = (unsigned char)*text;
 }
 
 static void *run(void *text)
@@ -48,7 +48,8 @@ int main(int count, char **arguments)
 {
     static char near[] = "near";
     pthread_t thread;
-    char *far = fill_heap(strtoul(arguments[1], NULL, 10) << 17);
+    static char *far;
+    far = fill_heap(strtoul(arguments[1], NULL, 10) << 17);
     uses_handler = count > 2 && strcmp(arguments[2], "alternate") == 0;
     pthread_create(&thread, NULL, run, count > 2 && strcmp(arguments[2], "far") == 0 ? far : near);
     return pthread_join(thread, NULL);

@@ -1,5 +1,7 @@
 /* Dies in the way that its first argument names. Later ones choose a handler or a route. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <assert.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -140,7 +142,7 @@ KEEP static int recurse(void)
 
 KEEP static int big_frame(void)
 {
-    volatile char huge[(64 << 20) + zero];
+    volatile char huge[(64 << 20) + zero]; /* NOLINT(*-vla): the fault */
     huge[0] = 1;
     return huge[0];
 }
@@ -184,7 +186,7 @@ KEEP static int abort_after_survived_assertion(void)
 
 KEEP static void on_alarm(int number)
 {
-    assert(number != SIGALRM);
+    assert(number != SIGALRM); /* NOLINT(bugprone-signal-handler): the fault */
 }
 
 KEEP static int alarm_after_survived_fault(void)

@@ -13,7 +13,7 @@ int outer(int seed);
 int compare(const void *left, const void *right);
 int leaf(int value);
 
-#if UNIT == 0
+#if !defined(UNIT) || UNIT == 0
 char *volatile heap;
 
 int main(int argc, char **argv)

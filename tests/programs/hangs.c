@@ -1,5 +1,7 @@
 /* Threads that wait in the way that the argument names. Once all are asleep, the process aborts. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dirent.h>
 #include <pthread.h>
 #include <signal.h>

@@ -52,6 +52,8 @@ int call_with_thread_local(int (*callback)(int), int number)
     return callback(number) + in_library;
 }
 #else
+/* What these warn of is what is printed here: unused, shadowed and variable-length variables. */
+/* NOLINTBEGIN(*-missing-prototypes, *-unused-parameter*, *-shadow, *-vla) */
 SEPARATE int in_registers(float single, double twice, struct pair pair)
 {
     *nowhere = 1;
@@ -139,4 +141,5 @@ int main(void)
     return scalars(-((widest)seed << (8 * sizeof(widest) - 28)), '\n', true, 0.1L, READ | WRITE) +
            1;
 }
+/* NOLINTEND(*-missing-prototypes, *-unused-parameter*, *-shadow, *-vla) */
 #endif

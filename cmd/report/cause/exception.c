@@ -49,7 +49,7 @@ static bool find_current_exception(struct inquiry *inquiry, const struct module 
     const int64_t words = (int64_t)(tls_size(runtime) / process->arch->word_size);
     int64_t slots = 2;
     array_each (module, &process->modules)
-        slots += tls_size(*module) || !(*module)->segments.count ? 2 : 0;
+        slots += !(*module)->segments.count || tls_size(*module) ? 2 : 0;
     for (int64_t slot = 1; vector && slot < slots; slot++) {
         const uint64_t block = word_at(inquiry, vector, slot);
         for (int64_t i = 0; block && i < words; i++)

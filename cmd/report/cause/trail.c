@@ -120,7 +120,7 @@ static bool is_runtime_source(const struct spot *spot)
             spot->full_path ?: spot->file,
             (const char *[]){"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/", NULL});
     /* A C++ symbol, whose namespace may also be `core`, comes with its parameters. */
-    return is_named(spot, (const char *[]){"core::", "alloc::", NULL}) &&
+    return spot->function && is_named(spot, (const char *[]){"core::", "alloc::", NULL}) &&
            !strchr(spot->function, '(');
 }
 
