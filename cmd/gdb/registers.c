@@ -35,7 +35,7 @@ static bool print_register(struct debugger *debugger, const char *name)
     const uint64_t value =
         span_element(process->notes.threads.items[debugger->thread - 1].registers, (uint64_t)slot,
                      arch->word_size);
-    const int8_t number = arch->slots[slot].number;
+    const uint8_t number = (uint8_t)arch->slots[slot].number;
     struct buffer *out = &debugger->out;
     buffer_format(out, "%-14s 0x%-17jx ", name, value);
     if (number == arch->pc || number == arch->sp ||
