@@ -95,7 +95,7 @@ struct request {
     bool is_batch;
 };
 
-enum { IGNORED = 1, BATCH, EXECUTABLE, COMMAND, EARLY_COMMAND, EARLY_FILE };
+enum { IGNORED = 1, BATCH, EXECUTABLE, COMMAND, EARLY_COMMAND, EARLY_FILE, ATTACH };
 
 static const struct option gdb_options[] = {
     {"c", required_argument, NULL, 'c'},
@@ -111,6 +111,8 @@ static const struct option gdb_options[] = {
     {"command", required_argument, NULL, 'x'},
     {"ix", required_argument, NULL, EARLY_FILE},
     {"init-command", required_argument, NULL, EARLY_FILE},
+    {"p", required_argument, NULL, ATTACH},
+    {"pid", required_argument, NULL, ATTACH},
     {"batch", no_argument, NULL, BATCH},
     {"n", no_argument, NULL, IGNORED},
     {"nx", no_argument, NULL, IGNORED},
@@ -125,6 +127,10 @@ static const struct option gdb_options[] = {
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
+    if (option == ATTACH) {
+        say("cannot attach to a process; make a core of it with 'gcore %s'", value);
+        return false;
+    }
     if (option == 'c' || option == EXECUTABLE)
         *(option == 'c' ? &request->files.core : &request->files.executable) = value;
     else if (option == BATCH)
@@ -149,6 +155,8 @@ static enum status serve(const struct command_line *line, struct settings *setti
                                  meant);
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
         return wrong_usage(line, "give one core and at most one executable");
+    if (settings->is_json && request->commands.count)
+        return wrong_usage(line, "gdb's commands have no --json");
     settings->report.summary = !request->commands.count;
     if (request->commands.count)
         return (enum status)gdb_run(settings, *files, &request->commands, request->is_batch);

@@ -112,6 +112,13 @@ static bool take_checked(struct settings *settings, enum shared_option option, c
     return choice >= 0;
 }
 
+static const char *checked_folder(const char *option, const char *path)
+{
+    if (*path && access(path, F_OK))
+        say("warning: --%s %s: %s", option, path, strerror(errno));
+    return path;
+}
+
 static bool take_shared(struct settings *settings, enum shared_option option, const char *value)
 {
     switch (option) {
@@ -120,13 +127,13 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
     case JSON:
         return settings->is_json = true;
     case DEBUG_DIR:
-        array_push(&settings->paths.debug_dirs, value);
+        array_push(&settings->paths.debug_dirs, checked_folder("debug-dir", value));
         return true;
     case LIB_DIR:
-        array_push(&settings->paths.library_dirs, value);
+        array_push(&settings->paths.library_dirs, checked_folder("lib-dir", value));
         return true;
     case SYSROOT:
-        return (settings->paths.sysroot = value);
+        return (settings->paths.sysroot = checked_folder("sysroot", value));
     case CACHE_DIR:
     case NO_CACHE:
         settings->cache.path = value;

@@ -58,6 +58,25 @@ static void keep_modules(const struct process *process, range_array *kept)
     }
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return b && !stat(a, &first) && !stat(b, &second) &&
+           file_identity(&first) == file_identity(&second);
+}
+
+static bool is_module(const struct process *process, const char *path)
+{
+    array_each (module, &process->modules)
+        if (is_same_file(path, (*module)->path))
+            return true;
+    array_each (binary, &process->finder->binaries)
+        if (is_same_file(path, (*binary)->elf->path) ||
+            ((*binary)->debug && is_same_file(path, (*binary)->debug->path)))
+            return true;
+    return false;
+}
+
 static enum status write_slim(struct crash *crash, const struct report_options *options,
                               const char *path)
 {
@@ -72,7 +91,8 @@ static enum status write_slim(struct crash *crash, const struct report_options *
     ranges_normalize(&kept);
 
     struct replacement file;
-    const char *failure = replacement_begin(&file, path);
+    const char *failure = is_module(&crash->process, path) ? "it is a file of the crashed program"
+                                                           : replacement_begin(&file, path);
     if (!failure) {
         write_partial_core(&crash->core, &kept, file.stream);
         failure = replacement_finish(&file, true);
@@ -85,13 +105,6 @@ static enum status write_slim(struct crash *crash, const struct report_options *
     report_deinit(&report);
     array_deinit(&kept);
     return status;
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return b && !stat(a, &first) && !stat(b, &second) &&
-           file_identity(&first) == file_identity(&second);
 }
 
 struct request {

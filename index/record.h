@@ -19,6 +19,7 @@ enum record_flags {
     RECORD_IS_FOLDED = 4, /* the linker gave other functions the same code */
     /* As gcc does: a location in a register ends just before a call that can change it. */
     RECORD_ENDS_RANGES_AT_CALLS = 8,
+    RECORD_IS_HIDDEN_MAIN = 16, /* a Rust namespace has the same name */
 };
 
 struct record {

@@ -76,6 +76,10 @@ static void warn_of_files(struct reporter *reporter, const struct stack *stacks)
     array_each (module, &process->modules)
         if (map_get(&warned, (uintptr_t)*module).number)
             warn_of_module(reporter, *module);
+    if (process->given && process->executable && process->executable->rejected == process->given &&
+        !has_file(process->executable))
+        diag_warn(&reporter->crash->session->diag,
+                  "if the executable is left out, it is looked for where the process had it");
     if (warned.count)
         diag_warn(
             &reporter->crash->session->diag,

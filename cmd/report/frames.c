@@ -24,11 +24,11 @@ static size_t shown_levels(const struct activation *activation)
     return activation->is_tail_call ? 1 : MAX(activation->site->level_count, 1);
 }
 
-/* gdb 13 looks for the symbol of Rust's main without its hash. Finding none, it stops neither there
- * nor at the C `main` that rustc adds. */
-static bool is_rust_main(const struct site *site)
+/* A Rust main with a closure in it is also a namespace, which is what gdb 13 finds by that name. It
+ * then stops neither there nor at the C `main` that rustc adds. */
+static bool is_hidden_main(const struct site *site)
 {
-    return site->is_main && site->record.language == DW_LANG_Rust;
+    return site->is_main && (site->record.flags & RECORD_IS_HIDDEN_MAIN);
 }
 
 /* Returns how many frames they make. */
@@ -44,7 +44,7 @@ static size_t list_activations(struct reporter *reporter, const struct stack *st
             add_tail_calls(reporter, frame);
         const struct site *site = site_of(reporter, frame);
         array_push(&reporter->activations, (struct activation){site, frame->pc, frame, false});
-        if (site->is_main && !is_rust_main(site) && !reporter->options->past_main) {
+        if (site->is_main && !is_hidden_main(site) && !reporter->options->past_main) {
             thread->end = STACK_END_MAIN;
             break;
         }
@@ -81,10 +81,10 @@ static struct frame frame_of(struct reporter *reporter, const struct activation 
     return frame;
 }
 
-static bool stopped_above_rust_main(const struct reporter *reporter, const struct stack *stack)
+static bool stopped_above_hidden_main(const struct reporter *reporter, const struct stack *stack)
 {
     array_each (each, &reporter->activations)
-        if (is_rust_main(each->site))
+        if (is_hidden_main(each->site))
             return stack->end == STACK_END_MAIN;
     return false;
 }
@@ -105,7 +105,7 @@ static void unwind_past_main(struct reporter *reporter, struct stack *stack,
 void add_frames(struct reporter *reporter, struct stack *stack, struct report_thread *out)
 {
     size_t left = list_activations(reporter, stack, out);
-    if (stopped_above_rust_main(reporter, stack)) {
+    if (stopped_above_hidden_main(reporter, stack)) {
         unwind_past_main(reporter, stack, out);
         left = list_activations(reporter, stack, out);
     }

@@ -134,7 +134,8 @@ const char *core_file_open(struct core_file *core, const char *path, struct diag
     AUTO_BUFFER start = {0};
     append_stored(&core->store, 0, ELF_HEADER_SIZE, &start);
     if (!start.size)
-        return core->store.stream ? "the stream is empty or corrupt" : "the file is empty";
+        return core->store.stream ? "the stream is empty or corrupt, or needs a window of over 1 GB"
+                                  : "the file is empty";
     if (!span_starts_with(buffer_span(&start), ELFMAG))
         return "not a core dump, nor any ELF file";
     failure = elf_parse_header(buffer_span(&start), &core->header);

@@ -65,11 +65,26 @@ static void write_definitions(struct builder *builder, struct buffer *out)
     buffer_close_block(out, block);
 }
 
+static bool has_namespace_named_main(struct unit *unit)
+{
+    struct die_outline entry;
+    struct die scope;
+    for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &entry);
+         offset = entry.next)
+        if (entry.tag == DW_TAG_namespace && die_read(unit, offset, &scope) &&
+            strcmp(die_string(&scope, AT_NAME) ?: "", "main") == 0)
+            return true;
+    return false;
+}
+
 static uint32_t flags_of(const struct die *function)
 {
     struct die storage;
+    const bool is_main = die_inherit(function, AT_MAIN, &storage);
+    const bool is_hidden = is_main && function->unit->language == DW_LANG_Rust &&
+                           has_namespace_named_main(function->unit);
     return (die_inherit(function, AT_ALL_TAIL_CALLS, &storage) ? RECORD_LISTS_TAIL_CALLS : 0) |
-           (die_inherit(function, AT_MAIN, &storage) ? RECORD_IS_MAIN : 0);
+           (is_main ? RECORD_IS_MAIN : 0) | (is_hidden ? RECORD_IS_HIDDEN_MAIN : 0);
 }
 
 /* All but the folded records. `function` is NULL for code that only has lines. */
@@ -177,12 +192,11 @@ void build_record_at(struct builder *builder, uint64_t address, struct buffer *o
         build_gap(builder, gap, out, ranges);
         return;
     }
-    const bool is_folded =
-        builder->detail != RECORD_LINES && folding_at(builder->folding, ranges->items[0].start);
+    const bool is_folded = folding_at(builder->folding, ranges->items[0].start);
     write_record(builder, &function, flags_of(&function) | (is_folded ? RECORD_IS_FOLDED : 0),
                  ranges, out);
     const size_t block = buffer_open_block(out);
-    if (is_folded)
+    if (is_folded && builder->detail != RECORD_LINES)
         write_folded_records(builder, &function, out);
     buffer_close_block(out, block);
 }

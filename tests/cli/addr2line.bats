@@ -100,3 +100,16 @@ assert_like() {
 @test "a missing file is refused" {
     assert_refused absent 'no such file' addr2line -e absent 0x1000
 }
+
+@test "folded code has one function's name and that function's line, with or without an index" {
+    local compiler addresses cold
+    for compiler in 'gcc -fno-ipa-icf' clang; do
+        # shellcheck disable=SC2086
+        $compiler -g -O2 -ffunction-sections -fuse-ld=gold -Wl,--icf=all,--build-id -o prog \
+            "$PROGRAMS/folded.c"
+        addresses=$(addresses_in prog '.*')
+        cold=$("$FASTBT" addr2line --no-cache -afi -e prog <<<"$addresses")
+        "$FASTBT" index prog
+        assert_equal "$cold" "$("$FASTBT" addr2line -afi -e prog <<<"$addresses")"
+    done
+}

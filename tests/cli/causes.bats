@@ -214,3 +214,20 @@ assert_thrown() {
             "$(sed "$(awk '/\.\.\. frames/ { print $3 + 1 "," $5 + 1 "d" }' <<<"$output")" <<<"$all")"
     done
 }
+
+@test "the place is never in a compiler's own header" {
+    printf '%s\n' '#include <emmintrin.h>' '__m128i *volatile row;' \
+        'int main(void) { return _mm_movemask_epi8(_mm_load_si128(row)); }' >vector.c
+    gcc -g -O1 -o prog vector.c
+    crash ./prog
+    assert_contains "$("$FASTBT" core)" emmintrin.h
+    assert_summary null-pointer main '^null pointer'
+}
+
+@test "a call of a pure virtual method" {
+    printf '%s\n' 'struct Base { Base() { start(); } void start() { run(); } virtual void run() = 0; };' \
+        'struct Job : Base { void run() override {} };' 'int main() { Job job; }' >pure.cc
+    g++ -g -o prog pure.cc
+    crash ./prog
+    assert_summary terminate Base::start '^a pure virtual method was called'
+}

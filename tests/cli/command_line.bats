@@ -120,6 +120,21 @@ on_terminal() {
     assert_wrong_usage first --thread first "$CORE"
     assert_wrong_usage debug-dir "$CORE" --debug-dir
     assert_wrong_usage fastbt "$CORE" "$PROG" "$PROG"
+    assert_wrong_usage 'gcore 1234' -batch -p 1234 -ex bt
+    assert_wrong_usage --json --json -ex bt "$CORE" "$PROG"
+}
+
+@test "a folder that is not there is named" {
+    local option
+    for option in --sysroot --lib-dir --debug-dir; do
+        assert_usual_report $option 'mis typed' "$CORE" "$PROG"
+        assert_contains "$stderr" "$option mis typed: No such file"
+    done
+}
+
+@test "the wrong executable gets the hint to leave it out" {
+    run_fastbt 3 "$CORE" "$FASTBT"
+    assert_contains "$stderr" 'if the executable is left out'
 }
 
 @test "each subcommand's help fits a screen and has an example" {

@@ -55,3 +55,14 @@ frame_addresses() {
         assert_equal "$(frame_addresses <<<"$output")" "$expected"
     done
 }
+
+@test "Rust: a main without closures ends the stack, as in gdb" {
+    rustc --version || skip 'rustc is not installed'
+    echo 'fn main() { panic!("at once") }' >plain.rs
+    rustc -g -C panic=abort -o prog plain.rs
+    crash ./prog
+    run_fastbt 0 core prog
+    assert_matches "$(grep '^#' <<<"$output" | tail -n 1)" ' plain::main '
+    assert_equal "$(frame_addresses <<<"$output")" "$(gdb -nx -batch \
+        -iex 'set auto-load python-scripts off' -ex 'thread apply all bt' prog core | frame_addresses)"
+}

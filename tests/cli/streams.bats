@@ -120,4 +120,9 @@ from_pipe() {
 
 @test "slim refuses to overwrite its input" {
     run_fastbt 2 slim "$CORE" "$PROG" -o "$CORE"
+    crash_sample gcc sample.c
+    cksum prog libsample.so >sums
+    assert_refused prog 'a file of the crashed program' slim core -o prog
+    assert_refused libsample.so 'a file of the crashed program' slim core -o libsample.so
+    assert_equal "$(cksum prog libsample.so)" "$(<sums)"
 }

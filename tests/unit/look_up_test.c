@@ -49,11 +49,12 @@ static void symbols_by_name(void **state UNUSED)
     symbols_name_table(symbols);
     for (uint32_t number = 0; number < symbols_count(symbols); number += SYMBOL_STEP) {
         const char *full = symbols_get(symbols, number).name;
-        AUTO_FREE char *name = strndup(full, strcspn(full, "@"));
+        char *name = strndup(full, strcspn(full, "@"));
         struct symbols fresh = unsorted_symbols();
         struct symbol scanned = {0}, hashed = {0};
         found += symbols_named(&fresh, name, &scanned);
         symbols_named(symbols, name, &hashed);
+        free(name);
         assert_at(number, scanned.name == hashed.name && scanned.address == hashed.address);
     }
     assert_many("names found", found, 300);

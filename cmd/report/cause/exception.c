@@ -158,10 +158,13 @@ bool explain_exception(struct inquiry *inquiry)
     const bool is_found = find_current_exception(inquiry, terminate->site->module, &thrown);
     /* A throw further down the stack has nothing to do with this call. */
     const struct shown_frame *own = trail_next_own(inquiry, trail, NULL);
+    const struct shown_frame *pure = trail_find(
+        trail, (const char *[]){"__cxa_pure_virtual", "__cxxabiv1::__cxa_pure_virtual", NULL});
     if (thrower && (!own || thrower < own))
         conclude(inquiry, CAUSE_EXCEPTION, "uncaught exception");
     else
-        conclude(inquiry, CAUSE_TERMINATE, "std::terminate was called%s",
+        conclude(inquiry, CAUSE_TERMINATE, "%s was called%s",
+                 pure && (!own || pure < own) ? "a pure virtual method" : "std::terminate",
                  is_found ? " while handling" : "");
     if (is_found)
         append_thrown(inquiry, thrown);

@@ -116,9 +116,10 @@ static bool is_runtime_library(const char *path)
 static bool is_runtime_source(const struct spot *spot)
 {
     if (spot->file)
-        return contains_any(
-            spot->full_path ?: spot->file,
-            (const char *[]){"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/", NULL});
+        return contains_any(spot->full_path ?: spot->file,
+                            (const char *[]){"/usr/include/", "/include/c++/", "/lib/gcc/",
+                                             "/lib/gcc-cross/", "/lib/clang/", "/rustc/",
+                                             "/sysdeps/", NULL});
     /* A C++ symbol, whose namespace may also be `core`, comes with its parameters. */
     return spot->function && is_named(spot, (const char *[]){"core::", "alloc::", NULL}) &&
            !strchr(spot->function, '(');
