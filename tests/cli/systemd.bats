@@ -51,7 +51,7 @@ start_sandbox() {
     "$TOOLS/systemd-sandbox" run "$PACKAGES" sh -c 'echo $$ >holder; exec sleep 300' 3>&- &
     SANDBOX=$!
     eventually test -s holder
-    ENTER=(nsenter --target "$(<holder)" --mount --net --wd="$PWD"
+    ENTER=(nsenter --target "$(<holder)" --mount --net --root --wd="$PWD"
         env "PATH=/run/sandbox/bin:$PATH" "SANDBOX_ROOT=$PACKAGES" "XDG_STATE_HOME=$PWD/state")
     configure "$@"
 }
