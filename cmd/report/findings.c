@@ -76,15 +76,14 @@ static void warn_of_files(struct reporter *reporter, const struct stack *stacks)
     array_each (module, &process->modules)
         if (map_get(&warned, (uintptr_t)*module).number)
             warn_of_module(reporter, *module);
-    if (process->given && process->executable && process->executable->rejected == process->given &&
-        !has_file(process->executable))
-        diag_warn(&reporter->crash->session->diag,
-                  "if the executable is left out, it is looked for where the process had it");
+    const bool given_is_wrong = process->given && process->executable &&
+                                process->executable->rejected == process->given &&
+                                !has_file(process->executable);
     if (warned.count)
-        diag_warn(
-            &reporter->crash->session->diag,
-            "to supply the right files, name the executable, or use --sysroot DIR, --lib-dir DIR, "
-            "--debug-dir DIR or DEBUGINFOD_URLS");
+        diag_warn(&reporter->crash->session->diag,
+                  "to supply the right files, %s, or use --sysroot DIR, --lib-dir DIR, "
+                  "--debug-dir DIR or DEBUGINFOD_URLS",
+                  given_is_wrong ? "name another executable or none" : "name the executable");
     map_deinit(&warned);
 }
 

@@ -134,7 +134,7 @@ on_terminal() {
 
 @test "the wrong executable gets the hint to leave it out" {
     run_fastbt 3 "$CORE" "$FASTBT"
-    assert_contains "$stderr" 'if the executable is left out'
+    assert_contains "$stderr" 'name another executable or none'
 }
 
 @test "each subcommand's help fits a screen and has an example" {
