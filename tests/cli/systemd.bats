@@ -67,7 +67,7 @@ configure() {
 # store [PROGRAM [CORE [SIZE_LIMIT]]]: has systemd-coredump store a crash, and sets PID.
 store() {
     local program=${1:-$PUBLIC/prog}
-    "$program" wait 3>&- &
+    "${ENTER[@]}" "$program" wait 3>&- &
     PID=$!
     eventually test "/proc/$PID/exe" -ef "$program"
     inside feed-core "${2:-$PUBLIC/core}" "$PID" 11 "${3-}"
