@@ -65,3 +65,9 @@ void start_parked_thread(void *(*body)(void *), void *argument)
     while (!parking_thread || !is_asleep(parking_thread))
         sched_yield();
 }
+
+void wait_until_parked(void)
+{
+    while (parking_thread != getpid() || !is_asleep(parking_thread))
+        sched_yield();
+}

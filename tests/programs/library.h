@@ -13,6 +13,9 @@ void start_parked_thread(void *(*body)(void *), void *argument);
 
 void park(void);
 
+/* Returns once the first thread sleeps in park(). */
+void wait_until_parked(void);
+
 #ifdef __cplusplus
 }
 #endif

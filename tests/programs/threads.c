@@ -1,4 +1,5 @@
 /* threads COUNT: parks COUNT threads five calls deep, then faults in a thread of its own. */
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "library.h"
@@ -21,6 +22,7 @@ static void *idler(void *unused)
 
 static void *culprit(void *unused)
 {
+    wait_until_parked();
     FAULT(1);
     return unused;
 }
@@ -29,6 +31,8 @@ int main(int argc, char **argv)
 {
     for (long left = argc > 1 ? strtol(argv[1], NULL, 10) : 0; left > 0; left--)
         start_parked_thread(idler, NULL);
-    start_parked_thread(culprit, NULL);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, culprit, NULL) == 0)
+        park();
     return 0;
 }
