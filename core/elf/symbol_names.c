@@ -53,15 +53,17 @@ struct span symbols_name_table(struct symbols *symbols)
 static bool search_linearly(const struct symbols *symbols, struct span name, struct symbol *out)
 {
     int best = -1;
-    for (int pass = 0; pass < 2 && best < BEST_PRECEDENCE; pass++) {
-        for (uint32_t number = 1; number < symbols_count(symbols) && best < BEST_PRECEDENCE;
-             number++) {
-            const struct symbol symbol = symbols_get(symbols, number);
-            if ((symbol.binding != STB_GLOBAL) == pass && (uint8_t)symbol.name[0] == name.data[0] &&
-                symbol_is_definition(&symbol) && span_equal(without_version(symbol.name), name) &&
-                precedence(&symbol) > best) {
-                best = precedence(&symbol);
-                *out = symbol;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < COUNT_OF(symbols->tables); i++) {
+            const struct symbol_table *table = &symbols->tables[i];
+            for (uint32_t number = 0;
+                 best < BEST_PRECEDENCE && symbol_table_next(table, pass == 0, &number);) {
+                const struct symbol symbol = symbol_table_get(table, number);
+                if ((uint8_t)symbol.name[0] == name.data[0] && symbol_is_definition(&symbol) &&
+                    span_equal(without_version(symbol.name), name) && precedence(&symbol) > best) {
+                    best = precedence(&symbol);
+                    *out = symbol;
+                }
             }
         }
     }

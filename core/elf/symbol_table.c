@@ -133,6 +133,23 @@ bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint6
                : previous_of_class(table->entries, sizeof(Elf32_Sym), 4, low, high, number);
 }
 
+bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_t *number)
+{
+    if (!table->count)
+        return false;
+    const size_t size = entry_size(table->elf);
+    const size_t info =
+        size == sizeof(Elf64_Sym) ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info);
+    for (uint32_t at = *number + 1; at < table->count; at++) {
+        struct cursor in = cursor_at(table->entries, at * size + info);
+        if ((ELF64_ST_BIND(cursor_u8(&in)) == STB_GLOBAL) == is_strong) {
+            *number = at;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool symbol_is_definition(const struct symbol *symbol)
 {
     /* $x and $d only mark code and data on AArch64. */

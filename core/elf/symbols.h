@@ -39,6 +39,8 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
  */
 bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
                            uint32_t *number);
+/* Raises `*number` to the next symbol whose binding is, or is not, STB_GLOBAL. */
+bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_t *number);
 bool symbol_is_definition(const struct symbol *symbol);
 /* A definition that the file exports, found through its own hash table. */
 bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out);
