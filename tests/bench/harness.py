@@ -130,11 +130,12 @@ class Bench:
             (directory / "finished").touch()
             # Writing a large core back to disk would disturb the first measurement.
             os.sync()
+        (directory / "debug").mkdir(exist_ok=True)
         return directory
 
     def cold_command(self, crash: Path, debug: str = "debug") -> Command:
-        return [self.build / "fastbt", *COLD_ARGUMENTS, "--debug-dir", crash / debug,
-                crash / "core", crash / "prog"]
+        options: Command = ["--debug-dir", crash / debug] if (crash / debug).exists() else []
+        return [self.build / "fastbt", *COLD_ARGUMENTS, *options, crash / "core", crash / "prog"]
 
     def cold(self, crash: Path, debug: str = "debug", name: str = "fastbt") -> Subject:
         return Subject(name, self.cold_command(crash, debug))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import (COLD_ARGUMENTS, Bench, Command, Row, Subject, faster, gdb, measure,
+from harness import (COLD_ARGUMENTS, Bench, Row, Subject, faster, gdb, measure,
                      phase_milliseconds)
 
 CORES = 1000
@@ -25,14 +25,11 @@ def bench_triage(bench: Bench) -> Iterator[Row]:
               f"{ratio:.2f}x the memory", "at most 1.2x", ratio <= 1.2)
 
 
-def summary_share(command: Command) -> float:
-    phases = phase_milliseconds(command)
-    return phases["summary"] / (sum(phases.values()) - phases["summary"])
-
-
 def bench_summary(bench: Bench) -> Iterator[Row]:
     for work, crash in ("a small core", bench.crash("pile", CORES)), \
             ("1,000 threads", bench.crash("threads", 1000)):
-        share = statistics.median(summary_share(bench.cold_command(crash)) for _ in range(15))
+        summary = statistics.median(phase_milliseconds(bench.cold_command(crash))["summary"]
+                                    for _ in range(15)) / 1000
+        share = summary / (measure(bench.cold(crash))[0].seconds - summary)
         yield Row(f"summary, {work}", f"{share:.1%}", "", "added to a run", "at most 5%",
                   share <= 0.05)
