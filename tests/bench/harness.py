@@ -15,7 +15,7 @@ from pathlib import Path
 # What makes fastbt do all of its work in every run.
 COLD_ARGUMENTS: list[str] = ["--no-cache"]
 
-MOST_ROUNDS = 15
+MOST_ROUNDS = 200
 SECONDS_PER_ROW = 15.0
 MEGABYTE = 1e6
 PHASE = re.compile(r"^fastbt: ([a-z ]+): ([0-9.]+) ms$", re.MULTILINE)
