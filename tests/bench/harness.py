@@ -101,13 +101,14 @@ def peak_megabytes(subject: Subject) -> float:
         return int(usage.read()) * 1024 / MEGABYTE
 
 
-def measure(*subjects: Subject) -> list[Measurement]:
+def measure(*subjects: Subject,
+            choose: Callable[[Sequence[float]], float] = min) -> list[Measurement]:
     """Each one's best time, and its peak memory. They take turns, so noise falls on all alike."""
     peaks = [peak_megabytes(subject) for subject in subjects]
     rounds: list[list[float]] = []
     while len(rounds) < MOST_ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_ROW:
         rounds.append([time_once(subject) for subject in subjects])
-    return [Measurement(subject.name, min(times), peak)
+    return [Measurement(subject.name, choose(times), peak)
             for subject, times, peak in zip(subjects, zip(*rounds), peaks)]
 
 

@@ -1,5 +1,6 @@
 """The same objects under gold and lld, and what `inspect` costs."""
 
+import statistics
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +13,9 @@ MOST_DIFFERENCE = 1.15
 
 def linker_rows(bench: Bench, suffix: str) -> Iterator[Row]:
     crashes = [bench.crash("templates") / (linker + suffix) for linker in ("gold", "lld")]
-    gold, lld = measure(*(bench.cold(crash, name=crash.name) for crash in crashes))
+    # At a few milliseconds, one lucky run moves a best time by more than the two may differ.
+    gold, lld = measure(*(bench.cold(crash, name=crash.name) for crash in crashes),
+                        choose=statistics.median)
     for crash, ours, peer in zip(crashes, (gold, lld), measure(*map(gdb, crashes))):
         yield faster(f"templates, {crash.name}", ours, peer)
     ratio = max(gold.seconds, lld.seconds) / min(gold.seconds, lld.seconds)
