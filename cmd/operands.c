@@ -3,11 +3,10 @@
 
 static bool is_program(const char *path)
 {
-    uint8_t head[sizeof(Elf64_Ehdr)];
+    uint8_t bytes[sizeof(Elf64_Ehdr)];
+    const struct span head = file_head(path, bytes, sizeof bytes);
     struct elf_header header;
-    return file_is_script(path) ||
-           (!elf_parse_header(file_head(path, head, sizeof head), &header) &&
-            header.type != ET_CORE);
+    return head_is_script(head) || (!elf_parse_header(head, &header) && header.type != ET_CORE);
 }
 
 bool operand_is_absent(const char *path)

@@ -1,21 +1,16 @@
 #include "cmd/spelling.h"
 
-#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "core/base/memory.h"
 
 enum { MOST_SLIPS = 2, LETTERS_PER_SLIP = 3 };
 
-static bool is_same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
 /* Whether `slips` wrong, missing, added or swapped letters explain the difference. */
 static bool is_within(const char *typed, size_t length, const char *word, size_t slips)
 {
-    for (; length && is_same_letter(*typed, *word); length--)
+    for (; length && strncasecmp(typed, word, 1) == 0; length--)
         typed++, word++;
     if (!length || !*word)
         return length + strlen(word) <= slips;

@@ -97,12 +97,11 @@ static const char *write_index(struct index *index, const struct cache_folder *f
     struct symbols *symbols = binary_symbols(index->binary);
     if (symbols->address_scans)
         symbols_address_order(symbols);
-    AUTO_FREE char *binary_path = realpath(index->binary->elf->path, NULL);
     AUTO_FREE char *path = cache_path(folder, index->binary);
     AUTO_BUFFER table = {0};
     span_array parts[PART_COUNT] = {0};
     lay_out_records(index, &table, &parts[PART_RECORDS]);
-    array_push(&parts[PART_PATH], span_of_string(binary_path ?: ""));
+    array_push(&parts[PART_PATH], span_of_string(elf_real_path(index->binary->elf)));
     array_push(&parts[PART_ENTRIES], buffer_span(&table));
     array_push(&parts[PART_POOL], cache_file_bytes(&index->cache, PART_POOL, 0, UINT64_MAX));
     array_push(&parts[PART_POOL], buffer_span(&index->pool.added));

@@ -18,8 +18,9 @@ char *crash_open(struct crash *crash, struct session *session, const char *core,
     failure = process_init(&crash->process, &crash->core, &session->finder, crash->executable);
     if (failure)
         return string_format("%s: %s", core, failure);
-    if (executable && !crash->executable && !file_is_script(executable) &&
-        !core_names(crash, executable))
+    char head[2];
+    if (executable && !crash->executable &&
+        !head_is_script(file_head(executable, head, sizeof head)) && !core_names(crash, executable))
         return string_format("%s: %s", executable, unusable);
     return NULL;
 }

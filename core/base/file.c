@@ -87,10 +87,9 @@ struct span file_head(const char *path, void *into, size_t size)
     return head;
 }
 
-bool file_is_script(const char *path)
+bool head_is_script(struct span head)
 {
-    char head[2];
-    return span_starts_with(file_head(path, head, sizeof head), "#!");
+    return span_starts_with(head, "#!");
 }
 
 uint64_t file_identity(const struct stat *status)

@@ -26,7 +26,7 @@ size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset);
 
 /* The first bytes of a file, read into `into`; none if it cannot be read. */
 struct span file_head(const char *path, void *into, size_t size);
-bool file_is_script(const char *path);
+bool head_is_script(struct span head);
 
 /* A digest of device, inode, size and modification time: it changes when the file does. */
 uint64_t file_identity(const struct stat *status);

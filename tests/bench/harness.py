@@ -135,8 +135,8 @@ class Bench:
         return directory
 
     def cold_command(self, crash: Path, debug: str = "debug") -> Command:
-        options: Command = ["--debug-dir", crash / debug] if (crash / debug).exists() else []
-        return [self.build / "fastbt", *COLD_ARGUMENTS, *options, crash / "core", crash / "prog"]
+        return [self.build / "fastbt", *COLD_ARGUMENTS, "--debug-dir", crash / debug,
+                crash / "core", crash / "prog"]
 
     def cold(self, crash: Path, debug: str = "debug", name: str = "fastbt") -> Subject:
         return Subject(name, self.cold_command(crash, debug))
