@@ -15,7 +15,7 @@ LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 SOURCES := $(sort $(shell find core dwarf index cmd -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
-MAIN_OBJECT := $(BUILD)/obj/cmd/main.o
+MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
 BUILD_PACKAGES := build-essential libdw-dev libiberty-dev libisal-dev libjansson-dev liblz4-dev \
 	libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev

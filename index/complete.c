@@ -1,8 +1,8 @@
 /* The records of every function of a binary. One thread inflates, and all take units in turn. */
 #include "core/base/parallel.h"
 #include "dwarf/info/claims.h"
-#include "index/build/builder.h"
 #include "index/index.h"
+#include "index/records/builder.h"
 
 struct work {
     struct index *index;

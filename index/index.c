@@ -1,7 +1,7 @@
 #include "index/index.h"
 
 #include "dwarf/info/claims.h"
-#include "index/build/builder.h"
+#include "index/records/builder.h"
 
 struct index *index_create(struct binary *binary, enum record_detail detail)
 {

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "index/build/folding.h"
-#include "index/record.h"
+#include "index/records/folding.h"
+#include "index/records/record.h"
 
 struct index_entry {
     struct range range;

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "cmd/engine/program/source.h"
 #include "cmd/print/output.h"
-#include "cmd/report/source.h"
 #include "core/base/text.h"
 
 bool debugger_error(struct debugger *debugger, const char *format, ...)

@@ -1,7 +1,7 @@
 /* The state that gdb's commands share. Each command returns false after printing an error. */
 #pragma once
 
-#include "cmd/commands.h"
+#include "cmd/cli/commands.h"
 #include "cmd/print/text.h"
 
 struct debugger {

@@ -1,7 +1,7 @@
 /* gdb's command line: the commands of -iex, -ex and -x, run over one core. */
 #pragma once
 
-#include "cmd/commands.h"
+#include "cmd/cli/commands.h"
 
 struct gdb_command {
     const char *text;

@@ -155,14 +155,14 @@ static void run_commands(struct debugger *debugger, const gdb_command_array *com
 
 static void greet(struct debugger *debugger)
 {
-    const struct notes *notes = &debugger->crash.process.notes;
-    array_each (thread, &notes->threads)
+    const struct target *target = debugger->crash.target;
+    array_each (thread, &target->threads)
         buffer_format(&debugger->out, "[New LWP %u]\n", thread->lwp);
     debugger_top(debugger);
     const struct text_writer writer = debugger_writer(debugger);
     text_heading(&writer);
     print_current_frame(debugger);
-    if (notes->threads.count > 1)
+    if (target->threads.count > 1)
         print_current_thread(debugger, "Current thread is");
 }
 

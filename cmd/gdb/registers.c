@@ -1,13 +1,10 @@
 /* info registers: the general ones of the innermost frame. */
 #include "cmd/gdb/debugger.h"
 
-static void append_flags(uint64_t flags, struct buffer *out)
+static void append_flags(const char *const *names, uint64_t flags, struct buffer *out)
 {
-    static const char *const names[] = {"CF", NULL, "PF", NULL,  "AF",  NULL, "ZF", "SF",
-                                        "TF", "IF", "DF", "OF",  NULL,  NULL, "NT", NULL,
-                                        "RF", "VM", "AC", "VIF", "VIP", "ID"};
     buffer_string(out, "[ ");
-    for (size_t bit = 0; bit < COUNT_OF(names); bit++)
+    for (size_t bit = 0; bit < 32; bit++)
         if (names[bit] && flags >> bit & 1)
             buffer_format(out, "%s ", names[bit]);
     buffer_byte(out, ']');
@@ -33,19 +30,18 @@ static bool print_register(struct debugger *debugger, const char *name)
     if (slot < 0)
         return debugger_error(debugger, "Invalid register `%s'", name);
     const uint64_t value =
-        span_element(process->notes.threads.items[debugger->thread - 1].registers, (uint64_t)slot,
+        span_element(process->target->threads.items[debugger->thread - 1].registers, (uint64_t)slot,
                      arch->word_size);
-    const uint8_t number = (uint8_t)arch->slots[slot].number;
+    const struct register_slot *described = &arch->slots[slot];
     struct buffer *out = &debugger->out;
     buffer_format(out, "%-14s 0x%-17jx ", name, value);
-    if (number == arch->pc || number == arch->sp ||
-        (number == arch->frame_pointer && arch->link_register < 0))
-        buffer_format(out, "0x%jx", value);
-    else if (strcmp(name, "eflags") == 0)
-        append_flags(value, out);
-    else
+    if (described->kind == SLOT_INTEGER)
         buffer_format(out, "%jd", sign_extend(value, arch->word_size));
-    if (number == arch->pc)
+    else if (described->kind == SLOT_FLAGS)
+        append_flags(arch->flag_names, value, out);
+    else
+        buffer_format(out, "0x%jx", value);
+    if (described->kind == SLOT_CODE_POINTER)
         crash_name_address(&debugger->crash, value, out);
     buffer_byte(out, '\n');
     return true;

@@ -1,7 +1,7 @@
 /* A survey as a list of facts, each in words and as JSON. */
 #pragma once
 
-#include "cmd/commands.h"
+#include "cmd/cli/commands.h"
 #include "cmd/inspect/survey.h"
 #include "cmd/print/json.h"
 

@@ -1,6 +1,6 @@
 /* Each remedy here is tried, with gdb, in tests/cli/remedies.bats. */
+#include "cmd/engine/report/report.h"
 #include "cmd/inspect/facts.h"
-#include "cmd/report/report.h"
 #include "core/base/text.h"
 
 enum rank {

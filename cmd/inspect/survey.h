@@ -1,7 +1,7 @@
 /* What the compilers and the linker left in one binary, as plain data. */
 #pragma once
 
-#include "cmd/report/session.h"
+#include "cmd/engine/program/session.h"
 #include "core/elf/linker.h"
 
 struct share {

@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "dwarf/info/claims.h"
 #include "dwarf/line/program.h"
-#include "index/build/builder.h"
+#include "index/records/builder.h"
 
 struct unit_survey {
     struct unit *unit;

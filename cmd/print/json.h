@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "cmd/report/report.h"
+#include "cmd/engine/report/report.h"
 
 enum { JSON_SCHEMA = 1 };
 

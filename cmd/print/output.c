@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cmd/report/report.h"
+#include "cmd/engine/report/report.h"
 #include "cmd/status.h"
 #include "core/base/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cmd/report/source.h"
+#include "cmd/engine/program/source.h"
 
 enum { CONTEXT_LINES = 2 };
 

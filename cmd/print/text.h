@@ -1,7 +1,7 @@
 /* A report in gdb's text. */
 #pragma once
 
-#include "cmd/report/report.h"
+#include "cmd/engine/report/report.h"
 
 struct text_writer {
     struct buffer *out;

@@ -1,7 +1,7 @@
 /* The journal entry that the watcher writes for a crash. docs/systemd.md lists its fields. */
 #pragma once
 
-#include "cmd/report/report.h"
+#include "cmd/engine/report/report.h"
 #include "cmd/systemd/stored.h"
 
 /* Each is false, after saying why, if the journal did not take the entry. */

@@ -2,7 +2,7 @@
 
 #include "cmd/print/output.h"
 #include "cmd/print/summary.h"
-#include "core/dump/wanted.h"
+#include "core/dump/dump.h"
 
 static void add_report(struct pile *pile, const struct report *report, struct core_source source)
 {
@@ -13,28 +13,15 @@ static void add_report(struct pile *pile, const struct report *report, struct co
                                       source.name, .time = source.time ?: report->core_time});
 }
 
-static const char *examine(struct core_reader *reader, struct crash *crash,
-                           struct core_source source)
+static void examine(struct core_reader *reader, struct crash *crash, struct core_source source)
 {
     static const struct report_options options = {
         .summary = true, .only_thread = 1, .frame_limit = SUMMARY_DEPTH};
-    const char *failure =
-        process_init(&crash->process, &crash->core, &reader->session.finder, NULL);
-    if (failure)
-        return failure;
     struct report report;
+    crash_reload(crash);
     report_build(crash, &options, &report);
     add_report(reader->pile, &report, source);
     report_deinit(&report);
-    return NULL;
-}
-
-static void decode_ahead(struct core_file *core)
-{
-    struct notes notes = {0};
-    notes_read(&notes, core);
-    read_stream(core, &notes);
-    notes_deinit(&notes);
 }
 
 void pile_add_core(struct core_reader *reader, struct core_source source)
@@ -42,11 +29,11 @@ void pile_add_core(struct core_reader *reader, struct core_source source)
     struct crash crash = {.session = &reader->session};
     struct diag diag;
     diag_init(&diag);
-    const char *failure = core_file_open(&crash.core, source.path, &diag);
+    const char *failure;
+    crash.target = dump_open(source.path, &diag, &failure);
     if (!failure) {
-        decode_ahead(&crash.core);
         pthread_mutex_lock(&reader->turn);
-        failure = examine(reader, &crash, source);
+        examine(reader, &crash, source);
         pthread_mutex_unlock(&reader->turn);
     }
     if (failure)

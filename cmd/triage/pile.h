@@ -2,7 +2,7 @@
  * follows the number of bugs and not of crashes. Any thread may add to it. */
 #pragma once
 
-#include "cmd/report/report.h"
+#include "cmd/engine/report/report.h"
 
 /* One crash. Strings other than the first three may be NULL. */
 struct sighting {

@@ -4,15 +4,28 @@
 
 enum { V0 = 64 };
 
+/* struct user_pt_regs, in asm/ptrace.h */
 static const struct register_slot slots[] = {
-    {"x0", 0},   {"x1", 1},      {"x2", 2},      {"x3", 3},    {"x4", 4},   {"x5", 5},
-    {"x6", 6},   {"x7", 7},      {"x8", 8},      {"x9", 9},    {"x10", 10}, {"x11", 11},
-    {"x12", 12}, {"x13", 13},    {"x14", 14},    {"x15", 15},  {"x16", 16}, {"x17", 17},
-    {"x18", 18}, {"x19", 19},    {"x20", 20},    {"x21", 21},  {"x22", 22}, {"x23", 23},
-    {"x24", 24}, {"x25", 25},    {"x26", 26},    {"x27", 27},  {"x28", 28}, {"x29", 29},
-    {"x30", 30}, {"sp", A64_SP}, {"pc", A64_PC}, {"cpsr", -1},
+    {"x0", 0, SLOT_INTEGER},           {"x1", 1, SLOT_INTEGER},
+    {"x2", 2, SLOT_INTEGER},           {"x3", 3, SLOT_INTEGER},
+    {"x4", 4, SLOT_INTEGER},           {"x5", 5, SLOT_INTEGER},
+    {"x6", 6, SLOT_INTEGER},           {"x7", 7, SLOT_INTEGER},
+    {"x8", 8, SLOT_INTEGER},           {"x9", 9, SLOT_INTEGER},
+    {"x10", 10, SLOT_INTEGER},         {"x11", 11, SLOT_INTEGER},
+    {"x12", 12, SLOT_INTEGER},         {"x13", 13, SLOT_INTEGER},
+    {"x14", 14, SLOT_INTEGER},         {"x15", 15, SLOT_INTEGER},
+    {"x16", 16, SLOT_INTEGER},         {"x17", 17, SLOT_INTEGER},
+    {"x18", 18, SLOT_INTEGER},         {"x19", 19, SLOT_INTEGER},
+    {"x20", 20, SLOT_INTEGER},         {"x21", 21, SLOT_INTEGER},
+    {"x22", 22, SLOT_INTEGER},         {"x23", 23, SLOT_INTEGER},
+    {"x24", 24, SLOT_INTEGER},         {"x25", 25, SLOT_INTEGER},
+    {"x26", 26, SLOT_INTEGER},         {"x27", 27, SLOT_INTEGER},
+    {"x28", 28, SLOT_INTEGER},         {"x29", 29, SLOT_INTEGER},
+    {"x30", 30, SLOT_INTEGER},         {"sp", A64_SP, SLOT_DATA_POINTER},
+    {"pc", A64_PC, SLOT_CODE_POINTER}, {"cpsr", -1, SLOT_INTEGER},
 };
 
+/* struct sigcontext, in asm/sigcontext.h */
 static const int8_t context_registers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,      10,
                                            11, 12, 13, 14, 15, 16, 17, 18, 19, 20,     21,
                                            22, 23, 24, 25, 26, 27, 28, 29, 30, A64_SP, A64_PC};
@@ -43,6 +56,10 @@ const struct arch arch_aarch64 = {
     .link_register = A64_LR,
     .callee_saved = (1U << A64_LR) - (1U << A64_FIRST_SAVED),
     .code_address_mask = (UINT64_C(1) << 48) - 1,
+    .signature_mask_note = NT_ARM_PAC_MASK,
+    .long_double_is_quad = true,
+    .marks_method_adjustment = true,
+    .tls = {.dtv_word = 0},
     .slots = slots,
     .general_registers = "x0 x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 x18 x19 "
                          "x20 x21 x22 x23 x24 x25 x26 x27 x28 x29 x30 sp pc cpsr",
@@ -52,6 +69,7 @@ const struct arch arch_aarch64 = {
     .vector_note = NT_FPREGSET,
     .first_vector = V0,
     .vector_count = 32,
+    .extended_state_note = NT_ARM_SVE,
     .signal_frames = signal_frames,
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,

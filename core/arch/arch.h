@@ -22,6 +22,7 @@ struct registers {
 struct register_slot {
     const char *name;
     int8_t number; /* its DWARF number, or -1 */
+    enum { SLOT_INTEGER, SLOT_DATA_POINTER, SLOT_CODE_POINTER, SLOT_FLAGS } kind; /* as in gdb */
 };
 
 struct prologue;
@@ -35,8 +36,21 @@ struct signal_frame {
 
 /* Where a signal context records the trap, in words from its first register. */
 struct trap_words {
-    int8_t address;
-    int8_t number, error, flags; /* x86 only */
+    int8_t address, number, error, flags;
+};
+
+/* What the processor reported. */
+struct trap {
+    enum {
+        TRAP_NONE,
+        TRAP_OTHER,
+        TRAP_PAGE_FAULT,
+        TRAP_DIVISION,
+        TRAP_OPCODE,
+        TRAP_PROTECTION
+    } kind;
+    uint64_t address;
+    uint32_t access; /* of a page fault: PF_R, PF_W or PF_X */
 };
 
 /* An instruction that can fault for a reason of its own. */
@@ -47,6 +61,21 @@ struct suspect {
     uint8_t size;
 };
 
+/* Where thread-local storage is, by "ELF Handling For Thread-Local Storage". */
+struct tls_layout {
+    uint8_t dtv_word;      /* of those at the thread pointer, the one that points at the dtv */
+    bool points_at_itself; /* and is then the thread's pthread_t */
+};
+
+/* What following a method's code needs of a process. */
+struct getter_host {
+    void *context;
+    uint64_t (*read_word)(void *context, uint64_t address);
+    bool (*is_c_str)(void *context, uint64_t function);
+};
+
+enum { LONGEST_GETTER = 48 };
+
 struct arch {
     const char *name;
     uint16_t machine;
@@ -55,12 +84,17 @@ struct arch {
     uint8_t pc, sp, frame_pointer;
     int8_t link_register; /* -1 where a call pushes the return address */
     uint64_t callee_saved;
-    uint64_t
-        code_address_mask; /* clears what pointer authentication adds, unless a note says more */
+    uint64_t code_address_mask;   /* clears what pointer authentication adds */
+    uint32_t signature_mask_note; /* which says that more exactly; 0 if there is none */
+    bool long_double_is_quad;     /* IEEE's 16 bytes, rather than the x87's 10 */
+    /* A pointer to a virtual method is marked in its adjustment, not in its address. */
+    bool marks_method_adjustment;
+    struct tls_layout tls;
 
     const struct register_slot *slots;
     uint8_t slot_count;
     const char *general_registers; /* their names, in the order of `info registers` */
+    const char *const *flag_names; /* of the 32 bits of a SLOT_FLAGS; NULL for one without */
     int8_t thread_pointer_slot;    /* -1 where a note of its own holds it */
     uint32_t thread_pointer_note;
     uint8_t thread_pointer_offset;
@@ -69,6 +103,7 @@ struct arch {
     uint32_t vector_note;
     uint16_t vector_offset;
     uint8_t first_vector, vector_count;
+    uint32_t extended_state_note; /* large, and never read */
 
     const struct signal_frame *signal_frames;
     uint8_t signal_frame_count;
@@ -86,6 +121,11 @@ struct arch {
     /* Applies the code's first instruction to `state`. */
     struct flow (*run_instruction)(struct span code, struct prologue *state);
     struct suspect (*read_suspect)(struct span code, uint64_t address, const uint64_t *registers);
+    /* Decodes the trap words. NULL where the context has only the address. */
+    struct trap (*decode_trap)(uint64_t address, uint64_t number, uint64_t error, uint64_t flags);
+    /* What a method that takes only `this` returns, if its code is simple; else 0. Optional. */
+    uint64_t (*run_getter)(struct span code, uint64_t address, uint64_t object,
+                           const struct getter_host *host);
     /* The GOT slot that a PLT stub jumps through, or 0. */
     uint64_t (*plt_slot)(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
     /* The bytes that lazy binding has pushed at an offset of .plt. */
@@ -96,6 +136,11 @@ extern const struct arch arch_x86_64, arch_i386, arch_aarch64;
 
 /* NULL for a machine that we do not know. */
 const struct arch *arch_find(uint16_t machine, uint8_t word_size);
+
+static inline bool calls_push_return_address(const struct arch *arch)
+{
+    return arch->link_register < 0;
+}
 
 static inline uint64_t register_bit(uint64_t number)
 {

@@ -4,12 +4,17 @@
 
 enum { EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, EIP, XMM0 = 21 };
 
+/* struct user_regs_struct, in asm/user.h */
 static const struct register_slot slots[] = {
-    {"ebx", EBX}, {"ecx", ECX}, {"edx", EDX},   {"esi", ESI}, {"edi", EDI}, {"ebp", EBP},
-    {"eax", EAX}, {"ds", -1},   {"es", -1},     {"fs", -1},   {"gs", -1},   {"orig_eax", -1},
-    {"eip", EIP}, {"cs", -1},   {"eflags", -1}, {"esp", ESP}, {"ss", -1},
+    {"ebx", EBX, SLOT_INTEGER},      {"ecx", ECX, SLOT_INTEGER}, {"edx", EDX, SLOT_INTEGER},
+    {"esi", ESI, SLOT_INTEGER},      {"edi", EDI, SLOT_INTEGER}, {"ebp", EBP, SLOT_DATA_POINTER},
+    {"eax", EAX, SLOT_INTEGER},      {"ds", -1, SLOT_INTEGER},   {"es", -1, SLOT_INTEGER},
+    {"fs", -1, SLOT_INTEGER},        {"gs", -1, SLOT_INTEGER},   {"orig_eax", -1, SLOT_INTEGER},
+    {"eip", EIP, SLOT_CODE_POINTER}, {"cs", -1, SLOT_INTEGER},   {"eflags", -1, SLOT_FLAGS},
+    {"esp", ESP, SLOT_DATA_POINTER}, {"ss", -1, SLOT_INTEGER},
 };
 
+/* struct sigcontext, in asm/sigcontext.h */
 static const int8_t context_registers[] = {-1,  -1,  -1,  -1,  EDI, ESI, EBP, ESP,
                                            EBX, EDX, ECX, EAX, -1,  -1,  EIP};
 
@@ -49,6 +54,8 @@ const struct arch arch_i386 = {
     .link_register = -1,
     .callee_saved = 1 << EBX | 1 << EBP | 1 << ESI | 1 << EDI,
     .code_address_mask = UINT32_MAX,
+    .tls = {.dtv_word = 1, .points_at_itself = true},
+    .flag_names = x86_flag_names,
     .slots = slots,
     .general_registers = "eax ecx edx ebx esp ebp esi edi eip eflags cs ss ds es fs gs",
     .slot_count = COUNT_OF(slots),
@@ -59,6 +66,7 @@ const struct arch arch_i386 = {
     .vector_offset = 160,
     .first_vector = XMM0,
     .vector_count = 8,
+    .extended_state_note = NT_X86_XSTATE,
     .signal_frames = signal_frames,
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
@@ -69,6 +77,7 @@ const struct arch arch_i386 = {
     .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
     .run_instruction = run_instruction,
+    .decode_trap = x86_decode_trap,
     .plt_slot = x86_plt_slot,
     .plt_stack_size = x86_plt_stack_size,
 };

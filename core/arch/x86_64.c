@@ -4,14 +4,20 @@
 
 enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP, XMM0 };
 
+/* struct user_regs_struct, in asm/user.h */
 static const struct register_slot slots[] = {
-    {"r15", R15},   {"r14", R14}, {"r13", R13}, {"r12", R12},     {"rbp", RBP},    {"rbx", RBX},
-    {"r11", R11},   {"r10", R10}, {"r9", R9},   {"r8", R8},       {"rax", RAX},    {"rcx", RCX},
-    {"rdx", RDX},   {"rsi", RSI}, {"rdi", RDI}, {"orig_rax", -1}, {"rip", RIP},    {"cs", -1},
-    {"eflags", -1}, {"rsp", RSP}, {"ss", -1},   {"fs_base", -1},  {"gs_base", -1}, {"ds", -1},
-    {"es", -1},     {"fs", -1},   {"gs", -1},
+    {"r15", R15, SLOT_INTEGER},     {"r14", R14, SLOT_INTEGER},      {"r13", R13, SLOT_INTEGER},
+    {"r12", R12, SLOT_INTEGER},     {"rbp", RBP, SLOT_DATA_POINTER}, {"rbx", RBX, SLOT_INTEGER},
+    {"r11", R11, SLOT_INTEGER},     {"r10", R10, SLOT_INTEGER},      {"r9", R9, SLOT_INTEGER},
+    {"r8", R8, SLOT_INTEGER},       {"rax", RAX, SLOT_INTEGER},      {"rcx", RCX, SLOT_INTEGER},
+    {"rdx", RDX, SLOT_INTEGER},     {"rsi", RSI, SLOT_INTEGER},      {"rdi", RDI, SLOT_INTEGER},
+    {"orig_rax", -1, SLOT_INTEGER}, {"rip", RIP, SLOT_CODE_POINTER}, {"cs", -1, SLOT_INTEGER},
+    {"eflags", -1, SLOT_FLAGS},     {"rsp", RSP, SLOT_DATA_POINTER}, {"ss", -1, SLOT_INTEGER},
+    {"fs_base", -1, SLOT_INTEGER},  {"gs_base", -1, SLOT_INTEGER},   {"ds", -1, SLOT_INTEGER},
+    {"es", -1, SLOT_INTEGER},       {"fs", -1, SLOT_INTEGER},        {"gs", -1, SLOT_INTEGER},
 };
 
+/* struct sigcontext, in asm/sigcontext.h */
 static const int8_t context_registers[] = {R8,  R9,  R10, R11, R12, R13, R14, R15, RDI,
                                            RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP};
 
@@ -64,6 +70,8 @@ const struct arch arch_x86_64 = {
     .link_register = -1,
     .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .code_address_mask = UINT64_MAX,
+    .tls = {.dtv_word = 1, .points_at_itself = true},
+    .flag_names = x86_flag_names,
     .slots = slots,
     .general_registers = "rax rbx rcx rdx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip eflags "
                          "cs ss ds es fs gs",
@@ -73,6 +81,7 @@ const struct arch arch_x86_64 = {
     .vector_offset = 160,
     .first_vector = XMM0,
     .vector_count = 16,
+    .extended_state_note = NT_X86_XSTATE,
     .signal_frames = signal_frames,
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
@@ -84,6 +93,8 @@ const struct arch arch_x86_64 = {
     .ends_in_call = x86_ends_in_call,
     .starts_stack = starts_stack,
     .run_instruction = run_instruction,
+    .decode_trap = x86_decode_trap,
+    .run_getter = x86_64_run_getter,
     .plt_slot = x86_plt_slot,
     .plt_stack_size = x86_plt_stack_size,
 };

@@ -40,3 +40,8 @@ struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8
                                 struct prologue *state);
 uint64_t x86_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
 uint64_t x86_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size);
+uint64_t x86_64_run_getter(struct span code, uint64_t address, uint64_t object,
+                           const struct getter_host *host);
+
+extern const char *const x86_flag_names[32];
+struct trap x86_decode_trap(uint64_t address, uint64_t number, uint64_t error, uint64_t flags);

@@ -4,10 +4,8 @@
  * read of any other is a miss; a file, unlike a pipe, can then be decoded again for those. */
 #pragma once
 
-#include "core/base/diag.h"
 #include "core/dump/decoder.h"
-
-enum read_status { READ_OK, READ_ABSENT, READ_NOT_KEPT };
+#include "core/process/target.h"
 
 /* `file_size` is 0 for a pipe. */
 struct stream *stream_create(int descriptor, uint64_t file_size, const char *name,

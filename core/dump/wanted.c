@@ -7,38 +7,47 @@ enum {
     BELOW_STACK_POINTER = 4096,
 };
 
-static void want(struct core_file *core, const struct segment *segment, uint64_t start,
-                 uint64_t end)
+static void want(struct core_file *core, const struct region *region, uint64_t start, uint64_t end)
 {
-    start = MAX(start, segment->address) - segment->address;
-    end = MIN(MAX(end, segment->address) - segment->address, segment->file_size);
+    start = MAX(start, region->address) - region->address;
+    end = MIN(MAX(end, region->address) - region->address, region->held_size);
     if (start < end)
         stream_want(core->store.stream,
-                    (struct range){segment->offset + start, segment->offset + end});
+                    (struct range){region->offset + start, region->offset + end});
 }
 
-void want_small_segments(struct core_file *core, bool notes_come_last)
+static void want_small_segments(struct core_file *core, bool notes_come_last)
 {
     /* A pipe with its notes last gives no second chance at the stacks. They are mostly zeros. */
     const uint64_t largest = notes_come_last && core->store.is_pipe ? USUAL_STACK : SMALL_SEGMENT;
     uint64_t total = 0;
-    array_each (segment, &core->segments) {
-        const uint64_t cost = MIN(segment->file_size, SMALL_SEGMENT);
-        if (segment->file_size <= largest &&
+    array_each (region, &core->target.regions) {
+        const uint64_t cost = MIN(region->held_size, SMALL_SEGMENT);
+        if (region->held_size <= largest &&
             (cost <= ELF_PAGE_SIZE || (total += cost) <= SMALL_SEGMENTS_BUDGET))
-            want(core, segment, 0, UINT64_MAX);
+            want(core, region, 0, UINT64_MAX);
         /* The first thread's own data may have been merged into the end of any mapping. */
         else if (largest == USUAL_STACK)
-            want(core, segment, segment->address + segment->file_size - 4 * ELF_PAGE_SIZE,
-                 UINT64_MAX);
+            want(core, region, region->address + region->held_size - 4 * ELF_PAGE_SIZE, UINT64_MAX);
     }
+}
+
+void want_before_notes(struct core_file *core)
+{
+    if (!core->note_segments.count)
+        return;
+    const struct segment *notes = &core->note_segments.items[0];
+    const uint64_t end = notes->offset + notes->file_size;
+    stream_want(core->store.stream, (struct range){notes->offset, end});
+    want_small_segments(core, end == core->promised_size);
 }
 
 static void want_thread(struct core_file *core, const struct thread *thread, bool is_main)
 {
-    const uint64_t sp = thread_registers(thread, core->arch).value[core->arch->sp];
+    const uint64_t sp = thread_registers(thread, core->target.arch).value[core->target.arch->sp];
     const uint64_t top = thread->thread_pointer;
-    const struct segment *stack = core_segment_at(core, sp), *home = core_segment_at(core, top);
+    const struct region *stack = target_region_at(&core->target, sp),
+                        *home = target_region_at(&core->target, top);
     const bool is_at_home = stack && stack == home && sp < top;
     if (stack)
         want(core, stack, sp - MIN(sp, BELOW_STACK_POINTER),
@@ -49,20 +58,12 @@ static void want_thread(struct core_file *core, const struct thread *thread, boo
              saturating_add(top, ELF_PAGE_SIZE));
 }
 
-static void want_stacks(struct core_file *core, const struct notes *notes)
+void want_stacks(struct core_file *core)
 {
-    array_each (thread, &notes->threads)
-        want_thread(core, thread, thread->lwp == notes->pid);
-    const struct segment *main_stack =
-        core_segment_at(core, notes_auxiliary(notes, core->arch->word_size, AT_RANDOM));
+    array_each (thread, &core->target.threads)
+        want_thread(core, thread, thread->lwp == core->target.pid);
+    const struct region *main_stack =
+        target_region_at(&core->target, target_auxiliary(&core->target, AT_RANDOM));
     if (main_stack)
         want(core, main_stack, 0, UINT64_MAX);
-}
-
-void read_stream(struct core_file *core, const struct notes *notes)
-{
-    if (!core->store.stream)
-        return;
-    want_stacks(core, notes);
-    stream_finish(core->store.stream, core->promised_size);
 }

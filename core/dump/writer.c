@@ -1,11 +1,13 @@
 #include "core/dump/writer.h"
 
-static void add_page(struct core_file *core, const struct segment *whole, uint64_t address,
+#include "core/dump/core_file.h"
+
+static void add_page(struct core_file *core, const struct region *whole, uint64_t address,
                      segment_array *out)
 {
     uint8_t page[ELF_PAGE_SIZE];
-    const uint64_t size = MIN(sizeof page, whole->address + whole->file_size - address);
-    if (core_read(core, address, page, size) != READ_OK)
+    const uint64_t size = MIN(sizeof page, whole->address + whole->held_size - address);
+    if (target_read(&core->target, address, page, size) != READ_OK)
         return;
     struct segment *last = array_last(out);
     if (address > whole->address && last->type == PT_LOAD &&
@@ -16,19 +18,19 @@ static void add_page(struct core_file *core, const struct segment *whole, uint64
                    (struct segment){address, size, 0, size, ELF_PAGE_SIZE, PT_LOAD, whole->flags});
 }
 
-static void add_parts(struct core_file *core, const struct segment *whole, const range_array *kept,
+static void add_parts(struct core_file *core, const struct region *whole, const range_array *kept,
                       segment_array *out)
 {
-    const uint64_t end = whole->address + whole->file_size;
+    const uint64_t end = whole->address + whole->held_size;
     for (size_t i = MAX(array_count_up_to(kept, whole->address), 1) - 1;
          i < kept->count && kept->items[i].start < end; i++)
         for (uint64_t at = MAX(kept->items[i].start, whole->address);
              at < MIN(kept->items[i].end, end); at += ELF_PAGE_SIZE)
             add_page(core, whole, at, out);
     /* What was never dumped is read from files, and its flags tell code from data. */
-    if (whole->file_size < whole->memory_size && !(whole->flags & PF_W) && whole->flags)
-        array_push(out, (struct segment){end, whole->memory_size - whole->file_size, 0, 0,
-                                         ELF_PAGE_SIZE, PT_LOAD, whole->flags});
+    if (whole->held_size < whole->size && !(whole->flags & PF_W) && whole->flags)
+        array_push(out, (struct segment){end, whole->size - whole->held_size, 0, 0, ELF_PAGE_SIZE,
+                                         PT_LOAD, whole->flags});
 }
 
 static void append_segment(const struct segment *segment, uint8_t word, struct buffer *out)
@@ -79,12 +81,13 @@ static void append_header(const struct elf_header *header, size_t count, struct 
     }
 }
 
-void write_partial_core(struct core_file *core, const range_array *kept, FILE *out)
+void write_partial_core(struct target *dump, const range_array *kept, FILE *out)
 {
+    struct core_file *core = (struct core_file *)dump;
     segment_array segments = {0};
     array_push(&segments,
                (struct segment){.file_size = core->notes.size, .alignment = 4, .type = PT_NOTE});
-    array_each (whole, &core->segments)
+    array_each (whole, &core->target.regions)
         add_parts(core, whole, kept, &segments);
 
     AUTO_BUFFER bytes = {0};
@@ -98,7 +101,7 @@ void write_partial_core(struct core_file *core, const range_array *kept, FILE *o
     buffer_append(&bytes, buffer_span(&core->notes));
     array_each (segment, &segments) {
         if (segment->type == PT_LOAD)
-            core_read_prefix(core, segment->address, segment->file_size, &bytes);
+            target_read_prefix(&core->target, segment->address, segment->file_size, &bytes);
         buffer_zeros(&bytes, roundup(bytes.size, ELF_PAGE_SIZE) - bytes.size);
         fwrite(bytes.data, 1, bytes.size, out);
         bytes.size = 0;

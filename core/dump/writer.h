@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "core/dump/core_file.h"
+#include "core/process/target.h"
 
 /* `kept` is sorted ranges of whole pages. Other dumped memory is left out altogether, so that no
  * reader can take it for zeros. Errors are left in the stream. */
-void write_partial_core(struct core_file *core, const range_array *kept, FILE *out);
+void write_partial_core(struct target *dump, const range_array *kept, FILE *out);

@@ -1,7 +1,7 @@
 /* Which linker made a file, going by the marks that it leaves. bfd leaves none. */
 #pragma once
 
-#include "core/elf/binary.h"
+#include "core/locate/binary.h"
 
 enum linker { LINKER_BFD, LINKER_GOLD, LINKER_LLD, LINKER_MOLD };
 

@@ -1,6 +1,6 @@
 /* PLT stubs have no symbols. Each jumps through a GOT slot, whose relocation names its target. */
 #include "core/arch/arch.h"
-#include "core/elf/binary.h"
+#include "core/locate/binary.h"
 
 static const char *name_of_slot(const struct binary *binary, uint64_t slot)
 {

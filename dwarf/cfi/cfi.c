@@ -198,7 +198,7 @@ bool cfi_row_has_frame_record(const struct cfi_row *row, const struct arch *arch
      * expression. */
     const struct rule *saved = &row->registers[arch->frame_pointer];
     return cfi_row_has_frame_pointer(row, arch) ||
-           (arch->link_register >= 0
+           (!calls_push_return_address(arch)
                 ? saved->kind == RULE_SAVED
                 : saved->kind == RULE_SAVED_BY_EXPRESSION && !row->is_signal_frame);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/arch/arch.h"
-#include "core/elf/binary.h"
+#include "core/locate/binary.h"
 
 enum rule_kind {
     RULE_UNSPECIFIED,

@@ -6,7 +6,7 @@
 
 #include <dwarf.h>
 
-#include "core/elf/binary.h"
+#include "core/locate/binary.h"
 
 struct unit_start {
     uint64_t offset;

@@ -1,5 +1,5 @@
 /* Split DWARF: a skeleton unit's entries are in a .dwo file, or in the binary's .dwp package. */
-#include "core/elf/root.h"
+#include "core/locate/root.h"
 #include "dwarf/info/die.h"
 
 static struct dwarf_file *open_split_file(struct dwarf *dwarf, const char *path)

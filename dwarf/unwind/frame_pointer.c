@@ -10,7 +10,7 @@ struct recipe frame_pointer_recipe(struct unwinder *unwinder)
     row.registers[arch->frame_pointer] = (struct rule){RULE_SAVED, .offset = -2 * word};
     row.registers[arch->pc] = (struct rule){RULE_SAVED, .offset = -word};
     /* Where calls push nothing, the record may lie anywhere in its frame. */
-    if (arch->link_register >= 0)
+    if (!calls_push_return_address(arch))
         row.registers[arch->sp].kind = RULE_UNDEFINED;
     struct recipe recipe = recipe_of_row(unwinder, &row, FOUND_BY_FRAME_POINTER);
     recipe.keeps_callee_saved = false;

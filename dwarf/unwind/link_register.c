@@ -6,9 +6,9 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
                            const struct position *from, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
-    if (arch->link_register < 0 || !from->was_running)
+    if (calls_push_return_address(arch) || !from->was_running)
         return false;
-    const uint64_t mask = unwinder->process->notes.code_address_mask;
+    const uint64_t mask = unwinder->process->target->code_address_mask;
     const struct plan *caller =
         plan_for(unwinder, from->registers.value[arch->link_register] & mask, false);
     if (!plan_is_return_address(caller))

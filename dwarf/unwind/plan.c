@@ -54,12 +54,12 @@ static bool starts_stack(struct process *process, uint64_t pc)
 static bool is_hole_among_libraries(struct process *process, uint64_t address)
 {
     enum { NEAR = 64 << 20 };
-    if (core_segment_at(process->core, address) || process_module_at(process, address))
+    if (target_region_at(process->target, address) || process_module_at(process, address))
         return false;
-    array_each (segment, &process->core->segments) {
-        if (MAX(segment->address, address) - MIN(segment->address, address) > NEAR)
+    array_each (region, &process->target->regions) {
+        if (MAX(region->address, address) - MIN(region->address, address) > NEAR)
             continue;
-        const struct module *neighbour = process_module_at(process, segment->address);
+        const struct module *neighbour = process_module_at(process, region->address);
         if (neighbour && neighbour != process->executable)
             return true;
     }

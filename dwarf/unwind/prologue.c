@@ -8,7 +8,7 @@ static struct recipe recipe_of(struct unwinder *unwinder, const struct prologue 
                                enum found_by method)
 {
     const struct arch *arch = unwinder->process->arch;
-    const int64_t pushed = arch->link_register < 0 ? arch->word_size : 0;
+    const int64_t pushed = calls_push_return_address(arch) ? arch->word_size : 0;
     struct cfi_row row = {
         .cfa = {RULE_REGISTER, arch->sp, .offset = (int64_t)prologue->stack_size + pushed},
         .return_column = pushed ? arch->pc : (uint8_t)arch->link_register};

@@ -47,7 +47,7 @@ static bool read_memory(void *context, uint64_t address, void *into, size_t size
 static void past_limit(void *context, const char *limit)
 {
     const struct evaluation *evaluation = context;
-    diag_warn(evaluation->process->core->diag,
+    diag_warn(evaluation->process->target->diag,
               "a CFI expression passed the limit of %s, and was not used", limit);
 }
 
@@ -159,7 +159,7 @@ enum stack_end recipe_apply(const struct unwinder *unwinder, const struct recipe
         return STACK_END_NO_INFORMATION;
 
     const uint64_t pc = caller->value[recipe->return_column];
-    register_set(caller, arch->pc, pc & unwinder->process->notes.code_address_mask);
+    register_set(caller, arch->pc, pc & unwinder->process->target->code_address_mask);
     out->caller.pc_was_signed = recipe->return_is_signed;
     out->caller.found_by = recipe->method;
     out->caller.was_running = recipe->method == FOUND_BY_SIGNAL_CONTEXT;

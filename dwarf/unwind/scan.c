@@ -96,12 +96,12 @@ bool scan_for_caller(struct unwinder *unwinder, const struct position *from, uin
     struct process *process = unwinder->process;
     const struct arch *arch = process->arch;
     /* Where calls push nothing, a return address does not tell where its caller's frame is. */
-    if (arch->link_register >= 0 || !register_is_known(&from->registers, arch->sp))
+    if (!calls_push_return_address(arch) || !register_is_known(&from->registers, arch->sp))
         return false;
     const uint64_t sp = from->registers.value[arch->sp];
-    const struct segment *stack = core_segment_at(process->core, sp);
+    const struct region *stack = target_region_at(process->target, sp);
     limit = MIN(limit, saturating_add(sp, MAX_SCAN_BYTES));
-    limit = MIN(limit, stack ? stack->address + stack->memory_size : 0);
+    limit = MIN(limit, stack ? stack->address + stack->size : 0);
     struct step step;
     uint64_t word;
     for (uint64_t slot = sp; slot < limit && process_read_word(process, slot, &word);

@@ -47,23 +47,12 @@ static uint64_t context_word(struct process *process, uint64_t context, int8_t i
 struct trap signal_frame_trap(struct process *process, const struct signal_frame *shape,
                               uint64_t frame)
 {
-    enum { DIVIDE = 0, OPCODE = 6, STACK = 12, PROTECTION = 13, PAGE = 14 };
-    enum { RESUME_FLAG = 1 << 16, WRITING = 2, FETCHING = 16 };
     const struct trap_words *words = &process->arch->trap_words;
     const uint64_t context = frame + shape->context_offset;
-    struct trap trap = {TRAP_OTHER, .address = context_word(process, context, words->address)};
-    if (!words->number)
-        return trap;
-    /* The number is that of the thread's last trap, however old. Only a fault sets this flag. */
-    if (!(context_word(process, context, words->flags) & RESUME_FLAG))
-        return (struct trap){.kind = TRAP_NONE};
-    const uint64_t number = context_word(process, context, words->number);
-    const uint64_t error = context_word(process, context, words->error);
-    trap.access = error & FETCHING ? PF_X : error & WRITING ? PF_W : PF_R;
-    trap.kind = number == PAGE                            ? TRAP_PAGE_FAULT
-                : number == DIVIDE                        ? TRAP_DIVISION
-                : number == OPCODE                        ? TRAP_OPCODE
-                : number == STACK || number == PROTECTION ? TRAP_PROTECTION
-                                                          : TRAP_OTHER;
-    return trap;
+    const uint64_t address = context_word(process, context, words->address);
+    if (!process->arch->decode_trap)
+        return (struct trap){TRAP_OTHER, .address = address};
+    return process->arch->decode_trap(address, context_word(process, context, words->number),
+                                      context_word(process, context, words->error),
+                                      context_word(process, context, words->flags));
 }

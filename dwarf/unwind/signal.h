@@ -2,21 +2,7 @@
  * `frame` is the stack pointer in the trampoline that the handler returns to. */
 #pragma once
 
-#include "core/dump/process.h"
-
-/* What the processor reported. */
-struct trap {
-    enum {
-        TRAP_NONE,
-        TRAP_OTHER,
-        TRAP_PAGE_FAULT,
-        TRAP_DIVISION,
-        TRAP_OPCODE,
-        TRAP_PROTECTION
-    } kind;
-    uint64_t address;
-    uint32_t access; /* of a page fault: PF_R, PF_W or PF_X */
-};
+#include "core/process/process.h"
 
 /* NULL if the code at `pc` is no trampoline. */
 const struct signal_frame *signal_frame_at(struct process *process, uint64_t pc);

@@ -39,7 +39,7 @@ static bool step_out_of_failed_call(struct unwinder *unwinder, const struct posi
     enum { CALL_ALIGNMENT = 16 };
     uint64_t popped;
     const bool may_have_returned =
-        arch->link_register < 0 &&
+        calls_push_return_address(arch) &&
         (from->registers.value[arch->sp] + arch->word_size) % CALL_ALIGNMENT &&
         process_read_word(unwinder->process, from->registers.value[arch->sp] - arch->word_size,
                           &popped) &&
@@ -103,7 +103,7 @@ static enum stack_end step_without_recipe(struct unwinder *unwinder, const struc
 static bool is_false_return(struct unwinder *unwinder, const struct step *step)
 {
     const uint64_t pc = plan_at(unwinder, &step->caller)->pc;
-    return unwinder->process->arch->link_register < 0 && pc &&
+    return calls_push_return_address(unwinder->process->arch) && pc &&
            plan_for(unwinder, pc, true)->function.start == pc;
 }
 
@@ -150,8 +150,8 @@ static enum stack_end take_step(struct unwinder *unwinder, const struct plan *pl
 static bool makes_progress(struct unwinder *unwinder, const struct position *from,
                            const struct step *step, struct map *switches)
 {
-    struct core_file *core = unwinder->process->core;
-    const struct arch *arch = core->arch;
+    struct target *target = unwinder->process->target;
+    const struct arch *arch = target->arch;
     const bool by_sp = register_is_known(&from->registers, arch->sp) &&
                        register_is_known(&step->caller.registers, arch->sp);
     const uint8_t marker = by_sp ? arch->sp : arch->frame_pointer;
@@ -160,9 +160,9 @@ static bool makes_progress(struct unwinder *unwinder, const struct position *fro
     if (!by_sp && !after)
         return true; /* the last record of a chain */
     if (after > before && !step->caller.was_running)
-        return !by_sp || from->was_running || core_segment_at(core, after - 1);
+        return !by_sp || from->was_running || target_region_at(target, after - 1);
     const bool may_switch = step->caller.was_running || (from->was_running && after == before) ||
-                            core_segment_at(core, before) != core_segment_at(core, after);
+                            target_region_at(target, before) != target_region_at(target, after);
     const uint64_t key = hash_mix(hash_mix(0, before), from->registers.value[arch->pc]);
     if (!may_switch || map_get(switches, key).number)
         return false;

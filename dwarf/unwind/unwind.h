@@ -5,7 +5,7 @@
  * applies is the stack scanned, and such a frame is marked. Reads symbols, never records. */
 #pragma once
 
-#include "core/dump/process.h"
+#include "core/process/process.h"
 #include "dwarf/cfi/cfi.h"
 
 enum unwind_mode { UNWIND_AUTO, UNWIND_FRAME_POINTER, UNWIND_CFI };

@@ -2,7 +2,7 @@
  * `prog` and `core` are one sound crash. */
 #pragma once
 
-#include "cmd/commands.h"
+#include "cmd/cli/commands.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -8,9 +8,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint8_t byte;
     fuzz_start_session(&session, NULL);
     free(crash_open(&crash, &session, fuzz_file((struct span){data, size}), NULL));
-    array_each (segment, &crash.core.segments)
-        core_read(&crash.core, segment->address, &byte, 1);
-    crash_fetch_missed(&crash);
+    if (crash.target) {
+        array_each (region, &crash.target->regions)
+            target_read(crash.target, region->address, &byte, 1);
+        crash_fetch_missed(&crash);
+    }
     crash_close(&crash);
     session_deinit(&session);
     return 0;

@@ -1,7 +1,7 @@
 /* A complete index, stored and loaded again, against records made on demand, at every function.
  * Pool ids differ between the two, so each record is written out by content and then compared. */
 #include "index/index.h"
-#include "index/type.h"
+#include "index/records/type.h"
 #include "tests/unit/libdw_test.h"
 
 static char folder[] = "/tmp/fastbt-index-XXXXXX";

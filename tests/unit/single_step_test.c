@@ -11,6 +11,7 @@
 
 #include <cmocka.h>
 
+#include "core/dump/dump.h"
 #include "dwarf/unwind/unwind.h"
 #include "tests/unit/step_core.h"
 
@@ -81,17 +82,19 @@ static int tear_down(void **state)
 
 static void unwind_tracee(struct fixture *fixture, struct stack *out)
 {
-    struct core_file core;
+    const char *failure;
     struct process process;
     const char *path = step_core_write(&fixture->core, &fixture->tracee);
-    assert_null(core_file_open(&core, path, &fixture->diag));
-    assert_null(process_init(&process, &core, &fixture->finder, NULL));
+    struct target *target = dump_open(path, &fixture->diag, &failure);
+    assert_null(failure);
+    process_init(&process, target, &fixture->finder, NULL);
     struct unwinder unwinder = {.process = &process, .cfi = &fixture->cfi};
-    const struct registers registers = thread_registers(process.notes.threads.items, process.arch);
+    const struct registers registers =
+        thread_registers(process.target->threads.items, process.arch);
     unwind_stack(&unwinder, &registers, out);
     unwinder_deinit(&unwinder);
     process_deinit(&process);
-    core_file_close(&core);
+    target_close(target);
 }
 
 /* A scanned frame is a guess, and does not count even when it is right. */

@@ -7,7 +7,7 @@
 #include <sys/user.h>
 
 #include "core/base/buffer.h"
-#include "core/elf/binary.h"
+#include "core/locate/binary.h"
 
 struct activation {
     uint64_t return_address;

@@ -1,0 +1,37 @@
+/* The subcommands. Each takes its own command line, whose first word is its name. */
+#pragma once
+
+#include "cmd/cli/settings.h"
+
+struct subcommand {
+    const char *name;
+    enum status (*run)(int count, char **words);
+};
+
+/* Both are NULL if there is none. */
+const struct subcommand *subcommand_named(const char *name);
+const char *subcommand_like(const char *word);
+
+enum status backtrace_main(int count, char **words);
+enum status index_main(int count, char **words);
+enum status slim_main(int count, char **words);
+enum status inspect_main(int count, char **words);
+enum status compare_main(int count, char **words);
+enum status coredump_main(int count, char **words);
+enum status triage_main(int count, char **words);
+enum status watch_main(int count, char **words);
+enum status addr2line_main(int count, char **words);
+
+struct crash_files {
+    const char *core, *executable;
+};
+
+bool operand_is_absent(const char *path);
+/* Fills in what is not yet set from operands in either order. False if there are too many. */
+bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
+/* Prints the usual report of one core. */
+enum status print_backtrace(const struct settings *settings, struct crash_files files);
+/* Makes and stores the complete index of each module of a core, unless the cache has it. */
+enum status index_core(struct session *session, const char *path);
+/* Stores the new records, and ends a session whose memory the system is about to reclaim. */
+void finish_session(struct session *session);

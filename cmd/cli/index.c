@@ -1,0 +1,158 @@
+/* fastbt index */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/cli/commands.h"
+#include "cmd/print/output.h"
+#include "core/base/text.h"
+
+static const char help[] =
+    "Usage: fastbt index [OPTIONS] FILE...\n"
+    "       fastbt index --list | --clear\n"
+    "Indexes executables, libraries, or every module of a core, so that their\n"
+    "backtraces need no DWARF.\n"
+    "\n"
+    "  --list, --clear    show the cache; empty it\n"
+    "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
+    "  --sysroot DIR      a core's root; --lib-dir DIR: its libraries\n"
+    "  --cache-dir DIR    instead of $XDG_CACHE_HOME/fastbt\n"
+    "  --cache-size MB    the most that the cache may hold (2000)\n"
+    "\n"
+    "Example: fastbt index /usr/bin/ceph-osd\n";
+
+enum action { BUILD, LIST, CLEAR };
+
+static void list_file(const struct cached_file *entry, struct buffer *out)
+{
+    struct cache_file file = {0};
+    const char *failure = cache_file_open(entry->path, &file), *name = path_basename(entry->path);
+    buffer_format(out, "%9.1f  %-8s  %-40.*s  ", (double)entry->size / 1e6,
+                  failure            ? "unusable"
+                  : file.is_complete ? "complete"
+                                     : "partial",
+                  (int)strcspn(name, "."), name);
+    append_printable(
+        failure ? span_of_string(failure) : cache_file_bytes(&file, PART_PATH, 0, UINT64_MAX), out);
+    buffer_byte(out, '\n');
+    cache_file_close(&file);
+}
+
+static enum status visit_cache(const struct cache_folder *folder, enum action action)
+{
+    struct arena arena = {0};
+    cached_file_array files = {0};
+    AUTO_BUFFER out = {0};
+    enum status status = STATUS_CLEAN;
+    cache_folder_list(folder, &arena, &files);
+    if (action == LIST)
+        buffer_format(&out, "%9s  %-8s  %-40s  %s\n", "MB", "State", "Build id", "File");
+    for (size_t left = files.count; left--;) {
+        if (action == LIST && !files.items[left].is_unfinished) {
+            list_file(&files.items[left], &out);
+        } else if (action == CLEAR && unlink(files.items[left].path)) {
+            say("%s: %s", files.items[left].path, strerror(errno));
+            status = STATUS_NO_ANSWER;
+        }
+    }
+    output_flush(&out);
+    array_deinit(&files);
+    arena_deinit(&arena);
+    return status;
+}
+
+static bool is_indexed(const struct session *session, struct binary *binary)
+{
+    AUTO_FREE char *path = cache_path(&session->cache, binary);
+    struct cache_file file = {0};
+    const bool is_current =
+        !cache_file_open(path, &file) && file.is_complete && file.stamp == cache_stamp(binary);
+    for (size_t part = 0; is_current && part < PART_COUNT; part++)
+        cache_file_bytes(&file, part, 0, UINT64_MAX);
+    const bool is_sound = is_current && !file.is_damaged;
+    cache_file_close(&file);
+    return is_sound;
+}
+
+static enum status index_binary(struct session *session, struct binary *binary)
+{
+    if (is_indexed(session, binary))
+        return STATUS_CLEAN;
+    struct index *index = index_create(binary, RECORD_ARGUMENTS);
+    index_complete(index);
+    const char *failure = index_store(index, &session->cache);
+    index_destroy(index);
+    if (failure)
+        say("%s: the index was not stored in %s: %s", binary->elf->path, session->cache.path,
+            failure);
+    return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
+}
+
+enum status index_core(struct session *session, const char *path)
+{
+    struct crash crash;
+    AUTO_FREE char *failure = crash_open(&crash, session, path, NULL);
+    enum status status = failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
+    if (failure)
+        say("%s", failure);
+    array_each (each, &crash.process.modules) {
+        struct binary *binary = module_binary(&crash.process, *each);
+        if ((*each)->state >= MODULE_MISMATCHED)
+            say("%s is %s", (*each)->path, (*each)->rejected ? "from another build" : "missing");
+        if ((*each)->state >= MODULE_MISMATCHED ||
+            (binary && binary_dwarf_file(binary) && index_binary(session, binary)))
+            status = STATUS_NOT_CLEAN;
+    }
+    crash_close(&crash);
+    return status;
+}
+
+static enum status index_file(struct session *session, const char *path)
+{
+    const char *failure;
+    struct binary *binary = finder_open(&session->finder, path, &failure);
+    if (!binary)
+        return index_core(session, path);
+    if (binary_dwarf_file(binary))
+        return index_binary(session, binary);
+    say("%s has no debug information; install its debug package, or use --debug-dir", path);
+    return STATUS_NO_ANSWER;
+}
+
+static bool take_option(void *action, int option, const char *value)
+{
+    (void)value;
+    *(enum action *)action = option;
+    return true;
+}
+
+enum status index_main(int count, char **words)
+{
+    static const struct option options[] = {
+        {"list", no_argument, NULL, LIST}, {"clear", no_argument, NULL, CLEAR}, {0}};
+    enum action action = BUILD;
+    const struct command_line line = {
+        "index", help, FILE_OPTIONS, .options = options, .take = take_option, .context = &action};
+    AUTO_SETTINGS settings = {0};
+    enum status status;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    if ((action == BUILD) != (settings.operands.count > 0))
+        return wrong_usage(&line, "give files to index, or --list, or --clear");
+    if (!settings.cache.path)
+        return wrong_usage(&line,
+                           "there is no cache: set HOME or XDG_CACHE_HOME, or use --cache-dir");
+    if (action != BUILD)
+        return visit_cache(&settings.cache, action);
+    size_t failures = 0;
+    status = STATUS_CLEAN;
+    array_each (path, &settings.operands) {
+        struct session session;
+        settings_start_session(&settings, &session);
+        const enum status outcome = index_file(&session, *path);
+        failures += outcome == STATUS_NO_ANSWER;
+        status = outcome ? STATUS_NOT_CLEAN : status;
+        say_diagnostics(&session.diag);
+        session_deinit(&session);
+    }
+    return failures == settings.operands.count ? STATUS_NO_ANSWER : status;
+}

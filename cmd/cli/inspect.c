@@ -1,0 +1,57 @@
+/* fastbt inspect */
+#include "cmd/cli/commands.h"
+#include "cmd/inspect/facts.h"
+#include "cmd/print/output.h"
+
+static const char help[] =
+    "Usage: fastbt inspect [OPTIONS] FILE\n"
+    "Reports what the compilers and the linker left in an executable or library:\n"
+    "debug sections, indexes, discarded and folded code, CFI and frame pointers.\n"
+    "Ends with findings, each with its remedy.\n"
+    "\n"
+    "  --json             the report as JSON\n"
+    "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
+    "\n"
+    "Example: fastbt inspect ./server\n";
+
+static void print_survey(const struct survey *survey, bool is_json)
+{
+    struct facts facts;
+    struct findings findings = {0};
+    facts_of(survey, &facts);
+    findings_add_survey(&findings, survey);
+    if (is_json) {
+        json_t *report = json_pack("{si}", "schema", JSON_SCHEMA);
+        json_object_update(report, facts.json);
+        json_object_set_new(report, "findings", findings_json(&findings));
+        json_print(report);
+    } else {
+        AUTO_BUFFER text = {0};
+        facts_append(&facts, &text);
+        findings_append(&findings, false, &text);
+        output_flush(&text);
+    }
+    findings_deinit(&findings);
+    facts_deinit(&facts);
+}
+
+enum status inspect_main(int count, char **words)
+{
+    const struct command_line line = {"inspect", help, .groups = FILE_OPTIONS | JSON_OPTION};
+    AUTO_SETTINGS settings = {0};
+    enum status status;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    if (settings.operands.count != 1)
+        return wrong_usage(&line, "give one executable or library");
+    struct survey survey = {0};
+    settings_start_session(&settings, &survey.session);
+    const char *failure = survey_file(&survey, settings.operands.items[0]);
+    if (failure)
+        say("%s: %s", survey.path, failure);
+    else
+        print_survey(&survey, settings.is_json);
+    say_warnings(&survey.session.diag);
+    survey_deinit(&survey);
+    return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
+}

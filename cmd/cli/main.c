@@ -1,0 +1,45 @@
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cmd/cli/commands.h"
+
+static void on_memory_failure(void)
+{
+    fputs("fastbt: out of memory\n", stderr);
+    _exit(STATUS_NO_ANSWER);
+}
+
+/* Every input is mapped, and touching a page that its file has since lost raises this. */
+static void on_bus_error(int signal_number)
+{
+    static const char message[] =
+        "fastbt: a file was cut short, or its disk failed, while it was being read\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_NO_ANSWER);
+}
+
+static enum status show_help(const char *topic)
+{
+    static char name[] = "fastbt", option[] = "--help";
+    const struct subcommand *subcommand = topic ? subcommand_named(topic) : NULL;
+    return (subcommand ? subcommand->run : backtrace_main)(2, (char *[]){name, option, NULL});
+}
+
+int main(int count, char **words)
+{
+    /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGBUS, on_bus_error);
+    memory_set_failure_handler(on_memory_failure);
+    if (count && strcmp(path_basename(words[0]), "addr2line") == 0)
+        return (int)addr2line_main(count, words);
+    if (count > 1 && strcmp(words[1], "help") == 0)
+        return (int)show_help(words[2]);
+    const struct subcommand *subcommand = count > 1 ? subcommand_named(words[1]) : NULL;
+    return (int)(subcommand ? subcommand->run(count - 1, words + 1) : backtrace_main(count, words));
+}

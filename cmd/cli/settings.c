@@ -1,0 +1,266 @@
+#include "cmd/cli/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cmd/cli/spelling.h"
+#include "cmd/print/output.h"
+
+enum { MEGABYTE = 1000000, DEFAULT_CACHE_MEGABYTES = 2000 };
+
+enum shared_option {
+    HELP = 256,
+    VERSION,
+    VERBOSE,
+    JSON,
+    DEBUG_DIR,
+    SYSROOT,
+    LIB_DIR,
+    CACHE_DIR,
+    CACHE_SIZE,
+    NO_CACHE,
+    NO_DEBUGINFOD,
+    THREAD,
+    PAST_MAIN,
+    UNWIND,
+    COLOR,
+    NO_ARGS,
+    FULL,
+    BRIEF,
+};
+
+static const struct {
+    unsigned group;
+    struct option option;
+} shared_options[] = {
+    {0, {"help", no_argument, NULL, HELP}},
+    {0, {"version", no_argument, NULL, VERSION}},
+    {0, {"verbose", no_argument, NULL, VERBOSE}},
+    {JSON_OPTION, {"json", no_argument, NULL, JSON}},
+    {FILE_OPTIONS, {"debug-dir", required_argument, NULL, DEBUG_DIR}},
+    {FILE_OPTIONS, {"sysroot", required_argument, NULL, SYSROOT}},
+    {FILE_OPTIONS, {"lib-dir", required_argument, NULL, LIB_DIR}},
+    {FILE_OPTIONS, {"cache-dir", required_argument, NULL, CACHE_DIR}},
+    {FILE_OPTIONS, {"cache-size", required_argument, NULL, CACHE_SIZE}},
+    {FILE_OPTIONS, {"no-cache", no_argument, NULL, NO_CACHE}},
+    {FILE_OPTIONS, {"no-debuginfod", no_argument, NULL, NO_DEBUGINFOD}},
+    {REPORT_OPTIONS, {"thread", required_argument, NULL, THREAD}},
+    {REPORT_OPTIONS, {"past-main", no_argument, NULL, PAST_MAIN}},
+    {REPORT_OPTIONS, {"unwind", required_argument, NULL, UNWIND}},
+    {REPORT_OPTIONS, {"color", required_argument, NULL, COLOR}},
+    {REPORT_OPTIONS, {"no-args", no_argument, NULL, NO_ARGS}},
+    {REPORT_OPTIONS, {"full", no_argument, NULL, FULL}},
+    {REPORT_OPTIONS, {"brief", no_argument, NULL, BRIEF}},
+};
+
+enum status wrong_usage(const struct command_line *line, const char *format, ...)
+{
+    AUTO_BUFFER message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&message, format, arguments);
+    va_end(arguments);
+    say("%s (see 'fastbt %s%s--help')", buffer_text(&message), line->name,
+        line->name[0] ? " " : "");
+    return STATUS_USAGE;
+}
+
+bool parse_count(const char *text, uint64_t *out)
+{
+    char *end;
+    errno = 0;
+    *out = strtoull(text, &end, 10);
+    return isdigit((unsigned char)text[0]) && !*end && !errno;
+}
+
+/* The position of `value` among three words, or -1. */
+static int choice_of(const char *option, const char *value, const char *const words[3])
+{
+    for (int i = 0; i < 3; i++)
+        if (strcmp(value, words[i]) == 0)
+            return i;
+    say("--%s takes %s, %s or %s, not '%s'", option, words[0], words[1], words[2], value);
+    return -1;
+}
+
+static bool take_checked(struct settings *settings, enum shared_option option, const char *value)
+{
+    uint64_t number;
+    if (option == CACHE_SIZE) {
+        const bool is_valid = parse_count(value, &number) && number <= UINT32_MAX;
+        if (!is_valid)
+            say("--cache-size takes a number of megabytes, not '%s'", value);
+        settings->cache.size_limit = number * MEGABYTE;
+        return is_valid;
+    }
+    if (option == THREAD) {
+        const bool is_valid = parse_count(value, &number) && number && number <= UINT32_MAX;
+        if (!is_valid)
+            say("--thread takes a thread's number, not '%s'", value);
+        settings->report.only_thread = (uint32_t)number;
+        return is_valid;
+    }
+    const int choice = option == UNWIND
+                           ? choice_of("unwind", value, (const char *[]){"auto", "fp", "cfi"})
+                           : choice_of("color", value, (const char *[]){"auto", "always", "never"});
+    if (option == UNWIND)
+        settings->report.unwind = choice;
+    else
+        settings->color = choice;
+    return choice >= 0;
+}
+
+static const char *checked_folder(const char *option, const char *path)
+{
+    if (*path && access(path, F_OK))
+        say("warning: --%s %s: %s", option, path, strerror(errno));
+    return path;
+}
+
+static bool take_shared(struct settings *settings, enum shared_option option, const char *value)
+{
+    switch (option) {
+    case VERBOSE:
+        return settings->is_verbose = true;
+    case JSON:
+        return settings->is_json = true;
+    case DEBUG_DIR:
+        array_push(&settings->paths.debug_dirs, checked_folder("debug-dir", value));
+        return true;
+    case LIB_DIR:
+        array_push(&settings->paths.library_dirs, checked_folder("lib-dir", value));
+        return true;
+    case SYSROOT:
+        return (settings->paths.sysroot = checked_folder("sysroot", value));
+    case CACHE_DIR:
+    case NO_CACHE:
+        settings->cache.path = value;
+        return true;
+    case NO_DEBUGINFOD:
+        return settings->paths.no_debuginfod = true;
+    case PAST_MAIN:
+        return settings->report.past_main = true;
+    case NO_ARGS:
+        settings->report.arguments = ARGUMENTS_NONE;
+        return true;
+    case BRIEF:
+        return settings->is_brief = true;
+    case FULL:
+        return settings->report.locals = true;
+    default:
+        return take_checked(settings, option, value);
+    }
+}
+
+static struct option *options_of(const struct command_line *line)
+{
+    ARRAY(struct option) options = {0};
+    for (const struct option *own = line->options; own && own->name; own++)
+        array_push(&options, *own);
+    for (size_t i = 0; i < COUNT_OF(shared_options); i++)
+        if (!(shared_options[i].group & ~line->groups))
+            array_push(&options, shared_options[i].option);
+    array_push(&options, (struct option){0});
+    return options.items;
+}
+
+static enum status refuse_long_option(const struct command_line *line, const struct option *options,
+                                      const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    struct spelling spelling = {name, .length = strcspn(name, "=")};
+    AUTO_BUFFER longer = {0};
+    for (const struct option *option = options; option->name; option++) {
+        spelling_consider(&spelling, option->name);
+        if (spelling.length && strncmp(option->name, name, spelling.length) == 0)
+            buffer_format(&longer, "%s--%s", longer.size ? " or " : "", option->name);
+    }
+    if (optopt && name[spelling.length])
+        return wrong_usage(line, "%.*s takes no value", (int)strcspn(word, "="), word);
+    if (longer.size)
+        return wrong_usage(line, "%s could be %s", word, buffer_text(&longer));
+    if (spelling.nearest)
+        return wrong_usage(line, "unknown option %s; did you mean --%s?", word, spelling.nearest);
+    return wrong_usage(line, "unknown option %s", word);
+}
+
+static enum status refuse_option(const struct command_line *line, const struct option *options,
+                                 int kind, const char *word)
+{
+    if (kind == ':')
+        return wrong_usage(line, "%s needs a value", word);
+    if (optopt > 0 && optopt < HELP && strncmp(word, "--", 2) != 0 && !line->allows_one_dash)
+        return wrong_usage(line, "unknown option -%c", optopt);
+    return refuse_long_option(line, options, word);
+}
+
+static void use_default_cache(struct settings *settings)
+{
+    const char *base = getenv("XDG_CACHE_HOME") ?: "", *home = getenv("HOME") ?: "";
+    if (*base == '/' || *home)
+        settings->default_cache_path = *base == '/' ? string_format("%s/fastbt", base)
+                                                    : string_format("%s/.cache/fastbt", home);
+    settings->cache = (struct cache_folder){settings->default_cache_path,
+                                            (uint64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE};
+}
+
+bool settings_read(struct settings *settings, const struct command_line *line, int count,
+                   char **words, enum status *status)
+{
+    *settings = (struct settings){
+        .report = {.arguments = ARGUMENTS_SCALARS, .elements = DEFAULT_ELEMENTS, .summary = true}};
+    use_default_cache(settings);
+    AUTO_FREE struct option *options = options_of(line);
+    AUTO_FREE char *letters = string_format(":h%s", line->short_options ?: "");
+    *status = STATUS_USAGE;
+    for (int option; (option = (line->allows_one_dash ? getopt_long_only : getopt_long)(
+                          count, words, letters, options, NULL)) != -1;) {
+        if (option == HELP || option == 'h' || option == VERSION) {
+            AUTO_BUFFER text = {0};
+            buffer_string(&text, option == VERSION ? "fastbt " FASTBT_VERSION "\n" : line->help);
+            output_flush(&text);
+            *status = STATUS_CLEAN;
+            return false;
+        }
+        if (option == '?' || option == ':') {
+            refuse_option(line, options, option, words[optind - 1]);
+            return false;
+        }
+        if (!(option < HELP ? line->take(line->context, option, optarg)
+                            : take_shared(settings, option, optarg)))
+            return false;
+    }
+    for (int i = optind; i < count; i++)
+        array_push(&settings->operands, words[i]);
+    return true;
+}
+
+void settings_deinit(struct settings *settings)
+{
+    array_deinit(&settings->paths.debug_dirs);
+    array_deinit(&settings->paths.library_dirs);
+    array_deinit(&settings->operands);
+    free(settings->default_cache_path);
+}
+
+bool settings_use_color(const struct settings *settings)
+{
+    if (settings->color != COLOR_AUTO)
+        return settings->color == COLOR_ALWAYS;
+    return isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
+           strcmp(getenv("TERM") ?: "", "dumb") != 0;
+}
+
+static void trace(const char *message)
+{
+    say("%s", message);
+}
+
+void settings_start_session(const struct settings *settings, struct session *session)
+{
+    session_init(session, &settings->paths, settings->cache);
+    session->diag.trace = settings->is_verbose ? trace : NULL;
+    session->diag.progress = show_progress;
+}

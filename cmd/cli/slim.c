@@ -1,0 +1,163 @@
+/* fastbt slim */
+#include "cmd/cli/commands.h"
+#include "cmd/print/output.h"
+#include "core/base/replacement.h"
+#include "core/dump/writer.h"
+
+static const char help[] =
+    "Usage: fastbt slim [OPTIONS] CORE [EXE] -o OUT\n"
+    "Writes a small core from which gdb and fastbt print the same backtrace: the\n"
+    "notes, the live stacks, the link map, and the pages that the report read.\n"
+    "\n"
+    "  -o OUT             the new core; it appears whole or not at all, mode 0600\n"
+    "  --full             also keep what local variables point at\n"
+    "  --debug-dir DIR, --sysroot DIR, --lib-dir DIR    as for a backtrace\n"
+    "\n"
+    "Example: fastbt slim core.zst ./server -o small.core\n";
+
+enum { RED_ZONE = 128, LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
+
+static void keep(range_array *kept, uint64_t start, uint64_t size)
+{
+    array_push(kept, (struct range){start / ELF_PAGE_SIZE * ELF_PAGE_SIZE,
+                                    saturating_add(start, size + ELF_PAGE_SIZE - 1) /
+                                        ELF_PAGE_SIZE * ELF_PAGE_SIZE});
+}
+
+static void keep_stacks(struct crash *crash, range_array *kept)
+{
+    const struct arch *arch = crash->process.arch;
+    struct unwinder unwinder = {&crash->process, &crash->session->cfi, .past_main = true};
+    array_each (thread, &crash->process.target->threads) {
+        const struct registers registers = thread_registers(thread, arch);
+        struct stack stack;
+        unwind_stack(&unwinder, &registers, &stack);
+        array_each (frame, &stack.frames) {
+            const uint64_t sp = frame->registers[arch->sp], size = frame->cfa - sp;
+            keep(kept, sp - RED_ZONE, (size <= LARGEST_FRAME ? size : 0) + 2 * RED_ZONE);
+        }
+        array_deinit(&stack.frames);
+        keep(kept, thread->thread_pointer - ELF_PAGE_SIZE, 2 * ELF_PAGE_SIZE);
+    }
+    unwinder_deinit(&unwinder);
+}
+
+/* gdb finds libraries and threads through the data of the dynamic linker and of libc. */
+static void keep_modules(const struct process *process, range_array *kept)
+{
+    array_each (each, &process->modules) {
+        const struct module *module = *each;
+        keep(kept, module->range.start, module->is_vdso ? SMALL_DATA : ELF_PAGE_SIZE);
+        keep(kept, module->link_entry, LINK_ENTRY_SIZE);
+        /* Where the file is gone, the core's copy is all there is. */
+        if (module->binary && module->state >= MODULE_MISMATCHED)
+            keep(kept, module->range.start, module->range.end - module->range.start);
+        array_each (segment, &module->segments)
+            if ((segment->flags & PF_W) && segment->file_size <= SMALL_DATA)
+                keep(kept, segment->address + module->bias, MIN(segment->memory_size, SMALL_DATA));
+    }
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return b && !stat(a, &first) && !stat(b, &second) &&
+           file_identity(&first) == file_identity(&second);
+}
+
+static bool is_module(const struct process *process, const char *path)
+{
+    array_each (module, &process->modules)
+        if (is_same_file(path, (*module)->path))
+            return true;
+    array_each (binary, &process->finder->binaries)
+        if (is_same_file(path, (*binary)->elf->path) ||
+            ((*binary)->debug && is_same_file(path, (*binary)->debug->path)))
+            return true;
+    return false;
+}
+
+static enum status write_slim(struct crash *crash, const struct report_options *options,
+                              const char *path)
+{
+    range_array kept = {0};
+    struct report report;
+    crash->target->pages_read = &kept;
+    crash_reload(crash);
+    report_build(crash, options, &report);
+    keep_stacks(crash, &kept);
+    keep_modules(&crash->process, &kept);
+    crash->target->pages_read = NULL;
+    ranges_normalize(&kept);
+
+    struct replacement file;
+    const char *failure = is_module(&crash->process, path) ? "it is a file of the crashed program"
+                                                           : replacement_begin(&file, path);
+    if (!failure) {
+        write_partial_core(crash->target, &kept, file.stream);
+        failure = replacement_finish(&file, true);
+    }
+    if (failure)
+        say("%s: %s", path, failure);
+    const enum status status = failure           ? STATUS_NO_ANSWER
+                               : report.is_clean ? STATUS_CLEAN
+                                                 : STATUS_NOT_CLEAN;
+    report_deinit(&report);
+    array_deinit(&kept);
+    return status;
+}
+
+struct request {
+    struct crash_files files;
+    const char *output;
+};
+
+static enum status slim(const struct settings *settings, const struct request *request)
+{
+    struct session session;
+    struct crash crash;
+    settings_start_session(settings, &session);
+    AUTO_FREE char *failure =
+        crash_open(&crash, &session, request->files.core, request->files.executable);
+    const enum status status =
+        failure ? STATUS_NO_ANSWER : write_slim(&crash, &settings->report, request->output);
+    if (failure)
+        say("%s", failure);
+    say_diagnostics(&session.diag);
+    crash_close(&crash);
+    finish_session(&session);
+    return status;
+}
+
+static bool take_option(void *context, int option, const char *value)
+{
+    struct request *request = context;
+    *(option == 'o' ? &request->output : &request->files.core) = value;
+    return true;
+}
+
+enum status slim_main(int count, char **words)
+{
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'}, {0}};
+    struct request request = {0};
+    const struct command_line line = {"slim",
+                                      help,
+                                      FILE_OPTIONS | REPORT_OPTIONS,
+                                      "o:c:",
+                                      options,
+                                      .take = take_option,
+                                      .context = &request};
+    AUTO_SETTINGS settings = {0};
+    enum status status;
+    struct stat existing;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    if (!sort_operands(settings.operands.items, settings.operands.count, &request.files) ||
+        !request.files.core || !request.output)
+        return wrong_usage(&line, "give one core, at most one executable, and -o OUT");
+    if (is_same_file(request.output, request.files.core) ||
+        is_same_file(request.output, request.files.executable) ||
+        (!stat(request.output, &existing) && !S_ISREG(existing.st_mode)))
+        return wrong_usage(&line, "%s is an input, or not a regular file", request.output);
+    return slim(&settings, &request);
+}

@@ -1,0 +1,151 @@
+/* fastbt triage */
+#include <errno.h>
+#include <fts.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "cmd/cli/commands.h"
+#include "cmd/print/output.h"
+#include "cmd/systemd/stored.h"
+#include "cmd/triage/cores.h"
+#include "cmd/triage/reports.h"
+#include "core/base/parallel.h"
+
+static const char help[] =
+    "Usage: fastbt triage [OPTIONS] [PATH...]\n"
+    "Groups crashes into bugs, the most frequent first. A PATH is a core, a file of\n"
+    "reports from --json, a folder of either, or - for reports on standard input.\n"
+    "With no PATH it reads piped reports, or else systemd-coredump's cores.\n"
+    "\n"
+    "  --json             the groups as JSON\n"
+    "  --debug-dir DIR, --sysroot DIR, --lib-dir DIR    as for a backtrace\n"
+    "\n"
+    "Example: fastbt triage /var/crash\n";
+
+struct triage {
+    struct pile pile;
+    struct core_reader reader;
+    string_array paths;
+    struct stored_crashes stored;
+    struct arena arena;
+    _Atomic size_t done;
+};
+
+static void list_files(struct triage *triage, const char *path)
+{
+    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    if (!tree) {
+        pile_add_unreadable(&triage->pile, path, strerror(errno));
+        return;
+    }
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        /* A pipe is read if it was named, as by <(...), but not if it was only come upon. */
+        if (entry->fts_info == FTS_F || (entry->fts_info == FTS_DEFAULT && !entry->fts_level))
+            array_push(&triage->paths, arena_string(&triage->arena, entry->fts_path));
+        else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
+            pile_add_unreadable(&triage->pile, entry->fts_path,
+                                entry->fts_errno ? strerror(entry->fts_errno)
+                                                 : "not a regular file");
+    }
+    fts_close(tree);
+}
+
+static void add_file(struct triage *triage, const char *path)
+{
+    FILE *reports = holds_reports(path) ? fopen(path, "re") : NULL;
+    if (!reports) {
+        pile_add_core(&triage->reader, (struct core_source){path, path, .time = 0});
+        return;
+    }
+    pile_add_reports(&triage->pile, reports, path);
+    fclose(reports);
+}
+
+static void add_stored(struct triage *triage, const struct stored_crash *crash)
+{
+    AUTO_FREE char *process = string_format("pid %s", crash->fields[CRASH_PID] ?: "?");
+    const char *name = crash->fields[CRASH_FILENAME] ?: process;
+    struct stored_core core;
+    const char *failure = stored_core_open(crash, &core);
+    if (failure)
+        pile_add_unreadable(&triage->pile, name, failure);
+    else
+        pile_add_core(&triage->reader,
+                      (struct core_source){core.path, name, (int64_t)(crash->time / 1000000)});
+    stored_core_close(&core);
+}
+
+static void add_input(void *context, size_t number)
+{
+    struct triage *triage = context;
+    if (triage->paths.count)
+        add_file(triage, triage->paths.items[number]);
+    else
+        add_stored(triage, &triage->stored.list.items[number]);
+    show_progress("reading crashes", ++triage->done,
+                  triage->paths.count + triage->stored.list.count);
+}
+
+/* Under ssh, standard input is a pipe that nobody writes to. */
+static bool input_is_piped(void)
+{
+    enum { PATIENCE_MILLISECONDS = 2000 };
+    if (isatty(STDIN_FILENO))
+        return false;
+    if (!poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, PATIENCE_MILLISECONDS))
+        say("waiting for reports on standard input; for systemd's cores, add </dev/null");
+    return ungetc(getchar(), stdin) != EOF;
+}
+
+static void gather(struct triage *triage, const string_array *operands)
+{
+    array_each (path, operands) {
+        if (strcmp(*path, "-") == 0)
+            pile_add_reports(&triage->pile, stdin, "standard input");
+        else
+            list_files(triage, *path);
+    }
+    if (!operands->count && input_is_piped())
+        pile_add_reports(&triage->pile, stdin, "standard input");
+    else if (!operands->count)
+        stored_crashes_find(operands, &triage->stored);
+    parallel_for(triage->paths.count + triage->stored.list.count, add_input, triage);
+    show_progress(NULL, 0, 0);
+}
+
+static enum status print_pile(const struct settings *settings, struct pile *pile)
+{
+    pile_sort(pile);
+    if (settings->is_json)
+        pile_print_json(pile);
+    else if (pile->bugs.count)
+        pile_print_table(pile);
+    if (pile->bugs.count)
+        return pile->unreadable.count ? STATUS_NOT_CLEAN : STATUS_CLEAN;
+    say("no core or report was found%s", settings->operands.count || pile->unreadable.count
+                                             ? ""
+                                             : "; name a folder, or install systemd-coredump");
+    return STATUS_NO_ANSWER;
+}
+
+enum status triage_main(int count, char **words)
+{
+    const struct command_line line = {"triage", help, .groups = FILE_OPTIONS | JSON_OPTION};
+    AUTO_SETTINGS settings = {0};
+    enum status status;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    struct triage triage = {.pile.lock = PTHREAD_MUTEX_INITIALIZER,
+                            .reader = {&triage.pile, .turn = PTHREAD_MUTEX_INITIALIZER}};
+    settings_start_session(&settings, &triage.reader.session);
+    gather(&triage, &settings.operands);
+    say_diagnostics(&triage.reader.session.diag);
+    status = print_pile(&settings, &triage.pile);
+
+    finish_session(&triage.reader.session);
+    pile_deinit(&triage.pile);
+    stored_crashes_deinit(&triage.stored);
+    array_deinit(&triage.paths);
+    arena_deinit(&triage.arena);
+    return status;
+}

@@ -1,0 +1,201 @@
+/* fastbt watch */
+#include <unistd.h>
+
+#include "cmd/cli/commands.h"
+#include "cmd/print/output.h"
+#include "cmd/systemd/child.h"
+#include "cmd/systemd/entry.h"
+#include "cmd/systemd/folder.h"
+#include "cmd/systemd/follower.h"
+#include "cmd/systemd/throttle.h"
+
+static const char help[] =
+    "Usage: fastbt watch [OPTIONS]\n"
+    "Follows the journal, and writes to it the backtrace of each new crash.\n"
+    "\n"
+    "  --strings          show the contents of strings, which may be secret\n"
+    "  --time-limit S     for each core (300); --memory-limit MB (4000)\n"
+    "  --burst N          backtraces for one executable (5) in --interval S (60)\n"
+    "  --cursor-file FILE instead of $XDG_STATE_HOME/fastbt/cursor\n"
+    "  --once             handle the crashes since the last run, and exit\n"
+    "  --full, --debug-dir DIR and the other options of 'fastbt --help'\n"
+    "\n"
+    "Example: fastbt watch & journalctl -f -t fastbt\n";
+
+/* Indexing recurs because a program may be upgraded, or get its debug package. */
+enum { CRASHES_PER_INDEXING = 3 };
+
+struct watcher {
+    struct settings settings;
+    struct child_limits limits;
+    struct throttle throttle;
+    const char *cursor_path;
+    bool shows_strings, is_once;
+};
+
+struct job {
+    const struct settings *settings;
+    const struct stored_crash *stored;
+};
+
+static bool send_backtrace(const struct job *job, const char *path)
+{
+    struct session session;
+    struct crash crash;
+    settings_start_session(job->settings, &session);
+    AUTO_FREE char *failure = crash_open(&crash, &session, path, NULL);
+    if (failure)
+        return entry_send_excuse(job->stored, "failed", failure);
+    struct report report;
+    report_build(&crash, &job->settings->report, &report);
+    /* Sending comes last: a child that met a limit after it would get a second entry. */
+    session_store(&session);
+    alarm(0);
+    return entry_send_report(job->stored, &report, job->settings->is_brief);
+}
+
+/* This and index_programs run in a child, whose exit frees everything. */
+static bool report_crash(const void *context)
+{
+    const struct job *job = context;
+    struct stored_core core;
+    const char *failure = stored_core_open(job->stored, &core);
+    return failure ? entry_send_excuse(job->stored, "failed", failure)
+                   : send_backtrace(job, core.path);
+}
+
+static bool index_programs(const void *context)
+{
+    const struct job *job = context;
+    struct stored_core core;
+    struct session session;
+    settings_start_session(job->settings, &session);
+    return !stored_core_open(job->stored, &core) &&
+           index_core(&session, core.path) != STATUS_NO_ANSWER;
+}
+
+/* Writes the crash's one entry. True if its program keeps crashing and should be indexed. */
+static bool answer(struct watcher *watcher, const struct job *job)
+{
+    const enum core_state state = stored_core_state(job->stored);
+    if (!core_state_is_readable(state)) {
+        entry_send_excuse(job->stored, core_state_name(state), core_state_problem(state));
+        return false;
+    }
+    const uint64_t admitted = throttle_admit(&watcher->throttle, job->stored);
+    if (!admitted) {
+        entry_send_excuse(job->stored, "throttled",
+                          "its program keeps crashing; run 'fastbt coredump' with this pid");
+        return false;
+    }
+    AUTO_FREE char *failure = child_run(watcher->limits, report_crash, job);
+    if (failure)
+        entry_send_excuse(job->stored, "failed", failure);
+    return !failure && admitted % CRASHES_PER_INDEXING == 0;
+}
+
+static void handle(struct watcher *watcher, const struct follower *follower,
+                   const struct stored_crash *stored)
+{
+    const struct job job = {&watcher->settings, stored};
+    const bool keeps_crashing = answer(watcher, &job);
+    follower_save(follower, stored->cursor);
+    if (!keeps_crashing || !watcher->settings.cache.path)
+        return;
+    AUTO_FREE char *failure = child_run(watcher->limits, index_programs, &job);
+    if (failure)
+        say("%s was not indexed: %s", stored->fields[CRASH_EXE] ?: "a program", failure);
+}
+
+static enum status watch(struct watcher *watcher, const char *cursor_path)
+{
+    CLEANUP(follower_deinit) struct follower follower = {0};
+    if (!follower_init(&follower, cursor_path))
+        return STATUS_NO_ANSWER;
+    for (;;) {
+        CLEANUP(arena_deinit) struct arena arena = {0};
+        struct stored_crash stored;
+        if (!follower_next(&follower, !watcher->is_once, &arena, &stored))
+            return follower.has_failed ? STATUS_NO_ANSWER : STATUS_CLEAN;
+        /* A forged entry must not pin one program's core on another. */
+        folder_describe(&stored, &arena);
+        handle(watcher, &follower, &stored);
+    }
+}
+
+/* Also makes its folders. NULL if the environment names no place. */
+static char *default_cursor_path(void)
+{
+    const char *base = getenv("XDG_STATE_HOME") ?: "", *home = getenv("HOME") ?: "";
+    if (*base != '/' && !*home)
+        return NULL;
+    char *path = *base == '/' ? string_format("%s/fastbt/cursor", base)
+                              : string_format("%s/.local/state/fastbt/cursor", home);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(path, 0700);
+    }
+    return path;
+}
+
+enum { TIME_LIMIT, MEMORY_LIMIT, BURST, INTERVAL, CURSOR_FILE, STRINGS, ONCE };
+
+static const struct option options[] = {
+    {"time-limit", required_argument, NULL, TIME_LIMIT},
+    {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
+    {"burst", required_argument, NULL, BURST},
+    {"interval", required_argument, NULL, INTERVAL},
+    {"cursor-file", required_argument, NULL, CURSOR_FILE},
+    {"strings", no_argument, NULL, STRINGS},
+    {"once", no_argument, NULL, ONCE},
+    {0},
+};
+
+static bool take_option(void *context, int option, const char *value)
+{
+    struct watcher *watcher = context;
+    if (option == CURSOR_FILE)
+        return (watcher->cursor_path = value);
+    if (option == STRINGS || option == ONCE)
+        return *(option == ONCE ? &watcher->is_once : &watcher->shows_strings) = true;
+    uint32_t *const numbers[] = {[TIME_LIMIT] = &watcher->limits.seconds,
+                                 [MEMORY_LIMIT] = &watcher->limits.megabytes,
+                                 [BURST] = &watcher->throttle.burst,
+                                 [INTERVAL] = &watcher->throttle.seconds};
+    uint64_t number;
+    if (!parse_count(value, &number) || !number || number > UINT32_MAX) {
+        say("--%s takes a positive number, not '%s'", options[option].name, value);
+        return false;
+    }
+    *numbers[option] = (uint32_t)number;
+    return true;
+}
+
+static void watcher_deinit(struct watcher *watcher)
+{
+    settings_deinit(&watcher->settings);
+    throttle_deinit(&watcher->throttle);
+}
+
+enum status watch_main(int count, char **words)
+{
+    CLEANUP(watcher_deinit)
+    struct watcher watcher = {.limits = {.seconds = 300, .megabytes = 4000},
+                              .throttle = {.burst = 5, .seconds = 60}};
+    const struct command_line line = {"watch",
+                                      help,
+                                      FILE_OPTIONS | REPORT_OPTIONS,
+                                      .options = options,
+                                      .take = take_option,
+                                      .context = &watcher};
+    enum status status;
+    if (!settings_read(&watcher.settings, &line, count, words, &status))
+        return status;
+    if (watcher.settings.operands.count)
+        return wrong_usage(&line, "watch takes only options");
+    watcher.settings.report.hide_strings = !watcher.shows_strings;
+    AUTO_FREE char *default_path = watcher.cursor_path ? NULL : default_cursor_path();
+    if (!watcher.cursor_path && !default_path)
+        return wrong_usage(&line, "set HOME or XDG_STATE_HOME, or use --cursor-file");
+    return watch(&watcher, watcher.cursor_path ?: default_path);
+}

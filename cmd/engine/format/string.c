@@ -1,0 +1,179 @@
+/* Characters and strings, with gdb's escapes, repeats and limit. */
+#include <ctype.h>
+#include <limits.h>
+#include <wchar.h>
+
+#include "cmd/engine/value/value.h"
+#include "core/base/text.h"
+
+/* A run of one character, or of one code unit that is no character. */
+struct run {
+    struct span units;
+    uint32_t code;
+    bool is_valid, is_incomplete;
+    uint64_t count;
+};
+
+static struct run decode(struct span text, uint64_t width)
+{
+    struct run run = {span_slice(text, 0, width), (uint32_t)span_element(text, 0, width),
+                      .count = 1};
+    if (width > 1) {
+        const uint32_t low = (uint32_t)span_element(text, 1, width);
+        if (width == 2 && run.code >> 10 == 0x36 && low >> 10 == 0x37)
+            return (struct run){span_slice(text, 0, 4),
+                                0x10000 + ((run.code & 0x3ff) << 10 | (low & 0x3ff)), true,
+                                .count = 1};
+        run.is_valid = true;
+        return run;
+    }
+    wchar_t character;
+    const size_t size = mbrtowc(&character, (const char *)text.data, text.size, &(mbstate_t){0});
+    run.is_incomplete = size == (size_t)-2;
+    run.is_valid = size <= text.size;
+    run.units = run.is_incomplete ? text : span_slice(text, 0, run.is_valid ? MAX(size, 1) : 1);
+    run.code = run.is_valid ? (uint32_t)character : run.code;
+    return run;
+}
+
+static struct run next_run(struct span text, uint64_t width)
+{
+    struct run run = decode(text, width);
+    for (const size_t size = run.units.size;
+         span_equal(span_slice(text, run.count * size, size), run.units) &&
+         decode(span_slice(text, run.count * size, UINT64_MAX), width).is_valid == run.is_valid;)
+        run.count++;
+    return run;
+}
+
+/* Returns whether it ended in a hexadecimal escape, after which a digit would be misread. */
+static bool append_escaped(const struct run *run, uint64_t width, char quote, bool after_hex,
+                           struct buffer *out)
+{
+    static const char controls[] = "\a\b\f\n\r\t\v", letters[] = "abfnrtv";
+    const char *control =
+        run->is_valid && run->code && run->code < ' ' ? strchr(controls, (int)run->code) : NULL;
+    const bool is_digit = run->code < 0x80 && isxdigit((int)run->code);
+    if (control) {
+        buffer_format(out, "\\%c", letters[control - controls]);
+    } else if (run->is_valid && is_printable(run->code) && !(after_hex && is_digit)) {
+        if (run->code == (uint32_t)quote || run->code == '\\')
+            buffer_byte(out, '\\');
+        out->size +=
+            wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)run->code, &(mbstate_t){0});
+    } else {
+        uint64_t unit = 0;
+        for (size_t i = 0; i < run->units.size / width; i++) {
+            unit = span_element(run->units, i, width);
+            buffer_format(out, unit > 0777 ? "\\x%jx" : "\\%03jo", unit);
+        }
+        return unit > 0777;
+    }
+    return false;
+}
+
+static uint64_t width_of(const struct type *unit)
+{
+    return unit->size == 2 || unit->size == 4 ? unit->size : 1;
+}
+
+static void append_prefix(const struct type *unit, struct buffer *out)
+{
+    if (unit->number)
+        buffer_byte(out, (uint8_t)unit->number);
+}
+
+void print_character(uint32_t code, const struct type *type, struct buffer *out)
+{
+    const uint32_t stored = htole32(code);
+    const struct run run =
+        decode((struct span){(const uint8_t *)&stored, width_of(type)}, width_of(type));
+    append_prefix(type, out);
+    buffer_byte(out, '\'');
+    append_escaped(&run, width_of(type), '\'', false, out);
+    buffer_byte(out, '\'');
+}
+
+static void append_apart(const struct run *run, uint64_t width, struct buffer *out)
+{
+    buffer_string(out, run->is_incomplete ? "<incomplete sequence " : "'");
+    append_escaped(run, width, '"', false, out);
+    if (run->is_incomplete)
+        buffer_byte(out, '>');
+    else
+        buffer_format(out, "' <repeats %ju times>", run->count);
+}
+
+/* Returns whether it showed all of them. */
+static bool append_units(const struct printer *printer, struct span units, const struct type *unit)
+{
+    struct buffer *out = printer->out;
+    const uint64_t width = width_of(unit),
+                   limit = printer->view->reporter->options->elements ?: UINT64_MAX;
+    bool is_quoted = !units.size, after_hex = false;
+    append_prefix(unit, out);
+    buffer_string(out, is_quoted ? "\"" : "");
+    for (uint64_t shown = 0; units.size >= width && shown < limit;) {
+        const struct run run = next_run(units, width);
+        const bool is_apart = run.count > MAX_REPEATS || run.is_incomplete;
+        if (is_apart || !is_quoted)
+            buffer_format(out, "%s%s%s", is_quoted ? "\"" : "", shown ? ", " : "",
+                          is_apart ? "" : "\"");
+        is_quoted = !is_apart;
+        if (is_apart)
+            append_apart(&run, width, out);
+        for (uint64_t i = 0; i < run.count && !is_apart; i++)
+            after_hex = append_escaped(&run, width, '"', after_hex, out);
+        after_hex &= !is_apart;
+        shown += run.count;
+        units = span_slice(units, run.count * run.units.size, UINT64_MAX);
+    }
+    buffer_string(out, is_quoted ? "\"" : "");
+    return units.size < width;
+}
+
+static bool is_hidden(const struct printer *printer)
+{
+    if (printer->view->reporter->options->hide_strings)
+        buffer_string(printer->out, "<string>");
+    return printer->view->reporter->options->hide_strings;
+}
+
+void print_string(const struct printer *printer, struct span units, const struct type *unit)
+{
+    const uint64_t width = width_of(unit);
+    if (units.size >= width && !span_element(units, units.size / width - 1, width))
+        units.size -= width;
+    if (!is_hidden(printer) && !append_units(printer, units, unit))
+        buffer_string(printer->out, "...");
+}
+
+void print_string_at(struct printer *printer, uint64_t address, uint64_t length,
+                     const struct type *unit)
+{
+    if (is_hidden(printer))
+        return;
+    const uint64_t width = width_of(unit),
+                   limit = printer->view->reporter->options->elements ?: UINT64_MAX;
+    AUTO_BUFFER units = {0};
+    bool is_readable = true, goes_on = false;
+    for (uint64_t count = 0; count < length; count++) {
+        uint8_t *next = buffer_room(&units, width);
+        const bool was_read = viewpoint_read(printer->view, address + units.size, next, width);
+        is_readable = was_read || count == limit;
+        if (!was_read ||
+            (length == UINT64_MAX && !span_element((struct span){next, width}, 0, width)))
+            break;
+        if ((goes_on = count == limit))
+            break;
+        units.size += width;
+    }
+    if ((units.size || is_readable) &&
+        (!append_units(printer, buffer_span(&units), unit) || goes_on))
+        buffer_string(printer->out, "...");
+    if (!is_readable) {
+        buffer_string(printer->out, "<error: ");
+        print_failure(printer, FETCH_UNREADABLE, 0);
+        buffer_byte(printer->out, '>');
+    }
+}

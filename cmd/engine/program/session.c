@@ -1,0 +1,93 @@
+#include "cmd/engine/program/session.h"
+
+#include <stdio.h>
+
+void session_init(struct session *session, const struct search_paths *paths,
+                  struct cache_folder cache)
+{
+    *session = (struct session){.finder = {.paths = paths, .diag = &session->diag}, .cache = cache};
+    diag_init(&session->diag);
+}
+
+void session_deinit(struct session *session)
+{
+    array_each (index, &session->in_use)
+        index_destroy(*index);
+    array_each (index, &session->dropped)
+        index_destroy(*index);
+    array_deinit(&session->in_use);
+    array_deinit(&session->dropped);
+    map_deinit(&session->indexes);
+    cfi_cache_deinit(&session->cfi);
+    finder_deinit(&session->finder);
+    diag_deinit(&session->diag);
+}
+
+static struct index *new_index(struct session *session, struct binary *binary,
+                               enum record_detail detail)
+{
+    struct index *index = index_create(binary, detail);
+    map_put_pointer(&session->indexes, (uintptr_t)binary + detail, index);
+    return index;
+}
+
+static struct index *loaded_index(struct session *session, struct binary *binary,
+                                  enum record_detail detail)
+{
+    struct index *index = new_index(session, binary, detail);
+    if (detail == RECORD_ARGUMENTS)
+        index_load(index, &session->cache);
+    return index;
+}
+
+struct index *session_index(struct session *session, struct binary *binary,
+                            enum record_detail detail)
+{
+    struct index *index = map_get(&session->indexes, (uintptr_t)binary + detail).pointer;
+    if (!index) {
+        index = loaded_index(session, binary, detail);
+        array_push(&session->in_use, index);
+    }
+    return index;
+}
+
+bool session_drop_damaged_caches(struct session *session)
+{
+    const size_t dropped_before = session->dropped.count;
+    array_each (index, &session->in_use) {
+        if (!(*index)->cache.is_damaged)
+            continue;
+        struct binary *binary = (*index)->binary;
+        AUTO_FREE char *path = cache_path(&session->cache, binary);
+        diag_trace(&session->diag, "index of %s: damaged, and removed", binary->elf->path);
+        remove(path);
+        /* It stays mapped: the binary's symbols may point at a part that is sound. */
+        array_push(&session->dropped, *index);
+        *index = new_index(session, binary, RECORD_ARGUMENTS);
+    }
+    return session->dropped.count > dropped_before;
+}
+
+bool session_download(struct session *session, struct module *module)
+{
+    struct binary *binary = module->binary;
+    if (module->state >= MODULE_MISMATCHED || (binary && binary->elf->is_debug_only))
+        return finder_download(&session->finder, module->build_id);
+    if (!binary || module->is_vdso || !binary_download_debug_file(binary))
+        return false;
+    cfi_cache_deinit(&session->cfi);
+    array_each (index, &session->in_use) {
+        if ((*index)->binary != binary)
+            continue;
+        array_push(&session->dropped, *index);
+        *index = loaded_index(session, binary, (*index)->detail);
+    }
+    return true;
+}
+
+void session_store(struct session *session)
+{
+    array_each (index, &session->in_use)
+        if ((*index)->detail == RECORD_ARGUMENTS)
+            index_store(*index, &session->cache);
+}

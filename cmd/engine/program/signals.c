@@ -1,0 +1,60 @@
+/* Linux's signals. The numbers are the same on every architecture that we read. */
+#include <signal.h>
+
+#include "cmd/engine/report/report.h"
+
+enum { FIRST_REAL_TIME_SIGNAL = 32 };
+
+void append_signal_name(int32_t number, struct buffer *out)
+{
+    const char *name = number == SIGIO ? "IO" : sigabbrev_np(number);
+    if (name)
+        buffer_format(out, "SIG%s", name);
+    else
+        buffer_format(out, "SIG%d", number);
+}
+
+void append_signal_description(int32_t number, struct buffer *out)
+{
+    if (number == SIGFPE)
+        buffer_string(out, "Arithmetic exception");
+    else if (number >= FIRST_REAL_TIME_SIGNAL)
+        buffer_format(out, "Real-time event %d", number);
+    else
+        buffer_string(out, sigdescr_np(number) ?: "Unknown signal");
+}
+
+bool signal_has_address(const struct signal_info *signal)
+{
+    const bool is_fault = signal->number == SIGSEGV || signal->number == SIGBUS ||
+                          signal->number == SIGILL || signal->number == SIGFPE ||
+                          signal->number == SIGTRAP;
+    return is_fault && signal->has_code && signal->code > 0 && signal->code != SI_KERNEL;
+}
+
+bool signal_was_sent(const struct signal_info *signal)
+{
+    return signal->has_code &&
+           (signal->code == SI_USER || signal->code == SI_QUEUE || signal->code == SI_TKILL);
+}
+
+const char *signal_code_name(const struct signal_info *signal)
+{
+    enum { MOST_CODES = 9 };
+    static const char *const names[][MOST_CODES] = {
+        [SIGILL] = {NULL, "ILL_ILLOPC", "ILL_ILLOPN", "ILL_ILLADR", "ILL_ILLTRP", "ILL_PRVOPC"},
+        [SIGTRAP] = {NULL, "TRAP_BRKPT", "TRAP_TRACE"},
+        [SIGBUS] = {NULL, "BUS_ADRALN", "BUS_ADRERR", "BUS_OBJERR", "BUS_MCEERR_AR",
+                    "BUS_MCEERR_AO"},
+        [SIGFPE] = {NULL, "FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND",
+                    "FPE_FLTRES", "FPE_FLTINV", "FPE_FLTSUB"},
+        [SIGSEGV] = {NULL, "SEGV_MAPERR", "SEGV_ACCERR", "SEGV_BNDERR", "SEGV_PKUERR"},
+        [SIGSYS] = {NULL, "SYS_SECCOMP"},
+    };
+    if (signal->has_code && signal->code == SI_KERNEL)
+        return "SI_KERNEL";
+    return signal->has_code && (uint32_t)signal->number < COUNT_OF(names) &&
+                   (uint32_t)signal->code < MOST_CODES
+               ? names[signal->number][signal->code]
+               : NULL;
+}

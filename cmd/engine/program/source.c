@@ -1,0 +1,58 @@
+#include "cmd/engine/program/source.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "core/base/text.h"
+
+enum { LARGEST_SOURCE = 64 << 20 };
+
+static struct span take_until(struct cursor *in, uint8_t separator)
+{
+    const uint8_t *end = memchr(in->at, separator, cursor_left(in));
+    const struct span part = cursor_bytes(in, end ? (size_t)(end - in->at) : cursor_left(in));
+    cursor_skip(in, end != NULL);
+    return part;
+}
+
+static void append_keeping_tabs(struct span line, struct buffer *out)
+{
+    line.size -= line.size && line.data[line.size - 1] == '\r';
+    for (struct cursor in = cursor_over(line); cursor_left(&in);) {
+        append_printable(take_until(&in, '\t'), out);
+        if (in.at[-1] == '\t')
+            buffer_byte(out, '\t');
+    }
+}
+
+/* Read rather than mapped: once a second thread has run, unmapping costs more than the copy. */
+static const char *read_file(const char *path, struct buffer *out)
+{
+    int descriptor;
+    struct stat status;
+    const char *failure = file_open(path, &descriptor, &status);
+    if (failure)
+        return failure;
+    const size_t size = (size_t)status.st_size;
+    if (size <= LARGEST_SOURCE)
+        out->size = file_read_at(descriptor, buffer_room(out, size), size, 0);
+    close(descriptor);
+    return size <= LARGEST_SOURCE ? NULL : strerror(EFBIG);
+}
+
+const char *source_read(const struct spot *spot, struct buffer *source)
+{
+    const char *failure = read_file(spot->full_path ?: "", source);
+    return failure && read_file(spot->file, source) ? failure : NULL;
+}
+
+const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out)
+{
+    struct cursor in = cursor_over(buffer_span(source));
+    for (uint32_t number = 1; number < line && cursor_left(&in); number++)
+        take_until(&in, '\n');
+    if (!cursor_left(&in))
+        return "the file has no such line";
+    append_keeping_tabs(take_until(&in, '\n'), out);
+    return NULL;
+}

@@ -1,0 +1,135 @@
+/* What the user should know about the inputs: files that are missing or wrong, and damage. */
+#include <inttypes.h>
+
+#include "cmd/engine/report/reporter.h"
+#include "core/base/text.h"
+
+static const char *hex_of(struct arena *arena, struct span bytes)
+{
+    AUTO_BUFFER hex = {0};
+    buffer_hex(&hex, bytes);
+    return bytes.size ? arena_text(arena, buffer_span(&hex)) : NULL;
+}
+
+static bool has_file(const struct module *module)
+{
+    return module->state == MODULE_VERIFIED || module->state == MODULE_UNVERIFIED;
+}
+
+static void add_module(struct report *report, const struct module *module)
+{
+    struct arena *arena = &report->arena;
+    const struct binary *binary = has_file(module) && !module->is_vdso ? module->binary : NULL;
+    const struct report_module entry = {
+        arena_printable_string(arena, module->path),
+        hex_of(arena, module->build_id),
+        arena_printable_string(arena, binary ? binary->elf->path : NULL),
+        arena_printable_string(arena, binary && binary->debug ? binary->debug->path : NULL),
+        module->range,
+        module->state};
+    array_push(&report->modules, entry);
+}
+
+static void warn_of_module(struct reporter *reporter, const struct module *module)
+{
+    struct diag *diag = &reporter->crash->session->diag;
+    const char *id = hex_of(&reporter->arena, module->build_id);
+    const char *path = module->path[0] ? module->path : "a file that the core does not name";
+    if (module->rejected && id)
+        diag_warn(diag,
+                  "%s does not match the core, and was not used: its build id is %s, but that of "
+                  "%s was %s",
+                  module->rejected->elf->path,
+                  hex_of(&reporter->arena, module->rejected->elf->build_id) ?: "absent", path, id);
+    else if (module->rejected)
+        diag_warn(diag,
+                  "%s does not match the core, and was not used: its segments are not those of %s",
+                  module->rejected->elf->path, path);
+    else
+        diag_warn(diag, "missing: %s (build id %s)", path, id ?: "unknown");
+}
+
+static bool needs_warning(const struct module *module)
+{
+    return module && (!has_file(module) || module->binary->elf->is_debug_only);
+}
+
+static void warn_of_files(struct reporter *reporter, const struct stack *stacks)
+{
+    const struct process *process = reporter->process;
+    struct map warned = {0};
+    for (size_t i = 0; i < process->target->threads.count; i++) {
+        array_each (frame, &stacks[i].frames) {
+            struct module *module = process_module_at(process, frame_lookup_address(frame));
+            if (module)
+                module_binary(reporter->process, module);
+            if (!needs_warning(module))
+                continue;
+            reporter->report->is_clean &= i > 0 || has_file(module);
+            map_put_number(&warned, (uintptr_t)module, 1);
+        }
+    }
+    /* The executable matters even if no frame is in it: without it, stacks end before they reach
+     * it. */
+    if (process->executable && process->executable->state >= MODULE_MISMATCHED)
+        map_put_number(&warned, (uintptr_t)process->executable, 1);
+    array_each (module, &process->modules)
+        if (map_get(&warned, (uintptr_t)*module).number)
+            warn_of_module(reporter, *module);
+    const bool given_is_wrong = process->given && process->executable &&
+                                process->executable->rejected == process->given &&
+                                !has_file(process->executable);
+    if (warned.count)
+        diag_warn(&reporter->crash->session->diag,
+                  "to supply the right files, %s, or use --sysroot DIR, --lib-dir DIR, "
+                  "--debug-dir DIR or DEBUGINFOD_URLS",
+                  given_is_wrong ? "name another executable or none" : "name the executable");
+    map_deinit(&warned);
+}
+
+static void judge_crashing_stack(struct reporter *reporter)
+{
+    const struct report_thread *crashed = &reporter->report->threads.items[0];
+    if (crashed->number != 1)
+        return;
+    array_each (frame, &crashed->frames)
+        reporter->report->is_clean &= frame->found_by != FOUND_BY_SCAN;
+    reporter->report->is_clean &= stack_is_complete(crashed->end);
+}
+
+void append_damage(const struct damage *damage, struct buffer *out)
+{
+    buffer_format(out, "%s: %s at offset 0x%" PRIx64 ": %s", damage->file, damage->section,
+                  damage->offset, damage->problem);
+    if (damage->count > 1)
+        buffer_format(out, " (and %" PRIu64 " more like it)", damage->count - 1);
+    buffer_format(out, "; %s", damage->action);
+}
+
+static void copy_diagnostics(const struct diag *diag, struct report *report)
+{
+    array_each (met, &diag->damage) {
+        struct damage damage = *met;
+        damage.file = arena_printable_string(&report->arena, damage.file);
+        damage.section = arena_printable_string(&report->arena, damage.section);
+        array_push(&report->damage, damage);
+        AUTO_BUFFER line = {0};
+        append_damage(&damage, &line);
+        array_push(&report->warnings, arena_text(&report->arena, buffer_span(&line)));
+    }
+    array_each (warning, &diag->warnings)
+        array_push(&report->warnings, arena_printable_string(&report->arena, *warning));
+}
+
+void add_findings(struct reporter *reporter, const struct stack *stacks)
+{
+    struct report *report = reporter->report;
+    report->is_clean = true;
+    if (report->threads.count)
+        judge_crashing_stack(reporter);
+    target_warn_of_losses(reporter->process->target);
+    warn_of_files(reporter, stacks);
+    array_each (module, &reporter->process->modules)
+        add_module(report, *module);
+    copy_diagnostics(&reporter->crash->session->diag, report);
+}

@@ -1,0 +1,90 @@
+#include "core/dump/dump.h"
+
+#include <inttypes.h>
+
+#include "core/dump/notes.h"
+#include "core/dump/wanted.h"
+
+static enum read_status read_memory(struct target *target, uint64_t address, void *into,
+                                    size_t size)
+{
+    struct core_file *core = (struct core_file *)target;
+    for (size_t done = 0; done < size;) {
+        const struct region *region = target_region_at(target, address + done);
+        const uint64_t inside = region ? address + done - region->address : 0;
+        if (!region || inside >= region->held_size)
+            return READ_ABSENT;
+        const size_t step = MIN(size - done, region->held_size - inside);
+        const enum read_status status =
+            store_read(&core->store, region->offset + inside, (uint8_t *)into + done, step);
+        if (status != READ_OK)
+            return status;
+        done += step;
+    }
+    return READ_OK;
+}
+
+static bool fetch_missed(struct target *target)
+{
+    struct stream *stream = ((struct core_file *)target)->store.stream;
+    return stream && stream_fetch_missed(stream);
+}
+
+static bool is_truncated(const struct core_file *core)
+{
+    return store_size(&core->store) < core->promised_size;
+}
+
+static void warn_of_truncation(const struct target *target)
+{
+    const struct core_file *core = (const struct core_file *)target;
+    if (is_truncated(core))
+        diag_warn(target->diag,
+                  "%s is truncated: it has %" PRIu64 " of %" PRIu64 " bytes. The usual causes are "
+                  "ulimit -c, a full disk, and systemd's ProcessSizeMax and ExternalSizeMax",
+                  target->name, store_size(&core->store), core->promised_size);
+}
+
+static void close_core(struct target *target)
+{
+    struct core_file *core = (struct core_file *)target;
+    store_close(&core->store);
+    array_deinit(&core->note_segments);
+    buffer_deinit(&core->notes);
+    free(core);
+}
+
+static const char *read_core(struct core_file *core)
+{
+    const char *failure = core_file_read_headers(core);
+    if (failure)
+        return failure;
+    if (core->store.stream)
+        want_before_notes(core);
+    core_file_copy_notes(core);
+    notes_read(core);
+    if (core->store.stream) {
+        want_stacks(core);
+        stream_finish(core->store.stream, core->promised_size);
+    }
+    if (core->target.threads.count)
+        return NULL;
+    return is_truncated(core) ? "the core is truncated before its first thread"
+                              : "the core holds no threads";
+}
+
+struct target *dump_open(const char *path, struct diag *diag, const char **failure)
+{
+    static const struct target_operations operations = {read_memory, fetch_missed,
+                                                        warn_of_truncation, close_core};
+    struct core_file *core = allocate_zeroed(1, sizeof *core);
+    core->target = (struct target){&operations, .diag = diag, .name = path};
+    *failure = store_open(&core->store, path, diag) ?: read_core(core);
+    if (*failure) {
+        target_close(&core->target);
+        return NULL;
+    }
+    core->target.is_file = !core->store.is_pipe;
+    core->target.time = core->store.written_at;
+    return &core->target;
+}

@@ -1,0 +1,45 @@
+#include "core/locate/root.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/buffer.h"
+
+enum { MAX_LINKS = 40 }; /* as in the kernel */
+
+static void drop_last_name(struct buffer *path, size_t root_size)
+{
+    while (path->size > root_size && path->data[--path->size] != '/')
+        continue;
+}
+
+char *path_in_root(const char *root, const char *path)
+{
+    AUTO_BUFFER resolved = {0};
+    buffer_format(&resolved, "%s", root);
+    const size_t root_size = resolved.size;
+    AUTO_FREE char *pending = string_format("%s", path);
+    char *rest = pending;
+    int links = 0;
+    for (const char *name; (name = strsep(&rest, "/"));) {
+        if (strcmp(name, "..") == 0)
+            drop_last_name(&resolved, root_size);
+        if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+            continue;
+        buffer_format(&resolved, "/%s", name);
+        char target[PATH_MAX];
+        const ssize_t size = readlink(buffer_text(&resolved), target, sizeof target);
+        if (size <= 0)
+            continue;
+        if (++links > MAX_LINKS)
+            return NULL;
+        drop_last_name(&resolved, root_size);
+        if (target[0] == '/')
+            resolved.size = root_size;
+        rest = string_format("%.*s/%s", (int)size, target, rest ?: "");
+        free(pending);
+        pending = rest;
+    }
+    return string_format("%s", buffer_text(&resolved));
+}

@@ -1,0 +1,9 @@
+/* What the dynamic linker decided: where a name is bound, and where a thread's variables are. */
+#pragma once
+
+#include "core/process/process.h"
+
+/* The address that a name has when `from`, which may be NULL, refers to it; 0 if unknown. */
+uint64_t process_resolve(struct process *process, struct module *from, const char *name);
+bool process_thread_local(struct process *process, const struct thread *thread,
+                          const struct module *module, uint64_t offset, uint64_t *out);

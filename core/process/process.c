@@ -1,0 +1,131 @@
+#include "core/process/process.h"
+
+#include <unistd.h>
+
+#include "core/process/modules.h"
+
+void process_init(struct process *process, struct target *target, struct finder *finder,
+                  struct binary *executable)
+{
+    *process = (struct process){target, target->arch, finder, .given = executable};
+    list_modules(process);
+}
+
+void process_deinit(struct process *process)
+{
+    array_each (module, &process->modules)
+        array_deinit(&(*module)->segments);
+    array_deinit(&process->modules);
+    array_deinit(&process->link_order);
+    array_deinit(&process->pieces);
+    arena_deinit(&process->arena);
+}
+
+struct module *process_module_at(const struct process *process, uint64_t address)
+{
+    const size_t below = array_count_up_to(&process->pieces, address);
+    const struct module_piece *piece = below ? &process->pieces.items[below - 1] : NULL;
+    return piece && range_holds(piece->range, address) ? piece->module : NULL;
+}
+
+/* Writable memory may have changed since it was loaded, so the file cannot stand in for it. */
+static bool read_from_file(struct process *process, uint64_t address, void *into, size_t size)
+{
+    struct module *module = process_module_at(process, address);
+    const struct binary *binary = module ? module_binary(process, module) : NULL;
+    if (!binary)
+        return false;
+    const struct segment *segment = elf_segment_at(binary->elf, address - module->bias);
+    const struct span bytes = elf_bytes_at(binary->elf, address - module->bias);
+    if (!segment || (segment->flags & PF_W) || bytes.size < size)
+        return false;
+    memcpy(into, bytes.data, size);
+    return true;
+}
+
+/* A data file has no build id. It is trusted only if it has not changed since the core was made. */
+static bool read_from_data_file(struct process *process, uint64_t address, void *into, size_t size)
+{
+    const struct mapping *mapping = target_mapping_at(process->target, address);
+    const struct region *region = target_region_at(process->target, address);
+    if (!mapping || size > mapping->range.end - address || !region || region->held_size ||
+        (region->flags & (PF_R | PF_W)) != PF_R || process_module_at(process, address))
+        return false;
+    AUTO_FREE char *path =
+        string_format("%s%s", process->finder->paths->sysroot ?: "", mapping->path);
+    struct stat status;
+    int descriptor;
+    if (file_open(path, &descriptor, &status))
+        return false;
+    const bool was_read = status.st_ctime <= process->target->time && status.st_blocks &&
+                          file_read_at(descriptor, into, size,
+                                       mapping->offset + address - mapping->range.start) == size;
+    close(descriptor);
+    return was_read;
+}
+
+enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
+{
+    const enum read_status status = target_read(process->target, address, into, size);
+    return status == READ_OK || read_from_file(process, address, into, size) ||
+                   read_from_data_file(process, address, into, size)
+               ? READ_OK
+               : status;
+}
+
+bool process_read_uint(struct process *process, uint64_t address, size_t size, uint64_t *out)
+{
+    uint8_t bytes[8];
+    if (size > sizeof bytes || process_read(process, address, bytes, size) != READ_OK)
+        return false;
+    *out = span_element((struct span){bytes, size}, 0, size);
+    return true;
+}
+
+bool process_read_word(struct process *process, uint64_t address, uint64_t *out)
+{
+    return process_read_uint(process, address, process->arch->word_size, out);
+}
+
+bool process_read_string(struct process *process, uint64_t address, size_t limit,
+                         struct buffer *out)
+{
+    for (size_t done = 0; done < limit; done++) {
+        uint8_t byte;
+        if (process_read(process, address + done, &byte, 1) != READ_OK)
+            return false;
+        if (!byte)
+            break;
+        buffer_byte(out, byte);
+    }
+    return true;
+}
+
+bool process_is_code(struct process *process, uint64_t address)
+{
+    const struct region *mapped = target_region_at(process->target, address);
+    if (mapped && (mapped->flags & PF_X))
+        return true;
+    /* gcore has no segment for what it did not dump, and qemu can drop the flag. */
+    struct module *module = process_module_at(process, address);
+    if (!module)
+        return false;
+    if (!module->segments.count && !module_binary(process, module))
+        return !mapped;
+    array_each (segment, &module->segments)
+        if (segment->type == PT_LOAD && (segment->flags & PF_X) &&
+            address - module->bias - segment->address < segment->memory_size)
+            return true;
+    return false;
+}
+
+uint64_t process_pthread(struct process *process, const struct thread *thread)
+{
+    /* Where the thread pointer is the pthread_t, it points at itself. */
+    uint64_t self;
+    return process->arch->tls.points_at_itself &&
+                   process_read_word(process, thread->thread_pointer, &self) &&
+                   self == thread->thread_pointer
+               ? self
+               : 0;
+}

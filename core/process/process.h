@@ -1,0 +1,72 @@
+/* A process: a target, and the modules that were loaded in it. Knows no DWARF.
+ *
+ * Modules are listed from the core alone. A module's file is looked for only when something needs
+ * it, and is used only if nothing in the core contradicts it. */
+#pragma once
+
+#include "core/locate/binary.h"
+#include "core/process/target.h"
+
+enum module_state {
+    MODULE_UNUSED,
+    MODULE_VERIFIED,
+    MODULE_UNVERIFIED,
+    MODULE_MISMATCHED,
+    MODULE_MISSING,
+};
+
+struct module {
+    struct range range;
+    uint64_t bias;          /* an address in the process minus the same address in the file */
+    const char *path;       /* where the process had it; "" if the core does not say */
+    const char *link_name;  /* what the dynamic linker called it, or NULL */
+    struct span build_id;   /* the core's copy */
+    segment_array segments; /* the core's copy, or else the file's once that is open */
+    bool has_header;        /* the core holds its first page */
+    bool is_vdso;
+    uint64_t link_entry, link_dynamic; /* its node in the link map, and the node's l_ld */
+
+    enum module_state state;
+    struct binary *binary;         /* for a missing file, what the core holds of it, if anything */
+    const struct binary *rejected; /* the file that did not match */
+};
+typedef ARRAY(struct module *) module_array;
+
+struct module_piece {
+    struct range range;
+    struct module *module;
+};
+
+struct process {
+    struct target *target;
+    const struct arch *arch;
+    struct finder *finder;
+    struct binary *given;  /* the executable that the user named, or NULL */
+    bool given_is_library; /* its build id is that of another module, such as ld.so */
+
+    module_array modules;    /* by address */
+    module_array link_order; /* those in the link map */
+    struct module *executable;
+    ARRAY(struct module_piece) pieces; /* by address; modules may lie in each other's gaps */
+    struct arena arena;
+};
+
+void process_init(struct process *process, struct target *target, struct finder *finder,
+                  struct binary *executable);
+void process_deinit(struct process *process);
+
+struct module *process_module_at(const struct process *process, uint64_t address);
+/* Looks for the module's file on the first call. NULL if there is none that can be used. */
+struct binary *module_binary(struct process *process, struct module *module);
+
+/* Reads the core, or a module's file for what is read-only and was not dumped. */
+enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size);
+bool process_read_uint(struct process *process, uint64_t address, size_t size, uint64_t *out);
+bool process_read_word(struct process *process, uint64_t address, uint64_t *out);
+/* Appends at most `limit` bytes of a C string. False if memory ends first. */
+bool process_read_string(struct process *process, uint64_t address, size_t limit,
+                         struct buffer *out);
+bool process_is_code(struct process *process, uint64_t address);
+
+/* The thread's pthread_t, or 0. */
+uint64_t process_pthread(struct process *process, const struct thread *thread);

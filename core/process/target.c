@@ -1,0 +1,113 @@
+#include "core/process/target.h"
+
+#include "core/elf/elf.h"
+
+void target_close(struct target *target)
+{
+    if (!target)
+        return;
+    array_deinit(&target->threads);
+    array_deinit(&target->regions);
+    array_deinit(&target->mappings);
+    target->operations->close(target);
+}
+
+static void note_read(range_array *ranges, uint64_t address, size_t size)
+{
+    const struct range pages = {address / ELF_PAGE_SIZE * ELF_PAGE_SIZE,
+                                roundup(address + size, ELF_PAGE_SIZE)};
+    if (!ranges->count || memcmp(array_last(ranges), &pages, sizeof pages) != 0)
+        array_push(ranges, pages);
+}
+
+enum read_status target_read(struct target *target, uint64_t address, void *into, size_t size)
+{
+    if (target->pages_read)
+        note_read(target->pages_read, address, size);
+    return target->operations->read(target, address, into, size);
+}
+
+void target_read_prefix(struct target *target, uint64_t address, uint64_t size, struct buffer *out)
+{
+    while (size) {
+        const size_t step = MIN(size, ELF_PAGE_SIZE - address % ELF_PAGE_SIZE);
+        if (target_read(target, address, buffer_room(out, step), step) != READ_OK)
+            return;
+        out->size += step;
+        address += step;
+        size -= step;
+    }
+}
+
+bool target_fetch_missed(struct target *target)
+{
+    return target->operations->fetch_missed(target);
+}
+
+void target_warn_of_losses(const struct target *target)
+{
+    target->operations->warn_of_losses(target);
+}
+
+void target_damage(const struct target *target, const char *part, uint64_t offset,
+                   const char *problem, const char *action)
+{
+    diag_damage(target->diag, (struct damage){target->name, part, offset, problem, action, 0});
+}
+
+static const struct region *region_holding(const struct target *target, size_t number,
+                                           uint64_t address)
+{
+    const struct region *region =
+        number < target->regions.count ? &target->regions.items[number] : NULL;
+    return region && address - region->address < region->size ? region : NULL;
+}
+
+const struct region *target_region_at(struct target *target, uint64_t address)
+{
+    const struct region *region = region_holding(target, target->last_region, address);
+    if (region)
+        return region;
+    target->last_region = array_count_up_to(&target->regions, address) - 1;
+    return region_holding(target, target->last_region, address);
+}
+
+const struct mapping *target_mapping_at(const struct target *target, uint64_t address)
+{
+    const size_t below = array_count_up_to(&target->mappings, address);
+    const struct mapping *mapping = below ? &target->mappings.items[below - 1] : NULL;
+    return mapping && range_holds(mapping->range, address) ? mapping : NULL;
+}
+
+uint64_t target_auxiliary(const struct target *target, uint64_t type)
+{
+    /* It has the layout of a dynamic section. */
+    return elf_dynamic_value(target->auxiliary_vector, target->arch->word_size, type);
+}
+
+struct registers thread_registers(const struct thread *thread, const struct arch *arch)
+{
+    struct registers registers = {0};
+    for (uint8_t slot = 0; slot < arch->slot_count; slot++)
+        if (arch->slots[slot].number >= 0)
+            register_set(&registers, (unsigned)arch->slots[slot].number,
+                         span_element(thread->registers, slot, arch->word_size));
+    return registers;
+}
+
+/* The layout is that of asm-generic/siginfo.h. */
+bool signal_info_parse(struct span bytes, uint8_t word_size, struct signal_info *out)
+{
+    struct cursor in = cursor_over(bytes);
+    struct signal_info info = {.number = (int32_t)cursor_u32(&in), .has_code = true};
+    cursor_skip(&in, 4); /* si_errno */
+    info.code = (int32_t)cursor_u32(&in);
+    cursor_skip(&in, word_size - 4); /* the union is aligned to a word */
+    info.address = span_element(cursor_rest(&in), 0, word_size);
+    info.sender_pid = cursor_u32(&in);
+    info.sender_uid = cursor_u32(&in);
+    if (in.failed || !info.number)
+        return false;
+    *out = info;
+    return true;
+}

@@ -1,0 +1,97 @@
+/* A target is where a process's state comes from: its memory, its threads and their registers, its
+ * mapped files and its signal. Everything above reads a process through this alone. */
+#pragma once
+
+#include "core/arch/arch.h"
+#include "core/base/buffer.h"
+#include "core/base/diag.h"
+
+enum read_status {
+    READ_OK,
+    READ_ABSENT,
+    READ_NOT_KEPT, /* the target had it, and target_fetch_missed may get it back */
+};
+
+/* Addresses that were mapped, whether or not the target has their contents. */
+struct region {
+    uint64_t address, size;
+    uint64_t held_size; /* how much of its start can be read */
+    uint64_t offset;    /* where the target keeps that; of no use to anyone else */
+    uint32_t flags;     /* PF_R, PF_W and PF_X */
+};
+
+struct thread {
+    uint32_t lwp;
+    struct span registers; /* one word for each of the architecture's slots */
+    struct span vectors;   /* 16 bytes for each vector register */
+    uint64_t thread_pointer;
+};
+
+struct signal_info {
+    int32_t number;
+    bool has_code;
+    int32_t code;
+    uint64_t address;                /* of a fault */
+    uint32_t sender_pid, sender_uid; /* of a signal that a process sent */
+};
+
+/* Addresses at which a file was mapped. */
+struct mapping {
+    struct range range;
+    uint64_t offset; /* in the file */
+    const char *path;
+};
+
+struct target;
+
+struct target_operations {
+    enum read_status (*read)(struct target *target, uint64_t address, void *into, size_t size);
+    bool (*fetch_missed)(struct target *target);
+    /* Warns if the target lacks what it promised, as a truncated core does. */
+    void (*warn_of_losses)(const struct target *target);
+    void (*close)(struct target *target);
+};
+
+struct target {
+    const struct target_operations *operations;
+    const struct arch *arch;
+    struct diag *diag;
+    const char *name; /* for messages: the path that the user gave */
+    bool is_file;     /* that path can be opened again */
+    int64_t time;     /* of the state that it holds, in seconds since 1970; 0 if unknown */
+
+    uint32_t pid;
+    struct span program_name, command;
+    struct signal_info signal;
+    ARRAY(struct thread) threads;   /* the one that took the signal comes first */
+    ARRAY(struct region) regions;   /* by address */
+    ARRAY(struct mapping) mappings; /* by address */
+    struct span auxiliary_vector;
+    uint64_t code_address_mask; /* clears what pointer authentication adds */
+
+    range_array *pages_read; /* if set, gathers the pages that are read */
+    size_t last_region;      /* found by target_region_at */
+};
+
+/* `target` may be NULL. */
+void target_close(struct target *target);
+
+/* Reads only what the target itself holds; process_read also looks in the mapped files. */
+enum read_status target_read(struct target *target, uint64_t address, void *into, size_t size);
+/* Appends as much of the range as can be read. */
+void target_read_prefix(struct target *target, uint64_t address, uint64_t size, struct buffer *out);
+/* True if reads have met READ_NOT_KEPT, and would now succeed. */
+bool target_fetch_missed(struct target *target);
+void target_warn_of_losses(const struct target *target);
+void target_damage(const struct target *target, const char *part, uint64_t offset,
+                   const char *problem, const char *action);
+
+/* Both are NULL where there is none. */
+const struct region *target_region_at(struct target *target, uint64_t address);
+const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
+/* An AT_ value of the auxiliary vector; 0 if absent. */
+uint64_t target_auxiliary(const struct target *target, uint64_t type);
+
+struct registers thread_registers(const struct thread *thread, const struct arch *arch);
+/* The kernel's siginfo_t, as in a core's note and in signal frames. */
+bool signal_info_parse(struct span bytes, uint8_t word_size, struct signal_info *out);

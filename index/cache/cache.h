@@ -1,0 +1,67 @@
+/* The cache: one file for each binary, holding records and their pool. docs/cache.md has the
+ * layout.
+ *
+ * A file is written whole and then renamed, so there are no locks. It can only make a run faster:
+ * one that is stale, damaged or someone else's is ignored, and a failure to write is no error. */
+#pragma once
+
+#include "core/locate/binary.h"
+
+enum cache_part {
+    PART_PATH, /* of the binary, for listing */
+    PART_ENTRIES,
+    PART_RECORDS,
+    PART_POOL,
+    PART_SYMBOLS_BY_ADDRESS,
+    PART_SYMBOLS_BY_NAME,
+    PART_COUNT
+};
+
+enum { CACHE_ENTRY_SIZE = 24, CACHE_PAGE_SIZE = 4096 };
+
+/* A mapped cache file. Each page is checked when it is first read. A zeroed one is empty. */
+struct cache_file {
+    struct mapped_file mapping;
+    uint64_t stamp;
+    bool is_complete, is_damaged;
+    struct span body, checksums, parts[PART_COUNT];
+    uint8_t *checked;
+};
+
+struct cache_folder {
+    const char *path; /* NULL for no cache */
+    uint64_t size_limit;
+};
+
+/* NULL, or why it cannot be used. */
+const char *cache_file_open(const char *path, struct cache_file *out);
+void cache_file_close(struct cache_file *file);
+/* As much of a range of a part as there is. On damage: nothing, and `is_damaged` is set. */
+struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint64_t offset,
+                             uint64_t size);
+
+typedef ARRAY(struct span) span_array;
+
+/* Each part is given in pieces. Returns NULL, or why it failed. */
+const char *cache_file_write(const char *path, uint64_t stamp, bool is_complete,
+                             const span_array parts[PART_COUNT]);
+
+/* Where a binary's file belongs, for the caller to free. */
+char *cache_path(const struct cache_folder *folder, const struct binary *binary);
+/* Changes whenever the binary's records might: with it, or with any of its debug files. */
+uint64_t cache_stamp(struct binary *binary);
+void cache_folder_create(const struct cache_folder *folder);
+
+struct cached_file {
+    uint64_t last_used; /* in nanoseconds */
+    uint64_t size;
+    const char *path;
+    bool is_unfinished;
+};
+typedef ARRAY(struct cached_file) cached_file_array;
+
+/* Our files in the folder, least recently used first. */
+void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
+                       cached_file_array *out);
+/* Removes files until the rest fit the limit, and those that a killed writer left. */
+void cache_folder_trim(const struct cache_folder *folder);

@@ -1,0 +1,143 @@
+#include <isa-l/crc.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/base/replacement.h"
+#include "index/cache/cache.h"
+
+#define MAGIC "FASTBTIX"
+
+/* Raise the version with any change to what a record holds, or to how it is derived. */
+enum { FORMAT_VERSION = 1, HEADER_SIZE = 8 + 4 + 4 + 8 + 8 * PART_COUNT + 4 };
+
+static uint32_t checksum(uint32_t so_far, struct span bytes)
+{
+    return crc32_gzip_refl(so_far, bytes.data, bytes.size);
+}
+
+static const char *read_header(struct cache_file *file)
+{
+    const struct span bytes = file->mapping.bytes;
+    struct cursor in = cursor_at(bytes, strlen(MAGIC));
+    if (!span_starts_with(bytes, MAGIC) || cursor_u32(&in) != FORMAT_VERSION)
+        return "it is of another format";
+    file->is_complete = cursor_u32(&in);
+    file->stamp = cursor_u64(&in);
+    struct cursor body = cursor_at(bytes, HEADER_SIZE);
+    for (size_t i = 0; i < PART_COUNT; i++)
+        file->parts[i] = cursor_bytes(&body, cursor_u64(&in));
+    file->checksums = cursor_rest(&body);
+    file->body = span_slice(bytes, HEADER_SIZE, bytes.size - HEADER_SIZE - file->checksums.size);
+    const bool is_whole = cursor_u32(&in) == checksum(0, span_slice(bytes, 0, HEADER_SIZE - 4)) &&
+                          !in.failed && !body.failed &&
+                          file->checksums.size == howmany(file->body.size, CACHE_PAGE_SIZE) * 4;
+    return is_whole ? NULL : "it is damaged";
+}
+
+const char *cache_file_open(const char *path, struct cache_file *out)
+{
+    struct cache_file file = {0};
+    const char *failure = file_map(path, &file.mapping);
+    if (failure)
+        return failure;
+    const uid_t owner = file.mapping.status.st_uid;
+    failure = owner && owner != geteuid() ? "it belongs to another user" : read_header(&file);
+    if (failure) {
+        file_unmap(&file.mapping);
+        return failure;
+    }
+    file.checked = allocate_zeroed(file.checksums.size / 4, 1);
+    *out = file;
+    return NULL;
+}
+
+void cache_file_close(struct cache_file *file)
+{
+    file_unmap(&file->mapping);
+    free(file->checked);
+    *file = (struct cache_file){0};
+}
+
+struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint64_t offset,
+                             uint64_t size)
+{
+    const struct span bytes = span_slice(file->parts[part], offset, size);
+    const size_t start = bytes.size ? (size_t)(bytes.data - file->body.data) : 0;
+    for (size_t page = start / CACHE_PAGE_SIZE; page * CACHE_PAGE_SIZE < start + bytes.size;
+         page++) {
+        if (!file->checked[page] &&
+            checksum(0, span_slice(file->body, page * CACHE_PAGE_SIZE, CACHE_PAGE_SIZE)) !=
+                span_element(file->checksums, page, 4)) {
+            file->is_damaged = true;
+            return (struct span){0};
+        }
+        file->checked[page] = true;
+    }
+    return bytes;
+}
+
+struct writer {
+    FILE *stream;
+    struct buffer checksums;
+    uint32_t page_checksum;
+    size_t page_size;
+};
+
+static void finish_page(struct writer *writer)
+{
+    if (writer->page_size)
+        buffer_uint(&writer->checksums, writer->page_checksum, 4);
+    writer->page_checksum = 0;
+    writer->page_size = 0;
+}
+
+static void write_piece(struct writer *writer, struct span piece)
+{
+    if (piece.size)
+        fwrite(piece.data, piece.size, 1, writer->stream);
+    for (struct cursor in = cursor_over(piece); cursor_left(&in);) {
+        const struct span part =
+            cursor_bytes(&in, MIN(cursor_left(&in), CACHE_PAGE_SIZE - writer->page_size));
+        writer->page_checksum = checksum(writer->page_checksum, part);
+        writer->page_size += part.size;
+        if (writer->page_size == CACHE_PAGE_SIZE)
+            finish_page(writer);
+    }
+}
+
+static void write_contents(FILE *stream, uint64_t stamp, bool is_complete, const span_array *parts)
+{
+    AUTO_BUFFER header = {0};
+    buffer_string(&header, MAGIC);
+    buffer_uint(&header, FORMAT_VERSION, 4);
+    buffer_uint(&header, is_complete, 4);
+    buffer_uint(&header, stamp, 8);
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        uint64_t size = 0;
+        array_each (piece, &parts[i])
+            size += piece->size;
+        buffer_uint(&header, size, 8);
+    }
+    buffer_uint(&header, checksum(0, buffer_span(&header)), 4);
+    fwrite(header.data, header.size, 1, stream);
+
+    struct writer writer = {.stream = stream};
+    for (size_t i = 0; i < PART_COUNT; i++)
+        array_each (piece, &parts[i])
+            write_piece(&writer, *piece);
+    finish_page(&writer);
+    if (writer.checksums.size)
+        fwrite(writer.checksums.data, writer.checksums.size, 1, stream);
+    buffer_deinit(&writer.checksums);
+}
+
+const char *cache_file_write(const char *path, uint64_t stamp, bool is_complete,
+                             const span_array parts[PART_COUNT])
+{
+    struct replacement file;
+    const char *failure = replacement_begin(&file, path);
+    if (failure)
+        return failure;
+    write_contents(file.stream, stamp, is_complete, parts);
+    return replacement_finish(&file, false);
+}

@@ -1,0 +1,104 @@
+/* The cache's folder: which file is a binary's, and which files go when it is full. */
+#include <dirent.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/base/replacement.h"
+#include "index/cache/cache.h"
+
+#define SUFFIX ".index"
+
+enum { MOST_ID_BYTES = 64, ABANDONED_AFTER_SECONDS = 3600 };
+
+char *cache_path(const struct cache_folder *folder, const struct binary *binary)
+{
+    const struct elf_file *elf = binary->elf;
+    AUTO_BUFFER name = {0};
+    if (elf->build_id.size && elf->build_id.size <= MOST_ID_BYTES)
+        buffer_hex(&name, elf->build_id);
+    else
+        buffer_format(
+            &name, "file-%016jx",
+            hash_mix(hash_mix(0, elf->mapping.status.st_dev), elf->mapping.status.st_ino));
+    return string_format("%s/%s" SUFFIX, folder->path, buffer_text(&name));
+}
+
+/* With a build id, a copy of the file is as good as the file. The layout tells a stripped copy. */
+static uint64_t stamp_of(const struct elf_file *elf)
+{
+    if (!elf)
+        return 0;
+    if (!elf->build_id.size)
+        return file_identity(&elf->mapping.status);
+    uint64_t stamp = hash_mix(hash_bytes(elf->build_id), elf->bytes.size);
+    array_each (section, &elf->sections) {
+        stamp = hash_mix(hash_mix(stamp, section->offset), section->declared_size);
+        stamp = hash_mix(stamp, hash_bytes(span_of_string(section->name)));
+    }
+    return stamp;
+}
+
+uint64_t cache_stamp(struct binary *binary)
+{
+    binary_dwarf_file(binary);
+    AUTO_FREE char *package = binary_package_path(binary);
+    struct stat status;
+    uint64_t stamp = hash_bytes(span_of_string(FASTBT_VERSION));
+    stamp = hash_mix(stamp, stamp_of(binary->elf));
+    stamp = hash_mix(stamp, stamp_of(binary->debug));
+    stamp = hash_mix(stamp, stamp_of(binary->alt));
+    return hash_mix(stamp, package && stat(package, &status) == 0 ? file_identity(&status) : 0);
+}
+
+void cache_folder_create(const struct cache_folder *folder)
+{
+    /* The folder and its parent, which may be ~/.cache; but never a missing home. */
+    AUTO_FREE char *parent = path_real_folder(folder->path);
+    mkdir(parent, 0700);
+    mkdir(folder->path, 0700);
+}
+
+void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
+                       cached_file_array *out)
+{
+    DIR *directory = opendir(folder->path);
+    if (!directory)
+        return;
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        const char *suffix = strstr(entry->d_name, SUFFIX);
+        const bool is_unfinished = strstr(entry->d_name, SUFFIX UNFINISHED_MARK);
+        const bool has_our_name =
+            strncmp(entry->d_name, "file-", 5) == 0 ||
+            entry->d_name + strspn(entry->d_name, "0123456789abcdef") == suffix;
+        struct stat status;
+        if (suffix && has_our_name && (is_unfinished || strcmp(suffix, SUFFIX) == 0) &&
+            fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            array_push(
+                out, (struct cached_file){(uint64_t)status.st_mtim.tv_sec * 1000000000 +
+                                              (uint64_t)status.st_mtim.tv_nsec,
+                                          (uint64_t)status.st_size,
+                                          arena_format(arena, "%s/%s", folder->path, entry->d_name),
+                                          is_unfinished});
+    }
+    closedir(directory);
+    array_sort_by_key(out);
+}
+
+void cache_folder_trim(const struct cache_folder *folder)
+{
+    struct arena arena = {0};
+    cached_file_array files = {0};
+    cache_folder_list(folder, &arena, &files);
+    uint64_t total = 0;
+    array_each (file, &files)
+        total += file->size;
+    array_each (file, &files) {
+        const bool is_abandoned =
+            file->last_used / 1000000000 + ABANDONED_AFTER_SECONDS < (uint64_t)time(NULL);
+        if ((file->is_unfinished ? is_abandoned : total > folder->size_limit) &&
+            unlink(file->path) == 0)
+            total -= file->size;
+    }
+    array_deinit(&files);
+    arena_deinit(&arena);
+}

@@ -1,0 +1,108 @@
+/* What the copies of a function share: its names, and its variables' names and types. */
+#include "index/records/builder.h"
+
+const char *symbol_of(const struct die *function)
+{
+    struct die storage;
+    const struct die *holder = die_inherit(function, AT_LINKAGE_NAME, &storage);
+    return holder ? die_string(holder, AT_LINKAGE_NAME) : die_inherited_string(function, AT_NAME);
+}
+
+bool builder_wants_variable(const struct builder *builder, uint16_t tag)
+{
+    return (builder->detail != RECORD_LINES && tag == DW_TAG_formal_parameter) ||
+           (builder->detail == RECORD_LOCALS && tag == DW_TAG_variable);
+}
+
+struct declaration builder_declaration(struct builder *builder, const struct die *variable)
+{
+    struct die storage, type;
+    struct declaration declaration = {variable->unit, variable->offset, .key = die_key(variable)};
+    declaration.has_value = die_has(variable, AT_CONST_VALUE) || die_has(variable, AT_LOCATION);
+    const char *name = die_inherited_string(variable, AT_NAME);
+    const struct die *typed = die_inherit(variable, AT_TYPE, &storage);
+    if (!name || die_has(variable, AT_DECLARATION))
+        return declaration;
+    declaration.is_reference =
+        typed && follow_type(typed, &type, NULL) &&
+        (type.tag == DW_TAG_reference_type || type.tag == DW_TAG_rvalue_reference_type);
+
+    AUTO_BUFFER blob = {0};
+    buffer_uleb(&blob, pool_add_string(builder->pool, name));
+    buffer_uleb(&blob, typed ? builder_type(builder, typed) : 0);
+    buffer_uleb(&blob, variable->tag == DW_TAG_formal_parameter);
+    declaration.id = pool_add(builder->pool, buffer_span(&blob));
+    return declaration;
+}
+
+static uint64_t definition_of(struct builder *builder, const struct die *function)
+{
+    struct die storage;
+    const struct die *holder = die_inherit(function, AT_DECL_LINE, &storage);
+    const uint64_t line = holder ? die_number(holder, AT_DECL_LINE) : 0;
+    holder = die_inherit(function, AT_DECL_FILE, &storage);
+    return holder ? definition_key(line_file_name(builder_line_table(builder, holder->unit),
+                                                  die_number(holder, AT_DECL_FILE)),
+                                   line)
+                  : 0;
+}
+
+/* gdb builds the name from the enclosing scopes in Rust, and in C++ without a linkage name. */
+static pool_id shown_name(struct builder *builder, const struct die *concrete)
+{
+    struct die storage;
+    const uint16_t language = builder->unit->language;
+    const bool is_built =
+        language == DW_LANG_Rust ||
+        (language_is_cxx(language) && !die_inherit(concrete, AT_LINKAGE_NAME, &storage));
+    AUTO_BUFFER name = {0};
+    return is_built && append_qualified_name(&builder->parents, concrete, &name)
+               ? pool_add_string(builder->pool, buffer_text(&name))
+               : 0;
+}
+
+static void name_function(struct builder *builder, const struct die *concrete, struct abstract *out)
+{
+    AUTO_BUFFER blob = {0};
+    const bool is_for_frames = builder->detail != RECORD_LINES;
+    out->definition = is_for_frames ? definition_of(builder, concrete) : 0;
+    buffer_uleb(&blob, pool_add_string(builder->pool, symbol_of(concrete)));
+    buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
+    buffer_uleb(&blob, out->definition);
+    out->origin = pool_add(builder->pool, buffer_span(&blob));
+}
+
+static void list_declarations(struct builder *builder, const struct die *origin,
+                              struct abstract *out)
+{
+    ARRAY(struct declaration) found = {0};
+    struct die child;
+    die_each_child (&child, origin) {
+        if (builder_wants_variable(builder, child.tag))
+            array_push(&found, builder_declaration(builder, &child));
+        else if (found.count && builder->detail != RECORD_LOCALS &&
+                 child.tag == DW_TAG_lexical_block)
+            break;
+    }
+    out->declaration_count = found.count;
+    out->declarations = arena_copy(&builder->arena, found.items, found.count * sizeof *found.items);
+    array_deinit(&found);
+}
+
+const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete)
+{
+    const bool adds_nothing = !die_has(concrete, AT_LINKAGE_NAME) && !die_has(concrete, AT_NAME);
+    const uint64_t key =
+        (adds_nothing ? die_reference_key(concrete, AT_ORIGIN) : 0) ?: die_key(concrete);
+    struct abstract *abstract = map_get(&builder->abstracts, key).pointer;
+    if (abstract)
+        return abstract;
+    abstract = arena_new(&builder->arena, struct abstract);
+    struct die origin;
+    if (concrete->tag != DW_TAG_lexical_block)
+        name_function(builder, concrete, abstract);
+    if (builder->detail != RECORD_LINES && die_follow(concrete, AT_ORIGIN, &origin))
+        list_declarations(builder, &origin, abstract);
+    map_put_pointer(&builder->abstracts, key, abstract);
+    return abstract;
+}

@@ -1,0 +1,202 @@
+#include "index/records/builder.h"
+
+#include "dwarf/info/claims.h"
+
+struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
+                               enum record_detail detail)
+{
+    struct builder *builder = allocate_zeroed(1, sizeof *builder);
+    unit = unit_contents(unit);
+    *builder = (struct builder){pool, folding, detail, unit, .functions.unit = unit};
+    struct die root;
+    const char *producer = die_read_root(unit, &root) ? die_string(&root, AT_PRODUCER) : NULL;
+    builder->unit_flags = strncmp(producer ?: "", "GNU ", 4) == 0 ? RECORD_ENDS_RANGES_AT_CALLS : 0;
+    return builder;
+}
+
+static void destroy_line_table(void *table)
+{
+    line_table_deinit(table);
+    free(table);
+}
+
+void builder_destroy(struct builder *builder)
+{
+    unit_functions_deinit(&builder->functions);
+    map_destroy_values(&builder->line_tables, destroy_line_table);
+    map_deinit(&builder->files);
+    map_deinit(&builder->abstracts);
+    map_deinit(&builder->callees);
+    map_deinit(&builder->types);
+    parents_deinit(&builder->parents);
+    arena_deinit(&builder->arena);
+    buffer_deinit(&builder->call_sites);
+    buffer_deinit(&builder->variables);
+    array_deinit(&builder->definitions);
+    array_deinit(&builder->ranges);
+    array_deinit(&builder->list);
+    array_deinit(&builder->operations);
+    array_deinit(&builder->rows);
+    array_deinit(&builder->keys_seen);
+    free(builder);
+}
+
+struct line_table *builder_line_table(struct builder *builder, struct unit *unit)
+{
+    struct line_table *table = map_get(&builder->line_tables, (uintptr_t)unit).pointer;
+    if (!table) {
+        table = reallocate(NULL, 1, sizeof *table);
+        line_table_init(table, unit);
+        map_put_pointer(&builder->line_tables, (uintptr_t)unit, table);
+    }
+    return table;
+}
+
+static void write_definitions(struct builder *builder, struct buffer *out)
+{
+    array_sort_by_key(&builder->definitions);
+    uint64_t previous = 0;
+    const size_t block = buffer_open_block(out);
+    array_each (definition, &builder->definitions) {
+        if (*definition != previous)
+            buffer_uleb(out, *definition - previous);
+        previous = *definition;
+    }
+    buffer_close_block(out, block);
+}
+
+static bool has_namespace_named_main(struct unit *unit)
+{
+    struct die_outline entry;
+    struct die scope;
+    for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &entry);
+         offset = entry.next)
+        if (entry.tag == DW_TAG_namespace && die_read(unit, offset, &scope) &&
+            strcmp(die_string(&scope, AT_NAME) ?: "", "main") == 0)
+            return true;
+    return false;
+}
+
+static uint32_t flags_of(const struct die *function)
+{
+    struct die storage;
+    const bool is_main = die_inherit(function, AT_MAIN, &storage);
+    const bool is_hidden = is_main && function->unit->language == DW_LANG_Rust &&
+                           has_namespace_named_main(function->unit);
+    return (die_inherit(function, AT_ALL_TAIL_CALLS, &storage) ? RECORD_LISTS_TAIL_CALLS : 0) |
+           (is_main ? RECORD_IS_MAIN : 0) | (is_hidden ? RECORD_IS_HIDDEN_MAIN : 0);
+}
+
+/* All but the folded records. `function` is NULL for code that only has lines. */
+static void write_record(struct builder *builder, const struct die *function, uint32_t flags,
+                         range_array *ranges, struct buffer *out)
+{
+    struct die storage;
+    const struct die *declared =
+        flags & RECORD_IS_FOLDED ? die_inherit(function, AT_DECL_LINE, &storage) : NULL;
+    builder->entry = ranges->items[0].start;
+    builder->call_sites.size = builder->definitions.count = 0;
+    ranges_normalize(ranges);
+    buffer_uleb(out, builder->entry);
+    buffer_uleb(out, flags | builder->unit_flags);
+    buffer_uleb(out, builder->unit->language);
+
+    size_t block = buffer_open_block(out);
+    if (function && builder->detail != RECORD_LINES)
+        write_location(builder, function, AT_FRAME_BASE, out);
+    buffer_close_block(out, block);
+    block = buffer_open_block(out);
+    write_rows(builder, ranges, declared ? die_number(declared, AT_DECL_LINE) : 0, out);
+    buffer_close_block(out, block);
+    if (function) {
+        write_function_scope(builder, function, out);
+    } else {
+        block = buffer_open_block(out);
+        write_ranges(builder, ranges, out);
+        buffer_close_block(out, block);
+    }
+    buffer_block(out, buffer_span(&builder->call_sites));
+    write_definitions(builder, out);
+}
+
+/* Adds the unit's functions that start at `entry` and whose names are not yet in `names`. */
+static void write_claimants(struct builder *builder, uint64_t entry, struct map *names,
+                            struct buffer *out)
+{
+    range_array ranges = {0};
+    unit_functions_list_all(&builder->functions);
+    for (size_t i = array_count_up_to(&builder->functions.items, entry - 1);
+         i < builder->functions.items.count &&
+         builder->functions.items.items[i].range.start == entry;
+         i++) {
+        struct die function;
+        die_read(builder->unit, builder->functions.items.items[i].die_offset, &function);
+        const uint64_t name = hash_bytes(span_of_string(symbol_of(&function) ?: ""));
+        die_ranges(&function, &ranges);
+        if (!ranges.count || map_get(names, name).number)
+            continue;
+        map_put_number(names, name, 1);
+        const size_t block = buffer_open_block(out);
+        write_record(builder, &function, flags_of(&function) | RECORD_IS_FOLDED, &ranges, out);
+        buffer_uleb(out, 0);
+        buffer_close_block(out, block);
+    }
+    array_deinit(&ranges);
+}
+
+/* gold leaves every folded function its address. The other linkers leave only their symbols. */
+static void write_folded_records(struct builder *builder, const struct die *function,
+                                 struct buffer *out)
+{
+    const uint64_t entry = builder->entry;
+    struct map names = {0};
+    unit_array units = {0};
+    map_put_number(&names, hash_bytes(span_of_string(symbol_of(function) ?: "")), 1);
+    write_claimants(builder, entry, &names, out);
+    dwarf_units_at(builder->unit->file->dwarf, entry, SEARCH_ALL_UNITS, MAX_FOLDED_UNITS, &units);
+    array_each (unit, &units) {
+        if (*unit == builder->unit->skeleton)
+            continue;
+        struct builder *other = builder_create(*unit, builder->pool, NULL, builder->detail);
+        write_claimants(other, entry, &names, out);
+        builder_destroy(other);
+    }
+    array_deinit(&units);
+    map_deinit(&names);
+}
+
+static void build_gap(struct builder *builder, struct range gap, struct buffer *out,
+                      range_array *ranges)
+{
+    ranges->count = 0;
+    array_push(ranges, gap);
+    AUTO_BUFFER rows = {0};
+    write_rows(builder, ranges, 0, &rows);
+    if (!rows.size)
+        return;
+    write_record(builder, NULL, 0, ranges, out);
+    buffer_uleb(out, 0);
+}
+
+void build_record_at(struct builder *builder, uint64_t address, struct buffer *out,
+                     range_array *ranges)
+{
+    const struct range *claimed = sorted_ranges_find(unit_ranges(builder->unit->skeleton), address);
+    struct range gap = claimed ? *claimed : (struct range){address, address + 1};
+    const struct function_range *found = unit_function_at(&builder->functions, address, &gap);
+    struct die function;
+    ranges->count = 0;
+    if (found && die_read(builder->unit, found->die_offset, &function))
+        die_ranges(&function, ranges);
+    if (!ranges->count) {
+        build_gap(builder, gap, out, ranges);
+        return;
+    }
+    const bool is_folded = folding_at(builder->folding, ranges->items[0].start);
+    write_record(builder, &function, flags_of(&function) | (is_folded ? RECORD_IS_FOLDED : 0),
+                 ranges, out);
+    const size_t block = buffer_open_block(out);
+    if (is_folded && builder->detail != RECORD_LINES)
+        write_folded_records(builder, &function, out);
+    buffer_close_block(out, block);
+}

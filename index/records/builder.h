@@ -1,0 +1,102 @@
+/* A builder makes records from the DWARF of one unit, and remembers what it has put in the pool.
+ * One thread uses it at a time; builders of different units may run together. */
+#pragma once
+
+#include "dwarf/expr/operations.h"
+#include "dwarf/info/functions.h"
+#include "dwarf/info/lists.h"
+#include "dwarf/info/names.h"
+#include "dwarf/line/table.h"
+#include "index/records/folding.h"
+#include "index/records/record.h"
+
+/* A parameter or local, as its abstract entry describes it. */
+struct declaration {
+    struct unit *unit;
+    uint64_t offset, key;
+    pool_id id; /* 0 for one that is never shown */
+    bool is_reference;
+    bool has_value; /* a location or a constant, which its copies inherit */
+};
+
+/* A function or block, as its abstract entry describes it. */
+struct abstract {
+    pool_id origin;
+    uint64_t definition;
+    size_t declaration_count;
+    const struct declaration *declarations;
+};
+
+struct builder {
+    struct pool *pool;
+    struct folding *folding;
+    enum record_detail detail;
+    struct unit *unit;
+    struct unit_functions functions;
+    uint32_t unit_flags; /* that all its records have */
+
+    struct map line_tables, files, abstracts, callees, types; /* by the key of a unit or an entry */
+    struct parents parents;
+    struct arena arena;
+    int type_depth;
+
+    /* Of the record being made. */
+    uint64_t entry;
+    struct buffer call_sites;
+    u64_array definitions;
+
+    /* Scratch. */
+    range_array ranges;
+    list_entry_array list;
+    operation_array operations;
+    line_row_array rows;
+    struct buffer variables;
+    u64_array keys_seen;
+};
+
+/* `unit` is one of the main file's, and may be a skeleton. */
+struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
+                               enum record_detail detail);
+void builder_destroy(struct builder *builder);
+
+/* Appends the record for an address of the unit, and replaces `ranges` with what it answers for.
+ * Appends nothing if the unit knows nothing about those. */
+void build_record_at(struct builder *builder, uint64_t address, struct buffer *out,
+                     range_array *ranges);
+
+/* The parts of a record. */
+void write_function_scope(struct builder *builder, const struct die *function, struct buffer *out);
+void write_ranges(const struct builder *builder, const range_array *ranges, struct buffer *out);
+void write_rows(struct builder *builder, const range_array *ranges, uint64_t declared_line,
+                struct buffer *out);
+/* Returns the offset after the entry and its children. */
+uint64_t write_call_site(struct builder *builder, const struct die *site);
+/* Each appends nothing where there is nothing, or nothing that we understand. */
+void write_expression(struct builder *builder, const struct die *die, enum slot slot,
+                      struct buffer *out);
+void write_location(struct builder *builder, const struct die *die, enum slot slot,
+                    struct buffer *out);
+/* A variable's location or constant. A reference may need that of what it refers to. */
+void write_value(struct builder *builder, const struct die *die, bool is_reference,
+                 struct buffer *out);
+bool decode_expression(struct builder *builder, const struct die *die, enum slot slot);
+
+struct line_table *builder_line_table(struct builder *builder, struct unit *unit);
+pool_id builder_file(struct builder *builder, uint64_t number);
+/* What a function, inlined function or block has from its abstract origin, or from itself. */
+const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete);
+struct declaration builder_declaration(struct builder *builder, const struct die *variable);
+/* Whether records of this builder show such an entry. */
+bool builder_wants_variable(const struct builder *builder, uint16_t tag);
+/* The linkage name, else the plain one. */
+const char *symbol_of(const struct die *function);
+/* The type that an entry's DW_AT_type names. */
+pool_id builder_type(struct builder *builder, const struct die *typed);
+/* Appends the members of a structure or a union. True if they are a Rust enum's variants. */
+bool write_members(struct builder *builder, const struct die *type, struct buffer *out);
+void write_enumerators(struct builder *builder, const struct die *type, bool *has_negative,
+                       struct buffer *out);
+void write_pointable_members(struct builder *builder, const struct die *type, bool methods,
+                             struct buffer *out);
+/* Follows DW_AT_type past typedefs and qualifiers. `prefix` gets a wide character's letter. */
+bool follow_type(const struct die *typed, struct die *out, char *prefix);

@@ -1,0 +1,76 @@
+#include "index/records/folding.h"
+
+#include "core/elf/demangle.h"
+#include "core/elf/linker.h"
+#include "dwarf/line/search.h"
+
+void folding_init(struct folding *folding, struct dwarf *dwarf)
+{
+    const bool can_fold = dwarf && binary_linker(dwarf->binary) != LINKER_BFD;
+    *folding = (struct folding){can_fold ? dwarf : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void folding_deinit(struct folding *folding)
+{
+    array_deinit(&folding->sequence_starts);
+}
+
+/* A constructor's variants, and a name with a suffix such as .localalias, read alike. */
+static uint64_t readable_name_hash(const struct symbol *symbol)
+{
+    AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol->name, ".@"), symbol->name);
+    AUTO_BUFFER name = {0};
+    demangle(bare, NAME_WITH_PARAMETERS, &name);
+    return hash_bytes(buffer_span(&name));
+}
+
+size_t count_names_at(struct binary *binary, uint64_t address)
+{
+    symbol_array symbols = {0};
+    struct map names = {0};
+    symbols_starting_at(&binary->symbols, address, &symbols);
+    for (size_t i = 0; symbols.count > 1 && i < symbols.count; i++)
+        map_put_number(&names, readable_name_hash(&symbols.items[i]), 1);
+    const size_t count = names.count ?: symbols.count;
+    map_deinit(&names);
+    array_deinit(&symbols);
+    return count;
+}
+
+bool symbols_look_folded(struct binary *binary, uint64_t address)
+{
+    symbol_array symbols = {0};
+    size_t count = 0;
+    symbols_starting_at(binary_symbols(binary), address, &symbols);
+    /* C libraries make their aliases weak, or start them with an underscore. */
+    array_each (symbol, &symbols)
+        count +=
+            symbol->type == STT_FUNC && (strncmp(symbol->name, "_Z", 2) == 0 ||
+                                         (symbol->name[0] != '_' && symbol->binding != STB_WEAK));
+    array_deinit(&symbols);
+    return count > 1 && count_names_at(binary, address) > 1 && binary_linker(binary) != LINKER_BFD;
+}
+
+/* A search for DW_LNE_set_address is many times faster than running every line program. */
+static void list_sequence_starts(struct folding *folding)
+{
+    const struct dwarf_file *file = &folding->dwarf->main;
+    const uint8_t word = file->elf->header.word_size;
+    struct cursor in = cursor_over(section_all(file->line));
+    while (line_skip_past(&in, DW_LNE_set_address, word))
+        array_push(&folding->sequence_starts, cursor_uint(&in, word));
+    array_sort_by_key(&folding->sequence_starts);
+    folding->starts_listed = true;
+}
+
+bool folding_at(struct folding *folding, uint64_t address)
+{
+    if (!folding->dwarf || count_names_at(folding->dwarf->binary, address) < 2)
+        return false;
+    pthread_mutex_lock(&folding->lock);
+    if (!folding->starts_listed)
+        list_sequence_starts(folding);
+    pthread_mutex_unlock(&folding->lock);
+    const size_t below = array_count_up_to(&folding->sequence_starts, address);
+    return below >= 2 && folding->sequence_starts.items[below - 2] == address;
+}

@@ -1,0 +1,129 @@
+/* Expressions, location lists and constants, rewritten to refer to nothing in DWARF. */
+#include "index/records/builder.h"
+
+static bool indexed_address(void *unit, uint64_t index, uint64_t *out)
+{
+    return unit_indexed_address(unit, index, out);
+}
+
+static uint16_t base_type(void *context, uint64_t offset)
+{
+    struct unit *unit = context;
+    struct die type;
+    return die_read(unit, unit->offset + offset, &type) && type.tag == DW_TAG_base_type
+               ? base_type_code(die_number(&type, AT_ENCODING), die_number(&type, AT_BYTE_SIZE))
+               : 0;
+}
+
+static bool decode(struct unit *unit, struct span bytes, operation_array *out)
+{
+    const struct expression_format format = {
+        unit->address_size, unit->version == 2 ? unit->address_size : unit->offset_size,
+        unit->offset,       unit,
+        indexed_address,    base_type};
+    return expression_decode(bytes, &format, out);
+}
+
+bool decode_expression(struct builder *builder, const struct die *die, enum slot slot)
+{
+    return die_is_block(die, slot) && decode(die->unit, die_block(die, slot), &builder->operations);
+}
+
+void write_expression(struct builder *builder, const struct die *die, enum slot slot,
+                      struct buffer *out)
+{
+    if (decode_expression(builder, die, slot))
+        expression_pack(&builder->operations, out);
+}
+
+/* gdb shows what a synthetic reference refers to, so its location goes into the operation. */
+static void pack_with_referent(struct builder *builder, struct unit *unit, struct operation pointer,
+                               struct buffer *out)
+{
+    struct unit *home = unit_containing(unit->home, pointer.number);
+    const list_entry_array outer_list = builder->list;
+    AUTO_BUFFER location = {0};
+    struct die referent;
+    builder->list = (list_entry_array){0};
+    if (home && die_read(home, pointer.number, &referent))
+        write_value(builder, &referent, false, &location);
+    array_deinit(&builder->list);
+    builder->list = outer_list;
+    pointer.block = buffer_span(&location);
+    expression_pack(&(operation_array){.items = &pointer, .count = 1}, out);
+}
+
+static void pack(struct builder *builder, struct unit *unit, struct span bytes, bool is_reference,
+                 struct buffer *out)
+{
+    const operation_array *operations = &builder->operations;
+    if (!decode(unit, bytes, &builder->operations))
+        return;
+    if (is_reference && operations->count == 1 &&
+        operations->items[0].code == DW_OP_implicit_pointer)
+        pack_with_referent(builder, unit, operations->items[0], out);
+    else
+        expression_pack(operations, out);
+}
+
+static void write_attribute(struct builder *builder, const struct die *die, enum slot slot,
+                            bool is_reference, struct buffer *out)
+{
+    if (die_is_block(die, slot)) {
+        buffer_byte(out, LOCATION_EXPRESSION);
+        pack(builder, die->unit, die_block(die, slot), is_reference, out);
+        return;
+    }
+    if (!die_location_list(die, slot, &builder->list))
+        return;
+    buffer_byte(out, LOCATION_LIST);
+    uint64_t previous = builder->entry;
+    for (size_t i = 0; i < builder->list.count; i++) {
+        const struct list_entry entry = builder->list.items[i];
+        if (entry.range.start == entry.range.end && entry.range.start != builder->entry)
+            continue;
+        buffer_sleb(out, (int64_t)(entry.range.start - previous));
+        buffer_uleb(out, entry.range.end - entry.range.start);
+        const size_t block = buffer_open_block(out);
+        pack(builder, die->unit, entry.expression, is_reference, out);
+        buffer_close_block(out, block);
+        previous = entry.range.start;
+    }
+}
+
+void write_location(struct builder *builder, const struct die *die, enum slot slot,
+                    struct buffer *out)
+{
+    write_attribute(builder, die, slot, false, out);
+}
+
+static void write_constant(const struct die *die, struct buffer *out)
+{
+    struct operation operations[] = {{.code = DW_OP_implicit_value}, {.code = DW_OP_stack_value}};
+    const char *text = die_string(die, AT_CONST_VALUE);
+    const uint64_t number = die_number(die, AT_CONST_VALUE);
+    const bool is_negative = die->at[AT_CONST_VALUE].form == DW_FORM_sdata && (int64_t)number < 0;
+    const uint64_t wide[] = {htole64(number), is_negative ? UINT64_MAX : 0};
+    if (die_address(die, AT_CONST_VALUE, &operations[0].number))
+        operations[0].code = DW_OP_addr;
+    else if (die_is_constant(die, AT_CONST_VALUE) && number <= INT32_MAX)
+        operations[0] = (struct operation){.code = DW_OP_consts, .offset = (int64_t)number};
+    else if (die_is_constant(die, AT_CONST_VALUE))
+        operations[0].block = (struct span){(const uint8_t *)wide, sizeof wide};
+    else if (text)
+        operations[0].block = (struct span){(const uint8_t *)text, strlen(text) + 1};
+    else
+        operations[0].block = die_block(die, AT_CONST_VALUE);
+    const size_t count = operations[0].code == DW_OP_implicit_value ? 1 : 2;
+    buffer_byte(out, LOCATION_EXPRESSION);
+    expression_pack(&(operation_array){.items = operations, .count = count}, out);
+}
+
+void write_value(struct builder *builder, const struct die *die, bool is_reference,
+                 struct buffer *out)
+{
+    if (die_has(die, AT_CONST_VALUE))
+        write_constant(die, out);
+    else
+        write_attribute(builder, die, AT_LOCATION, is_reference, out);
+}

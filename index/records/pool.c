@@ -1,0 +1,73 @@
+#include "index/records/pool.h"
+
+void pool_init(struct pool *pool)
+{
+    *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER};
+    buffer_byte(&pool->added, 0);
+}
+
+void pool_extend(struct pool *pool, struct cache_file *stored)
+{
+    pool->stored = stored;
+    pool->stored_size = stored->parts[PART_POOL].size;
+}
+
+void pool_deinit(struct pool *pool)
+{
+    array_each (block, &pool->outgrown)
+        free(*block);
+    array_deinit(&pool->outgrown);
+    buffer_deinit(&pool->added);
+    map_deinit(&pool->by_hash);
+}
+
+/* The old block stays, for those who still point into it. */
+static void make_room(struct pool *pool, size_t size)
+{
+    struct buffer *added = &pool->added;
+    if (added->capacity - added->size > size)
+        return;
+    if (added->size + size > UINT32_MAX / 2)
+        memory_failed();
+    array_push(&pool->outgrown, added->data);
+    added->capacity = (added->size + size) * 4;
+    added->data = memcpy(reallocate(NULL, added->capacity, 1), added->data, added->size);
+}
+
+pool_id pool_add(struct pool *pool, struct span blob)
+{
+    const uint64_t hash = hash_bytes(blob);
+    pthread_mutex_lock(&pool->lock);
+    uint64_t id = map_get(&pool->by_hash, hash).number;
+    if (blob.size && (!id || !span_equal(pool_get(pool, id), blob))) {
+        make_room(pool, blob.size + 32);
+        id = pool->stored_size + pool->added.size;
+        buffer_block(&pool->added, blob);
+        map_put_number(&pool->by_hash, hash, id);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return (pool_id)id;
+}
+
+pool_id pool_add_string(struct pool *pool, const char *text)
+{
+    return text ? pool_add(pool, (struct span){(const uint8_t *)text, strlen(text) + 1}) : 0;
+}
+
+struct span pool_get(const struct pool *pool, uint64_t id)
+{
+    if (id >= pool->stored_size) {
+        struct cursor in = cursor_at(buffer_span(&pool->added), id - pool->stored_size);
+        return cursor_block(&in);
+    }
+    const struct span prefix = cache_file_bytes(pool->stored, PART_POOL, id, 5);
+    struct cursor in = cursor_over(prefix);
+    const uint64_t size = cursor_uleb(&in);
+    return cache_file_bytes(pool->stored, PART_POOL, id + prefix.size - cursor_left(&in), size);
+}
+
+const char *pool_string(const struct pool *pool, uint64_t id)
+{
+    const struct span blob = pool_get(pool, id);
+    return blob.size && !blob.data[blob.size - 1] ? (const char *)blob.data : NULL;
+}

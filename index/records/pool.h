@@ -1,0 +1,34 @@
+/* The pool holds what a module's records share: names, files, declarations and types.
+ *
+ * Each blob is stored once, and its id is its offset. Id 0 is the empty blob. Any thread may add,
+ * but not while another reads. Blobs never move. */
+#pragma once
+
+#include <pthread.h>
+
+#include "core/base/array.h"
+#include "core/base/buffer.h"
+#include "core/base/map.h"
+#include "index/cache/cache.h"
+
+typedef uint32_t pool_id;
+
+struct pool {
+    struct cache_file *stored; /* has the blobs below `stored_size` */
+    uint64_t stored_size;
+    struct buffer added;
+    ARRAY(uint8_t *) outgrown;
+    struct map by_hash;
+    pthread_mutex_t lock;
+};
+
+void pool_init(struct pool *pool);
+/* Makes an empty pool go on from a cache file's. */
+void pool_extend(struct pool *pool, struct cache_file *stored);
+void pool_deinit(struct pool *pool);
+pool_id pool_add(struct pool *pool, struct span blob);
+/* NULL gives 0. */
+pool_id pool_add_string(struct pool *pool, const char *text);
+struct span pool_get(const struct pool *pool, uint64_t id);
+/* NULL for 0. */
+const char *pool_string(const struct pool *pool, uint64_t id);

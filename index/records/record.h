@@ -1,0 +1,137 @@
+/* A function record: all that a backtrace needs of one function, and nothing that refers to DWARF.
+ *
+ * It is a string of varints, read in place; docs/cache.md has the layout. Addresses are those of
+ * the file. Code that has lines but no function gets a record without a name. */
+#pragma once
+
+#include "index/records/pool.h"
+
+/* How much a record holds. */
+enum record_detail {
+    RECORD_LINES,     /* names, lines and inlined calls */
+    RECORD_ARGUMENTS, /* and parameters and call sites: what the cache holds */
+    RECORD_LOCALS,    /* and blocks, locals and whole types */
+};
+
+enum record_flags {
+    RECORD_LISTS_TAIL_CALLS = 1, /* its call sites include every tail call */
+    RECORD_IS_MAIN = 2,
+    RECORD_IS_FOLDED = 4, /* the linker gave other functions the same code */
+    /* As gcc does: a location in a register ends just before a call that can change it. */
+    RECORD_ENDS_RANGES_AT_CALLS = 8,
+    RECORD_IS_HIDDEN_MAIN = 16, /* a Rust namespace has the same name */
+};
+
+struct record {
+    const struct pool *pool;
+    uint64_t entry; /* also what its addresses are relative to */
+    uint32_t flags;
+    uint16_t language;
+    struct span frame_base; /* a location */
+    struct span rows, call_sites, definitions, folded_records, scope;
+};
+
+/* A function, a function inlined into it, or a block of either. */
+struct scope {
+    struct span ranges;
+    pool_id origin; /* 0 for a block, and for code without a function */
+    pool_id call_file;
+    uint32_t call_line;
+    struct span variables, children;
+};
+typedef ARRAY(struct scope) scope_array;
+
+/* What all copies of a function share. */
+struct origin {
+    const char *symbol; /* the linkage name, else the plain one; NULL if neither can be read */
+    const char *shown;  /* the name to show, where that does not follow from `symbol` */
+    uint64_t definition;
+};
+
+struct source_file {
+    const char *shown, *full; /* NULL if unknown */
+};
+
+struct variable {
+    const char *name;
+    pool_id type;
+    bool is_parameter;
+    struct span location;
+};
+
+struct place {
+    pool_id file;
+    uint32_t line; /* 0 if unknown */
+};
+
+struct row {
+    uint64_t address;
+    struct place covering, chosen; /* the table's last row at the address, and gdb's */
+    uint32_t discriminator;
+    bool starts_statement;
+};
+
+enum call_flags {
+    CALL_IS_TAIL = 1,
+    CALL_BY_NAME = 2, /* the target is only declared; ELF symbols say where it is */
+    CALL_TO_ADDRESS = 4,
+    CALL_TO_SPLIT = 8, /* the target has several ranges */
+};
+
+struct call_site {
+    uint64_t return_address;
+    uint32_t flags;
+    pool_id target_name;
+    uint64_t target_address;
+    struct span target_expression, arguments;
+};
+
+enum argument_kind { ARGUMENT_IN_REGISTER, ARGUMENT_ON_STACK, ARGUMENT_FOR_PARAMETER };
+
+struct call_argument {
+    struct span value, pointee; /* expressions, for the caller's frame */
+};
+
+enum location_kind { LOCATION_EXPRESSION = 1, LOCATION_LIST };
+
+enum row_flags {
+    ROW_STARTS_STATEMENT = 1,
+    ROW_HAS_FILE = 2,
+    ROW_HAS_DISCRIMINATOR = 4,
+    ROW_HAS_CHOSEN_LINE = 8,
+    ROW_HAS_CHOSEN_FILE = 16,
+};
+
+bool record_open(struct span bytes, const struct pool *pool, struct record *out);
+struct scope record_scope(const struct record *record);
+/* Replaces `out` with the scopes that hold an address, the function first. */
+void record_scopes_at(const struct record *record, uint64_t address, scope_array *out);
+bool scope_next_child(struct cursor *children, struct scope *out);
+bool scope_next_variable(const struct record *record, struct cursor *variables,
+                         struct variable *out);
+
+/* Moves to the record of that name among those folded together. False if there is none. */
+bool record_select_folded(struct record *record, const char *symbol);
+/* Adds every address at which a row or a scope starts or ends. */
+void record_list_boundaries(const struct record *record, u64_array *out);
+
+bool record_row_at(const struct record *record, uint64_t address, struct row *out);
+/* gdb's place, unless that belongs to another function than `innermost` and the other does not. */
+struct place record_place(const struct record *record, const struct row *row,
+                          const struct origin *innermost);
+
+bool record_next_call_site(const struct record *record, struct cursor *sites,
+                           struct call_site *out);
+bool record_call_site(const struct record *record, uint64_t return_address, struct call_site *out);
+bool call_site_argument(const struct call_site *site, enum argument_kind kind, uint64_t number,
+                        struct call_argument *out);
+
+/* The packed expression that holds at an address; empty if there is none. */
+struct span record_location_at(const struct record *record, struct span location, uint64_t address);
+
+struct origin origin_get(const struct pool *pool, pool_id id);
+/* Appends the name that a frame shows. False if there is none. */
+bool origin_append_name(const struct origin *origin, struct buffer *out);
+struct source_file source_file_get(const struct pool *pool, pool_id id);
+/* Where a function is defined, as one number that sorts by file and then by line. */
+uint64_t definition_key(const char *path, uint64_t line);

@@ -1,0 +1,83 @@
+/* A record's line rows, in groups that a look-up can jump over. */
+#include "index/records/builder.h"
+
+enum { ROWS_PER_GROUP = 32 };
+
+pool_id builder_file(struct builder *builder, uint64_t number)
+{
+    uint64_t id = map_get(&builder->files, number).number;
+    if (id)
+        return (pool_id)(id - 1);
+    AUTO_BUFFER shown = {0};
+    AUTO_BUFFER full = {0};
+    if (line_file_paths(builder_line_table(builder, builder->unit), number, &shown, &full)) {
+        AUTO_BUFFER blob = {0};
+        buffer_uleb(&blob, pool_add_string(builder->pool, buffer_text(&shown)));
+        buffer_uleb(&blob, pool_add_string(builder->pool, buffer_text(&full)));
+        id = pool_add(builder->pool, buffer_span(&blob));
+    }
+    map_put_number(&builder->files, number, id + 1);
+    return (pool_id)id;
+}
+
+static struct row row_of(struct builder *builder, const struct line_row *row)
+{
+    if (row->is_gap)
+        return (struct row){.address = row->address};
+    const pool_id file = builder_file(builder, row->covering.file);
+    const pool_id chosen_file = !row->chosen.line ? 0
+                                : row->chosen.file == row->covering.file
+                                    ? file
+                                    : builder_file(builder, row->chosen.file);
+    return (struct row){row->address,
+                        {file, row->covering.line},
+                        {chosen_file, row->chosen.line},
+                        row->discriminator,
+                        row->starts_statement};
+}
+
+static void write_row(const struct row *row, const struct row *previous, struct buffer *out)
+{
+    const uint8_t flags = (row->starts_statement ? ROW_STARTS_STATEMENT : 0) |
+                          (row->covering.file != previous->covering.file ? ROW_HAS_FILE : 0) |
+                          (row->discriminator ? ROW_HAS_DISCRIMINATOR : 0) |
+                          (row->chosen.line != row->covering.line ? ROW_HAS_CHOSEN_LINE : 0) |
+                          (row->chosen.file != row->covering.file ? ROW_HAS_CHOSEN_FILE : 0);
+    buffer_uleb(out, row->address - previous->address);
+    buffer_byte(out, flags);
+    buffer_sleb(out, (int32_t)(row->covering.line - previous->covering.line));
+    if (flags & ROW_HAS_FILE)
+        buffer_uleb(out, row->covering.file);
+    if (flags & ROW_HAS_DISCRIMINATOR)
+        buffer_uleb(out, row->discriminator);
+    if (flags & ROW_HAS_CHOSEN_LINE)
+        buffer_sleb(out, (int32_t)(row->chosen.line - row->covering.line));
+    if (flags & ROW_HAS_CHOSEN_FILE)
+        buffer_uleb(out, row->chosen.file);
+}
+
+static void write_group(struct builder *builder, size_t first, struct buffer *out)
+{
+    struct row previous = {.address = builder->rows.items[first].address};
+    buffer_sleb(out, (int64_t)(previous.address - builder->entry));
+    const size_t block = buffer_open_block(out);
+    for (size_t i = first; i < MIN(builder->rows.count, first + ROWS_PER_GROUP); i++) {
+        const struct row row = row_of(builder, &builder->rows.items[i]);
+        write_row(&row, &previous, out);
+        previous = row;
+    }
+    buffer_close_block(out, block);
+}
+
+void write_rows(struct builder *builder, const range_array *ranges, uint64_t declared_line,
+                struct buffer *out)
+{
+    struct line_table *table = builder_line_table(builder, builder->unit);
+    builder->rows.count = 0;
+    array_each (range, ranges)
+        line_table_rows(table, *range, declared_line, &builder->rows);
+    if (builder->rows.count == 1 && builder->rows.items[0].is_gap)
+        return;
+    for (size_t first = 0; first < builder->rows.count; first += ROWS_PER_GROUP)
+        write_group(builder, first, out);
+}

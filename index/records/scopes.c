@@ -1,0 +1,146 @@
+/* The tree of a function's scopes, each with its variables.
+ *
+ * A scope's variables are stored before its children, but met in any order. So they gather on a
+ * stack, and are put in place when the scope ends. */
+#include "index/records/builder.h"
+
+struct open_scope {
+    const struct abstract *abstract;
+    size_t first_variable, first_key;
+    int depth;
+};
+
+void write_ranges(const struct builder *builder, const range_array *ranges, struct buffer *out)
+{
+    const size_t block = buffer_open_block(out);
+    array_each (range, ranges) {
+        buffer_sleb(out, (int64_t)(range->start - builder->entry));
+        buffer_uleb(out, range->end - range->start);
+    }
+    buffer_close_block(out, block);
+}
+
+/* `concrete` is NULL for a variable that this copy of the function does not mention. */
+static void write_variable(struct builder *builder, const struct declaration *declaration,
+                           const struct die *concrete)
+{
+    struct buffer *out = &builder->variables;
+    struct die abstract;
+    if (!declaration->id)
+        return;
+    buffer_uleb(out, declaration->id);
+    const size_t block = buffer_open_block(out);
+    if (concrete && (die_has(concrete, AT_LOCATION) || die_has(concrete, AT_CONST_VALUE)))
+        write_value(builder, concrete, declaration->is_reference, out);
+    else if (declaration->has_value && die_read(declaration->unit, declaration->offset, &abstract))
+        write_value(builder, &abstract, declaration->is_reference, out);
+    buffer_close_block(out, block);
+}
+
+static void add_variable(struct builder *builder, const struct open_scope *scope,
+                         const struct die *variable)
+{
+    const uint64_t key = die_reference_key(variable, AT_ORIGIN);
+    array_push(&builder->keys_seen, key);
+    for (size_t i = 0; i < scope->abstract->declaration_count && !die_has(variable, AT_TYPE); i++) {
+        if (scope->abstract->declarations[i].key == key) {
+            write_variable(builder, &scope->abstract->declarations[i], variable);
+            return;
+        }
+    }
+    const struct declaration declaration = builder_declaration(builder, variable);
+    write_variable(builder, &declaration, variable);
+}
+
+static void add_unmentioned_variables(struct builder *builder, const struct open_scope *scope)
+{
+    for (size_t i = 0; i < scope->abstract->declaration_count; i++) {
+        size_t seen = scope->first_key;
+        while (seen < builder->keys_seen.count &&
+               builder->keys_seen.items[seen] != scope->abstract->declarations[i].key)
+            seen++;
+        if (seen == builder->keys_seen.count)
+            write_variable(builder, &scope->abstract->declarations[i], NULL);
+    }
+}
+
+static void insert_variables(struct builder *builder, const struct open_scope *scope, size_t place,
+                             struct buffer *out)
+{
+    const struct span variables =
+        span_slice(buffer_span(&builder->variables), scope->first_variable, UINT64_MAX);
+    const size_t children_size = out->size - place;
+    size_t block_size = variables.size + 1;
+    for (size_t rest = variables.size; rest >= 0x80; rest >>= 7)
+        block_size++;
+    buffer_room(out, block_size + 16);
+    memmove(out->data + place + block_size, out->data + place, children_size);
+    out->size = place;
+    buffer_block(out, variables);
+    out->size += children_size;
+    builder->variables.size = scope->first_variable;
+    builder->keys_seen.count = scope->first_key;
+}
+
+static uint64_t write_scope(struct builder *builder, const struct die *die, int depth,
+                            struct buffer *out);
+
+/* Returns the offset after the children. */
+static uint64_t write_children(struct builder *builder, const struct open_scope *scope,
+                               const struct die *parent, struct buffer *out)
+{
+    struct unit *unit = parent->unit;
+    struct die child;
+    uint64_t next = parent->next;
+    /* Blocks that make no scope of their own are entered in this same loop. */
+    for (size_t levels = parent->has_children; levels && die_read(unit, next, &child);) {
+        const bool is_block = child.tag == DW_TAG_lexical_block;
+        const bool has_code = die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES);
+        if (!child.tag || (is_block && !(builder->detail == RECORD_LOCALS && has_code))) {
+            levels += (size_t)child.has_children - !child.tag;
+            next = child.next;
+        } else if (is_block || child.tag == DW_TAG_inlined_subroutine) {
+            next = write_scope(builder, &child, scope->depth + 1, out);
+        } else if (child.tag == DW_TAG_call_site || child.tag == DW_TAG_GNU_call_site) {
+            next = write_call_site(builder, &child);
+        } else {
+            if (builder_wants_variable(builder, child.tag) &&
+                (levels == 1 || child.tag == DW_TAG_variable))
+                add_variable(builder, scope, &child);
+            next = child.has_children ? die_skip(unit, child.offset) : child.next;
+        }
+    }
+    return next;
+}
+
+static uint64_t write_scope(struct builder *builder, const struct die *die, int depth,
+                            struct buffer *out)
+{
+    die_ranges(die, &builder->ranges);
+    if (depth > MAX_NESTING)
+        unit_damage(die->unit, die->offset, "scopes are nested deeper than the limit of 400",
+                    "left out the inner ones");
+    if (!builder->ranges.count || depth > MAX_NESTING)
+        return die_skip(die->unit, die->offset);
+
+    const size_t block = buffer_open_block(out);
+    write_ranges(builder, &builder->ranges, out);
+    const struct open_scope scope = {builder_abstract(builder, die), builder->variables.size,
+                                     builder->keys_seen.count, depth};
+    array_push(&builder->definitions, scope.abstract->definition);
+    buffer_uleb(out, scope.abstract->origin);
+    buffer_uleb(
+        out, die_has(die, AT_CALL_FILE) ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
+    buffer_uleb(out, die_number(die, AT_CALL_LINE));
+    const size_t place = out->size;
+    const uint64_t end = write_children(builder, &scope, die, out);
+    add_unmentioned_variables(builder, &scope);
+    insert_variables(builder, &scope, place, out);
+    buffer_close_block(out, block);
+    return end;
+}
+
+void write_function_scope(struct builder *builder, const struct die *function, struct buffer *out)
+{
+    write_scope(builder, function, 0, out);
+}
