@@ -16,7 +16,7 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_SUPPORT := $(filter-out %_test.o,$(UNIT_OBJECTS))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(UNIT_SOURCES)))
 
-.PHONY: demo test test-programs bench lint lint-format lint-tidy lint-shell lint-python
+.PHONY: demo test test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
@@ -40,7 +40,7 @@ project_files = $(sort $(shell find core dwarf index cmd tests -name '$(1)'))
 TIDY_TARGETS := $(addprefix lint-tidy/,$(call project_files,*.c))
 SHELL_SCRIPTS = $(shell grep -rlE '^(.!.*(bash|bats|/sh)|. shellcheck shell=.*)$$' .ci cmd tests)
 
-lint: lint-format lint-tidy lint-shell lint-python
+lint: lint-format lint-tidy lint-shell lint-python lint-layers
 
 lint-format:
 	@clang-format --dry-run --Werror $(call project_files,*.[ch]) $(call project_files,*.cc)
@@ -53,6 +53,9 @@ $(TIDY_TARGETS): lint-tidy/%:
 
 lint-shell:
 	@shellcheck --external-sources $(SHELL_SCRIPTS)
+
+lint-layers: $(OBJECTS)
+	@tests/tools/check-layers $(BUILD)/obj
 
 lint-python:
 	@flake8 tests

@@ -21,7 +21,7 @@ static const char help[] =
 struct translator {
     const char *path;
     bool flags[128]; /* by letter */
-    struct session session;
+    struct session *session;
     struct binary *binary;
     struct index *index;
     scope_array scopes;
@@ -108,7 +108,7 @@ static void append_answer(struct translator *translator, uint64_t address)
 /* A complete index in the cache answers at once. Otherwise lines alone are far quicker to read. */
 static void choose_index(struct translator *translator)
 {
-    struct session *session = &translator->session;
+    struct session *session = translator->session;
     translator->index = session_index(session, translator->binary, RECORD_ARGUMENTS);
     if (!translator->index->cache.is_complete)
         translator->index = session_index(session, translator->binary, RECORD_LINES);
@@ -125,7 +125,7 @@ static void answer_all(struct translator *translator, const u64_array *addresses
         const size_t start = translator->out.size;
         append_answer(translator, *address);
         if (translator->index->cache.is_damaged &&
-            session_drop_damaged_caches(&translator->session)) {
+            session_drop_damaged_caches(translator->session)) {
             translator->out.size = start;
             choose_index(translator);
             append_answer(translator, *address);
@@ -174,7 +174,7 @@ static bool answer_input(struct translator *translator)
 static enum status translate(struct translator *translator, const string_array *operands)
 {
     const char *failure;
-    translator->binary = finder_open(&translator->session.finder, translator->path, &failure);
+    translator->binary = finder_open(&translator->session->finder, translator->path, &failure);
     if (!translator->binary) {
         say("%s: %s", translator->path, failure);
         return STATUS_NO_ANSWER;
@@ -214,11 +214,11 @@ enum status addr2line_main(int count, char **words)
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
-    settings_start_session(&settings, &translator.session);
+    translator.session = start_last_session(&settings);
     status = translate(&translator, &settings.operands);
-    say_diagnostics(&translator.session.diag);
+    say_diagnostics(&translator.session->diag);
     array_deinit(&translator.scopes);
     buffer_deinit(&translator.out);
-    finish_session(&translator.session);
+    finish_last_session(translator.session);
     return status;
 }

@@ -5,7 +5,7 @@
 #include "cmd/print/output.h"
 #include "cmd/print/text.h"
 
-static const char help[] =
+static const char usage[] =
     "Usage: fastbt [OPTIONS] CORE [EXE]\n"
     "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE CORE   (like gdb)\n"
     "Prints every thread's backtrace from a core dump, as gdb would.\n"
@@ -20,42 +20,18 @@ static const char help[] =
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
     "  --cache-dir DIR, --cache-size MB, --no-cache, --no-debuginfod\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
-    "\n"
-    "Subcommands, each with its own --help: index, addr2line, slim, coredump,\n"
-    "watch, triage, inspect, compare\n"
-    "Example: fastbt core ./server\n";
+    "\n";
 
-static void trace_inflation(const struct session *session)
+static enum status print_crash(const struct settings *settings, struct program *program)
 {
-    array_each (binary, &session->finder.binaries) {
-        const struct elf_file *elf = (*binary)->debug ?: (*binary)->elf;
-        const uint64_t size = section_inflated_size(elf_section(elf, ".debug_info"));
-        if (size)
-            diag_trace(&session->diag, "inflated %ju bytes of .debug_info in %s", size, elf->path);
-    }
-}
-
-void finish_session(struct session *session)
-{
-    session_store(session);
-    if (session->diag.trace)
-        trace_inflation(session);
-        /* Freeing takes milliseconds, and matters only to a leak checker. */
-#ifdef __SANITIZE_ADDRESS__
-    session_deinit(session);
-#endif
-}
-
-static enum status print_crash(const struct settings *settings, struct crash *crash)
-{
-    const size_t thread_count = crash->process.target->threads.count;
+    const size_t thread_count = program->process.target->threads.count;
     if (settings->report.only_thread > thread_count) {
-        say("%s has no thread %u: its threads are 1 to %zu", crash->target->name,
+        say("%s has no thread %u: its threads are 1 to %zu", program->target->name,
             settings->report.only_thread, thread_count);
         return STATUS_NO_ANSWER;
     }
     struct report report;
-    report_build(crash, &settings->report, &report);
+    report_build(program, &settings->report, &report);
     double since = clock_milliseconds();
     if (settings->is_json) {
         json_print_report(&report);
@@ -66,8 +42,8 @@ static enum status print_crash(const struct settings *settings, struct crash *cr
                                           .drains = true});
         output_flush(&text);
     }
-    diag_phase(&crash->session->diag, "printing", &since);
-    say_diagnostics(&crash->session->diag);
+    diag_phase(&program->session->diag, "printing", &since);
+    say_diagnostics(&program->session->diag);
     const bool is_clean = report.is_clean;
     report_deinit(&report);
     return is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
@@ -75,17 +51,16 @@ static enum status print_crash(const struct settings *settings, struct crash *cr
 
 enum status print_backtrace(const struct settings *settings, struct crash_files files)
 {
-    struct session session;
-    struct crash crash;
-    settings_start_session(settings, &session);
+    struct program program;
+    struct session *session = start_last_session(settings);
     double since = clock_milliseconds();
-    AUTO_FREE char *failure = crash_open(&crash, &session, files.core, files.executable);
-    diag_phase(&session.diag, "reading the core", &since);
+    AUTO_FREE char *failure = program_open(&program, session, files.core, files.executable);
+    diag_phase(&session->diag, "reading the core", &since);
     if (failure)
         say("%s", failure);
-    const enum status status = failure ? STATUS_NO_ANSWER : print_crash(settings, &crash);
-    crash_close(&crash);
-    finish_session(&session);
+    const enum status status = failure ? STATUS_NO_ANSWER : print_crash(settings, &program);
+    program_deinit(&program);
+    finish_last_session(session);
     return status;
 }
 
@@ -142,6 +117,17 @@ static bool take_option(void *context, int option, const char *value)
     return true;
 }
 
+/* With only early commands, the usual report follows them. */
+static enum status run_gdb_commands(struct settings *settings, const struct request *request)
+{
+    struct session *session = start_last_session(settings);
+    const struct gdb_outcome outcome =
+        gdb_run(settings, session, request->files, &request->commands, request->is_batch);
+    finish_last_session(session);
+    return outcome.wants_report ? print_backtrace(settings, request->files)
+                                : (enum status)outcome.status;
+}
+
 static enum status serve(const struct command_line *line, struct settings *settings,
                          struct request *request)
 {
@@ -159,15 +145,19 @@ static enum status serve(const struct command_line *line, struct settings *setti
         return wrong_usage(line, "gdb's commands have no --json");
     settings->report.summary = !request->commands.count;
     if (request->commands.count)
-        return (enum status)gdb_run(settings, *files, &request->commands, request->is_batch);
+        return run_gdb_commands(settings, request);
     return files->core ? print_backtrace(settings, *files) : wrong_usage(line, "no core was given");
 }
 
 enum status backtrace_main(int count, char **words)
 {
     struct request request = {0};
+    AUTO_BUFFER help = {0};
+    buffer_string(&help, usage);
+    append_subcommand_names(&help);
+    buffer_string(&help, "Example: fastbt core ./server\n");
     const struct command_line line = {"",
-                                      help,
+                                      buffer_text(&help),
                                       FILE_OPTIONS | REPORT_OPTIONS | JSON_OPTION,
                                       .options = gdb_options,
                                       .allows_one_dash = true,

@@ -3,10 +3,25 @@
 #include "cmd/cli/spelling.h"
 
 static const struct subcommand subcommands[] = {
-    {"index", index_main},         {"slim", slim_main},         {"inspect", inspect_main},
-    {"compare", compare_main},     {"coredump", coredump_main}, {"watch", watch_main},
-    {"addr2line", addr2line_main}, {"triage", triage_main},
+    {"index", index_main},       {"addr2line", addr2line_main}, {"slim", slim_main},
+    {"coredump", coredump_main}, {"watch", watch_main},         {"triage", triage_main},
+    {"inspect", inspect_main},   {"compare", compare_main},
 };
+
+void append_subcommand_names(struct buffer *out)
+{
+    enum { WIDTH = 76 };
+    const char *opening = "Subcommands, each with its own --help:";
+    size_t column = strlen(opening);
+    buffer_string(out, opening);
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+        const size_t size = strlen(subcommands[i].name) + strlen(" ,");
+        const bool wraps = column + size > WIDTH;
+        column = wraps ? size : column + size;
+        buffer_format(out, "%c%s%c", wraps ? '\n' : ' ', subcommands[i].name,
+                      i + 1 < COUNT_OF(subcommands) ? ',' : '\n');
+    }
+}
 
 const struct subcommand *subcommand_named(const char *name)
 {

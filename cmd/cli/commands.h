@@ -1,7 +1,7 @@
 /* The subcommands. Each takes its own command line, whose first word is its name. */
 #pragma once
 
-#include "cmd/cli/settings.h"
+#include "cmd/cli/options.h"
 
 struct subcommand {
     const char *name;
@@ -11,6 +11,9 @@ struct subcommand {
 /* Both are NULL if there is none. */
 const struct subcommand *subcommand_named(const char *name);
 const char *subcommand_like(const char *word);
+
+/* Appends their names, for the help. */
+void append_subcommand_names(struct buffer *out);
 
 enum status backtrace_main(int count, char **words);
 enum status index_main(int count, char **words);
@@ -22,10 +25,6 @@ enum status triage_main(int count, char **words);
 enum status watch_main(int count, char **words);
 enum status addr2line_main(int count, char **words);
 
-struct crash_files {
-    const char *core, *executable;
-};
-
 bool operand_is_absent(const char *path);
 /* Fills in what is not yet set from operands in either order. False if there are too many. */
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
@@ -33,5 +32,3 @@ bool sort_operands(const char *const *operands, size_t count, struct crash_files
 enum status print_backtrace(const struct settings *settings, struct crash_files files);
 /* Makes and stores the complete index of each module of a core, unless the cache has it. */
 enum status index_core(struct session *session, const char *path);
-/* Stores the new records, and ends a session whose memory the system is about to reclaim. */
-void finish_session(struct session *session);

@@ -1,4 +1,5 @@
 /* fastbt compare */
+#include "cmd/cli/commands.h"
 #include "cmd/inspect/crashes.h"
 #include "cmd/inspect/facts.h"
 #include "cmd/inspect/resolution.h"

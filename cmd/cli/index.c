@@ -89,20 +89,20 @@ static enum status index_binary(struct session *session, struct binary *binary)
 
 enum status index_core(struct session *session, const char *path)
 {
-    struct crash crash;
-    AUTO_FREE char *failure = crash_open(&crash, session, path, NULL);
+    struct program program;
+    AUTO_FREE char *failure = program_open(&program, session, path, NULL);
     enum status status = failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
     if (failure)
         say("%s", failure);
-    array_each (each, &crash.process.modules) {
-        struct binary *binary = module_binary(&crash.process, *each);
+    array_each (each, &program.process.modules) {
+        struct binary *binary = module_binary(&program.process, *each);
         if ((*each)->state >= MODULE_MISMATCHED)
             say("%s is %s", (*each)->path, (*each)->rejected ? "from another build" : "missing");
         if ((*each)->state >= MODULE_MISMATCHED ||
             (binary && binary_dwarf_file(binary) && index_binary(session, binary)))
             status = STATUS_NOT_CLEAN;
     }
-    crash_close(&crash);
+    program_deinit(&program);
     return status;
 }
 

@@ -24,11 +24,11 @@ static void keep(range_array *kept, uint64_t start, uint64_t size)
                                         ELF_PAGE_SIZE * ELF_PAGE_SIZE});
 }
 
-static void keep_stacks(struct crash *crash, range_array *kept)
+static void keep_stacks(struct program *program, range_array *kept)
 {
-    const struct arch *arch = crash->process.arch;
-    struct unwinder unwinder = {&crash->process, &crash->session->cfi, .past_main = true};
-    array_each (thread, &crash->process.target->threads) {
+    const struct arch *arch = program->process.arch;
+    struct unwinder unwinder = {&program->process, &program->session->cfi, .past_main = true};
+    array_each (thread, &program->process.target->threads) {
         const struct registers registers = thread_registers(thread, arch);
         struct stack stack;
         unwind_stack(&unwinder, &registers, &stack);
@@ -77,24 +77,24 @@ static bool is_module(const struct process *process, const char *path)
     return false;
 }
 
-static enum status write_slim(struct crash *crash, const struct report_options *options,
+static enum status write_slim(struct program *program, const struct report_options *options,
                               const char *path)
 {
     range_array kept = {0};
     struct report report;
-    crash->target->pages_read = &kept;
-    crash_reload(crash);
-    report_build(crash, options, &report);
-    keep_stacks(crash, &kept);
-    keep_modules(&crash->process, &kept);
-    crash->target->pages_read = NULL;
+    program->target->pages_read = &kept;
+    program_reload(program, program->process.given);
+    report_build(program, options, &report);
+    keep_stacks(program, &kept);
+    keep_modules(&program->process, &kept);
+    program->target->pages_read = NULL;
     ranges_normalize(&kept);
 
     struct replacement file;
-    const char *failure = is_module(&crash->process, path) ? "it is a file of the crashed program"
-                                                           : replacement_begin(&file, path);
+    const char *failure = is_module(&program->process, path) ? "it is a file of the crashed program"
+                                                             : replacement_begin(&file, path);
     if (!failure) {
-        write_partial_core(crash->target, &kept, file.stream);
+        write_partial_core(program->target, &kept, file.stream);
         failure = replacement_finish(&file, true);
     }
     if (failure)
@@ -114,18 +114,17 @@ struct request {
 
 static enum status slim(const struct settings *settings, const struct request *request)
 {
-    struct session session;
-    struct crash crash;
-    settings_start_session(settings, &session);
+    struct program program;
+    struct session *session = start_last_session(settings);
     AUTO_FREE char *failure =
-        crash_open(&crash, &session, request->files.core, request->files.executable);
+        program_open(&program, session, request->files.core, request->files.executable);
     const enum status status =
-        failure ? STATUS_NO_ANSWER : write_slim(&crash, &settings->report, request->output);
+        failure ? STATUS_NO_ANSWER : write_slim(&program, &settings->report, request->output);
     if (failure)
         say("%s", failure);
-    say_diagnostics(&session.diag);
-    crash_close(&crash);
-    finish_session(&session);
+    say_diagnostics(&session->diag);
+    program_deinit(&program);
+    finish_last_session(session);
     return status;
 }
 

@@ -137,12 +137,12 @@ enum status triage_main(int count, char **words)
         return status;
     struct triage triage = {.pile.lock = PTHREAD_MUTEX_INITIALIZER,
                             .reader = {&triage.pile, .turn = PTHREAD_MUTEX_INITIALIZER}};
-    settings_start_session(&settings, &triage.reader.session);
+    triage.reader.session = start_last_session(&settings);
     gather(&triage, &settings.operands);
-    say_diagnostics(&triage.reader.session.diag);
+    say_diagnostics(&triage.reader.session->diag);
     status = print_pile(&settings, &triage.pile);
 
-    finish_session(&triage.reader.session);
+    finish_last_session(triage.reader.session);
     pile_deinit(&triage.pile);
     stored_crashes_deinit(&triage.stored);
     array_deinit(&triage.paths);

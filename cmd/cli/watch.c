@@ -41,13 +41,13 @@ struct job {
 static bool send_backtrace(const struct job *job, const char *path)
 {
     struct session session;
-    struct crash crash;
+    struct program program;
     settings_start_session(job->settings, &session);
-    AUTO_FREE char *failure = crash_open(&crash, &session, path, NULL);
+    AUTO_FREE char *failure = program_open(&program, &session, path, NULL);
     if (failure)
         return entry_send_excuse(job->stored, "failed", failure);
     struct report report;
-    report_build(&crash, &job->settings->report, &report);
+    report_build(&program, &job->settings->report, &report);
     /* Sending comes last: a child that met a limit after it would get a second entry. */
     session_store(&session);
     alarm(0);
@@ -193,7 +193,7 @@ enum status watch_main(int count, char **words)
         return status;
     if (watcher.settings.operands.count)
         return wrong_usage(&line, "watch takes only options");
-    watcher.settings.report.hide_strings = !watcher.shows_strings;
+    watcher.settings.report.format.hide_strings = !watcher.shows_strings;
     AUTO_FREE char *default_path = watcher.cursor_path ? NULL : default_cursor_path();
     if (!watcher.cursor_path && !default_path)
         return wrong_usage(&line, "set HOME or XDG_STATE_HOME, or use --cursor-file");

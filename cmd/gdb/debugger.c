@@ -5,6 +5,7 @@
 #include "cmd/engine/program/source.h"
 #include "cmd/print/output.h"
 #include "core/base/text.h"
+#include "core/dump/dump.h"
 
 bool debugger_error(struct debugger *debugger, const char *format, ...)
 {
@@ -25,39 +26,62 @@ static void drop_report(struct debugger *debugger)
     debugger->has_report = false;
 }
 
-void debugger_unload(struct debugger *debugger)
+void debugger_deinit(struct debugger *debugger)
 {
     drop_report(debugger);
+    buffer_deinit(&debugger->out);
     if (!debugger->is_loaded)
         return;
-    debugger->is_loaded = false;
-    crash_close(&debugger->crash);
-    finish_session(&debugger->session);
+    say_diagnostics(&debugger->target_diag);
+    say_diagnostics(&debugger->session->diag);
+    program_deinit(&debugger->program);
+    diag_deinit(&debugger->target_diag);
+}
+
+/* Like gdb, goes on without an executable that cannot be read. */
+static struct binary *open_executable(struct debugger *debugger)
+{
+    const char *path = debugger->files.executable, *failure;
+    struct binary *binary = path ? finder_open(&debugger->session->finder, path, &failure) : NULL;
+    if (path && !binary) {
+        debugger_error(debugger, "%s: %s.", path, failure);
+        debugger->files.executable = NULL;
+    }
+    return binary;
 }
 
 bool debugger_load(struct debugger *debugger)
 {
-    settings_start_session(debugger->settings, &debugger->session);
+    struct binary *executable = open_executable(debugger);
     const char *failure;
-    /* Like gdb, go on without an executable that cannot be read. */
-    if (debugger->files.executable &&
-        !finder_open(&debugger->session.finder, debugger->files.executable, &failure)) {
-        debugger_error(debugger, "%s: %s.", debugger->files.executable, failure);
-        debugger->files.executable = NULL;
+    diag_init(&debugger->target_diag);
+    debugger->target_diag.trace = debugger->session->diag.trace;
+    debugger->target_diag.progress = debugger->session->diag.progress;
+    struct target *target = dump_open(debugger->files.core, &debugger->target_diag, &failure);
+    if (!target) {
+        diag_deinit(&debugger->target_diag);
+        return debugger_error(debugger, "%s: %s.", debugger->files.core, failure);
     }
-    AUTO_FREE char *message = crash_open(&debugger->crash, &debugger->session, debugger->files.core,
-                                         debugger->files.executable);
-    debugger->is_loaded = true;
-    debugger->thread = debugger->thread ?: 1;
-    if (message)
-        debugger_unload(debugger);
-    return !message || debugger_error(debugger, "%s.", message);
+    program_init(&debugger->program, debugger->session, target, executable);
+    debugger->thread = 1;
+    return debugger->is_loaded = true;
+}
+
+void debugger_reload(struct debugger *debugger)
+{
+    if (!debugger->is_loaded)
+        return;
+    drop_report(debugger);
+    session_store(debugger->session);
+    session_deinit(debugger->session);
+    settings_start_session(debugger->settings, debugger->session);
+    program_reload(&debugger->program, open_executable(debugger));
 }
 
 static bool same_options(const struct report_options *a, const struct report_options *b)
 {
     return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
-           a->elements == b->elements && a->frame_limit == b->frame_limit &&
+           a->format.elements == b->format.elements && a->frame_limit == b->frame_limit &&
            a->only_thread == b->only_thread;
 }
 
@@ -66,7 +90,7 @@ const struct report_thread *debugger_stack(struct debugger *debugger, struct rep
     options.only_thread = debugger->visits_many_threads ? 0 : debugger->thread;
     if (!debugger->has_report || !same_options(&options, &debugger->report_options)) {
         drop_report(debugger);
-        report_build(&debugger->crash, &options, &debugger->report);
+        report_build(&debugger->program, &options, &debugger->report);
         debugger->has_report = true;
         debugger->report_options = options;
     }
@@ -90,24 +114,26 @@ struct text_writer debugger_writer(struct debugger *debugger)
 
 void print_current_frame(struct debugger *debugger)
 {
-    const struct frame *frame = &debugger_top(debugger)->frames.items[0];
+    const struct report_frame *frame = &debugger_top(debugger)->frames.items[0];
     const struct text_writer writer = debugger_writer(debugger);
-    const struct spot *spot = frame->spot;
+    const struct source_location *location = frame->location;
     text_frame(&writer, frame, 0);
-    if (!spot->file)
+    if (!location->file)
         return;
     AUTO_BUFFER line = {0};
     AUTO_BUFFER source = {0};
-    const char *failure = source_read(spot, &source) ?: source_line(&source, spot->line, &line);
+    const char *failure =
+        source_read(location, &source) ?: source_line(&source, location->line, &line);
     if (!failure)
-        buffer_format(&debugger->out, "%u\t%s\n", spot->line, buffer_text(&line));
-    else if (strcmp(debugger->last_missing_file ?: "", spot->file) == 0)
-        buffer_format(&debugger->out, "%u\tin %s\n", spot->line, spot->file);
+        buffer_format(&debugger->out, "%u\t%s\n", location->line, buffer_text(&line));
+    else if (strcmp(debugger->last_missing_file ?: "", location->file) == 0)
+        buffer_format(&debugger->out, "%u\tin %s\n", location->line, location->file);
     else {
         output_flush(&debugger->out);
-        fprintf(stderr, "%u\t%s: %s.\n", spot->line, spot->file, failure);
+        fprintf(stderr, "%u\t%s: %s.\n", location->line, location->file, failure);
     }
-    debugger->last_missing_file = failure ? arena_string(&debugger->arena, spot->file) : NULL;
+    debugger->last_missing_file =
+        failure ? arena_string(&debugger->settings->arena, location->file) : NULL;
 }
 
 void print_current_thread(struct debugger *debugger, const char *opening)

@@ -1,18 +1,18 @@
 /* The state that gdb's commands share. Each command returns false after printing an error. */
 #pragma once
 
-#include "cmd/cli/commands.h"
 #include "cmd/print/text.h"
+#include "cmd/settings.h"
 
 struct debugger {
     struct settings *settings;
+    struct session *session;
     struct crash_files files;
     struct buffer out;
-    struct arena arena;
 
     bool is_loaded;
-    struct session session;
-    struct crash crash;
+    struct diag target_diag; /* which, unlike the session's, outlives a change of search paths */
+    struct program program;
     uint32_t thread;
     bool visits_many_threads;
     bool shows_only_presence;      /* of arguments */
@@ -45,7 +45,10 @@ bool run_command(struct debugger *debugger, const char *text);
 bool debugger_error(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 
 bool debugger_load(struct debugger *debugger);
-void debugger_unload(struct debugger *debugger);
+/* Looks for the files again, after the search paths have changed. */
+void debugger_reload(struct debugger *debugger);
+/* Also prints the warnings. */
+void debugger_deinit(struct debugger *debugger);
 const struct report_thread *debugger_stack(struct debugger *debugger,
                                            struct report_options options);
 /* The current thread, with only its innermost frame. */

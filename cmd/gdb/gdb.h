@@ -1,7 +1,7 @@
 /* gdb's command line: the commands of -iex, -ex and -x, run over one core. */
 #pragma once
 
-#include "cmd/cli/commands.h"
+#include "cmd/settings.h"
 
 struct gdb_command {
     const char *text;
@@ -10,6 +10,11 @@ struct gdb_command {
 };
 typedef ARRAY(struct gdb_command) gdb_command_array;
 
-/* Returns gdb's exit status. With only early commands, prints the usual report after them. */
-int gdb_run(struct settings *settings, struct crash_files files, const gdb_command_array *commands,
-            bool is_batch);
+struct gdb_outcome {
+    int status;        /* as gdb would exit */
+    bool wants_report; /* there is a core, but no command came after its loading */
+};
+
+struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
+                           struct crash_files files, const gdb_command_array *commands,
+                           bool is_batch);

@@ -155,7 +155,7 @@ static void run_commands(struct debugger *debugger, const gdb_command_array *com
 
 static void greet(struct debugger *debugger)
 {
-    const struct target *target = debugger->crash.target;
+    const struct target *target = debugger->program.target;
     array_each (thread, &target->threads)
         buffer_format(&debugger->out, "[New LWP %u]\n", thread->lwp);
     debugger_top(debugger);
@@ -166,10 +166,11 @@ static void greet(struct debugger *debugger)
         print_current_thread(debugger, "Current thread is");
 }
 
-int gdb_run(struct settings *settings, struct crash_files files, const gdb_command_array *commands,
-            bool is_batch)
+struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
+                           struct crash_files files, const gdb_command_array *commands,
+                           bool is_batch)
 {
-    struct debugger debugger = {settings, files, .out = {0}};
+    struct debugger debugger = {settings, session, files, .out = {0}};
     bool has_late_commands = false, succeeded = true;
     array_each (command, commands)
         has_late_commands |= !command->is_early;
@@ -179,14 +180,7 @@ int gdb_run(struct settings *settings, struct crash_files files, const gdb_comma
         greet(&debugger);
     run_commands(&debugger, commands, false, &succeeded);
     output_flush(&debugger.out);
-    if (debugger.is_loaded)
-        say_diagnostics(&debugger.session.diag);
-    debugger_unload(&debugger);
-
-    int status = debugger.has_quit ? debugger.quit_status : is_batch && !succeeded;
-    if (!has_late_commands && files.core && !debugger.has_quit)
-        status = (int)print_backtrace(settings, files);
-    buffer_deinit(&debugger.out);
-    arena_deinit(&debugger.arena);
-    return status;
+    debugger_deinit(&debugger);
+    return (struct gdb_outcome){debugger.has_quit ? debugger.quit_status : is_batch && !succeeded,
+                                !has_late_commands && files.core && !debugger.has_quit};
 }

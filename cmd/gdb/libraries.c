@@ -5,7 +5,7 @@
 /* Returns whether it lacks debug information. */
 static bool print_library(struct debugger *debugger, struct module *module, int width)
 {
-    struct process *process = &debugger->crash.process;
+    struct process *process = &debugger->program.process;
     struct binary *binary = module_binary(process, module);
     const struct section *text = elf_section(binary ? binary->elf : NULL, ".text");
     const bool is_bare = text && !binary_dwarf_file(binary);
@@ -23,7 +23,7 @@ static bool print_library(struct debugger *debugger, struct module *module, int 
 
 bool info_libraries_command(struct debugger *debugger, const char *arguments)
 {
-    const struct process *process = &debugger->crash.process;
+    const struct process *process = &debugger->program.process;
     const module_array none = {0};
     const module_array *modules = !debugger->is_loaded        ? &none
                                   : process->link_order.count ? &process->link_order

@@ -1,5 +1,7 @@
 /* info registers: the general ones of the innermost frame. */
+#include "cmd/engine/stack/address_name.h"
 #include "cmd/gdb/debugger.h"
+#include "core/base/text.h"
 
 static void append_flags(const char *const *names, uint64_t flags, struct buffer *out)
 {
@@ -24,7 +26,7 @@ static int find_slot(const struct arch *arch, const char *name)
 
 static bool print_register(struct debugger *debugger, const char *name)
 {
-    const struct process *process = &debugger->crash.process;
+    const struct process *process = &debugger->program.process;
     const struct arch *arch = process->arch;
     const int slot = find_slot(arch, name);
     if (slot < 0)
@@ -41,8 +43,10 @@ static bool print_register(struct debugger *debugger, const char *name)
         append_flags(arch->flag_names, value, out);
     else
         buffer_format(out, "0x%jx", value);
+    AUTO_BUFFER symbol = {0};
     if (described->kind == SLOT_CODE_POINTER)
-        crash_name_address(&debugger->crash, value, out);
+        append_address_name(&debugger->program, value, &symbol);
+    append_printable(buffer_span(&symbol), out);
     buffer_byte(out, '\n');
     return true;
 }
@@ -52,7 +56,7 @@ bool info_registers_command(struct debugger *debugger, const char *arguments)
     if (!debugger->is_loaded)
         return debugger_error(debugger, "The program has no registers now.");
     AUTO_FREE char *names = string_format(
-        "%s", *arguments ? arguments : debugger->crash.process.arch->general_registers);
+        "%s", *arguments ? arguments : debugger->program.process.arch->general_registers);
     char *rest;
     for (const char *name = strtok_r(names, " \t$", &rest); name;
          name = strtok_r(NULL, " \t$", &rest))

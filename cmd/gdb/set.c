@@ -8,21 +8,15 @@ static bool ignore(struct debugger *debugger, const char *arguments)
     return true;
 }
 
-static bool reload(struct debugger *debugger)
-{
-    const bool was_loaded = debugger->is_loaded;
-    debugger_unload(debugger);
-    return !was_loaded || debugger_load(debugger);
-}
-
 static bool set_folders(struct debugger *debugger, const char *list, string_array *folders)
 {
     char *rest;
     folders->count = 0;
-    for (char *folder = strtok_r(arena_string(&debugger->arena, list), ":", &rest); folder;
-         folder = strtok_r(NULL, ":", &rest))
+    for (char *folder = strtok_r(arena_string(&debugger->settings->arena, list), ":", &rest);
+         folder; folder = strtok_r(NULL, ":", &rest))
         array_push(folders, folder);
-    return reload(debugger);
+    debugger_reload(debugger);
+    return true;
 }
 
 static bool set_debug_folders(struct debugger *debugger, const char *list)
@@ -39,8 +33,10 @@ static bool set_library_folders(struct debugger *debugger, const char *list)
 static bool set_sysroot(struct debugger *debugger, const char *folder)
 {
     const bool is_ours = !*folder || strcmp(folder, "/") == 0 || strcmp(folder, "target:") == 0;
-    debugger->settings->paths.sysroot = is_ours ? NULL : arena_string(&debugger->arena, folder);
-    return reload(debugger);
+    debugger->settings->paths.sysroot =
+        is_ours ? NULL : arena_string(&debugger->settings->arena, folder);
+    debugger_reload(debugger);
+    return true;
 }
 
 static bool read_limit(struct debugger *debugger, const char *text, uint64_t *out)
@@ -83,7 +79,7 @@ static bool set_debuginfod(struct debugger *debugger, const char *arguments)
 
 static bool set_elements(struct debugger *debugger, const char *value)
 {
-    return read_limit(debugger, value, &debugger->settings->report.elements);
+    return read_limit(debugger, value, &debugger->settings->report.format.elements);
 }
 
 static bool set_frame_arguments(struct debugger *debugger, const char *value)

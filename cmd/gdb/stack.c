@@ -34,7 +34,7 @@ bool backtrace_command(struct debugger *debugger, const char *arguments)
 
 static size_t thread_count(const struct debugger *debugger)
 {
-    return debugger->is_loaded ? debugger->crash.process.target->threads.count : 0;
+    return debugger->is_loaded ? debugger->program.process.target->threads.count : 0;
 }
 
 /* Numbers and ranges such as "1 3-5". Those that are no threads are reported and left out. */
@@ -71,7 +71,7 @@ static bool apply_to(struct debugger *debugger, const u64_array *threads, const 
     const bool was_visiting = debugger->visits_many_threads;
     debugger->visits_many_threads |= threads->count > 1;
     for (size_t i = 0; i < threads->count && succeeded && !debugger->has_quit; i++) {
-        struct process *process = &debugger->crash.process;
+        struct process *process = &debugger->program.process;
         debugger->thread = (uint32_t)threads->items[i];
         const struct thread *thread = &process->target->threads.items[debugger->thread - 1];
         const struct text_writer writer = debugger_writer(debugger);

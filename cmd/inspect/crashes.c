@@ -20,36 +20,36 @@ struct comparison {
     size_t differing;
 };
 
-static const char *frame_text(struct arena *arena, const struct frame *frame)
+static const char *frame_text(struct arena *arena, const struct report_frame *frame)
 {
-    const struct spot *spot = frame->spot;
-    const char *name = frame->kind == FRAME_SIGNAL ? "<signal handler called>" : spot->function;
+    const struct source_location *location = frame->location;
+    const char *name = frame->kind == FRAME_SIGNAL ? "<signal handler called>" : location->function;
     if (!name)
-        return spot->library ? arena_format(arena, "?? from %s", path_basename(spot->library))
-                             : "??";
-    return spot->file
-               ? arena_format(arena, "%s at %s:%u", name, path_basename(spot->file), spot->line)
-               : name;
+        return location->library
+                   ? arena_format(arena, "?? from %s", path_basename(location->library))
+                   : "??";
+    return location->file ? arena_format(arena, "%s at %s:%u", name, path_basename(location->file),
+                                         location->line)
+                          : name;
 }
 
 /* In the executable, that is: system libraries commonly have a few. */
-static bool is_unnamed(const struct frame *frame)
+static bool is_unnamed(const struct report_frame *frame)
 {
-    return frame->spot->module && !frame->spot->library && !frame->spot->function;
+    return frame->location->module && !frame->location->library && !frame->location->function;
 }
 
 static bool read_side(const struct settings *settings, struct session *session,
                       struct crash_files files, struct side *side)
 {
-    struct crash crash;
+    struct program program;
     struct report_options options = {.unwind = settings->report.unwind};
-    AUTO_FREE char *failure = crash_open(&crash, session, files.core, files.executable);
+    AUTO_FREE char *failure = program_open(&program, session, files.core, files.executable);
     if (failure)
         say("%s", failure);
     else
-        report_build(&crash, &options, &side->report);
+        report_build(&program, &options, &side->report);
     say_diagnostics(&session->diag);
-    crash_close(&crash);
     side->threads = allocate_zeroed(side->report.threads.count, sizeof *side->threads);
     array_each (thread, &side->report.threads) {
         struct side_thread *made = &side->threads[thread->number - 1];
@@ -61,6 +61,7 @@ static bool read_side(const struct settings *settings, struct session *session,
                 hash_mix(made->hash, hash_bytes(span_of_string(*array_last(&made->frames))));
         }
     }
+    program_deinit(&program);
     return !failure;
 }
 
@@ -180,11 +181,10 @@ static enum status print_comparison(struct comparison *comparison, bool is_json)
 enum status compare_crashes(const struct settings *settings, const struct crash_files files[2])
 {
     struct comparison comparison = {.threads = json_array()};
-    struct session session;
     enum status status = STATUS_NO_ANSWER;
-    settings_start_session(settings, &session);
-    if (read_side(settings, &session, files[0], &comparison.sides[0]) &&
-        read_side(settings, &session, files[1], &comparison.sides[1]))
+    struct session *session = start_last_session(settings);
+    if (read_side(settings, session, files[0], &comparison.sides[0]) &&
+        read_side(settings, session, files[1], &comparison.sides[1]))
         status = print_comparison(&comparison, settings->is_json);
     for (struct side *side = comparison.sides; side < comparison.sides + 2; side++) {
         for (size_t i = 0; i < side->report.threads.count; i++)
@@ -194,6 +194,6 @@ enum status compare_crashes(const struct settings *settings, const struct crash_
     }
     json_decref(comparison.threads);
     buffer_deinit(&comparison.text);
-    finish_session(&session);
+    finish_last_session(session);
     return status;
 }

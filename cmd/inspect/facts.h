@@ -1,9 +1,9 @@
 /* A survey as a list of facts, each in words and as JSON. */
 #pragma once
 
-#include "cmd/cli/commands.h"
 #include "cmd/inspect/survey.h"
 #include "cmd/print/json.h"
+#include "cmd/settings.h"
 
 struct fact {
     const char *label, *text; /* safe to print */

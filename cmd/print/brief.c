@@ -9,25 +9,28 @@ struct group {
 };
 typedef ARRAY(struct group) group_array;
 
-static bool is_same_place(const struct frame *a, const struct frame *b)
+static bool is_same_place(const struct report_frame *a, const struct report_frame *b)
 {
-    return a->pc == b->pc && a->kind == b->kind && (a->spot == b->spot || a->kind == FRAME_SIGNAL);
+    return a->pc == b->pc && a->kind == b->kind &&
+           (a->location == b->location || a->kind == FRAME_SIGNAL);
 }
 
-static uint64_t function_key(const struct frame *frame)
+static uint64_t function_key(const struct report_frame *frame)
 {
-    return frame->spot->function ? hash_bytes(span_of_string(frame->spot->function)) : frame->pc;
+    return frame->location->function ? hash_bytes(span_of_string(frame->location->function))
+                                     : frame->pc;
 }
 
-static void print_frames(const struct text_writer *writer, const struct frame *frames, size_t start,
-                         size_t end)
+static void print_frames(const struct text_writer *writer, const struct report_frame *frames,
+                         size_t start, size_t end)
 {
     for (size_t level = start; level < end; level++)
         text_frame(writer, &frames[level], level);
 }
 
 /* The part of a run, around its middle, that repeats itself every `period` frames. */
-static struct range periodic_part(const struct frame *frames, struct range run, size_t period)
+static struct range periodic_part(const struct report_frame *frames, struct range run,
+                                  size_t period)
 {
     uint64_t low = (run.start + run.end - period) / 2, high = low;
     while (low > run.start && is_same_place(&frames[low - 1], &frames[low - 1 + period]))
@@ -37,7 +40,7 @@ static struct range periodic_part(const struct frame *frames, struct range run, 
     return (struct range){low, high + period};
 }
 
-static bool print_as_cycle(const struct text_writer *writer, const struct frame *frames,
+static bool print_as_cycle(const struct text_writer *writer, const struct report_frame *frames,
                            struct range run)
 {
     const size_t length = run.end - run.start;
@@ -58,7 +61,7 @@ static bool print_as_cycle(const struct text_writer *writer, const struct frame 
 }
 
 /* A parser or a tree walk recurses without a period. */
-static void print_as_functions(const struct text_writer *writer, const struct frame *frames,
+static void print_as_functions(const struct text_writer *writer, const struct report_frame *frames,
                                struct range run)
 {
     const size_t start = run.start + KEPT_AT_EACH_END, end = run.end - KEPT_AT_EACH_END;
@@ -67,7 +70,7 @@ static void print_as_functions(const struct text_writer *writer, const struct fr
     buffer_format(writer->out, "    ... frames %zu to %zu: %zu calls of ", start, end - 1,
                   end - start);
     for (size_t level = start; level < end; level++) {
-        const char *name = frames[level].spot->function ?: "??";
+        const char *name = frames[level].location->function ?: "??";
         const uint64_t key = hash_bytes(span_of_string(name));
         if (!map_get(&named, key).number)
             buffer_format(writer->out, "%s%s", named.count ? ", " : "", name);
@@ -80,7 +83,7 @@ static void print_as_functions(const struct text_writer *writer, const struct fr
 
 static void print_folded(const struct text_writer *writer, const struct report_thread *thread)
 {
-    const struct frame *frames = thread->frames.items;
+    const struct report_frame *frames = thread->frames.items;
     struct map calls = {0};
     array_each (frame, &thread->frames)
         map_put_number(&calls, function_key(frame),

@@ -64,14 +64,15 @@ static json_t *signal_json(const struct signal_info *signal)
 
 static json_t *cause_json(const struct summary *summary)
 {
-    const struct spot *spot = summary->place;
+    const struct source_location *location = summary->place;
     json_t *place =
-        spot ? json_pack("{sb sb sI sI ss? ss? so? ss?}", "guess", summary->is_guess,
-                         "one_of_several", spot->is_one_of_several, "thread",
-                         (json_int_t)summary->thread, "level", (json_int_t)summary->level,
-                         "function", spot->function, "file", spot->file, "line",
-                         spot->file ? json_integer(spot->line) : NULL, "module", spot->module)
-             : NULL;
+        location ? json_pack("{sb sb sI sI ss? ss? so? ss?}", "guess", summary->is_guess,
+                             "one_of_several", location->is_one_of_several, "thread",
+                             (json_int_t)summary->thread, "level", (json_int_t)summary->level,
+                             "function", location->function, "file", location->file, "line",
+                             location->file ? json_integer(location->line) : NULL, "module",
+                             location->module)
+                 : NULL;
     return json_pack("{ss ss? so?}", "kind", cause_kind_names[summary->kind], "text",
                      summary->cause, "place", place);
 }
@@ -116,7 +117,7 @@ static json_t *damage_json(const struct report *report)
     return list;
 }
 
-static json_t *variables_json(const struct frame *frame, uint32_t first, uint32_t count)
+static json_t *variables_json(const struct report_frame *frame, uint32_t first, uint32_t count)
 {
     json_t *list = json_array();
     for (uint32_t i = first; i < first + count; i++) {
@@ -128,20 +129,22 @@ static json_t *variables_json(const struct frame *frame, uint32_t first, uint32_
     return list;
 }
 
-static json_t *frame_json(const struct report *report, const struct frame *frame, size_t level)
+static json_t *frame_json(const struct report *report, const struct report_frame *frame,
+                          size_t level)
 {
     static const char *const methods[] = {"registers",   "frame-pointer", "cfi", "signal-context",
                                           "failed-call", "prologue",      "scan"};
     static const char *const kinds[] = {"normal", "inline", "tail-call", "signal"};
-    const struct spot *spot = frame->spot;
+    const struct source_location *location = frame->location;
     return json_pack(
         "{sI so ss? ss? so? ss? sb ss ss sb sb so* so*}", "level", (json_int_t)level, "pc",
-        json_address(frame->pc), "function", spot->function, "file", spot->file, "line",
-        spot->file ? json_integer(spot->line) : NULL, "module", spot->module, "inline",
+        json_address(frame->pc), "function", location->function, "file", location->file, "line",
+        location->file ? json_integer(location->line) : NULL, "module", location->module, "inline",
         frame->kind == FRAME_INLINE, "kind", kinds[frame->kind], "found_by",
         frame->kind == FRAME_TAIL_CALL ? "call-site" : methods[frame->found_by], "guess",
-        frame->found_by == FOUND_BY_SCAN, "one_of_several", spot->is_one_of_several, "arguments",
-        report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL, "locals",
+        frame->found_by == FOUND_BY_SCAN, "one_of_several", location->is_one_of_several,
+        "arguments", report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL,
+        "locals",
         report->has_locals ? variables_json(frame, frame->argument_count, frame->local_count)
                            : NULL);
 }

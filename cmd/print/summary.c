@@ -6,13 +6,13 @@
 
 enum { CONTEXT_LINES = 2 };
 
-static void append_place(const struct spot *spot, struct buffer *out)
+static void append_place(const struct source_location *location, struct buffer *out)
 {
-    buffer_string(out, spot->function ?: "??");
-    if (spot->file)
-        buffer_format(out, " at %s:%" PRIu32, spot->file, spot->line);
+    buffer_string(out, location->function ?: "??");
+    if (location->file)
+        buffer_format(out, " at %s:%" PRIu32, location->file, location->line);
     else
-        buffer_format(out, " in %s", spot->module);
+        buffer_format(out, " in %s", location->module);
 }
 
 static void append_doubts(const struct summary *summary, struct buffer *out)
@@ -32,19 +32,19 @@ char *summary_place_text(const struct summary *summary)
     return string_format("%s", buffer_text(&text));
 }
 
-static void append_source(const struct spot *spot, struct buffer *out)
+static void append_source(const struct source_location *location, struct buffer *out)
 {
     AUTO_BUFFER source = {0};
     AUTO_BUFFER lines = {0};
-    if (source_read(spot, &source))
+    if (source_read(location, &source))
         return;
-    const uint64_t first = spot->line - MIN(spot->line - 1, CONTEXT_LINES);
-    for (uint64_t line = first; line <= (uint64_t)spot->line + CONTEXT_LINES; line++) {
+    const uint64_t first = location->line - MIN(location->line - 1, CONTEXT_LINES);
+    for (uint64_t line = first; line <= (uint64_t)location->line + CONTEXT_LINES; line++) {
         AUTO_BUFFER text = {0};
         if (!source_line(&source, (uint32_t)line, &text))
-            buffer_format(&lines, "%c %5" PRIu64 " | %s\n", line == spot->line ? '>' : ' ', line,
-                          buffer_text(&text));
-        else if (line <= spot->line)
+            buffer_format(&lines, "%c %5" PRIu64 " | %s\n", line == location->line ? '>' : ' ',
+                          line, buffer_text(&text));
+        else if (line <= location->line)
             return;
     }
     buffer_append(out, buffer_span(&lines));

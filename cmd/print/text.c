@@ -60,7 +60,7 @@ static void append_argument(const struct text_writer *writer, const struct shown
     buffer_string(writer->out, argument->entry_value);
 }
 
-static void append_address(const struct text_writer *writer, const struct frame *frame)
+static void append_address(const struct text_writer *writer, const struct report_frame *frame)
 {
     char text[sizeof "0x0123456789abcdef"] = "0x";
     const int digits = 2 * writer->report->arch->word_size;
@@ -70,16 +70,16 @@ static void append_address(const struct text_writer *writer, const struct frame 
     buffer_string(writer->out, frame->pc_was_signed ? " [PAC] in " : " in ");
 }
 
-void text_frame_body(const struct text_writer *writer, const struct frame *frame)
+void text_frame_body(const struct text_writer *writer, const struct report_frame *frame)
 {
     struct buffer *out = writer->out;
-    const struct spot *spot = frame->spot;
+    const struct source_location *location = frame->location;
     if (frame->kind == FRAME_SIGNAL) {
         buffer_string(out, "<signal handler called>");
     } else {
-        if (!spot->hides_address)
+        if (!location->hides_address)
             append_address(writer, frame);
-        append_colored(writer, FUNCTION_COLOR, spot->function ?: "??");
+        append_colored(writer, FUNCTION_COLOR, location->function ?: "??");
         buffer_string(out, " (");
         if (writer->shows_only_presence && frame->argument_count)
             buffer_string(out, "...");
@@ -89,23 +89,24 @@ void text_frame_body(const struct text_writer *writer, const struct frame *frame
         }
         buffer_byte(out, ')');
     }
-    if (spot->file) {
+    if (location->file) {
         buffer_string(out, " at ");
-        append_colored(writer, FILE_COLOR, spot->file);
+        append_colored(writer, FILE_COLOR, location->file);
         buffer_byte(out, ':');
-        buffer_decimal(out, spot->line);
+        buffer_decimal(out, location->line);
     }
-    if (spot->library && frame->kind != FRAME_SIGNAL && (!spot->file || !spot->function)) {
+    if (location->library && frame->kind != FRAME_SIGNAL &&
+        (!location->file || !location->function)) {
         buffer_string(out, " from ");
-        append_colored(writer, FILE_COLOR, spot->library);
+        append_colored(writer, FILE_COLOR, location->library);
     }
-    buffer_string(out, spot->is_one_of_several ? " [one of several folded functions]" : "");
+    buffer_string(out, location->is_one_of_several ? " [one of several folded functions]" : "");
     buffer_string(out, frame->found_by == FOUND_BY_SCAN ? " [guess]" : "");
 }
 
-static void append_locals(const struct text_writer *writer, const struct frame *frame)
+static void append_locals(const struct text_writer *writer, const struct report_frame *frame)
 {
-    if (!frame->spot->has_debug_information && frame->kind != FRAME_SIGNAL)
+    if (!frame->location->has_debug_information && frame->kind != FRAME_SIGNAL)
         buffer_string(writer->out, "No symbol table info available.\n");
     else if (!frame->local_count)
         buffer_string(writer->out, "No locals.\n");
@@ -117,7 +118,7 @@ static void append_locals(const struct text_writer *writer, const struct frame *
     }
 }
 
-void text_frame(const struct text_writer *writer, const struct frame *frame, size_t level)
+void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level)
 {
     buffer_byte(writer->out, '#');
     buffer_decimal(writer->out, level);

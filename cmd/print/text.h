@@ -18,8 +18,8 @@ void text_heading(const struct text_writer *writer);
 void text_thread_id(const struct report_thread *thread, struct buffer *out);
 void text_thread_heading(const struct text_writer *writer, const struct report_thread *thread);
 /* A frame's line after its number, without the newline. */
-void text_frame_body(const struct text_writer *writer, const struct frame *frame);
-void text_frame(const struct text_writer *writer, const struct frame *frame, size_t level);
+void text_frame_body(const struct text_writer *writer, const struct report_frame *frame);
+void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level);
 /* "Backtrace stopped", if it did. */
 void text_stack_end(const struct text_writer *writer, const struct report_thread *thread);
 void text_report(const struct text_writer *writer);

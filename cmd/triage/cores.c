@@ -13,33 +13,32 @@ static void add_report(struct pile *pile, const struct report *report, struct co
                                       source.name, .time = source.time ?: report->core_time});
 }
 
-static void examine(struct core_reader *reader, struct crash *crash, struct core_source source)
+static void examine(struct core_reader *reader, struct target *target, struct core_source source)
 {
     static const struct report_options options = {
         .summary = true, .only_thread = 1, .frame_limit = SUMMARY_DEPTH};
+    struct program program;
     struct report report;
-    crash_reload(crash);
-    report_build(crash, &options, &report);
+    pthread_mutex_lock(&reader->turn);
+    program_init(&program, reader->session, target, NULL);
+    report_build(&program, &options, &report);
     add_report(reader->pile, &report, source);
+    pthread_mutex_unlock(&reader->turn);
     report_deinit(&report);
+    program_deinit(&program);
 }
 
 void pile_add_core(struct core_reader *reader, struct core_source source)
 {
-    struct crash crash = {.session = &reader->session};
     struct diag diag;
     diag_init(&diag);
     const char *failure;
-    crash.target = dump_open(source.path, &diag, &failure);
-    if (!failure) {
-        pthread_mutex_lock(&reader->turn);
-        examine(reader, &crash, source);
-        pthread_mutex_unlock(&reader->turn);
-    }
-    if (failure)
-        pile_add_unreadable(reader->pile, source.name, failure);
-    else
+    struct target *target = dump_open(source.path, &diag, &failure);
+    if (target) {
+        examine(reader, target, source);
         say_diagnostics(&diag);
-    crash_close(&crash);
+    } else {
+        pile_add_unreadable(reader->pile, source.name, failure);
+    }
     diag_deinit(&diag);
 }

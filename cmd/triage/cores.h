@@ -8,7 +8,7 @@
 
 struct core_reader {
     struct pile *pile;
-    struct session session;
+    struct session *session;
     pthread_mutex_t turn;
 };
 

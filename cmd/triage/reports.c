@@ -42,12 +42,12 @@ static const char *add_report(struct pile *pile, const json_t *report)
     const json_t *place = json_object_get(cause, "place"), *line = json_object_get(place, "line");
     const json_t *core = json_object_get(report, "core"), *time = json_object_get(core, "time");
     const json_t *process = json_object_get(report, "process");
-    const struct spot spot = {
+    const struct source_location location = {
         string_in(place, "function"), string_in(place, "file"),
         .line = (uint32_t)json_integer_value(line), .module = string_in(place, "module") ?: "",
         .is_one_of_several = json_is_true(json_object_get(place, "one_of_several"))};
     AUTO_FREE char *where = summary_place_text(
-        &(struct summary){.place = json_is_object(place) ? &spot : NULL,
+        &(struct summary){.place = json_is_object(place) ? &location : NULL,
                           .is_guess = json_is_true(json_object_get(place, "guess"))});
     const struct sighting sighting = {string_in(report, "signature"),
                                       string_in(cause, "kind"),

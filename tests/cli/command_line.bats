@@ -139,7 +139,7 @@ on_terminal() {
 
 @test "each subcommand's help fits a screen and has an example" {
     local subcommand
-    for subcommand in '' addr2line compare coredump index inspect slim triage watch; do
+    for subcommand in '' $(subcommands); do
         run_fastbt 0 ${subcommand:+"$subcommand"} --help
         assert_contains "$output" "Example: fastbt $subcommand"
         (($(wc --lines <<<"$output") < 24 && $(wc --max-line-length <<<"$output") <= 80))

@@ -22,6 +22,12 @@ setup() {
     mkdir "$BATS_TEST_TMPDIR/work" && cd "$BATS_TEST_TMPDIR/work" || return
 }
 
+# subcommands: their names, one to a line, as the help lists them.
+subcommands() {
+    "$FASTBT" --help | sed -n '/^Subcommands/,/^Example/p' | sed 's/^Example.*//; s/.*--help://' |
+        grep -o '[a-z0-9]\+'
+}
+
 # fail LINE...
 fail() {
     printf '%s\n' "$@" >&2

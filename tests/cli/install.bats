@@ -3,7 +3,7 @@
 
 load helpers
 
-SUBCOMMANDS=(addr2line compare coredump index inspect slim triage watch)
+mapfile -t SUBCOMMANDS < <(subcommands)
 
 # make_in_clone ARGUMENT...: without the variables of the make that runs the tests.
 make_in_clone() {

@@ -41,20 +41,19 @@ void fuzz_report(struct session *session, const char *core, struct binary *execu
     const struct report_options options = {.arguments = ARGUMENTS_SCALARS,
                                            .locals = with_locals,
                                            .summary = true,
-                                           .elements = DEFAULT_ELEMENTS};
-    struct crash crash;
-    AUTO_FREE char *failure = crash_open(&crash, session, core, NULL);
+                                           .format.elements = DEFAULT_ELEMENTS};
+    struct program program;
+    AUTO_FREE char *failure = program_open(&program, session, core, NULL);
     if (!failure) {
         struct report report;
         AUTO_BUFFER text = {0};
-        crash.executable = executable;
         if (executable)
-            crash_reload(&crash);
-        report_build(&crash, &options, &report);
+            program_reload(&program, executable);
+        report_build(&program, &options, &report);
         text_report(
             &(struct text_writer){.out = &text, .report = &report, .is_brief = !with_locals});
         json_print_report(&report);
         report_deinit(&report);
     }
-    crash_close(&crash);
+    program_deinit(&program);
 }

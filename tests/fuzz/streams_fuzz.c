@@ -4,16 +4,16 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct session session;
-    struct crash crash;
+    struct program program;
     uint8_t byte;
     fuzz_start_session(&session, NULL);
-    free(crash_open(&crash, &session, fuzz_file((struct span){data, size}), NULL));
-    if (crash.target) {
-        array_each (region, &crash.target->regions)
-            target_read(crash.target, region->address, &byte, 1);
-        crash_fetch_missed(&crash);
+    free(program_open(&program, &session, fuzz_file((struct span){data, size}), NULL));
+    if (program.target) {
+        array_each (region, &program.target->regions)
+            target_read(program.target, region->address, &byte, 1);
+        program_recover(&program);
     }
-    crash_close(&crash);
+    program_deinit(&program);
     session_deinit(&session);
     return 0;
 }

@@ -24,26 +24,26 @@ static const struct check {
 
 /* glibc keeps the message for debuggers, after a 32-bit size. It outlives an abort that was
  * survived, so it counts only if glibc itself is calling abort. */
-static bool append_abort_message(struct inquiry *inquiry)
+static bool append_abort_message(struct crash_analysis *analysis)
 {
-    const struct trail *trail = &inquiry->crashed;
-    const struct shown_frame *abort = trail_find(trail, (const char *[]){"abort", NULL});
-    struct module *libc = abort ? abort->site->module : NULL;
+    const struct trail *trail = &analysis->crashed;
+    const struct frame *abort = trail_find(trail, (const char *[]){"abort", NULL});
+    struct module *libc = abort ? abort->info->module : NULL;
     struct symbol symbol;
-    if (!libc || abort == array_last(&trail->frames) || abort[1].site->module != libc ||
-        frame_is_own(inquiry, trail, abort + 1))
+    if (!libc || abort == array_last(&trail->frames) || abort[1].info->module != libc ||
+        frame_is_own(analysis, trail, abort + 1))
         return false;
     if (!symbol_find_exported(&libc->binary->exported, "__abort_msg", &symbol) &&
         !symbols_named(binary_symbols(libc->binary), "__abort_msg", &symbol))
         return false;
-    const uint64_t message = word_at(inquiry, symbol.address + libc->bias, 0);
-    return message && append_message(inquiry, message + sizeof(uint32_t), UINT64_MAX);
+    const uint64_t message = word_at(analysis, symbol.address + libc->bias, 0);
+    return message && append_message(analysis, message + sizeof(uint32_t), UINT64_MAX);
 }
 
-static const struct check *identify(const struct inquiry *inquiry, const char *message)
+static const struct check *identify(const struct crash_analysis *analysis, const char *message)
 {
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
-        if (trail_find(&inquiry->crashed, check->functions))
+        if (trail_find(&analysis->crashed, check->functions))
             return check;
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
         for (const char *const *part = check->message_parts; *part; part++)
@@ -52,18 +52,18 @@ static const struct check *identify(const struct inquiry *inquiry, const char *m
     return NULL;
 }
 
-bool explain_failed_check(struct inquiry *inquiry)
+bool explain_failed_check(struct crash_analysis *analysis)
 {
-    if (inquiry->signal.number != SIGABRT)
+    if (analysis->signal.number != SIGABRT)
         return false;
-    append_abort_message(inquiry);
-    const char *message = arena_text(&inquiry->reporter->arena, buffer_span(&inquiry->text));
-    const struct check *check = identify(inquiry, message);
-    inquiry->text.size = 0;
+    append_abort_message(analysis);
+    const char *message = arena_text(&analysis->program->arena, buffer_span(&analysis->text));
+    const struct check *check = identify(analysis, message);
+    analysis->text.size = 0;
     if (!check)
-        return *message && conclude(inquiry, CAUSE_ABORT, "the C library aborted: %s", message);
+        return *message && conclude(analysis, CAUSE_ABORT, "the C library aborted: %s", message);
     /* The condition, without the file and line before it. */
     if (check->kind == CAUSE_ASSERTION)
-        buffer_string(&inquiry->identity, strchr(message, '`') ?: "");
-    return conclude(inquiry, check->kind, "%s%s%s", check->name, *message ? ": " : "", message);
+        buffer_string(&analysis->identity, strchr(message, '`') ?: "");
+    return conclude(analysis, check->kind, "%s%s%s", check->name, *message ? ": " : "", message);
 }

@@ -32,9 +32,9 @@ static uint32_t awaited_owner(struct process *process, const uint64_t *registers
 }
 
 /* By thread number. */
-static struct wait *list_waits(struct inquiry *inquiry)
+static struct wait *list_waits(struct crash_analysis *analysis)
 {
-    struct process *process = inquiry->process;
+    struct process *process = analysis->process;
     const size_t count = process->target->threads.count;
     struct wait *waits = allocate_zeroed(count + 1, sizeof *waits);
     struct map numbers = {0};
@@ -43,7 +43,7 @@ static struct wait *list_waits(struct inquiry *inquiry)
     for (size_t i = 0; i < count; i++) {
         const struct registers now =
             thread_registers(&process->target->threads.items[i], process->arch);
-        const uint64_t *registers = i ? now.value : inquiry->interrupted->registers;
+        const uint64_t *registers = i ? now.value : analysis->interrupted->registers;
         const uint32_t owner = awaited_owner(process, registers);
         waits[i + 1] = (struct wait){registers[process->arch->system_call_arguments[0]],
                                      .holder = owner ? map_get(&numbers, owner).number : 0};
@@ -65,48 +65,48 @@ static size_t find_cycle(struct wait *waits, size_t count)
     return 0;
 }
 
-static const char *append_waiter(struct inquiry *inquiry, size_t thread, uint64_t held,
+static const char *append_waiter(struct crash_analysis *analysis, size_t thread, uint64_t held,
                                  uint64_t wanted)
 {
-    struct trail trail = trail_of(inquiry, thread - 1);
-    trail.first = thread == 1 ? inquiry->crashed.first : 0;
-    const struct shown_frame *own = trail_next_own(inquiry, &trail, NULL);
+    struct trail trail = trail_of(analysis, thread - 1);
+    trail.first = thread == 1 ? analysis->crashed.first : 0;
+    const struct frame *own = trail_next_own(analysis, &trail, NULL);
     AUTO_BUFFER name = {0};
-    buffer_format(&inquiry->text, "thread %zu", thread);
+    buffer_format(&analysis->text, "thread %zu", thread);
     if (own) {
         append_stable_name(own, &name);
-        buffer_format(&inquiry->text, " in %s", buffer_text(&name));
+        buffer_format(&analysis->text, " in %s", buffer_text(&name));
     }
-    buffer_string(&inquiry->text, " holds ");
-    append_data_name(inquiry, held, &inquiry->text);
-    buffer_string(&inquiry->text, " and waits for ");
-    append_data_name(inquiry, wanted, &inquiry->text);
+    buffer_string(&analysis->text, " holds ");
+    append_data_name(analysis, held, &analysis->text);
+    buffer_string(&analysis->text, " and waits for ");
+    append_data_name(analysis, wanted, &analysis->text);
     array_deinit(&trail.frames);
-    return arena_text(&inquiry->reporter->arena, buffer_span(&name));
+    return arena_text(&analysis->program->arena, buffer_span(&name));
 }
 
-bool explain_deadlock(struct inquiry *inquiry)
+bool explain_deadlock(struct crash_analysis *analysis)
 {
-    const size_t count = inquiry->process->target->threads.count;
-    AUTO_FREE struct wait *waits = list_waits(inquiry);
+    const size_t count = analysis->process->target->threads.count;
+    AUTO_FREE struct wait *waits = list_waits(analysis);
     const size_t last = find_cycle(waits, count);
     if (!last)
         return false;
     string_array places = {0};
-    conclude(inquiry, CAUSE_DEADLOCK, "deadlock: ");
+    conclude(analysis, CAUSE_DEADLOCK, "deadlock: ");
     for (size_t thread = last; !places.count || thread != last; thread = waits[thread].holder) {
         const size_t holder = waits[thread].holder;
-        buffer_string(&inquiry->text, places.count ? "; " : "");
+        buffer_string(&analysis->text, places.count ? "; " : "");
         const char *place =
-            append_waiter(inquiry, holder, waits[thread].mutex, waits[holder].mutex);
+            append_waiter(analysis, holder, waits[thread].mutex, waits[holder].mutex);
         array_push(&places, place);
     }
-    append_sorted_names(&places, &inquiry->identity);
-    inquiry->identity_has_place = true;
+    append_sorted_names(&places, &analysis->identity);
+    analysis->identity_has_place = true;
     /* The thread that took the signal is only a bystander. */
     if (last != 1) {
-        array_deinit(&inquiry->crashed.frames);
-        inquiry->crashed = trail_of(inquiry, waits[last].holder - 1);
+        array_deinit(&analysis->crashed.frames);
+        analysis->crashed = trail_of(analysis, waits[last].holder - 1);
     }
     return true;
 }

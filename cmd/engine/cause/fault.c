@@ -7,167 +7,167 @@
 /* Linux maps nothing below this, by default. */
 enum { NULL_REGION = 64 << 10 };
 
-struct suspect instruction_at(struct inquiry *inquiry, const struct machine_frame *frame)
+struct suspect instruction_at(struct crash_analysis *analysis, const struct machine_frame *frame)
 {
-    const struct arch *arch = inquiry->process->arch;
+    const struct arch *arch = analysis->process->arch;
     uint8_t code[16];
     struct suspect suspect = {0};
-    if (process_read(inquiry->process, frame->pc, code, sizeof code) == READ_OK)
+    if (process_read(analysis->process, frame->pc, code, sizeof code) == READ_OK)
         suspect = arch->read_suspect((struct span){code, sizeof code}, frame->pc, frame->registers);
     if (suspect.is_in_memory &&
-        !process_read_uint(inquiry->process, suspect.operand, suspect.size, &suspect.operand))
+        !process_read_uint(analysis->process, suspect.operand, suspect.size, &suspect.operand))
         return (struct suspect){0};
     return suspect;
 }
 
-static bool explain_jump(struct inquiry *inquiry, uint64_t target)
+static bool explain_jump(struct crash_analysis *analysis, uint64_t target)
 {
     if (!target)
-        return conclude(inquiry, CAUSE_BAD_JUMP,
+        return conclude(analysis, CAUSE_BAD_JUMP,
                         "jump to a bad address, 0x0: a call through a null pointer, or a smashed "
                         "return address");
-    return conclude(inquiry, CAUSE_BAD_JUMP,
+    return conclude(analysis, CAUSE_BAD_JUMP,
                     "jump to a bad address, 0x%" PRIx64 ", where there is no code", target);
 }
 
 /* The lowest address of the memory that the thread's frames are in; 0 if unknown. */
-static uint64_t stack_limit(struct inquiry *inquiry)
+static uint64_t stack_limit(struct crash_analysis *analysis)
 {
-    const struct machine_frame *frame = inquiry->interrupted;
-    const uint8_t sp = inquiry->process->arch->sp;
-    const bool has_caller =
-        frame != array_last(&inquiry->crashed.stack->frames) && frame[1].found_by != FOUND_BY_SCAN;
+    const struct machine_frame *frame = analysis->interrupted;
+    const uint8_t sp = analysis->process->arch->sp;
+    const bool has_caller = frame != array_last(&analysis->crashed.stack->physical.frames) &&
+                            frame[1].found_by != FOUND_BY_SCAN;
     const uint64_t inside[] = {has_caller ? frame[1].registers[sp] : 0, frame->registers[sp],
                                frame->registers[sp] + ELF_PAGE_SIZE};
     for (size_t i = 0; i < COUNT_OF(inside); i++) {
-        const struct region *region = target_region_at(inquiry->process->target, inside[i]);
+        const struct region *region = target_region_at(analysis->process->target, inside[i]);
         if (region && (region->flags & PF_W))
             return region->address;
     }
     return 0;
 }
 
-static void name_recursion(struct inquiry *inquiry)
+static void name_recursion(struct crash_analysis *analysis)
 {
     enum { RECURS = 3 };
     struct map counts = {0};
     string_array names = {0};
-    array_each (frame, &inquiry->crashed.frames) {
-        if (frame->machine < inquiry->interrupted)
+    array_each (frame, &analysis->crashed.frames) {
+        if (frame->machine < analysis->interrupted)
             continue;
-        const uint64_t key = frame->spot->function
-                                 ? hash_bytes(span_of_string(frame->spot->function))
+        const uint64_t key = frame->location->function
+                                 ? hash_bytes(span_of_string(frame->location->function))
                                  : frame->machine->pc;
         const uint64_t count = map_get(&counts, key).number + 1;
         map_put_number(&counts, key, count);
-        if (count != RECURS || !frame_is_own(inquiry, &inquiry->crashed, frame))
+        if (count != RECURS || !frame_is_own(analysis, &analysis->crashed, frame))
             continue;
         AUTO_BUFFER name = {0};
         append_stable_name(frame, &name);
-        array_push(&names, arena_text(&inquiry->reporter->arena, buffer_span(&name)));
+        array_push(&names, arena_text(&analysis->program->arena, buffer_span(&name)));
     }
-    inquiry->identity_has_place = names.count;
-    append_sorted_names(&names, &inquiry->identity);
-    if (inquiry->identity_has_place)
-        buffer_format(&inquiry->text, ", by recursion in %s", buffer_text(&inquiry->identity));
+    analysis->identity_has_place = names.count;
+    append_sorted_names(&names, &analysis->identity);
+    if (analysis->identity_has_place)
+        buffer_format(&analysis->text, ", by recursion in %s", buffer_text(&analysis->identity));
     map_deinit(&counts);
 }
 
 /* The stack pointer has reached the stack's end, and the access lies between the two. */
-static bool explain_overflow(struct inquiry *inquiry)
+static bool explain_overflow(struct crash_analysis *analysis)
 {
     enum { FARTHEST_PROBE = 32 << 10 };
-    const uint64_t address = inquiry->signal.address, limit = stack_limit(inquiry);
-    const uint64_t sp = inquiry->interrupted->registers[inquiry->process->arch->sp];
+    const uint64_t address = analysis->signal.address, limit = stack_limit(analysis);
+    const uint64_t sp = analysis->interrupted->registers[analysis->process->arch->sp];
     if (address < NULL_REGION || address >= limit || address + FARTHEST_PROBE < sp ||
         limit - address > UINT32_MAX)
         return false;
-    conclude(inquiry, CAUSE_STACK_OVERFLOW, "stack overflow");
-    name_recursion(inquiry);
+    conclude(analysis, CAUSE_STACK_OVERFLOW, "stack overflow");
+    name_recursion(analysis);
     return true;
 }
 
 /* Code and constants have no region in a core from gcore. */
-static bool is_read_only(struct inquiry *inquiry, uint64_t address)
+static bool is_read_only(struct crash_analysis *analysis, uint64_t address)
 {
-    const struct region *region = target_region_at(inquiry->process->target, address);
+    const struct region *region = target_region_at(analysis->process->target, address);
     return region ? (region->flags & (PF_R | PF_W)) == PF_R
-                  : process_module_at(inquiry->process, address) != NULL;
+                  : process_module_at(analysis->process, address) != NULL;
 }
 
-static bool explain_access(struct inquiry *inquiry)
+static bool explain_access(struct crash_analysis *analysis)
 {
-    const uint64_t address = inquiry->signal.address;
-    const struct mapping *mapping = target_mapping_at(inquiry->process->target, address);
+    const uint64_t address = analysis->signal.address;
+    const struct mapping *mapping = target_mapping_at(analysis->process->target, address);
     if (address < NULL_REGION)
-        return conclude(inquiry, CAUSE_NULL_POINTER,
+        return conclude(analysis, CAUSE_NULL_POINTER,
                         "null pointer dereference, at offset 0x%" PRIx64, address);
-    if (inquiry->signal.code == SEGV_MAPERR)
-        return conclude(inquiry, CAUSE_BAD_ADDRESS, "access to unmapped memory");
-    if (inquiry->signal.code != SEGV_ACCERR || !is_read_only(inquiry, address))
-        return conclude(inquiry, CAUSE_BAD_ADDRESS, "access to protected memory");
-    conclude(inquiry, CAUSE_READ_ONLY, "write to read-only memory");
-    append_address_name(inquiry->reporter, address, &inquiry->text);
+    if (analysis->signal.code == SEGV_MAPERR)
+        return conclude(analysis, CAUSE_BAD_ADDRESS, "access to unmapped memory");
+    if (analysis->signal.code != SEGV_ACCERR || !is_read_only(analysis, address))
+        return conclude(analysis, CAUSE_BAD_ADDRESS, "access to protected memory");
+    conclude(analysis, CAUSE_READ_ONLY, "write to read-only memory");
+    append_address_name(analysis->program, address, &analysis->text);
     if (mapping)
-        buffer_format(&inquiry->text, " of %s", mapping->path);
+        buffer_format(&analysis->text, " of %s", mapping->path);
     return true;
 }
 
 /* The kernel gives no address for these. */
-static bool explain_protection_fault(struct inquiry *inquiry)
+static bool explain_protection_fault(struct crash_analysis *analysis)
 {
-    const struct suspect suspect = instruction_at(inquiry, inquiry->interrupted);
-    if (suspect.kind == SUSPECT_JUMP && !process_is_code(inquiry->process, suspect.operand))
-        return explain_jump(inquiry, suspect.operand);
-    return conclude(inquiry, CAUSE_BAD_ADDRESS,
+    const struct suspect suspect = instruction_at(analysis, analysis->interrupted);
+    if (suspect.kind == SUSPECT_JUMP && !process_is_code(analysis->process, suspect.operand))
+        return explain_jump(analysis, suspect.operand);
+    return conclude(analysis, CAUSE_BAD_ADDRESS,
                     "general protection fault, as from a wild pointer or a misaligned vector");
 }
 
-static bool explain_bus_error(struct inquiry *inquiry)
+static bool explain_bus_error(struct crash_analysis *analysis)
 {
-    const uint64_t address = inquiry->signal.address;
-    const struct mapping *mapping = target_mapping_at(inquiry->process->target, address);
-    return inquiry->signal.code == BUS_ADRERR && mapping &&
-           conclude(inquiry, CAUSE_FILE_CUT_SHORT,
+    const uint64_t address = analysis->signal.address;
+    const struct mapping *mapping = target_mapping_at(analysis->process->target, address);
+    return analysis->signal.code == BUS_ADRERR && mapping &&
+           conclude(analysis, CAUSE_FILE_CUT_SHORT,
                     "mapped file cut short, or its disk is full or failing: %s has no page at "
                     "offset %" PRIu64,
                     mapping->path, mapping->offset + address - mapping->range.start);
 }
 
 /* x86 raises the same fault for INT_MIN / -1. */
-static bool explain_arithmetic(struct inquiry *inquiry)
+static bool explain_arithmetic(struct crash_analysis *analysis)
 {
-    if (inquiry->signal.code == FPE_FLTDIV)
-        return conclude(inquiry, CAUSE_DIVISION_BY_ZERO, "floating-point division by zero");
-    const struct suspect suspect = instruction_at(inquiry, inquiry->interrupted);
-    if (inquiry->signal.code != FPE_INTDIV || suspect.kind != SUSPECT_DIVISION)
+    if (analysis->signal.code == FPE_FLTDIV)
+        return conclude(analysis, CAUSE_DIVISION_BY_ZERO, "floating-point division by zero");
+    const struct suspect suspect = instruction_at(analysis, analysis->interrupted);
+    if (analysis->signal.code != FPE_INTDIV || suspect.kind != SUSPECT_DIVISION)
         return false;
-    return suspect.operand ? conclude(inquiry, CAUSE_DIVISION_OVERFLOW,
+    return suspect.operand ? conclude(analysis, CAUSE_DIVISION_OVERFLOW,
                                       "the quotient of an integer division does not fit")
-                           : conclude(inquiry, CAUSE_DIVISION_BY_ZERO, "integer division by zero");
+                           : conclude(analysis, CAUSE_DIVISION_BY_ZERO, "integer division by zero");
 }
 
-static bool explain_particular_fault(struct inquiry *inquiry)
+static bool explain_particular_fault(struct crash_analysis *analysis)
 {
-    const struct signal_info *signal = &inquiry->signal;
+    const struct signal_info *signal = &analysis->signal;
     if (signal->number == SIGILL || signal->number == SIGTRAP)
-        return instruction_at(inquiry, inquiry->interrupted).kind == SUSPECT_TRAP &&
-               conclude(inquiry, CAUSE_TRAP, "trap instruction, as from __builtin_trap");
+        return instruction_at(analysis, analysis->interrupted).kind == SUSPECT_TRAP &&
+               conclude(analysis, CAUSE_TRAP, "trap instruction, as from __builtin_trap");
     if (signal->number == SIGFPE)
-        return explain_arithmetic(inquiry);
+        return explain_arithmetic(analysis);
     if (signal->code == SI_KERNEL)
-        return explain_protection_fault(inquiry);
-    if (signal->address == inquiry->interrupted->pc &&
-        !process_is_code(inquiry->process, signal->address))
-        return explain_jump(inquiry, signal->address);
+        return explain_protection_fault(analysis);
+    if (signal->address == analysis->interrupted->pc &&
+        !process_is_code(analysis->process, signal->address))
+        return explain_jump(analysis, signal->address);
     if (signal->number == SIGBUS)
-        return explain_bus_error(inquiry);
-    return explain_overflow(inquiry) || explain_access(inquiry);
+        return explain_bus_error(analysis);
+    return explain_overflow(analysis) || explain_access(analysis);
 }
 
-bool explain_fault(struct inquiry *inquiry)
+bool explain_fault(struct crash_analysis *analysis)
 {
-    if (!signal_is_fault(&inquiry->signal))
+    if (!signal_is_fault(&analysis->signal))
         return false;
-    return explain_particular_fault(inquiry) || explain_signal(inquiry);
+    return explain_particular_fault(analysis) || explain_signal(analysis);
 }

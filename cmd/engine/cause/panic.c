@@ -10,68 +10,70 @@ struct rust_string {
     uint64_t address, size;
 };
 
-static bool is_text(struct inquiry *inquiry, struct rust_string string, bool is_constant)
+static bool is_text(struct crash_analysis *analysis, struct rust_string string, bool is_constant)
 {
     enum { ENOUGH = 4096 };
-    const struct region *region = target_region_at(inquiry->process->target, string.address);
+    const struct region *region = target_region_at(analysis->process->target, string.address);
     AUTO_BUFFER text = {0};
     return string.size && string.size <= UINT32_MAX &&
            is_constant != (region && (region->flags & PF_W)) &&
-           process_read_string(inquiry->process, string.address, MIN(string.size, ENOUGH), &text) &&
+           process_read_string(analysis->process, string.address, MIN(string.size, ENOUGH),
+                               &text) &&
            text.size == MIN(string.size, ENOUGH) &&
            mbstowcs(NULL, buffer_text(&text), 0) != (size_t)-1;
 }
 
-static bool read_formatted(struct inquiry *inquiry, uint64_t sp, int64_t at,
+static bool read_formatted(struct crash_analysis *analysis, uint64_t sp, int64_t at,
                            struct rust_string *out)
 {
-    const uint64_t first = word_at(inquiry, sp, at), second = word_at(inquiry, sp, at + 1);
+    const uint64_t first = word_at(analysis, sp, at), second = word_at(analysis, sp, at + 1);
     const uint64_t capacity = MIN(first, second);
-    *out = (struct rust_string){MAX(first, second), word_at(inquiry, sp, at + 2)};
-    const bool has_arguments = word_at(inquiry, sp, at + 3) - sp < ELF_PAGE_SIZE ||
-                               word_at(inquiry, sp, at - 1) - sp < ELF_PAGE_SIZE;
+    *out = (struct rust_string){MAX(first, second), word_at(analysis, sp, at + 2)};
+    const bool has_arguments = word_at(analysis, sp, at + 3) - sp < ELF_PAGE_SIZE ||
+                               word_at(analysis, sp, at - 1) - sp < ELF_PAGE_SIZE;
     return has_arguments && out->size <= capacity && capacity <= UINT32_MAX &&
-           is_text(inquiry, *out, false);
+           is_text(analysis, *out, false);
 }
 
-static struct rust_string find_message(struct inquiry *inquiry, const struct machine_frame *closure)
+static struct rust_string find_message(struct crash_analysis *analysis,
+                                       const struct machine_frame *closure)
 {
-    const uint64_t sp = closure->registers[inquiry->process->arch->sp];
+    const uint64_t sp = closure->registers[analysis->process->arch->sp];
     struct rust_string string;
     for (int64_t at = 0; at < PAYLOAD_STARTS; at++)
-        if (read_formatted(inquiry, sp, at, &string))
+        if (read_formatted(analysis, sp, at, &string))
             return string;
     for (int64_t at = PAYLOAD_STARTS - 1; at--;) {
-        string = (struct rust_string){word_at(inquiry, sp, at), word_at(inquiry, sp, at + 1)};
-        if (is_text(inquiry, string, true))
+        string = (struct rust_string){word_at(analysis, sp, at), word_at(analysis, sp, at + 1)};
+        if (is_text(analysis, string, true))
             return string;
     }
     return (struct rust_string){0};
 }
 
-bool explain_panic(struct inquiry *inquiry)
+bool explain_panic(struct crash_analysis *analysis)
 {
     static const char *const checks[] = {"core::panicking::panic_bounds_check",
                                          "core::panicking::assert_",
                                          "core::option::", "core::result::"};
-    struct trail *trail = &inquiry->crashed;
-    const struct shown_frame *closure = trail_find(
+    struct trail *trail = &analysis->crashed;
+    const struct frame *closure = trail_find(
         trail,
         (const char *[]){"std::panicking::panic_handler::", "std::panicking::begin_panic_handler::",
                          "std::panicking::begin_panic::", NULL});
-    if (!closure || (inquiry->signal.number != SIGABRT && inquiry->signal.number != SIGILL &&
-                     inquiry->signal.number != SIGTRAP))
+    if (!closure || (analysis->signal.number != SIGABRT && analysis->signal.number != SIGILL &&
+                     analysis->signal.number != SIGTRAP))
         return false;
     trail->first = (size_t)(closure - trail->frames.items);
-    conclude(inquiry, CAUSE_PANIC, "Rust panic");
-    const struct rust_string message = find_message(inquiry, closure->machine);
-    append_program_text(inquiry, message.address, message.size);
+    conclude(analysis, CAUSE_PANIC, "Rust panic");
+    const struct rust_string message = find_message(analysis, closure->machine);
+    append_program_text(analysis, message.address, message.size);
 
     /* The message has values in it, so the check that failed stands for it. */
-    const struct shown_frame *own = trail_next_own(inquiry, trail, NULL);
+    const struct frame *own = trail_next_own(analysis, trail, NULL);
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        const struct shown_frame *check = trail_find(trail, (const char *[]){checks[i], NULL});
-        buffer_string(&inquiry->identity, check && own && check < own ? checks[i] : "");
+        const struct frame *check = trail_find(trail, (const char *[]){checks[i], NULL});
+        buffer_string(&analysis->identity, check && own && check < own ? checks[i] : "");
     }
     return true;
 }

@@ -33,12 +33,12 @@ static void append_plain_function(const char *name, struct buffer *out)
     }
 }
 
-void append_stable_name(const struct shown_frame *frame, struct buffer *out)
+void append_stable_name(const struct frame *frame, struct buffer *out)
 {
-    const char *function = frame->spot->function;
+    const char *function = frame->location->function;
     if (!function)
-        buffer_format(out, "%s+0x%" PRIx64, path_basename(frame->site->module->path),
-                      frame->site->address);
+        buffer_format(out, "%s+0x%" PRIx64, path_basename(frame->info->module->path),
+                      frame->info->address);
     else if (*function == '<')
         buffer_string(out, function);
     else
@@ -71,33 +71,33 @@ static bool only_reports_failure(enum cause_kind kind, const char *name)
     return false;
 }
 
-static void append_own_frames(struct inquiry *inquiry, struct buffer *out)
+static void append_own_frames(struct crash_analysis *analysis, struct buffer *out)
 {
-    const struct module *executable = inquiry->process->executable;
-    const struct shown_frame *own = trail_next_own(inquiry, &inquiry->crashed, NULL);
+    const struct module *executable = analysis->process->executable;
+    const struct frame *own = trail_next_own(analysis, &analysis->crashed, NULL);
     if (!own)
         buffer_string(out, path_basename(executable ? executable->path : ""));
-    for (; own; own = trail_next_own(inquiry, &inquiry->crashed, own)) {
+    for (; own; own = trail_next_own(analysis, &analysis->crashed, own)) {
         AUTO_BUFFER name = {0};
         append_stable_name(own, &name);
         buffer_block(out, buffer_span(&name));
         /* Every program has a `main`, and every lambda is called `operator()`. */
         if (strcmp(buffer_text(&name), "main") == 0)
-            buffer_string(out, path_basename(own->spot->file ?: own->site->module->path));
+            buffer_string(out, path_basename(own->location->file ?: own->info->module->path));
         if (strcmp(buffer_text(&name), "operator()") != 0 &&
-            !only_reports_failure(inquiry->kind, buffer_text(&name)))
+            !only_reports_failure(analysis->kind, buffer_text(&name)))
             return;
     }
 }
 
-const char *make_signature(struct inquiry *inquiry)
+const char *make_signature(struct crash_analysis *analysis)
 {
     AUTO_BUFFER parts = {0};
-    buffer_block(&parts, span_of_string(cause_kind_names[inquiry->kind]));
-    buffer_block(&parts, buffer_span(&inquiry->identity));
-    if (!inquiry->identity_has_place)
-        append_own_frames(inquiry, &parts);
+    buffer_block(&parts, span_of_string(cause_kind_names[analysis->kind]));
+    buffer_block(&parts, buffer_span(&analysis->identity));
+    if (!analysis->identity_has_place)
+        append_own_frames(analysis, &parts);
     /* The usual entry asks the processor what it can do, which takes longer than the summary. */
-    return arena_format(&inquiry->reporter->report->arena, "%016" PRIx64,
+    return arena_format(&analysis->program->arena, "%016" PRIx64,
                         crc64_ecma_refl_base(0, parts.data, parts.size));
 }

@@ -30,79 +30,79 @@ const char *const cause_kind_names[CAUSE_KIND_COUNT] = {
     [CAUSE_DEADLOCK] = "deadlock",
 };
 
-bool conclude(struct inquiry *inquiry, enum cause_kind kind, const char *format, ...)
+bool conclude(struct crash_analysis *analysis, enum cause_kind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&inquiry->text, format, arguments);
+    buffer_vformat(&analysis->text, format, arguments);
     va_end(arguments);
-    inquiry->kind = kind;
+    analysis->kind = kind;
     return true;
 }
 
-bool append_message(struct inquiry *inquiry, uint64_t address, uint64_t size)
+bool append_message(struct crash_analysis *analysis, uint64_t address, uint64_t size)
 {
     AUTO_BUFFER message = {0};
-    if (!process_read_string(inquiry->process, address, MIN(size, LONGEST_MESSAGE + 1), &message))
+    if (!process_read_string(analysis->process, address, MIN(size, LONGEST_MESSAGE + 1), &message))
         return false;
     const bool is_cut = message.size > LONGEST_MESSAGE;
     while (message.size && message.data[message.size - 1] == '\n')
         message.size--;
     for (size_t i = 0; i < MIN(message.size, LONGEST_MESSAGE); i++)
-        buffer_byte(&inquiry->text, message.data[i] == '\n' ? ' ' : message.data[i]);
-    buffer_string(&inquiry->text, is_cut ? "..." : "");
+        buffer_byte(&analysis->text, message.data[i] == '\n' ? ' ' : message.data[i]);
+    buffer_string(&analysis->text, is_cut ? "..." : "");
     return message.size;
 }
 
-void append_program_text(struct inquiry *inquiry, uint64_t address, uint64_t size)
+void append_program_text(struct crash_analysis *analysis, uint64_t address, uint64_t size)
 {
-    const size_t before = inquiry->text.size;
-    buffer_string(&inquiry->text, ": ");
-    if (address && inquiry->reporter->options->hide_strings)
-        buffer_string(&inquiry->text, "<string>");
-    else if (!append_message(inquiry, address, size))
-        inquiry->text.size = before;
+    const size_t before = analysis->text.size;
+    buffer_string(&analysis->text, ": ");
+    if (address && analysis->hides_strings)
+        buffer_string(&analysis->text, "<string>");
+    else if (!append_message(analysis, address, size))
+        analysis->text.size = before;
 }
 
-void append_data_name(struct inquiry *inquiry, uint64_t address, struct buffer *out)
+void append_data_name(struct crash_analysis *analysis, uint64_t address, struct buffer *out)
 {
     AUTO_BUFFER name = {0};
-    append_address_name(inquiry->reporter, address, &name);
+    append_address_name(analysis->program, address, &name);
     if (name.size)
         buffer_append(out, span_slice(buffer_span(&name), strlen(" <"), name.size - strlen(" <>")));
     else
         buffer_format(out, "0x%" PRIx64, address);
 }
 
-uint64_t word_at(struct inquiry *inquiry, uint64_t address, int64_t index)
+uint64_t word_at(struct crash_analysis *analysis, uint64_t address, int64_t index)
 {
     uint64_t word;
-    return process_read_word(inquiry->process,
-                             address + (uint64_t)index * inquiry->process->arch->word_size, &word)
+    return process_read_word(analysis->process,
+                             address + (uint64_t)index * analysis->process->arch->word_size, &word)
                ? word
                : 0;
 }
 
-static bool explain_abort(struct inquiry *inquiry)
+static bool explain_abort(struct crash_analysis *analysis)
 {
-    return inquiry->signal.number == SIGABRT &&
-           trail_find(&inquiry->crashed, (const char *[]){"abort", NULL}) &&
-           conclude(inquiry, CAUSE_ABORT, "abort() was called");
+    return analysis->signal.number == SIGABRT &&
+           trail_find(&analysis->crashed, (const char *[]){"abort", NULL}) &&
+           conclude(analysis, CAUSE_ABORT, "abort() was called");
 }
 
-bool explain_signal(struct inquiry *inquiry)
+bool explain_signal(struct crash_analysis *analysis)
 {
-    if (!inquiry->signal.number)
-        return conclude(inquiry, CAUSE_NONE, "none known: the core records no signal");
-    conclude(inquiry, CAUSE_SIGNAL, "signal: ");
-    append_signal_description(inquiry->signal.number, &inquiry->text);
-    append_signal_name(inquiry->signal.number, &inquiry->identity);
+    if (!analysis->signal.number)
+        return conclude(analysis, CAUSE_NONE, "none known: the core records no signal");
+    conclude(analysis, CAUSE_SIGNAL, "signal: ");
+    append_signal_description(analysis->signal.number, &analysis->text);
+    append_signal_name(analysis->signal.number, &analysis->identity);
     return true;
 }
 
-static void append_origin(const struct inquiry *inquiry, struct buffer *out)
+static void append_origin(const struct crash_analysis *analysis, struct buffer *out)
 {
-    const struct signal_info *signal = &inquiry->signal;
+    const struct signal_info *signal = &analysis->signal;
     const char *code = signal_code_name(signal);
     if (code)
         buffer_format(out, ", %s", code);
@@ -110,7 +110,7 @@ static void append_origin(const struct inquiry *inquiry, struct buffer *out)
         buffer_format(out, ", address 0x%" PRIx64, signal->address);
     if (!signal_was_sent(signal))
         return;
-    if (!signal_is_from_outside(inquiry))
+    if (!signal_is_from_outside(analysis))
         buffer_string(out, ", raised by the process itself");
     else if (signal->sender_pid)
         buffer_format(out, ", sent by pid %" PRIu32 ", uid %" PRIu32, signal->sender_pid,
@@ -119,51 +119,52 @@ static void append_origin(const struct inquiry *inquiry, struct buffer *out)
         buffer_string(out, ", sent from outside its pid namespace");
 }
 
-static void append_signals(struct inquiry *inquiry)
+static void append_signals(struct crash_analysis *analysis)
 {
-    struct buffer *out = &inquiry->text;
-    if (!inquiry->signal.number)
+    struct buffer *out = &analysis->text;
+    if (!analysis->signal.number)
         return;
     buffer_string(out, " (");
-    append_signal_name(inquiry->signal.number, out);
-    append_origin(inquiry, out);
-    if (inquiry->was_handled) {
+    append_signal_name(analysis->signal.number, out);
+    append_origin(analysis, out);
+    if (analysis->was_handled) {
         buffer_string(out, "; a signal handler ended the process with ");
-        append_signal_name(inquiry->process->target->signal.number, out);
+        append_signal_name(analysis->process->target->signal.number, out);
     }
     buffer_byte(out, ')');
 }
 
-static void explain(struct inquiry *inquiry)
+static void explain(struct crash_analysis *analysis)
 {
-    find_original_signal(inquiry);
-    const bool is_own_doing = inquiry->signal.number && !signal_is_from_outside(inquiry);
+    find_original_signal(analysis);
+    const bool is_own_doing = analysis->signal.number && !signal_is_from_outside(analysis);
     /* Rust ends some panics with a trap instruction, which is not the fault to report. */
     const bool is_explained =
-        is_own_doing && (explain_panic(inquiry) || explain_fault(inquiry) ||
-                         explain_exception(inquiry) || explain_failed_check(inquiry));
-    if (!is_explained && !explain_deadlock(inquiry) && !(is_own_doing && explain_abort(inquiry)))
-        explain_signal(inquiry);
-    append_signals(inquiry);
+        is_own_doing && (explain_panic(analysis) || explain_fault(analysis) ||
+                         explain_exception(analysis) || explain_failed_check(analysis));
+    if (!is_explained && !explain_deadlock(analysis) && !(is_own_doing && explain_abort(analysis)))
+        explain_signal(analysis);
+    append_signals(analysis);
 }
 
-void add_summary(struct reporter *reporter, struct stack *stacks)
+struct summary summarize(struct program *program, bool hide_strings)
 {
-    struct inquiry inquiry = {reporter, reporter->process, stacks,
-                              .signal = reporter->process->target->signal};
-    struct summary *summary = &reporter->report->summary;
-    inquiry.crashed = trail_of(&inquiry, 0);
-    explain(&inquiry);
+    struct crash_analysis analysis = {program, &program->process, hide_strings,
+                                      .signal = program->target->signal};
+    analysis.crashed = trail_of(&analysis, 0);
+    explain(&analysis);
 
-    const struct shown_frame *own = trail_next_own(&inquiry, &inquiry.crashed, NULL);
-    summary->kind = inquiry.kind;
-    summary->cause = arena_printable(&reporter->report->arena, buffer_span(&inquiry.text));
-    summary->thread = (uint32_t)(inquiry.crashed.stack - stacks) + 1;
-    summary->place = own ? own->spot : NULL;
-    summary->level = own ? (uint32_t)(own - inquiry.crashed.frames.items) : 0;
-    summary->is_guess = own && own->machine->found_by == FOUND_BY_SCAN;
-    summary->signature = make_signature(&inquiry);
-    array_deinit(&inquiry.crashed.frames);
-    buffer_deinit(&inquiry.text);
-    buffer_deinit(&inquiry.identity);
+    const struct frame *own = trail_next_own(&analysis, &analysis.crashed, NULL);
+    const struct summary summary = {
+        .kind = analysis.kind,
+        .cause = arena_printable(&program->arena, buffer_span(&analysis.text)),
+        .place = own ? own->location : NULL,
+        .thread = (uint32_t)(analysis.crashed.stack - program->stacks) + 1,
+        .level = own ? (uint32_t)own->level : 0,
+        .is_guess = own && own->machine->found_by == FOUND_BY_SCAN,
+        .signature = make_signature(&analysis)};
+    array_deinit(&analysis.crashed.frames);
+    buffer_deinit(&analysis.text);
+    buffer_deinit(&analysis.identity);
+    return summary;
 }

@@ -1,8 +1,8 @@
 /* Why a process died, where in its own code, and which bug that is. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "cmd/engine/program/program.h"
+#include "cmd/engine/program/source.h"
 
 /* The frames of a stack that are looked at: far more than a runtime puts above the program's. */
 enum { SUMMARY_DEPTH = 400 };
@@ -36,9 +36,13 @@ extern const char *const cause_kind_names[CAUSE_KIND_COUNT];
 
 struct summary {
     enum cause_kind kind;
-    const char *cause;        /* one line; NULL if no summary was asked for */
-    const struct spot *place; /* the first frame of the program's own code; NULL if there is none */
-    uint32_t thread, level;   /* of that frame */
-    bool is_guess;            /* it was found by scanning */
+    const char *cause; /* one line; NULL if no summary was asked for */
+    const struct source_location
+        *place;             /* the first frame of the program's own code; NULL if there is none */
+    uint32_t thread, level; /* of that frame */
+    bool is_guess;          /* it was found by scanning */
     const char *signature;
 };
+
+/* Its strings last as long as the program's answers. */
+struct summary summarize(struct program *program, bool hide_strings);

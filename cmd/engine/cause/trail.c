@@ -89,9 +89,9 @@ static const char *bare_name(const char *function)
     return function[word] == ' ' && !strstr(function, "operator") ? function + word + 1 : function;
 }
 
-static bool is_named(const struct spot *spot, const char *const *names)
+static bool is_named(const struct source_location *location, const char *const *names)
 {
-    const char *function = bare_name(spot->function ?: "");
+    const char *function = bare_name(location->function ?: "");
     while (*names && !starts_with_name(function, *names))
         names++;
     return *names;
@@ -113,73 +113,71 @@ static bool is_runtime_library(const char *path)
     return false;
 }
 
-static bool is_runtime_source(const struct spot *spot)
+static bool is_runtime_source(const struct source_location *location)
 {
-    if (spot->file)
-        return contains_any(spot->full_path ?: spot->file,
+    if (location->file)
+        return contains_any(location->full_path ?: location->file,
                             (const char *[]){"/usr/include/", "/include/c++/", "/lib/gcc/",
                                              "/lib/gcc-cross/", "/lib/clang/", "/rustc/",
                                              "/sysdeps/", NULL});
     /* A C++ symbol, whose namespace may also be `core`, comes with its parameters. */
-    return spot->function && is_named(spot, (const char *[]){"core::", "alloc::", NULL}) &&
-           !strchr(spot->function, '(');
+    return location->function && is_named(location, (const char *[]){"core::", "alloc::", NULL}) &&
+           !strchr(location->function, '(');
 }
 
 /* In a static program, the C library is the part without lines; or, failing that, its names tell.
  */
-static bool is_linked_libc(const struct inquiry *inquiry, const struct trail *trail,
-                           const struct shown_frame *frame)
+static bool is_linked_libc(const struct crash_analysis *analysis, const struct trail *trail,
+                           const struct frame *frame)
 {
-    if (frame->spot->file || target_auxiliary(inquiry->process->target, AT_BASE))
+    if (frame->location->file || target_auxiliary(analysis->process->target, AT_BASE))
         return false;
     array_each (other, &trail->frames)
-        if (other->spot->file && other->site->module == frame->site->module)
+        if (other->location->file && other->info->module == frame->info->module)
             return true;
-    return frame->spot->function && frame->spot->function[0] == '_';
+    return frame->location->function && frame->location->function[0] == '_';
 }
 
-bool frame_is_own(const struct inquiry *inquiry, const struct trail *trail,
-                  const struct shown_frame *frame)
+bool frame_is_own(const struct crash_analysis *analysis, const struct trail *trail,
+                  const struct frame *frame)
 {
-    const struct module *module = frame->site->module;
+    const struct module *module = frame->info->module;
     return module && !module->is_vdso &&
-           process_is_code(inquiry->process, frame_lookup_address(frame->machine)) &&
-           !is_runtime_library(module->path) && !is_named(frame->spot, runtime_functions) &&
-           !contains_any(frame->spot->function ?: "", failure_helpers) &&
-           !strstr(frame->spot->function ?: "", "@plt") && !is_runtime_source(frame->spot) &&
-           !is_linked_libc(inquiry, trail, frame);
+           process_is_code(analysis->process, frame_lookup_address(frame->machine)) &&
+           !is_runtime_library(module->path) && !is_named(frame->location, runtime_functions) &&
+           !contains_any(frame->location->function ?: "", failure_helpers) &&
+           !strstr(frame->location->function ?: "", "@plt") &&
+           !is_runtime_source(frame->location) && !is_linked_libc(analysis, trail, frame);
 }
 
-const struct shown_frame *trail_next_own(const struct inquiry *inquiry, const struct trail *trail,
-                                         const struct shown_frame *frame)
+const struct frame *trail_next_own(const struct crash_analysis *analysis, const struct trail *trail,
+                                   const struct frame *frame)
 {
     for (size_t i = frame ? (size_t)(frame - trail->frames.items) + 1 : trail->first;
          i < trail->frames.count; i++)
-        if (frame_is_own(inquiry, trail, &trail->frames.items[i]))
+        if (frame_is_own(analysis, trail, &trail->frames.items[i]))
             return &trail->frames.items[i];
     return NULL;
 }
 
-const struct shown_frame *trail_find(const struct trail *trail, const char *const *names)
+const struct frame *trail_find(const struct trail *trail, const char *const *names)
 {
     for (size_t i = trail->first; i < trail->frames.count; i++) {
-        const struct shown_frame *frame = &trail->frames.items[i];
-        if (frame->machine->found_by != FOUND_BY_SCAN && is_named(frame->spot, names))
+        const struct frame *frame = &trail->frames.items[i];
+        if (frame->machine->found_by != FOUND_BY_SCAN && is_named(frame->location, names))
             return frame;
     }
     return NULL;
 }
 
-struct trail trail_of(struct inquiry *inquiry, size_t thread)
+struct trail trail_of(struct crash_analysis *analysis, size_t thread)
 {
-    struct trail trail = {.stack = &inquiry->stacks[thread]};
-    if (!trail.stack->frames.count) {
-        const struct registers registers = thread_registers(
-            &inquiry->process->target->threads.items[thread], inquiry->process->arch);
-        unwind_stack(&inquiry->reporter->unwinder, &registers, trail.stack);
-    }
-    struct stack top = *trail.stack;
-    top.frames.count = MIN(top.frames.count, SUMMARY_DEPTH);
-    list_shown_frames(inquiry->reporter, &top, &trail.frames);
+    struct trail trail = {.stack = program_stack(analysis->program, thread)};
+    for (struct frame frame; stack_frame(trail.stack, trail.frames.count, &frame) &&
+                             frame.machine - trail.stack->physical.frames.items < SUMMARY_DEPTH;)
+        array_push(&trail.frames, frame);
+    /* The stack may have been unwound again on the way. */
+    array_each (frame, &trail.frames)
+        frame->machine = trail.stack->logical.items[frame->logical].machine;
     return trail;
 }

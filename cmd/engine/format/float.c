@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/format/format.h"
 
 struct float_format {
     uint8_t exponent_bits, fraction_bits;
@@ -30,7 +30,7 @@ static const struct float_format *format_of(const struct value *value)
     }
 }
 
-static void print_not_a_number(unsigned __int128 fraction, struct buffer *out)
+static void format_not_a_number(unsigned __int128 fraction, struct buffer *out)
 {
     if (fraction >> 64)
         buffer_format(out, "nan(0x%" PRIx64 "%016" PRIx64 ")", (uint64_t)(fraction >> 64),
@@ -49,8 +49,8 @@ typedef __float128 quad;
 quad quad_from_text(const char *text, char **end) __asm__("strtof128");
 int quad_to_text(char *text, size_t size, const char *format, quad number) __asm__("strfromf128");
 
-static void print_finite(unsigned __int128 significand, int exponent, int digits,
-                         struct buffer *out)
+static void format_finite(unsigned __int128 significand, int exponent, int digits,
+                          struct buffer *out)
 {
     char exact[64], format[16], text[64];
     snprintf(exact, sizeof exact, "0x%" PRIx64 "%016" PRIx64 "p%d", (uint64_t)(significand >> 64),
@@ -60,7 +60,7 @@ static void print_finite(unsigned __int128 significand, int exponent, int digits
     buffer_string(out, text);
 }
 
-void print_float(const struct value *value, struct buffer *out)
+void format_float(const struct value *value, struct buffer *out)
 {
     const struct float_format *format = format_of(value);
     if (!format) {
@@ -76,10 +76,10 @@ void print_float(const struct value *value, struct buffer *out)
     if (bits >> (format->fraction_bits + format->exponent_bits) & 1)
         buffer_byte(out, '-');
     if (exponent != all_ones)
-        print_finite(exponent && !format->stores_leading_bit ? fraction | one : fraction,
-                     MAX(exponent, 1) - all_ones / 2 - point, format->digits, out);
+        format_finite(exponent && !format->stores_leading_bit ? fraction | one : fraction,
+                      MAX(exponent, 1) - all_ones / 2 - point, format->digits, out);
     else if (fraction << (128 - point))
-        print_not_a_number(fraction, out);
+        format_not_a_number(fraction, out);
     else
         buffer_string(out, "inf");
 }

@@ -1,79 +1,82 @@
 /* Any value: what is known of it decides how it is shown. */
 #include <inttypes.h>
 
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/format/format.h"
 
-void print_failure(struct printer *printer, enum fetch_status status, uint64_t size)
+void format_failure(struct formatter *formatter, enum fetch_status status, uint64_t size)
 {
-    const struct viewpoint *view = printer->view;
+    const struct frame_context *context = formatter->context;
     if (status == FETCH_TOO_LARGE)
-        buffer_format(printer->out,
+        buffer_format(formatter->out,
                       "value requires %" PRIu64 " bytes, which is more than max-value-size", size);
-    else if (view->failure == READ_NOT_KEPT)
-        buffer_format(printer->out, "memory at address 0x%" PRIx64 " was not kept from the stream",
-                      view->failed_address);
+    else if (context->failure == READ_NOT_KEPT)
+        buffer_format(formatter->out,
+                      "memory at address 0x%" PRIx64 " was not kept from the stream",
+                      context->failed_address);
     else
-        buffer_format(printer->out, "Cannot access memory at address 0x%" PRIx64,
-                      view->failed_address);
+        buffer_format(formatter->out, "Cannot access memory at address 0x%" PRIx64,
+                      context->failed_address);
 }
 
-static void print_reference(struct printer *printer, const struct value *value, bool is_synthetic)
+static void format_reference(struct formatter *formatter, const struct value *value,
+                             bool is_synthetic)
 {
-    struct viewpoint *view = printer->view;
-    const struct type target = type_get(viewpoint_pool(view), value->type.target);
-    const bool is_elided = printer->is_summary && type_is_aggregate(&target);
+    struct frame_context *context = formatter->context;
+    const struct type target = type_get(context_pool(context), value->type.target);
+    const bool is_elided = formatter->is_summary && type_is_aggregate(&target);
     const uint64_t address = (uint64_t)value_bits(value);
     AUTO_CONTENTS referent = {0};
-    const enum fetch_status status = is_synthetic
-                                         ? fetch_located(view, value->referent, target, &referent)
-                                     : is_elided ? FETCH_OK
-                                                 : fetch_at(view, address, target, &referent);
+    const enum fetch_status status =
+        is_synthetic ? fetch_located(context, value->referent, target, &referent)
+        : is_elided  ? FETCH_OK
+                     : fetch_at(context, address, target, &referent);
     if (is_synthetic && !referent.value.address)
-        buffer_string(printer->out, "<synthetic pointer>");
+        buffer_string(formatter->out, "<synthetic pointer>");
     else if (!is_elided)
-        buffer_format(printer->out, "@0x%" PRIx64, is_synthetic ? referent.value.address : address);
+        buffer_format(formatter->out, "@0x%" PRIx64,
+                      is_synthetic ? referent.value.address : address);
     if (is_elided || !value->type.target) {
-        buffer_string(printer->out, is_elided ? "..." : "");
+        buffer_string(formatter->out, is_elided ? "..." : "");
         return;
     }
-    buffer_string(printer->out, ": ");
+    buffer_string(formatter->out, ": ");
     referent.value.address = is_synthetic ? referent.value.address : address;
     if (status == FETCH_OK && target.kind != TYPE_REFERENCE) {
-        print_value(printer, &referent.value);
+        format_value(formatter, &referent.value);
         return;
     }
-    buffer_string(printer->out, "<error reading variable: ");
-    print_failure(printer, status, size_of_type(view, &target));
-    buffer_byte(printer->out, '>');
+    buffer_string(formatter->out, "<error reading variable: ");
+    format_failure(formatter, status, size_of_type(context, &target));
+    buffer_byte(formatter->out, '>');
 }
 
-static bool is_elided(const struct printer *printer, const struct type *type)
+static bool is_elided(const struct formatter *formatter, const struct type *type)
 {
     const struct type shown = type->kind == TYPE_REFERENCE
-                                  ? type_get(viewpoint_pool(printer->view), type->target)
+                                  ? type_get(context_pool(formatter->context), type->target)
                                   : *type;
-    return printer->is_summary && type_is_aggregate(&shown);
+    return formatter->is_summary && type_is_aggregate(&shown);
 }
 
-void print_value(struct printer *printer, const struct value *value)
+void format_value(struct formatter *formatter, const struct value *value)
 {
     const enum type_kind kind = value->type.kind;
     const bool is_synthetic = value->bytes.size && value->synthetic[0];
     if (kind == TYPE_REFERENCE && (is_synthetic || value_is_known(value)))
-        print_reference(printer, value, is_synthetic);
-    else if (is_elided(printer, &value->type))
-        buffer_string(printer->out, "...");
+        format_reference(formatter, value, is_synthetic);
+    else if (is_elided(formatter, &value->type))
+        buffer_string(formatter->out, "...");
     else if (value_is_absent(value))
-        buffer_string(printer->out,
-                      printer->view->lacks_register ? "<unavailable>" : "<optimized out>");
+        buffer_string(formatter->out,
+                      formatter->context->lacks_register ? "<unavailable>" : "<optimized out>");
     else if (type_is_aggregate(&value->type))
-        print_aggregate(printer, value);
+        format_aggregate(formatter, value);
     else if (!value_is_known(value))
-        buffer_string(printer->out, is_synthetic ? "<synthetic pointer>" : "<optimized out>");
+        buffer_string(formatter->out, is_synthetic ? "<synthetic pointer>" : "<optimized out>");
     else if (kind == TYPE_POINTER || kind == TYPE_FUNCTION)
-        print_pointer(printer, value);
+        format_pointer(formatter, value);
     else if (kind == TYPE_MEMBER_POINTER || kind == TYPE_METHOD_POINTER)
-        print_member_pointer(printer, value);
+        format_member_pointer(formatter, value);
     else
-        print_scalar(printer, value);
+        format_scalar(formatter, value);
 }

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <wchar.h>
 
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/format/format.h"
 #include "core/base/text.h"
 
 /* A run of one character, or of one code unit that is no character. */
@@ -83,7 +83,7 @@ static void append_prefix(const struct type *unit, struct buffer *out)
         buffer_byte(out, (uint8_t)unit->number);
 }
 
-void print_character(uint32_t code, const struct type *type, struct buffer *out)
+void format_character(uint32_t code, const struct type *type, struct buffer *out)
 {
     const uint32_t stored = htole32(code);
     const struct run run =
@@ -105,11 +105,11 @@ static void append_apart(const struct run *run, uint64_t width, struct buffer *o
 }
 
 /* Returns whether it showed all of them. */
-static bool append_units(const struct printer *printer, struct span units, const struct type *unit)
+static bool append_units(const struct formatter *formatter, struct span units,
+                         const struct type *unit)
 {
-    struct buffer *out = printer->out;
-    const uint64_t width = width_of(unit),
-                   limit = printer->view->reporter->options->elements ?: UINT64_MAX;
+    struct buffer *out = formatter->out;
+    const uint64_t width = width_of(unit), limit = formatter->options->elements ?: UINT64_MAX;
     bool is_quoted = !units.size, after_hex = false;
     append_prefix(unit, out);
     buffer_string(out, is_quoted ? "\"" : "");
@@ -132,34 +132,33 @@ static bool append_units(const struct printer *printer, struct span units, const
     return units.size < width;
 }
 
-static bool is_hidden(const struct printer *printer)
+static bool is_hidden(const struct formatter *formatter)
 {
-    if (printer->view->reporter->options->hide_strings)
-        buffer_string(printer->out, "<string>");
-    return printer->view->reporter->options->hide_strings;
+    if (formatter->options->hide_strings)
+        buffer_string(formatter->out, "<string>");
+    return formatter->options->hide_strings;
 }
 
-void print_string(const struct printer *printer, struct span units, const struct type *unit)
+void format_string(const struct formatter *formatter, struct span units, const struct type *unit)
 {
     const uint64_t width = width_of(unit);
     if (units.size >= width && !span_element(units, units.size / width - 1, width))
         units.size -= width;
-    if (!is_hidden(printer) && !append_units(printer, units, unit))
-        buffer_string(printer->out, "...");
+    if (!is_hidden(formatter) && !append_units(formatter, units, unit))
+        buffer_string(formatter->out, "...");
 }
 
-void print_string_at(struct printer *printer, uint64_t address, uint64_t length,
-                     const struct type *unit)
+void format_string_at(struct formatter *formatter, uint64_t address, uint64_t length,
+                      const struct type *unit)
 {
-    if (is_hidden(printer))
+    if (is_hidden(formatter))
         return;
-    const uint64_t width = width_of(unit),
-                   limit = printer->view->reporter->options->elements ?: UINT64_MAX;
+    const uint64_t width = width_of(unit), limit = formatter->options->elements ?: UINT64_MAX;
     AUTO_BUFFER units = {0};
     bool is_readable = true, goes_on = false;
     for (uint64_t count = 0; count < length; count++) {
         uint8_t *next = buffer_room(&units, width);
-        const bool was_read = viewpoint_read(printer->view, address + units.size, next, width);
+        const bool was_read = context_read(formatter->context, address + units.size, next, width);
         is_readable = was_read || count == limit;
         if (!was_read ||
             (length == UINT64_MAX && !span_element((struct span){next, width}, 0, width)))
@@ -169,11 +168,11 @@ void print_string_at(struct printer *printer, uint64_t address, uint64_t length,
         units.size += width;
     }
     if ((units.size || is_readable) &&
-        (!append_units(printer, buffer_span(&units), unit) || goes_on))
-        buffer_string(printer->out, "...");
+        (!append_units(formatter, buffer_span(&units), unit) || goes_on))
+        buffer_string(formatter->out, "...");
     if (!is_readable) {
-        buffer_string(printer->out, "<error: ");
-        print_failure(printer, FETCH_UNREADABLE, 0);
-        buffer_byte(printer->out, '>');
+        buffer_string(formatter->out, "<error: ");
+        format_failure(formatter, FETCH_UNREADABLE, 0);
+        buffer_byte(formatter->out, '>');
     }
 }

@@ -2,46 +2,112 @@
 
 #include "core/dump/dump.h"
 
-/* coredumpctl names the executable even when it is gone. */
-static bool core_names(const struct crash *crash, const char *path)
+static void start_answers(struct program *program)
 {
-    return crash->process.executable && strcmp(crash->process.executable->path, path) == 0;
+    program->unwinder =
+        (struct unwinder){&program->process, &program->session->cfi, program->options.unwind,
+                          .past_main = program->options.past_main};
+    program->stacks = allocate_zeroed(program->target->threads.count, sizeof *program->stacks);
 }
 
-char *crash_open(struct crash *crash, struct session *session, const char *core,
-                 const char *executable)
+static void forget_answers(struct program *program)
 {
-    *crash = (struct crash){.session = session};
-    const char *failure, *unusable = NULL;
-    crash->target = dump_open(core, &session->diag, &failure);
-    if (failure)
-        return string_format("%s: %s", core, failure);
-    if (executable)
-        crash->executable = finder_open(&session->finder, executable, &unusable);
-    crash_reload(crash);
+    for (size_t i = 0; i < program->target->threads.count; i++) {
+        struct call_stack *stack = &program->stacks[i];
+        array_deinit(&stack->physical.frames);
+        array_deinit(&stack->logical);
+        map_deinit(&stack->entry_values);
+        free(stack->outgrown);
+    }
+    free(program->stacks);
+    unwinder_deinit(&program->unwinder);
+    map_deinit(&program->pc_infos);
+    map_deinit(&program->call_targets);
+    map_deinit(&program->tail_call_chains);
+    map_deinit(&program->self_calls);
+    map_deinit(&program->address_names);
+    arena_deinit(&program->arena);
+}
+
+void program_init(struct program *program, struct session *session, struct target *target,
+                  struct binary *executable)
+{
+    *program = (struct program){session, target, .options.detail = RECORD_ARGUMENTS};
+    process_init(&program->process, target, &session->finder, executable);
+    start_answers(program);
+}
+
+/* A script stands for its interpreter, and coredumpctl names the executable even when it is gone.
+ */
+static bool can_do_without(const struct program *program, const char *path)
+{
+    const struct module *executable = program->process.executable;
     char head[2];
-    if (executable && !crash->executable &&
-        !head_is_script(file_head(executable, head, sizeof head)) && !core_names(crash, executable))
-        return string_format("%s: %s", executable, unusable);
+    return head_is_script(file_head(path, head, sizeof head)) ||
+           (executable && strcmp(executable->path, path) == 0);
+}
+
+char *program_open(struct program *program, struct session *session, const char *core,
+                   const char *executable)
+{
+    const char *failure;
+    *program = (struct program){0};
+    struct target *target = dump_open(core, &session->diag, &failure);
+    if (!target)
+        return string_format("%s: %s", core, failure);
+    struct binary *binary = executable ? finder_open(&session->finder, executable, &failure) : NULL;
+    program_init(program, session, target, binary);
+    if (executable && !binary && !can_do_without(program, executable))
+        return string_format("%s: %s", executable, failure);
     return NULL;
 }
 
-void crash_reload(struct crash *crash)
+void program_deinit(struct program *program)
 {
-    process_deinit(&crash->process);
-    process_init(&crash->process, crash->target, &crash->session->finder, crash->executable);
+    if (!program->target)
+        return;
+    forget_answers(program);
+    process_deinit(&program->process);
+    target_close(program->target);
+    program->target = NULL;
 }
 
-bool crash_fetch_missed(struct crash *crash)
+void program_set_options(struct program *program, struct stack_options options)
 {
-    if (!target_fetch_missed(crash->target))
+    if (options.unwind == program->options.unwind && options.detail == program->options.detail &&
+        options.past_main == program->options.past_main)
+        return;
+    forget_answers(program);
+    program->options = options;
+    start_answers(program);
+}
+
+void program_reload(struct program *program, struct binary *executable)
+{
+    forget_answers(program);
+    process_deinit(&program->process);
+    process_init(&program->process, program->target, &program->session->finder, executable);
+    start_answers(program);
+}
+
+bool program_recover(struct program *program)
+{
+    if (!session_drop_damaged_caches(program->session) && !target_fetch_missed(program->target))
         return false;
-    crash_reload(crash);
+    program_reload(program, program->process.given);
     return true;
 }
 
-void crash_close(struct crash *crash)
+struct index *program_index(struct program *program, struct module *module)
 {
-    process_deinit(&crash->process);
-    target_close(crash->target);
+    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    return binary ? session_index(program->session, binary, program->options.detail) : NULL;
+}
+
+bool program_record(struct program *program, uint64_t address, struct module **module,
+                    struct record *out)
+{
+    *module = process_module_at(&program->process, address);
+    struct index *index = program_index(program, *module);
+    return index && index_find(index, address - (*module)->bias, out);
 }

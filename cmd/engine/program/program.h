@@ -1,21 +1,67 @@
-/* One core, opened with its executable. */
+/* A program is a target with its modules, and all that has been worked out about them.
+ *
+ * It lives as long as the run. Nothing is read until it is asked for, and what was read is kept, so
+ * a second question costs only what the first did not need. */
 #pragma once
 
 #include "cmd/engine/program/session.h"
 
-struct crash {
+/* What the frames depend on. */
+struct stack_options {
+    enum unwind_mode unwind;
+    bool past_main;
+    enum record_detail detail;
+};
+
+struct logical_frame;
+
+/* What is known so far of one thread's frames; stack/frame.h reads and extends it. */
+struct call_stack {
+    struct program *program;
+    const struct thread *thread;
+    struct stack physical; /* empty until it is unwound */
+    enum stack_end end;    /* final once `is_listed` */
+
+    ARRAY(struct logical_frame) logical;
+    size_t physical_listed, logical_settled, level_count;
+    bool is_listed, has_hidden_main;
+    size_t last_asked;              /* the logical frame */
+    struct machine_frame *outgrown; /* the physical frames before a second unwinding */
+    struct map entry_values;
+};
+
+struct program {
     struct session *session;
     struct target *target;
     struct process process;
-    struct binary *executable;
+    struct stack_options options;
+
+    /* The answers so far. */
+    struct unwinder unwinder;
+    struct call_stack *stacks; /* one for each thread */
+    struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names;
+    struct arena arena;
 };
 
-/* `executable` may be NULL. Returns NULL; or a message that names the file and the cause, for the
- * caller to free. Close it either way. */
-char *crash_open(struct crash *crash, struct session *session, const char *core,
-                 const char *executable);
-/* Lists the modules afresh. */
-void crash_reload(struct crash *crash);
-/* True if pages of a streamed core were missed and have now been fetched. */
-bool crash_fetch_missed(struct crash *crash);
-void crash_close(struct crash *crash);
+/* Takes over the target. `executable` may be NULL. */
+void program_init(struct program *program, struct session *session, struct target *target,
+                  struct binary *executable);
+/* The same from paths. Returns NULL; or a message that names the file and the cause, for the caller
+ * to free. Deinitialise it either way. */
+char *program_open(struct program *program, struct session *session, const char *core,
+                   const char *executable);
+void program_deinit(struct program *program);
+
+/* Each of these may forget the answers so far: frames and reports made before are then void. */
+void program_set_options(struct program *program, struct stack_options options);
+/* Lists the modules afresh, and looks for their files by the search paths as they now are. */
+void program_reload(struct program *program, struct binary *executable);
+/* True if the answers so far rest on a damaged cache, or on memory that was missed and is now
+ * there. Ask again. */
+bool program_recover(struct program *program);
+
+/* The index of a module, which may be NULL; NULL if it has no usable file. */
+struct index *program_index(struct program *program, struct module *module);
+/* The function record at an address of the process. */
+bool program_record(struct program *program, uint64_t address, struct module **module,
+                    struct record *out);

@@ -1,7 +1,7 @@
-/* Linux's signals. The numbers are the same on every architecture that we read. */
+/* The numbers are the same on every architecture that we read. */
 #include <signal.h>
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/program/signals.h"
 
 enum { FIRST_REAL_TIME_SIGNAL = 32 };
 

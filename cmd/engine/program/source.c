@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "core/base/file.h"
 #include "core/base/text.h"
 
 enum { LARGEST_SOURCE = 64 << 20 };
@@ -40,10 +41,10 @@ static const char *read_file(const char *path, struct buffer *out)
     return size <= LARGEST_SOURCE ? NULL : strerror(EFBIG);
 }
 
-const char *source_read(const struct spot *spot, struct buffer *source)
+const char *source_read(const struct source_location *location, struct buffer *source)
 {
-    const char *failure = read_file(spot->full_path ?: "", source);
-    return failure && read_file(spot->file, source) ? failure : NULL;
+    const char *failure = read_file(location->full_path ?: "", source);
+    return failure && read_file(location->file, source) ? failure : NULL;
 }
 
 const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out)

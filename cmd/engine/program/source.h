@@ -1,9 +1,22 @@
-/* Lines of source code, for the frames that a report points out. */
+/* Places in the source, and its lines. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "core/base/buffer.h"
+
+/* A place in the program. Frames at the same place share one. */
+struct source_location {
+    const char *function; /* NULL if unknown, like the others */
+    const char *file;
+    const char *full_path; /* for opening, not for printing */
+    uint32_t line;
+    const char *module;  /* its path */
+    const char *library; /* its name in the link map; NULL for the executable and the vdso */
+    bool has_debug_information;
+    bool is_one_of_several; /* the linker folded functions here, and nothing tells which it was */
+    bool hides_address;     /* gdb leaves the pc out */
+};
 
 /* Both return NULL, or why they have nothing. */
-const char *source_read(const struct spot *spot, struct buffer *source);
+const char *source_read(const struct source_location *location, struct buffer *source);
 /* Appends a line, safe to print. */
 const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out);

@@ -1,7 +1,7 @@
 /* What the user should know about the inputs: files that are missing or wrong, and damage. */
 #include <inttypes.h>
 
-#include "cmd/engine/report/reporter.h"
+#include "cmd/engine/report/builder.h"
 #include "core/base/text.h"
 
 static const char *hex_of(struct arena *arena, struct span bytes)
@@ -30,17 +30,17 @@ static void add_module(struct report *report, const struct module *module)
     array_push(&report->modules, entry);
 }
 
-static void warn_of_module(struct reporter *reporter, const struct module *module)
+static void warn_of_module(struct program *program, const struct module *module)
 {
-    struct diag *diag = &reporter->crash->session->diag;
-    const char *id = hex_of(&reporter->arena, module->build_id);
+    struct diag *diag = &program->session->diag;
+    const char *id = hex_of(&program->arena, module->build_id);
     const char *path = module->path[0] ? module->path : "a file that the core does not name";
     if (module->rejected && id)
         diag_warn(diag,
                   "%s does not match the core, and was not used: its build id is %s, but that of "
                   "%s was %s",
                   module->rejected->elf->path,
-                  hex_of(&reporter->arena, module->rejected->elf->build_id) ?: "absent", path, id);
+                  hex_of(&program->arena, module->rejected->elf->build_id) ?: "absent", path, id);
     else if (module->rejected)
         diag_warn(diag,
                   "%s does not match the core, and was not used: its segments are not those of %s",
@@ -54,18 +54,18 @@ static bool needs_warning(const struct module *module)
     return module && (!has_file(module) || module->binary->elf->is_debug_only);
 }
 
-static void warn_of_files(struct reporter *reporter, const struct stack *stacks)
+static void warn_of_files(struct program *program, struct report *report)
 {
-    const struct process *process = reporter->process;
+    const struct process *process = &program->process;
     struct map warned = {0};
     for (size_t i = 0; i < process->target->threads.count; i++) {
-        array_each (frame, &stacks[i].frames) {
+        array_each (frame, &program->stacks[i].physical.frames) {
             struct module *module = process_module_at(process, frame_lookup_address(frame));
             if (module)
-                module_binary(reporter->process, module);
+                module_binary(&program->process, module);
             if (!needs_warning(module))
                 continue;
-            reporter->report->is_clean &= i > 0 || has_file(module);
+            report->is_clean &= i > 0 || has_file(module);
             map_put_number(&warned, (uintptr_t)module, 1);
         }
     }
@@ -75,26 +75,26 @@ static void warn_of_files(struct reporter *reporter, const struct stack *stacks)
         map_put_number(&warned, (uintptr_t)process->executable, 1);
     array_each (module, &process->modules)
         if (map_get(&warned, (uintptr_t)*module).number)
-            warn_of_module(reporter, *module);
+            warn_of_module(program, *module);
     const bool given_is_wrong = process->given && process->executable &&
                                 process->executable->rejected == process->given &&
                                 !has_file(process->executable);
     if (warned.count)
-        diag_warn(&reporter->crash->session->diag,
+        diag_warn(&program->session->diag,
                   "to supply the right files, %s, or use --sysroot DIR, --lib-dir DIR, "
                   "--debug-dir DIR or DEBUGINFOD_URLS",
                   given_is_wrong ? "name another executable or none" : "name the executable");
     map_deinit(&warned);
 }
 
-static void judge_crashing_stack(struct reporter *reporter)
+static void judge_crashing_stack(struct report *report)
 {
-    const struct report_thread *crashed = &reporter->report->threads.items[0];
+    const struct report_thread *crashed = &report->threads.items[0];
     if (crashed->number != 1)
         return;
     array_each (frame, &crashed->frames)
-        reporter->report->is_clean &= frame->found_by != FOUND_BY_SCAN;
-    reporter->report->is_clean &= stack_is_complete(crashed->end);
+        report->is_clean &= frame->found_by != FOUND_BY_SCAN;
+    report->is_clean &= stack_is_complete(crashed->end);
 }
 
 void append_damage(const struct damage *damage, struct buffer *out)
@@ -121,15 +121,14 @@ static void copy_diagnostics(const struct diag *diag, struct report *report)
         array_push(&report->warnings, arena_printable_string(&report->arena, *warning));
 }
 
-void add_findings(struct reporter *reporter, const struct stack *stacks)
+void add_findings(struct program *program, struct report *report)
 {
-    struct report *report = reporter->report;
     report->is_clean = true;
     if (report->threads.count)
-        judge_crashing_stack(reporter);
-    target_warn_of_losses(reporter->process->target);
-    warn_of_files(reporter, stacks);
-    array_each (module, &reporter->process->modules)
+        judge_crashing_stack(report);
+    target_warn_of_losses(program->target);
+    warn_of_files(program, report);
+    array_each (module, &program->process.modules)
         add_module(report, *module);
-    copy_diagnostics(&reporter->crash->session->diag, report);
+    copy_diagnostics(&program->session->diag, report);
 }

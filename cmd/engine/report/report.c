@@ -1,7 +1,6 @@
-#include "cmd/engine/report/reporter.h"
-#include "core/base/parallel.h"
+#include "cmd/engine/report/builder.h"
+#include "cmd/engine/stack/prefetch.h"
 #include "core/base/text.h"
-#include "core/locate/download.h"
 
 static void describe_process(const struct process *process, struct report *report)
 {
@@ -17,189 +16,73 @@ static void describe_process(const struct process *process, struct report *repor
     report->signal = process->target->signal;
 }
 
-static bool is_wanted(const struct reporter *reporter, size_t thread)
+static struct report_frame report_frame_of(struct report_builder *builder,
+                                           const struct frame *frame)
 {
-    return !reporter->options->only_thread || reporter->options->only_thread == thread + 1;
+    struct report_frame shown = {
+        frame->pc, frame->location, .kind = frame->kind, .found_by = frame->machine->found_by,
+        .pc_was_signed = frame->machine->pc_was_signed && frame->kind != FRAME_TAIL_CALL};
+    if (frame->location->has_debug_information)
+        add_variables(builder, frame, &shown);
+    return shown;
 }
 
-struct unwinding {
-    struct reporter *reporter;
-    struct stack *stacks;
-    struct section *wanted_next;
-    _Atomic bool is_done;
-};
-
-static void unwind_or_inflate(void *context, size_t job)
+static void add_thread(struct report_builder *builder, size_t number)
 {
-    struct unwinding *work = context;
-    const struct process *process = work->reporter->process;
-    if (job) {
-        for (uint64_t at = 0; !work->is_done && at < work->wanted_next->size; at += 64 << 10)
-            section_advance(work->wanted_next, at);
-        return;
-    }
-    for (size_t i = 0; i < process->target->threads.count; i++) {
-        const struct registers registers =
-            thread_registers(&process->target->threads.items[i], process->arch);
-        if (is_wanted(work->reporter, i))
-            unwind_stack(&work->reporter->unwinder, &registers, &work->stacks[i]);
-    }
-    work->is_done = true;
+    struct call_stack *stack = program_stack(builder->program, number);
+    const size_t count = stack_depth(stack, builder->options->frame_limit ?: SIZE_MAX);
+    struct report_frame *frames = reallocate(NULL, count, sizeof *frames);
+    /* From the outside in, because a value on entry may be the caller's value on entry. */
+    struct frame frame;
+    for (size_t level = count; level-- && stack_frame(stack, level, &frame);)
+        frames[level] = report_frame_of(builder, &frame);
+    const struct report_thread thread = {
+        .number = (uint32_t)number + 1,
+        .lwp = stack->thread->lwp,
+        .pthread = process_pthread(&builder->program->process, stack->thread),
+        .frames = {frames, count, count},
+        .end = stack->end,
+        .unreadable_address = stack->physical.unreadable_address};
+    array_push(&builder->report->threads, thread);
 }
 
-/* Many threads take a while, and wait in the same library. Meanwhile its DWARF can be inflated. */
-static void unwind_threads(struct reporter *reporter, struct stack *stacks)
-{
-    enum { MANY_THREADS = 100 };
-    struct process *process = reporter->process;
-    struct unwinding work = {reporter, stacks, .wanted_next = NULL};
-    if (process->target->threads.count >= MANY_THREADS) {
-        const uint64_t pc = thread_registers(array_last(&process->target->threads), process->arch)
-                                .value[process->arch->pc];
-        struct module *module = process_module_at(process, pc);
-        struct index *index = reporter_index(reporter, module);
-        if (index && !index_knows(index, pc - module->bias) && index_dwarf(index) &&
-            index->dwarf->main.info.section->inflater)
-            work.wanted_next = index->dwarf->main.info.section;
-    }
-    parallel_for(work.wanted_next ? 2 : 1, unwind_or_inflate, &work);
-}
-
-static bool download_for_stacks(struct reporter *reporter, const struct stack *stacks)
-{
-    struct session *session = reporter->crash->session;
-    const struct process *process = reporter->process;
-    if (!download_is_possible(&session->finder))
-        return false;
-    struct map asked = {0};
-    bool got_any = false;
-    for (size_t i = 0; i < process->target->threads.count; i++) {
-        array_each (frame, &stacks[i].frames) {
-            struct module *module = process_module_at(process, frame_lookup_address(frame));
-            if (module && !map_get(&asked, (uintptr_t)module).number)
-                got_any |= session_download(session, module);
-            map_put_number(&asked, (uintptr_t)module, 1);
-        }
-    }
-    map_deinit(&asked);
-    return got_any;
-}
-
-static void prefetch(struct reporter *reporter, const struct stack *stacks)
-{
-    index_request_array requests = {0};
-    struct map seen = {0};
-    const uint64_t limit = reporter->options->frame_limit ?: UINT64_MAX;
-    for (size_t i = 0; i < reporter->process->target->threads.count; i++) {
-        for (size_t depth = 0; depth < stacks[i].frames.count && depth <= limit; depth++) {
-            const struct machine_frame *frame = &stacks[i].frames.items[depth];
-            const uint64_t address = frame_lookup_address(frame);
-            if (frame->is_trampoline || map_get(&seen, address).number)
-                continue;
-            map_put_number(&seen, address, 1);
-            struct module *module = process_module_at(reporter->process, address);
-            struct index *index = reporter_index(reporter, module);
-            if (index)
-                array_push(&requests, (struct index_request){address - module->bias, index});
-        }
-    }
-    index_prefetch(&requests);
-    array_deinit(&requests);
-    map_deinit(&seen);
-}
-
-static void add_thread(struct reporter *reporter, size_t number, struct stack *stack)
-{
-    reporter->thread = &reporter->process->target->threads.items[number];
-    struct report_thread thread = {.number = (uint32_t)number + 1,
-                                   .lwp = reporter->thread->lwp,
-                                   .pthread = process_pthread(reporter->process, reporter->thread),
-                                   .end = stack->end,
-                                   .unreadable_address = stack->unreadable_address};
-    add_frames(reporter, stack, &thread);
-    array_push(&reporter->report->threads, thread);
-}
-
-static void reporter_deinit(struct reporter *reporter)
-{
-    unwinder_deinit(&reporter->unwinder);
-    map_deinit(&reporter->sites);
-    map_deinit(&reporter->names);
-    map_deinit(&reporter->chains);
-    map_deinit(&reporter->self_calls);
-    map_deinit(&reporter->pointer_names);
-    map_deinit(&reporter->shown_names);
-    map_deinit(&reporter->entry_values);
-    array_deinit(&reporter->activations);
-    arena_deinit(&reporter->arena);
-}
-
-static void build_once(struct crash *crash, const struct report_options *options,
+static void build_once(struct program *program, const struct report_options *options,
                        struct report *out)
 {
-    struct process *process = &crash->process;
-    const struct diag *diag = &crash->session->diag;
-    const struct unwinder fresh = {process, &crash->session->cfi, options->unwind,
-                                   .past_main = options->past_main};
-    struct reporter reporter = {crash,
-                                process,
-                                options,
-                                out,
-                                .unwinder = fresh,
-                                .detail = options->locals || options->arguments == ARGUMENTS_ALL
-                                              ? RECORD_LOCALS
-                                              : RECORD_ARGUMENTS};
+    const struct diag *diag = &program->session->diag;
+    const struct range threads =
+        options->only_thread ? (struct range){options->only_thread - 1, options->only_thread}
+                             : (struct range){0, program->target->threads.count};
+    struct report_builder builder = {program, options, .report = out};
     *out = (struct report){.has_arguments = options->arguments, .has_locals = options->locals};
-    describe_process(process, out);
+    describe_process(&program->process, out);
 
     double since = clock_milliseconds();
-    const size_t count = process->target->threads.count;
-    AUTO_FREE struct stack *stacks = allocate_zeroed(count, sizeof *stacks);
-    /* The unwinder looks for main, and the cache may have the symbols ready. */
-    reporter_index(&reporter, process->executable);
-    unwind_threads(&reporter, stacks);
-    /* A new file may lead further, into another that is missing. */
-    while (download_for_stacks(&reporter, stacks)) {
-        for (size_t i = 0; i < count; i++)
-            array_deinit(&stacks[i].frames);
-        unwinder_deinit(&reporter.unwinder);
-        reporter.unwinder = fresh;
-        crash_reload(crash);
-        unwind_threads(&reporter, stacks);
-    }
+    program_unwind(program, threads);
     diag_phase(diag, "unwinding", &since);
-    prefetch(&reporter, stacks);
+    program_prefetch(program, options->frame_limit ?: UINT64_MAX);
     diag_phase(diag, "function records", &since);
-    for (size_t i = 0; i < count; i++)
-        if (is_wanted(&reporter, i))
-            add_thread(&reporter, i, &stacks[i]);
+    for (uint64_t i = threads.start; i < threads.end; i++)
+        add_thread(&builder, i);
     diag_phase(diag, "frames and values", &since);
     if (options->summary)
-        add_summary(&reporter, stacks);
+        out->summary = summarize(program, options->format.hide_strings);
     diag_phase(diag, "summary", &since);
-    add_findings(&reporter, stacks);
-
-    for (size_t i = 0; i < count; i++)
-        array_deinit(&stacks[i].frames);
-    reporter_deinit(&reporter);
+    add_findings(program, out);
+    map_deinit(&builder.shown_names);
 }
 
-void report_build(struct crash *crash, const struct report_options *options, struct report *out)
+void report_build(struct program *program, const struct report_options *options, struct report *out)
 {
-    build_once(crash, options, out);
-    while (session_drop_damaged_caches(crash->session) || crash_fetch_missed(crash)) {
+    const bool needs_members = options->locals || options->arguments == ARGUMENTS_ALL;
+    program_set_options(program,
+                        (struct stack_options){options->unwind, options->past_main,
+                                               needs_members ? RECORD_LOCALS : RECORD_ARGUMENTS});
+    build_once(program, options, out);
+    while (program_recover(program)) {
         report_deinit(out);
-        build_once(crash, options, out);
+        build_once(program, options, out);
     }
-}
-
-void crash_name_address(struct crash *crash, uint64_t address, struct buffer *out)
-{
-    struct reporter reporter = {crash, &crash->process, .detail = RECORD_ARGUMENTS};
-    AUTO_BUFFER name = {0};
-    append_address_name(&reporter, address, &name);
-    append_printable(buffer_span(&name), out);
-    reporter_deinit(&reporter);
 }
 
 void report_deinit(struct report *report)

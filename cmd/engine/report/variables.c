@@ -1,5 +1,5 @@
 /* A frame's arguments and locals, as text. */
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/report/builder.h"
 #include "core/base/text.h"
 
 /* gdb counts the indentation of locals against its limit on depth. */
@@ -7,50 +7,51 @@ enum { LOCALS_DEPTH = 4 };
 
 typedef ARRAY(struct shown_variable) shown_array;
 
-static const char *keep_text(struct printer *printer)
+static const char *keep_text(struct report_builder *builder, struct formatter *formatter)
 {
-    const char *text =
-        arena_printable(&printer->view->reporter->report->arena, buffer_span(printer->out));
-    printer->out->size = 0;
+    const char *text = arena_printable(&builder->report->arena, buffer_span(formatter->out));
+    formatter->out->size = 0;
     return text;
 }
 
-static const char *name_of(struct reporter *reporter, const struct variable *variable)
+static const char *name_of(struct report_builder *builder, const struct variable *variable)
 {
-    char *name = map_get(&reporter->shown_names, (uintptr_t)variable->name).pointer;
+    char *name = map_get(&builder->shown_names, (uintptr_t)variable->name).pointer;
     if (!name) {
-        name = arena_printable_string(&reporter->report->arena, variable->name);
-        map_put_pointer(&reporter->shown_names, (uintptr_t)variable->name, name);
+        name = arena_printable_string(&builder->report->arena, variable->name);
+        map_put_pointer(&builder->shown_names, (uintptr_t)variable->name, name);
     }
     return name;
 }
 
 /* gdb has no value on entry for a reference unless it also has the one referred to. */
-static void add_entry_reference(struct printer *printer, const struct variable *variable,
-                                const struct value *now, struct shown_variable *out)
+static void add_entry_reference(struct report_builder *builder, struct formatter *formatter,
+                                const struct variable *variable, const struct value *now,
+                                struct shown_variable *out)
 {
-    struct viewpoint *view = printer->view;
-    const struct type target = type_get(viewpoint_pool(view), now->type.target);
+    struct frame_context *context = formatter->context;
+    const struct type target = type_get(context_pool(context), now->type.target);
     unsigned __int128 address, number;
     if (type_is_aggregate(&target) || target.kind == TYPE_REFERENCE || !target.size ||
         target.size > sizeof number ||
-        !viewpoint_value_on_entry(view, variable->location, false, &address) ||
-        !viewpoint_value_on_entry(view, variable->location, true, &number))
+        !context_value_on_entry(context, variable->location, false, &address) ||
+        !context_value_on_entry(context, variable->location, true, &number))
         return;
     AUTO_CONTENTS referent = {0};
     contents_of_number(number, target, &referent);
-    buffer_format(printer->out, "@0x%jx: ", (uintmax_t)address);
-    print_value(printer, &referent.value);
-    const char *text = keep_text(printer);
+    buffer_format(formatter->out, "@0x%jx: ", (uintmax_t)address);
+    format_value(formatter, &referent.value);
+    const char *text = keep_text(builder, formatter);
     out->entry_value = strcmp(text, out->value) == 0 ? out->value : text;
 }
 
-static void add_entry_value(struct printer *printer, const struct variable *variable,
-                            const struct value *now, struct shown_variable *out)
+static void add_entry_value(struct report_builder *builder, struct formatter *formatter,
+                            const struct variable *variable, const struct value *now,
+                            struct shown_variable *out)
 {
     unsigned __int128 number;
     if (!now->type.size || now->type.size > sizeof number ||
-        !viewpoint_value_on_entry(printer->view, variable->location, false, &number))
+        !context_value_on_entry(formatter->context, variable->location, false, &number))
         return;
     AUTO_CONTENTS entry = {0};
     contents_of_number(number, now->type, &entry);
@@ -58,69 +59,71 @@ static void add_entry_value(struct printer *printer, const struct variable *vari
         out->entry_value = out->value;
         return;
     }
-    print_value(printer, &entry.value);
-    out->entry_value = keep_text(printer);
+    format_value(formatter, &entry.value);
+    out->entry_value = keep_text(builder, formatter);
 }
 
-static struct shown_variable show(struct printer *printer, const struct variable *variable)
+static struct shown_variable show(struct report_builder *builder, struct formatter *formatter,
+                                  const struct variable *variable)
 {
-    struct viewpoint *view = printer->view;
-    struct shown_variable shown = {name_of(view->reporter, variable), .value = "..."};
-    if (variable->is_parameter && view->reporter->options->arguments == ARGUMENTS_NAMES)
+    struct frame_context *context = formatter->context;
+    struct shown_variable shown = {name_of(builder, variable), .value = "..."};
+    if (variable->is_parameter && builder->options->arguments == ARGUMENTS_NAMES)
         return shown;
-    const struct type type = type_get(viewpoint_pool(view), variable->type);
+    const struct type type = type_get(context_pool(context), variable->type);
     AUTO_CONTENTS contents = {0};
-    view->lacks_register = false;
-    const enum fetch_status status = fetch_located(view, variable->location, type, &contents);
+    context->lacks_register = false;
+    const enum fetch_status status = fetch_located(context, variable->location, type, &contents);
     if (status == FETCH_OK) {
-        print_value(printer, &contents.value);
-    } else if (printer->is_summary && type_is_aggregate(&type)) {
+        format_value(formatter, &contents.value);
+    } else if (formatter->is_summary && type_is_aggregate(&type)) {
         return shown;
     } else {
-        buffer_format(printer->out,
+        buffer_format(formatter->out,
                       variable->is_parameter ? "<error reading variable: "
                                              : "<error reading variable %s (",
                       variable->name);
-        print_failure(printer, status, size_of_type(view, &type));
-        buffer_string(printer->out, variable->is_parameter ? ">" : ")>");
+        format_failure(formatter, status, size_of_type(context, &type));
+        buffer_string(formatter->out, variable->is_parameter ? ">" : ")>");
     }
-    shown.value = keep_text(printer);
+    shown.value = keep_text(builder, formatter);
     if (status == FETCH_OK && variable->is_parameter && type.kind == TYPE_REFERENCE)
-        add_entry_reference(printer, variable, &contents.value, &shown);
+        add_entry_reference(builder, formatter, variable, &contents.value, &shown);
     else if (status == FETCH_OK && variable->is_parameter)
-        add_entry_value(printer, variable, &contents.value, &shown);
+        add_entry_value(builder, formatter, variable, &contents.value, &shown);
     return shown;
 }
 
-static void add_scope(struct printer *printer, const struct scope *scope, bool parameters,
-                      shown_array *out)
+static void add_scope(struct report_builder *builder, struct formatter *formatter,
+                      const struct scope *scope, bool parameters, shown_array *out)
 {
-    const struct record *record = &viewpoint_site(printer->view)->record;
+    const struct record *record = &context_pc_info(formatter->context)->record;
     struct cursor in = cursor_over(scope->variables);
     for (struct variable variable; cursor_left(&in) && scope_next_variable(record, &in, &variable);)
         if (variable.is_parameter == parameters)
-            array_push(out, show(printer, &variable));
+            array_push(out, show(builder, formatter, &variable));
 }
 
-void add_variables(struct reporter *reporter, size_t activation, const struct level *level,
-                   struct frame *out)
+void add_variables(struct report_builder *builder, const struct frame *frame,
+                   struct report_frame *out)
 {
-    const struct report_options *options = reporter->options;
-    struct viewpoint view = {reporter, .activation = activation};
+    const struct report_options *options = builder->options;
+    struct frame_context context = context_of(frame);
     AUTO_BUFFER text = {0};
-    struct printer printer = {&view, &text, options->arguments != ARGUMENTS_ALL,
-                              .is_rust = viewpoint_site(&view)->record.language == DW_LANG_Rust};
+    struct formatter formatter = {
+        &context, &options->format, &text, options->arguments != ARGUMENTS_ALL,
+        .is_rust = context_pc_info(&context)->record.language == DW_LANG_Rust};
     shown_array shown = {0};
     if (options->arguments)
-        add_scope(&printer, &level->scopes[0], true, &shown);
+        add_scope(builder, &formatter, &frame->function->scopes[0], true, &shown);
     out->argument_count = (uint32_t)shown.count;
-    printer.is_summary = false;
-    printer.depth = LOCALS_DEPTH;
-    for (size_t i = level->scope_count; options->locals && i--;)
-        add_scope(&printer, &level->scopes[i], false, &shown);
+    formatter.is_summary = false;
+    formatter.depth = LOCALS_DEPTH;
+    for (size_t i = frame->function->scope_count; options->locals && i--;)
+        add_scope(builder, &formatter, &frame->function->scopes[i], false, &shown);
     out->local_count = (uint32_t)shown.count - out->argument_count;
     if (shown.count)
         out->variables =
-            arena_copy(&reporter->report->arena, shown.items, shown.count * sizeof *shown.items);
+            arena_copy(&builder->report->arena, shown.items, shown.count * sizeof *shown.items);
     array_deinit(&shown);
 }

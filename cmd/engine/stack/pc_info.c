@@ -1,47 +1,33 @@
-/* From a pc to its frames' names and lines. */
-#include "cmd/engine/report/reporter.h"
+#include "cmd/engine/stack/pc_info.h"
+
 #include "core/arch/code.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
 #include "index/records/folding.h"
 
-struct index *reporter_index(struct reporter *reporter, struct module *module)
+static const char *keep(struct program *program, const struct buffer *text)
 {
-    struct binary *binary = module ? module_binary(reporter->process, module) : NULL;
-    return binary ? session_index(reporter->crash->session, binary, reporter->detail) : NULL;
+    return arena_printable(&program->arena, buffer_span(text));
 }
 
-bool reporter_record(struct reporter *reporter, uint64_t address, struct module **module,
-                     struct record *out)
-{
-    *module = process_module_at(reporter->process, address);
-    struct index *index = reporter_index(reporter, *module);
-    return index && index_find(index, address - (*module)->bias, out);
-}
-
-static const char *keep(struct reporter *reporter, const struct buffer *text)
-{
-    return arena_printable(&reporter->report->arena, buffer_span(text));
-}
-
-static void set_place(struct reporter *reporter, const struct record *record, struct place place,
-                      struct spot *spot)
+static void set_place(struct program *program, const struct record *record, struct place place,
+                      struct source_location *location)
 {
     const struct source_file file = source_file_get(record->pool, place.file);
     if (!file.shown || !place.line)
         return;
-    spot->file = arena_printable_string(&reporter->report->arena, file.shown);
-    spot->full_path = arena_string(&reporter->report->arena, file.full);
-    spot->line = place.line;
+    location->file = arena_printable_string(&program->arena, file.shown);
+    location->full_path = arena_string(&program->arena, file.full);
+    location->line = place.line;
 }
 
 /* A symbol without a size is also the nearest to any nameless function that follows it. */
-static bool covers(const struct reporter *reporter, const struct site *site,
+static bool covers(const struct program *program, const struct pc_info *info,
                    const struct symbol *symbol)
 {
-    const uint64_t offset = site->address - symbol->address;
-    const struct span code = elf_bytes_at(site->module->binary->elf, symbol->address);
-    const struct arch *arch = reporter->process->arch;
+    const uint64_t offset = info->address - symbol->address;
+    const struct span code = elf_bytes_at(info->module->binary->elf, symbol->address);
+    const struct arch *arch = program->process.arch;
     enum { MARGIN = 4 << 10 };
     /* A caller's address lies one byte before the end of its call. */
     return symbol->size || offset >= code.size ||
@@ -49,164 +35,167 @@ static bool covers(const struct reporter *reporter, const struct site *site,
            code_may_reach(arch, span_slice(code, 0, offset + MARGIN), offset + 1);
 }
 
-static void name_by_symbol(struct reporter *reporter, struct site *site, struct spot *spot)
+static void name_by_symbol(struct program *program, struct pc_info *info,
+                           struct source_location *location)
 {
-    struct binary *binary = site->module ? site->module->binary : NULL;
+    struct binary *binary = info->module ? info->module->binary : NULL;
     struct symbol symbol;
     AUTO_BUFFER name = {0};
-    if (binary && binary_plt_stub(binary, site->address, &symbol)) {
+    if (binary && binary_plt_stub(binary, info->address, &symbol)) {
         append_symbol_name(symbol.name, &name);
         buffer_string(&name, "@plt");
-    } else if (binary && symbols_at(binary_symbols(binary), site->address, &symbol) &&
-               covers(reporter, site, &symbol)) {
+    } else if (binary && symbols_at(binary_symbols(binary), info->address, &symbol) &&
+               covers(program, info, &symbol)) {
         append_symbol_name(symbol.name, &name);
     } else {
         return;
     }
-    spot->function = keep(reporter, &name);
-    site->entry = site->entry ?: symbol.address + site->module->bias;
+    location->function = keep(program, &name);
+    info->entry = info->entry ?: symbol.address + info->module->bias;
 }
 
-static struct spot spot_in(struct reporter *reporter, const struct module *module)
+static struct source_location location_in(struct program *program, const struct module *module)
 {
-    struct arena *arena = &reporter->report->arena;
+    struct arena *arena = &program->arena;
     if (!module)
-        return (struct spot){0};
-    const bool is_library = module != reporter->process->executable && !module->is_vdso;
+        return (struct source_location){0};
+    const bool is_library = module != program->process.executable && !module->is_vdso;
     const char *library = module->link_name ?: module->path;
-    return (struct spot){.module = arena_printable_string(arena, module->path),
-                         .library = is_library && *library ? arena_printable_string(arena, library)
-                                                           : NULL};
+    return (struct source_location){
+        .module = arena_printable_string(arena, module->path),
+        .library = is_library && *library ? arena_printable_string(arena, library) : NULL};
 }
 
-const struct spot *trampoline_spot(struct reporter *reporter, uint64_t pc)
+const struct source_location *trampoline_location(struct program *program, uint64_t pc)
 {
-    const struct spot spot = spot_in(reporter, process_module_at(reporter->process, pc));
-    return arena_copy(&reporter->report->arena, &spot, sizeof spot);
+    const struct source_location location =
+        location_in(program, process_module_at(&program->process, pc));
+    return arena_copy(&program->arena, &location, sizeof location);
 }
 
-static void place_innermost(struct reporter *reporter, struct site *site, bool is_return_address)
+static void place_innermost(struct program *program, struct pc_info *info, bool is_return_address)
 {
-    struct level *level = &site->levels[0];
-    const struct origin origin = origin_get(site->record.pool, level->scopes[0].origin);
+    struct inline_level *level = &info->levels[0];
+    const struct origin origin = origin_get(info->record.pool, level->scopes[0].origin);
     struct row row;
-    if (!record_row_at(&site->record, site->address, &row))
+    if (!record_row_at(&info->record, info->address, &row))
         return;
-    set_place(reporter, &site->record, record_place(&site->record, &row, &origin), &level->spot);
-    level->spot.hides_address =
-        !is_return_address && row.address == site->address && row.starts_statement;
+    set_place(program, &info->record, record_place(&info->record, &row, &origin), &level->location);
+    level->location.hides_address =
+        !is_return_address && row.address == info->address && row.starts_statement;
 }
 
-static void add_levels(struct reporter *reporter, struct site *site, struct spot blank)
+static void add_levels(struct program *program, struct pc_info *info, struct source_location blank)
 {
-    const struct record *record = &site->record;
+    const struct record *record = &info->record;
     scope_array found = {0};
-    record_scopes_at(record, site->address, &found);
+    record_scopes_at(record, info->address, &found);
     const struct scope *scopes =
-        arena_copy(&reporter->arena, found.items, found.count * sizeof *scopes);
-    site->levels = arena_allocate(&reporter->report->arena, found.count * sizeof *site->levels);
+        arena_copy(&program->arena, found.items, found.count * sizeof *scopes);
+    info->levels = arena_allocate(&program->arena, found.count * sizeof *info->levels);
     for (size_t end = found.count, start = end; start--;) {
         if (start && !scopes[start].origin)
             continue;
-        struct level *level = &site->levels[site->level_count++];
+        struct inline_level *level = &info->levels[info->level_count++];
         const struct origin origin = origin_get(record->pool, scopes[start].origin);
         AUTO_BUFFER name = {0};
-        *level = (struct level){blank, &scopes[start], end - start};
-        level->spot.function = origin_append_name(&origin, &name) ? keep(reporter, &name) : NULL;
-        level->spot.has_debug_information = scopes[start].origin;
+        *level = (struct inline_level){blank, &scopes[start], end - start};
+        level->location.function = origin_append_name(&origin, &name) ? keep(program, &name) : NULL;
+        level->location.has_debug_information = scopes[start].origin;
         if (end < found.count) {
-            set_place(reporter, record,
-                      (struct place){scopes[end].call_file, scopes[end].call_line}, &level->spot);
-            level->spot.hides_address = true;
+            set_place(program, record, (struct place){scopes[end].call_file, scopes[end].call_line},
+                      &level->location);
+            level->location.hides_address = true;
         }
         end = start;
     }
     array_deinit(&found);
 }
 
-static void describe(struct reporter *reporter, struct site *site, bool is_return_address)
+static void describe(struct program *program, struct pc_info *info, bool is_return_address)
 {
-    const struct spot blank = spot_in(reporter, site->module);
-    if (site->has_record) {
-        add_levels(reporter, site, blank);
-        place_innermost(reporter, site, is_return_address);
-        site->entry = site->module && site->levels[site->level_count - 1].spot.has_debug_information
-                          ? site->record.entry + site->module->bias
-                          : 0;
-        site->has_call =
-            is_return_address && record_call_site(&site->record, site->address + 1, &site->call);
+    const struct source_location blank = location_in(program, info->module);
+    if (info->has_record) {
+        add_levels(program, info, blank);
+        place_innermost(program, info, is_return_address);
+        info->entry =
+            info->module && info->levels[info->level_count - 1].location.has_debug_information
+                ? info->record.entry + info->module->bias
+                : 0;
+        info->has_call =
+            is_return_address && record_call_site(&info->record, info->address + 1, &info->call);
     } else {
-        site->level_count = 1;
-        site->levels = arena_new(&reporter->report->arena, struct level);
-        site->levels[0].spot = blank;
+        info->level_count = 1;
+        info->levels = arena_new(&program->arena, struct inline_level);
+        info->levels[0].location = blank;
     }
-    struct spot *outermost = &site->levels[site->level_count - 1].spot;
+    struct source_location *outermost = &info->levels[info->level_count - 1].location;
     if (!outermost->function)
-        name_by_symbol(reporter, site, outermost);
-    site->is_main =
-        site->has_record && site->module == reporter->process->executable &&
-        ((site->record.flags & RECORD_IS_MAIN) || strcmp(outermost->function ?: "", "main") == 0);
+        name_by_symbol(program, info, outermost);
+    info->is_main =
+        info->has_record && info->module == program->process.executable &&
+        ((info->record.flags & RECORD_IS_MAIN) || strcmp(outermost->function ?: "", "main") == 0);
 }
 
-const struct site *site_at(struct reporter *reporter, uint64_t pc, bool is_return_address)
+const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_return_address)
 {
     const uint64_t key = hash_mix(pc, 0) ^ is_return_address;
-    struct site *site = map_get(&reporter->sites, key).pointer;
-    if (site)
-        return site;
-    site = arena_new(&reporter->arena, struct site);
-    site->has_record =
-        reporter_record(reporter, pc - is_return_address, &site->module, &site->record);
-    site->address = pc - is_return_address - (site->module ? site->module->bias : 0);
-    describe(reporter, site, is_return_address);
-    site->levels[site->level_count - 1].spot.is_one_of_several =
-        site->has_record ? site->record.flags & RECORD_IS_FOLDED
-                         : site->entry && symbols_look_folded(site->module->binary,
-                                                              site->entry - site->module->bias);
-    map_put_pointer(&reporter->sites, key, site);
-    return site;
+    struct pc_info *info = map_get(&program->pc_infos, key).pointer;
+    if (info)
+        return info;
+    info = arena_new(&program->arena, struct pc_info);
+    info->has_record =
+        program_record(program, pc - is_return_address, &info->module, &info->record);
+    info->address = pc - is_return_address - (info->module ? info->module->bias : 0);
+    describe(program, info, is_return_address);
+    info->levels[info->level_count - 1].location.is_one_of_several =
+        info->has_record ? info->record.flags & RECORD_IS_FOLDED
+                         : info->entry && symbols_look_folded(info->module->binary,
+                                                              info->entry - info->module->bias);
+    map_put_pointer(&program->pc_infos, key, info);
+    return info;
 }
 
-static bool has_symbol(const struct site *site, const char *name)
+static bool has_symbol(const struct pc_info *info, const char *name)
 {
     symbol_array symbols = {0};
     bool found = false;
-    symbols_starting_at(binary_symbols(site->module->binary), site->record.entry, &symbols);
+    symbols_starting_at(binary_symbols(info->module->binary), info->record.entry, &symbols);
     array_each (symbol, &symbols)
         found |= strcmp(symbol->name, name) == 0;
     array_deinit(&symbols);
     return found;
 }
 
-static const struct site *site_named(struct reporter *reporter, const struct site *folded,
-                                     const char *name, bool is_return_address)
+static const struct pc_info *info_named(struct program *program, const struct pc_info *folded,
+                                        const char *name, bool is_return_address)
 {
-    struct site site = {folded->module, folded->address, .record = folded->record};
-    site.has_record = record_select_folded(&site.record, name);
-    if (!site.has_record && !has_symbol(folded, name))
+    struct pc_info info = {folded->module, folded->address, .record = folded->record};
+    info.has_record = record_select_folded(&info.record, name);
+    if (!info.has_record && !has_symbol(folded, name))
         return folded;
-    describe(reporter, &site, is_return_address);
-    if (!site.has_record) {
+    describe(program, &info, is_return_address);
+    if (!info.has_record) {
         /* The lines and arguments that are left describe another function. */
         AUTO_BUFFER shown = {0};
         demangle(name, NAME_WITHOUT_PARAMETERS, &shown);
-        site.levels[0].spot.function = keep(reporter, &shown);
+        info.levels[0].location.function = keep(program, &shown);
     }
-    return arena_copy(&reporter->arena, &site, sizeof site);
+    return arena_copy(&program->arena, &info, sizeof info);
 }
 
-const struct site *site_as_called(struct reporter *reporter, const struct site *site,
-                                  const struct site *caller, bool is_return_address)
+const struct pc_info *pc_info_as_called(struct program *program, const struct pc_info *info,
+                                        const struct pc_info *caller, bool is_return_address)
 {
     const char *name =
         caller->has_call ? pool_string(caller->record.pool, caller->call.target_name) : NULL;
     if (!name)
-        return site;
-    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)site), (uintptr_t)caller);
-    const struct site *named = map_get(&reporter->sites, key).pointer;
+        return info;
+    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)info), (uintptr_t)caller);
+    const struct pc_info *named = map_get(&program->pc_infos, key).pointer;
     if (!named) {
-        named = site_named(reporter, site, name, is_return_address);
-        map_put_pointer(&reporter->sites, key, (void *)named);
+        named = info_named(program, info, name, is_return_address);
+        map_put_pointer(&program->pc_infos, key, (void *)named);
     }
     return named;
 }

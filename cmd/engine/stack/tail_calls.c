@@ -1,13 +1,10 @@
-/* Frames that tail calls replaced, deduced from call sites as gdb deduces them.
- *
- * All routes from the caller's call to the callee are followed. What they share at either end is
- * certain; a jump whose target is unknown makes everything uncertain. */
-#include "cmd/engine/report/reporter.h"
+#include "cmd/engine/stack/tail_calls.h"
+
 #include "core/process/linking.h"
 
 enum { MAX_TAIL_CALL_DEPTH = 100, MAX_TAIL_CALL_STEPS = 10000 };
 
-static uint64_t call_target(struct reporter *reporter, struct module *module,
+static uint64_t call_target(struct program *program, struct module *module,
                             const struct record *record, const struct call_site *call)
 {
     if (call->flags & CALL_TO_ADDRESS)
@@ -17,10 +14,11 @@ static uint64_t call_target(struct reporter *reporter, struct module *module,
     if (!name)
         return 0;
     const uint64_t key = hash_mix(hash_bytes(span_of_string(name)), (uintptr_t)module);
-    uint64_t known = map_get(&reporter->names, key).number;
+    /* Kept plus one, so that an unknown target is remembered too. */
+    uint64_t known = map_get(&program->call_targets, key).number;
     if (!known) {
-        known = process_resolve(reporter->process, module, name) + 1;
-        map_put_number(&reporter->names, key, known);
+        known = process_resolve(&program->process, module, name) + 1;
+        map_put_number(&program->call_targets, key, known);
     }
     return known - 1;
 }
@@ -32,11 +30,11 @@ struct tail_call {
 typedef ARRAY(struct tail_call) tail_call_array;
 
 /* False unless a function that has a record starts there. */
-static bool list_tail_calls(struct reporter *reporter, uint64_t entry, tail_call_array *out)
+static bool list_tail_calls(struct program *program, uint64_t entry, tail_call_array *out)
 {
     struct module *module;
     struct record record;
-    if (!entry || !reporter_record(reporter, entry, &module, &record) ||
+    if (!entry || !program_record(program, entry, &module, &record) ||
         record.entry + module->bias != entry || !record_scope(&record).origin)
         return false;
     struct cursor sites = cursor_over(record.call_sites);
@@ -44,16 +42,16 @@ static bool list_tail_calls(struct reporter *reporter, uint64_t entry, tail_call
          (record.flags & RECORD_LISTS_TAIL_CALLS) && record_next_call_site(&record, &sites, &call);)
         if (call.flags & CALL_IS_TAIL)
             array_push(out, (struct tail_call){call.return_address + module->bias,
-                                               call_target(reporter, module, &record, &call),
+                                               call_target(program, module, &record, &call),
                                                call.flags & CALL_TO_SPLIT});
     return true;
 }
 
-static bool is_past_limits(const struct reporter *reporter, size_t depth, size_t steps)
+static bool is_past_limits(const struct program *program, size_t depth, size_t steps)
 {
     if (depth < MAX_TAIL_CALL_DEPTH && steps < MAX_TAIL_CALL_STEPS)
         return false;
-    diag_warn(reporter->process->target->diag,
+    diag_warn(program->target->diag,
               "tail calls passed the limit of %d in a row or %d in one search; the frames and "
               "values on entry that depend on them are left out",
               MAX_TAIL_CALL_DEPTH, MAX_TAIL_CALL_STEPS);
@@ -61,7 +59,7 @@ static bool is_past_limits(const struct reporter *reporter, size_t depth, size_t
 }
 
 struct search {
-    struct reporter *reporter;
+    struct program *program;
     uint64_t goal;
     size_t steps, depth;
     uint64_t route[MAX_TAIL_CALL_DEPTH];
@@ -105,8 +103,8 @@ static bool follow(struct search *search, uint64_t target)
     if (target == search->goal)
         return note_route(search);
     tail_call_array calls = {0};
-    bool certain = !is_past_limits(search->reporter, search->depth, ++search->steps) &&
-                   list_tail_calls(search->reporter, target, &calls);
+    bool certain = !is_past_limits(search->program, search->depth, ++search->steps) &&
+                   list_tail_calls(search->program, target, &calls);
     /* Before any other function's record is made for nothing. */
     array_each (call, &calls)
         certain &= call->target != 0;
@@ -121,12 +119,12 @@ static bool follow(struct search *search, uint64_t target)
     return certain;
 }
 
-static uint64_t *search_routes(struct reporter *reporter, uint64_t target, uint64_t goal)
+static uint64_t *search_routes(struct program *program, uint64_t target, uint64_t goal)
 {
-    struct search search = {reporter, goal, .steps = 0};
+    struct search search = {program, goal, .steps = 0};
     if (!follow(&search, target))
         search.length = search.shared_start = search.shared_end = 0;
-    uint64_t *chain = arena_allocate(&reporter->arena, (search.length + 1) * sizeof *chain),
+    uint64_t *chain = arena_allocate(&program->arena, (search.length + 1) * sizeof *chain),
              *next = chain;
     for (size_t i = search.length; i--;)
         if (i < search.shared_start || i >= search.length - search.shared_end)
@@ -134,7 +132,7 @@ static uint64_t *search_routes(struct reporter *reporter, uint64_t target, uint6
     return chain;
 }
 
-static bool names_callee(const struct site *caller, const struct site *callee)
+static bool names_callee(const struct pc_info *caller, const struct pc_info *callee)
 {
     const char *called = pool_string(caller->record.pool, caller->call.target_name);
     const char *own =
@@ -144,44 +142,44 @@ static bool names_callee(const struct site *caller, const struct site *callee)
     return called && own && strcmp(called, own) == 0;
 }
 
-uint64_t site_call_target(struct reporter *reporter, const struct site *caller,
-                          const struct site *callee)
+uint64_t call_target_of(struct program *program, const struct pc_info *caller,
+                        const struct pc_info *callee)
 {
     /* The usual case needs no search by name. */
     if ((caller->call.flags & CALL_BY_NAME) && caller->module == callee->module &&
         names_callee(caller, callee))
         return callee->entry;
-    return call_target(reporter, caller->module, &caller->record, &caller->call);
+    return call_target(program, caller->module, &caller->record, &caller->call);
 }
 
-const uint64_t *tail_calls_between(struct reporter *reporter, const struct site *callee,
-                                   const struct site *caller)
+const uint64_t *tail_calls_between(struct program *program, const struct pc_info *callee,
+                                   const struct pc_info *caller)
 {
     static const uint64_t none;
     if (!caller->has_call || !callee->entry)
         return &none;
     const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)caller), callee->entry);
-    uint64_t *chain = map_get(&reporter->chains, key).pointer;
+    uint64_t *chain = map_get(&program->tail_call_chains, key).pointer;
     if (!chain) {
-        chain = search_routes(reporter, site_call_target(reporter, caller, callee), callee->entry);
-        map_put_pointer(&reporter->chains, key, chain);
+        chain = search_routes(program, call_target_of(program, caller, callee), callee->entry);
+        map_put_pointer(&program->tail_call_chains, key, chain);
     }
     return chain;
 }
 
-static bool can_return_to(struct reporter *reporter, uint64_t entry)
+static bool can_return_to(struct program *program, uint64_t entry)
 {
     tail_call_array pending = {0};
     struct map seen = {0};
-    bool can = !list_tail_calls(reporter, entry, &pending);
+    bool can = !list_tail_calls(program, entry, &pending);
     for (size_t checked = 0, next = 0; !can && next < pending.count; next++) {
         for (; checked < pending.count; checked++)
             can |= !pending.items[checked].target || pending.items[checked].target == entry ||
                    pending.items[checked].target_is_split;
         const uint64_t target = pending.items[next].target;
         if (!can && !map_get(&seen, target).number)
-            can = is_past_limits(reporter, 0, seen.count) ||
-                  !list_tail_calls(reporter, target, &pending);
+            can = is_past_limits(program, 0, seen.count) ||
+                  !list_tail_calls(program, target, &pending);
         map_put_number(&seen, target, 1);
     }
     array_deinit(&pending);
@@ -189,12 +187,13 @@ static bool can_return_to(struct reporter *reporter, uint64_t entry)
     return can;
 }
 
-bool may_tail_call_itself(struct reporter *reporter, const struct site *site)
+bool may_tail_call_itself(struct program *program, const struct pc_info *info)
 {
-    uint64_t answer = map_get(&reporter->self_calls, site->entry).number;
+    enum { NO = 1, YES };
+    uint64_t answer = map_get(&program->self_calls, info->entry).number;
     if (!answer) {
-        answer = 1 + can_return_to(reporter, site->entry);
-        map_put_number(&reporter->self_calls, site->entry, answer);
+        answer = can_return_to(program, info->entry) ? YES : NO;
+        map_put_number(&program->self_calls, info->entry, answer);
     }
-    return answer == 2;
+    return answer == YES;
 }

@@ -22,30 +22,30 @@ void contents_deinit(struct contents *contents)
     free(contents->heap);
 }
 
-bool array_length(struct viewpoint *view, const struct type *array, uint64_t *out)
+bool array_length(struct frame_context *context, const struct type *array, uint64_t *out)
 {
     *out = array->bound.size ? 0 : array->number;
     if (!array->bound.size)
         return true;
     AUTO_CONTENTS bound = {0};
-    const struct type word = {TYPE_INTEGER, .size = view->reporter->process->arch->word_size};
-    if (fetch_located(view, array->bound, word, &bound) != FETCH_OK ||
+    const struct type word = {TYPE_INTEGER, .size = context->program->process.arch->word_size};
+    if (fetch_located(context, array->bound, word, &bound) != FETCH_OK ||
         !value_is_known(&bound.value))
         return false;
     *out = truncate_to((uint64_t)value_bits(&bound.value) + array->number, word.size);
     return true;
 }
 
-uint64_t size_of_type(struct viewpoint *view, const struct type *type)
+uint64_t size_of_type(struct frame_context *context, const struct type *type)
 {
     uint64_t count = 1;
     struct type element = *type;
     for (int depth = 0; element.kind == TYPE_ARRAY && depth < 64; depth++) {
         uint64_t length;
-        array_length(view, &element, &length);
+        array_length(context, &element, &length);
         if (__builtin_mul_overflow(count, length, &count))
             return UINT64_MAX;
-        element = type_get(viewpoint_pool(view), element.target);
+        element = type_get(context_pool(context), element.target);
     }
     return __builtin_mul_overflow(count, element.size, &count) ? UINT64_MAX : count;
 }
@@ -72,31 +72,37 @@ static void copy_number(struct planes to, uint64_t at, unsigned __int128 number,
     copy_bits(to, at, (struct span){(const uint8_t *)halves, size}, offset, count);
 }
 
-static bool copy_memory(struct viewpoint *view, struct planes to, uint64_t at,
+static bool copy_memory(struct frame_context *context, struct planes to, uint64_t at,
                         const struct piece *piece, uint64_t count)
 {
     const size_t size = (piece->bit_offset % 8 + count + 7) / 8;
     uint8_t few[16];
     AUTO_FREE uint8_t *many = size > sizeof few ? reallocate(NULL, size, 1) : NULL;
-    if (!viewpoint_read(view, piece->number + piece->bit_offset / 8, many ?: few, size))
+    if (!context_read(context, piece->number + piece->bit_offset / 8, many ?: few, size))
         return false;
     copy_bits(to, at, (struct span){many ?: few, size}, piece->bit_offset % 8, count);
     return true;
 }
 
-static bool copy_piece(struct viewpoint *view, struct planes to, uint64_t at,
+/* A computed value may be narrower than its variable. The bytes beyond are zeros only if it cannot
+ * be a negative number of 32 bits or more. */
+static size_t known_size(const struct stack_value *value)
+{
+    return value->bits <= INT32_MAX ? sizeof value->bits : value->size;
+}
+
+static bool copy_piece(struct frame_context *context, struct planes to, uint64_t at,
                        const struct piece *piece, uint64_t count)
 {
-    const struct arch *arch = view->reporter->process->arch;
+    const struct arch *arch = context->program->process.arch;
     unsigned __int128 number;
     if (piece->kind == PIECE_MEMORY)
-        return copy_memory(view, to, at, piece, count);
-    if (piece->kind == PIECE_REGISTER && viewpoint_register(view, piece->number, &number))
+        return copy_memory(context, to, at, piece, count);
+    if (piece->kind == PIECE_REGISTER && context_register(context, piece->number, &number))
         copy_number(to, at, number, piece->number < arch->register_count ? arch->word_size : 16,
                     piece->bit_offset, count);
     else if (piece->kind == PIECE_VALUE)
-        copy_number(to, at, piece->value.bits, piece->value.bits >> 31 ? piece->value.size : 16,
-                    piece->bit_offset, count);
+        copy_number(to, at, piece->value.bits, known_size(&piece->value), piece->bit_offset, count);
     else if (piece->kind == PIECE_BYTES)
         copy_bits(to, at, piece->bytes, piece->bit_offset, count);
     else if (piece->kind == PIECE_SYNTHETIC)
@@ -104,17 +110,17 @@ static bool copy_piece(struct viewpoint *view, struct planes to, uint64_t at,
     return true;
 }
 
-static enum fetch_status gather(struct viewpoint *view, const piece_array *pieces, struct type type,
-                                struct contents *out)
+static enum fetch_status gather(struct frame_context *context, const piece_array *pieces,
+                                struct type type, struct contents *out)
 {
-    const uint64_t size = size_of_type(view, &type);
+    const uint64_t size = size_of_type(context, &type);
     if (size > MAX_VALUE_SIZE && pieces->count)
         return FETCH_TOO_LARGE;
     const struct planes planes = contents_init(out, type, MIN(size, MAX_VALUE_SIZE));
     uint64_t at = 0;
     array_each (piece, pieces) {
         const uint64_t count = MIN(piece->bit_size ?: UINT64_MAX, size * 8 - at);
-        if (count && !copy_piece(view, planes, at, piece, count))
+        if (count && !copy_piece(context, planes, at, piece, count))
             return FETCH_UNREADABLE;
         at += count;
     }
@@ -127,27 +133,28 @@ static enum fetch_status gather(struct viewpoint *view, const piece_array *piece
     return FETCH_OK;
 }
 
-enum fetch_status fetch_located(struct viewpoint *view, struct span location, struct type type,
-                                struct contents *out)
+enum fetch_status fetch_located(struct frame_context *context, struct span location,
+                                struct type type, struct contents *out)
 {
-    const struct site *site = viewpoint_site(view);
-    const struct span expression = record_location_at(&site->record, location, site->address);
+    const struct pc_info *info = context_pc_info(context);
+    const struct span expression = record_location_at(&info->record, location, info->address);
     piece_array pieces = {0};
-    view->failure = READ_OK;
-    const bool found = expression.size && viewpoint_locate(view, expression, &pieces);
+    context->failure = READ_OK;
+    const bool found = expression.size && context_locate(context, expression, &pieces);
     if (!found)
         pieces.count = 0;
-    const enum fetch_status status =
-        found || view->failure == READ_OK ? gather(view, &pieces, type, out) : FETCH_UNREADABLE;
+    const enum fetch_status status = found || context->failure == READ_OK
+                                         ? gather(context, &pieces, type, out)
+                                         : FETCH_UNREADABLE;
     array_deinit(&pieces);
     return status;
 }
 
-enum fetch_status fetch_at(struct viewpoint *view, uint64_t address, struct type type,
+enum fetch_status fetch_at(struct frame_context *context, uint64_t address, struct type type,
                            struct contents *out)
 {
     struct piece piece = {PIECE_MEMORY, .number = address};
-    return gather(view, &(piece_array){.items = &piece, .count = 1}, type, out);
+    return gather(context, &(piece_array){.items = &piece, .count = 1}, type, out);
 }
 
 void contents_of_number(unsigned __int128 number, struct type type, struct contents *out)

@@ -1,175 +1,176 @@
-/* What an expression sees of one call: its registers, its frame, and what its caller passed. */
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/value/frame_context.h"
+
+#include "cmd/engine/stack/tail_calls.h"
 #include "core/process/linking.h"
 
 enum { MAX_ENTRY_VALUE_DEPTH = 64 };
 
-static const struct activation *activation_of(const struct viewpoint *view)
+static const struct logical_frame *logical_of(const struct frame_context *context)
 {
-    return &view->reporter->activations.items[view->activation];
+    return &context->stack->logical.items[context->logical];
 }
 
 /* gcc names a vector register at a call only if it knows that the callee leaves it alone. */
-static bool has_vectors(const struct viewpoint *view)
+static bool has_vectors(const struct frame_context *context)
 {
-    const struct site *site = viewpoint_site(view);
-    return !view->activation ||
-           (view->activation == 1 && !activation_of(view)->is_tail_call && site->has_call &&
-            (site->record.flags & RECORD_ENDS_RANGES_AT_CALLS));
+    const struct pc_info *info = context_pc_info(context);
+    return !context->logical ||
+           (context->logical == 1 && !logical_of(context)->is_tail_call && info->has_call &&
+            (info->record.flags & RECORD_ENDS_RANGES_AT_CALLS));
 }
 
-static bool read_vector(struct viewpoint *view, uint64_t number, unsigned __int128 *out)
+static bool read_vector(struct frame_context *context, uint64_t number, unsigned __int128 *out)
 {
-    const struct reporter *reporter = view->reporter;
-    const uint64_t index = number - reporter->process->arch->first_vector;
-    const struct span vectors = reporter->thread->vectors;
-    view->lacks_register |= has_vectors(view) && !vectors.size;
-    if (!has_vectors(view) || index >= vectors.size / 16)
+    const struct program *program = context->program;
+    const uint64_t index = number - program->process.arch->first_vector;
+    const struct span vectors = context->stack->thread->vectors;
+    context->lacks_register |= has_vectors(context) && !vectors.size;
+    if (!has_vectors(context) || index >= vectors.size / 16)
         return false;
     *out = (unsigned __int128)span_element(vectors, index * 2 + 1, 8) << 64 |
            span_element(vectors, index * 2, 8);
     return true;
 }
 
-bool viewpoint_register(struct viewpoint *view, uint64_t number, unsigned __int128 *out)
+bool context_register(struct frame_context *context, uint64_t number, unsigned __int128 *out)
 {
-    const struct arch *arch = view->reporter->process->arch;
-    const struct activation *activation = activation_of(view);
-    const struct machine_frame *frame = activation->machine;
+    const struct arch *arch = context->program->process.arch;
+    const struct logical_frame *logical = logical_of(context);
+    const struct machine_frame *frame = logical->machine;
     if (number >= arch->register_count)
-        return read_vector(view, number, out);
+        return read_vector(context, number, out);
     uint64_t usable = frame->known;
-    if (activation->is_tail_call)
+    if (logical->is_tail_call)
         usable &= arch->callee_saved;
-    else if (!(activation->site->record.flags & RECORD_ENDS_RANGES_AT_CALLS))
+    else if (!(logical->info->record.flags & RECORD_ENDS_RANGES_AT_CALLS))
         usable &= ~frame->inherited;
     *out = frame->registers[number];
     return usable & register_bit(number);
 }
 
-bool viewpoint_read(struct viewpoint *view, uint64_t address, void *into, size_t size)
+bool context_read(struct frame_context *context, uint64_t address, void *into, size_t size)
 {
-    view->failure = process_read(view->reporter->process, address, into, size);
-    view->failed_address = address;
-    return view->failure == READ_OK;
+    context->failure = process_read(&context->program->process, address, into, size);
+    context->failed_address = address;
+    return context->failure == READ_OK;
 }
 
-static bool read_register(void *view, uint64_t number, unsigned __int128 *out)
+static bool read_register(void *context, uint64_t number, unsigned __int128 *out)
 {
-    return viewpoint_register(view, number, out);
+    return context_register(context, number, out);
 }
 
-static bool read_memory(void *view, uint64_t address, void *into, size_t size)
+static bool read_memory(void *context, uint64_t address, void *into, size_t size)
 {
-    return viewpoint_read(view, address, into, size);
+    return context_read(context, address, into, size);
 }
 
 /* A tail call gave up its frame, which the callee has since reused. */
-static bool call_frame_address(void *view, uint64_t *out)
+static bool call_frame_address(void *context, uint64_t *out)
 {
-    *out = activation_of(view)->machine->cfa;
-    return *out && !activation_of(view)->is_tail_call;
+    *out = logical_of(context)->machine->cfa;
+    return *out && !logical_of(context)->is_tail_call;
 }
 
-static bool frame_base(void *context, uint64_t *out)
+static bool frame_base(void *host, uint64_t *out)
 {
-    struct viewpoint *view = context;
-    const struct site *site = viewpoint_site(view);
+    struct frame_context *context = host;
+    const struct pc_info *info = context_pc_info(context);
     const struct span base =
-        record_location_at(&site->record, site->record.frame_base, site->address);
+        record_location_at(&info->record, info->record.frame_base, info->address);
     if (base.size == 1 && base.data[0] == DW_OP_call_frame_cfa)
-        return call_frame_address(view, out);
-    if (view->in_frame_base || activation_of(view)->is_tail_call)
+        return call_frame_address(context, out);
+    if (context->in_frame_base || logical_of(context)->is_tail_call)
         return false;
     unsigned __int128 value = 0;
-    view->in_frame_base = true;
-    const bool computed = viewpoint_compute(view, base, NULL, &value);
-    view->in_frame_base = false;
+    context->in_frame_base = true;
+    const bool computed = context_compute(context, base, NULL, &value);
+    context->in_frame_base = false;
     *out = (uint64_t)value;
     return computed;
 }
 
-static bool thread_local_address(void *context, uint64_t offset, uint64_t *out)
+static bool thread_local_address(void *host, uint64_t offset, uint64_t *out)
 {
-    const struct viewpoint *view = context;
-    return process_thread_local(view->reporter->process, view->reporter->thread,
-                                viewpoint_site(view)->module, offset, out);
+    const struct frame_context *context = host;
+    return process_thread_local(&context->program->process, context->stack->thread,
+                                context_pc_info(context)->module, offset, out);
 }
 
 /* The call site describes this very call only if it targets this function, and the function cannot
  * have been entered again by a jump. */
-static bool was_called_by(struct viewpoint *view, struct viewpoint *caller)
+static bool was_called_by(struct frame_context *context, struct frame_context *caller)
 {
-    const struct site *callee = viewpoint_site(view), *site = viewpoint_site(caller);
-    unsigned __int128 target = site_call_target(view->reporter, site, callee);
-    return (target || viewpoint_compute(caller, site->call.target_expression, NULL, &target)) &&
-           target == callee->entry && !may_tail_call_itself(view->reporter, callee);
+    const struct pc_info *callee = context_pc_info(context), *info = context_pc_info(caller);
+    unsigned __int128 target = call_target_of(context->program, info, callee);
+    return (target || context_compute(caller, info->call.target_expression, NULL, &target)) &&
+           target == callee->entry && !may_tail_call_itself(context->program, callee);
 }
 
-static void past_limit(void *context, const char *limit)
+static void past_limit(void *host, const char *limit)
 {
-    struct viewpoint *view = context;
-    diag_warn(view->reporter->process->target->diag,
+    struct frame_context *context = host;
+    diag_warn(context->program->target->diag,
               "%s: an expression passed the limit of %s; its value is shown as optimized out",
-              viewpoint_site(view)->module->path, limit);
+              context_pc_info(context)->module->path, limit);
 }
 
-static bool passed_value(struct viewpoint *view, enum argument_kind kind, uint64_t number,
+static bool passed_value(struct frame_context *context, enum argument_kind kind, uint64_t number,
                          bool wants_pointee, unsigned __int128 *out)
 {
     static const unsigned __int128 unknown;
-    struct reporter *reporter = view->reporter;
-    struct viewpoint caller = {reporter, .activation = view->activation + 1};
+    struct program *program = context->program;
+    struct frame_context caller = {program, context->stack, context->logical + 1,
+                                   .entry_depth = context->entry_depth + 1};
     struct call_argument argument;
-    if (caller.activation >= reporter->activations.count || !viewpoint_site(&caller)->has_call ||
-        activation_of(&caller)->machine->found_by == FOUND_BY_SCAN ||
-        !call_site_argument(&viewpoint_site(&caller)->call, kind, number, &argument))
+    if (!stack_logical_frame(context->stack, caller.logical) ||
+        !context_pc_info(&caller)->has_call ||
+        logical_of(&caller)->machine->found_by == FOUND_BY_SCAN ||
+        !call_site_argument(&context_pc_info(&caller)->call, kind, number, &argument))
         return false;
 
     const uint64_t key =
-        hash_mix(hash_mix(0, view->activation), number << 3 | kind << 1 | wants_pointee);
-    const void *known = map_get(&reporter->entry_values, key).pointer;
-    if (!known && reporter->entry_depth == MAX_ENTRY_VALUE_DEPTH) {
-        past_limit(view, "64 callers' values on entry");
+        hash_mix(hash_mix(0, context->logical), number << 3 | kind << 1 | wants_pointee);
+    const void *known = map_get(&context->stack->entry_values, key).pointer;
+    if (!known && context->entry_depth == MAX_ENTRY_VALUE_DEPTH) {
+        past_limit(context, "64 callers' values on entry");
     } else if (!known) {
-        reporter->entry_depth++;
         const bool found =
-            viewpoint_compute(&caller, wants_pointee ? argument.pointee : argument.value, NULL,
-                              out) &&
-            was_called_by(view, &caller);
-        reporter->entry_depth--;
-        known = found ? arena_copy(&reporter->arena, out, sizeof *out) : &unknown;
-        map_put_pointer(&reporter->entry_values, key, (void *)known);
+            context_compute(&caller, wants_pointee ? argument.pointee : argument.value, NULL,
+                            out) &&
+            was_called_by(context, &caller);
+        known = found ? arena_copy(&program->arena, out, sizeof *out) : &unknown;
+        map_put_pointer(&context->stack->entry_values, key, (void *)known);
     }
     if (known)
         memcpy(out, known, sizeof *out);
     return known && known != &unknown;
 }
 
-static bool entry_value(void *view, const struct operation *question, unsigned __int128 *out)
+static bool entry_value(void *context, const struct operation *question, unsigned __int128 *out)
 {
     const bool is_register = question->code == DW_OP_entry_value;
-    return passed_value(view, is_register ? ARGUMENT_IN_REGISTER : ARGUMENT_FOR_PARAMETER,
+    return passed_value(context, is_register ? ARGUMENT_IN_REGISTER : ARGUMENT_FOR_PARAMETER,
                         question->number, question->offset, out);
 }
 
-bool viewpoint_value_on_entry(struct viewpoint *view, struct span location, bool wants_pointee,
-                              unsigned __int128 *out)
+bool context_value_on_entry(struct frame_context *context, struct span location, bool wants_pointee,
+                            unsigned __int128 *out)
 {
-    const struct record *record = &viewpoint_site(view)->record;
+    const struct record *record = &context_pc_info(context)->record;
     struct cursor in = cursor_over(record_location_at(record, location, record->entry));
     const uint8_t code = cursor_u8(&in);
     const uint64_t number = code == DW_OP_fbreg ? (uint64_t)cursor_sleb(&in) : cursor_uleb(&in);
     return (code == DW_OP_regx || code == DW_OP_fbreg) && !cursor_left(&in) &&
-           passed_value(view, code == DW_OP_regx ? ARGUMENT_IN_REGISTER : ARGUMENT_ON_STACK, number,
-                        wants_pointee, out);
+           passed_value(context, code == DW_OP_regx ? ARGUMENT_IN_REGISTER : ARGUMENT_ON_STACK,
+                        number, wants_pointee, out);
 }
 
-static struct expression_host host_of(struct viewpoint *view)
+static struct expression_host host_of(struct frame_context *context)
 {
-    return (struct expression_host){.context = view,
-                                    .word_size = view->reporter->process->arch->word_size,
-                                    .bias = viewpoint_site(view)->module->bias,
+    return (struct expression_host){.context = context,
+                                    .word_size = context->program->process.arch->word_size,
+                                    .bias = context_pc_info(context)->module->bias,
                                     .read_register = read_register,
                                     .read_memory = read_memory,
                                     .frame_base = frame_base,
@@ -179,9 +180,9 @@ static struct expression_host host_of(struct viewpoint *view)
                                     .past_limit = past_limit};
 }
 
-bool viewpoint_locate(struct viewpoint *view, struct span expression, piece_array *out)
+bool context_locate(struct frame_context *context, struct span expression, piece_array *out)
 {
-    const struct expression_host host = host_of(view);
+    const struct expression_host host = host_of(context);
     operation_array operations = {0};
     const bool found =
         expression_unpack(expression, &operations) && expression_locate(&operations, &host, out);
@@ -189,10 +190,10 @@ bool viewpoint_locate(struct viewpoint *view, struct span expression, piece_arra
     return found;
 }
 
-bool viewpoint_compute(struct viewpoint *view, struct span expression, const uint64_t *initial,
-                       unsigned __int128 *out)
+bool context_compute(struct frame_context *context, struct span expression, const uint64_t *initial,
+                     unsigned __int128 *out)
 {
-    const struct expression_host host = host_of(view);
+    const struct expression_host host = host_of(context);
     operation_array operations = {0};
     const bool found = expression_unpack(expression, &operations) &&
                        expression_compute(&operations, &host, initial, out);

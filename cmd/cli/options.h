@@ -3,20 +3,7 @@
 
 #include <getopt.h>
 
-#include "cmd/engine/report/report.h"
-#include "cmd/status.h"
-
-struct settings {
-    struct search_paths paths;
-    struct cache_folder cache;
-    char *default_cache_path;
-    struct report_options report;
-    bool is_json, is_brief, is_verbose;
-    enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
-    string_array operands;
-};
-
-#define AUTO_SETTINGS CLEANUP(settings_deinit) struct settings
+#include "cmd/settings.h"
 
 /* Which of the shared options a subcommand takes. */
 enum option_groups {
@@ -40,11 +27,7 @@ struct command_line {
 /* False if the program should end now, with `*status`: after --help, or on wrong usage. */
 bool settings_read(struct settings *settings, const struct command_line *line, int count,
                    char **words, enum status *status);
-void settings_deinit(struct settings *settings);
 /* Says what is wrong and where help is. */
 enum status wrong_usage(const struct command_line *line, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A whole decimal number. */
 bool parse_count(const char *text, uint64_t *out);
-
-bool settings_use_color(const struct settings *settings);
-void settings_start_session(const struct settings *settings, struct session *session);

@@ -1,4 +1,4 @@
-#include "cmd/cli/settings.h"
+#include "cmd/cli/options.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -209,8 +209,9 @@ static void use_default_cache(struct settings *settings)
 bool settings_read(struct settings *settings, const struct command_line *line, int count,
                    char **words, enum status *status)
 {
-    *settings = (struct settings){
-        .report = {.arguments = ARGUMENTS_SCALARS, .elements = DEFAULT_ELEMENTS, .summary = true}};
+    *settings = (struct settings){.report = {.arguments = ARGUMENTS_SCALARS,
+                                             .format.elements = DEFAULT_ELEMENTS,
+                                             .summary = true}};
     use_default_cache(settings);
     AUTO_FREE struct option *options = options_of(line);
     AUTO_FREE char *letters = string_format(":h%s", line->short_options ?: "");
@@ -235,32 +236,4 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
     for (int i = optind; i < count; i++)
         array_push(&settings->operands, words[i]);
     return true;
-}
-
-void settings_deinit(struct settings *settings)
-{
-    array_deinit(&settings->paths.debug_dirs);
-    array_deinit(&settings->paths.library_dirs);
-    array_deinit(&settings->operands);
-    free(settings->default_cache_path);
-}
-
-bool settings_use_color(const struct settings *settings)
-{
-    if (settings->color != COLOR_AUTO)
-        return settings->color == COLOR_ALWAYS;
-    return isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
-           strcmp(getenv("TERM") ?: "", "dumb") != 0;
-}
-
-static void trace(const char *message)
-{
-    say("%s", message);
-}
-
-void settings_start_session(const struct settings *settings, struct session *session)
-{
-    session_init(session, &settings->paths, settings->cache);
-    session->diag.trace = settings->is_verbose ? trace : NULL;
-    session->diag.progress = show_progress;
 }

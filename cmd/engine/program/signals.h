@@ -1,0 +1,14 @@
+/* Linux's signals and their codes, in words. */
+#pragma once
+
+#include "core/process/target.h"
+
+/* "SIGSEGV" and "Segmentation fault", as gdb has them. */
+void append_signal_name(int32_t number, struct buffer *out);
+void append_signal_description(int32_t number, struct buffer *out);
+/* Whether the signal's address is that of a fault. */
+bool signal_has_address(const struct signal_info *signal);
+/* Whether a process sent it, rather than the kernel. */
+bool signal_was_sent(const struct signal_info *signal);
+/* "SEGV_MAPERR"; NULL if the code is unknown or says nothing more. */
+const char *signal_code_name(const struct signal_info *signal);

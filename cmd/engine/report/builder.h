@@ -1,0 +1,16 @@
+/* What the parts of report_build share while they work. */
+#pragma once
+
+#include "cmd/engine/report/report.h"
+
+struct report_builder {
+    struct program *program;
+    const struct report_options *options;
+    struct report *report;
+    struct map shown_names; /* of variables, by their place in the pool */
+};
+
+void add_variables(struct report_builder *builder, const struct frame *frame,
+                   struct report_frame *out);
+/* Adds the modules and the warnings, and says whether the answer is clean. */
+void add_findings(struct program *program, struct report *report);

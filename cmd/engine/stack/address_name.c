@@ -1,0 +1,84 @@
+#include "cmd/engine/stack/address_name.h"
+
+#include <inttypes.h>
+
+#include "core/elf/demangle.h"
+
+static bool has_aliases(struct binary *binary, uint64_t address)
+{
+    symbol_array symbols = {0};
+    symbols_starting_at(binary_symbols(binary), address, &symbols);
+    const bool several = symbols.count > 1;
+    array_deinit(&symbols);
+    return several;
+}
+
+/* gdb prefers DWARF's name for code. That takes a record, so it is read only where it can differ.
+ */
+static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *symbol)
+{
+    const bool is_clone = strchr(symbol->name, '.');
+    /* Rust's older mangling ends in a hash, "17h" and 16 digits; its newer one starts with _R. */
+    const bool is_rust = strstr(symbol->name, "17h") || strncmp(symbol->name, "_R", 2) == 0;
+    const bool is_lambda = strstr(symbol->name, "Ul"); /* Itanium ABI, <closure-type-name> */
+    return is_clone || is_rust || is_lambda || has_aliases(binary, symbol->address);
+}
+
+static void name_code(struct program *program, struct module *module, struct symbol *symbol,
+                      uint64_t address, struct buffer *out)
+{
+    struct record record;
+    if (dwarf_name_may_differ(module->binary, symbol) &&
+        program_record(program, address, &module, &record)) {
+        const struct origin origin = origin_get(record.pool, record_scope(&record).origin);
+        if (origin.symbol && record.entry <= address - module->bias) {
+            symbol->address = record.entry;
+            if (record.language == DW_LANG_Rust && origin.shown)
+                buffer_string(out, origin.shown);
+            else
+                demangle(origin.shown && origin.symbol[0] != '_' ? symbol->name : origin.symbol,
+                         NAME_WITH_PARAMETERS, out);
+            return;
+        }
+    }
+    if (symbol->name[0] == '_' && binary_dwarf_file(module->binary))
+        demangle(symbol->name, NAME_WITH_PARAMETERS, out);
+    else
+        append_symbol_name(symbol->name, out);
+}
+
+static void name_address(struct program *program, struct module *module, uint64_t address,
+                         struct buffer *out)
+{
+    struct binary *binary = module->binary;
+    struct symbol symbol;
+    const bool is_stub = binary_plt_stub(binary, address - module->bias, &symbol);
+    const bool is_code = process_is_code(&program->process, address);
+    if (!is_stub && (!symbols_at(binary_symbols(binary), address - module->bias, &symbol) ||
+                     (!symbol.size && !is_code)))
+        return;
+    buffer_string(out, " <");
+    if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)
+        name_code(program, module, &symbol, address, out);
+    else
+        append_symbol_name(symbol.name, out);
+    buffer_string(out, is_stub ? "@plt" : "");
+    if (address - module->bias != symbol.address)
+        buffer_format(out, "+%" PRIu64, address - module->bias - symbol.address);
+    buffer_byte(out, '>');
+}
+
+void append_address_name(struct program *program, uint64_t address, struct buffer *out)
+{
+    struct module *module = process_module_at(&program->process, address);
+    if (!program_index(program, module))
+        return;
+    char *name = map_get(&program->address_names, address).pointer;
+    if (!name) {
+        AUTO_BUFFER text = {0};
+        name_address(program, module, address, &text);
+        name = arena_text(&program->arena, buffer_span(&text));
+        map_put_pointer(&program->address_names, address, name);
+    }
+    buffer_string(out, name);
+}

@@ -1,0 +1,39 @@
+/* A thread's frames, numbered as gdb numbers them, and made when they are first asked for.
+ *
+ * The unwinder gives physical frames. A logical frame is one call in progress: a physical frame, or
+ * one that a tail call has replaced. Each makes a frame for every function inlined at its pc. */
+#pragma once
+
+#include "cmd/engine/stack/pc_info.h"
+
+struct logical_frame {
+    const struct pc_info *info;
+    uint64_t pc;
+    const struct machine_frame *machine; /* for a tail call, the frame that is returned to */
+    uint32_t first_level;
+    bool is_tail_call;
+};
+
+enum frame_kind { FRAME_NORMAL, FRAME_INLINE, FRAME_TAIL_CALL, FRAME_SIGNAL };
+
+struct frame {
+    struct call_stack *stack;
+    size_t level;   /* its number */
+    size_t logical; /* the number of its logical frame */
+    enum frame_kind kind;
+    uint64_t pc;
+    const struct pc_info *info;
+    const struct inline_level *function; /* NULL for a signal frame */
+    const struct source_location *location;
+    const struct machine_frame *machine;
+};
+typedef ARRAY(struct frame) frame_array;
+
+/* Unwinds the thread, which counts from 0, on the first call. */
+struct call_stack *program_stack(struct program *program, size_t thread);
+/* How many frames there are, counting no further than `most`. */
+size_t stack_depth(struct call_stack *stack, size_t most);
+/* False past the outermost frame. */
+bool stack_frame(struct call_stack *stack, size_t level, struct frame *out);
+/* NULL past the outermost. The pointer lasts until the stack is next extended. */
+const struct logical_frame *stack_logical_frame(struct call_stack *stack, size_t number);

@@ -1,0 +1,97 @@
+#include "cmd/engine/stack/prefetch.h"
+
+#include "core/base/parallel.h"
+#include "core/locate/download.h"
+
+struct unwinding {
+    struct program *program;
+    struct range threads;
+    struct section *wanted_next;
+    _Atomic bool is_done;
+};
+
+static void unwind_or_inflate(void *context, size_t job)
+{
+    struct unwinding *work = context;
+    if (job) {
+        for (uint64_t at = 0; !work->is_done && at < work->wanted_next->size; at += 64 << 10)
+            section_advance(work->wanted_next, at);
+        return;
+    }
+    for (uint64_t i = work->threads.start; i < work->threads.end; i++)
+        program_stack(work->program, i);
+    work->is_done = true;
+}
+
+/* Many threads take a while, and wait in the same library. Meanwhile its DWARF can be inflated. */
+static void unwind_threads(struct program *program, struct range threads)
+{
+    enum { MANY_THREADS = 100 };
+    const struct target *target = program->target;
+    struct unwinding work = {program, threads, .wanted_next = NULL};
+    if (target->threads.count >= MANY_THREADS) {
+        const uint64_t pc =
+            thread_registers(array_last(&target->threads), target->arch).value[target->arch->pc];
+        struct module *module = process_module_at(&program->process, pc);
+        struct index *index = program_index(program, module);
+        if (index && !index_knows(index, pc - module->bias) && index_dwarf(index) &&
+            index->dwarf->main.info.section->inflater)
+            work.wanted_next = index->dwarf->main.info.section;
+    }
+    parallel_for(work.wanted_next ? 2 : 1, unwind_or_inflate, &work);
+}
+
+static bool download_for_stacks(struct program *program)
+{
+    if (!download_is_possible(&program->session->finder))
+        return false;
+    struct map asked = {0};
+    bool got_any = false;
+    for (size_t i = 0; i < program->target->threads.count; i++) {
+        array_each (frame, &program->stacks[i].physical.frames) {
+            struct module *module =
+                process_module_at(&program->process, frame_lookup_address(frame));
+            if (module && !map_get(&asked, (uintptr_t)module).number)
+                got_any |= session_download(program->session, module);
+            map_put_number(&asked, (uintptr_t)module, 1);
+        }
+    }
+    map_deinit(&asked);
+    return got_any;
+}
+
+void program_unwind(struct program *program, struct range threads)
+{
+    /* The unwinder looks for main, and the cache may have the symbols ready. */
+    program_index(program, program->process.executable);
+    unwind_threads(program, threads);
+    /* A new file may lead further, into another that is missing. */
+    while (download_for_stacks(program)) {
+        program_reload(program, program->process.given);
+        unwind_threads(program, threads);
+    }
+}
+
+void program_prefetch(struct program *program, uint64_t depth)
+{
+    index_request_array requests = {0};
+    struct map seen = {0};
+    for (size_t i = 0; i < program->target->threads.count; i++) {
+        const struct call_stack *stack = &program->stacks[i];
+        for (size_t n = stack->physical_listed; n < stack->physical.frames.count && n <= depth;
+             n++) {
+            const struct machine_frame *frame = &stack->physical.frames.items[n];
+            const uint64_t address = frame_lookup_address(frame);
+            if (frame->is_trampoline || map_get(&seen, address).number)
+                continue;
+            map_put_number(&seen, address, 1);
+            struct module *module = process_module_at(&program->process, address);
+            struct index *index = program_index(program, module);
+            if (index)
+                array_push(&requests, (struct index_request){address - module->bias, index});
+        }
+    }
+    index_prefetch(&requests);
+    array_deinit(&requests);
+    map_deinit(&seen);
+}

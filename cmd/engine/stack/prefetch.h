@@ -1,0 +1,10 @@
+/* Getting ready for the frames of many threads at once, which is faster than one by one. */
+#pragma once
+
+#include "cmd/engine/stack/frame.h"
+
+/* Unwinds the threads in the range, and asks debuginfod for the files that their stacks lack. That
+ * may reload the program. */
+void program_unwind(struct program *program, struct range threads);
+/* Makes the records for the first `depth` frames of each stack that has been unwound. */
+void program_prefetch(struct program *program, uint64_t depth);

@@ -1,0 +1,41 @@
+/* What a DWARF expression sees of one call: its registers, its frame, and what its caller passed.
+ */
+#pragma once
+
+#include "cmd/engine/stack/frame.h"
+#include "dwarf/expr/evaluate.h"
+
+struct frame_context {
+    struct program *program;
+    struct call_stack *stack;
+    size_t logical;  /* the number of the logical frame */
+    int entry_depth; /* how many callees are waiting for a value on entry */
+    bool in_frame_base;
+    bool lacks_register;      /* the variable in hand is in one that the core does not have */
+    enum read_status failure; /* of the last read of memory */
+    uint64_t failed_address;
+};
+
+static inline struct frame_context context_of(const struct frame *frame)
+{
+    return (struct frame_context){frame->stack->program, frame->stack, .logical = frame->logical};
+}
+
+static inline const struct pc_info *context_pc_info(const struct frame_context *context)
+{
+    return context->stack->logical.items[context->logical].info;
+}
+
+static inline const struct pool *context_pool(const struct frame_context *context)
+{
+    return context_pc_info(context)->record.pool;
+}
+
+bool context_read(struct frame_context *context, uint64_t address, void *into, size_t size);
+bool context_register(struct frame_context *context, uint64_t number, unsigned __int128 *out);
+bool context_locate(struct frame_context *context, struct span expression, piece_array *out);
+bool context_compute(struct frame_context *context, struct span expression, const uint64_t *initial,
+                     unsigned __int128 *out);
+/* What the caller passed for a parameter with this location, or what that pointed at. */
+bool context_value_on_entry(struct frame_context *context, struct span location, bool wants_pointee,
+                            unsigned __int128 *out);

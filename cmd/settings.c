@@ -1,0 +1,58 @@
+#include "cmd/settings.h"
+
+#include <unistd.h>
+
+#include "cmd/print/output.h"
+
+void settings_deinit(struct settings *settings)
+{
+    array_deinit(&settings->paths.debug_dirs);
+    array_deinit(&settings->paths.library_dirs);
+    array_deinit(&settings->operands);
+    arena_deinit(&settings->arena);
+    free(settings->default_cache_path);
+}
+
+bool settings_use_color(const struct settings *settings)
+{
+    if (settings->color != COLOR_AUTO)
+        return settings->color == COLOR_ALWAYS;
+    return isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
+           strcmp(getenv("TERM") ?: "", "dumb") != 0;
+}
+
+static void trace(const char *message)
+{
+    say("%s", message);
+}
+
+void settings_start_session(const struct settings *settings, struct session *session)
+{
+    session_init(session, &settings->paths, settings->cache);
+    session->diag.trace = settings->is_verbose ? trace : NULL;
+    session->diag.progress = show_progress;
+}
+
+struct session *start_last_session(const struct settings *settings)
+{
+    static struct session session;
+    settings_start_session(settings, &session);
+    return &session;
+}
+
+static void trace_inflation(const struct session *session)
+{
+    array_each (binary, &session->finder.binaries) {
+        const struct elf_file *elf = (*binary)->debug ?: (*binary)->elf;
+        const uint64_t size = section_inflated_size(elf_section(elf, ".debug_info"));
+        if (size)
+            diag_trace(&session->diag, "inflated %ju bytes of .debug_info in %s", size, elf->path);
+    }
+}
+
+void finish_last_session(struct session *session)
+{
+    session_store(session);
+    if (session->diag.trace)
+        trace_inflation(session);
+}

@@ -1,0 +1,32 @@
+/* What a run was asked for: where files are, and what to show. */
+#pragma once
+
+#include "cmd/engine/report/report.h"
+#include "cmd/status.h"
+
+struct settings {
+    struct search_paths paths;
+    struct cache_folder cache;
+    char *default_cache_path;
+    struct arena arena; /* for what gdb's commands set */
+    struct report_options report;
+    bool is_json, is_brief, is_verbose;
+    enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
+    string_array operands;
+};
+
+#define AUTO_SETTINGS CLEANUP(settings_deinit) struct settings
+
+struct crash_files {
+    const char *core, *executable;
+};
+
+void settings_deinit(struct settings *settings);
+bool settings_use_color(const struct settings *settings);
+void settings_start_session(const struct settings *settings, struct session *session);
+
+/* Starts the session that lasts to the end of the run. No build frees it: that takes milliseconds,
+ * and the system is about to reclaim it. */
+struct session *start_last_session(const struct settings *settings);
+/* Stores its new records. */
+void finish_last_session(struct session *session);
