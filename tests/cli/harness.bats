@@ -41,6 +41,32 @@ compare_edited() {
     run -1 compare_edited "/ main / s/ at .*/ at foreign_row.cc:$((line + 1))/"
 }
 
+@test "the comparer takes only the right value on entry in an inline frame" {
+    build gcc entry_values.c -O2 && crash ./prog
+    run_fastbt 0 core prog
+    local report=$output edit
+    assert_matches "$report" ' inlined \(.*computed=computed@entry=22'
+    "$TOOLS/compare_with_gdb.py" --arguments core prog <<<"$report"
+
+    # gdb is wrong about `computed`, and right about `constant`.
+    run -0 gdb -nx -batch -ex bt prog core
+    assert_matches "$output" ' inlined \(.*computed=22, computed@entry=[0-9]+'
+    for edit in 'computed=computed@entry=22/computed=22' \
+        'computed=computed@entry=22/computed=22, computed@entry=31337' \
+        'constant=constant@entry=11/constant=11, constant@entry=31337'; do
+        run -1 "$TOOLS/compare_with_gdb.py" --arguments core prog <<<"${report/"${edit%/*}"/"${edit#*/}"}"
+        assert_matches "$output" "^\+#1 .*${edit#*/}"
+    done
+}
+
+@test "the comparer rejects a value on entry that an inline frame does not have" {
+    crash_chain -O2
+    run_fastbt 0 core prog
+    run -1 "$TOOLS/compare_with_gdb.py" --arguments core prog \
+        <<<"${output/put_cell (value=15)/put_cell (value=15, value@entry=31337)}"
+    assert_matches "$output" '^\+#0 .*@entry=31337'
+}
+
 @test "the demo prints a backtrace, also where only gcore can make the core" {
     run -0 "$TOOLS/demo" "$FASTBT" 'usual route'
     assert_contains "$(crashed_functions)" "$SAMPLE"

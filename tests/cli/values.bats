@@ -50,6 +50,19 @@ assert_cxx_values() {
     assert_cxx_values clang++ -O2 -gdwarf-5
 }
 
+@test "an inline frame's values on entry come from the caller's registers" {
+    local version keeps
+    for version in 4 5; do
+        for keeps in 0 1; do
+            build gcc entry_values.c -O2 -gdwarf-$version -DKEEPS_ARGUMENTS=$keeps && crash ./prog
+            run_fastbt 0 --json core prog
+            assert_json '.threads[0].frames[1] | [.function, .inline]' '["inlined",true]'
+            assert_json '.threads[0].frames[1].arguments | map([.name, .value, .entry_value]) | sort' \
+                '[["computed","22","22"],["constant","11","11"]]'
+        done
+    done
+}
+
 @test "JSON has each frame's kind, arguments and locals; --no-args leaves arguments out" {
     local frame='first(.threads[].frames[] | select(.function == "blocks"))'
     crash_values gcc -O0

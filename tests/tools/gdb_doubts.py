@@ -1,8 +1,8 @@
 """A gdb script: finds the variables that gdb reads from a place that no longer holds them.
 
-`list_doubts(THREAD, LEVEL)` prints `doubt THREAD LEVEL NAME` for each one in that frame. NAME ends
-in `@entry` if the doubt is about the value on entry, and is `<CLASS>` for a base class that gdb
-calls empty because it has no definition.
+`list_doubts(THREAD, LEVEL)` prints `doubt THREAD LEVEL NAME` for each one in that frame. NAME is
+`<CLASS>` for a base class that gdb calls empty because it has no definition. Where gdb's value on
+entry is provably wrong, it prints the right one: `entry THREAD LEVEL NAME VALUE`.
 """
 
 import functools
@@ -17,6 +17,8 @@ CALLEE_SAVED = re.compile(r"\$(rb[xp]|r1[2-5])\b")
 STACK = re.compile(r"\$[re]?sp\b|DW_OP_fbreg|frame base")
 RANGE = re.compile(r"Range (0x\w+)-(0x\w+): (.*?)(?=Range 0x|\Z)", re.DOTALL)
 ENTRY_VALUE = re.compile(r"DW_OP_(?:GNU_)?entry_value.*\n.*")
+IN_REGISTER = re.compile(r"a variable in (\$\w+)")
+ABSENT = "<optimized out>"
 TEXT_START = re.compile(r"(0x\w+) - (0x\w+) is \.text(?: in (.*))?$", re.MULTILINE)
 
 
@@ -41,10 +43,9 @@ def description(frame: gdb.Frame, symbol: gdb.Symbol) -> str:
     return gdb.execute(f"info address {symbol.name}", to_string=True)
 
 
-def location(frame: gdb.Frame, symbol: gdb.Symbol) -> str:
+def location(frame: gdb.Frame, symbol: gdb.Symbol, address: int) -> str:
     """Where the selected frame's variable is, leaving out registers as they were on entry."""
     text = ENTRY_VALUE.sub("", description(frame, symbol))
-    address = lookup_address(frame)
     if "multi-location" not in text:
         return text
     ranges = RANGE.findall(text)
@@ -71,15 +72,16 @@ def has_cfi(frame: gdb.Frame) -> bool:
     return False
 
 
-def is_tail_call(frame: gdb.Frame) -> bool:
+def real_frame(frame: gdb.Frame) -> gdb.Frame:
     while frame.type() == gdb.INLINE_FRAME:
         frame = frame.older()
-    return frame.type() == gdb.TAILCALL_FRAME
+    return frame
 
 
 def is_stale(frame: gdb.Frame, symbol: gdb.Symbol) -> bool:
-    place = location(frame, symbol)
-    if is_tail_call(frame) and (STACK.search(place) or CLOBBERED.search(place)):
+    place = location(frame, symbol, lookup_address(frame))
+    is_tail_call = real_frame(frame).type() == gdb.TAILCALL_FRAME
+    if is_tail_call and (STACK.search(place) or CLOBBERED.search(place)):
         return True
     is_gcc = (symbol.symtab.producer or "").startswith("GNU ")
     if CLOBBERED.search(place) and not is_gcc and any(callees(frame)):
@@ -108,6 +110,44 @@ def undefined_bases(kind: gdb.Type) -> Iterator[str]:
             yield from undefined_bases(field.type) if field.type.sizeof else [field.name]
 
 
+def entry_register(frame: gdb.Frame, symbol: gdb.Symbol) -> str | None:
+    """The register that held the argument at the first instruction of the real function."""
+    frame.select()
+    start = int(real_frame(frame).function().value().address)
+    found = IN_REGISTER.search(location(frame, symbol, start))
+    return found and found[1]
+
+
+def is_reference(kind: gdb.Type) -> bool:
+    return kind.strip_typedefs().code in (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+
+
+def entry_text(frame: gdb.Frame, symbol: gdb.Symbol, kind: gdb.Type) -> str:
+    frame.select()
+    try:
+        # A reference is never rebound, so it still holds the address that was passed.
+        is_address = is_reference(symbol.type) and not is_reference(kind)
+        expression = f"&{symbol.name}" if is_address else f"{symbol.name}@entry"
+        value = gdb.parse_and_eval(expression).cast(kind)
+        return value.format_string(summary=True, deref_refs=True)
+    except gdb.error:
+        return ABSENT
+
+
+def corrected_entry(frame: gdb.Frame, symbol: gdb.Symbol) -> str | None:
+    """An inline frame's argument on entry, if gdb contradicts itself about it.
+
+    gdb evaluates the call site's expression in the next older frame. That is the caller only for
+    a real frame, so the real frame's argument that arrived in the same register has the truth.
+    """
+    real, register = real_frame(frame), entry_register(frame, symbol)
+    for twin in variables(real) if register else []:
+        if twin.is_argument and entry_register(real, twin) == register:
+            right = entry_text(real, twin, symbol.type)
+            return right if right != entry_text(frame, symbol, symbol.type) else None
+    return None
+
+
 def list_doubts(thread: int, level: int) -> None:
     gdb.execute(f"thread {thread}", to_string=True)
     gdb.execute(f"frame {level}", to_string=True)
@@ -116,6 +156,8 @@ def list_doubts(thread: int, level: int) -> None:
         if is_stale(frame, symbol) or has_stale_bound(frame, symbol):
             print("doubt", thread, level, symbol.name)
         if symbol.is_argument and frame.type() == gdb.INLINE_FRAME:
-            print("doubt", thread, level, symbol.name + "@entry")
+            if right := corrected_entry(frame, symbol):
+                print("entry", thread, level, symbol.name, right)
+            frame.select()
         for base in undefined_bases(symbol.type):
             print("doubt", thread, level, f"<{base}>")
