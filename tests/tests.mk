@@ -31,7 +31,7 @@ $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) 
 	$(LINK) -o $@ $^ $(PROJECT_LIBS) -lcmocka -ldw -lelf $(LDLIBS)
 
 bench: $(BUILD)/fastbt $(BUILD)/inflate_floor
-	@tests/bench/run.py --build $(BUILD) $(ONLY)
+	@tests/bench/run.py --build $(BUILD) $(if $(AGAINST),--against '$(AGAINST)') $(ONLY)
 
 $(BUILD)/inflate_floor: $(BUILD)/obj/tests/bench/inflate_floor.o
 	$(LINK) -o $@ $^ -lisal -lelf $(LDLIBS)

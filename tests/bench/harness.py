@@ -1,44 +1,21 @@
 """What the files in rows/ use: inputs, measurements, and the rows of the table."""
 
+import math
 import os
-import re
-import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from expected import backtrace, peer_backtrace
+from timing import Choice, Command, Measurement, Subject, take_turns
 
 # What makes fastbt do all of its work in every run.
 COLD_ARGUMENTS: list[str] = ["--no-cache"]
 
-MOST_ROUNDS = 200
-SECONDS_PER_ROW = 15.0
-MEGABYTE = 1e6
-PHASE = re.compile(r"^fastbt: ([a-z ]+): ([0-9.]+) ms$", re.MULTILINE)
-
-Command = Sequence[str | Path]
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A command to measure."""
-
-    name: str
-    command: Command
-    statuses: Sequence[int] = (0,)
-    input_file: str | Path = os.devnull
-    prepare: Callable[[], object] = lambda: None  # before each run, and not timed
-
-
-@dataclass(frozen=True)
-class Measurement:
-    name: str
-    seconds: float
-    megabytes: float
+MOST_SLOWDOWN = 1.1
 
 
 @dataclass(frozen=True)
@@ -80,42 +57,31 @@ def memory(work: str, ours: Measurement, peer: Measurement, megabytes: float) ->
                f"at most {megabytes:,.0f} MB", ours.megabytes <= megabytes)
 
 
-def time_once(subject: Subject, wrapper: Command = ()) -> float:
-    command = [*wrapper, *subject.command]
-    subject.prepare()
-    with open(subject.input_file, "rb") as source:
-        start = time.perf_counter()
-        result = subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL,
-                                stderr=subprocess.PIPE)
-    seconds = time.perf_counter() - start
-    if result.returncode not in subject.statuses:
-        sys.exit(f"{shlex.join(map(str, command))}: status {result.returncode}\n"
-                 + result.stderr.decode(errors="replace"))
-    return seconds
-
-
-def peak_megabytes(subject: Subject) -> float:
-    # A direct child would start with Python's own peak, so GNU time stands between.
-    with tempfile.NamedTemporaryFile("r") as usage:
-        time_once(subject, ["time", "--quiet", "--format=%M", "--output", usage.name])
-        return int(usage.read()) * 1024 / MEGABYTE
-
-
-def measure(*subjects: Subject,
-            choose: Callable[[Sequence[float]], float] = min) -> list[Measurement]:
-    """Each one's best time, and its peak memory. They take turns, so noise falls on all alike."""
-    peaks = [peak_megabytes(subject) for subject in subjects]
-    rounds: list[list[float]] = []
-    while len(rounds) < MOST_ROUNDS and sum(map(sum, rounds)) < SECONDS_PER_ROW:
-        rounds.append([time_once(subject) for subject in subjects])
-    return [Measurement(subject.name, choose(times), peak)
-            for subject, times, peak in zip(subjects, zip(*rounds), peaks)]
+Benchmark = Callable[["Bench"], Iterator[Row]]
 
 
 @dataclass(frozen=True)
 class Bench:
+    """Measures fastbt beside its peers."""
+
     build: Path
     inputs: Path
+    peers: dict[str, Measurement] = field(default_factory=dict, init=False)
+
+    @property
+    def fastbt(self) -> Path:
+        return self.build / "fastbt"
+
+    def rows(self, benchmark: Benchmark) -> Iterator[Row]:
+        return benchmark(self)
+
+    def measure(self, work: str, *subjects: Subject, choose: Choice = min) -> list[Measurement]:
+        """A peer is timed with the first row that needs it, and later rows share that time."""
+        new = [subject for subject in subjects if repr(subject) not in self.peers]
+        taken = dict(zip(map(repr, new), take_turns(new, choose) if new else []))
+        self.peers.update((repr(subject), taken[repr(subject)])
+                          for subject in new if subject.command[0] != self.fastbt)
+        return [(self.peers | taken)[repr(subject)] for subject in subjects]
 
     def crash(self, recipe: str, *arguments: int) -> Path:
         """The directory with the `core` and `prog` of a script in recipes/, made only once."""
@@ -134,12 +100,45 @@ class Bench:
         (directory / "debug").mkdir(exist_ok=True)
         return directory
 
-    def cold_command(self, crash: Path, debug: str = "debug") -> Command:
-        return [self.build / "fastbt", *COLD_ARGUMENTS, "--debug-dir", crash / debug,
-                crash / "core", crash / "prog"]
+    def cached(self, crash: Path, debug: str = "debug") -> Subject:
+        command: Command = [self.fastbt, "--debug-dir", crash / debug, crash / "core",
+                            crash / "prog"]
+        return Subject("fastbt", command, backtrace(crash))
 
     def cold(self, crash: Path, debug: str = "debug", name: str = "fastbt") -> Subject:
-        return Subject(name, self.cold_command(crash, debug))
+        subject = self.cached(crash, debug)
+        return replace(subject, name=name, command=[*subject.command, *COLD_ARGUMENTS])
+
+
+@dataclass(frozen=True)
+class BuildComparison(Bench):
+    """Measures each of fastbt's commands beside another build of fastbt, and runs no peer."""
+
+    other: Path
+    compared: dict[str, Row] = field(default_factory=dict, init=False)
+
+    def rows(self, benchmark: Benchmark) -> Iterator[Row]:
+        """The benchmark's own rows are dropped: they would need its peers."""
+        shown = len(self.compared)
+        list(benchmark(self))
+        yield from list(self.compared.values())[shown:]
+
+    def measure(self, work: str, *subjects: Subject, choose: Choice = min) -> list[Measurement]:
+        # Whole runs are compared: --verbose gives a short phase too few digits.
+        for subject in (replace(subject, phase="") for subject in subjects):
+            key = repr(replace(subject, name=""))
+            if subject.command[0] == self.fastbt and key not in self.compared:
+                label = work if subject.name == "fastbt" else f"{work}, {subject.name}"
+                ours, theirs = take_turns([subject, self.by_other_build(subject)], choose)
+                self.compared[key] = within(label, ours, theirs, MOST_SLOWDOWN)
+        return [Measurement(subject.name, *[math.nan] * 4) for subject in subjects]
+
+    def by_other_build(self, subject: Subject) -> Subject:
+        def swap(command: Command) -> Command:
+            return [self.other if word == self.fastbt else word for word in command]
+
+        return replace(subject, name="the other build", command=swap(subject.command),
+                       setup=swap(subject.setup), proof=swap(subject.proof))
 
 
 def eu_stack(crash: Path, debug: str = "debug") -> Subject:
@@ -148,21 +147,14 @@ def eu_stack(crash: Path, debug: str = "debug") -> Subject:
         "--core", crash / "core", "--executable", crash / "prog",
     ]
     # Status 1 only means that some thread's stack ended early.
-    return Subject("eu-stack", command, statuses=(0, 1))
-
-
-def phase_milliseconds(command: Command) -> dict[str, float]:
-    """By fastbt's own clock, for what takes less than two runs differ by."""
-    log = subprocess.run([*command, "--verbose"], stdout=subprocess.DEVNULL,
-                         stderr=subprocess.PIPE, errors="replace", check=True).stderr
-    return {name: float(time) for name, time in PHASE.findall(log)}
+    return Subject("eu-stack", command, peer_backtrace(crash), statuses=(0, 1))
 
 
 def gdb(crash: Path, debug: str = "debug") -> Subject:
     return Subject("gdb", [
         "gdb", "-nx", "-batch", "-iex", f"set debug-file-directory {crash / debug}:/usr/lib/debug",
         "-ex", "thread apply all bt", crash / "prog", crash / "core",
-    ])
+    ], peer_backtrace(crash))
 
 
 def lldb(crash: Path, debug: str = "debug") -> Subject:
@@ -170,4 +162,4 @@ def lldb(crash: Path, debug: str = "debug") -> Subject:
         "lldb", "--no-lldbinit", "--batch",
         "-O", f"settings set target.debug-file-search-paths '{crash / debug}'",
         "-o", "bt all", "--core", crash / "core", crash / "prog",
-    ])
+    ], peer_backtrace(crash))

@@ -1,21 +1,17 @@
 #!/usr/bin/python3
-"""Measures fastbt beside its peers, and exits 1 if a target is missed."""
+"""Measures fastbt beside its peers or another build, and exits 1 if a target is missed."""
 
 import argparse
 import importlib
 import os
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import Bench, Row
+from harness import Bench, Benchmark, BuildComparison
 
-LAYOUT = "{:<28} {:>11}  {:<30} {:<19} {:<16} {}"
+LAYOUT = "{:<40} {:>11}  {:<30} {:<19} {:<16} {}"
 VERDICTS = {True: "pass", False: "MISS", None: ""}
 AIM_VERDICTS = {True: "aim met", False: "short of the aim", None: ""}
-
-Benchmark = Callable[[Bench], Iterator[Row]]
 
 
 def find_benchmarks() -> dict[str, Benchmark]:
@@ -33,7 +29,7 @@ def print_table(bench: Bench, benchmarks: list[Benchmark]) -> bool:
     """Prints each row once it is measured, and returns whether all targets were met."""
     print(LAYOUT.format("work", "fastbt", "peer", "ratio", "target", "").rstrip(), flush=True)
     verdicts = []
-    for row in (row for benchmark in benchmarks for row in benchmark(bench)):
+    for row in (row for benchmark in benchmarks for row in bench.rows(benchmark)):
         verdict = (AIM_VERDICTS if row.is_aim else VERDICTS)[row.passed]
         cells = row.work, row.ours, row.peer, row.ratio, row.target, verdict
         print(LAYOUT.format(*cells).rstrip(), flush=True)
@@ -45,6 +41,7 @@ def main() -> int:
     benchmarks = find_benchmarks()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"), help="where fastbt is")
+    parser.add_argument("--against", type=Path, help="another fastbt, to take the peers' place")
     parser.add_argument("only", nargs="*", help="run the benchmarks with one of these in its name")
     options = parser.parse_args()
     for word in options.only:
@@ -54,9 +51,13 @@ def main() -> int:
     inputs = Path(os.environ.get("BENCH_DIR") or options.build / "bench")
     chosen = [benchmark for name, benchmark in benchmarks.items()
               if any(word in name for word in options.only or [""])]
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ.update(DEBUGINFOD_URLS="", XDG_CACHE_HOME=cache)
-        return int(not print_table(Bench(options.build.resolve(), inputs.resolve()), chosen))
+    folders = options.build.resolve(), inputs.resolve()
+    if options.against and not (options.against.is_file() and os.access(options.against, os.X_OK)):
+        parser.error(f"{options.against} is not a program")
+    bench = BuildComparison(*folders, options.against.resolve()) if options.against \
+        else Bench(*folders)
+    os.environ["DEBUGINFOD_URLS"] = ""
+    return int(not print_table(bench, chosen))
 
 
 if __name__ == "__main__":

@@ -2,15 +2,14 @@
 
 import random
 import re
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import (MEGABYTE, Bench, Command, Row, Subject, aim, eu_stack, faster, measure,
-                     memory, within)
+from harness import Bench, Row, aim, eu_stack, faster, memory, within
+from timing import Command, Subject
 
 OTHER_SYNC = 5
 ADDRESS_COUNT = 20000
@@ -21,58 +20,56 @@ def output_of(command: Command, input_text: str = "") -> str:
                           check=True).stdout
 
 
-def cached(bench: Bench, crash: Path, cache: str, debug: str = "debug") -> Subject:
-    return Subject("fastbt", [bench.build / "fastbt", "--cache-dir", cache, "--debug-dir",
-                              crash / debug, crash / "core", crash / "prog"])
+def index_command(bench: Bench, crash: Path, operand: str) -> Command:
+    return [bench.fastbt, "index", "--debug-dir", crash / "debug", crash / operand]
 
 
-def indexing(bench: Bench, crash: Path, cache: str, operand: str) -> Subject:
-    return Subject("fastbt", [bench.build / "fastbt", "index", "--cache-dir", cache,
-                              "--debug-dir", crash / "debug", crash / operand])
+def indexing(bench: Bench, crash: Path) -> Subject:
+    """Indexing prints nothing, so its proof is a right backtrace from the index."""
+    report = bench.cached(crash)
+    loaded = rf"index of .*/({(crash / 'prog').resolve().name}|prog): loaded"
+    return Subject("fastbt", index_command(bench, crash, "prog"), report.expected | {loaded: 1},
+                   proof=[*report.command, "--verbose"], empties_cache=True)
 
 
-def from_empty(subject: Subject, cache: str) -> Subject:
-    return replace(subject, prepare=lambda: shutil.rmtree(cache, ignore_errors=True))
+def second_run(bench: Bench, crash: Path) -> Subject:
+    subject = bench.cached(crash)
+    return replace(subject, setup=subject.command)
 
 
-def warm_rows(bench: Bench, work: str, crash: Path, cache: str) -> Iterator[Row]:
-    ours, peer = measure(cached(bench, crash, cache), eu_stack(crash))
+def warm_rows(bench: Bench, work: str, subject: Subject) -> Iterator[Row]:
+    ours, peer = bench.measure(work, subject, eu_stack(bench.crash("ceph")))
     yield faster(work, ours, peer, 300)
     yield aim(faster(work, ours, peer, 1000))
     yield memory(work, ours, peer, 50)
 
 
 def bench_ceph_indexed(bench: Bench) -> Iterator[Row]:
-    first, other = bench.crash("ceph"), bench.crash("ceph", OTHER_SYNC)
-    with tempfile.TemporaryDirectory() as cache:
-        output_of(indexing(bench, first, cache, "core").command)
-        yield from warm_rows(bench, "ceph-osd, indexed", other, cache)
+    """The index is made from another crash of the same program."""
+    setup = index_command(bench, bench.crash("ceph", OTHER_SYNC), "core")
+    subject = replace(bench.cached(bench.crash("ceph")), setup=setup)
+    return warm_rows(bench, "ceph-osd, indexed", subject)
 
 
 def bench_ceph_second_run(bench: Bench) -> Iterator[Row]:
-    crash = bench.crash("ceph")
-    with tempfile.TemporaryDirectory() as cache:
-        output_of(cached(bench, crash, cache).command)
-        yield from warm_rows(bench, "ceph-osd, second run", crash, cache)
+    return warm_rows(bench, "ceph-osd, second run", second_run(bench, bench.crash("ceph")))
 
 
 def bench_ceph_indexing(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, building the index", bench.crash("ceph")
-    with tempfile.TemporaryDirectory() as cache:
-        ours, peer = measure(from_empty(indexing(bench, crash, cache, "prog"), cache),
-                             eu_stack(crash))
-        size = sum(file.stat().st_size for file in Path(cache).iterdir()) / MEGABYTE
+    ours, peer = bench.measure(work, indexing(bench, crash), eu_stack(crash))
+    size = ours.cache_megabytes
     yield within(work, ours, peer, 1.2)
     yield memory(work, ours, peer, 1000)
     yield Row(work, f"{size:,.0f} MB", "", "on disk", "at most 146 MB", size <= 146)
 
 
 def bench_ceph_storing(bench: Bench) -> Iterator[Row]:
-    crash = bench.crash("ceph")
-    with tempfile.TemporaryDirectory() as cache:
-        ours, peer = measure(from_empty(cached(bench, crash, cache, "debug-plain"), cache),
-                             bench.cold(crash, "debug-plain", "--no-cache"))
-    yield within("ceph-osd, storing", ours, peer, 1.1)
+    work, crash = "ceph-osd, storing", bench.crash("ceph")
+    storing = replace(bench.cached(crash, "debug-plain"), empties_cache=True)
+    cold = bench.cold(crash, "debug-plain", "--no-cache")
+    ours, peer = bench.measure(work, storing, cold)
+    yield within(work, ours, peer, 1.1)
 
 
 def random_addresses(program: Path) -> str:
@@ -99,22 +96,25 @@ def bench_addr2line(bench: Bench) -> Iterator[Row]:
     work, crash = "addr2line, python", bench.crash("python")
     addresses = random_addresses(crash / "prog")
     options: Command = ["-afi", "-e", crash / "prog"]
+    # Nearly all of .text has a line; the agreement row checks which.
+    expected = {r"^0x[0-9a-f]+$": ADDRESS_COUNT, r"\.[ch]:[1-9]": ADDRESS_COUNT * 9 // 10}
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(addresses)
         file.flush()
-        ours = Subject("fastbt", [bench.build / "fastbt", "addr2line", "--no-cache", "--debug-dir",
-                                  crash / "debug", *options], input_file=file.name)
+        ours = Subject("fastbt", [bench.fastbt, "addr2line", "--no-cache", "--debug-dir",
+                                  crash / "debug", *options], expected, input_file=file.name)
         peer = Subject("llvm-addr2line",
                        ["llvm-addr2line", f"--debug-file-directory={crash / 'debug'}", *options],
-                       input_file=file.name)
-        yield faster(work, *measure(ours, peer), 3)
+                       expected, input_file=file.name)
+        our_time, peer_time = bench.measure(work, ours, peer)
+    yield faster(work, our_time, peer_time, 3)
     yield agreement(work, ours, peer, addresses)
 
 
 def bench_small_core(bench: Bench) -> Iterator[Row]:
     crash = bench.crash("small")
-    with tempfile.TemporaryDirectory() as cache:
-        output_of(cached(bench, crash, cache).command)
-        cold, warm, peer = measure(bench.cold(crash), cached(bench, crash, cache), eu_stack(crash))
+    cold, warm, peer = bench.measure("a small core", bench.cold(crash),
+                                     replace(second_run(bench, crash), name="second run"),
+                                     eu_stack(crash))
     yield aim(faster("a small core", cold, peer, 3))
     yield aim(faster("a small core, second run", warm, peer, 30))

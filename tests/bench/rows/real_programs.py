@@ -5,22 +5,25 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import Bench, Row, Subject, aim, eu_stack, faster, gdb, lldb, measure, memory, within
+from harness import Bench, Row, aim, eu_stack, faster, gdb, lldb, memory, within
+from timing import Subject
 
 INFLATED = re.compile(r"^fastbt: inflated (\d+) bytes of \.debug_info in (.+)$", re.MULTILINE)
 
 
 def inflate_floor(bench: Bench, crash: Path) -> Subject:
     """ISA-L alone, on as much of the largest .debug_info as fastbt says that it needed."""
-    command = [*bench.cold_command(crash), "--verbose"]
+    command = [*bench.cold(crash).command, "--verbose"]
     log = subprocess.run(command, capture_output=True, errors="replace", check=True).stderr
     size, file = max(INFLATED.findall(log), key=lambda found: int(found[0]))
-    return Subject("ISA-L", [bench.build / "inflate_floor", file, size])
+    # It prints nothing, and fails unless it inflated that much.
+    return Subject("ISA-L", [bench.build / "inflate_floor", file, size], expected={})
 
 
 def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, compressed", bench.crash("ceph")
-    ours, floor, peer = measure(bench.cold(crash), inflate_floor(bench, crash), eu_stack(crash))
+    ours, floor, peer = bench.measure(work, bench.cold(crash), inflate_floor(bench, crash),
+                                      eu_stack(crash))
     yield faster(work, ours, peer, 3.5)
     yield within(work, ours, floor, 1.25)
     yield aim(within(work, ours, floor, 1.1))
@@ -29,7 +32,8 @@ def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
 
 def bench_ceph_plain(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, uncompressed", bench.crash("ceph")
-    ours, peer = measure(bench.cold(crash, "debug-plain"), eu_stack(crash, "debug-plain"))
+    ours, peer = bench.measure(work, bench.cold(crash, "debug-plain"),
+                               eu_stack(crash, "debug-plain"))
     yield faster(work, ours, peer, 15)
     yield aim(faster(work, ours, peer, 30))
     yield memory(work, ours, peer, peer.megabytes / 3)
@@ -37,11 +41,12 @@ def bench_ceph_plain(bench: Bench) -> Iterator[Row]:
 
 def bench_python(bench: Bench) -> Iterator[Row]:
     crash = bench.crash("python")
-    yield faster("python", *measure(bench.cold(crash), eu_stack(crash)))
+    ours, peer = bench.measure("python", bench.cold(crash), eu_stack(crash))
+    yield faster("python", ours, peer)
 
 
 def bench_debuggers(bench: Bench) -> Iterator[Row]:
     for work, crash in ("ceph-osd, compressed", bench.crash("ceph")), \
             ("python", bench.crash("python")), ("a small core", bench.crash("small")):
-        ours, *peers = measure(bench.cold(crash), gdb(crash), lldb(crash))
+        ours, *peers = bench.measure(work, bench.cold(crash), gdb(crash), lldb(crash))
         yield from (faster(work, ours, peer) for peer in peers)

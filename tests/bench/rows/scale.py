@@ -1,23 +1,24 @@
 """Many threads, libraries or frames, with no cache."""
 
-import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from harness import Bench, Row, eu_stack, faster, measure, memory, phase_milliseconds, within
+from harness import Bench, Row, eu_stack, faster, memory, within
 
 MOST_MEGABYTES = 200
 
 
 def against_eu_stack(bench: Bench, work: str, crash: Path, times: float) -> Iterator[Row]:
-    ours, peer = measure(bench.cold(crash), eu_stack(crash))
+    ours, peer = bench.measure(work, bench.cold(crash), eu_stack(crash))
     yield faster(work, ours, peer, times)
     yield memory(work, ours, peer, MOST_MEGABYTES)
 
 
 def against_a_tenth(bench: Bench, work: str, recipe: str, size: int) -> Iterator[Row]:
     whole, part = bench.crash(recipe, size), bench.crash(recipe, size // 10)
-    ours, tenth = measure(bench.cold(whole), bench.cold(part, name="a tenth the size"))
+    ours, tenth = bench.measure(work, bench.cold(whole),
+                                bench.cold(part, name="a tenth the size"))
     yield within(work, ours, tenth, 12)
     yield memory(work, ours, tenth, MOST_MEGABYTES)
 
@@ -40,8 +41,11 @@ def bench_overflow_growth(bench: Bench) -> Iterator[Row]:
 
 def bench_step(bench: Bench) -> Iterator[Row]:
     """The same deep stack, which has both, by frame pointer alone and by CFI alone."""
-    for work, method in ("frame-pointer step", "fp"), ("CFI step", "cfi"):
-        command = [*bench.cold_command(bench.crash("overflow", 8 << 20)), f"--unwind={method}"]
-        frames = subprocess.check_output(command).count(b"\n#")
-        best = min(phase_milliseconds(command)["unwinding"] for _ in range(10))
-        yield Row(work, f"{best * 1e6 / frames:,.0f} ns", "", "for each frame", "", None)
+    deep = bench.cold(bench.crash("overflow", 8 << 20))
+    subjects = [replace(deep, name=name, command=[*deep.command, option], phase="unwinding")
+                for name, option in (("frame-pointer step", "--unwind=fp"),
+                                     ("CFI step", "--unwind=cfi"))]
+    for step in bench.measure("unwinding", *subjects):
+        # All but a dozen of its 262,000 lines are frames.
+        nanoseconds = step.seconds * 1e9 / step.lines
+        yield Row(step.name, f"{nanoseconds:,.0f} ns", "", "for each frame", "", None)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from harness import COLD_ARGUMENTS, Bench, Row, Subject, measure, memory, within
+from expected import backtrace
+from harness import COLD_ARGUMENTS, Bench, Row, memory, within
+from timing import Subject
 
 MOST_MEGABYTES = 300
 
@@ -12,9 +14,11 @@ def bench_compressed_cores(bench: Bench) -> Iterator[Row]:
         for megabytes in 200, 2000:
             crash, work = bench.crash("big", megabytes), f"{megabytes:,} MB core, {tool}"
             core = crash / f"core.{tool}"
-            ours, peer = measure(
-                Subject("fastbt", [bench.build / "fastbt", *COLD_ARGUMENTS, core, crash / "prog"]),
-                Subject(f"{tool} -t", [tool, "-t", core]))
+            ours, peer = bench.measure(
+                work,
+                Subject("fastbt", [bench.fastbt, *COLD_ARGUMENTS, core, crash / "prog"],
+                        backtrace(crash)),
+                Subject(f"{tool} -t", [tool, "-t", core], expected={}))  # its status is its answer
             if megabytes == 2000:
                 yield within(work, ours, peer, 1.25)
             yield memory(work, ours, peer, MOST_MEGABYTES)

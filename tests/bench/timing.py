@@ -1,0 +1,105 @@
+"""Running a command: its output is checked once, and then it is timed in turns with others."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from expected import Expected, shortfalls
+
+MOST_ROUNDS = 200
+SECONDS_PER_ROW = 15.0
+MEGABYTE = 1e6
+
+Command = Sequence[str | Path]
+Choice = Callable[[Sequence[float]], float]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A command to measure. Each has a cache of its own, which starts empty."""
+
+    name: str
+    command: Command
+    expected: Expected
+    statuses: Sequence[int] = (0,)
+    input_file: str | Path = os.devnull
+    setup: Command = ()  # runs once beforehand, to fill the cache
+    proof: Command = ()  # prints what is expected, after a command that itself prints nothing
+    empties_cache: bool = False  # before each run
+    phase: str = ""  # take this phase's time from --verbose, where it is too short to time outside
+
+
+@dataclass(frozen=True)
+class Measurement:
+    name: str
+    seconds: float
+    megabytes: float
+    cache_megabytes: float
+    lines: float  # of output
+
+
+def give_up(command: Command, problem: str) -> None:
+    sys.exit(f"{shlex.join(map(str, command))}: {problem}")
+
+
+def run(subject: Subject, command: Command, cache: Path, output: int) -> tuple[float, str]:
+    """The seconds that it took, and what it wrote to any pipe."""
+    os.environ["XDG_CACHE_HOME"] = str(cache)
+    with open(subject.input_file, "rb") as source:
+        start = time.perf_counter()
+        result = subprocess.run(command, stdin=source, stdout=output, stderr=subprocess.PIPE)
+    seconds = time.perf_counter() - start
+    if result.returncode not in subject.statuses:
+        give_up(command, f"status {result.returncode}\n{result.stderr.decode(errors='replace')}")
+    return seconds, ((result.stdout or b"") + result.stderr).decode(errors="replace")
+
+
+def check(subject: Subject, cache: Path) -> tuple[float, int]:
+    """Ends the benchmark if the output is wrong. Returns the peak memory and the lines printed."""
+    if subject.setup:
+        run(subject, subject.setup, cache, subprocess.DEVNULL)
+    # A direct child would start with Python's own peak, so GNU time stands between.
+    with tempfile.NamedTemporaryFile("r") as usage:
+        command = ["time", "--quiet", "--format=%M", "--output", usage.name, *subject.command]
+        _, output = run(subject, command, cache, subprocess.PIPE)
+        megabytes = int(usage.read()) * 1024 / MEGABYTE
+    if subject.proof:
+        _, output = run(subject, subject.proof, cache, subprocess.PIPE)
+    if problems := shortfalls(subject.expected, output):
+        give_up(subject.command, "\n    ".join(["wrong output", *problems]))
+    return megabytes, output.count("\n")
+
+
+def time_once(subject: Subject, cache: Path) -> float:
+    if subject.empties_cache:
+        shutil.rmtree(cache, ignore_errors=True)
+    if not subject.phase:
+        return run(subject, subject.command, cache, subprocess.DEVNULL)[0]
+    _, log = run(subject, [*subject.command, "--verbose"], cache, subprocess.DEVNULL)
+    (milliseconds,) = re.findall(rf"^fastbt: {subject.phase}: ([0-9.]+) ms$", log, re.MULTILINE)
+    return float(milliseconds) / 1000
+
+
+def megabytes_in(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / MEGABYTE
+
+
+def take_turns(subjects: Sequence[Subject], choose: Choice) -> list[Measurement]:
+    """Each one's chosen time, and its peak memory. By taking turns, all get the same noise."""
+    with tempfile.TemporaryDirectory() as folder:
+        runs = [(subject, Path(folder, str(number))) for number, subject in enumerate(subjects)]
+        checked = [check(subject, cache) for subject, cache in runs]
+        rounds: list[list[float]] = []
+        end = time.perf_counter() + SECONDS_PER_ROW
+        while len(rounds) < MOST_ROUNDS and time.perf_counter() < end:
+            rounds.append([time_once(subject, cache) for subject, cache in runs])
+        return [Measurement(subject.name, choose(times), peak, megabytes_in(cache), lines)
+                for (subject, cache), (peak, lines), times in zip(runs, checked, zip(*rounds))]
