@@ -1,0 +1,161 @@
+#!/usr/bin/env bats
+# Today's fastbt against the released one, built from the history: scripts written for the release
+# keep working, and what it stored still opens.
+
+load sandbox
+
+RELEASE=c66cc3a
+OLD=$BATS_FILE_TMPDIR/release/build/fastbt
+CORE=$BATS_FILE_TMPDIR/core PROG=$BATS_FILE_TMPDIR/prog
+
+setup_file() {
+    local root=$BATS_TEST_DIRNAME/../..
+    git -C "$root" cat-file -e "$RELEASE^{commit}" ||
+        skip "the history lacks the release, commit $RELEASE"
+    cd "$BATS_FILE_TMPDIR" && mkdir release || return
+    git -C "$root" archive "$RELEASE" | tar -x -C release
+    env -i PATH="$PATH" make -C release -j2 CFLAGS=-O0 >build.log 2>&1 || fail "$(<build.log)"
+    crash_sample gcc sample.c -O2
+    head -c 20000 core >cut.core
+    # Another program, for the comparisons that must differ.
+    gcc -g -O2 -o other "$PROGRAMS/chain.c"
+    prepare_sandbox
+}
+
+# run_release ARGUMENT...: sets $output and $status.
+run_release() {
+    run --separate-stderr "$OLD" "$@"
+}
+
+released_subcommands() {
+    "$OLD" --help | sed -n '/^Subcommands/,/^Example/p' | sed '$d; s/.*--help://' | tr -s ', ' '\n'
+}
+
+# options_in_help [SUBCOMMAND]: each option of the release, with a value if it takes one.
+options_in_help() {
+    "$OLD" "$@" --help | sed '/^Example/d' |
+        grep -oP "(?<![\w'-])--?[a-zA-Z][a-z-]*(=[a-z]+| (DIR|FILE|OUT|CORE|CMD|MB|N|S)\b)?" |
+        sed -E 's/ (MB|N|S)$/ 1/; s/ CMD$/ bt/; s/ (DIR|FILE|OUT|CORE)$/ name/' | sort -u
+}
+
+# assert_same_status STATUS ARGUMENT...
+assert_same_status() {
+    FASTBT=$OLD run_fastbt "$@"
+    run_fastbt "$@"
+}
+
+# Each key's path in the JSON in $output, with the type of its value unless that is null.
+json_shape() {
+    json 'paths as $path | getpath($path) | type as $type |
+        ($path | map(strings) | join(".")) | ., "\(.): \($type | select(. != "null"))"' | sort -u
+}
+
+# assert_keys_kept ARGUMENT...
+assert_keys_kept() {
+    run_release "$@"
+    local released
+    released=$(json_shape)
+    assert_contains "$released" 'schema: number'
+    run_fastbt "$status" "$@"
+    assert_equal "$(comm -23 - <(json_shape) <<<"$released")" ''
+}
+
+@test "every subcommand and option in the release's help is accepted" {
+    local subcommand option count=0
+    # --help comes last, so the option is read and nothing is done.
+    for subcommand in '' $(released_subcommands); do
+        run_fastbt 2 ${subcommand:+"$subcommand"} --no-such-option --help
+        while read -ra option; do
+            run_fastbt 0 ${subcommand:+"$subcommand"} "${option[@]}" --help
+            count=$((count + 1))
+        done < <(options_in_help ${subcommand:+"$subcommand"})
+        if [[ $subcommand ]]; then assert_contains "$output" "fastbt $subcommand"; fi
+    done
+    assert_equal "$count" 67 # all that the release's help names
+}
+
+@test "exit statuses are the release's" {
+    cd "$BATS_FILE_TMPDIR"
+    assert_same_status 0 core prog
+    assert_same_status 1 absent
+    assert_same_status 2 --thread none core
+    assert_same_status 3 cut.core prog
+    assert_same_status 0 -batch -ex bt prog core
+    assert_same_status 1 -batch -ex nonsense prog core
+    assert_same_status 7 -batch -ex 'quit 7' prog core
+    assert_same_status 0 index prog
+    assert_same_status 1 index absent
+    assert_same_status 0 addr2line -e prog 0x1000
+    assert_same_status 1 addr2line -e absent 0x1000
+    assert_same_status 2 slim core
+    assert_same_status 0 inspect prog
+    assert_same_status 1 inspect absent
+    assert_same_status 0 compare prog prog
+    assert_same_status 3 compare prog other
+    assert_same_status 0 triage core
+    assert_same_status 3 triage core build.log
+    assert_same_status 1 triage build.log
+    assert_same_status 2 coredump lower=case
+    assert_same_status 2 watch operand
+}
+
+@test "every JSON key of the release is still written, with the same type" {
+    cd "$BATS_FILE_TMPDIR"
+    assert_keys_kept --json --full core prog
+    assert_keys_kept --json cut.core prog
+    assert_keys_kept triage --json core build.log
+    assert_keys_kept inspect --json other
+    assert_keys_kept compare --json prog other
+    assert_keys_kept compare --json core prog core prog
+}
+
+@test "the release's reports group with new crashes of the same bugs" {
+    local bug
+    build gcc causes.c -O2 && mkdir pile
+    for bug in null check_balance free_twice; do
+        crash ./prog $bug request && "$OLD" --json core prog >pile/$bug.json
+        crash ./prog $bug timer && mv core pile/$bug.core
+    done
+    run_fastbt 0 triage --json pile
+    assert_json '.groups | map([.kind, .count]) | sort' \
+        '[["assertion",2],["heap-corruption",2],["null-pointer",2]]'
+}
+
+@test "the release's slim core gives the whole core's backtrace" {
+    "$OLD" slim --full "$CORE" "$PROG" -o slim.core
+    run_fastbt 0 "$CORE" "$PROG"
+    local whole=$output
+    run_fastbt 0 slim.core "$PROG"
+    assert_contains "$(crashed_functions)" "$SAMPLE"
+    assert_equal "$output" "$whole"
+    assert_equal "$stderr" ''
+}
+
+@test "the release's cache is used or rebuilt without a word" {
+    run_fastbt 0 --no-cache "$CORE" "$PROG"
+    local uncached=$output
+    # A complete index of the program, and a partial one of the C library.
+    "$OLD" index "$PROG" && "$OLD" "$CORE" "$PROG" >/dev/null
+    assert_equal "$(find "$XDG_CACHE_HOME" -name '*.index' | wc -l)" 2
+    run_fastbt 0 "$CORE" "$PROG"
+    assert_equal "$output" "$uncached"
+    assert_equal "$stderr" ''
+    run_fastbt 0 --verbose "$CORE" "$PROG"
+    assert_matches "$stderr" 'index of .*/libc.so.6: loaded'
+}
+
+@test "watch resumes at the release's cursor, and writes its fields; coredump lists its keys" {
+    start_sandbox
+    inside "$OLD" watch --once
+    store && inside "$OLD" watch --once
+    local first=$PID
+    store && watch_once
+    assert_json 'map(.COREDUMP_PID) | join(" ")' "$first $PID"
+    assert_json '(.[0] | keys | map(select(startswith("_") | not))) - (.[1] | keys)' '[]'
+    assert_json 'map([.MESSAGE_ID, .PRIORITY, .FASTBT_RESULT, .FASTBT_SIGNATURE]) | unique | length' 1
+
+    local released
+    released=$(inside "$OLD" coredump --list --json)
+    run_inside 0 coredump --list --json
+    assert_json "contains($released) and length == 2" true
+}
