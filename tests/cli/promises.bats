@@ -46,6 +46,7 @@ assert_same_status() {
 
 # Each key's path in the JSON in $output, with the type of its value unless that is null.
 json_shape() {
+    # shellcheck disable=SC2016
     json 'paths as $path | getpath($path) | type as $type |
         ($path | map(strings) | join(".")) | ., "\(.): \($type | select(. != "null"))"' | sort -u
 }

@@ -89,6 +89,7 @@ setup_file() {
     inside chgrp -R systemd-journal /run/log/journal
     "${ENTER[@]}" setpriv --reuid 65534 --regid 65534 --groups root,systemd-journal \
         "$PUBLIC/fastbt" watch --no-cache --cursor-file /run/state/cursor 3>&- &
+    # shellcheck disable=SC2034 # teardown ends it
     WATCHER=$!
     eventually inside test -e /run/state/cursor
     store
