@@ -53,8 +53,8 @@ void survey_cfi(struct survey *survey)
     range_array described = {0}, in_eh_frame = {0}, hinted = {0}, code = {0};
     struct cfi cfi;
     cfi_init(&cfi, survey->binary);
-    cfi_list_entries(&cfi);
-    array_each (entry, &cfi.eh_frame.entries) {
+    cfi_list_fdes(&cfi);
+    array_each (entry, &cfi.eh_frame.fdes) {
         array_push(&in_eh_frame, entry->range);
         array_push(&described, entry->range);
         if (cfi_is_hinted(&cfi, entry->range.start))
@@ -62,7 +62,7 @@ void survey_cfi(struct survey *survey)
     }
     survey->eh_frame_hdr = (struct table_survey){
         segments_find(&elf->segments, PT_GNU_EH_FRAME) != NULL, share_of(&hinted, &in_eh_frame)};
-    array_each (entry, &cfi.debug_frame.entries)
+    array_each (entry, &cfi.debug_frame.fdes)
         if (!sorted_ranges_find(&in_eh_frame, entry->range.start))
             array_push(&described, entry->range);
     array_each (function, &described) {

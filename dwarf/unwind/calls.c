@@ -1,5 +1,5 @@
-/* Whether a call instruction can have led to a function. A stack holds many return addresses of
- * calls that are long over, and this is what tells most of them from the live one. */
+/* Whether a call instruction can have led to a function. A stack holds many stale return
+ * addresses, and this check tells most of them from the live one. */
 #include "dwarf/unwind/plan.h"
 
 enum { MAX_JUMPS_FOLLOWED = 3 };
@@ -46,10 +46,11 @@ bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,
     if (!caller->call_target || (!callee->is_code && !callee->was_unloaded))
         return true;
     const uint64_t key = hash_mix(hash_mix(0, caller->call_target), callee->lookup);
+    enum { NOT_ASKED, NO, YES };
     uint64_t answer = map_get(&unwinder->leads, key).number;
-    if (!answer) {
-        answer = 1 + may_lead_to(unwinder, caller->call_target, callee, MAX_JUMPS_FOLLOWED);
+    if (answer == NOT_ASKED) {
+        answer = may_lead_to(unwinder, caller->call_target, callee, MAX_JUMPS_FOLLOWED) ? YES : NO;
         map_put_number(&unwinder->leads, key, answer);
     }
-    return answer == 2;
+    return answer == YES;
 }

@@ -1,9 +1,9 @@
-/* Where a call pushes nothing, a running function may have no frame record yet, or ever. Following
- * the chain would then skip its caller, which only the link register knows. */
+/* On AArch64 a call leaves the return address in the link register, and a running function may
+ * not have made a frame record. Following frame pointers would then skip its caller. */
 #include "dwarf/unwind/plan.h"
 
 bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
-                           const struct position *from, struct step *out)
+                           const struct frame_state *from, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
     if (calls_push_return_address(arch) || !from->was_running)
@@ -13,12 +13,12 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
         plan_for(unwinder, from->registers.value[arch->link_register] & mask, false);
     if (!plan_is_return_address(caller))
         return false;
-    const struct recipe by_code = prologue_recipe_from(unwinder, plan, caller->call_target);
-    if (caller->call_target && recipe_apply(unwinder, &by_code, from, out) == STACK_GOES_ON &&
+    const struct unwind_rules by_code = prologue_rules_from(unwinder, plan, caller->call_target);
+    if (caller->call_target && unwind_rules_apply(unwinder, &by_code, from, out) == STACK_GOES_ON &&
         out->caller.registers.value[arch->pc] == caller->pc)
         return true;
 
-    /* After a call of its own, the register points back into the function itself. */
+    /* Once the function has made a call, the link register points back into the function. */
     const bool is_elsewhere = caller->module != plan->module ||
                               (caller->function.end && !range_holds(caller->function, plan->pc));
     uint64_t recorded = 0;
@@ -33,14 +33,16 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
     return true;
 }
 
-struct recipe recipe_without_sp(const struct unwinder *unwinder, const struct recipe *recipe)
+struct unwind_rules unwind_rules_without_sp(const struct unwinder *unwinder,
+                                            const struct unwind_rules *rules)
 {
     const uint8_t frame_pointer = unwinder->process->arch->frame_pointer;
-    struct recipe changed = *recipe;
-    for (uint8_t i = 0; i < recipe->rule_count; i++)
-        if (recipe->rules[i].number == frame_pointer && recipe->rules[i].rule.kind == RULE_SAVED)
+    struct unwind_rules changed = *rules;
+    for (uint8_t i = 0; i < rules->register_count; i++)
+        if (rules->registers[i].regno == frame_pointer &&
+            rules->registers[i].rule.kind == RULE_OFFSET)
             changed.cfa =
                 (struct rule){RULE_REGISTER, frame_pointer,
-                              .offset = (int64_t) - (uint64_t)recipe->rules[i].rule.offset};
+                              .offset = (int64_t) - (uint64_t)rules->registers[i].rule.offset};
     return changed;
 }

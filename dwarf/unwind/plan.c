@@ -50,8 +50,9 @@ static bool starts_stack(struct process *process, uint64_t pc)
            process->arch->starts_stack((struct span){code, SIDE}, (struct span){code + SIDE, SIDE});
 }
 
-/* dlclose leaves a hole among the libraries; what an overrun writes rarely points into one. */
-static bool is_hole_among_libraries(struct process *process, uint64_t address)
+/* An unmapped address near a library was probably unloaded by dlclose. A return address that a
+ * buffer overrun wrote rarely points there. */
+static bool is_in_unloaded_library(struct process *process, uint64_t address)
 {
     enum { NEAR = 64 << 20 };
     if (target_region_at(process->target, address) || process_module_at(process, address))
@@ -83,13 +84,13 @@ static void plan_by_cfi(struct unwinder *unwinder, struct plan *plan, const stru
     plan->function = (struct range){row->function.start + bias, row->function.end + bias};
     plan->is_outermost = row->registers[row->return_column].kind == RULE_UNDEFINED;
     plan->is_trampoline = row->is_signal_frame;
-    plan->recipe = recipe_of_row(unwinder, row,
-                                 row->is_signal_frame ? FOUND_BY_SIGNAL_CONTEXT
-                                 : by_frame_pointer   ? FOUND_BY_FRAME_POINTER
-                                                      : FOUND_BY_CFI);
+    plan->rules = unwind_rules_of_row(unwinder, row,
+                                      row->is_signal_frame ? FOUND_BY_SIGNAL_CONTEXT
+                                      : by_frame_pointer   ? FOUND_BY_FRAME_POINTER
+                                                           : FOUND_BY_CFI);
 }
 
-/* For when no symbol says so. Start-up code is a few instructions and one call. */
+/* Recognises _start without its symbol: it is a few instructions and one call, at e_entry. */
 static bool is_in_entry_code(struct process *process, const struct plan *plan,
                              const struct binary *binary)
 {
@@ -108,14 +109,14 @@ static void plan_by_symbol(struct unwinder *unwinder, struct plan *plan, struct 
         plan->function = (struct range){symbol.address + bias, symbol.address + bias + symbol.size};
         plan->is_outermost =
             binary->elf->header.entry && symbol.address == binary->elf->header.entry;
-        /* A part of a function is entered with a frame that its own code does not show. */
+        /* A split-off part runs in its parent's frame, which its own code does not set up. */
         if (strstr(symbol.name, ".cold") || strstr(symbol.name, ".__part."))
             return;
     } else {
         plan->is_outermost = is_in_entry_code(unwinder->process, plan, binary);
     }
     if (unwinder->mode == UNWIND_AUTO)
-        plan->recipe = prologue_recipe(unwinder, plan);
+        plan->rules = prologue_rules(unwinder, plan);
 }
 
 static void plan_in_binary(struct unwinder *unwinder, struct plan *plan, struct binary *binary)
@@ -136,14 +137,14 @@ static void make_plan(struct unwinder *unwinder, struct plan *plan)
     plan->module = process_module_at(process, plan->lookup);
     plan->is_code = process_is_code(process, plan->lookup) || process_is_code(process, plan->pc);
     if (!plan->is_code) {
-        plan->was_unloaded = is_hole_among_libraries(process, plan->pc);
+        plan->was_unloaded = is_in_unloaded_library(process, plan->pc);
         return;
     }
     struct binary *binary = plan->module ? module_binary(process, plan->module) : NULL;
     plan->signal_frame = signal_frame_at(process, plan->pc);
     if (plan->signal_frame) {
         plan->is_trampoline = true;
-        plan->recipe = signal_recipe(unwinder, plan->signal_frame);
+        plan->rules = signal_frame_rules(unwinder, plan->signal_frame);
         return;
     }
     look_for_call(process, plan);
@@ -152,8 +153,8 @@ static void make_plan(struct unwinder *unwinder, struct plan *plan)
     plan->starts_stack = plan->pc != plan->lookup && starts_stack(process, plan->pc);
     plan->is_outermost |= plan->starts_stack;
     if (unwinder->mode == UNWIND_FRAME_POINTER && !plan->is_trampoline &&
-        plan->recipe.method != FOUND_BY_FRAME_POINTER)
-        plan->recipe = frame_pointer_recipe(unwinder);
+        plan->rules.method != FOUND_BY_FRAME_POINTER)
+        plan->rules = frame_pointer_rules(unwinder);
 }
 
 const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_running)
@@ -161,14 +162,14 @@ const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_run
     struct plan *plan = map_get(&unwinder->plans[was_running], pc).pointer;
     if (!plan) {
         plan = arena_new(&unwinder->arena, struct plan);
-        *plan = (struct plan){.pc = pc, .lookup = pc - !was_running};
+        *plan = (struct plan){.pc = pc, .lookup = was_running ? pc : pc - 1};
         make_plan(unwinder, plan);
         map_put_pointer(&unwinder->plans[was_running], pc, plan);
     }
     return plan;
 }
 
-const struct plan *plan_at(struct unwinder *unwinder, const struct position *position)
+const struct plan *plan_at(struct unwinder *unwinder, const struct frame_state *position)
 {
     return plan_for(unwinder, position->registers.value[unwinder->process->arch->pc],
                     position->was_running);

@@ -1,5 +1,5 @@
-/* A plan is what is known about one pc: above all, how to get from its frame to the caller's.
- * Every way but the scan comes down to rules in the shape of a CFI row. */
+/* An unwind plan is what is known about one pc, chiefly how to get from its frame to the caller's.
+ * Every method except the stack scan is expressed as the rules of a CFI row. */
 #pragma once
 
 #include "core/arch/code.h"
@@ -7,25 +7,27 @@
 #include "dwarf/unwind/unwind.h"
 
 struct register_rule {
-    uint8_t number;
+    uint8_t regno;
     struct rule rule;
 };
 
-struct recipe {
-    enum found_by method; /* FOUND_BY_REGISTERS if there is no recipe */
+/* A CFI row in compact form: only the registers that have a rule. */
+struct unwind_rules {
+    enum found_by method; /* FOUND_BY_REGISTERS if there are no rules */
     struct rule cfa;
-    uint8_t return_column, rule_count;
+    uint8_t return_column, register_count;
     bool return_is_signed;
-    bool keeps_callee_saved; /* those without a rule are known to be untouched */
+    bool keeps_callee_saved; /* callee-saved registers without a rule are unchanged */
     bool is_deduced;         /* from instructions, rather than given by CFI */
-    const struct register_rule *rules;
+    const struct register_rule *registers;
 };
 
 struct plan {
-    uint64_t pc, lookup;
+    uint64_t pc;
+    uint64_t lookup; /* pc, or pc - 1 for a return address, so that it lies inside the call */
     struct module *module;
     struct range function; /* empty if unknown */
-    struct recipe recipe;
+    struct unwind_rules rules;
     const struct signal_frame *signal_frame;
     bool is_code, is_trampoline, is_main, is_outermost;
     bool starts_stack; /* the first return address of a thread or a coroutine */
@@ -35,37 +37,38 @@ struct plan {
 };
 
 /* A frame being unwound. */
-struct position {
+struct frame_state {
     struct registers registers;
-    bool was_running;
+    bool was_running; /* pc is the next instruction, not a return address */
     bool pc_was_signed;
     enum found_by found_by;
 };
 
+/* The result of unwinding one frame. */
 struct step {
-    struct position caller;
+    struct frame_state caller;
     uint64_t cfa;
     uint64_t unreadable_address;
 };
 
 const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_running);
-const struct plan *plan_at(struct unwinder *unwinder, const struct position *position);
-struct recipe recipe_of_row(struct unwinder *unwinder, const struct cfi_row *row,
-                            enum found_by method);
-enum stack_end recipe_apply(const struct unwinder *unwinder, const struct recipe *recipe,
-                            const struct position *from, struct step *out);
+const struct plan *plan_at(struct unwinder *unwinder, const struct frame_state *position);
+struct unwind_rules unwind_rules_of_row(struct unwinder *unwinder, const struct cfi_row *row,
+                                        enum found_by method);
+enum stack_end unwind_rules_apply(const struct unwinder *unwinder, const struct unwind_rules *rules,
+                                  const struct frame_state *from, struct step *out);
 
-/* The ways to a recipe besides CFI. */
-struct recipe frame_pointer_recipe(struct unwinder *unwinder);
+/* Rules from sources other than CFI. */
+struct unwind_rules frame_pointer_rules(struct unwinder *unwinder);
 /* For a function that has not yet changed the stack. */
-struct recipe entry_recipe(struct unwinder *unwinder, enum found_by method);
-struct recipe prologue_recipe(struct unwinder *unwinder, const struct plan *plan);
+struct unwind_rules function_entry_rules(struct unwinder *unwinder, enum found_by method);
+struct unwind_rules prologue_rules(struct unwinder *unwinder, const struct plan *plan);
 /* The same, for code whose start no symbol gives. */
-struct recipe prologue_recipe_from(struct unwinder *unwinder, const struct plan *plan,
-                                   uint64_t start);
-struct recipe signal_recipe(struct unwinder *unwinder, const struct signal_frame *shape);
+struct unwind_rules prologue_rules_from(struct unwinder *unwinder, const struct plan *plan,
+                                        uint64_t start);
+struct unwind_rules signal_frame_rules(struct unwinder *unwinder, const struct signal_frame *shape);
 
-/* Whether a plan's pc is one that a function can have been told to return to. */
+/* Whether a plan's pc is a plausible return address. */
 static inline bool plan_is_return_address(const struct plan *plan)
 {
     return plan->follows_call || plan->is_trampoline || plan->starts_stack;
@@ -75,11 +78,12 @@ static inline bool plan_is_return_address(const struct plan *plan)
 bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,
                       const struct plan *callee);
 bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
-                           const struct position *from, struct step *out);
-/* The same rules, with the CFA found from the frame record. For when sp was lost. */
-struct recipe recipe_without_sp(const struct unwinder *unwinder, const struct recipe *recipe);
+                           const struct frame_state *from, struct step *out);
+/* The same rules, with the CFA found from the frame record. Used when sp is unknown. */
+struct unwind_rules unwind_rules_without_sp(const struct unwinder *unwinder,
+                                            const struct unwind_rules *rules);
 /* Looks for the caller among the stack's words below `limit`. */
-bool scan_for_caller(struct unwinder *unwinder, const struct position *from, uint64_t limit,
+bool scan_for_caller(struct unwinder *unwinder, const struct frame_state *from, uint64_t limit,
                      struct step *out);
 /* The bytes of a module's file from an address on. */
 struct span code_at(struct process *process, uint64_t address);

@@ -1,11 +1,11 @@
 /* Code without CFI: what it has done to the stack is read from its instructions. */
 #include "dwarf/unwind/plan.h"
 
-/* How far past a start that no symbol bounds a function is followed. */
+/* How many bytes of a function are followed when no symbol gives its size. */
 enum { MAX_UNSIZED_FUNCTION = 64 << 10 };
 
-static struct recipe recipe_of(struct unwinder *unwinder, const struct prologue *prologue,
-                               enum found_by method)
+static struct unwind_rules rules_of_prologue(struct unwinder *unwinder,
+                                             const struct prologue *prologue, enum found_by method)
 {
     const struct arch *arch = unwinder->process->arch;
     const int64_t pushed = calls_push_return_address(arch) ? arch->word_size : 0;
@@ -13,54 +13,54 @@ static struct recipe recipe_of(struct unwinder *unwinder, const struct prologue 
         .cfa = {RULE_REGISTER, arch->sp, .offset = (int64_t)prologue->stack_size + pushed},
         .return_column = pushed ? arch->pc : (uint8_t)arch->link_register};
     if (pushed)
-        row.registers[arch->pc] = (struct rule){RULE_SAVED, .offset = -pushed};
-    for (uint8_t number = 0; number < arch->register_count; number++)
-        if (prologue->saved_at[number] &&
-            ((arch->callee_saved & register_bit(number)) || number == row.return_column))
-            row.registers[number] =
-                (struct rule){RULE_SAVED, .offset = -pushed - prologue->saved_at[number]};
+        row.registers[arch->pc] = (struct rule){RULE_OFFSET, .offset = -pushed};
+    for (uint8_t regno = 0; regno < arch->register_count; regno++)
+        if (prologue->saved_at[regno] &&
+            ((arch->callee_saved & register_bit(regno)) || regno == row.return_column))
+            row.registers[regno] =
+                (struct rule){RULE_OFFSET, .offset = -pushed - prologue->saved_at[regno]};
     if (prologue->has_frame_pointer)
         row.cfa = (struct rule){RULE_REGISTER, arch->frame_pointer,
                                 .offset = -row.registers[arch->frame_pointer].offset};
-    struct recipe recipe = recipe_of_row(
+    struct unwind_rules rules = unwind_rules_of_row(
         unwinder, &row, prologue->has_frame_pointer ? FOUND_BY_FRAME_POINTER : method);
-    recipe.is_deduced = method == FOUND_BY_PROLOGUE;
-    return recipe;
+    rules.is_deduced = method == FOUND_BY_PROLOGUE;
+    return rules;
 }
 
-struct recipe entry_recipe(struct unwinder *unwinder, enum found_by method)
+struct unwind_rules function_entry_rules(struct unwinder *unwinder, enum found_by method)
 {
-    return recipe_of(unwinder, &(struct prologue){0}, method);
+    return rules_of_prologue(unwinder, &(struct prologue){0}, method);
 }
 
-static struct recipe follow_function(struct unwinder *unwinder, const struct plan *plan,
-                                     uint64_t start, uint64_t size)
+static struct unwind_rules follow_function(struct unwinder *unwinder, const struct plan *plan,
+                                           uint64_t start, uint64_t size)
 {
     const struct span code = span_slice(code_at(unwinder->process, start), 0, size);
     struct prologue prologue;
     if (plan->pc - start > code.size ||
         !code_read_prologue(unwinder->process->arch, code, plan->pc - start, &prologue))
-        return (struct recipe){0};
-    return recipe_of(unwinder, &prologue, FOUND_BY_PROLOGUE);
+        return (struct unwind_rules){0};
+    return rules_of_prologue(unwinder, &prologue, FOUND_BY_PROLOGUE);
 }
 
-struct recipe prologue_recipe_from(struct unwinder *unwinder, const struct plan *plan,
-                                   uint64_t start)
+struct unwind_rules prologue_rules_from(struct unwinder *unwinder, const struct plan *plan,
+                                        uint64_t start)
 {
-    const struct recipe recipe = follow_function(unwinder, plan, start, MAX_UNSIZED_FUNCTION);
-    if (recipe.method || start - plan->pc > MAX_UNSIZED_FUNCTION)
-        return recipe;
+    const struct unwind_rules rules = follow_function(unwinder, plan, start, MAX_UNSIZED_FUNCTION);
+    if (rules.method || start - plan->pc > MAX_UNSIZED_FUNCTION)
+        return rules;
     /* The function may have jumped back to one that starts a little before the pc. */
     enum { REACH = 4 << 10 };
     const uint64_t low = plan->pc - REACH;
     const struct span code = span_slice(code_at(unwinder->process, low), 0, start - low + REACH);
     struct prologue prologue;
     return code_read_prologue_from(unwinder->process->arch, code, start - low, REACH, &prologue)
-               ? recipe_of(unwinder, &prologue, FOUND_BY_PROLOGUE)
-               : recipe;
+               ? rules_of_prologue(unwinder, &prologue, FOUND_BY_PROLOGUE)
+               : rules;
 }
 
-struct recipe prologue_recipe(struct unwinder *unwinder, const struct plan *plan)
+struct unwind_rules prologue_rules(struct unwinder *unwinder, const struct plan *plan)
 {
     const struct binary *binary = plan->module ? plan->module->binary : NULL;
     struct section *plt = binary ? binary_plt_at(binary, plan->lookup - plan->module->bias) : NULL;
@@ -71,10 +71,10 @@ struct recipe prologue_recipe(struct unwinder *unwinder, const struct plan *plan
             .stack_size = strcmp(plt->name, ".plt") == 0
                               ? arch->plt_stack_size(section_all(plt), offset, arch->word_size)
                               : 0};
-        return recipe_of(unwinder, &pushed, FOUND_BY_PROLOGUE);
+        return rules_of_prologue(unwinder, &pushed, FOUND_BY_PROLOGUE);
     }
     if (!plan->function.start)
-        return (struct recipe){0};
+        return (struct unwind_rules){0};
     return follow_function(unwinder, plan, plan->function.start,
                            plan->function.end - plan->function.start ?: MAX_UNSIZED_FUNCTION);
 }

@@ -4,15 +4,15 @@
 
 enum { MAX_SCAN_BYTES = 256 << 10, FRAMES_TO_CONFIRM = 16 };
 
-static bool unwinds_soundly(struct unwinder *unwinder, struct position position)
+static bool unwinds_soundly(struct unwinder *unwinder, struct frame_state position)
 {
     const uint8_t sp = unwinder->process->arch->sp;
     for (int depth = 0; depth < FRAMES_TO_CONFIRM; depth++) {
         const struct plan *plan = plan_at(unwinder, &position);
-        if (plan->is_outermost || !plan->recipe.method)
+        if (plan->is_outermost || !plan->rules.method)
             return depth > 0 || plan->starts_stack;
         struct step step;
-        if (recipe_apply(unwinder, &plan->recipe, &position, &step) != STACK_GOES_ON)
+        if (unwind_rules_apply(unwinder, &plan->rules, &position, &step) != STACK_GOES_ON)
             return false;
         const struct plan *caller = plan_at(unwinder, &step.caller);
         if (plan->is_trampoline)
@@ -23,25 +23,26 @@ static bool unwinds_soundly(struct unwinder *unwinder, struct position position)
              (!plan_is_return_address(caller) || !call_may_lead_to(unwinder, caller, plan))))
             return false;
         if (plan->is_main)
-            return true; /* start-up code keeps to no convention */
+            return true; /* the start-up code above main may not unwind soundly */
         position = step.caller;
     }
     return true;
 }
 
-/* A direct call says where the function starts, and then its prologue must point at this slot. */
-static bool prologue_agrees(struct unwinder *unwinder, const struct position *from,
+/* A direct call gives the function's start. Its prologue must then put the return address in this
+ * stack slot. */
+static bool prologue_agrees(struct unwinder *unwinder, const struct frame_state *from,
                             const struct plan *candidate, uint64_t slot, struct step *out)
 {
     const struct plan *plan = plan_at(unwinder, from);
     if (!candidate->call_target || !plan->is_code)
         return false;
-    const struct recipe recipe = prologue_recipe_from(unwinder, plan, candidate->call_target);
-    return recipe_apply(unwinder, &recipe, from, out) == STACK_GOES_ON &&
+    const struct unwind_rules rules = prologue_rules_from(unwinder, plan, candidate->call_target);
+    return unwind_rules_apply(unwinder, &rules, from, out) == STACK_GOES_ON &&
            out->cfa == slot + unwinder->process->arch->word_size;
 }
 
-/* Where a caller that uses its frame pointer has it, going by the size of its frame. */
+/* Computes a caller's frame pointer from its sp and the frame size that its prologue shows. */
 static bool deduce_frame_pointer(struct unwinder *unwinder, const struct plan *plan, uint64_t sp,
                                  uint64_t *out)
 {
@@ -56,14 +57,14 @@ static bool deduce_frame_pointer(struct unwinder *unwinder, const struct plan *p
     return true;
 }
 
-static bool try_frame_pointers(struct unwinder *unwinder, const struct position *from,
-                               const struct plan *candidate, struct position *caller)
+static bool try_frame_pointers(struct unwinder *unwinder, const struct frame_state *from,
+                               const struct plan *candidate, struct frame_state *caller)
 {
     const struct arch *arch = unwinder->process->arch;
     const uint64_t sp = caller->registers.value[arch->sp];
     uint64_t choices[2] = {from->registers.value[arch->frame_pointer]};
     process_read_word(unwinder->process, sp - 2 * arch->word_size, &choices[1]);
-    const bool is_deduced = candidate->recipe.method == FOUND_BY_FRAME_POINTER &&
+    const bool is_deduced = candidate->rules.method == FOUND_BY_FRAME_POINTER &&
                             deduce_frame_pointer(unwinder, candidate, sp, &choices[0]);
     for (size_t i = 0; i < (is_deduced ? 1 : COUNT_OF(choices)); i++) {
         register_set(&caller->registers, arch->frame_pointer, choices[i]);
@@ -74,7 +75,7 @@ static bool try_frame_pointers(struct unwinder *unwinder, const struct position 
     return false;
 }
 
-static bool try_slot(struct unwinder *unwinder, const struct position *from, uint64_t slot,
+static bool try_slot(struct unwinder *unwinder, const struct frame_state *from, uint64_t slot,
                      uint64_t pc, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
@@ -90,12 +91,12 @@ static bool try_slot(struct unwinder *unwinder, const struct position *from, uin
     return try_frame_pointers(unwinder, from, candidate, &out->caller);
 }
 
-bool scan_for_caller(struct unwinder *unwinder, const struct position *from, uint64_t limit,
+bool scan_for_caller(struct unwinder *unwinder, const struct frame_state *from, uint64_t limit,
                      struct step *out)
 {
     struct process *process = unwinder->process;
     const struct arch *arch = process->arch;
-    /* Where calls push nothing, a return address does not tell where its caller's frame is. */
+    /* With a link register, the place of a saved return address does not give the caller's sp. */
     if (!calls_push_return_address(arch) || !register_is_known(&from->registers, arch->sp))
         return false;
     const uint64_t sp = from->registers.value[arch->sp];

@@ -14,7 +14,7 @@ const struct signal_frame *signal_frame_at(struct process *process, uint64_t pc)
     return NULL;
 }
 
-struct recipe signal_recipe(struct unwinder *unwinder, const struct signal_frame *shape)
+struct unwind_rules signal_frame_rules(struct unwinder *unwinder, const struct signal_frame *shape)
 {
     const struct arch *arch = unwinder->process->arch;
     struct cfi_row row = {.cfa = {RULE_REGISTER, arch->sp, .offset = shape->context_offset},
@@ -22,14 +22,14 @@ struct recipe signal_recipe(struct unwinder *unwinder, const struct signal_frame
     for (uint8_t i = 0; i < arch->context_word_count; i++)
         if (arch->context_registers[i] >= 0)
             row.registers[arch->context_registers[i]] =
-                (struct rule){RULE_SAVED, .offset = i * arch->word_size};
-    return recipe_of_row(unwinder, &row, FOUND_BY_SIGNAL_CONTEXT);
+                (struct rule){RULE_OFFSET, .offset = i * arch->word_size};
+    return unwind_rules_of_row(unwinder, &row, FOUND_BY_SIGNAL_CONTEXT);
 }
 
 bool signal_frame_info(struct process *process, const struct signal_frame *shape, uint64_t frame,
                        struct signal_info *out)
 {
-    uint8_t bytes[32];
+    uint8_t bytes[32]; /* of siginfo_t: enough for si_signo, si_code and si_addr */
     return shape->info_offset >= 0 &&
            process_read(process, frame + (uint64_t)shape->info_offset, bytes, sizeof bytes) ==
                READ_OK &&

@@ -8,7 +8,7 @@ void unwinder_deinit(struct unwinder *unwinder)
     arena_deinit(&unwinder->arena);
 }
 
-/* Code that we cannot read, or that was generated, gets the benefit of the doubt. */
+/* A return address must follow a call. In unreadable or JIT code that is not checked. */
 static bool is_believable(struct unwinder *unwinder, const struct step *step)
 {
     const struct plan *caller = plan_at(unwinder, &step->caller);
@@ -16,26 +16,29 @@ static bool is_believable(struct unwinder *unwinder, const struct step *step)
            (caller->is_code && (!caller->code_is_readable || !caller->module));
 }
 
-static bool try_recipe(struct unwinder *unwinder, const struct recipe *recipe,
-                       const struct position *from, struct step *out)
+static bool try_rules(struct unwinder *unwinder, const struct unwind_rules *rules,
+                      const struct frame_state *from, struct step *out)
 {
     struct step step;
-    if (recipe_apply(unwinder, recipe, from, &step) != STACK_GOES_ON ||
+    if (unwind_rules_apply(unwinder, rules, from, &step) != STACK_GOES_ON ||
         !is_believable(unwinder, &step))
         return false;
     *out = step;
     return true;
 }
 
-static bool step_out_of_failed_call(struct unwinder *unwinder, const struct position *from,
+/* If the pc is not in code, a call probably jumped to a bad address, and the return address is
+ * still where the call put it. */
+static bool step_out_of_failed_call(struct unwinder *unwinder, const struct frame_state *from,
                                     struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
-    const struct recipe recipe = entry_recipe(unwinder, FOUND_BY_FAILED_CALL);
-    if (!try_recipe(unwinder, &recipe, from, out))
+    const struct unwind_rules rules = function_entry_rules(unwinder, FOUND_BY_FAILED_CALL);
+    if (!try_rules(unwinder, &rules, from, out))
         return false;
-    /* A return to a bad address leaves that address just below the stack pointer, and the stack
-     * aligned as it is before a call. A zero there says little. */
+    /* The jump may instead have been a return. That leaves the bad address just below sp, and sp
+     * aligned as it is before a call (psABI, "The Stack Frame"). A zero below sp is too common to
+     * prove a return, unless the supposed call is direct and so cannot have gone to 0. */
     enum { CALL_ALIGNMENT = 16 };
     uint64_t popped;
     const bool may_have_returned =
@@ -49,14 +52,14 @@ static bool step_out_of_failed_call(struct unwinder *unwinder, const struct posi
 
 /* The frame pointer may be left over from a frame further out, so the stack below the record is
  * searched for a caller that it would skip. */
-static bool step_by_chain(struct unwinder *unwinder, const struct plan *plan,
-                          const struct position *from, struct step *out)
+static bool step_by_frame_pointer(struct unwinder *unwinder, const struct plan *plan,
+                                  const struct frame_state *from, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
     const uint64_t record = from->registers.value[arch->frame_pointer];
-    const struct recipe recipe = frame_pointer_recipe(unwinder);
+    const struct unwind_rules rules = frame_pointer_rules(unwinder);
     if (record < from->registers.value[arch->sp] || record % arch->word_size ||
-        !try_recipe(unwinder, &recipe, from, out))
+        !try_rules(unwinder, &rules, from, out))
         return false;
     if (scan_for_caller(unwinder, from, record, out))
         return true;
@@ -69,7 +72,7 @@ static bool step_by_chain(struct unwinder *unwinder, const struct plan *plan,
 }
 
 static enum stack_end why_nothing_follows(struct unwinder *unwinder, const struct plan *plan,
-                                          const struct position *from, struct step *out)
+                                          const struct frame_state *from, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
     const struct registers *registers = &from->registers;
@@ -87,19 +90,19 @@ static enum stack_end why_nothing_follows(struct unwinder *unwinder, const struc
     return plan->is_code ? STACK_END_NO_INFORMATION : STACK_END_CORRUPT;
 }
 
-static enum stack_end step_without_recipe(struct unwinder *unwinder, const struct plan *plan,
-                                          const struct position *from, struct step *out)
+static enum stack_end step_without_rules(struct unwinder *unwinder, const struct plan *plan,
+                                         const struct frame_state *from, struct step *out)
 {
     const bool found =
         (!plan->is_code && from->was_running && step_out_of_failed_call(unwinder, from, out)) ||
         (unwinder->mode == UNWIND_AUTO && (step_by_link_register(unwinder, plan, from, out) ||
-                                           step_by_chain(unwinder, plan, from, out) ||
+                                           step_by_frame_pointer(unwinder, plan, from, out) ||
                                            scan_for_caller(unwinder, from, UINT64_MAX, out)));
     return found ? STACK_GOES_ON : why_nothing_follows(unwinder, plan, from, out);
 }
 
-/* A pointer to a function, where the return address should be, would name a frame that never was.
- */
+/* Whether the return address is really a function's entry point, such as a function pointer that
+ * overwrote it. Using it would show a frame that never existed. */
 static bool is_false_return(struct unwinder *unwinder, const struct step *step)
 {
     const uint64_t pc = plan_at(unwinder, &step->caller)->pc;
@@ -110,7 +113,7 @@ static bool is_false_return(struct unwinder *unwinder, const struct step *step)
 static bool step_past_false_return(struct unwinder *unwinder, struct step *step)
 {
     const uint64_t cfa = step->cfa;
-    struct position nowhere = step->caller;
+    struct frame_state nowhere = step->caller;
     register_set(&nowhere.registers, unwinder->process->arch->pc, 0);
     const bool found = scan_for_caller(unwinder, &nowhere, UINT64_MAX, step);
     step->cfa = cfa;
@@ -118,36 +121,37 @@ static bool step_past_false_return(struct unwinder *unwinder, struct step *step)
 }
 
 static enum stack_end take_step(struct unwinder *unwinder, const struct plan *plan,
-                                const struct position *from, struct step *out)
+                                const struct frame_state *from, struct step *out)
 {
     const bool has_sp = register_is_known(&from->registers, unwinder->process->arch->sp);
-    const struct recipe recipe = has_sp ? plan->recipe : recipe_without_sp(unwinder, &plan->recipe);
-    const enum stack_end end = recipe_apply(unwinder, &recipe, from, out);
+    const struct unwind_rules rules =
+        has_sp ? plan->rules : unwind_rules_without_sp(unwinder, &plan->rules);
+    const enum stack_end end = unwind_rules_apply(unwinder, &rules, from, out);
     if (plan->is_main && !unwinder->past_main)
         return STACK_END_MAIN;
     if (plan->is_outermost)
         return STACK_END_OUTERMOST;
     if (end == STACK_END_NO_INFORMATION)
-        return step_without_recipe(unwinder, plan, from, out);
+        return step_without_rules(unwinder, plan, from, out);
     if (end != STACK_GOES_ON || plan->is_trampoline || is_believable(unwinder, out))
         return end;
     if (unwinder->mode != UNWIND_AUTO)
         return unwinder->mode == UNWIND_CFI ? end : STACK_END_CORRUPT;
     const bool has_record =
-        plan->recipe.method == FOUND_BY_FRAME_POINTER &&
+        plan->rules.method == FOUND_BY_FRAME_POINTER &&
         !(from->registers.assumed & register_bit(unwinder->process->arch->frame_pointer));
-    if (plan->recipe.is_deduced && !has_record)
-        return step_without_recipe(unwinder, plan, from, out);
-    /* Hand-written code can have wrong CFI. If its instructions know better, they win. */
-    const struct recipe second_opinion = prologue_recipe(unwinder, plan);
-    if (try_recipe(unwinder, &second_opinion, from, out) || !is_false_return(unwinder, out))
+    if (plan->rules.is_deduced && !has_record)
+        return step_without_rules(unwinder, plan, from, out);
+    /* Hand-written code can have wrong CFI. Use the prologue if that gives a believable caller. */
+    const struct unwind_rules by_prologue = prologue_rules(unwinder, plan);
+    if (try_rules(unwinder, &by_prologue, from, out) || !is_false_return(unwinder, out))
         return end;
     return step_past_false_return(unwinder, out) ? STACK_GOES_ON : STACK_END_CORRUPT;
 }
 
 /* Stacks grow down, so callers lie higher, unless the step is onto another stack. Each such step
  * is allowed once, and so every walk ends. */
-static bool makes_progress(struct unwinder *unwinder, const struct position *from,
+static bool makes_progress(struct unwinder *unwinder, const struct frame_state *from,
                            const struct step *step, struct map *switches)
 {
     struct target *target = unwinder->process->target;
@@ -171,7 +175,7 @@ static bool makes_progress(struct unwinder *unwinder, const struct position *fro
 }
 
 static struct machine_frame frame_of(struct unwinder *unwinder, const struct plan *plan,
-                                     const struct position *position, uint64_t cfa)
+                                     const struct frame_state *position, uint64_t cfa)
 {
     const struct registers *registers = &position->registers;
     const size_t size = unwinder->process->arch->register_count * sizeof *registers->value;
@@ -189,7 +193,7 @@ static struct machine_frame frame_of(struct unwinder *unwinder, const struct pla
 void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out)
 {
     struct map switches = {0};
-    struct position position = {.registers = *start, .was_running = true};
+    struct frame_state position = {.registers = *start, .was_running = true};
     *out = (struct stack){0};
     while (out->end == STACK_GOES_ON) {
         const struct plan *plan = plan_at(unwinder, &position);

@@ -67,8 +67,8 @@ void cfi_cache_deinit(struct cfi_cache *cache);
 void unwinder_deinit(struct unwinder *unwinder);
 void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out);
 
-/* The address that stands for the frame in look-ups: inside the call, for a caller. */
+/* The address to look the frame up by. For a caller it lies inside the call instruction. */
 static inline uint64_t frame_lookup_address(const struct machine_frame *frame)
 {
-    return frame->pc - !(frame->was_running || frame->is_trampoline);
+    return frame->was_running || frame->is_trampoline ? frame->pc : frame->pc - 1;
 }

@@ -33,10 +33,10 @@ static void read_cfi(struct binary *binary)
     struct cfi_row row;
     struct symbol stub;
     cfi_init(&cfi, binary);
-    cfi_list_entries(&cfi);
-    for (size_t i = 0; i < MIN(cfi.eh_frame.entries.count, MOST_VISITED); i++) {
-        cfi_row_at(&cfi, cfi.eh_frame.entries.items[i].range.end - 1, &row);
-        binary_plt_stub(binary, cfi.eh_frame.entries.items[i].range.end - 1, &stub);
+    cfi_list_fdes(&cfi);
+    for (size_t i = 0; i < MIN(cfi.eh_frame.fdes.count, MOST_VISITED); i++) {
+        cfi_row_at(&cfi, cfi.eh_frame.fdes.items[i].range.end - 1, &row);
+        binary_plt_stub(binary, cfi.eh_frame.fdes.items[i].range.end - 1, &stub);
     }
     cfi_deinit(&cfi);
 }

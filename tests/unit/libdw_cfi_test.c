@@ -19,11 +19,11 @@ static void compare_cfa(const struct rule *cfa, Dwarf_Frame *frame, uint64_t add
     size_t count;
     assert_int_equal(dwarf_frame_cfa(frame, &operations, &count), 0);
     if (count == 1 && operations->atom == DW_OP_bregx)
-        assert_at(address, cfa->kind == RULE_REGISTER && cfa->number == operations->number &&
+        assert_at(address, cfa->kind == RULE_REGISTER && cfa->regno == operations->number &&
                                cfa->offset == (int64_t)operations->number2);
     else
         assert_at(address,
-                  cfa->kind == RULE_EXPRESSION && cfa->expression.data[0] == operations->atom);
+                  cfa->kind == RULE_VAL_EXPRESSION && cfa->expression.data[0] == operations->atom);
 }
 
 /* libdw gives each rule as an expression. Its defaults are wrong (it takes rbx for undefined), so
@@ -36,11 +36,11 @@ static struct rule libdw_rule(Dwarf_Frame *frame, uint8_t number)
     if (!count)
         return (struct rule){.kind = RULE_UNSPECIFIED};
     if (operations->atom == DW_OP_regx)
-        return (struct rule){RULE_REGISTER, .number = (uint32_t)operations->number};
+        return (struct rule){RULE_REGISTER, .regno = (uint32_t)operations->number};
     const bool is_value = operations[count - 1].atom == DW_OP_stack_value;
     if (operations != storage)
-        return (struct rule){.kind = is_value ? RULE_EXPRESSION : RULE_SAVED_BY_EXPRESSION};
-    return (struct rule){is_value ? RULE_ADDRESS : RULE_SAVED,
+        return (struct rule){.kind = is_value ? RULE_VAL_EXPRESSION : RULE_EXPRESSION};
+    return (struct rule){is_value ? RULE_VAL_OFFSET : RULE_OFFSET,
                          .offset = count - is_value > 1 ? (int64_t)operations[1].number : 0};
 }
 
@@ -53,13 +53,14 @@ static void compare_frame(const struct cfi_row *row, Dwarf_Frame *frame, uint64_
     for (uint8_t number = 0; number <= row->return_column; number++) {
         const struct rule ours = row->registers[number], theirs = libdw_rule(frame, number);
         if (ours.kind == RULE_UNSPECIFIED || ours.kind == RULE_UNDEFINED ||
-            ours.kind == RULE_SAME) {
+            ours.kind == RULE_SAME_VALUE) {
             /* libdw spells out that the caller's stack pointer is the CFA. */
-            const bool is_implied = number == RSP && theirs.kind == RULE_ADDRESS && !theirs.offset;
+            const bool is_implied =
+                number == RSP && theirs.kind == RULE_VAL_OFFSET && !theirs.offset;
             assert_at(address, theirs.kind == RULE_UNSPECIFIED || is_implied);
             continue;
         }
-        assert_at(address, ours.kind == theirs.kind && ours.number == theirs.number &&
+        assert_at(address, ours.kind == theirs.kind && ours.regno == theirs.regno &&
                                ours.offset == theirs.offset);
         compared.saved++;
     }

@@ -2,21 +2,22 @@
 #include "dwarf/expr/evaluate.h"
 #include "dwarf/unwind/plan.h"
 
-struct recipe recipe_of_row(struct unwinder *unwinder, const struct cfi_row *row,
-                            enum found_by method)
+struct unwind_rules unwind_rules_of_row(struct unwinder *unwinder, const struct cfi_row *row,
+                                        enum found_by method)
 {
-    struct register_rule rules[MAX_REGISTERS];
+    struct register_rule registers[MAX_REGISTERS];
     uint8_t count = 0;
-    for (uint8_t number = 0; number < unwinder->process->arch->register_count; number++)
-        if (row->registers[number].kind != RULE_UNSPECIFIED)
-            rules[count++] = (struct register_rule){number, row->registers[number]};
-    return (struct recipe){.method = method,
-                           .cfa = row->cfa,
-                           .return_column = row->return_column,
-                           .rule_count = count,
-                           .return_is_signed = row->return_is_signed,
-                           .keeps_callee_saved = true,
-                           .rules = arena_copy(&unwinder->arena, rules, count * sizeof *rules)};
+    for (uint8_t regno = 0; regno < unwinder->process->arch->register_count; regno++)
+        if (row->registers[regno].kind != RULE_UNSPECIFIED)
+            registers[count++] = (struct register_rule){regno, row->registers[regno]};
+    return (struct unwind_rules){
+        .method = method,
+        .cfa = row->cfa,
+        .return_column = row->return_column,
+        .register_count = count,
+        .return_is_signed = row->return_is_signed,
+        .keeps_callee_saved = true,
+        .registers = arena_copy(&unwinder->arena, registers, count * sizeof *registers)};
 }
 
 struct evaluation {
@@ -27,12 +28,12 @@ struct evaluation {
     bool read_failed;
 };
 
-static bool read_register(void *context, uint64_t number, unsigned __int128 *out)
+static bool read_register(void *context, uint64_t regno, unsigned __int128 *out)
 {
     const struct registers *registers = ((const struct evaluation *)context)->registers;
-    if (!register_is_known(registers, number))
+    if (!register_is_known(registers, regno))
         return false;
-    *out = registers->value[number];
+    *out = registers->value[regno];
     return true;
 }
 
@@ -82,19 +83,19 @@ static bool follow_rule(struct evaluation *evaluation, const struct rule *rule, 
     const struct registers *registers = evaluation->registers;
     evaluation->read_failed = false;
     switch (rule->kind) {
-    case RULE_SAVED:
+    case RULE_OFFSET:
         return cfa && read_saved(evaluation, *cfa + (uint64_t)rule->offset, out);
-    case RULE_ADDRESS:
+    case RULE_VAL_OFFSET:
         *out = cfa ? *cfa + (uint64_t)rule->offset : 0;
         return cfa;
     case RULE_REGISTER:
-        if (!register_is_known(registers, rule->number))
+        if (!register_is_known(registers, rule->regno))
             return false;
-        *out = registers->value[rule->number] + (uint64_t)rule->offset;
+        *out = registers->value[rule->regno] + (uint64_t)rule->offset;
         return true;
-    case RULE_SAVED_BY_EXPRESSION:
-        return compute(evaluation, rule->expression, cfa, out) && read_saved(evaluation, *out, out);
     case RULE_EXPRESSION:
+        return compute(evaluation, rule->expression, cfa, out) && read_saved(evaluation, *out, out);
+    case RULE_VAL_EXPRESSION:
         return compute(evaluation, rule->expression, cfa, out);
     default:
         return false;
@@ -107,61 +108,61 @@ static enum stack_end failure_of(const struct evaluation *evaluation)
     return evaluation->read_failed ? STACK_END_UNREADABLE : STACK_END_NO_INFORMATION;
 }
 
-static void carry_over(const struct arch *arch, const struct recipe *recipe,
+static void carry_over(const struct arch *arch, const struct unwind_rules *rules,
                        struct registers *registers)
 {
-    if (!recipe->keeps_callee_saved)
+    if (!rules->keeps_callee_saved)
         registers->known = 0;
     /* Reading a prologue shows pushes, but not every way in which a register can be changed. */
-    if (recipe->is_deduced)
+    if (rules->is_deduced)
         registers->assumed |= registers->known;
     registers->inherited = registers->known & ~arch->callee_saved;
 }
 
-static bool saves_return_address(const struct recipe *recipe)
+static bool saves_return_address(const struct unwind_rules *rules)
 {
-    for (uint8_t i = 0; i < recipe->rule_count; i++)
-        if (recipe->rules[i].number == recipe->return_column)
-            return recipe->rules[i].rule.kind != RULE_SAME;
+    for (uint8_t i = 0; i < rules->register_count; i++)
+        if (rules->registers[i].regno == rules->return_column)
+            return rules->registers[i].rule.kind != RULE_SAME_VALUE;
     return false;
 }
 
-enum stack_end recipe_apply(const struct unwinder *unwinder, const struct recipe *recipe,
-                            const struct position *from, struct step *out)
+enum stack_end unwind_rules_apply(const struct unwinder *unwinder, const struct unwind_rules *rules,
+                                  const struct frame_state *from, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
     struct evaluation evaluation = {unwinder->process, &from->registers, .step = out};
     out->cfa = 0;
-    if (!recipe->method || !follow_rule(&evaluation, &recipe->cfa, NULL, &out->cfa))
+    if (!rules->method || !follow_rule(&evaluation, &rules->cfa, NULL, &out->cfa))
         return failure_of(&evaluation);
     out->cfa = truncate_to(out->cfa, arch->word_size);
 
     struct registers *caller = &out->caller.registers;
     *caller = from->registers;
-    carry_over(arch, recipe, caller);
+    carry_over(arch, rules, caller);
     register_set(caller, arch->sp, out->cfa);
-    for (uint8_t i = 0; i < recipe->rule_count; i++) {
-        const struct register_rule *each = &recipe->rules[i];
+    for (uint8_t i = 0; i < rules->register_count; i++) {
+        const struct register_rule *each = &rules->registers[i];
         uint64_t value;
-        if (each->rule.kind == RULE_SAME)
+        if (each->rule.kind == RULE_SAME_VALUE)
             continue;
         if (follow_rule(&evaluation, &each->rule, &out->cfa, &value))
-            register_set(caller, each->number, truncate_to(value, arch->word_size));
-        else if (each->number == recipe->return_column)
+            register_set(caller, each->regno, truncate_to(value, arch->word_size));
+        else if (each->regno == rules->return_column)
             return failure_of(&evaluation);
         else
-            register_forget(caller, each->number);
+            register_forget(caller, each->regno);
     }
     /* A link register still holds the return address only until the function makes a call. */
-    const bool in_link_register = from->was_running && recipe->return_column != arch->pc;
-    if (!register_is_known(caller, recipe->return_column) ||
-        (!in_link_register && !saves_return_address(recipe)))
+    const bool in_link_register = from->was_running && rules->return_column != arch->pc;
+    if (!register_is_known(caller, rules->return_column) ||
+        (!in_link_register && !saves_return_address(rules)))
         return STACK_END_NO_INFORMATION;
 
-    const uint64_t pc = caller->value[recipe->return_column];
+    const uint64_t pc = caller->value[rules->return_column];
     register_set(caller, arch->pc, pc & unwinder->process->target->code_address_mask);
-    out->caller.pc_was_signed = recipe->return_is_signed;
-    out->caller.found_by = recipe->method;
-    out->caller.was_running = recipe->method == FOUND_BY_SIGNAL_CONTEXT;
+    out->caller.pc_was_signed = rules->return_is_signed;
+    out->caller.found_by = rules->method;
+    out->caller.was_running = rules->method == FOUND_BY_SIGNAL_CONTEXT;
     return STACK_GOES_ON;
 }
