@@ -149,9 +149,10 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
     info->address = pc - is_return_address - (info->module ? info->module->bias : 0);
     describe(program, info, is_return_address);
     info->levels[info->level_count - 1].location.is_one_of_several =
-        info->has_record ? info->record.flags & RECORD_IS_FOLDED
-                         : info->entry && symbols_look_folded(info->module->binary,
-                                                              info->entry - info->module->bias);
+        info->has_record
+            ? info->record.flags & RECORD_IS_FOLDED
+            : info->module && info->entry &&
+                  symbols_look_folded(info->module->binary, info->entry - info->module->bias);
     map_put_pointer(&program->pc_infos, key, info);
     return info;
 }
