@@ -2,7 +2,11 @@
 
 #include "core/arch/aarch64_code.h"
 
-enum { V0 = 64 };
+enum { V0 = 64 }; /* "DWARF for the Arm 64-bit Architecture" */
+
+/* The kernel's struct rt_sigframe is a siginfo_t and then a ucontext (asm/ucontext.h), whose
+ * uc_mcontext has fault_address just before the registers. */
+enum { SIGINFO_SIZE = 128, UC_MCONTEXT_OFFSET = 176, SIGCONTEXT_REGS_OFFSET = 8 };
 
 /* struct user_pt_regs, in asm/ptrace.h */
 static const struct register_slot slots[] = {
@@ -34,10 +38,13 @@ static const int8_t context_registers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9
 static const uint8_t trampoline[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4};
 
 static const struct signal_frame signal_frames[] = {
-    {{trampoline, sizeof trampoline}, .context_offset = 312, .info_offset = 0},
+    {{trampoline, sizeof trampoline},
+     .context_offset = SIGINFO_SIZE + UC_MCONTEXT_OFFSET + SIGCONTEXT_REGS_OFFSET,
+     .info_offset = 0},
 };
 
-/* Division does not fault here, and a bad jump always has its target for an address. */
+/* Only BRK needs decoding: division never faults, and a bad jump reports its target as the fault
+ * address. */
 static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
 {
     (void)address, (void)registers;

@@ -1,3 +1,4 @@
+/* The encodings are from the Arm Architecture Reference Manual, "A64 Instruction Set Encoding". */
 #include "core/arch/aarch64_code.h"
 
 enum { LENGTH = 4 };
@@ -17,22 +18,22 @@ bool aarch64_ends_in_call(struct span code, uint64_t end_address, uint64_t *targ
 {
     const uint32_t word =
         (uint32_t)span_element(span_slice(code, code.size - LENGTH, LENGTH), 0, LENGTH);
-    const bool is_direct = word >> 26 == 0x25;
+    const bool is_direct = word >> 26 == 0x25; /* BL */
     *target = is_direct ? end_address - LENGTH + (uint64_t)(signed_field(word, 0, 26) * LENGTH) : 0;
-    /* blr, with or without authentication. */
+    /* BLR, with or without authentication. */
     return end_address % LENGTH == 0 && (is_direct || (word & 0xfefff000) == 0xd63f0000);
 }
 
-static void transfer(struct prologue *state, bool is_load, uint32_t number, int64_t offset)
+static void transfer(struct prologue *state, bool is_load, uint32_t regno, int64_t offset)
 {
-    if (number < A64_FIRST_SAVED || number > A64_LR || state->stack_size_is_lost)
+    if (regno < A64_FIRST_SAVED || regno > A64_LR || state->stack_size_is_lost)
         return;
     const uint32_t place = (uint32_t)(state->stack_size - (uint64_t)offset);
-    if (!is_load && !state->saved_at[number]) {
-        state->saved_at[number] = place;
-    } else if (is_load && state->saved_at[number] == place) {
-        state->saved_at[number] = 0;
-        state->has_frame_pointer &= number != A64_FP;
+    if (!is_load && !state->saved_at[regno]) {
+        state->saved_at[regno] = place;
+    } else if (is_load && state->saved_at[regno] == place) {
+        state->saved_at[regno] = 0;
+        state->has_frame_pointer &= regno != A64_FP;
     }
 }
 
@@ -40,10 +41,11 @@ static void transfer(struct prologue *state, bool is_load, uint32_t number, int6
 static void run_transfer(uint32_t word, struct prologue *state)
 {
     enum { POST_INDEX = 1, PRE_INDEX = 3 };
-    const bool is_pair = (word & 0x3a000000) == 0x28000000, is_vector = field(word, 26, 1),
-               is_load = field(word, 22, 1);
-    const bool is_scaled = (word & 0x3b000000) == 0x39000000;
-    if (!is_pair && !is_scaled && (word & 0x3b200000) != 0x38000000)
+    const bool is_pair = (word & 0x3a000000) == 0x28000000;     /* LDP, STP */
+    const bool is_scaled = (word & 0x3b000000) == 0x39000000;   /* LDR, STR: unsigned offset */
+    const bool is_unscaled = (word & 0x3b200000) == 0x38000000; /* LDR, STR: 9-bit offset */
+    const bool is_vector = field(word, 26, 1), is_load = field(word, 22, 1);
+    if (!is_pair && !is_scaled && !is_unscaled)
         return;
     const uint32_t size = field(word, 30, 2), mode = is_pair     ? field(word, 23, 2)
                                                      : is_scaled ? 0
@@ -80,14 +82,15 @@ static void run_addition(uint32_t word, struct prologue *state)
 
 static struct flow flow_of(uint32_t word)
 {
-    if (word >> 26 == 0x05)
+    if (word >> 26 == 0x05) /* B */
         return (struct flow){FLOW_JUMP, LENGTH, signed_field(word, 0, 26) * LENGTH};
-    if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000)
+    if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) /* B.cond, CBZ, CBNZ */
         return (struct flow){FLOW_BRANCH, LENGTH, signed_field(word, 5, 19) * LENGTH};
-    if ((word & 0x7e000000) == 0x36000000)
+    if ((word & 0x7e000000) == 0x36000000) /* TBZ, TBNZ */
         return (struct flow){FLOW_BRANCH, LENGTH, signed_field(word, 5, 14) * LENGTH};
-    if ((word & 0xfefff000) == 0xd61f0000)
+    if ((word & 0xfefff000) == 0xd61f0000) /* BR */
         return (struct flow){FLOW_JUMP_INDIRECT, LENGTH, 0};
+    /* RET, BRK or UDF. */
     const bool returns_or_traps =
         (word & 0xfffff000) == 0xd65f0000 || word >> 21 == 0x6a1 || word >> 16 == 0;
     return (struct flow){returns_or_traps ? FLOW_STOP : FLOW_ON, LENGTH, 0};
@@ -99,7 +102,7 @@ struct flow aarch64_run_instruction(struct span code, struct prologue *state)
     const uint32_t word = cursor_u32(&in);
     if (in.failed)
         return (struct flow){0};
-    if ((word & 0xbf800000) == 0x91000000)
+    if ((word & 0xbf800000) == 0x91000000) /* ADD or SUB (immediate) */
         run_addition(word, state);
     else if ((word & 0xbfe0001f) == 0x8b20001f || (word & 0xff80001f) == 0x9200001f)
         state->stack_size_is_lost = true; /* sp is moved by a register, or aligned */
@@ -124,7 +127,7 @@ uint64_t aarch64_plt_slot(struct span stub, uint64_t address, uint8_t word_size,
     return 0;
 }
 
-/* Only the header pushes. */
+/* Only the PLT's header pushes anything; the stubs do not. */
 uint64_t aarch64_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size)
 {
     enum { HEADER_SIZE = 32 };

@@ -1,7 +1,7 @@
 /* What differs between processors, as one constant table for each.
  *
- * Registers go by their DWARF numbers everywhere. The pc has a slot too: the return-address
- * column on x86, and the number after sp on AArch64. */
+ * Registers go by their DWARF numbers (regno), which each psABI assigns. The pc has a slot too: the
+ * return-address column on x86, and the number after sp on AArch64. */
 #pragma once
 
 #include "core/base/array.h"
@@ -12,10 +12,10 @@ enum { MAX_REGISTERS = 33 };
 struct registers {
     uint64_t value[MAX_REGISTERS];
     uint64_t known; /* bit N: value[N] is the register's value in this frame */
-    /* Bit N: a call may change the register, and value[N] is what the callee had in it. Right
-     * only where the compiler says that this call leaves it alone. */
+    /* Bit N: the register is caller-saved, and value[N] is the callee's value. That is this frame's
+     * value too only if the debug information says that the call preserves the register. */
     uint64_t inherited;
-    uint64_t assumed; /* bit N: good enough to unwind by, with checks, but not to show */
+    uint64_t assumed; /* bit N: value[N] is a guess, used for unwinding but never shown */
 };
 
 /* One word of a thread's register note. */
@@ -53,7 +53,7 @@ struct trap {
     uint32_t access; /* of a page fault: PF_R, PF_W or PF_X */
 };
 
-/* An instruction that can fault for a reason of its own. */
+/* A decoded instruction that may explain a fault: a division, an indirect jump or a trap. */
 struct suspect {
     enum { SUSPECT_NONE, SUSPECT_DIVISION, SUSPECT_JUMP, SUSPECT_TRAP } kind;
     uint64_t operand;  /* the divisor or the target */
@@ -63,11 +63,11 @@ struct suspect {
 
 /* Where thread-local storage is, by "ELF Handling For Thread-Local Storage". */
 struct tls_layout {
-    uint8_t dtv_word;      /* of those at the thread pointer, the one that points at the dtv */
-    bool points_at_itself; /* and is then the thread's pthread_t */
+    uint8_t dtv_word;      /* which word of the thread control block points at the dtv */
+    bool points_at_itself; /* the block's first word is its own address, the pthread_t */
 };
 
-/* What following a method's code needs of a process. */
+/* How run_getter reads the process. */
 struct getter_host {
     void *context;
     uint64_t (*read_word)(void *context, uint64_t address);
@@ -85,9 +85,9 @@ struct arch {
     int8_t link_register; /* -1 where a call pushes the return address */
     uint64_t callee_saved;
     uint64_t code_address_mask;   /* clears what pointer authentication adds */
-    uint32_t signature_mask_note; /* which says that more exactly; 0 if there is none */
+    uint32_t signature_mask_note; /* the note that gives the exact mask; 0 if there is none */
     bool long_double_is_quad;     /* IEEE's 16 bytes, rather than the x87's 10 */
-    /* A pointer to a virtual method is marked in its adjustment, not in its address. */
+    /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */
     bool marks_method_adjustment;
     struct tls_layout tls;
 
@@ -142,26 +142,26 @@ static inline bool calls_push_return_address(const struct arch *arch)
     return arch->link_register < 0;
 }
 
-static inline uint64_t register_bit(uint64_t number)
+static inline uint64_t register_bit(uint64_t regno)
 {
-    return number < MAX_REGISTERS ? UINT64_C(1) << number : 0;
+    return regno < MAX_REGISTERS ? UINT64_C(1) << regno : 0;
 }
 
-static inline bool register_is_known(const struct registers *registers, uint64_t number)
+static inline bool register_is_known(const struct registers *registers, uint64_t regno)
 {
-    return registers->known & register_bit(number);
+    return registers->known & register_bit(regno);
 }
 
-static inline void register_set(struct registers *registers, unsigned number, uint64_t value)
+static inline void register_set(struct registers *registers, unsigned regno, uint64_t value)
 {
-    registers->value[number] = value;
-    registers->known |= register_bit(number);
-    registers->assumed &= ~register_bit(number);
-    registers->inherited &= ~register_bit(number);
+    registers->value[regno] = value;
+    registers->known |= register_bit(regno);
+    registers->assumed &= ~register_bit(regno);
+    registers->inherited &= ~register_bit(regno);
 }
 
-static inline void register_forget(struct registers *registers, unsigned number)
+static inline void register_forget(struct registers *registers, unsigned regno)
 {
-    registers->known &= ~register_bit(number);
-    registers->inherited &= ~register_bit(number);
+    registers->known &= ~register_bit(regno);
+    registers->inherited &= ~register_bit(regno);
 }

@@ -2,7 +2,24 @@
 
 #include "core/arch/x86_code.h"
 
+/* The i386 psABI, "DWARF Register Number Mapping". */
 enum { EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, EIP, XMM0 = 21 };
+
+/* Offsets from sp in the trampoline, in the kernel's struct sigframe and struct rt_sigframe. The
+ * first has the signal number and then a sigcontext. The second has the number, two pointers, a
+ * siginfo_t and a ucontext. */
+enum {
+    SIGFRAME_CONTEXT = 4,
+    RT_SIGFRAME_INFO = 12,
+    SIGINFO_SIZE = 128,
+    UC_MCONTEXT_OFFSET = 20,
+    RT_SIGFRAME_CONTEXT = RT_SIGFRAME_INFO + SIGINFO_SIZE + UC_MCONTEXT_OFFSET,
+};
+
+/* The words of struct sigcontext that describe a trap. */
+enum { SC_TRAPNO = 12, SC_ERR = 13, SC_EFLAGS = 16, SC_CR2 = 21 };
+
+enum { USER_DESC_BASE_ADDR = 4 }; /* struct user_desc, in asm/ldt.h */
 
 /* struct user_regs_struct, in asm/user.h */
 static const struct register_slot slots[] = {
@@ -23,24 +40,28 @@ static const uint8_t plain_trampoline[] = {0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80
 static const uint8_t rt_trampoline[] = {0xb8, 0xad, 0, 0, 0, 0xcd, 0x80};
 
 static const struct signal_frame signal_frames[] = {
-    {{plain_trampoline, sizeof plain_trampoline}, .context_offset = 4, .info_offset = -1},
-    {{rt_trampoline, sizeof rt_trampoline}, .context_offset = 160, .info_offset = 12},
+    {{plain_trampoline, sizeof plain_trampoline},
+     .context_offset = SIGFRAME_CONTEXT,
+     .info_offset = -1},
+    {{rt_trampoline, sizeof rt_trampoline},
+     .context_offset = RT_SIGFRAME_CONTEXT,
+     .info_offset = RT_SIGFRAME_INFO},
 };
 
-/* DWARF's number for each of the processor's. */
-static const uint8_t numbers[] = {EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI};
+/* The DWARF number of each register, in the order that instructions encode them. */
+static const uint8_t regnos[] = {EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI};
 
 static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
 {
     uint64_t values[X86_REGISTERS] = {0};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        values[i] = registers[numbers[i]];
+    for (size_t i = 0; i < COUNT_OF(regnos); i++)
+        values[i] = registers[regnos[i]];
     return x86_read_suspect(code, 4, address, values);
 }
 
 static struct flow run_instruction(struct span code, struct prologue *state)
 {
-    return x86_run_instruction(code, 4, numbers, state);
+    return x86_run_instruction(code, 4, regnos, state);
 }
 
 const struct arch arch_i386 = {
@@ -61,9 +82,9 @@ const struct arch arch_i386 = {
     .slot_count = COUNT_OF(slots),
     .thread_pointer_slot = -1,
     .thread_pointer_note = NT_386_TLS,
-    .thread_pointer_offset = 4,
+    .thread_pointer_offset = USER_DESC_BASE_ADDR,
     .vector_note = NT_PRXFPREG,
-    .vector_offset = 160,
+    .vector_offset = X86_FXSAVE_XMM_OFFSET,
     .first_vector = XMM0,
     .vector_count = 8,
     .extended_state_note = NT_X86_XSTATE,
@@ -71,7 +92,7 @@ const struct arch arch_i386 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
-    .trap_words = {.address = 21, .number = 12, .error = 13, .flags = 16},
+    .trap_words = {.address = SC_CR2, .number = SC_TRAPNO, .error = SC_ERR, .flags = SC_EFLAGS},
     .system_call = {(const uint8_t *)"\xcd\x80", 2},
     .system_call_arguments = {EBX, ECX, EDX, ESI},
     .read_suspect = read_suspect,

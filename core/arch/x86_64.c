@@ -2,7 +2,17 @@
 
 #include "core/arch/x86_code.h"
 
+/* The x86-64 psABI, "DWARF Register Number Mapping". */
 enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP, XMM0 };
+
+/* In the trampoline, sp points at the ucontext (asm-generic/ucontext.h) of the kernel's
+ * struct rt_sigframe, and the siginfo_t follows it. */
+enum { UC_MCONTEXT_OFFSET = 40, UCONTEXT_SIZE = 304 };
+
+/* The words of struct sigcontext that describe a trap. */
+enum { SC_EFLAGS = 17, SC_ERR = 19, SC_TRAPNO = 20, SC_CR2 = 22 };
+
+enum { FS_BASE_SLOT = 21 }; /* in `slots` */
 
 /* struct user_regs_struct, in asm/user.h */
 static const struct register_slot slots[] = {
@@ -26,25 +36,29 @@ static const uint8_t long_trampoline[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f,
 static const uint8_t short_trampoline[] = {0xb8, 0x0f, 0, 0, 0, 0x0f, 0x05};
 
 static const struct signal_frame signal_frames[] = {
-    {{long_trampoline, sizeof long_trampoline}, .context_offset = 40, .info_offset = 304},
-    {{short_trampoline, sizeof short_trampoline}, .context_offset = 40, .info_offset = 304},
+    {{long_trampoline, sizeof long_trampoline},
+     .context_offset = UC_MCONTEXT_OFFSET,
+     .info_offset = UCONTEXT_SIZE},
+    {{short_trampoline, sizeof short_trampoline},
+     .context_offset = UC_MCONTEXT_OFFSET,
+     .info_offset = UCONTEXT_SIZE},
 };
 
-/* DWARF's number for each of the processor's. */
-static const uint8_t numbers[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
-                                  R8,  R9,  R10, R11, R12, R13, R14, R15};
+/* The DWARF number of each register, in the order that instructions encode them. */
+static const uint8_t regnos[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
+                                 R8,  R9,  R10, R11, R12, R13, R14, R15};
 
 static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
 {
     uint64_t values[X86_REGISTERS] = {0};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        values[i] = registers[numbers[i]];
+    for (size_t i = 0; i < COUNT_OF(regnos); i++)
+        values[i] = registers[regnos[i]];
     return x86_read_suspect(code, 8, address, values);
 }
 
 static struct flow run_instruction(struct span code, struct prologue *state)
 {
-    return x86_run_instruction(code, 8, numbers, state);
+    return x86_run_instruction(code, 8, regnos, state);
 }
 
 static bool starts_stack(struct span before, struct span after)
@@ -76,9 +90,9 @@ const struct arch arch_x86_64 = {
     .general_registers = "rax rbx rcx rdx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip eflags "
                          "cs ss ds es fs gs",
     .slot_count = COUNT_OF(slots),
-    .thread_pointer_slot = 21,
+    .thread_pointer_slot = FS_BASE_SLOT,
     .vector_note = NT_FPREGSET,
-    .vector_offset = 160,
+    .vector_offset = X86_FXSAVE_XMM_OFFSET,
     .first_vector = XMM0,
     .vector_count = 16,
     .extended_state_note = NT_X86_XSTATE,
@@ -86,7 +100,7 @@ const struct arch arch_x86_64 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
-    .trap_words = {.address = 22, .number = 20, .error = 19, .flags = 17},
+    .trap_words = {.address = SC_CR2, .number = SC_TRAPNO, .error = SC_ERR, .flags = SC_EFLAGS},
     .system_call = {(const uint8_t *)"\x0f\x05", 2},
     .system_call_arguments = {RDI, RSI, RDX, R10},
     .read_suspect = read_suspect,

@@ -18,19 +18,19 @@ static const struct step {
     {"\x48\x83\xc4", 1, NOWHERE, ZERO, false},     /* add $N,%rsp */
     {"\x5d", 0, NOWHERE, ZERO, false},             /* pop %rbp */
     {"\xc9", 0, NOWHERE, ZERO, false},             /* leave */
-    {"\x48\x89\x7d\xf8", 0, SLOT, RDI, false},
-    {"\x48\x8b\x45\xf8", 0, RAX, SLOT, false},
-    {"\x48\x8b\x7d\xf8", 0, RDI, SLOT, false},
-    {"\x48\x89\xc7", 0, RDI, RAX, false},
-    {"\x48\x83\xc0", 1, RAX, RAX, false},
-    {"\x48\x83\xc7", 1, RDI, RDI, false},
-    {"\x48\x8d\x47", 1, RAX, RDI, false},
-    {"\x48\x8d\x05", 4, RAX, RIP, false},
-    {"\xb8", 4, RAX, ZERO, false},
-    {"\x48\x8b\x40", 1, RAX, RAX, true},
-    {"\x48\x8b\x47", 1, RAX, RDI, true},
-    {"\x48\x8b\x87", 4, RAX, RDI, true},
-    {"\xe8", 4, NOWHERE, RIP, false}, /* call */
+    {"\x48\x89\x7d\xf8", 0, SLOT, RDI, false},     /* mov %rdi,-8(%rbp) */
+    {"\x48\x8b\x45\xf8", 0, RAX, SLOT, false},     /* mov -8(%rbp),%rax */
+    {"\x48\x8b\x7d\xf8", 0, RDI, SLOT, false},     /* mov -8(%rbp),%rdi */
+    {"\x48\x89\xc7", 0, RDI, RAX, false},          /* mov %rax,%rdi */
+    {"\x48\x83\xc0", 1, RAX, RAX, false},          /* add $N,%rax */
+    {"\x48\x83\xc7", 1, RDI, RDI, false},          /* add $N,%rdi */
+    {"\x48\x8d\x47", 1, RAX, RDI, false},          /* lea N(%rdi),%rax */
+    {"\x48\x8d\x05", 4, RAX, RIP, false},          /* lea N(%rip),%rax */
+    {"\xb8", 4, RAX, ZERO, false},                 /* mov $N,%eax */
+    {"\x48\x8b\x40", 1, RAX, RAX, true},           /* mov N(%rax),%rax */
+    {"\x48\x8b\x47", 1, RAX, RDI, true},           /* mov N(%rdi),%rax */
+    {"\x48\x8b\x87", 4, RAX, RDI, true},           /* mov N(%rdi),%rax */
+    {"\xe8", 4, NOWHERE, RIP, false},              /* call */
 };
 
 enum { RETURN = 0xc3, CALL = 0xe8 };

@@ -4,6 +4,7 @@
 #include "core/arch/code.h"
 
 enum { X86_REGISTERS = 16 };
+enum { X86_FXSAVE_XMM_OFFSET = 160 }; /* xmm_space of struct user_fpregs_struct, in sys/user.h */
 
 enum x86_effect {
     X86_OTHER,
@@ -14,7 +15,6 @@ enum x86_effect {
     X86_LEAVE,
     X86_LOSE_STACK, /* sp gets a value that we cannot follow */
     X86_CALL,
-    /* These four are in the order of their flows. */
     X86_BRANCH, /* may go `amount` bytes past its end */
     X86_JUMP,   /* always does */
     X86_JUMP_INDIRECT,
@@ -35,8 +35,8 @@ struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t ad
                                 const uint64_t values[X86_REGISTERS]);
 
 bool x86_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
-/* `numbers` maps the processor's register numbers to DWARF's. */
-struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8_t *numbers,
+/* `regnos` maps the processor's register numbers to DWARF's. */
+struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8_t *regnos,
                                 struct prologue *state);
 uint64_t x86_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
 uint64_t x86_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size);

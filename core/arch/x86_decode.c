@@ -34,50 +34,50 @@ static struct x86_instruction one_byte_effect(const struct x86_fields *fields)
     static const enum x86_effect group_five[8] = {
         [2] = X86_CALL, [4] = X86_JUMP_INDIRECT, [6] = X86_PUSH};
     switch (fields->opcode) {
-    case 0x50 ... 0x5f:
+    case 0x50 ... 0x5f: /* push or pop a register */
         return (struct x86_instruction){
             .effect = fields->opcode & 8 ? X86_POP : X86_PUSH,
-            .reg = (int8_t)((fields->opcode & 7) | (fields->rex & 1) << 3)};
-    case 0x68:
-    case 0x6a:
-    case 0x9c:
+            .reg = (int8_t)((fields->opcode & 7) | (fields->rex & REX_B) << 3)};
+    case 0x68: /* push imm32 */
+    case 0x6a: /* push imm8 */
+    case 0x9c: /* pushf */
         return effect(X86_PUSH, 0);
-    case 0x8f:
-    case 0x9d:
+    case 0x8f: /* pop r/m */
+    case 0x9d: /* popf */
         return effect(X86_POP, 0);
-    case 0x81:
-    case 0x83:
+    case 0x81: /* arithmetic with imm32 */
+    case 0x83: /* arithmetic with imm8 */
         return arithmetic_effect(fields);
-    case 0x01:
+    case 0x01: /* add */
     case 0x03:
-    case 0x21:
+    case 0x21: /* and */
     case 0x23:
-    case 0x29:
+    case 0x29: /* sub */
     case 0x2b:
-    case 0x89:
+    case 0x89: /* mov */
     case 0x8b:
         return move_effect(fields, fields->opcode > 0x80);
-    case 0x8d:
+    case 0x8d: /* lea */
         if (fields->reg != X86_SP)
             return effect(X86_OTHER, 0);
         return effect(fields->rm == X86_SP && fields->sib == 0x24 ? X86_GROW_STACK : X86_LOSE_STACK,
                       -fields->displacement);
-    case 0xc8:
+    case 0xc8: /* enter */
         return effect(X86_LOSE_STACK, 0);
-    case 0xc9:
+    case 0xc9: /* leave */
         return effect(X86_LEAVE, 0);
     case 0xe8: /* Calling the next instruction is how 32-bit code reads its pc. */
         return effect(fields->immediate ? X86_CALL : X86_PUSH, fields->immediate);
-    case 0x70 ... 0x7f:
-    case 0xe0 ... 0xe3:
+    case 0x70 ... 0x7f: /* jcc */
+    case 0xe0 ... 0xe3: /* loop, jcxz */
         return effect(X86_BRANCH, fields->immediate);
-    case 0xe9:
+    case 0xe9: /* jmp */
     case 0xeb:
         return effect(X86_JUMP, fields->immediate);
-    case 0xc2:
+    case 0xc2: /* ret */
     case 0xc3:
-    case 0xcc:
-    case 0xf4:
+    case 0xcc: /* int3 */
+    case 0xf4: /* hlt */
         return effect(X86_STOP, 0);
     case 0xff:
         return effect(group_five[fields->reg % 8], 0);
@@ -92,9 +92,9 @@ static struct x86_instruction effect_of(const struct x86_fields *fields)
         return one_byte_effect(fields);
     if (fields->map != 1 || fields->vector)
         return effect(X86_OTHER, 0);
-    if (fields->opcode >> 4 == 8)
+    if (fields->opcode >> 4 == 8) /* jcc */
         return effect(X86_BRANCH, fields->immediate);
-    return effect(fields->opcode == 0x0b ? X86_STOP : X86_OTHER, 0);
+    return effect(fields->opcode == 0x0b ? X86_STOP : X86_OTHER, 0); /* ud2 */
 }
 
 bool x86_decode(struct span code, uint8_t word_size, struct x86_instruction *out)

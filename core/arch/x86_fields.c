@@ -57,7 +57,7 @@ static void read_opcode(struct cursor *in, uint8_t word_size, struct x86_fields 
 {
     while (one_byte_operands[fields->opcode = cursor_u8(in)] == 'p') {
         fields->short_operand |= fields->opcode == 0x66;
-        fields->odd_address |=
+        fields->has_address_prefix |=
             fields->opcode == 0x64 || fields->opcode == 0x65 || fields->opcode == 0x67;
     }
     if (word_size == 8 && fields->opcode >> 4 == 4) {
@@ -83,8 +83,8 @@ static void read_modrm(struct cursor *in, struct x86_fields *fields)
 {
     const uint8_t byte = cursor_u8(in);
     fields->mod = byte >> 6;
-    fields->reg = (byte >> 3 & 7) | (fields->rex & 4) << 1;
-    fields->rm = (byte & 7) | (fields->rex & 1) << 3;
+    fields->reg = (byte >> 3 & 7) | (fields->rex & REX_R) << 1;
+    fields->rm = (byte & 7) | (fields->rex & REX_B) << 3;
     uint8_t base = byte & 7;
     if (fields->mod != 3 && base == X86_SP) {
         fields->sib = cursor_u8(in);
@@ -96,7 +96,7 @@ static void read_modrm(struct cursor *in, struct x86_fields *fields)
 
 static uint8_t immediate_size(char operands, uint8_t word_size, const struct x86_fields *fields)
 {
-    const uint8_t usual = fields->short_operand && !(fields->rex & 8) ? 2 : 4;
+    const uint8_t usual = fields->short_operand && !(fields->rex & REX_W) ? 2 : 4;
     switch (operands) {
     case 'b':
     case 'B':
@@ -109,7 +109,7 @@ static uint8_t immediate_size(char operands, uint8_t word_size, const struct x86
     case 'Z':
         return usual;
     case 'v':
-        return fields->rex & 8 ? 8 : usual;
+        return fields->rex & REX_W ? 8 : usual;
     case 'a':
         return word_size;
     case 't':

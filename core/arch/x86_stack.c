@@ -3,39 +3,39 @@
 
 enum { BP = 5 };
 
-static void pop(struct prologue *state, uint8_t word_size, const uint8_t *numbers, int reg)
+static void pop(struct prologue *state, uint8_t word_size, const uint8_t *regnos, int reg)
 {
     state->stack_size -= word_size;
     if (reg < 0)
         return;
-    state->saved_at[numbers[reg]] = 0;
+    state->saved_at[regnos[reg]] = 0;
     state->has_frame_pointer &= reg != BP;
 }
 
-static void apply(struct x86_instruction step, uint8_t word_size, const uint8_t *numbers,
+static void apply(struct x86_instruction step, uint8_t word_size, const uint8_t *regnos,
                   struct prologue *state)
 {
     switch (step.effect) {
     case X86_PUSH:
         state->stack_size += word_size;
-        if (step.reg >= 0 && !state->stack_size_is_lost && !state->saved_at[numbers[step.reg]])
-            state->saved_at[numbers[step.reg]] = (uint32_t)state->stack_size;
+        if (step.reg >= 0 && !state->stack_size_is_lost && !state->saved_at[regnos[step.reg]])
+            state->saved_at[regnos[step.reg]] = (uint32_t)state->stack_size;
         break;
     case X86_POP:
-        pop(state, word_size, numbers, step.reg);
+        pop(state, word_size, regnos, step.reg);
         break;
     case X86_GROW_STACK:
         state->stack_size += (uint64_t)step.amount;
         break;
     case X86_SET_FRAME:
         state->has_frame_pointer =
-            state->stack_size == word_size && state->saved_at[numbers[BP]] == word_size;
+            state->stack_size == word_size && state->saved_at[regnos[BP]] == word_size;
         state->size_at_frame = state->stack_size;
         break;
     case X86_LEAVE:
         state->stack_size_is_lost = !state->size_at_frame;
         state->stack_size = state->size_at_frame;
-        pop(state, word_size, numbers, BP);
+        pop(state, word_size, regnos, BP);
         break;
     case X86_LOSE_STACK:
         state->stack_size_is_lost = true;
@@ -45,16 +45,23 @@ static void apply(struct x86_instruction step, uint8_t word_size, const uint8_t 
     }
 }
 
-struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8_t *numbers,
+struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8_t *regnos,
                                 struct prologue *state)
 {
     struct x86_instruction step;
     if (!x86_decode(code, word_size, &step))
         return (struct flow){0};
-    apply(step, word_size, numbers, state);
-    return (struct flow){step.effect < X86_BRANCH ? FLOW_ON
-                                                  : FLOW_BRANCH + (step.effect - X86_BRANCH),
-                         step.length, step.length + step.amount};
+    apply(step, word_size, regnos, state);
+    struct flow flow = {FLOW_ON, step.length, step.length + step.amount};
+    if (step.effect == X86_BRANCH)
+        flow.kind = FLOW_BRANCH;
+    else if (step.effect == X86_JUMP)
+        flow.kind = FLOW_JUMP;
+    else if (step.effect == X86_JUMP_INDIRECT)
+        flow.kind = FLOW_JUMP_INDIRECT;
+    else if (step.effect == X86_STOP)
+        flow.kind = FLOW_STOP;
+    return flow;
 }
 
 /* `got` is what 32-bit position-independent code has in ebx. */
@@ -64,10 +71,10 @@ uint64_t x86_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uin
         struct cursor jump = in;
         const uint16_t opcode = cursor_u16(&jump);
         const uint64_t operand = (uint64_t)sign_extend(cursor_u32(&jump), 4);
-        if (opcode == 0x25ff)
+        if (opcode == 0x25ff) /* jmp *disp32(%rip), or an absolute address on i386 */
             return word_size == 8 ? address + (uint64_t)(jump.at - stub.data) + operand
                                   : (uint32_t)operand;
-        if (opcode == 0xa3ff && word_size == 4)
+        if (opcode == 0xa3ff && word_size == 4) /* jmp *disp32(%ebx) */
             return (uint32_t)(got + operand);
     }
     return 0;

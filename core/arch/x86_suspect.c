@@ -10,13 +10,14 @@ static uint64_t operand_address(const struct x86_fields *fields, const uint64_t 
     if (fields->rm % 8 != X86_SP)
         return displacement +
                (!fields->mod && fields->rm % 8 == X86_BP ? relative_to : values[fields->rm]);
-    const uint8_t base = (fields->sib & 7) | (fields->rex & 1) << 3;
-    const uint8_t index = (fields->sib >> 3 & 7) | (fields->rex & 2) << 2;
+    const uint8_t base = (fields->sib & 7) | (fields->rex & REX_B) << 3;
+    const uint8_t index = (fields->sib >> 3 & 7) | (fields->rex & REX_X) << 2;
     return displacement + (!fields->mod && base % 8 == X86_BP ? 0 : values[base]) +
            (index == X86_SP ? 0 : values[index] << (fields->sib >> 6));
 }
 
-/* Then only a divisor of zero can have faulted, which tells it even if the core lacks its page. */
+/* Whether the dividend is too small to overflow with any divisor. If so the divisor must have been
+ * zero, even if the core lacks the memory that held it. */
 static bool any_quotient_fits(const uint64_t *values, uint8_t size, bool is_signed)
 {
     enum { AX = 0, DX = 2 };
@@ -36,17 +37,17 @@ struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t ad
     if (fields.map)
         return (struct suspect){.kind = fields.map == 1 && fields.opcode == 0x0b ? SUSPECT_TRAP
                                                                                  : SUSPECT_NONE};
-    if (fields.opcode == 0xc3)
+    if (fields.opcode == 0xc3) /* ret */
         return (struct suspect){SUSPECT_JUMP, values[X86_SP], true, word_size};
-    const bool divides = (fields.opcode | 1) == 0xf7 && fields.reg % 8 >= DIV;
+    const bool divides = (fields.opcode == 0xf6 || fields.opcode == 0xf7) && fields.reg % 8 >= DIV;
     const bool jumps = fields.opcode == 0xff && (fields.reg % 8 == CALL || fields.reg % 8 == JUMP);
-    if (fields.odd_address || (!divides && !jumps))
+    if (fields.has_address_prefix || (!divides && !jumps))
         return (struct suspect){.kind = SUSPECT_NONE};
 
-    const uint8_t size = jumps || (fields.rex & 8) ? word_size
-                         : fields.opcode == 0xf6   ? 1
-                         : fields.short_operand    ? 2
-                                                   : 4;
+    const uint8_t size = jumps || (fields.rex & REX_W) ? word_size
+                         : fields.opcode == 0xf6       ? 1
+                         : fields.short_operand        ? 2
+                                                       : 4;
     if (divides && any_quotient_fits(values, size, fields.reg % 8 != DIV))
         return (struct suspect){SUSPECT_DIVISION, .operand = 0};
     const uint64_t next = word_size == 8 ? address + fields.length : 0;
