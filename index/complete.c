@@ -1,6 +1,6 @@
 /* The records of every function of a binary. One thread inflates, and all take units in turn. */
 #include "core/base/parallel.h"
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
 #include "index/records/builder.h"
 
@@ -24,7 +24,8 @@ static struct unit *take_unit(struct work *work)
     return unit;
 }
 
-/* Where no hint chooses between units that claim the same code, the first does, as in a look-up. */
+/* If several CUs cover the same code and no address table chooses, the first wins, as it does in
+ * a look-up. */
 static void add_record(struct work *work, const struct unit *unit, const range_array *ranges,
                        struct span record)
 {

@@ -1,6 +1,6 @@
 #include "index/index.h"
 
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 #include "index/records/builder.h"
 
 struct index *index_create(struct binary *binary, enum record_detail detail)

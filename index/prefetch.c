@@ -3,7 +3,7 @@
  * Inflating a large .debug_info is serial and takes longest, so one thread does nothing else. The
  * others follow it through the units, and inflate the remaining sections while they wait. */
 #include "core/base/parallel.h"
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
 
 enum { LARGE_SECTION = 2 << 20, WORTH_A_THREAD = 64 << 10 };
@@ -66,19 +66,22 @@ static void plan_request(struct plan *plan, struct index_request request, size_t
     array_push(&job->addresses, request.address);
 }
 
-/* A unit's parts lie about as far into the other sections as it lies into .debug_info. */
+/* Inflates the other sections ahead of need. A CU's data lies about the same fraction of the way
+ * into each of them as the CU does into .debug_info. */
 static void inflate_alongside(const struct index *index, uint64_t unit_offset)
 {
     const struct dwarf_file *file = &index->dwarf->main;
     struct section *const others[] = {file->abbrev, file->rnglists, file->ranges, file->line,
                                       file->str,    file->loclists, file->loc};
     const double share = (double)unit_offset / (double)file->info.section->size;
-    for (size_t i = 0; i < COUNT_OF(others) - (index->detail == RECORD_LINES ? 2 : 0); i++)
+    /* The last two hold location lists, which records of lines do not use. */
+    const size_t count = COUNT_OF(others) - (index->detail == RECORD_LINES ? 2 : 0);
+    for (size_t i = 0; i < count; i++)
         if (others[i] && section_inflated_size(file->info.section) < unit_offset)
             section_advance(others[i], (uint64_t)(share * (double)others[i]->size));
 }
 
-/* Each fault maps far more than was asked for. */
+/* A page fault maps many neighbouring pages too. Dropping them keeps the resident size low. */
 static void drop_pages(struct dwarf_file *file, uint64_t unit_offset, bool shared_too)
 {
     const struct unit *unit = unit_at(&file->info, unit_offset);

@@ -125,7 +125,8 @@ static const char *write_index(struct index *index, const struct cache_folder *f
     return failure;
 }
 
-/* What is made from damaged or missing files would outlive their repair, and hide the warning. */
+/* An index made from damaged or missing files is not stored. It would still be used after they were
+ * repaired, and later runs would not warn of the damage. */
 static bool lacks_something(const struct index *index)
 {
     const struct binary *binary = index->binary;

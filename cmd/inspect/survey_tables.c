@@ -1,19 +1,20 @@
 /* How much of the code that has DWARF each index really leads to. */
 #include "cmd/inspect/survey.h"
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 
-/* A claim counts only as far as the unit that it names agrees. */
-static struct share verified_share(struct dwarf *dwarf, claim_array *claims, range_array *code)
+/* A listed range counts only as far as the unit that it names agrees. */
+static struct share verified_share(struct dwarf *dwarf, unit_range_array *listed, range_array *code)
 {
     range_array verified = {0};
-    array_each (claim, claims) {
-        struct unit *unit = unit_at(&dwarf->main.info, claim->unit_offset);
+    array_each (unit_range, listed) {
+        struct unit *unit = unit_at(&dwarf->main.info, unit_range->unit_offset);
         const range_array *own = unit ? unit_ranges(unit) : &(range_array){0};
-        for (size_t i = MAX(array_count_up_to(own, claim->range.start), 1) - 1;
-             i < own->count && own->items[i].start < claim->range.end; i++)
-            if (own->items[i].end > claim->range.start)
-                array_push(&verified, (struct range){MAX(own->items[i].start, claim->range.start),
-                                                     MIN(own->items[i].end, claim->range.end)});
+        for (size_t i = MAX(array_count_up_to(own, unit_range->range.start), 1) - 1;
+             i < own->count && own->items[i].start < unit_range->range.end; i++)
+            if (own->items[i].end > unit_range->range.start)
+                array_push(&verified,
+                           (struct range){MAX(own->items[i].start, unit_range->range.start),
+                                          MIN(own->items[i].end, unit_range->range.end)});
     }
     const struct share share = share_of(&verified, code);
     array_deinit(&verified);
@@ -21,7 +22,7 @@ static struct share verified_share(struct dwarf *dwarf, claim_array *claims, ran
 }
 
 /* It has no addresses, so it covers the code of the units that it lists. */
-static bool read_debug_names(struct dwarf *dwarf, struct range wanted, claim_array *out)
+static bool read_debug_names(struct dwarf *dwarf, struct range wanted, unit_range_array *out)
 {
     struct cursor tables = cursor_over(section_all(elf_section(dwarf->main.elf, ".debug_names")));
     while (cursor_left(&tables)) {
@@ -34,20 +35,21 @@ static bool read_debug_names(struct dwarf *dwarf, struct range wanted, claim_arr
         cursor_skip(&in, cursor_u32(&in));
         in = cursor_over(cursor_bytes(&in, unit_count * offset_size));
         while (cursor_left(&in))
-            array_push(out, (struct claim){wanted, .unit_offset = cursor_uint(&in, offset_size)});
+            array_push(out,
+                       (struct unit_range){wanted, .unit_offset = cursor_uint(&in, offset_size)});
     }
     return out->count;
 }
 
 static struct table_survey survey_table(struct dwarf *dwarf, const char *name, range_array *code,
                                         bool (*read)(struct dwarf *dwarf, struct range wanted,
-                                                     claim_array *out))
+                                                     unit_range_array *out))
 {
-    claim_array claims = {0};
-    read(dwarf, ALL_ADDRESSES, &claims);
+    unit_range_array listed = {0};
+    read(dwarf, ALL_ADDRESSES, &listed);
     const struct table_survey table = {elf_section(dwarf->main.elf, name) != NULL,
-                                       verified_share(dwarf, &claims, code)};
-    array_deinit(&claims);
+                                       verified_share(dwarf, &listed, code)};
+    array_deinit(&listed);
     return table;
 }
 
@@ -99,13 +101,13 @@ static void survey_gdb_index_names(struct survey *survey, range_array *code)
             mark_named_units(index, pool + list, is_named, unit_count);
         }
     }
-    claim_array claims = {0};
+    unit_range_array listed = {0};
     for (size_t i = 0; i < unit_count; i++)
         if (is_named[i])
-            array_push(&claims, (struct claim){{0, UINT64_MAX},
-                                               .unit_offset = span_element(units, 2 * i, 8)});
-    survey->gdb_index_named = verified_share(survey->dwarf, &claims, code);
-    array_deinit(&claims);
+            array_push(&listed, (struct unit_range){{0, UINT64_MAX},
+                                                    .unit_offset = span_element(units, 2 * i, 8)});
+    survey->gdb_index_named = verified_share(survey->dwarf, &listed, code);
+    array_deinit(&listed);
 }
 
 void survey_debug_tables(struct survey *survey)

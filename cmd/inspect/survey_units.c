@@ -1,7 +1,7 @@
 /* One pass over every unit: who compiled it, its functions, and what is left of discarded code. */
 #include "cmd/inspect/survey.h"
 #include "core/base/parallel.h"
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 #include "dwarf/line/program.h"
 #include "index/records/builder.h"
 
@@ -85,8 +85,8 @@ static void count_discarded_sequences(struct unit_survey *survey)
     AUTO_FREE struct line_table *table = reallocate(NULL, 1, sizeof *table);
     line_table_init(table, survey->unit);
     struct cursor in = cursor_over(table->program);
-    struct line_registers row = {.ends_sequence = true};
-    for (bool is_first = true; line_next_row(table, &in, &row); is_first = row.ends_sequence)
+    struct line_registers row = {.end_sequence = true};
+    for (bool is_first = true; line_next_row(table, &in, &row); is_first = row.end_sequence)
         survey->discarded.sequences +=
             is_first && !dwarf_is_live(survey->unit->file->dwarf, row.address);
     line_table_deinit(table);

@@ -10,8 +10,9 @@ static struct stack_value with_bits(struct stack_value like, wide bits)
 
 struct stack_value stack_value_of(wide bits, uint16_t type, uint8_t word_size)
 {
-    const uint8_t size = MIN(type & 31, 16);
-    return with_bits((struct stack_value){0, (uint8_t)(type >> 5), size ?: word_size}, bits);
+    const uint8_t size = MIN(type & BASE_TYPE_SIZE_MASK, 16);
+    return with_bits(
+        (struct stack_value){0, (uint8_t)(type >> BASE_TYPE_SIZE_BITS), size ?: word_size}, bits);
 }
 
 static bool is_float(struct stack_value value)
@@ -32,23 +33,23 @@ static __int128 as_signed(struct stack_value value)
 }
 
 union float_bits {
-    float single;
-    double twice;
-    uint32_t single_bits;
-    uint64_t twice_bits;
+    float binary32;
+    double binary64;
+    uint32_t bits32;
+    uint64_t bits64;
 };
 
 static bool get_float(struct stack_value value, double *out)
 {
-    *out = value.size == 4 ? (union float_bits){.single_bits = (uint32_t)value.bits}.single
-                           : (union float_bits){.twice_bits = (uint64_t)value.bits}.twice;
+    *out = value.size == 4 ? (union float_bits){.bits32 = (uint32_t)value.bits}.binary32
+                           : (union float_bits){.bits64 = (uint64_t)value.bits}.binary64;
     return is_float(value) && (value.size == 4 || value.size == 8);
 }
 
 static bool put_float(struct stack_value *value, double number)
 {
-    value->bits = value->size == 4 ? (union float_bits){.single = (float)number}.single_bits
-                                   : (union float_bits){.twice = number}.twice_bits;
+    value->bits = value->size == 4 ? (union float_bits){.binary32 = (float)number}.bits32
+                                   : (union float_bits){.binary64 = number}.bits64;
     return value->size == 4 || value->size == 8;
 }
 

@@ -3,7 +3,7 @@
 struct machine {
     const struct expression_host *host;
     size_t depth;
-    struct piece piece; /* what the operations since the last piece have settled on */
+    struct piece piece; /* the location described since the last DW_OP_piece */
     struct stack_value stack[MAX_EXPRESSION_STACK];
 };
 
@@ -107,7 +107,8 @@ static bool execute(struct machine *machine, const struct operation *op)
     uint64_t address;
     switch (op->code) {
     case DW_OP_drop:
-        return machine->depth--;
+        machine->depth--;
+        return true;
     case DW_OP_pick:
         if (op->number >= machine->depth || !push(machine, 0))
             return false;
@@ -129,7 +130,8 @@ static bool execute(struct machine *machine, const struct operation *op)
     case DW_OP_or ... DW_OP_plus:
     case DW_OP_shl ... DW_OP_xor:
     case DW_OP_eq ... DW_OP_ne:
-        return --machine->depth && stack_value_binary(op->code, top - 1, *top, host->word_size);
+        machine->depth--;
+        return machine->depth > 0 && stack_value_binary(op->code, top - 1, *top, host->word_size);
     case DW_OP_convert:
         return stack_value_convert(top, op->type, host->word_size);
     case DW_OP_reinterpret:

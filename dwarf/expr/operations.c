@@ -67,7 +67,8 @@ static uint16_t read_type(struct cursor *in, const struct expression_format *for
 
 static struct operation read_operation(struct cursor *in, const struct expression_format *format);
 
-/* Only two things can be asked of a caller: a register, or `offset` bytes that one pointed at. */
+/* A call site can supply two kinds of entry value: a register, or the memory that a register
+ * pointed at. For the second, the operation's `offset` is the size to read. */
 static struct operation read_entry_value(struct cursor *in, const struct expression_format *format)
 {
     struct cursor inner = cursor_over(cursor_block(in));
@@ -91,9 +92,12 @@ static bool read_constant(struct cursor *in, uint8_t code, const struct expressi
                           struct operation *out)
 {
     if (code >= DW_OP_const1u && code <= DW_OP_const8s) {
-        const uint64_t size = UINT64_C(1) << (code - DW_OP_const1u) / 2;
+        /* The codes run const1u, const1s, const2u, const2s, and so on. */
+        const unsigned index = code - DW_OP_const1u;
+        const uint64_t size = UINT64_C(1) << index / 2;
+        const bool is_signed = index % 2;
         const uint64_t value = cursor_uint(in, size);
-        *out = constant(code & 1 ? (uint64_t)sign_extend(value, size) : value);
+        *out = constant(is_signed ? (uint64_t)sign_extend(value, size) : value);
     } else if (code >= DW_OP_lit0 && code <= DW_OP_lit31) {
         *out = constant(code - DW_OP_lit0);
     } else if (code == DW_OP_constu || code == DW_OP_consts) {
@@ -187,7 +191,7 @@ static struct operation read_operation(struct cursor *in, const struct expressio
         return (struct operation){.code = DW_OP_addr, .number = read_indexed(in, format)};
     case DW_OP_dup:
     case DW_OP_over:
-        return (struct operation){.code = DW_OP_pick, .number = code == DW_OP_over};
+        return (struct operation){.code = DW_OP_pick, .number = code == DW_OP_over ? 1 : 0};
     case DW_OP_deref:
         return (struct operation){.code = DW_OP_deref_type, .number = format->address_size};
     case DW_OP_deref_size:

@@ -1,6 +1,6 @@
-/* DWARF expressions, decoded into operations that refer to nothing outside themselves.
+/* DWARF expressions (DWARF 5, section 2.5), decoded into self-contained operations.
  *
- * Each family of opcodes becomes its most general member (DW_OP_lit3 is DW_OP_constu 3), indexes
+ * Each family of opcodes becomes its most general member (DW_OP_lit3 is DW_OP_consts 3), indexes
  * and type offsets are resolved, and a branch names an operation rather than a byte. The packed
  * form is these operations as varints; function records hold that. */
 #pragma once
@@ -28,9 +28,12 @@ struct expression_format {
     uint16_t (*base_type)(void *unit, uint64_t offset);
 };
 
+/* A base type as one number: its DW_ATE_ encoding above its size in bytes. */
+enum { BASE_TYPE_SIZE_BITS = 5, BASE_TYPE_SIZE_MASK = (1 << BASE_TYPE_SIZE_BITS) - 1 };
+
 static inline uint16_t base_type_code(uint64_t encoding, uint64_t size)
 {
-    return encoding < 0x100 && size <= 16 ? (uint16_t)(encoding << 5 | size) : 0;
+    return encoding < 0x100 && size <= 16 ? (uint16_t)(encoding << BASE_TYPE_SIZE_BITS | size) : 0;
 }
 
 /* Each replaces the contents of `out`. False for a malformed or unknown operation. */

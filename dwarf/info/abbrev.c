@@ -98,6 +98,7 @@ int8_t form_size(const struct unit *unit, uint64_t form)
     case DW_FORM_ref_sup8:
         return 8;
     case DW_FORM_strx1 ... DW_FORM_addrx4:
+        /* strx1 to strx4, then addrx1 to addrx4, have consecutive codes. */
         return (int8_t)((form - DW_FORM_strx1) % 4 + 1);
     case DW_FORM_addr:
         return (int8_t)unit->address_size;
@@ -188,21 +189,26 @@ static struct abbreviations *read_table(const struct unit *unit, uint64_t offset
 const struct abbreviations *abbreviations_for(const struct unit *unit, uint64_t offset)
 {
     struct dwarf_file *file = unit->file;
+    /* Attribute sizes are stored in the table, so the key includes all that they depend on. */
     const uint64_t key = offset << 3 | (unit->address_size == 8) << 2 |
                          (unit->offset_size == 8) << 1 | (unit->version == 2);
     pthread_mutex_lock(&file->dwarf->lock);
     struct abbreviations *table = map_get(&file->abbreviations, key).pointer;
     pthread_mutex_unlock(&file->dwarf->lock);
-    struct abbreviations *made = table ? NULL : read_table(unit, offset);
-    if (!made)
+    if (table)
         return table;
+    struct abbreviations *made = read_table(unit, offset);
+    if (!made)
+        return NULL;
 
     pthread_mutex_lock(&file->dwarf->lock);
     table = map_get(&file->abbreviations, key).pointer;
-    if (table)
-        free(made);
-    else
-        map_put_pointer(&file->abbreviations, key, table = made);
+    if (table) {
+        free(made); /* another thread read it meanwhile */
+    } else {
+        table = made;
+        map_put_pointer(&file->abbreviations, key, table);
+    }
     pthread_mutex_unlock(&file->dwarf->lock);
     return table;
 }

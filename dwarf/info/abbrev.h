@@ -1,4 +1,5 @@
-/* Abbreviation tables, prepared so that entries can be skipped without being decoded. */
+/* Abbreviation tables (DWARF 5, section 7.5.3), prepared so that DIEs can be skipped without being
+ * decoded. */
 #pragma once
 
 #include "dwarf/info/die.h"
@@ -20,7 +21,7 @@ struct abbreviation {
     bool ends_in_sibling; /* as a DW_FORM_ref4 */
 };
 
-/* One allocation. */
+/* One table. `items` and `specs` follow it in the same allocation. */
 struct abbreviations {
     struct span bytes;
     const struct attribute_spec *specs;

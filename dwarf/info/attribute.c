@@ -1,4 +1,4 @@
-/* What an attribute's value means, by its form. */
+/* What an attribute's value means, by its form (DWARF 5, sections 7.5.5 and 7.5.6). */
 #include "dwarf/info/die.h"
 
 static const char *indexed_string(const struct unit *unit, uint64_t index)

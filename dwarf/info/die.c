@@ -62,7 +62,7 @@ static inline struct attribute read_spec(struct cursor *in, const struct unit *u
     return (struct attribute){.number = (uint64_t)cursor_sleb(&constant), .form = DW_FORM_sdata};
 }
 
-static inline struct cursor entry_cursor(struct unit *unit, uint64_t offset)
+static inline struct cursor die_cursor(struct unit *unit, uint64_t offset)
 {
     const uint64_t size = unit->end - unit->offset;
     const struct span bytes =
@@ -113,7 +113,7 @@ static bool malformed(const struct unit *unit, uint64_t offset)
 
 bool die_read(struct unit *unit, uint64_t offset, struct die *out)
 {
-    return decode(unit, entry_cursor(unit, offset), offset, out) || malformed(unit, offset);
+    return decode(unit, die_cursor(unit, offset), offset, out) || malformed(unit, offset);
 }
 
 bool die_read_root(struct unit *unit, struct die *out)
@@ -121,12 +121,12 @@ bool die_read_root(struct unit *unit, struct die *out)
     const struct span loaded = {unit->bytes, unit->loaded_size};
     const uint64_t root = unit->root_offset;
     return decode(unit, cursor_at(loaded, root - unit->offset), root, out) ||
-           decode(unit, entry_cursor(unit, root), root, out);
+           decode(unit, die_cursor(unit, root), root, out);
 }
 
 bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
 {
-    struct cursor in = entry_cursor(unit, offset);
+    struct cursor in = die_cursor(unit, offset);
     const struct abbreviation *abbreviation = read_code(unit, &in);
     const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
     uint64_t sibling = 0;
@@ -162,7 +162,10 @@ uint64_t die_skip(struct unit *unit, uint64_t offset)
         if (!die_outline(unit, offset, &outline))
             return unit->end;
         offset = outline.sibling ?: outline.next;
-        depth += (outline.has_children && !outline.sibling) - !outline.tag;
+        if (!outline.tag)
+            depth--;
+        if (outline.has_children && !outline.sibling)
+            depth++;
     } while (depth > 0);
     return offset;
 }

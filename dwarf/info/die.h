@@ -1,5 +1,5 @@
-/* A debugging information entry, with the attributes that we use decoded into slots.
- * A standard attribute and its GNU forerunner share a slot. */
+/* A debugging information entry (DIE), with the attributes that we use decoded into slots.
+ * A standard attribute shares its slot with the GNU extension that preceded it. */
 #pragma once
 
 #include "dwarf/info/dwarf.h"
@@ -72,27 +72,27 @@ struct attribute {
 struct die {
     struct unit *unit;
     uint64_t offset;
-    uint64_t next; /* the offset after its attributes */
-    uint64_t slots;
-    uint16_t tag; /* 0 for the entry that ends a list of children */
+    uint64_t next;  /* the offset after its attributes */
+    uint64_t slots; /* bit N: it has the attribute of slot N */
+    uint16_t tag;   /* 0 for the null entry that ends a list of children */
     bool has_children;
     struct attribute at[SLOT_COUNT]; /* only those in `slots` are set */
 };
 
-/* What can be learnt of an entry without decoding it. */
+/* What can be learnt of a DIE without decoding it. */
 struct die_outline {
-    uint64_t next, sibling; /* `sibling` is 0 if the entry does not say */
+    uint64_t next, sibling; /* `sibling` is 0 if the DIE does not say */
     uint64_t slots;
     uint16_t tag;
     bool has_children;
 };
 
-/* Each is false, and reports it, on a malformed entry. */
+/* Each is false, and reports it, on a malformed DIE. */
 bool die_read(struct unit *unit, uint64_t offset, struct die *out);
 bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out);
-/* Reports nothing, and may not need the rest of the unit. */
+/* Reads the unit's own DIE. Reports no damage, and loads the rest of the unit only if it must. */
 bool die_read_root(struct unit *unit, struct die *out);
-/* The offset after an entry and its children; the unit's end if they are malformed. */
+/* The offset after a DIE and its children; the unit's end if they are malformed. */
 uint64_t die_skip(struct unit *unit, uint64_t offset);
 /* Each is false at the end of the children. */
 bool die_first_child(const struct die *parent, struct die *out);
@@ -101,7 +101,7 @@ bool die_next_sibling(struct die *die);
 #define die_each_child(child, parent)                                                              \
     for (bool more_ = die_first_child(parent, child); more_; more_ = die_next_sibling(child))
 
-/* Reads one value of a form, as line tables also have them. */
+/* Reads one value of the given form. Line table headers use forms too. */
 struct attribute attribute_read(struct cursor *in, const struct unit *unit, uint64_t form);
 
 static inline bool die_has(const struct die *die, enum slot slot)
@@ -109,7 +109,7 @@ static inline bool die_has(const struct die *die, enum slot slot)
     return die->slots >> slot & 1;
 }
 
-/* Unique among the binary's entries. */
+/* Unique among the binary's DIEs. */
 static inline uint64_t die_key(const struct die *die)
 {
     return die->unit->home->key_base + die->offset;
@@ -124,12 +124,13 @@ struct span die_block(const struct die *die, enum slot slot);
 bool die_is_block(const struct die *die, enum slot slot);
 bool die_address(const struct die *die, enum slot slot, uint64_t *out);
 bool unit_indexed_address(const struct unit *unit, uint64_t index, uint64_t *out);
-/* The key of the entry referred to, mostly without reading it; 0 if there is none. */
+/* The key of the DIE referred to, mostly without reading it; 0 if there is none. */
 uint64_t die_reference_key(const struct die *die, enum slot slot);
 /* `out` may be `die`. */
 bool die_follow(const struct die *die, enum slot slot, struct die *out);
-/* Moves to the entry that this one completes: its abstract origin or its declaration. */
+/* Follows DW_AT_specification, or else DW_AT_abstract_origin. */
 bool die_follow_origin(const struct die *die, struct die *out);
-/* The entry, this or one that it completes, which has the attribute; else NULL. */
+/* The first DIE that has the attribute: this one, or one that die_follow_origin leads to.
+ * NULL if there is none. */
 const struct die *die_inherit(const struct die *die, enum slot slot, struct die *storage);
 const char *die_inherited_string(const struct die *die, enum slot slot);

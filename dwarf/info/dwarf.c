@@ -9,14 +9,22 @@ static struct section *debug_section(const struct dwarf_file *file, const char *
     return elf_section(file->elf, name);
 }
 
+/* A DIE's key is its offset, with a number for its section above this bit. */
+enum { KEY_SECTION_SHIFT = 40 };
+
 void dwarf_file_init(struct dwarf_file *file, struct dwarf *dwarf, struct elf_file *elf)
 {
     const bool is_split = file != &dwarf->main && file != &dwarf->alt;
-    const uint64_t number = is_split ? 2 + dwarf->split_files.count : file == &dwarf->alt;
+    uint64_t number = 0;
+    if (file == &dwarf->alt)
+        number = 1;
+    else if (is_split)
+        number = 2 + dwarf->split_files.count;
     *file = (struct dwarf_file){.dwarf = dwarf, .elf = elf, .is_split = is_split};
-    file->info = (struct unit_section){file, debug_section(file, "info"), .key_base = number << 41};
+    file->info = (struct unit_section){file, debug_section(file, "info"),
+                                       .key_base = (number * 2) << KEY_SECTION_SHIFT};
     file->types = (struct unit_section){file, debug_section(file, "types"),
-                                        .key_base = (number * 2 + 1) << 40};
+                                        .key_base = (number * 2 + 1) << KEY_SECTION_SHIFT};
     file->abbrev = debug_section(file, "abbrev");
     file->str = debug_section(file, "str");
     file->str_offsets = debug_section(file, "str_offsets");
@@ -48,8 +56,8 @@ struct dwarf *dwarf_create(struct binary *binary)
                             .search_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     elf_code_ranges(elf, &dwarf->code);
     array_each (range, &dwarf->code)
-        if (range->end - range->start > dwarf->most_code.end - dwarf->most_code.start)
-            dwarf->most_code = *range;
+        if (range->end - range->start > dwarf->largest_code.end - dwarf->largest_code.start)
+            dwarf->largest_code = *range;
     dwarf_file_init(&dwarf->main, dwarf, elf);
     dwarf_file_init(&dwarf->alt, dwarf, binary->alt);
     return dwarf;
@@ -80,7 +88,7 @@ void dwarf_destroy(struct dwarf *dwarf)
 
 bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address)
 {
-    /* Asked for every entry of every list, and nearly always about the one large section. */
+    /* This runs for every range that is read, and nearly all lie in the largest section. */
     return address &&
-           (range_holds(dwarf->most_code, address) || sorted_ranges_find(&dwarf->code, address));
+           (range_holds(dwarf->largest_code, address) || sorted_ranges_find(&dwarf->code, address));
 }

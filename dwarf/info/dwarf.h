@@ -1,7 +1,8 @@
-/* A binary's DWARF: the files that hold it, and their units.
+/* A binary's DWARF: the files that hold it, and their units. A unit is a compilation unit (CU),
+ * a partial unit or a type unit (DWARF 5, section 3.1).
  *
- * Nothing is read until it is asked for, and a bad unit costs only itself. A unit does not change
- * once it is open, so any thread may read any unit. */
+ * Nothing is read until it is asked for, and a damaged unit does not affect the others. A unit does
+ * not change once it is open, so any thread may read any unit. */
 #pragma once
 
 #include <dwarf.h>
@@ -33,18 +34,19 @@ struct dwarf_file {
     struct map signatures;
 };
 
-struct claim {
+/* Addresses that a CU is said to cover. */
+struct unit_range {
     struct range range;
     uint64_t unit_offset;
-    uint64_t reach; /* the furthest end of this and all earlier claims */
+    uint64_t reach; /* the furthest end of this and all earlier ranges */
 };
-typedef ARRAY(struct claim) claim_array;
+typedef ARRAY(struct unit_range) unit_range_array;
 
 struct dwarf {
     struct binary *binary;
-    range_array code;
-    struct range most_code;
-    struct dwarf_file main, alt;
+    range_array code;            /* the binary's executable addresses */
+    struct range largest_code;   /* the largest of those ranges */
+    struct dwarf_file main, alt; /* `alt` is the supplementary file that dwz makes */
 
     pthread_mutex_t lock; /* for the tables of open units and abbreviations */
     ARRAY(struct unit *) units;
@@ -52,10 +54,10 @@ struct dwarf {
     pthread_mutex_t search_lock; /* for what is listed or opened on first use; recursive */
     bool expects_many_look_ups, hints_are_gdb_index, units_scanned, package_sought,
         misses_split_unit;
-    claim_array hinted, scanned;
-    struct range hinted_for; /* the addresses for which `hinted` is complete */
+    unit_range_array hinted, scanned; /* from the address table, and from the CUs themselves */
+    struct range hinted_for;          /* the addresses for which `hinted` is complete */
     uint32_t hint_readings;
-    struct dwarf_file *package;
+    struct dwarf_file *package; /* the .dwp file */
     ARRAY(struct dwarf_file *) split_files;
 };
 
@@ -69,7 +71,7 @@ struct unit {
     struct unit_section *home;
     uint64_t offset, root_offset, end;
     uint8_t version, type, address_size, offset_size;
-    uint64_t id;          /* a type unit's signature, or what ties a split unit to its skeleton */
+    uint64_t id;          /* a type unit's type_signature, or a split or skeleton unit's dwo_id */
     uint64_t type_offset; /* of a type unit's type */
     const struct abbreviations *abbreviations;
     const uint8_t *bytes; /* from `offset` on */
@@ -93,7 +95,7 @@ typedef ARRAY(struct unit *) unit_array;
 struct dwarf *dwarf_create(struct binary *binary);
 void dwarf_destroy(struct dwarf *dwarf);
 void dwarf_file_init(struct dwarf_file *file, struct dwarf *dwarf, struct elf_file *elf);
-/* False for what the linker left of discarded code. */
+/* Whether an address is in the binary's code. Linkers give discarded functions one that is not. */
 bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address);
 
 /* The unit that starts at an offset, or NULL if no sound one does. */
@@ -110,7 +112,7 @@ uint64_t unit_section_next_start(struct unit_section *home, uint64_t offset);
 struct span unit_load(struct unit *unit);
 void unit_damage(const struct unit *unit, uint64_t offset, const char *problem, const char *action);
 
-/* The unit that has the entries: a skeleton's split unit if that can be found, else itself. */
+/* The unit that has the DIEs: a skeleton's split unit if that can be found, else itself. */
 struct unit *unit_contents(struct unit *unit);
 /* Whether a split unit that was wanted is missing or damaged. */
 bool dwarf_lacks_split_units(const struct dwarf *dwarf);

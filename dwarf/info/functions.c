@@ -21,12 +21,12 @@ static void list(struct unit_functions *functions, bool enter_all)
 {
     struct unit *unit = functions->unit;
     range_array scratch = {0};
-    struct die_outline entry;
+    struct die_outline outline;
     functions->items.count = 0;
-    for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &entry);) {
-        if (outline_is_function_with_code(&entry))
+    for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &outline);) {
+        if (outline_is_function_with_code(&outline))
             add_function(functions, offset, &scratch);
-        offset = entry.sibling && !enter_all ? entry.sibling : entry.next;
+        offset = outline.sibling && !enter_all ? outline.sibling : outline.next;
     }
     array_deinit(&scratch);
     array_sort_by_key(&functions->items);

@@ -1,7 +1,7 @@
 /* The functions of one unit that have code.
  *
- * Nearly all are found without entering any entry that can be jumped over. The rest, such as the
- * methods of local classes, are looked for only after a miss. */
+ * A first pass follows DW_AT_sibling past nested DIEs, and finds nearly all of them. The rest, such
+ * as the methods of local classes, are looked for only after a miss. */
 #pragma once
 
 #include "dwarf/info/die.h"
@@ -14,18 +14,18 @@ struct function_range {
 struct unit_functions {
     struct unit *unit;
     enum { LISTED_NOTHING, LISTED_OUTER, LISTED_ALL } listed;
-    ARRAY(struct function_range) items; /* by address, then in the order of their entries */
+    ARRAY(struct function_range) items; /* by address, then in the order of their DIEs */
 };
 
-static inline bool outline_is_function_with_code(const struct die_outline *entry)
+static inline bool outline_is_function_with_code(const struct die_outline *outline)
 {
-    return entry->tag == DW_TAG_subprogram &&
-           (entry->slots & (UINT64_C(1) << AT_LOW_PC | UINT64_C(1) << AT_RANGES));
+    return outline->tag == DW_TAG_subprogram &&
+           (outline->slots & (UINT64_C(1) << AT_LOW_PC | UINT64_C(1) << AT_RANGES));
 }
 
 void unit_functions_deinit(struct unit_functions *functions);
 void unit_functions_list_all(struct unit_functions *functions);
-/* Of those that have the address, the last, as in gdb. If there is none, `gap` is narrowed to lie
- * between. */
+/* The function that covers the address; of several, the last, as in gdb. If there is none, `gap` is
+ * narrowed to the space between the neighbouring functions. */
 const struct function_range *unit_function_at(struct unit_functions *functions, uint64_t address,
                                               struct range *gap);

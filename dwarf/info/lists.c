@@ -4,7 +4,8 @@ struct list {
     const struct unit *unit;
     struct section *section;
     uint64_t offset;
-    range_array *ranges; /* where a range list goes; else: */
+    /* Where the entries go. Exactly one of the two is set. */
+    range_array *ranges;
     list_entry_array *locations;
 
     struct cursor in;
@@ -27,8 +28,8 @@ static void add(struct list *list, uint64_t start, uint64_t end, bool is_live)
         array_push(list->ranges, entry.range);
 }
 
-/* A unit's own base may be 0, to make offsets absolute. One that a list sets to 0 was discarded,
- * except in the old format, where that is also the way back to absolute addresses. */
+/* A base address entry outside the code belongs to a discarded function. The CU's own base is not
+ * checked, since it may be 0 to make offsets absolute. */
 static void set_base(struct list *list, uint64_t base)
 {
     list->base = base;
@@ -47,12 +48,14 @@ static uint64_t read_indexed(struct list *list)
     return address;
 }
 
+/* An entry of .debug_ranges or .debug_loc, before DWARF 5. False at the end of the list. */
 static bool read_old_entry(struct list *list)
 {
     const uint64_t start = read_address(list), end = read_address(list);
     if (start == truncate_to(UINT64_MAX, list->unit->address_size)) {
         set_base(list, end);
-        list->base_is_dead &= end != 0;
+        if (end == 0) /* in this format, also the way back to absolute addresses */
+            list->base_is_dead = false;
     } else if (start || end) {
         add(list, list->base + start, list->base + end, !list->base_is_dead);
     }
@@ -63,8 +66,9 @@ static bool read_entry(struct list *list)
 {
     struct cursor *in = &list->in;
     uint8_t kind = cursor_u8(in);
-    /* Range lists have the same kinds, but for the default location. */
-    kind += list->ranges && kind >= DW_LLE_default_location;
+    /* The DW_RLE_ codes are the DW_LLE_ codes without DW_LLE_default_location. */
+    if (list->ranges && kind >= DW_LLE_default_location)
+        kind++;
     uint64_t start;
     switch (kind) {
     case DW_LLE_end_of_list:
@@ -95,7 +99,7 @@ static bool read_entry(struct list *list)
         add(list, start, kind == DW_LLE_start_end ? read_address(list) : start + cursor_uleb(in),
             true);
         break;
-    case DW_LLE_start_length + 1: /* gcc's view pair */
+    case DW_LLE_GNU_view_pair:
         cursor_uleb(in);
         cursor_uleb(in);
         break;
@@ -105,7 +109,16 @@ static bool read_entry(struct list *list)
     return true;
 }
 
-/* A list does not say how long it is, and a compressed section should give no more than it must. */
+static void clear_entries(struct list *list)
+{
+    if (list->ranges)
+        list->ranges->count = 0;
+    else
+        list->locations->count = 0;
+}
+
+/* A list does not state its length. To inflate little of a compressed section, read a small part,
+ * and try again with more if the list does not end in it. */
 static void read_list(struct list *list)
 {
     const bool is_old = list->unit->version < 5 && !(list->locations && list->unit->file->is_split);
@@ -114,7 +127,7 @@ static void read_list(struct list *list)
         list->in = cursor_over(bytes);
         list->base = list->unit->base_address;
         list->base_is_dead = false;
-        *(list->ranges ? &list->ranges->count : &list->locations->count) = 0;
+        clear_entries(list);
         while ((is_old ? read_old_entry(list) : read_entry(list)) && !list->in.failed)
             continue;
         if (!list->in.failed)
@@ -122,7 +135,7 @@ static void read_list(struct list *list)
         if (bytes.size < size || size > 256 << 20)
             break;
     }
-    *(list->ranges ? &list->ranges->count : &list->locations->count) = 0;
+    clear_entries(list);
     section_damage(list->section, list->offset, "a list is malformed", "took it as empty");
 }
 

@@ -1,5 +1,5 @@
-/* Range lists and location lists, of every DWARF version. Entries for discarded code are left out.
- */
+/* Range lists and location lists (DWARF 5, sections 2.17.3 and 2.6.2), and their older forms.
+ * Entries for discarded code are left out. */
 #pragma once
 
 #include "dwarf/info/die.h"
@@ -10,7 +10,7 @@ struct list_entry {
 };
 typedef ARRAY(struct list_entry) list_entry_array;
 
-/* Replaces `out` with the live, non-empty ranges of an entry, in the producer's order. */
+/* Replaces `out` with the live, non-empty ranges of a DIE, in the producer's order. */
 void die_ranges(const struct die *die, range_array *out);
 /* Replaces `out` with the list that an attribute names. False if it names none. */
 bool die_location_list(const struct die *die, enum slot slot, list_entry_array *out);

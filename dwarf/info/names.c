@@ -15,7 +15,7 @@ void parents_deinit(struct parents *parents)
     map_destroy_values(&parents->children, destroy_offsets);
 }
 
-/* The child of `parent` that is, or holds, the entry at `offset`; 0 if none. Children are listed
+/* The child of `parent` that is, or holds, the DIE at `offset`; 0 if none. Children are listed
  * only as far as has been needed. */
 static uint64_t child_towards(struct parents *parents, struct unit *unit, uint64_t parent,
                               uint64_t offset)

@@ -3,23 +3,26 @@
 
 #include "dwarf/info/die.h"
 
-/* An entry does not know its parent, so the children of each scope entered are remembered.
+/* A DIE does not know its parent, so the children of each scope entered are remembered.
  * A zeroed one is empty. Not for sharing between threads. */
 struct parents {
     struct map children;
 };
 
 void parents_deinit(struct parents *parents);
-/* Appends the namespaces and classes around an entry, each followed by "::". */
+/* Appends the namespaces and classes around a DIE, each followed by "::". */
 void append_scope(struct parents *parents, const struct die *die, struct buffer *out);
-/* Appends the scope and the name. False if the entry has no name. */
+/* Appends the scope and the name. False if the DIE has no name. */
 bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out);
-/* Appends the type that an entry's DW_AT_type names, in C++ syntax. */
+/* Appends the type that a DIE's DW_AT_type names, in C++ syntax. */
 void append_type_name(struct parents *parents, const struct die *typed, struct buffer *out);
+
+/* Assigned after DWARF 5 (dwarfstd.org, "Language Codes"), so older dwarf.h files lack them. */
+enum { LANG_C_PLUS_PLUS_17 = 0x2a, LANG_C_PLUS_PLUS_20 = 0x2b };
 
 static inline bool language_is_cxx(uint64_t language)
 {
     return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
            language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
-           language == 0x2a || language == 0x2b;
+           language == LANG_C_PLUS_PLUS_17 || language == LANG_C_PLUS_PLUS_20;
 }

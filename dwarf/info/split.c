@@ -1,4 +1,4 @@
-/* Split DWARF: a skeleton unit's entries are in a .dwo file, or in the binary's .dwp package. */
+/* Split DWARF: a skeleton unit's DIEs are in a .dwo file, or in the binary's .dwp package. */
 #include "core/locate/root.h"
 #include "dwarf/info/die.h"
 
@@ -26,7 +26,8 @@ static struct dwarf_file *package_of(struct dwarf *dwarf)
     return dwarf->package;
 }
 
-/* The row of a package index that has this id, counted from 1; else 0. */
+/* Searches the hash table of a package index (DWARF 5, section 7.3.5.3). Returns the id's row,
+ * counted from 1, or 0. */
 static uint64_t find_row(struct span ids, struct span rows, uint64_t id)
 {
     const uint64_t slots = rows.size / 4, mask = slots - 1;
@@ -41,10 +42,10 @@ static uint64_t find_row(struct span ids, struct span rows, uint64_t id)
 
 static struct unit *package_unit(struct dwarf_file *package, const char *index, uint64_t id)
 {
-    enum { OLD_SECT_TYPES = 2 };
+    enum { OLD_SECT_TYPES = 2 }; /* DW_SECT_TYPES of the GNU format, reserved in DWARF 5 */
     struct cursor in = cursor_over(section_all(elf_section(package->elf, index)));
     const uint32_t version = cursor_u32(&in), column_count = cursor_u32(&in);
-    cursor_skip(&in, 4);
+    cursor_skip(&in, 4); /* unit_count */
     const uint64_t slots = cursor_u32(&in);
     const struct span ids = cursor_bytes(&in, slots * 8);
     const uint64_t row = find_row(ids, cursor_bytes(&in, slots * 4), id);
@@ -79,9 +80,9 @@ static struct unit *unit_with_id(struct unit_section *home, uint64_t id)
     return unit;
 }
 
-/* gcc gives each type unit a section of its own. No unit holds an offset into another, so the
- * first section can stand for them all, end to end. */
-static void join_namesakes(struct section *first)
+/* gcc gives each type unit a section of its own, all with one name. No unit holds an offset into
+ * another, so they can be concatenated and read as the first section. */
+static void join_same_named_sections(struct section *first)
 {
     if (!first)
         return;
@@ -114,7 +115,7 @@ static struct unit *try_dwo(const struct unit *skeleton, const char *folder, con
     struct dwarf_file *file = open_split_file(skeleton->file->dwarf, path);
     if (!file)
         return NULL;
-    join_namesakes(file->types.section ?: file->info.section);
+    join_same_named_sections(file->types.section ?: file->info.section);
     return unit_with_id(&file->info, skeleton->id);
 }
 

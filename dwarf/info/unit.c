@@ -1,7 +1,7 @@
 /* Opening units, and finding the next one after damage. */
 #include "dwarf/info/abbrev.h"
 
-/* Enough for the header and nearly every root entry, so that the rest need not be inflated. */
+/* Enough for the header and nearly every root DIE, so that the rest need not be inflated. */
 enum { UNIT_START_SIZE = 512 };
 
 void unit_damage(const struct unit *unit, uint64_t offset, const char *problem, const char *action)
@@ -17,6 +17,7 @@ struct span unit_load(struct unit *unit)
     return bytes;
 }
 
+/* DWARF 5, section 7.5.1. */
 static bool read_header(struct unit *unit, uint64_t *abbrev_offset)
 {
     struct section *section = unit->home->section;
@@ -55,11 +56,14 @@ static bool is_unit_tag(uint16_t tag)
 /* A split unit has no base attributes: its tables start after their headers. */
 static void imply_bases(struct unit *unit)
 {
+    /* What follows unit_length in each header (DWARF 5, sections 7.26, 7.28 and 7.29). */
+    enum { STR_OFFSETS_HEADER_REST = 4, LISTS_HEADER_REST = 8 };
     const uint64_t length_size = unit->offset_size == 8 ? 12 : 4;
     const bool has_headers = unit->version >= 5;
-    unit->str_offsets_base = unit->contributions.str_offsets + (has_headers ? length_size + 4 : 0);
-    unit->loclists_base = unit->contributions.loclists + length_size + 8;
-    unit->ranges_base = unit->contributions.rnglists + length_size + 8;
+    unit->str_offsets_base =
+        unit->contributions.str_offsets + (has_headers ? length_size + STR_OFFSETS_HEADER_REST : 0);
+    unit->loclists_base = unit->contributions.loclists + length_size + LISTS_HEADER_REST;
+    unit->ranges_base = unit->contributions.rnglists + length_size + LISTS_HEADER_REST;
 }
 
 static bool read_root(struct unit *unit)
@@ -158,7 +162,7 @@ struct unit *unit_at(struct unit_section *home, uint64_t offset)
     return unit_in_package(home, (struct contributions){.info = offset});
 }
 
-/* A quick test, for the search byte by byte. */
+/* A quick filter for unit_from, which tries every byte offset after damage. */
 static bool may_have_version(struct cursor in)
 {
     uint8_t offset_size;

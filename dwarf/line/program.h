@@ -1,12 +1,12 @@
-/* The line-number state machine. Inline, because one pass runs it over whole tables. */
+/* The line-number state machine (DWARF 5, section 6.2). Inline, because one pass runs it over whole
+ * tables. */
 #pragma once
 
 #include "dwarf/line/table.h"
 
 static inline struct line_registers line_initial_registers(const struct line_table *table)
 {
-    return (struct line_registers){
-        .file = 1, .line = 1, .is_statement = table->default_is_statement};
+    return (struct line_registers){.file = 1, .line = 1, .is_stmt = table->default_is_stmt};
 }
 
 static inline __attribute__((always_inline)) void line_run_extended(struct cursor *program,
@@ -19,14 +19,14 @@ static inline __attribute__((always_inline)) void line_run_extended(struct curso
     else if (opcode == DW_LNE_set_address)
         state->address = cursor_uint(&in, cursor_left(&in));
     else if (opcode == DW_LNE_end_sequence)
-        state->ends_sequence = true;
+        state->end_sequence = true;
 }
 
 /* Runs to the next row, which is then in `state`. False at the end of the program. */
 static inline __attribute__((always_inline)) bool
 line_next_row(const struct line_table *table, struct cursor *in, struct line_registers *state)
 {
-    if (state->ends_sequence)
+    if (state->end_sequence)
         *state = line_initial_registers(table);
     state->discriminator = 0;
     while (cursor_left(in)) {
@@ -36,21 +36,21 @@ line_next_row(const struct line_table *table, struct cursor *in, struct line_reg
             state->line += (uint32_t)table->line_steps[opcode];
             return true;
         }
-        /* The commonest, spared the jump table. */
+        /* The commonest standard opcode is tested first, to avoid the jump table. */
         if (opcode == DW_LNS_set_column) {
             cursor_uleb(in);
             continue;
         }
         switch (opcode) {
-        case 0:
+        case 0: /* introduces an extended opcode */
             line_run_extended(in, state);
-            if (state->ends_sequence)
+            if (state->end_sequence)
                 return true;
             break;
         case DW_LNS_copy:
             return true;
         case DW_LNS_advance_pc:
-            state->address += cursor_uleb(in) * table->instruction_size;
+            state->address += cursor_uleb(in) * table->minimum_instruction_length;
             break;
         case DW_LNS_advance_line:
             state->line += (uint32_t)cursor_sleb(in);
@@ -59,7 +59,7 @@ line_next_row(const struct line_table *table, struct cursor *in, struct line_reg
             state->file = (uint32_t)cursor_uleb(in);
             break;
         case DW_LNS_negate_stmt:
-            state->is_statement ^= true;
+            state->is_stmt ^= true;
             break;
         case DW_LNS_const_add_pc:
             state->address += table->address_steps[UINT8_MAX];
@@ -68,7 +68,8 @@ line_next_row(const struct line_table *table, struct cursor *in, struct line_reg
             state->address += cursor_u16(in);
             break;
         default:
-            for (uint64_t left = span_element(table->operand_counts, opcode - 1U, 1); left; left--)
+            for (uint64_t left = span_element(table->standard_opcode_lengths, opcode - 1U, 1); left;
+                 left--)
                 cursor_uleb(in);
         }
     }

@@ -1,4 +1,5 @@
-/* From the table's rows to one for each address, with both answers: the last row, and gdb's.
+/* A line table may have several rows at one address. This reduces them to one, which holds two
+ * answers: the last row, as addr2line gives, and the row that gdb chooses.
  *
  * gdb keeps a list of rows for each file, drops some as it reads, and takes the last statement
  * among those at the nearest address. */
@@ -6,7 +7,7 @@
 
 struct kept_row {
     struct line_place place;
-    bool is_statement;
+    bool is_stmt;
 };
 
 struct chooser {
@@ -33,22 +34,22 @@ static void consider(struct chooser *chooser, const struct line_registers *state
 
     const bool changes_file = place.file != chooser->previous.file;
     const bool is_skipped =
-        !state->line || (changes_file && chooser->address_has_statement && !state->is_statement);
-    chooser->address_has_statement |= state->is_statement;
+        !state->line || (changes_file && chooser->address_has_statement && !state->is_stmt);
+    chooser->address_has_statement |= state->is_stmt;
     if (is_skipped)
         return;
     if (changes_file)
         chooser->kept = (struct kept_row){0};
     const bool repeats =
         !changes_file && place.line == chooser->previous.line && chooser->run_has_discriminator;
-    if (!repeats && (state->is_statement || !chooser->kept.is_statement))
-        chooser->kept = (struct kept_row){place, state->is_statement};
+    if (!repeats && (state->is_stmt || !chooser->kept.is_stmt))
+        chooser->kept = (struct kept_row){place, state->is_stmt};
     chooser->previous = place;
 }
 
 static void finish_address(struct chooser *chooser)
 {
-    chooser->row.starts_statement = chooser->kept.is_statement;
+    chooser->row.starts_statement = chooser->kept.is_stmt;
     if (chooser->kept.place.line)
         chooser->row.chosen = chooser->kept.place;
     chooser->kept = (struct kept_row){0};
@@ -81,7 +82,7 @@ static uint64_t read_sequence(struct line_table *table, uint32_t number, struct 
         }
         chooser.row.address = state.address;
         chooser.has_row = true;
-        if (state.ends_sequence || state.address >= wanted.end)
+        if (state.end_sequence || state.address >= wanted.end)
             break;
         consider(&chooser, &state);
     }

@@ -9,7 +9,7 @@ static void add_snapshot(struct line_table *table, struct line_walk *walk)
     const uint32_t number = (uint32_t)table->snapshots.count;
     struct line_snapshot snapshot = {walk->state, table->program.size - cursor_left(&walk->unread),
                                      number, number};
-    if (!walk->state.ends_sequence) {
+    if (!walk->state.end_sequence) {
         snapshot.first_of_sequence = table->snapshots.items[walk->last_snapshot].first_of_sequence;
         snapshot.previous = walk->last_snapshot;
     }
@@ -26,11 +26,11 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
         walk->unread = program;
         return false;
     }
-    const uint64_t start = walk->state.ends_sequence ? row.address : walk->state.address;
-    for (int count = 1; count < ROWS_PER_SEGMENT && !row.ends_sequence; count++)
+    const uint64_t start = walk->state.end_sequence ? row.address : walk->state.address;
+    for (int count = 1; count < ROWS_PER_SEGMENT && !row.end_sequence; count++)
         if (!line_next_row(table, &program, &row))
             break;
-    if (walk->state.ends_sequence)
+    if (walk->state.end_sequence)
         walk->sequence_is_live = dwarf_is_live(table->unit->file->dwarf, start);
     add_snapshot(table, walk);
     walk->unread = program;
@@ -41,12 +41,12 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
     return true;
 }
 
-/* A search for the end of one sequence, closely followed by an instruction that sets the address,
- * finds the sequences many times faster than running the program would. */
+/* Finds where sequences start by searching for DW_LNE_end_sequence closely followed by
+ * DW_LNE_set_address. That is many times faster than running the program. */
 static void list_shortcuts(struct line_table *table)
 {
     for (struct cursor in = cursor_over(table->program); cursor_left(&in);) {
-        struct line_walk trial = {in, .state.ends_sequence = true};
+        struct line_walk trial = {in, .state.end_sequence = true};
         struct cursor head =
             cursor_over((struct span){in.at, MIN(cursor_left(&in), MOST_BYTES_BEFORE_ADDRESS)});
         if (line_skip_past(&head, DW_LNE_set_address, table->format.address_size) &&
@@ -66,15 +66,16 @@ static struct line_detour *detour_at(struct line_table *table, uint64_t offset)
     array_each (detour, &table->detours)
         if (detour->offset == offset)
             return detour;
-    const struct line_walk walk = {cursor_at(table->program, offset), .state.ends_sequence = true};
+    const struct line_walk walk = {cursor_at(table->program, offset), .state.end_sequence = true};
     array_push(&table->detours, (struct line_detour){offset, walk, false});
     return array_last(&table->detours);
 }
 
 static bool take_shortcut(struct line_table *table, uint64_t address)
 {
-    if (!table->look_ups++)
+    if (table->look_ups == 0)
         list_shortcuts(table);
+    table->look_ups++;
     const size_t below = array_count_up_to(&table->shortcuts, address);
     if (!below || table->look_ups > MOST_SHORTCUTS_TAKEN)
         return false;
@@ -84,7 +85,7 @@ static bool take_shortcut(struct line_table *table, uint64_t address)
     struct line_detour *detour = detour_at(table, table->shortcuts.items[first].offset);
     struct line_walk *walk = &detour->walk;
     while (!detour->is_finished && walk->state.address <= address)
-        detour->is_finished = !add_segment(table, walk) || walk->state.ends_sequence;
+        detour->is_finished = !add_segment(table, walk) || walk->state.end_sequence;
     return walk->state.address > address;
 }
 
@@ -92,8 +93,10 @@ static void sort_segments(struct line_table *table)
 {
     array_sort_by_key(&table->segments);
     uint64_t reach = 0;
-    array_each (segment, &table->segments)
-        segment->reach = reach = MAX(reach, segment->range.end);
+    array_each (segment, &table->segments) {
+        reach = MAX(reach, segment->range.end);
+        segment->reach = reach;
+    }
 }
 
 void line_table_segment(struct line_table *table, uint64_t address)

@@ -1,4 +1,4 @@
-/* The header of a line table, and the names of its files. */
+/* The header of a line table (DWARF 5, section 6.2.4), and the names of its files. */
 #include "dwarf/line/table.h"
 
 static struct attribute inline_string(const char *text)
@@ -16,8 +16,8 @@ static void read_old_lists(struct line_table *table, struct cursor *in)
     for (const char *name; *(name = cursor_string(in));) {
         array_push(&table->files,
                    (struct line_file){inline_string(name), .directory = cursor_uleb(in)});
-        cursor_uleb(in);
-        cursor_uleb(in);
+        cursor_uleb(in); /* modification time */
+        cursor_uleb(in); /* length */
     }
 }
 
@@ -50,11 +50,12 @@ static void read_list(struct line_table *table, struct cursor *in, bool of_files
     }
 }
 
+/* DWARF 5, section 6.2.5.1. */
 static void tabulate_special_opcodes(struct line_table *table, int line_base, int line_range)
 {
     for (int step = 0; step + table->opcode_base <= UINT8_MAX; step++) {
         table->address_steps[step + table->opcode_base] =
-            (uint16_t)(step / line_range * table->instruction_size);
+            (uint16_t)(step / line_range * table->minimum_instruction_length);
         table->line_steps[step + table->opcode_base] = (int16_t)(line_base + step % line_range);
     }
 }
@@ -69,17 +70,19 @@ static bool read_header(struct line_table *table, struct section *section, uint6
         return false;
     struct cursor body = section_cursor(section, offset, length);
     const uint16_t version = cursor_u16(&body);
-    cursor_skip(&body, version >= 5 ? 2 : 0);
+    if (version >= 5)
+        cursor_skip(&body, 2); /* address_size and segment_selector_size */
     in = cursor_over(cursor_bytes(&body, cursor_uint(&body, *offset_size)));
     table->program = cursor_rest(&body);
     table->format.version = (uint8_t)version;
-    table->instruction_size = cursor_u8(&in);
-    cursor_skip(&in, version >= 4);
-    table->default_is_statement = cursor_u8(&in);
+    table->minimum_instruction_length = cursor_u8(&in);
+    if (version >= 4)
+        cursor_skip(&in, 1); /* maximum_operations_per_instruction */
+    table->default_is_stmt = cursor_u8(&in);
     const int8_t line_base = (int8_t)cursor_u8(&in);
     const uint8_t line_range = cursor_u8(&in);
     table->opcode_base = cursor_u8(&in);
-    table->operand_counts = cursor_bytes(&in, table->opcode_base - UINT64_C(1));
+    table->standard_opcode_lengths = cursor_bytes(&in, table->opcode_base - UINT64_C(1));
     if (version < 2 || version > 5 || !line_range)
         return false;
     tabulate_special_opcodes(table, line_base, line_range);
@@ -103,7 +106,7 @@ void line_table_init(struct line_table *table, struct unit *unit)
     if (die_read_root(owner, &root))
         table->unit_directory = die_string(&root, AT_COMP_DIR);
     struct section *section = owner->file->line;
-    table->pass.state.ends_sequence = true;
+    table->pass.state.end_sequence = true;
     if (!owner->has_lines || !section || read_header(table, section, owner->line_offset)) {
         table->pass.unread = cursor_over(table->program);
         return;

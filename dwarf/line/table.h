@@ -9,14 +9,14 @@
 struct line_file {
     struct attribute name;
     uint64_t directory;
-    uint32_t
-        first_alike; /* 1 + the number of the first file met with the same path; 0 until known */
+    /* 1 + the number of the first file met with the same path; 0 until known. */
+    uint32_t first_alike;
 };
 
 struct line_registers {
     uint64_t address;
     uint32_t file, line, discriminator;
-    bool is_statement, ends_sequence;
+    bool is_stmt, end_sequence;
 };
 
 struct line_segment {
@@ -28,7 +28,7 @@ struct line_segment {
 struct line_snapshot {
     struct line_registers registers;
     uint64_t offset;                      /* in the program */
-    uint32_t first_of_sequence, previous; /* numbers of snapshots; a first one's are its own */
+    uint32_t first_of_sequence, previous; /* snapshot numbers; its own, if it starts a sequence */
 };
 
 /* A place in the program, between two segments. */
@@ -44,6 +44,7 @@ struct line_shortcut {
     uint64_t address, offset;
 };
 
+/* A walk that began at a shortcut. */
 struct line_detour {
     uint64_t offset; /* of its shortcut */
     struct line_walk walk;
@@ -58,9 +59,9 @@ struct line_table {
     ARRAY(struct line_file) files;
     struct map files_by_path;
 
-    struct span program, operand_counts;
-    uint8_t instruction_size, opcode_base;
-    bool default_is_statement;
+    struct span program, standard_opcode_lengths;
+    uint8_t minimum_instruction_length, opcode_base;
+    bool default_is_stmt;
     uint16_t address_steps[UINT8_MAX + 1]; /* of each special opcode */
     int16_t line_steps[UINT8_MAX + 1];
 
@@ -99,7 +100,7 @@ bool line_file_paths(const struct line_table *table, uint64_t file, struct buffe
 /* The same number for files with the same path. */
 uint32_t line_file_identity(struct line_table *table, uint32_t file);
 
-/* Goes on with the pass until a segment has the address; to the end, for 0. */
+/* Continues the pass until a segment covers the address. Address 0 runs it to the end. */
 void line_table_segment(struct line_table *table, uint64_t address);
 /* Appends the rows of a range. Where folded functions each left a sequence there, it takes the one
  * that starts nearest `declared_line`; or the first, if that is 0. */

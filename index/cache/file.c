@@ -8,7 +8,10 @@
 #define MAGIC "FASTBTIX"
 
 /* Raise the version with any change to what a record holds, or to how it is derived. */
-enum { FORMAT_VERSION = 1, HEADER_SIZE = 8 + 4 + 4 + 8 + 8 * PART_COUNT + 4 };
+enum { FORMAT_VERSION = 1 };
+
+/* The magic, version, completeness, stamp, size of each part, and checksum. */
+enum { HEADER_SIZE = 8 + 4 + 4 + 8 + 8 * PART_COUNT + 4 };
 
 static uint32_t checksum(uint32_t so_far, struct span bytes)
 {

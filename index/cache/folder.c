@@ -23,7 +23,8 @@ char *cache_path(const struct cache_folder *folder, const struct binary *binary)
     return string_format("%s/%s" SUFFIX, folder->path, buffer_text(&name));
 }
 
-/* With a build id, a copy of the file is as good as the file. The layout tells a stripped copy. */
+/* A file with a build id is identified by its contents, so that copies share a stamp. The section
+ * layout is included to tell a stripped copy from the original. */
 static uint64_t stamp_of(const struct elf_file *elf)
 {
     if (!elf)

@@ -1,6 +1,6 @@
 #include "index/records/builder.h"
 
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 
 struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
                                enum record_detail detail)
@@ -67,11 +67,11 @@ static void write_definitions(struct builder *builder, struct buffer *out)
 
 static bool has_namespace_named_main(struct unit *unit)
 {
-    struct die_outline entry;
+    struct die_outline outline;
     struct die scope;
-    for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &entry);
-         offset = entry.next)
-        if (entry.tag == DW_TAG_namespace && die_read(unit, offset, &scope) &&
+    for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &outline);
+         offset = outline.next)
+        if (outline.tag == DW_TAG_namespace && die_read(unit, offset, &scope) &&
             strcmp(die_string(&scope, AT_NAME) ?: "", "main") == 0)
             return true;
     return false;
@@ -87,7 +87,7 @@ static uint32_t flags_of(const struct die *function)
            (is_main ? RECORD_IS_MAIN : 0) | (is_hidden ? RECORD_IS_HIDDEN_MAIN : 0);
 }
 
-/* All but the folded records. `function` is NULL for code that only has lines. */
+/* Writes every part but the folded records. `function` is NULL for code that only has lines. */
 static void write_record(struct builder *builder, const struct die *function, uint32_t flags,
                          range_array *ranges, struct buffer *out)
 {
@@ -120,8 +120,8 @@ static void write_record(struct builder *builder, const struct die *function, ui
 }
 
 /* Adds the unit's functions that start at `entry` and whose names are not yet in `names`. */
-static void write_claimants(struct builder *builder, uint64_t entry, struct map *names,
-                            struct buffer *out)
+static void write_functions_starting_at(struct builder *builder, uint64_t entry, struct map *names,
+                                        struct buffer *out)
 {
     range_array ranges = {0};
     unit_functions_list_all(&builder->functions);
@@ -144,7 +144,8 @@ static void write_claimants(struct builder *builder, uint64_t entry, struct map 
     array_deinit(&ranges);
 }
 
-/* gold leaves every folded function its address. The other linkers leave only their symbols. */
+/* After identical code folding, gold keeps the address in each folded function's DIE. The other
+ * linkers keep it only in the symbols. */
 static void write_folded_records(struct builder *builder, const struct die *function,
                                  struct buffer *out)
 {
@@ -152,13 +153,13 @@ static void write_folded_records(struct builder *builder, const struct die *func
     struct map names = {0};
     unit_array units = {0};
     map_put_number(&names, hash_bytes(span_of_string(symbol_of(function) ?: "")), 1);
-    write_claimants(builder, entry, &names, out);
+    write_functions_starting_at(builder, entry, &names, out);
     dwarf_units_at(builder->unit->file->dwarf, entry, SEARCH_ALL_UNITS, MAX_FOLDED_UNITS, &units);
     array_each (unit, &units) {
         if (*unit == builder->unit->skeleton)
             continue;
         struct builder *other = builder_create(*unit, builder->pool, NULL, builder->detail);
-        write_claimants(other, entry, &names, out);
+        write_functions_starting_at(other, entry, &names, out);
         builder_destroy(other);
     }
     array_deinit(&units);
@@ -181,8 +182,9 @@ static void build_gap(struct builder *builder, struct range gap, struct buffer *
 void build_record_at(struct builder *builder, uint64_t address, struct buffer *out,
                      range_array *ranges)
 {
-    const struct range *claimed = sorted_ranges_find(unit_ranges(builder->unit->skeleton), address);
-    struct range gap = claimed ? *claimed : (struct range){address, address + 1};
+    const struct range *covering =
+        sorted_ranges_find(unit_ranges(builder->unit->skeleton), address);
+    struct range gap = covering ? *covering : (struct range){address, address + 1};
     const struct function_range *found = unit_function_at(&builder->functions, address, &gap);
     struct die function;
     ranges->count = 0;

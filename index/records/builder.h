@@ -10,7 +10,7 @@
 #include "index/records/folding.h"
 #include "index/records/record.h"
 
-/* A parameter or local, as its abstract entry describes it. */
+/* A parameter or local, as its abstract DIE describes it. */
 struct declaration {
     struct unit *unit;
     uint64_t offset, key;
@@ -19,7 +19,7 @@ struct declaration {
     bool has_value; /* a location or a constant, which its copies inherit */
 };
 
-/* A function or block, as its abstract entry describes it. */
+/* A function or block, as its abstract DIE describes it. */
 struct abstract {
     pool_id origin;
     uint64_t definition;
@@ -35,13 +35,13 @@ struct builder {
     struct unit_functions functions;
     uint32_t unit_flags; /* that all its records have */
 
-    struct map line_tables, files, abstracts, callees, types; /* by the key of a unit or an entry */
+    struct map line_tables, files, abstracts, callees, types; /* by the key of a unit or a DIE */
     struct parents parents;
     struct arena arena;
     int type_depth;
 
     /* Of the record being made. */
-    uint64_t entry;
+    uint64_t entry; /* the function's entry point */
     struct buffer call_sites;
     u64_array definitions;
 
@@ -69,7 +69,7 @@ void write_function_scope(struct builder *builder, const struct die *function, s
 void write_ranges(const struct builder *builder, const range_array *ranges, struct buffer *out);
 void write_rows(struct builder *builder, const range_array *ranges, uint64_t declared_line,
                 struct buffer *out);
-/* Returns the offset after the entry and its children. */
+/* Returns the offset after the DIE and its children. */
 uint64_t write_call_site(struct builder *builder, const struct die *site);
 /* Each appends nothing where there is nothing, or nothing that we understand. */
 void write_expression(struct builder *builder, const struct die *die, enum slot slot,
@@ -86,11 +86,11 @@ pool_id builder_file(struct builder *builder, uint64_t number);
 /* What a function, inlined function or block has from its abstract origin, or from itself. */
 const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete);
 struct declaration builder_declaration(struct builder *builder, const struct die *variable);
-/* Whether records of this builder show such an entry. */
+/* Whether records of this builder show DIEs with this tag. */
 bool builder_wants_variable(const struct builder *builder, uint16_t tag);
 /* The linkage name, else the plain one. */
 const char *symbol_of(const struct die *function);
-/* The type that an entry's DW_AT_type names. */
+/* The type that a DIE's DW_AT_type names. */
 pool_id builder_type(struct builder *builder, const struct die *typed);
 /* Appends the members of a structure or a union. True if they are a Rust enum's variants. */
 bool write_members(struct builder *builder, const struct die *type, struct buffer *out);

@@ -45,14 +45,14 @@ static bool argument_key(struct builder *builder, const struct die *argument, ui
     if (!die_has(argument, AT_LOCATION)) {
         const uint64_t offset =
             die_reference_key(argument, AT_ORIGIN) - argument->unit->home->key_base;
-        *out = offset << 2 | ARGUMENT_FOR_PARAMETER;
+        *out = offset << ARGUMENT_KIND_BITS | ARGUMENT_FOR_PARAMETER;
         return die_has(argument, AT_ORIGIN);
     }
     if (!decode_expression(builder, argument, AT_LOCATION) || builder->operations.count != 1)
         return false;
     const struct operation *op = &builder->operations.items[0];
-    *out = op->code == DW_OP_regx ? op->number << 2 | ARGUMENT_IN_REGISTER
-                                  : (uint64_t)op->offset << 2 | ARGUMENT_ON_STACK;
+    *out = op->code == DW_OP_regx ? op->number << ARGUMENT_KIND_BITS | ARGUMENT_IN_REGISTER
+                                  : (uint64_t)op->offset << ARGUMENT_KIND_BITS | ARGUMENT_ON_STACK;
     return op->code == DW_OP_regx || op->code == DW_OP_bregx;
 }
 

@@ -15,7 +15,8 @@ void folding_deinit(struct folding *folding)
     array_deinit(&folding->sequence_starts);
 }
 
-/* A constructor's variants, and a name with a suffix such as .localalias, read alike. */
+/* Gives one hash to a constructor's variants, and to a name with and without a suffix such as
+ * .localalias. */
 static uint64_t readable_name_hash(const struct symbol *symbol)
 {
     AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol->name, ".@"), symbol->name);

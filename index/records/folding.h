@@ -6,7 +6,7 @@
 
 #include "dwarf/info/dwarf.h"
 
-/* Of the units that claim one address, so many are searched for other functions' records. */
+/* At most this many of the CUs that cover one address are searched for folded functions. */
 enum { MAX_FOLDED_UNITS = 16 };
 
 struct folding {

@@ -36,7 +36,7 @@ static uint64_t bit_offset(const struct die *member, uint64_t bytes)
     struct die type;
     if (!die_has(member, AT_BIT_OFFSET))
         return bytes * 8 + die_number(member, AT_DATA_BIT_OFFSET);
-    /* The old form counts from the most significant bit of the storage unit. */
+    /* DW_AT_bit_offset counts from the most significant bit of the storage unit. */
     const uint64_t unit_size = die_number(member, AT_BYTE_SIZE)
                                    ?: follow_type(member, &type, NULL)
                                       ? die_number(&type, AT_BYTE_SIZE)

@@ -1,5 +1,7 @@
 #include "index/records/pool.h"
 
+enum { MAX_ULEB32_SIZE = 5 };
+
 void pool_init(struct pool *pool)
 {
     *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -21,7 +23,7 @@ void pool_deinit(struct pool *pool)
     map_deinit(&pool->by_hash);
 }
 
-/* The old block stays, for those who still point into it. */
+/* The old block is not freed, because callers may still point into it. */
 static void make_room(struct pool *pool, size_t size)
 {
     struct buffer *added = &pool->added;
@@ -60,7 +62,7 @@ struct span pool_get(const struct pool *pool, uint64_t id)
         struct cursor in = cursor_at(buffer_span(&pool->added), id - pool->stored_size);
         return cursor_block(&in);
     }
-    const struct span prefix = cache_file_bytes(pool->stored, PART_POOL, id, 5);
+    const struct span prefix = cache_file_bytes(pool->stored, PART_POOL, id, MAX_ULEB32_SIZE);
     struct cursor in = cursor_over(prefix);
     const uint64_t size = cursor_uleb(&in);
     return cache_file_bytes(pool->stored, PART_POOL, id + prefix.size - cursor_left(&in), size);

@@ -137,8 +137,10 @@ void record_list_boundaries(const struct record *record, u64_array *out)
     for (struct cursor groups = cursor_over(record->rows); cursor_left(&groups);) {
         struct row row = {.address = record->entry + (uint64_t)cursor_sleb(&groups)};
         for (struct cursor in = cursor_over(cursor_block(&groups)); cursor_left(&in);
-             read_row(&in, &row))
-            array_push(out, row.address += cursor_uleb(&in));
+             read_row(&in, &row)) {
+            row.address += cursor_uleb(&in);
+            array_push(out, row.address);
+        }
     }
     scope_array pending = {0};
     array_push(&pending, record_scope(record));
@@ -167,8 +169,11 @@ static uint64_t owner_of(const struct record *record, struct place place)
     const uint64_t key = definition_key(source_file_get(record->pool, place.file).full, place.line);
     uint64_t owner = 0;
     struct cursor in = cursor_over(record->definitions);
-    for (uint64_t definition = 0; cursor_left(&in) && (definition += cursor_uleb(&in)) <= key;)
-        owner = definition;
+    for (uint64_t definition = 0; cursor_left(&in); owner = definition) {
+        definition += cursor_uleb(&in);
+        if (definition > key)
+            break;
+    }
     return owner >> 32 == key >> 32 ? owner : 0;
 }
 
@@ -223,7 +228,7 @@ bool call_site_argument(const struct call_site *site, enum argument_kind kind, u
         const uint64_t key = cursor_uleb(&in);
         out->value = cursor_block(&in);
         out->pointee = cursor_block(&in);
-        if (key == (number << 2 | kind))
+        if (key == (number << ARGUMENT_KIND_BITS | kind))
             return !in.failed;
     }
     return false;

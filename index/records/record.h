@@ -86,7 +86,10 @@ struct call_site {
     struct span target_expression, arguments;
 };
 
+/* A call site's argument is keyed by a register number, stack offset or DIE offset, with its kind
+ * in the low bits. */
 enum argument_kind { ARGUMENT_IN_REGISTER, ARGUMENT_ON_STACK, ARGUMENT_FOR_PARAMETER };
+enum { ARGUMENT_KIND_BITS = 2 };
 
 struct call_argument {
     struct span value, pointee; /* expressions, for the caller's frame */
@@ -116,7 +119,8 @@ bool record_select_folded(struct record *record, const char *symbol);
 void record_list_boundaries(const struct record *record, u64_array *out);
 
 bool record_row_at(const struct record *record, uint64_t address, struct row *out);
-/* gdb's place, unless that belongs to another function than `innermost` and the other does not. */
+/* The row's place as gdb chooses it. But if that lies in another function than `innermost`, and the
+ * table's last row lies in `innermost`, the last row's place. */
 struct place record_place(const struct record *record, const struct row *row,
                           const struct origin *innermost);
 

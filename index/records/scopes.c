@@ -70,6 +70,7 @@ static void insert_variables(struct builder *builder, const struct open_scope *s
     const struct span variables =
         span_slice(buffer_span(&builder->variables), scope->first_variable, UINT64_MAX);
     const size_t children_size = out->size - place;
+    /* The block is the variables after their size, which is a ULEB128. */
     size_t block_size = variables.size + 1;
     for (size_t rest = variables.size; rest >= 0x80; rest >>= 7)
         block_size++;
@@ -97,7 +98,10 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
         const bool is_block = child.tag == DW_TAG_lexical_block;
         const bool has_code = die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES);
         if (!child.tag || (is_block && !(builder->detail == RECORD_LOCALS && has_code))) {
-            levels += (size_t)child.has_children - !child.tag;
+            if (!child.tag)
+                levels--;
+            if (child.has_children)
+                levels++;
             next = child.next;
         } else if (is_block || child.tag == DW_TAG_inlined_subroutine) {
             next = write_scope(builder, &child, scope->depth + 1, out);

@@ -7,10 +7,13 @@ enum { MAX_TYPE_DEPTH = 200, MAX_DIMENSIONS = 32 };
 
 static char character_prefix(const char *name)
 {
-    static const char *const wide[] = {"Lwchar_t", "uchar16_t", "Uchar32_t"};
+    static const struct {
+        const char *name;
+        char prefix;
+    } wide[] = {{"wchar_t", 'L'}, {"char16_t", 'u'}, {"char32_t", 'U'}};
     for (size_t i = 0; name && i < COUNT_OF(wide); i++)
-        if (strcmp(name, wide[i] + 1) == 0)
-            return wide[i][0];
+        if (strcmp(name, wide[i].name) == 0)
+            return wide[i].prefix;
     return 0;
 }
 
@@ -124,8 +127,9 @@ static void read_bound(struct builder *builder, const struct die *subrange, stru
     const enum slot slot = die_has(subrange, AT_COUNT) ? AT_COUNT : AT_UPPER_BOUND;
     struct die holder;
     bound->size = 0;
-    out->number =
-        die_has(subrange, slot) ? die_number(subrange, slot) + (slot == AT_UPPER_BOUND) : 0;
+    out->number = die_number(subrange, slot);
+    if (slot == AT_UPPER_BOUND && die_has(subrange, slot))
+        out->number++; /* the bound is inclusive */
     if (die_is_block(subrange, slot) && decode_expression(builder, subrange, slot)) {
         array_push(&builder->operations, (struct operation){.code = DW_OP_stack_value});
         buffer_byte(bound, LOCATION_EXPRESSION);

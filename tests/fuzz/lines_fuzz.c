@@ -1,5 +1,5 @@
 /* A line table, in place of the sound program's own. */
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 #include "dwarf/line/table.h"
 #include "tests/fuzz/fuzz.h"
 

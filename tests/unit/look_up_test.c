@@ -1,5 +1,5 @@
 /* The first few look-ups scan a table and later ones search a sorted copy. Both must agree. */
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 #include "dwarf/line/search.h"
 #include "tests/unit/libdw_test.h"
 

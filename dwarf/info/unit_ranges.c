@@ -1,36 +1,38 @@
-#include "dwarf/info/claims.h"
+#include "dwarf/info/unit_ranges.h"
 
 #include "dwarf/info/functions.h"
 #include "dwarf/info/lists.h"
 
-/* A short backtrace asks about a few addresses, and keeping and sorting all claims costs about as
- * much as reading the table this often. */
+/* Sorting the whole address table costs about as much as scanning it this many times, and a short
+ * backtrace looks up fewer addresses than that. */
 enum { READINGS_PER_SORT = 12 };
 
-static void sort_claims(claim_array *claims)
+static void sort_unit_ranges(unit_range_array *listed)
 {
-    array_sort_by_key(claims);
+    array_sort_by_key(listed);
     uint64_t reach = 0;
-    array_each (claim, claims)
-        claim->reach = reach = MAX(reach, claim->range.end);
+    array_each (unit_range, listed) {
+        reach = MAX(reach, unit_range->range.end);
+        unit_range->reach = reach;
+    }
 }
 
-static void offsets_at(const claim_array *claims, uint64_t address, u64_array *out)
+static void offsets_at(const unit_range_array *listed, uint64_t address, u64_array *out)
 {
     out->count = 0;
-    for (size_t left = array_count_up_to(claims, address);
-         left && claims->items[left - 1].reach > address; left--)
-        if (claims->items[left - 1].range.end > address)
-            array_push(out, claims->items[left - 1].unit_offset);
+    for (size_t left = array_count_up_to(listed, address);
+         left && listed->items[left - 1].reach > address; left--)
+        if (listed->items[left - 1].range.end > address)
+            array_push(out, listed->items[left - 1].unit_offset);
     array_sort_by_key(out);
 }
 
 static void note_unit_starts(struct dwarf *dwarf)
 {
     u64_array starts = {0};
-    array_each (claim, &dwarf->hinted)
-        if (!starts.count || *array_last(&starts) != claim->unit_offset)
-            array_push(&starts, claim->unit_offset);
+    array_each (unit_range, &dwarf->hinted)
+        if (!starts.count || *array_last(&starts) != unit_range->unit_offset)
+            array_push(&starts, unit_range->unit_offset);
     array_sort_by_key(&starts);
     array_each (start, &starts)
         unit_section_note_start(&dwarf->main.info, *start);
@@ -45,7 +47,7 @@ static void read_hints(struct dwarf *dwarf, struct range wanted)
         read_aranges(dwarf, wanted, &dwarf->hinted);
     if (!dwarf->hint_readings++)
         note_unit_starts(dwarf);
-    sort_claims(&dwarf->hinted);
+    sort_unit_ranges(&dwarf->hinted);
     dwarf->hinted_for = wanted;
 }
 
@@ -72,9 +74,9 @@ static void read_unit_ranges(struct unit *unit, range_array *out)
         root.tag == DW_TAG_partial_unit)
         return;
     die_ranges(&root, out);
-    const bool is_silent =
+    const bool lacks_ranges =
         unit->version < 4 && !die_has(&root, AT_RANGES) && !die_has(&root, AT_HIGH_PC);
-    if (is_silent) {
+    if (lacks_ranges) {
         struct unit_functions functions = {.unit = unit};
         unit_functions_list_all(&functions);
         array_each (function, &functions.items)
@@ -122,8 +124,8 @@ static void scan_units(struct dwarf *dwarf)
     dwarf->units_scanned = true;
     for (struct unit *unit = unit_from(info, 0); unit; unit = unit_from(info, unit->end))
         array_each (range, unit_ranges(unit))
-            array_push(&dwarf->scanned, (struct claim){*range, .unit_offset = unit->offset});
-    sort_claims(&dwarf->scanned);
+            array_push(&dwarf->scanned, (struct unit_range){*range, .unit_offset = unit->offset});
+    sort_unit_ranges(&dwarf->scanned);
 }
 
 static void report_wrong_hint(const struct dwarf *dwarf)
@@ -133,7 +135,7 @@ static void report_wrong_hint(const struct dwarf *dwarf)
                    "searched all units");
 }
 
-void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum claim_search search, size_t most,
+void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum unit_search search, size_t most,
                     unit_array *out)
 {
     u64_array offsets = {0};
@@ -154,7 +156,7 @@ void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum claim_search sea
     array_deinit(&offsets);
 }
 
-struct unit *dwarf_unit_at(struct dwarf *dwarf, uint64_t address, enum claim_search search)
+struct unit *dwarf_unit_at(struct dwarf *dwarf, uint64_t address, enum unit_search search)
 {
     unit_array units = {0};
     dwarf_units_at(dwarf, address, search, 1, &units);

@@ -1,0 +1,29 @@
+/* Finds the compilation units (CUs) whose code covers an address.
+ *
+ * The address table (.gdb_index or .debug_aranges) is only a hint: a hit is checked against the
+ * CU's own ranges, and after a miss every CU is searched. */
+#pragma once
+
+#include "dwarf/info/dwarf.h"
+
+#define ALL_ADDRESSES ((struct range){0, UINT64_MAX})
+
+/* Each adds the table's live ranges that overlap `wanted`, and at least one range of every CU, so
+ * that all CU offsets become known. False if the table is absent or unusable. */
+bool read_gdb_index(struct dwarf *dwarf, struct range wanted, unit_range_array *out);
+bool read_aranges(struct dwarf *dwarf, struct range wanted, unit_range_array *out);
+
+/* Says how many addresses will be looked up. For many, the whole table is read and sorted once. */
+void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count);
+/* Replaces `out` with the offsets of the units that the hints name, unchecked, lowest first. */
+void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out);
+
+enum unit_search { SEARCH_HINTED_UNITS, SEARCH_ALL_UNITS };
+
+/* Replaces `out` with the first `most` units that have the address. */
+void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum unit_search search, size_t most,
+                    unit_array *out);
+/* The first of them, which is the one that answers for the address; or NULL. */
+struct unit *dwarf_unit_at(struct dwarf *dwarf, uint64_t address, enum unit_search search);
+/* The CU's own address ranges: sorted, and joined where they touch. */
+const range_array *unit_ranges(struct unit *unit);
