@@ -8,7 +8,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wundef -Wwrite-strings -Wpointer-arith
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFASTBT_VERSION='"$(VERSION)"'
 PROJECT_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror)
-PROJECT_LIBS := -liberty -lisal -lzstd -llz4 -llzma -ljansson
+# libelf is linked statically: loading it and libz would slow every start.
+PROJECT_LIBS := -l:libelf.a -lz -liberty -lisal -lzstd -llz4 -llzma -ljansson
 
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
@@ -17,8 +18,8 @@ SOURCES := $(sort $(shell find core dwarf index cmd -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
-BUILD_PACKAGES := build-essential libdw-dev libiberty-dev libisal-dev libjansson-dev liblz4-dev \
-	libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev
+BUILD_PACKAGES := build-essential libdw-dev libelf-dev libiberty-dev libisal-dev libjansson-dev \
+	liblz4-dev libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev zlib1g-dev
 
 .PHONY: all clean deps
 all: $(BUILD)/fastbt

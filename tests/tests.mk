@@ -26,9 +26,10 @@ test: $(BUILD)/fastbt $(UNIT_PROGRAMS)
 
 test-programs: $(UNIT_PROGRAMS) $(BUILD)/inflate_floor
 
+# The shared libelf comes first, so that the tests and libdw use one copy of it.
 $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libfastbt.a
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(PROJECT_LIBS) -lcmocka -ldw -lelf $(LDLIBS)
+	$(LINK) -o $@ $^ -lcmocka -ldw -lelf $(PROJECT_LIBS) $(LDLIBS)
 
 bench: $(BUILD)/fastbt $(BUILD)/inflate_floor
 	@tests/bench/run.py --build $(BUILD) $(if $(AGAINST),--against '$(AGAINST)') $(ONLY)

@@ -3,8 +3,9 @@
 
 static bool is_program(const char *path)
 {
-    uint8_t bytes[sizeof(Elf64_Ehdr)];
-    const struct span head = file_head(path, bytes, sizeof bytes);
+    AUTO_BUFFER bytes = {0};
+    file_read(path, ELF_HEADER_SIZE, &bytes);
+    const struct span head = buffer_span(&bytes);
     struct elf_header header;
     return head_is_script(head) || (!elf_parse_header(head, &header) && header.type != ET_CORE);
 }

@@ -94,8 +94,11 @@ static enum status write_slim(struct program *program, const struct report_optio
     const char *failure = is_module(&program->process, path) ? "it is a file of the crashed program"
                                                              : replacement_begin(&file, path);
     if (!failure) {
-        write_partial_core(program->target, &kept, file.stream);
-        failure = replacement_finish(&file, true);
+        failure = write_partial_core(program->target, &kept, file.stream);
+        if (failure)
+            replacement_abandon(&file);
+        else
+            failure = replacement_finish(&file, true);
     }
     if (failure)
         say("%s: %s", path, failure);

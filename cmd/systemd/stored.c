@@ -4,6 +4,7 @@
 
 #include "cmd/systemd/folder.h"
 #include "cmd/systemd/journal.h"
+#include "core/base/file.h"
 
 const char *const crash_field_names[CRASH_FIELD_COUNT] = {
     [CRASH_PID] = "COREDUMP_PID",
@@ -47,8 +48,8 @@ static const char *as_field_match(const char *match, struct arena *arena)
     }
     if (strchr(match, '/')) {
         /* The kernel reports the executable with its links resolved. */
-        AUTO_FREE char *real = realpath(match, NULL);
-        return arena_format(arena, "COREDUMP_EXE=%s", real ?: match);
+        AUTO_FREE char *real = path_real(match);
+        return arena_format(arena, "COREDUMP_EXE=%s", real);
     }
     const bool is_number = *match && !match[strspn(match, "0123456789")];
     return arena_format(arena, "%s=%s", crash_field_names[is_number ? CRASH_PID : CRASH_COMM],

@@ -87,6 +87,7 @@ const struct arch arch_aarch64 = {
     .read_suspect = read_suspect,
     .ends_in_call = aarch64_ends_in_call,
     .run_instruction = aarch64_run_instruction,
+    .plt_entry_size = 16,
     .plt_slot = aarch64_plt_slot,
     .plt_stack_size = aarch64_plt_stack_size,
 };

@@ -114,6 +114,9 @@ struct arch {
     struct span system_call; /* its instruction */
     uint8_t system_call_arguments[4];
 
+    /* Of a PLT stub, and of one in a section whose sh_entsize says that it is short (.plt.got). */
+    uint8_t plt_entry_size, short_plt_entry_size;
+
     /* Whether the code ends in a call; `target` is set to where a direct one goes, else to 0. */
     bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
     /* Whether the code around a return address is what starts a thread or a coroutine. Optional. */

@@ -99,6 +99,8 @@ const struct arch arch_i386 = {
     .ends_in_call = x86_ends_in_call,
     .run_instruction = run_instruction,
     .decode_trap = x86_decode_trap,
+    .plt_entry_size = 16,
+    .short_plt_entry_size = 8,
     .plt_slot = x86_plt_slot,
     .plt_stack_size = x86_plt_stack_size,
 };

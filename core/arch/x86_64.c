@@ -109,6 +109,8 @@ const struct arch arch_x86_64 = {
     .run_instruction = run_instruction,
     .decode_trap = x86_decode_trap,
     .run_getter = x86_64_run_getter,
+    .plt_entry_size = 16,
+    .short_plt_entry_size = 8,
     .plt_slot = x86_plt_slot,
     .plt_stack_size = x86_plt_stack_size,
 };

@@ -76,15 +76,17 @@ size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset)
     return done;
 }
 
-struct span file_head(const char *path, void *into, size_t size)
+const char *file_read(const char *path, size_t most, struct buffer *out)
 {
     int descriptor = -1;
     struct stat status;
-    if (file_open(path, &descriptor, &status))
-        return (struct span){0};
-    const struct span head = {into, file_read_at(descriptor, into, size, 0)};
+    const char *failure = file_open(path, &descriptor, &status);
+    if (failure)
+        return failure;
+    const size_t size = MIN(most, (size_t)status.st_size);
+    out->size += file_read_at(descriptor, buffer_room(out, size), size, 0);
     close(descriptor);
-    return head;
+    return NULL;
 }
 
 bool head_is_script(struct span head)
@@ -109,9 +111,13 @@ const char *path_basename(const char *path)
     return slash ? slash + 1 : path;
 }
 
+char *path_real(const char *path)
+{
+    return realpath(path, NULL) ?: string_format("%s", path);
+}
+
 char *path_real_folder(const char *path)
 {
-    AUTO_FREE char *real = realpath(path, NULL);
-    AUTO_FREE char *copy = string_format("%s", real ? real : path);
-    return string_format("%s", dirname(copy));
+    AUTO_FREE char *real = path_real(path);
+    return string_format("%s", dirname(real));
 }

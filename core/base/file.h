@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-#include "core/base/cursor.h"
+#include "core/base/buffer.h"
 
 struct mapped_file {
     struct span bytes;
@@ -24,13 +24,15 @@ void file_drop_pages(struct span bytes);
 /* Reads until `size` bytes, the end of the file or an error; returns how many there were. */
 size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset);
 
-/* The first bytes of a file, read into `into`; none if it cannot be read. */
-struct span file_head(const char *path, void *into, size_t size);
+/* Appends a file's bytes, or the first `most` of them. Returns NULL, or why it cannot be opened. */
+const char *file_read(const char *path, size_t most, struct buffer *out);
 bool head_is_script(struct span head);
 
 /* A digest of device, inode, size and modification time: it changes when the file does. */
 uint64_t file_identity(const struct stat *status);
 
 const char *path_basename(const char *path);
+/* The absolute path without symbolic links, or failing that a copy, for the caller to free. */
+char *path_real(const char *path);
 /* The folder that really holds `path`, with links resolved, for the caller to free. */
 char *path_real_folder(const char *path);

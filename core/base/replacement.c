@@ -40,3 +40,11 @@ const char *replacement_finish(struct replacement *file, bool is_durable)
     free(file->buffer);
     return failure;
 }
+
+void replacement_abandon(struct replacement *file)
+{
+    fclose(file->stream);
+    unlink(file->temporary);
+    free(file->temporary);
+    free(file->buffer);
+}

@@ -16,3 +16,5 @@ struct replacement {
 const char *replacement_begin(struct replacement *file, const char *path);
 /* Puts the file in place unless a write failed. `is_durable` waits for the disk first. */
 const char *replacement_finish(struct replacement *file, bool is_durable);
+/* Removes what was written, and leaves any file at the path as it was. */
+void replacement_abandon(struct replacement *file);

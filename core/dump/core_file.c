@@ -1,5 +1,7 @@
 #include "core/dump/core_file.h"
 
+#include "core/elf/translate.h"
+
 /* A compressed core can inflate to any size, so the bytes that are there are no limit. */
 enum { MAX_TABLE_SIZE = 256 << 20 };
 
@@ -37,8 +39,9 @@ static void read_segment_table(struct core_file *core, uint32_t count, segment_a
     elf_parse_segments(buffer_span(&table), &core->header, out);
 }
 
-/* The real count is in a section header at the very end of the file, which a cut core lacks. But
- * the kernel's notes directly follow the table. */
+/* With PN_XNUM, the real count is sh_info of the first section header. The kernel writes that at
+ * the very end, where a cut core lacks it. But its notes directly follow the program headers, so
+ * their offset gives the count too. */
 static uint32_t extended_segment_count(struct core_file *core)
 {
     const struct elf_header *header = &core->header;
@@ -54,8 +57,10 @@ static uint32_t extended_segment_count(struct core_file *core)
         return (uint32_t)count;
 
     AUTO_BUFFER info = {0};
-    append_stored(&core->store, header->section_table + 12 + 4 * header->word_size, 4, &info);
-    return (uint32_t)span_element(buffer_span(&info), 0, 4);
+    append_stored(&core->store,
+                  header->section_table + ELF_OFFSETOF(header->word_size, Shdr, sh_info),
+                  sizeof(GElf_Word), &info);
+    return (uint32_t)span_element(buffer_span(&info), 0, sizeof(GElf_Word));
 }
 
 /* Most of a thread's notes are register sets that we never read, up to 11 KB of them. */
@@ -67,18 +72,19 @@ static bool is_bulky(const struct core_file *core, uint64_t type)
 static void read_notes(struct core_file *core, uint64_t offset, uint64_t end)
 {
     while (offset < end) {
-        uint8_t header[12] = {0};
+        uint8_t header[sizeof(GElf_Nhdr)] = {0};
         const bool has_header = store_read(&core->store, offset, header, sizeof header) == READ_OK;
-        const struct span fields = {header, sizeof header};
-        const uint64_t size = sizeof header + roundup(span_element(fields, 0, 4), 4) +
-                              roundup(span_element(fields, 1, 4), 4);
+        struct cursor in = cursor_over((struct span){header, sizeof header});
+        const GElf_Nhdr nhdr = translate_nhdr(&in);
+        const uint64_t size = sizeof header + roundup((uint64_t)nhdr.n_namesz, 4) +
+                              roundup((uint64_t)nhdr.n_descsz, 4);
         if (size == sizeof header && has_header)
             return;
         if (core->notes.size + MIN(size, end - offset) > MAX_TABLE_SIZE) {
             report_too_large(core, "notes", core->notes.size);
             return;
         }
-        if (!is_bulky(core, span_element(fields, 2, 4)) || size > end - offset)
+        if (!is_bulky(core, nhdr.n_type) || size > end - offset)
             append_stored(&core->store, offset, MIN(size, end - offset), &core->notes);
         offset = has_header ? offset + size : end;
     }

@@ -1,5 +1,14 @@
 #include "core/dump/notes.h"
 
+/* Sizes of the fields of elf_prstatus and elf_prpsinfo, in linux/elfcore.h. */
+enum {
+    ELF_SIGINFO_SIZE = 12,
+    OTHER_IDS_SIZE = 12, /* pr_ppid, pr_pgrp and pr_sid */
+    TIMES_WORDS = 8,     /* pr_utime, pr_stime, pr_cutime and pr_cstime */
+    PR_FNAME_SIZE = 16,
+    PR_PSARGS_SIZE = 80,
+};
+
 static void report(const struct core_file *core, struct span where, const char *problem,
                    const char *action)
 {
@@ -13,11 +22,11 @@ static bool read_thread(struct core_file *core, struct span data)
     struct target *target = &core->target;
     const struct arch *arch = target->arch;
     const uint8_t word = arch->word_size;
-    struct cursor in = cursor_at(data, 12); /* past pr_info */
+    struct cursor in = cursor_at(data, ELF_SIGINFO_SIZE); /* past pr_info */
     const uint16_t signal = cursor_u16(&in);
     cursor_skip(&in, 2 + 2 * word); /* padding, pr_sigpend, pr_sighold */
     struct thread thread = {.lwp = cursor_u32(&in)};
-    cursor_skip(&in, 12 + 8 * word); /* three more ids, and four timevals */
+    cursor_skip(&in, OTHER_IDS_SIZE + TIMES_WORDS * word);
     thread.registers = cursor_bytes(&in, (uint64_t)arch->slot_count * word);
     if (in.failed) {
         report(core, data, "a thread's note is too short", "left the thread out");
@@ -42,9 +51,9 @@ static void read_process(struct target *target, uint8_t word, struct span data)
 {
     struct cursor in = cursor_at(data, 3 * word); /* past the state, flags, uid and gid */
     target->pid = cursor_u32(&in);
-    cursor_skip(&in, 12); /* three more ids */
-    target->program_name = up_to_nul(cursor_bytes(&in, 16));
-    target->command = up_to_nul(cursor_bytes(&in, 80));
+    cursor_skip(&in, OTHER_IDS_SIZE);
+    target->program_name = up_to_nul(cursor_bytes(&in, PR_FNAME_SIZE));
+    target->command = up_to_nul(cursor_bytes(&in, PR_PSARGS_SIZE));
     if (target->command.size && target->command.data[target->command.size - 1] == ' ')
         target->command.size--;
 }
@@ -103,7 +112,7 @@ void notes_read(struct core_file *core)
         else if (note.type == NT_SIGINFO && target->threads.count <= 1)
             signal_info_parse(note.data, word, &target->signal);
         else if (note.type && note.type == target->arch->signature_mask_note &&
-                 note.data.size == 16)
+                 note.data.size == 16) /* struct user_pac_mask: data_mask, then insn_mask */
             target->code_address_mask = ~span_element(note.data, 1, 8);
         else if (in_thread)
             read_register_set(array_last(&target->threads), target->arch, note);

@@ -1,6 +1,9 @@
 #include "core/dump/writer.h"
 
+#include <errno.h>
+
 #include "core/dump/core_file.h"
+#include "core/elf/translate.h"
 
 static void add_page(struct core_file *core, const struct region *whole, uint64_t address,
                      segment_array *out)
@@ -33,55 +36,88 @@ static void add_parts(struct core_file *core, const struct region *whole, const 
                                          PT_LOAD, whole->flags});
 }
 
-static void append_segment(const struct segment *segment, uint8_t word, struct buffer *out)
+/* From PN_XNUM segments on, libelf keeps their count in section 0, which exists only once another
+ * section does. */
+static size_t section_count(const segment_array *segments)
 {
-    buffer_uint(out, segment->type, 4);
-    buffer_uint(out, segment->flags, word == 8 ? 4 : 0);
-    buffer_uint(out, segment->offset, word);
-    buffer_uint(out, segment->address, word);
-    buffer_uint(out, 0, word);
-    buffer_uint(out, segment->file_size, word);
-    buffer_uint(out, segment->memory_size, word);
-    buffer_uint(out, segment->flags, word == 4 ? 4 : 0);
-    buffer_uint(out, segment->alignment, word);
+    return segments->count < PN_XNUM ? 0 : 2;
 }
 
-/* With very many segments, a lone section header after the ELF header holds their count. */
-static void append_header(const struct elf_header *header, size_t count, struct buffer *out)
+static uint64_t end_of_program_headers(uint8_t word, const segment_array *segments)
 {
-    const uint8_t word = header->word_size;
-    const size_t size = word == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
-    const size_t section_size = count < PN_XNUM ? 0
-                                : word == 8     ? sizeof(Elf64_Shdr)
-                                                : sizeof(Elf32_Shdr);
-    const uint64_t fields[][2] = {{word == 8 ? ELFCLASS64 : ELFCLASS32, 1},
-                                  {ELFDATA2LSB, 1},
-                                  {EV_CURRENT, 2},
-                                  {0, 8},
-                                  {ET_CORE, 2},
-                                  {header->machine, 2},
-                                  {EV_CURRENT, 4},
-                                  {0, word},
-                                  {size + section_size, word},
-                                  {section_size ? size : 0, word},
-                                  {0, 4},
-                                  {size, 2},
-                                  {elf_segment_entry_size(header), 2},
-                                  {MIN(count, PN_XNUM), 2},
-                                  {section_size, 2},
-                                  {section_size != 0, 2},
-                                  {0, 2}};
-    buffer_string(out, ELFMAG);
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        buffer_uint(out, fields[i][0], fields[i][1]);
-    if (section_size) {
-        buffer_zeros(out, 12 + 4 * (size_t)word);
-        buffer_uint(out, count, 4);
-        buffer_zeros(out, 2 * (size_t)word);
+    return ELF_SIZEOF(word, Ehdr) + segments->count * ELF_SIZEOF(word, Phdr);
+}
+
+/* The file is the ELF header, the program headers, any section headers, and then the notes. Each
+ * later segment starts on a page. */
+static void assign_offsets(uint8_t word, segment_array *segments)
+{
+    uint64_t offset =
+        end_of_program_headers(word, segments) + section_count(segments) * ELF_SIZEOF(word, Shdr);
+    array_each (segment, segments) {
+        segment->offset = offset;
+        offset = roundup(offset + segment->file_size, ELF_PAGE_SIZE);
     }
 }
 
-void write_partial_core(struct target *dump, const range_array *kept, FILE *out)
+/* libelf fills the file with zeros from the last section's end up to the section table, so the
+ * empty section must lie at that table. */
+static bool add_empty_section(Elf *elf, uint64_t section_table)
+{
+    GElf_Shdr shdr = {.sh_type = SHT_NULL, .sh_offset = section_table};
+    return gelf_update_shdr(elf_newscn(elf), &shdr);
+}
+
+static bool write_headers(Elf *elf, const struct elf_header *header, const segment_array *segments)
+{
+    const uint8_t word = header->word_size;
+    GElf_Ehdr ehdr;
+    const uint64_t section_table =
+        section_count(segments) ? end_of_program_headers(word, segments) : 0;
+    if (!gelf_newehdr(elf, word == 8 ? ELFCLASS64 : ELFCLASS32) ||
+        (section_table && !add_empty_section(elf, section_table)) ||
+        !gelf_newphdr(elf, segments->count) || !gelf_getehdr(elf, &ehdr))
+        return false;
+    ehdr.e_ident[EI_DATA] = ELFDATA2LSB;
+    ehdr.e_type = ET_CORE;
+    ehdr.e_machine = header->machine;
+    ehdr.e_version = EV_CURRENT;
+    ehdr.e_phoff = ELF_SIZEOF(word, Ehdr);
+    ehdr.e_shoff = section_table;
+    if (!gelf_update_ehdr(elf, &ehdr))
+        return false;
+    array_each (segment, segments) {
+        GElf_Phdr phdr = {.p_type = segment->type,
+                          .p_flags = segment->flags,
+                          .p_offset = segment->offset,
+                          .p_vaddr = segment->address,
+                          .p_filesz = segment->file_size,
+                          .p_memsz = segment->memory_size,
+                          .p_align = segment->alignment};
+        if (!gelf_update_phdr(elf, (int)(segment - segments->items), &phdr))
+            return false;
+    }
+    elf_flagelf(elf, ELF_C_SET, ELF_F_LAYOUT);
+    return elf_update(elf, ELF_C_WRITE) >= 0;
+}
+
+/* libelf writes the contents of sections only, and a core's memory is in none. */
+static void write_contents(struct core_file *core, const segment_array *segments, FILE *out)
+{
+    AUTO_BUFFER bytes = {0};
+    array_each (segment, segments) {
+        bytes.size = 0;
+        if (segment->type == PT_NOTE)
+            buffer_append(&bytes, buffer_span(&core->notes));
+        else
+            target_read_prefix(&core->target, segment->address, segment->file_size, &bytes);
+        const uint64_t end = segment->offset + bytes.size;
+        buffer_zeros(&bytes, roundup(end, ELF_PAGE_SIZE) - end);
+        fwrite(bytes.data, 1, bytes.size, out);
+    }
+}
+
+const char *write_partial_core(struct target *dump, const range_array *kept, FILE *out)
 {
     struct core_file *core = (struct core_file *)dump;
     segment_array segments = {0};
@@ -89,22 +125,17 @@ void write_partial_core(struct target *dump, const range_array *kept, FILE *out)
                (struct segment){.file_size = core->notes.size, .alignment = 4, .type = PT_NOTE});
     array_each (whole, &core->target.regions)
         add_parts(core, whole, kept, &segments);
+    assign_offsets(core->header.word_size, &segments);
 
-    AUTO_BUFFER bytes = {0};
-    append_header(&core->header, segments.count, &bytes);
-    uint64_t offset = bytes.size + segments.count * elf_segment_entry_size(&core->header);
-    array_each (segment, &segments) {
-        segment->offset = offset;
-        append_segment(segment, core->header.word_size, &bytes);
-        offset = roundup(offset + segment->file_size, ELF_PAGE_SIZE);
-    }
-    buffer_append(&bytes, buffer_span(&core->notes));
-    array_each (segment, &segments) {
-        if (segment->type == PT_LOAD)
-            target_read_prefix(&core->target, segment->address, segment->file_size, &bytes);
-        buffer_zeros(&bytes, roundup(bytes.size, ELF_PAGE_SIZE) - bytes.size);
-        fwrite(bytes.data, 1, bytes.size, out);
-        bytes.size = 0;
-    }
+    const char *failure = NULL;
+    Elf *elf = elf_begin(fileno(out), ELF_C_WRITE, NULL);
+    errno = 0;
+    if (elf && write_headers(elf, &core->header, &segments) &&
+        fseeko(out, (off_t)segments.items[0].offset, SEEK_SET) == 0)
+        write_contents(core, &segments, out);
+    else
+        failure = errno ? strerror(errno) : elf_errmsg(-1);
+    elf_end(elf);
     array_deinit(&segments);
+    return failure;
 }

@@ -6,5 +6,6 @@
 #include "core/process/target.h"
 
 /* `kept` is sorted ranges of whole pages. Other dumped memory is left out altogether, so that no
- * reader can take it for zeros. Errors are left in the stream. */
-void write_partial_core(struct target *dump, const range_array *kept, FILE *out);
+ * reader can take it for zeros. `out` is an empty regular file. Returns NULL, or why the headers
+ * could not be written; later errors are left in the stream. */
+const char *write_partial_core(struct target *dump, const range_array *kept, FILE *out);

@@ -1,58 +1,42 @@
 #include "core/elf/elf.h"
 
-static void report(const struct elf_file *elf, const char *part, uint64_t offset,
-                   const char *problem, const char *action)
+#include "core/elf/mend.h"
+#include "core/elf/translate.h"
+
+void elf_damage(const struct elf_file *elf, const char *part, uint64_t offset, const char *problem,
+                const char *action)
 {
     diag_damage(elf->diag, (struct damage){elf->path, part, offset, problem, action, 0});
 }
 
-static bool parse_section(struct cursor *in, struct elf_file *elf, struct section *out)
+static void add_section(struct elf_file *elf, const GElf_Shdr *shdr)
 {
-    const uint8_t word = elf->header.word_size;
-    struct section section = {.elf = elf, .name = "", .name_offset = cursor_u32(in)};
-    section.type = cursor_u32(in);
-    section.flags = cursor_uint(in, word);
-    section.address = cursor_uint(in, word);
-    section.offset = cursor_uint(in, word);
-    section.declared_size = cursor_uint(in, word);
-    section.link = cursor_u32(in);
-    cursor_skip(in, 4);
-    section.alignment = cursor_uint(in, word);
-    section.entry_size = cursor_uint(in, word);
+    struct section section = {.elf = elf,
+                              .name = "",
+                              .name_offset = shdr->sh_name,
+                              .type = shdr->sh_type,
+                              .flags = shdr->sh_flags,
+                              .address = shdr->sh_addr,
+                              .offset = shdr->sh_offset,
+                              .declared_size = shdr->sh_size,
+                              .link = shdr->sh_link,
+                              .alignment = shdr->sh_addralign,
+                              .entry_size = shdr->sh_entsize};
     if (section.type != SHT_NOBITS && section.type != SHT_NULL)
         section.stored = span_slice(elf->bytes, section.offset, section.declared_size);
-    *out = section;
-    return !in->failed;
+    array_push(&elf->sections, section);
 }
 
-static bool names_itself(const struct section *section)
+/* Adds no section if libelf refuses the image, or finds its section table incomplete. */
+static void read_section_headers(struct elf_file *elf, struct span image)
 {
-    const char *name = span_string(section->stored, section->name_offset);
-    return section->type == SHT_STRTAB && name && strcmp(name, ".shstrtab") == 0;
-}
-
-static bool names_all(const struct elf_file *elf, struct span names)
-{
-    array_each (section, &elf->sections) {
-        const char *name = span_string(names, section->name_offset);
-        if (!name ||
-            (*name != '.' && (section->type != SHT_PROGBITS || !(section->flags & SHF_ALLOC)) &&
-             section->name_offset))
-            return false;
-    }
-    return !span_element(names, 0, 1);
-}
-
-/* The name table's own entry is among the last, but its bytes come before the section table. */
-static struct span search_for_names(const struct elf_file *elf)
-{
-    enum { REACH = 16 << 10 };
-    const uint64_t end = elf->header.section_table;
-    const struct span near = span_slice(elf->bytes, end - MIN(end, REACH), MIN(end, REACH));
-    for (size_t start = near.size; elf->sections.count > 4 && start--;)
-        if (names_all(elf, span_slice(near, start, REACH)))
-            return span_slice(near, start, REACH);
-    return (struct span){0};
+    Elf *reader = elf_memory((char *)image.data, image.size);
+    size_t count = 0;
+    elf_getshdrnum(reader, &count);
+    GElf_Shdr shdr;
+    for (size_t i = 0; i < count && gelf_getshdr(elf_getscn(reader, i), &shdr); i++)
+        add_section(elf, &shdr);
+    elf_end(reader);
 }
 
 static struct span find_section_names(const struct elf_file *elf)
@@ -62,35 +46,19 @@ static struct span find_section_names(const struct elf_file *elf)
         index = elf->sections.items[0].link;
     if (index < elf->sections.count && elf->sections.items[index].type == SHT_STRTAB)
         return elf->sections.items[index].stored;
-    array_each (section, &elf->sections) {
-        if (names_itself(section)) {
-            report(elf, "ELF header", 0, "bad index of the section name table",
-                   "found the table by its own name");
-            return section->stored;
-        }
-    }
-    const struct span names = search_for_names(elf);
-    report(elf, "ELF header", 0, "no section name table",
-           names.size ? "found the names before the section table"
-                      : "debug sections cannot be found");
-    return names;
+    return mend_section_names(elf);
 }
 
 static void read_sections(struct elf_file *elf)
 {
     if (!elf->header.section_table)
         return;
-    struct cursor in = cursor_at(elf->bytes, elf->header.section_table);
-    uint64_t count = MAX(elf->header.section_count, 1);
-    for (struct section section;
-         elf->sections.count < count && parse_section(&in, elf, &section);) {
-        if (!elf->header.section_count && !elf->sections.count)
-            count = section.declared_size;
-        array_push(&elf->sections, section);
+    read_section_headers(elf, elf->bytes);
+    if (!elf->sections.count) {
+        AUTO_BUFFER mended = {0};
+        mend_headers(elf, &mended);
+        read_section_headers(elf, buffer_span(&mended));
     }
-    if (in.failed)
-        report(elf, "section table", elf->header.section_table, "the file ends before it does",
-               "used the entries that are there");
     if (!elf->sections.count)
         return;
     const struct span names = find_section_names(elf);
@@ -145,8 +113,8 @@ struct elf_file *elf_open(const char *path, struct diag *diag, const char **fail
     }
     elf->mapping = mapping;
     if (!elf->header.section_table && elf->header.type != ET_CORE)
-        report(elf, "ELF header", 0, "there is no section table",
-               "used the segments and the dynamic symbols");
+        elf_damage(elf, "ELF header", 0, "there is no section table",
+                   "used the segments and the dynamic symbols");
     return elf;
 }
 
@@ -167,8 +135,8 @@ void elf_close(struct elf_file *elf)
 
 const char *elf_real_path(struct elf_file *elf)
 {
-    elf->real_path = elf->real_path ?: realpath(elf->path, NULL);
-    return elf->real_path ?: elf->path;
+    elf->real_path = elf->real_path ?: path_real(elf->path);
+    return elf->real_path;
 }
 
 /* Old tools mark a compressed section by calling it .zdebug_x instead of .debug_x. */

@@ -1,4 +1,5 @@
 /* An ELF file of either class, little-endian: its header, segments, sections and notes.
+ * libelf reads them (see also translate.h), and mend.h steps in where it refuses a damaged file.
  *
  * Opening costs a few page reads. A bad table or entry is reported and costs only itself, so an
  * opened file may have no sections or no segments. Offsets and sizes are already clipped to the
@@ -17,8 +18,8 @@ struct elf_header {
     uint8_t word_size;
     uint16_t type, machine;
     uint64_t entry;
-    uint64_t segment_table, section_table;
-    uint32_t segment_count, section_count, section_names;
+    uint64_t segment_table, section_table;                /* e_phoff, e_shoff */
+    uint32_t segment_count, section_count, section_names; /* e_phnum, e_shnum, e_shstrndx */
 };
 
 struct segment {
@@ -69,6 +70,9 @@ struct elf_file *elf_open_memory(const char *name, struct span bytes, struct dia
 /* The path without symbolic links, if it can be resolved. For one thread only. */
 const char *elf_real_path(struct elf_file *elf);
 void elf_close(struct elf_file *elf);
+/* Reports damage to a part of the file that is not a section. */
+void elf_damage(const struct elf_file *elf, const char *part, uint64_t offset, const char *problem,
+                const char *action);
 
 /* A section that has contents, or NULL. `elf` may be NULL. */
 struct section *elf_section(const struct elf_file *elf, const char *name);

@@ -1,61 +1,55 @@
 #include "core/elf/elf.h"
 
+#include "core/elf/translate.h"
+
 const char *elf_parse_header(struct span bytes, struct elf_header *out)
 {
     if (!span_starts_with(bytes, ELFMAG))
         return "not an ELF file";
-    struct cursor in = cursor_at(bytes, EI_CLASS);
-    const uint8_t class = cursor_u8(&in), order = cursor_u8(&in);
-    struct elf_header header = {.word_size = class == ELFCLASS64 ? 8 : 4};
-    cursor_skip(&in, EI_NIDENT - EI_VERSION);
-    header.type = cursor_u16(&in);
-    header.machine = cursor_u16(&in);
-    cursor_skip(&in, 4);
-    header.entry = cursor_uint(&in, header.word_size);
-    header.segment_table = cursor_uint(&in, header.word_size);
-    header.section_table = cursor_uint(&in, header.word_size);
-    /* Entry sizes follow from the class, so damage to them is harmless. */
-    cursor_skip(&in, 8);
-    header.segment_count = cursor_u16(&in);
-    cursor_skip(&in, 2);
-    header.section_count = cursor_u16(&in);
-    header.section_names = cursor_u16(&in);
+    const uint64_t class = span_element(bytes, EI_CLASS, 1);
+    const uint8_t word_size = class == ELFCLASS64 ? 8 : 4;
+    struct cursor in = cursor_over(bytes);
+    const GElf_Ehdr ehdr = translate_ehdr(&in, word_size);
+    const uint8_t order = ehdr.e_ident[EI_DATA];
     if (in.failed)
         return "the file ends inside its ELF header";
     if (order == ELFDATA2MSB)
         return "unsupported architecture (big-endian)";
     if (order != ELFDATA2LSB || (class != ELFCLASS32 && class != ELFCLASS64))
         return "the ELF header is damaged";
-    *out = header;
+    /* Entry sizes follow from the class, so damage to them is harmless. */
+    *out = (struct elf_header){.word_size = word_size,
+                               .type = ehdr.e_type,
+                               .machine = ehdr.e_machine,
+                               .entry = ehdr.e_entry,
+                               .segment_table = ehdr.e_phoff,
+                               .section_table = ehdr.e_shoff,
+                               .segment_count = ehdr.e_phnum,
+                               .section_count = ehdr.e_shnum,
+                               .section_names = ehdr.e_shstrndx};
     return NULL;
 }
 
 size_t elf_segment_entry_size(const struct elf_header *header)
 {
-    return header->word_size == 8 ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+    return ELF_SIZEOF(header->word_size, Phdr);
 }
 
 void elf_parse_segments(struct span table, const struct elf_header *header, segment_array *out)
 {
-    const uint8_t word = header->word_size;
     struct cursor in = cursor_over(table);
     for (uint32_t i = 0; i < header->segment_count; i++) {
-        struct segment segment = {.type = cursor_u32(&in)};
-        if (word == 8)
-            segment.flags = cursor_u32(&in);
-        segment.offset = cursor_uint(&in, word);
-        segment.address = cursor_uint(&in, word);
-        cursor_skip(&in, word);
-        segment.file_size = cursor_uint(&in, word);
-        segment.memory_size = cursor_uint(&in, word);
-        if (word == 4)
-            segment.flags = cursor_u32(&in);
-        segment.alignment = cursor_uint(&in, word);
+        const GElf_Phdr phdr = translate_phdr(&in, header->word_size);
         if (in.failed)
             return;
-        segment.memory_size = MIN(segment.memory_size, UINT64_MAX - segment.address);
-        segment.file_size = MIN(segment.file_size, UINT64_MAX - segment.offset);
-        array_push(out, segment);
+        array_push(out,
+                   (struct segment){.type = phdr.p_type,
+                                    .flags = phdr.p_flags,
+                                    .address = phdr.p_vaddr,
+                                    .memory_size = MIN(phdr.p_memsz, UINT64_MAX - phdr.p_vaddr),
+                                    .offset = phdr.p_offset,
+                                    .file_size = MIN(phdr.p_filesz, UINT64_MAX - phdr.p_offset),
+                                    .alignment = phdr.p_align});
     }
 }
 
@@ -66,14 +60,14 @@ static void skip_padding(struct cursor *in, uint64_t size, uint64_t alignment)
 
 bool elf_next_note(struct cursor *in, uint64_t alignment, struct note *out)
 {
-    enum { HEADER_SIZE = 12 };
     if (!cursor_left(in))
         return false;
     alignment = alignment == 8 ? 8 : 4;
-    const uint64_t owner_size = cursor_u32(in), data_size = cursor_u32(in);
-    struct note note = {.type = cursor_u32(in)};
+    const GElf_Nhdr nhdr = translate_nhdr(in);
+    const uint64_t owner_size = nhdr.n_namesz, data_size = nhdr.n_descsz;
+    struct note note = {.type = nhdr.n_type};
     note.owner = span_slice(cursor_bytes(in, owner_size), 0, owner_size - 1);
-    skip_padding(in, HEADER_SIZE + owner_size, alignment);
+    skip_padding(in, sizeof nhdr + owner_size, alignment);
     note.data = cursor_bytes(in, data_size);
     skip_padding(in, data_size, alignment);
     *out = note;

@@ -7,16 +7,11 @@ enum linker linker_of_comment(const char *comment)
     return strncmp(comment, "mold ", 5) == 0 ? LINKER_MOLD : LINKER_BFD;
 }
 
-static enum linker linker_of(const struct elf_file *elf)
+enum linker elf_linker(const struct elf_file *elf)
 {
     enum linker linker = elf_section(elf, ".note.gnu.gold-version") ? LINKER_GOLD : LINKER_BFD;
     struct cursor in = cursor_over(section_all(elf_section(elf, ".comment")));
     while (cursor_left(&in) && linker == LINKER_BFD)
         linker = linker_of_comment(cursor_string(&in));
     return linker;
-}
-
-enum linker binary_linker(const struct binary *binary)
-{
-    return linker_of(binary->elf) ?: linker_of(binary->debug);
 }

@@ -2,6 +2,7 @@
 
 #include "core/elf/elf.h"
 #include "core/elf/inflater.h"
+#include "core/elf/translate.h"
 
 void section_damage(const struct section *section, uint64_t offset, const char *problem,
                     const char *action)
@@ -16,13 +17,13 @@ void section_damage(const struct section *section, uint64_t offset, const char *
 /* Reads the compression header, if there is one, and leaves `in` at the stream. */
 static bool read_compression(struct section *section, struct cursor *in)
 {
-    const uint8_t word = section->elf->header.word_size;
     if (section->flags & SHF_COMPRESSED) {
-        section->compression = (uint32_t)cursor_uint(in, word);
-        section->size = cursor_uint(in, word);
-        cursor_skip(in, word);
+        const GElf_Chdr chdr = translate_chdr(in, section->elf->header.word_size);
+        section->compression = chdr.ch_type;
+        section->size = chdr.ch_size;
         return true;
     }
+    /* The older GNU format: "ZLIB", then the inflated size as 8 big-endian bytes. */
     if (strncmp(section->name, ".zdebug", 7) != 0 || !span_starts_with(section->stored, "ZLIB"))
         return false;
     cursor_skip(in, 4);

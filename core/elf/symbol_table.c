@@ -1,10 +1,13 @@
 #include "core/elf/symbols.h"
 
-enum { OLD_VERSION = 0x8000 };
+#include "core/elf/translate.h"
+
+/* In a DT_VERSYM entry: not the default version of the symbol (LSB, "Symbol Versioning"). */
+enum { VERSYM_HIDDEN = 0x8000 };
 
 static size_t entry_size(const struct elf_file *elf)
 {
-    return elf->header.word_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+    return ELF_SIZEOF(elf->header.word_size, Sym);
 }
 
 static struct symbol_table make_table(const struct elf_file *elf, struct span entries,
@@ -26,6 +29,8 @@ static struct span dynamic_table(const struct elf_file *elf, uint64_t tag)
     return address ? elf_bytes_at(elf, address) : (struct span){0};
 }
 
+/* DT_GNU_HASH. A bucket holds the number of its first symbol. `chains` holds each symbol's hash,
+ * with the low bit set on the last symbol of a bucket. */
 struct gnu_hash {
     uint32_t bucket_count, first_symbol;
     struct span buckets, chains;
@@ -37,7 +42,7 @@ static bool read_gnu_hash(const struct elf_file *elf, struct gnu_hash *out)
     out->bucket_count = cursor_u32(&in);
     out->first_symbol = cursor_u32(&in);
     const uint64_t bloom_words = cursor_u32(&in);
-    cursor_skip(&in, 4 + bloom_words * elf->header.word_size);
+    cursor_skip(&in, 4 + bloom_words * elf->header.word_size); /* the Bloom shift and filter */
     out->buckets = cursor_bytes(&in, (uint64_t)out->bucket_count * 4);
     out->chains = cursor_rest(&in);
     return !in.failed && out->bucket_count;
@@ -48,7 +53,7 @@ static uint64_t dynamic_symbol_count(const struct elf_file *elf)
 {
     struct gnu_hash hash;
     if (!read_gnu_hash(elf, &hash))
-        return span_element(dynamic_table(elf, DT_HASH), 1, 4);
+        return span_element(dynamic_table(elf, DT_HASH), 1, 4); /* nchain */
     uint64_t last = 0;
     for (uint32_t i = 0; i < hash.bucket_count; i++)
         last = MAX(last, span_element(hash.buckets, i, 4));
@@ -88,34 +93,25 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
 {
     if (number >= table->count)
         return (struct symbol){.name = ""};
-    const bool is_wide = table->elf->header.word_size == 8;
     struct cursor in = cursor_at(table->entries, (uint64_t)number * entry_size(table->elf));
-    const uint32_t name = cursor_u32(&in);
-    struct symbol symbol = {0};
-    if (!is_wide) {
-        symbol.address = cursor_u32(&in);
-        symbol.size = cursor_u32(&in);
-    }
-    const uint16_t info = cursor_u16(&in);
-    symbol.type = ELF64_ST_TYPE(info);
-    symbol.binding = ELF64_ST_BIND(info);
-    symbol.section = cursor_u16(&in);
-    if (is_wide) {
-        symbol.address = cursor_u64(&in);
-        symbol.size = cursor_u64(&in);
-    }
-    symbol.name = name < table->names.size ? (const char *)table->names.data + name : "";
-    return symbol;
+    const GElf_Sym sym = translate_sym(&in, table->elf->header.word_size);
+    return (struct symbol){.name = sym.st_name < table->names.size
+                                       ? (const char *)table->names.data + sym.st_name
+                                       : "",
+                           .address = sym.st_value,
+                           .size = sym.st_size,
+                           .section = sym.st_shndx,
+                           .type = GELF_ST_TYPE(sym.st_info),
+                           .binding = GELF_ST_BIND(sym.st_info)};
 }
 
-__attribute__((always_inline)) static inline bool previous_of_class(struct span entries,
-                                                                    size_t stride, size_t word,
-                                                                    uint64_t low, uint64_t high,
-                                                                    uint32_t *number)
+/* The hottest scan: it reads only st_value, and is compiled once for each class. */
+__attribute__((always_inline)) static inline bool
+previous_of_class(struct span entries, size_t word, uint64_t low, uint64_t high, uint32_t *number)
 {
-    /* The address is an entry's second word. */
+    const size_t stride = ELF_SIZEOF(word, Sym), value = ELF_OFFSETOF(word, Sym, st_value);
     for (size_t at = *number * stride; at; at -= stride) {
-        struct cursor in = cursor_over((struct span){entries.data + at - stride + word, word});
+        struct cursor in = cursor_over((struct span){entries.data + at - stride + value, word});
         if (cursor_uint(&in, word) - low <= high - low) {
             *number = (uint32_t)(at / stride - 1);
             return true;
@@ -129,8 +125,8 @@ bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint6
 {
     *number = MIN(*number, table->count);
     return table->count && table->elf->header.word_size == 8
-               ? previous_of_class(table->entries, sizeof(Elf64_Sym), 8, low, high, number)
-               : previous_of_class(table->entries, sizeof(Elf32_Sym), 4, low, high, number);
+               ? previous_of_class(table->entries, 8, low, high, number)
+               : previous_of_class(table->entries, 4, low, high, number);
 }
 
 bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_t *number)
@@ -138,8 +134,7 @@ bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_
     if (!table->count)
         return false;
     const size_t size = entry_size(table->elf);
-    const size_t info =
-        size == sizeof(Elf64_Sym) ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info);
+    const size_t info = ELF_OFFSETOF(table->elf->header.word_size, Sym, st_info);
     for (uint32_t at = *number + 1; at < table->count; at++) {
         struct cursor in = cursor_at(table->entries, at * size + info);
         if ((ELF64_ST_BIND(cursor_u8(&in)) == STB_GLOBAL) == is_strong) {
@@ -152,7 +147,7 @@ bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_
 
 bool symbol_is_definition(const struct symbol *symbol)
 {
-    /* $x and $d only mark code and data on AArch64. */
+    /* $x and $d are mapping symbols, which only mark code and data (AAELF64); .L starts a label. */
     return symbol->section != SHN_UNDEF && symbol->section != SHN_ABS &&
            symbol->type != STT_SECTION && symbol->type != STT_FILE && symbol->name[0] &&
            symbol->name[0] != '$' && strncmp(symbol->name, ".L", 2) != 0;
@@ -163,7 +158,7 @@ static bool defines(const struct symbol_table *table, uint32_t number, const cha
 {
     const struct symbol symbol = symbol_table_get(table, number);
     if (symbol.section == SHN_UNDEF || strcmp(symbol.name, name) != 0 ||
-        span_element(dynamic_table(table->elf, DT_VERSYM), number, 2) & OLD_VERSION)
+        span_element(dynamic_table(table->elf, DT_VERSYM), number, 2) & VERSYM_HIDDEN)
         return false;
     *out = symbol;
     return true;
@@ -178,9 +173,7 @@ bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, 
                 return true;
         return false;
     }
-    uint32_t hash = 5381;
-    for (const char *at = name; *at; at++)
-        hash = hash * 33 + (uint8_t)*at;
+    const uint32_t hash = (uint32_t)elf_gnu_hash(name);
     uint32_t number = (uint32_t)span_element(table.buckets, hash % table.bucket_count, 4);
     if (number < table.first_symbol)
         return false;

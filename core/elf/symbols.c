@@ -75,7 +75,8 @@ static void scan_highest(const struct symbols *symbols, uint64_t low, uint64_t h
             const struct symbol symbol = symbol_table_get(table, number);
             if (!has_address(&symbol))
                 continue;
-            out->count = symbol.address > low ? 0 : out->count;
+            if (symbol.address > low)
+                out->count = 0;
             low = symbol.address;
             array_push(out, symbol);
         }
@@ -91,7 +92,10 @@ static void list_highest(struct symbols *symbols, uint64_t low, uint64_t high, s
         symbols_address_order(symbols);
     pthread_mutex_unlock(&symbols->order_lock);
     out->count = 0;
-    (scans ? scan_highest : search_highest)(symbols, low, high, out);
+    if (scans)
+        scan_highest(symbols, low, high, out);
+    else
+        search_highest(symbols, low, high, out);
 }
 
 void symbols_starting_at(struct symbols *symbols, uint64_t address, symbol_array *out)
@@ -113,9 +117,12 @@ static bool choose_alias(const symbol_array *aliases, uint64_t address, bool siz
         const struct symbol *symbol = &aliases->items[i];
         if (sized ? address - symbol->address >= symbol->size : symbol->size != 0)
             continue;
-        const bool yields = i && symbol->binding == STB_LOCAL && symbol[-1].binding != STB_LOCAL &&
-                            symbol[-1].size == symbol->size;
-        *out = symbol[-yields];
+        const struct symbol *previous = i ? &aliases->items[i - 1] : NULL;
+        if (previous && symbol->binding == STB_LOCAL && previous->binding != STB_LOCAL &&
+            previous->size == symbol->size)
+            *out = *previous;
+        else
+            *out = *symbol;
         return true;
     }
     return false;

@@ -168,3 +168,9 @@ struct symbols *binary_symbols(struct binary *binary)
     search_debug_files(binary);
     return &binary->symbols;
 }
+
+enum linker binary_linker(const struct binary *binary)
+{
+    const enum linker linker = elf_linker(binary->elf);
+    return linker != LINKER_BFD ? linker : elf_linker(binary->debug);
+}

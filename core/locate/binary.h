@@ -2,6 +2,7 @@
  * each one once, however many cores and modules refer to it. */
 #pragma once
 
+#include "core/elf/linker.h"
 #include "core/elf/symbols.h"
 
 struct search_paths {
@@ -55,6 +56,7 @@ struct elf_file *binary_dwarf_file(struct binary *binary);
 /* The path of its split-DWARF package, for the caller to free; NULL if there is none. */
 char *binary_package_path(const struct binary *binary);
 struct symbols *binary_symbols(struct binary *binary);
+enum linker binary_linker(const struct binary *binary);
 
 /* The PLT section that holds an address, or NULL. */
 struct section *binary_plt_at(const struct binary *binary, uint64_t address);

@@ -79,7 +79,7 @@ static void try_in_root(struct search *search, const char *path)
 static const char *without_root(const struct search *search, const char *folder)
 {
     const char *root = finder_root(search->finder);
-    AUTO_FREE char *real = root ? realpath(root, NULL) : NULL;
+    AUTO_FREE char *real = root ? path_real(root) : NULL;
     return real && span_starts_with(span_of_string(folder), real) ? folder + strlen(real) : NULL;
 }
 

@@ -16,6 +16,8 @@ static void drop_last_name(struct buffer *path, size_t root_size)
 
 char *path_in_root(const char *root, const char *path)
 {
+    if (!root || !root[0])
+        return string_format("%s", path);
     AUTO_BUFFER resolved = {0};
     buffer_format(&resolved, "%s", root);
     const size_t root_size = resolved.size;

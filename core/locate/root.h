@@ -2,5 +2,9 @@
 #pragma once
 
 /* What `path` would be to a process whose root is `root`, for the caller to free. Neither an
- * absolute link nor `..` leads out of the root. NULL if its links form a loop. */
+ * absolute link nor `..` leads out of the root. NULL if its links form a loop. With a NULL or empty
+ * root, it is `path` itself.
+ *
+ * The rules are those of openat2's RESOLVE_IN_ROOT. That call gives only a descriptor, whereas
+ * messages need the resolved name, even of a file that is missing. */
 char *path_in_root(const char *root, const char *path);

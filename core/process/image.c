@@ -1,4 +1,5 @@
 /* A file made again from the pages that the core holds: the vdso, or a library that is gone. */
+#include "core/elf/translate.h"
 #include "core/process/modules.h"
 
 /* The dynamic linker has added the bias to the addresses in the dynamic section. */
@@ -43,8 +44,8 @@ struct elf_file *rebuild_image(struct process *process, const struct module *mod
         target_read_prefix(process->target, module->range.start, region ? region->held_size : 0,
                            &image);
     } else if (module->has_header && copy_segments(process, module, &image)) {
-        const size_t section_table_field = 24 + 2 * (size_t)word;
-        memset(image.data + section_table_field, 0, word);
+        /* The section table is never loaded. */
+        memset(image.data + ELF_OFFSETOF(word, Ehdr, e_shoff), 0, word);
         unrelocate(module, word, &image);
     } else {
         return NULL;

@@ -22,7 +22,7 @@ static uint64_t bias_with(const struct module *module, const struct elf_file *el
                                      : module->bias;
 }
 
-/* Of what the kernel started. */
+/* The entry point of the file that the kernel started: the executable, or the dynamic linker. */
 static uint64_t entry_point(const struct process *process)
 {
     return target_auxiliary(process->target, AT_ENTRY);
@@ -36,8 +36,8 @@ static bool has_other_entry(const struct process *process, const struct module *
            elf->header.entry + bias_with(module, elf) != entry;
 }
 
-static enum module_state judge(const struct process *process, const struct module *module,
-                               const struct elf_file *elf)
+static enum module_state match_state(const struct process *process, const struct module *module,
+                                     const struct elf_file *elf)
 {
     if (module->build_id.size)
         return span_equal(module->build_id, elf->build_id) ? MODULE_VERIFIED : MODULE_MISMATCHED;
@@ -55,7 +55,7 @@ static void offer(const struct process *process, struct module *module, struct b
 {
     if (!binary || module->binary)
         return;
-    module->state = judge(process, module, binary->elf);
+    module->state = match_state(process, module, binary->elf);
     diag_trace(process->finder->diag, "tried %s: %s", binary->elf->path,
                module->state == MODULE_MISMATCHED ? "it is from another build" : "found");
     if (module->state == MODULE_MISMATCHED) {
@@ -88,8 +88,8 @@ static void try_in_root(const struct process *process, struct module *module, co
 {
     if (module->binary || !root || !name[0])
         return;
-    AUTO_FREE char *inside = root[0] ? path_in_root(root, name) : NULL;
-    try_path(process, module, "", root[0] ? inside : name);
+    AUTO_FREE char *inside = path_in_root(root, name);
+    try_path(process, module, "", inside);
 }
 
 static void try_beside(const struct process *process, struct module *module, const char *file)

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "core/locate/root.h"
 #include "core/process/modules.h"
 
 void process_init(struct process *process, struct target *target, struct finder *finder,
@@ -51,11 +52,10 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
     if (!mapping || size > mapping->range.end - address || !region || region->held_size ||
         (region->flags & (PF_R | PF_W)) != PF_R || process_module_at(process, address))
         return false;
-    AUTO_FREE char *path =
-        string_format("%s%s", process->finder->paths->sysroot ?: "", mapping->path);
+    AUTO_FREE char *path = path_in_root(process->finder->paths->sysroot, mapping->path);
     struct stat status;
     int descriptor;
-    if (file_open(path, &descriptor, &status))
+    if (!path || file_open(path, &descriptor, &status))
         return false;
     const bool was_read = status.st_ctime <= process->target->time && status.st_blocks &&
                           file_read_at(descriptor, into, size,

@@ -239,6 +239,41 @@ END
     done
 }
 
+@test "a slim core of more than 65,534 segments opens, from a file and from a pipe" {
+    crash_chain
+    "$TOOLS/damage.py" core-xnum core many
+    # Segments without flags would be left out, so make the added ones readable.
+    /usr/bin/python3 -S -c 'import struct, sys
+core = open("many", "rb").read()
+sys.stdout.buffer.write(core.replace(struct.pack("<II", 1, 0) + core[int(sys.argv[1]):][8:16],
+                                     struct.pack("<II", 1, 4) + core[int(sys.argv[1]):][8:16]))' \
+        $(($(field many 32) + 56 * 69999)) >readable
+    run_fastbt 0 slim readable prog -o small
+    assert_equal "$(readelf --file-header small | grep -c 'program headers: *65535 (700')" 1
+    run_capped 0 small prog
+    assert_equal "$(crashed_functions)" "$CHAIN"
+    assert_equal "$("$FASTBT" - prog < <(cat small))" "$output"
+}
+
+@test "headers that libelf refuses are mended: a bad version, a section count beyond the file" {
+    crash_chain
+    run_fastbt 0 core prog
+    local expected=$output table
+    table=$(field prog 40)
+
+    cp prog mended && put mended 6 B 9
+    run_fastbt 0 core mended
+    assert_equal "$output$stderr" "$expected"
+
+    # With e_shnum 0, the count is the first section's sh_size.
+    for count in 60000 $((1 << 40)); do
+        cp prog mended && put mended 60 H 0 && put mended $((table + 32)) Q "$count"
+        run_fastbt 0 core mended
+        assert_equal "$output" "$expected"
+        assert_said 'the file ends before it does'
+    done
+}
+
 @test "a truncated core has all its threads, and says how much is there and why" {
     local size
     crash_sample gcc threads.c

@@ -42,8 +42,9 @@ void program_init(struct program *program, struct session *session, struct targe
 static bool can_do_without(const struct program *program, const char *path)
 {
     const struct module *executable = program->process.executable;
-    char head[2];
-    return head_is_script(file_head(path, head, sizeof head)) ||
+    AUTO_BUFFER head = {0};
+    file_read(path, strlen("#!"), &head);
+    return head_is_script(buffer_span(&head)) ||
            (executable && strcmp(executable->path, path) == 0);
 }
 

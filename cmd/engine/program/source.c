@@ -1,7 +1,6 @@
 #include "cmd/engine/program/source.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #include "core/base/file.h"
 #include "core/base/text.h"
@@ -29,16 +28,11 @@ static void append_keeping_tabs(struct span line, struct buffer *out)
 /* Read rather than mapped: once a second thread has run, unmapping costs more than the copy. */
 static const char *read_file(const char *path, struct buffer *out)
 {
-    int descriptor;
-    struct stat status;
-    const char *failure = file_open(path, &descriptor, &status);
-    if (failure)
+    const char *failure = file_read(path, LARGEST_SOURCE + 1, out);
+    if (out->size <= LARGEST_SOURCE)
         return failure;
-    const size_t size = (size_t)status.st_size;
-    if (size <= LARGEST_SOURCE)
-        out->size = file_read_at(descriptor, buffer_room(out, size), size, 0);
-    close(descriptor);
-    return size <= LARGEST_SOURCE ? NULL : strerror(EFBIG);
+    out->size = 0;
+    return strerror(EFBIG);
 }
 
 const char *source_read(const struct source_location *location, struct buffer *source)

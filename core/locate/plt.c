@@ -10,11 +10,12 @@ static const char *name_of_slot(const struct binary *binary, uint64_t slot)
             cursor_over(section->type == SHT_RELA || section->type == SHT_REL ? section_all(section)
                                                                               : (struct span){0});
         while (cursor_left(&in)) {
-            const uint64_t place = cursor_uint(&in, word), info = cursor_uint(&in, word);
-            cursor_skip(&in, section->type == SHT_RELA ? word : 0);
-            if (place == slot)
-                return symbol_table_get(&binary->exported, (uint32_t)(info >> (word == 8 ? 32 : 8)))
-                    .name;
+            const uint64_t r_offset = cursor_uint(&in, word), r_info = cursor_uint(&in, word);
+            cursor_skip(&in, section->type == SHT_RELA ? word : 0); /* r_addend */
+            if (r_offset != slot)
+                continue;
+            const uint64_t number = word == 8 ? ELF64_R_SYM(r_info) : ELF32_R_SYM(r_info);
+            return symbol_table_get(&binary->exported, (uint32_t)number).name;
         }
     }
     return "";
@@ -29,9 +30,13 @@ struct section *binary_plt_at(const struct binary *binary, uint64_t address)
                : NULL;
 }
 
+/* Only for a file whose processor we know. */
 static struct range stub_at(const struct section *plt, uint64_t address)
 {
-    const uint64_t size = plt->entry_size == 8 ? 8 : 16;
+    const struct arch *arch = arch_find(plt->elf->header.machine, plt->elf->header.word_size);
+    const uint64_t size = plt->entry_size && plt->entry_size == arch->short_plt_entry_size
+                              ? arch->short_plt_entry_size
+                              : arch->plt_entry_size;
     const uint64_t start = address - (address - plt->address) % size;
     return (struct range){start, start + size};
 }
