@@ -21,6 +21,7 @@ static size_t find_slot(const struct symbols *symbols, struct span name)
 
 enum { BEST_PRECEDENCE = 5 };
 
+/* A default version beats an old one; then a global beats a weak symbol, and that a local one. */
 static int precedence(const struct symbol *symbol)
 {
     const char *version = strchr(symbol->name, '@');
@@ -41,9 +42,12 @@ struct span symbols_name_table(struct symbols *symbols)
         if (!symbol_is_definition(&symbol))
             continue;
         uint32_t *slot = &slots[find_slot(symbols, without_version(symbol.name))];
-        const struct symbol rival = symbols_get(symbols, le32toh(*slot));
-        if (!*slot || precedence(&symbol) > precedence(&rival))
-            *slot = htole32(number);
+        if (*slot) {
+            const struct symbol rival = symbols_get(symbols, le32toh(*slot));
+            if (precedence(&symbol) <= precedence(&rival))
+                continue;
+        }
+        *slot = htole32(number);
     }
     return symbols->by_name;
 }
@@ -56,10 +60,10 @@ static bool search_linearly(const struct symbols *symbols, struct span name, str
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < COUNT_OF(symbols->tables); i++) {
             const struct symbol_table *table = &symbols->tables[i];
-            for (uint32_t number = 0;
-                 best < BEST_PRECEDENCE && symbol_table_next(table, pass == 0, &number);) {
+            for (uint32_t number = 0; best < BEST_PRECEDENCE &&
+                                      symbol_table_next(table, pass == 0, name.data[0], &number);) {
                 const struct symbol symbol = symbol_table_get(table, number);
-                if ((uint8_t)symbol.name[0] == name.data[0] && symbol_is_definition(&symbol) &&
+                if (symbol_is_definition(&symbol) &&
                     span_equal(without_version(symbol.name), name) && precedence(&symbol) > best) {
                     best = precedence(&symbol);
                     *out = symbol;

@@ -15,8 +15,10 @@ static struct symbol_table make_table(const struct elf_file *elf, struct span en
 {
     while (names.size && names.data[names.size - 1])
         names.size--;
-    return (struct symbol_table){elf, entries, names,
-                                 (uint32_t)MIN(entries.size / entry_size(elf), INT32_MAX)};
+    return (struct symbol_table){.elf = elf,
+                                 .entries = entries,
+                                 .names = names,
+                                 .count = (uint32_t)MIN(entries.size / entry_size(elf), INT32_MAX)};
 }
 
 static struct span dynamic_table(const struct elf_file *elf, uint64_t tag)
@@ -29,30 +31,23 @@ static struct span dynamic_table(const struct elf_file *elf, uint64_t tag)
     return address ? elf_bytes_at(elf, address) : (struct span){0};
 }
 
-/* DT_GNU_HASH. A bucket holds the number of its first symbol. `chains` holds each symbol's hash,
- * with the low bit set on the last symbol of a bucket. */
-struct gnu_hash {
-    uint32_t bucket_count, first_symbol;
-    struct span buckets, chains;
-};
-
-static bool read_gnu_hash(const struct elf_file *elf, struct gnu_hash *out)
+static struct gnu_hash read_gnu_hash(const struct elf_file *elf)
 {
     struct cursor in = cursor_over(dynamic_table(elf, DT_GNU_HASH));
-    out->bucket_count = cursor_u32(&in);
-    out->first_symbol = cursor_u32(&in);
+    struct gnu_hash hash = {.bucket_count = cursor_u32(&in)};
+    hash.first_symbol = cursor_u32(&in);
     const uint64_t bloom_words = cursor_u32(&in);
     cursor_skip(&in, 4 + bloom_words * elf->header.word_size); /* the Bloom shift and filter */
-    out->buckets = cursor_bytes(&in, (uint64_t)out->bucket_count * 4);
-    out->chains = cursor_rest(&in);
-    return !in.failed && out->bucket_count;
+    hash.buckets = cursor_bytes(&in, (uint64_t)hash.bucket_count * 4);
+    hash.chains = cursor_rest(&in);
+    return in.failed ? (struct gnu_hash){0} : hash;
 }
 
 /* Without sections, only the hash tables tell how many symbols there are. */
 static uint64_t dynamic_symbol_count(const struct elf_file *elf)
 {
-    struct gnu_hash hash;
-    if (!read_gnu_hash(elf, &hash))
+    const struct gnu_hash hash = read_gnu_hash(elf);
+    if (!hash.bucket_count)
         return span_element(dynamic_table(elf, DT_HASH), 1, 4); /* nchain */
     uint64_t last = 0;
     for (uint32_t i = 0; i < hash.bucket_count; i++)
@@ -74,7 +69,7 @@ static struct section *names_of(const struct section *table)
     return elf_section(elf, table->type == SHT_SYMTAB ? ".strtab" : ".dynstr");
 }
 
-struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type)
+static struct symbol_table find_table(const struct elf_file *elf, uint32_t type)
 {
     struct section *section = elf_section_of_type(elf, type);
     if (section) {
@@ -87,6 +82,14 @@ struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type)
     const uint64_t size = dynamic_symbol_count(elf) * entry_size(elf);
     return make_table(elf, span_slice(dynamic_table(elf, DT_SYMTAB), 0, size),
                       dynamic_table(elf, DT_STRTAB));
+}
+
+struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type)
+{
+    struct symbol_table table = find_table(elf, type);
+    if (table.count && type == SHT_DYNSYM)
+        table.hash = read_gnu_hash(elf);
+    return table;
 }
 
 struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number)
@@ -129,7 +132,18 @@ bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint6
                : previous_of_class(table->entries, 4, low, high, number);
 }
 
-bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_t *number)
+/* The scans below read single fields, so that only a symbol that may match is translated. */
+static inline bool name_starts_with(const struct symbol_table *table, uint32_t number,
+                                    uint8_t initial)
+{
+    /* st_name is the first field in both classes. */
+    struct cursor in = cursor_at(table->entries, number * entry_size(table->elf));
+    struct cursor name = cursor_at(table->names, cursor_u32(&in));
+    return cursor_u8(&name) == initial;
+}
+
+bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint8_t initial,
+                       uint32_t *number)
 {
     if (!table->count)
         return false;
@@ -137,7 +151,8 @@ bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_
     const size_t info = ELF_OFFSETOF(table->elf->header.word_size, Sym, st_info);
     for (uint32_t at = *number + 1; at < table->count; at++) {
         struct cursor in = cursor_at(table->entries, at * size + info);
-        if ((ELF64_ST_BIND(cursor_u8(&in)) == STB_GLOBAL) == is_strong) {
+        if ((GELF_ST_BIND(cursor_u8(&in)) == STB_GLOBAL) == is_strong &&
+            name_starts_with(table, at, initial)) {
             *number = at;
             return true;
         }
@@ -166,8 +181,8 @@ static bool defines(const struct symbol_table *table, uint32_t number, const cha
 
 bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out)
 {
-    struct gnu_hash table;
-    if (!dynamic->count || !read_gnu_hash(dynamic->elf, &table)) {
+    const struct gnu_hash table = dynamic->hash;
+    if (!table.bucket_count) {
         for (uint32_t number = 0; number < dynamic->count; number++)
             if (defines(dynamic, number, name, out))
                 return true;
@@ -190,15 +205,15 @@ bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, 
 bool symbol_is_dynamic(const struct symbol_table *dynamic, const char *name)
 {
     struct symbol symbol;
-    struct gnu_hash table;
     if (symbol_find_exported(dynamic, name, &symbol))
         return true;
     /* Imports come before the symbols that are hashed. */
-    const uint32_t count = dynamic->count && read_gnu_hash(dynamic->elf, &table)
-                               ? MIN(table.first_symbol, dynamic->count)
+    const uint32_t count = dynamic->hash.bucket_count
+                               ? MIN(dynamic->hash.first_symbol, dynamic->count)
                                : dynamic->count;
     for (uint32_t number = 0; number < count; number++)
-        if (strcmp(symbol_table_get(dynamic, number).name, name) == 0)
+        if (name_starts_with(dynamic, number, (uint8_t)name[0]) &&
+            strcmp(symbol_table_get(dynamic, number).name, name) == 0)
             return true;
     return false;
 }

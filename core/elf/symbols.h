@@ -15,11 +15,19 @@ struct symbol {
 };
 typedef ARRAY(struct symbol) symbol_array;
 
+/* DT_GNU_HASH. A bucket holds the number of its first symbol. `chains` holds each symbol's hash,
+ * with the low bit set on the last symbol of a bucket. */
+struct gnu_hash {
+    uint32_t bucket_count, first_symbol;
+    struct span buckets, chains;
+};
+
 struct symbol_table {
     const struct elf_file *elf;
     struct span entries;
     struct span names; /* cut after the last NUL, so that every offset in it starts a string */
     uint32_t count;
+    struct gnu_hash hash; /* of a dynamic table; without buckets if the file has none */
 };
 
 struct symbols {
@@ -39,8 +47,10 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
  */
 bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
                            uint32_t *number);
-/* Raises `*number` to the next symbol whose binding is, or is not, STB_GLOBAL. */
-bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint32_t *number);
+/* Raises `*number` to the next symbol whose binding is, or is not, STB_GLOBAL, and whose name
+ * starts with `initial`. */
+bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint8_t initial,
+                       uint32_t *number);
 bool symbol_is_definition(const struct symbol *symbol);
 /* A definition that the file exports, found through its own hash table. */
 bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out);
