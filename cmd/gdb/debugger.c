@@ -9,6 +9,8 @@
 
 bool debugger_error(struct debugger *debugger, const char *format, ...)
 {
+    if (debugger->silence)
+        return false;
     AUTO_BUFFER line = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -107,9 +109,9 @@ const struct report_thread *debugger_top(struct debugger *debugger)
 
 struct text_writer debugger_writer(struct debugger *debugger)
 {
-    return (struct text_writer){&debugger->out, &debugger->report,
-                                debugger->settings->color == COLOR_ALWAYS, .drains = true,
-                                .shows_only_presence = debugger->shows_only_presence};
+    return (struct text_writer){
+        &debugger->out, &debugger->report, debugger->settings->color == COLOR_ALWAYS,
+        .drains = !debugger->silence, .shows_only_presence = debugger->shows_only_presence};
 }
 
 void print_current_frame(struct debugger *debugger)
@@ -126,7 +128,7 @@ void print_current_frame(struct debugger *debugger)
         source_read(location, &source) ?: source_line(&source, location->line, &line);
     if (!failure)
         buffer_format(&debugger->out, "%u\t%s\n", location->line, buffer_text(&line));
-    else if (strcmp(debugger->last_missing_file ?: "", location->file) == 0)
+    else if (debugger->silence || strcmp(debugger->last_missing_file ?: "", location->file) == 0)
         buffer_format(&debugger->out, "%u\tin %s\n", location->line, location->file);
     else {
         output_flush(&debugger->out);

@@ -18,6 +18,7 @@ struct debugger {
     bool shows_only_presence;      /* of arguments */
     const char *last_missing_file; /* of source */
     int nesting;
+    int silence; /* how many commands around this one hide its errors */
 
     /* The last report, kept for as long as commands want the same. */
     bool has_report;

@@ -55,31 +55,58 @@ static bool take_thread_list(struct debugger *debugger, const char **text, u64_a
     return *text != start;
 }
 
+struct apply_flags {
+    bool is_quiet;  /* -q: no headings */
+    bool goes_on;   /* -c: after an error */
+    bool is_silent; /* -s: a thread whose command fails or prints nothing is left out */
+};
+
+static struct apply_flags take_apply_flags(const char **text)
+{
+    for (struct apply_flags flags = {0};;) {
+        if (take_keyword(text, "-q"))
+            flags.is_quiet = true;
+        else if (take_keyword(text, "-c"))
+            flags.goes_on = true;
+        else if (take_keyword(text, "-s"))
+            flags.is_silent = true;
+        else if (!take_keyword(text, "--"))
+            return flags;
+    }
+}
+
+static bool apply_to_current(struct debugger *debugger, struct apply_flags flags,
+                             const char *command)
+{
+    struct process *process = &debugger->program.process;
+    const struct thread *thread = &process->target->threads.items[debugger->thread - 1];
+    const struct text_writer writer = debugger_writer(debugger);
+    const size_t start = debugger->out.size;
+    if (!flags.is_quiet)
+        text_thread_heading(&writer,
+                            &(struct report_thread){debugger->thread, thread->lwp,
+                                                    .pthread = process_pthread(process, thread)});
+    const size_t heading_end = debugger->out.size;
+    debugger->silence += flags.is_silent;
+    const bool succeeded = run_command(debugger, command);
+    debugger->silence -= flags.is_silent;
+    if (flags.is_silent && (!succeeded || debugger->out.size == heading_end))
+        debugger->out.size = MIN(start, debugger->out.size);
+    return succeeded || flags.goes_on || flags.is_silent;
+}
+
 static bool apply_to(struct debugger *debugger, const u64_array *threads, const char *command)
 {
-    bool is_quiet = false, goes_on = false, succeeded = true;
-    for (bool took = true; took;) {
-        const bool quiet = take_keyword(&command, "-q");
-        const bool tolerant = take_keyword(&command, "-c") || take_keyword(&command, "-s");
-        is_quiet |= quiet;
-        goes_on |= tolerant;
-        took = quiet || tolerant || take_keyword(&command, "--");
-    }
+    const struct apply_flags flags = take_apply_flags(&command);
     if (!*command)
         return debugger_error(debugger, "Please specify a command at the end of 'thread apply'");
     const uint32_t selected = debugger->thread;
     const bool was_visiting = debugger->visits_many_threads;
+    bool succeeded = true;
     debugger->visits_many_threads |= threads->count > 1;
     for (size_t i = 0; i < threads->count && succeeded && !debugger->has_quit; i++) {
-        struct process *process = &debugger->program.process;
         debugger->thread = (uint32_t)threads->items[i];
-        const struct thread *thread = &process->target->threads.items[debugger->thread - 1];
-        const struct text_writer writer = debugger_writer(debugger);
-        if (!is_quiet)
-            text_thread_heading(
-                &writer, &(struct report_thread){debugger->thread, thread->lwp,
-                                                 .pthread = process_pthread(process, thread)});
-        succeeded = run_command(debugger, command) || goes_on;
+        succeeded = apply_to_current(debugger, flags, command);
     }
     debugger->thread = selected;
     debugger->visits_many_threads = was_visiting;

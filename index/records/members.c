@@ -3,16 +3,36 @@
 #include "index/records/builder.h"
 #include "index/records/type.h"
 
+/* A constant too wide for a number is kept as its bytes. One in a form narrower than its type is
+ * extended as the type says. */
+static void read_constant(const struct die *die, bool is_signed, struct member *out)
+{
+    const uint16_t form = die->at[AT_CONST_VALUE].form;
+    const uint64_t size = form == DW_FORM_data1   ? 1
+                          : form == DW_FORM_data2 ? 2
+                          : form == DW_FORM_data4 ? 4
+                                                  : 8;
+    const uint64_t number = die_number(die, AT_CONST_VALUE);
+    out->number = is_signed ? sign_extend(number, size) : (int64_t)number;
+    out->location = die_block(die, AT_CONST_VALUE);
+}
+
+static bool has_constant(const struct die *die)
+{
+    return die_is_constant(die, AT_CONST_VALUE) || die_is_block(die, AT_CONST_VALUE);
+}
+
 void write_enumerators(struct builder *builder, const struct die *type, bool *has_negative,
                        struct buffer *out)
 {
     struct die child;
     die_each_child (&child, type) {
-        if (child.tag != DW_TAG_enumerator || !die_is_constant(&child, AT_CONST_VALUE))
+        if (child.tag != DW_TAG_enumerator || !has_constant(&child))
             continue;
-        const struct member member = {
-            .name = pool_add_string(builder->pool, die_string(&child, AT_NAME)),
-            .number = (int64_t)die_number(&child, AT_CONST_VALUE)};
+        struct member member = {.name =
+                                    pool_add_string(builder->pool, die_string(&child, AT_NAME))};
+        /* Compilers give a negative enumerator a signed form. */
+        read_constant(&child, false, &member);
         *has_negative |= member.number < 0 && child.at[AT_CONST_VALUE].form == DW_FORM_sdata;
         member_write(&member, out);
     }
@@ -120,15 +140,20 @@ static void write_field(struct builder *builder, const struct die *die, enum mem
 static void write_variants(struct builder *builder, const struct die *part, struct buffer *out)
 {
     struct die child, content;
-    if (die_follow(part, AT_DISCRIMINANT, &child))
+    bool is_signed = false;
+    if (die_follow(part, AT_DISCRIMINANT, &child)) {
         write_field(builder, &child, MEMBER_DISCRIMINANT, out);
+        is_signed = follow_type(&child, &content, NULL) &&
+                    die_number(&content, AT_ENCODING) == DW_ATE_signed;
+    }
     die_each_child (&child, part) {
         if (child.tag != DW_TAG_variant || !die_first_child(&child, &content))
             continue;
-        const struct member variant = {
-            die_is_constant(&child, AT_CONST_VALUE) ? MEMBER_FIELD : MEMBER_DEFAULT_VARIANT,
-            pool_add_string(builder->pool, die_string(&content, AT_NAME)),
-            builder_type(builder, &content), .number = (int64_t)die_number(&child, AT_CONST_VALUE)};
+        struct member variant = {has_constant(&child) ? MEMBER_FIELD : MEMBER_DEFAULT_VARIANT,
+                                 pool_add_string(builder->pool, die_string(&content, AT_NAME)),
+                                 .type = builder_type(builder, &content)};
+        if (has_constant(&child))
+            read_constant(&child, is_signed, &variant);
         member_write(&variant, out);
     }
 }

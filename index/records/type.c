@@ -48,3 +48,14 @@ void member_write(const struct member *member, struct buffer *out)
     buffer_uleb(out, member->bit_size);
     buffer_block(out, member->location);
 }
+
+bool member_has_value(const struct member *member, unsigned __int128 value, uint64_t size,
+                      bool is_signed)
+{
+    unsigned __int128 own =
+        is_signed ? (unsigned __int128)(__int128)member->number : (uint64_t)member->number;
+    if (member->location.size)
+        own = (unsigned __int128)span_element(member->location, 1, 8) << 64 |
+              span_element(member->location, 0, MIN(member->location.size, 8));
+    return (size > 8 ? own : truncate_to((uint64_t)own, size)) == value;
+}

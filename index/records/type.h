@@ -29,7 +29,8 @@ enum type_flags {
     TYPE_IS_SIGNED = 1,
     TYPE_IS_INCOMPLETE = 2,
     TYPE_IS_VECTOR = 4,
-    TYPE_IS_QUAD = 8, /* a 16-byte float in IEEE's format rather than the x87's */
+    TYPE_IS_BRAIN_FLOAT = 16, /* 2 bytes with a float's exponent, rather than IEEE's half */
+    TYPE_IS_QUAD = 8,         /* a 16-byte float in IEEE's format rather than the x87's */
 };
 
 struct type {
@@ -55,11 +56,14 @@ struct member {
     pool_id name, type;
     int64_t number; /* a field's offset in bits, an enumerator's value, a variant's discriminant */
     uint64_t bit_size;
-    struct span location;
+    struct span location; /* or the bytes of a constant that is too wide for `number` */
 };
 
 struct type type_get(const struct pool *pool, pool_id id);
 bool type_next_member(struct cursor *members, struct member *out);
+/* Whether an enumerator or a variant has that value, in a type of `size` bytes. */
+bool member_has_value(const struct member *member, unsigned __int128 value, uint64_t size,
+                      bool is_signed);
 pool_id type_add(struct pool *pool, const struct type *type);
 void member_write(const struct member *member, struct buffer *out);
 

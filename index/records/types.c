@@ -65,10 +65,13 @@ static void describe_base(const struct builder *builder, const struct die *die, 
         out->flags = TYPE_IS_SIGNED;
     if (out->kind != TYPE_FLOAT && out->kind != TYPE_COMPLEX)
         return;
+    const char *name = die_string(die, AT_NAME) ?: "";
+    if (strstr(name, "bf16") || strstr(name, "bfloat16"))
+        out->flags = TYPE_IS_BRAIN_FLOAT;
     const struct elf_header *header = &die->unit->file->elf->header;
     const struct arch *arch = arch_find(header->machine, header->word_size);
-    if ((arch && arch->long_double_is_quad) || strstr(die_string(die, AT_NAME) ?: "", "128"))
-        out->flags = TYPE_IS_QUAD;
+    if ((arch && arch->long_double_is_quad) || strstr(name, "128"))
+        out->flags |= TYPE_IS_QUAD;
 }
 
 static void describe_enumeration(struct builder *builder, const struct die *die,
@@ -236,9 +239,22 @@ static pool_id add_type(struct builder *builder, const struct die *typed)
     return type_add(builder->pool, &type);
 }
 
+/* All typedefs of a type with members share one reading of them. */
+static uint64_t shared_key(const struct die *typed, uint64_t own_key)
+{
+    struct die die;
+    const bool has_members =
+        follow_type(typed, &die, NULL) &&
+        (die.tag == DW_TAG_enumeration_type || die.tag == DW_TAG_structure_type ||
+         die.tag == DW_TAG_class_type || die.tag == DW_TAG_union_type);
+    return has_members ? die_key(&die) : own_key;
+}
+
 pool_id builder_type(struct builder *builder, const struct die *typed)
 {
-    const uint64_t key = die_reference_key(typed, AT_TYPE);
+    const uint64_t own_key = die_reference_key(typed, AT_TYPE);
+    const uint64_t key =
+        map_get(&builder->types, own_key).number ? own_key : shared_key(typed, own_key);
     const uint64_t known = map_get(&builder->types, key).number;
     if (known)
         return (pool_id)(known - 1);
@@ -252,5 +268,6 @@ pool_id builder_type(struct builder *builder, const struct die *typed)
     const pool_id id = add_type(builder, typed);
     builder->type_depth--;
     map_put_number(&builder->types, key, (uint64_t)id + 1);
+    map_put_number(&builder->types, own_key, (uint64_t)id + 1);
     return id;
 }

@@ -231,3 +231,13 @@ assert_thrown() {
     crash ./prog
     assert_summary terminate Base::start '^a pure virtual method was called'
 }
+
+@test "an exception of 32-bit libc++abi" {
+    local how
+    build gcc llvm_exception.c -m32
+    for how in '' dependent; do
+        crash ./prog $how
+        run_fastbt 0 core prog
+        assert_contains "$output" 'Cause: uncaught exception int: 42 '
+    done
+}

@@ -38,6 +38,18 @@ assert_commands() {
         'thread apply 2-3 9 bt 1' 'thread apply all -ascending -q bt 1' 'bt 1'
 }
 
+@test "thread apply -s says nothing of a thread whose command fails or prints nothing" {
+    assert_commands 'thread apply all -s info registers nosuch' 'thread apply all -s echo' \
+        'thread apply all -s bt 1'
+    run_fastbt 0 -batch -ex 'thread apply all -s info registers nosuch' prog core
+    refute_contains "$stderr" nosuch
+}
+
+@test "a change of search paths keeps a core that came by a pipe" {
+    run_fastbt 0 -batch -ex 'thread apply all -c set sysroot /' -ex 'thread apply all bt' "$PROG" - < <(cat "$CORE")
+    assert_contains "$output" ' main ('
+}
+
 @test "thread selects the thread of later commands" {
     assert_commands 'thread 2' bt thread 'info threads' 'thread 3' 't 1' 'i th 2-3'
 }

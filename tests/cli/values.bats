@@ -104,3 +104,43 @@ assert_cxx_values() {
     run -1 "$TOOLS/compare_with_gdb.py" --arguments --full core prog \
         <<<"${report/= -5/= <optimized out>}"
 }
+
+@test "an enumeration of thousands, with aliases, gaps and wide values" {
+    {
+        echo 'enum many { FIRST = -3, ALIAS = -3,' && seq -f 'E%g,' 3000 && echo '};'
+        echo 'int main(void) { enum many a = ALIAS, b = E2999, c = 5000; return *(volatile int *)0; }'
+    } >many.c
+    gcc -g -o prog many.c && crash ./prog
+    run_fastbt 0 --json --full core prog
+    assert_json '.threads[0].frames[0].locals | map(.value)' '["FIRST","E2999","5000"]'
+    echo 'enum class wide : __int128 { LOW = 1, HIGH = (__int128)1 << 64 | 1, NEGATIVE = -2 };
+        int main() { wide a = wide::HIGH, b = wide::NEGATIVE, c = wide::LOW; return *(volatile int *)0; }' >wide.cc
+    g++ -g -o prog wide.cc && crash ./prog
+    run_fastbt 0 --json --full core prog
+    assert_json '.threads[0].frames[0].locals | map(.value)' '["wide::HIGH","wide::NEGATIVE","wide::LOW"]'
+}
+
+@test "a brain float is not read as a half" {
+    echo 'int main(void) { __bf16 b = 1.5f; _Float16 h = 1.5f; return *(volatile int *)0; }' >floats.c
+    clang-19 -g -o prog floats.c && crash ./prog
+    run_fastbt 0 --json --full core prog
+    assert_json '.threads[0].frames[0].locals | map(.value)' '["1.5","1.5"]'
+}
+
+@test "a Rust variant is chosen by a tag that is wide or negative" {
+    command -v rustc || skip 'needs rustc'
+    echo '#[repr(i16)] enum Tagged { A(u8) = -2, B(u32) = 200, C(u8) = -300 }
+        fn main() { let v = (Some(9u128), None::<u128>, Tagged::A(7), Tagged::B(8), Tagged::C(6));
+            std::hint::black_box(&v); std::process::abort(); }' >tags.rs
+    rustc -g -A warnings -o prog tags.rs && crash ./prog
+    run_fastbt 0 --full core prog
+    assert_matches "$output" 'v = .*Some\(9\), .*None, .*A\(7\), .*B\(8\), .*C\(6\)'
+}
+
+@test "a long line of source is cut between characters" {
+    { printf 'char blob[] = "' && printf 'é%.0s' {1..5000} && echo '";'; } >long.c
+    echo 'int main(void) { return *(volatile int *)0; }' >>long.c
+    gcc -g -o prog long.c && crash ./prog
+    run_fastbt 0 core prog
+    assert_matches "$output" '^ +1 \| char blob\[\] = "(é){185}\.\.\.$'
+}

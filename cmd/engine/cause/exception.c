@@ -23,9 +23,9 @@ static uint64_t gnu_unwind_offset(uint8_t word_size)
     return word_size == 8 ? 80 : 48;
 }
 
-/* libc++abi (cxa_exception.h) puts a reserved word and a reference count before the same members.
- */
-enum { LLVM_EXTRA_SIZE = 16 };
+/* libc++abi (cxa_exception.h) adds a word for the reference count, or for a dependent exception's
+ * pointer. With 64 bits it is the second of two that come first; with 32 it follows the rest. */
+enum { LLVM_64_EXTRA_SIZE = 16, LLVM_64_PRIMARY_WORD = 1, LLVM_32_PRIMARY_WORD = 11 };
 
 /* `primary_word` is where a dependent exception points at the thrown object. */
 static bool read_layout(struct crash_analysis *analysis, uint64_t header, uint64_t unwind_offset,
@@ -45,9 +45,13 @@ static bool read_layout(struct crash_analysis *analysis, uint64_t header, uint64
 
 static bool read_exception(struct crash_analysis *analysis, uint64_t header, struct thrown *out)
 {
-    const uint64_t offset = gnu_unwind_offset(analysis->process->arch->word_size);
+    const uint8_t word_size = analysis->process->arch->word_size;
+    const uint64_t offset = gnu_unwind_offset(word_size);
     return read_layout(analysis, header, offset, gnu_class, 0, out) ||
-           read_layout(analysis, header, offset + LLVM_EXTRA_SIZE, llvm_class, 1, out);
+           (word_size == 8
+                ? read_layout(analysis, header, offset + LLVM_64_EXTRA_SIZE, llvm_class,
+                              LLVM_64_PRIMARY_WORD, out)
+                : read_layout(analysis, header, offset, llvm_class, LLVM_32_PRIMARY_WORD, out));
 }
 
 static uint64_t tls_size(const struct module *module)

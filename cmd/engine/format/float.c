@@ -12,12 +12,13 @@ struct float_format {
 
 static const struct float_format *format_of(const struct value *value)
 {
-    static const struct float_format half = {5, 10, false, 5}, single = {8, 23, false, 9},
-                                     twice = {11, 52, false, 17}, extended = {15, 64, true, 21},
+    static const struct float_format half = {5, 10, false, 5}, brain = {8, 7, false, 4},
+                                     single = {8, 23, false, 9}, twice = {11, 52, false, 17},
+                                     extended = {15, 64, true, 21},
                                      quadruple = {15, 112, false, 36};
     switch (value->bytes.size) {
     case 2:
-        return &half;
+        return value->type.flags & TYPE_IS_BRAIN_FLOAT ? &brain : &half;
     case 4:
         return &single;
     case 8:

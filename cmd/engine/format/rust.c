@@ -49,8 +49,8 @@ static void format_variant(struct formatter *formatter, const struct value *obje
             discriminant = value_member(formatter->context, object, &member);
         else if (member.kind == MEMBER_DEFAULT_VARIANT
                      ? !chosen
-                     : truncate_to((uint64_t)member.number, discriminant.bytes.size) ==
-                           value_bits(&discriminant))
+                     : member_has_value(&member, value_bits(&discriminant), discriminant.bytes.size,
+                                        discriminant.type.flags & TYPE_IS_SIGNED))
             chosen = member.type;
     }
     struct value variant = *object;

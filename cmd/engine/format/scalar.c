@@ -48,19 +48,55 @@ static void format_flags(struct formatter *formatter, const struct type *type, u
     buffer_byte(formatter->out, ')');
 }
 
+/* gdb takes an enumeration for flags unless some enumerator is negative or has several bits. */
+static bool is_flag_enumeration(const struct type *type)
+{
+    struct cursor in = cursor_over(type->members);
+    for (struct member member; cursor_left(&in) && type_next_member(&in, &member);)
+        if (member.number < 0 || __builtin_popcountll((uint64_t)member.number) > 1)
+            return false;
+    return type->members.size;
+}
+
+/* Where in a long list to start looking for a value: at its first enumerator, or at the end. */
+static uint64_t enumerator_offset(struct program *program, const struct value *value)
+{
+    const struct span members = value->type.members;
+    const uint64_t list = hash_mix(0, (uintptr_t)members.data);
+    struct cursor in =
+        cursor_over(map_get(&program->enumerators, list).number ? (struct span){0} : members);
+    map_put_number(&program->enumerators, list, 1);
+    for (struct member member; cursor_left(&in);) {
+        const uint64_t offset = members.size - cursor_left(&in);
+        type_next_member(&in, &member);
+        const uint64_t key =
+            hash_mix(list, truncate_to((uint64_t)member.number, value->bytes.size));
+        if (!map_get(&program->enumerators, key).number)
+            map_put_number(&program->enumerators, key, offset + 1);
+    }
+    return map_get(&program->enumerators, hash_mix(list, (uint64_t)value_bits(value))).number - 1;
+}
+
+static bool find_enumerator(struct program *program, const struct value *value, struct member *out)
+{
+    enum { LONG_LIST = 1024 };
+    const bool is_long = value->type.members.size > LONG_LIST && value->bytes.size <= 8;
+    struct cursor in =
+        cursor_at(value->type.members, is_long ? enumerator_offset(program, value) : 0);
+    while (cursor_left(&in) && type_next_member(&in, out))
+        if (member_has_value(out, value_bits(value), value->bytes.size,
+                             value->type.flags & TYPE_IS_SIGNED))
+            return true;
+    return false;
+}
+
 static void format_enumeration(struct formatter *formatter, const struct value *value)
 {
     const uint64_t bits = (uint64_t)value_bits(value);
-    bool is_flags = true;
-    struct cursor in = cursor_over(value->type.members);
-    for (struct member member; cursor_left(&in) && type_next_member(&in, &member);) {
-        if (truncate_to((uint64_t)member.number, value->bytes.size) == bits) {
-            format_enumerator(formatter, &value->type, &member);
-            return;
-        }
-        is_flags &= member.number >= 0 && __builtin_popcountll((uint64_t)member.number) <= 1;
-    }
-    if (is_flags && bits && value->type.members.size)
+    struct member member;
+    if (find_enumerator(formatter->context->program, value, &member))
+        format_enumerator(formatter, &value->type, &member);
+    else if (bits && value->bytes.size <= sizeof bits && is_flag_enumeration(&value->type))
         format_flags(formatter, &value->type, bits);
     else
         format_integer(value, formatter->out);

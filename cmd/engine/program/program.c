@@ -26,6 +26,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->tail_call_chains);
     map_deinit(&program->self_calls);
     map_deinit(&program->address_names);
+    map_deinit(&program->enumerators);
     arena_deinit(&program->arena);
 }
 

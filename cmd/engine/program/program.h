@@ -39,7 +39,7 @@ struct program {
     /* The answers so far. */
     struct unwinder unwinder;
     struct call_stack *stacks; /* one for each thread */
-    struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names;
+    struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
     struct arena arena;
 };
 

@@ -5,7 +5,7 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 
-enum { LARGEST_SOURCE = 64 << 20 };
+enum { LARGEST_SOURCE = 64 << 20, WIDEST_LINE = 200 };
 
 static struct span take_until(struct cursor *in, uint8_t separator)
 {
@@ -15,9 +15,19 @@ static struct span take_until(struct cursor *in, uint8_t separator)
     return part;
 }
 
+/* Generated code has lines of megabytes. The cut falls between UTF-8 characters. */
+static struct span cut_to_screen(struct span line)
+{
+    enum { CONTINUATION_MASK = 0xc0, CONTINUATION = 0x80, LONGEST_CHARACTER = 4 };
+    size_t size = 0;
+    for (size_t characters = 0; size < MIN(line.size, WIDEST_LINE * LONGEST_CHARACTER); size++)
+        if ((line.data[size] & CONTINUATION_MASK) != CONTINUATION && characters++ == WIDEST_LINE)
+            break;
+    return span_slice(line, 0, size);
+}
+
 static void append_keeping_tabs(struct span line, struct buffer *out)
 {
-    line.size -= line.size && line.data[line.size - 1] == '\r';
     for (struct cursor in = cursor_over(line); cursor_left(&in);) {
         append_printable(take_until(&in, '\t'), out);
         if (in.at[-1] == '\t')
@@ -48,6 +58,11 @@ const char *source_line(const struct buffer *source, uint32_t line, struct buffe
         take_until(&in, '\n');
     if (!cursor_left(&in))
         return "the file has no such line";
-    append_keeping_tabs(take_until(&in, '\n'), out);
+    struct span whole = take_until(&in, '\n');
+    if (whole.size && whole.data[whole.size - 1] == '\r')
+        whole.size--;
+    const struct span shown = cut_to_screen(whole);
+    append_keeping_tabs(shown, out);
+    buffer_string(out, shown.size < whole.size ? "..." : "");
     return NULL;
 }

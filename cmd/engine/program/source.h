@@ -18,5 +18,5 @@ struct source_location {
 
 /* Both return NULL, or why they have nothing. */
 const char *source_read(const struct source_location *location, struct buffer *source);
-/* Appends a line, safe to print. */
+/* Appends a line, safe to print, and cut to the width of a wide screen. */
 const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out);
