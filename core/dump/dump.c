@@ -24,6 +24,13 @@ static enum read_status read_memory(struct target *target, uint64_t address, voi
     return READ_OK;
 }
 
+static void defer_misses(struct target *target)
+{
+    struct stream *stream = ((struct core_file *)target)->store.stream;
+    if (stream)
+        stream_defer_misses(stream);
+}
+
 static bool fetch_missed(struct target *target)
 {
     struct stream *stream = ((struct core_file *)target)->store.stream;
@@ -62,6 +69,8 @@ static const char *read_core(struct core_file *core)
     if (core->store.stream)
         want_before_notes(core);
     core_file_copy_notes(core);
+    if (notes_are_foreign(core))
+        return "not a Linux core";
     notes_read(core);
     if (core->store.stream) {
         want_stacks(core);
@@ -75,7 +84,7 @@ static const char *read_core(struct core_file *core)
 
 struct target *dump_open(const char *path, struct diag *diag, const char **failure)
 {
-    static const struct target_operations operations = {read_memory, fetch_missed,
+    static const struct target_operations operations = {read_memory, defer_misses, fetch_missed,
                                                         warn_of_truncation, close_core};
     struct core_file *core = allocate_zeroed(1, sizeof *core);
     core->target = (struct target){&operations, .diag = diag, .name = path};

@@ -1,5 +1,7 @@
 #include "core/dump/notes.h"
 
+#include <signal.h>
+
 /* Sizes of the fields of elf_prstatus and elf_prpsinfo, in linux/elfcore.h. */
 enum {
     ELF_SIGINFO_SIZE = 12,
@@ -90,6 +92,32 @@ static void read_register_set(struct thread *thread, const struct arch *arch, st
                          arch->word_size);
 }
 
+bool notes_are_foreign(const struct core_file *core)
+{
+    static const char *const systems[] = {"FreeBSD", "NetBSD", "OpenBSD", "DragonFly",
+                                          "QNX",     "Haiku",  "win32"};
+    struct cursor in = cursor_over(buffer_span(&core->notes));
+    for (struct note note; elf_next_note(&in, 4, &note);) {
+        /* Solaris also calls its notes CORE, but Linux never writes these two. */
+        if (span_starts_with(note.owner, "CORE") &&
+            (note.type == NT_PSTATUS || note.type == NT_LWPSTATUS))
+            return true;
+        for (size_t i = 0; i < COUNT_OF(systems); i++)
+            if (span_starts_with(note.owner, systems[i]))
+                return true;
+    }
+    return false;
+}
+
+/* The kernel dumps no core for these (signal(7)). They are how a debugger halted a process that
+ * then ran on. ptrace(2) puts an event's number above the low byte of a SIGTRAP's code. */
+static bool is_debuggers_stop(const struct signal_info *signal)
+{
+    return signal->number == SIGSTOP || signal->number == SIGTSTP || signal->number == SIGTTIN ||
+           signal->number == SIGTTOU || signal->number == SIGINT ||
+           (signal->number == SIGTRAP && signal->code > UINT8_MAX);
+}
+
 void notes_read(struct core_file *core)
 {
     struct target *target = &core->target;
@@ -117,6 +145,8 @@ void notes_read(struct core_file *core)
         else if (in_thread)
             read_register_set(array_last(&target->threads), target->arch, note);
     }
+    if (is_debuggers_stop(&target->signal))
+        target->signal = (struct signal_info){0};
     if (in.failed)
         report(core, rest, "a note runs past the end of the notes", "used those before it");
 }

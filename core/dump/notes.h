@@ -3,5 +3,7 @@
 
 #include "core/dump/core_file.h"
 
+/* True for the core of another system, whose notes have other layouts. */
+bool notes_are_foreign(const struct core_file *core);
 /* Fills in the core's target. Its spans and strings point into the core's notes. */
 void notes_read(struct core_file *core);

@@ -23,7 +23,7 @@ static const char *open_input(const char *path, int *descriptor, struct stat *st
 const char *store_open(struct store *store, const char *path, struct diag *diag)
 {
     struct stat status = {0};
-    *store = (struct store){.descriptor = -1};
+    *store = (struct store){.descriptor = -1, .name = path, .diag = diag};
     const char *failure = open_input(path, &store->descriptor, &status);
     if (failure)
         return failure;
@@ -65,6 +65,22 @@ static struct span cached_page(struct store *store, uint64_t number)
     return (struct span){page, store->cached[slot].size};
 }
 
+/* For a read that falls short of the size that the file had when it was opened. */
+static enum read_status report_lost_bytes(struct store *store, uint64_t offset)
+{
+    struct stat status;
+    if (store->has_lost_bytes)
+        return READ_ABSENT;
+    store->has_lost_bytes = true;
+    if (fstat(store->descriptor, &status) == 0 && (uint64_t)status.st_size < store->file_size)
+        diag_warn(store->diag, "%s was cut to %jd bytes while it was being read", store->name,
+                  (intmax_t)status.st_size);
+    else
+        diag_warn(store->diag, "%s cannot be read at byte %ju: it was rewritten, or its disk failed",
+                  store->name, offset);
+    return READ_ABSENT;
+}
+
 enum read_status store_read(struct store *store, uint64_t offset, void *into, size_t size)
 {
     if (store->stream)
@@ -76,7 +92,7 @@ enum read_status store_read(struct store *store, uint64_t offset, void *into, si
         const struct span part =
             span_slice(cached_page(store, at / STORE_PAGE_SIZE), at % STORE_PAGE_SIZE, size - done);
         if (!part.size)
-            return READ_ABSENT;
+            return report_lost_bytes(store, at);
         memcpy((uint8_t *)into + done, part.data, part.size);
         done += part.size;
     }

@@ -10,8 +10,10 @@ enum { STORE_PAGE_SIZE = 4096, STORE_CACHED_PAGES = 61 };
 
 struct store {
     int descriptor;
+    const char *name;
+    struct diag *diag;
     struct stream *stream; /* NULL for a plain file */
-    bool is_pipe;
+    bool is_pipe, has_lost_bytes;
     uint64_t file_size;
     int64_t written_at; /* in seconds; 0 if unknown */
     uint8_t *pages;

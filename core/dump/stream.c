@@ -1,20 +1,31 @@
 #include "core/dump/stream.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "core/dump/spill.h"
+
 enum {
     PAGE = 4096,
-    BLOCK = 256 << 10,
+    BLOCK = 8 * SPILL_CHUNK,
     SPARE_BUDGET = 64 << 20,
-    WANTED_BUDGET = 1 << 30,
-    AROUND_MISS = 64 << 10,
-    MOST_EXTRA_PASSES = 3,
+    FILE_WANTED_BUDGET = 192 << 20,
+    PIPE_WANTED_BUDGET = 1 << 30,
 };
+
+/* Each is made at most once, in this order. */
+enum pass { FIRST_PASS, GATHERING_PASS, SPILLING_PASS };
+
+static const uint8_t zero_page[PAGE];
 
 struct stream {
     struct decoder decoder;
     const char *name;
     struct diag *diag;
-    bool can_rewind, has_missed;
-    int extra_passes;
+    bool can_rewind, defers_misses, has_deferred;
+    enum pass pass;
+    struct spill *spill;
+    bool is_stuck; /* nothing more can be spilled, and a warning says why */
 
     uint64_t position, size;
     struct range reading; /* wanted only now */
@@ -50,6 +61,7 @@ void stream_destroy(struct stream *stream)
     array_deinit(&stream->zeros);
     map_deinit(&stream->pages);
     arena_deinit(&stream->memory);
+    spill_destroy(stream->spill);
     free(stream);
 }
 
@@ -80,20 +92,47 @@ static void note_zeros(struct stream *stream, uint64_t offset)
 
 static void consider_page(struct stream *stream, uint64_t offset, const uint8_t *page)
 {
-    static const uint8_t zeros[PAGE];
-    if (memcmp(page, zeros, PAGE) == 0) {
-        if (!stream->extra_passes)
+    if (memcmp(page, zero_page, PAGE) == 0) {
+        if (stream->pass == FIRST_PASS)
             note_zeros(stream, offset);
         return;
     }
     const bool is_wanted =
         range_holds(stream->reading, offset) || sorted_ranges_find(&stream->wanted, offset);
     uint64_t *kept = is_wanted ? &stream->wanted_kept : &stream->spare_kept;
-    if (*kept >= (is_wanted ? WANTED_BUDGET : SPARE_BUDGET) ||
+    const uint64_t wanted_budget = stream->can_rewind ? FILE_WANTED_BUDGET : PIPE_WANTED_BUDGET;
+    if (*kept >= (is_wanted ? wanted_budget : SPARE_BUDGET) ||
         map_get(&stream->pages, offset).pointer)
         return;
     *kept += PAGE;
     map_put_pointer(&stream->pages, offset, arena_copy(&stream->memory, page, PAGE));
+}
+
+static const uint8_t *kept_page(const struct stream *stream, uint64_t offset)
+{
+    const uint8_t *page = map_get(&stream->pages, offset).pointer;
+    return page ?: sorted_ranges_find(&stream->zeros, offset) ? zero_page : NULL;
+}
+
+static void give_up_spilling(struct stream *stream)
+{
+    diag_warn(stream->diag,
+              "%s: some memory was not kept, for want of a temporary file in %s: %s. Set TMPDIR to "
+              "a folder with room, or decompress the core",
+              stream->name, spill_folder(), strerror(errno));
+    stream->is_stuck = true;
+}
+
+static void spill_block(struct stream *stream, size_t size)
+{
+    for (size_t at = 0; at < size && !stream->is_stuck; at += PAGE) {
+        if (kept_page(stream, stream->position + at))
+            continue;
+        const size_t chunk = at / SPILL_CHUNK * SPILL_CHUNK;
+        if (!spill_put(stream->spill, stream->position + chunk, stream->block + chunk))
+            give_up_spilling(stream);
+        at = chunk + SPILL_CHUNK - PAGE;
+    }
 }
 
 static void reach_end(struct stream *stream)
@@ -111,17 +150,73 @@ static void advance(struct stream *stream, uint64_t goal)
     if (!stream->wanted_is_sorted)
         ranges_normalize(&stream->wanted);
     stream->wanted_is_sorted = true;
-    while (stream->position < MIN(goal, stream->size)) {
+    while (stream->position < MIN(goal, stream->size) && !stream->is_stuck) {
         const size_t size = decoder_read(&stream->decoder, stream->block, BLOCK);
         memset(stream->block + size, 0, BLOCK - size);
-        for (size_t at = 0; at < size; at += PAGE)
-            consider_page(stream, stream->position + at, stream->block + at);
+        if (stream->pass == SPILLING_PASS)
+            spill_block(stream, size);
+        else
+            for (size_t at = 0; at < size; at += PAGE)
+                consider_page(stream, stream->position + at, stream->block + at);
         stream->position += size;
         if (size < BLOCK)
             reach_end(stream);
         diag_progress(stream->diag, stream->name, stream->decoder.consumed,
                       stream->decoder.file_size);
     }
+}
+
+static void start_pass(struct stream *stream, enum pass pass)
+{
+    struct decoder *decoder = &stream->decoder;
+    struct stat status;
+    stream->pass = pass;
+    if (fstat(decoder->descriptor, &status) == 0 && (uint64_t)status.st_size < decoder->file_size) {
+        diag_warn(stream->diag, "%s was cut to %jd bytes while it was being read", stream->name,
+                  (intmax_t)status.st_size);
+        stream->is_stuck = true;
+        return;
+    }
+    diag_trace(stream->diag, "decoding %s again %s", stream->name,
+               pass == SPILLING_PASS ? "into a temporary file" : "for pages that were not kept");
+    stream->position = 0;
+    decoder_deinit(decoder);
+    decoder_init(decoder, decoder->descriptor, decoder->file_size);
+}
+
+/* The spilling pass goes only as far as it must, and goes on from there at a later miss. */
+static const uint8_t *spilled_page(struct stream *stream, uint64_t offset)
+{
+    if (stream->pass != SPILLING_PASS && !stream->is_stuck) {
+        if ((stream->spill = spill_create()))
+            start_pass(stream, SPILLING_PASS);
+        else
+            give_up_spilling(stream);
+    }
+    if (!stream->spill)
+        return NULL;
+    if (offset >= stream->position) {
+        advance(stream, offset + PAGE);
+        diag_progress(stream->diag, NULL, 0, 0);
+    }
+    return spill_get(stream->spill, offset);
+}
+
+static const uint8_t *missed_page(struct stream *stream, uint64_t offset, uint64_t end_of_read)
+{
+    if (!stream->can_rewind) {
+        diag_warn(stream->diag,
+                  "%s: some memory was not kept, since a pipe can be read only once. Save the core "
+                  "to a file, compressed or not, and name that",
+                  stream->name);
+        return NULL;
+    }
+    if (!stream->defers_misses)
+        return spilled_page(stream, offset);
+    /* A string may go on into the next page. */
+    stream_want(stream, (struct range){offset, saturating_add(end_of_read, PAGE)});
+    stream->has_deferred = true;
+    return NULL;
 }
 
 enum read_status stream_read(struct stream *stream, uint64_t offset, void *into, size_t size)
@@ -136,25 +231,22 @@ enum read_status stream_read(struct stream *stream, uint64_t offset, void *into,
     if (end > stream->size)
         return READ_ABSENT;
     for (uint64_t at = offset, step; at < end; at += step) {
-        const uint8_t *page = map_get(&stream->pages, at / PAGE * PAGE).pointer;
-        uint8_t *to = (uint8_t *)into + (at - offset);
-        step = MIN(end - at, PAGE - at % PAGE);
-        if (page) {
-            memcpy(to, page + at % PAGE, step);
-        } else if (sorted_ranges_find(&stream->zeros, at)) {
-            memset(to, 0, step);
-        } else {
-            stream_want(stream, (struct range){at - MIN(at, AROUND_MISS), end + AROUND_MISS});
-            stream->has_missed = true;
+        const uint64_t start = at / PAGE * PAGE;
+        const uint8_t *page = kept_page(stream, start);
+        /* Until the first pass is over, the decoder cannot be taken back. */
+        if (!page && stream->size != UINT64_MAX)
+            page = missed_page(stream, start, end);
+        if (!page)
             return READ_NOT_KEPT;
-        }
+        step = MIN(end - at, PAGE - at % PAGE);
+        memcpy((uint8_t *)into + (at - offset), page + at % PAGE, step);
     }
     return READ_OK;
 }
 
 void stream_finish(struct stream *stream, uint64_t expected_size)
 {
-    if (stream->extra_passes)
+    if (stream->pass != FIRST_PASS)
         return;
     /* Far enough to meet the checksum, after any section table. */
     advance(stream, saturating_add(expected_size, 64 << 20));
@@ -164,24 +256,25 @@ void stream_finish(struct stream *stream, uint64_t expected_size)
     diag_progress(stream->diag, NULL, 0, 0);
 }
 
+void stream_defer_misses(struct stream *stream)
+{
+    stream->defers_misses = stream->pass == FIRST_PASS && !stream->is_stuck;
+}
+
 bool stream_fetch_missed(struct stream *stream)
 {
-
-    if (!stream->has_missed || !stream->can_rewind || stream->extra_passes == MOST_EXTRA_PASSES)
+    stream->defers_misses = false;
+    if (!stream->has_deferred)
         return false;
-    diag_trace(stream->diag, "decoding %s again for pages that were not kept", stream->name);
-    stream->extra_passes++;
-    stream->has_missed = false;
-    stream->position = 0;
-    decoder_deinit(&stream->decoder);
-    decoder_init(&stream->decoder, stream->decoder.descriptor, stream->decoder.file_size);
+    stream->has_deferred = false;
+    start_pass(stream, GATHERING_PASS);
 
     /* Only as far as the last page that is wanted and not yet there. */
     uint64_t goal = 0;
     ranges_normalize(&stream->wanted);
     array_each (range, &stream->wanted)
         for (uint64_t at = range->start; at < MIN(range->end, stream->size); at += PAGE)
-            if (!map_get(&stream->pages, at).pointer && !sorted_ranges_find(&stream->zeros, at))
+            if (!kept_page(stream, at))
                 goal = at + PAGE;
     advance(stream, goal);
     diag_progress(stream->diag, NULL, 0, 0);

@@ -1,7 +1,8 @@
 /* Random access to a core that can only be read forward, in bounded memory.
  *
  * Pages of zeros cost nothing. Pages that are wanted are kept, and others while a budget lasts. A
- * read of any other is a miss; a file, unlike a pipe, can then be decoded again for those. */
+ * read of any other is a miss. A pipe cannot serve it. A file is decoded once more, into a spill
+ * that serves this miss and all later ones. */
 #pragma once
 
 #include "core/dump/decoder.h"
@@ -18,5 +19,7 @@ uint64_t stream_size(const struct stream *stream);
 void stream_want(struct stream *stream, struct range range);
 /* Reads to the end, but decodes little past `expected_size`. */
 void stream_finish(struct stream *stream, uint64_t expected_size);
-/* Fetches the pages that were missed. False if there were none, or if it cannot. */
+/* Spilling costs several times what decoding does. So, once, a reader that can start over may have
+ * its misses fail, and then fetch them all in one pass. That is false if there were none. */
+void stream_defer_misses(struct stream *stream);
 bool stream_fetch_missed(struct stream *stream);

@@ -42,16 +42,29 @@ void want_before_notes(struct core_file *core)
     want_small_segments(core, end == core->promised_size);
 }
 
+/* After an overflow, the stack pointer is in the guard below the stack. */
+static const struct region *stack_at(struct target *target, uint64_t sp)
+{
+    const struct region *region = target_region_at(target, sp);
+    if (region && (region->flags & PF_W))
+        return region;
+    const size_t above = array_count_up_to(&target->regions, sp);
+    region = above < target->regions.count ? &target->regions.items[above] : NULL;
+    return region && region->address - sp <= SMALL_SEGMENT ? region : NULL;
+}
+
 static void want_thread(struct core_file *core, const struct thread *thread, bool is_main)
 {
     const uint64_t sp = thread_registers(thread, core->target.arch).value[core->target.arch->sp];
     const uint64_t top = thread->thread_pointer;
-    const struct region *stack = target_region_at(&core->target, sp),
+    const struct region *stack = stack_at(&core->target, sp),
                         *home = target_region_at(&core->target, top);
     const bool is_at_home = stack && stack == home && sp < top;
+    /* A coroutine's stack has no known end, and may lie in a heap of any size. */
+    const uint64_t depth = thread == core->target.threads.items ? USUAL_STACK : SMALL_SEGMENT;
     if (stack)
         want(core, stack, sp - MIN(sp, BELOW_STACK_POINTER),
-             is_at_home ? top : saturating_add(sp, SMALL_SEGMENT));
+             is_at_home ? top : saturating_add(sp, depth));
     /* A handler on an alternate stack has interrupted the one that ends at the thread pointer. */
     if (home)
         want(core, home, is_at_home || is_main ? top - ELF_PAGE_SIZE : top - MIN(top, USUAL_STACK),

@@ -67,7 +67,10 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
 {
     const enum read_status status = target_read(process->target, address, into, size);
-    return status == READ_OK || read_from_file(process, address, into, size) ||
+    /* What the target had may differ from the file. */
+    if (status != READ_ABSENT)
+        return status;
+    return read_from_file(process, address, into, size) ||
                    read_from_data_file(process, address, into, size)
                ? READ_OK
                : status;

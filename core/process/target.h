@@ -9,7 +9,7 @@
 enum read_status {
     READ_OK,
     READ_ABSENT,
-    READ_NOT_KEPT, /* the target had it, and target_fetch_missed may get it back */
+    READ_NOT_KEPT, /* the target had it, but cannot go back for it, or was told to defer that */
 };
 
 /* Addresses that were mapped, whether or not the target has their contents. */
@@ -46,6 +46,7 @@ struct target;
 
 struct target_operations {
     enum read_status (*read)(struct target *target, uint64_t address, void *into, size_t size);
+    void (*defer_misses)(struct target *target);
     bool (*fetch_missed)(struct target *target);
     /* Warns if the target lacks what it promised, as a truncated core does. */
     void (*warn_of_losses)(const struct target *target);
@@ -80,7 +81,10 @@ void target_close(struct target *target);
 enum read_status target_read(struct target *target, uint64_t address, void *into, size_t size);
 /* Appends as much of the range as can be read. */
 void target_read_prefix(struct target *target, uint64_t address, uint64_t size, struct buffer *out);
-/* True if reads have met READ_NOT_KEPT, and would now succeed. */
+/* An economy for a reader that can start over. Between these two calls, a read that would be slow
+ * may give READ_NOT_KEPT. The second fetches all of those together, and is true if there were any.
+ * At other times, a read is served if it can be. */
+void target_defer_misses(struct target *target);
 bool target_fetch_missed(struct target *target);
 void target_warn_of_losses(const struct target *target);
 void target_damage(const struct target *target, const char *part, uint64_t offset,

@@ -77,7 +77,75 @@ from_pipe() {
     run_fastbt 0 --verbose packed prog
     assert_contains "$output" '"far away"'
     assert_contains "$stderr" 'again'
-    assert_matches "$(from_pipe packed prog)" 'touch \(text=0x\w+ <error: memory at .* was not kept'
+    run -0 --separate-stderr from_pipe packed prog
+    assert_matches "$output" 'touch \(text=0x\w+ <error: memory at .* was not kept'
+    assert_matches "$stderr" 'a pipe can be read only once. Save the core to a file'
+}
+
+@test "deep stacks come whole from a file in three passes, by a temporary file that has no name" {
+    local kind
+    build gcc scattered.c -O0 && mkdir spill
+    for kind in thread coroutine; do
+        crash ./prog $kind && lz4 <core >packed
+        TMPDIR=$PWD/spill run --separate-stderr "$FASTBT" --verbose --full packed prog
+        assert_equal "$output" "$("$FASTBT" --full core prog)"
+        assert_matches "$output" '^#[0-9]+ .* descend \(depth=0\)'
+    done
+    assert_equal "$(grep -c 'decoding packed again' <<<"$stderr")" 2
+    assert_equal "$(ls -A spill)" ''
+}
+
+@test "a stack that is lost to a pipe, or for want of a temporary file, has one warning and status 3" {
+    build gcc scattered.c -O0 && crash ./prog coroutine && lz4 <core >packed
+    run -3 --separate-stderr from_pipe packed prog
+    assert_equal "$(grep -c 'Save the core to a file' <<<"$stderr")" 1
+    TMPDIR=/nowhere run_fastbt 3 packed prog
+    assert_matches "$stderr" 'in /nowhere: No such file or directory. Set TMPDIR'
+    run -3 --separate-stderr prlimit --fsize=1000 "$FASTBT" --no-cache --json packed prog
+    assert_equal "$(json '.warnings[]' | grep -c 'File too large. Set TMPDIR')" 1
+}
+
+@test "scattered strings cost one more pass and a few pages each" {
+    build gcc scattered.c -O0 && crash ./prog strings && lz4 <core >packed
+    TMPDIR=/nowhere run_fastbt 0 packed prog
+    assert_equal "$output$stderr" "$("$FASTBT" core prog)"
+    assert_equal "$(grep -c '"job [0-9]*"' <<<"$output")" 600
+    # The core has 130 MB that are not zero. A sanitizer needs more room than any such limit.
+    grep -q __asan_init "$FASTBT" ||
+        assert_equal "$(prlimit --data=125000000 "$FASTBT" packed prog)" "$output"
+}
+
+@test "a core that is cut while it is being read says so" {
+    build gcc scattered.c -O0 && crash ./prog coroutine && lz4 <core >packed
+    local file
+    for file in core packed; do
+        run --separate-stderr gdb -nx -batch --readnever -ex 'break report_build' \
+            -ex run -ex "shell truncate --size=20000 $file" -ex continue \
+            --args "$FASTBT" "$file" prog
+        assert_contains "$stderr" "$file was cut to 20000 bytes while it was being read"
+        assert_contains "$output" 'exited with code 03'
+    done
+}
+
+@test "the core of another system is not a Linux core" {
+    local owner notes
+    notes=$(readelf --wide --segments "$CORE" | awk '$1 == "NOTE" { print $2 }')
+    for owner in FreeBSD OpenBSD NetBSD-; do
+        head --bytes=-8K "$CORE" >foreign
+        patch_bytes foreign $((notes)) '\x08'
+        patch_bytes foreign $((notes + 12)) "$owner"
+        assert_refused foreign 'not a linux core' foreign
+    done
+}
+
+@test "a core of a running process did not crash" {
+    sleep 60 3>&- &
+    local sleeper=$!
+    gdb -nx -batch --readnever -p $sleeper -ex 'gcore core' >gdb.log 2>&1 || true
+    kill $sleeper
+    run --separate-stderr "$FASTBT" core
+    assert_contains "$output" 'Cause: none'
+    refute_contains "$output" 'Program terminated'
 }
 
 @test "a handler on an alternate stack, behind more heap than is kept" {
@@ -109,6 +177,16 @@ from_pipe() {
     run_fastbt 0 slim core prog -o small
     assert_contains "$("$FASTBT" small prog)" '"far away"'
     (($(stat --format=%s small) < 400000))
+}
+
+@test "slim --full keeps what locals point at, and what is left out does not read as zeros" {
+    printf '%s\n' '#include <stdlib.h>' '#include <string.h>' \
+        'int main(void) { char *text = strcpy((char *)malloc(1 << 20) + 500000, "local"); abort(); }' |
+        gcc -g -o prog -x c - && crash ./prog
+    run_fastbt 0 slim core prog -o small
+    assert_matches "$("$FASTBT" --full small prog)" 'text = 0x\w+ <error: Cannot access memory'
+    run_fastbt 0 slim --full core prog -o small
+    assert_matches "$("$FASTBT" --full small prog)" 'text = 0x\w+ "local"'
 }
 
 @test "slim leaves the old file, and nothing else, when it cannot write" {

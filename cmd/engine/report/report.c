@@ -78,6 +78,7 @@ void report_build(struct program *program, const struct report_options *options,
     program_set_options(program,
                         (struct stack_options){options->unwind, options->past_main,
                                                needs_members ? RECORD_LOCALS : RECORD_ARGUMENTS});
+    target_defer_misses(program->target);
     build_once(program, options, out);
     while (program_recover(program)) {
         report_deinit(out);
