@@ -9,14 +9,12 @@
 
 #include "core/base/file.h"
 
+/* The time is taken from the file's name, where it is always in microseconds. systemd 239 writes
+ * user.coredump.timestamp in seconds (fix_xattr and make_filename in its coredump.c). */
 static const char *const attribute_names[CRASH_FIELD_COUNT] = {
-    [CRASH_PID] = "user.coredump.pid",
-    [CRASH_UID] = "user.coredump.uid",
-    [CRASH_GID] = "user.coredump.gid",
-    [CRASH_SIGNAL] = "user.coredump.signal",
-    [CRASH_TIMESTAMP] = "user.coredump.timestamp",
-    [CRASH_COMM] = "user.coredump.comm",
-    [CRASH_EXE] = "user.coredump.exe",
+    [CRASH_PID] = "user.coredump.pid",           [CRASH_UID] = "user.coredump.uid",
+    [CRASH_GID] = "user.coredump.gid",           [CRASH_SIGNAL] = "user.coredump.signal",
+    [CRASH_COMM] = "user.coredump.comm",         [CRASH_EXE] = "user.coredump.exe",
     [CRASH_HOSTNAME] = "user.coredump.hostname",
 };
 
@@ -90,28 +88,30 @@ bool folder_describe(struct stored_crash *crash, struct arena *arena)
     return true;
 }
 
-static bool has_value(const struct stored_crash *crash, const char *match)
+/* CRASH_FIELD_COUNT if it is of a field that only the journal has. */
+static size_t field_of(const char *match)
 {
     for (size_t field = 0; field < CRASH_FIELD_COUNT; field++) {
         const size_t length = strlen(crash_field_names[field]);
         if (strncmp(match, crash_field_names[field], length) == 0 && match[length] == '=')
-            return crash->fields[field] && strcmp(crash->fields[field], match + length + 1) == 0;
+            return field;
     }
-    return false;
+    return CRASH_FIELD_COUNT;
 }
 
 /* Matches of one field are alternatives, and every field must have one that fits. */
 static bool fits(const struct stored_crash *crash, const string_array *matches)
 {
+    uint32_t asked = 0, met = 0;
     array_each (match, matches) {
-        bool is_met = false;
-        array_each (other, matches)
-            is_met |=
-                strncmp(*match, *other, strcspn(*match, "=") + 1) == 0 && has_value(crash, *other);
-        if (!is_met)
+        const size_t field = field_of(*match);
+        if (field == CRASH_FIELD_COUNT || !crash->fields[field])
             return false;
+        asked |= 1U << field;
+        if (strcmp(crash->fields[field], strchr(*match, '=') + 1) == 0)
+            met |= 1U << field;
     }
-    return true;
+    return met == asked;
 }
 
 void folder_list(const string_array *matches, struct stored_crashes *out)

@@ -41,8 +41,14 @@ setup_file() {
     local first=$PID
     store "$PUBLIC/other.name"
     inside cp "$(stored_file)" "$FOLDER/core.no\\x2exattr.7.0.42.1000000.zst"
+    # systemd 239 writes seconds here, which as microseconds would make this crash the oldest.
+    inside python3 -c 'import os, sys; os.setxattr(sys.argv[1], "user.coredump.timestamp", b"4000000000")' \
+        "$(stored_file)"
+    inside cp "$(stored_file)" "$FOLDER/core.later.7.0.43.1000000000000000.zst"
     inside mount -t tmpfs tmpfs /run/log/journal
     run -1 inside coredumpctl list
+    run_inside 0 coredump --list --json later other.name
+    assert_json 'map(.pid)' "[43,$PID]"
     run_inside 0 coredump --list --json no.xattr prog
     assert_json 'map([.pid, .uid, .executable])' "[[42,7,null],[$first,0,\"$PUBLIC/prog\"]]"
     run_inside 0 coredump "$PUBLIC/other.name"
