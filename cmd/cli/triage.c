@@ -1,5 +1,6 @@
 /* fastbt triage */
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <poll.h>
 #include <unistd.h>
@@ -31,6 +32,13 @@ struct triage {
     _Atomic size_t done;
 };
 
+/* What apport and whoopsie keep beside reports: a lock, marks, and an upload's id. */
+static bool is_apport_mark(const FTSENT *entry)
+{
+    return entry->fts_info == FTS_F && entry->fts_level && entry->fts_statp->st_size < 256 &&
+           fnmatch("@(.lock|*.upload|*.uploaded)", entry->fts_name, FNM_EXTMATCH) == 0;
+}
+
 static void list_files(struct triage *triage, const char *path)
 {
     FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
@@ -39,6 +47,8 @@ static void list_files(struct triage *triage, const char *path)
         return;
     }
     for (const FTSENT *entry; (entry = fts_read(tree));) {
+        if (is_apport_mark(entry))
+            continue;
         /* A pipe is read if it was named, as by <(...), but not if it was only come upon. */
         if (entry->fts_info == FTS_F || (entry->fts_info == FTS_DEFAULT && !entry->fts_level))
             array_push(&triage->paths, arena_string(&triage->arena, entry->fts_path));

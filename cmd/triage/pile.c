@@ -21,9 +21,11 @@ static void note_program(struct pile *pile, struct bug *bug, const char *program
 {
     AUTO_BUFFER name = {0};
     append_printable(span_of_string(program), &name);
-    array_each (known, &bug->programs)
-        if (strcmp(*known, buffer_text(&name)) == 0)
-            return;
+    const uint64_t key =
+        hash_mix(hash_bytes(buffer_span(&name)), (uint64_t)(bug - pile->bugs.items));
+    if (map_get(&pile->programs, key).number)
+        return;
+    map_put_number(&pile->programs, key, 1);
     array_push(&bug->programs, arena_text(&pile->arena, buffer_span(&name)));
 }
 
@@ -89,5 +91,6 @@ void pile_deinit(struct pile *pile)
     array_deinit(&pile->bugs);
     array_deinit(&pile->unreadable);
     map_deinit(&pile->numbers);
+    map_deinit(&pile->programs);
     arena_deinit(&pile->arena);
 }

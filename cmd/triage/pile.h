@@ -26,7 +26,8 @@ struct unreadable {
 struct pile {
     ARRAY(struct bug) bugs;
     ARRAY(struct unreadable) unreadable;
-    struct map numbers; /* of the bugs, by signature */
+    struct map numbers;  /* of the bugs, by signature */
+    struct map programs; /* the pairs of bug and program that were seen */
     struct arena arena;
     pthread_mutex_t lock;
 };

@@ -22,16 +22,32 @@ static const char *time_cell(struct arena *arena, time_t seconds)
     return arena_string(arena, text);
 }
 
+/* Each name once, and only the first few: every row is as wide as the widest. */
+static const char *programs_cell(struct arena *arena, const struct bug *bug)
+{
+    enum { MOST_NAMES = 4 };
+    string_array names = {0};
+    array_each (program, &bug->programs)
+        array_push(&names, path_basename(*program));
+    array_sort(&names, compare_strings);
+    AUTO_BUFFER cell = {0};
+    size_t count = 0;
+    array_each (name, &names)
+        if ((name == names.items || strcmp(name[-1], *name) != 0) && ++count <= MOST_NAMES)
+            buffer_format(&cell, "%s%s", cell.size ? "," : "", *name);
+    if (count > MOST_NAMES)
+        buffer_format(&cell, ",+%zu", count - MOST_NAMES);
+    array_deinit(&names);
+    return cell.size ? arena_text(arena, buffer_span(&cell)) : "-";
+}
+
 static struct table_row row_of(struct arena *arena, const struct bug *bug)
 {
     const struct sighting *sample = &bug->sample;
-    AUTO_BUFFER programs = {0};
-    array_each (program, &bug->programs)
-        buffer_format(&programs, "%s%s", programs.size ? "," : "", path_basename(*program));
     return (struct table_row){{
         [COUNT] = arena_format(arena, "%5" PRIu64, bug->count),
         [PLACE] = sample->place ?: "-",
-        [PROGRAM] = programs.size ? arena_text(arena, buffer_span(&programs)) : "-",
+        [PROGRAM] = programs_cell(arena, bug),
         [FIRST_SEEN] = time_cell(arena, bug->first_seen),
         [LAST_SEEN] = time_cell(arena, sample->time),
         [SAMPLE] = sample->host ? arena_format(arena, "%s:%s", sample->host, sample->core ?: "-") : sample->core ?: "-",

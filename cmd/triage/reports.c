@@ -1,27 +1,37 @@
 #include "cmd/triage/reports.h"
 
 #include <jansson.h>
-#include <unistd.h>
 
 #include "cmd/print/summary.h"
+#include "core/dump/decoder.h"
 
-static const char *after_padding(const char *text)
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+/* How many bytes of white space and byte order marks `text` starts with. */
+static size_t padding_size(struct span text)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    text += span_starts_with(span_of_string(text), byte_order_mark) ? strlen(byte_order_mark) : 0;
-    return text + strspn(text, " \t\r\n");
+    size_t size = 0;
+    while (size < text.size && text.data[size] &&
+           (strchr(" \t\r\n", text.data[size]) || strchr(byte_order_mark, text.data[size])))
+        size++;
+    return size;
+}
+
+static struct span after_padding(struct span text)
+{
+    return span_slice(text, padding_size(text), UINT64_MAX);
 }
 
 bool holds_reports(const char *path)
 {
-    struct stat status;
-    int descriptor;
-    char start[256] = "";
-    if (file_open(path, &descriptor, &status))
-        return false;
-    file_read_at(descriptor, start, sizeof start - 1, 0);
-    close(descriptor);
-    return *after_padding(start) == '{';
+    AUTO_BUFFER bytes = {0};
+    file_read(path, 4096, &bytes);
+    const struct span head = buffer_span(&bytes);
+    if (span_starts_with(after_padding(head), "{"))
+        return true;
+    /* The first report may have lost its start, or follow a banner. */
+    return head.size && !is_compressed(head) && !memchr(head.data, 0, head.size) &&
+           memmem(head.data, head.size, "\":", 2);
 }
 
 static const char *string_in(const json_t *object, const char *key)
@@ -66,38 +76,101 @@ static const char *add_report(struct pile *pile, const json_t *report)
     return NULL;
 }
 
-static void add_text(struct pile *pile, const char *text, const char *name, size_t line)
+/* Text is kept from the start of the report being parsed, because the next one may start anywhere
+ * in what a cut report seemed to own. */
+struct scanner {
+    FILE *stream;
+    struct buffer text;
+    size_t start, parsed; /* offsets in `text` */
+    size_t line;
+    bool is_at_line_start;
+    bool is_lost; /* in the remains of something already called unreadable */
+};
+
+static struct span text_from(struct scanner *scanner, size_t offset)
+{
+    enum { STEP = 64 << 10 };
+    struct buffer *text = &scanner->text;
+    if (text->size - offset < STEP)
+        text->size += fread(buffer_room(text, STEP), 1, STEP, scanner->stream);
+    return span_slice(buffer_span(text), offset, UINT64_MAX);
+}
+
+static void advance(struct scanner *scanner, size_t count)
+{
+    struct buffer *text = &scanner->text;
+    for (; count; count--) {
+        scanner->is_at_line_start = text->data[scanner->start++] == '\n';
+        scanner->line += scanner->is_at_line_start;
+    }
+    if (scanner->start > text->size / 2) {
+        text->size -= scanner->start;
+        memmove(text->data, text->data + scanner->start, text->size);
+        scanner->start = 0;
+    }
+}
+
+static size_t feed_parser(void *into, size_t room, void *context)
+{
+    struct scanner *scanner = context;
+    const struct span part = span_slice(text_from(scanner, scanner->parsed), 0, room);
+    if (part.size)
+        memcpy(into, part.data, part.size);
+    scanner->parsed += part.size;
+    return part.size;
+}
+
+/* Tells a report that is damaged too from an object inside the last one. */
+static bool is_at_new_report(struct scanner *scanner)
+{
+    const struct span inside = span_slice(text_from(scanner, scanner->start), 1, UINT64_MAX);
+    return scanner->is_at_line_start || span_starts_with(after_padding(inside), "\"schema\"");
+}
+
+static void complain(struct pile *pile, const char *name, size_t line, const char *failure)
+{
+    AUTO_FREE char *where = string_format("%s, line %zu", name, line);
+    AUTO_FREE char *problem = string_format("not a report of 'fastbt --json': %s", failure);
+    pile_add_unreadable(pile, where, problem);
+}
+
+/* Returns how many bytes to pass: the object, or only its brace if it is not whole. */
+static size_t read_object(struct scanner *scanner, struct pile *pile, const char *name)
 {
     json_error_t error;
-    json_t *report = json_loads(text, 0, &error);
-    const char *failure = report ? add_report(pile, report) : error.text;
-    if (failure) {
-        AUTO_FREE char *where = string_format("%s, line %zu", name, line);
-        AUTO_FREE char *problem = string_format("not a report of 'fastbt --json': %s", failure);
-        pile_add_unreadable(pile, where, problem);
-    }
-    json_decref(report);
+    scanner->parsed = scanner->start;
+    json_t *object = json_load_callback(feed_parser, scanner, JSON_DISABLE_EOF_CHECK, &error);
+    const char *failure = object ? add_report(pile, object) : error.text;
+    const bool is_new =
+        !scanner->is_lost || is_at_new_report(scanner) || json_object_get(object, "signature");
+    if (failure && is_new)
+        complain(pile, name, scanner->line, failure);
+    scanner->is_lost = failure && (!object || !is_new);
+    const size_t size = object && error.position > 0 ? (size_t)error.position : 1;
+    json_decref(object);
+    return size;
+}
+
+static size_t pass_other_text(struct scanner *scanner, struct pile *pile, const char *name)
+{
+    if (!scanner->is_lost)
+        complain(pile, name, scanner->line, "it does not start with '{'");
+    scanner->is_lost = true;
+    const struct span text = text_from(scanner, scanner->start);
+    const uint8_t *brace = memchr(text.data, '{', text.size);
+    return brace ? (size_t)(brace - text.data) : text.size;
 }
 
 void pile_add_reports(struct pile *pile, FILE *stream, const char *name)
 {
-    AUTO_FREE char *line = NULL;
-    AUTO_BUFFER spread = {0};
-    size_t capacity = 0, number = 0, first = 0;
-    while (getline(&line, &capacity, stream) >= 0) {
-        const char *text = after_padding(line);
-        number++;
-        if (!spread.size)
-            first = number;
-        if (spread.size || (*text == '{' && !*after_padding(text + 1)))
-            buffer_string(&spread, text);
-        else if (*text)
-            add_text(pile, text, name, number);
-        if (spread.size && *line == '}') {
-            add_text(pile, buffer_text(&spread), name, first);
-            spread.size = 0;
-        }
+    struct scanner scanner = {stream, .line = 1};
+    for (struct span text; (text = text_from(&scanner, scanner.start)).size;) {
+        if (span_starts_with(text, "{"))
+            advance(&scanner, read_object(&scanner, pile, name));
+        else
+            advance(&scanner, padding_size(text) ?: pass_other_text(&scanner, pile, name));
     }
-    if (spread.size)
-        add_text(pile, buffer_text(&spread), name, first);
+    if (ferror(stream))
+        pile_add_unreadable(pile, name, "it could not be read to its end");
+    buffer_deinit(&scanner.text);
 }

@@ -116,3 +116,35 @@ signature_of() {
     run_fastbt 1 triage report
     assert_contains "$stderr" 'its line or time is not an integer'
 }
+
+@test "a cut report costs only itself, wherever it is cut and however reports are laid out" {
+    "$FASTBT" --json --thread 1 "$PILE/core 0" >one
+    jq . one >pretty
+    local cut whole glue size count=0
+    for cut in one pretty; do
+        for whole in one pretty; do
+            for glue in '' $'\n'; do
+                for ((size = 12; size < $(wc -c <one) - 2; size += 197)); do
+                    head -c "$size" "$cut" && printf %s "$glue" && cat "$whole" "$whole"
+                    count=$((count + 1))
+                done
+            done
+        done
+    done >all
+    run_fastbt 3 triage --json all
+    assert_json '[.groups[].count, (.unreadable | length)]' "[$((2 * count)),$count]"
+
+    { tail -c +30 pretty && head -c 99 one && head -c 99 one && tr -d '\n' <one && cat one; } >all
+    run_fastbt 3 triage --json all
+    assert_json '[.groups[].count, (.unreadable | length)]' '[2,3]'
+}
+
+@test "the Program column names each program once, and counts those that do not fit" {
+    jq -nc '(range(50) | ["1", "/job\(.)/test"]), (range(9) | ["2", "/bin/p\(.)"]) |
+        {signature: .[0], cause: {kind: "abort", text: "x"}, process: {executable: .[1]}}' >reports
+    run_fastbt 0 triage reports reports
+    assert_matches "${lines[1]}" '^ +100  - +test  '
+    assert_matches "${lines[2]}" '^ +18  - +p0,p1,p2,p3,\+5  '
+    run_fastbt 0 triage --json reports reports
+    assert_json '.groups | map(.programs | length)' '[50,9]'
+}
