@@ -2,7 +2,7 @@
 
 TEST_PACKAGES := bats binutils clang dwz elfutils gdb jq libc6-dbg libcmocka-dev lld llvm mold \
 	python3 strace time
-TEST_PACKAGES += lz4 xz-utils zstd
+TEST_PACKAGES += bzip2 lz4 xz-utils zstd
 TEST_PACKAGES += systemd parallel
 TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-12-dev libc6-dev-arm64-cross \
 	libc6-dev-i386 libclang-rt-14-dev qemu-user-static

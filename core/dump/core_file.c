@@ -1,5 +1,6 @@
 #include "core/dump/core_file.h"
 
+#include "core/dump/container.h"
 #include "core/elf/translate.h"
 
 /* A compressed core can inflate to any size, so the bytes that are there are no limit. */
@@ -125,7 +126,11 @@ void core_file_copy_notes(struct core_file *core)
 const char *core_file_read_headers(struct core_file *core)
 {
     AUTO_BUFFER start = {0};
-    append_stored(&core->store, 0, ELF_HEADER_SIZE, &start);
+    append_stored(&core->store, 0, CONTAINER_HEAD_SIZE, &start);
+    const char *wrapped =
+        container_problem(buffer_span(&start), stream_decoder(core->store.stream));
+    if (wrapped)
+        return wrapped;
     if (!start.size)
         return core->store.stream ? "the stream is empty or corrupt, or needs a window of over 1 GB"
                                   : "the file is empty";

@@ -1,8 +1,8 @@
-/* A core's bytes in order, from a pipe or out of zstd, lz4, xz or gzip. The format is known by its
- * first bytes, and several frames may follow each other. */
+/* A core's bytes in order, from a pipe or out of a compressed file or an apport report. The format
+ * is known by its first bytes, and several frames may follow each other. */
 #pragma once
 
-#include "core/base/cursor.h"
+#include "core/dump/apport.h"
 
 struct decoder {
     int descriptor;
@@ -10,10 +10,15 @@ struct decoder {
     const struct codec *codec;
     void *state;
     uint8_t *buffer;
-    struct cursor input;
-    uint64_t consumed; /* of the file or pipe */
+    struct cursor raw; /* in `buffer` */
+    uint64_t fetched;  /* into `buffer` so far */
+    struct apport apport;
+    uint8_t *extracted;  /* from an apport report; NULL for anything else */
+    struct cursor input; /* for the codec */
+    uint64_t consumed;   /* of the file or pipe */
     bool is_between_frames, is_finished;
     const char *failure; /* why it finished early */
+    const char *refusal; /* why it could not start */
 };
 
 bool is_compressed(struct span first_bytes);

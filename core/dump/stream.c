@@ -65,6 +65,11 @@ void stream_destroy(struct stream *stream)
     free(stream);
 }
 
+const struct decoder *stream_decoder(const struct stream *stream)
+{
+    return stream ? &stream->decoder : NULL;
+}
+
 uint64_t stream_size(const struct stream *stream)
 {
     return stream->size;

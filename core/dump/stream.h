@@ -12,6 +12,8 @@
 struct stream *stream_create(int descriptor, uint64_t file_size, const char *name,
                              struct diag *diag);
 void stream_destroy(struct stream *stream);
+/* NULL for NULL. */
+const struct decoder *stream_decoder(const struct stream *stream);
 
 enum read_status stream_read(struct stream *stream, uint64_t offset, void *into, size_t size);
 /* UINT64_MAX until the end has been reached. */
