@@ -157,7 +157,7 @@ static size_t pass_other_text(struct scanner *scanner, struct pile *pile, const 
         complain(pile, name, scanner->line, "it does not start with '{'");
     scanner->is_lost = true;
     const struct span text = text_from(scanner, scanner->start);
-    const uint8_t *brace = memchr(text.data, '{', text.size);
+    const uint8_t *brace = text.size ? memchr(text.data, '{', text.size) : NULL;
     return brace ? (size_t)(brace - text.data) : text.size;
 }
 
