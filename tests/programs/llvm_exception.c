@@ -18,7 +18,7 @@ static struct exception thrown = {.type = type_info, .class = 0x434c4e47432b2b00
 static struct exception dependent = {.primary = &thrown.object, .class = 0x434c4e47432b2b01};
 static _Thread_local struct exception *volatile caught;
 
-void __cxa_throw(struct exception *exception)
+static void __cxa_throw(struct exception *exception)
 {
     caught = exception;
     abort();
@@ -26,5 +26,6 @@ void __cxa_throw(struct exception *exception)
 
 int main(int count, char **words)
 {
+    (void)words;
     __cxa_throw(count > 1 ? &dependent : &thrown);
 }
