@@ -2,7 +2,7 @@
 
 #include "core/arch/aarch64_code.h"
 
-enum { V0 = 64 }; /* "DWARF for the Arm 64-bit Architecture" */
+enum { VG = 46, V0 = 64 }; /* "DWARF for the Arm 64-bit Architecture" */
 
 /* The kernel's struct rt_sigframe is a siginfo_t and then a ucontext (asm/ucontext.h), whose
  * uc_mcontext has fault_address just before the registers. */
@@ -64,9 +64,10 @@ const struct arch arch_aarch64 = {
     .callee_saved = (1U << A64_LR) - (1U << A64_FIRST_SAVED),
     .code_address_mask = (UINT64_C(1) << 48) - 1,
     .signature_mask_note = NT_ARM_PAC_MASK,
+    .data_tag_mask = UINT64_C(0xff) << 56, /* the kernel's arm64/tagged-pointers.rst */
     .long_double_is_quad = true,
     .marks_method_adjustment = true,
-    .tls = {.dtv_word = 0},
+    .tls = {.dtv_word = 0, .musl_dtv_word = -1},
     .slots = slots,
     .general_registers = "x0 x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 x18 x19 "
                          "x20 x21 x22 x23 x24 x25 x26 x27 x28 x29 x30 sp pc cpsr",
@@ -76,7 +77,8 @@ const struct arch arch_aarch64 = {
     .vector_note = NT_FPREGSET,
     .first_vector = V0,
     .vector_count = 32,
-    .extended_state_note = NT_ARM_SVE,
+    .vector_length_note = NT_ARM_SVE,
+    .vector_length_register = VG,
     .signal_frames = signal_frames,
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
@@ -86,6 +88,7 @@ const struct arch arch_aarch64 = {
     .system_call_arguments = {0, 1, 2, 3},
     .read_suspect = read_suspect,
     .ends_in_call = aarch64_ends_in_call,
+    .starts_stack = aarch64_starts_stack,
     .run_instruction = aarch64_run_instruction,
     .plt_entry_size = 16,
     .plt_slot = aarch64_plt_slot,

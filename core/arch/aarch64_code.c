@@ -24,6 +24,25 @@ bool aarch64_ends_in_call(struct span code, uint64_t end_address, uint64_t *targ
     return end_address % LENGTH == 0 && (is_direct || (word & 0xfefff000) == 0xd63f0000);
 }
 
+bool aarch64_starts_stack(struct span before, struct span after)
+{
+    const uint32_t nop = 0xd503201f, bti_c = 0xd503245f;
+    const uint64_t first = span_element(after, 0, LENGTH);
+    uint64_t target;
+    /* clone calls through a register, and exits with the result: mov x8, #exit; svc 0. */
+    if (aarch64_ends_in_call(before, 0, &target))
+        return span_element(before, 1, LENGTH) >> 26 != 0x25 && first == 0xd2800ba8 &&
+               span_element(after, 1, LENGTH) == 0xd4000001;
+    /* Boost's make_fcontext: str x1, [x0, #0x98]; ret; and then mov x0, #0. */
+    if (span_element(before, 0, LENGTH) == 0xf9004c01)
+        return span_element(before, 1, LENGTH) == 0xd65f03c0 && first == 0xd2800000;
+    /* glibc's __startcontext: mov x0, x19; cbnz x0, setcontext; b exit. */
+    const uint64_t at = first == nop || first == bti_c;
+    return span_element(after, at, LENGTH) == 0xaa1303e0 &&
+           (span_element(after, at + 1, LENGTH) & 0xff00001f) == 0xb5000000 &&
+           span_element(after, at + 2, LENGTH) >> 26 == 0x05;
+}
+
 static void transfer(struct prologue *state, bool is_load, uint32_t regno, int64_t offset)
 {
     if (regno < A64_FIRST_SAVED || regno > A64_LR || state->stack_size_is_lost)
@@ -105,7 +124,9 @@ struct flow aarch64_run_instruction(struct span code, struct prologue *state)
     if ((word & 0xbf800000) == 0x91000000) /* ADD or SUB (immediate) */
         run_addition(word, state);
     else if ((word & 0xbfe0001f) == 0x8b20001f || (word & 0xff80001f) == 0x9200001f)
-        state->stack_size_is_lost = true; /* sp is moved by a register, or aligned */
+        state->stack_size_is_lost = true;       /* sp is moved by a register, or aligned */
+    else if ((word & 0xffa0f01f) == 0x0420501f) /* ADDVL, ADDPL, ADDSVL or ADDSPL, to sp */
+        state->stack_size_is_lost = true;
     else if (field(word, 5, 5) == A64_SP)
         run_transfer(word, state);
     return flow_of(word);

@@ -15,7 +15,8 @@ struct registers {
     /* Bit N: the register is caller-saved, and value[N] is the callee's value. That is this frame's
      * value too only if the debug information says that the call preserves the register. */
     uint64_t inherited;
-    uint64_t assumed; /* bit N: value[N] is a guess, used for unwinding but never shown */
+    uint64_t assumed;        /* bit N: value[N] is a guess, used for unwinding but never shown */
+    uint8_t vector_granules; /* the length of a scalable vector, in 64-bit units; 0 if unknown */
 };
 
 /* One word of a thread's register note. */
@@ -64,6 +65,7 @@ struct suspect {
 /* Where thread-local storage is, by "ELF Handling For Thread-Local Storage". */
 struct tls_layout {
     uint8_t dtv_word;      /* which word of the thread control block points at the dtv */
+    int8_t musl_dtv_word;  /* the same in musl */
     bool points_at_itself; /* the block's first word is its own address, the pthread_t */
 };
 
@@ -86,6 +88,7 @@ struct arch {
     uint64_t callee_saved;
     uint64_t code_address_mask;   /* clears what pointer authentication adds */
     uint32_t signature_mask_note; /* the note that gives the exact mask; 0 if there is none */
+    uint64_t data_tag_mask;       /* the bits of a data address that the processor ignores */
     bool long_double_is_quad;     /* IEEE's 16 bytes, rather than the x87's 10 */
     /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */
     bool marks_method_adjustment;
@@ -104,6 +107,9 @@ struct arch {
     uint16_t vector_offset;
     uint8_t first_vector, vector_count;
     uint32_t extended_state_note; /* large, and never read */
+    /* Scalable vectors: the note that gives their length, and its register. Both 0 without them. */
+    uint32_t vector_length_note;
+    uint8_t vector_length_register;
 
     const struct signal_frame *signal_frames;
     uint8_t signal_frame_count;
@@ -119,7 +125,7 @@ struct arch {
 
     /* Whether the code ends in a call; `target` is set to where a direct one goes, else to 0. */
     bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
-    /* Whether the code around a return address is what starts a thread or a coroutine. Optional. */
+    /* Whether the code around a return address is what starts a thread or a coroutine. */
     bool (*starts_stack)(struct span before, struct span after);
     /* Applies the code's first instruction to `state`. */
     struct flow (*run_instruction)(struct span code, struct prologue *state);
@@ -143,6 +149,16 @@ const struct arch *arch_find(uint16_t machine, uint8_t word_size);
 static inline bool calls_push_return_address(const struct arch *arch)
 {
     return arch->link_register < 0;
+}
+
+static inline uint64_t without_tag(const struct arch *arch, uint64_t address)
+{
+    return address & ~arch->data_tag_mask;
+}
+
+static inline bool is_vector_length(const struct arch *arch, uint64_t regno)
+{
+    return regno && regno == arch->vector_length_register;
 }
 
 static inline uint64_t register_bit(uint64_t regno)

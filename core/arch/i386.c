@@ -64,6 +64,13 @@ static struct flow run_instruction(struct span code, struct prologue *state)
     return x86_run_instruction(code, 4, regnos, state);
 }
 
+/* What glibc's makecontext has its function return to. */
+static bool starts_stack(struct span before, struct span after)
+{
+    return span_element(before, before.size - 1, 1) == 0xc3 &&
+           span_starts_with(after, "\x8d\x24\x9c\x83\x3c\x24");
+}
+
 const struct arch arch_i386 = {
     .name = "i386",
     .machine = EM_386,
@@ -75,7 +82,7 @@ const struct arch arch_i386 = {
     .link_register = -1,
     .callee_saved = 1 << EBX | 1 << EBP | 1 << ESI | 1 << EDI,
     .code_address_mask = UINT32_MAX,
-    .tls = {.dtv_word = 1, .points_at_itself = true},
+    .tls = {.dtv_word = 1, .musl_dtv_word = 1, .points_at_itself = true},
     .flag_names = x86_flag_names,
     .slots = slots,
     .general_registers = "eax ecx edx ebx esp ebp esi edi eip eflags cs ss ds es fs gs",
@@ -97,6 +104,7 @@ const struct arch arch_i386 = {
     .system_call_arguments = {EBX, ECX, EDX, ESI},
     .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
+    .starts_stack = starts_stack,
     .run_instruction = run_instruction,
     .decode_trap = x86_decode_trap,
     .plt_entry_size = 16,

@@ -61,6 +61,15 @@ static struct flow run_instruction(struct span code, struct prologue *state)
     return x86_run_instruction(code, 8, regnos, state);
 }
 
+/* Boost's make_fcontext, and its copies in other libraries, have a fiber return to
+ * "xor %rdi, %rdi; call _exit; hlt". */
+static bool finishes_fiber(struct span code)
+{
+    if (span_starts_with(code, "\xf3\x0f\x1e\xfa")) /* endbr64 */
+        code = span_slice(code, 4, UINT64_MAX);
+    return span_starts_with(code, "\x48\x31\xff\xe8") && span_element(code, 8, 1) == 0xf4;
+}
+
 static bool starts_stack(struct span before, struct span after)
 {
     /* clone clears rbp, pops and calls: in musl, and in glibc. */
@@ -70,7 +79,7 @@ static bool starts_stack(struct span before, struct span after)
            (span_starts_with(span_slice(before, 3, 5), "\x4c\x89\xc7\xff\xd2") &&
             span_starts_with(after, "\x48\x89\xc7\xb8\x3c")) ||
            /* What glibc's makecontext has its function return to. */
-           span_starts_with(after, "\x48\x89\xdc\x48\x8b\x3c\x24");
+           span_starts_with(after, "\x48\x89\xdc\x48\x8b\x3c\x24") || finishes_fiber(after);
 }
 
 const struct arch arch_x86_64 = {
@@ -84,7 +93,7 @@ const struct arch arch_x86_64 = {
     .link_register = -1,
     .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .code_address_mask = UINT64_MAX,
-    .tls = {.dtv_word = 1, .points_at_itself = true},
+    .tls = {.dtv_word = 1, .musl_dtv_word = 1, .points_at_itself = true},
     .flag_names = x86_flag_names,
     .slots = slots,
     .general_registers = "rax rbx rcx rdx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip eflags "

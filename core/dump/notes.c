@@ -86,6 +86,8 @@ static void read_register_set(struct thread *thread, const struct arch *arch, st
 {
     if (note.type == arch->vector_note)
         thread->vectors = span_slice(note.data, arch->vector_offset, arch->vector_count * 16);
+    if (note.type && note.type == arch->vector_length_note) /* user_sve_header's vl, in bytes */
+        thread->vector_granules = (uint8_t)(span_element(note.data, 4, 2) / 8);
     if (note.type == arch->thread_pointer_note)
         thread->thread_pointer =
             span_element(span_slice(note.data, arch->thread_pointer_offset, arch->word_size), 0,

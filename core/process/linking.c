@@ -20,33 +20,127 @@ uint64_t process_resolve(struct process *process, struct module *from, const cha
  * (nptl_db/db_info.c). */
 enum { DESCRIBED_OFFSET = 8 };
 
-/* The module's number in the dynamic thread vector (dtv). */
-static uint64_t module_number(struct process *process, const struct module *module)
+static bool read_described(struct process *process, const char *field, uint64_t base, uint64_t *out)
+{
+    const uint64_t description = base ? process_resolve(process, NULL, field) : 0;
+    uint64_t offset;
+    return description && process_read_uint(process, description + DESCRIBED_OFFSET, 4, &offset) &&
+           process_read_word(process, base + offset, out);
+}
+
+/* A thread's dynamic thread vector, which points at its block of each module's variables. */
+struct dtv {
+    uint64_t address, length, generation;
+    bool is_musl;
+};
+
+/* glibc has two words for each module, its generation and a zero in the pair before the first, and
+ * its length in the pair before that (sysdeps/generic/dl-dtv.h). musl has its length, and then one
+ * word for each module (src/env/__init_tls.c). */
+static bool read_dtv(struct process *process, const struct thread *thread, struct dtv *out)
+{
+    const struct tls_layout *tls = &process->arch->tls;
+    const uint64_t word = process->arch->word_size, pointer = thread->thread_pointer;
+    uint64_t address, first, second;
+    if (!process_read_word(process, pointer + tls->dtv_word * word, &address))
+        return false;
+    const bool only_musl = !address; /* it leaves glibc's place empty, where the two differ */
+    if ((only_musl &&
+         !process_read_word(process, pointer + (uint64_t)tls->musl_dtv_word * word, &address)) ||
+        !process_read_word(process, address, &first) ||
+        !process_read_word(process, address + word, &second))
+        return false;
+    *out = (struct dtv){address, first, first, .is_musl = only_musl || second};
+    return (out->is_musl || process_read_word(process, address - 2 * word, &out->length)) &&
+           out->length <= UINT16_MAX;
+}
+
+/* 0 if the thread has no such block. */
+static uint64_t dtv_block(struct process *process, const struct dtv *dtv, uint64_t number)
+{
+    const uint8_t word = process->arch->word_size;
+    const uint64_t slot = dtv->address + number * (dtv->is_musl ? 1 : 2) * word;
+    uint64_t block;
+    return number && number <= dtv->length && process_read_word(process, slot, &block) &&
+                   block != truncate_to(UINT64_MAX, word)
+               ? block
+               : 0;
+}
+
+/* musl numbers the modules that have such variables in the order of loading, and unloads none. */
+static uint64_t musl_number(struct process *process, const struct dtv *dtv,
+                            const struct module *module)
+{
+    uint64_t count = 0, number = 0;
+    array_each (each, &process->link_order) {
+        if (!(*each)->segments.count)
+            module_binary(process, *each);
+        if (!segments_find(&(*each)->segments, PT_TLS))
+            continue;
+        count++;
+        if (*each == module)
+            number = count;
+    }
+    return count == dtv->length ? number : 0;
+}
+
+/* After dlclose, glibc gives the number to another module, and a thread keeps the old block until
+ * it next asks for one. A struct dtv_slotinfo_list has a length, a link, and then a generation and
+ * a link map for each number (sysdeps/generic/ldsodefs.h). */
+static bool is_stale(struct process *process, const struct dtv *dtv, uint64_t number)
+{
+    const uint64_t word = process->arch->word_size;
+    uint64_t list, length, generation;
+    if (!read_described(process, "_thread_db_rtld_global__dl_tls_dtv_slotinfo_list",
+                        process_resolve(process, NULL, "_rtld_global"), &list))
+        return false;
+    while (process_read_word(process, list, &length) && length) {
+        if (number < length)
+            return !process_read_word(process, list + (2 + 2 * number) * word, &generation) ||
+                   generation > dtv->generation;
+        number -= length;
+        if (!process_read_word(process, list + word, &list))
+            break;
+    }
+    return true;
+}
+
+/* The module's number in the dtv; 0 if unknown. */
+static uint64_t module_number(struct process *process, const struct dtv *dtv,
+                              const struct module *module)
 {
     if (module == process->executable)
         return 1;
-    const uint64_t field = process_resolve(process, NULL, "_thread_db_link_map_l_tls_modid");
-    uint64_t offset, number;
-    return field && module->link_entry &&
-                   process_read_uint(process, field + DESCRIBED_OFFSET, 4, &offset) &&
-                   process_read_word(process, module->link_entry + offset, &number)
+    if (dtv->is_musl)
+        return musl_number(process, dtv, module);
+    uint64_t number;
+    return read_described(process, "_thread_db_link_map_l_tls_modid", module->link_entry,
+                          &number) &&
+                   number <= dtv->length && !is_stale(process, dtv, number)
                ? number
                : 0;
 }
 
-/* glibc's dtv has two words for each module, and its length in the pair before the first
- * (sysdeps/generic/dl-dtv.h). */
 bool process_thread_local(struct process *process, const struct thread *thread,
                           const struct module *module, uint64_t offset, uint64_t *out)
 {
-    const uint64_t word = process->arch->word_size, number = module_number(process, module);
-    const uint64_t vector_field = process->arch->tls.dtv_word * word;
-    uint64_t vector, length, block;
-    if (!number || !process_read_word(process, thread->thread_pointer + vector_field, &vector) ||
-        !process_read_word(process, vector - 2 * word, &length) || number > length ||
-        length > UINT16_MAX || !process_read_word(process, vector + number * 2 * word, &block) ||
-        !block || block == truncate_to(UINT64_MAX, word))
+    struct dtv dtv;
+    if (!read_dtv(process, thread, &dtv))
         return false;
+    const uint64_t block = dtv_block(process, &dtv, module_number(process, &dtv, module));
     *out = block + offset;
-    return true;
+    return block;
+}
+
+void process_thread_local_blocks(struct process *process, const struct thread *thread,
+                                 u64_array *out)
+{
+    struct dtv dtv;
+    if (!read_dtv(process, thread, &dtv))
+        return;
+    for (uint64_t number = 1; number <= dtv.length; number++) {
+        const uint64_t block = dtv_block(process, &dtv, number);
+        if (block)
+            array_push(out, block);
+    }
 }

@@ -7,3 +7,6 @@
 uint64_t process_resolve(struct process *process, struct module *from, const char *name);
 bool process_thread_local(struct process *process, const struct thread *thread,
                           const struct module *module, uint64_t offset, uint64_t *out);
+/* Adds the address of the thread's block of variables for each module that has one. */
+void process_thread_local_blocks(struct process *process, const struct thread *thread,
+                                 u64_array *out);

@@ -66,6 +66,7 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
 
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
 {
+    address = without_tag(process->arch, address);
     const enum read_status status = target_read(process->target, address, into, size);
     /* What the target had may differ from the file. */
     if (status != READ_ABSENT)

@@ -92,7 +92,7 @@ uint64_t target_auxiliary(const struct target *target, uint64_t type)
 
 struct registers thread_registers(const struct thread *thread, const struct arch *arch)
 {
-    struct registers registers = {0};
+    struct registers registers = {.vector_granules = thread->vector_granules};
     for (uint8_t slot = 0; slot < arch->slot_count; slot++)
         if (arch->slots[slot].number >= 0)
             register_set(&registers, (unsigned)arch->slots[slot].number,

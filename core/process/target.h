@@ -25,6 +25,7 @@ struct thread {
     struct span registers; /* one word for each of the architecture's slots */
     struct span vectors;   /* 16 bytes for each vector register */
     uint64_t thread_pointer;
+    uint8_t vector_granules; /* as in struct registers */
 };
 
 struct signal_info {

@@ -43,11 +43,14 @@ static void look_for_call(struct process *process, struct plan *plan)
 
 static bool starts_stack(struct process *process, uint64_t pc)
 {
-    enum { SIDE = 8 };
-    uint8_t code[2 * SIDE];
-    return process->arch->starts_stack &&
-           process_read(process, pc - SIDE, code, sizeof code) == READ_OK &&
-           process->arch->starts_stack((struct span){code, SIDE}, (struct span){code + SIDE, SIDE});
+    enum { BEFORE = 8, AFTER = 16 };
+    uint8_t code[BEFORE + AFTER];
+    /* The code may end, with its segment, soon after the pc. */
+    for (size_t after = AFTER; after >= AFTER / 2; after--)
+        if (process_read(process, pc - BEFORE, code, BEFORE + after) == READ_OK)
+            return process->arch->starts_stack((struct span){code, BEFORE},
+                                               (struct span){code + BEFORE, after});
+    return false;
 }
 
 /* An unmapped address near a library was probably unloaded by dlclose. A return address that a
@@ -57,13 +60,10 @@ static bool is_in_unloaded_library(struct process *process, uint64_t address)
     enum { NEAR = 64 << 20 };
     if (target_region_at(process->target, address) || process_module_at(process, address))
         return false;
-    array_each (region, &process->target->regions) {
-        if (MAX(region->address, address) - MIN(region->address, address) > NEAR)
-            continue;
-        const struct module *neighbour = process_module_at(process, region->address);
-        if (neighbour && neighbour != process->executable)
+    for (size_t i = array_count_up_to(&process->pieces, saturating_add(address, NEAR));
+         i-- && saturating_add(process->pieces.items[i].range.end, NEAR) >= address;)
+        if (process->pieces.items[i].module != process->executable)
             return true;
-    }
     return false;
 }
 
@@ -90,30 +90,15 @@ static void plan_by_cfi(struct unwinder *unwinder, struct plan *plan, const stru
                                                            : FOUND_BY_CFI);
 }
 
-/* Recognises _start without its symbol: it is a few instructions and one call, at e_entry. */
-static bool is_in_entry_code(struct process *process, const struct plan *plan,
-                             const struct binary *binary)
-{
-    enum { MAX_ENTRY_CODE = 64 };
-    const uint64_t entry = binary->elf->header.entry + plan->module->bias;
-    return plan->module == process->executable && plan->lookup - entry < MAX_ENTRY_CODE &&
-           code_may_reach(process->arch, span_slice(code_at(process, entry), 0, MAX_ENTRY_CODE),
-                          plan->pc - entry);
-}
-
 static void plan_by_symbol(struct unwinder *unwinder, struct plan *plan, struct binary *binary)
 {
     const uint64_t bias = plan->module->bias;
     struct symbol symbol;
     if (symbols_at(binary_symbols(binary), plan->lookup - bias, &symbol)) {
         plan->function = (struct range){symbol.address + bias, symbol.address + bias + symbol.size};
-        plan->is_outermost =
-            binary->elf->header.entry && symbol.address == binary->elf->header.entry;
         /* A split-off part runs in its parent's frame, which its own code does not set up. */
         if (strstr(symbol.name, ".cold") || strstr(symbol.name, ".__part."))
             return;
-    } else {
-        plan->is_outermost = is_in_entry_code(unwinder->process, plan, binary);
     }
     if (unwinder->mode == UNWIND_AUTO)
         plan->rules = prologue_rules(unwinder, plan);
@@ -123,10 +108,15 @@ static void plan_in_binary(struct unwinder *unwinder, struct plan *plan, struct 
 {
     const uint64_t address = plan->lookup - plan->module->bias;
     struct cfi_row row;
-    if (cfi_row_at(cfi_of(unwinder->cfi, binary), address, &row))
+    const bool has_cfi = cfi_row_at(cfi_of(unwinder->cfi, binary), address, &row);
+    if (has_cfi)
         plan_by_cfi(unwinder, plan, &row);
     else
         plan_by_symbol(unwinder, plan, binary);
+    plan->is_entry = (plan->follows_call || plan->pc == plan->lookup) &&
+                     is_in_entry_code(unwinder->process, plan);
+    plan->is_outermost |= plan->is_entry && !has_cfi;
+    plan->needs_vector_length = rules_need_vector_length(unwinder->process->arch, &plan->rules);
     plan->is_main =
         plan->module == unwinder->process->executable && is_in_main(unwinder, binary, address);
 }

@@ -30,6 +30,8 @@ struct plan {
     struct unwind_rules rules;
     const struct signal_frame *signal_frame;
     bool is_code, is_trampoline, is_main, is_outermost;
+    bool is_entry; /* in the function at which the process began */
+    bool needs_vector_length;
     bool starts_stack; /* the first return address of a thread or a coroutine */
     bool was_unloaded; /* not code now, but where a library is likely to have been */
     bool code_is_readable, follows_call;
@@ -82,6 +84,16 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
 /* The same rules, with the CFA found from the frame record. Used when sp is unknown. */
 struct unwind_rules unwind_rules_without_sp(const struct unwinder *unwinder,
                                             const struct unwind_rules *rules);
+/* Whether the next frames from here on each return to a call that can have made them. */
+bool unwinds_soundly(struct unwinder *unwinder, struct frame_state position);
+bool rules_need_vector_length(const struct arch *arch, const struct unwind_rules *rules);
+/* Sets the shortest vector length with which the stack unwinds soundly. False if there is none,
+ * or another fits as well. */
+bool deduce_vector_length(struct unwinder *unwinder, struct frame_state *position);
+/* Whether the plan's pc is in the code at which the process, or its dynamic linker, began. */
+bool is_in_entry_code(struct process *process, const struct plan *plan);
+/* Whether the address is that of argc, where sp was when the process began. */
+bool is_initial_stack_pointer(struct process *process, uint64_t address);
 /* Looks for the caller among the stack's words below `limit`. */
 bool scan_for_caller(struct unwinder *unwinder, const struct frame_state *from, uint64_t limit,
                      struct step *out);

@@ -30,7 +30,12 @@ struct evaluation {
 
 static bool read_register(void *context, uint64_t regno, unsigned __int128 *out)
 {
-    const struct registers *registers = ((const struct evaluation *)context)->registers;
+    const struct evaluation *evaluation = context;
+    const struct registers *registers = evaluation->registers;
+    if (is_vector_length(evaluation->process->arch, regno)) {
+        *out = registers->vector_granules;
+        return registers->vector_granules;
+    }
     if (!register_is_known(registers, regno))
         return false;
     *out = registers->value[regno];

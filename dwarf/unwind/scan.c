@@ -4,12 +4,12 @@
 
 enum { MAX_SCAN_BYTES = 256 << 10, FRAMES_TO_CONFIRM = 16 };
 
-static bool unwinds_soundly(struct unwinder *unwinder, struct frame_state position)
+bool unwinds_soundly(struct unwinder *unwinder, struct frame_state position)
 {
     const uint8_t sp = unwinder->process->arch->sp;
     for (int depth = 0; depth < FRAMES_TO_CONFIRM; depth++) {
         const struct plan *plan = plan_at(unwinder, &position);
-        if (plan->is_outermost || !plan->rules.method)
+        if (plan->is_outermost || plan->is_entry || !plan->rules.method)
             return depth > 0 || plan->starts_stack;
         struct step step;
         if (unwind_rules_apply(unwinder, &plan->rules, &position, &step) != STACK_GOES_ON)

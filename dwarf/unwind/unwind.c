@@ -120,6 +120,22 @@ static bool step_past_false_return(struct unwinder *unwinder, struct step *step)
     return found;
 }
 
+/* An entry point written in C has ordinary CFI, and so has a function that _start jumps to. */
+static bool began_process(struct unwinder *unwinder, const struct plan *plan, enum stack_end end,
+                          const struct step *step)
+{
+    if (end != STACK_GOES_ON)
+        return plan->is_entry;
+    const struct plan *caller = plan_at(unwinder, &step->caller);
+    if (plan->is_entry) /* unless the program has called it again */
+        return caller->module != plan->module || !caller->follows_call;
+    if (caller->is_code || plan->is_trampoline)
+        return false;
+    const struct arch *arch = unwinder->process->arch;
+    return is_initial_stack_pointer(
+        unwinder->process, step->cfa - (calls_push_return_address(arch) ? arch->word_size : 0));
+}
+
 static enum stack_end take_step(struct unwinder *unwinder, const struct plan *plan,
                                 const struct frame_state *from, struct step *out)
 {
@@ -129,7 +145,7 @@ static enum stack_end take_step(struct unwinder *unwinder, const struct plan *pl
     const enum stack_end end = unwind_rules_apply(unwinder, &rules, from, out);
     if (plan->is_main && !unwinder->past_main)
         return STACK_END_MAIN;
-    if (plan->is_outermost)
+    if (plan->is_outermost || began_process(unwinder, plan, end, out))
         return STACK_END_OUTERMOST;
     if (end == STACK_END_NO_INFORMATION)
         return step_without_rules(unwinder, plan, from, out);
@@ -187,7 +203,8 @@ static struct machine_frame frame_of(struct unwinder *unwinder, const struct pla
                                   .found_by = position->found_by,
                                   .was_running = position->was_running,
                                   .is_trampoline = plan->is_trampoline,
-                                  .pc_was_signed = position->pc_was_signed};
+                                  .pc_was_signed = position->pc_was_signed,
+                                  .vector_granules = registers->vector_granules};
 }
 
 void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out)
@@ -199,7 +216,14 @@ void unwind_stack(struct unwinder *unwinder, const struct registers *start, stru
         const struct plan *plan = plan_at(unwinder, &position);
         struct step step;
         step.unreadable_address = 0;
+        const bool is_guess = plan->needs_vector_length && !position.registers.vector_granules &&
+                              !deduce_vector_length(unwinder, &position);
         out->end = take_step(unwinder, plan, &position, &step);
+        if (is_guess) {
+            position.registers.vector_granules = step.caller.registers.vector_granules = 0;
+            step.caller.found_by = FOUND_BY_SCAN;
+            step.cfa = 0;
+        }
         out->unreadable_address = step.unreadable_address;
         array_push(&out->frames, frame_of(unwinder, plan, &position, step.cfa));
         if (out->end != STACK_GOES_ON)

@@ -38,6 +38,7 @@ struct machine_frame {
     bool was_running;   /* pc is the next instruction, not a return address */
     bool is_trampoline; /* a signal handler returns here */
     bool pc_was_signed;
+    uint8_t vector_granules; /* as in struct registers */
 };
 
 struct stack {

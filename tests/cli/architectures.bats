@@ -110,3 +110,90 @@ assert_addresses_start_with() {
     "$FASTBT" slim core prog -o small && mv small core
     assert_like_gdb
 }
+
+@test "a coroutine's stack ends at its start on both" {
+    build gcc coroutine.c -m32 -O2 && crash ./prog
+    run_fastbt 0 core prog
+    assert_matches "$(crashed_functions)" '^store coroutine [^ ]+$'
+    build "$ARM" coroutine.c -static -O2 && crash_aarch64 ./prog
+    run_fastbt 0 core prog
+    assert_matches "$(crashed_functions)" '^store coroutine [^ ]+$'
+}
+
+@test "AArch64: an entry point written in C" {
+    build "$ARM" entry.c -O1 -static -nostdlib && crash_aarch64 ./prog
+    assert_stack 'store serve _start'
+}
+
+# add_thread_note TYPE FORMAT NUMBER...: gives the last thread of ./core a note that qemu leaves out.
+add_thread_note() {
+    /usr/bin/python3 -S -c 'import struct, sys
+core = bytearray(open("core", "rb").read())
+offset, _, _, size = struct.unpack_from("<4Q", core, 72)
+data = struct.pack("<" + sys.argv[2], *(int(each, 0) for each in sys.argv[3:]))
+notes = core[offset:offset + size] + struct.pack("<3I8s", 6, len(data), int(sys.argv[1], 0), b"LINUX") + data
+struct.pack_into("<4Q", core, 72, len(core), 0, 0, len(notes))
+open("core", "wb").write(core + notes)' "$@"
+}
+
+@test "AArch64: frames sized by the SVE vector length, deduced or from the core's note" {
+    local bytes
+    "$ARM" -g -O2 -fomit-frame-pointer -march=armv8.2-a+sve -static -o prog -x c - <<'END'
+#include <arm_sve.h>
+#define KEEP __attribute__((noipa))
+KEEP int leaf(svint32_t *vector, int *count) { return *(volatile int *)0; }
+KEEP int sum(void) { svint32_t vector = svdup_s32(1); int count = 42; return leaf(&vector, &count) + 1; }
+KEEP int middle(void) { return sum() + 1; }
+int main(void) { return middle() + 1; }
+END
+    for bytes in 16 64 256; do
+        crash_aarch64 -cpu "max,sve-default-vector-length=$bytes" ./prog
+        assert_stack 'leaf sum middle main' --full
+        assert_matches "$output" '^ +count = 42$'
+        cp core bare
+        add_thread_note 0x405 IIHHHH 16 16 "$bytes" 256 0 0
+        assert_stack 'leaf sum middle main'
+    done
+    mv bare core
+    add_thread_note 0x405 IIHHHH 16 16 16 256 0 0
+    run_fastbt 3 core prog
+}
+
+@test "AArch64: a pointer's tag is shown, but ignored in reading and naming" {
+    "$ARM" -g -static -o prog -x c - <<<'char text[] = "hello";
+        void show(const char *name) { *(volatile char *)0 = *name; }
+        int main(void) { show(text + (0xbUL << 56)); }'
+    crash_aarch64 ./prog
+    run_fastbt 0 core prog
+    assert_matches "$output" '^#0 .*name=0xb0{7}[0-9a-f]{7} <text> "hello"'
+}
+
+@test "AArch64: a dtv in musl's layout, below the thread pointer" {
+    # Neither compiler gives a thread-local variable a location here, so the DWARF is by hand.
+    "$ARM" -static -nostdlib -o prog -x assembler - <<'END'
+.globl _start
+_start: mov x0, 0; str x0, [x0]
+end:    .size _start, . - _start
+.data
+        .quad dtv
+pointer: .quad 0, 0
+block:  .quad 33
+dtv:    .quad 1, block
+.section .debug_abbrev
+        .byte 1, 0x11, 1, 0x11, 1, 0x12, 1, 0x13, 0xb, 0, 0 /* unit: pcs, language */
+        .byte 2, 0x2e, 1, 3, 8, 0x11, 1, 0x12, 1, 0, 0      /* function: name, pcs */
+        .byte 3, 0x34, 0, 3, 8, 0x49, 0x13, 2, 0xa, 0, 0    /* variable: name, type, place */
+        .byte 4, 0x24, 0, 0xb, 0xb, 0x3e, 0xb, 0, 0, 0      /* base type: size, encoding */
+.section .debug_info
+unit:   .4byte 1f - unit - 4; .2byte 4; .4byte 0; .byte 8, 1; .8byte _start, end; .byte 0xc
+type:   .byte 4, 8, 5
+        .byte 2; .asciz "_start"; .8byte _start, end
+        .byte 3; .asciz "mine"; .4byte type - unit; .byte 2, 0x30, 0x9b /* lit0, form_tls_address */
+        .byte 0, 0
+1:
+END
+    crash_aarch64 ./prog
+    add_thread_note 0x401 Q "0x$(nm prog | awk '$3 == "pointer" { print $1 }')"
+    run_fastbt 0 --full core prog
+    assert_matches "$output" '^ +mine = 33$'
+}

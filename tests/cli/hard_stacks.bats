@@ -198,3 +198,62 @@ addresses() {
     run_fastbt 0 --json core prog
     assert_json '[.threads[0].frames[].one_of_several]' '[true,false]'
 }
+
+@test "a stack ends at an entry point written in C, and at what _start jumps to" {
+    build gcc entry.c -O1 -static -nostdlib && crash ./prog
+    assert_chain 'store serve _start'
+    build gcc entry.c -O1 -static -nostdlib -DJUMP && crash ./prog two arguments
+    assert_chain 'store serve begin'
+}
+
+@test "a smashed return address that looks like argc ends no stack" {
+    build gcc entry.c -O1 -static -nostdlib -DSMASH && crash ./prog
+    run_fastbt 3 core prog
+}
+
+@test "a stack ends at the dynamic linker's entry point, but not at a library's" {
+    echo 'void first(void) { *(volatile int *)0 = 1; }
+        __attribute__((constructor)) void prepare(void) { first(); }' >library.c
+    gcc -shared -fPIC -fno-asynchronous-unwind-tables -Wl,-e,first -o library.so library.c
+    gcc -o prog -x c - -x none -Wl,--no-as-needed "$PWD/library.so" <<<'int main(void) {}'
+    crash ./prog
+    assert_chain 'first prepare [^~]*_dl_init (_dl_start_user|-)'
+}
+
+@test "a Boost fiber's stack ends at its start" {
+    build g++ fiber.cc -O2 -Wl,--no-as-needed -lboost_context && crash ./prog
+    assert_chain 'work make_fcontext'
+}
+
+@test "thread-local variables of a program and its libraries, with glibc and musl" {
+    local compiler
+    echo '__thread int unused = 5;' >other.c
+    echo 'void inner(void) { static __thread int own = 1; own = 22; *(volatile int *)0 = own; }' >library.c
+    echo 'void inner(void); int main(void) { static __thread int mine = 1; mine = 33; inner(); }' >prog.c
+    for compiler in gcc musl-gcc; do
+        $compiler -shared -fPIC -o other.so other.c
+        $compiler -g -shared -fPIC -o library.so library.c
+        $compiler -g -o prog prog.c -Wl,--no-as-needed "$PWD/other.so" "$PWD/library.so"
+        crash ./prog
+        run_fastbt 0 --full core prog
+        assert_matches "$output" '^ +own = 22$'
+        assert_matches "$output" '^ +mine = 33$'
+    done
+}
+
+@test "a thread-local variable is not read from the block of an unloaded library" {
+    echo 'void run(void) { static __thread volatile int old; old = 77; }' >old.c
+    echo 'void run(void) { static __thread int fresh = 1; *(volatile int *)0 = 1; fresh++; }' >new.c
+    gcc -shared -fPIC -o old.so old.c
+    gcc -g -shared -fPIC -o new.so new.c
+    gcc -o prog -x c - <<<'#include <dlfcn.h>
+        void use(const char *path) {
+            void *library = dlopen(path, RTLD_NOW);
+            ((void (*)(void))dlsym(library, "run"))();
+            dlclose(library);
+        }
+        int main(void) { use("./old.so"); use("./new.so"); }'
+    crash ./prog
+    run_fastbt 0 --full core prog
+    assert_matches "$output" '^ +fresh = <'
+}

@@ -4,6 +4,7 @@
 
 #include "cmd/engine/cause/analysis.h"
 #include "core/elf/demangle.h"
+#include "core/process/linking.h"
 
 enum { LARGEST_TLS_BLOCK = 64 << 10, MOST_BASES = 256, UNWIND_HEADER_SIZE = 32 };
 
@@ -65,20 +66,16 @@ static uint64_t tls_size(const struct module *module)
 static bool find_current_exception(struct crash_analysis *analysis, const struct module *runtime,
                                    struct thrown *out)
 {
-    const struct process *process = analysis->process;
-    const uint64_t vector = word_at(analysis, process->target->threads.items[0].thread_pointer,
-                                    process->arch->tls.dtv_word);
+    struct process *process = analysis->process;
     const int64_t words = (int64_t)(tls_size(runtime) / process->arch->word_size);
-    int64_t slots = 2;
-    array_each (module, &process->modules)
-        slots += !(*module)->segments.count || tls_size(*module) ? 2 : 0;
-    for (int64_t slot = 1; vector && slot < slots; slot++) {
-        const uint64_t block = word_at(analysis, vector, slot);
-        for (int64_t i = 0; block && i < words; i++)
-            if (read_exception(analysis, word_at(analysis, block, i), out))
-                return true;
-    }
-    return false;
+    u64_array blocks = {0};
+    process_thread_local_blocks(process, &process->target->threads.items[0], &blocks);
+    bool found = false;
+    array_each (block, &blocks)
+        for (int64_t i = 0; !found && i < words; i++)
+            found = read_exception(analysis, word_at(analysis, *block, i), out);
+    array_deinit(&blocks);
+    return found;
 }
 
 /* The mangled name of a std::type_info. */

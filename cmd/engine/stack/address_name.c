@@ -70,6 +70,7 @@ static void name_address(struct program *program, struct module *module, uint64_
 
 void append_address_name(struct program *program, uint64_t address, struct buffer *out)
 {
+    address = without_tag(program->process.arch, address);
     struct module *module = process_module_at(&program->process, address);
     if (!program_index(program, module))
         return;
