@@ -321,3 +321,114 @@ sys.stdout.buffer.write(core.replace(struct.pack("<II", 1, 0) + core[int(sys.arg
         assert_equal "$output" 'fastbt: cannot write the output: No space left on device'
     done
 }
+
+@test "a value over 64 KB, and a source file over 64 MB" {
+    crash_source gcc -g <<<"int main(void) { char fits[65536] = {0}, large[65537] = {0}; $FAULT; }"
+    run_capped 0 --full core prog
+    assert_matches "$output" "^ +fits = '"
+    assert_matches "$output" '^ +large = .*65537 bytes, which is more than max-value-size'
+    assert_matches "$output" '^> +1 \| int main'
+    truncate --size=65M prog.c && touch --reference=prog --date='-1 minute' prog.c
+    run_capped 0 core prog
+    refute_contains "$output" '| int main'
+    assert_equal "$stderr" ''
+}
+
+@test "a type's name that is too deep, or has too many parts" {
+    crash_source g++ -g <<END
+int main() {
+    int $(printf '*%.0s' {1..40})pointer = 0;
+    void (&wide)($(printf 'int, %.0s' {1..1100}) int) = (decltype(wide))main;
+    void (&deep_function)(decltype(pointer)) = (decltype(deep_function))main;
+    $FAULT;
+}
+END
+    run_capped 0 --full core prog
+    assert_matches "$output" '^ +wide = .*int, \{\.\.\.\}'
+    assert_matches "$output" '^ +deep_function = .*\(\{\.\.\.\} ?\*+\)'
+}
+
+@test "a function folded from more units than are searched is one of several" {
+    local each
+    for each in {1..18}; do
+        echo "void f$each(void) { $FAULT; }" >"f$each.c"
+    done
+    crash_source gcc -g -O1 -ffunction-sections -fuse-ld=gold -Wl,--icf=all f{1..18}.c -Wl,--undefined=f{1..17} \
+        <<<'void f18(void); int main(void) { void (*volatile call)(void) = f18; call(); return 1; }'
+    run_capped 0 core prog
+    assert_matches "$output" '^#0 .*\[one of several folded functions\]$'
+}
+
+@test "a zstd core's window of 1 GB is read, and a larger one is refused by name" {
+    crash_chain
+    # The byte after the magic number and the flags gives the window (RFC 8878, 3.1.1.1.2).
+    zstd --no-content-size <core >core.zst
+    put core.zst 5 B $(((30 - 10) << 3))
+    run_fastbt 0 core.zst prog
+    assert_equal "$(crashed_functions)" "$CHAIN"
+    put core.zst 5 B $(((31 - 10) << 3))
+    run_fastbt 1 core.zst prog
+    assert_matches "$stderr" 'window|memory'
+}
+
+@test "MiniDebugInfo that inflates past 256 MB" {
+    crash_chain
+    head -c 257M /dev/zero | xz -0 >mini.xz
+    strip prog && objcopy --add-section .gnu_debugdata=mini.xz prog
+    run --separate-stderr capped core prog
+    assert_said .gnu_debugdata
+}
+
+@test "an entry with over 1000 attributes" {
+    local count
+    for count in 997 998; do
+        # Adds flags, which take no room, to the three attributes of the unit.
+        sed "s|0x13, 0xb, 0, 0 .*|0x13, 0xb; .fill $count, 2, 0x193c; .byte 0, 0|" \
+            "$PROGRAMS/cycles.S" >prog.S
+        gcc -o prog prog.S && crash ./prog
+        run_capped 0 core prog
+        printf '%s\n' "$output" "$stderr" >"with-$count"
+    done
+    assert_contains "$(<with-997)" 'sound=7'
+    assert_contains "$(<with-998)" ' in main ()'
+    assert_matches "$(<with-998)" 'warning: .*\.debug_(abbrev|info)'
+}
+
+@test "values on entry that depend on more than 64 callers" {
+    crash_source gcc -g -O2 <<END
+volatile int sink;
+__attribute__((noipa)) void wipe(int n) { sink = n; }
+__attribute__((noipa)) void f0(int n) { wipe(0); $FAULT; }
+$(chain 70 '__attribute__((noipa)) void fTHIS(int n) { fPRIOR(n); sink++; }')
+int main(void) { f70(7); return sink; }
+END
+    run_capped 0 core prog
+    assert_matches "$output" '^#0 .*n=n@entry=7'
+    run --separate-stderr capped -batch -ex 'bt 1' prog core
+    assert_said "limit of 64 callers"
+}
+
+@test "a scan for a caller covers 256 KB" {
+    local size
+    for size in 250000 270000; do
+        crash_source gcc -g -O1 <<END
+#include <string.h>
+#include <sys/mman.h>
+int main(void) {
+    /* sub \$SIZE, %rsp; xor %ebp, %ebp; mov %ebp, (%rbp) */
+    struct __attribute__((packed)) { char a[3]; int size; char b[5]; } code =
+        {"\x48\x81\xec", $size, "\x31\xed\x89\x6d\x00"};
+    void *page = mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *volatile bottom = (char *)__builtin_frame_address(0) - 200000;
+    for (volatile char *at = bottom + 199000; at > bottom - 80000; at--) *at = 0;
+    memcpy(page, &code, sizeof code);
+    return ((int (*)(void))page)() + 1;
+}
+END
+        run_capped 3 core prog
+        echo "$output" >"with-$size"
+    done
+    assert_matches "$(<with-250000)" '^#1 .* in main .*\[guess\]'
+    refute_contains "$(<with-270000)" ' in main '
+    assert_contains "$(<with-270000)" 'Backtrace stopped'
+}
