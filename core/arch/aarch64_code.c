@@ -123,10 +123,9 @@ struct flow aarch64_run_instruction(struct span code, struct prologue *state)
         return (struct flow){0};
     if ((word & 0xbf800000) == 0x91000000) /* ADD or SUB (immediate) */
         run_addition(word, state);
-    else if ((word & 0xbfe0001f) == 0x8b20001f || (word & 0xff80001f) == 0x9200001f)
-        state->stack_size_is_lost = true;       /* sp is moved by a register, or aligned */
-    else if ((word & 0xffa0f01f) == 0x0420501f) /* ADDVL, ADDPL, ADDSVL or ADDSPL, to sp */
-        state->stack_size_is_lost = true;
+    else if ((word & 0xbfe0001f) == 0x8b20001f || (word & 0xff80001f) == 0x9200001f ||
+             (word & 0xffa0f01f) == 0x0420501f)
+        state->stack_size_is_lost = true; /* sp is moved by a register or by vectors, or aligned */
     else if (field(word, 5, 5) == A64_SP)
         run_transfer(word, state);
     return flow_of(word);

@@ -87,8 +87,8 @@ struct arch {
     int8_t link_register; /* -1 where a call pushes the return address */
     uint64_t callee_saved;
     uint64_t code_address_mask;   /* clears what pointer authentication adds */
-    uint32_t signature_mask_note; /* the note that gives the exact mask; 0 if there is none */
     uint64_t data_tag_mask;       /* the bits of a data address that the processor ignores */
+    uint32_t signature_mask_note; /* the note that gives the exact mask; 0 if there is none */
     bool long_double_is_quad;     /* IEEE's 16 bytes, rather than the x87's 10 */
     /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */
     bool marks_method_adjustment;
@@ -96,20 +96,19 @@ struct arch {
 
     const struct register_slot *slots;
     uint8_t slot_count;
+    int8_t thread_pointer_slot; /* -1 where a note of its own holds it */
+    uint8_t thread_pointer_offset;
+    uint32_t thread_pointer_note;
     const char *general_registers; /* their names, in the order of `info registers` */
     const char *const *flag_names; /* of the 32 bits of a SLOT_FLAGS; NULL for one without */
-    int8_t thread_pointer_slot;    /* -1 where a note of its own holds it */
-    uint32_t thread_pointer_note;
-    uint8_t thread_pointer_offset;
 
     /* Vector registers: the note that holds them, 16 bytes each. */
     uint32_t vector_note;
     uint16_t vector_offset;
     uint8_t first_vector, vector_count;
-    uint32_t extended_state_note; /* large, and never read */
-    /* Scalable vectors: the note that gives their length, and its register. Both 0 without them. */
+    uint8_t vector_length_register; /* of scalable vectors; 0 without them */
     uint32_t vector_length_note;
-    uint8_t vector_length_register;
+    uint32_t extended_state_note; /* large, and never read */
 
     const struct signal_frame *signal_frames;
     uint8_t signal_frame_count;

@@ -50,8 +50,8 @@ bool deduce_vector_length(struct unwinder *unwinder, struct frame_state *positio
 {
     int best = -1;
     struct frame_state trial = *position;
-    for (uint8_t granules = GRANULE_STEP; granules <= MOST_GRANULES; granules += GRANULE_STEP) {
-        trial.registers.vector_granules = granules;
+    for (int granules = GRANULE_STEP; granules <= MOST_GRANULES; granules += GRANULE_STEP) {
+        trial.registers.vector_granules = (uint8_t)granules;
         if (!unwinds_soundly(unwinder, trial))
             continue;
         const int direct = count_direct_calls(unwinder, trial);

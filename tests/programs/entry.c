@@ -1,17 +1,21 @@
 /* A program without libc: store, serve and its entry point. With -DJUMP, _start jumps to begin.
  * With -DSMASH, serve's return address looks like argc. */
-static __attribute__((noipa)) void store(void)
+#include "marks.h"
+
+void _start(void), begin(void); /* NOLINT: the linker's name for the entry point */
+
+static NOT_INLINED void store(void)
 {
-    *(volatile int *)0 = 1;
+    FAULT(1);
 }
 
-static __attribute__((noipa)) void serve(void)
+static NOT_INLINED void serve(void)
 {
 #ifdef SMASH
     ((void *volatile *)__builtin_frame_address(0))[1] = (void *)1;
 #endif
     store();
-    __asm__ volatile("");
+    KEEP_FRAME();
 }
 
 #ifdef JUMP
