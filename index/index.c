@@ -20,6 +20,7 @@ void index_destroy(struct index *index)
 {
     map_destroy_values(&index->builders, destroy_builder);
     array_deinit(&index->entries);
+    array_deinit(&index->recent);
     arena_deinit(&index->records);
     folding_deinit(&index->folding);
     dwarf_destroy(index->dwarf);
@@ -38,13 +39,22 @@ struct dwarf *index_dwarf(struct index *index)
     return index->dwarf;
 }
 
+static const struct index_entry *nearest(const index_entry_array *entries, uint64_t address)
+{
+    const size_t below = array_count_up_to(entries, address);
+    return below ? &entries->items[below - 1] : NULL;
+}
+
 static bool look_up(struct index *index, uint64_t address, struct span *record)
 {
     pthread_mutex_lock(&index->lock);
-    const size_t below = array_count_up_to(&index->entries, address);
-    bool found = below && address < index->entries.items[below - 1].range.end;
+    const struct index_entry *entry = nearest(&index->entries, address);
+    const struct index_entry *recent = nearest(&index->recent, address);
+    if (!entry || (recent && recent->range.start >= entry->range.start))
+        entry = recent;
+    bool found = entry && address < entry->range.end;
     if (found)
-        *record = index->entries.items[below - 1].record;
+        *record = entry->record;
     else
         found = index_find_stored(index, address, record) || index->is_complete;
     pthread_mutex_unlock(&index->lock);
@@ -57,18 +67,40 @@ bool index_knows(struct index *index, uint64_t address)
     return look_up(index, address, &record);
 }
 
+/* Both are sorted. Of entries that start together, the added one goes last. */
+static void merge(index_entry_array *into, const index_entry_array *added)
+{
+    size_t kept = into->count;
+    array_each (entry, added)
+        array_push(into, *entry);
+    for (size_t left = added->count; left--;) {
+        const struct index_entry *entry = &added->items[left];
+        const size_t place = count_up_to(into->items, kept, sizeof *entry, entry->range.start);
+        memmove(&into->items[place + left + 1], &into->items[place],
+                (kept - place) * sizeof *entry);
+        into->items[place + left] = *entry;
+        kept = place;
+    }
+}
+
+void index_settle(struct index *index)
+{
+    merge(&index->entries, &index->recent);
+    index->recent.count = 0;
+}
+
 static void add_entries(struct index *index, const range_array *ranges, struct span record)
 {
+    index_entry_array added = {0};
     pthread_mutex_lock(&index->lock);
     record.data = arena_copy(&index->records, record.data, record.size);
-    array_each (range, ranges) {
-        const size_t place = array_count_up_to(&index->entries, range->start);
-        array_push(&index->entries, (struct index_entry){0});
-        struct index_entry *entry = &index->entries.items[place];
-        memmove(entry + 1, entry, (index->entries.count - 1 - place) * sizeof *entry);
-        *entry = (struct index_entry){*range, record};
-    }
+    array_each (range, ranges)
+        array_push(&added, (struct index_entry){*range, record});
+    merge(&index->recent, &added);
+    if (index->recent.count * index->recent.count > index->entries.count)
+        index_settle(index);
     pthread_mutex_unlock(&index->lock);
+    array_deinit(&added);
 }
 
 static struct builder *builder_for(struct index *index, struct unit *unit)

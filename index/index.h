@@ -27,6 +27,7 @@ struct index {
 
     pthread_mutex_t lock;
     index_entry_array entries; /* by address */
+    index_entry_array recent;  /* likewise; few, so that adding one moves little */
     struct map builders;       /* by unit */
     struct arena records;
 };
@@ -41,6 +42,9 @@ bool index_find(struct index *index, uint64_t address, struct record *out);
 bool index_knows(struct index *index, uint64_t address);
 /* Makes the record for an address of a unit. Threads may do so for different units at once. */
 void index_build(struct index *index, struct unit *unit, uint64_t address);
+
+/* Moves `recent` into `entries`. */
+void index_settle(struct index *index);
 
 /* Makes every record of a new index. */
 void index_complete(struct index *index);

@@ -136,6 +136,7 @@ static bool lacks_something(const struct index *index)
 
 const char *index_store(struct index *index, const struct cache_folder *folder)
 {
+    index_settle(index);
     const bool has_news = index->is_complete || index->entries.count > index->stored_count;
     if (!folder->path || !index->dwarf || !has_news || !index->binary->elf->mapping.bytes.size ||
         (!index->is_complete && !index->dwarf->split_files.count &&

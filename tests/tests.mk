@@ -9,6 +9,7 @@ TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-12-dev libc6-dev-a
 TEST_PACKAGES += clang-19 musl-tools libboost-context-dev
 TEST_PACKAGES += git lldb man-db zsh
 TEST_PACKAGES += debuginfod iproute2
+TEST_PACKAGES += gfortran gnat
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)

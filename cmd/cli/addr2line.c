@@ -6,6 +6,7 @@
 #include "cmd/print/output.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
+#include "index/records/naming.h"
 
 static const char help[] =
     "Usage: fastbt addr2line [-e FILE] [OPTIONS] [ADDRESS...]\n"
@@ -80,6 +81,8 @@ static void append_frames(struct translator *translator, const struct record *re
     for (size_t left = translator->scopes.count; left--;) {
         const struct scope *scope = &translator->scopes.items[left];
         const char *name = origin_get(record->pool, scope->origin).symbol;
+        if (!left && translator->flags['f'])
+            name = symbol_for_bare_name(translator->binary, record, NULL) ?: name;
         append_function(translator, left ? name : outermost_name(translator, name, address));
         append_place(translator, row.covering, row.discriminator);
         if (!translator->flags['i'])

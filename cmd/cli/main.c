@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "core/base/parallel.h"
 
 static void on_memory_failure(void)
 {
@@ -28,6 +29,28 @@ static enum status show_help(const char *topic)
     return (subcommand ? subcommand->run : backtrace_main)(2, (char *[]){name, option, NULL});
 }
 
+static enum status dispatch(int count, char **words)
+{
+    if (count && strcmp(path_basename(words[0]), "addr2line") == 0)
+        return addr2line_main(count, words);
+    if (count > 1 && strcmp(words[1], "help") == 0)
+        return show_help(words[2]);
+    const struct subcommand *subcommand = count > 1 ? subcommand_named(words[1]) : NULL;
+    return subcommand ? subcommand->run(count - 1, words + 1) : backtrace_main(count, words);
+}
+
+/* A function that starts on another stack cannot be given pointers. */
+static struct {
+    int count;
+    char **words;
+    enum status status;
+} invocation;
+
+static void run_invocation(void)
+{
+    invocation.status = dispatch(invocation.count, invocation.words);
+}
+
 int main(int count, char **words)
 {
     /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
@@ -36,10 +59,8 @@ int main(int count, char **words)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGBUS, on_bus_error);
     memory_set_failure_handler(on_memory_failure);
-    if (count && strcmp(path_basename(words[0]), "addr2line") == 0)
-        return (int)addr2line_main(count, words);
-    if (count > 1 && strcmp(words[1], "help") == 0)
-        return (int)show_help(words[2]);
-    const struct subcommand *subcommand = count > 1 ? subcommand_named(words[1]) : NULL;
-    return (int)(subcommand ? subcommand->run(count - 1, words + 1) : backtrace_main(count, words));
+    invocation.count = count;
+    invocation.words = words;
+    run_with_full_stack(run_invocation);
+    return (int)invocation.status;
 }

@@ -3,6 +3,9 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <ucontext.h>
 
 #include "core/base/memory.h"
 
@@ -13,6 +16,28 @@ struct queue {
     void *context;
     cpu_set_t allowed;
 };
+
+/* Not on a second thread: the caller's signal mask would then no longer be the process's. */
+void run_with_full_stack(void (*job)(void))
+{
+    enum { GUARD_SIZE = 1 << 20 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) || limit.rlim_cur >= STACK_SIZE) {
+        job();
+        return;
+    }
+    ucontext_t caller, callee;
+    getcontext(&callee);
+    char *guard = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (guard == MAP_FAILED || mprotect(guard + GUARD_SIZE, STACK_SIZE, PROT_READ | PROT_WRITE))
+        memory_failed();
+    callee.uc_stack = (stack_t){.ss_sp = guard + GUARD_SIZE, .ss_size = STACK_SIZE};
+    callee.uc_link = &caller;
+    makecontext(&callee, job, 0);
+    swapcontext(&caller, &callee);
+    munmap(guard, GUARD_SIZE + STACK_SIZE);
+}
 
 size_t processor_count(void)
 {
@@ -54,6 +79,7 @@ void parallel_for(size_t count, void (*job)(void *context, size_t number), void 
     AUTO_FREE pthread_t *helpers = allocate_zeroed(wanted, sizeof *helpers);
     pthread_attr_t attributes;
     start_elsewhere(&attributes, queue.allowed);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     size_t started = 0;
     while (started < wanted && pthread_create(&helpers[started], &attributes, help, &queue) == 0)
         started++;

@@ -3,6 +3,12 @@
 
 #include <stddef.h>
 
+/* Input that is nested up to our limits needs far less stack than this. */
+enum { STACK_SIZE = 8 << 20 };
+
+/* Calls `job`, on a stack of its own if `ulimit -s` is below STACK_SIZE. */
+void run_with_full_stack(void (*job)(void));
+
 size_t processor_count(void);
 
 /* Calls `job` for each number below `count`, started in that order, and waits for them all. */

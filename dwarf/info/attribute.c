@@ -78,6 +78,32 @@ bool unit_indexed_address(const struct unit *unit, uint64_t index, uint64_t *out
     return !in.failed;
 }
 
+static bool address_with_offset(const struct unit *unit, uint64_t index, uint64_t offset,
+                                uint64_t *out)
+{
+    const bool found = unit_indexed_address(unit, index, out);
+    *out += offset;
+    return found;
+}
+
+/* clang's -minimize-addr-in-v5=Expressions: DW_OP_addrx, then perhaps DW_OP_const4u, DW_OP_plus. */
+static bool computed_address(const struct unit *unit, struct span expression, uint64_t *out)
+{
+    struct cursor in = cursor_over(expression);
+    const uint8_t code = cursor_u8(&in);
+    const uint64_t index = cursor_uleb(&in);
+    uint64_t offset = 0;
+    if (cursor_left(&in)) {
+        if (cursor_u8(&in) != DW_OP_const4u)
+            return false;
+        offset = cursor_u32(&in);
+        if (cursor_u8(&in) != DW_OP_plus)
+            return false;
+    }
+    return (code == DW_OP_addrx || code == DW_OP_GNU_addr_index) && !in.failed &&
+           !cursor_left(&in) && address_with_offset(unit, index, offset, out);
+}
+
 bool die_address(const struct die *die, enum slot slot, uint64_t *out)
 {
     switch (form_of(die, slot)) {
@@ -88,6 +114,10 @@ bool die_address(const struct die *die, enum slot slot, uint64_t *out)
     case DW_FORM_addrx1 ... DW_FORM_addrx4:
     case DW_FORM_GNU_addr_index:
         return unit_indexed_address(die->unit, die->at[slot].number, out);
+    case FORM_LLVM_ADDRX_OFFSET:
+        return address_with_offset(die->unit, die->at[slot].number, die->at[slot].size, out);
+    case DW_FORM_exprloc:
+        return computed_address(die->unit, die_block(die, slot), out);
     default:
         return false;
     }

@@ -29,6 +29,10 @@ struct attribute attribute_read(struct cursor *in, const struct unit *unit, uint
     case DW_FORM_sdata:
         value.number = (uint64_t)cursor_sleb(in);
         return value;
+    case FORM_LLVM_ADDRX_OFFSET:
+        value.number = cursor_uleb(in);
+        value.size = cursor_u32(in);
+        return value;
     case DW_FORM_udata:
     case DW_FORM_ref_udata:
     case DW_FORM_strx:

@@ -60,12 +60,15 @@ enum slot {
 
 enum { MAX_ATTRIBUTES = 1000, MAX_ORIGIN_HOPS = 32, MAX_NESTING = 400 };
 
+/* An index into .debug_addr, then a 4-byte offset from that address (LLVM's Dwarf.def). */
+enum { FORM_LLVM_ADDRX_OFFSET = 0x2001 };
+
 struct attribute {
     union {
         uint64_t number;
         const uint8_t *data; /* of a block or an inline string */
     };
-    uint32_t size;
+    uint32_t size; /* of a block; or the offset of FORM_LLVM_ADDRX_OFFSET */
     uint16_t form;
 };
 

@@ -20,6 +20,7 @@ struct unit_section {
     struct section *section;
     uint64_t key_base;               /* makes its offsets unique among the binary's sections */
     ARRAY(struct unit_start) starts; /* those known so far, in order */
+    bool signatures_listed;
 };
 
 struct dwarf_file {
@@ -30,7 +31,6 @@ struct dwarf_file {
     struct section *abbrev, *str, *str_offsets, *line, *line_str, *addr;
     struct section *ranges, *rnglists, *loc, *loclists;
     struct map abbreviations;
-    bool signatures_listed;
     struct map signatures;
 };
 

@@ -145,3 +145,18 @@ bool append_qualified_name(struct parents *parents, const struct die *die, struc
 {
     return append_name(parents, die, MAX_NAME_SCOPES, out);
 }
+
+bool append_fortran_name(struct parents *parents, const struct die *die, struct buffer *out)
+{
+    struct die storage, parent;
+    const struct die *named = die_inherit(die, AT_NAME, &storage);
+    const char *name = named ? die_string(named, AT_NAME) : NULL;
+    if (!name)
+        return false;
+    const char *scope =
+        find_parent(parents, named, &parent) ? die_inherited_string(&parent, AT_NAME) : NULL;
+    if (scope)
+        buffer_format(out, "%s::", scope);
+    buffer_string(out, name);
+    return true;
+}

@@ -14,15 +14,36 @@ void parents_deinit(struct parents *parents);
 void append_scope(struct parents *parents, const struct die *die, struct buffer *out);
 /* Appends the scope and the name. False if the DIE has no name. */
 bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out);
+/* Appends the name, after that of the module or procedure that contains it. */
+bool append_fortran_name(struct parents *parents, const struct die *die, struct buffer *out);
 /* Appends the type that a DIE's DW_AT_type names, in C++ syntax. */
 void append_type_name(struct parents *parents, const struct die *typed, struct buffer *out);
 
 /* Assigned after DWARF 5 (dwarfstd.org, "Language Codes"), so older dwarf.h files lack them. */
-enum { LANG_C_PLUS_PLUS_17 = 0x2a, LANG_C_PLUS_PLUS_20 = 0x2b };
+enum {
+    LANG_C_PLUS_PLUS_17 = 0x2a,
+    LANG_C_PLUS_PLUS_20 = 0x2b,
+    LANG_FORTRAN_18 = 0x2d,
+    LANG_ADA_2005 = 0x2e,
+    LANG_ADA_2012 = 0x2f
+};
 
 static inline bool language_is_cxx(uint64_t language)
 {
     return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
            language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
            language == LANG_C_PLUS_PLUS_17 || language == LANG_C_PLUS_PLUS_20;
+}
+
+static inline bool language_is_fortran(uint64_t language)
+{
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+           language == DW_LANG_Fortran08 || language == LANG_FORTRAN_18;
+}
+
+static inline bool language_is_ada(uint64_t language)
+{
+    return language == DW_LANG_Ada83 || language == DW_LANG_Ada95 || language == LANG_ADA_2005 ||
+           language == LANG_ADA_2012;
 }

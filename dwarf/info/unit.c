@@ -200,22 +200,25 @@ struct unit *unit_containing(struct unit_section *home, uint64_t offset)
     return unit && unit->offset <= offset ? unit : NULL;
 }
 
-static void list_signatures(struct unit_section *home)
+static struct unit *seek_signature(struct unit_section *home, uint64_t signature)
 {
+    struct map *signatures = &home->file->signatures;
+    if (home->signatures_listed || map_get(signatures, signature).pointer)
+        return map_get(signatures, signature).pointer;
+    home->signatures_listed = true;
     for (struct unit *unit = unit_from(home, 0); unit; unit = unit_from(home, unit->end))
         if (unit->type_offset)
-            map_put_pointer(&home->file->signatures, unit->id, unit);
+            map_put_pointer(signatures, unit->id, unit);
+    return map_get(signatures, signature).pointer;
 }
 
 struct unit *unit_with_signature(struct dwarf_file *file, uint64_t signature)
 {
     pthread_mutex_lock(&file->dwarf->search_lock);
-    const bool is_package = file == file->dwarf->package;
-    if (!file->signatures_listed && !is_package)
-        list_signatures(file->types.section ? &file->types : &file->info);
-    file->signatures_listed = true;
-    struct unit *unit = is_package ? package_type_unit(file, signature)
-                                   : map_get(&file->signatures, signature).pointer;
+    /* DWARF 4 keeps type units in .debug_types and DWARF 5 in .debug_info. A program may have both.
+     */
+    struct unit *unit = file == file->dwarf->package ? package_type_unit(file, signature)
+        : seek_signature(&file->types, signature) ?: seek_signature(&file->info, signature);
     pthread_mutex_unlock(&file->dwarf->search_lock);
     return unit;
 }

@@ -56,10 +56,15 @@ static void finish_address(struct chooser *chooser)
     chooser->address_has_statement = false;
 }
 
-static void add_row(struct line_row row, uint64_t end, struct range wanted, line_row_array *out)
+/* A row that begins before a function is another function's. But an assembler writes no new row
+ * while the line stays the same, as it does for the functions of one macro. */
+static void add_row(const struct line_table *table, struct line_row row, uint64_t end,
+                    struct range wanted, line_row_array *out)
 {
     if (end <= wanted.start || row.address >= wanted.end)
         return;
+    if (row.address < wanted.start && table->unit->language != DW_LANG_Mips_Assembler)
+        row.chosen = (struct line_place){0};
     row.starts_statement &= row.address >= wanted.start;
     row.address = MAX(row.address, wanted.start);
     array_push(out, row);
@@ -78,7 +83,7 @@ static uint64_t read_sequence(struct line_table *table, uint32_t number, struct 
     while (line_next_row(table, &in, &state) && state.address >= chooser.row.address) {
         if (chooser.has_row && state.address != chooser.row.address) {
             finish_address(&chooser);
-            add_row(chooser.row, state.address, wanted, out);
+            add_row(table, chooser.row, state.address, wanted, out);
         }
         chooser.row.address = state.address;
         chooser.has_row = true;

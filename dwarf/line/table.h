@@ -82,7 +82,7 @@ struct line_row {
     uint64_t address;
     struct line_place covering; /* the table's last row here, which addr2line gives */
     uint32_t discriminator;
-    struct line_place chosen; /* the one that gdb gives */
+    struct line_place chosen; /* the one that gdb gives; none if it is another function's */
     bool starts_statement;    /* gdb's row is a statement, and begins at this very address */
     bool is_gap;              /* no sequence covers this address */
 };

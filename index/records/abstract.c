@@ -1,5 +1,5 @@
 /* What the copies of a function share: its names, and its variables' names and types. */
-#include "index/records/builder.h"
+#include "index/records/naming.h"
 
 const char *symbol_of(const struct die *function)
 {
@@ -17,7 +17,8 @@ bool builder_wants_variable(const struct builder *builder, uint16_t tag)
 struct declaration builder_declaration(struct builder *builder, const struct die *variable)
 {
     struct die storage, type;
-    struct declaration declaration = {variable->unit, variable->offset, .key = die_key(variable)};
+    struct declaration declaration = {die_key(variable), variable->unit,
+                                      .offset = variable->offset};
     declaration.has_value = die_has(variable, AT_CONST_VALUE) || die_has(variable, AT_LOCATION);
     const char *name = die_inherited_string(variable, AT_NAME);
     const struct die *typed = die_inherit(variable, AT_TYPE, &storage);
@@ -45,20 +46,6 @@ static uint64_t definition_of(struct builder *builder, const struct die *functio
                                                   die_number(holder, AT_DECL_FILE)),
                                    line)
                   : 0;
-}
-
-/* gdb builds the name from the enclosing scopes in Rust, and in C++ without a linkage name. */
-static pool_id shown_name(struct builder *builder, const struct die *concrete)
-{
-    struct die storage;
-    const uint16_t language = builder->unit->language;
-    const bool is_built =
-        language == DW_LANG_Rust ||
-        (language_is_cxx(language) && !die_inherit(concrete, AT_LINKAGE_NAME, &storage));
-    AUTO_BUFFER name = {0};
-    return is_built && append_qualified_name(&builder->parents, concrete, &name)
-               ? pool_add_string(builder->pool, buffer_text(&name))
-               : 0;
 }
 
 static void name_function(struct builder *builder, const struct die *concrete, struct abstract *out)

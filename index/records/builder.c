@@ -1,6 +1,7 @@
 #include "index/records/builder.h"
 
 #include "dwarf/info/unit_ranges.h"
+#include "index/records/naming.h"
 
 struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
                                enum record_detail detail)
@@ -10,7 +11,8 @@ struct builder *builder_create(struct unit *unit, struct pool *pool, struct fold
     *builder = (struct builder){pool, folding, detail, unit, .functions.unit = unit};
     struct die root;
     const char *producer = die_read_root(unit, &root) ? die_string(&root, AT_PRODUCER) : NULL;
-    builder->unit_flags = strncmp(producer ?: "", "GNU ", 4) == 0 ? RECORD_ENDS_RANGES_AT_CALLS : 0;
+    builder->is_from_gcc = strncmp(producer ?: "", "GNU ", 4) == 0;
+    builder->unit_flags = builder->is_from_gcc ? RECORD_ENDS_RANGES_AT_CALLS : 0;
     return builder;
 }
 
@@ -28,10 +30,12 @@ void builder_destroy(struct builder *builder)
     map_deinit(&builder->abstracts);
     map_deinit(&builder->callees);
     map_deinit(&builder->types);
+    map_deinit(&builder->bare_units);
     parents_deinit(&builder->parents);
     arena_deinit(&builder->arena);
     buffer_deinit(&builder->call_sites);
     buffer_deinit(&builder->variables);
+    buffer_deinit(&builder->scope_head);
     array_deinit(&builder->definitions);
     array_deinit(&builder->ranges);
     array_deinit(&builder->list);
@@ -63,6 +67,37 @@ static void write_definitions(struct builder *builder, struct buffer *out)
         previous = *definition;
     }
     buffer_close_block(out, block);
+    directory_entry_array entries = {0};
+    const u64_array *all = &builder->definitions;
+    for (size_t i = 0; all->count * sizeof *all->items >= DIRECTORY_MIN_LIST_SIZE && i < all->count;
+         i++) {
+        const struct range owned = {all->items[i],
+                                    i + 1 < all->count ? all->items[i + 1] : UINT64_MAX};
+        if (owned.start < owned.end)
+            array_push(&entries, (struct directory_entry){.range = owned});
+    }
+    directory_write(&entries, out);
+}
+
+enum item_extent { AT_ITS_ADDRESS, UP_TO_THE_NEXT };
+
+/* Writes a list whose items are each an address and a block, and then its directory. */
+static void write_list(const struct builder *builder, struct span list, enum item_extent extent,
+                       struct buffer *out)
+{
+    directory_entry_array entries = {0};
+    for (struct cursor in = cursor_over(list);
+         list.size >= DIRECTORY_MIN_LIST_SIZE && cursor_left(&in); cursor_block(&in)) {
+        const uint64_t offset = list.size - cursor_left(&in);
+        const uint64_t start = builder->entry + (uint64_t)cursor_sleb(&in);
+        if (extent == UP_TO_THE_NEXT && entries.count)
+            array_last(&entries)->range.end = start;
+        array_push(&entries,
+                   (struct directory_entry){
+                       {start, extent == UP_TO_THE_NEXT ? UINT64_MAX : start + 1}, offset});
+    }
+    buffer_block(out, list);
+    directory_write(&entries, out);
 }
 
 static bool has_namespace_named_main(struct unit *unit)
@@ -98,6 +133,8 @@ static void write_record(struct builder *builder, const struct die *function, ui
     builder->call_sites.size = builder->definitions.count = 0;
     ranges_normalize(ranges);
     buffer_uleb(out, builder->entry);
+    if (function && has_bare_name(builder, function))
+        flags |= RECORD_HAS_BARE_NAME;
     buffer_uleb(out, flags | builder->unit_flags);
     buffer_uleb(out, builder->unit->language);
 
@@ -105,9 +142,9 @@ static void write_record(struct builder *builder, const struct die *function, ui
     if (function && builder->detail != RECORD_LINES)
         write_location(builder, function, AT_FRAME_BASE, out);
     buffer_close_block(out, block);
-    block = buffer_open_block(out);
-    write_rows(builder, ranges, declared ? die_number(declared, AT_DECL_LINE) : 0, out);
-    buffer_close_block(out, block);
+    AUTO_BUFFER rows = {0};
+    write_rows(builder, ranges, declared ? die_number(declared, AT_DECL_LINE) : 0, &rows);
+    write_list(builder, buffer_span(&rows), UP_TO_THE_NEXT, out);
     if (function) {
         write_function_scope(builder, function, out);
     } else {
@@ -115,7 +152,7 @@ static void write_record(struct builder *builder, const struct die *function, ui
         write_ranges(builder, ranges, out);
         buffer_close_block(out, block);
     }
-    buffer_block(out, buffer_span(&builder->call_sites));
+    write_list(builder, buffer_span(&builder->call_sites), AT_ITS_ADDRESS, out);
     write_definitions(builder, out);
 }
 

@@ -7,13 +7,15 @@
 #include "dwarf/info/lists.h"
 #include "dwarf/info/names.h"
 #include "dwarf/line/table.h"
+#include "index/records/directory.h"
 #include "index/records/folding.h"
 #include "index/records/record.h"
 
 /* A parameter or local, as its abstract DIE describes it. */
 struct declaration {
+    uint64_t key;
     struct unit *unit;
-    uint64_t offset, key;
+    uint64_t offset;
     pool_id id; /* 0 for one that is never shown */
     bool is_reference;
     bool has_value; /* a location or a constant, which its copies inherit */
@@ -24,7 +26,7 @@ struct abstract {
     pool_id origin;
     uint64_t definition;
     size_t declaration_count;
-    const struct declaration *declarations;
+    const struct declaration *declarations; /* by key */
 };
 
 struct builder {
@@ -34,8 +36,10 @@ struct builder {
     struct unit *unit;
     struct unit_functions functions;
     uint32_t unit_flags; /* that all its records have */
+    bool is_from_gcc;
 
-    struct map line_tables, files, abstracts, callees, types; /* by the key of a unit or a DIE */
+    struct map line_tables, files, abstracts, callees, types,
+        bare_units; /* by the key of a unit or a DIE */
     struct parents parents;
     struct arena arena;
     int type_depth;
@@ -50,7 +54,7 @@ struct builder {
     list_entry_array list;
     operation_array operations;
     line_row_array rows;
-    struct buffer variables;
+    struct buffer variables, scope_head;
     u64_array keys_seen;
 };
 

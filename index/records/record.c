@@ -2,6 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/elf/demangle.h"
+#include "index/records/directory.h"
 
 bool record_open(struct span bytes, const struct pool *pool, struct record *out)
 {
@@ -11,9 +12,12 @@ bool record_open(struct span bytes, const struct pool *pool, struct record *out)
     record.language = (uint16_t)cursor_uleb(&in);
     record.frame_base = cursor_block(&in);
     record.rows = cursor_block(&in);
+    record.row_directory = cursor_block(&in);
     record.scope = cursor_block(&in);
     record.call_sites = cursor_block(&in);
+    record.call_directory = cursor_block(&in);
     record.definitions = cursor_block(&in);
+    record.definition_directory = cursor_block(&in);
     record.folded_records = cursor_block(&in);
     if (!in.failed)
         *out = record;
@@ -28,6 +32,7 @@ static struct scope read_scope(struct span bytes)
     scope.call_file = (pool_id)cursor_uleb(&in);
     scope.call_line = (uint32_t)cursor_uleb(&in);
     scope.variables = cursor_block(&in);
+    scope.child_directory = cursor_block(&in);
     scope.children = cursor_rest(&in);
     return scope;
 }
@@ -62,17 +67,27 @@ static bool scope_holds(const struct record *record, struct span scope, uint64_t
     return false;
 }
 
-void record_scopes_at(const struct record *record, uint64_t address, scope_array *out)
+static bool child_at(const struct record *record, const struct scope *parent, uint64_t address,
+                     struct scope *out)
 {
-    out->count = 0;
-    array_push(out, record_scope(record));
-    for (struct cursor in = cursor_over(array_last(out)->children); cursor_left(&in);) {
+    for (struct cursor in = directory_seek(parent->child_directory, parent->children, address);
+         cursor_left(&in);) {
         const struct span child = cursor_block(&in);
-        if (scope_holds(record, child, address)) {
-            array_push(out, read_scope(child));
-            in = cursor_over(array_last(out)->children);
+        if (parent->child_directory.size || scope_holds(record, child, address)) {
+            *out = read_scope(child);
+            return true;
         }
     }
+    return false;
+}
+
+void record_scopes_at(const struct record *record, uint64_t address, scope_array *out)
+{
+    struct scope scope = record_scope(record);
+    out->count = 0;
+    do
+        array_push(out, scope);
+    while (child_at(record, array_last(out), address, &scope));
 }
 
 bool scope_next_variable(const struct record *record, struct cursor *variables,
@@ -105,7 +120,8 @@ bool record_row_at(const struct record *record, uint64_t address, struct row *ou
 {
     struct row row = {0};
     struct span group = {0};
-    for (struct cursor groups = cursor_over(record->rows); cursor_left(&groups);) {
+    for (struct cursor groups = directory_seek(record->row_directory, record->rows, address);
+         cursor_left(&groups);) {
         const uint64_t start = record->entry + (uint64_t)cursor_sleb(&groups);
         if (start > address)
             break;
@@ -167,8 +183,9 @@ uint64_t definition_key(const char *path, uint64_t line)
 static uint64_t owner_of(const struct record *record, struct place place)
 {
     const uint64_t key = definition_key(source_file_get(record->pool, place.file).full, place.line);
-    uint64_t owner = 0;
-    struct cursor in = cursor_over(record->definitions);
+    uint64_t owner = directory_find(record->definition_directory, key).range.start;
+    struct cursor in =
+        cursor_over(record->definition_directory.size ? (struct span){0} : record->definitions);
     for (uint64_t definition = 0; cursor_left(&in); owner = definition) {
         definition += cursor_uleb(&in);
         if (definition > key)
@@ -180,9 +197,11 @@ static uint64_t owner_of(const struct record *record, struct place place)
 struct place record_place(const struct record *record, const struct row *row,
                           const struct origin *innermost)
 {
+    if (!row->covering.line || !row->chosen.line)
+        return (struct place){0};
     const bool differs =
         row->chosen.file != row->covering.file || row->chosen.line != row->covering.line;
-    return differs && row->covering.line && innermost->definition &&
+    return differs && innermost->definition &&
                    owner_of(record, row->chosen) != innermost->definition &&
                    owner_of(record, row->covering) == innermost->definition
                ? row->covering
@@ -210,7 +229,9 @@ bool record_next_call_site(const struct record *record, struct cursor *sites, st
 
 bool record_call_site(const struct record *record, uint64_t return_address, struct call_site *out)
 {
-    for (struct cursor in = cursor_over(record->call_sites); cursor_left(&in);) {
+    for (struct cursor in =
+             directory_seek(record->call_directory, record->call_sites, return_address);
+         cursor_left(&in);) {
         const uint64_t address = record->entry + (uint64_t)cursor_sleb(&in);
         const struct span bytes = cursor_block(&in);
         if (address == return_address) {

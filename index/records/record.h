@@ -20,6 +20,7 @@ enum record_flags {
     /* As gcc does: a location in a register ends just before a call that can change it. */
     RECORD_ENDS_RANGES_AT_CALLS = 8,
     RECORD_IS_HIDDEN_MAIN = 16, /* a Rust namespace has the same name */
+    RECORD_HAS_BARE_NAME = 32,  /* its DWARF leaves out namespaces and classes */
 };
 
 struct record {
@@ -29,6 +30,7 @@ struct record {
     uint16_t language;
     struct span frame_base; /* a location */
     struct span rows, call_sites, definitions, folded_records, scope;
+    struct span row_directory, call_directory, definition_directory;
 };
 
 /* A function, a function inlined into it, or a block of either. */
@@ -37,7 +39,7 @@ struct scope {
     pool_id origin; /* 0 for a block, and for code without a function */
     pool_id call_file;
     uint32_t call_line;
-    struct span variables, children;
+    struct span variables, child_directory, children;
 };
 typedef ARRAY(struct scope) scope_array;
 
@@ -120,7 +122,8 @@ void record_list_boundaries(const struct record *record, u64_array *out);
 
 bool record_row_at(const struct record *record, uint64_t address, struct row *out);
 /* The row's place as gdb chooses it. But if that lies in another function than `innermost`, and the
- * table's last row lies in `innermost`, the last row's place. */
+ * table's last row lies in `innermost`, the last row's place. None for a row of line 0, or one that
+ * began in the function before. */
 struct place record_place(const struct record *record, const struct row *row,
                           const struct origin *innermost);
 

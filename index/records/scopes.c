@@ -42,11 +42,11 @@ static void add_variable(struct builder *builder, const struct open_scope *scope
 {
     const uint64_t key = die_reference_key(variable, AT_ORIGIN);
     array_push(&builder->keys_seen, key);
-    for (size_t i = 0; i < scope->abstract->declaration_count && !die_has(variable, AT_TYPE); i++) {
-        if (scope->abstract->declarations[i].key == key) {
-            write_variable(builder, &scope->abstract->declarations[i], variable);
-            return;
-        }
+    const struct declaration *known = scope->abstract->declarations;
+    const size_t below = count_up_to(known, scope->abstract->declaration_count, sizeof *known, key);
+    if (below && known[below - 1].key == key && !die_has(variable, AT_TYPE)) {
+        write_variable(builder, &known[below - 1], variable);
+        return;
     }
     const struct declaration declaration = builder_declaration(builder, variable);
     write_variable(builder, &declaration, variable);
@@ -54,31 +54,49 @@ static void add_variable(struct builder *builder, const struct open_scope *scope
 
 static void add_unmentioned_variables(struct builder *builder, const struct open_scope *scope)
 {
+    if (!scope->abstract->declaration_count)
+        return;
+    const size_t count = builder->keys_seen.count - scope->first_key;
+    uint64_t *seen = count ? builder->keys_seen.items + scope->first_key : NULL;
+    sort_by_key(seen, count, sizeof *seen);
     for (size_t i = 0; i < scope->abstract->declaration_count; i++) {
-        size_t seen = scope->first_key;
-        while (seen < builder->keys_seen.count &&
-               builder->keys_seen.items[seen] != scope->abstract->declarations[i].key)
-            seen++;
-        if (seen == builder->keys_seen.count)
-            write_variable(builder, &scope->abstract->declarations[i], NULL);
+        const struct declaration *declaration = &scope->abstract->declarations[i];
+        const size_t below = count_up_to(seen, count, sizeof *seen, declaration->key);
+        if (!seen || !below || seen[below - 1] != declaration->key)
+            write_variable(builder, declaration, NULL);
     }
 }
 
-static void insert_variables(struct builder *builder, const struct open_scope *scope, size_t place,
-                             struct buffer *out)
+static void write_child_directory(const struct builder *builder, struct span children,
+                                  struct buffer *out)
 {
-    const struct span variables =
-        span_slice(buffer_span(&builder->variables), scope->first_variable, UINT64_MAX);
-    const size_t children_size = out->size - place;
-    /* The block is the variables after their size, which is a ULEB128. */
-    size_t block_size = variables.size + 1;
-    for (size_t rest = variables.size; rest >= 0x80; rest >>= 7)
-        block_size++;
-    buffer_room(out, block_size + 16);
-    memmove(out->data + place + block_size, out->data + place, children_size);
-    out->size = place;
-    buffer_block(out, variables);
-    out->size += children_size;
+    directory_entry_array entries = {0};
+    for (struct cursor in = cursor_over(children);
+         children.size >= DIRECTORY_MIN_LIST_SIZE && cursor_left(&in);) {
+        const uint64_t offset = children.size - cursor_left(&in);
+        struct cursor child = cursor_over(cursor_block(&in));
+        for (struct cursor ranges = cursor_over(cursor_block(&child)); cursor_left(&ranges);) {
+            const uint64_t start = builder->entry + (uint64_t)cursor_sleb(&ranges);
+            array_push(&entries,
+                       (struct directory_entry){{start, start + cursor_uleb(&ranges)}, offset});
+        }
+    }
+    directory_write(&entries, out);
+}
+
+/* Puts the variables and the directory before the children, which start at `place`. */
+static void insert_head(struct builder *builder, const struct open_scope *scope, size_t place,
+                        struct buffer *out)
+{
+    struct buffer *head = &builder->scope_head;
+    head->size = 0;
+    buffer_block(head,
+                 span_slice(buffer_span(&builder->variables), scope->first_variable, UINT64_MAX));
+    write_child_directory(builder, span_slice(buffer_span(out), place, UINT64_MAX), head);
+    buffer_room(out, head->size);
+    memmove(out->data + place + head->size, out->data + place, out->size - place);
+    memcpy(out->data + place, head->data, head->size);
+    out->size += head->size;
     builder->variables.size = scope->first_variable;
     builder->keys_seen.count = scope->first_key;
 }
@@ -139,7 +157,7 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
     const size_t place = out->size;
     const uint64_t end = write_children(builder, &scope, die, out);
     add_unmentioned_variables(builder, &scope);
-    insert_variables(builder, &scope, place, out);
+    insert_head(builder, &scope, place, out);
     buffer_close_block(out, block);
     return end;
 }

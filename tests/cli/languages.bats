@@ -66,3 +66,60 @@ frame_addresses() {
     assert_equal "$(frame_addresses <<<"$output")" "$(gdb -nx -batch \
         -iex 'set auto-load python-scripts off' -ex 'thread apply all bt' prog core | frame_addresses)"
 }
+
+@test "C++: a name that the demangler rejects is built from DWARF" {
+    cat >concept.cc <<'END'
+template <class T> concept Small = sizeof(T) < 8;
+namespace app { template <Small T> void put(T n) { *(volatile int *)0 = n; } }
+int main() { app::put(1); }
+END
+    clang++-19 -std=c++20 -g -o prog concept.cc
+    crash ./prog
+    assert_stack 'app::put<int> main'
+}
+
+@test "C++: a bare name is completed from the symbol, in frames and by addr2line" {
+    local compiler
+    cat >bare.cc <<'END'
+namespace db {
+static inline __attribute__((always_inline)) void put() { *(volatile int *)0 = 1; }
+static void store() { put(); }
+}
+int main() { db::store(); }
+END
+    for compiler in 'clang++ -gline-tables-only' 'g++ -g1'; do
+        $compiler -o prog bare.cc
+        crash ./prog
+        assert_stack 'put db::store main'
+        run_fastbt 0 addr2line -fC -e prog "$(nm prog | awk '/store/ { print $1 }')"
+        assert_equal "${lines[0]}" 'db::store()'
+    done
+}
+
+@test "Fortran: a procedure is named after its module or its host" {
+    printf '%s\n' 'module grid' contains 'subroutine fill()' 'call inner()' contains \
+        'subroutine inner()' 'call abort()' end end end 'subroutine outer()' 'use grid' \
+        'call fill()' end 'program demo' 'call outer()' end >demo.f90
+    gfortran -g -fno-backtrace -o prog demo.f90
+    crash ./prog
+    run_fastbt 0 core prog
+    assert_contains "$(crashed_functions)" ' fill::inner grid::fill outer demo'
+}
+
+@test "Ada: packages, overloads, operators and tasks are decoded" {
+    cat >demo.adb <<'END'
+procedure Demo is
+   procedure Stop; pragma Import (C, Stop, "abort");
+   procedure Fill (N : Integer) is begin Stop; end;
+   procedure Fill (N : Boolean) is begin Fill (3); end;
+   function "+" (A, B : Boolean) return Boolean is begin Fill (A); return B; end;
+   task Worker;
+   task body Worker is B : Boolean; begin B := True + False; end;
+begin null; end;
+END
+    gnatmake -q -g -o prog demo.adb
+    crash ./prog
+    run_fastbt 0 core prog
+    assert_contains "$(crashed_functions)" ' demo.fill demo.fill demo."+" demo.worker '
+    assert_contains "$output" ' in demo () at demo.adb:'
+}

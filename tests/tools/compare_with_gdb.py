@@ -24,6 +24,7 @@ FRAME = re.compile(
     r" \((?P<arguments>|[\w$#.]+(?:@entry)?=.*)\)(?P<place>| at .+:\d+| from .+)"
 )
 FOREIGN_ROW = re.compile(r"^foreign-row (\d+) (\d+) (\S+) (.+)$", re.MULTILINE)
+ANY_ROW = re.compile(r"^(?:foreign|own)-row (\d+) (\d+) (\S+) (.+)$", re.MULTILINE)
 PARAMETERS_END = re.compile(r"(?<!operator\()\)(?: const| volatile| &&?)*$")
 DOUBT = re.compile(r"^doubt (\d+) (\d+) (.+)$", re.MULTILINE)
 ENTRY = re.compile(r"^entry (\d+) (\d+) (\S+) (.+)$", re.MULTILINE)
@@ -141,6 +142,13 @@ def covers_address(frame: Frame, offset: str, file: str) -> bool:
     return os.path.basename(frame.place.removeprefix(" at ")) == place.strip()
 
 
+def has_line_zero(offset: str, file: str) -> bool:
+    """Whether addr2line finds a row, and so a file, but no line."""
+    command = ["addr2line", "--section=.text", "--exe", file, offset]
+    place = subprocess.check_output(command, encoding="utf-8").split(" (discriminator")[0].strip()
+    return place.endswith((":?", ":0")) and not place.startswith("??")
+
+
 def without_labels(report: Report, gdb_text: str) -> Iterator[Line]:
     labels = {
         ((int(thread), int(level)), f"        {name} = {ABSENT}")
@@ -160,12 +168,16 @@ def expected_lines(gdb_text: str, actual: Report, keep_arguments: bool) -> Itera
         (int(thread), int(level)): (offset, file)
         for thread, level, offset, file in FOREIGN_ROW.findall(gdb_text)
     }
+    rows = {(int(thread), int(level)): row for thread, level, *row in ANY_ROW.findall(gdb_text)}
     actual_frames = {position: line for position, line in actual if isinstance(line, Frame)}
     for position, line in without_labels(parse(gdb_text, keep_arguments), gdb_text):
         if isinstance(line, Frame) and line.place.startswith(" at "):
             line = replace(line, function=without_parameters(line.function))
             ours = actual_frames.get(position)
-            if position in foreign_rows and isinstance(ours, Frame) and ours.place != line.place:
+            if position in rows and isinstance(ours, Frame) and not ours.place.startswith(" at "):
+                if has_line_zero(*rows[position]):
+                    line = replace(line, place=ours.place)
+            elif position in foreign_rows and isinstance(ours, Frame) and ours.place != line.place:
                 if covers_address(ours, *foreign_rows[position]):
                     line = replace(line, place=ours.place)
         yield position, line

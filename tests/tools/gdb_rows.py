@@ -1,7 +1,8 @@
 """A gdb script: lists the frames whose line row, as gdb chose it, lies in another function.
 
 For each it prints `foreign-row THREAD LEVEL OFFSET FILE`, where OFFSET is the frame's look-up
-address within .text, and FILE holds the line table.
+address within .text, and FILE holds the line table. For other frames it prints the same after
+`own-row`.
 """
 
 import re
@@ -53,11 +54,14 @@ def main() -> None:
     texts = [range(int(start, 16), int(end, 16)) for start, end in sections]
     for thread in gdb.selected_inferior().threads():
         thread.switch()
-        for frame in filter(row_is_foreign, frames_with_own_row()):
+        for frame in frames_with_own_row():
+            if not frame.find_sal().symtab:
+                continue
+            kind = "foreign-row" if row_is_foreign(frame) else "own-row"
             address = lookup_address(frame)
             file = frame.find_sal().symtab.objfile.filename
             for text in (text for text in texts if address in text):
-                print("foreign-row", thread.num, frame.level(), hex(address - text.start), file)
+                print(kind, thread.num, frame.level(), hex(address - text.start), file)
 
 
 main()

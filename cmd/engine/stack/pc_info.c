@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
 #include "index/records/folding.h"
+#include "index/records/naming.h"
 
 static const char *keep(struct program *program, const struct buffer *text)
 {
@@ -73,16 +74,34 @@ const struct source_location *trampoline_location(struct program *program, uint6
     return arena_copy(&program->arena, &location, sizeof location);
 }
 
+/* Where DWARF has lines but no functions, only a symbol says that a row is another function's. */
+static bool precedes_symbol(const struct pc_info *info, const struct row *row)
+{
+    struct symbol symbol;
+    return !record_scope(&info->record).origin && info->record.language != DW_LANG_Mips_Assembler &&
+           info->module && info->module->binary &&
+           symbols_at(binary_symbols(info->module->binary), info->address, &symbol) &&
+           row->address < symbol.address;
+}
+
+static void complete_bare_name(struct program *program, const struct pc_info *info,
+                               struct source_location *location)
+{
+    AUTO_BUFFER name = {0};
+    if (info->module && symbol_for_bare_name(info->module->binary, &info->record, &name))
+        location->function = keep(program, &name);
+}
+
 static void place_innermost(struct program *program, struct pc_info *info, bool is_return_address)
 {
     struct inline_level *level = &info->levels[0];
     const struct origin origin = origin_get(info->record.pool, level->scopes[0].origin);
     struct row row;
-    if (!record_row_at(&info->record, info->address, &row))
+    if (!record_row_at(&info->record, info->address, &row) || precedes_symbol(info, &row))
         return;
     set_place(program, &info->record, record_place(&info->record, &row, &origin), &level->location);
-    level->location.hides_address =
-        !is_return_address && row.address == info->address && row.starts_statement;
+    level->location.hides_address = level->location.line && !is_return_address &&
+                                    row.address == info->address && row.starts_statement;
 }
 
 static void add_levels(struct program *program, struct pc_info *info, struct source_location blank)
@@ -118,6 +137,7 @@ static void describe(struct program *program, struct pc_info *info, bool is_retu
     if (info->has_record) {
         add_levels(program, info, blank);
         place_innermost(program, info, is_return_address);
+        complete_bare_name(program, info, &info->levels[info->level_count - 1].location);
         info->entry =
             info->module && info->levels[info->level_count - 1].location.has_debug_information
                 ? info->record.entry + info->module->bias
