@@ -75,6 +75,7 @@ static const char *read_core(struct core_file *core)
     if (core->store.stream) {
         want_stacks(core);
         stream_finish(core->store.stream, core->promised_size);
+        core->target.is_corrupt = stream_is_corrupt(core->store.stream);
     }
     if (core->target.threads.count)
         return NULL;

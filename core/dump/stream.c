@@ -22,7 +22,7 @@ struct stream {
     struct decoder decoder;
     const char *name;
     struct diag *diag;
-    bool can_rewind, defers_misses, has_deferred;
+    bool can_rewind, is_corrupt, defers_misses, has_deferred;
     enum pass pass;
     struct spill *spill;
     bool is_stuck; /* nothing more can be spilled, and a warning says why */
@@ -73,6 +73,11 @@ const struct decoder *stream_decoder(const struct stream *stream)
 uint64_t stream_size(const struct stream *stream)
 {
     return stream->size;
+}
+
+bool stream_is_corrupt(const struct stream *stream)
+{
+    return stream->is_corrupt;
 }
 
 static struct range whole_pages(struct range range)
@@ -144,6 +149,7 @@ static void reach_end(struct stream *stream)
 {
     const struct decoder *decoder = &stream->decoder;
     stream->size = MIN(stream->size, stream->position);
+    stream->is_corrupt |= decoder->failure && strstr(decoder->failure, "corrupt");
     if (decoder->failure)
         diag_warn(stream->diag, "%s: the stream %s at byte %ju, after %ju bytes of the core",
                   stream->name, decoder->failure, decoder->consumed - cursor_left(&decoder->input),

@@ -18,6 +18,8 @@ const struct decoder *stream_decoder(const struct stream *stream);
 enum read_status stream_read(struct stream *stream, uint64_t offset, void *into, size_t size);
 /* UINT64_MAX until the end has been reached. */
 uint64_t stream_size(const struct stream *stream);
+/* Unlike a cut, corruption puts the bytes before it in doubt. */
+bool stream_is_corrupt(const struct stream *stream);
 void stream_want(struct stream *stream, struct range range);
 /* Reads to the end, but decodes little past `expected_size`. */
 void stream_finish(struct stream *stream, uint64_t expected_size);

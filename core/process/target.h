@@ -60,6 +60,7 @@ struct target {
     struct diag *diag;
     const char *name; /* for messages: the path that the user gave */
     bool is_file;     /* that path can be opened again */
+    bool is_corrupt;  /* any of its bytes may be wrong */
     int64_t time;     /* of the state that it holds, in seconds since 1970; 0 if unknown */
 
     uint32_t pid;

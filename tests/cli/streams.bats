@@ -60,7 +60,7 @@ from_pipe() {
 @test "a corrupt stream is reported" {
     zstd <"$CORE" >packed
     patch_bytes packed $(($(stat --format=%s packed) - 3)) 'xyz'
-    run --separate-stderr "$FASTBT" packed "$PROG"
+    run_fastbt 3 packed "$PROG"
     assert_matches "$output" '^#0 .*__pthread_kill_implementation'
     assert_contains "$stderr" 'is corrupt at byte'
 }
@@ -125,6 +125,26 @@ from_pipe() {
         assert_contains "$stderr" "$file was cut to 20000 bytes while it was being read"
         assert_contains "$output" 'exited with code 03'
     done
+}
+
+@test "a compressed core that is cut while it is being decoded gives no answer" {
+    lz4 <"$CORE" >packed
+    run --separate-stderr gdb -nx -batch --readnever -ex 'handle SIGBUS nostop' \
+        -ex 'tbreak decoder_read' -ex run -ex 'shell truncate --size=0 packed' -ex continue \
+        --args "$FASTBT" packed "$PROG"
+    assert_contains "$stderr" 'while it was being read'
+    assert_contains "$output" 'exited with code 01'
+}
+
+@test "stacks past their budget come whole from a file, in bounded memory" {
+    printf '%s\n' '#include <stdlib.h>' '#include <string.h>' \
+        'void down(int n) { char pad[1 << 20]; memset(pad, 1, sizeof pad); n ? down(n - 1) : abort(); }' \
+        'int main(void) { down(330); }' | gcc -g -o prog -x c -
+    crash prlimit --stack=400000000 ./prog && lz4 <core >packed
+    local limit=300000000
+    if grep -q __asan_init "$FASTBT"; then limit=unlimited; fi
+    run -0 prlimit --data=$limit "$FASTBT" packed prog
+    assert_equal "$output" "$("$FASTBT" core prog)"
 }
 
 @test "the core of another system is not a Linux core" {

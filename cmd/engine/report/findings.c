@@ -123,7 +123,7 @@ static void copy_diagnostics(const struct diag *diag, struct report *report)
 
 void add_findings(struct program *program, struct report *report)
 {
-    report->is_clean = true;
+    report->is_clean = !program->target->is_corrupt;
     if (report->threads.count)
         judge_crashing_stack(report);
     target_warn_of_losses(program->target);
