@@ -76,7 +76,8 @@ static enum read_status report_lost_bytes(struct store *store, uint64_t offset)
         diag_warn(store->diag, "%s was cut to %jd bytes while it was being read", store->name,
                   (intmax_t)status.st_size);
     else
-        diag_warn(store->diag, "%s cannot be read at byte %ju: it was rewritten, or its disk failed",
+        diag_warn(store->diag,
+                  "%s cannot be read at byte %ju: it was rewritten, or its disk failed",
                   store->name, offset);
     return READ_ABSENT;
 }
