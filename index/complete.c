@@ -103,6 +103,9 @@ void index_complete(struct index *index)
         section_expect(section, (struct range){0, UINT64_MAX});
     struct work work = {index, .lock = PTHREAD_MUTEX_INITIALIZER};
     parallel_for(processor_count(), run_job, &work);
+    binary_verify(index->binary);
+    array_each (file, &dwarf->split_files)
+        elf_verify((*file)->elf);
     diag_progress(index->binary->finder->diag, NULL, 0, 0);
     map_deinit(&work.owners);
     array_deinit(&work.entry_units);

@@ -24,7 +24,7 @@ void index_load(struct index *index, const struct cache_folder *folder)
         return;
     AUTO_FREE char *path = cache_path(folder, index->binary);
     const char *failure = cache_file_open(path, &index->cache);
-    if (!failure && index->cache.stamp != cache_stamp(index->binary)) {
+    if (!failure && index->cache.stamp != cache_stamp(index->binary, index->cache.is_complete)) {
         failure = "it was made from other files";
         cache_file_close(&index->cache);
     }
@@ -119,7 +119,7 @@ static const char *write_index(struct index *index, const struct cache_folder *f
     if (index->cache.is_damaged && remove(path) == 0)
         failure = "the stored part was damaged";
     else if (!failure && !index->cache.is_damaged)
-        failure = cache_file_write(path, cache_stamp(index->binary), index->is_complete, parts);
+        failure = cache_file_write(path, cache_stamp(index->binary, index->is_complete), index->is_complete, parts);
     for (size_t i = 0; i < PART_COUNT; i++)
         array_deinit(&parts[i]);
     return failure;
@@ -134,6 +134,25 @@ static bool lacks_something(const struct index *index)
            (binary->alt && binary->alt->is_damaged) || dwarf_lacks_split_units(index->dwarf);
 }
 
+/* The stamp does not cover .dwo files, so it would not show their repair. */
+static void verify_dwo_files(const struct dwarf *dwarf)
+{
+    array_each (file, &dwarf->split_files)
+        if (*file != dwarf->package)
+            elf_verify((*file)->elf);
+}
+
+/* What an earlier run stored may come from the same damage, which it did not read far enough to
+ * meet. */
+static void remove_partial_index(const struct index *index, const struct cache_folder *folder)
+{
+    AUTO_FREE char *path = cache_path(folder, index->binary);
+    struct cache_file file = {0};
+    if (!cache_file_open(path, &file) && !file.is_complete)
+        remove(path);
+    cache_file_close(&file);
+}
+
 const char *index_store(struct index *index, const struct cache_folder *folder)
 {
     index_settle(index);
@@ -143,6 +162,9 @@ const char *index_store(struct index *index, const struct cache_folder *folder)
          index->dwarf->main.info.section->size < SMALLEST_WORTH_STORING))
         return NULL;
     index->stored_count = index->entries.count;
+    verify_dwo_files(index->dwarf);
+    if (lacks_something(index) && index->binary->finder->diag->has_doubt)
+        remove_partial_index(index, folder);
     const char *failure = lacks_something(index) ? "its debug information is damaged or incomplete"
                                                  : write_index(index, folder);
     diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,

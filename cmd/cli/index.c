@@ -65,7 +65,7 @@ static bool is_indexed(const struct session *session, struct binary *binary)
     AUTO_FREE char *path = cache_path(&session->cache, binary);
     struct cache_file file = {0};
     const bool is_current =
-        !cache_file_open(path, &file) && file.is_complete && file.stamp == cache_stamp(binary);
+        !cache_file_open(path, &file) && file.is_complete && file.stamp == cache_stamp(binary, true);
     for (size_t part = 0; is_current && part < PART_COUNT; part++)
         cache_file_bytes(&file, part, 0, UINT64_MAX);
     const bool is_sound = is_current && !file.is_damaged;
@@ -75,7 +75,7 @@ static bool is_indexed(const struct session *session, struct binary *binary)
 
 static enum status index_binary(struct session *session, struct binary *binary)
 {
-    if (is_indexed(session, binary))
+    if (is_indexed(session, binary) && binary_verify(binary))
         return STATUS_CLEAN;
     struct index *index = index_create(binary, RECORD_ARGUMENTS);
     index_complete(index);

@@ -69,8 +69,6 @@ static void check_sections(struct survey *survey, const struct elf_file *elf)
         else if (section->stored.size)
             check_alignment(survey, (struct misalignment){elf->path, section->name, section->offset,
                                                           section->alignment});
-        if (section->inflater)
-            section_advance(section, UINT64_MAX);
     }
 }
 
@@ -125,6 +123,7 @@ const char *survey_file(struct survey *survey, const char *path)
     if (!survey->compilers.count)
         note_compilers_in_comments(survey);
     survey_cfi(survey);
+    binary_verify(survey->binary);
     check_sections(survey, survey->binary->elf);
     check_sections(survey, survey->binary->debug);
     return NULL;

@@ -26,6 +26,7 @@ struct diag {
     void (*progress)(const char *what, uint64_t done, uint64_t total);
     string_array warnings;
     ARRAY(struct damage) damage;
+    _Atomic bool has_doubt; /* bytes that were already used have proved unreliable */
 
     pthread_mutex_t lock;
     struct arena arena;

@@ -1,5 +1,7 @@
 #include "core/elf/elf.h"
 
+#include <errno.h>
+
 #include "core/elf/mend.h"
 #include "core/elf/translate.h"
 
@@ -68,9 +70,19 @@ static void read_sections(struct elf_file *elf)
     }
 }
 
+struct debug_sup elf_debug_sup(const struct elf_file *elf)
+{
+    struct cursor in = cursor_at(section_all(elf_section(elf, ".debug_sup")), 2); /* version */
+    struct debug_sup sup = {.is_supplementary = cursor_u8(&in)};
+    sup.name = cursor_string(&in);
+    sup.checksum = cursor_bytes(&in, cursor_uleb(&in));
+    return sup;
+}
+
 static struct span find_build_id(const struct elf_file *elf)
 {
-    struct span id = {0};
+    const struct debug_sup sup = elf_debug_sup(elf);
+    struct span id = sup.is_supplementary ? sup.checksum : (struct span){0};
     array_each (section, &elf->sections)
         if (section->type == SHT_NOTE && !id.size)
             id = elf_find_build_id(section->stored, section->alignment);
@@ -116,6 +128,32 @@ struct elf_file *elf_open(const char *path, struct diag *diag, const char **fail
         elf_damage(elf, "ELF header", 0, "there is no section table",
                    "used the segments and the dynamic symbols");
     return elf;
+}
+
+static bool is_absent(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) ? errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG
+                               : S_ISDIR(status.st_mode);
+}
+
+struct elf_file *elf_open_candidate(const char *path, struct diag *diag)
+{
+    const char *failure;
+    struct elf_file *elf = elf_open(path, diag, &failure);
+    diag_trace(diag, "tried %s: %s", path, failure ?: "found");
+    if (!elf && !is_absent(path))
+        diag_warn(diag, "%s cannot be used: %s", path, failure);
+    return elf;
+}
+
+bool elf_verify(struct elf_file *elf)
+{
+    if (!elf)
+        return true;
+    array_each (section, &elf->sections)
+        section_advance(section, UINT64_MAX);
+    return !elf->is_damaged;
 }
 
 void elf_close(struct elf_file *elf)

@@ -46,7 +46,7 @@ struct elf_file {
     struct elf_header header;
     segment_array segments;
     ARRAY(struct section) sections;
-    struct span build_id;
+    struct span build_id; /* of a supplementary file, its checksum */
     _Atomic bool is_damaged; /* some damage to a section has been met */
     bool is_debug_only;      /* its segments describe bytes that were left out */
     struct diag *diag;
@@ -69,10 +69,23 @@ struct elf_file *elf_open_memory(const char *name, struct span bytes, struct dia
                                  const char **failure);
 /* The path without symbolic links, if it can be resolved. For one thread only. */
 const char *elf_real_path(struct elf_file *elf);
+/* For a file that is being searched for: traces the attempt, and warns if something is there but
+ * cannot be used. */
+struct elf_file *elf_open_candidate(const char *path, struct diag *diag);
+/* Reads each compressed section to its checksum. False if the file is damaged. `elf` may be NULL. */
+bool elf_verify(struct elf_file *elf);
 void elf_close(struct elf_file *elf);
 /* Reports damage to a part of the file that is not a section. */
 void elf_damage(const struct elf_file *elf, const char *part, uint64_t offset, const char *problem,
                 const char *action);
+
+/* .debug_sup (DWARF 5, section 7.3.6): a link to a supplementary file, or the mark of one. */
+struct debug_sup {
+    bool is_supplementary;
+    const char *name;
+    struct span checksum;
+};
+struct debug_sup elf_debug_sup(const struct elf_file *elf);
 
 /* A section that has contents, or NULL. `elf` may be NULL. */
 struct section *elf_section(const struct elf_file *elf, const char *name);

@@ -4,11 +4,14 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "core/elf/elf.h"
 
 enum {
     CHUNK = 128 << 10,
+    /* Inflated whole, so that the checksum is known before any byte is used: under 1 ms. */
+    SMALL_SECTION = 512 << 10,
     KEEP_ALL_BELOW = 16 << 20,
     /* A checkpoint is 87 KB. Units are expected before they are read, so .debug_info seldom goes
      * back; strings and lists are read in no order. */
@@ -41,6 +44,7 @@ struct inflater {
     ZSTD_DStream *zstd;
     size_t consumed, dropped;
     uint8_t *scratch;
+    bool has_ended, has_wrong_checksum;
 
     pthread_mutex_t revisit_lock;
 };
@@ -96,9 +100,9 @@ static bool start_decoder(struct inflater *inflater)
         inflater->zstd = ZSTD_createDStream();
         return inflater->zstd;
     }
-    /* The checksum comes after a stream that we seldom finish, so it is raw deflate to us. */
     inflater->zlib = reallocate(NULL, 1, sizeof *inflater->zlib);
     isal_inflate_init(inflater->zlib);
+    inflater->zlib->crc_flag = ISAL_ZLIB_NO_HDR_VER;
     inflater->zlib->next_in = (uint8_t *)inflater->stream.data + ZLIB_HEADER_SIZE;
     inflater->scratch = reallocate(NULL, CHUNK, 1);
     return true;
@@ -117,25 +121,38 @@ static uint8_t *chunk_home(const struct inflater *inflater, size_t chunk)
     return home;
 }
 
-static size_t run_zlib(const struct inflater *inflater, struct inflate_state *state, uint8_t *into,
-                       size_t size)
+static int run_zlib(const struct inflater *inflater, struct inflate_state *state, uint8_t *into,
+                    size_t size)
 {
     const size_t left = (size_t)(inflater->stream.data + inflater->stream.size - state->next_in);
     state->avail_in = (uint32_t)MIN(left, INT32_MAX);
     state->next_out = into;
     state->avail_out = (uint32_t)size;
-    /* What came before an error in the same chunk may already be wrong. */
-    return isal_inflate(state) < 0 ? 0 : size - state->avail_out;
+    return isal_inflate(state);
 }
 
-static size_t run_zstd(struct inflater *inflater, uint8_t *into, size_t size)
+static size_t decode_zlib(struct inflater *inflater, uint8_t *into, size_t size)
+{
+    struct inflate_state *state = inflater->zlib;
+    const int result = run_zlib(inflater, state, into, size);
+    inflater->consumed = (size_t)(state->next_in - inflater->stream.data);
+    inflater->has_ended = result >= 0 && state->block_state == ISAL_BLOCK_FINISH;
+    inflater->has_wrong_checksum = result == ISAL_INCORRECT_CHECKSUM;
+    /* What came before an error in the same chunk may already be wrong. */
+    return result < 0 ? 0 : size - state->avail_out;
+}
+
+static size_t decode_zstd(struct inflater *inflater, uint8_t *into, size_t size)
 {
     ZSTD_inBuffer in = {inflater->stream.data, inflater->stream.size, inflater->consumed};
     ZSTD_outBuffer out = {.size = size};
     out.dst = into;
     for (size_t before = SIZE_MAX; out.pos < size && in.pos + out.pos != before;) {
         before = in.pos + out.pos;
-        if (ZSTD_isError(ZSTD_decompressStream(inflater->zstd, &out, &in)))
+        const size_t result = ZSTD_decompressStream(inflater->zstd, &out, &in);
+        inflater->has_ended = !result;
+        inflater->has_wrong_checksum = ZSTD_getErrorCode(result) == ZSTD_error_checksum_wrong;
+        if (ZSTD_isError(result) || (!result && in.pos == in.size))
             break;
     }
     inflater->consumed = in.pos;
@@ -150,13 +167,7 @@ static void drop_input(const struct inflater *inflater, size_t from, size_t to)
 
 static size_t decode_next(struct inflater *inflater, uint8_t *into, size_t size)
 {
-    size_t made;
-    if (inflater->zstd) {
-        made = run_zstd(inflater, into, size);
-    } else {
-        made = run_zlib(inflater, inflater->zlib, into, size);
-        inflater->consumed = (size_t)(inflater->zlib->next_in - inflater->stream.data);
-    }
+    const size_t made = (inflater->zstd ? decode_zstd : decode_zlib)(inflater, into, size);
     if (inflater->consumed - inflater->dropped >= 4 << 20) {
         drop_input(inflater, inflater->dropped, inflater->consumed);
         inflater->dropped = inflater->consumed;
@@ -170,6 +181,41 @@ static void give_up(struct inflater *inflater, uint64_t at, const char *problem)
     section_damage(inflater->section, at, problem, "used what came before");
 }
 
+static bool is_small(const struct inflater *inflater)
+{
+    return inflater->section->size <= SMALL_SECTION;
+}
+
+/* After the section's last byte: reads on to the checksum, which must come next. */
+static void finish_stream(struct inflater *inflater)
+{
+    uint8_t excess;
+    if (!inflater->has_ended && !inflater->has_wrong_checksum && decode_next(inflater, &excess, 1))
+        inflater->has_ended = false;
+}
+
+/* Bytes that were handed out cannot be taken back, only called into doubt. */
+static void judge_chunk(struct inflater *inflater, uint64_t end, bool is_short)
+{
+    const struct section *section = inflater->section;
+    const bool is_cut = section->stored.size < section->declared_size;
+    const bool fails_check =
+        inflater->has_wrong_checksum || (end == section->size && !inflater->has_ended && !is_cut);
+    if (!fails_check && !is_short)
+        return;
+    if (fails_check) {
+        inflater->intact_size = is_small(inflater) ? 0 : end;
+        section_damage(section, 0, "the compressed section does not match its checksum",
+                       inflater->intact_size ? "what was read from it may be wrong"
+                                             : "skipped the section");
+    } else {
+        /* A stream may break long after the byte that was changed. */
+        give_up(inflater, end, "the compressed stream is damaged");
+    }
+    if (inflater->intact_size && !is_cut)
+        section->elf->diag->has_doubt = true;
+}
+
 static struct inflate_state *copy_state(const struct inflate_state *state)
 {
     return memcpy(reallocate(NULL, 1, sizeof *state), state, sizeof *state);
@@ -178,7 +224,8 @@ static struct inflate_state *copy_state(const struct inflate_state *state)
 /* Called with the lock, which it gives up while it works. */
 static void inflate_next_chunk(struct inflater *inflater)
 {
-    const size_t chunk = inflater->next_chunk, size = chunk_size(inflater, chunk);
+    const size_t chunk = inflater->next_chunk;
+    const size_t size = is_small(inflater) ? inflater->section->size : chunk_size(inflater, chunk);
     const size_t interval = inflater->checkpoint_interval;
     if (chunk == 0 && !start_decoder(inflater)) {
         give_up(inflater, 0, "there is no room to inflate the section");
@@ -192,14 +239,15 @@ static void inflate_next_chunk(struct inflater *inflater)
     pthread_mutex_unlock(&inflater->lock);
     const size_t made =
         decode_next(inflater, keep ? chunk_home(inflater, chunk) : inflater->scratch, size);
+    if (chunk * CHUNK + made == inflater->section->size)
+        finish_stream(inflater);
     pthread_mutex_lock(&inflater->lock);
     inflater->busy = false;
 
-    if (made < size)
-        give_up(inflater, chunk * CHUNK + made, "the compressed stream is damaged");
-    if (keep)
-        inflater->chunks[chunk] = CHUNK_PRESENT;
-    inflater->next_chunk++;
+    judge_chunk(inflater, chunk * CHUNK + made, made < size);
+    for (; inflater->next_chunk * CHUNK < chunk * CHUNK + size; inflater->next_chunk++)
+        if (keep)
+            inflater->chunks[inflater->next_chunk] = CHUNK_PRESENT;
 }
 
 static void wake_waiters(struct inflater *inflater)
@@ -259,6 +307,7 @@ static void revisit(struct inflater *inflater, size_t first, size_t last)
     AUTO_FREE struct inflate_state *state = copy_state(inflater->checkpoints.items[checkpoint]);
     pthread_mutex_unlock(&inflater->lock);
 
+    state->crc_flag = ISAL_DEFLATE; /* the first pass has summed these bytes */
     AUTO_FREE uint8_t *scratch = reallocate(NULL, CHUNK, 1);
     const size_t from = (size_t)(state->next_in - inflater->stream.data);
     for (size_t chunk = checkpoint * inflater->checkpoint_interval; chunk <= last; chunk++) {

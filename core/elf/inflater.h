@@ -3,7 +3,10 @@
  * The contents get address space for their full size, filled a chunk at a time. Of a large zlib
  * section only the chunks that were asked for or expected are kept; copies of the decoder's state
  * along the way let a later request go back. zstd's state cannot be copied, so everything up to
- * the furthest request is kept. */
+ * the furthest request is kept.
+ *
+ * The checksum is compared when the stream ends. A small section is inflated whole at once, and is
+ * empty if it fails. */
 #pragma once
 
 #include "core/elf/section.h"

@@ -163,6 +163,16 @@ struct elf_file *binary_dwarf_file(struct binary *binary)
     return has_dwarf(elf) ? elf : NULL;
 }
 
+bool binary_verify(struct binary *binary)
+{
+    search_debug_files(binary);
+    struct elf_file *const files[] = {binary->elf, binary->debug, binary->alt};
+    bool is_sound = true;
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        is_sound &= elf_verify(files[i]);
+    return is_sound;
+}
+
 struct symbols *binary_symbols(struct binary *binary)
 {
     search_debug_files(binary);

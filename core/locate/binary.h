@@ -55,6 +55,8 @@ struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
 struct elf_file *binary_dwarf_file(struct binary *binary);
 /* The path of its split-DWARF package, for the caller to free; NULL if there is none. */
 char *binary_package_path(const struct binary *binary);
+/* Reads the compressed sections of its files to their checksums. False if a file is damaged. */
+bool binary_verify(struct binary *binary);
 struct symbols *binary_symbols(struct binary *binary);
 enum linker binary_linker(const struct binary *binary);
 

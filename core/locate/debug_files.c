@@ -1,7 +1,6 @@
 #include "core/locate/debug_files.h"
 
 #include <isa-l/crc.h>
-#include <unistd.h>
 
 #include "core/locate/download.h"
 #include "core/locate/root.h"
@@ -32,9 +31,8 @@ static bool belongs(const struct search *search, const struct elf_file *candidat
 {
     if (search->build_id.size && candidate->build_id.size)
         return span_equal(search->build_id, candidate->build_id);
-    if (search->has_crc)
-        return crc32_gzip_refl(0, candidate->bytes.data, candidate->bytes.size) == search->crc;
-    return elf_section(candidate, ".debug_sup");
+    return search->has_crc &&
+           crc32_gzip_refl(0, candidate->bytes.data, candidate->bytes.size) == search->crc;
 }
 
 static PRINTF_LIKE(2, 3) void try_path(struct search *search, const char *format, ...)
@@ -48,22 +46,21 @@ static PRINTF_LIKE(2, 3) void try_path(struct search *search, const char *format
     va_end(arguments);
 
     struct diag *diag = search->finder->diag;
-    const char *failure;
-    struct elf_file *elf = elf_open(buffer_text(&path), diag, &failure);
-    if (elf && search->owner &&
-        file_identity(&elf->mapping.status) == file_identity(&search->owner->mapping.status)) {
-        failure = "it is the file itself";
-    } else if (elf && !belongs(search, elf)) {
-        failure = "it is from another build";
-        if (search->owner)
-            diag_warn(diag, "%s does not match %s, and was not used", elf->path,
-                      search->owner->path);
-    }
-    diag_trace(diag, "tried %s: %s", buffer_text(&path), failure ?: "found");
-    if (failure)
-        elf_close(elf);
-    else
+    struct elf_file *elf = elf_open_candidate(buffer_text(&path), diag);
+    if (!elf)
+        return;
+    const struct elf_file *owner = search->owner;
+    const bool is_owner =
+        owner && file_identity(&elf->mapping.status) == file_identity(&owner->mapping.status);
+    if (!is_owner && belongs(search, elf)) {
         search->found = elf;
+        return;
+    }
+    diag_trace(diag, "passed over %s: %s", elf->path,
+               is_owner ? "it is the file itself" : "it is from another build");
+    if (owner && !is_owner)
+        diag_warn(diag, "%s does not match %s, and was not used", elf->path, owner->path);
+    elf_close(elf);
 }
 
 /* A container has its own debug packages. */
@@ -144,7 +141,9 @@ static const char *read_alt_link(const struct elf_file *elf, struct span *build_
         *build_id = cursor_rest(&in);
         return name;
     }
-    return span_string(section_all(elf_section(elf, ".debug_sup")), 3) ?: "";
+    const struct debug_sup sup = elf_debug_sup(elf);
+    *build_id = sup.checksum;
+    return sup.name;
 }
 
 struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf)
@@ -184,7 +183,10 @@ char *binary_package_path(const struct binary *binary)
             return NULL;
         char *path = *dir ? string_format("%s/%s.dwp", dir, path_basename(beside[0]))
                           : string_format("%s.dwp", beside[MIN(i, COUNT_OF(beside) - 1)]);
-        if (access(path, R_OK) == 0)
+        struct elf_file *package = elf_open_candidate(path, binary->finder->diag);
+        const bool is_usable = package;
+        elf_close(package);
+        if (is_usable)
             return path;
         free(path);
     }

@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct downloader {
+    bool is_started;
     void *library;
     debuginfod_client *client; /* NULL once the servers have failed */
     struct diag *diag;
@@ -25,18 +27,16 @@ static int show_progress(debuginfod_client *client, long done, long total)
     return 0;
 }
 
-static struct downloader *downloader_create(struct diag *diag)
+static void start_client(struct downloader *downloader)
 {
-    struct downloader *downloader = allocate_zeroed(1, sizeof *downloader);
-    downloader->diag = diag;
+    downloader->is_started = true;
     downloader->library = dlopen("libdebuginfod.so.1", RTLD_LAZY);
     if (downloader->library)
         downloader->client = CALL(downloader, debuginfod_begin)();
     if (downloader->client)
         CALL(downloader, debuginfod_set_progressfn)(downloader->client, show_progress);
     else
-        diag_warn(diag, "DEBUGINFOD_URLS is set, but libdebuginfod.so.1 cannot be used");
-    return downloader;
+        diag_warn(downloader->diag, "DEBUGINFOD_URLS is set, but libdebuginfod.so.1 cannot be used");
 }
 
 static void hang_up(struct downloader *downloader)
@@ -60,23 +60,106 @@ bool download_is_possible(const struct finder *finder)
     return !finder->paths->no_debuginfod && *(getenv("DEBUGINFOD_URLS") ?: "");
 }
 
-static char *fetch(struct downloader *downloader, enum download_kind kind, struct span build_id)
+/* Where the library keeps a file, by debuginfod-client-config(7). It cannot be asked to look there
+ * without also asking the servers. */
+static char *cached_path(enum download_kind kind, struct span build_id)
 {
-    char *path = NULL;
+    const char *home = getenv("HOME") ?: "/", *xdg = getenv("XDG_CACHE_HOME") ?: "";
+    const char *chosen = getenv("DEBUGINFOD_CACHE_PATH") ?: "";
+    AUTO_FREE char *old = string_format("%s/.debuginfod_client_cache", home);
+    AUTO_FREE char *usual = string_format("%s%s/debuginfod_client", *xdg ? xdg : home,
+                                          *xdg ? "" : "/.cache");
+    AUTO_BUFFER hex = {0};
+    buffer_hex(&hex, build_id);
+    const char *folder = *chosen ? chosen : access(old, F_OK) == 0 ? old : usual;
+    return string_format("%s/%s/%s", folder, buffer_text(&hex),
+                         kind == DOWNLOAD_EXECUTABLE ? "executable" : "debuginfo");
+}
+
+/* An empty file is the library's note that the servers lack it. */
+static bool has_contents(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size;
+}
+
+struct answers {
+    const char *failure; /* curl's words, within the log */
+    bool some_server_lacks_it;
+};
+
+/* The library gives ENOENT for an HTTP error or a broken transfer as for an absent file. Only its
+ * log tells them apart: "server response KIND", then "url NUMBER DETAIL" if that is an error. */
+static struct answers read_answers(char *log)
+{
+    struct answers answers = {0};
+    const char *previous = "";
+    for (const char *line; (line = strsep(&log, "\n")); previous = line) {
+        if (!span_starts_with(span_of_string(previous), "server response ") ||
+            !span_starts_with(span_of_string(line), "url "))
+            continue;
+        if (strstr(line, "error: 404") || strstr(previous, "file://"))
+            answers.some_server_lacks_it = true;
+        else
+            answers.failure = line + 4 + strspn(line + 4, "0123456789 ");
+    }
+    return answers;
+}
+
+static int ask(struct downloader *downloader, enum download_kind kind, struct span build_id,
+               char **path, struct buffer *log)
+{
+    const int log_file = memfd_create("debuginfod", MFD_CLOEXEC);
+    CALL(downloader, debuginfod_set_verbose_fd)(downloader->client, log_file);
     progress_diag = downloader->diag;
     const int result = (kind == DOWNLOAD_EXECUTABLE ? CALL(downloader, debuginfod_find_executable)
                                                     : CALL(downloader, debuginfod_find_debuginfo))(
-        downloader->client, build_id.data, (int)build_id.size, &path);
+        downloader->client, build_id.data, (int)build_id.size, path);
     diag_progress(downloader->diag, NULL, 0, 0);
+    CALL(downloader, debuginfod_set_verbose_fd)(downloader->client, -1);
+    const size_t size = (size_t)MAX(lseek(log_file, 0, SEEK_END), 0);
+    log->size += file_read_at(log_file, buffer_room(log, size + 1), size, 0);
+    close(log_file);
+    return result;
+}
+
+static char *fetch(struct downloader *downloader, enum download_kind kind, struct span build_id)
+{
+    char *path = NULL;
+    AUTO_BUFFER log = {0};
+    const int result = ask(downloader, kind, build_id, &path, &log);
+    diag_trace(downloader->diag, "asked debuginfod: %s", path ?: "nothing");
     if (result >= 0) {
         close(result);
-    } else if (result != -ENOENT && result != -EFBIG) {
-        /* One wait for a server that is down or slow is enough. */
-        diag_warn(downloader->diag, "debuginfod failed, and was not asked again: %s",
-                  strerror(-result));
-        hang_up(downloader);
+        return path;
     }
-    return path;
+    AUTO_FREE char *lines = string_format("%s", buffer_text(&log));
+    const struct answers answers = read_answers(lines);
+    if (result == -EFBIG || (result == -ENOENT && !answers.failure))
+        return NULL;
+    /* The library's note of absence would silence the next runs, and keep them from trying. */
+    AUTO_FREE char *note = cached_path(kind, build_id);
+    if (!has_contents(note))
+        unlink(note);
+    /* One wait for a server that is down or slow is enough. */
+    const bool gives_up = result != -ENOENT || !answers.some_server_lacks_it;
+    diag_warn(downloader->diag, "debuginfod failed%s: %s",
+              gives_up ? ", and was not asked again" : " on one server",
+              result == -ENOENT ? answers.failure : strerror(-result));
+    if (gives_up)
+        hang_up(downloader);
+    return NULL;
+}
+
+static char *find(struct downloader *downloader, enum download_kind kind, struct span build_id)
+{
+    char *path = cached_path(kind, build_id);
+    if (has_contents(path))
+        return path;
+    free(path);
+    if (!downloader->is_started)
+        start_client(downloader);
+    return downloader->client ? fetch(downloader, kind, build_id) : NULL;
 }
 
 struct elf_file *download(struct finder *finder, enum download_kind kind, struct span build_id)
@@ -85,18 +168,17 @@ struct elf_file *download(struct finder *finder, enum download_kind kind, struct
     if (!download_is_possible(finder) || !build_id.size || build_id.size > LONGEST_BUILD_ID)
         return NULL;
     struct downloader *downloader = finder->downloader =
-        finder->downloader ?: downloader_create(finder->diag);
+        finder->downloader ?: allocate_zeroed(1, sizeof *downloader);
+    downloader->diag = finder->diag;
     const uint64_t key = hash_mix(hash_bytes(build_id), kind);
-    if (!downloader->client || map_get(&downloader->asked, key).number)
+    if (map_get(&downloader->asked, key).number)
         return NULL;
     map_put_number(&downloader->asked, key, 1);
-    AUTO_FREE char *path = fetch(downloader, kind, build_id);
-    const char *failure;
-    struct elf_file *elf = path ? elf_open(path, finder->diag, &failure) : NULL;
-    diag_trace(finder->diag, "asked debuginfod: %s", path ?: "nothing");
+    AUTO_FREE char *path = find(downloader, kind, build_id);
+    struct elf_file *elf = path ? elf_open_candidate(path, finder->diag) : NULL;
     if (elf && span_equal(elf->build_id, build_id))
         return elf;
-    if (path)
+    if (elf)
         diag_warn(finder->diag, "%s, from debuginfod, is not the file that was asked for", path);
     elf_close(elf);
     return NULL;

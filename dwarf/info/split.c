@@ -4,10 +4,7 @@
 
 static struct dwarf_file *open_split_file(struct dwarf *dwarf, const char *path)
 {
-    struct diag *diag = dwarf->binary->finder->diag;
-    const char *failure;
-    struct elf_file *elf = elf_open(path, diag, &failure);
-    diag_trace(diag, "tried %s: %s", path, failure ?: "found");
+    struct elf_file *elf = elf_open_candidate(path, dwarf->binary->finder->diag);
     if (!elf)
         return NULL;
     struct dwarf_file *file = allocate_zeroed(1, sizeof *file);

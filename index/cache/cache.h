@@ -49,7 +49,7 @@ const char *cache_file_write(const char *path, uint64_t stamp, bool is_complete,
 /* Where a binary's file belongs, for the caller to free. */
 char *cache_path(const struct cache_folder *folder, const struct binary *binary);
 /* Changes whenever the binary's records might: with it, or with any of its debug files. */
-uint64_t cache_stamp(struct binary *binary);
+uint64_t cache_stamp(struct binary *binary, bool is_complete);
 void cache_folder_create(const struct cache_folder *folder);
 
 struct cached_file {

@@ -24,8 +24,11 @@ char *cache_path(const struct cache_folder *folder, const struct binary *binary)
 }
 
 /* A file with a build id is identified by its contents, so that copies share a stamp. The section
- * layout is included to tell a stripped copy from the original. */
-static uint64_t stamp_of(const struct elf_file *elf)
+ * layout is included to tell a stripped copy from the original.
+ *
+ * A partial index may come from compressed sections that were not read to their checksums. It is
+ * tied to the very file, so that it cannot outlive a repair. */
+static uint64_t stamp_of(const struct elf_file *elf, bool is_complete)
 {
     if (!elf)
         return 0;
@@ -33,21 +36,23 @@ static uint64_t stamp_of(const struct elf_file *elf)
         return file_identity(&elf->mapping.status);
     uint64_t stamp = hash_mix(hash_bytes(elf->build_id), elf->bytes.size);
     array_each (section, &elf->sections) {
+        if (section->compression && !is_complete)
+            return file_identity(&elf->mapping.status);
         stamp = hash_mix(hash_mix(stamp, section->offset), section->declared_size);
         stamp = hash_mix(stamp, hash_bytes(span_of_string(section->name)));
     }
     return stamp;
 }
 
-uint64_t cache_stamp(struct binary *binary)
+uint64_t cache_stamp(struct binary *binary, bool is_complete)
 {
     binary_dwarf_file(binary);
     AUTO_FREE char *package = binary_package_path(binary);
     struct stat status;
     uint64_t stamp = hash_bytes(span_of_string(FASTBT_VERSION));
-    stamp = hash_mix(stamp, stamp_of(binary->elf));
-    stamp = hash_mix(stamp, stamp_of(binary->debug));
-    stamp = hash_mix(stamp, stamp_of(binary->alt));
+    stamp = hash_mix(stamp, stamp_of(binary->elf, is_complete));
+    stamp = hash_mix(stamp, stamp_of(binary->debug, is_complete));
+    stamp = hash_mix(stamp, stamp_of(binary->alt, is_complete));
     return hash_mix(stamp, package && stat(package, &status) == 0 ? file_identity(&status) : 0);
 }
 

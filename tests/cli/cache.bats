@@ -250,3 +250,109 @@ assert_survives_flips() {
     assert_like_no_cache --debug-dir debug core prog
     refute_contains "$output" put_cell
 }
+
+# extent FILE SECTION: its offset and size.
+extent() {
+    readelf -SW "$1" | sed 's/.*\] //' | awk -v name="$2" '$1 == name { print "0x" $4, "0x" $5 }'
+}
+
+# spoil_checksum SECTION: of prog, where zlib's is the section's last bytes.
+spoil_checksum() {
+    local offset size
+    read -r offset size < <(extent prog "$1")
+    flip_bit prog $((offset + size - 1)) 0
+}
+
+# compress_lines PADDING: compresses prog, after adding that many bytes to its .debug_line.
+compress_lines() {
+    objcopy --dump-section .debug_line=lines prog
+    truncate --size="+$1" lines
+    objcopy --update-section .debug_line=lines prog
+    objcopy --compress-debug-sections=zlib prog
+}
+
+@test "a small section that fails its checksum is skipped, and nothing is stored" {
+    crash_chain -O2
+    compress_lines 1000
+    cp prog sound
+    spoil_checksum .debug_line
+    run_fastbt 0 core prog
+    assert_matches "$stderr" 'debug_line .* does not match its checksum; skipped'
+    refute_contains "$output" chain.c:
+    run_fastbt 1 index prog
+    [[ ! -e $(index_of prog) ]]
+    run_fastbt 0 index sound
+    run_fastbt 1 index prog
+    assert_contains "$stderr" checksum
+    assert_like_no_cache core sound
+}
+
+@test "index and inspect read a large section to its checksum" {
+    crash_chain -O2
+    compress_lines 2M
+    spoil_checksum .debug_line
+    run_fastbt 1 index prog
+    assert_contains "$stderr" 'does not match its checksum'
+    run_fastbt 0 inspect prog
+    assert_contains "$output" 'does not match its checksum'
+}
+
+@test "a large section that was used before it failed its checksum makes the status 3" {
+    local name
+    name=$(head -c 700000 /dev/zero | tr '\0' x)
+    echo "int main(int $name, char **v) { *(volatile int *)0 = 1; }" >long.c
+    gcc -g -gz -o prog long.c
+    crash ./prog
+    run_fastbt 0 core prog
+    spoil_checksum .debug_str
+    run_fastbt 3 core prog
+    assert_contains "$stderr" 'checksum; what was read from it may be wrong'
+}
+
+@test "a zstd section's checksum is compared" {
+    local offset size
+    crash_chain -O2
+    objcopy --dump-section .debug_line=lines prog
+    size=$(stat -c %s lines)
+    # objcopy writes no checksum, so its frame gives way to one of zstd's. The filler makes room.
+    head -c 4000 /dev/urandom | base64 >filler
+    objcopy --update-section .debug_line=filler prog
+    objcopy --compress-debug-sections=zstd prog
+    read -r offset _ < <(extent prog .debug_line)
+    patch_bytes prog $((offset + 8)) "$(printf '\\x%02x' $((size & 255)) $((size >> 8)))"
+    zstd --quiet --check lines
+    dd if=lines.zst of=prog bs=1 seek=$((offset + 24)) conv=notrunc status=none
+    assert_stack "$CHAIN"
+    assert_equal "$stderr" ''
+    flip_bit prog $((offset + 23 + $(stat -c %s lines.zst))) 0
+    run_fastbt 0 core prog
+    assert_contains "$stderr" 'does not match its checksum'
+    refute_contains "$output" chain.c:
+}
+
+@test "a partial index of compressed sections ends with its file, and a complete one suits a copy" {
+    local copy
+    copy=$(debug_path "$PWD/debug" "$LIBC")
+    install -D "$(debug_path /usr/lib/debug "$LIBC")" "$copy"
+    run_fastbt 0 --debug-dir debug "$CORE" "$PROG"
+    run_fastbt 0 --verbose --debug-dir debug "$CORE" "$PROG"
+    assert_matches "$stderr" 'index of .*/libc.so.6: loaded'
+    cp --preserve "$(debug_path /usr/lib/debug "$LIBC")" "$copy"
+    run_fastbt 0 --verbose --debug-dir debug "$CORE" "$PROG"
+    assert_matches "$stderr" 'index of .*/libc.so.6: .*made from other files'
+
+    run_fastbt 0 index "$PROG"
+    cp "$PROG" twin
+    run_fastbt 0 --verbose "$CORE" twin
+    assert_matches "$stderr" 'index of .*twin: loaded'
+}
+
+@test "nothing is stored while a .dwo is missing, or if the index exceeds --cache-size" {
+    gcc -g -gsplit-dwarf -c "$PROGRAMS/chain.c" && gcc -o prog chain.o
+    rm chain.dwo
+    run_fastbt 1 index prog
+    assert_contains "$stderr" 'damaged or incomplete'
+    run_fastbt 1 index --cache-size 1 "$LIBC"
+    assert_contains "$stderr" "larger than the cache's limit"
+    [[ ! -e $(index_of prog) && ! -e $(index_of "$LIBC") ]]
+}

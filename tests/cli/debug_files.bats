@@ -125,3 +125,64 @@ CHAIN_WITHOUT_DWARF='store_row serve main'
         | .function] | unique' '[null]'
     assert_contains "$(json '[.threads[0].frames[].function] | join(" ")')" 'put_row store'
 }
+
+# share_states ENUMERATORS DWZ_OPTION...: prog, whose enum is in the file `common`.
+share_states() {
+    echo "enum state { $1 }; struct big { long a, b, c, d, e, f, g; enum state s; } big;
+        void f(enum state s) { *(volatile int *)0 = s; } int main(void) { f(0); }" >states.c
+    gcc -g -o prog states.c && cp prog twin && rm -f common
+    dwz "${@:2}" -m common prog twin
+}
+
+@test "a dwz file of another build, or without an id, is not used" {
+    local form
+    for form in --dwarf-5 --quiet; do
+        share_states 'RUNNING, STOPPED' "$form"
+        crash ./prog
+        run_fastbt 0 core prog
+        assert_contains "$output" s=RUNNING
+        mv prog old
+        objcopy -R .debug_sup -R .note.gnu.build-id common anonymous
+        share_states 'STOPPED, RUNNING' "$form"
+        for _ in another anonymous; do
+            run_fastbt 0 core old
+            refute_contains "$output" s=
+            assert_contains "$stderr" 'common does not match'
+            assert_contains "$stderr" 'needs common, which was not found'
+            cp anonymous common
+        done
+    done
+}
+
+# assert_told_unusable FILE: each way to spoil it is named.
+assert_told_unusable() {
+    local unprivileged=()
+    if ((EUID == 0)); then unprivileged=(setpriv '--bounding-set=-dac_override,-dac_read_search'); fi
+    chmod 0 "$1"
+    run -0 "${unprivileged[@]}" "$FASTBT" --no-cache core prog
+    assert_contains "$output" "$1 cannot be used: Permission denied"
+    chmod 644 "$1"
+    echo 'some text' >"$1"
+    run_fastbt 0 --no-cache core prog
+    assert_matches "$stderr" "$1 cannot be used: .*ELF"
+    : >"$1"
+    run_fastbt 0 --no-cache core prog
+    assert_contains "$stderr" "$1 cannot be used: the file is empty"
+}
+
+@test "a debug, dwz, .dwo or .dwp file that is there but unusable is named, with the reason" {
+    crash_chain -O2
+    split_debug prog prog.dbg
+    objcopy --add-gnu-debuglink=prog.dbg prog
+    assert_told_unusable prog.dbg
+
+    share_states RUNNING
+    crash ./prog
+    assert_told_unusable common
+
+    gcc -g -gsplit-dwarf -c states.c && gcc -o prog states.o
+    crash ./prog
+    assert_told_unusable states.dwo
+    cp prog prog.dwp
+    assert_told_unusable prog.dwp
+}

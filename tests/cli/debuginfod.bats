@@ -121,3 +121,53 @@ crash_and_split() {
     assert_contains "$stderr" 'debuginfod failed'
     assert_equal "$(grep -c 'asked debuginfod' <<<"$stderr")" 1
 }
+
+# Sets $FAILING to its URL.
+start_failing_server() {
+    "$TOOLS/failing_server.py" >server.log 3>&- &
+    SERVER=$!
+    wait_until test -s server.log
+    FAILING=http://127.0.0.1:$(<server.log)
+    export DEBUGINFOD_CACHE_PATH=$PWD/downloads DEBUGINFOD_RETRY_LIMIT=0 no_proxy=127.0.0.1
+}
+
+@test "an HTTP error or a broken download is told on every run, and an absent file is not" {
+    local way
+    crash_host
+    strip --strip-debug prog plugin.so
+    start_failing_server
+    for way in 500:500 500:500 503:503 403:403 'cut:8996 bytes' 'mute:Empty reply'; do
+        DEBUGINFOD_URLS=$FAILING/${way%:*} run_fastbt 0 --verbose core
+        assert_matches "$stderr" "debuginfod failed, and was not asked again: .*${way#*:}"
+        assert_equal "$(grep -c 'asked debuginfod' <<<"$stderr")" 1
+    done
+    DEBUGINFOD_URLS="$FAILING/500 $FAILING/404" run_fastbt 0 --verbose core
+    assert_contains "$stderr" 'debuginfod failed on one server'
+    assert_equal "$(grep -c 'asked debuginfod' <<<"$stderr")" 2
+    DEBUGINFOD_URLS=$FAILING/404 assert_chain "$ONCE" core
+    rm -r downloads
+    DEBUGINFOD_URLS=file://$PWD/empty assert_chain "$ONCE" core
+}
+
+@test "earlier downloads are used after the server has failed, wherever they are kept" {
+    local folder
+    crash_and_split
+    start_failing_server
+    for folder in downloads "$XDG_CACHE_HOME/debuginfod_client" .debuginfod_client_cache; do
+        install -D served/prog.debug "$folder/$(build_id prog)/debuginfo"
+        HOME=$PWD DEBUGINFOD_URLS=$FAILING/500 run_fastbt 0 core
+        assert_contains "$stderr" 'debuginfod failed'
+        assert_contains "$output" host.c:
+        rm -r "$folder"
+        unset DEBUGINFOD_CACHE_PATH
+    done
+}
+
+@test "an oversized file does not stop the other downloads" {
+    crash_and_split
+    truncate --size=2M served/prog.debug served/plugin.debug
+    start_server
+    DEBUGINFOD_MAXSIZE=1000000 run_fastbt 0 --verbose core
+    refute_contains "$stderr" 'debuginfod failed'
+    assert_equal "$(grep -c 'asked debuginfod: nothing' <<<"$stderr")" 2
+}

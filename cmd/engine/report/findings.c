@@ -108,6 +108,7 @@ void append_damage(const struct damage *damage, struct buffer *out)
 
 static void copy_diagnostics(const struct diag *diag, struct report *report)
 {
+    report->is_clean &= !diag->has_doubt;
     array_each (met, &diag->damage) {
         struct damage damage = *met;
         damage.file = arena_printable_string(&report->arena, damage.file);
