@@ -97,7 +97,10 @@ enum status index_core(struct session *session, const char *path)
     array_each (each, &program.process.modules) {
         struct binary *binary = module_binary(&program.process, *each);
         if ((*each)->state >= MODULE_MISMATCHED)
-            say("%s is %s", (*each)->path, (*each)->rejected ? "from another build" : "missing");
+            say("%s is %s", (*each)->path,
+                (*each)->rejected     ? "from another build"
+                : (*each)->unreadable ? "unreadable"
+                                      : "missing");
         if ((*each)->state >= MODULE_MISMATCHED ||
             (binary && binary_dwarf_file(binary) && index_binary(session, binary)))
             status = STATUS_NOT_CLEAN;

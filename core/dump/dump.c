@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/dump/notes.h"
+#include "core/dump/origin.h"
 #include "core/dump/wanted.h"
 
 static enum read_status read_memory(struct target *target, uint64_t address, void *into,
@@ -95,6 +96,7 @@ struct target *dump_open(const char *path, struct diag *diag, const char **failu
         return NULL;
     }
     core->target.is_file = !core->store.is_pipe;
+    read_origin(core->store.descriptor, &core->target);
     core->target.time = core->store.written_at;
     return &core->target;
 }

@@ -1,4 +1,6 @@
 /* The search for a module's file, and the checks that it is the one that was loaded. */
+#include <errno.h>
+
 #include "core/locate/root.h"
 #include "core/process/modules.h"
 
@@ -69,7 +71,13 @@ static void offer(const struct process *process, struct module *module, struct b
             array_push(&module->segments, *segment);
 }
 
-static void try_path(const struct process *process, struct module *module, const char *folder,
+static bool may_be_there(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) ? errno != ENOENT && errno != ENOTDIR : S_ISREG(status.st_mode);
+}
+
+static void try_path(struct process *process, struct module *module, const char *folder,
                      const char *name)
 {
     if (module->binary || !folder || !name || !name[0])
@@ -77,13 +85,19 @@ static void try_path(const struct process *process, struct module *module, const
     AUTO_FREE char *path =
         string_format("%s%s%s", folder, *folder && *name != '/' ? "/" : "", name);
     const char *failure;
-    struct binary *binary = finder_open(process->finder, path, &failure);
+    struct binary *binary =
+        module->file_offset ? open_embedded(process->finder, path, module->file_offset, &failure)
+                            : finder_open(process->finder, path, &failure);
+    if (!binary && !module->unreadable && may_be_there(path)) {
+        module->unreadable = arena_string(&process->arena, path);
+        module->failure = arena_string(&process->arena, failure);
+    }
     if (!binary)
         diag_trace(process->finder->diag, "tried %s: %s", path, failure);
     offer(process, module, binary);
 }
 
-static void try_in_root(const struct process *process, struct module *module, const char *root,
+static void try_in_root(struct process *process, struct module *module, const char *root,
                         const char *name)
 {
     if (module->binary || !root || !name[0])
@@ -92,13 +106,13 @@ static void try_in_root(const struct process *process, struct module *module, co
     try_path(process, module, "", inside);
 }
 
-static void try_beside(const struct process *process, struct module *module, const char *file)
+static void try_beside(struct process *process, struct module *module, const char *file)
 {
     AUTO_FREE char *folder = module->binary ? NULL : path_real_folder(file);
     try_path(process, module, folder, path_basename(module->path));
 }
 
-static void try_root(const struct process *process, struct module *module, const char *root)
+static void try_root(struct process *process, struct module *module, const char *root)
 {
     try_in_root(process, module, root, module->path);
     if (module->link_name && strcmp(module->link_name, module->path) != 0)
@@ -118,6 +132,33 @@ static const char *inferred_root(struct process *process)
     return process->finder->inferred_root = string_format("%.*s", (int)(length - tail), real);
 }
 
+const char *process_root(struct process *process)
+{
+    return process->finder->paths->sysroot ?: inferred_root(process);
+}
+
+/* In a tree that was moved or unpacked elsewhere, such as an AppImage, a library is as far from the
+ * executable as it was. Without a build id, the executable's folders must have kept their names. */
+static void try_in_moved_tree(struct process *process, struct module *module)
+{
+    if (module->binary || !process->given || !process->executable)
+        return;
+    const char *old = process->executable->path, *real = elf_real_path(process->given->elf);
+    size_t shared = 0;
+    for (size_t i = 0; old[i] && old[i] == module->path[i]; i++)
+        if (old[i] == '/')
+            shared = i;
+    const char *tail = old + shared;
+    const bool kept_names = strrchr(tail, '/') != tail && strlen(real) >= strlen(tail) &&
+                            strcmp(real + strlen(real) - strlen(tail), tail) == 0;
+    if (!shared || (!module->build_id.size && !kept_names))
+        return;
+    AUTO_FREE char *top = string_format("%s", real);
+    for (; tail && strchr(top, '/'); tail = strchr(tail + 1, '/'))
+        *strrchr(top, '/') = 0;
+    try_path(process, module, top, module->path + shared);
+}
+
 static void search_folders(struct process *process, struct module *module, const char *root)
 {
     const struct search_paths *paths = process->finder->paths;
@@ -127,8 +168,10 @@ static void search_folders(struct process *process, struct module *module, const
     }
     try_root(process, module, root);
     /* This machine's file stands in for one under a root only if its build id proves it. */
-    if (!root || module->build_id.size)
+    if (!root || module->build_id.size) {
         try_root(process, module, "");
+        try_in_moved_tree(process, module);
+    }
     if (!module->build_id.size)
         return;
     if (process->given)
@@ -165,14 +208,27 @@ struct binary *module_binary(struct process *process, struct module *module)
     if (module->state != MODULE_UNUSED)
         return module->binary;
     module->state = MODULE_MISSING;
-    const char *root = process->finder->paths->sysroot ?: inferred_root(process);
+    const char *root = process_root(process);
     if (is_given(process, module))
         offer(process, module, process->given);
     else if (!module->is_vdso)
         search_folders(process, module, root);
     if (!module->binary && !module->is_vdso && module->build_id.size)
         offer(process, module, finder_by_build_id(process->finder, module->build_id));
+    if (module->state == MODULE_MISSING && module->unreadable)
+        module->state = MODULE_UNREADABLE;
     if (!module->binary)
         use_image_in_core(process, module);
     return module->binary;
+}
+
+bool process_uses_given(struct process *process)
+{
+    array_each (module, &process->modules) {
+        if (is_given(process, *module))
+            module_binary(process, *module);
+        if ((*module)->binary == process->given)
+            return true;
+    }
+    return false;
 }

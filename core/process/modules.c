@@ -137,8 +137,10 @@ static bool continues_load(const struct process *process, const struct mapping *
            !(dumped && (dumped->flags & PF_W));
 }
 
-/* Without its header, a module is a run of one file's mappings of which one may be code. */
-static void add_module_by_mappings(struct process *process, const struct mapping *first)
+/* Without its header, a module is a run of one file's mappings of which one may be code.
+ * Returns the last of the run. */
+static const struct mapping *add_module_by_mappings(struct process *process,
+                                                    const struct mapping *first)
 {
     const struct mapping *end = process->target->mappings.items + process->target->mappings.count;
     const struct mapping *last = first;
@@ -149,14 +151,17 @@ static void add_module_by_mappings(struct process *process, const struct mapping
         may_be_code |= dumped ? dumped->flags & PF_X : next != first;
     }
     if (!may_be_code || last == first)
-        return;
+        return last;
     struct module *module = new_module(process, first->path);
     module->range = (struct range){first->range.start, last->range.end};
     add_piece(process, module, module->range);
+    return last;
 }
 
 static void add_mapped_files(struct process *process)
 {
+    /* If a run is no module, nor is the rest of it. */
+    const struct mapping *examined = NULL;
     array_each (mapping, &process->target->mappings) {
         uint8_t first_byte;
         /* lld's segments share file pages, so several of a module's mappings have offset 0. */
@@ -164,11 +169,54 @@ static void add_mapped_files(struct process *process)
             continue;
         const struct region *dumped = target_region_at(process->target, mapping->range.start);
         const bool is_whole = dumped && dumped->size == dumped->held_size;
-        if (target_read(process->target, mapping->range.start, &first_byte, 1) != READ_OK)
-            add_module_by_mappings(process, mapping);
-        else if (is_whole || first_byte == ELFMAG0)
+        if (target_read(process->target, mapping->range.start, &first_byte, 1) != READ_OK) {
+            if (!examined || mapping > examined)
+                examined = add_module_by_mappings(process, mapping);
+        } else if (is_whole || first_byte == ELFMAG0) {
             add_module_by_header(process, mapping->range.start, mapping->path);
+        }
     }
+}
+
+/* Linkers put a library's code in its first segment or its second. */
+static bool may_start_library(struct process *process, const struct mapping *first)
+{
+    const struct mapping *last = array_last(&process->target->mappings);
+    if (first == last || strcmp(first[1].path, first->path) != 0)
+        return false;
+    for (const struct mapping *next = first; next <= first + 1; next++) {
+        const struct region *dumped = target_region_at(process->target, next->range.start);
+        if (dumped && (dumped->flags & PF_X))
+            return true;
+    }
+    return false;
+}
+
+/* Only the file can tell a library from other code, such as a JIT's, that was mapped from it. */
+static void add_embedded_library(struct process *process, const struct mapping *first)
+{
+    struct module *module = add_module_by_header(process, first->range.start, first->path);
+    if (module) {
+        module->file_offset = first->offset;
+        return;
+    }
+    module = new_module(process, first->path);
+    module->file_offset = first->offset;
+    module->range = first->range;
+    if (module_binary(process, module) && embedded_code_is_mapped(process, module)) {
+        place_segments(process, module);
+    } else {
+        array_deinit(&module->segments);
+        process->modules.count--;
+    }
+}
+
+static void add_embedded_libraries(struct process *process)
+{
+    array_each (mapping, &process->target->mappings)
+        if (mapping->offset && !process_module_at(process, mapping->range.start) &&
+            may_start_library(process, mapping))
+            add_embedded_library(process, mapping);
 }
 
 static void scan_for_headers(struct process *process)
@@ -179,10 +227,19 @@ static void scan_for_headers(struct process *process)
             add_module_by_header(process, region->address, "");
 }
 
+/* AT_BASE is also 0 for a prelinked dynamic linker, which is loaded at its own address. */
+static bool kernel_started(const struct process *process, const struct elf_file *elf)
+{
+    const struct segment *table = segments_find(&elf->segments, PT_PHDR);
+    return table && auxiliary(process, AT_ENTRY) - auxiliary(process, AT_PHDR) ==
+                        elf->header.entry - table->address;
+}
+
 bool given_was_started_by_linker(const struct process *process)
 {
     return process->given && segments_find(&process->given->elf->segments, PT_INTERP) &&
-           auxiliary(process, AT_ENTRY) && !auxiliary(process, AT_BASE);
+           auxiliary(process, AT_ENTRY) && !auxiliary(process, AT_BASE) &&
+           !kernel_started(process, process->given->elf);
 }
 
 static void add_vdso(struct process *process)
@@ -258,6 +315,7 @@ void list_modules(struct process *process)
     if (!process->target->mappings.count)
         scan_for_headers(process);
     find_executable(process);
+    add_embedded_libraries(process);
     read_link_map(process);
     const struct module *given = module_of_given_file(process);
     process->given_is_library |= given && given != process->executable;

@@ -44,7 +44,7 @@ static bool read_from_file(struct process *process, uint64_t address, void *into
     return true;
 }
 
-/* A data file has no build id. It is trusted only if it has not changed since the core was made. */
+/* A data file has no build id. It is trusted only if it last changed before a proved time. */
 static bool read_from_data_file(struct process *process, uint64_t address, void *into, size_t size)
 {
     const struct mapping *mapping = target_mapping_at(process->target, address);
@@ -52,12 +52,18 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
     if (!mapping || size > mapping->range.end - address || !region || region->held_size ||
         (region->flags & (PF_R | PF_W)) != PF_R || process_module_at(process, address))
         return false;
-    AUTO_FREE char *path = path_in_root(process->finder->paths->sysroot, mapping->path);
+    const char *root = process_root(process);
+    if (!process->target->proved_time || (!root && process->target->is_from_elsewhere)) {
+        diag_trace(process->finder->diag, "did not read %s: nothing proves that it is unchanged",
+                   mapping->path);
+        return false;
+    }
+    AUTO_FREE char *path = path_in_root(root, mapping->path);
     struct stat status;
     int descriptor;
     if (!path || file_open(path, &descriptor, &status))
         return false;
-    const bool was_read = status.st_ctime <= process->target->time && status.st_blocks &&
+    const bool was_read = status.st_ctime < process->target->proved_time && status.st_blocks &&
                           file_read_at(descriptor, into, size,
                                        mapping->offset + address - mapping->range.start) == size;
     close(descriptor);

@@ -13,6 +13,7 @@ enum module_state {
     MODULE_UNVERIFIED,
     MODULE_MISMATCHED,
     MODULE_MISSING,
+    MODULE_UNREADABLE,
 };
 
 struct module {
@@ -24,11 +25,13 @@ struct module {
     segment_array segments; /* the core's copy, or else the file's once that is open */
     bool has_header;        /* the core holds its first page */
     bool is_vdso;
+    uint64_t file_offset;              /* of its ELF header, if it is stored inside another file */
     uint64_t link_entry, link_dynamic; /* its node in the link map, and the node's l_ld */
 
     enum module_state state;
     struct binary *binary;         /* for a missing file, what the core holds of it, if anything */
     const struct binary *rejected; /* the file that did not match */
+    const char *unreadable, *failure; /* the file that is there but could not be opened, and why */
 };
 typedef ARRAY(struct module *) module_array;
 
@@ -58,6 +61,10 @@ void process_deinit(struct process *process);
 struct module *process_module_at(const struct process *process, uint64_t address);
 /* Looks for the module's file on the first call. NULL if there is none that can be used. */
 struct binary *module_binary(struct process *process, struct module *module);
+/* Why an unverified file may be of another build, to follow its name in a sentence; or NULL. */
+const char *module_doubt(struct process *process, const struct module *module);
+/* Whether the executable that the user named is the file of some module. */
+bool process_uses_given(struct process *process);
 
 /* Reads the core, or a module's file for what is read-only and was not dumped. */
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size);

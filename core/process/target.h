@@ -58,10 +58,12 @@ struct target {
     const struct target_operations *operations;
     const struct arch *arch;
     struct diag *diag;
-    const char *name; /* for messages: the path that the user gave */
-    bool is_file;     /* that path can be opened again */
-    bool is_corrupt;  /* any of its bytes may be wrong */
-    int64_t time;     /* of the state that it holds, in seconds since 1970; 0 if unknown */
+    const char *name;       /* for messages: the path that the user gave */
+    bool is_file;           /* that path can be opened again */
+    bool is_corrupt;        /* any of its bytes may be wrong */
+    int64_t time;           /* of the state that it holds, in seconds since 1970; 0 if unknown */
+    int64_t proved_time;    /* the same, from a source that copying does not change */
+    bool is_from_elsewhere; /* known to come from another machine or a container */
 
     uint32_t pid;
     struct span program_name, command;

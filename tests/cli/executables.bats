@@ -99,7 +99,13 @@ load helpers
     assert_equal "$(grep -c '^#.* idler (' report)" 300
 }
 
-@test "a string in a mapped data file is shown, unless the file has changed since" {
+# stamp_core ATTRIBUTE VALUE: as systemd-coredump does.
+stamp_core() {
+    python3 -c 'import os, sys; os.setxattr("core", "user.coredump." + sys.argv[1], sys.argv[2].encode())' "$@"
+}
+
+crash_with_data_file() {
+    kernel_writes_cores_here || skip 'gcore does not say which mappings are read-only'
     echo -n 'mapped text' >data
     cat >mapped.c <<'END'
 #include <fcntl.h>
@@ -108,10 +114,37 @@ int show(const char *text) { return *(volatile int *)0 + *text; }
 int main(void) { return show(mmap(0, 4096, PROT_READ, MAP_PRIVATE, open("data", O_RDONLY), 0)); }
 END
     gcc -g -o prog mapped.c && crash ./prog
-    kernel_writes_cores_here || skip 'gcore does not say which mappings are read-only'
-    run_fastbt 0 core prog
-    assert_contains "$output" '"mapped text"'
-    touch --date='1 minute ago' core
+}
+
+@test "a string in a mapped data file is shown only if the file is proved unchanged" {
+    crash_with_data_file
+    local changed stamp
+    changed=$(stat --format=%Z data)
+    touch --date='1 minute' core
     run_fastbt 0 core prog
     assert_contains "$output" '<error: Cannot access memory'
+    for stamp in $((changed + 1)){,000000}; do
+        stamp_core timestamp "$stamp"
+        run_fastbt 0 core prog
+        assert_contains "$output" '"mapped text"'
+    done
+    stamp_core timestamp "${changed}000000"
+    run_fastbt 0 core prog
+    assert_contains "$output" '<error: Cannot access memory'
+}
+
+@test "a mapped data file comes from the root, and not from a machine that the process was not on" {
+    crash_with_data_file
+    stamp_core timestamp "$(date --date='1 minute' +%s)000000"
+    mkdir -p "root$(pwd -P)" && cp prog "root$(pwd -P)"
+    run_fastbt 0 core "root$(pwd -P)/prog"
+    assert_contains "$output" '<error: Cannot access memory'
+    stamp_core hostname "not-$(uname -n)"
+    run_fastbt 0 core prog
+    assert_contains "$output" '<error: Cannot access memory'
+    echo -n 'in the root' >"root$(pwd -P)/data"
+    run_fastbt 0 core "root$(pwd -P)/prog"
+    assert_contains "$output" '"in the root"'
+    run_fastbt 0 core --sysroot root
+    assert_contains "$output" '"in the root"'
 }

@@ -200,3 +200,131 @@ load plugins
     assert_equal "$(crashed_functions)" "${ONCE/plugin_step/??}"
     assert_contains "$stderr" .gnu_debugdata
 }
+
+@test "an unverified file that is newer than the core is in doubt, unless the core has its code" {
+    needs_kernel_cores
+    local file
+    crash_host -Wl,--build-id=none
+    for file in prog plugin.so; do
+        touch --date='1 minute' $file
+        run_fastbt 3 core
+        assert_contains "$stderr" "/$file is newer than the core"
+        assert_equal "$(crashed_functions)" "$ONCE"
+        touch --reference=core $file
+    done
+    crash ./prog open:./plugin.so filter:0x37
+    touch --date='1 minute' prog plugin.so
+    assert_chain "$ONCE" core
+
+    crash_host
+    touch --date='1 minute' prog plugin.so
+    assert_chain "$ONCE" core
+}
+
+@test "an unverified file whose first page is not the core's is in doubt, however old" {
+    build_host -Wl,--build-id=none,-rpath,/one
+    crash ./prog open:./plugin.so
+    build_plugin -Wl,--build-id=none,-rpath,/two
+    touch --reference=core plugin.so
+    run_fastbt 3 core
+    assert_contains "$stderr" 'plugin.so differs from the pages of it that the core holds'
+}
+
+@test "a file that is there but cannot be used is named with the reason" {
+    crash_host
+    mkdir kept && cp prog plugin.so kept
+    seq 100 >plugin.so
+    run_fastbt 3 core
+    assert_matches "$stderr" '/plugin.so cannot be used: .*ELF'
+    refute_contains "$stderr" missing
+    assert_state plugin.so unreadable core
+    assert_chain "$ONCE" core --lib-dir kept
+
+    : >prog
+    run_fastbt 3 core
+    assert_contains "$stderr" '/prog cannot be used: the file is empty'
+    run_fastbt 0 core "$(pwd -P)/prog" --lib-dir kept
+    assert_contains "$stderr" '/prog cannot be used: the file is empty'
+}
+
+@test "a named executable that is not used is said so" {
+    crash_host
+    install -D prog "$(debug_path debug prog)"
+    mv prog right && build gcc chain.c && mv prog other && mv right prog
+    run_fastbt 3 core other
+    assert_contains "$stderr" 'other does not match the core, and was not used'
+    assert_state prog mismatched core other
+    run_fastbt 0 core other --debug-dir debug
+    assert_contains "$stderr" 'other does not match the core, and was not used'
+
+    # Like a packed program, this one has neither a dynamic linker nor a build id.
+    crash_chain -static -Wl,--build-id=none
+    run --separate-stderr "$FASTBT" core other
+    assert_matches "$stderr" 'other .*was not used'
+}
+
+@test "a prelinked dynamic linker, whose AT_BASE is 0" {
+    local flag
+    for flag in -pie -no-pie; do
+        build gcc host.c -O1 $flag -Wl,--build-id=none && build_plugin
+        crash ./prog open:./plugin.so "$NO_HEADERS"
+        python3 - <<'END'
+import struct
+core = bytearray(open("core", "rb").read())
+at = core.index(struct.pack("<I", 6) + b"CORE\0\0\0\0") + 12  # NT_AUXV
+while struct.unpack_from("<Q", core, at)[0] != 7:
+    at += 16
+core[at + 8:at + 16] = bytes(8)
+open("core", "wb").write(core)
+END
+        mv prog moved
+        assert_chain "$ONCE" core moved
+    done
+}
+
+@test "a library that was mapped from inside an archive" {
+    needs_kernel_cores
+    echo 'int packed(int *cell) { return *cell; }' >packed.c
+    gcc -g -shared -fPIC -nostdlib -o packed.so packed.c
+    { head -c 65536 /dev/zero && cat packed.so && seq 1000; } >archive
+    cat >load.c <<'END'
+#include <fcntl.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+int main(void)
+{
+    struct { ElfW(Ehdr) head; ElfW(Phdr) table[16]; } elf;
+    int file = open("archive", O_RDONLY), page = getpagesize();
+    pread(file, &elf, sizeof elf, 65536);
+    char *base = mmap(0, 1 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (ElfW(Phdr) *p = elf.table; p->p_type == PT_LOAD; p++)
+        mmap(base + (p->p_vaddr & -page), p->p_filesz + p->p_vaddr % page,
+             PROT_READ | (p->p_flags & PF_X ? PROT_EXEC : 0), MAP_PRIVATE | MAP_FIXED, file,
+             65536 + (p->p_offset & -page));
+    return ((int (*)(int *))(base + PACKED))(0);
+}
+END
+    gcc -g -o prog load.c -DPACKED="0x$(nm packed.so | sed -n 's/ T packed$//p')"
+    rm packed.so && crash ./prog
+    assert_chain 'packed main' core
+    mkdir moved && mv archive moved
+    assert_chain 'packed main' core --lib-dir moved
+}
+
+@test "a file mapped tens of thousands of times as data is no module" {
+    needs_kernel_cores
+    cat >many.c <<'END'
+#include <fcntl.h>
+#include <sys/mman.h>
+int main(void)
+{
+    for (int i = 0, file = open("many.c", O_RDONLY); i < 20000; i++)
+        mmap(0, 1, PROT_READ, MAP_PRIVATE, file, 0);
+    return *(volatile int *)0;
+}
+END
+    gcc -g -o prog many.c && crash ./prog
+    run_fastbt 0 --json core prog
+    assert_json '[.modules[].path | select(endswith("many.c"))]' '[]'
+}

@@ -64,3 +64,16 @@ crash_in_root() {
     mkdir -p "root$PWD" && mv objects "root$PWD"
     assert_chain "$CHAIN" core prog --sysroot root
 }
+
+@test "a tree that was moved has its libraries where they were, relative to the executable" {
+    local flag
+    for flag in sha1 none; do
+        build_host -Wl,--build-id=$flag
+        mkdir -p mount/usr/{bin,lib} && mv prog mount/usr/bin && mv plugin.so mount/usr/lib
+        crash mount/usr/bin/prog "open:$PWD/mount/usr/lib/plugin.so"
+        mv mount $flag
+        assert_chain "$ONCE" core $flag/usr/bin/prog
+        mv $flag/usr/bin $flag/usr/renamed
+    done
+    assert_state plugin.so missing core none/usr/renamed/prog
+}

@@ -1,5 +1,7 @@
 #include "cmd/engine/program/program.h"
 
+#include <unistd.h>
+
 #include "core/dump/dump.h"
 
 static void start_answers(struct program *program)
@@ -38,15 +40,20 @@ void program_init(struct program *program, struct session *session, struct targe
     start_answers(program);
 }
 
-/* A script stands for its interpreter, and coredumpctl names the executable even when it is gone.
- */
-static bool can_do_without(const struct program *program, const char *path)
+/* A script stands for its interpreter, and coredumpctl names the executable even when it is gone or
+ * unreadable. */
+static bool go_on_without(const struct program *program, const char *path, const char *failure)
 {
     const struct module *executable = program->process.executable;
     AUTO_BUFFER head = {0};
     file_read(path, strlen("#!"), &head);
-    return head_is_script(buffer_span(&head)) ||
-           (executable && strcmp(executable->path, path) == 0);
+    if (head_is_script(buffer_span(&head)))
+        return true;
+    if (!executable || strcmp(executable->path, path) != 0)
+        return false;
+    if (access(path, F_OK) == 0)
+        diag_warn(&program->session->diag, "%s cannot be used: %s", path, failure);
+    return true;
 }
 
 char *program_open(struct program *program, struct session *session, const char *core,
@@ -59,7 +66,7 @@ char *program_open(struct program *program, struct session *session, const char 
         return string_format("%s: %s", core, failure);
     struct binary *binary = executable ? finder_open(&session->finder, executable, &failure) : NULL;
     program_init(program, session, target, binary);
-    if (executable && !binary && !can_do_without(program, executable))
+    if (executable && !binary && !go_on_without(program, executable, failure))
         return string_format("%s: %s", executable, failure);
     return NULL;
 }

@@ -35,6 +35,8 @@ static void warn_of_module(struct program *program, const struct module *module)
     struct diag *diag = &program->session->diag;
     const char *id = hex_of(&program->arena, module->build_id);
     const char *path = module->path[0] ? module->path : "a file that the core does not name";
+    if (module->unreadable)
+        diag_warn(diag, "%s cannot be used: %s", module->unreadable, module->failure);
     if (module->rejected && id)
         diag_warn(diag,
                   "%s does not match the core, and was not used: its build id is %s, but that of "
@@ -45,13 +47,58 @@ static void warn_of_module(struct program *program, const struct module *module)
         diag_warn(diag,
                   "%s does not match the core, and was not used: its segments are not those of %s",
                   module->rejected->elf->path, path);
-    else
+    else if (!module->unreadable)
         diag_warn(diag, "missing: %s (build id %s)", path, id ?: "unknown");
 }
 
 static bool needs_warning(const struct module *module)
 {
     return module && (!has_file(module) || module->binary->elf->is_debug_only);
+}
+
+/* True if the module's file may be of another build. */
+static bool warn_of_doubt(struct program *program, const struct module *module)
+{
+    const char *doubt = module_doubt(&program->process, module);
+    if (doubt)
+        diag_warn(
+            &program->session->diag,
+            "%s %s, and no build id proves that it is the same build: its frames may be wrong",
+            module->binary->elf->path, doubt);
+    return doubt;
+}
+
+static void warn_of_doubts(struct program *program, struct report *report)
+{
+    const struct process *process = &program->process;
+    struct map judged = {0};
+    for (size_t i = 0; i < process->target->threads.count; i++) {
+        array_each (frame, &program->stacks[i].physical.frames) {
+            const struct module *module = process_module_at(process, frame_lookup_address(frame));
+            if (!module || map_get(&judged, (uintptr_t)module).number)
+                continue;
+            map_put_number(&judged, (uintptr_t)module, 1);
+            report->is_clean &= !warn_of_doubt(program, module) || i > 0;
+        }
+    }
+    if (process->executable && !map_get(&judged, (uintptr_t)process->executable).number)
+        warn_of_doubt(program, process->executable);
+    map_deinit(&judged);
+}
+
+static void warn_of_unused_executable(struct program *program)
+{
+    struct process *process = &program->process;
+    if (!process->given || process_uses_given(process))
+        return;
+    const struct module *executable = process->executable;
+    if (executable && executable->rejected == process->given)
+        warn_of_module(program, executable);
+    else
+        diag_warn(&program->session->diag,
+                  "%s was not used: the core does not show it loaded (was the program that ran "
+                  "another one, or packed, as by UPX?)",
+                  process->given->elf->path);
 }
 
 static void warn_of_files(struct program *program, struct report *report)
@@ -128,6 +175,8 @@ void add_findings(struct program *program, struct report *report)
     if (report->threads.count)
         judge_crashing_stack(report);
     target_warn_of_losses(program->target);
+    warn_of_unused_executable(program);
+    warn_of_doubts(program, report);
     warn_of_files(program, report);
     array_each (module, &program->process.modules)
         add_module(report, *module);
