@@ -119,7 +119,8 @@ static const char *write_index(struct index *index, const struct cache_folder *f
     if (index->cache.is_damaged && remove(path) == 0)
         failure = "the stored part was damaged";
     else if (!failure && !index->cache.is_damaged)
-        failure = cache_file_write(path, cache_stamp(index->binary, index->is_complete), index->is_complete, parts);
+        failure = cache_file_write(path, cache_stamp(index->binary, index->is_complete),
+                                   index->is_complete, parts);
     for (size_t i = 0; i < PART_COUNT; i++)
         array_deinit(&parts[i]);
     return failure;

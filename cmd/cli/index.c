@@ -64,8 +64,8 @@ static bool is_indexed(const struct session *session, struct binary *binary)
 {
     AUTO_FREE char *path = cache_path(&session->cache, binary);
     struct cache_file file = {0};
-    const bool is_current =
-        !cache_file_open(path, &file) && file.is_complete && file.stamp == cache_stamp(binary, true);
+    const bool is_current = !cache_file_open(path, &file) && file.is_complete &&
+                            file.stamp == cache_stamp(binary, true);
     for (size_t part = 0; is_current && part < PART_COUNT; part++)
         cache_file_bytes(&file, part, 0, UINT64_MAX);
     const bool is_sound = is_current && !file.is_damaged;

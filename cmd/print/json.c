@@ -89,8 +89,10 @@ static json_t *core_json(const struct report *report)
 
 static json_t *modules_json(const struct report *report)
 {
-    static const char *const states[] = {"unused", "verified", "unverified", "mismatched",
-                                         "missing"};
+    static const char *const states[] = {
+        [MODULE_UNUSED] = "unused",         [MODULE_VERIFIED] = "verified",
+        [MODULE_UNVERIFIED] = "unverified", [MODULE_MISMATCHED] = "mismatched",
+        [MODULE_MISSING] = "missing",       [MODULE_UNREADABLE] = "unreadable"};
     json_t *modules = json_array();
     array_each (module, &report->modules)
         json_array_append_new(

@@ -46,7 +46,7 @@ struct elf_file {
     struct elf_header header;
     segment_array segments;
     ARRAY(struct section) sections;
-    struct span build_id; /* of a supplementary file, its checksum */
+    struct span build_id;    /* of a supplementary file, its checksum */
     _Atomic bool is_damaged; /* some damage to a section has been met */
     bool is_debug_only;      /* its segments describe bytes that were left out */
     struct diag *diag;
@@ -72,7 +72,8 @@ const char *elf_real_path(struct elf_file *elf);
 /* For a file that is being searched for: traces the attempt, and warns if something is there but
  * cannot be used. */
 struct elf_file *elf_open_candidate(const char *path, struct diag *diag);
-/* Reads each compressed section to its checksum. False if the file is damaged. `elf` may be NULL. */
+/* Reads each compressed section to its checksum. False if the file is damaged. `elf` may be NULL.
+ */
 bool elf_verify(struct elf_file *elf);
 void elf_close(struct elf_file *elf);
 /* Reports damage to a part of the file that is not a section. */

@@ -36,7 +36,8 @@ static void start_client(struct downloader *downloader)
     if (downloader->client)
         CALL(downloader, debuginfod_set_progressfn)(downloader->client, show_progress);
     else
-        diag_warn(downloader->diag, "DEBUGINFOD_URLS is set, but libdebuginfod.so.1 cannot be used");
+        diag_warn(downloader->diag,
+                  "DEBUGINFOD_URLS is set, but libdebuginfod.so.1 cannot be used");
 }
 
 static void hang_up(struct downloader *downloader)
@@ -67,8 +68,8 @@ static char *cached_path(enum download_kind kind, struct span build_id)
     const char *home = getenv("HOME") ?: "/", *xdg = getenv("XDG_CACHE_HOME") ?: "";
     const char *chosen = getenv("DEBUGINFOD_CACHE_PATH") ?: "";
     AUTO_FREE char *old = string_format("%s/.debuginfod_client_cache", home);
-    AUTO_FREE char *usual = string_format("%s%s/debuginfod_client", *xdg ? xdg : home,
-                                          *xdg ? "" : "/.cache");
+    AUTO_FREE char *usual =
+        string_format("%s%s/debuginfod_client", *xdg ? xdg : home, *xdg ? "" : "/.cache");
     AUTO_BUFFER hex = {0};
     buffer_hex(&hex, build_id);
     const char *folder = *chosen ? chosen : access(old, F_OK) == 0 ? old : usual;

@@ -30,12 +30,13 @@ struct binary *open_embedded(struct finder *finder, const char *path, uint64_t o
     *failure = elf_parse_header(bytes, &header);
     if (!*failure) {
         bytes = span_slice(bytes, 0, extent_in_file(bytes, &header));
-        void *copy = memcpy(reallocate(NULL, bytes.size + 1, 1), bytes.data, bytes.size);
-        elf = elf_open_memory(path, (struct span){copy, bytes.size}, finder->diag, failure);
+        struct buffer copy = {0};
+        buffer_append(&copy, bytes);
+        elf = elf_open_memory(path, buffer_span(&copy), finder->diag, failure);
         if (elf)
-            elf->owned = copy;
+            elf->owned = copy.data;
         else
-            free(copy);
+            buffer_deinit(&copy);
     }
     file_unmap(&archive);
     return elf ? finder_adopt(finder, elf) : NULL;

@@ -112,10 +112,18 @@ static void try_beside(struct process *process, struct module *module, const cha
     try_path(process, module, folder, path_basename(module->path));
 }
 
+/* Such a name meant one of the process's own descriptors, and would now mean one of ours. */
+static bool names_descriptor(const char *name)
+{
+    return span_starts_with(span_of_string(name), "/proc/") ||
+           span_starts_with(span_of_string(name), "/dev/fd/");
+}
+
 static void try_root(struct process *process, struct module *module, const char *root)
 {
     try_in_root(process, module, root, module->path);
-    if (module->link_name && strcmp(module->link_name, module->path) != 0)
+    if (module->link_name && strcmp(module->link_name, module->path) != 0 &&
+        !names_descriptor(module->link_name))
         try_in_root(process, module, root, module->link_name);
 }
 

@@ -6,6 +6,22 @@ load helpers
 # Without DWARF nothing tells of the inline frame.
 CHAIN_WITHOUT_DWARF='store_row serve main'
 
+# assert_told_unusable FILE: each way to spoil it is named.
+assert_told_unusable() {
+    local unprivileged=()
+    if ((EUID == 0)); then unprivileged=(setpriv '--bounding-set=-dac_override,-dac_read_search'); fi
+    chmod 0 "$1"
+    run -0 "${unprivileged[@]}" "$FASTBT" --no-cache core prog
+    assert_contains "$output" "$1 cannot be used: Permission denied"
+    chmod 644 "$1"
+    echo 'some text' >"$1"
+    run_fastbt 0 --no-cache core prog
+    assert_matches "$stderr" "$1 cannot be used: .*ELF"
+    : >"$1"
+    run_fastbt 0 --no-cache core prog
+    assert_contains "$stderr" "$1 cannot be used: the file is empty"
+}
+
 @test "debug files by build id, in two --debug-dir directories" {
     crash_sample gcc sample.c -O2
     split_debug prog "$(debug_path first prog)"
@@ -146,28 +162,12 @@ share_states() {
         share_states 'STOPPED, RUNNING' "$form"
         for _ in another anonymous; do
             run_fastbt 0 core old
-            refute_contains "$output" s=
+            assert_contains "$output" 'f (s=<unknown type>)'
             assert_contains "$stderr" 'common does not match'
             assert_contains "$stderr" 'needs common, which was not found'
             cp anonymous common
         done
     done
-}
-
-# assert_told_unusable FILE: each way to spoil it is named.
-assert_told_unusable() {
-    local unprivileged=()
-    if ((EUID == 0)); then unprivileged=(setpriv '--bounding-set=-dac_override,-dac_read_search'); fi
-    chmod 0 "$1"
-    run -0 "${unprivileged[@]}" "$FASTBT" --no-cache core prog
-    assert_contains "$output" "$1 cannot be used: Permission denied"
-    chmod 644 "$1"
-    echo 'some text' >"$1"
-    run_fastbt 0 --no-cache core prog
-    assert_matches "$stderr" "$1 cannot be used: .*ELF"
-    : >"$1"
-    run_fastbt 0 --no-cache core prog
-    assert_contains "$stderr" "$1 cannot be used: the file is empty"
 }
 
 @test "a debug, dwz, .dwo or .dwp file that is there but unusable is named, with the reason" {

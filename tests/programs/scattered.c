@@ -18,7 +18,7 @@ static NOT_INLINED void descend(int depth)
     char pad[HEAP_PIECE];
     memset(pad, 1, sizeof pad);
     if (depth == DEPTH)
-        FAULT(pad[0]);
+        FAULT((unsigned char)pad[0]);
     else
         descend(depth + 1);
 }
@@ -26,7 +26,7 @@ static NOT_INLINED void descend(int depth)
 static NOT_INLINED void hold(const char *text, int count)
 {
     if (count == STRINGS)
-        FAULT(*text);
+        FAULT((unsigned char)*text);
     piece = memset(malloc(HEAP_PIECE), 'x', HEAP_PIECE);
     snprintf(piece, HEAP_PIECE, "job %d", count);
     if (count < STRINGS)
