@@ -119,7 +119,9 @@ from_pipe() {
     build gcc scattered.c -O0 && crash ./prog coroutine && lz4 <core >packed
     local file
     for file in core packed; do
-        run --separate-stderr gdb -nx -batch --readnever -ex 'break report_build' \
+        # LeakSanitizer cannot work under a debugger.
+        ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 \
+            run --separate-stderr gdb -nx -batch --readnever -ex 'break report_build' \
             -ex run -ex "shell truncate --size=20000 $file" -ex continue \
             --args "$FASTBT" "$file" prog
         assert_contains "$stderr" "$file was cut to 20000 bytes while it was being read"
