@@ -37,6 +37,8 @@ $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
+$(BUILD)/obj/cmd/engine/cause/rules.o: cmd/engine/cause/builtin.rules
+
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 deps:
 	$(AS_ROOT) apt-get update -qq

@@ -10,6 +10,7 @@ void settings_deinit(struct settings *settings)
     array_deinit(&settings->paths.library_dirs);
     array_deinit(&settings->operands);
     arena_deinit(&settings->arena);
+    rules_deinit(&settings->rules);
     free(settings->default_cache_path);
 }
 
@@ -29,6 +30,7 @@ static void trace(const char *message)
 void settings_start_session(const struct settings *settings, struct session *session)
 {
     session_init(session, &settings->paths, settings->cache);
+    session->rules = &settings->rules;
     session->diag.trace = settings->is_verbose ? trace : NULL;
     session->diag.progress = show_progress;
 }

@@ -1,6 +1,7 @@
 /* What a run was asked for: where files are, and what to show. */
 #pragma once
 
+#include "cmd/engine/cause/rules.h"
 #include "cmd/engine/report/report.h"
 #include "cmd/status.h"
 
@@ -10,6 +11,7 @@ struct settings {
     char *default_cache_path;
     struct arena arena; /* for what gdb's commands set */
     struct report_options report;
+    struct frame_rules rules;
     bool is_json, is_brief, is_verbose;
     enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
     string_array operands;

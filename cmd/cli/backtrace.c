@@ -18,7 +18,7 @@ static const char usage[] =
     "  --json             the report as JSON\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
-    "  --cache-dir DIR, --cache-size MB, --no-cache, --no-debuginfod\n"
+    "  --cache-dir DIR, --cache-size MB, --no-cache, --no-debuginfod, --rules FILE\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n";
 

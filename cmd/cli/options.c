@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cmd/cli/rule_files.h"
 #include "cmd/cli/spelling.h"
 #include "cmd/print/output.h"
 
@@ -29,6 +30,7 @@ enum shared_option {
     NO_ARGS,
     FULL,
     BRIEF,
+    RULES,
 };
 
 static const struct {
@@ -53,6 +55,7 @@ static const struct {
     {REPORT_OPTIONS, {"no-args", no_argument, NULL, NO_ARGS}},
     {REPORT_OPTIONS, {"full", no_argument, NULL, FULL}},
     {REPORT_OPTIONS, {"brief", no_argument, NULL, BRIEF}},
+    {RULES_OPTION, {"rules", required_argument, NULL, RULES}},
 };
 
 enum status wrong_usage(const struct command_line *line, const char *format, ...)
@@ -147,6 +150,8 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         return true;
     case BRIEF:
         return settings->is_brief = true;
+    case RULES:
+        return read_rules(settings, value);
     case FULL:
         return settings->report.locals = true;
     default:
@@ -198,10 +203,7 @@ static enum status refuse_option(const struct command_line *line, const struct o
 
 static void use_default_cache(struct settings *settings)
 {
-    const char *base = getenv("XDG_CACHE_HOME") ?: "", *home = getenv("HOME") ?: "";
-    if (*base == '/' || *home)
-        settings->default_cache_path = *base == '/' ? string_format("%s/fastbt", base)
-                                                    : string_format("%s/.cache/fastbt", home);
+    settings->default_cache_path = path_in_xdg("XDG_CACHE_HOME", ".cache", "fastbt");
     settings->cache = (struct cache_folder){settings->default_cache_path,
                                             (uint64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE};
 }
@@ -213,6 +215,8 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
                                              .format.elements = DEFAULT_ELEMENTS,
                                              .summary = true}};
     use_default_cache(settings);
+    if (line->groups & RULES_OPTION)
+        read_default_rules(settings);
     AUTO_FREE struct option *options = options_of(line);
     AUTO_FREE char *letters = string_format(":h%s", line->short_options ?: "");
     *status = STATUS_USAGE;

@@ -7,8 +7,9 @@
 
 /* Which of the shared options a subcommand takes. */
 enum option_groups {
-    FILE_OPTIONS = 1,   /* where files are found */
-    REPORT_OPTIONS = 2, /* what a backtrace shows */
+    FILE_OPTIONS = 1, /* where files are found */
+    RULES_OPTION = 8,
+    REPORT_OPTIONS = 2 | RULES_OPTION, /* what a backtrace shows */
     JSON_OPTION = 4,
 };
 

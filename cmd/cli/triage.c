@@ -19,6 +19,7 @@ static const char help[] =
     "With no PATH it reads piped reports, or else systemd-coredump's cores.\n"
     "\n"
     "  --json             the groups as JSON\n"
+    "  --rules FILE       more rules on which frames only report a failure\n"
     "  --debug-dir DIR, --sysroot DIR, --lib-dir DIR    as for a backtrace\n"
     "\n"
     "Example: fastbt triage /var/crash\n";
@@ -140,7 +141,8 @@ static enum status print_pile(const struct settings *settings, struct pile *pile
 
 enum status triage_main(int count, char **words)
 {
-    const struct command_line line = {"triage", help, .groups = FILE_OPTIONS | JSON_OPTION};
+    const struct command_line line = {"triage", help,
+                                      .groups = FILE_OPTIONS | RULES_OPTION | JSON_OPTION};
     AUTO_SETTINGS settings = {0};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))

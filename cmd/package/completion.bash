@@ -2,12 +2,13 @@
 # Completion of fastbt for bash. Where it offers nothing, bash offers files.
 
 _fastbt_options() {
-    local report='--brief --color --full --no-args --past-main --thread --unwind'
+    local report='--brief --color --full --no-args --past-main --rules --thread --unwind'
     echo --help --version --verbose --debug-dir --sysroot --lib-dir --cache-dir --cache-size \
         --no-cache --no-debuginfod
     case $1 in
     addr2line) echo --exe --addresses --functions --inlines --demangle --pretty-print --basenames ;;
-    compare | inspect | triage) echo --json ;;
+    compare | inspect) echo --json ;;
+    triage) echo --json --rules ;;
     coredump) echo "$report" --json --list ;;
     index) echo --list --clear ;;
     slim) echo "$report" --output ;;

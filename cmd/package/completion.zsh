@@ -22,7 +22,9 @@ local -a common=(
     '--no-cache[neither read nor write the cache]'
     '--no-debuginfod[download nothing]'
 )
+local rules='*--rules=[which frames only report a failure]:file:_files'
 local -a report=(
+    $rules
     '--brief[like threads once, and recursion folded]'
     '--color=[when to use colour]:when:(auto always never)'
     '--full[with local variables]'
@@ -53,7 +55,8 @@ addr2line)
         {-p,--pretty-print}'[one line for each place]'
         {-s,--basenames}'[no folders]'
     ) ;;
-compare | inspect | triage) own=($json) ;;
+compare | inspect) own=($json) ;;
+triage) own=($json $rules) ;;
 coredump) own=($report $json '--list[list the crashes]') ;;
 index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
 slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;

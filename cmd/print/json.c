@@ -181,11 +181,12 @@ void json_print_report(const struct report *report)
     json_t *process = json_pack("{sI ss ss ss? ss}", "pid", (json_int_t)report->pid, "name",
                                 report->name, "command", report->command, "executable",
                                 report->executable, "architecture", report->arch->name);
-    append_open(json_pack("{si so so so ss? so so so so}", "schema", JSON_SCHEMA, "core",
+    append_open(json_pack("{si so so so ss? sb so so so so}", "schema", JSON_SCHEMA, "core",
                           core_json(report), "process", process, "cause",
                           cause_json(&report->summary), "signature", report->summary.signature,
-                          "signal", signal_json(&report->signal), "modules", modules_json(report),
-                          "warnings", warnings, "damage", damage_json(report)),
+                          "signature_provisional", report->summary.is_provisional, "signal",
+                          signal_json(&report->signal), "modules", modules_json(report), "warnings",
+                          warnings, "damage", damage_json(report)),
                 "threads", &out);
     array_each (thread, &report->threads) {
         buffer_string(&out, thread == report->threads.items ? "" : ",");

@@ -68,5 +68,6 @@ void text_summary(const struct text_writer *writer)
     }
     if (summary->place && summary->place->file && writer->shows_source)
         append_source(summary->place, out);
-    buffer_format(out, "Signature: %s\n", summary->signature);
+    buffer_format(out, "Signature: %s%s\n", summary->signature,
+                  summary->is_provisional ? " (provisional)" : "");
 }

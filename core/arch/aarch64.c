@@ -88,6 +88,7 @@ const struct arch arch_aarch64 = {
     .system_call_arguments = {0, 1, 2, 3},
     .read_suspect = read_suspect,
     .ends_in_call = aarch64_ends_in_call,
+    .loaded_address = aarch64_loaded_address,
     .starts_stack = aarch64_starts_stack,
     .run_instruction = aarch64_run_instruction,
     .plt_entry_size = 16,

@@ -102,17 +102,17 @@ static void run_addition(uint32_t word, struct prologue *state)
 static struct flow flow_of(uint32_t word)
 {
     if (word >> 26 == 0x05) /* B */
-        return (struct flow){FLOW_JUMP, LENGTH, signed_field(word, 0, 26) * LENGTH};
+        return (struct flow){FLOW_JUMP, LENGTH, .distance = signed_field(word, 0, 26) * LENGTH};
     if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) /* B.cond, CBZ, CBNZ */
-        return (struct flow){FLOW_BRANCH, LENGTH, signed_field(word, 5, 19) * LENGTH};
+        return (struct flow){FLOW_BRANCH, LENGTH, .distance = signed_field(word, 5, 19) * LENGTH};
     if ((word & 0x7e000000) == 0x36000000) /* TBZ, TBNZ */
-        return (struct flow){FLOW_BRANCH, LENGTH, signed_field(word, 5, 14) * LENGTH};
+        return (struct flow){FLOW_BRANCH, LENGTH, .distance = signed_field(word, 5, 14) * LENGTH};
     if ((word & 0xfefff000) == 0xd61f0000) /* BR */
-        return (struct flow){FLOW_JUMP_INDIRECT, LENGTH, 0};
+        return (struct flow){FLOW_JUMP_INDIRECT, LENGTH, .distance = 0};
     /* RET, BRK or UDF. */
     const bool returns_or_traps =
         (word & 0xfffff000) == 0xd65f0000 || word >> 21 == 0x6a1 || word >> 16 == 0;
-    return (struct flow){returns_or_traps ? FLOW_STOP : FLOW_ON, LENGTH, 0};
+    return (struct flow){returns_or_traps ? FLOW_STOP : FLOW_ON, LENGTH, .distance = 0};
 }
 
 struct flow aarch64_run_instruction(struct span code, struct prologue *state)
@@ -128,7 +128,29 @@ struct flow aarch64_run_instruction(struct span code, struct prologue *state)
         state->stack_size_is_lost = true; /* sp is moved by a register or by vectors, or aligned */
     else if (field(word, 5, 5) == A64_SP)
         run_transfer(word, state);
-    return flow_of(word);
+    struct flow flow = flow_of(word);
+    uint64_t target;
+    flow.is_call = aarch64_ends_in_call(span_slice(code, 0, LENGTH), 0, &target);
+    return flow;
+}
+
+static uint64_t adrp_page(uint32_t word, uint64_t address)
+{
+    return (address / 4096 + (uint64_t)(signed_field(word, 5, 19) * 4 + field(word, 29, 2))) * 4096;
+}
+
+/* adrp xN, PAGE; and later add xM, xN, OFFSET */
+uint64_t aarch64_loaded_address(struct span code, uint64_t last, uint64_t address)
+{
+    const uint32_t add = (uint32_t)span_element(code, last / LENGTH, LENGTH);
+    for (uint64_t i = last / LENGTH; (add & 0xffc00000) == 0x91000000 && i--;) {
+        const uint32_t word = (uint32_t)span_element(code, i, LENGTH);
+        if (field(word, 0, 5) == field(add, 5, 5))
+            return (word & 0x9f000000) == 0x90000000
+                       ? adrp_page(word, address + i * LENGTH) + field(add, 10, 12)
+                       : 0;
+    }
+    return 0;
 }
 
 /* adrp x16, PAGE; ldr x17, [x16, OFFSET] */
@@ -139,10 +161,7 @@ uint64_t aarch64_plt_slot(struct span stub, uint64_t address, uint8_t word_size,
         const uint32_t page = (uint32_t)span_element(stub, i, LENGTH),
                        load = (uint32_t)span_element(stub, i + 1, LENGTH);
         if ((page & 0x9f00001f) == 0x90000010 && (load & 0xffc003ff) == 0xf9400211)
-            return ((address + i * LENGTH) / 4096 +
-                    (uint64_t)(signed_field(page, 5, 19) * 4 + field(page, 29, 2))) *
-                       4096 +
-                   field(load, 10, 12) * word_size;
+            return adrp_page(page, address + i * LENGTH) + field(load, 10, 12) * word_size;
     }
     return 0;
 }

@@ -126,6 +126,9 @@ struct arch {
     bool (*ends_in_call)(struct span code, uint64_t end_address, uint64_t *target);
     /* Whether the code around a return address is what starts a thread or a coroutine. */
     bool (*starts_stack)(struct span before, struct span after);
+    /* The constant address that the last instruction of `code` makes, or 0. `code` runs straight
+     * from `address`, and `last` is that instruction's offset. */
+    uint64_t (*loaded_address)(struct span code, uint64_t last, uint64_t address);
     /* Applies the code's first instruction to `state`. */
     struct flow (*run_instruction)(struct span code, struct prologue *state);
     struct suspect (*read_suspect)(struct span code, uint64_t address, const uint64_t *registers);

@@ -94,3 +94,31 @@ bool code_list_jumps(const struct arch *arch, struct span code, uint64_t address
     }
     return code.size;
 }
+
+bool code_list_instructions(const struct arch *arch, struct span code, uint64_t address,
+                            instruction_array *out)
+{
+    struct prologue unused = {0};
+    bool falls_in = false;
+    for (uint64_t offset = 0; offset < code.size;) {
+        const struct flow flow =
+            arch->run_instruction(span_slice(code, offset, UINT64_MAX), &unused);
+        if (flow.kind == FLOW_UNKNOWN)
+            return false;
+        struct instruction next = {address + offset, address + offset + flow.length,
+                                   .is_call = flow.is_call, .starts_block = !falls_in};
+        if (flow.kind == FLOW_BRANCH || flow.kind == FLOW_JUMP)
+            next.target = next.address + (uint64_t)flow.distance;
+        else if (flow.is_call)
+            arch->ends_in_call(span_slice(code, offset, flow.length), next.end, &next.target);
+        array_push(out, next);
+        falls_in = flow.kind == FLOW_ON;
+        offset += flow.length;
+    }
+    array_each (jump, out) {
+        const size_t below = jump->is_call ? 0 : array_count_up_to(out, jump->target);
+        if (below && out->items[below - 1].address == jump->target)
+            out->items[below - 1].starts_block = true;
+    }
+    return true;
+}

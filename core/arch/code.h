@@ -16,6 +16,7 @@ struct prologue {
 struct flow {
     enum { FLOW_UNKNOWN, FLOW_ON, FLOW_BRANCH, FLOW_JUMP, FLOW_JUMP_INDIRECT, FLOW_STOP } kind;
     uint8_t length;
+    bool is_call;
     int64_t distance; /* from the instruction's start to the target of a branch or a jump */
 };
 
@@ -27,5 +28,17 @@ bool code_read_prologue_from(const struct arch *arch, struct span code, uint64_t
                              uint64_t offset, struct prologue *out);
 /* False if no path leads from the start of the code to `offset`. */
 bool code_may_reach(const struct arch *arch, struct span code, uint64_t offset);
+/* One instruction of a function. */
+struct instruction {
+    uint64_t address, end;
+    uint64_t target; /* of a direct call or jump, else 0 */
+    bool is_call;
+    bool starts_block; /* it follows a branch, or is the target of one */
+};
+typedef ARRAY(struct instruction) instruction_array;
+
+/* Lists a function's instructions. False if one cannot be decoded. */
+bool code_list_instructions(const struct arch *arch, struct span code, uint64_t address,
+                            instruction_array *out);
 /* Adds the targets of the code's direct jumps. False if it can also jump elsewhere. */
 bool code_list_jumps(const struct arch *arch, struct span code, uint64_t address, u64_array *out);

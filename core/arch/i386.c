@@ -104,6 +104,7 @@ const struct arch arch_i386 = {
     .system_call_arguments = {EBX, ECX, EDX, ESI},
     .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
+    .loaded_address = x86_loaded_address,
     .starts_stack = starts_stack,
     .run_instruction = run_instruction,
     .decode_trap = x86_decode_trap,

@@ -114,6 +114,7 @@ const struct arch arch_x86_64 = {
     .system_call_arguments = {RDI, RSI, RDX, R10},
     .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
+    .loaded_address = x86_loaded_address,
     .starts_stack = starts_stack,
     .run_instruction = run_instruction,
     .decode_trap = x86_decode_trap,

@@ -52,7 +52,9 @@ struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8
     if (!x86_decode(code, word_size, &step))
         return (struct flow){0};
     apply(step, word_size, regnos, state);
-    struct flow flow = {FLOW_ON, step.length, step.length + step.amount};
+    struct flow flow = {FLOW_ON, step.length, .distance = step.length + step.amount};
+    /* A call of the very next byte is decoded as a push, but may be a function's last call. */
+    flow.is_call = step.effect == X86_CALL || span_element(code, 0, 1) == 0xe8;
     if (step.effect == X86_BRANCH)
         flow.kind = FLOW_BRANCH;
     else if (step.effect == X86_JUMP)
@@ -62,6 +64,20 @@ struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8
     else if (step.effect == X86_STOP)
         flow.kind = FLOW_STOP;
     return flow;
+}
+
+uint64_t x86_loaded_address(struct span code, uint64_t last, uint64_t address)
+{
+    struct cursor in = cursor_at(code, last);
+    uint8_t opcode = cursor_u8(&in);
+    const bool has_rex = opcode >> 4 == 4;
+    if (has_rex)
+        opcode = cursor_u8(&in);
+    if (has_rex && opcode == 0x8d && (cursor_u8(&in) & 0xc7) == 5) /* lea disp32(%rip), REG */
+        return address + code.size + (uint64_t)sign_extend(cursor_u32(&in), 4);
+    if (opcode >> 3 == 0xb8 >> 3 || opcode == 0x68) /* mov $IMM, REG; push $IMM */
+        return cursor_uint(&in, cursor_left(&in));
+    return 0;
 }
 
 /* `got` is what 32-bit position-independent code has in ebx. */

@@ -121,3 +121,11 @@ char *path_real_folder(const char *path)
     AUTO_FREE char *real = path_real(path);
     return string_format("%s", dirname(real));
 }
+
+char *path_in_xdg(const char *variable, const char *in_home, const char *name)
+{
+    const char *base = getenv(variable) ?: "", *home = getenv("HOME") ?: "";
+    if (*base == '/')
+        return string_format("%s/%s", base, name);
+    return *home ? string_format("%s/%s/%s", home, in_home, name) : NULL;
+}

@@ -31,6 +31,8 @@ bool head_is_script(struct span head);
 /* A digest of device, inode, size and modification time: it changes when the file does. */
 uint64_t file_identity(const struct stat *status);
 
+/* A name in one of the XDG base folders, for the caller to free; NULL if there is no home. */
+char *path_in_xdg(const char *variable, const char *in_home, const char *name);
 const char *path_basename(const char *path);
 /* The absolute path without symbolic links, or failing that a copy, for the caller to free. */
 char *path_real(const char *path);

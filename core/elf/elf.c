@@ -228,6 +228,18 @@ struct span elf_bytes_at(const struct elf_file *elf, uint64_t address)
                       address - segment->address, UINT64_MAX);
 }
 
+const char *elf_soname(const struct elf_file *elf)
+{
+    const struct segment *segment = segments_find(&elf->segments, PT_DYNAMIC);
+    if (!segment)
+        return NULL;
+    const struct span dynamic =
+        span_slice(elf_bytes_at(elf, segment->address), 0, segment->file_size);
+    const uint64_t names = elf_dynamic_value(dynamic, elf->header.word_size, DT_STRTAB);
+    const uint64_t offset = elf_dynamic_value(dynamic, elf->header.word_size, DT_SONAME);
+    return offset ? span_string(elf_bytes_at(elf, names), offset) : NULL;
+}
+
 void elf_code_ranges(const struct elf_file *elf, range_array *out)
 {
     array_each (section, &elf->sections)

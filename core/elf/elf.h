@@ -96,6 +96,8 @@ struct section *elf_section_at(const struct elf_file *elf, uint64_t address);
 /* The loadable segment that holds an address, and the file's bytes from there to its end. */
 const struct segment *elf_segment_at(const struct elf_file *elf, uint64_t address);
 struct span elf_bytes_at(const struct elf_file *elf, uint64_t address);
+/* DT_SONAME, or NULL. */
+const char *elf_soname(const struct elf_file *elf);
 /* Where the file's code lies. */
 void elf_code_ranges(const struct elf_file *elf, range_array *out);
 /* The value of a dynamic tag in a dynamic section's bytes; 0 if absent. */

@@ -13,6 +13,8 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_signature] = AT_SIGNATURE,
         [DW_AT_declaration] = AT_DECLARATION,
         [DW_AT_artificial] = AT_ARTIFICIAL,
+        [DW_AT_inline] = AT_INLINE,
+        [DW_AT_noreturn] = AT_NORETURN,
         [DW_AT_external] = AT_EXTERNAL,
         [DW_AT_low_pc] = AT_LOW_PC,
         [DW_AT_call_return_pc] = AT_LOW_PC,

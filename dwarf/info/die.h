@@ -15,6 +15,8 @@ enum slot {
     AT_DECLARATION,
     AT_ARTIFICIAL,
     AT_EXTERNAL,
+    AT_INLINE,
+    AT_NORETURN,
     AT_LOW_PC,
     AT_HIGH_PC,
     AT_RANGES,

@@ -11,7 +11,7 @@ void cfi_cache_deinit(struct cfi_cache *cache)
     map_destroy_values(&cache->by_binary, destroy_cfi);
 }
 
-static struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary)
+struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary)
 {
     struct cfi *cfi = map_get(&cache->by_binary, (uintptr_t)binary).pointer;
     if (!cfi) {

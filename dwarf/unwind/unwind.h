@@ -64,6 +64,7 @@ struct unwinder {
     struct arena arena;  /* also holds the frames' registers */
 };
 
+struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary);
 void cfi_cache_deinit(struct cfi_cache *cache);
 void unwinder_deinit(struct unwinder *unwinder);
 void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out);

@@ -48,6 +48,20 @@ static uint64_t definition_of(struct builder *builder, const struct die *functio
                   : 0;
 }
 
+static uint32_t flags_of(const struct die *function)
+{
+    uint32_t flags = 0;
+    struct die die = *function;
+    int hops = 0;
+    do
+        flags |=
+            (die_number(&die, AT_NORETURN) ? ORIGIN_IS_NORETURN : 0) |
+            (die_number(&die, AT_ARTIFICIAL) ? ORIGIN_IS_ARTIFICIAL : 0) |
+            (die_number(&die, AT_INLINE) >= DW_INL_declared_not_inlined ? ORIGIN_SAYS_INLINE : 0);
+    while (++hops < MAX_ORIGIN_HOPS && die_follow_origin(&die, &die));
+    return flags;
+}
+
 static void name_function(struct builder *builder, const struct die *concrete, struct abstract *out)
 {
     AUTO_BUFFER blob = {0};
@@ -56,6 +70,7 @@ static void name_function(struct builder *builder, const struct die *concrete, s
     buffer_uleb(&blob, pool_add_string(builder->pool, symbol_of(concrete)));
     buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
     buffer_uleb(&blob, out->definition);
+    buffer_uleb(&blob, is_for_frames ? flags_of(concrete) : 0);
     out->origin = pool_add(builder->pool, buffer_span(&blob));
 }
 

@@ -242,14 +242,19 @@ bool record_call_site(const struct record *record, uint64_t return_address, stru
     return false;
 }
 
+uint64_t call_next_argument(struct cursor *arguments, struct call_argument *out)
+{
+    const uint64_t key = cursor_uleb(arguments);
+    out->value = cursor_block(arguments);
+    out->pointee = cursor_block(arguments);
+    return key;
+}
+
 bool call_site_argument(const struct call_site *site, enum argument_kind kind, uint64_t number,
                         struct call_argument *out)
 {
     for (struct cursor in = cursor_over(site->arguments); cursor_left(&in);) {
-        const uint64_t key = cursor_uleb(&in);
-        out->value = cursor_block(&in);
-        out->pointee = cursor_block(&in);
-        if (key == (number << ARGUMENT_KIND_BITS | kind))
+        if (call_next_argument(&in, out) == (number << ARGUMENT_KIND_BITS | kind))
             return !in.failed;
     }
     return false;
@@ -277,6 +282,7 @@ struct origin origin_get(const struct pool *pool, pool_id id)
     struct origin origin = {.symbol = pool_string(pool, cursor_uleb(&in))};
     origin.shown = pool_string(pool, cursor_uleb(&in));
     origin.definition = cursor_uleb(&in);
+    origin.flags = (uint32_t)cursor_uleb(&in);
     return origin;
 }
 

@@ -43,11 +43,14 @@ struct scope {
 };
 typedef ARRAY(struct scope) scope_array;
 
+enum origin_flags { ORIGIN_IS_NORETURN = 1, ORIGIN_IS_ARTIFICIAL = 2, ORIGIN_SAYS_INLINE = 4 };
+
 /* What all copies of a function share. */
 struct origin {
     const char *symbol; /* the linkage name, else the plain one; NULL if neither can be read */
     const char *shown;  /* the name to show, where that does not follow from `symbol` */
     uint64_t definition;
+    uint32_t flags;
 };
 
 struct source_file {
@@ -130,6 +133,8 @@ struct place record_place(const struct record *record, const struct row *row,
 bool record_next_call_site(const struct record *record, struct cursor *sites,
                            struct call_site *out);
 bool record_call_site(const struct record *record, uint64_t return_address, struct call_site *out);
+/* Returns its key. */
+uint64_t call_next_argument(struct cursor *arguments, struct call_argument *out);
 bool call_site_argument(const struct call_site *site, enum argument_kind kind, uint64_t number,
                         struct call_argument *out);
 
@@ -142,3 +147,8 @@ bool origin_append_name(const struct origin *origin, struct buffer *out);
 struct source_file source_file_get(const struct pool *pool, pool_id id);
 /* Where a function is defined, as one number that sorts by file and then by line. */
 uint64_t definition_key(const char *path, uint64_t line);
+
+static inline uint32_t origin_line(const struct origin *origin)
+{
+    return (uint32_t)origin->definition;
+}

@@ -4,6 +4,7 @@
  * question to the next. None concludes from what is merely likely. */
 #pragma once
 
+#include "cmd/engine/cause/rules.h"
 #include "cmd/engine/cause/summary.h"
 #include "cmd/engine/program/signals.h"
 #include "cmd/engine/stack/address_name.h"
@@ -31,12 +32,21 @@ struct crash_analysis {
     struct buffer text;
     struct buffer identity; /* what tells this bug from others of its kind in one function */
     bool identity_has_place;
+    bool has_message; /* the text quotes the program or its runtime */
+
+    const struct frame *place;   /* in `crashed`; NULL if none of its frames is the program's own */
+    bool was_asked_for;          /* the place called for the failure, rather than faulting */
+    const char *request;         /* the constant text that it passed, or NULL */
+    enum cause_kind signed_kind; /* for the signature, where a rule has refined `kind` */
+    bool is_provisional;
 };
 
 /* Sets the kind and appends to the text. Always true. */
 bool conclude(struct crash_analysis *analysis, enum cause_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* Appends a string of the process to the text, as one line. False if there is none. */
+/* Appends a message to the text, as one line. False if it is empty. */
+bool append_line(struct crash_analysis *analysis, struct span message);
+/* The same for a string of the process. */
 bool append_message(struct crash_analysis *analysis, uint64_t address, uint64_t size);
 /* The same after a colon, for text that the program made, which may be secret. */
 void append_program_text(struct crash_analysis *analysis, uint64_t address, uint64_t size);
@@ -50,8 +60,10 @@ struct trail trail_of(struct crash_analysis *analysis, size_t thread);
 /* The first frame from `first` on whose function starts with one of the names, or NULL. Names that
  * do not end in '_' or ':' must end where a word of the function's does. */
 const struct frame *trail_find(const struct trail *trail, const char *const *names);
-bool frame_is_own(const struct crash_analysis *analysis, const struct trail *trail,
-                  const struct frame *frame);
+/* Sets of `enum role`. */
+unsigned roles_of(const struct crash_analysis *analysis, struct frame_names names);
+unsigned frame_roles(const struct crash_analysis *analysis, const struct frame *frame);
+bool frame_is_own(const struct crash_analysis *analysis, const struct frame *frame);
 /* The first frame of the program's own code after `frame`, or from `first` on for NULL. */
 const struct frame *trail_next_own(const struct crash_analysis *analysis, const struct trail *trail,
                                    const struct frame *frame);
@@ -74,7 +86,12 @@ bool explain_deadlock(struct crash_analysis *analysis);
 /* The last resort, which only names the signal. */
 bool explain_signal(struct crash_analysis *analysis);
 
+/* place.c. Runs after the explanation, which it may refine. */
+void find_place(struct crash_analysis *analysis);
+bool frame_is_inlined_helper(const struct frame *frame);
+
 /* signature.c */
+void append_plain_function(const char *name, struct buffer *out);
 void append_stable_name(const struct frame *frame, struct buffer *out);
 /* Appends the names in order, each once, and empties the array. */
 void append_sorted_names(string_array *names, struct buffer *out);

@@ -31,7 +31,7 @@ static bool append_abort_message(struct crash_analysis *analysis)
     struct module *libc = abort ? abort->info->module : NULL;
     struct symbol symbol;
     if (!libc || abort == array_last(&trail->frames) || abort[1].info->module != libc ||
-        frame_is_own(analysis, trail, abort + 1))
+        frame_is_own(analysis, abort + 1))
         return false;
     if (!symbol_find_exported(&libc->binary->exported, "__abort_msg", &symbol) &&
         !symbols_named(binary_symbols(libc->binary), "__abort_msg", &symbol))

@@ -60,7 +60,7 @@ static void name_recursion(struct crash_analysis *analysis)
                                  : frame->machine->pc;
         const uint64_t count = map_get(&counts, key).number + 1;
         map_put_number(&counts, key, count);
-        if (count != RECURS || !frame_is_own(analysis, &analysis->crashed, frame))
+        if (count != RECURS || !frame_is_own(analysis, frame))
             continue;
         AUTO_BUFFER name = {0};
         append_stable_name(frame, &name);

@@ -88,8 +88,7 @@ static bool only_passes_on(const struct crash_analysis *analysis, size_t trampol
     handler.frames.count = trampoline;
     const struct frame *abort = trail_find(&handler, (const char *[]){"abort", NULL});
     return !signal_is_fault(&analysis->signal) && !signal_is_from_outside(analysis) &&
-           (!abort || abort[1].machine->is_trampoline ||
-            frame_is_own(analysis, &handler, abort + 1));
+           (!abort || abort[1].machine->is_trampoline || frame_is_own(analysis, abort + 1));
 }
 
 static void look_beneath(struct crash_analysis *analysis, size_t number)

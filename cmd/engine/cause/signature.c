@@ -4,11 +4,12 @@
 #include <inttypes.h>
 #include <isa-l/crc64.h>
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/call.h"
+#include "cmd/engine/cause/constants.h"
 
 /* Drops what builds differ in: parameters, template arguments, return types, clone suffixes and the
  * numbers of closures. */
-static void append_plain_function(const char *name, struct buffer *out)
+void append_plain_function(const char *name, struct buffer *out)
 {
     const size_t start = out->size;
     size_t depth = 0;
@@ -71,32 +72,79 @@ static bool only_reports_failure(enum cause_kind kind, const char *name)
     return false;
 }
 
-static void append_own_frames(struct crash_analysis *analysis, struct buffer *out)
+/* Whether the name says too little alone: every lambda is called `operator()`. */
+static bool needs_caller(const struct crash_analysis *analysis, const struct frame *frame)
 {
-    const struct module *executable = analysis->process->executable;
-    const struct frame *own = trail_next_own(analysis, &analysis->crashed, NULL);
-    if (!own)
-        buffer_string(out, path_basename(executable ? executable->path : ""));
+    AUTO_BUFFER name = {0};
+    append_stable_name(frame, &name);
+    const enum cause_kind kind = analysis->signed_kind ?: analysis->kind;
+    return strcmp(buffer_text(&name), "operator()") == 0 ||
+           only_reports_failure(kind, buffer_text(&name)) ||
+           ((kind == CAUSE_NULL_POINTER || kind == CAUSE_BAD_ADDRESS || kind == CAUSE_READ_ONLY) &&
+            frame_is_inlined_helper(frame));
+}
+
+/* Whether the names from the first of the program's frames lead on to the place by themselves. */
+static bool names_reach_place(const struct crash_analysis *analysis, const struct frame *own)
+{
+    while (own && own < analysis->place && needs_caller(analysis, own))
+        own = trail_next_own(analysis, &analysis->crashed, own);
+    return own == analysis->place;
+}
+
+static void append_names(struct crash_analysis *analysis, const struct frame *own,
+                         struct buffer *out)
+{
     for (; own; own = trail_next_own(analysis, &analysis->crashed, own)) {
         AUTO_BUFFER name = {0};
         append_stable_name(own, &name);
         buffer_block(out, buffer_span(&name));
-        /* Every program has a `main`, and every lambda is called `operator()`. */
+        analysis->is_provisional |= !own->location->function;
+        /* Every program has a `main`. */
         if (strcmp(buffer_text(&name), "main") == 0)
             buffer_string(out, path_basename(own->location->file ?: own->info->module->path));
-        if (strcmp(buffer_text(&name), "operator()") != 0 &&
-            !only_reports_failure(analysis->kind, buffer_text(&name)))
+        if (!needs_caller(analysis, own))
             return;
     }
+}
+
+/* Tells apart the checks of one function: by their text, or else by their order. A function's only
+ * check needs neither, unless `always`. */
+static void append_check(struct crash_analysis *analysis, bool always, struct buffer *out)
+{
+    const bool has_text = analysis->request && !is_identifier(analysis->request);
+    const struct call_siblings siblings = call_siblings_of(analysis, analysis->place);
+    if (analysis->request && (siblings.count || (always && has_text)))
+        buffer_block(out, span_of_string(analysis->request));
+    if (!has_text && siblings.earlier)
+        buffer_uleb(out, siblings.earlier);
+}
+
+static void append_place(struct crash_analysis *analysis, struct buffer *out)
+{
+    const struct module *executable = analysis->process->executable;
+    if (!analysis->place) {
+        buffer_string(out, path_basename(executable ? executable->path : ""));
+        analysis->is_provisional = true;
+        return;
+    }
+    const struct frame *first = trail_next_own(analysis, &analysis->crashed, NULL);
+    const bool reaches = names_reach_place(analysis, first);
+    append_names(analysis, reaches ? first : analysis->place, out);
+    if (analysis->was_asked_for &&
+        (!analysis->identity.size || analysis->kind != CAUSE_ASSERTION || analysis->signed_kind))
+        append_check(analysis, !reaches, out);
 }
 
 const char *make_signature(struct crash_analysis *analysis)
 {
     AUTO_BUFFER parts = {0};
-    buffer_block(&parts, span_of_string(cause_kind_names[analysis->kind]));
+    buffer_block(&parts, span_of_string(cause_kind_names[analysis->signed_kind ?: analysis->kind]));
     buffer_block(&parts, buffer_span(&analysis->identity));
     if (!analysis->identity_has_place)
-        append_own_frames(analysis, &parts);
+        append_place(analysis, &parts);
+    else if (analysis->place)
+        analysis->is_provisional = !analysis->place->location->function;
     /* The usual entry asks the processor what it can do, which takes longer than the summary. */
     return arena_format(&analysis->program->arena, "%016" PRIx64,
                         crc64_ecma_refl_base(0, parts.data, parts.size));

@@ -40,18 +40,24 @@ bool conclude(struct crash_analysis *analysis, enum cause_kind kind, const char 
     return true;
 }
 
-bool append_message(struct crash_analysis *analysis, uint64_t address, uint64_t size)
+bool append_line(struct crash_analysis *analysis, struct span message)
 {
-    AUTO_BUFFER message = {0};
-    if (!process_read_string(analysis->process, address, MIN(size, LONGEST_MESSAGE + 1), &message))
-        return false;
     const bool is_cut = message.size > LONGEST_MESSAGE;
     while (message.size && message.data[message.size - 1] == '\n')
         message.size--;
     for (size_t i = 0; i < MIN(message.size, LONGEST_MESSAGE); i++)
         buffer_byte(&analysis->text, message.data[i] == '\n' ? ' ' : message.data[i]);
     buffer_string(&analysis->text, is_cut ? "..." : "");
+    analysis->has_message |= message.size > 0;
     return message.size;
+}
+
+bool append_message(struct crash_analysis *analysis, uint64_t address, uint64_t size)
+{
+    AUTO_BUFFER message = {0};
+    return process_read_string(analysis->process, address, MIN(size, LONGEST_MESSAGE + 1),
+                               &message) &&
+           append_line(analysis, buffer_span(&message));
 }
 
 void append_program_text(struct crash_analysis *analysis, uint64_t address, uint64_t size)
@@ -144,6 +150,7 @@ static void explain(struct crash_analysis *analysis)
                          explain_exception(analysis) || explain_failed_check(analysis));
     if (!is_explained && !explain_deadlock(analysis) && !(is_own_doing && explain_abort(analysis)))
         explain_signal(analysis);
+    find_place(analysis);
     append_signals(analysis);
 }
 
@@ -154,7 +161,8 @@ struct summary summarize(struct program *program, bool hide_strings)
     analysis.crashed = trail_of(&analysis, 0);
     explain(&analysis);
 
-    const struct frame *own = trail_next_own(&analysis, &analysis.crashed, NULL);
+    const struct frame *own = analysis.place;
+    const char *signature = make_signature(&analysis);
     const struct summary summary = {
         .kind = analysis.kind,
         .cause = arena_printable(&program->arena, buffer_span(&analysis.text)),
@@ -162,7 +170,8 @@ struct summary summarize(struct program *program, bool hide_strings)
         .thread = (uint32_t)(analysis.crashed.stack - program->stacks) + 1,
         .level = own ? (uint32_t)own->level : 0,
         .is_guess = own && own->machine->found_by == FOUND_BY_SCAN,
-        .signature = make_signature(&analysis)};
+        .signature = signature,
+        .is_provisional = analysis.is_provisional};
     array_deinit(&analysis.crashed.frames);
     buffer_deinit(&analysis.text);
     buffer_deinit(&analysis.identity);

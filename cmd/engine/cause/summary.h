@@ -42,6 +42,7 @@ struct summary {
     uint32_t thread, level; /* of that frame */
     bool is_guess;          /* it was found by scanning */
     const char *signature;
+    bool is_provisional; /* it lacks a function's name, so debug files or another build change it */
 };
 
 /* Its strings last as long as the program's answers. */

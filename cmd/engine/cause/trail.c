@@ -3,73 +3,6 @@
 
 #include "cmd/engine/cause/analysis.h"
 
-static const char *const runtime_libraries[] = {
-    "libc.so",     "libc-",     "libc.musl", "ld-",         "libm.so",     "libm-",
-    "libpthread",  "libstdc++", "libgcc_s",  "libc++",      "libunwind",   "libstd-",
-    "libasan",     "libubsan",  "libtsan",   "libclang_rt", "libtcmalloc", "libjemalloc",
-    "libmimalloc", "libglog",   NULL};
-
-/* For runtimes that are linked in, and for the usual ways to fail. */
-static const char *const runtime_functions[] = {"abort",
-                                                "raise",
-                                                "gsignal",
-                                                "kill",
-                                                "tgkill",
-                                                "pthread_kill",
-                                                "__pthread_kill_",
-                                                "syscall",
-                                                "__kernel_",
-                                                "__assert_",
-                                                "__stack_chk_",
-                                                "__libc_",
-                                                "malloc",
-                                                "malloc_printerr",
-                                                "calloc",
-                                                "realloc",
-                                                "free",
-                                                "cfree",
-                                                "_int_free",
-                                                "_int_malloc",
-                                                "operator new",
-                                                "operator delete",
-                                                "tcmalloc::",
-                                                "tc_free",
-                                                "tc_malloc",
-                                                "je_",
-                                                "std::",
-                                                "__gnu_cxx::",
-                                                "__cxxabiv1::",
-                                                "__cxa_",
-                                                "__gxx_",
-                                                "_Unwind_",
-                                                "__clang_call_terminate",
-                                                "boost::throw_exception",
-                                                "<std::",
-                                                "<core::",
-                                                "<alloc::",
-                                                "core::panicking::",
-                                                "panic_abort::",
-                                                "__rustc::",
-                                                "__rust_",
-                                                "rust_panic",
-                                                "rust_begin_unwind",
-                                                "__asan::",
-                                                "__asan_",
-                                                "__ubsan::",
-                                                "__ubsan_",
-                                                "__sanitizer::",
-                                                "__sanitizer_",
-                                                "__interceptor_",
-                                                "google::LogMessage::",
-                                                "google::LogMessageFatal::",
-                                                "g_assertion_",
-                                                NULL};
-
-/* Parts of the names that programs give to their own assert and abort. */
-static const char *const failure_helpers[] = {
-    "assert_fail",   "assertf_fail", "assertion_fail", "AssertFail",
-    "AssertionFail", "FatalError",   "::__ceph_abort", NULL};
-
 static bool starts_with_name(const char *function, const char *name)
 {
     const size_t length = strlen(name);
@@ -86,7 +19,9 @@ static const char *bare_name(const char *function)
     if (strncmp(function, "__GI_", 5) == 0)
         return function + 5;
     const size_t word = strcspn(function, " <(");
-    return function[word] == ' ' && !strstr(function, "operator") ? function + word + 1 : function;
+    const bool has_return_type =
+        function[word] == ' ' && strpbrk(function, "<(") && !strstr(function, "operator");
+    return has_return_type ? function + word + 1 : function;
 }
 
 static bool is_named(const struct source_location *location, const char *const *names)
@@ -97,57 +32,76 @@ static bool is_named(const struct source_location *location, const char *const *
     return *names;
 }
 
-static bool contains_any(const char *text, const char *const *parts)
+/* A file that is missing is known only by what it was called. */
+static const char *soname_of(const struct process *process, const struct module *module)
 {
-    while (*parts && !strstr(text, *parts))
-        parts++;
-    return *parts;
+    const char *soname = module->binary ? elf_soname(module->binary->elf) : NULL;
+    if (soname || module == process->executable)
+        return soname;
+    return path_basename(module->link_name && *module->link_name ? module->link_name
+                                                                 : module->path);
 }
 
-static bool is_runtime_library(const char *path)
+/* A C++ symbol, whose namespace may also be `core`, comes with its parameters. */
+static bool is_rust_library_symbol(const struct source_location *location)
 {
-    const struct span name = span_of_string(path_basename(path));
-    for (const char *const *prefix = runtime_libraries; *prefix; prefix++)
-        if (span_starts_with(name, *prefix))
-            return true;
-    return false;
-}
-
-static bool is_runtime_source(const struct source_location *location)
-{
-    if (location->file)
-        return contains_any(location->full_path ?: location->file,
-                            (const char *[]){"/usr/include/", "/include/c++/", "/lib/gcc/",
-                                             "/lib/gcc-cross/", "/lib/clang/", "/rustc/",
-                                             "/sysdeps/", NULL});
-    /* A C++ symbol, whose namespace may also be `core`, comes with its parameters. */
-    return location->function && is_named(location, (const char *[]){"core::", "alloc::", NULL}) &&
+    return !location->file && is_named(location, (const char *[]){"core::", "alloc::", NULL}) &&
            !strchr(location->function, '(');
 }
 
-/* In a static program, the C library is the part without lines; or, failing that, its names tell.
- */
-static bool is_linked_libc(const struct crash_analysis *analysis, const struct trail *trail,
-                           const struct frame *frame)
+/* The C library is linked last, so in a static program it lies from its start-up code onwards. What
+ * the linker moves to the front, such as cold code, is known by its reserved names. */
+static bool is_linked_libc(const struct process *process, const struct frame *frame)
 {
-    if (frame->location->file || target_auxiliary(analysis->process->target, AT_BASE))
+    struct binary *binary = frame->info->module->binary;
+    const char *function = frame->location->function;
+    if (frame->location->file || !function || !binary || target_auxiliary(process->target, AT_BASE))
         return false;
-    array_each (other, &trail->frames)
-        if (other->location->file && other->info->module == frame->info->module)
-            return true;
-    return frame->location->function && frame->location->function[0] == '_';
+    struct symbol start, main;
+    return function[0] == '_' ||
+           (symbols_named(binary_symbols(binary), "__libc_start_main", &start) &&
+            symbols_named(binary_symbols(binary), "main", &main) && main.address < start.address &&
+            frame->info->address >= start.address);
 }
 
-bool frame_is_own(const struct crash_analysis *analysis, const struct trail *trail,
-                  const struct frame *frame)
+unsigned roles_of(const struct crash_analysis *analysis, struct frame_names names)
+{
+    AUTO_BUFFER plain = {0};
+    if (names.function) {
+        names.function = bare_name(names.function);
+        append_plain_function(names.function, &plain);
+        names.plain_function = buffer_text(&plain);
+    }
+    return rules_apply(analysis->program->session->rules, &names);
+}
+
+static unsigned find_roles(const struct crash_analysis *analysis, const struct frame *frame)
 {
     const struct module *module = frame->info->module;
-    return module && !module->is_vdso &&
-           process_is_code(analysis->process, frame_lookup_address(frame->machine)) &&
-           !is_runtime_library(module->path) && !is_named(frame->location, runtime_functions) &&
-           !contains_any(frame->location->function ?: "", failure_helpers) &&
-           !strstr(frame->location->function ?: "", "@plt") &&
-           !is_runtime_source(frame->location) && !is_linked_libc(analysis, trail, frame);
+    const struct source_location *location = frame->location;
+    if (!module || module->is_vdso ||
+        !process_is_code(analysis->process, frame_lookup_address(frame->machine)))
+        return ROLE_RUNTIME;
+    const unsigned roles =
+        roles_of(analysis, (struct frame_names){location->function,
+                                                .soname = soname_of(analysis->process, module),
+                                                .source = location->full_path ?: location->file});
+    const bool is_runtime = !(roles & ROLE_OWN) && (is_rust_library_symbol(location) ||
+                                                    is_linked_libc(analysis->process, frame));
+    return is_runtime ? roles | ROLE_RUNTIME : roles;
+}
+
+unsigned frame_roles(const struct crash_analysis *analysis, const struct frame *frame)
+{
+    struct map *known = &analysis->program->frame_roles;
+    if (!map_get(known, (uintptr_t)frame->location).number)
+        map_put_number(known, (uintptr_t)frame->location, find_roles(analysis, frame) + 1);
+    return (unsigned)map_get(known, (uintptr_t)frame->location).number - 1;
+}
+
+bool frame_is_own(const struct crash_analysis *analysis, const struct frame *frame)
+{
+    return !(frame_roles(analysis, frame) & ROLE_RUNTIME);
 }
 
 const struct frame *trail_next_own(const struct crash_analysis *analysis, const struct trail *trail,
@@ -155,7 +109,7 @@ const struct frame *trail_next_own(const struct crash_analysis *analysis, const 
 {
     for (size_t i = frame ? (size_t)(frame - trail->frames.items) + 1 : trail->first;
          i < trail->frames.count; i++)
-        if (frame_is_own(analysis, trail, &trail->frames.items[i]))
+        if (frame_is_own(analysis, &trail->frames.items[i]))
             return &trail->frames.items[i];
     return NULL;
 }

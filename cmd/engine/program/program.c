@@ -29,6 +29,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->self_calls);
     map_deinit(&program->address_names);
     map_deinit(&program->enumerators);
+    map_deinit(&program->frame_roles);
     arena_deinit(&program->arena);
 }
 

@@ -4,12 +4,15 @@
 #include "dwarf/unwind/unwind.h"
 #include "index/index.h"
 
+struct frame_rules;
+
 struct session {
     struct diag diag;
     struct finder finder;
     struct cfi_cache cfi;
     struct cache_folder cache;
-    struct map indexes; /* by binary and detail */
+    const struct frame_rules *rules; /* the user's; NULL if there are none */
+    struct map indexes;              /* by binary and detail */
     ARRAY(struct index *) in_use, dropped;
 };
 

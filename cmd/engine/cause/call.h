@@ -1,0 +1,25 @@
+/* What a call of a function that fails was given: the text that tells one check from another.
+ *
+ * Only constants of the program count, so the text holds no secret and is the same in every run.
+ * They are read from the caller's instructions, which a stripped program has too, and from DWARF.
+ */
+#pragma once
+
+#include "cmd/engine/cause/analysis.h"
+
+struct call_text {
+    const char *message; /* a condition or a format; NULL if there is none */
+    bool names_source;   /* it was given the caller's source file, as from __FILE__ */
+};
+
+/* For the call that `callee` serves, which is made in `callee[1]`. */
+struct call_text call_text_of(struct crash_analysis *analysis, const struct frame *callee);
+
+/* The like calls on other lines of the same function. */
+struct call_siblings {
+    size_t count, earlier;
+};
+struct call_siblings call_siblings_of(struct crash_analysis *analysis, const struct frame *caller);
+
+/* Whether the frame's function has a call that writes a message. */
+bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame);

@@ -1,0 +1,26 @@
+/* The string constants that one call was given, sorted into source file, function and message. */
+#pragma once
+
+#include "cmd/engine/stack/frame.h"
+
+struct constants {
+    struct process *process;
+    const struct source_location *caller;
+    string_array strings; /* all but the source file and the caller's name */
+    bool names_source;
+};
+
+#define AUTO_CONSTANTS CLEANUP(constants_deinit) struct constants
+
+void constants_deinit(struct constants *constants);
+/* Takes the address of a string, or of a structure that points at a check's file and strings.
+ * Ignores any other number. */
+void constants_add(struct constants *constants, uint64_t address);
+/* Adds what DWARF knows of the frame's arguments, from its parameters or its caller's call site. */
+void constants_add_arguments(struct constants *constants, const struct frame *callee);
+/* The one that says most, or NULL. It lasts as long as its module's file. */
+const char *constants_message(const struct constants *constants);
+
+bool is_identifier(const char *text);
+/* Whether one of the frame's parameters is a pointer or a reference. */
+bool frame_takes_pointer(const struct frame *frame);

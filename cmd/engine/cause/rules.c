@@ -1,0 +1,130 @@
+#include "cmd/engine/cause/rules.h"
+
+#include <fnmatch.h>
+#include <pthread.h>
+#include <strings.h>
+
+#include "core/base/text.h"
+
+__asm__(".pushsection .rodata\n"
+        "builtin_rules_text: .incbin \"cmd/engine/cause/builtin.rules\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char builtin_rules_text[] __attribute__((visibility("hidden")));
+
+static const char blanks[] = " \t\r";
+
+static char *take_word(char **line)
+{
+    char *word = *line + strspn(*line, blanks);
+    *line = word + strcspn(word, blanks);
+    if (**line)
+        *(*line)++ = 0;
+    return word;
+}
+
+/* The word's position among the choices, or -1. */
+static int choice_of(const char *word, const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++)
+        if (strcasecmp(word, choices[i]) == 0)
+            return i;
+    return -1;
+}
+
+/* A comment starts a line or follows a blank, since a function's name may hold a '#'. */
+static void trim(char *line)
+{
+    char *end = line;
+    for (char *at = line; *at && (*at != '#' || (at > line && !strchr(blanks, at[-1]))); at++)
+        if (!strchr(blanks, *at))
+            end = at + 1;
+    *end = 0;
+}
+
+/* Returns NULL, or what is wrong. The rule keeps parts of `line`. */
+static const char *parse_line(struct frame_rules *rules, char *line)
+{
+    static const char *const role_words[] = {"runtime", "reporter", "assertion",
+                                             "output",  "own",      NULL};
+    static const uint8_t roles[] = {ROLE_RUNTIME, ROLE_REPORTER, ROLE_REPORTER | ROLE_ASSERTION,
+                                    ROLE_OUTPUT, ROLE_OWN};
+    static const char *const subject_words[] = {"function", "library", "source", NULL};
+    trim(line);
+    if (!*line)
+        return NULL;
+    const char *first = take_word(&line), *second = take_word(&line);
+    const char *pattern = line + strspn(line, blanks);
+    const int role = choice_of(first, role_words), subject = choice_of(second, subject_words);
+    if (role < 0)
+        return arena_format(&rules->arena,
+                            "'%s' is not runtime, reporter, assertion, output or own", first);
+    if (subject < 0 && *second)
+        return arena_format(&rules->arena, "'%s' is not function, library or source", second);
+    if (!*pattern)
+        return subject < 0 ? "function, library or source is missing" : "the pattern is missing";
+    const char *run = pattern + strspn(pattern, "*?");
+    const struct span literal = {(const uint8_t *)run, strcspn(run, "*?[\\")};
+    array_push(&rules->list, (struct frame_rule){roles[role], subject, pattern,
+                                                 arena_text(&rules->arena, literal)});
+    return NULL;
+}
+
+void rules_parse(struct frame_rules *rules, struct span text, string_array *problems)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (text.size && memchr(text.data, 0, text.size)) {
+        array_push(problems, "1: it has NUL bytes; save it as UTF-8 text");
+        return;
+    }
+    if (span_starts_with(text, byte_order_mark))
+        text = span_slice(text, strlen(byte_order_mark), UINT64_MAX);
+    char *rest = arena_text(&rules->arena, text);
+    for (size_t number = 1; rest; number++) {
+        const char *problem = parse_line(rules, strsep(&rest, "\n"));
+        if (problem)
+            array_push(problems, arena_format(&rules->arena, "%zu: %s", number, problem));
+    }
+}
+
+void rules_deinit(struct frame_rules *rules)
+{
+    array_deinit(&rules->list);
+    arena_deinit(&rules->arena);
+}
+
+/* fnmatch is slow in a UTF-8 locale, and the literal rules nearly everything out. */
+static bool matches(const struct frame_rule *rule, const char *name)
+{
+    if (!name || (*rule->pattern == *rule->literal && *name != *rule->literal))
+        return false;
+    return strstr(name, rule->literal) && fnmatch(rule->pattern, name, 0) == 0;
+}
+
+static unsigned apply(const struct frame_rules *rules, const struct frame_names *names,
+                      unsigned roles)
+{
+    array_each (rule, &rules->list)
+        if (rule->subject == BY_FUNCTION
+                ? matches(rule, names->plain_function) || matches(rule, names->function)
+                : matches(rule, rule->subject == BY_LIBRARY ? names->soname : names->source))
+            roles = rule->roles == ROLE_OWN ? ROLE_OWN : (roles & ~ROLE_OWN) | rule->roles;
+    return roles;
+}
+
+static struct frame_rules builtin;
+
+static void parse_builtin(void)
+{
+    string_array problems = {0};
+    rules_parse(&builtin, span_of_string(builtin_rules_text), &problems);
+    array_deinit(&problems);
+}
+
+unsigned rules_apply(const struct frame_rules *added, const struct frame_names *names)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, parse_builtin);
+    const unsigned roles = apply(&builtin, names, 0);
+    return added ? apply(added, names, roles) : roles;
+}

@@ -1,0 +1,41 @@
+/* Rules say which frames only carry out a failure that other code asked for.
+ *
+ * They are lines of text: builtin.rules, then the user's. docs/triage.md has the format. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/array.h"
+
+enum role {
+    ROLE_RUNTIME = 1,   /* is never the place */
+    ROLE_REPORTER = 2,  /* fails for its caller, and so does all that it calls */
+    ROLE_ASSERTION = 4, /* a reporter of failed assertions */
+    ROLE_OUTPUT = 8,    /* writes or composes a message */
+    ROLE_OWN = 16,      /* is none of these, whatever its name or structure suggests */
+};
+
+enum rule_subject { BY_FUNCTION, BY_LIBRARY, BY_SOURCE };
+
+struct frame_rule {
+    uint8_t roles;
+    enum rule_subject subject : 8;
+    const char *pattern;
+    const char *literal; /* the pattern's first run of plain characters */
+};
+
+/* A zeroed one is empty. */
+struct frame_rules {
+    ARRAY(struct frame_rule) list;
+    struct arena arena;
+};
+
+/* What rules are held against. Any may be NULL. */
+struct frame_names {
+    const char *function, *plain_function, *soname, *source;
+};
+
+/* Adds the good lines of a file. For each bad one, adds "LINE: reason" to `problems`. */
+void rules_parse(struct frame_rules *rules, struct span text, string_array *problems);
+void rules_deinit(struct frame_rules *rules);
+/* The roles that the built-in rules give, and then `added`, which may be NULL. */
+unsigned rules_apply(const struct frame_rules *added, const struct frame_names *names);
