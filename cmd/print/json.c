@@ -6,6 +6,8 @@
 #include "cmd/print/output.h"
 #include "core/base/text.h"
 
+const char *const frame_kind_names[] = {"normal", "inline", "tail-call", "signal"};
+
 static int receive(const char *text, size_t size, void *out)
 {
     buffer_append(out, (struct span){(const uint8_t *)text, size});
@@ -136,13 +138,12 @@ static json_t *frame_json(const struct report *report, const struct report_frame
 {
     static const char *const methods[] = {"registers",   "frame-pointer", "cfi", "signal-context",
                                           "failed-call", "prologue",      "scan"};
-    static const char *const kinds[] = {"normal", "inline", "tail-call", "signal"};
     const struct source_location *location = frame->location;
     return json_pack(
         "{sI so ss? ss? so? ss? sb ss ss sb sb so* so*}", "level", (json_int_t)level, "pc",
         json_address(frame->pc), "function", location->function, "file", location->file, "line",
         location->file ? json_integer(location->line) : NULL, "module", location->module, "inline",
-        frame->kind == FRAME_INLINE, "kind", kinds[frame->kind], "found_by",
+        frame->kind == FRAME_INLINE, "kind", frame_kind_names[frame->kind], "found_by",
         frame->kind == FRAME_TAIL_CALL ? "call-site" : methods[frame->found_by], "guess",
         frame->found_by == FOUND_BY_SCAN, "one_of_several", location->is_one_of_several,
         "arguments", report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL,

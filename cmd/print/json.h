@@ -7,6 +7,8 @@
 
 enum { JSON_SCHEMA = 1 };
 
+extern const char *const frame_kind_names[FRAME_SIGNAL + 1];
+
 /* Prints a value as one line, and releases it. */
 void json_print(json_t *value);
 /* Appends a value and releases it. */

@@ -1,17 +1,7 @@
 #include "cmd/triage/cores.h"
 
 #include "cmd/print/output.h"
-#include "cmd/print/summary.h"
 #include "core/dump/dump.h"
-
-static void add_report(struct pile *pile, const struct report *report, struct core_source source)
-{
-    const struct summary *summary = &report->summary;
-    AUTO_FREE char *place = summary_place_text(summary);
-    pile_add(pile, &(struct sighting){summary->signature, cause_kind_names[summary->kind],
-                                      summary->cause, place, report->executable ?: report->name,
-                                      source.name, .time = source.time ?: report->core_time});
-}
 
 static void examine(struct core_reader *reader, struct target *target, struct core_source source)
 {
@@ -22,7 +12,10 @@ static void examine(struct core_reader *reader, struct target *target, struct co
     pthread_mutex_lock(&reader->turn);
     program_init(&program, reader->session, target, NULL);
     report_build(&program, &options, &report);
-    add_report(reader->pile, &report, source);
+    pile_add(reader->pile, &report,
+             (struct sighting){.kind = cause_kind_names[report.summary.kind],
+                               .core = source.name,
+                               .time = source.time ?: report.core_time});
     pthread_mutex_unlock(&reader->turn);
     report_deinit(&report);
     program_deinit(&program);

@@ -1,21 +1,23 @@
-/* A pile of crashes, sorted into bugs by signature. It keeps one sample of each bug, so its memory
- * follows the number of bugs and not of crashes. Any thread may add to it. */
+/* A pile of crashes, sorted into bugs. It keeps one sample for each signature and way there, so its
+ * memory follows the number of those and not of crashes. Any thread may add to it. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/triage/sites.h"
 
 /* One crash. Strings other than the first three may be NULL. */
 struct sighting {
     const char *signature, *kind, *cause;
-    const char *place, *program, *core, *host;
+    const char *place, *core, *host;
     int64_t time; /* 0 if unknown */
+    bool is_provisional, is_before_rules;
 };
 
+/* Until the pile is sorted, the crashes with one signature and the same sites. */
 struct bug {
     uint64_t count;
-    int64_t first_seen;
-    struct sighting sample; /* the latest */
-    struct arena sample_memory;
+    int64_t first_seen, last_seen;
+    struct sighting sample; /* the latest of those with the highest rank; it owns its strings */
+    struct sites sites;
     string_array programs;
 };
 
@@ -26,18 +28,23 @@ struct unreadable {
 struct pile {
     ARRAY(struct bug) bugs;
     ARRAY(struct unreadable) unreadable;
-    struct map numbers;  /* of the bugs, by signature */
+    struct map numbers;  /* of the bugs, by signature and sites */
     struct map programs; /* the pairs of bug and program that were seen */
     struct arena arena;
     pthread_mutex_t lock;
 };
 
-void pile_add(struct pile *pile, const struct sighting *sighting);
+/* `sighting` has what the report does not say: its kind, core, host, time and release. */
+void pile_add(struct pile *pile, const struct report *report, struct sighting sighting);
 /* Also says so on standard error. */
 void pile_add_unreadable(struct pile *pile, const char *path, const char *problem);
-/* Most frequent first. Nothing can be added afterwards. */
+/* Joins what is one bug, and puts the most frequent first. Nothing can be added afterwards. */
 void pile_sort(struct pile *pile);
 void pile_deinit(struct pile *pile);
+
+/* join.c. For each of the bugs, which must be in order of rank, the number of the first that is the
+ * same bug. The caller frees them. */
+size_t *find_same_bugs(const struct bug *bugs, size_t count);
 
 void pile_print_table(const struct pile *pile);
 void pile_print_json(const struct pile *pile);

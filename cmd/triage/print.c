@@ -46,10 +46,10 @@ static struct table_row row_of(struct arena *arena, const struct bug *bug)
     const struct sighting *sample = &bug->sample;
     return (struct table_row){{
         [COUNT] = arena_format(arena, "%5" PRIu64, bug->count),
-        [PLACE] = sample->place ?: "-",
+        [PLACE] = arena_format(arena, "%s%s", sample->place ?: "-", sample->is_provisional ? " (provisional)" : ""),
         [PROGRAM] = programs_cell(arena, bug),
         [FIRST_SEEN] = time_cell(arena, bug->first_seen),
-        [LAST_SEEN] = time_cell(arena, sample->time),
+        [LAST_SEEN] = time_cell(arena, bug->last_seen),
         [SAMPLE] = sample->host ? arena_format(arena, "%s:%s", sample->host, sample->core ?: "-") : sample->core ?: "-",
         [CAUSE] = sample->cause,
     }};
@@ -90,11 +90,12 @@ static json_t *bug_json(const struct bug *bug)
     json_t *programs = json_array();
     array_each (program, &bug->programs)
         json_array_append_new(programs, json_string(*program));
-    return json_pack("{sI ss ss ss ss? so so? so? ss? ss?}", "count", (json_int_t)bug->count,
-                     "signature", sample->signature, "kind", sample->kind, "cause", sample->cause,
-                     "place", sample->place, "programs", programs, "first_seen",
+    return json_pack("{sI ss sb ss ss ss? so so? so? ss? ss?}", "count", (json_int_t)bug->count,
+                     "signature", sample->signature, "signature_provisional",
+                     sample->is_provisional, "kind", sample->kind, "cause", sample->cause, "place",
+                     sample->place, "programs", programs, "first_seen",
                      bug->first_seen ? json_integer(bug->first_seen) : NULL, "last_seen",
-                     sample->time ? json_integer(sample->time) : NULL, "sample", sample->core,
+                     bug->last_seen ? json_integer(bug->last_seen) : NULL, "sample", sample->core,
                      "sample_host", sample->host);
 }
 

@@ -1,8 +1,6 @@
 #include "cmd/triage/reports.h"
 
-#include <jansson.h>
-
-#include "cmd/print/summary.h"
+#include "cmd/triage/stored_report.h"
 #include "core/dump/decoder.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -34,46 +32,21 @@ bool holds_reports(const char *path)
            memmem(head.data, head.size, "\":", 2);
 }
 
-static const char *string_in(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-/* A number that another tool has made into text or a fraction must not be read as 0. */
-static bool is_integer_or_unknown(const json_t *value)
-{
-    return !value || json_is_null(value) || json_is_integer(value);
-}
-
 /* Returns NULL, or why it is no report. */
-static const char *add_report(struct pile *pile, const json_t *report)
+static const char *add_report(struct pile *pile, const json_t *json)
 {
-    const json_t *cause = json_object_get(report, "cause");
-    const json_t *place = json_object_get(cause, "place"), *line = json_object_get(place, "line");
-    const json_t *core = json_object_get(report, "core"), *time = json_object_get(core, "time");
-    const json_t *process = json_object_get(report, "process");
-    const struct source_location location = {
-        string_in(place, "function"), string_in(place, "file"),
-        .line = (uint32_t)json_integer_value(line), .module = string_in(place, "module") ?: "",
-        .is_one_of_several = json_is_true(json_object_get(place, "one_of_several"))};
-    AUTO_FREE char *where = summary_place_text(
-        &(struct summary){.place = json_is_object(place) ? &location : NULL,
-                          .is_guess = json_is_true(json_object_get(place, "guess"))});
-    const struct sighting sighting = {string_in(report, "signature"),
-                                      string_in(cause, "kind"),
-                                      string_in(cause, "text"),
-                                      where,
-                                      string_in(process, "executable")
-                                          ?: string_in(process, "name"),
-                                      string_in(core, "path"),
-                                      string_in(core, "host"),
-                                      json_integer_value(time)};
-    if (!sighting.signature || !sighting.kind || !sighting.cause)
-        return "it has no cause and signature";
-    if (!is_integer_or_unknown(line) || !is_integer_or_unknown(time))
-        return "its line or time is not an integer";
-    pile_add(pile, &sighting);
-    return NULL;
+    struct stored_report stored;
+    const char *failure = stored_report_read(json, &stored);
+    const struct report *report = &stored.report;
+    if (!failure)
+        pile_add(pile, report,
+                 (struct sighting){.kind = stored.kind,
+                                   .core = report->core_path,
+                                   .host = stored.host,
+                                   .time = report->core_time,
+                                   .is_before_rules = stored.is_before_rules});
+    report_deinit(&stored.report);
+    return failure;
 }
 
 /* Text is kept from the start of the report being parsed, because the next one may start anywhere

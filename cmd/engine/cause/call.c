@@ -18,20 +18,26 @@ static void listing_deinit(struct listing *listing)
 
 #define AUTO_LISTING CLEANUP(listing_deinit) struct listing
 
-static struct listing listing_of(struct crash_analysis *analysis, const struct frame *frame)
+/* The part of a function that holds an address of the module's file. */
+static struct listing listing_at(struct crash_analysis *analysis, const struct module *module,
+                                 uint64_t address)
 {
-    const struct module *module = frame->info->module;
     struct listing listing = {0};
     struct cfi_row row;
     if (!module || !module->binary ||
-        !cfi_row_at(cfi_of(&analysis->program->session->cfi, module->binary), frame->info->address,
-                    &row))
+        !cfi_row_at(cfi_of(&analysis->program->session->cfi, module->binary), address, &row))
         return listing;
     listing.code = span_slice(elf_bytes_at(module->binary->elf, row.function.start), 0,
                               row.function.end - row.function.start);
     if (!code_list_instructions(analysis->process->arch, listing.code,
                                 row.function.start + module->bias, &listing.instructions))
         listing.instructions.count = 0;
+    return listing;
+}
+
+static struct listing listing_of(struct crash_analysis *analysis, const struct frame *frame)
+{
+    struct listing listing = listing_at(analysis, frame->info->module, frame->info->address);
     const size_t below = array_count_up_to(&listing.instructions, frame->pc - 1);
     if (below && listing.instructions.items[below - 1].end == frame->pc &&
         !frame->machine->was_running)
@@ -56,13 +62,37 @@ static unsigned roles_of_target(struct crash_analysis *analysis, const struct in
     return roles_of(analysis, (struct frame_names){.function = buffer_text(&name)});
 }
 
-bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame)
+static bool part_writes_output(struct crash_analysis *analysis, const struct module *module,
+                               uint64_t address)
 {
-    AUTO_LISTING listing = listing_of(analysis, frame);
+    AUTO_LISTING listing = listing_at(analysis, module, address);
     array_each (call, &listing.instructions)
         if (call->target && (roles_of_target(analysis, call) & ROLE_OUTPUT))
             return true;
     return false;
+}
+
+/* gcc moves a call of abort out of its function, into a part with the symbol NAME.cold. */
+static uint64_t hot_part_of(const struct pc_info *info)
+{
+    struct symbols *symbols = binary_symbols(info->module->binary);
+    struct symbol symbol;
+    if (info->has_record && info->levels[0].location.has_debug_information)
+        return info->record.entry;
+    const char *suffix =
+        symbols_at(symbols, info->address, &symbol) ? strstr(symbol.name, ".cold") : NULL;
+    if (!suffix)
+        return 0;
+    AUTO_FREE char *name = string_format("%.*s", (int)(suffix - symbol.name), symbol.name);
+    return symbols_named(symbols, name, &symbol) ? symbol.address : 0;
+}
+
+bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame)
+{
+    const struct pc_info *info = frame->info;
+    return info->module && info->module->binary &&
+           (part_writes_output(analysis, info->module, info->address) ||
+            part_writes_output(analysis, info->module, hot_part_of(info)));
 }
 
 /* Adds what the code loads between the call before and `call`. Returns the call before, if control

@@ -1,0 +1,145 @@
+#include "cmd/triage/sites.h"
+
+/* How many physical frames a reporter may take up, beyond the place that a report gives. */
+enum { FARTHEST_PLACE = 8 };
+enum { NO_NAMES, SYMBOLS, LINES };
+
+static uint64_t hash_text(const char *text)
+{
+    return hash_bytes(span_of_string(text));
+}
+
+/* 0 if the pc is in no module. */
+static uint64_t instruction_site(const struct report *report, uint64_t pc)
+{
+    array_each (module, &report->modules)
+        if (range_holds(module->range, pc))
+            return hash_mix(hash_text(module->build_id ?: path_basename(module->path)),
+                            pc - module->range.start);
+    return 0;
+}
+
+/* A return address may be that of an instruction that faults in another bug. */
+static bool was_running(const struct report_thread *thread, size_t level)
+{
+    while (level && thread->frames.items[level - 1].kind == FRAME_INLINE)
+        level--;
+    return !level || thread->frames.items[level - 1].kind == FRAME_SIGNAL;
+}
+
+static void add_sites(const struct report *report, const struct report_thread *thread, size_t level,
+                      u64_array *out)
+{
+    const struct report_frame *frame = &thread->frames.items[level];
+    const struct source_location *location = frame->location;
+    const uint64_t instruction = instruction_site(report, frame->pc);
+    const bool is_running = was_running(thread, level);
+    /* Only DWARF shows a tail call, so its caller's instruction stands for it. */
+    if (frame->kind == FRAME_TAIL_CALL && level + 1 < thread->frames.count)
+        add_sites(report, thread, level + 1, out);
+    else if (instruction)
+        array_push(out, hash_mix(instruction, is_running));
+    if (location->function && location->file)
+        array_push(out, hash_mix(hash_mix(hash_text(location->function), hash_text(location->file)),
+                                 (uint64_t)location->line << 1 | is_running));
+}
+
+/* Adds the frames from `first` on, until well past `place`. */
+static void add_candidates(const struct report *report, const struct report_thread *thread,
+                           size_t first, size_t place, u64_array *out)
+{
+    for (size_t level = first, beyond = 0; level < thread->frames.count && beyond <= FARTHEST_PLACE;
+         level++) {
+        const struct report_frame *frame = &thread->frames.items[level];
+        if (frame->found_by == FOUND_BY_SCAN && level > place)
+            return;
+        if (frame->kind != FRAME_TAIL_CALL)
+            add_sites(report, thread, level, out);
+        beyond += level >= place && frame->kind == FRAME_NORMAL;
+    }
+}
+
+/* The first release did not look beneath the handlers of other threads. */
+static void add_interrupted(const struct report *report, u64_array *out)
+{
+    array_each (thread, &report->threads)
+        for (size_t level = 1; level < MIN(thread->frames.count, SUMMARY_DEPTH); level++)
+            if (thread->frames.items[level - 1].kind == FRAME_SIGNAL)
+                add_candidates(report, thread, level, level, out);
+}
+
+/* A stack runs out anywhere in a recursion, so the site is the set of calls that recur. */
+static uint64_t recursion_site(const struct report *report, const struct report_thread *thread)
+{
+    enum { RECURS = 3, DEPTH = SUMMARY_DEPTH / 4 };
+    struct map counts = {0};
+    uint64_t site = 0;
+    size_t depth = 0;
+    array_each (frame, &thread->frames) {
+        if (frame->kind != FRAME_NORMAL || depth++ >= DEPTH)
+            continue;
+        const uint64_t count = map_get(&counts, frame->pc).number + 1;
+        map_put_number(&counts, frame->pc, count);
+        site += count == RECURS ? instruction_site(report, frame->pc) : 0;
+    }
+    map_deinit(&counts);
+    return site;
+}
+
+static const struct report_thread *thread_of_place(const struct report *report)
+{
+    array_each (thread, &report->threads)
+        if (thread->number == (report->summary.thread ?: 1) &&
+            report->summary.level < thread->frames.count)
+            return thread;
+    return NULL;
+}
+
+static uint8_t rank_of(const struct summary *summary, bool is_before_rules)
+{
+    const uint8_t names = summary->is_provisional || !summary->place ? NO_NAMES
+                          : summary->place->file                     ? LINES
+                                                                     : SYMBOLS;
+    return 2 * names + !is_before_rules;
+}
+
+struct sites sites_of(const struct report *report, const char *kind, bool is_before_rules)
+{
+    const struct summary *summary = &report->summary;
+    const struct report_thread *thread = thread_of_place(report);
+    struct sites sites = {rank_of(summary, is_before_rules), .is_before_rules = is_before_rules};
+    if (!thread)
+        return sites;
+    const uint64_t recursion = strcmp(kind, cause_kind_names[CAUSE_STACK_OVERFLOW]) == 0
+                                   ? recursion_site(report, thread)
+                                   : 0;
+    if (recursion) {
+        array_push(&sites.place, recursion);
+        array_push(&sites.candidates, recursion);
+        return sites;
+    }
+    if (summary->place)
+        add_sites(report, thread, summary->level, &sites.place);
+    if (is_before_rules)
+        add_interrupted(report, &sites.candidates);
+    if (sites.rank <= 2 * LINES)
+        add_candidates(report, thread, is_before_rules ? 0 : summary->level, summary->level,
+                       &sites.candidates);
+    return sites;
+}
+
+uint64_t sites_hash(const struct sites *sites)
+{
+    uint64_t hash = sites->rank;
+    array_each (site, &sites->place)
+        hash = hash_mix(hash, *site);
+    array_each (site, &sites->candidates)
+        hash = hash_mix(hash, *site);
+    return hash;
+}
+
+void sites_deinit(struct sites *sites)
+{
+    array_deinit(&sites->place);
+    array_deinit(&sites->candidates);
+}
