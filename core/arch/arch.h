@@ -118,6 +118,10 @@ struct arch {
 
     struct span system_call; /* its instruction */
     uint8_t system_call_arguments[4];
+    uint8_t system_call_number; /* the register that passes it */
+    uint8_t system_call_slot;   /* the slot that keeps it during the call */
+    /* From the kernel's asm/unistd.h. The second futex call is the one with a 64-bit time. */
+    uint16_t futex_calls[2], restart_call;
 
     /* Of a PLT stub, and of one in a section whose sh_entsize says that it is short (.plt.got). */
     uint8_t plt_entry_size, short_plt_entry_size;

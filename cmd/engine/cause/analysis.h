@@ -83,6 +83,8 @@ bool explain_exception(struct crash_analysis *analysis);
 bool explain_fault(struct crash_analysis *analysis);
 bool explain_failed_check(struct crash_analysis *analysis);
 bool explain_deadlock(struct crash_analysis *analysis);
+/* Adds who waits for a lock to a cause that says no more than `abort` or the signal. */
+void append_lock_waits(struct crash_analysis *analysis);
 /* The last resort, which only names the signal. */
 bool explain_signal(struct crash_analysis *analysis);
 

@@ -1,112 +1,205 @@
-/* A cycle of threads, each waiting without a time limit for a glibc mutex that the next one holds.
- * A futex call's arguments stay in their registers, and a mutex records its owner. */
+/* A hang, told from the wait-for graph: a deadlock, or else who waits for which lock. */
 #include <inttypes.h>
-#include <linux/futex.h>
+#include <signal.h>
 
 #include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/wait_graph.h"
 
-struct wait {
-    uint64_t mutex;
-    size_t holder; /* its thread's number; 0 if the thread waits for no mutex */
-    size_t walk;   /* the number of the thread from which it was first reached */
-};
+/* The clauses of one line. The waits that they leave out are counted. */
+enum { MOST_CLAUSES = 6 };
 
-/* The kernel's id of the thread that holds the mutex which these registers wait for, or 0. */
-static uint32_t awaited_owner(struct process *process, const uint64_t *registers)
+static size_t signalled_thread(const struct crash_analysis *analysis)
 {
-    enum { CONTENDED = 2, OWNER_OFFSET = 8 };
-    const uint8_t *arguments = process->arch->system_call_arguments;
-    const uint64_t mutex = registers[arguments[0]];
-    const uint32_t operation = (uint32_t)registers[arguments[1]] & ~(uint32_t)FUTEX_PRIVATE_FLAG;
-    const uint32_t expected = (uint32_t)registers[arguments[2]];
-    const bool is_wait =
-        operation == FUTEX_WAIT && (expected == CONTENDED || (expected & FUTEX_WAITERS));
-    uint64_t lock, owner;
-    if ((!is_wait && operation != FUTEX_LOCK_PI) || registers[arguments[3]] ||
-        !process_read_uint(process, mutex, 4, &lock) ||
-        !process_read_uint(process, mutex + OWNER_OFFSET, 4, &owner) ||
-        !is_at_system_call(process, registers[process->arch->pc]))
-        return 0;
-    /* Robust and priority-inheriting mutexes have the owner in the lock too. */
-    return lock == CONTENDED || lock == (owner | FUTEX_WAITERS) ? (uint32_t)owner : 0;
+    return (size_t)(analysis->crashed.stack - analysis->program->stacks) + 1;
 }
 
-/* By thread number. */
-static struct wait *list_waits(struct crash_analysis *analysis)
+static struct wait_graph graph_of(struct crash_analysis *analysis)
 {
-    struct process *process = analysis->process;
-    const size_t count = process->target->threads.count;
-    struct wait *waits = allocate_zeroed(count + 1, sizeof *waits);
-    struct map numbers = {0};
-    for (size_t i = 0; i < count; i++)
-        map_put_number(&numbers, process->target->threads.items[i].lwp, i + 1);
-    for (size_t i = 0; i < count; i++) {
-        const struct registers now =
-            thread_registers(&process->target->threads.items[i], process->arch);
-        const uint64_t *registers = i ? now.value : analysis->interrupted->registers;
-        const uint32_t owner = awaited_owner(process, registers);
-        waits[i + 1] = (struct wait){registers[process->arch->system_call_arguments[0]],
-                                     .holder = owner ? map_get(&numbers, owner).number : 0};
-    }
-    map_deinit(&numbers);
-    return waits;
+    return wait_graph_of(analysis->program, signalled_thread(analysis),
+                         analysis->was_handled ? analysis->interrupted : NULL);
 }
 
-/* The number of a thread in a cycle, or 0. */
-static size_t find_cycle(struct wait *waits, size_t count)
-{
-    for (size_t start = 1; start <= count; start++) {
-        size_t thread = start;
-        for (; thread && !waits[thread].walk; thread = waits[thread].holder)
-            waits[thread].walk = start;
-        if (thread && waits[thread].walk == start)
-            return thread;
-    }
-    return 0;
-}
-
-static const char *append_waiter(struct crash_analysis *analysis, size_t thread, uint64_t held,
-                                 uint64_t wanted)
+/* The innermost function of the program's own in a thread, or "". */
+static const char *function_of(struct crash_analysis *analysis, size_t thread)
 {
     struct trail trail = trail_of(analysis, thread - 1);
-    trail.first = thread == 1 ? analysis->crashed.first : 0;
+    trail.first = thread == signalled_thread(analysis) ? analysis->crashed.first : 0;
     const struct frame *own = trail_next_own(analysis, &trail, NULL);
     AUTO_BUFFER name = {0};
-    buffer_format(&analysis->text, "thread %zu", thread);
-    if (own) {
+    if (own)
         append_stable_name(own, &name);
-        buffer_format(&analysis->text, " in %s", buffer_text(&name));
-    }
-    buffer_string(&analysis->text, " holds ");
-    append_data_name(analysis, held, &analysis->text);
-    buffer_string(&analysis->text, " and waits for ");
-    append_data_name(analysis, wanted, &analysis->text);
     array_deinit(&trail.frames);
     return arena_text(&analysis->program->arena, buffer_span(&name));
 }
 
-bool explain_deadlock(struct crash_analysis *analysis)
+/* The thread that took the signal may be only a bystander. */
+static void move_place_to(struct crash_analysis *analysis, size_t thread)
 {
-    const size_t count = analysis->process->target->threads.count;
-    AUTO_FREE struct wait *waits = list_waits(analysis);
-    const size_t last = find_cycle(waits, count);
+    if (thread == signalled_thread(analysis))
+        return;
+    array_deinit(&analysis->crashed.frames);
+    analysis->crashed = trail_of(analysis, thread - 1);
+}
+
+static void append_thread(struct crash_analysis *analysis, size_t thread)
+{
+    const char *function = function_of(analysis, thread);
+    buffer_format(&analysis->text, "thread %zu%s%s", thread, *function ? " in " : "", function);
+}
+
+static void append_awaited(struct crash_analysis *analysis, const struct wait *wait)
+{
+    if (waits_for_lock(wait))
+        append_data_name(analysis, wait->on.object, &analysis->text);
+    else
+        buffer_format(&analysis->text, "thread %zu to end", wait->holder);
+}
+
+static void append_left_out(struct crash_analysis *analysis, size_t count, const char *where)
+{
+    if (count)
+        buffer_format(&analysis->text, "; %zu more %s %s", count,
+                      count == 1 ? "thread waits" : "threads wait", where);
+}
+
+/* Cycles */
+
+static void append_link(struct crash_analysis *analysis, const struct wait_graph *graph,
+                        const struct wait *behind)
+{
+    append_thread(analysis, behind->holder);
+    if (waits_for_lock(behind)) {
+        buffer_string(&analysis->text, " holds ");
+        append_awaited(analysis, behind);
+        buffer_string(&analysis->text, " and");
+    }
+    buffer_string(&analysis->text, " waits for ");
+    append_awaited(analysis, &graph->waits[behind->holder]);
+}
+
+static bool explain_cycle(struct crash_analysis *analysis, const struct wait_graph *graph)
+{
+    const size_t last = wait_graph_cycle(graph);
     if (!last)
         return false;
     string_array places = {0};
+    size_t others = graph->lock_waiter_count;
     conclude(analysis, CAUSE_DEADLOCK, "deadlock: ");
-    for (size_t thread = last; !places.count || thread != last; thread = waits[thread].holder) {
-        const size_t holder = waits[thread].holder;
-        buffer_string(&analysis->text, places.count ? "; " : "");
-        const char *place =
-            append_waiter(analysis, holder, waits[thread].mutex, waits[holder].mutex);
+    for (size_t thread = last; !places.count || thread != last;
+         thread = graph->waits[thread].holder) {
+        if (places.count < MOST_CLAUSES) {
+            buffer_string(&analysis->text, places.count ? "; " : "");
+            append_link(analysis, graph, &graph->waits[thread]);
+        }
+        const char *place = function_of(analysis, thread);
         array_push(&places, place);
+        others -= waits_for_lock(&graph->waits[thread]);
     }
+    append_left_out(analysis, places.count - MIN(places.count, MOST_CLAUSES), "in the cycle");
+    append_left_out(analysis, others, "for a lock");
     append_sorted_names(&places, &analysis->identity);
     analysis->identity_has_place = true;
-    /* The thread that took the signal is only a bystander. */
-    if (last != 1) {
-        array_deinit(&analysis->crashed.frames);
-        analysis->crashed = trail_of(analysis, waits[last].holder - 1);
-    }
+    /* A thread that asked for a lock says more than one that joins. */
+    const size_t first = last == signalled_thread(analysis) ? last : graph->waits[last].holder;
+    size_t thread = first;
+    while (!waits_for_lock(&graph->waits[thread]) && graph->waits[thread].holder != first)
+        thread = graph->waits[thread].holder;
+    move_place_to(analysis, thread);
     return true;
+}
+
+/* Waits without a cycle */
+
+static void append_holder(struct crash_analysis *analysis, const struct wait *wait)
+{
+    struct buffer *out = &analysis->text;
+    buffer_string(out, ", held by ");
+    if (wait->holder)
+        append_thread(analysis, wait->holder);
+    else if (wait->on.readers)
+        buffer_format(out, "%" PRIu32 " reader%s", wait->on.readers,
+                      wait->on.readers == 1 ? "" : "s");
+    else
+        buffer_format(out, "LWP %" PRIu32 ", which %s", wait->on.owner,
+                      wait->is_orphan ? "has exited or was left behind by fork"
+                                      : "the core does not list");
+}
+
+static void append_wait(struct crash_analysis *analysis, const struct wait_graph *graph,
+                        size_t thread)
+{
+    const struct wait *wait = &graph->waits[thread];
+    const size_t others = graph->waits[wait->leader].together - 1;
+    append_thread(analysis, thread);
+    buffer_string(&analysis->text, wait->on.is_timed ? " waits with a time limit for " : " waits for ");
+    append_awaited(analysis, wait);
+    if (others)
+        buffer_format(&analysis->text, " (with %zu more)", others);
+    if (waits_for_lock(wait))
+        append_holder(analysis, wait);
+}
+
+/* One clause for each lock: those on the way from `first` to whoever is not waiting, then others. */
+static void append_waits(struct crash_analysis *analysis, const struct wait_graph *graph,
+                         size_t first)
+{
+    AUTO_FREE bool *is_told = allocate_zeroed(graph->thread_count + 1, sizeof *is_told);
+    size_t clauses = 0, untold = graph->lock_waiter_count;
+    for (size_t i = 0; i <= graph->thread_count; i++) {
+        size_t thread = i ?: first;
+        if (!waits_for_lock(&graph->waits[thread]))
+            continue;
+        for (const struct wait *wait;
+             (wait = &graph->waits[thread])->on.kind && !is_told[wait->leader] && clauses < MOST_CLAUSES;
+             thread = wait->holder) {
+            buffer_string(&analysis->text, clauses++ ? "; " : "");
+            append_wait(analysis, graph, thread);
+            is_told[wait->leader] = true;
+            untold -= waits_for_lock(wait) ? MIN(untold, graph->waits[wait->leader].together) : 0;
+        }
+    }
+    append_left_out(analysis, untold, "for a lock");
+}
+
+static bool explain_waits(struct crash_analysis *analysis, const struct wait_graph *graph,
+                          enum cause_kind kind, size_t waiter)
+{
+    if (!waiter)
+        return false;
+    conclude(analysis, kind, "%s: ", kind == CAUSE_DEADLOCK ? "deadlock" : "waiting for a lock");
+    append_waits(analysis, graph, waiter);
+    move_place_to(analysis, waiter);
+    return true;
+}
+
+/* Whether someone took the core to see what the process was doing. */
+static bool is_snapshot(const struct crash_analysis *analysis)
+{
+    const int number = analysis->signal.number;
+    return !number || number == SIGSTOP || number == SIGQUIT ||
+           (number == SIGABRT && signal_is_from_outside(analysis));
+}
+
+bool explain_deadlock(struct crash_analysis *analysis)
+{
+    struct wait_graph graph = graph_of(analysis);
+    const bool is_explained =
+        explain_cycle(analysis, &graph) ||
+        explain_waits(analysis, &graph, CAUSE_DEADLOCK, wait_graph_stranded(&graph)) ||
+        (is_snapshot(analysis) &&
+         explain_waits(analysis, &graph, CAUSE_LOCK_WAIT, wait_graph_busiest(&graph)));
+    wait_graph_deinit(&graph);
+    return is_explained;
+}
+
+void append_lock_waits(struct crash_analysis *analysis)
+{
+    if (analysis->kind != CAUSE_ABORT && analysis->kind != CAUSE_SIGNAL)
+        return;
+    struct wait_graph graph = graph_of(analysis);
+    if (graph.lock_waiter_count) {
+        buffer_string(&analysis->text, "; meanwhile ");
+        append_waits(analysis, &graph, wait_graph_busiest(&graph));
+    }
+    wait_graph_deinit(&graph);
 }

@@ -28,6 +28,7 @@ const char *const cause_kind_names[CAUSE_KIND_COUNT] = {
     [CAUSE_TERMINATE] = "terminate",
     [CAUSE_PANIC] = "panic",
     [CAUSE_DEADLOCK] = "deadlock",
+    [CAUSE_LOCK_WAIT] = "lock-wait",
 };
 
 bool conclude(struct crash_analysis *analysis, enum cause_kind kind, const char *format, ...)
@@ -152,6 +153,7 @@ static void explain(struct crash_analysis *analysis)
         explain_signal(analysis);
     find_place(analysis);
     append_signals(analysis);
+    append_lock_waits(analysis);
 }
 
 struct summary summarize(struct program *program, bool hide_strings)

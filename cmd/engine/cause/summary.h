@@ -28,6 +28,7 @@ enum cause_kind {
     CAUSE_TERMINATE,
     CAUSE_PANIC,
     CAUSE_DEADLOCK,
+    CAUSE_LOCK_WAIT,
     CAUSE_KIND_COUNT
 };
 

@@ -1,0 +1,134 @@
+#include "cmd/engine/cause/wait_graph.h"
+
+/* glibc's struct pthread, with the thread's id, lies this near the thread pointer: after it on x86,
+ * and before it on AArch64. */
+enum { DESCRIPTOR_REACH = 2560 };
+
+static bool may_be_in_descriptor(const struct thread *thread, uint64_t address)
+{
+    return !thread->thread_pointer ||
+           address - thread->thread_pointer + DESCRIPTOR_REACH < 2 * (uint64_t)DESCRIPTOR_REACH;
+}
+
+/* A debugger outside the process's pid namespace records other ids than the locks have. */
+static bool has_foreign_id(struct process *process, const struct thread *thread)
+{
+    const uint64_t start =
+        thread->thread_pointer - (process->arch->tls.points_at_itself ? 0 : DESCRIPTOR_REACH);
+    for (uint64_t offset = 0, id; offset < DESCRIPTOR_REACH; offset += 4)
+        if (process_read_uint(process, start + offset, 4, &id) && id == thread->lwp)
+            return false;
+    return thread->thread_pointer;
+}
+
+/* Where no thread confirms the owner, other data may look like a lock, so the stack must agree. */
+static bool stack_confirms(struct program *program, size_t thread, enum wait_kind kind)
+{
+    return kind == WAIT_RWLOCK ? sleeps_in(program, thread, "pthread_rwlock_")
+                               : sleeps_in(program, thread, "pthread_mutex_") ||
+                                     sleeps_in(program, thread, "pthread_cond_");
+}
+
+static struct wait resolve(struct program *program, const struct map *numbers, size_t thread,
+                           struct futex_wait on)
+{
+    const struct thread *threads = program->target->threads.items;
+    const size_t holder = on.owner ? map_get(numbers, on.owner).number : 0;
+    if (on.kind == WAIT_JOIN && !(holder && may_be_in_descriptor(&threads[holder - 1], on.object)))
+        return (struct wait){0};
+    if (holder)
+        return (struct wait){on, .holder = holder};
+    if (!on.kind || !stack_confirms(program, thread, on.kind))
+        return (struct wait){0};
+    return (struct wait){on, .is_orphan = on.owner && !on.is_shared &&
+                                          !has_foreign_id(&program->process, &threads[thread])};
+}
+
+static void group_by_object(struct wait_graph *graph)
+{
+    struct map leaders = {0};
+    for (size_t thread = 1; thread <= graph->thread_count; thread++) {
+        struct wait *wait = &graph->waits[thread];
+        if (!wait->on.kind)
+            continue;
+        wait->leader = map_get(&leaders, wait->on.object).number ?: thread;
+        map_put_number(&leaders, wait->on.object, wait->leader);
+        graph->waits[wait->leader].together++;
+        graph->lock_waiter_count += waits_for_lock(wait);
+    }
+    map_deinit(&leaders);
+}
+
+struct wait_graph wait_graph_of(struct program *program, size_t signalled,
+                                const struct machine_frame *interrupted)
+{
+    const size_t count = program->target->threads.count;
+    struct wait_graph graph = {allocate_zeroed(count + 1, sizeof *graph.waits),
+                               .thread_count = count};
+    struct map numbers = {0};
+    for (size_t i = 0; i < count; i++)
+        map_put_number(&numbers, program->target->threads.items[i].lwp, i + 1);
+    for (size_t i = 0; i < count; i++)
+        graph.waits[i + 1] = resolve(
+            program, &numbers, i, futex_wait_of(program, i, i + 1 == signalled ? interrupted : NULL));
+    map_deinit(&numbers);
+    group_by_object(&graph);
+    return graph;
+}
+
+void wait_graph_deinit(struct wait_graph *graph)
+{
+    free(graph->waits);
+}
+
+static size_t blocker(const struct wait *wait, bool only_mutexes)
+{
+    return wait->on.is_timed || (only_mutexes && wait->on.kind != WAIT_MUTEX) ? 0 : wait->holder;
+}
+
+static size_t find_cycle(const struct wait_graph *graph, bool only_mutexes)
+{
+    AUTO_FREE size_t *reached_from = allocate_zeroed(graph->thread_count + 1, sizeof *reached_from);
+    for (size_t start = 1; start <= graph->thread_count; start++) {
+        size_t thread = start;
+        for (; thread && !reached_from[thread];
+             thread = blocker(&graph->waits[thread], only_mutexes))
+            reached_from[thread] = start;
+        if (thread && reached_from[thread] == start)
+            return thread;
+    }
+    return 0;
+}
+
+size_t wait_graph_cycle(const struct wait_graph *graph)
+{
+    /* Of several cycles, stored signatures name the first that is all mutexes. */
+    return find_cycle(graph, true) ?: find_cycle(graph, false);
+}
+
+size_t wait_graph_stranded(const struct wait_graph *graph)
+{
+    size_t behind_readers = 0;
+    bool all_are_stuck = true;
+    for (size_t thread = 1; thread <= graph->thread_count; thread++) {
+        const struct wait *wait = &graph->waits[thread];
+        if (wait->is_orphan && !wait->on.is_timed)
+            return thread;
+        const bool is_behind_readers = wait->on.readers && !wait->on.is_shared;
+        all_are_stuck &= !wait->on.is_timed && (wait->holder || is_behind_readers);
+        if (is_behind_readers && !behind_readers)
+            behind_readers = thread;
+    }
+    /* Readers are anonymous, but if no thread can run, none of them can. */
+    return all_are_stuck ? behind_readers : 0;
+}
+
+size_t wait_graph_busiest(const struct wait_graph *graph)
+{
+    size_t best = 0;
+    for (size_t thread = 1; thread <= graph->thread_count; thread++)
+        if (waits_for_lock(&graph->waits[thread]) &&
+            graph->waits[thread].together > graph->waits[best].together)
+            best = thread;
+    return best;
+}
