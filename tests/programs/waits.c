@@ -211,7 +211,8 @@ int main(int count, char **words)
     pthread_barrier_init(&all_hold_one, NULL, (unsigned)ring_size);
     signal(SIGQUIT, SIG_DFL);
     if (is("handled"))
-        sigaction(SIGQUIT, &(struct sigaction){.sa_handler = pass_signal_on, .sa_flags = SA_NODEFER}, NULL);
+        sigaction(SIGQUIT,
+                  &(struct sigaction){.sa_handler = pass_signal_on, .sa_flags = SA_NODEFER}, NULL);
     int ready[2];
     const pid_t process = getpid();
     if (pipe(ready))

@@ -131,7 +131,8 @@ static void append_wait(struct crash_analysis *analysis, const struct wait_graph
     const struct wait *wait = &graph->waits[thread];
     const size_t others = graph->waits[wait->leader].together - 1;
     append_thread(analysis, thread);
-    buffer_string(&analysis->text, wait->on.is_timed ? " waits with a time limit for " : " waits for ");
+    buffer_string(&analysis->text,
+                  wait->on.is_timed ? " waits with a time limit for " : " waits for ");
     append_awaited(analysis, wait);
     if (others)
         buffer_format(&analysis->text, " (with %zu more)", others);
@@ -139,7 +140,8 @@ static void append_wait(struct crash_analysis *analysis, const struct wait_graph
         append_holder(analysis, wait);
 }
 
-/* One clause for each lock: those on the way from `first` to whoever is not waiting, then others. */
+/* One clause for each lock: those on the way from `first` to whoever is not waiting, then others.
+ */
 static void append_waits(struct crash_analysis *analysis, const struct wait_graph *graph,
                          size_t first)
 {
@@ -149,8 +151,8 @@ static void append_waits(struct crash_analysis *analysis, const struct wait_grap
         size_t thread = i ?: first;
         if (!waits_for_lock(&graph->waits[thread]))
             continue;
-        for (const struct wait *wait;
-             (wait = &graph->waits[thread])->on.kind && !is_told[wait->leader] && clauses < MOST_CLAUSES;
+        for (const struct wait *wait; (wait = &graph->waits[thread])->on.kind &&
+                                      !is_told[wait->leader] && clauses < MOST_CLAUSES;
              thread = wait->holder) {
             buffer_string(&analysis->text, clauses++ ? "; " : "");
             append_wait(analysis, graph, thread);

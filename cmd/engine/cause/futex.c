@@ -24,7 +24,8 @@ bool sleeps_in(struct program *program, size_t thread, const char *part)
     struct call_stack *stack = program_stack(program, thread);
     struct frame frame;
     for (size_t level = 0; level < DEEPEST && stack_frame(stack, level, &frame); level++)
-        if (frame.machine->found_by != FOUND_BY_SCAN && strstr(frame.location->function ?: "", part))
+        if (frame.machine->found_by != FOUND_BY_SCAN &&
+            strstr(frame.location->function ?: "", part))
             return true;
     return false;
 }
@@ -99,18 +100,18 @@ static const struct machine_frame *parking_frame(struct program *program, size_t
     const struct arch *arch = program->process.arch;
     if (!is_sleep(call) || call->expected || call->is_timed ||
         call->address - call->sp > LARGEST_FRAMES || sleeps_in(program, thread, "pthread_cond_") ||
-        sleeps_in(program, thread, "sem_") || sleeps_in(program, thread, "syscall"))
+        sleeps_in(program, thread, "sem_"))
         return NULL;
     const struct stack *stack = &program_stack(program, thread)->physical;
     const struct module *top = process_module_at(&program->process, call->pc);
-    const size_t caller = top && top->is_vdso ? 2 : 1;
-    if (caller >= stack->frames.count || stack->frames.items[0].pc != call->pc)
-        return NULL;
-    const struct machine_frame *frame = &stack->frames.items[caller];
-    return range_holds((struct range){frame->registers[arch->sp], frame->cfa}, call->address) &&
-                   frame->cfa - call->sp <= LARGEST_FRAMES
-               ? frame
-               : NULL;
+    /* It calls the function that makes the system call, on i386 through the vDSO and a stub. */
+    const size_t deepest = top && top->is_vdso ? 3 : 1;
+    for (size_t i = 1; i <= deepest && i < stack->frames.count; i++) {
+        const struct machine_frame *frame = &stack->frames.items[i];
+        if (range_holds((struct range){frame->registers[arch->sp], frame->cfa}, call->address))
+            return frame->cfa - call->sp <= LARGEST_FRAMES ? frame : NULL;
+    }
+    return NULL;
 }
 
 /* The kernel marks a mutex as awaited before it finds the cycle, unless the asker is the owner. */
@@ -120,7 +121,8 @@ static bool may_be_refused(const struct mutex *mutex, uint32_t asker)
            (mutex->owner == asker ? mutex->lock == asker : lock_names_owner(mutex));
 }
 
-/* The frame no longer needs the mutex, but may still point at it or at its kind. */
+/* The frame no longer needs the mutex, but may still point at its kind. A pointer to a mutex
+ * itself proves nothing: it may be a caller's. */
 static bool as_refused_mutex(struct program *program, size_t thread, const struct futex_call *call,
                              struct futex_wait *out)
 {
@@ -139,8 +141,8 @@ static bool as_refused_mutex(struct program *program, size_t thread, const struc
     const uint64_t kind_offset = arch->word_size == 8 ? 16 : 12;
     bool is_ambiguous = false;
     *out = (struct futex_wait){0};
-    for (size_t i = 0; i < 2 * pointers.count; i++) {
-        const uint64_t address = pointers.items[i / 2] - i % 2 * kind_offset;
+    array_each (pointer, &pointers) {
+        const uint64_t address = *pointer - kind_offset;
         struct mutex mutex;
         if (!read_mutex(process, address, &mutex) ||
             !may_be_refused(&mutex, program->target->threads.items[thread].lwp))
@@ -183,9 +185,12 @@ static bool as_rwlock(struct process *process, const struct futex_call *call,
         const uint32_t writer = field[process->arch->word_size == 8 ? 6 : 7];
         if (writer > LARGEST_THREAD_ID || !writer != !(field[READERS] & WRITE_PHASE))
             continue;
-        *out = (struct futex_wait){WAIT_RWLOCK, lock, writer,
+        *out = (struct futex_wait){WAIT_RWLOCK,
+                                   lock,
+                                   writer,
                                    .readers = writer ? 0 : field[READERS] >> READER_SHIFT,
-                                   .is_timed = call->is_timed, .is_shared = !call->is_private};
+                                   .is_timed = call->is_timed,
+                                   .is_shared = !call->is_private};
         return true;
     }
     return false;
@@ -229,10 +234,13 @@ static bool read_call(struct program *program, size_t number,
     const uint64_t *registers = interrupted ? interrupted->registers : now.value;
     const uint8_t *arguments = arch->system_call_arguments;
     const uint32_t operation = (uint32_t)registers[arguments[1]];
-    *out = (struct futex_call){registers[arguments[0]], operation & (uint32_t)FUTEX_CMD_MASK,
+    *out = (struct futex_call){registers[arguments[0]],
+                               operation & (uint32_t)FUTEX_CMD_MASK,
                                (uint32_t)registers[arguments[2]],
                                .is_timed = registers[arguments[3]],
-                               .is_private = operation & FUTEX_PRIVATE_FLAG, .pc = registers[arch->pc], .sp = registers[arch->sp]};
+                               .is_private = operation & FUTEX_PRIVATE_FLAG,
+                               .pc = registers[arch->pc],
+                               .sp = registers[arch->sp]};
     /* A timed wait that a debugger once stopped goes on as restart_syscall. */
     const uint64_t call = span_element(thread->registers, arch->system_call_slot, arch->word_size);
     const bool is_futex =
@@ -249,7 +257,8 @@ struct futex_wait futex_wait_of(struct program *program, size_t thread,
     struct futex_wait wait;
     return read_call(program, thread, interrupted, &call) &&
                    (as_rwlock(process, &call, &wait) || as_mutex(process, &call, &wait) ||
-                    as_join(process, &call, &wait) || as_refused_mutex(program, thread, &call, &wait))
+                    as_join(process, &call, &wait) ||
+                    as_refused_mutex(program, thread, &call, &wait))
                ? wait
                : (struct futex_wait){0};
 }

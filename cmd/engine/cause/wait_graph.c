@@ -69,8 +69,9 @@ struct wait_graph wait_graph_of(struct program *program, size_t signalled,
     for (size_t i = 0; i < count; i++)
         map_put_number(&numbers, program->target->threads.items[i].lwp, i + 1);
     for (size_t i = 0; i < count; i++)
-        graph.waits[i + 1] = resolve(
-            program, &numbers, i, futex_wait_of(program, i, i + 1 == signalled ? interrupted : NULL));
+        graph.waits[i + 1] =
+            resolve(program, &numbers, i,
+                    futex_wait_of(program, i, i + 1 == signalled ? interrupted : NULL));
     map_deinit(&numbers);
     group_by_object(&graph);
     return graph;

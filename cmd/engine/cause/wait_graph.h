@@ -1,8 +1,8 @@
 /* The wait-for graph: which thread waits for which lock or thread, and which thread holds that.
  *
  * A thread waits for one thing at most, so every search is linear. Threads go by their numbers,
- * from 1, and 0 is none. Condition variables, semaphores and barriers have no holder, and are not in
- * the graph. */
+ * from 1, and 0 is none. Condition variables, semaphores and barriers have no holder, and are not
+ * in the graph. */
 #pragma once
 
 #include "cmd/engine/cause/futex.h"
