@@ -1,6 +1,6 @@
 # fastbt. `make` builds build/fastbt; tests/tests.mk has the demo, the tests and the benchmarks.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 

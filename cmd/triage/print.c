@@ -46,7 +46,7 @@ static struct table_row row_of(struct arena *arena, const struct bug *bug)
     const struct sighting *sample = &bug->sample;
     return (struct table_row){{
         [COUNT] = arena_format(arena, "%5" PRIu64, bug->count),
-        [PLACE] = arena_format(arena, "%s%s", sample->place ?: "-", sample->is_provisional ? " (provisional)" : ""),
+        [PLACE] = arena_format(arena, "%s%s", sample->place ?: "-", sample->place && sample->is_provisional ? " (provisional)" : ""),
         [PROGRAM] = programs_cell(arena, bug),
         [FIRST_SEEN] = time_cell(arena, bug->first_seen),
         [LAST_SEEN] = time_cell(arena, bug->last_seen),

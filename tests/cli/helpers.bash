@@ -18,6 +18,7 @@ status=0 output='' stderr=''
 
 setup() {
     export DEBUGINFOD_URLS='' LC_ALL=C.UTF-8 XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+    export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config
     unset NO_COLOR
     mkdir "$BATS_TEST_TMPDIR/work" && cd "$BATS_TEST_TMPDIR/work" || return
 }

@@ -160,3 +160,16 @@ assert_keys_kept() {
     run_inside 0 coredump --list --json
     assert_json "contains($released) and length == 2" true
 }
+
+@test "the release's reports group with new crashes of the same bug, and right signatures stay" {
+    local bug
+    build g++ places.cc -O2
+    for bug in on_login compact load save recover rotate settle_first settle_second decide; do
+        crash ./prog "$bug" && "$OLD" --cache-dir old --json core >>stored
+        crash ./prog "$bug" again && mv core "core.$bug"
+    done
+    run_fastbt 0 triage --json stored core.*
+    assert_json '.groups | map(.count)' '[2,2,2,2,2,2,2,2,2]'
+    run_fastbt 0 --json core.decide
+    assert_json .signature "$(tail -n 1 stored | jq -r .signature)"
+}

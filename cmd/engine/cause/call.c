@@ -39,8 +39,8 @@ static struct listing listing_of(struct crash_analysis *analysis, const struct f
 {
     struct listing listing = listing_at(analysis, frame->info->module, frame->info->address);
     const size_t below = array_count_up_to(&listing.instructions, frame->pc - 1);
-    if (below && listing.instructions.items[below - 1].end == frame->pc &&
-        !frame->machine->was_running)
+    if (below && listing.instructions.items &&
+        listing.instructions.items[below - 1].end == frame->pc && !frame->machine->was_running)
         listing.call = &listing.instructions.items[below - 1];
     return listing;
 }

@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# The place beneath helpers, users' rules, and which crashes are one bug.
+
+load helpers
+
+BUGS=(on_login compact load save recover rotate settle_first settle_second decide recurse)
+
+setup_file() {
+    local bug
+    cd "$BATS_FILE_TMPDIR" && mkdir first second && build g++ places.cc -O2 || return
+    ulimit -s 256
+    for bug in "${BUGS[@]}"; do
+        crash ./prog "$bug" && mv core "first/$bug"
+        crash ./prog "$bug" again && mv core "second/$bug"
+    done
+    crash ./prog audit && mv core audit
+    strip -g prog -o symbols && strip prog -o nameless
+    export MADE=$PWD
+}
+
+# place_of ARGUMENT...
+place_of() {
+    "$FASTBT" --cache-dir "$MADE/cache" --json --thread 1 "$@" | jq -r .cause.place.function
+}
+
+# reports_of FOLDER EXECUTABLE
+reports_of() {
+    local bug
+    for bug in "${BUGS[@]}"; do
+        "$FASTBT" --cache-dir "$MADE/cache-$2" --json --no-args "$MADE/$1/$bug" "$MADE/$2"
+    done
+}
+
+# assert_rows COUNT PATH...: each bug has one row, of COUNT crashes, with a line in its place.
+assert_rows() {
+    run_fastbt 0 triage --json "${@:2}"
+    assert_json '.groups | map(.count) | [length, unique]' "[${#BUGS[@]},[$1]]"
+    assert_json '.groups | all(.place | test("places.cc:[0-9]+$"))' true
+}
+
+@test "the place is the code that asked a helper to fail, but not the caller of code that decides" {
+    local bug
+    for bug in load recover decide; do
+        assert_equal "$(place_of "$MADE/first/$bug")" "$bug"
+    done
+    assert_equal "$(place_of "$MADE/first/settle_second")" settle
+    build clang++ places.cc -O0
+    for bug in load recover decide; do
+        crash ./prog "$bug" && assert_equal "$(place_of core)" "$bug"
+    done
+}
+
+@test "the cause quotes the constant that the helper was given" {
+    run_fastbt 0 "$MADE/first/settle_second"
+    assert_contains "$output" 'Cause: abort() was called: balance == 0 && level < 3 (SIGABRT'
+    run_fastbt 0 "$MADE/first/settle_first" "$MADE/nameless"
+    assert_contains "$output" 'Cause: abort() was called: balance >= 0 (SIGABRT'
+    run_fastbt 0 "$MADE/first/decide"
+    assert_contains "$output" 'Cause: abort() was called (SIGABRT'
+}
+
+@test "two bugs through one helper are two rows, and one bug from two callers is one" {
+    assert_rows 2 "$MADE/first" "$MADE/second"
+}
+
+@test "a bug is one row whether a host had debug information, symbols or neither" {
+    reports_of first prog >lines
+    reports_of second symbols >symbols
+    reports_of second nameless >nameless
+    assert_rows 2 symbols lines
+    assert_rows 2 lines nameless
+    assert_rows 3 nameless symbols lines
+}
+
+@test "a signature made without names is marked as provisional" {
+    run_fastbt 0 "$MADE/first/compact" "$MADE/nameless"
+    assert_matches "${lines[-1]}" '^Signature: [0-9a-f]{16} \(provisional\)$'
+    run_fastbt 0 --json "$MADE/first/compact" "$MADE/symbols"
+    assert_json .signature_provisional false
+    run_fastbt 0 --json "$MADE/first/compact" "$MADE/nameless"
+    assert_json .signature_provisional true
+    echo "$output" >report
+    run_fastbt 0 triage report
+    assert_contains "${lines[1]}" 'prog (provisional)  '
+}
+
+@test "a runtime is known by its soname, and code without DWARF in a static program is not one" {
+    echo 'void fetch(void) { *(volatile int *)0 = 1; }' >library.c
+    echo 'void fetch(void); int main(void) { fetch(); return 0; }' >main.c
+    gcc -g -shared -fPIC library.c -o libc-client.so
+    gcc -g main.c -o ld-server -L. -l:libc-client.so -Wl,-rpath,"$PWD"
+    crash ./ld-server && assert_equal "$(place_of core)" fetch
+    gcc -c library.c && gcc -g -static main.c library.o -o prog
+    crash ./prog && assert_equal "$(place_of core)" fetch
+}
+
+@test "a user's rules, from an option or the default file, in any line ending and case" {
+    assert_equal "$(place_of "$MADE/audit")" escalate
+    printf '\xef\xbb\xbf# Ours\r\n\r\n  Reporter\tFUNCTION  esc*te  # why\r\n' >'règles à nous'
+    assert_equal "$(place_of --rules 'règles à nous' "$MADE/audit")" audit
+    run_fastbt 0 triage --json --rules 'règles à nous' "$MADE/audit"
+    assert_matches "$(json '.groups[0].place')" '^audit at '
+    mkdir -p "$XDG_CONFIG_HOME/fastbt"
+    printf '%s\n' 'assertion function escalate' 'own function give_out' >"$XDG_CONFIG_HOME/fastbt/rules"
+    assert_equal "$(place_of "$MADE/audit")" audit
+    assert_equal "$(place_of "$MADE/first/load")" give_out
+}
+
+@test "a bad rule gets its line's number and the reason" {
+    printf '%s\n' 'reporter function fine' 'skip function x' '' 'runtime file x' 'own source' >rules
+    run_fastbt 2 --rules rules "$MADE/audit"
+    assert_contains "$stderr" "rules:2: 'skip' is not runtime, "
+    assert_contains "$stderr" "rules:4: 'file' is not function, library or source"
+    assert_contains "$stderr" 'rules:5: the pattern is missing'
+    run_fastbt 2 --rules absent "$MADE/audit"
+    assert_contains "$stderr" 'absent: No such file'
+    install -D rules "$XDG_CONFIG_HOME/fastbt/rules"
+    run --separate-stderr "$FASTBT" "$MADE/audit"
+    assert_matches "$stderr" "warning: .*/fastbt/rules:2: 'skip'"
+    assert_contains "$output" 'Place: escalate'
+}
