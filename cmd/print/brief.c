@@ -6,6 +6,7 @@ enum { LONGEST_CYCLE = 64, SHORTEST_RUN = 12, RECURS = 4, KEPT_AT_EACH_END = 3 }
 
 struct group {
     ARRAY(const struct report_thread *) threads;
+    bool has_failed;
 };
 typedef ARRAY(struct group) group_array;
 
@@ -102,10 +103,10 @@ static void print_folded(const struct text_writer *writer, const struct report_t
     map_deinit(&calls);
 }
 
-/* The thread that took the signal is always a group of its own. */
-static uint64_t stack_key(const struct report_thread *thread)
+/* The thread that failed is always a group of its own. */
+static uint64_t stack_key(const struct report_thread *thread, bool has_failed)
 {
-    uint64_t key = hash_mix(thread->number == 1, thread->end);
+    uint64_t key = hash_mix(has_failed, thread->end);
     array_each (frame, &thread->frames)
         key = hash_mix(hash_mix(key, frame->pc), frame->found_by == FOUND_BY_SCAN);
     return key;
@@ -114,7 +115,7 @@ static uint64_t stack_key(const struct report_thread *thread)
 static int compare_groups(const void *a, const void *b)
 {
     const struct group *first = a, *second = b;
-    return compare_u64(second->threads.count, first->threads.count)
+    return compare_u64(first->has_failed, second->has_failed) ?: compare_u64(second->threads.count, first->threads.count)
                ?: compare_u64(second->threads.items[0]->number, first->threads.items[0]->number);
 }
 
@@ -123,9 +124,10 @@ static group_array group_threads(const struct report *report)
     group_array groups = {0};
     struct map numbers = {0};
     array_each (thread, &report->threads) {
-        const uint64_t key = stack_key(thread);
+        const bool has_failed = thread->number == report_failed_thread(report);
+        const uint64_t key = stack_key(thread, has_failed);
         if (!map_get(&numbers, key).number) {
-            array_push(&groups, (struct group){0});
+            array_push(&groups, (struct group){.has_failed = has_failed});
             map_put_number(&numbers, key, groups.count);
         }
         struct group *group = &groups.items[map_get(&numbers, key).number - 1];

@@ -6,7 +6,12 @@ enum { VG = 46, V0 = 64 }; /* "DWARF for the Arm 64-bit Architecture" */
 
 /* The kernel's struct rt_sigframe is a siginfo_t and then a ucontext (asm/ucontext.h), whose
  * uc_mcontext has fault_address just before the registers. */
-enum { SIGINFO_SIZE = 128, UC_MCONTEXT_OFFSET = 176, SIGCONTEXT_REGS_OFFSET = 8 };
+enum {
+    SIGINFO_SIZE = 128,
+    UC_SIGMASK_OFFSET = 40,
+    UC_MCONTEXT_OFFSET = 176,
+    SIGCONTEXT_REGS_OFFSET = 8
+};
 
 /* struct user_pt_regs, in asm/ptrace.h */
 static const struct register_slot slots[] = {
@@ -83,13 +88,15 @@ const struct arch arch_aarch64 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
-    .trap_words = {.address = -1},
+    .trap_words = {.address = -1,
+                   .mask = (UC_SIGMASK_OFFSET - UC_MCONTEXT_OFFSET - SIGCONTEXT_REGS_OFFSET) / 8},
     .system_call = {trampoline + 4, 4},
     .system_call_arguments = {0, 1, 2, 3},
     .system_call_number = 8,
     .system_call_slot = 8,
     .futex_calls = {98, 98},
     .restart_call = 128,
+    .system_call_result = 0,
     .read_suspect = read_suspect,
     .ends_in_call = aarch64_ends_in_call,
     .loaded_address = aarch64_loaded_address,

@@ -35,9 +35,10 @@ struct signal_frame {
     int16_t info_offset;     /* from that sp to the siginfo; -1 if the frame has none */
 };
 
-/* Where a signal context records the trap, in words from its first register. */
+/* Where a signal context records the trap and the signal mask to restore, in words from its first
+ * register. */
 struct trap_words {
-    int8_t address, number, error, flags;
+    int8_t address, number, error, flags, mask;
 };
 
 /* What the processor reported. */
@@ -122,6 +123,7 @@ struct arch {
     uint8_t system_call_slot;   /* the slot that keeps it during the call */
     /* From the kernel's asm/unistd.h. The second futex call is the one with a 64-bit time. */
     uint16_t futex_calls[2], restart_call;
+    uint8_t system_call_result;
 
     /* Of a PLT stub, and of one in a section whose sh_entsize says that it is short (.plt.got). */
     uint8_t plt_entry_size, short_plt_entry_size;

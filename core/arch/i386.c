@@ -17,7 +17,7 @@ enum {
 };
 
 /* The words of struct sigcontext that describe a trap. */
-enum { SC_TRAPNO = 12, SC_ERR = 13, SC_EFLAGS = 16, SC_CR2 = 21 };
+enum { SC_TRAPNO = 12, SC_ERR = 13, SC_EFLAGS = 16, SC_OLDMASK = 20, SC_CR2 = 21 };
 
 enum { USER_DESC_BASE_ADDR = 4 }; /* struct user_desc, in asm/ldt.h */
 
@@ -99,13 +99,18 @@ const struct arch arch_i386 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
-    .trap_words = {.address = SC_CR2, .number = SC_TRAPNO, .error = SC_ERR, .flags = SC_EFLAGS},
+    .trap_words = {.address = SC_CR2,
+                   .number = SC_TRAPNO,
+                   .error = SC_ERR,
+                   .flags = SC_EFLAGS,
+                   .mask = SC_OLDMASK},
     .system_call = {(const uint8_t *)"\xcd\x80", 2},
     .system_call_arguments = {EBX, ECX, EDX, ESI},
     .system_call_number = EAX,
     .system_call_slot = 11,
     .futex_calls = {240, 422},
     .restart_call = 0,
+    .system_call_result = EAX,
     .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
     .loaded_address = x86_loaded_address,

@@ -10,7 +10,7 @@ enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, 
 enum { UC_MCONTEXT_OFFSET = 40, UCONTEXT_SIZE = 304 };
 
 /* The words of struct sigcontext that describe a trap. */
-enum { SC_EFLAGS = 17, SC_ERR = 19, SC_TRAPNO = 20, SC_CR2 = 22 };
+enum { SC_EFLAGS = 17, SC_ERR = 19, SC_TRAPNO = 20, SC_OLDMASK = 21, SC_CR2 = 22 };
 
 enum { FS_BASE_SLOT = 21 }; /* in `slots` */
 
@@ -109,13 +109,18 @@ const struct arch arch_x86_64 = {
     .signal_frame_count = COUNT_OF(signal_frames),
     .context_registers = context_registers,
     .context_word_count = COUNT_OF(context_registers),
-    .trap_words = {.address = SC_CR2, .number = SC_TRAPNO, .error = SC_ERR, .flags = SC_EFLAGS},
+    .trap_words = {.address = SC_CR2,
+                   .number = SC_TRAPNO,
+                   .error = SC_ERR,
+                   .flags = SC_EFLAGS,
+                   .mask = SC_OLDMASK},
     .system_call = {(const uint8_t *)"\x0f\x05", 2},
     .system_call_arguments = {RDI, RSI, RDX, R10},
     .system_call_number = RAX,
     .system_call_slot = 15,
     .futex_calls = {202, 202},
     .restart_call = 219,
+    .system_call_result = RAX,
     .read_suspect = read_suspect,
     .ends_in_call = x86_ends_in_call,
     .loaded_address = x86_loaded_address,

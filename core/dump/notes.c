@@ -26,8 +26,9 @@ static bool read_thread(struct core_file *core, struct span data)
     const uint8_t word = arch->word_size;
     struct cursor in = cursor_at(data, ELF_SIGINFO_SIZE); /* past pr_info */
     const uint16_t signal = cursor_u16(&in);
-    cursor_skip(&in, 2 + 2 * word); /* padding, pr_sigpend, pr_sighold */
-    struct thread thread = {.lwp = cursor_u32(&in)};
+    cursor_skip(&in, 2 + word); /* padding, pr_sigpend */
+    struct thread thread = {.blocked_signals = cursor_uint(&in, word)};
+    thread.lwp = cursor_u32(&in);
     cursor_skip(&in, OTHER_IDS_SIZE + TIMES_WORDS * word);
     thread.registers = cursor_bytes(&in, (uint64_t)arch->slot_count * word);
     if (in.failed) {

@@ -25,7 +25,8 @@ struct thread {
     struct span registers; /* one word for each of the architecture's slots */
     struct span vectors;   /* 16 bytes for each vector register */
     uint64_t thread_pointer;
-    uint8_t vector_granules; /* as in struct registers */
+    uint64_t blocked_signals; /* bit N - 1 for signal N; 0 if unknown */
+    uint8_t vector_granules;  /* as in struct registers */
 };
 
 struct signal_info {

@@ -36,12 +36,32 @@ bool signal_frame_info(struct process *process, const struct signal_frame *shape
            signal_info_parse((struct span){bytes, sizeof bytes}, process->arch->word_size, out);
 }
 
+bool signal_frame_info_is_tidy(struct process *process, const struct signal_frame *shape,
+                               uint64_t frame)
+{
+    enum { ERRNO_WORD = 1, USED_WORDS = 8 };
+    uint32_t words[32];
+    if (shape->info_offset < 0 ||
+        process_read(process, frame + (uint64_t)shape->info_offset, words, sizeof words) != READ_OK)
+        return false;
+    uint32_t stray = words[ERRNO_WORD];
+    for (size_t i = USED_WORDS; i < COUNT_OF(words); i++)
+        stray |= words[i];
+    return !stray;
+}
+
 static uint64_t context_word(struct process *process, uint64_t context, int8_t index)
 {
     uint64_t word;
     return process_read_word(process, context + (uint64_t)(index * process->arch->word_size), &word)
                ? word
                : 0;
+}
+
+uint64_t signal_frame_mask(struct process *process, const struct signal_frame *shape,
+                           uint64_t frame)
+{
+    return context_word(process, frame + shape->context_offset, process->arch->trap_words.mask);
 }
 
 struct trap signal_frame_trap(struct process *process, const struct signal_frame *shape,

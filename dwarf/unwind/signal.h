@@ -9,5 +9,12 @@ const struct signal_frame *signal_frame_at(struct process *process, uint64_t pc)
 /* The kernel fills it in only for a handler with SA_SIGINFO. */
 bool signal_frame_info(struct process *process, const struct signal_frame *shape, uint64_t frame,
                        struct signal_info *out);
+/* Whether those bytes are as the kernel leaves them for a signal with few details: zero elsewhere.
+ */
+bool signal_frame_info_is_tidy(struct process *process, const struct signal_frame *shape,
+                               uint64_t frame);
+/* The signals that were blocked before the handler was called. */
+uint64_t signal_frame_mask(struct process *process, const struct signal_frame *shape,
+                           uint64_t frame);
 struct trap signal_frame_trap(struct process *process, const struct signal_frame *shape,
                               uint64_t frame);

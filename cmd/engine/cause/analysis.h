@@ -26,7 +26,10 @@ struct crash_analysis {
     /* What began the crash, which a handler may have ended with another signal. */
     struct signal_info signal;
     const struct machine_frame *interrupted;
+    size_t failed_thread; /* from 0 */
     bool was_handled;
+    bool was_trapped, was_raised; /* as in struct delivery */
+    bool is_signal_unknown;       /* the signal's number is only that of the handler's abort */
 
     enum cause_kind kind;
     struct buffer text;
@@ -70,9 +73,16 @@ const struct frame *trail_next_own(const struct crash_analysis *analysis, const 
 
 /* handler.c */
 void find_original_signal(struct crash_analysis *analysis);
-bool is_at_system_call(struct process *process, uint64_t pc);
-bool signal_is_fault(const struct signal_info *signal);
 bool signal_is_from_outside(const struct crash_analysis *analysis);
+/* failed_thread.c: if another thread failed first, makes it the crashed one, with its signal. */
+bool turn_to_failed_thread(struct crash_analysis *analysis);
+/* delivery.c */
+bool is_at_system_call(struct process *process, uint64_t pc);
+
+/* Linux maps nothing below this, by default. */
+enum { NULL_REGION = 64 << 10 };
+/* How far below the stack pointer a function, or the kernel, may touch the stack. */
+enum { FARTHEST_PROBE = 32 << 10, LARGEST_SIGNAL_FRAME = 16 << 10 };
 
 /* fault.c: the instruction that a running frame is at, with its operand read. */
 struct suspect instruction_at(struct crash_analysis *analysis, const struct machine_frame *frame);
@@ -80,6 +90,7 @@ struct suspect instruction_at(struct crash_analysis *analysis, const struct mach
 /* The explanations. */
 bool explain_panic(struct crash_analysis *analysis);
 bool explain_exception(struct crash_analysis *analysis);
+bool explain_overflow(struct crash_analysis *analysis);
 bool explain_fault(struct crash_analysis *analysis);
 bool explain_failed_check(struct crash_analysis *analysis);
 bool explain_deadlock(struct crash_analysis *analysis);

@@ -69,7 +69,7 @@ static bool find_current_exception(struct crash_analysis *analysis, const struct
     struct process *process = analysis->process;
     const int64_t words = (int64_t)(tls_size(runtime) / process->arch->word_size);
     u64_array blocks = {0};
-    process_thread_local_blocks(process, &process->target->threads.items[0], &blocks);
+    process_thread_local_blocks(process, analysis->crashed.stack->thread, &blocks);
     bool found = false;
     array_each (block, &blocks)
         for (int64_t i = 0; !found && i < words; i++)

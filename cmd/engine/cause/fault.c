@@ -4,9 +4,6 @@
 
 #include "cmd/engine/cause/analysis.h"
 
-/* Linux maps nothing below this, by default. */
-enum { NULL_REGION = 64 << 10 };
-
 struct suspect instruction_at(struct crash_analysis *analysis, const struct machine_frame *frame)
 {
     const struct arch *arch = analysis->process->arch;
@@ -28,63 +25,6 @@ static bool explain_jump(struct crash_analysis *analysis, uint64_t target)
                         "return address");
     return conclude(analysis, CAUSE_BAD_JUMP,
                     "jump to a bad address, 0x%" PRIx64 ", where there is no code", target);
-}
-
-/* The lowest address of the memory that the thread's frames are in; 0 if unknown. */
-static uint64_t stack_limit(struct crash_analysis *analysis)
-{
-    const struct machine_frame *frame = analysis->interrupted;
-    const uint8_t sp = analysis->process->arch->sp;
-    const bool has_caller = frame != array_last(&analysis->crashed.stack->physical.frames) &&
-                            frame[1].found_by != FOUND_BY_SCAN;
-    const uint64_t inside[] = {has_caller ? frame[1].registers[sp] : 0, frame->registers[sp],
-                               frame->registers[sp] + ELF_PAGE_SIZE};
-    for (size_t i = 0; i < COUNT_OF(inside); i++) {
-        const struct region *region = target_region_at(analysis->process->target, inside[i]);
-        if (region && (region->flags & PF_W))
-            return region->address;
-    }
-    return 0;
-}
-
-static void name_recursion(struct crash_analysis *analysis)
-{
-    enum { RECURS = 3 };
-    struct map counts = {0};
-    string_array names = {0};
-    array_each (frame, &analysis->crashed.frames) {
-        if (frame->machine < analysis->interrupted)
-            continue;
-        const uint64_t key = frame->location->function
-                                 ? hash_bytes(span_of_string(frame->location->function))
-                                 : frame->machine->pc;
-        const uint64_t count = map_get(&counts, key).number + 1;
-        map_put_number(&counts, key, count);
-        if (count != RECURS || !frame_is_own(analysis, frame))
-            continue;
-        AUTO_BUFFER name = {0};
-        append_stable_name(frame, &name);
-        array_push(&names, arena_text(&analysis->program->arena, buffer_span(&name)));
-    }
-    analysis->identity_has_place = names.count;
-    append_sorted_names(&names, &analysis->identity);
-    if (analysis->identity_has_place)
-        buffer_format(&analysis->text, ", by recursion in %s", buffer_text(&analysis->identity));
-    map_deinit(&counts);
-}
-
-/* The stack pointer has reached the stack's end, and the access lies between the two. */
-static bool explain_overflow(struct crash_analysis *analysis)
-{
-    enum { FARTHEST_PROBE = 32 << 10 };
-    const uint64_t address = analysis->signal.address, limit = stack_limit(analysis);
-    const uint64_t sp = analysis->interrupted->registers[analysis->process->arch->sp];
-    if (address < NULL_REGION || address >= limit || address + FARTHEST_PROBE < sp ||
-        limit - address > UINT32_MAX)
-        return false;
-    conclude(analysis, CAUSE_STACK_OVERFLOW, "stack overflow");
-    name_recursion(analysis);
-    return true;
 }
 
 /* Code and constants have no region in a core from gcore. */
@@ -116,6 +56,10 @@ static bool explain_access(struct crash_analysis *analysis)
 /* The kernel gives no address for these. */
 static bool explain_protection_fault(struct crash_analysis *analysis)
 {
+    /* Then no instruction failed: the kernel could not write a signal frame, or read one back. */
+    if (!analysis->was_trapped && (!analysis->process->arch->decode_trap ||
+                                   is_at_system_call(analysis->process, analysis->interrupted->pc)))
+        return false;
     const struct suspect suspect = instruction_at(analysis, analysis->interrupted);
     if (suspect.kind == SUSPECT_JUMP && !process_is_code(analysis->process, suspect.operand))
         return explain_jump(analysis, suspect.operand);
@@ -147,6 +91,24 @@ static bool explain_arithmetic(struct crash_analysis *analysis)
                            : conclude(analysis, CAUSE_DIVISION_BY_ZERO, "integer division by zero");
 }
 
+static bool explain_hardware_check(struct crash_analysis *analysis)
+{
+    switch (analysis->signal.code) {
+    case SEGV_TAG_ASYNC:
+        return conclude(analysis, CAUSE_BAD_ADDRESS,
+                        "memory tag mismatch, at some access before this place");
+    case SEGV_TAG_SYNC:
+        return conclude(analysis, CAUSE_BAD_ADDRESS,
+                        "memory tag mismatch, as from a use after free or an overrun");
+    case SEGV_CONTROL_PROTECTION:
+        return conclude(analysis, CAUSE_BAD_JUMP,
+                        "control protection fault, as from a return address that is not the "
+                        "shadow stack's");
+    default:
+        return false;
+    }
+}
+
 static bool explain_particular_fault(struct crash_analysis *analysis)
 {
     const struct signal_info *signal = &analysis->signal;
@@ -155,8 +117,10 @@ static bool explain_particular_fault(struct crash_analysis *analysis)
                conclude(analysis, CAUSE_TRAP, "trap instruction, as from __builtin_trap");
     if (signal->number == SIGFPE)
         return explain_arithmetic(analysis);
+    if (signal->number == SIGSEGV && explain_hardware_check(analysis))
+        return true;
     if (signal->code == SI_KERNEL)
-        return explain_protection_fault(analysis);
+        return explain_overflow(analysis) || explain_protection_fault(analysis);
     if (signal->address == analysis->interrupted->pc &&
         !process_is_code(analysis->process, signal->address))
         return explain_jump(analysis, signal->address);

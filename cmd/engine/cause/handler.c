@@ -1,15 +1,7 @@
-/* Beneath a crash handler: the signal that it was called for. */
+/* Beneath a thread's crash handlers: the signal that the first of them was called for. */
 #include <signal.h>
 
-#include "cmd/engine/cause/analysis.h"
-#include "dwarf/unwind/signal.h"
-
-bool signal_is_fault(const struct signal_info *signal)
-{
-    return signal_has_address(signal) ||
-           (signal->has_code && signal->code == SI_KERNEL &&
-            (signal->number == SIGSEGV || signal->number == SIGBUS || signal->number == SIGTRAP));
-}
+#include "cmd/engine/cause/delivery.h"
 
 bool signal_is_from_outside(const struct crash_analysis *analysis)
 {
@@ -17,158 +9,106 @@ bool signal_is_from_outside(const struct crash_analysis *analysis)
     return signal_was_sent(signal) && signal->sender_pid != analysis->process->target->pid;
 }
 
-bool is_at_system_call(struct process *process, uint64_t pc)
+/* The frames between the last signal that was looked beneath and a trampoline. */
+static const struct frame *find_in_handler(const struct crash_analysis *analysis, size_t trampoline,
+                                           const char *name)
 {
-    /* The kernel steps back to the instruction if it means to restart the call. */
-    const struct span call = process->arch->system_call;
-    uint8_t code[8];
-    return process_read(process, pc - call.size, code, 2 * call.size) == READ_OK &&
-           (span_equal((struct span){code, call.size}, call) ||
-            span_equal((struct span){code + call.size, call.size}, call));
-}
-
-/* What the kernel makes of a page fault. One that the mapping allows can only be a bus error. */
-static struct signal_info page_fault_signal(struct crash_analysis *analysis,
-                                            const struct trap *trap)
-{
-    const struct region *region = target_region_at(analysis->process->target, trap->address);
-    if (!region && !process_module_at(analysis->process, trap->address))
-        return (struct signal_info){SIGSEGV, true, SEGV_MAPERR, .address = trap->address};
-    if (region && (region->flags & trap->access) &&
-        target_mapping_at(analysis->process->target, trap->address))
-        return (struct signal_info){SIGBUS, true, BUS_ADRERR, .address = trap->address};
-    return (struct signal_info){SIGSEGV, true, SEGV_ACCERR, .address = trap->address};
-}
-
-/* A handler without SA_SIGINFO gets stale bytes for a siginfo, so the processor's record decides.
- */
-static bool read_fault(struct crash_analysis *analysis, uint64_t frame,
-                       const struct signal_frame *shape, const struct machine_frame *interrupted,
-                       struct signal_info *out)
-{
-    const uint64_t pc = interrupted->pc;
-    struct signal_info info;
-    const struct trap trap = signal_frame_trap(analysis->process, shape, frame);
-    const bool info_agrees = signal_frame_info(analysis->process, shape, frame, &info) &&
-                             signal_has_address(&info) &&
-                             (info.address == trap.address || info.address == pc);
-    if (trap.kind == TRAP_PAGE_FAULT)
-        *out =
-            info_agrees && info.address == trap.address ? info : page_fault_signal(analysis, &trap);
-    else if (trap.kind == TRAP_DIVISION &&
-             instruction_at(analysis, interrupted).kind == SUSPECT_DIVISION)
-        *out = (struct signal_info){SIGFPE, true, FPE_INTDIV, .address = pc};
-    else if (trap.kind == TRAP_OPCODE)
-        *out = (struct signal_info){SIGILL, true, ILL_ILLOPN, .address = pc};
-    else if (trap.kind == TRAP_PROTECTION)
-        *out = (struct signal_info){SIGSEGV, true, SI_KERNEL, .address = 0};
-    else if (trap.kind == TRAP_OTHER && info_agrees)
-        *out = info;
-    else
-        return false;
-    return true;
-}
-
-/* The signal that a handler passed on, if it was one that a process sent. */
-static bool read_sent_signal(struct crash_analysis *analysis, uint64_t frame,
-                             const struct signal_frame *shape, struct signal_info *out)
-{
-    struct signal_info info;
-    if (!signal_frame_info(analysis->process, shape, frame, &info) || !signal_was_sent(&info) ||
-        info.number != analysis->signal.number)
-        return false;
-    *out = info;
-    return true;
+    struct trail handler = analysis->crashed;
+    handler.frames.count = trampoline;
+    return trail_find(&handler, (const char *[]){name, NULL});
 }
 
 /* Whether the frames above a trampoline did no more than raise a signal or call abort. */
 static bool only_passes_on(const struct crash_analysis *analysis, size_t trampoline)
 {
-    struct trail handler = analysis->crashed;
-    handler.frames.count = trampoline;
-    const struct frame *abort = trail_find(&handler, (const char *[]){"abort", NULL});
+    const struct frame *abort = find_in_handler(analysis, trampoline, "abort");
     return !signal_is_fault(&analysis->signal) && !signal_is_from_outside(analysis) &&
+           !was_woken_at(analysis->process, analysis->interrupted) &&
+           (analysis->was_handled ? analysis->was_raised
+                                  : analysis->crashed.stack == analysis->program->stacks) &&
            (!abort || abort[1].machine->is_trampoline || frame_is_own(analysis, abort + 1));
 }
 
-static void look_beneath(struct crash_analysis *analysis, size_t number)
+/* musl and older glibc block signals around the call that raises one, so it arrives later. */
+static void recognise_raise(const struct crash_analysis *analysis, size_t trampoline,
+                            struct delivery *delivery)
+{
+    enum { DEEPEST_RAISE = 5 };
+    struct trail beneath = analysis->crashed;
+    beneath.first = trampoline + 1;
+    beneath.frames.count = MIN(beneath.frames.count, beneath.first + DEEPEST_RAISE);
+    if (!delivery->signal.has_code && trail_find(&beneath, (const char *[]){"abort", NULL})) {
+        delivery->signal = (struct signal_info){SIGABRT, true, SI_TKILL,
+                                                .sender_pid = analysis->process->target->pid};
+        delivery->was_raised = true;
+    }
+}
+
+/* A handler that raises a signal which no evidence contradicts is taken to pass on its own. */
+static void accept_delivery(struct crash_analysis *analysis, const struct delivery *delivery)
+{
+    analysis->signal = delivery->signal.number
+                           ? delivery->signal
+                           : (struct signal_info){.number = analysis->signal.number};
+    analysis->was_handled = true;
+    analysis->was_trapped = delivery->was_trapped;
+    analysis->was_raised = delivery->was_raised;
+}
+
+/* Returns the signal mask outside the handler. */
+static uint64_t look_beneath(struct crash_analysis *analysis, size_t number, uint64_t blocked)
 {
     const struct machine_frame *trampoline = analysis->crashed.frames.items[number].machine;
-    const struct signal_frame *shape = signal_frame_at(analysis->process, trampoline->pc);
-    const uint64_t frame = trampoline->registers[analysis->process->arch->sp];
-    if (!shape)
-        return;
-    if (!read_fault(analysis, frame, shape, trampoline + 1, &analysis->signal)) {
-        if (!only_passes_on(analysis, number))
-            return;
-        read_sent_signal(analysis, frame, shape, &analysis->signal);
+    struct delivery delivery =
+        delivery_at(analysis, analysis->crashed.stack->thread, trampoline, blocked);
+    recognise_raise(analysis, number, &delivery);
+    if (signal_is_fault(&delivery.signal) || is_crash_signal(delivery.signal.number) ||
+        only_passes_on(analysis, number)) {
+        analysis->is_signal_unknown =
+            !delivery.signal.number && find_in_handler(analysis, number, "abort");
+        accept_delivery(analysis, &delivery);
+        analysis->interrupted = trampoline + 1;
+        analysis->crashed.first = number + 1;
     }
-    analysis->was_handled = true;
-    analysis->interrupted = trampoline + 1;
-    analysis->crashed.first = number + 1;
+    return delivery.blocked_before;
 }
 
-static bool frame_saved(struct crash_analysis *analysis, uint64_t context,
-                        const struct machine_frame *frame)
+/* A signal that a handler raises stays blocked until it has returned. */
+static void look_for_returned_handler(struct crash_analysis *analysis)
 {
-    const struct arch *arch = analysis->process->arch;
-    for (uint8_t i = arch->context_word_count; i--;)
-        if (arch->context_registers[i] >= 0 &&
-            word_at(analysis, context, i) != frame->registers[arch->context_registers[i]])
-            return false;
-    return true;
+    struct delivery delivery;
+    if (signal_was_sent(&analysis->signal) && !signal_is_from_outside(analysis) &&
+        !analysis->was_raised && !was_woken_at(analysis->process, analysis->interrupted) &&
+        !trail_find(&analysis->crashed, (const char *[]){"abort", NULL}) &&
+        find_spent_delivery(analysis, analysis->crashed.stack->thread, analysis->interrupted, true,
+                            &delivery))
+        accept_delivery(analysis, &delivery);
 }
 
-static bool find_spent_frame_in(struct crash_analysis *analysis, struct range range)
+static bool stopped_at_trap(const struct arch *arch, const struct thread *thread)
 {
-    const struct arch *arch = analysis->process->arch;
-    const struct machine_frame *top = analysis->interrupted;
-    const struct signal_frame *shape = &arch->signal_frames[arch->signal_frame_count - 1];
-    const uint64_t pc_offset = (arch->context_word_count - 1U) * arch->word_size;
-    AUTO_BUFFER bytes = {0};
-    target_read_prefix(analysis->process->target, range.start, range.end - range.start, &bytes);
-    for (size_t word = bytes.size / arch->word_size; word--;) {
-        const uint64_t context = range.start + word * arch->word_size - pc_offset;
-        if (span_element(buffer_span(&bytes), word, arch->word_size) == top->pc &&
-            frame_saved(analysis, context, top))
-            return read_fault(analysis, context - shape->context_offset, shape, top,
-                              &analysis->signal);
-    }
-    return false;
-}
-
-/* A signal that a handler raises stays blocked until it has returned. Its frame is then no part of
- * the stack, but still lies below it or on an alternate stack, with the thread's very registers. */
-static bool find_spent_frame(struct crash_analysis *analysis)
-{
-    enum { LARGEST_FRAME = 16 << 10, LARGEST_ALTERNATE_STACK = 1 << 20, BUDGET = 64 << 20 };
-    struct target *target = analysis->process->target;
-    const uint64_t sp = analysis->interrupted->registers[target->arch->sp] / 8 * 8;
-    const struct region *stack = target_region_at(target, sp);
-    if (stack && find_spent_frame_in(
-                     analysis, (struct range){sp - MIN(sp - stack->address, LARGEST_FRAME), sp}))
-        return true;
-    uint64_t total = 0;
-    array_each (region, &target->regions)
-        if ((region->flags & PF_W) && region->held_size <= LARGEST_ALTERNATE_STACK &&
-            (total += region->held_size) <= BUDGET &&
-            find_spent_frame_in(
-                analysis, (struct range){region->address, region->address + region->held_size}))
-            return true;
+    for (uint8_t i = 0; arch->decode_trap && i < arch->slot_count; i++)
+        if (arch->slots[i].kind == SLOT_FLAGS)
+            return arch->decode_trap(0, 0, 0, span_element(thread->registers, i, arch->word_size))
+                       .kind != TRAP_NONE;
     return false;
 }
 
 void find_original_signal(struct crash_analysis *analysis)
 {
     const frame_array *frames = &analysis->crashed.frames;
+    const struct thread *thread = analysis->crashed.stack->thread;
+    analysis->signal = analysis->process->target->signal;
     analysis->interrupted = frames->items[0].machine;
+    analysis->was_handled = analysis->is_signal_unknown = false;
     if (!analysis->signal.number)
         return;
+    analysis->was_trapped = stopped_at_trap(analysis->process->arch, thread);
+    analysis->was_raised = signal_raised_at(analysis->process, thread, analysis->interrupted);
+    uint64_t blocked = thread->blocked_signals;
     for (size_t i = 0; i + 1 < frames->count; i++)
         if (frames->items[i].machine->is_trampoline)
-            look_beneath(analysis, i);
-    if (!analysis->was_handled && signal_was_sent(&analysis->signal) &&
-        !signal_is_from_outside(analysis) &&
-        !is_at_system_call(analysis->process, analysis->interrupted->pc))
-        analysis->was_handled = find_spent_frame(analysis);
+            blocked = look_beneath(analysis, i, blocked);
+    if (!analysis->was_handled)
+        look_for_returned_handler(analysis);
 }

@@ -102,22 +102,25 @@ bool explain_signal(struct crash_analysis *analysis)
     if (!analysis->signal.number)
         return conclude(analysis, CAUSE_NONE, "none known: the core records no signal");
     conclude(analysis, CAUSE_SIGNAL, "signal: ");
-    append_signal_description(analysis->signal.number, &analysis->text);
+    if (analysis->is_signal_unknown)
+        buffer_string(&analysis->text, "one that the core does not name");
+    else
+        append_signal_description(analysis->signal.number, &analysis->text);
     append_signal_name(analysis->signal.number, &analysis->identity);
     return true;
 }
 
-static void append_origin(const struct crash_analysis *analysis, struct buffer *out)
+static void append_signal(const struct signal_info *signal, uint32_t pid, struct buffer *out)
 {
-    const struct signal_info *signal = &analysis->signal;
     const char *code = signal_code_name(signal);
+    append_signal_name(signal->number, out);
     if (code)
         buffer_format(out, ", %s", code);
     if (signal_has_address(signal))
         buffer_format(out, ", address 0x%" PRIx64, signal->address);
     if (!signal_was_sent(signal))
         return;
-    if (!signal_is_from_outside(analysis))
+    if (signal->sender_pid == pid)
         buffer_string(out, ", raised by the process itself");
     else if (signal->sender_pid)
         buffer_format(out, ", sent by pid %" PRIu32 ", uid %" PRIu32, signal->sender_pid,
@@ -128,28 +131,47 @@ static void append_origin(const struct crash_analysis *analysis, struct buffer *
 
 static void append_signals(struct crash_analysis *analysis)
 {
+    const struct target *target = analysis->process->target;
+    const struct signal_info *last = &target->signal;
     struct buffer *out = &analysis->text;
     if (!analysis->signal.number)
         return;
     buffer_string(out, " (");
-    append_signal_name(analysis->signal.number, out);
-    append_origin(analysis, out);
-    if (analysis->was_handled) {
-        buffer_string(out, "; a signal handler ended the process with ");
-        append_signal_name(analysis->process->target->signal.number, out);
+    if (!analysis->is_signal_unknown) {
+        append_signal(&analysis->signal, target->pid, out);
+        buffer_string(out, analysis->was_handled ? "; " : "");
+    }
+    const bool is_from_outside = signal_was_sent(last) && last->sender_pid != target->pid;
+    if (analysis->was_handled && (is_from_outside || analysis->failed_thread)) {
+        buffer_string(out, "after its handler was called, the process ended with ");
+        append_signal(last, target->pid, out);
+    } else if (analysis->was_handled) {
+        buffer_string(out, "a signal handler ended the process with ");
+        append_signal_name(last->number, out);
     }
     buffer_byte(out, ')');
+}
+
+static bool is_own_doing(const struct crash_analysis *analysis)
+{
+    return analysis->signal.number && !signal_is_from_outside(analysis);
+}
+
+static bool explain_failure(struct crash_analysis *analysis)
+{
+    /* Rust ends some panics with a trap instruction, which is not the fault to report. */
+    return is_own_doing(analysis) &&
+           (explain_panic(analysis) || explain_fault(analysis) || explain_exception(analysis) ||
+            explain_failed_check(analysis));
 }
 
 static void explain(struct crash_analysis *analysis)
 {
     find_original_signal(analysis);
-    const bool is_own_doing = analysis->signal.number && !signal_is_from_outside(analysis);
-    /* Rust ends some panics with a trap instruction, which is not the fault to report. */
     const bool is_explained =
-        is_own_doing && (explain_panic(analysis) || explain_fault(analysis) ||
-                         explain_exception(analysis) || explain_failed_check(analysis));
-    if (!is_explained && !explain_deadlock(analysis) && !(is_own_doing && explain_abort(analysis)))
+        explain_failure(analysis) || (turn_to_failed_thread(analysis) && explain_failure(analysis));
+    if (!is_explained && !explain_deadlock(analysis) &&
+        !(is_own_doing(analysis) && explain_abort(analysis)))
         explain_signal(analysis);
     find_place(analysis);
     append_signals(analysis);
@@ -169,6 +191,7 @@ struct summary summarize(struct program *program, bool hide_strings)
         .kind = analysis.kind,
         .cause = arena_printable(&program->arena, buffer_span(&analysis.text)),
         .place = own ? own->location : NULL,
+        .failed_thread = (uint32_t)analysis.failed_thread + 1,
         .thread = (uint32_t)(analysis.crashed.stack - program->stacks) + 1,
         .level = own ? (uint32_t)own->level : 0,
         .is_guess = own && own->machine->found_by == FOUND_BY_SCAN,

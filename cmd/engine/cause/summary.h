@@ -42,6 +42,7 @@ struct summary {
         *place;             /* the first frame of the program's own code; NULL if there is none */
     uint32_t thread, level; /* of that frame */
     bool is_guess;          /* it was found by scanning */
+    uint32_t failed_thread; /* its number; 0 if no summary was asked for */
     const char *signature;
     bool is_provisional; /* it lacks a function's name, so debug files or another build change it */
 };

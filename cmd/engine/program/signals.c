@@ -24,12 +24,20 @@ void append_signal_description(int32_t number, struct buffer *out)
         buffer_string(out, sigdescr_np(number) ?: "Unknown signal");
 }
 
+bool signal_is_fault(const struct signal_info *signal)
+{
+    if (!signal->has_code || signal->code <= 0)
+        return false;
+    return signal->number == SIGSEGV || signal->number == SIGBUS || signal->number == SIGTRAP ||
+           ((signal->number == SIGILL || signal->number == SIGFPE) && signal->code != SI_KERNEL);
+}
+
 bool signal_has_address(const struct signal_info *signal)
 {
-    const bool is_fault = signal->number == SIGSEGV || signal->number == SIGBUS ||
-                          signal->number == SIGILL || signal->number == SIGFPE ||
-                          signal->number == SIGTRAP;
-    return is_fault && signal->has_code && signal->code > 0 && signal->code != SI_KERNEL;
+    const bool may_lack_it = signal->number == SIGSEGV && signal->code >= SEGV_TAG_ASYNC &&
+                             signal->code <= SEGV_CONTROL_PROTECTION;
+    return signal_is_fault(signal) && signal->code != SI_KERNEL &&
+           (signal->address || !may_lack_it);
 }
 
 bool signal_was_sent(const struct signal_info *signal)
@@ -40,7 +48,7 @@ bool signal_was_sent(const struct signal_info *signal)
 
 const char *signal_code_name(const struct signal_info *signal)
 {
-    enum { MOST_CODES = 9 };
+    enum { MOST_CODES = 11 };
     static const char *const names[][MOST_CODES] = {
         [SIGILL] = {NULL, "ILL_ILLOPC", "ILL_ILLOPN", "ILL_ILLADR", "ILL_ILLTRP", "ILL_PRVOPC"},
         [SIGTRAP] = {NULL, "TRAP_BRKPT", "TRAP_TRACE"},
@@ -48,7 +56,9 @@ const char *signal_code_name(const struct signal_info *signal)
                     "BUS_MCEERR_AO"},
         [SIGFPE] = {NULL, "FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND",
                     "FPE_FLTRES", "FPE_FLTINV", "FPE_FLTSUB"},
-        [SIGSEGV] = {NULL, "SEGV_MAPERR", "SEGV_ACCERR", "SEGV_BNDERR", "SEGV_PKUERR"},
+        [SIGSEGV] = {NULL, "SEGV_MAPERR", "SEGV_ACCERR", "SEGV_BNDERR",
+                     "SEGV_PKUERR", [SEGV_TAG_ASYNC] = "SEGV_MTEAERR", "SEGV_MTESERR",
+                     "SEGV_CPERR"},
         [SIGSYS] = {NULL, "SYS_SECCOMP"},
     };
     if (signal->has_code && signal->code == SI_KERNEL)

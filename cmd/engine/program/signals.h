@@ -3,9 +3,14 @@
 
 #include "core/process/target.h"
 
+/* SEGV_MTEAERR, SEGV_MTESERR and SEGV_CPERR of asm-generic/siginfo.h, which older headers lack. */
+enum { SEGV_TAG_ASYNC = 8, SEGV_TAG_SYNC, SEGV_CONTROL_PROTECTION };
+
 /* "SIGSEGV" and "Segmentation fault", as gdb has them. */
 void append_signal_name(int32_t number, struct buffer *out);
 void append_signal_description(int32_t number, struct buffer *out);
+/* Whether the kernel sent it for something that the thread did. */
+bool signal_is_fault(const struct signal_info *signal);
 /* Whether the signal's address is that of a fault. */
 bool signal_has_address(const struct signal_info *signal);
 /* Whether a process sent it, rather than the kernel. */

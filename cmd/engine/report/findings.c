@@ -78,7 +78,8 @@ static void warn_of_doubts(struct program *program, struct report *report)
             if (!module || map_get(&judged, (uintptr_t)module).number)
                 continue;
             map_put_number(&judged, (uintptr_t)module, 1);
-            report->is_clean &= !warn_of_doubt(program, module) || i > 0;
+            report->is_clean &=
+                !warn_of_doubt(program, module) || i + 1 != report_failed_thread(report);
         }
     }
     if (process->executable && !map_get(&judged, (uintptr_t)process->executable).number)
@@ -112,7 +113,7 @@ static void warn_of_files(struct program *program, struct report *report)
                 module_binary(&program->process, module);
             if (!needs_warning(module))
                 continue;
-            report->is_clean &= i > 0 || has_file(module);
+            report->is_clean &= i + 1 != report_failed_thread(report) || has_file(module);
             map_put_number(&warned, (uintptr_t)module, 1);
         }
     }
@@ -136,12 +137,13 @@ static void warn_of_files(struct program *program, struct report *report)
 
 static void judge_crashing_stack(struct report *report)
 {
-    const struct report_thread *crashed = &report->threads.items[0];
-    if (crashed->number != 1)
-        return;
-    array_each (frame, &crashed->frames)
-        report->is_clean &= frame->found_by != FOUND_BY_SCAN;
-    report->is_clean &= stack_is_complete(crashed->end);
+    array_each (thread, &report->threads) {
+        if (thread->number != report_failed_thread(report))
+            continue;
+        array_each (frame, &thread->frames)
+            report->is_clean &= frame->found_by != FOUND_BY_SCAN;
+        report->is_clean &= stack_is_complete(thread->end);
+    }
 }
 
 void append_damage(const struct damage *damage, struct buffer *out)
@@ -172,8 +174,7 @@ static void copy_diagnostics(const struct diag *diag, struct report *report)
 void add_findings(struct program *program, struct report *report)
 {
     report->is_clean = !program->target->is_corrupt;
-    if (report->threads.count)
-        judge_crashing_stack(report);
+    judge_crashing_stack(report);
     target_warn_of_losses(program->target);
     warn_of_unused_executable(program);
     warn_of_doubts(program, report);

@@ -46,30 +46,46 @@ static void add_thread(struct report_builder *builder, size_t number)
     array_push(&builder->report->threads, thread);
 }
 
-static void build_once(struct program *program, const struct report_options *options,
-                       struct report *out)
+static void add_threads_and_summary(struct report_builder *builder, struct range threads)
 {
+    struct program *program = builder->program;
+    const struct report_options *options = builder->options;
     const struct diag *diag = &program->session->diag;
-    const struct range threads =
-        options->only_thread ? (struct range){options->only_thread - 1, options->only_thread}
-                             : (struct range){0, program->target->threads.count};
-    struct report_builder builder = {program, options, .report = out};
-    *out = (struct report){.has_arguments = options->arguments, .has_locals = options->locals};
-    describe_process(&program->process, out);
-
     double since = clock_milliseconds();
     program_unwind(program, threads);
     diag_phase(diag, "unwinding", &since);
     program_prefetch(program, options->frame_limit ?: UINT64_MAX);
     diag_phase(diag, "function records", &since);
     for (uint64_t i = threads.start; i < threads.end; i++)
-        add_thread(&builder, i);
+        add_thread(builder, i);
     diag_phase(diag, "frames and values", &since);
     if (options->summary)
-        out->summary = summarize(program, options->format.hide_strings);
+        builder->report->summary = summarize(program, options->format.hide_strings);
     diag_phase(diag, "summary", &since);
-    add_findings(program, out);
+}
+
+/* Of the thread with this number, or of all for 0. */
+static void build_for(struct program *program, const struct report_options *options,
+                      uint32_t thread, struct report *out)
+{
+    struct report_builder builder = {program, options, .report = out};
+    *out = (struct report){.has_arguments = options->arguments, .has_locals = options->locals};
+    describe_process(&program->process, out);
+    add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
+                                             : (struct range){0, program->target->threads.count});
     map_deinit(&builder.shown_names);
+}
+
+static void build_once(struct program *program, const struct report_options *options,
+                       struct report *out)
+{
+    build_for(program, options, options->only_thread, out);
+    const uint32_t failed = report_failed_thread(out);
+    if (options->only_thread == 1 && failed != 1) {
+        report_deinit(out);
+        build_for(program, options, failed, out);
+    }
+    add_findings(program, out);
 }
 
 void report_build(struct program *program, const struct report_options *options, struct report *out)

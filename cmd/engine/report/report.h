@@ -15,7 +15,7 @@ struct report_options {
     bool summary;
     struct format_options format;
     uint64_t frame_limit; /* 0 for all */
-    uint32_t only_thread; /* 0 for all */
+    uint32_t only_thread; /* 0 for all; with a summary, 1 is the thread that failed */
 };
 
 struct shown_variable {
@@ -68,6 +68,13 @@ struct report {
 void report_build(struct program *program, const struct report_options *options,
                   struct report *out);
 void report_deinit(struct report *report);
+
+/* The number of the thread that failed first, which need not be the one that took the last signal.
+ */
+static inline uint32_t report_failed_thread(const struct report *report)
+{
+    return report->summary.failed_thread ?: 1;
+}
 
 static inline bool stack_is_complete(enum stack_end end)
 {

@@ -1,0 +1,101 @@
+/* The thread that failed, when another took the last signal: a crash handler may signal the whole
+ * process, or wake a reporter and wait. Only physical frames are read, and no debug information. */
+#include <signal.h>
+
+#include "cmd/engine/cause/delivery.h"
+
+/* How well a thread's handler accounts for the end of the process. */
+enum evidence { NO_EVIDENCE, MAY_BE_BARRIER, WAITS_IN_HANDLER, SAME_SIGNAL, SENT_LAST_SIGNAL };
+
+/* Collectors and pagers protect memory of their own, and carry on after the fault. */
+static bool may_be_barrier(struct process *process, const struct signal_info *signal,
+                           const struct machine_frame *interrupted)
+{
+    const uint64_t sp = interrupted->registers[process->arch->sp];
+    const bool is_near_stack = signal->address - sp + FARTHEST_PROBE < 2 * (uint64_t)FARTHEST_PROBE;
+    return signal->number == SIGSEGV && signal_has_address(signal) && !is_near_stack &&
+           target_region_at(process->target, signal->address) &&
+           !target_mapping_at(process->target, signal->address);
+}
+
+static enum evidence weigh(struct crash_analysis *analysis, const struct thread *thread,
+                           const struct machine_frame *top, const struct signal_info *signal,
+                           const struct machine_frame *interrupted)
+{
+    struct process *process = analysis->process;
+    const struct signal_info *last = &process->target->signal;
+    const bool is_own =
+        !last->has_code || (signal_was_sent(last) && last->sender_pid == process->target->pid);
+    if (!is_crash_signal(signal->number))
+        return NO_EVIDENCE;
+    if (is_own && signal_raised_at(process, thread, top) == last->number)
+        return SENT_LAST_SIGNAL;
+    const bool is_same = is_own && signal->number == last->number;
+    if (may_be_barrier(process, signal, interrupted))
+        return is_same ? MAY_BE_BARRIER : NO_EVIDENCE;
+    if (is_same)
+        return SAME_SIGNAL;
+    return is_at_system_call(process, top->pc) ? WAITS_IN_HANDLER : NO_EVIDENCE;
+}
+
+static enum evidence weigh_stack(struct crash_analysis *analysis, const struct thread *thread,
+                                 const struct stack *stack)
+{
+    const struct machine_frame *frames = stack->frames.items;
+    enum evidence best = NO_EVIDENCE;
+    struct delivery delivery = {.blocked_before = thread->blocked_signals};
+    for (size_t i = 0; i + 1 < MIN(stack->frames.count, SUMMARY_DEPTH); i++) {
+        if (frames[i].found_by == FOUND_BY_SCAN)
+            break;
+        if (!frames[i].is_trampoline)
+            continue;
+        delivery = delivery_at(analysis, thread, &frames[i], delivery.blocked_before);
+        const enum evidence found =
+            weigh(analysis, thread, frames, &delivery.signal, &frames[i + 1]);
+        best = MAX(best, found);
+    }
+    /* A handler that signals the process may return before the signal stops it. */
+    if (!best && stack->frames.count && signal_was_sent(&analysis->signal) &&
+        !analysis->was_raised && !is_at_system_call(analysis->process, frames->pc) &&
+        find_spent_delivery(analysis, thread, frames, false, &delivery))
+        return weigh(analysis, thread, frames, &delivery.signal, frames);
+    return best;
+}
+
+/* A stack that nobody asked for is not kept, so that its files draw no warnings. */
+static enum evidence weigh_thread(struct crash_analysis *analysis, size_t number)
+{
+    struct program *program = analysis->program;
+    const struct thread *thread = &program->target->threads.items[number];
+    if (program->stacks[number].program)
+        return weigh_stack(analysis, thread, &program->stacks[number].physical);
+    const struct registers registers = thread_registers(thread, program->target->arch);
+    struct stack stack = {0};
+    unwind_stack(&program->unwinder, &registers, &stack);
+    const enum evidence evidence = weigh_stack(analysis, thread, &stack);
+    array_deinit(&stack.frames);
+    return evidence;
+}
+
+bool turn_to_failed_thread(struct crash_analysis *analysis)
+{
+    /* Crash handlers let the first thread report, and make later ones wait. */
+    if (!analysis->signal.number ||
+        (analysis->was_handled && is_crash_signal(analysis->signal.number) &&
+         (analysis->was_raised || signal_is_from_outside(analysis))))
+        return false;
+    enum evidence best = NO_EVIDENCE;
+    for (size_t i = 1; i < analysis->process->target->threads.count; i++) {
+        const enum evidence evidence = weigh_thread(analysis, i);
+        if (evidence > best) {
+            best = evidence;
+            analysis->failed_thread = i;
+        }
+    }
+    if (!best)
+        return false;
+    array_deinit(&analysis->crashed.frames);
+    analysis->crashed = trail_of(analysis, analysis->failed_thread);
+    find_original_signal(analysis);
+    return true;
+}
