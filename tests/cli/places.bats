@@ -65,11 +65,11 @@ assert_rows() {
 
 @test "a bug is one row whether a host had debug information, symbols or neither" {
     reports_of first prog >lines
-    reports_of second symbols >symbols
-    reports_of second nameless >nameless
-    assert_rows 2 symbols lines
-    assert_rows 2 lines nameless
-    assert_rows 3 nameless symbols lines
+    reports_of second symbols >with-symbols
+    reports_of second nameless >without
+    assert_rows 2 with-symbols lines
+    assert_rows 2 lines without
+    assert_rows 3 without with-symbols lines
 }
 
 @test "a signature made without names is marked as provisional" {
