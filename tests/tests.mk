@@ -9,6 +9,8 @@ TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-12-dev libc6-dev-a
 TEST_PACKAGES += clang-19 musl-tools libboost-context-dev
 TEST_PACKAGES += git lldb man-db zsh
 TEST_PACKAGES += debuginfod iproute2
+TEST_PACKAGES += libabsl-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev libgoogle-glog-dev \
+	libseccomp2 pkgconf
 TEST_PACKAGES += gfortran gnat
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 

@@ -53,7 +53,10 @@ static const struct signal_frame signal_frames[] = {
 static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
 {
     (void)address, (void)registers;
-    const bool is_brk = (span_element(code, 0, 4) & 0xffe0001f) == 0xd4200000;
+    const uint64_t word = span_element(code, 0, 4), immediate = word >> 5 & 0xffff;
+    const bool is_brk = (word & 0xffe0001f) == 0xd4200000;
+    if (is_brk && immediate >> 8 == 'U') /* LLVM's llvm.ubsantrap */
+        return (struct suspect){SUSPECT_CHECK, .operand = immediate & 0xff};
     return (struct suspect){.kind = is_brk ? SUSPECT_TRAP : SUSPECT_NONE};
 }
 

@@ -57,8 +57,8 @@ struct trap {
 
 /* A decoded instruction that may explain a fault: a division, an indirect jump or a trap. */
 struct suspect {
-    enum { SUSPECT_NONE, SUSPECT_DIVISION, SUSPECT_JUMP, SUSPECT_TRAP } kind;
-    uint64_t operand;  /* the divisor or the target */
+    enum { SUSPECT_NONE, SUSPECT_DIVISION, SUSPECT_JUMP, SUSPECT_TRAP, SUSPECT_CHECK } kind;
+    uint64_t operand;  /* the divisor, the target, or the number of a sanitizer's check */
     bool is_in_memory; /* then `operand` is its address */
     uint8_t size;
 };

@@ -94,7 +94,8 @@ static struct x86_instruction effect_of(const struct x86_fields *fields)
         return effect(X86_OTHER, 0);
     if (fields->opcode >> 4 == 8) /* jcc */
         return effect(X86_BRANCH, fields->immediate);
-    return effect(fields->opcode == 0x0b ? X86_STOP : X86_OTHER, 0); /* ud2 */
+    const bool traps = fields->opcode == 0x0b || fields->opcode == 0xb9; /* ud2, ud1 */
+    return effect(traps ? X86_STOP : X86_OTHER, 0);
 }
 
 bool x86_decode(struct span code, uint8_t word_size, struct x86_instruction *out)

@@ -27,6 +27,18 @@ static bool any_quotient_fits(const uint64_t *values, uint8_t size, bool is_sign
     return is_signed ? high == (low < 0 ? -1 : 0) && !is_smallest : !high;
 }
 
+/* LLVM's llvm.ubsantrap is `ud1 CHECK(%eax),%eax`. */
+static struct suspect read_trap(const struct x86_fields *fields)
+{
+    enum { UD2 = 0x0b, UD1 = 0xb9 };
+    if (fields->map != 1 || fields->vector || (fields->opcode != UD1 && fields->opcode != UD2))
+        return (struct suspect){.kind = SUSPECT_NONE};
+    if (fields->opcode == UD1 && fields->mod != 3 && !fields->reg && !fields->rm &&
+        (uint64_t)fields->displacement <= UINT8_MAX)
+        return (struct suspect){SUSPECT_CHECK, .operand = (uint64_t)fields->displacement};
+    return (struct suspect){.kind = SUSPECT_TRAP};
+}
+
 struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t address,
                                 const uint64_t values[X86_REGISTERS])
 {
@@ -35,8 +47,7 @@ struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t ad
     if (!x86_read_fields(code, word_size, &fields))
         return (struct suspect){.kind = SUSPECT_NONE};
     if (fields.map)
-        return (struct suspect){.kind = fields.map == 1 && fields.opcode == 0x0b ? SUSPECT_TRAP
-                                                                                 : SUSPECT_NONE};
+        return read_trap(&fields);
     if (fields.opcode == 0xc3) /* ret */
         return (struct suspect){SUSPECT_JUMP, values[X86_SP], true, word_size};
     const bool divides = (fields.opcode == 0xf6 || fields.opcode == 0xf7) && fields.reg % 8 >= DIV;

@@ -109,6 +109,9 @@ bool signal_info_parse(struct span bytes, uint8_t word_size, struct signal_info 
     info.code = (int32_t)cursor_u32(&in);
     cursor_skip(&in, word_size - 4); /* the union is aligned to a word */
     info.address = span_element(cursor_rest(&in), 0, word_size);
+    const struct span after_address = span_slice(cursor_rest(&in), word_size, 8);
+    info.system_call = (int32_t)span_element(after_address, 0, 4);
+    info.audit_arch = (uint32_t)span_element(after_address, 1, 4);
     info.sender_pid = cursor_u32(&in);
     info.sender_uid = cursor_u32(&in);
     if (in.failed || !info.number)

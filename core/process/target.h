@@ -35,6 +35,8 @@ struct signal_info {
     int32_t code;
     uint64_t address;                /* of a fault */
     uint32_t sender_pid, sender_uid; /* of a signal that a process sent */
+    int32_t system_call;             /* of a SIGSYS: the number of the call */
+    uint32_t audit_arch;             /* and the AUDIT_ARCH value that it is numbered for */
 };
 
 /* Addresses at which a file was mapped. */

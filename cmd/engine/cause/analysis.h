@@ -91,6 +91,7 @@ struct suspect instruction_at(struct crash_analysis *analysis, const struct mach
 bool explain_panic(struct crash_analysis *analysis);
 bool explain_exception(struct crash_analysis *analysis);
 bool explain_overflow(struct crash_analysis *analysis);
+bool explain_message(struct crash_analysis *analysis);
 bool explain_fault(struct crash_analysis *analysis);
 bool explain_failed_check(struct crash_analysis *analysis);
 bool explain_deadlock(struct crash_analysis *analysis);

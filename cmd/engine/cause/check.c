@@ -1,19 +1,20 @@
-/* A check of the C library that failed: its last message, or else the function that aborted. */
+/* A check of a runtime that failed: its last message, or else the function that aborted. */
 #include <signal.h>
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/call.h"
+#include "cmd/engine/cause/message.h"
 
 static const struct check {
     enum cause_kind kind;
     const char *name;
     const char *functions[5];
-    const char *message_parts[8];
+    const char *message_parts[10];
 } checks[] = {
     {CAUSE_HEAP_CORRUPTION,
      "heap corruption",
      {"malloc_printerr", "__malloc_assert"},
      {"free(): ", "alloc(): ", "_chunk(): ", "double free", "corrupted ", "malloc_consolidate",
-      "malloc assertion"}},
+      "malloc assertion", "glibc error: malloc.c:", "glibc error: arena.c:"}},
     {CAUSE_STACK_SMASHING, "stack smashing", {"__stack_chk_"}, {"*** stack smashing"}},
     {CAUSE_BUFFER_OVERFLOW, "buffer overflow", {"__chk_fail"}, {"*** buffer overflow"}},
     {CAUSE_ASSERTION,
@@ -29,14 +30,11 @@ static bool append_abort_message(struct crash_analysis *analysis)
     const struct trail *trail = &analysis->crashed;
     const struct frame *abort = trail_find(trail, (const char *[]){"abort", NULL});
     struct module *libc = abort ? abort->info->module : NULL;
-    struct symbol symbol;
     if (!libc || abort == array_last(&trail->frames) || abort[1].info->module != libc ||
         frame_is_own(analysis, abort + 1))
         return false;
-    if (!symbol_find_exported(&libc->binary->exported, "__abort_msg", &symbol) &&
-        !symbols_named(binary_symbols(libc->binary), "__abort_msg", &symbol))
-        return false;
-    const uint64_t message = word_at(analysis, symbol.address + libc->bias, 0);
+    const uint64_t variable = variable_address(libc, "__abort_msg");
+    const uint64_t message = variable ? word_at(analysis, variable, 0) : 0;
     return message && append_message(analysis, message + sizeof(uint32_t), UINT64_MAX);
 }
 
@@ -52,10 +50,32 @@ static const struct check *identify(const struct crash_analysis *analysis, const
     return NULL;
 }
 
+/* libc++ passes one constant, with a file and a line in it. Stored reports have this as an abort.
+ */
+static bool explain_hardened_libcxx(struct crash_analysis *analysis)
+{
+    const struct frame *ending = ending_frame(analysis);
+    if (!ending || !strstr(ending->location->function ?: "", "::__libcpp_verbose_abort") ||
+        !physical_caller(analysis, ending))
+        return false;
+    const char *message = call_text_of(analysis, ending).message ?: "";
+    const char *condition = without_source_line(message);
+    if (condition == message)
+        return false;
+    const struct frame *own = trail_next_own(analysis, &analysis->crashed, ending);
+    if (own && call_siblings_of(analysis, own).count)
+        buffer_string(&analysis->identity, condition);
+    analysis->signed_kind = CAUSE_ABORT;
+    conclude(analysis, CAUSE_ASSERTION, "assertion failed: ");
+    return append_line(analysis, span_of_string(message));
+}
+
 bool explain_failed_check(struct crash_analysis *analysis)
 {
     if (analysis->signal.number != SIGABRT)
         return false;
+    if (explain_hardened_libcxx(analysis))
+        return true;
     append_abort_message(analysis);
     const char *message = arena_text(&analysis->program->arena, buffer_span(&analysis->text));
     const struct check *check = identify(analysis, message);
@@ -65,5 +85,10 @@ bool explain_failed_check(struct crash_analysis *analysis)
     /* The condition, without the file and line before it. */
     if (check->kind == CAUSE_ASSERTION)
         buffer_string(&analysis->identity, strchr(message, '`') ?: "");
-    return conclude(analysis, check->kind, "%s%s%s", check->name, *message ? ": " : "", message);
+    conclude(analysis, check->kind, "%s%s%s", check->name, *message ? ": " : "", message);
+    const struct frame *glib =
+        trail_find(&analysis->crashed, (const char *[]){"g_assertion_", NULL});
+    if (glib)
+        append_glib_assertion(analysis, glib);
+    return true;
 }

@@ -54,6 +54,10 @@ static bool is_source_name(const struct constants *constants, const char *text)
 /* As from __func__ or __PRETTY_FUNCTION__. */
 static bool is_function_name(const struct constants *constants, const char *text)
 {
+    /* A template's ends with its arguments: "[with T = int]", or clang's "[T = int]". */
+    const char *arguments = strchr(text, ')') ? strstr(strchr(text, ')'), " [") : NULL;
+    if (arguments && strstr(arguments, " = ") && text[strlen(text) - 1] == ']')
+        return true;
     const char *name = constants->caller->function;
     if (!name)
         return false;

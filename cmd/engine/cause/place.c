@@ -89,7 +89,11 @@ static const struct frame *reporter_by_rule(struct crash_analysis *analysis)
 {
     const struct trail *trail = &analysis->crashed;
     const struct frame *found = NULL;
-    size_t allowed = is_deliberate(analysis) ? FARTHEST_FIRST_REPORTER : 0;
+    /* GLib's assertions abort in a cold part, which has no name when it is stripped. */
+    size_t allowed = is_deliberate(analysis)
+                         ? FARTHEST_FIRST_REPORTER
+                         : analysis->kind == CAUSE_ASSERTION &&
+                               trail_find(trail, (const char *[]){"g_assertion_", NULL});
     for (size_t i = trail->first; i < trail->frames.count; i++) {
         const struct frame *frame = &trail->frames.items[i];
         const unsigned roles = frame_roles(analysis, frame);

@@ -27,6 +27,8 @@ const char *const cause_kind_names[CAUSE_KIND_COUNT] = {
     [CAUSE_EXCEPTION] = "exception",
     [CAUSE_TERMINATE] = "terminate",
     [CAUSE_PANIC] = "panic",
+    [CAUSE_SANITIZER] = "sanitizer",
+    [CAUSE_SECCOMP] = "seccomp",
     [CAUSE_DEADLOCK] = "deadlock",
     [CAUSE_LOCK_WAIT] = "lock-wait",
 };
@@ -161,8 +163,8 @@ static bool explain_failure(struct crash_analysis *analysis)
 {
     /* Rust ends some panics with a trap instruction, which is not the fault to report. */
     return is_own_doing(analysis) &&
-           (explain_panic(analysis) || explain_fault(analysis) || explain_exception(analysis) ||
-            explain_failed_check(analysis));
+           (explain_panic(analysis) || explain_message(analysis) || explain_fault(analysis) ||
+            explain_exception(analysis) || explain_failed_check(analysis));
 }
 
 static void explain(struct crash_analysis *analysis)

@@ -1,0 +1,36 @@
+/* A system call that a seccomp filter refused. */
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <signal.h>
+
+#include "cmd/engine/cause/message.h"
+
+enum { SECCOMP_CODE = 1 }; /* SYS_SECCOMP, of asm-generic/siginfo.h */
+
+/* libseccomp's tokens for architectures are the kernel's AUDIT_ARCH values. The caller frees the
+ * name, which is NULL if it is not known. */
+static char *system_call_name(const struct signal_info *signal)
+{
+    void *library = dlopen("libseccomp.so.2", RTLD_NOW);
+    char *(*resolve)(uint32_t arch, int number) =
+        library ? dlsym(library, "seccomp_syscall_resolve_num_arch") : NULL;
+    /* It takes 0 for this machine's architecture, and has negative numbers of its own. */
+    return resolve && signal->audit_arch && signal->system_call >= 0
+               ? resolve(signal->audit_arch, signal->system_call)
+               : NULL;
+}
+
+bool explain_refused_call(struct crash_analysis *analysis)
+{
+    const struct signal_info *signal = &analysis->signal;
+    if (signal->number != SIGSYS || !signal->has_code || signal->code != SECCOMP_CODE)
+        return false;
+    char *name = system_call_name(signal);
+    conclude(analysis, CAUSE_SECCOMP, "seccomp refused system call %" PRId32 "%s%s",
+             signal->system_call, name ? ", " : "", name ?: "");
+    free(name);
+    /* Stored reports have this crash as a bare signal. */
+    analysis->signed_kind = CAUSE_SIGNAL;
+    append_signal_name(SIGSYS, &analysis->identity);
+    return true;
+}
