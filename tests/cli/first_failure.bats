@@ -100,3 +100,24 @@ assert_first() {
     assert_first 'code10 abort main info' 'bad-jump work 1' 'SEGV_CPERR; a signal handler'
     assert_first 'code1 none main' 'null-pointer work 1' 'SEGV_MAPERR, address 0x0\)$'
 }
+
+@test "a thread found through guessed frames, as in musl, leaves the answer in doubt" {
+    build musl-gcc handlers.c -O1
+    kernel_writes_cores_here || skip 'gdb would stop at the first signal'
+    crash ./prog null kill worker
+    run_fastbt 3 --thread 1 core
+    assert_matches "$output" '^Place: work .*\(thread 2, '
+}
+
+@test "an outside SIGABRT whose sender a handler lost still asks who waits" {
+    kernel_writes_cores_here || skip 'gdb would stop at the first signal'
+    printf '%s\n' '#include <pthread.h>' '#include <signal.h>' '#include <stdlib.h>' '#include <unistd.h>' \
+        'pthread_mutex_t jobs; void *take(void *p) { pthread_mutex_lock(&jobs); return p; }' \
+        'void again(int n) { signal(n, SIG_DFL); raise(n); }' \
+        'int main(int count, char **words) { pthread_t t; signal(SIGABRT, again); take(0);' \
+        'pthread_create(&t, 0, take, 0); usleep(100000); if (count > 1) abort();' \
+        'if (!fork()) usleep(50000), _exit(kill(getppid(), SIGABRT)); pause(); }' >held.c
+    gcc -g -pthread -o prog held.c
+    crash ./prog && assert_contains "$("$FASTBT" core)" 'Cause: waiting for a lock'
+    crash ./prog abort && assert_contains "$("$FASTBT" core)" 'Cause: abort() was called'
+}

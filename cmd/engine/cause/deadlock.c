@@ -178,8 +178,12 @@ static bool explain_waits(struct crash_analysis *analysis, const struct wait_gra
 static bool is_snapshot(const struct crash_analysis *analysis)
 {
     const int number = analysis->signal.number;
+    /* A handler may lose the sender, but the stack shows whether the thread raised the signal. */
+    const bool is_anonymous =
+        analysis->was_handled && !analysis->signal.has_code && !analysis->is_signal_unknown &&
+        !trail_find(&analysis->crashed, (const char *[]){"abort", "raise", NULL});
     return !number || number == SIGSTOP || number == SIGQUIT ||
-           (number == SIGABRT && signal_is_from_outside(analysis));
+           (number == SIGABRT && (is_anonymous || signal_is_from_outside(analysis)));
 }
 
 bool explain_deadlock(struct crash_analysis *analysis)

@@ -45,9 +45,8 @@ static enum evidence weigh_stack(struct crash_analysis *analysis, const struct t
     enum evidence best = NO_EVIDENCE;
     struct delivery delivery = {.blocked_before = thread->blocked_signals};
     for (size_t i = 0; i + 1 < MIN(stack->frames.count, SUMMARY_DEPTH); i++) {
-        if (frames[i].found_by == FOUND_BY_SCAN)
-            break;
-        if (!frames[i].is_trampoline)
+        /* A scan may come upon the frame of a handler that returned long ago. */
+        if (!frames[i].is_trampoline || frames[i].found_by == FOUND_BY_SCAN)
             continue;
         delivery = delivery_at(analysis, thread, &frames[i], delivery.blocked_before);
         const enum evidence found =
