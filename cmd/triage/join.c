@@ -75,16 +75,26 @@ static void list_place(struct joiner *joiner, size_t number)
     }
 }
 
+/* The first bug with the same request or signature, which may be this one. */
+static size_t first_alike(struct joiner *joiner, size_t number)
+{
+    const struct bug *bug = &joiner->bugs[number];
+    const uint64_t signature = hash_bytes(span_of_string(bug->sample.signature));
+    const uint64_t first = map_get(&joiner->signatures, signature).number
+                               ?: map_get(&joiner->signatures, bug->sites.request).number
+                                  ?: number + 1;
+    map_put_number(&joiner->signatures, signature, first);
+    if (bug->sites.request)
+        map_put_number(&joiner->signatures, bug->sites.request, first);
+    return first - 1;
+}
+
 size_t *find_same_bugs(const struct bug *bugs, size_t count)
 {
     struct joiner joiner = {bugs, .same = reallocate(NULL, count, sizeof(size_t))};
     for (size_t i = 0; i < count; i++) {
         const struct bug *better = better_known(&joiner, &bugs[i]);
-        const uint64_t signature = hash_bytes(span_of_string(bugs[i].sample.signature));
-        if (!better && !map_get(&joiner.signatures, signature).number)
-            map_put_number(&joiner.signatures, signature, i + 1);
-        joiner.same[i] =
-            better ? joiner.same[better - bugs] : map_get(&joiner.signatures, signature).number - 1;
+        joiner.same[i] = better ? joiner.same[better - bugs] : first_alike(&joiner, i);
         list_place(&joiner, i);
     }
     map_deinit(&joiner.signatures);

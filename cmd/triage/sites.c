@@ -95,6 +95,16 @@ static const struct report_thread *thread_of_place(const struct report *report)
     return NULL;
 }
 
+/* The helpers between the place and the end are in a signature, and may differ from run to run. */
+static uint64_t request_of(const struct summary *summary, const char *kind, uint64_t site)
+{
+    const char *text = strstr(summary->cause, ": "), *end = text ? strstr(text, " (SIG") : NULL;
+    if (!end || strcmp(kind, cause_kind_names[CAUSE_ABORT]) != 0 ||
+        name_suggests_failure(summary->place->function ?: ""))
+        return 0;
+    return hash_mix(site, hash_bytes((struct span){(const uint8_t *)text, (size_t)(end - text)}));
+}
+
 static uint8_t rank_of(const struct summary *summary, bool is_before_rules)
 {
     const uint8_t names = summary->is_provisional || !summary->place ? NO_NAMES
@@ -120,6 +130,8 @@ struct sites sites_of(const struct report *report, const char *kind, bool is_bef
     }
     if (summary->place)
         add_sites(report, thread, summary->level, &sites.place);
+    if (summary->place && sites.place.count && !is_before_rules)
+        sites.request = request_of(summary, kind, sites.place.items[0]);
     if (is_before_rules)
         add_interrupted(report, &sites.candidates);
     if (sites.rank <= 2 * LINES)

@@ -11,6 +11,7 @@
 struct sites {
     uint8_t rank; /* higher the more its place can be trusted */
     bool is_before_rules;
+    uint64_t request;     /* its place and the text with which that asked to abort, or 0 */
     u64_array place;      /* its place's sites */
     u64_array candidates; /* where the place may be with more names, the likeliest first */
 };

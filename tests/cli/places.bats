@@ -44,6 +44,7 @@ assert_rows() {
         assert_equal "$(place_of "$MADE/first/$bug")" "$bug"
     done
     assert_equal "$(place_of "$MADE/first/settle_second")" settle
+    assert_equal "$(place_of "$MADE/first/recurse")" descend
     build clang++ places.cc -O0
     for bug in load recover decide; do
         crash ./prog "$bug" && assert_equal "$(place_of core)" "$bug"

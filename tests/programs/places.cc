@@ -107,9 +107,14 @@ KEEP void decide()
         abort();
     sink++;
 }
+KEEP int measure()
+{
+    volatile char room[512];
+    return room[0] = 1;
+}
 KEEP int descend(int depth)
 {
-    return level ? descend(depth + 1) + sink : 0;
+    return measure() ? descend(depth + 1) + sink : 0;
 }
 KEEP void recurse()
 {

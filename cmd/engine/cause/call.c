@@ -148,7 +148,7 @@ struct call_text call_text_of(struct crash_analysis *analysis, const struct fram
     if (before && (!message || is_identifier(message)) &&
         (frame_roles(analysis, callee) & (ROLE_REPORTER | ROLE_ASSERTION)) == ROLE_REPORTER)
         message = message_composed_before(analysis, &listing, caller, before) ?: message;
-    return (struct call_text){message, constants.names_source};
+    return (struct call_text){message, constants.names_source || constants.names_function};
 }
 
 /* Where the call lies in the caller's function: its line, or without lines its address. 0 if it

@@ -9,7 +9,7 @@
 
 struct call_text {
     const char *message; /* a condition or a format; NULL if there is none */
-    bool names_source;   /* it was given the caller's source file, as from __FILE__ */
+    bool names_caller;   /* it was given the caller's __FILE__ or __func__ */
 };
 
 /* For the call that `callee` serves, which is made in `callee[1]`. */

@@ -76,7 +76,9 @@ static void add_string(struct constants *constants, const char *text)
 {
     if (text && is_source_name(constants, text))
         constants->names_source = true;
-    else if (text && !is_function_name(constants, text))
+    else if (text && is_function_name(constants, text))
+        constants->names_function = true;
+    else if (text)
         array_push(&constants->strings, text);
 }
 

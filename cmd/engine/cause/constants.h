@@ -7,7 +7,7 @@ struct constants {
     struct process *process;
     const struct source_location *caller;
     string_array strings; /* all but the source file and the caller's name */
-    bool names_source;
+    bool names_source, names_function;
 };
 
 #define AUTO_CONSTANTS CLEANUP(constants_deinit) struct constants

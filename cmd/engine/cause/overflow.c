@@ -70,6 +70,12 @@ static bool signal_frame_overflows(struct crash_analysis *analysis, const struct
     return sp <= limit || (sp < limit + RED_ZONE && (!grows || stack->size % ROUND_LIMIT == 0));
 }
 
+static uint64_t function_key(const struct frame *frame)
+{
+    return frame->location->function ? hash_bytes(span_of_string(frame->location->function))
+                                     : frame->machine->pc;
+}
+
 static void name_recursion(struct crash_analysis *analysis)
 {
     enum { RECURS = 3 };
@@ -78,9 +84,7 @@ static void name_recursion(struct crash_analysis *analysis)
     array_each (frame, &analysis->crashed.frames) {
         if (frame->machine < analysis->interrupted)
             continue;
-        const uint64_t key = frame->location->function
-                                 ? hash_bytes(span_of_string(frame->location->function))
-                                 : frame->machine->pc;
+        const uint64_t key = function_key(frame);
         const uint64_t count = map_get(&counts, key).number + 1;
         map_put_number(&counts, key, count);
         if (count != RECURS || !frame_is_own(analysis, frame))
@@ -89,6 +93,10 @@ static void name_recursion(struct crash_analysis *analysis)
         append_stable_name(frame, &name);
         array_push(&names, arena_text(&analysis->program->arena, buffer_span(&name)));
     }
+    array_each (frame, &analysis->crashed.frames)
+        if (!analysis->place && frame->machine >= analysis->interrupted &&
+            map_get(&counts, function_key(frame)).number >= RECURS && frame_is_own(analysis, frame))
+            analysis->place = frame;
     analysis->identity_has_place = names.count;
     append_sorted_names(&names, &analysis->identity);
     if (analysis->identity_has_place)

@@ -57,6 +57,15 @@ static bool is_lambda(const struct frame *frame)
     return strstr(frame->location->function ?: "", "operator()");
 }
 
+/* An inlined helper's arguments may be lost, yet it hands on its caller's __func__. */
+static bool passes_on_name(struct crash_analysis *analysis, const struct frame *frame)
+{
+    const char *text = frame->kind == FRAME_INLINE && frame->level
+                           ? call_text_of(analysis, frame - 1).message
+                           : NULL;
+    return text && strcmp(text, frame[1].location->function ?: "") == 0;
+}
+
 /* Whether a function that ends the program does so on behalf of its caller. `is_innermost` says
  * that nothing but the runtime lies between it and the end. */
 static bool reports_for_caller(struct crash_analysis *analysis, const struct frame *frame,
@@ -69,7 +78,7 @@ static bool reports_for_caller(struct crash_analysis *analysis, const struct fra
     const uint32_t flags = origin_of(frame).flags;
     const struct call_text text = call_text_of(analysis, frame);
     const bool is_named = has_word(frame, failing);
-    if (text.names_source)
+    if (text.names_caller || passes_on_name(analysis, frame))
         return true;
     if ((flags & ORIGIN_IS_ARTIFICIAL) && frame->kind == FRAME_INLINE && !is_lambda(frame))
         return true;
@@ -89,11 +98,9 @@ static const struct frame *reporter_by_rule(struct crash_analysis *analysis)
 {
     const struct trail *trail = &analysis->crashed;
     const struct frame *found = NULL;
-    /* GLib's assertions abort in a cold part, which has no name when it is stripped. */
-    size_t allowed = is_deliberate(analysis)
-                         ? FARTHEST_FIRST_REPORTER
-                         : analysis->kind == CAUSE_ASSERTION &&
-                               trail_find(trail, (const char *[]){"g_assertion_", NULL});
+    /* An assertion may abort in a cold part, which has no name when it is stripped. */
+    size_t allowed =
+        is_deliberate(analysis) ? FARTHEST_FIRST_REPORTER : analysis->kind == CAUSE_ASSERTION;
     for (size_t i = trail->first; i < trail->frames.count; i++) {
         const struct frame *frame = &trail->frames.items[i];
         const unsigned roles = frame_roles(analysis, frame);
@@ -103,7 +110,8 @@ static const struct frame *reporter_by_rule(struct crash_analysis *analysis)
         if (roles & ROLE_REPORTER) {
             found = frame;
             allowed = MIN(allowed, FARTHEST_NEXT_REPORTER);
-        } else if (!(roles & ROLE_RUNTIME) && !allowed--) {
+        } else if (!(roles & ROLE_RUNTIME) &&
+                   (!allowed-- || (!is_deliberate(analysis) && frame->location->function))) {
             break;
         }
     }
@@ -121,7 +129,7 @@ static const struct frame *stripped_reporter(struct crash_analysis *analysis,
                                              const struct frame *frame)
 {
     for (size_t i = 0; i <= FARTHEST_NEXT_REPORTER && may_report(analysis, frame); i++, frame++) {
-        if (call_text_of(analysis, frame).names_source)
+        if (call_text_of(analysis, frame).names_caller)
             return frame;
         if (frame->location->function)
             break;
@@ -154,6 +162,17 @@ bool frame_is_inlined_helper(const struct frame *frame)
            strcmp(frame->location->file ?: "", frame[1].location->file ?: "") != 0;
 }
 
+/* A helper that was given no text may have had one of its own for the next. */
+static const char *inner_request(struct crash_analysis *analysis, const struct frame *reporter)
+{
+    const struct trail *trail = &analysis->crashed;
+    const char *message = NULL;
+    while (is_identifier(message ?: "") && reporter-- > trail->frames.items + trail->first)
+        if (frame_roles(analysis, reporter) & ROLE_REPORTER)
+            message = call_text_of(analysis, reporter).message ?: message;
+    return message;
+}
+
 static void explain_request(struct crash_analysis *analysis, const struct frame *reporter)
 {
     const bool is_assertion = frame_roles(analysis, reporter) & ROLE_ASSERTION;
@@ -163,14 +182,19 @@ static void explain_request(struct crash_analysis *analysis, const struct frame 
         analysis->has_message = false;
         conclude(analysis, CAUSE_ASSERTION, "assertion failed");
     }
-    if (analysis->request && !analysis->has_message && (is_assertion || is_deliberate(analysis))) {
+    if (analysis->has_message || !(is_assertion || is_deliberate(analysis)))
+        return;
+    const char *message = analysis->request ?: inner_request(analysis, reporter);
+    if (message) {
         buffer_string(&analysis->text, ": ");
-        append_line(analysis, span_of_string(analysis->request));
+        append_line(analysis, span_of_string(message));
     }
 }
 
 void find_place(struct crash_analysis *analysis)
 {
+    if (analysis->place)
+        return;
     const struct frame *reporter =
         analysis->identity_has_place ? NULL : outermost_reporter(analysis);
     analysis->place = reporter ? next_own(analysis, reporter) : NULL;

@@ -55,14 +55,10 @@ void append_sorted_names(string_array *names, struct buffer *out)
     array_deinit(names);
 }
 
-/* Every bug that goes through a function such as `die` would otherwise be the same. */
-static bool only_reports_failure(enum cause_kind kind, const char *name)
+bool name_suggests_failure(const char *name)
 {
     static const char *const words[] = {"abort", "assert", "die",  "fail",
                                         "fatal", "panic",  "throw"};
-    if (kind != CAUSE_ABORT && kind != CAUSE_TRAP && kind != CAUSE_EXCEPTION &&
-        kind != CAUSE_SIGNAL)
-        return false;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         const char *found = strcasestr(name, words[i]);
         if (found &&
@@ -70,6 +66,14 @@ static bool only_reports_failure(enum cause_kind kind, const char *name)
             return true;
     }
     return false;
+}
+
+/* Every bug that goes through a function such as `die` would otherwise be the same. */
+static bool only_reports_failure(enum cause_kind kind, const char *name)
+{
+    return (kind == CAUSE_ABORT || kind == CAUSE_TRAP || kind == CAUSE_EXCEPTION ||
+            kind == CAUSE_SIGNAL) &&
+           name_suggests_failure(name);
 }
 
 /* Whether the name says too little alone: every lambda is called `operator()`. */

@@ -51,3 +51,5 @@ struct summary {
 
 /* Its strings last as long as the program's answers. */
 struct summary summarize(struct program *program, bool hide_strings);
+/* Whether a function is named like `die`, so that its callers are in the signature. */
+bool name_suggests_failure(const char *name);
