@@ -66,6 +66,7 @@ bool debugger_load(struct debugger *debugger)
     }
     program_init(&debugger->program, debugger->session, target, executable);
     debugger->thread = 1;
+    debugger->level = 0;
     return debugger->is_loaded = true;
 }
 
@@ -80,15 +81,39 @@ void debugger_reload(struct debugger *debugger)
     program_reload(&debugger->program, open_executable(debugger));
 }
 
+struct program *debugger_program(struct debugger *debugger)
+{
+    const struct report_options *report = &debugger->settings->report;
+    struct program *program = &debugger->program;
+    debugger->needs_types = true;
+    if (program->options.detail != RECORD_LOCALS || program->options.past_main != report->past_main)
+        drop_report(debugger);
+    program_set_options(program,
+                        (struct stack_options){report->unwind, report->past_main, RECORD_LOCALS});
+    return program;
+}
+
+bool debugger_frame(struct debugger *debugger, struct frame *out)
+{
+    if (!debugger->is_loaded)
+        return debugger_error(debugger, "No stack.");
+    struct call_stack *stack = program_stack(debugger_program(debugger), debugger->thread - 1);
+    /* The stack may have become shorter, as by `set backtrace past-main off`. */
+    debugger->level = MAX(stack_depth(stack, debugger->level + 1), 1) - 1;
+    return stack_frame(stack, debugger->level, out) || debugger_error(debugger, "No stack.");
+}
+
 static bool same_options(const struct report_options *a, const struct report_options *b)
 {
     return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
-           a->format.elements == b->format.elements && a->frame_limit == b->frame_limit &&
+           !memcmp(&a->format, &b->format, sizeof a->format) && a->frame_limit == b->frame_limit &&
            a->only_thread == b->only_thread;
 }
 
 const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)
 {
+    options.format = debugger->print;
+    options.needs_types = debugger->needs_types;
     options.only_thread = debugger->visits_many_threads ? 0 : debugger->thread;
     if (!debugger->has_report || !same_options(&options, &debugger->report_options)) {
         drop_report(debugger);

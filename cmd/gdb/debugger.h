@@ -4,6 +4,8 @@
 #include "cmd/print/text.h"
 #include "cmd/settings.h"
 
+#define SPACES " \t\r\n"
+
 struct debugger {
     struct settings *settings;
     struct session *session;
@@ -13,7 +15,10 @@ struct debugger {
     bool is_loaded;
     struct diag target_diag; /* which, unlike the session's, outlives a change of search paths */
     struct program program;
-    uint32_t thread;
+    uint32_t thread;             /* the selected one, from 1 */
+    size_t level;                /* of the selected frame */
+    struct format_options print; /* as `set print` left them */
+    bool needs_types;            /* some command has read variables, so records keep them */
     bool visits_many_threads;
     bool shows_only_presence;      /* of arguments */
     const char *last_missing_file; /* of source */
@@ -41,6 +46,7 @@ bool take_number(const char **text, int64_t *out);
 /* `kind` goes into the error for an unknown word: "info ", for example. */
 bool dispatch(struct debugger *debugger, const struct keyword *keywords, size_t count,
               const char *kind, const char *text);
+bool undefined_command(struct debugger *debugger, const char *kind, const char *text);
 bool run_command(struct debugger *debugger, const char *text);
 /* Prints a line on standard error, and returns false. */
 bool debugger_error(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -50,6 +56,10 @@ bool debugger_load(struct debugger *debugger);
 void debugger_reload(struct debugger *debugger);
 /* Also prints the warnings. */
 void debugger_deinit(struct debugger *debugger);
+/* The loaded program, set to read variables and types. */
+struct program *debugger_program(struct debugger *debugger);
+/* The selected frame, which lasts to the end of the command. Says "No stack." if there is none. */
+bool debugger_frame(struct debugger *debugger, struct frame *out);
 const struct report_thread *debugger_stack(struct debugger *debugger,
                                            struct report_options options);
 /* The current thread, with only its innermost frame. */
@@ -59,9 +69,18 @@ struct text_writer debugger_writer(struct debugger *debugger);
 void print_current_frame(struct debugger *debugger);
 void print_current_thread(struct debugger *debugger, const char *opening);
 
+/* Stacks, frames and source. */
 bool backtrace_command(struct debugger *debugger, const char *arguments);
 bool thread_command(struct debugger *debugger, const char *arguments);
 bool info_threads_command(struct debugger *debugger, const char *arguments);
-bool info_registers_command(struct debugger *debugger, const char *arguments);
 bool info_libraries_command(struct debugger *debugger, const char *arguments);
+
+/* Values and types. */
+
+/* Machine code. */
+bool info_registers_command(struct debugger *debugger, const char *arguments);
+
+/* The interpreter. */
+bool echo_command(struct debugger *debugger, const char *text);
+bool quit_command(struct debugger *debugger, const char *arguments);
 bool set_command(struct debugger *debugger, const char *arguments);

@@ -1,59 +1,12 @@
 /* Reading gdb's commands, from the command line and from files. */
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 
-#include "cmd/gdb/debugger.h"
+#include "cmd/gdb/commands.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/print/output.h"
 
 enum { MAX_COMMAND_NESTING = 8 };
-
-#define SPACES " \t\r\n"
-
-bool take_keyword(const char **text, const char *spelling)
-{
-    const size_t length = strcspn(*text, SPACES), required = strcspn(spelling, "|");
-    if (length < required || strncmp(*text, spelling, required) != 0 ||
-        strncmp(*text + required, spelling + required + !!spelling[required], length - required) !=
-            0)
-        return false;
-    *text += length + strspn(*text + length, SPACES);
-    return true;
-}
-
-bool take_number(const char **text, int64_t *out)
-{
-    char *end;
-    errno = 0;
-    const int64_t number = strtoll(*text, &end, 0);
-    if (end == *text || errno || isalpha((unsigned char)*end))
-        return false;
-    *out = number;
-    *text = end + strspn(end, SPACES);
-    return true;
-}
-
-bool dispatch(struct debugger *debugger, const struct keyword *keywords, size_t count,
-              const char *kind, const char *text)
-{
-    for (size_t i = 0; i < count; i++)
-        if (take_keyword(&text, keywords[i].spelling))
-            return keywords[i].run(debugger, text);
-    return debugger_error(
-        debugger, "Undefined %scommand: \"%.*s\".  fastbt has only gdb's commands for backtraces.",
-        kind, (int)strcspn(text, SPACES), text);
-}
-
-static bool info_command(struct debugger *debugger, const char *arguments)
-{
-    static const struct keyword keywords[] = {{"th|reads", info_threads_command},
-                                              {"r|egisters", info_registers_command},
-                                              {"sh|aredlibrary", info_libraries_command},
-                                              {"dll", info_libraries_command},
-                                              {"s|tack", backtrace_command}};
-    return dispatch(debugger, keywords, COUNT_OF(keywords), "info ", arguments);
-}
 
 static const char *append_escape(const char *at, struct buffer *out)
 {
@@ -67,7 +20,7 @@ static const char *append_escape(const char *at, struct buffer *out)
     return at + MAX(digits, 1);
 }
 
-static bool echo_command(struct debugger *debugger, const char *text)
+bool echo_command(struct debugger *debugger, const char *text)
 {
     while (*text) {
         if (*text != '\\')
@@ -78,7 +31,7 @@ static bool echo_command(struct debugger *debugger, const char *text)
     return true;
 }
 
-static bool quit_command(struct debugger *debugger, const char *arguments)
+bool quit_command(struct debugger *debugger, const char *arguments)
 {
     int64_t status = 0;
     if (*arguments && (!take_number(&arguments, &status) || *arguments))
@@ -89,11 +42,6 @@ static bool quit_command(struct debugger *debugger, const char *arguments)
 
 bool run_command(struct debugger *debugger, const char *text)
 {
-    static const struct keyword keywords[] = {
-        {"bt", backtrace_command}, {"ba|cktrace", backtrace_command}, {"whe|re", backtrace_command},
-        {"t", thread_command},     {"thr|ead", thread_command},       {"i|nfo", info_command},
-        {"set", set_command},      {"ec|ho", echo_command},           {"q|uit", quit_command},
-        {"exi|t", quit_command}};
     text += strspn(text, SPACES);
     size_t length = strlen(text);
     while (length && strchr(SPACES, text[length - 1]))
@@ -105,7 +53,7 @@ bool run_command(struct debugger *debugger, const char *text)
                               MAX_COMMAND_NESTING);
     AUTO_FREE char *trimmed = string_format("%.*s", (int)length, text);
     debugger->nesting++;
-    const bool succeeded = dispatch(debugger, keywords, COUNT_OF(keywords), "", trimmed);
+    const bool succeeded = run_from_table(debugger, gdb_commands, "", trimmed);
     debugger->nesting--;
     return succeeded;
 }
@@ -170,7 +118,7 @@ struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
                            struct crash_files files, const gdb_command_array *commands,
                            bool is_batch)
 {
-    struct debugger debugger = {settings, session, files, .out = {0}};
+    struct debugger debugger = {settings, session, files, .print = settings->report.format};
     bool has_late_commands = false, succeeded = true;
     array_each (command, commands)
         has_late_commands |= !command->is_early;
@@ -180,6 +128,7 @@ struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
         greet(&debugger);
     run_commands(&debugger, commands, false, &succeeded);
     output_flush(&debugger.out);
+    settings->report.format = debugger.print;
     debugger_deinit(&debugger);
     return (struct gdb_outcome){debugger.has_quit ? debugger.quit_status : is_batch && !succeeded,
                                 !has_late_commands && files.core && !debugger.has_quit};

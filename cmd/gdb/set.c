@@ -79,7 +79,7 @@ static bool set_debuginfod(struct debugger *debugger, const char *arguments)
 
 static bool set_elements(struct debugger *debugger, const char *value)
 {
-    return read_limit(debugger, value, &debugger->settings->report.format.elements);
+    return read_limit(debugger, value, &debugger->print.elements);
 }
 
 static bool set_frame_arguments(struct debugger *debugger, const char *value)

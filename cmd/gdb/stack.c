@@ -101,14 +101,17 @@ static bool apply_to(struct debugger *debugger, const u64_array *threads, const 
     if (!*command)
         return debugger_error(debugger, "Please specify a command at the end of 'thread apply'");
     const uint32_t selected = debugger->thread;
+    const size_t level = debugger->level;
     const bool was_visiting = debugger->visits_many_threads;
     bool succeeded = true;
     debugger->visits_many_threads |= threads->count > 1;
     for (size_t i = 0; i < threads->count && succeeded && !debugger->has_quit; i++) {
         debugger->thread = (uint32_t)threads->items[i];
+        debugger->level = 0;
         succeeded = apply_to_current(debugger, flags, command);
     }
     debugger->thread = selected;
+    debugger->level = level;
     debugger->visits_many_threads = was_visiting;
     return succeeded;
 }
@@ -143,6 +146,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
     if (number < 1 || (uint64_t)number > thread_count(debugger))
         return debugger_error(debugger, "Unknown thread %jd.", number);
     debugger->thread = (uint32_t)number;
+    debugger->level = 0;
     print_current_thread(debugger, "Switching to thread");
     print_current_frame(debugger);
     return true;

@@ -90,7 +90,8 @@ static void build_once(struct program *program, const struct report_options *opt
 
 void report_build(struct program *program, const struct report_options *options, struct report *out)
 {
-    const bool needs_members = options->locals || options->arguments == ARGUMENTS_ALL;
+    const bool needs_members =
+        options->locals || options->needs_types || options->arguments == ARGUMENTS_ALL;
     program_set_options(program,
                         (struct stack_options){options->unwind, options->past_main,
                                                needs_members ? RECORD_LOCALS : RECORD_ARGUMENTS});

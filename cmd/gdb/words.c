@@ -1,0 +1,96 @@
+/* The words of a command, abbreviated as gdb allows. */
+#include <ctype.h>
+#include <errno.h>
+
+#include "cmd/gdb/commands.h"
+
+/* `spelling` ends at a space or at the end of the string. */
+static bool spells(const char *spelling, const char *word, size_t length)
+{
+    const size_t required = strcspn(spelling, "| ");
+    if (length < required || strncmp(word, spelling, required) != 0)
+        return false;
+    const char *optional = spelling + required + (spelling[required] == '|');
+    return length - required <= strcspn(optional, " ") &&
+           strncmp(word + required, optional, length - required) == 0;
+}
+
+static bool take_word(const char **text, size_t length, const char *spellings)
+{
+    for (const char *at = spellings; *at; at += strcspn(at, " "), at += strspn(at, " "))
+        if (spells(at, *text, length)) {
+            *text += length + strspn(*text + length, SPACES);
+            return true;
+        }
+    return false;
+}
+
+bool take_keyword(const char **text, const char *spelling)
+{
+    return take_word(text, strcspn(*text, SPACES "/"), spelling);
+}
+
+bool take_number(const char **text, int64_t *out)
+{
+    char *end;
+    errno = 0;
+    const int64_t number = strtoll(*text, &end, 0);
+    if (end == *text || errno || isalpha((unsigned char)*end))
+        return false;
+    *out = number;
+    *text = end + strspn(end, SPACES);
+    return true;
+}
+
+size_t command_word_length(const char *text)
+{
+    size_t length = 0;
+    if (*text == '!' || *text == '|')
+        return 1;
+    while (isalnum((unsigned char)text[length]) || (text[length] && strchr("-_.", text[length])))
+        length++;
+    return length;
+}
+
+bool take_spellings(const char **text, const char *spellings)
+{
+    return take_word(text, command_word_length(*text), spellings);
+}
+
+const struct command *take_command(const struct command *table, const char **text)
+{
+    for (; table->spellings; table++)
+        if (take_spellings(text, table->spellings))
+            return table;
+    return NULL;
+}
+
+void append_command_name(const char *spellings, struct buffer *out)
+{
+    for (; *spellings && *spellings != ' '; spellings++)
+        if (*spellings != '|')
+            buffer_byte(out, (uint8_t)*spellings);
+}
+
+bool undefined_command(struct debugger *debugger, const char *kind, const char *text)
+{
+    return debugger_error(debugger, "Undefined %scommand: \"%.*s\".  Try \"help%s%.*s\".", kind,
+                          (int)(*kind ? strlen(text) : command_word_length(text)), text,
+                          *kind ? " " : "", (int)(*kind ? strlen(kind) - 1 : 0), kind);
+}
+
+bool run_from_table(struct debugger *debugger, const struct command *table, const char *kind,
+                    const char *text)
+{
+    const struct command *command = take_command(table, &text);
+    return command ? command->run(debugger, text) : undefined_command(debugger, kind, text);
+}
+
+bool dispatch(struct debugger *debugger, const struct keyword *keywords, size_t count,
+              const char *kind, const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (take_spellings(&text, keywords[i].spelling))
+            return keywords[i].run(debugger, text);
+    return undefined_command(debugger, kind, text);
+}
