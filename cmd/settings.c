@@ -46,7 +46,7 @@ static void trace_inflation(const struct session *session)
 {
     array_each (binary, &session->finder.binaries) {
         const struct elf_file *elf = (*binary)->debug ?: (*binary)->elf;
-        const uint64_t size = section_inflated_size(elf_section(elf, ".debug_info"));
+        const uint64_t size = section_inflation_work(elf_section(elf, ".debug_info"));
         if (size)
             diag_trace(&session->diag, "inflated %ju bytes of .debug_info in %s", size, elf->path);
     }

@@ -1,6 +1,7 @@
 #include "index/index.h"
 
 #include "dwarf/info/unit_ranges.h"
+#include "index/cache/points.h"
 #include "index/records/builder.h"
 
 struct index *index_create(struct binary *binary, enum record_detail detail)
@@ -33,6 +34,8 @@ struct dwarf *index_dwarf(struct index *index)
 {
     if (!index->dwarf_sought) {
         index->dwarf_sought = true;
+        if (index->points_folder)
+            points_load(index->binary, index->points_folder);
         index->dwarf = dwarf_create(index->binary);
         folding_init(&index->folding, index->dwarf);
     }

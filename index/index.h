@@ -21,6 +21,7 @@ struct index {
     size_t stored_count; /* of `entries` */
     struct pool pool;
 
+    const struct cache_folder *points_folder; /* where restart points are sought; may be NULL */
     bool dwarf_sought;
     struct dwarf *dwarf;
     struct folding folding;

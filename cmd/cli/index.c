@@ -5,6 +5,7 @@
 #include "cmd/cli/commands.h"
 #include "cmd/print/output.h"
 #include "core/base/text.h"
+#include "index/cache/points.h"
 
 static const char help[] =
     "Usage: fastbt index [OPTIONS] FILE...\n"
@@ -22,19 +23,38 @@ static const char help[] =
 
 enum action { BUILD, LIST, CLEAR };
 
-static void list_file(const struct cached_file *entry, struct buffer *out)
+static void list_row(const struct cached_file *entry, const char *state, struct span source,
+                     struct buffer *out)
+{
+    const char *name = path_basename(entry->path);
+    buffer_format(out, "%9.1f  %-8s  %-40.*s  ", (double)entry->size / 1e6, state,
+                  (int)strcspn(name, "."), name);
+    append_printable(source, out);
+    buffer_byte(out, '\n');
+}
+
+static void list_index(const struct cached_file *entry, struct buffer *out)
 {
     struct cache_file file = {0};
-    const char *failure = cache_file_open(entry->path, &file), *name = path_basename(entry->path);
-    buffer_format(out, "%9.1f  %-8s  %-40.*s  ", (double)entry->size / 1e6,
-                  failure            ? "unusable"
-                  : file.is_complete ? "complete"
-                                     : "partial",
-                  (int)strcspn(name, "."), name);
-    append_printable(
-        failure ? span_of_string(failure) : cache_file_bytes(&file, PART_PATH, 0, UINT64_MAX), out);
-    buffer_byte(out, '\n');
+    const char *failure = cache_file_open(entry->path, &file);
+    if (failure)
+        list_row(entry, "unusable", span_of_string(failure), out);
+    else
+        list_row(entry, file.is_complete ? "complete" : "partial",
+                 cache_file_bytes(&file, PART_PATH, 0, UINT64_MAX), out);
     cache_file_close(&file);
+}
+
+static void list_points(const struct cached_file *entry, struct buffer *out)
+{
+    struct mapped_file file = {0};
+    const char *failure = cache_map(entry->path, &file);
+    const struct span source = points_source(file.bytes);
+    if (source.size)
+        list_row(entry, "points", source, out);
+    else
+        list_row(entry, "unusable", span_of_string(failure ?: "it is of another format"), out);
+    file_unmap(&file);
 }
 
 static enum status visit_cache(const struct cache_folder *folder, enum action action)
@@ -48,7 +68,7 @@ static enum status visit_cache(const struct cache_folder *folder, enum action ac
         buffer_format(&out, "%9s  %-8s  %-40s  %s\n", "MB", "State", "Build id", "File");
     for (size_t left = files.count; left--;) {
         if (action == LIST && !files.items[left].is_unfinished) {
-            list_file(&files.items[left], &out);
+            (files.items[left].holds_points ? list_points : list_index)(&files.items[left], &out);
         } else if (action == CLEAR && unlink(files.items[left].path)) {
             say("%s: %s", files.items[left].path, strerror(errno));
             status = STATUS_NO_ANSWER;
@@ -75,10 +95,13 @@ static bool is_indexed(const struct session *session, struct binary *binary)
 
 static enum status index_binary(struct session *session, struct binary *binary)
 {
-    if (is_indexed(session, binary) && binary_verify(binary))
+    if (is_indexed(session, binary) && binary_verify(binary)) {
+        points_store(binary, &session->cache);
         return STATUS_CLEAN;
+    }
     struct index *index = index_create(binary, RECORD_ARGUMENTS);
     index_complete(index);
+    points_store(binary, &session->cache);
     const char *failure = index_store(index, &session->cache);
     index_destroy(index);
     if (failure)

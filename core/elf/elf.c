@@ -165,6 +165,7 @@ void elf_close(struct elf_file *elf)
     array_deinit(&elf->sections);
     array_deinit(&elf->segments);
     file_unmap(&elf->mapping);
+    file_unmap(&elf->points_mapping);
     free(elf->owned);
     free(elf->path);
     free(elf->real_path);

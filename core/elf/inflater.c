@@ -1,52 +1,22 @@
 #include "core/elf/inflater.h"
 
-#include <isa-l/igzip_lib.h>
-#include <stdatomic.h>
 #include <sys/mman.h>
-#include <zstd.h>
 #include <zstd_errors.h>
 
 #include "core/elf/elf.h"
+#include "core/elf/inflater_state.h"
 
 enum {
-    CHUNK = 128 << 10,
     /* Inflated whole, so that the checksum is known before any byte is used: under 1 ms. */
     SMALL_SECTION = 512 << 10,
     KEEP_ALL_BELOW = 16 << 20,
-    /* A checkpoint is 87 KB. Units are expected before they are read, so .debug_info seldom goes
-     * back; strings and lists are read in no order. */
-    CHUNKS_PER_INFO_CHECKPOINT = 32,
-    CHUNKS_PER_CHECKPOINT = 8,
+    /* A point takes 32 KB. Units are large and read whole; strings and lists are small, and read in
+     * no order. */
+    INFO_POINT_INTERVAL = 1 << 20,
+    POINT_INTERVAL = 512 << 10,
+    SMALLEST_WITH_POINTS = 2 << 20,
     /* What deflate can reach at all. Real sections stay under 30. */
     MAX_RATIO = 1032,
-    ZLIB_HEADER_SIZE = 2,
-};
-
-enum chunk_state { CHUNK_UNWANTED, CHUNK_EXPECTED, CHUNK_PRESENT };
-
-struct inflater {
-    struct section *section;
-    struct span stream;
-    uint8_t *contents;
-    _Atomic uint8_t *chunks;
-    _Atomic uint64_t intact_size; /* lowered when the stream turns out to be damaged */
-    size_t checkpoint_interval;   /* in chunks; 0 keeps everything */
-
-    pthread_mutex_t lock;
-    pthread_cond_t advanced;
-    bool busy; /* a thread is inflating the next chunk, without the lock */
-    size_t next_chunk;
-    uint64_t wake_at; /* the least offset that a thread waits for; 0 if none does */
-    ARRAY(struct inflate_state *) checkpoints;
-
-    /* The busy thread's. */
-    struct inflate_state *zlib;
-    ZSTD_DStream *zstd;
-    size_t consumed, dropped;
-    uint8_t *scratch;
-    bool has_ended, has_wrong_checksum;
-
-    pthread_mutex_t revisit_lock;
 };
 
 const char *inflater_refusal(uint32_t compression, struct span stream, uint64_t size)
@@ -67,11 +37,12 @@ struct inflater *inflater_create(struct section *section, struct span stream)
                                   .intact_size = section->size,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
                                   .advanced = PTHREAD_COND_INITIALIZER,
-                                  .revisit_lock = PTHREAD_MUTEX_INITIALIZER};
+                                  .piece_done = PTHREAD_COND_INITIALIZER};
     inflater->chunks = allocate_zeroed(section->size / CHUNK + 1, 1);
-    if (section->compression == COMPRESSION_ZLIB && section->size >= KEEP_ALL_BELOW)
-        inflater->checkpoint_interval =
-            strstr(section->name, "_info") ? CHUNKS_PER_INFO_CHECKPOINT : CHUNKS_PER_CHECKPOINT;
+    if (section->compression == COMPRESSION_ZLIB && section->size >= SMALLEST_WITH_POINTS)
+        inflater->point_interval =
+            strstr(section->name, "_info") ? INFO_POINT_INTERVAL : POINT_INTERVAL;
+    inflater->keeps_everything = !inflater->point_interval || section->size < KEEP_ALL_BELOW;
     return inflater;
 }
 
@@ -81,65 +52,64 @@ void inflater_destroy(struct inflater *inflater)
         return;
     if (inflater->contents)
         munmap(inflater->contents, inflater->section->size);
-    array_each (checkpoint, &inflater->checkpoints)
-        free(*checkpoint);
-    array_deinit(&inflater->checkpoints);
+    pieces_start_over(inflater);
+    array_deinit(&inflater->pieces);
     ZSTD_freeDStream(inflater->zstd);
-    free(inflater->zlib);
     free(inflater->scratch);
     free((void *)inflater->chunks);
     free(inflater);
 }
 
+/* No checksum follows the last stored point, so it is reached through the piece before it. */
+static bool open_at_last_piece(struct inflater *inflater)
+{
+    struct zlib_reader *reader = &inflater->zlib;
+    const struct piece *last = array_last(&inflater->pieces), *from = last - (last->start > 0);
+    inflater->dropped = from->point.bit / 8;
+    if (!zlib_reader_open(reader, inflater->stream, &from->point, from->start))
+        return false;
+    while (reader->offset < last->start)
+        if (zlib_read(reader, inflater->scratch, CHUNK) < CHUNK)
+            return false;
+    zlib_reader_seek_points(reader, inflater->point_interval);
+    return reader->adler == last->point.adler;
+}
+
 static bool start_decoder(struct inflater *inflater)
 {
-    inflater->contents = reserve_pages(inflater->section->size);
+    inflater->contents = inflater->contents ?: reserve_pages(inflater->section->size);
     if (!inflater->contents)
         return false;
     if (inflater->section->compression == COMPRESSION_ZSTD) {
         inflater->zstd = ZSTD_createDStream();
         return inflater->zstd;
     }
-    inflater->zlib = reallocate(NULL, 1, sizeof *inflater->zlib);
-    isal_inflate_init(inflater->zlib);
-    inflater->zlib->crc_flag = ISAL_ZLIB_NO_HDR_VER;
-    inflater->zlib->next_in = (uint8_t *)inflater->stream.data + ZLIB_HEADER_SIZE;
-    inflater->scratch = reallocate(NULL, CHUNK, 1);
-    return true;
+    inflater->scratch = inflater->scratch ?: reallocate(NULL, CHUNK, 1);
+    if (!inflater->pieces.count)
+        pieces_add(inflater, STREAM_START);
+    const bool is_open = open_at_last_piece(inflater);
+    if (!is_open)
+        zlib_reader_close(&inflater->zlib);
+    return is_open;
 }
 
-static size_t chunk_size(const struct inflater *inflater, size_t chunk)
-{
-    return MIN(inflater->section->size - chunk * CHUNK, CHUNK);
-}
-
-/* Where a chunk that is kept goes. One call maps its pages faster than faults would. */
-static uint8_t *chunk_home(const struct inflater *inflater, size_t chunk)
+/* One call maps its pages faster than faults would. */
+uint8_t *inflater_chunk_home(const struct inflater *inflater, size_t chunk)
 {
     uint8_t *home = inflater->contents + chunk * CHUNK;
     madvise(home, chunk_size(inflater, chunk), MADV_POPULATE_WRITE);
     return home;
 }
 
-static int run_zlib(const struct inflater *inflater, struct inflate_state *state, uint8_t *into,
-                    size_t size)
-{
-    const size_t left = (size_t)(inflater->stream.data + inflater->stream.size - state->next_in);
-    state->avail_in = (uint32_t)MIN(left, INT32_MAX);
-    state->next_out = into;
-    state->avail_out = (uint32_t)size;
-    return isal_inflate(state);
-}
-
 static size_t decode_zlib(struct inflater *inflater, uint8_t *into, size_t size)
 {
-    struct inflate_state *state = inflater->zlib;
-    const int result = run_zlib(inflater, state, into, size);
-    inflater->consumed = (size_t)(state->next_in - inflater->stream.data);
-    inflater->has_ended = result >= 0 && state->block_state == ISAL_BLOCK_FINISH;
-    inflater->has_wrong_checksum = result == ISAL_INCORRECT_CHECKSUM;
-    /* What came before an error in the same chunk may already be wrong. */
-    return result < 0 ? 0 : size - state->avail_out;
+    struct zlib_reader *reader = &inflater->zlib;
+    const size_t made = zlib_read(reader, into, size);
+    uint32_t trailer;
+    inflater->consumed = zlib_reader_consumed(reader);
+    inflater->has_ended = reader->has_ended && zlib_reader_trailer(reader, &trailer);
+    inflater->has_wrong_checksum = inflater->has_ended && trailer != reader->adler;
+    return inflater->has_wrong_checksum ? 0 : made;
 }
 
 static size_t decode_zstd(struct inflater *inflater, uint8_t *into, size_t size)
@@ -159,7 +129,7 @@ static size_t decode_zstd(struct inflater *inflater, uint8_t *into, size_t size)
     return out.pos;
 }
 
-static void drop_input(const struct inflater *inflater, size_t from, size_t to)
+void inflater_drop_input(const struct inflater *inflater, size_t from, size_t to)
 {
     if (inflater->section->elf->mapping.bytes.size)
         file_drop_pages(span_slice(inflater->stream, from, to - from));
@@ -169,7 +139,7 @@ static size_t decode_next(struct inflater *inflater, uint8_t *into, size_t size)
 {
     const size_t made = (inflater->zstd ? decode_zstd : decode_zlib)(inflater, into, size);
     if (inflater->consumed - inflater->dropped >= 4 << 20) {
-        drop_input(inflater, inflater->dropped, inflater->consumed);
+        inflater_drop_input(inflater, inflater->dropped, inflater->consumed);
         inflater->dropped = inflater->consumed;
     }
     return made;
@@ -190,8 +160,10 @@ static bool is_small(const struct inflater *inflater)
 static void finish_stream(struct inflater *inflater)
 {
     uint8_t excess;
+    const uint32_t adler = inflater->zlib.adler;
     if (!inflater->has_ended && !inflater->has_wrong_checksum && decode_next(inflater, &excess, 1))
         inflater->has_ended = false;
+    inflater->zlib.adler = adler;
 }
 
 /* Bytes that were handed out cannot be taken back, only called into doubt. */
@@ -216,9 +188,15 @@ static void judge_chunk(struct inflater *inflater, uint64_t end, bool is_short)
         section->elf->diag->has_doubt = true;
 }
 
-static struct inflate_state *copy_state(const struct inflate_state *state)
+/* After a chunk that was made whole or in part: notes the sum so far, and any point in it. */
+static void record_point(struct inflater *inflater, uint64_t end)
 {
-    return memcpy(reallocate(NULL, 1, sizeof *state), state, sizeof *state);
+    struct restart_point *found = &inflater->zlib.found;
+    found->adler = inflater->adler = inflater->zlib.adler;
+    if (found->window && roundup(found->offset, CHUNK) == end && end < inflater->intact_size) {
+        pieces_add(inflater, *found);
+        *found = (struct restart_point){0};
+    }
 }
 
 /* Called with the lock, which it gives up while it works. */
@@ -226,25 +204,41 @@ static void inflate_next_chunk(struct inflater *inflater)
 {
     const size_t chunk = inflater->next_chunk;
     const size_t size = is_small(inflater) ? inflater->section->size : chunk_size(inflater, chunk);
-    const size_t interval = inflater->checkpoint_interval;
-    if (chunk == 0 && !start_decoder(inflater)) {
-        give_up(inflater, 0, "there is no room to inflate the section");
+    if (!inflater->zstd && !inflater->zlib.state && !start_decoder(inflater)) {
+        if (inflater->stored_count)
+            pieces_distrust_stored(inflater);
+        else
+            give_up(inflater, 0, "there is no room to inflate the section");
         return;
     }
-    if (interval && chunk % interval == 0)
-        array_push(&inflater->checkpoints, copy_state(inflater->zlib));
-    const bool keep = !interval || inflater->chunks[chunk] == CHUNK_EXPECTED;
+    const uint8_t state = inflater->chunks[chunk];
+    const bool keep =
+        state == CHUNK_EXPECTED || (state == CHUNK_UNWANTED && inflater->keeps_everything);
 
     inflater->busy = true;
     pthread_mutex_unlock(&inflater->lock);
-    const size_t made =
-        decode_next(inflater, keep ? chunk_home(inflater, chunk) : inflater->scratch, size);
-    if (chunk * CHUNK + made == inflater->section->size)
+    const size_t made = decode_next(
+        inflater, keep ? inflater_chunk_home(inflater, chunk) : inflater->scratch, size);
+    const uint64_t end = chunk * CHUNK + made;
+    if (end == inflater->section->size)
         finish_stream(inflater);
     pthread_mutex_lock(&inflater->lock);
-    inflater->busy = false;
+    inflater->inflated_size += made;
 
-    judge_chunk(inflater, chunk * CHUNK + made, made < size);
+    /* Only a pass from the start can tell a damaged stream from a wrong point. */
+    const bool has_failed = made < size || inflater->has_wrong_checksum ||
+                            (end == inflater->section->size && !inflater->has_ended);
+    if (has_failed && inflater->stored_count) {
+        while (inflater->busy_pieces)
+            pthread_cond_wait(&inflater->piece_done, &inflater->lock);
+        inflater->busy = false;
+        pieces_distrust_stored(inflater);
+        return;
+    }
+    inflater->busy = false;
+    judge_chunk(inflater, end, made < size);
+    if (made && !inflater->zstd)
+        record_point(inflater, end);
     for (; inflater->next_chunk * CHUNK < chunk * CHUNK + size; inflater->next_chunk++)
         if (keep)
             inflater->chunks[inflater->next_chunk] = CHUNK_PRESENT;
@@ -263,7 +257,7 @@ static void prepare_homes(struct inflater *inflater, uint64_t end)
     pthread_mutex_unlock(&inflater->lock);
     for (size_t chunk = first; chunk * CHUNK < end; chunk++)
         if (inflater->chunks[chunk] == CHUNK_EXPECTED)
-            chunk_home(inflater, chunk);
+            inflater_chunk_home(inflater, chunk);
     pthread_mutex_lock(&inflater->lock);
 }
 
@@ -299,29 +293,7 @@ void inflater_expect(struct inflater *inflater, struct range range)
     }
 }
 
-/* Inflates again from the checkpoint before `first`, keeping the expected chunks up to `last`. */
-static void revisit(struct inflater *inflater, size_t first, size_t last)
-{
-    const size_t checkpoint = first / inflater->checkpoint_interval;
-    pthread_mutex_lock(&inflater->lock);
-    AUTO_FREE struct inflate_state *state = copy_state(inflater->checkpoints.items[checkpoint]);
-    pthread_mutex_unlock(&inflater->lock);
-
-    state->crc_flag = ISAL_DEFLATE; /* the first pass has summed these bytes */
-    AUTO_FREE uint8_t *scratch = reallocate(NULL, CHUNK, 1);
-    const size_t from = (size_t)(state->next_in - inflater->stream.data);
-    for (size_t chunk = checkpoint * inflater->checkpoint_interval; chunk <= last; chunk++) {
-        const bool keep = inflater->chunks[chunk] == CHUNK_EXPECTED;
-        run_zlib(inflater, state, keep ? chunk_home(inflater, chunk) : scratch,
-                 chunk_size(inflater, chunk));
-        if (keep)
-            inflater->chunks[chunk] = CHUNK_PRESENT;
-    }
-    drop_input(inflater, from, (size_t)(state->next_in - inflater->stream.data));
-}
-
-/* The first chunk of the range that is not there, or SIZE_MAX. */
-static size_t first_missing(const struct inflater *inflater, uint64_t offset, uint64_t end)
+size_t inflater_first_missing(const struct inflater *inflater, uint64_t offset, uint64_t end)
 {
     for (size_t chunk = offset / CHUNK; offset < end && chunk * CHUNK < end; chunk++)
         if (inflater->chunks[chunk] != CHUNK_PRESENT)
@@ -329,22 +301,20 @@ static size_t first_missing(const struct inflater *inflater, uint64_t offset, ui
     return SIZE_MAX;
 }
 
-static void fetch(struct inflater *inflater, uint64_t offset, uint64_t end)
+static bool is_present(const struct inflater *inflater, uint64_t offset, uint64_t end)
 {
-    inflater_expect(inflater, (struct range){offset, end});
-    inflater_advance(inflater, end);
-    end = MIN(end, inflater->intact_size);
-    pthread_mutex_lock(&inflater->revisit_lock);
-    const size_t first = first_missing(inflater, offset, end);
-    if (first != SIZE_MAX)
-        revisit(inflater, first, (end - 1) / CHUNK);
-    pthread_mutex_unlock(&inflater->revisit_lock);
+    return inflater_first_missing(inflater, offset, MIN(end, inflater->intact_size)) == SIZE_MAX;
 }
 
 struct span inflater_bytes(struct inflater *inflater, uint64_t offset, uint64_t size)
 {
-    if (first_missing(inflater, offset, offset + size) != SIZE_MAX)
-        fetch(inflater, offset, offset + size);
+    const uint64_t end = offset + size;
+    /* A second round follows a stored point that proved wrong. */
+    while (!is_present(inflater, offset, end)) {
+        inflater_expect(inflater, (struct range){offset, end});
+        inflater_advance(inflater, end);
+        pieces_inflate(inflater, (struct range){offset, MIN(end, inflater->intact_size)});
+    }
     return span_slice((struct span){inflater->contents, inflater->intact_size}, offset, size);
 }
 
@@ -354,4 +324,9 @@ uint64_t inflater_progress(struct inflater *inflater)
     const uint64_t progress = MIN(inflater->next_chunk * CHUNK, inflater->intact_size);
     pthread_mutex_unlock(&inflater->lock);
     return progress;
+}
+
+uint64_t inflater_work(const struct inflater *inflater)
+{
+    return inflater->inflated_size;
 }

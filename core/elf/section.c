@@ -97,6 +97,11 @@ uint64_t section_inflated_size(struct section *section)
     return section && section->inflater ? inflater_progress(section->inflater) : 0;
 }
 
+uint64_t section_inflation_work(const struct section *section)
+{
+    return section && section->inflater ? inflater_work(section->inflater) : 0;
+}
+
 void section_drop_pages(struct section *section, uint64_t offset, uint64_t size)
 {
     if (section && !section->inflater && section->elf->mapping.bytes.size &&

@@ -17,6 +17,7 @@ struct section {
     uint64_t size;          /* of the contents */
     uint32_t compression;   /* an ELFCOMPRESS_ value, or 0 */
     struct inflater *inflater;
+    uint64_t stored_points_end; /* the offset of the last restart point that the cache has */
 };
 
 enum { COMPRESSION_ZLIB = 1, COMPRESSION_ZSTD = 2 };
@@ -53,7 +54,9 @@ void section_expect(struct section *section, struct range range);
 void section_advance(struct section *section, uint64_t offset);
 /* Takes part of a large plain section out of our resident set. It comes back if it is read. */
 void section_drop_pages(struct section *section, uint64_t offset, uint64_t size);
-/* How far it has been inflated; 0 for a plain section. */
+/* How many of its bytes this run has inflated. */
+uint64_t section_inflation_work(const struct section *section);
+/* How far it has been inflated, by this run or one that left restart points; 0 if it is plain. */
 uint64_t section_inflated_size(struct section *section);
 
 void section_damage(const struct section *section, uint64_t offset, const char *problem,

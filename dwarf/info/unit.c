@@ -1,5 +1,6 @@
 /* Opening units, and finding the next one after damage. */
 #include "dwarf/info/abbrev.h"
+#include "dwarf/info/unit_ranges.h"
 
 /* Enough for the header and nearly every root DIE, so that the rest need not be inflated. */
 enum { UNIT_START_SIZE = 512 };
@@ -187,6 +188,9 @@ struct unit *unit_containing(struct unit_section *home, uint64_t offset)
 {
     if (!home->section || offset >= home->section->size)
         return NULL;
+    /* A walk from the first unit would inflate all that restart points let us skip. */
+    if (home->section->stored_points_end && home == &home->file->dwarf->main.info)
+        dwarf_note_unit_starts(home->file->dwarf);
     struct unit_start start = start_at_or_before(home, offset);
     struct unit *unit = start.unit ?: unit_at(home, start.offset);
     /* A start that was only hinted at may be wrong. */

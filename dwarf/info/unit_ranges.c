@@ -51,6 +51,14 @@ static void read_hints(struct dwarf *dwarf, struct range wanted)
     dwarf->hinted_for = wanted;
 }
 
+void dwarf_note_unit_starts(struct dwarf *dwarf)
+{
+    pthread_mutex_lock(&dwarf->search_lock);
+    if (!dwarf->hint_readings)
+        read_hints(dwarf, (struct range){0, 0});
+    pthread_mutex_unlock(&dwarf->search_lock);
+}
+
 void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count)
 {
     dwarf->expects_many_look_ups |= count > READINGS_PER_SORT;

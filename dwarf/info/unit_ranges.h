@@ -13,6 +13,8 @@
 bool read_gdb_index(struct dwarf *dwarf, struct range wanted, unit_range_array *out);
 bool read_aranges(struct dwarf *dwarf, struct range wanted, unit_range_array *out);
 
+/* Makes the offsets of the CUs that the table names known to unit_containing. */
+void dwarf_note_unit_starts(struct dwarf *dwarf);
 /* Says how many addresses will be looked up. For many, the whole table is read and sorted once. */
 void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count);
 /* Replaces `out` with the offsets of the units that the hints name, unchecked, lowest first. */

@@ -33,7 +33,8 @@ struct cache_folder {
     uint64_t size_limit;
 };
 
-/* NULL, or why it cannot be used. */
+/* Each returns NULL, or why the file cannot be used. */
+const char *cache_map(const char *path, struct mapped_file *out);
 const char *cache_file_open(const char *path, struct cache_file *out);
 void cache_file_close(struct cache_file *file);
 /* As much of a range of a part as there is. On damage: nothing, and `is_damaged` is set. */
@@ -48,6 +49,8 @@ const char *cache_file_write(const char *path, uint64_t stamp, bool is_complete,
 
 /* Where a binary's file belongs, for the caller to free. */
 char *cache_path(const struct cache_folder *folder, const struct binary *binary);
+/* Likewise for the restart points of one of its files. */
+char *cache_points_path(const struct cache_folder *folder, const struct elf_file *elf);
 /* Changes whenever the binary's records might: with it, or with any of its debug files. */
 uint64_t cache_stamp(struct binary *binary, bool is_complete);
 void cache_folder_create(const struct cache_folder *folder);
@@ -56,7 +59,7 @@ struct cached_file {
     uint64_t last_used; /* in nanoseconds */
     uint64_t size;
     const char *path;
-    bool is_unfinished;
+    bool is_unfinished, holds_points;
 };
 typedef ARRAY(struct cached_file) cached_file_array;
 

@@ -37,14 +37,19 @@ static const char *read_header(struct cache_file *file)
     return is_whole ? NULL : "it is damaged";
 }
 
+const char *cache_map(const char *path, struct mapped_file *out)
+{
+    const char *failure = file_map(path, out);
+    if (failure || !out->status.st_uid || out->status.st_uid == geteuid())
+        return failure;
+    file_unmap(out);
+    return "it belongs to another user";
+}
+
 const char *cache_file_open(const char *path, struct cache_file *out)
 {
     struct cache_file file = {0};
-    const char *failure = file_map(path, &file.mapping);
-    if (failure)
-        return failure;
-    const uid_t owner = file.mapping.status.st_uid;
-    failure = owner && owner != geteuid() ? "it belongs to another user" : read_header(&file);
+    const char *failure = cache_map(path, &file.mapping) ?: read_header(&file);
     if (failure) {
         file_unmap(&file.mapping);
         return failure;

@@ -6,13 +6,14 @@
 #include "core/base/replacement.h"
 #include "index/cache/cache.h"
 
-#define SUFFIX ".index"
+#define INDEX_SUFFIX ".index"
+#define POINTS_SUFFIX ".points"
 
 enum { MOST_ID_BYTES = 64, ABANDONED_AFTER_SECONDS = 3600 };
 
-char *cache_path(const struct cache_folder *folder, const struct binary *binary)
+static char *path_for(const struct cache_folder *folder, const struct elf_file *elf,
+                      const char *suffix)
 {
-    const struct elf_file *elf = binary->elf;
     AUTO_BUFFER name = {0};
     if (elf->build_id.size && elf->build_id.size <= MOST_ID_BYTES)
         buffer_hex(&name, elf->build_id);
@@ -20,7 +21,17 @@ char *cache_path(const struct cache_folder *folder, const struct binary *binary)
         buffer_format(
             &name, "file-%016jx",
             hash_mix(hash_mix(0, elf->mapping.status.st_dev), elf->mapping.status.st_ino));
-    return string_format("%s/%s" SUFFIX, folder->path, buffer_text(&name));
+    return string_format("%s/%s%s", folder->path, buffer_text(&name), suffix);
+}
+
+char *cache_path(const struct cache_folder *folder, const struct binary *binary)
+{
+    return path_for(folder, binary->elf, INDEX_SUFFIX);
+}
+
+char *cache_points_path(const struct cache_folder *folder, const struct elf_file *elf)
+{
+    return path_for(folder, elf, POINTS_SUFFIX);
 }
 
 /* A file with a build id is identified by its contents, so that copies share a stamp. The section
@@ -71,20 +82,23 @@ void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
     if (!directory)
         return;
     for (const struct dirent *entry; (entry = readdir(directory));) {
-        const char *suffix = strstr(entry->d_name, SUFFIX);
-        const bool is_unfinished = strstr(entry->d_name, SUFFIX UNFINISHED_MARK);
+        const bool holds_points = strstr(entry->d_name, POINTS_SUFFIX);
+        const char *kind = holds_points ? POINTS_SUFFIX : INDEX_SUFFIX;
+        const char *suffix = strstr(entry->d_name, kind);
+        const bool is_unfinished =
+            suffix && span_starts_with(span_of_string(suffix + strlen(kind)), UNFINISHED_MARK);
         const bool has_our_name =
             strncmp(entry->d_name, "file-", 5) == 0 ||
             entry->d_name + strspn(entry->d_name, "0123456789abcdef") == suffix;
         struct stat status;
-        if (suffix && has_our_name && (is_unfinished || strcmp(suffix, SUFFIX) == 0) &&
+        if (suffix && has_our_name && (is_unfinished || strcmp(suffix, kind) == 0) &&
             fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
             array_push(
                 out, (struct cached_file){(uint64_t)status.st_mtim.tv_sec * 1000000000 +
                                               (uint64_t)status.st_mtim.tv_nsec,
                                           (uint64_t)status.st_size,
                                           arena_format(arena, "%s/%s", folder->path, entry->d_name),
-                                          is_unfinished});
+                                          is_unfinished, holds_points});
     }
     closedir(directory);
     array_sort_by_key(out);

@@ -33,7 +33,7 @@ class Subject:
     input_file: str | Path = os.devnull
     setup: Command = ()  # runs once beforehand, to fill the cache
     proof: Command = ()  # prints what is expected, after a command that itself prints nothing
-    empties_cache: bool = False  # before each run
+    empties_cache: bool = False  # before each run, and then repeats the setup
     phase: str = ""  # take this phase's time from --verbose, where it is too short to time outside
 
 
@@ -81,6 +81,8 @@ def check(subject: Subject, cache: Path) -> tuple[float, int]:
 def time_once(subject: Subject, cache: Path) -> float:
     if subject.empties_cache:
         shutil.rmtree(cache, ignore_errors=True)
+        if subject.setup:
+            run(subject, subject.setup, cache, subprocess.DEVNULL)
     if not subject.phase:
         return run(subject, subject.command, cache, subprocess.DEVNULL)[0]
     _, log = run(subject, [*subject.command, "--verbose"], cache, subprocess.DEVNULL)

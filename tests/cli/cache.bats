@@ -18,8 +18,9 @@ index_of() {
     echo "$XDG_CACHE_HOME/fastbt/$(build_id "$1").index"
 }
 
+# points.bats looks at the restart points.
 cached_files() {
-    find "$XDG_CACHE_HOME" -type f | sort
+    find "$XDG_CACHE_HOME" -type f ! -name '*.points' | sort
 }
 
 # assert_unchanged [WRAPPER...]: the shared crash gives what it gave with --no-cache.

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "index/cache/points.h"
+
 void session_init(struct session *session, const struct search_paths *paths,
                   struct cache_folder cache)
 {
@@ -27,6 +29,7 @@ static struct index *new_index(struct session *session, struct binary *binary,
                                enum record_detail detail)
 {
     struct index *index = index_create(binary, detail);
+    index->points_folder = &session->cache;
     map_put_pointer(&session->indexes, (uintptr_t)binary + detail, index);
     return index;
 }
@@ -87,6 +90,8 @@ bool session_download(struct session *session, struct module *module)
 
 void session_store(struct session *session)
 {
+    array_each (binary, &session->finder.binaries)
+        points_store(*binary, &session->cache);
     array_each (index, &session->in_use)
         if ((*index)->detail == RECORD_ARGUMENTS)
             index_store(*index, &session->cache);

@@ -12,6 +12,7 @@ from harness import Bench, Row, aim, eu_stack, faster, memory, within
 from timing import Command, Subject
 
 OTHER_SYNC = 5
+EARLIER_SYNC = 9
 ADDRESS_COUNT = 20000
 
 
@@ -55,6 +56,16 @@ def bench_ceph_second_run(bench: Bench) -> Iterator[Row]:
     return warm_rows(bench, "ceph-osd, second run", second_run(bench, bench.crash("ceph")))
 
 
+def bench_ceph_another_crash(bench: Bench) -> Iterator[Row]:
+    """Each round starts from what one plain run on another crash left in the cache."""
+    work, crash = "ceph-osd, another crash", bench.crash("ceph")
+    subject = replace(bench.cached(crash), empties_cache=True,
+                      setup=bench.cached(bench.crash("ceph", EARLIER_SYNC)).command)
+    ours, peer = bench.measure(work, subject, eu_stack(crash))
+    yield faster(work, ours, peer, 30)
+    yield aim(faster(work, ours, peer, 100))
+
+
 def bench_ceph_indexing(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, building the index", bench.crash("ceph")
     ours, peer = bench.measure(work, indexing(bench, crash), eu_stack(crash))
@@ -65,11 +76,12 @@ def bench_ceph_indexing(bench: Bench) -> Iterator[Row]:
 
 
 def bench_ceph_storing(bench: Bench) -> Iterator[Row]:
-    work, crash = "ceph-osd, storing", bench.crash("ceph")
-    storing = replace(bench.cached(crash, "debug-plain"), empties_cache=True)
-    cold = bench.cold(crash, "debug-plain", "--no-cache")
-    ours, peer = bench.measure(work, storing, cold)
-    yield within(work, ours, peer, 1.1)
+    crash = bench.crash("ceph")
+    for work, debug in ("ceph-osd, storing", "debug-plain"), \
+            ("ceph-osd, storing restart points", "debug"):
+        storing = replace(bench.cached(crash, debug), empties_cache=True)
+        ours, peer = bench.measure(work, storing, bench.cold(crash, debug, "--no-cache"))
+        yield within(work, ours, peer, 1.1)
 
 
 def random_addresses(program: Path) -> str:

@@ -1,0 +1,147 @@
+#include "core/elf/zlib_reader.h"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+
+#include "core/base/memory.h"
+
+static uint32_t window_crc(const uint8_t *window)
+{
+    return crc32_gzip_refl(0, window, ZLIB_WINDOW_SIZE);
+}
+
+static uint64_t bit_position(const struct zlib_reader *reader)
+{
+    const struct inflate_state *state = reader->state;
+    return (uint64_t)(state->next_in - reader->stream.data) * 8 - (uint64_t)state->read_in_length;
+}
+
+/* `bit` lies inside the stream. */
+static void start_block(struct zlib_reader *reader, uint64_t bit, const uint8_t *window)
+{
+    struct inflate_state *state = reader->state;
+    isal_inflate_init(state);
+    if (window)
+        isal_inflate_set_dict(state, (uint8_t *)window, ZLIB_WINDOW_SIZE);
+    state->next_in = (uint8_t *)reader->stream.data + bit / 8;
+    if (bit % 8) {
+        state->read_in = *state->next_in++ >> bit % 8;
+        state->read_in_length = (int32_t)(8 - bit % 8);
+    }
+}
+
+static void plan_next_point(struct zlib_reader *reader)
+{
+    reader->stops_at_block_end = false;
+    reader->next_due =
+        reader->interval ? roundup(reader->offset + 1, reader->interval) : UINT64_MAX;
+}
+
+/* ISA-L cannot be asked to stop between blocks, but it does stop after one that it takes for the
+ * last. */
+static void stop_at_block_end(struct zlib_reader *reader)
+{
+    struct inflate_state *state = reader->state;
+    if (!state->bfinal &&
+        (state->block_state == ISAL_BLOCK_CODED || state->block_state == ISAL_BLOCK_TYPE0)) {
+        state->bfinal = 1;
+        reader->stops_at_block_end = true;
+    }
+}
+
+static void slide_window(struct zlib_reader *reader, const uint8_t *made, size_t size)
+{
+    const size_t taken = MIN(size, ZLIB_WINDOW_SIZE), kept = ZLIB_WINDOW_SIZE - taken;
+    if (!reader->window)
+        reader->window = allocate_zeroed(ZLIB_WINDOW_SIZE, 1);
+    memmove(reader->window, reader->window + taken, kept);
+    memcpy(reader->window + kept, made + size - taken, taken);
+}
+
+static void note_point(struct zlib_reader *reader)
+{
+    const uint64_t bit = bit_position(reader);
+    start_block(reader, bit, reader->window);
+    free((void *)reader->found.window);
+    reader->found = (struct restart_point){reader->offset, bit, reader->window,
+                                           .window_crc = window_crc(reader->window)};
+    reader->window = NULL;
+    plan_next_point(reader);
+    /* The next window must be made of bytes that are yet to come. */
+    if (reader->next_due - reader->offset < ZLIB_WINDOW_SIZE)
+        reader->next_due += reader->interval;
+}
+
+size_t zlib_read(struct zlib_reader *reader, uint8_t *into, size_t size)
+{
+    struct inflate_state *state = reader->state;
+    size_t made = 0;
+    for (bool is_at_point = true; is_at_point && made < size;) {
+        if (reader->offset >= reader->next_due)
+            stop_at_block_end(reader);
+        const size_t left = (size_t)(reader->stream.data + reader->stream.size - state->next_in);
+        state->avail_in = (uint32_t)MIN(left, INT32_MAX);
+        state->next_out = into + made;
+        state->avail_out = (uint32_t)(size - made);
+        /* What came before an error in the same call may already be wrong. */
+        if (isal_inflate(state) < 0)
+            return 0;
+        const size_t more = size - made - state->avail_out;
+        reader->offset += more;
+        if (reader->offset + ZLIB_WINDOW_SIZE > reader->next_due)
+            slide_window(reader, into + made, more);
+        made += more;
+        is_at_point = reader->stops_at_block_end && state->block_state == ISAL_BLOCK_FINISH;
+        if (is_at_point)
+            note_point(reader);
+    }
+    reader->has_ended = state->block_state == ISAL_BLOCK_FINISH;
+    reader->adler = isal_adler32(reader->adler, into, made);
+    return made;
+}
+
+bool zlib_reader_open(struct zlib_reader *reader, struct span stream,
+                      const struct restart_point *point, uint64_t offset)
+{
+    *reader = (struct zlib_reader){.stream = stream,
+                                   .state = reallocate(NULL, 1, sizeof *reader->state),
+                                   .offset = point->offset,
+                                   .next_due = UINT64_MAX};
+    if (point->bit / 8 >= stream.size ||
+        (point->window && window_crc(point->window) != point->window_crc))
+        return false;
+    start_block(reader, point->bit, point->window);
+    const size_t lead = offset - point->offset;
+    AUTO_FREE uint8_t *skipped = reallocate(NULL, lead, 1);
+    if (zlib_read(reader, skipped, lead) < lead)
+        return false;
+    reader->adler = point->adler;
+    return true;
+}
+
+void zlib_reader_seek_points(struct zlib_reader *reader, uint64_t interval)
+{
+    reader->interval = interval;
+    plan_next_point(reader);
+}
+
+void zlib_reader_close(struct zlib_reader *reader)
+{
+    free(reader->state);
+    free(reader->window);
+    free((void *)reader->found.window);
+    *reader = (struct zlib_reader){0};
+}
+
+size_t zlib_reader_consumed(const struct zlib_reader *reader)
+{
+    return howmany(bit_position(reader), 8);
+}
+
+bool zlib_reader_trailer(const struct zlib_reader *reader, uint32_t *out)
+{
+    struct cursor in = cursor_at(reader->stream, zlib_reader_consumed(reader));
+    *out = __builtin_bswap32(cursor_u32(&in));
+    return !in.failed;
+}

@@ -1,0 +1,50 @@
+/* A zlib stream (RFC 1950), read from its start or from a restart point.
+ *
+ * A deflate block needs nothing from earlier ones but the last 32 KB of their output (RFC 1951,
+ * section 2), so that window and the block's position are enough to start reading there. */
+#pragma once
+
+#include "core/base/cursor.h"
+
+enum { ZLIB_HEADER_SIZE = 2, ZLIB_WINDOW_SIZE = 32 << 10, ADLER_OF_NOTHING = 1 };
+
+struct restart_point {
+    uint64_t offset;       /* of the block's first byte in the contents */
+    uint64_t bit;          /* of its header in the stream */
+    const uint8_t *window; /* NULL at the stream's start */
+    uint32_t window_crc;
+    uint32_t adler; /* of the contents before the point's piece; see inflater.h */
+};
+
+#define STREAM_START                                                                               \
+    ((struct restart_point){.bit = ZLIB_HEADER_SIZE * 8, .adler = ADLER_OF_NOTHING})
+
+struct zlib_reader {
+    struct span stream;
+    struct inflate_state *state;
+    uint64_t offset; /* of the next byte of the contents */
+    uint32_t adler;  /* of what was read */
+    bool has_ended;
+
+    /* A point is sought at the end of each block that is being read when `offset` passes a multiple
+     * of this; 0 for none. */
+    uint64_t interval;
+    uint64_t next_due;
+    bool stops_at_block_end;
+    uint8_t *window;
+    struct restart_point found; /* the caller may take it and its window, and must then zero it */
+};
+
+/* Reads on from the point up to `offset`, before which the contents sum to the point's `adler`.
+ * False if the point is damaged or the stream breaks; the reader must be closed either way. */
+bool zlib_reader_open(struct zlib_reader *reader, struct span stream,
+                      const struct restart_point *point, uint64_t offset);
+/* From here on, sets `found` about once in that many bytes. */
+void zlib_reader_seek_points(struct zlib_reader *reader, uint64_t interval);
+void zlib_reader_close(struct zlib_reader *reader);
+/* Returns how many bytes it made: fewer at the stream's end, and 0 if it met an error. */
+size_t zlib_read(struct zlib_reader *reader, uint8_t *into, size_t size);
+/* How many bytes of the stream have been used. */
+size_t zlib_reader_consumed(const struct zlib_reader *reader);
+/* The checksum that follows a stream that has ended. False if it is cut off. */
+bool zlib_reader_trailer(const struct zlib_reader *reader, uint32_t *out);

@@ -1,0 +1,259 @@
+#include "index/cache/points.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <isa-l/crc.h>
+#include <unistd.h>
+
+#include "core/base/replacement.h"
+#include "core/elf/inflater.h"
+
+/* The last character is the version. */
+#define MAGIC "FASTBTP1"
+
+enum { ENTRY_SIZE = 8 + 8 + 4 + 4 };
+
+static uint32_t checksum(struct span bytes)
+{
+    return crc32_gzip_refl(0, bytes.data, bytes.size);
+}
+
+/* A stream ends with the checksum of its contents, so a copy of the file has the same stamp. Points
+ * from a stream that was not read to there are tied to the very file, as a partial index is. */
+static uint64_t stamp_of(const struct section *section, bool is_verified)
+{
+    const struct span stored = section->stored;
+    const uint64_t stamp =
+        hash_mix(hash_mix(hash_bytes(span_slice(stored, stored.size - MIN(stored.size, 64), 64)),
+                          stored.size),
+                 section->size);
+    return is_verified ? stamp : hash_mix(stamp, file_identity(&section->elf->mapping.status));
+}
+
+static struct span read_header(struct cursor *in)
+{
+    if (!span_equal(cursor_bytes(in, strlen(MAGIC)), span_of_string(MAGIC)))
+        cursor_fail(in);
+    return cursor_block(in);
+}
+
+struct span points_source(struct span bytes)
+{
+    struct cursor in = cursor_over(bytes);
+    return read_header(&in);
+}
+
+/* Two runs may have appended the same points. */
+static const char *read_batch(const struct elf_file *elf, struct cursor *in,
+                              restart_point_array *by_section)
+{
+    const struct span table = cursor_block(in);
+    if (cursor_u32(in) != checksum(table) || in->failed)
+        return "it is damaged";
+    struct cursor entries = cursor_over(table);
+    const uint32_t number = cursor_u32(&entries);
+    const uint64_t stamp = cursor_u64(&entries);
+    const struct section *section =
+        number < elf->sections.count ? &elf->sections.items[number] : NULL;
+    if (!section || !section->inflater ||
+        (stamp != stamp_of(section, true) && stamp != stamp_of(section, false)))
+        return "it was made from another file";
+    restart_point_array *points = &by_section[number];
+    while (cursor_left(&entries) >= ENTRY_SIZE) {
+        struct restart_point point = {.offset = cursor_u64(&entries)};
+        point.bit = cursor_u64(&entries);
+        point.adler = cursor_u32(&entries);
+        point.window_crc = cursor_u32(&entries);
+        point.window = cursor_bytes(in, ZLIB_WINDOW_SIZE).data;
+        if (!points->count || point.offset > array_last(points)->offset)
+            array_push(points, point);
+    }
+    return in->failed ? "it is damaged" : NULL;
+}
+
+const char *points_read(struct elf_file *elf, struct span bytes)
+{
+    struct cursor in = cursor_over(bytes);
+    read_header(&in);
+    const char *failure = in.failed ? "it is of another format" : NULL;
+    AUTO_FREE restart_point_array *by_section =
+        allocate_zeroed(elf->sections.count, sizeof *by_section);
+    while (!failure && cursor_left(&in))
+        failure = read_batch(elf, &in, by_section);
+    for (size_t i = 0; i < elf->sections.count; i++) {
+        struct section *section = &elf->sections.items[i];
+        if (!failure && by_section[i].count) {
+            inflater_adopt_points(section->inflater, &by_section[i]);
+            section->stored_points_end = array_last(&by_section[i])->offset;
+        }
+        array_deinit(&by_section[i]);
+    }
+    return failure;
+}
+
+static bool can_have_points(const struct elf_file *elf)
+{
+    if (!elf || !elf->mapping.bytes.size)
+        return false;
+    array_each (section, &elf->sections)
+        if (section->inflater && inflater_has_points(section->inflater))
+            return true;
+    return false;
+}
+
+static void load_file(struct elf_file *elf, const struct cache_folder *folder)
+{
+    if (!can_have_points(elf) || elf->points_mapping.bytes.size)
+        return;
+    AUTO_FREE char *path = cache_points_path(folder, elf);
+    struct mapped_file file = {0};
+    const char *failure = cache_map(path, &file) ?: points_read(elf, file.bytes);
+    diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
+               failure ? "none usable: " : "loaded", failure ?: "");
+    if (failure) {
+        file_unmap(&file);
+        return;
+    }
+    utimensat(AT_FDCWD, path, NULL, 0);
+    elf->points_mapping = file;
+    elf->has_points_file = true;
+}
+
+void points_load(struct binary *binary, const struct cache_folder *folder)
+{
+    if (!folder->path)
+        return;
+    load_file(binary_dwarf_file(binary), folder);
+    load_file(binary->alt, folder);
+}
+
+/* The points of one section that are to be written. */
+struct batch {
+    struct section *section;
+    restart_point_array points;
+    bool is_verified;
+};
+typedef ARRAY(struct batch) batch_array;
+
+static void write_batch(FILE *stream, const struct batch *batch)
+{
+    const struct section *section = batch->section;
+    AUTO_BUFFER table = {0}, framed = {0};
+    buffer_uint(&table, (size_t)(section - section->elf->sections.items), 4);
+    buffer_uint(&table, stamp_of(section, batch->is_verified), 8);
+    array_each (point, &batch->points) {
+        buffer_uint(&table, point->offset, 8);
+        buffer_uint(&table, point->bit, 8);
+        buffer_uint(&table, point->adler, 4);
+        buffer_uint(&table, point->window_crc, 4);
+    }
+    buffer_block(&framed, buffer_span(&table));
+    buffer_uint(&framed, checksum(buffer_span(&table)), 4);
+    fwrite(framed.data, framed.size, 1, stream);
+    array_each (point, &batch->points)
+        fwrite(point->window, ZLIB_WINDOW_SIZE, 1, stream);
+}
+
+static const char *write_file(const char *path, struct elf_file *elf, const batch_array *batches)
+{
+    struct replacement file;
+    const char *failure = replacement_begin(&file, path);
+    if (failure)
+        return failure;
+    AUTO_BUFFER header = {0};
+    buffer_string(&header, MAGIC);
+    buffer_block(&header, span_of_string(elf_real_path(elf)));
+    fwrite(header.data, header.size, 1, file.stream);
+    array_each (batch, batches)
+        write_batch(file.stream, batch);
+    return replacement_finish(&file, false);
+}
+
+/* In one write, so that what two runs append is not mixed. */
+static const char *append_to_file(const char *path, const batch_array *batches)
+{
+    AUTO_FREE char *bytes = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&bytes, &size);
+    if (!stream)
+        memory_failed();
+    array_each (batch, batches)
+        write_batch(stream, batch);
+    if (fclose(stream))
+        memory_failed();
+    const int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return strerror(errno);
+    const bool is_written = write(descriptor, bytes, size) == (ssize_t)size;
+    close(descriptor);
+    return is_written ? NULL : "it could not be extended";
+}
+
+/* Lists the points that the file lacks, or all of them. Returns the size of the file with them. */
+static uint64_t list_batches(struct elf_file *elf, bool only_new, batch_array *out)
+{
+    uint64_t size = 0;
+    array_each (section, &elf->sections) {
+        if (!section->inflater)
+            continue;
+        restart_point_array all = {0};
+        struct batch batch = {section, .is_verified = inflater_points(section->inflater, &all)};
+        array_each (point, &all)
+            if (!only_new || point->offset > section->stored_points_end)
+                array_push(&batch.points, *point);
+        if (batch.points.count)
+            array_push(out, batch);
+        size += all.count * (ENTRY_SIZE + ZLIB_WINDOW_SIZE);
+        array_deinit(&all);
+    }
+    return size;
+}
+
+/* Removes a file that has proved wrong, or that may come from the damage that this run met. */
+static void discard_doubtful(struct elf_file *elf, const char *path)
+{
+    bool is_doubtful = elf->is_damaged;
+    array_each (section, &elf->sections)
+        is_doubtful |= section->inflater && inflater_take_bad_point(section->inflater);
+    if (is_doubtful && elf->has_points_file) {
+        diag_trace(elf->diag, "restart points of %s: in doubt, and removed", elf->path);
+        remove(path);
+        elf->has_points_file = false;
+    }
+}
+
+static void store_file(struct elf_file *elf, const struct cache_folder *folder)
+{
+    if (!can_have_points(elf))
+        return;
+    AUTO_FREE char *path = cache_points_path(folder, elf);
+    discard_doubtful(elf, path);
+    batch_array batches = {0};
+    const uint64_t size = list_batches(elf, elf->has_points_file, &batches);
+    if (batches.count && !elf->is_damaged) {
+        cache_folder_create(folder);
+        /* The index gains more from the room, and is not to be pushed out by its own points. */
+        const char *failure = size > folder->size_limit / 2 ? "they would fill half of the cache"
+                              : elf->has_points_file        ? append_to_file(path, &batches)
+                                                            : write_file(path, elf, &batches);
+        diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
+                   failure ? "not stored: " : "stored", failure ?: "");
+        elf->has_points_file = !failure;
+        array_each (batch, &batches)
+            batch->section->stored_points_end = array_last(&batch->points)->offset;
+        if (!failure)
+            cache_folder_trim(folder);
+    }
+    array_each (batch, &batches)
+        array_deinit(&batch->points);
+    array_deinit(&batches);
+}
+
+void points_store(struct binary *binary, const struct cache_folder *folder)
+{
+    if (!folder->path)
+        return;
+    store_file(binary->elf, folder);
+    store_file(binary->debug, folder);
+    store_file(binary->alt, folder);
+}

@@ -1,0 +1,19 @@
+/* The restart points of an ELF file's compressed sections, to and from a cache file of their own.
+ * docs/cache.md has the layout.
+ *
+ * New points are appended, since writing the old ones again would cost a later run more than it
+ * gains. As with an index, a file that cannot be used is ignored and replaced. */
+#pragma once
+
+#include "index/cache/cache.h"
+
+/* Gives the binary's sections the stored points, unless they are already being inflated. */
+void points_load(struct binary *binary, const struct cache_folder *folder);
+/* Stores the points that are new. No other thread may be reading the binary. */
+void points_store(struct binary *binary, const struct cache_folder *folder);
+
+/* The same for one file's bytes, which must outlast `elf`. Returns NULL, or why they are unusable.
+ */
+const char *points_read(struct elf_file *elf, struct span bytes);
+/* For listing: the path of the ELF file, or nothing if the bytes are no points file. */
+struct span points_source(struct span bytes);
