@@ -1,4 +1,7 @@
 /* fastbt CORE [EXE] */
+#include <errno.h>
+#include <unistd.h>
+
 #include "cmd/cli/commands.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/print/json.h"
@@ -65,12 +68,23 @@ enum status print_backtrace(const struct settings *settings, struct crash_files 
 }
 
 struct request {
-    struct crash_files files;
-    gdb_command_array commands;
-    bool is_batch;
+    struct gdb_request gdb;
+    bool has_gdb_options; /* then commands may also come on standard input */
 };
 
-enum { IGNORED = 1, BATCH, EXECUTABLE, COMMAND, EARLY_COMMAND, EARLY_FILE, ATTACH };
+enum {
+    IGNORED = 1,
+    BATCH,
+    SILENT_BATCH,
+    EXECUTABLE,
+    COMMAND,
+    EARLY_COMMAND,
+    EARLY_FILE,
+    ATTACH,
+    RUN,
+    FOLDER,
+    SOURCE_FOLDER
+};
 
 static const struct option gdb_options[] = {
     {"c", required_argument, NULL, 'c'},
@@ -89,6 +103,20 @@ static const struct option gdb_options[] = {
     {"p", required_argument, NULL, ATTACH},
     {"pid", required_argument, NULL, ATTACH},
     {"batch", no_argument, NULL, BATCH},
+    {"batch-silent", no_argument, NULL, SILENT_BATCH},
+    {"s", required_argument, NULL, EXECUTABLE},
+    {"symbols", required_argument, NULL, EXECUTABLE},
+    {"cd", required_argument, NULL, FOLDER},
+    {"d", required_argument, NULL, SOURCE_FOLDER},
+    {"directory", required_argument, NULL, SOURCE_FOLDER},
+    {"args", no_argument, NULL, RUN},
+    {"write", no_argument, NULL, RUN},
+    {"D", required_argument, NULL, IGNORED},
+    {"data-directory", required_argument, NULL, IGNORED},
+    {"r", no_argument, NULL, IGNORED},
+    {"readnow", no_argument, NULL, IGNORED},
+    {"nowindows", no_argument, NULL, IGNORED},
+    {"return-child-result", no_argument, NULL, IGNORED},
     {"n", no_argument, NULL, IGNORED},
     {"nx", no_argument, NULL, IGNORED},
     {"nh", no_argument, NULL, IGNORED},
@@ -99,31 +127,53 @@ static const struct option gdb_options[] = {
     {0},
 };
 
+static bool take_gdb_option(struct gdb_request *request, int option, const char *value)
+{
+    switch (option) {
+    case ATTACH:
+        say("cannot attach to a process; make a core of it with 'gcore %s'", value);
+        return false;
+    case RUN:
+        say("cannot run or change a program; give a core of it");
+        return false;
+    case FOLDER:
+        if (chdir(value) == 0)
+            return true;
+        say("--cd %s: %s", value, strerror(errno));
+        return false;
+    case 'c':
+    case EXECUTABLE:
+        *(option == 'c' ? &request->files.core : &request->files.executable) = value;
+        return true;
+    case SILENT_BATCH:
+        return request->is_batch = freopen("/dev/null", "w", stdout);
+    case BATCH:
+        return request->is_batch = true;
+    case IGNORED:
+        return true;
+    default:
+        array_push(&request->commands,
+                   (struct gdb_command){value, option == 'x' || option == EARLY_FILE,
+                                        option != 'x' && option != COMMAND,
+                                        option == SOURCE_FOLDER});
+        return true;
+    }
+}
+
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
-    if (option == ATTACH) {
-        say("cannot attach to a process; make a core of it with 'gcore %s'", value);
-        return false;
-    }
-    if (option == 'c' || option == EXECUTABLE)
-        *(option == 'c' ? &request->files.core : &request->files.executable) = value;
-    else if (option == BATCH)
-        request->is_batch = true;
-    else if (option != IGNORED)
-        array_push(&request->commands,
-                   (struct gdb_command){value, option == 'x' || option == EARLY_FILE,
-                                        option == EARLY_COMMAND || option == EARLY_FILE});
-    return true;
+    request->has_gdb_options |= option != 'c';
+    return take_gdb_option(&request->gdb, option, value);
 }
 
-/* With only early commands, the usual report follows them. */
-static enum status run_gdb_commands(struct settings *settings, const struct request *request)
+enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request)
 {
     struct session *session = start_last_session(settings);
-    const struct gdb_outcome outcome =
-        gdb_run(settings, session, request->files, &request->commands, request->is_batch);
+    settings->report.summary = false;
+    const struct gdb_outcome outcome = gdb_run(settings, session, request);
     finish_last_session(session);
+    settings->report.summary = !request->commands.count;
     return outcome.wants_report ? print_backtrace(settings, request->files)
                                 : (enum status)outcome.status;
 }
@@ -131,7 +181,7 @@ static enum status run_gdb_commands(struct settings *settings, const struct requ
 static enum status serve(const struct command_line *line, struct settings *settings,
                          struct request *request)
 {
-    struct crash_files *files = &request->files;
+    struct crash_files *files = &request->gdb.files;
     const char *first = settings->operands.count ? settings->operands.items[0] : "";
     const char *meant = subcommand_like(first);
     if (meant && operand_is_absent(first))
@@ -141,17 +191,20 @@ static enum status serve(const struct command_line *line, struct settings *setti
                                  meant);
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
         return wrong_usage(line, "give one core and at most one executable");
-    if (settings->is_json && request->commands.count)
+    const size_t command_count = request->gdb.commands.count;
+    if (settings->is_json && command_count)
         return wrong_usage(line, "gdb's commands have no --json");
-    settings->report.summary = !request->commands.count;
-    if (request->commands.count)
-        return run_gdb_commands(settings, request);
+    const bool may_read_commands =
+        request->has_gdb_options && !request->gdb.is_batch && !settings->is_json;
+    if (command_count || (may_read_commands && (files->core || request->gdb.prompts)))
+        return run_gdb_commands(settings, &request->gdb);
     return files->core ? print_backtrace(settings, *files) : wrong_usage(line, "no core was given");
 }
 
 enum status backtrace_main(int count, char **words)
 {
-    struct request request = {0};
+    const bool is_gdb = count && strcmp(path_basename(words[0]), "gdb") == 0;
+    struct request request = {.gdb.prompts = is_gdb, .has_gdb_options = is_gdb};
     AUTO_BUFFER help = {0};
     buffer_string(&help, usage);
     append_subcommand_names(&help);
@@ -167,6 +220,6 @@ enum status backtrace_main(int count, char **words)
     enum status status;
     if (settings_read(&settings, &line, count, words, &status))
         status = serve(&line, &settings, &request);
-    array_deinit(&request.commands);
+    array_deinit(&request.gdb.commands);
     return status;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/cli/options.h"
+#include "cmd/gdb/gdb.h"
 
 struct subcommand {
     const char *name;
@@ -16,6 +17,7 @@ const char *subcommand_like(const char *word);
 void append_subcommand_names(struct buffer *out);
 
 enum status backtrace_main(int count, char **words);
+enum status debug_main(int count, char **words);
 enum status index_main(int count, char **words);
 enum status slim_main(int count, char **words);
 enum status inspect_main(int count, char **words);
@@ -30,5 +32,9 @@ bool operand_is_absent(const char *path);
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
 /* Prints the usual report of one core. */
 enum status print_backtrace(const struct settings *settings, struct crash_files files);
+/* With no command after the core is loaded, the usual report follows. */
+enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request);
+/* Opens the prompt at the crash's place. */
+enum status debug_crash(struct settings *settings, struct crash_files files);
 /* Makes and stores the complete index of each module of a core, unless the cache has it. */
 enum status index_core(struct session *session, const char *path);

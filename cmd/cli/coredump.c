@@ -13,6 +13,7 @@ static const char help[] =
     "coredumpctl, a MATCH is a pid, a name, an executable's path or FIELD=value.\n"
     "\n"
     "  --list             list the crashes instead, oldest first\n"
+    "  --debug            open the prompt of 'fastbt debug' on it instead\n"
     "  --json, --full, --thread N and the other options of 'fastbt --help'\n"
     "\n"
     "Example: fastbt coredump nginx\n";
@@ -69,7 +70,8 @@ static enum status list_crashes(const struct stored_crashes *crashes, bool is_js
     return STATUS_CLEAN;
 }
 
-static enum status report_crash(const struct settings *settings, const struct stored_crash *crash)
+static enum status report_crash(struct settings *settings, const struct stored_crash *crash,
+                                bool debugs)
 {
     struct stored_core core;
     const char *failure = stored_core_open(crash, &core);
@@ -78,32 +80,41 @@ static enum status report_crash(const struct settings *settings, const struct st
         say("%sprocess %s (%s): %s", failure ? "" : "warning: ", crash->fields[CRASH_PID] ?: "?",
             crash->fields[CRASH_COMM] ?: "?", problem);
     const enum status status =
-        failure ? STATUS_NO_ANSWER
-                : print_backtrace(settings, (struct crash_files){.core = core.path});
+        failure  ? STATUS_NO_ANSWER
+        : debugs ? debug_crash(settings, (struct crash_files){.core = core.path})
+                 : print_backtrace(settings, (struct crash_files){.core = core.path});
     stored_core_close(&core);
     return status;
 }
 
-static bool take_option(void *lists, int option, const char *value)
+struct request {
+    bool lists, debugs;
+};
+
+static bool take_option(void *context, int option, const char *value)
 {
-    (void)option, (void)value;
-    return *(bool *)lists = true;
+    struct request *request = context;
+    (void)value;
+    return *(option == 'l' ? &request->lists : &request->debugs) = true;
 }
 
 enum status coredump_main(int count, char **words)
 {
-    static const struct option options[] = {{"list", no_argument, NULL, 'l'}, {0}};
-    bool lists = false;
+    static const struct option options[] = {
+        {"list", no_argument, NULL, 'l'}, {"debug", no_argument, NULL, 'd'}, {0}};
+    struct request request = {0};
     const struct command_line line = {"coredump",
                                       help,
                                       FILE_OPTIONS | REPORT_OPTIONS | JSON_OPTION,
                                       .options = options,
                                       .take = take_option,
-                                      .context = &lists};
+                                      .context = &request};
     AUTO_SETTINGS settings = {0};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
+    if (request.debugs && (request.lists || settings.is_json))
+        return wrong_usage(&line, "--debug goes with neither --list nor --json");
     CLEANUP(stored_crashes_deinit) struct stored_crashes crashes = {0};
     const char *malformed = stored_crashes_find(&settings.operands, &crashes);
     if (malformed)
@@ -114,6 +125,6 @@ enum status coredump_main(int count, char **words)
                       : "no stored crash was found; is systemd-coredump installed?");
         return STATUS_NO_ANSWER;
     }
-    return lists ? list_crashes(&crashes, settings.is_json)
-                 : report_crash(&settings, array_last(&crashes.list));
+    return request.lists ? list_crashes(&crashes, settings.is_json)
+                         : report_crash(&settings, array_last(&crashes.list), request.debugs);
 }

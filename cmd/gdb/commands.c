@@ -5,9 +5,44 @@ static bool info_command(struct debugger *debugger, const char *arguments)
     return run_from_table(debugger, info_commands, "info ", arguments);
 }
 
+bool live_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    return debugger_error(debugger, "That needs a live process, and fastbt only reads cores.");
+}
+
+static bool shell_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    return debugger_error(debugger, "fastbt runs no other programs; \"set logging\" saves output.");
+}
+
+static bool ignored_command(struct debugger *debugger, const char *arguments)
+{
+    (void)debugger;
+    (void)arguments;
+    return true;
+}
+
 const struct command gdb_commands[] = {
     /* Stacks, frames and source. */
     {"ba|cktrace bt whe|re", backtrace_command, .help = "Print the stack: [full] [N | -N]."},
+    {"fr|ame f", frame_command,
+     "Select a frame: N | function NAME; or: frame apply all|N|level N... COMMAND.",
+     .completion = COMPLETE_COMMAND},
+    {"sel|ect-frame", select_frame_command, .help = "Select a frame without printing it."},
+    {"up", up_command, .help = "Select the caller, or the frame N further out."},
+    {"dow|n", down_command, .help = "Select the callee, or the frame N further in."},
+    {"up-|silently", .run = up_silently_command},
+    {"down-|silently", .run = down_silently_command},
+    {"faa|s", faas_command, "Run a command in every frame, hiding errors.",
+     .completion = COMPLETE_COMMAND},
+    {"taa|s", taas_command, "Run a command in every thread, hiding errors.",
+     .completion = COMPLETE_COMMAND},
+    {"tfa|as", tfaas_command, "Run a command in every frame of every thread, hiding errors.",
+     .completion = COMPLETE_COMMAND},
+    {"li|st l", list_command, "Print source: [-] | [FILE:]LINE | FUNCTION | *ADDRESS | FIRST,LAST.",
+     .repeat = REPEAT_NAME},
     {"thr|ead t", thread_command, "Select thread N, or: thread apply all|N... COMMAND.",
      .completion = COMPLETE_COMMAND},
 
@@ -17,7 +52,46 @@ const struct command gdb_commands[] = {
 
     /* The interpreter. */
     {"inf|o i", info_command, .help = "Describe the program; see \"help info\"."},
-    {"set", set_command, "Change a setting; see \"help set\".", .repeat = REPEAT_NEVER},
+    {"set", set_command, "Change a setting; \"show\" lists them.", COMPLETE_SETTING, REPEAT_NEVER},
+    {"sho|w", show_command, "Print a setting, or all of them.", .completion = COMPLETE_SETTING},
+    {"wit|h w", with_command, "Change a setting for one command: SETTING [VALUE] -- COMMAND.",
+     .completion = COMPLETE_SETTING},
+    {"uns|et", unset_command, "Forget rules for source paths: substitute-path [FROM].",
+     .repeat = REPEAT_NEVER},
+    {"fil|e exec-f|ile sy|mbol-file", file_command, "Use FILE as the executable.", COMPLETE_FILE,
+     REPEAT_NEVER},
+    {"cor|e-file", core_file_command, "Read the core FILE.", COMPLETE_FILE, REPEAT_NEVER},
+    {"tar|get", target_command, .repeat = REPEAT_NEVER},
+    {"dir|ectory", directory_command, "Look for source in DIR too.", COMPLETE_FILE, REPEAT_NEVER},
+    {"cd", cd_command, "Change the working directory.", COMPLETE_FILE, REPEAT_NEVER},
+    {"pw|d", pwd_command, .help = "Print the working directory."},
+    {"so|urce", source_command, "Run the commands in FILE.", COMPLETE_FILE, REPEAT_NEVER},
+    {"define", define_command,
+     "Make a command of the lines up to \"end\"; they may use $arg0 and $argc.",
+     .repeat = REPEAT_NEVER},
+    {"doc|ument", document_command, "Give a defined command the help in the lines up to \"end\".",
+     COMPLETE_COMMAND, REPEAT_NEVER},
+    {"if", if_command, "Run the lines up to \"else\" or \"end\" if the expression is not 0.",
+     COMPLETE_EXPRESSION, REPEAT_NEVER},
+    {"while", while_command, "Repeat the lines up to \"end\" while the expression is not 0.",
+     COMPLETE_EXPRESSION, REPEAT_NEVER},
+    {"loop_break", .run = loop_break_command},
+    {"loop_continue", .run = loop_continue_command},
+    {"end", .run = end_command},
+    {"he|lp h", help_command, "List the commands, or describe one.",
+     .completion = COMPLETE_COMMAND},
+    {"compl|ete", complete_command, "List the ways to complete a line.", .repeat = REPEAT_NEVER},
+    {"python py python-interactive pi guile gu", foreign_command, .repeat = REPEAT_NEVER},
+    {"comm|ands", breakpoint_commands_command, .repeat = REPEAT_NEVER},
+    {"she|ll ! pipe make", shell_command, .repeat = REPEAT_NEVER},
+    {"ru|n r start starti cont|inue c fg next n nexti ni step s stepi si fin|ish unt|il u adv|ance "
+     "j|ump "
+     "sig|nal ret|urn k|ill at|tach br|eak b tb|reak hb|reak rb|reak wa|tch rw|atch aw|atch cat|ch "
+     "tc|atch "
+     "dp|rintf cond|ition gcore generate-core-file rec|ord checkpoint restore",
+     .run = live_command},
+    {"add-auto-load-sa|fe-path add-auto-load-sc|ripts-directory ha|ndle sha|redlibrary dont-repeat",
+     .run = ignored_command},
     {"ec|ho", echo_command, .help = "Print text, with C's escapes."},
     {"qui|t q qu exi|t", quit_command, .help = "Leave, with an exit status if one is given."},
     {0},
@@ -26,9 +100,22 @@ const struct command gdb_commands[] = {
 const struct command info_commands[] = {
     /* Stacks, frames and source. */
     {"st|ack s", backtrace_command, .help = "Print the stack."},
+    {"ar|gs", info_args_command, .help = "Print the frame's arguments: [-q] [REGEXP]."},
+    {"lo|cals", info_locals_command, .help = "Print the frame's local variables: [-q] [REGEXP]."},
+    {"fr|ame f", info_frame_command, .help = "Describe a frame's place on the stack."},
+    {"li|ne", info_line_command, .help = "Print the addresses of a line's code."},
+    {"so|urce", info_source_command, .help = "Describe the current source file."},
     {"th|reads", info_threads_command, .help = "List the threads: [N M-K...]."},
 
     /* The process and its files. */
+    {"aux|v", info_auxv_command, .help = "Print the auxiliary vector."},
+    {"fi|les tar|get", info_files_command,
+     .help = "List the core's segments and the files' sections."},
+    {"proc", info_proc_command,
+     .help = "Print the command line, or with \"mappings\" the mapped files."},
+    {"prog|ram", info_program_command, .help = "Say that the program is not running."},
+    {"sy|mbol", info_symbol_command, "Name the symbol at an address.",
+     .completion = COMPLETE_EXPRESSION},
     {"sh|aredlibrary dll", info_libraries_command, .help = "List the shared libraries."},
 
     /* Machine code. */

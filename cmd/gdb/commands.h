@@ -3,7 +3,13 @@
 
 #include "cmd/gdb/debugger.h"
 
-enum completion { COMPLETE_NOTHING, COMPLETE_EXPRESSION, COMPLETE_FILE, COMPLETE_COMMAND };
+enum completion {
+    COMPLETE_NOTHING,
+    COMPLETE_EXPRESSION,
+    COMPLETE_FILE,
+    COMPLETE_COMMAND,
+    COMPLETE_SETTING
+};
 
 struct command {
     /* The name and then its aliases, with spaces between. "ba|cktrace" is anything from "ba" to
@@ -16,7 +22,7 @@ struct command {
     enum { REPEAT_WHOLE, REPEAT_NAME, REPEAT_NEVER } repeat;
 };
 
-/* Each ends in a zeroed row. `set` and `show` share the table in set.c. */
+/* Each ends in a zeroed row. The settings are in setting.c. */
 extern const struct command gdb_commands[], info_commands[];
 
 /* The length of the command's name that `text` opens with: "p" in "p/x" and in "p*this". */
@@ -30,3 +36,16 @@ void append_command_name(const char *spellings, struct buffer *out);
 /* `kind` goes into the error for an unknown word: "info ", for example. */
 bool run_from_table(struct debugger *debugger, const struct command *table, const char *kind,
                     const char *text);
+
+/* The ways to finish the last word of a line. */
+struct completions {
+    const char *word; /* where that starts in the line */
+    string_array matches;
+    struct arena arena;
+};
+
+/* Fills a zeroed `out`, in order and without repeats. */
+void complete_line(struct debugger *debugger, const char *line, struct completions *out);
+/* Adds a copy of the name, if it begins with the word. */
+void completions_offer(struct completions *completions, const char *name);
+void completions_deinit(struct completions *completions);

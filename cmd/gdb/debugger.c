@@ -1,24 +1,70 @@
 #include "cmd/gdb/debugger.h"
 
-#include <stdio.h>
-
-#include "cmd/engine/program/source.h"
+#include "cmd/gdb/script.h"
 #include "cmd/print/output.h"
 #include "core/base/text.h"
 #include "core/dump/dump.h"
+
+/* Outermost first. */
+static void append_script_places(const struct input *input, struct buffer *out)
+{
+    if (!input)
+        return;
+    append_script_places(input->outer, out);
+    if (input->path) {
+        append_printable(span_of_string(input->path), out);
+        buffer_format(out, ":%zu: Error in sourced command file:\n", input->line);
+    }
+}
+
+PRINTF_LIKE(2, 0)
+static void append_line(struct buffer *out, const char *format, va_list arguments)
+{
+    append_printable_vformat(out, format, arguments);
+    buffer_byte(out, '\n');
+}
 
 bool debugger_error(struct debugger *debugger, const char *format, ...)
 {
     if (debugger->silence)
         return false;
-    AUTO_BUFFER line = {0};
+    AUTO_BUFFER text = {0};
+    if (!debugger->catchers)
+        append_script_places(debugger->input, &text);
     va_list arguments;
     va_start(arguments, format);
-    append_printable_vformat(&line, format, arguments);
+    append_line(debugger->catchers ? &debugger->out : &text, format, arguments);
     va_end(arguments);
     output_flush(&debugger->out);
-    fprintf(stderr, "%s\n", buffer_text(&line));
+    output_error(&text);
     return false;
+}
+
+void debugger_warn(struct debugger *debugger, const char *format, ...)
+{
+    if (debugger->silence)
+        return;
+    AUTO_BUFFER text = {0};
+    buffer_string(&text, "warning: ");
+    va_list arguments;
+    va_start(arguments, format);
+    append_line(&text, format, arguments);
+    va_end(arguments);
+    output_flush(&debugger->out);
+    output_error(&text);
+}
+
+void debugger_print(struct debugger *debugger, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_line(&debugger->out, format, arguments);
+    va_end(arguments);
+}
+
+bool debugger_goes_on(struct debugger *debugger)
+{
+    return !debugger->program.is_interrupted;
 }
 
 static void drop_report(struct debugger *debugger)
@@ -28,16 +74,39 @@ static void drop_report(struct debugger *debugger)
     debugger->has_report = false;
 }
 
-void debugger_deinit(struct debugger *debugger)
+void debugger_say_diagnostics(struct debugger *debugger)
 {
-    drop_report(debugger);
-    buffer_deinit(&debugger->out);
+    output_flush(&debugger->out);
     if (!debugger->is_loaded)
         return;
     say_diagnostics(&debugger->target_diag);
     say_diagnostics(&debugger->session->diag);
+}
+
+void debugger_unload(struct debugger *debugger)
+{
+    drop_report(debugger);
+    debugger->listing.place.file = NULL;
+    if (!debugger->is_loaded)
+        return;
+    debugger_say_diagnostics(debugger);
     program_deinit(&debugger->program);
     diag_deinit(&debugger->target_diag);
+    debugger->is_loaded = false;
+}
+
+void debugger_deinit(struct debugger *debugger)
+{
+    debugger_unload(debugger);
+    output_flush(&debugger->out);
+    output_log_to(NULL, false);
+    if (debugger->logging.file)
+        fclose(debugger->logging.file);
+    buffer_deinit(&debugger->out);
+    buffer_deinit(&debugger->last_command);
+    array_deinit(&debugger->user_commands);
+    array_deinit(&debugger->listing.directories);
+    array_deinit(&debugger->listing.substitutions);
 }
 
 /* Like gdb, goes on without an executable that cannot be read. */
@@ -139,28 +208,37 @@ struct text_writer debugger_writer(struct debugger *debugger)
         .drains = !debugger->silence, .shows_only_presence = debugger->shows_only_presence};
 }
 
+struct report_frame debugger_describe(struct debugger *debugger, const struct frame *frame,
+                                      struct report_options options, struct report *report)
+{
+    options.format = debugger->print;
+    return report_build_frame(frame, &options, report);
+}
+
+void print_frame(struct debugger *debugger, const struct frame *frame)
+{
+    struct report_options options = debugger->settings->report;
+    options.locals = false;
+    CLEANUP(report_deinit) struct report report;
+    const struct report_frame shown = debugger_describe(debugger, frame, options, &report);
+    struct text_writer writer = debugger_writer(debugger);
+    writer.report = &report;
+    text_frame(&writer, &shown, frame->level);
+}
+
 void print_current_frame(struct debugger *debugger)
 {
-    const struct report_frame *frame = &debugger_top(debugger)->frames.items[0];
-    const struct text_writer writer = debugger_writer(debugger);
-    const struct source_location *location = frame->location;
-    text_frame(&writer, frame, 0);
-    if (!location->file)
-        return;
-    AUTO_BUFFER line = {0};
-    AUTO_BUFFER source = {0};
-    const char *failure =
-        source_read(location, &source) ?: source_line(&source, location->line, &line);
-    if (!failure)
-        buffer_format(&debugger->out, "%u\t%s\n", location->line, buffer_text(&line));
-    else if (debugger->silence || strcmp(debugger->last_missing_file ?: "", location->file) == 0)
-        buffer_format(&debugger->out, "%u\tin %s\n", location->line, location->file);
-    else {
-        output_flush(&debugger->out);
-        fprintf(stderr, "%u\t%s: %s.\n", location->line, location->file, failure);
+    struct frame frame;
+    /* The innermost frame is printed when a core is loaded, and must not wait for types. */
+    if (!debugger->level) {
+        const struct report_frame *top = &debugger_top(debugger)->frames.items[0];
+        const struct text_writer writer = debugger_writer(debugger);
+        text_frame(&writer, top, 0);
+        print_source_line(debugger, top->location, top->pc);
+    } else if (debugger_frame(debugger, &frame)) {
+        print_frame(debugger, &frame);
+        print_source_line(debugger, frame.location, frame_code_address(&frame));
     }
-    debugger->last_missing_file =
-        failure ? arena_string(&debugger->settings->arena, location->file) : NULL;
 }
 
 void print_current_thread(struct debugger *debugger, const char *opening)

@@ -1,10 +1,48 @@
 /* The state that gdb's commands share. Each command returns false after printing an error. */
 #pragma once
 
+#include <stdio.h>
+
+#include "cmd/engine/stack/frame.h"
 #include "cmd/print/text.h"
 #include "cmd/settings.h"
 
 #define SPACES " \t\r\n"
+
+/* What `set print` sets, beyond struct format_options. */
+struct print_style {
+    bool pretty, object, array, array_indexes, null_stop, static_members, unions, symbol, address;
+    uint64_t repeats;   /* 0 for unlimited */
+    uint64_t max_depth; /* UINT64_MAX for unlimited */
+};
+
+struct logging {
+    const char *path;
+    bool overwrites, redirects;
+    FILE *file; /* while it is on */
+};
+
+struct substitution {
+    const char *from, *to;
+};
+
+/* Where source is looked for, and what `list` goes on from. */
+struct listing {
+    string_array directories;
+    ARRAY(struct substitution) substitutions;
+    uint64_t size;                /* 0 for unlimited */
+    struct source_location place; /* its strings are in the settings' arena */
+    uint64_t address;             /* in that file's code */
+    uint64_t first, next;         /* the lines last listed; 0 if none have been since `place` */
+};
+
+/* The lines of both each end in a NUL. */
+struct user_command {
+    const char *name;
+    struct span body, help;
+};
+
+enum loop_jump { JUMP_NONE, JUMP_BREAK, JUMP_CONTINUE };
 
 struct debugger {
     struct settings *settings;
@@ -22,8 +60,22 @@ struct debugger {
     bool visits_many_threads;
     bool shows_only_presence;      /* of arguments */
     const char *last_missing_file; /* of source */
+    struct print_style style;
+    struct listing listing;
+    struct logging logging;
+
+    struct input *input; /* the innermost; NULL for a command of the command line */
+    const char *prompt;
+    struct buffer last_command; /* which Enter repeats */
+    bool is_typed;              /* the command is from no script, so it says more */
+    bool has_terminal, traces_commands;
+    ARRAY(struct user_command) user_commands;
+    const char *user_arguments; /* of the one that is running, or NULL */
+    int loops;                  /* how many `while` commands are around this one */
+    enum loop_jump loop_jump;
     int nesting;
-    int silence; /* how many commands around this one hide its errors */
+    int catchers; /* how many commands around this one print its errors as output, and go on */
+    int silence;  /* how many commands around this one hide its errors */
 
     /* The last report, kept for as long as commands want the same. */
     bool has_report;
@@ -51,7 +103,27 @@ bool run_command(struct debugger *debugger, const char *text);
 /* Prints a line on standard error, and returns false. */
 bool debugger_error(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 
+void debugger_warn(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Prints a line on standard output, made safe for a terminal. */
+void debugger_print(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
+/* False once the user has pressed Ctrl-C. The command should then fail; the prompt says "Quit". */
+bool debugger_goes_on(struct debugger *debugger);
+/* The value of a condition, a count or an address. */
+bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int64_t *out);
+/* The first `length` bytes without the spaces at their end, for the caller to free. */
+char *string_trimmed(const char *text, size_t length);
+/* Consumes a path, which may be quoted or begin with ~. These three last for the run. */
+const char *take_path(struct debugger *debugger, const char **text);
+/* The same for the whole text, in which spaces need no quotes. */
+const char *debugger_path(struct debugger *debugger, const char *text);
+const char *debugger_absolute_path(struct debugger *debugger, const char *path);
+
 bool debugger_load(struct debugger *debugger);
+/* Loads the core, and prints what gdb prints then. */
+bool debugger_open(struct debugger *debugger);
+void debugger_unload(struct debugger *debugger);
+/* Prints the warnings that have gathered. */
+void debugger_say_diagnostics(struct debugger *debugger);
 /* Looks for the files again, after the search paths have changed. */
 void debugger_reload(struct debugger *debugger);
 /* Also prints the warnings. */
@@ -65,12 +137,48 @@ const struct report_thread *debugger_stack(struct debugger *debugger,
 /* The current thread, with only its innermost frame. */
 const struct report_thread *debugger_top(struct debugger *debugger);
 struct text_writer debugger_writer(struct debugger *debugger);
-/* The innermost frame and its line of source. */
+/* One frame's variables as text. `report` holds them, and is the caller's to deinitialise. */
+struct report_frame debugger_describe(struct debugger *debugger, const struct frame *frame,
+                                      struct report_options options, struct report *report);
+void print_frame(struct debugger *debugger, const struct frame *frame);
+/* The selected frame and its line of source. */
 void print_current_frame(struct debugger *debugger);
+/* Prints a frame's line, and makes it the place that `list` shows. */
+void print_source_line(struct debugger *debugger, const struct source_location *location,
+                       uint64_t pc);
+/* Reads a source file, by `directory` and `set substitute-path`. Returns NULL, or why it cannot. */
+const char *debugger_read_source(struct debugger *debugger, const struct source_location *location,
+                                 struct buffer *source, struct buffer *path);
+/* Whether `name` is the function's, with or without the scopes around it. */
+bool function_is_named(const char *function, const char *name);
+/* The entry of a function on the selected thread's stack, or else of an ELF symbol. */
+bool debugger_find_function(struct debugger *debugger, const char *name, uint64_t *address);
+/* gdb's name for a DW_LANG_ value. */
+const char *language_name(uint16_t language);
 void print_current_thread(struct debugger *debugger, const char *opening);
 
 /* Stacks, frames and source. */
 bool backtrace_command(struct debugger *debugger, const char *arguments);
+bool frame_command(struct debugger *debugger, const char *arguments);
+bool select_frame_command(struct debugger *debugger, const char *arguments);
+bool up_command(struct debugger *debugger, const char *arguments);
+bool down_command(struct debugger *debugger, const char *arguments);
+bool up_silently_command(struct debugger *debugger, const char *arguments);
+bool down_silently_command(struct debugger *debugger, const char *arguments);
+bool faas_command(struct debugger *debugger, const char *arguments);
+bool taas_command(struct debugger *debugger, const char *arguments);
+bool tfaas_command(struct debugger *debugger, const char *arguments);
+bool list_command(struct debugger *debugger, const char *arguments);
+bool info_args_command(struct debugger *debugger, const char *arguments);
+bool info_locals_command(struct debugger *debugger, const char *arguments);
+bool info_frame_command(struct debugger *debugger, const char *arguments);
+bool info_line_command(struct debugger *debugger, const char *arguments);
+bool info_source_command(struct debugger *debugger, const char *arguments);
+bool info_auxv_command(struct debugger *debugger, const char *arguments);
+bool info_files_command(struct debugger *debugger, const char *arguments);
+bool info_proc_command(struct debugger *debugger, const char *arguments);
+bool info_program_command(struct debugger *debugger, const char *arguments);
+bool info_symbol_command(struct debugger *debugger, const char *arguments);
 bool thread_command(struct debugger *debugger, const char *arguments);
 bool info_threads_command(struct debugger *debugger, const char *arguments);
 bool info_libraries_command(struct debugger *debugger, const char *arguments);
@@ -81,6 +189,29 @@ bool info_libraries_command(struct debugger *debugger, const char *arguments);
 bool info_registers_command(struct debugger *debugger, const char *arguments);
 
 /* The interpreter. */
+bool assignment_command(struct debugger *debugger, const char *arguments);
+bool breakpoint_commands_command(struct debugger *debugger, const char *arguments);
+bool cd_command(struct debugger *debugger, const char *arguments);
+bool complete_command(struct debugger *debugger, const char *arguments);
+bool core_file_command(struct debugger *debugger, const char *arguments);
+bool define_command(struct debugger *debugger, const char *arguments);
+bool directory_command(struct debugger *debugger, const char *arguments);
+bool document_command(struct debugger *debugger, const char *arguments);
+bool end_command(struct debugger *debugger, const char *arguments);
+bool file_command(struct debugger *debugger, const char *arguments);
+bool foreign_command(struct debugger *debugger, const char *arguments);
+bool help_command(struct debugger *debugger, const char *arguments);
+bool if_command(struct debugger *debugger, const char *arguments);
+bool live_command(struct debugger *debugger, const char *arguments);
+bool loop_break_command(struct debugger *debugger, const char *arguments);
+bool loop_continue_command(struct debugger *debugger, const char *arguments);
+bool pwd_command(struct debugger *debugger, const char *arguments);
+bool show_command(struct debugger *debugger, const char *arguments);
+bool source_command(struct debugger *debugger, const char *arguments);
+bool target_command(struct debugger *debugger, const char *arguments);
+bool unset_command(struct debugger *debugger, const char *arguments);
+bool while_command(struct debugger *debugger, const char *arguments);
+bool with_command(struct debugger *debugger, const char *arguments);
 bool echo_command(struct debugger *debugger, const char *text);
 bool quit_command(struct debugger *debugger, const char *arguments);
 bool set_command(struct debugger *debugger, const char *arguments);

@@ -1,4 +1,4 @@
-/* gdb's command line: the commands of -iex, -ex and -x, run over one core. */
+/* gdb's command line: the commands of -iex, -ex, -x and standard input, run over one core. */
 #pragma once
 
 #include "cmd/settings.h"
@@ -7,8 +7,17 @@ struct gdb_command {
     const char *text;
     bool is_file;
     bool is_early; /* runs before the core is loaded */
+    bool is_source_folder;
 };
 typedef ARRAY(struct gdb_command) gdb_command_array;
+
+struct gdb_request {
+    struct crash_files files;
+    gdb_command_array commands;
+    bool is_batch;       /* standard input is not read */
+    bool prompts;        /* it is read even if it is a terminal */
+    bool opens_at_place; /* with the summary, in place of gdb's greeting */
+};
 
 struct gdb_outcome {
     int status;        /* as gdb would exit */
@@ -16,5 +25,4 @@ struct gdb_outcome {
 };
 
 struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
-                           struct crash_files files, const gdb_command_array *commands,
-                           bool is_batch);
+                           const struct gdb_request *request);

@@ -1,12 +1,13 @@
-/* Reading gdb's commands, from the command line and from files. */
-#include <errno.h>
-#include <stdio.h>
+/* Running gdb's commands: one of them, and all that a command line asks for. */
+#include <unistd.h>
 
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/gdb.h"
+#include "cmd/gdb/script.h"
 #include "cmd/print/output.h"
+#include "cmd/print/summary.h"
 
-enum { MAX_COMMAND_NESTING = 8 };
+enum { MAX_COMMAND_NESTING = 1024, DEFAULT_LIST_SIZE = 10 };
 
 static const char *append_escape(const char *at, struct buffer *out)
 {
@@ -34,8 +35,8 @@ bool echo_command(struct debugger *debugger, const char *text)
 bool quit_command(struct debugger *debugger, const char *arguments)
 {
     int64_t status = 0;
-    if (*arguments && (!take_number(&arguments, &status) || *arguments))
-        return debugger_error(debugger, "quit takes an exit status.");
+    if (*arguments && !debugger_evaluate_integer(debugger, arguments, &status))
+        return false;
     debugger->quit_status = (int)(status & 0xff);
     return debugger->has_quit = true;
 }
@@ -43,53 +44,24 @@ bool quit_command(struct debugger *debugger, const char *arguments)
 bool run_command(struct debugger *debugger, const char *text)
 {
     text += strspn(text, SPACES);
-    size_t length = strlen(text);
-    while (length && strchr(SPACES, text[length - 1]))
-        length--;
-    if (!length || *text == '#')
+    if (!*text || *text == '#')
         return true;
     if (debugger->nesting == MAX_COMMAND_NESTING)
         return debugger_error(debugger, "Commands are nested deeper than the limit of %d.",
                               MAX_COMMAND_NESTING);
-    AUTO_FREE char *trimmed = string_format("%.*s", (int)length, text);
+    if (!debugger_goes_on(debugger))
+        return false;
+    AUTO_FREE char *trimmed = string_trimmed(text, strlen(text));
+    if (debugger->traces_commands)
+        debugger_print(debugger, "+%s", trimmed);
+    const char *rest = trimmed;
+    const struct user_command *own = take_user_command(debugger, &rest);
     debugger->nesting++;
-    const bool succeeded = run_from_table(debugger, gdb_commands, "", trimmed);
+    const bool succeeded = own ? run_user_command(debugger, own, rest)
+                               : run_from_table(debugger, gdb_commands, "", trimmed);
     debugger->nesting--;
-    return succeeded;
-}
-
-/* A carriage return ends a line too. */
-static bool run_lines(struct debugger *debugger, char *text)
-{
-    bool succeeded = true;
-    for (const char *line; succeeded && !debugger->has_quit && (line = strsep(&text, "\r"));)
-        succeeded = run_command(debugger, line);
-    return succeeded;
-}
-
-/* As in gdb, an error ends the file. */
-static bool run_file(struct debugger *debugger, const char *path)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return debugger_error(debugger, "%s: %s.", path, strerror(errno));
-    AUTO_FREE char *line = NULL;
-    size_t capacity = 0, number = 0;
-    bool succeeded = true;
-    for (ssize_t size;
-         succeeded && !debugger->has_quit && (size = getline(&line, &capacity, file)) >= 0;) {
-        const bool is_marked = !number++ && strncmp(line, byte_order_mark, 3) == 0;
-        succeeded =
-            strlen(line) == (size_t)size
-                ? run_lines(debugger, line + (is_marked ? 3 : 0))
-                : debugger_error(debugger, "The line has a NUL byte: is the file in UTF-16?");
-    }
-    if (!succeeded)
-        debugger_error(debugger, "%s:%zu: Error in sourced command file.", path, number);
-    else if (ferror(file))
-        succeeded = debugger_error(debugger, "%s: %s.", path, strerror(errno));
-    fclose(file);
+    if (!debugger->silence)
+        output_drain(&debugger->out);
     return succeeded;
 }
 
@@ -98,11 +70,15 @@ static void run_commands(struct debugger *debugger, const gdb_command_array *com
 {
     array_each (command, commands)
         if (command->is_early == early && !debugger->has_quit)
-            *last_succeeded = (command->is_file ? run_file : run_command)(debugger, command->text);
+            *last_succeeded = (command->is_file            ? run_file
+                               : command->is_source_folder ? directory_command
+                                                           : run_command)(debugger, command->text);
 }
 
-static void greet(struct debugger *debugger)
+bool debugger_open(struct debugger *debugger)
 {
+    if (!debugger_load(debugger))
+        return false;
     const struct target *target = debugger->program.target;
     array_each (thread, &target->threads)
         buffer_format(&debugger->out, "[New LWP %u]\n", thread->lwp);
@@ -112,24 +88,76 @@ static void greet(struct debugger *debugger)
     print_current_frame(debugger);
     if (target->threads.count > 1)
         print_current_thread(debugger, "Current thread is");
+    return true;
+}
+
+/* Says why the program died, and selects the first frame of its own code. */
+static bool open_at_place(struct debugger *debugger)
+{
+    if (!debugger_load(debugger))
+        return false;
+    struct report_options options = debugger->settings->report;
+    options.summary = true;
+    options.frame_limit = options.only_thread = 1;
+    CLEANUP(report_deinit) struct report report;
+    report_build(&debugger->program, &options, &report);
+    struct text_writer writer = debugger_writer(debugger);
+    writer.report = &report;
+    text_heading(&writer);
+    text_summary(&writer);
+    debugger->thread = report.summary.place ? report.summary.thread : report_failed_thread(&report);
+    debugger->level = report.summary.place ? report.summary.level : 0;
+    buffer_byte(&debugger->out, '\n');
+    if (debugger->program.target->threads.count > 1)
+        print_current_thread(debugger, "Current thread is");
+    print_current_frame(debugger);
+    return true;
+}
+
+static bool has_typed_input(const struct gdb_request *request)
+{
+    if (request->is_batch || strcmp(request->files.core ?: "", "-") == 0)
+        return false;
+    if (isatty(STDIN_FILENO))
+        return request->prompts;
+    return ungetc(getchar(), stdin) != EOF;
 }
 
 struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
-                           struct crash_files files, const gdb_command_array *commands,
-                           bool is_batch)
+                           const struct gdb_request *request)
 {
-    struct debugger debugger = {settings, session, files, .print = settings->report.format};
-    bool has_late_commands = false, succeeded = true;
-    array_each (command, commands)
-        has_late_commands |= !command->is_early;
-    run_commands(&debugger, commands, true, &succeeded);
-    if (has_late_commands && files.core && !debugger.has_quit &&
-        (succeeded = debugger_load(&debugger)))
-        greet(&debugger);
-    run_commands(&debugger, commands, false, &succeeded);
+    struct debugger debugger = {settings,
+                                session,
+                                request->files,
+                                .print = settings->report.format,
+                                .style = {.static_members = true,
+                                          .unions = true,
+                                          .symbol = true,
+                                          .address = true,
+                                          .repeats = MAX_REPEATS,
+                                          .max_depth = MAX_VALUE_DEPTH},
+                                .listing.size = DEFAULT_LIST_SIZE,
+                                .logging.path = "gdb.txt",
+                                .prompt = request->opens_at_place ? "(fastbt) " : "(gdb) ",
+                                .is_typed = !request->is_batch};
+    bool has_work = request->opens_at_place, succeeded = true;
+    array_each (command, &request->commands)
+        has_work |= !command->is_early;
+    run_commands(&debugger, &request->commands, true, &succeeded);
+    has_work = has_work || (!debugger.has_quit && has_typed_input(request));
+    if (has_work && debugger.files.core && !debugger.is_loaded && !debugger.has_quit)
+        succeeded = (request->opens_at_place ? open_at_place : debugger_open)(&debugger);
+    if (request->opens_at_place && !debugger.is_loaded && !debugger.has_quit) {
+        debugger.has_quit = true;
+        debugger.quit_status = STATUS_NO_ANSWER;
+    }
+    run_commands(&debugger, &request->commands, false, &succeeded);
     output_flush(&debugger.out);
+    if (has_work && !debugger.has_quit && has_typed_input(request))
+        run_prompt(&debugger);
     settings->report.format = debugger.print;
     debugger_deinit(&debugger);
-    return (struct gdb_outcome){debugger.has_quit ? debugger.quit_status : is_batch && !succeeded,
-                                !has_late_commands && files.core && !debugger.has_quit};
+    return (struct gdb_outcome){debugger.has_quit ? debugger.quit_status
+                                                  : request->is_batch && !succeeded,
+                                !has_work && request->files.core && !debugger.has_quit};
 }

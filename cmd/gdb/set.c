@@ -1,55 +1,8 @@
-/* set */
-#include "cmd/gdb/debugger.h"
+/* set, show and with. */
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/setting.h"
 
-static bool ignore(struct debugger *debugger, const char *arguments)
-{
-    (void)debugger;
-    (void)arguments;
-    return true;
-}
-
-static bool set_folders(struct debugger *debugger, const char *list, string_array *folders)
-{
-    char *rest;
-    folders->count = 0;
-    for (char *folder = strtok_r(arena_string(&debugger->settings->arena, list), ":", &rest);
-         folder; folder = strtok_r(NULL, ":", &rest))
-        array_push(folders, folder);
-    debugger_reload(debugger);
-    return true;
-}
-
-static bool set_debug_folders(struct debugger *debugger, const char *list)
-{
-    debugger->settings->paths.no_system_debug_dir = true;
-    return set_folders(debugger, list, &debugger->settings->paths.debug_dirs);
-}
-
-static bool set_library_folders(struct debugger *debugger, const char *list)
-{
-    return set_folders(debugger, list, &debugger->settings->paths.library_dirs);
-}
-
-static bool set_sysroot(struct debugger *debugger, const char *folder)
-{
-    const bool is_ours = !*folder || strcmp(folder, "/") == 0 || strcmp(folder, "target:") == 0;
-    debugger->settings->paths.sysroot =
-        is_ours ? NULL : arena_string(&debugger->settings->arena, folder);
-    debugger_reload(debugger);
-    return true;
-}
-
-static bool read_limit(struct debugger *debugger, const char *text, uint64_t *out)
-{
-    int64_t number = 0;
-    const char *rest = text;
-    if ((!take_keyword(&rest, "u|nlimited") && !take_number(&rest, &number)) || *rest || number < 0)
-        return debugger_error(debugger, "\"%s\" is not a number or \"unlimited\".", text);
-    *out = (uint64_t)number;
-    return true;
-}
-
-static bool read_switch(struct debugger *debugger, const char *text, bool *out)
+bool read_switch(struct debugger *debugger, const char *text, bool *out)
 {
     const bool is_on = !*text || take_keyword(&text, "on") || take_keyword(&text, "1") ||
                        take_keyword(&text, "y|es") || take_keyword(&text, "e|nable");
@@ -60,80 +13,188 @@ static bool read_switch(struct debugger *debugger, const char *text, bool *out)
     return true;
 }
 
-static bool set_frame_limit(struct debugger *debugger, const char *value)
+static bool read_limit(struct debugger *debugger, const char *text, uint64_t unlimited,
+                       uint64_t *out)
 {
-    return read_limit(debugger, value, &debugger->settings->report.frame_limit);
-}
-
-static bool set_past_main(struct debugger *debugger, const char *value)
-{
-    return read_switch(debugger, value, &debugger->settings->report.past_main);
-}
-
-static bool set_debuginfod(struct debugger *debugger, const char *arguments)
-{
-    if (take_keyword(&arguments, "e|nabled"))
-        debugger->settings->paths.no_debuginfod |= !take_keyword(&arguments, "on");
+    int64_t number;
+    const char *rest = text;
+    if (!*text)
+        return debugger_error(debugger,
+                              "Argument required (integer to set it to, or \"unlimited\").");
+    if (take_keyword(&rest, "u|nlimited") && !*rest)
+        number = (int64_t)unlimited;
+    else if (!debugger_evaluate_integer(debugger, text, &number))
+        return false;
+    if (number < 0 && number != (int64_t)unlimited)
+        return debugger_error(debugger, "integer %jd out of range", number);
+    *out = (uint64_t)number;
     return true;
 }
 
-static bool set_elements(struct debugger *debugger, const char *value)
+const struct setting *take_setting(const struct setting *table, const char **text)
 {
-    return read_limit(debugger, value, &debugger->print.elements);
+    for (; table->spellings; table++)
+        if (take_spellings(text, table->spellings))
+            return table;
+    return NULL;
 }
 
-static bool set_frame_arguments(struct debugger *debugger, const char *value)
+/* Consumes its words. It is a group only if no word follows. NULL after an error. */
+static const struct setting *find_setting(struct debugger *debugger, const char *verb,
+                                          const char **text)
 {
-    enum argument_detail *detail = &debugger->settings->report.arguments;
-    const bool is_presence = take_keyword(&value, "p|resence");
-    if (is_presence || take_keyword(&value, "n|one"))
-        *detail = ARGUMENTS_NAMES;
-    else if (take_keyword(&value, "s|calars"))
-        *detail = ARGUMENTS_SCALARS;
-    else if (take_keyword(&value, "a|ll"))
-        *detail = ARGUMENTS_ALL;
+    AUTO_BUFFER kind = {0};
+    buffer_format(&kind, "%s ", verb);
+    for (const struct setting *table = gdb_settings, *setting;; table = setting->members) {
+        setting = take_setting(table, text);
+        if (!setting)
+            undefined_command(debugger, buffer_text(&kind), *text);
+        if (!setting || !setting->members || !**text)
+            return setting;
+        append_command_name(setting->spellings, &kind);
+        buffer_byte(&kind, ' ');
+    }
+}
+
+static void *storage_of(struct debugger *debugger, const struct setting *setting)
+{
+    return (setting->is_in_settings ? (char *)debugger->settings : (char *)debugger) +
+           setting->offset;
+}
+
+static uint64_t unlimited_of(const struct setting *setting)
+{
+    return setting->kind == SETTING_DEPTH ? UINT64_MAX : 0;
+}
+
+static bool store(struct debugger *debugger, const struct setting *setting, const char *value)
+{
+    void *storage = storage_of(debugger, setting);
+    if (setting->set)
+        return setting->set(debugger, value);
+    switch (setting->kind) {
+    case SETTING_GROUP:
+        return debugger_error(debugger, "Argument required (the name of a setting).");
+    case SETTING_SWITCH:
+        return read_switch(debugger, value, storage);
+    case SETTING_LIMIT:
+    case SETTING_DEPTH:
+        return read_limit(debugger, value, unlimited_of(setting), storage);
+    case SETTING_TEXT:
+        *(const char **)storage = arena_string(&debugger->settings->arena, value);
+        return true;
+    case SETTING_UNHEEDED:
+        debugger_warn(debugger, "that setting has no effect in fastbt.");
+        return true;
+    default:
+        return true;
+    }
+}
+
+/* Appends it as `set` takes it. */
+static void append_value(struct debugger *debugger, const struct setting *setting,
+                         struct buffer *out)
+{
+    const void *storage = storage_of(debugger, setting);
+    if (setting->get)
+        setting->get(debugger, out);
+    else if (setting->kind == SETTING_SWITCH)
+        buffer_string(out, *(const bool *)storage ? "on" : "off");
+    else if (setting->kind == SETTING_TEXT)
+        buffer_string(out, *(const char *const *)storage);
+    else if (*(const uint64_t *)storage == unlimited_of(setting))
+        buffer_string(out, "unlimited");
     else
-        return debugger_error(debugger, "Undefined item: \"%s\".", value);
-    debugger->shows_only_presence = is_presence;
-    return true;
-}
-
-static bool set_backtrace(struct debugger *debugger, const char *arguments)
-{
-    static const struct keyword keywords[] = {{"l|imit", set_frame_limit},
-                                              {"past-m|ain", set_past_main}};
-    return dispatch(debugger, keywords, COUNT_OF(keywords), "set backtrace ", arguments);
-}
-
-static bool set_print(struct debugger *debugger, const char *arguments)
-{
-    static const struct keyword keywords[] = {{"el|ements", set_elements},
-                                              {"frame-a|rguments", set_frame_arguments},
-                                              {"thr|ead-events", ignore},
-                                              {"inf|erior-events", ignore},
-                                              {"symbol-l|oading", ignore}};
-    return dispatch(debugger, keywords, COUNT_OF(keywords), "set print ", arguments);
+        buffer_decimal(out, *(const uint64_t *)storage);
 }
 
 bool set_command(struct debugger *debugger, const char *arguments)
 {
-    static const struct keyword keywords[] = {
-        {"sysr|oot", set_sysroot},
-        {"solib-a|bsolute-prefix", set_sysroot},
-        {"debug-f|ile-directory", set_debug_folders},
-        {"solib-s|earch-path", set_library_folders},
-        {"bac|ktrace", set_backtrace},
-        {"p", set_print},
-        {"pr", set_print},
-        {"pri|nt", set_print},
-        {"pag|ination", ignore},
-        {"wi|dth", ignore},
-        {"hei|ght", ignore},
-        {"con|firm", ignore},
-        {"auto-l|oad", ignore},
-        {"verb|ose", ignore},
-        {"sty|le", ignore},
-        {"debugi|nfod", set_debuginfod},
-    };
-    return dispatch(debugger, keywords, COUNT_OF(keywords), "set ", arguments);
+    const char *rest = arguments;
+    if (take_spellings(&rest, "var|iable"))
+        return assignment_command(debugger, rest);
+    if (!take_setting(gdb_settings, &rest))
+        return assignment_command(debugger, arguments);
+    const struct setting *setting = find_setting(debugger, "set", &arguments);
+    return setting && store(debugger, setting, arguments);
+}
+
+static void show_one(struct debugger *debugger, const struct setting *setting)
+{
+    const int before = (int)strcspn(setting->sentence, "@");
+    buffer_format(&debugger->out, "%.*s", before, setting->sentence);
+    append_value(debugger, setting, &debugger->out);
+    buffer_format(&debugger->out, "%s\n", setting->sentence + before + 1);
+}
+
+static void show_table(struct debugger *debugger, const struct setting *table, const char *prefix)
+{
+    for (const struct setting *setting = table; setting->spellings; setting++) {
+        AUTO_BUFFER name = {0};
+        buffer_format(&name, "%s%s", prefix, *prefix ? " " : "");
+        append_command_name(setting->spellings, &name);
+        if (setting->members) {
+            show_table(debugger, setting->members, buffer_text(&name));
+        } else if (setting->sentence) {
+            buffer_format(&debugger->out, "%s:  ", buffer_text(&name));
+            show_one(debugger, setting);
+        }
+    }
+}
+
+bool show_command(struct debugger *debugger, const char *arguments)
+{
+    const char *name = arguments;
+    if (!*arguments) {
+        show_table(debugger, gdb_settings, "");
+        return true;
+    }
+    if (take_spellings(&arguments, "vers|ion")) {
+        buffer_string(&debugger->out, "fastbt " FASTBT_VERSION "\n");
+        return true;
+    }
+    const struct setting *setting = find_setting(debugger, "show", &arguments);
+    if (setting && setting->members)
+        show_table(debugger, setting->members, name);
+    else if (setting && setting->sentence)
+        show_one(debugger, setting);
+    else if (setting)
+        debugger_print(debugger, "\"%s\" has no effect in fastbt.", name);
+    return setting;
+}
+
+/* The first "--" that stands alone. */
+static const char *find_delimiter(const char *text)
+{
+    const char *at = text;
+    while ((at = strstr(at, "--")) &&
+           !(at > text && strchr(SPACES, at[-1]) && strchr(SPACES, at[2])))
+        at++;
+    return at;
+}
+
+bool with_command(struct debugger *debugger, const char *arguments)
+{
+    if (!*arguments)
+        return debugger_error(debugger, "Missing arguments.");
+    const char *delimiter = find_delimiter(arguments);
+    const char *command =
+        delimiter && delimiter[2] ? delimiter + 2 : buffer_text(&debugger->last_command);
+    if (!*command)
+        return debugger_error(debugger, "No previous command to relaunch");
+    AUTO_FREE char *words =
+        string_trimmed(arguments, delimiter ? (size_t)(delimiter - arguments) : strlen(arguments));
+    const char *value = words;
+    const struct setting *setting = find_setting(debugger, "set", &value);
+    if (setting && setting->set == set_substitution)
+        return debugger_error(debugger, "Cannot use this setting with the \"with\" command");
+    AUTO_BUFFER before = {0};
+    if (setting && setting->sentence)
+        append_value(debugger, setting, &before);
+    if (!setting || !store(debugger, setting, value))
+        return false;
+    const bool succeeded = run_command(debugger, command);
+    if (setting->sentence)
+        store(debugger, setting, buffer_text(&before));
+    return succeeded;
 }

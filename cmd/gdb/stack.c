@@ -1,5 +1,5 @@
 /* backtrace, thread and info threads. */
-#include "cmd/gdb/debugger.h"
+#include "cmd/gdb/apply.h"
 
 bool backtrace_command(struct debugger *debugger, const char *arguments)
 {
@@ -25,7 +25,7 @@ bool backtrace_command(struct debugger *debugger, const char *arguments)
     const size_t total = thread->frames.count;
     const size_t first = count < 0 ? total - MIN(total, -(uint64_t)count) : 0;
     const size_t end = count < 0 ? total : MIN(total, (uint64_t)count);
-    for (size_t level = first; level < end; level++)
+    for (size_t level = first; level < end && debugger_goes_on(debugger); level++)
         text_frame(&writer, &thread->frames.items[level], level);
     if (end == total && total != options.frame_limit)
         text_stack_end(&writer, thread);
@@ -50,18 +50,12 @@ static bool take_thread_list(struct debugger *debugger, const char **text, u64_a
              number++)
             array_push(out, number);
         if (!first || end > thread_count(debugger))
-            debugger_error(debugger, "warning: Unknown thread %ju", end);
+            debugger_warn(debugger, "Unknown thread %ju", end);
     }
     return *text != start;
 }
 
-struct apply_flags {
-    bool is_quiet;  /* -q: no headings */
-    bool goes_on;   /* -c: after an error */
-    bool is_silent; /* -s: a thread whose command fails or prints nothing is left out */
-};
-
-static struct apply_flags take_apply_flags(const char **text)
+struct apply_flags take_apply_flags(const char **text)
 {
     for (struct apply_flags flags = {0};;) {
         if (take_keyword(text, "-q"))
@@ -75,6 +69,20 @@ static struct apply_flags take_apply_flags(const char **text)
     }
 }
 
+bool run_applied(struct debugger *debugger, struct apply_flags flags, const char *command,
+                 size_t start)
+{
+    const size_t heading_end = debugger->out.size;
+    debugger->silence += flags.is_silent;
+    debugger->catchers += flags.goes_on;
+    const bool succeeded = run_command(debugger, command);
+    debugger->catchers -= flags.goes_on;
+    debugger->silence -= flags.is_silent;
+    if (flags.is_silent && (!succeeded || debugger->out.size == heading_end))
+        debugger->out.size = MIN(start, debugger->out.size);
+    return (succeeded || flags.goes_on || flags.is_silent) && debugger_goes_on(debugger);
+}
+
 static bool apply_to_current(struct debugger *debugger, struct apply_flags flags,
                              const char *command)
 {
@@ -86,13 +94,7 @@ static bool apply_to_current(struct debugger *debugger, struct apply_flags flags
         text_thread_heading(&writer,
                             &(struct report_thread){debugger->thread, thread->lwp,
                                                     .pthread = process_pthread(process, thread)});
-    const size_t heading_end = debugger->out.size;
-    debugger->silence += flags.is_silent;
-    const bool succeeded = run_command(debugger, command);
-    debugger->silence -= flags.is_silent;
-    if (flags.is_silent && (!succeeded || debugger->out.size == heading_end))
-        debugger->out.size = MIN(start, debugger->out.size);
-    return succeeded || flags.goes_on || flags.is_silent;
+    return run_applied(debugger, flags, command, start);
 }
 
 static bool apply_to(struct debugger *debugger, const u64_array *threads, const char *command)

@@ -42,6 +42,13 @@ bool take_number(const char **text, int64_t *out)
     return true;
 }
 
+char *string_trimmed(const char *text, size_t length)
+{
+    while (length && strchr(SPACES, text[length - 1]))
+        length--;
+    return string_format("%.*s", (int)length, text);
+}
+
 size_t command_word_length(const char *text)
 {
     size_t length = 0;

@@ -9,11 +9,12 @@ _fastbt_options() {
     addr2line) echo --exe --addresses --functions --inlines --demangle --pretty-print --basenames ;;
     compare | inspect) echo --json ;;
     triage) echo --json --rules ;;
-    coredump) echo "$report" --json --list ;;
+    debug) echo "$report" ;;
+    coredump) echo "$report" --json --list --debug ;;
     index) echo --list --clear ;;
     slim) echo "$report" --output ;;
     watch) echo "$report" --strings --time-limit --memory-limit --burst --interval --cursor-file --once ;;
-    *) echo "$report" --json --core --se -batch -ex -iex -x -ix ;;
+    *) echo "$report" --json --core --se --cd --directory -batch -ex -iex -x -ix ;;
     esac
 }
 
@@ -33,7 +34,7 @@ _fastbt() {
         if [[ $word == -* ]]; then
             choices=$(_fastbt_options "${COMP_WORDS[1]}")
         elif ((COMP_CWORD == 1)); then
-            choices='addr2line compare coredump index inspect slim triage watch'
+            choices='addr2line compare coredump debug index inspect slim triage watch'
             mapfile -t COMPREPLY < <(compgen -f -- "$word")
             compopt -o filenames
         fi

@@ -4,6 +4,7 @@ local -a subcommands=(
     'addr2line:turn addresses into files and lines'
     'compare:compare two links or two crashes'
     'coredump:read a crash that systemd-coredump stored'
+    'debug:ask about a core at a prompt'
     'index:index programs ahead of their crashes'
     'inspect:report what the linker left in a program'
     'slim:write a small core with the same backtrace'
@@ -57,7 +58,8 @@ addr2line)
     ) ;;
 compare | inspect) own=($json) ;;
 triage) own=($json $rules) ;;
-coredump) own=($report $json '--list[list the crashes]') ;;
+coredump) own=($report $json '--list[list the crashes]' '--debug[open the prompt]') ;;
+debug) own=($report) ;;
 index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
 slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
@@ -76,6 +78,8 @@ watch)
         $report $json
         {-c,--core=}'[the core]:file:_files'
         '--se=[the executable]:file:_files'
+        '--cd=[work in this folder]:folder:_directories'
+        '*--directory=[look for source here]:folder:_directories'
         '-batch[exit as gdb does with this option]'
         '*'{-ex,-iex}'[run a command of gdb]:command'
         '*'{-x,-ix}'[run a file of commands]:file:_files'

@@ -19,14 +19,36 @@ static void erase_progress(void)
     progress_is_shown = false;
 }
 
-void output_flush(struct buffer *text)
+static FILE *log_file;
+static bool writes_only_log;
+
+void output_log_to(FILE *log, bool is_only)
 {
-    if (text->size && (fwrite(text->data, text->size, 1, stdout) != 1 || fflush(stdout))) {
+    log_file = log;
+    writes_only_log = is_only;
+}
+
+static void write_or_exit(const struct buffer *text, FILE *file)
+{
+    if (file && text->size && (fwrite(text->data, text->size, 1, file) != 1 || fflush(file))) {
         if (errno != EPIPE)
-            say("cannot write the output: %s", strerror(errno));
+            say("cannot write the %s: %s", file == stdout ? "output" : "log", strerror(errno));
         _exit(STATUS_NO_ANSWER);
     }
+}
+
+void output_flush(struct buffer *text)
+{
+    write_or_exit(text, writes_only_log ? NULL : stdout);
+    write_or_exit(text, log_file);
     text->size = 0;
+}
+
+void output_error(const struct buffer *text)
+{
+    if (text->size && !writes_only_log)
+        fwrite(text->data, text->size, 1, stderr);
+    write_or_exit(text, log_file);
 }
 
 void output_drain(struct buffer *text)

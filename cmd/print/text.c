@@ -70,6 +70,16 @@ static void append_address(const struct text_writer *writer, const struct report
     buffer_string(writer->out, frame->pc_was_signed ? " [PAC] in " : " in ");
 }
 
+void text_arguments(const struct text_writer *writer, const struct report_frame *frame)
+{
+    if (writer->shows_only_presence && frame->argument_count)
+        buffer_string(writer->out, "...");
+    for (uint32_t i = 0; i < frame->argument_count && !writer->shows_only_presence; i++) {
+        buffer_string(writer->out, i ? ", " : "");
+        append_argument(writer, &frame->variables[i]);
+    }
+}
+
 void text_frame_body(const struct text_writer *writer, const struct report_frame *frame)
 {
     struct buffer *out = writer->out;
@@ -81,12 +91,7 @@ void text_frame_body(const struct text_writer *writer, const struct report_frame
             append_address(writer, frame);
         append_colored(writer, FUNCTION_COLOR, location->function ?: "??");
         buffer_string(out, " (");
-        if (writer->shows_only_presence && frame->argument_count)
-            buffer_string(out, "...");
-        for (uint32_t i = 0; i < frame->argument_count && !writer->shows_only_presence; i++) {
-            buffer_string(out, i ? ", " : "");
-            append_argument(writer, &frame->variables[i]);
-        }
+        text_arguments(writer, frame);
         buffer_byte(out, ')');
     }
     if (location->file) {

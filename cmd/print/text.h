@@ -17,6 +17,7 @@ void text_heading(const struct text_writer *writer);
 /* "Thread 0x... (LWP n)", or "LWP n". */
 void text_thread_id(const struct report_thread *thread, struct buffer *out);
 void text_thread_heading(const struct text_writer *writer, const struct report_thread *thread);
+void text_arguments(const struct text_writer *writer, const struct report_frame *frame);
 /* A frame's line after its number, without the newline. */
 void text_frame_body(const struct text_writer *writer, const struct report_frame *frame);
 void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level);

@@ -4,14 +4,19 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    /* These would write files, leave the folder, read other files or never end. */
+    static const char *const unsafe[] = {"log", "cd", "so", "cor", "while"};
+    for (size_t i = 0; i < COUNT_OF(unsafe); i++)
+        if (memmem(data, size, unsafe[i], strlen(unsafe[i])))
+            return 0;
     AUTO_SETTINGS settings = {
         .paths = {.no_system_debug_dir = true, .no_debuginfod = true},
         .report = {.arguments = ARGUMENTS_SCALARS, .format.elements = DEFAULT_ELEMENTS}};
     struct gdb_command file = {fuzz_file((struct span){data, size}), .is_file = true};
     struct session session;
     settings_start_session(&settings, &session);
-    gdb_run(&settings, &session, (struct crash_files){"core", "prog"},
-            &(gdb_command_array){&file, 1, 1}, true);
+    gdb_run(&settings, &session,
+            &(struct gdb_request){{"core", "prog"}, {&file, 1, 1}, .is_batch = true});
     session_deinit(&session);
     return 0;
 }

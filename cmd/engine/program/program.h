@@ -4,6 +4,8 @@
  * a second question costs only what the first did not need. */
 #pragma once
 
+#include <signal.h>
+
 #include "cmd/engine/program/session.h"
 
 /* What the frames depend on. */
@@ -35,6 +37,7 @@ struct program {
     struct target *target;
     struct process process;
     struct stack_options options;
+    volatile sig_atomic_t is_interrupted; /* by Ctrl-C at the prompt; long loops test it */
 
     /* The answers so far. */
     struct unwinder unwinder;

@@ -27,6 +27,18 @@ static struct report_frame report_frame_of(struct report_builder *builder,
     return shown;
 }
 
+struct report_frame report_build_frame(const struct frame *frame,
+                                       const struct report_options *options, struct report *out)
+{
+    struct report_builder builder = {frame->stack->program, options, .report = out};
+    *out = (struct report){.arch = builder.program->process.arch,
+                           .has_arguments = options->arguments,
+                           .has_locals = options->locals};
+    const struct report_frame shown = report_frame_of(&builder, frame);
+    map_deinit(&builder.shown_names);
+    return shown;
+}
+
 static void add_thread(struct report_builder *builder, size_t number)
 {
     struct call_stack *stack = program_stack(builder->program, number);

@@ -68,6 +68,9 @@ struct report {
 /* The report refers to the program's answers, and is void once those are forgotten. */
 void report_build(struct program *program, const struct report_options *options,
                   struct report *out);
+/* One frame alone. `out` only holds its text. */
+struct report_frame report_build_frame(const struct frame *frame,
+                                       const struct report_options *options, struct report *out);
 void report_deinit(struct report *report);
 
 /* The number of the thread that failed first, which need not be the one that took the last signal.

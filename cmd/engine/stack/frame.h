@@ -37,3 +37,9 @@ size_t stack_depth(struct call_stack *stack, size_t most);
 bool stack_frame(struct call_stack *stack, size_t level, struct frame *out);
 /* NULL past the outermost. The pointer lasts until the stack is next extended. */
 const struct logical_frame *stack_logical_frame(struct call_stack *stack, size_t number);
+
+/* An address in the instruction that the frame is at: for a caller, inside the call. */
+static inline uint64_t frame_code_address(const struct frame *frame)
+{
+    return frame->info->address + (frame->info->module ? frame->info->module->bias : 0);
+}

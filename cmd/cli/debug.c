@@ -1,0 +1,32 @@
+/* fastbt debug */
+#include "cmd/cli/commands.h"
+
+static const char help[] =
+    "Usage: fastbt debug [OPTIONS] CORE [EXE]\n"
+    "Opens a prompt for gdb's commands, in the frame where the program crashed.\n"
+    "\"help\" lists them. Tab completes, Enter repeats, and Ctrl-C ends a command.\n"
+    "\n"
+    "  --debug-dir DIR, --sysroot DIR and the other options of 'fastbt --help'\n"
+    "\n"
+    "Example: fastbt debug core ./server\n";
+
+enum status debug_crash(struct settings *settings, struct crash_files files)
+{
+    return run_gdb_commands(settings,
+                            &(struct gdb_request){files, .prompts = true, .opens_at_place = true});
+}
+
+enum status debug_main(int count, char **words)
+{
+    const struct command_line line = {"debug", help, .groups = FILE_OPTIONS | REPORT_OPTIONS};
+    AUTO_SETTINGS settings = {0};
+    struct crash_files files = {0};
+    enum status status;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    if (!sort_operands(settings.operands.items, settings.operands.count, &files) || !files.core)
+        return wrong_usage(&line, "give one core and at most one executable");
+    if (strcmp(files.core, "-") == 0)
+        return wrong_usage(&line, "the prompt needs standard input, so name the core's file");
+    return debug_crash(&settings, files);
+}

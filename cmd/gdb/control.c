@@ -1,0 +1,196 @@
+/* Commands that open a block: if, while, define and document; and the user's own commands. */
+#include <ctype.h>
+
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/script.h"
+
+static bool take_block(struct debugger *debugger, enum block_kind kind, struct block *out)
+{
+    const char *problem = block_read(debugger->input, kind, out);
+    return !problem || debugger_error(debugger, "%s", problem);
+}
+
+bool if_command(struct debugger *debugger, const char *condition)
+{
+    AUTO_BLOCK block = {0};
+    int64_t value;
+    if (!*condition)
+        return debugger_error(debugger, "if command requires an argument.");
+    return take_block(debugger, BLOCK_IF, &block) &&
+           debugger_evaluate_integer(debugger, condition, &value) &&
+           run_block(debugger, value ? &block.body : &block.otherwise);
+}
+
+bool while_command(struct debugger *debugger, const char *condition)
+{
+    AUTO_BLOCK block = {0};
+    if (!*condition)
+        return debugger_error(debugger, "while command requires an argument.");
+    bool succeeded = take_block(debugger, BLOCK_COMMANDS, &block);
+    debugger->loops++;
+    for (int64_t value; succeeded && !debugger->has_quit && debugger->loop_jump != JUMP_BREAK;) {
+        debugger->loop_jump = JUMP_NONE;
+        succeeded =
+            debugger_goes_on(debugger) && debugger_evaluate_integer(debugger, condition, &value);
+        if (!succeeded || !value)
+            break;
+        succeeded = run_block(debugger, &block.body);
+    }
+    debugger->loop_jump = JUMP_NONE;
+    debugger->loops--;
+    return succeeded;
+}
+
+static bool jump(struct debugger *debugger, enum loop_jump kind, const char *name)
+{
+    if (!debugger->loops)
+        return undefined_command(debugger, "", name);
+    debugger->loop_jump = kind;
+    return true;
+}
+
+bool loop_break_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    return jump(debugger, JUMP_BREAK, "loop_break");
+}
+
+bool loop_continue_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    return jump(debugger, JUMP_CONTINUE, "loop_continue");
+}
+
+bool end_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    return debugger_error(debugger, "This command cannot be used at the top level.");
+}
+
+bool foreign_command(struct debugger *debugger, const char *arguments)
+{
+    AUTO_BLOCK block = {0};
+    return (*arguments || take_block(debugger, BLOCK_TEXT, &block)) &&
+           debugger_error(debugger, "fastbt runs no Python or Guile.");
+}
+
+bool breakpoint_commands_command(struct debugger *debugger, const char *arguments)
+{
+    AUTO_BLOCK block = {0};
+    return take_block(debugger, BLOCK_COMMANDS, &block) && live_command(debugger, arguments);
+}
+
+struct user_command *take_user_command(struct debugger *debugger, const char **text)
+{
+    array_each (command, &debugger->user_commands)
+        if (take_spellings(text, command->name))
+            return command;
+    return NULL;
+}
+
+/* Kept in the arena, because a command may define itself again while it runs. */
+static struct span keep_block(struct debugger *debugger, const struct block *block)
+{
+    const char *copy = arena_text(&debugger->settings->arena, buffer_span(&block->body));
+    return (struct span){(const uint8_t *)copy, block->body.size};
+}
+
+bool define_command(struct debugger *debugger, const char *name)
+{
+    if (!*name)
+        return debugger_error(debugger, "Argument required (name of command to define).");
+    if (debugger->is_typed && debugger->has_terminal)
+        buffer_format(&debugger->out,
+                      "Type commands for definition of \"%s\".\n"
+                      "End with a line saying just \"end\".\n",
+                      name);
+    AUTO_BLOCK block = {0};
+    if (!take_block(debugger, BLOCK_COMMANDS, &block))
+        return false;
+    if (name[command_word_length(name)] || strpbrk(name, "|!"))
+        return debugger_error(debugger, "Junk in argument list: \"%s\"", name);
+    struct user_command *command = take_user_command(debugger, &name);
+    if (!command) {
+        array_push(&debugger->user_commands,
+                   (struct user_command){.name = arena_string(&debugger->settings->arena, name)});
+        command = array_last(&debugger->user_commands);
+    }
+    command->body = keep_block(debugger, &block);
+    return true;
+}
+
+bool document_command(struct debugger *debugger, const char *name)
+{
+    AUTO_BLOCK block = {0};
+    if (!take_block(debugger, BLOCK_TEXT, &block))
+        return false;
+    struct user_command *command = take_user_command(debugger, &name);
+    if (!command)
+        return debugger_error(debugger, "Undefined command: \"%s\".", name);
+    command->help = keep_block(debugger, &block);
+    return true;
+}
+
+/* Quotes and backslashes keep spaces in an argument, and stay in it. */
+static size_t argument_length(const char *text)
+{
+    size_t length = 0;
+    for (char quote = 0; text[length] && (quote || !strchr(SPACES, text[length])); length++) {
+        if (text[length] == '\\' && text[length + 1])
+            length++;
+        else if (quote == text[length])
+            quote = 0;
+        else if (!quote && strchr("'\"", text[length]))
+            quote = text[length];
+    }
+    return length;
+}
+
+bool run_user_command(struct debugger *debugger, const struct user_command *command,
+                      const char *arguments)
+{
+    AUTO_BUFFER body = {0};
+    buffer_append(&body, command->body);
+    const char *outer = debugger->user_arguments;
+    const int loops = debugger->loops;
+    debugger->user_arguments = arguments;
+    debugger->loops = 0;
+    const bool succeeded = run_block(debugger, &body);
+    debugger->loops = loops;
+    debugger->user_arguments = outer;
+    return succeeded;
+}
+
+/* Moves past at most `most` arguments, and returns how many there were. */
+static uint64_t skip_arguments(const char **text, uint64_t most)
+{
+    uint64_t count = 0;
+    for (; **text && count < most; count++) {
+        *text += argument_length(*text);
+        *text += strspn(*text, SPACES);
+    }
+    return count;
+}
+
+bool substitute_arguments(struct debugger *debugger, const char *line, struct buffer *out)
+{
+    while (debugger->user_arguments && *line) {
+        const char *argument = debugger->user_arguments;
+        if (strncmp(line, "$argc", 5) == 0) {
+            buffer_decimal(out, skip_arguments(&argument, UINT64_MAX));
+            line += 5;
+        } else if (strncmp(line, "$arg", 4) == 0 && isdigit((unsigned char)line[4])) {
+            char *end;
+            const uint64_t number = strtoull(line + 4, &end, 10);
+            skip_arguments(&argument, number);
+            if (!*argument)
+                return debugger_error(debugger, "Missing argument %ju in user function.", number);
+            buffer_append(out, (struct span){(const uint8_t *)argument, argument_length(argument)});
+            line = end;
+        } else {
+            buffer_byte(out, (uint8_t)*line++);
+        }
+    }
+    buffer_string(out, line);
+    return true;
+}

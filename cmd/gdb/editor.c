@@ -1,0 +1,125 @@
+#include "cmd/gdb/editor.h"
+
+#include <dlfcn.h>
+#include <histedit.h>
+
+#include "cmd/gdb/commands.h"
+#include "core/base/text.h"
+
+enum { HISTORY_LINES = 1000, SCREEN_WIDTH = 80 };
+
+#define LIBEDIT_FUNCTIONS(each)                                                                    \
+    each(el_init) each(el_end) each(el_set) each(el_source) each(el_gets) each(el_line)            \
+        each(el_insertstr) each(history_init) each(history_end) each(history)
+
+static struct {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here. */
+#define DECLARE(name) __typeof__(name) *name;
+    LIBEDIT_FUNCTIONS(DECLARE)
+#undef DECLARE
+} libedit;
+
+static struct {
+    struct debugger *debugger;
+    EditLine *state;
+    History *history;
+    const char *prompt;
+    struct buffer line;
+} editor;
+
+static bool load_library(void)
+{
+    void *library = dlopen("libedit.so.2", RTLD_NOW);
+    bool is_loaded = library;
+#define LOAD(name) is_loaded = is_loaded && (libedit.name = dlsym(library, #name));
+    LIBEDIT_FUNCTIONS(LOAD)
+#undef LOAD
+    return is_loaded;
+}
+
+static const char *current_prompt(EditLine *state)
+{
+    (void)state;
+    return editor.prompt;
+}
+
+static void list_matches(const string_array *matches)
+{
+    AUTO_BUFFER text = {0};
+    size_t column = SCREEN_WIDTH;
+    array_each (match, matches) {
+        const size_t size = strlen(*match) + strlen("  ");
+        const bool wraps = column + size > SCREEN_WIDTH;
+        column = wraps ? size : column + size;
+        buffer_string(&text, wraps ? "\n" : "  ");
+        append_printable(span_of_string(*match), &text);
+    }
+    puts(buffer_text(&text));
+}
+
+/* Inserts what all matches share; if that is nothing, lists them. */
+static unsigned char on_tab(EditLine *state, int key)
+{
+    (void)key;
+    const LineInfo *info = libedit.el_line(state);
+    AUTO_FREE char *line = string_format("%.*s", (int)(info->cursor - info->buffer), info->buffer);
+    CLEANUP(completions_deinit) struct completions found = {0};
+    complete_line(editor.debugger, line, &found);
+    if (!found.matches.count)
+        return CC_ERROR;
+    const char *first = found.matches.items[0], *last = *array_last(&found.matches);
+    const size_t typed = strlen(found.word);
+    size_t shared = typed;
+    while (first[shared] && first[shared] == last[shared])
+        shared++;
+    const bool is_whole = first == last && shared && first[shared - 1] != '/';
+    AUTO_FREE char *more =
+        string_format("%.*s%s", (int)(shared - typed), first + typed, is_whole ? " " : "");
+    if (*more)
+        return libedit.el_insertstr(state, more) ? CC_ERROR : CC_REFRESH;
+    list_matches(&found.matches);
+    return CC_REDISPLAY;
+}
+
+bool editor_open(struct debugger *debugger)
+{
+    if (!load_library() || !(editor.state = libedit.el_init("fastbt", stdin, stdout, stderr)))
+        return false;
+    HistEvent event;
+    editor.debugger = debugger;
+    editor.history = libedit.history_init();
+    libedit.history(editor.history, &event, H_SETSIZE, HISTORY_LINES);
+    libedit.history(editor.history, &event, H_SETUNIQUE, 1);
+    libedit.el_set(editor.state, EL_HIST, libedit.history, editor.history);
+    libedit.el_set(editor.state, EL_EDITOR, "emacs");
+    libedit.el_set(editor.state, EL_SIGNAL, 1);
+    libedit.el_set(editor.state, EL_PROMPT, current_prompt);
+    libedit.el_set(editor.state, EL_ADDFN, "complete", "Complete a word", on_tab);
+    libedit.el_set(editor.state, EL_BIND, "^I", "complete", NULL);
+    libedit.el_set(editor.state, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    libedit.el_set(editor.state, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+    libedit.el_source(editor.state, NULL);
+    return true;
+}
+
+void editor_close(void)
+{
+    libedit.el_end(editor.state);
+    libedit.history_end(editor.history);
+    buffer_deinit(&editor.line);
+}
+
+const char *editor_read(const char *prompt)
+{
+    int count;
+    editor.prompt = prompt;
+    const char *line = libedit.el_gets(editor.state, &count);
+    if (!line)
+        return NULL;
+    editor.line.size = 0;
+    buffer_format(&editor.line, "%.*s", (int)strcspn(line, "\r\n"), line);
+    HistEvent event;
+    if (editor.line.size)
+        libedit.history(editor.history, &event, H_ENTER, buffer_text(&editor.line));
+    return buffer_text(&editor.line);
+}

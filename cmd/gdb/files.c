@@ -1,0 +1,92 @@
+/* file, core-file, cd and pwd. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/gdb/debugger.h"
+#include "core/base/text.h"
+
+const char *take_path(struct debugger *debugger, const char **text)
+{
+    AUTO_BUFFER word = {0};
+    const char *at = *text;
+    for (char quote = 0; *at && (quote || !strchr(SPACES, *at)); at++) {
+        if (*at == quote || (!quote && strchr("'\"", *at)))
+            quote = quote ? '\0' : *at;
+        else
+            buffer_byte(&word, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
+    }
+    *text = at + strspn(at, SPACES);
+    const char *path = buffer_text(&word), *home = getenv("HOME");
+    const bool is_in_home = home && path[0] == '~' && (!path[1] || path[1] == '/');
+    return arena_format(&debugger->settings->arena, "%s%s", is_in_home ? home : "",
+                        path + is_in_home);
+}
+
+const char *debugger_path(struct debugger *debugger, const char *text)
+{
+    const char *rest = text, *path = take_path(debugger, &rest);
+    if (!*rest)
+        return path;
+    const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    return arena_format(&debugger->settings->arena, "%s%s", home ?: "", text + (home != NULL));
+}
+
+bool file_command(struct debugger *debugger, const char *arguments)
+{
+    while (take_keyword(&arguments, "-readnow"))
+        continue;
+    const char *path = *arguments ? debugger_path(debugger, arguments) : NULL, *failure;
+    if (path && !finder_open(&debugger->session->finder, path, &failure))
+        return debugger_error(debugger, "%s: %s.", path, failure);
+    debugger->files.executable = path;
+    debugger_reload(debugger);
+    return true;
+}
+
+bool core_file_command(struct debugger *debugger, const char *arguments)
+{
+    debugger_unload(debugger);
+    debugger->files.core = *arguments ? debugger_path(debugger, arguments) : NULL;
+    if (*arguments)
+        return debugger_open(debugger);
+    buffer_string(&debugger->out, debugger->is_typed ? "No core file now.\n" : "");
+    return true;
+}
+
+bool target_command(struct debugger *debugger, const char *arguments)
+{
+    return take_keyword(&arguments, "cor|e") ? core_file_command(debugger, arguments)
+                                             : live_command(debugger, arguments);
+}
+
+const char *debugger_absolute_path(struct debugger *debugger, const char *path)
+{
+    if (!path || path[0] == '/' || strcmp(path, "-") == 0)
+        return path;
+    AUTO_FREE char *folder = path_real(".");
+    return arena_format(&debugger->settings->arena, "%s/%s", folder, path);
+}
+
+bool pwd_command(struct debugger *debugger, const char *arguments)
+{
+    if (*arguments)
+        return debugger_error(debugger, "The \"pwd\" command does not take an argument: %s",
+                              arguments);
+    AUTO_FREE char *folder = path_real(".");
+    debugger_print(debugger, "Working directory %s.", folder);
+    return true;
+}
+
+bool cd_command(struct debugger *debugger, const char *arguments)
+{
+    struct settings *settings = debugger->settings;
+    const char *folder = debugger_path(debugger, *arguments ? arguments : "~");
+    /* These are opened again later. */
+    debugger->files.core = debugger_absolute_path(debugger, debugger->files.core);
+    debugger->files.executable = debugger_absolute_path(debugger, debugger->files.executable);
+    debugger->session->cache.path = settings->cache.path =
+        debugger_absolute_path(debugger, settings->cache.path);
+    if (chdir(folder))
+        return debugger_error(debugger, "%s: %s.", folder, strerror(errno));
+    return !debugger->is_typed || pwd_command(debugger, "");
+}

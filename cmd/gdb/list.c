@@ -1,0 +1,154 @@
+/* Lines of source: that of a frame, and list. */
+#include "cmd/gdb/place.h"
+#include "cmd/print/output.h"
+
+static void set_place(struct debugger *debugger, const struct source_location *location,
+                      uint64_t address)
+{
+    struct listing *listing = &debugger->listing;
+    struct arena *arena = &debugger->settings->arena;
+    const struct source_location kept = {.file = arena_string(arena, location->file),
+                                         .full_path = arena_string(arena, location->full_path),
+                                         .line = location->line};
+    listing->place = kept;
+    listing->address = address;
+    listing->first = listing->next = 0;
+}
+
+/* gdb gives the reason only the first time in a row. */
+static void say_missing(struct debugger *debugger, uint64_t line, const char *failure)
+{
+    const char *file = debugger->listing.place.file;
+    AUTO_BUFFER text = {0};
+    if (debugger->silence || strcmp(debugger->last_missing_file ?: "", file) == 0) {
+        buffer_format(&debugger->out, "%ju\tin %s\n", line, file);
+    } else {
+        buffer_format(&text, "%ju\t%s: %s.\n", line, file, failure);
+        output_flush(&debugger->out);
+        output_error(&text);
+    }
+    debugger->last_missing_file = file;
+}
+
+void print_source_line(struct debugger *debugger, const struct source_location *location,
+                       uint64_t pc)
+{
+    if (!location->file)
+        return;
+    AUTO_BUFFER line = {0};
+    AUTO_BUFFER source = {0};
+    AUTO_BUFFER path = {0};
+    set_place(debugger, location, pc);
+    const char *failure = debugger_read_source(debugger, location, &source, &path)
+                              ?: source_line(&source, location->line, &line);
+    if (failure) {
+        say_missing(debugger, location->line, failure);
+        return;
+    }
+    buffer_format(&debugger->out, "%u\t%s\n", location->line, buffer_text(&line));
+    debugger->last_missing_file = NULL;
+}
+
+/* From `first` up to, not including, `end`. */
+static bool list_lines(struct debugger *debugger, const struct named_place *place, uint64_t first,
+                       uint64_t end)
+{
+    struct listing *listing = &debugger->listing;
+    AUTO_BUFFER source = {0};
+    AUTO_BUFFER path = {0};
+    uint64_t count;
+    const char *failure = place_read(debugger, &place->location, &source, &path, &count);
+    if (!failure && first > count)
+        return debugger_error(debugger, "Line number %ju out of range; %s has %ju lines.", first,
+                              place->location.file, count);
+    set_place(debugger, &place->location, place->address);
+    listing->first = first;
+    listing->next = failure ? first : MAX(first, MIN(end, count + 1));
+    if (failure)
+        say_missing(debugger, first, failure);
+    struct buffer rest = source;
+    for (uint64_t line = 1; !failure && line < listing->next; line++) {
+        if (line >= first) {
+            buffer_format(&debugger->out, "%ju\t", line);
+            source_line(&rest, 1, &debugger->out);
+            buffer_byte(&debugger->out, '\n');
+        }
+        const uint8_t *newline = memchr(rest.data, '\n', rest.size);
+        const size_t size = newline ? (size_t)(newline - rest.data) + 1 : rest.size;
+        rest = (struct buffer){rest.data + size, .size = rest.size - size};
+    }
+    return true;
+}
+
+static uint64_t list_size(const struct debugger *debugger)
+{
+    return MIN(debugger->listing.size ?: UINT32_MAX, UINT32_MAX);
+}
+
+static uint64_t lines_before(uint64_t line, uint64_t count)
+{
+    return line > count ? line - count : 1;
+}
+
+static bool list_around(struct debugger *debugger, const struct named_place *place)
+{
+    const uint64_t first = lines_before(place->location.line, list_size(debugger) / 2);
+    return list_lines(debugger, place, first, first + list_size(debugger));
+}
+
+static bool list_more(struct debugger *debugger, bool goes_back)
+{
+    const struct listing *listing = &debugger->listing;
+    struct named_place place;
+    if (!place_current(debugger, &place))
+        return false;
+    if (!listing->first || !listing->place.file)
+        return list_around(debugger, &place);
+    if (!goes_back)
+        return list_lines(debugger, &place, listing->next, listing->next + list_size(debugger));
+    if (listing->first == 1)
+        return debugger_error(debugger, "Already at the start of %s.", place.location.file);
+    return list_lines(debugger, &place, lines_before(listing->first, list_size(debugger)),
+                      listing->first);
+}
+
+static bool parse_listed(struct debugger *debugger, const char *text, struct named_place *place)
+{
+    return place_parse(debugger, text, place) &&
+           (place->location.file || debugger_error(debugger, "No line number known for %s.", text));
+}
+
+static bool list_range(struct debugger *debugger, const char *from, const char *to)
+{
+    struct named_place first = {0};
+    if (*from && !parse_listed(debugger, from, &first))
+        return false;
+    const uint64_t start = MAX(first.location.line, 1);
+    if (*from && !*to)
+        return list_lines(debugger, &first, start, start + list_size(debugger));
+    struct named_place last = first;
+    if (!parse_listed(debugger, to, &last))
+        return false;
+    if (*from && strcmp(first.location.file, last.location.file) != 0)
+        return debugger_error(debugger, "Specified first and last lines are in different files.");
+    const uint64_t end = (uint64_t)last.location.line + 1;
+    return list_lines(debugger, &last, *from ? start : lines_before(end, list_size(debugger)), end);
+}
+
+bool list_command(struct debugger *debugger, const char *arguments)
+{
+    if (!*arguments || strcmp(arguments, "+") == 0 || strcmp(arguments, "-") == 0)
+        return list_more(debugger, *arguments == '-');
+    const char *comma = strrchr(arguments, ',');
+    if (comma && !strpbrk(comma, ")>")) {
+        AUTO_FREE char *from = string_trimmed(arguments, (size_t)(comma - arguments));
+        return list_range(debugger, from, comma + 1 + strspn(comma + 1, SPACES));
+    }
+    struct named_place place = {0};
+    if (!parse_listed(debugger, arguments, &place))
+        return false;
+    if (place.named_by == NAMED_BY_ADDRESS)
+        debugger_print(debugger, "0x%jx is in %s (%s:%u).", place.address,
+                       place.location.function ?: "??", place.location.file, place.location.line);
+    return list_around(debugger, &place);
+}

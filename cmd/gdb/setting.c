@@ -1,0 +1,244 @@
+/* The table of settings, and those that are more than a stored value. */
+#include <errno.h>
+#include <stddef.h>
+
+#include "cmd/gdb/setting.h"
+#include "cmd/print/output.h"
+
+static bool set_folders(struct debugger *debugger, const char *list, string_array *folders)
+{
+    char *rest;
+    folders->count = 0;
+    for (char *folder = strtok_r(arena_string(&debugger->settings->arena, list), ":", &rest);
+         folder; folder = strtok_r(NULL, ":", &rest))
+        array_push(folders, folder);
+    debugger_reload(debugger);
+    return true;
+}
+
+static bool set_debug_folders(struct debugger *debugger, const char *list)
+{
+    debugger->settings->paths.no_system_debug_dir = true;
+    return set_folders(debugger, list, &debugger->settings->paths.debug_dirs);
+}
+
+static bool set_library_folders(struct debugger *debugger, const char *list)
+{
+    return set_folders(debugger, list, &debugger->settings->paths.library_dirs);
+}
+
+static bool set_sysroot(struct debugger *debugger, const char *folder)
+{
+    const bool is_ours = !*folder || strcmp(folder, "/") == 0 || strcmp(folder, "target:") == 0;
+    debugger->settings->paths.sysroot =
+        is_ours ? NULL : arena_string(&debugger->settings->arena, folder);
+    debugger_reload(debugger);
+    return true;
+}
+
+static bool set_debuginfod(struct debugger *debugger, const char *arguments)
+{
+    if (take_keyword(&arguments, "e|nabled"))
+        debugger->settings->paths.no_debuginfod |= !take_keyword(&arguments, "on");
+    return true;
+}
+
+static bool set_frame_arguments(struct debugger *debugger, const char *value)
+{
+    enum argument_detail *detail = &debugger->settings->report.arguments;
+    const bool is_presence = take_keyword(&value, "p|resence");
+    if (is_presence || take_keyword(&value, "n|one"))
+        *detail = ARGUMENTS_NAMES;
+    else if (take_keyword(&value, "s|calars"))
+        *detail = ARGUMENTS_SCALARS;
+    else if (take_keyword(&value, "a|ll"))
+        *detail = ARGUMENTS_ALL;
+    else
+        return debugger_error(debugger, "Undefined item: \"%s\".", value);
+    debugger->shows_only_presence = is_presence;
+    return true;
+}
+
+static void append_folders(const string_array *folders, struct buffer *out)
+{
+    array_each (folder, folders)
+        buffer_format(out, "%s%s", folder == folders->items ? "" : ":", *folder);
+}
+
+static void get_debug_folders(struct debugger *debugger, struct buffer *out)
+{
+    const struct search_paths *paths = &debugger->settings->paths;
+    append_folders(&paths->debug_dirs, out);
+    if (!paths->no_system_debug_dir)
+        buffer_format(out, "%s/usr/lib/debug", paths->debug_dirs.count ? ":" : "");
+}
+
+static void get_library_folders(struct debugger *debugger, struct buffer *out)
+{
+    append_folders(&debugger->settings->paths.library_dirs, out);
+}
+
+static void get_sysroot(struct debugger *debugger, struct buffer *out)
+{
+    buffer_string(out, debugger->settings->paths.sysroot ?: "target:");
+}
+
+static void get_debuginfod(struct debugger *debugger, struct buffer *out)
+{
+    buffer_string(out, debugger->settings->paths.no_debuginfod ? "enabled off" : "enabled on");
+}
+
+static void get_frame_arguments(struct debugger *debugger, struct buffer *out)
+{
+    const enum argument_detail detail = debugger->settings->report.arguments;
+    buffer_string(out, debugger->shows_only_presence ? "presence"
+                       : detail == ARGUMENTS_ALL     ? "all"
+                       : detail == ARGUMENTS_SCALARS ? "scalars"
+                                                     : "none");
+}
+
+static void get_logging(struct debugger *debugger, struct buffer *out)
+{
+    buffer_string(out, debugger->logging.file ? "on" : "off");
+}
+
+bool set_logging(struct debugger *debugger, const char *value)
+{
+    struct logging *log = &debugger->logging;
+    bool is_on = false;
+    if (!read_switch(debugger, value, &is_on))
+        return false;
+    if (is_on == (log->file != NULL))
+        return true;
+    FILE *file = is_on ? fopen(log->path, log->overwrites ? "we" : "ae") : NULL;
+    if (is_on && !file)
+        return debugger_error(debugger, "set logging: %s: %s.", log->path, strerror(errno));
+    if (is_on && debugger->is_typed)
+        debugger_print(debugger, "%s output to %s.", log->redirects ? "Redirecting" : "Copying",
+                       log->path);
+    output_flush(&debugger->out);
+    output_log_to(file, is_on && log->redirects);
+    if (log->file)
+        fclose(log->file);
+    log->file = file;
+    if (!is_on && debugger->is_typed)
+        debugger_print(debugger, "Done logging to %s.", log->path);
+    return true;
+}
+
+static bool start_logging(struct debugger *debugger, const char *path)
+{
+    if (*path)
+        debugger->logging.path = debugger_path(debugger, path);
+    return set_logging(debugger, "on");
+}
+
+static bool stop_logging(struct debugger *debugger, const char *value)
+{
+    (void)value;
+    return set_logging(debugger, "off");
+}
+
+static bool set_log_path(struct debugger *debugger, const char *path)
+{
+    if (!*path)
+        return debugger_error(debugger, "Argument required (filename to set it to.).");
+    debugger->logging.path = debugger_path(debugger, path);
+    return true;
+}
+
+#define OWN(member) .offset = offsetof(struct debugger, member)
+#define SHARED(member) .offset = offsetof(struct settings, member), .is_in_settings = true
+
+static const struct setting print_settings[] = {
+    {"ad|dress", SETTING_SWITCH, "Printing of addresses is @.", OWN(style.address)},
+    {"array", SETTING_SWITCH, "Pretty formatting of arrays is @.", OWN(style.array)},
+    {"array-|indexes", SETTING_SWITCH, "Printing of array indexes is @.", OWN(style.array_indexes)},
+    {"el|ements", SETTING_LIMIT, "Limit on string chars or array elements to print is @.",
+     OWN(print.elements)},
+    {"frame-a|rguments", SETTING_OTHER, "Printing of non-scalar frame arguments is \"@\".",
+     .set = set_frame_arguments, .get = get_frame_arguments},
+    {"max-d|epth", SETTING_DEPTH, "Maximum print depth is @.", OWN(style.max_depth)},
+    {"nu|ll-stop", SETTING_SWITCH, "Printing of char arrays to stop at first null char is @.",
+     OWN(style.null_stop)},
+    {"o|bject", SETTING_SWITCH, "Printing of object's derived type based on vtable info is @.",
+     OWN(style.object)},
+    {"pr|etty", SETTING_SWITCH, "Pretty formatting of structures is @.", OWN(style.pretty)},
+    {"re|peats", SETTING_LIMIT, "Threshold for repeated print elements is @.", OWN(style.repeats)},
+    {"st|atic-members", SETTING_SWITCH, "Printing of C++ static members is @.",
+     OWN(style.static_members)},
+    {"symbol", SETTING_SWITCH, "Printing of symbols when printing pointers is @.",
+     OWN(style.symbol)},
+    {"u|nion", SETTING_SWITCH, "Printing of unions interior to structures is @.",
+     OWN(style.unions)},
+    {"thr|ead-events inf|erior-events symbol-l|oading fin|ish pas|cal_static-members "
+     "mem|ory-tag-violations "
+     "raw-v|alues raw-f|rame-arguments as|m-demangle d|emangle v|tbl",
+     .kind = SETTING_IGNORED},
+    {"en|try-values frame-i|nfo se|venbit-strings symbol-f|ilename max-s|ymbolic-offset ni|bbles "
+     "ty|pe",
+     .kind = SETTING_UNHEEDED},
+    {0},
+};
+
+static const struct setting backtrace_settings[] = {
+    {"l|imit", SETTING_LIMIT, "An upper bound on the number of backtrace levels is @.",
+     SHARED(report.frame_limit)},
+    {"past-m|ain", SETTING_SWITCH, "Whether backtraces should continue past \"main\" is @.",
+     SHARED(report.past_main)},
+    {"past-e|ntry", .kind = SETTING_IGNORED},
+    {0},
+};
+
+static const struct setting logging_settings[] = {
+    {"e|nabled", SETTING_OTHER, "Logging is @.", .set = set_logging, .get = get_logging},
+    {"f|ile", SETTING_TEXT, "The current logfile is \"@\".", OWN(logging.path),
+     .set = set_log_path},
+    {"ov|erwrite", SETTING_SWITCH, "Overwriting of the log file is @.", OWN(logging.overwrites)},
+    {"r|edirect", SETTING_SWITCH, "Output only to the log file is @.", OWN(logging.redirects)},
+    {"on", SETTING_OTHER, .set = start_logging},
+    {"of|f", SETTING_OTHER, .set = stop_logging},
+    {"d|ebugredirect", .kind = SETTING_IGNORED},
+    {0},
+};
+
+const struct setting gdb_settings[] = {
+    {"bac|ktrace", SETTING_GROUP, .members = backtrace_settings},
+    {"debug-f|ile-directory", SETTING_OTHER,
+     "The directory where separate debug symbols are searched for is \"@\".",
+     .set = set_debug_folders, .get = get_debug_folders},
+    {"debugi|nfod", SETTING_OTHER, "debuginfod @.", .set = set_debuginfod, .get = get_debuginfod},
+    {"dir|ectories", SETTING_OTHER, "Source directories searched: @", .set = set_directories,
+     .get = get_directories},
+    {"lis|tsize", SETTING_LIMIT, "Number of source lines gdb will list by default is @.",
+     OWN(listing.size)},
+    {"log|ging", SETTING_GROUP, .members = logging_settings},
+    {"pri|nt p pr", SETTING_GROUP, .members = print_settings},
+    {"prom|pt", SETTING_TEXT, "Gdb's prompt is \"@\".", OWN(prompt)},
+    {"solib-s|earch-path", SETTING_OTHER,
+     "The search path for loading non-absolute shared library symbol files is @.",
+     .set = set_library_folders, .get = get_library_folders},
+    {"sub|stitute-path", SETTING_OTHER, "List of all source path substitution rules:@",
+     .set = set_substitution, .get = get_substitutions},
+    {"sysr|oot solib-a|bsolute-prefix", SETTING_OTHER, "The current system root is \"@\".",
+     .set = set_sysroot, .get = get_sysroot},
+    {"trace-c|ommands", SETTING_SWITCH, "State of GDB CLI command tracing is @.",
+     OWN(traces_commands)},
+    {"pag|ination wi|dth hei|ght con|firm verb|ose sty|le ed|iting his|tory tu|i int|eractive-mode "
+     "ann|otate "
+     "auto-l|oad auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "
+     "guile "
+     "max-c|ompletions max-u|ser-call-depth max-v|alue-size startup-q|uietly "
+     "br|eakpoint fol|low-fork-mode follow-e|xec-mode det|ach-on-fork disab|le-randomization "
+     "env|ironment "
+     "args cwd non-s|top sch|eduler-locking startup-w|ith-shell unw|indonsignal target-async "
+     "mi-async "
+     "step|-mode exec-w|rapper inferior-t|ty remote tcp use-c|oredump-filter "
+     "dump-e|xcluded-mappings "
+     "arc|hitecture osabi gnutarget cp-abi demangle-style check",
+     .kind = SETTING_IGNORED},
+    {"lan|guage filen|ame-display cha|rset host-c|harset target-c|harset target-w|ide-charset "
+     "rad|ix output-r|adix input-r|adix",
+     .kind = SETTING_UNHEEDED},
+    {0},
+};

@@ -1,0 +1,39 @@
+/* The settings that `set`, `show` and `with` know. */
+#pragma once
+
+#include "cmd/gdb/debugger.h"
+
+enum setting_kind {
+    SETTING_IGNORED,  /* it cannot matter to a core, or to output that is never paged or styled */
+    SETTING_UNHEEDED, /* it would change gdb's text, so setting it gives a warning */
+    SETTING_GROUP,
+    SETTING_SWITCH, /* a bool */
+    SETTING_LIMIT,  /* a uint64_t, where 0 is unlimited */
+    SETTING_DEPTH,  /* a uint64_t, where UINT64_MAX is unlimited */
+    SETTING_TEXT,   /* a string */
+    SETTING_OTHER,
+};
+
+struct setting {
+    const char *spellings; /* as in struct command */
+    enum setting_kind kind;
+    const char *sentence; /* what `show` prints, with @ for the value */
+    size_t offset;        /* in struct debugger, or else: */
+    bool is_in_settings;
+    bool (*set)(struct debugger *debugger, const char *value);
+    void (*get)(struct debugger *debugger, struct buffer *out);
+    const struct setting *members;
+};
+
+/* Ends in a zeroed row, as do the members of a group. */
+extern const struct setting gdb_settings[];
+
+/* Consumes one word. NULL if the table has no such setting. */
+const struct setting *take_setting(const struct setting *table, const char **text);
+bool read_switch(struct debugger *debugger, const char *text, bool *out);
+
+bool set_logging(struct debugger *debugger, const char *value);
+bool set_directories(struct debugger *debugger, const char *value);
+void get_directories(struct debugger *debugger, struct buffer *out);
+bool set_substitution(struct debugger *debugger, const char *value);
+void get_substitutions(struct debugger *debugger, struct buffer *out);
