@@ -39,10 +39,12 @@ struct inflater *inflater_create(struct section *section, struct span stream)
                                   .advanced = PTHREAD_COND_INITIALIZER,
                                   .piece_done = PTHREAD_COND_INITIALIZER};
     inflater->chunks = allocate_zeroed(section->size / CHUNK + 1, 1);
+    const bool holds_units = strstr(section->name, "_info");
     if (section->compression == COMPRESSION_ZLIB && section->size >= SMALLEST_WITH_POINTS)
-        inflater->point_interval =
-            strstr(section->name, "_info") ? INFO_POINT_INTERVAL : POINT_INTERVAL;
+        inflater->point_interval = holds_units ? INFO_POINT_INTERVAL : POINT_INTERVAL;
     inflater->keeps_everything = !inflater->point_interval || section->size < KEEP_ALL_BELOW;
+    /* Strings are read in no order, and one's neighbours are often next. */
+    inflater->keeps_whole_pieces = inflater->keeps_everything || strstr(section->name, "_str");
     return inflater;
 }
 

@@ -25,7 +25,8 @@ struct inflater {
     _Atomic uint64_t intact_size;   /* lowered when the stream turns out to be damaged */
     _Atomic uint64_t inflated_size; /* by the forward pass, and from stored points */
     uint64_t point_interval;        /* 0 if no points are recorded */
-    bool keeps_everything;
+    bool keeps_everything;          /* that the forward pass makes */
+    bool keeps_whole_pieces;        /* even on the first visit */
 
     pthread_mutex_t lock;
     pthread_cond_t advanced;

@@ -62,12 +62,13 @@ static bool inflate_piece(struct inflater *inflater, const struct visit *visit)
     if (!zlib_reader_open(&reader, inflater->stream, &piece->point, piece->start))
         return false;
     AUTO_FREE uint8_t *scratch = reallocate(NULL, CHUNK, 1);
+    const bool keeps_all = piece->was_visited || inflater->keeps_whole_pieces;
     u64_array kept = {0};
     bool is_sound = true;
     for (size_t chunk = piece->start / CHUNK; is_sound && chunk * CHUNK < visit->end; chunk++) {
         const uint8_t state = inflater->chunks[chunk];
         const bool keep =
-            state == CHUNK_EXPECTED || (state == CHUNK_UNWANTED && piece->was_visited);
+            state == CHUNK_EXPECTED || (state == CHUNK_UNWANTED && keeps_all);
         const size_t size = MIN(visit->end - chunk * CHUNK, CHUNK);
         is_sound =
             zlib_read(&reader, keep ? inflater_chunk_home(inflater, chunk) : scratch, size) == size;
