@@ -67,8 +67,7 @@ static bool inflate_piece(struct inflater *inflater, const struct visit *visit)
     bool is_sound = true;
     for (size_t chunk = piece->start / CHUNK; is_sound && chunk * CHUNK < visit->end; chunk++) {
         const uint8_t state = inflater->chunks[chunk];
-        const bool keep =
-            state == CHUNK_EXPECTED || (state == CHUNK_UNWANTED && keeps_all);
+        const bool keep = state == CHUNK_EXPECTED || (state == CHUNK_UNWANTED && keeps_all);
         const size_t size = MIN(visit->end - chunk * CHUNK, CHUNK);
         is_sound =
             zlib_read(&reader, keep ? inflater_chunk_home(inflater, chunk) : scratch, size) == size;

@@ -57,10 +57,11 @@ def bench_ceph_second_run(bench: Bench) -> Iterator[Row]:
 
 
 def bench_ceph_another_crash(bench: Bench) -> Iterator[Row]:
-    """Each round starts from what one plain run on another crash left in the cache."""
+    """Each round starts from what one plain run left: on another core, with the same files."""
     work, crash = "ceph-osd, another crash", bench.crash("ceph")
-    subject = replace(bench.cached(crash), empties_cache=True,
-                      setup=bench.cached(bench.crash("ceph", EARLIER_SYNC)).command)
+    earlier: Command = [bench.fastbt, "--debug-dir", crash / "debug",
+                        bench.crash("ceph", EARLIER_SYNC) / "core", crash / "prog"]
+    subject = replace(bench.cached(crash), setup=earlier, empties_cache=True)
     ours, peer = bench.measure(work, subject, eu_stack(crash))
     yield faster(work, ours, peer, 30)
     yield aim(faster(work, ours, peer, 100))
