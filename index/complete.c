@@ -81,6 +81,7 @@ static void index_unit(struct work *work, struct unit *unit)
     array_each (range, ranges)
         for (uint64_t at = range->start; at < range->end;)
             at = index_piece(work, builder, (struct range){at, range->end}, &done);
+    index_define_new(index, builder);
     map_deinit(&done);
     builder_destroy(builder);
 }

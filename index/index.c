@@ -24,7 +24,9 @@ void index_destroy(struct index *index)
     array_deinit(&index->recent);
     arena_deinit(&index->records);
     folding_deinit(&index->folding);
-    dwarf_destroy(index->dwarf);
+    map_deinit(&index->definitions);
+    if (!index->lender)
+        dwarf_destroy(index->dwarf);
     pool_deinit(&index->pool);
     cache_file_close(&index->cache);
     free(index);
@@ -34,9 +36,9 @@ struct dwarf *index_dwarf(struct index *index)
 {
     if (!index->dwarf_sought) {
         index->dwarf_sought = true;
-        if (index->points_folder)
+        if (index->points_folder && !index->lender)
             points_load(index->binary, index->points_folder);
-        index->dwarf = dwarf_create(index->binary);
+        index->dwarf = index->lender ? index_dwarf(index->lender) : dwarf_create(index->binary);
         folding_init(&index->folding, index->dwarf);
     }
     return index->dwarf;
@@ -106,7 +108,7 @@ static void add_entries(struct index *index, const range_array *ranges, struct s
     array_deinit(&added);
 }
 
-static struct builder *builder_for(struct index *index, struct unit *unit)
+struct builder *index_builder(struct index *index, struct unit *unit)
 {
     pthread_mutex_lock(&index->lock);
     struct builder *builder = map_get(&index->builders, unit->offset).pointer;
@@ -125,7 +127,7 @@ void index_build(struct index *index, struct unit *unit, uint64_t address)
     AUTO_BUFFER record = {0};
     range_array ranges = {0};
     if (unit)
-        build_record_at(builder_for(index, unit), address, &record, &ranges);
+        build_record_at(index_builder(index, unit), address, &record, &ranges);
     else
         array_push(&ranges, (struct range){address, address + 1});
     add_entries(index, &ranges, buffer_span(&record));

@@ -6,6 +6,9 @@
 
 #include "index/records/folding.h"
 #include "index/records/record.h"
+#include "index/records/type_record.h"
+
+struct builder;
 
 struct index_entry {
     struct range range;
@@ -18,10 +21,11 @@ struct index {
     enum record_detail detail;
     struct cache_file cache;
     bool is_complete;    /* by index_complete */
-    size_t stored_count; /* of `entries` */
+    size_t stored_count; /* of `entries` and `definitions` */
     struct pool pool;
 
     const struct cache_folder *points_folder; /* where restart points are sought; may be NULL */
+    struct index *lender; /* another index of the binary, whose DWARF this one reads; or NULL */
     bool dwarf_sought;
     struct dwarf *dwarf;
     struct folding folding;
@@ -30,6 +34,7 @@ struct index {
     index_entry_array entries; /* by address */
     index_entry_array recent;  /* likewise; few, so that adding one moves little */
     struct map builders;       /* by unit */
+    struct map definitions;    /* from an aggregate and a part to a blob, plus 1 */
     struct arena records;
 };
 
@@ -44,11 +49,24 @@ bool index_knows(struct index *index, uint64_t address);
 /* Makes the record for an address of a unit. Threads may do so for different units at once. */
 void index_build(struct index *index, struct unit *unit, uint64_t address);
 
+/* The builder for a CU of the main file. It lasts as long as the index. */
+struct builder *index_builder(struct index *index, struct unit *unit);
+
+/* The members of a structure or a union in the pool, as member records. */
+struct span index_definition(struct index *index, pool_id aggregate, enum definition_part part);
+/* Makes the fields of every aggregate that the builder has added, and of those that they lead to.
+ */
+void index_define_new(struct index *index, struct builder *builder);
+/* Appends the old definitions and the new, as the cache file has them. */
+void index_write_definitions(struct index *index, struct buffer *out);
+
 /* Moves `recent` into `entries`. */
 void index_settle(struct index *index);
 
 /* Makes every record of a new index. */
 void index_complete(struct index *index);
+/* Where its cache file belongs, for the caller to free. */
+char *index_path(const struct index *index, const struct cache_folder *folder);
 /* Gives a new index what the cache has. If `cache.is_damaged` is ever set, discard its answers. */
 void index_load(struct index *index, const struct cache_folder *folder);
 bool index_find_stored(struct index *index, uint64_t address, struct span *record);

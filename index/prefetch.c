@@ -71,8 +71,11 @@ static void plan_request(struct plan *plan, struct index_request request, size_t
 static void inflate_alongside(const struct index *index, uint64_t unit_offset)
 {
     const struct dwarf_file *file = &index->dwarf->main;
-    struct section *const others[] = {file->abbrev, file->rnglists, file->ranges, file->line,
-                                      file->str,    file->loclists, file->loc};
+    struct section *const others[] = {
+        file->abbrev, file->rnglists,
+        file->ranges, index->detail == RECORD_LOCALS ? NULL : file->line,
+        file->str,    file->loclists,
+        file->loc};
     const double share = (double)unit_offset / (double)file->info.section->size;
     /* The last two hold location lists, which records of lines do not use. */
     const size_t count = COUNT_OF(others) - (index->detail == RECORD_LINES ? 2 : 0);

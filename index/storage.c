@@ -7,6 +7,12 @@
 /* Below this much .debug_info, reading DWARF is about as fast as reading a cache. */
 enum { SMALLEST_WORTH_STORING = 256 << 10 };
 
+char *index_path(const struct index *index, const struct cache_folder *folder)
+{
+    return index->detail == RECORD_LOCALS ? cache_types_path(folder, index->binary)
+                                          : cache_path(folder, index->binary);
+}
+
 static void use_symbols(struct index *index)
 {
     struct symbols *symbols = binary_symbols(index->binary);
@@ -22,7 +28,7 @@ void index_load(struct index *index, const struct cache_folder *folder)
     if (!folder->path || !binary_dwarf_file(index->binary) ||
         !index->binary->elf->mapping.bytes.size)
         return;
-    AUTO_FREE char *path = cache_path(folder, index->binary);
+    AUTO_FREE char *path = index_path(index, folder);
     const char *failure = cache_file_open(path, &index->cache);
     if (!failure && index->cache.stamp != cache_stamp(index->binary, index->cache.is_complete)) {
         failure = "it was made from other files";
@@ -34,7 +40,8 @@ void index_load(struct index *index, const struct cache_folder *folder)
         return;
     utimensat(AT_FDCWD, path, NULL, 0);
     pool_extend(&index->pool, &index->cache);
-    use_symbols(index);
+    if (index->detail == RECORD_ARGUMENTS)
+        use_symbols(index);
 }
 
 static struct index_entry stored_entry(struct cache_file *cache, size_t number, bool with_record)
@@ -92,12 +99,17 @@ static void lay_out_records(struct index *index, struct buffer *table, span_arra
     array_deinit(&entries);
 }
 
-static const char *write_index(struct index *index, const struct cache_folder *folder)
+static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT])
 {
-    struct symbols *symbols = binary_symbols(index->binary);
     if (symbols->address_scans)
         symbols_address_order(symbols);
-    AUTO_FREE char *path = cache_path(folder, index->binary);
+    array_push(&parts[PART_SYMBOLS_BY_ADDRESS], symbols->by_address);
+    array_push(&parts[PART_SYMBOLS_BY_NAME], symbols->by_name);
+}
+
+static const char *write_index(struct index *index, const struct cache_folder *folder)
+{
+    AUTO_FREE char *path = index_path(index, folder);
     AUTO_BUFFER table = {0};
     span_array parts[PART_COUNT] = {0};
     lay_out_records(index, &table, &parts[PART_RECORDS]);
@@ -105,8 +117,11 @@ static const char *write_index(struct index *index, const struct cache_folder *f
     array_push(&parts[PART_ENTRIES], buffer_span(&table));
     array_push(&parts[PART_POOL], cache_file_bytes(&index->cache, PART_POOL, 0, UINT64_MAX));
     array_push(&parts[PART_POOL], buffer_span(&index->pool.added));
-    array_push(&parts[PART_SYMBOLS_BY_ADDRESS], symbols->by_address);
-    array_push(&parts[PART_SYMBOLS_BY_NAME], symbols->by_name);
+    AUTO_BUFFER definitions = {0};
+    index_write_definitions(index, &definitions);
+    array_push(&parts[PART_DEFINITIONS], buffer_span(&definitions));
+    if (index->detail == RECORD_ARGUMENTS)
+        lay_out_symbols(binary_symbols(index->binary), parts);
 
     uint64_t size = 0;
     for (size_t i = 0; i < PART_COUNT; i++)
@@ -147,7 +162,7 @@ static void verify_dwo_files(const struct dwarf *dwarf)
  * meet. */
 static void remove_partial_index(const struct index *index, const struct cache_folder *folder)
 {
-    AUTO_FREE char *path = cache_path(folder, index->binary);
+    AUTO_FREE char *path = index_path(index, folder);
     struct cache_file file = {0};
     if (!cache_file_open(path, &file) && !file.is_complete)
         remove(path);
@@ -157,12 +172,15 @@ static void remove_partial_index(const struct index *index, const struct cache_f
 const char *index_store(struct index *index, const struct cache_folder *folder)
 {
     index_settle(index);
-    const bool has_news = index->is_complete || index->entries.count > index->stored_count;
+    const size_t count = index->entries.count + index->definitions.count;
+    /* What a complete file leaves out is too rarely wanted to be worth writing it again. */
+    const bool has_news =
+        index->is_complete || (count > index->stored_count && !index->cache.is_complete);
     if (!folder->path || !index->dwarf || !has_news || !index->binary->elf->mapping.bytes.size ||
         (!index->is_complete && !index->dwarf->split_files.count &&
          index->dwarf->main.info.section->size < SMALLEST_WORTH_STORING))
         return NULL;
-    index->stored_count = index->entries.count;
+    index->stored_count = count;
     verify_dwo_files(index->dwarf);
     if (lacks_something(index) && index->binary->finder->diag->has_doubt)
         remove_partial_index(index, folder);

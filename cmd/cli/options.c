@@ -211,9 +211,8 @@ static void use_default_cache(struct settings *settings)
 bool settings_read(struct settings *settings, const struct command_line *line, int count,
                    char **words, enum status *status)
 {
-    *settings = (struct settings){.report = {.arguments = ARGUMENTS_SCALARS,
-                                             .format.elements = DEFAULT_ELEMENTS,
-                                             .summary = true}};
+    *settings = (struct settings){
+        .report = {.arguments = ARGUMENTS_SCALARS, .format = FORMAT_DEFAULTS, .summary = true}};
     use_default_cache(settings);
     if (line->groups & RULES_OPTION)
         read_default_rules(settings);

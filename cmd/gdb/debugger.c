@@ -154,11 +154,9 @@ struct program *debugger_program(struct debugger *debugger)
 {
     const struct report_options *report = &debugger->settings->report;
     struct program *program = &debugger->program;
-    debugger->needs_types = true;
-    if (program->options.detail != RECORD_LOCALS || program->options.past_main != report->past_main)
+    if (program->options.past_main != report->past_main)
         drop_report(debugger);
-    program_set_options(program,
-                        (struct stack_options){report->unwind, report->past_main, RECORD_LOCALS});
+    program_set_options(program, (struct stack_options){report->unwind, report->past_main});
     return program;
 }
 
@@ -182,7 +180,6 @@ static bool same_options(const struct report_options *a, const struct report_opt
 const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)
 {
     options.format = debugger->print;
-    options.needs_types = debugger->needs_types;
     options.only_thread = debugger->visits_many_threads ? 0 : debugger->thread;
     if (!debugger->has_report || !same_options(&options, &debugger->report_options)) {
         drop_report(debugger);

@@ -56,7 +56,6 @@ struct debugger {
     uint32_t thread;             /* the selected one, from 1 */
     size_t level;                /* of the selected frame */
     struct format_options print; /* as `set print` left them */
-    bool needs_types;            /* some command has read variables, so records keep them */
     bool visits_many_threads;
     bool shows_only_presence;      /* of arguments */
     const char *last_missing_file; /* of source */

@@ -61,6 +61,19 @@ static bool find_parent(struct parents *parents, const struct die *die, struct d
     return false;
 }
 
+bool die_is_local(struct parents *parents, const struct die *die)
+{
+    struct unit *unit = die->unit;
+    struct die_outline outline;
+    uint64_t scope = child_towards(parents, unit, unit->root_offset, die->offset);
+    for (int depth = 0; scope && scope != die->offset && depth < MAX_NESTING; depth++) {
+        if (die_outline(unit, scope, &outline) && outline.tag == DW_TAG_subprogram)
+            return true;
+        scope = child_towards(parents, unit, scope, die->offset);
+    }
+    return false;
+}
+
 static bool is_word_character(char character)
 {
     return isalnum((unsigned char)character) || character == '_';

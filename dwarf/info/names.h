@@ -14,10 +14,10 @@ void parents_deinit(struct parents *parents);
 void append_scope(struct parents *parents, const struct die *die, struct buffer *out);
 /* Appends the scope and the name. False if the DIE has no name. */
 bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out);
+/* Whether it is declared inside a function, at any depth. */
+bool die_is_local(struct parents *parents, const struct die *die);
 /* Appends the name, after that of the module or procedure that contains it. */
 bool append_fortran_name(struct parents *parents, const struct die *die, struct buffer *out);
-/* Appends the type that a DIE's DW_AT_type names, in C++ syntax. */
-void append_type_name(struct parents *parents, const struct die *typed, struct buffer *out);
 
 /* Assigned after DWARF 5 (dwarfstd.org, "Language Codes"), so older dwarf.h files lack them. */
 enum {

@@ -14,6 +14,7 @@ enum cache_part {
     PART_POOL,
     PART_SYMBOLS_BY_ADDRESS,
     PART_SYMBOLS_BY_NAME,
+    PART_DEFINITIONS,
     PART_COUNT
 };
 
@@ -49,6 +50,8 @@ const char *cache_file_write(const char *path, uint64_t stamp, bool is_complete,
 
 /* Where a binary's file belongs, for the caller to free. */
 char *cache_path(const struct cache_folder *folder, const struct binary *binary);
+/* Likewise for its index of locals, types and names. */
+char *cache_types_path(const struct cache_folder *folder, const struct binary *binary);
 /* Likewise for the restart points of one of its files. */
 char *cache_points_path(const struct cache_folder *folder, const struct elf_file *elf);
 /* Changes whenever the binary's records might: with it, or with any of its debug files. */

@@ -7,6 +7,7 @@
 #include "index/cache/cache.h"
 
 #define INDEX_SUFFIX ".index"
+#define TYPES_SUFFIX ".types"
 #define POINTS_SUFFIX ".points"
 
 enum { MOST_ID_BYTES = 64, ABANDONED_AFTER_SECONDS = 3600 };
@@ -27,6 +28,11 @@ static char *path_for(const struct cache_folder *folder, const struct elf_file *
 char *cache_path(const struct cache_folder *folder, const struct binary *binary)
 {
     return path_for(folder, binary->elf, INDEX_SUFFIX);
+}
+
+char *cache_types_path(const struct cache_folder *folder, const struct binary *binary)
+{
+    return path_for(folder, binary->elf, TYPES_SUFFIX);
 }
 
 char *cache_points_path(const struct cache_folder *folder, const struct elf_file *elf)
@@ -83,7 +89,9 @@ void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
         return;
     for (const struct dirent *entry; (entry = readdir(directory));) {
         const bool holds_points = strstr(entry->d_name, POINTS_SUFFIX);
-        const char *kind = holds_points ? POINTS_SUFFIX : INDEX_SUFFIX;
+        const char *kind = holds_points                          ? POINTS_SUFFIX
+                           : strstr(entry->d_name, TYPES_SUFFIX) ? TYPES_SUFFIX
+                                                                 : INDEX_SUFFIX;
         const char *suffix = strstr(entry->d_name, kind);
         const bool is_unfinished =
             suffix && span_starts_with(span_of_string(suffix + strlen(kind)), UNFINISHED_MARK);

@@ -24,9 +24,10 @@ struct declaration builder_declaration(struct builder *builder, const struct die
     const struct die *typed = die_inherit(variable, AT_TYPE, &storage);
     if (!name || die_has(variable, AT_DECLARATION))
         return declaration;
-    declaration.is_reference =
-        typed && follow_type(typed, &type, NULL) &&
-        (type.tag == DW_TAG_reference_type || type.tag == DW_TAG_rvalue_reference_type);
+    declaration.keeps_referent =
+        builder->detail == RECORD_LOCALS ||
+        (typed && follow_type(typed, &type, NULL) &&
+         (type.tag == DW_TAG_reference_type || type.tag == DW_TAG_rvalue_reference_type));
 
     AUTO_BUFFER blob = {0};
     buffer_uleb(&blob, pool_add_string(builder->pool, name));
@@ -65,7 +66,7 @@ static uint32_t flags_of(const struct die *function)
 static void name_function(struct builder *builder, const struct die *concrete, struct abstract *out)
 {
     AUTO_BUFFER blob = {0};
-    const bool is_for_frames = builder->detail != RECORD_LINES;
+    const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
     out->definition = is_for_frames ? definition_of(builder, concrete) : 0;
     buffer_uleb(&blob, pool_add_string(builder->pool, symbol_of(concrete)));
     buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);

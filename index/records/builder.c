@@ -42,6 +42,7 @@ void builder_destroy(struct builder *builder)
     array_deinit(&builder->operations);
     array_deinit(&builder->rows);
     array_deinit(&builder->keys_seen);
+    array_deinit(&builder->new_aggregates);
     free(builder);
 }
 
@@ -143,7 +144,8 @@ static void write_record(struct builder *builder, const struct die *function, ui
         write_location(builder, function, AT_FRAME_BASE, out);
     buffer_close_block(out, block);
     AUTO_BUFFER rows = {0};
-    write_rows(builder, ranges, declared ? die_number(declared, AT_DECL_LINE) : 0, &rows);
+    if (builder->detail != RECORD_LOCALS)
+        write_rows(builder, ranges, declared ? die_number(declared, AT_DECL_LINE) : 0, &rows);
     write_list(builder, buffer_span(&rows), UP_TO_THE_NEXT, out);
     if (function) {
         write_function_scope(builder, function, out);
@@ -209,7 +211,8 @@ static void build_gap(struct builder *builder, struct range gap, struct buffer *
     ranges->count = 0;
     array_push(ranges, gap);
     AUTO_BUFFER rows = {0};
-    write_rows(builder, ranges, 0, &rows);
+    if (builder->detail != RECORD_LOCALS)
+        write_rows(builder, ranges, 0, &rows);
     if (!rows.size)
         return;
     write_record(builder, NULL, 0, ranges, out);

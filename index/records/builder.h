@@ -10,15 +10,16 @@
 #include "index/records/directory.h"
 #include "index/records/folding.h"
 #include "index/records/record.h"
+#include "index/records/type_record.h"
 
 /* A parameter or local, as its abstract DIE describes it. */
 struct declaration {
     uint64_t key;
     struct unit *unit;
     uint64_t offset;
-    pool_id id; /* 0 for one that is never shown */
-    bool is_reference;
-    bool has_value; /* a location or a constant, which its copies inherit */
+    pool_id id;          /* 0 for one that is never shown */
+    bool keeps_referent; /* of a pointer or a reference that has no address */
+    bool has_value;      /* a location or a constant, which its copies inherit */
 };
 
 /* A function or block, as its abstract DIE describes it. */
@@ -27,6 +28,13 @@ struct abstract {
     uint64_t definition;
     size_t declaration_count;
     const struct declaration *declarations; /* by key */
+};
+
+/* A structure or a union that is new to the pool, and so has no definition yet. */
+struct new_aggregate {
+    pool_id id;
+    struct unit *unit;
+    uint64_t offset;
 };
 
 struct builder {
@@ -43,6 +51,7 @@ struct builder {
     struct parents parents;
     struct arena arena;
     int type_depth;
+    ARRAY(struct new_aggregate) new_aggregates;
 
     /* Of the record being made. */
     uint64_t entry; /* the function's entry point */
@@ -81,7 +90,7 @@ void write_expression(struct builder *builder, const struct die *die, enum slot 
 void write_location(struct builder *builder, const struct die *die, enum slot slot,
                     struct buffer *out);
 /* A variable's location or constant. A reference may need that of what it refers to. */
-void write_value(struct builder *builder, const struct die *die, bool is_reference,
+void write_value(struct builder *builder, const struct die *die, bool keeps_referent,
                  struct buffer *out);
 bool decode_expression(struct builder *builder, const struct die *die, enum slot slot);
 
@@ -94,13 +103,24 @@ struct declaration builder_declaration(struct builder *builder, const struct die
 bool builder_wants_variable(const struct builder *builder, uint16_t tag);
 /* The linkage name, else the plain one. */
 const char *symbol_of(const struct die *function);
-/* The type that a DIE's DW_AT_type names. */
+
+/* The type that a DIE's DW_AT_type names: whole for a detailed record, and otherwise a summary. */
 pool_id builder_type(struct builder *builder, const struct die *typed);
-/* Appends the members of a structure or a union. True if they are a Rust enum's variants. */
-bool write_members(struct builder *builder, const struct die *type, struct buffer *out);
-void write_enumerators(struct builder *builder, const struct die *type, bool *has_negative,
-                       struct buffer *out);
-void write_pointable_members(struct builder *builder, const struct die *type, bool methods,
-                             struct buffer *out);
+/* The whole type that a DIE is. For a function, that is its signature. */
+pool_id builder_whole_type(struct builder *builder, const struct die *type);
+pool_id add_summary(struct builder *builder, const struct die *typed);
 /* Follows DW_AT_type past typedefs and qualifiers. `prefix` gets a wide character's letter. */
 bool follow_type(const struct die *typed, struct die *out, char *prefix);
+/* The letter of a wide character's type by that name, or 0. */
+char character_prefix(const char *name);
+void report_deep_type(const struct die *die);
+void describe_base(const struct builder *builder, const struct die *die, char prefix,
+                   struct type_record *out);
+/* `members` gets the enumerators. */
+void describe_enumeration(struct builder *builder, const struct die *die, struct buffer *members,
+                          struct type_record *out);
+
+void write_enumerators(struct builder *builder, const struct die *type, bool *has_negative,
+                       struct buffer *out);
+void write_definition(struct builder *builder, const struct die *aggregate,
+                      enum definition_part part, struct buffer *out);

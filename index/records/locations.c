@@ -53,13 +53,13 @@ static void pack_with_referent(struct builder *builder, struct unit *unit, struc
     expression_pack(&(operation_array){.items = &pointer, .count = 1}, out);
 }
 
-static void pack(struct builder *builder, struct unit *unit, struct span bytes, bool is_reference,
+static void pack(struct builder *builder, struct unit *unit, struct span bytes, bool keeps_referent,
                  struct buffer *out)
 {
     const operation_array *operations = &builder->operations;
     if (!decode(unit, bytes, &builder->operations))
         return;
-    if (is_reference && operations->count == 1 &&
+    if (keeps_referent && operations->count == 1 &&
         operations->items[0].code == DW_OP_implicit_pointer)
         pack_with_referent(builder, unit, operations->items[0], out);
     else
@@ -67,11 +67,11 @@ static void pack(struct builder *builder, struct unit *unit, struct span bytes, 
 }
 
 static void write_attribute(struct builder *builder, const struct die *die, enum slot slot,
-                            bool is_reference, struct buffer *out)
+                            bool keeps_referent, struct buffer *out)
 {
     if (die_is_block(die, slot)) {
         buffer_byte(out, LOCATION_EXPRESSION);
-        pack(builder, die->unit, die_block(die, slot), is_reference, out);
+        pack(builder, die->unit, die_block(die, slot), keeps_referent, out);
         return;
     }
     if (!die_location_list(die, slot, &builder->list))
@@ -85,7 +85,7 @@ static void write_attribute(struct builder *builder, const struct die *die, enum
         buffer_sleb(out, (int64_t)(entry.range.start - previous));
         buffer_uleb(out, entry.range.end - entry.range.start);
         const size_t block = buffer_open_block(out);
-        pack(builder, die->unit, entry.expression, is_reference, out);
+        pack(builder, die->unit, entry.expression, keeps_referent, out);
         buffer_close_block(out, block);
         previous = entry.range.start;
     }
@@ -119,11 +119,11 @@ static void write_constant(const struct die *die, struct buffer *out)
     expression_pack(&(operation_array){.items = operations, .count = count}, out);
 }
 
-void write_value(struct builder *builder, const struct die *die, bool is_reference,
+void write_value(struct builder *builder, const struct die *die, bool keeps_referent,
                  struct buffer *out)
 {
     if (die_has(die, AT_CONST_VALUE))
         write_constant(die, out);
     else
-        write_attribute(builder, die, AT_LOCATION, is_reference, out);
+        write_attribute(builder, die, AT_LOCATION, keeps_referent, out);
 }

@@ -1,11 +1,9 @@
 /* The members of structures, unions and enumerations. */
-#include "core/elf/demangle.h"
 #include "index/records/builder.h"
-#include "index/records/type.h"
 
 /* A constant too wide for a number is kept as its bytes. One in a form narrower than its type is
  * extended as the type says. */
-static void read_constant(const struct die *die, bool is_signed, struct member *out)
+static void read_constant(const struct die *die, bool is_signed, struct member_record *out)
 {
     const uint16_t form = die->at[AT_CONST_VALUE].form;
     const uint64_t size = form == DW_FORM_data1   ? 1
@@ -29,12 +27,12 @@ void write_enumerators(struct builder *builder, const struct die *type, bool *ha
     die_each_child (&child, type) {
         if (child.tag != DW_TAG_enumerator || !has_constant(&child))
             continue;
-        struct member member = {.name =
-                                    pool_add_string(builder->pool, die_string(&child, AT_NAME))};
+        struct member_record member = {
+            MEMBER_ENUMERATOR, .name = pool_add_string(builder->pool, die_string(&child, AT_NAME))};
         /* Compilers give a negative enumerator a signed form. */
         read_constant(&child, false, &member);
         *has_negative |= member.number < 0 && child.at[AT_CONST_VALUE].form == DW_FORM_sdata;
-        member_write(&member, out);
+        member_record_write(&member, out);
     }
 }
 
@@ -65,17 +63,6 @@ static uint64_t bit_offset(const struct die *member, uint64_t bytes)
            die_number(member, AT_BIT_SIZE);
 }
 
-/* A reference inside an object is shown as an address, so its target is left out. */
-static pool_id member_type(struct builder *builder, const struct die *member)
-{
-    struct die type;
-    if (follow_type(member, &type, NULL) &&
-        (type.tag == DW_TAG_reference_type || type.tag == DW_TAG_rvalue_reference_type))
-        return type_add(builder->pool,
-                        &(struct type){TYPE_REFERENCE, .size = member->unit->address_size});
-    return builder_type(builder, member);
-}
-
 /* Compilers often leave out a static member's linkage name. Templates are not attempted. */
 static pool_id static_symbol(struct builder *builder, const struct die *member)
 {
@@ -96,36 +83,46 @@ static pool_id static_symbol(struct builder *builder, const struct die *member)
     return pool_add_string(builder->pool, buffer_text(&symbol));
 }
 
-/* A type cannot name itself in the pool, so 0 stands for the class that has the member. */
-static pool_id static_type(struct builder *builder, const struct die *member,
-                           const struct die *owner)
+/* DWARF 2 made members public by default, and bases private. */
+static uint32_t flags_of(const struct die *member, const struct die *owner)
 {
-    struct die type;
-    if (follow_type(member, &type, NULL) && die_key(&type) == die_key(owner))
-        return 0;
-    return member_type(builder, member)
-               ?: type_add(builder->pool,
-                           &(struct type){TYPE_STRUCTURE, .flags = TYPE_IS_INCOMPLETE});
+    const bool is_private = member->unit->version == 2 ? member->tag == DW_TAG_inheritance
+                                                       : owner->tag == DW_TAG_class_type;
+    const uint64_t access = die_number(member, AT_ACCESSIBILITY)
+                                ?: is_private ? DW_ACCESS_private
+                                              : DW_ACCESS_public;
+    return (access == DW_ACCESS_private ? MEMBER_IS_PRIVATE : 0) |
+           (access == DW_ACCESS_protected ? MEMBER_IS_PROTECTED : 0) |
+           (die_number(member, AT_ARTIFICIAL) ? MEMBER_IS_ARTIFICIAL : 0) |
+           (die_number(member, AT_VIRTUALITY) ? MEMBER_IS_VIRTUAL : 0);
+}
+
+static struct member_record member_of(struct builder *builder, const struct die *die,
+                                      const struct die *owner, enum member_kind kind)
+{
+    const bool is_a_type = kind >= MEMBER_METHOD;
+    return (struct member_record){
+        kind, flags_of(die, owner), pool_add_string(builder->pool, die_string(die, AT_NAME)),
+        .type = is_a_type ? builder_whole_type(builder, die) : builder_type(builder, die)};
 }
 
 static void write_static(struct builder *builder, const struct die *die, const struct die *owner,
                          struct buffer *out)
 {
     AUTO_BUFFER location = {0};
-    struct member member = {MEMBER_STATIC, pool_add_string(builder->pool, die_string(die, AT_NAME)),
-                            static_type(builder, die, owner),
-                            .number = static_symbol(builder, die)};
+    struct member_record member = member_of(builder, die, owner, MEMBER_STATIC);
+    member.symbol = static_symbol(builder, die);
     write_value(builder, die, false, &location);
     member.location = buffer_span(&location);
-    member_write(&member, out);
+    member_record_write(&member, out);
 }
 
-static void write_field(struct builder *builder, const struct die *die, enum member_kind kind,
-                        struct buffer *out)
+static void write_field(struct builder *builder, const struct die *die, const struct die *owner,
+                        enum member_kind kind, struct buffer *out)
 {
     AUTO_BUFFER location = {0};
-    struct member member = {kind, pool_add_string(builder->pool, die_string(die, AT_NAME)),
-                            member_type(builder, die), .bit_size = die_number(die, AT_BIT_SIZE)};
+    struct member_record member = member_of(builder, die, owner, kind);
+    member.bit_size = die_number(die, AT_BIT_SIZE);
     uint64_t bytes;
     if (byte_offset(builder, die, &bytes)) {
         member.number = (int64_t)bit_offset(die, bytes);
@@ -134,7 +131,7 @@ static void write_field(struct builder *builder, const struct die *die, enum mem
         write_expression(builder, die, AT_MEMBER_LOCATION, &location);
     }
     member.location = buffer_span(&location);
-    member_write(&member, out);
+    member_record_write(&member, out);
 }
 
 static void write_variants(struct builder *builder, const struct die *part, struct buffer *out)
@@ -142,61 +139,101 @@ static void write_variants(struct builder *builder, const struct die *part, stru
     struct die child, content;
     bool is_signed = false;
     if (die_follow(part, AT_DISCRIMINANT, &child)) {
-        write_field(builder, &child, MEMBER_DISCRIMINANT, out);
+        write_field(builder, &child, part, MEMBER_DISCRIMINANT, out);
         is_signed = follow_type(&child, &content, NULL) &&
                     die_number(&content, AT_ENCODING) == DW_ATE_signed;
     }
     die_each_child (&child, part) {
         if (child.tag != DW_TAG_variant || !die_first_child(&child, &content))
             continue;
-        struct member variant = {has_constant(&child) ? MEMBER_FIELD : MEMBER_DEFAULT_VARIANT,
-                                 pool_add_string(builder->pool, die_string(&content, AT_NAME)),
-                                 .type = builder_type(builder, &content)};
+        struct member_record variant =
+            member_of(builder, &content, part,
+                      has_constant(&child) ? MEMBER_VARIANT : MEMBER_DEFAULT_VARIANT);
         if (has_constant(&child))
             read_constant(&child, is_signed, &variant);
-        member_write(&variant, out);
+        member_record_write(&variant, out);
     }
 }
 
-bool write_members(struct builder *builder, const struct die *type, struct buffer *out)
+static void write_argument(struct builder *builder, const struct die *die, uint32_t flags,
+                           struct buffer *out)
 {
-    bool has_variants = false;
+    const bool is_type = die->tag == DW_TAG_template_type_parameter;
+    if (!is_type && die->tag != DW_TAG_template_value_parameter)
+        return;
+    struct member_record argument =
+        member_of(builder, die, die, is_type ? MEMBER_TYPE_ARGUMENT : MEMBER_VALUE_ARGUMENT);
+    argument.flags = flags;
+    if (has_constant(die))
+        read_constant(die, false, &argument);
+    member_record_write(&argument, out);
+}
+
+static void write_pack(struct builder *builder, const struct die *pack, struct buffer *out)
+{
     struct die child;
-    die_each_child (&child, type)
+    die_each_child (&child, pack)
+        write_argument(builder, &child, MEMBER_IS_IN_PACK, out);
+}
+
+static void write_fields(struct builder *builder, const struct die *type, struct buffer *out)
+{
+    AUTO_BUFFER fields = {0};
+    AUTO_BUFFER arguments = {0};
+    struct die child;
+    die_each_child (&child, type) {
         if (child.tag == DW_TAG_inheritance)
-            write_field(builder, &child, MEMBER_BASE, out);
-    die_each_child (&child, type) {
-        const bool is_static = child.tag == DW_TAG_variable ||
-                               (child.tag == DW_TAG_member && die_has(&child, AT_DECLARATION));
-        if (is_static)
-            write_static(builder, &child, type, out);
+            write_field(builder, &child, type, MEMBER_BASE, out);
+        else if (child.tag == DW_TAG_variable ||
+                 (child.tag == DW_TAG_member && die_has(&child, AT_DECLARATION)))
+            write_static(builder, &child, type, &fields);
         else if (child.tag == DW_TAG_member)
-            write_field(builder, &child, MEMBER_FIELD, out);
-        if (child.tag == DW_TAG_variant_part)
-            write_variants(builder, &child, out);
-        has_variants |= child.tag == DW_TAG_variant_part;
+            write_field(builder, &child, type, MEMBER_FIELD, &fields);
+        else if (child.tag == DW_TAG_variant_part)
+            write_variants(builder, &child, &fields);
+        else if (child.tag != DW_TAG_GNU_template_parameter_pack)
+            write_argument(builder, &child, 0, &arguments);
+        else
+            write_pack(builder, &child, &arguments);
     }
-    return has_variants;
+    buffer_append(out, buffer_span(&fields));
+    buffer_append(out, buffer_span(&arguments));
 }
 
-void write_pointable_members(struct builder *builder, const struct die *type, bool methods,
-                             struct buffer *out)
+static struct member_record method_of(struct builder *builder, const struct die *die,
+                                      const struct die *owner)
+{
+    struct member_record method = member_of(builder, die, owner, MEMBER_METHOD);
+    method.symbol = pool_add_string(builder->pool, die_string(die, AT_LINKAGE_NAME));
+    method.number = decode_expression(builder, die, AT_VTABLE_SLOT) && builder->operations.count
+                        ? builder->operations.items[0].offset
+                        : -1;
+    return method;
+}
+
+static void write_declarations(struct builder *builder, const struct die *type, struct buffer *out)
 {
     struct die child;
     die_each_child (&child, type) {
-        AUTO_BUFFER name = {0};
-        uint64_t place;
-        if (methods && decode_expression(builder, &child, AT_VTABLE_SLOT) &&
-            builder->operations.count) {
-            place = (uint64_t)builder->operations.items[0].offset;
-            demangle(symbol_of(&child) ?: "", NAME_WITH_PARAMETERS, &name);
-        } else if (methods || child.tag != DW_TAG_member || die_has(&child, AT_DECLARATION) ||
-                   !byte_offset(builder, &child, &place) ||
-                   !append_qualified_name(&builder->parents, &child, &name)) {
+        struct member_record member;
+        if (child.tag == DW_TAG_subprogram)
+            member = method_of(builder, &child, type);
+        else if (child.tag == DW_TAG_typedef)
+            member = member_of(builder, &child, type, MEMBER_TYPEDEF);
+        else if (child.tag == DW_TAG_structure_type || child.tag == DW_TAG_class_type ||
+                 child.tag == DW_TAG_union_type || child.tag == DW_TAG_enumeration_type)
+            member = member_of(builder, &child, type, MEMBER_NESTED_TYPE);
+        else
             continue;
-        }
-        member_write(&(struct member){.name = pool_add_string(builder->pool, buffer_text(&name)),
-                                      .number = (int64_t)place},
-                     out);
+        member_record_write(&member, out);
     }
+}
+
+void write_definition(struct builder *builder, const struct die *aggregate,
+                      enum definition_part part, struct buffer *out)
+{
+    if (part == DEFINITION_FIELDS)
+        write_fields(builder, aggregate, out);
+    else
+        write_declarations(builder, aggregate, out);
 }

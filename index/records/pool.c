@@ -21,6 +21,7 @@ void pool_deinit(struct pool *pool)
     array_deinit(&pool->outgrown);
     buffer_deinit(&pool->added);
     map_deinit(&pool->by_hash);
+    map_deinit(&pool->by_identity);
 }
 
 /* The old block is not freed, because callers may still point into it. */
@@ -49,6 +50,26 @@ pool_id pool_add(struct pool *pool, struct span blob)
     }
     pthread_mutex_unlock(&pool->lock);
     return (pool_id)id;
+}
+
+pool_id pool_find_identity(struct pool *pool, uint64_t identity)
+{
+    pthread_mutex_lock(&pool->lock);
+    const uint64_t id = map_get(&pool->by_identity, identity).number;
+    pthread_mutex_unlock(&pool->lock);
+    return (pool_id)id;
+}
+
+bool pool_claim_identity(struct pool *pool, uint64_t identity, pool_id *id)
+{
+    pthread_mutex_lock(&pool->lock);
+    const uint64_t rival = map_get(&pool->by_identity, identity).number;
+    if (rival)
+        *id = (pool_id)rival;
+    else
+        map_put_number(&pool->by_identity, identity, *id);
+    pthread_mutex_unlock(&pool->lock);
+    return !rival;
 }
 
 pool_id pool_add_string(struct pool *pool, const char *text)

@@ -18,7 +18,7 @@ struct pool {
     uint64_t stored_size;
     struct buffer added;
     ARRAY(uint8_t *) outgrown;
-    struct map by_hash;
+    struct map by_hash, by_identity;
     pthread_mutex_t lock;
 };
 
@@ -27,6 +27,10 @@ void pool_init(struct pool *pool);
 void pool_extend(struct pool *pool, struct cache_file *stored);
 void pool_deinit(struct pool *pool);
 pool_id pool_add(struct pool *pool, struct span blob);
+/* For blobs that differ but stand for the same thing: the first with an identity serves for all. */
+pool_id pool_find_identity(struct pool *pool, uint64_t identity);
+/* False if another blob has the identity; `id` is then that one's. */
+bool pool_claim_identity(struct pool *pool, uint64_t identity, pool_id *id);
 /* NULL gives 0. */
 pool_id pool_add_string(struct pool *pool, const char *text);
 struct span pool_get(const struct pool *pool, uint64_t id);

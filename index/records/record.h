@@ -9,8 +9,8 @@
 /* How much a record holds. */
 enum record_detail {
     RECORD_LINES,     /* names, lines and inlined calls */
-    RECORD_ARGUMENTS, /* and parameters and call sites: what the cache holds */
-    RECORD_LOCALS,    /* and blocks, locals and whole types */
+    RECORD_ARGUMENTS, /* and parameters and call sites: what a backtrace needs */
+    RECORD_LOCALS,    /* blocks, locals and whole types, but no lines or call sites */
 };
 
 enum record_flags {

@@ -31,9 +31,9 @@ static void write_variable(struct builder *builder, const struct declaration *de
     buffer_uleb(out, declaration->id);
     const size_t block = buffer_open_block(out);
     if (concrete && (die_has(concrete, AT_LOCATION) || die_has(concrete, AT_CONST_VALUE)))
-        write_value(builder, concrete, declaration->is_reference, out);
+        write_value(builder, concrete, declaration->keeps_referent, out);
     else if (declaration->has_value && die_read(declaration->unit, declaration->offset, &abstract))
-        write_value(builder, &abstract, declaration->is_reference, out);
+        write_value(builder, &abstract, declaration->keeps_referent, out);
     buffer_close_block(out, block);
 }
 
@@ -123,7 +123,8 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
             next = child.next;
         } else if (is_block || child.tag == DW_TAG_inlined_subroutine) {
             next = write_scope(builder, &child, scope->depth + 1, out);
-        } else if (child.tag == DW_TAG_call_site || child.tag == DW_TAG_GNU_call_site) {
+        } else if (builder->detail != RECORD_LOCALS &&
+                   (child.tag == DW_TAG_call_site || child.tag == DW_TAG_GNU_call_site)) {
             next = write_call_site(builder, &child);
         } else {
             if (builder_wants_variable(builder, child.tag) &&
@@ -151,8 +152,8 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
                                      builder->keys_seen.count, depth};
     array_push(&builder->definitions, scope.abstract->definition);
     buffer_uleb(out, scope.abstract->origin);
-    buffer_uleb(
-        out, die_has(die, AT_CALL_FILE) ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
+    const bool has_file = builder->detail != RECORD_LOCALS && die_has(die, AT_CALL_FILE);
+    buffer_uleb(out, has_file ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
     buffer_uleb(out, die_number(die, AT_CALL_LINE));
     const size_t place = out->size;
     const uint64_t end = write_children(builder, &scope, die, out);

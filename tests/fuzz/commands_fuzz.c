@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             return 0;
     AUTO_SETTINGS settings = {
         .paths = {.no_system_debug_dir = true, .no_debuginfod = true},
-        .report = {.arguments = ARGUMENTS_SCALARS, .format.elements = DEFAULT_ELEMENTS}};
+        .report = {.arguments = ARGUMENTS_SCALARS, .format = FORMAT_DEFAULTS}};
     struct gdb_command file = {fuzz_file((struct span){data, size}), .is_file = true};
     struct session session;
     settings_start_session(&settings, &session);

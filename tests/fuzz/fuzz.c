@@ -41,7 +41,7 @@ void fuzz_report(struct session *session, const char *core, struct binary *execu
     const struct report_options options = {.arguments = ARGUMENTS_SCALARS,
                                            .locals = with_locals,
                                            .summary = true,
-                                           .format.elements = DEFAULT_ELEMENTS};
+                                           .format = FORMAT_DEFAULTS};
     struct program program;
     AUTO_FREE char *failure = program_open(&program, session, core, NULL);
     if (!failure) {

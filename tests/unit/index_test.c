@@ -1,7 +1,7 @@
 /* A complete index, stored and loaded again, against records made on demand, at every function.
  * Pool ids differ between the two, so each record is written out by content and then compared. */
 #include "index/index.h"
-#include "index/records/type.h"
+#include "index/records/type_record.h"
 #include "tests/unit/libdw_test.h"
 
 static char folder[] = "/tmp/fastbt-index-XXXXXX";
@@ -33,13 +33,14 @@ static void describe_type(const struct pool *pool, pool_id id, struct buffer *ou
 {
     if (!id)
         return;
-    const struct type type = type_get(pool, id);
+    const struct type_record type = type_record_get(pool, id);
     buffer_format(out, "<%d %x %ju %ju ", type.kind, type.flags, type.size, type.number);
     describe_string(pool_string(pool, type.name), out);
+    describe_string(pool_string(pool, type.prefix), out);
     describe_bytes(type.bound, out);
     describe_type(pool, type.target, out);
-    struct member member;
-    for (struct cursor in = cursor_over(type.members); type_next_member(&in, &member);) {
+    struct member_record member;
+    for (struct cursor in = cursor_over(type.members); member_record_next(&in, &member);) {
         buffer_format(out, "%d %jd %ju ", member.kind, member.number, member.bit_size);
         describe_string(pool_string(pool, member.name), out);
         describe_bytes(member.location, out);

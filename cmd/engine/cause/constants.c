@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/value/locals.h"
 
 void constants_deinit(struct constants *constants)
 {
@@ -102,7 +102,7 @@ void constants_add(struct constants *constants, uint64_t address)
 
 static void add_passed(struct constants *constants, const struct frame *caller)
 {
-    struct frame_context context = context_of(caller);
+    struct frame_context context = context_of(caller, NULL);
     for (struct cursor in = cursor_over(caller->info->call.arguments); cursor_left(&in);) {
         struct call_argument argument;
         unsigned __int128 value;
@@ -112,44 +112,40 @@ static void add_passed(struct constants *constants, const struct frame *caller)
     }
 }
 
-/* False after the last. */
-static bool next_pointer_parameter(const struct frame *frame, struct cursor *variables,
-                                   struct variable *out)
+static bool is_pointer(const struct local *parameter)
 {
-    while (cursor_left(variables) && scope_next_variable(&frame->info->record, variables, out)) {
-        const enum type_kind kind = type_get(frame->info->record.pool, out->type).kind;
-        if (out->is_parameter && (kind == TYPE_POINTER || kind == TYPE_REFERENCE))
-            return true;
-    }
-    return false;
-}
-
-static struct cursor variables_of(const struct frame *frame)
-{
-    return cursor_over(frame->location->has_debug_information ? frame->function->scopes[0].variables
-                                                              : (struct span){0});
+    const enum type_kind kind = type_strip(parameter->type)->kind;
+    return kind == TYPE_POINTER || kind == TYPE_REFERENCE;
 }
 
 bool frame_takes_pointer(const struct frame *frame)
 {
-    struct cursor variables = variables_of(frame);
-    struct variable variable;
-    return next_pointer_parameter(frame, &variables, &variable);
+    local_array parameters = {0};
+    bool found = false;
+    frame_parameters(frame, &parameters);
+    array_each (parameter, &parameters)
+        found |= is_pointer(parameter);
+    array_deinit(&parameters);
+    return found;
 }
 
 void constants_add_arguments(struct constants *constants, const struct frame *callee)
 {
     if (callee->kind != FRAME_INLINE && callee[1].info->has_call)
         add_passed(constants, callee + 1);
-    struct frame_context context = context_of(callee);
-    struct cursor variables = variables_of(callee);
-    for (struct variable variable; next_pointer_parameter(callee, &variables, &variable);) {
-        AUTO_CONTENTS contents = {0};
-        if (fetch_located(&context, variable.location,
-                          type_get(context_pool(&context), variable.type), &contents) == FETCH_OK &&
-            value_is_known(&contents.value))
-            constants_add(constants, (uint64_t)value_bits(&contents.value));
+    struct arena values = {0};
+    struct frame_context context = context_of(callee, &values);
+    local_array parameters = {0};
+    frame_parameters(callee, &parameters);
+    array_each (parameter, &parameters) {
+        __int128 address;
+        if (is_pointer(parameter) &&
+            value_number(&context, value_located(&context, parameter->location, parameter->type),
+                         &address))
+            constants_add(constants, (uint64_t)address);
     }
+    array_deinit(&parameters);
+    arena_deinit(&values);
 }
 
 /* A bare word may be a log's domain, and "%s" says nothing. The order of loading plays no part. */

@@ -18,14 +18,14 @@ static const struct float_format *format_of(const struct value *value)
                                      quadruple = {15, 112, false, 36};
     switch (value->bytes.size) {
     case 2:
-        return value->type.flags & TYPE_IS_BRAIN_FLOAT ? &brain : &half;
+        return value->type->flags & TYPE_IS_BRAIN_FLOAT ? &brain : &half;
     case 4:
         return &single;
     case 8:
         return &twice;
     case 12:
     case 16:
-        return value->type.flags & TYPE_IS_QUAD ? &quadruple : &extended;
+        return value->type->flags & TYPE_IS_QUAD ? &quadruple : &extended;
     default:
         return NULL;
     }

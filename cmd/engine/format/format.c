@@ -1,82 +1,69 @@
 /* Any value: what is known of it decides how it is shown. */
-#include <inttypes.h>
-
 #include "cmd/engine/format/format.h"
 
-void format_failure(struct formatter *formatter, enum fetch_status status, uint64_t size)
+#include <inttypes.h>
+
+void format_new_line(const struct formatter *formatter, uint32_t depth)
 {
-    const struct frame_context *context = formatter->context;
-    if (status == FETCH_TOO_LARGE)
-        buffer_format(formatter->out,
-                      "value requires %" PRIu64 " bytes, which is more than max-value-size", size);
-    else if (context->failure == READ_NOT_KEPT)
-        buffer_format(formatter->out,
-                      "memory at address 0x%" PRIx64 " was not kept from the stream",
-                      context->failed_address);
-    else
-        buffer_format(formatter->out, "Cannot access memory at address 0x%" PRIx64,
-                      context->failed_address);
+    buffer_format(formatter->out, "\n%*s", (int)(2 * depth), "");
 }
 
-static void format_reference(struct formatter *formatter, const struct value *value,
-                             bool is_synthetic)
+static void format_reference(struct formatter *formatter, const struct value *value, bool follows)
 {
-    struct frame_context *context = formatter->context;
-    const struct type target = type_get(context_pool(context), value->type.target);
-    const bool is_elided = formatter->is_summary && type_is_aggregate(&target);
-    const uint64_t address = (uint64_t)value_bits(value);
-    AUTO_CONTENTS referent = {0};
-    const enum fetch_status status =
-        is_synthetic ? fetch_located(context, value->referent, target, &referent)
-        : is_elided  ? FETCH_OK
-                     : fetch_at(context, address, target, &referent);
-    if (is_synthetic && !referent.value.address)
+    const bool is_elided = formatter->is_summary && type_is_aggregate(value->type->target);
+    const bool is_synthetic = value_is_synthetic(value),
+               shows_address = !formatter->options->hide_addresses;
+    const struct value referent = value_dereference(formatter->context, *value);
+    if (is_synthetic && !referent.in_memory)
         buffer_string(formatter->out, "<synthetic pointer>");
-    else if (!is_elided)
-        buffer_format(formatter->out, "@0x%" PRIx64,
-                      is_synthetic ? referent.value.address : address);
-    if (is_elided || !value->type.target) {
+    else if (!is_elided && shows_address)
+        buffer_format(formatter->out, "@0x%" PRIx64, referent.address);
+    if (is_elided || !follows || value->type->target == &unknown_type) {
         buffer_string(formatter->out, is_elided ? "..." : "");
         return;
     }
-    buffer_string(formatter->out, ": ");
-    referent.value.address = is_synthetic ? referent.value.address : address;
-    if (status == FETCH_OK && target.kind != TYPE_REFERENCE) {
-        format_value(formatter, &referent.value);
-        return;
-    }
-    buffer_string(formatter->out, "<error reading variable: ");
-    format_failure(formatter, status, size_of_type(context, &target));
-    buffer_byte(formatter->out, '>');
+    buffer_string(formatter->out, shows_address || is_synthetic ? ": " : "");
+    format_part(formatter, referent);
 }
 
 static bool is_elided(const struct formatter *formatter, const struct type *type)
 {
-    const struct type shown = type->kind == TYPE_REFERENCE
-                                  ? type_get(context_pool(formatter->context), type->target)
-                                  : *type;
-    return formatter->is_summary && type_is_aggregate(&shown);
+    return formatter->is_summary &&
+           type_is_aggregate(type->kind == TYPE_REFERENCE ? type->target : type);
 }
 
-void format_value(struct formatter *formatter, const struct value *value)
+static void format_any(struct formatter *formatter, struct value value, bool follows_reference)
 {
-    const enum type_kind kind = value->type.kind;
-    const bool is_synthetic = value->bytes.size && value->synthetic[0];
-    if (kind == TYPE_REFERENCE && (is_synthetic || value_is_known(value)))
-        format_reference(formatter, value, is_synthetic);
-    else if (is_elided(formatter, &value->type))
+    value = value_fetch(formatter->context, value);
+    value.type = type_resolve(value.type);
+    const enum type_kind kind = value.type->kind;
+    const bool is_synthetic = value_is_synthetic(&value);
+    if (value.error)
+        buffer_format(formatter->out, "<error reading variable: %s>", value.error);
+    else if (kind == TYPE_REFERENCE && (is_synthetic || value_is_known(&value)))
+        format_reference(formatter, &value, follows_reference);
+    else if (is_elided(formatter, value.type))
         buffer_string(formatter->out, "...");
-    else if (value_is_absent(value))
-        buffer_string(formatter->out,
-                      formatter->context->lacks_register ? "<unavailable>" : "<optimized out>");
-    else if (type_is_aggregate(&value->type))
-        format_aggregate(formatter, value);
-    else if (!value_is_known(value))
+    else if (value_is_absent(&value))
+        buffer_string(formatter->out, value.is_unavailable ? "<unavailable>" : "<optimized out>");
+    else if (type_is_aggregate(value.type))
+        format_aggregate(formatter, &value);
+    else if (!value_is_known(&value))
         buffer_string(formatter->out, is_synthetic ? "<synthetic pointer>" : "<optimized out>");
     else if (kind == TYPE_POINTER || kind == TYPE_FUNCTION)
-        format_pointer(formatter, value);
+        format_pointer(formatter, &value);
     else if (kind == TYPE_MEMBER_POINTER || kind == TYPE_METHOD_POINTER)
-        format_member_pointer(formatter, value);
+        format_member_pointer(formatter, &value);
     else
-        format_scalar(formatter, value);
+        format_scalar(formatter, &value);
+}
+
+void format_value(struct formatter *formatter, struct value value)
+{
+    format_any(formatter, value, true);
+}
+
+void format_part(struct formatter *formatter, struct value value)
+{
+    format_any(formatter, value, false);
 }

@@ -3,18 +3,25 @@
 
 #include "cmd/engine/value/value.h"
 
-/* gdb's defaults for `set print elements`, `max-depth` and `repeats`. */
-enum { DEFAULT_ELEMENTS = 200, MAX_VALUE_DEPTH = 20, MAX_REPEATS = 10 };
-
+/* gdb's `set print` settings. */
 struct format_options {
-    uint64_t elements; /* of a string or an array; 0 for all */
+    uint64_t elements;  /* of a string or an array; 0 for all */
+    uint64_t repeats;   /* a longer run of equal elements is shown once; 0 for never */
+    uint64_t max_depth; /* UINT64_MAX for no limit */
     bool hide_strings;
+    bool pretty, pretty_arrays, array_indexes, null_stop;
+    bool hide_static_members, hide_unions, hide_symbols, hide_addresses;
 };
+
+#define FORMAT_DEFAULTS                                                                            \
+    {                                                                                              \
+        .elements = 200, .repeats = 10, .max_depth = 20                                            \
+    }
 
 /* A static member that is being printed, and those around it. */
 struct open_static {
     uint64_t address;
-    pool_id type_name;
+    const char *type_name;
     const struct open_static *outer;
 };
 
@@ -22,23 +29,45 @@ struct formatter {
     struct frame_context *context;
     const struct format_options *options;
     struct buffer *out;
-    bool is_summary; /* aggregates are "..." */
-    bool is_rust;
-    int depth;
+    uint16_t language; /* whose syntax to use; DWARF's number */
+    bool is_summary;   /* aggregates are "..." */
+    uint32_t depth;
     const struct open_static *statics;
 };
 
-void format_value(struct formatter *formatter, const struct value *value);
-/* "Cannot access memory at address 0x...", or whatever else made a fetch fail. */
-void format_failure(struct formatter *formatter, enum fetch_status status, uint64_t size);
+/* Fetches it if need be. */
+void format_value(struct formatter *formatter, struct value value);
+/* The same for a part of another value: a reference is only an address there. */
+void format_part(struct formatter *formatter, struct value value);
+/* Starts a line, indented for a depth. */
+void format_new_line(const struct formatter *formatter, uint32_t depth);
+/* "0x1234 <symbol+4>" */
+void format_address(const struct formatter *formatter, uint64_t address);
+
+/* These take fetched values with resolved types. */
 void format_scalar(struct formatter *formatter, const struct value *value);
 void format_float(const struct value *value, struct buffer *out);
 void format_pointer(struct formatter *formatter, const struct value *value);
 void format_member_pointer(struct formatter *formatter, const struct value *value);
 void format_aggregate(struct formatter *formatter, const struct value *value);
+void format_array(struct formatter *formatter, const struct value *array);
 void format_rust_structure(struct formatter *formatter, const struct value *value);
+
+/* These take stripped types. */
 void format_character(uint32_t code, const struct type *type, struct buffer *out);
 void format_string(const struct formatter *formatter, struct span units, const struct type *unit);
 /* `length` is UINT64_MAX for a string that ends in a NUL. */
 void format_string_at(struct formatter *formatter, uint64_t address, uint64_t length,
                       const struct type *unit);
+
+static inline bool formats_rust(const struct formatter *formatter)
+{
+    return formatter->language == DW_LANG_Rust;
+}
+
+/* Members can overlap and nest, so a small value could otherwise print without end. */
+static inline bool formatter_is_full(const struct formatter *formatter)
+{
+    enum { MAX_VALUE_TEXT = 4 << 20 };
+    return formatter->out->size >= MAX_VALUE_TEXT || formatter->context->program->is_interrupted;
+}

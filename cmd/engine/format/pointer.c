@@ -2,38 +2,46 @@
 #include <inttypes.h>
 
 #include "cmd/engine/format/format.h"
+#include "cmd/engine/format/type_name.h"
 #include "cmd/engine/stack/address_name.h"
+#include "core/elf/demangle.h"
 
-static void format_address(struct formatter *formatter, uint64_t address)
+void format_address(const struct formatter *formatter, uint64_t address)
 {
-    buffer_format(formatter->out, "0x%" PRIx64, address);
-    append_address_name(formatter->context->program, address, formatter->out);
+    const bool shows_number = !formatter->options->hide_addresses;
+    AUTO_BUFFER name = {0};
+    if (shows_number)
+        buffer_format(formatter->out, "0x%" PRIx64, address);
+    if (!formatter->options->hide_symbols)
+        append_address_name(formatter->context->program, address, &name);
+    buffer_append(formatter->out, span_slice(buffer_span(&name), !shows_number, UINT64_MAX));
 }
 
 void format_pointer(struct formatter *formatter, const struct value *value)
 {
-    const struct pool *pool = context_pool(formatter->context);
-    if (value->type.kind == TYPE_FUNCTION) {
-        buffer_format(formatter->out, "{%s} ", pool_string(pool, value->type.name) ?: "?");
+    if (value->type->kind == TYPE_FUNCTION) {
+        buffer_byte(formatter->out, '{');
+        append_type_name(value->type, formatter->language, formatter->out);
+        buffer_string(formatter->out, "} ");
         format_address(formatter, value->address);
         return;
     }
     const uint64_t address = (uint64_t)value_bits(value);
-    const struct type target = type_get(pool, value->type.target);
+    const struct type *target = type_strip(value->type->target);
+    const size_t start = formatter->out->size;
     format_address(formatter, address);
-    if (target.kind == TYPE_CHARACTER && address && !formatter->is_rust) {
-        buffer_byte(formatter->out, ' ');
-        format_string_at(formatter, address, UINT64_MAX, &target);
+    if (target->kind == TYPE_CHARACTER && address && !formats_rust(formatter)) {
+        buffer_string(formatter->out, formatter->out->size > start ? " " : "");
+        format_string_at(formatter, address, UINT64_MAX, target);
     }
 }
 
-static const char *member_at(const struct formatter *formatter, const struct type *type,
-                             uint64_t place)
+static const struct member *member_at(const struct members *members, enum member_kind kind,
+                                      int64_t place)
 {
-    struct cursor in = cursor_over(type->members);
-    for (struct member member; cursor_left(&in) && type_next_member(&in, &member);)
-        if ((uint64_t)member.number == place)
-            return pool_string(context_pool(formatter->context), member.name);
+    array_each (member, members)
+        if (member->kind == kind && member->number == place)
+            return member;
     return NULL;
 }
 
@@ -48,19 +56,23 @@ static void format_method_pointer(struct formatter *formatter, const struct valu
     const bool marks_second = arch->marks_method_adjustment;
     const bool is_virtual = (marks_second ? (uint64_t)second : function) & 1;
     const int64_t adjustment = second >> marks_second;
-    const char *method =
-        adjustment ? NULL : member_at(formatter, &value->type, function / arch->word_size);
+    const struct member *method =
+        adjustment || !is_virtual ? NULL
+                                  : member_at(type_declarations(value->type->owner), MEMBER_METHOD,
+                                              (int64_t)(function / arch->word_size));
     if (!function && !is_virtual) {
         buffer_string(formatter->out, "NULL");
         return;
     }
-    if (is_virtual && method) {
-        buffer_format(formatter->out, "&virtual %s", method);
+    if (method) {
+        buffer_string(formatter->out, "&virtual ");
+        demangle(method->symbol ?: method->name ?: "", NAME_WITH_PARAMETERS, formatter->out);
     } else if (is_virtual) {
         buffer_format(formatter->out, "&virtual table offset %" PRIu64, function & ~UINT64_C(1));
     } else {
-        buffer_format(formatter->out, "(%s) ",
-                      pool_string(context_pool(formatter->context), value->type.name) ?: "?");
+        buffer_byte(formatter->out, '(');
+        append_type_name(value->type, formatter->language, formatter->out);
+        buffer_string(formatter->out, ") ");
         format_address(formatter, function);
     }
     if (adjustment)
@@ -70,11 +82,13 @@ static void format_method_pointer(struct formatter *formatter, const struct valu
 void format_member_pointer(struct formatter *formatter, const struct value *value)
 {
     const int64_t offset = sign_extend((uint64_t)value_bits(value), value->bytes.size);
-    const char *member = member_at(formatter, &value->type, (uint64_t)offset);
-    if (value->type.kind == TYPE_METHOD_POINTER)
+    const struct type *owner = type_resolve(value->type->owner);
+    const struct member *member =
+        member_at(type_members(owner), MEMBER_FIELD, (int64_t)((uint64_t)offset * 8));
+    if (value->type->kind == TYPE_METHOD_POINTER)
         format_method_pointer(formatter, value);
-    else if (member)
-        buffer_format(formatter->out, "&%s", member);
+    else if (member && member->name && owner->name && !member->bit_size)
+        buffer_format(formatter->out, "&%s::%s", owner->name, member->name);
     else if (offset == -1)
         buffer_string(formatter->out, "NULL");
     else

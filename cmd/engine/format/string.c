@@ -115,7 +115,8 @@ static bool append_units(const struct formatter *formatter, struct span units,
     buffer_string(out, is_quoted ? "\"" : "");
     for (uint64_t shown = 0; units.size >= width && shown < limit;) {
         const struct run run = next_run(units, width);
-        const bool is_apart = run.count > MAX_REPEATS || run.is_incomplete;
+        const bool is_apart =
+            run.count > (formatter->options->repeats ?: UINT64_MAX) || run.is_incomplete;
         if (is_apart || !is_quoted)
             buffer_format(out, "%s%s%s", is_quoted ? "\"" : "", shown ? ", " : "",
                           is_apart ? "" : "\"");
@@ -142,6 +143,9 @@ static bool is_hidden(const struct formatter *formatter)
 void format_string(const struct formatter *formatter, struct span units, const struct type *unit)
 {
     const uint64_t width = width_of(unit);
+    for (uint64_t i = 0; formatter->options->null_stop && i < units.size / width; i++)
+        if (!span_element(units, i, width))
+            units.size = (i + 1) * width;
     if (units.size >= width && !span_element(units, units.size / width - 1, width))
         units.size -= width;
     if (!is_hidden(formatter) && !append_units(formatter, units, unit))
@@ -170,9 +174,6 @@ void format_string_at(struct formatter *formatter, uint64_t address, uint64_t le
     if ((units.size || is_readable) &&
         (!append_units(formatter, buffer_span(&units), unit) || goes_on))
         buffer_string(formatter->out, "...");
-    if (!is_readable) {
-        buffer_string(formatter->out, "<error: ");
-        format_failure(formatter, FETCH_UNREADABLE, 0);
-        buffer_byte(formatter->out, '>');
-    }
+    if (!is_readable)
+        buffer_format(formatter->out, "<error: %s>", value_unreadable(formatter->context).error);
 }

@@ -36,7 +36,7 @@ static void forget_answers(struct program *program)
 void program_init(struct program *program, struct session *session, struct target *target,
                   struct binary *executable)
 {
-    *program = (struct program){session, target, .options.detail = RECORD_ARGUMENTS};
+    *program = (struct program){session, target, .max_value_size = DEFAULT_MAX_VALUE_SIZE};
     process_init(&program->process, target, &session->finder, executable);
     start_answers(program);
 }
@@ -78,13 +78,15 @@ void program_deinit(struct program *program)
         return;
     forget_answers(program);
     process_deinit(&program->process);
+    map_deinit(&program->types);
+    arena_deinit(&program->type_arena);
     target_close(program->target);
     program->target = NULL;
 }
 
 void program_set_options(struct program *program, struct stack_options options)
 {
-    if (options.unwind == program->options.unwind && options.detail == program->options.detail &&
+    if (options.unwind == program->options.unwind &&
         options.past_main == program->options.past_main)
         return;
     forget_answers(program);
@@ -111,7 +113,13 @@ bool program_recover(struct program *program)
 struct index *program_index(struct program *program, struct module *module)
 {
     struct binary *binary = module ? module_binary(&program->process, module) : NULL;
-    return binary ? session_index(program->session, binary, program->options.detail) : NULL;
+    return binary ? session_index(program->session, binary, RECORD_ARGUMENTS) : NULL;
+}
+
+struct index *program_detailed_index(struct program *program, struct module *module)
+{
+    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    return binary ? session_index(program->session, binary, RECORD_LOCALS) : NULL;
 }
 
 bool program_record(struct program *program, uint64_t address, struct module **module,

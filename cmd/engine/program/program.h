@@ -8,11 +8,12 @@
 
 #include "cmd/engine/program/session.h"
 
+enum { DEFAULT_MAX_VALUE_SIZE = 65536 }; /* gdb's */
+
 /* What the frames depend on. */
 struct stack_options {
     enum unwind_mode unwind;
     bool past_main;
-    enum record_detail detail;
 };
 
 struct logical_frame;
@@ -37,7 +38,12 @@ struct program {
     struct target *target;
     struct process process;
     struct stack_options options;
-    volatile sig_atomic_t is_interrupted; /* by Ctrl-C at the prompt; long loops test it */
+    uint64_t max_value_size;              /* the most bytes that one value may be read as */
+    volatile sig_atomic_t is_interrupted; /* long work ends early, with less than it could find */
+
+    /* Types outlast the answers, because the values that a user has kept refer to them. */
+    struct map types;
+    struct arena type_arena;
 
     /* The answers so far. */
     struct unwinder unwinder;
@@ -66,6 +72,8 @@ bool program_recover(struct program *program);
 
 /* The index of a module, which may be NULL; NULL if it has no usable file. */
 struct index *program_index(struct program *program, struct module *module);
+/* The same for the index of locals, types and names. */
+struct index *program_detailed_index(struct program *program, struct module *module);
 /* The function record at an address of the process. */
 bool program_record(struct program *program, uint64_t address, struct module **module,
                     struct record *out);

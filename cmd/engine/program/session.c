@@ -30,6 +30,8 @@ static struct index *new_index(struct session *session, struct binary *binary,
 {
     struct index *index = index_create(binary, detail);
     index->points_folder = &session->cache;
+    if (detail == RECORD_LOCALS)
+        index->lender = map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
     map_put_pointer(&session->indexes, (uintptr_t)binary + detail, index);
     return index;
 }
@@ -38,7 +40,7 @@ static struct index *loaded_index(struct session *session, struct binary *binary
                                   enum record_detail detail)
 {
     struct index *index = new_index(session, binary, detail);
-    if (detail == RECORD_ARGUMENTS)
+    if (detail != RECORD_LINES)
         index_load(index, &session->cache);
     return index;
 }
@@ -48,6 +50,8 @@ struct index *session_index(struct session *session, struct binary *binary,
 {
     struct index *index = map_get(&session->indexes, (uintptr_t)binary + detail).pointer;
     if (!index) {
+        if (detail == RECORD_LOCALS)
+            session_index(session, binary, RECORD_ARGUMENTS);
         index = loaded_index(session, binary, detail);
         array_push(&session->in_use, index);
     }
@@ -61,12 +65,12 @@ bool session_drop_damaged_caches(struct session *session)
         if (!(*index)->cache.is_damaged)
             continue;
         struct binary *binary = (*index)->binary;
-        AUTO_FREE char *path = cache_path(&session->cache, binary);
+        AUTO_FREE char *path = index_path(*index, &session->cache);
         diag_trace(&session->diag, "index of %s: damaged, and removed", binary->elf->path);
         remove(path);
         /* It stays mapped: the binary's symbols may point at a part that is sound. */
         array_push(&session->dropped, *index);
-        *index = new_index(session, binary, RECORD_ARGUMENTS);
+        *index = new_index(session, binary, (*index)->detail);
     }
     return session->dropped.count > dropped_before;
 }
@@ -93,6 +97,6 @@ void session_store(struct session *session)
     array_each (binary, &session->finder.binaries)
         points_store(*binary, &session->cache);
     array_each (index, &session->in_use)
-        if ((*index)->detail == RECORD_ARGUMENTS)
+        if ((*index)->detail != RECORD_LINES)
             index_store(*index, &session->cache);
 }

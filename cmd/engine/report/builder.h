@@ -2,13 +2,21 @@
 #pragma once
 
 #include "cmd/engine/report/report.h"
+#include "cmd/engine/value/locals.h"
 
 struct report_builder {
     struct program *program;
     const struct report_options *options;
     struct report *report;
     struct map shown_names; /* of variables, by their place in the pool */
+    local_array locals;     /* of the frame in hand */
+    struct arena values;
 };
+
+static inline bool needs_whole_types(const struct report_options *options)
+{
+    return options->locals || options->arguments == ARGUMENTS_ALL;
+}
 
 void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out);

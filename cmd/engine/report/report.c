@@ -66,7 +66,9 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
     double since = clock_milliseconds();
     program_unwind(program, threads);
     diag_phase(diag, "unwinding", &since);
-    program_prefetch(program, options->frame_limit ?: UINT64_MAX);
+    program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_ARGUMENTS);
+    if (needs_whole_types(options))
+        program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_LOCALS);
     diag_phase(diag, "function records", &since);
     for (uint64_t i = threads.start; i < threads.end; i++)
         add_thread(builder, i);
@@ -86,6 +88,8 @@ static void build_for(struct program *program, const struct report_options *opti
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});
     map_deinit(&builder.shown_names);
+    array_deinit(&builder.locals);
+    arena_deinit(&builder.values);
 }
 
 static void build_once(struct program *program, const struct report_options *options,
@@ -102,11 +106,7 @@ static void build_once(struct program *program, const struct report_options *opt
 
 void report_build(struct program *program, const struct report_options *options, struct report *out)
 {
-    const bool needs_members =
-        options->locals || options->needs_types || options->arguments == ARGUMENTS_ALL;
-    program_set_options(program,
-                        (struct stack_options){options->unwind, options->past_main,
-                                               needs_members ? RECORD_LOCALS : RECORD_ARGUMENTS});
+    program_set_options(program, (struct stack_options){options->unwind, options->past_main});
     target_defer_misses(program->target);
     build_once(program, options, out);
     while (program_recover(program)) {

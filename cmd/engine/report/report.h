@@ -12,7 +12,6 @@ struct report_options {
     bool past_main;
     enum argument_detail arguments;
     bool locals;
-    bool needs_types; /* keep records as full as for locals, because other questions will follow */
     bool summary;
     struct format_options format;
     uint64_t frame_limit; /* 0 for all */

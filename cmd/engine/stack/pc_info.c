@@ -104,7 +104,27 @@ static void place_innermost(struct program *program, struct pc_info *info, bool 
                                     row.address == info->address && row.starts_statement;
 }
 
-static void add_levels(struct program *program, struct pc_info *info, struct source_location blank)
+/* `callee` is the call that was inlined there, if there is one. */
+static struct source_location location_of_level(struct program *program,
+                                                const struct record *record,
+                                                struct source_location location,
+                                                const struct scope *function,
+                                                const struct scope *callee)
+{
+    const struct origin origin = origin_get(record->pool, function->origin);
+    AUTO_BUFFER name = {0};
+    location.function = origin_append_name(&origin, &name) ? keep(program, &name) : NULL;
+    location.has_debug_information = function->origin;
+    if (callee) {
+        set_place(program, record, (struct place){callee->call_file, callee->call_line}, &location);
+        location.hides_address = true;
+    }
+    return location;
+}
+
+/* Without `blank`, the levels get no names or places. */
+static void add_levels(struct program *program, struct pc_info *info,
+                       const struct source_location *blank)
 {
     const struct record *record = &info->record;
     scope_array found = {0};
@@ -116,16 +136,10 @@ static void add_levels(struct program *program, struct pc_info *info, struct sou
         if (start && !scopes[start].origin)
             continue;
         struct inline_level *level = &info->levels[info->level_count++];
-        const struct origin origin = origin_get(record->pool, scopes[start].origin);
-        AUTO_BUFFER name = {0};
-        *level = (struct inline_level){blank, &scopes[start], end - start};
-        level->location.function = origin_append_name(&origin, &name) ? keep(program, &name) : NULL;
-        level->location.has_debug_information = scopes[start].origin;
-        if (end < found.count) {
-            set_place(program, record, (struct place){scopes[end].call_file, scopes[end].call_line},
-                      &level->location);
-            level->location.hides_address = true;
-        }
+        *level = (struct inline_level){.scopes = &scopes[start], end - start};
+        if (blank)
+            level->location = location_of_level(program, record, *blank, &scopes[start],
+                                                end < found.count ? &scopes[end] : NULL);
         end = start;
     }
     array_deinit(&found);
@@ -135,7 +149,7 @@ static void describe(struct program *program, struct pc_info *info, bool is_retu
 {
     const struct source_location blank = location_in(program, info->module);
     if (info->has_record) {
-        add_levels(program, info, blank);
+        add_levels(program, info, &blank);
         place_innermost(program, info, is_return_address);
         complete_bare_name(program, info, &info->levels[info->level_count - 1].location);
         info->entry =
@@ -166,6 +180,7 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
     info = arena_new(&program->arena, struct pc_info);
     info->has_record =
         program_record(program, pc - is_return_address, &info->module, &info->record);
+    info->index = program_index(program, info->module);
     info->address = pc - is_return_address - (info->module ? info->module->bias : 0);
     describe(program, info, is_return_address);
     info->levels[info->level_count - 1].location.is_one_of_several =
@@ -175,6 +190,27 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
                   symbols_look_folded(info->module->binary, info->entry - info->module->bias);
     map_put_pointer(&program->pc_infos, key, info);
     return info;
+}
+
+const struct pc_info *pc_info_in_detail(struct program *program, const struct pc_info *info)
+{
+    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)info), RECORD_LOCALS);
+    struct pc_info *detailed = map_get(&program->pc_infos, key).pointer;
+    if (detailed)
+        return detailed;
+    detailed = arena_new(&program->arena, struct pc_info);
+    *detailed = (struct pc_info){info->module, info->address,
+                                 .index = program_detailed_index(program, info->module)};
+    detailed->has_record = info->has_record && detailed->index &&
+                           index_find(detailed->index, info->address, &detailed->record);
+    if (detailed->has_record && (info->record.flags & RECORD_IS_FOLDED))
+        detailed->has_record = record_select_folded(
+            &detailed->record,
+            origin_get(info->record.pool, record_scope(&info->record).origin).symbol ?: "");
+    if (detailed->has_record)
+        add_levels(program, detailed, NULL);
+    map_put_pointer(&program->pc_infos, key, detailed);
+    return detailed;
 }
 
 static bool has_symbol(const struct pc_info *info, const char *name)
@@ -191,7 +227,8 @@ static bool has_symbol(const struct pc_info *info, const char *name)
 static const struct pc_info *info_named(struct program *program, const struct pc_info *folded,
                                         const char *name, bool is_return_address)
 {
-    struct pc_info info = {folded->module, folded->address, .record = folded->record};
+    struct pc_info info = {folded->module, folded->address, .index = folded->index,
+                           .record = folded->record};
     info.has_record = record_select_folded(&info.record, name);
     if (!info.has_record && !has_symbol(folded, name))
         return folded;

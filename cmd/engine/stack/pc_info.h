@@ -17,6 +17,7 @@ struct pc_info {
     uint64_t address; /* in the module's file; inside the call, for a return address */
     uint64_t entry;   /* of its function, in the process; 0 if unknown */
     bool has_record, has_call, is_main;
+    struct index *index; /* that has the record */
     struct record record;
     struct call_site call; /* that returns here */
     size_t level_count;
@@ -27,4 +28,6 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
 /* Where the linker folded functions: the one that `caller` says it called. */
 const struct pc_info *pc_info_as_called(struct program *program, const struct pc_info *info,
                                         const struct pc_info *caller, bool is_return_address);
+/* The same with blocks and locals; it has only a record and scopes. No levels if there is none. */
+const struct pc_info *pc_info_in_detail(struct program *program, const struct pc_info *info);
 const struct source_location *trampoline_location(struct program *program, uint64_t pc);

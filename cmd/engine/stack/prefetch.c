@@ -72,21 +72,22 @@ void program_unwind(struct program *program, struct range threads)
     }
 }
 
-void program_prefetch(struct program *program, uint64_t depth)
+void program_prefetch(struct program *program, uint64_t depth, enum record_detail detail)
 {
     index_request_array requests = {0};
     struct map seen = {0};
     for (size_t i = 0; i < program->target->threads.count; i++) {
         const struct call_stack *stack = &program->stacks[i];
-        for (size_t n = stack->physical_listed; n < stack->physical.frames.count && n <= depth;
-             n++) {
+        for (size_t n = detail == RECORD_LOCALS ? 0 : stack->physical_listed;
+             n < stack->physical.frames.count && n <= depth; n++) {
             const struct machine_frame *frame = &stack->physical.frames.items[n];
             const uint64_t address = frame_lookup_address(frame);
             if (frame->is_trampoline || map_get(&seen, address).number)
                 continue;
             map_put_number(&seen, address, 1);
             struct module *module = process_module_at(&program->process, address);
-            struct index *index = program_index(program, module);
+            struct index *index = detail == RECORD_LOCALS ? program_detailed_index(program, module)
+                                                          : program_index(program, module);
             if (index)
                 array_push(&requests, (struct index_request){address - module->bias, index});
         }

@@ -7,4 +7,4 @@
  * may reload the program. */
 void program_unwind(struct program *program, struct range threads);
 /* Makes the records for the first `depth` frames of each stack that has been unwound. */
-void program_prefetch(struct program *program, uint64_t depth);
+void program_prefetch(struct program *program, uint64_t depth, enum record_detail detail);

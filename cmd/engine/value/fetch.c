@@ -1,53 +1,84 @@
 /* Gathering a value's bytes. */
+#include <inttypes.h>
+
 #include "cmd/engine/value/value.h"
 
 /* The three arrays of a value, while they are filled. */
 struct planes {
     uint8_t *bytes, *known, *synthetic;
-    size_t size;
 };
 
-static struct planes contents_init(struct contents *contents, struct type type, size_t size)
+struct value value_error(struct frame_context *context, const char *format, ...)
 {
-    uint8_t *bytes = 3 * size <= sizeof contents->small
-                         ? memset(contents->small, 0, sizeof contents->small)
-                         : (contents->heap = allocate_zeroed(3, size));
-    contents->value =
-        (struct value){type, {bytes, size}, bytes + size, .synthetic = bytes + 2 * size};
-    return (struct planes){bytes, bytes + size, bytes + 2 * size, size};
+    AUTO_BUFFER text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    return (struct value){&unknown_type, .error = arena_text(context->arena, buffer_span(&text))};
 }
 
-void contents_deinit(struct contents *contents)
+struct value value_unreadable(struct frame_context *context)
 {
-    free(contents->heap);
+    return value_error(context,
+                       context->failure == READ_NOT_KEPT
+                           ? "memory at address 0x%" PRIx64 " was not kept from the stream"
+                           : "Cannot access memory at address 0x%" PRIx64,
+                       context->failed_address);
 }
 
-bool array_length(struct frame_context *context, const struct type *array, uint64_t *out)
+static struct value too_large(struct frame_context *context, const struct type *type)
 {
-    *out = array->bound.size ? 0 : array->number;
-    if (!array->bound.size)
-        return true;
-    AUTO_CONTENTS bound = {0};
-    const struct type word = {TYPE_INTEGER, .size = context->program->process.arch->word_size};
-    if (fetch_located(context, array->bound, word, &bound) != FETCH_OK ||
-        !value_is_known(&bound.value))
-        return false;
-    *out = truncate_to((uint64_t)value_bits(&bound.value) + array->number, word.size);
-    return true;
+    const bool has_name = type->name && type->kind == TYPE_TYPEDEF;
+    return value_error(context,
+                       "value %s%s%srequires %" PRIu64 " bytes, which is more than max-value-size",
+                       has_name ? "of type `" : "", has_name ? type->name : "",
+                       has_name ? "' " : "", type_size(type));
 }
 
-uint64_t size_of_type(struct frame_context *context, const struct type *type)
+struct value value_at(const struct type *type, uint64_t address)
 {
-    uint64_t count = 1;
-    struct type element = *type;
-    for (int depth = 0; element.kind == TYPE_ARRAY && depth < 64; depth++) {
-        uint64_t length;
-        array_length(context, &element, &length);
-        if (__builtin_mul_overflow(count, length, &count))
-            return UINT64_MAX;
-        element = type_get(context_pool(context), element.target);
-    }
-    return __builtin_mul_overflow(count, element.size, &count) ? UINT64_MAX : count;
+    return (struct value){type, .address = address, .in_memory = true, .is_lazy = true,
+                          .is_located = true};
+}
+
+struct value value_of_bytes(const struct type *type, struct span bytes)
+{
+    return (struct value){type, .bytes = bytes, .is_located = true};
+}
+
+struct value value_of_number(struct frame_context *context, const struct type *type,
+                             unsigned __int128 number)
+{
+    const uint64_t halves[] = {htole64((uint64_t)number), htole64((uint64_t)(number >> 64))};
+    const size_t size = MIN(type_size(type), sizeof halves);
+    return value_of_bytes(type, (struct span){arena_copy(context->arena, halves, size), size});
+}
+
+struct value value_fetch(struct frame_context *context, struct value value)
+{
+    if (!value.is_lazy)
+        return value;
+    const uint64_t size = type_strip(value.type)->kind == TYPE_FUNCTION ? 0 : type_size(value.type);
+    if (size > context->program->max_value_size)
+        return too_large(context, value.type);
+    uint8_t *bytes = arena_allocate(context->arena, size);
+    if (size && !context_read(context, value.address, bytes, size))
+        return value_unreadable(context);
+    value.bytes = (struct span){bytes, size};
+    value.is_lazy = false;
+    return value;
+}
+
+struct value value_keep(struct arena *arena, struct value value)
+{
+    const size_t size = value.bytes.size;
+    value.error = arena_string(arena, value.error);
+    value.bytes.data = arena_copy(arena, value.bytes.data, size);
+    value.known = value.known ? arena_copy(arena, value.known, size) : NULL;
+    value.synthetic = value.synthetic ? arena_copy(arena, value.synthetic, size) : NULL;
+    value.referent = (struct span){0};
+    return value;
 }
 
 static void copy_bits(struct planes to, uint64_t at, struct span from, uint64_t offset,
@@ -110,86 +141,112 @@ static bool copy_piece(struct frame_context *context, struct planes to, uint64_t
     return true;
 }
 
-static enum fetch_status gather(struct frame_context *context, const piece_array *pieces,
-                                struct type type, struct contents *out)
+static struct value gather(struct frame_context *context, const piece_array *pieces,
+                           const struct type *type)
 {
-    const uint64_t size = size_of_type(context, &type);
-    if (size > MAX_VALUE_SIZE && pieces->count)
-        return FETCH_TOO_LARGE;
-    const struct planes planes = contents_init(out, type, MIN(size, MAX_VALUE_SIZE));
+    const struct piece *only = pieces->count == 1 ? pieces->items : NULL;
+    const uint64_t size = type_size(type);
+    if (only && only->kind == PIECE_MEMORY && !only->bit_offset &&
+        (!only->bit_size || only->bit_size / 8 >= size))
+        return value_at(type, only->number);
+    if (!pieces->count || (only && only->kind == PIECE_MISSING))
+        return (struct value){type, .is_unavailable = context->lacks_register};
+    if (size > context->program->max_value_size)
+        return too_large(context, type);
+    uint8_t *bytes = arena_allocate(context->arena, 3 * size);
+    const struct planes planes = {bytes, bytes + size, bytes + 2 * size};
     uint64_t at = 0;
     array_each (piece, pieces) {
         const uint64_t count = MIN(piece->bit_size ?: UINT64_MAX, size * 8 - at);
         if (count && !copy_piece(context, planes, at, piece, count))
-            return FETCH_UNREADABLE;
+            return value_unreadable(context);
         at += count;
     }
-    const struct piece *only = pieces->count == 1 ? pieces->items : NULL;
-    if (only && only->kind == PIECE_MEMORY)
-        out->value.address = only->number;
-    if (only && only->kind == PIECE_SYNTHETIC && !only->number)
-        out->value.referent = only->bytes;
-    out->value.is_located = pieces->count > 1 || (only && only->kind != PIECE_MISSING);
-    return FETCH_OK;
+    struct value value = {type,
+                          .bytes = {bytes, size},
+                          planes.known,
+                          planes.synthetic,
+                          .is_located = true,
+                          .is_unavailable = context->lacks_register};
+    value.in_register = only && only->kind == PIECE_REGISTER;
+    if (value.in_register)
+        value.register_number = only->number;
+    if (only && only->kind == PIECE_SYNTHETIC) {
+        value.referent = only->bytes;
+        value.referent_offset = only->number;
+    }
+    return value;
 }
 
-enum fetch_status fetch_located(struct frame_context *context, struct span location,
-                                struct type type, struct contents *out)
+/* The addresses of a location list are relative to `record`'s entry. */
+static struct value locate(struct frame_context *context, const struct record *record,
+                           struct span location, const struct type *type)
 {
-    const struct pc_info *info = context_pc_info(context);
-    const struct span expression = record_location_at(&info->record, location, info->address);
+    const struct span expression =
+        record_location_at(record, location, context_pc_info(context)->address);
     piece_array pieces = {0};
     context->failure = READ_OK;
+    context->lacks_register = false;
     const bool found = expression.size && context_locate(context, expression, &pieces);
     if (!found)
         pieces.count = 0;
-    const enum fetch_status status = found || context->failure == READ_OK
-                                         ? gather(context, &pieces, type, out)
-                                         : FETCH_UNREADABLE;
+    const struct value value = found || context->failure == READ_OK ? gather(context, &pieces, type)
+                                                                    : value_unreadable(context);
     array_deinit(&pieces);
-    return status;
+    return value;
 }
 
-enum fetch_status fetch_at(struct frame_context *context, uint64_t address, struct type type,
-                           struct contents *out)
+struct value value_located(struct frame_context *context, struct span location,
+                           const struct type *type)
 {
-    struct piece piece = {PIECE_MEMORY, .number = address};
-    return gather(context, &(piece_array){.items = &piece, .count = 1}, type, out);
+    return locate(context, &context_pc_info(context)->record, location,
+                  type_in_context(context, type));
 }
 
-void contents_of_number(unsigned __int128 number, struct type type, struct contents *out)
+static void settle_length(struct frame_context *context, struct type *array)
 {
-    const struct planes planes = contents_init(out, type, MIN(type.size, sizeof number));
-    copy_number(planes, 0, number, sizeof number, 0, planes.size * 8);
-    out->value.is_located = true;
+    const struct type word = {TYPE_INTEGER, .size = context->program->process.arch->word_size};
+    __int128 bound;
+    const bool is_known =
+        value_number(context, locate(context, &(struct record){0}, array->bound, &word), &bound);
+    array->number = is_known ? truncate_to((uint64_t)bound + array->number, word.size) : 0;
+    array->flags |= is_known ? 0 : TYPE_HAS_LOST_BOUND;
+    array->bound = (struct span){0};
 }
 
-struct value value_part(const struct value *whole, struct type type, uint64_t offset, uint64_t size)
+const struct type *type_in_context(struct frame_context *context, const struct type *type)
 {
-    if (offset > whole->bytes.size || size > whole->bytes.size - offset)
-        return (struct value){.type = type};
-    return (struct value){type,
-                          {whole->bytes.data + offset, size},
-                          whole->known + offset,
-                          whole->synthetic + offset,
-                          whole->address ? whole->address + offset : 0,
-                          .is_located = whole->is_located};
+    const struct type *inner = type;
+    while (inner != &unknown_type && !inner->bound.size && inner->kind != TYPE_FUNCTION)
+        inner = inner->target;
+    if (!inner->bound.size)
+        return type;
+    struct type settled = *type;
+    settled.target = type_in_context(context, type->target);
+    if (type->bound.size)
+        settle_length(context, &settled);
+    return type_make(context->program, settled);
 }
 
 bool value_is_known(const struct value *value)
 {
-    for (size_t i = 0; i < value->bytes.size; i++)
+    for (size_t i = 0; value->known && i < value->bytes.size; i++)
         if (value->known[i] != 0xff)
             return false;
-    return value->is_located;
+    return value->is_located && !value->is_lazy;
 }
 
 bool value_is_absent(const struct value *value)
 {
     for (size_t i = 0; i < value->bytes.size; i++)
-        if (value->known[i] || value->synthetic[i])
+        if (!value->known || value->known[i] || (value->synthetic && value->synthetic[i]))
             return false;
     return value->bytes.size || !value->is_located;
+}
+
+bool value_is_synthetic(const struct value *value)
+{
+    return value->bytes.size && value->synthetic && value->synthetic[0];
 }
 
 unsigned __int128 value_bits(const struct value *value)
@@ -198,4 +255,16 @@ unsigned __int128 value_bits(const struct value *value)
     for (size_t i = MIN(value->bytes.size, sizeof bits); i--;)
         bits = bits << 8 | value->bytes.data[i];
     return bits;
+}
+
+bool value_number(struct frame_context *context, struct value value, __int128 *out)
+{
+    value = value_fetch(context, value);
+    if (!value_is_known(&value) || !value.bytes.size || value.bytes.size > sizeof *out)
+        return false;
+    const unsigned spare = 8 * (unsigned)(sizeof *out - value.bytes.size);
+    const unsigned __int128 bits = value_bits(&value);
+    *out = type_strip(value.type)->flags & TYPE_IS_SIGNED ? (__int128)(bits << spare) >> spare
+                                                          : (__int128)bits;
+    return true;
 }

@@ -10,6 +10,14 @@ static const struct logical_frame *logical_of(const struct frame_context *contex
     return &context->stack->logical.items[context->logical];
 }
 
+struct frame_context context_in_module(const struct frame_context *context, struct module *module)
+{
+    struct pc_info *info = arena_new(context->arena, struct pc_info);
+    info->module = module;
+    return (struct frame_context){context->program, context->stack, .arena = context->arena,
+                                  .outside = info};
+}
+
 /* gcc names a vector register at a call only if it knows that the callee leaves it alone. */
 static bool has_vectors(const struct frame_context *context)
 {
@@ -34,6 +42,8 @@ static bool read_vector(struct frame_context *context, uint64_t number, unsigned
 
 bool context_register(struct frame_context *context, uint64_t number, unsigned __int128 *out)
 {
+    if (context->outside)
+        return false;
     const struct arch *arch = context->program->process.arch;
     const struct logical_frame *logical = logical_of(context);
     const struct machine_frame *frame = logical->machine;
@@ -68,8 +78,11 @@ static bool read_memory(void *context, uint64_t address, void *into, size_t size
 }
 
 /* A tail call gave up its frame, which the callee has since reused. */
-static bool call_frame_address(void *context, uint64_t *out)
+static bool call_frame_address(void *host, uint64_t *out)
 {
+    const struct frame_context *context = host;
+    if (context->outside)
+        return false;
     *out = logical_of(context)->machine->cfa;
     return *out && !logical_of(context)->is_tail_call;
 }
@@ -82,7 +95,7 @@ static bool frame_base(void *host, uint64_t *out)
         record_location_at(&info->record, info->record.frame_base, info->address);
     if (base.size == 1 && base.data[0] == DW_OP_call_frame_cfa)
         return call_frame_address(context, out);
-    if (context->in_frame_base || logical_of(context)->is_tail_call)
+    if (context->outside || context->in_frame_base || logical_of(context)->is_tail_call)
         return false;
     unsigned __int128 value = 0;
     context->in_frame_base = true;
@@ -95,7 +108,8 @@ static bool frame_base(void *host, uint64_t *out)
 static bool thread_local_address(void *host, uint64_t offset, uint64_t *out)
 {
     const struct frame_context *context = host;
-    return process_thread_local(&context->program->process, context->stack->thread,
+    return context->stack && context_pc_info(context)->module &&
+           process_thread_local(&context->program->process, context->stack->thread,
                                 context_pc_info(context)->module, offset, out);
 }
 
@@ -112,9 +126,10 @@ static bool was_called_by(struct frame_context *context, struct frame_context *c
 static void past_limit(void *host, const char *limit)
 {
     struct frame_context *context = host;
+    const struct module *module = context_pc_info(context)->module;
     diag_warn(context->program->target->diag,
               "%s: an expression passed the limit of %s; its value is shown as optimized out",
-              context_pc_info(context)->module->path, limit);
+              module ? module->path : "the program", limit);
 }
 
 static bool passed_value(struct frame_context *context, enum argument_kind kind, uint64_t number,
@@ -122,10 +137,10 @@ static bool passed_value(struct frame_context *context, enum argument_kind kind,
 {
     static const unsigned __int128 unknown;
     struct program *program = context->program;
-    struct frame_context caller = {program, context->stack, context->logical + 1,
+    struct frame_context caller = {program, context->stack, context->logical + 1, context->arena,
                                    .entry_depth = context->entry_depth + 1};
     struct call_argument argument;
-    if (!stack_logical_frame(context->stack, caller.logical) ||
+    if (context->outside || !stack_logical_frame(context->stack, caller.logical) ||
         !context_pc_info(&caller)->has_call ||
         logical_of(&caller)->machine->found_by == FOUND_BY_SCAN ||
         !call_site_argument(&context_pc_info(&caller)->call, kind, number, &argument))
@@ -170,9 +185,10 @@ bool context_value_on_entry(struct frame_context *context, struct span location,
 
 static struct expression_host host_of(struct frame_context *context)
 {
+    const struct module *module = context_pc_info(context)->module;
     return (struct expression_host){.context = context,
                                     .word_size = context->program->process.arch->word_size,
-                                    .bias = context_pc_info(context)->module->bias,
+                                    .bias = module ? module->bias : 0,
                                     .read_register = read_register,
                                     .read_memory = read_memory,
                                     .frame_base = frame_base,

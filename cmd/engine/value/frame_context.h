@@ -1,5 +1,5 @@
 /* What a DWARF expression sees of one call: its registers, its frame, and what its caller passed.
- */
+ * That of a global variable sees only its module and a thread. */
 #pragma once
 
 #include "cmd/engine/stack/frame.h"
@@ -8,28 +8,29 @@
 struct frame_context {
     struct program *program;
     struct call_stack *stack;
-    size_t logical;  /* the number of the logical frame */
-    int entry_depth; /* how many callees are waiting for a value on entry */
+    size_t logical;                /* the number of the logical frame */
+    struct arena *arena;           /* for the values that are made */
+    const struct pc_info *outside; /* if there is no call: the module alone */
+    int entry_depth;               /* how many callees are waiting for a value on entry */
     bool in_frame_base;
     bool lacks_register;      /* the variable in hand is in one that the core does not have */
     enum read_status failure; /* of the last read of memory */
     uint64_t failed_address;
 };
 
-static inline struct frame_context context_of(const struct frame *frame)
+static inline struct frame_context context_of(const struct frame *frame, struct arena *arena)
 {
-    return (struct frame_context){frame->stack->program, frame->stack, .logical = frame->logical};
+    return (struct frame_context){frame->stack->program, frame->stack, frame->logical,
+                                  .arena = arena};
 }
 
 static inline const struct pc_info *context_pc_info(const struct frame_context *context)
 {
-    return context->stack->logical.items[context->logical].info;
+    return context->outside ?: context->stack->logical.items[context->logical].info;
 }
 
-static inline const struct pool *context_pool(const struct frame_context *context)
-{
-    return context_pc_info(context)->record.pool;
-}
+/* The same thread, outside any call. `context->stack` may be NULL, and so may `module`. */
+struct frame_context context_in_module(const struct frame_context *context, struct module *module);
 
 bool context_read(struct frame_context *context, uint64_t address, void *into, size_t size);
 bool context_register(struct frame_context *context, uint64_t number, unsigned __int128 *out);

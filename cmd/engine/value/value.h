@@ -1,58 +1,68 @@
-/* A value: its type and its bytes, gathered from wherever its location says. Each bit is known or
- * not, and what is not known is never guessed. */
+/* A value: a type, and bytes gathered from wherever its location says. Each bit is known or not,
+ * and what is not known is never guessed.
+ *
+ * Values are passed by copy. Their bytes lie in the context's arena. One in memory is not read
+ * until it is fetched, so a part of a huge object costs only that part. A failure is a value with
+ * an `error`, and every function here passes such a value on unchanged. */
 #pragma once
 
 #include "cmd/engine/value/frame_context.h"
-#include "index/records/type.h"
+#include "cmd/engine/value/type.h"
 
-enum { MAX_VALUE_SIZE = 65536 }; /* gdb's max-value-size */
-
-/* A view of bytes that a `struct contents` holds. */
 struct value {
-    struct type type;
+    const struct type *type;
+    const char *error;
     struct span bytes;
-    const uint8_t *known; /* a mask for each byte */
+    const uint8_t *known; /* a mask for each byte; NULL if all are known */
     const uint8_t
-        *synthetic;       /* for each byte, whether it is part of a pointer that has no address */
-    uint64_t address;     /* 0 unless it lies in memory */
-    struct span referent; /* the location of what a synthetic reference refers to */
-    bool is_located;      /* tells a value of no size from an absent one */
+        *synthetic;   /* for each byte, whether it is of a pointer without an address; or NULL */
+    uint64_t address; /* if `in_memory` */
+    struct span referent; /* the location of what such a pointer points at */
+    uint64_t referent_offset;
+    uint64_t register_number; /* if `in_register`; DWARF's */
+    bool in_memory, in_register;
+    bool is_lazy;        /* in memory, and not read yet */
+    bool is_located;     /* tells a value of no size from an absent one */
+    bool is_unavailable; /* what is not known of it is in a register that the core lacks */
 };
 
-struct contents {
-    struct value value;
-    uint8_t *heap;
-    uint8_t small[3 * 32];
-};
+/* fetch.c */
+struct value value_error(struct frame_context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The error for the context's last read. */
+struct value value_unreadable(struct frame_context *context);
+struct value value_at(const struct type *type, uint64_t address);
+/* A variable of the context's function or module. Arrays of variable length get theirs. */
+struct value value_located(struct frame_context *context, struct span location,
+                           const struct type *type);
+struct value value_of_number(struct frame_context *context, const struct type *type,
+                             unsigned __int128 number);
+/* The bytes are not copied. */
+struct value value_of_bytes(const struct type *type, struct span bytes);
+/* Reads it, if it is lazy. */
+struct value value_fetch(struct frame_context *context, struct value value);
+/* A copy of a fetched value that needs neither its context nor its frame. */
+struct value value_keep(struct arena *arena, struct value value);
+/* The type with the lengths that its arrays have in this call. */
+const struct type *type_in_context(struct frame_context *context, const struct type *type);
 
-#define AUTO_CONTENTS CLEANUP(contents_deinit) struct contents
-
-enum fetch_status { FETCH_OK, FETCH_UNREADABLE, FETCH_TOO_LARGE };
-
-void contents_deinit(struct contents *contents);
-/* The size of a type; for a variable-length array, as it is in this call. */
-uint64_t size_of_type(struct frame_context *context, const struct type *type);
-/* False, with a length of 0, if its bound is lost. */
-bool array_length(struct frame_context *context, const struct type *array, uint64_t *out);
-enum fetch_status fetch_located(struct frame_context *context, struct span location,
-                                struct type type, struct contents *out);
-enum fetch_status fetch_at(struct frame_context *context, uint64_t address, struct type type,
-                           struct contents *out);
-void contents_of_number(unsigned __int128 number, struct type type, struct contents *out);
-struct value value_part(const struct value *whole, struct type type, uint64_t offset,
-                        uint64_t size);
+/* Of a fetched value. */
 bool value_is_known(const struct value *value);
 bool value_is_absent(const struct value *value);
+bool value_is_synthetic(const struct value *value);
 unsigned __int128 value_bits(const struct value *value);
+/* Fetches a scalar, and extends its sign if it has one. False unless every bit is known. */
+bool value_number(struct frame_context *context, struct value value, __int128 *out);
 
 /* members.c */
-struct value value_member(struct frame_context *context, const struct value *object,
+/* What lies `offset` bytes into it. */
+struct value value_part(struct value whole, const struct type *type, uint64_t offset);
+/* One of type_members(object.type): a field, a bit field, a base, a static member or a variant. */
+struct value value_member(struct frame_context *context, struct value object,
                           const struct member *member);
-/* Each is false if the value cannot be had. */
-bool fetch_bit_field(struct frame_context *context, const struct value *object,
-                     const struct member *field, struct contents *out);
-bool fetch_virtual_base(struct frame_context *context, const struct value *object,
-                        const struct member *base, struct contents *out);
-/* `address` is set if it is found by its symbol, else to 0. */
-bool fetch_static_member(struct frame_context *context, const struct value *object,
-                         const struct member *member, uint64_t *address, struct contents *out);
+/* The variant that a Rust enum holds; NULL if it is none, or if its discriminant is not known. */
+const struct member *value_variant(struct frame_context *context, struct value object);
+/* A data member by name, in bases and nameless members too. False if there is none. */
+bool value_find_member(struct frame_context *context, struct value object, const char *name,
+                       struct value *out);
+/* What a pointer or a reference points at. */
+struct value value_dereference(struct frame_context *context, struct value pointer);

@@ -1,0 +1,17 @@
+/* Types in C's and C++'s syntax, as gdb spells them. */
+#pragma once
+
+#include "cmd/engine/value/type.h"
+
+struct type_speller {
+    uint16_t language;    /* DWARF's number */
+    bool strips_typedefs; /* but not those of parameters */
+    /* If set, writes the innermost type instead of its name, after its qualifiers. */
+    void (*append_innermost)(void *context, const struct type *type, struct buffer *out);
+    void *context;
+};
+
+/* "char *(*name)[4]". The name may be "". */
+void append_declaration(const struct type_speller *speller, const struct type *type,
+                        const char *name, struct buffer *out);
+void append_type_name(const struct type *type, uint16_t language, struct buffer *out);

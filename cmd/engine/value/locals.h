@@ -1,0 +1,18 @@
+/* The parameters and local variables that a frame can see. */
+#pragma once
+
+#include "cmd/engine/value/value.h"
+
+struct local {
+    const char *name;
+    const struct type *type;
+    struct span location; /* for value_located */
+    bool is_parameter;
+};
+typedef ARRAY(struct local) local_array;
+
+/* Replaces `out` with the parameters. Their types are summaries where those are enough for a
+ * backtrace. */
+void frame_parameters(const struct frame *frame, local_array *out);
+/* Replaces `out` with parameters and locals, of the innermost block first, with whole types. */
+void frame_locals(const struct frame *frame, local_array *out);

@@ -1,0 +1,108 @@
+/* A type: a handle that lasts as long as the program, and reads its members when they are wanted.
+ *
+ * It keeps typedefs and qualifiers. A type that is not known is `unknown_type`, never NULL. */
+#pragma once
+
+#include "cmd/engine/program/program.h"
+
+/* Where types come from: a module, and one of its binary's indexes. */
+struct type_source {
+    struct program *program;
+    struct index *index;
+    uint64_t module_start; /* modules are listed afresh when the program is reloaded */
+};
+
+/* As `struct member_record`. The name is NULL if it has none. */
+struct member {
+    enum member_kind kind;
+    uint32_t flags;
+    const char *name, *symbol;
+    const struct type *type;
+    int64_t number;
+    uint64_t bit_size;
+    struct span location;
+};
+
+/* For array_each. */
+struct members {
+    const struct member *items;
+    size_t count;
+};
+
+/* As `struct type_record`. */
+struct type {
+    enum type_kind kind;
+    uint32_t flags;
+    uint64_t size, number;     /* see type_size */
+    const char *name, *prefix; /* NULL if it has none */
+    const struct type *target, *owner;
+    struct span bound;
+    const struct type_source *source; /* NULL for one that fastbt made up */
+    pool_id id;
+    struct type_details *details; /* what has been read of it since */
+};
+
+extern const struct type unknown_type;
+
+const struct type_source *type_source_of(struct program *program, const struct module *module,
+                                         struct index *index);
+struct module *type_module(const struct type *type);
+/* The type that a record of the source's index names. */
+const struct type *type_from(const struct type_source *source, pool_id id);
+
+/* Without typedefs and qualifiers. */
+const struct type *type_strip(const struct type *type);
+/* The same; and a class that is only declared is looked for where it is defined, which can be slow.
+ */
+const struct type *type_resolve(const struct type *type);
+/* In bytes; UINT64_MAX if that overflows. Resolves the type. */
+uint64_t type_size(const struct type *type);
+
+/* Each resolves the type. Bases, fields and static members; or variants, enumerators or parameters.
+ */
+const struct members *type_members(const struct type *type);
+/* A template's arguments. */
+const struct members *type_arguments(const struct type *type);
+/* Methods, typedefs and nested types. These are read from DWARF, even for an indexed program. */
+const struct members *type_declarations(const struct type *type);
+/* Whether an enumerator or a variant has that value, in a type of `size` bytes. */
+bool member_has_value(const struct member *member, unsigned __int128 value, uint64_t size,
+                      bool is_signed);
+
+/* definition.c: the search that type_resolve remembers. NULL if it finds none. */
+const struct type *type_find_definition(struct program *program, const struct type *declared);
+
+/* derived.c: types that no DWARF describes. */
+const struct type *type_make(struct program *program, struct type model);
+/* The same, with members, which are copied. Their names are not. */
+const struct type *type_make_with(struct program *program, struct type model,
+                                  struct members members);
+const struct type *type_pointer_to(struct program *program, const struct type *target);
+const struct type *type_array_of(struct program *program, const struct type *element,
+                                 uint64_t length);
+
+static inline bool type_is_aggregate(const struct type *type)
+{
+    return type_strip(type)->kind >= TYPE_STRUCTURE;
+}
+
+/* Whether it is a Rust enum with data. */
+static inline bool type_has_variants(const struct type *type)
+{
+    const struct members *members = type_members(type);
+    return members->count && members->items[0].kind >= MEMBER_DISCRIMINANT &&
+           members->items[0].kind <= MEMBER_DEFAULT_VARIANT;
+}
+
+static inline bool member_is_base(const struct member *member)
+{
+    return member->kind == MEMBER_BASE || member->kind == MEMBER_VIRTUAL_BASE;
+}
+
+/* What a handle learns as it is used. */
+struct type_details {
+    bool has_members, has_declarations;
+    struct members members, arguments, declarations;
+    const struct type *definition; /* of a declared class; itself if none was found */
+    const struct type *pointer;
+};

@@ -1,0 +1,103 @@
+/* The members of the pool's structures and unions: from the cache, or from DWARF by a bookmark. */
+#include "dwarf/info/bookmark.h"
+#include "index/index.h"
+#include "index/records/builder.h"
+
+/* In the cache file: a key of 8 bytes and a blob's id of 4, sorted by key. */
+enum { STORED_SIZE = 12 };
+
+struct definition {
+    uint64_t key;
+    pool_id members;
+};
+
+static uint64_t key_of(pool_id aggregate, enum definition_part part)
+{
+    return (uint64_t)aggregate << 1 | part;
+}
+
+static size_t stored_count(const struct index *index)
+{
+    return index->cache.parts[PART_DEFINITIONS].size / STORED_SIZE;
+}
+
+static struct definition stored_definition(struct index *index, size_t number)
+{
+    struct cursor in = cursor_over(
+        cache_file_bytes(&index->cache, PART_DEFINITIONS, number * STORED_SIZE, STORED_SIZE));
+    const uint64_t key = cursor_u64(&in);
+    return (struct definition){key, cursor_u32(&in)};
+}
+
+static bool find(struct index *index, uint64_t key, pool_id *out)
+{
+    const uint64_t added = map_get(&index->definitions, key).number;
+    *out = (pool_id)(added - 1);
+    for (size_t low = 0, high = stored_count(index); !added && low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const struct definition definition = stored_definition(index, middle);
+        *out = definition.members;
+        if (definition.key == key)
+            return true;
+        if (definition.key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return added;
+}
+
+static pool_id define(struct index *index, struct builder *builder, const struct die *die,
+                      pool_id aggregate, enum definition_part part)
+{
+    AUTO_BUFFER members = {0};
+    write_definition(builder, die, part, &members);
+    const pool_id id = pool_add(&index->pool, buffer_span(&members));
+    pthread_mutex_lock(&index->lock);
+    map_put_number(&index->definitions, key_of(aggregate, part), (uint64_t)id + 1);
+    pthread_mutex_unlock(&index->lock);
+    return id;
+}
+
+struct span index_definition(struct index *index, pool_id aggregate, enum definition_part part)
+{
+    pool_id members;
+    if (find(index, key_of(aggregate, part), &members))
+        return pool_get(&index->pool, members);
+    const struct span bookmark = type_record_get(&index->pool, aggregate).bookmark;
+    struct die die;
+    struct unit *from =
+        bookmark.size && index_dwarf(index) ? bookmark_follow(index->dwarf, bookmark, &die) : NULL;
+    if (!from)
+        return (struct span){0};
+    return pool_get(&index->pool, define(index, index_builder(index, from), &die, aggregate, part));
+}
+
+void index_define_new(struct index *index, struct builder *builder)
+{
+    while (builder->new_aggregates.count) {
+        const struct new_aggregate next =
+            builder->new_aggregates.items[--builder->new_aggregates.count];
+        struct die die;
+        if (die_read(next.unit, next.offset, &die))
+            define(index, builder, &die, next.id, DEFINITION_FIELDS);
+    }
+}
+
+void index_write_definitions(struct index *index, struct buffer *out)
+{
+    ARRAY(struct definition) all = {0};
+    for (size_t i = 0; i < stored_count(index); i++)
+        array_push(&all, stored_definition(index, i));
+    for (size_t i = 0; i < index->definitions.capacity; i++) {
+        const struct map_entry *entry = &index->definitions.entries[i];
+        if (entry->value.number)
+            array_push(&all, (struct definition){entry->key, (pool_id)(entry->value.number - 1)});
+    }
+    array_sort_by_key(&all);
+    array_each (definition, &all) {
+        buffer_uint(out, definition->key, 8);
+        buffer_uint(out, definition->members, 4);
+    }
+    array_deinit(&all);
+}
