@@ -27,6 +27,13 @@ static struct report_frame report_frame_of(struct report_builder *builder,
     return shown;
 }
 
+static void builder_deinit(struct report_builder *builder)
+{
+    map_deinit(&builder->shown_names);
+    array_deinit(&builder->locals);
+    arena_deinit(&builder->values);
+}
+
 struct report_frame report_build_frame(const struct frame *frame,
                                        const struct report_options *options, struct report *out)
 {
@@ -35,7 +42,7 @@ struct report_frame report_build_frame(const struct frame *frame,
                            .has_arguments = options->arguments,
                            .has_locals = options->locals};
     const struct report_frame shown = report_frame_of(&builder, frame);
-    map_deinit(&builder.shown_names);
+    builder_deinit(&builder);
     return shown;
 }
 
@@ -87,9 +94,7 @@ static void build_for(struct program *program, const struct report_options *opti
     describe_process(&program->process, out);
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});
-    map_deinit(&builder.shown_names);
-    array_deinit(&builder.locals);
-    arena_deinit(&builder.values);
+    builder_deinit(&builder);
 }
 
 static void build_once(struct program *program, const struct report_options *options,

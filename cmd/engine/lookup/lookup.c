@@ -1,0 +1,32 @@
+#include "cmd/engine/lookup/lookup.h"
+
+#include "cmd/engine/value/locals.h"
+
+static bool find_local(const struct name_scope *scope, const char *name, struct value *out)
+{
+    local_array locals = {0};
+    const struct local *found = NULL;
+    frame_locals(scope->frame, &locals);
+    for (size_t i = 0; !found && i < locals.count; i++)
+        found = strcmp(locals.items[i].name, name) == 0 ? &locals.items[i] : NULL;
+    if (found)
+        *out = value_located(scope->context, found->location, found->type);
+    array_deinit(&locals);
+    return found;
+}
+
+static bool find_member_of_this(const struct name_scope *scope, const char *name, struct value *out)
+{
+    struct value this;
+    if (!find_local(scope, "this", &this) || type_strip(this.type)->kind != TYPE_POINTER)
+        return false;
+    const struct value object = value_dereference(scope->context, this);
+    /* Without the object, its class still says whether it has the member. */
+    const struct value absent = {.type = type_strip(this.type)->target};
+    return value_find_member(scope->context, object.error ? absent : object, name, out);
+}
+
+bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)
+{
+    return scope->frame && (find_local(scope, name, out) || find_member_of_this(scope, name, out));
+}
