@@ -30,3 +30,29 @@ bool lookup_value(const struct name_scope *scope, const char *name, struct value
 {
     return scope->frame && (find_local(scope, name, out) || find_member_of_this(scope, name, out));
 }
+
+bool lookup_value_in_file(const struct name_scope *scope, const char *file, const char *name,
+                          struct value *out)
+{
+    (void)file;
+    return lookup_value(scope, name, out);
+}
+
+const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag)
+{
+    (void)scope, (void)name, (void)tag;
+    return NULL;
+}
+
+void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
+                        string_array *out)
+{
+    local_array locals = {0};
+    if (scope->frame)
+        frame_locals(scope->frame, &locals);
+    array_each (local, &locals)
+        if (strncmp(local->name, prefix, strlen(prefix)) == 0)
+            array_push(out, arena_string(arena, local->name));
+    array_sort(out, compare_strings);
+    array_deinit(&locals);
+}

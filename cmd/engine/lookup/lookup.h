@@ -1,4 +1,7 @@
-/* What a name means, seen from a frame. */
+/* What a name means, seen from a frame.
+ *
+ * A name may be qualified (`a::b`, `::x`, `function::variable`) and have template arguments, with
+ * any spacing. One that the frame does not have may start a search of all debug information. */
 #pragma once
 
 #include "cmd/engine/value/value.h"
@@ -8,6 +11,17 @@ struct name_scope {
     const struct frame *frame; /* NULL if there is no stack */
 };
 
+/* The keyword before a type's name. */
+enum type_tag { TAG_ANY, TAG_STRUCT, TAG_UNION, TAG_ENUM };
+
 /* The value that a name has there. False if there is none; a value that is found may have an error.
- */
+ * A function is a value of function type at its address. */
 bool lookup_value(const struct name_scope *scope, const char *name, struct value *out);
+/* The same as a source file sees it. `file` is the end of the file's path. */
+bool lookup_value_in_file(const struct name_scope *scope, const char *file, const char *name,
+                          struct value *out);
+/* NULL if there is none, or if the name first means a value. Ask this before lookup_value. */
+const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag);
+/* Adds the names that start with `prefix`, sorted, each once. */
+void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
+                        string_array *out);
