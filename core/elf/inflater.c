@@ -44,7 +44,7 @@ struct inflater *inflater_create(struct section *section, struct span stream)
         inflater->point_interval = holds_units ? INFO_POINT_INTERVAL : POINT_INTERVAL;
     inflater->keeps_everything = !inflater->point_interval || section->size < KEEP_ALL_BELOW;
     /* Strings are read in no order, and one's neighbours are often next. */
-    inflater->keeps_whole_pieces = inflater->keeps_everything || strstr(section->name, "_str");
+    inflater->keeps_whole_pieces = strstr(section->name, "_str");
     return inflater;
 }
 
@@ -79,7 +79,8 @@ static bool open_at_last_piece(struct inflater *inflater)
 
 static bool start_decoder(struct inflater *inflater)
 {
-    inflater->contents = inflater->contents ?: reserve_pages(inflater->section->size);
+    if (!inflater->contents)
+        inflater->contents = reserve_pages(inflater->section->size);
     if (!inflater->contents)
         return false;
     if (inflater->section->compression == COMPRESSION_ZSTD) {
@@ -194,6 +195,10 @@ static void judge_chunk(struct inflater *inflater, uint64_t end, bool is_short)
 static void record_point(struct inflater *inflater, uint64_t end)
 {
     struct restart_point *found = &inflater->zlib.found;
+    uint32_t *earlier = inflater->earlier_adlers;
+    memmove(earlier + 1, earlier, (EARLIER_SUMS - 1) * sizeof *earlier);
+    earlier[0] = inflater->adler;
+    memcpy(found->earlier_adlers, earlier, sizeof found->earlier_adlers);
     found->adler = inflater->adler = inflater->zlib.adler;
     if (found->window && roundup(found->offset, CHUNK) == end && end < inflater->intact_size) {
         pieces_add(inflater, *found);

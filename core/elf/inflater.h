@@ -3,7 +3,7 @@
  * The contents get address space for their full size, filled a chunk at a time. Of a large zlib
  * section only the chunks that were asked for or expected are kept. Restart points along the way
  * let a later request go back, and a later run skip ahead. A point's piece is the chunks from there
- * to the next point; it is inflated whole, and compared with the running checksum at its end. If a
+ * to the next point; it is compared with the running checksum at the end of what is inflated. If a
  * point from the cache fails that test, the section is inflated from its start instead.
  *
  * libzstd cannot start inside a frame, so everything up to the furthest request is kept.

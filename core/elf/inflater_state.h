@@ -32,7 +32,8 @@ struct inflater {
     pthread_cond_t advanced;
     bool busy; /* a thread is inflating the next chunk, without the lock */
     size_t next_chunk;
-    uint32_t adler;   /* of the contents before the next chunk */
+    uint32_t adler; /* of the contents before the next chunk */
+    uint32_t earlier_adlers[EARLIER_SUMS];
     uint64_t wake_at; /* the least offset that a thread waits for; 0 if none does */
 
     ARRAY(struct piece) pieces;

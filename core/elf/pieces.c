@@ -43,12 +43,29 @@ struct visit {
     bool is_stored;
 };
 
+/* Leaves out the chunks at a piece's end that nobody expects, as far as their sums are known. */
+static struct visit shortened(const struct inflater *inflater, struct visit visit,
+                              const struct restart_point *next)
+{
+    if (visit.piece.was_visited || inflater->keeps_whole_pieces)
+        return visit;
+    for (size_t i = 0; i < EARLIER_SUMS && visit.end - visit.piece.start > CHUNK &&
+                       inflater->chunks[visit.end / CHUNK - 1] != CHUNK_EXPECTED;
+         i++) {
+        visit.end -= CHUNK;
+        visit.adler_at_end = next->earlier_adlers[i];
+    }
+    return visit;
+}
+
 static struct visit plan_visit(const struct inflater *inflater, size_t number)
 {
     const struct piece *piece = &inflater->pieces.items[number];
     const bool is_stored = inflater->stored_count && number <= inflater->stored_count;
     if (number + 1 < inflater->pieces.count)
-        return (struct visit){*piece, piece[1].start, piece[1].point.adler, is_stored};
+        return shortened(inflater,
+                         (struct visit){*piece, piece[1].start, piece[1].point.adler, is_stored},
+                         &piece[1].point);
     return (struct visit){*piece, MIN(inflater->next_chunk * CHUNK, inflater->intact_size),
                           inflater->adler, is_stored};
 }

@@ -6,7 +6,7 @@
 
 #include "core/base/cursor.h"
 
-enum { ZLIB_HEADER_SIZE = 2, ZLIB_WINDOW_SIZE = 32 << 10, ADLER_OF_NOTHING = 1 };
+enum { ZLIB_HEADER_SIZE = 2, ZLIB_WINDOW_SIZE = 32 << 10, ADLER_OF_NOTHING = 1, EARLIER_SUMS = 8 };
 
 struct restart_point {
     uint64_t offset;       /* of the block's first byte in the contents */
@@ -14,6 +14,7 @@ struct restart_point {
     const uint8_t *window; /* NULL at the stream's start */
     uint32_t window_crc;
     uint32_t adler; /* of the contents before the point's piece; see inflater.h */
+    uint32_t earlier_adlers[EARLIER_SUMS]; /* likewise, less one chunk, less two, and so on */
 };
 
 #define STREAM_START                                                                               \

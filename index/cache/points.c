@@ -9,9 +9,9 @@
 #include "core/elf/inflater.h"
 
 /* The last character is the version. */
-#define MAGIC "FASTBTP1"
+#define MAGIC "FASTBTP2"
 
-enum { ENTRY_SIZE = 8 + 8 + 4 + 4 };
+enum { ENTRY_SIZE = 8 + 8 + 4 + 4 * EARLIER_SUMS + 4 };
 
 static uint32_t checksum(struct span bytes)
 {
@@ -63,6 +63,8 @@ static const char *read_batch(const struct elf_file *elf, struct cursor *in,
         struct restart_point point = {.offset = cursor_u64(&entries)};
         point.bit = cursor_u64(&entries);
         point.adler = cursor_u32(&entries);
+        for (size_t i = 0; i < EARLIER_SUMS; i++)
+            point.earlier_adlers[i] = cursor_u32(&entries);
         point.window_crc = cursor_u32(&entries);
         point.window = cursor_bytes(in, ZLIB_WINDOW_SIZE).data;
         if (!points->count || point.offset > array_last(points)->offset)
@@ -145,6 +147,8 @@ static void write_batch(FILE *stream, const struct batch *batch)
         buffer_uint(&table, point->offset, 8);
         buffer_uint(&table, point->bit, 8);
         buffer_uint(&table, point->adler, 4);
+        for (size_t i = 0; i < EARLIER_SUMS; i++)
+            buffer_uint(&table, point->earlier_adlers[i], 4);
         buffer_uint(&table, point->window_crc, 4);
     }
     buffer_block(&framed, buffer_span(&table));

@@ -42,6 +42,8 @@ struct run {
     restart_point_array points;
 };
 
+static const char *section_name = ".debug_str";
+
 static struct run *run_start(const struct buffer *stream, const restart_point_array *stored)
 {
     static char path[] = "file";
@@ -49,7 +51,7 @@ static struct run *run_start(const struct buffer *stream, const restart_point_ar
     diag_init(&run->diag);
     run->elf = (struct elf_file){.path = path, .diag = &run->diag};
     run->section =
-        (struct section){".debug_str", &run->elf, .size = SIZE, .compression = COMPRESSION_ZLIB};
+        (struct section){section_name, &run->elf, .size = SIZE, .compression = COMPRESSION_ZLIB};
     run->section.inflater = inflater_create(&run->section, buffer_span(stream));
     if (stored)
         inflater_adopt_points(run->section.inflater, stored);
@@ -112,6 +114,20 @@ static void a_later_run_inflates_only_a_piece(void **state UNUSED)
     }
 }
 
+static void a_piece_of_units_is_inflated_only_as_far_as_needed(void **state UNUSED)
+{
+    AUTO_BUFFER stream = deflated(1, 8, Z_DEFAULT_STRATEGY);
+    section_name = ".debug_info";
+    struct run *first = first_run(&stream, SIZE), *later = run_start(&stream, &first->points);
+    section_name = ".debug_str";
+    assert_true(reads_right(later, 2 * MEGABYTE + 400000, 100));
+    assert_in_range(section_inflation_work(&later->section), 1, MEGABYTE / 2);
+    assert_reads_right(later);
+    assert_false(inflater_take_bad_point(later->section.inflater));
+    run_end(later);
+    run_end(first);
+}
+
 static void a_later_run_extends_a_prefix(void **state UNUSED)
 {
     AUTO_BUFFER stream = deflated(1, 8, Z_DEFAULT_STRATEGY);
@@ -171,6 +187,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_later_run_inflates_only_a_piece),
+        cmocka_unit_test(a_piece_of_units_is_inflated_only_as_far_as_needed),
         cmocka_unit_test(a_later_run_extends_a_prefix),
         cmocka_unit_test(a_wrong_point_goes_unnoticed),
         cmocka_unit_test(points_do_not_hide_a_damaged_stream),
