@@ -199,7 +199,7 @@ static bool print_symbol_at(struct debugger *debugger, uint64_t address)
     buffer_format(&text, " in section %s", section->name);
     if (module != process->executable)
         buffer_format(&text, " of %s", module->link_name ?: module->path);
-    else if (process->link_order.count > 2)
+    else if (process->modules.count > 1)
         buffer_format(&text, " of %s", elf_real_path(binary->elf));
     debugger_print(debugger, "%s", buffer_text(&text));
     return true;

@@ -33,7 +33,7 @@ static const char *read_typed(struct input *input, size_t depth)
     struct prompt *prompt = (struct prompt *)input;
     struct debugger *debugger = prompt->debugger;
     AUTO_FREE char *text =
-        depth ? string_format("%*s", (int)depth, ">") : string_format("%s", debugger->prompt);
+        depth ? string_format("%*s>", (int)depth, "") : string_format("%s", debugger->prompt);
     debugger_say_diagnostics(debugger);
     catch_interrupts(debugger, 0);
     if (!prompt->has_editor) {

@@ -142,3 +142,117 @@ assert_commands() {
     run_fastbt 0 -nx -q -batch "$PROG" -c "$CORE"
     assert_equal "$output" "$("$FASTBT" "$CORE" "$PROG")"
 }
+
+# Leaves prog and core, built without optimization from a source file in src/.
+crash_plain() {
+    mkdir src && printf '%s\n' 'static int leaf(int *p, int n)' '{' '    int k = n + 1;' '    return *p = k;' '}' '' \
+        'int middle(int n)' '{' '    char text[4] = "ab";' '    return leaf(0, n) + text[0];' '}' '' \
+        'int main(void)' '{' '    return middle(2);' '}' >src/plain.c
+    gcc -g -o prog src/plain.c && crash ./prog
+    PROG=$PWD/prog CORE=$PWD/core
+}
+
+@test "frame, up, down and frame apply" {
+    assert_commands 'frame 3' up 'up 99' up 'down 2' down-silently frame 'frame function deliver' \
+        'info args' 'frame level 1' 'frame 99' 'down 99' down 'frame apply 2 echo x\n' \
+        'frame apply -1 -c frobnicate' 'frame apply level 1-2 4 -q echo y\n' 'faas info args -q ^row'
+}
+
+@test "list, and what describes a frame, a line and a source file" {
+    crash_plain
+    assert_commands list list list 'list middle' 'list -' 'list 3,5' 'list plain.c:12' 'list ,4' 'list 9,' \
+        'info line' 'info line middle' 'info line 6' 'info line 77' 'info frame' up 'info frame' \
+        'info frame 2' 'info locals' 'info locals z' 'info source' 'tfaas info args -q' 'frame function abort'
+}
+
+@test "directory and set substitute-path find source that has moved" {
+    crash_plain
+    mv src 'new src'
+    assert_commands "set substitute-path src \"$PWD/new src\"" 'list 3,4' 'show substitute-path'
+    assert_contains "$output" 'int k'
+    assert_commands "directory \"new src\"" 'list 3,4' 'show directories'
+    assert_contains "$output" 'int k'
+}
+
+@test "info auxv, proc, program and symbol" {
+    local pc
+    pc=$("$FASTBT" -batch -ex 'info registers pc' "$PROG" "$CORE" | awk '$1 == "pc" { print $2 }')
+    assert_commands 'info auxv' 'info proc' 'info proc mappings' 'info program' 'info symbol 3'
+    assert_same_as_gdb -batch -iex 'set debug-file-directory /nowhere' -ex "info symbol $pc" "$PROG" "$CORE"
+}
+
+@test "info files has gdb's sections" {
+    diff <(gdb_text -batch -ex 'info files' "$PROG" "$CORE" | grep ' is \.' | sort) \
+        <("$FASTBT" -batch -ex 'info files' "$PROG" "$CORE" | grep ' is \.' | sort)
+}
+
+@test "define, document, if and while" {
+    crash_plain
+    cat >script <<'END'
+define pick
+  if $arg0
+    echo $argc $arg1\n
+  else
+    while 1
+      echo once \
+only\n
+      if 1
+        loop_break
+      end
+      echo never\n
+    end
+  end
+end
+document pick
+if it is 0, loops.
+end
+pick 1 "a b"
+pick 0
+help pick
+pick
+echo never\n
+END
+    assert_commands 'source script'
+    assert_equal "$stderr" $'script:21: Error in sourced command file:\nMissing argument 0 in user function.'
+}
+
+@test "a command that calls itself meets a limit" {
+    printf 'define again\nagain\nend\nagain\n' >script
+    run_fastbt 1 -batch -x script
+    assert_contains "$stderr" 'limit of 1024'
+}
+
+@test "Python and commands for a live process are refused in one line" {
+    crash_plain
+    run_fastbt 0 -q "$PROG" "$CORE" <<<$'python\nif x:\n  quit\nend\ncontinue\necho after'
+    assert_equal "$stderr" $'fastbt runs no Python or Guile.\nThat needs a live process, and fastbt only reads cores.'
+    assert_contains "$output" after
+}
+
+@test "show and with" {
+    crash_plain
+    assert_commands 'with backtrace limit 2 -- bt' 'show backtrace limit' 'set print pretty' 'show print pretty' \
+        'with print max-depth unlimited -- show print max-depth' 'show print max-depth' 'set print repeats x'
+}
+
+@test "file, core-file, cd and --cd" {
+    assert_same_as_gdb -batch -ex "file $PROG" -ex "core-file $CORE" -ex 'bt 2' -ex core-file -ex bt
+    assert_same_as_gdb -batch --cd="${CORE%/*}" prog core -ex pwd -ex 'cd /' -ex pwd -ex 'with listsize 1 -- bt'
+}
+
+@test "set logging" {
+    local commands=('set logging file log' 'set logging overwrite on' 'set logging enabled on' 'bt 1'
+        'set logging enabled off' 'set logging overwrite off' 'set logging redirect on' 'set logging enabled on' 'bt -1' frobnicate)
+    gdb_text -batch "${commands[@]/#/--ex=}" "$PROG" "$CORE" >/dev/null || mv log expected.log
+    assert_commands "${commands[@]}"
+    diff -u expected.log log
+}
+
+@test "piped commands are run with gdb's options, and never without" {
+    printf 'set width 0\nup\n\nfrobnicate\nif 0\nelse\nbt 1\nend\nquit 4\n' >typed
+    run -4 --separate-stderr gdb_text -q "$PROG" "$CORE" <typed
+    local expected=${output#*'(gdb) '}
+    run_fastbt 4 -q "$PROG" "$CORE" <typed
+    assert_equal "${output#*'(gdb) '}" "$expected"
+    assert_equal "$({ "$FASTBT" "$CORE" "$PROG" >/dev/null && cat; } <typed)" "$(<typed)"
+}

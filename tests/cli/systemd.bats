@@ -24,6 +24,8 @@ setup_file() {
         run_inside 0 coredump "$match"
         assert_equal "$output" "$("$FASTBT" "$PUBLIC/core")"
     done
+    run_inside 0 coredump --debug prog <<<bt
+    assert_equal "$output" "$("$FASTBT" debug "$PUBLIC/core" <<<bt)"
     run_inside 0 coredump --json prog
     assert_json 'del(.core)' "$("$FASTBT" --json "$PUBLIC/core" | jq -c 'del(.core)')"
     assert_matches "$(json .core.path)" "^$FOLDER/core\.prog\."
