@@ -55,6 +55,14 @@ static bool is_repeated(const struct member *member, string_array *virtual_bases
     return false;
 }
 
+static void format_without_letter(struct formatter formatter, struct value value)
+{
+    struct format_options options = *formatter.options;
+    options.letter = 0;
+    formatter.options = &options;
+    format_part(&formatter, value);
+}
+
 static void format_field(struct formatter *formatter, const struct value *object,
                          const struct member *member)
 {
@@ -66,6 +74,8 @@ static void format_field(struct formatter *formatter, const struct value *object
         format_static(formatter, field);
     else if (formatter->options->hide_unions && type_strip(field.type)->kind == TYPE_UNION)
         buffer_string(formatter->out, "{...}");
+    else if (member_is_table_pointer(member) && has_letter(formatter))
+        format_without_letter(*formatter, field);
     else
         format_part(formatter, field);
 }

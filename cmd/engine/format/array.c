@@ -68,7 +68,7 @@ void format_array(struct formatter *formatter, const struct value *array)
     if (!size || array->bytes.size < size) {
         format_empty_array(formatter, array);
     } else if (element->kind == TYPE_CHARACTER && !(array->type->flags & TYPE_IS_VECTOR) &&
-               !formats_rust(formatter) && value_is_known(array)) {
+               !formats_rust(formatter) && !has_letter(formatter) && value_is_known(array)) {
         format_string(formatter, array->bytes, element);
     } else {
         buffer_byte(formatter->out, formats_rust(formatter) ? '[' : '{');

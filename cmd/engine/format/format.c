@@ -50,6 +50,8 @@ static void format_any(struct formatter *formatter, struct value value, bool fol
         format_aggregate(formatter, &value);
     else if (!value_is_known(&value))
         buffer_string(formatter->out, is_synthetic ? "<synthetic pointer>" : "<optimized out>");
+    else if (format_with_letter(formatter, &value))
+        return;
     else if (kind == TYPE_POINTER || kind == TYPE_FUNCTION)
         format_pointer(formatter, &value);
     else if (kind == TYPE_MEMBER_POINTER || kind == TYPE_METHOD_POINTER)

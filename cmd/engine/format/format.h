@@ -8,6 +8,8 @@ struct format_options {
     uint64_t elements;  /* of a string or an array; 0 for all */
     uint64_t repeats;   /* a longer run of equal elements is shown once; 0 for never */
     uint64_t max_depth; /* UINT64_MAX for no limit */
+    char letter;        /* of `print/x`: one of xzotducafs, or 0 */
+    bool pads_digits; /* to the size of the value, as `x` does */
     bool hide_strings;
     bool pretty, pretty_arrays, array_indexes, null_stop;
     bool hide_static_members, hide_unions, hide_symbols, hide_addresses;
@@ -46,6 +48,8 @@ void format_address(const struct formatter *formatter, uint64_t address);
 
 /* These take fetched values with resolved types. */
 void format_scalar(struct formatter *formatter, const struct value *value);
+/* False if the options have no letter that applies to it. */
+bool format_with_letter(struct formatter *formatter, const struct value *value);
 void format_float(const struct value *value, struct buffer *out);
 void format_pointer(struct formatter *formatter, const struct value *value);
 void format_member_pointer(struct formatter *formatter, const struct value *value);
@@ -63,6 +67,12 @@ void format_string_at(struct formatter *formatter, uint64_t address, uint64_t le
 static inline bool formats_rust(const struct formatter *formatter)
 {
     return formatter->language == DW_LANG_Rust;
+}
+
+/* /s changes nothing. */
+static inline bool has_letter(const struct formatter *formatter)
+{
+    return formatter->options->letter && formatter->options->letter != 's';
 }
 
 /* Members can overlap and nest, so a small value could otherwise print without end. */

@@ -99,6 +99,13 @@ static inline bool member_is_base(const struct member *member)
     return member->kind == MEMBER_BASE || member->kind == MEMBER_VIRTUAL_BASE;
 }
 
+/* gcc calls it "_vptr.Class", and clang "_vptr$Class". */
+static inline bool member_is_table_pointer(const struct member *member)
+{
+    return (member->flags & MEMBER_IS_ARTIFICIAL) && member->name &&
+           strncmp(member->name, "_vptr", 5) == 0;
+}
+
 /* What a handle learns as it is used. */
 struct type_details {
     bool has_members, has_declarations;

@@ -66,3 +66,10 @@ bool value_find_member(struct frame_context *context, struct value object, const
                        struct value *out);
 /* What a pointer or a reference points at. */
 struct value value_dereference(struct frame_context *context, struct value pointer);
+
+/* dynamic.c */
+/* The complete object that this one is part of. False if it has no virtual table, or if the class
+ * that the table names is not found. */
+bool value_dynamic(struct frame_context *context, struct value object, struct value *out);
+/* The same for a pointer or a reference: one to the complete object. */
+bool value_dynamic_pointer(struct frame_context *context, struct value pointer, struct value *out);
