@@ -7,7 +7,7 @@
 static bool take_block(struct debugger *debugger, enum block_kind kind, struct block *out)
 {
     const char *problem = block_read(debugger->input, kind, out);
-    return !problem || debugger_error(debugger, "%s", problem);
+    return debugger_goes_on(debugger) && (!problem || debugger_error(debugger, "%s", problem));
 }
 
 bool if_command(struct debugger *debugger, const char *condition)

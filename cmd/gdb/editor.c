@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <histedit.h>
+#include <poll.h>
+#include <unistd.h>
+#include <wchar.h>
 
 #include "cmd/gdb/commands.h"
 #include "core/base/text.h"
@@ -41,6 +44,38 @@ static const char *current_prompt(EditLine *state)
 {
     (void)state;
     return editor.prompt;
+}
+
+/* Ctrl-C is held back except while waiting, so that none falls between the test and the wait. */
+static bool wait_for_key(EditLine *state)
+{
+    sigset_t held, before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    int ready = -1;
+    while (ready < 0 && debugger_goes_on(editor.debugger)) {
+        ready = ppoll(&(struct pollfd){STDIN_FILENO, .events = POLLIN}, 1, NULL, &before);
+        /* The line is drawn again after Ctrl-Z, or in a window of a new size. */
+        if (ready < 0 && debugger_goes_on(editor.debugger)) {
+            libedit.el_set(state, EL_REFRESH);
+        }
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ready > 0;
+}
+
+static int read_key(EditLine *state, wchar_t *key)
+{
+    mbstate_t partial = {0};
+    for (char byte; wait_for_key(state) && read(STDIN_FILENO, &byte, 1) == 1;) {
+        const size_t size = mbrtowc(key, &byte, 1, &partial);
+        if (size <= 1)
+            return 1;
+        if (size == (size_t)-1)
+            partial = (mbstate_t){0};
+    }
+    return -1;
 }
 
 static void list_matches(const string_array *matches)
@@ -93,6 +128,7 @@ bool editor_open(struct debugger *debugger)
     libedit.el_set(editor.state, EL_HIST, libedit.history, editor.history);
     libedit.el_set(editor.state, EL_EDITOR, "emacs");
     libedit.el_set(editor.state, EL_SIGNAL, 1);
+    libedit.el_set(editor.state, EL_GETCFN, read_key);
     libedit.el_set(editor.state, EL_PROMPT, current_prompt);
     libedit.el_set(editor.state, EL_ADDFN, "complete", "Complete a word", on_tab);
     libedit.el_set(editor.state, EL_BIND, "^I", "complete", NULL);

@@ -178,6 +178,15 @@ bool info_files_command(struct debugger *debugger, const char *arguments)
     return true;
 }
 
+/* Among aliases, gdb takes the file's own before those of its separate debug file. */
+static void prefer_exported(const struct binary *binary, struct symbol *symbol)
+{
+    uint32_t number = binary->exported.count;
+    if (binary->debug &&
+        symbol_table_previous(&binary->exported, symbol->address, symbol->address, &number))
+        symbol->name = symbol_table_get(&binary->exported, number).name;
+}
+
 static bool print_symbol_at(struct debugger *debugger, uint64_t address)
 {
     struct process *process = &debugger->program.process;
@@ -192,6 +201,8 @@ static bool print_symbol_at(struct debugger *debugger, uint64_t address)
     if (!section || (!is_stub && !symbols_at(binary_symbols(binary), address, &symbol)))
         return false;
     AUTO_BUFFER text = {0};
+    if (!is_stub)
+        prefer_exported(binary, &symbol);
     append_symbol_name(symbol.name, &text);
     buffer_string(&text, is_stub ? "@plt" : "");
     if (address != symbol.address)

@@ -44,7 +44,7 @@ static const char *read_typed(struct input *input, size_t depth)
     const char *line = prompt->has_editor ? editor_read(text)
                                           : prompt->plain.input.read(&prompt->plain.input, depth);
     catch_interrupts(debugger, SA_RESTART);
-    input->problem = *interrupted ? "The block was not finished." : prompt->plain.input.problem;
+    input->problem = *interrupted ? NULL : prompt->plain.input.problem;
     return line;
 }
 
@@ -85,6 +85,8 @@ void run_prompt(struct debugger *debugger)
             run_typed(debugger, line);
         else if (!*interrupted)
             break;
+        if (*interrupted && !line)
+            buffer_byte(&debugger->out, '\n');
         if (*interrupted)
             debugger_error(debugger, "Quit");
         *interrupted = false;

@@ -8,6 +8,7 @@
 struct line_code {
     struct range range; /* in the process; empty if none was found */
     uint32_t line;
+    const char *file; /* lasts as long as the program's answers */
 };
 
 static bool is_of_file(const struct line_table *table, uint32_t file, const char *full_path)
@@ -30,9 +31,26 @@ static bool is_better(const struct line_table *table, const struct line_row *row
            is_of_file(table, row->chosen.file, place->location.full_path);
 }
 
+/* To gdb, the rows of one line are one from where a discriminator first tells them apart. */
+static void join_discriminated(line_row_array *rows)
+{
+    size_t kept = 0;
+    bool is_discriminated = false;
+    array_each (row, rows) {
+        const struct line_place *last = kept ? &rows->items[kept - 1].chosen : NULL;
+        const bool is_same =
+            last && last->file == row->chosen.file && last->line == row->chosen.line;
+        is_discriminated = (is_same && is_discriminated) || row->discriminator;
+        if (!is_same || !is_discriminated || row->starts_statement)
+            rows->items[kept++] = *row;
+    }
+    rows->count = kept;
+}
+
 static struct line_code find_code(struct debugger *debugger, const struct named_place *place)
 {
     struct line_code best = {0};
+    uint32_t file = 0;
     struct module *module;
     struct unit *unit = place_unit(debugger, place->address, &module);
     if (!unit)
@@ -43,13 +61,20 @@ static struct line_code find_code(struct debugger *debugger, const struct named_
     array_each (code, unit_ranges(unit)) {
         rows.count = 0;
         line_table_rows(&table, *code, 0, &rows);
+        join_discriminated(&rows);
         array_each (row, &rows) {
             const uint64_t end = row == array_last(&rows) ? code->end : row[1].address;
             const struct range range = {row->address + module->bias, end + module->bias};
-            if (is_better(&table, row, range, place, &best))
-                best = (struct line_code){range, row->chosen.line};
+            if (is_better(&table, row, range, place, &best)) {
+                best = (struct line_code){range, .line = row->chosen.line};
+                file = row->chosen.file;
+            }
         }
     }
+    AUTO_BUFFER shown = {0};
+    AUTO_BUFFER full = {0};
+    if (best.line && line_file_paths(&table, file, &shown, &full))
+        best.file = arena_text(&debugger->program.arena, buffer_span(&shown));
     array_deinit(&rows);
     line_table_deinit(&table);
     return best;
@@ -59,7 +84,18 @@ static void append_address(struct debugger *debugger, const char *words, uint64_
                            struct buffer *out)
 {
     buffer_format(out, "%s0x%jx", words, address);
-    append_address_name(&debugger->program, address, out);
+    struct module *module;
+    struct record record;
+    const bool has_record = program_record(&debugger->program, address, &module, &record);
+    const char *name =
+        has_record ? origin_get(record.pool, record_scope(&record).origin).symbol : NULL;
+    /* gdb leaves names mangled here. */
+    if (!name || strncmp(name, "_Z", 2) != 0 || address - module->bias < record.entry)
+        append_address_name(&debugger->program, address, out);
+    else if (address - module->bias == record.entry)
+        buffer_format(out, " <%s>", name);
+    else
+        buffer_format(out, " <%s+%ju>", name, address - module->bias - record.entry);
 }
 
 static void describe_line(struct debugger *debugger, const struct named_place *place,
@@ -76,7 +112,9 @@ static void describe_line(struct debugger *debugger, const struct named_place *p
                        place->address, out);
         return;
     }
-    buffer_format(out, "Line %u of \"%s\"", place->location.line, place->location.file);
+    const bool is_of_row = place->named_by == NAMED_BY_ADDRESS && code.file;
+    buffer_format(out, "Line %u of \"%s\"", is_of_row ? code.line : place->location.line,
+                  is_of_row ? code.file : place->location.file);
     const bool is_empty = place->named_by == NAMED_BY_LINE && code.line != place->location.line;
     append_address(debugger, is_empty ? " is at address " : " starts at address ", code.range.start,
                    out);
