@@ -42,7 +42,7 @@ static void place_at(struct debugger *debugger, uint64_t address, struct named_p
 bool place_current(struct debugger *debugger, struct named_place *out)
 {
     const struct listing *listing = &debugger->listing;
-    uint64_t address;
+    uint64_t address = 0;
     *out = (struct named_place){listing->place, listing->address, NAMED_BY_LINE};
     if (!out->location.file && debugger->is_loaded) {
         debugger->silence++;

@@ -41,7 +41,7 @@ const char *input_line(struct input *input, size_t depth, struct buffer *out)
     out->size = 0;
     for (const char *part; input && (part = input->read(input, depth));) {
         buffer_string(out, part);
-        if (!*part || out->data[out->size - 1] != '\\')
+        if (!*part || part[strlen(part) - 1] != '\\')
             return buffer_text(out);
         out->size--;
     }

@@ -18,8 +18,8 @@ struct setting {
     const char *spellings; /* as in struct command */
     enum setting_kind kind;
     const char *sentence; /* what `show` prints, with @ for the value */
-    size_t offset;        /* in struct debugger, or else: */
-    bool is_in_settings;
+    uint32_t offset;
+    bool is_in_settings; /* the offset is in struct settings, not struct debugger */
     bool (*set)(struct debugger *debugger, const char *value);
     void (*get)(struct debugger *debugger, struct buffer *out);
     const struct setting *members;

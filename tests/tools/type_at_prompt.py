@@ -31,7 +31,8 @@ def read_until(terminal, pid, text):
 
 
 def main():
-    lines = [line.encode().decode("unicode_escape").encode() for line in sys.stdin.read().splitlines()]
+    script = sys.stdin.buffer.read()
+    lines = [line.decode("unicode_escape").encode() for line in script.splitlines()]
     pid, terminal = pty.fork()
     if not pid:
         os.execvpe(sys.argv[1], sys.argv[1:], {**os.environ, "TERM": "dumb", "EDITRC": os.devnull})
