@@ -51,6 +51,7 @@ struct builder {
     struct parents parents;
     struct arena arena;
     int type_depth;
+    uint64_t cut_types; /* how often the limit on that has shortened one */
     ARRAY(struct new_aggregate) new_aggregates;
 
     /* Of the record being made. */

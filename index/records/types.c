@@ -2,7 +2,7 @@
 #include "dwarf/info/bookmark.h"
 #include "index/records/builder.h"
 
-enum { MAX_DIMENSIONS = 32 };
+enum { MAX_DIMENSIONS = 32, CUT_SHIFT = 40 };
 
 static pool_id qualified_name(struct builder *builder, const struct die *die)
 {
@@ -255,23 +255,36 @@ static pool_id add_whole_type(struct builder *builder, const struct die *die)
     return type_record_add(builder->pool, &type);
 }
 
+/* What was cut short at some depth may be whole when it is reached by a shorter way. */
+static bool recall(struct builder *builder, uint64_t key, pool_id *out)
+{
+    const uint64_t known = map_get(&builder->types, key).number, cut_at = known >> CUT_SHIFT;
+    if (!known || cut_at > (uint64_t)builder->type_depth + 1)
+        return false;
+    builder->cut_types += cut_at != 0;
+    *out = (pool_id)(known - 1);
+    return true;
+}
+
 /* Makes the type with that key once. */
 static pool_id remember(struct builder *builder, uint64_t key, const struct die *die,
                         pool_id (*add)(struct builder *, const struct die *))
 {
-    const uint64_t known = map_get(&builder->types, key).number;
-    if (known)
-        return (pool_id)(known - 1);
+    pool_id id;
+    if (recall(builder, key, &id))
+        return id;
     if (builder->type_depth >= MAX_TYPE_DEPTH) {
         report_deep_type(die);
+        builder->cut_types++;
         return 0;
     }
     /* Until it is made, a type that contains itself finds the unknown type there. */
     map_put_number(&builder->types, key, 1);
-    builder->type_depth++;
-    const pool_id id = add(builder, die);
+    const uint64_t cut_before = builder->cut_types, depth = (uint64_t)++builder->type_depth;
+    id = add(builder, die);
     builder->type_depth--;
-    map_put_number(&builder->types, key, (uint64_t)id + 1);
+    map_put_number(&builder->types, key,
+                   ((uint64_t)id + 1) | (builder->cut_types > cut_before ? depth << CUT_SHIFT : 0));
     return id;
 }
 
@@ -283,17 +296,17 @@ pool_id builder_whole_type(struct builder *builder, const struct die *type)
 pool_id builder_type(struct builder *builder, const struct die *typed)
 {
     const uint64_t key = die_reference_key(typed, AT_TYPE);
-    const uint64_t known = map_get(&builder->types, key).number;
     struct die type;
-    if (known)
-        return (pool_id)(known - 1);
+    pool_id id;
+    if (recall(builder, key, &id))
+        return id;
     if (builder->detail == RECORD_LOCALS && !die_has(typed, AT_TYPE))
         return type_record_add(builder->pool, &(struct type_record){TYPE_VOID, .size = 1});
     if (builder->detail == RECORD_LOCALS)
         return die_follow(typed, AT_TYPE, &type) ? builder_whole_type(builder, &type) : 0;
     /* All typedefs of an enumeration share one reading of its enumerators. */
     const bool is_shared = follow_type(typed, &type, NULL) && type.tag == DW_TAG_enumeration_type;
-    const pool_id id = remember(builder, is_shared ? die_key(&type) : key, typed, add_summary);
+    id = remember(builder, is_shared ? die_key(&type) : key, typed, add_summary);
     map_put_number(&builder->types, key, (uint64_t)id + 1);
     return id;
 }

@@ -104,7 +104,7 @@ END
     assert_matches "$output" '^ +wide = .*, d = \{\.\.\.\}\}$'
     assert_matches "$output" '^ +sound = 7$'
     assert_matches "$output" '^ +nest = (\{in = ){16}\{\.\.\.\}'
-    assert_said 'deeper than the limit of 200 (and 1 more like it)'
+    assert_said 'deeper than the limit of 200'
     assert_said 'limit of 32 dimensions'
 }
 
@@ -334,7 +334,7 @@ sys.stdout.buffer.write(core.replace(struct.pack("<II", 1, 0) + core[int(sys.arg
     assert_equal "$stderr" ''
 }
 
-@test "a type's name that is too deep, or has too many parts" {
+@test "a type's name that is deep, or has too many parts" {
     crash_source g++ -g <<END
 int main() {
     int $(printf '*%.0s' {1..40})pointer = 0;
@@ -345,7 +345,7 @@ int main() {
 END
     run_capped 0 --full core prog
     assert_matches "$output" '^ +wide = .*int, \{\.\.\.\}'
-    assert_matches "$output" '^ +deep_function = .*\(\{\.\.\.\} ?\*+\)'
+    assert_matches "$output" '^ +deep_function = .*\(int \*{40}\)'
 }
 
 @test "a function folded from more units than are searched is one of several" {

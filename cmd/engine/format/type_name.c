@@ -5,7 +5,7 @@
 #include "dwarf/info/names.h"
 
 /* Functions that take functions can double a name at each level. */
-enum { MAX_TYPE_PARTS = 2000 };
+enum { MAX_TYPE_PARTS = 1000 };
 
 struct spelling {
     const struct type_speller *speller;

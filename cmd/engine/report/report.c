@@ -37,7 +37,7 @@ static void builder_deinit(struct report_builder *builder)
 struct report_frame report_build_frame(const struct frame *frame,
                                        const struct report_options *options, struct report *out)
 {
-    struct report_builder builder = {frame->stack->program, options, .report = out};
+    struct report_builder builder = {frame->stack->program, options, out, .is_for_one_frame = true};
     *out = (struct report){.arch = builder.program->process.arch,
                            .has_arguments = options->arguments,
                            .has_locals = options->locals};

@@ -116,7 +116,7 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
         add_all(builder, &formatter, true, &shown);
     out->argument_count = (uint32_t)shown.count;
     formatter.is_summary = false;
-    formatter.depth = LOCALS_DEPTH;
+    formatter.depth = builder->is_for_one_frame ? 0 : LOCALS_DEPTH;
     if (options->locals)
         add_all(builder, &formatter, false, &shown);
     out->local_count = (uint32_t)shown.count - out->argument_count;
