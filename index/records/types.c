@@ -137,7 +137,7 @@ static pool_id add_array(struct builder *builder, const struct die *die)
 /* gcc names the function of a template's argument that is local to one. clang does not. */
 static bool has_linkage(struct builder *builder, const struct die *die, const char *name)
 {
-    return language_is_cxx(builder->unit->language) && name && !strstr(name, "(anonymous") &&
+    return language_is_cxx(builder->unit->language) && *name && !strstr(name, "(anonymous") &&
            !strstr(name, "lambda") && !strstr(name, "unnamed") &&
            !strstr(name, builder->is_from_gcc ? ")::" : "<") &&
            !die_is_local(&builder->parents, die);
@@ -169,8 +169,7 @@ static pool_id add_aggregate(struct builder *builder, const struct die *die)
     AUTO_BUFFER bookmark = {0};
     const bool has_name = append_qualified_name(&builder->parents, die, &name);
     const bool is_declared = die_has(die, AT_DECLARATION);
-    const uint64_t identity =
-        is_declared ? 0 : identity_of(builder, die, has_name ? buffer_text(&name) : NULL);
+    const uint64_t identity = is_declared ? 0 : identity_of(builder, die, buffer_text(&name));
     pool_id id = is_declared ? 0 : pool_find_identity(builder->pool, identity);
     if (id)
         return id;
