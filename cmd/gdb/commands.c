@@ -47,6 +47,11 @@ const struct command gdb_commands[] = {
      .completion = COMPLETE_COMMAND},
 
     /* Values and types. */
+    {"print p ins|pect", print_command, "Print a value: [-OPTION... --] [/FORMAT] EXPRESSION.",
+     .completion = COMPLETE_EXPRESSION},
+    {"ou|tput", output_command, "Print a value alone, without keeping it: [/FORMAT] EXPRESSION.",
+     .completion = COMPLETE_EXPRESSION},
+    {"cal|l", call_command, .completion = COMPLETE_EXPRESSION},
 
     /* Machine code. */
 

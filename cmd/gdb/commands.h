@@ -46,6 +46,8 @@ struct completions {
 
 /* Fills a zeroed `out`, in order and without repeats. */
 void complete_line(struct debugger *debugger, const char *line, struct completions *out);
+/* Variables, members and names with a $. */
+void complete_expression(struct debugger *debugger, const char *text, struct completions *out);
 /* Adds a copy of the name, if it begins with the word. */
 void completions_offer(struct completions *completions, const char *name);
 void completions_deinit(struct completions *completions);

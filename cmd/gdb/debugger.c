@@ -90,6 +90,7 @@ void debugger_unload(struct debugger *debugger)
     if (!debugger->is_loaded)
         return;
     debugger_say_diagnostics(debugger);
+    kept_values_forget_program(&debugger->kept);
     program_deinit(&debugger->program);
     diag_deinit(&debugger->target_diag);
     debugger->is_loaded = false;
@@ -102,6 +103,10 @@ void debugger_deinit(struct debugger *debugger)
     output_log_to(NULL, false);
     if (debugger->logging.file)
         fclose(debugger->logging.file);
+    kept_values_deinit(&debugger->kept);
+    arena_deinit(&debugger->values);
+    if (debugger->bare.target)
+        program_deinit(&debugger->bare);
     buffer_deinit(&debugger->out);
     buffer_deinit(&debugger->last_command);
     array_deinit(&debugger->user_commands);

@@ -3,18 +3,11 @@
 
 #include <stdio.h>
 
-#include "cmd/engine/stack/frame.h"
+#include "cmd/engine/expression/expression.h"
 #include "cmd/print/text.h"
 #include "cmd/settings.h"
 
 #define SPACES " \t\r\n"
-
-/* What `set print` sets, beyond struct format_options. */
-struct print_style {
-    bool pretty, object, array, array_indexes, null_stop, static_members, unions, symbol, address;
-    uint64_t repeats;   /* 0 for unlimited */
-    uint64_t max_depth; /* UINT64_MAX for unlimited */
-};
 
 struct logging {
     const char *path;
@@ -59,9 +52,14 @@ struct debugger {
     bool visits_many_threads;
     bool shows_only_presence;      /* of arguments */
     const char *last_missing_file; /* of source */
-    struct print_style style;
     struct listing listing;
     struct logging logging;
+
+    struct kept_values kept;
+    struct arena values;     /* those of the command that is running */
+    uint16_t language;       /* as `set language` left it; 0 for the frame's */
+    uint16_t frame_language; /* of the last selected frame that had one */
+    struct program bare; /* without memory or modules, for expressions before a core is loaded */
 
     struct input *input; /* the innermost; NULL for a command of the command line */
     const char *prompt;
@@ -107,6 +105,16 @@ void debugger_warn(struct debugger *debugger, const char *format, ...) PRINTF_LI
 void debugger_print(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 /* False once the user has pressed Ctrl-C. The command should then fail; the prompt says "Quit". */
 bool debugger_goes_on(struct debugger *debugger);
+/* For the selected frame. It, and every value that it makes, lasts to the end of the command. */
+struct evaluator debugger_evaluator(struct debugger *debugger);
+/* The value may be lazy. */
+bool debugger_evaluate(struct debugger *debugger, const char *text, struct value *out);
+/* The type of an expression, or the one that the text names. Reads no memory. */
+bool debugger_evaluate_type(struct debugger *debugger, const char *text, const struct type **out,
+                            bool *is_type_name);
+/* Appends a fetched value as `print` shows it. */
+void debugger_append_value(struct debugger *debugger, const struct format_options *options,
+                           struct value value, struct buffer *out);
 /* The value of a condition, a count or an address. */
 bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int64_t *out);
 /* The first `length` bytes without the spaces at their end, for the caller to free. */
@@ -152,6 +160,8 @@ const char *debugger_read_source(struct debugger *debugger, const struct source_
 bool function_is_named(const char *function, const char *name);
 /* The entry of a function on the selected thread's stack, or else of an ELF symbol. */
 bool debugger_find_function(struct debugger *debugger, const char *name, uint64_t *address);
+/* "[ ZF IF ]" */
+void append_flags(const char *const *names, uint64_t flags, struct buffer *out);
 /* gdb's name for a DW_LANG_ value. */
 const char *language_name(uint16_t language);
 void print_current_thread(struct debugger *debugger, const char *opening);
@@ -183,6 +193,11 @@ bool info_threads_command(struct debugger *debugger, const char *arguments);
 bool info_libraries_command(struct debugger *debugger, const char *arguments);
 
 /* Values and types. */
+bool print_command(struct debugger *debugger, const char *arguments);
+bool call_command(struct debugger *debugger, const char *arguments);
+bool output_command(struct debugger *debugger, const char *arguments);
+bool show_convenience_command(struct debugger *debugger);
+bool show_values_command(struct debugger *debugger, const char *arguments);
 
 /* Machine code. */
 bool info_registers_command(struct debugger *debugger, const char *arguments);

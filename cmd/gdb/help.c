@@ -148,6 +148,9 @@ static void complete_from(struct debugger *debugger, const char *text, struct co
         case COMPLETE_FILE:
             complete_file(text, out);
             return;
+        case COMPLETE_EXPRESSION:
+            complete_expression(debugger, text, out);
+            return;
         case COMPLETE_SETTING:
             complete_setting(text, out);
             return;

@@ -56,10 +56,14 @@ bool run_command(struct debugger *debugger, const char *text)
         debugger_print(debugger, "+%s", trimmed);
     const char *rest = trimmed;
     const struct user_command *own = take_user_command(debugger, &rest);
+    const struct arena outer_values = debugger->values;
+    debugger->values = (struct arena){0};
     debugger->nesting++;
     const bool succeeded = own ? run_user_command(debugger, own, rest)
                                : run_from_table(debugger, gdb_commands, "", trimmed);
     debugger->nesting--;
+    arena_deinit(&debugger->values);
+    debugger->values = outer_values;
     if (!debugger->silence)
         output_drain(&debugger->out);
     return succeeded;
@@ -130,12 +134,6 @@ struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
                                 session,
                                 request->files,
                                 .print = settings->report.format,
-                                .style = {.static_members = true,
-                                          .unions = true,
-                                          .symbol = true,
-                                          .address = true,
-                                          .repeats = settings->report.format.repeats,
-                                          .max_depth = settings->report.format.max_depth},
                                 .listing.size = DEFAULT_LIST_SIZE,
                                 .logging.path = "gdb.txt",
                                 .prompt = request->opens_at_place ? "(fastbt) " : "(gdb) ",

@@ -3,7 +3,7 @@
 #include "cmd/gdb/debugger.h"
 #include "core/base/text.h"
 
-static void append_flags(const char *const *names, uint64_t flags, struct buffer *out)
+void append_flags(const char *const *names, uint64_t flags, struct buffer *out)
 {
     buffer_string(out, "[ ");
     for (size_t bit = 0; bit < 32; bit++)

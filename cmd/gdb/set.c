@@ -67,16 +67,19 @@ static uint64_t unlimited_of(const struct setting *setting)
     return setting->kind == SETTING_DEPTH ? UINT64_MAX : 0;
 }
 
-static bool store(struct debugger *debugger, const struct setting *setting, const char *value)
+bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value,
+                   void *storage)
 {
-    void *storage = storage_of(debugger, setting);
     if (setting->set)
         return setting->set(debugger, value);
     switch (setting->kind) {
     case SETTING_GROUP:
         return debugger_error(debugger, "Argument required (the name of a setting).");
     case SETTING_SWITCH:
-        return read_switch(debugger, value, storage);
+        if (!read_switch(debugger, value, storage))
+            return false;
+        *(bool *)storage ^= setting->is_inverted;
+        return true;
     case SETTING_LIMIT:
     case SETTING_DEPTH:
         return read_limit(debugger, value, unlimited_of(setting), storage);
@@ -91,6 +94,11 @@ static bool store(struct debugger *debugger, const struct setting *setting, cons
     }
 }
 
+static bool store(struct debugger *debugger, const struct setting *setting, const char *value)
+{
+    return store_setting(debugger, setting, value, storage_of(debugger, setting));
+}
+
 /* Appends it as `set` takes it. */
 static void append_value(struct debugger *debugger, const struct setting *setting,
                          struct buffer *out)
@@ -99,7 +107,7 @@ static void append_value(struct debugger *debugger, const struct setting *settin
     if (setting->get)
         setting->get(debugger, out);
     else if (setting->kind == SETTING_SWITCH)
-        buffer_string(out, *(const bool *)storage ? "on" : "off");
+        buffer_string(out, *(const bool *)storage != setting->is_inverted ? "on" : "off");
     else if (setting->kind == SETTING_TEXT)
         buffer_string(out, *(const char *const *)storage);
     else if (*(const uint64_t *)storage == unlimited_of(setting))
@@ -153,6 +161,10 @@ bool show_command(struct debugger *debugger, const char *arguments)
         buffer_string(&debugger->out, "fastbt " FASTBT_VERSION "\n");
         return true;
     }
+    if (take_spellings(&arguments, "conv|enience"))
+        return show_convenience_command(debugger);
+    if (take_spellings(&arguments, "va|lues"))
+        return show_values_command(debugger, arguments);
     const struct setting *setting = find_setting(debugger, "show", &arguments);
     if (setting && setting->members)
         show_table(debugger, setting->members, name);

@@ -150,27 +150,28 @@ static bool set_log_path(struct debugger *debugger, const char *path)
 #define OWN(member) .offset = offsetof(struct debugger, member)
 #define SHARED(member) .offset = offsetof(struct settings, member), .is_in_settings = true
 
-static const struct setting print_settings[] = {
-    {"ad|dress", SETTING_SWITCH, "Printing of addresses is @.", OWN(style.address)},
-    {"array", SETTING_SWITCH, "Pretty formatting of arrays is @.", OWN(style.array)},
-    {"array-|indexes", SETTING_SWITCH, "Printing of array indexes is @.", OWN(style.array_indexes)},
+const struct setting print_settings[] = {
+    {"ad|dress", SETTING_SWITCH, "Printing of addresses is @.", OWN(print.hide_addresses),
+     .is_inverted = true},
+    {"array", SETTING_SWITCH, "Pretty formatting of arrays is @.", OWN(print.pretty_arrays)},
+    {"array-|indexes", SETTING_SWITCH, "Printing of array indexes is @.", OWN(print.array_indexes)},
     {"el|ements", SETTING_LIMIT, "Limit on string chars or array elements to print is @.",
      OWN(print.elements)},
     {"frame-a|rguments", SETTING_OTHER, "Printing of non-scalar frame arguments is \"@\".",
      .set = set_frame_arguments, .get = get_frame_arguments},
-    {"max-d|epth", SETTING_DEPTH, "Maximum print depth is @.", OWN(style.max_depth)},
+    {"max-d|epth", SETTING_DEPTH, "Maximum print depth is @.", OWN(print.max_depth)},
     {"nu|ll-stop", SETTING_SWITCH, "Printing of char arrays to stop at first null char is @.",
-     OWN(style.null_stop)},
+     OWN(print.null_stop)},
     {"o|bject", SETTING_SWITCH, "Printing of object's derived type based on vtable info is @.",
-     OWN(style.object)},
-    {"pr|etty", SETTING_SWITCH, "Pretty formatting of structures is @.", OWN(style.pretty)},
-    {"re|peats", SETTING_LIMIT, "Threshold for repeated print elements is @.", OWN(style.repeats)},
+     OWN(print.dynamic_types)},
+    {"pr|etty", SETTING_SWITCH, "Pretty formatting of structures is @.", OWN(print.pretty)},
+    {"re|peats", SETTING_LIMIT, "Threshold for repeated print elements is @.", OWN(print.repeats)},
     {"st|atic-members", SETTING_SWITCH, "Printing of C++ static members is @.",
-     OWN(style.static_members)},
+     OWN(print.hide_static_members), .is_inverted = true},
     {"symbol", SETTING_SWITCH, "Printing of symbols when printing pointers is @.",
-     OWN(style.symbol)},
+     OWN(print.hide_symbols), .is_inverted = true},
     {"u|nion", SETTING_SWITCH, "Printing of unions interior to structures is @.",
-     OWN(style.unions)},
+     OWN(print.hide_unions), .is_inverted = true},
     {"thr|ead-events inf|erior-events symbol-l|oading fin|ish pas|cal_static-members "
      "mem|ory-tag-violations "
      "raw-v|alues raw-f|rame-arguments as|m-demangle d|emangle v|tbl",
@@ -210,6 +211,8 @@ const struct setting gdb_settings[] = {
     {"debugi|nfod", SETTING_OTHER, "debuginfod @.", .set = set_debuginfod, .get = get_debuginfod},
     {"dir|ectories", SETTING_OTHER, "Source directories searched: @", .set = set_directories,
      .get = get_directories},
+    {"lan|guage", SETTING_OTHER, "The current source language is \"@\".", .set = set_language,
+     .get = get_language},
     {"lis|tsize", SETTING_LIMIT, "Number of source lines gdb will list by default is @.",
      OWN(listing.size)},
     {"log|ging", SETTING_GROUP, .members = logging_settings},
@@ -237,7 +240,7 @@ const struct setting gdb_settings[] = {
      "dump-e|xcluded-mappings "
      "arc|hitecture osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
-    {"lan|guage filen|ame-display cha|rset host-c|harset target-c|harset target-w|ide-charset "
+    {"filen|ame-display cha|rset host-c|harset target-c|harset target-w|ide-charset "
      "rad|ix output-r|adix input-r|adix",
      .kind = SETTING_UNHEEDED},
     {0},

@@ -20,18 +20,25 @@ struct setting {
     const char *sentence; /* what `show` prints, with @ for the value */
     uint32_t offset;
     bool is_in_settings; /* the offset is in struct settings, not struct debugger */
+    bool is_inverted;    /* a switch that is stored as its opposite */
     bool (*set)(struct debugger *debugger, const char *value);
     void (*get)(struct debugger *debugger, struct buffer *out);
     const struct setting *members;
 };
 
 /* Ends in a zeroed row, as do the members of a group. */
-extern const struct setting gdb_settings[];
+extern const struct setting gdb_settings[], print_settings[];
 
 /* Consumes one word. NULL if the table has no such setting. */
 const struct setting *take_setting(const struct setting *table, const char **text);
 bool read_switch(struct debugger *debugger, const char *text, bool *out);
 
+/* `storage` is where the value goes: the setting's own place, or a copy of it. */
+bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value,
+                   void *storage);
+
+bool set_language(struct debugger *debugger, const char *value);
+void get_language(struct debugger *debugger, struct buffer *out);
 bool set_logging(struct debugger *debugger, const char *value);
 bool set_directories(struct debugger *debugger, const char *value);
 void get_directories(struct debugger *debugger, struct buffer *out);

@@ -9,8 +9,9 @@ struct format_options {
     uint64_t repeats;   /* a longer run of equal elements is shown once; 0 for never */
     uint64_t max_depth; /* UINT64_MAX for no limit */
     char letter;        /* of `print/x`: one of xzotducafs, or 0 */
-    bool pads_digits; /* to the size of the value, as `x` does */
+    bool pads_digits;   /* to the size of the value, as `x` does */
     bool hide_strings;
+    bool dynamic_types; /* `set print object` */
     bool pretty, pretty_arrays, array_indexes, null_stop;
     bool hide_static_members, hide_unions, hide_symbols, hide_addresses;
 };

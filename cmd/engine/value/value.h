@@ -23,6 +23,7 @@ struct value {
     bool in_memory, in_register;
     bool is_lazy;        /* in memory, and not read yet */
     bool is_located;     /* tells a value of no size from an absent one */
+    bool is_unsaved;     /* a register that the frame's callees did not save */
     bool is_unavailable; /* what is not known of it is in a register that the core lacks */
 };
 

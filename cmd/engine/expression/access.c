@@ -1,0 +1,186 @@
+/* From one object to another: pointers, members and elements. */
+#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/format/type_name.h"
+
+struct value address_of(const struct evaluator *evaluator, struct value value)
+{
+    value = without_reference(evaluator, value);
+    if (value.error)
+        return value;
+    if (!value.in_memory)
+        return failure(evaluator, "Attempt to take address of value not located in memory.");
+    return make_pointer(evaluator, value.type, value.address);
+}
+
+static struct value follow(const struct evaluator *evaluator, struct value pointer)
+{
+    return evaluator->wants_only_type ? value_at(type_strip(pointer.type)->target, 0)
+                                      : value_dereference(evaluator->scope.context, pointer);
+}
+
+struct value dereference(const struct evaluator *evaluator, struct value pointer)
+{
+    const struct type *type = type_strip(pointer.type);
+    if (pointer.error || type->kind == TYPE_FUNCTION)
+        return pointer;
+    if (type->kind == TYPE_POINTER && kind_of(type->target) == TYPE_VOID)
+        return failure(evaluator, "Attempt to dereference a generic pointer.");
+    if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)
+        return follow(evaluator, pointer);
+    if (type->kind == TYPE_ARRAY)
+        return value_part(pointer, type->target, 0);
+    if (is_class(type) && speaks_cxx(evaluator))
+        return call_method(evaluator, pointer, "operator*", (struct values){0});
+    if (type->kind != TYPE_INTEGER)
+        return failure(evaluator, "Attempt to take contents of a non-pointer value.");
+    pointer = operand(evaluator, pointer);
+    return pointer.error ? pointer : value_at(&builtin_int, (uint64_t)integer_of(&pointer));
+}
+
+struct value object_of(const struct evaluator *evaluator, struct value value)
+{
+    for (;;) {
+        const struct type *type = type_strip(value.type);
+        if (value.error)
+            return value;
+        if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)
+            value = follow(evaluator, value);
+        else if (type->kind == TYPE_ARRAY && !speaks_rust(evaluator))
+            value = value_part(value, type->target, 0);
+        else
+            return value;
+    }
+}
+
+static bool find_member(const struct evaluator *evaluator, struct value object, const char *name,
+                        struct value *out)
+{
+    /* An absent object has members too, and none of them is read. */
+    if (!value_find_member(
+            evaluator->scope.context,
+            evaluator->wants_only_type ? (struct value){.type = object.type} : object, name, out))
+        return false;
+    if (evaluator->wants_only_type && !out->error)
+        *out = value_at(out->type, 0);
+    return true;
+}
+
+static bool has_method(const struct type *type, const char *name)
+{
+    array_each (member, type_declarations(type))
+        if (member->kind == MEMBER_METHOD && member->name && strcmp(member->name, name) == 0)
+            return true;
+    return false;
+}
+
+struct value member_of(const struct evaluator *evaluator, struct value object,
+                       const struct type *base, const char *name, bool is_arrow)
+{
+    object = without_reference(evaluator, object);
+    const bool may_be_smart = is_arrow && is_class(object.type) && speaks_cxx(evaluator);
+    struct value member;
+    object = object_of(evaluator, object);
+    if (object.error)
+        return object;
+    if (!is_class(object.type))
+        return failure(evaluator,
+                       "Attempt to extract a component of a value that is not a structure%s.",
+                       is_arrow ? " pointer" : "");
+    if (base && !find_base(evaluator, object, base, &object))
+        return failure(evaluator, "%s is not a base class of the object.",
+                       type_strip(base)->name ?: "That");
+    if (find_member(evaluator, object, name, &member))
+        return member;
+    if (has_method(object.type, name))
+        return failure(evaluator, "Cannot take address of method %s.", name);
+    if (may_be_smart) {
+        const struct value pointer =
+            call_method(evaluator, object, "operator->", (struct values){0});
+        if (!pointer.error && kind_of(pointer.type) == TYPE_POINTER)
+            return member_of(evaluator, pointer, NULL, name, true);
+    }
+    return failure(evaluator, "There is no member%s named %s.",
+                   speaks_cxx(evaluator) ? " or method" : "", name);
+}
+
+struct value element_of(const struct evaluator *evaluator, struct value array, struct value index)
+{
+    array = without_reference(evaluator, array);
+    const struct type *type = type_strip(array.type);
+    if (array.error || index.error)
+        return array.error ? array : index;
+    if (is_class(type) && speaks_cxx(evaluator))
+        return call_method(evaluator, array, "operator[]", (struct values){&index, 1});
+    if (type->kind != TYPE_ARRAY && type->kind != TYPE_POINTER) {
+        AUTO_BUFFER name = {0};
+        append_type_name(array.type, evaluator->language, &name);
+        return failure(evaluator, "cannot subscript something of type `%s'", buffer_text(&name));
+    }
+    index = expression_integer(evaluator, index);
+    if (index.error)
+        return index;
+    const uint64_t number = (uint64_t)integer_of(&index);
+    if (type->kind == TYPE_POINTER)
+        return dereference(evaluator, number ? apply_binary(evaluator, '+', array, index) : array);
+    if (!array.in_memory && number >= type->number)
+        return failure(evaluator, "no such vector element");
+    return value_part(array, type->target, number * type_size(type->target));
+}
+
+struct value repeat(const struct evaluator *evaluator, struct value first, struct value count)
+{
+    first = without_reference(evaluator, first);
+    count = expression_integer(evaluator, count);
+    if (first.error || count.error)
+        return first.error ? first : count;
+    if (!first.in_memory)
+        return failure(evaluator, "Only values in memory can be extended with '@'.");
+    if (integer_of(&count) < 1)
+        return failure(evaluator, "Invalid number %jd of repetitions.",
+                       (intmax_t)integer_of(&count));
+    return value_at(
+        type_array_of(evaluator->scope.context->program, first.type, (uint64_t)integer_of(&count)),
+        first.address);
+}
+
+/* A pointer to a method is two words (Itanium C++ ABI, 2.3). */
+const struct type *member_pointer_type(struct program *program, const struct type *owner,
+                                       const struct type *target)
+{
+    const bool is_method = kind_of(target) == TYPE_FUNCTION;
+    return type_make(program,
+                     (struct type){is_method ? TYPE_METHOD_POINTER : TYPE_MEMBER_POINTER,
+                                   .size = (uint64_t)program->process.arch->word_size << is_method,
+                                   .target = target, .owner = owner});
+}
+
+struct value member_pointer(const struct evaluator *evaluator, const struct type *owner,
+                            const char *name)
+{
+    struct frame_context *context = evaluator->scope.context;
+    struct value member;
+    if (!value_find_member(context, value_at(owner, 0), name, &member) || !member.in_memory)
+        return failure(evaluator, "A pointer to a member cannot point at %s.", name);
+    return make_number(evaluator, member_pointer_type(context->program, owner, member.type),
+                       member.address);
+}
+
+struct value member_pointed_to(const struct evaluator *evaluator, struct value object,
+                               struct value pointer)
+{
+    object = object_of(evaluator, object);
+    pointer = operand(evaluator, pointer);
+    const struct type *type = type_strip(pointer.type);
+    if (object.error || pointer.error)
+        return object.error ? object : pointer;
+    if (type->kind == TYPE_METHOD_POINTER)
+        return refuse_call(evaluator);
+    if (type->kind != TYPE_MEMBER_POINTER)
+        return failure(evaluator,
+                       "non-pointer-to-member value used in pointer-to-member construct");
+    if (!find_base(evaluator, object, type->owner, &object))
+        return failure(evaluator, "Invalid cast.");
+    if (integer_of(&pointer) == -1)
+        return failure(evaluator, "Attempted dereference of null pointer-to-member.");
+    return value_part(object, type->target, (uint64_t)integer_of(&pointer));
+}

@@ -1,0 +1,255 @@
+/* The walk over an expression's tree. */
+#include "cmd/engine/expression/operations.h"
+
+static struct evaluator in_mode(const struct evaluator *evaluator, bool wants_only_type)
+{
+    struct evaluator changed = *evaluator;
+    changed.wants_only_type = wants_only_type;
+    return changed;
+}
+
+struct value evaluate_type(const struct evaluator *evaluator, const struct node *node)
+{
+    const struct evaluator unread = in_mode(evaluator, true);
+    return node->kind == NODE_TYPE ? (struct value){.type = node->type} : evaluate(&unread, node);
+}
+
+/* Returns the first error, or else any value. */
+static struct value evaluate_list(const struct evaluator *evaluator, const struct node *first,
+                                  struct values *out)
+{
+    size_t count = 0;
+    for (const struct node *node = first; node; node = node->next)
+        count++;
+    struct value *items = arena_allocate(evaluator->scope.context->arena, count * sizeof *items);
+    *out = (struct values){items, count};
+    for (; first; first = first->next, items++)
+        if ((*items = evaluate(evaluator, first)).error)
+            return *items;
+    return (struct value){.type = &builtin_void};
+}
+
+static struct value evaluate_array(const struct evaluator *evaluator, const struct node *node)
+{
+    struct frame_context *context = evaluator->scope.context;
+    struct values items;
+    struct value item = evaluate_list(evaluator, node->right, &items);
+    if (item.error)
+        return item;
+    const struct type *element = without_reference(evaluator, items.items[0]).type;
+    const struct type *type = type_array_of(context->program, element, items.count);
+    if (evaluator->wants_only_type)
+        return (struct value){.type = type};
+    AUTO_BUFFER bytes = {0};
+    array_each (each, &items) {
+        item = value_fetch(context, without_reference(evaluator, *each));
+        if (item.error || !value_is_known(&item))
+            return item.error ? item : failure(evaluator, "value has been optimized out");
+        if (item.bytes.size != type_size(element))
+            return failure(evaluator, "array elements must all be the same size");
+        if (bytes.size + item.bytes.size > context->program->max_value_size)
+            return failure(evaluator, "value requires %ju bytes, which is more than max-value-size",
+                           (uintmax_t)type_size(type));
+        if (is_arithmetic(element) && is_arithmetic(item.type))
+            item = cast(evaluator, NODE_CAST, element, item);
+        buffer_append(&bytes, item.bytes);
+    }
+    return value_of_bytes(
+        type, (struct span){arena_copy(context->arena, bytes.data, bytes.size), bytes.size});
+}
+
+static struct value evaluate_call(const struct evaluator *evaluator, const struct node *node)
+{
+    const struct node *callee = node->left;
+    struct values arguments;
+    const struct value listed = evaluate_list(evaluator, node->right, &arguments);
+    if (listed.error)
+        return listed;
+    if (callee->kind == NODE_DOLLAR && *callee->name == '_')
+        return call_convenience_function(evaluator, callee->name, arguments);
+    if ((callee->kind == NODE_MEMBER || callee->kind == NODE_ARROW) && !speaks_c(evaluator)) {
+        struct value object = without_reference(evaluator, evaluate(evaluator, callee->left));
+        if (callee->kind == NODE_ARROW && is_class(object.type))
+            object = call_method(evaluator, object, "operator->", (struct values){0});
+        return call_method(evaluator, object_of(evaluator, object), callee->name, arguments);
+    }
+    const struct value function = object_of(evaluator, evaluate(evaluator, callee));
+    if (evaluator->wants_only_type && kind_of(function.type) == TYPE_FUNCTION)
+        return (struct value){.type = type_strip(function.type)->target};
+    return function.error ? function : refuse_call(evaluator);
+}
+
+static struct value evaluate_assignment(const struct evaluator *evaluator, const struct node *node)
+{
+    const struct value old = evaluate(evaluator, node->left);
+    struct value value = old.error ? old : evaluate(evaluator, node->right);
+    if (node->operation)
+        value = apply_binary(evaluator, node->operation, old, value);
+    if (value.error)
+        return value;
+    if (node->left->kind == NODE_DOLLAR) {
+        value = dollar_assign(evaluator, node->left->name, value);
+        return node->kind == NODE_POSTFIX && !value.error ? old : value;
+    }
+    if (evaluator->wants_only_type)
+        return old;
+    return failure(evaluator, old.in_memory || old.in_register || node->left->kind != NODE_VALUE
+                                  ? "fastbt only reads cores, and cannot assign to the program."
+                                  : "Left operand of assignment is not an lvalue.");
+}
+
+/* These evaluate an operand only if they need it. */
+static struct value evaluate_choice(const struct evaluator *evaluator, const struct node *node)
+{
+    const struct value truth =
+        truth_of(evaluator, evaluate(evaluator, node->condition ?: node->left));
+    if (truth.error)
+        return truth;
+    const bool is_true = value_bits(&truth);
+    if (node->kind == NODE_CONDITIONAL)
+        return evaluate(evaluator, is_true ? node->left : node->right);
+    return is_true == (node->operation == OP_OR)
+               ? truth
+               : truth_of(evaluator, evaluate(evaluator, node->right));
+}
+
+static struct value evaluate_measure(const struct evaluator *evaluator, const struct node *node)
+{
+    const struct value value = evaluate_type(evaluator, node->left);
+    const struct type *type = type_strip(value.type);
+    if (value.error)
+        return value;
+    type = type_resolve(type->kind == TYPE_REFERENCE ? type->target : type);
+    if (type->kind == TYPE_UNKNOWN || (type->flags & TYPE_HAS_LOST_BOUND) ||
+        (is_class(type) && (type->flags & TYPE_IS_INCOMPLETE)))
+        return failure(evaluator, "The size of an incomplete type is not known.");
+    return node->kind == NODE_SIZEOF
+               ? make_word(evaluator, size_of(type), false)
+               : make_number(evaluator, &builtin_int, type_alignment(arch_of(evaluator), type));
+}
+
+static struct value evaluate_class_member(const struct evaluator *evaluator,
+                                          const struct node *node)
+{
+    struct value object = value_at(node->type, 0);
+    if (!evaluator->wants_only_type &&
+        !(lookup_value(&evaluator->scope, "this", &object) &&
+          find_base(evaluator, object_of(evaluator, object), node->type, &object)))
+        return failure(evaluator, "Cannot reference non-static field \"%s\"", node->name);
+    return member_of(evaluator, object, NULL, node->name, false);
+}
+
+static struct value evaluate_address(const struct evaluator *evaluator, const struct node *node)
+{
+    if (node->kind == NODE_CLASS_MEMBER)
+        return member_pointer(evaluator, node->type, node->name);
+    if (node->kind != NODE_SLICE)
+        return address_of(evaluator, evaluate(evaluator, node));
+    const struct value sequence = evaluate(evaluator, node->condition);
+    const struct value low = node->left ? evaluate(evaluator, node->left) : sequence;
+    const struct value high = node->right ? evaluate(evaluator, node->right) : sequence;
+    return rust_slice(evaluator, sequence, node->left ? &low : NULL, node->right ? &high : NULL);
+}
+
+static struct value evaluate_with_one(const struct evaluator *evaluator, const struct node *node,
+                                      struct value value)
+{
+    switch (node->kind) {
+    case NODE_UNARY:
+        return apply_unary(evaluator, node->operation, value);
+    case NODE_DEREFERENCE:
+        return dereference(evaluator, without_reference(evaluator, value));
+    case NODE_MEMBER:
+    case NODE_ARROW:
+        return speaks_rust(evaluator)
+                   ? rust_field(evaluator, value, node->name)
+                   : member_of(evaluator, value, node->type, node->name, node->kind == NODE_ARROW);
+    case NODE_AT_ADDRESS:
+        value = expression_integer(evaluator, value);
+        return value.error ? value : value_at(node->type, (uint64_t)integer_of(&value));
+    default:
+        return cast(evaluator, node->kind, node->type, value);
+    }
+}
+
+static struct value evaluate_with_two(const struct evaluator *evaluator, const struct node *node,
+                                      struct value left)
+{
+    /* The count of @ is part of the type. */
+    const struct evaluator second =
+        in_mode(evaluator, evaluator->wants_only_type && node->kind != NODE_REPEAT);
+    const struct value right = evaluate(&second, node->right);
+    switch (node->kind) {
+    case NODE_BINARY:
+        return apply_binary(evaluator, node->operation, left, right);
+    case NODE_REPEAT:
+        return repeat(&second, without_reference(evaluator, left), right);
+    case NODE_POINTED_TO:
+        return member_pointed_to(evaluator, left, right);
+    case NODE_INDEX:
+        return (speaks_rust(evaluator) ? rust_element : element_of)(evaluator, left, right);
+    default:
+        return right;
+    }
+}
+
+struct value evaluate(const struct evaluator *evaluator, const struct node *node)
+{
+    switch (node->kind) {
+    case NODE_VALUE:
+        return node->value;
+    case NODE_TYPE:
+        return failure(evaluator, "Attempt to use a type name as an expression");
+    case NODE_SLICE:
+        return failure(evaluator, "Can't take slice of array without '&'");
+    case NODE_CLASS_MEMBER:
+        return evaluate_class_member(evaluator, node);
+    case NODE_DOLLAR:
+        return dollar_value(evaluator, node->name);
+    case NODE_LOGICAL:
+    case NODE_CONDITIONAL:
+        return evaluate_choice(evaluator, node);
+    case NODE_ASSIGN:
+    case NODE_POSTFIX:
+        return evaluate_assignment(evaluator, node);
+    case NODE_ADDRESS:
+        return evaluate_address(evaluator, node->left);
+    case NODE_CALL:
+        return evaluate_call(evaluator, node);
+    case NODE_ARRAY:
+        return evaluate_array(evaluator, node);
+    case NODE_SIZEOF:
+    case NODE_ALIGNOF:
+        return evaluate_measure(evaluator, node);
+    default:
+        break;
+    }
+    const struct value left = evaluate(evaluator, node->left);
+    return left.error
+               ? left
+               : (node->right ? evaluate_with_two : evaluate_with_one)(evaluator, node, left);
+}
+
+struct value expression_value(const struct evaluator *evaluator, const char *text)
+{
+    const struct parsed parsed = parse_expression(evaluator, text);
+    return parsed.error ? failure(evaluator, "%s", parsed.error) : evaluate(evaluator, parsed.root);
+}
+
+struct value expression_type(const struct evaluator *evaluator, const char *text,
+                             bool *is_type_name)
+{
+    const struct parsed parsed = parse_expression(evaluator, text);
+    *is_type_name = parsed.root->kind == NODE_TYPE;
+    return parsed.error ? failure(evaluator, "%s", parsed.error)
+                        : evaluate_type(evaluator, parsed.root);
+}
+
+const struct type *expression_completed_class(const struct evaluator *evaluator, const char *text)
+{
+    const struct evaluator unread = in_mode(evaluator, true);
+    const struct node *object = parse_expression(&unread, text).completed;
+    const struct type *type =
+        object ? object_of(&unread, evaluate(&unread, object)).type : &unknown_type;
+    return is_class(type) ? type : NULL;
+}

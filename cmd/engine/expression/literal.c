@@ -1,0 +1,197 @@
+/* Numbers, characters and strings as they are written. */
+#include <strings.h>
+
+#include "cmd/engine/expression/parser.h"
+
+static unsigned digit_value(char c)
+{
+    const char lower = (char)(c | 0x20);
+    return is_digit(c)                    ? (unsigned)(c - '0')
+           : lower >= 'a' && lower <= 'f' ? (unsigned)(lower - 'a' + 10)
+                                          : UINT8_MAX;
+}
+
+static size_t number_length(const char *text, bool is_rust)
+{
+    const char *exponents = strncasecmp(text, "0x", 2) == 0 ? "pP" : "eE";
+    for (const char *at = text + 1;; at++) {
+        const bool is_point =
+            *at == '.' && !(is_rust && (at[1] == '.' || identifier_length(at + 1)));
+        const bool is_sign =
+            (*at == '+' || *at == '-') && strchr(exponents, at[-1]) &&
+            (is_digit(at[-2 + (at == text + 1)]) || *exponents == 'p' || at[-2] == '.');
+        if (!is_point && !is_sign && !is_digit(*at) && !identifier_length(at))
+            return (size_t)(at - text);
+    }
+}
+
+static bool fits(unsigned __int128 number, const struct type *type)
+{
+    return type->size == 16 && !is_signed(type) ? true
+                                                : !(number >> (type->size * 8 - is_signed(type)));
+}
+
+/* The first that holds it, by C11 6.4.4.1. NULL for a bad suffix. */
+static const struct type *integer_type(const struct arch *arch, unsigned __int128 number,
+                                       const char *suffix, bool is_decimal)
+{
+    static const char *const names[] = {"int",           "unsigned int",     "long",
+                                        "unsigned long", "long long",        "unsigned long long",
+                                        "__int128",      "unsigned __int128"};
+    size_t longs = 0, unsigneds = 0;
+    for (; *suffix && strchr("uUlL", *suffix); suffix++)
+        ++*(strchr("uU", *suffix) ? &unsigneds : &longs);
+    if (*suffix || longs > 2 || unsigneds > 1)
+        return NULL;
+    for (size_t i = 2 * longs;; i++) {
+        const struct type *type = builtin_c_type(arch, names[i]);
+        const bool is_allowed = is_signed(type) ? !unsigneds : unsigneds || !is_decimal || i > 4;
+        if (is_allowed && fits(number, type))
+            return type;
+    }
+}
+
+static struct node *parse_real(struct parser *parser, const char *text)
+{
+    const struct arch *arch = parser->program->process.arch;
+    char *suffix;
+    const real number = real_from_text(text, &suffix);
+    const struct type *type = speaks_rust(parser->evaluator)
+                                  ? builtin_rust_type(arch, *suffix ? suffix : "f64")
+                              : !*suffix                 ? &builtin_double
+                              : !strcasecmp(suffix, "f") ? builtin_c_type(arch, "float")
+                              : !strcasecmp(suffix, "l") ? builtin_c_type(arch, "long double")
+                                                         : NULL;
+    if (!type || type->kind != TYPE_FLOAT)
+        return parser_fail(parser, "Invalid number \"%s\".", text);
+    return value_node(parser, value_of_real(parser->evaluator, type, number));
+}
+
+static unsigned take_radix(const char **text, bool is_rust)
+{
+    static const char letters[] = "xbodt";
+    static const unsigned radixes[] = {16, 2, 8, 10, 10};
+    const char *letter = **text == '0' && (*text)[1] ? strchr(letters, (*text)[1] | 0x20) : NULL;
+    if (!letter || digit_value((*text)[2]) >= radixes[letter - letters])
+        return **text == '0' && !is_rust ? 8 : 10;
+    *text += 2;
+    return radixes[letter - letters];
+}
+
+static const char *without_underscores(struct arena *arena, const char *text)
+{
+    char *copy = arena_string(arena, text), *end = copy;
+    for (; *text; text++)
+        if (*text != '_')
+            *end++ = *text;
+    *end = '\0';
+    return copy;
+}
+
+static struct node *parse_number(struct parser *parser)
+{
+    const struct arch *arch = parser->program->process.arch;
+    const bool is_rust = speaks_rust(parser->evaluator);
+    const char *text = take_text(parser, number_length(parser->at, is_rust));
+    const char *at = text = is_rust ? without_underscores(parser->arena, text) : text;
+    const unsigned radix = take_radix(&at, is_rust);
+    if (strpbrk(text, radix == 16 ? ".pP"
+                      : is_rust   ? ".f"
+                                  : ".eE") ||
+        (is_rust && radix == 10 && !strpbrk(text, "iu") && strpbrk(text, "eE")))
+        return parse_real(parser, text);
+    unsigned __int128 number = 0;
+    for (; digit_value(*at) < radix; at++)
+        if (__builtin_mul_overflow(number, radix, &number) ||
+            __builtin_add_overflow(number, digit_value(*at), &number))
+            return parser_fail(parser, "Numeric constant too large.");
+    const char *plain = number <= INT32_MAX ? "i32"
+                        : number >> 64      ? "i128"
+                        : number >> 63      ? "u64"
+                                            : "i64";
+    const struct type *type = is_rust ? builtin_rust_type(arch, *at ? at : plain)
+                                      : integer_type(arch, number, at, radix == 10);
+    if (!type || type->kind != TYPE_INTEGER)
+        return parser_fail(parser, "Invalid number \"%s\".", text);
+    return value_node(parser, make_number(parser->evaluator, type, number));
+}
+
+static uint32_t take_digits(const char **at, unsigned radix, size_t most)
+{
+    uint32_t code = 0;
+    for (; most && digit_value(**at) < radix; most--)
+        code = code * radix + digit_value(*(*at)++);
+    return code;
+}
+
+/* Consumes one character or escape. A narrow string keeps UTF-8 as its bytes. */
+static uint32_t take_character(const char **at, bool is_wide)
+{
+    static const char letters[] = "abefnrtv", controls[] = "\a\b\033\f\n\r\t\v";
+    uint32_t code = (uint8_t) * (*at)++;
+    if (is_wide && code >= 0xc0) {
+        code &= code >= 0xf0 ? 0x07 : code >= 0xe0 ? 0x0f : 0x1f;
+        while ((**at & 0xc0) == 0x80)
+            code = code << 6 | (*(*at)++ & 0x3f);
+        return code;
+    }
+    if (code != '\\' || !**at)
+        return code;
+    if (digit_value(**at) < 8)
+        return take_digits(at, 8, 3);
+    const char escape = *(*at)++, *letter = strchr(letters, escape);
+    if (escape == 'x' || (is_wide && (escape == 'u' || escape == 'U')))
+        return take_digits(at, 16, escape == 'u' ? 4 : 8);
+    return (uint8_t)(letter ? controls[letter - letters] : escape);
+}
+
+static const struct type *unit_type(const struct parser *parser, char prefix)
+{
+    const struct arch *arch = parser->program->process.arch;
+    if (speaks_rust(parser->evaluator))
+        return builtin_rust_type(arch, prefix == '\'' ? "char" : "u8");
+    return builtin_c_type(arch, prefix == 'L'   ? "wchar_t"
+                                : prefix == 'u' ? "char16_t"
+                                : prefix == 'U' ? "char32_t"
+                                                : "char");
+}
+
+static struct node *parse_string(struct parser *parser, const char *at)
+{
+    const struct type *unit = unit_type(parser, *parser->at);
+    AUTO_BUFFER units = {0};
+    for (; *at == '"'; at = skip_spaces(at + 1)) {
+        for (at++; *at && *at != '"';)
+            buffer_uint(&units, take_character(&at, unit->size > 1), unit->size);
+        if (!*at)
+            return parser_fail(parser, "Unterminated string in expression.");
+    }
+    parser_move(parser, at);
+    buffer_zeros(&units, unit->size);
+    const struct span bytes = {arena_copy(parser->arena, units.data, units.size), units.size};
+    return value_node(
+        parser,
+        value_of_bytes(type_array_of(parser->program, unit, units.size / unit->size), bytes));
+}
+
+/* NULL if the quotes hold more, which makes them a name. */
+static struct node *parse_character(struct parser *parser, const char *at)
+{
+    const struct type *unit = unit_type(parser, *parser->at);
+    if (*++at == '\'')
+        return parser_fail(parser, "A character constant must contain at least one character.");
+    const uint32_t code = *at ? take_character(&at, unit->size > 1) : 0;
+    if (*at != '\'')
+        return NULL;
+    parser_move(parser, at + 1);
+    return value_node(parser, make_number(parser->evaluator, unit, code));
+}
+
+struct node *parse_literal(struct parser *parser)
+{
+    const char *at = parser->at;
+    if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
+        return parse_number(parser);
+    at += *at && strchr(speaks_rust(parser->evaluator) ? "b" : "LuU", *at);
+    return *at == '"' ? parse_string(parser, at) : *at == '\'' ? parse_character(parser, at) : NULL;
+}

@@ -1,0 +1,78 @@
+/* Values as operators take and give them. */
+#include "cmd/engine/expression/operations.h"
+
+struct value make_number(const struct evaluator *evaluator, const struct type *type,
+                         unsigned __int128 number)
+{
+    return value_of_number(evaluator->scope.context, type, number);
+}
+
+struct value make_pointer(const struct evaluator *evaluator, const struct type *target,
+                          uint64_t address)
+{
+    return make_number(evaluator, type_pointer_to(evaluator->scope.context->program, target),
+                       address);
+}
+
+struct value make_truth(const struct evaluator *evaluator, bool truth)
+{
+    return make_number(evaluator, speaks_c(evaluator) ? &builtin_int : &builtin_bool, truth);
+}
+
+struct value make_word(const struct evaluator *evaluator, uint64_t number, bool is_signed)
+{
+    const struct arch *arch = arch_of(evaluator);
+    return make_number(evaluator,
+                       speaks_rust(evaluator)
+                           ? builtin_rust_type(arch, is_signed ? "isize" : "usize")
+                           : builtin_integer(arch, arch->word_size, is_signed),
+                       number);
+}
+
+struct value without_reference(const struct evaluator *evaluator, struct value value)
+{
+    return !value.error && kind_of(value.type) == TYPE_REFERENCE ? dereference(evaluator, value)
+                                                                 : value;
+}
+
+struct value operand(const struct evaluator *evaluator, struct value value)
+{
+    value = without_reference(evaluator, value);
+    const struct type *type = type_strip(value.type);
+    if (value.in_memory && (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
+        return make_pointer(evaluator, type->kind == TYPE_ARRAY ? type->target : value.type,
+                            value.address);
+    if (value.error || type_is_aggregate(type) || type->kind == TYPE_VOID)
+        return value;
+    if (type->kind == TYPE_UNKNOWN)
+        return failure(evaluator, "The value has unknown type; cast it to its declared type");
+    if (type->kind == TYPE_FLOAT && type->size != 4 && type->size != 8 && type->size != 12 &&
+        type->size != 16)
+        return failure(evaluator,
+                       "fastbt does not compute with floating-point numbers of that size.");
+    if (evaluator->wants_only_type && (value.is_lazy || !value_is_known(&value)))
+        return make_number(evaluator, value.type, 0);
+    value = value_fetch(evaluator->scope.context, value);
+    if (value.error || value_is_known(&value))
+        return value;
+    return failure(evaluator, value.is_unavailable ? "value is not available"
+                                                   : "value has been optimized out");
+}
+
+__int128 integer_of(const struct value *value)
+{
+    const unsigned spare =
+        value->bytes.size && value->bytes.size < 16 ? 128 - 8 * (unsigned)value->bytes.size : 0;
+    const unsigned __int128 bits = value_bits(value);
+    return is_signed(value->type) || kind_of(value->type) == TYPE_MEMBER_POINTER
+               ? (__int128)(bits << spare) >> spare
+               : (__int128)bits;
+}
+
+struct value expression_integer(const struct evaluator *evaluator, struct value value)
+{
+    value = operand(evaluator, value);
+    if (!value.error && !is_arithmetic(value.type) && !is_address(value.type))
+        return failure(evaluator, "Value can't be converted to integer.");
+    return cast(evaluator, NODE_CAST, builtin_integer(arch_of(evaluator), 8, true), value);
+}

@@ -1,0 +1,158 @@
+/* What operators do to values. Each passes on an operand's error, and makes one of an operand that
+ * is not known. */
+#pragma once
+
+#include "cmd/engine/expression/builtin.h"
+#include "cmd/engine/expression/tree.h"
+#include "dwarf/info/names.h"
+
+#define failure(evaluator, ...) value_error((evaluator)->scope.context, __VA_ARGS__)
+
+/* operand.c */
+struct value make_number(const struct evaluator *evaluator, const struct type *type,
+                         unsigned __int128 number);
+struct value make_pointer(const struct evaluator *evaluator, const struct type *target,
+                          uint64_t address);
+struct value make_truth(const struct evaluator *evaluator, bool truth);
+/* A `long` or an `unsigned long`. */
+struct value make_word(const struct evaluator *evaluator, uint64_t number, bool is_signed);
+/* What a reference refers to; any other value as it is. */
+struct value without_reference(const struct evaluator *evaluator, struct value value);
+/* Also makes a pointer of an array or a function in memory, and fetches a scalar, which must be
+ * known. */
+struct value operand(const struct evaluator *evaluator, struct value value);
+/* Of an operand that is an integer or a pointer. */
+__int128 integer_of(const struct value *value);
+
+/* real.c: floating point, computed in IEEE's widest format. */
+#if __LDBL_MANT_DIG__ == 113
+typedef long double real;
+#else
+typedef __float128 real;
+#endif
+/* glibc has this for every compiler, but declares it only to gcc. */
+real real_from_text(const char *text, char **end) __asm__("strtof128");
+/* Of an operand that is a number of any kind. */
+real real_of(const struct value *value);
+struct value value_of_real(const struct evaluator *evaluator, const struct type *type, real number);
+
+/* arithmetic.c */
+struct value apply_unary(const struct evaluator *evaluator, int operation, struct value value);
+struct value apply_binary(const struct evaluator *evaluator, int operation, struct value left,
+                          struct value right);
+/* Whether it is not zero, as make_truth gives that. */
+struct value truth_of(const struct evaluator *evaluator, struct value value);
+
+/* access.c */
+struct value address_of(const struct evaluator *evaluator, struct value value);
+struct value dereference(const struct evaluator *evaluator, struct value pointer);
+/* The object, through any pointers and references. */
+struct value object_of(const struct evaluator *evaluator, struct value value);
+/* `base` may be NULL, or the class whose member is meant. */
+struct value member_of(const struct evaluator *evaluator, struct value object,
+                       const struct type *base, const char *name, bool is_arrow);
+struct value element_of(const struct evaluator *evaluator, struct value array, struct value index);
+struct value repeat(const struct evaluator *evaluator, struct value first, struct value count);
+const struct type *member_pointer_type(struct program *program, const struct type *owner,
+                                       const struct type *target);
+struct value member_pointer(const struct evaluator *evaluator, const struct type *owner,
+                            const char *name);
+struct value member_pointed_to(const struct evaluator *evaluator, struct value object,
+                               struct value pointer);
+
+/* cast.c. `kind` is NODE_CAST, NODE_REINTERPRET or NODE_DYNAMIC_CAST. */
+struct value cast(const struct evaluator *evaluator, enum node_kind kind, const struct type *type,
+                  struct value value);
+/* The object itself, or its base, of that class. False if it has none. */
+bool find_base(const struct evaluator *evaluator, struct value object, const struct type *base,
+               struct value *out);
+uint64_t type_alignment(const struct arch *arch, const struct type *type);
+
+/* rust.c */
+struct value rust_field(const struct evaluator *evaluator, struct value object, const char *name);
+struct value rust_element(const struct evaluator *evaluator, struct value sequence,
+                          struct value index);
+/* Either bound may be NULL. */
+struct value rust_slice(const struct evaluator *evaluator, struct value sequence,
+                        const struct value *low, const struct value *high);
+
+/* call.c */
+struct values {
+    const struct value *items;
+    size_t count;
+};
+/* A method or an operator of a class: "size", "operator[]", "operator*" or "operator->". */
+struct value call_method(const struct evaluator *evaluator, struct value object, const char *name,
+                         struct values arguments);
+/* $_strlen and its like. */
+struct value call_convenience_function(const struct evaluator *evaluator, const char *name,
+                                       struct values arguments);
+struct value refuse_call(const struct evaluator *evaluator);
+
+/* kept.c. The name is without its first $. */
+struct value dollar_value(const struct evaluator *evaluator, const char *name);
+struct value dollar_assign(const struct evaluator *evaluator, const char *name, struct value value);
+
+static inline const struct arch *arch_of(const struct evaluator *evaluator)
+{
+    return evaluator->scope.context->program->process.arch;
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool speaks_rust(const struct evaluator *evaluator)
+{
+    return evaluator->language == DW_LANG_Rust;
+}
+
+static inline bool speaks_cxx(const struct evaluator *evaluator)
+{
+    return language_is_cxx(evaluator->language);
+}
+
+/* Any other language is read as C. */
+static inline bool speaks_c(const struct evaluator *evaluator)
+{
+    return !speaks_cxx(evaluator) && !speaks_rust(evaluator);
+}
+
+static inline enum type_kind kind_of(const struct type *type)
+{
+    return type_strip(type)->kind;
+}
+
+static inline bool is_signed(const struct type *type)
+{
+    return type_strip(type)->flags & TYPE_IS_SIGNED;
+}
+
+static inline bool is_integral(const struct type *type)
+{
+    const enum type_kind kind = kind_of(type);
+    return kind == TYPE_INTEGER || kind == TYPE_BOOLEAN || kind == TYPE_CHARACTER ||
+           kind == TYPE_ENUMERATION;
+}
+
+static inline bool is_arithmetic(const struct type *type)
+{
+    return is_integral(type) || kind_of(type) == TYPE_FLOAT;
+}
+
+static inline bool is_address(const struct type *type)
+{
+    return kind_of(type) == TYPE_POINTER || kind_of(type) == TYPE_MEMBER_POINTER;
+}
+
+static inline bool is_class(const struct type *type)
+{
+    return kind_of(type) == TYPE_STRUCTURE || kind_of(type) == TYPE_UNION;
+}
+
+/* Void and functions count as one byte, as in GNU C. */
+static inline uint64_t size_of(const struct type *type)
+{
+    return kind_of(type) == TYPE_VOID || kind_of(type) == TYPE_FUNCTION ? 1 : type_size(type);
+}

@@ -1,0 +1,144 @@
+/* Names: their scopes and template arguments, and whether they are values or types. */
+#include "cmd/engine/expression/parser.h"
+
+/* Past the > that closes the < at `text`. NULL if they look more like comparisons. */
+static const char *skip_arguments(const char *text)
+{
+    for (int depth = 0, parentheses = 0; *text && parentheses >= 0; text++) {
+        if (strchr("|=?", *text) || (!depth && text[1] == '<'))
+            return NULL;
+        text += *text == '-' && text[1] == '>' ? 2 : 0;
+        if (!*text)
+            return NULL;
+        parentheses += (*text == '(') - (*text == ')');
+        depth += (*text == '<') - (*text == '>');
+        if (depth)
+            continue;
+        const char *next = skip_spaces(text + 1);
+        return strchr(":*&()[,>}", *next) || is_token(next, "const") ? text + 1 : NULL;
+    }
+    return NULL;
+}
+
+static size_t component_length(const char *text)
+{
+    if (strncmp(text, ANONYMOUS_SCOPE, strlen(ANONYMOUS_SCOPE)) == 0)
+        return strlen(ANONYMOUS_SCOPE);
+    return (*text == '~') + identifier_length(text + (*text == '~'));
+}
+
+static void append_component(struct parser *parser, struct buffer *name)
+{
+    const bool is_rust = speaks_rust(parser->evaluator);
+    const char *quote = *parser->at == '\'' ? strchr(parser->at + 1, '\'') : NULL;
+    if (quote) {
+        buffer_format(name, "%.*s", (int)(quote - parser->at - 1), parser->at + 1);
+        parser_move(parser, quote + 1);
+        return;
+    }
+    if (!component_length(parser->at)) {
+        *parser->at == '\'' ? parser_fail(parser, "Unmatched single quote.") : syntax_error(parser);
+        return;
+    }
+    buffer_string(name, take_text(parser, component_length(parser->at)));
+    const char *start = parser->at + (is_rust && strncmp(parser->at, "::<", 3) == 0 ? 2 : 0);
+    const char *end = *start == '<' && !speaks_c(parser->evaluator) ? skip_arguments(start) : NULL;
+    if (end) {
+        buffer_format(name, "%.*s", (int)(end - start), start);
+        parser_move(parser, end);
+    }
+}
+
+/* "::*" belongs to a pointer to a member. */
+static bool take_scope_operator(struct parser *parser)
+{
+    return is_token(parser->at, "::") && *skip_spaces(parser->at + 2) != '*' &&
+           take_token(parser, "::");
+}
+
+const char *take_name(struct parser *parser)
+{
+    AUTO_BUFFER name = {0};
+    if (take_scope_operator(parser))
+        buffer_string(&name, "::");
+    for (append_component(parser, &name); take_scope_operator(parser);
+         append_component(parser, &name))
+        buffer_string(&name, "::");
+    return arena_text(parser->arena, buffer_span(&name));
+}
+
+const char *last_scope_operator(const char *name)
+{
+    const char *last = NULL;
+    for (int depth = 0; *name; name++) {
+        depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
+        if (!depth && name[0] == ':' && name[1] == ':')
+            last = name++;
+    }
+    return last;
+}
+
+static const struct type *find_builtin(const struct parser *parser, const char *name)
+{
+    return (speaks_rust(parser->evaluator) ? builtin_rust_type
+                                           : builtin_c_type)(parser->program->process.arch, name);
+}
+
+static const struct type *find_type(const struct parser *parser, const char *name)
+{
+    return (speaks_rust(parser->evaluator) ? find_builtin(parser, name) : NULL)
+        ?: lookup_type(&parser->evaluator->scope, name, TAG_ANY) ?: find_builtin(parser, name);
+}
+
+static struct node *no_symbol(struct parser *parser, const char *name)
+{
+    if (strcmp(name, "this") == 0 && speaks_cxx(parser->evaluator))
+        return parser_fail(parser, "current stack frame does not contain a variable named `this'");
+    const char quote = speaks_rust(parser->evaluator) ? '\'' : '"';
+    return parser_fail(parser, "No symbol %c%s%c in current context%s", quote, name, quote,
+                       quote == '"' ? "." : "");
+}
+
+const struct type *named_type(struct parser *parser, const char *name)
+{
+    const struct type *type = parser->result.error ? NULL : find_type(parser, name);
+    return type ?: no_symbol(parser, name)->value.type;
+}
+
+/* What is neither a variable nor a type may yet be a field of a class. */
+static struct node *parse_class_member(struct parser *parser, const char *scope, const char *name)
+{
+    const struct type *type = find_type(parser, scope);
+    struct value member;
+    if (!type || !type_is_aggregate(type))
+        return parser_fail(parser, "No symbol \"%s\" in %s \"%s\".", name,
+                           type ? "type" : "namespace", scope);
+    if (!value_find_member(parser->evaluator->scope.context, (struct value){.type = type}, name,
+                           &member))
+        return parser_fail(parser, "There is no field named %s", name);
+    return new_node(parser, (struct node){NODE_CLASS_MEMBER, .type = type, .name = name});
+}
+
+struct node *parse_name(struct parser *parser)
+{
+    const struct name_scope *names = &parser->evaluator->scope;
+    const bool is_quoted = *parser->at == '\'';
+    const char *name = take_name(parser), *last = last_scope_operator(name);
+    if (parser->result.error)
+        return syntax_error(parser);
+    const char *scope =
+        last && last > name ? arena_format(parser->arena, "%.*s", (int)(last - name), name) : NULL;
+    struct value value;
+    if (scope && is_quoted && strpbrk(scope, "./") && !strpbrk(scope, "<("))
+        return lookup_value_in_file(names, scope, last + 2, &value)
+                   ? value_node(parser, value)
+                   : parser_fail(parser, "No symbol \"%s\" in specified context.", last + 2);
+    const struct type *type = lookup_type(names, name, TAG_ANY);
+    if (!type && lookup_value(names, name, &value))
+        return value_node(parser, value);
+    type = type ?: find_builtin(parser, name);
+    if (type)
+        return new_node(parser, (struct node){NODE_TYPE, .type = type});
+    return scope && !speaks_rust(parser->evaluator) ? parse_class_member(parser, scope, last + 2)
+                                                    : no_symbol(parser, name);
+}

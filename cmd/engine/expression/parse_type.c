@@ -1,0 +1,250 @@
+/* Types as they are written in casts. */
+#include "cmd/engine/expression/parser.h"
+
+static uint32_t take_qualifiers(struct parser *parser)
+{
+    for (uint32_t flags = 0;;) {
+        if (take_token(parser, "const"))
+            flags |= TYPE_IS_CONST;
+        else if (take_token(parser, "volatile"))
+            flags |= TYPE_IS_VOLATILE;
+        else if (take_token(parser, "__restrict__") ||
+                 (speaks_c(parser->evaluator) && take_token(parser, "restrict")))
+            flags |= TYPE_IS_RESTRICT;
+        else if (take_token(parser, "_Atomic"))
+            flags |= TYPE_IS_ATOMIC;
+        else
+            return flags;
+    }
+}
+
+static const struct type *qualified(struct parser *parser, const struct type *type, uint32_t flags)
+{
+    for (uint32_t flag = TYPE_IS_CONST; flag <= TYPE_IS_ATOMIC; flag <<= 1)
+        if (flags & flag)
+            type = type_make(parser->program, (struct type){TYPE_QUALIFIED, flag, .target = type});
+    return type;
+}
+
+/* The words of an arithmetic type come in any order. NULL if none is next. */
+static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qualifiers)
+{
+    static const char *const bases[] = {"char", "short", "float", "double", "void", "__int128"};
+    const char *start = parser->at, *base = NULL, *sign = "";
+    int longs = 0;
+    for (const char *before = NULL; before != parser->at && *parser->at;) {
+        before = parser->at;
+        longs += take_token(parser, "long");
+        take_token(parser, "int");
+        sign = take_token(parser, "unsigned") ? "unsigned "
+               : take_token(parser, "signed") ? "signed "
+                                              : sign;
+        for (size_t i = 0; !base && i < COUNT_OF(bases); i++)
+            base = take_token(parser, bases[i]) ? bases[i] : NULL;
+        *qualifiers |= take_qualifiers(parser);
+    }
+    if (parser->at == start)
+        return NULL;
+    if (*sign == 's' && base != bases[0])
+        sign = "";
+    if (longs > 2 || (longs && base && base != bases[3]))
+        return syntax_error(parser)->value.type;
+    const char *name = arena_format(parser->arena, "%s%s%s", sign, longs > !base ? "long " : "",
+                                    base
+                                        ?: longs ? "long"
+                                                 : "int");
+    return builtin_c_type(parser->program->process.arch, name) ?: syntax_error(parser)->value.type;
+}
+
+static const struct type *parse_tagged(struct parser *parser)
+{
+    static const struct {
+        const char *keyword;
+        enum type_tag tag;
+    } tags[] = {
+        {"struct", TAG_STRUCT}, {"union", TAG_UNION}, {"enum", TAG_ENUM}, {"class", TAG_STRUCT}};
+    for (size_t i = 0; i < COUNT_OF(tags) - !speaks_cxx(parser->evaluator); i++) {
+        if (!take_token(parser, tags[i].keyword))
+            continue;
+        const char *name = take_name(parser);
+        return (parser->result.error ? NULL
+                                     : lookup_type(&parser->evaluator->scope, name, tags[i].tag))
+                   ?: parser_fail(parser, "No %s type named %s.", tags[i].keyword, name)
+                          ->value.type;
+    }
+    return NULL;
+}
+
+static const struct type *parse_typeof(struct parser *parser)
+{
+    if (!take_token(parser, "typeof") && !take_token(parser, "__typeof__") &&
+        !take_token(parser, "__typeof") &&
+        !(speaks_cxx(parser->evaluator) && take_token(parser, "decltype")))
+        return NULL;
+    expect_token(parser, "(");
+    const struct node *operand = parse_comma(parser);
+    expect_token(parser, ")");
+    if (parser->result.error)
+        return &unknown_type;
+    const struct value value = evaluate_type(parser->evaluator, operand);
+    return value.error ? parser_fail(parser, "%s", value.error)->value.type : value.type;
+}
+
+const struct type *parse_specifiers(struct parser *parser)
+{
+    uint32_t qualifiers = take_qualifiers(parser);
+    const struct type *type =
+        parse_tagged(parser) ?: parse_typeof(parser) ?: parse_arithmetic(parser, &qualifiers);
+    if (!type && speaks_cxx(parser->evaluator) && take_token(parser, "bool"))
+        type = &builtin_bool;
+    if (!type && qualifiers)
+        type = named_type(parser, take_name(parser));
+    return type ? qualified(parser, type, qualifiers) : NULL;
+}
+
+/* The length of an array is a constant. */
+static const struct type *array_of(struct parser *parser, const struct type *element,
+                                   const struct node *length)
+{
+    const struct evaluator *evaluator = parser->evaluator;
+    if (parser->result.error)
+        return element;
+    if (!length)
+        return type_make(parser->program,
+                         (struct type){TYPE_ARRAY, TYPE_IS_INCOMPLETE, .target = element});
+    const struct value count = expression_integer(evaluator, evaluate(evaluator, length));
+    if (count.error || integer_of(&count) < 0)
+        return parser_fail(parser, "%s", count.error ?: "The length of an array is negative.")
+            ->value.type;
+    return type_array_of(parser->program, element, (uint64_t)integer_of(&count));
+}
+
+static const struct type *function_of(struct parser *parser, const struct type *result,
+                                      const struct node *parameters)
+{
+    ARRAY(struct member) members = {0};
+    const uint32_t flags = parameters ? TYPE_IS_PROTOTYPED : 0;
+    for (; parameters; parameters = parameters->next)
+        if (parameters->kind != NODE_TYPE)
+            syntax_error(parser);
+        else if (parameters->type->kind != TYPE_VOID)
+            array_push(&members, (struct member){MEMBER_PARAMETER, .type = parameters->type});
+    const struct type *type =
+        type_make_with(parser->program, (struct type){TYPE_FUNCTION, flags, 1, .target = result},
+                       (struct members){members.items, members.count});
+    array_deinit(&members);
+    return type;
+}
+
+static const struct type *parse_dimensions(struct parser *parser, const struct type *type)
+{
+    if (take_token(parser, "("))
+        return function_of(parser, type, parse_list(parser, ")"));
+    if (!take_token(parser, "["))
+        return type;
+    const struct node *length = is_token(parser->at, "]") ? NULL : parse_assignment(parser);
+    expect_token(parser, "]");
+    if (parser_descend(parser))
+        type = array_of(parser, parse_dimensions(parser, type), length);
+    parser->depth--;
+    return type;
+}
+
+static bool opens_member_pointer(const char *text)
+{
+    return identifier_length(text) &&
+           strncmp(text + strcspn(text, "*()") - 2 * (strcspn(text, "*()") > 2), "::*", 3) == 0;
+}
+
+static bool opens_inner_declarator(const char *text)
+{
+    const char *inner = skip_spaces(text + (*text == '('));
+    return *text == '(' && (opens_member_pointer(inner) ||
+                            (*inner && strchr("*&", *inner) && !identifier_length(inner + 1)));
+}
+
+/* NULL if no *, & or Class::* is next. */
+static const struct type *parse_indirection(struct parser *parser, const struct type *target)
+{
+    const uint64_t word = parser->program->process.arch->word_size;
+    const bool is_rvalue = take_token(parser, "&&");
+    if (is_rvalue || take_token(parser, "&"))
+        return type_make(
+            parser->program,
+            (struct type){TYPE_REFERENCE, is_rvalue ? TYPE_IS_RVALUE : 0, word, .target = target});
+    if (take_token(parser, "*"))
+        return type_pointer_to(parser->program, target);
+    if (!opens_member_pointer(parser->at))
+        return NULL;
+    const struct type *owner = named_type(parser, take_name(parser));
+    expect_token(parser, "::");
+    expect_token(parser, "*");
+    return member_pointer_type(parser->program, owner, target);
+}
+
+static const char *skip_parentheses(const char *text)
+{
+    for (int depth = 0; *text; text++)
+        if (!(depth += (*text == '(') - (*text == ')')))
+            return text + 1;
+    return text;
+}
+
+/* In "int (*)[3]" the dimension applies first, so the parentheses are read after it. */
+static const struct type *parse_declarator(struct parser *parser, const struct type *type)
+{
+    const int depth = parser->depth;
+    type = qualified(parser, type, take_qualifiers(parser));
+    for (const struct type *outer;
+         parser_descend(parser) && (outer = parse_indirection(parser, type));)
+        type = qualified(parser, outer, take_qualifiers(parser));
+    const char *inner = opens_inner_declarator(parser->at) ? parser->at : NULL;
+    if (inner)
+        parser_move(parser, skip_parentheses(inner));
+    type = parse_dimensions(parser, type);
+    if (inner) {
+        const char *end = parser->at;
+        parser_move(parser, inner + 1);
+        type = parse_declarator(parser, type);
+        expect_token(parser, ")");
+        parser_move(parser, end);
+    }
+    parser->depth = depth;
+    return type;
+}
+
+struct node *parse_after_specifiers(struct parser *parser, const struct type *type)
+{
+    if (opens_inner_declarator(parser->at) || !take_token(parser, "("))
+        return new_node(parser, (struct node){NODE_TYPE, .type = parse_declarator(parser, type)});
+    const struct node *list = parse_list(parser, ")");
+    if (list && list->kind != NODE_TYPE && !list->next)
+        return new_node(parser, (struct node){NODE_CAST, .type = type, .left = list});
+    return new_node(parser, (struct node){NODE_TYPE, .type = function_of(parser, type, list)});
+}
+
+const struct type *parse_type(struct parser *parser)
+{
+    return parse_declarator(parser,
+                            parse_specifiers(parser) ?: named_type(parser, take_name(parser)));
+}
+
+const struct type *parse_rust_type(struct parser *parser)
+{
+    const struct type *type = &unknown_type;
+    parser_descend(parser);
+    if (take_token(parser, "*") || take_token(parser, "&")) {
+        if (!take_token(parser, "mut"))
+            take_token(parser, "const");
+        type = type_pointer_to(parser->program, parse_rust_type(parser));
+    } else if (take_token(parser, "[")) {
+        type = parse_rust_type(parser);
+        expect_token(parser, ";");
+        type = array_of(parser, type, parse_assignment(parser));
+        expect_token(parser, "]");
+    } else {
+        type = named_type(parser, take_name(parser));
+    }
+    parser->depth--;
+    return type;
+}

@@ -1,0 +1,64 @@
+/* What the parts of the parser share. It descends recursively, and reads tokens as it needs them.
+ *
+ * The first error is kept, and moves the parser to the end of the text. Nodes and types are never
+ * NULL after one, so callers need not check. */
+#pragma once
+
+#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/tree.h"
+
+#define ANONYMOUS_SCOPE "(anonymous namespace)"
+
+struct parser {
+    const struct evaluator *evaluator;
+    struct arena *arena;
+    struct program *program;
+    const char *at; /* the next token */
+    int depth;
+    struct parsed result;
+};
+
+/* lexer.c */
+void parser_move(struct parser *parser, const char *to);
+/* Each of these two returns a node to go on with. */
+struct node *parser_fail(struct parser *parser, const char *format, ...) PRINTF_LIKE(2, 3);
+struct node *syntax_error(struct parser *parser);
+size_t identifier_length(const char *text);
+const char *skip_spaces(const char *text);
+/* Whether the text opens with that whole word or punctuator. */
+bool is_token(const char *text, const char *token);
+bool take_token(struct parser *parser, const char *token);
+void expect_token(struct parser *parser, const char *token);
+/* Consumes `length` bytes, and returns a copy. */
+const char *take_text(struct parser *parser, size_t length);
+
+/* literal.c */
+/* NULL unless a number, a character or a string is next. */
+struct node *parse_literal(struct parser *parser);
+
+/* parse.c */
+struct node *new_node(struct parser *parser, struct node model);
+struct node *value_node(struct parser *parser, struct value value);
+/* Counts a level of recursion, until `parser->depth--`. False past the limit. */
+bool parser_descend(struct parser *parser);
+struct node *parse_comma(struct parser *parser);
+struct node *parse_assignment(struct parser *parser);
+/* Expressions with commas between, up to and with the closing token. NULL if there are none. */
+struct node *parse_list(struct parser *parser, const char *closing);
+
+/* parse_name.c */
+/* Consumes a name with its scopes and template arguments. */
+const char *take_name(struct parser *parser);
+/* The last "::" outside brackets; NULL if there is none. */
+const char *last_scope_operator(const char *name);
+/* A value, or a type without its declarator. */
+struct node *parse_name(struct parser *parser);
+const struct type *named_type(struct parser *parser, const char *name);
+
+/* parse_type.c */
+/* A type that opens with a keyword, without its declarator. NULL if none is next. */
+const struct type *parse_specifiers(struct parser *parser);
+/* The rest of a type; or of a cast in the form of a call. */
+struct node *parse_after_specifiers(struct parser *parser, const struct type *type);
+const struct type *parse_type(struct parser *parser);
+const struct type *parse_rust_type(struct parser *parser);

@@ -1,0 +1,75 @@
+/* A frame's registers, with gdb's types. */
+#include "cmd/engine/expression/operations.h"
+
+const struct type flags_register_type = {TYPE_INTEGER, .size = 4, .name = "i386_eflags",
+                                         .target = &unknown_type, .owner = &unknown_type};
+
+static int find_slot(const struct arch *arch, const char *name)
+{
+    const int number = strcmp(name, "pc") == 0   ? arch->pc
+                       : strcmp(name, "sp") == 0 ? arch->sp
+                       : strcmp(name, "fp") == 0 ? arch->frame_pointer
+                                                 : INT8_MIN;
+    for (int slot = 0; slot < arch->slot_count; slot++)
+        if (arch->slots[slot].number == number || strcmp(arch->slots[slot].name, name) == 0 ||
+            (arch->slots[slot].kind == SLOT_FLAGS && strcmp(name, "ps") == 0))
+            return slot;
+    return -1;
+}
+
+static const struct type *sized_integer(const struct arch *arch, uint64_t size)
+{
+    return builtin_c_type(arch, size == 1   ? "int8_t"
+                                : size == 2 ? "int16_t"
+                                : size == 4 ? "int32_t"
+                                            : "int64_t");
+}
+
+static const struct type *slot_type(struct program *program, const struct register_slot *slot)
+{
+    const struct arch *arch = program->process.arch;
+    switch (slot->kind) {
+    case SLOT_DATA_POINTER:
+        return type_pointer_to(program, &builtin_void);
+    case SLOT_CODE_POINTER:
+        return type_pointer_to(program, type_make(program, (struct type){TYPE_FUNCTION, .size = 1,
+                                                                         .target = &builtin_void}));
+    case SLOT_FLAGS:
+        return &flags_register_type;
+    default:
+        return sized_integer(arch, arch->word_size);
+    }
+}
+
+/* No call changes the segments and their bases, but any may change the flags. */
+static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __int128 *out)
+{
+    const struct arch *arch = arch_of(evaluator);
+    const struct frame *frame = evaluator->scope.frame;
+    const int number = arch->slots[slot].number;
+    if (number >= 0 && number != arch->pc && number != arch->sp)
+        return context_register(evaluator->scope.context, (uint64_t)number, out);
+    *out = number == arch->pc ? frame->pc
+           : number == arch->sp
+               ? frame->machine->registers[number]
+               : span_element(frame->stack->thread->registers, (uint64_t)slot, arch->word_size);
+    return number == arch->sp ? frame->machine->known & register_bit(arch->sp)
+                              : !frame->logical || arch->slots[slot].kind != SLOT_FLAGS;
+}
+
+bool register_value(const struct evaluator *evaluator, const char *name, struct value *out)
+{
+    const struct arch *arch = arch_of(evaluator);
+    const int slot = find_slot(arch, name);
+    unsigned __int128 bits;
+    if (slot < 0)
+        return false;
+    const struct type *type = slot_type(evaluator->scope.context->program, &arch->slots[slot]);
+    if (!evaluator->scope.frame)
+        *out = failure(evaluator, "No registers.");
+    else if (read_slot(evaluator, slot, &bits))
+        *out = make_number(evaluator, type, bits);
+    else
+        *out = (struct value){type, .is_unsaved = true};
+    return true;
+}
