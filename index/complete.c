@@ -1,26 +1,40 @@
-/* The records of every function of a binary. One thread inflates, and all take units in turn. */
+/* The records and names of a whole binary. One thread inflates, and all take units in turn. */
 #include "core/base/parallel.h"
 #include "dwarf/info/unit_ranges.h"
-#include "index/index.h"
+#include "index/names/names.h"
 #include "index/records/builder.h"
 
+/* One index that is being completed. */
 struct work {
     struct index *index;
-    pthread_mutex_t lock; /* for `next_offset` */
-    uint64_t next_offset;
     struct map owners; /* under the index's lock: from a range's start to its entry and unit */
     u64_array entry_units;
 };
 
-static struct unit *take_unit(struct work *work)
+/* One pass over the units. */
+struct pass {
+    struct dwarf *dwarf;
+    struct work plain, detailed; /* each may have no index */
+    struct name_collector names; /* likewise */
+    const volatile sig_atomic_t *stop;
+    pthread_mutex_t lock; /* for `next_offset` */
+    uint64_t next_offset;
+};
+
+static bool is_stopped(const struct pass *pass)
 {
-    struct unit_section *info = &work->index->dwarf->main.info;
-    pthread_mutex_lock(&work->lock);
-    struct unit *unit = unit_from(info, work->next_offset);
-    work->next_offset = unit ? unit->end : info->section->size;
-    diag_progress(work->index->binary->finder->diag, work->index->binary->elf->path,
-                  work->next_offset, info->section->size);
-    pthread_mutex_unlock(&work->lock);
+    return pass->stop && *pass->stop;
+}
+
+static struct unit *take_unit(struct pass *pass)
+{
+    struct unit_section *info = &pass->dwarf->main.info;
+    const struct binary *binary = pass->dwarf->binary;
+    pthread_mutex_lock(&pass->lock);
+    struct unit *unit = is_stopped(pass) ? NULL : unit_from(info, pass->next_offset);
+    pass->next_offset = unit ? unit->end : info->section->size;
+    diag_progress(binary->finder->diag, binary->elf->path, pass->next_offset, info->section->size);
+    pthread_mutex_unlock(&pass->lock);
     return unit;
 }
 
@@ -69,49 +83,117 @@ static uint64_t index_piece(struct work *work, struct builder *builder, struct r
     return end;
 }
 
-static void index_unit(struct work *work, struct unit *unit)
+static void index_functions(struct work *work, struct builder *builder)
 {
-    const range_array *ranges = unit_ranges(unit);
-    if (!ranges->count)
-        return;
-    struct index *index = work->index;
-    struct builder *builder = builder_create(unit, &index->pool, &index->folding, index->detail);
+    const range_array *ranges = unit_ranges(builder->unit->skeleton);
     struct map done = {0};
-    unit_functions_list_all(&builder->functions);
+    if (ranges->count)
+        unit_functions_list_all(&builder->functions);
     array_each (range, ranges)
         for (uint64_t at = range->start; at < range->end;)
             at = index_piece(work, builder, (struct range){at, range->end}, &done);
-    index_define_new(index, builder);
     map_deinit(&done);
-    builder_destroy(builder);
+}
+
+static struct builder *builder_for(struct index *index, struct unit *unit)
+{
+    return index ? builder_create(unit, &index->pool, &index->folding, index->detail) : NULL;
+}
+
+/* A partial unit's names are those of the CUs that import it. */
+static bool has_own_names(struct unit *unit)
+{
+    struct die root;
+    return die_read_root(unit, &root) && root.tag != DW_TAG_partial_unit;
+}
+
+static void index_unit(struct pass *pass, struct unit *unit, struct map *hashes)
+{
+    const bool has_names = pass->names.index && has_own_names(unit);
+    if (!has_names && !unit_ranges(unit)->count)
+        return;
+    struct builder *plain = builder_for(pass->plain.index, unit);
+    struct builder *detailed = builder_for(pass->detailed.index, unit);
+    if (plain)
+        index_functions(&pass->plain, plain);
+    if (plain && detailed) {
+        detailed->functions = plain->functions;
+        detailed->parents = plain->parents;
+        plain->functions = (struct unit_functions){0};
+        plain->parents = (struct parents){0};
+    }
+    if (plain)
+        builder_destroy(plain);
+    if (detailed)
+        index_functions(&pass->detailed, detailed);
+    if (has_names)
+        names_collect(&pass->names, unit, hashes, detailed);
+    if (detailed) {
+        index_define_new(pass->detailed.index, detailed);
+        builder_destroy(detailed);
+    }
 }
 
 static void run_job(void *context, size_t number)
 {
-    struct work *work = context;
-    if (!number)
-        section_advance(work->index->dwarf->main.info.section, UINT64_MAX);
-    for (struct unit *unit; (unit = take_unit(work));)
-        index_unit(work, unit);
+    enum { INFLATION_STEP = 8 << 20 };
+    struct pass *pass = context;
+    struct section *info = pass->dwarf->main.info.section;
+    struct map hashes = {0};
+    for (uint64_t at = 0; !number && at < info->size && !is_stopped(pass); at += INFLATION_STEP)
+        section_advance(info, at + INFLATION_STEP);
+    for (struct unit *unit; (unit = take_unit(pass));)
+        index_unit(pass, unit, &hashes);
+    map_deinit(&hashes);
 }
 
-void index_complete(struct index *index)
+static void finish_work(struct work *work)
 {
-    struct dwarf *dwarf = index_dwarf(index);
+    map_deinit(&work->owners);
+    array_deinit(&work->entry_units);
+    if (!work->index)
+        return;
+    array_sort_by_key(&work->index->entries);
+    work->index->is_complete = true;
+}
+
+static void run_pass(struct pass *pass)
+{
+    pass->lock = pass->names.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    parallel_for(processor_count(), run_job, pass);
+    diag_progress(pass->dwarf->binary->finder->diag, NULL, 0, 0);
+    finish_work(&pass->plain);
+    finish_work(&pass->detailed);
+    if (pass->names.index)
+        names_finish(&pass->names, !is_stopped(pass));
+}
+
+void index_complete_both(struct index *index, struct index *detailed)
+{
+    struct dwarf *dwarf = index_dwarf(detailed ?: index);
     if (!dwarf)
         return;
     array_each (section, &dwarf->main.elf->sections)
         section_expect(section, (struct range){0, UINT64_MAX});
-    struct work work = {index, .lock = PTHREAD_MUTEX_INITIALIZER};
-    parallel_for(processor_count(), run_job, &work);
-    binary_verify(index->binary);
+    run_pass(&(struct pass){dwarf, {.index = index}, {.index = detailed}, .names.index = detailed});
+    binary_verify(dwarf->binary);
     array_each (file, &dwarf->split_files)
         elf_verify((*file)->elf);
-    diag_progress(index->binary->finder->diag, NULL, 0, 0);
-    map_deinit(&work.owners);
-    array_deinit(&work.entry_units);
-    array_sort_by_key(&index->entries);
-    symbols_address_order(binary_symbols(index->binary));
-    symbols_name_table(binary_symbols(index->binary));
-    index->is_complete = true;
+    symbols_address_order(binary_symbols(dwarf->binary));
+    symbols_name_table(binary_symbols(dwarf->binary));
+}
+
+void index_complete(struct index *index)
+{
+    const bool is_detailed = index->detail == RECORD_LOCALS;
+    index_complete_both(is_detailed ? NULL : index, is_detailed ? index : NULL);
+}
+
+void names_search_all(struct index *index, const volatile sig_atomic_t *stop)
+{
+    if (names_have_table(index) || *stop || !index_dwarf(index))
+        return;
+    section_expect(index->dwarf->main.info.section, (struct range){0, UINT64_MAX});
+    section_expect(index->dwarf->main.str, (struct range){0, UINT64_MAX});
+    run_pass(&(struct pass){index->dwarf, .names.index = index, .stop = stop});
 }

@@ -2,6 +2,7 @@
 
 #include "dwarf/info/unit_ranges.h"
 #include "index/cache/points.h"
+#include "index/names/names.h"
 #include "index/records/builder.h"
 
 struct index *index_create(struct binary *binary, enum record_detail detail)
@@ -25,6 +26,8 @@ void index_destroy(struct index *index)
     arena_deinit(&index->records);
     folding_deinit(&index->folding);
     map_deinit(&index->definitions);
+    buffer_deinit(&index->names);
+    names_forget_units(index);
     if (!index->lender)
         dwarf_destroy(index->dwarf);
     pool_deinit(&index->pool);

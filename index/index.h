@@ -36,6 +36,10 @@ struct index {
     struct map builders;       /* by unit */
     struct map definitions;    /* from an aggregate and a part to a blob, plus 1 */
     struct arena records;
+
+    /* names/names.h reads and extends these. */
+    struct buffer names; /* the table, if this run made it */
+    struct map unit_names, name_hashes;
 };
 
 struct index *index_create(struct binary *binary, enum record_detail detail);
@@ -63,8 +67,10 @@ void index_write_definitions(struct index *index, struct buffer *out);
 /* Moves `recent` into `entries`. */
 void index_settle(struct index *index);
 
-/* Makes every record of a new index. */
+/* Makes every record of a new index; and of a detailed one, its definitions and names. */
 void index_complete(struct index *index);
+/* The same for an index and a detailed one to which it lends its DWARF, in one pass. */
+void index_complete_both(struct index *index, struct index *detailed);
 /* Where its cache file belongs, for the caller to free. */
 char *index_path(const struct index *index, const struct cache_folder *folder);
 /* Gives a new index what the cache has. If `cache.is_damaged` is ever set, discard its answers. */

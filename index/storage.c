@@ -120,6 +120,9 @@ static const char *write_index(struct index *index, const struct cache_folder *f
     AUTO_BUFFER definitions = {0};
     index_write_definitions(index, &definitions);
     array_push(&parts[PART_DEFINITIONS], buffer_span(&definitions));
+    array_push(&parts[PART_NAMES],
+               index->names.size ? buffer_span(&index->names)
+                                 : cache_file_bytes(&index->cache, PART_NAMES, 0, UINT64_MAX));
     if (index->detail == RECORD_ARGUMENTS)
         lay_out_symbols(binary_symbols(index->binary), parts);
 
@@ -172,7 +175,7 @@ static void remove_partial_index(const struct index *index, const struct cache_f
 const char *index_store(struct index *index, const struct cache_folder *folder)
 {
     index_settle(index);
-    const size_t count = index->entries.count + index->definitions.count;
+    const size_t count = index->entries.count + index->definitions.count + index->names.size;
     /* What a complete file leaves out is too rarely wanted to be worth writing it again. */
     const bool has_news =
         index->is_complete || (count > index->stored_count && !index->cache.is_complete);

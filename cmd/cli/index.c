@@ -11,7 +11,7 @@ static const char help[] =
     "Usage: fastbt index [OPTIONS] FILE...\n"
     "       fastbt index --list | --clear\n"
     "Indexes executables, libraries, or every module of a core, so that their\n"
-    "backtraces need no DWARF.\n"
+    "backtraces, variables and types need no DWARF.\n"
     "\n"
     "  --list, --clear    show the cache; empty it\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
@@ -45,6 +45,25 @@ static void list_index(const struct cached_file *entry, struct buffer *out)
     cache_file_close(&file);
 }
 
+/* A binary's two indexes are listed as one. That of types loses its path, and adds its size to the
+ * other's. */
+static void join_indexes(cached_file_array *files)
+{
+    array_each (types, files) {
+        if (!types->holds_types || types->is_unfinished)
+            continue;
+        const size_t stem = (size_t)(strrchr(types->path, '.') + 1 - types->path);
+        array_each (file, files) {
+            if (file->holds_types || file->holds_points || file->is_unfinished ||
+                strncmp(file->path, types->path, stem) != 0)
+                continue;
+            file->size += types->size;
+            types->path = NULL;
+            break;
+        }
+    }
+}
+
 static void list_points(const struct cached_file *entry, struct buffer *out)
 {
     struct mapped_file file = {0};
@@ -66,7 +85,11 @@ static enum status visit_cache(const struct cache_folder *folder, enum action ac
     cache_folder_list(folder, &arena, &files);
     if (action == LIST)
         buffer_format(&out, "%9s  %-8s  %-40s  %s\n", "MB", "State", "Build id", "File");
+    if (action == LIST)
+        join_indexes(&files);
     for (size_t left = files.count; left--;) {
+        if (!files.items[left].path)
+            continue;
         if (action == LIST && !files.items[left].is_unfinished) {
             (files.items[left].holds_points ? list_points : list_index)(&files.items[left], &out);
         } else if (action == CLEAR && unlink(files.items[left].path)) {
@@ -80,9 +103,8 @@ static enum status visit_cache(const struct cache_folder *folder, enum action ac
     return status;
 }
 
-static bool is_indexed(const struct session *session, struct binary *binary)
+static bool is_complete_file(const char *path, struct binary *binary)
 {
-    AUTO_FREE char *path = cache_path(&session->cache, binary);
     struct cache_file file = {0};
     const bool is_current = !cache_file_open(path, &file) && file.is_complete &&
                             file.stamp == cache_stamp(binary, true);
@@ -95,14 +117,22 @@ static bool is_indexed(const struct session *session, struct binary *binary)
 
 static enum status index_binary(struct session *session, struct binary *binary)
 {
-    if (is_indexed(session, binary) && binary_verify(binary)) {
+    AUTO_FREE char *path = cache_path(&session->cache, binary);
+    AUTO_FREE char *types_path = cache_types_path(&session->cache, binary);
+    if (is_complete_file(path, binary) && is_complete_file(types_path, binary) &&
+        binary_verify(binary)) {
         points_store(binary, &session->cache);
         return STATUS_CLEAN;
     }
     struct index *index = index_create(binary, RECORD_ARGUMENTS);
-    index_complete(index);
+    struct index *detailed = index_create(binary, RECORD_LOCALS);
+    detailed->lender = index;
+    index_complete_both(index, detailed);
     points_store(binary, &session->cache);
-    const char *failure = index_store(index, &session->cache);
+    /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
+    const char *detailed_failure = index_store(detailed, &session->cache);
+    const char *failure = index_store(index, &session->cache) ?: detailed_failure;
+    index_destroy(detailed);
     index_destroy(index);
     if (failure)
         say("%s: the index was not stored in %s: %s", binary->elf->path, session->cache.path,

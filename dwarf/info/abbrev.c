@@ -10,6 +10,8 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_call_origin] = AT_ORIGIN,
         [DW_AT_call_parameter] = AT_ORIGIN,
         [DW_AT_specification] = AT_SPECIFICATION,
+        [DW_AT_import] = AT_IMPORT,
+        [DW_AT_export_symbols] = AT_EXPORT_SYMBOLS,
         [DW_AT_signature] = AT_SIGNATURE,
         [DW_AT_declaration] = AT_DECLARATION,
         [DW_AT_artificial] = AT_ARTIFICIAL,

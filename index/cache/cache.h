@@ -15,6 +15,7 @@ enum cache_part {
     PART_SYMBOLS_BY_ADDRESS,
     PART_SYMBOLS_BY_NAME,
     PART_DEFINITIONS,
+    PART_NAMES,
     PART_COUNT
 };
 
@@ -62,7 +63,7 @@ struct cached_file {
     uint64_t last_used; /* in nanoseconds */
     uint64_t size;
     const char *path;
-    bool is_unfinished, holds_points;
+    bool is_unfinished, holds_points, holds_types;
 };
 typedef ARRAY(struct cached_file) cached_file_array;
 

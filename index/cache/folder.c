@@ -101,12 +101,12 @@ void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
         struct stat status;
         if (suffix && has_our_name && (is_unfinished || strcmp(suffix, kind) == 0) &&
             fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
-            array_push(
-                out, (struct cached_file){(uint64_t)status.st_mtim.tv_sec * 1000000000 +
-                                              (uint64_t)status.st_mtim.tv_nsec,
-                                          (uint64_t)status.st_size,
-                                          arena_format(arena, "%s/%s", folder->path, entry->d_name),
-                                          is_unfinished, holds_points});
+            array_push(out, (struct cached_file){
+                                (uint64_t)status.st_mtim.tv_sec * 1000000000 +
+                                    (uint64_t)status.st_mtim.tv_nsec,
+                                (uint64_t)status.st_size,
+                                arena_format(arena, "%s/%s", folder->path, entry->d_name),
+                                is_unfinished, holds_points, strcmp(kind, TYPES_SUFFIX) == 0});
     }
     closedir(directory);
     array_sort_by_key(out);

@@ -13,6 +13,7 @@ struct builder *builder_create(struct unit *unit, struct pool *pool, struct fold
     const char *producer = die_read_root(unit, &root) ? die_string(&root, AT_PRODUCER) : NULL;
     builder->is_from_gcc = strncmp(producer ?: "", "GNU ", 4) == 0;
     builder->unit_flags = builder->is_from_gcc ? RECORD_ENDS_RANGES_AT_CALLS : 0;
+    builder->unit_flags |= detail == RECORD_LOCALS ? RECORD_NAMES_UNIT : 0;
     return builder;
 }
 
@@ -138,6 +139,8 @@ static void write_record(struct builder *builder, const struct die *function, ui
         flags |= RECORD_HAS_BARE_NAME;
     buffer_uleb(out, flags | builder->unit_flags);
     buffer_uleb(out, builder->unit->language);
+    if (builder->unit_flags & RECORD_NAMES_UNIT)
+        buffer_uleb(out, builder->unit->skeleton->offset);
 
     size_t block = buffer_open_block(out);
     if (function && builder->detail != RECORD_LINES)

@@ -10,6 +10,7 @@ bool record_open(struct span bytes, const struct pool *pool, struct record *out)
     struct record record = {.pool = pool, .entry = cursor_uleb(&in)};
     record.flags = (uint32_t)cursor_uleb(&in);
     record.language = (uint16_t)cursor_uleb(&in);
+    record.unit_offset = record.flags & RECORD_NAMES_UNIT ? cursor_uleb(&in) : 0;
     record.frame_base = cursor_block(&in);
     record.rows = cursor_block(&in);
     record.row_directory = cursor_block(&in);

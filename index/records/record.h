@@ -21,6 +21,7 @@ enum record_flags {
     RECORD_ENDS_RANGES_AT_CALLS = 8,
     RECORD_IS_HIDDEN_MAIN = 16, /* a Rust namespace has the same name */
     RECORD_HAS_BARE_NAME = 32,  /* its DWARF leaves out namespaces and classes */
+    RECORD_NAMES_UNIT = 64,     /* as a detailed one does */
 };
 
 struct record {
@@ -28,6 +29,7 @@ struct record {
     uint64_t entry; /* also what its addresses are relative to */
     uint32_t flags;
     uint16_t language;
+    uint64_t unit_offset;   /* of its CU, with RECORD_NAMES_UNIT */
     struct span frame_base; /* a location */
     struct span rows, call_sites, definitions, folded_records, scope;
     struct span row_directory, call_directory, definition_directory;

@@ -17,7 +17,7 @@ points_file() {
 
 # assert_run REGEX [OPTION...]: a run without an index gives the right report, and says this.
 assert_run() {
-    rm -f "$XDG_CACHE_HOME"/fastbt/*.index
+    rm -f "$XDG_CACHE_HOME"/fastbt/*.{index,types}
     run_fastbt 0 --verbose --full "${@:2}" "$BATS_FILE_TMPDIR"/{core,prog}
     assert_equal "$output" "$(<"$BATS_FILE_TMPDIR/expected")"
     assert_matches "$stderr" "restart points of [^ ]*: $1"

@@ -1,58 +1,258 @@
-#include "cmd/engine/lookup/lookup.h"
+/* The order of a look-up: what is near and cheap goes first, and a search of everything last. */
+#include "cmd/engine/lookup/scopes.h"
 
-#include "cmd/engine/value/locals.h"
+enum { MAX_QUALIFIERS = 64 };
 
-static bool find_local(const struct name_scope *scope, const char *name, struct value *out)
+static bool resolve(const struct name_scope *scope, const struct name_query *query,
+                    enum reach reach, struct meaning *out);
+
+static bool take_match(const struct name_scope *scope, const struct name_match *match,
+                       struct meaning *out)
 {
-    local_array locals = {0};
-    const struct local *found = NULL;
-    frame_locals(scope->frame, &locals);
-    for (size_t i = 0; !found && i < locals.count; i++)
-        found = strcmp(locals.items[i].name, name) == 0 ? &locals.items[i] : NULL;
-    if (found)
-        *out = value_located(scope->context, found->location, found->type);
-    array_deinit(&locals);
-    return found;
+    *out = (struct meaning){0};
+    if (match->module && (!match->index || (VALUE_KINDS >> match->entry.kind & 1)))
+        *out = (struct meaning){true, .value = match_value(scope->context, match)};
+    else if (match->module && match->entry.kind != NAME_NAMESPACE)
+        out->type = match_type(scope->context->program, match);
+    return match->module;
 }
 
 static bool find_member_of_this(const struct name_scope *scope, const char *name, struct value *out)
 {
-    struct value this;
-    if (!find_local(scope, "this", &this) || type_strip(this.type)->kind != TYPE_POINTER)
-        return false;
-    const struct value object = value_dereference(scope->context, this);
+    struct value object;
+    const struct type *class = find_this(scope, &object);
     /* Without the object, its class still says whether it has the member. */
-    const struct value absent = {.type = type_strip(this.type)->target};
-    return value_find_member(scope->context, object.error ? absent : object, name, out);
+    return class &&
+           value_find_member(scope->context, object.error ? (struct value){.type = class} : object,
+                             name, out);
+}
+
+/* `Base::field` is a member of `this`, if that is a Base. */
+static void bind_to_this(const struct name_scope *scope, struct value object,
+                         const struct type *owner, const char *name, int depth, struct value *out)
+{
+    const struct type *class = object.error || depth > MAX_QUALIFIERS ? NULL : object.type;
+    if (!class || !type_resolve(class)->name || !type_resolve(owner)->name)
+        return;
+    if (strcmp(type_resolve(class)->name, type_resolve(owner)->name) == 0) {
+        value_find_member(scope->context, object, name, out);
+        return;
+    }
+    array_each (member, type_members(class))
+        if (member_is_base(member) && out->error && object.type != member->type)
+            bind_to_this(scope, value_member(scope->context, object, member), owner, name,
+                         depth + 1, out);
+}
+
+/* The last part, in the class or the function that the rest names. `is_final` says that nothing
+ * else can have it. */
+static bool find_in_qualifier(const struct name_scope *scope, const struct name_query *query,
+                              enum reach reach, bool *is_final, struct meaning *out)
+{
+    const char *last = (const char *)name_last_part(query->name).data;
+    const char *end = memrchr(query->name, ':', (size_t)(last - query->name));
+    if (!end)
+        return false;
+    AUTO_FREE char *qualifier = string_format("%.*s", (int)(end - 1 - query->name), query->name);
+    struct name_query outer =
+        query_from(scope, qualifier, ALL_KINDS & ~(1U << NAME_VARIABLE | 1U << NAME_ENUMERATOR));
+    struct meaning owner;
+    struct value object;
+    const bool has_owner = resolve(scope, &outer, reach, &owner);
+    array_deinit(&outer.keys);
+    *is_final = has_owner && owner.type;
+    *out = (struct meaning){.is_value = true};
+    if (has_owner && owner.is_value)
+        return owner.value.in_memory &&
+               find_in_function(scope, owner.value.address, last, &out->value);
+    if (!*is_final || !find_in_type(scope, owner.type, query, out))
+        return false;
+    if (out->is_value && out->value.error && find_this(scope, &object))
+        bind_to_this(scope, object, owner.type, last, 0, &out->value);
+    return true;
+}
+
+/* What only the DWARF of the frame's function or class has. */
+static bool find_nearby_declaration(const struct name_scope *scope, const struct name_query *query,
+                                    struct meaning *out)
+{
+    struct value object;
+    if (find_local_declaration(scope, query, out))
+        return true;
+    const struct type *class = find_this(scope, &object);
+    return class && find_in_type(scope, class, query, out);
+}
+
+/* A variable that is only declared has the type of that declaration, and its symbol's address. */
+static bool take_undefined(const struct name_scope *scope, const struct name_query *query,
+                           const struct name_match *declared, bool needs_symbol,
+                           struct meaning *out)
+{
+    const struct name_match symbol =
+        query->kinds & 1 << NAME_FUNCTION ? global_find_symbol(query) : (struct name_match){0};
+    const bool is_variable = declared->module && declared->entry.kind == NAME_VARIABLE;
+    if (symbol.module && is_variable && (declared->entry.flags & NAME_IS_EXTERNAL)) {
+        const struct type *type = match_type(query->program, declared);
+        *out = (struct meaning){true, .value = match_symbol_as(scope->context, &symbol, type)};
+        return true;
+    }
+    /* Some unit may declare a variable, but gdb takes no function's type from a declaration. */
+    const bool is_settled = symbol.module && symbol.symbol.type != STT_OBJECT;
+    return (is_settled || !needs_symbol) &&
+           take_match(scope, symbol.module && !is_variable ? &symbol : declared, out);
+}
+
+static bool resolve(const struct name_scope *scope, const struct name_query *query,
+                    enum reach reach, struct meaning *out)
+{
+    const struct name_match own = global_find(query, REACH_UNIT);
+    const bool is_plain = name_last_part(query->name).data == (const uint8_t *)query->name;
+    const bool is_lost_static = own.module && own.entry.kind == NAME_VARIABLE && !own.entry.flags;
+    const bool is_declared_type = own.module && (TYPE_KINDS >> own.entry.kind & 1);
+    if (match_is_defined(&own) || is_lost_static || is_declared_type)
+        return take_match(scope, &own, out);
+    struct name_match match = global_find(query, REACH_SYMBOLS);
+    bool is_final = false;
+    if (match.module)
+        return take_match(scope, &match, out);
+    if (is_plain ? !own.module && find_nearby_declaration(scope, query, out)
+                 : find_in_qualifier(scope, query, REACH_SYMBOLS, &is_final, out))
+        return true;
+    if (take_undefined(scope, query, &own, true, out))
+        return true;
+    if (reach < REACH_EVERYWHERE)
+        return false;
+    match = global_find(query, REACH_EVERYWHERE);
+    if (match_is_defined(&match))
+        return take_match(scope, &match, out);
+    return (!is_final && find_in_qualifier(scope, query, REACH_EVERYWHERE, &is_final, out)) ||
+           (!query->program->is_interrupted && take_undefined(scope, query, &match, false, out));
+}
+
+static bool is_too_deep(const char *name)
+{
+    for (size_t count = 0; *name; name_next_part(&name))
+        if (++count > MAX_QUALIFIERS)
+            return true;
+    return false;
+}
+
+static bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds,
+                    struct meaning *out)
+{
+    struct name_query query = query_from(scope, name, kinds);
+    query.takes_tags = !(kinds & VALUE_KINDS);
+    const bool found =
+        *query.name && !is_too_deep(name) && resolve(scope, &query, REACH_EVERYWHERE, out);
+    array_deinit(&query.keys);
+    return found;
+}
+
+static bool find_in_frame(const struct name_scope *scope, const char *name, struct value *out)
+{
+    return find_local(scope, name, out) || find_member_of_this(scope, name, out);
 }
 
 bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)
 {
-    return scope->frame && (find_local(scope, name, out) || find_member_of_this(scope, name, out));
+    struct meaning meaning;
+    if (find_in_frame(scope, name, out))
+        return true;
+    if (!look_up(scope, name, ALL_KINDS, &meaning) || !meaning.is_value)
+        return false;
+    *out = meaning.value;
+    return true;
+}
+
+const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag)
+{
+    static const uint32_t kinds[] = {[TAG_ANY] = ALL_KINDS,
+                                     [TAG_STRUCT] = 1 << NAME_STRUCT,
+                                     [TAG_UNION] = 1 << NAME_UNION,
+                                     [TAG_ENUM] = 1 << NAME_ENUM};
+    struct meaning meaning;
+    if (tag == TAG_ANY && find_in_frame(scope, name, &meaning.value))
+        return NULL;
+    return look_up(scope, name, kinds[tag], &meaning) ? meaning.type : NULL;
+}
+
+static bool unit_is_of_file(struct unit *unit, const char *file)
+{
+    struct die root;
+    if (!unit || !die_read_root(unit_contents(unit), &root))
+        return false;
+    const char *name = die_string(&root, AT_NAME) ?: "";
+    AUTO_FREE char *path =
+        string_format("/%s/%s", *name == '/' ? "" : die_string(&root, AT_COMP_DIR) ?: "", name);
+    const size_t length = strlen(path), wanted = strlen(file);
+    return wanted < length && strcmp(path + length - wanted, file) == 0 &&
+           (*file == '/' || path[length - wanted - 1] == '/');
+}
+
+/* After link-time optimisation a variable is defined in another unit than the file's own. */
+static bool is_from_file(const struct name_match *match, const char *file)
+{
+    const struct unit_names *names = names_of_unit(match->index, match->entry.unit_offset);
+    struct die die;
+    for (size_t i = 0; names && i < names->names.count; i++) {
+        const struct unit_name *name = &names->names.items[i];
+        if (name->key == match->entry.key && unit_name_die(name, &die) &&
+            die_follow(&die, AT_ORIGIN, &die) && unit_is_of_file(die.unit, file))
+            return true;
+    }
+    return false;
+}
+
+static bool find_in_units_of_file(struct name_query query, const char *file, struct name_match *out)
+{
+    struct index *index = program_detailed_index(query.program, query.module);
+    struct dwarf *dwarf = index ? index_dwarf(index) : NULL;
+    bool has_file = false;
+    query.has_unit = true;
+    for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
+         unit && !match_is_defined(out) && !query.program->is_interrupted;
+         unit = unit_from(unit->home, unit->end)) {
+        query.unit_offset = unit->offset;
+        const bool is_its_own = unit_is_of_file(unit, file);
+        if (!is_its_own && !unit_is_of_file(unit, "<artificial>"))
+            continue;
+        const struct name_match match = global_find(&query, REACH_UNIT);
+        has_file |= is_its_own;
+        if (match.module && (is_its_own || is_from_file(&match, file)) &&
+            (!out->module || match_is_defined(&match)))
+            *out = match;
+    }
+    return has_file || out->module;
 }
 
 bool lookup_value_in_file(const struct name_scope *scope, const char *file, const char *name,
                           struct value *out)
 {
-    (void)file;
-    return lookup_value(scope, name, out);
+    const struct name_scope outside = {.context = scope->context};
+    struct name_query query = query_from(&outside, name, VALUE_KINDS);
+    const struct name_query order = {query.program,
+                                     .module = scope->frame ? scope->frame->info->module : NULL};
+    struct name_match match = {0};
+    bool has_file = false;
+    for (size_t i = 0; !has_file && (query.module = global_module(&order, i)); i++)
+        has_file = find_in_units_of_file(query, file, &match);
+    array_deinit(&query.keys);
+    if (match_is_defined(&match) || (match.module && !(match.entry.flags & NAME_IS_EXTERNAL))) {
+        *out = match_value(scope->context, &match);
+        return true;
+    }
+    return has_file && lookup_value(&outside, name, out);
 }
 
-const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag)
+bool lookup_function(const struct name_scope *scope, const char *name, uint64_t *address)
 {
-    (void)scope, (void)name, (void)tag;
-    return NULL;
-}
-
-void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
-                        string_array *out)
-{
-    local_array locals = {0};
-    if (scope->frame)
-        frame_locals(scope->frame, &locals);
-    array_each (local, &locals)
-        if (strncmp(local->name, prefix, strlen(prefix)) == 0)
-            array_push(out, arena_string(arena, local->name));
-    array_sort(out, compare_strings);
-    array_deinit(&locals);
+    struct meaning meaning;
+    struct name_query query = query_from(scope, name, 1 << NAME_FUNCTION);
+    const bool found = !is_too_deep(name) && resolve(scope, &query, REACH_SYMBOLS, &meaning) &&
+                       meaning.is_value && meaning.value.in_memory &&
+                       meaning.value.type->kind == TYPE_FUNCTION;
+    array_deinit(&query.keys);
+    if (found)
+        *address = meaning.value.address;
+    return found;
 }

@@ -22,6 +22,8 @@ bool lookup_value_in_file(const struct name_scope *scope, const char *file, cons
                           struct value *out);
 /* NULL if there is none, or if the name first means a value. Ask this before lookup_value. */
 const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag);
+/* Where a function or a method starts. */
+bool lookup_function(const struct name_scope *scope, const char *name, uint64_t *address);
 /* Adds the names that start with `prefix`, sorted, each once. */
 void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
                         string_array *out);

@@ -30,6 +30,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->address_names);
     map_deinit(&program->enumerators);
     map_deinit(&program->frame_roles);
+    map_deinit(&program->names);
     arena_deinit(&program->arena);
 }
 

@@ -49,7 +49,7 @@ struct program {
     struct unwinder unwinder;
     struct call_stack *stacks; /* one for each thread */
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
-    struct map frame_roles;
+    struct map frame_roles, names;
     struct arena arena;
 };
 

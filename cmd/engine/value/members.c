@@ -1,6 +1,5 @@
 /* The parts of an object, and what a pointer leads to. */
-#include "cmd/engine/value/value.h"
-#include "core/process/linking.h"
+#include "cmd/engine/value/globals.h"
 
 /* Bases can form a cycle only in damaged DWARF, and a lattice only this large in none. */
 enum { MAX_BASES_SEARCHED = 10000 };
@@ -63,15 +62,17 @@ static struct value static_member(struct frame_context *context, const struct ty
                                   const struct member *member)
 {
     struct module *module = type_module(owner);
+    struct frame_context outside = context_in_module(context, module);
     if (!module)
         return (struct value){.type = member->type};
-    const uint64_t address =
-        member->location.size || !member->symbol
-            ? 0
-            : process_resolve(&context->program->process, module, member->symbol);
-    struct frame_context outside = context_in_module(context, module);
-    return address ? value_at(member->type, address)
-                   : value_located(&outside, member->location, member->type);
+    if (member->location.size)
+        return value_located(&outside, member->location, member->type);
+
+    struct value defined;
+    if (owner->name && member->name &&
+        global_static_member(context, module, owner->name, member, &defined))
+        return defined;
+    return value_located(&outside, member->location, member->type);
 }
 
 struct value value_member(struct frame_context *context, struct value object,

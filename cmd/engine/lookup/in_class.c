@@ -1,0 +1,96 @@
+/* Names that a class, its bases or an enumeration declare. */
+#include "cmd/engine/lookup/scopes.h"
+
+enum { MAX_CLASSES_SEARCHED = 10000 };
+
+struct class_search {
+    const struct name_scope *scope;
+    const struct name_query *query;
+    uint64_t hash; /* of the name's last part */
+    int budget;
+    struct meaning *out;
+};
+
+static bool has_the_name(const struct class_search *search, const struct member *member)
+{
+    return member->name && name_part_hash(span_of_string(member->name)) == search->hash;
+}
+
+/* A field has no value without an object, but it has a type. */
+static struct value value_without_object(struct frame_context *context, const struct type *type,
+                                         const struct member *member)
+{
+    if (member->kind == MEMBER_ENUMERATOR)
+        return value_of_number(context, type, (unsigned __int128)(__int128)member->number);
+    if (member->kind == MEMBER_STATIC)
+        return value_member(context, (struct value){.type = type}, member);
+    struct value value =
+        value_error(context, "Cannot reference non-static field \"%s\"", member->name);
+    value.type = member->type;
+    return value;
+}
+
+static bool find_data(const struct class_search *search, const struct type *type)
+{
+    array_each (member, type_members(type)) {
+        if (member_is_base(member) || !has_the_name(search, member))
+            continue;
+        *search->out = (struct meaning){
+            true, .value = value_without_object(search->scope->context, type, member)};
+        return true;
+    }
+    return false;
+}
+
+/* Nested types and methods are also global names, which is how an inherited one is found. */
+static bool find_nested(const struct class_search *search, const struct type *type)
+{
+    uint64_t key = name_key_in(name_key(type->name ?: ""), search->hash);
+    struct name_query query = *search->query;
+    query.keys = (u64_array){&key, 1, 1};
+    struct name_match match = global_find(&query, REACH_UNIT);
+    if (!match_is_defined(&match))
+        match = global_find(&query, REACH_SYMBOLS);
+    if (match_is_defined(&match) && (VALUE_KINDS >> match.entry.kind & 1))
+        *search->out = (struct meaning){true, .value = match_value(search->scope->context, &match)};
+    else if (match_is_defined(&match))
+        *search->out = (struct meaning){.type = match_type(query.program, &match)};
+    return match_is_defined(&match);
+}
+
+static bool find_declared(const struct class_search *search, const struct type *type)
+{
+    array_each (member, type_declarations(type)) {
+        if (member->kind != MEMBER_METHOD && has_the_name(search, member)) {
+            *search->out = (struct meaning){.type = member->type};
+            return true;
+        }
+        if (member->kind == MEMBER_NESTED_TYPE && member->type->kind == TYPE_ENUMERATION &&
+            !(member->type->flags & TYPE_IS_CLASS) && find_data(search, member->type))
+            return true;
+    }
+    return false;
+}
+
+static bool search_type(struct class_search *search, const struct type *type, int depth)
+{
+    type = type_resolve(type);
+    if (search->budget-- <= 0 || depth > MAX_TYPE_DEPTH)
+        return false;
+    if (find_data(search, type) || find_declared(search, type) || find_nested(search, type))
+        return true;
+    array_each (member, type_members(type))
+        if (member_is_base(member) && search_type(search, member->type, depth + 1))
+            return true;
+    return false;
+}
+
+bool find_in_type(const struct name_scope *scope, const struct type *type,
+                  const struct name_query *query, struct meaning *out)
+{
+    struct class_search search = {scope, query, name_part_hash(name_last_part(query->name)),
+                                  MAX_CLASSES_SEARCHED, out};
+    const enum type_kind kind = type_strip(type)->kind;
+    return (kind == TYPE_STRUCTURE || kind == TYPE_UNION || kind == TYPE_ENUMERATION) &&
+           search_type(&search, type, 0);
+}

@@ -1,0 +1,98 @@
+/* Which scopes a name is looked for in: the function's own, those around it, and those that they
+ * use. */
+#include "cmd/engine/lookup/scopes.h"
+
+static void add_once(u64_array *keys, uint64_t key)
+{
+    array_each (known, keys)
+        if (*known == key)
+            return;
+    array_push(keys, key);
+}
+
+/* Also adds what the scope uses, and what that uses in turn. */
+static void add_scope(u64_array *scopes, uint64_t scope, const directive_array *directives)
+{
+    size_t next = scopes->count;
+    for (add_once(scopes, scope); next < scopes->count; next++)
+        array_each (directive, directives)
+            if (directive->scope == scopes->items[next])
+                add_once(scopes, directive->used);
+}
+
+/* Outermost first. */
+static void list_enclosing(const char *function, u64_array *out)
+{
+    uint64_t scope = GLOBAL_SCOPE;
+    array_push(out, scope);
+    for (struct span part = name_next_part(&function); *function;
+         part = name_next_part(&function)) {
+        scope = name_key_in(scope, name_part_hash(part));
+        array_push(out, scope);
+    }
+}
+
+static bool take_prefix(const char **name, const char *prefix)
+{
+    const bool has_it = span_starts_with(span_of_string(*name), prefix);
+    *name += has_it ? strlen(prefix) : 0;
+    return has_it;
+}
+
+/* Takes a Rust path's first words, and leaves only the module that they name. */
+static void follow_rust_prefix(const char **name, u64_array *enclosing)
+{
+    const char *whole = *name;
+    if (take_prefix(name, "crate::"))
+        enclosing->count = MIN(enclosing->count, 2);
+    take_prefix(name, "self::");
+    while (enclosing->count > 1 && take_prefix(name, "super::"))
+        enclosing->count--;
+    if (*name != whole) {
+        enclosing->items[0] = *array_last(enclosing);
+        enclosing->count = 1;
+    }
+}
+
+static void list_keys(struct name_query *query, const u64_array *enclosing,
+                      const directive_array *directives)
+{
+    u64_array scopes = {0};
+    for (size_t i = enclosing->count; i--;)
+        add_scope(&query->keys, enclosing->items[i], directives);
+    for (const char *rest = query->name; *rest;) {
+        const uint64_t hash = name_part_hash(name_next_part(&rest));
+        const u64_array outer = query->keys;
+        query->keys = scopes;
+        query->keys.count = 0;
+        scopes = outer;
+        array_each (scope, &scopes)
+            add_scope(&query->keys, name_key_in(*scope, hash),
+                      *rest ? directives : &(directive_array){0});
+    }
+    array_deinit(&scopes);
+}
+
+struct name_query query_from(const struct name_scope *scope, const char *name, uint32_t kinds)
+{
+    struct name_query query = {scope->context->program, name + strspn(name, " "), .kinds = kinds};
+    const struct frame *frame = scope->frame;
+    const bool is_global = take_prefix(&query.name, "::");
+    u64_array enclosing = {0};
+    directive_array directives = {0};
+    list_enclosing(frame && !is_global ? frame->location->function ?: "" : "", &enclosing);
+    query.module = frame ? frame->info->module : NULL;
+    if (frame && frame->location->has_debug_information) {
+        const struct pc_info *detailed = pc_info_in_detail(query.program, frame->info);
+        query.has_unit = detailed->record.flags & RECORD_NAMES_UNIT;
+        query.unit_offset = detailed->record.unit_offset;
+        if (detailed->record.language == DW_LANG_Rust)
+            follow_rust_prefix(&query.name, &enclosing);
+        if (query.has_unit)
+            names_directives(detailed->index, query.unit_offset, &directives);
+    }
+    list_keys(&query, &enclosing, &directives);
+    array_deinit(&enclosing);
+    array_deinit(&directives);
+    return query;
+}

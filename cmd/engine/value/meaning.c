@@ -1,0 +1,117 @@
+/* The type or the value that a global name stands for. */
+#include <dwarf.h>
+
+#include "cmd/engine/value/globals.h"
+#include "dwarf/expr/operations.h"
+
+static const struct type *type_in(struct program *program, const struct name_match *match,
+                                  pool_id id)
+{
+    return type_from(type_source_of(program, match->module, match->index), id);
+}
+
+const struct type *match_type(struct program *program, const struct name_match *match)
+{
+    return type_in(program, match, names_entity(match->index, &match->entry).type);
+}
+
+struct value match_symbol_as(struct frame_context *context, const struct name_match *match,
+                             const struct type *type)
+{
+    if (match->symbol.type != STT_TLS)
+        return value_at(type, match->symbol.address +
+                                  (match->symbol.section == SHN_ABS ? 0 : match->module->bias));
+    struct operation operations[] = {
+        {.code = DW_OP_consts, .offset = (int64_t)match->symbol.address},
+        {.code = DW_OP_form_tls_address}};
+    AUTO_BUFFER location = {0};
+    buffer_byte(&location, LOCATION_EXPRESSION);
+    expression_pack(&(operation_array){.items = operations, .count = COUNT_OF(operations)},
+                    &location);
+    struct frame_context outside = context_in_module(context, match->module);
+    return value_located(&outside, buffer_span(&location), type);
+}
+
+/* The names are gdb's. C says what `errno` is. */
+static const struct type *type_of_symbol(struct program *program, const struct symbol *symbol)
+{
+    struct type type = {TYPE_UNKNOWN, .size = 1, .name = "<data variable, no debug info>"};
+    if (symbol->type == STT_TLS &&
+        span_equal(name_identifier(span_of_string(symbol->name)), span_of_string("errno")))
+        type = (struct type){TYPE_INTEGER, TYPE_IS_SIGNED, .size = 4, .name = "int"};
+    else if (symbol->type == STT_TLS)
+        type.name = "<thread local variable, no debug info>";
+    else if (symbol->type == STT_FUNC)
+        type = (struct type){TYPE_FUNCTION, .size = 1, .name = "<text variable, no debug info>"};
+    else if (symbol->type == STT_GNU_IFUNC)
+        type = (struct type){TYPE_FUNCTION, .size = 1,
+                             .name = "<text gnu-indirect-function variable, no debug info>"};
+    return type_make(program, type);
+}
+
+/* A library uses the executable's variable of the same name, as after a copy relocation. */
+static struct value as_linked(struct process *process, const struct module *module,
+                              const char *name, struct value value)
+{
+    struct module *executable = process->executable;
+    const struct binary *binary = executable ? module_binary(process, executable) : NULL;
+    struct symbol copy, original;
+    if (name && binary && module != executable && value.in_memory &&
+        symbol_find_exported(&binary->exported, name, &copy) && copy.type == STT_OBJECT &&
+        symbol_find_exported(&module->binary->exported, name, &original))
+        return value_at(value.type, copy.address + executable->bias);
+    return value;
+}
+
+struct value match_value(struct frame_context *context, const struct name_match *match)
+{
+    struct program *program = context->program;
+    if (!match->index)
+        return match_symbol_as(context, match, type_of_symbol(program, &match->symbol));
+    const struct entity entity = names_entity(match->index, &match->entry);
+    const struct type *type = type_in(program, match, entity.type);
+    if (match->entry.kind == NAME_FUNCTION)
+        return value_at(type, entity.address + match->module->bias);
+    struct frame_context outside = context_in_module(context, match->module);
+    return as_linked(&program->process, match->module,
+                     pool_string(&match->index->pool, entity.symbol),
+                     value_located(&outside, entity.location, type));
+}
+
+static struct name_match symbol_named(struct process *process, struct module *module,
+                                      const char *name)
+{
+    struct name_match match = {0};
+    struct binary *own = module_binary(process, module);
+    if (own && !symbol_is_dynamic(&own->exported, name) &&
+        symbols_named(binary_symbols(own), name, &match.symbol))
+        match.module = module;
+    for (size_t i = 0; !match.module && i < process->link_order.count; i++) {
+        const struct binary *binary = module_binary(process, process->link_order.items[i]);
+        if (binary && symbol_find_exported(&binary->exported, name, &match.symbol))
+            match.module = process->link_order.items[i];
+    }
+    return match;
+}
+
+bool global_static_member(struct frame_context *context, struct module *module, const char *owner,
+                          const struct member *member, struct value *out)
+{
+    AUTO_FREE char *name = string_format("%s::%s", owner, member->name);
+    uint64_t key = name_key(name);
+    const struct name_query query = {
+        context->program, name, {&key, 1, 1}, 1 << NAME_VARIABLE, .module = module};
+    const struct type *type = type_strip(member->type);
+    const bool lacks_length = type->kind == TYPE_ARRAY && (type->flags & TYPE_IS_INCOMPLETE);
+    struct name_match match = member->symbol
+                                  ? symbol_named(&context->program->process, module, member->symbol)
+                                  : global_find_symbol(&query);
+    if (!match.module)
+        return false;
+    const uint64_t element_size = lacks_length ? type_size(type->target) : 0;
+    *out = match_symbol_as(context, &match,
+                           element_size ? type_array_of(context->program, type->target,
+                                                        match.symbol.size / element_size)
+                                        : member->type);
+    return true;
+}

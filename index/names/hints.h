@@ -1,0 +1,24 @@
+/* Hints: units that probably have a name. They spare a search of the whole binary, and prove
+ * nothing until the unit has been read. */
+#pragma once
+
+#include "index/names/names.h"
+
+struct keyed_symbol {
+    uint64_t key, number;
+};
+typedef ARRAY(struct keyed_symbol) keyed_symbol_array;
+
+/* symbols.c. Adds the ELF symbols of variables and functions whose names may end in `last`. */
+void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_array *out);
+/* Adds the numbers of a few methods of the class with that key, whose name ends in `last`. Returns
+ * whether the binary has its virtual table. */
+bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64_array *out);
+/* Adds the offsets of the CUs that the symbol may come from. */
+void units_of_symbol(struct dwarf *dwarf, uint64_t number, u64_array *out);
+
+/* accelerators.c. Each adds the offsets of the CUs that the section lists for a name. .gdb_index
+ * has qualified names, and .debug_names has their last parts. */
+void units_in_gdb_index(struct span section, const char *name, u64_array *out);
+void units_in_debug_names(struct span section, struct section *strings, struct span name,
+                          u64_array *out);

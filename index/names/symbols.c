@@ -1,0 +1,167 @@
+/* From a name to its ELF symbols, and from those to units. */
+#include <ctype.h>
+
+#include "core/elf/demangle.h"
+#include "dwarf/info/unit_ranges.h"
+#include "index/names/hints.h"
+
+/* A hint that fails this often will not succeed. */
+enum { ENOUGH_METHODS = 4 };
+
+static bool is_mangled(const char *name)
+{
+    return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
+}
+
+/* Without a version, or a suffix such as `.lto_priv.0`. Empty for a part of a function, and for
+ * gcc's static locals, `name.0`. */
+static const char *source_name(const char *symbol, struct buffer *text)
+{
+    AUTO_BUFFER bare = {0};
+    const char *suffix = symbol + strcspn(symbol, "@.");
+    buffer_append(&bare, (struct span){(const uint8_t *)symbol, (size_t)(suffix - symbol)});
+    text->size = 0;
+    if (*suffix != '.' || (!isdigit((uint8_t)suffix[1]) && !strstr(suffix, ".cold")))
+        demangle(buffer_text(&bare), NAME_WITHOUT_PARAMETERS, text);
+    return buffer_text(text);
+}
+
+/* An identifier as a mangled name holds it. */
+static const char *mangle(struct span identifier, struct buffer *out)
+{
+    if (span_equal(identifier, span_of_string("operator")) || !identifier.size)
+        return "";
+    buffer_decimal(out, identifier.size);
+    buffer_append(out, identifier);
+    return buffer_text(out);
+}
+
+void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_array *out)
+{
+    const struct symbols *symbols = binary_symbols(binary);
+    AUTO_BUFFER mangled = {0};
+    AUTO_BUFFER text = {0};
+    const struct span identifier = name_identifier(last);
+    const char *needle = mangle(identifier, &mangled);
+    for (uint32_t number = 1; *needle && number < symbols_count(symbols); number++) {
+        const struct symbol symbol = symbols_get(symbols, number);
+        const bool may_match =
+            is_mangled(symbol.name)
+                ? strstr(symbol.name, needle) != NULL
+                : strncmp(symbol.name, (const char *)identifier.data, identifier.size) == 0;
+        if (may_match && symbol.section != SHN_UNDEF && symbol.type != STT_FILE &&
+            symbol.type != STT_SECTION)
+            array_push(out,
+                       (struct keyed_symbol){name_key(source_name(symbol.name, &text)), number});
+    }
+}
+
+static bool is_member_of(const char *name, uint64_t key)
+{
+    uint64_t scope = GLOBAL_SCOPE;
+    for (struct span part = name_next_part(&name); *name; part = name_next_part(&name))
+        scope = name_key_in(scope, name_part_hash(part));
+    return scope == key;
+}
+
+/* The ABI abbreviates these (Itanium C++ ABI, "Compression"). */
+static const char *abbreviation_of(struct span identifier)
+{
+    static const char *const names[][2] = {
+        {"basic_istream", "Si"}, {"basic_ostream", "So"}, {"basic_iostream", "Sd"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (span_equal(identifier, span_of_string(names[i][0])))
+            return names[i][1];
+    return NULL;
+}
+
+/* Whether a constructor or a destructor may follow the class's name. */
+static bool may_be_structor(const char *rest)
+{
+    return strstr(rest, "D2E") || strstr(rest, "D0E") || strstr(rest, "C2E");
+}
+
+bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64_array *out)
+{
+    const struct symbols *symbols = binary_symbols(binary);
+    AUTO_BUFFER mangled = {0};
+    AUTO_BUFFER text = {0};
+    const char *needle = mangle(name_identifier(last), &mangled);
+    const char *abbreviation = abbreviation_of(name_identifier(last));
+    size_t counts[2] = {0};
+    bool has_table = false;
+    for (uint32_t number = 1; *needle && number < symbols_count(symbols); number++) {
+        const struct symbol symbol = symbols_get(symbols, number);
+        if (!is_mangled(symbol.name) || symbol.section == SHN_UNDEF)
+            continue;
+        const bool is_table = strncmp(symbol.name, "_ZTV", 4) == 0;
+        const char *at = is_table || symbol.type == STT_FUNC ? strstr(symbol.name, needle) : NULL;
+        if (is_table && (at || (abbreviation && strcmp(symbol.name + 4, abbreviation) == 0))) {
+            const char *name = source_name(symbol.name, &text), *words = "vtable for ";
+            has_table |= span_starts_with(span_of_string(name), words) &&
+                         (!at || name_key(name + strlen(words)) == key);
+        } else if (at && counts[may_be_structor(at)] < ENOUGH_METHODS &&
+                   (symbol.binding == STB_GLOBAL || may_be_structor(at)) &&
+                   is_member_of(source_name(symbol.name, &text), key)) {
+            counts[may_be_structor(at)]++;
+            array_push(out, number);
+        }
+    }
+    return has_table;
+}
+
+static bool add_unit_at(struct dwarf *dwarf, uint64_t address, u64_array *out)
+{
+    const struct unit *unit = dwarf_unit_at(dwarf, address, SEARCH_HINTED_UNITS);
+    if (unit)
+        array_push(out, unit->offset);
+    return unit;
+}
+
+/* An object file's local symbols stand together, after one that names its source file. */
+static void add_unit_of_local(struct dwarf *dwarf, uint64_t number, u64_array *out)
+{
+    const struct symbols *symbols = binary_symbols(dwarf->binary);
+    while (number && symbols_get(symbols, number).type != STT_FILE)
+        number--;
+    if (!number || !*symbols_get(symbols, number).name)
+        return;
+    while (++number < symbols_count(symbols)) {
+        const struct symbol symbol = symbols_get(symbols, number);
+        if (symbol.type == STT_FILE || symbol.binding != STB_LOCAL ||
+            (symbol.type == STT_FUNC && add_unit_at(dwarf, symbol.address, out)))
+            return;
+    }
+}
+
+/* No table leads from data to units, but an object file's data stays together in each section. */
+static void add_units_of_neighbours(struct dwarf *dwarf, const struct symbol *variable,
+                                    u64_array *out)
+{
+    const struct symbols *symbols = binary_symbols(dwarf->binary);
+    uint64_t nearest[2] = {0}, distances[2] = {UINT64_MAX, UINT64_MAX};
+    for (uint32_t number = 1; number < symbols_count(symbols); number++) {
+        const struct symbol symbol = symbols_get(symbols, number);
+        const bool is_after = symbol.address > variable->address;
+        const uint64_t distance =
+            is_after ? symbol.address - variable->address : variable->address - symbol.address;
+        if (symbol.binding == STB_LOCAL && symbol.type == variable->type &&
+            symbol.section == variable->section && distance < distances[is_after]) {
+            distances[is_after] = distance;
+            nearest[is_after] = number;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(nearest); i++)
+        add_unit_of_local(dwarf, nearest[i], out);
+}
+
+void units_of_symbol(struct dwarf *dwarf, uint64_t number, u64_array *out)
+{
+    const struct symbol symbol = symbols_get(binary_symbols(dwarf->binary), number);
+    if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)
+        add_unit_at(dwarf, symbol.address, out);
+    else if (symbol.binding == STB_LOCAL)
+        add_unit_of_local(dwarf, number, out);
+    else
+        add_units_of_neighbours(dwarf, &symbol, out);
+}

@@ -1,0 +1,58 @@
+/* The names that one CU declares outside its functions, with those of the units that it imports.
+ *
+ * Of a class's members only its nested types and their enumerators are listed. The class's own
+ * definition has the rest. */
+#pragma once
+
+#include "dwarf/info/names.h"
+#include "index/names/key.h"
+
+/* Where a name means several things, the first kind hides the others. */
+enum name_kind {
+    NAME_VARIABLE,
+    NAME_FUNCTION,
+    NAME_ENUMERATOR,
+    NAME_TYPEDEF, /* or a base type */
+    NAME_STRUCT,
+    NAME_UNION,
+    NAME_ENUM,
+    NAME_NAMESPACE,
+    NAME_DIRECTIVES, /* only in a table: a unit's using-directives */
+};
+
+enum name_flags {
+    NAME_IS_EXTERNAL = 1,
+    NAME_HAS_ADDRESS = 2,
+    NAME_IS_DEFINED = 4,
+    NAME_RANK = 7,      /* of several meanings, the one with the highest of these bits is taken */
+    NAME_IS_TAG = 8,    /* as in C, it needs `struct`, `union` or `enum` before it */
+    NAME_IS_SHARED = 16 /* only in a table: later units have it too, and are not listed */
+};
+
+struct unit_name {
+    uint64_t key;
+    uint64_t variant; /* tells apart things of one name that are not the same in all units */
+    struct unit *unit;
+    uint64_t offset; /* of its DIE; for an enumerator, of the enumeration's */
+    uint32_t number; /* of an enumerator */
+    uint8_t kind, flags;
+};
+
+/* A using-directive or an inline namespace: `scope` also has the names of `used`. */
+struct directive {
+    uint64_t scope, used;
+};
+typedef ARRAY(struct directive) directive_array;
+
+struct unit_names {
+    ARRAY(struct unit_name) names;
+    directive_array directives;
+};
+
+/* `hashes` remembers the hashes of strings from one unit to the next. */
+void unit_names_read(struct unit *unit, struct map *hashes, struct unit_names *out);
+/* The types and enumerators that a function and its blocks declare, as if they were global. */
+void unit_names_read_local(const struct die *function, struct unit_names *out);
+void unit_names_deinit(struct unit_names *names);
+/* Reads its own DIE, which for an enumerator is a child of the one that it notes. */
+bool unit_name_die(const struct unit_name *name, struct die *out);

@@ -1,0 +1,77 @@
+/* The names of single units, read when they are first asked for. */
+#include "index/names/names.h"
+
+const struct unit_names *names_of_unit(struct index *index, uint64_t unit_offset)
+{
+    struct unit_names *names = map_get(&index->unit_names, unit_offset).pointer;
+    struct unit *unit =
+        !names && index_dwarf(index) ? unit_at(&index->dwarf->main.info, unit_offset) : NULL;
+    if (!unit)
+        return names;
+    names = allocate_zeroed(1, sizeof *names);
+    unit_names_read(unit, &index->name_hashes, names);
+    array_sort_by_key(&names->names);
+    map_put_pointer(&index->unit_names, unit_offset, names);
+    return names;
+}
+
+/* Which of a unit's names have the key. */
+static struct range numbers_of(const struct unit_names *names, uint64_t key)
+{
+    return names ? (struct range){array_count_up_to(&names->names, key - 1),
+                                  array_count_up_to(&names->names, key)}
+                 : (struct range){0};
+}
+
+void names_in_unit(struct index *index, uint64_t unit_offset, uint64_t key, name_entry_array *out)
+{
+    const struct unit_names *names = names_of_unit(index, unit_offset);
+    for (struct range left = numbers_of(names, key); left.start < left.end; left.start++) {
+        const struct unit_name *name = &names->names.items[left.start];
+        array_push(out, (struct name_entry){key, unit_offset, 0, name->kind, name->flags});
+    }
+}
+
+struct entity names_entity(struct index *index, const struct name_entry *entry)
+{
+    pool_id id = entry->entity;
+    const struct unit_names *names = id ? NULL : names_of_unit(index, entry->unit_offset);
+    for (struct range left = numbers_of(names, entry->key); !id && left.start < left.end;
+         left.start++) {
+        const struct unit_name *name = &names->names.items[left.start];
+        if (name->kind == entry->kind && name->flags == (entry->flags & ~NAME_IS_SHARED))
+            id = entity_add(
+                index_builder(index, unit_at(&index->dwarf->main.info, entry->unit_offset)), name);
+    }
+    return entity_get(&index->pool, id);
+}
+
+void names_directives(struct index *index, uint64_t unit_offset, directive_array *out)
+{
+    const struct unit_names *names =
+        names_have_table(index) ? NULL : names_of_unit(index, unit_offset);
+    for (size_t i = 0; names && i < names->directives.count; i++)
+        array_push(out, names->directives.items[i]);
+    name_entry_array entries = {0};
+    names_in_table(index, names_directives_key(unit_offset), &entries);
+    array_each (entry, &entries) {
+        for (struct cursor in = cursor_over(pool_get(&index->pool, entry->entity));
+             cursor_left(&in);) {
+            const uint64_t scope = cursor_u64(&in), used = cursor_u64(&in);
+            array_push(out, (struct directive){scope, used});
+        }
+    }
+    array_deinit(&entries);
+}
+
+static void destroy_names(void *names)
+{
+    unit_names_deinit(names);
+    free(names);
+}
+
+void names_forget_units(struct index *index)
+{
+    map_destroy_values(&index->unit_names, destroy_names);
+    map_deinit(&index->name_hashes);
+}
