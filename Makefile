@@ -18,7 +18,7 @@ SOURCES := $(sort $(shell find core dwarf index cmd -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
-BUILD_PACKAGES := build-essential libbz2-dev libdw-dev libedit-dev libelf-dev libiberty-dev libisal-dev \
+BUILD_PACKAGES := build-essential libbz2-dev libcapstone-dev libdw-dev libedit-dev libelf-dev libiberty-dev libisal-dev \
 	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev zlib1g-dev
 
 .PHONY: all clean deps

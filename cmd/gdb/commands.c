@@ -52,8 +52,19 @@ const struct command gdb_commands[] = {
     {"ou|tput", output_command, "Print a value alone, without keeping it: [/FORMAT] EXPRESSION.",
      .completion = COMPLETE_EXPRESSION},
     {"cal|l", call_command, .completion = COMPLETE_EXPRESSION},
+    {"printf", printf_command, "Print as C does: \"FORMAT\", EXPRESSION...",
+     .completion = COMPLETE_EXPRESSION},
+    {"x", examine_command, "Print memory: [/COUNT LETTER SIZE] ADDRESS.", COMPLETE_EXPRESSION,
+     REPEAT_NAME},
+    {"pt|ype", ptype_command, "Print a type with its members: [/orxdmMtT] TYPE | EXPRESSION.",
+     .completion = COMPLETE_EXPRESSION},
+    {"wha|tis", whatis_command, "Name the type of an expression.",
+     .completion = COMPLETE_EXPRESSION},
 
     /* Machine code. */
+    {"disas|semble", disassemble_command,
+     "Print a function's code: [/rs] [ADDRESS | START,END | START,+LENGTH].", COMPLETE_EXPRESSION,
+     REPEAT_NEVER},
 
     /* The interpreter. */
     {"inf|o i", info_command, .help = "Describe the program; see \"help info\"."},
@@ -124,6 +135,8 @@ const struct command info_commands[] = {
     {"sh|aredlibrary dll", info_libraries_command, .help = "List the shared libraries."},
 
     /* Machine code. */
+    {"al|l-registers", info_all_registers_command,
+     .help = "Print the general, floating-point and vector registers."},
     {"r|egisters", info_registers_command, .help = "Print the general registers, or those named."},
     {0},
 };

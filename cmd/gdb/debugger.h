@@ -29,6 +29,14 @@ struct listing {
     uint64_t first, next;         /* the lines last listed; 0 if none have been since `place` */
 };
 
+/* What `x` last did, and where it goes on. */
+struct examination {
+    char letter; /* 0 before the first */
+    uint8_t size;
+    int64_t count;
+    uint64_t next;
+};
+
 /* The lines of both each end in a NUL. */
 struct user_command {
     const char *name;
@@ -54,6 +62,8 @@ struct debugger {
     const char *last_missing_file; /* of source */
     struct listing listing;
     struct logging logging;
+    struct examination examination;
+    bool disassembles_intel;
 
     struct kept_values kept;
     struct arena values;     /* those of the command that is running */
@@ -117,6 +127,12 @@ void debugger_append_value(struct debugger *debugger, const struct format_option
                            struct value value, struct buffer *out);
 /* The value of a condition, a count or an address. */
 bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int64_t *out);
+/* The same, cut to the size of a pointer. */
+bool debugger_evaluate_address(struct debugger *debugger, const char *text, uint64_t *out);
+/* Consumes an expression up to a comma outside all brackets. The caller frees it. */
+char *take_argument(const char **text);
+/* Appends the character that follows a backslash as C reads it, and returns what follows that. */
+const char *append_escape(const char *at, struct buffer *out);
 /* The first `length` bytes without the spaces at their end, for the caller to free. */
 char *string_trimmed(const char *text, size_t length);
 /* Consumes a path, which may be quoted or begin with ~. These three last for the run. */
@@ -196,10 +212,16 @@ bool info_libraries_command(struct debugger *debugger, const char *arguments);
 bool print_command(struct debugger *debugger, const char *arguments);
 bool call_command(struct debugger *debugger, const char *arguments);
 bool output_command(struct debugger *debugger, const char *arguments);
+bool printf_command(struct debugger *debugger, const char *arguments);
+bool examine_command(struct debugger *debugger, const char *arguments);
+bool ptype_command(struct debugger *debugger, const char *arguments);
+bool whatis_command(struct debugger *debugger, const char *arguments);
 bool show_convenience_command(struct debugger *debugger);
 bool show_values_command(struct debugger *debugger, const char *arguments);
 
 /* Machine code. */
+bool disassemble_command(struct debugger *debugger, const char *arguments);
+bool info_all_registers_command(struct debugger *debugger, const char *arguments);
 bool info_registers_command(struct debugger *debugger, const char *arguments);
 
 /* The interpreter. */

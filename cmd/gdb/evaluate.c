@@ -91,6 +91,15 @@ bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int6
     return succeeded(debugger, &value);
 }
 
+bool debugger_evaluate_address(struct debugger *debugger, const char *text, uint64_t *out)
+{
+    int64_t number;
+    if (!debugger_evaluate_integer(debugger, text, &number))
+        return false;
+    *out = truncate_to((uint64_t)number, debugger->program.process.arch->word_size);
+    return true;
+}
+
 bool assignment_command(struct debugger *debugger, const char *text)
 {
     struct value value;

@@ -9,7 +9,7 @@
 
 enum { MAX_COMMAND_NESTING = 1024, DEFAULT_LIST_SIZE = 10 };
 
-static const char *append_escape(const char *at, struct buffer *out)
+const char *append_escape(const char *at, struct buffer *out)
 {
     static const char letters[] = "abefnrtv", controls[] = "\a\b\033\f\n\r\t\v";
     const char *letter = strchr(letters, *at);

@@ -61,13 +61,7 @@ void debugger_append_value(struct debugger *debugger, const struct format_option
                      (uint64_t)value_bits(&value), &text);
     else
         format_value(&formatter, append_prefix(&formatter, value));
-    for (const char *line = buffer_text(&text); *line;) {
-        const size_t length = strcspn(line, "\n");
-        append_printable((struct span){(const uint8_t *)line, length}, out);
-        line += length;
-        if (*line)
-            buffer_byte(out, (uint8_t)*line++);
-    }
+    append_printable_lines(buffer_text(&text), out);
 }
 
 /* The options are the settings of `set print`, for one command. */

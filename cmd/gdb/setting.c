@@ -97,6 +97,20 @@ static void get_frame_arguments(struct debugger *debugger, struct buffer *out)
                                                      : "none");
 }
 
+static bool set_flavor(struct debugger *debugger, const char *value)
+{
+    const bool is_intel = take_keyword(&value, "i|ntel");
+    if (!is_intel && !take_keyword(&value, "a|tt"))
+        return debugger_error(debugger, "Undefined item: \"%s\".", value);
+    debugger->disassembles_intel = is_intel;
+    return true;
+}
+
+static void get_flavor(struct debugger *debugger, struct buffer *out)
+{
+    buffer_string(out, debugger->disassembles_intel ? "intel" : "att");
+}
+
 static void get_logging(struct debugger *debugger, struct buffer *out)
 {
     buffer_string(out, debugger->logging.file ? "on" : "off");
@@ -204,6 +218,8 @@ static const struct setting logging_settings[] = {
 };
 
 const struct setting gdb_settings[] = {
+    {"disassembly|-flavor", SETTING_OTHER, "The disassembly flavor is \"@\".", .set = set_flavor,
+     .get = get_flavor},
     {"bac|ktrace", SETTING_GROUP, .members = backtrace_settings},
     {"debug-f|ile-directory", SETTING_OTHER,
      "The directory where separate debug symbols are searched for is \"@\".",

@@ -101,3 +101,19 @@ bool dispatch(struct debugger *debugger, const struct keyword *keywords, size_t 
             return keywords[i].run(debugger, text);
     return undefined_command(debugger, kind, text);
 }
+
+char *take_argument(const char **text)
+{
+    const char *start = *text, *at = start;
+    char quote = 0;
+    for (int depth = 0; *at && (quote || depth > 0 || *at != ','); at++) {
+        if (quote && *at == '\\' && at[1])
+            at++;
+        else if (quote ? *at == quote : *at == '"' || *at == '\'')
+            quote = quote ? '\0' : *at;
+        else if (!quote)
+            depth += !!strchr("([{", *at) - !!strchr(")]}", *at);
+    }
+    *text = at;
+    return string_trimmed(start, (size_t)(at - start));
+}

@@ -82,6 +82,7 @@ const struct arch arch_aarch64 = {
     .slot_count = COUNT_OF(slots),
     .thread_pointer_slot = -1,
     .thread_pointer_note = NT_ARM_TLS,
+    .instruction_size = 4,
     .vector_note = NT_FPREGSET,
     .first_vector = V0,
     .vector_count = 32,

@@ -93,6 +93,8 @@ struct arch {
     bool long_double_is_quad;     /* IEEE's 16 bytes, rather than the x87's 10 */
     /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */
     bool marks_method_adjustment;
+    bool has_bounds_in_siginfo; /* gdb shows the fields for Intel's MPX */
+    uint8_t instruction_size;   /* 0 where it varies */
     struct tls_layout tls;
 
     const struct register_slot *slots;

@@ -90,6 +90,7 @@ const struct arch arch_i386 = {
     .thread_pointer_slot = -1,
     .thread_pointer_note = NT_386_TLS,
     .thread_pointer_offset = USER_DESC_BASE_ADDR,
+    .has_bounds_in_siginfo = true,
     .vector_note = NT_PRXFPREG,
     .vector_offset = X86_FXSAVE_XMM_OFFSET,
     .first_vector = XMM0,

@@ -100,6 +100,7 @@ const struct arch arch_x86_64 = {
                          "cs ss ds es fs gs",
     .slot_count = COUNT_OF(slots),
     .thread_pointer_slot = FS_BASE_SLOT,
+    .has_bounds_in_siginfo = true,
     .vector_note = NT_FPREGSET,
     .vector_offset = X86_FXSAVE_XMM_OFFSET,
     .first_vector = XMM0,

@@ -35,6 +35,17 @@ void append_printable(struct span bytes, struct buffer *out)
     }
 }
 
+void append_printable_lines(const char *text, struct buffer *out)
+{
+    while (*text) {
+        const size_t length = strcspn(text, "\t\n");
+        append_printable((struct span){(const uint8_t *)text, length}, out);
+        text += length;
+        if (*text)
+            buffer_byte(out, (uint8_t)*text++);
+    }
+}
+
 void append_printable_vformat(struct buffer *out, const char *format, va_list arguments)
 {
     AUTO_BUFFER text = {0};

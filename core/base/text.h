@@ -7,6 +7,8 @@
 
 /* Appends the bytes, with each that is no part of a printable character as an octal escape. */
 void append_printable(struct span bytes, struct buffer *out);
+/* The same, but newlines and tabs stay. */
+void append_printable_lines(const char *text, struct buffer *out);
 void append_printable_vformat(struct buffer *out, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
 char *arena_printable(struct arena *arena, struct span bytes);

@@ -86,6 +86,10 @@ static void read_mappings(struct core_file *core, struct span data)
 static void read_register_set(struct thread *thread, const struct arch *arch, struct note note)
 {
     if (note.type == arch->vector_note)
+        thread->float_state = note.data;
+    if (note.type == NT_SIGINFO)
+        thread->siginfo = note.data;
+    if (note.type == arch->vector_note)
         thread->vectors = span_slice(note.data, arch->vector_offset, arch->vector_count * 16);
     if (note.type && note.type == arch->vector_length_note) /* user_sve_header's vl, in bytes */
         thread->vector_granules = (uint8_t)(span_element(note.data, 4, 2) / 8);
@@ -145,7 +149,7 @@ void notes_read(struct core_file *core)
         else if (note.type && note.type == target->arch->signature_mask_note &&
                  note.data.size == 16) /* struct user_pac_mask: data_mask, then insn_mask */
             target->code_address_mask = ~span_element(note.data, 1, 8);
-        else if (in_thread)
+        if (in_thread)
             read_register_set(array_last(&target->threads), target->arch, note);
     }
     if (is_debuggers_stop(&target->signal))

@@ -51,7 +51,7 @@ bool scope_next_child(struct cursor *children, struct scope *out)
     return bytes.size;
 }
 
-static bool scope_next_range(const struct record *record, struct cursor *ranges, struct range *out)
+bool scope_next_range(const struct record *record, struct cursor *ranges, struct range *out)
 {
     out->start = record->entry + (uint64_t)cursor_sleb(ranges);
     out->end = out->start + cursor_uleb(ranges);

@@ -116,6 +116,7 @@ bool record_open(struct span bytes, const struct pool *pool, struct record *out)
 struct scope record_scope(const struct record *record);
 /* Replaces `out` with the scopes that hold an address, the function first. */
 void record_scopes_at(const struct record *record, uint64_t address, scope_array *out);
+bool scope_next_range(const struct record *record, struct cursor *ranges, struct range *out);
 bool scope_next_child(struct cursor *children, struct scope *out);
 bool scope_next_variable(const struct record *record, struct cursor *variables,
                          struct variable *out);

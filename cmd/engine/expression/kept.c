@@ -1,5 +1,6 @@
 /* Names that begin with $: the history, registers and convenience variables. */
 #include "cmd/engine/expression/operations.h"
+#include "cmd/engine/value/machine.h"
 
 static struct value void_value(void)
 {
@@ -44,6 +45,8 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
         return make_number(
             evaluator, &builtin_int,
             context->stack ? (size_t)(context->stack->thread - target->threads.items) + 1 : 0);
+    if (strcmp(name, "_siginfo") == 0 && context->stack)
+        return value_of_siginfo(context);
     if (strcmp(name, "_inferior") == 0)
         return make_number(evaluator, &builtin_int, 1);
     if (strcmp(name, "_inferior_thread_count") == 0)

@@ -1,5 +1,6 @@
 /* A frame's registers, with gdb's types. */
 #include "cmd/engine/expression/operations.h"
+#include "cmd/engine/value/machine.h"
 
 const struct type flags_register_type = {TYPE_INTEGER, .size = 4, .name = "i386_eflags",
                                          .target = &unknown_type, .owner = &unknown_type};
@@ -63,7 +64,7 @@ bool register_value(const struct evaluator *evaluator, const char *name, struct 
     const int slot = find_slot(arch, name);
     unsigned __int128 bits;
     if (slot < 0)
-        return false;
+        return value_find_float_register(evaluator->scope.context, name, out);
     const struct type *type = slot_type(evaluator->scope.context->program, &arch->slots[slot]);
     if (!evaluator->scope.frame)
         *out = failure(evaluator, "No registers.");

@@ -30,6 +30,15 @@ static void append_qualifiers(struct spelling *spelling, const char *before, con
     spelling->qualifiers = 0;
 }
 
+void append_type_qualifiers(const struct type *type, uint16_t language, const char *before,
+                            const char *after, struct buffer *out)
+{
+    struct spelling spelling = {.speller = &(struct type_speller){.language = language}};
+    for (; type->kind == TYPE_QUALIFIED; type = type->target)
+        spelling.qualifiers |= type->flags;
+    append_qualifiers(&spelling, before, after, out);
+}
+
 static void add_indirection(struct spelling *spelling, const struct type *type)
 {
     struct buffer wrapped = {0};
@@ -63,7 +72,9 @@ static void parenthesize(struct spelling *spelling)
 static void add_parameters(struct spelling *spelling, const struct type *function)
 {
     struct buffer *out = &spelling->declarator;
-    const struct type_speller plain = {.language = spelling->speller->language};
+    struct type_speller plain = *spelling->speller;
+    plain.strips_typedefs = false;
+    plain.append_innermost = plain.append_in_parameter;
     const char *separator = "";
     buffer_byte(out, '(');
     array_each (parameter, type_members(function)) {
@@ -144,6 +155,12 @@ static void append_name(const struct type *type, uint16_t language, struct buffe
 static void spell(const struct type_speller *speller, int *parts_left, const struct type *type,
                   const char *name, struct buffer *out)
 {
+    const char *alias = speller->find_alias ? speller->find_alias(speller->context, type) : NULL;
+    if (alias) {
+        append_type_qualifiers(type, speller->language, "", " ", out);
+        buffer_format(out, "%s%s%s", alias, *name ? " " : "", name);
+        return;
+    }
     struct spelling spelling = {speller, parts_left, .declarator = {0}};
     buffer_string(&spelling.declarator, name);
     while (--*parts_left > 0 && wrap(&spelling, type))
@@ -169,5 +186,8 @@ void append_declaration(const struct type_speller *speller, const struct type *t
 
 void append_type_name(const struct type *type, uint16_t language, struct buffer *out)
 {
-    append_declaration(&(struct type_speller){.language = language}, type, "", out);
+    if (language == DW_LANG_Rust)
+        append_rust_type_name(type, out);
+    else
+        append_declaration(&(struct type_speller){.language = language}, type, "", out);
 }

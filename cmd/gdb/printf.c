@@ -1,0 +1,252 @@
+/* printf: C's conversions, applied to expressions. */
+#include <limits.h>
+#include <wchar.h>
+
+#include "cmd/gdb/debugger.h"
+#include "core/base/text.h"
+
+enum { MAX_FIELD_WIDTH = 65536 };
+
+struct conversion {
+    const char *start;    /* the % */
+    size_t before_length; /* how much comes before the length modifier */
+    const char *end;
+    uint64_t precision; /* UINT64_MAX if it has none */
+    uint8_t size;       /* of an integer */
+    bool is_wide;
+    char letter;
+};
+
+struct request {
+    struct buffer format;
+    ARRAY(struct conversion) conversions;
+    ARRAY(struct value) values;
+};
+
+static bool take_quoted(struct debugger *debugger, const char **text, struct buffer *out)
+{
+    const char *at = *text;
+    if (*at++ != '"')
+        return debugger_error(debugger, "Bad format string");
+    while (*at != '"') {
+        if (!*at || (*at == '\\' && !at[1]))
+            return debugger_error(debugger, "Bad format string, non-terminated '\"'.");
+        if (*at != '\\')
+            buffer_byte(out, (uint8_t)*at++);
+        else if (strchr("\\\"abefnrtv01234567", at[1]))
+            at = append_escape(at + 1, out);
+        else
+            return debugger_error(debugger, "Unrecognized escape character \\%c in format string.",
+                                  at[1]);
+    }
+    *text = at + 1 + strspn(at + 1, SPACES);
+    return !**text || **text == ',' || debugger_error(debugger, "Invalid argument syntax");
+}
+
+static uint64_t take_digits(const char **at)
+{
+    const size_t length = strspn(*at, "0123456789");
+    const uint64_t number = length ? strtoull(*at, NULL, 10) : 0;
+    *at += length;
+    return number;
+}
+
+static bool parse_conversion(struct debugger *debugger, const char *start, struct conversion *out)
+{
+    const char *at = start + 1 + strspn(start + 1, "-+ #0");
+    const uint64_t width = take_digits(&at);
+    const bool has_precision = *at == '.';
+    at += has_precision;
+    const uint64_t precision = take_digits(&at);
+    const size_t modifiers = MIN(strspn(at, "hlLzjt"), 2);
+    const uint8_t word = debugger->is_loaded ? debugger->program.process.arch->word_size : 8;
+    const uint8_t size = !modifiers                      ? 4
+                         : *at == 'h'                    ? (modifiers == 1 ? 2 : 1)
+                         : modifiers == 2 || *at == 'j' ? 8
+                                                         : word;
+    *out = (struct conversion){start, (size_t)(at - start), at + modifiers + 1,
+                               has_precision ? precision : UINT64_MAX, size, *at == 'l',
+                               at[modifiers]};
+    if (MAX(width, precision) > MAX_FIELD_WIDTH)
+        return debugger_error(debugger, "A width or a precision may be at most %d.",
+                              MAX_FIELD_WIDTH);
+    if (!out->letter)
+        return debugger_error(debugger, "Incomplete format specifier at end of format string");
+    if (out->letter == '*')
+        return debugger_error(debugger, "`*' not supported for precision or width in printf");
+    return strchr("diuoxXcspeEfFgGaA%", out->letter) ||
+           debugger_error(debugger, "Unrecognized format specifier '%c' in printf", out->letter);
+}
+
+static bool read_request(struct debugger *debugger, const char *text, struct request *request)
+{
+    size_t wanted = 0;
+    if (!take_quoted(debugger, &text, &request->format))
+        return false;
+    for (const char *at = buffer_text(&request->format); (at = strchr(at, '%'));) {
+        struct conversion conversion;
+        if (!parse_conversion(debugger, at, &conversion))
+            return false;
+        array_push(&request->conversions, conversion);
+        wanted += conversion.letter != '%';
+        at = conversion.end;
+    }
+    while (*text++ == ',' && text[strspn(text, SPACES)]) {
+        AUTO_FREE char *argument = take_argument(&text);
+        struct value value;
+        if (!debugger_evaluate(debugger, argument, &value))
+            return false;
+        array_push(&request->values, value);
+    }
+    return wanted == request->values.count ||
+           debugger_error(debugger, "Wrong number of arguments for specified format-string");
+}
+
+/* The conversion with its flags, width and precision, but with `ending` for the rest. */
+static void append_converted(const struct conversion *conversion, struct buffer *out,
+                             const char *ending, ...)
+{
+    AUTO_FREE char *format =
+        string_format("%.*s%s", (int)conversion->before_length, conversion->start, ending);
+    va_list arguments;
+    va_start(arguments, ending);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+#pragma GCC diagnostic ignored "-Wmissing-format-attribute"
+    buffer_vformat(out, format, arguments);
+#pragma GCC diagnostic pop
+    va_end(arguments);
+}
+
+static void append_character(uint64_t code, bool is_wide, struct buffer *out)
+{
+    const size_t size = is_wide ? wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)code,
+                                          &(mbstate_t){0})
+                                : (size_t)-1;
+    if (size == (size_t)-1)
+        buffer_byte(out, is_wide ? '?' : (uint8_t)code);
+    else
+        out->size += size;
+}
+
+/* These three return NULL, or an error. */
+static const char *read_text(const struct evaluator *evaluator, const struct conversion *conversion,
+                             struct value value, struct buffer *out)
+{
+    struct frame_context *context = evaluator->scope.context;
+    const bool is_held = !value.in_memory && type_strip(value.type)->kind == TYPE_ARRAY;
+    const size_t width = conversion->is_wide ? 4 : 1;
+    value = is_held ? value : expression_integer(evaluator, value);
+    if (value.error || !value_is_known(&value))
+        return value.error ?: "value has been optimized out";
+    const uint64_t address = is_held ? 0 : (uint64_t)value_bits(&value);
+    if (!is_held && !address) {
+        buffer_string(out, "(null)");
+        return NULL;
+    }
+    for (uint64_t i = 0; i < conversion->precision && !context->program->is_interrupted; i++) {
+        uint8_t bytes[4];
+        if (!is_held && !context_read(context, address + i * width, bytes, width))
+            return value_unreadable(context).error;
+        const uint64_t code = is_held ? span_element(value.bytes, i, width)
+                                      : span_element((struct span){bytes, width}, 0, width);
+        if (!code)
+            break;
+        append_character(code, conversion->is_wide, out);
+    }
+    return NULL;
+}
+
+static long double real_of(const struct value *value)
+{
+    float single;
+    double twice;
+    AUTO_BUFFER text = {0};
+    if (value->bytes.size == sizeof single)
+        return *(float *)memcpy(&single, value->bytes.data, sizeof single);
+    if (value->bytes.size == sizeof twice)
+        return *(double *)memcpy(&twice, value->bytes.data, sizeof twice);
+    format_float(value, &text);
+    return strtold(buffer_text(&text), NULL);
+}
+
+static const char *convert_real(const struct evaluator *evaluator,
+                                const struct conversion *conversion, struct value value,
+                                struct buffer *out)
+{
+    const bool is_real = type_strip(value.type)->kind == TYPE_FLOAT;
+    value = is_real ? value_fetch(evaluator->scope.context, value)
+                    : expression_integer(evaluator, value);
+    if (value.error || !value_is_known(&value))
+        return value.error ?: "value has been optimized out";
+    value.type = type_strip(value.type);
+    const long double real = is_real ? real_of(&value) : (int64_t)value_bits(&value);
+    if (conversion->start[conversion->before_length] == 'L')
+        append_converted(conversion, out, (char[]){'L', conversion->letter, 0}, real);
+    else
+        append_converted(conversion, out, (char[]){conversion->letter, 0}, (double)real);
+    return NULL;
+}
+
+static const char *convert(const struct evaluator *evaluator, const struct conversion *conversion,
+                           struct value value, struct buffer *out)
+{
+    const char letter = conversion->letter;
+    AUTO_BUFFER text = {0};
+    if (strchr("eEfFgGaA", letter))
+        return convert_real(evaluator, conversion, value, out);
+    if (letter == 's') {
+        const char *error = read_text(evaluator, conversion, value, &text);
+        append_converted(conversion, out, "s", buffer_text(&text));
+        return error;
+    }
+    value = expression_integer(evaluator, value);
+    if (value.error)
+        return value.error;
+    const uint64_t bits = (uint64_t)sign_extend((uint64_t)value_bits(&value), value.bytes.size);
+    if (letter == 'c')
+        append_character(bits, conversion->is_wide, &text);
+    else if (letter == 'p')
+        buffer_format(&text, bits ? "0x%jx" : "(nil)", (uint64_t)value_bits(&value));
+    if (letter == 'c' || letter == 'p')
+        append_converted(conversion, out, "s", buffer_text(&text));
+    else
+        append_converted(conversion, out, (char[]){'j', letter, 0},
+                         strchr("di", letter) ? (uint64_t)sign_extend(bits, conversion->size)
+                                              : truncate_to(bits, conversion->size));
+    return NULL;
+}
+
+static bool print_request(struct debugger *debugger, struct request *request)
+{
+    const struct evaluator evaluator = debugger_evaluator(debugger);
+    const char *literal = (const char *)request->format.data;
+    size_t used = 0;
+    array_each (conversion, &request->conversions) {
+        AUTO_BUFFER text = {0};
+        buffer_format(&debugger->out, "%.*s", (int)(conversion->start - literal), literal);
+        literal = conversion->end;
+        const char *error = conversion->letter == '%'
+                                ? NULL
+                                : convert(&evaluator, conversion, request->values.items[used++], &text);
+        if (error)
+            return debugger_error(debugger, "%s", error);
+        append_printable_lines(conversion->letter == '%' ? "%" : buffer_text(&text), &debugger->out);
+    }
+    buffer_string(&debugger->out, literal);
+    return true;
+}
+
+bool printf_command(struct debugger *debugger, const char *arguments)
+{
+    struct request request = {.format = {0}};
+    if (!*arguments)
+        return debugger_error(debugger,
+                              "Argument required (format-control string and values to print).");
+    const bool is_printed =
+        read_request(debugger, arguments, &request) && print_request(debugger, &request);
+    buffer_deinit(&request.format);
+    array_deinit(&request.conversions);
+    array_deinit(&request.values);
+    return is_printed;
+}

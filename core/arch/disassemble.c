@@ -1,0 +1,79 @@
+#include <dlfcn.h>
+
+#include "core/arch/code.h"
+#include "core/arch/respell.h"
+
+#define CAPSTONE_FUNCTIONS(X) X(open) X(close) X(option) X(disasm) X(free) X(insn_name)
+
+struct capstone {
+#define DECLARE(name) __typeof__(cs_##name) *name;
+    CAPSTONE_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+/* Its structures change between major versions, so only the one of the headers will do. */
+#define QUOTED(number) #number
+#define LIBRARY_OF(major) "libcapstone.so." QUOTED(major)
+#define LIBRARY LIBRARY_OF(CS_API_MAJOR)
+
+static const struct capstone *load_capstone(void)
+{
+    static struct capstone functions;
+    static bool is_loaded;
+    void *library = is_loaded ? NULL : dlopen(LIBRARY, RTLD_NOW);
+    if (library) {
+        is_loaded = true;
+#define LOAD(name) is_loaded &= (functions.name = dlsym(library, "cs_" #name)) != NULL;
+        CAPSTONE_FUNCTIONS(LOAD)
+#undef LOAD
+    }
+    return is_loaded ? &functions : NULL;
+}
+
+const char *disassembler_open(struct disassembler *disassembler)
+{
+    const struct capstone *capstone = load_capstone();
+    const bool is_x86 = disassembler->arch != &arch_aarch64;
+    const cs_mode mode = !is_x86                              ? CS_MODE_LITTLE_ENDIAN
+                         : disassembler->arch->word_size == 8 ? CS_MODE_64
+                                                              : CS_MODE_32;
+    if (!capstone)
+        return "Disassembly needs " LIBRARY ", which is not installed.";
+    if (capstone->open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, mode, &disassembler->handle))
+        return LIBRARY " was built without this architecture.";
+    disassembler->capstone = capstone;
+    capstone->option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
+    if (is_x86 && !disassembler->is_intel)
+        capstone->option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+    return NULL;
+}
+
+void disassembler_close(struct disassembler *disassembler)
+{
+    if (disassembler->capstone)
+        disassembler->capstone->close(&disassembler->handle);
+    disassembler->capstone = NULL;
+}
+
+size_t disassemble(const struct disassembler *disassembler, struct span code, uint64_t address,
+                   struct buffer *out)
+{
+    const struct capstone *capstone = disassembler->capstone;
+    const struct arch *arch = disassembler->arch;
+    cs_insn *instruction;
+    const size_t known_length = arch->run_instruction(code, &(struct prologue){0}).length;
+    const size_t count =
+        capstone->disasm(disassembler->handle, code.data, code.size, address, 1, &instruction);
+    /* Capstone 4 gives some AVX-512 instructions the wrong length. */
+    const size_t length = known_length ?: count ? instruction->size : 0;
+    if (!count || instruction->size != length)
+        buffer_string(out, "(unknown)");
+    else if (arch == &arch_aarch64)
+        aarch64_respell(disassembler, instruction, out);
+    else
+        x86_respell(disassembler, instruction,
+                    capstone->insn_name(disassembler->handle, instruction->id) ?: "", out);
+    if (count)
+        capstone->free(instruction, count);
+    return length;
+}
