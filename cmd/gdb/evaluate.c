@@ -117,6 +117,10 @@ bool set_language(struct debugger *debugger, const char *value)
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         if (strcmp(value, language_name(languages[i])) == 0) {
             debugger->language = languages[i];
+            if (debugger_evaluator(debugger).scope.frame && debugger->frame_language &&
+                strcmp(value, language_name(debugger->frame_language)) != 0)
+                debugger_print(debugger,
+                               "Warning: the current language does not match this frame.");
             return true;
         }
     return debugger_error(debugger,

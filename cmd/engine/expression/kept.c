@@ -92,9 +92,8 @@ static struct value history_value(const struct evaluator *evaluator, const char 
                                : failure(evaluator, "History has not yet reached $%ju.", number);
     if (number < count)
         return evaluator->kept->history.items[count - 1 - number];
-    return !number  ? void_value()
-           : !count ? failure(evaluator, "History is empty.")
-                    : failure(evaluator, "History does not go back to $$%ju.", number);
+    return !count && number <= 1 ? failure(evaluator, "The history is empty.")
+                                 : failure(evaluator, "History does not go back to $$%ju.", number);
 }
 
 struct value dollar_value(const struct evaluator *evaluator, const char *name)

@@ -196,9 +196,12 @@ static struct node *parse_prefixed(struct parser *parser)
     if (take_token(parser, "-") || take_token(parser, "+") || take_token(parser, "!") ||
         take_token(parser, "~"))
         return new_node(parser, (struct node){NODE_UNARY, sign, .left = parse_unary(parser)});
-    if (take_token(parser, "*") || take_token(parser, "&"))
-        return new_node(parser, (struct node){sign == '*' ? NODE_DEREFERENCE : NODE_ADDRESS,
-                                              .left = parse_unary(parser)});
+    if (take_token(parser, "*"))
+        return new_node(parser, (struct node){NODE_DEREFERENCE, .left = parse_unary(parser)});
+    if (take_token(parser, "&")) {
+        parser->after_ampersand = parser->at;
+        return new_node(parser, (struct node){NODE_ADDRESS, .left = parse_unary(parser)});
+    }
     if (take_token(parser, "++") || take_token(parser, "--"))
         return new_node(
             parser, (struct node){NODE_ASSIGN, sign, parse_unary(parser), .right = one(parser)});

@@ -92,8 +92,6 @@ static const struct type *find_type(const struct parser *parser, const char *nam
 
 static struct node *no_symbol(struct parser *parser, const char *name)
 {
-    if (strcmp(name, "this") == 0 && speaks_cxx(parser->evaluator))
-        return parser_fail(parser, "current stack frame does not contain a variable named `this'");
     const char quote = speaks_rust(parser->evaluator) ? '\'' : '"';
     return parser_fail(parser, "No symbol %c%s%c in current context%s", quote, name, quote,
                        quote == '"' ? "." : "");
@@ -119,10 +117,22 @@ static struct node *parse_class_member(struct parser *parser, const char *scope,
     return new_node(parser, (struct node){NODE_CLASS_MEMBER, .type = type, .name = name});
 }
 
+/* In a method, Class::field is that of `this`; but &Class::field is a pointer to a member. */
+static bool names_field(const struct parser *parser, const char *scope, const char *name)
+{
+    const struct type *type = speaks_cxx(parser->evaluator) ? find_type(parser, scope) : NULL;
+    struct value member;
+    return type && !strchr(".[(", *parser->at ?: ' ') && !is_token(parser->at, "->") &&
+           value_find_member(parser->evaluator->scope.context, (struct value){.type = type}, name,
+                             &member) &&
+           !member.error && !member.is_located;
+}
+
 struct node *parse_name(struct parser *parser)
 {
     const struct name_scope *names = &parser->evaluator->scope;
-    const bool is_quoted = *parser->at == '\'';
+    const bool is_quoted = *parser->at == '\'',
+               is_addressed = parser->at == parser->after_ampersand;
     const char *name = take_name(parser), *last = last_scope_operator(name);
     if (parser->result.error)
         return syntax_error(parser);
@@ -133,6 +143,8 @@ struct node *parse_name(struct parser *parser)
         return lookup_value_in_file(names, scope, last + 2, &value)
                    ? value_node(parser, value)
                    : parser_fail(parser, "No symbol \"%s\" in specified context.", last + 2);
+    if (scope && is_addressed && names_field(parser, scope, last + 2))
+        return parse_class_member(parser, scope, last + 2);
     const struct type *type = lookup_type(names, name, TAG_ANY);
     if (!type && lookup_value(names, name, &value))
         return value_node(parser, value);

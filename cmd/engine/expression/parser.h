@@ -13,7 +13,8 @@ struct parser {
     const struct evaluator *evaluator;
     struct arena *arena;
     struct program *program;
-    const char *at; /* the next token */
+    const char *at;              /* the next token */
+    const char *after_ampersand; /* where the operand of the last unary & starts */
     int depth;
     struct parsed result;
 };

@@ -1,6 +1,7 @@
 /* A frame's registers, with gdb's types. */
 #include "cmd/engine/expression/operations.h"
 #include "cmd/engine/value/machine.h"
+#include "core/arch/register_part.h"
 
 const struct type flags_register_type = {TYPE_INTEGER, .size = 4, .name = "i386_eflags",
                                          .target = &unknown_type, .owner = &unknown_type};
@@ -49,7 +50,8 @@ static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __in
     const struct frame *frame = evaluator->scope.frame;
     const int number = arch->slots[slot].number;
     if (number >= 0 && number != arch->pc && number != arch->sp)
-        return context_register(evaluator->scope.context, (uint64_t)number, out);
+        return !(frame->machine->inherited & register_bit((uint64_t)number)) &&
+               context_register(evaluator->scope.context, (uint64_t)number, out);
     *out = number == arch->pc ? frame->pc
            : number == arch->sp
                ? frame->machine->registers[number]
@@ -61,15 +63,20 @@ static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __in
 bool register_value(const struct evaluator *evaluator, const char *name, struct value *out)
 {
     const struct arch *arch = arch_of(evaluator);
-    const int slot = find_slot(arch, name);
+    struct register_part part = {0};
+    int slot = find_slot(arch, name);
+    if (slot < 0 && register_part_named(arch, name, &part))
+        slot = find_slot(arch, part.whole);
     unsigned __int128 bits;
     if (slot < 0)
         return value_find_float_register(evaluator->scope.context, name, out);
-    const struct type *type = slot_type(evaluator->scope.context->program, &arch->slots[slot]);
+    const struct type *type =
+        part.size ? sized_integer(arch, part.size)
+                  : slot_type(evaluator->scope.context->program, &arch->slots[slot]);
     if (!evaluator->scope.frame)
         *out = failure(evaluator, "No registers.");
     else if (read_slot(evaluator, slot, &bits))
-        *out = make_number(evaluator, type, bits);
+        *out = make_number(evaluator, type, bits >> 8 * part.offset);
     else
         *out = (struct value){type, .is_unsaved = true};
     return true;

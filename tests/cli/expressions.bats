@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# Expressions and `print`, against live gdb.
+# shellcheck disable=SC2016
+
+load helpers
+
+answers() {
+    "$1" -nx -batch -iex 'set auto-load python-scripts off' -ex 'echo START\n' "${@:2}" prog core 2>&1 |
+        sed '1,/^START$/d'
+}
+
+# Each line of standard input is an argument of `print`, or after a colon any command. Errors are
+# compared too.
+assert_prints() {
+    local line commands=()
+    while IFS= read -r line; do
+        [[ $line == :* ]] && line=${line#:} || line="print $line"
+        commands+=(-ex "echo ${line//\\/} =>\\040" -ex "$line")
+    done
+    answers gdb "${commands[@]}" | sed -E 's/=> \$[0-9]+ =/=>/' >expected
+    answers "$FASTBT" "${commands[@]}" | sed -E 's/=> \$[0-9]+ =/=>/' >actual
+    assert_contains "$(<expected)" '=> '
+    diff -U0 expected actual
+}
+
+# assert_true EXPRESSION...: in the first frame of the program's own.
+assert_true() {
+    local expression
+    for expression; do
+        run_fastbt 0 -batch -ex 'frame function crash' -ex "output $expression" prog core
+        [[ $output == *true ]] || fail "not true: $expression"
+    done
+}
+
+# lines ITEM...
+lines() {
+    printf '%s\n' "$@"
+}
+
+assert_c() {
+    build "$1" operands.c -O0 -w && crash ./prog
+    lines item '*item' 'item->next->id' item.next.half '(*item).flag' 'item->weights[1]' \
+        '&item->weights' '*item->weights@2' 'item[0].byte' name alias 'name[1]' '*name@3' 'name + 1' \
+        '&name[2]' color 'color + 1' 'color == GREEN' '(enum color) 5' 'small + small' -small '~small' \
+        'small << 24' 'wide * 2' 'wide / 3' 'single + 1' 'single == 0.1' '(int) wide' callback '*callback' \
+        crash '&crash' opaque '*opaque' 'opaque + 1' '*(struct item *) opaque' '{int} opaque' \
+        '(char (*)[2]) opaque' '(int (*)(int, char *)) 0' '(const text) name' '(unsigned long long) -1' \
+        'sizeof *item' 'sizeof(struct item) * 2' 'sizeof(item)->id' 'sizeof item->next->next->id' \
+        '_Alignof(struct item)' '(typeof(small)) 257' 'item->next - item' 'item > item->next' '!item' \
+        'item && 0 || 2' 'small > 1 ? name : 0' grid 'grid[1]' '*grid' '&grid[1][1]' '**grid@4' counter \
+        "'operands.c'::counter" main::first.id '*item->next->next' 'item->nosuch' nosuch \
+        '(struct nosuch *) 0' 'small.x' 'small[1]' '&item->id + 1' '$_strlen(name)' '$_streq(name, "hello")' \
+        '$pc' '$sp' '$fp' '$rax' '$eax' '$ah' '$r8d' '$eflags' '/x $eflags' '$_thread' '$_exitsignal' \
+        '-pretty -- *item' '-elements 2 -address off -- name' '/x *item' ':output item' ':call small' \
+        ':set print pretty' ':info args' '*item' ':up' '$pc' '$sp' '$rbp' ':complete print first.next->we' \
+        ':complete print 1+fir' | assert_prints
+}
+
+assert_cxx() {
+    build "$1" operands.cc -O0 -w && crash ./prog
+    lines this left 'this->root' count 'this->count' shapes::Shape::count 'this->Left::both' \
+        Right::both kind 'kind == shapes::Kind::square' '(int) kind' 'box.items[0].items[1]' number \
+        'number + 1' '&number' base.root '&base' 'yes && left' '!yes' 'left < right' true \
+        '(shapes::Right *) this' '(shapes::Root *) this' '(shapes::Shape *) side' 'static_cast<shapes::Left *>(this)' \
+        'dynamic_cast<shapes::Left *>(&base)' 'dynamic_cast<shapes::Other *>(&base)' \
+        '*(shapes::Box<int,2> *) &box' 'sizeof(shapes::Box<shapes::Box<int, 2>, 1>)' 'sizeof(number)' \
+        'alignof(shapes::Shape)' field 'side->*field' '(*this).*field' \
+        '&shapes::Right::both' 'sizeof(shapes::Left::left)' 'this->nosuch' shapes::nosuch \
+        '-object on -- side' ':up' shapes::Left::left this | assert_prints
+    # gdb 13 answers these wrongly, or not at all.
+    assert_true '(void *) reinterpret_cast<shapes::Right *>(this) == (void *) this' \
+        'dynamic_cast<shapes::Shape *>(side) == this' '((shapes::Right &) *this).both == 5' \
+        '(decltype(left)) 1.5 == 1' 'int(2.5) == 2' 'this != nullptr'
+    run_fastbt 1 -batch -ex 'print both' prog core
+    assert_contains "$stderr" "'both' is ambiguous"
+}
+
+@test "literals, arithmetic, kept values and errors" {
+    build gcc operands.c -O0 -w && crash ./prog
+    lines '$' 1+2*3 '$' '$$' '$$2' '$2' '$99' '$$99' 7/2 -7/2 -7%3 -5/2u '-1 < 1u' '-1L < 1u' '1 << 31' \
+        '-8 >> 1' 0x10 010 0b11 4294967295 0xffffffff+1 2147483647+1 1ul-2 1.0/3 1.0f/3 1.0l/3 1e-3 0x1p4 1/0. \
+        "'a'" "'\\n'" "'\\377'" "'a' + 1" "L'a'" '"a\tb" "c"' 'sizeof "abc"' '"abc"[1]' '{1, 2, 3}' '{1, 2}[5]' \
+        1,2 '(char) 65' '(unsigned char) -1' '(short int) 70000' '(float) 1 / 3' 'sizeof(long double)' \
+        '$x' '$_isvoid($x)' '$x = 3' '$x++' '++$x' '$x <<= 2' ':set var $x = $x * 2' ':set $y = {1, 2}' '$x + $y[1]' \
+        '0 && $x++' '$x' 1/0 1.5%2 1@2 '&1' '*1' 1=2 '(1' '1)' '1 +' '1 2' 08 "''" '"a' '1#' '~1.5' int \
+        '/3x 1' '/xw 1' '-foo -- 1' '-- -1' ':show language' ':set language c++' '1 == 1' | assert_prints
+}
+
+@test "C, by gcc" {
+    assert_c gcc
+}
+
+@test "C, by clang" {
+    assert_c clang
+}
+
+@test "C++, by g++" {
+    assert_cxx g++
+}
+
+@test "C++, by clang++" {
+    assert_cxx clang++
+}
+
+@test "Rust" {
+    command -v rustc || skip 'needs rustc'
+    rustc -g -A warnings -o prog "$PROGRAMS/operands.rs" && crash ./prog
+    lines ':up' point.x 'point.y * 2.0' borrowed borrowed.x '*borrowed' pair.0 '(pair.1).1' circle.0 \
+        square.side 'array[2]' 'array[9]' 'slice[1]' '*boxed' 'point.x as u8' '1_000u16 + 1' \
+        'point.x < 0 && true' '!true' '&point.x' 'sizeof(point)' operands::LIMIT LIMIT nosuch \
+        '*(borrowed as *const i32)' | assert_prints
+    run_fastbt 1 -batch -ex up -ex 'print (&array[1..3])[1]' -ex 'print (&slice[..=1]).length' \
+        -ex 'print pair.1.0' -ex 'print slice[3]' prog core
+    assert_contains "$output" $'$1 = 30\n$2 = 2\n$3 = 2'
+    assert_contains "$stderr" 'Index greater than length'
+}
+
+@test "the program is neither called nor changed, and nesting has a limit" {
+    build gcc operands.c -O0 -w && crash ./prog
+    run_fastbt 0 -batch -ex 'print crash(0, 0, 0, 0)' -ex 'set var small = 1' -ex 'print $rax = 1' \
+        -ex "print $(printf '(%.0s' {1..600})1" -ex "print $(printf '1+%.0s' {1..600})1" \
+        -ex 'print small' -ex 'print (__int128) 1 << 100' -ex up -ex 'print $rcx' prog core
+    assert_contains "$stderr" 'without a process to debug'
+    assert_contains "$stderr" 'cannot assign to the program'
+    assert_contains "$stderr" 'cannot change a register'
+    [[ $(grep -c 'deeper than the limit of 500' <<<"$stderr") == 2 ]]
+    assert_contains "$output" '$1 = 200'
+    assert_contains "$output" '$2 = 1267650600228229401496703205376'
+    assert_contains "$output" '$3 = <not saved>'
+}
