@@ -36,6 +36,8 @@ const struct unit_names *names_of_unit(struct index *index, uint64_t unit_offset
 void names_in_unit(struct index *index, uint64_t unit_offset, uint64_t key, name_entry_array *out);
 /* Reads the entry's unit, unless the table has the entity. */
 struct entity names_entity(struct index *index, const struct name_entry *entry);
+/* The type of the function that starts at an address, or 0. */
+pool_id names_function_type(struct index *index, uint64_t address);
 void names_directives(struct index *index, uint64_t unit_offset, directive_array *out);
 void names_forget_units(struct index *index);
 

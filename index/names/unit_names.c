@@ -96,6 +96,12 @@ static void add_variable(struct walk *walk, const struct die *die, struct enclos
         name.flags = linkage_of(die);
     }
     add(walk, die, scope, name);
+    /* C's `asm` labels, as glibc's `__GI_` names are. */
+    const char *label = walk->has_scopes ? NULL : die_inherited_string(die, AT_LINKAGE_NAME);
+    if (label && name_key(label) != name.key) {
+        name.key = name_key(label);
+        add(walk, die, scope, name);
+    }
 }
 
 static void add_function(struct walk *walk, const struct die *die, struct enclosing scope)

@@ -1,5 +1,7 @@
 /* The names of single units, read when they are first asked for. */
+#include "dwarf/info/unit_ranges.h"
 #include "index/names/names.h"
+#include "index/records/builder.h"
 
 const struct unit_names *names_of_unit(struct index *index, uint64_t unit_offset)
 {
@@ -44,6 +46,22 @@ struct entity names_entity(struct index *index, const struct name_entry *entry)
                 index_builder(index, unit_at(&index->dwarf->main.info, entry->unit_offset)), name);
     }
     return entity_get(&index->pool, id);
+}
+
+pool_id names_function_type(struct index *index, uint64_t address)
+{
+    struct unit *unit =
+        index_dwarf(index) ? dwarf_unit_at(index->dwarf, address, SEARCH_HINTED_UNITS) : NULL;
+    if (!unit)
+        return 0;
+    struct builder *builder = index_builder(index, unit);
+    struct range gap = ALL_ADDRESSES;
+    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
+    struct die die;
+    return function && function->range.start == address &&
+                   die_read(builder->unit, function->die_offset, &die)
+               ? builder_whole_type(builder, &die)
+               : 0;
 }
 
 void names_directives(struct index *index, uint64_t unit_offset, directive_array *out)

@@ -68,7 +68,9 @@ static void name_function(struct builder *builder, const struct die *concrete, s
     AUTO_BUFFER blob = {0};
     const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
     out->definition = is_for_frames ? definition_of(builder, concrete) : 0;
-    buffer_uleb(&blob, pool_add_string(builder->pool, symbol_of(concrete)));
+    /* A detailed record needs a name only to tell folded functions apart. */
+    const bool has_name = builder->detail != RECORD_LOCALS || concrete->tag == DW_TAG_subprogram;
+    buffer_uleb(&blob, has_name ? pool_add_string(builder->pool, symbol_of(concrete)) : 0);
     buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
     buffer_uleb(&blob, out->definition);
     buffer_uleb(&blob, is_for_frames ? flags_of(concrete) : 0);
