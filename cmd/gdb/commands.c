@@ -130,6 +130,7 @@ const struct command info_commands[] = {
     {"proc", info_proc_command,
      .help = "Print the command line, or with \"mappings\" the mapped files."},
     {"prog|ram", info_program_command, .help = "Say that the program is not running."},
+    {"ad|dress", info_address_command, .help = "Say where a variable or a function is."},
     {"sy|mbol", info_symbol_command, "Name the symbol at an address.",
      .completion = COMPLETE_EXPRESSION},
     {"sh|aredlibrary dll", info_libraries_command, .help = "List the shared libraries."},

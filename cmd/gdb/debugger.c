@@ -26,7 +26,8 @@ static void append_line(struct buffer *out, const char *format, va_list argument
 
 bool debugger_error(struct debugger *debugger, const char *format, ...)
 {
-    if (debugger->silence)
+    /* After damage to the cache, the command is run again. */
+    if (debugger->silence || session_has_damaged_cache(debugger->session))
         return false;
     AUTO_BUFFER text = {0};
     if (!debugger->catchers)
@@ -72,6 +73,14 @@ static void drop_report(struct debugger *debugger)
     if (debugger->has_report)
         report_deinit(&debugger->report);
     debugger->has_report = false;
+}
+
+bool debugger_recover(struct debugger *debugger)
+{
+    if (!debugger->is_loaded || !session_has_damaged_cache(debugger->session))
+        return false;
+    drop_report(debugger);
+    return program_recover(&debugger->program);
 }
 
 void debugger_say_diagnostics(struct debugger *debugger)

@@ -115,6 +115,8 @@ void debugger_warn(struct debugger *debugger, const char *format, ...) PRINTF_LI
 void debugger_print(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 /* False once the user has pressed Ctrl-C. The command should then fail; the prompt says "Quit". */
 bool debugger_goes_on(struct debugger *debugger);
+/* True if it has dropped a damaged cache, on which the last answer may rest. */
+bool debugger_recover(struct debugger *debugger);
 /* For the selected frame. It, and every value that it makes, lasts to the end of the command. */
 struct evaluator debugger_evaluator(struct debugger *debugger);
 /* The value may be lazy. */
@@ -203,6 +205,7 @@ bool info_auxv_command(struct debugger *debugger, const char *arguments);
 bool info_files_command(struct debugger *debugger, const char *arguments);
 bool info_proc_command(struct debugger *debugger, const char *arguments);
 bool info_program_command(struct debugger *debugger, const char *arguments);
+bool info_address_command(struct debugger *debugger, const char *arguments);
 bool info_symbol_command(struct debugger *debugger, const char *arguments);
 bool thread_command(struct debugger *debugger, const char *arguments);
 bool info_threads_command(struct debugger *debugger, const char *arguments);

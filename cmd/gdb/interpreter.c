@@ -41,6 +41,19 @@ bool quit_command(struct debugger *debugger, const char *arguments)
     return debugger->has_quit = true;
 }
 
+/* One that met a damaged cache is taken back, and run again without it. */
+static bool run_built_in(struct debugger *debugger, const char *text)
+{
+    const size_t printed = debugger->out.size, kept = debugger->kept.history.count;
+    bool succeeded = run_from_table(debugger, gdb_commands, "", text);
+    while (debugger_recover(debugger)) {
+        debugger->out.size = MIN(debugger->out.size, printed);
+        debugger->kept.history.count = MIN(debugger->kept.history.count, kept);
+        succeeded = run_from_table(debugger, gdb_commands, "", text);
+    }
+    return succeeded;
+}
+
 bool run_command(struct debugger *debugger, const char *text)
 {
     text += strspn(text, SPACES);
@@ -59,8 +72,8 @@ bool run_command(struct debugger *debugger, const char *text)
     const struct arena outer_values = debugger->values;
     debugger->values = (struct arena){0};
     debugger->nesting++;
-    const bool succeeded = own ? run_user_command(debugger, own, rest)
-                               : run_from_table(debugger, gdb_commands, "", trimmed);
+    const bool succeeded =
+        own ? run_user_command(debugger, own, rest) : run_built_in(debugger, trimmed);
     debugger->nesting--;
     arena_deinit(&debugger->values);
     debugger->values = outer_values;

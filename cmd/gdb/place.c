@@ -2,21 +2,8 @@
 
 #include "dwarf/info/unit_ranges.h"
 
-static bool function_in_module(struct process *process, struct module *module, const char *name,
-                               uint64_t *address)
-{
-    struct binary *binary = module ? module_binary(process, module) : NULL;
-    struct symbol symbol;
-    if (!binary || !symbols_named(binary_symbols(binary), name, &symbol) ||
-        (symbol.type != STT_FUNC && symbol.type != STT_GNU_IFUNC))
-        return false;
-    *address = symbol.address + module->bias;
-    return true;
-}
-
 bool debugger_find_function(struct debugger *debugger, const char *name, uint64_t *address)
 {
-    struct process *process = &debugger->program.process;
     struct frame frame;
     if (!debugger_frame(debugger, &frame))
         return false;
@@ -24,12 +11,9 @@ bool debugger_find_function(struct debugger *debugger, const char *name, uint64_
         if (frame.kind != FRAME_INLINE && function_is_named(frame.location->function, name) &&
             (*address = frame.info->entry))
             return true;
-    if (function_in_module(process, process->executable, name, address))
-        return true;
-    array_each (module, &process->modules)
-        if (function_in_module(process, *module, name, address))
-            return true;
-    return debugger_error(debugger, "Function \"%s\" not defined.", name);
+    const struct evaluator evaluator = debugger_evaluator(debugger);
+    return lookup_function(&evaluator.scope, name, address) ||
+           debugger_error(debugger, "Function \"%s\" not defined.", name);
 }
 
 static void place_at(struct debugger *debugger, uint64_t address, struct named_place *out)

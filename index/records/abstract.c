@@ -63,14 +63,20 @@ static uint32_t flags_of(const struct die *function)
     return flags;
 }
 
+/* A detailed record needs a name only to tell folded functions apart. */
+static bool needs_name(const struct builder *builder, const struct die *concrete)
+{
+    return builder->detail != RECORD_LOCALS || concrete->tag == DW_TAG_subprogram;
+}
+
 static void name_function(struct builder *builder, const struct die *concrete, struct abstract *out)
 {
     AUTO_BUFFER blob = {0};
     const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
     out->definition = is_for_frames ? definition_of(builder, concrete) : 0;
-    /* A detailed record needs a name only to tell folded functions apart. */
-    const bool has_name = builder->detail != RECORD_LOCALS || concrete->tag == DW_TAG_subprogram;
-    buffer_uleb(&blob, has_name ? pool_add_string(builder->pool, symbol_of(concrete)) : 0);
+    buffer_uleb(&blob, needs_name(builder, concrete)
+                           ? pool_add_string(builder->pool, symbol_of(concrete))
+                           : 0);
     buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
     buffer_uleb(&blob, out->definition);
     buffer_uleb(&blob, is_for_frames ? flags_of(concrete) : 0);
@@ -97,8 +103,9 @@ static void list_declarations(struct builder *builder, const struct die *origin,
 const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete)
 {
     const bool adds_nothing = !die_has(concrete, AT_LINKAGE_NAME) && !die_has(concrete, AT_NAME);
-    const uint64_t key =
+    const uint64_t source =
         (adds_nothing ? die_reference_key(concrete, AT_ORIGIN) : 0) ?: die_key(concrete);
+    const uint64_t key = source << 1 | needs_name(builder, concrete);
     struct abstract *abstract = map_get(&builder->abstracts, key).pointer;
     if (abstract)
         return abstract;

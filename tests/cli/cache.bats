@@ -75,7 +75,9 @@ assert_survives_flips() {
 
 @test "index stores a complete index, --list shows it and --clear removes only ours" {
     run_fastbt 0 index "$PROG"
-    assert_equal "$(cached_files)" "$(index_of "$PROG")"
+    local index
+    index=$(index_of "$PROG")
+    assert_equal "$(cached_files)" "$index"$'\n'"${index%.index}.types"
     run_fastbt 0 index --list
     assert_equal "$(wc -l <<<"$output")" 2
     assert_matches "$output" "^ *[0-9.]+ +complete +$(build_id "$PROG") +$(realpath "$PROG")$"

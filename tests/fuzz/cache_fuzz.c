@@ -1,13 +1,33 @@
 /* A cache file: as it is, and then with its parts under checksums that are right. */
+#include "cmd/engine/lookup/lookup.h"
 #include "tests/fuzz/fuzz.h"
 
-static void report_with(const char *path)
+static void look_up_names(struct session *session)
+{
+    static const char *const names[] = {"main", "int", "size_t", "stdout", "main::argc", "nowhere"};
+    struct program program;
+    struct arena arena = {0};
+    struct frame frame;
+    AUTO_FREE char *failure = program_open(&program, session, "core", "prog");
+    for (size_t level = 0;
+         !failure && level < 3 && stack_frame(program_stack(&program, 0), level, &frame); level++) {
+        struct frame_context context = context_of(&frame, &arena);
+        struct value value;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (lookup_value(&(struct name_scope){&context, &frame}, names[i], &value))
+                value_fetch(&context, value);
+    }
+    arena_deinit(&arena);
+    program_deinit(&program);
+}
+
+static void report_with(const char *path, enum record_detail detail)
 {
     struct session session;
     const char *failure;
     fuzz_start_session(&session, NULL);
     struct binary *binary = finder_open(&session.finder, "prog", &failure);
-    struct index *index = session_index(&session, binary, RECORD_ARGUMENTS);
+    struct index *index = session_index(&session, binary, detail);
     if (!cache_file_open(path, &index->cache)) {
         struct symbols *symbols = binary_symbols(binary);
         pool_extend(&index->pool, &index->cache);
@@ -15,17 +35,19 @@ static void report_with(const char *path)
             cache_file_bytes(&index->cache, PART_SYMBOLS_BY_ADDRESS, 0, UINT64_MAX);
         symbols->by_name = cache_file_bytes(&index->cache, PART_SYMBOLS_BY_NAME, 0, UINT64_MAX);
         session.cache.path = "no-cache-here";
-        fuzz_report(&session, "core", binary, false);
+        fuzz_report(&session, "core", binary, detail == RECORD_LOCALS);
+        if (detail == RECORD_LOCALS)
+            look_up_names(&session);
     }
     session_deinit(&session);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void try_as(enum record_detail detail, const uint8_t *data, size_t size)
 {
-    static struct cache_file sound;
-    if (!sound.body.size && cache_file_open("index", &sound))
+    struct cache_file sound;
+    if (cache_file_open(detail == RECORD_LOCALS ? "types" : "index", &sound))
         abort();
-    report_with(fuzz_file((struct span){data, size}));
+    report_with(fuzz_file((struct span){data, size}), detail);
 
     span_array parts[PART_COUNT] = {0};
     for (size_t i = 0; i < PART_COUNT; i++)
@@ -34,8 +56,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                          sound.parts[i].size));
     if (cache_file_write("resealed", sound.stamp, true, parts))
         abort();
-    report_with("resealed");
+    report_with("resealed", detail);
     for (size_t i = 0; i < PART_COUNT; i++)
         array_deinit(&parts[i]);
+    cache_file_close(&sound);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    try_as(RECORD_ARGUMENTS, data, size);
+    try_as(RECORD_LOCALS, data, size);
     return 0;
 }

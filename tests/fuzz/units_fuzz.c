@@ -9,7 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct binary *binary = fuzz_binary(&session, (struct span){data, size});
     if (binary) {
         struct index *index = index_create(binary, RECORD_ARGUMENTS);
-        index_complete(index);
+        struct index *detailed = index_create(binary, RECORD_LOCALS);
+        detailed->lender = index;
+        index_complete_both(index, detailed);
+        index_destroy(detailed);
         index_destroy(index);
         /* The seeds' build ids start with the number of their core. */
         fuzz_report(&session, cores[span_element(binary->elf->build_id, 0, 1) % COUNT_OF(cores)],

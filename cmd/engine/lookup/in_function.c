@@ -3,7 +3,7 @@
 #include "cmd/engine/value/locals.h"
 #include "index/records/builder.h"
 
-bool find_local(const struct name_scope *scope, const char *name, struct value *out)
+bool lookup_local(const struct name_scope *scope, const char *name, struct value *out)
 {
     local_array locals = {0};
     const struct local *found = NULL;
@@ -20,7 +20,7 @@ bool find_local(const struct name_scope *scope, const char *name, struct value *
 const struct type *find_this(const struct name_scope *scope, struct value *object)
 {
     struct value this;
-    if (!find_local(scope, "this", &this) || !this.type ||
+    if (!lookup_local(scope, "this", &this) || !this.type ||
         type_strip(this.type)->kind != TYPE_POINTER)
         return NULL;
     *object = value_dereference(scope->context, this);
@@ -101,7 +101,7 @@ bool find_in_function(const struct name_scope *scope, uint64_t address, const ch
          scope->frame && stack_frame(scope->frame->stack, level, &frame); level++) {
         struct frame_context context = context_of(&frame, scope->context->arena);
         if (frame.kind != FRAME_INLINE && frame.info->entry == address &&
-            find_local(&(struct name_scope){&context, &frame}, name, out))
+            lookup_local(&(struct name_scope){&context, &frame}, name, out))
             return true;
     }
     struct module *module = process_module_at(&program->process, address);

@@ -17,7 +17,7 @@ static bool take_match(const struct name_scope *scope, const struct name_match *
     return match->module;
 }
 
-static bool find_member_of_this(const struct name_scope *scope, const char *name, struct value *out)
+bool lookup_member_of_this(const struct name_scope *scope, const char *name, struct value *out)
 {
     struct value object;
     const struct type *class = find_this(scope, &object);
@@ -102,10 +102,24 @@ static bool take_undefined(const struct name_scope *scope, const struct name_que
            take_match(scope, symbol.module && !is_variable ? &symbol : declared, out);
 }
 
+/* A variable of an inner scope hides the unit's own, though the unit may not even declare it. */
+static struct name_match find_from_unit(const struct name_query *query)
+{
+    const struct name_match own = global_find(query, REACH_UNIT);
+    struct name_query inner = *query;
+    inner.kinds = 1 << NAME_VARIABLE;
+    inner.keys.count = 0;
+    while (own.module && own.entry.kind == NAME_VARIABLE && inner.keys.count < query->keys.count &&
+           query->keys.items[inner.keys.count] != own.entry.key)
+        inner.keys.count++;
+    const struct name_match hiding = inner.keys.count ? global_find(&inner, REACH_SYMBOLS) : own;
+    return hiding.entry.flags & NAME_IS_EXTERNAL ? hiding : own;
+}
+
 static bool resolve(const struct name_scope *scope, const struct name_query *query,
                     enum reach reach, struct meaning *out)
 {
-    const struct name_match own = global_find(query, REACH_UNIT);
+    const struct name_match own = find_from_unit(query);
     const bool is_plain = name_last_part(query->name).data == (const uint8_t *)query->name;
     const bool is_lost_static = own.module && own.entry.kind == NAME_VARIABLE && !own.entry.flags;
     const bool is_declared_type = own.module && (TYPE_KINDS >> own.entry.kind & 1);
@@ -150,7 +164,7 @@ static bool look_up(const struct name_scope *scope, const char *name, uint32_t k
 
 static bool find_in_frame(const struct name_scope *scope, const char *name, struct value *out)
 {
-    return find_local(scope, name, out) || find_member_of_this(scope, name, out);
+    return lookup_local(scope, name, out) || lookup_member_of_this(scope, name, out);
 }
 
 bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)

@@ -17,6 +17,9 @@ enum type_tag { TAG_ANY, TAG_STRUCT, TAG_UNION, TAG_ENUM };
 /* The value that a name has there. False if there is none; a value that is found may have an error.
  * A function is a value of function type at its address. */
 bool lookup_value(const struct name_scope *scope, const char *name, struct value *out);
+/* The same among only the frame's variables, or only the members of `this`. */
+bool lookup_local(const struct name_scope *scope, const char *name, struct value *out);
+bool lookup_member_of_this(const struct name_scope *scope, const char *name, struct value *out);
 /* The same as a source file sees it. `file` is the end of the file's path. */
 bool lookup_value_in_file(const struct name_scope *scope, const char *file, const char *name,
                           struct value *out);

@@ -20,15 +20,21 @@ static void add_scope(u64_array *scopes, uint64_t scope, const directive_array *
                 add_once(scopes, directive->used);
 }
 
-/* Outermost first. */
-static void list_enclosing(const char *function, u64_array *out)
+/* Outermost first. But inside a class its own name means the class, not its constructor, so a scope
+ * that is named like the start of `cxx_name` is put outside all the others. */
+static void list_enclosing(const char *function, const char *cxx_name, u64_array *out)
 {
+    const struct span first = name_identifier(span_of_string(cxx_name));
     uint64_t scope = GLOBAL_SCOPE;
     array_push(out, scope);
     for (struct span part = name_next_part(&function); *function;
          part = name_next_part(&function)) {
         scope = name_key_in(scope, name_part_hash(part));
         array_push(out, scope);
+        if (first.size && span_equal(name_identifier(part), first)) {
+            memmove(out->items + 1, out->items, (out->count - 1) * sizeof *out->items);
+            out->items[0] = scope;
+        }
     }
 }
 
@@ -80,7 +86,9 @@ struct name_query query_from(const struct name_scope *scope, const char *name, u
     const bool is_global = take_prefix(&query.name, "::");
     u64_array enclosing = {0};
     directive_array directives = {0};
-    list_enclosing(frame && !is_global ? frame->location->function ?: "" : "", &enclosing);
+    list_enclosing(frame && !is_global ? frame->location->function ?: "" : "",
+                   frame && language_is_cxx(frame->info->record.language) ? query.name : "",
+                   &enclosing);
     query.module = frame ? frame->info->module : NULL;
     if (frame && frame->location->has_debug_information) {
         const struct pc_info *detailed = pc_info_in_detail(query.program, frame->info);

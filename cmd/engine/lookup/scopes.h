@@ -15,9 +15,7 @@ struct meaning {
  * function sees. Free its keys. */
 struct name_query query_from(const struct name_scope *scope, const char *name, uint32_t kinds);
 
-/* in_function.c */
-bool find_local(const struct name_scope *scope, const char *name, struct value *out);
-/* The class of `this`, or NULL; and the object, which may have an error. */
+/* in_function.c. The class of `this`, or NULL; and the object, which may have an error. */
 const struct type *find_this(const struct name_scope *scope, struct value *object);
 /* A type or an enumerator that the frame's function declares. */
 bool find_local_declaration(const struct name_scope *scope, const struct name_query *query,

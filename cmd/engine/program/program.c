@@ -107,6 +107,7 @@ bool program_recover(struct program *program)
 {
     if (!session_drop_damaged_caches(program->session) && !target_fetch_missed(program->target))
         return false;
+    map_deinit(&program->types); /* they remember definitions that were not found */
     program_reload(program, program->process.given);
     return true;
 }

@@ -58,6 +58,14 @@ struct index *session_index(struct session *session, struct binary *binary,
     return index;
 }
 
+bool session_has_damaged_cache(const struct session *session)
+{
+    array_each (index, &session->in_use)
+        if ((*index)->cache.is_damaged)
+            return true;
+    return false;
+}
+
 bool session_drop_damaged_caches(struct session *session)
 {
     const size_t dropped_before = session->dropped.count;

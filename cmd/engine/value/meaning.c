@@ -66,7 +66,8 @@ static struct value as_linked(struct process *process, const struct module *modu
 /* The type of the function that a symbol is another name for; NULL if DWARF has none there. */
 static const struct type *type_of_alias(struct program *program, struct name_match match)
 {
-    match.index = match.symbol.type == STT_FUNC ? program_detailed_index(program, match.module) : NULL;
+    match.index =
+        match.symbol.type == STT_FUNC ? program_detailed_index(program, match.module) : NULL;
     const pool_id id = match.index ? names_function_type(match.index, match.symbol.address) : 0;
     return id ? type_in(program, &match, id) : NULL;
 }
@@ -75,7 +76,9 @@ struct value match_value(struct frame_context *context, const struct name_match 
 {
     struct program *program = context->program;
     if (!match->index)
-        return match_symbol_as(context, match, type_of_alias(program, *match) ?: type_of_symbol(program, &match->symbol));
+        return match_symbol_as(context, match,
+                               type_of_alias(program, *match)
+                                   ?: type_of_symbol(program, &match->symbol));
     const struct entity entity = names_entity(match->index, &match->entry);
     const struct type *type = type_in(program, match, entity.type);
     if (match->entry.kind == NAME_FUNCTION)

@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# Names outside the frame: in other units and modules, and with each state of the cache.
+
+load helpers
+
+# An expression, and what it is by construction.
+ANSWERS=(
+    twin=101 shadowed=204 ::shadowed=101 elsewhere=202 anonymous=104 outer::anonymous=104
+    outer::versioned=104 outer::v1::versioned=104 through_directive=102 per_thread=202
+    library::only_here=301 copied=301 declared.hidden=17 in_other::calls=808 far_value=203
+    'sizeof(far_type)=2' '(int) FAR_END=-2' 'sizeof(enum Far)=4' '(int) Colour::GREEN=1'
+    'Box<unsigned long,2>::count=2' 'Box< long unsigned int , 2 >::count=2' box.count=2
+    field=108 Base::field=106 outer::Derived::total=107 Derived::LIMIT=105 '(int) ON=1'
+    'sizeof(Small)=2' 'sizeof(Derived::Small)=2' 'sizeof(Local)=9' "'other.cc'::twin=201"
+    "'library.cc'::twin=301" 'outer::text[1] + 0=97' 'sizeof(Derived)=12'
+)
+
+# crash_names COMPILER [FLAG...]
+crash_names() {
+    cp "$PROGRAMS/names.cc" library.cc && cp library.cc other.cc && cp library.cc main.cc
+    "$1" -g -w -DPART=0 -shared -fPIC -o libnames.so library.cc
+    "$@" -g -w -DPART=1 -c other.cc
+    "$@" -g -w -DPART=2 -c main.cc
+    "$@" -g -w -o prog main.o other.o -L. -lnames -Wl,-rpath,"$PWD"
+    crash ./prog
+}
+
+assert_answers() {
+    local answer commands=() expected=()
+    for answer in "${ANSWERS[@]}"; do
+        commands+=(-ex "echo ${answer%=*}=" -ex "output ${answer%=*}" -ex 'echo \n')
+        expected+=("$answer")
+    done
+    run --separate-stderr "$FASTBT" -batch "${commands[@]}" prog core
+    diff -u <(printf '%s\n' "${expected[@]}") <(tail -n "${#ANSWERS[@]}" <<<"$output") ||
+        fail "$stderr"
+}
+
+assert_answers_with_and_without_index() {
+    assert_answers
+    run_fastbt 0 index prog libnames.so
+    assert_answers
+}
+
+@test "names by gcc, and after dwz" {
+    crash_names g++
+    assert_answers_with_and_without_index
+    dwz prog
+    assert_answers_with_and_without_index
+}
+
+@test "names by clang, with .debug_names" {
+    crash_names clang++ -gdwarf-5 -gpubnames
+    assert_answers_with_and_without_index
+}
+
+@test "names in split DWARF, with .gdb_index" {
+    crash_names g++ -gsplit-dwarf -gdwarf-4 -fuse-ld=gold -Wl,--gdb-index
+    assert_answers_with_and_without_index
+}
+
+@test "names in type units" {
+    crash_names g++ -fdebug-types-section
+    assert_answers_with_and_without_index
+}
+
+@test "a damaged index of types is removed, and changes no answer" {
+    crash_names g++
+    run_fastbt 0 index prog
+    run_fastbt 0 index --list
+    assert_equal "$(grep -c '/prog$' <<<"$output")" 1
+    local types=("$XDG_CACHE_HOME"/fastbt/*.types)
+    printf damage | dd of="${types[0]}" bs=1 seek=300 conv=notrunc status=none
+    assert_answers
+    [[ ! -e ${types[0]} ]]
+}
+
+@test "info address, and functions by their qualified names" {
+    crash_names g++
+    local commands=(-batch -ex 'info address elsewhere' -ex 'info address library::only_here'
+        -ex 'info address field' -ex 'info address FAR_END' -ex 'info address _start')
+    run_fastbt 0 "${commands[@]}" prog core
+    diff -u <(gdb -nx "${commands[@]}" prog core 2>/dev/null | grep ^Symbol) \
+        <(grep ^Symbol <<<"$output")
+    run_fastbt 0 -batch -ex 'info line in_other' prog core
+    assert_contains "$output" 'of "other.cc" starts at'
+    run_fastbt 1 -batch -ex 'print nowhere' prog core
+    assert_contains "$stderr" 'No symbol "nowhere" in current context.'
+}
