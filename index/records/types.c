@@ -144,21 +144,21 @@ static bool has_linkage(struct builder *builder, const struct die *die, const ch
 }
 
 /* By C++'s rule of one definition, a name with linkage means one class in all units. The size, the
- * line and the number of members tell apart those that break the rule, and those to which one unit
- * has added instances of member templates. */
+ * line and the kinds of members tell apart those that break the rule, and those in which one unit
+ * has instances of member templates, or static members, that another leaves out. */
 static uint64_t identity_of(struct builder *builder, const struct die *die, const char *name)
 {
     if (!has_linkage(builder, die, name))
         return hash_mix(0, die_key(die));
-    uint64_t count = 0;
+    uint64_t shape = 0;
     struct die_outline child;
     for (uint64_t at = die->next;
          die->has_children && die_outline(die->unit, at, &child) && child.tag;
          at = child.sibling
                   ?: child.has_children ? die_skip(die->unit, at)
                                         : child.next)
-        count++;
-    const uint64_t identity = hash_mix(hash_bytes(span_of_string(name)), count);
+        shape = hash_mix(hash_mix(shape, child.tag), child.slots);
+    const uint64_t identity = hash_mix(hash_bytes(span_of_string(name)), shape);
     return hash_mix(hash_mix(identity, die_number(die, AT_BYTE_SIZE)),
                     die_number(die, AT_DECL_LINE));
 }
