@@ -55,6 +55,8 @@ struct debugger {
     struct diag target_diag; /* which, unlike the session's, outlives a change of search paths */
     struct program program;
     uint32_t thread;             /* the selected one, from 1 */
+    uint16_t language;           /* as `set language` left it; 0 for the frame's */
+    uint16_t frame_language;     /* of the last selected frame that had one */
     size_t level;                /* of the selected frame */
     struct format_options print; /* as `set print` left them */
     bool visits_many_threads;
@@ -66,9 +68,7 @@ struct debugger {
     bool disassembles_intel;
 
     struct kept_values kept;
-    struct arena values;     /* those of the command that is running */
-    uint16_t language;       /* as `set language` left it; 0 for the frame's */
-    uint16_t frame_language; /* of the last selected frame that had one */
+    struct arena values; /* those of the command that is running */
     struct program bare; /* without memory or modules, for expressions before a core is loaded */
 
     struct input *input; /* the innermost; NULL for a command of the command line */

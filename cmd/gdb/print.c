@@ -130,6 +130,9 @@ static bool evaluate_whole(struct debugger *debugger, const char *text, struct v
 {
     if (!debugger_evaluate(debugger, text, out))
         return false;
+    if (out->type->kind == TYPE_UNKNOWN && out->in_memory)
+        return debugger_error(debugger, "'%s' has unknown type; cast it to its declared type",
+                              text);
     *out = value_fetch(debugger_evaluator(debugger).scope.context, *out);
     return !out->error || debugger_error(debugger, "%s", out->error);
 }

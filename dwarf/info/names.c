@@ -79,32 +79,67 @@ static bool is_word_character(char character)
     return isalnum((unsigned char)character) || character == '_';
 }
 
-/* Appends a C++ name with gcc's spellings ("long unsigned int") changed to gdb's. */
-static void append_canonical(const char *name, struct buffer *out)
+/* Consumes one character, or one of gcc's spellings of an integer type. */
+static const char *append_respelled(const char *at, bool starts_word, struct buffer *out)
 {
     static const char *const spellings[][2] = {
         {"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},
         {"long unsigned int", "unsigned long"},           {"long int", "long"},
         {"short unsigned int", "unsigned short"},         {"short int", "short"},
     };
-    /* gdb's parser gives up on these, and then changes nothing. */
-    const bool is_parsed =
-        !strstr(name, "<lambda") && !strstr(name, "(lambda") && !strstr(name, "<unnamed");
-    for (const char *at = name; *at;) {
-        size_t i =
-            is_parsed && (*at == 'l' || *at == 's') && (at == name || !is_word_character(at[-1]))
-                ? 0
-                : COUNT_OF(spellings);
-        while (i < COUNT_OF(spellings) &&
-               (strncmp(at, spellings[i][0], strlen(spellings[i][0])) != 0 ||
-                is_word_character(at[strlen(spellings[i][0])])))
-            i++;
-        if (i < COUNT_OF(spellings)) {
+    for (size_t i = 0; starts_word && (*at == 'l' || *at == 's') && i < COUNT_OF(spellings); i++) {
+        const size_t length = strlen(spellings[i][0]);
+        if (strncmp(at, spellings[i][0], length) == 0 && !is_word_character(at[length])) {
             buffer_string(out, spellings[i][1]);
-            at += strlen(spellings[i][0]);
-        } else {
-            buffer_byte(out, (uint8_t)*at++);
+            return at + length;
         }
+    }
+    buffer_byte(out, (uint8_t)*at);
+    return at + 1;
+}
+
+/* Whether a type's name ends here, and its declarator or the next argument begins. */
+static bool ends_type_name(const char *at)
+{
+    at += *at == ' ';
+    return strchr("*&,>)[", *at) || (*at == '(' && strncmp(at, "(anonymous ", 11) != 0);
+}
+
+/* Its parser gives up on lambdas, nameless classes, empty lists of arguments and function types.
+ * Then it changes nothing. */
+static bool is_parsed_by_gdb(const char *name)
+{
+    const char *arguments = strchr(name, '<');
+    for (const char *at = arguments; at && (at = strchr(at + 1, '('));)
+        if (is_word_character(at[-1]) || at[-1] == '>')
+            return false;
+    return !arguments || (!strstr(name, "<>") && !strstr(name, "<lambda") &&
+                          !strstr(name, "(lambda") && !strstr(name, "<unnamed"));
+}
+
+void append_canonical(const char *name, struct buffer *out)
+{
+    if (!is_parsed_by_gdb(name)) {
+        buffer_string(out, name);
+        return;
+    }
+    uint64_t owed = 0; /* bit N: a "const" is to follow the name N brackets further out */
+    for (const char *at = name; *at;) {
+        const char before = at == name ? '\0' : at[-1];
+        if ((owed & 1) && ends_type_name(at)) {
+            buffer_string(out, " const");
+            owed--;
+            at += at[0] == ' ' && at[1] != '(';
+        }
+        if (*at == 'c' && before &&
+            (before == '<' || before == '(' || (before == ' ' && at - name > 1 && at[-2] == ',')) &&
+            strncmp(at, "const ", 6) == 0) {
+            owed |= 1;
+            at += 6;
+            continue;
+        }
+        owed = *at == '<' || *at == '(' ? owed << 1 : *at == '>' || *at == ')' ? owed >> 1 : owed;
+        at = append_respelled(at, !is_word_character(before), out);
     }
 }
 

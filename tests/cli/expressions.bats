@@ -65,7 +65,7 @@ assert_cxx() {
         'dynamic_cast<shapes::Left *>(&base)' 'dynamic_cast<shapes::Other *>(&base)' \
         '*(shapes::Box<int,2> *) &box' 'sizeof(shapes::Box<shapes::Box<int, 2>, 1>)' 'sizeof(number)' \
         'alignof(shapes::Shape)' field 'side->*field' '(*this).*field' \
-        '&shapes::Right::both' 'sizeof(shapes::Left::left)' 'this->nosuch' shapes::nosuch \
+        '&shapes::Right::both' 'sizeof(shapes::Left::left)' '*side@1' 'this->nosuch' shapes::nosuch \
         '-object on -- side' ':up' shapes::Left::left this | assert_prints
     # gdb 13 answers these wrongly, or not at all.
     assert_true '(void *) reinterpret_cast<shapes::Right *>(this) == (void *) this' \
@@ -96,6 +96,8 @@ assert_cxx() {
 
 @test "C++, by g++" {
     assert_cxx g++
+    lines '&shapes::tag' '&shapes::empty' '&shapes::plain' \
+        '&shapes::unparsed' '(shapes::Tag<const shapes::Root> *) 0' | assert_prints
 }
 
 @test "C++, by clang++" {

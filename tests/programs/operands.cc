@@ -19,6 +19,13 @@ struct Other : Root {
 template <class T, int N> struct Box {
     T items[N];
 };
+template <class... T> struct Tag {
+};
+Tag<const Kind *, const Tag<const Root>, void (*)(const Kind &, long), const Tag<int>> tag;
+Tag<const Root> inner;
+Tag<Tag<>, long> empty;
+Tag<void(), long> plain;
+Tag<void(const Kind &, long)> unparsed;
 struct Shape : Left, Right {
     static int count;
     Kind kind = Kind::square;

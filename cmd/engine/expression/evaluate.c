@@ -172,6 +172,16 @@ static struct value evaluate_with_one(const struct evaluator *evaluator, const s
     }
 }
 
+/* As in gdb, what a pointer leads to is repeated with the size of its dynamic type. */
+static struct value complete_object(const struct evaluator *evaluator, struct value object)
+{
+    struct value whole;
+    return !evaluator->wants_only_type && is_class(object.type) &&
+                   value_dynamic(evaluator->scope.context, object, &whole)
+               ? whole
+               : object;
+}
+
 static struct value evaluate_with_two(const struct evaluator *evaluator, const struct node *node,
                                       struct value left)
 {
@@ -183,6 +193,8 @@ static struct value evaluate_with_two(const struct evaluator *evaluator, const s
     case NODE_BINARY:
         return apply_binary(evaluator, node->operation, left, right);
     case NODE_REPEAT:
+        if (node->left->kind == NODE_DEREFERENCE || node->left->kind == NODE_INDEX)
+            left = complete_object(evaluator, left);
         return repeat(&second, without_reference(evaluator, left), right);
     case NODE_POINTED_TO:
         return member_pointed_to(evaluator, left, right);

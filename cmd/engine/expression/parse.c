@@ -103,7 +103,8 @@ static struct node *parse_primary(struct parser *parser)
         return new_node(
             parser, (struct node){NODE_DOLLAR,
                                   .name = take_text(parser, identifier_length(parser->at)) + 1});
-    if (strncmp(parser->at, ANONYMOUS_SCOPE, strlen(ANONYMOUS_SCOPE)) && take_token(parser, "("))
+    if (strncmp(parser->at, ANONYMOUS_SCOPE, strlen(ANONYMOUS_SCOPE)) != 0 &&
+        take_token(parser, "("))
         return parse_parenthesized(parser);
     if (take_token(parser, is_rust ? "[" : "{"))
         return parse_braced(parser, is_rust ? "]" : "}");

@@ -44,7 +44,11 @@ static void append_component(struct parser *parser, struct buffer *name)
     const char *start = parser->at + (is_rust && strncmp(parser->at, "::<", 3) == 0 ? 2 : 0);
     const char *end = *start == '<' && !speaks_c(parser->evaluator) ? skip_arguments(start) : NULL;
     if (end) {
-        buffer_format(name, "%.*s", (int)(end - start), start);
+        const char *arguments = arena_format(parser->arena, "%.*s", (int)(end - start), start);
+        if (is_rust)
+            buffer_string(name, arguments);
+        else
+            append_canonical(arguments, name);
         parser_move(parser, end);
     }
 }
