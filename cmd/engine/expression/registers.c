@@ -48,7 +48,7 @@ static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __in
 {
     const struct arch *arch = arch_of(evaluator);
     const struct frame *frame = evaluator->scope.frame;
-    const int8_t number = arch->slots[slot].number;
+    const int number = (int)arch->slots[slot].number;
     if (number >= 0 && number != arch->pc && number != arch->sp)
         return !(frame->machine->inherited & register_bit((uint64_t)number)) &&
                context_register(evaluator->scope.context, (uint64_t)number, out);
