@@ -47,8 +47,8 @@ static bool take_format(struct debugger *debugger, const char **text, struct exa
                 return debugger_error(debugger, "Undefined output format \"%c\".", *at);
     }
     out->letter = out->letter ?: 'x';
-    out->size = size && !(out->letter == 's' && size == 8) ? size
-                                                           : default_size(debugger, out->letter);
+    out->size =
+        size && !(out->letter == 's' && size == 8) ? size : default_size(debugger, out->letter);
     *text = at + strspn(at, SPACES);
     return true;
 }
@@ -58,9 +58,12 @@ static const struct type *unit_type(struct program *program, const struct examin
     static const char *const names[] = {"int8_t", "int16_t", "int32_t", "int64_t"};
     const uint8_t size = state->letter == 'i' ? 1 : state->size;
     const bool is_text = state->letter == 's';
-    return type_make(program, (struct type){is_text ? TYPE_CHARACTER : TYPE_INTEGER, TYPE_IS_SIGNED,
-                                            size, !is_text || size == 1 ? 0 : size == 2 ? 'u' : 'U',
-                                            .name = names[__builtin_ctz(size)]});
+    return type_make(program,
+                     (struct type){is_text ? TYPE_CHARACTER : TYPE_INTEGER, TYPE_IS_SIGNED, size,
+                                   !is_text || size == 1 ? 0
+                                   : size == 2           ? 'u'
+                                                         : 'U',
+                                   .name = names[__builtin_ctz(size)]});
 }
 
 static struct formatter formatter_of(const struct examiner *examiner, struct buffer *out)
@@ -136,9 +139,9 @@ static void step_back_over_string(const struct examiner *examiner, uint64_t *add
 {
     const uint64_t size = examiner->unit->size;
     bool is_nul;
-    for (uint64_t count = 0; count < (examiner->options.elements ?: UINT64_MAX) &&
-                             has_character_at(examiner, *address - size, &is_nul) &&
-                             !(is_nul && count);
+    for (uint64_t count = 0;
+         count < (examiner->options.elements ?: UINT64_MAX) &&
+         has_character_at(examiner, *address - size, &is_nul) && !(is_nul && count);
          count++)
         *address -= size;
 }
@@ -166,10 +169,12 @@ static bool step_back(struct examiner *examiner, uint64_t count)
 static void remember(const struct examiner *examiner, uint64_t address)
 {
     struct frame_context *context = examiner->evaluator.scope.context;
-    const struct value contents = value_fetch(context, value_at(examiner->unit, address));
-    convenience_set(
-        examiner->evaluator.kept, "_",
-        value_of_number(context, type_pointer_to(context->program, examiner->unit), address));
+    const struct type *type = type_make(
+        context->program, (struct type){TYPE_INTEGER, TYPE_IS_SIGNED, examiner->unit->size,
+                                        .name = examiner->unit->name});
+    const struct value contents = value_fetch(context, value_at(type, address));
+    convenience_set(examiner->evaluator.kept, "_",
+                    value_of_number(context, type_pointer_to(context->program, type), address));
     if (!contents.error)
         convenience_set(examiner->evaluator.kept, "__", contents);
 }

@@ -54,7 +54,9 @@ void debugger_append_value(struct debugger *debugger, const struct format_option
         buffer_string(&text, "<not saved>");
     else if (type_strip(value.type)->kind == TYPE_VOID)
         buffer_string(&text, "void");
-    else if (has_letter(&formatter) || value_is_absent(&value))
+    else if ((has_letter(&formatter) && !type_is_aggregate(value.type) &&
+              type_strip(value.type)->kind != TYPE_REFERENCE) ||
+             value_is_absent(&value))
         format_value(&formatter, value);
     else if (value.type == &flags_register_type)
         append_flags(formatter.context->program->process.arch->flag_names,

@@ -70,8 +70,8 @@ static bool show_type(struct debugger *debugger, const char *text, bool opens_ty
         !debugger_evaluate_type(debugger, *text ? text : "$", &type, &is_type_name))
         return false;
     options.language = debugger_evaluator(debugger).language;
-    if (options.shows_offsets &&
-        (type_strip(type)->kind == TYPE_STRUCTURE || type_strip(type)->kind == TYPE_UNION))
+    const enum type_kind kind = type_unqualified(type)->kind;
+    if (options.shows_offsets && (kind == TYPE_STRUCTURE || kind == TYPE_UNION))
         buffer_string(out, "/* offset      |    size */  ");
     buffer_string(out, "type = ");
     if (debugger->print.dynamic_types && !is_type_name)

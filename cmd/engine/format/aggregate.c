@@ -55,10 +55,20 @@ static bool is_repeated(const struct member *member, string_array *virtual_bases
     return false;
 }
 
-static void format_without_letter(struct formatter formatter, struct value value)
+static void format_table_pointer(struct formatter formatter, struct value value)
 {
     struct format_options options = *formatter.options;
     options.letter = 0;
+    options.hide_symbols = false;
+    formatter.options = &options;
+    format_part(&formatter, value);
+}
+
+/* Its members are those of the structure around it, so it does not count as a level. */
+static void format_nameless(struct formatter formatter, struct value value)
+{
+    struct format_options options = *formatter.options;
+    options.max_depth += options.max_depth < UINT64_MAX;
     formatter.options = &options;
     format_part(&formatter, value);
 }
@@ -74,8 +84,10 @@ static void format_field(struct formatter *formatter, const struct value *object
         format_static(formatter, field);
     else if (formatter->options->hide_unions && type_strip(field.type)->kind == TYPE_UNION)
         buffer_string(formatter->out, "{...}");
-    else if (member_is_table_pointer(member) && has_letter(formatter))
-        format_without_letter(*formatter, field);
+    else if (member_is_table_pointer(member))
+        format_table_pointer(*formatter, field);
+    else if (!member->name)
+        format_nameless(*formatter, field);
     else
         format_part(formatter, field);
 }

@@ -59,7 +59,7 @@ static void format_as_address(const struct formatter *formatter, const struct va
 {
     struct format_options options = *formatter->options;
     struct formatter always = *formatter;
-    options.hide_addresses = options.hide_symbols = false;
+    options.hide_addresses = false;
     always.options = &options;
     format_address(&always, truncate_to(whole_number(value),
                                         formatter->context->program->process.arch->word_size));

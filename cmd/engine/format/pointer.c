@@ -6,15 +6,20 @@
 #include "cmd/engine/stack/address_name.h"
 #include "core/elf/demangle.h"
 
-void format_address(const struct formatter *formatter, uint64_t address)
+static void format_named_address(const struct formatter *formatter, uint64_t address, bool is_named)
 {
     const bool shows_number = !formatter->options->hide_addresses;
     AUTO_BUFFER name = {0};
     if (shows_number)
         buffer_format(formatter->out, "0x%" PRIx64, address);
-    if (!formatter->options->hide_symbols)
+    if (is_named)
         append_address_name(formatter->context->program, address, &name);
     buffer_append(formatter->out, span_slice(buffer_span(&name), !shows_number, UINT64_MAX));
+}
+
+void format_address(const struct formatter *formatter, uint64_t address)
+{
+    format_named_address(formatter, address, true);
 }
 
 void format_pointer(struct formatter *formatter, const struct value *value)
@@ -29,7 +34,8 @@ void format_pointer(struct formatter *formatter, const struct value *value)
     const uint64_t address = (uint64_t)value_bits(value);
     const struct type *target = type_strip(value->type->target);
     const size_t start = formatter->out->size;
-    format_address(formatter, address);
+    format_named_address(formatter, address,
+                         !formatter->options->hide_symbols || target->kind == TYPE_FUNCTION);
     if (target->kind == TYPE_CHARACTER && address && !formats_rust(formatter)) {
         buffer_string(formatter->out, formatter->out->size > start ? " " : "");
         format_string_at(formatter, address, UINT64_MAX, target);

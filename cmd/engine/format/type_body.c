@@ -113,17 +113,10 @@ static void append_bases(const struct body *body)
     buffer_string(body->out, *separator == ',' ? " " : "");
 }
 
-static const struct type *unqualified(const struct type *type)
-{
-    while (type->kind == TYPE_QUALIFIED)
-        type = type->target;
-    return type;
-}
-
 static void append_field(struct body *body, const struct member *field)
 {
     struct position *outer = &body->position, inner = *outer;
-    const enum type_kind kind = unqualified(field->type)->kind;
+    const enum type_kind kind = type_unqualified(field->type)->kind;
     if (body->has_labels)
         append_label(body, field);
     inner.columns += 4;
@@ -180,7 +173,7 @@ static void append_signature(const struct body *body, const struct type *functio
     }
     if (function->flags & TYPE_IS_VARIADIC)
         buffer_format(body->out, "%s...", separator);
-    else if (parameters->count == (this != NULL))
+    else if (!*separator)
         buffer_string(body->out, "void");
     buffer_byte(body->out, ')');
     if (this)
@@ -193,9 +186,8 @@ static void append_method(struct body *body, const struct member *method)
     const bool has_this = parameters->count && (parameters->items[0].flags & MEMBER_IS_ARTIFICIAL);
     append_label(body, method);
     start_line(body);
-    buffer_string(body->out, method->flags & MEMBER_IS_VIRTUAL ? "virtual "
-                             : has_this                        ? ""
-                                                               : "static ");
+    /* gdb goes by the slot in the virtual table, which gcc does not give for a destructor. */
+    buffer_string(body->out, method->number >= 0 ? "virtual " : has_this ? "" : "static ");
     if (method->name[0] != '~' && !is_constructor(body->type, method->name) &&
         !is_conversion(method->name)) {
         append_typed(in_brief(body->position, -1), method->type->target, "", body->out);
@@ -372,8 +364,9 @@ bool append_type_body(struct program *program, const struct body_options *option
     if (options->language == DW_LANG_Rust)
         append_rust_body(options, type, &text);
     else
-        append_typed((struct position){program, *options, &(struct aliases){.visible = 0}, .detail = 1}, type,
-                     "", &text);
+        append_typed(
+            (struct position){program, *options, &(struct aliases){.visible = 0}, .detail = 1},
+            type, "", &text);
     append_printable_lines(buffer_text(&text), out);
     return !is_cut_short(program, &text);
 }

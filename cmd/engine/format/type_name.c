@@ -43,8 +43,8 @@ static void add_indirection(struct spelling *spelling, const struct type *type)
 {
     struct buffer wrapped = {0};
     const char *inner = buffer_text(&spelling->declarator);
-    const bool needs_space =
-        spelling->qualifiers && *inner && *inner != '[' && (*inner != '(' || spelling->is_indirect);
+    const bool needs_space = spelling->qualifiers && *inner && !strchr("[&", *inner) &&
+                             (*inner != '(' || spelling->is_indirect);
     if (type->kind == TYPE_REFERENCE)
         buffer_string(&wrapped, type->flags & TYPE_IS_RVALUE ? "&&" : "&");
     else if (type->kind == TYPE_POINTER)

@@ -81,6 +81,13 @@ const struct type *type_pointer_to(struct program *program, const struct type *t
 const struct type *type_array_of(struct program *program, const struct type *element,
                                  uint64_t length);
 
+static inline const struct type *type_unqualified(const struct type *type)
+{
+    while (type->kind == TYPE_QUALIFIED)
+        type = type->target;
+    return type;
+}
+
 static inline bool type_is_aggregate(const struct type *type)
 {
     return type_strip(type)->kind >= TYPE_STRUCTURE;

@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# How types, memory, code and registers are shown, against live gdb.
+
+load helpers
+
+# assert_answers COMMAND...: gdb's standard output, less what docs/gdb.md leaves out.
+assert_answers() {
+    local commands=('--ex=echo START\n' "${@/#/--ex=}")
+    gdb-multiarch -nx -batch -iex 'set auto-load off' "${commands[@]}" prog core 2>/dev/null |
+        sed -n '/^START/,$p' >expected
+    run_fastbt 0 -batch "${commands[@]}" prog core
+    # Rust's library comes without its source.
+    assert_equal "$(sed '\,/rustc/.*No such file,d' <<<"$stderr")" ''
+    diff -u expected <(sed -n '/^START/,$p' <<<"$output")
+}
+
+crash_shown_c() {
+    cp "$PROGRAMS/shown.cc" shown.c && "$@" -g -w -o prog shown.c && crash ./prog
+}
+
+@test "C's types, letters, memory and printf" {
+    local compiler
+    for compiler in gcc clang; do
+        crash_shown_c "$compiler"
+        assert_answers {ptype,whatis}\ {holder,pointer,record,'enum colour',grid,function} \
+            'ptype/o holder' 'ptype/ox union number' \
+            p/{x,z,o,t,d,u,c,a,f,s}\ {holder,real,numbers,text} \
+            'x/2s text' 'x/-2s text+11' 'x/sh narrow' 'x/sw wide' 'x/3c text' 'x/fg &real' \
+            'x/9ob text' 'x/3th text' 'x/-3dw &numbers[3]' x 'p $_' 'p $__' 'x/a &function' \
+            'printf "%7s|%c|%5.2f|%p|%#x|%lu|%d%%\n", text, 65, real, text, -1, -1, real' \
+            'p -max-depth 2 -- holder' 'p -symbol off -- function' 'p -pretty -array -- grid' \
+            'ptype $_siginfo' 'p $_siginfo'
+    done
+}
+
+@test "C++'s classes, and dynamic types" {
+    local compiler
+    for compiler in clang++ g++; do
+        "$compiler" -g -w -o prog "$PROGRAMS/shown.cc" && crash ./prog
+        assert_answers ptype{,/o,/m,/t}\ {dog,empty,zoo::Animal} 'ptype zoo::Dog::Mood' \
+            'set print object on' {p,p/x,whatis}\ {named,reference} 'p -pretty -- *named'
+    done
+    assert_answers ptype{,/r,/o}\ box
+}
+
+@test "Rust's types" {
+    command -v rustc || skip 'needs rustc'
+    rustc -g -o prog "$PROGRAMS/shown.rs" && crash ./prog
+    assert_answers 'select-frame function shown::main' 'ptype/o point' 'p/x point' \
+        {ptype,whatis}\ {point,pair,unit,shape,plain,either,tuple,array,text,option,raw,function}
+}
+
+@test "code and registers of x86-64 and i386" {
+    local width
+    for width in -m32 -m64; do
+        crash_shown_c gcc "$width"
+        assert_answers disassemble 'disassemble /r main,+12' 'disassemble /s main' 'x/3i $pc' \
+            'x/-3i $pc' 'info registers pc' 'set disassembly-flavor intel' 'disassemble main'
+        run_fastbt 0 -batch -ex 'info all-registers' prog core
+        assert_contains "$output" 'mxcsr          0x1f80              [ IM DM ZM OM UM PM ]'
+    done
+    assert_answers 'info registers float mxcsr xmm0' 'p $xmm0'
+}
+
+@test "code and registers of AArch64" {
+    build aarch64-linux-gnu-gcc leaf.c -static -O2 && crash_aarch64 ./prog
+    assert_answers disassemble 'disassemble /r main' 'x/-2i $pc' 'info registers x0 sp pc'
+}
+
+@test "bad formats are refused by name" {
+    crash_shown_c gcc
+    run_fastbt 1 -batch -ex 'ptype/z int' -ex 'x/y text' -ex 'x/2x 0' -ex 'printf "%n", 1' \
+        -ex 'printf "%99999999d", 1' -ex 'disassemble 1' prog core
+    assert_matches "${stderr//$'\n'/ }" "flag 'z'.*format \"y\".*address 0x0.*'n'.*at most 65536.*No function"
+}
