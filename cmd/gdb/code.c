@@ -3,11 +3,19 @@
 #include "cmd/engine/stack/address_name.h"
 #include "core/base/text.h"
 
-static void append_name(void *program, uint64_t address, struct buffer *out)
+void append_code_label(struct debugger *debugger, uint64_t address, struct buffer *out)
 {
     AUTO_BUFFER name = {0};
-    append_address_name(program, address, &name);
+    if (debugger->print.demangles_code)
+        append_address_name(&debugger->program, address, &name);
+    else
+        append_address_symbol(&debugger->program, address, &name);
     append_printable(buffer_span(&name), out);
+}
+
+static void append_name(void *debugger, uint64_t address, struct buffer *out)
+{
+    append_code_label(debugger, address, out);
 }
 
 bool code_open(struct debugger *debugger, struct disassembler *out)
@@ -16,7 +24,7 @@ bool code_open(struct debugger *debugger, struct disassembler *out)
         return debugger_error(debugger, "No core file is loaded.");
     struct program *program = debugger_program(debugger);
     *out = (struct disassembler){program->process.arch, debugger->disassembles_intel, append_name,
-                                 .context = program};
+                                 .context = debugger};
     const char *failure = disassembler_open(out);
     return !failure || debugger_error(debugger, "%s", failure);
 }
@@ -77,15 +85,17 @@ void code_function_ranges(struct debugger *debugger, uint64_t address, range_arr
         for (struct cursor ranges = cursor_over(record_scope(&info->record).ranges);
              cursor_left(&ranges) && scope_next_range(&info->record, &ranges, &range);)
             array_push(out, range);
-    else if (binary && (binary_plt_stub(binary, info->address, &symbol) ||
-                        symbols_at(binary_symbols(binary), info->address, &symbol)) &&
+    else if (binary &&
+             (binary_plt_stub(binary, info->address, &symbol) ||
+              symbols_at(binary_symbols(binary), info->address, &symbol)) &&
              symbol.size)
         array_push(out, (struct range){symbol.address, symbol.address + symbol.size});
     array_each (part, out)
         *part = (struct range){part->start + info->module->bias, part->end + info->module->bias};
 }
 
-/* The start of the function's part with the byte before `end`. Padding belongs to the one before. */
+/* The start of the function's part with the byte before `end`. Padding belongs to the one before.
+ */
 static uint64_t start_before(struct debugger *debugger, uint64_t end)
 {
     enum { LONGEST_PADDING = 64 };
@@ -110,8 +120,10 @@ bool code_step_back(struct debugger *debugger, const struct disassembler *disass
     while (count && debugger_goes_on(debugger)) {
         const uint64_t start = start_before(debugger, *address);
         if (!start)
-            return debugger_error(debugger, "No function ends at 0x%jx, so the instructions "
-                                            "before it cannot be told apart.", *address);
+            return debugger_error(debugger,
+                                  "No function ends at 0x%jx, so the instructions "
+                                  "before it cannot be told apart.",
+                                  *address);
         u64_array starts = {0};
         uint8_t bytes[LONGEST_INSTRUCTION];
         for (uint64_t at = start; at < *address && debugger_goes_on(debugger);) {

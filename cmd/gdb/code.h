@@ -5,6 +5,8 @@
 #include "core/arch/disassemble.h"
 
 bool code_open(struct debugger *debugger, struct disassembler *out);
+/* " <symbol+offset>", mangled unless `set print asm-demangle` is on. */
+void append_code_label(struct debugger *debugger, uint64_t address, struct buffer *out);
 /* "=> " at the selected frame's pc, and else spaces. */
 const char *code_marker(struct debugger *debugger, uint64_t address);
 /* Appends one instruction, after its bytes if they are wanted. Returns its length, or else 0 and

@@ -59,13 +59,12 @@ struct debugger {
     uint16_t frame_language;     /* of the last selected frame that had one */
     size_t level;                /* of the selected frame */
     struct format_options print; /* as `set print` left them */
-    bool visits_many_threads;
+    bool visits_many_threads, disassembles_intel;
     bool shows_only_presence;      /* of arguments */
     const char *last_missing_file; /* of source */
     struct listing listing;
     struct logging logging;
     struct examination examination;
-    bool disassembles_intel;
 
     struct kept_values kept;
     struct arena values; /* those of the command that is running */

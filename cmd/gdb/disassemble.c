@@ -73,13 +73,13 @@ static void append_label(const struct dump *dump, uint64_t address, uint64_t ent
         buffer_format(out, " <%+jd>", (int64_t)(address - entry));
         return;
     }
-    append_address_name(&dump->debugger->program, address, &name);
+    append_code_label(dump->debugger, address, &name);
     if (!name.size)
         return;
     size_t end = --name.size;
     while (name.data[end - 1] >= '0' && name.data[end - 1] <= '9')
         end--;
-    append_printable(buffer_span(&name), out);
+    buffer_append(out, buffer_span(&name));
     buffer_string(out, end < name.size && name.data[end - 1] == '+' ? ">" : "+0>");
 }
 

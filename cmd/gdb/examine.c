@@ -1,5 +1,4 @@
 /* x: memory as numbers, strings or instructions. */
-#include "cmd/engine/stack/address_name.h"
 #include "cmd/gdb/code.h"
 #include "core/base/text.h"
 
@@ -126,11 +125,9 @@ static void start_line(const struct examiner *examiner)
 {
     struct debugger *debugger = examiner->debugger;
     const uint64_t address = examiner->state->next;
-    AUTO_BUFFER name = {0};
-    append_address_name(&debugger->program, address, &name);
     buffer_format(&debugger->out, "%s0x%jx",
                   examiner->state->letter == 'i' ? code_marker(debugger, address) : "", address);
-    append_printable(buffer_span(&name), &debugger->out);
+    append_code_label(debugger, address, &debugger->out);
     buffer_byte(&debugger->out, ':');
 }
 

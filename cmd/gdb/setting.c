@@ -174,6 +174,8 @@ const struct setting print_settings[] = {
     {"frame-a|rguments", SETTING_OTHER, "Printing of non-scalar frame arguments is \"@\".",
      .set = set_frame_arguments, .get = get_frame_arguments},
     {"max-d|epth", SETTING_DEPTH, "Maximum print depth is @.", OWN(print.max_depth)},
+    {"as|m-demangle", SETTING_SWITCH, "Demangling of C++/ObjC names in disassembly listings is @.",
+     OWN(print.demangles_code)},
     {"nu|ll-stop", SETTING_SWITCH, "Printing of char arrays to stop at first null char is @.",
      OWN(print.null_stop)},
     {"o|bject", SETTING_SWITCH, "Printing of object's derived type based on vtable info is @.",

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # How types, memory, code and registers are shown, against live gdb.
+# shellcheck disable=SC2016 # the dollars are gdb's
 
 load helpers
 
@@ -40,7 +41,8 @@ crash_shown_c() {
         assert_answers ptype{,/o,/m,/t}\ {dog,empty,zoo::Animal} 'ptype zoo::Dog::Mood' \
             'set print object on' {p,p/x,whatis}\ {named,reference} 'p -pretty -- *named'
     done
-    assert_answers ptype{,/r,/o}\ box
+    assert_answers ptype{,/r,/o}\ box 'x/2a &dog' 'x/dw &zoo::Dog::count' 'x/9i **(long **) &dog' \
+        'set print asm-demangle on' 'x/2a &dog' 'x/dw &zoo::Dog::count'
 }
 
 @test "Rust's types" {

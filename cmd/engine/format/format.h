@@ -11,7 +11,8 @@ struct format_options {
     char letter;        /* of `print/x`: one of xzotducafs, or 0 */
     bool pads_digits;   /* to the size of the value, as `x` does */
     bool hide_strings;
-    bool dynamic_types; /* `set print object` */
+    bool demangles_code; /* `set print asm-demangle`, which /a heeds too */
+    bool dynamic_types;  /* `set print object` */
     bool pretty, pretty_arrays, array_indexes, null_stop;
     bool hide_static_members, hide_unions, hide_symbols, hide_addresses;
 };

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "cmd/engine/format/format.h"
+#include "cmd/engine/stack/address_name.h"
 
 static void append_digits(unsigned __int128 bits, unsigned digit_bits, size_t least,
                           struct buffer *out)
@@ -57,12 +58,13 @@ static void format_as_float(struct formatter *formatter, const struct value *val
 
 static void format_as_address(const struct formatter *formatter, const struct value *value)
 {
-    struct format_options options = *formatter->options;
-    struct formatter always = *formatter;
-    options.hide_addresses = false;
-    always.options = &options;
-    format_address(&always, truncate_to(whole_number(value),
-                                        formatter->context->program->process.arch->word_size));
+    struct program *program = formatter->context->program;
+    const uint64_t address = truncate_to(whole_number(value), program->process.arch->word_size);
+    buffer_format(formatter->out, "0x%jx", address);
+    if (formatter->options->demangles_code)
+        append_address_name(program, address, formatter->out);
+    else
+        append_address_symbol(program, address, formatter->out);
 }
 
 bool format_with_letter(struct formatter *formatter, const struct value *value)

@@ -48,7 +48,7 @@ static void name_code(struct program *program, struct module *module, struct sym
 }
 
 static void name_address(struct program *program, struct module *module, uint64_t address,
-                         struct buffer *out)
+                         bool is_raw, struct buffer *out)
 {
     struct binary *binary = module->binary;
     struct symbol symbol;
@@ -58,7 +58,9 @@ static void name_address(struct program *program, struct module *module, uint64_
                      (!symbol.size && !is_code)))
         return;
     buffer_string(out, " <");
-    if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)
+    if (is_raw)
+        buffer_string(out, symbol.name);
+    else if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)
         name_code(program, module, &symbol, address, out);
     else
         append_symbol_name(symbol.name, out);
@@ -77,9 +79,17 @@ void append_address_name(struct program *program, uint64_t address, struct buffe
     char *name = map_get(&program->address_names, address).pointer;
     if (!name) {
         AUTO_BUFFER text = {0};
-        name_address(program, module, address, &text);
+        name_address(program, module, address, false, &text);
         name = arena_text(&program->arena, buffer_span(&text));
         map_put_pointer(&program->address_names, address, name);
     }
     buffer_string(out, name);
+}
+
+void append_address_symbol(struct program *program, uint64_t address, struct buffer *out)
+{
+    address = without_tag(program->process.arch, address);
+    struct module *module = process_module_at(&program->process, address);
+    if (program_index(program, module))
+        name_address(program, module, address, true, out);
 }
