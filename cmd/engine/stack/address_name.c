@@ -58,7 +58,8 @@ static void name_address(struct program *program, struct module *module, uint64_
                      (!symbol.size && !is_code)))
         return;
     buffer_string(out, " <");
-    if (is_raw)
+    /* A function of C keeps the name that DWARF gives it, without the suffix of a clone. */
+    if (is_raw && (!is_code || strncmp(symbol.name, "_Z", 2) == 0))
         buffer_string(out, symbol.name);
     else if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)
         name_code(program, module, &symbol, address, out);
