@@ -47,7 +47,7 @@ static uint64_t specifier_of(struct span word)
     static const char *const words[] = {"int",    "long",  "short",   "unsigned",
                                         "signed", "const", "volatile"};
     for (size_t i = 0; word.size <= strlen("volatile") && i < COUNT_OF(words); i++)
-        if (word.data[0] == words[i][0] && span_equal(word, span_of_string(words[i])))
+        if (word.data[0] == (uint8_t)words[i][0] && span_equal(word, span_of_string(words[i])))
             return UINT64_C(1) << 4 * i;
     return 0;
 }

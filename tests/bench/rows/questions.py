@@ -40,7 +40,8 @@ def bench_ceph_print(bench: Bench) -> Iterator[Row]:
         yield faster(work, ours, peer, times)
         yield memory(work, ours, peer, 150)
 
-    work, rounds = f"ceph-osd, {QUESTION_COUNT} questions, indexed", QUESTION_COUNT // len(QUESTIONS)
+    work = f"ceph-osd, {QUESTION_COUNT} questions, indexed"
+    rounds = QUESTION_COUNT // len(QUESTIONS)
     with tempfile.NamedTemporaryFile("w") as script:
         script.write("\n".join([PRINT_THIS[0], *QUESTIONS * rounds]))
         script.flush()
