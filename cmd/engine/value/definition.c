@@ -33,6 +33,9 @@ static bool has_all_tables(const struct name_query *query)
 
 const struct type *type_find_definition(struct program *program, const struct type *declared)
 {
+    /* Every std::function of libstdc++ mentions this class, which by design has no definition. */
+    if (strcmp(declared->name, "std::_Undefined_class") == 0)
+        return NULL;
     uint64_t key = name_key(declared->name);
     const struct name_query query = {program,
                                      declared->name,
