@@ -1,6 +1,6 @@
 #include "cmd/gdb/code.h"
 
-#include "cmd/engine/stack/address_name.h"
+#include "cmd/engine/format/address_name.h"
 #include "core/base/text.h"
 
 void append_code_label(struct debugger *debugger, uint64_t address, struct buffer *out)

@@ -4,6 +4,8 @@
 #include "cmd/print/output.h"
 #include "core/base/text.h"
 #include "core/dump/dump.h"
+#include "core/elf/demangle.h"
+#include "dwarf/info/names.h"
 
 /* Outermost first. */
 static void append_script_places(const struct input *input, struct buffer *out)
@@ -184,10 +186,17 @@ bool debugger_frame(struct debugger *debugger, struct frame *out)
     return stack_frame(stack, debugger->level, out) || debugger_error(debugger, "No stack.");
 }
 
+/* Compares from the first member to the last, which have no padding between them. */
+static bool same_format(const struct format_options *a, const struct format_options *b)
+{
+    return !memcmp(a, b,
+                   offsetof(struct format_options, hide_addresses) + sizeof a->hide_addresses);
+}
+
 static bool same_options(const struct report_options *a, const struct report_options *b)
 {
     return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
-           !memcmp(&a->format, &b->format, sizeof a->format) && a->frame_limit == b->frame_limit &&
+           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit &&
            a->only_thread == b->only_thread;
 }
 
@@ -226,12 +235,30 @@ struct report_frame debugger_describe(struct debugger *debugger, const struct fr
     return report_build_frame(frame, &options, report);
 }
 
+/* gdb cuts the parameters off a name by parsing it, which fails for lambdas and ABI tags. */
+static const char *name_with_parameters(const struct frame *frame, struct arena *arena)
+{
+    if (!frame->location->has_debug_information)
+        return NULL;
+    const char *symbol =
+        origin_get(frame->info->record.pool, frame->function->scopes[0].origin).symbol;
+    AUTO_BUFFER name = {0};
+    if (symbol && language_is_cxx(frame->info->record.language))
+        demangle(symbol, NAME_AS_DEFINED, &name);
+    return strchr(buffer_text(&name), '{') || strstr(buffer_text(&name), "[abi:")
+               ? arena_printable(arena, buffer_span(&name))
+               : NULL;
+}
+
 void print_frame(struct debugger *debugger, const struct frame *frame)
 {
     struct report_options options = debugger->settings->report;
     options.locals = false;
     CLEANUP(report_deinit) struct report report;
-    const struct report_frame shown = debugger_describe(debugger, frame, options, &report);
+    struct report_frame shown = debugger_describe(debugger, frame, options, &report);
+    struct source_location location = *shown.location;
+    location.function = name_with_parameters(frame, &report.arena) ?: location.function;
+    shown.location = &location;
     struct text_writer writer = debugger_writer(debugger);
     writer.report = &report;
     text_frame(&writer, &shown, frame->level);

@@ -1,5 +1,5 @@
 /* disassemble: a function or a range of addresses, with its source if that is wanted. */
-#include "cmd/engine/stack/address_name.h"
+#include "cmd/engine/format/address_name.h"
 #include "cmd/gdb/code.h"
 #include "core/base/text.h"
 

@@ -1,5 +1,5 @@
 /* info line and info source. */
-#include "cmd/engine/stack/address_name.h"
+#include "cmd/engine/format/address_name.h"
 #include "cmd/gdb/place.h"
 #include "dwarf/info/unit_ranges.h"
 #include "dwarf/line/table.h"

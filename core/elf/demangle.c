@@ -81,6 +81,7 @@ void demangle(const char *name, enum name_style style, struct buffer *out)
     /* Without DMGL_PARAMS, DMGL_RET_DROP would take the `void` from `function<void (int)>`. */
     static const int options[] = {[NAME_WITHOUT_PARAMETERS] = DMGL_NO_OPTS,
                                   [NAME_WITH_PARAMETERS] = DMGL_PARAMS | DMGL_RET_DROP,
+                                  [NAME_AS_DEFINED] = DMGL_PARAMS | DMGL_RET_DROP | DMGL_VERBOSE,
                                   [NAME_IN_FULL] = DMGL_PARAMS};
     struct sink sink = {.out = out, .start = out->size};
     if (name[0] == '_' && strlen(name) <= MAX_MANGLED_SIZE &&

@@ -6,6 +6,7 @@
 enum name_style {
     NAME_WITHOUT_PARAMETERS,
     NAME_WITH_PARAMETERS, /* and without the return type */
+    NAME_AS_DEFINED,      /* likewise, with std::ostream and its like spelled out */
     NAME_IN_FULL,
 };
 

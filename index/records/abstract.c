@@ -11,10 +11,11 @@ const char *symbol_of(const struct die *function)
 bool builder_wants_variable(const struct builder *builder, uint16_t tag)
 {
     return (builder->detail != RECORD_LINES && tag == DW_TAG_formal_parameter) ||
-           (builder->detail == RECORD_LOCALS && tag == DW_TAG_variable);
+           (builder->detail == RECORD_LOCALS && (tag == DW_TAG_variable || tag == DW_TAG_label));
 }
 
-struct declaration builder_declaration(struct builder *builder, const struct die *variable)
+struct declaration builder_declaration(struct builder *builder, const struct die *variable,
+                                       bool is_of_lost_block)
 {
     struct die storage, type;
     struct declaration declaration = {die_key(variable), variable->unit,
@@ -32,7 +33,10 @@ struct declaration builder_declaration(struct builder *builder, const struct die
     AUTO_BUFFER blob = {0};
     buffer_uleb(&blob, pool_add_string(builder->pool, name));
     buffer_uleb(&blob, typed ? builder_type(builder, typed) : 0);
-    buffer_uleb(&blob, variable->tag == DW_TAG_formal_parameter);
+    buffer_byte(&blob, variable->tag == DW_TAG_label              ? VARIABLE_LABEL
+                       : is_of_lost_block                         ? VARIABLE_OF_LOST_BLOCK
+                       : variable->tag == DW_TAG_formal_parameter ? VARIABLE_PARAMETER
+                                                                  : VARIABLE_LOCAL);
     declaration.id = pool_add(builder->pool, buffer_span(&blob));
     return declaration;
 }
@@ -83,14 +87,36 @@ static void name_function(struct builder *builder, const struct die *concrete, s
     out->origin = pool_add(builder->pool, buffer_span(&blob));
 }
 
+typedef ARRAY(struct declaration) declaration_array;
+
+static void list_block(struct builder *builder, const struct die *block, declaration_array *out)
+{
+    struct die die;
+    uint64_t next = block->next;
+    for (size_t levels = block->has_children; levels && die_read(block->unit, next, &die);) {
+        const bool is_entered = die.tag == DW_TAG_lexical_block && die.has_children;
+        levels = levels + is_entered - !die.tag;
+        next = die.has_children && !is_entered ? die_skip(die.unit, die.offset) : die.next;
+        if (!builder_wants_variable(builder, die.tag))
+            continue;
+        struct declaration declaration = builder_declaration(builder, &die, true);
+        declaration.key = die_key(block);
+        declaration.is_of_block = true;
+        array_push(out, declaration);
+    }
+}
+
 static void list_declarations(struct builder *builder, const struct die *origin,
                               struct abstract *out)
 {
-    ARRAY(struct declaration) found = {0};
+    declaration_array found = {0};
     struct die child;
     die_each_child (&child, origin) {
         if (builder_wants_variable(builder, child.tag))
-            array_push(&found, builder_declaration(builder, &child));
+            array_push(&found, builder_declaration(builder, &child, false));
+        else if (builder->detail == RECORD_LOCALS && builder->is_from_gcc &&
+                 child.tag == DW_TAG_lexical_block)
+            list_block(builder, &child, &found);
         else if (found.count && builder->detail != RECORD_LOCALS &&
                  child.tag == DW_TAG_lexical_block)
             break;

@@ -19,6 +19,7 @@ struct declaration {
     uint64_t offset;
     pool_id id;          /* 0 for one that is never shown */
     bool keeps_referent; /* of a pointer or a reference that has no address */
+    bool is_of_block;    /* `key` is then the block's */
     bool has_value;      /* a location or a constant, which its copies inherit */
 };
 
@@ -99,7 +100,8 @@ struct line_table *builder_line_table(struct builder *builder, struct unit *unit
 pool_id builder_file(struct builder *builder, uint64_t number);
 /* What a function, inlined function or block has from its abstract origin, or from itself. */
 const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete);
-struct declaration builder_declaration(struct builder *builder, const struct die *variable);
+struct declaration builder_declaration(struct builder *builder, const struct die *variable,
+                                       bool is_of_lost_block);
 /* Whether records of this builder show DIEs with this tag. */
 bool builder_wants_variable(const struct builder *builder, uint16_t tag);
 /* The linkage name, else the plain one. */

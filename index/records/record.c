@@ -98,7 +98,7 @@ bool scope_next_variable(const struct record *record, struct cursor *variables,
     out->location = cursor_block(variables);
     out->name = pool_string(record->pool, cursor_uleb(&declaration)) ?: "";
     out->type = (pool_id)cursor_uleb(&declaration);
-    out->is_parameter = cursor_uleb(&declaration);
+    out->kind = cursor_u8(&declaration);
     return !variables->failed;
 }
 

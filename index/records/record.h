@@ -59,10 +59,18 @@ struct source_file {
     const char *shown, *full; /* NULL if unknown */
 };
 
+enum variable_kind {
+    VARIABLE_LOCAL,
+    VARIABLE_PARAMETER,
+    /* These two are not in scope, but gdb lists them. */
+    VARIABLE_OF_LOST_BLOCK, /* of a block that this copy of the function does not have */
+    VARIABLE_LABEL,         /* its location is empty unless it has code */
+};
+
 struct variable {
     const char *name;
     pool_id type;
-    bool is_parameter;
+    enum variable_kind kind;
     struct span location;
 };
 

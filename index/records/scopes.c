@@ -30,7 +30,9 @@ static void write_variable(struct builder *builder, const struct declaration *de
         return;
     buffer_uleb(out, declaration->id);
     const size_t block = buffer_open_block(out);
-    if (concrete && (die_has(concrete, AT_LOCATION) || die_has(concrete, AT_CONST_VALUE)))
+    if (concrete && concrete->tag == DW_TAG_label && die_has(concrete, AT_LOW_PC))
+        buffer_byte(out, LOCATION_EXPRESSION);
+    else if (concrete && (die_has(concrete, AT_LOCATION) || die_has(concrete, AT_CONST_VALUE)))
         write_value(builder, concrete, declaration->keeps_referent, out);
     else if (declaration->has_value && die_read(declaration->unit, declaration->offset, &abstract))
         write_value(builder, &abstract, declaration->keeps_referent, out);
@@ -44,11 +46,12 @@ static void add_variable(struct builder *builder, const struct open_scope *scope
     array_push(&builder->keys_seen, key);
     const struct declaration *known = scope->abstract->declarations;
     const size_t below = count_up_to(known, scope->abstract->declaration_count, sizeof *known, key);
-    if (below && known[below - 1].key == key && !die_has(variable, AT_TYPE)) {
+    if (below && known[below - 1].key == key && !known[below - 1].is_of_block &&
+        !die_has(variable, AT_TYPE)) {
         write_variable(builder, &known[below - 1], variable);
         return;
     }
-    const struct declaration declaration = builder_declaration(builder, variable);
+    const struct declaration declaration = builder_declaration(builder, variable, false);
     write_variable(builder, &declaration, variable);
 }
 
@@ -115,6 +118,8 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
     for (size_t levels = parent->has_children; levels && die_read(unit, next, &child);) {
         const bool is_block = child.tag == DW_TAG_lexical_block;
         const bool has_code = die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES);
+        if (is_block && builder->detail == RECORD_LOCALS)
+            array_push(&builder->keys_seen, die_reference_key(&child, AT_ORIGIN));
         if (!child.tag || (is_block && !(builder->detail == RECORD_LOCALS && has_code))) {
             if (!child.tag)
                 levels--;
@@ -128,7 +133,7 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
             next = write_call_site(builder, &child);
         } else {
             if (builder_wants_variable(builder, child.tag) &&
-                (levels == 1 || child.tag == DW_TAG_variable))
+                (levels == 1 || child.tag != DW_TAG_formal_parameter))
                 add_variable(builder, scope, &child);
             next = child.has_children ? die_skip(unit, child.offset) : child.next;
         }

@@ -53,7 +53,7 @@ static void describe_variables(const struct record *record, struct span list, st
 {
     struct variable variable;
     for (struct cursor in = cursor_over(list); scope_next_variable(record, &in, &variable);) {
-        buffer_format(out, "\nvariable %s %d ", variable.name, variable.is_parameter);
+        buffer_format(out, "\nvariable %s %d ", variable.name, variable.kind);
         describe_type(record->pool, variable.type, out);
         describe_bytes(variable.location, out);
         described.variables++;

@@ -26,13 +26,19 @@ static void format_reference(struct formatter *formatter, const struct value *va
     format_part(formatter, referent);
 }
 
+/* Inside another value, gdb shows each member of an object of which nothing is known. */
+static bool lists_absent_members(const struct formatter *formatter, const struct type *type)
+{
+    return (type->kind == TYPE_STRUCTURE || type->kind == TYPE_UNION) && !formats_rust(formatter);
+}
+
 static bool is_elided(const struct formatter *formatter, const struct type *type)
 {
     return formatter->is_summary &&
            type_is_aggregate(type->kind == TYPE_REFERENCE ? type->target : type);
 }
 
-static void format_any(struct formatter *formatter, struct value value, bool follows_reference)
+static void format_any(struct formatter *formatter, struct value value, bool is_part)
 {
     value = value_fetch(formatter->context, value);
     value.type = type_resolve(value.type);
@@ -41,10 +47,10 @@ static void format_any(struct formatter *formatter, struct value value, bool fol
     if (value.error)
         buffer_format(formatter->out, "<error reading variable: %s>", value.error);
     else if (kind == TYPE_REFERENCE && (is_synthetic || value_is_known(&value)))
-        format_reference(formatter, &value, follows_reference);
+        format_reference(formatter, &value, !is_part);
     else if (is_elided(formatter, value.type))
         buffer_string(formatter->out, "...");
-    else if (value_is_absent(&value))
+    else if (value_is_absent(&value) && !(is_part && lists_absent_members(formatter, value.type)))
         buffer_string(formatter->out, value.is_unavailable ? "<unavailable>" : "<optimized out>");
     else if (type_is_aggregate(value.type))
         format_aggregate(formatter, &value);
@@ -62,10 +68,10 @@ static void format_any(struct formatter *formatter, struct value value, bool fol
 
 void format_value(struct formatter *formatter, struct value value)
 {
-    format_any(formatter, value, true);
+    format_any(formatter, value, false);
 }
 
 void format_part(struct formatter *formatter, struct value value)
 {
-    format_any(formatter, value, false);
+    format_any(formatter, value, true);
 }

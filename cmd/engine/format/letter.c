@@ -1,8 +1,8 @@
 /* Scalars under the letter of `print/x` and its like. */
 #include <limits.h>
 
+#include "cmd/engine/format/address_name.h"
 #include "cmd/engine/format/format.h"
-#include "cmd/engine/stack/address_name.h"
 
 static void append_digits(unsigned __int128 bits, unsigned digit_bits, size_t least,
                           struct buffer *out)

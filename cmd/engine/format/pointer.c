@@ -1,9 +1,9 @@
 /* Pointers, with the symbol or the text that they point at. */
 #include <inttypes.h>
 
+#include "cmd/engine/format/address_name.h"
 #include "cmd/engine/format/format.h"
 #include "cmd/engine/format/type_name.h"
-#include "cmd/engine/stack/address_name.h"
 #include "core/elf/demangle.h"
 
 static void format_named_address(const struct formatter *formatter, uint64_t address, bool is_named)

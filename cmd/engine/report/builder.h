@@ -8,7 +8,7 @@ struct report_builder {
     struct program *program;
     const struct report_options *options;
     struct report *report;
-    bool is_for_one_frame;  /* whose locals are not indented */
+    bool is_for_one_frame;  /* whose locals are not indented, and are gdb's own list */
     struct map shown_names; /* of variables, by their place in the pool */
     local_array locals;     /* of the frame in hand */
     struct arena values;

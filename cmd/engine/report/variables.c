@@ -108,7 +108,7 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
     struct formatter formatter = {&context, &options->format, &text, frame->info->record.language,
                                   .is_summary = options->arguments != ARGUMENTS_ALL};
     if (needs_whole_types(options))
-        frame_locals(frame, &builder->locals);
+        (builder->is_for_one_frame ? frame_locals_as_gdb : frame_locals)(frame, &builder->locals);
     else if (options->arguments)
         frame_parameters(frame, &builder->locals);
     shown_array shown = {0};

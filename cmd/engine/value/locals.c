@@ -1,22 +1,59 @@
 #include "cmd/engine/value/locals.h"
 
+#include <ctype.h>
+
+struct listed {
+    uint64_t bucket;
+    struct variable variable;
+};
+typedef ARRAY(struct listed) listed_array;
+
+/* gdb 13 lists a block's names in the order of a hash table, with a bucket for every five. */
+static void sort_as_gdb(listed_array *block)
+{
+    array_each (listed, block) {
+        uint32_t hash = 0;
+        for (const char *at = listed->variable.name; *at; at++)
+            hash = hash * 67 + (uint32_t)tolower((unsigned char)*at) - 113;
+        listed->bucket = hash % (block->count / 5 + 1);
+    }
+    array_sort_by_key(block);
+}
+
+static bool is_listed(const struct variable *variable, bool is_of_function, bool as_gdb)
+{
+    if (variable->kind == VARIABLE_LABEL)
+        return as_gdb && !variable->location.size;
+    return variable->kind == VARIABLE_PARAMETER ? is_of_function
+                                                : variable->kind == VARIABLE_LOCAL || as_gdb;
+}
+
 static void list_variables(const struct frame *frame, const struct pc_info *info,
-                           const struct inline_level *level, local_array *out)
+                           const struct inline_level *level, bool as_gdb, local_array *out)
 {
     const struct type_source *source =
         type_source_of(frame->stack->program, info->module, info->index);
+    listed_array scope = {0};
     out->count = 0;
-    for (size_t i = level->scope_count; i--;) {
+    for (size_t i = level->scope_count; i--; scope.count = 0) {
         struct cursor in = cursor_over(level->scopes[i].variables);
         for (struct variable variable;
              cursor_left(&in) && scope_next_variable(&info->record, &in, &variable);)
-            if (!i || !variable.is_parameter)
-                array_push(out, (struct local){variable.name, type_from(source, variable.type),
-                                               variable.location, variable.is_parameter});
+            array_push(&scope, (struct listed){.variable = variable});
+        if (as_gdb && i)
+            sort_as_gdb(&scope);
+        array_each (listed, &scope) {
+            const struct variable *variable = &listed->variable;
+            if (is_listed(variable, !i, as_gdb))
+                array_push(out, (struct local){variable->name, type_from(source, variable->type),
+                                               variable->location,
+                                               variable->kind == VARIABLE_PARAMETER});
+        }
     }
+    array_deinit(&scope);
 }
 
-void frame_locals(const struct frame *frame, local_array *out)
+static void list_locals(const struct frame *frame, bool as_gdb, local_array *out)
 {
     out->count = 0;
     if (!frame->location->has_debug_information)
@@ -26,16 +63,27 @@ void frame_locals(const struct frame *frame, local_array *out)
     const size_t depth = info->level_count - (size_t)(frame->function - info->levels);
     /* Damaged blocks can hide an inlined call. Its parameters are then all that is known. */
     if (detailed->level_count == info->level_count)
-        list_variables(frame, detailed, &detailed->levels[detailed->level_count - depth], out);
+        list_variables(frame, detailed, &detailed->levels[detailed->level_count - depth], as_gdb,
+                       out);
     else
-        list_variables(frame, info, frame->function, out);
+        list_variables(frame, info, frame->function, false, out);
+}
+
+void frame_locals(const struct frame *frame, local_array *out)
+{
+    list_locals(frame, false, out);
+}
+
+void frame_locals_as_gdb(const struct frame *frame, local_array *out)
+{
+    list_locals(frame, true, out);
 }
 
 void frame_parameters(const struct frame *frame, local_array *out)
 {
     out->count = 0;
     if (frame->location->has_debug_information)
-        list_variables(frame, frame->info, frame->function, out);
+        list_variables(frame, frame->info, frame->function, false, out);
     bool needs_detail = false;
     array_each (parameter, out)
         needs_detail |= parameter->type->flags & TYPE_NEEDS_DETAIL;

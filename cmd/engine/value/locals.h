@@ -16,3 +16,5 @@ typedef ARRAY(struct local) local_array;
 void frame_parameters(const struct frame *frame, local_array *out);
 /* Replaces `out` with parameters and locals, of the innermost block first, with whole types. */
 void frame_locals(const struct frame *frame, local_array *out);
+/* The same as gdb lists them: in its order, and with names that are not in scope. */
+void frame_locals_as_gdb(const struct frame *frame, local_array *out);

@@ -1,8 +1,10 @@
-#include "cmd/engine/stack/address_name.h"
+#include "cmd/engine/format/address_name.h"
 
 #include <inttypes.h>
 
+#include "cmd/engine/format/type_name.h"
 #include "core/elf/demangle.h"
+#include "index/names/names.h"
 
 static bool has_aliases(struct binary *binary, uint64_t address)
 {
@@ -24,6 +26,32 @@ static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *sy
     return is_clone || is_rust || is_lambda || has_aliases(binary, symbol->address);
 }
 
+/* gdb's name for a function of a lambda's type, which has no linkage name: DWARF's, with the types
+ * of its parameters. */
+static bool append_signature(struct program *program, struct module *module,
+                             const struct record *record, const char *name, struct buffer *out)
+{
+    struct index *index = program_detailed_index(program, module);
+    const struct type *function = type_from(type_source_of(program, module, index),
+                                            names_function_type(index, record->entry));
+    if (function->kind != TYPE_FUNCTION)
+        return false;
+    const char *separator = "", *qualifier = "";
+    buffer_format(out, "%s(", name);
+    array_each (parameter, type_members(function)) {
+        if (parameter->flags & MEMBER_IS_ARTIFICIAL) {
+            qualifier =
+                type_strip(parameter->type)->target->flags & TYPE_IS_CONST ? " const" : qualifier;
+            continue;
+        }
+        buffer_string(out, separator);
+        append_type_name(parameter->type, record->language, out);
+        separator = ", ";
+    }
+    buffer_format(out, "%s)%s", *separator ? "" : "void", qualifier);
+    return true;
+}
+
 static void name_code(struct program *program, struct module *module, struct symbol *symbol,
                       uint64_t address, struct buffer *out)
 {
@@ -32,17 +60,18 @@ static void name_code(struct program *program, struct module *module, struct sym
         program_record(program, address, &module, &record)) {
         const struct origin origin = origin_get(record.pool, record_scope(&record).origin);
         if (origin.symbol && record.entry <= address - module->bias) {
+            const bool is_built = origin.shown && strncmp(origin.symbol, "_Z", 2) != 0;
             symbol->address = record.entry;
             if (record.language == DW_LANG_Rust && origin.shown)
                 buffer_string(out, origin.shown);
-            else
-                demangle(origin.shown && origin.symbol[0] != '_' ? symbol->name : origin.symbol,
-                         NAME_WITH_PARAMETERS, out);
+            else if (!is_built || !strstr(origin.shown, "<lambda") ||
+                     !append_signature(program, module, &record, origin.shown, out))
+                demangle(is_built ? symbol->name : origin.symbol, NAME_AS_DEFINED, out);
             return;
         }
     }
     if (symbol->name[0] == '_' && binary_dwarf_file(module->binary))
-        demangle(symbol->name, NAME_WITH_PARAMETERS, out);
+        demangle(symbol->name, NAME_AS_DEFINED, out);
     else
         append_symbol_name(symbol->name, out);
 }
