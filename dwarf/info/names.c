@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "core/elf/demangle.h"
+
 enum { MAX_NAME_SCOPES = 64 };
 
 static void destroy_offsets(void *offsets)
@@ -105,16 +107,94 @@ static bool ends_type_name(const char *at)
     return strchr("*&,>)[", *at) || (*at == '(' && strncmp(at, "(anonymous ", 11) != 0);
 }
 
+static bool starts_with(const char *text, const char *word)
+{
+    return strncmp(text, word, strlen(word)) == 0;
+}
+
+/* Whether this parenthesis follows a return type directly: "void (int)", but not "void (*)(int)".
+ */
+static bool opens_function_type(const char *at)
+{
+    const char before = at[-1] == ' ' ? at[-2] : at[-1];
+    const char *close = strchr(at, ')');
+    const char *member = close ? memmem(at, (size_t)(close - at), "::*", 3) : NULL;
+    return (is_word_character(before) || strchr(">*&", before)) && at[1] != '*' && at[1] != '&' &&
+           !starts_with(at, "(anonymous ") && !(member && at[-1] == ' ');
+}
+
 /* Its parser gives up on lambdas, nameless classes, empty lists of arguments and function types.
  * Then it changes nothing. */
 static bool is_parsed_by_gdb(const char *name)
 {
     const char *arguments = strchr(name, '<');
     for (const char *at = arguments; at && (at = strchr(at + 1, '('));)
-        if (is_word_character(at[-1]) || at[-1] == '>')
+        if (opens_function_type(at) || starts_with(at, "(lambda") || starts_with(at, "(unnamed"))
             return false;
-    return !arguments || (!strstr(name, "<>") && !strstr(name, "<lambda") &&
-                          !strstr(name, "(lambda") && !strstr(name, "<unnamed"));
+    return !arguments ||
+           (!strstr(name, "<>") && !strstr(name, "<lambda") && !strstr(name, "<unnamed"));
+}
+
+/* 3UL is written 3ul, and 'a' is (char)'a'. */
+static const char *append_literal(const char *at, struct buffer *out)
+{
+    if (*at != '\'') {
+        for (; is_word_character(*at); at++)
+            buffer_byte(out, (uint8_t)(*at == 'U' || *at == 'L' ? tolower(*at) : *at));
+        return at;
+    }
+    const char *close = at[1] && at[2] ? strchr(at + (at[1] == '\\' ? 3 : 2), '\'') : NULL;
+    const int length = close ? (int)(close + 1 - at) : 1;
+    buffer_format(out, "%s%.*s", close && strchr("< ", at[-1]) ? "(char)" : "", length, at);
+    return at + length;
+}
+
+/* Stars and ampersands cling to the type before them: clang's "T *const" is "T* const". */
+static const char *append_indirections(const char *at, struct buffer *out)
+{
+    const bool was_spaced = *at == ' ';
+    for (at += was_spaced; *at == '*' || *at == '&'; at++)
+        buffer_byte(out, (uint8_t)*at);
+    if ((was_spaced && *at == '(') || (at[-1] == '*' && is_word_character(*at)))
+        buffer_byte(out, ' ');
+    return at;
+}
+
+/* Consumes a little of a template's arguments. */
+static const char *append_in_arguments(const char *at, struct buffer *out)
+{
+    const bool starts_word = !is_word_character(at[-1]);
+    if (*at == '\'' || (starts_word && isdigit((unsigned char)*at)))
+        return append_literal(at, out);
+    if (*at == '*' || (*at == ' ' && at[-1] != ',' && (at[1] == '*' || at[1] == '&')))
+        return append_indirections(at, out);
+    if (*at == '[' && at[-1] != ' ' && at[-1] != ']' && !starts_with(at, "[abi:"))
+        buffer_byte(out, ' ');
+    return append_respelled(at, starts_word, out);
+}
+
+/* Qualifiers that led a type, and are to follow it. Bit N is for the type N brackets further out.
+ */
+struct owed {
+    uint64_t constant, is_volatile;
+};
+
+static const char *take_qualifiers(const char *at, struct owed *owed)
+{
+    if (*at == 'c' && starts_with(at, "const ")) {
+        owed->constant |= 1;
+        at += strlen("const ");
+    }
+    if (*at == 'v' && starts_with(at, "volatile ")) {
+        owed->is_volatile |= 1;
+        at += strlen("volatile ");
+    }
+    return at;
+}
+
+static uint64_t past_bracket(uint64_t bits, char mark)
+{
+    return mark == '<' || mark == '(' ? bits << 1 : mark == '>' || mark == ')' ? bits >> 1 : bits;
 }
 
 void append_canonical(const char *name, struct buffer *out)
@@ -123,23 +203,23 @@ void append_canonical(const char *name, struct buffer *out)
         buffer_string(out, name);
         return;
     }
-    uint64_t owed = 0; /* bit N: a "const" is to follow the name N brackets further out */
+    const char *arguments = strchrnul(name, '<');
+    struct owed owed = {0};
     for (const char *at = name; *at;) {
-        const char before = at == name ? '\0' : at[-1];
-        if ((owed & 1) && ends_type_name(at)) {
-            buffer_string(out, " const");
-            owed--;
-            at += at[0] == ' ' && at[1] != '(';
+        if (((owed.constant | owed.is_volatile) & 1) && ends_type_name(at)) {
+            buffer_string(out, owed.constant & 1 ? " const" : "");
+            buffer_string(out, owed.is_volatile & 1 ? " volatile" : "");
+            owed = (struct owed){owed.constant >> 1 << 1, owed.is_volatile >> 1 << 1};
+            at += starts_with(at, " >");
         }
-        if (*at == 'c' && before &&
-            (before == '<' || before == '(' || (before == ' ' && at - name > 1 && at[-2] == ',')) &&
-            strncmp(at, "const ", 6) == 0) {
-            owed |= 1;
-            at += 6;
-            continue;
-        }
-        owed = *at == '<' || *at == '(' ? owed << 1 : *at == '>' || *at == ')' ? owed >> 1 : owed;
-        at = append_respelled(at, !is_word_character(before), out);
+        const char mark = *at;
+        const bool opens_type =
+            mark == '<' || mark == '(' || (mark == ' ' && at > name && at[-1] == ',');
+        owed =
+            (struct owed){past_bracket(owed.constant, mark), past_bracket(owed.is_volatile, mark)};
+        at = at > arguments ? append_in_arguments(at, out)
+                            : append_respelled(at, at == name || !is_word_character(at[-1]), out);
+        at = opens_type ? take_qualifiers(at, &owed) : at;
     }
 }
 
@@ -168,6 +248,23 @@ static void append_prefix(struct parents *parents, const struct die *die, int bu
         buffer_string(out, "::");
 }
 
+/* g++ gives the class of "typedef struct {} T" only a mangled name, which is T's. */
+static bool append_name_for_linkage(const struct die *die, struct buffer *out)
+{
+    const bool is_class = die->tag == DW_TAG_structure_type || die->tag == DW_TAG_class_type ||
+                          die->tag == DW_TAG_union_type;
+    const char *mangled = is_class ? die_string(die, AT_LINKAGE_NAME) : NULL;
+    if (!mangled)
+        return false;
+    AUTO_FREE char *symbol = string_format("_Z%s", mangled);
+    AUTO_BUFFER name = {0};
+    demangle(symbol, NAME_AS_DEFINED, &name);
+    if (strcmp(buffer_text(&name), symbol) == 0)
+        return false;
+    buffer_append(out, buffer_span(&name));
+    return true;
+}
+
 static bool append_name(struct parents *parents, const struct die *die, int budget,
                         struct buffer *out)
 {
@@ -178,7 +275,7 @@ static bool append_name(struct parents *parents, const struct die *die, int budg
                            ?: die->tag == DW_TAG_namespace ? "(anonymous namespace)"
                                                            : NULL;
     if (!name)
-        return false;
+        return append_name_for_linkage(die, out);
     append_prefix(parents, die, budget, out);
     append_canonical(name, out);
     return true;

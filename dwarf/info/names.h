@@ -19,7 +19,7 @@ bool die_is_local(struct parents *parents, const struct die *die);
 /* Appends the name, after that of the module or procedure that contains it. */
 bool append_fortran_name(struct parents *parents, const struct die *die, struct buffer *out);
 
-/* Appends a C++ name with gdb's spellings for gcc's: "unsigned long", "T const*". */
+/* Appends a C++ name with gdb's spellings for the compiler's: "unsigned long", "T const*". */
 void append_canonical(const char *name, struct buffer *out);
 
 /* Assigned after DWARF 5 (dwarfstd.org, "Language Codes"), so older dwarf.h files lack them. */

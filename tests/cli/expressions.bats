@@ -104,6 +104,21 @@ assert_cxx() {
     assert_cxx clang++
 }
 
+assert_spellings() {
+    build "$1" spellings.cc -O0 -w && crash ./prog
+    lines '&'{pointer,constant,both,reference,temporary,nested,callback,function,factory} \
+        '&'{field,method,grid,row,tagged} '(Box<short *> *) 0' ':ptype nameless' ':ptype either' \
+        ':whatis outer::Nameless' | assert_prints
+}
+
+@test "names are spelled as gdb does, from g++" {
+    assert_spellings g++
+}
+
+@test "names are spelled as gdb does, from clang++" {
+    assert_spellings clang++
+}
+
 @test "Rust" {
     command -v rustc || skip 'needs rustc'
     rustc -g -A warnings -o prog "$PROGRAMS/operands.rs" && crash ./prog

@@ -88,7 +88,8 @@ static void add_parameters(struct spelling *spelling, const struct type *functio
     }
     if (*separator && (function->flags & TYPE_IS_VARIADIC))
         buffer_string(out, ", ...");
-    else if (!*separator && (function->flags & TYPE_IS_PROTOTYPED))
+    else if (!*separator &&
+             ((function->flags & TYPE_IS_PROTOTYPED) || language_is_cxx(plain.language)))
         buffer_string(out, function->flags & TYPE_IS_VARIADIC ? "..." : "void");
     buffer_byte(out, ')');
     spelling->qualifiers = 0;
