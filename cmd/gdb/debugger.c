@@ -264,18 +264,25 @@ void print_frame(struct debugger *debugger, const struct frame *frame)
     text_frame(&writer, &shown, frame->level);
 }
 
-void print_current_frame(struct debugger *debugger)
+void print_selected_frame(struct debugger *debugger)
 {
     struct frame frame = {0};
+    if (debugger_frame(debugger, &frame) && frame.info) {
+        print_frame(debugger, &frame);
+        print_source_line(debugger, frame.location, frame_code_address(&frame));
+    }
+}
+
+void print_current_frame(struct debugger *debugger)
+{
     /* The innermost frame is printed when a core is loaded, and must not wait for types. */
     if (!debugger->level) {
         const struct report_frame *top = &debugger_top(debugger)->frames.items[0];
         const struct text_writer writer = debugger_writer(debugger);
         text_frame(&writer, top, 0);
         print_source_line(debugger, top->location, top->pc);
-    } else if (debugger_frame(debugger, &frame) && frame.info) {
-        print_frame(debugger, &frame);
-        print_source_line(debugger, frame.location, frame_code_address(&frame));
+    } else {
+        print_selected_frame(debugger);
     }
 }
 

@@ -167,6 +167,8 @@ struct report_frame debugger_describe(struct debugger *debugger, const struct fr
 void print_frame(struct debugger *debugger, const struct frame *frame);
 /* The selected frame and its line of source. */
 void print_current_frame(struct debugger *debugger);
+/* The same, but the innermost frame too is named and described in full. */
+void print_selected_frame(struct debugger *debugger);
 /* Prints a frame's line, and makes it the place that `list` shows. */
 void print_source_line(struct debugger *debugger, const struct source_location *location,
                        uint64_t pc);

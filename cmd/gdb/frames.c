@@ -132,7 +132,7 @@ static bool frame_apply(struct debugger *debugger, const char *arguments)
 
 static bool show_selected(struct debugger *debugger)
 {
-    print_current_frame(debugger);
+    print_selected_frame(debugger);
     return true;
 }
 

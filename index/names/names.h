@@ -6,6 +6,7 @@
 
 #include <signal.h>
 
+#include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
 #include "index/names/unit_names.h"
 
@@ -37,7 +38,7 @@ void names_in_unit(struct index *index, uint64_t unit_offset, uint64_t key, name
 /* Reads the entry's unit, unless the table has the entity. */
 struct entity names_entity(struct index *index, const struct name_entry *entry);
 /* The type of the function that starts at an address, or 0. */
-pool_id names_function_type(struct index *index, uint64_t address);
+pool_id names_function_type(struct index *index, uint64_t address, enum unit_search search);
 void names_directives(struct index *index, uint64_t unit_offset, directive_array *out);
 void names_forget_units(struct index *index);
 

@@ -48,10 +48,9 @@ struct entity names_entity(struct index *index, const struct name_entry *entry)
     return entity_get(&index->pool, id);
 }
 
-pool_id names_function_type(struct index *index, uint64_t address)
+pool_id names_function_type(struct index *index, uint64_t address, enum unit_search search)
 {
-    struct unit *unit =
-        index_dwarf(index) ? dwarf_unit_at(index->dwarf, address, SEARCH_HINTED_UNITS) : NULL;
+    struct unit *unit = index_dwarf(index) ? dwarf_unit_at(index->dwarf, address, search) : NULL;
     if (!unit)
         return 0;
     struct builder *builder = index_builder(index, unit);

@@ -108,7 +108,8 @@ assert_spellings() {
     build "$1" spellings.cc -O0 -w && crash ./prog
     lines '&'{pointer,constant,both,reference,temporary,nested,callback,function,factory} \
         '&'{field,method,grid,row,tagged} '(Box<short *> *) 0' ':ptype nameless' ':ptype either' \
-        ':whatis outer::Nameless' | assert_prints
+        ':whatis outer::Nameless' '&main' '&unmangled' '&bare' ':frame' ':up' '$pc' \
+        ':x/2xb $pc' | assert_prints
 }
 
 @test "names are spelled as gdb does, from g++" {

@@ -45,10 +45,15 @@ extern "C" int bare()
     return 2;
 }
 
+[[gnu::abi_tag("tag")]] void crash(volatile int *nowhere)
+{
+    *nowhere = 1;
+}
+
 int main(int, const char **)
 {
     try {
-        *static_cast<volatile int *>(nullptr) = bare();
+        crash(nullptr);
         throw 1;
     } catch (int) {
     }

@@ -4,6 +4,7 @@
 
 #include "cmd/engine/format/type_name.h"
 #include "core/elf/demangle.h"
+#include "dwarf/info/names.h"
 #include "index/names/names.h"
 
 static bool has_aliases(struct binary *binary, uint64_t address)
@@ -15,6 +16,14 @@ static bool has_aliases(struct binary *binary, uint64_t address)
     return several;
 }
 
+/* `main`, or an `extern "C"` function in a binary that handles C++'s exceptions. */
+static bool may_be_unmangled_cxx(struct binary *binary, const char *name)
+{
+    return strcmp(name, "main") == 0 ||
+           (strncmp(name, "_Z", 2) != 0 &&
+            symbol_is_dynamic(&binary->exported, "__gxx_personality_v0"));
+}
+
 /* gdb prefers DWARF's name for code. That takes a record, so it is read only where it can differ.
  */
 static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *symbol)
@@ -23,19 +32,35 @@ static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *sy
     /* Rust's older mangling ends in a hash, "17h" and 16 digits; its newer one starts with _R. */
     const bool is_rust = strstr(symbol->name, "17h") || strncmp(symbol->name, "_R", 2) == 0;
     const bool is_lambda = strstr(symbol->name, "Ul"); /* Itanium ABI, <closure-type-name> */
-    return is_clone || is_rust || is_lambda || has_aliases(binary, symbol->address);
+    return is_clone || is_rust || is_lambda || has_aliases(binary, symbol->address) ||
+           may_be_unmangled_cxx(binary, symbol->name);
 }
 
-/* gdb's name for a function of a lambda's type, which has no linkage name: DWARF's, with the types
- * of its parameters. */
+/* As a template's argument is spelled: "char const**". */
+static void append_canonical_parameter(const struct type *type, uint16_t language,
+                                       struct buffer *out)
+{
+    AUTO_BUFFER plain = {0};
+    AUTO_BUFFER canonical = {0};
+    buffer_byte(&plain, '<');
+    append_type_name(type_unqualified(type), language, &plain);
+    buffer_byte(&plain, '>');
+    append_canonical(buffer_text(&plain), &canonical);
+    buffer_format(out, "%.*s", (int)canonical.size - 2, buffer_text(&canonical) + 1);
+}
+
+/* gdb's name for a C++ function that has no linkage name: DWARF's, with the types of its
+ * parameters. It respells them unless the name has a lambda in it, which it cannot parse. */
 static bool append_signature(struct program *program, struct module *module,
                              const struct record *record, const char *name, struct buffer *out)
 {
     struct index *index = program_detailed_index(program, module);
-    const struct type *function = type_from(type_source_of(program, module, index),
-                                            names_function_type(index, record->entry));
+    const struct type *function =
+        type_from(type_source_of(program, module, index),
+                  names_function_type(index, record->entry, SEARCH_ALL_UNITS));
     if (function->kind != TYPE_FUNCTION)
         return false;
+    const bool is_lambda = strstr(name, "<lambda");
     const char *separator = "", *qualifier = "";
     buffer_format(out, "%s(", name);
     array_each (parameter, type_members(function)) {
@@ -45,10 +70,17 @@ static bool append_signature(struct program *program, struct module *module,
             continue;
         }
         buffer_string(out, separator);
-        append_type_name(parameter->type, record->language, out);
+        if (is_lambda)
+            append_type_name(parameter->type, record->language, out);
+        else
+            append_canonical_parameter(parameter->type, record->language, out);
         separator = ", ";
     }
-    buffer_format(out, "%s)%s", *separator ? "" : "void", qualifier);
+    if (function->flags & TYPE_IS_VARIADIC)
+        buffer_format(out, "%s...", separator);
+    else if (is_lambda && !*separator)
+        buffer_string(out, "void");
+    buffer_format(out, ")%s", qualifier);
     return true;
 }
 
@@ -61,10 +93,14 @@ static void name_code(struct program *program, struct module *module, struct sym
         const struct origin origin = origin_get(record.pool, record_scope(&record).origin);
         if (origin.symbol && record.entry <= address - module->bias) {
             const bool is_built = origin.shown && strncmp(origin.symbol, "_Z", 2) != 0;
+            const bool has_signature =
+                is_built &&
+                (strstr(origin.shown, "<lambda") ||
+                 (language_is_cxx(record.language) && strncmp(symbol->name, "_Z", 2) != 0));
             symbol->address = record.entry;
             if (record.language == DW_LANG_Rust && origin.shown)
                 buffer_string(out, origin.shown);
-            else if (!is_built || !strstr(origin.shown, "<lambda") ||
+            else if (!has_signature ||
                      !append_signature(program, module, &record, origin.shown, out))
                 demangle(is_built ? symbol->name : origin.symbol, NAME_AS_DEFINED, out);
             return;

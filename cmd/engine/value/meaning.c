@@ -68,7 +68,9 @@ static const struct type *type_of_alias(struct program *program, struct name_mat
 {
     match.index =
         match.symbol.type == STT_FUNC ? program_detailed_index(program, match.module) : NULL;
-    const pool_id id = match.index ? names_function_type(match.index, match.symbol.address) : 0;
+    const pool_id id =
+        match.index ? names_function_type(match.index, match.symbol.address, SEARCH_HINTED_UNITS)
+                    : 0;
     return id ? type_in(program, &match, id) : NULL;
 }
 
