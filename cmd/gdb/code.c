@@ -78,7 +78,9 @@ void code_function_ranges(struct debugger *debugger, uint64_t address, range_arr
 {
     struct program *program = debugger_program(debugger);
     const struct pc_info *info = pc_info_at(program, address, false);
-    struct binary *binary = info->module ? info->module->binary : NULL;
+    if (!info->module)
+        return;
+    struct binary *binary = info->module->binary;
     struct symbol symbol;
     struct range range;
     if (info->has_record && record_scope(&info->record).origin)
