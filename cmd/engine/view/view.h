@@ -1,0 +1,43 @@
+/* A view: a standard library's object as its users think of it, such as a string or a map.
+ *
+ * A printer finds members by their names in DWARF, and checks what it can of them. Formatting
+ * writes a view, and expressions see through it. Elements are read one at a time, so a view costs
+ * only what is shown of it. */
+#pragma once
+
+#include "cmd/engine/value/value.h"
+
+enum view_kind {
+    VIEW_TEXT,     /* the heading alone */
+    VIEW_VALUE,    /* the heading, and then `inner` */
+    VIEW_STRING,   /* `length` units, of which `inner` is the first */
+    VIEW_SEQUENCE, /* {a, b} */
+    VIEW_MAP,      /* {[key] = value} */
+    VIEW_FIELDS,   /* {label = value} */
+    VIEW_INVALID,  /* the heading names the class; see `problem` */
+};
+
+struct view_child {
+    const char *label; /* in VIEW_FIELDS */
+    struct value key;  /* in VIEW_MAP */
+    struct value value;
+};
+
+struct view {
+    enum view_kind kind;
+    struct frame_context *context; /* whose arena holds its texts and state */
+    const char *heading;           /* "std::vector of length 3, capacity 4"; may be NULL */
+    const char *problem;           /* why it is invalid; `next` may find one too */
+    uint64_t length;               /* of units or children; UINT64_MAX if only a walk can tell */
+    struct value inner;            /* also what a smart pointer or an optional holds */
+    uint64_t at;                   /* how many children have been given */
+    bool (*next)(struct view *view, struct view_child *out);
+    void *state; /* for `next` */
+};
+
+/* By its name alone: whether view_of may know a class. */
+bool view_may_apply(const char *prefix, const char *name);
+/* False if no printer knows the type or its layout; the members are shown then. */
+bool view_of(struct frame_context *context, struct value value, struct view *out);
+/* False at the end, and when the container proves damaged, which sets `problem`. */
+bool view_next(struct view *view, struct view_child *out);
