@@ -229,6 +229,34 @@ struct span elf_bytes_at(const struct elf_file *elf, uint64_t address)
                       address - segment->address, UINT64_MAX);
 }
 
+/* A segment is mapped in whole pages, so the file's next bytes follow it (ELF gABI, "Program
+ * Loading"). Only a read-only one keeps them: in a writable one the loader clears them. */
+static struct span rest_of_code_page(const struct elf_file *elf, uint64_t address)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    const uint64_t in_page = address % SMALLEST_PAGE;
+    const struct segment *segment = elf_segment_at(elf, address - in_page);
+    if (!segment || elf->is_debug_only || (segment->flags & (PF_W | PF_X)) != PF_X ||
+        segment->file_size != segment->memory_size)
+        return (struct span){0};
+    const uint64_t offset = segment->offset + address - segment->address;
+    /* What follows the last segment is changed by strip, which keeps the build id. */
+    array_each (later, &elf->segments)
+        if (later->type == PT_LOAD && later->file_size &&
+            later->offset >= offset + SMALLEST_PAGE - in_page)
+            return span_slice(elf->bytes, offset, SMALLEST_PAGE - in_page);
+    return (struct span){0};
+}
+
+struct span elf_constant_bytes_at(const struct elf_file *elf, uint64_t address, size_t size)
+{
+    const struct segment *segment = elf_segment_at(elf, address);
+    if (segment && (segment->flags & PF_W))
+        return (struct span){0};
+    const struct span bytes = elf_bytes_at(elf, address);
+    return bytes.size >= size ? bytes : rest_of_code_page(elf, address);
+}
+
 const char *elf_soname(const struct elf_file *elf)
 {
     const struct segment *segment = segments_find(&elf->segments, PT_DYNAMIC);

@@ -98,6 +98,8 @@ struct section *elf_section_at(const struct elf_file *elf, uint64_t address);
 /* The loadable segment that holds an address, and the file's bytes from there to its end. */
 const struct segment *elf_segment_at(const struct elf_file *elf, uint64_t address);
 struct span elf_bytes_at(const struct elf_file *elf, uint64_t address);
+/* The same for what a process cannot have written. Fewer than `size` if the file does not tell. */
+struct span elf_constant_bytes_at(const struct elf_file *elf, uint64_t address, size_t size);
 /* DT_SONAME, or NULL. */
 const char *elf_soname(const struct elf_file *elf);
 /* Where the file's code lies. */

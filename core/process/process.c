@@ -36,9 +36,8 @@ static bool read_from_file(struct process *process, uint64_t address, void *into
     const struct binary *binary = module ? module_binary(process, module) : NULL;
     if (!binary)
         return false;
-    const struct segment *segment = elf_segment_at(binary->elf, address - module->bias);
-    const struct span bytes = elf_bytes_at(binary->elf, address - module->bias);
-    if (!segment || (segment->flags & PF_W) || bytes.size < size)
+    const struct span bytes = elf_constant_bytes_at(binary->elf, address - module->bias, size);
+    if (!bytes.size || bytes.size < size)
         return false;
     memcpy(into, bytes.data, size);
     return true;

@@ -75,3 +75,8 @@ crash_shown_c() {
         -ex 'printf "%99999999d", 1' -ex 'disassemble 1' prog core
     assert_matches "${stderr//$'\n'/ }" "flag 'z'.*format \"y\".*address 0x0.*'n'.*at most 65536.*No function"
 }
+
+@test "the last page of code goes on after its segment" {
+    crash_shown_c gcc -fuse-ld=bfd -Wl,-z,separate-code
+    assert_answers 'x/32xb &_fini' 'x/2xg &_fini'
+}
