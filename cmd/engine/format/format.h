@@ -10,6 +10,7 @@ struct format_options {
     uint64_t max_depth; /* UINT64_MAX for no limit */
     char letter;        /* of `print/x`: one of xzotducafs, or 0 */
     bool pads_digits;   /* to the size of the value, as `x` does */
+    bool raw;           /* members rather than views */
     bool hide_strings;
     bool demangles_code; /* `set print asm-demangle`, which /a heeds too */
     bool dynamic_types;  /* `set print object` */
@@ -36,6 +37,7 @@ struct formatter {
     uint16_t language; /* whose syntax to use; DWARF's number */
     bool is_summary;   /* aggregates are "..." */
     uint32_t depth;
+    uint32_t inner_depth; /* of views that stand for another value */
     const struct open_static *statics;
 };
 
@@ -47,6 +49,9 @@ void format_part(struct formatter *formatter, struct value value);
 void format_new_line(const struct formatter *formatter, uint32_t depth);
 /* "0x1234 <symbol+4>" */
 void format_address(const struct formatter *formatter, uint64_t address);
+
+/* False if it has no view. */
+bool format_view(struct formatter *formatter, struct value value);
 
 /* These take fetched values with resolved types. */
 void format_scalar(struct formatter *formatter, const struct value *value);

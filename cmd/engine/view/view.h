@@ -9,12 +9,21 @@
 
 enum view_kind {
     VIEW_TEXT,     /* the heading alone */
-    VIEW_VALUE,    /* the heading, and then `inner` */
+    VIEW_VALUE,    /* the heading, `inner` and the trailer */
     VIEW_STRING,   /* `length` units, of which `inner` is the first */
     VIEW_SEQUENCE, /* {a, b} */
+    VIEW_NUMBERED, /* {[0] = a, [1] = b} */
     VIEW_MAP,      /* {[key] = value} */
     VIEW_FIELDS,   /* {label = value} */
     VIEW_INVALID,  /* the heading names the class; see `problem` */
+};
+
+/* What `inner` means to an expression, outside a string. */
+enum view_role {
+    ROLE_NONE,
+    ROLE_POINTER,  /* a smart pointer's plain pointer */
+    ROLE_HOLDER,   /* what an optional, an atomic or an iterator stands for */
+    ROLE_ELEMENTS, /* the first of elements that lie side by side */
 };
 
 struct view_child {
@@ -25,19 +34,26 @@ struct view_child {
 
 struct view {
     enum view_kind kind;
+    enum view_role role;
     struct frame_context *context; /* whose arena holds its texts and state */
     const char *heading;           /* "std::vector of length 3, capacity 4"; may be NULL */
+    const char *trailer;           /* may be NULL */
     const char *problem;           /* why it is invalid; `next` may find one too */
     uint64_t length;               /* of units or children; UINT64_MAX if only a walk can tell */
     struct value inner;            /* also what a smart pointer or an optional holds */
     uint64_t at;                   /* how many children have been given */
+    bool is_indexed;               /* `next` goes by `at` alone, so it can skip */
+    bool is_unknown;               /* a member is missing or optimized out */
     bool (*next)(struct view *view, struct view_child *out);
     void *state; /* for `next` */
 };
 
-/* By its name alone: whether view_of may know a class. */
-bool view_may_apply(const char *prefix, const char *name);
-/* False if no printer knows the type or its layout; the members are shown then. */
+/* By its qualified name alone: whether view_of may know a class. */
+bool view_may_apply(const char *name);
+/* Follows a reference. False if no printer knows the type or its layout, or if the object cannot be
+ * read; the members are shown then. */
 bool view_of(struct frame_context *context, struct value value, struct view *out);
 /* False at the end, and when the container proves damaged, which sets `problem`. */
 bool view_next(struct view *view, struct view_child *out);
+/* The same for the child at an index, which is not below `at`. */
+bool view_seek(struct view *view, uint64_t index, struct view_child *out);

@@ -1,0 +1,91 @@
+/* From a class's name to its printer. */
+#include "cmd/engine/view/printer.h"
+
+static printer_function *(*const libraries[])(const char *name) = {
+    gnu_printer,
+};
+
+/* Whether the bracket that opens the text is closed only at its end. */
+static bool is_argument_list(const char *text)
+{
+    size_t depth = 0;
+    for (const char *at = text; *at; at++) {
+        depth += *at == '<';
+        if (*at == '>' && at[-1] != '-' && !--depth)
+            return !at[1];
+    }
+    return false;
+}
+
+printer_function *printer_find(const struct printer *table, const char *name)
+{
+    const size_t length = strcspn(name, "<");
+    for (; table->name; table++)
+        if (strncmp(table->name, name, length) == 0 && !table->name[length])
+            return !name[length] || is_argument_list(name + length) ? table->open : NULL;
+    return NULL;
+}
+
+static printer_function *printer_for(const char *name)
+{
+    printer_function *open = NULL;
+    for (size_t i = 0; name && !open && i < sizeof libraries / sizeof *libraries; i++)
+        open = libraries[i](name);
+    return open;
+}
+
+bool view_may_apply(const char *name)
+{
+    return printer_for(name);
+}
+
+bool view_of(struct frame_context *context, struct value value, struct view *out)
+{
+    if (value.error)
+        return false;
+    const struct type *type = type_strip(value.type);
+    const bool is_reference = type->kind == TYPE_REFERENCE;
+    type = is_reference ? type_strip(type->target) : type;
+    printer_function *open =
+        type->kind == TYPE_STRUCTURE || type->kind == TYPE_UNION ? printer_for(type->name) : NULL;
+    if (!open)
+        return false;
+    value = value_fetch(context, is_reference ? value_dereference(context, value) : value);
+    if (value.error || value_is_absent(&value))
+        return false;
+    value.type = type_resolve(value.type);
+    *out = (struct view){VIEW_TEXT, .context = context, .length = UINT64_MAX,
+                         .inner = {.type = &unknown_type}};
+    open(out, value);
+    if (out->problem) {
+        *out = (struct view){VIEW_INVALID, .context = context, .problem = out->problem,
+                             .inner = {.type = &unknown_type}};
+        view_heading(out, "%.*s", (int)strcspn(type->name, "<"), type->name);
+    }
+    return !out->is_unknown;
+}
+
+bool view_next(struct view *view, struct view_child *out)
+{
+    *out = (struct view_child){.key = {.type = &unknown_type}, .value = {.type = &unknown_type}};
+    if (!view->next || view->at >= view->length || view_failed(view) ||
+        view->context->program->is_interrupted)
+        return false;
+    const bool has_child = view->next(view, out);
+    if (view->is_unknown)
+        view->problem = "the layout of its elements is not known";
+    if (!has_child || view->problem)
+        return false;
+    view->at++;
+    return true;
+}
+
+bool view_seek(struct view *view, uint64_t index, struct view_child *out)
+{
+    if (view->is_indexed)
+        view->at = index;
+    while (view_next(view, out))
+        if (view->at > index)
+            return true;
+    return false;
+}
