@@ -3,6 +3,7 @@
 
 static printer_function *(*const libraries[])(const char *name) = {
     gnu_printer,
+    llvm_printer,
 };
 
 /* Whether the bracket that opens the text is closed only at its end. */

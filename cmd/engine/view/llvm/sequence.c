@@ -1,0 +1,113 @@
+/* Containers that keep their elements in the order given. */
+#include <inttypes.h>
+
+#include "cmd/engine/view/llvm/llvm.h"
+
+static void bit_vector(struct view *view, struct value object)
+{
+    const struct value words = view_member(view, object, "__begin_");
+    const uint64_t length = view_number_at(view, object, "__size_");
+    const uint64_t count = view_number(view, llvm_member(view, object, "__cap_", "__cap_alloc_"));
+    uint64_t capacity;
+    const bool overflows =
+        __builtin_mul_overflow(count, 8 * type_size(view_target(view, words)), &capacity);
+    view_check(view, !overflows && length <= capacity, "its length exceeds its capacity");
+    view_heading_capacity(view, "std::vector<bool>", length, capacity);
+    view_bits(view, view_number(view, words), length);
+}
+
+void llvm_vector(struct view *view, struct value object)
+{
+    if (type_strip(view_type_argument(view, object.type, 0))->kind == TYPE_BOOLEAN) {
+        bit_vector(view, object);
+        return;
+    }
+    const struct value start = view_member(view, object, "__begin_");
+    view_vector(view, "std::vector", view_target(view, start), view_number(view, start),
+                view_number_at(view, object, "__end_"),
+                view_number(view, llvm_member(view, object, "__cap_", "__end_cap_")));
+}
+
+void llvm_span(struct view *view, struct value object)
+{
+    const struct value data = llvm_renamed(view, object, "__data_", "__data");
+    struct value size;
+    const bool is_dynamic =
+        view_find(view, object, "__size_", &size) || view_find(view, object, "__size", &size);
+    const uint64_t length =
+        is_dynamic ? view_number(view, size) : view_value_argument(view, object.type, 1);
+    view_heading(view, "std::span of length %" PRIu64, length);
+    view_array(view, view_target(view, data), view_number(view, data), length);
+}
+
+/* __deque_block_size in <deque>. It is part of the ABI, and DWARF seldom has its value. */
+static uint64_t block_length(const struct type *element)
+{
+    const uint64_t size = type_size(element);
+    return size && size < 256 ? 4096 / size : 16;
+}
+
+void llvm_deque(struct view *view, struct value object)
+{
+    const struct value map = view_member(view, object, "__map_"),
+                       first = view_member(view, map, "__begin_");
+    const struct type *element = view_type_argument(view, object.type, 0);
+    const struct block_shape shape = {element, view_number(view, first), block_length(element),
+                                      view_number_at(view, object, "__start_")};
+    struct value size;
+    const uint64_t blocks = view_find(view, map, "__size_", &size)
+                                ? view_number(view, size)
+                                : view_distance(view, view_target(view, first), shape.blocks,
+                                                view_number_at(view, map, "__end_"));
+    const unsigned __int128 places = (unsigned __int128)blocks * shape.block_length;
+    view->length = view_number(view, llvm_member(view, object, "__size_", "__size_"));
+    view_expect(view, type_size(element));
+    view_check(view, shape.skipped <= places && view->length <= places - shape.skipped,
+               "its length exceeds its capacity");
+    view_heading_count(view, "std::deque", view->length);
+    view_blocks(view, shape);
+}
+
+void llvm_list(struct view *view, struct value object)
+{
+    const struct value end = view_member(view, object, "__end_");
+    struct list_shape shape = {&unknown_type,
+                               .next = view_offset(view, end.type, "__next_"),
+                               .previous = view_offset(view, end.type, "__prev_"),
+                               .has_previous = true,
+                               .first = view_number_at(view, end, "__next_"),
+                               .end = llvm_address(view, end)};
+    view->length = view_number(view, llvm_member(view, object, "__size_", "__size_alloc_"));
+    view_check(view, view->length != UINT64_MAX, "its length is impossible");
+    /* A program that adds no element may not describe the nodes. */
+    if (shape.first != shape.end) {
+        const struct value payload =
+            llvm_payload(view, llvm_node_type(view, object, "__size_alloc_"));
+        shape.element = payload.type;
+        shape.payload = payload.address;
+    }
+    view->heading = view->length ? "std::list" : "empty std::list";
+    view_list(view, VIEW_NUMBERED, shape);
+}
+
+void llvm_forward_list(struct view *view, struct value object)
+{
+    const struct value head = llvm_member(view, object, "__before_begin_", "__before_begin_"),
+                       first = view_member(view, head, "__next_");
+    struct list_shape shape = {&unknown_type, .next = view_offset(view, head.type, "__next_"),
+                               .first = view_number(view, first)};
+    if (shape.first) {
+        const struct value payload = llvm_payload(view, view_target(view, first));
+        shape.element = payload.type;
+        shape.payload = payload.address;
+    }
+    view->heading = shape.first ? "std::forward_list" : "empty std::forward_list";
+    view_list(view, VIEW_NUMBERED, shape);
+}
+
+void llvm_bitset(struct view *view, struct value object)
+{
+    view->heading = "std::bitset";
+    if (view_value_argument(view, object.type, 0))
+        view_set_bits(view, view_member(view, object, "__first_"));
+}
