@@ -17,6 +17,7 @@ static const char usage[] =
     "  --brief            like threads once, and recursion folded\n"
     "  --thread N         only that thread; 1 is the one that crashed\n"
     "  --full, --no-args  with local variables; without arguments\n"
+    "  --raw              strings and containers as their members\n"
     "  --past-main        go on to the entry point\n"
     "  --json             the report as JSON\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"

@@ -29,6 +29,7 @@ enum shared_option {
     COLOR,
     NO_ARGS,
     FULL,
+    RAW,
     BRIEF,
     RULES,
 };
@@ -54,6 +55,7 @@ static const struct {
     {REPORT_OPTIONS, {"color", required_argument, NULL, COLOR}},
     {REPORT_OPTIONS, {"no-args", no_argument, NULL, NO_ARGS}},
     {REPORT_OPTIONS, {"full", no_argument, NULL, FULL}},
+    {REPORT_OPTIONS, {"raw", no_argument, NULL, RAW}},
     {REPORT_OPTIONS, {"brief", no_argument, NULL, BRIEF}},
     {RULES_OPTION, {"rules", required_argument, NULL, RULES}},
 };
@@ -128,7 +130,7 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
     case VERBOSE:
         return settings->is_verbose = true;
     case JSON:
-        return settings->is_json = true;
+        return settings->is_json = settings->report.keeps_raw = true;
     case DEBUG_DIR:
         array_push(&settings->paths.debug_dirs, checked_folder("debug-dir", value));
         return true;
@@ -152,6 +154,8 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         return settings->is_brief = true;
     case RULES:
         return read_rules(settings, value);
+    case RAW:
+        return settings->report.no_printers = true;
     case FULL:
         return settings->report.locals = true;
     default:

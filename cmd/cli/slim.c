@@ -84,7 +84,10 @@ static enum status write_slim(struct program *program, const struct report_optio
     struct report report;
     program->target->pages_read = &kept;
     program_reload(program, program->process.given);
-    report_build(program, options, &report);
+    /* Whoever opens the result may have printers or not. */
+    struct report_options both = *options;
+    both.keeps_raw = true;
+    report_build(program, &both, &report);
     keep_stacks(program, &kept);
     keep_modules(&program->process, &kept);
     program->target->pages_read = NULL;

@@ -56,6 +56,10 @@ const struct command gdb_commands[] = {
      .completion = COMPLETE_EXPRESSION},
     {"x", examine_command, "Print memory: [/COUNT LETTER SIZE] ADDRESS.", COMPLETE_EXPRESSION,
      REPEAT_NAME},
+    {"disa|ble dis", disable_command,
+     "Show strings and containers as their members: pretty-printer.", .repeat = REPEAT_NEVER},
+    {"ena|ble en", enable_command, "Use the built-in printers again: pretty-printer.",
+     .repeat = REPEAT_NEVER},
     {"pt|ype", ptype_command, "Print a type with its members: [/orxdmMtT] TYPE | EXPRESSION.",
      .completion = COMPLETE_EXPRESSION},
     {"wha|tis", whatis_command, "Name the type of an expression.",
@@ -133,6 +137,7 @@ const struct command info_commands[] = {
     {"ad|dress", info_address_command, .help = "Say where a variable or a function is."},
     {"sy|mbol", info_symbol_command, "Name the symbol at an address.",
      .completion = COMPLETE_EXPRESSION},
+    {"pre|tty-printer", info_printers_command, .help = "List the built-in printers."},
     {"sh|aredlibrary dll", info_libraries_command, .help = "List the shared libraries."},
 
     /* Machine code. */

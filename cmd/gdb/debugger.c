@@ -196,6 +196,7 @@ static bool same_format(const struct format_options *a, const struct format_opti
 static bool same_options(const struct report_options *a, const struct report_options *b)
 {
     return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
+           a->no_printers == b->no_printers && a->raw_arguments == b->raw_arguments &&
            same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit &&
            a->only_thread == b->only_thread;
 }

@@ -213,6 +213,9 @@ bool info_threads_command(struct debugger *debugger, const char *arguments);
 bool info_libraries_command(struct debugger *debugger, const char *arguments);
 
 /* Values and types. */
+bool enable_command(struct debugger *debugger, const char *arguments);
+bool disable_command(struct debugger *debugger, const char *arguments);
+bool info_printers_command(struct debugger *debugger, const char *arguments);
 bool print_command(struct debugger *debugger, const char *arguments);
 bool call_command(struct debugger *debugger, const char *arguments);
 bool output_command(struct debugger *debugger, const char *arguments);

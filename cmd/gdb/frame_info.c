@@ -10,6 +10,7 @@ static size_t print_matching(struct debugger *debugger, const struct frame *fram
     struct report_options options = debugger->settings->report;
     options.arguments = are_locals ? ARGUMENTS_NONE : ARGUMENTS_ALL;
     options.locals = are_locals;
+    options.raw_arguments = debugger->print.raw;
     CLEANUP(report_deinit) struct report report;
     const struct report_frame shown = debugger_describe(debugger, frame, options, &report);
     size_t count = 0;

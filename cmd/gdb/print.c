@@ -2,6 +2,7 @@
 #include <stddef.h>
 
 #include "cmd/engine/format/type_name.h"
+#include "cmd/engine/view/view.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/setting.h"
 #include "core/base/text.h"
@@ -32,6 +33,9 @@ static void append_in_parentheses(const struct formatter *formatter, const struc
 static struct value append_prefix(const struct formatter *formatter, struct value value)
 {
     struct value whole;
+    struct view view;
+    if (!formatter->options->raw && view_of(formatter->context, value, &view))
+        return value;
     const bool is_dynamic = formatter->options->dynamic_types;
     if (shows_type(value.type)) {
         if (is_dynamic && value_dynamic_pointer(formatter->context, value, &whole))
@@ -48,7 +52,9 @@ void debugger_append_value(struct debugger *debugger, const struct format_option
 {
     const struct evaluator evaluator = debugger_evaluator(debugger);
     AUTO_BUFFER text = {0};
-    struct formatter formatter = {evaluator.scope.context, options, &text,
+    struct format_options heeded = *options;
+    heeded.raw |= debugger->settings->report.no_printers;
+    struct formatter formatter = {evaluator.scope.context, &heeded, &text,
                                   .language = evaluator.language};
     if (value.is_unsaved)
         buffer_string(&text, "<not saved>");
@@ -72,7 +78,7 @@ static bool take_option(struct debugger *debugger, const char **text,
 {
     const char *start = (*text)++;
     const struct setting *setting = take_setting(print_settings, text);
-    if (*start != '-' || !setting || setting->set)
+    if (*start != '-' || !setting || setting->set || setting->is_in_settings)
         return debugger_error(debugger, "Unrecognized option at: %s", start);
     const size_t length =
         **text == '-' && !strchr("0123456789", (*text)[1]) ? 0 : strcspn(*text, SPACES);
@@ -104,7 +110,7 @@ static bool take_options(struct debugger *debugger, const char **text,
 }
 
 static bool take_letter(struct debugger *debugger, const char **text, const char *command,
-                        char *letter)
+                        struct format_options *options)
 {
     if (**text != '/')
         return true;
@@ -122,7 +128,10 @@ static bool take_letter(struct debugger *debugger, const char **text, const char
                                   command);
         if (!strchr("xzotducafsr", *at))
             return debugger_error(debugger, "Undefined output format \"%c\".", *at);
-        *letter = *at == 'r' ? *letter : *at;
+        if (*at == 'r')
+            options->raw = true;
+        else
+            options->letter = *at;
     }
     *text = at + strspn(at, SPACES);
     return true;
@@ -152,7 +161,7 @@ static bool print_and_keep(struct debugger *debugger, const char *text, bool sho
     struct format_options options = debugger->print;
     struct value value;
     if (!take_options(debugger, &text, &options) ||
-        !take_letter(debugger, &text, "print", &options.letter) ||
+        !take_letter(debugger, &text, "print", &options) ||
         !evaluate_whole(debugger, *text ? text : "$", &value))
         return false;
     if (shows_void || type_strip(value.type)->kind != TYPE_VOID)
@@ -174,7 +183,7 @@ bool output_command(struct debugger *debugger, const char *arguments)
 {
     struct format_options options = debugger->print;
     struct value value;
-    if (!take_letter(debugger, &arguments, "output", &options.letter) ||
+    if (!take_letter(debugger, &arguments, "output", &options) ||
         !evaluate_whole(debugger, arguments, &value))
         return false;
     debugger_append_value(debugger, &options, value, &debugger->out);

@@ -161,6 +161,13 @@ static bool set_log_path(struct debugger *debugger, const char *path)
     return true;
 }
 
+/* The built-in printers stand for the scripts that gdb would load. */
+static bool stop_auto_loading(struct debugger *debugger, const char *value)
+{
+    (void)value;
+    return debugger->settings->report.no_printers = true;
+}
+
 #define OWN(member) .offset = offsetof(struct debugger, member)
 #define SHARED(member) .offset = offsetof(struct settings, member), .is_in_settings = true
 
@@ -181,6 +188,9 @@ const struct setting print_settings[] = {
     {"o|bject", SETTING_SWITCH, "Printing of object's derived type based on vtable info is @.",
      OWN(print.dynamic_types)},
     {"pr|etty", SETTING_SWITCH, "Pretty formatting of structures is @.", OWN(print.pretty)},
+    {"raw-f|rame-arguments", SETTING_SWITCH, "Printing of frame arguments in raw form is @.",
+     SHARED(report.raw_arguments)},
+    {"raw-v|alues", SETTING_SWITCH, "Printing of values in raw form is @.", OWN(print.raw)},
     {"re|peats", SETTING_LIMIT, "Threshold for repeated print elements is @.", OWN(print.repeats)},
     {"st|atic-members", SETTING_SWITCH, "Printing of C++ static members is @.",
      OWN(print.hide_static_members), .is_inverted = true},
@@ -190,7 +200,7 @@ const struct setting print_settings[] = {
      OWN(print.hide_unions), .is_inverted = true},
     {"thr|ead-events inf|erior-events symbol-l|oading fin|ish pas|cal_static-members "
      "mem|ory-tag-violations "
-     "raw-v|alues raw-f|rame-arguments as|m-demangle d|emangle v|tbl",
+     "as|m-demangle d|emangle v|tbl",
      .kind = SETTING_IGNORED},
     {"en|try-values frame-i|nfo se|venbit-strings symbol-f|ilename max-s|ymbolic-offset ni|bbles "
      "ty|pe",
@@ -204,6 +214,15 @@ static const struct setting backtrace_settings[] = {
     {"past-m|ain", SETTING_SWITCH, "Whether backtraces should continue past \"main\" is @.",
      SHARED(report.past_main)},
     {"past-e|ntry", .kind = SETTING_IGNORED},
+    {0},
+};
+
+static const struct setting auto_load_settings[] = {
+    {"p|ython-scripts", SETTING_SWITCH, "Auto-loading of Python scripts is @.",
+     SHARED(report.no_printers), .is_inverted = true},
+    {"of|f no 0", SETTING_OTHER, .set = stop_auto_loading},
+    {"gd|b-scripts gu|ile-scripts li|bthread-db lo|cal-gdbinit sa|fe-path sc|ripts-directory",
+     .kind = SETTING_IGNORED},
     {0},
 };
 
@@ -222,6 +241,7 @@ static const struct setting logging_settings[] = {
 const struct setting gdb_settings[] = {
     {"disassembly|-flavor", SETTING_OTHER, "The disassembly flavor is \"@\".", .set = set_flavor,
      .get = get_flavor},
+    {"auto-l|oad", SETTING_GROUP, .members = auto_load_settings},
     {"bac|ktrace", SETTING_GROUP, .members = backtrace_settings},
     {"debug-f|ile-directory", SETTING_OTHER,
      "The directory where separate debug symbols are searched for is \"@\".",
@@ -247,7 +267,7 @@ const struct setting gdb_settings[] = {
      OWN(traces_commands)},
     {"pag|ination wi|dth hei|ght con|firm verb|ose sty|le ed|iting his|tory tu|i int|eractive-mode "
      "ann|otate "
-     "auto-l|oad auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "
+     "auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "
      "guile "
      "max-c|ompletions max-u|ser-call-depth max-v|alue-size startup-q|uietly "
      "br|eakpoint fol|low-fork-mode follow-e|xec-mode det|ach-on-fork disab|le-randomization "

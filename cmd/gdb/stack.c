@@ -10,6 +10,8 @@ bool backtrace_command(struct debugger *debugger, const char *arguments)
             options.locals = true;
         else if (take_keyword(&arguments, "-past-m|ain"))
             options.past_main = true;
+        else if (take_keyword(&arguments, "-r|aw-frame-arguments"))
+            options.raw_arguments = true;
         else if (!take_keyword(&arguments, "n|o-filters") &&
                  !take_keyword(&arguments, "-n|o-filters") && !take_number(&arguments, &count))
             return debugger_error(debugger, "backtrace takes N, -N and full, not \"%s\".",

@@ -2,7 +2,7 @@
 # Completion of fastbt for bash. Where it offers nothing, bash offers files.
 
 _fastbt_options() {
-    local report='--brief --color --full --no-args --past-main --rules --thread --unwind'
+    local report='--brief --color --full --no-args --past-main --raw --rules --thread --unwind'
     echo --help --version --verbose --debug-dir --sysroot --lib-dir --cache-dir --cache-size \
         --no-cache --no-debuginfod
     case $1 in

@@ -30,6 +30,7 @@ local -a report=(
     '--color=[when to use colour]:when:(auto always never)'
     '--full[with local variables]'
     '--no-args[without arguments]'
+    '--raw[strings and containers as their members]'
     '--past-main[go on to the entry point]'
     '--thread=[only this thread]:number'
     '--unwind=[how to find callers]:method:(auto fp cfi)'

@@ -125,10 +125,10 @@ static json_t *variables_json(const struct report_frame *frame, uint32_t first, 
 {
     json_t *list = json_array();
     for (uint32_t i = first; i < first + count; i++) {
-        const struct shown_variable *variable = &frame->variables[i];
-        json_array_append_new(list,
-                              json_pack("{ss ss ss*}", "name", variable->name, "value",
-                                        variable->value, "entry_value", variable->entry_value));
+        const struct shown_variable *shown = &frame->variables[i], *variable = shown->raw ?: shown;
+        json_array_append_new(list, json_pack("{ss ss ss* ss*}", "name", variable->name, "value",
+                                              variable->value, "entry_value", variable->entry_value,
+                                              "readable", shown->raw ? shown->value : NULL));
     }
     return list;
 }

@@ -107,6 +107,28 @@ static void describe_pointer(struct builder *builder, const struct die *die,
         out->target = builder_type(builder, die);
 }
 
+/* A printer may know a class of a standard library, and tells so by its name. Those of C++ lose
+ * their template arguments, which are long. */
+static pool_id add_library_name(struct builder *builder, const struct die *die)
+{
+    const uint16_t language = builder->unit->language;
+    const char *own = die_string(die, AT_NAME);
+    if (!own || die_has(die, AT_DECLARATION) ||
+        !(language_is_cxx(language) || language == DW_LANG_Rust))
+        return 0;
+    AUTO_BUFFER name = {0};
+    append_scope(&builder->parents, die, &name);
+    const char *scope = buffer_text(&name);
+    const size_t length = strcspn(own, "<");
+    if (language == DW_LANG_Rust)
+        buffer_string(&name, own);
+    else if (strncmp(scope, "std::", 5) == 0 || strncmp(scope, "__gnu_", 6) == 0)
+        buffer_format(&name, "%.*s%s", (int)length, own, own[length] ? "<>" : "");
+    else
+        return 0;
+    return pool_add_string(builder->pool, buffer_text(&name));
+}
+
 pool_id add_summary(struct builder *builder, const struct die *typed)
 {
     struct die die;
@@ -143,6 +165,7 @@ pool_id add_summary(struct builder *builder, const struct die *typed)
     case DW_TAG_class_type:
     case DW_TAG_union_type:
         type.kind = TYPE_STRUCTURE;
+        type.name = add_library_name(builder, &die);
         break;
     default:
         return 0;

@@ -2,9 +2,10 @@
  * cycles.
  *
  * An ordinary record has summaries, which are all that a backtrace needs: typedefs and qualifiers
- * are gone, an aggregate is only a size, and a pointer has a target only if that is text. A
- * detailed record has whole types. There a structure or a union is a name, a size and a bookmark,
- * and its members are a definition, which is made when it is asked for. */
+ * are gone, an aggregate is only a size and perhaps a library's name for it, and a pointer has a
+ * target only if that is text. A detailed record has whole types. There a structure or a union is a
+ * name, a size and a bookmark, and its members are a definition, which is made when it is asked
+ * for. */
 #pragma once
 
 #include "index/records/pool.h"

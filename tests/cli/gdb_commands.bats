@@ -19,7 +19,7 @@ gdb_text() {
 assert_same_as_gdb() {
     local expected_status=0
     gdb_text "$@" >expected || expected_status=$?
-    run_fastbt "$expected_status" "$@"
+    run_fastbt "$expected_status" --raw "$@"
     diff -u <(printf '%s\n' "$(<expected)") - <<<"$output"
 }
 

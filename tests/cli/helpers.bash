@@ -94,7 +94,7 @@ assert_stack() {
 
 # assert_like_gdb [OPTION...]: a clean answer for ./core and ./prog, with the same text as gdb's.
 assert_like_gdb() {
-    run_fastbt 0 "$@" core prog
+    run_fastbt 0 --raw "$@" core prog
     "$TOOLS/compare_with_gdb.py" "${COMPARE_OPTIONS[@]}" "$@" core prog <<<"$output"
 }
 
@@ -125,8 +125,8 @@ assert_like_gdb_with_each_linker() {
         echo "linked by $linker"
         link_sample "$1" -fuse-ld="$linker"
         crash ./prog
-        "$FASTBT" --full core prog >full.txt
-        run_fastbt 0 core prog
+        "$FASTBT" --raw --full core prog >full.txt
+        run_fastbt 0 --raw core prog
         "$TOOLS/compare_with_gdb.py" "${COMPARE_OPTIONS[@]}" --and-full full.txt core prog <<<"$output"
     done
 }

@@ -9,7 +9,7 @@ assert_answers() {
     local commands=('--ex=echo START\n' "${@/#/--ex=}")
     gdb-multiarch -nx -batch -iex 'set auto-load off' "${commands[@]}" prog core 2>/dev/null |
         sed -n '/^START/,$p' >expected
-    run_fastbt 0 -batch "${commands[@]}" prog core
+    run_fastbt 0 --raw -batch "${commands[@]}" prog core
     # Rust's library comes without its source.
     assert_equal "$(sed '\,/rustc/.*No such file,d' <<<"$stderr")" ''
     diff -u expected <(sed -n '/^START/,$p' <<<"$output")

@@ -1,5 +1,5 @@
 /* From one object to another: pointers, members and elements. */
-#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/library.h"
 #include "cmd/engine/format/type_name.h"
 
 struct value address_of(const struct evaluator *evaluator, struct value value)
@@ -78,7 +78,10 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
 {
     object = without_reference(evaluator, object);
     const bool may_be_smart = is_arrow && is_class(object.type) && speaks_cxx(evaluator);
-    struct value member;
+    struct value member, pointer;
+    if (may_be_smart &&
+        call_library_method(evaluator, object, "operator->", (struct values){0}, &pointer))
+        object = pointer;
     object = object_of(evaluator, object);
     if (object.error)
         return object;
@@ -93,12 +96,6 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
         return member;
     if (has_method(object.type, name))
         return failure(evaluator, "Cannot take address of method %s.", name);
-    if (may_be_smart) {
-        const struct value pointer =
-            call_method(evaluator, object, "operator->", (struct values){0});
-        if (!pointer.error && kind_of(pointer.type) == TYPE_POINTER)
-            return member_of(evaluator, pointer, NULL, name, true);
-    }
     return failure(evaluator, "There is no member%s named %s.",
                    speaks_cxx(evaluator) ? " or method" : "", name);
 }

@@ -1,5 +1,5 @@
 /* Arithmetic, comparisons and truth, with gdb's promotions. */
-#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/library.h"
 
 #define NOT_A_NUMBER "Argument to arithmetic operation not a number or boolean."
 
@@ -177,6 +177,11 @@ struct value apply_binary(const struct evaluator *evaluator, int operation, stru
     right = operand(evaluator, right);
     if (left.error || right.error)
         return left.error ? left : right;
+    if ((operation == OP_EQUAL || operation == OP_UNEQUAL) &&
+        (has_library_equality(left.type) || has_library_equality(right.type))) {
+        const struct value same = compare_library_objects(evaluator, left, right);
+        return operation == OP_EQUAL ? same : apply_unary(evaluator, '!', same);
+    }
     if (is_class(left.type) && speaks_cxx(evaluator))
         return call_method(evaluator, left, "operator", (struct values){&right, 1});
     if (is_integral(left.type) && is_integral(right.type))

@@ -1,5 +1,5 @@
 /* Calls. A core runs no code, so only those that fastbt answers itself succeed. */
-#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/library.h"
 
 struct value refuse_call(const struct evaluator *evaluator)
 {
@@ -9,16 +9,41 @@ struct value refuse_call(const struct evaluator *evaluator)
 struct value call_method(const struct evaluator *evaluator, struct value object, const char *name,
                          struct values arguments)
 {
-    (void)name;
-    (void)arguments;
-    return object.error ? object : refuse_call(evaluator);
+    struct value result;
+    if (object.error)
+        return object;
+    return call_library_method(evaluator, object, name, arguments, &result)
+               ? result
+               : refuse_call(evaluator);
 }
 
-/* Appends the text of a pointer to characters, or of an array of them. */
+/* Unlike one of C, it may hold NULs. */
+static struct value read_library_text(const struct library_object *text, struct buffer *out)
+{
+    const struct evaluator *evaluator = text->evaluator;
+    const struct view *view = &text->view;
+    if (view->kind == VIEW_INVALID)
+        return library_damage(text);
+    if (view->length && (!view->inner.in_memory || type_size(view->inner.type) != 1))
+        return failure(evaluator, "The argument is not a string of bytes in memory.");
+    for (uint64_t i = 0; i < view->length; i++) {
+        const struct value unit =
+            operand(evaluator, value_at(&builtin_char, view->inner.address + i));
+        if (unit.error || evaluator->scope.context->program->is_interrupted)
+            return unit.error ? unit : failure(evaluator, "Quit");
+        buffer_byte(out, (uint8_t)value_bits(&unit));
+    }
+    return text->value;
+}
+
+/* Appends the text of a string, of a pointer to characters, or of an array of them. */
 static struct value read_text(const struct evaluator *evaluator, struct value text,
                               struct buffer *out)
 {
     text = without_reference(evaluator, text);
+    struct library_object object;
+    if (library_object_of(evaluator, text, &object) && (object.traits & IS_TEXT))
+        return read_library_text(&object, out);
     const struct type *type = type_strip(text.type);
     if (!text.error &&
         ((type->kind != TYPE_ARRAY && type->kind != TYPE_POINTER) || type_size(type->target) != 1))
@@ -37,6 +62,17 @@ static struct value read_text(const struct evaluator *evaluator, struct value te
     return text;
 }
 
+struct value compare_texts(const struct evaluator *evaluator, struct value left, struct value right)
+{
+    AUTO_BUFFER first = {0};
+    AUTO_BUFFER second = {0};
+    left = read_text(evaluator, left, &first);
+    right = left.error ? left : read_text(evaluator, right, &second);
+    return right.error
+               ? right
+               : make_truth(evaluator, span_equal(buffer_span(&first), buffer_span(&second)));
+}
+
 struct value call_convenience_function(const struct evaluator *evaluator, const char *name,
                                        struct values arguments)
 {
@@ -48,13 +84,9 @@ struct value call_convenience_function(const struct evaluator *evaluator, const 
                        compares ? "two arguments" : "one argument", name);
     if (tests_void)
         return make_number(evaluator, &builtin_int, kind_of(arguments.items[0].type) == TYPE_VOID);
-    AUTO_BUFFER first = {0};
-    AUTO_BUFFER second = {0};
-    struct value read = read_text(evaluator, arguments.items[0], &first);
-    if (compares && !read.error)
-        read = read_text(evaluator, arguments.items[1], &second);
-    if (read.error)
-        return read;
-    return compares ? make_truth(evaluator, span_equal(buffer_span(&first), buffer_span(&second)))
-                    : make_word(evaluator, first.size, true);
+    if (compares)
+        return compare_texts(evaluator, arguments.items[0], arguments.items[1]);
+    AUTO_BUFFER text = {0};
+    const struct value read = read_text(evaluator, arguments.items[0], &text);
+    return read.error ? read : make_word(evaluator, text.size, true);
 }

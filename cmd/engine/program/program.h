@@ -39,6 +39,7 @@ struct program {
     struct process process;
     struct stack_options options;
     uint64_t max_value_size;              /* the most bytes that one value may be read as */
+    bool leaves_declarations;             /* a class that is only declared is not looked for */
     volatile sig_atomic_t is_interrupted; /* long work ends early, with less than it could find */
 
     /* Types outlast the answers, because the values that a user has kept refer to them. */

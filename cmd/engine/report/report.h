@@ -13,6 +13,9 @@ struct report_options {
     enum argument_detail arguments;
     bool locals;
     bool summary;
+    bool no_printers;   /* whatever `format` says */
+    bool raw_arguments; /* they heed this instead of `format.raw` */
+    bool keeps_raw;     /* each variable's text without printers too */
     struct format_options format;
     uint64_t frame_limit; /* 0 for all */
     uint32_t only_thread; /* 0 for all; with a summary, 1 is the thread that failed */
@@ -21,6 +24,7 @@ struct report_options {
 struct shown_variable {
     const char *name, *value;
     const char *entry_value; /* NULL if unknown; the same pointer as `value` if equal to it */
+    const struct shown_variable *raw; /* with `keeps_raw`, where a printer changed the text */
 };
 
 struct report_frame {

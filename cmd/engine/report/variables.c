@@ -1,5 +1,6 @@
 /* A frame's arguments and locals, as text. */
 #include "cmd/engine/report/builder.h"
+#include "cmd/engine/view/view.h"
 #include "core/base/text.h"
 
 /* gdb counts the indentation of locals against its limit on depth. */
@@ -89,12 +90,61 @@ static struct shown_variable show(struct report_builder *builder, struct formatt
     return shown;
 }
 
-static void add_all(struct report_builder *builder, struct formatter *formatter, bool parameters,
+static bool may_have_printer(const struct type *type)
+{
+    return type_is_aggregate(type) || type_strip(type)->kind == TYPE_REFERENCE ||
+           type_strip(type)->kind == TYPE_POINTER;
+}
+
+static void add_raw(struct report_builder *builder, struct formatter formatter,
+                    const struct local *variable, struct shown_variable *out)
+{
+    struct format_options options = *formatter.options;
+    options.raw = true;
+    formatter.options = &options;
+    const struct shown_variable raw = show(builder, &formatter, variable);
+    if (strcmp(raw.value, out->value) != 0)
+        out->raw = arena_copy(&builder->report->arena, &raw, sizeof raw);
+}
+
+static void add_all(struct report_builder *builder, struct formatter formatter, bool parameters,
                     shown_array *out)
 {
-    array_each (local, &builder->locals)
-        if (local->is_parameter == parameters)
-            array_push(out, show(builder, formatter, local));
+    const struct report_options *options = builder->options;
+    struct format_options format = options->format;
+    format.raw = options->no_printers || (parameters ? options->raw_arguments : format.raw);
+    formatter.options = &format;
+    /* A backtrace does not wait for a search of the whole program. */
+    builder->program->leaves_declarations = formatter.is_summary;
+    array_each (local, &builder->locals) {
+        if (local->is_parameter != parameters)
+            continue;
+        struct shown_variable shown = show(builder, &formatter, local);
+        if (options->keeps_raw && !format.raw && may_have_printer(local->type))
+            add_raw(builder, formatter, local, &shown);
+        array_push(out, shown);
+    }
+    builder->program->leaves_declarations = false;
+}
+
+static bool has_printer(const struct type *type)
+{
+    type = type->kind == TYPE_REFERENCE ? type->target : type;
+    return type->kind == TYPE_STRUCTURE && view_may_apply(type->name);
+}
+
+/* Summaries are enough, unless a printer wants a parameter's members. */
+static void list_parameters(struct report_builder *builder, const struct frame *frame)
+{
+    frame_parameters(frame, &builder->locals);
+    if (builder->options->no_printers || builder->options->raw_arguments ||
+        builder->options->arguments == ARGUMENTS_NAMES)
+        return;
+    bool needs_detail = false;
+    array_each (parameter, &builder->locals)
+        needs_detail |= has_printer(parameter->type);
+    if (needs_detail)
+        frame_locals(frame, &builder->locals);
 }
 
 void add_variables(struct report_builder *builder, const struct frame *frame,
@@ -110,15 +160,15 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
     if (needs_whole_types(options))
         (builder->is_for_one_frame ? frame_locals_as_gdb : frame_locals)(frame, &builder->locals);
     else if (options->arguments)
-        frame_parameters(frame, &builder->locals);
+        list_parameters(builder, frame);
     shown_array shown = {0};
     if (options->arguments)
-        add_all(builder, &formatter, true, &shown);
+        add_all(builder, formatter, true, &shown);
     out->argument_count = (uint32_t)shown.count;
     formatter.is_summary = false;
     formatter.depth = builder->is_for_one_frame ? 0 : LOCALS_DEPTH;
     if (options->locals)
-        add_all(builder, &formatter, false, &shown);
+        add_all(builder, formatter, false, &shown);
     out->local_count = (uint32_t)shown.count - out->argument_count;
     if (shown.count)
         out->variables =

@@ -63,7 +63,7 @@ const struct type *type_resolve(const struct type *type)
 {
     type = type_strip(type);
     if (!(type->flags & TYPE_IS_INCOMPLETE) || type->kind == TYPE_ARRAY || !type->source ||
-        !type->name)
+        !type->name || type->source->program->leaves_declarations)
         return type;
     struct program *program = type->source->program;
     const struct type *definition =

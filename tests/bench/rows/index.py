@@ -56,6 +56,18 @@ def bench_ceph_second_run(bench: Bench) -> Iterator[Row]:
     return warm_rows(bench, "ceph-osd, second run", second_run(bench, bench.crash("ceph")))
 
 
+def bench_ceph_printers(bench: Bench) -> Iterator[Row]:
+    crash = bench.crash("ceph")
+    subject = second_run(bench, crash)
+    for work, setup in (("ceph-osd, printers, second run", subject.setup),
+                        ("ceph-osd, printers, indexed", index_command(bench, crash, "core"))):
+        readable = replace(subject, setup=setup,
+                           expected=subject.expected | {r'^#.*\bfsync\b': 1})
+        raw = replace(subject, name="--raw", command=[*subject.command, "--raw"], setup=setup)
+        ours, peer = bench.measure(work, readable, raw)
+        yield within(work, ours, peer, 1.2)
+
+
 def bench_ceph_another_crash(bench: Bench) -> Iterator[Row]:
     """Each round starts from what one plain run left: on another core, with the same files."""
     work, crash = "ceph-osd, another crash", bench.crash("ceph")
