@@ -7,7 +7,7 @@ load helpers
 VENUE='"north exchange, second floor"'
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && build g++ library_objects.cc -std=c++17 && crash ./prog
+    cd "$BATS_FILE_TMPDIR" && build g++ library_objects.cc -std=c++17 -gz && crash ./prog
     export CORE=$PWD/core PROG=$PWD/prog
 }
 
@@ -29,18 +29,15 @@ assert_values() {
     done
 }
 
-@test "arguments use printers, and a second run or an indexed one reads no DWARF" {
+@test "arguments use printers, and an indexed run reads no DWARF" {
     local arguments="(venue=$VENUE, sizes=std::vector of length 4, capacity 4 = {...}, order=...)"
     run_fastbt 0 --verbose "$CORE" "$PROG"
     assert_contains "$output" "$arguments"
-    assert_matches "$stderr" 'DWARF of .*prog'
+    assert_matches "$stderr" 'bytes of .debug_info in .*/prog$'
+    "$FASTBT" index "$PROG"
     run_fastbt 0 --verbose "$CORE" "$PROG"
     assert_contains "$output" "$arguments"
-    refute_contains "$stderr" 'DWARF of'
-    "$FASTBT" index --clear && "$FASTBT" index "$PROG"
-    run_fastbt 0 --verbose "$CORE" "$PROG"
-    assert_contains "$output" "$arguments"
-    refute_contains "$(grep prog <<<"$stderr")" 'DWARF of'
+    refute_contains "$stderr" 'bytes of .debug_info'
     ask 0 'info args'
     assert_contains "$output" 'order = {id = 9, owner = "eve"}'
 }

@@ -136,10 +136,11 @@ static bool call_on_holder(const struct library_object *object, const char *name
 {
     const struct evaluator *evaluator = object->evaluator;
     const bool is_pointer = object->traits & IS_POINTER, is_optional = object->traits & IS_OPTIONAL;
-    if (is_pointer && arguments.count == 1 && strcmp(name, "operator[]") == 0)
-        *out = element_of(evaluator, held_pointer(object), arguments.items[0]);
-    else if (arguments.count)
+    const bool is_subscript = is_pointer && strcmp(name, "operator[]") == 0;
+    if (arguments.count != is_subscript)
         return false;
+    if (is_subscript)
+        *out = element_of(evaluator, held_pointer(object), arguments.items[0]);
     else if (object->traits & IS_ATOMIC)
         *out = strcmp(name, "load") == 0 ? held_value(object) : refuse_call(evaluator);
     else if (strcmp(name, "operator*") == 0 || (is_optional && strcmp(name, "value") == 0))

@@ -63,9 +63,11 @@ const struct type *type_resolve(const struct type *type)
 {
     type = type_strip(type);
     if (!(type->flags & TYPE_IS_INCOMPLETE) || type->kind == TYPE_ARRAY || !type->source ||
-        !type->name || type->source->program->leaves_declarations)
+        !type->name)
         return type;
     struct program *program = type->source->program;
+    if (program->leaves_declarations && type->kind != TYPE_ENUMERATION)
+        return type;
     const struct type *definition =
         type->details->definition ?: type_find_definition(program, type);
     /* A search that was cut short proves nothing. */

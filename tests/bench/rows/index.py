@@ -62,7 +62,7 @@ def bench_ceph_printers(bench: Bench) -> Iterator[Row]:
     for work, setup in (("ceph-osd, printers, second run", subject.setup),
                         ("ceph-osd, printers, indexed", index_command(bench, crash, "core"))):
         readable = replace(subject, setup=setup,
-                           expected=subject.expected | {r'^#.*\bfsync\b': 1})
+                           expected=subject.expected | {r'apply_sharding .*sharding_text="m': 1})
         raw = replace(subject, name="--raw", command=[*subject.command, "--raw"], setup=setup)
         ours, peer = bench.measure(work, readable, raw)
         yield within(work, ours, peer, 1.2)
