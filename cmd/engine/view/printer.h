@@ -21,6 +21,7 @@ printer_function *printer_find(const struct printer *table, const char *name);
 
 /* Each library's printer for a qualified name, or NULL. view.c lists them. */
 printer_function *gnu_printer(const char *name);
+printer_function *rust_printer(const char *name);
 printer_function *llvm_printer(const char *name);
 
 /* parts.c */
