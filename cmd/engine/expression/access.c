@@ -31,6 +31,8 @@ struct value dereference(const struct evaluator *evaluator, struct value pointer
         return value_part(pointer, type->target, 0);
     if (is_class(type) && speaks_cxx(evaluator))
         return call_method(evaluator, pointer, "operator*", (struct values){0});
+    if (rust_held(evaluator, pointer, &pointer))
+        return pointer;
     if (type->kind != TYPE_INTEGER)
         return failure(evaluator, "Attempt to take contents of a non-pointer value.");
     pointer = operand(evaluator, pointer);

@@ -19,6 +19,7 @@ enum library_trait {
     IS_OPTIONAL = 1 << 11,
     IS_ATOMIC = 1 << 12,
     IS_ITERATOR = 1 << 13,
+    IS_HOLDER = 1 << 14, /* Rust's Rc, Arc and cells */
 };
 
 struct library_object {
@@ -42,6 +43,9 @@ bool call_library_method(const struct evaluator *evaluator, struct value value, 
 bool has_library_equality(const struct type *type);
 struct value compare_library_objects(const struct evaluator *evaluator, struct value left,
                                      struct value right);
+
+/* rust_library.c: by a type's name; 0 for one outside the library. */
+unsigned rust_traits(const char *name);
 
 /* container.c */
 bool call_on_container(const struct library_object *object, const char *name,

@@ -72,6 +72,8 @@ uint64_t type_alignment(const struct arch *arch, const struct type *type);
 struct value rust_field(const struct evaluator *evaluator, struct value object, const char *name);
 struct value rust_element(const struct evaluator *evaluator, struct value sequence,
                           struct value index);
+/* An array; or a slice, a Vec or a String as the array of its elements. */
+struct value rust_as_array(const struct evaluator *evaluator, struct value value);
 /* Either bound may be NULL. */
 struct value rust_slice(const struct evaluator *evaluator, struct value sequence,
                         const struct value *low, const struct value *high);
@@ -88,6 +90,14 @@ struct value call_method(const struct evaluator *evaluator, struct value object,
 struct value call_convenience_function(const struct evaluator *evaluator, const char *name,
                                        struct values arguments);
 struct value refuse_call(const struct evaluator *evaluator);
+
+/* rust_library.c */
+/* What an Rc, an Arc, a cell or a guard holds. False for any other value. */
+bool rust_held(const struct evaluator *evaluator, struct value holder, struct value *out);
+/* The object, through all of those and any pointers. */
+struct value rust_innermost(const struct evaluator *evaluator, struct value value);
+struct value rust_method(const struct evaluator *evaluator, struct value object, const char *name,
+                         struct values arguments);
 
 /* kept.c. The name is without its first $. */
 struct value dollar_value(const struct evaluator *evaluator, const char *name);

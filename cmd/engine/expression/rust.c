@@ -1,11 +1,22 @@
 /* Rust's fields, elements and slices. rustc names a tuple's fields __0, __1 and so on, and makes a
  * slice a structure of data_ptr and length. */
-#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/library.h"
+#include "cmd/engine/view/rust/rust.h"
+
+static bool has_field(const struct type *type, const char *name)
+{
+    return rust_field_type(type, name) != &unknown_type;
+}
 
 struct value rust_field(const struct evaluator *evaluator, struct value object, const char *name)
 {
     struct frame_context *context = evaluator->scope.context;
     object = object_of(evaluator, object);
+    /* A holder's own fields come first, as in gdb. */
+    for (int depth = 0; depth < MAX_TYPE_DEPTH && !has_field(object.type, name) &&
+                        !(is_digit(*name) && has_field(object.type, "__0")) &&
+                        rust_held(evaluator, object, &object); depth++)
+        object = object_of(evaluator, object);
     if (!object.error && type_has_variants(object.type)) {
         const struct member *variant = value_variant(context, object);
         object = variant ? value_member(context, object, variant)
@@ -23,14 +34,27 @@ struct value rust_field(const struct evaluator *evaluator, struct value object, 
                    type_strip(object.type)->name ?: "?", type_members(object.type)->count);
 }
 
-/* An array, or a slice as the array that it borrows. */
-static struct value as_array(const struct evaluator *evaluator, struct value value)
+static struct value elements_of(const struct library_object *owner)
+{
+    const struct evaluator *evaluator = owner->evaluator;
+    if (owner->view.problem)
+        return library_damage(owner);
+    struct value first = evaluator->wants_only_type ? library_placeholder(owner, 0) : owner->view.inner;
+    if (owner->traits & IS_TEXT)
+        first = value_at(builtin_rust_type(arch_of(evaluator), "u8"), first.address);
+    return first.error ? first : value_at(type_array_of(evaluator->scope.context->program, first.type, owner->view.length), first.address);
+}
+
+struct value rust_as_array(const struct evaluator *evaluator, struct value value)
 {
     struct frame_context *context = evaluator->scope.context;
     struct value data, length;
-    value = object_of(evaluator, value);
+    struct library_object owner;
+    value = rust_innermost(evaluator, value);
     if (value.error || kind_of(value.type) == TYPE_ARRAY)
         return value;
+    if (!has_field(value.type, "data_ptr") && library_object_of(evaluator, value, &owner) && (owner.traits & IS_CONTIGUOUS))
+        return elements_of(&owner);
     if (!value_find_member(context, value, "data_ptr", &data) ||
         !value_find_member(context, value, "length", &length) || kind_of(data.type) != TYPE_POINTER)
         return failure(evaluator, "Cannot subscript non-array type");
@@ -48,9 +72,14 @@ struct value rust_element(const struct evaluator *evaluator, struct value sequen
 {
     const struct type *type = type_strip(sequence.type);
     if (type->kind == TYPE_POINTER && kind_of(type->target) != TYPE_ARRAY &&
-        !(type->name && *type->name == '&'))
+        !(type->name && (*type->name == '&' || strncmp(type->name, "alloc::boxed::Box<", 18) == 0)))
         return element_of(evaluator, sequence, index);
-    const struct value array = as_array(evaluator, sequence);
+    struct value element;
+    sequence = rust_innermost(evaluator, sequence);
+    if (!(rust_traits(type_strip(sequence.type)->name ?: "") & IS_CONTIGUOUS) &&
+        call_library_method(evaluator, sequence, "operator[]", (struct values){&index, 1}, &element))
+        return element;
+    const struct value array = rust_as_array(evaluator, sequence);
     index = expression_integer(evaluator, index);
     if (array.error || index.error)
         return array.error ? array : index;
@@ -61,24 +90,11 @@ struct value rust_element(const struct evaluator *evaluator, struct value sequen
     return element_of(evaluator, array, index);
 }
 
-static const struct type *slice_type(const struct evaluator *evaluator, const struct type *element)
-{
-    struct program *program = evaluator->scope.context->program;
-    const struct type *word = builtin_rust_type(arch_of(evaluator), "usize");
-    const struct member fields[] = {
-        {MEMBER_FIELD, .name = "data_ptr", .type = type_pointer_to(program, element)},
-        {MEMBER_FIELD, .name = "length", .type = word, .number = (int64_t)word->size * 8},
-    };
-    const char *name = arena_format(&program->type_arena, "&[%s]", element->name ?: "_");
-    return type_make_with(program,
-                          (struct type){TYPE_STRUCTURE, .size = 2 * word->size, .name = name},
-                          (struct members){fields, COUNT_OF(fields)});
-}
-
 struct value rust_slice(const struct evaluator *evaluator, struct value sequence,
                         const struct value *low, const struct value *high)
 {
-    const struct value array = as_array(evaluator, sequence), start = address_of(evaluator, array);
+    sequence = rust_innermost(evaluator, sequence);
+    const struct value array = rust_as_array(evaluator, sequence), start = address_of(evaluator, array);
     const struct type *type = type_strip(array.type);
     const struct value first = expression_integer(evaluator,
                                                   low ? *low : make_word(evaluator, 0, false)),
@@ -91,10 +107,10 @@ struct value rust_slice(const struct evaluator *evaluator, struct value sequence
         return failure(evaluator, from < 0    ? "Index less than zero"
                                   : from > to ? "Low index greater than high index"
                                               : "High index greater than length");
-    const uint8_t word = arch_of(evaluator)->word_size;
-    const uint64_t address =
-        truncate_to(array.address + (uint64_t)from * type_size(type->target), word);
-    return make_number(
-        evaluator, is_class(sequence.type) ? sequence.type : slice_type(evaluator, type->target),
-        (unsigned __int128)(to - from) << 8 * word | address);
+    struct frame_context *context = evaluator->scope.context;
+    const char *name = rust_traits(type_strip(sequence.type)->name ?: "") & IS_TEXT
+                           ? "&str"
+                           : arena_format(context->arena, "&[%s]", type->target->name ?: "_");
+    return rust_make_slice(context, name,
+        value_at(type->target, array.address + (uint64_t)from * type_size(type->target)), (uint64_t)(to - from));
 }
