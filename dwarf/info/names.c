@@ -277,7 +277,10 @@ static bool append_name(struct parents *parents, const struct die *die, int budg
     if (!name)
         return append_name_for_linkage(die, out);
     append_prefix(parents, die, budget, out);
-    append_canonical(name, out);
+    if (die->unit->language == DW_LANG_Rust)
+        buffer_string(out, name);
+    else
+        append_canonical(name, out);
     return true;
 }
 
