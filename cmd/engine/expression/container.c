@@ -124,7 +124,8 @@ bool call_on_container(const struct library_object *object, const char *name,
     if (strcmp(name, "size") == 0 || ((traits & IS_TEXT) && strcmp(name, "length") == 0))
         *out = length_of(object);
     else if (strcmp(name, "empty") == 0)
-        *out = apply_binary(object->evaluator, OP_EQUAL, length_of(object), make_word(object->evaluator, 0, false));
+        *out = apply_binary(object->evaluator, OP_EQUAL, length_of(object),
+                            make_word(object->evaluator, 0, false));
     else if (is_top ? traits & HAS_TOP_FIRST : (traits & IS_ORDERED) && strcmp(name, "front") == 0)
         *out = element_at(object, 0, false);
     else if (is_top ? traits & HAS_TOP_LAST : (traits & IS_ORDERED) && strcmp(name, "back") == 0)

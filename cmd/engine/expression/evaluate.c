@@ -71,7 +71,8 @@ static struct value evaluate_call(const struct evaluator *evaluator, const struc
         struct value object = without_reference(evaluator, evaluate(evaluator, callee->left));
         if (callee->kind == NODE_ARROW && is_class(object.type))
             object = call_method(evaluator, object, "operator->", (struct values){0});
-        return (speaks_rust(evaluator) ? rust_method : call_method)(evaluator, object_of(evaluator, object), callee->name, arguments);
+        return (speaks_rust(evaluator) ? rust_method : call_method)(
+            evaluator, object_of(evaluator, object), callee->name, arguments);
     }
     const struct value function = object_of(evaluator, evaluate(evaluator, callee));
     if (evaluator->wants_only_type && kind_of(function.type) == TYPE_FUNCTION)

@@ -55,7 +55,9 @@ static unsigned traits_of(const struct type *type)
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (span_equal(name, span_of_string(classes[i].name)))
             return classes[i].traits;
-    return name.size && memmem(name.data, name.size, "_iter", 5) ? IS_ITERATOR : rust_traits(type_strip(type)->name ?: "");
+    return name.size && memmem(name.data, name.size, "_iter", 5)
+               ? IS_ITERATOR
+               : rust_traits(type_strip(type)->name ?: "");
 }
 
 /* An array has no printer, since its one member shows well enough. */

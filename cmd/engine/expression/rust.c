@@ -1,7 +1,7 @@
 /* Rust's fields, elements and slices. rustc names a tuple's fields __0, __1 and so on, and makes a
  * slice a structure of data_ptr and length. */
-#include "cmd/engine/expression/library.h"
 #include "cmd/engine/view/rust/rust.h"
+#include "cmd/engine/expression/library.h"
 
 static bool has_field(const struct type *type, const char *name)
 {
@@ -15,7 +15,8 @@ struct value rust_field(const struct evaluator *evaluator, struct value object, 
     /* A holder's own fields come first, as in gdb. */
     for (int depth = 0; depth < MAX_TYPE_DEPTH && !has_field(object.type, name) &&
                         !(is_digit(*name) && has_field(object.type, "__0")) &&
-                        rust_held(evaluator, object, &object); depth++)
+                        rust_held(evaluator, object, &object);
+         depth++)
         object = object_of(evaluator, object);
     if (!object.error && type_has_variants(object.type)) {
         const struct member *variant = value_variant(context, object);
@@ -39,10 +40,14 @@ static struct value elements_of(const struct library_object *owner)
     const struct evaluator *evaluator = owner->evaluator;
     if (owner->view.problem)
         return library_damage(owner);
-    struct value first = evaluator->wants_only_type ? library_placeholder(owner, 0) : owner->view.inner;
+    struct value first =
+        evaluator->wants_only_type ? library_placeholder(owner, 0) : owner->view.inner;
     if (owner->traits & IS_TEXT)
         first = value_at(builtin_rust_type(arch_of(evaluator), "u8"), first.address);
-    return first.error ? first : value_at(type_array_of(evaluator->scope.context->program, first.type, owner->view.length), first.address);
+    return first.error ? first
+                       : value_at(type_array_of(evaluator->scope.context->program, first.type,
+                                                owner->view.length),
+                                  first.address);
 }
 
 struct value rust_as_array(const struct evaluator *evaluator, struct value value)
@@ -53,7 +58,8 @@ struct value rust_as_array(const struct evaluator *evaluator, struct value value
     value = rust_innermost(evaluator, value);
     if (value.error || kind_of(value.type) == TYPE_ARRAY)
         return value;
-    if (!has_field(value.type, "data_ptr") && library_object_of(evaluator, value, &owner) && (owner.traits & IS_CONTIGUOUS))
+    if (!has_field(value.type, "data_ptr") && library_object_of(evaluator, value, &owner) &&
+        (owner.traits & IS_CONTIGUOUS))
         return elements_of(&owner);
     if (!value_find_member(context, value, "data_ptr", &data) ||
         !value_find_member(context, value, "length", &length) || kind_of(data.type) != TYPE_POINTER)
@@ -77,7 +83,8 @@ struct value rust_element(const struct evaluator *evaluator, struct value sequen
     struct value element;
     sequence = rust_innermost(evaluator, sequence);
     if (!(rust_traits(type_strip(sequence.type)->name ?: "") & IS_CONTIGUOUS) &&
-        call_library_method(evaluator, sequence, "operator[]", (struct values){&index, 1}, &element))
+        call_library_method(evaluator, sequence, "operator[]", (struct values){&index, 1},
+                            &element))
         return element;
     const struct value array = rust_as_array(evaluator, sequence);
     index = expression_integer(evaluator, index);
@@ -94,7 +101,8 @@ struct value rust_slice(const struct evaluator *evaluator, struct value sequence
                         const struct value *low, const struct value *high)
 {
     sequence = rust_innermost(evaluator, sequence);
-    const struct value array = rust_as_array(evaluator, sequence), start = address_of(evaluator, array);
+    const struct value array = rust_as_array(evaluator, sequence),
+                       start = address_of(evaluator, array);
     const struct type *type = type_strip(array.type);
     const struct value first = expression_integer(evaluator,
                                                   low ? *low : make_word(evaluator, 0, false)),
@@ -111,6 +119,8 @@ struct value rust_slice(const struct evaluator *evaluator, struct value sequence
     const char *name = rust_traits(type_strip(sequence.type)->name ?: "") & IS_TEXT
                            ? "&str"
                            : arena_format(context->arena, "&[%s]", type->target->name ?: "_");
-    return rust_make_slice(context, name,
-        value_at(type->target, array.address + (uint64_t)from * type_size(type->target)), (uint64_t)(to - from));
+    return rust_make_slice(
+        context, name,
+        value_at(type->target, array.address + (uint64_t)from * type_size(type->target)),
+        (uint64_t)(to - from));
 }

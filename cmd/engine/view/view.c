@@ -62,7 +62,8 @@ bool view_of(struct frame_context *context, struct value value, struct view *out
     if (out->problem) {
         *out = (struct view){VIEW_INVALID, .context = context, .problem = out->problem,
                              .inner = {.type = &unknown_type}};
-        view_heading(out, "%.*s", (int)strcspn(type->name, *type->name == '&' ? "" : "<"), type->name);
+        view_heading(out, "%.*s", (int)strcspn(type->name, *type->name == '&' ? "" : "<"),
+                     type->name);
     }
     return !out->is_unknown;
 }
