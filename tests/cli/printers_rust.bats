@@ -3,10 +3,10 @@
 
 load helpers
 
-# crash_rust SOURCE FUNCTION [FLAG...]: also sets $frame to the command that selects FUNCTION.
+# crash_rust SOURCE FUNCTION: also sets $frame to the command that selects FUNCTION.
 crash_rust() {
     rustc --version || skip 'rustc is not installed'
-    rustc -g -o prog "$PROGRAMS/$1" "${@:3}"
+    rustc -g -o prog "$PROGRAMS/$1"
     crash ./prog
     frame="frame $("$FASTBT" core prog | sed -En "s/^#([0-9]+) .* $2 \(.*/\1/p")"
 }

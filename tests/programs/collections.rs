@@ -36,6 +36,7 @@ fn settle(venue: &str, owner: String, sizes: &[u16], orders: Vec<u8>, by_ref: &S
     let mut array = [4i16, 5];
     let mut_slice = &mut array[..];
     let boxed_slice: Box<[u8]> = Box::new([1, 2]);
+    let raw_slice: *const [u32] = slice;
     let no_numbers: Vec<u64> = Vec::new();
     let many: Vec<u32> = (0..100_000).collect();
     let zeros = vec![0u8; 30];
@@ -98,7 +99,7 @@ fn settle(venue: &str, owner: String, sizes: &[u16], orders: Vec<u8>, by_ref: &S
     black_box((&hash_set, &unit_set, &heap, &counted, &weak, &shared, &shared_again, &shared_text));
     black_box((&counted_slice, &counted_any, &boxed, &cell, &idle, &reader, &writer, &locked));
     black_box((&nonzero, &negative, &path, &path_ref, &odd_path, &odd_ref, &os_text, &os_ref));
-    black_box((&c_text, &cow, &pair, counted.id, &counted.tags));
+    black_box((&c_text, &raw_slice, &cow, &pair, counted.id, &counted.tags));
     std::process::abort();
 }
 

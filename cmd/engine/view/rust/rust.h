@@ -20,7 +20,7 @@ struct value rust_make_slice(struct frame_context *context, const char *name, st
 
 /* sequence.c */
 printer_function rust_str, rust_string, rust_os_string, rust_borrowed_slice, rust_boxed_slice,
-    rust_vec, rust_vec_deque;
+    rust_raw_slice, rust_vec, rust_vec_deque;
 /* hash.c and btree.c */
 printer_function rust_hash_map, rust_hash_set, rust_btree_map, rust_btree_set;
 /* cell.c */

@@ -100,6 +100,14 @@ void rust_boxed_slice(struct view *view, struct value object)
     view->inner.type = type_array_of(view->context->program, view->inner.type, view->length);
 }
 
+/* A raw pointer may dangle without being damaged, and then its members say most. */
+void rust_raw_slice(struct view *view, struct value object)
+{
+    rust_boxed_slice(view, object);
+    view->is_unknown = view_failed(view);
+    view->problem = NULL;
+}
+
 void rust_vec(struct view *view, struct value object)
 {
     show_elements(view, "Vec", read_vec(view, object));

@@ -28,6 +28,8 @@ static const struct printer printers[] = {
 static const struct printer families[] = {
     {"&[", rust_borrowed_slice},
     {"&mut [", rust_borrowed_slice},
+    {"*const [", rust_raw_slice},
+    {"*mut [", rust_raw_slice},
     {"alloc::boxed::Box<[", rust_boxed_slice},
     {"alloc::boxed::Box<str,", rust_str},
     {"alloc::boxed::Box<std::path::Path,", rust_str},
