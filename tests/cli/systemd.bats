@@ -137,6 +137,20 @@ setup_file() {
     assert_contains "$stderr" 'holds no journal cursor'
 }
 
+@test "watch shows what a std::string holds only with --strings" {
+    start_sandbox
+    (mkdir "$PUBLIC/held" && cd "$PUBLIC/held" && build g++ library_objects.cc && crash ./prog)
+    watch_once
+    store '' "$PUBLIC/held/core" && watch_once --full
+    store '' "$PUBLIC/held/core" && watch_once --full --strings
+    local text
+    for text in 'north exchange' 'secret key'; do
+        refute_contains "$(json '.[0]')" "$text"
+        assert_contains "$(json '.[1].MESSAGE')" "$text"
+    done
+    assert_contains "$(json '.[0].MESSAGE')" 'crash (venue=<string>, '
+}
+
 @test "watch shows an exception's text only with --strings" {
     start_sandbox
     (mkdir "$PUBLIC/thrown" && cd "$PUBLIC/thrown" && build g++ throws.cc && crash ./prog plain)
