@@ -19,9 +19,18 @@ struct Order {
     std::string owner;
 };
 
+struct Sizes : std::vector<int> {
+    using vector::vector;
+    size_t size() const
+    {
+        return 0;
+    }
+};
+
 __attribute__((noinline)) void crash(const std::string &venue, std::vector<int> sizes, Order order)
 {
-    std::vector<int> none;
+    std::vector<int> none, *nowhere = nullptr;
+    Sizes derived{1, 2};
     std::vector<bool> bits{true, false, true};
     std::array<int, 3> three{7, 8, 9};
     std::deque<int> queue{1, 2, 3};

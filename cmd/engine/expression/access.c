@@ -67,7 +67,7 @@ static bool find_member(const struct evaluator *evaluator, struct value object, 
     return true;
 }
 
-static bool has_method(const struct type *type, const char *name)
+bool has_method(const struct type *type, const char *name)
 {
     array_each (member, type_declarations(type))
         if (member->kind == MEMBER_METHOD && member->name && strcmp(member->name, name) == 0)

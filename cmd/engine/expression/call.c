@@ -44,6 +44,8 @@ static struct value read_text(const struct evaluator *evaluator, struct value te
     struct library_object object;
     if (library_object_of(evaluator, text, &object) && (object.traits & IS_TEXT))
         return read_library_text(&object, out);
+    if (!text.error && (object.traits & IS_TEXT))
+        return library_unreadable(evaluator, text);
     const struct type *type = type_strip(text.type);
     if (!text.error &&
         ((type->kind != TYPE_ARRAY && type->kind != TYPE_POINTER) || type_size(type->target) != 1))

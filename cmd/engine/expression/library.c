@@ -160,12 +160,43 @@ static bool call_on_holder(const struct library_object *object, const char *name
     return true;
 }
 
+struct value library_unreadable(const struct evaluator *evaluator, struct value value)
+{
+    if (type_resolve(value.type)->flags & TYPE_IS_INCOMPLETE)
+        return failure(evaluator, "The debug information only declares the object's class.");
+    value = value_fetch(evaluator->scope.context, value);
+    return value.error              ? value
+           : value_is_known(&value) ? failure(evaluator, "The object's layout is not known.")
+                                    : failure(evaluator, "value has been optimized out");
+}
+
+/* A class with one base has that base's methods, unless it declares its own of that name. */
+static bool call_inherited(const struct evaluator *evaluator, struct value value, const char *name,
+                           struct values arguments, struct value *out)
+{
+    const struct member *base = NULL;
+    size_t count = 0;
+    array_each (member, type_members(value.type))
+        if (member_is_base(member) && !count++)
+            base = member;
+    if (count != 1 || !traits_of(base->type) || has_method(value.type, name))
+        return false;
+    value = value_member(evaluator->scope.context, value, base);
+    return call_library_method(evaluator, value, name, arguments, out);
+}
+
 bool call_library_method(const struct evaluator *evaluator, struct value value, const char *name,
                          struct values arguments, struct value *out)
 {
     struct library_object object;
-    if (!library_object_of(evaluator, value, &object))
+    if (value.error || !is_class(value.type))
         return false;
+    if (!traits_of(value.type))
+        return call_inherited(evaluator, value, name, arguments, out);
+    if (!library_object_of(evaluator, value, &object)) {
+        *out = library_unreadable(evaluator, value);
+        return true;
+    }
     if (object.view.kind != VIEW_INVALID)
         return (object.traits & IS_SIZED ? call_on_container : call_on_holder)(&object, name,
                                                                                arguments, out);

@@ -34,6 +34,8 @@ bool library_object_of(const struct evaluator *evaluator, struct value value,
                        struct library_object *out);
 /* The error for an object whose view has a problem. */
 struct value library_damage(const struct library_object *object);
+/* Why an object of a known class has no view. */
+struct value library_unreadable(const struct evaluator *evaluator, struct value value);
 /* Where only a type is wanted: a value whose type is one of the template's arguments. */
 struct value library_placeholder(const struct library_object *object, size_t argument);
 /* False if it is no method that fastbt answers. */
