@@ -180,31 +180,3 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
                            ? truncated(real_of(&value), type_size(type))
                            : (unsigned __int128)integer_of(&value));
 }
-
-static uint64_t alignment(const struct arch *arch, const struct type *type, int *budget)
-{
-    type = type_resolve(type);
-    uint64_t most = 1;
-    if (--*budget < 0)
-        return most;
-    if (type->kind == TYPE_ARRAY)
-        return type->flags & TYPE_IS_VECTOR ? type_size(type)
-                                            : alignment(arch, type->target, budget);
-    if (!is_class(type)) {
-        const uint64_t size =
-            size_of(type) >> (type->kind == TYPE_COMPLEX || type->kind == TYPE_METHOD_POINTER);
-        return arch->word_size == 4 && size < 16 ? MIN(size, 4) : size; /* the i386 psABI */
-    }
-    array_each (member, type_members(type))
-        if (member->kind != MEMBER_STATIC) {
-            const uint64_t own = alignment(arch, member->type, budget);
-            most = MAX(most, own);
-        }
-    return most;
-}
-
-uint64_t type_alignment(const struct arch *arch, const struct type *type)
-{
-    int budget = MAX_PARTS_VISITED;
-    return alignment(arch, type, &budget);
-}

@@ -68,7 +68,6 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
 /* The object itself, or its base, of that class. False if it has none. */
 bool find_base(const struct evaluator *evaluator, struct value object, const struct type *base,
                struct value *out);
-uint64_t type_alignment(const struct arch *arch, const struct type *type);
 
 /* rust.c */
 struct value rust_field(const struct evaluator *evaluator, struct value object, const char *name);

@@ -36,6 +36,8 @@ static void format_base(struct formatter *formatter, const struct value *object,
     buffer_format(formatter->out, "<%s> = ", type_strip(member->type)->name ?: "");
     if (base.error)
         buffer_string(formatter->out, "<invalid address>");
+    else if (format_view(formatter, base, true))
+        return;
     else if (base.type->kind == TYPE_STRUCTURE)
         format_nested(formatter, &base, virtual_bases);
     else

@@ -51,7 +51,7 @@ void format_new_line(const struct formatter *formatter, uint32_t depth);
 void format_address(const struct formatter *formatter, uint64_t address);
 
 /* False if it has no view. */
-bool format_view(struct formatter *formatter, struct value value);
+bool format_view(struct formatter *formatter, struct value value, bool is_part);
 
 /* These take fetched values with resolved types. */
 void format_scalar(struct formatter *formatter, const struct value *value);

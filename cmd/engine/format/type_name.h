@@ -1,25 +1,7 @@
-/* Types in C's and C++'s syntax, as gdb spells them. */
+/* A type's name, in the syntax of a language. */
 #pragma once
 
-#include "cmd/engine/value/type.h"
+#include "cmd/engine/value/spelling.h"
 
-struct type_speller {
-    uint16_t language;    /* DWARF's number */
-    bool strips_typedefs; /* but not those of parameters */
-    /* If set, writes the innermost type instead of its name, after its qualifiers. */
-    void (*append_innermost)(void *context, const struct type *type, struct buffer *out);
-    void *context;
-    /* The same for the innermost type of a parameter. */
-    void (*append_in_parameter)(void *context, const struct type *type, struct buffer *out);
-    /* If set, may give one word for a whole type, qualifiers aside; or NULL. */
-    const char *(*find_alias)(void *context, const struct type *type);
-};
-
-/* "char *(*name)[4]". The name may be "". */
-void append_declaration(const struct type_speller *speller, const struct type *type,
-                        const char *name, struct buffer *out);
 void append_type_name(const struct type *type, uint16_t language, struct buffer *out);
 void append_rust_type_name(const struct type *type, struct buffer *out);
-/* Each of the type's outermost qualifiers, between two strings. */
-void append_type_qualifiers(const struct type *type, uint16_t language, const char *before,
-                            const char *after, struct buffer *out);

@@ -35,7 +35,7 @@ static void separate(const struct formatter *formatter, bool is_pretty, bool has
 
 /* As in gdb, a key counts as an element, and "..." follows the last one that the limit allows even
  * if there are no more. */
-static void format_children(struct formatter *formatter, struct view *view, struct view_child child)
+static void format_children(struct formatter *formatter, struct view *view, struct view_child child, bool is_part)
 {
     const struct format_options *options = formatter->options;
     const bool is_pretty = view->kind == VIEW_SEQUENCE ? options->pretty_arrays : options->pretty;
@@ -47,7 +47,7 @@ static void format_children(struct formatter *formatter, struct view *view, stru
         format_label(formatter, view, &child);
         allowed -= view->kind == VIEW_MAP;
         if (allowed) {
-            format_part(formatter, child.value);
+            (is_part ? format_part : format_value)(formatter, child.value);
             allowed--;
         }
         is_cut = !allowed || formatter_is_full(formatter);
@@ -62,7 +62,7 @@ static void format_children(struct formatter *formatter, struct view *view, stru
     separate(formatter, is_pretty, false);
 }
 
-static void format_container(struct formatter *formatter, struct view *view)
+static void format_container(struct formatter *formatter, struct view *view, bool is_part)
 {
     struct view_child first;
     if (!view_next(view, &first) && !view->problem)
@@ -72,7 +72,7 @@ static void format_container(struct formatter *formatter, struct view *view)
         formatter->depth >= MIN(formatter->options->max_depth, MAX_TYPE_DEPTH))
         buffer_string(formatter->out, "...");
     else
-        format_children(formatter, view, first);
+        format_children(formatter, view, first, is_part);
     buffer_byte(formatter->out, '}');
 }
 
@@ -85,10 +85,22 @@ static void format_inner(struct formatter formatter, struct value inner)
         format_part(&formatter, inner);
 }
 
-bool format_view(struct formatter *formatter, struct value value)
+/* In C++, gdb takes a last NUL for the terminator. */
+static void format_text(struct formatter *formatter, const struct view *view)
+{
+    const struct type *unit = type_strip(view->inner.type);
+    const uint64_t address = view->inner.address, length = view->length;
+    __int128 last;
+    const bool ends_in_nul =
+        length && length <= (formatter->options->elements ?: UINT64_MAX) && !formats_rust(formatter) &&
+        value_number(formatter->context, value_at(unit, address + (length - 1) * unit->size), &last) && !last;
+    format_string_at(formatter, address, length - ends_in_nul, unit);
+}
+
+bool format_view(struct formatter *formatter, struct value value, bool is_part)
 {
     struct view view;
-    if (!view_of(formatter->context, value, &view))
+    if (formatter->options->raw || !view_of(formatter->context, value, &view))
         return false;
     if (view.kind == VIEW_INVALID) {
         buffer_format(formatter->out, "<invalid %s: %s>", view.heading, view.problem);
@@ -96,11 +108,10 @@ bool format_view(struct formatter *formatter, struct value value)
     }
     buffer_string(formatter->out, view.heading ?: "");
     if (view.kind == VIEW_STRING)
-        format_string_at(formatter, view.inner.address, view.length, type_strip(view.inner.type));
-    else if (view.kind == VIEW_VALUE)
+        format_text(formatter, &view);
+    else if (view.kind == VIEW_VALUE || view.shows_inner)
         format_inner(*formatter, view.inner);
-    else
-        format_container(formatter, &view);
     buffer_string(formatter->out, view.trailer ?: "");
+    format_container(formatter, &view, is_part);
     return true;
 }

@@ -52,3 +52,17 @@ const struct type *type_find_definition(struct program *program, const struct ty
     return type && type->kind == declared->kind && !(type->flags & TYPE_IS_INCOMPLETE) ? type
                                                                                        : NULL;
 }
+
+const struct type *type_find_class(struct program *program, const struct type_source *source, const char *name)
+{
+    const uint64_t key = hash_mix(hash_bytes(span_of_string(name)), (uintptr_t)source);
+    const struct type *named = map_get(&program->types, key).pointer;
+    if (!named) {
+        named = type_make(program, (struct type){TYPE_STRUCTURE, TYPE_IS_INCOMPLETE,
+                                                 .name = arena_string(&program->type_arena, name),
+                                                 .source = source});
+        map_put_pointer(&program->types, key, (void *)named);
+    }
+    named = type_resolve(named);
+    return named->flags & TYPE_IS_INCOMPLETE ? NULL : named;
+}

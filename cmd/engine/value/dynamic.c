@@ -33,17 +33,7 @@ static const struct type *class_of_table(struct program *program, uint64_t table
     const char *name = buffer_text(&text) + strlen(opening);
     if (strcmp(name, declared->name ?: "") == 0)
         return declared;
-    const struct type_source *source = type_source_of(program, module, index);
-    const uint64_t key = hash_mix(hash_bytes(span_of_string(name)), (uintptr_t)source);
-    const struct type *named = map_get(&program->types, key).pointer;
-    if (!named) {
-        named = type_make(program, (struct type){TYPE_STRUCTURE, TYPE_IS_INCOMPLETE,
-                                                 .name = arena_string(&program->type_arena, name),
-                                                 .source = source});
-        map_put_pointer(&program->types, key, (void *)named);
-    }
-    named = type_resolve(named);
-    return named->flags & TYPE_IS_INCOMPLETE ? NULL : named;
+    return type_find_class(program, type_source_of(program, module, index), name);
 }
 
 bool value_dynamic(struct frame_context *context, struct value object, struct value *out)

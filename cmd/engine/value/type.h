@@ -57,6 +57,8 @@ const struct type *type_strip(const struct type *type);
 const struct type *type_resolve(const struct type *type);
 /* In bytes; UINT64_MAX if that overflows. Resolves the type. */
 uint64_t type_size(const struct type *type);
+/* It does not see `alignas`. */
+uint64_t type_alignment(const struct arch *arch, const struct type *type);
 
 /* Each resolves the type. Bases, fields and static members; or variants, enumerators or parameters.
  */
@@ -71,6 +73,8 @@ bool member_has_value(const struct member *member, unsigned __int128 value, uint
 
 /* definition.c: the search that type_resolve remembers. NULL if it finds none. */
 const struct type *type_find_definition(struct program *program, const struct type *declared);
+/* The same for a class by its qualified name, nearest to a source. */
+const struct type *type_find_class(struct program *program, const struct type_source *source, const char *name);
 
 /* derived.c: types that no DWARF describes. */
 const struct type *type_make(struct program *program, struct type model);

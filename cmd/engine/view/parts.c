@@ -1,5 +1,7 @@
 /* Reading the parts of an object for a printer. */
+#include "cmd/engine/value/spelling.h"
 #include "cmd/engine/view/printer.h"
+#include "core/base/text.h"
 
 static const struct value missing = {&unknown_type, .error = "the layout is not known"};
 
@@ -106,30 +108,9 @@ uint64_t view_value_argument(struct view *view, const struct type *type, size_t 
     return argument ? (uint64_t)argument->number : 0;
 }
 
-static uint64_t natural_alignment(const struct type *type, int depth, int *budget)
+const char *view_type_name(struct view *view, const struct type *type)
 {
-    type = type_resolve(type);
-    if (depth >= MAX_TYPE_DEPTH || --*budget < 0)
-        return 1;
-    if (type->kind == TYPE_ARRAY && !(type->flags & TYPE_IS_VECTOR))
-        return natural_alignment(type->target, depth + 1, budget);
-    const uint64_t size = type_size(type) ?: 1, most = size & -size;
-    if (type->kind == TYPE_COMPLEX || type->kind == TYPE_METHOD_POINTER)
-        return MAX(most / 2, 1);
-    if (type->kind != TYPE_STRUCTURE && type->kind != TYPE_UNION)
-        return most;
-    uint64_t alignment = 1;
-    array_each (member, type_members(type)) {
-        const uint64_t own =
-            member->kind == MEMBER_STATIC ? 1 : natural_alignment(member->type, depth + 1, budget);
-        alignment = MAX(alignment, own);
-    }
-    return MIN(alignment, most);
-}
-
-/* From its members, so `alignas` is not seen. */
-uint64_t element_alignment(const struct type *type)
-{
-    int budget = 10000; /* members can nest without end in damaged DWARF */
-    return natural_alignment(type, 0, &budget);
+    AUTO_BUFFER name = {0};
+    append_declaration(&(struct type_speller){.language = DW_LANG_C_plus_plus}, type, "", &name);
+    return arena_printable(view->context->arena, buffer_span(&name));
 }

@@ -4,6 +4,38 @@
 #include "cmd/engine/view/printer.h"
 
 /* string.c */
-printer_function gnu_string, gnu_string_view;
+printer_function gnu_string, gnu_string_view, gnu_path;
 /* sequence.c */
-printer_function gnu_vector;
+printer_function gnu_vector, gnu_span, gnu_deque, gnu_list, gnu_forward_list, gnu_bitset,
+    gnu_adaptor;
+/* associative.c */
+printer_function gnu_map, gnu_set, gnu_unordered_map, gnu_unordered_set;
+/* iterator.c */
+printer_function gnu_vector_iterator, gnu_bit_iterator, gnu_bit_reference, gnu_deque_iterator,
+    gnu_list_iterator, gnu_forward_list_iterator, gnu_tree_iterator, gnu_checked_iterator;
+/* holder.c */
+printer_function gnu_tuple, gnu_optional, gnu_variant, gnu_any;
+/* pointer.c */
+printer_function gnu_unique_ptr, gnu_shared_ptr, gnu_atomic;
+/* scalar.c */
+printer_function gnu_error_code, gnu_duration, gnu_ordering;
+
+/* table.c */
+/* Whether objects of the type are shown with their children in braces. */
+bool gnu_has_children(const struct type *type);
+/* The class's name without its arguments. */
+const char *gnu_class_name(struct view *view, const struct type *type);
+
+/* holder.c */
+struct value gnu_first_in_tuple(struct view *view, struct value tuple);
+
+/* node.c */
+/* Where the element lies in a node that starts with `links`. The class of the node, whose name
+ * starts with `node_name`, is one that `user` mentions. */
+uint64_t gnu_payload(struct view *view, const struct type *user, const char *node_name,
+                     const struct type *links, const struct type *element);
+
+static inline uint64_t gnu_word_size(const struct view *view)
+{
+    return view->context->program->process.arch->word_size;
+}

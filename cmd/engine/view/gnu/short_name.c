@@ -1,0 +1,193 @@
+#include "cmd/engine/view/gnu/short_name.h"
+
+#include "cmd/engine/value/type.h"
+
+enum { MAX_ARGUMENTS = 5 }; /* of the templates below */
+
+/* A class template's name and arguments. */
+struct instance {
+    struct span name, arguments[MAX_ARGUMENTS];
+    size_t count;
+};
+
+#define PAIR_ALLOCATOR "std::allocator<std::pair<$c, $1>>"
+
+/* In a default, $0 and $1 are the first arguments, and $c is the first made const. */
+static const struct {
+    const char *name;
+    size_t required;
+    const char *defaults[3];
+} templates[] = {
+    {"unique_ptr", 1, {"std::default_delete<$0>"}},
+    {"vector", 1, {"std::allocator<$0>"}},
+    {"deque", 1, {"std::allocator<$0>"}},
+    {"list", 1, {"std::allocator<$0>"}},
+    {"forward_list", 1, {"std::allocator<$0>"}},
+    {"set", 1, {"std::less<$0>", "std::allocator<$0>"}},
+    {"multiset", 1, {"std::less<$0>", "std::allocator<$0>"}},
+    {"map", 2, {"std::less<$0>", PAIR_ALLOCATOR}},
+    {"multimap", 2, {"std::less<$0>", PAIR_ALLOCATOR}},
+    {"unordered_set", 1, {"std::hash<$0>", "std::equal_to<$0>", "std::allocator<$0>"}},
+    {"unordered_multiset", 1, {"std::hash<$0>", "std::equal_to<$0>", "std::allocator<$0>"}},
+    {"unordered_map", 2, {"std::hash<$0>", "std::equal_to<$0>", PAIR_ALLOCATOR}},
+    {"unordered_multimap", 2, {"std::hash<$0>", "std::equal_to<$0>", PAIR_ALLOCATOR}},
+};
+
+/* Each is a typedef of basic_NAME. */
+static const char *const texts[] = {
+    "string",  "string_view", "ios",      "streambuf", "istream",   "ostream",       "iostream",      "filebuf",
+    "ifstream", "ofstream",   "fstream",  "stringbuf", "istringstream", "ostringstream", "stringstream"};
+static const char *const text_defaults[3] = {"std::char_traits<$0>", "std::allocator<$0>"};
+static const struct {
+    const char *type, *prefix;
+} characters[] = {{"char", ""}, {"wchar_t", "w"}, {"char8_t", "u8"}, {"char16_t", "u16"}, {"char32_t", "u32"}};
+
+static bool is(struct span text, const char *word)
+{
+    return span_equal(text, span_of_string(word));
+}
+
+static bool drop_prefix(struct span *text, const char *prefix)
+{
+    const bool has_it = span_starts_with(*text, prefix);
+    *text = span_slice(*text, has_it ? strlen(prefix) : 0, UINT64_MAX);
+    return has_it;
+}
+
+static bool drop_suffix(struct span *text, const char *suffix)
+{
+    const size_t length = strlen(suffix);
+    const bool has_it = text->size >= length && is(span_slice(*text, text->size - length, length), suffix);
+    text->size -= has_it ? length : 0;
+    return has_it;
+}
+
+/* The length of the text before the first of `stops` that is outside brackets. */
+static size_t length_until(struct span text, const char *stops)
+{
+    size_t depth = 0, length = 0;
+    for (; length < text.size && (depth || !strchr(stops, text.data[length])); length++) {
+        depth += text.data[length] == '<' || text.data[length] == '(';
+        depth -= depth && (text.data[length] == '>' || text.data[length] == ')');
+    }
+    return length;
+}
+
+static bool parse_instance(struct span text, struct instance *out)
+{
+    if (!drop_prefix(&text, "std::"))
+        return false;
+    drop_prefix(&text, "__cxx11::");
+    *out = (struct instance){.name = span_slice(text, 0, length_until(text, "<"))};
+    text = span_slice(text, out->name.size, UINT64_MAX);
+    while (out->count < MAX_ARGUMENTS && drop_prefix(&text, out->count ? ", " : "<")) {
+        struct span *argument = &out->arguments[out->count++];
+        *argument = span_slice(text, 0, length_until(text, ",>"));
+        text = span_slice(text, argument->size, UINT64_MAX);
+        drop_suffix(argument, " ");
+    }
+    return out->count && is(text, ">");
+}
+
+static void append_unspaced(struct span text, struct buffer *out)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] != ' ')
+            buffer_byte(out, text.data[i]);
+}
+
+static bool is_default(const struct instance *instance, size_t index, const char *pattern)
+{
+    AUTO_BUFFER expected = {0};
+    AUTO_BUFFER actual = {0};
+    for (; *pattern; pattern++) {
+        if (*pattern == '$') {
+            append_unspaced(instance->arguments[*++pattern == '1'], &expected);
+            buffer_string(&expected, *pattern == 'c' ? "const" : "");
+        } else if (*pattern != ' ') {
+            buffer_byte(&expected, (uint8_t)*pattern);
+        }
+    }
+    append_unspaced(instance->arguments[index], &actual);
+    return span_equal(buffer_span(&expected), buffer_span(&actual));
+}
+
+static bool has_defaults(const struct instance *instance, size_t required, const char *const defaults[3])
+{
+    for (size_t i = required; i < instance->count; i++)
+        if (i - required >= 3 || !defaults[i - required] || !is_default(instance, i, defaults[i - required]))
+            return false;
+    return instance->count > required;
+}
+
+static bool append_text_class(struct instance instance, struct buffer *out)
+{
+    if (!drop_prefix(&instance.name, "basic_") || !has_defaults(&instance, 1, text_defaults))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        for (size_t j = 0; is(instance.name, texts[i]) && j < COUNT_OF(characters); j++)
+            if (is(instance.arguments[0], characters[j].type)) {
+                buffer_format(out, "std::%s%s", characters[j].prefix, texts[i]);
+                return true;
+            }
+    return false;
+}
+
+static bool append_known(struct span name, int depth, struct buffer *out);
+
+/* gdb spells a short name's argument as a type: "const char*" for "char const*". Unlike gdb, this
+ * keeps every const. */
+static void append_argument(struct span argument, int depth, struct buffer *out)
+{
+    struct span base = span_slice(argument, 0, length_until(argument, "*&["));
+    const struct span declarator = span_slice(argument, base.size, UINT64_MAX);
+    drop_suffix(&base, " ");
+    buffer_string(out, drop_suffix(&base, " const") ? "const " : "");
+    if (!append_known(base, depth + 1, out))
+        buffer_append(out, base);
+    buffer_append(out, declarator);
+}
+
+static bool append_known(struct span name, int depth, struct buffer *out)
+{
+    struct instance instance;
+    if (depth >= MAX_TYPE_DEPTH || !parse_instance(name, &instance))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(templates); i++) {
+        if (!is(instance.name, templates[i].name) || !has_defaults(&instance, templates[i].required, templates[i].defaults))
+            continue;
+        buffer_format(out, "std::%s<", templates[i].name);
+        for (size_t j = 0; j < templates[i].required; j++) {
+            buffer_string(out, j ? ", " : "");
+            append_argument(instance.arguments[j], depth, out);
+        }
+        buffer_byte(out, '>');
+        return true;
+    }
+    return append_text_class(instance, out);
+}
+
+bool append_known_name(const char *name, struct buffer *out)
+{
+    return append_known(span_of_string(name), 0, out);
+}
+
+void append_short_name(const char *name, struct buffer *out)
+{
+    /* gdb leaves alone the names that it cannot parse. */
+    const bool is_plain = strstr(name, "<lambda") || strstr(name, "<unnamed");
+    if (append_known_name(name, out))
+        return;
+    for (struct span rest = span_of_string(name); rest.size;) {
+        const bool starts_name = rest.data > (const uint8_t *)name && strchr("<( ", rest.data[-1]);
+        const size_t length = starts_name && !is_plain ? length_until(rest, ",>)*&[ ") : 0;
+        if (length && append_known(span_slice(rest, 0, length), 0, out)) {
+            rest = span_slice(rest, length, UINT64_MAX);
+            if (span_starts_with(rest, " >") && out->data[out->size - 1] != '>')
+                drop_prefix(&rest, " ");
+        } else {
+            buffer_byte(out, rest.data[0]);
+            rest = span_slice(rest, 1, UINT64_MAX);
+        }
+    }
+}
