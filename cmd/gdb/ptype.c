@@ -37,15 +37,18 @@ static bool take_flags(struct debugger *debugger, const char **text, bool opens_
     return true;
 }
 
-static void append_name(const struct type *type, uint16_t language, struct buffer *out)
+static void append_name(const struct type *type, const struct body_options *options,
+                        struct buffer *out)
 {
     AUTO_BUFFER name = {0};
-    append_type_name(type, language, &name);
+    (options->shortens_names ? append_short_type_name : append_type_name)(type, options->language,
+                                                                          &name);
     append_printable(buffer_span(&name), out);
 }
 
 /* Under `set print object`, what the virtual table says of an object or a pointer to one. */
-static void append_real_type(struct debugger *debugger, const char *text, uint16_t language)
+static void append_real_type(struct debugger *debugger, const char *text,
+                             const struct body_options *options)
 {
     struct frame_context *context = debugger_evaluator(debugger).scope.context;
     struct value value, real;
@@ -56,7 +59,7 @@ static void append_real_type(struct debugger *debugger, const char *text, uint16
         !(value_dynamic_pointer(context, value, &real) || value_dynamic(context, value, &real)))
         return;
     buffer_string(&debugger->out, "/* real type = ");
-    append_name(real.type, language, &debugger->out);
+    append_name(real.type, options, &debugger->out);
     buffer_string(&debugger->out, " */\n");
 }
 
@@ -70,17 +73,18 @@ static bool show_type(struct debugger *debugger, const char *text, bool opens_ty
         !debugger_evaluate_type(debugger, *text ? text : "$", &type, &is_type_name))
         return false;
     options.language = debugger_evaluator(debugger).language;
+    options.shortens_names = !options.is_raw && !debugger->settings->report.no_printers;
     const enum type_kind kind = type_unqualified(type)->kind;
     if (options.shows_offsets && (kind == TYPE_STRUCTURE || kind == TYPE_UNION))
         buffer_string(out, "/* offset      |    size */  ");
     buffer_string(out, "type = ");
     if (debugger->print.dynamic_types && !is_type_name)
-        append_real_type(debugger, *text ? text : "$", options.language);
+        append_real_type(debugger, *text ? text : "$", &options);
     if (opens_type)
         is_whole = append_type_body(&debugger->program, &options, type, out);
     else
-        append_name(is_type_name && type->kind == TYPE_TYPEDEF ? type->target : type,
-                    options.language, out);
+        append_name(is_type_name && type->kind == TYPE_TYPEDEF ? type->target : type, &options,
+                    out);
     buffer_byte(out, '\n');
     return is_whole ||
            (debugger_goes_on(debugger) &&

@@ -30,7 +30,8 @@ struct Part {
 struct Named : std::string {
     int extra = 1;
 };
-struct Empty {};
+struct Empty {
+};
 struct alignas(64) Wide {
     char letter;
 };

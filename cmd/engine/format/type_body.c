@@ -1,6 +1,7 @@
 /* The bodies of C's and C++'s structures, unions and enumerations. */
 #include "cmd/engine/format/type_alias.h"
 #include "cmd/engine/format/type_layout.h"
+#include "cmd/engine/view/gnu/short_name.h"
 #include "core/base/text.h"
 #include "dwarf/info/names.h"
 
@@ -40,6 +41,17 @@ static struct position in_brief(struct position position, int detail)
     position.options.shows_offsets = false;
     position.detail = detail;
     return position;
+}
+
+static void append_name(const struct position *position, const char *name, struct buffer *out)
+{
+    AUTO_BUFFER aliased = {0};
+    if (!position->options.shortens_names) {
+        append_aliased_name(position->aliases, name, out);
+    } else if (!append_known_name(name, out)) {
+        append_aliased_name(position->aliases, name, &aliased);
+        append_short_name(buffer_text(&aliased), out);
+    }
 }
 
 static int access_of(const struct member *member)
@@ -106,8 +118,7 @@ static void append_bases(const struct body *body)
             continue;
         buffer_format(body->out, "%s%s %s", separator, access_name(access_of(base)),
                       base->flags & MEMBER_IS_VIRTUAL ? "virtual " : "");
-        append_aliased_name(body->position.aliases, type_strip(base->type)->name ?: "(null)",
-                            body->out);
+        append_name(&body->position, type_strip(base->type)->name ?: "(null)", body->out);
         separator = ", ";
     }
     buffer_string(body->out, *separator == ',' ? " " : "");
@@ -279,7 +290,7 @@ static void append_structure(struct position position, const struct type *type, 
                        : type->flags & TYPE_IS_CLASS ? "class "
                                                      : "struct ");
     if (type->name) {
-        append_aliased_name(&aliases, type->name, out);
+        append_name(&body.position, type->name, out);
         buffer_byte(out, ' ');
     }
     if (!position.options.is_raw) {
@@ -333,7 +344,7 @@ static void append_innermost(void *context, const struct type *type, struct buff
         buffer_string(out, alias);
     } else {
         append_type_name(type, position->options.language, &name);
-        append_aliased_name(position->aliases, buffer_text(&name), out);
+        append_name(position, buffer_text(&name), out);
     }
 }
 
@@ -357,12 +368,21 @@ static void append_typed(struct position position, const struct type *type, cons
     append_declaration(&speller, type, name, out);
 }
 
+/* gdb does not open a class that has one. */
+static bool has_short_name(const struct type *type)
+{
+    AUTO_BUFFER name = {0};
+    return append_known_name(type_strip(type)->name ?: "", &name);
+}
+
 bool append_type_body(struct program *program, const struct body_options *options,
                       const struct type *type, struct buffer *out)
 {
     AUTO_BUFFER text = {0};
     if (options->language == DW_LANG_Rust)
         append_rust_body(options, type, &text);
+    else if (options->shortens_names && has_short_name(type))
+        append_short_type_name(type_strip(type), options->language, &text);
     else
         append_typed(
             (struct position){program, *options, &(struct aliases){.visible = 0}, .detail = 1},

@@ -6,6 +6,7 @@
 struct body_options {
     uint16_t language; /* DWARF's number */
     bool is_raw;       /* a class's typedefs and template parameters do not stand for their types */
+    bool shortens_names; /* as libstdc++'s type printers do */
     bool hides_methods, hides_typedefs;
     bool shows_offsets, in_hex;
 };

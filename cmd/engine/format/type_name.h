@@ -4,4 +4,6 @@
 #include "cmd/engine/value/spelling.h"
 
 void append_type_name(const struct type *type, uint16_t language, struct buffer *out);
+/* The same, as libstdc++'s type printers shorten it. */
+void append_short_type_name(const struct type *type, uint16_t language, struct buffer *out);
 void append_rust_type_name(const struct type *type, struct buffer *out);

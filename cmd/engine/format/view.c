@@ -35,7 +35,8 @@ static void separate(const struct formatter *formatter, bool is_pretty, bool has
 
 /* As in gdb, a key counts as an element, and "..." follows the last one that the limit allows even
  * if there are no more. */
-static void format_children(struct formatter *formatter, struct view *view, struct view_child child, bool is_part)
+static void format_children(struct formatter *formatter, struct view *view, struct view_child child,
+                            bool is_part)
 {
     const struct format_options *options = formatter->options;
     const bool is_pretty = view->kind == VIEW_SEQUENCE ? options->pretty_arrays : options->pretty;
@@ -92,8 +93,11 @@ static void format_text(struct formatter *formatter, const struct view *view)
     const uint64_t address = view->inner.address, length = view->length;
     __int128 last;
     const bool ends_in_nul =
-        length && length <= (formatter->options->elements ?: UINT64_MAX) && !formats_rust(formatter) &&
-        value_number(formatter->context, value_at(unit, address + (length - 1) * unit->size), &last) && !last;
+        length && length <= (formatter->options->elements ?: UINT64_MAX) &&
+        !formats_rust(formatter) &&
+        value_number(formatter->context, value_at(unit, address + (length - 1) * unit->size),
+                     &last) &&
+        !last;
     format_string_at(formatter, address, length - ends_in_nul, unit);
 }
 

@@ -53,7 +53,8 @@ const struct type *type_find_definition(struct program *program, const struct ty
                                                                                        : NULL;
 }
 
-const struct type *type_find_class(struct program *program, const struct type_source *source, const char *name)
+const struct type *type_find_class(struct program *program, const struct type_source *source,
+                                   const char *name)
 {
     const uint64_t key = hash_mix(hash_bytes(span_of_string(name)), (uintptr_t)source);
     const struct type *named = map_get(&program->types, key).pointer;

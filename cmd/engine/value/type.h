@@ -74,7 +74,8 @@ bool member_has_value(const struct member *member, unsigned __int128 value, uint
 /* definition.c: the search that type_resolve remembers. NULL if it finds none. */
 const struct type *type_find_definition(struct program *program, const struct type *declared);
 /* The same for a class by its qualified name, nearest to a source. */
-const struct type *type_find_class(struct program *program, const struct type_source *source, const char *name);
+const struct type *type_find_class(struct program *program, const struct type_source *source,
+                                   const char *name);
 
 /* derived.c: types that no DWARF describes. */
 const struct type *type_make(struct program *program, struct type model);

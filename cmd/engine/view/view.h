@@ -42,7 +42,7 @@ struct view {
     uint64_t length;               /* of units or children; UINT64_MAX if only a walk can tell */
     struct value inner;            /* also what a smart pointer or an optional holds */
     uint64_t at;                   /* how many children have been given */
-    bool shows_inner; /* after the heading, though it has children */
+    bool shows_inner;              /* after the heading, though it has children */
     bool is_indexed;               /* `next` goes by `at` alone, so it can skip */
     bool is_unknown;               /* a member is missing or optimized out */
     bool (*next)(struct view *view, struct view_child *out);

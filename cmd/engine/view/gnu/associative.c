@@ -3,7 +3,8 @@
 
 static void open_tree(struct view *view, struct value object, enum view_kind kind)
 {
-    const struct value tree = view_member(view, object, "_M_t"), impl = view_member(view, tree, "_M_impl"),
+    const struct value tree = view_member(view, object, "_M_t"),
+                       impl = view_member(view, tree, "_M_impl"),
                        header = view_member(view, impl, "_M_header");
     const struct type *links = header.type, *element = view_type_argument(view, tree.type, 1);
     const struct tree_shape shape = {
@@ -33,7 +34,8 @@ void gnu_set(struct view *view, struct value object)
 
 static void open_table(struct view *view, struct value object, enum view_kind kind)
 {
-    const struct value table = view_member(view, object, "_M_h"), head = view_member(view, table, "_M_before_begin");
+    const struct value table = view_member(view, object, "_M_h"),
+                       head = view_member(view, table, "_M_before_begin");
     const struct type *element = view_type_argument(view, table.type, 1);
     const struct list_shape shape = {
         element, gnu_payload(view, table.type, "::_Hash_node<", head.type, element),

@@ -14,7 +14,7 @@ printer_function gnu_map, gnu_set, gnu_unordered_map, gnu_unordered_set;
 printer_function gnu_vector_iterator, gnu_bit_iterator, gnu_bit_reference, gnu_deque_iterator,
     gnu_list_iterator, gnu_forward_list_iterator, gnu_tree_iterator, gnu_checked_iterator;
 /* holder.c */
-printer_function gnu_tuple, gnu_optional, gnu_variant, gnu_any;
+printer_function gnu_pair, gnu_tuple, gnu_optional, gnu_variant, gnu_any;
 /* pointer.c */
 printer_function gnu_unique_ptr, gnu_shared_ptr, gnu_atomic;
 /* scalar.c */

@@ -39,10 +39,21 @@ void gnu_deque_iterator(struct view *view, struct value object)
     open_pointer(view, view_member(view, object, "_M_cur"), "std::deque");
 }
 
-static void open_node(struct view *view, struct value object, const char *node_name, const char *container)
+/* gcc leaves out the arguments of a template that was first declared without their names. */
+static const struct type *element_of(struct view *view, const struct type *iterator)
+{
+    if (!type_arguments(iterator)->count)
+        array_each (member, type_declarations(iterator))
+            if (member->kind == MEMBER_TYPEDEF && strcmp(member->name ?: "", "reference") == 0)
+                return type_strip(member->type)->target;
+    return view_type_argument(view, iterator, 0);
+}
+
+static void open_node(struct view *view, struct value object, const char *node_name,
+                      const char *container)
 {
     const struct value pointer = view_member(view, object, "_M_node");
-    const struct type *links = view_target(view, pointer), *element = view_type_argument(view, object.type, 0);
+    const struct type *links = view_target(view, pointer), *element = element_of(view, object.type);
     const uint64_t node = view_number(view, pointer);
     if (!is_null(view, node, container))
         open_at(view, element, node + gnu_payload(view, object.type, node_name, links, element));
@@ -85,7 +96,8 @@ void gnu_bit_iterator(struct view *view, struct value object)
 void gnu_bit_reference(struct view *view, struct value object)
 {
     const uint64_t mask = view_number_at(view, object, "_M_mask");
-    open_bit(view, object, __builtin_popcountll(mask) == 1 ? (uint64_t)__builtin_ctzll(mask) : UINT64_MAX);
+    open_bit(view, object,
+             __builtin_popcountll(mask) == 1 ? (uint64_t)__builtin_ctzll(mask) : UINT64_MAX);
 }
 
 /* The debug mode's iterator wraps a plain one, and notes the version of its container. */
@@ -95,14 +107,19 @@ void gnu_checked_iterator(struct view *view, struct value object)
     const struct type *plain = type_resolve(view_type_argument(view, object.type, 0));
     printer_function *open = gnu_printer(plain->name ?: "");
     if (view_number(view, sequence))
-        view_check(view, view_number_at(view, object, "_M_version") ==
-                       view_number_at(view, value_dereference(view->context, sequence), "_M_version"),
-                   "its container has changed");
+        view_check(
+            view,
+            view_number_at(view, object, "_M_version") ==
+                view_number_at(view, value_dereference(view->context, sequence), "_M_version"),
+            "its container has changed");
     /* The plain one is the first base of the last of the wrappers. */
-    for (int depth = 0; depth < MAX_TYPE_DEPTH && gnu_printer(object.type->name ?: "") == gnu_checked_iterator; depth++) {
+    for (int depth = 0;
+         depth < MAX_TYPE_DEPTH && gnu_printer(object.type->name ?: "") == gnu_checked_iterator;
+         depth++) {
         object = view_base(view, object, 0);
         object.type = type_resolve(object.type ?: &unknown_type);
     }
-    if (view_expect(view, open && open != gnu_checked_iterator && open == gnu_printer(object.type->name ?: "")))
+    if (view_expect(view, open && open != gnu_checked_iterator &&
+                              open == gnu_printer(object.type->name ?: "")))
         open(view, object);
 }

@@ -7,7 +7,8 @@ void gnu_unique_ptr(struct view *view, struct value object)
 {
     struct value tuple = view_member(view, object, "_M_t");
     view_find(view, tuple, "_M_t", &tuple); /* one level deeper since GCC 7 */
-    view_heading(view, "std::unique_ptr<%s>", view_type_name(view, view_type_argument(view, object.type, 0)));
+    view_heading(view, "std::unique_ptr<%s>",
+                 view_type_name(view, view_type_argument(view, object.type, 0)));
     view_pointer(view, gnu_first_in_tuple(view, tuple));
 }
 
@@ -22,20 +23,25 @@ static const char *describe_counts(struct view *view, const struct type *type, u
         return "";
     if (!uses)
         return arena_format(view->context->arena, "expired, weak count %" PRId32, weak);
-    return arena_format(view->context->arena, "use count %" PRId32 ", weak count %" PRId32, uses, weak - 1);
+    return arena_format(view->context->arena, "use count %" PRId32 ", weak count %" PRId32, uses,
+                        weak - 1);
 }
 
 static const char *pointer_name(struct view *view, const struct type *type)
 {
     const struct type *target = view_type_argument(view, type, 0);
-    return view_failed(view) || !type->name ? "" : arena_format(view->context->arena, "%s<%s>", gnu_class_name(view, type), view_type_name(view, target));
+    return view_failed(view) || !type->name
+               ? ""
+               : arena_format(view->context->arena, "%s<%s>", gnu_class_name(view, type),
+                              view_type_name(view, target));
 }
 
 void gnu_shared_ptr(struct view *view, struct value object)
 {
     const struct value counts = view_member(view, object, "_M_refcount._M_pi");
     const struct type *type = view_target(view, counts);
-    view_heading(view, "%s (%s)", pointer_name(view, object.type), describe_counts(view, type, view_number(view, counts)));
+    view_heading(view, "%s (%s)", pointer_name(view, object.type),
+                 describe_counts(view, type, view_number(view, counts)));
     view_pointer(view, view_member(view, object, "_M_ptr"));
 }
 
@@ -45,8 +51,13 @@ static void open_atomic_pointer(struct view *view, const struct type *type, stru
     struct value word = view_member(view, impl, "_M_refcount._M_val");
     view_find(view, word, "_M_i", &word);
     const uint64_t address = view_number(view, word) & ~UINT64_C(1);
-    const struct type *counts = type_find_class(view->context->program, type->source, "std::_Sp_counted_base<(__gnu_cxx::_Lock_policy)2>");
-    view_heading(view, "std::atomic<%s> (%s)", pointer_name(view, type_resolve(view_type_argument(view, type, 0))),
+    const struct type *counts =
+        type_find_class(view->context->program, type->source,
+                        "std::_Sp_counted_base<(__gnu_cxx::_Lock_policy)2>")
+            ?: type_find_class(view->context->program, type->source,
+                               "std::_Sp_counted_base<__gnu_cxx::_S_atomic>");
+    view_heading(view, "std::atomic<%s> (%s)",
+                 pointer_name(view, type_resolve(view_type_argument(view, type, 0))),
                  describe_counts(view, counts ?: &unknown_type, address));
     view_pointer(view, view_member(view, impl, "_M_ptr"));
 }

@@ -16,7 +16,8 @@ void gnu_error_code(struct view *view, struct value object)
     if (view_failed(view))
         return;
     value_dynamic(view->context, category, &category);
-    const char *name = type_strip(category.type)->name ?: "?", *own = gnu_class_name(view, object.type);
+    const char *name = type_strip(category.type)->name ?: "?",
+               *own = gnu_class_name(view, object.type);
     const bool is_generic = strcmp(name, "(anonymous namespace)::generic_error_category") == 0,
                is_system = strcmp(name, "(anonymous namespace)::system_error_category") == 0;
     const char *symbol = code && (is_generic || is_system) ? strerrorname_np(code) : NULL;
@@ -70,7 +71,9 @@ void gnu_duration(struct view *view, struct value object)
     view->kind = VIEW_VALUE;
     view->heading = "std::chrono::duration = { ";
     view->inner = view_member(view, object, "__r");
-    view->trailer = arena_format(view->context->arena, "%s }", unit_of(view, numerator, comma ? strtoull(comma + 1, NULL, 10) : 1));
+    view->trailer =
+        arena_format(view->context->arena, "%s }",
+                     unit_of(view, numerator, comma ? strtoull(comma + 1, NULL, 10) : 1));
 }
 
 /* Unordered was 2, and is -128 since GCC 16. */
@@ -81,5 +84,9 @@ void gnu_ordering(struct view *view, struct value object)
     const bool is_unordered = strstr(name, "partial") && (order == 2 || order == INT8_MIN);
     view_check(view, is_unordered || abs(order) <= 1, "it is none of its values");
     view_heading(view, "%s::%s", name,
-                 is_unordered ? "unordered" : order < 0 ? "less" : order > 0 ? "greater" : strstr(name, "strong") ? "equal" : "equivalent");
+                 is_unordered             ? "unordered"
+                 : order < 0              ? "less"
+                 : order > 0              ? "greater"
+                 : strstr(name, "strong") ? "equal"
+                                          : "equivalent");
 }

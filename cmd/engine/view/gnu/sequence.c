@@ -13,7 +13,9 @@ static void open_bit_vector(struct view *view, struct value object, struct value
     const uint64_t length = view_distance(view, word, start, finish) * bits + extra,
                    capacity = view_distance(view, word, start, storage_end) * bits;
     view_check(view, extra < bits && length <= capacity, "its length exceeds its capacity");
-    view_heading_capacity(view, arena_format(view->context->arena, "%s<bool>", gnu_class_name(view, object.type)), length, capacity);
+    view_heading_capacity(
+        view, arena_format(view->context->arena, "%s<bool>", gnu_class_name(view, object.type)),
+        length, capacity);
     view_bits(view, start, length);
 }
 
@@ -48,7 +50,8 @@ struct deque_end {
     uint64_t index, block_length;
 };
 
-static struct deque_end deque_end(struct view *view, struct value iterator, const struct type *element)
+static struct deque_end deque_end(struct view *view, struct value iterator,
+                                  const struct type *element)
 {
     const uint64_t slot = view_number_at(view, iterator, "_M_node"),
                    first = view_number_at(view, iterator, "_M_first");
@@ -64,11 +67,15 @@ void gnu_deque(struct view *view, struct value object)
 {
     const struct value cursor = view_member(view, object, "_M_impl._M_start._M_cur");
     const struct type *element = view_target(view, cursor);
-    const struct deque_end start = deque_end(view, view_member(view, object, "_M_impl._M_start"), element),
-                           finish = deque_end(view, view_member(view, object, "_M_impl._M_finish"), element);
+    const struct deque_end start = deque_end(view, view_member(view, object, "_M_impl._M_start"),
+                                             element),
+                           finish = deque_end(view, view_member(view, object, "_M_impl._M_finish"),
+                                              element);
     if (view_failed(view))
         return;
-    const uint64_t end = view_distance(view, cursor.type, start.slot, finish.slot) * start.block_length + finish.index;
+    const uint64_t end =
+        view_distance(view, cursor.type, start.slot, finish.slot) * start.block_length +
+        finish.index;
     view_check(view, start.block_length == finish.block_length, "its blocks differ in size");
     view_check(view, start.index <= end, "its pointers are out of order");
     view->length = end - start.index;
@@ -80,15 +87,18 @@ static struct list_shape list_shape(struct view *view, struct value object, cons
                                     const char *node_name)
 {
     const struct value first = view_member(view, object, first_path);
-    const struct type *links = view_target(view, first), *element = view_type_argument(view, object.type, 0);
+    const struct type *links = view_target(view, first),
+                      *element = view_type_argument(view, object.type, 0);
     const struct value impl = view_member(view, object, "_M_impl");
     return (struct list_shape){element, gnu_payload(view, impl.type, node_name, links, element),
-                               view_offset(view, links, "_M_next"), .first = view_number(view, first)};
+                               view_offset(view, links, "_M_next"),
+                               .first = view_number(view, first)};
 }
 
 static void open_list(struct view *view, const struct type *type, struct list_shape shape)
 {
-    view_heading(view, "%s%s", shape.first == shape.end ? "empty " : "", gnu_class_name(view, type));
+    view_heading(view, "%s%s", shape.first == shape.end ? "empty " : "",
+                 gnu_class_name(view, type));
     view_list(view, VIEW_NUMBERED, shape);
 }
 
@@ -108,7 +118,8 @@ void gnu_list(struct view *view, struct value object)
 
 void gnu_forward_list(struct view *view, struct value object)
 {
-    open_list(view, object.type, list_shape(view, object, "_M_impl._M_head._M_next", "::_Fwd_list_node<"));
+    open_list(view, object.type,
+              list_shape(view, object, "_M_impl._M_head._M_next", "::_Fwd_list_node<"));
 }
 
 void gnu_bitset(struct view *view, struct value object)

@@ -8,6 +8,7 @@ enum { MAX_ARGUMENTS = 5 }; /* of the templates below */
 struct instance {
     struct span name, arguments[MAX_ARGUMENTS];
     size_t count;
+    bool is_debug; /* of the debug mode */
 };
 
 #define PAIR_ALLOCATOR "std::allocator<std::pair<$c, $1>>"
@@ -34,13 +35,15 @@ static const struct {
 };
 
 /* Each is a typedef of basic_NAME. */
-static const char *const texts[] = {
-    "string",  "string_view", "ios",      "streambuf", "istream",   "ostream",       "iostream",      "filebuf",
-    "ifstream", "ofstream",   "fstream",  "stringbuf", "istringstream", "ostringstream", "stringstream"};
+static const char *const texts[] = {"string",        "string_view",   "ios",         "streambuf",
+                                    "istream",       "ostream",       "iostream",    "filebuf",
+                                    "ifstream",      "ofstream",      "fstream",     "stringbuf",
+                                    "istringstream", "ostringstream", "stringstream"};
 static const char *const text_defaults[3] = {"std::char_traits<$0>", "std::allocator<$0>"};
 static const struct {
     const char *type, *prefix;
-} characters[] = {{"char", ""}, {"wchar_t", "w"}, {"char8_t", "u8"}, {"char16_t", "u16"}, {"char32_t", "u32"}};
+} characters[] = {
+    {"char", ""}, {"wchar_t", "w"}, {"char8_t", "u8"}, {"char16_t", "u16"}, {"char32_t", "u32"}};
 
 static bool is(struct span text, const char *word)
 {
@@ -57,7 +60,8 @@ static bool drop_prefix(struct span *text, const char *prefix)
 static bool drop_suffix(struct span *text, const char *suffix)
 {
     const size_t length = strlen(suffix);
-    const bool has_it = text->size >= length && is(span_slice(*text, text->size - length, length), suffix);
+    const bool has_it =
+        text->size >= length && is(span_slice(*text, text->size - length, length), suffix);
     text->size -= has_it ? length : 0;
     return has_it;
 }
@@ -77,8 +81,10 @@ static bool parse_instance(struct span text, struct instance *out)
 {
     if (!drop_prefix(&text, "std::"))
         return false;
+    const bool is_debug = drop_prefix(&text, "__debug::");
     drop_prefix(&text, "__cxx11::");
-    *out = (struct instance){.name = span_slice(text, 0, length_until(text, "<"))};
+    *out = (struct instance){.name = span_slice(text, 0, length_until(text, "<")),
+                             .is_debug = is_debug};
     text = span_slice(text, out->name.size, UINT64_MAX);
     while (out->count < MAX_ARGUMENTS && drop_prefix(&text, out->count ? ", " : "<")) {
         struct span *argument = &out->arguments[out->count++];
@@ -112,10 +118,12 @@ static bool is_default(const struct instance *instance, size_t index, const char
     return span_equal(buffer_span(&expected), buffer_span(&actual));
 }
 
-static bool has_defaults(const struct instance *instance, size_t required, const char *const defaults[3])
+static bool has_defaults(const struct instance *instance, size_t required,
+                         const char *const defaults[3])
 {
     for (size_t i = required; i < instance->count; i++)
-        if (i - required >= 3 || !defaults[i - required] || !is_default(instance, i, defaults[i - required]))
+        if (i - required >= 3 || !defaults[i - required] ||
+            !is_default(instance, i, defaults[i - required]))
             return false;
     return instance->count > required;
 }
@@ -154,9 +162,10 @@ static bool append_known(struct span name, int depth, struct buffer *out)
     if (depth >= MAX_TYPE_DEPTH || !parse_instance(name, &instance))
         return false;
     for (size_t i = 0; i < COUNT_OF(templates); i++) {
-        if (!is(instance.name, templates[i].name) || !has_defaults(&instance, templates[i].required, templates[i].defaults))
+        if (!is(instance.name, templates[i].name) ||
+            !has_defaults(&instance, templates[i].required, templates[i].defaults))
             continue;
-        buffer_format(out, "std::%s<", templates[i].name);
+        buffer_format(out, "std::%s%s<", instance.is_debug ? "__debug::" : "", templates[i].name);
         for (size_t j = 0; j < templates[i].required; j++) {
             buffer_string(out, j ? ", " : "");
             append_argument(instance.arguments[j], depth, out);

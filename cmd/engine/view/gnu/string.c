@@ -15,7 +15,8 @@ static void check_capacity(struct view *view, struct value object, uint64_t data
         return;
     if (data == local.address)
         view_check(view, length < type_size(local.type) / (type_size(unit) ?: 1), too_long);
-    else if (value_number(view->context, view_member(view, object, "_M_allocated_capacity"), &capacity))
+    else if (value_number(view->context, view_member(view, object, "_M_allocated_capacity"),
+                          &capacity))
         view_check(view, length <= capacity, too_long);
 }
 
@@ -55,13 +56,16 @@ enum { PATH_SEVERAL, PATH_ROOT_NAME, PATH_ROOT_DIRECTORY, PATH_FILE_NAME, PATH_K
 
 static uint64_t tagged_components(struct view *view, struct value path)
 {
-    return view_number(view, gnu_first_in_tuple(view, view_member(view, path, "_M_cmpts._M_impl._M_t._M_t")));
+    return view_number(
+        view, gnu_first_in_tuple(view, view_member(view, path, "_M_cmpts._M_impl._M_t._M_t")));
 }
 
 static const char *root_label(uint64_t tagged)
 {
     const uint64_t kind = tagged & PATH_KIND_MASK;
-    return kind == PATH_ROOT_NAME ? "[root-name]" : kind == PATH_ROOT_DIRECTORY ? "[root-directory]" : NULL;
+    return kind == PATH_ROOT_NAME        ? "[root-name]"
+           : kind == PATH_ROOT_DIRECTORY ? "[root-directory]"
+                                         : NULL;
 }
 
 /* A component is a path and its position. */
@@ -90,7 +94,10 @@ static void list_components(struct view *view, const struct type *path, uint64_t
 
 void gnu_path(struct view *view, struct value object)
 {
-    const uint64_t tagged = tagged_components(view, object);
+    /* clang may only declare the class of the list. */
+    struct value list;
+    const uint64_t tagged =
+        view_find(view, object, "_M_cmpts._M_impl", &list) ? tagged_components(view, object) : 0;
     view->kind = VIEW_FIELDS;
     view->heading = "filesystem::path ";
     view->inner = view_member(view, object, "_M_pathname");

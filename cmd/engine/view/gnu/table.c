@@ -35,6 +35,7 @@ static const struct printer containers[] = {
 static const struct printer others[] = {
     {"basic_string", gnu_string},
     {"basic_string_view", gnu_string_view},
+    {"pair", gnu_pair},
     {"atomic", gnu_atomic},
     {"_Bit_iterator", gnu_bit_iterator},
     {"_Bit_const_iterator", gnu_bit_iterator},
