@@ -2,7 +2,6 @@
 #include <stddef.h>
 
 #include "cmd/engine/format/type_name.h"
-#include "cmd/engine/view/view.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/setting.h"
 #include "core/base/text.h"
@@ -33,9 +32,6 @@ static void append_in_parentheses(const struct formatter *formatter, const struc
 static struct value append_prefix(const struct formatter *formatter, struct value value)
 {
     struct value whole;
-    struct view view;
-    if (!formatter->options->raw && view_of(formatter->context, value, &view))
-        return value;
     const bool is_dynamic = formatter->options->dynamic_types;
     if (shows_type(value.type)) {
         if (is_dynamic && value_dynamic_pointer(formatter->context, value, &whole))
@@ -67,7 +63,7 @@ void debugger_append_value(struct debugger *debugger, const struct format_option
     else if (value.type == &flags_register_type)
         append_flags(formatter.context->program->process.arch->flag_names,
                      (uint64_t)value_bits(&value), &text);
-    else
+    else if (!format_view(&formatter, value, true))
         format_value(&formatter, append_prefix(&formatter, value));
     append_printable_lines(buffer_text(&text), out);
 }

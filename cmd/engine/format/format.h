@@ -50,7 +50,7 @@ void format_new_line(const struct formatter *formatter, uint32_t depth);
 /* "0x1234 <symbol+4>" */
 void format_address(const struct formatter *formatter, uint64_t address);
 
-/* False if it has no view. */
+/* False if it has no view. In a part, children that are references are only addresses. */
 bool format_view(struct formatter *formatter, struct value value, bool is_part);
 
 /* These take fetched values with resolved types. */
