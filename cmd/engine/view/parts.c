@@ -1,6 +1,6 @@
 /* Reading the parts of an object for a printer. */
 #include "cmd/engine/value/spelling.h"
-#include "cmd/engine/view/printer.h"
+#include "cmd/engine/view/standard.h"
 #include "core/base/text.h"
 
 static const struct value missing = {&unknown_type, .error = "the layout is not known"};
@@ -112,5 +112,11 @@ const char *view_type_name(struct view *view, const struct type *type)
 {
     AUTO_BUFFER name = {0};
     append_declaration(&(struct type_speller){.language = DW_LANG_C_plus_plus}, type, "", &name);
-    return arena_printable(view->context->arena, buffer_span(&name));
+    AUTO_BUFFER plain = {0};
+    for (const char *at = buffer_text(&name); *at;) {
+        const char *rest = llvm_unqualified(at);
+        buffer_append(&plain, (struct span){(const uint8_t *)at, rest ? strlen("std::") : 1});
+        at = rest ?: at + 1;
+    }
+    return arena_printable(view->context->arena, buffer_span(&plain));
 }

@@ -54,7 +54,7 @@ const struct type *view_target(struct view *view, struct value pointer);
 /* A template's argument at an index, with packs spread out. */
 const struct type *view_type_argument(struct view *view, const struct type *type, size_t index);
 uint64_t view_value_argument(struct view *view, const struct type *type, size_t index);
-/* In C++'s syntax, for a heading. */
+/* In C++'s syntax, for a heading; without libc++'s inline namespace. */
 const char *view_type_name(struct view *view, const struct type *type);
 
 /* build.c. These give a view its children. Those without a `kind` set it too. */

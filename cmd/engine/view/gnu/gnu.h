@@ -1,7 +1,7 @@
 /* The printers for libstdc++, GCC's C++ library. */
 #pragma once
 
-#include "cmd/engine/view/printer.h"
+#include "cmd/engine/view/standard.h"
 
 /* string.c */
 printer_function gnu_string, gnu_string_view, gnu_path;
@@ -21,8 +21,6 @@ printer_function gnu_unique_ptr, gnu_shared_ptr, gnu_atomic;
 printer_function gnu_error_code, gnu_duration, gnu_ordering;
 
 /* table.c */
-/* Whether objects of the type are shown with their children in braces. */
-bool gnu_has_children(const struct type *type);
 /* The class's name without its arguments. */
 const char *gnu_class_name(struct view *view, const struct type *type);
 

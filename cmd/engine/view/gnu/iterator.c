@@ -1,32 +1,11 @@
 /* Iterators, each shown as the element that it is at. */
 #include "cmd/engine/view/gnu/gnu.h"
 
-static void stand_for(struct view *view, struct value element)
-{
-    view->kind = VIEW_VALUE;
-    view->role = ROLE_HOLDER;
-    view->inner = element;
-}
-
-static bool is_null(struct view *view, uint64_t address, const char *container)
-{
-    if (!address)
-        view_heading(view, "non-dereferenceable iterator for %s", container);
-    return !address;
-}
-
-static void open_at(struct view *view, const struct type *element, uint64_t address)
-{
-    if (view_check_memory(view, element, address, 1))
-        stand_for(view, value_at(element, address));
-}
-
 static void open_pointer(struct view *view, struct value pointer, const char *container)
 {
     const struct type *element = view_target(view, pointer);
     const uint64_t address = view_number(view, pointer);
-    if (!is_null(view, address, container))
-        open_at(view, element, address);
+    view_iterator(view, container, element, address);
 }
 
 void gnu_vector_iterator(struct view *view, struct value object)
@@ -55,8 +34,8 @@ static void open_node(struct view *view, struct value object, const char *node_n
     const struct value pointer = view_member(view, object, "_M_node");
     const struct type *links = view_target(view, pointer), *element = element_of(view, object.type);
     const uint64_t node = view_number(view, pointer);
-    if (!is_null(view, node, container))
-        open_at(view, element, node + gnu_payload(view, object.type, node_name, links, element));
+    view_iterator(view, container, element,
+                  node ? node + gnu_payload(view, object.type, node_name, links, element) : 0);
 }
 
 void gnu_list_iterator(struct view *view, struct value object)
@@ -74,30 +53,16 @@ void gnu_tree_iterator(struct view *view, struct value object)
     open_node(view, object, "::_Rb_tree_node<", "associative container");
 }
 
-static void open_bit(struct view *view, struct value object, uint64_t index)
-{
-    const uint64_t address = view_number_at(view, object, "_M_p");
-    struct view bits = {.context = view->context};
-    struct view_child bit;
-    if (is_null(view, address, "std::vector<bool>") ||
-        !view_check(view, index < 8 * gnu_word_size(view), "its bit is not in its word"))
-        return;
-    view_bits(&bits, address, index + 1);
-    if (view_seek(&bits, index, &bit))
-        stand_for(view, bit.value);
-    view->problem = bits.problem;
-}
-
 void gnu_bit_iterator(struct view *view, struct value object)
 {
-    open_bit(view, object, view_number_at(view, object, "_M_offset"));
+    view_bit_iterator(view, view_number_at(view, object, "_M_p"),
+                      view_number_at(view, object, "_M_offset"));
 }
 
 void gnu_bit_reference(struct view *view, struct value object)
 {
-    const uint64_t mask = view_number_at(view, object, "_M_mask");
-    open_bit(view, object,
-             __builtin_popcountll(mask) == 1 ? (uint64_t)__builtin_ctzll(mask) : UINT64_MAX);
+    view_bit_reference(view, view_number_at(view, object, "_M_p"),
+                       view_number_at(view, object, "_M_mask"));
 }
 
 /* The debug mode's iterator wraps a plain one, and notes the version of its container. */

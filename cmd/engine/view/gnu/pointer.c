@@ -1,6 +1,4 @@
 /* Smart pointers, and atomics, which can be such. */
-#include <inttypes.h>
-
 #include "cmd/engine/view/gnu/gnu.h"
 
 void gnu_unique_ptr(struct view *view, struct value object)
@@ -12,19 +10,13 @@ void gnu_unique_ptr(struct view *view, struct value object)
     view_pointer(view, gnu_first_in_tuple(view, tuple));
 }
 
-/* The owners together hold one weak reference. */
 static const char *describe_counts(struct view *view, const struct type *type, uint64_t address)
 {
     if (!address)
         return "empty";
     const int32_t uses = (int32_t)view_number_at(view, value_at(type, address), "_M_use_count"),
                   weak = (int32_t)view_number_at(view, value_at(type, address), "_M_weak_count");
-    if (!view_check(view, uses >= 0 && weak >= (uses > 0), "its counts are impossible"))
-        return "";
-    if (!uses)
-        return arena_format(view->context->arena, "expired, weak count %" PRId32, weak);
-    return arena_format(view->context->arena, "use count %" PRId32 ", weak count %" PRId32, uses,
-                        weak - 1);
+    return view_counts(view, uses, weak);
 }
 
 static const char *pointer_name(struct view *view, const struct type *type)
@@ -74,8 +66,5 @@ void gnu_atomic(struct view *view, struct value object)
     for (size_t i = 0; i < COUNT_OF(paths) && !is_found; i++)
         is_found = view_find(view, object, paths[i], &view->inner);
     view_expect(view, is_found);
-    view_heading(view, "std::atomic<%s> = { ", view_type_name(view, type_strip(view->inner.type)));
-    view->kind = VIEW_VALUE;
-    view->role = ROLE_HOLDER;
-    view->trailer = " }";
+    view_atomic(view, view->inner);
 }

@@ -90,7 +90,8 @@ printer_function *gnu_printer(const char *name)
 bool gnu_has_children(const struct type *type)
 {
     const char *name = type_strip(type)->name ?: "";
-    return skip_std(&name) && printer_find(containers, name);
+    const char *in_llvm = llvm_unqualified(name);
+    return (in_llvm || skip_std(&name)) && printer_find(containers, in_llvm ?: name);
 }
 
 const char *gnu_class_name(struct view *view, const struct type *type)

@@ -1,14 +1,6 @@
 /* Maps and sets, as red-black trees and as hash tables. */
 #include "cmd/engine/view/llvm/llvm.h"
 
-static void count_heading(struct view *view, const struct type *type)
-{
-    const char *name = llvm_unqualified(type->name ?: "") ?: "";
-    view_heading_count(
-        view, arena_format(view->context->arena, "std::%.*s", (int)strcspn(name, "<"), name),
-        view->length);
-}
-
 static void tree(struct view *view, struct value object, enum view_kind kind)
 {
     const struct value tree = view_member(view, object, "__tree_"),
@@ -16,7 +8,7 @@ static void tree(struct view *view, struct value object, enum view_kind kind)
     struct tree_shape shape = {&unknown_type, .root = view_number_at(view, header, "__left_")};
     view->length = view_number(view, llvm_member(view, tree, "__size_", "__pair3_"));
     /* A program that adds no element may not describe the nodes. */
-    if (shape.root) {
+    if (shape.root && llvm_check_node(view, shape.root)) {
         const struct type *node = llvm_node_type(view, tree, "__pair1_");
         const struct value payload = llvm_payload(view, node);
         shape.element = payload.type;
@@ -26,7 +18,7 @@ static void tree(struct view *view, struct value object, enum view_kind kind)
         shape.parent = view_offset(view, node, "__parent_");
         shape.header = llvm_address(view, header);
     }
-    count_heading(view, object.type);
+    view_heading_count(view, llvm_class_name(view, object.type), view->length);
     view_tree(view, kind, shape);
 }
 
@@ -39,12 +31,12 @@ static void hash_table(struct view *view, struct value object, enum view_kind ki
                                .first = view_number_at(view, head, "__next_")};
     view->length = view_number(view, llvm_member(view, table, "__size_", "__p2_"));
     view_check(view, view->length != UINT64_MAX, "its length is impossible");
-    if (shape.first) {
+    if (shape.first && llvm_check_node(view, shape.first)) {
         const struct value payload = llvm_payload(view, llvm_node_type(view, table, "__p1_"));
         shape.element = payload.type;
         shape.payload = payload.address;
     }
-    count_heading(view, object.type);
+    view_heading_count(view, llvm_class_name(view, object.type), view->length);
     view_list(view, kind, shape);
 }
 

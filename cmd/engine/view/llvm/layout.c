@@ -49,3 +49,9 @@ uint64_t llvm_address(struct view *view, struct value object)
     view_expect(view, object.in_memory);
     return object.address;
 }
+
+bool llvm_check_node(struct view *view, uint64_t node)
+{
+    view_word(view, node);
+    return !view_failed(view);
+}

@@ -80,7 +80,7 @@ void llvm_list(struct view *view, struct value object)
     view->length = view_number(view, llvm_member(view, object, "__size_", "__size_alloc_"));
     view_check(view, view->length != UINT64_MAX, "its length is impossible");
     /* A program that adds no element may not describe the nodes. */
-    if (shape.first != shape.end) {
+    if (shape.first != shape.end && llvm_check_node(view, shape.first)) {
         const struct value payload =
             llvm_payload(view, llvm_node_type(view, object, "__size_alloc_"));
         shape.element = payload.type;
@@ -96,7 +96,7 @@ void llvm_forward_list(struct view *view, struct value object)
                        first = view_member(view, head, "__next_");
     struct list_shape shape = {&unknown_type, .next = view_offset(view, head.type, "__next_"),
                                .first = view_number(view, first)};
-    if (shape.first) {
+    if (shape.first && llvm_check_node(view, shape.first)) {
         const struct value payload = llvm_payload(view, view_target(view, first));
         shape.element = payload.type;
         shape.payload = payload.address;
@@ -110,4 +110,15 @@ void llvm_bitset(struct view *view, struct value object)
     view->heading = "std::bitset";
     if (view_value_argument(view, object.type, 0))
         view_set_bits(view, view_member(view, object, "__first_"));
+}
+
+void llvm_adaptor(struct view *view, struct value object)
+{
+    struct value container = view_member(view, object, "c");
+    printer_function *open = llvm_printer(type_strip(container.type)->name ?: "");
+    if (!view_expect(view, open == llvm_vector || open == llvm_deque || open == llvm_list))
+        return;
+    container.type = type_resolve(container.type);
+    open(view, container);
+    view_heading(view, "%s wrapping: %s", llvm_class_name(view, object.type), view->heading ?: "");
 }

@@ -1,4 +1,6 @@
-/* Strings. A short one lies in the object, over the members of a long one. */
+/* Strings and paths. A short string lies in the object, over the members of a long one. */
+#include <inttypes.h>
+
 #include "cmd/engine/view/llvm/llvm.h"
 
 struct string_header {
@@ -45,4 +47,61 @@ void llvm_string_view(struct view *view, struct value object)
     const struct value data = llvm_renamed(view, object, "__data_", "__data");
     view_string(view, view_target(view, data), view_number(view, data),
                 view_number(view, llvm_renamed(view, object, "__size_", "__size")));
+}
+
+struct path_walk {
+    struct value first; /* character */
+    uint64_t length, at;
+};
+
+static bool is_slash(struct view *view, const struct path_walk *walk, uint64_t at)
+{
+    return view_number(view, value_at(walk->first.type, walk->first.address + at)) == '/';
+}
+
+/* Where the slashes, or the other characters, that start at an index end. */
+static uint64_t run_end(struct view *view, const struct path_walk *walk, uint64_t at, bool slashes)
+{
+    while (at < walk->length && !view_failed(view) && is_slash(view, walk, at) == slashes)
+        at++;
+    return at;
+}
+
+/* A slash at the end is followed by an empty component. */
+static bool next_component(struct view *view, struct view_child *out)
+{
+    struct path_walk *walk = view->state;
+    if (walk->at == walk->length)
+        return false;
+    const bool is_root = !view->at && is_slash(view, walk, 0);
+    const uint64_t start = is_root ? 0 : run_end(view, walk, walk->at, true);
+    walk->at = is_root ? 1 : run_end(view, walk, start, false);
+    out->label = is_root ? "[root-directory]"
+                         : arena_format(view->context->arena, "[%" PRIu64 "]", view->at);
+    /* An array of no characters would be shown as an address. */
+    const uint64_t length = walk->at - start ?: 1;
+    out->value = value_at(type_array_of(view->context->program, walk->first.type, length),
+                          walk->first.address + start);
+    return true;
+}
+
+/* libc++ keeps only the text, so the components are found in it. */
+void llvm_path(struct view *view, struct value object)
+{
+    const struct value text = view_member(view, object, "__pn_");
+    llvm_string(view, text);
+    const struct path_walk walk = {view->inner, .length = view->length};
+    if (!view_expect(view, type_size(walk.first.type) == 1))
+        return;
+    view->kind = VIEW_FIELDS;
+    view->heading = "filesystem::path ";
+    view->inner = text;
+    view->shows_inner = true;
+    view->length = UINT64_MAX;
+    if (walk.length && run_end(view, &walk, 0, true) == walk.length) {
+        view->trailer = " [root-directory]";
+    } else if (run_end(view, &walk, 0, false) < walk.length) {
+        view->state = arena_copy(view->context->arena, &walk, sizeof walk);
+        view->next = next_component;
+    }
 }

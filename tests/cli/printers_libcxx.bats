@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# The printers for libc++, against gdb's text for the same program built with libstdc++.
+
+load helpers
+
+# locals: those of the function that aborts, less what two libraries need not have in common.
+locals() {
+    sed -n '/^START/,$p' | sed -E 's/0x[0-9a-f]{6,}/ADDRESS/g; s/__cxx11:://g' |
+        sed -E 's/_M_elems|__elems_/elements/' | sort
+}
+
+ASK=(-batch -ex 'frame function settle' -ex 'echo START\n' -ex 'info args' -ex 'info locals')
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    build g++ standard.cc -std=c++20 && crash ./prog
+    DEBUGINFOD_URLS='' gdb -nx -iex 'set auto-load safe-path /' "${ASK[@]}" prog core | locals >expected
+    grep -q 'std::map with' expected
+}
+
+# show_locals FLAG...: writes ./actual.
+show_locals() {
+    build clang++-19 standard.cc -std=c++20 -stdlib=libc++ "$@" && crash ./prog
+    run_fastbt 0 "${ASK[@]}" prog core
+    locals <<<"$output" >actual
+}
+
+@test "libc++'s classes read as libstdc++'s do" {
+    show_locals
+    diff -u "$BATS_FILE_TMPDIR/expected" actual
+}
+
+@test "libc++'s classes in optimized code" {
+    show_locals -O2
+    diff -u "$BATS_FILE_TMPDIR/expected" actual
+}
