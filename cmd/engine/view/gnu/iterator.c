@@ -84,7 +84,8 @@ void gnu_checked_iterator(struct view *view, struct value object)
         object = view_base(view, object, 0);
         object.type = type_resolve(object.type ?: &unknown_type);
     }
-    if (view_expect(view, open && open != gnu_checked_iterator &&
-                              open == gnu_printer(object.type->name ?: "")))
+    if (open && open != gnu_checked_iterator && open == gnu_printer(object.type->name ?: ""))
         open(view, object);
+    else
+        view_expect(view, false);
 }

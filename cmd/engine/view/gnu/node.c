@@ -5,8 +5,9 @@ enum { MAX_TYPES_SEARCHED = 200 };
 
 static bool is_node(const struct type *type, const char *node_name, const struct type *element)
 {
-    const char *found = strstr(type->name ?: "", node_name), *own = type_strip(element)->name;
-    if (!found || strchr(type->name, '<') != found + strlen(node_name) - 1)
+    const char *name = type->name ?: "", *own = type_strip(element)->name;
+    const char *found = strstr(name, node_name);
+    if (!found || strchr(name, '<') != found + strlen(node_name) - 1)
         return false;
     return !own || strncmp(found + strlen(node_name), own, strlen(own)) == 0;
 }
