@@ -34,3 +34,18 @@ show_locals() {
     show_locals -O2
     diff -u "$BATS_FILE_TMPDIR/expected" actual
 }
+
+@test "a short string that is not in memory" {
+    clang++-19 -g -O2 -std=c++20 -stdlib=libc++ -o prog -x c++ - <<'END'
+#include <cstdlib>
+#include <string>
+int main()
+{
+    std::string brief = "abc";
+    std::abort();
+}
+END
+    crash ./prog
+    run_fastbt 0 --full core prog
+    assert_contains "$output" 'brief = "abc"'
+}

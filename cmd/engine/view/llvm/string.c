@@ -26,6 +26,19 @@ static struct string_header read_header(struct view *view, struct value storage)
     return (struct string_header){size & 1, size / 2, capacity - 1};
 }
 
+/* A short string that the optimizer keeps in registers or as constants. clang can describe the
+ * pieces wrongly, so the terminator must be in its place. */
+static void scattered_string(struct view *view, struct value inside, const struct type *unit,
+                             uint64_t length)
+{
+    if (view_failed(view))
+        return;
+    view->kind = VIEW_VALUE;
+    view->inner = value_part(inside, type_array_of(view->context->program, unit, length + 1), 0);
+    view_expect(view, value_is_known(&view->inner) &&
+                          !view_number(view, value_part(inside, unit, length * type_size(unit))));
+}
+
 void llvm_string(struct view *view, struct value object)
 {
     const struct value storage = llvm_member(view, object, "__rep_", "__r_"),
@@ -38,8 +51,10 @@ void llvm_string(struct view *view, struct value object)
     view_check(
         view, header.is_long ? length <= header.capacity : length < type_strip(inside.type)->number,
         "its length exceeds its capacity");
-    view_string(view, unit, header.is_long ? view_number(view, data) : llvm_address(view, inside),
-                length);
+    if (header.is_long || inside.in_memory)
+        view_string(view, unit, header.is_long ? view_number(view, data) : inside.address, length);
+    else
+        scattered_string(view, inside, unit, length);
 }
 
 void llvm_string_view(struct view *view, struct value object)
@@ -91,7 +106,7 @@ void llvm_path(struct view *view, struct value object)
     const struct value text = view_member(view, object, "__pn_");
     llvm_string(view, text);
     const struct path_walk walk = {view->inner, .length = view->length};
-    if (!view_expect(view, type_size(walk.first.type) == 1))
+    if (!view_expect(view, view->kind == VIEW_STRING && type_size(walk.first.type) == 1))
         return;
     view->kind = VIEW_FIELDS;
     view->heading = "filesystem::path ";
