@@ -1,8 +1,8 @@
 /* fastbt slim */
+#include "cmd/engine/report/slim.h"
 #include "cmd/cli/commands.h"
 #include "cmd/print/output.h"
 #include "core/base/replacement.h"
-#include "core/dump/writer.h"
 
 static const char help[] =
     "Usage: fastbt slim [OPTIONS] CORE [EXE] -o OUT\n"
@@ -14,49 +14,6 @@ static const char help[] =
     "  --debug-dir DIR, --sysroot DIR, --lib-dir DIR    as for a backtrace\n"
     "\n"
     "Example: fastbt slim core.zst ./server -o small.core\n";
-
-enum { RED_ZONE = 128, LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
-
-static void keep(range_array *kept, uint64_t start, uint64_t size)
-{
-    array_push(kept, (struct range){start / ELF_PAGE_SIZE * ELF_PAGE_SIZE,
-                                    saturating_add(start, size + ELF_PAGE_SIZE - 1) /
-                                        ELF_PAGE_SIZE * ELF_PAGE_SIZE});
-}
-
-static void keep_stacks(struct program *program, range_array *kept)
-{
-    const struct arch *arch = program->process.arch;
-    struct unwinder unwinder = {&program->process, &program->session->cfi, .past_main = true};
-    array_each (thread, &program->process.target->threads) {
-        const struct registers registers = thread_registers(thread, arch);
-        struct stack stack;
-        unwind_stack(&unwinder, &registers, &stack);
-        array_each (frame, &stack.frames) {
-            const uint64_t sp = frame->registers[arch->sp], size = frame->cfa - sp;
-            keep(kept, sp - RED_ZONE, (size <= LARGEST_FRAME ? size : 0) + 2 * RED_ZONE);
-        }
-        array_deinit(&stack.frames);
-        keep(kept, thread->thread_pointer - ELF_PAGE_SIZE, 2 * ELF_PAGE_SIZE);
-    }
-    unwinder_deinit(&unwinder);
-}
-
-/* gdb finds libraries and threads through the data of the dynamic linker and of libc. */
-static void keep_modules(const struct process *process, range_array *kept)
-{
-    array_each (each, &process->modules) {
-        const struct module *module = *each;
-        keep(kept, module->range.start, module->is_vdso ? SMALL_DATA : ELF_PAGE_SIZE);
-        keep(kept, module->link_entry, LINK_ENTRY_SIZE);
-        /* Where the file is gone, the core's copy is all there is. */
-        if (module->binary && module->state >= MODULE_MISMATCHED)
-            keep(kept, module->range.start, module->range.end - module->range.start);
-        array_each (segment, &module->segments)
-            if ((segment->flags & PF_W) && segment->file_size <= SMALL_DATA)
-                keep(kept, segment->address + module->bias, MIN(segment->memory_size, SMALL_DATA));
-    }
-}
 
 static bool is_same_file(const char *a, const char *b)
 {
@@ -80,24 +37,13 @@ static bool is_module(const struct process *process, const char *path)
 static enum status write_slim(struct program *program, const struct report_options *options,
                               const char *path)
 {
-    range_array kept = {0};
-    struct report report;
-    program->target->pages_read = &kept;
-    program_reload(program, program->process.given);
-    /* Whoever opens the result may have printers or not. */
-    struct report_options both = *options;
-    both.keeps_raw = true;
-    report_build(program, &both, &report);
-    keep_stacks(program, &kept);
-    keep_modules(&program->process, &kept);
-    program->target->pages_read = NULL;
-    ranges_normalize(&kept);
-
+    CLEANUP(slim_deinit) struct slim slim;
+    slim_plan(&slim, program, options);
     struct replacement file;
     const char *failure = is_module(&program->process, path) ? "it is a file of the crashed program"
                                                              : replacement_begin(&file, path);
     if (!failure) {
-        failure = write_partial_core(program->target, &kept, file.stream);
+        failure = slim_write(&slim, file.stream);
         if (failure)
             replacement_abandon(&file);
         else
@@ -105,12 +51,7 @@ static enum status write_slim(struct program *program, const struct report_optio
     }
     if (failure)
         say("%s: %s", path, failure);
-    const enum status status = failure           ? STATUS_NO_ANSWER
-                               : report.is_clean ? STATUS_CLEAN
-                                                 : STATUS_NOT_CLEAN;
-    report_deinit(&report);
-    array_deinit(&kept);
-    return status;
+    return failure ? STATUS_NO_ANSWER : slim.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
 }
 
 struct request {

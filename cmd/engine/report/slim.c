@@ -1,0 +1,74 @@
+#include "cmd/engine/report/slim.h"
+
+#include "core/dump/writer.h"
+
+enum { RED_ZONE = 128, LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
+
+static void keep(range_array *kept, uint64_t start, uint64_t size)
+{
+    array_push(kept, (struct range){start / ELF_PAGE_SIZE * ELF_PAGE_SIZE,
+                                    saturating_add(start, size + ELF_PAGE_SIZE - 1) /
+                                        ELF_PAGE_SIZE * ELF_PAGE_SIZE});
+}
+
+static void keep_stacks(struct program *program, range_array *kept)
+{
+    const struct arch *arch = program->process.arch;
+    struct unwinder unwinder = {&program->process, &program->session->cfi, .past_main = true};
+    array_each (thread, &program->process.target->threads) {
+        const struct registers registers = thread_registers(thread, arch);
+        struct stack stack;
+        unwind_stack(&unwinder, &registers, &stack);
+        array_each (frame, &stack.frames) {
+            const uint64_t sp = frame->registers[arch->sp], size = frame->cfa - sp;
+            keep(kept, sp - RED_ZONE, (size <= LARGEST_FRAME ? size : 0) + 2 * RED_ZONE);
+        }
+        array_deinit(&stack.frames);
+        keep(kept, thread->thread_pointer - ELF_PAGE_SIZE, 2 * ELF_PAGE_SIZE);
+    }
+    unwinder_deinit(&unwinder);
+}
+
+/* gdb finds libraries and threads through the data of the dynamic linker and of libc. */
+static void keep_modules(const struct process *process, range_array *kept)
+{
+    array_each (each, &process->modules) {
+        const struct module *module = *each;
+        keep(kept, module->range.start, module->is_vdso ? SMALL_DATA : ELF_PAGE_SIZE);
+        keep(kept, module->link_entry, LINK_ENTRY_SIZE);
+        /* Where the file is gone, the core's copy is all there is. */
+        if (module->binary && module->state >= MODULE_MISMATCHED)
+            keep(kept, module->range.start, module->range.end - module->range.start);
+        array_each (segment, &module->segments)
+            if ((segment->flags & PF_W) && segment->file_size <= SMALL_DATA)
+                keep(kept, segment->address + module->bias, MIN(segment->memory_size, SMALL_DATA));
+    }
+}
+
+void slim_plan(struct slim *slim, struct program *program, const struct report_options *options)
+{
+    *slim = (struct slim){.program = program};
+    program->target->pages_read = &slim->kept;
+    program_reload(program, program->process.given);
+    /* Whoever opens the result may have printers or not. */
+    struct report_options both = *options;
+    both.keeps_raw = true;
+    struct report report;
+    report_build(program, &both, &report);
+    slim->is_clean = report.is_clean;
+    report_deinit(&report);
+    keep_stacks(program, &slim->kept);
+    keep_modules(&program->process, &slim->kept);
+    program->target->pages_read = NULL;
+    ranges_normalize(&slim->kept);
+}
+
+const char *slim_write(const struct slim *slim, FILE *stream)
+{
+    return write_partial_core(slim->program->target, &slim->kept, stream);
+}
+
+void slim_deinit(struct slim *slim)
+{
+    array_deinit(&slim->kept);
+}
