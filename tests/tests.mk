@@ -19,13 +19,16 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_SUPPORT := $(filter-out %_test.o,$(UNIT_OBJECTS))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(UNIT_SOURCES)))
 
-.PHONY: demo test test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
+.PHONY: demo test test-vm test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
 
 test: $(BUILD)/fastbt $(UNIT_PROGRAMS)
 	@BUILD=$(BUILD) tests/run $(TESTS)
+
+test-vm: deb
+	@tests/vm/run $(BUILD)/fastbt_$(VERSION)_amd64.deb $(ONLY)
 
 test-programs: $(UNIT_PROGRAMS) $(BUILD)/inflate_floor
 
