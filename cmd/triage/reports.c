@@ -1,5 +1,6 @@
 #include "cmd/triage/reports.h"
 
+#include "cmd/triage/journal_entry.h"
 #include "cmd/triage/stored_report.h"
 #include "core/dump/decoder.h"
 
@@ -47,6 +48,17 @@ static const char *add_report(struct pile *pile, const json_t *json)
                                    .is_before_rules = stored.is_before_rules});
     report_deinit(&stored.report);
     return failure;
+}
+
+/* The journal also has the watcher's own messages, and other programs'. */
+static const char *add_object(struct pile *pile, const json_t *json)
+{
+    if (!is_journal_entry(json))
+        return add_report(pile, json);
+    json_t *report = journal_entry_report(json);
+    const bool is_refused = report && add_report(pile, report);
+    json_decref(report);
+    return is_refused ? "it is the journal's entry for a crash that was not read" : NULL;
 }
 
 /* Text is kept from the start of the report being parsed, because the next one may start anywhere
@@ -113,7 +125,7 @@ static size_t read_object(struct scanner *scanner, struct pile *pile, const char
     json_error_t error;
     scanner->parsed = scanner->start;
     json_t *object = json_load_callback(feed_parser, scanner, JSON_DISABLE_EOF_CHECK, &error);
-    const char *failure = object ? add_report(pile, object) : error.text;
+    const char *failure = object ? add_object(pile, object) : error.text;
     const bool is_new =
         !scanner->is_lost || is_at_new_report(scanner) || json_object_get(object, "signature");
     if (failure && is_new)
