@@ -50,18 +50,20 @@ static void append_open(json_t *object, const char *last_key, struct buffer *out
     buffer_format(out, ",\"%s\":[", last_key);
 }
 
-static json_t *signal_json(const struct signal_info *signal)
+static json_t *signal_json(const struct report *report)
 {
+    const struct signal_info *signal = &report->signal;
     AUTO_BUFFER name = {0};
     AUTO_BUFFER description = {0};
     append_signal_name(signal->number, &name);
     append_signal_description(signal->number, &description);
     if (!signal->number)
         return json_null();
-    return json_pack("{si ss ss so? so?}", "number", signal->number, "name", buffer_text(&name),
-                     "description", buffer_text(&description), "code",
-                     signal->has_code ? json_integer(signal->code) : NULL, "address",
-                     signal_has_address(signal) ? json_address(signal->address) : NULL);
+    return json_pack(
+        "{si ss ss so? so?}", "number", signal->number, "name", buffer_text(&name), "description",
+        buffer_text(&description), "code", signal->has_code ? json_integer(signal->code) : NULL,
+        "address",
+        signal_has_address(signal) && !report->hides_values ? json_address(signal->address) : NULL);
 }
 
 static json_t *cause_json(const struct summary *summary)
@@ -141,9 +143,10 @@ static json_t *frame_json(const struct report *report, const struct report_frame
     const struct source_location *location = frame->location;
     return json_pack(
         "{sI so ss? ss? so? ss? sb ss ss sb sb so* so*}", "level", (json_int_t)level, "pc",
-        json_address(frame->pc), "function", location->function, "file", location->file, "line",
-        location->file ? json_integer(location->line) : NULL, "module", location->module, "inline",
-        frame->kind == FRAME_INLINE, "kind", frame_kind_names[frame->kind], "found_by",
+        frame->hides_pc ? json_null() : json_address(frame->pc), "function", location->function,
+        "file", location->file, "line", location->file ? json_integer(location->line) : NULL,
+        "module", location->module, "inline", frame->kind == FRAME_INLINE, "kind",
+        frame_kind_names[frame->kind], "found_by",
         frame->kind == FRAME_TAIL_CALL ? "call-site" : methods[frame->found_by], "guess",
         frame->found_by == FOUND_BY_SCAN, "one_of_several", location->is_one_of_several,
         "arguments", report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL,
@@ -186,7 +189,7 @@ void json_print_report(const struct report *report)
                           core_json(report), "process", process, "cause",
                           cause_json(&report->summary), "signature", report->summary.signature,
                           "signature_provisional", report->summary.is_provisional, "signal",
-                          signal_json(&report->signal), "modules", modules_json(report), "warnings",
+                          signal_json(report), "modules", modules_json(report), "warnings",
                           warnings, "damage", damage_json(report)),
                 "threads", &out);
     array_each (thread, &report->threads) {

@@ -66,7 +66,7 @@ static void append_address(const struct text_writer *writer, const struct report
     const int digits = 2 * writer->report->arch->word_size;
     for (int i = 0; i < digits; i++)
         text[2 + i] = "0123456789abcdef"[frame->pc >> 4 * (digits - 1 - i) & 15];
-    append_colored(writer, ADDRESS_COLOR, text);
+    append_colored(writer, ADDRESS_COLOR, frame->hides_pc ? "<address>" : text);
     buffer_string(writer->out, frame->pc_was_signed ? " [PAC] in " : " in ");
 }
 
@@ -138,7 +138,9 @@ void text_frame(const struct text_writer *writer, const struct report_frame *fra
 
 void text_stack_end(const struct text_writer *writer, const struct report_thread *thread)
 {
-    if (thread->end == STACK_END_UNREADABLE)
+    if (thread->end == STACK_END_UNREADABLE && writer->report->hides_values)
+        buffer_string(writer->out, "Backtrace stopped: Cannot access memory\n");
+    else if (thread->end == STACK_END_UNREADABLE)
         buffer_format(writer->out,
                       "Backtrace stopped: Cannot access memory at address 0x%" PRIx64 "\n",
                       thread->unreadable_address);

@@ -20,7 +20,7 @@ struct trail {
 struct crash_analysis {
     struct program *program;
     struct process *process;
-    bool hides_strings;
+    bool hides_strings, hides_numbers;
     struct trail crashed;
 
     /* What began the crash, which a handler may have ended with another signal. */

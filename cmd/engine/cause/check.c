@@ -70,6 +70,35 @@ static bool explain_hardened_libcxx(struct crash_analysis *analysis)
     return append_line(analysis, span_of_string(message));
 }
 
+static bool is_constant_on_stack(const struct crash_analysis *analysis, const char *text)
+{
+    const struct module *last = NULL;
+    array_each (frame, &analysis->crashed.frames) {
+        const struct module *module = frame->info->module;
+        if (module == last || !module || !module->binary)
+            continue;
+        last = module;
+        const struct section *section = elf_section(module->binary->elf, ".rodata");
+        const struct span constants =
+            section ? elf_bytes_at(module->binary->elf, section->address) : (struct span){0};
+        if (constants.size && memmem(constants.data, constants.size, text, strlen(text) + 1))
+            return true;
+    }
+    return false;
+}
+
+/* An assertion's message starts with argv[0], and a program may call __assert_fail with text that
+ * it has formatted. So only the condition is kept, and only if a file has it as a constant. */
+static const char *constant_condition(struct crash_analysis *analysis, const char *message)
+{
+    const char *start = strchr(message, '`'), *end = start ? strrchr(start, '\'') : NULL;
+    if (!end)
+        return *message ? "<string>" : "";
+    const char *condition =
+        arena_format(&analysis->program->arena, "%.*s", (int)(end - start - 1), start + 1);
+    return is_constant_on_stack(analysis, condition) ? condition : "<string>";
+}
+
 bool explain_failed_check(struct crash_analysis *analysis)
 {
     if (analysis->signal.number != SIGABRT)
@@ -81,10 +110,13 @@ bool explain_failed_check(struct crash_analysis *analysis)
     const struct check *check = identify(analysis, message);
     analysis->text.size = 0;
     if (!check)
-        return *message && conclude(analysis, CAUSE_ABORT, "the C library aborted: %s", message);
+        return *message && conclude(analysis, CAUSE_ABORT, "the C library aborted: %s",
+                                    analysis->hides_numbers ? "<string>" : message);
     /* The condition, without the file and line before it. */
     if (check->kind == CAUSE_ASSERTION)
         buffer_string(&analysis->identity, strchr(message, '`') ?: "");
+    if (analysis->hides_numbers && (check->kind == CAUSE_ASSERTION || strchr(message, '`')))
+        message = constant_condition(analysis, message);
     conclude(analysis, check->kind, "%s%s%s", check->name, *message ? ": " : "", message);
     const struct frame *glib =
         trail_find(&analysis->crashed, (const char *[]){"g_assertion_", NULL});

@@ -184,7 +184,8 @@ static void append_thrown(struct crash_analysis *analysis, struct thrown thrown)
     buffer_string(&analysis->identity, name);
 
     uint64_t number;
-    if (strcmp(name, "i") == 0 && process_read_uint(analysis->process, thrown.object, 4, &number))
+    if (strcmp(name, "i") == 0 && !analysis->hides_numbers &&
+        process_read_uint(analysis->process, thrown.object, 4, &number))
         buffer_format(&analysis->text, ": %" PRId32, (int32_t)number);
     append_program_text(analysis, find_text(analysis, thrown, name), UINT64_MAX);
 }

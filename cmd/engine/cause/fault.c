@@ -23,6 +23,8 @@ static bool explain_jump(struct crash_analysis *analysis, uint64_t target)
         return conclude(analysis, CAUSE_BAD_JUMP,
                         "jump to a bad address, 0x0: a call through a null pointer, or a smashed "
                         "return address");
+    if (analysis->hides_numbers)
+        return conclude(analysis, CAUSE_BAD_JUMP, "jump to a bad address, where there is no code");
     return conclude(analysis, CAUSE_BAD_JUMP,
                     "jump to a bad address, 0x%" PRIx64 ", where there is no code", target);
 }
@@ -40,13 +42,17 @@ static bool explain_access(struct crash_analysis *analysis)
     const uint64_t address = analysis->signal.address;
     const struct mapping *mapping = target_mapping_at(analysis->process->target, address);
     if (address < NULL_REGION)
-        return conclude(analysis, CAUSE_NULL_POINTER,
-                        "null pointer dereference, at offset 0x%" PRIx64, address);
+        return analysis->hides_numbers
+                   ? conclude(analysis, CAUSE_NULL_POINTER, "null pointer dereference")
+                   : conclude(analysis, CAUSE_NULL_POINTER,
+                              "null pointer dereference, at offset 0x%" PRIx64, address);
     if (analysis->signal.code == SEGV_MAPERR)
         return conclude(analysis, CAUSE_BAD_ADDRESS, "access to unmapped memory");
     if (analysis->signal.code != SEGV_ACCERR || !is_read_only(analysis, address))
         return conclude(analysis, CAUSE_BAD_ADDRESS, "access to protected memory");
     conclude(analysis, CAUSE_READ_ONLY, "write to read-only memory");
+    if (analysis->hides_numbers)
+        return true;
     append_address_name(analysis->program, address, &analysis->text);
     if (mapping)
         buffer_format(&analysis->text, " of %s", mapping->path);
@@ -71,11 +77,14 @@ static bool explain_bus_error(struct crash_analysis *analysis)
 {
     const uint64_t address = analysis->signal.address;
     const struct mapping *mapping = target_mapping_at(analysis->process->target, address);
-    return analysis->signal.code == BUS_ADRERR && mapping &&
-           conclude(analysis, CAUSE_FILE_CUT_SHORT,
-                    "mapped file cut short, or its disk is full or failing: %s has no page at "
-                    "offset %" PRIu64,
-                    mapping->path, mapping->offset + address - mapping->range.start);
+    if (analysis->signal.code != BUS_ADRERR || !mapping)
+        return false;
+    conclude(analysis, CAUSE_FILE_CUT_SHORT,
+             "mapped file cut short, or its disk is full or failing");
+    if (!analysis->hides_numbers)
+        buffer_format(&analysis->text, ": %s has no page at offset %" PRIu64, mapping->path,
+                      mapping->offset + address - mapping->range.start);
+    return true;
 }
 
 /* x86 raises the same fault for INT_MIN / -1. */

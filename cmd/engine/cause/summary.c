@@ -112,17 +112,18 @@ bool explain_signal(struct crash_analysis *analysis)
     return true;
 }
 
-static void append_signal(const struct signal_info *signal, uint32_t pid, struct buffer *out)
+static void append_signal(struct crash_analysis *analysis, const struct signal_info *signal)
 {
+    struct buffer *out = &analysis->text;
     const char *code = signal_code_name(signal);
     append_signal_name(signal->number, out);
     if (code)
         buffer_format(out, ", %s", code);
-    if (signal_has_address(signal))
+    if (signal_has_address(signal) && !analysis->hides_numbers)
         buffer_format(out, ", address 0x%" PRIx64, signal->address);
     if (!signal_was_sent(signal))
         return;
-    if (signal->sender_pid == pid)
+    if (signal->sender_pid == analysis->process->target->pid)
         buffer_string(out, ", raised by the process itself");
     else if (signal->sender_pid)
         buffer_format(out, ", sent by pid %" PRIu32 ", uid %" PRIu32, signal->sender_pid,
@@ -140,13 +141,13 @@ static void append_signals(struct crash_analysis *analysis)
         return;
     buffer_string(out, " (");
     if (!analysis->is_signal_unknown) {
-        append_signal(&analysis->signal, target->pid, out);
+        append_signal(analysis, &analysis->signal);
         buffer_string(out, analysis->was_handled ? "; " : "");
     }
     const bool is_from_outside = signal_was_sent(last) && last->sender_pid != target->pid;
     if (analysis->was_handled && (is_from_outside || analysis->failed_thread)) {
         buffer_string(out, "after its handler was called, the process ended with ");
-        append_signal(last, target->pid, out);
+        append_signal(analysis, last);
     } else if (analysis->was_handled) {
         buffer_string(out, "a signal handler ended the process with ");
         append_signal_name(last->number, out);
@@ -180,10 +181,11 @@ static void explain(struct crash_analysis *analysis)
     append_lock_waits(analysis);
 }
 
-struct summary summarize(struct program *program, bool hide_strings)
+struct summary summarize(struct program *program, enum disclosure disclosure)
 {
-    struct crash_analysis analysis = {program, &program->process, hide_strings,
-                                      .signal = program->target->signal};
+    struct crash_analysis analysis = {
+        program, &program->process, .hides_strings = disclosure != DISCLOSE_ALL,
+        .hides_numbers = disclosure == DISCLOSE_NOTHING, .signal = program->target->signal};
     analysis.crashed = trail_of(&analysis, 0);
     explain(&analysis);
 

@@ -49,7 +49,10 @@ struct summary {
     bool is_provisional; /* it lacks a function's name, so debug files or another build change it */
 };
 
+/* What a cause may quote of the process's data. */
+enum disclosure { DISCLOSE_ALL, DISCLOSE_NUMBERS, DISCLOSE_NOTHING };
+
 /* Its strings last as long as the program's answers. */
-struct summary summarize(struct program *program, bool hide_strings);
+struct summary summarize(struct program *program, enum disclosure disclosure);
 /* Whether a function is named like `die`, so that its callers are in the signature. */
 bool name_suggests_failure(const char *name);

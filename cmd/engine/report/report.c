@@ -2,6 +2,46 @@
 #include "cmd/engine/stack/prefetch.h"
 #include "core/base/text.h"
 
+void report_hide_values(struct report_options *options)
+{
+    options->arguments = ARGUMENTS_NONE;
+    options->locals = false;
+    options->hides_values = options->format.hide_strings = true;
+}
+
+static enum disclosure disclosure_of(const struct report_options *options)
+{
+    return options->hides_values          ? DISCLOSE_NOTHING
+           : options->format.hide_strings ? DISCLOSE_NUMBERS
+                                          : DISCLOSE_ALL;
+}
+
+/* The kernel joins the words with spaces, and a program can overwrite them. So the first counts
+ * only if it names the program. */
+static const char *command_without_arguments(struct report *report)
+{
+    const char *program = report->executable ?: report->name;
+    const char *word =
+        arena_format(&report->arena, "%.*s", (int)strcspn(report->command, " "), report->command);
+    const bool names_program = strcmp(path_basename(word), path_basename(program)) == 0 ||
+                               strcmp(path_basename(word), report->name) == 0;
+    return names_program || !*report->command ? word : program;
+}
+
+/* An overrun leaves the program's data where addresses were. */
+static void hide_wild_addresses(struct report *report)
+{
+    report->hides_values = true;
+    report->signal.address = 0;
+    array_each (thread, &report->threads) {
+        thread->unreadable_address = 0;
+        array_each (frame, &thread->frames) {
+            frame->hides_pc = frame->pc && !frame->location->module;
+            frame->pc = frame->hides_pc ? 0 : frame->pc;
+        }
+    }
+}
+
 static void describe_process(const struct process *process, struct report *report)
 {
     struct arena *arena = &report->arena;
@@ -81,7 +121,7 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
         add_thread(builder, i);
     diag_phase(diag, "frames and values", &since);
     if (options->summary)
-        builder->report->summary = summarize(program, options->format.hide_strings);
+        builder->report->summary = summarize(program, disclosure_of(options));
     diag_phase(diag, "summary", &since);
 }
 
@@ -94,6 +134,10 @@ static void build_for(struct program *program, const struct report_options *opti
     describe_process(&program->process, out);
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});
+    if (!options->arguments)
+        out->command = command_without_arguments(out);
+    if (options->hides_values)
+        hide_wild_addresses(out);
     builder_deinit(&builder);
 }
 

@@ -13,6 +13,7 @@ struct report_options {
     enum argument_detail arguments;
     bool locals;
     bool summary;
+    bool hides_values;  /* set by report_hide_values */
     bool no_printers;   /* whatever `format` says */
     bool raw_arguments; /* they heed this instead of `format.raw` */
     bool keeps_raw;     /* each variable's text without printers too */
@@ -35,6 +36,7 @@ struct report_frame {
     enum frame_kind kind : 8;
     enum found_by found_by : 8;
     bool pc_was_signed;
+    bool hides_pc; /* it is in no module, so it may be data; `pc` is 0 */
 };
 
 struct report_thread {
@@ -62,12 +64,15 @@ struct report {
     ARRAY(struct report_module) modules;
     ARRAY(struct report_thread) threads; /* by number */
     bool has_arguments, has_locals;
+    bool hides_values; /* then the addresses that could not be read are 0, and are not shown */
     string_array warnings;
     ARRAY(struct damage) damage;
     bool is_clean; /* the crashing thread's stack is whole, and its files are the right ones */
     struct arena arena;
 };
 
+/* Asks for a report without the process's data, by any route. docs/systemd.md lists them. */
+void report_hide_values(struct report_options *options);
 /* The report refers to the program's answers, and is void once those are forgotten. */
 void report_build(struct program *program, const struct report_options *options,
                   struct report *out);
