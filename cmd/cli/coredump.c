@@ -4,21 +4,37 @@
 #include "cmd/cli/commands.h"
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
+#include "cmd/systemd/since.h"
 #include "cmd/systemd/stored.h"
 #include "core/base/text.h"
 
 static const char help[] =
     "Usage: fastbt coredump [OPTIONS] [MATCH...]\n"
-    "Prints the backtrace of the newest crash that systemd-coredump stored. As for\n"
-    "coredumpctl, a MATCH is a pid, a name, an executable's path or FIELD=value.\n"
+    "Prints the backtrace of the newest crash that systemd-coredump stored. A MATCH\n"
+    "is a pid, a program's or a unit's name, an executable's path or FIELD=value.\n"
     "\n"
     "  --list             list the crashes instead, oldest first\n"
+    "  --since TIME       only from then on: '2026-03-01 14:00', yesterday, -2h\n"
     "  --debug            open the prompt of 'fastbt debug' on it instead\n"
     "  --json, --full, --thread N and the other options of 'fastbt --help'\n"
     "\n"
-    "Example: fastbt coredump nginx\n";
+    "Example: fastbt coredump nginx.service\n";
 
-static void append_row(const struct stored_crash *crash, struct buffer *out)
+static const char *program_of(const struct stored_crash *crash)
+{
+    return crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: "-";
+}
+
+static int program_width(const struct stored_crashes *crashes)
+{
+    enum { WIDEST = 60 };
+    size_t width = strlen("Executable");
+    array_each (crash, &crashes->list)
+        width = MAX(width, strlen(program_of(crash)));
+    return (int)MIN(width, WIDEST);
+}
+
+static void append_row(const struct stored_crash *crash, int width, struct buffer *out)
 {
     const char *const *fields = crash->fields;
     const time_t seconds = (time_t)(crash->time / 1000000);
@@ -29,7 +45,12 @@ static void append_row(const struct stored_crash *crash, struct buffer *out)
     AUTO_BUFFER signal = {0};
     if (fields[CRASH_SIGNAL])
         append_signal_name((int32_t)strtol(fields[CRASH_SIGNAL], NULL, 10), &signal);
-    AUTO_FREE char *row = string_format("%-19s  %7s  %5s  %-7s  %-12s  %s", time, fields[CRASH_PID] ?: "-", fields[CRASH_UID] ?: "-", signal.size ? buffer_text(&signal) : "-", core_state_name(stored_core_state(crash)), fields[CRASH_EXE] ?: fields[CRASH_COMM] ?: "-");
+    const char *unit = stored_crash_unit(crash);
+    AUTO_FREE char *row =
+        string_format("%-19s  %7s  %5s  %-7s  %-12s  %-*s%s%s", time, fields[CRASH_PID] ?: "-",
+                      fields[CRASH_UID] ?: "-", signal.size ? buffer_text(&signal) : "-",
+                      core_state_name(stored_core_state(crash)), unit ? width : 0,
+                      program_of(crash), unit ? "  " : "", unit ?: "");
     append_printable(span_of_string(row), out);
     buffer_byte(out, '\n');
 }
@@ -44,11 +65,12 @@ static json_t *crash_as_json(const struct stored_crash *crash)
 {
     const char *const *fields = crash->fields;
     return json_pack(
-        "{sI so so so so so ss so}", "time", (json_int_t)crash->time, "pid",
+        "{sI so so so so so ss so so}", "time", (json_int_t)crash->time, "pid",
         number_or_null(fields[CRASH_PID]), "uid", number_or_null(fields[CRASH_UID]), "signal",
         number_or_null(fields[CRASH_SIGNAL]), "name", json_printable(fields[CRASH_COMM]),
         "executable", json_printable(fields[CRASH_EXE]), "state",
-        core_state_name(stored_core_state(crash)), "file", json_printable(fields[CRASH_FILENAME]));
+        core_state_name(stored_core_state(crash)), "file", json_printable(fields[CRASH_FILENAME]),
+        "unit", json_printable(stored_crash_unit(crash)));
 }
 
 static enum status list_crashes(const struct stored_crashes *crashes, bool is_json)
@@ -61,13 +83,23 @@ static enum status list_crashes(const struct stored_crashes *crashes, bool is_js
         json_append(list, &out);
         buffer_byte(&out, '\n');
     } else {
-        buffer_format(&out, "%-19s  %7s  %5s  %-7s  %-12s  %s\n", "Time", "PID", "UID", "Signal",
-                      "Core", "Executable");
+        const int width = program_width(crashes);
+        buffer_format(&out, "%-19s  %7s  %5s  %-7s  %-12s  %-*s  Unit\n", "Time", "PID", "UID",
+                      "Signal", "Core", width, "Executable");
         array_each (crash, &crashes->list)
-            append_row(crash, &out);
+            append_row(crash, width, &out);
     }
     output_flush(&out);
     return STATUS_CLEAN;
+}
+
+static void print_unit(const char *unit)
+{
+    AUTO_BUFFER out = {0};
+    buffer_string(&out, "Unit: ");
+    append_printable(span_of_string(unit), &out);
+    buffer_byte(&out, '\n');
+    output_flush(&out);
 }
 
 static enum status report_crash(struct settings *settings, const struct stored_crash *crash,
@@ -79,6 +111,8 @@ static enum status report_crash(struct settings *settings, const struct stored_c
     if (problem)
         say("%sprocess %s (%s): %s", failure ? "" : "warning: ", crash->fields[CRASH_PID] ?: "?",
             crash->fields[CRASH_COMM] ?: "?", problem);
+    if (!failure && !settings->is_json && stored_crash_unit(crash))
+        print_unit(stored_crash_unit(crash));
     const enum status status =
         failure  ? STATUS_NO_ANSWER
         : debugs ? debug_crash(settings, (struct crash_files){.core = core.path})
@@ -89,19 +123,35 @@ static enum status report_crash(struct settings *settings, const struct stored_c
 
 struct request {
     bool lists, debugs;
+    time_t since;
 };
+
+static void drop_older(struct stored_crashes *crashes, time_t since)
+{
+    size_t kept = 0;
+    array_each (crash, &crashes->list)
+        if ((time_t)(crash->time / 1000000) >= since)
+            crashes->list.items[kept++] = *crash;
+    crashes->list.count = kept;
+}
 
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
-    (void)value;
-    return *(option == 'l' ? &request->lists : &request->debugs) = true;
+    if (option != 'S')
+        return *(option == 'l' ? &request->lists : &request->debugs) = true;
+    const bool is_time = since_parse(value, time(NULL), &request->since);
+    if (!is_time)
+        say("--since takes a time such as '2026-03-01 14:00', yesterday or -2h, not '%s'", value);
+    return is_time;
 }
 
 enum status coredump_main(int count, char **words)
 {
-    static const struct option options[] = {
-        {"list", no_argument, NULL, 'l'}, {"debug", no_argument, NULL, 'd'}, {0}};
+    static const struct option options[] = {{"list", no_argument, NULL, 'l'},
+                                            {"debug", no_argument, NULL, 'd'},
+                                            {"since", required_argument, NULL, 'S'},
+                                            {0}};
     struct request request = {0};
     const struct command_line line = {"coredump",
                                       help,
@@ -119,8 +169,9 @@ enum status coredump_main(int count, char **words)
     const char *malformed = stored_crashes_find(&settings.operands, &crashes);
     if (malformed)
         return wrong_usage(&line, "'%s' does not begin with a journal field's name", malformed);
+    drop_older(&crashes, request.since);
     if (!crashes.list.count) {
-        say("%s", settings.operands.count
+        say("%s", settings.operands.count || request.since
                       ? "no stored crash matches; see 'fastbt coredump --list'"
                       : "no stored crash was found; is systemd-coredump installed?");
         return STATUS_NO_ANSWER;

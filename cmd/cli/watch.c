@@ -1,4 +1,5 @@
 /* fastbt watch */
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
@@ -13,9 +14,10 @@ static const char help[] =
     "Usage: fastbt watch [OPTIONS]\n"
     "Follows the journal, and writes to it the backtrace of each new crash.\n"
     "\n"
-    "  --strings          show the contents of strings, which may be secret\n"
+    "  --values           show arguments and the command line, which may be secret\n"
+    "  --strings          those, and the contents of strings\n"
     "  --time-limit S     for each core (300); --memory-limit MB (4000)\n"
-    "  --burst N          backtraces for one executable (5) in --interval S (60)\n"
+    "  --burst N          backtraces for one bug (5) in --interval S (60)\n"
     "  --cursor-file FILE instead of $XDG_STATE_HOME/fastbt/cursor\n"
     "  --once             handle the crashes since the last run, and exit\n"
     "  --full, --debug-dir DIR and the other options of 'fastbt --help'\n"
@@ -30,12 +32,15 @@ struct watcher {
     struct child_limits limits;
     struct throttle throttle;
     const char *cursor_path;
-    bool shows_strings, is_once;
+    uint64_t *admitted_bug; /* in memory that is shared with each child, which sets it */
+    bool shows_values, shows_strings, is_once;
 };
 
 struct job {
     const struct settings *settings;
     const struct stored_crash *stored;
+    const struct throttle *throttle;
+    uint64_t *admitted_bug;
 };
 
 static bool send_backtrace(const struct job *job, const char *path)
@@ -51,7 +56,11 @@ static bool send_backtrace(const struct job *job, const char *path)
     /* Sending comes last: a child that met a limit after it would get a second entry. */
     session_store(&session);
     alarm(0);
-    return entry_send_report(job->stored, &report, job->settings->is_brief);
+    const uint64_t bug = throttle_bug(job->stored, report.summary.signature);
+    if (!throttle_admits(job->throttle, bug, job->stored->time))
+        return entry_send_throttled(job->stored, &report);
+    *job->admitted_bug = bug;
+    return entry_send_report(job->stored, &report);
 }
 
 /* This and index_programs run in a child, whose exit frees everything. */
@@ -82,22 +91,19 @@ static bool answer(struct watcher *watcher, const struct job *job)
         entry_send_excuse(job->stored, core_state_name(state), core_state_problem(state));
         return false;
     }
-    const uint64_t admitted = throttle_admit(&watcher->throttle, job->stored);
-    if (!admitted) {
-        entry_send_excuse(job->stored, "throttled",
-                          "its program keeps crashing; run 'fastbt coredump' with this pid");
-        return false;
-    }
+    *job->admitted_bug = 0;
     AUTO_FREE char *failure = child_run(watcher->limits, report_crash, job);
     if (failure)
         entry_send_excuse(job->stored, "failed", failure);
-    return !failure && admitted % CRASHES_PER_INDEXING == 0;
+    const uint64_t bug = *job->admitted_bug;
+    return !failure && bug &&
+           throttle_count(&watcher->throttle, bug, job->stored->time) % CRASHES_PER_INDEXING == 0;
 }
 
 static void handle(struct watcher *watcher, const struct follower *follower,
                    const struct stored_crash *stored)
 {
-    const struct job job = {&watcher->settings, stored};
+    const struct job job = {&watcher->settings, stored, &watcher->throttle, watcher->admitted_bug};
     const bool keeps_crashing = answer(watcher, &job);
     follower_save(follower, stored->cursor);
     if (!keeps_crashing || !watcher->settings.cache.path)
@@ -112,6 +118,13 @@ static enum status watch(struct watcher *watcher, const char *cursor_path)
     CLEANUP(follower_deinit) struct follower follower = {0};
     if (!follower_init(&follower, cursor_path))
         return STATUS_NO_ANSWER;
+    /* On a full disk, entries matter more than the position. --once depends on the position. */
+    if (!follower_save(&follower, follower.start) && watcher->is_once)
+        return STATUS_NO_ANSWER;
+    watcher->admitted_bug = mmap(NULL, sizeof *watcher->admitted_bug, PROT_READ | PROT_WRITE,
+                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (watcher->admitted_bug == MAP_FAILED)
+        memory_failed();
     for (;;) {
         CLEANUP(arena_deinit) struct arena arena = {0};
         struct stored_crash stored;
@@ -138,7 +151,7 @@ static char *default_cursor_path(void)
     return path;
 }
 
-enum { TIME_LIMIT, MEMORY_LIMIT, BURST, INTERVAL, CURSOR_FILE, STRINGS, ONCE };
+enum { TIME_LIMIT, MEMORY_LIMIT, BURST, INTERVAL, CURSOR_FILE, VALUES, STRINGS, ONCE };
 
 static const struct option options[] = {
     {"time-limit", required_argument, NULL, TIME_LIMIT},
@@ -146,6 +159,7 @@ static const struct option options[] = {
     {"burst", required_argument, NULL, BURST},
     {"interval", required_argument, NULL, INTERVAL},
     {"cursor-file", required_argument, NULL, CURSOR_FILE},
+    {"values", no_argument, NULL, VALUES},
     {"strings", no_argument, NULL, STRINGS},
     {"once", no_argument, NULL, ONCE},
     {0},
@@ -156,6 +170,8 @@ static bool take_option(void *context, int option, const char *value)
     struct watcher *watcher = context;
     if (option == CURSOR_FILE)
         return (watcher->cursor_path = value);
+    if (option == VALUES)
+        return watcher->shows_values = true;
     if (option == STRINGS || option == ONCE)
         return *(option == ONCE ? &watcher->is_once : &watcher->shows_strings) = true;
     uint32_t *const numbers[] = {[TIME_LIMIT] = &watcher->limits.seconds,
@@ -194,6 +210,8 @@ enum status watch_main(int count, char **words)
     if (watcher.settings.operands.count)
         return wrong_usage(&line, "watch takes only options");
     watcher.settings.report.format.hide_strings = !watcher.shows_strings;
+    if (!watcher.shows_values && !watcher.shows_strings && !watcher.settings.report.locals)
+        report_hide_values(&watcher.settings.report);
     AUTO_FREE char *default_path = watcher.cursor_path ? NULL : default_cursor_path();
     if (!watcher.cursor_path && !default_path)
         return wrong_usage(&line, "set HOME or XDG_STATE_HOME, or use --cursor-file");

@@ -10,10 +10,10 @@ _fastbt_options() {
     compare | inspect) echo --json ;;
     triage) echo --json --rules ;;
     debug) echo "$report" ;;
-    coredump) echo "$report" --json --list --debug ;;
+    coredump) echo "$report" --json --list --since --debug ;;
     index) echo --list --clear ;;
     slim) echo "$report" --output ;;
-    watch) echo "$report" --strings --time-limit --memory-limit --burst --interval --cursor-file --once ;;
+    watch) echo "$report" --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once ;;
     *) echo "$report" --json --core --se --cd --directory -batch -ex -iex -x -ix ;;
     esac
 }

@@ -59,17 +59,18 @@ addr2line)
     ) ;;
 compare | inspect) own=($json) ;;
 triage) own=($json $rules) ;;
-coredump) own=($report $json '--list[list the crashes]' '--debug[open the prompt]') ;;
+coredump) own=($report $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report) ;;
 index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
 slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
     own=(
         $report
+        '--values[show arguments and the command line]'
         '--strings[show the contents of strings]'
         '--time-limit=[for each core]:seconds'
         '--memory-limit=[for each core]:megabytes'
-        '--burst=[backtraces for one executable in an interval]:count'
+        '--burst=[backtraces for one bug in an interval]:count'
         '--interval=[for --burst]:seconds'
         '--cursor-file=[keep the position here]:file:_files'
         '--once[handle the crashes since the last run, and exit]'

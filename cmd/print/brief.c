@@ -156,7 +156,9 @@ static void print_group_heading(const struct group *group, struct buffer *out)
 void text_brief_threads(const struct text_writer *writer)
 {
     group_array groups = group_threads(writer->report);
-    array_each (group, &groups) {
+    for (size_t i = 0; i < groups.count; i++) {
+        struct group *group =
+            &groups.items[(i + (writer->puts_failed_first ? groups.count - 1 : 0)) % groups.count];
         /* One thread's values would be wrong for the others. */
         struct text_writer shared = *writer;
         shared.shows_only_presence = shared.hides_locals = group->threads.count > 1;

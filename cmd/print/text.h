@@ -9,6 +9,7 @@ struct text_writer {
     bool uses_color;
     bool shows_only_presence; /* "(...)" stands for any arguments */
     bool hides_locals, shows_source, is_brief;
+    bool puts_failed_first; /* of folded threads; a terminal wants it last */
     bool drains; /* the buffer is for standard output, and may be written out at any time */
 };
 

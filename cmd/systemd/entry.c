@@ -1,8 +1,12 @@
 #include "cmd/systemd/entry.h"
 
+#include <inttypes.h>
+#include <isa-l/crc64.h>
+
 #include "cmd/print/output.h"
 #include "cmd/print/summary.h"
 #include "cmd/systemd/libsystemd.h"
+#include "cmd/systemd/message.h"
 #include "core/base/text.h"
 
 struct entry {
@@ -11,12 +15,19 @@ struct entry {
 };
 
 /* The value must already be safe to print. */
+static void add_whole_field(struct entry *entry, const char *name, const char *value)
+{
+    char *field = arena_format(&entry->arena, "%s=%s", name, value);
+    array_push(&entry->fields, (struct iovec){field, strlen(field)});
+}
+
 static void add_field(struct entry *entry, const char *name, const char *value)
 {
     if (!value)
         return;
-    char *field = arena_format(&entry->arena, "%s=%s", name, value);
-    array_push(&entry->fields, (struct iovec){field, strlen(field)});
+    AUTO_BUFFER shortened = {0};
+    append_shortened(span_of_string(value), &shortened);
+    add_whole_field(entry, name, buffer_text(&shortened));
 }
 
 static void add_crash_fields(struct entry *entry, const struct stored_crash *crash)
@@ -29,42 +40,32 @@ static void add_crash_fields(struct entry *entry, const struct stored_crash *cra
                   arena_printable_string(&entry->arena, crash->fields[field]));
 }
 
-static void append_process(const struct stored_crash *crash, struct buffer *out)
+static void add_summary_fields(struct entry *entry, const struct summary *summary)
 {
-    AUTO_FREE char *text =
-        string_format("Process %s (%s) of user %s", crash->fields[CRASH_PID] ?: "?",
-                      crash->fields[CRASH_COMM] ?: "?", crash->fields[CRASH_UID] ?: "?");
-    append_printable(span_of_string(text), out);
-}
-
-static void append_warnings(const struct stored_crash *crash, const struct report *report,
-                            struct buffer *out)
-{
-    if (stored_core_state(crash) == CORE_TRUNCATED)
-        buffer_format(out, "\nwarning: %s", core_state_problem(CORE_TRUNCATED));
-    array_each (warning, &report->warnings)
-        buffer_format(out, "\nwarning: %s", *warning);
-}
-
-/* Every field that comes from the report. */
-static void add_report_fields(struct entry *entry, const struct stored_crash *crash,
-                              const struct report *report, bool is_brief)
-{
-    AUTO_BUFFER message = {0};
-    append_process(crash, &message);
-    buffer_string(&message, " crashed.\n");
-    text_report(&(struct text_writer){.out = &message, .report = report, .is_brief = is_brief});
-    append_warnings(crash, report, &message);
-    add_field(entry, "MESSAGE", buffer_text(&message));
-    add_field(entry, "PRIORITY", "3");
-    add_field(entry, "FASTBT_RESULT", report->is_clean ? "clean" : "not-clean");
-
-    const struct summary *summary = &report->summary;
     AUTO_FREE char *place = summary_place_text(summary);
     add_field(entry, "FASTBT_CAUSE", summary->cause);
     add_field(entry, "FASTBT_CAUSE_KIND", cause_kind_names[summary->kind]);
     add_field(entry, "FASTBT_PLACE", place);
     add_field(entry, "FASTBT_SIGNATURE", summary->signature);
+    add_field(entry, "FASTBT_SIGNATURE_PROVISIONAL", summary->is_provisional ? "1" : "0");
+}
+
+/* Without a core, only the program and the signal tell crashes apart. */
+static struct summary summary_without_core(const struct stored_crash *crash, struct arena *arena)
+{
+    AUTO_BUFFER text = {0};
+    buffer_string(&text, "none known: the core was not read");
+    if (crash->fields[CRASH_SIGNAL]) {
+        buffer_string(&text, " (");
+        append_signal_name((int32_t)strtol(crash->fields[CRASH_SIGNAL], NULL, 10), &text);
+        buffer_byte(&text, ')');
+    }
+    const char *cause = arena_text(arena, buffer_span(&text));
+    buffer_string(&text, path_basename(crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: ""));
+    const uint64_t hash = crc64_ecma_refl_base(0, text.data, text.size);
+    return (struct summary){CAUSE_NONE, cause,
+                            .signature = arena_format(arena, "%016" PRIx64, hash),
+                            .is_provisional = true};
 }
 
 static bool send_and_deinit(struct entry *entry)
@@ -77,11 +78,34 @@ static bool send_and_deinit(struct entry *entry)
     return result >= 0;
 }
 
-bool entry_send_report(const struct stored_crash *crash, const struct report *report, bool is_brief)
+static void add_outcome(struct entry *entry, const char *result, const char *priority,
+                        struct buffer *message)
+{
+    add_whole_field(entry, "MESSAGE", buffer_text(message));
+    add_field(entry, "PRIORITY", priority);
+    add_field(entry, "FASTBT_RESULT", result);
+}
+
+bool entry_send_report(const struct stored_crash *crash, const struct report *report)
 {
     struct entry entry = {0};
+    AUTO_BUFFER message = {0};
+    message_of_report(crash, report, &message);
     add_crash_fields(&entry, crash);
-    add_report_fields(&entry, crash, report, is_brief);
+    add_outcome(&entry, report->is_clean ? "clean" : "not-clean", "3", &message);
+    add_summary_fields(&entry, &report->summary);
+    return send_and_deinit(&entry);
+}
+
+bool entry_send_throttled(const struct stored_crash *crash, const struct report *report)
+{
+    struct entry entry = {0};
+    AUTO_BUFFER message = {0};
+    message_of_excuse(crash, "this bug keeps recurring; run 'fastbt coredump' with this pid",
+                      report, &message);
+    add_crash_fields(&entry, crash);
+    add_outcome(&entry, "throttled", "4", &message);
+    add_summary_fields(&entry, &report->summary);
     return send_and_deinit(&entry);
 }
 
@@ -89,12 +113,10 @@ bool entry_send_excuse(const struct stored_crash *crash, const char *result, con
 {
     struct entry entry = {0};
     AUTO_BUFFER message = {0};
-    append_process(crash, &message);
-    buffer_string(&message, " has no backtrace: ");
-    append_printable(span_of_string(reason), &message);
+    const struct summary summary = summary_without_core(crash, &entry.arena);
+    message_of_excuse(crash, reason, NULL, &message);
     add_crash_fields(&entry, crash);
-    add_field(&entry, "MESSAGE", buffer_text(&message));
-    add_field(&entry, "PRIORITY", "4");
-    add_field(&entry, "FASTBT_RESULT", result);
+    add_outcome(&entry, result, "4", &message);
+    add_summary_fields(&entry, &summary);
     return send_and_deinit(&entry);
 }

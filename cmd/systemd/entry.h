@@ -5,7 +5,8 @@
 #include "cmd/systemd/stored.h"
 
 /* Each is false, after saying why, if the journal did not take the entry. */
-bool entry_send_report(const struct stored_crash *crash, const struct report *report,
-                       bool is_brief);
-/* For a crash that gets no backtrace. `result` is one word. */
+bool entry_send_report(const struct stored_crash *crash, const struct report *report);
+/* With the summary, but no backtrace. */
+bool entry_send_throttled(const struct stored_crash *crash, const struct report *report);
+/* For a crash whose core was not read. `result` is one word. */
 bool entry_send_excuse(const struct stored_crash *crash, const char *result, const char *reason);

@@ -5,6 +5,8 @@
 #include "cmd/print/output.h"
 #include "core/base/replacement.h"
 
+enum { LONGEST_CURSOR = 1024 };
+
 bool follower_save(const struct follower *follower, const char *cursor)
 {
     struct replacement file;
@@ -18,17 +20,18 @@ bool follower_save(const struct follower *follower, const char *cursor)
     return !failure;
 }
 
-/* NULL if there is none. */
-static char *first_line(const char *path)
+/* NULL if there is no file. A line with nothing on it stands for an empty journal. */
+static char *read_cursor(const char *path)
 {
+    char line[LONGEST_CURSOR] = "";
     FILE *file = fopen(path, "re");
-    if (!file)
+    if (!file && errno == ENOENT)
         return NULL;
-    AUTO_FREE char *line = NULL;
-    size_t capacity = 0;
-    const bool has_line = getline(&line, &capacity, file) > 0;
-    fclose(file);
-    return has_line ? string_format("%.*s", (int)strcspn(line, "\n"), line) : NULL;
+    const bool has_line = file && fgets(line, sizeof line, file) && *line;
+    if (file)
+        fclose(file);
+    line[strcspn(line, "\r\n")] = 0;
+    return string_format("%s", has_line ? line : "unreadable");
 }
 
 static char *last_cursor(sd_journal *journal)
@@ -37,6 +40,12 @@ static char *last_cursor(sd_journal *journal)
     if (libsystemd()->seek_tail(journal) >= 0 && libsystemd()->previous(journal) > 0)
         libsystemd()->get_cursor(journal, &cursor);
     return cursor ?: string_format("%s", "");
+}
+
+static bool seek(sd_journal *journal, const char *cursor)
+{
+    const struct libsystemd *sd = libsystemd();
+    return (*cursor ? sd->seek_cursor(journal, cursor) : sd->seek_head(journal)) >= 0;
 }
 
 bool follower_init(struct follower *follower, const char *cursor_path)
@@ -51,14 +60,18 @@ bool follower_init(struct follower *follower, const char *cursor_path)
     sd_journal *journal = follower->journal;
     /* Starts the watch for changes before anything is read, so that none is missed. */
     sd->get_fd(journal);
-    follower->start = first_line(cursor_path) ?: last_cursor(journal);
-    journal_select_crashes(journal);
-    if ((*follower->start ? sd->seek_cursor(journal, follower->start) : sd->seek_head(journal)) <
-        0) {
-        say("%s holds no journal cursor; remove it to start at the journal's end", cursor_path);
-        return false;
+    follower->start = read_cursor(cursor_path);
+    if (follower->start && !seek(journal, follower->start)) {
+        say("warning: %s holds no journal cursor, so earlier crashes get no entry; see 'fastbt "
+            "coredump --list'",
+            cursor_path);
+        free(follower->start);
+        follower->start = NULL;
     }
-    return follower_save(follower, follower->start);
+    follower->start = follower->start ?: last_cursor(journal);
+    journal_select_crashes(journal);
+    seek(journal, follower->start);
+    return true;
 }
 
 void follower_deinit(struct follower *follower)

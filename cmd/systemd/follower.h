@@ -10,7 +10,7 @@ struct follower {
     bool has_failed;
 };
 
-/* Without a cursor file, starts at the journal's end. Each function says why it fails. */
+/* Without a cursor in the file, starts at the journal's end. Each function says why it fails. */
 bool follower_init(struct follower *follower, const char *cursor_path);
 void follower_deinit(struct follower *follower);
 /* False on failure, or at the journal's end unless it `waits`. */

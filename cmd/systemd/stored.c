@@ -39,8 +39,21 @@ static const struct {
                       ", so it may be forged; check its _UID and _EXE in journalctl -o verbose"},
 };
 
+enum { NAME_READINGS = 3 };
+
+/* A name may be a program's or a unit's. The likeliest reading is 0. */
+static const char *name_match(const char *name, size_t reading, struct arena *arena)
+{
+    static const enum crash_field fields[NAME_READINGS] = {CRASH_COMM, CRASH_UNIT, CRASH_USER_UNIT};
+    const char *ending = strrchr(name, '.') ?: "";
+    const bool is_unit = strcmp(ending, ".service") == 0 || strcmp(ending, ".scope") == 0;
+    const enum crash_field field = fields[(reading + is_unit) % NAME_READINGS];
+    return arena_format(arena, "%s=%s%s", crash_field_names[field], name,
+                        field == CRASH_COMM || is_unit ? "" : ".service");
+}
+
 /* NULL if it is malformed. */
-static const char *as_field_match(const char *match, struct arena *arena)
+static const char *as_field_match(const char *match, size_t reading, struct arena *arena)
 {
     if (strchr(match, '=')) {
         const size_t length = strspn(match, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
@@ -52,16 +65,16 @@ static const char *as_field_match(const char *match, struct arena *arena)
         return arena_format(arena, "COREDUMP_EXE=%s", real);
     }
     const bool is_number = *match && !match[strspn(match, "0123456789")];
-    return arena_format(arena, "%s=%s", crash_field_names[is_number ? CRASH_PID : CRASH_COMM],
-                        match);
+    return is_number ? arena_format(arena, "COREDUMP_PID=%s", match)
+                     : name_match(match, reading, arena);
 }
 
-const char *stored_crashes_find(const string_array *matches, struct stored_crashes *out)
+static const char *find_by_reading(const string_array *matches, size_t reading,
+                                   struct stored_crashes *out)
 {
-    *out = (struct stored_crashes){0};
     string_array field_matches = {0};
     array_each (match, matches) {
-        const char *field_match = as_field_match(*match, &out->arena);
+        const char *field_match = as_field_match(*match, reading, &out->arena);
         if (!field_match) {
             array_deinit(&field_matches);
             return *match;
@@ -73,6 +86,15 @@ const char *stored_crashes_find(const string_array *matches, struct stored_crash
         folder_list(&field_matches, out);
     array_deinit(&field_matches);
     return NULL;
+}
+
+const char *stored_crashes_find(const string_array *matches, struct stored_crashes *out)
+{
+    *out = (struct stored_crashes){0};
+    const char *malformed = NULL;
+    for (size_t reading = 0; reading < NAME_READINGS && !malformed && !out->list.count; reading++)
+        malformed = find_by_reading(matches, reading, out);
+    return malformed;
 }
 
 void stored_crashes_deinit(struct stored_crashes *crashes)

@@ -32,13 +32,20 @@ struct stored_crash {
     bool is_in_journal;                    /* the entry holds the core itself */
 };
 
+/* A user's unit says more than the user@.service around it. NULL if unknown. */
+static inline const char *stored_crash_unit(const struct stored_crash *crash)
+{
+    return crash->fields[CRASH_USER_UNIT] ?: crash->fields[CRASH_UNIT];
+}
+
 struct stored_crashes {
     ARRAY(struct stored_crash) list; /* oldest first */
     struct arena arena;
 };
 
-/* `matches` are coredumpctl's: pids, names, paths and FIELD=value. The coredump folder answers if
- * the journal has nothing. Returns NULL, or the match that is malformed. Deinit it either way. */
+/* `matches` are coredumpctl's: pids, names, paths and FIELD=value; or units' names. The coredump
+ * folder answers if the journal has nothing. Returns NULL, or the match that is malformed. Deinit
+ * it either way. */
 const char *stored_crashes_find(const string_array *matches, struct stored_crashes *out);
 void stored_crashes_deinit(struct stored_crashes *crashes);
 

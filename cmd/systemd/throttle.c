@@ -2,28 +2,43 @@
 
 enum { MICROSECONDS = 1000000 };
 
-struct program {
+struct tally {
     uint64_t interval_start, in_interval, admitted;
 };
 
-uint64_t throttle_admit(struct throttle *throttle, const struct stored_crash *crash)
+uint64_t throttle_bug(const struct stored_crash *crash, const char *signature)
 {
     const char *name = crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: "";
-    const uint64_t key = hash_bytes(span_of_string(name));
-    struct program *program = map_get(&throttle->programs, key).pointer;
-    if (!program) {
-        program = allocate_zeroed(1, sizeof *program);
-        map_put_pointer(&throttle->programs, key, program);
+    return hash_mix(hash_bytes(span_of_string(name)), hash_bytes(span_of_string(signature))) ?: 1;
+}
+
+static bool is_over(const struct throttle *throttle, const struct tally *tally, uint64_t time)
+{
+    return time - tally->interval_start >= (uint64_t)throttle->seconds * MICROSECONDS;
+}
+
+bool throttle_admits(const struct throttle *throttle, uint64_t bug, uint64_t time)
+{
+    const struct tally *tally = map_get(&throttle->bugs, bug).pointer;
+    return !tally || is_over(throttle, tally, time) || tally->in_interval < throttle->burst;
+}
+
+uint64_t throttle_count(struct throttle *throttle, uint64_t bug, uint64_t time)
+{
+    struct tally *tally = map_get(&throttle->bugs, bug).pointer;
+    if (!tally) {
+        tally = allocate_zeroed(1, sizeof *tally);
+        map_put_pointer(&throttle->bugs, bug, tally);
     }
-    /* By the journal's clock, so that a backlog is not taken for a loop. */
-    if (crash->time - program->interval_start >= (uint64_t)throttle->seconds * MICROSECONDS) {
-        program->interval_start = crash->time;
-        program->in_interval = 0;
+    if (is_over(throttle, tally, time)) {
+        tally->interval_start = time;
+        tally->in_interval = 0;
     }
-    return ++program->in_interval <= throttle->burst ? ++program->admitted : 0;
+    tally->in_interval++;
+    return ++tally->admitted;
 }
 
 void throttle_deinit(struct throttle *throttle)
 {
-    map_destroy_values(&throttle->programs, free);
+    map_destroy_values(&throttle->bugs, free);
 }

@@ -74,6 +74,7 @@ setup_file() {
     assert_contains "$output" 'not yours to read; run fastbt as root'
     watch_once
     assert_json 'map(.FASTBT_RESULT)' '["clean","none","not-clean"]'
+    assert_matches "$(json '.[1] | .FASTBT_SIGNATURE + " " + .FASTBT_SIGNATURE_PROVISIONAL')" '^[0-9a-f]{16} 1$'
     assert_contains "$(json '.[2].MESSAGE')" 'truncated when it was stored'
 }
 
@@ -104,11 +105,13 @@ setup_file() {
     eventually has_entries 1
     assert_json 'map([.COREDUMP_PID, .COREDUMP_EXE, .FASTBT_RESULT, ._UID] | join(" "))[]' \
         "$PID $PUBLIC/prog clean 65534"
-    assert_matches "$(json '.[].MESSAGE')" 'log_in \(password=0x\w+ <string>, attempt=1\) at '
+    assert_matches "$(json '.[].MESSAGE')" 'log_in \(\) at '
     refute_contains "$output" hunter2
     refute_contains "$(json '.[].MESSAGE')" ' | '
-    assert_json '.[] | [.FASTBT_CAUSE, .FASTBT_CAUSE_KIND, .FASTBT_SIGNATURE]' \
-        "$("$FASTBT" --json "$PUBLIC/core" | jq -c '[.cause.text, .cause.kind, .signature]')"
+    assert_json '.[] | [.FASTBT_CAUSE_KIND, .FASTBT_SIGNATURE]' \
+        "$("$FASTBT" --json "$PUBLIC/core" | jq -c '[.cause.kind, .signature]')"
+    assert_json '.[].FASTBT_CAUSE' 'null pointer dereference (SIGSEGV, SEGV_MAPERR)'
+    assert_json '.[].FASTBT_SIGNATURE_PROVISIONAL' 0
     assert_matches "$(json '.[].FASTBT_PLACE')" '^log_in at .*secret.c:[0-9]+$'
     assert_json '.[].FASTBT_CRASH_CURSOR' \
         "$(inside journalctl --output json "$CRASH_ID" "COREDUMP_PID=$PID" | jq -r .__CURSOR)"
@@ -132,9 +135,85 @@ setup_file() {
     watch_once
     assert_json 'map(.COREDUMP_PID) | join(" ")' "$first $PID"
     assert_matches "$(json '.[1].MESSAGE')" "$FRAME"
-    echo nonsense >state/fastbt/cursor
-    run_inside 1 watch --once
-    assert_contains "$stderr" 'holds no journal cursor'
+    store && watch_once --values
+    assert_matches "$(json '.[2].MESSAGE')" 'log_in \(password=0x\w+ <string>, attempt=1\) at '
+}
+
+@test "watch warns of a bad cursor file, and goes on from the journal's end" {
+    start_sandbox
+    watch_once
+    store
+    local content
+    for content in 'nonsense\n' '' '\0\0\0'; do
+        printf %b "$content" >state/fastbt/cursor
+        run_inside 0 watch --once
+        assert_contains "$stderr" 'holds no journal cursor'
+    done
+    sed -i 's/$/\r/' state/fastbt/cursor
+    store && watch_once
+    assert_json 'map(.COREDUMP_PID)' "[\"$PID\"]"
+}
+
+@test "no field has the program's data, unless it is asked for" {
+    start_sandbox
+    mkdir "$PUBLIC/leaky" && watch_once
+    (cd "$PUBLIC/leaky" && build gcc leaky.c -O0)
+    local route
+    for route in load call format assert; do
+        (cd "$PUBLIC/leaky" && crash ./prog "$route" 5ec2e75ec2e7)
+        store '' "$PUBLIC/leaky/core"
+        [[ $route != load ]] || run_inside 0 coredump --json --no-args
+        [[ $route != load ]] || assert_json .process.command ./prog
+    done
+    cp state/fastbt/cursor before
+    watch_once
+    refute_contains "$output" 5ec2e75ec2e7
+    refute_contains "$output" $((0x5ec2e75ec2e7))
+    assert_contains "$(json '.[1].MESSAGE')" '#0  <address> in ?? ()'
+    assert_contains "$(json '.[2].FASTBT_CAUSE')" 'assertion failed: <string> ('
+    assert_contains "$(json '.[3].FASTBT_CAUSE')" 'assertion failed: secret == 0 ('
+    watch_once --values --cursor-file before
+    assert_json '.[4:] | map(.FASTBT_CAUSE | contains("5ec2e75ec2e7"))' '[true,true,true,false]'
+    assert_contains "$(json '.[7].MESSAGE')" './prog assert 5ec2e75ec2e7'
+    assert_json '(.[:4] | map(.FASTBT_SIGNATURE)) == (.[4:] | map(.FASTBT_SIGNATURE))' true
+}
+
+@test "a long message keeps the cause and the crashing thread, and says what it left out" {
+    start_sandbox
+    mkdir "$PUBLIC/long" && watch_once
+    {
+        echo '#include <pthread.h>'
+        echo 'int pause(void); void step0(void) { *(volatile int *)0 = 0; }'
+        seq 1500 | awk '{ print "void step" $1 "(void) { step" $1 - 1 "(); }" }'
+        echo 'int main(void) { pthread_t t; pthread_create(&t, 0, (void *)pause, 0); step1500(); }'
+    } >"$PUBLIC/long/long.c"
+    (cd "$PUBLIC/long" && gcc -g -pthread long.c -o prog && crash ./prog)
+    store '' "$PUBLIC/long/core" && watch_once
+    assert_json '.[0].MESSAGE | utf8bytelength | . > 40000 and . < 48000' true
+    assert_json '.[0].MESSAGE | split("\n")[1:7] | map(.[:5]) | join(",")' \
+        'Cause,Place,Signa,Core ,Progr,'
+    assert_matches "$(json '.[0].MESSAGE | split("\n")[7:9] | join("")')" '^Thread 1 .*:#0 .*step0 '
+    assert_matches "$(json '.[0].MESSAGE')" '^\[\.\.\. [0-9]+ lines left out'
+}
+
+@test "coredump takes a unit's name and --since, and shows the unit" {
+    start_sandbox
+    store
+    local fields=("$CRASH_ID" "COREDUMP_FILENAME=$(stored_file)" COREDUMP_COMM=prog) word
+    inside log-entry "${fields[@]}" COREDUMP_PID=2 COREDUMP_UNIT=login.service
+    inside log-entry "${fields[@]}" COREDUMP_PID=3 COREDUMP_UNIT=user@0.service COREDUMP_USER_UNIT=mail.service
+    for word in login login.service; do
+        run_inside 0 coredump "$word"
+        assert_equal "$output" "Unit: login.service"$'\n'"$("$FASTBT" "$PUBLIC/core")"
+    done
+    run_inside 0 coredump --list --json mail.service
+    assert_json 'map([.pid, .unit])' '[[3,"mail.service"]]'
+    for word in yesterday -1h '5 min ago' '2001-02-03 04:05' "@$(($(date +%s) - 600))"; do
+        run_inside 0 coredump --list --since "$word" login
+        assert_matches "$output" ' prog +login.service$'
+    done
+    run_inside 1 coredump --since "$(date --date '+1 hour' '+%F %T')"
+    run_inside 2 coredump --since soon
 }
 
 @test "watch shows what a std::string holds only with --strings" {
@@ -162,12 +241,15 @@ setup_file() {
     assert_contains "$(json '.[1].FASTBT_CAUSE')" 'tenant 4711 has no quota'
 }
 
-@test "watch throttles and indexes a program that keeps crashing, and no other" {
+@test "watch throttles and indexes a bug that keeps recurring, and no other" {
     start_sandbox
     watch_once
     store && store && store && store && store "$PUBLIC/other.name"
+    (mkdir "$PUBLIC/new" && cd "$PUBLIC/new" && build gcc leaky.c && crash ./prog)
+    store '' "$PUBLIC/new/core"
     watch_once --burst 3
-    assert_json 'map(.FASTBT_RESULT) | join(" ")' 'clean clean clean throttled clean'
+    assert_json 'map(.FASTBT_RESULT) | join(" ")' 'clean clean clean throttled clean clean'
+    assert_json '.[3] | [.FASTBT_SIGNATURE, .FASTBT_PLACE]' "$(json '.[0] | [.FASTBT_SIGNATURE, .FASTBT_PLACE]')"
     assert_matches "$("$FASTBT" index --list)" "complete .*$PUBLIC/prog"
 }
 
