@@ -135,6 +135,18 @@ static json_t *variables_json(const struct report_frame *frame, uint32_t first, 
     return list;
 }
 
+/* What leads to the line later, where the debug files are. */
+static json_t *with_offset(json_t *frame, const struct source_location *location)
+{
+    if (location->file || !location->build_id.size)
+        return frame;
+    AUTO_BUFFER id = {0};
+    buffer_hex(&id, location->build_id);
+    json_object_set_new(frame, "build_id", json_string(buffer_text(&id)));
+    json_object_set_new(frame, "offset", json_address(location->offset));
+    return frame;
+}
+
 static json_t *frame_json(const struct report *report, const struct report_frame *frame,
                           size_t level)
 {
@@ -170,7 +182,8 @@ static void append_thread(const struct report *report, const struct report_threa
                 "frames", out);
     for (size_t level = 0; level < thread->frames.count; level++) {
         buffer_string(out, level ? "," : "");
-        json_append(frame_json(report, &thread->frames.items[level], level), out);
+        const struct report_frame *frame = &thread->frames.items[level];
+        json_append(with_offset(frame_json(report, frame, level), frame->location), out);
         output_drain(out);
     }
     buffer_string(out, "]}");

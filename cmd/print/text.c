@@ -80,6 +80,13 @@ void text_arguments(const struct text_writer *writer, const struct report_frame 
     }
 }
 
+static void append_offset(const struct source_location *location, struct buffer *out)
+{
+    buffer_string(out, " [");
+    buffer_hex(out, location->build_id);
+    buffer_format(out, "+0x%" PRIx64 "]", location->offset);
+}
+
 void text_frame_body(const struct text_writer *writer, const struct report_frame *frame)
 {
     struct buffer *out = writer->out;
@@ -105,6 +112,8 @@ void text_frame_body(const struct text_writer *writer, const struct report_frame
         buffer_string(out, " from ");
         append_colored(writer, FILE_COLOR, location->library);
     }
+    if (writer->shows_offsets && !location->file && location->build_id.size)
+        append_offset(location, out);
     buffer_string(out, location->is_one_of_several ? " [one of several folded functions]" : "");
     buffer_string(out, frame->found_by == FOUND_BY_SCAN ? " [guess]" : "");
 }

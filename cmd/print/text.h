@@ -7,6 +7,7 @@ struct text_writer {
     struct buffer *out;
     const struct report *report;
     bool uses_color;
+    bool shows_offsets;       /* a frame without a line has its build id and offset */
     bool shows_only_presence; /* "(...)" stands for any arguments */
     bool hides_locals, shows_source, is_brief;
     bool puts_failed_first; /* of folded threads; a terminal wants it last */

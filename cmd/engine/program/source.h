@@ -9,8 +9,10 @@ struct source_location {
     const char *file;
     const char *full_path; /* for opening, not for printing */
     uint32_t line;
-    const char *module;  /* its path */
-    const char *library; /* its name in the link map; NULL for the executable and the vdso */
+    const char *module;   /* its path */
+    const char *library;  /* its name in the link map; NULL for the executable and the vdso */
+    struct span build_id; /* its module's */
+    uint64_t offset;      /* the pc, as an address in the module's file */
     bool has_debug_information;
     bool is_one_of_several; /* the linker folded functions here, and nothing tells which it was */
     bool hides_address;     /* gdb leaves the pc out */

@@ -55,7 +55,8 @@ static void name_by_symbol(struct program *program, struct pc_info *info,
     info->entry = info->entry ?: symbol.address + info->module->bias;
 }
 
-static struct source_location location_in(struct program *program, const struct module *module)
+static struct source_location location_in(struct program *program, const struct module *module,
+                                          uint64_t pc)
 {
     struct arena *arena = &program->arena;
     if (!module)
@@ -64,13 +65,15 @@ static struct source_location location_in(struct program *program, const struct 
     const char *library = module->link_name ?: module->path;
     return (struct source_location){
         .module = arena_printable_string(arena, module->path),
+        .build_id = module->build_id,
+        .offset = pc - module->bias,
         .library = is_library && *library ? arena_printable_string(arena, library) : NULL};
 }
 
 const struct source_location *trampoline_location(struct program *program, uint64_t pc)
 {
     const struct source_location location =
-        location_in(program, process_module_at(&program->process, pc));
+        location_in(program, process_module_at(&program->process, pc), pc);
     return arena_copy(&program->arena, &location, sizeof location);
 }
 
@@ -147,7 +150,8 @@ static void add_levels(struct program *program, struct pc_info *info,
 
 static void describe(struct program *program, struct pc_info *info, bool is_return_address)
 {
-    const struct source_location blank = location_in(program, info->module);
+    const uint64_t pc = info->address + is_return_address + (info->module ? info->module->bias : 0);
+    const struct source_location blank = location_in(program, info->module, pc);
     if (info->has_record) {
         add_levels(program, info, &blank);
         place_innermost(program, info, is_return_address);
