@@ -48,6 +48,13 @@ static bool seek(sd_journal *journal, const char *cursor)
     return (*cursor ? sd->seek_cursor(journal, cursor) : sd->seek_head(journal)) >= 0;
 }
 
+/* A cursor of another journal is placed by its time. If that lies ahead, as after the clock was set
+ * back, every new crash would be skipped. */
+static bool is_usable(sd_journal *journal, const char *cursor)
+{
+    return seek(journal, cursor) && (!*cursor || libsystemd()->next(journal) > 0);
+}
+
 bool follower_init(struct follower *follower, const char *cursor_path)
 {
     *follower = (struct follower){.cursor_path = cursor_path};
@@ -61,8 +68,9 @@ bool follower_init(struct follower *follower, const char *cursor_path)
     /* Starts the watch for changes before anything is read, so that none is missed. */
     sd->get_fd(journal);
     follower->start = read_cursor(cursor_path);
-    if (follower->start && !seek(journal, follower->start)) {
-        say("warning: %s holds no journal cursor, so earlier crashes get no entry; see 'fastbt "
+    if (follower->start && !is_usable(journal, follower->start)) {
+        say("warning: %s holds no journal cursor that fits, so earlier crashes get no entry; see "
+            "'fastbt "
             "coredump --list'",
             cursor_path);
         free(follower->start);

@@ -143,8 +143,9 @@ setup_file() {
     start_sandbox
     watch_once
     store
-    local content
-    for content in 'nonsense\n' '' '\0\0\0'; do
+    local content id=0123456789abcdef0123456789abcdef
+    local future="s=$id;i=1;b=$id;m=1;t=fffffffffffff;x=1"
+    for content in 'nonsense\n' '' '\0\0\0' "$future"; do
         printf %b "$content" >state/fastbt/cursor
         run_inside 0 watch --once
         assert_contains "$stderr" 'holds no journal cursor'
