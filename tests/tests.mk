@@ -56,7 +56,9 @@ lint-format:
 .PHONY: $(TIDY_TARGETS)
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): lint-tidy/%:
-	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
+lint-tidy/tests/programs/glib_checks.c: TIDY_FLAGS = \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0))
 
 lint-shell:
 	@shellcheck --external-sources $(SHELL_SCRIPTS)

@@ -60,13 +60,13 @@ static bool parse_conversion(struct debugger *debugger, const char *start, struc
     const uint64_t precision = take_digits(&at);
     const size_t modifiers = MIN(strspn(at, "hlLzjt"), 2);
     const uint8_t word = debugger->is_loaded ? debugger->program.process.arch->word_size : 8;
-    const uint8_t size = !modifiers                      ? 4
-                         : *at == 'h'                    ? (modifiers == 1 ? 2 : 1)
+    const uint8_t size = !modifiers                     ? 4
+                         : *at == 'h'                   ? (modifiers == 1 ? 2 : 1)
                          : modifiers == 2 || *at == 'j' ? 8
-                                                         : word;
-    *out = (struct conversion){start, (size_t)(at - start), at + modifiers + 1,
-                               has_precision ? precision : UINT64_MAX, size, *at == 'l',
-                               at[modifiers]};
+                                                        : word;
+    *out = (struct conversion){
+        start, (size_t)(at - start), at + modifiers + 1, has_precision ? precision : UINT64_MAX,
+        size,  *at == 'l',           at[modifiers]};
     if (MAX(width, precision) > MAX_FIELD_WIDTH)
         return debugger_error(debugger, "A width or a precision may be at most %d.",
                               MAX_FIELD_WIDTH);
@@ -120,9 +120,9 @@ static void append_converted(const struct conversion *conversion, struct buffer 
 
 static void append_character(uint64_t code, bool is_wide, struct buffer *out)
 {
-    const size_t size = is_wide ? wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)code,
-                                          &(mbstate_t){0})
-                                : (size_t)-1;
+    const size_t size =
+        is_wide ? wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)code, &(mbstate_t){0})
+                : (size_t)-1;
     if (size == (size_t)-1)
         buffer_byte(out, is_wide ? '?' : (uint8_t)code);
     else
@@ -226,12 +226,14 @@ static bool print_request(struct debugger *debugger, struct request *request)
         AUTO_BUFFER text = {0};
         buffer_format(&debugger->out, "%.*s", (int)(conversion->start - literal), literal);
         literal = conversion->end;
-        const char *error = conversion->letter == '%'
-                                ? NULL
-                                : convert(&evaluator, conversion, request->values.items[used++], &text);
+        const char *error =
+            conversion->letter == '%'
+                ? NULL
+                : convert(&evaluator, conversion, request->values.items[used++], &text);
         if (error)
             return debugger_error(debugger, "%s", error);
-        append_printable_lines(conversion->letter == '%' ? "%" : buffer_text(&text), &debugger->out);
+        append_printable_lines(conversion->letter == '%' ? "%" : buffer_text(&text),
+                               &debugger->out);
     }
     buffer_string(&debugger->out, literal);
     return true;

@@ -19,8 +19,8 @@ static void append_as(const struct evaluator *evaluator, struct value value, cha
 {
     struct format_options options = FORMAT_DEFAULTS;
     options.letter = letter;
-    format_value(&(struct formatter){evaluator->scope.context, &options, out, .language = DW_LANG_C},
-                 value);
+    format_value(
+        &(struct formatter){evaluator->scope.context, &options, out, .language = DW_LANG_C}, value);
 }
 
 /* A number is shown in hexadecimal and then as its type has it; a float the other way round. */

@@ -53,11 +53,10 @@ static json_t *place_of(char *text)
     char *file = split_off(text, " at ");
     const char *line = file ? split_off(file, ":") : NULL;
     const char *module = file ? NULL : split_off(text, " in ");
-    return json_pack("{so so sI so sb sb}", "function",
-                     json_printable(strcmp(text, "??") == 0 ? NULL : text), "file",
-                     json_printable(file), "line", (json_int_t)strtoul(line ?: "", NULL, 10),
-                     "module", json_printable(module), "guess", is_guess, "one_of_several",
-                     is_folded);
+    return json_pack(
+        "{so so sI so sb sb}", "function", json_printable(strcmp(text, "??") == 0 ? NULL : text),
+        "file", json_printable(file), "line", (json_int_t)strtoul(line ?: "", NULL, 10), "module",
+        json_printable(module), "guess", is_guess, "one_of_several", is_folded);
 }
 
 /* For an entry without FASTBT_REPORT. */
@@ -73,8 +72,8 @@ static json_t *report_of_fields(const json_t *entry, struct arena *arena)
 
 static json_t *core_of(const json_t *entry, struct arena *arena)
 {
-    const char *time = field(entry, "COREDUMP_TIMESTAMP", arena)
-                           ?: field(entry, "__REALTIME_TIMESTAMP", arena);
+    const char *time =
+        field(entry, "COREDUMP_TIMESTAMP", arena) ?: field(entry, "__REALTIME_TIMESTAMP", arena);
     return json_pack("{so so sI}", "path", json_printable(field(entry, "COREDUMP_FILENAME", arena)),
                      "host", json_printable(field(entry, "_HOSTNAME", arena)), "time",
                      (json_int_t)(strtoull(time ?: "", NULL, 10) / 1000000));
@@ -89,11 +88,10 @@ json_t *journal_entry_report(const json_t *entry)
                          ?: report_of_fields(entry, &arena);
     json_object_set_new(report, "core", core_of(entry, &arena));
     if (!json_object_get(report, "process"))
-        json_object_set_new(report, "process",
-                            json_pack("{so so}", "name",
-                                      json_printable(field(entry, "COREDUMP_COMM", &arena)),
-                                      "executable",
-                                      json_printable(field(entry, "COREDUMP_EXE", &arena))));
+        json_object_set_new(
+            report, "process",
+            json_pack("{so so}", "name", json_printable(field(entry, "COREDUMP_COMM", &arena)),
+                      "executable", json_printable(field(entry, "COREDUMP_EXE", &arena))));
     arena_deinit(&arena);
     return report;
 }

@@ -49,7 +49,7 @@ static bool append_move(const cs_insn *instruction, struct buffer *out)
         return false;
     const uint64_t size = word >> 31 ? 8 : 4;
     const uint64_t shifted = (uint64_t)(word >> 5 & 0xffff) << 16 * (word >> 21 & 3);
-    const uint64_t value = truncate_to(is_mask         ? strtoull(immediate + 1, NULL, 0)
+    const uint64_t value = truncate_to(is_mask          ? strtoull(immediate + 1, NULL, 0)
                                        : word >> 30 & 1 ? shifted
                                                         : ~shifted,
                                        size);
@@ -62,11 +62,11 @@ static bool append_move(const cs_insn *instruction, struct buffer *out)
 static const struct condition {
     const char *capstone, *name, *others[3];
 } conditions[] = {
-    {"eq", "eq", {"none"}},  {"ne", "ne", {"any"}},
+    {"eq", "eq", {"none"}},        {"ne", "ne", {"any"}},
     {"hs", "cs", {"hs", "nlast"}}, {"lo", "cc", {"lo", "ul", "last"}},
-    {"mi", "mi", {"first"}}, {"pl", "pl", {"nfrst"}},
-    {"hi", "hi", {"pmore"}}, {"ls", "ls", {"plast"}},
-    {"ge", "ge", {"tcont"}}, {"lt", "lt", {"tstop"}},
+    {"mi", "mi", {"first"}},       {"pl", "pl", {"nfrst"}},
+    {"hi", "hi", {"pmore"}},       {"ls", "ls", {"plast"}},
+    {"ge", "ge", {"tcont"}},       {"lt", "lt", {"tstop"}},
 };
 
 static const struct condition *find_condition(const char *text)

@@ -6,7 +6,7 @@
 #define CAPSTONE_FUNCTIONS(X) X(open) X(close) X(option) X(disasm) X(free) X(insn_name)
 
 struct capstone {
-#define DECLARE(name) __typeof__(cs_##name) *name;
+#define DECLARE(name) __typeof__(cs_##name) *(name);
     CAPSTONE_FUNCTIONS(DECLARE)
 #undef DECLARE
 };

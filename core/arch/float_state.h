@@ -6,8 +6,8 @@
 struct float_register {
     char name[8];
     enum { FLOAT_STACK, FLOAT_CONTROL, FLOAT_VECTOR_CONTROL, FLOAT_XMM, FLOAT_NEON } kind;
+    uint32_t number; /* of a control register, in place of bytes */
     struct span bytes;
-    uint32_t number;               /* of a control register, in place of bytes */
     const char *const *flag_names; /* of its 32 bits, or NULL */
 };
 typedef ARRAY(struct float_register) float_register_array;

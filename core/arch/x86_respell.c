@@ -29,9 +29,11 @@ static bool is_shift_by_one(const struct respelling *r)
 /* The legacy prefixes that open the instruction. */
 static struct span prefixes_of(const struct respelling *r)
 {
+    static const uint8_t legacy[] = {0x66, 0x67, 0x2e, 0x3e, 0x26, 0x36,
+                                     0x64, 0x65, 0xf0, 0xf2, 0xf3};
     size_t count = 0;
     while (count < r->instruction->size &&
-           memchr("\x66\x67\x2e\x3e\x26\x36\x64\x65\xf0\xf2\xf3", r->instruction->bytes[count], 11))
+           memchr(legacy, r->instruction->bytes[count], sizeof legacy))
         count++;
     return (struct span){r->instruction->bytes, count};
 }
@@ -66,7 +68,8 @@ static bool implies_size(const struct respelling *r)
 {
     if (is_listed(r->name, " call jmp ret push pop leave pushf popf "))
         return true;
-    if (is_listed(r->name, shifts) || is_listed(r->name, " cvtsi2sd cvtsi2ss vcvtsi2sd vcvtsi2ss crc32 "))
+    if (is_listed(r->name, shifts) ||
+        is_listed(r->name, " cvtsi2sd cvtsi2ss vcvtsi2sd vcvtsi2ss crc32 "))
         return !r->memory;
     return r->has_register || !r->memory;
 }

@@ -22,8 +22,8 @@ struct region {
 
 struct thread {
     uint32_t lwp;
-    struct span registers; /* one word for each of the architecture's slots */
-    struct span vectors;   /* 16 bytes for each vector register */
+    struct span registers;            /* one word for each of the architecture's slots */
+    struct span vectors;              /* 16 bytes for each vector register */
     struct span float_state, siginfo; /* whole notes; empty if it has none */
     uint64_t thread_pointer;
     uint64_t blocked_signals; /* bit N - 1 for signal N; 0 if unknown */

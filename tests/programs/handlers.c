@@ -1,5 +1,5 @@
 /* Usage: BUG HANDLER WHERE [FLAGS]. A bug happens under a handler, in `main` or in a `worker`. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <assert.h>
 #include <pthread.h>
 #include <signal.h>

@@ -14,7 +14,8 @@ void in_library(), in_other();
 #if PART == 0
 int copied = 1;
 static int twin = 300;
-namespace library {
+namespace library
+{
 long only_here = 301;
 }
 void in_library()
@@ -28,10 +29,11 @@ thread_local int per_thread = 202;
 typedef unsigned short far_type;
 far_type far_value = 203;
 enum Far { NEAR_END = -3, FAR_END } far_enum;
-namespace outer {
+namespace outer
+{
 int shadowed = 204;
 const char *text = "far";
-}
+} // namespace outer
 void in_other()
 {
     static int calls = 205;
@@ -42,16 +44,20 @@ static int twin = 100;
 int shadowed = 101;
 Declared declared;
 Box<unsigned long, 2> box;
-namespace used {
+namespace used
+{
 int through_directive = 102;
 }
 using namespace used;
-namespace outer {
+namespace outer
+{
 extern int shadowed;
-namespace {
+namespace
+{
 int anonymous = 103;
 }
-inline namespace v1 {
+inline namespace v1
+{
 int versioned = 104;
 }
 enum class Colour { RED, GREEN } colour;
@@ -74,7 +80,7 @@ struct Derived : Base {
         return LIMIT;
     }
 };
-}
+} // namespace outer
 int main()
 {
     in_library();

@@ -15,9 +15,9 @@ KEEP static void misuse(const char *how)
         table[4] = 1;
     free(table);
     if (strcmp(how, "twice") == 0)
-        free(table);
+        free(table); /* NOLINT(clang-analyzer-unix.Malloc): the bug to find */
     if (strcmp(how, "freed") == 0)
-        table[2] = 1;
+        table[2] = 1; /* NOLINT(clang-analyzer-unix.Malloc): the bug to find */
 }
 
 KEEP static int compute(const char *how, int large)

@@ -201,7 +201,7 @@ int main(int count, char **words)
 {
     mode = words[1];
     type = count > 2 ? words[2] : "";
-    ring_size = count > 3 ? atol(words[3]) : 2;
+    ring_size = count > 3 ? strtol(words[3], NULL, 10) : 2;
     later.tv_sec = time(NULL) + 1000;
     common = mmap(NULL, sizeof *common, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     init_mutex(common);

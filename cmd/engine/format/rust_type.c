@@ -110,8 +110,8 @@ static void append_fields(const struct body_options *options, const struct type 
 static void append_variants(const struct body_options *options, const struct type *type,
                             struct buffer *out)
 {
-    const struct body_options own = {.shows_offsets = options->shows_offsets &&
-                                                      type->kind != TYPE_ENUMERATION,
+    const struct body_options own = {.shows_offsets =
+                                         options->shows_offsets && type->kind != TYPE_ENUMERATION,
                                      .in_hex = options->in_hex};
     buffer_format(out, "enum %s {\n", type->name ?: "");
     array_each (member, type_members(type)) {

@@ -65,8 +65,8 @@ static const struct type *siginfo_type(struct program *program)
     const struct type *clock = alias(program, "__clock_t", wide);
     const struct field pid = {"si_pid", alias(program, "__pid_t", number)},
                        uid = {"si_uid", alias(program, "__uid_t", natural)},
-                       payload = {"si_sigval", UNION("sigval_t", {"sival_int", number},
-                                                     {"sival_ptr", pointer})};
+                       payload = {"si_sigval",
+                                  UNION("sigval_t", {"sival_int", number}, {"sival_ptr", pointer})};
     const struct type *fault =
         program->process.arch->has_bounds_in_siginfo
             ? STRUCT(NULL, {"si_addr", pointer}, {"_addr_lsb", integer(program, "short", 2)},
@@ -103,14 +103,20 @@ static const struct type *xmm_type(struct program *program)
 
 static const struct type *neon_type(struct program *program)
 {
-#define REALS(field, name, size) {field, vector(program, real(program, name, size), 16)}
+#define REALS(field, name, size)                                                                   \
+    {                                                                                              \
+        field, vector(program, real(program, name, size), 16)                                      \
+    }
 #define INTEGERS(bits)                                                                             \
     {"u", vector(program, integer(program, "uint" #bits "_t", (bits) / 8), 16)},                   \
-        {"s", vector(program, integer(program, "int" #bits "_t", (bits) / 8), 16)}
-    return UNION("aarch64v", {"d", UNION("vnd", REALS("f", "double", 8), INTEGERS(64))},
-                 {"s", UNION("vns", REALS("f", "float", 4), INTEGERS(32))},
-                 {"h", UNION("vnh", REALS("bf", "bfloat16", 2), REALS("f", "half", 2), INTEGERS(16))},
-                 {"b", UNION("vnb", INTEGERS(8))}, {"q", UNION("vnq", INTEGERS(128))});
+    {                                                                                              \
+        "s", vector(program, integer(program, "int" #bits "_t", (bits) / 8), 16)                   \
+    }
+    return UNION(
+        "aarch64v", {"d", UNION("vnd", REALS("f", "double", 8), INTEGERS(64))},
+        {"s", UNION("vns", REALS("f", "float", 4), INTEGERS(32))},
+        {"h", UNION("vnh", REALS("bf", "bfloat16", 2), REALS("f", "half", 2), INTEGERS(16))},
+        {"b", UNION("vnb", INTEGERS(8))}, {"q", UNION("vnq", INTEGERS(128))});
 #undef REALS
 #undef INTEGERS
 }
@@ -146,15 +152,16 @@ struct value value_of_siginfo(struct frame_context *context)
 struct value value_of_float_register(struct frame_context *context,
                                      const struct float_register *saved)
 {
-    const struct type *type = made_once(context->program, saved->kind == FLOAT_XMM     ? xmm_type
-                                                          : saved->kind == FLOAT_NEON  ? neon_type
-                                                          : saved->kind == FLOAT_STACK ? x87_type
-                                                                                       : control_type);
+    const struct type *type =
+        made_once(context->program, saved->kind == FLOAT_XMM     ? xmm_type
+                                    : saved->kind == FLOAT_NEON  ? neon_type
+                                    : saved->kind == FLOAT_STACK ? x87_type
+                                                                 : control_type);
     if (context->logical)
         return (struct value){type, .is_unsaved = true};
-    return value_of_number(
-        context, type,
-        saved->bytes.size ? value_bits(&(struct value){.bytes = saved->bytes}) : saved->number);
+    return value_of_number(context, type,
+                           saved->bytes.size ? value_bits(&(struct value){.bytes = saved->bytes})
+                                             : saved->number);
 }
 
 bool value_find_float_register(struct frame_context *context, const char *name, struct value *out)
