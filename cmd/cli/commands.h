@@ -25,6 +25,7 @@ enum status compare_main(int count, char **words);
 enum status coredump_main(int count, char **words);
 enum status triage_main(int count, char **words);
 enum status watch_main(int count, char **words);
+enum status capture_main(int count, char **words);
 enum status addr2line_main(int count, char **words);
 
 bool operand_is_absent(const char *path);

@@ -80,6 +80,17 @@ bool parse_count(const char *text, uint64_t *out)
     return isdigit((unsigned char)text[0]) && !*end && !errno;
 }
 
+bool take_positive(const char *option, const char *value, uint32_t *out)
+{
+    uint64_t number;
+    if (!parse_count(value, &number) || !number || number > UINT32_MAX) {
+        say("--%s takes a positive number, not '%s'", option, value);
+        return false;
+    }
+    *out = (uint32_t)number;
+    return true;
+}
+
 /* The position of `value` among three words, or -1. */
 static int choice_of(const char *option, const char *value, const char *const words[3])
 {

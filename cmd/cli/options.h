@@ -32,3 +32,5 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
 enum status wrong_usage(const struct command_line *line, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A whole decimal number. */
 bool parse_count(const char *text, uint64_t *out);
+/* The value of a long option. False, after saying why, unless it is a positive number. */
+bool take_positive(const char *option, const char *value, uint32_t *out);

@@ -7,6 +7,7 @@ _fastbt_options() {
         --no-cache --no-debuginfod
     case $1 in
     addr2line) echo --exe --addresses --functions --inlines --demangle --pretty-print --basenames ;;
+    capture) echo "$report" --spool --spool-size --samples --values --strings --time-limit --memory-limit ;;
     compare | inspect) echo --json ;;
     triage) echo --json --rules ;;
     debug) echo "$report" ;;
@@ -26,15 +27,15 @@ _fastbt() {
     case $option in
     --color) choices='auto always never' ;;
     --unwind) choices='auto fp cfi' ;;
-    --debug-dir | --sysroot | --lib-dir | --cache-dir) compopt +o default -o dirnames ;;
-    --thread | --cache-size | --time-limit | --memory-limit | --burst | --interval | -ex | -iex)
+    --debug-dir | --sysroot | --lib-dir | --cache-dir | --spool) compopt +o default -o dirnames ;;
+    --thread | --cache-size | --spool-size | --samples | --time-limit | --memory-limit | --burst | --interval | -ex | -iex)
         compopt +o default
         ;;
     *)
         if [[ $word == -* ]]; then
             choices=$(_fastbt_options "${COMP_WORDS[1]}")
         elif ((COMP_CWORD == 1)); then
-            choices='addr2line compare coredump debug index inspect slim triage watch'
+            choices='addr2line capture compare coredump debug index inspect slim triage watch'
             mapfile -t COMPREPLY < <(compgen -f -- "$word")
             compopt -o filenames
         fi

@@ -2,6 +2,7 @@
 
 local -a subcommands=(
     'addr2line:turn addresses into files and lines'
+    'capture:keep a report and a slim core, as the handler in core_pattern'
     'compare:compare two links or two crashes'
     'coredump:read a crash that systemd-coredump stored'
     'debug:ask about a core at a prompt'
@@ -35,6 +36,11 @@ local -a report=(
     '--thread=[only this thread]:number'
     '--unwind=[how to find callers]:method:(auto fp cfi)'
 )
+local -a spool=(
+    '--spool=[keep reports and slim cores here]:folder:_directories'
+    '--spool-size=[the most that the spool may hold]:megabytes'
+    '--samples=[crashes kept for one signature]:count'
+)
 local json='--json[the report as JSON]' subcommand
 local -a own
 
@@ -56,6 +62,14 @@ addr2line)
         {-C,--demangle}'[demangle names]'
         {-p,--pretty-print}'[one line for each place]'
         {-s,--basenames}'[no folders]'
+    ) ;;
+capture)
+    own=(
+        $report $spool
+        '--values[report arguments and the command line]'
+        '--strings[report the contents of strings]'
+        '--time-limit=[for the core]:seconds'
+        '--memory-limit=[for the core]:megabytes'
     ) ;;
 compare | inspect) own=($json) ;;
 triage) own=($json $rules) ;;

@@ -86,7 +86,7 @@ static json_t *core_json(const struct report *report)
 {
     struct utsname machine;
     AUTO_FREE char *path = report->core_path ? realpath(report->core_path, NULL) : NULL;
-    return json_pack("{so so so?}", "path", json_printable(path), "host",
+    return json_pack("{so so so?}", "path", json_printable(report->kept_core_path ?: path), "host",
                      json_printable(uname(&machine) ? NULL : machine.nodename), "time",
                      report->core_time ? json_integer(report->core_time) : NULL);
 }

@@ -56,6 +56,8 @@ char *child_run(struct child_limits limits, bool (*work)(const void *context), c
         confine(limits);
         _exit(work(context) ? WORK_DONE : WORK_FAILED);
     }
+    if (limits.takes_input)
+        dup2(STDERR_FILENO, STDIN_FILENO);
     int status = 0;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
         return string_format("fastbt cannot run a child process: %s", strerror(errno));

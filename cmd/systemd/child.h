@@ -6,6 +6,7 @@
 
 struct child_limits {
     uint32_t seconds, megabytes;
+    bool takes_input; /* standard input becomes the child's alone */
 };
 
 /* Returns NULL if `work` returned true; else how the child ended, for the caller to free. */

@@ -9,6 +9,30 @@
 
 #include "core/base/map.h"
 
+static struct file_resolver current;
+
+void file_set_resolver(const struct file_resolver *resolver)
+{
+    current = resolver ? *resolver : (struct file_resolver){0};
+}
+
+bool path_has_resolver(const char *path)
+{
+    return current.owns && current.owns(current.context, path);
+}
+
+int file_status(const char *path, struct stat *status)
+{
+    if (!path_has_resolver(path))
+        return stat(path, status);
+    const int place = current.resolve(current.context, path);
+    if (place < 0)
+        return -1;
+    const int result = fstat(place, status);
+    close(place);
+    return result;
+}
+
 static const char *irregularity(const struct stat *status)
 {
     if (S_ISREG(status->st_mode))
@@ -16,7 +40,7 @@ static const char *irregularity(const struct stat *status)
     return S_ISDIR(status->st_mode) ? strerror(EISDIR) : "not a regular file";
 }
 
-const char *file_open(const char *path, int *descriptor, struct stat *status)
+static const char *open_regular(const char *path, int *descriptor, struct stat *status)
 {
     const char *failure = stat(path, status) ? strerror(errno) : irregularity(status);
     if (failure)
@@ -29,6 +53,20 @@ const char *file_open(const char *path, int *descriptor, struct stat *status)
         close(opened);
     else
         *descriptor = opened;
+    return failure;
+}
+
+const char *file_open(const char *path, int *descriptor, struct stat *status)
+{
+    if (!path_has_resolver(path))
+        return open_regular(path, descriptor, status);
+    *status = (struct stat){0};
+    const int place = current.resolve(current.context, path);
+    if (place < 0)
+        return strerror(errno);
+    AUTO_FREE char *link = string_format("/proc/self/fd/%d", place);
+    const char *failure = open_regular(link, descriptor, status);
+    close(place);
     return failure;
 }
 
@@ -113,7 +151,7 @@ const char *path_basename(const char *path)
 
 char *path_real(const char *path)
 {
-    return realpath(path, NULL) ?: string_format("%s", path);
+    return (path_has_resolver(path) ? NULL : realpath(path, NULL)) ?: string_format("%s", path);
 }
 
 char *path_real_folder(const char *path)

@@ -13,6 +13,20 @@ struct mapped_file {
     struct stat status;
 };
 
+/* Gives some paths another meaning than the system's, for every function here. */
+struct file_resolver {
+    bool (*owns)(const void *context, const char *path);
+    /* An O_PATH descriptor for a path that it owns; or -1, with errno set. */
+    int (*resolve)(const void *context, const char *path);
+    const void *context;
+};
+
+/* NULL removes it. Call it while no other thread opens files. */
+void file_set_resolver(const struct file_resolver *resolver);
+bool path_has_resolver(const char *path);
+/* As stat. */
+int file_status(const char *path, struct stat *status);
+
 /* Each returns NULL, or why it failed. */
 const char *file_open(const char *path, int *descriptor, struct stat *status);
 const char *file_map(const char *path, struct mapped_file *out);

@@ -1,6 +1,7 @@
 #include "core/dump/dump.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "core/dump/notes.h"
 #include "core/dump/origin.h"
@@ -98,5 +99,10 @@ struct target *dump_open(const char *path, struct diag *diag, const char **failu
     core->target.is_file = !core->store.is_pipe;
     read_origin(core->store.descriptor, &core->target);
     core->target.time = core->store.written_at;
+    /* It has been read to its end, and the kernel may be waiting for its readers to leave. */
+    if (core->store.is_pipe) {
+        close(core->store.descriptor);
+        core->store.descriptor = -1;
+    }
     return &core->target;
 }

@@ -22,7 +22,7 @@ struct stream {
     struct decoder decoder;
     const char *name;
     struct diag *diag;
-    bool can_rewind, is_corrupt, defers_misses, has_deferred;
+    bool can_rewind, is_drained, is_corrupt, defers_misses, has_deferred;
     enum pass pass;
     struct spill *spill;
     bool is_stuck; /* nothing more can be spilled, and a warning says why */
@@ -54,7 +54,7 @@ void stream_destroy(struct stream *stream)
 {
     if (!stream)
         return;
-    if (!stream->can_rewind && stream->position > BLOCK)
+    if (!stream->can_rewind && !stream->is_drained && stream->position > BLOCK)
         decoder_drain(&stream->decoder);
     decoder_deinit(&stream->decoder);
     array_deinit(&stream->wanted);
@@ -264,6 +264,7 @@ void stream_finish(struct stream *stream, uint64_t expected_size)
     stream->size = MIN(stream->size, stream->position);
     if (!stream->can_rewind)
         decoder_drain(&stream->decoder);
+    stream->is_drained = !stream->can_rewind;
     diag_progress(stream->diag, NULL, 0, 0);
 }
 

@@ -133,8 +133,8 @@ struct elf_file *elf_open(const char *path, struct diag *diag, const char **fail
 static bool is_absent(const char *path)
 {
     struct stat status;
-    return stat(path, &status) ? errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG
-                               : S_ISDIR(status.st_mode);
+    return file_status(path, &status) ? errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG
+                                      : S_ISDIR(status.st_mode);
 }
 
 struct elf_file *elf_open_candidate(const char *path, struct diag *diag)

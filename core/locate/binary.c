@@ -44,8 +44,9 @@ struct binary *finder_adopt(struct finder *finder, struct elf_file *elf)
 struct binary *finder_open(struct finder *finder, const char *path, const char **failure)
 {
     struct stat status;
-    struct binary *known =
-        stat(path, &status) ? NULL : map_get(&finder->by_identity, file_identity(&status)).pointer;
+    struct binary *known = file_status(path, &status)
+                               ? NULL
+                               : map_get(&finder->by_identity, file_identity(&status)).pointer;
     if (known)
         return known;
     struct elf_file *elf = elf_open(path, finder->diag, failure);

@@ -10,6 +10,7 @@ struct search_paths {
     bool no_system_debug_dir, no_debuginfod;
     const char *sysroot;
     string_array library_dirs;
+    const struct live_files *live; /* set by live_files_use */
 };
 
 struct finder {

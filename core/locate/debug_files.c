@@ -5,8 +5,6 @@
 #include "core/locate/download.h"
 #include "core/locate/root.h"
 
-#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
-
 struct search {
     struct finder *finder;
     const struct elf_file *owner;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base/buffer.h"
+#include "core/base/file.h"
 
 enum { MAX_LINKS = 40 }; /* as in the kernel */
 
@@ -18,6 +18,10 @@ char *path_in_root(const char *root, const char *path)
 {
     if (!root || !root[0])
         return string_format("%s", path);
+    AUTO_FREE char *joined = string_format("%s%s%s", root, *path == '/' ? "" : "/", path);
+    /* A resolver follows the links itself. */
+    if (path_has_resolver(joined))
+        return string_format("%s", joined);
     AUTO_BUFFER resolved = {0};
     buffer_format(&resolved, "%s", root);
     const size_t root_size = resolved.size;

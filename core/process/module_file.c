@@ -1,6 +1,7 @@
 /* The search for a module's file, and the checks that it is the one that was loaded. */
 #include <errno.h>
 
+#include "core/locate/live_files.h"
 #include "core/locate/root.h"
 #include "core/process/modules.h"
 
@@ -74,7 +75,8 @@ static void offer(const struct process *process, struct module *module, struct b
 static bool may_be_there(const char *path)
 {
     struct stat status;
-    return stat(path, &status) ? errno != ENOENT && errno != ENOTDIR : S_ISREG(status.st_mode);
+    return file_status(path, &status) ? errno != ENOENT && errno != ENOTDIR
+                                      : S_ISREG(status.st_mode);
 }
 
 static void try_path(struct process *process, struct module *module, const char *folder,
@@ -170,6 +172,8 @@ static void try_in_moved_tree(struct process *process, struct module *module)
 static void search_folders(struct process *process, struct module *module, const char *root)
 {
     const struct search_paths *paths = process->finder->paths;
+    if (paths->live)
+        try_path(process, module, "", live_files_name_in(paths->live, module->range));
     array_each (folder, &paths->library_dirs) {
         try_path(process, module, *folder, path_basename(module->link_name ?: ""));
         try_path(process, module, *folder, path_basename(module->path));

@@ -1,5 +1,7 @@
-/* A service with three bugs. Its first argument chooses one: "divide", "overflow" or any other. */
+/* A service with three bugs. Its first argument chooses one: "divide", "overflow" or any other.
+ * With "wait", it first waits for a signal. */
 #include <string.h>
+#include <unistd.h>
 
 static volatile int *volatile nowhere;
 static volatile int zero;
@@ -22,6 +24,8 @@ static __attribute__((noinline)) int descend(int depth)
 int main(int argc, char **argv)
 {
     const char *bug = argc > 1 ? argv[1] : "";
+    if (strcmp(bug, "wait") == 0)
+        pause();
     if (strcmp(bug, "divide") == 0)
         return !split_bill(90, zero);
     if (strcmp(bug, "overflow") == 0)

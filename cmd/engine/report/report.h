@@ -59,8 +59,9 @@ struct report {
     const struct arch *arch;
     struct signal_info signal;
     struct summary summary;
-    const char *core_path; /* NULL for a pipe */
-    int64_t core_time;     /* when it was written, in seconds since 1970; 0 if unknown */
+    const char *core_path;      /* NULL for a pipe */
+    const char *kept_core_path; /* absolute: where a slim core of it is about to be, if anywhere */
+    int64_t core_time;          /* when it was written, in seconds since 1970; 0 if unknown */
     ARRAY(struct report_module) modules;
     ARRAY(struct report_thread) threads; /* by number */
     bool has_arguments, has_locals;

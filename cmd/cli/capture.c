@@ -1,0 +1,177 @@
+/* fastbt capture */
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cmd/cli/commands.h"
+#include "cmd/print/output.h"
+#include "cmd/spool/spool.h"
+#include "cmd/systemd/child.h"
+#include "core/dump/dump.h"
+#include "core/locate/live_files.h"
+
+static const char help[] =
+    "Usage: fastbt capture [OPTIONS] PID\n"
+    "A handler for the kernel's core_pattern. Reads the core of the dying process\n"
+    "PID from standard input, and keeps a JSON report and a slim core.\n"
+    "\n"
+    "  --spool DIR        where they are kept (/var/spool/fastbt)\n"
+    "  --spool-size MB    the most that it holds (500)\n"
+    "  --samples N        crashes kept for one signature (3)\n"
+    "  --values           report arguments and the command line, which may be secret\n"
+    "  --strings          those, and the contents of strings\n"
+    "  --time-limit S     for the core (300); --memory-limit MB (4000)\n"
+    "  --full, --debug-dir DIR and the other options of 'fastbt --help'\n"
+    "\n"
+    "Example: sysctl kernel.core_pattern='|/usr/bin/fastbt capture %P'\n";
+
+struct capture {
+    struct settings settings;
+    struct child_limits limits;
+    struct spool spool;
+    bool shows_values, shows_strings;
+    struct live_files live;
+    const char *unreachable; /* why the process's files are not held */
+    struct sample sample;
+};
+
+/* The kernel starts a handler with standard input alone. Files must not take the other numbers. */
+static void open_missing_outputs(void)
+{
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
+        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    if (fcntl(STDERR_FILENO, F_GETFD) < 0 && open("/dev/kmsg", O_WRONLY) < 0)
+        open("/dev/null", O_WRONLY);
+}
+
+/* A process may have more libraries than the usual limit on descriptors. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+/* This runs in a child, whose exit frees everything. */
+static bool take_sample(const void *context)
+{
+    const struct capture *capture = context;
+    struct session *session = start_last_session(&capture->settings);
+    const char *failure;
+    struct target *target = dump_open("-", &session->diag, &failure);
+    /* The kernel may hold the process until the pipe has no reader. */
+    dup2(STDERR_FILENO, STDIN_FILENO);
+    if (!target) {
+        say("standard input: %s", failure);
+        return false;
+    }
+    target->time = time(NULL);
+    if (capture->unreachable)
+        diag_warn(&session->diag, "the files of process %u could not be opened: %s",
+                  capture->sample.pid, capture->unreachable);
+    struct program program;
+    program_init(&program, session, target, NULL);
+    const bool is_taken = sample_take(&capture->sample, &program, &capture->settings.report);
+    finish_last_session(session);
+    return is_taken;
+}
+
+static enum status keep_sample(const struct capture *capture)
+{
+    AUTO_FREE char *failure = child_run(capture->limits, take_sample, capture);
+    if (failure) {
+        say("the crash of process %u was not kept: %s", capture->sample.pid, failure);
+        return STATUS_NO_ANSWER;
+    }
+    const enum spool_result result = spool_add(&capture->spool, &capture->sample);
+    if (result == SPOOL_FAILED)
+        return STATUS_NO_ANSWER;
+    return result != SPOOL_LACKS_CORE && capture->sample.facts->is_clean ? STATUS_CLEAN
+                                                                         : STATUS_NOT_CLEAN;
+}
+
+static enum status capture_crash(struct capture *capture, uint32_t pid)
+{
+    struct search_paths *paths = &capture->settings.paths;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    AUTO_FREE char *folder = spool_prepare(&capture->spool);
+    if (!folder)
+        return STATUS_NO_ANSWER;
+    sample_init(&capture->sample, folder,
+                (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000, pid);
+    /* The process lasts only as long as its core is unread. */
+    allow_many_files();
+    capture->unreachable = live_files_open(&capture->live, pid);
+    if (capture->unreachable)
+        say("warning: process %u: %s", pid, capture->unreachable);
+    paths->no_debuginfod = true;
+    live_files_use(&capture->live, paths);
+    live_files_confine(&capture->live, paths, capture->settings.cache.path);
+    const enum status status = keep_sample(capture);
+    live_files_close(&capture->live);
+    sample_deinit(&capture->sample);
+    return status;
+}
+
+enum { TIME_LIMIT, MEMORY_LIMIT, SPOOL_SIZE, SAMPLES, SPOOL, VALUES, STRINGS };
+
+static const struct option options[] = {
+    {"time-limit", required_argument, NULL, TIME_LIMIT},
+    {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
+    {"spool-size", required_argument, NULL, SPOOL_SIZE},
+    {"samples", required_argument, NULL, SAMPLES},
+    {"spool", required_argument, NULL, SPOOL},
+    {"values", no_argument, NULL, VALUES},
+    {"strings", no_argument, NULL, STRINGS},
+    {0},
+};
+
+static bool take_option(void *context, int option, const char *value)
+{
+    struct capture *capture = context;
+    if (option == SPOOL)
+        return (capture->spool.folder = value);
+    if (option == VALUES || option == STRINGS)
+        return *(option == VALUES ? &capture->shows_values : &capture->shows_strings) = true;
+    uint32_t *const numbers[] = {[TIME_LIMIT] = &capture->limits.seconds,
+                                 [MEMORY_LIMIT] = &capture->limits.megabytes,
+                                 [SPOOL_SIZE] = &capture->spool.megabytes,
+                                 [SAMPLES] = &capture->spool.samples};
+    return take_positive(options[option].name, value, numbers[option]);
+}
+
+static void capture_deinit(struct capture *capture)
+{
+    settings_deinit(&capture->settings);
+}
+
+enum status capture_main(int count, char **words)
+{
+    open_missing_outputs();
+    CLEANUP(capture_deinit)
+    struct capture capture = {.limits = {.seconds = 300, .megabytes = 4000, .takes_input = true},
+                              .spool = SPOOL_DEFAULTS};
+    capture.spool.folder = "/var/spool/fastbt";
+    const struct command_line line = {"capture",
+                                      help,
+                                      FILE_OPTIONS | REPORT_OPTIONS,
+                                      .options = options,
+                                      .take = take_option,
+                                      .context = &capture};
+    struct settings *settings = &capture.settings;
+    enum status status;
+    uint64_t pid;
+    if (!settings_read(settings, &line, count, words, &status))
+        return status;
+    if (settings->operands.count != 1 || !parse_count(settings->operands.items[0], &pid) ||
+        pid > INT32_MAX)
+        return wrong_usage(&line, "give the id of the process, which is %%P in core_pattern");
+    if (settings->paths.sysroot)
+        return wrong_usage(&line, "capture uses the process's own root, and takes no --sysroot");
+    settings->report.format.hide_strings = !capture.shows_strings;
+    if (!capture.shows_values && !capture.shows_strings && !settings->report.locals)
+        report_hide_values(&settings->report);
+    return capture_crash(&capture, (uint32_t)pid);
+}

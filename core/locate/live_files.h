@@ -1,0 +1,48 @@
+/* A process's root folder and the files of its code, opened through /proc and held. They stay
+ * readable after it has gone, and are the very files that it ran, even if those were deleted,
+ * replaced, or in a container.
+ *
+ * They go by names that start with /proc/PID/, which only file_open and its kin can follow. */
+#pragma once
+
+#include "core/locate/binary.h"
+
+struct live_file {
+    uint64_t device, inode;
+    const char *name;
+    int descriptor;
+};
+
+struct live_code {
+    struct range range;
+    const char *name;
+};
+
+struct live_files {
+    const char *prefix, *root_name; /* "/proc/PID/" and "/proc/PID/root" */
+    int root;                       /* -1 if it could not be opened */
+    ARRAY(struct live_file) files;
+    ARRAY(struct live_code) code; /* by address */
+    size_t unopened_count;        /* mappings whose file is looked for by name instead */
+    int unopened_error;
+    bool is_confined;
+    string_array trusted_folders;
+    struct arena arena;
+};
+
+/* Reads no file, so a stalled disk cannot hold it up. NULL, or why the process is out of reach.
+ * Close it either way. */
+const char *live_files_open(struct live_files *live, uint32_t pid);
+/* Call it while no other thread opens files. */
+void live_files_close(struct live_files *live);
+
+/* Makes the names lead to the files, in all of this program, and makes searches start there. No
+ * link and no `..` leads from such a name out of the root. */
+void live_files_use(struct live_files *live, struct search_paths *paths);
+/* From now on, other names are refused, unless they are in the folders of `paths` or in `cache`,
+ * which may be NULL. That disarms the paths in a process's memory and in its debug information. */
+void live_files_confine(struct live_files *live, const struct search_paths *paths,
+                        const char *cache);
+
+/* The name of the file whose code is mapped in a range; NULL if none is held. */
+const char *live_files_name_in(const struct live_files *live, struct range range);
