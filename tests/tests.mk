@@ -57,6 +57,8 @@ lint-format:
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): lint-tidy/%:
 	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
+# The guest's programs are built by gcc alone.
+lint-tidy/tests/vm/%: TIDY_FLAGS = -Wno-unknown-attributes
 lint-tidy/tests/programs/glib_checks.c: TIDY_FLAGS = \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0))
 

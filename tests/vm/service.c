@@ -6,17 +6,17 @@
 static volatile int *volatile nowhere;
 static volatile int zero;
 
-static __attribute__((noinline)) int charge(long account)
+static __attribute__((noipa)) int charge(long account)
 {
     return *nowhere + (int)account;
 }
 
-static __attribute__((noinline)) int split_bill(int total, int guests)
+static __attribute__((noipa)) int split_bill(int total, int guests)
 {
     return total / guests;
 }
 
-static __attribute__((noinline)) int descend(int depth)
+static __attribute__((noipa)) int descend(int depth)
 {
     return depth < 0 ? 0 : descend(depth + 1) ^ zero;
 }
