@@ -4,8 +4,8 @@
 #include "cmd/cli/commands.h"
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
+#include "cmd/systemd/scene.h"
 #include "cmd/systemd/since.h"
-#include "cmd/systemd/stored.h"
 #include "core/base/text.h"
 
 static const char help[] =
@@ -113,6 +113,10 @@ static enum status report_crash(struct settings *settings, const struct stored_c
             crash->fields[CRASH_COMM] ?: "?", problem);
     if (!failure && !settings->is_json && stored_crash_unit(crash))
         print_unit(stored_crash_unit(crash));
+    /* It lasts as long as the run's last session, which points into it. */
+    static struct scene scene;
+    scene_read(&scene, crash);
+    scene_apply(&scene, settings);
     const enum status status =
         failure  ? STATUS_NO_ANSWER
         : debugs ? debug_crash(settings, (struct crash_files){.core = core.path})

@@ -8,6 +8,7 @@
 #include "cmd/systemd/entry.h"
 #include "cmd/systemd/folder.h"
 #include "cmd/systemd/follower.h"
+#include "cmd/systemd/scene.h"
 #include "cmd/systemd/throttle.h"
 
 static const char help[] =
@@ -37,7 +38,7 @@ struct watcher {
 };
 
 struct job {
-    const struct settings *settings;
+    struct settings *settings; /* each child changes its own copy */
     const struct stored_crash *stored;
     const struct throttle *throttle;
     uint64_t *admitted_bug;
@@ -68,7 +69,8 @@ static bool report_crash(const void *context)
 {
     const struct job *job = context;
     struct stored_core core;
-    const char *failure = stored_core_open(job->stored, &core);
+    struct scene scene;
+    const char *failure = scene_enter(&scene, job->stored, job->settings, &core);
     return failure ? entry_send_excuse(job->stored, "failed", failure)
                    : send_backtrace(job, core.path);
 }
@@ -77,10 +79,12 @@ static bool index_programs(const void *context)
 {
     const struct job *job = context;
     struct stored_core core;
+    struct scene scene;
+    if (scene_enter(&scene, job->stored, job->settings, &core))
+        return false;
     struct session session;
     settings_start_session(job->settings, &session);
-    return !stored_core_open(job->stored, &core) &&
-           index_core(&session, core.path) != STATUS_NO_ANSWER;
+    return index_core(&session, core.path) != STATUS_NO_ANSWER;
 }
 
 /* Writes the crash's one entry. True if its program keeps crashing and should be indexed. */

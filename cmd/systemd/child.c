@@ -17,11 +17,16 @@ static void on_memory_failure(void)
     _exit(OUT_OF_MEMORY);
 }
 
-static void confine(struct child_limits limits)
+void child_tether(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* A core of ours would come back to us as another crash. */
     prctl(PR_SET_DUMPABLE, 0);
+}
+
+static void confine(struct child_limits limits)
+{
+    child_tether();
     memory_set_failure_handler(on_memory_failure);
     /* Unlike a limit on address space, this leaves mapped cores and debug files out. */
     const rlim_t bytes = (rlim_t)limits.megabytes * MEGABYTE;

@@ -11,3 +11,5 @@ struct child_limits {
 
 /* Returns NULL if `work` returned true; else how the child ended, for the caller to free. */
 char *child_run(struct child_limits limits, bool (*work)(const void *context), const void *context);
+/* Makes a child end with its parent, and leave no core. A change of user undoes both. */
+void child_tether(void);

@@ -23,8 +23,7 @@ void journal_select_crashes(sd_journal *journal)
     add_match(journal, "MESSAGE_ID=fc2e22bc6ee647b6b90729ab34a250b1");
 }
 
-/* Valid until the next call; empty if the entry lacks the field. */
-static struct span field_value(sd_journal *journal, const char *name)
+struct span journal_field(sd_journal *journal, const char *name)
 {
     const void *data;
     size_t size;
@@ -37,10 +36,10 @@ struct stored_crash journal_read_crash(sd_journal *journal, struct arena *arena)
 {
     struct stored_crash crash = {0};
     for (size_t field = 0; field < CRASH_FIELD_COUNT; field++) {
-        const struct span value = field_value(journal, crash_field_names[field]);
+        const struct span value = journal_field(journal, crash_field_names[field]);
         crash.fields[field] = value.size ? arena_text(arena, value) : NULL;
     }
-    crash.is_in_journal = !crash.fields[CRASH_FILENAME] && field_value(journal, "COREDUMP").size;
+    crash.is_in_journal = !crash.fields[CRASH_FILENAME] && journal_field(journal, "COREDUMP").size;
     AUTO_FREE char *cursor = NULL;
     libsystemd()->get_cursor(journal, &cursor);
     crash.cursor = arena_string(arena, cursor ?: "");
@@ -75,16 +74,26 @@ static int file_in_memory(struct span bytes)
     return file;
 }
 
-int journal_copy_core(const char *cursor)
+sd_journal *journal_open_at(const char *cursor)
 {
     sd_journal *journal = NULL;
     if (journal_open(&journal))
-        return -1;
+        return NULL;
     const struct libsystemd *sd = libsystemd();
     sd->set_data_threshold(journal, 0);
-    const bool is_found = sd->seek_cursor(journal, cursor) >= 0 && sd->next(journal) > 0 &&
-                          sd->test_cursor(journal, cursor) > 0;
-    const int file = is_found ? file_in_memory(field_value(journal, "COREDUMP")) : -1;
+    if (sd->seek_cursor(journal, cursor) >= 0 && sd->next(journal) > 0 &&
+        sd->test_cursor(journal, cursor) > 0)
+        return journal;
     sd->close(journal);
+    return NULL;
+}
+
+int journal_copy_core(const char *cursor)
+{
+    sd_journal *journal = journal_open_at(cursor);
+    if (!journal)
+        return -1;
+    const int file = file_in_memory(journal_field(journal, "COREDUMP"));
+    libsystemd()->close(journal);
     return file;
 }

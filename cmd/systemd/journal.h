@@ -15,3 +15,7 @@ struct stored_crash journal_read_crash(sd_journal *journal, struct arena *arena)
 void journal_list(const string_array *matches, struct stored_crashes *out);
 /* A file in memory with the core that an entry holds, or -1. */
 int journal_copy_core(const char *cursor);
+/* The journal at that entry, with no limit on a field's size. NULL if the entry is gone. */
+sd_journal *journal_open_at(const char *cursor);
+/* Valid until the next call; empty if the entry lacks the field. */
+struct span journal_field(sd_journal *journal, const char *name);

@@ -40,12 +40,28 @@ static const char *irregularity(const struct stat *status)
     return S_ISDIR(status->st_mode) ? strerror(EISDIR) : "not a regular file";
 }
 
+static struct {
+    char *path;
+    int descriptor;
+} held;
+
+const char *file_hold(const char *path)
+{
+    struct stat status;
+    const char *failure = file_open(path, &held.descriptor, &status);
+    if (!failure)
+        held.path = string_format("%s", path);
+    return failure;
+}
+
 static const char *open_regular(const char *path, int *descriptor, struct stat *status)
 {
     const char *failure = stat(path, status) ? strerror(errno) : irregularity(status);
     if (failure)
         return failure;
-    const int opened = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const int opened = held.path && strcmp(path, held.path) == 0
+                           ? fcntl(held.descriptor, F_DUPFD_CLOEXEC, 0)
+                           : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (opened < 0)
         return strerror(errno);
     failure = fstat(opened, status) ? strerror(errno) : irregularity(status);

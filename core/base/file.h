@@ -31,6 +31,9 @@ int file_status(const char *path, struct stat *status);
 const char *file_open(const char *path, int *descriptor, struct stat *status);
 const char *file_map(const char *path, struct mapped_file *out);
 void file_unmap(struct mapped_file *file);
+/* Opens a file that file_open will still give by that name once the right to it is given up. One
+ * file can be held. Call it before any thread starts. */
+const char *file_hold(const char *path);
 
 /* Takes pages of a mapped file that will not be read again out of our resident set. */
 void file_drop_pages(struct span bytes);

@@ -5,6 +5,7 @@
 #include "core/elf/mini_debug.h"
 #include "core/locate/debug_files.h"
 #include "core/locate/download.h"
+#include "core/locate/root.h"
 
 void finder_deinit(struct finder *finder)
 {
@@ -61,6 +62,14 @@ struct binary *finder_open(struct finder *finder, const char *path, const char *
 const char *finder_root(const struct finder *finder)
 {
     return finder->paths->sysroot ?: finder->inferred_root;
+}
+
+char *finder_path_in(const struct finder *finder, const char *root, const char *path,
+                     enum proof proof)
+{
+    const struct mounts *mounts = finder->paths->mounts;
+    return mounts && root && strcmp(root, "/") == 0 ? path_in_mounts(mounts, path, proof)
+                                                    : path_in_root(root, path);
 }
 
 /* Damage in a file that is only passed over is not worth a warning. */

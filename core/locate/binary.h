@@ -4,11 +4,13 @@
 
 #include "core/elf/linker.h"
 #include "core/elf/symbols.h"
+#include "core/locate/mounts.h"
 
 struct search_paths {
     string_array debug_dirs; /* searched before /usr/lib/debug */
     bool no_system_debug_dir, no_debuginfod;
     const char *sysroot;
+    const struct mounts *mounts; /* if known, they say where the files of the sysroot "/" are */
     string_array library_dirs;
     const struct live_files *live; /* set by live_files_use */
 };
@@ -41,6 +43,9 @@ void finder_deinit(struct finder *finder);
 struct binary *finder_open(struct finder *finder, const char *path, const char **failure);
 /* The crashed process's root, given or inferred; NULL if it is this machine's. */
 const char *finder_root(const struct finder *finder);
+/* As path_in_root, but through the process's mounts if `root` stands for them. */
+char *finder_path_in(const struct finder *finder, const char *root, const char *path,
+                     enum proof proof);
 /* The file of a folder that has that build id, whatever its name. */
 struct binary *finder_in_folder(struct finder *finder, const char *folder, struct span build_id);
 /* The executable or library with that build id, or failing that its debug file alone. */

@@ -3,7 +3,6 @@
 #include <isa-l/crc.h>
 
 #include "core/locate/download.h"
-#include "core/locate/root.h"
 
 struct search {
     struct finder *finder;
@@ -65,7 +64,8 @@ static PRINTF_LIKE(2, 3) void try_path(struct search *search, const char *format
 static void try_in_root(struct search *search, const char *path)
 {
     const char *root = finder_root(search->finder);
-    AUTO_FREE char *inside = root && !search->found ? path_in_root(root, path) : NULL;
+    AUTO_FREE char *inside =
+        root && !search->found ? finder_path_in(search->finder, root, path, WITH_PROOF) : NULL;
     if (inside)
         try_path(search, "%s", inside);
 }

@@ -14,14 +14,19 @@ static void drop_last_name(struct buffer *path, size_t root_size)
         continue;
 }
 
-char *path_in_root(const char *root, const char *path)
+static ssize_t read_link(const struct mounts *mounts, const char *path, enum proof proof,
+                         char target[PATH_MAX])
 {
-    if (!root || !root[0])
-        return string_format("%s", path);
-    AUTO_FREE char *joined = string_format("%s%s%s", root, *path == '/' ? "" : "/", path);
-    /* A resolver follows the links itself. */
-    if (path_has_resolver(joined))
-        return string_format("%s", joined);
+    AUTO_FREE char *ours = mounts ? mounts_translate(mounts, path, proof) : NULL;
+    /* A mount point is no link, though our name for it may be. */
+    if (mounts && (!ours || mounts_have_point(mounts, path)))
+        return -1;
+    return readlink(ours ?: path, target, PATH_MAX);
+}
+
+static char *follow_links(const struct mounts *mounts, const char *root, const char *path,
+                          enum proof proof)
+{
     AUTO_BUFFER resolved = {0};
     buffer_format(&resolved, "%s", root);
     const size_t root_size = resolved.size;
@@ -35,7 +40,7 @@ char *path_in_root(const char *root, const char *path)
             continue;
         buffer_format(&resolved, "/%s", name);
         char target[PATH_MAX];
-        const ssize_t size = readlink(buffer_text(&resolved), target, sizeof target);
+        const ssize_t size = read_link(mounts, buffer_text(&resolved), proof, target);
         if (size <= 0)
             continue;
         if (++links > MAX_LINKS)
@@ -48,4 +53,20 @@ char *path_in_root(const char *root, const char *path)
         pending = rest;
     }
     return string_format("%s", buffer_text(&resolved));
+}
+
+char *path_in_root(const char *root, const char *path)
+{
+    if (!root || !root[0])
+        return string_format("%s", path);
+    AUTO_FREE char *joined = string_format("%s%s%s", root, *path == '/' ? "" : "/", path);
+    /* A resolver follows the links itself. */
+    return path_has_resolver(joined) ? string_format("%s", joined)
+                                     : follow_links(NULL, root, path, WITHOUT_PROOF);
+}
+
+char *path_in_mounts(const struct mounts *mounts, const char *path, enum proof proof)
+{
+    AUTO_FREE char *resolved = follow_links(mounts, "", path, proof);
+    return resolved ? mounts_translate(mounts, resolved, proof) : NULL;
 }

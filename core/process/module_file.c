@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "core/locate/live_files.h"
-#include "core/locate/root.h"
 #include "core/process/modules.h"
 
 static bool same_layout(const segment_array *a, const segment_array *b)
@@ -104,7 +103,8 @@ static void try_in_root(struct process *process, struct module *module, const ch
 {
     if (module->binary || !root || !name[0])
         return;
-    AUTO_FREE char *inside = path_in_root(root, name);
+    AUTO_FREE char *inside = finder_path_in(process->finder, root, name,
+                                            module->build_id.size ? WITH_PROOF : WITHOUT_PROOF);
     try_path(process, module, "", inside);
 }
 

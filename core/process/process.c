@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "core/locate/root.h"
 #include "core/process/modules.h"
 
 void process_init(struct process *process, struct target *target, struct finder *finder,
@@ -57,7 +56,7 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
                    mapping->path);
         return false;
     }
-    AUTO_FREE char *path = path_in_root(root, mapping->path);
+    AUTO_FREE char *path = finder_path_in(process->finder, root, mapping->path, WITHOUT_PROOF);
     struct stat status;
     int descriptor;
     if (!path || file_open(path, &descriptor, &status))

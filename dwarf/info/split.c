@@ -1,5 +1,4 @@
 /* Split DWARF: a skeleton unit's DIEs are in a .dwo file, or in the binary's .dwp package. */
-#include "core/locate/root.h"
 #include "dwarf/info/die.h"
 
 static struct dwarf_file *open_split_file(struct dwarf *dwarf, const char *path)
@@ -122,7 +121,8 @@ static struct unit *find_dwo(const struct unit *skeleton, const char *built_in, 
     const struct binary *binary = skeleton->file->dwarf->binary;
     const char *root = finder_root(binary->finder);
     AUTO_FREE char *written = string_format("%s%s%s", built_in, *built_in ? "/" : "", name);
-    AUTO_FREE char *inside = root ? path_in_root(root, written) : NULL;
+    AUTO_FREE char *inside =
+        root ? finder_path_in(binary->finder, root, written, WITH_PROOF) : NULL;
     AUTO_FREE char *folder = path_real_folder(binary->elf->path);
     struct unit *split = inside ? try_dwo(skeleton, "", inside) : NULL;
     split = split ?: try_dwo(skeleton, "", written);

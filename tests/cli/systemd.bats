@@ -91,7 +91,7 @@ setup_file() {
     assert_matches "$output" '^#0 '
 }
 
-@test "watch follows the journal with the unit's groups, and ties its entry to the crash" {
+@test "watch follows the journal without privileges, and ties its entry to the crash" {
     start_sandbox
     store
     inside install -d -o 65534 /run/state

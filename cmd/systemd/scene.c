@@ -1,0 +1,152 @@
+#include "cmd/systemd/scene.h"
+
+#include <pwd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cmd/systemd/child.h"
+#include "cmd/systemd/journal.h"
+#include "cmd/systemd/owner_cache.h"
+#include "core/base/file.h"
+
+/* From systemd's UIDS-GIDS.md. */
+enum { FIRST_DYNAMIC_USER = 61184, LAST_DYNAMIC_USER = 65519, NOBODY = 65534 };
+
+static char *field_text(sd_journal *journal, const char *name)
+{
+    const struct span value = journal_field(journal, name);
+    return string_format("%.*s", (int)value.size, value.size ? (const char *)value.data : "");
+}
+
+static uint32_t field_id(sd_journal *journal, const char *name)
+{
+    AUTO_FREE char *text = field_text(journal, name);
+    return *text ? (uint32_t)strtoul(text, NULL, 10) : NOBODY;
+}
+
+/* journald sets the fields that begin with an underscore, and nobody else can. systemd-coredump
+ * writes as the crashed process's user, or for a system user as itself. */
+static bool is_vouched(sd_journal *journal)
+{
+    const uint32_t sender = field_id(journal, "_UID");
+    if (!sender || span_starts_with(journal_field(journal, "_SYSTEMD_UNIT"), "systemd-coredump@"))
+        return true;
+    const struct passwd *account = getpwnam("systemd-coredump");
+    return account && account->pw_uid == sender;
+}
+
+static void read_rights(struct scene *scene, sd_journal *journal)
+{
+    AUTO_FREE char *status = field_text(journal, "COREDUMP_PROC_STATUS");
+    scene->is_vouched = is_vouched(journal);
+    if (scene->is_vouched && rights_parse(&scene->rights, status))
+        return;
+    scene->rights =
+        (struct rights){field_id(journal, scene->is_vouched ? "COREDUMP_UID" : "_UID"),
+                        .group = field_id(journal, scene->is_vouched ? "COREDUMP_GID" : "_GID")};
+}
+
+static void read_our_mounts(struct mounts *ours)
+{
+    FILE *file = fopen("/proc/self/mountinfo", "re");
+    if (!file)
+        return;
+    AUTO_FREE char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, 0, file) > 0)
+        mounts_parse(ours, span_of_string(text));
+    fclose(file);
+}
+
+static void read_mounts(struct scene *scene, sd_journal *journal)
+{
+    CLEANUP(mounts_deinit) struct mounts ours = {0};
+    AUTO_FREE char *root = field_text(journal, "COREDUMP_ROOT");
+    AUTO_FREE char *theirs = field_text(journal, "COREDUMP_PROC_MOUNTINFO");
+    read_our_mounts(&ours);
+    mounts_parse(&scene->mounts, span_of_string(theirs));
+    scene->has_other_mounts = ours.list.count && mounts_locate(&scene->mounts, &ours, root);
+}
+
+static uint64_t owner_of(const struct scene *scene, const struct stored_crash *crash)
+{
+    const uint64_t owner =
+        hash_mix(rights_digest(&scene->rights), mounts_root_digest(&scene->mounts));
+    /* Such a user's number passes from one service to another. */
+    const bool is_dynamic =
+        scene->rights.user >= FIRST_DYNAMIC_USER && scene->rights.user <= LAST_DYNAMIC_USER;
+    return is_dynamic ? hash_mix(owner, hash_bytes(span_of_string(crash->fields[CRASH_UNIT] ?: "")))
+                      : owner;
+}
+
+void scene_read(struct scene *scene, const struct stored_crash *crash)
+{
+    *scene = (struct scene){0};
+    sd_journal *journal = crash->cursor ? journal_open_at(crash->cursor) : NULL;
+    scene->has_entry = journal;
+    if (journal) {
+        read_rights(scene, journal);
+        read_mounts(scene, journal);
+        libsystemd()->close(journal);
+    } else {
+        scene->rights.user = (uint32_t)strtoul(crash->fields[CRASH_UID] ?: "-1", NULL, 10);
+    }
+    scene->owner = owner_of(scene, crash);
+}
+
+static bool is_our_own(const struct scene *scene)
+{
+    return scene->rights.user == geteuid() && !mounts_have_own_root(&scene->mounts);
+}
+
+void scene_apply(struct scene *scene, struct settings *settings)
+{
+    if (scene->has_other_mounts && !settings->paths.sysroot) {
+        settings->paths.sysroot = "/";
+        settings->paths.mounts = &scene->mounts;
+    }
+    if (settings->cache.path && !is_our_own(scene))
+        settings->cache.path = scene->cache_path =
+            owner_cache_open(&settings->cache, scene->rights.user, scene->owner);
+}
+
+/* The process's user cannot write to our own folder of downloads. */
+static void redirect_downloads(const struct scene *scene, const struct settings *settings)
+{
+    if (!*(getenv("DEBUGINFOD_URLS") ?: "") || is_our_own(scene))
+        return;
+    const struct cache_folder usual = {.path = settings->default_cache_path};
+    AUTO_FREE char *spare = !scene->cache_path && usual.path
+                                ? owner_cache_open(&usual, scene->rights.user, scene->owner)
+                                : NULL;
+    const char *folder = scene->cache_path ?: spare;
+    AUTO_FREE char *path = folder ? string_format("%s/debuginfod", folder) : NULL;
+    if (path)
+        setenv("DEBUGINFOD_CACHE_PATH", path, true);
+}
+
+const char *scene_enter(struct scene *scene, const struct stored_crash *crash,
+                        struct settings *settings, struct stored_core *core)
+{
+    scene_read(scene, crash);
+    if (!scene->has_entry)
+        return "the crash's entry has left the journal";
+    /* A system user or a setuid program's user cannot open the core of their own process. */
+    const char *failure = stored_core_open(crash, core) ?: file_hold(core->path);
+    if (failure)
+        return failure;
+    scene_apply(scene, settings);
+    if (!rights_can_change())
+        return NULL;
+    redirect_downloads(scene, settings);
+    if (scene->is_vouched && settings->paths.mounts)
+        mounts_pin(&scene->mounts);
+    if (!rights_assume(&scene->rights))
+        return "fastbt cannot take the crashed process's user and groups; it needs CAP_SETUID and "
+               "CAP_SETGID";
+    child_tether();
+    if (!scene->is_vouched && stored_core_state(crash) == CORE_FORBIDDEN)
+        return "the entry is not known to be systemd-coredump's, and its writer may not read the "
+               "core; check its _UID and _EXE in journalctl -o verbose";
+    return NULL;
+}
