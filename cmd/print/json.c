@@ -7,6 +7,14 @@
 #include "core/base/text.h"
 
 const char *const frame_kind_names[] = {"normal", "inline", "tail-call", "signal"};
+const char *const found_by_names[] = {"registers",   "frame-pointer", "cfi", "signal-context",
+                                      "failed-call", "prologue",      "scan"};
+const char *const stack_end_names[] = {[STACK_GOES_ON] = "left-out",
+                                       [STACK_END_MAIN] = "main",
+                                       [STACK_END_OUTERMOST] = "outermost",
+                                       [STACK_END_UNREADABLE] = "unreadable-memory",
+                                       [STACK_END_NO_INFORMATION] = "no-unwind-information",
+                                       [STACK_END_CORRUPT] = "corrupt-stack"};
 
 static int receive(const char *text, size_t size, void *out)
 {
@@ -66,6 +74,40 @@ static json_t *signal_json(const struct report *report)
         signal_has_address(signal) && !report->hides_values ? json_address(signal->address) : NULL);
 }
 
+/* NULL if it would have to be changed to be safe. */
+static json_t *exact_string(const char *text)
+{
+    AUTO_BUFFER printable = {0};
+    append_printable_lines(text, &printable);
+    return strcmp(buffer_text(&printable), text) == 0 ? json_string(text) : NULL;
+}
+
+static json_t *call_json(const struct call_facts *call)
+{
+    json_t *strings = json_array(), *like = json_array();
+    bool is_exact = true;
+    for (const char *const *text = call->strings; *text; text++)
+        is_exact &= json_array_append_new(strings, exact_string(*text)) == 0;
+    for (const uint64_t *pc = call->like_calls; *pc; pc++)
+        json_array_append_new(like, json_address(*pc));
+    json_t *json = json_pack("{so so so sb}", "pc", json_address(call->pc), "strings", strings,
+                             "like_calls", like, "writes_output", call->writes_output);
+    if (!is_exact)
+        json_decref(json);
+    return is_exact ? json : NULL;
+}
+
+static json_t *basis_json(const struct signature_basis *basis)
+{
+    if (!basis->detail)
+        return NULL;
+    json_t *calls = json_array();
+    for (size_t i = 0; i < basis->call_count; i++)
+        json_array_append_new(calls, call_json(&basis->calls[i]));
+    return json_pack("{ss so? so}", "kind", cause_kind_names[basis->kind], "detail",
+                     exact_string(basis->detail), "calls", calls);
+}
+
 static json_t *cause_json(const struct summary *summary)
 {
     const struct source_location *location = summary->place;
@@ -77,8 +119,8 @@ static json_t *cause_json(const struct summary *summary)
                              location->file ? json_integer(location->line) : NULL, "module",
                              location->module)
                  : NULL;
-    return json_pack("{ss ss? so?}", "kind", cause_kind_names[summary->kind], "text",
-                     summary->cause, "place", place);
+    return json_pack("{ss ss? so? so*}", "kind", cause_kind_names[summary->kind], "text",
+                     summary->cause, "place", place, "basis", basis_json(&summary->basis));
 }
 
 /* Enough to find the core again from another machine. */
@@ -150,8 +192,6 @@ static json_t *with_offset(json_t *frame, const struct source_location *location
 static json_t *frame_json(const struct report *report, const struct report_frame *frame,
                           size_t level)
 {
-    static const char *const methods[] = {"registers",   "frame-pointer", "cfi", "signal-context",
-                                          "failed-call", "prologue",      "scan"};
     const struct source_location *location = frame->location;
     return json_pack(
         "{sI so ss? ss? so? ss? sb ss ss sb sb so* so*}", "level", (json_int_t)level, "pc",
@@ -159,7 +199,7 @@ static json_t *frame_json(const struct report *report, const struct report_frame
         "file", location->file, "line", location->file ? json_integer(location->line) : NULL,
         "module", location->module, "inline", frame->kind == FRAME_INLINE, "kind",
         frame_kind_names[frame->kind], "found_by",
-        frame->kind == FRAME_TAIL_CALL ? "call-site" : methods[frame->found_by], "guess",
+        frame->kind == FRAME_TAIL_CALL ? "call-site" : found_by_names[frame->found_by], "guess",
         frame->found_by == FOUND_BY_SCAN, "one_of_several", location->is_one_of_several,
         "arguments", report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL,
         "locals",
@@ -170,15 +210,10 @@ static json_t *frame_json(const struct report *report, const struct report_frame
 static void append_thread(const struct report *report, const struct report_thread *thread,
                           struct buffer *out)
 {
-    static const char *const ends[] = {[STACK_END_MAIN] = "main",
-                                       [STACK_END_OUTERMOST] = "outermost",
-                                       [STACK_END_UNREADABLE] = "unreadable-memory",
-                                       [STACK_END_NO_INFORMATION] = "no-unwind-information",
-                                       [STACK_END_CORRUPT] = "corrupt-stack"};
     append_open(json_pack("{sI sI so? sb ss}", "number", (json_int_t)thread->number, "lwp",
                           (json_int_t)thread->lwp, "pthread",
                           thread->pthread ? json_address(thread->pthread) : NULL, "complete",
-                          stack_is_complete(thread->end), "end", ends[thread->end]),
+                          stack_is_complete(thread->end), "end", stack_end_names[thread->end]),
                 "frames", out);
     for (size_t level = 0; level < thread->frames.count; level++) {
         buffer_string(out, level ? "," : "");
@@ -211,4 +246,70 @@ void json_print_report(const struct report *report)
     }
     buffer_string(&out, "]}\n");
     output_flush(&out);
+}
+
+/* Without what a reader can take for granted: a normal frame, found by sound means. */
+static json_t *short_frame_json(const struct report_frame *frame)
+{
+    const struct source_location *location = frame->location;
+    return json_pack("{so ss* ss* so* so* ss* so* so*}", "pc",
+                     frame->hides_pc ? json_null() : json_address(frame->pc), "function",
+                     location->function, "file", location->file, "line",
+                     location->file ? json_integer(location->line) : NULL, "offset",
+                     !location->file && location->build_id.size ? json_address(location->offset)
+                                                                : NULL,
+                     "kind", frame->kind == FRAME_NORMAL ? NULL : frame_kind_names[frame->kind],
+                     "guess", frame->found_by == FOUND_BY_SCAN ? json_true() : NULL,
+                     "one_of_several", location->is_one_of_several ? json_true() : NULL);
+}
+
+static size_t size_of(const json_t *value)
+{
+    return json_dumpb(value, NULL, 0, JSON_COMPACT) + strlen(",");
+}
+
+static json_t *short_modules_json(const struct report *report, const struct report_thread *thread)
+{
+    json_t *modules = json_array();
+    array_each (module, &report->modules) {
+        bool is_used = strcmp(module->path, report->executable ?: "") == 0;
+        for (size_t i = 0; !is_used && i < MIN(thread->frames.count, SUMMARY_DEPTH); i++)
+            is_used = range_holds(module->range, thread->frames.items[i].pc);
+        if (is_used)
+            json_array_append_new(modules, json_pack("{ss ss? so so}", "path", module->path,
+                                                     "build_id", module->build_id, "start",
+                                                     json_address(module->range.start), "end",
+                                                     json_address(module->range.end)));
+    }
+    return modules;
+}
+
+bool json_append_short_report(const struct report *report, const struct report_thread *thread,
+                              size_t limit, struct buffer *out)
+{
+    json_t *frames = json_array();
+    json_t *stack =
+        json_pack("{sI sI ss so}", "number", (json_int_t)thread->number, "lwp",
+                  (json_int_t)thread->lwp, "end", stack_end_names[thread->end], "frames", frames);
+    json_t *json = json_pack("{si s{sI ss ss? ss} so ss? sb so so s[o]}", "schema", JSON_SCHEMA,
+                             "process", "pid", (json_int_t)report->pid, "name", report->name,
+                             "executable", report->executable, "architecture", report->arch->name,
+                             "cause", cause_json(&report->summary), "signature",
+                             report->summary.signature, "signature_provisional",
+                             report->summary.is_provisional, "signal", signal_json(report),
+                             "modules", short_modules_json(report, thread), "threads", stack);
+    size_t size = size_of(json), count = 0;
+    for (; count < MIN(thread->frames.count, SUMMARY_DEPTH); count++) {
+        json_array_append_new(frames, short_frame_json(&thread->frames.items[count]));
+        if ((size += size_of(json_array_get(frames, count))) > limit)
+            break;
+    }
+    json_array_remove(frames, count);
+    if (count < thread->frames.count)
+        json_object_set_new(stack, "end", json_string(stack_end_names[STACK_GOES_ON]));
+    if (count)
+        json_append(json, out);
+    else
+        json_decref(json);
+    return count;
 }

@@ -8,6 +8,8 @@
 enum { JSON_SCHEMA = 1 };
 
 extern const char *const frame_kind_names[FRAME_SIGNAL + 1];
+extern const char *const found_by_names[FOUND_BY_SCAN + 1];
+extern const char *const stack_end_names[STACK_END_CORRUPT + 1];
 
 /* Prints a value as one line, and releases it. */
 void json_print(json_t *value);
@@ -19,3 +21,7 @@ json_t *json_address(uint64_t address);
 json_t *json_damage(const struct damage *damage);
 /* Prints the report as docs/json.md describes it. */
 void json_print_report(const struct report *report);
+/* Appends what symbolizing needs of one thread, with as many of its innermost frames as fit in
+ * `limit` bytes. False if none does. */
+bool json_append_short_report(const struct report *report, const struct report_thread *thread,
+                              size_t limit, struct buffer *out);

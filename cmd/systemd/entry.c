@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <isa-l/crc64.h>
 
+#include "cmd/print/json.h"
 #include "cmd/print/output.h"
 #include "cmd/print/summary.h"
 #include "cmd/systemd/libsystemd.h"
@@ -50,6 +51,26 @@ static void add_summary_fields(struct entry *entry, const struct summary *summar
     add_field(entry, "FASTBT_SIGNATURE_PROVISIONAL", summary->is_provisional ? "1" : "0");
 }
 
+static bool lacks_line(const struct report_thread *thread)
+{
+    array_each (frame, &thread->frames)
+        if (!frame->location->file && frame->location->build_id.size)
+            return true;
+    return false;
+}
+
+/* For `fastbt symbolize` and `triage`, where the debug files are. */
+static void add_short_report(struct entry *entry, const struct report *report)
+{
+    enum { LONGEST_REPORT = 16000 };
+    array_each (thread, &report->threads) {
+        AUTO_BUFFER json = {0};
+        if (thread->number == report->summary.thread && lacks_line(thread) &&
+            json_append_short_report(report, thread, LONGEST_REPORT, &json))
+            add_whole_field(entry, "FASTBT_REPORT", buffer_text(&json));
+    }
+}
+
 /* Without a core, only the program and the signal tell crashes apart. */
 static struct summary summary_without_core(const struct stored_crash *crash, struct arena *arena)
 {
@@ -94,6 +115,7 @@ bool entry_send_report(const struct stored_crash *crash, const struct report *re
     add_crash_fields(&entry, crash);
     add_outcome(&entry, report->is_clean ? "clean" : "not-clean", "3", &message);
     add_summary_fields(&entry, &report->summary);
+    add_short_report(&entry, report);
     return send_and_deinit(&entry);
 }
 
@@ -106,6 +128,7 @@ bool entry_send_throttled(const struct stored_crash *crash, const struct report 
     add_crash_fields(&entry, crash);
     add_outcome(&entry, "throttled", "4", &message);
     add_summary_fields(&entry, &report->summary);
+    add_short_report(&entry, report);
     return send_and_deinit(&entry);
 }
 

@@ -72,7 +72,8 @@ void message_of_report(const struct stored_crash *crash, const struct report *re
 {
     AUTO_BUFFER text = {0};
     AUTO_BUFFER warnings = {0};
-    const struct text_writer writer = {.out = &text, .report = report, .puts_failed_first = true};
+    const struct text_writer writer = {
+        .out = &text, .report = report, .shows_offsets = true, .puts_failed_first = true};
     append_process(crash, &text);
     buffer_string(&text, " crashed.");
     text_summary(&writer);

@@ -21,6 +21,6 @@ load helpers
 @test "a frame without a line has its build id and offset" {
     build gcc chain.c -O2 && split_debug prog prog.debug && crash ./prog
     run_fastbt 0 --json core prog
-    assert_json '.threads[0].frames[1].build_id' "\"$(readelf -n prog | sed -n 's/.*Build ID: //p')\""
+    assert_json '.threads[0].frames[1].build_id' "$(readelf -n prog | sed -n 's/.*Build ID: //p')"
     assert_matches "$(addr2line -fe prog.debug "$(json '.threads[0].frames[1].offset')")" '^serve$'
 }

@@ -186,3 +186,41 @@ struct call_siblings call_siblings_of(struct crash_analysis *analysis, const str
     map_deinit(&seen);
     return siblings;
 }
+
+static struct call_facts facts_of(struct crash_analysis *analysis, const struct frame *caller,
+                                  const struct listing *listing)
+{
+    struct arena *arena = &analysis->program->arena;
+    string_array strings = {0};
+    u64_array like = {0};
+    AUTO_CONSTANTS constants = {analysis->process, caller->location, .all = &strings};
+    add_loaded(&constants, listing, listing->call);
+    array_each (call, &listing->instructions)
+        if (call->target && call->target == listing->call->target)
+            array_push(&like, call->end);
+    array_push(&strings, NULL);
+    array_push(&like, 0);
+    const struct call_facts facts = {
+        caller->pc, arena_copy(arena, strings.items, strings.count * sizeof *strings.items),
+        arena_copy(arena, like.items, like.count * sizeof *like.items),
+        frame_writes_output(analysis, caller)};
+    array_deinit(&strings);
+    array_deinit(&like);
+    return facts;
+}
+
+void record_calls(struct crash_analysis *analysis, struct signature_basis *basis)
+{
+    /* Further out, a signature that needs the code stays provisional. */
+    enum { MOST_CALLS = 8 };
+    struct call_facts *calls =
+        arena_allocate(&analysis->program->arena, MOST_CALLS * sizeof *calls);
+    basis->calls = calls;
+    const struct frame *frame = NULL;
+    for (size_t i = 0;
+         i < MOST_CALLS && (frame = trail_next_own(analysis, &analysis->crashed, frame)); i++) {
+        AUTO_LISTING listing = listing_of(analysis, frame);
+        if (listing.call)
+            calls[basis->call_count++] = facts_of(analysis, frame, &listing);
+    }
+}

@@ -23,3 +23,6 @@ struct call_siblings call_siblings_of(struct crash_analysis *analysis, const str
 
 /* Whether the frame's function has a call that writes a message. */
 bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame);
+
+/* Adds to the basis the facts of the calls that may lead to the place. */
+void record_calls(struct crash_analysis *analysis, struct signature_basis *basis);

@@ -72,8 +72,10 @@ static bool is_function_name(const struct constants *constants, const char *text
     return found == text ? !text[length] : found[length] == '(' && strchr(": *&", found[-1]);
 }
 
-static void add_string(struct constants *constants, const char *text)
+void constants_add_string(struct constants *constants, const char *text)
 {
+    if (text && constants->all)
+        array_push(constants->all, text);
     if (text && is_source_name(constants, text))
         constants->names_source = true;
     else if (text && is_function_name(constants, text))
@@ -87,7 +89,7 @@ void constants_add(struct constants *constants, uint64_t address)
     enum { FIELDS = 4 };
     struct process *process = constants->process;
     const char *text = string_constant_at(process, address), *fields[FIELDS] = {0};
-    add_string(constants, text);
+    constants_add_string(constants, text);
     if (text || !process_module_at(process, address))
         return;
     bool has_source = false;
@@ -97,7 +99,7 @@ void constants_add(struct constants *constants, uint64_t address)
         has_source |= fields[i] && is_source_name(constants, fields[i]);
     }
     for (size_t i = 0; has_source && i < FIELDS; i++)
-        add_string(constants, fields[i]);
+        constants_add_string(constants, fields[i]);
 }
 
 static void add_passed(struct constants *constants, const struct frame *caller)

@@ -7,12 +7,15 @@ struct constants {
     struct process *process;
     const struct source_location *caller;
     string_array strings; /* all but the source file and the caller's name */
+    string_array *all;    /* if set, gathers those two as well */
     bool names_source, names_function;
 };
 
 #define AUTO_CONSTANTS CLEANUP(constants_deinit) struct constants
 
 void constants_deinit(struct constants *constants);
+/* `text` may be NULL. */
+void constants_add_string(struct constants *constants, const char *text);
 /* Takes the address of a string, or of a structure that points at a check's file and strings.
  * Ignores any other number. */
 void constants_add(struct constants *constants, uint64_t address);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/call.h"
 #include "core/base/text.h"
 
 enum { LONGEST_MESSAGE = 2000 };
@@ -181,6 +181,18 @@ static void explain(struct crash_analysis *analysis)
     append_lock_waits(analysis);
 }
 
+static struct signature_basis basis_of(struct crash_analysis *analysis)
+{
+    if (!analysis->place || analysis->place->location->file)
+        return (struct signature_basis){0};
+    struct signature_basis basis = {
+        analysis->signed_kind ?: analysis->kind,
+        .detail = arena_text(&analysis->program->arena, buffer_span(&analysis->identity))};
+    if (!signal_is_fault(&analysis->signal) || analysis->kind == CAUSE_TRAP)
+        record_calls(analysis, &basis);
+    return basis;
+}
+
 struct summary summarize(struct program *program, enum disclosure disclosure)
 {
     struct crash_analysis analysis = {
@@ -200,7 +212,8 @@ struct summary summarize(struct program *program, enum disclosure disclosure)
         .level = own ? (uint32_t)own->level : 0,
         .is_guess = own && own->machine->found_by == FOUND_BY_SCAN,
         .signature = signature,
-        .is_provisional = analysis.is_provisional};
+        .is_provisional = analysis.is_provisional,
+        .basis = basis_of(&analysis)};
     array_deinit(&analysis.crashed.frames);
     buffer_deinit(&analysis.text);
     buffer_deinit(&analysis.identity);

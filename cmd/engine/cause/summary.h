@@ -37,6 +37,23 @@ enum cause_kind {
 /* As JSON and the journal have them. */
 extern const char *const cause_kind_names[CAUSE_KIND_COUNT];
 
+/* What the code says of the call that returns to `pc`. A debug file has no code. */
+struct call_facts {
+    uint64_t pc;
+    const char *const *strings; /* the constants that it was given; ends in NULL */
+    const uint64_t
+        *like_calls;    /* where its function's calls of the same callee return; ends in 0 */
+    bool writes_output; /* its function does */
+};
+
+/* What a signature is made of, besides the names that debug files will give. */
+struct signature_basis {
+    enum cause_kind kind;
+    const char *detail; /* NULL if there is no basis. Not yet safe to print, like the strings */
+    const struct call_facts *calls;
+    size_t call_count;
+};
+
 struct summary {
     enum cause_kind kind;
     const char *cause; /* one line; NULL if no summary was asked for */
@@ -47,6 +64,7 @@ struct summary {
     uint32_t failed_thread; /* its number; 0 if no summary was asked for */
     const char *signature;
     bool is_provisional; /* it lacks a function's name, so debug files or another build change it */
+    struct signature_basis basis; /* only where the place has no line */
 };
 
 /* What a cause may quote of the process's data. */
