@@ -4,6 +4,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/print/output.h"
+#include "cmd/spool/spool.h"
 #include "cmd/systemd/child.h"
 #include "cmd/systemd/entry.h"
 #include "cmd/systemd/folder.h"
@@ -19,6 +20,8 @@ static const char help[] =
     "  --strings          those, and the contents of strings\n"
     "  --time-limit S     for each core (300); --memory-limit MB (4000)\n"
     "  --burst N          backtraces for one bug (5) in --interval S (60)\n"
+    "  --spool DIR        also keep reports and slim cores, as 'fastbt capture' does,\n"
+    "                     with its --spool-size MB and --samples N\n"
     "  --cursor-file FILE instead of $XDG_STATE_HOME/fastbt/cursor\n"
     "  --once             handle the crashes since the last run, and exit\n"
     "  --full, --debug-dir DIR and the other options of 'fastbt --help'\n"
@@ -32,6 +35,7 @@ struct watcher {
     struct settings settings;
     struct child_limits limits;
     struct throttle throttle;
+    struct spool spool; /* its folder is NULL if there is none */
     const char *cursor_path;
     uint64_t *admitted_bug; /* in memory that is shared with each child, which sets it */
     bool shows_values, shows_strings, is_once;
@@ -42,6 +46,7 @@ struct job {
     const struct stored_crash *stored;
     const struct throttle *throttle;
     uint64_t *admitted_bug;
+    const struct sample *sample; /* for sample_crash to fill */
 };
 
 static bool send_backtrace(const struct job *job, const char *path)
@@ -64,7 +69,7 @@ static bool send_backtrace(const struct job *job, const char *path)
     return entry_send_report(job->stored, &report);
 }
 
-/* This and index_programs run in a child, whose exit frees everything. */
+/* This and the next two run in a child, whose exit frees everything. */
 static bool report_crash(const void *context)
 {
     const struct job *job = context;
@@ -87,6 +92,37 @@ static bool index_programs(const void *context)
     return index_core(&session, core.path) != STATUS_NO_ANSWER;
 }
 
+static bool sample_crash(const void *context)
+{
+    const struct job *job = context;
+    struct stored_core core;
+    if (stored_core_open(job->stored, &core))
+        return false;
+    struct program program;
+    AUTO_FREE char *failure =
+        program_open(&program, start_last_session(job->settings), core.path, NULL);
+    if (failure)
+        say("%s", failure);
+    return !failure && sample_take(job->sample, &program, &job->settings->report);
+}
+
+/* It has a child of its own, so that the entry never waits for the spool or fails with it. */
+static void spool_crash(const struct watcher *watcher, struct job job)
+{
+    AUTO_FREE char *folder = spool_prepare(&watcher->spool);
+    if (!folder)
+        return;
+    const uint32_t pid = (uint32_t)strtoul(job.stored->fields[CRASH_PID] ?: "", NULL, 10);
+    CLEANUP(sample_deinit) struct sample sample;
+    sample_init(&sample, folder, job.stored->time, pid);
+    job.sample = &sample;
+    AUTO_FREE char *failure = child_run(watcher->limits, sample_crash, &job);
+    if (failure)
+        say("the crash of process %u was not kept: %s", pid, failure);
+    else
+        spool_add(&watcher->spool, &sample);
+}
+
 /* Writes the crash's one entry. True if its program keeps crashing and should be indexed. */
 static bool answer(struct watcher *watcher, const struct job *job)
 {
@@ -95,7 +131,6 @@ static bool answer(struct watcher *watcher, const struct job *job)
         entry_send_excuse(job->stored, core_state_name(state), core_state_problem(state));
         return false;
     }
-    *job->admitted_bug = 0;
     AUTO_FREE char *failure = child_run(watcher->limits, report_crash, job);
     if (failure)
         entry_send_excuse(job->stored, "failed", failure);
@@ -107,9 +142,13 @@ static bool answer(struct watcher *watcher, const struct job *job)
 static void handle(struct watcher *watcher, const struct follower *follower,
                    const struct stored_crash *stored)
 {
-    const struct job job = {&watcher->settings, stored, &watcher->throttle, watcher->admitted_bug};
+    const struct job job = {&watcher->settings, stored, &watcher->throttle,
+                            .admitted_bug = watcher->admitted_bug};
+    *job.admitted_bug = 0;
     const bool keeps_crashing = answer(watcher, &job);
     follower_save(follower, stored->cursor);
+    if (watcher->spool.folder && *job.admitted_bug)
+        spool_crash(watcher, job);
     if (!keeps_crashing || !watcher->settings.cache.path)
         return;
     AUTO_FREE char *failure = child_run(watcher->limits, index_programs, &job);
@@ -155,13 +194,28 @@ static char *default_cursor_path(void)
     return path;
 }
 
-enum { TIME_LIMIT, MEMORY_LIMIT, BURST, INTERVAL, CURSOR_FILE, VALUES, STRINGS, ONCE };
+enum {
+    TIME_LIMIT,
+    MEMORY_LIMIT,
+    BURST,
+    INTERVAL,
+    SPOOL_SIZE,
+    SAMPLES,
+    SPOOL,
+    CURSOR_FILE,
+    VALUES,
+    STRINGS,
+    ONCE
+};
 
 static const struct option options[] = {
     {"time-limit", required_argument, NULL, TIME_LIMIT},
     {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
     {"burst", required_argument, NULL, BURST},
     {"interval", required_argument, NULL, INTERVAL},
+    {"spool-size", required_argument, NULL, SPOOL_SIZE},
+    {"samples", required_argument, NULL, SAMPLES},
+    {"spool", required_argument, NULL, SPOOL},
     {"cursor-file", required_argument, NULL, CURSOR_FILE},
     {"values", no_argument, NULL, VALUES},
     {"strings", no_argument, NULL, STRINGS},
@@ -174,21 +228,17 @@ static bool take_option(void *context, int option, const char *value)
     struct watcher *watcher = context;
     if (option == CURSOR_FILE)
         return (watcher->cursor_path = value);
+    if (option == SPOOL)
+        return (watcher->spool.folder = value);
     if (option == VALUES)
         return watcher->shows_values = true;
     if (option == STRINGS || option == ONCE)
         return *(option == ONCE ? &watcher->is_once : &watcher->shows_strings) = true;
-    uint32_t *const numbers[] = {[TIME_LIMIT] = &watcher->limits.seconds,
-                                 [MEMORY_LIMIT] = &watcher->limits.megabytes,
-                                 [BURST] = &watcher->throttle.burst,
-                                 [INTERVAL] = &watcher->throttle.seconds};
-    uint64_t number;
-    if (!parse_count(value, &number) || !number || number > UINT32_MAX) {
-        say("--%s takes a positive number, not '%s'", options[option].name, value);
-        return false;
-    }
-    *numbers[option] = (uint32_t)number;
-    return true;
+    uint32_t *const numbers[] = {
+        [TIME_LIMIT] = &watcher->limits.seconds,  [MEMORY_LIMIT] = &watcher->limits.megabytes,
+        [BURST] = &watcher->throttle.burst,       [INTERVAL] = &watcher->throttle.seconds,
+        [SPOOL_SIZE] = &watcher->spool.megabytes, [SAMPLES] = &watcher->spool.samples};
+    return take_positive(options[option].name, value, numbers[option]);
 }
 
 static void watcher_deinit(struct watcher *watcher)
@@ -201,7 +251,8 @@ enum status watch_main(int count, char **words)
 {
     CLEANUP(watcher_deinit)
     struct watcher watcher = {.limits = {.seconds = 300, .megabytes = 4000},
-                              .throttle = {.burst = 5, .seconds = 60}};
+                              .throttle = {.burst = 5, .seconds = 60},
+                              .spool = SPOOL_DEFAULTS};
     const struct command_line line = {"watch",
                                       help,
                                       FILE_OPTIONS | REPORT_OPTIONS,
@@ -219,5 +270,8 @@ enum status watch_main(int count, char **words)
     AUTO_FREE char *default_path = watcher.cursor_path ? NULL : default_cursor_path();
     if (!watcher.cursor_path && !default_path)
         return wrong_usage(&line, "set HOME or XDG_STATE_HOME, or use --cursor-file");
+    AUTO_FREE char *spool = watcher.spool.folder ? spool_prepare(&watcher.spool) : NULL;
+    if (watcher.spool.folder && !spool)
+        return STATUS_NO_ANSWER;
     return watch(&watcher, watcher.cursor_path ?: default_path);
 }

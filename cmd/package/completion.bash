@@ -14,7 +14,8 @@ _fastbt_options() {
     coredump) echo "$report" --json --list --since --debug ;;
     index) echo --list --clear ;;
     slim) echo "$report" --output ;;
-    watch) echo "$report" --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once ;;
+    watch) echo "$report" --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
+        --spool --spool-size --samples ;;
     *) echo "$report" --json --core --se --cd --directory -batch -ex -iex -x -ix ;;
     esac
 }

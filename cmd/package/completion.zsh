@@ -79,7 +79,7 @@ index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
 slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
     own=(
-        $report
+        $report $spool
         '--values[show arguments and the command line]'
         '--strings[show the contents of strings]'
         '--time-limit=[for each core]:seconds'

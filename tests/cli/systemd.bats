@@ -315,3 +315,20 @@ setup_file() {
     assert_equal "$output" ''
     run -0 systemd-analyze security --offline=true --threshold=15 ./fastbt-watch.service
 }
+
+@test "watch --spool keeps a few reports and slim cores, and refuses an unfit folder" {
+    start_sandbox
+    watch_once
+    store && store && store
+    watch_once --spool "$PWD/spool" --samples 2
+    assert_json length 3
+    local signature cores=(spool/*.core)
+    signature=$(json '.[0].FASTBT_SIGNATURE')
+    assert_equal "$(jq -r .signature spool/*.json | xargs)" "$signature $signature"
+    assert_equal "$(stat --format %a spool spool/* | xargs)" '700 600 600 600 600'
+    refute_contains "$(cat spool/*.json)" hunter2
+    run_fastbt 0 "${cores[0]}"
+    assert_matches "$output" "$FRAME"
+    run_inside 1 watch --once --spool "$PWD/${cores[0]}"
+    assert_contains "$stderr" 'cannot be the spool'
+}

@@ -31,14 +31,15 @@ is_running() {
     [[ $(readlink "/proc/$1/exe") == "$2" ]]
 }
 
-# The container's files are in a mount of its own, which ends with its only process.
+# The container's files are in a mount of its own, which ends with it. With --fork, unshare
+# would pass the signal on to itself, and dump a second core.
 crash_in_container() {
     mkdir -p /run/image
     # shellcheck disable=SC2016 # the inner shell expands them
     unshare --mount bash -ec 'mount -t tmpfs none /run/image && cd /run/image
         cp --parents $(ldd /payload/service | grep -o "/[^ ]*") . && install -D /payload/service app/billing
         mkdir old && pivot_root . old
-        exec /old/usr/bin/unshare --pid --fork /app/billing'
+        exec /old/usr/bin/unshare --pid /old/usr/bin/dash -c "/app/billing; true"'
 }
 
 install_fastbt
