@@ -24,7 +24,8 @@ static const char help[] =
     "  --time-limit S     for the core (300); --memory-limit MB (4000)\n"
     "  --full, --debug-dir DIR and the other options of 'fastbt --help'\n"
     "\n"
-    "Example: sysctl kernel.core_pattern='|/usr/bin/fastbt capture %P'\n";
+    "Example: fastbt capture %P, which kernel.core_pattern must have as\n"
+    "         |/usr/bin/fastbt capture %P\n";
 
 struct capture {
     struct settings settings;

@@ -7,6 +7,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/print/output.h"
+#include "cmd/spool/sample.h"
 #include "cmd/systemd/stored.h"
 #include "cmd/triage/cores.h"
 #include "cmd/triage/reports.h"
@@ -40,6 +41,17 @@ static bool is_apport_mark(const FTSENT *entry)
            fnmatch("@(.lock|*.upload|*.uploaded)", entry->fts_name, FNM_EXTMATCH) == 0;
 }
 
+/* In a spool, a slim core and the report beside it are one crash. */
+static bool is_spare_in_spool(const FTSENT *entry)
+{
+    struct sample_name name;
+    if (!entry->fts_level || !sample_name_parse(entry->fts_name, &name))
+        return false;
+    const size_t stem_size = entry->fts_pathlen - entry->fts_namelen + name.stem_size;
+    AUTO_FREE char *report = string_format("%.*s.json", (int)stem_size, entry->fts_path);
+    return name.is_unfinished || (name.part == SAMPLE_CORE && access(report, F_OK) == 0);
+}
+
 static void list_files(struct triage *triage, const char *path)
 {
     FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
@@ -48,7 +60,7 @@ static void list_files(struct triage *triage, const char *path)
         return;
     }
     for (const FTSENT *entry; (entry = fts_read(tree));) {
-        if (is_apport_mark(entry))
+        if (is_apport_mark(entry) || is_spare_in_spool(entry))
             continue;
         /* A pipe is read if it was named, as by <(...), but not if it was only come upon. */
         if (entry->fts_info == FTS_F || (entry->fts_info == FTS_DEFAULT && !entry->fts_level))

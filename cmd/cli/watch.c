@@ -96,7 +96,8 @@ static bool sample_crash(const void *context)
 {
     const struct job *job = context;
     struct stored_core core;
-    if (stored_core_open(job->stored, &core))
+    struct scene scene;
+    if (scene_enter(&scene, job->stored, job->settings, &core))
         return false;
     struct program program;
     AUTO_FREE char *failure =

@@ -63,8 +63,8 @@ spool_size() {
     (($(stat --format %s spool/*.core) < $(stat --format %s core)))
     run_fastbt 0 spool/*.core prog
     assert_contains "$output" 'account=424242'
-    run_fastbt 0 triage spool/*.json
-    assert_contains "$output" charge
+    run_fastbt 0 triage spool
+    assert_matches "$output" '^ +1 +charge'
 
     rm -r spool
     capture 0 --values

@@ -1,5 +1,5 @@
 #!/bin/bash
-# fastbt capture as the kernel's core_pattern.
+# fastbt capture as the kernel's core_pattern, after watch --spool under systemd's.
 # shellcheck source=tests/vm/guest.bash
 source guest.bash
 spool=/var/spool/fastbt
@@ -44,6 +44,14 @@ crash_in_container() {
 
 install_fastbt
 place='.cause.place.function'
+
+mkdir -p /etc/systemd/system/fastbt-watch.service.d
+printf '%s\n' '[Service]' ExecStart= 'ExecStart=/usr/bin/fastbt watch --spool /var/lib/fastbt/spool' \
+    >/etc/systemd/system/fastbt-watch.service.d/spool.conf
+systemctl daemon-reload && start_watcher
+systemd-run --quiet --uid nobody /payload/service
+check 'the unit fills a spool' eventually grep -rqs '"function":"charge"' /var/lib/fastbt/spool/
+systemctl stop fastbt-watch
 
 use_handler
 crash_in_container
