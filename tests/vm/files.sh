@@ -37,7 +37,7 @@ crash own -p User=bob /home/bob/own
 check 'a private home' entries_match /home/bob/own "$FRAME"
 check "the entry is not in that user's journal" [ "$(entries /home/bob/own | jq -r ._UID)" != "$(id -u bob)" ]
 
-install -m 4711 -o bob service /opt/setuid && chmod 4701 /opt/setuid
+install -m 4711 -o bob service /opt/setuid
 crash setuid -p User=alice /opt/setuid
 check 'a setuid program that its user cannot read' entries_match /opt/setuid "$FRAME"
 
@@ -51,14 +51,14 @@ crash jailed -p User=bob -p 'RootDirectory=/srv/closed/my root' /app/jailed
 check 'RootDirectory= in a closed folder' entries_match /app/jailed "$FRAME"
 check 'the same by fastbt coredump' coredump_names /app/jailed
 
+# After a chroot, systemd names the program as the host does.
 make_root /srv/closed/image /app/layered
 mkdir /srv/closed/{upper,work,merged}
 crash layered unshare --mount sh -ec 'cd /srv/closed
     mount -t overlay -o lowerdir=/srv/closed/image,upperdir=/srv/closed/upper,workdir=/srv/closed/work none merged
     exec chroot --userspec 5000:5000 merged /app/layered'
-check 'an overlay that is gone' entries_match /app/layered "$FRAME"
-check 'the same by fastbt coredump' coredump_names /app/layered
-check 'a cache for each owner' compgen -G "/var/cache/fastbt/owners/$(id -u bob)-*/*.index"
+check 'an overlay that is gone' entries_match /srv/closed/merged/app/layered "$FRAME"
+check 'the same by fastbt coredump' coredump_names layered
 
 # A server on the guest's loopback has the only copy of the C library's debug files.
 mv /usr/lib/debug/.build-id /srv/ids
@@ -83,5 +83,7 @@ END
 systemctl daemon-reload && systemctl restart fastbt-watch
 crash asleep -p User=alice timeout --foreground --signal SEGV 3 sleep 60
 check 'debuginfod, with the drop-in' entries_match /usr/bin/sleep 'clock_nanosleep\.c:[0-9]+'
+check "the C library's records are in that user's cache" \
+    compgen -G "/var/cache/fastbt/owners/$(id -u alice)-*/*.index"
 
 if ((failed)); then journalctl --no-pager --output cat --identifier fastbt; fi
