@@ -132,8 +132,7 @@ spool_size() {
 
 @test "a process that has gone still gets a report, which says so" {
     prepare
-    live=$(($(</proc/sys/kernel/pid_max) + 1))
-    capture 3
+    run_fastbt 3 capture --spool spool "$(</proc/sys/kernel/pid_max)" < <(cat core)
     assert_contains "$(jq .warnings spool/*.json)" 'could not be opened: No such process'
 }
 

@@ -4,10 +4,9 @@
 source guest.bash
 spool=/var/spool/fastbt
 
-# use_handler [OPTION...]
 use_handler() {
     rm -rf "${spool:?}"/*
-    sysctl --quiet "kernel.core_pattern=|/usr/bin/fastbt capture $* %P" kernel.core_pipe_limit=64
+    sysctl --quiet "kernel.core_pattern=|/usr/bin/fastbt capture %P" kernel.core_pipe_limit=64
     dmesg --clear
 }
 
@@ -57,7 +56,7 @@ use_handler
 crash_in_container
 check 'a container gets names' reports "$place, .process.executable, .process.pid" '/app/billing 1 charge'
 check 'its files are private' test "$(stat --format %a "$spool" "$spool"/* | xargs)" = '700 600 600'
-check 'its slim core has values' slim_core_shows account=5500005555555559
+check 'its slim core has values' slim_core_shows 'charge (account=.*5500005555555559)'
 
 use_handler
 install service /usr/local/bin/billing
