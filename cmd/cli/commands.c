@@ -3,10 +3,10 @@
 #include "cmd/cli/spelling.h"
 
 static const struct subcommand subcommands[] = {
-    {"index", index_main},       {"addr2line", addr2line_main}, {"slim", slim_main},
-    {"coredump", coredump_main}, {"watch", watch_main},         {"triage", triage_main},
-    {"inspect", inspect_main},   {"compare", compare_main},     {"debug", debug_main},
-    {"capture", capture_main},
+    {"index", index_main},         {"addr2line", addr2line_main}, {"slim", slim_main},
+    {"coredump", coredump_main},   {"watch", watch_main},         {"triage", triage_main},
+    {"inspect", inspect_main},     {"compare", compare_main},     {"debug", debug_main},
+    {"symbolize", symbolize_main}, {"capture", capture_main},
 };
 
 void append_subcommand_names(struct buffer *out)

@@ -24,6 +24,7 @@ enum status inspect_main(int count, char **words);
 enum status compare_main(int count, char **words);
 enum status coredump_main(int count, char **words);
 enum status triage_main(int count, char **words);
+enum status symbolize_main(int count, char **words);
 enum status watch_main(int count, char **words);
 enum status capture_main(int count, char **words);
 enum status addr2line_main(int count, char **words);

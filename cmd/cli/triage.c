@@ -17,6 +17,7 @@ static const char help[] =
     "Usage: fastbt triage [OPTIONS] [PATH...]\n"
     "Groups crashes into bugs, the most frequent first. A PATH is a core, a file of\n"
     "reports from --json, a folder of either, or - for reports on standard input.\n"
+    "Reports of stripped programs are symbolized where their debug files are found.\n"
     "With no PATH it reads piped reports, or else systemd-coredump's cores.\n"
     "\n"
     "  --json             the groups as JSON\n"
@@ -80,7 +81,7 @@ static void add_file(struct triage *triage, const char *path)
         pile_add_core(&triage->reader, (struct core_source){path, path, .time = 0});
         return;
     }
-    pile_add_reports(&triage->pile, reports, path);
+    pile_add_reports(&triage->reader, reports, path);
     fclose(reports);
 }
 
@@ -124,12 +125,12 @@ static void gather(struct triage *triage, const string_array *operands)
 {
     array_each (path, operands) {
         if (strcmp(*path, "-") == 0)
-            pile_add_reports(&triage->pile, stdin, "standard input");
+            pile_add_reports(&triage->reader, stdin, "standard input");
         else
             list_files(triage, *path);
     }
     if (!operands->count && input_is_piped())
-        pile_add_reports(&triage->pile, stdin, "standard input");
+        pile_add_reports(&triage->reader, stdin, "standard input");
     else if (!operands->count)
         stored_crashes_find(operands, &triage->stored);
     parallel_for(triage->paths.count + triage->stored.list.count, add_input, triage);

@@ -9,6 +9,7 @@ _fastbt_options() {
     addr2line) echo --exe --addresses --functions --inlines --demangle --pretty-print --basenames ;;
     capture) echo "$report" --spool --spool-size --samples --values --strings --time-limit --memory-limit ;;
     compare | inspect) echo --json ;;
+    symbolize) echo --json --brief --rules ;;
     triage) echo --json --rules ;;
     debug) echo "$report" ;;
     coredump) echo "$report" --json --list --since --debug ;;
@@ -36,7 +37,7 @@ _fastbt() {
         if [[ $word == -* ]]; then
             choices=$(_fastbt_options "${COMP_WORDS[1]}")
         elif ((COMP_CWORD == 1)); then
-            choices='addr2line capture compare coredump debug index inspect slim triage watch'
+            choices='addr2line capture compare coredump debug index inspect slim symbolize triage watch'
             mapfile -t COMPREPLY < <(compgen -f -- "$word")
             compopt -o filenames
         fi

@@ -9,6 +9,7 @@ local -a subcommands=(
     'index:index programs ahead of their crashes'
     'inspect:report what the linker left in a program'
     'slim:write a small core with the same backtrace'
+    'symbolize:add names and lines to stored reports'
     'triage:group many crashes into bugs'
     'watch:write the backtrace of each new crash to the journal'
 )
@@ -72,6 +73,7 @@ capture)
         '--memory-limit=[for the core]:megabytes'
     ) ;;
 compare | inspect) own=($json) ;;
+symbolize) own=($json $rules '--brief[like threads once, and recursion folded]') ;;
 triage) own=($json $rules) ;;
 coredump) own=($report $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report) ;;

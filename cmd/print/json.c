@@ -248,6 +248,39 @@ void json_print_report(const struct report *report)
     output_flush(&out);
 }
 
+static void update_threads(json_t *threads, const struct report *report)
+{
+    for (size_t i = 0; i < report->threads.count; i++) {
+        const struct report_thread *thread = &report->threads.items[i];
+        json_t *frames = json_array();
+        for (size_t level = 0; level < thread->frames.count; level++) {
+            const struct report_frame *frame = &thread->frames.items[level];
+            json_array_append_new(frames,
+                                  with_offset(frame_json(report, frame, level), frame->location));
+        }
+        json_object_update_new(json_array_get(threads, i),
+                               json_pack("{sb ss so}", "complete", stack_is_complete(thread->end),
+                                         "end", stack_end_names[thread->end], "frames", frames));
+    }
+}
+
+void json_update_report(json_t *json, const struct report *report, bool has_new_summary)
+{
+    const struct summary *summary = &report->summary;
+    update_threads(json_object_get(json, "threads"), report);
+    for (size_t i = 0; i < report->modules.count; i++)
+        if (report->modules.items[i].debug_file)
+            json_object_set_new(json_array_get(json_object_get(json, "modules"), i), "debug_file",
+                                json_string(report->modules.items[i].debug_file));
+    if (has_new_summary)
+        json_object_update_new(json, json_pack("{so ss sb}", "cause", cause_json(summary),
+                                               "signature", summary->signature,
+                                               "signature_provisional", summary->is_provisional));
+    else if (report->threads.count)
+        json_object_set_new(json_object_get(json_object_get(json, "cause"), "place"), "level",
+                            json_integer(summary->level));
+}
+
 /* Without what a reader can take for granted: a normal frame, found by sound means. */
 static json_t *short_frame_json(const struct report_frame *frame)
 {

@@ -157,6 +157,8 @@ void text_stack_end(const struct text_writer *writer, const struct report_thread
         buffer_string(
             writer->out,
             "Backtrace stopped: not enough registers or memory available to unwind further\n");
+    else if (thread->end == STACK_GOES_ON && writer->report->is_stored)
+        buffer_string(writer->out, "(More stack frames follow...)\n");
     else if (thread->end == STACK_END_CORRUPT)
         buffer_string(writer->out,
                       "Backtrace stopped: previous frame inner to this frame (corrupt stack?)\n");

@@ -64,8 +64,9 @@ static json_t *report_of_fields(const json_t *entry, struct arena *arena)
 {
     const char *signature = field(entry, "FASTBT_SIGNATURE", arena);
     const char *cause = field(entry, "FASTBT_CAUSE", arena);
+    const char *provisional = field(entry, "FASTBT_SIGNATURE_PROVISIONAL", arena);
     const char *kind = field(entry, "FASTBT_CAUSE_KIND", arena);
-    return json_pack("{so s{so so so}}", "signature", json_printable(signature), "cause", "kind",
+    return json_pack("{so so* s{so so so}}", "signature", json_printable(signature), "signature_provisional", provisional ? json_boolean(*provisional == '1') : NULL, "cause", "kind",
                      json_printable(kind ?: "none"), "text", json_printable(cause ?: kind ?: "unknown"),
                      "place", place_of(arena_string(arena, field(entry, "FASTBT_PLACE", arena))));
 }
@@ -90,8 +91,10 @@ json_t *journal_entry_report(const json_t *entry)
     if (!json_object_get(report, "process"))
         json_object_set_new(
             report, "process",
-            json_pack("{so so}", "name", json_printable(field(entry, "COREDUMP_COMM", &arena)),
-                      "executable", json_printable(field(entry, "COREDUMP_EXE", &arena))));
+            json_pack("{sI so so}", "pid",
+                      (json_int_t)strtoul(field(entry, "COREDUMP_PID", &arena) ?: "", NULL, 10),
+                      "name", json_printable(field(entry, "COREDUMP_COMM", &arena)), "executable",
+                      json_printable(field(entry, "COREDUMP_EXE", &arena))));
     arena_deinit(&arena);
     return report;
 }

@@ -1,7 +1,6 @@
 #include "cmd/triage/reports.h"
 
 #include "cmd/triage/journal_entry.h"
-#include "cmd/triage/stored_report.h"
 #include "core/dump/decoder.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -34,29 +33,23 @@ bool holds_reports(const char *path)
 }
 
 /* Returns NULL, or why it is no report. */
-static const char *add_report(struct pile *pile, const json_t *json)
+static const char *add_report(const struct report_sink *sink, json_t *json)
 {
     struct stored_report stored;
     const char *failure = stored_report_read(json, &stored);
-    const struct report *report = &stored.report;
     if (!failure)
-        pile_add(pile, report,
-                 (struct sighting){.kind = stored.kind,
-                                   .core = report->core_path,
-                                   .host = stored.host,
-                                   .time = report->core_time,
-                                   .is_before_rules = stored.is_before_rules});
+        sink->take(sink->context, json, &stored);
     report_deinit(&stored.report);
     return failure;
 }
 
 /* The journal also has the watcher's own messages, and other programs'. */
-static const char *add_object(struct pile *pile, const json_t *json)
+static const char *add_object(const struct report_sink *sink, json_t *json)
 {
     if (!is_journal_entry(json))
-        return add_report(pile, json);
+        return add_report(sink, json);
     json_t *report = journal_entry_report(json);
-    const bool is_refused = report && add_report(pile, report);
+    const bool is_refused = report && add_report(sink, report);
     json_decref(report);
     return is_refused ? "it is the journal's entry for a crash that was not read" : NULL;
 }
@@ -112,50 +105,52 @@ static bool is_at_new_report(struct scanner *scanner)
     return scanner->is_at_line_start || span_starts_with(after_padding(inside), "\"schema\"");
 }
 
-static void complain(struct pile *pile, const char *name, size_t line, const char *failure)
+static void complain(const struct report_sink *sink, const char *name, size_t line,
+                     const char *failure)
 {
     AUTO_FREE char *where = string_format("%s, line %zu", name, line);
     AUTO_FREE char *problem = string_format("not a report of 'fastbt --json': %s", failure);
-    pile_add_unreadable(pile, where, problem);
+    sink->refuse(sink->context, where, problem);
 }
 
 /* Returns how many bytes to pass: the object, or only its brace if it is not whole. */
-static size_t read_object(struct scanner *scanner, struct pile *pile, const char *name)
+static size_t read_object(struct scanner *scanner, const struct report_sink *sink, const char *name)
 {
     json_error_t error;
     scanner->parsed = scanner->start;
     json_t *object = json_load_callback(feed_parser, scanner, JSON_DISABLE_EOF_CHECK, &error);
-    const char *failure = object ? add_object(pile, object) : error.text;
+    const char *failure = object ? add_object(sink, object) : error.text;
     const bool is_new =
         !scanner->is_lost || is_at_new_report(scanner) || json_object_get(object, "signature");
     if (failure && is_new)
-        complain(pile, name, scanner->line, failure);
+        complain(sink, name, scanner->line, failure);
     scanner->is_lost = failure && (!object || !is_new);
     const size_t size = object && error.position > 0 ? (size_t)error.position : 1;
     json_decref(object);
     return size;
 }
 
-static size_t pass_other_text(struct scanner *scanner, struct pile *pile, const char *name)
+static size_t pass_other_text(struct scanner *scanner, const struct report_sink *sink,
+                              const char *name)
 {
     if (!scanner->is_lost)
-        complain(pile, name, scanner->line, "it does not start with '{'");
+        complain(sink, name, scanner->line, "it does not start with '{'");
     scanner->is_lost = true;
     const struct span text = text_from(scanner, scanner->start);
     const uint8_t *brace = text.size ? memchr(text.data, '{', text.size) : NULL;
     return brace ? (size_t)(brace - text.data) : text.size;
 }
 
-void pile_add_reports(struct pile *pile, FILE *stream, const char *name)
+void read_reports(const struct report_sink *sink, FILE *stream, const char *name)
 {
     struct scanner scanner = {stream, .line = 1};
     for (struct span text; (text = text_from(&scanner, scanner.start)).size;) {
         if (span_starts_with(text, "{"))
-            advance(&scanner, read_object(&scanner, pile, name));
+            advance(&scanner, read_object(&scanner, sink, name));
         else
-            advance(&scanner, padding_size(text) ?: pass_other_text(&scanner, pile, name));
+            advance(&scanner, padding_size(text) ?: pass_other_text(&scanner, sink, name));
     }
     if (ferror(stream))
-        pile_add_unreadable(pile, name, "it could not be read to its end");
+        sink->refuse(sink->context, name, "it could not be read to its end");
     buffer_deinit(&scanner.text);
 }

@@ -3,9 +3,16 @@
 
 #include <stdio.h>
 
-#include "cmd/triage/pile.h"
+#include "cmd/triage/stored_report.h"
+
+struct report_sink {
+    /* It may change `json`, from which the report was read. */
+    void (*take)(void *context, json_t *json, const struct stored_report *stored);
+    void (*refuse)(void *context, const char *where, const char *problem);
+    void *context;
+};
 
 /* Whether it is a regular file that starts like JSON, or like the middle of it. */
 bool holds_reports(const char *path);
-/* Reads to the end. What is no report counts as unreadable, by its line. */
-void pile_add_reports(struct pile *pile, FILE *stream, const char *name);
+/* Reads to the end. What is no report is refused, by its line. */
+void read_reports(const struct report_sink *sink, FILE *stream, const char *name);

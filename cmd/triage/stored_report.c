@@ -1,10 +1,16 @@
 #include "cmd/triage/stored_report.h"
 
 #include "cmd/print/json.h"
+#include "core/base/text.h"
 
 static const char *string_in(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
+}
+
+static const char *text_in(const json_t *object, const char *key, struct arena *arena)
+{
+    return arena_printable_string(arena, string_in(object, key));
 }
 
 static uint32_t number_in(const json_t *object, const char *key)
@@ -12,10 +18,33 @@ static uint32_t number_in(const json_t *object, const char *key)
     return (uint32_t)json_integer_value(json_object_get(object, key));
 }
 
+static bool flag_in(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static uint64_t address_of(const json_t *value)
+{
+    return strtoull(json_string_value(value) ?: "", NULL, 16);
+}
+
 static uint64_t address_in(const json_t *object, const char *key)
 {
-    return strtoull(string_in(object, key) ?: "", NULL, 16);
+    return address_of(json_object_get(object, key));
 }
+
+/* The place of a name among `count`, or `otherwise`. */
+static unsigned choice_of(const char *name, const char *const *names, size_t count,
+                          unsigned otherwise)
+{
+    for (unsigned i = 0; name && i < count; i++)
+        if (strcmp(name, names[i]) == 0)
+            return i;
+    return otherwise;
+}
+
+#define CHOICE_IN(object, key, names, otherwise)                                                   \
+    choice_of(string_in(object, key), names, COUNT_OF(names), otherwise)
 
 /* A number that another tool has made into text or a fraction must not be read as 0. */
 static bool is_integer_or_unknown(const json_t *value)
@@ -26,74 +55,148 @@ static bool is_integer_or_unknown(const json_t *value)
 static const struct source_location *location_of(const json_t *object, struct arena *arena)
 {
     const struct source_location location = {
-        string_in(object, "function"), string_in(object, "file"), .line = number_in(object, "line"),
-        .module = string_in(object, "module") ?: "",
-        .is_one_of_several = json_is_true(json_object_get(object, "one_of_several"))};
+        text_in(object, "function", arena),
+        text_in(object, "file", arena),
+        .line = number_in(object, "line"),
+        .module = text_in(object, "module", arena) ?: "",
+        .offset = address_in(object, "offset"),
+        .is_one_of_several = flag_in(object, "one_of_several")};
     return arena_copy(arena, &location, sizeof location);
 }
 
-static enum frame_kind kind_of(const json_t *frame)
+static struct shown_variable variable_of(const json_t *json, struct arena *arena)
 {
-    enum frame_kind kind = FRAME_SIGNAL;
-    while (kind != FRAME_NORMAL &&
-           strcmp(frame_kind_names[kind], string_in(frame, "kind") ?: "") != 0)
-        kind--;
-    return kind;
+    struct shown_variable variable = {text_in(json, "name", arena) ?: "",
+                                      text_in(json, "value", arena) ?: "",
+                                      .entry_value = text_in(json, "entry_value", arena)};
+    if (variable.entry_value && strcmp(variable.entry_value, variable.value) == 0)
+        variable.entry_value = variable.value;
+    if (string_in(json, "readable")) {
+        variable.raw = arena_copy(arena, &variable, sizeof variable);
+        variable.value = text_in(json, "readable", arena);
+    }
+    return variable;
+}
+
+static void read_variables(const json_t *json, struct report *report, struct report_frame *frame)
+{
+    const json_t *arguments = json_object_get(json, "arguments"),
+                 *locals = json_object_get(json, "locals");
+    report->has_arguments |= arguments != NULL;
+    report->has_locals |= locals != NULL;
+    frame->argument_count = (uint32_t)json_array_size(arguments);
+    frame->local_count = (uint32_t)json_array_size(locals);
+    const size_t count = (size_t)frame->argument_count + frame->local_count;
+    struct shown_variable *variables = arena_allocate(&report->arena, count * sizeof *variables);
+    for (size_t i = 0; i < count; i++)
+        variables[i] = variable_of(json_array_get(arguments, i)
+                                       ?: json_array_get(locals, i - frame->argument_count),
+                                   &report->arena);
+    frame->variables = variables;
+}
+
+static struct report_frame frame_of(const json_t *json, size_t level, struct report *report)
+{
+    struct report_frame frame = {
+        address_in(json, "pc"), location_of(json, &report->arena),
+        .kind = CHOICE_IN(json, "kind", frame_kind_names, FRAME_NORMAL),
+        .found_by = flag_in(json, "guess") ? FOUND_BY_SCAN
+                                           : CHOICE_IN(json, "found_by", found_by_names,
+                                                       level ? FOUND_BY_CFI : FOUND_BY_REGISTERS),
+        .hides_pc = !string_in(json, "pc")};
+    read_variables(json, report, &frame);
+    return frame;
 }
 
 static void read_thread(const json_t *json, struct report *report)
 {
     const json_t *frames = json_object_get(json, "frames");
-    struct report_thread thread = {.number = number_in(json, "number"),
-                                   .lwp = number_in(json, "lwp")};
-    for (size_t i = 0; i < json_array_size(frames); i++) {
-        const json_t *frame = json_array_get(frames, i);
-        const bool is_guess = json_is_true(json_object_get(frame, "guess"));
-        array_push(&thread.frames,
-                   (struct report_frame){address_in(frame, "pc"),
-                                         location_of(frame, &report->arena), .kind = kind_of(frame),
-                                         .found_by = is_guess ? FOUND_BY_SCAN : FOUND_BY_CFI});
-    }
+    struct report_thread thread = {number_in(json, "number"), number_in(json, "lwp"),
+                                   address_in(json, "pthread"),
+                                   .end = CHOICE_IN(json, "end", stack_end_names, STACK_GOES_ON)};
+    for (size_t i = 0; i < json_array_size(frames); i++)
+        array_push(&thread.frames, frame_of(json_array_get(frames, i), i, report));
     array_push(&report->threads, thread);
 }
 
 static void read_module(const json_t *json, struct report *report)
 {
+    struct arena *arena = &report->arena;
     array_push(
         &report->modules,
-        (struct report_module){string_in(json, "path") ?: "", string_in(json, "build_id"),
+        (struct report_module){text_in(json, "path", arena) ?: "", text_in(json, "build_id", arena),
                                .range = {address_in(json, "start"), address_in(json, "end")}});
+}
+
+static struct call_facts call_of(const json_t *json, struct arena *arena)
+{
+    const json_t *strings = json_object_get(json, "strings"),
+                 *like = json_object_get(json, "like_calls");
+    const char **texts = arena_allocate(arena, (json_array_size(strings) + 1) * sizeof *texts);
+    uint64_t *pcs = arena_allocate(arena, (json_array_size(like) + 1) * sizeof *pcs);
+    for (size_t i = 0; i < json_array_size(strings); i++)
+        texts[i] = arena_string(arena, json_string_value(json_array_get(strings, i)));
+    for (size_t i = 0; i < json_array_size(like); i++)
+        pcs[i] = address_of(json_array_get(like, i));
+    return (struct call_facts){address_in(json, "pc"), texts, pcs, flag_in(json, "writes_output")};
+}
+
+static struct signature_basis basis_of(const json_t *json, struct arena *arena)
+{
+    const json_t *calls = json_object_get(json, "calls");
+    struct call_facts *facts = arena_allocate(arena, json_array_size(calls) * sizeof *facts);
+    for (size_t i = 0; i < json_array_size(calls); i++)
+        facts[i] = call_of(json_array_get(calls, i), arena);
+    return (struct signature_basis){CHOICE_IN(json, "kind", cause_kind_names, CAUSE_NONE),
+                                    arena_string(arena, string_in(json, "detail")), facts,
+                                    json_array_size(calls)};
 }
 
 static struct summary summary_of(const json_t *json, struct arena *arena)
 {
     const json_t *cause = json_object_get(json, "cause"), *place = json_object_get(cause, "place");
     const json_t *provisional = json_object_get(json, "signature_provisional");
-    return (struct summary){.cause = string_in(cause, "text"),
+    return (struct summary){.kind = CHOICE_IN(cause, "kind", cause_kind_names, CAUSE_KIND_COUNT),
+                            .cause = text_in(cause, "text", arena),
                             .place = json_is_object(place) ? location_of(place, arena) : NULL,
                             .thread = number_in(place, "thread"),
                             .level = number_in(place, "level"),
-                            .is_guess = json_is_true(json_object_get(place, "guess")),
-                            .signature = string_in(json, "signature"),
+                            .is_guess = flag_in(place, "guess"),
+                            .failed_thread = number_in(place, "thread"),
+                            .signature = text_in(json, "signature", arena),
                             .is_provisional = provisional ? json_is_true(provisional)
-                                                          : !string_in(place, "function")};
+                                                          : !string_in(place, "function"),
+                            .basis = basis_of(json_object_get(cause, "basis"), arena)};
+}
+
+static void read_process(const json_t *json, struct report *report)
+{
+    const json_t *process = json_object_get(json, "process");
+    report->pid = number_in(process, "pid");
+    report->name = text_in(process, "name", &report->arena);
+    report->command = text_in(process, "command", &report->arena) ?: "";
+    report->executable = text_in(process, "executable", &report->arena);
+    report->arch = arch_named(string_in(process, "architecture") ?: "") ?: &arch_x86_64;
+    report->signal.number = (int32_t)number_in(json_object_get(json, "signal"), "number");
+    report->hides_values = true; /* the address that ended a stack is not stored */
 }
 
 const char *stored_report_read(const json_t *json, struct stored_report *out)
 {
     const json_t *cause = json_object_get(json, "cause"), *core = json_object_get(json, "core");
-    const json_t *process = json_object_get(json, "process"), *time = json_object_get(core, "time");
+    const json_t *time = json_object_get(core, "time"),
+                 *warnings = json_object_get(json, "warnings");
     const json_t *modules = json_object_get(json, "modules");
     const json_t *threads = json_object_get(json, "threads");
     struct report *report = &out->report;
-    *out = (struct stored_report){{.name = string_in(process, "name"),
-                                   .executable = string_in(process, "executable"),
-                                   .core_path = string_in(core, "path"),
-                                   .core_time = json_integer_value(time)},
-                                  string_in(cause, "kind"),
-                                  string_in(core, "host"),
-                                  !json_object_get(json, "signature_provisional")};
-    report->summary = summary_of(json, &report->arena);
+    struct arena *arena = &report->arena;
+    *report = (struct report){.core_time = json_integer_value(time),
+                              .is_before_rules = !json_object_get(json, "signature_provisional")};
+    report->core_path = text_in(core, "path", arena);
+    out->kind = text_in(cause, "kind", arena);
+    out->host = text_in(core, "host", arena);
+    read_process(json, report);
+    report->summary = summary_of(json, arena);
     if (!report->summary.signature || !out->kind || !report->summary.cause)
         return "it has no cause and signature";
     if (!is_integer_or_unknown(json_object_get(json_object_get(cause, "place"), "line")) ||
@@ -103,5 +206,9 @@ const char *stored_report_read(const json_t *json, struct stored_report *out)
         read_module(json_array_get(modules, i), report);
     for (size_t i = 0; i < json_array_size(threads); i++)
         read_thread(json_array_get(threads, i), report);
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        array_push(
+            &report->warnings,
+            arena_printable_string(arena, json_string_value(json_array_get(warnings, i)) ?: ""));
     return NULL;
 }

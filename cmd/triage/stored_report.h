@@ -1,4 +1,4 @@
-/* A report that --json wrote, read back: its summary, modules and frames, without values. */
+/* A report that --json wrote, read back. */
 #pragma once
 
 #include <jansson.h>
@@ -6,12 +6,11 @@
 #include "cmd/engine/report/report.h"
 
 struct stored_report {
-    struct report report;
-    const char *kind; /* as stored: a later release may know more kinds */
+    struct report
+        report;       /* its cause's kind is CAUSE_KIND_COUNT if this release does not know it */
+    const char *kind; /* as stored */
     const char *host;
-    bool is_before_rules; /* its place may be a helper that only reported the failure */
 };
 
-/* Returns NULL, or why it is no report. Deinitialise `out->report` either way. The strings are
- * those of `json`, and are not yet safe to print. */
+/* Returns NULL, or why it is no report. Deinitialise `out->report` either way. */
 const char *stored_report_read(const json_t *json, struct stored_report *out);

@@ -9,3 +9,11 @@ const struct arch *arch_find(uint16_t machine, uint8_t word_size)
             return architectures[i];
     return NULL;
 }
+
+const struct arch *arch_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
+        if (strcmp(architectures[i]->name, name) == 0)
+            return architectures[i];
+    return NULL;
+}

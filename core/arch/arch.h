@@ -155,6 +155,7 @@ extern const struct arch arch_x86_64, arch_i386, arch_aarch64;
 
 /* NULL for a machine that we do not know. */
 const struct arch *arch_find(uint16_t machine, uint8_t word_size);
+const struct arch *arch_named(const char *name);
 
 static inline bool calls_push_return_address(const struct arch *arch)
 {

@@ -1,5 +1,6 @@
 #include "core/process/modules.h"
 
+#include <ctype.h>
 #include <limits.h>
 
 static struct module *new_module(struct process *process, const char *path)
@@ -308,8 +309,36 @@ static int compare_starts(const void *a, const void *b)
                        (*(struct module *const *)b)->range.start);
 }
 
+static struct span bytes_of_hex(const char *hex, struct arena *arena)
+{
+    uint8_t *bytes = arena_allocate(arena, strlen(hex) / 2);
+    size_t size = 0;
+    for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2)
+        bytes[size++] = (uint8_t)strtoul((char[]){hex[0], hex[1], 0}, NULL, 16);
+    return (struct span){bytes, *hex ? 0 : size};
+}
+
+static void add_listed(struct process *process, const struct listed_module *listed)
+{
+    struct module *module = new_module(process, listed->path);
+    module->range = listed->range;
+    module->bias = listed->range.start; /* until its file says better */
+    module->build_id = bytes_of_hex(listed->build_id ?: "", &process->arena);
+    module->is_vdso = strcmp(listed->path, "[vdso]") == 0;
+    /* Nothing else could show that a file is the right one. */
+    if (!module->build_id.size || module->is_vdso)
+        module->state = MODULE_MISSING;
+    if (listed->is_executable)
+        process->executable = module;
+    add_piece(process, module, module->range);
+}
+
 void list_modules(struct process *process)
 {
+    array_each (listed, &process->target->listed)
+        add_listed(process, listed);
+    if (process->target->listed.count)
+        return;
     add_mapped_files(process);
     add_vdso(process);
     if (!process->target->mappings.count)

@@ -47,6 +47,14 @@ struct mapping {
     const char *path;
 };
 
+/* A module that a target can name, although it has none of its memory. */
+struct listed_module {
+    struct range range;
+    const char *path;
+    const char *build_id; /* in hex; NULL if it has none */
+    bool is_executable;
+};
+
 struct target;
 
 struct target_operations {
@@ -75,6 +83,7 @@ struct target {
     ARRAY(struct thread) threads;   /* the one that took the signal comes first */
     ARRAY(struct region) regions;   /* by address */
     ARRAY(struct mapping) mappings; /* by address */
+    ARRAY(struct listed_module) listed;
     struct span auxiliary_vector;
     uint64_t code_address_mask; /* clears what pointer authentication adds */
 

@@ -23,11 +23,17 @@ place_of() {
     "$FASTBT" --cache-dir "$MADE/cache" --json --thread 1 "$@" | jq -r .cause.place.function
 }
 
+# Triage would symbolize a report whose program it finds.
+as_from_elsewhere() {
+    sed "s|$MADE/prog|/elsewhere/prog|g"
+}
+
 # reports_of FOLDER EXECUTABLE
 reports_of() {
     local bug
     for bug in "${BUGS[@]}"; do
-        "$FASTBT" --cache-dir "$MADE/cache-$2" --json --no-args "$MADE/$1/$bug" "$MADE/$2"
+        "$FASTBT" --cache-dir "$MADE/cache-$2" --json --no-args "$MADE/$1/$bug" "$MADE/$2" |
+            as_from_elsewhere
     done
 }
 
@@ -80,7 +86,7 @@ assert_rows() {
     assert_json .signature_provisional false
     run_fastbt 0 --json "$MADE/first/compact" "$MADE/nameless"
     assert_json .signature_provisional true
-    echo "$output" >report
+    as_from_elsewhere <<<"$output" >report
     run_fastbt 0 triage report
     assert_contains "${lines[1]}" 'prog (provisional)  '
 }

@@ -122,6 +122,20 @@ assert_keys_kept() {
         '[["assertion",2],["heap-corruption",2],["null-pointer",2]]'
 }
 
+@test "symbolize completes the release's report of a stripped program" {
+    local id
+    build gcc endings.c -O2
+    id=$(readelf -n prog | sed -n 's/.*Build ID: //p')
+    split_debug prog "debug/.build-id/${id:0:2}/${id:2}.debug"
+    local how summary='[.signature, .cause.place, (.threads[0].frames | map([.function, .line]))]'
+    for how in handled second assert; do
+        crash ./prog "$how"
+        "$OLD" --json core >old.json
+        run_fastbt 0 symbolize --json --debug-dir debug old.json
+        assert_json "$summary" "$("$FASTBT" --json --debug-dir debug core | jq -c "$summary")"
+    done
+}
+
 @test "the release's slim core gives the whole core's backtrace" {
     "$OLD" slim --full "$CORE" "$PROG" -o slim.core
     run_fastbt 0 "$CORE" "$PROG"

@@ -24,3 +24,59 @@ load helpers
     assert_json '.threads[0].frames[1].build_id' "$(readelf -n prog | sed -n 's/.*Build ID: //p')"
     assert_matches "$(addr2line -fe prog.debug "$(json '.threads[0].frames[1].offset')")" '^serve$'
 }
+
+FRAMES='[.threads[].frames[] | [.pc, .function, .file, .line, .kind]]'
+SUMMARY='[.cause.kind, .cause.place, .signature, .signature_provisional]'
+
+# strip_away FILE: its debug file goes to ./debug, under its build id.
+strip_away() {
+    local id
+    id=$(readelf -n "$1" | sed -n 's/.*Build ID: //p')
+    split_debug "$1" "debug/.build-id/${id:0:2}/${id:2}.debug"
+}
+
+# assert_like_core [PROGRAM_ARGUMENT]: a report symbolized without the program says what the core does.
+assert_like_core() {
+    crash ./prog "$@"
+    "$FASTBT" --json --no-cache core >report.json
+    "$FASTBT" --json --debug-dir debug core >full.json
+    assert_equal "$(jq .signature_provisional report.json)" true
+    mv prog away
+    run_fastbt 0 symbolize --json --debug-dir debug report.json
+    mv away prog
+    assert_equal "$(jq -c "$FRAMES" <<<"$output" | cksum)" "$(jq -c "$FRAMES" full.json | cksum)"
+    assert_json "$SUMMARY" "$(jq -c "$SUMMARY" full.json)"
+}
+
+@test "symbolize gives the core's frames, place and signature from a debug file alone" {
+    local how
+    ulimit -s 256
+    build gcc endings.c -O2 && strip_away prog
+    for how in null handled first second assert deep; do
+        echo "$how"
+        assert_like_core "$how"
+    done
+}
+
+@test "symbolize prints inline frames, triage groups by them, and nothing known is lost" {
+    build gcc chain.c -O2 && strip_away prog
+    assert_like_core
+    run_fastbt 0 symbolize --debug-dir debug <report.json
+    assert_equal "$(crashed_functions)" "$CHAIN"
+    run_fastbt 0 triage --json --debug-dir debug report.json
+    assert_json '.groups[].signature' "$(jq -r .signature full.json)"
+    run_fastbt 3 symbolize report.json
+    assert_contains "$stderr" 'have no name'
+    rm prog
+    run_fastbt 0 symbolize --json full.json
+    assert_json . "$(jq -c . full.json)"
+    run_fastbt 1 symbolize core
+}
+
+@test "symbolize takes no name from another build" {
+    build gcc chain.c -O2 && strip prog && crash ./prog
+    "$FASTBT" --json core >report.json
+    build gcc chain.c -O1
+    run_fastbt 3 symbolize --json report.json
+    assert_json '[.threads[0].frames[0].function, .signature]' "[null,$(jq .signature report.json)]"
+}

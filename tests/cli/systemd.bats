@@ -179,6 +179,20 @@ setup_file() {
     assert_json '(.[:4] | map(.FASTBT_SIGNATURE)) == (.[4:] | map(.FASTBT_SIGNATURE))' true
 }
 
+@test "the entry of a stripped program has offsets, and is symbolized later" {
+    start_sandbox
+    mkdir "$PUBLIC/bare" && watch_once
+    (cd "$PUBLIC/bare" && build gcc chain.c -O2 && cp prog "$OLDPWD/whole" && strip prog && crash ./prog)
+    store '' "$PUBLIC/bare/core"
+    watch_once
+    assert_matches "$(json '.[0].MESSAGE')" '^#0 .* \?\? \(\) \[[0-9a-f]{40}\+0x[0-9a-f]+\]$'
+    json '.[0]' >entry.json
+    mv whole "$PUBLIC/bare/prog"
+    run_fastbt 0 symbolize entry.json
+    assert_equal "$(crashed_functions)" "$CHAIN"
+    assert_contains "$output" "$("$FASTBT" "$PUBLIC/bare/core" | grep ^Signature)"
+}
+
 @test "a long message keeps the cause and the crashing thread, and says what it left out" {
     start_sandbox
     mkdir "$PUBLIC/long" && watch_once

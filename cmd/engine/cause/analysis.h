@@ -42,8 +42,13 @@ struct crash_analysis {
     const char *request;         /* the constant text that it passed, or NULL */
     enum cause_kind signed_kind; /* for the signature, where a rule has refined `kind` */
     bool is_provisional;
+
+    const struct signature_basis *stored; /* set while a stored summary is revised */
+    bool lacks_evidence;                  /* as in struct summary */
 };
 
+/* Signs the analysis, and releases it. */
+struct summary finish_analysis(struct crash_analysis *analysis);
 /* Sets the kind and appends to the text. Always true. */
 bool conclude(struct crash_analysis *analysis, enum cause_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
@@ -91,6 +96,10 @@ struct suspect instruction_at(struct crash_analysis *analysis, const struct mach
 bool explain_panic(struct crash_analysis *analysis);
 bool explain_exception(struct crash_analysis *analysis);
 bool explain_overflow(struct crash_analysis *analysis);
+/* The same, where the overflow is already known. */
+void explain_recursion(struct crash_analysis *analysis);
+/* Those that go by the functions on the stack. */
+bool explain_by_names(struct crash_analysis *analysis);
 bool explain_message(struct crash_analysis *analysis);
 bool explain_fault(struct crash_analysis *analysis);
 bool explain_failed_check(struct crash_analysis *analysis);

@@ -45,6 +45,26 @@ static struct listing listing_of(struct crash_analysis *analysis, const struct f
     return listing;
 }
 
+static bool is_replayed(const struct crash_analysis *analysis, const struct frame *frame)
+{
+    const struct module *module = frame->info->module;
+    return analysis->stored && (!module || !module->binary || module->binary->elf->is_debug_only);
+}
+
+/* For a frame that is replayed without its code. */
+static const struct call_facts *stored_facts(struct crash_analysis *analysis,
+                                             const struct frame *frame)
+{
+    static const char *const no_strings[] = {NULL};
+    static const uint64_t no_calls[] = {0};
+    static const struct call_facts none = {.strings = no_strings, .like_calls = no_calls};
+    for (size_t i = 0; i < analysis->stored->call_count; i++)
+        if (analysis->stored->calls[i].pc == frame->pc)
+            return &analysis->stored->calls[i];
+    analysis->lacks_evidence |= !frame->machine->was_running;
+    return &none;
+}
+
 /* By its symbol alone, since a record of the function could cost a read of its DWARF. */
 static unsigned roles_of_target(struct crash_analysis *analysis, const struct instruction *call)
 {
@@ -90,6 +110,12 @@ static uint64_t hot_part_of(const struct pc_info *info)
 bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame)
 {
     const struct pc_info *info = frame->info;
+    if (is_replayed(analysis, frame)) {
+        /* Without symbols, the rest of a function was not found from its cold part. */
+        const bool writes = stored_facts(analysis, frame)->writes_output;
+        analysis->lacks_evidence |= !writes;
+        return writes;
+    }
     return info->module && info->module->binary &&
            (part_writes_output(analysis, info->module, info->address) ||
             part_writes_output(analysis, info->module, hot_part_of(info)));
@@ -138,15 +164,22 @@ struct call_text call_text_of(struct crash_analysis *analysis, const struct fram
     AUTO_CONSTANTS constants = {analysis->process, .caller = caller->location};
     AUTO_LISTING listing = {0};
     const struct instruction *before = NULL;
-    if (callee->kind != FRAME_INLINE) {
+    if (callee->kind != FRAME_INLINE && is_replayed(analysis, caller)) {
+        for (const char *const *text = stored_facts(analysis, caller)->strings; *text; text++)
+            constants_add_string(&constants, *text);
+    } else if (callee->kind != FRAME_INLINE) {
         listing = listing_of(analysis, caller);
         before = listing.call ? add_loaded(&constants, &listing, listing.call) : NULL;
     }
     if (!constants.strings.count)
         constants_add_arguments(&constants, callee);
     const char *message = constants_message(&constants);
-    if (before && (!message || is_identifier(message)) &&
-        (frame_roles(analysis, callee) & (ROLE_REPORTER | ROLE_ASSERTION)) == ROLE_REPORTER)
+    const bool may_be_composed =
+        (!message || is_identifier(message)) &&
+        (frame_roles(analysis, callee) & (ROLE_REPORTER | ROLE_ASSERTION)) == ROLE_REPORTER;
+    if (is_replayed(analysis, caller))
+        analysis->lacks_evidence |= may_be_composed || (constants.has_unread && !message);
+    if (before && may_be_composed)
         message = message_composed_before(analysis, &listing, caller, before) ?: message;
     return (struct call_text){message, constants.names_source || constants.names_function};
 }
@@ -154,11 +187,11 @@ struct call_text call_text_of(struct crash_analysis *analysis, const struct fram
 /* Where the call lies in the caller's function: its line, or without lines its address. 0 if it
  * lies in another function, which was inlined beside it. */
 static uint64_t position_of(struct crash_analysis *analysis, const struct frame *caller,
-                            const struct instruction *call)
+                            uint64_t return_address)
 {
-    if (!caller->location->file)
-        return call->end;
-    const struct pc_info *info = pc_info_at(analysis->program, call->end, true);
+    if (!caller->location->file || !caller->function->scope_count)
+        return return_address;
+    const struct pc_info *info = pc_info_at(analysis->program, return_address, true);
     for (size_t i = 0; i < info->level_count; i++)
         if (info->levels[i].scope_count &&
             info->levels[i].scopes[0].origin == caller->function->scopes[0].origin)
@@ -166,17 +199,31 @@ static uint64_t position_of(struct crash_analysis *analysis, const struct frame 
     return 0;
 }
 
+/* Where the calls of the same callee return, the caller's own among them. Ends in 0. */
+static const uint64_t *like_calls(struct crash_analysis *analysis, const struct listing *listing)
+{
+    u64_array like = {0};
+    array_each (call, &listing->instructions)
+        if (listing->call && call->target && call->target == listing->call->target)
+            array_push(&like, call->end);
+    array_push(&like, 0);
+    const uint64_t *copy =
+        arena_copy(&analysis->program->arena, like.items, like.count * sizeof *like.items);
+    array_deinit(&like);
+    return copy;
+}
+
 struct call_siblings call_siblings_of(struct crash_analysis *analysis, const struct frame *caller)
 {
     AUTO_LISTING listing = listing_of(analysis, caller);
+    const uint64_t *like = is_replayed(analysis, caller)
+                               ? stored_facts(analysis, caller)->like_calls
+                               : like_calls(analysis, &listing);
     struct call_siblings siblings = {0};
-    if (!listing.call || !listing.call->target)
-        return siblings;
-    const uint64_t own = position_of(analysis, caller, listing.call);
+    const uint64_t own = *like ? position_of(analysis, caller, caller->pc) : 0;
     struct map seen = {0};
-    array_each (call, &listing.instructions) {
-        const uint64_t position =
-            call->target == listing.call->target ? position_of(analysis, caller, call) : 0;
+    for (; *like; like++) {
+        const uint64_t position = position_of(analysis, caller, *like);
         if (!position || position == own || map_get(&seen, position).number)
             continue;
         map_put_number(&seen, position, 1);
@@ -192,20 +239,13 @@ static struct call_facts facts_of(struct crash_analysis *analysis, const struct 
 {
     struct arena *arena = &analysis->program->arena;
     string_array strings = {0};
-    u64_array like = {0};
     AUTO_CONSTANTS constants = {analysis->process, caller->location, .all = &strings};
     add_loaded(&constants, listing, listing->call);
-    array_each (call, &listing->instructions)
-        if (call->target && call->target == listing->call->target)
-            array_push(&like, call->end);
     array_push(&strings, NULL);
-    array_push(&like, 0);
     const struct call_facts facts = {
         caller->pc, arena_copy(arena, strings.items, strings.count * sizeof *strings.items),
-        arena_copy(arena, like.items, like.count * sizeof *like.items),
-        frame_writes_output(analysis, caller)};
+        like_calls(analysis, listing), frame_writes_output(analysis, caller)};
     array_deinit(&strings);
-    array_deinit(&like);
     return facts;
 }
 

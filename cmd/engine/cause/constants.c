@@ -84,12 +84,19 @@ void constants_add_string(struct constants *constants, const char *text)
         array_push(&constants->strings, text);
 }
 
+static bool is_left_out(const struct process *process, uint64_t address)
+{
+    const struct module *module = process_module_at(process, address);
+    return module && module->binary && module->binary->elf->is_debug_only;
+}
+
 void constants_add(struct constants *constants, uint64_t address)
 {
     enum { FIELDS = 4 };
     struct process *process = constants->process;
     const char *text = string_constant_at(process, address), *fields[FIELDS] = {0};
     constants_add_string(constants, text);
+    constants->has_unread |= is_left_out(process, address);
     if (text || !process_module_at(process, address))
         return;
     bool has_source = false;

@@ -9,6 +9,7 @@ struct constants {
     string_array strings; /* all but the source file and the caller's name */
     string_array *all;    /* if set, gathers those two as well */
     bool names_source, names_function;
+    bool has_unread; /* one lies in a module of which there is only the debug file */
 };
 
 #define AUTO_CONSTANTS CLEANUP(constants_deinit) struct constants

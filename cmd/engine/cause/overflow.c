@@ -104,6 +104,12 @@ static void name_recursion(struct crash_analysis *analysis)
     map_deinit(&counts);
 }
 
+void explain_recursion(struct crash_analysis *analysis)
+{
+    conclude(analysis, CAUSE_STACK_OVERFLOW, "stack overflow");
+    name_recursion(analysis);
+}
+
 bool explain_overflow(struct crash_analysis *analysis)
 {
     const struct region *stack = stack_region(analysis);
@@ -111,7 +117,6 @@ bool explain_overflow(struct crash_analysis *analysis)
         !(analysis->signal.code == SI_KERNEL ? signal_frame_overflows(analysis, stack)
                                              : access_overflows(analysis, stack)))
         return false;
-    conclude(analysis, CAUSE_STACK_OVERFLOW, "stack overflow");
-    name_recursion(analysis);
+    explain_recursion(analysis);
     return true;
 }

@@ -168,6 +168,13 @@ static bool explain_failure(struct crash_analysis *analysis)
             explain_exception(analysis) || explain_failed_check(analysis));
 }
 
+bool explain_by_names(struct crash_analysis *analysis)
+{
+    return is_own_doing(analysis) &&
+           (explain_panic(analysis) || explain_message(analysis) || explain_exception(analysis) ||
+            explain_failed_check(analysis) || explain_abort(analysis));
+}
+
 static void explain(struct crash_analysis *analysis)
 {
     find_original_signal(analysis);
@@ -183,7 +190,12 @@ static void explain(struct crash_analysis *analysis)
 
 static struct signature_basis basis_of(struct crash_analysis *analysis)
 {
-    if (!analysis->place || analysis->place->location->file)
+    if (analysis->stored)
+        return *analysis->stored;
+    /* A condition that the cause hides may be the program's data. */
+    const bool is_secret =
+        analysis->kind == CAUSE_ASSERTION && strstr(buffer_text(&analysis->text), "<string>");
+    if (!analysis->place || analysis->place->location->file || is_secret)
         return (struct signature_basis){0};
     struct signature_basis basis = {
         analysis->signed_kind ?: analysis->kind,
@@ -193,6 +205,29 @@ static struct signature_basis basis_of(struct crash_analysis *analysis)
     return basis;
 }
 
+struct summary finish_analysis(struct crash_analysis *analysis)
+{
+    struct program *program = analysis->program;
+    const struct frame *own = analysis->place;
+    const char *signature = make_signature(analysis);
+    const struct summary summary = {
+        .kind = analysis->kind,
+        .cause = arena_printable(&program->arena, buffer_span(&analysis->text)),
+        .place = own ? own->location : NULL,
+        .failed_thread = (uint32_t)analysis->failed_thread + 1,
+        .thread = (uint32_t)(analysis->crashed.stack - program->stacks) + 1,
+        .level = own ? (uint32_t)own->level : 0,
+        .is_guess = own && own->machine->found_by == FOUND_BY_SCAN,
+        .signature = signature,
+        .is_provisional = analysis->is_provisional || analysis->lacks_evidence,
+        .lacks_evidence = analysis->lacks_evidence,
+        .basis = basis_of(analysis)};
+    array_deinit(&analysis->crashed.frames);
+    buffer_deinit(&analysis->text);
+    buffer_deinit(&analysis->identity);
+    return summary;
+}
+
 struct summary summarize(struct program *program, enum disclosure disclosure)
 {
     struct crash_analysis analysis = {
@@ -200,22 +235,5 @@ struct summary summarize(struct program *program, enum disclosure disclosure)
         .hides_numbers = disclosure == DISCLOSE_NOTHING, .signal = program->target->signal};
     analysis.crashed = trail_of(&analysis, 0);
     explain(&analysis);
-
-    const struct frame *own = analysis.place;
-    const char *signature = make_signature(&analysis);
-    const struct summary summary = {
-        .kind = analysis.kind,
-        .cause = arena_printable(&program->arena, buffer_span(&analysis.text)),
-        .place = own ? own->location : NULL,
-        .failed_thread = (uint32_t)analysis.failed_thread + 1,
-        .thread = (uint32_t)(analysis.crashed.stack - program->stacks) + 1,
-        .level = own ? (uint32_t)own->level : 0,
-        .is_guess = own && own->machine->found_by == FOUND_BY_SCAN,
-        .signature = signature,
-        .is_provisional = analysis.is_provisional,
-        .basis = basis_of(&analysis)};
-    array_deinit(&analysis.crashed.frames);
-    buffer_deinit(&analysis.text);
-    buffer_deinit(&analysis.identity);
-    return summary;
+    return finish_analysis(&analysis);
 }

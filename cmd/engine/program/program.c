@@ -19,6 +19,7 @@ static void forget_answers(struct program *program)
         array_deinit(&stack->physical.frames);
         array_deinit(&stack->logical);
         map_deinit(&stack->entry_values);
+        map_deinit(&stack->recalled_tail_calls);
         free(stack->outgrown);
     }
     free(program->stacks);

@@ -31,6 +31,8 @@ struct call_stack {
     size_t last_asked;              /* the logical frame */
     struct machine_frame *outgrown; /* the physical frames before a second unwinding */
     struct map entry_values;
+    bool is_recalled;               /* from a stored report, so it cannot be unwound again */
+    struct map recalled_tail_calls; /* their pcs, ending in 0, by the physical frame returned to */
 };
 
 struct program {

@@ -68,6 +68,9 @@ struct report {
     bool hides_values; /* then the addresses that could not be read are 0, and are not shown */
     string_array warnings;
     ARRAY(struct damage) damage;
+    bool is_stored;       /* it was read back, so a stack that goes on was cut for room */
+    bool is_before_rules; /* stored by a release whose place may be a helper that reported the
+                             failure */
     bool is_clean; /* the crashing thread's stack is whole, and its files are the right ones */
     struct arena arena;
 };

@@ -32,7 +32,8 @@ static void add_tail_calls(struct call_stack *stack, const struct machine_frame 
     if (!stack->logical.count || caller->was_running || caller->found_by == FOUND_BY_SCAN)
         return;
     const struct pc_info *callee = array_last(&stack->logical)->info;
-    for (const uint64_t *pc = tail_calls_between(stack->program, callee, caller_info); *pc; pc++)
+    const uint64_t *pc = map_get(&stack->recalled_tail_calls, (uintptr_t)caller).pointer;
+    for (pc = pc ?: tail_calls_between(stack->program, callee, caller_info); *pc; pc++)
         array_push(&stack->logical, (struct logical_frame){pc_info_at(stack->program, *pc, true),
                                                            *pc, caller, .is_tail_call = true});
 }
@@ -87,7 +88,8 @@ static void list_next_physical_frame(struct call_stack *stack)
     array_push(&stack->logical, (struct logical_frame){info, machine->pc, .machine = machine});
     stack->has_hidden_main |= is_hidden_main(info);
     const bool is_last = stack->physical_listed == stack->physical.frames.count;
-    if (is_last && stack->has_hidden_main && stack->end == STACK_END_MAIN && !stack->outgrown) {
+    if (is_last && stack->has_hidden_main && stack->end == STACK_END_MAIN && !stack->outgrown &&
+        !stack->is_recalled) {
         unwind_past_main(stack);
         return;
     }

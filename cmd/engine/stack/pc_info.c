@@ -196,6 +196,29 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
     return info;
 }
 
+void pc_info_recall(struct program *program, uint64_t pc, bool is_return_address,
+                    const struct source_location *stored, size_t count)
+{
+    struct pc_info *info = (struct pc_info *)pc_info_at(program, pc, is_return_address);
+    const struct source_location *known = &info->levels[0].location;
+    if (known->file || (known->function && !stored->file))
+        return;
+    *info =
+        (struct pc_info){info->module, info->address, .level_count = count,
+                         .levels = arena_allocate(&program->arena, count * sizeof *info->levels)};
+    for (size_t i = 0; i < count; i++) {
+        struct source_location *location = &info->levels[i].location;
+        *location = location_in(program, info->module, pc);
+        location->function = stored[i].function;
+        location->file = stored[i].file;
+        location->line = stored[i].line;
+        /* Without a file, only the report knows where the module was linked to lie. */
+        location->offset = stored[i].offset ?: location->offset;
+        location->is_one_of_several = stored[i].is_one_of_several;
+        location->hides_address = i > 0;
+    }
+}
+
 const struct pc_info *pc_info_in_detail(struct program *program, const struct pc_info *info)
 {
     const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)info), RECORD_LOCALS);

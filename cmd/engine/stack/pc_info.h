@@ -25,6 +25,9 @@ struct pc_info {
 };
 
 const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_return_address);
+/* Takes what a stored report says of a pc, innermost first, unless the files here say as much. */
+void pc_info_recall(struct program *program, uint64_t pc, bool is_return_address,
+                    const struct source_location *stored, size_t count);
 /* Where the linker folded functions: the one that `caller` says it called. */
 const struct pc_info *pc_info_as_called(struct program *program, const struct pc_info *info,
                                         const struct pc_info *caller, bool is_return_address);

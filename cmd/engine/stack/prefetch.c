@@ -41,7 +41,7 @@ static void unwind_threads(struct program *program, struct range threads)
     parallel_for(work.wanted_next ? 2 : 1, unwind_or_inflate, &work);
 }
 
-static bool download_for_stacks(struct program *program)
+bool download_for_stacks(struct program *program)
 {
     if (!download_is_possible(&program->session->finder))
         return false;

@@ -6,5 +6,7 @@
 /* Unwinds the threads in the range, and asks debuginfod for the files that their stacks lack. That
  * may reload the program. */
 void program_unwind(struct program *program, struct range threads);
+/* The asking alone. If it is true, reload the program. */
+bool download_for_stacks(struct program *program);
 /* Makes the records for the first `depth` frames of each stack that has been unwound. */
 void program_prefetch(struct program *program, uint64_t depth, enum record_detail detail);

@@ -1,0 +1,156 @@
+/* fastbt symbolize */
+#include <errno.h>
+#include <unistd.h>
+
+#include "cmd/cli/commands.h"
+#include "cmd/engine/report/symbolize.h"
+#include "cmd/print/json.h"
+#include "cmd/print/output.h"
+#include "cmd/print/text.h"
+#include "cmd/triage/reports.h"
+
+static const char help[] =
+    "Usage: fastbt symbolize [OPTIONS] [REPORT...]\n"
+    "Adds names, lines and inline frames to reports of stripped programs, and finds\n"
+    "their place and signature again. A REPORT is a file from --json or from\n"
+    "journalctl --all -o json, or - for standard input.\n"
+    "\n"
+    "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
+    "  --lib-dir DIR      look for the programs themselves here, under any name\n"
+    "  --json, --brief, --rules FILE, --no-debuginfod    as for a backtrace\n"
+    "\n"
+    "Example: fastbt symbolize report.json --debug-dir ./debug\n";
+
+struct run {
+    const struct settings *settings;
+    struct session *session;
+    size_t count;
+    bool has_doubt;
+};
+
+static void warn_of_files(const struct report *report, struct diag *diag)
+{
+    array_each (thread, &report->threads) {
+        array_each (frame, &thread->frames) {
+            const struct source_location *location = frame->location;
+            if (location->function || !location->module || frame->kind == FRAME_SIGNAL)
+                continue;
+            AUTO_BUFFER id = {0};
+            buffer_hex(&id, location->build_id);
+            diag_warn(diag,
+                      "some frames of %s (build id %s) have no name; supply its debug file with "
+                      "--debug-dir DIR or DEBUGINFOD_URLS",
+                      location->module, id.size ? buffer_text(&id) : "unknown");
+        }
+    }
+}
+
+static bool is_clean(const struct report *report)
+{
+    bool is_sound = !report->summary.is_provisional;
+    array_each (thread, &report->threads) {
+        if (thread->number != report_failed_thread(report))
+            continue;
+        is_sound &= stack_is_complete(thread->end);
+        array_each (frame, &thread->frames)
+            is_sound &= frame->found_by != FOUND_BY_SCAN;
+    }
+    return is_sound;
+}
+
+static void print_text(const struct run *run, const struct stored_report *stored,
+                       const struct report *report)
+{
+    AUTO_BUFFER text = {0};
+    buffer_format(&text, "%sProcess %u (%s)%s%s\n", run->count ? "\n" : "", report->pid,
+                  report->executable ?: report->name ?: "?", stored->host ? " on " : "", stored->host ?: "");
+    text_report(&(struct text_writer){&text, report, settings_use_color(run->settings),
+                                      .shows_offsets = true, .shows_source = true,
+                                      .is_brief = run->settings->is_brief && report->threads.count,
+                                      .drains = true});
+    output_flush(&text);
+}
+
+static void take_report(void *context, json_t *json, const struct stored_report *stored)
+{
+    struct run *run = context;
+    struct diag *diag = &run->session->diag;
+    struct symbolized result;
+    symbolize(run->session, &stored->report, &result);
+    const struct report *report = &result.report;
+    if (run->settings->is_json) {
+        json_update_report(json, report, result.is_revised);
+        json_print(json_incref(json));
+    } else {
+        print_text(run, stored, report);
+    }
+    array_each (warning, &stored->report.warnings)
+        diag_warn(diag, "when the core was read: %s", *warning);
+    warn_of_files(report, diag);
+    if (!report->threads.count && report->summary.is_provisional)
+        diag_warn(diag, "an entry has no frames to symbolize; did journalctl have --all?");
+    if (result.is_revised && report->summary.lacks_evidence)
+        diag_warn(diag,
+                  "a signature stays provisional, because it rests on more than its report "
+                  "and the debug files hold; the program itself may help, with --lib-dir DIR");
+    run->has_doubt |= !is_clean(report) || diag->has_doubt;
+    run->count++;
+    symbolized_deinit(&result);
+}
+
+static void refuse(void *context, const char *where, const char *problem)
+{
+    struct run *run = context;
+    say("%s: %s", where, problem);
+    run->has_doubt = true;
+}
+
+static void read_operand(struct run *run, const char *path)
+{
+    const struct report_sink sink = {take_report, refuse, run};
+    if (strcmp(path, "-") == 0) {
+        read_reports(&sink, stdin, "standard input");
+        return;
+    }
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        refuse(run, path, strerror(errno));
+        return;
+    }
+    read_reports(&sink, stream, path);
+    fclose(stream);
+}
+
+static bool take_option(void *context, int option, const char *value)
+{
+    (void)option, (void)value;
+    struct settings *settings = context;
+    return settings->is_brief = true;
+}
+
+enum status symbolize_main(int count, char **words)
+{
+    static const struct option options[] = {{"brief", no_argument, NULL, 'b'}, {0}};
+    AUTO_SETTINGS settings = {0};
+    const struct command_line line = {"symbolize",
+                                      help,
+                                      FILE_OPTIONS | RULES_OPTION | JSON_OPTION,
+                                      .options = options,
+                                      .take = take_option,
+                                      .context = &settings};
+    enum status status;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    if (!settings.operands.count && isatty(STDIN_FILENO))
+        return wrong_usage(&line, "no report was given");
+    if (!settings.operands.count)
+        array_push(&settings.operands, "-");
+    struct run run = {&settings, .session = start_last_session(&settings)};
+    array_each (path, &settings.operands)
+        read_operand(&run, *path);
+    say_diagnostics(&run.session->diag);
+    finish_last_session(run.session);
+    if (!run.count)
+        say("no report was found");
+    return !run.count ? STATUS_NO_ANSWER : run.has_doubt ? STATUS_NOT_CLEAN : STATUS_CLEAN;
+}
