@@ -125,6 +125,13 @@ static bool is_debuggers_stop(const struct signal_info *signal)
            (signal->number == SIGTRAP && signal->code > UINT8_MAX);
 }
 
+static void read_excerpts(struct core_file *core, struct note note)
+{
+    const uint64_t kind = (uint64_t)note.type - NT_FIRST_EXCERPTS;
+    if (kind < EXCERPT_KIND_COUNT && !excerpts_read(note.data, &core->target.excerpts[kind]))
+        report(core, note.data, "what was kept of the files is malformed", "used only the files");
+}
+
 void notes_read(struct core_file *core)
 {
     struct target *target = &core->target;
@@ -134,6 +141,8 @@ void notes_read(struct core_file *core)
     bool in_thread = false;
     target->code_address_mask = target->arch->code_address_mask;
     for (struct note note; elf_next_note(&in, 4, &note); rest = cursor_rest(&in)) {
+        if (span_starts_with(note.owner, EXCERPT_NOTE_OWNER))
+            read_excerpts(core, note);
         if (!span_starts_with(note.owner, "CORE") && !span_starts_with(note.owner, "LINUX"))
             continue;
         if (note.type == NT_PRSTATUS)

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "core/dump/core_file.h"
+#include "core/dump/notes.h"
 #include "core/elf/translate.h"
 
 static void add_page(struct core_file *core, const struct region *whole, uint64_t address,
@@ -102,13 +103,14 @@ static bool write_headers(Elf *elf, const struct elf_header *header, const segme
 }
 
 /* libelf writes the contents of sections only, and a core's memory is in none. */
-static void write_contents(struct core_file *core, const segment_array *segments, FILE *out)
+static void write_contents(struct core_file *core, struct span notes, const segment_array *segments,
+                           FILE *out)
 {
     AUTO_BUFFER bytes = {0};
     array_each (segment, segments) {
         bytes.size = 0;
         if (segment->type == PT_NOTE)
-            buffer_append(&bytes, buffer_span(&core->notes));
+            buffer_append(&bytes, notes);
         else
             target_read_prefix(&core->target, segment->address, segment->file_size, &bytes);
         const uint64_t end = segment->offset + bytes.size;
@@ -117,12 +119,41 @@ static void write_contents(struct core_file *core, const segment_array *segments
     }
 }
 
-const char *write_partial_core(struct target *dump, const range_array *kept, FILE *out)
+static void append_padded(struct span bytes, struct buffer *out)
+{
+    buffer_append(out, bytes);
+    buffer_zeros(out, roundup(bytes.size, 4) - bytes.size);
+}
+
+/* The core's own come last, since they may end in one that is cut. Earlier excerpts are dropped. */
+static void append_notes(const struct core_file *core, const struct buffer *excerpts,
+                         struct buffer *out)
+{
+    static const uint8_t owner[] = EXCERPT_NOTE_OWNER;
+    for (size_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++) {
+        buffer_uint(out, sizeof owner, 4);
+        buffer_uint(out, excerpts[kind].size, 4);
+        buffer_uint(out, NT_FIRST_EXCERPTS + kind, 4);
+        append_padded((struct span){owner, sizeof owner}, out);
+        append_padded(buffer_span(&excerpts[kind]), out);
+    }
+    struct cursor in = cursor_over(buffer_span(&core->notes));
+    struct span rest = cursor_rest(&in);
+    for (struct note note;
+         elf_next_note(&in, 4, &note) && span_starts_with(note.owner, EXCERPT_NOTE_OWNER);)
+        rest = cursor_rest(&in);
+    buffer_append(out, rest);
+}
+
+const char *write_partial_core(struct target *dump, const range_array *kept,
+                               const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out)
 {
     struct core_file *core = (struct core_file *)dump;
+    AUTO_BUFFER notes = {0};
+    append_notes(core, excerpts, &notes);
     segment_array segments = {0};
     array_push(&segments,
-               (struct segment){.file_size = core->notes.size, .alignment = 4, .type = PT_NOTE});
+               (struct segment){.file_size = notes.size, .alignment = 4, .type = PT_NOTE});
     array_each (whole, &core->target.regions)
         add_parts(core, whole, kept, &segments);
     assign_offsets(core->header.word_size, &segments);
@@ -132,7 +163,7 @@ const char *write_partial_core(struct target *dump, const range_array *kept, FIL
     errno = 0;
     if (elf && write_headers(elf, &core->header, &segments) &&
         fseeko(out, (off_t)segments.items[0].offset, SEEK_SET) == 0)
-        write_contents(core, &segments, out);
+        write_contents(core, buffer_span(&notes), &segments, out);
     else
         failure = errno ? strerror(errno) : elf_errmsg(-1);
     elf_end(elf);

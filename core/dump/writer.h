@@ -8,4 +8,5 @@
 /* `kept` is sorted ranges of whole pages. Other dumped memory is left out altogether, so that no
  * reader can take it for zeros. `out` is an empty regular file. Returns NULL, or why the headers
  * could not be written; later errors are left in the stream. */
-const char *write_partial_core(struct target *dump, const range_array *kept, FILE *out);
+const char *write_partial_core(struct target *dump, const range_array *kept,
+                               const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out);

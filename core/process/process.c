@@ -33,12 +33,18 @@ static bool read_from_file(struct process *process, uint64_t address, void *into
 {
     struct module *module = process_module_at(process, address);
     const struct binary *binary = module ? module_binary(process, module) : NULL;
-    if (!binary)
-        return false;
-    const struct span bytes = elf_constant_bytes_at(binary->elf, address - module->bias, size);
+    struct span bytes = binary ? elf_constant_bytes_at(binary->elf, address - module->bias, size)
+                               : (struct span){0};
+    if (bytes.size < size) {
+        const struct excerpt kept =
+            excerpt_near(&process->target->excerpts[EXCERPT_CONSTANTS], address);
+        bytes = span_slice(kept.bytes, address - kept.address, size);
+    }
     if (!bytes.size || bytes.size < size)
         return false;
     memcpy(into, bytes.data, size);
+    if (process->target->constants_read)
+        array_push(process->target->constants_read, (struct range){address, address + size});
     return true;
 }
 

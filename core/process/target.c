@@ -9,6 +9,8 @@ void target_close(struct target *target)
     array_deinit(&target->threads);
     array_deinit(&target->regions);
     array_deinit(&target->mappings);
+    for (size_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++)
+        array_deinit(&target->excerpts[kind]);
     target->operations->close(target);
 }
 

@@ -5,6 +5,7 @@
 #include "core/arch/arch.h"
 #include "core/base/buffer.h"
 #include "core/base/diag.h"
+#include "core/process/excerpts.h"
 
 enum read_status {
     READ_OK,
@@ -84,11 +85,13 @@ struct target {
     ARRAY(struct region) regions;   /* by address */
     ARRAY(struct mapping) mappings; /* by address */
     ARRAY(struct listed_module) listed;
+    excerpt_array excerpts[EXCERPT_KIND_COUNT];
     struct span auxiliary_vector;
     uint64_t code_address_mask; /* clears what pointer authentication adds */
 
-    range_array *pages_read; /* if set, gathers the pages that are read */
-    size_t last_region;      /* found by target_region_at */
+    range_array *pages_read;     /* if set, gathers the pages that are read */
+    range_array *constants_read; /* if set, gathers what the files supply instead */
+    size_t last_region;          /* found by target_region_at */
 };
 
 /* `target` may be NULL. */

@@ -1,5 +1,7 @@
 #include "dwarf/unwind/plan.h"
 
+#include "dwarf/cfi/kept_row.h"
+
 static void destroy_cfi(void *cfi)
 {
     cfi_deinit(cfi);
@@ -104,11 +106,28 @@ static void plan_by_symbol(struct unwinder *unwinder, struct plan *plan, struct 
         plan->rules = prologue_rules(unwinder, plan);
 }
 
+/* A debug file has no .eh_frame, but a slim core has the rows that its stacks need. */
+static bool find_row(struct unwinder *unwinder, const struct plan *plan, struct binary *binary,
+                     struct cfi_row *out)
+{
+    const struct excerpt kept =
+        excerpt_near(&unwinder->process->target->excerpts[EXCERPT_CFI_ROW], plan->lookup);
+    const bool is_found = (binary && cfi_row_at(cfi_of(unwinder->cfi, binary),
+                                                plan->lookup - plan->module->bias, out)) ||
+                          (kept.address == plan->lookup && kept_row_read(kept.bytes, out));
+    if (is_found && unwinder->rows_used) {
+        AUTO_BUFFER row = {0};
+        kept_row_write(out, &row);
+        excerpt_write((struct excerpt){plan->lookup, buffer_span(&row)}, unwinder->rows_used);
+    }
+    return is_found;
+}
+
 static void plan_in_binary(struct unwinder *unwinder, struct plan *plan, struct binary *binary)
 {
     const uint64_t address = plan->lookup - plan->module->bias;
     struct cfi_row row;
-    const bool has_cfi = cfi_row_at(cfi_of(unwinder->cfi, binary), address, &row);
+    const bool has_cfi = find_row(unwinder, plan, binary, &row);
     if (has_cfi)
         plan_by_cfi(unwinder, plan, &row);
     else
@@ -138,8 +157,11 @@ static void make_plan(struct unwinder *unwinder, struct plan *plan)
         return;
     }
     look_for_call(process, plan);
+    struct cfi_row row;
     if (binary)
         plan_in_binary(unwinder, plan, binary);
+    else if (plan->module && plan->module->has_header && find_row(unwinder, plan, NULL, &row))
+        plan_by_cfi(unwinder, plan, &row);
     plan->starts_stack = plan->pc != plan->lookup && starts_stack(process, plan->pc);
     plan->is_outermost |= plan->starts_stack;
     if (unwinder->mode == UNWIND_FRAME_POINTER && !plan->is_trampoline &&

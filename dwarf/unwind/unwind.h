@@ -57,6 +57,7 @@ struct unwinder {
     struct cfi_cache *cfi;
     enum unwind_mode mode;
     bool past_main;
+    struct buffer *rows_used; /* if set, gathers them as excerpts */
 
     struct symbol main;
     struct map plans[2]; /* by pc, for return addresses and for running frames */

@@ -171,3 +171,13 @@ start_failing_server() {
     refute_contains "$stderr" 'debuginfod failed'
     assert_equal "$(grep -c 'asked debuginfod: nothing' <<<"$stderr")" 2
 }
+
+@test "symbolize downloads the debug file of a program that is not here" {
+    crash_chain -O2
+    split_debug prog served/prog.debug
+    "$FASTBT" --json core >report.json
+    rm prog
+    start_server
+    run_fastbt 0 symbolize report.json
+    assert_equal "$(crashed_functions)" "$CHAIN"
+}

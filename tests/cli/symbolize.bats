@@ -80,3 +80,19 @@ assert_like_core() {
     run_fastbt 3 symbolize --json report.json
     assert_json '[.threads[0].frames[0].function, .signature]' "[null,$(jq .signature report.json)]"
 }
+
+@test "a slim core needs only debug files, and so does one made from it" {
+    local how
+    build gcc endings.c -O2 -fomit-frame-pointer && strip_away prog
+    for how in null handled assert; do
+        crash ./prog "$how"
+        "$FASTBT" --json --debug-dir debug core >full.json
+        "$FASTBT" slim --no-cache core -o slim
+        mv prog away
+        "$FASTBT" slim --debug-dir debug slim -o slimmer
+        run_fastbt 0 --json --debug-dir debug slimmer
+        assert_json "$FRAMES" "$(jq -c "$FRAMES" full.json)"
+        assert_json "$SUMMARY" "$(jq -c "$SUMMARY" full.json)"
+        mv away prog
+    done
+}

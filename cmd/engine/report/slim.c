@@ -11,10 +11,11 @@ static void keep(range_array *kept, uint64_t start, uint64_t size)
                                         ELF_PAGE_SIZE * ELF_PAGE_SIZE});
 }
 
-static void keep_stacks(struct program *program, range_array *kept)
+static void keep_stacks(struct program *program, range_array *kept, struct buffer *rows)
 {
     const struct arch *arch = program->process.arch;
-    struct unwinder unwinder = {&program->process, &program->session->cfi, .past_main = true};
+    struct unwinder unwinder = {&program->process, &program->session->cfi, .past_main = true,
+                                .rows_used = rows};
     array_each (thread, &program->process.target->threads) {
         const struct registers registers = thread_registers(thread, arch);
         struct stack stack;
@@ -45,10 +46,26 @@ static void keep_modules(const struct process *process, range_array *kept)
     }
 }
 
+/* The code around each pc, and the constant strings that were shown. */
+static void keep_constants(struct process *process, range_array *ranges, struct buffer *out)
+{
+    ranges_normalize(ranges);
+    array_each (range, ranges) {
+        AUTO_BUFFER bytes = {0};
+        while (range->start + bytes.size < range->end &&
+               process_read(process, range->start + bytes.size, buffer_room(&bytes, 1), 1) ==
+                   READ_OK)
+            bytes.size++;
+        excerpt_write((struct excerpt){range->start, buffer_span(&bytes)}, out);
+    }
+}
+
 void slim_plan(struct slim *slim, struct program *program, const struct report_options *options)
 {
     *slim = (struct slim){.program = program};
+    range_array constants = {0};
     program->target->pages_read = &slim->kept;
+    program->target->constants_read = &constants;
     program_reload(program, program->process.given);
     /* Whoever opens the result may have printers or not. */
     struct report_options both = *options;
@@ -57,18 +74,22 @@ void slim_plan(struct slim *slim, struct program *program, const struct report_o
     report_build(program, &both, &report);
     slim->is_clean = report.is_clean;
     report_deinit(&report);
-    keep_stacks(program, &slim->kept);
+    keep_stacks(program, &slim->kept, &slim->excerpts[EXCERPT_CFI_ROW]);
     keep_modules(&program->process, &slim->kept);
-    program->target->pages_read = NULL;
+    program->target->pages_read = program->target->constants_read = NULL;
+    keep_constants(&program->process, &constants, &slim->excerpts[EXCERPT_CONSTANTS]);
+    array_deinit(&constants);
     ranges_normalize(&slim->kept);
 }
 
 const char *slim_write(const struct slim *slim, FILE *stream)
 {
-    return write_partial_core(slim->program->target, &slim->kept, stream);
+    return write_partial_core(slim->program->target, &slim->kept, slim->excerpts, stream);
 }
 
 void slim_deinit(struct slim *slim)
 {
     array_deinit(&slim->kept);
+    for (size_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++)
+        buffer_deinit(&slim->excerpts[kind]);
 }

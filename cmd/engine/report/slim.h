@@ -8,6 +8,7 @@
 struct slim {
     struct program *program;
     range_array kept;
+    struct buffer excerpts[EXCERPT_KIND_COUNT];
     bool is_clean; /* of the report */
 };
 
