@@ -90,8 +90,10 @@ static json_t *call_json(const struct call_facts *call)
         is_exact &= json_array_append_new(strings, exact_string(*text)) == 0;
     for (const uint64_t *pc = call->like_calls; *pc; pc++)
         json_array_append_new(like, json_address(*pc));
-    json_t *json = json_pack("{so so so sb}", "pc", json_address(call->pc), "strings", strings,
-                             "like_calls", like, "writes_output", call->writes_output);
+    json_t *json =
+        json_pack("{so so so sb so*}", "pc", json_address(call->pc), "strings", strings,
+                  "like_calls", like, "writes_output", call->writes_output, "writing_callee",
+                  call->writing_callee ? json_address(call->writing_callee) : NULL);
     if (!is_exact)
         json_decref(json);
     return is_exact ? json : NULL;

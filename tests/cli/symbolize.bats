@@ -96,3 +96,9 @@ assert_like_core() {
         mv away prog
     done
 }
+
+@test "symbolize passes over a helper that logs, and aborts in its cold part" {
+    build g++ places.cc -O2 && strip_away prog
+    assert_like_core recover
+    assert_contains "$(json .cause.place.function)" recover
+}

@@ -111,8 +111,10 @@ bool frame_writes_output(struct crash_analysis *analysis, const struct frame *fr
 {
     const struct pc_info *info = frame->info;
     if (is_replayed(analysis, frame)) {
-        /* Without symbols, the rest of a function was not found from its cold part. */
-        const bool writes = stored_facts(analysis, frame)->writes_output;
+        /* Without symbols, only a call of a function led from its cold part to the rest. */
+        bool writes = stored_facts(analysis, frame)->writes_output;
+        for (size_t i = 0; i < analysis->stored->call_count; i++)
+            writes |= info->entry && analysis->stored->calls[i].writing_callee == info->entry;
         analysis->lacks_evidence |= !writes;
         return writes;
     }
@@ -241,10 +243,13 @@ static struct call_facts facts_of(struct crash_analysis *analysis, const struct 
     string_array strings = {0};
     AUTO_CONSTANTS constants = {analysis->process, caller->location, .all = &strings};
     add_loaded(&constants, listing, listing->call);
+    const uint64_t target = listing->call->target;
+    const struct module *callee = process_module_at(analysis->process, target);
     array_push(&strings, NULL);
     const struct call_facts facts = {
         caller->pc, arena_copy(arena, strings.items, strings.count * sizeof *strings.items),
-        like_calls(analysis, listing), frame_writes_output(analysis, caller)};
+        like_calls(analysis, listing), frame_writes_output(analysis, caller),
+        callee && part_writes_output(analysis, callee, target - callee->bias) ? target : 0};
     array_deinit(&strings);
     return facts;
 }

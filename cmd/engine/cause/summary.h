@@ -42,8 +42,9 @@ struct call_facts {
     uint64_t pc;
     const char *const *strings; /* the constants that it was given; ends in NULL */
     const uint64_t
-        *like_calls;    /* where its function's calls of the same callee return; ends in 0 */
-    bool writes_output; /* its function does */
+        *like_calls;         /* where its function's calls of the same callee return; ends in 0 */
+    bool writes_output;      /* its function does */
+    uint64_t writing_callee; /* the function that it calls, if that one does; or 0 */
 };
 
 /* What a signature is made of, besides the names that debug files will give. */
