@@ -25,6 +25,19 @@ check 'a new bug in it is not' entries_match /usr/local/bin/loop '#0 [^#]*split_
 check 'every entry has its signature' holds /usr/local/bin/loop \
     'group_by(.FASTBT_SIGNATURE) | map(length) | sort == [1, 7]'
 
+# The steps of "From a fleet's entries to its bugs", in docs/systemd.md.
+sleep 100 &
+sleep 1
+kill -SEGV $!
+check 'the first crash has an entry' entries_match /usr/bin/sleep 'nanosleep'
+journalctl --all -o json MESSAGE_ID=e6ae3f904c0d4e5aad5411a2a3f696bd >/root/node.json
+fastbt triage --json - </root/node.json >/root/bugs
+check 'triage counts the exported bugs' \
+    [ "$(jq -c '[.groups[].count], .groups[0].place[:9]' /root/bugs | xargs)" = '[8,1,1] charge at' ]
+signature=$(jq -r '.groups[0].signature' /root/bugs)
+pid=$(journalctl -o json "FASTBT_SIGNATURE=$signature" | jq -rs '.[0].COREDUMP_PID')
+check "a signature leads to a core's values" grep -q 5500005555555559 <(fastbt coredump "$pid" --full)
+
 systemctl stop fastbt-watch
 echo junk >/var/lib/fastbt/cursor
 mkdir -p /etc/systemd/journald.conf.d
