@@ -13,6 +13,7 @@ struct settings {
     struct report_options report;
     struct frame_rules rules;
     bool is_json, is_brief, is_verbose;
+    bool holds; /* a running process stays stopped to the end */
     enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
     string_array operands;
 };
@@ -21,7 +22,13 @@ struct settings {
 
 struct crash_files {
     const char *core, *executable;
+    uint32_t pid; /* of a running process, in place of the core */
 };
+
+static inline bool has_target(const struct crash_files *files)
+{
+    return files->core || files->pid;
+}
 
 void settings_deinit(struct settings *settings);
 bool settings_use_color(const struct settings *settings);

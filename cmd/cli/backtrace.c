@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/samples.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
@@ -10,8 +11,9 @@
 
 static const char usage[] =
     "Usage: fastbt [OPTIONS] CORE [EXE]\n"
+    "       fastbt [OPTIONS] -p PID [--hold | --samples N [--interval MS] [--folded]]\n"
     "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE CORE   (like gdb)\n"
-    "Prints every thread's backtrace from a core dump, as gdb would.\n"
+    "Prints every thread's backtrace from a core or a process, as gdb would.\n"
     "\n"
     "  -c CORE            name the core; otherwise the files come in either order\n"
     "  --brief            like threads once, and recursion folded\n"
@@ -28,12 +30,6 @@ static const char usage[] =
 
 static enum status print_crash(const struct settings *settings, struct program *program)
 {
-    const size_t thread_count = program->process.target->threads.count;
-    if (settings->report.only_thread > thread_count) {
-        say("%s has no thread %u: its threads are 1 to %zu", program->target->name,
-            settings->report.only_thread, thread_count);
-        return STATUS_NO_ANSWER;
-    }
     struct report report;
     report_build(program, &settings->report, &report);
     double since = clock_milliseconds();
@@ -53,25 +49,46 @@ static enum status print_crash(const struct settings *settings, struct program *
     return is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
 }
 
-enum status print_backtrace(const struct settings *settings, struct crash_files files)
+static char *check_thread(const struct target *target, uint32_t thread)
+{
+    return thread > target->threads.count
+               ? string_format("%s has no thread %u: its threads are 1 to %zu", target->name,
+                               thread, target->threads.count)
+               : NULL;
+}
+
+static enum status print_report(struct settings *settings, struct crash_files files,
+                                const struct sampling *sampling)
 {
     struct program program;
     struct session *session = start_last_session(settings);
     double since = clock_milliseconds();
-    AUTO_FREE char *failure = program_open(&program, session, files.core, files.executable);
-    diag_phase(&session->diag, "reading the core", &since);
+    AUTO_FREE char *failure = open_program(settings, session, files, &program)
+                                  ?: check_thread(program.target, settings->report.only_thread);
+    diag_phase(&session->diag, files.pid ? "attaching" : "reading the core", &since);
     if (failure)
         say("%s", failure);
-    const enum status status = failure ? STATUS_NO_ANSWER : print_crash(settings, &program);
+    const enum status status = failure           ? STATUS_NO_ANSWER
+                               : sampling->count ? print_samples(settings, &program, sampling)
+                                                 : print_crash(settings, &program);
     program_deinit(&program);
     finish_last_session(session);
     return status;
 }
 
+enum status print_backtrace(struct settings *settings, struct crash_files files)
+{
+    return print_report(settings, files, &(struct sampling){0});
+}
+
 struct request {
     struct gdb_request gdb;
     bool has_gdb_options; /* then commands may also come on standard input */
+    struct sampling sampling;
+    bool holds, has_interval;
 };
+
+enum { USUAL_SAMPLES = 100, USUAL_INTERVAL_MS = 10 };
 
 enum {
     IGNORED = 1,
@@ -84,10 +101,19 @@ enum {
     ATTACH,
     RUN,
     FOLDER,
-    SOURCE_FOLDER
+    SOURCE_FOLDER,
+    HOLD,
+    SAMPLES,
+    INTERVAL,
+    FOLDED
 };
 
-static const struct option gdb_options[] = {
+static const struct option own_options[] = {
+    {"hold", no_argument, NULL, HOLD},
+    {"samples", required_argument, NULL, SAMPLES},
+    {"interval", required_argument, NULL, INTERVAL},
+    {"folded", no_argument, NULL, FOLDED},
+    /* gdb's */
     {"c", required_argument, NULL, 'c'},
     {"core", required_argument, NULL, 'c'},
     {"e", required_argument, NULL, EXECUTABLE},
@@ -131,9 +157,6 @@ static const struct option gdb_options[] = {
 static bool take_gdb_option(struct gdb_request *request, int option, const char *value)
 {
     switch (option) {
-    case ATTACH:
-        say("cannot attach to a process; make a core of it with 'gcore %s'", value);
-        return false;
     case RUN:
         say("cannot run or change a program; give a core of it");
         return false;
@@ -161,11 +184,33 @@ static bool take_gdb_option(struct gdb_request *request, int option, const char 
     }
 }
 
+static bool take_amount(const char *option, const char *value, uint64_t least, uint64_t *out)
+{
+    const bool is_valid = parse_count(value, out) && *out >= least && *out <= UINT32_MAX;
+    if (!is_valid)
+        say("%s takes a whole number from %ju, not '%s'", option, least, value);
+    return is_valid;
+}
+
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
-    request->has_gdb_options |= option != 'c';
-    return take_gdb_option(&request->gdb, option, value);
+    switch (option) {
+    case ATTACH:
+        return take_pid(value, &request->gdb.files.pid);
+    case HOLD:
+        return request->holds = true;
+    case FOLDED:
+        return request->sampling.is_folded = true;
+    case SAMPLES:
+        return take_amount("--samples", value, 1, &request->sampling.count);
+    case INTERVAL:
+        request->has_interval = true;
+        return take_amount("--interval", value, 0, &request->sampling.interval_ms);
+    default:
+        request->has_gdb_options |= option != 'c';
+        return take_gdb_option(&request->gdb, option, value);
+    }
 }
 
 enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request)
@@ -179,6 +224,38 @@ enum status run_gdb_commands(struct settings *settings, const struct gdb_request
                                 : (enum status)outcome.status;
 }
 
+/* gdb's `EXE PID`. A file of that name is a core. */
+static void take_pid_operand(string_array *operands, struct crash_files *files)
+{
+    uint64_t pid;
+    if (operands->count == 2 && !has_target(files) && parse_count(operands->items[1], &pid) &&
+        pid <= INT32_MAX && pid && operand_is_absent(operands->items[1])) {
+        files->pid = (uint32_t)pid;
+        operands->count--;
+    }
+}
+
+static const char *misuse_of_sampling(const struct settings *settings,
+                                      const struct request *request)
+{
+    if (!request->gdb.files.pid)
+        return "--samples, --interval and --folded need -p PID";
+    if (request->holds || request->gdb.commands.count)
+        return "samples cannot be taken with --hold or gdb's commands, which stop the process";
+    return settings->is_json && request->sampling.is_folded ? "give --json or --folded, not both"
+                                                            : NULL;
+}
+
+static enum status sample(const struct command_line *line, struct settings *settings,
+                          struct request *request)
+{
+    const char *misuse = misuse_of_sampling(settings, request);
+    if (misuse)
+        return wrong_usage(line, "%s", misuse);
+    request->sampling.count = request->sampling.count ?: USUAL_SAMPLES;
+    return print_report(settings, request->gdb.files, &request->sampling);
+}
+
 static enum status serve(const struct command_line *line, struct settings *settings,
                          struct request *request)
 {
@@ -190,22 +267,30 @@ static enum status serve(const struct command_line *line, struct settings *setti
                    ? wrong_usage(line, "the subcommand %s must come before the options", meant)
                    : wrong_usage(line, "%s is no file or subcommand; did you mean %s?", first,
                                  meant);
+    take_pid_operand(&settings->operands, files);
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
-        return wrong_usage(line, "give one core and at most one executable");
+        return wrong_usage(line, "give one core%s and at most one executable",
+                           files->pid ? " or process," : "");
+    if (request->sampling.count || request->sampling.is_folded || request->has_interval)
+        return sample(line, settings, request);
+    settings->holds = request->holds;
     const size_t command_count = request->gdb.commands.count;
     if (settings->is_json && command_count)
         return wrong_usage(line, "gdb's commands have no --json");
     const bool may_read_commands =
         request->has_gdb_options && !request->gdb.is_batch && !settings->is_json;
-    if (command_count || (may_read_commands && (files->core || request->gdb.prompts)))
+    if (command_count || (may_read_commands && (has_target(files) || request->gdb.prompts)))
         return run_gdb_commands(settings, &request->gdb);
-    return files->core ? print_backtrace(settings, *files) : wrong_usage(line, "no core was given");
+    return has_target(files) ? print_backtrace(settings, *files)
+                             : wrong_usage(line, "no core was given");
 }
 
 enum status backtrace_main(int count, char **words)
 {
     const bool is_gdb = count && strcmp(path_basename(words[0]), "gdb") == 0;
-    struct request request = {.gdb.prompts = is_gdb, .has_gdb_options = is_gdb};
+    struct request request = {.gdb.prompts = is_gdb,
+                              .has_gdb_options = is_gdb,
+                              .sampling.interval_ms = USUAL_INTERVAL_MS};
     AUTO_BUFFER help = {0};
     buffer_string(&help, usage);
     append_subcommand_names(&help);
@@ -213,7 +298,7 @@ enum status backtrace_main(int count, char **words)
     const struct command_line line = {"",
                                       buffer_text(&help),
                                       FILE_OPTIONS | REPORT_OPTIONS | JSON_OPTION,
-                                      .options = gdb_options,
+                                      .options = own_options,
                                       .allows_one_dash = true,
                                       .take = take_option,
                                       .context = &request};

@@ -1,6 +1,5 @@
 /* fastbt capture */
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -44,14 +43,6 @@ static void open_missing_outputs(void)
         dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
     if (fcntl(STDERR_FILENO, F_GETFD) < 0 && open("/dev/kmsg", O_WRONLY) < 0)
         open("/dev/null", O_WRONLY);
-}
-
-/* A process may have more libraries than the usual limit on descriptors. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 /* This runs in a child, whose exit frees everything. */
@@ -103,7 +94,6 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     sample_init(&capture->sample, folder,
                 (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000, pid);
     /* The process lasts only as long as its core is unread. */
-    allow_many_files();
     capture->unreachable = live_files_open(&capture->live, pid);
     if (capture->unreachable)
         say("warning: process %u: %s", pid, capture->unreachable);

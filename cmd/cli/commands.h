@@ -17,6 +17,7 @@ const char *subcommand_like(const char *word);
 void append_subcommand_names(struct buffer *out);
 
 enum status backtrace_main(int count, char **words);
+enum status gstack_main(int count, char **words);
 enum status debug_main(int count, char **words);
 enum status index_main(int count, char **words);
 enum status slim_main(int count, char **words);
@@ -32,8 +33,13 @@ enum status addr2line_main(int count, char **words);
 bool operand_is_absent(const char *path);
 /* Fills in what is not yet set from operands in either order. False if there are too many. */
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
-/* Prints the usual report of one core. */
-enum status print_backtrace(const struct settings *settings, struct crash_files files);
+/* False, after saying why, if the text is no process id. */
+bool take_pid(const char *text, uint32_t *out);
+/* Opens the core, or attaches to the process. Fails as program_open does. */
+char *open_program(struct settings *settings, struct session *session, struct crash_files files,
+                   struct program *out);
+/* Prints the usual report of one core or process. */
+enum status print_backtrace(struct settings *settings, struct crash_files files);
 /* With no command after the core is loaded, the usual report follows. */
 enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request);
 /* Opens the prompt at the crash's place. */

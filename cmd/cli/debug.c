@@ -3,6 +3,7 @@
 
 static const char help[] =
     "Usage: fastbt debug [OPTIONS] CORE [EXE]\n"
+    "       fastbt debug [OPTIONS] -p PID    (stops the process until you leave)\n"
     "Opens a prompt for gdb's commands, in the frame where the program crashed.\n"
     "\"help\" lists them. Tab completes, Enter repeats, and Ctrl-C ends a command.\n"
     "\n"
@@ -16,17 +17,27 @@ enum status debug_crash(struct settings *settings, struct crash_files files)
                             &(struct gdb_request){files, .prompts = true, .opens_at_place = true});
 }
 
+static bool take_option(void *context, int option, const char *value)
+{
+    (void)option;
+    return take_pid(value, &((struct crash_files *)context)->pid);
+}
+
 enum status debug_main(int count, char **words)
 {
-    const struct command_line line = {"debug", help, .groups = FILE_OPTIONS | REPORT_OPTIONS};
-    AUTO_SETTINGS settings = {0};
+    static const struct option options[] = {{"pid", required_argument, NULL, 'p'}, {0}};
     struct crash_files files = {0};
+    const struct command_line line = {
+        "debug",          help, FILE_OPTIONS | REPORT_OPTIONS, "p:", options, .take = take_option,
+        .context = &files};
+    AUTO_SETTINGS settings = {0};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
-    if (!sort_operands(settings.operands.items, settings.operands.count, &files) || !files.core)
+    if (!sort_operands(settings.operands.items, settings.operands.count, &files) ||
+        !has_target(&files))
         return wrong_usage(&line, "give one core and at most one executable");
-    if (strcmp(files.core, "-") == 0)
+    if (strcmp(files.core ?: "", "-") == 0)
         return wrong_usage(&line, "the prompt needs standard input, so name the core's file");
     return debug_crash(&settings, files);
 }

@@ -31,8 +31,11 @@ static enum status show_help(const char *topic)
 
 static enum status dispatch(int count, char **words)
 {
-    if (count && strcmp(path_basename(words[0]), "addr2line") == 0)
+    const char *name = count ? path_basename(words[0]) : "";
+    if (strcmp(name, "addr2line") == 0)
         return addr2line_main(count, words);
+    if (strcmp(name, "gstack") == 0 || strcmp(name, "pstack") == 0)
+        return gstack_main(count, words);
     if (count > 1 && strcmp(words[1], "help") == 0)
         return show_help(words[2]);
     const struct subcommand *subcommand = count > 1 ? subcommand_named(words[1]) : NULL;

@@ -1,5 +1,7 @@
-/* Telling a core from its executable, in either order. */
+/* Telling a core or a process from its executable, in either order, and opening them. */
 #include "cmd/cli/commands.h"
+#include "cmd/engine/stack/attach.h"
+#include "cmd/print/output.h"
 
 static bool is_program(const char *path)
 {
@@ -18,15 +20,44 @@ bool operand_is_absent(const char *path)
 
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files)
 {
-    if (count + !!files->core + !!files->executable > 2)
+    if (count + !!files->core + !!files->pid + !!files->executable > 2 ||
+        (files->core && files->pid))
         return false;
     if (count == 2) {
         const bool is_swapped = is_program(operands[0])
                                     ? !is_program(operands[1])
                                     : operand_is_absent(operands[0]) && !is_program(operands[1]);
-        *files = (struct crash_files){operands[is_swapped], operands[!is_swapped]};
+        *files = (struct crash_files){operands[is_swapped], .executable = operands[!is_swapped]};
     } else if (count) {
-        *(files->core ? &files->executable : &files->core) = operands[0];
+        *(has_target(files) ? &files->executable : &files->core) = operands[0];
     }
     return true;
+}
+
+bool take_pid(const char *text, uint32_t *out)
+{
+    /* `ps -o pid=` pads its output. */
+    AUTO_FREE char *digits = string_format("%s", text + strspn(text, " \t"));
+    char *end = digits + strcspn(digits, " \t\r\n");
+    const bool is_one_word = !end[strspn(end, " \t\r\n")];
+    uint64_t pid;
+    *end = '\0';
+    if (!is_one_word || !parse_count(digits, &pid) || !pid || pid > INT32_MAX) {
+        say("'%s' is not the id of one process", text);
+        return false;
+    }
+    *out = (uint32_t)pid;
+    return true;
+}
+
+char *open_program(struct settings *settings, struct session *session, struct crash_files files,
+                   struct program *out)
+{
+    const struct attachment attachment = {files.pid,
+                                          files.executable,
+                                          settings->holds,
+                                          {settings->report.unwind, settings->report.past_main},
+                                          &settings->paths};
+    return files.pid ? program_attach(out, session, &attachment)
+                     : program_open(out, session, files.core, files.executable);
 }

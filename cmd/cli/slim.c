@@ -6,6 +6,7 @@
 
 static const char help[] =
     "Usage: fastbt slim [OPTIONS] CORE [EXE] -o OUT\n"
+    "       fastbt slim [OPTIONS] -p PID [--hold] -o OUT\n"
     "Writes a small core from which gdb and fastbt print the same backtrace: the\n"
     "notes, the live stacks, the link map, and the pages that the report read.\n"
     "\n"
@@ -57,14 +58,14 @@ static enum status write_slim(struct program *program, const struct report_optio
 struct request {
     struct crash_files files;
     const char *output;
+    bool holds;
 };
 
-static enum status slim(const struct settings *settings, const struct request *request)
+static enum status slim(struct settings *settings, const struct request *request)
 {
     struct program program;
     struct session *session = start_last_session(settings);
-    AUTO_FREE char *failure =
-        program_open(&program, session, request->files.core, request->files.executable);
+    AUTO_FREE char *failure = open_program(settings, session, request->files, &program);
     const enum status status =
         failure ? STATUS_NO_ANSWER : write_slim(&program, &settings->report, request->output);
     if (failure)
@@ -75,21 +76,30 @@ static enum status slim(const struct settings *settings, const struct request *r
     return status;
 }
 
+enum { HOLD = 1 };
+
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
+    if (option == 'p')
+        return take_pid(value, &request->files.pid);
+    if (option == HOLD)
+        return request->holds = true;
     *(option == 'o' ? &request->output : &request->files.core) = value;
     return true;
 }
 
 enum status slim_main(int count, char **words)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'}, {0}};
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"pid", required_argument, NULL, 'p'},
+                                            {"hold", no_argument, NULL, HOLD},
+                                            {0}};
     struct request request = {0};
     const struct command_line line = {"slim",
                                       help,
                                       FILE_OPTIONS | REPORT_OPTIONS,
-                                      "o:c:",
+                                      "o:c:p:",
                                       options,
                                       .take = take_option,
                                       .context = &request};
@@ -99,11 +109,12 @@ enum status slim_main(int count, char **words)
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
     if (!sort_operands(settings.operands.items, settings.operands.count, &request.files) ||
-        !request.files.core || !request.output)
+        !has_target(&request.files) || !request.output)
         return wrong_usage(&line, "give one core, at most one executable, and -o OUT");
     if (is_same_file(request.output, request.files.core) ||
         is_same_file(request.output, request.files.executable) ||
         (!stat(request.output, &existing) && !S_ISREG(existing.st_mode)))
         return wrong_usage(&line, "%s is an input, or not a regular file", request.output);
+    settings.holds = request.holds;
     return slim(&settings, &request);
 }

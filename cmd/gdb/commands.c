@@ -8,6 +8,8 @@ static bool info_command(struct debugger *debugger, const char *arguments)
 bool live_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
+    if (debugger->is_loaded && target_is_running(debugger->program.target))
+        return debugger_error(debugger, "fastbt only reads a process; \"detach\" lets it go on.");
     return debugger_error(debugger, "That needs a live process, and fastbt only reads cores.");
 }
 
@@ -81,6 +83,8 @@ const struct command gdb_commands[] = {
     {"fil|e exec-f|ile sy|mbol-file", file_command, "Use FILE as the executable.", COMPLETE_FILE,
      REPEAT_NEVER},
     {"cor|e-file", core_file_command, "Read the core FILE.", COMPLETE_FILE, REPEAT_NEVER},
+    {"at|tach", attach_command, "Stop the process PID, and read it.", .repeat = REPEAT_NEVER},
+    {"det|ach", detach_command, "Let the process go on.", .repeat = REPEAT_NEVER},
     {"tar|get", target_command, .repeat = REPEAT_NEVER},
     {"dir|ectory", directory_command, "Look for source in DIR too.", COMPLETE_FILE, REPEAT_NEVER},
     {"cd", cd_command, "Change the working directory.", COMPLETE_FILE, REPEAT_NEVER},
@@ -106,7 +110,7 @@ const struct command gdb_commands[] = {
     {"she|ll ! pipe make", shell_command, .repeat = REPEAT_NEVER},
     {"ru|n r start starti cont|inue c fg next n nexti ni step s stepi si fin|ish unt|il u adv|ance "
      "j|ump "
-     "sig|nal ret|urn k|ill at|tach br|eak b tb|reak hb|reak rb|reak wa|tch rw|atch aw|atch cat|ch "
+     "sig|nal ret|urn k|ill br|eak b tb|reak hb|reak rb|reak wa|tch rw|atch aw|atch cat|ch "
      "tc|atch "
      "dp|rintf cond|ition gcore generate-core-file rec|ord checkpoint restore",
      .run = live_command},
@@ -133,7 +137,7 @@ const struct command info_commands[] = {
      .help = "List the core's segments and the files' sections."},
     {"proc", info_proc_command,
      .help = "Print the command line, or with \"mappings\" the mapped files."},
-    {"prog|ram", info_program_command, .help = "Say that the program is not running."},
+    {"prog|ram", info_program_command, .help = "Say whether the program is running."},
     {"ad|dress", info_address_command, .help = "Say where a variable or a function is."},
     {"sy|mbol", info_symbol_command, "Name the symbol at an address.",
      .completion = COMPLETE_EXPRESSION},

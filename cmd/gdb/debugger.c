@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/dump/dump.h"
 #include "core/elf/demangle.h"
+#include "core/live/live.h"
 #include "dwarf/info/names.h"
 
 /* Outermost first. */
@@ -100,6 +101,11 @@ void debugger_unload(struct debugger *debugger)
     debugger->listing.place.file = NULL;
     if (!debugger->is_loaded)
         return;
+    const uint32_t pid = debugger->program.target->outer_pid;
+    if (pid) {
+        live_release(debugger->program.target);
+        debugger_print(debugger, "[Inferior 1 (process %u) detached]", pid);
+    }
     debugger_say_diagnostics(debugger);
     kept_values_forget_program(&debugger->kept);
     program_deinit(&debugger->program);
@@ -137,17 +143,32 @@ static struct binary *open_executable(struct debugger *debugger)
     return binary;
 }
 
+static struct target *open_target(struct debugger *debugger)
+{
+    const struct crash_files *files = &debugger->files;
+    AUTO_FREE char *refusal = NULL;
+    const char *failure = NULL;
+    struct target *target = files->pid ? live_open(files->pid, true, &debugger->settings->paths,
+                                                   &debugger->target_diag, &refusal)
+                                       : dump_open(files->core, &debugger->target_diag, &failure);
+    if (refusal)
+        debugger_error(debugger, "%s.", refusal);
+    else if (!target)
+        debugger_error(debugger, "%s: %s.", files->core, failure);
+    return target;
+}
+
 bool debugger_load(struct debugger *debugger)
 {
     struct binary *executable = open_executable(debugger);
-    const char *failure;
     diag_init(&debugger->target_diag);
     debugger->target_diag.trace = debugger->session->diag.trace;
     debugger->target_diag.progress = debugger->session->diag.progress;
-    struct target *target = dump_open(debugger->files.core, &debugger->target_diag, &failure);
+    struct target *target = open_target(debugger);
     if (!target) {
         diag_deinit(&debugger->target_diag);
-        return debugger_error(debugger, "%s: %s.", debugger->files.core, failure);
+        debugger->files.pid = 0;
+        return false;
     }
     program_init(&debugger->program, debugger->session, target, executable);
     debugger->thread = 1;

@@ -233,11 +233,13 @@ bool info_registers_command(struct debugger *debugger, const char *arguments);
 
 /* The interpreter. */
 bool assignment_command(struct debugger *debugger, const char *arguments);
+bool attach_command(struct debugger *debugger, const char *arguments);
 bool breakpoint_commands_command(struct debugger *debugger, const char *arguments);
 bool cd_command(struct debugger *debugger, const char *arguments);
 bool complete_command(struct debugger *debugger, const char *arguments);
 bool core_file_command(struct debugger *debugger, const char *arguments);
 bool define_command(struct debugger *debugger, const char *arguments);
+bool detach_command(struct debugger *debugger, const char *arguments);
 bool directory_command(struct debugger *debugger, const char *arguments);
 bool document_command(struct debugger *debugger, const char *arguments);
 bool end_command(struct debugger *debugger, const char *arguments);

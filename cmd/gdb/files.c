@@ -1,4 +1,4 @@
-/* file, core-file, cd and pwd. */
+/* file, core-file, attach, detach, cd and pwd. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -46,10 +46,37 @@ bool file_command(struct debugger *debugger, const char *arguments)
 bool core_file_command(struct debugger *debugger, const char *arguments)
 {
     debugger_unload(debugger);
+    debugger->files.pid = 0;
     debugger->files.core = *arguments ? debugger_path(debugger, arguments) : NULL;
     if (*arguments)
         return debugger_open(debugger);
     buffer_string(&debugger->out, debugger->is_typed ? "No core file now.\n" : "");
+    return true;
+}
+
+bool attach_command(struct debugger *debugger, const char *arguments)
+{
+    const char *rest = arguments;
+    int64_t pid;
+    if (!*arguments)
+        return debugger_error(debugger, "Argument required (process-id to attach).");
+    if (!take_number(&rest, &pid) || *rest || pid < 1 || pid > INT32_MAX)
+        return debugger_error(debugger, "Illegal process-id: %s.", arguments);
+    debugger_unload(debugger);
+    debugger->files.core = NULL;
+    debugger->files.pid = (uint32_t)pid;
+    return debugger_open(debugger);
+}
+
+bool detach_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    if (!debugger->is_loaded)
+        return debugger_error(debugger, "The program is not being run.");
+    if (!target_is_running(debugger->program.target))
+        return core_file_command(debugger, "");
+    debugger_unload(debugger);
+    debugger->files.pid = 0;
     return true;
 }
 

@@ -92,13 +92,28 @@ static void run_commands(struct debugger *debugger, const gdb_command_array *com
                                                            : run_command)(debugger, command->text);
 }
 
+/* After attaching, gdb prints the innermost frame without its number. */
+static void print_stop_place(struct debugger *debugger)
+{
+    const struct report_frame *top = &debugger_top(debugger)->frames.items[0];
+    const struct text_writer writer = debugger_writer(debugger);
+    text_frame_body(&writer, top);
+    buffer_byte(&debugger->out, '\n');
+    print_source_line(debugger, top->location, top->pc);
+}
+
 bool debugger_open(struct debugger *debugger)
 {
     if (!debugger_load(debugger))
         return false;
     const struct target *target = debugger->program.target;
     array_each (thread, &target->threads)
-        buffer_format(&debugger->out, "[New LWP %u]\n", thread->lwp);
+        if (!target_is_running(target) || thread->outer_lwp != target->outer_pid)
+            buffer_format(&debugger->out, "[New LWP %u]\n", thread_shown_lwp(thread));
+    if (target_is_running(target)) {
+        print_stop_place(debugger);
+        return true;
+    }
     debugger_top(debugger);
     const struct text_writer writer = debugger_writer(debugger);
     text_heading(&writer);
@@ -156,7 +171,7 @@ struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
         has_work |= !command->is_early;
     run_commands(&debugger, &request->commands, true, &succeeded);
     has_work = has_work || (!debugger.has_quit && has_typed_input(request));
-    if (has_work && debugger.files.core && !debugger.is_loaded && !debugger.has_quit)
+    if (has_work && has_target(&debugger.files) && !debugger.is_loaded && !debugger.has_quit)
         succeeded = (request->opens_at_place ? open_at_place : debugger_open)(&debugger);
     if (request->opens_at_place && !debugger.is_loaded && !debugger.has_quit) {
         debugger.has_quit = true;
@@ -170,5 +185,5 @@ struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
     debugger_deinit(&debugger);
     return (struct gdb_outcome){debugger.has_quit ? debugger.quit_status
                                                   : request->is_batch && !succeeded,
-                                !has_work && request->files.core && !debugger.has_quit};
+                                !has_work && has_target(&request->files) && !debugger.has_quit};
 }

@@ -78,7 +78,12 @@ bool info_auxv_command(struct debugger *debugger, const char *arguments)
 bool info_program_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
-    debugger_print(debugger, "The program being debugged is not being run.");
+    struct frame frame;
+    if (debugger->is_loaded && target_is_running(debugger->program.target) &&
+        stack_frame(program_stack(debugger_program(debugger), debugger->thread - 1), 0, &frame))
+        debugger_print(debugger, "Program stopped at 0x%jx.", frame.pc);
+    else
+        debugger_print(debugger, "The program being debugged is not being run.");
     return true;
 }
 
@@ -107,7 +112,14 @@ bool info_proc_command(struct debugger *debugger, const char *arguments)
     if (!take_keyword(&arguments, "e|xe") && *arguments)
         return debugger_error(debugger,
                               "A core has only \"info proc exe\" and \"info proc mappings\".");
-    if (!wants_mappings)
+    const struct module *executable = debugger->program.process.executable;
+    if (target_is_running(target))
+        debugger_print(debugger, "process %u", target->outer_pid);
+    if (target_is_running(target) && !wants_mappings) {
+        debugger_print(debugger, "cmdline = '%.*s'", (int)target->command.size,
+                       (const char *)target->command.data ?: "");
+        debugger_print(debugger, "exe = '%s'", executable ? executable->path : "");
+    } else if (!wants_mappings)
         debugger_print(debugger, "exe = '%.*s'", (int)target->command.size,
                        (const char *)target->command.data ?: "");
     if ((wants_all || wants_mappings) && !target->mappings.count)
@@ -161,7 +173,10 @@ bool info_files_command(struct debugger *debugger, const char *arguments)
     if (binary)
         debugger_print(debugger, "Symbols from \"%s\".",
                        debugger_absolute_path(debugger, binary->elf->path));
-    print_file_name(debugger, "core dump", debugger->files.core);
+    if (debugger->files.pid)
+        debugger_print(debugger, "Native process:");
+    else
+        print_file_name(debugger, "core dump", debugger->files.core);
     array_each (region, &process->target->regions) {
         print_extent(debugger, region->address, region->size);
         debugger_print(debugger, "load%td", region - process->target->regions.items + 1);

@@ -88,14 +88,12 @@ bool run_applied(struct debugger *debugger, struct apply_flags flags, const char
 static bool apply_to_current(struct debugger *debugger, struct apply_flags flags,
                              const char *command)
 {
-    struct process *process = &debugger->program.process;
-    const struct thread *thread = &process->target->threads.items[debugger->thread - 1];
     const struct text_writer writer = debugger_writer(debugger);
     const size_t start = debugger->out.size;
+    const struct report_thread thread =
+        report_thread_of(&debugger->program, debugger->thread - 1, &debugger->values);
     if (!flags.is_quiet)
-        text_thread_heading(&writer,
-                            &(struct report_thread){debugger->thread, thread->lwp,
-                                                    .pthread = process_pthread(process, thread)});
+        text_thread_heading(&writer, &thread);
     return run_applied(debugger, flags, command, start);
 }
 
@@ -109,12 +107,15 @@ static bool apply_to(struct debugger *debugger, const u64_array *threads, const 
     const bool was_visiting = debugger->visits_many_threads;
     bool succeeded = true;
     debugger->visits_many_threads |= threads->count > 1;
-    for (size_t i = 0; i < threads->count && succeeded && !debugger->has_quit; i++) {
+    /* A command may have unloaded the program. */
+    for (size_t i = 0; i < threads->count && threads->items[i] <= thread_count(debugger) &&
+                       succeeded && !debugger->has_quit;
+         i++) {
         debugger->thread = (uint32_t)threads->items[i];
         debugger->level = 0;
         succeeded = apply_to_current(debugger, flags, command);
     }
-    debugger->thread = selected;
+    debugger->thread = selected <= thread_count(debugger) ? selected : 1;
     debugger->level = level;
     debugger->visits_many_threads = was_visiting;
     return succeeded;
@@ -164,13 +165,13 @@ static void print_thread_table(struct debugger *debugger, const u64_array *numbe
     int width = 17;
     array_each (number, numbers) {
         id.size = 0;
-        text_thread_id(&threads[*number - 1], &id);
+        text_thread_id_and_name(&threads[*number - 1], &id);
         width = MAX(width, (int)id.size);
     }
     buffer_format(&debugger->out, "  Id   %-*s Frame \n", width, "Target Id");
     array_each (number, numbers) {
         id.size = 0;
-        text_thread_id(&threads[*number - 1], &id);
+        text_thread_id_and_name(&threads[*number - 1], &id);
         buffer_format(&debugger->out, "%c %-4ju %-*s ", *number == debugger->thread ? '*' : ' ',
                       *number, width, buffer_text(&id));
         text_frame_body(&writer, &threads[*number - 1].frames.items[0]);

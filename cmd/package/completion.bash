@@ -11,13 +11,14 @@ _fastbt_options() {
     compare | inspect) echo --json ;;
     symbolize) echo --json --brief --rules ;;
     triage) echo --json --rules ;;
-    debug) echo "$report" ;;
+    debug) echo "$report" --pid ;;
     coredump) echo "$report" --json --list --since --debug ;;
     index) echo --list --clear ;;
-    slim) echo "$report" --output ;;
+    slim) echo "$report" --output --pid --hold ;;
     watch) echo "$report" --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
         --spool --spool-size --samples ;;
-    *) echo "$report" --json --core --se --cd --directory -batch -ex -iex -x -ix ;;
+    *) echo "$report" --json --core --se --cd --directory -batch -ex -iex -x -ix \
+        --pid --hold --samples --interval --folded ;;
     esac
 }
 
@@ -27,6 +28,7 @@ _fastbt() {
     [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
     COMPREPLY=()
     case $option in
+    -p | --pid) choices=$(cd /proc && echo [0-9]*) && compopt +o default ;;
     --color) choices='auto always never' ;;
     --unwind) choices='auto fp cfi' ;;
     --debug-dir | --sysroot | --lib-dir | --cache-dir | --spool) compopt +o default -o dirnames ;;

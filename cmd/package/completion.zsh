@@ -42,6 +42,8 @@ local -a spool=(
     '--spool-size=[the most that the spool may hold]:megabytes'
     '--samples=[crashes kept for one signature]:count'
 )
+local -a pid=({-p,--pid=}'[a running process]:process:_pids')
+local hold='--hold[keep the process stopped to the end]'
 local json='--json[the report as JSON]' subcommand
 local -a own
 
@@ -76,9 +78,9 @@ compare | inspect) own=($json) ;;
 symbolize) own=($json $rules '--brief[like threads once, and recursion folded]') ;;
 triage) own=($json $rules) ;;
 coredump) own=($report $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
-debug) own=($report) ;;
+debug) own=($report $pid) ;;
 index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
-slim) own=($report {-o+,--output=}'[the new core]:file:_files') ;;
+slim) own=($report $pid $hold {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
     own=(
         $report $spool
@@ -93,7 +95,10 @@ watch)
     ) ;;
 *)
     own=(
-        $report $json
+        $report $json $pid $hold
+        '--samples=[count the stacks of that many samples]:count'
+        '--interval=[between samples]:milliseconds'
+        '--folded[the samples as input for a flame graph]'
         {-c,--core=}'[the core]:file:_files'
         '--se=[the executable]:file:_files'
         '--cd=[work in this folder]:folder:_directories'

@@ -212,8 +212,8 @@ static json_t *frame_json(const struct report *report, const struct report_frame
 static void append_thread(const struct report *report, const struct report_thread *thread,
                           struct buffer *out)
 {
-    append_open(json_pack("{sI sI so? sb ss}", "number", (json_int_t)thread->number, "lwp",
-                          (json_int_t)thread->lwp, "pthread",
+    append_open(json_pack("{sI sI ss* so? sb ss}", "number", (json_int_t)thread->number, "lwp",
+                          (json_int_t)thread->lwp, "name", thread->name, "pthread",
                           thread->pthread ? json_address(thread->pthread) : NULL, "complete",
                           stack_is_complete(thread->end), "end", stack_end_names[thread->end]),
                 "frames", out);
@@ -232,9 +232,10 @@ void json_print_report(const struct report *report)
     json_t *warnings = json_array();
     array_each (warning, &report->warnings)
         json_array_append_new(warnings, json_string(*warning));
-    json_t *process = json_pack("{sI ss ss ss? ss}", "pid", (json_int_t)report->pid, "name",
+    json_t *process = json_pack("{sI ss ss ss? ss so*}", "pid", (json_int_t)report->pid, "name",
                                 report->name, "command", report->command, "executable",
-                                report->executable, "architecture", report->arch->name);
+                                report->executable, "architecture", report->arch->name, "running",
+                                report->is_of_running_process ? json_true() : NULL);
     append_open(json_pack("{si so so so ss? sb so so so so}", "schema", JSON_SCHEMA, "core",
                           core_json(report), "process", process, "cause",
                           cause_json(&report->summary), "signature", report->summary.signature,

@@ -18,6 +18,7 @@ struct text_writer {
 void text_heading(const struct text_writer *writer);
 /* "Thread 0x... (LWP n)", or "LWP n". */
 void text_thread_id(const struct report_thread *thread, struct buffer *out);
+void text_thread_id_and_name(const struct report_thread *thread, struct buffer *out);
 void text_thread_heading(const struct text_writer *writer, const struct report_thread *thread);
 void text_arguments(const struct text_writer *writer, const struct report_frame *frame);
 /* A frame's line after its number, without the newline. */
@@ -25,4 +26,6 @@ void text_frame_body(const struct text_writer *writer, const struct report_frame
 void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level);
 /* "Backtrace stopped", if it did. */
 void text_stack_end(const struct text_writer *writer, const struct report_thread *thread);
+/* As gstack prints them: no blank lines, and no heading for an only thread. */
+void text_stacks_alone(const struct text_writer *writer);
 void text_report(const struct text_writer *writer);

@@ -54,6 +54,11 @@ static void warn_of_truncation(const struct target *target)
                   target->name, store_size(&core->store), core->promised_size);
 }
 
+static void append_notes(const struct target *target, struct buffer *out)
+{
+    buffer_append(out, buffer_span(&((const struct core_file *)target)->notes));
+}
+
 static void close_core(struct target *target)
 {
     struct core_file *core = (struct core_file *)target;
@@ -87,8 +92,8 @@ static const char *read_core(struct core_file *core)
 
 struct target *dump_open(const char *path, struct diag *diag, const char **failure)
 {
-    static const struct target_operations operations = {read_memory, defer_misses, fetch_missed,
-                                                        warn_of_truncation, close_core};
+    static const struct target_operations operations = {
+        read_memory, defer_misses, fetch_missed, warn_of_truncation, append_notes, close_core};
     struct core_file *core = allocate_zeroed(1, sizeof *core);
     core->target = (struct target){&operations, .diag = diag, .name = path};
     *failure = store_open(&core->store, path, diag) ?: read_core(core);

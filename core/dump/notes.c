@@ -2,15 +2,6 @@
 
 #include <signal.h>
 
-/* Sizes of the fields of elf_prstatus and elf_prpsinfo, in linux/elfcore.h. */
-enum {
-    ELF_SIGINFO_SIZE = 12,
-    OTHER_IDS_SIZE = 12, /* pr_ppid, pr_pgrp and pr_sid */
-    TIMES_WORDS = 8,     /* pr_utime, pr_stime, pr_cutime and pr_cstime */
-    PR_FNAME_SIZE = 16,
-    PR_PSARGS_SIZE = 80,
-};
-
 static void report(const struct core_file *core, struct span where, const char *problem,
                    const char *action)
 {
@@ -27,17 +18,16 @@ static bool read_thread(struct core_file *core, struct span data)
     struct cursor in = cursor_at(data, ELF_SIGINFO_SIZE); /* past pr_info */
     const uint16_t signal = cursor_u16(&in);
     cursor_skip(&in, 2 + word); /* padding, pr_sigpend */
-    struct thread thread = {.blocked_signals = cursor_uint(&in, word)};
-    thread.lwp = cursor_u32(&in);
+    const uint64_t blocked_signals = cursor_uint(&in, word);
+    const uint32_t lwp = cursor_u32(&in);
     cursor_skip(&in, OTHER_IDS_SIZE + TIMES_WORDS * word);
-    thread.registers = cursor_bytes(&in, (uint64_t)arch->slot_count * word);
+    struct thread thread =
+        thread_with_registers(arch, lwp, cursor_bytes(&in, (uint64_t)arch->slot_count * word));
+    thread.blocked_signals = blocked_signals;
     if (in.failed) {
         report(core, data, "a thread's note is too short", "left the thread out");
         return false;
     }
-    if (arch->thread_pointer_slot >= 0)
-        thread.thread_pointer =
-            span_element(thread.registers, (uint64_t)arch->thread_pointer_slot, word);
     if (!target->threads.count && !target->signal.has_code)
         target->signal.number = signal;
     array_push(&target->threads, thread);
@@ -81,22 +71,6 @@ static void read_mappings(struct core_file *core, struct span data)
         target->mappings.count = 0;
     }
     array_sort_by_key(&target->mappings);
-}
-
-static void read_register_set(struct thread *thread, const struct arch *arch, struct note note)
-{
-    if (note.type == arch->vector_note)
-        thread->float_state = note.data;
-    if (note.type == NT_SIGINFO)
-        thread->siginfo = note.data;
-    if (note.type == arch->vector_note)
-        thread->vectors = span_slice(note.data, arch->vector_offset, arch->vector_count * 16);
-    if (note.type && note.type == arch->vector_length_note) /* user_sve_header's vl, in bytes */
-        thread->vector_granules = (uint8_t)(span_element(note.data, 4, 2) / 8);
-    if (note.type == arch->thread_pointer_note)
-        thread->thread_pointer =
-            span_element(span_slice(note.data, arch->thread_pointer_offset, arch->word_size), 0,
-                         arch->word_size);
 }
 
 bool notes_are_foreign(const struct core_file *core)
@@ -155,11 +129,8 @@ void notes_read(struct core_file *core)
             read_mappings(core, note.data);
         else if (note.type == NT_SIGINFO && target->threads.count <= 1)
             signal_info_parse(note.data, word, &target->signal);
-        else if (note.type && note.type == target->arch->signature_mask_note &&
-                 note.data.size == 16) /* struct user_pac_mask: data_mask, then insn_mask */
-            target->code_address_mask = ~span_element(note.data, 1, 8);
         if (in_thread)
-            read_register_set(array_last(&target->threads), target->arch, note);
+            target_take_register_set(target, note.type, note.data);
     }
     if (is_debuggers_stop(&target->signal))
         target->signal = (struct signal_info){0};

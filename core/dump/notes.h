@@ -3,6 +3,15 @@
 
 #include "core/dump/core_file.h"
 
+/* Sizes of the fields of elf_prstatus and elf_prpsinfo, in linux/elfcore.h. */
+enum {
+    ELF_SIGINFO_SIZE = 12,
+    OTHER_IDS_SIZE = 12, /* pr_ppid, pr_pgrp and pr_sid */
+    TIMES_WORDS = 8,     /* pr_utime, pr_stime, pr_cutime and pr_cstime */
+    PR_FNAME_SIZE = 16,
+    PR_PSARGS_SIZE = 80,
+};
+
 /* True for the core of another system, whose notes have other layouts. */
 bool notes_are_foreign(const struct core_file *core);
 /* Fills in the core's target. Its spans and strings point into the core's notes. */

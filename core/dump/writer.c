@@ -2,16 +2,15 @@
 
 #include <errno.h>
 
-#include "core/dump/core_file.h"
 #include "core/dump/notes.h"
 #include "core/elf/translate.h"
 
-static void add_page(struct core_file *core, const struct region *whole, uint64_t address,
+static void add_page(struct target *target, const struct region *whole, uint64_t address,
                      segment_array *out)
 {
     uint8_t page[ELF_PAGE_SIZE];
     const uint64_t size = MIN(sizeof page, whole->address + whole->held_size - address);
-    if (target_read(&core->target, address, page, size) != READ_OK)
+    if (target_read(target, address, page, size) != READ_OK)
         return;
     struct segment *last = array_last(out);
     if (address > whole->address && last->type == PT_LOAD &&
@@ -22,7 +21,7 @@ static void add_page(struct core_file *core, const struct region *whole, uint64_
                    (struct segment){address, size, 0, size, ELF_PAGE_SIZE, PT_LOAD, whole->flags});
 }
 
-static void add_parts(struct core_file *core, const struct region *whole, const range_array *kept,
+static void add_parts(struct target *target, const struct region *whole, const range_array *kept,
                       segment_array *out)
 {
     const uint64_t end = whole->address + whole->held_size;
@@ -30,7 +29,7 @@ static void add_parts(struct core_file *core, const struct region *whole, const 
          i < kept->count && kept->items[i].start < end; i++)
         for (uint64_t at = MAX(kept->items[i].start, whole->address);
              at < MIN(kept->items[i].end, end); at += ELF_PAGE_SIZE)
-            add_page(core, whole, at, out);
+            add_page(target, whole, at, out);
     /* What was never dumped is read from files, and its flags tell code from data. */
     if (whole->held_size < whole->size && !(whole->flags & PF_W) && whole->flags)
         array_push(out, (struct segment){end, whole->size - whole->held_size, 0, 0, ELF_PAGE_SIZE,
@@ -69,9 +68,9 @@ static bool add_empty_section(Elf *elf, uint64_t section_table)
     return gelf_update_shdr(elf_newscn(elf), &shdr);
 }
 
-static bool write_headers(Elf *elf, const struct elf_header *header, const segment_array *segments)
+static bool write_headers(Elf *elf, const struct arch *arch, const segment_array *segments)
 {
-    const uint8_t word = header->word_size;
+    const uint8_t word = arch->word_size;
     GElf_Ehdr ehdr;
     const uint64_t section_table =
         section_count(segments) ? end_of_program_headers(word, segments) : 0;
@@ -81,7 +80,7 @@ static bool write_headers(Elf *elf, const struct elf_header *header, const segme
         return false;
     ehdr.e_ident[EI_DATA] = ELFDATA2LSB;
     ehdr.e_type = ET_CORE;
-    ehdr.e_machine = header->machine;
+    ehdr.e_machine = arch->machine;
     ehdr.e_version = EV_CURRENT;
     ehdr.e_phoff = ELF_SIZEOF(word, Ehdr);
     ehdr.e_shoff = section_table;
@@ -103,7 +102,7 @@ static bool write_headers(Elf *elf, const struct elf_header *header, const segme
 }
 
 /* libelf writes the contents of sections only, and a core's memory is in none. */
-static void write_contents(struct core_file *core, struct span notes, const segment_array *segments,
+static void write_contents(struct target *target, struct span notes, const segment_array *segments,
                            FILE *out)
 {
     AUTO_BUFFER bytes = {0};
@@ -112,32 +111,40 @@ static void write_contents(struct core_file *core, struct span notes, const segm
         if (segment->type == PT_NOTE)
             buffer_append(&bytes, notes);
         else
-            target_read_prefix(&core->target, segment->address, segment->file_size, &bytes);
+            target_read_prefix(target, segment->address, segment->file_size, &bytes);
         const uint64_t end = segment->offset + bytes.size;
         buffer_zeros(&bytes, roundup(end, ELF_PAGE_SIZE) - end);
         fwrite(bytes.data, 1, bytes.size, out);
     }
 }
 
-static void append_padded(struct span bytes, struct buffer *out)
+void append_padded(struct buffer *out, struct span bytes, size_t size)
 {
-    buffer_append(out, bytes);
-    buffer_zeros(out, roundup(bytes.size, 4) - bytes.size);
+    buffer_append(out, span_slice(bytes, 0, size));
+    buffer_zeros(out, size - MIN(size, bytes.size));
 }
 
-/* The core's own come last, since they may end in one that is cut. Earlier excerpts are dropped. */
-static void append_notes(const struct core_file *core, const struct buffer *excerpts,
+void append_note(struct buffer *out, const char *owner, uint32_t type, struct span data)
+{
+    const size_t owner_size = strlen(owner) + 1;
+    buffer_uint(out, owner_size, 4);
+    buffer_uint(out, data.size, 4);
+    buffer_uint(out, type, 4);
+    append_padded(out, span_of_string(owner), roundup(owner_size, 4));
+    append_padded(out, data, roundup(data.size, 4));
+}
+
+/* The target's own come last, since they may end in one that is cut. Earlier excerpts are dropped.
+ */
+static void append_notes(const struct target *target, const struct buffer *excerpts,
                          struct buffer *out)
 {
-    static const uint8_t owner[] = EXCERPT_NOTE_OWNER;
-    for (size_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++) {
-        buffer_uint(out, sizeof owner, 4);
-        buffer_uint(out, excerpts[kind].size, 4);
-        buffer_uint(out, NT_FIRST_EXCERPTS + kind, 4);
-        append_padded((struct span){owner, sizeof owner}, out);
-        append_padded(buffer_span(&excerpts[kind]), out);
-    }
-    struct cursor in = cursor_over(buffer_span(&core->notes));
+    for (uint32_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++)
+        append_note(out, EXCERPT_NOTE_OWNER, NT_FIRST_EXCERPTS + kind,
+                    buffer_span(&excerpts[kind]));
+    AUTO_BUFFER own = {0};
+    target->operations->append_notes(target, &own);
+    struct cursor in = cursor_over(buffer_span(&own));
     struct span rest = cursor_rest(&in);
     for (struct note note;
          elf_next_note(&in, 4, &note) && span_starts_with(note.owner, EXCERPT_NOTE_OWNER);)
@@ -145,25 +152,24 @@ static void append_notes(const struct core_file *core, const struct buffer *exce
     buffer_append(out, rest);
 }
 
-const char *write_partial_core(struct target *dump, const range_array *kept,
+const char *write_partial_core(struct target *target, const range_array *kept,
                                const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out)
 {
-    struct core_file *core = (struct core_file *)dump;
     AUTO_BUFFER notes = {0};
-    append_notes(core, excerpts, &notes);
+    append_notes(target, excerpts, &notes);
     segment_array segments = {0};
     array_push(&segments,
                (struct segment){.file_size = notes.size, .alignment = 4, .type = PT_NOTE});
-    array_each (whole, &core->target.regions)
-        add_parts(core, whole, kept, &segments);
-    assign_offsets(core->header.word_size, &segments);
+    array_each (whole, &target->regions)
+        add_parts(target, whole, kept, &segments);
+    assign_offsets(target->arch->word_size, &segments);
 
     const char *failure = NULL;
     Elf *elf = elf_begin(fileno(out), ELF_C_WRITE, NULL);
     errno = 0;
-    if (elf && write_headers(elf, &core->header, &segments) &&
+    if (elf && write_headers(elf, target->arch, &segments) &&
         fseeko(out, (off_t)segments.items[0].offset, SEEK_SET) == 0)
-        write_contents(core, buffer_span(&notes), &segments, out);
+        write_contents(target, buffer_span(&notes), &segments, out);
     else
         failure = errno ? strerror(errno) : elf_errmsg(-1);
     elf_end(elf);

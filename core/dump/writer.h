@@ -1,4 +1,4 @@
-/* Writing a core that has only some of another's memory. */
+/* Writing a core that has only some of a target's memory. */
 #pragma once
 
 #include <stdio.h>
@@ -8,5 +8,9 @@
 /* `kept` is sorted ranges of whole pages. Other dumped memory is left out altogether, so that no
  * reader can take it for zeros. `out` is an empty regular file. Returns NULL, or why the headers
  * could not be written; later errors are left in the stream. */
-const char *write_partial_core(struct target *dump, const range_array *kept,
+const char *write_partial_core(struct target *target, const range_array *kept,
                                const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out);
+
+/* Exactly `size` bytes: cut, or filled up with zeros. */
+void append_padded(struct buffer *out, struct span bytes, size_t size);
+void append_note(struct buffer *out, const char *owner, uint32_t type, struct span data);

@@ -7,10 +7,12 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/locate/debug_files.h"
+#include "core/locate/maps_line.h"
 
 /* A descriptor that only marks a place: opening it asks nothing of a device or a file server. */
 enum { PLACE = O_PATH | O_CLOEXEC };
@@ -77,21 +79,6 @@ static const char *hold_file(struct live_files *live, int process, const char *r
     return file.name;
 }
 
-/* A line of maps starts with the range, permissions, offset, major:minor and inode (proc(5)). */
-static bool is_code_of_file(char *line, struct range *range, struct live_file *file)
-{
-    uint64_t fields[7] = {0};
-    const char *permissions = "";
-    for (size_t i = 0; i < COUNT_OF(fields) && line; i++) {
-        const char *word = strsep(&line, i == 0 ? "-" : " :");
-        fields[i] = strtoull(word, NULL, i == 6 ? 10 : 16);
-        permissions = i == 2 ? word : permissions;
-    }
-    *range = (struct range){fields[0], fields[1]};
-    *file = (struct live_file){fields[4] << 32 | fields[5], .inode = fields[6]};
-    return file->inode && strchr(permissions, 'x');
-}
-
 static const char *hold_code(struct live_files *live, int process)
 {
     const int descriptor = openat(process, "maps", O_RDONLY | O_CLOEXEC);
@@ -103,11 +90,13 @@ static const char *hold_code(struct live_files *live, int process)
     const char *root = link_text(live, process, "root");
     AUTO_FREE char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
-        struct live_code code;
-        struct live_file file;
-        if (is_code_of_file(line, &code.range, &file) &&
-            (code.name = hold_file(live, process, root, code.range, file)))
-            array_push(&live->code, code);
+        struct maps_line mapped;
+        if (!maps_line_parse(line, &mapped) || !mapped.inode || !(mapped.flags & PF_X))
+            continue;
+        const char *name = hold_file(live, process, root, mapped.range,
+                                     (struct live_file){mapped.device, .inode = mapped.inode});
+        if (name)
+            array_push(&live->code, (struct live_code){mapped.range, name});
     }
     fclose(maps);
     return NULL;
@@ -126,8 +115,17 @@ static const char *open_through_thread(struct live_files *live, const char *thre
     return failure;
 }
 
+/* A process may have more libraries than the usual limit on descriptors. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 const char *live_files_open(struct live_files *live, uint32_t pid)
 {
+    allow_many_files();
     *live = (struct live_files){.root = -1};
     live->prefix = arena_format(&live->arena, "/proc/%" PRIu32 "/", pid);
     live->root_name = arena_format(&live->arena, "%sroot", live->prefix);

@@ -32,7 +32,7 @@ static void close_listed(struct target *target)
 struct target *listed_target(const struct arch *arch, struct diag *diag)
 {
     static const struct target_operations operations = {read_nothing, defer_nothing, fetch_nothing,
-                                                        warn_of_nothing, close_listed};
+                                                        warn_of_nothing, .close = close_listed};
     struct target *target = allocate_zeroed(1, sizeof *target);
     *target =
         (struct target){&operations, arch, diag, "a stored report", .is_from_elsewhere = true};

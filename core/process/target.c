@@ -92,6 +92,37 @@ uint64_t target_auxiliary(const struct target *target, uint64_t type)
     return elf_dynamic_value(target->auxiliary_vector, target->arch->word_size, type);
 }
 
+struct thread thread_with_registers(const struct arch *arch, uint32_t lwp, struct span registers)
+{
+    struct thread thread = {lwp, .registers = registers};
+    if (arch->thread_pointer_slot >= 0)
+        thread.thread_pointer =
+            span_element(registers, (uint64_t)arch->thread_pointer_slot, arch->word_size);
+    return thread;
+}
+
+void target_take_register_set(struct target *target, uint32_t type, struct span data)
+{
+    const struct arch *arch = target->arch;
+    struct thread *thread = array_last(&target->threads);
+    if (!type)
+        return;
+    if (type == arch->vector_note) {
+        thread->float_state = data;
+        thread->vectors = span_slice(data, arch->vector_offset, arch->vector_count * 16);
+    }
+    if (type == NT_SIGINFO)
+        thread->siginfo = data;
+    if (type == arch->vector_length_note) /* user_sve_header's vl, in bytes */
+        thread->vector_granules = (uint8_t)(span_element(data, 4, 2) / 8);
+    if (type == arch->thread_pointer_note)
+        thread->thread_pointer = span_element(
+            span_slice(data, arch->thread_pointer_offset, arch->word_size), 0, arch->word_size);
+    /* struct user_pac_mask: data_mask, then insn_mask */
+    if (type == arch->signature_mask_note && data.size == 16)
+        target->code_address_mask = ~span_element(data, 1, 8);
+}
+
 struct registers thread_registers(const struct thread *thread, const struct arch *arch)
 {
     struct registers registers = {.vector_granules = thread->vector_granules};
@@ -99,6 +130,8 @@ struct registers thread_registers(const struct thread *thread, const struct arch
         if (arch->slots[slot].number >= 0)
             register_set(&registers, (unsigned)arch->slots[slot].number,
                          span_element(thread->registers, slot, arch->word_size));
+    if (thread->has_only_sp_and_pc)
+        registers.known = register_bit(arch->sp) | register_bit(arch->pc);
     return registers;
 }
 

@@ -20,9 +20,13 @@ struct region {
     uint64_t offset;    /* where the target keeps that; of no use to anyone else */
     uint32_t flags;     /* PF_R, PF_W and PF_X */
 };
+typedef ARRAY(struct region) region_array;
 
 struct thread {
-    uint32_t lwp;
+    uint32_t lwp;       /* as the process knew it, in its own pid namespace */
+    uint32_t outer_lwp; /* in ours, if the process is running; else 0 */
+    const char *name;   /* NULL if unknown */
+    bool has_only_sp_and_pc;
     struct span registers;            /* one word for each of the architecture's slots */
     struct span vectors;              /* 16 bytes for each vector register */
     struct span float_state, siginfo; /* whole notes; empty if it has none */
@@ -47,6 +51,7 @@ struct mapping {
     uint64_t offset; /* in the file */
     const char *path;
 };
+typedef ARRAY(struct mapping) mapping_array;
 
 /* A module that a target can name, although it has none of its memory. */
 struct listed_module {
@@ -64,6 +69,8 @@ struct target_operations {
     bool (*fetch_missed)(struct target *target);
     /* Warns if the target lacks what it promised, as a truncated core does. */
     void (*warn_of_losses)(const struct target *target);
+    /* The notes that a core of it has. */
+    void (*append_notes)(const struct target *target, struct buffer *out);
     void (*close)(struct target *target);
 };
 
@@ -78,12 +85,12 @@ struct target {
     int64_t proved_time;    /* the same, from a source that copying does not change */
     bool is_from_elsewhere; /* known to come from another machine or a container */
 
-    uint32_t pid;
+    uint32_t pid, outer_pid; /* like a thread's lwp and outer_lwp */
     struct span program_name, command;
     struct signal_info signal;
-    ARRAY(struct thread) threads;   /* the one that took the signal comes first */
-    ARRAY(struct region) regions;   /* by address */
-    ARRAY(struct mapping) mappings; /* by address */
+    ARRAY(struct thread) threads; /* the one that took the signal comes first */
+    region_array regions;         /* by address */
+    mapping_array mappings;       /* by address */
     ARRAY(struct listed_module) listed;
     excerpt_array excerpts[EXCERPT_KIND_COUNT];
     struct span auxiliary_vector;
@@ -116,6 +123,21 @@ const struct mapping *target_mapping_at(const struct target *target, uint64_t ad
 /* An AT_ value of the auxiliary vector; 0 if absent. */
 uint64_t target_auxiliary(const struct target *target, uint64_t type);
 
+static inline bool target_is_running(const struct target *target)
+{
+    return target->outer_pid;
+}
+
+/* The id by which the user knows the thread. */
+static inline uint32_t thread_shown_lwp(const struct thread *thread)
+{
+    return thread->outer_lwp ?: thread->lwp;
+}
+
+/* `registers` are the general ones, as a core's note and ptrace give them. */
+struct thread thread_with_registers(const struct arch *arch, uint32_t lwp, struct span registers);
+/* Any other set of the last thread's, by its NT_ number. */
+void target_take_register_set(struct target *target, uint32_t type, struct span data);
 struct registers thread_registers(const struct thread *thread, const struct arch *arch);
 /* The kernel's siginfo_t, as in a core's note and in signal frames. */
 bool signal_info_parse(struct span bytes, uint8_t word_size, struct signal_info *out);

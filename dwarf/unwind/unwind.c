@@ -6,6 +6,7 @@ void unwinder_deinit(struct unwinder *unwinder)
     map_deinit(&unwinder->plans[1]);
     map_deinit(&unwinder->leads);
     arena_deinit(&unwinder->arena);
+    arena_deinit(&unwinder->frames);
 }
 
 /* A return address must follow a call. In unreadable or JIT code that is not checked. */
@@ -197,7 +198,8 @@ static struct machine_frame frame_of(struct unwinder *unwinder, const struct pla
     const size_t size = unwinder->process->arch->register_count * sizeof *registers->value;
     return (struct machine_frame){.pc = plan->pc,
                                   .cfa = cfa,
-                                  .registers = arena_copy(&unwinder->arena, registers->value, size),
+                                  .registers =
+                                      arena_copy(&unwinder->frames, registers->value, size),
                                   .known = registers->known & ~registers->assumed,
                                   .inherited = registers->inherited,
                                   .found_by = position->found_by,

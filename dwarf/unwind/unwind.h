@@ -62,7 +62,8 @@ struct unwinder {
     struct symbol main;
     struct map plans[2]; /* by pc, for return addresses and for running frames */
     struct map leads;    /* what call_may_lead_to has found */
-    struct arena arena;  /* also holds the frames' registers */
+    struct arena arena;
+    struct arena frames; /* their registers */
 };
 
 struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary);

@@ -26,7 +26,8 @@ struct crash_analysis {
     /* What began the crash, which a handler may have ended with another signal. */
     struct signal_info signal;
     const struct machine_frame *interrupted;
-    size_t failed_thread; /* from 0 */
+    bool waits_in_handler; /* that thread does, and the process is still running */
+    size_t failed_thread;  /* from 0 */
     bool was_handled;
     bool was_trapped, was_raised; /* as in struct delivery */
     bool is_signal_unknown;       /* the signal's number is only that of the handler's abort */

@@ -28,7 +28,7 @@ static enum evidence weigh(struct crash_analysis *analysis, const struct thread 
         !last->has_code || (signal_was_sent(last) && last->sender_pid == process->target->pid);
     if (!is_crash_signal(signal->number))
         return NO_EVIDENCE;
-    if (is_own && signal_raised_at(process, thread, top) == last->number)
+    if (is_own && last->number && signal_raised_at(process, thread, top) == last->number)
         return SENT_LAST_SIGNAL;
     const bool is_same = is_own && signal->number == last->number;
     if (may_be_barrier(process, signal, interrupted))
@@ -78,13 +78,15 @@ static enum evidence weigh_thread(struct crash_analysis *analysis, size_t number
 
 bool turn_to_failed_thread(struct crash_analysis *analysis)
 {
+    /* A running process has no last signal. A handler that waits may be waiting for us. */
+    const bool is_running = target_is_running(analysis->process->target);
     /* Crash handlers let the first thread report, and make later ones wait. */
-    if (!analysis->signal.number ||
+    if ((!analysis->signal.number && !is_running) ||
         (analysis->was_handled && is_crash_signal(analysis->signal.number) &&
          (analysis->was_raised || signal_is_from_outside(analysis))))
         return false;
     enum evidence best = NO_EVIDENCE;
-    for (size_t i = 1; i < analysis->process->target->threads.count; i++) {
+    for (size_t i = is_running ? 0 : 1; i < analysis->process->target->threads.count; i++) {
         const enum evidence evidence = weigh_thread(analysis, i);
         if (evidence > best) {
             best = evidence;
@@ -93,6 +95,7 @@ bool turn_to_failed_thread(struct crash_analysis *analysis)
     }
     if (!best)
         return false;
+    analysis->waits_in_handler = is_running;
     array_deinit(&analysis->crashed.frames);
     analysis->crashed = trail_of(analysis, analysis->failed_thread);
     find_original_signal(analysis);

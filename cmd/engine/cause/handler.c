@@ -22,7 +22,8 @@ static const struct frame *find_in_handler(const struct crash_analysis *analysis
 static bool only_passes_on(const struct crash_analysis *analysis, size_t trampoline)
 {
     const struct frame *abort = find_in_handler(analysis, trampoline, "abort");
-    return !signal_is_fault(&analysis->signal) && !signal_is_from_outside(analysis) &&
+    return analysis->signal.number && !signal_is_fault(&analysis->signal) &&
+           !signal_is_from_outside(analysis) &&
            !was_woken_at(analysis->process, analysis->interrupted) &&
            (analysis->was_handled ? analysis->was_raised
                                   : analysis->crashed.stack == analysis->program->stacks) &&
@@ -101,7 +102,7 @@ void find_original_signal(struct crash_analysis *analysis)
     analysis->signal = analysis->process->target->signal;
     analysis->interrupted = frames->items[0].machine;
     analysis->was_handled = analysis->is_signal_unknown = false;
-    if (!analysis->signal.number)
+    if (!analysis->signal.number && !analysis->waits_in_handler)
         return;
     analysis->was_trapped = stopped_at_trap(analysis->process->arch, thread);
     analysis->was_raised = signal_raised_at(analysis->process, thread, analysis->interrupted);

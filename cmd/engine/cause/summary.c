@@ -102,7 +102,10 @@ static bool explain_abort(struct crash_analysis *analysis)
 bool explain_signal(struct crash_analysis *analysis)
 {
     if (!analysis->signal.number)
-        return conclude(analysis, CAUSE_NONE, "none known: the core records no signal");
+        return conclude(analysis, CAUSE_NONE, "none known: %s",
+                        target_is_running(analysis->process->target)
+                            ? "no thread is seen to wait for a lock"
+                            : "the core records no signal");
     conclude(analysis, CAUSE_SIGNAL, "signal: ");
     if (analysis->is_signal_unknown)
         buffer_string(&analysis->text, "one that the core does not name");
@@ -145,7 +148,9 @@ static void append_signals(struct crash_analysis *analysis)
         buffer_string(out, analysis->was_handled ? "; " : "");
     }
     const bool is_from_outside = signal_was_sent(last) && last->sender_pid != target->pid;
-    if (analysis->was_handled && (is_from_outside || analysis->failed_thread)) {
+    if (target_is_running(target)) {
+        buffer_string(out, "its handler is running");
+    } else if (analysis->was_handled && (is_from_outside || analysis->failed_thread)) {
         buffer_string(out, "after its handler was called, the process ended with ");
         append_signal(analysis, last);
     } else if (analysis->was_handled) {
@@ -208,7 +213,10 @@ static struct signature_basis basis_of(struct crash_analysis *analysis)
 struct summary finish_analysis(struct crash_analysis *analysis)
 {
     struct program *program = analysis->program;
-    const struct frame *own = analysis->place;
+    /* A process that is only running has no place to point at. */
+    const bool is_well =
+        analysis->kind == CAUSE_NONE && target_is_running(analysis->process->target);
+    const struct frame *own = is_well ? NULL : analysis->place;
     const char *signature = make_signature(analysis);
     const struct summary summary = {
         .kind = analysis->kind,

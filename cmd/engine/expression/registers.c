@@ -57,7 +57,9 @@ static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __in
                ? frame->machine->registers[number]
                : span_element(frame->stack->thread->registers, (uint64_t)slot, arch->word_size);
     return number == arch->sp ? frame->machine->known & register_bit(arch->sp)
-                              : !frame->logical || arch->slots[slot].kind != SLOT_FLAGS;
+           : number < 0 && frame->stack->thread->has_only_sp_and_pc
+               ? false
+               : !frame->logical || arch->slots[slot].kind != SLOT_FLAGS;
 }
 
 bool register_value(const struct evaluator *evaluator, const char *name, struct value *out)

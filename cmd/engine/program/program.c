@@ -3,26 +3,41 @@
 #include <unistd.h>
 
 #include "core/dump/dump.h"
+#include "core/live/live.h"
+
+static void start_stacks(struct program *program)
+{
+    program->stacks = allocate_zeroed(program->target->threads.count, sizeof *program->stacks);
+}
 
 static void start_answers(struct program *program)
 {
     program->unwinder =
         (struct unwinder){&program->process, &program->session->cfi, program->options.unwind,
                           .past_main = program->options.past_main};
-    program->stacks = allocate_zeroed(program->target->threads.count, sizeof *program->stacks);
+    start_stacks(program);
+}
+
+void call_stack_deinit(struct call_stack *stack)
+{
+    array_deinit(&stack->physical.frames);
+    array_deinit(&stack->logical);
+    map_deinit(&stack->entry_values);
+    map_deinit(&stack->recalled_tail_calls);
+    free(stack->outgrown);
+}
+
+static void forget_stacks(struct program *program)
+{
+    for (size_t i = 0; i < program->target->threads.count; i++)
+        call_stack_deinit(&program->stacks[i]);
+    free(program->stacks);
+    arena_deinit(&program->unwinder.frames);
 }
 
 static void forget_answers(struct program *program)
 {
-    for (size_t i = 0; i < program->target->threads.count; i++) {
-        struct call_stack *stack = &program->stacks[i];
-        array_deinit(&stack->physical.frames);
-        array_deinit(&stack->logical);
-        map_deinit(&stack->entry_values);
-        map_deinit(&stack->recalled_tail_calls);
-        free(stack->outgrown);
-    }
-    free(program->stacks);
+    forget_stacks(program);
     unwinder_deinit(&program->unwinder);
     map_deinit(&program->pc_infos);
     map_deinit(&program->call_targets);
@@ -102,6 +117,14 @@ void program_reload(struct program *program, struct binary *executable)
     process_deinit(&program->process);
     process_init(&program->process, program->target, &program->session->finder, executable);
     start_answers(program);
+}
+
+char *program_snapshot(struct program *program, bool holds)
+{
+    forget_stacks(program);
+    char *failure = live_snapshot(program->target, holds);
+    start_stacks(program);
+    return failure;
 }
 
 bool program_recover(struct program *program)

@@ -35,13 +35,16 @@ struct call_stack {
     struct map recalled_tail_calls; /* their pcs, ending in 0, by the physical frame returned to */
 };
 
+void call_stack_deinit(struct call_stack *stack);
+
 struct program {
     struct session *session;
     struct target *target;
     struct process process;
     struct stack_options options;
-    uint64_t max_value_size;              /* the most bytes that one value may be read as */
-    bool leaves_declarations;             /* a class that is only declared is not looked for */
+    uint64_t max_value_size;  /* the most bytes that one value may be read as */
+    bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
+    bool leaves_declarations; /* a class that is only declared is not looked for */
     volatile sig_atomic_t is_interrupted; /* long work ends early, with less than it could find */
 
     /* Types outlast the answers, because the values that a user has kept refer to them. */
@@ -69,6 +72,8 @@ void program_deinit(struct program *program);
 void program_set_options(struct program *program, struct stack_options options);
 /* Lists the modules afresh, and looks for their files by the search paths as they now are. */
 void program_reload(struct program *program, struct binary *executable);
+/* Stops a running process again, and forgets only the stacks. Fails as live_snapshot does. */
+char *program_snapshot(struct program *program, bool holds);
 /* True if the answers so far rest on a damaged cache, or on memory that was missed and is now
  * there. Ask again. */
 bool program_recover(struct program *program);

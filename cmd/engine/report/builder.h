@@ -23,3 +23,5 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out);
 /* Adds the modules and the warnings, and says whether the answer is clean. */
 void add_findings(struct program *program, struct report *report);
+/* For a stack that no report holds. True if one of its files is missing or in doubt. */
+bool warn_of_stack_files(struct program *program, const struct stack *stack);

@@ -87,6 +87,23 @@ static void warn_of_doubts(struct program *program, struct report *report)
     map_deinit(&judged);
 }
 
+bool warn_of_stack_files(struct program *program, const struct stack *stack)
+{
+    const struct module *last = NULL;
+    bool is_in_doubt = false;
+    array_each (frame, &stack->frames) {
+        const struct module *module =
+            process_module_at(&program->process, frame_lookup_address(frame));
+        if (!module || module == last)
+            continue;
+        if (needs_warning(module))
+            warn_of_module(program, module);
+        is_in_doubt |= warn_of_doubt(program, module) || !has_file(module);
+        last = module;
+    }
+    return is_in_doubt;
+}
+
 static void warn_of_unused_executable(struct program *program)
 {
     struct process *process = &program->process;

@@ -45,7 +45,8 @@ static void hide_wild_addresses(struct report *report)
 static void describe_process(const struct process *process, struct report *report)
 {
     struct arena *arena = &report->arena;
-    report->pid = process->target->pid;
+    report->pid = process->target->outer_pid ?: process->target->pid;
+    report->is_of_running_process = target_is_running(process->target);
     report->name = arena_printable(arena, process->target->program_name);
     report->command = arena_printable(arena, process->target->command);
     if (process->executable && process->executable->path[0])
@@ -86,6 +87,14 @@ struct report_frame report_build_frame(const struct frame *frame,
     return shown;
 }
 
+struct report_thread report_thread_of(struct program *program, size_t number, struct arena *arena)
+{
+    const struct thread *thread = &program->target->threads.items[number];
+    return (struct report_thread){(uint32_t)number + 1, thread_shown_lwp(thread),
+                                  process_pthread(&program->process, thread),
+                                  .name = arena_printable_string(arena, thread->name)};
+}
+
 static void add_thread(struct report_builder *builder, size_t number)
 {
     struct call_stack *stack = program_stack(builder->program, number);
@@ -95,13 +104,12 @@ static void add_thread(struct report_builder *builder, size_t number)
     struct frame frame;
     for (size_t level = count; level-- && stack_frame(stack, level, &frame);)
         frames[level] = report_frame_of(builder, &frame);
-    const struct report_thread thread = {
-        .number = (uint32_t)number + 1,
-        .lwp = stack->thread->lwp,
-        .pthread = process_pthread(&builder->program->process, stack->thread),
-        .frames = {frames, count, count},
-        .end = stack->end,
-        .unreadable_address = stack->physical.unreadable_address};
+    struct report_thread thread =
+        report_thread_of(builder->program, number, &builder->report->arena);
+    thread.frames.items = frames;
+    thread.frames.count = thread.frames.capacity = count;
+    thread.end = stack->end;
+    thread.unreadable_address = stack->physical.unreadable_address;
     array_push(&builder->report->threads, thread);
 }
 

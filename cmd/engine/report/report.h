@@ -42,6 +42,7 @@ struct report_frame {
 struct report_thread {
     uint32_t number, lwp;
     uint64_t pthread; /* 0 if unknown */
+    const char *name; /* NULL if unknown */
     ARRAY(struct report_frame) frames;
     enum stack_end end;
     uint64_t unreadable_address;
@@ -64,6 +65,7 @@ struct report {
     int64_t core_time;          /* when it was written, in seconds since 1970; 0 if unknown */
     ARRAY(struct report_module) modules;
     ARRAY(struct report_thread) threads; /* by number */
+    bool is_of_running_process;
     bool has_arguments, has_locals;
     bool hides_values; /* then the addresses that could not be read are 0, and are not shown */
     string_array warnings;
@@ -83,6 +85,8 @@ void report_build(struct program *program, const struct report_options *options,
 /* One frame alone. `out` only holds its text. */
 struct report_frame report_build_frame(const struct frame *frame,
                                        const struct report_options *options, struct report *out);
+/* A thread, which counts from 0, without its frames. */
+struct report_thread report_thread_of(struct program *program, size_t number, struct arena *arena);
 void report_deinit(struct report *report);
 
 /* The number of the thread that failed first, which need not be the one that took the last signal.

@@ -72,12 +72,13 @@ void program_unwind(struct program *program, struct range threads)
     }
 }
 
-void program_prefetch(struct program *program, uint64_t depth, enum record_detail detail)
+void prefetch_stacks(struct program *program, const struct call_stack *stacks, size_t count,
+                     uint64_t depth, enum record_detail detail)
 {
     index_request_array requests = {0};
     struct map seen = {0};
-    for (size_t i = 0; i < program->target->threads.count; i++) {
-        const struct call_stack *stack = &program->stacks[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct call_stack *stack = &stacks[i];
         for (size_t n = detail == RECORD_LOCALS ? 0 : stack->physical_listed;
              n < stack->physical.frames.count && n <= depth; n++) {
             const struct machine_frame *frame = &stack->physical.frames.items[n];
@@ -95,4 +96,9 @@ void program_prefetch(struct program *program, uint64_t depth, enum record_detai
     index_prefetch(&requests);
     array_deinit(&requests);
     map_deinit(&seen);
+}
+
+void program_prefetch(struct program *program, uint64_t depth, enum record_detail detail)
+{
+    prefetch_stacks(program, program->stacks, program->target->threads.count, depth, detail);
 }

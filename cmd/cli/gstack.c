@@ -1,0 +1,47 @@
+/* gstack PID, pstack PID: links to fastbt, in place of gdb's scripts of those names. */
+#include "cmd/cli/commands.h"
+#include "cmd/print/output.h"
+#include "cmd/print/text.h"
+
+static const char help[] =
+    "Usage: gstack [OPTIONS] PID\n"
+    "Prints the stack of each thread of a running process, and nothing else.\n"
+    "The options are those of 'fastbt --help'.\n";
+
+static enum status print_stacks(const struct settings *settings, struct program *program)
+{
+    struct report_options options = settings->report;
+    options.summary = false;
+    options.only_thread = 0;
+    CLEANUP(report_deinit) struct report report;
+    report_build(program, &options, &report);
+    AUTO_BUFFER text = {0};
+    text_stacks_alone(
+        &(struct text_writer){&text, &report, settings_use_color(settings), .drains = true});
+    output_flush(&text);
+    say_diagnostics(&program->session->diag);
+    return report.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+}
+
+enum status gstack_main(int count, char **words)
+{
+    const struct command_line line = {"", help, .groups = FILE_OPTIONS | REPORT_OPTIONS};
+    AUTO_SETTINGS settings = {0};
+    struct crash_files files = {0};
+    enum status status;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    if (settings.operands.count != 1)
+        return wrong_usage(&line, "give the id of one process");
+    if (!take_pid(settings.operands.items[0], &files.pid))
+        return STATUS_USAGE;
+    struct program program;
+    struct session *session = start_last_session(&settings);
+    AUTO_FREE char *failure = open_program(&settings, session, files, &program);
+    if (failure)
+        say("%s", failure);
+    status = failure ? STATUS_NO_ANSWER : print_stacks(&settings, &program);
+    program_deinit(&program);
+    finish_last_session(session);
+    return status;
+}

@@ -1,0 +1,158 @@
+#include "cmd/engine/report/profile.h"
+
+#include "cmd/engine/report/builder.h"
+#include "cmd/engine/stack/attach.h"
+#include "cmd/engine/stack/prefetch.h"
+
+struct counted_stack {
+    struct stack physical; /* without registers */
+    uint64_t count;
+};
+
+static uint64_t key_of_pcs(const struct stack *stack)
+{
+    uint64_t key = hash_mix(0, stack->end);
+    array_each (frame, &stack->frames)
+        key = hash_mix(hash_mix(key, frame->pc), frame->was_running + 2 * frame->found_by);
+    return key;
+}
+
+static void count_stack(struct profile *profile, const struct stack *stack)
+{
+    const uint64_t key = key_of_pcs(stack);
+    if (!map_get(&profile->by_pcs, key).number) {
+        /* Rust's `main` would have the stack unwound again, and its thread has gone on. */
+        struct stack copy = {.end =
+                                 stack->end == STACK_END_MAIN ? STACK_END_OUTERMOST : stack->end};
+        array_each (frame, &stack->frames) {
+            array_push(&copy.frames, *frame);
+            array_last(&copy.frames)->registers = NULL;
+            array_last(&copy.frames)->known = 0;
+        }
+        array_push(&profile->unnamed, (struct counted_stack){copy, 0});
+        map_put_number(&profile->by_pcs, key, profile->unnamed.count);
+    }
+    profile->unnamed.items[map_get(&profile->by_pcs, key).number - 1].count++;
+    profile->stack_count++;
+}
+
+void profile_count(struct profile *profile)
+{
+    struct program *program = profile->program;
+    for (size_t i = 0; i < program->target->threads.count; i++)
+        if (!profile->only_lwp || program->target->threads.items[i].outer_lwp == profile->only_lwp)
+            count_stack(profile, &program_stack(program, i)->physical);
+    target_warn_of_losses(program->target);
+    profile->sample_count++;
+}
+
+static uint64_t key_of_names(struct call_stack *stack)
+{
+    uint64_t key = 0;
+    struct frame frame;
+    for (size_t level = 0; stack_frame(stack, level, &frame); level++) {
+        const struct source_location *location = frame.location;
+        key = hash_mix(key, hash_bytes(span_of_string(location->function ?: "")));
+        key = hash_mix(key, hash_bytes(span_of_string(location->module ?: "")));
+        key = hash_mix(key, (frame.kind == FRAME_SIGNAL) +
+                                2 * (frame.machine->found_by == FOUND_BY_SCAN));
+    }
+    return hash_mix(key, stack_is_complete(stack->end));
+}
+
+static struct profile_stack named_stack(struct call_stack *stack, struct arena *arena)
+{
+    const size_t count = stack_depth(stack, SIZE_MAX);
+    struct profile_frame *frames = arena_allocate(arena, count * sizeof *frames);
+    struct frame frame;
+    for (size_t level = 0; stack_frame(stack, level, &frame); level++) {
+        const struct source_location *location = frame.location;
+        frames[level] = (struct profile_frame){
+            frame.kind == FRAME_SIGNAL ? "<signal handler called>"
+                                       : arena_string(arena, location->function),
+            arena_string(arena, location->module), arena_string(arena, location->file),
+            location->line, frame.machine->found_by == FOUND_BY_SCAN};
+    }
+    return (struct profile_stack){0, frames, count, stack_is_complete(stack->end)};
+}
+
+static void add_named(struct profile *profile, struct call_stack *stack, uint64_t count)
+{
+    const uint64_t key = key_of_names(stack);
+    if (!map_get(&profile->by_names, key).number) {
+        array_push(&profile->stacks, named_stack(stack, &profile->arena));
+        map_put_number(&profile->by_names, key, profile->stacks.count);
+    }
+    struct profile_stack *named =
+        &profile->stacks.items[map_get(&profile->by_names, key).number - 1];
+    named->count += count;
+    struct frame frame;
+    for (size_t level = 0; level < named->frame_count && stack_frame(stack, level, &frame);
+         level++) {
+        struct profile_frame *shown = &named->frames[level];
+        if (shown->line != frame.location->line ||
+            strcmp(shown->file ?: "", frame.location->file ?: "") != 0)
+            shown->file = NULL;
+    }
+}
+
+static void name_stacks(void *context)
+{
+    struct profile *profile = context;
+    struct program *program = profile->program;
+    const size_t count = profile->unnamed.count;
+    AUTO_FREE struct call_stack *all = allocate_zeroed(count, sizeof *all);
+    for (size_t i = 0; i < count; i++) {
+        const struct stack *physical = &profile->unnamed.items[i].physical;
+        all[i] = (struct call_stack){program, .physical = *physical, .end = physical->end};
+    }
+    do
+        prefetch_stacks(program, all, count, UINT64_MAX, RECORD_ARGUMENTS);
+    while (program_recover(program));
+    for (size_t i = 0; i < count; i++) {
+        add_named(profile, &all[i], profile->unnamed.items[i].count);
+        profile->lacks_files |= warn_of_stack_files(program, &all[i].physical);
+        call_stack_deinit(&all[i]);
+    }
+    profile->unnamed.count = 0;
+    map_deinit(&profile->by_pcs);
+}
+
+char *profile_sample(struct profile *profile)
+{
+    char *failure = program_sample(profile->program, (struct reload_hook){name_stacks, profile});
+    if (!failure)
+        profile_count(profile);
+    return failure;
+}
+
+static int compare_counts(const void *a, const void *b)
+{
+    const struct profile_stack *first = a, *second = b;
+    return compare_u64(second->count, first->count)
+               ?: compare_u64(first->frame_count, second->frame_count);
+}
+
+void profile_finish(struct profile *profile)
+{
+    name_stacks(profile);
+    array_sort(&profile->stacks, compare_counts);
+    profile->is_clean = !profile->lacks_files && !profile->program->session->diag.has_doubt &&
+                        !session_has_damaged_cache(profile->program->session);
+    array_each (stack, &profile->stacks) {
+        profile->is_clean &= stack->is_complete;
+        for (size_t i = 0; i < stack->frame_count; i++)
+            profile->is_clean &= !stack->frames[i].is_guess;
+    }
+}
+
+void profile_deinit(struct profile *profile)
+{
+    array_each (counted, &profile->unnamed)
+        array_deinit(&counted->physical.frames);
+    array_deinit(&profile->unnamed);
+    array_deinit(&profile->stacks);
+    map_deinit(&profile->by_pcs);
+    map_deinit(&profile->by_names);
+    arena_deinit(&profile->arena);
+}

@@ -1,0 +1,111 @@
+#include "cmd/engine/stack/attach.h"
+
+#include "cmd/engine/stack/prefetch.h"
+#include "core/live/live.h"
+
+enum { RED_ZONE = 128, LARGEST_FRAME = 64 << 20 };
+
+/* Its CFA may be unknown, or on another stack. */
+static struct range frame_extent(const struct arch *arch, const struct machine_frame *frame)
+{
+    const uint64_t sp = frame->registers[arch->sp];
+    const bool has_end = !frame->is_trampoline && frame->cfa - sp <= LARGEST_FRAME;
+    return frame->known & register_bit(arch->sp) ? (struct range){sp, has_end ? frame->cfa : sp}
+                                                 : (struct range){0};
+}
+
+static bool was_copied(struct target *target, uint64_t address)
+{
+    const struct region *region = target_region_at(target, address);
+    return !region || !region->held_size || live_saw_stopped(target, address);
+}
+
+static bool stacks_were_copied(struct program *program)
+{
+    struct target *target = program->target;
+    for (size_t i = 0; i < target->threads.count; i++) {
+        array_each (frame, &program_stack(program, i)->physical.frames) {
+            const struct range extent = frame_extent(target->arch, frame);
+            if (!was_copied(target, extent.start) ||
+                (extent.end > extent.start && !was_copied(target, extent.end - 1)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The target keeps what is read. */
+static void copy_stacks(struct program *program)
+{
+    struct target *target = program->target;
+    AUTO_BUFFER bytes = {0};
+    for (size_t i = 0; i < target->threads.count; i++) {
+        array_each (frame, &program_stack(program, i)->physical.frames) {
+            const struct range extent = frame_extent(target->arch, frame);
+            bytes.size = 0;
+            target_read_prefix(target, extent.start, extent.end - extent.start + RED_ZONE, &bytes);
+            target_read_prefix(target, extent.start - RED_ZONE, RED_ZONE, &bytes);
+        }
+    }
+}
+
+static char *hold(struct program *program, bool reloads)
+{
+    char *failure = program_snapshot(program, true);
+    if (failure)
+        return failure;
+    if (reloads) {
+        live_open_files(program->target);
+        program_reload(program, program->process.given);
+    }
+    return NULL;
+}
+
+/* Files and their headers are read after a snapshot, when other code may have taken their place.
+ * So a process that changes its code has them read while it stands still. */
+static char *take_again(struct program *program, bool reloads, struct reload_hook hook)
+{
+    if (reloads && hook.run)
+        hook.run(hook.context);
+    program->unwinds_stopped = true;
+    char *failure = hold(program, reloads);
+    const bool is_outdated = !failure && live_code_has_changed(program->target);
+    if (!failure && !is_outdated)
+        copy_stacks(program);
+    live_release(program->target);
+    return is_outdated ? take_again(program, true, hook) : failure;
+}
+
+char *program_attach(struct program *program, struct session *session,
+                     const struct attachment *attachment)
+{
+    *program = (struct program){0};
+    const char *path = attachment->executable, *problem;
+    struct binary *executable = path ? finder_open(&session->finder, path, &problem) : NULL;
+    if (path && !executable)
+        return string_format("%s: %s", path, problem);
+    char *failure;
+    struct target *target =
+        live_open(attachment->pid, attachment->holds, attachment->paths, &session->diag, &failure);
+    if (!target)
+        return failure;
+    program_init(program, session, target, executable);
+    program_set_options(program, attachment->options);
+    program_unwind(program, (struct range){0, target->threads.count});
+    const bool is_outdated = !attachment->holds && !live_code_is_current(target);
+    return is_outdated || !stacks_were_copied(program)
+               ? take_again(program, is_outdated, (struct reload_hook){0})
+               : NULL;
+}
+
+char *program_sample(struct program *program, struct reload_hook hook)
+{
+    if (program->unwinds_stopped)
+        return take_again(program, false, hook);
+    char *failure = program_snapshot(program, false);
+    if (failure)
+        return failure;
+    const bool is_outdated = live_code_has_changed(program->target);
+    return is_outdated || !stacks_were_copied(program) ? take_again(program, is_outdated, hook)
+                                                       : NULL;
+}
