@@ -35,9 +35,19 @@ static void forget_stacks(struct program *program)
     arena_deinit(&program->unwinder.frames);
 }
 
+static void forget_runtimes(struct program *program)
+{
+    for (size_t i = 0; i < RUNTIME_COUNT; i++) {
+        if (program->runtime_states[i] && runtimes[i]->forget)
+            runtimes[i]->forget(program->runtime_states[i]);
+        program->runtime_states[i] = NULL;
+    }
+}
+
 static void forget_answers(struct program *program)
 {
     forget_stacks(program);
+    forget_runtimes(program);
     unwinder_deinit(&program->unwinder);
     map_deinit(&program->pc_infos);
     map_deinit(&program->call_targets);

@@ -6,6 +6,7 @@
 
 #include <signal.h>
 
+#include "cmd/engine/program/runtime.h"
 #include "cmd/engine/program/session.h"
 
 enum { DEFAULT_MAX_VALUE_SIZE = 65536 }; /* gdb's */
@@ -56,6 +57,7 @@ struct program {
     struct call_stack *stacks; /* one for each thread */
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
     struct map frame_roles, names;
+    void *runtime_states[RUNTIME_COUNT]; /* each runtime's own; NULL until it has looked */
     struct arena arena;
 };
 

@@ -1,0 +1,24 @@
+/* A runtime runs another language, or code of its own making, inside the process.
+ *
+ * The engine knows runtimes only through these hooks, any of which may be NULL. Each is asked about
+ * every program, so it must see at little cost that it is not there. cmd/engine/runtime/ has them.
+ */
+#pragma once
+
+struct program;
+
+enum runtime_id { RUNTIME_PYTHON, RUNTIME_GO, RUNTIME_JIT, RUNTIME_COUNT };
+
+struct runtime {
+    const char *name;
+    /* Frees what it has put in `program->runtime_states`, when the answers are forgotten. */
+    void (*forget)(void *state);
+};
+
+extern const struct runtime *const runtimes[RUNTIME_COUNT];
+
+/* Runs the statement that follows for each runtime that has the hook. */
+#define each_runtime_with(runtime, hook)                                                           \
+    for (const struct runtime *const *runtime = runtimes; runtime < runtimes + RUNTIME_COUNT;      \
+         runtime++)                                                                                \
+        if ((*runtime)->hook)
