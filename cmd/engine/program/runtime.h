@@ -18,7 +18,9 @@ struct runtime {
 extern const struct runtime *const runtimes[RUNTIME_COUNT];
 
 /* Runs the statement that follows for each runtime that has the hook. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define each_runtime_with(runtime, hook)                                                           \
     for (const struct runtime *const *runtime = runtimes; runtime < runtimes + RUNTIME_COUNT;      \
          runtime++)                                                                                \
         if ((*runtime)->hook)
+// NOLINTEND(bugprone-macro-parentheses)
