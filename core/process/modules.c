@@ -118,6 +118,30 @@ struct module *add_module_by_file(struct process *process, uint64_t bias, const 
     return module;
 }
 
+static bool is_vacant(const struct process *process, struct range range)
+{
+    const size_t below = array_count_up_to(&process->pieces, range.end - 1);
+    return !below || process->pieces.items[below - 1].range.end <= range.start;
+}
+
+/* Several objects may share a page, so these pieces are exact. */
+void process_add_generated(struct process *process, struct binary *binary)
+{
+    struct module *module = arena_new(&process->arena, struct module);
+    *module = (struct module){
+        .path = GENERATED_PATH, .is_generated = true, .state = MODULE_VERIFIED, .binary = binary};
+    array_push(&process->generated, module);
+    array_each (segment, &binary->elf->segments) {
+        const struct range range = {segment->address, segment->address + segment->memory_size};
+        if (segment->type != PT_LOAD || range.end <= range.start || !is_vacant(process, range))
+            continue;
+        array_push(&module->segments, *segment);
+        add_piece(process, module, range);
+        if (!module->range.end && (segment->flags & PF_X))
+            module->range = range;
+    }
+}
+
 static uint64_t auxiliary(const struct process *process, uint64_t type)
 {
     return target_auxiliary(process->target, type);
@@ -325,6 +349,7 @@ static void add_listed(struct process *process, const struct listed_module *list
     module->bias = listed->range.start; /* until its file says better */
     module->build_id = bytes_of_hex(listed->build_id ?: "", &process->arena);
     module->is_vdso = strcmp(listed->path, "[vdso]") == 0;
+    module->is_generated = strcmp(listed->path, GENERATED_PATH) == 0;
     /* Nothing else could show that a file is the right one. */
     if (!module->build_id.size || module->is_vdso)
         module->state = MODULE_MISSING;

@@ -15,6 +15,9 @@ void process_deinit(struct process *process)
 {
     array_each (module, &process->modules)
         array_deinit(&(*module)->segments);
+    array_each (module, &process->generated)
+        array_deinit(&(*module)->segments);
+    array_deinit(&process->generated);
     array_deinit(&process->modules);
     array_deinit(&process->link_order);
     array_deinit(&process->pieces);
@@ -26,6 +29,15 @@ struct module *process_module_at(const struct process *process, uint64_t address
     const size_t below = array_count_up_to(&process->pieces, address);
     const struct module_piece *piece = below ? &process->pieces.items[below - 1] : NULL;
     return piece && range_holds(piece->range, address) ? piece->module : NULL;
+}
+
+struct module *process_module_of_code(struct process *process, uint64_t address)
+{
+    struct module *module = process_module_at(process, address);
+    if (module || !process->find_generated || !process_is_code(process, address))
+        return module;
+    process->find_generated(process->find_context, address);
+    return process_module_at(process, address);
 }
 
 /* Writable memory may have changed since it was loaded, so the file cannot stand in for it. */

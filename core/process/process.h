@@ -7,6 +7,9 @@
 #include "core/locate/binary.h"
 #include "core/process/target.h"
 
+/* The path of every module of generated code. */
+#define GENERATED_PATH "[jit]"
+
 enum module_state {
     MODULE_UNUSED,
     MODULE_VERIFIED,
@@ -25,6 +28,7 @@ struct module {
     segment_array segments; /* the core's copy, or else the file's once that is open */
     bool has_header;        /* the core holds its first page */
     bool is_vdso;
+    bool is_generated;                 /* a compiler in the process made it, and it has no file */
     uint64_t file_offset;              /* of its ELF header, if it is stored inside another file */
     uint64_t link_entry, link_dynamic; /* its node in the link map, and the node's l_ld */
 
@@ -52,6 +56,11 @@ struct process {
     struct module *executable;
     ARRAY(struct module_piece) pieces; /* by address; modules may lie in each other's gaps */
     struct arena arena;
+
+    /* Generated code is looked for only when it is met, and its modules are in no other list. */
+    module_array generated;
+    void (*find_generated)(void *context, uint64_t address); /* may be NULL */
+    void *find_context;
 };
 
 void process_init(struct process *process, struct target *target, struct finder *finder,
@@ -59,6 +68,10 @@ void process_init(struct process *process, struct target *target, struct finder 
 void process_deinit(struct process *process);
 
 struct module *process_module_at(const struct process *process, uint64_t address);
+/* The same for an address that may be in generated code. */
+struct module *process_module_of_code(struct process *process, uint64_t address);
+/* Adds an object whose segments lie at their own addresses, except where another module does. */
+void process_add_generated(struct process *process, struct binary *binary);
 /* Looks for the module's file on the first call. NULL if there is none that can be used. */
 struct binary *module_binary(struct process *process, struct module *module);
 /* Why an unverified file may be of another build, to follow its name in a sentence; or NULL. */

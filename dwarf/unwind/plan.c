@@ -143,7 +143,7 @@ static void plan_in_binary(struct unwinder *unwinder, struct plan *plan, struct 
 static void make_plan(struct unwinder *unwinder, struct plan *plan)
 {
     struct process *process = unwinder->process;
-    plan->module = process_module_at(process, plan->lookup);
+    plan->module = process_module_of_code(process, plan->lookup);
     plan->is_code = process_is_code(process, plan->lookup) || process_is_code(process, plan->pc);
     if (!plan->is_code) {
         plan->was_unloaded = is_in_unloaded_library(process, plan->pc);

@@ -10,8 +10,15 @@ static void start_stacks(struct program *program)
     program->stacks = allocate_zeroed(program->target->threads.count, sizeof *program->stacks);
 }
 
+static void find_generated(void *program, uint64_t address)
+{
+    each_runtime_with(runtime, find_module)(*runtime)->find_module(program, address);
+}
+
 static void start_answers(struct program *program)
 {
+    program->process.find_generated = find_generated;
+    program->process.find_context = program;
     program->unwinder =
         (struct unwinder){&program->process, &program->session->cfi, program->options.unwind,
                           .past_main = program->options.past_main};
@@ -161,7 +168,7 @@ struct index *program_detailed_index(struct program *program, struct module *mod
 bool program_record(struct program *program, uint64_t address, struct module **module,
                     struct record *out)
 {
-    *module = process_module_at(&program->process, address);
+    *module = process_module_of_code(&program->process, address);
     struct index *index = program_index(program, *module);
     return index && index_find(index, address - (*module)->bias, out);
 }

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "core/base/cursor.h"
+
 struct program;
 
 enum runtime_id { RUNTIME_PYTHON, RUNTIME_GO, RUNTIME_JIT, RUNTIME_COUNT };
@@ -13,6 +15,12 @@ struct runtime {
     const char *name;
     /* Frees what it has put in `program->runtime_states`, when the answers are forgotten. */
     void (*forget)(void *state);
+    /* Met code that is in no module, and may add one with process_add_generated. */
+    void (*find_module)(struct program *program, uint64_t address);
+    /* The name of such code, as untrusted bytes; empty if it has none. */
+    struct span (*name_code)(struct program *program, uint64_t address);
+    /* Follows a running process to its new snapshot. False if an earlier answer no longer holds. */
+    bool (*catch_up)(struct program *program);
 };
 
 extern const struct runtime *const runtimes[RUNTIME_COUNT];

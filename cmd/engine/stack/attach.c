@@ -49,6 +49,12 @@ static void copy_stacks(struct program *program)
     }
 }
 
+static bool runtimes_catch_up(struct program *program)
+{
+    each_runtime_with(runtime, catch_up) if (!(*runtime)->catch_up(program)) return false;
+    return true;
+}
+
 static char *hold(struct program *program, bool reloads)
 {
     char *failure = program_snapshot(program, true);
@@ -69,7 +75,8 @@ static char *take_again(struct program *program, bool reloads, struct reload_hoo
         hook.run(hook.context);
     program->unwinds_stopped = true;
     char *failure = hold(program, reloads);
-    const bool is_outdated = !failure && live_code_has_changed(program->target);
+    const bool is_outdated =
+        !failure && (live_code_has_changed(program->target) || !runtimes_catch_up(program));
     if (!failure && !is_outdated)
         copy_stacks(program);
     live_release(program->target);
@@ -106,6 +113,11 @@ char *program_sample(struct program *program, struct reload_hook hook)
     if (failure)
         return failure;
     const bool is_outdated = live_code_has_changed(program->target);
+    if (!is_outdated && !runtimes_catch_up(program)) {
+        if (hook.run)
+            hook.run(hook.context);
+        program_reload(program, program->process.given);
+    }
     return is_outdated || !stacks_were_copied(program) ? take_again(program, is_outdated, hook)
                                                        : NULL;
 }

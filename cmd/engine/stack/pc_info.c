@@ -55,13 +55,27 @@ static void name_by_symbol(struct program *program, struct pc_info *info,
     info->entry = info->entry ?: symbol.address + info->module->bias;
 }
 
+static const char *name_outside_modules(struct program *program, uint64_t address)
+{
+    if (!process_is_code(&program->process, address))
+        return NULL;
+    each_runtime_with(runtime, name_code)
+    {
+        const struct span name = (*runtime)->name_code(program, address);
+        if (name.size)
+            return arena_printable(&program->arena, name);
+    }
+    return NULL;
+}
+
 static struct source_location location_in(struct program *program, const struct module *module,
                                           uint64_t pc)
 {
     struct arena *arena = &program->arena;
     if (!module)
         return (struct source_location){0};
-    const bool is_library = module != program->process.executable && !module->is_vdso;
+    const bool is_library =
+        module != program->process.executable && !module->is_vdso && !module->is_generated;
     const char *library = module->link_name ?: module->path;
     return (struct source_location){
         .module = arena_printable_string(arena, module->path),
@@ -170,6 +184,8 @@ static void describe(struct program *program, struct pc_info *info, bool is_retu
     struct source_location *outermost = &info->levels[info->level_count - 1].location;
     if (!outermost->function)
         name_by_symbol(program, info, outermost);
+    if (!info->module)
+        outermost->function = name_outside_modules(program, info->address);
     info->is_main =
         info->has_record && info->module == program->process.executable &&
         ((info->record.flags & RECORD_IS_MAIN) || strcmp(outermost->function ?: "", "main") == 0);

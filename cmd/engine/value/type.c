@@ -18,7 +18,7 @@ const struct type_source *type_source_of(struct program *program, const struct m
 struct module *type_module(const struct type *type)
 {
     const struct type_source *source = type->source;
-    return source ? process_module_at(&source->program->process, source->module_start) : NULL;
+    return source ? process_module_of_code(&source->program->process, source->module_start) : NULL;
 }
 
 static const struct type *read_type(const struct type_source *source, pool_id id, int depth)
