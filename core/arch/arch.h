@@ -17,6 +17,7 @@ struct registers {
     uint64_t inherited;
     uint64_t assumed;        /* bit N: value[N] is a guess, used for unwinding but never shown */
     uint8_t vector_granules; /* the length of a scalable vector, in 64-bit units; 0 if unknown */
+    uint64_t thread_pointer; /* 0 if unknown */
 };
 
 /* One word of a thread's register note. */
@@ -70,6 +71,17 @@ struct tls_layout {
     bool points_at_itself; /* the block's first word is its own address, the pthread_t */
 };
 
+/* How Go's runtime uses the processor, by its asm_*.s. Words count from sp during a call. */
+struct go_abi {
+    uint8_t g;                          /* the register that may hold the goroutine */
+    bool saves_frame_pointer;           /* just below the return address */
+    uint8_t cgo_g_word, cgo_depth_word; /* of asmcgocall */
+    uint8_t callback_link_word;         /* where cgocallback keeps its predecessor's sp */
+    struct {
+        uint8_t regno, word;
+    } crosscall_saved[12]; /* where crosscall2 keeps C's registers; ends at word 0 */
+};
+
 /* How run_getter reads the process. */
 struct getter_host {
     void *context;
@@ -96,6 +108,7 @@ struct arch {
     bool has_bounds_in_siginfo; /* gdb shows the fields for Intel's MPX */
     uint8_t instruction_size;   /* 0 where it varies */
     struct tls_layout tls;
+    struct go_abi go;
 
     const struct register_slot *slots;
     uint8_t slot_count;

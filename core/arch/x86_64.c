@@ -99,6 +99,10 @@ const struct arch arch_x86_64 = {
     .general_registers = "rax rbx rcx rdx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip eflags "
                          "cs ss ds es fs gs",
     .slot_count = COUNT_OF(slots),
+    .go = {.g = R14,
+           .saves_frame_pointer = true,
+           .cgo_g_word = 1,
+           .crosscall_saved = {{RBX, 3}, {R12, 4}, {R13, 5}, {R14, 6}, {R15, 7}}},
     .thread_pointer_slot = FS_BASE_SLOT,
     .has_bounds_in_siginfo = true,
     .vector_note = NT_FPREGSET,

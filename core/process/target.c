@@ -125,7 +125,8 @@ void target_take_register_set(struct target *target, uint32_t type, struct span 
 
 struct registers thread_registers(const struct thread *thread, const struct arch *arch)
 {
-    struct registers registers = {.vector_granules = thread->vector_granules};
+    struct registers registers = {.vector_granules = thread->vector_granules,
+                                  .thread_pointer = thread->thread_pointer};
     for (uint8_t slot = 0; slot < arch->slot_count; slot++)
         if (arch->slots[slot].number >= 0)
             register_set(&registers, (unsigned)arch->slots[slot].number,

@@ -51,6 +51,14 @@ struct step {
     struct frame_state caller;
     uint64_t cfa;
     uint64_t unreadable_address;
+    bool switches_stack; /* the caller's sp need not be higher */
+};
+
+/* Where a walk has got to. */
+struct walk {
+    const struct stack *inner; /* the frames before this one */
+    const struct frame_state *from;
+    const struct plan *plan;
 };
 
 const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_running);

@@ -166,6 +166,19 @@ static enum stack_end take_step(struct unwinder *unwinder, const struct plan *pl
     return step_past_false_return(unwinder, out) ? STACK_GOES_ON : STACK_END_CORRUPT;
 }
 
+static enum stack_end take_any_step(struct unwinder *unwinder, const struct walk *at,
+                                    struct step *out)
+{
+    const struct foreign_stepper *foreign = &unwinder->foreign;
+    enum stack_end end;
+    if (foreign->step && unwinder->mode == UNWIND_AUTO && !at->plan->is_trampoline &&
+        foreign->step(foreign->context, at, out, &end))
+        return end;
+    end = take_step(unwinder, at->plan, at->from, out);
+    out->switches_stack = false;
+    return end;
+}
+
 /* Stacks grow down, so callers lie higher, unless the step is onto another stack. Each such step
  * is allowed once, and so every walk ends. */
 static bool makes_progress(struct unwinder *unwinder, const struct frame_state *from,
@@ -182,7 +195,8 @@ static bool makes_progress(struct unwinder *unwinder, const struct frame_state *
         return true; /* the last record of a chain */
     if (after > before && !step->caller.was_running)
         return !by_sp || from->was_running || target_region_at(target, after - 1);
-    const bool may_switch = step->caller.was_running || (from->was_running && after == before) ||
+    const bool may_switch = step->switches_stack || step->caller.was_running ||
+                            (from->was_running && after == before) ||
                             target_region_at(target, before) != target_region_at(target, after);
     const uint64_t key = hash_mix(hash_mix(0, before), from->registers.value[arch->pc]);
     if (!may_switch || map_get(switches, key).number)
@@ -220,7 +234,7 @@ void unwind_stack(struct unwinder *unwinder, const struct registers *start, stru
         step.unreadable_address = 0;
         const bool is_guess = plan->needs_vector_length && !position.registers.vector_granules &&
                               !deduce_vector_length(unwinder, &position);
-        out->end = take_step(unwinder, plan, &position, &step);
+        out->end = take_any_step(unwinder, &(struct walk){out, &position, plan}, &step);
         if (is_guess) {
             position.registers.vector_granules = step.caller.registers.vector_granules = 0;
             step.caller.found_by = FOUND_BY_SCAN;

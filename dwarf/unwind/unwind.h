@@ -52,12 +52,23 @@ struct cfi_cache {
     struct map by_binary;
 };
 
+struct walk;
+struct step;
+
+/* Steps out of frames that follow a language's own conventions. False leaves one to the unwinder.
+ */
+struct foreign_stepper {
+    bool (*step)(void *context, const struct walk *at, struct step *out, enum stack_end *end);
+    void *context;
+};
+
 struct unwinder {
     struct process *process;
     struct cfi_cache *cfi;
     enum unwind_mode mode;
     bool past_main;
-    struct buffer *rows_used; /* if set, gathers them as excerpts */
+    struct buffer *rows_used;       /* if set, gathers them as excerpts */
+    struct foreign_stepper foreign; /* optional */
 
     struct symbol main;
     struct map plans[2]; /* by pc, for return addresses and for running frames */

@@ -36,6 +36,9 @@ void append_plain_function(const char *name, struct buffer *out)
 
 void append_stable_name(const struct frame *frame, struct buffer *out)
 {
+    each_runtime_with (runtime, append_stable_name)
+        if ((*runtime)->append_stable_name(frame, out))
+            return;
     const char *function = frame->location->function;
     if (!function)
         buffer_format(out, "%s+0x%" PRIx64, path_basename(frame->info->module->path),

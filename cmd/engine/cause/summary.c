@@ -180,11 +180,19 @@ bool explain_by_names(struct crash_analysis *analysis)
             explain_failed_check(analysis) || explain_abort(analysis));
 }
 
+static bool explain_by_runtime(struct crash_analysis *analysis)
+{
+    each_runtime_with (runtime, explain)
+        if ((*runtime)->explain(analysis))
+            return true;
+    return false;
+}
+
 static void explain(struct crash_analysis *analysis)
 {
     find_original_signal(analysis);
-    const bool is_explained =
-        explain_failure(analysis) || (turn_to_failed_thread(analysis) && explain_failure(analysis));
+    const bool is_explained = explain_by_runtime(analysis) || explain_failure(analysis) ||
+                              (turn_to_failed_thread(analysis) && explain_failure(analysis));
     if (!is_explained && !explain_deadlock(analysis) &&
         !(is_own_doing(analysis) && explain_abort(analysis)))
         explain_signal(analysis);

@@ -12,16 +12,26 @@ static void start_stacks(struct program *program)
 
 static void find_generated(void *program, uint64_t address)
 {
-    each_runtime_with(runtime, find_module)(*runtime)->find_module(program, address);
+    each_runtime_with (runtime, find_module)
+        (*runtime)->find_module(program, address);
+}
+
+static bool step_by_runtime(void *program, const struct walk *at, struct step *out,
+                            enum stack_end *end)
+{
+    each_runtime_with (runtime, step)
+        if ((*runtime)->step(program, at, out, end))
+            return true;
+    return false;
 }
 
 static void start_answers(struct program *program)
 {
     program->process.find_generated = find_generated;
     program->process.find_context = program;
-    program->unwinder =
-        (struct unwinder){&program->process, &program->session->cfi, program->options.unwind,
-                          .past_main = program->options.past_main};
+    program->unwinder = (struct unwinder){
+        &program->process, &program->session->cfi, program->options.unwind,
+        .past_main = program->options.past_main, .foreign = {step_by_runtime, program}};
     start_stacks(program);
 }
 

@@ -5,9 +5,13 @@
  */
 #pragma once
 
-#include "core/base/cursor.h"
+#include "dwarf/unwind/unwind.h"
 
+struct crash_analysis;
+struct frame;
+struct pc_info;
 struct program;
+struct source_location;
 
 enum runtime_id { RUNTIME_PYTHON, RUNTIME_GO, RUNTIME_JIT, RUNTIME_COUNT };
 
@@ -21,6 +25,18 @@ struct runtime {
     struct span (*name_code)(struct program *program, uint64_t address);
     /* Follows a running process to its new snapshot. False if an earlier answer no longer holds. */
     bool (*catch_up)(struct program *program);
+    /* Steps out of one of its frames, as in struct foreign_stepper. */
+    bool (*step)(struct program *program, const struct walk *at, struct step *out,
+                 enum stack_end *end);
+    /* Gives levels, each a copy of `blank` with more in it, to a pc that has no record. */
+    bool (*describe)(struct program *program, struct pc_info *info,
+                     const struct source_location *blank);
+    /* Whether the frame only carries out what the program asked of the runtime. */
+    bool (*is_runtime_frame)(const struct frame *frame);
+    /* Appends a frame's name for a signature, if the frame is in its language. */
+    bool (*append_stable_name)(const struct frame *frame, struct buffer *out);
+    /* Comes before the other explanations. It may correct the thread and the signal for them. */
+    bool (*explain)(struct crash_analysis *analysis);
 };
 
 extern const struct runtime *const runtimes[RUNTIME_COUNT];

@@ -59,8 +59,7 @@ static const char *name_outside_modules(struct program *program, uint64_t addres
 {
     if (!process_is_code(&program->process, address))
         return NULL;
-    each_runtime_with(runtime, name_code)
-    {
+    each_runtime_with (runtime, name_code) {
         const struct span name = (*runtime)->name_code(program, address);
         if (name.size)
             return arena_printable(&program->arena, name);
@@ -162,6 +161,15 @@ static void add_levels(struct program *program, struct pc_info *info,
     array_deinit(&found);
 }
 
+static bool describe_by_runtime(struct program *program, struct pc_info *info,
+                                const struct source_location *blank)
+{
+    each_runtime_with (runtime, describe)
+        if ((*runtime)->describe(program, info, blank))
+            return true;
+    return false;
+}
+
 static void describe(struct program *program, struct pc_info *info, bool is_return_address)
 {
     const uint64_t pc = info->address + is_return_address + (info->module ? info->module->bias : 0);
@@ -176,7 +184,7 @@ static void describe(struct program *program, struct pc_info *info, bool is_retu
                 : 0;
         info->has_call =
             is_return_address && record_call_site(&info->record, info->address + 1, &info->call);
-    } else {
+    } else if (!describe_by_runtime(program, info, &blank)) {
         info->level_count = 1;
         info->levels = arena_new(&program->arena, struct inline_level);
         info->levels[0].location = blank;
