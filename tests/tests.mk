@@ -8,7 +8,7 @@ TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-12-dev libc6-dev-a
 	libc6-dev-i386 libclang-rt-14-dev qemu-user-static
 TEST_PACKAGES += clang-19 musl-tools libboost-context-dev
 TEST_PACKAGES += git lldb man-db zsh
-TEST_PACKAGES += debuginfod iproute2
+TEST_PACKAGES += debuginfod golang-go iproute2
 TEST_PACKAGES += libabsl-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev libgoogle-glog-dev \
 	libseccomp2 pkgconf
 TEST_PACKAGES += gfortran gnat

@@ -113,6 +113,8 @@ static pool_id add_library_name(struct builder *builder, const struct die *die)
 {
     const uint16_t language = builder->unit->language;
     const char *own = die_string(die, AT_NAME);
+    if (own && language == DW_LANG_Go && (strcmp(own, "string") == 0 || own[0] == '['))
+        return pool_add_string(builder->pool, own);
     if (!own || die_has(die, AT_DECLARATION) ||
         !(language_is_cxx(language) || language == DW_LANG_Rust))
         return 0;

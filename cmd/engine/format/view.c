@@ -94,7 +94,7 @@ static void format_text(struct formatter *formatter, const struct view *view)
     __int128 last;
     const bool ends_in_nul =
         length && length <= (formatter->options->elements ?: UINT64_MAX) &&
-        !formats_rust(formatter) &&
+        !formats_rust(formatter) && formatter->language != DW_LANG_Go &&
         value_number(formatter->context, value_at(unit, address + (length - 1) * unit->size),
                      &last) &&
         !last;

@@ -1,8 +1,7 @@
 #include "cmd/engine/program/runtime.h"
+#include "cmd/engine/runtime/go/go.h"
 
 static const struct runtime python_runtime = {.name = "Python"};
-
-static const struct runtime go_runtime = {.name = "Go"};
 
 static const struct runtime jit_runtime = {.name = "generated code"};
 

@@ -5,6 +5,7 @@ static printer_function *(*const libraries[])(const char *name) = {
     gnu_printer,
     rust_printer,
     llvm_printer,
+    go_printer,
 };
 
 /* Whether the bracket that opens the text is closed only at its end. */

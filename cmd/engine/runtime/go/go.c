@@ -1,0 +1,9 @@
+#include "cmd/engine/runtime/go/go.h"
+
+const struct runtime go_runtime = {.name = "Go",
+                                   .forget = go_forget,
+                                   .step = go_step,
+                                   .describe = go_describe,
+                                   .is_runtime_frame = go_is_runtime_frame,
+                                   .append_stable_name = go_append_stable_name,
+                                   .explain = go_explain};

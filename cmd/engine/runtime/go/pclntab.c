@@ -1,0 +1,143 @@
+#include "cmd/engine/runtime/go/pclntab.h"
+
+/* From internal/abi/symtab.go. */
+static const uint32_t MAGIC_1_18 = 0xfffffff0, MAGIC_1_20 = 0xfffffff1;
+enum { PCDATA_INLINE_INDEX = 2, FUNCDATA_INLINE_TREE = 3 };
+
+static struct span rest_from(struct span bytes, uint64_t offset)
+{
+    return span_slice(bytes, offset, UINT64_MAX);
+}
+
+bool pclntab_parse(struct span bytes, struct pclntab *out)
+{
+    struct cursor in = cursor_over(bytes);
+    const uint32_t magic = cursor_u32(&in);
+    const uint16_t padding = cursor_u16(&in);
+    *out = (struct pclntab){.is_since_1_20 = magic == MAGIC_1_20};
+    out->pc_quantum = cursor_u8(&in);
+    const uint8_t word = out->word_size = cursor_u8(&in);
+    if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || padding || !out->pc_quantum ||
+        (word != 4 && word != 8))
+        return false;
+    out->function_count = cursor_uint(&in, word);
+    cursor_skip(&in, 2 * (uint64_t)word); /* the number of files, and the start of the text */
+    struct span *const parts[] = {&out->names, &out->units, &out->files, &out->pc_values,
+                                  &out->functions};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        *parts[i] = rest_from(bytes, cursor_uint(&in, word));
+    return !in.failed && out->function_count && out->function_count < out->functions.size / 8;
+}
+
+/* The functions begin with pairs of an entry and an offset, and then the end of the last. */
+static uint64_t entry_of(const struct pclntab *table, uint64_t number)
+{
+    return span_element(table->functions, 2 * number, 4);
+}
+
+static bool read_function(const struct pclntab *table, uint64_t number, struct go_function *out)
+{
+    struct cursor in =
+        cursor_at(table->functions, span_element(table->functions, 2 * number + 1, 4));
+    *out = (struct go_function){.code = {cursor_u32(&in), entry_of(table, number + 1)}};
+    out->name = span_string(table->names, cursor_u32(&in));
+    cursor_skip(&in, 8); /* args and deferreturn */
+    out->sp_table = cursor_u32(&in);
+    out->file_table = cursor_u32(&in);
+    out->line_table = cursor_u32(&in);
+    const uint64_t pc_table_count = cursor_u32(&in);
+    out->first_file = cursor_u32(&in);
+    cursor_skip(&in, table->is_since_1_20 ? 5 : 1); /* startLine and funcID */
+    out->flags = cursor_u8(&in);
+    cursor_skip(&in, 1);
+    const uint64_t data_count = cursor_u8(&in);
+    const struct span pc_tables = cursor_bytes(&in, 4 * pc_table_count);
+    const struct span data = cursor_bytes(&in, 4 * data_count);
+    out->inline_table = (uint32_t)span_element(pc_tables, PCDATA_INLINE_INDEX, 4);
+    out->inline_tree = data_count > FUNCDATA_INLINE_TREE
+                           ? (uint32_t)span_element(data, FUNCDATA_INLINE_TREE, 4)
+                           : UINT32_MAX;
+    return !in.failed && out->name && out->code.start == entry_of(table, number);
+}
+
+bool pclntab_function_at(const struct pclntab *table, uint64_t pc, struct go_function *out)
+{
+    uint64_t low = 0, high = table->function_count;
+    if (pc < entry_of(table, low) || pc >= entry_of(table, high))
+        return false;
+    while (high - low > 1) {
+        const uint64_t middle = low + (high - low) / 2;
+        *(entry_of(table, middle) <= pc ? &low : &high) = middle;
+    }
+    /* C code that an external linker put between Go's lies beyond the end of every table. */
+    uint64_t size;
+    return read_function(table, low, out) && pclntab_frame_size(table, out, pc, &size);
+}
+
+/* A table is pairs of a change of the value, in zigzag form, and the length of code that has it.
+ * Negative where it has no value. */
+static int32_t value_at(const struct pclntab *table, const struct go_function *function,
+                        uint32_t offset, uint64_t pc)
+{
+    struct cursor in = cursor_at(table->pc_values, offset ?: UINT64_MAX);
+    uint32_t value = UINT32_MAX;
+    for (uint64_t end = function->code.start; end <= pc;) {
+        const uint32_t change = (uint32_t)cursor_uleb(&in);
+        if (in.failed || (!change && end != function->code.start))
+            return -1;
+        value += (change >> 1) ^ (0 - (change & 1));
+        end += (uint32_t)cursor_uleb(&in) * (uint64_t)table->pc_quantum;
+    }
+    return (int32_t)value;
+}
+
+bool pclntab_frame_size(const struct pclntab *table, const struct go_function *function,
+                        uint64_t pc, uint64_t *out)
+{
+    const int32_t size = value_at(table, function, function->sp_table, pc);
+    *out = (uint64_t)size;
+    return size >= 0;
+}
+
+static struct go_level level_at(const struct pclntab *table, const struct go_function *function,
+                                const char *name, uint64_t pc)
+{
+    const int32_t file = value_at(table, function, function->file_table, pc);
+    const int32_t line = value_at(table, function, function->line_table, pc);
+    struct cursor unit = cursor_at(table->units, 4 * (function->first_file + (uint64_t)file));
+    const char *path = span_string(table->files, cursor_u32(&unit));
+    return file >= 0 && line > 0 && path && !unit.failed
+               ? (struct go_level){name, path, (uint32_t)line}
+               : (struct go_level){.function = name};
+}
+
+/* The name of an inlined call, or NULL. `pc` becomes one that has the place of the call. */
+static const char *read_call(const struct pclntab *table, const struct go_function *function,
+                             int32_t index, uint64_t *pc)
+{
+    const uint64_t size = table->is_since_1_20 ? 16 : 20, name_at = table->is_since_1_20 ? 4 : 12;
+    struct cursor in =
+        cursor_at(table->function_data, function->inline_tree + (uint64_t)index * size + name_at);
+    const char *name = span_string(table->names, cursor_u32(&in));
+    *pc = function->code.start + cursor_u32(&in);
+    return !in.failed && range_holds(function->code, *pc) ? name : NULL;
+}
+
+void pclntab_levels(const struct pclntab *table, const struct go_function *function, uint64_t pc,
+                    go_level_array *out)
+{
+    out->count = 0;
+    /* A call comes after its parent in the tree, so a sound walk has falling indexes. */
+    for (int32_t index, last = INT32_MAX;
+         (index = value_at(table, function, function->inline_table, pc)) >= 0; last = index) {
+        const uint64_t inside = pc;
+        const char *name = read_call(table, function, index, &pc);
+        if (!name || index >= last) {
+            out->count = 0;
+            array_push(out, (struct go_level){.function = function->name});
+            return;
+        }
+        array_push(out, level_at(table, function, name, inside));
+    }
+    array_push(out, level_at(table, function, function->name, pc));
+}
