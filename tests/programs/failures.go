@@ -44,6 +44,12 @@ func reject(name string, rows []int, data []byte) {
 }
 
 //go:noinline
+func apply(name string, rows []int, data []byte) {
+	reject(name, rows, data)
+	reject(name, rows, data)
+}
+
+//go:noinline
 func recurse(depth int) int { return recurse(depth+1) + 1 }
 
 //go:noinline
@@ -67,13 +73,13 @@ func serve(way string, name string) {
 	case "divide":
 		sink = divide(sink)
 	case "many":
-		reject(name, []int{1, 2, 3, 4}, nil)
+		apply(name, []int{1, 2, 3, 4}, nil)
 	case "missing":
-		reject(name, []int{1, 2, 3}, []byte("secret"))
+		apply(name, []int{1, 2, 3}, []byte("secret"))
 	case "closed":
-		reject(name, []int{1, 2}, nil)
+		apply(name, []int{1, 2}, nil)
 	case "number":
-		reject(name, nil, []byte("secret"))
+		apply(name, nil, []byte("secret"))
 	case "again":
 		defer func() { panic("again") }()
 		store(1)

@@ -36,8 +36,9 @@ bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out)
     /* Each lies in the frame that began it, so a sound chain rises. */
     for (uint64_t at = go_word(process, g, G_PANIC), last = 0;
          at > last && go_stack_holds(process, g, at);) {
-        /* Until Go 1.22, a pointer into the stack came before the value. */
-        const int64_t value = go_stack_holds(process, g, go_word(process, at, 0));
+        /* Until Go 1.22, null or a pointer into the stack came before the value. */
+        const uint64_t first = go_word(process, at, 0);
+        const int64_t value = first ? go_stack_holds(process, g, first) : !!go_word(process, at, 1);
         const uint64_t type = go_word(process, at, value);
         if (type) /* runtime.Goexit has none */
             *out = (struct go_panic){.type = type, go_word(process, at, value + 1), out->count + 1};

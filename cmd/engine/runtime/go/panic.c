@@ -233,6 +233,7 @@ static void explain_go_panic(struct crash_analysis *analysis, const struct frame
     for (const struct frame *frame = fatalpanic; frame < array_last(&trail->frames); frame++)
         if (go_code_is(go_code_of(frame), "runtime.gopanic"))
             start_after(analysis, frame);
+    analysis->is_provisional = !panic.type;
     conclude(analysis, CAUSE_PANIC, "Go panic");
     const char *caller = trail->first < trail->frames.count
                              ? trail->frames.items[trail->first].location->function

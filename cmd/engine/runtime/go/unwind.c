@@ -81,12 +81,12 @@ static bool find_thread(const struct go_walk *walk, struct go_thread *out)
                           walk->sp, out);
 }
 
-static size_t count_inner(const struct go_walk *walk, const char *name)
+static bool has_inner_frame(const struct go_walk *walk, const char *name)
 {
-    size_t count = 0;
     array_each (frame, &walk->inner->frames)
-        count += go_code_is(go_code_at(walk->program, frame_lookup_address(frame)), name);
-    return count;
+        if (go_code_is(go_code_at(walk->program, frame_lookup_address(frame)), name))
+            return true;
+    return false;
 }
 
 /* A signal handler has made it look as if the interrupted instruction were a call. */
@@ -132,7 +132,7 @@ static enum stack_end leave_morestack(const struct go_walk *walk)
     struct go_thread thread;
     if (!find_thread(walk, &thread) || !go_stack_holds(walk->process, thread.g0, walk->sp))
         return STACK_END_NO_INFORMATION;
-    if (!thread.current || count_inner(walk, "runtime.schedule"))
+    if (!thread.current || has_inner_frame(walk, "runtime.schedule"))
         return STACK_END_OUTERMOST;
     set_caller(walk, go_word(walk->process, thread.current, G_SAVED_SP),
                go_word(walk->process, thread.current, G_SAVED_PC));
@@ -163,20 +163,31 @@ static enum stack_end leave_call_to_c(const struct go_walk *walk)
                : STACK_END_NO_INFORMATION;
 }
 
-/* It has a frame on the goroutine's stack, but its callers are on the system stack. There g0 notes
- * its innermost frame, and each of those frames the one before. */
+/* Whether cgocallback's frame at `sp` was given the arguments that this one has passed on. */
+static bool try_callback_at(const struct go_walk *walk, uint64_t sp)
+{
+    const int64_t second = calls_push_return_address(walk->process->arch) ? 1 : 2;
+    return try_frame_at(walk, sp) && go_word(walk->process, walk->out->cfa, second) ==
+                                         go_word(walk->process, walk->sp, second);
+}
+
+/* It has a frame on each stack. g0 notes the innermost on the system stack, and each of those the
+ * one before. A panic gives them up, and then only the goroutine's frames are left. */
 static enum stack_end leave_callback(const struct go_walk *walk)
 {
     struct go_thread thread;
-    if (!find_thread(walk, &thread))
-        return try_frame_at(walk, walk->sp) ? STACK_GOES_ON : STACK_END_NO_INFORMATION;
-    uint64_t sp = walk->sp;
-    if (go_stack_holds(walk->process, thread.current, sp)) {
-        sp = go_word(walk->process, thread.g0, G_SAVED_SP);
-        for (size_t nested = count_inner(walk, "runtime.cgocallback"); nested--;)
-            sp = go_word(walk->process, sp, walk->abi->callback_link_word);
-    }
-    return leave_frame(walk, sp);
+    if (try_frame_at(walk, walk->sp))
+        return STACK_GOES_ON;
+    if (!find_thread(walk, &thread) || !go_stack_holds(walk->process, thread.current, walk->sp))
+        return STACK_END_NO_INFORMATION;
+    for (uint64_t sp = go_word(walk->process, thread.g0, G_SAVED_SP), last = 0; sp > last;
+         last = sp, sp = go_word(walk->process, sp, walk->abi->callback_link_word))
+        if (try_callback_at(walk, sp))
+            return STACK_GOES_ON;
+    const enum stack_end end = leave_frame(walk, walk->sp);
+    /* The saved pc is no return address. */
+    walk->out->caller.was_running = true;
+    return end;
 }
 
 /* C calls Go through this function, which saves C's registers. */
