@@ -44,7 +44,7 @@ assert_like_core() {
     mv prog away
     run_fastbt 0 symbolize --json --debug-dir debug report.json
     mv away prog
-    assert_equal "$(jq -c "$FRAMES" <<<"$output" | cksum)" "$(jq -c "$FRAMES" full.json | cksum)"
+    assert_equal "$(json "$FRAMES" | cksum)" "$(jq -c "$FRAMES" full.json | cksum)"
     assert_json "$SUMMARY" "$(jq -c "$SUMMARY" full.json)"
 }
 

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct session session;
     settings_start_session(&settings, &session);
     gdb_run(&settings, &session,
-            &(struct gdb_request){{"core", "prog"}, {&file, 1, 1}, .is_batch = true});
+            &(struct gdb_request){{"core", .executable = "prog"}, {&file, 1, 1}, .is_batch = true});
     session_deinit(&session);
     return 0;
 }

@@ -8,8 +8,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_SETTINGS settings = {.paths = {.no_system_debug_dir = true, .no_debuginfod = true}};
     struct session session;
     settings_start_session(&settings, &session);
-    struct debugger debugger = {
-        &settings, &session, {"core", "prog"}, .print = FORMAT_DEFAULTS, .silence = 1};
+    struct debugger debugger = {&settings,
+                                &session,
+                                {"core", .executable = "prog"},
+                                .print = FORMAT_DEFAULTS,
+                                .silence = 1};
     const char *text = arena_text(&settings.arena, (struct span){data, size});
     if (size % 2)
         debugger_load(&debugger);

@@ -26,8 +26,8 @@ struct crash_analysis {
     /* What began the crash, which a handler may have ended with another signal. */
     struct signal_info signal;
     const struct machine_frame *interrupted;
-    bool waits_in_handler; /* that thread does, and the process is still running */
     size_t failed_thread;  /* from 0 */
+    bool waits_in_handler; /* that thread does, and the process is still running */
     bool was_handled;
     bool was_trapped, was_raised; /* as in struct delivery */
     bool is_signal_unknown;       /* the signal's number is only that of the handler's abort */
@@ -39,9 +39,9 @@ struct crash_analysis {
     bool has_message; /* the text quotes the program or its runtime */
 
     const struct frame *place;   /* in `crashed`; NULL if none of its frames is the program's own */
-    bool was_asked_for;          /* the place called for the failure, rather than faulting */
     const char *request;         /* the constant text that it passed, or NULL */
     enum cause_kind signed_kind; /* for the signature, where a rule has refined `kind` */
+    bool was_asked_for;          /* the place called for the failure, rather than faulting */
     bool is_provisional;
 
     const struct signature_basis *stored; /* set while a stored summary is revised */
