@@ -24,6 +24,7 @@ static const char usage[] =
     "  --json             the report as JSON\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
+    "  --perf-map FILE    names for code that a JIT compiler made\n"
     "  --cache-dir DIR, --cache-size MB, --no-cache, --no-debuginfod, --rules FILE\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n";
@@ -297,7 +298,7 @@ enum status backtrace_main(int count, char **words)
     buffer_string(&help, "Example: fastbt core ./server\n");
     const struct command_line line = {"",
                                       buffer_text(&help),
-                                      FILE_OPTIONS | REPORT_OPTIONS | JSON_OPTION,
+                                      FILE_OPTIONS | REPORT_OPTIONS | PERF_MAP_OPTION | JSON_OPTION,
                                       .options = own_options,
                                       .allows_one_dash = true,
                                       .take = take_option,

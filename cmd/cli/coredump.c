@@ -159,7 +159,7 @@ enum status coredump_main(int count, char **words)
     struct request request = {0};
     const struct command_line line = {"coredump",
                                       help,
-                                      FILE_OPTIONS | REPORT_OPTIONS | JSON_OPTION,
+                                      FILE_OPTIONS | REPORT_OPTIONS | PERF_MAP_OPTION | JSON_OPTION,
                                       .options = options,
                                       .take = take_option,
                                       .context = &request};

@@ -27,9 +27,13 @@ enum status debug_main(int count, char **words)
 {
     static const struct option options[] = {{"pid", required_argument, NULL, 'p'}, {0}};
     struct crash_files files = {0};
-    const struct command_line line = {
-        "debug",          help, FILE_OPTIONS | REPORT_OPTIONS, "p:", options, .take = take_option,
-        .context = &files};
+    const struct command_line line = {"debug",
+                                      help,
+                                      FILE_OPTIONS | REPORT_OPTIONS | PERF_MAP_OPTION,
+                                      "p:",
+                                      options,
+                                      .take = take_option,
+                                      .context = &files};
     AUTO_SETTINGS settings = {0};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))

@@ -32,6 +32,7 @@ enum shared_option {
     RAW,
     BRIEF,
     RULES,
+    PERF_MAP,
 };
 
 static const struct {
@@ -58,6 +59,7 @@ static const struct {
     {REPORT_OPTIONS, {"raw", no_argument, NULL, RAW}},
     {REPORT_OPTIONS, {"brief", no_argument, NULL, BRIEF}},
     {RULES_OPTION, {"rules", required_argument, NULL, RULES}},
+    {PERF_MAP_OPTION, {"perf-map", required_argument, NULL, PERF_MAP}},
 };
 
 enum status wrong_usage(const struct command_line *line, const char *format, ...)
@@ -135,6 +137,16 @@ static const char *checked_folder(const char *option, const char *path)
     return path;
 }
 
+static bool take_perf_map(struct settings *settings, const char *path)
+{
+    AUTO_BUFFER head = {0};
+    const char *failure = file_read(path, 1, &head);
+    if (failure)
+        say("--perf-map %s: %s", path, failure);
+    settings->paths.perf_map = path;
+    return !failure;
+}
+
 static bool take_shared(struct settings *settings, enum shared_option option, const char *value)
 {
     switch (option) {
@@ -165,6 +177,8 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         return settings->is_brief = true;
     case RULES:
         return read_rules(settings, value);
+    case PERF_MAP:
+        return take_perf_map(settings, value);
     case RAW:
         return settings->report.no_printers = true;
     case FULL:

@@ -11,6 +11,7 @@ enum option_groups {
     RULES_OPTION = 8,
     REPORT_OPTIONS = 2 | RULES_OPTION, /* what a backtrace shows */
     JSON_OPTION = 4,
+    PERF_MAP_OPTION = 16, /* for commands that read one process */
 };
 
 struct command_line {

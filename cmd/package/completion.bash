@@ -11,14 +11,14 @@ _fastbt_options() {
     compare | inspect) echo --json ;;
     symbolize) echo --json --brief --rules ;;
     triage) echo --json --rules ;;
-    debug) echo "$report" --pid ;;
-    coredump) echo "$report" --json --list --since --debug ;;
+    debug) echo "$report" --perf-map --pid ;;
+    coredump) echo "$report" --json --perf-map --list --since --debug ;;
     index) echo --list --clear ;;
     slim) echo "$report" --output --pid --hold ;;
     watch) echo "$report" --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
         --spool --spool-size --samples ;;
     *) echo "$report" --json --core --se --cd --directory -batch -ex -iex -x -ix \
-        --pid --hold --samples --interval --folded ;;
+        --perf-map --pid --hold --samples --interval --folded ;;
     esac
 }
 

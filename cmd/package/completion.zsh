@@ -43,6 +43,7 @@ local -a spool=(
     '--samples=[crashes kept for one signature]:count'
 )
 local -a pid=({-p,--pid=}'[a running process]:process:_pids')
+local perf_map='--perf-map=[names for generated code]:file:_files'
 local hold='--hold[keep the process stopped to the end]'
 local json='--json[the report as JSON]' subcommand
 local -a own
@@ -77,8 +78,8 @@ capture)
 compare | inspect) own=($json) ;;
 symbolize) own=($json $rules '--brief[like threads once, and recursion folded]') ;;
 triage) own=($json $rules) ;;
-coredump) own=($report $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
-debug) own=($report $pid) ;;
+coredump) own=($report $perf_map $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
+debug) own=($report $perf_map $pid) ;;
 index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
 slim) own=($report $pid $hold {-o+,--output=}'[the new core]:file:_files') ;;
 watch)

@@ -66,6 +66,11 @@ static inline bool range_holds(struct range range, uint64_t address)
     return address >= range.start && address < range.end;
 }
 
+static inline bool ranges_overlap(struct range a, struct range b)
+{
+    return a.start < b.end && b.start < a.end;
+}
+
 /* For ranges that are sorted and do not overlap. */
 static inline const struct range *sorted_ranges_find(const range_array *ranges, uint64_t address)
 {

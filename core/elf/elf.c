@@ -22,6 +22,7 @@ static void add_section(struct elf_file *elf, const GElf_Shdr *shdr)
                               .offset = shdr->sh_offset,
                               .declared_size = shdr->sh_size,
                               .link = shdr->sh_link,
+                              .info = shdr->sh_info,
                               .alignment = shdr->sh_addralign,
                               .entry_size = shdr->sh_entsize};
     if (section.type != SHT_NOBITS && section.type != SHT_NULL)

@@ -10,7 +10,7 @@
 struct section {
     const char *name;
     struct elf_file *elf;
-    uint32_t name_offset, type, link;
+    uint32_t name_offset, type, link, info;
     uint64_t flags, address, offset, alignment, entry_size;
     uint64_t declared_size; /* as in the section header */
     struct span stored;     /* the bytes in the file */

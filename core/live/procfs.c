@@ -43,6 +43,7 @@ struct task_status task_status_parse(const char *text)
                                 .tracer = number_field(text, "\nTracerPid:"),
                                 .own_id =
                                     number_field(text, "\nNSpid:") ?: number_field(text, "\nPid:"),
+                                .owner = number_field(text, "\nUid:"),
                                 .has_memory = strstr(text, "\nVmSize:")};
 }
 

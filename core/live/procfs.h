@@ -10,6 +10,7 @@ struct task_status {
     char state; /* R, S, D, T, t, Z or X */
     uint32_t process, tracer;
     uint32_t own_id; /* in the task's own pid namespace */
+    uint32_t owner;  /* the user id that its new files get */
     bool has_memory; /* a kernel thread has none, nor has a task that is ending */
 };
 

@@ -12,6 +12,7 @@ struct search_paths {
     const char *sysroot;
     const struct mounts *mounts; /* if known, they say where the files of the sysroot "/" are */
     string_array library_dirs;
+    const char *perf_map;          /* that the user named, or NULL */
     const struct live_files *live; /* set by live_files_use */
 };
 

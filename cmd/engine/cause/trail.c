@@ -87,7 +87,8 @@ static unsigned find_roles(const struct crash_analysis *analysis, const struct f
 {
     const struct module *module = frame->info->module;
     const struct source_location *location = frame->location;
-    if (!module || module->is_vdso ||
+    /* Generated code has other addresses in each run, so only a name can stand for it. */
+    if (!module || module->is_vdso || (module->is_generated && !location->function) ||
         !process_is_code(analysis->process, frame_lookup_address(frame->machine)))
         return ROLE_RUNTIME;
     const unsigned roles =

@@ -1,0 +1,117 @@
+#include "cmd/engine/runtime/jit/relocate.h"
+
+#include "core/arch/relocation.h"
+#include "core/elf/symbols.h"
+#include "core/elf/translate.h"
+
+struct relocator {
+    const struct elf_file *object;
+    const struct arch *arch;
+    struct symbol_table symbols;
+    uint8_t *copy;
+};
+
+/* `field` is a part of the object's bytes. */
+static void write_field(const struct relocator *work, struct span field, uint64_t value)
+{
+    const uint64_t stored = htole64(value);
+    memcpy(work->copy + (field.data - work->object->bytes.data), &stored, field.size);
+}
+
+/* False if it is defined elsewhere, or in a section that was not given an address. */
+static bool place_symbol(const struct relocator *work, const struct symbol *symbol, uint64_t *out)
+{
+    *out = symbol->address;
+    if (symbol->section == SHN_ABS)
+        return true;
+    if (!symbol->section || symbol->section >= MIN(work->object->sections.count, SHN_LORESERVE))
+        return false;
+    const struct section *section = &work->object->sections.items[symbol->section];
+    if (!(section->flags & SHF_ALLOC))
+        return true;
+    *out += section->address;
+    return section->address;
+}
+
+static void relocate_symbols(const struct relocator *work)
+{
+    const uint8_t word = work->arch->word_size;
+    for (uint32_t number = 0; number < work->symbols.count; number++) {
+        const struct symbol symbol = symbol_table_get(&work->symbols, number);
+        const struct span entry =
+            span_slice(work->symbols.entries, number * ELF_SIZEOF(word, Sym), UINT64_MAX);
+        uint64_t address;
+        if (place_symbol(work, &symbol, &address))
+            write_field(work, span_slice(entry, ELF_OFFSETOF(word, Sym, st_value), word), address);
+        else
+            write_field(work, span_slice(entry, ELF_OFFSETOF(word, Sym, st_shndx), 2), SHN_UNDEF);
+    }
+}
+
+static const char *apply_table(const struct relocator *work, const struct section *table,
+                               const struct section *section, uint64_t address)
+{
+    const uint8_t word = work->arch->word_size;
+    const bool has_addends = table->type == SHT_RELA;
+    for (struct cursor in = cursor_over(table->stored); cursor_left(&in);) {
+        const uint64_t offset = cursor_uint(&in, word), info = cursor_uint(&in, word);
+        const uint64_t given = has_addends ? cursor_uint(&in, word) : 0;
+        const uint64_t number = word == 8 ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
+        const struct relocation_kind *kind =
+            relocation_kind_of(work->arch, word == 8 ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
+        if (!kind)
+            return "a relocation is of an unknown type";
+        const struct span field = span_slice(section->stored, offset, kind->size);
+        if (in.failed || field.size < kind->size || number >= work->symbols.count)
+            return "a relocation is malformed";
+        if (!kind->size)
+            continue;
+        const struct symbol symbol = symbol_table_get(&work->symbols, (uint32_t)number);
+        const uint64_t addend = has_addends ? given : span_element(field, 0, field.size);
+        /* Linkers too leave what they discard at address 0. */
+        uint64_t value;
+        value = !number ? addend : place_symbol(work, &symbol, &value) ? value + addend : 0;
+        write_field(work, field, value - (kind->is_relative ? address + offset : 0));
+    }
+    return NULL;
+}
+
+uint64_t eh_frame_address(const struct elf_file *object)
+{
+    const struct section *table = elf_section(object, ".eh_frame");
+    if (table && table->address)
+        return table->address;
+    array_each (section, &object->sections)
+        if ((section->flags & SHF_EXECINSTR) && section->address)
+            return section->address;
+    return 0;
+}
+
+const char *relocate_object(const struct elf_file *object, const struct arch *arch, uint8_t *copy)
+{
+    const struct section *symbols = elf_section_of_type(object, SHT_SYMTAB);
+    if (symbols && symbols->compression)
+        return "its symbols are compressed";
+    const struct relocator work = {object, arch, symbol_table_of(object, SHT_SYMTAB), copy};
+    relocate_symbols(&work);
+    const struct section *eh_frame = elf_section(object, ".eh_frame");
+    const uint64_t eh_frame_at = eh_frame_address(object);
+    uint64_t total = 0;
+    array_each (table, &object->sections) {
+        if ((table->type != SHT_RELA && table->type != SHT_REL) || !table->declared_size)
+            continue;
+        if (table->info >= object->sections.count || table->stored.size < table->declared_size ||
+            (total += table->stored.size) > object->bytes.size)
+            return "a table of relocations is malformed";
+        const struct section *section = &object->sections.items[table->info];
+        if (section != eh_frame && !strstr(section->name, "debug_"))
+            continue;
+        const char *problem =
+            section->compression
+                ? "a compressed section has relocations"
+                : apply_table(&work, table, section, section == eh_frame ? eh_frame_at : 0);
+        if (problem)
+            return problem;
+    }
+    return NULL;
+}
