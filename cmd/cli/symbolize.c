@@ -33,7 +33,8 @@ static void warn_of_files(const struct report *report, struct diag *diag)
     array_each (thread, &report->threads) {
         array_each (frame, &thread->frames) {
             const struct source_location *location = frame->location;
-            if (location->function || !location->module || frame->kind == FRAME_SIGNAL)
+            if (location->function || !location->module || frame->kind == FRAME_SIGNAL ||
+                strcmp(location->module, GENERATED_PATH) == 0)
                 continue;
             AUTO_BUFFER id = {0};
             buffer_hex(&id, location->build_id);

@@ -96,7 +96,7 @@ watch)
     ) ;;
 *)
     own=(
-        $report $json $pid $hold
+        $report $json $perf_map $pid $hold
         '--samples=[count the stacks of that many samples]:count'
         '--interval=[between samples]:milliseconds'
         '--folded[the samples as input for a flame graph]'

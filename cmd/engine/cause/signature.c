@@ -34,12 +34,25 @@ void append_plain_function(const char *name, struct buffer *out)
     }
 }
 
+/* A compiler makes its names unique with a count or an address, as in `evalexpr_3_12`. */
+static void drop_serial_numbers(struct buffer *name, size_t start)
+{
+    for (;;) {
+        const char *text = buffer_text(name) + start, *last = strrchr(text, '_');
+        if (!last || last == text || !isdigit((unsigned char)last[1]) ||
+            last[1 + strspn(last + 1, "0123456789abcdefABCDEFx")])
+            return;
+        name->size = start + (size_t)(last - text);
+    }
+}
+
 void append_stable_name(const struct frame *frame, struct buffer *out)
 {
     each_runtime_with (runtime, append_stable_name)
         if ((*runtime)->append_stable_name(frame, out))
             return;
     const char *function = frame->location->function;
+    const size_t start = out->size;
     if (!function)
         buffer_format(out, "%s+0x%" PRIx64, path_basename(frame->info->module->path),
                       frame->info->address);
@@ -47,6 +60,8 @@ void append_stable_name(const struct frame *frame, struct buffer *out)
         buffer_string(out, function);
     else
         append_plain_function(function, out);
+    if (frame->info->module && frame->info->module->is_generated)
+        drop_serial_numbers(out, start);
 }
 
 void append_sorted_names(string_array *names, struct buffer *out)
@@ -107,9 +122,10 @@ static void append_names(struct crash_analysis *analysis, const struct frame *ow
         append_stable_name(own, &name);
         buffer_block(out, buffer_span(&name));
         analysis->is_provisional |= !own->location->function;
-        /* Every program has a `main`. */
+        /* Every program has a `main`. Generated code may come from a temporary file. */
+        const char *file = own->info->module->is_generated ? NULL : own->location->file;
         if (strcmp(buffer_text(&name), "main") == 0)
-            buffer_string(out, path_basename(own->location->file ?: own->info->module->path));
+            buffer_string(out, path_basename(file ?: own->info->module->path));
         if (!needs_caller(analysis, own))
             return;
     }

@@ -28,6 +28,20 @@ static group_array groups_of(const struct report_thread *thread)
     return groups;
 }
 
+/* A report does not list the modules of generated code; only its frames tell of them. */
+static void list_generated(const struct report *stored, struct target *target)
+{
+    range_array code = {0};
+    array_each (thread, &stored->threads)
+        array_each (frame, &thread->frames)
+            if (frame->pc && strcmp(frame->location->module ?: "", GENERATED_PATH) == 0)
+                array_push(&code, (struct range){frame->pc - 1, saturating_add(frame->pc, 1)});
+    ranges_normalize(&code);
+    array_each (range, &code)
+        array_push(&target->listed, (struct listed_module){*range, .path = GENERATED_PATH});
+    array_deinit(&code);
+}
+
 static struct target *target_of(const struct report *stored, struct diag *diag)
 {
     struct target *target = listed_target(stored->arch, diag);
@@ -39,6 +53,7 @@ static struct target *target_of(const struct report *stored, struct diag *diag)
         array_push(&target->listed,
                    (struct listed_module){module->range, module->path, module->build_id,
                                           strcmp(module->path, stored->executable ?: "") == 0});
+    list_generated(stored, target);
     return target;
 }
 
