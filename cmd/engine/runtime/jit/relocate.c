@@ -76,11 +76,24 @@ static const char *apply_table(const struct relocator *work, const struct sectio
     return NULL;
 }
 
+static bool is_relocation_table(const struct section *section)
+{
+    return (section->type == SHT_RELA || section->type == SHT_REL) && section->declared_size;
+}
+
+static bool has_relocations(const struct elf_file *object, const struct section *section)
+{
+    array_each (table, &object->sections)
+        if (is_relocation_table(table) && table->info == section - object->sections.items)
+            return true;
+    return false;
+}
+
 uint64_t eh_frame_address(const struct elf_file *object)
 {
     const struct section *table = elf_section(object, ".eh_frame");
-    if (table && table->address)
-        return table->address;
+    if (!table || table->address || !has_relocations(object, table))
+        return table ? table->address : 0;
     array_each (section, &object->sections)
         if ((section->flags & SHF_EXECINSTR) && section->address)
             return section->address;
@@ -98,7 +111,7 @@ const char *relocate_object(const struct elf_file *object, const struct arch *ar
     const uint64_t eh_frame_at = eh_frame_address(object);
     uint64_t total = 0;
     array_each (table, &object->sections) {
-        if ((table->type != SHT_RELA && table->type != SHT_REL) || !table->declared_size)
+        if (!is_relocation_table(table))
             continue;
         if (table->info >= object->sections.count || table->stored.size < table->declared_size ||
             (total += table->stored.size) > object->bytes.size)
