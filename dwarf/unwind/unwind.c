@@ -242,6 +242,7 @@ void unwind_stack(struct unwinder *unwinder, const struct registers *start, stru
         }
         out->unreadable_address = step.unreadable_address;
         array_push(&out->frames, frame_of(unwinder, plan, &position, step.cfa));
+        out->ends_at_switch = out->end != STACK_GOES_ON && step.switches_stack;
         if (out->end != STACK_GOES_ON)
             break;
         if (!makes_progress(unwinder, &position, &step, &switches))

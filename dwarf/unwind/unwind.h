@@ -44,6 +44,7 @@ struct machine_frame {
 struct stack {
     ARRAY(struct machine_frame) frames;
     enum stack_end end;
+    bool ends_at_switch; /* the way to another stack was looked for, and not found */
     uint64_t unreadable_address;
 };
 

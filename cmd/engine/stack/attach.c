@@ -24,6 +24,8 @@ static bool stacks_were_copied(struct program *program)
 {
     struct target *target = program->target;
     for (size_t i = 0; i < target->threads.count; i++) {
+        if (program_stack(program, i)->physical.ends_at_switch)
+            return false;
         array_each (frame, &program_stack(program, i)->physical.frames) {
             const struct range extent = frame_extent(target->arch, frame);
             if (!was_copied(target, extent.start) ||
@@ -51,7 +53,9 @@ static void copy_stacks(struct program *program)
 
 static bool runtimes_catch_up(struct program *program)
 {
-    each_runtime_with(runtime, catch_up) if (!(*runtime)->catch_up(program)) return false;
+    each_runtime_with (runtime, catch_up)
+        if (!(*runtime)->catch_up(program))
+            return false;
     return true;
 }
 

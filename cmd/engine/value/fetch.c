@@ -183,7 +183,7 @@ static struct value locate(struct frame_context *context, const struct record *r
                            struct span location, const struct type *type)
 {
     const struct span expression =
-        record_location_at(record, location, context_pc_info(context)->address);
+        record_location_at(record, location, context_location_address(context));
     piece_array pieces = {0};
     context->failure = READ_OK;
     context->lacks_register = false;

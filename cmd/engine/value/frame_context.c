@@ -18,6 +18,24 @@ struct frame_context context_in_module(const struct frame_context *context, stru
                                   .outside = info};
 }
 
+/* Go's lists keep a spilled variable in its register until the call has returned, and only then
+ * name the slot. The code after a call that never returns belongs to another path. */
+uint64_t context_location_address(const struct frame_context *context)
+{
+    const struct pc_info *info = context_pc_info(context);
+    if (context->outside || info->record.language != DW_LANG_Go || !context->logical ||
+        logical_of(context)->machine->was_running)
+        return info->address;
+    const struct pc_info *callee = logical_of(context)[-1].info;
+    const char *name =
+        callee->level_count ? callee->levels[callee->level_count - 1].location.function : NULL;
+    const bool returns =
+        name &&
+        !(span_starts_with(span_of_string(name), "runtime.") &&
+          (strcasestr(name, "panic") || strstr(name, "throw") || strstr(name, "morestack")));
+    return info->address + returns;
+}
+
 /* gcc names a vector register at a call only if it knows that the callee leaves it alone. */
 static bool has_vectors(const struct frame_context *context)
 {

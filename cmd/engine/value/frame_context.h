@@ -32,6 +32,8 @@ static inline const struct pc_info *context_pc_info(const struct frame_context *
 /* The same thread, outside any call. `context->stack` may be NULL, and so may `module`. */
 struct frame_context context_in_module(const struct frame_context *context, struct module *module);
 
+/* The address, in the file, by which a variable's location is chosen from its list. */
+uint64_t context_location_address(const struct frame_context *context);
 bool context_read(struct frame_context *context, uint64_t address, void *into, size_t size);
 bool context_register(struct frame_context *context, uint64_t number, unsigned __int128 *out);
 bool context_locate(struct frame_context *context, struct span expression, piece_array *out);

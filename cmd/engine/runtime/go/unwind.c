@@ -108,6 +108,13 @@ static enum stack_end leave_injected_call(const struct go_walk *walk)
     return end;
 }
 
+static enum stack_end end_stack(const struct go_walk *walk)
+{
+    walk->out->cfa = 0;
+    walk->out->switches_stack = false;
+    return STACK_END_OUTERMOST;
+}
+
 static enum stack_end leave_system_stack(const struct go_walk *walk)
 {
     struct go_thread thread;
@@ -132,14 +139,16 @@ static enum stack_end leave_morestack(const struct go_walk *walk)
     struct go_thread thread;
     if (!find_thread(walk, &thread) || !go_stack_holds(walk->process, thread.g0, walk->sp))
         return STACK_END_NO_INFORMATION;
-    if (!thread.current || has_inner_frame(walk, "runtime.schedule"))
+    if (has_inner_frame(walk, "runtime.schedule"))
+        return end_stack(walk);
+    walk->out->switches_stack = true;
+    if (!thread.current)
         return STACK_END_OUTERMOST;
     set_caller(walk, go_word(walk->process, thread.current, G_SAVED_SP),
                go_word(walk->process, thread.current, G_SAVED_PC));
     if (!calls_push_return_address(arch))
         register_set(&walk->out->caller.registers, (uint8_t)arch->link_register,
                      saved_link_register(walk->process, thread.current));
-    walk->out->switches_stack = true;
     return STACK_GOES_ON;
 }
 
@@ -223,12 +232,6 @@ static enum stack_end leave_by_saved_sp(const struct go_walk *walk)
     return try_frame_at(walk, walk->sp) ? STACK_GOES_ON : STACK_END_NO_INFORMATION;
 }
 
-static enum stack_end end_stack(const struct go_walk *walk)
-{
-    walk->out->cfa = 0;
-    return STACK_END_OUTERMOST;
-}
-
 static enum stack_end leave_switch(const struct go_walk *walk)
 {
     static const struct {
@@ -279,10 +282,13 @@ bool go_step(struct program *program, const struct walk *at, struct step *out, e
                                  at->from->registers.value[process->arch->sp],
                                  out};
     out->cfa = 0;
+    out->switches_stack = false;
     *end = leave(&walk);
     if (*end == STACK_GOES_ON && !out->caller.was_running && !caller_plan(&walk)->is_code)
         *end = STACK_END_CORRUPT;
-    if (*end == STACK_END_NO_INFORMATION)
+    if (*end == STACK_END_NO_INFORMATION) {
         out->cfa = 0;
+        out->switches_stack = true;
+    }
     return true;
 }

@@ -1,0 +1,158 @@
+#!/usr/bin/env bats
+# Go: stacks, panics and values, against Go's own traceback and chains known by construction.
+
+load helpers
+
+# build_go OUTPUT ARGUMENT...
+build_go() {
+    GOPROXY=off GOFLAGS=-buildvcs=false go build -o "$@"
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    export GOTRACEBACK=crash GOCACHE=$PWD/go-cache
+    cp "$PROGRAMS"/failures{.go,_cgo.go,_cgo.c} .
+    echo 'module failures' >go.mod
+    build_go mixed .
+    build_go plain failures.go
+    strip -o stripped mixed
+}
+
+teardown() {
+    if [[ -n ${running-} ]]; then kill "$running"; fi
+}
+
+# fail_as PROGRAM WAY [NAME]: leaves the JSON report in $output.
+fail_as() {
+    ln -sf "$BATS_FILE_TMPDIR/$1" prog
+    crash ./prog "${@:2}"
+    run_fastbt 0 --json core prog
+}
+
+start_spinning() {
+    "$BATS_FILE_TMPDIR/$1" spin >ready 3>&- &
+    running=$!
+    until [[ -s ready ]]; do sleep 0.01; done
+}
+
+failed_functions() {
+    json '[.threads[.cause.place.thread - 1].frames[].function] | join(" ")'
+}
+
+signature_of() {
+    fail_as "$@" && json .signature
+}
+
+# The places of the first goroutine in Go's traceback are the last of the failed thread.
+assert_like_traceback() {
+    local expected
+    expected=$(sed -En '/^goroutine [1-9]/,/^(created by|$)/ { s/^\t([^ ]+:[0-9]+).*/\1/p; /^(created by|$)/q }' crash.log)
+    [[ $(wc -l <<<"$expected") -ge 4 ]]
+    assert_equal "$(json '.threads[.cause.place.thread - 1].frames[] | "\(.file):\(.line)"' |
+        tail -n "$(wc -l <<<"$expected")")" "$expected"
+}
+
+@test "the frames are those of Go's traceback, with DWARF and stripped, and every stack ends" {
+    local program way
+    refute_section "$BATS_FILE_TMPDIR/stripped" .symtab
+    for program in mixed stripped; do
+        for way in nil index unlock; do
+            fail_as "$program" "$way"
+            assert_like_traceback
+        done
+        run_fastbt 0 core prog
+        refute_contains "$output" 'Backtrace stopped'
+    done
+}
+
+@test "a failure has its kind, its message and its place" {
+    local way kind place message
+    while read -r way kind place message; do
+        fail_as stripped "$way" orders
+        assert_json '"\(.cause.kind) \(.cause.place.function)"' "$kind $place"
+        assert_contains "$(json .cause.text)" "$message"
+    done <<'END'
+nil null-pointer main.put Go panic: runtime error: invalid memory address or nil pointer dereference (SIGSEGV
+wild bad-address main.put address 0x12345008
+index panic main.pick index out of range [6] with length 3
+divide division-by-zero main.divide integer divide by zero
+missing panic main.reject Go panic: no table orders
+number panic main.reject Go panic: (int) -6
+again null-pointer main.put [the first of 2 panics]
+unlock panic main.serve Go fatal error: sync: unlock of unlocked mutex
+overflow stack-overflow main.recurse by recursion in main.recurse
+END
+    fail_as plain deadlock
+    assert_json .cause.kind deadlock
+}
+
+@test "different panics have different signatures, whatever their values and the build" {
+    local way
+    for way in nil index divide many missing closed number unlock; do
+        signature_of mixed "$way" orders
+    done >signatures
+    assert_equal "$(sort -u signatures | wc -l)" 8
+    assert_equal "$(signature_of stripped index customers)" "$(sed -n 2p signatures)"
+    assert_equal "$(signature_of plain missing customers)" "$(sed -n 5p signatures)"
+}
+
+@test "stacks lead through calls of C, callbacks and morestack" {
+    local to_c='_cgo_\w+ runtime.asmcgocall runtime.cgocall'
+    local back="runtime.cgocallback crosscall2 calledBack call_back $to_c"
+    fail_as mixed nested
+    assert_json '"\(.cause.kind) \(.cause.place.function)"' 'null-pointer fault_in_c'
+    assert_matches "$(failed_functions)" "fault_in_c $to_c .* $back .* $back .* main.serve .*goexit$"
+    run_fastbt 0 core prog
+    assert_matches "$output" 'fault_in_c \(row=(row@entry=)?(21|<optimized out>)'
+    assert_matches "$output" 'call_back \(depth=(depth@entry=)?1[,)]'
+    fail_as mixed callback
+    assert_matches "$(failed_functions)" 'main.put .* main.calledBack .* main.calledBack .* main.serve'
+    fail_as mixed thread
+    assert_matches "$(failed_functions)" 'main.put .* crosscall2 calledBack call_back run_thread'
+    fail_as mixed abort
+    assert_json '"\(.cause.kind) \(.cause.place.function)"' 'abort abort_in_c'
+    fail_as mixed overflow
+    assert_matches "$(failed_functions)" 'runtime.morestack (main.recurse )+main.serve'
+}
+
+@test "strings and slices are values, and are hidden like other strings" {
+    fail_as mixed missing orders
+    run_fastbt 0 -batch -ex 'set print frame-arguments all' -ex bt prog core
+    assert_contains "$output" 'main.apply (name="orders", rows=[]int of length 3, capacity 3 = {1, 2, 3}, data=[]uint8 of length 6, capacity 6 = "secret")'
+    start_spinning mixed
+    run_fastbt 0 capture --values --spool spool "$running" <core
+    run cat spool/*.json
+    assert_contains "$output" 'Go panic: <string>'
+    assert_contains "$output" 'capacity 6 = <string>'
+    refute_contains "$output" secret
+}
+
+@test "a slim core gives the same report" {
+    local program whole
+    for program in mixed stripped; do
+        fail_as "$program" again
+        run_fastbt 0 core prog
+        whole=$output
+        run_fastbt 0 slim core prog -o small
+        run_fastbt 0 small prog
+        assert_equal "$output" "$whole"
+    done
+}
+
+@test "a running program is unwound out of the vdso" {
+    start_spinning stripped
+    for _ in {1..20}; do
+        run_fastbt 0 -p "$running"
+        assert_contains "$output" ' main.serve ('
+        refute_contains "$output" 'Backtrace stopped'
+    done
+}
+
+@test "a damaged table is reported, and DWARF still names the frames" {
+    fail_as plain index
+    cp --remove-destination "$BATS_FILE_TMPDIR/plain" prog
+    patch_bytes prog $((0x$(objdump -h prog | awk '$2 == ".gopclntab" { print $6 }'))) '\0'
+    run --separate-stderr "$FASTBT" core prog
+    assert_contains "$stderr" "Go's table of functions is damaged"
+    assert_contains "$output" ' main.pick ('
+}
