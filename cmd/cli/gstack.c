@@ -12,6 +12,7 @@ static enum status print_stacks(const struct settings *settings, struct program 
 {
     struct report_options options = settings->report;
     options.summary = false;
+    options.no_scripts = true;
     options.only_thread = 0;
     CLEANUP(report_deinit) struct report report;
     report_build(program, &options, &report);

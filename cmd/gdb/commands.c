@@ -29,6 +29,7 @@ static bool ignored_command(struct debugger *debugger, const char *arguments)
 const struct command gdb_commands[] = {
     /* Stacks, frames and source. */
     {"ba|cktrace bt whe|re", backtrace_command, .help = "Print the stack: [full] [N | -N]."},
+    {"py-bt", py_bt_command, .help = "Print Python's frames, from the selected frame outwards."},
     {"fr|ame f", frame_command,
      "Select a frame: N | function NAME; or: frame apply all|N|level N... COMMAND.",
      .completion = COMPLETE_COMMAND},

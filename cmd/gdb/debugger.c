@@ -224,6 +224,7 @@ static bool same_options(const struct report_options *a, const struct report_opt
 
 const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)
 {
+    options.no_scripts = true;
     options.format = debugger->print;
     options.only_thread = debugger->visits_many_threads ? 0 : debugger->thread;
     if (!debugger->has_report || !same_options(&options, &debugger->report_options)) {

@@ -187,6 +187,7 @@ void print_current_thread(struct debugger *debugger, const char *opening);
 
 /* Stacks, frames and source. */
 bool backtrace_command(struct debugger *debugger, const char *arguments);
+bool py_bt_command(struct debugger *debugger, const char *arguments);
 bool frame_command(struct debugger *debugger, const char *arguments);
 bool select_frame_command(struct debugger *debugger, const char *arguments);
 bool up_command(struct debugger *debugger, const char *arguments);

@@ -13,13 +13,15 @@ typedef ARRAY(struct group) group_array;
 static bool is_same_place(const struct report_frame *a, const struct report_frame *b)
 {
     return a->pc == b->pc && a->kind == b->kind &&
-           (a->location == b->location || a->kind == FRAME_SIGNAL);
+           (a->location == b->location || a->kind == FRAME_SIGNAL) &&
+           scripts_hash(0, a->scripts, true) == scripts_hash(0, b->scripts, true);
 }
 
 static uint64_t function_key(const struct report_frame *frame)
 {
-    return frame->location->function ? hash_bytes(span_of_string(frame->location->function))
-                                     : frame->pc;
+    const char *function = frame->location->function;
+    return scripts_hash(function ? hash_bytes(span_of_string(function)) : frame->pc, frame->scripts,
+                        false);
 }
 
 static void print_frames(const struct text_writer *writer, const struct report_frame *frames,
@@ -86,6 +88,7 @@ static void print_folded(const struct text_writer *writer, const struct report_t
 {
     const struct report_frame *frames = thread->frames.items;
     struct map calls = {0};
+    text_thread_start(writer, thread);
     array_each (frame, &thread->frames)
         map_put_number(&calls, function_key(frame),
                        map_get(&calls, function_key(frame)).number + 1);
@@ -99,17 +102,18 @@ static void print_folded(const struct text_writer *writer, const struct report_t
         else if (!print_as_cycle(writer, frames, run))
             print_as_functions(writer, frames, run);
     }
-    text_stack_end(writer, thread);
+    text_thread_end(writer, thread);
     map_deinit(&calls);
 }
 
 /* The thread that failed is always a group of its own. */
 static uint64_t stack_key(const struct report_thread *thread, bool has_failed)
 {
-    uint64_t key = hash_mix(has_failed, thread->end);
+    uint64_t key = hash_mix(has_failed + 2U * thread->holds_gil, thread->end);
     array_each (frame, &thread->frames)
-        key = hash_mix(hash_mix(key, frame->pc), frame->found_by == FOUND_BY_SCAN);
-    return key;
+        key = scripts_hash(hash_mix(hash_mix(key, frame->pc), frame->found_by == FOUND_BY_SCAN),
+                           frame->scripts, true);
+    return scripts_hash(key, thread->unplaced_scripts, true);
 }
 
 static int compare_groups(const void *a, const void *b)
@@ -161,6 +165,7 @@ void text_brief_threads(const struct text_writer *writer)
             &groups.items[(i + (writer->puts_failed_first ? groups.count - 1 : 0)) % groups.count];
         /* One thread's values would be wrong for the others. */
         struct text_writer shared = *writer;
+        shared.is_brief = true;
         shared.shows_only_presence = shared.hides_locals = group->threads.count > 1;
         if (group->threads.count > 1)
             print_group_heading(group, writer->out);

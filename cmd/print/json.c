@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "cmd/print/output.h"
+#include "cmd/print/script.h"
 #include "core/base/text.h"
 
 const char *const frame_kind_names[] = {"normal", "inline", "tail-call", "signal"};
@@ -110,6 +111,16 @@ static json_t *basis_json(const struct signature_basis *basis)
                      exact_string(basis->detail), "calls", calls);
 }
 
+static json_t *script_json(const struct script_origin *script)
+{
+    if (!script->caller)
+        return NULL;
+    json_t *json = json_script_frame(&script->innermost);
+    json_object_update_new(json, json_pack("{ss sb}", "caller", script->caller, "in_signature",
+                                           script->is_in_signature));
+    return json;
+}
+
 static json_t *cause_json(const struct summary *summary)
 {
     const struct source_location *location = summary->place;
@@ -121,8 +132,9 @@ static json_t *cause_json(const struct summary *summary)
                              location->file ? json_integer(location->line) : NULL, "module",
                              location->module)
                  : NULL;
-    return json_pack("{ss ss? so? so*}", "kind", cause_kind_names[summary->kind], "text",
-                     summary->cause, "place", place, "basis", basis_json(&summary->basis));
+    return json_pack("{ss ss? so? so* so*}", "kind", cause_kind_names[summary->kind], "text",
+                     summary->cause, "place", place, "basis", basis_json(&summary->basis), "python",
+                     script_json(&summary->script));
 }
 
 /* Enough to find the core again from another machine. */
@@ -196,7 +208,7 @@ static json_t *frame_json(const struct report *report, const struct report_frame
 {
     const struct source_location *location = frame->location;
     return json_pack(
-        "{sI so ss? ss? so? ss? sb ss ss sb sb so* so*}", "level", (json_int_t)level, "pc",
+        "{sI so ss? ss? so? ss? sb ss ss sb sb so* so* so*}", "level", (json_int_t)level, "pc",
         frame->hides_pc ? json_null() : json_address(frame->pc), "function", location->function,
         "file", location->file, "line", location->file ? json_integer(location->line) : NULL,
         "module", location->module, "inline", frame->kind == FRAME_INLINE, "kind",
@@ -206,16 +218,19 @@ static json_t *frame_json(const struct report *report, const struct report_frame
         "arguments", report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL,
         "locals",
         report->has_locals ? variables_json(frame, frame->argument_count, frame->local_count)
-                           : NULL);
+                           : NULL,
+        "python", json_script_frames(frame->scripts));
 }
 
 static void append_thread(const struct report *report, const struct report_thread *thread,
                           struct buffer *out)
 {
-    append_open(json_pack("{sI sI ss* so? sb ss}", "number", (json_int_t)thread->number, "lwp",
-                          (json_int_t)thread->lwp, "name", thread->name, "pthread",
+    append_open(json_pack("{sI sI ss* so? sb ss so* so*}", "number", (json_int_t)thread->number,
+                          "lwp", (json_int_t)thread->lwp, "name", thread->name, "pthread",
                           thread->pthread ? json_address(thread->pthread) : NULL, "complete",
-                          stack_is_complete(thread->end), "end", stack_end_names[thread->end]),
+                          stack_is_complete(thread->end), "end", stack_end_names[thread->end],
+                          "holds_gil", thread->holds_gil ? json_true() : NULL, "python_unplaced",
+                          json_script_frames(thread->unplaced_scripts)),
                 "frames", out);
     for (size_t level = 0; level < thread->frames.count; level++) {
         buffer_string(out, level ? "," : "");
@@ -288,7 +303,7 @@ void json_update_report(json_t *json, const struct report *report, bool has_new_
 static json_t *short_frame_json(const struct report_frame *frame)
 {
     const struct source_location *location = frame->location;
-    return json_pack("{so ss* ss* so* so* ss* so* so*}", "pc",
+    return json_pack("{so ss* ss* so* so* ss* so* so* so*}", "pc",
                      frame->hides_pc ? json_null() : json_address(frame->pc), "function",
                      location->function, "file", location->file, "line",
                      location->file ? json_integer(location->line) : NULL, "offset",
@@ -296,7 +311,8 @@ static json_t *short_frame_json(const struct report_frame *frame)
                                                                 : NULL,
                      "kind", frame->kind == FRAME_NORMAL ? NULL : frame_kind_names[frame->kind],
                      "guess", frame->found_by == FOUND_BY_SCAN ? json_true() : NULL,
-                     "one_of_several", location->is_one_of_several ? json_true() : NULL);
+                     "one_of_several", location->is_one_of_several ? json_true() : NULL, "python",
+                     json_script_frames(frame->scripts));
 }
 
 static size_t size_of(const json_t *value)

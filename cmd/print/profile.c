@@ -4,6 +4,7 @@
 
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
+#include "cmd/print/script.h"
 
 enum { COMMONEST = 10 };
 
@@ -25,6 +26,7 @@ static void append_stack(const struct profile *profile, const struct profile_sta
         else if (!frame->function && frame->module)
             buffer_format(out, " in %s", frame->module);
         buffer_string(out, frame->is_guess ? " [guess]\n" : "\n");
+        text_script_frames(frame->scripts, true, out);
     }
     buffer_string(out, stack->is_complete ? "" : "Backtrace stopped: no caller was found\n");
 }
@@ -43,16 +45,31 @@ void text_profile(const struct profile *profile, struct buffer *out)
 }
 
 /* A semicolon parts the frames, and Rust's array types have one. */
+static void replace_semicolons(size_t start, struct buffer *out)
+{
+    for (size_t i = start; i < out->size; i++)
+        out->data[i] = out->data[i] == ';' ? ',' : out->data[i];
+}
+
 static void append_folded_frame(const struct profile_frame *frame, struct buffer *out)
 {
-    const size_t start = out->size;
+    size_t start = out->size;
     if (frame->function)
         buffer_string(out, frame->function);
     else
         buffer_format(out, "[%s]", frame->module ? path_basename(frame->module) : "unknown");
-    for (size_t i = start; i < out->size; i++)
-        out->data[i] = out->data[i] == ';' ? ',' : out->data[i];
+    replace_semicolons(start, out);
     buffer_string(out, frame->is_guess ? " [guess]" : "");
+    for (size_t left = frame->scripts.count; left--;) {
+        const struct script_frame *script = &frame->scripts.items[left];
+        buffer_byte(out, ';');
+        start = out->size;
+        if (script->function)
+            buffer_format(out, "%s (%s)", script->function, script->file);
+        else
+            buffer_string(out, "[unknown]");
+        replace_semicolons(start, out);
+    }
 }
 
 void text_folded_profile(const struct profile *profile, struct buffer *out)
@@ -73,10 +90,11 @@ static json_t *stack_json(const struct profile_stack *stack)
     json_t *frames = json_array();
     for (size_t level = 0; level < stack->frame_count; level++) {
         const struct profile_frame *frame = &stack->frames[level];
-        json_array_append_new(frames, json_pack("{ss? ss? so? ss? sb}", "function", frame->function,
-                                                "file", frame->file, "line",
+        json_array_append_new(frames, json_pack("{ss? ss? so? ss? sb so*}", "function",
+                                                frame->function, "file", frame->file, "line",
                                                 frame->file ? json_integer(frame->line) : NULL,
-                                                "module", frame->module, "guess", frame->is_guess));
+                                                "module", frame->module, "guess", frame->is_guess,
+                                                "python", json_script_frames(frame->scripts)));
     }
     return json_pack("{sI sb so}", "count", (json_int_t)stack->count, "complete",
                      stack->is_complete, "frames", frames);

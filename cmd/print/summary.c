@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/engine/program/source.h"
+#include "cmd/print/script.h"
 
 enum { CONTEXT_LINES = 2 };
 
@@ -68,6 +69,11 @@ void text_summary(const struct text_writer *writer)
     }
     if (summary->place && summary->place->file && writer->shows_source)
         append_source(summary->place, out);
+    if (summary->script.innermost.function) {
+        buffer_string(out, "Python: ");
+        append_script_frame(&summary->script.innermost, out);
+        buffer_byte(out, '\n');
+    }
     buffer_format(out, "Signature: %s%s\n", summary->signature,
                   summary->is_provisional ? " (provisional)" : "");
 }

@@ -4,6 +4,7 @@
 
 #include "cmd/print/brief.h"
 #include "cmd/print/output.h"
+#include "cmd/print/script.h"
 #include "cmd/print/summary.h"
 
 /* gdb's own colours. */
@@ -149,6 +150,7 @@ void text_frame(const struct text_writer *writer, const struct report_frame *fra
     buffer_string(writer->out, level < 10 ? "  " : " ");
     text_frame_body(writer, frame);
     buffer_byte(writer->out, '\n');
+    text_script_frames(frame->scripts, writer->is_brief, writer->out);
     if (writer->report->has_locals && !writer->hides_locals)
         append_locals(writer, frame);
     if (writer->drains)
@@ -174,11 +176,25 @@ void text_stack_end(const struct text_writer *writer, const struct report_thread
                       "Backtrace stopped: previous frame inner to this frame (corrupt stack?)\n");
 }
 
+void text_thread_start(const struct text_writer *writer, const struct report_thread *thread)
+{
+    buffer_string(writer->out, thread->holds_gil ? "    (holds the GIL)\n" : "");
+}
+
+void text_thread_end(const struct text_writer *writer, const struct report_thread *thread)
+{
+    text_stack_end(writer, thread);
+    if (thread->unplaced_scripts.count)
+        buffer_string(writer->out, "Python frames whose native frames are not known:\n");
+    text_script_frames(thread->unplaced_scripts, writer->is_brief, writer->out);
+}
+
 static void text_stack(const struct text_writer *writer, const struct report_thread *thread)
 {
+    text_thread_start(writer, thread);
     for (size_t level = 0; level < thread->frames.count; level++)
         text_frame(writer, &thread->frames.items[level], level);
-    text_stack_end(writer, thread);
+    text_thread_end(writer, thread);
 }
 
 static void text_threads(const struct text_writer *writer)

@@ -26,6 +26,9 @@ void text_frame_body(const struct text_writer *writer, const struct report_frame
 void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level);
 /* "Backtrace stopped", if it did. */
 void text_stack_end(const struct text_writer *writer, const struct report_thread *thread);
+/* What a report has before a thread's frames, and after them. */
+void text_thread_start(const struct text_writer *writer, const struct report_thread *thread);
+void text_thread_end(const struct text_writer *writer, const struct report_thread *thread);
 /* As gstack prints them: no blank lines, and no heading for an only thread. */
 void text_stacks_alone(const struct text_writer *writer);
 void text_report(const struct text_writer *writer);

@@ -113,6 +113,13 @@ static uint8_t rank_of(const struct summary *summary, bool is_before_rules)
     return 2 * names + !is_before_rules;
 }
 
+/* One instruction of an interpreter is a different site for each script's function. */
+static void add_script(const struct script_origin *script, u64_array *sites)
+{
+    array_each (site, sites)
+        *site = script->is_in_signature ? hash_mix(*site, hash_text(script->caller)) : *site;
+}
+
 struct sites sites_of(const struct report *report, const char *kind, bool is_before_rules)
 {
     const struct summary *summary = &report->summary;
@@ -130,6 +137,7 @@ struct sites sites_of(const struct report *report, const char *kind, bool is_bef
     }
     if (summary->place)
         add_sites(report, thread, summary->level, &sites.place);
+    add_script(&summary->script, &sites.place);
     if (summary->place && sites.place.count && !is_before_rules)
         sites.request = request_of(summary, kind, sites.place.items[0]);
     if (is_before_rules)
@@ -137,6 +145,7 @@ struct sites sites_of(const struct report *report, const char *kind, bool is_bef
     if (sites.rank <= 2 * LINES)
         add_candidates(report, thread, is_before_rules ? 0 : summary->level, summary->level,
                        &sites.candidates);
+    add_script(&summary->script, &sites.candidates);
     return sites;
 }
 

@@ -95,15 +95,33 @@ static void read_variables(const json_t *json, struct report *report, struct rep
     frame->variables = variables;
 }
 
+static struct script_frame script_frame_of(const json_t *json, struct arena *arena)
+{
+    const char *file = text_in(json, "file", arena);
+    return (struct script_frame){file ? text_in(json, "function", arena) : NULL, file,
+                                 .line = number_in(json, "line")};
+}
+
+static struct script_frames scripts_in(const json_t *object, const char *key, struct arena *arena)
+{
+    const json_t *list = json_object_get(object, key);
+    struct script_frame *frames = arena_allocate(arena, json_array_size(list) * sizeof *frames);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        frames[i] = script_frame_of(json_array_get(list, i), arena);
+    return (struct script_frames){frames, json_array_size(list)};
+}
+
 static struct report_frame frame_of(const json_t *json, size_t level, struct report *report)
 {
     struct report_frame frame = {
-        address_in(json, "pc"), location_of(json, &report->arena),
+        address_in(json, "pc"),
+        location_of(json, &report->arena),
         .kind = CHOICE_IN(json, "kind", frame_kind_names, FRAME_NORMAL),
         .found_by = flag_in(json, "guess") ? FOUND_BY_SCAN
                                            : CHOICE_IN(json, "found_by", found_by_names,
                                                        level ? FOUND_BY_CFI : FOUND_BY_REGISTERS),
-        .hides_pc = !string_in(json, "pc")};
+        .hides_pc = !string_in(json, "pc"),
+        .scripts = scripts_in(json, "python", &report->arena)};
     read_variables(json, report, &frame);
     return frame;
 }
@@ -111,9 +129,13 @@ static struct report_frame frame_of(const json_t *json, size_t level, struct rep
 static void read_thread(const json_t *json, struct report *report)
 {
     const json_t *frames = json_object_get(json, "frames");
-    struct report_thread thread = {number_in(json, "number"), number_in(json, "lwp"),
+    struct report_thread thread = {number_in(json, "number"),
+                                   number_in(json, "lwp"),
                                    address_in(json, "pthread"),
-                                   .end = CHOICE_IN(json, "end", stack_end_names, STACK_GOES_ON)};
+                                   .end = CHOICE_IN(json, "end", stack_end_names, STACK_GOES_ON),
+                                   .unplaced_scripts =
+                                       scripts_in(json, "python_unplaced", &report->arena),
+                                   .holds_gil = flag_in(json, "holds_gil")};
     for (size_t i = 0; i < json_array_size(frames); i++)
         array_push(&thread.frames, frame_of(json_array_get(frames, i), i, report));
     array_push(&report->threads, thread);
@@ -153,6 +175,13 @@ static struct signature_basis basis_of(const json_t *json, struct arena *arena)
                                     json_array_size(calls)};
 }
 
+static struct script_origin script_of(const json_t *json, struct arena *arena)
+{
+    const char *caller = text_in(json, "caller", arena);
+    return (struct script_origin){script_frame_of(json, arena), caller,
+                                  caller && flag_in(json, "in_signature")};
+}
+
 static struct summary summary_of(const json_t *json, struct arena *arena)
 {
     const json_t *cause = json_object_get(json, "cause"), *place = json_object_get(cause, "place");
@@ -167,7 +196,8 @@ static struct summary summary_of(const json_t *json, struct arena *arena)
                             .signature = text_in(json, "signature", arena),
                             .is_provisional = provisional ? json_is_true(provisional)
                                                           : !string_in(place, "function"),
-                            .basis = basis_of(json_object_get(cause, "basis"), arena)};
+                            .basis = basis_of(json_object_get(cause, "basis"), arena),
+                            .script = script_of(json_object_get(cause, "python"), arena)};
 }
 
 static void read_process(const json_t *json, struct report *report)

@@ -43,9 +43,10 @@ struct crash_analysis {
     enum cause_kind signed_kind; /* for the signature, where a rule has refined `kind` */
     bool was_asked_for;          /* the place called for the failure, rather than faulting */
     bool is_provisional;
+    bool lacks_evidence; /* as in struct summary */
 
+    struct script_origin script;
     const struct signature_basis *stored; /* set while a stored summary is revised */
-    bool lacks_evidence;                  /* as in struct summary */
 };
 
 /* Signs the analysis, and releases it. */
@@ -113,6 +114,9 @@ bool explain_signal(struct crash_analysis *analysis);
 /* place.c. Runs after the explanation, which it may refine. */
 void find_place(struct crash_analysis *analysis);
 bool frame_is_inlined_helper(const struct frame *frame);
+
+/* script.c. Runs once the place is known, and keeps a stored script. */
+void find_script(struct crash_analysis *analysis);
 
 /* signature.c */
 void append_plain_function(const char *name, struct buffer *out);

@@ -194,9 +194,12 @@ struct summary summary_revise(struct program *program, const struct summary *sto
 {
     const char *signals = signals_in(stored->cause);
     AUTO_FREE char *text = string_format("%.*s", (int)(signals - stored->cause), stored->cause);
-    struct crash_analysis analysis = {program, &program->process,
+    struct crash_analysis analysis = {program,
+                                      &program->process,
                                       .signal = first_signal(signals, program->target),
-                                      .failed_thread = thread, .stored = &stored->basis};
+                                      .failed_thread = thread,
+                                      .stored = &stored->basis,
+                                      .script = stored->script};
     analysis.crashed = trail_of(&analysis, thread);
     pass_handlers(&analysis, physical_place);
     recall_explanation(&analysis, stored, text);

@@ -1,5 +1,5 @@
-/* A bug's signature: a hash of its kind and of names, which no address, line or caller enters.
- * Reports are stored and compared, so what goes into it must not change. */
+/* A bug's signature: a hash of its kind and of names, which no address, line or native caller
+ * enters. Reports are stored and compared, so what goes into it must not change. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <isa-l/crc64.h>
@@ -168,6 +168,10 @@ const char *make_signature(struct crash_analysis *analysis)
         append_place(analysis, &parts);
     else if (analysis->place)
         analysis->is_provisional = !analysis->place->location->function;
+    if (analysis->script.is_in_signature) {
+        buffer_block(&parts, span_of_string(analysis->script.caller));
+        analysis->is_provisional |= !*analysis->script.caller;
+    }
     /* The usual entry asks the processor what it can do, which takes longer than the summary. */
     return arena_format(&analysis->program->arena, "%016" PRIx64,
                         crc64_ecma_refl_base(0, parts.data, parts.size));

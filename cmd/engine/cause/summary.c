@@ -225,6 +225,8 @@ struct summary finish_analysis(struct crash_analysis *analysis)
     const bool is_well =
         analysis->kind == CAUSE_NONE && target_is_running(analysis->process->target);
     const struct frame *own = is_well ? NULL : analysis->place;
+    if (!is_well)
+        find_script(analysis);
     const char *signature = make_signature(analysis);
     const struct summary summary = {
         .kind = analysis->kind,
@@ -237,7 +239,8 @@ struct summary finish_analysis(struct crash_analysis *analysis)
         .signature = signature,
         .is_provisional = analysis->is_provisional || analysis->lacks_evidence,
         .lacks_evidence = analysis->lacks_evidence,
-        .basis = basis_of(analysis)};
+        .basis = basis_of(analysis),
+        .script = analysis->script};
     array_deinit(&analysis->crashed.frames);
     buffer_deinit(&analysis->text);
     buffer_deinit(&analysis->identity);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/engine/program/program.h"
-#include "cmd/engine/program/source.h"
+#include "cmd/engine/stack/script.h"
 
 /* The frames of a stack that are looked at: far more than a runtime puts above the program's. */
 enum { SUMMARY_DEPTH = 400 };
@@ -55,6 +55,13 @@ struct signature_basis {
     size_t call_count;
 };
 
+/* The script that the failed thread was running. */
+struct script_origin {
+    struct script_frame innermost;
+    const char *caller; /* its own function, for the signature; "" if lost, NULL without a script */
+    bool is_in_signature; /* the place is in the interpreter */
+};
+
 struct summary {
     enum cause_kind kind;
     const char *cause; /* one line; NULL if no summary was asked for */
@@ -67,6 +74,7 @@ struct summary {
     bool is_provisional; /* it lacks a function's name, so debug files or another build change it */
     bool lacks_evidence; /* it was revised without something that the signature may rest on */
     struct signature_basis basis; /* only where the place has no line */
+    struct script_origin script;
 };
 
 /* What a cause may quote of the process's data. */

@@ -149,6 +149,9 @@ void program_reload(struct program *program, struct binary *executable)
 char *program_snapshot(struct program *program, bool holds)
 {
     forget_stacks(program);
+    for (size_t i = 0; i < RUNTIME_COUNT; i++)
+        if (program->runtime_states[i] && runtimes[i]->forget_memory)
+            runtimes[i]->forget_memory(program->runtime_states[i]);
     char *failure = live_snapshot(program->target, holds);
     start_stacks(program);
     return failure;

@@ -7,10 +7,12 @@
 
 #include "dwarf/unwind/unwind.h"
 
+struct call_stack;
 struct crash_analysis;
 struct frame;
 struct pc_info;
 struct program;
+struct script_stack;
 struct source_location;
 
 enum runtime_id { RUNTIME_PYTHON, RUNTIME_GO, RUNTIME_JIT, RUNTIME_COUNT };
@@ -19,6 +21,12 @@ struct runtime {
     const char *name;
     /* Frees what it has put in `program->runtime_states`, when the answers are forgotten. */
     void (*forget)(void *state);
+    /* Drops what it has read of a running process, before the next snapshot. */
+    void (*forget_memory)(void *state);
+    /* An interpreter's three, as in stack/script.h. The second is called only after the first. */
+    bool (*has_scripts)(struct program *program);
+    struct script_stack (*script_stack)(struct call_stack *stack);
+    bool (*implements)(const struct source_location *location);
     /* Met code that is in no module, and may add one with process_add_generated. */
     void (*find_module)(struct program *program, uint64_t address);
     /* The name of such code, as untrusted bytes; empty if it has none. */

@@ -6,6 +6,7 @@
 
 struct counted_stack {
     struct stack physical; /* without registers */
+    struct script_frames scripts;
     uint64_t count;
 };
 
@@ -17,9 +18,30 @@ static uint64_t key_of_pcs(const struct stack *stack)
     return key;
 }
 
-static void count_stack(struct profile *profile, const struct stack *stack)
+static uint64_t key_of_scripts(uint64_t key, struct script_frames scripts, bool with_lines)
 {
-    const uint64_t key = key_of_pcs(stack);
+    array_each (frame, &scripts)
+        key = hash_mix(key, frame->physical);
+    return scripts_hash(key, scripts, with_lines);
+}
+
+/* They would not outlast the sample. */
+static struct script_frames copy_of_scripts(struct script_frames scripts, struct arena *arena)
+{
+    struct script_frame *copy = arena_allocate(arena, scripts.count * sizeof *copy);
+    for (size_t i = 0; i < scripts.count; i++) {
+        copy[i] = scripts.items[i];
+        copy[i].function = arena_string(arena, copy[i].function);
+        copy[i].file = arena_string(arena, copy[i].file);
+    }
+    return (struct script_frames){copy, scripts.count};
+}
+
+static void count_stack(struct profile *profile, struct call_stack *calls)
+{
+    const struct stack *stack = &calls->physical;
+    const struct script_frames scripts = stack_scripts(calls).frames;
+    const uint64_t key = key_of_scripts(key_of_pcs(stack), scripts, true);
     if (!map_get(&profile->by_pcs, key).number) {
         /* Rust's `main` would have the stack unwound again, and its thread has gone on. */
         struct stack copy = {.end =
@@ -29,7 +51,8 @@ static void count_stack(struct profile *profile, const struct stack *stack)
             array_last(&copy.frames)->registers = NULL;
             array_last(&copy.frames)->known = 0;
         }
-        array_push(&profile->unnamed, (struct counted_stack){copy, 0});
+        array_push(&profile->unnamed,
+                   (struct counted_stack){copy, copy_of_scripts(scripts, &profile->arena), 0});
         map_put_number(&profile->by_pcs, key, profile->unnamed.count);
     }
     profile->unnamed.items[map_get(&profile->by_pcs, key).number - 1].count++;
@@ -41,12 +64,19 @@ void profile_count(struct profile *profile)
     struct program *program = profile->program;
     for (size_t i = 0; i < program->target->threads.count; i++)
         if (!profile->only_lwp || program->target->threads.items[i].outer_lwp == profile->only_lwp)
-            count_stack(profile, &program_stack(program, i)->physical);
+            count_stack(profile, program_stack(program, i));
     target_warn_of_losses(program->target);
     profile->sample_count++;
 }
 
-static uint64_t key_of_names(struct call_stack *stack)
+static struct script_frames take_scripts(struct script_frames *rest, const struct frame *frame)
+{
+    return frame->kind == FRAME_NORMAL
+               ? scripts_take(rest, (size_t)(frame->machine - frame->stack->physical.frames.items))
+               : (struct script_frames){0};
+}
+
+static uint64_t key_of_names(struct call_stack *stack, struct script_frames scripts)
 {
     uint64_t key = 0;
     struct frame frame;
@@ -56,31 +86,45 @@ static uint64_t key_of_names(struct call_stack *stack)
         key = hash_mix(key, hash_bytes(span_of_string(location->module ?: "")));
         key = hash_mix(key, (frame.kind == FRAME_SIGNAL) +
                                 2 * (frame.machine->found_by == FOUND_BY_SCAN));
+        key = scripts_hash(key, take_scripts(&scripts, &frame), false);
     }
     return hash_mix(key, stack_is_complete(stack->end));
 }
 
-static struct profile_stack named_stack(struct call_stack *stack, struct arena *arena)
+static struct profile_stack named_stack(struct call_stack *stack, struct script_frames scripts,
+                                        struct arena *arena)
 {
     const size_t count = stack_depth(stack, SIZE_MAX);
     struct profile_frame *frames = arena_allocate(arena, count * sizeof *frames);
     struct frame frame;
     for (size_t level = 0; stack_frame(stack, level, &frame); level++) {
         const struct source_location *location = frame.location;
-        frames[level] = (struct profile_frame){
-            frame.kind == FRAME_SIGNAL ? "<signal handler called>"
-                                       : arena_string(arena, location->function),
-            arena_string(arena, location->module), arena_string(arena, location->file),
-            location->line, frame.machine->found_by == FOUND_BY_SCAN};
+        frames[level] = (struct profile_frame){frame.kind == FRAME_SIGNAL
+                                                   ? "<signal handler called>"
+                                                   : arena_string(arena, location->function),
+                                               arena_string(arena, location->module),
+                                               arena_string(arena, location->file),
+                                               location->line,
+                                               frame.machine->found_by == FOUND_BY_SCAN,
+                                               take_scripts(&scripts, &frame)};
     }
     return (struct profile_stack){0, frames, count, stack_is_complete(stack->end)};
 }
 
-static void add_named(struct profile *profile, struct call_stack *stack, uint64_t count)
+/* The frames are the profile's own copies. */
+static void drop_other_lines(struct script_frames shown, struct script_frames seen)
 {
-    const uint64_t key = key_of_names(stack);
+    for (size_t i = 0; i < MIN(shown.count, seen.count); i++)
+        if (shown.items[i].line != seen.items[i].line)
+            ((struct script_frame *)shown.items)[i].line = 0;
+}
+
+static void add_named(struct profile *profile, struct call_stack *stack,
+                      struct script_frames scripts, uint64_t count)
+{
+    const uint64_t key = key_of_names(stack, scripts);
     if (!map_get(&profile->by_names, key).number) {
-        array_push(&profile->stacks, named_stack(stack, &profile->arena));
+        array_push(&profile->stacks, named_stack(stack, scripts, &profile->arena));
         map_put_number(&profile->by_names, key, profile->stacks.count);
     }
     struct profile_stack *named =
@@ -93,6 +137,7 @@ static void add_named(struct profile *profile, struct call_stack *stack, uint64_
         if (shown->line != frame.location->line ||
             strcmp(shown->file ?: "", frame.location->file ?: "") != 0)
             shown->file = NULL;
+        drop_other_lines(shown->scripts, take_scripts(&scripts, &frame));
     }
 }
 
@@ -110,7 +155,8 @@ static void name_stacks(void *context)
         prefetch_stacks(program, all, count, UINT64_MAX, RECORD_ARGUMENTS);
     while (program_recover(program));
     for (size_t i = 0; i < count; i++) {
-        add_named(profile, &all[i], profile->unnamed.items[i].count);
+        add_named(profile, &all[i], profile->unnamed.items[i].scripts,
+                  profile->unnamed.items[i].count);
         profile->lacks_files |= warn_of_stack_files(program, &all[i].physical);
         call_stack_deinit(&all[i]);
     }

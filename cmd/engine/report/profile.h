@@ -11,6 +11,7 @@ struct profile_frame {
     const char *file;              /* NULL also where the samples were at different lines */
     uint32_t line;
     bool is_guess;
+    struct script_frames scripts; /* each without a line where the samples differ in it */
 };
 
 struct profile_stack {

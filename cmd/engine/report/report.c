@@ -95,6 +95,28 @@ struct report_thread report_thread_of(struct program *program, size_t number, st
                                   .name = arena_printable_string(arena, thread->name)};
 }
 
+static void add_scripts(struct report_builder *builder, struct call_stack *stack,
+                        struct report_thread *thread)
+{
+    const struct script_stack scripts = stack_scripts(stack);
+    thread->holds_gil = scripts.holds_lock;
+    struct script_frames rest = scripts.frames;
+    struct frame frame;
+    for (size_t level = 0;
+         rest.count && level < thread->frames.count && stack_frame(stack, level, &frame); level++)
+        if (frame.kind == FRAME_NORMAL)
+            thread->frames.items[level].scripts =
+                scripts_take(&rest, (size_t)(frame.machine - stack->physical.frames.items));
+    if (!scripts.frames.count)
+        return;
+    struct script_frame *unplaced =
+        arena_allocate(&builder->report->arena, scripts.frames.count * sizeof *unplaced);
+    thread->unplaced_scripts.items = unplaced;
+    array_each (script, &scripts.frames)
+        if (script->physical == SCRIPT_UNPLACED)
+            unplaced[thread->unplaced_scripts.count++] = *script;
+}
+
 static void add_thread(struct report_builder *builder, size_t number)
 {
     struct call_stack *stack = program_stack(builder->program, number);
@@ -110,6 +132,8 @@ static void add_thread(struct report_builder *builder, size_t number)
     thread.frames.count = thread.frames.capacity = count;
     thread.end = stack->end;
     thread.unreadable_address = stack->physical.unreadable_address;
+    if (!builder->options->no_scripts)
+        add_scripts(builder, stack, &thread);
     array_push(&builder->report->threads, thread);
 }
 

@@ -13,6 +13,7 @@ struct report_options {
     enum argument_detail arguments;
     bool locals;
     bool summary;
+    bool no_scripts;    /* as in gdb's own text */
     bool hides_values;  /* set by report_hide_values */
     bool no_printers;   /* whatever `format` says */
     bool raw_arguments; /* they heed this instead of `format.raw` */
@@ -33,6 +34,7 @@ struct report_frame {
     const struct source_location *location;
     const struct shown_variable *variables; /* the arguments, then the locals */
     uint32_t argument_count, local_count;
+    struct script_frames scripts; /* that it runs */
     enum frame_kind kind : 8;
     enum found_by found_by : 8;
     bool pc_was_signed;
@@ -46,6 +48,8 @@ struct report_thread {
     ARRAY(struct report_frame) frames;
     enum stack_end end;
     uint64_t unreadable_address;
+    struct script_frames unplaced_scripts; /* no frame here is known to run them */
+    bool holds_gil;
 };
 
 struct report_module {

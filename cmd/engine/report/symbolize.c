@@ -143,7 +143,9 @@ static const struct report_frame *stored_twin(const struct frame *frame, const g
 static struct report_thread thread_of(struct call_stack *stack, const struct report_thread *stored,
                                       const group_array *groups)
 {
-    struct report_thread thread = {stored->number, stored->lwp, .pthread = stored->pthread};
+    struct report_thread thread = {stored->number, stored->lwp, .pthread = stored->pthread,
+                                   .unplaced_scripts = stored->unplaced_scripts,
+                                   .holds_gil = stored->holds_gil};
     for (struct frame frame; groups->count && stack_frame(stack, thread.frames.count, &frame);) {
         const struct report_frame *twin = stored_twin(&frame, groups);
         struct report_frame shown =
@@ -151,6 +153,8 @@ static struct report_thread thread_of(struct call_stack *stack, const struct rep
                  : (struct report_frame){frame.pc, .kind = frame.kind,
                                          .found_by = frame.machine->found_by};
         shown.location = frame.location;
+        if (frame.kind == FRAME_NORMAL)
+            shown.scripts = groups->items[physical_number(&frame)].last->scripts;
         array_push(&thread.frames, shown);
     }
     thread.end = stack->end;

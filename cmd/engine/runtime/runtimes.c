@@ -1,7 +1,6 @@
 #include "cmd/engine/program/runtime.h"
 #include "cmd/engine/runtime/go/go.h"
 #include "cmd/engine/runtime/jit/jit.h"
-
-static const struct runtime python_runtime = {.name = "Python"};
+#include "cmd/engine/runtime/python/python.h"
 
 const struct runtime *const runtimes[RUNTIME_COUNT] = {&python_runtime, &go_runtime, &jit_runtime};

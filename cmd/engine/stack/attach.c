@@ -1,6 +1,7 @@
 #include "cmd/engine/stack/attach.h"
 
 #include "cmd/engine/stack/prefetch.h"
+#include "cmd/engine/stack/script.h"
 #include "core/live/live.h"
 
 enum { RED_ZONE = 128, LARGEST_FRAME = 64 << 20 };
@@ -36,7 +37,7 @@ static bool stacks_were_copied(struct program *program)
     return true;
 }
 
-/* The target keeps what is read. */
+/* The target keeps what is read. That includes the scripts' frames, which are on the heap. */
 static void copy_stacks(struct program *program)
 {
     struct target *target = program->target;
@@ -48,6 +49,7 @@ static void copy_stacks(struct program *program)
             target_read_prefix(target, extent.start, extent.end - extent.start + RED_ZONE, &bytes);
             target_read_prefix(target, extent.start - RED_ZONE, RED_ZONE, &bytes);
         }
+        stack_scripts(program_stack(program, i));
     }
 }
 
@@ -104,7 +106,8 @@ char *program_attach(struct program *program, struct session *session,
     program_set_options(program, attachment->options);
     program_unwind(program, (struct range){0, target->threads.count});
     const bool is_outdated = !attachment->holds && !live_code_is_current(target);
-    return is_outdated || !stacks_were_copied(program)
+    return is_outdated || !stacks_were_copied(program) ||
+                   (!attachment->holds && program_has_scripts(program))
                ? take_again(program, is_outdated, (struct reload_hook){0})
                : NULL;
 }
@@ -122,6 +125,7 @@ char *program_sample(struct program *program, struct reload_hook hook)
             hook.run(hook.context);
         program_reload(program, program->process.given);
     }
-    return is_outdated || !stacks_were_copied(program) ? take_again(program, is_outdated, hook)
-                                                       : NULL;
+    return is_outdated || !stacks_were_copied(program) || program_has_scripts(program)
+               ? take_again(program, is_outdated, hook)
+               : NULL;
 }

@@ -1,0 +1,42 @@
+/* What CPython's heap says at one moment: its thread states, and the frames of each. */
+#pragma once
+
+#include "cmd/engine/runtime/python/layout.h"
+#include "cmd/engine/stack/script.h"
+
+struct python_frame {
+    /* An address in the native frame of the evaluation loop that runs it; 0 if unknown. */
+    uint64_t anchor;
+    struct script_frame shown;
+};
+
+struct python_thread {
+    uint64_t pthread; /* of the thread that made it, which for a subinterpreter may not run it */
+    bool is_of_subinterpreter, holds_gil;
+    ARRAY(struct python_frame) frames; /* innermost first */
+};
+
+struct python_heap {
+    struct process *process;
+    const struct python_layout *layout;
+    ARRAY(struct python_thread) threads;
+    bool lacks_threads; /* their list is damaged */
+
+    struct map visited;             /* the nodes of every list, so that cycles end */
+    struct map type_names, strings; /* by address, like the next */
+    struct map line_tables;
+    struct map lines; /* by code object and offset */
+    struct arena arena;
+};
+
+/* threads.c. `runtime` is the address of _PyRuntime. */
+void python_read_threads(struct python_heap *heap, uint64_t runtime);
+void python_heap_deinit(struct python_heap *heap);
+
+/* objects.c. These read a field of a structure; the first two are false if it cannot be read. */
+bool python_uint(struct python_heap *heap, uint64_t base, enum python_field field, size_t size,
+                 uint64_t *out);
+bool python_word(struct python_heap *heap, uint64_t base, enum python_field field, uint64_t *out);
+/* False for a frame that Python's tracebacks leave out, because it has not begun. One that cannot
+ * be read has no function. */
+bool python_describe_frame(struct python_heap *heap, uint64_t frame, struct script_frame *out);

@@ -1,0 +1,46 @@
+#include "cmd/engine/runtime/python/python.h"
+
+struct python {
+    struct python_interpreter interpreter;
+    size_t files_seen; /* how many were open when it was last looked for */
+    struct python_heap heap;
+};
+
+static void forget_memory(void *state)
+{
+    struct python *python = state;
+    python_heap_deinit(&python->heap);
+    python->heap = (struct python_heap){0};
+}
+
+/* Unwinding has opened the files that are on the stacks, and no other is opened for this. */
+static bool has_scripts(struct program *program)
+{
+    void **state = &program->runtime_states[RUNTIME_PYTHON];
+    struct python *python = *state = *state ?: arena_new(&program->arena, struct python);
+    size_t files = 0;
+    array_each (module, &program->process.modules)
+        files += (*module)->binary != NULL;
+    if (!python->interpreter.module && python->files_seen != files)
+        python_find_interpreter(&program->process, &python->interpreter);
+    python->files_seen = files;
+    return python->interpreter.is_known;
+}
+
+static struct script_stack script_stack(struct call_stack *stack)
+{
+    struct python *python = stack->program->runtime_states[RUNTIME_PYTHON];
+    if (!python->heap.process) {
+        python->heap =
+            (struct python_heap){&stack->program->process, .layout = &python->interpreter.layout};
+        python_read_threads(&python->heap, python->interpreter.runtime);
+    }
+    return python_stack_of(&python->interpreter, &python->heap, stack);
+}
+
+const struct runtime python_runtime = {.name = "Python",
+                                       .forget = forget_memory,
+                                       .forget_memory = forget_memory,
+                                       .has_scripts = has_scripts,
+                                       .script_stack = script_stack,
+                                       .implements = python_implements};
