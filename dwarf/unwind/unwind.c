@@ -51,6 +51,47 @@ static bool step_out_of_failed_call(struct unwinder *unwinder, const struct fram
     return !may_have_returned || (!popped && !plan_at(unwinder, &out->caller)->call_target);
 }
 
+static bool starts_function_without_cfi(const struct plan *plan)
+{
+    return plan->pc && plan->function.start == plan->pc &&
+           (!plan->rules.method || plan->rules.is_deduced);
+}
+
+/* A compiler that takes code back, as V8 does, rewrites its frames to return to the first
+ * instruction of a routine that carries on with them. Such a continuation follows no call, so it is
+ * believed only if the frame records lead on from it to one. */
+static bool step_to_continuation(struct unwinder *unwinder, const struct frame_state *from,
+                                 struct step *out)
+{
+    enum { MOST_IN_A_ROW = 64 };
+    const struct unwind_rules rules = frame_pointer_rules(unwinder);
+    const uint8_t pc = unwinder->process->arch->pc;
+    struct frame_state at = *from;
+    struct step first = {0}, step;
+    for (int count = 0; count < MOST_IN_A_ROW; count++, at = step.caller) {
+        const uint64_t below = count ? step.cfa : 0;
+        if (unwind_rules_apply(unwinder, &rules, &at, &step) != STACK_GOES_ON || step.cfa <= below)
+            return false;
+        if (count && is_believable(unwinder, &step)) {
+            *out = first;
+            out->caller.was_running = true;
+            return true;
+        }
+        if (!starts_function_without_cfi(plan_for(unwinder, step.caller.registers.value[pc], true)))
+            return false;
+        if (!count)
+            first = step;
+    }
+    return false;
+}
+
+/* Its frame is complete, although none of its instructions has run. */
+static bool is_continuation(const struct plan *plan, const struct frame_state *at)
+{
+    return at->was_running && at->found_by == FOUND_BY_FRAME_POINTER &&
+           starts_function_without_cfi(plan);
+}
+
 /* The frame pointer may be left over from a frame further out, so the stack below the record is
  * searched for a caller that it would skip. */
 static bool step_by_frame_pointer(struct unwinder *unwinder, const struct plan *plan,
@@ -60,8 +101,10 @@ static bool step_by_frame_pointer(struct unwinder *unwinder, const struct plan *
     const uint64_t record = from->registers.value[arch->frame_pointer];
     const struct unwind_rules rules = frame_pointer_rules(unwinder);
     if (record < from->registers.value[arch->sp] || record % arch->word_size ||
-        !try_rules(unwinder, &rules, from, out))
+        !(try_rules(unwinder, &rules, from, out) || step_to_continuation(unwinder, from, out)))
         return false;
+    if (is_continuation(plan, from))
+        return true;
     if (scan_for_caller(unwinder, from, record, out))
         return true;
     if (!plan->is_code || (from->registers.assumed & register_bit(arch->frame_pointer)) ||
@@ -140,6 +183,8 @@ static bool began_process(struct unwinder *unwinder, const struct plan *plan, en
 static enum stack_end take_step(struct unwinder *unwinder, const struct plan *plan,
                                 const struct frame_state *from, struct step *out)
 {
+    if (is_continuation(plan, from))
+        return step_without_rules(unwinder, plan, from, out);
     const bool has_sp = register_is_known(&from->registers, unwinder->process->arch->sp);
     const struct unwind_rules rules =
         has_sp ? plan->rules : unwind_rules_without_sp(unwinder, &plan->rules);
@@ -159,6 +204,8 @@ static enum stack_end take_step(struct unwinder *unwinder, const struct plan *pl
         !(from->registers.assumed & register_bit(unwinder->process->arch->frame_pointer));
     if (plan->rules.is_deduced && !has_record)
         return step_without_rules(unwinder, plan, from, out);
+    if (plan->rules.is_deduced && step_to_continuation(unwinder, from, out))
+        return STACK_GOES_ON;
     /* Hand-written code can have wrong CFI. Use the prologue if that gives a believable caller. */
     const struct unwind_rules by_prologue = prologue_rules(unwinder, plan);
     if (try_rules(unwinder, &by_prologue, from, out) || !is_false_return(unwinder, out))

@@ -147,6 +147,11 @@ signature() {
     assert_matches "$output" '^Place: serve '
 }
 
+@test "frames that were rewritten to return to a routine's start are followed" {
+    build gcc continuation.c && crash ./prog
+    assert_stack 'store interpret carry_on carry_on main'
+}
+
 @test "a perf map names code however it is written, and later lines win" {
     crash_jit secret "$BATS_FILE_TMPDIR/framed"
     local middle
