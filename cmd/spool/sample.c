@@ -98,8 +98,9 @@ bool sample_name_parse(const char *name, struct sample_name *out)
 {
     const char *time = after_number(name, HEX_DIGITS, '-');
     const char *suffix = after_number(after_number(time, DIGITS, '-'), DIGITS, '.');
-    if (!suffix--)
+    if (!suffix)
         return false;
+    suffix--; /* to its dot */
     for (enum sample_part part = 0; part < SAMPLE_PARTS; part++) {
         if (!span_starts_with(span_of_string(suffix), suffixes[part]))
             continue;
