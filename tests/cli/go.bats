@@ -60,8 +60,9 @@ assert_like_traceback() {
             fail_as "$program" "$way"
             assert_like_traceback
         done
-        run_fastbt 0 core prog
-        refute_contains "$output" 'Backtrace stopped'
+        # A thread that the C library is still starting has no Go frames.
+        assert_json '[.threads[] | select(any(.frames[]; .function // "" | test("^runtime"))) | .end] |
+            unique' '["outermost"]'
     done
 }
 
@@ -89,11 +90,11 @@ END
 @test "different panics have different signatures, whatever their values and the build" {
     local way
     for way in nil index divide many missing closed number unlock; do
-        signature_of mixed "$way" orders
+        signature_of plain "$way" orders
     done >signatures
     assert_equal "$(sort -u signatures | wc -l)" 8
     assert_equal "$(signature_of stripped index customers)" "$(sed -n 2p signatures)"
-    assert_equal "$(signature_of plain missing customers)" "$(sed -n 5p signatures)"
+    assert_equal "$(signature_of mixed missing customers)" "$(sed -n 5p signatures)"
 }
 
 @test "stacks lead through calls of C, callbacks and morestack" {
@@ -142,10 +143,11 @@ END
 @test "a running program is unwound out of the vdso" {
     start_spinning stripped
     for _ in {1..20}; do
-        run_fastbt 0 -p "$running"
-        assert_contains "$output" ' main.serve ('
-        refute_contains "$output" 'Backtrace stopped'
-    done
+        "$FASTBT" --json -p "$running" || (($? == 3))
+    done >reports
+    # At times the goroutine is preempted, and on no thread.
+    output=$(jq -s '[.[].threads[] | [.frames[].function] | select(index("time.now"))]' reports)
+    assert_json 'map(.[-3]) | unique' '["main.serve"]'
 }
 
 @test "a damaged table is reported, and DWARF still names the frames" {

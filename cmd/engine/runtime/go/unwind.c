@@ -144,8 +144,10 @@ static enum stack_end leave_morestack(const struct go_walk *walk)
     walk->out->switches_stack = true;
     if (!thread.current)
         return STACK_END_OUTERMOST;
-    set_caller(walk, go_word(walk->process, thread.current, G_SAVED_SP),
-               go_word(walk->process, thread.current, G_SAVED_PC));
+    const uint64_t sp = go_word(walk->process, thread.current, G_SAVED_SP);
+    if (!go_stack_holds(walk->process, thread.current, sp))
+        return STACK_END_NO_INFORMATION;
+    set_caller(walk, sp, go_word(walk->process, thread.current, G_SAVED_PC));
     if (!calls_push_return_address(arch))
         register_set(&walk->out->caller.registers, (uint8_t)arch->link_register,
                      saved_link_register(walk->process, thread.current));
@@ -226,7 +228,7 @@ static enum stack_end leave_by_saved_sp(const struct go_walk *walk)
 {
     const struct registers *registers = &walk->from->registers;
     const uint64_t candidates = registers->known & walk->process->arch->callee_saved;
-    for (uint8_t regno = 0; regno < MAX_REGISTERS; regno++)
+    for (uint8_t regno = 0; regno < walk->process->arch->register_count; regno++)
         if ((candidates & register_bit(regno)) && try_frame_at(walk, registers->value[regno]))
             return STACK_GOES_ON;
     return try_frame_at(walk, walk->sp) ? STACK_GOES_ON : STACK_END_NO_INFORMATION;
