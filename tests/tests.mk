@@ -12,6 +12,7 @@ TEST_PACKAGES += debuginfod golang-go iproute2
 TEST_PACKAGES += libabsl-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev libgoogle-glog-dev \
 	libseccomp2 pkgconf
 TEST_PACKAGES += llvm-19-runtime
+TEST_PACKAGES += python3-dev
 TEST_PACKAGES += gfortran gnat
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 

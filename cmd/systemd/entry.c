@@ -47,6 +47,8 @@ static void add_summary_fields(struct entry *entry, const struct summary *summar
     add_field(entry, "FASTBT_CAUSE", summary->cause);
     add_field(entry, "FASTBT_CAUSE_KIND", cause_kind_names[summary->kind]);
     add_field(entry, "FASTBT_PLACE", place);
+    add_field(entry, "FASTBT_PYTHON",
+              summary->script.is_in_signature ? summary->script.caller : NULL);
     add_field(entry, "FASTBT_SIGNATURE", summary->signature);
     add_field(entry, "FASTBT_SIGNATURE_PROVISIONAL", summary->is_provisional ? "1" : "0");
 }

@@ -66,9 +66,13 @@ static json_t *report_of_fields(const json_t *entry, struct arena *arena)
     const char *cause = field(entry, "FASTBT_CAUSE", arena);
     const char *provisional = field(entry, "FASTBT_SIGNATURE_PROVISIONAL", arena);
     const char *kind = field(entry, "FASTBT_CAUSE_KIND", arena);
-    return json_pack("{so so* s{so so so}}", "signature", json_printable(signature), "signature_provisional", provisional ? json_boolean(*provisional == '1') : NULL, "cause", "kind",
+    const char *caller = field(entry, "FASTBT_PYTHON", arena);
+    json_t *script =
+        caller ? json_pack("{so sb}", "caller", json_printable(caller), "in_signature", true)
+               : NULL;
+    return json_pack("{so so* s{so so so so*}}", "signature", json_printable(signature), "signature_provisional", provisional ? json_boolean(*provisional == '1') : NULL, "cause", "kind",
                      json_printable(kind ?: "none"), "text", json_printable(cause ?: kind ?: "unknown"),
-                     "place", place_of(arena_string(arena, field(entry, "FASTBT_PLACE", arena))));
+                     "place", place_of(arena_string(arena, field(entry, "FASTBT_PLACE", arena))), "python", script);
 }
 
 static json_t *core_of(const json_t *entry, struct arena *arena)

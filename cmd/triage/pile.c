@@ -13,8 +13,8 @@ static const char *printable_copy(const char *text)
 
 static void drop_sample(struct sighting *sample)
 {
-    const char *const strings[] = {sample->signature, sample->kind, sample->cause,
-                                   sample->place,     sample->core, sample->host};
+    const char *const strings[] = {sample->signature, sample->kind, sample->cause, sample->place,
+                                   sample->core,      sample->host, sample->script};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free((char *)strings[i]);
 }
@@ -28,6 +28,7 @@ static void keep_sample(struct bug *bug, const struct sighting *sighting)
                                     printable_copy(sighting->place),
                                     printable_copy(sighting->core),
                                     printable_copy(sighting->host),
+                                    printable_copy(sighting->script),
                                     sighting->time,
                                     sighting->is_provisional,
                                     sighting->is_before_rules};
@@ -80,6 +81,7 @@ void pile_add(struct pile *pile, const struct report *report, struct sighting si
     sighting.is_provisional = report->summary.is_provisional;
     sighting.cause = report->summary.cause;
     sighting.place = place;
+    sighting.script = report->summary.script.is_in_signature ? report->summary.script.caller : NULL;
 
     pthread_mutex_lock(&pile->lock);
     struct bug *bug = bug_with(pile, sighting.signature, sites);

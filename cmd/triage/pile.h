@@ -8,7 +8,8 @@
 struct sighting {
     const char *signature, *kind, *cause;
     const char *place, *core, *host;
-    int64_t time; /* 0 if unknown */
+    const char *script; /* the Python function that is in its signature, or NULL */
+    int64_t time;       /* 0 if unknown */
     bool is_provisional, is_before_rules;
 };
 

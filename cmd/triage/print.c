@@ -41,12 +41,20 @@ static const char *programs_cell(struct arena *arena, const struct bug *bug)
     return cell.size ? arena_text(arena, buffer_span(&cell)) : "-";
 }
 
+static const char *place_cell(struct arena *arena, const struct sighting *sample)
+{
+    const bool has_script = sample->script && *sample->script;
+    return arena_format(arena, "%s%s%s%s", sample->place ?: "-", has_script ? ", from " : "",
+                        has_script ? sample->script : "",
+                        sample->place && sample->is_provisional ? " (provisional)" : "");
+}
+
 static struct table_row row_of(struct arena *arena, const struct bug *bug)
 {
     const struct sighting *sample = &bug->sample;
     return (struct table_row){{
         [COUNT] = arena_format(arena, "%5" PRIu64, bug->count),
-        [PLACE] = arena_format(arena, "%s%s", sample->place ?: "-", sample->place && sample->is_provisional ? " (provisional)" : ""),
+        [PLACE] = place_cell(arena, sample),
         [PROGRAM] = programs_cell(arena, bug),
         [FIRST_SEEN] = time_cell(arena, bug->first_seen),
         [LAST_SEEN] = time_cell(arena, bug->last_seen),
@@ -90,13 +98,13 @@ static json_t *bug_json(const struct bug *bug)
     json_t *programs = json_array();
     array_each (program, &bug->programs)
         json_array_append_new(programs, json_string(*program));
-    return json_pack("{sI ss sb ss ss ss? so so? so? ss? ss?}", "count", (json_int_t)bug->count,
+    return json_pack("{sI ss sb ss ss ss? so so? so? ss? ss? ss*}", "count", (json_int_t)bug->count,
                      "signature", sample->signature, "signature_provisional",
                      sample->is_provisional, "kind", sample->kind, "cause", sample->cause, "place",
                      sample->place, "programs", programs, "first_seen",
                      bug->first_seen ? json_integer(bug->first_seen) : NULL, "last_seen",
                      bug->last_seen ? json_integer(bug->last_seen) : NULL, "sample", sample->core,
-                     "sample_host", sample->host);
+                     "sample_host", sample->host, "python", sample->script);
 }
 
 void pile_print_json(const struct pile *pile)

@@ -1,0 +1,207 @@
+#!/usr/bin/env bats
+# Python's frames. PYTHONS names more interpreters than Debian's, each with its headers.
+
+load helpers
+
+PYTHON=/usr/bin/python3
+read -ra ALL_PYTHONS <<<"$PYTHON ${PYTHONS-}"
+
+# build_for PYTHON SOURCE OUTPUT [FLAG...]
+build_for() {
+    gcc -g -O1 -fPIC -I"$("$1" -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
+        -o "$3" "$PROGRAMS/$2" "${@:4}"
+}
+
+prepare() {
+    build_for "$1" python_extension.c extension.so -shared
+    cp "$PROGRAMS/python_stacks.py" 'my äpp.py'
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" && prepare "$PYTHON" && crash "$PYTHON" 'my äpp.py' fault
+}
+
+teardown() {
+    [[ -z ${pid-} ]] || { kill -KILL "$pid" && wait "$pid"; } 2>/dev/null || true
+}
+
+use_shared_crash() {
+    ln -s "$BATS_FILE_TMPDIR"/{core,expected,extension.so} .
+    cp "$BATS_FILE_TMPDIR/my äpp.py" .
+}
+
+# run_json ARGUMENT...: without the system's debug files, which only take time here.
+run_json() {
+    run_fastbt 0 --json --no-args "$@"
+}
+
+assert_like_traceback() {
+    assert_equal "$(json '[.threads[] | {key: "\(.lwp)", value: [.frames[].python[]? | [.function, .file, .line]]}] |
+        from_entries' | jq -S .)" "$(jq -S . expected)"
+}
+
+# The failed thread's Python functions, and the extension's among them.
+mixed_functions() {
+    json '[.threads[0].frames[] | (.python[]? | .function // "lost"),
+        (select(.function == "call_back" or .function == "run_apart") | .function)] | join(" ")'
+}
+
+assert_placed() {
+    assert_json '[.threads[].frames[] | select(.python) | .function // "_PyEval_EvalFrameDefault" |
+        sub("[.].*"; "")] | unique' '["_PyEval_EvalFrameDefault"]'
+    assert_contains "$(mixed_functions)" 'descend <lambda> call_back apply_batch serve'
+}
+
+@test "the table of offsets agrees with each version's headers" {
+    for python in "${ALL_PYTHONS[@]}"; do
+        build_for "$python" python_layout.c layout.so -shared -I"$TOOLS/../.." \
+            "$TOOLS"/../../{cmd/engine/runtime/python/layout.c,core/base/cursor.c}
+        assert_equal "$python $("$python" -c 'import ctypes
+print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
+    done
+}
+
+@test "frames are traceback's, each under the native frame that runs it" {
+    for python in "${ALL_PYTHONS[@]}"; do
+        echo "$python"
+        prepare "$python" && crash "$python" 'my äpp.py' fault
+        run_json core
+        assert_like_traceback
+        assert_placed
+        assert_json '[.threads[] | select(.holds_gil).number]' '[1]'
+    done
+}
+
+@test "a program that embeds Python, as a library or stripped and static" {
+    cp "$PROGRAMS/python_stacks.py" .
+    read -ra libraries < <("$PYTHON-config" --embed --ldflags)
+    build_for "$PYTHON" python_extension.c prog -DEMBED "${libraries[@]}"
+    crash ./prog python_stacks.py fault
+    run_json core
+    assert_like_traceback
+    assert_placed
+    assert_json '.cause.python.in_signature' false
+
+    build_for "$PYTHON" python_extension.c prog -DEMBED -s -no-pie -rdynamic \
+        "$("$PYTHON-config" --configdir)"/libpython3.*[0-9].a -lm -lz -lexpat
+    crash ./prog python_stacks.py fault
+    run_json core
+    assert_like_traceback
+}
+
+@test "a subinterpreter's frames lie within those of its caller" {
+    for python in "${ALL_PYTHONS[@]}"; do
+        # 3.9's are not read, and ctypes does not load in a free-threaded subinterpreter.
+        [[ $("$python" -VV) != *@(' 3.9.'|free-threading)* ]] || continue
+        prepare "$python" && crash "$python" 'my äpp.py' apart
+        run_json core
+        assert_contains "$python $(mixed_functions)" "$python string_at apart <module> run_apart store_row"
+    done
+}
+
+@test "the report, --brief and py-bt show them, and bt stays gdb's" {
+    use_shared_crash
+    line=$(grep -n 'extension.fault' 'my äpp.py' | cut -d: -f1)
+    frame="store_row at $BATS_FILE_TMPDIR/my äpp.py:$line"
+    run_fastbt 0 --no-args core
+    assert_contains "$output" $'\n'"    $frame"$'\n'
+    assert_contains "$output" $'\n'"Python: $frame"$'\n'
+    assert_contains "$output" $'):\n    (holds the GIL)\n#0  '
+
+    run_fastbt 0 --brief core
+    assert_equal "$(grep -c '^2 threads' <<<"$output") $(grep -c '^    wait_for_' <<<"$output")" '1 2'
+    assert_contains "$output" '... the line above, 6 more times'
+
+    run_fastbt 0 -batch -ex bt "$PYTHON" core
+    refute_contains "$output" store_row
+    run_fastbt 0 -batch -ex py-bt "$PYTHON" core
+    assert_contains "$output" "Traceback (most recent call first):
+  File \"$BATS_FILE_TMPDIR/my äpp.py\", line $line, in store_row
+    extension.fault(write_expected())"
+    run_fastbt 0 -batch -ex 'frame function call_back' -ex py-bt "$PYTHON" core
+    assert_matches "$(grep -m 1 File <<<"$output")" 'in apply_batch$'
+}
+
+@test "slim and compressed cores, and stored reports, keep them" {
+    use_shared_crash
+    "$FASTBT" slim core -o slim
+    zstd -q -1 <core >core.zst
+    for core in slim core.zst; do
+        run_json "$core"
+        assert_like_traceback
+    done
+    echo "$output" >report.json
+    run --separate-stderr "$FASTBT" symbolize --json report.json
+    assert_like_traceback
+    assert_json .cause.python "$(jq -c .cause.python report.json)"
+}
+
+@test "crashes in the interpreter are told apart by the script's own function" {
+    printf '%s\n' 'import ctypes, sys' 'def load(): ctypes.string_at(8)' 'def save(): ctypes.string_at(8)' \
+        'def retry(): load()' 'globals()[sys.argv[1]]()' >app.py
+    for function in load save retry; do
+        crash "$PYTHON" app.py "$function"
+        run_json core
+        echo "$output" >"$function.json"
+    done
+    assert_json '.cause.python | [.function, .caller, .in_signature]' '["string_at","load in app.py",true]'
+    assert_json .signature "$(jq -r .signature load.json)"
+    [[ $(json .signature) != "$(jq -r .signature save.json)" ]]
+    run --separate-stderr "$FASTBT" triage --json {load,save,retry}.json
+    assert_json '[.groups[] | [.count, .python]]' '[[2,"load in app.py"],[1,"save in app.py"]]'
+}
+
+@test "debug files that come later keep the script's part of a signature" {
+    mkdir lib-dynload && cd lib-dynload && prepare "$PYTHON"
+    crash "$PYTHON" 'my äpp.py' fault
+    run_json core
+    signature=$(json .signature)
+    assert_json .cause.python.in_signature true
+    split_debug extension.so "$(debug_path debug extension.so)"
+    run_json core
+    assert_json .signature_provisional true
+    echo "$output" >report.json
+    run_fastbt 0 symbolize --json --debug-dir debug report.json
+    assert_json .signature "$signature"
+}
+
+@test "damage costs only the frames that it touches" {
+    use_shared_crash
+    for damage in cycle:'store_row lost ' code:'lost __init__' name:'lost __init__' \
+        lines:'store_row __init__' instruction:'store_row __init__'; do
+        crash "$PYTHON" 'my äpp.py' "spoil-${damage%:*}"
+        run_json core
+        assert_matches "$(mixed_functions)" "^(${damage#*:}|store_row lost ).* call_back apply_batch serve"
+        [[ $damage == cycle:* ]] || assert_json .cause.python.line null
+    done
+    crash "$PYTHON" 'my äpp.py' spoil-threads
+    run_json core
+    assert_json '[.threads[] | .python_unplaced[]?.function]' '[null]'
+    assert_json '[.threads[].frames[].python[]? | select(.function == "park")] | length' 3
+}
+
+@test "an unknown version gets one line" {
+    printf '%s\n' 'char _PyRuntime[1024] = "x"; const long Py_Version = 0x036300f0;' \
+        'int _PyEval_EvalFrameDefault(void) { return *(volatile int *)8; }' \
+        'int main(void) { return _PyEval_EvalFrameDefault(); }' | gcc -g -rdynamic -x c -o prog -
+    crash ./prog
+    run_fastbt 0 core prog
+    assert_equal "$(wc -l <<<"$stderr")" 1
+    assert_contains "$stderr" 'is Python 3.99, so no Python frames are shown'
+}
+
+@test "a running process's frames are from the moment of its native ones" {
+    for python in "${ALL_PYTHONS[@]}"; do
+        prepare "$python" && rm -f said
+        "$python" 'my äpp.py' run >said 3>&- &
+        pid=$!
+        timeout 20 bash -c 'until [[ -s said ]]; do sleep 0.01; done'
+        run --separate-stderr "$FASTBT" --json --no-args -p "$pid"
+        assert_json '[.threads[].frames[].python[]? | select(.function == "park")] | length' 3
+        run --separate-stderr "$FASTBT" --samples 40 --interval 2 --folded -p "$pid"
+        assert_matches "$output" ';store_row \(.*;call_back;.*;through_p[io]ng \(.*;p[io]ng \('
+        assert_equal "$(grep -E 'through_ping.*;pong|through_pong.*;ping' <<<"$output")" ''
+        assert_equal "$(grep through_p <<<"$output" | grep -v 'store_row.*;call_back;.*through_p')" ''
+        teardown
+    done
+}
