@@ -43,7 +43,7 @@ static const char *programs_cell(struct arena *arena, const struct bug *bug)
 
 static const char *place_cell(struct arena *arena, const struct sighting *sample)
 {
-    const bool has_script = sample->script && *sample->script;
+    const bool has_script = sample->script;
     return arena_format(arena, "%s%s%s%s", sample->place ?: "-", has_script ? ", from " : "",
                         has_script ? sample->script : "",
                         sample->place && sample->is_provisional ? " (provisional)" : "");

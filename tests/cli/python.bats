@@ -171,11 +171,12 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
         lines:'store_row __init__' instruction:'store_row __init__'; do
         crash "$PYTHON" 'my äpp.py' "spoil-${damage%:*}"
         run_json core
-        assert_matches "$(mixed_functions)" "^(${damage#*:}|store_row lost ).* call_back apply_batch serve"
+        assert_matches "$(mixed_functions)" "^${damage#*:}.* call_back apply_batch serve"
         [[ $damage == cycle:* ]] || assert_json .cause.python.line null
     done
     crash "$PYTHON" 'my äpp.py' spoil-threads
     run_json core
+    assert_json '[.cause.python.caller, .cause.python.in_signature]' '["",false]'
     assert_json '[.threads[] | .python_unplaced[]?.function]' '[null]'
     assert_json '[.threads[].frames[].python[]? | select(.function == "park")] | length' 3
 }

@@ -10,6 +10,7 @@ static struct span memory;
 static enum read_status read_memory(struct target *target, uint64_t address, void *into,
                                     size_t size)
 {
+    (void)target;
     const struct span bytes = span_slice(memory, address % (64 << 10), size);
     if (!size || bytes.size < size)
         return READ_NOT_KEPT;

@@ -168,10 +168,8 @@ const char *make_signature(struct crash_analysis *analysis)
         append_place(analysis, &parts);
     else if (analysis->place)
         analysis->is_provisional = !analysis->place->location->function;
-    if (analysis->script.is_in_signature) {
+    if (analysis->script.is_in_signature)
         buffer_block(&parts, span_of_string(analysis->script.caller));
-        analysis->is_provisional |= !*analysis->script.caller;
-    }
     /* The usual entry asks the processor what it can do, which takes longer than the summary. */
     return arena_format(&analysis->program->arena, "%016" PRIx64,
                         crc64_ecma_refl_base(0, parts.data, parts.size));
