@@ -120,7 +120,7 @@ on_terminal() {
     assert_wrong_usage first --thread first "$CORE"
     assert_wrong_usage debug-dir "$CORE" --debug-dir
     assert_wrong_usage fastbt "$CORE" "$PROG" "$PROG"
-    assert_wrong_usage 'gcore 1234' -batch -p 1234 -ex bt
+    assert_wrong_usage "'12x' is not the id of one process" -batch -p 12x -ex bt
     assert_wrong_usage --json --json -ex bt "$CORE" "$PROG"
 }
 
