@@ -12,8 +12,8 @@
 enum { HISTORY_LINES = 1000, SCREEN_WIDTH = 80 };
 
 #define LIBEDIT_FUNCTIONS(each)                                                                    \
-    each(el_init) each(el_end) each(el_set) each(el_source) each(el_gets) each(el_line)            \
-        each(el_insertstr) each(history_init) each(history_end) each(history)
+    each(el_init) each(el_reset) each(el_set) each(el_source) each(el_gets) each(el_line)          \
+        each(el_insertstr) each(history_init) each(history)
 
 static struct {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here. */
@@ -138,10 +138,10 @@ bool editor_open(struct debugger *debugger)
     return true;
 }
 
+/* The run is at its end. el_end would lose the copies that EL_ADDFN made, so nothing is freed. */
 void editor_close(void)
 {
-    libedit.el_end(editor.state);
-    libedit.history_end(editor.history);
+    libedit.el_reset(editor.state);
     buffer_deinit(&editor.line);
 }
 

@@ -6,6 +6,17 @@
 
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
+#include "core/live/live.h"
+
+/* Linked in place of live_open, so that no input attaches to a process of this machine. */
+__typeof__(live_open) __wrap_live_open;
+struct target *__wrap_live_open(uint32_t pid, bool holds, struct search_paths *paths,
+                                struct diag *diag, char **failure)
+{
+    (void)pid, (void)holds, (void)paths, (void)diag;
+    *failure = string_format("a fuzzer attaches to nothing");
+    return NULL;
+}
 
 void fuzz_start_session(struct session *session, const char *cache)
 {

@@ -33,6 +33,6 @@ $(FUZZ_BUILD)/seeds/index: tests/fuzz/seeds | $(BUILD)/fastbt
 
 .PRECIOUS: $(BUILD)/obj/%.o
 $(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/libfastbt.a
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=live_open -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
 
 -include $(wildcard $(BUILD)/obj/tests/fuzz/*.d)
