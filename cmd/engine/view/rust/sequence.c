@@ -96,6 +96,7 @@ void rust_boxed_slice(struct view *view, struct value object)
         return;
     view_heading(view, "%s ", object.type->name);
     view->kind = VIEW_VALUE;
+    view->next = NULL;
     view->role = ROLE_HOLDER;
     view->inner.type = type_array_of(view->context->program, view->inner.type, view->length);
 }
