@@ -3,10 +3,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cmd/child.h"
 #include "cmd/cli/commands.h"
 #include "cmd/print/output.h"
 #include "cmd/spool/spool.h"
-#include "cmd/systemd/child.h"
 #include "core/dump/dump.h"
 #include "core/locate/live_files.h"
 

@@ -2,10 +2,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cmd/child.h"
 #include "cmd/cli/commands.h"
 #include "cmd/print/output.h"
 #include "cmd/spool/spool.h"
-#include "cmd/systemd/child.h"
 #include "cmd/systemd/entry.h"
 #include "cmd/systemd/folder.h"
 #include "cmd/systemd/follower.h"

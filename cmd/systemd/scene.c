@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cmd/systemd/child.h"
+#include "cmd/child.h"
 #include "cmd/systemd/journal.h"
 #include "cmd/systemd/owner_cache.h"
 #include "core/base/file.h"
