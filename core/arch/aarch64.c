@@ -10,7 +10,9 @@ enum {
     SIGINFO_SIZE = 128,
     UC_SIGMASK_OFFSET = 40,
     UC_MCONTEXT_OFFSET = 176,
-    SIGCONTEXT_REGS_OFFSET = 8
+    SIGCONTEXT_REGS_OFFSET = 8,
+    SIGCONTEXT_RECORDS_OFFSET = 288,
+    FPSIMD_MAGIC = 0x46508001 /* of the first record */
 };
 
 /* struct user_pt_regs, in asm/ptrace.h */
@@ -45,7 +47,9 @@ static const uint8_t trampoline[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0
 static const struct signal_frame signal_frames[] = {
     {{trampoline, sizeof trampoline},
      .context_offset = SIGINFO_SIZE + UC_MCONTEXT_OFFSET + SIGCONTEXT_REGS_OFFSET,
-     .info_offset = 0},
+     .info_offset = 0,
+     .magic_offset = SIGINFO_SIZE + UC_MCONTEXT_OFFSET + SIGCONTEXT_RECORDS_OFFSET,
+     .magic = FPSIMD_MAGIC},
 };
 
 /* Only BRK needs decoding: division never faults, and a bad jump reports its target as the fault
@@ -117,6 +121,7 @@ const struct arch arch_aarch64 = {
     .restart_call = 128,
     .system_call_result = 0,
     .read_suspect = read_suspect,
+    .infer_trap = aarch64_infer_trap,
     .ends_in_call = aarch64_ends_in_call,
     .loaded_address = aarch64_loaded_address,
     .starts_stack = aarch64_starts_stack,

@@ -3,23 +3,13 @@
 
 enum { LENGTH = 4 };
 
-static uint32_t field(uint32_t word, unsigned low, unsigned width)
-{
-    return word >> low & ((1U << width) - 1);
-}
-
-static int64_t signed_field(uint32_t word, unsigned low, unsigned width)
-{
-    const int64_t sign = INT64_C(1) << (width - 1);
-    return (field(word, low, width) ^ sign) - sign;
-}
-
 bool aarch64_ends_in_call(struct span code, uint64_t end_address, uint64_t *target)
 {
     const uint32_t word =
         (uint32_t)span_element(span_slice(code, code.size - LENGTH, LENGTH), 0, LENGTH);
     const bool is_direct = word >> 26 == 0x25; /* BL */
-    *target = is_direct ? end_address - LENGTH + (uint64_t)(signed_field(word, 0, 26) * LENGTH) : 0;
+    *target =
+        is_direct ? end_address - LENGTH + (uint64_t)(a64_signed_field(word, 0, 26) * LENGTH) : 0;
     /* BLR, with or without authentication. */
     return end_address % LENGTH == 0 && (is_direct || (word & 0xfefff000) == 0xd63f0000);
 }
@@ -63,20 +53,20 @@ static void run_transfer(uint32_t word, struct prologue *state)
     const bool is_pair = (word & 0x3a000000) == 0x28000000;     /* LDP, STP */
     const bool is_scaled = (word & 0x3b000000) == 0x39000000;   /* LDR, STR: unsigned offset */
     const bool is_unscaled = (word & 0x3b200000) == 0x38000000; /* LDR, STR: 9-bit offset */
-    const bool is_vector = field(word, 26, 1), is_load = field(word, 22, 1);
+    const bool is_vector = a64_field(word, 26, 1), is_load = a64_field(word, 22, 1);
     if (!is_pair && !is_scaled && !is_unscaled)
         return;
-    const uint32_t size = field(word, 30, 2), mode = is_pair     ? field(word, 23, 2)
-                                                     : is_scaled ? 0
-                                                                 : field(word, 10, 2);
-    const int64_t offset = is_pair
-                               ? signed_field(word, 15, 7) * (4 << (is_vector ? size : size / 2))
-                           : is_scaled ? (int64_t)field(word, 10, 12) * 8
-                                       : signed_field(word, 12, 9);
+    const uint32_t size = a64_field(word, 30, 2), mode = is_pair     ? a64_field(word, 23, 2)
+                                                         : is_scaled ? 0
+                                                                     : a64_field(word, 10, 2);
+    const int64_t offset =
+        is_pair     ? a64_signed_field(word, 15, 7) * (4 << (is_vector ? size : size / 2))
+        : is_scaled ? (int64_t)a64_field(word, 10, 12) * 8
+                    : a64_signed_field(word, 12, 9);
     if (!is_vector && size == (is_pair ? 2 : 3)) {
-        transfer(state, is_load, field(word, 0, 5), mode == POST_INDEX ? 0 : offset);
+        transfer(state, is_load, a64_field(word, 0, 5), mode == POST_INDEX ? 0 : offset);
         if (is_pair)
-            transfer(state, is_load, field(word, 10, 5), (mode == POST_INDEX ? 0 : offset) + 8);
+            transfer(state, is_load, a64_field(word, 10, 5), (mode == POST_INDEX ? 0 : offset) + 8);
     }
     if (mode == POST_INDEX || mode == PRE_INDEX)
         state->stack_size -= (uint64_t)offset;
@@ -84,9 +74,9 @@ static void run_transfer(uint32_t word, struct prologue *state)
 
 static void run_addition(uint32_t word, struct prologue *state)
 {
-    const uint32_t target = field(word, 0, 5), source = field(word, 5, 5);
-    const uint64_t size = (uint64_t)field(word, 10, 12) << 12 * field(word, 22, 1);
-    const uint64_t added = field(word, 30, 1) ? -size : size;
+    const uint32_t target = a64_field(word, 0, 5), source = a64_field(word, 5, 5);
+    const uint64_t size = (uint64_t)a64_field(word, 10, 12) << 12 * a64_field(word, 22, 1);
+    const uint64_t added = a64_field(word, 30, 1) ? -size : size;
     if (target == A64_SP && source == A64_SP) {
         state->stack_size -= added;
     } else if (target == A64_SP) {
@@ -102,11 +92,13 @@ static void run_addition(uint32_t word, struct prologue *state)
 static struct flow flow_of(uint32_t word)
 {
     if (word >> 26 == 0x05) /* B */
-        return (struct flow){FLOW_JUMP, LENGTH, .distance = signed_field(word, 0, 26) * LENGTH};
+        return (struct flow){FLOW_JUMP, LENGTH, .distance = a64_signed_field(word, 0, 26) * LENGTH};
     if (word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) /* B.cond, CBZ, CBNZ */
-        return (struct flow){FLOW_BRANCH, LENGTH, .distance = signed_field(word, 5, 19) * LENGTH};
+        return (struct flow){FLOW_BRANCH, LENGTH,
+                             .distance = a64_signed_field(word, 5, 19) * LENGTH};
     if ((word & 0x7e000000) == 0x36000000) /* TBZ, TBNZ */
-        return (struct flow){FLOW_BRANCH, LENGTH, .distance = signed_field(word, 5, 14) * LENGTH};
+        return (struct flow){FLOW_BRANCH, LENGTH,
+                             .distance = a64_signed_field(word, 5, 14) * LENGTH};
     if ((word & 0xfefff000) == 0xd61f0000) /* BR */
         return (struct flow){FLOW_JUMP_INDIRECT, LENGTH, .distance = 0};
     /* RET, BRK or UDF. */
@@ -126,7 +118,7 @@ struct flow aarch64_run_instruction(struct span code, struct prologue *state)
     else if ((word & 0xbfe0001f) == 0x8b20001f || (word & 0xff80001f) == 0x9200001f ||
              (word & 0xffa0f01f) == 0x0420501f)
         state->stack_size_is_lost = true; /* sp is moved by a register or by vectors, or aligned */
-    else if (field(word, 5, 5) == A64_SP)
+    else if (a64_field(word, 5, 5) == A64_SP)
         run_transfer(word, state);
     struct flow flow = flow_of(word);
     uint64_t target;
@@ -136,7 +128,9 @@ struct flow aarch64_run_instruction(struct span code, struct prologue *state)
 
 static uint64_t adrp_page(uint32_t word, uint64_t address)
 {
-    return (address / 4096 + (uint64_t)(signed_field(word, 5, 19) * 4 + field(word, 29, 2))) * 4096;
+    return (address / 4096 +
+            (uint64_t)(a64_signed_field(word, 5, 19) * 4 + a64_field(word, 29, 2))) *
+           4096;
 }
 
 /* adrp xN, PAGE; and later add xM, xN, OFFSET */
@@ -145,9 +139,9 @@ uint64_t aarch64_loaded_address(struct span code, uint64_t last, uint64_t addres
     const uint32_t add = (uint32_t)span_element(code, last / LENGTH, LENGTH);
     for (uint64_t i = last / LENGTH; (add & 0xffc00000) == 0x91000000 && i--;) {
         const uint32_t word = (uint32_t)span_element(code, i, LENGTH);
-        if (field(word, 0, 5) == field(add, 5, 5))
+        if (a64_field(word, 0, 5) == a64_field(add, 5, 5))
             return (word & 0x9f000000) == 0x90000000
-                       ? adrp_page(word, address + i * LENGTH) + field(add, 10, 12)
+                       ? adrp_page(word, address + i * LENGTH) + a64_field(add, 10, 12)
                        : 0;
     }
     return 0;
@@ -161,7 +155,7 @@ uint64_t aarch64_plt_slot(struct span stub, uint64_t address, uint8_t word_size,
         const uint32_t page = (uint32_t)span_element(stub, i, LENGTH),
                        load = (uint32_t)span_element(stub, i + 1, LENGTH);
         if ((page & 0x9f00001f) == 0x90000010 && (load & 0xffc003ff) == 0xf9400211)
-            return adrp_page(page, address + i * LENGTH) + field(load, 10, 12) * word_size;
+            return adrp_page(page, address + i * LENGTH) + a64_field(load, 10, 12) * word_size;
     }
     return 0;
 }

@@ -34,6 +34,8 @@ struct signal_frame {
     struct span trampoline;  /* the code that a handler returns to */
     uint16_t context_offset; /* from sp in the trampoline to the first saved register */
     int16_t info_offset;     /* from that sp to the siginfo; -1 if the frame has none */
+    uint16_t magic_offset;   /* from that sp to a constant that every such frame has */
+    uint32_t magic;          /* 0 if there is none */
 };
 
 /* Where a signal context records the trap and the signal mask to restore, in words from its first
@@ -50,10 +52,12 @@ struct trap {
         TRAP_PAGE_FAULT,
         TRAP_DIVISION,
         TRAP_OPCODE,
-        TRAP_PROTECTION
+        TRAP_PROTECTION,
+        TRAP_SIGNAL /* one that always gives `signal` and `code` */
     } kind;
     uint64_t address;
     uint32_t access; /* of a page fault: PF_R, PF_W or PF_X */
+    int32_t signal, code;
 };
 
 /* A decoded instruction that may explain a fault: a division, an indirect jump or a trap. */
@@ -155,6 +159,9 @@ struct arch {
     struct suspect (*read_suspect)(struct span code, uint64_t address, const uint64_t *registers);
     /* Decodes the trap words. NULL where the context has only the address. */
     struct trap (*decode_trap)(uint64_t address, uint64_t number, uint64_t error, uint64_t flags);
+    /* In its place: the trap that a context, from its address word on, and the interrupted
+     * instruction agree on. `code` is empty if it cannot be read. Optional. */
+    struct trap (*infer_trap)(struct span context, struct span code, const uint64_t *registers);
     /* What a method that takes only `this` returns, if its code is simple; else 0. Optional. */
     uint64_t (*run_getter)(struct span code, uint64_t address, uint64_t object,
                            const struct getter_host *host);

@@ -21,7 +21,7 @@ struct trap x86_decode_trap(uint64_t address, uint64_t number, uint64_t error, u
                          : number == VECTOR_SS || number == VECTOR_GP ? TRAP_PROTECTION
                                                                       : TRAP_OTHER,
                          address,
-                         error & ERROR_FETCH   ? PF_X
-                         : error & ERROR_WRITE ? PF_W
-                                               : PF_R};
+                         .access = error & ERROR_FETCH   ? PF_X
+                                   : error & ERROR_WRITE ? PF_W
+                                                         : PF_R};
 }

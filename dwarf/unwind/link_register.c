@@ -27,6 +27,7 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
     if (!is_elsewhere || (recorded & mask) == caller->pc)
         return false;
     *out = (struct step){.caller.found_by = FOUND_BY_SCAN};
+    out->caller.registers.value[arch->sp] = from->registers.value[arch->sp]; /* a bound for scans */
     register_set(&out->caller.registers, arch->pc, caller->pc);
     register_set(&out->caller.registers, arch->frame_pointer,
                  from->registers.value[arch->frame_pointer]);

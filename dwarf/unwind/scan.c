@@ -1,8 +1,12 @@
 /* The last resort: a word on the stack that follows a call instruction. It is believed only if
- * that call fits the frame below it, and the frames above it unwind soundly. */
+ * that call fits the frame below it, and the frames above it unwind soundly.
+ *
+ * With a link register, a function saves the return address anywhere in its frame, so the word's
+ * place does not give the caller's sp. That comes from the prologue, or is searched for. And a
+ * frame's own sp may be unknown; its value is then still a lower bound. */
 #include "dwarf/unwind/plan.h"
 
-enum { MAX_SCAN_BYTES = 256 << 10, FRAMES_TO_CONFIRM = 16 };
+enum { MAX_SCAN_BYTES = 256 << 10, MAX_BYTES_ABOVE_SLOT = 4 << 10, FRAMES_TO_CONFIRM = 16 };
 
 bool unwinds_soundly(struct unwinder *unwinder, struct frame_state position)
 {
@@ -29,6 +33,16 @@ bool unwinds_soundly(struct unwinder *unwinder, struct frame_state position)
     return true;
 }
 
+/* From the CFA to the saved return address; 0 if it is not saved. */
+static uint64_t return_offset(const struct unwind_rules *rules)
+{
+    for (uint8_t i = 0; i < rules->register_count; i++)
+        if (rules->registers[i].regno == rules->return_column &&
+            rules->registers[i].rule.kind == RULE_OFFSET)
+            return (uint64_t)rules->registers[i].rule.offset;
+    return 0;
+}
+
 /* A direct call gives the function's start. Its prologue must then put the return address in this
  * stack slot. */
 static bool prologue_agrees(struct unwinder *unwinder, const struct frame_state *from,
@@ -38,8 +52,13 @@ static bool prologue_agrees(struct unwinder *unwinder, const struct frame_state 
     if (!candidate->call_target || !plan->is_code)
         return false;
     const struct unwind_rules rules = prologue_rules_from(unwinder, plan, candidate->call_target);
-    return unwind_rules_apply(unwinder, &rules, from, out) == STACK_GOES_ON &&
-           out->cfa == slot + unwinder->process->arch->word_size;
+    const uint8_t sp = unwinder->process->arch->sp;
+    const uint64_t cfa = slot - return_offset(&rules), bottom = cfa - (uint64_t)rules.cfa.offset;
+    struct frame_state position = *from;
+    if (!register_is_known(&from->registers, sp) && bottom >= from->registers.value[sp])
+        register_set(&position.registers, sp, bottom);
+    return cfa != slot && unwind_rules_apply(unwinder, &rules, &position, out) == STACK_GOES_ON &&
+           out->cfa == cfa;
 }
 
 /* Computes a caller's frame pointer from its sp and the frame size that its prologue shows. */
@@ -58,12 +77,13 @@ static bool deduce_frame_pointer(struct unwinder *unwinder, const struct plan *p
 }
 
 static bool try_frame_pointers(struct unwinder *unwinder, const struct frame_state *from,
-                               const struct plan *candidate, struct frame_state *caller)
+                               const struct plan *candidate, uint64_t slot,
+                               struct frame_state *caller)
 {
     const struct arch *arch = unwinder->process->arch;
     const uint64_t sp = caller->registers.value[arch->sp];
     uint64_t choices[2] = {from->registers.value[arch->frame_pointer]};
-    process_read_word(unwinder->process, sp - 2 * arch->word_size, &choices[1]);
+    process_read_word(unwinder->process, slot - arch->word_size, &choices[1]);
     const bool is_deduced = candidate->rules.method == FOUND_BY_FRAME_POINTER &&
                             deduce_frame_pointer(unwinder, candidate, sp, &choices[0]);
     for (size_t i = 0; i < (is_deduced ? 1 : COUNT_OF(choices)); i++) {
@@ -75,10 +95,39 @@ static bool try_frame_pointers(struct unwinder *unwinder, const struct frame_sta
     return false;
 }
 
-static bool try_slot(struct unwinder *unwinder, const struct frame_state *from, uint64_t slot,
+/* Tries each aligned address above the slot as the caller's sp. */
+static bool try_stack_pointers(struct unwinder *unwinder, const struct frame_state *from,
+                               const struct plan *candidate, struct range above,
+                               struct frame_state *caller)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const struct signal_frame *shape = candidate->signal_frame;
+    const uint64_t slot = above.start, alignment = 2 * arch->word_size; /* AAPCS and AAPCS64 */
+    if (!candidate->rules.method && !candidate->starts_stack)
+        return false;
+    /* Saved registers look like frame records, so only its magic can place a signal frame. */
+    const uint64_t reach = shape && !shape->magic ? alignment : MAX_BYTES_ABOVE_SLOT;
+    for (uint64_t sp = (slot | (alignment - 1)) + 1; sp - slot <= reach && sp <= above.end;
+         sp += alignment) {
+        if (shape && shape->magic && !signal_frame_has_magic(unwinder->process, shape, sp))
+            continue;
+        register_set(&caller->registers, arch->sp, sp);
+        if (try_frame_pointers(unwinder, from, candidate, slot, caller)) {
+            /* A frame that is left by its frame pointer proves nothing about sp. */
+            if (candidate->rules.cfa.regno != arch->sp)
+                caller->registers.assumed |= register_bit(arch->sp);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `rest` runs from the slot to the end of the scan. */
+static bool try_slot(struct unwinder *unwinder, const struct frame_state *from, struct range rest,
                      uint64_t pc, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
+    const uint64_t slot = rest.start;
     const struct plan *candidate = plan_for(unwinder, pc, false);
     if (!plan_is_return_address(candidate) ||
         !call_may_lead_to(unwinder, candidate, plan_at(unwinder, from)))
@@ -87,8 +136,10 @@ static bool try_slot(struct unwinder *unwinder, const struct frame_state *from, 
         return true;
     *out = (struct step){0};
     register_set(&out->caller.registers, arch->pc, pc);
+    if (!calls_push_return_address(arch))
+        return try_stack_pointers(unwinder, from, candidate, rest, &out->caller);
     register_set(&out->caller.registers, arch->sp, slot + arch->word_size);
-    return try_frame_pointers(unwinder, from, candidate, &out->caller);
+    return try_frame_pointers(unwinder, from, candidate, slot, &out->caller);
 }
 
 bool scan_for_caller(struct unwinder *unwinder, const struct frame_state *from, uint64_t limit,
@@ -96,8 +147,7 @@ bool scan_for_caller(struct unwinder *unwinder, const struct frame_state *from, 
 {
     struct process *process = unwinder->process;
     const struct arch *arch = process->arch;
-    /* With a link register, the place of a saved return address does not give the caller's sp. */
-    if (!calls_push_return_address(arch) || !register_is_known(&from->registers, arch->sp))
+    if (calls_push_return_address(arch) && !register_is_known(&from->registers, arch->sp))
         return false;
     const uint64_t sp = from->registers.value[arch->sp];
     const struct region *stack = target_region_at(process->target, sp);
@@ -107,7 +157,9 @@ bool scan_for_caller(struct unwinder *unwinder, const struct frame_state *from, 
     uint64_t word;
     for (uint64_t slot = sp; slot < limit && process_read_word(process, slot, &word);
          slot += arch->word_size) {
-        if (process_is_code(process, word) && try_slot(unwinder, from, slot, word, &step)) {
+        word &= process->target->code_address_mask;
+        if (process_is_code(process, word) &&
+            try_slot(unwinder, from, (struct range){slot, limit}, word, &step)) {
             *out = step;
             out->caller.found_by = FOUND_BY_SCAN;
             return true;

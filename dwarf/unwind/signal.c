@@ -64,11 +64,35 @@ uint64_t signal_frame_mask(struct process *process, const struct signal_frame *s
     return context_word(process, frame + shape->context_offset, process->arch->trap_words.mask);
 }
 
+bool signal_frame_has_magic(struct process *process, const struct signal_frame *shape,
+                            uint64_t frame)
+{
+    uint32_t magic;
+    return process_read(process, frame + shape->magic_offset, &magic, sizeof magic) == READ_OK &&
+           magic == shape->magic;
+}
+
+static struct trap infer_trap(struct process *process, uint64_t context, const uint64_t *registers)
+{
+    enum { CONTEXT_BYTES = 1024 }; /* the records that describe a fault come early */
+    const struct arch *arch = process->arch;
+    AUTO_BUFFER bytes = {0};
+    uint8_t code[4];
+    target_read_prefix(process->target,
+                       context + (uint64_t)(arch->trap_words.address * arch->word_size),
+                       CONTEXT_BYTES, &bytes);
+    const bool has_code = process_read(process, registers[arch->pc], code, sizeof code) == READ_OK;
+    return arch->infer_trap(buffer_span(&bytes), (struct span){code, has_code ? sizeof code : 0},
+                            registers);
+}
+
 struct trap signal_frame_trap(struct process *process, const struct signal_frame *shape,
-                              uint64_t frame)
+                              uint64_t frame, const uint64_t *registers)
 {
     const struct trap_words *words = &process->arch->trap_words;
     const uint64_t context = frame + shape->context_offset;
+    if (process->arch->infer_trap)
+        return infer_trap(process, context, registers);
     const uint64_t address = context_word(process, context, words->address);
     if (!process->arch->decode_trap)
         return (struct trap){TRAP_OTHER, .address = address};

@@ -16,5 +16,8 @@ bool signal_frame_info_is_tidy(struct process *process, const struct signal_fram
 /* The signals that were blocked before the handler was called. */
 uint64_t signal_frame_mask(struct process *process, const struct signal_frame *shape,
                            uint64_t frame);
+/* `registers` are those of the interrupted frame. */
 struct trap signal_frame_trap(struct process *process, const struct signal_frame *shape,
-                              uint64_t frame);
+                              uint64_t frame, const uint64_t *registers);
+bool signal_frame_has_magic(struct process *process, const struct signal_frame *shape,
+                            uint64_t frame);

@@ -240,6 +240,9 @@ static bool makes_progress(struct unwinder *unwinder, const struct frame_state *
     const uint64_t after = step->caller.registers.value[marker];
     if (!by_sp && !after)
         return true; /* the last record of a chain */
+    if (!by_sp && after == before && step->caller.found_by == FOUND_BY_SCAN &&
+        register_is_known(&step->caller.registers, arch->sp))
+        return true; /* a scan has recovered sp, in a frame without a record */
     if (after > before && !step->caller.was_running)
         return !by_sp || from->was_running || target_region_at(target, after - 1);
     const bool may_switch = step->switches_stack || step->caller.was_running ||

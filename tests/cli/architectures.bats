@@ -7,9 +7,10 @@ ARM=aarch64-linux-gnu-gcc ARM_ROOT=/usr/aarch64-linux-gnu LEAF='leaf middle oute
 COMPARE_OPTIONS+=(--gdb gdb-multiarch)
 WITH_FRAME_POINTERS=(-O2 -static -g0 -fno-omit-frame-pointer -fno-ipa-sra)
 
-# remove_cfi OBJCOPY
+# remove_cfi OBJCOPY. qemu's cores hold no build id, so a file changed after the crash must keep its
+# date, or it is doubted.
 remove_cfi() {
-    "$1" --remove-section=.eh_frame --remove-section=.eh_frame_hdr prog 2>/dev/null
+    "$1" --preserve-dates --remove-section=.eh_frame --remove-section=.eh_frame_hdr prog 2>/dev/null
     refute_section prog .eh_frame
 }
 
@@ -54,9 +55,10 @@ assert_addresses_start_with() {
     local addresses
     build "$ARM" leaf.c "${WITH_FRAME_POINTERS[@]}" && crash_aarch64 ./prog
     addresses=$("$FASTBT" --json core prog | jq -c '[.threads[0].frames[].pc]')
+    touch --date='1 minute ago' prog core
     remove_cfi aarch64-linux-gnu-objcopy
     assert_stack "$LEAF"
-    aarch64-linux-gnu-strip prog
+    aarch64-linux-gnu-strip --preserve-dates prog
     run --separate-stderr "$FASTBT" --json core prog
     assert_addresses_start_with "$addresses"
 }
@@ -66,6 +68,72 @@ assert_addresses_start_with() {
     remove_cfi aarch64-linux-gnu-objcopy
     run_fastbt 0 core prog
     assert_contains "$(crashed_functions)" "abort on_fault $LEAF"
+}
+
+@test "AArch64: a file without a build id in the core is doubted if it is newer" {
+    build "$ARM" leaf.c -O2 -static && crash_aarch64 ./prog
+    touch --date='1 minute ago' core
+    run --separate-stderr "$FASTBT" core prog
+    assert_contains "$output$stderr" 'prog is newer than the core'
+}
+
+@test "AArch64: a scan finds every caller without symbols, CFI or frame pointers" {
+    local addresses protection
+    for protection in none standard; do
+        build "$ARM" leaf.c -O2 -static -g0 -fomit-frame-pointer -mbranch-protection=$protection
+        crash_aarch64 ./prog
+        addresses=$("$FASTBT" --json core prog | jq -c '[.threads[0].frames[].pc]')
+        remove_cfi aarch64-linux-gnu-objcopy
+        aarch64-linux-gnu-strip --preserve-dates prog
+        run_fastbt 3 --json core prog
+        assert_addresses_start_with "$addresses"
+        assert_json '.threads[0].frames[2].found_by' scan
+    done
+}
+
+@test "AArch64: a scan leads out of generated code, a generated handler and a smashed frame" {
+    local pointers
+    for pointers in -fomit-frame-pointer -fno-omit-frame-pointer; do
+        build "$ARM" aarch64_faults.c -O2 -static $pointers
+        crash_aarch64 ./prog generated
+        run_fastbt 3 core prog
+        assert_equal "$(crashed_functions)" 'store ?? fail main'
+        crash_aarch64 ./prog generated-handler
+        run_fastbt 3 core prog
+        assert_equal "$(crashed_functions)" 'store ?? store fail main'
+        crash_aarch64 ./prog smash
+        run_fastbt 3 core prog
+        assert_equal "$(crashed_functions)" '?? fail main'
+    done
+}
+
+# assert_handled FAULT KIND TEXT: crashes aarch64_faults.c. TEXT is a regular expression.
+assert_handled() {
+    echo "$1"
+    crash_aarch64 ./prog "$1" "${@:4}"
+    run_fastbt 0 --json core prog
+    assert_json .cause.kind "$2"
+    assert_matches "$(json .cause.text)" "$3"
+}
+
+@test "AArch64: the fault beneath a handler without SA_SIGINFO" {
+    local form
+    build "$ARM" aarch64_faults.c -O2 -static
+    for form in scaled unscaled post-index indexed pair vector atomic exclusive tagged; do
+        assert_handled $form null-pointer 'SEGV_MAPERR, address 0x(b0{12})?40; a signal handler'
+    done
+    assert_handled constant read-only 'SEGV_ACCERR'
+    assert_handled call bad-jump 'SIGSEGV'
+    assert_handled brk trap 'SIGTRAP'
+    assert_handled udf signal 'SIGILL, ILL_ILLOPC'
+    assert_handled stale signal 'SIGSEGV, raised by the process itself'
+}
+
+@test "AArch64: the kernel's syndrome tells faults at one address apart" {
+    build "$ARM" aarch64_faults.c -O2 -static
+    assert_handled scaled null-pointer SEGV_MAPERR 0x92000006
+    assert_handled scaled bad-address '^memory tag mismatch' 0x92000011
+    assert_handled scaled signal 'SIGBUS, BUS_ADRALN' 0x92000021
 }
 
 @test "i386: arguments and locals of every kind" {

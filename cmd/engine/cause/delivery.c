@@ -66,6 +66,9 @@ static struct signal_info page_fault_signal(struct process *process, const struc
     const bool is_allowed = region && (region->flags & trap->access);
     if (is_allowed && target_mapping_at(process->target, trap->address))
         return (struct signal_info){SIGBUS, true, BUS_ADRERR, .address = trap->address};
+    /* An inferred trap may instead be an old one, at a page that has been opened since. */
+    if (is_allowed && process->arch->infer_trap)
+        return (struct signal_info){0};
     if (is_allowed || (!region && !process_module_at(process, trap->address)))
         return (struct signal_info){SIGSEGV, true, SEGV_MAPERR, .address = trap->address};
     return (struct signal_info){SIGSEGV, true, SEGV_ACCERR, .address = trap->address};
@@ -82,6 +85,10 @@ static struct signal_info read_fault(struct crash_analysis *analysis,
     if (trap.kind == TRAP_PAGE_FAULT)
         return has_address && info.address == trap.address ? info
                                                            : page_fault_signal(process, &trap);
+    if (trap.kind == TRAP_SIGNAL)
+        return has_address && info.number == trap.signal && info.address == trap.address
+                   ? info
+                   : (struct signal_info){trap.signal, true, trap.code, .address = trap.address};
     if (trap.kind == TRAP_DIVISION &&
         instruction_at(analysis, context->interrupted).kind == SUSPECT_DIVISION)
         return (struct signal_info){SIGFPE, true, FPE_INTDIV, .address = pc};
@@ -124,7 +131,8 @@ static struct delivery read_delivery(struct crash_analysis *analysis,
                                      const struct saved_context *context, uint64_t blocked)
 {
     struct process *process = analysis->process;
-    const struct trap trap = signal_frame_trap(process, context->shape, context->address);
+    const struct trap trap = signal_frame_trap(process, context->shape, context->address,
+                                               context->interrupted->registers);
     struct delivery delivery = {.signal = read_fault(analysis, context, trap),
                                 .was_trapped = trap.kind != TRAP_NONE && process->arch->decode_trap,
                                 .blocked_before =
