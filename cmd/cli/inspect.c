@@ -6,8 +6,8 @@
 static const char help[] =
     "Usage: fastbt inspect [OPTIONS] FILE\n"
     "Reports what the compilers and the linker left in an executable or library:\n"
-    "debug sections, indexes, discarded and folded code, CFI and frame pointers.\n"
-    "Ends with findings, each with its remedy.\n"
+    "debug sections, indexes, discarded and folded code, CFI and frame pointers,\n"
+    "and how much of it libdw resolves. Ends with findings, each with its remedy.\n"
     "\n"
     "  --json             the report as JSON\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"

@@ -192,6 +192,32 @@ static void add_measures(struct facts *facts, const struct survey *survey)
                                survey->dwarf ? json_real(survey->lookup_microseconds) : NULL));
 }
 
+static json_t *add_libdw_share(struct facts *facts, const char *label, struct share share)
+{
+    add_row(facts, label, "%.1f%% (%ju of %ju)", share_percent(share), share.part, share.whole);
+    return json_pack("{sI sI sf}", "asked", (json_int_t)share.whole, "resolved",
+                     (json_int_t)share.part, "percent", share_percent(share));
+}
+
+static json_t *add_libdw(struct facts *facts, const struct survey *survey)
+{
+    const struct libdw_survey *libdw = &survey->libdw;
+    const bool is_sampled = libdw->sample_size < survey->functions.count && !libdw->problem;
+    json_t *functions = NULL, *lines = NULL;
+    if (libdw->problem) {
+        add_row(facts, "Resolved by libdw", "unknown: libdw %s", libdw->problem);
+    } else {
+        add_row(facts, "Resolved by libdw", "version %s%s", libdw->version,
+                is_sampled ? arena_format(&facts->arena, ", in a sample of %zu functions",
+                                          libdw->sample_size)
+                           : "");
+        functions = add_libdw_share(facts, "  functions", libdw->functions);
+        lines = add_libdw_share(facts, "  lines", libdw->lines);
+    }
+    return json_pack("{ss? ss? sb so? so?}", "version", libdw->version, "problem", libdw->problem,
+                     "sampled", is_sampled, "functions", functions, "lines", lines);
+}
+
 void facts_of(const struct survey *survey, struct facts *out)
 {
     *out = (struct facts){0};
@@ -200,6 +226,7 @@ void facts_of(const struct survey *survey, struct facts *out)
     add_sections(out, survey);
     add_tables(out, survey);
     add_leftovers(out, survey);
+    json_object_set_new(out->json, "libdw", survey->dwarf ? add_libdw(out, survey) : json_null());
     add_faults(out, survey);
     add_measures(out, survey);
 }

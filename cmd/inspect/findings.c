@@ -1,4 +1,5 @@
-/* Each remedy here is tried, with gdb, in tests/cli/remedies.bats. */
+/* Each remedy here is tried, with gdb in tests/cli/remedies.bats, or with elfutils in
+ * tests/cli/inspect_libdw.bats. */
 #include "cmd/engine/report/report.h"
 #include "cmd/inspect/facts.h"
 #include "core/base/text.h"
@@ -9,6 +10,7 @@ enum rank {
     MISALIGNED,
     NO_CFI,
     BAD_INDEX,
+    LIBDW,
     OVERLAP,
     FOLDED,
     NO_INDEX,
@@ -126,18 +128,70 @@ static void judge_indexes(struct findings *out, const struct survey *survey)
                      "Its .debug_info is compressed, so a reader first inflates up to %s.", size);
 }
 
+static const char *overlap_remedy(const struct survey *survey)
+{
+    return survey->linker == LINKER_LLD
+               ? "Link with -Wl,-z,dead-reloc-in-nonalloc='.debug_*=0xffffffffffffffff'."
+               : "Link with -no-pie, or without --gc-sections.";
+}
+
+static const char *aranges_remedy(const struct survey *survey)
+{
+    return survey->linker == LINKER_GOLD && survey->gdb_index.is_present &&
+                   !survey->aranges.is_present
+               ? "Link without --gdb-index, with which gold drops that section, and run "
+                 "'gdb-add-index FILE' instead. Give clang -gdwarf-aranges."
+               : "Compile every unit of clang's with -gdwarf-aranges, and keep that section.";
+}
+
+static void judge_libdw(struct findings *out, const struct survey *survey)
+{
+    const struct {
+        const char *kind, *reason, *remedy;
+    } gaps[GAP_COUNT] = {
+        [GAP_ZSTD] = {"libdw-zstd", "It cannot read sections compressed with zstd.",
+                      "Run 'objcopy --decompress-debug-sections' on the file that has the DWARF, "
+                      "and compress it with zlib if at all."},
+        [GAP_ARANGES] = {"libdw-aranges",
+                         "It finds units only through .debug_aranges, which lacks theirs.",
+                         aranges_remedy(survey)},
+        [GAP_DISCARDED] = {"libdw-discarded",
+                           "It takes them for discarded code that claims the same addresses.",
+                           "Link with -no-pie, or without --gc-sections."},
+        [GAP_SPLIT] = {"libdw-split-dwarf", "It does not look for them in split DWARF.",
+                       "Compile without -gsplit-dwarf."},
+        [GAP_SUPPLEMENT] = {"libdw-debug-sup",
+                            "It does not follow .debug_sup to the file that has their names.",
+                            "Run dwz without --dwarf-5."},
+        [GAP_LTO] =
+            {"libdw-lto",
+             "It loses an inlined call whose function another unit describes, as in gcc's LTO.",
+             "Compile without -flto."},
+        [GAP_OTHER] = {"libdw-other", "The cause is not known.",
+                       "Use 'fastbt addr2line' or fastbt's backtrace for this code."},
+    };
+    const struct libdw_survey *libdw = &survey->libdw;
+    for (size_t gap = 0; gap < GAP_COUNT; gap++) {
+        const struct libdw_misses *misses = &libdw->misses[gap];
+        if (misses->functions || misses->lines)
+            findings_add(
+                out,
+                (struct finding){LIBDW, gaps[gap].kind, survey->path, .remedy = gaps[gap].remedy},
+                "libdw, which eu-stack and systemd-coredump use, misses or mistakes %ju of %ju "
+                "functions and %ju of %ju lines, as at 0x%jx. %s",
+                misses->functions, libdw->functions.whole, misses->lines, libdw->lines.whole,
+                misses->example, gaps[gap].reason);
+    }
+}
+
 static void judge_leftovers(struct findings *out, const struct survey *survey)
 {
     const struct leftovers *left = &survey->discarded;
     if (left->overlapping)
         findings_add(
             out,
-            (struct finding){
-                OVERLAP, "discarded-overlap", survey->path,
-                .remedy =
-                    survey->linker == LINKER_LLD
-                        ? "Link with -Wl,-z,dead-reloc-in-nonalloc='.debug_*=0xffffffffffffffff'."
-                        : "Link with -no-pie, or without --gc-sections."},
+            (struct finding){OVERLAP, "discarded-overlap", survey->path,
+                             .remedy = overlap_remedy(survey)},
             "Discarded functions (%ju) still claim addresses of live code. gdb and fastbt ignore "
             "them, but binutils' addr2line can give their names and lines for that code.",
             left->overlapping);
@@ -195,6 +249,7 @@ void findings_add_survey(struct findings *findings, const struct survey *survey)
     judge_faults(findings, survey);
     if (survey->dwarf) {
         judge_indexes(findings, survey);
+        judge_libdw(findings, survey);
         judge_leftovers(findings, survey);
     }
     judge_unwinding(findings, survey);

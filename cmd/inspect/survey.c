@@ -119,6 +119,7 @@ const char *survey_file(struct survey *survey, const char *path)
         survey_units(survey);
         survey_debug_tables(survey);
         count_folded(survey);
+        survey_libdw(survey);
     }
     if (!survey->compilers.count)
         note_compilers_in_comments(survey);

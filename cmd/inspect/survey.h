@@ -19,6 +19,7 @@ enum discard_marks { MARKED_ZERO = 1, MARKED_OFFSET = 2, MARKED_ALL_ONES = 4 };
 struct leftovers {
     uint64_t functions, bytes, sequences;
     uint64_t overlapping; /* functions that claim addresses of live code */
+    uint64_t overlap_end; /* of what they claim, or reach by wrapping round from all ones */
     unsigned marks;
 };
 
@@ -38,6 +39,31 @@ struct surveyed_function {
 struct misalignment {
     const char *file, *name;
     uint64_t offset, alignment;
+};
+
+/* Why libdw misses a function or a line. */
+enum libdw_gap {
+    GAP_ZSTD,
+    GAP_ARANGES,
+    GAP_DISCARDED,
+    GAP_SPLIT,
+    GAP_SUPPLEMENT,
+    GAP_LTO,
+    GAP_OTHER,
+    GAP_COUNT
+};
+
+struct libdw_misses {
+    uint64_t functions, lines;
+    uint64_t example; /* an address */
+};
+
+struct libdw_survey {
+    const char *version;
+    const char *problem; /* why there is no answer, as words that follow "libdw"; or NULL */
+    size_t sample_size;  /* in functions */
+    struct share functions, lines;
+    struct libdw_misses misses[GAP_COUNT];
 };
 
 struct survey {
@@ -61,6 +87,7 @@ struct survey {
     struct share cfi;            /* in bytes */
     struct share frame_pointers; /* in functions that have CFI */
     uint64_t late_frame_pointers;
+    struct libdw_survey libdw;
     double index_milliseconds, lookup_microseconds;
 
     ARRAY(struct surveyed_function) functions; /* by key */
@@ -75,6 +102,7 @@ void survey_deinit(struct survey *survey);
 void survey_units(struct survey *survey);
 void survey_debug_tables(struct survey *survey);
 void survey_cfi(struct survey *survey);
+void survey_libdw(struct survey *survey);
 void survey_note_compiler(struct survey *survey, const char *producer, uint64_t units);
 
 /* A path without the folder that it was compiled in. */

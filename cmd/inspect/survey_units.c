@@ -31,7 +31,11 @@ static void note_discarded(struct unit_survey *survey, const struct die *functio
                               ? end - MIN(start, end)
                               : die_number(function, AT_HIGH_PC);
     discarded->bytes += size;
-    discarded->overlapping += meets_code(survey->unit->file->dwarf, start, size);
+    const bool overlaps = meets_code(survey->unit->file->dwarf, start, size);
+    discarded->overlapping += overlaps;
+    if (overlaps || sign_extend(start, survey->unit->address_size) == -1)
+        discarded->overlap_end =
+            MAX(discarded->overlap_end, truncate_to(start + size, survey->unit->address_size));
     discarded->marks |= sign_extend(start, survey->unit->address_size) < 0 ? MARKED_ALL_ONES
                         : start                                            ? MARKED_OFFSET
                                                                            : MARKED_ZERO;
@@ -119,6 +123,7 @@ static void gather(struct survey *survey, struct unit_survey *part)
     survey->discarded.bytes += part->discarded.bytes;
     survey->discarded.sequences += part->discarded.sequences;
     survey->discarded.overlapping += part->discarded.overlapping;
+    survey->discarded.overlap_end = MAX(survey->discarded.overlap_end, part->discarded.overlap_end);
     survey->discarded.marks |= part->discarded.marks;
     array_each (function, &part->functions) {
         /* bfd points the discarded copies of an inline function at the one that it kept. */

@@ -26,6 +26,9 @@
     each(dwarf_setalt) \
     each(dwarf_get_units) \
     each(dwarf_addrdie) \
+    each(dwfl_version) \
+    each(dwarf_formstring) \
+    each(dwarf_attr_integrate) \
     each(dwarf_getsrc_die) \
     each(dwarf_lineno) \
     each(dwarf_linesrc) \
