@@ -1,6 +1,7 @@
 #include "core/arch/arch.h"
 
-static const struct arch *const architectures[] = {&arch_x86_64, &arch_i386, &arch_aarch64};
+static const struct arch *const architectures[] = {&arch_x86_64, &arch_i386, &arch_aarch64,
+                                                   &arch_arm};
 
 const struct arch *arch_find(uint16_t machine, uint8_t word_size)
 {

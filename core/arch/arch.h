@@ -93,7 +93,7 @@ struct getter_host {
     bool (*is_c_str)(void *context, uint64_t function);
 };
 
-enum { LONGEST_GETTER = 48 };
+enum { LONGEST_GETTER = 48, CPSR_THUMB = 1 << 5 };
 
 struct arch {
     const char *name;
@@ -111,6 +111,11 @@ struct arch {
     bool marks_method_adjustment;
     bool has_bounds_in_siginfo; /* gdb shows the fields for Intel's MPX */
     uint8_t instruction_size;   /* 0 where it varies */
+    bool has_arm_exceptions;    /* the EHABI, in place of .eh_frame and _Unwind_Exception */
+    /* 32-bit ARM's second instruction set, as a table of only what reads code; else NULL. An
+     * address that is jumped to selects it by its low bit, and a running thread by CPSR_THUMB. */
+    const struct arch *thumb;
+    uint8_t status_register;
     struct tls_layout tls;
     struct go_abi go;
 
@@ -126,6 +131,7 @@ struct arch {
     uint32_t vector_note;
     uint16_t vector_offset;
     uint8_t first_vector, vector_count;
+    uint16_t first_double; /* if not 0, the registers have 4 bytes, and from this number on 8 */
     uint8_t vector_length_register; /* of scalable vectors; 0 without them */
     uint32_t vector_length_note;
     uint32_t extended_state_note; /* large, and never read */
@@ -165,13 +171,15 @@ struct arch {
     /* What a method that takes only `this` returns, if its code is simple; else 0. Optional. */
     uint64_t (*run_getter)(struct span code, uint64_t address, uint64_t object,
                            const struct getter_host *host);
+    /* The offsets of the stub around an offset of a PLT. NULL where all have one size. */
+    struct range (*plt_stub)(struct span plt, uint64_t offset);
     /* The GOT slot that a PLT stub jumps through, or 0. */
     uint64_t (*plt_slot)(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
     /* The bytes that lazy binding has pushed at an offset of .plt. */
     uint64_t (*plt_stack_size)(struct span plt, uint64_t offset, uint8_t word_size);
 };
 
-extern const struct arch arch_x86_64, arch_i386, arch_aarch64;
+extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm;
 
 /* NULL for a machine that we do not know. */
 const struct arch *arch_find(uint16_t machine, uint8_t word_size);
@@ -180,6 +188,21 @@ const struct arch *arch_named(const char *name);
 static inline bool calls_push_return_address(const struct arch *arch)
 {
     return arch->link_register < 0;
+}
+
+static inline bool is_thumb_address(const struct arch *arch, uint64_t address)
+{
+    return arch->thumb && address & 1;
+}
+
+static inline uint64_t without_thumb_bit(const struct arch *arch, uint64_t address)
+{
+    return address - is_thumb_address(arch, address);
+}
+
+static inline const struct arch *instruction_set(const struct arch *arch, bool is_thumb)
+{
+    return is_thumb ? arch->thumb : arch;
 }
 
 static inline uint64_t without_tag(const struct arch *arch, uint64_t address)
@@ -208,6 +231,13 @@ static inline void register_set(struct registers *registers, unsigned regno, uin
     registers->known |= register_bit(regno);
     registers->assumed &= ~register_bit(regno);
     registers->inherited &= ~register_bit(regno);
+}
+
+/* Makes the pc of running code an address to jump to. */
+static inline void add_thumb_bit(const struct arch *arch, struct registers *registers)
+{
+    if (arch->thumb && registers->value[arch->status_register] & CPSR_THUMB)
+        registers->value[arch->pc] |= 1;
 }
 
 static inline void register_forget(struct registers *registers, unsigned regno)

@@ -13,6 +13,7 @@ struct search {
     bool *visited;
     ARRAY(struct path) pending;
     struct path at_switch; /* the last indirect jump, whose targets we cannot see */
+    uint64_t needed_frame; /* size_at_frame + 1, where a path first needed its frame pointer */
     bool lost_a_path;      /* at an indirect jump or an unknown instruction */
 };
 
@@ -29,6 +30,8 @@ static bool follow(struct search *search, struct path *path, uint64_t goal)
             array_push(&search->pending,
                        (struct path){path->offset + (uint64_t)flow.distance, path->state});
         path->offset += flow.length;
+        if (path->state.has_frame_pointer && !search->needed_frame)
+            search->needed_frame = path->state.size_at_frame + 1;
         if (flow.kind == FLOW_JUMP_INDIRECT && path->state.stack_size)
             search->at_switch = *path;
         search->lost_a_path |= flow.kind == FLOW_JUMP_INDIRECT || flow.kind == FLOW_UNKNOWN;
@@ -58,6 +61,15 @@ bool code_may_reach(const struct arch *arch, struct span code, uint64_t offset)
     return find_path(&search, &(struct path){0}, offset) || search.lost_a_path;
 }
 
+/* An alloca on another path leaves sp elsewhere, and only then is ARM's frame register one. */
+static bool needs_frame(const struct arch *arch, struct span code, uint64_t entry,
+                        const struct prologue *state)
+{
+    struct search search = {arch, code, .pending = {0}};
+    find_path(&search, &(struct path){.offset = entry}, UINT64_MAX);
+    return search.needed_frame == state->size_at_frame + 1;
+}
+
 bool code_read_prologue(const struct arch *arch, struct span code, uint64_t offset,
                         struct prologue *out)
 {
@@ -77,6 +89,8 @@ bool code_read_prologue_from(const struct arch *arch, struct span code, uint64_t
          (path.state.stack_size_is_lost || (int64_t)path.state.stack_size < 0)))
         return false;
     *out = path.state;
+    if (out->frame_register && !out->has_frame_pointer)
+        out->has_frame_pointer = needs_frame(arch, code, entry, out);
     return true;
 }
 

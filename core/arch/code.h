@@ -9,6 +9,8 @@ struct prologue {
     uint64_t stack_size;     /* bytes from sp up to where sp was on entry */
     bool stack_size_is_lost; /* sp has also moved by an amount that the code does not show */
     uint64_t size_at_frame;  /* bytes from the frame pointer up to there, once it is set */
+    uint8_t frame_register;  /* on ARM, which has two: the one that was set from sp, or 0 */
+    uint8_t conditional_count;        /* the instructions left of a Thumb IT block */
     uint32_t saved_at[MAX_REGISTERS]; /* bytes below the entry sp; 0 if not saved */
 };
 

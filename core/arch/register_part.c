@@ -24,7 +24,7 @@ static bool x86_part(uint8_t word_size, const char *name, struct register_part *
 bool register_part_named(const struct arch *arch, const char *name, struct register_part *out)
 {
     *out = (struct register_part){.size = 4};
-    if (strlen(name) < 2 || strlen(name) > 4)
+    if (strlen(name) < 2 || strlen(name) > 4 || arch == &arch_arm)
         return false;
     if (arch != &arch_aarch64)
         return x86_part(arch->word_size, name, out);

@@ -98,13 +98,17 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
         return (struct symbol){.name = ""};
     struct cursor in = cursor_at(table->entries, (uint64_t)number * entry_size(table->elf));
     const GElf_Sym sym = translate_sym(&in, table->elf->header.word_size);
+    const uint8_t type = GELF_ST_TYPE(sym.st_info);
+    const bool is_thumb = table->elf->header.machine == EM_ARM && sym.st_value & 1 &&
+                          (type == STT_FUNC || type == STT_GNU_IFUNC);
     return (struct symbol){.name = sym.st_name < table->names.size
                                        ? (const char *)table->names.data + sym.st_name
                                        : "",
-                           .address = sym.st_value,
+                           .address = sym.st_value - is_thumb,
+                           .is_thumb = is_thumb,
                            .size = sym.st_size,
                            .section = sym.st_shndx,
-                           .type = GELF_ST_TYPE(sym.st_info),
+                           .type = type,
                            .binding = GELF_ST_BIND(sym.st_info)};
 }
 
@@ -123,10 +127,21 @@ previous_of_class(struct span entries, size_t word, uint64_t low, uint64_t high,
     return false;
 }
 
+static bool previous_with_thumb(const struct symbol_table *table, uint64_t low, uint64_t high,
+                                uint32_t *number)
+{
+    while (previous_of_class(table->entries, 4, low, high | 1, number))
+        if (symbol_table_get(table, *number).address - low <= high - low)
+            return true;
+    return false;
+}
+
 bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
                            uint32_t *number)
 {
     *number = MIN(*number, table->count);
+    if (table->count && table->elf->header.machine == EM_ARM)
+        return previous_with_thumb(table, low, high, number);
     return table->count && table->elf->header.word_size == 8
                ? previous_of_class(table->entries, 8, low, high, number)
                : previous_of_class(table->entries, 4, low, high, number);

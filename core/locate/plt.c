@@ -31,9 +31,13 @@ struct section *binary_plt_at(const struct binary *binary, uint64_t address)
 }
 
 /* Only for a file whose processor we know. */
-static struct range stub_at(const struct section *plt, uint64_t address)
+static struct range stub_at(struct section *plt, uint64_t address)
 {
     const struct arch *arch = arch_find(plt->elf->header.machine, plt->elf->header.word_size);
+    if (arch->plt_stub) {
+        const struct range stub = arch->plt_stub(section_all(plt), address - plt->address);
+        return (struct range){plt->address + stub.start, plt->address + stub.end};
+    }
     const uint64_t size = plt->entry_size && plt->entry_size == arch->short_plt_entry_size
                               ? arch->short_plt_entry_size
                               : arch->plt_entry_size;

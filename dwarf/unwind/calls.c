@@ -7,14 +7,15 @@ enum { MAX_JUMPS_FOLLOWED = 3 };
 static bool may_lead_to(struct unwinder *unwinder, uint64_t start, const struct plan *callee,
                         int jumps_left);
 
-static bool jumps_may_lead_to(struct unwinder *unwinder, struct range function,
+static bool jumps_may_lead_to(struct unwinder *unwinder, const struct plan *from,
                               const struct plan *callee, int jumps_left)
 {
     struct process *process = unwinder->process;
+    const struct range function = from->function;
     const struct span code =
         span_slice(code_at(process, function.start), 0, function.end - function.start);
     u64_array targets = {0};
-    bool leads = !code_list_jumps(process->arch, code, function.start, &targets);
+    bool leads = !code_list_jumps(from->code, code, function.start | from->is_thumb, &targets);
     array_each (target, &targets)
         if (!leads && !range_holds(function, *target))
             leads = may_lead_to(unwinder, *target, callee, jumps_left - 1);
@@ -31,13 +32,13 @@ static bool may_lead_to(struct unwinder *unwinder, uint64_t start, const struct 
         const uint64_t slot = binary_plt_slot(module->binary, start - module->bias);
         uint64_t bound;
         return !slot || !process_read_word(unwinder->process, slot + module->bias, &bound) ||
-               range_holds(target->function, callee->lookup) || start == callee->pc ||
+               range_holds(target->function, callee->lookup) || target->pc == callee->pc ||
                (jumps_left > 0 && may_lead_to(unwinder, bound, callee, jumps_left - 1));
     }
     if (target->function.end <= target->function.start)
         return target->is_code && module == callee->module;
     return range_holds(target->function, callee->lookup) ||
-           (jumps_left > 0 && jumps_may_lead_to(unwinder, target->function, callee, jumps_left));
+           (jumps_left > 0 && jumps_may_lead_to(unwinder, target, callee, jumps_left));
 }
 
 bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,

@@ -14,14 +14,16 @@ static bool was_started(struct process *process, const struct module *module)
 bool is_in_entry_code(struct process *process, const struct plan *plan)
 {
     enum { MAX_ENTRY_CODE = 80 };
-    const uint64_t entry = plan->module->binary->elf->header.entry + plan->module->bias;
+    const uint64_t entry =
+        without_thumb_bit(process->arch, plan->module->binary->elf->header.entry) +
+        plan->module->bias;
     const bool is_sized = plan->function.start < plan->function.end;
     if ((is_sized ? plan->function.start != entry : plan->lookup - entry >= MAX_ENTRY_CODE) ||
         !was_started(process, plan->module))
         return false;
     /* Without a size, _start is a few instructions and a call or two. */
     return is_sized ||
-           code_may_reach(process->arch, span_slice(code_at(process, entry), 0, MAX_ENTRY_CODE),
+           code_may_reach(plan->code, span_slice(code_at(process, entry), 0, MAX_ENTRY_CODE),
                           plan->pc - entry);
 }
 

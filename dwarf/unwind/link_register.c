@@ -15,12 +15,16 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
         return false;
     const struct unwind_rules by_code = prologue_rules_from(unwinder, plan, caller->call_target);
     if (caller->call_target && unwind_rules_apply(unwinder, &by_code, from, out) == STACK_GOES_ON &&
-        out->caller.registers.value[arch->pc] == caller->pc)
+        plan_at(unwinder, &out->caller) == caller)
         return true;
 
     /* Once the function has made a call, the link register points back into the function. */
     const bool is_elsewhere = caller->module != plan->module ||
                               (caller->function.end && !range_holds(caller->function, plan->pc));
+    if (arch->thumb) { /* as a guess, the function has not touched the stack */
+        const struct unwind_rules rules = function_entry_rules(unwinder, FOUND_BY_SCAN);
+        return is_elsewhere && unwind_rules_apply(unwinder, &rules, from, out) == STACK_GOES_ON;
+    }
     uint64_t recorded = 0;
     process_read_word(unwinder->process,
                       from->registers.value[arch->frame_pointer] + arch->word_size, &recorded);
@@ -28,7 +32,7 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
         return false;
     *out = (struct step){.caller.found_by = FOUND_BY_SCAN};
     out->caller.registers.value[arch->sp] = from->registers.value[arch->sp]; /* a bound for scans */
-    register_set(&out->caller.registers, arch->pc, caller->pc);
+    register_set(&out->caller.registers, arch->pc, caller->pc | caller->is_thumb);
     register_set(&out->caller.registers, arch->frame_pointer,
                  from->registers.value[arch->frame_pointer]);
     return true;

@@ -38,20 +38,20 @@ static void look_for_call(struct process *process, struct plan *plan)
         plan->code_is_readable = process_read(process, plan->pc - size, code, size) == READ_OK;
         plan->follows_call =
             plan->code_is_readable &&
-            process->arch->ends_in_call((struct span){code, size}, plan->pc, &plan->call_target);
+            plan->code->ends_in_call((struct span){code, size}, plan->pc, &plan->call_target);
     }
     plan->call_target = truncate_to(plan->call_target, process->arch->word_size);
 }
 
-static bool starts_stack(struct process *process, uint64_t pc)
+static bool starts_stack(struct process *process, const struct plan *plan)
 {
     enum { BEFORE = 8, AFTER = 16 };
     uint8_t code[BEFORE + AFTER];
     /* The code may end, with its segment, soon after the pc. */
     for (size_t after = AFTER; after >= AFTER / 2; after--)
-        if (process_read(process, pc - BEFORE, code, BEFORE + after) == READ_OK)
-            return process->arch->starts_stack((struct span){code, BEFORE},
-                                               (struct span){code + BEFORE, after});
+        if (process_read(process, plan->pc - BEFORE, code, BEFORE + after) == READ_OK)
+            return plan->code->starts_stack((struct span){code, BEFORE},
+                                            (struct span){code + BEFORE, after});
     return false;
 }
 
@@ -106,6 +106,15 @@ static void plan_by_symbol(struct unwinder *unwinder, struct plan *plan, struct 
         plan->rules = prologue_rules(unwinder, plan);
 }
 
+void keep_row(struct unwinder *unwinder, const struct plan *plan, const struct cfi_row *row)
+{
+    if (!unwinder->rows_used)
+        return;
+    AUTO_BUFFER bytes = {0};
+    kept_row_write(row, &bytes);
+    excerpt_write((struct excerpt){plan->lookup, buffer_span(&bytes)}, unwinder->rows_used);
+}
+
 /* A debug file has no .eh_frame, but a slim core has the rows that its stacks need. */
 static bool find_row(struct unwinder *unwinder, const struct plan *plan, struct binary *binary,
                      struct cfi_row *out)
@@ -115,11 +124,8 @@ static bool find_row(struct unwinder *unwinder, const struct plan *plan, struct 
     const bool is_found = (binary && cfi_row_at(cfi_of(unwinder->cfi, binary),
                                                 plan->lookup - plan->module->bias, out)) ||
                           (kept.address == plan->lookup && kept_row_read(kept.bytes, out));
-    if (is_found && unwinder->rows_used) {
-        AUTO_BUFFER row = {0};
-        kept_row_write(out, &row);
-        excerpt_write((struct excerpt){plan->lookup, buffer_span(&row)}, unwinder->rows_used);
-    }
+    if (is_found)
+        keep_row(unwinder, plan, out);
     return is_found;
 }
 
@@ -132,6 +138,8 @@ static void plan_in_binary(struct unwinder *unwinder, struct plan *plan, struct 
         plan_by_cfi(unwinder, plan, &row);
     else
         plan_by_symbol(unwinder, plan, binary);
+    if (!has_cfi && unwinder->process->arch->has_arm_exceptions)
+        plan_by_exception_index(unwinder, plan);
     plan->is_entry = (plan->follows_call || plan->pc == plan->lookup) &&
                      is_in_entry_code(unwinder->process, plan);
     plan->is_outermost |= plan->is_entry && !has_cfi;
@@ -162,11 +170,12 @@ static void make_plan(struct unwinder *unwinder, struct plan *plan)
         plan_in_binary(unwinder, plan, binary);
     else if (plan->module && plan->module->has_header && find_row(unwinder, plan, NULL, &row))
         plan_by_cfi(unwinder, plan, &row);
-    plan->starts_stack = plan->pc != plan->lookup && starts_stack(process, plan->pc);
+    plan->starts_stack = plan->pc != plan->lookup && starts_stack(process, plan);
     plan->is_outermost |= plan->starts_stack;
     if (unwinder->mode == UNWIND_FRAME_POINTER && !plan->is_trampoline &&
         plan->rules.method != FOUND_BY_FRAME_POINTER)
-        plan->rules = frame_pointer_rules(unwinder);
+        plan->rules =
+            process->arch->thumb ? (struct unwind_rules){0} : frame_pointer_rules(unwinder);
 }
 
 const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_running)
@@ -174,7 +183,12 @@ const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_run
     struct plan *plan = map_get(&unwinder->plans[was_running], pc).pointer;
     if (!plan) {
         plan = arena_new(&unwinder->arena, struct plan);
-        *plan = (struct plan){.pc = pc, .lookup = was_running ? pc : pc - 1};
+        const struct arch *arch = unwinder->process->arch;
+        const bool is_thumb = is_thumb_address(arch, pc);
+        *plan = (struct plan){.pc = pc - is_thumb,
+                              .lookup = pc - is_thumb - !was_running,
+                              .code = instruction_set(arch, is_thumb),
+                              .is_thumb = is_thumb};
         make_plan(unwinder, plan);
         map_put_pointer(&unwinder->plans[was_running], pc, plan);
     }

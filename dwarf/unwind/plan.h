@@ -26,6 +26,9 @@ struct plan {
     uint64_t pc;
     uint64_t lookup; /* pc, or pc - 1 for a return address, so that it lies inside the call */
     struct module *module;
+    const struct arch *code; /* the instruction set */
+    bool is_thumb;
+    bool seeks_start;      /* the function's start may have to be found, to read its instructions */
     struct range function; /* empty if unknown */
     struct unwind_rules rules;
     const struct signal_frame *signal_frame;
@@ -61,6 +64,7 @@ struct walk {
     const struct plan *plan;
 };
 
+/* Here, in a call's target and in a frame_state, the address of Thumb code has its low bit set. */
 const struct plan *plan_for(struct unwinder *unwinder, uint64_t pc, bool was_running);
 const struct plan *plan_at(struct unwinder *unwinder, const struct frame_state *position);
 struct unwind_rules unwind_rules_of_row(struct unwinder *unwinder, const struct cfi_row *row,
@@ -89,6 +93,14 @@ bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,
                       const struct plan *callee);
 bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
                            const struct frame_state *from, struct step *out);
+/* For 32-bit ARM. The first follows plan_by_symbol, and improves on its rules. */
+void plan_by_exception_index(struct unwinder *unwinder, struct plan *plan);
+bool step_by_finding_start(struct unwinder *unwinder, const struct plan *plan,
+                           const struct frame_state *from, struct step *out);
+bool step_by_arm_record(struct unwinder *unwinder, const struct plan *plan,
+                        const struct frame_state *from, struct step *out);
+/* Adds the row to those that a slim core will hold. */
+void keep_row(struct unwinder *unwinder, const struct plan *plan, const struct cfi_row *row);
 /* The same rules, with the CFA found from the frame record. Used when sp is unknown. */
 struct unwind_rules unwind_rules_without_sp(const struct unwinder *unwinder,
                                             const struct unwind_rules *rules);

@@ -19,7 +19,10 @@ static struct unwind_rules rules_of_prologue(struct unwinder *unwinder,
             ((arch->callee_saved & register_bit(regno)) || regno == row.return_column))
             row.registers[regno] =
                 (struct rule){RULE_OFFSET, .offset = -pushed - prologue->saved_at[regno]};
-    if (prologue->has_frame_pointer)
+    if (prologue->has_frame_pointer && prologue->frame_register)
+        row.cfa = (struct rule){RULE_REGISTER, prologue->frame_register,
+                                .offset = (int64_t)prologue->size_at_frame};
+    else if (prologue->has_frame_pointer)
         row.cfa = (struct rule){RULE_REGISTER, arch->frame_pointer,
                                 .offset = -row.registers[arch->frame_pointer].offset};
     struct unwind_rules rules = unwind_rules_of_row(
@@ -39,7 +42,7 @@ static struct unwind_rules follow_function(struct unwinder *unwinder, const stru
     const struct span code = span_slice(code_at(unwinder->process, start), 0, size);
     struct prologue prologue;
     if (plan->pc - start > code.size ||
-        !code_read_prologue(unwinder->process->arch, code, plan->pc - start, &prologue))
+        !code_read_prologue(plan->code, code, plan->pc - start, &prologue))
         return (struct unwind_rules){0};
     return rules_of_prologue(unwinder, &prologue, FOUND_BY_PROLOGUE);
 }
@@ -47,6 +50,9 @@ static struct unwind_rules follow_function(struct unwinder *unwinder, const stru
 struct unwind_rules prologue_rules_from(struct unwinder *unwinder, const struct plan *plan,
                                         uint64_t start)
 {
+    if (is_thumb_address(plan->code, start) != plan->is_thumb)
+        return (struct unwind_rules){0};
+    start -= plan->is_thumb;
     const struct unwind_rules rules = follow_function(unwinder, plan, start, MAX_UNSIZED_FUNCTION);
     if (rules.method || start - plan->pc > MAX_UNSIZED_FUNCTION)
         return rules;
@@ -55,7 +61,7 @@ struct unwind_rules prologue_rules_from(struct unwinder *unwinder, const struct 
     const uint64_t low = plan->pc - REACH;
     const struct span code = span_slice(code_at(unwinder->process, low), 0, start - low + REACH);
     struct prologue prologue;
-    return code_read_prologue_from(unwinder->process->arch, code, start - low, REACH, &prologue)
+    return code_read_prologue_from(plan->code, code, start - low, REACH, &prologue)
                ? rules_of_prologue(unwinder, &prologue, FOUND_BY_PROLOGUE)
                : rules;
 }

@@ -113,13 +113,14 @@ static enum stack_end failure_of(const struct evaluation *evaluation)
     return evaluation->read_failed ? STACK_END_UNREADABLE : STACK_END_NO_INFORMATION;
 }
 
-static void carry_over(const struct arch *arch, const struct unwind_rules *rules,
+static void carry_over(const struct arch *arch, const struct unwind_rules *rules, bool was_running,
                        struct registers *registers)
 {
     if (!rules->keeps_callee_saved)
         registers->known = 0;
-    /* Reading a prologue shows pushes, but not every way in which a register can be changed. */
-    if (rules->is_deduced)
+    /* Reading a prologue shows pushes, but not every way in which a register can be changed.
+     * ARM code has pushed all that it changes by the time that it calls. */
+    if (rules->is_deduced && (was_running || !arch->thumb))
         registers->assumed |= registers->known;
     registers->inherited = registers->known & ~arch->callee_saved;
 }
@@ -144,7 +145,7 @@ enum stack_end unwind_rules_apply(const struct unwinder *unwinder, const struct 
 
     struct registers *caller = &out->caller.registers;
     *caller = from->registers;
-    carry_over(arch, rules, caller);
+    carry_over(arch, rules, from->was_running, caller);
     register_set(caller, arch->sp, out->cfa);
     for (uint8_t i = 0; i < rules->register_count; i++) {
         const struct register_rule *each = &rules->registers[i];
@@ -166,6 +167,8 @@ enum stack_end unwind_rules_apply(const struct unwinder *unwinder, const struct 
 
     const uint64_t pc = caller->value[rules->return_column];
     register_set(caller, arch->pc, pc & unwinder->process->target->code_address_mask);
+    if (rules->method == FOUND_BY_SIGNAL_CONTEXT)
+        add_thumb_bit(arch, caller);
     out->caller.pc_was_signed = rules->return_is_signed;
     out->caller.found_by = rules->method;
     out->caller.was_running = rules->method == FOUND_BY_SIGNAL_CONTEXT;

@@ -69,7 +69,7 @@ static bool deduce_frame_pointer(struct unwinder *unwinder, const struct plan *p
     const struct span code = span_slice(code_at(unwinder->process, plan->function.start), 0,
                                         plan->function.end - plan->function.start);
     struct prologue prologue;
-    if (!code_read_prologue(arch, code, plan->pc - plan->function.start, &prologue) ||
+    if (!code_read_prologue(plan->code, code, plan->pc - plan->function.start, &prologue) ||
         prologue.stack_size_is_lost)
         return false;
     *out = sp + prologue.stack_size - prologue.saved_at[arch->frame_pointer];

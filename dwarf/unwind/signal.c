@@ -23,6 +23,9 @@ struct unwind_rules signal_frame_rules(struct unwinder *unwinder, const struct s
         if (arch->context_registers[i] >= 0)
             row.registers[arch->context_registers[i]] =
                 (struct rule){RULE_OFFSET, .offset = i * arch->word_size};
+    if (arch->thumb)
+        row.registers[arch->status_register] =
+            (struct rule){RULE_OFFSET, .offset = arch->context_word_count * arch->word_size};
     return unwind_rules_of_row(unwinder, &row, FOUND_BY_SIGNAL_CONTEXT);
 }
 

@@ -98,6 +98,8 @@ static bool step_by_frame_pointer(struct unwinder *unwinder, const struct plan *
                                   const struct frame_state *from, struct step *out)
 {
     const struct arch *arch = unwinder->process->arch;
+    if (arch->thumb)
+        return step_by_arm_record(unwinder, plan, from, out);
     const uint64_t record = from->registers.value[arch->frame_pointer];
     const struct unwind_rules rules = frame_pointer_rules(unwinder);
     if (record < from->registers.value[arch->sp] || record % arch->word_size ||
@@ -142,6 +144,9 @@ static enum stack_end step_without_rules(struct unwinder *unwinder, const struct
         (unwinder->mode == UNWIND_AUTO && (step_by_link_register(unwinder, plan, from, out) ||
                                            step_by_frame_pointer(unwinder, plan, from, out) ||
                                            scan_for_caller(unwinder, from, UINT64_MAX, out)));
+    if (!found && unwinder->mode == UNWIND_FRAME_POINTER && plan->code->thumb &&
+        step_by_arm_record(unwinder, plan, from, out))
+        return STACK_GOES_ON;
     return found ? STACK_GOES_ON : why_nothing_follows(unwinder, plan, from, out);
 }
 
@@ -188,7 +193,10 @@ static enum stack_end take_step(struct unwinder *unwinder, const struct plan *pl
     const bool has_sp = register_is_known(&from->registers, unwinder->process->arch->sp);
     const struct unwind_rules rules =
         has_sp ? plan->rules : unwind_rules_without_sp(unwinder, &plan->rules);
-    const enum stack_end end = unwind_rules_apply(unwinder, &rules, from, out);
+    const enum stack_end end = plan->seeks_start && unwinder->mode == UNWIND_AUTO &&
+                                       step_by_finding_start(unwinder, plan, from, out)
+                                   ? STACK_GOES_ON
+                                   : unwind_rules_apply(unwinder, &rules, from, out);
     if (plan->is_main && !unwinder->past_main)
         return STACK_END_MAIN;
     if (plan->is_outermost || began_process(unwinder, plan, end, out))
@@ -260,10 +268,12 @@ static struct machine_frame frame_of(struct unwinder *unwinder, const struct pla
 {
     const struct registers *registers = &position->registers;
     const size_t size = unwinder->process->arch->register_count * sizeof *registers->value;
+    uint64_t *values = arena_copy(&unwinder->frames, registers->value, size);
+    values[unwinder->process->arch->pc] = plan->pc;
     return (struct machine_frame){.pc = plan->pc,
                                   .cfa = cfa,
-                                  .registers =
-                                      arena_copy(&unwinder->frames, registers->value, size),
+                                  .registers = values,
+                                  .is_thumb = plan->is_thumb,
                                   .known = registers->known & ~registers->assumed,
                                   .inherited = registers->inherited,
                                   .found_by = position->found_by,
@@ -277,6 +287,7 @@ void unwind_stack(struct unwinder *unwinder, const struct registers *start, stru
 {
     struct map switches = {0};
     struct frame_state position = {.registers = *start, .was_running = true};
+    add_thumb_bit(unwinder->process->arch, &position.registers);
     *out = (struct stack){0};
     while (out->end == STACK_GOES_ON) {
         const struct plan *plan = plan_at(unwinder, &position);

@@ -37,7 +37,7 @@ struct machine_frame {
     enum found_by found_by : 8;
     bool was_running;   /* pc is the next instruction, not a return address */
     bool is_trampoline; /* a signal handler returns here */
-    bool pc_was_signed;
+    bool pc_was_signed, is_thumb;
     uint8_t vector_granules; /* as in struct registers */
 };
 

@@ -20,14 +20,20 @@ bool is_crash_signal(int32_t number)
            number == SIGABRT;
 }
 
-bool is_at_system_call(struct process *process, uint64_t pc)
+static bool is_at_instruction(struct process *process, uint64_t pc, struct span call)
 {
     /* The kernel steps back to the instruction if it means to restart the call. */
-    const struct span call = process->arch->system_call;
     uint8_t code[8];
     return process_read(process, pc - call.size, code, 2 * call.size) == READ_OK &&
            (span_equal((struct span){code, call.size}, call) ||
             span_equal((struct span){code + call.size, call.size}, call));
+}
+
+bool is_at_system_call(struct process *process, uint64_t pc)
+{
+    const struct arch *arch = process->arch;
+    return is_at_instruction(process, pc, arch->system_call) ||
+           (arch->thumb && is_at_instruction(process, pc, arch->thumb->system_call));
 }
 
 bool was_woken_at(struct process *process, const struct machine_frame *frame)

@@ -28,7 +28,7 @@ static bool covers(const struct program *program, const struct pc_info *info,
 {
     const uint64_t offset = info->address - symbol->address;
     const struct span code = elf_bytes_at(info->module->binary->elf, symbol->address);
-    const struct arch *arch = program->process.arch;
+    const struct arch *arch = instruction_set(program->process.arch, symbol->is_thumb);
     enum { MARGIN = 4 << 10 };
     /* A caller's address lies one byte before the end of its call. */
     return symbol->size || offset >= code.size ||

@@ -15,7 +15,7 @@ static uint64_t alignment(const struct arch *arch, const struct type *type, int 
     if (!type_is_aggregate(type)) {
         const uint64_t size = (type_size(type) ?: 1) >>
                               (type->kind == TYPE_COMPLEX || type->kind == TYPE_METHOD_POINTER);
-        return arch->word_size == 4 && size < 16 ? MIN(size, 4) : size; /* the i386 psABI */
+        return arch == &arch_i386 && size < 16 ? MIN(size, 4) : size; /* the i386 psABI */
     }
     array_each (member, type_members(type))
         if (member->kind != MEMBER_STATIC) {

@@ -48,9 +48,15 @@ static bool has_vectors(const struct frame_context *context)
 static bool read_vector(struct frame_context *context, uint64_t number, unsigned __int128 *out)
 {
     const struct program *program = context->program;
-    const uint64_t index = number - program->process.arch->first_vector;
+    const struct arch *arch = program->process.arch;
+    const bool is_double = arch->first_double && number >= arch->first_double;
+    const uint64_t index = number - (is_double ? arch->first_double : arch->first_vector);
     const struct span vectors = context->stack->thread->vectors;
     context->lacks_register |= has_vectors(context) && !vectors.size;
+    if (arch->first_double) {
+        *out = span_element(vectors, index, is_double ? 8 : 4);
+        return has_vectors(context) && vectors.size / 8 > index;
+    }
     if (!has_vectors(context) || index >= vectors.size / 16)
         return false;
     *out = (unsigned __int128)span_element(vectors, index * 2 + 1, 8) << 64 |
