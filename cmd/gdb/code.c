@@ -1,6 +1,7 @@
 #include "cmd/gdb/code.h"
 
 #include "cmd/engine/format/address_name.h"
+#include "cmd/gdb/arm_code.h"
 #include "core/base/text.h"
 
 void append_code_label(struct debugger *debugger, uint64_t address, struct buffer *out)
@@ -49,13 +50,25 @@ static void append_bytes(const struct arch *arch, struct span code, struct buffe
 {
     enum { COLUMN = 19 };
     const size_t start = out->size;
+    for (size_t i = 0; arch == arch->thumb && i < 2; i++)
+        if (2 * i < code.size)
+            buffer_format(out, "%s%04jx", i ? " " : "", span_element(code, i, 2));
+        else
+            buffer_string(out, "    ");
     if (arch->instruction_size)
         buffer_format(out, "%08jx", span_element(code, 0, arch->instruction_size));
-    for (size_t i = 0; i < code.size && !arch->instruction_size; i++)
+    for (size_t i = 0; i < code.size && !arch->instruction_size && !arch->thumb; i++)
         buffer_format(out, "%s%02x", i ? " " : "", code.data[i]);
-    while (!arch->instruction_size && out->size - start < COLUMN)
+    while (!arch->instruction_size && !arch->thumb && out->size - start < COLUMN)
         buffer_byte(out, ' ');
     buffer_byte(out, '\t');
+}
+
+static size_t decode(struct debugger *debugger, struct disassembler *disassembler, struct span code,
+                     uint64_t address, struct buffer *out)
+{
+    return disassembler->arch->thumb ? arm_code_append(debugger, disassembler, code, address, out)
+                                     : disassemble(disassembler, code, address, out);
 }
 
 size_t code_append(struct debugger *debugger, const struct disassembler *disassembler,
@@ -63,13 +76,14 @@ size_t code_append(struct debugger *debugger, const struct disassembler *disasse
 {
     uint8_t bytes[LONGEST_INSTRUCTION];
     AUTO_BUFFER text = {0};
-    const struct span code = read_code(debugger, address, bytes);
-    const size_t length = disassemble(disassembler, code, address, &text);
+    struct disassembler here = *disassembler;
+    const struct span code = read_code(debugger, without_thumb_bit(here.arch, address), bytes);
+    const size_t length = decode(debugger, &here, code, address, &text);
     if (!length && code.size < LONGEST_INSTRUCTION)
         return debugger_error(debugger, "Cannot access memory at address 0x%jx",
                               address + code.size);
     if (shows_bytes)
-        append_bytes(disassembler->arch, span_slice(code, 0, length ?: 1), &debugger->out);
+        append_bytes(here.arch, span_slice(code, 0, length ?: 1), &debugger->out);
     buffer_string(&debugger->out, length ? buffer_text(&text) : "(bad)");
     return length ?: 1;
 }
@@ -115,7 +129,7 @@ static uint64_t start_before(struct debugger *debugger, uint64_t end)
 bool code_step_back(struct debugger *debugger, const struct disassembler *disassembler,
                     uint64_t count, uint64_t *address)
 {
-    if (disassembler->arch->instruction_size) {
+    if (disassembler->arch->instruction_size && !disassembler->arch->thumb) {
         *address -= count * disassembler->arch->instruction_size;
         return true;
     }
@@ -131,7 +145,8 @@ bool code_step_back(struct debugger *debugger, const struct disassembler *disass
         for (uint64_t at = start; at < *address && debugger_goes_on(debugger);) {
             AUTO_BUFFER text = {0};
             array_push(&starts, at);
-            at += disassemble(disassembler, read_code(debugger, at, bytes), at, &text) ?: 1;
+            struct disassembler here = *disassembler;
+            at += decode(debugger, &here, read_code(debugger, at, bytes), at, &text) ?: 1;
         }
         const uint64_t steps = MIN(count, starts.count);
         *address = steps ? starts.items[starts.count - steps] : *address;

@@ -124,6 +124,7 @@ struct arch {
     int8_t thread_pointer_slot; /* -1 where a note of its own holds it */
     uint8_t thread_pointer_offset;
     uint32_t thread_pointer_note;
+    bool lacks_thread_pointer; /* the kernel leaves that note out of its cores */
     const char *general_registers; /* their names, in the order of `info registers` */
     const char *const *flag_names; /* of the 32 bits of a SLOT_FLAGS; NULL for one without */
 
@@ -158,7 +159,7 @@ struct arch {
     /* Whether the code around a return address is what starts a thread or a coroutine. */
     bool (*starts_stack)(struct span before, struct span after);
     /* The constant address that the last instruction of `code` makes, or 0. `code` runs straight
-     * from `address`, and `last` is that instruction's offset. */
+     * from `address`, and `last` is that instruction's offset. Optional. */
     uint64_t (*loaded_address)(struct span code, uint64_t last, uint64_t address);
     /* Applies the code's first instruction to `state`. */
     struct flow (*run_instruction)(struct span code, struct prologue *state);

@@ -32,11 +32,11 @@ static const int8_t context_registers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,
 /* mov r7, #number; svc. libc's restorers are the first three. The kernel's sigpage also puts the
  * number in the svc: see sigreturn_codes.S in arch/arm, and sigreturn32.S in arch/arm64. */
 #define TRAMPOLINES(number, context, info)                                                         \
-    {CODE(number "\x70\xa0\xe3\0\0\0\xef"), context, info},                                        \
-        {CODE("\x4f\xf0" number "\x07\0\xdf"), context, info},                                     \
-        {CODE(number "\x27\0\xdf"), context, info},                                                \
-        {CODE(number "\x70\xa0\xe3" number "\0\x90\xef"), context, info},                          \
-        {CODE(number "\x70\xa0\xe3" number "\0\0\xef"), context, info},                            \
+    {CODE(number "\x70\xa0\xe3\0\0\0\xef"), context, .info_offset = (info)},                                        \
+        {CODE("\x4f\xf0" number "\x07\0\xdf"), context, .info_offset = (info)},                                     \
+        {CODE(number "\x27\0\xdf"), context, .info_offset = (info)},                                                \
+        {CODE(number "\x70\xa0\xe3" number "\0\x90\xef"), context, .info_offset = (info)},                          \
+        {CODE(number "\x70\xa0\xe3" number "\0\0\xef"), context, .info_offset = (info)},                            \
     {                                                                                              \
         CODE(number "\x27" number "\xdf"), context, info                                           \
     }
@@ -45,17 +45,6 @@ static const struct signal_frame signal_frames[] = {
     TRAMPOLINES("\x77", UC_REGISTERS_OFFSET, -1),
     TRAMPOLINES("\xad", SIGINFO_SIZE + UC_REGISTERS_OFFSET, 0),
 };
-
-/* Only UDF and BKPT need decoding: division never faults. */
-static struct suspect read_suspect(struct span code, uint64_t address, const uint64_t *registers)
-{
-    (void)address;
-    const uint64_t word = span_element(code, 0, 4), high_byte = word >> 8 & 0xff;
-    const bool is_trap = registers[ARM_CPSR] & CPSR_THUMB ? high_byte == 0xde || high_byte == 0xbe
-                                                          : (word & 0xfff000f0) == 0xe7f000f0 ||
-                                                                (word & 0xfff000f0) == 0xe1200070;
-    return (struct suspect){.kind = is_trap ? SUSPECT_TRAP : SUSPECT_NONE};
-}
 
 /* clone calls through a register, and exits with the result: mov r7, #exit; svc 0. glibc's
  * __startcontext begins movs r0, r4; bne setcontext. */
@@ -78,19 +67,11 @@ static bool thumb_starts_stack(struct span before, struct span after)
     return first == 0xbf180020 || (first & 0xfbffffff) == 0xf07f0020;
 }
 
-/* Constants come from literal pools, by way of the pc. They are not followed. */
-static uint64_t loaded_address(struct span code, uint64_t last, uint64_t address)
-{
-    (void)code, (void)last, (void)address;
-    return 0;
-}
-
 /* What the two instruction sets share. */
 #define ARM_PROCESSOR                                                                              \
     .name = "arm", .machine = EM_ARM, .word_size = 4, .register_count = ARM_CPSR + 1,              \
     .pc = ARM_PC, .sp = ARM_SP, .link_register = ARM_LR, .callee_saved = 0x0ff0,                   \
-    .thumb = &arch_thumb, .status_register = ARM_CPSR, .read_suspect = read_suspect,               \
-    .loaded_address = loaded_address
+    .thumb = &arch_thumb, .status_register = ARM_CPSR, .read_suspect = arm_read_suspect
 
 static const struct arch arch_thumb = {
     ARM_PROCESSOR,
@@ -114,6 +95,7 @@ const struct arch arch_arm = {
     .general_registers = "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 sp lr pc cpsr",
     .thread_pointer_slot = -1,
     .thread_pointer_note = NT_ARM_TLS,
+    .lacks_thread_pointer = true,
     .vector_note = NT_ARM_VFP,
     .vector_count = VFP_REGISTERS_SIZE / 16,
     .first_vector = S0,
@@ -133,6 +115,7 @@ const struct arch arch_arm = {
     .ends_in_call = arm_ends_in_call,
     .starts_stack = arm_starts_stack,
     .run_instruction = arm_run_instruction,
+    .infer_trap = arm_infer_trap,
     .plt_stub = arm_plt_stub,
     .plt_slot = arm_plt_slot,
     .plt_stack_size = arm_plt_stack_size,

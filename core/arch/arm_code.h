@@ -50,6 +50,9 @@ bool arm_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
 struct flow thumb_run_instruction(struct span code, struct prologue *state);
 bool thumb_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
 
+struct suspect arm_read_suspect(struct span code, uint64_t address, const uint64_t *registers);
+struct trap arm_infer_trap(struct span context, struct span code, const uint64_t *registers);
+
 struct range arm_plt_stub(struct span plt, uint64_t offset);
 uint64_t arm_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
 uint64_t arm_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size);

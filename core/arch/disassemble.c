@@ -33,13 +33,13 @@ static const struct capstone *load_capstone(void)
 const char *disassembler_open(struct disassembler *disassembler)
 {
     const struct capstone *capstone = load_capstone();
-    const bool is_x86 = disassembler->arch != &arch_aarch64;
+    const bool is_x86 = calls_push_return_address(disassembler->arch);
     const cs_mode mode = !is_x86                              ? CS_MODE_LITTLE_ENDIAN
                          : disassembler->arch->word_size == 8 ? CS_MODE_64
                                                               : CS_MODE_32;
     if (!capstone)
         return "Disassembly needs " LIBRARY ", which is not installed.";
-    if (capstone->open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, mode, &disassembler->handle))
+    if (capstone->open(is_x86 ? CS_ARCH_X86 : disassembler->arch->thumb ? CS_ARCH_ARM : CS_ARCH_ARM64, mode, &disassembler->handle))
         return LIBRARY " was built without this architecture.";
     disassembler->capstone = capstone;
     capstone->option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
@@ -55,11 +55,45 @@ void disassembler_close(struct disassembler *disassembler)
     disassembler->capstone = NULL;
 }
 
+/* Capstone knows of an IT block only if it decodes the block from its start. */
+static size_t disassemble_arm(const struct disassembler *disassembler, struct span code,
+                              uint64_t address, struct buffer *out)
+{
+    const struct capstone *capstone = disassembler->capstone;
+    const struct arch *arch = disassembler->arch;
+    const size_t length = arch->run_instruction(code, &(struct prologue){0}).length;
+    if (!length)
+        return 0;
+    AUTO_BUFFER block = {0};
+    buffer_append(&block, disassembler->condition);
+    buffer_append(&block, span_slice(code, 0, length));
+    /* Whatever is left of the block must not reach the next instruction that is asked for. */
+    for (int i = 0; arch == arch->thumb && i < 4; i++)
+        buffer_uint(&block, 0xbf00, 2); /* NOP */
+    cs_insn *all;
+    capstone->option(disassembler->handle, CS_OPT_MODE,
+                     arch == arch->thumb ? CS_MODE_THUMB : CS_MODE_ARM);
+    const size_t count = capstone->disasm(disassembler->handle, buffer_span(&block).data, block.size,
+                                          address - disassembler->condition.size, 0, &all);
+    size_t i = 0;
+    while (i < count && all[i].address != address)
+        i++;
+    if (i < count && all[i].size == length)
+        arm_respell(disassembler, &all[i], out);
+    else
+        buffer_string(out, "(unknown)");
+    if (count)
+        capstone->free(all, count);
+    return length;
+}
+
 size_t disassemble(const struct disassembler *disassembler, struct span code, uint64_t address,
                    struct buffer *out)
 {
     const struct capstone *capstone = disassembler->capstone;
     const struct arch *arch = disassembler->arch;
+    if (arch->thumb)
+        return disassemble_arm(disassembler, code, address, out);
     cs_insn *instruction;
     const size_t known_length = arch->run_instruction(code, &(struct prologue){0}).length;
     const size_t count =

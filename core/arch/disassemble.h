@@ -12,6 +12,8 @@ struct disassembler {
     /* Appends " <symbol+offset>", if the address has one. */
     void (*append_name)(void *context, uint64_t address, struct buffer *out);
     void *context;
+    /* For Thumb: the code from the IT instruction that makes this one conditional; else empty. */
+    struct span condition;
 
     const struct capstone *capstone;
     size_t handle;

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "core/arch/arm_code.h"
+
 /* The FXSAVE area (Intel's manual, volume 1, 10.5.1), and struct user_fpsimd_state. */
 enum { FXSAVE_SIZE = 512, FXSAVE_STACK = 32, X87_SIZE = 10, FPSIMD_STATUS = 512 };
 
@@ -72,9 +74,31 @@ static void list_aarch64(struct span note, float_register_array *out)
                                             .number = field(note, FPSIMD_STATUS + 4, 4)});
 }
 
+static void add_packed(char prefix, struct float_register model, struct span note, size_t size,
+                       float_register_array *out)
+{
+    for (uint8_t i = 0; i < 32; i++) {
+        snprintf(model.name, sizeof model.name, "%c%u", prefix, i);
+        model.bytes = span_slice(note, i * size, size);
+        array_push(out, model);
+    }
+}
+
+static void list_arm(struct span note, float_register_array *out)
+{
+    if (note.size < VFP_REGISTERS_SIZE + 4)
+        return;
+    add_packed('d', (struct float_register){.kind = FLOAT_DOUBLE}, note, 8, out);
+    array_push(out, (struct float_register){"fpscr", FLOAT_CONTROL,
+                                            .number = field(note, VFP_REGISTERS_SIZE, 4)});
+    add_packed('s', (struct float_register){.kind = FLOAT_SINGLE}, note, 4, out);
+}
+
 void list_float_registers(const struct arch *arch, struct span note, float_register_array *out)
 {
-    if (arch == &arch_aarch64 && note.size >= FPSIMD_STATUS + 8)
+    if (arch == &arch_arm)
+        list_arm(note, out);
+    else if (arch == &arch_aarch64 && note.size >= FPSIMD_STATUS + 8)
         list_aarch64(note, out);
     else if (arch != &arch_aarch64 && note.size >= FXSAVE_SIZE)
         list_x86(arch, note, out);

@@ -11,6 +11,9 @@ void x86_respell(const struct disassembler *disassembler, const cs_insn *instruc
 void aarch64_respell(const struct disassembler *disassembler, const cs_insn *instruction,
                      struct buffer *out);
 
+void arm_respell(const struct disassembler *disassembler, const cs_insn *instruction,
+                 struct buffer *out);
+
 static inline void append_target(const struct disassembler *disassembler, uint64_t address,
                                  struct buffer *out)
 {

@@ -163,3 +163,18 @@ bool symbols_at(struct symbols *symbols, uint64_t address, struct symbol *out)
     *out = unsized;
     return true;
 }
+
+char symbols_mapping_at(const struct symbols *symbols, uint64_t low, uint64_t address)
+{
+    const struct symbol_table *table = &symbols->tables[0];
+    char letter = 0;
+    for (uint32_t number = table->count; symbol_table_previous(table, low, address, &number);) {
+        const struct symbol symbol = symbol_table_get(table, number);
+        const char *name = symbol.name;
+        if (name[0] == '$' && name[1] && strchr("atd", name[1]) && (!name[2] || name[2] == '.')) {
+            letter = name[1];
+            low = symbol.address;
+        }
+    }
+    return letter;
+}

@@ -78,6 +78,9 @@ struct span symbols_name_table(struct symbols *symbols);
 
 /* The symbol that covers an address. */
 bool symbols_at(struct symbols *symbols, uint64_t address, struct symbol *out);
+/* The letter of the ARM mapping symbol in force at an address: 'a' for ARM code, 't' for Thumb and
+ * 'd' for data (AAELF32, "Mapping symbols"). 0 if there is none from `low` on. */
+char symbols_mapping_at(const struct symbols *symbols, uint64_t low, uint64_t address);
 /* Replaces `out` with every symbol that starts exactly there. */
 void symbols_starting_at(struct symbols *symbols, uint64_t address, symbol_array *out);
 /* A definition of that name, a global one if there is any. Versions (`@GLIBC_2.2`) are ignored. */

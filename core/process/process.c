@@ -3,12 +3,15 @@
 #include <unistd.h>
 
 #include "core/process/modules.h"
+#include "core/process/thread_pointers.h"
 
 void process_init(struct process *process, struct target *target, struct finder *finder,
                   struct binary *executable)
 {
     *process = (struct process){target, target->arch, finder, .given = executable};
     list_modules(process);
+    if (process->arch->lacks_thread_pointer)
+        find_thread_pointers(process);
 }
 
 void process_deinit(struct process *process)

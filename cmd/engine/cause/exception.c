@@ -44,8 +44,25 @@ static bool read_layout(struct crash_analysis *analysis, uint64_t header, uint64
     return out->type;
 }
 
+/* With the EHABI, the header ends in a _Unwind_Control_Block (gcc's unwind-arm-common.h), whose
+ * class is an array of characters. */
+static bool read_arm_exception(struct crash_analysis *analysis, uint64_t header, struct thrown *out)
+{
+    enum { BLOCK_OFFSET = 32, HEADER_SIZE = BLOCK_OFFSET + 88 };
+    uint64_t class;
+    if (!process_read_uint(analysis->process, header + BLOCK_OFFSET, 8, &class) ||
+        (__builtin_bswap64(class) & ~(uint64_t)IS_DEPENDENT) != gnu_class)
+        return false;
+    out->object =
+        __builtin_bswap64(class) & IS_DEPENDENT ? word_at(analysis, header, 0) : header + HEADER_SIZE;
+    out->type = word_at(analysis, out->object - HEADER_SIZE, 0);
+    return out->type;
+}
+
 static bool read_exception(struct crash_analysis *analysis, uint64_t header, struct thrown *out)
 {
+    if (analysis->process->arch->has_arm_exceptions)
+        return read_arm_exception(analysis, header, out);
     const uint8_t word_size = analysis->process->arch->word_size;
     const uint64_t offset = gnu_unwind_offset(word_size);
     return read_layout(analysis, header, offset, gnu_class, 0, out) ||
@@ -163,7 +180,7 @@ static uint64_t find_text(struct crash_analysis *analysis, struct thrown thrown,
     const uint64_t base = find_standard_base(analysis, thrown);
     if (!base)
         return 0;
-    const uint64_t what = word_at(analysis, word_at(analysis, base, 0), WHAT_SLOT);
+    const uint64_t what = without_thumb_bit(analysis->process->arch, word_at(analysis, word_at(analysis, base, 0), WHAT_SLOT));
     AUTO_BUFFER method = {0};
     append_data_name(analysis, what, &method);
     if (span_starts_with(buffer_span(&method), "std::runtime_error::what") ||

@@ -138,8 +138,19 @@ static bool explain_particular_fault(struct crash_analysis *analysis)
     return explain_overflow(analysis) || explain_access(analysis);
 }
 
+/* On ARM a helper divides, and calls a handler that raises the signal ("Run-time ABI for the Arm
+ * Architecture", "Division by zero"). */
+static bool explain_raised_division(struct crash_analysis *analysis)
+{
+    return analysis->signal.number == SIGFPE &&
+           trail_find(&analysis->crashed, (const char *[]){"__aeabi_idiv0", "__aeabi_ldiv0", NULL}) &&
+           conclude(analysis, CAUSE_DIVISION_BY_ZERO, "integer division by zero");
+}
+
 bool explain_fault(struct crash_analysis *analysis)
 {
+    if (explain_raised_division(analysis))
+        return true;
     if (!signal_is_fault(&analysis->signal))
         return false;
     return explain_particular_fault(analysis) || explain_signal(analysis);

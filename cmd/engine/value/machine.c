@@ -126,6 +126,16 @@ static const struct type *x87_type(struct program *program)
     return real(program, "i387_ext", 12);
 }
 
+static const struct type *single_type(struct program *program)
+{
+    return real(program, "float", 4);
+}
+
+static const struct type *double_type(struct program *program)
+{
+    return real(program, "double", 8);
+}
+
 static const struct type *control_type(struct program *program)
 {
     return integer(program, "int", 4);
@@ -155,7 +165,8 @@ struct value value_of_float_register(struct frame_context *context,
     const struct type *type =
         made_once(context->program, saved->kind == FLOAT_XMM     ? xmm_type
                                     : saved->kind == FLOAT_NEON  ? neon_type
-                                    : saved->kind == FLOAT_STACK ? x87_type
+                                    : saved->kind == FLOAT_SINGLE ? single_type : saved->kind == FLOAT_DOUBLE ? double_type
+: saved->kind == FLOAT_STACK ? x87_type
                                                                  : control_type);
     if (context->logical)
         return (struct value){type, .is_unsaved = true};
