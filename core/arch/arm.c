@@ -29,21 +29,24 @@ static const int8_t context_registers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,
         (const uint8_t *)(bytes), sizeof(bytes) - 1                                                \
     }
 
-/* mov r7, #number; svc. libc's restorers are the first three. The kernel's sigpage also puts the
+/* mov r7, #number; svc. Of each six, libc's are the first three. The kernel's sigpage also puts the
  * number in the svc: see sigreturn_codes.S in arch/arm, and sigreturn32.S in arch/arm64. */
-#define TRAMPOLINES(number, context, info)                                                         \
-    {CODE(number "\x70\xa0\xe3\0\0\0\xef"), context, .info_offset = (info)},                                        \
-        {CODE("\x4f\xf0" number "\x07\0\xdf"), context, .info_offset = (info)},                                     \
-        {CODE(number "\x27\0\xdf"), context, .info_offset = (info)},                                                \
-        {CODE(number "\x70\xa0\xe3" number "\0\x90\xef"), context, .info_offset = (info)},                          \
-        {CODE(number "\x70\xa0\xe3" number "\0\0\xef"), context, .info_offset = (info)},                            \
-    {                                                                                              \
-        CODE(number "\x27" number "\xdf"), context, info                                           \
-    }
+#define PLAIN(bytes) {CODE(bytes), UC_REGISTERS_OFFSET, .info_offset = -1}
+#define WITH_INFO(bytes) {CODE(bytes), SIGINFO_SIZE + UC_REGISTERS_OFFSET, .info_offset = 0}
 
 static const struct signal_frame signal_frames[] = {
-    TRAMPOLINES("\x77", UC_REGISTERS_OFFSET, -1),
-    TRAMPOLINES("\xad", SIGINFO_SIZE + UC_REGISTERS_OFFSET, 0),
+    PLAIN("\x77\x70\xa0\xe3\0\0\0\xef"),
+    PLAIN("\x4f\xf0\x77\x07\0\xdf"),
+    PLAIN("\x77\x27\0\xdf"),
+    PLAIN("\x77\x70\xa0\xe3\x77\0\x90\xef"),
+    PLAIN("\x77\x70\xa0\xe3\x77\0\0\xef"),
+    PLAIN("\x77\x27\x77\xdf"),
+    WITH_INFO("\xad\x70\xa0\xe3\0\0\0\xef"),
+    WITH_INFO("\x4f\xf0\xad\x07\0\xdf"),
+    WITH_INFO("\xad\x27\0\xdf"),
+    WITH_INFO("\xad\x70\xa0\xe3\xad\0\x90\xef"),
+    WITH_INFO("\xad\x70\xa0\xe3\xad\0\0\xef"),
+    WITH_INFO("\xad\x27\xad\xdf"),
 };
 
 /* clone calls through a register, and exits with the result: mov r7, #exit; svc 0. glibc's
