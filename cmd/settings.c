@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cmd/libdw/stacks.h"
 #include "cmd/print/output.h"
 
 void settings_deinit(struct settings *settings)
@@ -31,6 +32,8 @@ void settings_start_session(const struct settings *settings, struct session *ses
 {
     session_init(session, &settings->paths, settings->cache);
     session->rules = &settings->rules;
+    session->ask_libdw = libdw_read_stacks;
+    session->prefers_libdw = settings->prefers_libdw;
     session->diag.trace = settings->is_verbose ? trace : NULL;
     session->diag.progress = show_progress;
 }

@@ -13,6 +13,7 @@ struct settings {
     struct report_options report;
     struct frame_rules rules;
     bool is_json, is_brief, is_verbose;
+    bool prefers_libdw;
     bool holds; /* a running process stays stopped to the end */
     enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
     string_array operands;

@@ -13,6 +13,8 @@ TEST_PACKAGES += libabsl-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev libgo
 	libseccomp2 pkgconf
 TEST_PACKAGES += llvm-19-runtime
 TEST_PACKAGES += python3-dev
+TEST_PACKAGES += binutils-s390x-linux-gnu libc6-dev-ppc64el-cross libc6-dev-s390x-cross \
+	libgcc-12-dev-ppc64el-cross libgcc-12-dev-s390x-cross
 TEST_PACKAGES += gfortran gnat
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 

@@ -177,7 +177,8 @@ static bool answer_input(struct translator *translator)
 static enum status translate(struct translator *translator, const string_array *operands)
 {
     const char *failure;
-    translator->binary = finder_open(&translator->session->finder, translator->path, &failure);
+    translator->binary =
+        finder_open_native(&translator->session->finder, translator->path, &failure);
     if (!translator->binary) {
         say("%s: %s", translator->path, failure);
         return STATUS_NO_ANSWER;

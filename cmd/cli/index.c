@@ -155,7 +155,8 @@ enum status index_core(struct session *session, const char *path)
                 : (*each)->unreadable ? "unreadable"
                                       : "missing");
         if ((*each)->state >= MODULE_MISMATCHED ||
-            (binary && binary_dwarf_file(binary) && index_binary(session, binary)))
+            (binary && !program.uses_libdw && binary_dwarf_file(binary) &&
+             index_binary(session, binary)))
             status = STATUS_NOT_CLEAN;
     }
     program_deinit(&program);
@@ -165,7 +166,7 @@ enum status index_core(struct session *session, const char *path)
 static enum status index_file(struct session *session, const char *path)
 {
     const char *failure;
-    struct binary *binary = finder_open(&session->finder, path, &failure);
+    struct binary *binary = finder_open_native(&session->finder, path, &failure);
     if (!binary)
         return index_core(session, path);
     if (binary_dwarf_file(binary))

@@ -53,6 +53,10 @@ bool take_pid(const char *text, uint32_t *out)
 char *open_program(struct settings *settings, struct session *session, struct crash_files files,
                    struct program *out)
 {
+    if (files.pid && settings->prefers_libdw) {
+        *out = (struct program){0};
+        return string_format("--engine=libdw reads cores, not running processes");
+    }
     const struct attachment attachment = {files.pid,
                                           files.executable,
                                           settings->holds,

@@ -26,6 +26,7 @@ enum shared_option {
     THREAD,
     PAST_MAIN,
     UNWIND,
+    ENGINE,
     COLOR,
     NO_ARGS,
     FULL,
@@ -53,6 +54,7 @@ static const struct {
     {REPORT_OPTIONS, {"thread", required_argument, NULL, THREAD}},
     {REPORT_OPTIONS, {"past-main", no_argument, NULL, PAST_MAIN}},
     {REPORT_OPTIONS, {"unwind", required_argument, NULL, UNWIND}},
+    {REPORT_OPTIONS, {"engine", required_argument, NULL, ENGINE}},
     {REPORT_OPTIONS, {"color", required_argument, NULL, COLOR}},
     {REPORT_OPTIONS, {"no-args", no_argument, NULL, NO_ARGS}},
     {REPORT_OPTIONS, {"full", no_argument, NULL, FULL}},
@@ -118,6 +120,13 @@ static bool take_checked(struct settings *settings, enum shared_option option, c
         if (!is_valid)
             say("--thread takes a thread's number, not '%s'", value);
         settings->report.only_thread = (uint32_t)number;
+        return is_valid;
+    }
+    if (option == ENGINE) {
+        settings->prefers_libdw = strcmp(value, "libdw") == 0;
+        const bool is_valid = settings->prefers_libdw || strcmp(value, "auto") == 0;
+        if (!is_valid)
+            say("--engine takes auto or libdw, not '%s'", value);
         return is_valid;
     }
     const int choice = option == UNWIND

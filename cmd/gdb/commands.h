@@ -25,6 +25,9 @@ struct command {
 /* Each ends in a zeroed row. The settings are in setting.c. */
 extern const struct command gdb_commands[], info_commands[];
 
+/* Whether it shows memory, registers, types or symbols. */
+bool command_needs_values(const struct command *command);
+
 /* The length of the command's name that `text` opens with: "p" in "p/x" and in "p*this". */
 size_t command_word_length(const char *text);
 /* Consumes the first word of `*text`, and the spaces after it, if it is one of the spellings. */

@@ -105,7 +105,7 @@ const char *survey_file(struct survey *survey, const char *path)
 {
     const char *failure;
     survey->path = path;
-    survey->binary = finder_open(&survey->session.finder, path, &failure);
+    survey->binary = finder_open_native(&survey->session.finder, path, &failure);
     if (!survey->binary)
         return failure;
     const double start = clock_milliseconds();

@@ -2,7 +2,7 @@
 # Completion of fastbt for bash. Where it offers nothing, bash offers files.
 
 _fastbt_options() {
-    local report='--brief --color --full --no-args --past-main --raw --rules --thread --unwind'
+    local report='--brief --color --engine --full --no-args --past-main --raw --rules --thread --unwind'
     echo --help --version --verbose --debug-dir --sysroot --lib-dir --cache-dir --cache-size \
         --no-cache --no-debuginfod
     case $1 in
@@ -30,6 +30,7 @@ _fastbt() {
     case $option in
     -p | --pid) choices=$(cd /proc && echo [0-9]*) && compopt +o default ;;
     --color) choices='auto always never' ;;
+    --engine) choices='auto libdw' ;;
     --unwind) choices='auto fp cfi' ;;
     --debug-dir | --sysroot | --lib-dir | --cache-dir | --spool) compopt +o default -o dirnames ;;
     --thread | --cache-size | --spool-size | --samples | --time-limit | --memory-limit | --burst | --interval | -ex | -iex)

@@ -35,6 +35,7 @@ local -a report=(
     '--raw[strings and containers as their members]'
     '--past-main[go on to the entry point]'
     '--thread=[only this thread]:number'
+    '--engine=[who unwinds and names the frames]:engine:(auto libdw)'
     '--unwind=[how to find callers]:method:(auto fp cfi)'
 )
 local -a spool=(

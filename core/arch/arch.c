@@ -1,5 +1,7 @@
 #include "core/arch/arch.h"
 
+#include "core/arch/foreign.h"
+
 static const struct arch *const architectures[] = {&arch_x86_64, &arch_i386, &arch_aarch64,
                                                    &arch_arm};
 
@@ -16,5 +18,5 @@ const struct arch *arch_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(architectures); i++)
         if (strcmp(architectures[i]->name, name) == 0)
             return architectures[i];
-    return NULL;
+    return foreign_arch_named(name);
 }

@@ -27,6 +27,7 @@ struct register_slot {
     enum { SLOT_INTEGER, SLOT_DATA_POINTER, SLOT_CODE_POINTER, SLOT_FLAGS } kind; /* as in gdb */
 };
 
+struct foreign_layout;
 struct prologue;
 
 /* A way in which the kernel's signal frame is recognised, and where it keeps the registers. */
@@ -116,6 +117,8 @@ struct arch {
      * address that is jumped to selects it by its low bit, and a running thread by CPSR_THUMB. */
     const struct arch *thumb;
     uint8_t status_register;
+    bool is_big_endian;
+    const struct foreign_layout *foreign; /* NULL unless only libdw can unwind it */
     struct tls_layout tls;
     struct go_abi go;
 
@@ -182,7 +185,7 @@ struct arch {
 
 extern const struct arch arch_x86_64, arch_i386, arch_aarch64, arch_arm;
 
-/* NULL for a machine that we do not know. */
+/* NULL for a machine that we do not know. Only arch_named knows the foreign ones. */
 const struct arch *arch_find(uint16_t machine, uint8_t word_size);
 const struct arch *arch_named(const char *name);
 

@@ -177,6 +177,18 @@ uint64_t cursor_initial_length(struct cursor *in, uint8_t *offset_size);
 /* The string at `offset` of a string table, or NULL if it does not end there. */
 const char *span_string(struct span table, uint64_t offset);
 
+/* Takes an integer of `size` bytes, from 1 to 8, between little-endian and the order given. */
+static inline uint64_t in_byte_order(uint64_t value, uint64_t size, bool is_big_endian)
+{
+    return is_big_endian ? __builtin_bswap64(value) >> (64 - size * 8) : value;
+}
+
+/* For the few structures that are read for big-endian processors too. */
+static inline uint64_t cursor_ordered(struct cursor *in, uint64_t size, bool is_big_endian)
+{
+    return in_byte_order(cursor_uint(in, size), size, is_big_endian);
+}
+
 /* Element `index` of an array of `size`-byte integers; 0 past its end. */
 static inline uint64_t span_element(struct span array, uint64_t index, uint64_t size)
 {

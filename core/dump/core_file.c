@@ -1,5 +1,6 @@
 #include "core/dump/core_file.h"
 
+#include "core/arch/foreign.h"
 #include "core/dump/container.h"
 #include "core/elf/translate.h"
 
@@ -61,7 +62,8 @@ static uint32_t extended_segment_count(struct core_file *core)
     append_stored(&core->store,
                   header->section_table + ELF_OFFSETOF(header->word_size, Shdr, sh_info),
                   sizeof(GElf_Word), &info);
-    return (uint32_t)span_element(buffer_span(&info), 0, sizeof(GElf_Word));
+    return (uint32_t)in_byte_order(span_element(buffer_span(&info), 0, sizeof(GElf_Word)),
+                                   sizeof(GElf_Word), header->is_big_endian);
 }
 
 /* Most of a thread's notes are register sets that we never read, up to 11 KB of them. */
@@ -76,7 +78,7 @@ static void read_notes(struct core_file *core, uint64_t offset, uint64_t end)
         uint8_t header[sizeof(GElf_Nhdr)] = {0};
         const bool has_header = store_read(&core->store, offset, header, sizeof header) == READ_OK;
         struct cursor in = cursor_over((struct span){header, sizeof header});
-        const GElf_Nhdr nhdr = translate_nhdr(&in);
+        const GElf_Nhdr nhdr = translate_nhdr(&in, core->header.is_big_endian);
         const uint64_t size = sizeof header + roundup((uint64_t)nhdr.n_namesz, 4) +
                               roundup((uint64_t)nhdr.n_descsz, 4);
         if (size == sizeof header && has_header)
@@ -141,7 +143,12 @@ const char *core_file_read_headers(struct core_file *core)
         return failure;
     if (core->header.type != ET_CORE)
         return "not a core dump";
-    core->target.arch = arch_find(core->header.machine, core->header.word_size);
+    const struct elf_header *header = &core->header;
+    core->target.arch =
+        header->is_big_endian ? NULL : arch_find(header->machine, header->word_size);
+    if (!core->target.arch)
+        core->target.arch =
+            foreign_arch_find(header->machine, header->word_size, header->is_big_endian);
     if (!core->target.arch)
         return "unsupported architecture";
     read_segments(core);

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "core/arch/foreign.h"
+
 static void report(const struct core_file *core, struct span where, const char *problem,
                    const char *action)
 {
@@ -15,17 +17,25 @@ static bool read_thread(struct core_file *core, struct span data)
     struct target *target = &core->target;
     const struct arch *arch = target->arch;
     const uint8_t word = arch->word_size;
+    const struct foreign_layout *foreign = arch->foreign;
+    const bool is_big = arch->is_big_endian;
     struct cursor in = cursor_at(data, ELF_SIGINFO_SIZE); /* past pr_info */
-    const uint16_t signal = cursor_u16(&in);
-    cursor_skip(&in, 2 + word); /* padding, pr_sigpend */
-    const uint64_t blocked_signals = cursor_uint(&in, word);
-    const uint32_t lwp = cursor_u32(&in);
+    const int32_t signal = generic_signal(arch, (int32_t)cursor_ordered(&in, 2, is_big));
+    cursor_skip(&in, (foreign && foreign->is_packed ? 0 : 2) + word); /* padding, pr_sigpend */
+    const uint64_t blocked_signals = cursor_ordered(&in, word, is_big);
+    const uint32_t lwp = (uint32_t)cursor_ordered(&in, 4, is_big);
     cursor_skip(&in, OTHER_IDS_SIZE + TIMES_WORDS * word);
-    struct thread thread =
-        thread_with_registers(arch, lwp, cursor_bytes(&in, (uint64_t)arch->slot_count * word));
+    const uint64_t size = foreign ? (uint64_t)foreign->slot_count * foreign->slot_size
+                                  : (uint64_t)arch->slot_count * word;
+    struct thread thread = thread_with_registers(arch, lwp, cursor_bytes(&in, size));
     thread.blocked_signals = blocked_signals;
     if (in.failed) {
         report(core, data, "a thread's note is too short", "left the thread out");
+        return false;
+    }
+    /* MIPS n32 has the ELF class of o32, and registers of twice the size. */
+    if (foreign && cursor_left(&in) >= size) {
+        report(core, data, "a thread's note is of an unknown ABI", "left the thread out");
         return false;
     }
     if (!target->threads.count && !target->signal.has_code)
@@ -42,8 +52,10 @@ static struct span up_to_nul(struct span text)
 /* struct elf_prpsinfo, in linux/elfcore.h */
 static void read_process(struct target *target, uint8_t word, struct span data)
 {
-    struct cursor in = cursor_at(data, 3 * word); /* past the state, flags, uid and gid */
-    target->pid = cursor_u32(&in);
+    /* The ids follow the state, the flags, and a uid and gid whose size varies. */
+    enum { FROM_PID = 4 + OTHER_IDS_SIZE + PR_FNAME_SIZE + PR_PSARGS_SIZE };
+    struct cursor in = cursor_at(data, target->arch->foreign ? data.size - FROM_PID : 3U * word);
+    target->pid = (uint32_t)cursor_ordered(&in, 4, target->arch->is_big_endian);
     cursor_skip(&in, OTHER_IDS_SIZE);
     target->program_name = up_to_nul(cursor_bytes(&in, PR_FNAME_SIZE));
     target->command = up_to_nul(cursor_bytes(&in, PR_PSARGS_SIZE));
@@ -56,13 +68,15 @@ static void read_mappings(struct core_file *core, struct span data)
 {
     struct target *target = &core->target;
     const uint8_t word = target->arch->word_size;
+    const bool is_big = target->arch->is_big_endian;
     struct cursor names = cursor_over(data);
-    const uint64_t count = cursor_uint(&names, word), page_size = cursor_uint(&names, word);
+    const uint64_t count = cursor_ordered(&names, word, is_big),
+                   page_size = cursor_ordered(&names, word, is_big);
     struct cursor in = cursor_over(cursor_bytes(&names, MIN(count, data.size) * 3 * word));
     while (cursor_left(&in) && !names.failed) {
-        struct mapping mapping = {.range.start = cursor_uint(&in, word)};
-        mapping.range.end = cursor_uint(&in, word);
-        mapping.offset = cursor_uint(&in, word) * page_size;
+        struct mapping mapping = {.range.start = cursor_ordered(&in, word, is_big)};
+        mapping.range.end = cursor_ordered(&in, word, is_big);
+        mapping.offset = cursor_ordered(&in, word, is_big) * page_size;
         mapping.path = cursor_string(&names);
         array_push(&target->mappings, mapping);
     }
@@ -78,7 +92,7 @@ bool notes_are_foreign(const struct core_file *core)
     static const char *const systems[] = {"FreeBSD", "NetBSD", "OpenBSD", "DragonFly",
                                           "QNX",     "Haiku",  "win32"};
     struct cursor in = cursor_over(buffer_span(&core->notes));
-    for (struct note note; elf_next_note(&in, 4, &note);) {
+    for (struct note note; elf_next_note(&in, 4, core->header.is_big_endian, &note);) {
         /* Solaris also calls its notes CORE, but Linux never writes these two. */
         if (span_starts_with(note.owner, "CORE") &&
             (note.type == NT_PSTATUS || note.type == NT_LWPSTATUS))
@@ -114,7 +128,8 @@ void notes_read(struct core_file *core)
     struct span rest = cursor_rest(&in);
     bool in_thread = false;
     target->code_address_mask = target->arch->code_address_mask;
-    for (struct note note; elf_next_note(&in, 4, &note); rest = cursor_rest(&in)) {
+    for (struct note note; elf_next_note(&in, 4, core->header.is_big_endian, &note);
+         rest = cursor_rest(&in)) {
         if (span_starts_with(note.owner, EXCERPT_NOTE_OWNER))
             read_excerpts(core, note);
         if (!span_starts_with(note.owner, "CORE") && !span_starts_with(note.owner, "LINUX"))
@@ -128,7 +143,7 @@ void notes_read(struct core_file *core)
         else if (note.type == NT_FILE && !target->mappings.count)
             read_mappings(core, note.data);
         else if (note.type == NT_SIGINFO && target->threads.count <= 1)
-            signal_info_parse(note.data, word, &target->signal);
+            signal_info_parse(note.data, target->arch, &target->signal);
         if (in_thread)
             target_take_register_set(target, note.type, note.data);
     }

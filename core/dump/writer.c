@@ -78,7 +78,7 @@ static bool write_headers(Elf *elf, const struct arch *arch, const segment_array
         (section_table && !add_empty_section(elf, section_table)) ||
         !gelf_newphdr(elf, segments->count) || !gelf_getehdr(elf, &ehdr))
         return false;
-    ehdr.e_ident[EI_DATA] = ELFDATA2LSB;
+    ehdr.e_ident[EI_DATA] = arch->is_big_endian ? ELFDATA2MSB : ELFDATA2LSB;
     ehdr.e_type = ET_CORE;
     ehdr.e_machine = arch->machine;
     ehdr.e_version = EV_CURRENT;
@@ -139,15 +139,15 @@ void append_note(struct buffer *out, const char *owner, uint32_t type, struct sp
 static void append_notes(const struct target *target, const struct buffer *excerpts,
                          struct buffer *out)
 {
-    for (uint32_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++)
+    for (uint32_t kind = 0; kind < EXCERPT_KIND_COUNT && !target->arch->foreign; kind++)
         append_note(out, EXCERPT_NOTE_OWNER, NT_FIRST_EXCERPTS + kind,
                     buffer_span(&excerpts[kind]));
     AUTO_BUFFER own = {0};
     target->operations->append_notes(target, &own);
     struct cursor in = cursor_over(buffer_span(&own));
     struct span rest = cursor_rest(&in);
-    for (struct note note;
-         elf_next_note(&in, 4, &note) && span_starts_with(note.owner, EXCERPT_NOTE_OWNER);)
+    for (struct note note; elf_next_note(&in, 4, target->arch->is_big_endian, &note) &&
+                           span_starts_with(note.owner, EXCERPT_NOTE_OWNER);)
         rest = cursor_rest(&in);
     buffer_append(out, rest);
 }

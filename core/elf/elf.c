@@ -86,11 +86,11 @@ static struct span find_build_id(const struct elf_file *elf)
     struct span id = sup.is_supplementary ? sup.checksum : (struct span){0};
     array_each (section, &elf->sections)
         if (section->type == SHT_NOTE && !id.size)
-            id = elf_find_build_id(section->stored, section->alignment);
+            id = elf_find_build_id(section->stored, section->alignment, elf->header.is_big_endian);
     array_each (segment, &elf->segments)
         if (segment->type == PT_NOTE && !id.size)
             id = elf_find_build_id(span_slice(elf->bytes, segment->offset, segment->file_size),
-                                   segment->alignment);
+                                   segment->alignment, elf->header.is_big_endian);
     return id;
 }
 
@@ -265,8 +265,10 @@ const char *elf_soname(const struct elf_file *elf)
         return NULL;
     const struct span dynamic =
         span_slice(elf_bytes_at(elf, segment->address), 0, segment->file_size);
-    const uint64_t names = elf_dynamic_value(dynamic, elf->header.word_size, DT_STRTAB);
-    const uint64_t offset = elf_dynamic_value(dynamic, elf->header.word_size, DT_SONAME);
+    const uint64_t names =
+        elf_dynamic_value(dynamic, elf->header.word_size, elf->header.is_big_endian, DT_STRTAB);
+    const uint64_t offset =
+        elf_dynamic_value(dynamic, elf->header.word_size, elf->header.is_big_endian, DT_SONAME);
     return offset ? span_string(elf_bytes_at(elf, names), offset) : NULL;
 }
 

@@ -1,4 +1,5 @@
-/* An ELF file of either class, little-endian: its header, segments, sections and notes.
+/* An ELF file of either class: its header, segments, sections and notes. Of a big-endian one
+ * only these are read, which is enough to find it and check it for libdw.
  * libelf reads them (see also translate.h), and mend.h steps in where it refuses a damaged file.
  *
  * Opening costs a few page reads. A bad table or entry is reported and costs only itself, so an
@@ -16,6 +17,7 @@ enum { ELF_HEADER_SIZE = 64, ELF_PAGE_SIZE = 4096 };
 
 struct elf_header {
     uint8_t word_size;
+    bool is_big_endian;
     uint16_t type, machine;
     uint64_t entry;
     uint64_t segment_table, section_table;                /* e_phoff, e_shoff */
@@ -59,8 +61,8 @@ const char *elf_parse_header(struct span bytes, struct elf_header *out);
 size_t elf_segment_entry_size(const struct elf_header *header);
 void elf_parse_segments(struct span table, const struct elf_header *header, segment_array *out);
 /* False at the end, and with `in->failed` set on a note that does not fit. */
-bool elf_next_note(struct cursor *in, uint64_t alignment, struct note *out);
-struct span elf_find_build_id(struct span notes, uint64_t alignment);
+bool elf_next_note(struct cursor *in, uint64_t alignment, bool is_big_endian, struct note *out);
+struct span elf_find_build_id(struct span notes, uint64_t alignment, bool is_big_endian);
 const struct segment *segments_find(const segment_array *segments, uint32_t type);
 /* The pages that the loadable segments cover. */
 struct range segments_extent(const segment_array *segments);
@@ -105,4 +107,5 @@ const char *elf_soname(const struct elf_file *elf);
 /* Where the file's code lies. */
 void elf_code_ranges(const struct elf_file *elf, range_array *out);
 /* The value of a dynamic tag in a dynamic section's bytes; 0 if absent. */
-uint64_t elf_dynamic_value(struct span dynamic, uint8_t word_size, uint64_t tag);
+uint64_t elf_dynamic_value(struct span dynamic, uint8_t word_size, bool is_big_endian,
+                           uint64_t tag);

@@ -9,16 +9,16 @@ const char *elf_parse_header(struct span bytes, struct elf_header *out)
     const uint64_t class = span_element(bytes, EI_CLASS, 1);
     const uint8_t word_size = class == ELFCLASS64 ? 8 : 4;
     struct cursor in = cursor_over(bytes);
-    const GElf_Ehdr ehdr = translate_ehdr(&in, word_size);
-    const uint8_t order = ehdr.e_ident[EI_DATA];
+    const uint64_t order = span_element(bytes, EI_DATA, 1);
+    const GElf_Ehdr ehdr = translate_ehdr(&in, word_size, order == ELFDATA2MSB);
     if (in.failed)
         return "the file ends inside its ELF header";
-    if (order == ELFDATA2MSB)
-        return "unsupported architecture (big-endian)";
-    if (order != ELFDATA2LSB || (class != ELFCLASS32 && class != ELFCLASS64))
+    if ((order != ELFDATA2LSB && order != ELFDATA2MSB) ||
+        (class != ELFCLASS32 && class != ELFCLASS64))
         return "the ELF header is damaged";
     /* Entry sizes follow from the class, so damage to them is harmless. */
     *out = (struct elf_header){.word_size = word_size,
+                               .is_big_endian = order == ELFDATA2MSB,
                                .type = ehdr.e_type,
                                .machine = ehdr.e_machine,
                                .entry = ehdr.e_entry,
@@ -39,7 +39,7 @@ void elf_parse_segments(struct span table, const struct elf_header *header, segm
 {
     struct cursor in = cursor_over(table);
     for (uint32_t i = 0; i < header->segment_count; i++) {
-        const GElf_Phdr phdr = translate_phdr(&in, header->word_size);
+        const GElf_Phdr phdr = translate_phdr(&in, header->word_size, header->is_big_endian);
         if (in.failed)
             return;
         array_push(out,
@@ -58,12 +58,12 @@ static void skip_padding(struct cursor *in, uint64_t size, uint64_t alignment)
     cursor_skip(in, MIN(roundup(size, alignment) - size, cursor_left(in)));
 }
 
-bool elf_next_note(struct cursor *in, uint64_t alignment, struct note *out)
+bool elf_next_note(struct cursor *in, uint64_t alignment, bool is_big_endian, struct note *out)
 {
     if (!cursor_left(in))
         return false;
     alignment = alignment == 8 ? 8 : 4;
-    const GElf_Nhdr nhdr = translate_nhdr(in);
+    const GElf_Nhdr nhdr = translate_nhdr(in, is_big_endian);
     const uint64_t owner_size = nhdr.n_namesz, data_size = nhdr.n_descsz;
     struct note note = {.type = nhdr.n_type};
     note.owner = span_slice(cursor_bytes(in, owner_size), 0, owner_size - 1);
@@ -74,14 +74,14 @@ bool elf_next_note(struct cursor *in, uint64_t alignment, struct note *out)
     return !in->failed;
 }
 
-struct span elf_find_build_id(struct span notes, uint64_t alignment)
+struct span elf_find_build_id(struct span notes, uint64_t alignment, bool is_big_endian)
 {
     struct cursor in = cursor_over(notes);
-    for (struct note note; elf_next_note(&in, alignment, &note);)
+    for (struct note note; elf_next_note(&in, alignment, is_big_endian, &note);)
         if (note.type == NT_GNU_BUILD_ID && span_equal(note.owner, span_of_string("GNU")))
             return note.data;
     /* Some linkers put 4-aligned notes into an 8-aligned segment. */
-    return alignment == 8 ? elf_find_build_id(notes, 4) : (struct span){0};
+    return alignment == 8 ? elf_find_build_id(notes, 4, is_big_endian) : (struct span){0};
 }
 
 const struct segment *segments_find(const segment_array *segments, uint32_t type)
@@ -105,11 +105,11 @@ struct range segments_extent(const segment_array *segments)
     return extent.start < extent.end ? extent : (struct range){0};
 }
 
-uint64_t elf_dynamic_value(struct span dynamic, uint8_t word_size, uint64_t tag)
+uint64_t elf_dynamic_value(struct span dynamic, uint8_t word_size, bool is_big_endian, uint64_t tag)
 {
     struct cursor in = cursor_over(dynamic);
-    for (uint64_t found; (found = cursor_uint(&in, word_size)) != DT_NULL;) {
-        const uint64_t value = cursor_uint(&in, word_size);
+    for (uint64_t found; (found = cursor_ordered(&in, word_size, is_big_endian)) != DT_NULL;) {
+        const uint64_t value = cursor_ordered(&in, word_size, is_big_endian);
         if (found == tag)
             return value;
     }

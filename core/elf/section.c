@@ -18,7 +18,8 @@ void section_damage(const struct section *section, uint64_t offset, const char *
 static bool read_compression(struct section *section, struct cursor *in)
 {
     if (section->flags & SHF_COMPRESSED) {
-        const GElf_Chdr chdr = translate_chdr(in, section->elf->header.word_size);
+        const GElf_Chdr chdr =
+            translate_chdr(in, section->elf->header.word_size, section->elf->header.is_big_endian);
         section->compression = chdr.ch_type;
         section->size = chdr.ch_size;
         return true;

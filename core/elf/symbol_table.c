@@ -26,8 +26,9 @@ static struct span dynamic_table(const struct elf_file *elf, uint64_t tag)
     const struct segment *dynamic = segments_find(&elf->segments, PT_DYNAMIC);
     if (!dynamic)
         return (struct span){0};
-    const uint64_t address = elf_dynamic_value(
-        span_slice(elf->bytes, dynamic->offset, dynamic->file_size), elf->header.word_size, tag);
+    const uint64_t address =
+        elf_dynamic_value(span_slice(elf->bytes, dynamic->offset, dynamic->file_size),
+                          elf->header.word_size, elf->header.is_big_endian, tag);
     return address ? elf_bytes_at(elf, address) : (struct span){0};
 }
 
@@ -86,7 +87,7 @@ static struct symbol_table find_table(const struct elf_file *elf, uint32_t type)
 
 struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type)
 {
-    struct symbol_table table = find_table(elf, type);
+    struct symbol_table table = find_table(elf && elf->header.is_big_endian ? NULL : elf, type);
     if (table.count && type == SHT_DYNSYM)
         table.hash = read_gnu_hash(elf);
     return table;

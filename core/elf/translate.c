@@ -6,8 +6,8 @@ __attribute__((constructor)) static void start_libelf(void)
     elf_version(EV_CURRENT);
 }
 
-static inline void translate(struct cursor *in, uint8_t word_size, Elf_Type type, void *out,
-                             size_t size)
+static inline void translate(struct cursor *in, uint8_t word_size, bool is_big_endian,
+                             Elf_Type type, void *out, size_t size)
 {
     const struct span bytes = cursor_bytes(in, size);
     if (in->failed)
@@ -15,20 +15,21 @@ static inline void translate(struct cursor *in, uint8_t word_size, Elf_Type type
     const Elf_Data stored = {
         .d_buf = (void *)bytes.data, .d_type = type, .d_version = EV_CURRENT, .d_size = size};
     Elf_Data translated = {.d_buf = out, .d_version = EV_CURRENT, .d_size = size};
-    if (!(word_size == 8 ? elf64_xlatetom(&translated, &stored, ELFDATA2LSB)
-                         : elf32_xlatetom(&translated, &stored, ELFDATA2LSB)))
+    const unsigned order = is_big_endian ? ELFDATA2MSB : ELFDATA2LSB;
+    if (!(word_size == 8 ? elf64_xlatetom(&translated, &stored, order)
+                         : elf32_xlatetom(&translated, &stored, order)))
         in->failed = true;
 }
 
-GElf_Ehdr translate_ehdr(struct cursor *in, uint8_t word_size)
+GElf_Ehdr translate_ehdr(struct cursor *in, uint8_t word_size, bool is_big_endian)
 {
     GElf_Ehdr wide = {0};
     if (word_size == 8) {
-        translate(in, word_size, ELF_T_EHDR, &wide, sizeof wide);
+        translate(in, word_size, is_big_endian, ELF_T_EHDR, &wide, sizeof wide);
         return wide;
     }
     Elf32_Ehdr narrow = {0};
-    translate(in, word_size, ELF_T_EHDR, &narrow, sizeof narrow);
+    translate(in, word_size, is_big_endian, ELF_T_EHDR, &narrow, sizeof narrow);
     wide = (GElf_Ehdr){.e_type = narrow.e_type,
                        .e_machine = narrow.e_machine,
                        .e_version = narrow.e_version,
@@ -46,15 +47,15 @@ GElf_Ehdr translate_ehdr(struct cursor *in, uint8_t word_size)
     return wide;
 }
 
-GElf_Phdr translate_phdr(struct cursor *in, uint8_t word_size)
+GElf_Phdr translate_phdr(struct cursor *in, uint8_t word_size, bool is_big_endian)
 {
     if (word_size == 8) {
         GElf_Phdr wide = {0};
-        translate(in, word_size, ELF_T_PHDR, &wide, sizeof wide);
+        translate(in, word_size, is_big_endian, ELF_T_PHDR, &wide, sizeof wide);
         return wide;
     }
     Elf32_Phdr narrow = {0};
-    translate(in, word_size, ELF_T_PHDR, &narrow, sizeof narrow);
+    translate(in, word_size, is_big_endian, ELF_T_PHDR, &narrow, sizeof narrow);
     return (GElf_Phdr){.p_type = narrow.p_type,
                        .p_flags = narrow.p_flags,
                        .p_offset = narrow.p_offset,
@@ -65,15 +66,15 @@ GElf_Phdr translate_phdr(struct cursor *in, uint8_t word_size)
                        .p_align = narrow.p_align};
 }
 
-GElf_Chdr translate_chdr(struct cursor *in, uint8_t word_size)
+GElf_Chdr translate_chdr(struct cursor *in, uint8_t word_size, bool is_big_endian)
 {
     if (word_size == 8) {
         GElf_Chdr wide = {0};
-        translate(in, word_size, ELF_T_CHDR, &wide, sizeof wide);
+        translate(in, word_size, is_big_endian, ELF_T_CHDR, &wide, sizeof wide);
         return wide;
     }
     Elf32_Chdr narrow = {0};
-    translate(in, word_size, ELF_T_CHDR, &narrow, sizeof narrow);
+    translate(in, word_size, is_big_endian, ELF_T_CHDR, &narrow, sizeof narrow);
     return (GElf_Chdr){
         .ch_type = narrow.ch_type, .ch_size = narrow.ch_size, .ch_addralign = narrow.ch_addralign};
 }
@@ -82,11 +83,11 @@ GElf_Sym translate_sym(struct cursor *in, uint8_t word_size)
 {
     if (word_size == 8) {
         GElf_Sym wide = {0};
-        translate(in, word_size, ELF_T_SYM, &wide, sizeof wide);
+        translate(in, word_size, false, ELF_T_SYM, &wide, sizeof wide);
         return wide;
     }
     Elf32_Sym narrow = {0};
-    translate(in, word_size, ELF_T_SYM, &narrow, sizeof narrow);
+    translate(in, word_size, false, ELF_T_SYM, &narrow, sizeof narrow);
     return (GElf_Sym){.st_name = narrow.st_name,
                       .st_info = narrow.st_info,
                       .st_other = narrow.st_other,
@@ -95,10 +96,10 @@ GElf_Sym translate_sym(struct cursor *in, uint8_t word_size)
                       .st_size = narrow.st_size};
 }
 
-GElf_Nhdr translate_nhdr(struct cursor *in)
+GElf_Nhdr translate_nhdr(struct cursor *in, bool is_big_endian)
 {
     /* A note's header is the same in both classes. */
     GElf_Nhdr header = {0};
-    translate(in, 8, ELF_T_NHDR, &header, sizeof header);
+    translate(in, 8, is_big_endian, ELF_T_NHDR, &header, sizeof header);
     return header;
 }

@@ -15,8 +15,8 @@
 #define ELF_OFFSETOF(word_size, type, field)                                                       \
     ((word_size) == 8 ? offsetof(Elf64_##type, field) : offsetof(Elf32_##type, field))
 
-GElf_Ehdr translate_ehdr(struct cursor *in, uint8_t word_size);
-GElf_Phdr translate_phdr(struct cursor *in, uint8_t word_size);
-GElf_Chdr translate_chdr(struct cursor *in, uint8_t word_size);
+GElf_Ehdr translate_ehdr(struct cursor *in, uint8_t word_size, bool is_big_endian);
+GElf_Phdr translate_phdr(struct cursor *in, uint8_t word_size, bool is_big_endian);
+GElf_Chdr translate_chdr(struct cursor *in, uint8_t word_size, bool is_big_endian);
 GElf_Sym translate_sym(struct cursor *in, uint8_t word_size);
-GElf_Nhdr translate_nhdr(struct cursor *in);
+GElf_Nhdr translate_nhdr(struct cursor *in, bool is_big_endian);

@@ -85,6 +85,15 @@ static bool is_loadable_with_id(const char *path, struct span build_id)
     return matches;
 }
 
+struct binary *finder_open_native(struct finder *finder, const char *path, const char **failure)
+{
+    struct binary *binary = finder_open(finder, path, failure);
+    if (!binary || !binary->elf->header.is_big_endian)
+        return binary;
+    *failure = "unsupported architecture (big-endian)";
+    return NULL;
+}
+
 struct binary *finder_in_folder(struct finder *finder, const char *folder, struct span build_id)
 {
     DIR *listing = opendir(folder);

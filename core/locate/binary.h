@@ -42,6 +42,8 @@ struct binary {
 void finder_deinit(struct finder *finder);
 /* NULL, with `failure` set, if the file is no executable or library. */
 struct binary *finder_open(struct finder *finder, const char *path, const char **failure);
+/* The same for a file that our own readers of symbols and DWARF must understand. */
+struct binary *finder_open_native(struct finder *finder, const char *path, const char **failure);
 /* The crashed process's root, given or inferred; NULL if it is this machine's. */
 const char *finder_root(const struct finder *finder);
 /* As path_in_root, but through the process's mounts if `root` stands for them. */

@@ -97,7 +97,7 @@ static void try_debuglink(struct search *search)
     struct cursor in = cursor_over(section_all(elf_section(search->owner, ".gnu_debuglink")));
     const char *name = cursor_string(&in), *dir;
     cursor_skip(&in, 3 - strlen(name) % 4);
-    search->crc = cursor_u32(&in);
+    search->crc = (uint32_t)cursor_ordered(&in, 4, search->owner->header.is_big_endian);
     search->has_crc = true;
     if (in.failed || search->found)
         return;

@@ -53,9 +53,10 @@ const char *module_doubt(struct process *process, const struct module *module)
     /* Relocations in the text make the process's bytes differ from those of the right file. */
     const struct segment *dynamic = segments_find(&elf->segments, PT_DYNAMIC);
     const bool is_comparable =
-        !elf->is_debug_only && !(dynamic && (elf_dynamic_value(elf_bytes_at(elf, dynamic->address),
-                                                               elf->header.word_size, DT_FLAGS) &
-                                             DF_TEXTREL));
+        !elf->is_debug_only &&
+        !(dynamic && (elf_dynamic_value(elf_bytes_at(elf, dynamic->address), elf->header.word_size,
+                                        elf->header.is_big_endian, DT_FLAGS) &
+                      DF_TEXTREL));
     /* The first page is all that a core usually holds, and costs nothing more to read. */
     const enum likeness likeness =
         is_comparable ? compare_up_to(process, module, is_newer ? UINT64_MAX : ELF_PAGE_SIZE)

@@ -3,15 +3,18 @@
 #include "core/process/modules.h"
 
 /* The dynamic linker has added the bias to the addresses in the dynamic section. */
-static void unrelocate(const struct module *module, uint8_t word, struct buffer *image)
+static void unrelocate(const struct module *module, const struct arch *arch, struct buffer *image)
 {
+    const uint8_t word = arch->word_size;
     const struct segment *dynamic = segments_find(&module->segments, PT_DYNAMIC);
     struct cursor in =
         cursor_over(dynamic ? span_slice(buffer_span(image), dynamic->offset, dynamic->file_size)
                             : (struct span){0});
     while (cursor_uint(&in, word) != DT_NULL) {
         const size_t place = (size_t)(in.at - image->data);
-        const uint64_t value = cursor_uint(&in, word), original = htole64(value - module->bias);
+        const uint64_t value = cursor_ordered(&in, word, arch->is_big_endian);
+        const uint64_t original =
+            htole64(in_byte_order(value - module->bias, word, arch->is_big_endian));
         if (!in.failed && range_holds(module->range, value))
             memcpy(image->data + place, &original, word);
     }
@@ -46,7 +49,7 @@ struct elf_file *rebuild_image(struct process *process, const struct module *mod
     } else if (module->has_header && copy_segments(process, module, &image)) {
         /* The section table is never loaded. */
         memset(image.data + ELF_OFFSETOF(word, Ehdr, e_shoff), 0, word);
-        unrelocate(module, word, &image);
+        unrelocate(module, process->arch, &image);
     } else {
         return NULL;
     }

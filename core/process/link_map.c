@@ -17,7 +17,7 @@ static uint64_t debug_record(struct process *process, struct module *module)
     AUTO_BUFFER bytes = {0};
     target_read_prefix(process->target, dynamic->address + module->bias, dynamic->file_size,
                        &bytes);
-    return elf_dynamic_value(buffer_span(&bytes), word, DT_DEBUG);
+    return elf_dynamic_value(buffer_span(&bytes), word, process->arch->is_big_endian, DT_DEBUG);
 }
 
 static bool read_entry(struct process *process, uint64_t entry, uint64_t *fields)

@@ -48,6 +48,7 @@ static enum module_state match_state(const struct process *process, const struct
                        dynamic->address + bias_with(module, elf) != module->link_dynamic;
     return moved || has_other_entry(process, module, elf) ||
                    elf->header.machine != process->arch->machine ||
+                   elf->header.is_big_endian != process->arch->is_big_endian ||
                    !same_layout(&module->segments, &elf->segments)
                ? MODULE_MISMATCHED
                : MODULE_UNVERIFIED;

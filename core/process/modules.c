@@ -67,7 +67,8 @@ static struct span read_build_id(struct process *process, const struct module *m
         AUTO_BUFFER notes = {0};
         target_read_prefix(process->target, segment->address + module->bias, segment->file_size,
                            &notes);
-        const struct span id = elf_find_build_id(buffer_span(&notes), segment->alignment);
+        const struct span id = elf_find_build_id(buffer_span(&notes), segment->alignment,
+                                                 process->arch->is_big_endian);
         if (id.size)
             return (struct span){arena_copy(&process->arena, id.data, id.size), id.size};
     }
@@ -81,6 +82,7 @@ static bool read_program_headers(struct process *process, uint64_t address, segm
     target_read_prefix(process->target, address, ELF_HEADER_SIZE, &bytes);
     if (elf_parse_header(buffer_span(&bytes), &header) ||
         header.machine != process->arch->machine ||
+        header.is_big_endian != process->arch->is_big_endian ||
         (header.type != ET_EXEC && header.type != ET_DYN))
         return false;
     bytes.size = 0;

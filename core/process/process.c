@@ -91,6 +91,8 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
 
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
 {
+    if (process->hides_memory)
+        return READ_ABSENT;
     address = without_tag(process->arch, address);
     const enum read_status status = target_read(process->target, address, into, size);
     /* What the target had may differ from the file. */
@@ -107,7 +109,8 @@ bool process_read_uint(struct process *process, uint64_t address, size_t size, u
     uint8_t bytes[8];
     if (size > sizeof bytes || process_read(process, address, bytes, size) != READ_OK)
         return false;
-    *out = span_element((struct span){bytes, size}, 0, size);
+    struct cursor in = cursor_over((struct span){bytes, size});
+    *out = size ? cursor_ordered(&in, size, process->arch->is_big_endian) : 0;
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "core/process/target.h"
 
+#include "core/arch/foreign.h"
 #include "core/elf/elf.h"
 
 void target_close(struct target *target)
@@ -89,7 +90,8 @@ const struct mapping *target_mapping_at(const struct target *target, uint64_t ad
 uint64_t target_auxiliary(const struct target *target, uint64_t type)
 {
     /* It has the layout of a dynamic section. */
-    return elf_dynamic_value(target->auxiliary_vector, target->arch->word_size, type);
+    return elf_dynamic_value(target->auxiliary_vector, target->arch->word_size,
+                             target->arch->is_big_endian, type);
 }
 
 struct thread thread_with_registers(const struct arch *arch, uint32_t lwp, struct span registers)
@@ -127,6 +129,12 @@ struct registers thread_registers(const struct thread *thread, const struct arch
 {
     struct registers registers = {.vector_granules = thread->vector_granules,
                                   .thread_pointer = thread->thread_pointer};
+    if (arch->foreign) {
+        register_set(&registers, arch->pc,
+                     foreign_slot(arch, thread->registers, arch->foreign->pc_slot));
+        register_set(&registers, arch->sp,
+                     foreign_slot(arch, thread->registers, arch->foreign->sp_slot));
+    }
     for (uint8_t slot = 0; slot < arch->slot_count; slot++)
         if (arch->slots[slot].number >= 0)
             register_set(&registers, (unsigned)arch->slots[slot].number,
@@ -136,20 +144,23 @@ struct registers thread_registers(const struct thread *thread, const struct arch
     return registers;
 }
 
-/* The layout is that of asm-generic/siginfo.h. */
-bool signal_info_parse(struct span bytes, uint8_t word_size, struct signal_info *out)
+/* The layout is that of asm-generic/siginfo.h. MIPS has si_code before si_errno. */
+bool signal_info_parse(struct span bytes, const struct arch *arch, struct signal_info *out)
 {
+    const bool is_big = arch->is_big_endian;
+    const bool is_swapped = arch->foreign && arch->foreign->signals == SIGNALS_MIPS;
     struct cursor in = cursor_over(bytes);
-    struct signal_info info = {.number = (int32_t)cursor_u32(&in), .has_code = true};
-    cursor_skip(&in, 4); /* si_errno */
-    info.code = (int32_t)cursor_u32(&in);
-    cursor_skip(&in, word_size - 4); /* the union is aligned to a word */
-    info.address = span_element(cursor_rest(&in), 0, word_size);
-    const struct span after_address = span_slice(cursor_rest(&in), word_size, 8);
-    info.system_call = (int32_t)span_element(after_address, 0, 4);
-    info.audit_arch = (uint32_t)span_element(after_address, 1, 4);
-    info.sender_pid = cursor_u32(&in);
-    info.sender_uid = cursor_u32(&in);
+    struct signal_info info = {generic_signal(arch, (int32_t)cursor_ordered(&in, 4, is_big)),
+                               .has_code = true};
+    cursor_skip(&in, is_swapped ? 0 : 4);
+    info.code = (int32_t)cursor_ordered(&in, 4, is_big);
+    cursor_skip(&in, arch->word_size - (is_swapped ? 0 : 4)); /* the union is aligned to a word */
+    struct cursor fault = in;
+    info.address = cursor_ordered(&fault, arch->word_size, is_big);
+    info.system_call = (int32_t)cursor_ordered(&fault, 4, is_big);
+    info.audit_arch = (uint32_t)cursor_ordered(&fault, 4, is_big);
+    info.sender_pid = (uint32_t)cursor_ordered(&in, 4, is_big);
+    info.sender_uid = (uint32_t)cursor_ordered(&in, 4, is_big);
     if (in.failed || !info.number)
         return false;
     *out = info;

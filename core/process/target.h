@@ -140,4 +140,4 @@ struct thread thread_with_registers(const struct arch *arch, uint32_t lwp, struc
 void target_take_register_set(struct target *target, uint32_t type, struct span data);
 struct registers thread_registers(const struct thread *thread, const struct arch *arch);
 /* The kernel's siginfo_t, as in a core's note and in signal frames. */
-bool signal_info_parse(struct span bytes, uint8_t word_size, struct signal_info *out);
+bool signal_info_parse(struct span bytes, const struct arch *arch, struct signal_info *out);

@@ -36,7 +36,7 @@ bool signal_frame_info(struct process *process, const struct signal_frame *shape
     return shape->info_offset >= 0 &&
            process_read(process, frame + (uint64_t)shape->info_offset, bytes, sizeof bytes) ==
                READ_OK &&
-           signal_info_parse((struct span){bytes, sizeof bytes}, process->arch->word_size, out);
+           signal_info_parse((struct span){bytes, sizeof bytes}, process->arch, out);
 }
 
 bool signal_frame_info_is_tidy(struct process *process, const struct signal_frame *shape,

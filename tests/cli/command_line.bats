@@ -205,9 +205,9 @@ on_terminal() {
 }
 
 @test "a core of an unsupported architecture" {
-    local e_machine=18 s390='\x16\x00'
+    local e_machine=18 vax='\x4b\x00'
     cp "$CORE" foreign
-    patch_bytes foreign $e_machine $s390
+    patch_bytes foreign $e_machine $vax
     assert_refused foreign architecture foreign
 }
 

@@ -129,7 +129,19 @@ assert_like_gdb_with_each_linker() {
         "$FASTBT" --raw --full core prog >full.txt
         run_fastbt 0 --raw core prog
         "$TOOLS/compare_with_gdb.py" "${COMPARE_OPTIONS[@]}" --and-full full.txt core prog <<<"$output"
+        assert_libdw_agrees
     done
+}
+
+# assert_libdw_agrees: both engines find the same physical frames in ./core.
+assert_libdw_agrees() {
+    local frames='[.threads[].frames | map(select(.kind == "normal" or .kind == "signal") | [.kind, .pc])]'
+    run_fastbt 0 --json --no-args core prog
+    local own
+    own=$(json "$frames")
+    assert_contains "$own" '["signal","0x'
+    run_fastbt 0 --json --engine=libdw core prog
+    assert_json "$frames" "$own"
 }
 
 # split_debug FILE DEBUG_FILE: moves FILE's DWARF and symbols to DEBUG_FILE.

@@ -79,6 +79,16 @@ debug_path() {
     echo "$1/.build-id/${id:0:2}/${id:2}.debug"
 }
 
+# crash_in_qemu PROCESSOR [QEMU_OPTION...] PROGRAM [ARGUMENT...]: like crash, for the guest's core.
+crash_in_qemu() {
+    (
+        ulimit -c "$(ulimit -H -c)"
+        echo 0 >/proc/self/coredump_filter
+        "qemu-$1-static" "${@:2}" || true
+    ) >crash.log 2>&1 </dev/null
+    mv qemu_*.core core
+}
+
 # crash_aarch64 [QEMU_OPTION...] PROGRAM [ARGUMENT...]: like crash, for the guest's core.
 crash_aarch64() {
     # The filter keeps qemu's own core small. gdb 13 hangs on a signal frame with SVE registers.

@@ -113,8 +113,9 @@ void tracee_start(struct tracee *tracee, const char *path, struct binary *binary
     share_one_processor(tracee);
     tracee->memory = open_proc(tracee, "mem");
     tracee_read_proc(tracee, "auxv", &tracee->auxiliary_vector);
-    tracee->bias = elf_dynamic_value(buffer_span(&tracee->auxiliary_vector), WORD, AT_ENTRY) -
-                   binary->elf->header.entry;
+    tracee->bias =
+        elf_dynamic_value(buffer_span(&tracee->auxiliary_vector), WORD, false, AT_ENTRY) -
+        binary->elf->header.entry;
     run_to(tracee, main_symbol.address + tracee->bias);
     enter_call(tracee);
 }

@@ -25,6 +25,7 @@ static struct listing listing_at(struct crash_analysis *analysis, const struct m
     struct listing listing = {0};
     struct cfi_row row;
     if (!module || !module->binary || !analysis->process->arch->loaded_address ||
+        analysis->program->uses_libdw ||
         !cfi_row_at(cfi_of(&analysis->program->session->cfi, module->binary), address, &row))
         return listing;
     listing.code = span_slice(elf_bytes_at(module->binary->elf, row.function.start), 0,

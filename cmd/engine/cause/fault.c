@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "cmd/engine/cause/analysis.h"
+#include "core/arch/foreign.h"
 
 struct suspect instruction_at(struct crash_analysis *analysis, const struct machine_frame *frame)
 {
@@ -41,8 +42,9 @@ static bool explain_access(struct crash_analysis *analysis)
 {
     const uint64_t address = analysis->signal.address;
     const struct mapping *mapping = target_mapping_at(analysis->process->target, address);
+    const struct foreign_layout *foreign = analysis->process->arch->foreign;
     if (address < NULL_REGION)
-        return analysis->hides_numbers
+        return analysis->hides_numbers || (foreign && foreign->faults_name_page)
                    ? conclude(analysis, CAUSE_NULL_POINTER, "null pointer dereference")
                    : conclude(analysis, CAUSE_NULL_POINTER,
                               "null pointer dereference, at offset 0x%" PRIx64, address);

@@ -188,6 +188,17 @@ static bool explain_by_runtime(struct crash_analysis *analysis)
     return false;
 }
 
+/* Without memory, the signal that a handler was called for is unknown. So a crash inside one counts
+ * as the handler's own. */
+static void explain_without_memory(struct crash_analysis *analysis)
+{
+    analysis->interrupted = analysis->crashed.frames.items[0].machine;
+    if (!explain_failure(analysis) && !(is_own_doing(analysis) && explain_abort(analysis)))
+        explain_signal(analysis);
+    find_place(analysis);
+    append_signals(analysis);
+}
+
 static void explain(struct crash_analysis *analysis)
 {
     find_original_signal(analysis);
@@ -253,6 +264,6 @@ struct summary summarize(struct program *program, enum disclosure disclosure)
         program, &program->process, .hides_strings = disclosure != DISCLOSE_ALL,
         .hides_numbers = disclosure == DISCLOSE_NOTHING, .signal = program->target->signal};
     analysis.crashed = trail_of(&analysis, 0);
-    explain(&analysis);
+    (program->uses_libdw ? explain_without_memory : explain)(&analysis);
     return finish_analysis(&analysis);
 }

@@ -27,7 +27,8 @@ static bool step_by_runtime(void *program, const struct walk *at, struct step *o
 
 static void start_answers(struct program *program)
 {
-    program->process.find_generated = find_generated;
+    program->process.hides_memory = program->uses_libdw;
+    program->process.find_generated = program->uses_libdw ? NULL : find_generated;
     program->process.find_context = program;
     program->unwinder = (struct unwinder){
         &program->process, &program->session->cfi, program->options.unwind,
@@ -81,6 +82,8 @@ void program_init(struct program *program, struct session *session, struct targe
                   struct binary *executable)
 {
     *program = (struct program){session, target, .max_value_size = DEFAULT_MAX_VALUE_SIZE};
+    program->uses_libdw =
+        target->arch->foreign || (session->prefers_libdw && !target_is_running(target));
     process_init(&program->process, target, &session->finder, executable);
     start_answers(program);
 }
@@ -169,13 +172,16 @@ bool program_recover(struct program *program)
 struct index *program_index(struct program *program, struct module *module)
 {
     struct binary *binary = module ? module_binary(&program->process, module) : NULL;
-    return binary ? session_index(program->session, binary, RECORD_ARGUMENTS) : NULL;
+    return binary && !program->uses_libdw
+               ? session_index(program->session, binary, RECORD_ARGUMENTS)
+               : NULL;
 }
 
 struct index *program_detailed_index(struct program *program, struct module *module)
 {
     struct binary *binary = module ? module_binary(&program->process, module) : NULL;
-    return binary ? session_index(program->session, binary, RECORD_LOCALS) : NULL;
+    return binary && !program->uses_libdw ? session_index(program->session, binary, RECORD_LOCALS)
+                                          : NULL;
 }
 
 bool program_record(struct program *program, uint64_t address, struct module **module,

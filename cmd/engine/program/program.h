@@ -44,6 +44,7 @@ struct program {
     struct process process;
     struct stack_options options;
     uint64_t max_value_size;  /* the most bytes that one value may be read as */
+    bool uses_libdw;          /* then it has frames and names, but no records or memory */
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
     bool leaves_declarations; /* a class that is only declared is not looked for */
     volatile sig_atomic_t is_interrupted; /* long work ends early, with less than it could find */

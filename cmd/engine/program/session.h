@@ -5,6 +5,7 @@
 #include "index/index.h"
 
 struct frame_rules;
+struct program;
 
 struct session {
     struct diag diag;
@@ -12,7 +13,10 @@ struct session {
     struct cfi_cache cfi;
     struct cache_folder cache;
     const struct frame_rules *rules; /* the user's; NULL if there are none */
-    struct map indexes;              /* by binary and detail */
+    /* Fills in the stacks of a program that uses libdw, and names their frames. */
+    void (*ask_libdw)(struct program *program);
+    bool prefers_libdw; /* even for the processors that we know */
+    struct map indexes; /* by binary and detail */
     ARRAY(struct index *) in_use, dropped;
 };
 

@@ -1,13 +1,16 @@
-/* The numbers are the same on every architecture that we read. */
+/* The numbers are the generic ones, to which those of other architectures are translated. */
 #include <signal.h>
 
 #include "cmd/engine/program/signals.h"
+#include "core/arch/foreign.h"
 
 enum { FIRST_REAL_TIME_SIGNAL = 32 };
 
 void append_signal_name(int32_t number, struct buffer *out)
 {
-    const char *name = number == SIGIO ? "IO" : sigabbrev_np(number);
+    const char *name = number == SIGIO                  ? "IO"
+                       : number == SIGNAL_EMULATOR_TRAP ? "EMT"
+                                                        : sigabbrev_np(number);
     if (name)
         buffer_format(out, "SIG%s", name);
     else
@@ -18,6 +21,8 @@ void append_signal_description(int32_t number, struct buffer *out)
 {
     if (number == SIGFPE)
         buffer_string(out, "Arithmetic exception");
+    else if (number == SIGNAL_EMULATOR_TRAP)
+        buffer_string(out, "Emulation trap");
     else if (number >= FIRST_REAL_TIME_SIGNAL)
         buffer_format(out, "Real-time event %d", number);
     else

@@ -119,13 +119,28 @@ static void warn_of_unused_executable(struct program *program)
                   process->given->elf->path);
 }
 
+/* A library that only the link map tells of has no known end until its file is found. */
+static struct module *unplaced_library_at(struct process *process, uint64_t address)
+{
+    struct module *below = NULL;
+    array_each (module, &process->modules)
+        if ((*module)->range.start <= address)
+            below = *module;
+    return below && below->link_entry && below->range.start == below->range.end &&
+                   process_is_code(process, address)
+               ? below
+               : NULL;
+}
+
 static void warn_of_files(struct program *program, struct report *report)
 {
     const struct process *process = &program->process;
     struct map warned = {0};
     for (size_t i = 0; i < process->target->threads.count; i++) {
         array_each (frame, &program->stacks[i].physical.frames) {
-            struct module *module = process_module_at(process, frame_lookup_address(frame));
+            const uint64_t address = frame_lookup_address(frame);
+            struct module *module = process_module_at(process, address)
+                                        ?: unplaced_library_at(&program->process, address);
             if (module)
                 module_binary(&program->process, module);
             if (!needs_warning(module))

@@ -132,7 +132,7 @@ static void add_thread(struct report_builder *builder, size_t number)
     thread.frames.count = thread.frames.capacity = count;
     thread.end = stack->end;
     thread.unreadable_address = stack->physical.unreadable_address;
-    if (!builder->options->no_scripts)
+    if (!builder->options->no_scripts && !builder->program->uses_libdw)
         add_scripts(builder, stack, &thread);
     array_push(&builder->report->threads, thread);
 }
@@ -162,7 +162,8 @@ static void build_for(struct program *program, const struct report_options *opti
                       uint32_t thread, struct report *out)
 {
     struct report_builder builder = {program, options, .report = out};
-    *out = (struct report){.has_arguments = options->arguments, .has_locals = options->locals};
+    *out = (struct report){.has_arguments = options->arguments && !program->uses_libdw,
+                           .has_locals = options->locals && !program->uses_libdw};
     describe_process(&program->process, out);
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});

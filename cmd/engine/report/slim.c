@@ -1,5 +1,6 @@
 #include "cmd/engine/report/slim.h"
 
+#include "cmd/engine/stack/frame.h"
 #include "core/dump/writer.h"
 
 enum { RED_ZONE = 128, LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
@@ -11,6 +12,21 @@ static void keep(range_array *kept, uint64_t start, uint64_t size)
                                         ELF_PAGE_SIZE * ELF_PAGE_SIZE});
 }
 
+static void keep_frames(const struct arch *arch, const struct stack *stack, range_array *kept)
+{
+    array_each (frame, &stack->frames) {
+        const uint64_t sp = frame->registers[arch->sp], size = frame->cfa - sp;
+        keep(kept, sp - RED_ZONE, (size <= LARGEST_FRAME ? size : 0) + 2 * RED_ZONE);
+    }
+}
+
+static void keep_stacks_of_libdw(struct program *program, range_array *kept)
+{
+    program_set_options(program, (struct stack_options){.past_main = true});
+    for (size_t i = 0; i < program->target->threads.count; i++)
+        keep_frames(program->process.arch, &program_stack(program, i)->physical, kept);
+}
+
 static void keep_stacks(struct program *program, range_array *kept, struct buffer *rows)
 {
     const struct arch *arch = program->process.arch;
@@ -20,10 +36,7 @@ static void keep_stacks(struct program *program, range_array *kept, struct buffe
         const struct registers registers = thread_registers(thread, arch);
         struct stack stack;
         unwind_stack(&unwinder, &registers, &stack);
-        array_each (frame, &stack.frames) {
-            const uint64_t sp = frame->registers[arch->sp], size = frame->cfa - sp;
-            keep(kept, sp - RED_ZONE, (size <= LARGEST_FRAME ? size : 0) + 2 * RED_ZONE);
-        }
+        keep_frames(arch, &stack, kept);
         array_deinit(&stack.frames);
         keep(kept, thread->thread_pointer - ELF_PAGE_SIZE, 2 * ELF_PAGE_SIZE);
     }
@@ -74,7 +87,10 @@ void slim_plan(struct slim *slim, struct program *program, const struct report_o
     report_build(program, &both, &report);
     slim->is_clean = report.is_clean;
     report_deinit(&report);
-    keep_stacks(program, &slim->kept, &slim->excerpts[EXCERPT_CFI_ROW]);
+    if (program->uses_libdw)
+        keep_stacks_of_libdw(program, &slim->kept);
+    else
+        keep_stacks(program, &slim->kept, &slim->excerpts[EXCERPT_CFI_ROW]);
     keep_modules(&program->process, &slim->kept);
     program->target->pages_read = program->target->constants_read = NULL;
     keep_constants(&program->process, &constants, &slim->excerpts[EXCERPT_CONSTANTS]);

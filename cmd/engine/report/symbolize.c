@@ -196,7 +196,10 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
     const bool was_final =
         old->place && old->place->file && !old->is_provisional && !stored->is_before_rules;
     struct summary *summary = &out->report.summary;
-    out->is_revised = is_better(&revised, old, was_final);
+    /* libdw's places have lines, but no records. */
+    const bool gains_line = out->program.uses_libdw && revised.place && revised.place->file &&
+                            !(old->place && old->place->file);
+    out->is_revised = gains_line || is_better(&revised, old, was_final);
     if (out->is_revised)
         *summary = revised;
     else if (place)
@@ -237,6 +240,8 @@ static void symbolize_once(const struct report *stored, const group_array *group
                               .hides_values = stored->hides_values,
                               .is_stored = true};
     recall_stacks(program, stored, groups);
+    if (program->uses_libdw && stored->threads.count)
+        program->session->ask_libdw(program);
     program_prefetch(program, UINT64_MAX, RECORD_ARGUMENTS);
     for (size_t i = 0; i < stored->threads.count; i++) {
         const struct report_thread *thread = &stored->threads.items[i];

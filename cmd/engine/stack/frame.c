@@ -13,7 +13,9 @@ static void unwind(struct call_stack *stack)
 struct call_stack *program_stack(struct program *program, size_t thread)
 {
     struct call_stack *stack = &program->stacks[thread];
-    if (!stack->program) {
+    if (!stack->program && program->uses_libdw) {
+        program->session->ask_libdw(program);
+    } else if (!stack->program) {
         *stack = (struct call_stack){program, .thread = &program->target->threads.items[thread]};
         unwind(stack);
     }

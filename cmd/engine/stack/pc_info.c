@@ -206,6 +206,11 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
     if (info)
         return info;
     info = arena_new(&program->arena, struct pc_info);
+    if (program->uses_libdw) {
+        map_put_pointer(&program->pc_infos, key, info);
+        pc_info_supply(program, pc, is_return_address, &(struct source_location){0}, 1);
+        return info;
+    }
     info->has_record =
         program_record(program, pc - is_return_address, &info->module, &info->record);
     info->index = program_index(program, info->module);
@@ -218,6 +223,31 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
                   symbols_look_folded(info->module->binary, info->entry - info->module->bias);
     map_put_pointer(&program->pc_infos, key, info);
     return info;
+}
+
+void pc_info_supply(struct program *program, uint64_t pc, bool is_return_address,
+                    const struct source_location *names, size_t count)
+{
+    struct pc_info *info = (struct pc_info *)pc_info_at(program, pc, is_return_address);
+    struct module *module = process_module_at(&program->process, pc - is_return_address);
+    /* The file settles the bias, and the report says which debug file it has. */
+    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    if (binary)
+        binary_dwarf_file(binary);
+    *info = (struct pc_info){
+        module, pc - is_return_address - (module ? module->bias : 0), .level_count = count,
+        .levels = arena_allocate(&program->arena, count * sizeof *info->levels)};
+    for (size_t i = 0; i < count; i++) {
+        struct source_location *location = &info->levels[i].location;
+        *location = location_in(program, module, pc);
+        location->function = names[i].function;
+        location->file = names[i].file;
+        location->full_path = names[i].full_path;
+        location->line = names[i].line;
+        location->hides_address = names[i].hides_address;
+    }
+    info->is_main = module == program->process.executable &&
+                    strcmp(names[count - 1].function ?: "", "main") == 0;
 }
 
 void pc_info_recall(struct program *program, uint64_t pc, bool is_return_address,

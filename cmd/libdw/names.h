@@ -1,0 +1,13 @@
+/* What libdw says of an address: its function, the calls inlined there, and their lines. */
+#pragma once
+
+#include "cmd/engine/program/source.h"
+#include "cmd/libdw/libdw.h"
+#include "core/base/arena.h"
+#include "core/base/array.h"
+
+/* Innermost first. The texts are not yet safe to print. */
+typedef ARRAY(struct source_location) location_array;
+
+/* Adds at least one location, which may be blank. `module` may be NULL. */
+void name_address(Dwfl_Module *module, uint64_t address, struct arena *arena, location_array *out);

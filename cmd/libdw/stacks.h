@@ -1,0 +1,10 @@
+/* A program's stacks and their names, from libdw in a child process.
+ *
+ * The core, the modules and the search for their files stay ours, and so does everything that is
+ * made of the frames afterwards. */
+#pragma once
+
+#include "cmd/engine/program/program.h"
+
+/* Fills in every stack. Those that a stored report has supplied are only named. */
+void libdw_read_stacks(struct program *program);
