@@ -127,7 +127,7 @@ struct arch {
     int8_t thread_pointer_slot; /* -1 where a note of its own holds it */
     uint8_t thread_pointer_offset;
     uint32_t thread_pointer_note;
-    bool lacks_thread_pointer; /* the kernel leaves that note out of its cores */
+    bool lacks_thread_pointer;     /* the kernel leaves that note out of its cores */
     const char *general_registers; /* their names, in the order of `info registers` */
     const char *const *flag_names; /* of the 32 bits of a SLOT_FLAGS; NULL for one without */
 

@@ -58,7 +58,8 @@ assert_frames_like_gdb() {
     build_sample s390x_cc sample.c -O2 && crash_in_qemu s390x -L /usr/s390x-linux-gnu ./prog
     run_fastbt 0 --sysroot /usr/s390x-linux-gnu --lib-dir . core prog
     assert_contains "$(crashed_functions)" "abort on_fault $SAMPLE"
-    assert_contains "$output" 'Cause: abort() was called'
+    assert_contains "$output" 'a signal handler ended the process with SIGABRT'
+    assert_contains "$output" 'Place: put_cell at '
     run_fastbt 3 --sysroot . core prog
     assert_contains "$stderr" 'missing: /lib/libc.so.6'
 }
@@ -151,6 +152,23 @@ assert_frames_like_gdb() {
     run_fastbt 3 core prog
     assert_contains "$stderr" truncated
     assert_contains "$output" 'Backtrace stopped'
+}
+
+@test "damaged cores neither hang nor crash" {
+    use_s390x_chain
+    "$FASTBT" slim -o slim.core core prog
+    local round places
+    RANDOM=21
+    for round in {1..25}; do
+        cp slim.core damaged
+        # Its headers and notes come first, and its stack last.
+        for places in {1..6}; do
+            patch_bytes damaged $((places % 2 ? RANDOM % 1500 : $(stat -c %s damaged) - RANDOM % 8192)) \
+                "\\x$(printf %x $((RANDOM % 256)))"
+        done
+        run capped damaged prog
+        [[ $status == [013] ]] || fail "round $round: status $status" "$output"
+    done
 }
 
 @test "--engine=libdw gives our place and signature, and only it loads libdw" {

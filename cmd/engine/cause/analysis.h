@@ -80,6 +80,8 @@ const struct frame *trail_next_own(const struct crash_analysis *analysis, const 
 
 /* handler.c */
 void find_original_signal(struct crash_analysis *analysis);
+/* The same where the signal frames cannot be read. */
+void pass_handlers_by_names(struct crash_analysis *analysis);
 bool signal_is_from_outside(const struct crash_analysis *analysis);
 /* failed_thread.c: if another thread failed first, makes it the crashed one, with its signal. */
 bool turn_to_failed_thread(struct crash_analysis *analysis);

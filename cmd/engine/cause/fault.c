@@ -145,7 +145,8 @@ static bool explain_particular_fault(struct crash_analysis *analysis)
 static bool explain_raised_division(struct crash_analysis *analysis)
 {
     return analysis->signal.number == SIGFPE &&
-           trail_find(&analysis->crashed, (const char *[]){"__aeabi_idiv0", "__aeabi_ldiv0", NULL}) &&
+           trail_find(&analysis->crashed,
+                      (const char *[]){"__aeabi_idiv0", "__aeabi_ldiv0", NULL}) &&
            conclude(analysis, CAUSE_DIVISION_BY_ZERO, "integer division by zero");
 }
 

@@ -113,3 +113,20 @@ void find_original_signal(struct crash_analysis *analysis)
     if (!analysis->was_handled)
         look_for_returned_handler(analysis);
 }
+
+void pass_handlers_by_names(struct crash_analysis *analysis)
+{
+    const frame_array *frames = &analysis->crashed.frames;
+    analysis->interrupted = frames->items[0].machine;
+    for (size_t i = 0; i + 1 < frames->count; i++) {
+        if (!frames->items[i].machine->is_trampoline || !only_passes_on(analysis, i))
+            continue;
+        struct delivery delivery = {0};
+        recognise_raise(analysis, i, &delivery);
+        analysis->is_signal_unknown =
+            !delivery.signal.number && find_in_handler(analysis, i, "abort");
+        accept_delivery(analysis, &delivery);
+        analysis->interrupted = frames->items[i].machine + 1;
+        analysis->crashed.first = i + 1;
+    }
+}

@@ -188,11 +188,10 @@ static bool explain_by_runtime(struct crash_analysis *analysis)
     return false;
 }
 
-/* Without memory, the signal that a handler was called for is unknown. So a crash inside one counts
- * as the handler's own. */
+/* For a program that uses libdw. */
 static void explain_without_memory(struct crash_analysis *analysis)
 {
-    analysis->interrupted = analysis->crashed.frames.items[0].machine;
+    pass_handlers_by_names(analysis);
     if (!explain_failure(analysis) && !(is_own_doing(analysis) && explain_abort(analysis)))
         explain_signal(analysis);
     find_place(analysis);
