@@ -90,7 +90,7 @@ assert_frames_like_gdb() {
     run_fastbt 0 --json core prog
     assert_json .process.architecture s390x
     local signature debug
-    signature=$(json .summary.signature)
+    signature=$(json .signature)
     debug=$(debug_path debug prog)
     mkdir -p "$(dirname "$debug")"
     s390x-linux-gnu-objcopy --only-keep-debug --compress-debug-sections prog "$debug"
@@ -101,7 +101,7 @@ assert_frames_like_gdb() {
     echo "$output" >report.json
     run_fastbt 0 symbolize --json --debug-dir debug report.json
     assert_json '[.threads[0].frames[].function] | join(" ")' "$CHAIN"
-    assert_json .summary.signature "$signature"
+    assert_json .signature "$signature"
     run_fastbt 0 triage --json --debug-dir debug report.json core
     assert_json '[.groups[] | [.signature, .count]]' "[[\"$signature\",2]]"
 }
@@ -175,9 +175,10 @@ assert_frames_like_gdb() {
     crash_chain -O2
     run_fastbt 0 --json core prog
     local summary
-    summary=$(json .summary)
+    summary=$(json '[.cause, .place, .signature]')
     run_fastbt 0 --json --engine=libdw core prog
-    assert_json .summary "$summary"
+    assert_json '[.cause, .place, .signature]' "$summary"
+    assert_json .cause.kind null-pointer
     refute_contains "$(LD_DEBUG=files "$FASTBT" core prog 2>&1)" libdw.so
     assert_contains "$(LD_DEBUG=files "$FASTBT" --engine=libdw core prog 2>&1)" libdw.so
     run_fastbt 2 --engine=gdb core prog
