@@ -154,14 +154,26 @@ const struct command info_commands[] = {
 
 bool command_needs_values(const struct command *command)
 {
-    static bool (*const readers[])(struct debugger *, const char *) = {
-        py_bt_command,         print_command,       output_command,
-        call_command,          printf_command,      examine_command,
-        ptype_command,         whatis_command,      disassemble_command,
-        info_args_command,     info_locals_command, info_frame_command,
-        info_line_command,     info_source_command, info_auxv_command,
-        info_address_command,  info_symbol_command, info_all_registers_command,
-        info_registers_command};
+    static bool (*const readers[])(struct debugger *, const char *) = {py_bt_command,
+                                                                       list_command,
+                                                                       print_command,
+                                                                       output_command,
+                                                                       call_command,
+                                                                       printf_command,
+                                                                       examine_command,
+                                                                       ptype_command,
+                                                                       whatis_command,
+                                                                       disassemble_command,
+                                                                       info_args_command,
+                                                                       info_locals_command,
+                                                                       info_frame_command,
+                                                                       info_line_command,
+                                                                       info_source_command,
+                                                                       info_auxv_command,
+                                                                       info_address_command,
+                                                                       info_symbol_command,
+                                                                       info_all_registers_command,
+                                                                       info_registers_command};
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         if (command->run == readers[i])
             return true;

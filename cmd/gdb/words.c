@@ -92,8 +92,8 @@ bool run_from_table(struct debugger *debugger, const struct command *table, cons
     const struct command *command = take_command(table, &text);
     if (command && debugger->is_loaded && debugger->program.uses_libdw &&
         command_needs_values(command))
-        return debugger_error(
-            debugger, "This core is read through libdw, which gives only frames and lines.");
+        return debugger_error(debugger,
+                              "This core is read through libdw, which gives only the frames.");
     return command ? command->run(debugger, text) : undefined_command(debugger, kind, text);
 }
 

@@ -17,6 +17,7 @@
     each(dwarf_cfi_addrframe) \
     each(dwarf_child) \
     each(dwarf_cu_info) \
+    each(dwarf_decl_file) \
     each(dwarf_diename) \
     each(dwarf_end) \
     each(dwarf_errmsg) \

@@ -114,9 +114,15 @@ static struct row row_of(Dwarf_Lines *lines, size_t number)
     return row;
 }
 
+static bool is_in_file(const struct row *row, const char *file)
+{
+    return row->file && file && strcmp(row->file, file) == 0;
+}
+
 /* gdb's choice, unlike dwarf_getsrc_die's: rows without a line are passed over, and of those at one
- * address the last statement wins. */
-static struct row row_at(Dwarf_Die *unit, uint64_t address)
+ * address the last statement wins. But as in our own engine, not if that takes the place out of the
+ * function's file: such a statement is what is left of an inlined call. */
+static struct row row_at(Dwarf_Die *unit, uint64_t address, const char *function_file)
 {
     Dwarf_Lines *lines;
     size_t low = 0, high;
@@ -134,7 +140,9 @@ static struct row row_at(Dwarf_Die *unit, uint64_t address)
         const struct row row = row_of(lines, low);
         if (row.ends_sequence || (best.line && row.address != best.address))
             break;
-        if (row.line && (!best.line || row.is_statement))
+        const bool leaves_file =
+            is_in_file(&best, function_file) && !is_in_file(&row, function_file);
+        if (row.line && (!best.line || (row.is_statement && !leaves_file)))
             best = row;
     }
     return best;
@@ -156,13 +164,14 @@ static void name_by_dwarf(Dwarf_Die *unit, uint64_t address, struct arena *arena
     Dwarf_Die split = {0};
     libdw()->dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
     Dwarf_Die *whole = split.addr ? &split : unit;
-    const struct row row = row_at(unit, address);
+    die_array functions = {0};
+    find_functions(whole, address, &functions);
+    const struct row row =
+        row_at(unit, address, functions.count ? libdw()->dwarf_decl_file(functions.items) : NULL);
     struct source_location *innermost = out->items;
     set_place(whole, row.file, (uint32_t)row.line, arena, innermost);
     innermost->hides_address = innermost->line && row.is_statement && row.address == address;
 
-    die_array functions = {0};
-    find_functions(whole, address, &functions);
     array_each (function, &functions) {
         if (function > functions.items) {
             array_push(out, (struct source_location){0});

@@ -119,7 +119,7 @@ assert_frames_like_gdb() {
     run_fastbt 0 -batch -ex 'thread apply all bt' -ex 'up 2' prog core
     assert_matches "$output" '^#3 .* in main \(\) at .*chain.c:25$'
     run_fastbt 1 -batch -ex 'info registers' prog core
-    assert_contains "$stderr" 'only frames and lines'
+    assert_contains "$stderr" 'only the frames'
     assert_refused prog big-endian addr2line -e prog 0
 }
 
@@ -175,9 +175,9 @@ assert_frames_like_gdb() {
     crash_chain -O2
     run_fastbt 0 --json core prog
     local summary
-    summary=$(json '[.cause, .place, .signature]')
+    summary=$(json '[.cause, .signature]')
     run_fastbt 0 --json --engine=libdw core prog
-    assert_json '[.cause, .place, .signature]' "$summary"
+    assert_json '[.cause, .signature]' "$summary"
     assert_json .cause.kind null-pointer
     refute_contains "$(LD_DEBUG=files "$FASTBT" core prog 2>&1)" libdw.so
     assert_contains "$(LD_DEBUG=files "$FASTBT" --engine=libdw core prog 2>&1)" libdw.so

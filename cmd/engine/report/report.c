@@ -132,7 +132,7 @@ static void add_thread(struct report_builder *builder, size_t number)
     thread.frames.count = thread.frames.capacity = count;
     thread.end = stack->end;
     thread.unreadable_address = stack->physical.unreadable_address;
-    if (!builder->options->no_scripts && !builder->program->uses_libdw)
+    if (!builder->options->no_scripts)
         add_scripts(builder, stack, &thread);
     array_push(&builder->report->threads, thread);
 }

@@ -2,6 +2,8 @@
 
 static const struct runtime *interpreter_of(struct program *program)
 {
+    if (program->uses_libdw)
+        return NULL;
     each_runtime_with (runtime, has_scripts)
         if ((*runtime)->has_scripts(program))
             return *runtime;
