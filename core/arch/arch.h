@@ -107,17 +107,17 @@ struct arch {
     uint64_t code_address_mask;   /* clears what pointer authentication adds */
     uint64_t data_tag_mask;       /* the bits of a data address that the processor ignores */
     uint32_t signature_mask_note; /* the note that gives the exact mask; 0 if there is none */
-    bool long_double_is_quad;     /* IEEE's 16 bytes, rather than the x87's 10 */
+    bool is_big_endian;
+    bool long_double_is_quad; /* IEEE's 16 bytes, rather than the x87's 10 */
     /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */
     bool marks_method_adjustment;
     bool has_bounds_in_siginfo; /* gdb shows the fields for Intel's MPX */
     uint8_t instruction_size;   /* 0 where it varies */
     bool has_arm_exceptions;    /* the EHABI, in place of .eh_frame and _Unwind_Exception */
+    uint8_t status_register;
     /* 32-bit ARM's second instruction set, as a table of only what reads code; else NULL. An
      * address that is jumped to selects it by its low bit, and a running thread by CPSR_THUMB. */
     const struct arch *thumb;
-    uint8_t status_register;
-    bool is_big_endian;
     const struct foreign_layout *foreign; /* NULL unless only libdw can unwind it */
     struct tls_layout tls;
     struct go_abi go;
