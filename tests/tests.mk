@@ -6,6 +6,7 @@ TEST_PACKAGES += bzip2 lz4 xz-utils zstd
 TEST_PACKAGES += systemd parallel
 TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-12-dev libc6-dev-arm64-cross \
 	libc6-dev-i386 libclang-rt-14-dev qemu-user-static
+TEST_PACKAGES += g++-arm-linux-gnueabihf
 TEST_PACKAGES += clang-19 musl-tools libboost-context-dev
 TEST_PACKAGES += git lldb man-db zsh
 TEST_PACKAGES += debuginfod golang-go iproute2

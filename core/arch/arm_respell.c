@@ -33,6 +33,39 @@ static int64_t append_operands(const char *text, struct buffer *out)
     return immediate;
 }
 
+/* binutils says cc and cs for the conditions lo and hs. */
+static void append_conditional(const char *text, arm_cc condition, struct buffer *out)
+{
+    const size_t stem = strcspn(text, ".");
+    const char *name = condition == ARM_CC_LO ? "cc" : condition == ARM_CC_HS ? "cs" : NULL;
+    if (name && stem >= 2)
+        buffer_format(out, "%.*s%s%s", (int)stem - 2, text, name, text + stem);
+    else
+        buffer_string(out, text);
+}
+
+/* Wide Thumb instructions to which only binutils gives a suffix. */
+static bool lacks_suffix(const cs_insn *instruction)
+{
+    switch (instruction->id) {
+    case ARM_INS_AND:
+    case ARM_INS_BIC:
+    case ARM_INS_EOR:
+    case ARM_INS_MUL:
+    case ARM_INS_MVN:
+    case ARM_INS_ORR:
+    case ARM_INS_LDR:
+    case ARM_INS_LDRB:
+    case ARM_INS_LDRH:
+    case ARM_INS_STR:
+    case ARM_INS_STRB:
+    case ARM_INS_STRH:
+        return instruction->size == 4 && !strchr(instruction->mnemonic, '.');
+    default:
+        return false;
+    }
+}
+
 void arm_respell(const struct disassembler *disassembler, const cs_insn *instruction,
                  struct buffer *out)
 {
@@ -40,8 +73,27 @@ void arm_respell(const struct disassembler *disassembler, const cs_insn *instruc
     const cs_arm_op *last = arm->op_count ? &arm->operands[arm->op_count - 1] : NULL;
     const unsigned id = instruction->id;
     const bool tests = id == ARM_INS_CBZ || id == ARM_INS_CBNZ;
-    buffer_format(out, "%s%s", instruction->mnemonic,
-                  id == ARM_INS_B && instruction->size == 2 ? ".n" : "");
+    const bool is_thumb = disassembler->arch == disassembler->arch->thumb;
+    if (!is_thumb && strcmp(instruction->mnemonic, "nop") == 0) {
+        buffer_string(out, "nop\t{0}");
+        return;
+    }
+    if (id == ARM_INS_IT) {
+        buffer_format(out, "%s\t", instruction->mnemonic);
+        append_conditional(instruction->op_str, arm->cc, out);
+        return;
+    }
+    if (is_thumb && instruction->size == 4 && (id == ARM_INS_PUSH || id == ARM_INS_POP)) {
+        const char *condition = instruction->mnemonic + (id == ARM_INS_PUSH ? 4 : 3);
+        buffer_format(out, "%s%.*s%s\tsp!, ", id == ARM_INS_PUSH ? "stmdb" : "ldmia",
+                      (int)strcspn(condition, "."), condition, id == ARM_INS_PUSH ? "" : ".w");
+        append_operands(instruction->op_str, out);
+        return;
+    }
+    append_conditional(instruction->mnemonic, arm->cc, out);
+    buffer_string(out, id == ARM_INS_B && instruction->size == 2 ? ".n"
+                       : is_thumb && lacks_suffix(instruction)   ? ".w"
+                                                                 : "");
     if (*instruction->op_str)
         buffer_byte(out, '\t');
     if (last && last->type == ARM_OP_IMM &&
@@ -50,18 +102,20 @@ void arm_respell(const struct disassembler *disassembler, const cs_insn *instruc
         append_target(disassembler, (uint32_t)last->imm, out);
         return;
     }
-    if (id == ARM_INS_SVC && last && disassembler->arch != disassembler->arch->thumb) {
+    if (id == ARM_INS_SVC && last && !is_thumb) {
         buffer_format(out, "0x%08x", (uint32_t)last->imm);
         return;
     }
     const int64_t immediate =
         append_operands(instruction->op_str + (id == ARM_INS_SVC && last), out);
     if (last && last->type == ARM_OP_MEM && last->mem.base == ARM_REG_PC && !last->mem.index) {
-        const bool is_thumb = disassembler->arch == disassembler->arch->thumb;
         buffer_string(out, instruction->size == 2 ? "\t@ (" : "\t@ ");
         append_target(disassembler,
                       instruction->address / 4 * 4 + (is_thumb ? 4 : 8) + (uint64_t)immediate, out);
         buffer_string(out, instruction->size == 2 ? ")" : "");
+    } else if (last && last->type == ARM_OP_MEM && instruction->size == 2 && !last->mem.index && !immediate) {
+        out->size--;
+        buffer_string(out, ", #0]");
     } else if (immediate > 32 || immediate < -16) {
         buffer_format(out, "\t@ 0x%x", (uint32_t)immediate);
     }

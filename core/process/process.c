@@ -153,6 +153,8 @@ bool process_is_code(struct process *process, uint64_t address)
 
 uint64_t process_pthread(struct process *process, const struct thread *thread)
 {
+    if (thread->pthread)
+        return thread->pthread;
     /* Where the thread pointer is the pthread_t, it points at itself. */
     uint64_t self;
     return process->arch->tls.points_at_itself &&

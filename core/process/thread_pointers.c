@@ -34,7 +34,7 @@ static uint64_t search_distance(struct process *process, uint64_t head)
 }
 
 static void walk_list(struct process *process, const struct map *threads, uint64_t head,
-                      uint64_t distance)
+                      uint64_t link, uint64_t distance)
 {
     const uint64_t size = process->arch->word_size;
     /* Each link points back at the one before it, so the walk cannot go round for ever. */
@@ -44,8 +44,10 @@ static void walk_list(struct process *process, const struct map *threads, uint64
          process_read_uint(process, next + TID_WORD * size, 4, &id);
          at = next) {
         struct thread *thread = map_get(threads, id).pointer;
-        if (thread)
-            thread->thread_pointer = next + distance;
+        if (!thread)
+            continue;
+        thread->thread_pointer = next + distance;
+        thread->pthread = link ? next - link : 0;
     }
 }
 
@@ -70,6 +72,6 @@ void find_thread_pointers(struct process *process)
     const uint64_t distance = size && link ? size - link : search_distance(process, heads[0]);
     for (size_t i = 0; distance && i < COUNT_OF(heads); i++)
         if (heads[i])
-            walk_list(process, &threads, heads[i], distance);
+            walk_list(process, &threads, heads[i], link, distance);
     map_deinit(&threads);
 }

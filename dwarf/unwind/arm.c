@@ -87,6 +87,35 @@ static bool makes_room(const struct prologue *effect)
     return effect->stack_size - 1 < 16 && !effect->saved_at[ARM_LR];
 }
 
+/* Where the frame starts to be made, if lr is next pushed at that offset. */
+static uint64_t frame_start(const struct plan *plan, struct span code, uint64_t offset)
+{
+    const uint64_t unit = plan->is_thumb ? 2 : 4;
+    const struct prologue before = effect_at(plan, code, offset - unit, unit);
+    return offset - (makes_room(&before) ? unit : 0);
+}
+
+/* Code that runs straight on to a push of lr still has its return address there. */
+static bool step_before_push(struct unwinder *unwinder, const struct plan *plan,
+                             const struct frame_state *from, struct step *out)
+{
+    enum { BEFORE = 4, REACH = 64 };
+    const uint64_t low = plan->pc - BEFORE;
+    const struct span code = code_at(unwinder->process, low);
+    struct prologue state = {0};
+    for (uint64_t at = BEFORE; !state.saved_at[ARM_LR];) {
+        const struct flow flow = plan->code->run_instruction(span_slice(code, at, 4), &state);
+        if ((flow.kind != FLOW_ON && flow.kind != FLOW_BRANCH) || flow.is_call || at > REACH ||
+            (int64_t)state.stack_size < 0)
+            return false;
+        at += flow.length;
+    }
+    const struct unwind_rules rules = prologue_rules_from(
+        unwinder, plan, (low + frame_start(plan, code, BEFORE)) | plan->is_thumb);
+    const struct plan *caller = follow(unwinder, &rules, from, out);
+    return caller && call_may_lead_to(unwinder, caller, plan);
+}
+
 /* Tries the nearest pushes of lr before the pc. Some are only data that looks like one. */
 static bool step_from_push(struct unwinder *unwinder, const struct plan *plan,
                            const struct frame_state *from, struct step *out)
@@ -102,8 +131,7 @@ static bool step_from_push(struct unwinder *unwinder, const struct plan *plan,
         if (!effect_at(plan, code, offset, 4).saved_at[ARM_LR])
             continue;
         pushes++;
-        const struct prologue before = effect_at(plan, code, offset - unit, unit);
-        const uint64_t start = low + offset - (makes_room(&before) ? unit : 0);
+        const uint64_t start = low + frame_start(plan, code, offset);
         const struct unwind_rules rules =
             prologue_rules_from(unwinder, plan, start | plan->is_thumb);
         const struct plan *caller = follow(unwinder, &rules, from, out);
@@ -125,7 +153,7 @@ bool step_by_finding_start(struct unwinder *unwinder, const struct plan *plan,
 {
     const struct plan *linked = plan_for(unwinder, from->registers.value[ARM_LR], false);
     struct step by_code, by_index;
-    if (!(from->was_running && step_from_call(unwinder, plan, linked, from, &by_code)) &&
+    if (!(from->was_running && (step_from_call(unwinder, plan, linked, from, &by_code) || step_before_push(unwinder, plan, from, &by_code))) &&
         !step_from_push(unwinder, plan, from, &by_code))
         return false;
     /* Where the index agrees, it also vouches for the registers. */

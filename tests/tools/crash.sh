@@ -99,3 +99,8 @@ crash_aarch64() {
     ) >crash.log 2>&1 </dev/null
     mv qemu_*.core core
 }
+
+# crash_arm PROGRAM [ARGUMENT...]: the same for 32-bit ARM, with a small stack.
+crash_arm() {
+    crash_in_qemu arm -s 262144 -L /usr/arm-linux-gnueabihf "$@"
+}

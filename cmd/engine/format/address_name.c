@@ -120,8 +120,10 @@ static void name_address(struct program *program, struct module *module, uint64_
     const bool is_stub = binary_plt_stub(binary, address - module->bias, &symbol);
     const bool is_code = process_is_code(&program->process, address);
     if (!is_stub && (!symbols_at(binary_symbols(binary), address - module->bias, &symbol) ||
-                     (!symbol.size && !is_code)))
+                     (!symbol.size && (!is_code || symbol.type == STT_OBJECT))))
         return;
+    if (symbol.is_thumb)
+        address = without_thumb_bit(program->process.arch, address);
     buffer_string(out, " <");
     /* A function of C keeps the name that DWARF gives it, without the suffix of a clone. */
     if (is_raw && (!is_code || strncmp(symbol.name, "_Z", 2) == 0))
