@@ -1,11 +1,13 @@
-/* binutils numbers r9 to r12, writes immediates in decimal, and repeats a large one in a comment. */
+/* binutils numbers r9 to r12, writes immediates in decimal, and repeats a large one in a comment.
+ */
 #include <ctype.h>
 
 #include "core/arch/respell.h"
 
 static const char *numbered(const char *word)
 {
-    static const char *const names[][2] = {{"sb", "r9"}, {"sl", "r10"}, {"fp", "r11"}, {"ip", "r12"}};
+    static const char *const names[][2] = {
+        {"sb", "r9"}, {"sl", "r10"}, {"fp", "r11"}, {"ip", "r12"}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strncmp(word, names[i][0], 2) == 0 && !isalnum((unsigned char)word[2]))
             return names[i][1];
@@ -113,7 +115,8 @@ void arm_respell(const struct disassembler *disassembler, const cs_insn *instruc
         append_target(disassembler,
                       instruction->address / 4 * 4 + (is_thumb ? 4 : 8) + (uint64_t)immediate, out);
         buffer_string(out, instruction->size == 2 ? ")" : "");
-    } else if (last && last->type == ARM_OP_MEM && instruction->size == 2 && !last->mem.index && !immediate) {
+    } else if (last && last->type == ARM_OP_MEM && instruction->size == 2 && !last->mem.index &&
+               !immediate) {
         out->size--;
         buffer_string(out, ", #0]");
     } else if (immediate > 32 || immediate < -16) {

@@ -31,7 +31,7 @@ struct thread {
     struct span vectors;              /* 16 bytes for each vector register */
     struct span float_state, siginfo; /* whole notes; empty if it has none */
     uint64_t thread_pointer;
-    uint64_t pthread; /* its pthread_t, if that was found along with the thread pointer */
+    uint64_t pthread;         /* its pthread_t, if that was found along with the thread pointer */
     uint64_t blocked_signals; /* bit N - 1 for signal N; 0 if unknown */
     uint8_t vector_granules;  /* as in struct registers */
 };

@@ -8,7 +8,8 @@ enum { TID_WORD = 2, LARGEST_DESCRIPTOR = 2560 };
 
 static uint64_t resolve(struct process *process, const char *name)
 {
-    return process_resolve(process, process->executable, name) ?: process_resolve(process, NULL, name);
+    return process_resolve(process, process->executable, name)
+               ?: process_resolve(process, NULL, name);
 }
 
 /* One of the 32-bit words with which glibc describes itself (nptl_db/db_info.c); 0 if absent. A

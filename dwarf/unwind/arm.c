@@ -153,7 +153,8 @@ bool step_by_finding_start(struct unwinder *unwinder, const struct plan *plan,
 {
     const struct plan *linked = plan_for(unwinder, from->registers.value[ARM_LR], false);
     struct step by_code, by_index;
-    if (!(from->was_running && (step_from_call(unwinder, plan, linked, from, &by_code) || step_before_push(unwinder, plan, from, &by_code))) &&
+    if (!(from->was_running && (step_from_call(unwinder, plan, linked, from, &by_code) ||
+                                step_before_push(unwinder, plan, from, &by_code))) &&
         !step_from_push(unwinder, plan, from, &by_code))
         return false;
     /* Where the index agrees, it also vouches for the registers. */

@@ -23,7 +23,8 @@ bool step_by_link_register(struct unwinder *unwinder, const struct plan *plan,
                               (caller->function.end && !range_holds(caller->function, plan->pc));
     if (arch->thumb) { /* as a guess, the function has not touched the stack */
         const struct unwind_rules rules = function_entry_rules(unwinder, FOUND_BY_SCAN);
-        return (is_elsewhere || (plan->seeks_start && !caller->call_target)) && unwind_rules_apply(unwinder, &rules, from, out) == STACK_GOES_ON;
+        return (is_elsewhere || (plan->seeks_start && !caller->call_target)) &&
+               unwind_rules_apply(unwinder, &rules, from, out) == STACK_GOES_ON;
     }
     uint64_t recorded = 0;
     process_read_word(unwinder->process,

@@ -22,10 +22,19 @@ addresses() {
 
 assert_same_when_stripped() {
     local expected
-    addresses 0 prog && expected=$output
-    arm-linux-gnueabihf-strip -o bare prog
+    addresses 0 prog
+    expected=$output
+    arm-linux-gnueabihf-strip --preserve-dates -o bare prog
     addresses 0 bare
     assert_equal "$output" "$expected"
+}
+
+# assert_agrees COMPILER [OPTION...]: clang's optimised code places arguments in r0 to r3 across
+# calls, and gdb then shows the callee's values. There only the frames are compared.
+assert_agrees() {
+    local COMPARE_OPTIONS=("${COMPARE_OPTIONS[@]}")
+    [[ $1 != clang*-O2 ]] || COMPARE_OPTIONS=(--gdb gdb-multiarch)
+    assert_like_gdb "${@:2}"
 }
 
 # add_note OWNER TYPE FORMAT NUMBER...: gives ./core a note that the kernel writes and qemu does not.
@@ -52,7 +61,7 @@ assert_cause() {
         "$CLANG -mthumb -O2"; do
         $compiler -g -DLIBRARY -c -o library.o "$PROGRAMS/values.c"
         build_with "$compiler" values.c -static library.o -Wl,-z,muldefs && crash_arm ./prog
-        assert_like_gdb
+        assert_agrees "$compiler"
     done
 }
 
@@ -60,7 +69,7 @@ assert_cause() {
     local compiler
     for compiler in "$GCC -mthumb -O0" "$GCC -mthumb -O2 -funwind-tables" "$GCC -marm -O2" \
         "$GCC -marm -O1 -mapcs-frame" "$CLANG -marm -O2 -funwind-tables" "$CLANG -mthumb -O0 -fuse-ld=lld"; do
-        build_with "$compiler" leaf.c -Wl,--build-id && crash_arm ./prog with handler
+        build_with "$compiler" leaf.c && crash_arm ./prog with handler
         assert_stack "?? ?? raise abort on_fault $LEAF" --sysroot "$ROOT"
         assert_same_when_stripped
     done
@@ -70,7 +79,7 @@ assert_cause() {
     local compiler
     for compiler in "$GCC -marm -O0" "$GCC -mthumb -O2" "$CLANG -mthumb -O0" "$CLANG -marm -O2"; do
         build_with "$compiler" leaf.c -no-pie && crash_arm ./prog
-        assert_like_gdb --sysroot "$ROOT"
+        assert_agrees "$compiler" --sysroot "$ROOT"
     done
 }
 
@@ -110,7 +119,7 @@ assert_cause() {
     local set place
     for set in arm thumb; do
         for place in 0 1 2 3 4; do
-            "$GCC" -static -nostdlib -Wl,--build-id -o prog -x assembler - <<END
+            "$GCC" -static -nostdlib -o prog -x assembler - <<END
 .syntax unified; .$set
 .macro stop number; .if \number == $place; udf 255; .endif; .endm
 .globl _start
@@ -196,7 +205,7 @@ END
 
 @test "registers, disassembly and PLT stubs agree with gdb" {
     local set commands=(-ex 'echo =\n' -ex 'info registers r0 r7 r11 sp lr pc cpsr'
-        -ex 'disassemble /r middle' -ex 'x/6i on_fault' -ex 'x/2i $pc')
+        -ex 'disassemble /r middle' -ex 'x/6i on_fault' -ex "x/2i \$pc")
     for set in -marm -mthumb; do
         build "$GCC" leaf.c -O0 -no-pie "$set" && crash_arm ./prog
         run_fastbt 0 --sysroot "$ROOT" -batch "${commands[@]}" -ex 'disassemble on_fault' prog core
