@@ -141,9 +141,8 @@ struct arch {
     uint32_t extended_state_note; /* large, and never read */
 
     const struct signal_frame *signal_frames;
-    uint8_t signal_frame_count;
     const int8_t *context_registers; /* the DWARF number of each saved word, or -1 */
-    uint8_t context_word_count;
+    uint8_t signal_frame_count, context_word_count;
     struct trap_words trap_words;
 
     struct span system_call; /* its instruction */
