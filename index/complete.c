@@ -60,6 +60,18 @@ static void add_record(struct work *work, const struct unit *unit, const range_a
     pthread_mutex_unlock(&index->lock);
 }
 
+/* A pointer to a C++ function without a linkage name, such as a lambda's, is shown with the types
+ * of its parameters. */
+static void add_type_for_name(struct index *index, struct builder *builder,
+                              const struct function_range *function)
+{
+    struct die die, storage;
+    if (language_is_cxx(builder->unit->language) &&
+        die_read(builder->unit, function->die_offset, &die) &&
+        !die_inherit(&die, AT_LINKAGE_NAME, &storage))
+        index_add_function_type(index, builder, builder->entry);
+}
+
 /* Returns where the function or gap at the address ends. */
 static uint64_t index_piece(struct work *work, struct builder *builder, struct range rest,
                             struct map *done)
@@ -79,6 +91,8 @@ static uint64_t index_piece(struct work *work, struct builder *builder, struct r
     build_record_at(builder, address, &record, &ranges);
     if (record.size)
         add_record(work, unit, &ranges, buffer_span(&record));
+    if (record.size && function && work->index->detail == RECORD_LOCALS)
+        add_type_for_name(work->index, builder, function);
     array_deinit(&ranges);
     return end;
 }

@@ -1,5 +1,7 @@
-/* The members of the pool's structures and unions: from the cache, or from DWARF by a bookmark. */
+/* The members of the pool's structures and unions, and the types of functions: from the cache, or
+ * from DWARF. */
 #include "dwarf/info/bookmark.h"
+#include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
 #include "index/records/builder.h"
 
@@ -47,15 +49,20 @@ static bool find(struct index *index, uint64_t key, pool_id *out)
     return added;
 }
 
+static void remember(struct index *index, uint64_t key, pool_id id)
+{
+    pthread_mutex_lock(&index->lock);
+    map_put_number(&index->definitions, key, (uint64_t)id + 1);
+    pthread_mutex_unlock(&index->lock);
+}
+
 static pool_id define(struct index *index, struct builder *builder, const struct die *die,
                       pool_id aggregate, enum definition_part part)
 {
     AUTO_BUFFER members = {0};
     write_definition(builder, die, part, &members);
     const pool_id id = pool_add(&index->pool, buffer_span(&members));
-    pthread_mutex_lock(&index->lock);
-    map_put_number(&index->definitions, key_of(aggregate, part), (uint64_t)id + 1);
-    pthread_mutex_unlock(&index->lock);
+    remember(index, key_of(aggregate, part), id);
     return id;
 }
 
@@ -71,6 +78,30 @@ struct span index_definition(struct index *index, pool_id aggregate, enum defini
     if (!from)
         return (struct span){0};
     return pool_get(&index->pool, define(index, index_builder(index, from), &die, aggregate, part));
+}
+
+/* No aggregate's key has the top bit. */
+static uint64_t function_key(uint64_t address)
+{
+    return address | UINT64_C(1) << 63;
+}
+
+bool index_known_function_type(struct index *index, uint64_t address, pool_id *out)
+{
+    return find(index, function_key(address), out);
+}
+
+pool_id index_add_function_type(struct index *index, struct builder *builder, uint64_t address)
+{
+    struct range gap = ALL_ADDRESSES;
+    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
+    struct die die;
+    if (!function || function->range.start != address ||
+        !die_read(builder->unit, function->die_offset, &die))
+        return 0;
+    const pool_id type = builder_whole_type(builder, &die);
+    remember(index, function_key(address), type);
+    return type;
 }
 
 void index_define_new(struct index *index, struct builder *builder)

@@ -31,6 +31,7 @@ void index_destroy(struct index *index)
     if (!index->lender)
         dwarf_destroy(index->dwarf);
     pool_deinit(&index->pool);
+    index_take_back_symbols(index);
     cache_file_close(&index->cache);
     free(index);
 }

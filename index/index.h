@@ -58,6 +58,9 @@ struct builder *index_builder(struct index *index, struct unit *unit);
 
 /* The members of a structure or a union in the pool, as member records. */
 struct span index_definition(struct index *index, pool_id aggregate, enum definition_part part);
+/* The type of the function that starts at an address: if it has been made; or made now, else 0. */
+bool index_known_function_type(struct index *index, uint64_t address, pool_id *out);
+pool_id index_add_function_type(struct index *index, struct builder *builder, uint64_t address);
 /* Makes the fields of every aggregate that the builder has added, and of those that they lead to.
  */
 void index_define_new(struct index *index, struct builder *builder);
@@ -75,6 +78,9 @@ void index_complete_both(struct index *index, struct index *detailed);
 char *index_path(const struct index *index, const struct cache_folder *folder);
 /* Gives a new index what the cache has. If `cache.is_damaged` is ever set, discard its answers. */
 void index_load(struct index *index, const struct cache_folder *folder);
+/* Has the binary's symbols use the arrays of the cache file; and stop using them. */
+void index_lend_symbols(struct index *index);
+void index_take_back_symbols(struct index *index);
 bool index_find_stored(struct index *index, uint64_t address, struct span *record);
 /* Stores it, if it has gained enough to be worth that. Returns NULL, or why it failed. */
 const char *index_store(struct index *index, const struct cache_folder *folder);

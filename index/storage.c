@@ -13,14 +13,34 @@ char *index_path(const struct index *index, const struct cache_folder *folder)
                                           : cache_path(folder, index->binary);
 }
 
-static void use_symbols(struct index *index)
+static bool is_sound(void *cache, struct span bytes)
+{
+    return cache_file_check(cache, bytes);
+}
+
+/* The arrays are large, and a run reads a few entries. So each is checked when it is read. */
+void index_lend_symbols(struct index *index)
 {
     struct symbols *symbols = binary_symbols(index->binary);
-    if (!symbols->by_address.data)
-        symbols->by_address =
-            cache_file_bytes(&index->cache, PART_SYMBOLS_BY_ADDRESS, 0, UINT64_MAX);
-    if (!symbols->by_name.data)
-        symbols->by_name = cache_file_bytes(&index->cache, PART_SYMBOLS_BY_NAME, 0, UINT64_MAX);
+    if (symbols->keeper)
+        return;
+    symbols->is_sound = is_sound;
+    symbols->keeper = &index->cache;
+    const struct span *parts = index->cache.parts;
+    if (!symbols->by_address.data && parts[PART_SYMBOLS_BY_ADDRESS].size)
+        symbols->by_address = parts[PART_SYMBOLS_BY_ADDRESS];
+    if (!symbols->by_name.data && parts[PART_SYMBOLS_BY_NAME].size)
+        symbols->by_name = parts[PART_SYMBOLS_BY_NAME];
+}
+
+void index_take_back_symbols(struct index *index)
+{
+    struct symbols *symbols = &index->binary->symbols;
+    if (symbols->keeper != &index->cache)
+        return;
+    symbols->by_address = buffer_span(&symbols->made_by_address);
+    symbols->by_name = buffer_span(&symbols->made_by_name);
+    symbols->keeper = NULL;
 }
 
 void index_load(struct index *index, const struct cache_folder *folder)
@@ -41,7 +61,7 @@ void index_load(struct index *index, const struct cache_folder *folder)
     utimensat(AT_FDCWD, path, NULL, 0);
     pool_extend(&index->pool, &index->cache);
     if (index->detail == RECORD_ARGUMENTS)
-        use_symbols(index);
+        index_lend_symbols(index);
 }
 
 static struct index_entry stored_entry(struct cache_file *cache, size_t number, bool with_record)
@@ -101,6 +121,11 @@ static void lay_out_records(struct index *index, struct buffer *table, span_arra
 
 static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT])
 {
+    /* Damage must not get a new checksum. */
+    struct cache_file *keeper = symbols->keeper;
+    if (keeper && !(cache_file_check(keeper, keeper->parts[PART_SYMBOLS_BY_ADDRESS]) &&
+                    cache_file_check(keeper, keeper->parts[PART_SYMBOLS_BY_NAME])))
+        return;
     if (symbols->address_scans)
         symbols_address_order(symbols);
     array_push(&parts[PART_SYMBOLS_BY_ADDRESS], symbols->by_address);

@@ -12,7 +12,7 @@ static size_t find_slot(const struct symbols *symbols, struct span name)
     const size_t slots = symbols->by_name.size / SYMBOL_NUMBER_SIZE;
     size_t slot = slots ? hash_bytes(name) % slots : 0;
     for (size_t tried = 0; tried < slots; tried++, slot = slot + 1 < slots ? slot + 1 : 0) {
-        const uint64_t number = span_element(symbols->by_name, slot, SYMBOL_NUMBER_SIZE);
+        const uint64_t number = symbols_entry(symbols, symbols->by_name, slot);
         if (!number || span_equal(without_version(symbols_get(symbols, number).name), name))
             return slot;
     }
@@ -79,8 +79,7 @@ bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out
     if (!symbols->by_name.data && symbols->name_scans++ < 2)
         return search_linearly(symbols, span_of_string(name), out);
     const struct span table = symbols_name_table(symbols);
-    const uint64_t number =
-        span_element(table, find_slot(symbols, span_of_string(name)), SYMBOL_NUMBER_SIZE);
+    const uint64_t number = symbols_entry(symbols, table, find_slot(symbols, span_of_string(name)));
     if (number)
         *out = symbols_get(symbols, number);
     return number;

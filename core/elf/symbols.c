@@ -10,6 +10,16 @@ void symbols_deinit(struct symbols *symbols)
     buffer_deinit(&symbols->made_by_name);
 }
 
+uint64_t symbols_entry(const struct symbols *symbols, struct span array, size_t position)
+{
+    const struct span bytes = span_slice(array, position * SYMBOL_NUMBER_SIZE, SYMBOL_NUMBER_SIZE);
+    const bool is_own =
+        array.data == symbols->made_by_address.data || array.data == symbols->made_by_name.data;
+    return is_own || symbols->is_sound(symbols->keeper, bytes)
+               ? span_element(bytes, 0, SYMBOL_NUMBER_SIZE)
+               : 0;
+}
+
 static bool has_address(const struct symbol *symbol)
 {
     return symbol->type != STT_TLS && symbol_is_definition(symbol);
@@ -38,7 +48,7 @@ struct span symbols_address_order(struct symbols *symbols)
 
 static struct symbol nth_by_address(const struct symbols *symbols, size_t position)
 {
-    return symbols_get(symbols, span_element(symbols->by_address, position, SYMBOL_NUMBER_SIZE));
+    return symbols_get(symbols, symbols_entry(symbols, symbols->by_address, position));
 }
 
 static size_t count_at_or_below(const struct symbols *symbols, uint64_t address)

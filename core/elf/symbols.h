@@ -35,6 +35,9 @@ struct symbols {
     struct symbol_table tables[2]; /* the second is MiniDebugInfo's */
     struct span by_address, by_name;
     struct buffer made_by_address, made_by_name;
+    /* Where they were not made here: whether the bytes of one of their entries can be trusted. */
+    bool (*is_sound)(void *keeper, struct span bytes);
+    void *keeper;
     uint32_t address_scans, name_scans; /* look-ups made without those */
     pthread_mutex_t order_lock;
 };
@@ -71,6 +74,9 @@ static inline struct symbol symbols_get(const struct symbols *symbols, uint64_t 
     return number < first ? symbol_table_get(&symbols->tables[0], (uint32_t)number)
                           : symbol_table_get(&symbols->tables[1], (uint32_t)number - first);
 }
+
+/* An entry of `by_address` or `by_name`; 0 if it is damaged. */
+uint64_t symbols_entry(const struct symbols *symbols, struct span array, size_t position);
 
 void symbols_deinit(struct symbols *symbols);
 struct span symbols_address_order(struct symbols *symbols);

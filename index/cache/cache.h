@@ -25,9 +25,10 @@ enum { CACHE_ENTRY_SIZE = 24, CACHE_PAGE_SIZE = 4096 };
 struct cache_file {
     struct mapped_file mapping;
     uint64_t stamp;
-    bool is_complete, is_damaged;
+    bool is_complete;
+    _Atomic bool is_damaged;
     struct span body, checksums, parts[PART_COUNT];
-    uint8_t *checked;
+    _Atomic bool *checked;
 };
 
 struct cache_folder {
@@ -39,6 +40,8 @@ struct cache_folder {
 const char *cache_map(const char *path, struct mapped_file *out);
 const char *cache_file_open(const char *path, struct cache_file *out);
 void cache_file_close(struct cache_file *file);
+/* Whether bytes of one of its parts are sound. If not, `is_damaged` is set. */
+bool cache_file_check(struct cache_file *file, struct span bytes);
 /* As much of a range of a part as there is. On damage: nothing, and `is_damaged` is set. */
 struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint64_t offset,
                              uint64_t size);

@@ -66,22 +66,28 @@ void cache_file_close(struct cache_file *file)
     *file = (struct cache_file){0};
 }
 
+bool cache_file_check(struct cache_file *file, struct span bytes)
+{
+    const size_t start = bytes.size ? (size_t)(bytes.data - file->body.data) : 0;
+    for (size_t page = start / CACHE_PAGE_SIZE; page * CACHE_PAGE_SIZE < start + bytes.size;
+         page++) {
+        if (file->checked[page])
+            continue;
+        if (checksum(0, span_slice(file->body, page * CACHE_PAGE_SIZE, CACHE_PAGE_SIZE)) !=
+            span_element(file->checksums, page, 4)) {
+            file->is_damaged = true;
+            return false;
+        }
+        file->checked[page] = true;
+    }
+    return true;
+}
+
 struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint64_t offset,
                              uint64_t size)
 {
     const struct span bytes = span_slice(file->parts[part], offset, size);
-    const size_t start = bytes.size ? (size_t)(bytes.data - file->body.data) : 0;
-    for (size_t page = start / CACHE_PAGE_SIZE; page * CACHE_PAGE_SIZE < start + bytes.size;
-         page++) {
-        if (!file->checked[page] &&
-            checksum(0, span_slice(file->body, page * CACHE_PAGE_SIZE, CACHE_PAGE_SIZE)) !=
-                span_element(file->checksums, page, 4)) {
-            file->is_damaged = true;
-            return (struct span){0};
-        }
-        file->checked[page] = true;
-    }
-    return bytes;
+    return cache_file_check(file, bytes) ? bytes : (struct span){0};
 }
 
 struct writer {

@@ -81,6 +81,17 @@ static bool may_be_structor(const char *rest)
     return strstr(rest, "D2E") || strstr(rest, "D0E") || strstr(rest, "C2E");
 }
 
+/* Far quicker than going through the symbols, of which most modules have none that could match. */
+static bool any_name_holds(const struct symbols *symbols, const char *part)
+{
+    for (size_t i = 0; i < COUNT_OF(symbols->tables); i++) {
+        const struct span names = symbols->tables[i].names;
+        if (names.size && memmem(names.data, names.size, part, strlen(part)))
+            return true;
+    }
+    return false;
+}
+
 bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64_array *out)
 {
     const struct symbols *symbols = binary_symbols(binary);
@@ -90,6 +101,9 @@ bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64
     const char *abbreviation = abbreviation_of(name_identifier(last));
     size_t counts[2] = {0};
     bool has_table = false;
+    AUTO_FREE char *short_table = string_format("_ZTV%s", abbreviation ?: "");
+    if (!any_name_holds(symbols, needle) && !(abbreviation && any_name_holds(symbols, short_table)))
+        return false;
     for (uint32_t number = 1; *needle && number < symbols_count(symbols); number++) {
         const struct symbol symbol = symbols_get(symbols, number);
         if (!is_mangled(symbol.name) || symbol.section == SHN_UNDEF)

@@ -50,17 +50,11 @@ struct entity names_entity(struct index *index, const struct name_entry *entry)
 
 pool_id names_function_type(struct index *index, uint64_t address, enum unit_search search)
 {
+    pool_id known;
+    if (index_known_function_type(index, address, &known))
+        return known;
     struct unit *unit = index_dwarf(index) ? dwarf_unit_at(index->dwarf, address, search) : NULL;
-    if (!unit)
-        return 0;
-    struct builder *builder = index_builder(index, unit);
-    struct range gap = ALL_ADDRESSES;
-    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
-    struct die die;
-    return function && function->range.start == address &&
-                   die_read(builder->unit, function->die_offset, &die)
-               ? builder_whole_type(builder, &die)
-               : 0;
+    return unit ? index_add_function_type(index, index_builder(index, unit), address) : 0;
 }
 
 void names_directives(struct index *index, uint64_t unit_offset, directive_array *out)

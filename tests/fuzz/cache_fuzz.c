@@ -29,11 +29,8 @@ static void report_with(const char *path, enum record_detail detail)
     struct binary *binary = finder_open(&session.finder, "prog", &failure);
     struct index *index = session_index(&session, binary, detail);
     if (!cache_file_open(path, &index->cache)) {
-        struct symbols *symbols = binary_symbols(binary);
         pool_extend(&index->pool, &index->cache);
-        symbols->by_address =
-            cache_file_bytes(&index->cache, PART_SYMBOLS_BY_ADDRESS, 0, UINT64_MAX);
-        symbols->by_name = cache_file_bytes(&index->cache, PART_SYMBOLS_BY_NAME, 0, UINT64_MAX);
+        index_lend_symbols(index);
         session.cache.path = "no-cache-here";
         fuzz_report(&session, "core", binary, detail == RECORD_LOCALS);
         if (detail == RECORD_LOCALS)

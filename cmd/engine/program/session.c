@@ -76,7 +76,8 @@ bool session_drop_damaged_caches(struct session *session)
         AUTO_FREE char *path = index_path(*index, &session->cache);
         diag_trace(&session->diag, "index of %s: damaged, and removed", binary->elf->path);
         remove(path);
-        /* It stays mapped: the binary's symbols may point at a part that is sound. */
+        index_take_back_symbols(*index);
+        /* Types that the user has kept may point into it. */
         array_push(&session->dropped, *index);
         *index = new_index(session, binary, (*index)->detail);
     }
@@ -94,6 +95,7 @@ bool session_download(struct session *session, struct module *module)
     array_each (index, &session->in_use) {
         if ((*index)->binary != binary)
             continue;
+        index_take_back_symbols(*index);
         array_push(&session->dropped, *index);
         *index = loaded_index(session, binary, (*index)->detail);
     }
