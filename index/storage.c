@@ -76,17 +76,25 @@ static struct index_entry stored_entry(struct cache_file *cache, size_t number, 
     return entry;
 }
 
+/* Not checked against the page's checksum, so it may only steer a search. */
+static uint64_t unchecked_start(const struct cache_file *cache, size_t number)
+{
+    return span_element(cache->parts[PART_ENTRIES], number * (CACHE_ENTRY_SIZE / 8), 8);
+}
+
 bool index_find_stored(struct index *index, uint64_t address, struct span *record)
 {
     struct cache_file *cache = &index->cache;
     size_t low = 0, high = cache->parts[PART_ENTRIES].size / CACHE_ENTRY_SIZE;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (stored_entry(cache, middle, false).range.start <= address)
+        if (unchecked_start(cache, middle) <= address)
             low = middle + 1;
         else
             high = middle;
     }
+    /* The search ended between two entries. If both are sound, no other could have misled it. */
+    cache_file_bytes(cache, PART_ENTRIES, low * CACHE_ENTRY_SIZE, CACHE_ENTRY_SIZE);
     const bool found = low && address < stored_entry(cache, low - 1, false).range.end;
     *record = found ? stored_entry(cache, low - 1, true).record : (struct span){0};
     return found || cache->is_complete;

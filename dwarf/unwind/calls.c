@@ -55,3 +55,8 @@ bool call_may_lead_to(struct unwinder *unwinder, const struct plan *caller,
     }
     return answer == YES;
 }
+
+uint64_t unwinder_call_target(struct unwinder *unwinder, uint64_t return_address)
+{
+    return plan_for(unwinder, return_address, false)->call_target;
+}

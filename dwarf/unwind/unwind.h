@@ -83,6 +83,9 @@ void cfi_cache_deinit(struct cfi_cache *cache);
 void unwinder_deinit(struct unwinder *unwinder);
 void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out);
 
+/* Where the direct call that returns to an address goes; 0 for any other. */
+uint64_t unwinder_call_target(struct unwinder *unwinder, uint64_t return_address);
+
 /* The address to look the frame up by. For a caller it lies inside the call instruction. */
 static inline uint64_t frame_lookup_address(const struct machine_frame *frame)
 {

@@ -142,6 +142,28 @@ static bool names_callee(const struct pc_info *caller, const struct pc_info *cal
     return called && own && strcmp(called, own) == 0;
 }
 
+/* A call that was made through the PLT has left its slot bound to the right module. To find that by
+ * the name alone would open every library that was loaded before it. 0 for any other call. */
+static uint64_t bound_target(struct program *program, const struct pc_info *caller)
+{
+    struct process *process = &program->process;
+    const struct module *from = caller->module;
+    const uint64_t stub =
+        unwinder_call_target(&program->unwinder, caller->call.return_address + from->bias);
+    const uint64_t slot = stub ? binary_plt_slot(from->binary, stub - from->bias) : 0;
+    uint64_t bound;
+    struct module *to = slot && process_read_word(process, slot + from->bias, &bound)
+                            ? process_module_at(process, bound)
+                            : NULL;
+    const struct binary *binary =
+        to && to != from && !to->is_vdso ? module_binary(process, to) : NULL;
+    const char *name = pool_string(caller->record.pool, caller->call.target_name);
+    struct symbol symbol;
+    return binary && name && symbol_find_exported(&binary->exported, name, &symbol)
+               ? symbol.address + to->bias
+               : 0;
+}
+
 uint64_t call_target_of(struct program *program, const struct pc_info *caller,
                         const struct pc_info *callee)
 {
@@ -149,7 +171,8 @@ uint64_t call_target_of(struct program *program, const struct pc_info *caller,
     if ((caller->call.flags & CALL_BY_NAME) && caller->module == callee->module &&
         names_callee(caller, callee))
         return callee->entry;
-    return call_target(program, caller->module, &caller->record, &caller->call);
+    const uint64_t bound = caller->call.flags & CALL_BY_NAME ? bound_target(program, caller) : 0;
+    return bound ?: call_target(program, caller->module, &caller->record, &caller->call);
 }
 
 const uint64_t *tail_calls_between(struct program *program, const struct pc_info *callee,
