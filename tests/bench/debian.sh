@@ -20,3 +20,11 @@ crash_interrupted() {
     gcc -g -O2 -shared -fPIC -o interrupt.so "$PROGRAMS/interrupt.c"
     crash LD_PRELOAD="$PWD/interrupt.so" "$@"
 }
+
+# uncompress_debug_file FILE: puts FILE's debug file in debug-plain/, as a local build leaves it.
+uncompress_debug_file() {
+    local plain
+    plain=$(debug_path debug-plain "$1")
+    mkdir -p "$(dirname "$plain")"
+    eu-elfcompress --quiet --type=none --output="$plain" "$(debug_path debug "$1")"
+}

@@ -15,6 +15,7 @@ FRAME_BYTES, STACK_RESERVE = 32, 1 << 16
 FUNCTIONS: dict[str, Callable[..., Expected]] = {
     "big": lambda megabytes: {"touch": 1, "run": 1, "main": 1},
     "ceph": lambda sync=0: {"BlueStore::mkfs": 1, "OSD::mkfs": 1, "main": 1},
+    "hotspot": lambda malloc=0: {"os::malloc": 2, "Threads::create_vm": 1, "JavaMain": 1},
     "libraries": lambda count: {r"hop\d+": count, "main": 1},
     "overflow": lambda size: {"p[io]ng": (size - STACK_RESERVE) // FRAME_BYTES, "main": 1},
     "pile": lambda count: {"main": 1},

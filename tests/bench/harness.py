@@ -47,6 +47,11 @@ def within(work: str, ours: Measurement, peer: Measurement, times: float) -> Row
                     ratio <= times)
 
 
+def not_measured(peer: str, variable: str) -> Row:
+    """For a peer that Debian does not have."""
+    return Row(f"against {peer}", "", f"set {variable} to measure this", "", "", None)
+
+
 def aim(row: Row) -> Row:
     return replace(row, is_aim=True)
 

@@ -38,10 +38,18 @@ def second_run(bench: Bench, crash: Path) -> Subject:
     return replace(subject, setup=subject.command)
 
 
-def warm_rows(bench: Bench, work: str, subject: Subject) -> Iterator[Row]:
+def after_another_crash(bench: Bench, crash: Path, earlier: Path) -> Subject:
+    """Each round starts from what one plain run left: on another core, with the same files."""
+    setup: Command = [bench.fastbt, "--debug-dir", crash / "debug", earlier / "core",
+                      crash / "prog"]
+    return replace(bench.cached(crash), setup=setup, empties_cache=True)
+
+
+def warm_rows(bench: Bench, work: str, subject: Subject, target: float,
+              further: float) -> Iterator[Row]:
     ours, peer = bench.measure(work, subject, eu_stack(bench.crash("ceph")))
-    yield faster(work, ours, peer, 300)
-    yield aim(faster(work, ours, peer, 1000))
+    yield faster(work, ours, peer, target)
+    yield aim(faster(work, ours, peer, further))
     yield memory(work, ours, peer, 50)
 
 
@@ -49,11 +57,18 @@ def bench_ceph_indexed(bench: Bench) -> Iterator[Row]:
     """The index is made from another crash of the same program."""
     setup = index_command(bench, bench.crash("ceph", OTHER_SYNC), "core")
     subject = replace(bench.cached(bench.crash("ceph")), setup=setup)
-    return warm_rows(bench, "ceph-osd, indexed", subject)
+    yield from warm_rows(bench, "ceph-osd, indexed", subject, 700, 1500)
+    full = replace(subject, command=[*subject.command, "--full"],
+                   expected=subject.expected | {r"^ {8}\w+ = ": 100})
+    work = "ceph-osd, indexed, --full"
+    ours, peer = bench.measure(work, full, eu_stack(bench.crash("ceph")))
+    yield faster(work, ours, peer, 100)
+    yield aim(faster(work, ours, peer, 300))
 
 
 def bench_ceph_second_run(bench: Bench) -> Iterator[Row]:
-    return warm_rows(bench, "ceph-osd, second run", second_run(bench, bench.crash("ceph")))
+    subject = second_run(bench, bench.crash("ceph"))
+    return warm_rows(bench, "ceph-osd, second run", subject, 300, 1000)
 
 
 def bench_ceph_printers(bench: Bench) -> Iterator[Row]:
@@ -69,11 +84,8 @@ def bench_ceph_printers(bench: Bench) -> Iterator[Row]:
 
 
 def bench_ceph_another_crash(bench: Bench) -> Iterator[Row]:
-    """Each round starts from what one plain run left: on another core, with the same files."""
     work, crash = "ceph-osd, another crash", bench.crash("ceph")
-    earlier: Command = [bench.fastbt, "--debug-dir", crash / "debug",
-                        bench.crash("ceph", EARLIER_SYNC) / "core", crash / "prog"]
-    subject = replace(bench.cached(crash), setup=earlier, empties_cache=True)
+    subject = after_another_crash(bench, crash, bench.crash("ceph", EARLIER_SYNC))
     ours, peer = bench.measure(work, subject, eu_stack(crash))
     yield faster(work, ours, peer, 30)
     yield aim(faster(work, ours, peer, 100))
@@ -128,11 +140,12 @@ def bench_addr2line(bench: Bench) -> Iterator[Row]:
         file.flush()
         ours = Subject("fastbt", [bench.fastbt, "addr2line", "--no-cache", "--debug-dir",
                                   crash / "debug", *options], expected, input_file=file.name)
-        peer = Subject("llvm-addr2line",
-                       ["llvm-addr2line", f"--debug-file-directory={crash / 'debug'}", *options],
+        peer = Subject("llvm-addr2line 19",
+                       ["llvm-addr2line-19", f"--debug-file-directory={crash / 'debug'}", *options],
                        expected, input_file=file.name)
         our_time, peer_time = bench.measure(work, ours, peer)
-    yield faster(work, our_time, peer_time, 3)
+    yield faster(work, our_time, peer_time, 4)
+    yield aim(faster(work, our_time, peer_time, 10))
     yield agreement(work, ours, peer, addresses)
 
 

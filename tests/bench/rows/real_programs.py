@@ -1,11 +1,13 @@
 """Cores of Debian's own programs, with no cache."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from harness import Bench, Row, aim, eu_stack, faster, gdb, lldb, memory, within
+from harness import Bench, Row, aim, eu_stack, faster, gdb, lldb, memory, not_measured, within
 from timing import Subject
 
 INFLATED = re.compile(r"^fastbt: inflated (\d+) bytes of \.debug_info in (.+)$", re.MULTILINE)
@@ -34,8 +36,8 @@ def bench_ceph_plain(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, uncompressed", bench.crash("ceph")
     ours, peer = bench.measure(work, bench.cold(crash, "debug-plain"),
                                eu_stack(crash, "debug-plain"))
-    yield faster(work, ours, peer, 15)
-    yield aim(faster(work, ours, peer, 30))
+    yield faster(work, ours, peer, 25)
+    yield aim(faster(work, ours, peer, 50))
     yield memory(work, ours, peer, peer.megabytes / 3)
 
 
@@ -46,7 +48,16 @@ def bench_python(bench: Bench) -> Iterator[Row]:
 
 
 def bench_debuggers(bench: Bench) -> Iterator[Row]:
-    for work, crash in ("ceph-osd, compressed", bench.crash("ceph")), \
-            ("python", bench.crash("python")), ("a small core", bench.crash("small")):
-        ours, *peers = bench.measure(work, bench.cold(crash), gdb(crash), lldb(crash))
+    """GDB18 names conda-forge's gdb."""
+    newer = os.environ.get("GDB18")
+    for work, crash in (("ceph-osd, compressed", bench.crash("ceph")),
+                        ("HotSpot, compressed", bench.crash("hotspot")),
+                        ("python", bench.crash("python")), ("a small core", bench.crash("small"))):
+        others = [gdb(crash), lldb(crash)]
+        if newer:
+            command = [newer, *gdb(crash).command[1:]]
+            others.append(replace(gdb(crash), name="gdb 18", command=command))
+        ours, *peers = bench.measure(work, bench.cold(crash), *others)
         yield from (faster(work, ours, peer) for peer in peers)
+    if not newer:
+        yield not_measured("gdb 18", "GDB18")
