@@ -96,6 +96,7 @@ struct getter_host {
 
 enum { LONGEST_GETTER = 48, CPSR_THUMB = 1 << 5 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are grouped by subject. */
 struct arch {
     const char *name;
     uint16_t machine;
