@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "cmd/print/json_frames.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
 #include "core/base/text.h"
@@ -56,7 +57,7 @@ static void append_open(json_t *object, const char *last_key, struct buffer *out
 {
     json_append(object, out);
     out->size--;
-    buffer_format(out, ",\"%s\":[", last_key);
+    buffer_format(out, ",\"%s\":", last_key);
 }
 
 static json_t *signal_json(const struct report *report)
@@ -179,50 +180,7 @@ static json_t *damage_json(const struct report *report)
     return list;
 }
 
-static json_t *variables_json(const struct report_frame *frame, uint32_t first, uint32_t count)
-{
-    json_t *list = json_array();
-    for (uint32_t i = first; i < first + count; i++) {
-        const struct shown_variable *shown = &frame->variables[i], *variable = shown->raw ?: shown;
-        json_array_append_new(list, json_pack("{ss ss ss* ss*}", "name", variable->name, "value",
-                                              variable->value, "entry_value", variable->entry_value,
-                                              "readable", shown->raw ? shown->value : NULL));
-    }
-    return list;
-}
-
-/* What leads to the line later, where the debug files are. */
-static json_t *with_offset(json_t *frame, const struct source_location *location)
-{
-    if (location->file || !location->build_id.size)
-        return frame;
-    AUTO_BUFFER id = {0};
-    buffer_hex(&id, location->build_id);
-    json_object_set_new(frame, "build_id", json_string(buffer_text(&id)));
-    json_object_set_new(frame, "offset", json_address(location->offset));
-    return frame;
-}
-
-static json_t *frame_json(const struct report *report, const struct report_frame *frame,
-                          size_t level)
-{
-    const struct source_location *location = frame->location;
-    return json_pack(
-        "{sI so ss? ss? so? ss? sb ss ss sb sb so* so* so*}", "level", (json_int_t)level, "pc",
-        frame->hides_pc ? json_null() : json_address(frame->pc), "function", location->function,
-        "file", location->file, "line", location->file ? json_integer(location->line) : NULL,
-        "module", location->module, "inline", frame->kind == FRAME_INLINE, "kind",
-        frame_kind_names[frame->kind], "found_by",
-        frame->kind == FRAME_TAIL_CALL ? "call-site" : found_by_names[frame->found_by], "guess",
-        frame->found_by == FOUND_BY_SCAN, "one_of_several", location->is_one_of_several,
-        "arguments", report->has_arguments ? variables_json(frame, 0, frame->argument_count) : NULL,
-        "locals",
-        report->has_locals ? variables_json(frame, frame->argument_count, frame->local_count)
-                           : NULL,
-        "python", json_script_frames(frame->scripts));
-}
-
-static void append_thread(const struct report *report, const struct report_thread *thread,
+static void append_thread(struct frames_writer *writer, const struct report_thread *thread,
                           struct buffer *out)
 {
     append_open(json_pack("{sI sI ss* so? sb ss so* so*}", "number", (json_int_t)thread->number,
@@ -232,13 +190,8 @@ static void append_thread(const struct report *report, const struct report_threa
                           "holds_gil", thread->holds_gil ? json_true() : NULL, "python_unplaced",
                           json_script_frames(thread->unplaced_scripts)),
                 "frames", out);
-    for (size_t level = 0; level < thread->frames.count; level++) {
-        buffer_string(out, level ? "," : "");
-        const struct report_frame *frame = &thread->frames.items[level];
-        json_append(with_offset(frame_json(report, frame, level), frame->location), out);
-        output_drain(out);
-    }
-    buffer_string(out, "]}");
+    json_append_frames(writer, thread, out);
+    buffer_byte(out, '}');
 }
 
 void json_print_report(const struct report *report)
@@ -258,28 +211,30 @@ void json_print_report(const struct report *report)
                           signal_json(report), "modules", modules_json(report), "warnings",
                           warnings, "damage", damage_json(report)),
                 "threads", &out);
+    struct frames_writer writer = {report, .drains = true};
+    buffer_byte(&out, '[');
     array_each (thread, &report->threads) {
         buffer_string(&out, thread == report->threads.items ? "" : ",");
-        append_thread(report, thread, &out);
+        append_thread(&writer, thread, &out);
     }
+    frames_writer_deinit(&writer);
     buffer_string(&out, "]}\n");
     output_flush(&out);
 }
 
 static void update_threads(json_t *threads, const struct report *report)
 {
+    struct frames_writer writer = {report, .drains = false};
     for (size_t i = 0; i < report->threads.count; i++) {
         const struct report_thread *thread = &report->threads.items[i];
-        json_t *frames = json_array();
-        for (size_t level = 0; level < thread->frames.count; level++) {
-            const struct report_frame *frame = &thread->frames.items[level];
-            json_array_append_new(frames,
-                                  with_offset(frame_json(report, frame, level), frame->location));
-        }
+        AUTO_BUFFER text = {0};
+        json_append_frames(&writer, thread, &text);
+        json_t *frames = json_loads(buffer_text(&text), 0, NULL);
         json_object_update_new(json_array_get(threads, i),
                                json_pack("{sb ss so}", "complete", stack_is_complete(thread->end),
                                          "end", stack_end_names[thread->end], "frames", frames));
     }
+    frames_writer_deinit(&writer);
 }
 
 void json_update_report(json_t *json, const struct report *report, bool has_new_summary)

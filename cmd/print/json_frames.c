@@ -1,0 +1,145 @@
+#include "cmd/print/json_frames.h"
+
+#include "cmd/print/json.h"
+#include "cmd/print/output.h"
+#include "cmd/print/script.h"
+
+/* The members that come before a frame's variables, and after. Each starts with a comma. */
+struct written_place {
+    const struct report_frame *frame;
+    struct span before, after;
+};
+
+static json_t *place_json(const struct report_frame *frame)
+{
+    const struct source_location *location = frame->location;
+    return json_pack(
+        "{so ss? ss? so? ss? sb ss ss sb sb}", "pc",
+        frame->hides_pc ? json_null() : json_address(frame->pc), "function", location->function,
+        "file", location->file, "line", location->file ? json_integer(location->line) : NULL,
+        "module", location->module, "inline", frame->kind == FRAME_INLINE, "kind",
+        frame_kind_names[frame->kind], "found_by",
+        frame->kind == FRAME_TAIL_CALL ? "call-site" : found_by_names[frame->found_by], "guess",
+        frame->found_by == FOUND_BY_SCAN, "one_of_several", location->is_one_of_several);
+}
+
+/* What leads to the line later, where the debug files are. */
+static json_t *offset_json(const struct source_location *location)
+{
+    AUTO_BUFFER id = {0};
+    buffer_hex(&id, location->build_id);
+    return json_pack("{ss so}", "build_id", buffer_text(&id), "offset",
+                     json_address(location->offset));
+}
+
+static struct span written_members(struct frames_writer *writer, json_t *object)
+{
+    AUTO_BUFFER text = {0};
+    json_append(object, &text);
+    text.data[0] = ',';
+    text.size -= strlen("}");
+    return (struct span){arena_copy(&writer->arena, text.data, text.size), text.size};
+}
+
+static bool is_same_place(const struct report_frame *a, const struct report_frame *b)
+{
+    return a->location == b->location && a->pc == b->pc && a->hides_pc == b->hides_pc &&
+           a->kind == b->kind && a->found_by == b->found_by;
+}
+
+static const struct written_place *place_of(struct frames_writer *writer,
+                                            const struct report_frame *frame)
+{
+    const struct source_location *location = frame->location;
+    const uint64_t key = hash_mix((uintptr_t)location + frame->found_by, frame->pc);
+    struct written_place *place = map_get(&writer->places, key).pointer;
+    if (place && is_same_place(place->frame, frame))
+        return place;
+    place = arena_allocate(&writer->arena, sizeof *place);
+    *place = (struct written_place){frame, .before = written_members(writer, place_json(frame))};
+    if (!location->file && location->build_id.size)
+        place->after = written_members(writer, offset_json(location));
+    map_put_pointer(&writer->places, key, place);
+    return place;
+}
+
+static void append_name(struct frames_writer *writer, const char *name, struct buffer *out)
+{
+    const char *known = map_get(&writer->names, (uintptr_t)name).pointer;
+    if (known) {
+        buffer_string(out, known);
+        return;
+    }
+    const size_t start = out->size;
+    json_append(json_string(name), out);
+    map_put_pointer(&writer->names, (uintptr_t)name,
+                    arena_text(&writer->arena, span_slice(buffer_span(out), start, UINT64_MAX)));
+}
+
+/* Appends nothing for NULL, and releases the value. */
+static inline void append_member(const char *key, json_t *value, struct buffer *out)
+{
+    if (!value)
+        return;
+    buffer_string(out, key);
+    json_append(value, out);
+}
+
+static void append_variables(struct frames_writer *writer, const struct report_frame *frame,
+                             uint32_t first, uint32_t count, struct buffer *out)
+{
+    buffer_byte(out, '[');
+    for (uint32_t i = first; i < first + count; i++) {
+        const struct shown_variable *shown = &frame->variables[i], *variable = shown->raw ?: shown;
+        if (i > first)
+            buffer_byte(out, ',');
+        buffer_string(out, "{\"name\":");
+        append_name(writer, variable->name, out);
+        append_member(",\"value\":", json_string(variable->value), out);
+        append_member(",\"entry_value\":", json_string(variable->entry_value), out);
+        append_member(",\"readable\":", shown->raw ? json_string(shown->value) : NULL, out);
+        buffer_byte(out, '}');
+    }
+    buffer_byte(out, ']');
+}
+
+static void append_frame(struct frames_writer *writer, const struct report_frame *frame,
+                         size_t level, struct buffer *out)
+{
+    const struct written_place *place = place_of(writer, frame);
+    buffer_string(out, "{\"level\":");
+    buffer_decimal(out, level);
+    buffer_append(out, place->before);
+    if (writer->report->has_arguments) {
+        buffer_string(out, ",\"arguments\":");
+        append_variables(writer, frame, 0, frame->argument_count, out);
+    }
+    if (writer->report->has_locals) {
+        buffer_string(out, ",\"locals\":");
+        append_variables(writer, frame, frame->argument_count, frame->local_count, out);
+    }
+    append_member(",\"python\":", json_script_frames(frame->scripts), out);
+    buffer_append(out, place->after);
+    buffer_byte(out, '}');
+}
+
+void json_append_frames(struct frames_writer *writer, const struct report_thread *thread,
+                        struct buffer *out)
+{
+    buffer_byte(out, '[');
+    for (size_t level = 0; level < thread->frames.count; level++) {
+        if (level)
+            buffer_byte(out, ',');
+        append_frame(writer, &thread->frames.items[level], level, out);
+        if (writer->drains)
+            output_drain(out);
+    }
+    buffer_byte(out, ']');
+}
+
+void frames_writer_deinit(struct frames_writer *writer)
+{
+    map_deinit(&writer->places);
+    map_deinit(&writer->names);
+    arena_deinit(&writer->arena);
+}
