@@ -64,6 +64,8 @@ $(TIDY_TARGETS): lint-tidy/%:
 	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
 # The guest's programs are built by gcc alone.
 lint-tidy/tests/vm/%: TIDY_FLAGS = -Wno-unknown-attributes
+lint-tidy/tests/programs/aarch64_%: TIDY_FLAGS = --target=aarch64-linux-gnu -Wno-unknown-attributes
+lint-tidy/tests/programs/python_%: TIDY_FLAGS = -isystem /usr/include/python3.11 -U_GNU_SOURCE
 lint-tidy/tests/programs/glib_checks.c: TIDY_FLAGS = \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0))
 

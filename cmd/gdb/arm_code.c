@@ -50,7 +50,8 @@ size_t arm_code_append(struct debugger *debugger, struct disassembler *disassemb
 {
     const int contents = address & 1 ? 't' : contents_at(debugger, address);
     address = without_thumb_bit(disassembler->arch, address);
-    disassembler->arch = instruction_set(disassembler->arch, contents == 't');
+    const struct arch *set = disassembler->arch =
+        instruction_set(debugger->program.process.arch, contents == 't');
     if (contents == 'd' && code.size >= 4) {
         const int size = address % 4 ? 2 : 4;
         buffer_format(out, "%s\t0x%0*jx", size == 2 ? ".short" : ".word", 2 * size,
@@ -61,6 +62,6 @@ size_t arm_code_append(struct debugger *debugger, struct disassembler *disassemb
     struct disassembler here = *disassembler;
     if (contents == 't' && process_read(&debugger->program.process, address - sizeof before, before,
                                         sizeof before) == READ_OK)
-        here.condition = open_block(here.arch, (struct span){before, sizeof before});
+        here.condition = open_block(set, (struct span){before, sizeof before});
     return disassemble(&here, code, address, out);
 }

@@ -78,7 +78,7 @@ static struct symbol_table find_table(const struct elf_file *elf, uint32_t type)
             section_damage(section, 0, "bad entry size", "used the standard one");
         return make_table(elf, section_all(section), section_all(names_of(section)));
     }
-    if (!elf || type != SHT_DYNSYM)
+    if (type != SHT_DYNSYM)
         return (struct symbol_table){0};
     const uint64_t size = dynamic_symbol_count(elf) * entry_size(elf);
     return make_table(elf, span_slice(dynamic_table(elf, DT_SYMTAB), 0, size),
@@ -87,7 +87,9 @@ static struct symbol_table find_table(const struct elf_file *elf, uint32_t type)
 
 struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type)
 {
-    struct symbol_table table = find_table(elf && elf->header.is_big_endian ? NULL : elf, type);
+    if (!elf || elf->header.is_big_endian)
+        return (struct symbol_table){0};
+    struct symbol_table table = find_table(elf, type);
     if (table.count && type == SHT_DYNSYM)
         table.hash = read_gnu_hash(elf);
     return table;

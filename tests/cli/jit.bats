@@ -80,15 +80,15 @@ signature() {
     for object in outer.o framed; do
         crash_jit plain "$BATS_FILE_TMPDIR/$object"
         assert_stack "$STACK"
-        assert_matches "$output" '^#0 .* middle \(size=22, finish=0x0\) at .*generated.c:12$'
-        assert_matches "$output" '^#1 .* outer \(request=2, finish=0x0\) at .*generated.c:6$'
-        assert_matches "$output" '^Place: middle at .*generated.c:12 '
+        assert_matches "$output" '^#0 .* middle \(size=22, finish=0x0\) at .*generated.c:13$'
+        assert_matches "$output" '^#1 .* outer \(request=2, finish=0x0\) at .*generated.c:7$'
+        assert_matches "$output" '^Place: middle at .*generated.c:13 '
     done
     build gcc jit.c -m32 -idirafter /usr/include/x86_64-linux-gnu
     generate outer -m32 -c -o narrow.o -fomit-frame-pointer
     crash ./prog plain narrow.o
     assert_stack "$STACK"
-    assert_matches "$output" '^#1 .* outer \(request=2, finish=0x0\) at .*generated.c:6$'
+    assert_matches "$output" '^#1 .* outer \(request=2, finish=0x0\) at .*generated.c:7$'
 }
 
 @test "a library's descriptor is read as well as the program's" {

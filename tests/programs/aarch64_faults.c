@@ -10,6 +10,7 @@
 
 #define KEEP __attribute__((noipa))
 #define IS(name) (strcmp(fault, name) == 0)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `code` is a string literal. */
 #define RUN(code, base) __asm__ volatile(code : : "r"(base), "r"(-2L) : "x9", "x10", "v0", "memory")
 
 static uint64_t syndrome;
@@ -18,6 +19,8 @@ static sigjmp_buf recovery;
 /* Adds the esr_context that the kernel writes and qemu does not. The signal frame is at the CFA. */
 static void on_fault(int number)
 {
+    (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler): it is no call. */
     ucontext_t *context = (ucontext_t *)((char *)__builtin_dwarf_cfa() + sizeof(siginfo_t));
     const struct esr_context records[2] = {{{ESR_MAGIC, sizeof *records}, syndrome}};
     if (syndrome)
@@ -28,12 +31,12 @@ static void on_fault(int number)
 
 static void recover(int number)
 {
-    siglongjmp(recovery, 1);
+    siglongjmp(recovery, number);
 }
 
-KEEP void store(void)
+static KEEP void store(void)
 {
-    *(volatile int *)0 = 1;
+    *(volatile int *)0 = 1; /* NOLINT(clang-analyzer-core.NullDereference) */
 }
 
 /* A function without a frame record, with 96 bytes above its return address, that calls store. */
@@ -55,7 +58,7 @@ static void (*generate(void))(int)
 void smash(void);
 __asm__("smash: str x30, [sp, -48]!; mov x30, 0x4140; mov x29, x30; ret");
 
-KEEP void access_memory(const char *fault)
+static KEEP void access_memory(const char *fault)
 {
     if (IS("scaled"))
         RUN("ldr x9, [%0, 0x30]", 0x10L);
@@ -79,7 +82,7 @@ KEEP void access_memory(const char *fault)
         RUN("strb w9, [%0]", "constant");
 }
 
-KEEP int fail(const char *fault)
+static KEEP int fail(const char *fault)
 {
     void (*volatile nowhere)(void) = 0;
     if (IS("generated")) {
@@ -95,7 +98,7 @@ KEEP int fail(const char *fault)
         smash();
     }
     if (IS("call"))
-        nowhere();
+        nowhere(); /* NOLINT(clang-analyzer-core.CallAndMessage) */
     if (IS("brk"))
         __asm__ volatile("brk 1000");
     if (IS("udf"))

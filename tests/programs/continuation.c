@@ -22,7 +22,7 @@ void rebuild(void (*function)(void));
 
 static void store(void)
 {
-    *(volatile int *)NULL = 1;
+    *(volatile int *)NULL = 1; /* NOLINT(clang-analyzer-core.NullDereference) */
 }
 
 int main(void)

@@ -2,7 +2,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-void calledBack(int depth);
+void calledBack(int depth), abort_in_c(void), call_back_on_thread(void);
+int fault_in_c(int row), call_back(int depth);
 
 static int *volatile cells;
 

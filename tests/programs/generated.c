@@ -1,5 +1,6 @@
 /* What jit.c runs as generated code. It needs no relocation, and starts with its entry point. */
 static int middle(int size, int (*finish)(int));
+int OUTER(int request, int (*finish)(int));
 
 int OUTER(int request, int (*finish)(int))
 {
@@ -10,5 +11,5 @@ static int middle(int size, int (*finish)(int))
 {
     if (!finish)
         *(volatile int *)(long)(size % 2) = size;
-    return finish(size * 2) + 1;
+    return finish(size * 2) + 1; /* NOLINT(clang-analyzer-core.CallAndMessage) */
 }

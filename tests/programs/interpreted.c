@@ -12,6 +12,8 @@ static int store_row(int row, const char *label)
     return *label;
 }
 
+int serve(int request);
+
 int serve(int request)
 {
     return store_row(request * 2, "row") + 1;

@@ -20,7 +20,8 @@ struct descriptor {
     struct entry *relevant, *first;
 };
 
-struct descriptor __jit_debug_descriptor = {1};
+struct descriptor __jit_debug_descriptor = {.version = 1};
+void __jit_debug_register_code(void);
 
 void __jit_debug_register_code(void)
 {
@@ -104,6 +105,7 @@ int main(int argc, char **argv)
     }
     if (strstr(mode, "cycle")) {
         announce_others(entry, 3);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the others came before it. */
         entry->previous->next = __jit_debug_descriptor.first;
     }
     if (strstr(mode, "huge"))

@@ -1,19 +1,19 @@
 /* The module `extension` of python_stacks.py. Built with -DEMBED, a program that embeds Python. */
 #include <Python.h>
 
-static PyObject *fault(PyObject *module, PyObject *ignored)
+static PyObject *fault(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored))
 {
     return *(PyObject *volatile *)8;
 }
 
-static PyObject *call_back(PyObject *module, PyObject *function)
+static PyObject *call_back(PyObject *Py_UNUSED(module), PyObject *function)
 {
     PyObject *volatile result = PyObject_CallNoArgs(function);
     return result;
 }
 
 /* Runs a script in a new interpreter. */
-static PyObject *run_apart(PyObject *module, PyObject *script)
+static PyObject *run_apart(PyObject *Py_UNUSED(module), PyObject *script)
 {
     const char *text = PyUnicode_AsUTF8(script);
     Py_NewInterpreter();
@@ -47,13 +47,15 @@ static PyObject *spoil(PyObject *module, PyObject *how)
 }
 #endif
 
-static PyMethodDef methods[] = {{"fault", fault, METH_O},
-                                {"call_back", call_back, METH_O},
-                                {"run_apart", run_apart, METH_O},
+static PyMethodDef methods[] = {{"fault", fault, METH_O, NULL},
+                                {"call_back", call_back, METH_O, NULL},
+                                {"run_apart", run_apart, METH_O, NULL},
 #if PY_MINOR_VERSION == 11
-                                {"spoil", spoil, METH_O},
+                                {"spoil", spoil, METH_O, NULL},
 #endif
                                 {0}};
+
+PyMODINIT_FUNC PyInit_extension(void);
 
 PyMODINIT_FUNC PyInit_extension(void)
 {

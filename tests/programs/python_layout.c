@@ -80,6 +80,8 @@ static const size_t expected[PY_FIELD_COUNT] = {
 };
 
 /* Prints each difference, and returns how many there are. */
+int count_differences(void);
+
 int count_differences(void)
 {
     const struct span runtime = {(const uint8_t *)&_PyRuntime, PYTHON_DESCRIPTION_SIZE};
