@@ -88,7 +88,7 @@ static uint64_t index_piece(struct work *work, struct builder *builder, struct r
         map_put_number(done, function->die_offset, 1);
     AUTO_BUFFER record = {0};
     range_array ranges = {0};
-    build_record_at(builder, address, &record, &ranges);
+    build_record_at(builder, address, NULL, &record, &ranges);
     if (record.size)
         add_record(work, unit, &ranges, buffer_span(&record));
     if (record.size && function && work->index->detail == RECORD_LOCALS)

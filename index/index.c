@@ -98,13 +98,29 @@ void index_settle(struct index *index)
     index->recent.count = 0;
 }
 
+/* A narrow record's entry would hide the rest of a range that is added around it. */
+static void widen(index_entry_array *entries, struct range range, struct span record)
+{
+    for (size_t i = array_count_up_to(entries, range.start);
+         i < entries->count && entries->items[i].range.start < range.end; i++) {
+        struct index_entry *entry = &entries->items[i];
+        if (entry->record.size && entry->range.end == entry->range.start + 1)
+            *entry = (struct index_entry){{entry->range.start, range.end}, record};
+    }
+}
+
 static void add_entries(struct index *index, const range_array *ranges, struct span record)
 {
     index_entry_array added = {0};
     pthread_mutex_lock(&index->lock);
     record.data = arena_copy(&index->records, record.data, record.size);
-    array_each (range, ranges)
+    array_each (range, ranges) {
+        if (index->may_be_narrow && record.size) {
+            widen(&index->entries, *range, record);
+            widen(&index->recent, *range, record);
+        }
         array_push(&added, (struct index_entry){*range, record});
+    }
     merge(&index->recent, &added);
     if (index->recent.count * index->recent.count > index->entries.count)
         index_settle(index);
@@ -112,26 +128,44 @@ static void add_entries(struct index *index, const range_array *ranges, struct s
     array_deinit(&added);
 }
 
-struct builder *index_builder(struct index *index, struct unit *unit)
+static struct builder *existing_builder(struct index *index, const struct unit *unit)
 {
     pthread_mutex_lock(&index->lock);
     struct builder *builder = map_get(&index->builders, unit->offset).pointer;
     pthread_mutex_unlock(&index->lock);
+    return builder;
+}
+
+struct builder *index_builder(struct index *index, struct unit *unit)
+{
+    struct builder *builder = existing_builder(index, unit);
     if (builder)
         return builder;
     builder = builder_create(unit, &index->pool, &index->folding, index->detail);
+    const struct builder *lent = index->lender ? existing_builder(index->lender, unit) : NULL;
+    if (lent)
+        unit_functions_copy(&lent->functions, &builder->functions);
     pthread_mutex_lock(&index->lock);
     map_put_pointer(&index->builders, unit->offset, builder);
     pthread_mutex_unlock(&index->lock);
     return builder;
 }
 
-void index_build(struct index *index, struct unit *unit, uint64_t address)
+/* On the first pass through a compressed file the rest of a function costs little, and a later run
+ * would have to inflate its unit again. */
+static bool prefers_narrow(const struct index *index)
+{
+    const struct section *info = index->dwarf->main.info.section;
+    return index->may_be_narrow && (!info->inflater || info->stored_points_end);
+}
+
+void index_build(struct index *index, struct unit *unit, uint64_t address, const u64_array *wanted)
 {
     AUTO_BUFFER record = {0};
     range_array ranges = {0};
     if (unit)
-        build_record_at(index_builder(index, unit), address, &record, &ranges);
+        build_record_at(index_builder(index, unit), address, prefers_narrow(index) ? wanted : NULL,
+                        &record, &ranges);
     else
         array_push(&ranges, (struct range){address, address + 1});
     add_entries(index, &ranges, buffer_span(&record));
@@ -143,7 +177,8 @@ bool index_find(struct index *index, uint64_t address, struct record *out)
     struct span record = {0};
     if (!look_up(index, address, &record) && !binary_plt_at(index->binary, address) &&
         index_dwarf(index)) {
-        index_build(index, dwarf_unit_at(index->dwarf, address, SEARCH_ALL_UNITS), address);
+        index_build(index, dwarf_unit_at(index->dwarf, address, SEARCH_ALL_UNITS), address,
+                    &(u64_array){&address, 1, 1});
         look_up(index, address, &record);
     }
     return record_open(record, &index->pool, out);

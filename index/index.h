@@ -26,6 +26,7 @@ struct index {
 
     const struct cache_folder *points_folder; /* where restart points are sought; may be NULL */
     struct index *lender; /* another index of the binary, whose DWARF this one reads; or NULL */
+    bool may_be_narrow;   /* its user asks a record only about the address that found it */
     bool dwarf_sought;
     struct dwarf *dwarf;
     struct folding folding;
@@ -50,8 +51,9 @@ struct dwarf *index_dwarf(struct index *index);
 bool index_find(struct index *index, uint64_t address, struct record *out);
 /* Whether index_find would answer without reading DWARF. */
 bool index_knows(struct index *index, uint64_t address);
-/* Makes the record for an address of a unit. Threads may do so for different units at once. */
-void index_build(struct index *index, struct unit *unit, uint64_t address);
+/* Makes the record for an address of a unit, which is one of the sorted `wanted`. Threads may do so
+ * for different units at once. */
+void index_build(struct index *index, struct unit *unit, uint64_t address, const u64_array *wanted);
 
 /* The builder for a CU of the main file. It lasts as long as the index. */
 struct builder *index_builder(struct index *index, struct unit *unit);
@@ -91,5 +93,8 @@ struct index_request {
 };
 typedef ARRAY(struct index_request) index_request_array;
 
-/* Makes the records for many addresses: each section forward once, and on all processors. */
-void index_prefetch(index_request_array *requests);
+/* Makes the records for many addresses: each section forward once, and on all processors.
+ * False if there was nothing to make. */
+bool index_prefetch(index_request_array *requests);
+/* Inflates what the record for an address will need, until another thread sets `stop`. */
+void index_inflate_towards(struct index *index, uint64_t address, const _Atomic bool *stop);

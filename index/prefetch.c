@@ -1,18 +1,24 @@
 /* Making many records at once.
  *
  * Inflating a large .debug_info is serial and takes longest, so one thread does nothing else. The
- * others follow it through the units, and inflate the remaining sections while they wait. */
+ * others inflate the remaining sections, take the units that can be read at once, and then follow
+ * it through the rest. */
 #include "core/base/parallel.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
 
 enum { LARGE_SECTION = 2 << 20, WORTH_A_THREAD = 64 << 10 };
 
+/* Jobs start in this order. Units that are ready go largest first, so that all threads end
+ * together; the others go as they are inflated. */
+enum job_kind { INFLATE_INFO, INFLATE_OTHERS, READY_UNIT, AWAITED_UNIT };
+enum { KIND_SHIFT = 62 };
+
 struct job {
     uint64_t order;
     uint64_t unit_offset;
     struct index *index;
-    u64_array addresses; /* none for the job that inflates as far as `unit_offset` */
+    u64_array addresses; /* none for the jobs that inflate as far as `unit_offset` */
 };
 
 struct plan {
@@ -34,19 +40,23 @@ static bool guess_unit(struct dwarf *dwarf, uint64_t address, uint64_t *out)
     return found;
 }
 
+static uint64_t order_of(enum job_kind kind, uint64_t rank)
+{
+    return (uint64_t)kind << KIND_SHIFT | (rank & ((UINT64_C(1) << KIND_SHIFT) - 1));
+}
+
 static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset)
 {
     struct unit_section *info = &index->dwarf->main.info;
     const uint64_t end = unit_section_next_start(info, unit_offset);
-    /* Units that can be read at once go last and largest first, so that all threads end together.
-     */
+    const bool is_ready = !info->section->inflater || end <= section_inflated_size(info->section);
     const uint64_t order =
-        info->section->inflater ? 1 + unit_offset : UINT64_MAX - (end - unit_offset);
+        is_ready ? order_of(READY_UNIT, ~(end - unit_offset)) : order_of(AWAITED_UNIT, unit_offset);
     array_push(&plan->jobs, (struct job){order, unit_offset, index, .addresses = {0}});
     plan->size += info->section->inflater ? end : end - unit_offset;
     section_expect(info->section, (struct range){unit_offset, end});
-    if (info->section->inflater && unit_offset > MAX(plan->inflation.unit_offset, LARGE_SECTION))
-        plan->inflation = (struct job){0, unit_offset, .index = index};
+    if (!is_ready && unit_offset > MAX(plan->inflation.unit_offset, LARGE_SECTION))
+        plan->inflation = (struct job){order_of(INFLATE_INFO, 0), unit_offset, .index = index};
 }
 
 static void plan_request(struct plan *plan, struct index_request request, size_t request_count)
@@ -84,48 +94,60 @@ static void inflate_alongside(const struct index *index, uint64_t unit_offset)
             section_advance(others[i], (uint64_t)(share * (double)others[i]->size));
 }
 
-/* A page fault maps many neighbouring pages too. Dropping them keeps the resident size low. */
-static void drop_pages(struct dwarf_file *file, uint64_t unit_offset, bool shared_too)
+/* A page fault maps many neighbouring pages too. Dropping those of a unit that is done with keeps
+ * the resident size low. */
+static void drop_pages(const struct unit *unit)
 {
-    const struct unit *unit = unit_at(&file->info, unit_offset);
+    section_drop_pages(unit->home->section, unit->offset, unit->end - unit->offset);
+}
+
+static void build_records(const struct job *job)
+{
+    struct unit *unit = unit_at(&job->index->dwarf->main.info, job->unit_offset);
     if (!unit)
         return;
-    section_drop_pages(file->info.section, unit->offset, unit->end - unit->offset);
-    if (!shared_too)
-        return;
-    section_drop_pages(file->line, 0, UINT64_MAX);
-    section_drop_pages(file->str, 0, UINT64_MAX);
-    section_drop_pages(file->loclists ?: file->loc, 0, UINT64_MAX);
+    /* Where the hint is wrong, the look-up itself will search. */
+    array_each (address, &job->addresses)
+        if (sorted_ranges_find(unit_ranges(unit), *address) && !index_knows(job->index, *address))
+            index_build(job->index, unit, *address, &job->addresses);
+    drop_pages(unit);
 }
 
 static void run_job(void *context, size_t number)
 {
     const struct plan *plan = context;
     const struct job *job = &plan->jobs.items[number];
-    struct dwarf *dwarf = job->index->dwarf;
-    if (!job->addresses.count)
-        section_advance(dwarf->main.info.section, job->unit_offset);
-    else if (job->index == plan->inflation.index)
+    if (job->order >> KIND_SHIFT == INFLATE_INFO)
+        section_advance(job->index->dwarf->main.info.section, job->unit_offset);
+    else if (job->order >> KIND_SHIFT == INFLATE_OTHERS)
         inflate_alongside(job->index, job->unit_offset);
-    array_each (address, &job->addresses) {
-        struct unit *unit = unit_at(&dwarf->main.info, job->unit_offset);
-        /* Where the hint is wrong, the look-up itself will search. */
-        if (unit && sorted_ranges_find(unit_ranges(unit), *address) &&
-            !index_knows(job->index, *address))
-            index_build(job->index, unit, *address);
-    }
-    if (job->addresses.count)
-        drop_pages(&dwarf->main, job->unit_offset, number % 4 == 3);
+    else
+        build_records(job);
 }
 
-void index_prefetch(index_request_array *requests)
+void index_inflate_towards(struct index *index, uint64_t address, const _Atomic bool *stop)
+{
+    enum { STEP = 64 << 10 };
+    struct section *info = index->dwarf->main.info.section;
+    u64_array offsets = {0};
+    dwarf_hinted_offsets(index->dwarf, address, &offsets);
+    for (uint64_t at = 0; offsets.count && at < MIN(offsets.items[0], info->size) && !*stop;
+         at += STEP)
+        section_advance(info, at);
+    array_deinit(&offsets);
+}
+
+bool index_prefetch(index_request_array *requests)
 {
     struct plan plan = {0};
     array_sort_by_key(requests);
     array_each (request, requests)
         plan_request(&plan, *request, requests->count);
-    if (plan.inflation.index)
+    if (plan.inflation.index) {
         array_push(&plan.jobs, plan.inflation);
+        plan.inflation.order = order_of(INFLATE_OTHERS, 0);
+        array_push(&plan.jobs, plan.inflation);
+    }
     array_sort_by_key(&plan.jobs);
     if (plan.size >= WORTH_A_THREAD)
         parallel_for(plan.jobs.count, run_job, &plan);
@@ -134,6 +156,8 @@ void index_prefetch(index_request_array *requests)
             run_job(&plan, i);
     array_each (job, &plan.jobs)
         array_deinit(&job->addresses);
+    const bool made_any = plan.jobs.count;
     array_deinit(&plan.jobs);
     map_deinit(&plan.job_of_unit);
+    return made_any;
 }

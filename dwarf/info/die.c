@@ -128,9 +128,19 @@ bool die_read_root(struct unit *unit, struct die *out)
            decode(unit, die_cursor(unit, root), root, out);
 }
 
+/* A walk by siblings goes forward in steps too uneven for the processor to foresee. */
+static inline void fetch_ahead(const struct cursor *in)
+{
+    enum { DISTANCE = 1024, LINE = 64, LINES = 4 };
+    if (cursor_left(in) >= DISTANCE + LINES * LINE)
+        for (size_t i = 0; i < LINES; i++)
+            __builtin_prefetch(in->at + DISTANCE + i * LINE);
+}
+
 bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
 {
     struct cursor in = die_cursor(unit, offset);
+    fetch_ahead(&in);
     const struct abbreviation *abbreviation = read_code(unit, &in);
     const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
     uint64_t sibling = 0;

@@ -7,6 +7,13 @@ void unit_functions_deinit(struct unit_functions *functions)
     array_deinit(&functions->items);
 }
 
+void unit_functions_copy(const struct unit_functions *from, struct unit_functions *to)
+{
+    array_each (function, &from->items)
+        array_push(&to->items, *function);
+    to->listed = from->listed;
+}
+
 static void add_function(struct unit_functions *functions, uint64_t offset, range_array *scratch)
 {
     struct die die;

@@ -23,6 +23,8 @@ static inline bool outline_is_function_with_code(const struct die_outline *outli
            (outline->slots & (UINT64_C(1) << AT_LOW_PC | UINT64_C(1) << AT_RANGES));
 }
 
+/* `to` is a new list of the same unit. */
+void unit_functions_copy(const struct unit_functions *from, struct unit_functions *to);
 void unit_functions_deinit(struct unit_functions *functions);
 void unit_functions_list_all(struct unit_functions *functions);
 /* The function that covers the address; of several, the last, as in gdb. If there is none, `gap` is

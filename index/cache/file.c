@@ -8,7 +8,7 @@
 #define MAGIC "FASTBTIX"
 
 /* Raise the version with any change to what a record holds, or to how it is derived. */
-enum { FORMAT_VERSION = 12 };
+enum { FORMAT_VERSION = 13 };
 
 /* The magic, version, completeness, stamp, size of each part, and checksum. */
 enum { HEADER_SIZE = 8 + 4 + 4 + 8 + 8 * PART_COUNT + 4 };

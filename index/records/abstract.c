@@ -126,12 +126,27 @@ static void list_declarations(struct builder *builder, const struct die *origin,
     array_deinit(&found);
 }
 
-const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete)
+/* The same for all copies that add nothing to their origin. */
+static uint64_t source_key(const struct die *concrete)
 {
     const bool adds_nothing = !die_has(concrete, AT_LINKAGE_NAME) && !die_has(concrete, AT_NAME);
-    const uint64_t source =
-        (adds_nothing ? die_reference_key(concrete, AT_ORIGIN) : 0) ?: die_key(concrete);
-    const uint64_t key = source << 1 | needs_name(builder, concrete);
+    return (adds_nothing ? die_reference_key(concrete, AT_ORIGIN) : 0) ?: die_key(concrete);
+}
+
+uint64_t builder_definition(struct builder *builder, const struct die *concrete)
+{
+    const uint64_t key = source_key(concrete);
+    uint64_t known = map_get(&builder->places_defined, key).number;
+    if (!known) {
+        known = definition_of(builder, concrete) + 1;
+        map_put_number(&builder->places_defined, key, known);
+    }
+    return known - 1;
+}
+
+const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete)
+{
+    const uint64_t key = source_key(concrete) << 1 | needs_name(builder, concrete);
     struct abstract *abstract = map_get(&builder->abstracts, key).pointer;
     if (abstract)
         return abstract;

@@ -29,6 +29,8 @@ void builder_destroy(struct builder *builder)
     map_destroy_values(&builder->line_tables, destroy_line_table);
     map_deinit(&builder->files);
     map_deinit(&builder->abstracts);
+    map_deinit(&builder->places_defined);
+    map_deinit(&builder->narrowed);
     map_deinit(&builder->callees);
     map_deinit(&builder->types);
     map_deinit(&builder->bare_units);
@@ -38,6 +40,7 @@ void builder_destroy(struct builder *builder)
     buffer_deinit(&builder->variables);
     buffer_deinit(&builder->scope_head);
     array_deinit(&builder->definitions);
+    array_deinit(&builder->focus);
     array_deinit(&builder->ranges);
     array_deinit(&builder->list);
     array_deinit(&builder->operations);
@@ -133,6 +136,7 @@ static void write_record(struct builder *builder, const struct die *function, ui
         flags & RECORD_IS_FOLDED ? die_inherit(function, AT_DECL_LINE, &storage) : NULL;
     builder->entry = ranges->items[0].start;
     builder->call_sites.size = builder->definitions.count = 0;
+    builder->needs_definitions = false;
     ranges_normalize(ranges);
     buffer_uleb(out, builder->entry);
     if (function && has_bare_name(builder, function))
@@ -222,8 +226,8 @@ static void build_gap(struct builder *builder, struct range gap, struct buffer *
     buffer_uleb(out, 0);
 }
 
-void build_record_at(struct builder *builder, uint64_t address, struct buffer *out,
-                     range_array *ranges)
+void build_record_at(struct builder *builder, uint64_t address, const u64_array *wanted,
+                     struct buffer *out, range_array *ranges)
 {
     const struct range *covering =
         sorted_ranges_find(unit_ranges(builder->unit->skeleton), address);
@@ -233,6 +237,7 @@ void build_record_at(struct builder *builder, uint64_t address, struct buffer *o
     ranges->count = 0;
     if (found && die_read(builder->unit, found->die_offset, &function))
         die_ranges(&function, ranges);
+    focus_choose(builder, &function, ranges, ranges->count ? wanted : NULL);
     if (!ranges->count) {
         build_gap(builder, gap, out, ranges);
         return;
@@ -244,4 +249,8 @@ void build_record_at(struct builder *builder, uint64_t address, struct buffer *o
     if (is_folded && builder->detail != RECORD_LINES)
         write_folded_records(builder, &function, out);
     buffer_close_block(out, block);
+    if (builder->focus.count)
+        ranges->count = 0;
+    array_each (each, &builder->focus)
+        array_push(ranges, (struct range){*each, *each + 1});
 }

@@ -47,8 +47,8 @@ struct builder {
     uint32_t unit_flags; /* that all its records have */
     bool is_from_gcc;
 
-    struct map line_tables, files, abstracts, callees, types,
-        bare_units; /* by the key of a unit or a DIE */
+    struct map line_tables, files, abstracts, places_defined, callees, types, bare_units,
+        narrowed; /* by the key of a unit or a DIE */
     struct parents parents;
     struct arena arena;
     int type_depth;
@@ -59,6 +59,8 @@ struct builder {
     uint64_t entry; /* the function's entry point */
     struct buffer call_sites;
     u64_array definitions;
+    u64_array focus;        /* the addresses of a narrow record, in order; none for a whole one */
+    bool needs_definitions; /* only where a row has two places does record_place read them */
 
     /* Scratch. */
     range_array ranges;
@@ -75,9 +77,16 @@ struct builder *builder_create(struct unit *unit, struct pool *pool, struct fold
 void builder_destroy(struct builder *builder);
 
 /* Appends the record for an address of the unit, and replaces `ranges` with what it answers for.
- * Appends nothing if the unit knows nothing about those. */
-void build_record_at(struct builder *builder, uint64_t address, struct buffer *out,
-                     range_array *ranges);
+ * Appends nothing if the unit knows nothing about those. With `wanted`, which is sorted and has
+ * that address, the record may be a narrow one for those of them that lie in the function. */
+void build_record_at(struct builder *builder, uint64_t address, const u64_array *wanted,
+                     struct buffer *out, range_array *ranges);
+
+/* Sets `focus` for a function that has these ranges. */
+void focus_choose(struct builder *builder, const struct die *function, const range_array *ranges,
+                  const u64_array *wanted);
+/* Whether the record is to answer for any of these addresses. */
+bool focus_meets(const struct builder *builder, struct range range);
 
 /* The parts of a record. */
 void write_function_scope(struct builder *builder, const struct die *function, struct buffer *out);
@@ -100,6 +109,8 @@ struct line_table *builder_line_table(struct builder *builder, struct unit *unit
 pool_id builder_file(struct builder *builder, uint64_t number);
 /* What a function, inlined function or block has from its abstract origin, or from itself. */
 const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete);
+/* Its `definition` alone, which needs no name. */
+uint64_t builder_definition(struct builder *builder, const struct die *concrete);
 struct declaration builder_declaration(struct builder *builder, const struct die *variable,
                                        bool is_of_lost_block);
 /* Whether records of this builder show DIEs with this tag. */

@@ -84,6 +84,10 @@ uint64_t write_call_site(struct builder *builder, const struct die *site)
     uint64_t return_address;
     if (builder->detail == RECORD_LINES || !die_address(site, AT_LOW_PC, &return_address))
         return die_skip(site->unit, site->offset);
+    /* A search for lost frames reads all tail calls of a function. */
+    if (!die_number(site, AT_TAIL_CALL) &&
+        !focus_meets(builder, (struct range){return_address - 1, return_address}))
+        return die_skip(site->unit, site->offset);
     const struct callee callee =
         die_has(site, AT_CALL_TARGET) ? (struct callee){0} : callee_of(builder, site);
     struct buffer *out = &builder->call_sites;

@@ -69,13 +69,37 @@ static void write_group(struct builder *builder, size_t first, struct buffer *ou
     buffer_close_block(out, block);
 }
 
+/* Reads no further than the last address in focus, and keeps the rows that hold one. */
+static void add_rows_in_focus(struct builder *builder, struct line_table *table, struct range range,
+                              uint64_t declared_line)
+{
+    line_row_array *rows = &builder->rows;
+    size_t kept = rows->count;
+    range.end = builder->focus.items[array_count_up_to(&builder->focus, range.end - 1) - 1] + 1;
+    line_table_rows(table, range, declared_line, rows);
+    for (size_t i = kept; i < rows->count; i++) {
+        const struct line_row row = rows->items[i];
+        const uint64_t end = i + 1 < rows->count ? rows->items[i + 1].address : range.end;
+        if (!focus_meets(builder, (struct range){row.address, end}))
+            continue;
+        rows->items[kept++] = row;
+        builder->needs_definitions |=
+            row.chosen.file != row.covering.file || row.chosen.line != row.covering.line;
+    }
+    rows->count = kept;
+}
+
 void write_rows(struct builder *builder, const range_array *ranges, uint64_t declared_line,
                 struct buffer *out)
 {
     struct line_table *table = builder_line_table(builder, builder->unit);
     builder->rows.count = 0;
-    array_each (range, ranges)
-        line_table_rows(table, *range, declared_line, &builder->rows);
+    array_each (range, ranges) {
+        if (!builder->focus.count)
+            line_table_rows(table, *range, declared_line, &builder->rows);
+        else if (focus_meets(builder, *range))
+            add_rows_in_focus(builder, table, *range, declared_line);
+    }
     if (builder->rows.count == 1 && builder->rows.items[0].is_gap)
         return;
     for (size_t first = 0; first < builder->rows.count; first += ROWS_PER_GROUP)

@@ -107,6 +107,11 @@ static void insert_head(struct builder *builder, const struct open_scope *scope,
 static uint64_t write_scope(struct builder *builder, const struct die *die, int depth,
                             struct buffer *out);
 
+static bool is_call_site(uint16_t tag)
+{
+    return tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site;
+}
+
 /* Returns the offset after the children. */
 static uint64_t write_children(struct builder *builder, const struct open_scope *scope,
                                const struct die *parent, struct buffer *out)
@@ -128,8 +133,7 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
             next = child.next;
         } else if (is_block || child.tag == DW_TAG_inlined_subroutine) {
             next = write_scope(builder, &child, scope->depth + 1, out);
-        } else if (builder->detail != RECORD_LOCALS &&
-                   (child.tag == DW_TAG_call_site || child.tag == DW_TAG_GNU_call_site)) {
+        } else if (builder->detail != RECORD_LOCALS && is_call_site(child.tag)) {
             next = write_call_site(builder, &child);
         } else {
             if (builder_wants_variable(builder, child.tag) &&
@@ -141,6 +145,43 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
     return next;
 }
 
+/* Of a scope that is out of focus, the record has only the calls and where its functions are
+ * defined. Returns the offset after its children. */
+static uint64_t skim_scope(struct builder *builder, const struct die *scope)
+{
+    struct unit *unit = scope->unit;
+    struct die_outline outline;
+    struct die die;
+    uint64_t offset = scope->offset;
+    int64_t depth = 0;
+    do {
+        if (!die_outline(unit, offset, &outline))
+            return unit->end;
+        bool is_entered = outline.tag == DW_TAG_lexical_block;
+        const bool is_inlined = outline.tag == DW_TAG_inlined_subroutine;
+        if (is_inlined && die_read(unit, offset, &die)) {
+            die_ranges(&die, &builder->ranges);
+            is_entered = builder->ranges.count;
+            if (is_entered && builder->needs_definitions)
+                array_push(&builder->definitions, builder_definition(builder, &die));
+        }
+        depth += (is_entered && outline.has_children) - !outline.tag;
+        if (is_call_site(outline.tag) && die_read(unit, offset, &die))
+            offset = write_call_site(builder, &die);
+        else
+            offset = outline.has_children && !is_entered ? die_skip(unit, offset) : outline.next;
+    } while (depth > 0);
+    return offset;
+}
+
+static bool is_in_focus(const struct builder *builder, const range_array *ranges)
+{
+    array_each (range, ranges)
+        if (focus_meets(builder, *range))
+            return true;
+    return false;
+}
+
 static uint64_t write_scope(struct builder *builder, const struct die *die, int depth,
                             struct buffer *out)
 {
@@ -150,6 +191,9 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
                     "left out the inner ones");
     if (!builder->ranges.count || depth > MAX_NESTING)
         return die_skip(die->unit, die->offset);
+    if (depth && !is_in_focus(builder, &builder->ranges))
+        return builder->detail == RECORD_ARGUMENTS ? skim_scope(builder, die)
+                                                   : die_skip(die->unit, die->offset);
 
     const size_t block = buffer_open_block(out);
     write_ranges(builder, &builder->ranges, out);

@@ -29,6 +29,7 @@ static struct index *new_index(struct session *session, struct binary *binary,
                                enum record_detail detail)
 {
     struct index *index = index_create(binary, detail);
+    index->may_be_narrow = detail != RECORD_LINES;
     index->points_folder = &session->cache;
     if (detail == RECORD_LOCALS)
         index->lender = map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;

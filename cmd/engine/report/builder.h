@@ -19,6 +19,8 @@ static inline bool needs_whole_types(const struct report_options *options)
     return options->locals || options->arguments == ARGUMENTS_ALL;
 }
 
+/* Makes at once the detailed records that add_variables would ask for one by one. */
+void prefetch_for_printers(struct report_builder *builder, struct range threads);
 void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out);
 /* Adds the modules and the warnings, and says whether the answer is clean. */

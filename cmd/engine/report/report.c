@@ -145,9 +145,12 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
     double since = clock_milliseconds();
     program_unwind(program, threads);
     diag_phase(diag, "unwinding", &since);
-    program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_ARGUMENTS);
+    const bool reads_dwarf =
+        program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_ARGUMENTS);
     if (needs_whole_types(options))
         program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_LOCALS);
+    else if (reads_dwarf)
+        prefetch_for_printers(builder, threads);
     diag_phase(diag, "function records", &since);
     for (uint64_t i = threads.start; i < threads.end; i++)
         add_thread(builder, i);

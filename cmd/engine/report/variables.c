@@ -133,18 +133,53 @@ static bool has_printer(const struct type *type)
     return type->kind == TYPE_STRUCTURE && view_may_apply(type->name);
 }
 
+static bool prints_arguments(const struct report_options *options)
+{
+    return options->arguments && options->arguments != ARGUMENTS_NAMES && !options->no_printers &&
+           !options->raw_arguments;
+}
+
+static bool any_has_printer(const local_array *parameters)
+{
+    array_each (parameter, parameters)
+        if (has_printer(parameter->type))
+            return true;
+    return false;
+}
+
 /* Summaries are enough, unless a printer wants a parameter's members. */
 static void list_parameters(struct report_builder *builder, const struct frame *frame)
 {
     frame_parameters(frame, &builder->locals);
-    if (builder->options->no_printers || builder->options->raw_arguments ||
-        builder->options->arguments == ARGUMENTS_NAMES)
-        return;
-    bool needs_detail = false;
-    array_each (parameter, &builder->locals)
-        needs_detail |= has_printer(parameter->type);
-    if (needs_detail)
+    if (prints_arguments(builder->options) && any_has_printer(&builder->locals))
         frame_locals(frame, &builder->locals);
+}
+
+void prefetch_for_printers(struct report_builder *builder, struct range threads)
+{
+    struct program *program = builder->program;
+    const size_t depth = builder->options->frame_limit ?: SIZE_MAX;
+    index_request_array requests = {0};
+    struct map seen = {0};
+    for (uint64_t i = threads.start; prints_arguments(builder->options) && i < threads.end; i++) {
+        struct call_stack *stack = program_stack(program, i);
+        struct frame frame;
+        for (size_t level = 0; level < depth && stack_frame(stack, level, &frame); level++) {
+            if (!frame.location->has_debug_information ||
+                map_get(&seen, (uintptr_t)frame.function).number)
+                continue;
+            map_put_number(&seen, (uintptr_t)frame.function, 1);
+            frame_parameters(&frame, &builder->locals);
+            struct index *index = any_has_printer(&builder->locals)
+                                      ? program_detailed_index(program, frame.info->module)
+                                      : NULL;
+            if (index)
+                array_push(&requests, (struct index_request){frame.info->address, index});
+        }
+    }
+    index_prefetch(&requests);
+    array_deinit(&requests);
+    map_deinit(&seen);
 }
 
 void add_variables(struct report_builder *builder, const struct frame *frame,

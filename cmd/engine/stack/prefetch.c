@@ -6,7 +6,7 @@
 struct unwinding {
     struct program *program;
     struct range threads;
-    struct section *wanted_next;
+    struct index_request wanted_next;
     _Atomic bool is_done;
 };
 
@@ -14,8 +14,7 @@ static void unwind_or_inflate(void *context, size_t job)
 {
     struct unwinding *work = context;
     if (job) {
-        for (uint64_t at = 0; !work->is_done && at < work->wanted_next->size; at += 64 << 10)
-            section_advance(work->wanted_next, at);
+        index_inflate_towards(work->wanted_next.index, work->wanted_next.address, &work->is_done);
         return;
     }
     for (uint64_t i = work->threads.start; i < work->threads.end; i++)
@@ -23,22 +22,22 @@ static void unwind_or_inflate(void *context, size_t job)
     work->is_done = true;
 }
 
-/* Many threads take a while, and wait in the same library. Meanwhile its DWARF can be inflated. */
+/* A thread's innermost frame is known without unwinding, so another processor can meanwhile inflate
+ * the way to its DWARF. Most threads wait in the same library, and any one stands for them. */
 static void unwind_threads(struct program *program, struct range threads)
 {
-    enum { MANY_THREADS = 100 };
     const struct target *target = program->target;
-    struct unwinding work = {program, threads, .wanted_next = NULL};
-    if (target->threads.count >= MANY_THREADS) {
-        const uint64_t pc =
-            thread_registers(array_last(&target->threads), target->arch).value[target->arch->pc];
+    struct unwinding work = {program, threads, .is_done = false};
+    if (threads.start < threads.end) {
+        const struct thread *last = &target->threads.items[threads.end - 1];
+        const uint64_t pc = thread_registers(last, target->arch).value[target->arch->pc];
         struct module *module = process_module_at(&program->process, pc);
         struct index *index = program_index(program, module);
         if (index && !index_knows(index, pc - module->bias) && index_dwarf(index) &&
             index->dwarf->main.info.section->inflater)
-            work.wanted_next = index->dwarf->main.info.section;
+            work.wanted_next = (struct index_request){pc - module->bias, index};
     }
-    parallel_for(work.wanted_next ? 2 : 1, unwind_or_inflate, &work);
+    parallel_for(work.wanted_next.index ? 2 : 1, unwind_or_inflate, &work);
 }
 
 bool download_for_stacks(struct program *program)
@@ -72,7 +71,7 @@ void program_unwind(struct program *program, struct range threads)
     }
 }
 
-void prefetch_stacks(struct program *program, const struct call_stack *stacks, size_t count,
+bool prefetch_stacks(struct program *program, const struct call_stack *stacks, size_t count,
                      uint64_t depth, enum record_detail detail)
 {
     index_request_array requests = {0};
@@ -93,12 +92,13 @@ void prefetch_stacks(struct program *program, const struct call_stack *stacks, s
                 array_push(&requests, (struct index_request){address - module->bias, index});
         }
     }
-    index_prefetch(&requests);
+    const bool made_any = index_prefetch(&requests);
     array_deinit(&requests);
     map_deinit(&seen);
+    return made_any;
 }
 
-void program_prefetch(struct program *program, uint64_t depth, enum record_detail detail)
+bool program_prefetch(struct program *program, uint64_t depth, enum record_detail detail)
 {
-    prefetch_stacks(program, program->stacks, program->target->threads.count, depth, detail);
+    return prefetch_stacks(program, program->stacks, program->target->threads.count, depth, detail);
 }

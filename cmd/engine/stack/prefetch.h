@@ -8,8 +8,9 @@
 void program_unwind(struct program *program, struct range threads);
 /* The asking alone. If it is true, reload the program. */
 bool download_for_stacks(struct program *program);
-/* Makes the records for the first `depth` frames of each stack that has been unwound. */
-void program_prefetch(struct program *program, uint64_t depth, enum record_detail detail);
+/* Makes the records for the first `depth` frames of each stack that has been unwound. False if
+ * all were there. */
+bool program_prefetch(struct program *program, uint64_t depth, enum record_detail detail);
 /* The same for stacks that are not the program's own. */
-void prefetch_stacks(struct program *program, const struct call_stack *stacks, size_t count,
+bool prefetch_stacks(struct program *program, const struct call_stack *stacks, size_t count,
                      uint64_t depth, enum record_detail detail);
