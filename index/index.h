@@ -86,6 +86,8 @@ void index_take_back_symbols(struct index *index);
 bool index_find_stored(struct index *index, uint64_t address, struct span *record);
 /* Stores it, if it has gained enough to be worth that. Returns NULL, or why it failed. */
 const char *index_store(struct index *index, const struct cache_folder *folder);
+/* Writes a complete index for others to read. Likewise. */
+const char *index_share(struct index *index, struct cache_target target);
 
 struct index_request {
     uint64_t address;

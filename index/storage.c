@@ -2,10 +2,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "index/cache/shared.h"
 #include "index/index.h"
-
-/* Below this much .debug_info, reading DWARF is about as fast as reading a cache. */
-enum { SMALLEST_WORTH_STORING = 256 << 10 };
 
 char *index_path(const struct index *index, const struct cache_folder *folder)
 {
@@ -22,7 +20,7 @@ static bool is_sound(void *cache, struct span bytes)
 void index_lend_symbols(struct index *index)
 {
     struct symbols *symbols = binary_symbols(index->binary);
-    if (symbols->keeper)
+    if (symbols->keeper || index->cache.stamps.symbols != cache_symbols_stamp(index->binary))
         return;
     symbols->is_sound = is_sound;
     symbols->keeper = &index->cache;
@@ -43,22 +41,51 @@ void index_take_back_symbols(struct index *index)
     symbols->keeper = NULL;
 }
 
+static const char *open_own(struct index *index, const char *path)
+{
+    const char *failure = cache_file_open(path, &index->cache);
+    if (failure ||
+        index->cache.stamps.records == cache_stamp(index->binary, index->cache.is_complete))
+        return failure;
+    cache_file_close(&index->cache);
+    return "it was made from other files";
+}
+
+static const char *take_shared(void *context, struct mapped_file *mapping)
+{
+    struct index *index = context;
+    struct cache_file file = {0};
+    const char *failure = cache_file_adopt(mapping, &file);
+    if (failure)
+        return failure;
+    if (!file.is_complete || file.stamps.records != cache_stamp(index->binary, true)) {
+        free(file.checked);
+        return file.is_complete ? "it was made from other files" : "it is partial";
+    }
+    cache_file_close(&index->cache);
+    index->cache = file;
+    index->cache.is_shared = true;
+    return NULL;
+}
+
 void index_load(struct index *index, const struct cache_folder *folder)
 {
-    if (!folder->path || !binary_dwarf_file(index->binary) ||
-        !index->binary->elf->mapping.bytes.size)
+    struct binary *binary = index->binary;
+    if (!(folder->path || folder->reads_shared) || !binary_dwarf_file(binary) ||
+        !binary->elf->mapping.bytes.size)
         return;
-    AUTO_FREE char *path = index_path(index, folder);
-    const char *failure = cache_file_open(path, &index->cache);
-    if (!failure && index->cache.stamp != cache_stamp(index->binary, index->cache.is_complete)) {
-        failure = "it was made from other files";
-        cache_file_close(&index->cache);
-    }
-    diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,
+    AUTO_FREE char *path = folder->path ? index_path(index, folder) : NULL;
+    const char *failure = path ? open_own(index, path) : "there is no cache";
+    if (folder->reads_shared && !index->cache.is_complete &&
+        shared_find(binary, binary_dwarf_file(binary),
+                    index->detail == RECORD_LOCALS ? CACHE_TYPES : CACHE_INDEX, take_shared, index))
+        failure = NULL;
+    diag_trace(binary->finder->diag, "index of %s: %s%s", binary->elf->path,
                failure ? "none usable: " : "loaded", failure ?: "");
     if (failure)
         return;
-    utimensat(AT_FDCWD, path, NULL, 0);
+    if (path && !index->cache.is_shared)
+        utimensat(AT_FDCWD, path, NULL, 0);
     pool_extend(&index->pool, &index->cache);
     if (index->detail == RECORD_ARGUMENTS)
         index_lend_symbols(index);
@@ -140,13 +167,13 @@ static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT
     array_push(&parts[PART_SYMBOLS_BY_NAME], symbols->by_name);
 }
 
-static const char *write_index(struct index *index, const struct cache_folder *folder)
+static const char *write_index(struct index *index, struct cache_target target,
+                               struct elf_file *source, uint64_t size_limit)
 {
-    AUTO_FREE char *path = index_path(index, folder);
     AUTO_BUFFER table = {0};
     span_array parts[PART_COUNT] = {0};
     lay_out_records(index, &table, &parts[PART_RECORDS]);
-    array_push(&parts[PART_PATH], span_of_string(elf_real_path(index->binary->elf)));
+    array_push(&parts[PART_PATH], span_of_string(elf_real_path(source)));
     array_push(&parts[PART_ENTRIES], buffer_span(&table));
     array_push(&parts[PART_POOL], cache_file_bytes(&index->cache, PART_POOL, 0, UINT64_MAX));
     array_push(&parts[PART_POOL], buffer_span(&index->pool.added));
@@ -159,19 +186,19 @@ static const char *write_index(struct index *index, const struct cache_folder *f
     if (index->detail == RECORD_ARGUMENTS)
         lay_out_symbols(binary_symbols(index->binary), parts);
 
+    const struct cache_stamps stamps = {cache_stamp(index->binary, index->is_complete),
+                                        cache_symbols_stamp(index->binary)};
     uint64_t size = 0;
     for (size_t i = 0; i < PART_COUNT; i++)
         array_each (piece, &parts[i])
             size += piece->size;
-    cache_folder_create(folder);
-    const char *failure = size > MIN(folder->size_limit, UINT32_MAX)
+    const char *failure = size > MIN(size_limit, UINT32_MAX)
                               ? "it is larger than the cache's limit, or than 4 GB"
                               : NULL;
-    if (index->cache.is_damaged && remove(path) == 0)
+    if (index->cache.is_damaged && remove(target.path) == 0)
         failure = "the stored part was damaged";
     else if (!failure && !index->cache.is_damaged)
-        failure = cache_file_write(path, cache_stamp(index->binary, index->is_complete),
-                                   index->is_complete, parts);
+        failure = cache_file_write(target, stamps, index->is_complete, parts);
     for (size_t i = 0; i < PART_COUNT; i++)
         array_deinit(&parts[i]);
     return failure;
@@ -205,6 +232,23 @@ static void remove_partial_index(const struct index *index, const struct cache_f
     cache_file_close(&file);
 }
 
+static const char FAULTY_SOURCE[] = "its debug information is damaged or incomplete";
+
+static const char *write_own(struct index *index, const struct cache_folder *folder)
+{
+    AUTO_FREE char *path = index_path(index, folder);
+    cache_folder_create(folder);
+    return write_index(index, (struct cache_target){.path = path}, index->binary->elf,
+                       folder->size_limit);
+}
+
+const char *index_share(struct index *index, struct cache_target target)
+{
+    return !index->dwarf || lacks_something(index)
+               ? FAULTY_SOURCE
+               : write_index(index, target, binary_dwarf_file(index->binary), UINT64_MAX);
+}
+
 const char *index_store(struct index *index, const struct cache_folder *folder)
 {
     index_settle(index);
@@ -220,8 +264,7 @@ const char *index_store(struct index *index, const struct cache_folder *folder)
     verify_dwo_files(index->dwarf);
     if (lacks_something(index) && index->binary->finder->diag->has_doubt)
         remove_partial_index(index, folder);
-    const char *failure = lacks_something(index) ? "its debug information is damaged or incomplete"
-                                                 : write_index(index, folder);
+    const char *failure = lacks_something(index) ? FAULTY_SOURCE : write_own(index, folder);
     diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,
                failure ? "not stored: " : "stored", failure ?: "");
     if (!failure)

@@ -9,6 +9,7 @@
 #include "cmd/spool/spool.h"
 #include "core/dump/dump.h"
 #include "core/locate/live_files.h"
+#include "index/cache/shared.h"
 
 static const char help[] =
     "Usage: fastbt capture [OPTIONS] PID\n"
@@ -100,6 +101,7 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     paths->no_debuginfod = true;
     live_files_use(&capture->live, paths);
     live_files_confine(&capture->live, paths, capture->settings.cache.path);
+    array_push(&capture->live.trusted_folders, SYSTEM_CACHE_DIR);
     const enum status status = keep_sample(capture);
     live_files_close(&capture->live);
     sample_deinit(&capture->sample);

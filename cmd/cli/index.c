@@ -3,17 +3,23 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/system_cache.h"
 #include "cmd/print/output.h"
 #include "core/base/text.h"
 #include "index/cache/points.h"
+#include "index/cache/shared.h"
 
 static const char help[] =
     "Usage: fastbt index [OPTIONS] FILE...\n"
-    "       fastbt index --list | --clear\n"
+    "       fastbt index [--system] --list | --clear\n"
     "Indexes executables, libraries, or every module of a core, so that their\n"
     "backtraces, variables and types need no DWARF.\n"
     "\n"
     "  --list, --clear    show the cache; empty it\n"
+    "  --system           use the cache that all users read; without FILE, bring it\n"
+    "                     up to date with /usr/lib/debug\n"
+    "  --beside           write the index beside the debug file, to ship with it\n"
+    "  --backtrace-only   leave out variables, types and names: faster and smaller\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --sysroot DIR      a core's root; --lib-dir DIR: its libraries\n"
     "  --cache-dir DIR    instead of $XDG_CACHE_HOME/fastbt\n"
@@ -103,113 +109,85 @@ static enum status visit_cache(const struct cache_folder *folder, enum action ac
     return status;
 }
 
-static bool is_complete_file(const char *path, struct binary *binary)
-{
-    struct cache_file file = {0};
-    const bool is_current = !cache_file_open(path, &file) && file.is_complete &&
-                            file.stamp == cache_stamp(binary, true);
-    for (size_t part = 0; is_current && part < PART_COUNT; part++)
-        cache_file_bytes(&file, part, 0, UINT64_MAX);
-    const bool is_sound = is_current && !file.is_damaged;
-    cache_file_close(&file);
-    return is_sound;
-}
+struct request {
+    enum action action;
+    struct indexing indexing;
+};
 
-static enum status index_binary(struct session *session, struct binary *binary)
-{
-    AUTO_FREE char *path = cache_path(&session->cache, binary);
-    AUTO_FREE char *types_path = cache_types_path(&session->cache, binary);
-    if (is_complete_file(path, binary) && is_complete_file(types_path, binary) &&
-        binary_verify(binary)) {
-        points_store(binary, &session->cache);
-        return STATUS_CLEAN;
-    }
-    struct index *index = index_create(binary, RECORD_ARGUMENTS);
-    struct index *detailed = index_create(binary, RECORD_LOCALS);
-    detailed->lender = index;
-    index_complete_both(index, detailed);
-    points_store(binary, &session->cache);
-    /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
-    const char *detailed_failure = index_store(detailed, &session->cache);
-    const char *failure = index_store(index, &session->cache) ?: detailed_failure;
-    index_destroy(detailed);
-    index_destroy(index);
-    if (failure)
-        say("%s: the index was not stored in %s: %s", binary->elf->path, session->cache.path,
-            failure);
-    return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
-}
+enum { SYSTEM = CLEAR + 1, BESIDE, BACKTRACE_ONLY };
 
-enum status index_core(struct session *session, const char *path)
-{
-    struct program program;
-    AUTO_FREE char *failure = program_open(&program, session, path, NULL);
-    enum status status = failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
-    if (failure)
-        say("%s", failure);
-    array_each (each, &program.process.modules) {
-        struct binary *binary = module_binary(&program.process, *each);
-        if ((*each)->state >= MODULE_MISMATCHED)
-            say("%s is %s", (*each)->path,
-                (*each)->rejected     ? "from another build"
-                : (*each)->unreadable ? "unreadable"
-                                      : "missing");
-        if ((*each)->state >= MODULE_MISMATCHED ||
-            (binary && !program.uses_libdw && binary_dwarf_file(binary) &&
-             index_binary(session, binary)))
-            status = STATUS_NOT_CLEAN;
-    }
-    program_deinit(&program);
-    return status;
-}
-
-static enum status index_file(struct session *session, const char *path)
-{
-    const char *failure;
-    struct binary *binary = finder_open_native(&session->finder, path, &failure);
-    if (!binary)
-        return index_core(session, path);
-    if (binary_dwarf_file(binary))
-        return index_binary(session, binary);
-    say("%s has no debug information; install its debug package, or use --debug-dir", path);
-    return STATUS_NO_ANSWER;
-}
-
-static bool take_option(void *action, int option, const char *value)
+static bool take_option(void *context, int option, const char *value)
 {
     (void)value;
-    *(enum action *)action = option;
+    struct request *request = context;
+    const enum index_place place = option == SYSTEM ? IN_SYSTEM_CACHE : BESIDE_DEBUG_FILE;
+    if (option == LIST || option == CLEAR) {
+        request->action = option;
+    } else if (option == BACKTRACE_ONLY) {
+        request->indexing.is_backtrace_only = true;
+    } else if (request->indexing.place == IN_OWN_CACHE || request->indexing.place == place) {
+        request->indexing.place = place;
+    } else {
+        say("give --system or --beside, not both");
+        return false;
+    }
     return true;
 }
 
-enum status index_main(int count, char **words)
+static enum status index_operands(const struct settings *settings, const struct indexing *indexing)
 {
-    static const struct option options[] = {
-        {"list", no_argument, NULL, LIST}, {"clear", no_argument, NULL, CLEAR}, {0}};
-    enum action action = BUILD;
-    const struct command_line line = {
-        "index", help, FILE_OPTIONS, .options = options, .take = take_option, .context = &action};
-    AUTO_SETTINGS settings = {0};
-    enum status status;
-    if (!settings_read(&settings, &line, count, words, &status))
-        return status;
-    if ((action == BUILD) != (settings.operands.count > 0))
-        return wrong_usage(&line, "give files to index, or --list, or --clear");
-    if (!settings.cache.path)
-        return wrong_usage(&line,
-                           "there is no cache: set HOME or XDG_CACHE_HOME, or use --cache-dir");
-    if (action != BUILD)
-        return visit_cache(&settings.cache, action);
     size_t failures = 0;
-    status = STATUS_CLEAN;
-    array_each (path, &settings.operands) {
+    enum status status = STATUS_CLEAN;
+    array_each (path, &settings->operands) {
         struct session session;
-        settings_start_session(&settings, &session);
-        const enum status outcome = index_file(&session, *path);
+        settings_start_session(settings, &session);
+        const enum status outcome = index_file(&session, *path, indexing);
         failures += outcome == STATUS_NO_ANSWER;
         status = outcome ? STATUS_NOT_CLEAN : status;
         say_diagnostics(&session.diag);
         session_deinit(&session);
     }
-    return failures == settings.operands.count ? STATUS_NO_ANSWER : status;
+    return failures == settings->operands.count ? STATUS_NO_ANSWER : status;
+}
+
+static enum status serve_system(const struct settings *settings, const struct request *request)
+{
+    if (request->action != BUILD)
+        return visit_cache(&(struct cache_folder){.path = SYSTEM_CACHE_DIR}, request->action);
+    if (!system_cache_claim())
+        return STATUS_NO_ANSWER;
+    return settings->operands.count ? index_operands(settings, &request->indexing)
+                                    : system_cache_refresh(settings, request->indexing);
+}
+
+enum status index_main(int count, char **words)
+{
+    static const struct option options[] = {
+        {"list", no_argument, NULL, LIST},
+        {"clear", no_argument, NULL, CLEAR},
+        {"system", no_argument, NULL, SYSTEM},
+        {"beside", no_argument, NULL, BESIDE},
+        {"backtrace-only", no_argument, NULL, BACKTRACE_ONLY},
+        {0},
+    };
+    struct request request = {0};
+    const struct command_line line = {
+        "index", help, FILE_OPTIONS, .options = options, .take = take_option, .context = &request};
+    AUTO_SETTINGS settings = {0};
+    enum status status;
+    if (!settings_read(&settings, &line, count, words, &status))
+        return status;
+    const enum index_place place = request.indexing.place;
+    if (request.action == BUILD ? !settings.operands.count && place != IN_SYSTEM_CACHE
+                                : settings.operands.count > 0)
+        return wrong_usage(&line, "give files to index, or --list, or --clear");
+    if (request.action != BUILD && place == BESIDE_DEBUG_FILE)
+        return wrong_usage(&line, "--list and --clear work on a cache, not with --beside");
+    if (place == IN_SYSTEM_CACHE)
+        return serve_system(&settings, &request);
+    if (place == IN_OWN_CACHE && !settings.cache.path)
+        return wrong_usage(&line,
+                           "there is no cache: set HOME or XDG_CACHE_HOME, or use --cache-dir");
+    return request.action == BUILD ? index_operands(&settings, &request.indexing)
+                                   : visit_cache(&settings.cache, request.action);
 }

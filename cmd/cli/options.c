@@ -174,6 +174,7 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
     case CACHE_DIR:
     case NO_CACHE:
         settings->cache.path = value;
+        settings->cache.reads_shared = value;
         return true;
     case NO_DEBUGINFOD:
         return settings->paths.no_debuginfod = true;
@@ -243,7 +244,7 @@ static void use_default_cache(struct settings *settings)
 {
     settings->default_cache_path = path_in_xdg("XDG_CACHE_HOME", ".cache", "fastbt");
     settings->cache = (struct cache_folder){settings->default_cache_path,
-                                            (uint64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE};
+                                            (uint64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE, true};
 }
 
 bool settings_read(struct settings *settings, const struct command_line *line, int count,

@@ -13,7 +13,7 @@ _fastbt_options() {
     triage) echo --json --rules ;;
     debug) echo "$report" --perf-map --pid ;;
     coredump) echo "$report" --json --perf-map --list --since --debug ;;
-    index) echo --list --clear ;;
+    index) echo --list --clear --system --beside --backtrace-only ;;
     slim) echo "$report" --output --pid --hold ;;
     watch) echo "$report" --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
         --spool --spool-size --samples ;;

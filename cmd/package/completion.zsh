@@ -81,7 +81,12 @@ symbolize) own=($json $rules '--brief[like threads once, and recursion folded]')
 triage) own=($json $rules) ;;
 coredump) own=($report $perf_map $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report $perf_map $pid) ;;
-index) own=('--list[show the cache]' '--clear[empty the cache]') ;;
+index)
+    own=('--list[show the cache]' '--clear[empty the cache]'
+        '(--beside)--system[use the cache that all users read]'
+        '(--system)--beside[write the index beside the debug file]'
+        '--backtrace-only[leave out variables, types and names]')
+    ;;
 slim) own=($report $pid $hold {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
     own=(

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "core/base/memory.h"
@@ -25,6 +27,17 @@ const char *replacement_begin(struct replacement *file, const char *path)
         memory_failed();
     setbuffer(file->stream, file->buffer, BUFFER_SIZE);
     return NULL;
+}
+
+void replacement_share(struct replacement *file, const struct file_access *access)
+{
+    const int descriptor = fileno(file->stream);
+    const bool has_group = fchown(descriptor, access->user, access->group) == 0 ||
+                           fchown(descriptor, (uid_t)-1, access->group) == 0;
+    const bool is_public = (access->mode & S_IRGRP) && (access->mode & S_IROTH);
+    /* A list inherited from the folder would admit its users along with the group. */
+    fremovexattr(descriptor, "system.posix_acl_access");
+    fchmod(descriptor, has_group || is_public ? access->mode : access->mode & S_IRWXU);
 }
 
 const char *replacement_finish(struct replacement *file, bool is_durable)

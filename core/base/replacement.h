@@ -1,8 +1,9 @@
-/* A file that appears whole or not at all, readable only by its owner. */
+/* A file that appears whole or not at all, readable only by its owner unless it is shared. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #define UNFINISHED_MARK ".unfinished-"
 
@@ -12,8 +13,16 @@ struct replacement {
     char *temporary, *buffer;
 };
 
+struct file_access {
+    mode_t mode;
+    uid_t user;
+    gid_t group;
+};
+
 /* Each returns NULL, or why it failed. */
 const char *replacement_begin(struct replacement *file, const char *path);
+/* Whatever the umask. Where the group cannot be set, it gets no more than everyone does. */
+void replacement_share(struct replacement *file, const struct file_access *access);
 /* Puts the file in place unless a write failed. `is_durable` waits for the disk first. */
 const char *replacement_finish(struct replacement *file, bool is_durable);
 /* Removes what was written, and leaves any file at the path as it was. */

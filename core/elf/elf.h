@@ -52,7 +52,8 @@ struct elf_file {
     _Atomic bool is_damaged;           /* some damage to a section has been met */
     bool is_debug_only;                /* its segments describe bytes that were left out */
     struct mapped_file points_mapping; /* holds the windows of stored restart points */
-    bool has_points_file; /* the cache has a sound one, to which new points can be added */
+    bool has_points_file;   /* the cache has a sound one, to which new points can be added */
+    bool has_shared_points; /* which are complete, and not ours to change */
     struct diag *diag;
 };
 

@@ -5,6 +5,7 @@
  * one that is stale, damaged or someone else's is ignored, and a failure to write is no error. */
 #pragma once
 
+#include "core/base/replacement.h"
 #include "core/locate/binary.h"
 
 enum cache_part {
@@ -19,13 +20,23 @@ enum cache_part {
     PART_COUNT
 };
 
+enum cache_kind { CACHE_INDEX, CACHE_TYPES, CACHE_POINTS };
+
+/* Below this much .debug_info, reading DWARF is about as fast as reading a cache. */
+enum { SMALLEST_WORTH_STORING = 256 << 10 };
+
 enum { CACHE_ENTRY_SIZE = 24, CACHE_PAGE_SIZE = 4096 };
+
+/* What the records were made from, and what the arrays of symbols were. */
+struct cache_stamps {
+    uint64_t records, symbols;
+};
 
 /* A mapped cache file. Each page is checked when it is first read. A zeroed one is empty. */
 struct cache_file {
     struct mapped_file mapping;
-    uint64_t stamp;
-    bool is_complete;
+    struct cache_stamps stamps;
+    bool is_complete, is_shared;
     _Atomic bool is_damaged;
     struct span body, checksums, parts[PART_COUNT];
     _Atomic bool *checked;
@@ -34,11 +45,20 @@ struct cache_file {
 struct cache_folder {
     const char *path; /* NULL for no cache */
     uint64_t size_limit;
+    bool reads_shared; /* see shared.h */
+};
+
+/* Where a file is to be written. */
+struct cache_target {
+    const char *path;
+    const struct file_access *access; /* NULL for its writer alone */
 };
 
 /* Each returns NULL, or why the file cannot be used. */
 const char *cache_map(const char *path, struct mapped_file *out);
 const char *cache_file_open(const char *path, struct cache_file *out);
+/* Takes over the mapping, unless it fails. */
+const char *cache_file_adopt(const struct mapped_file *mapping, struct cache_file *out);
 void cache_file_close(struct cache_file *file);
 /* Whether bytes of one of its parts are sound. If not, `is_damaged` is set. */
 bool cache_file_check(struct cache_file *file, struct span bytes);
@@ -49,10 +69,13 @@ struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint
 typedef ARRAY(struct span) span_array;
 
 /* Each part is given in pieces. Returns NULL, or why it failed. */
-const char *cache_file_write(const char *path, uint64_t stamp, bool is_complete,
-                             const span_array parts[PART_COUNT]);
+const char *cache_file_write(struct cache_target target, struct cache_stamps stamps,
+                             bool is_complete, const span_array parts[PART_COUNT]);
 
-/* Where a binary's file belongs, for the caller to free. */
+const char *cache_kind_name(enum cache_kind kind);
+/* Where an ELF file's cache file belongs, for the caller to free. */
+char *cache_path_in(const char *folder, const struct elf_file *elf, enum cache_kind kind);
+/* Likewise for a binary's index. */
 char *cache_path(const struct cache_folder *folder, const struct binary *binary);
 /* Likewise for its index of locals, types and names. */
 char *cache_types_path(const struct cache_folder *folder, const struct binary *binary);
@@ -60,6 +83,8 @@ char *cache_types_path(const struct cache_folder *folder, const struct binary *b
 char *cache_points_path(const struct cache_folder *folder, const struct elf_file *elf);
 /* Changes whenever the binary's records might: with it, or with any of its debug files. */
 uint64_t cache_stamp(struct binary *binary, bool is_complete);
+/* Changes whenever the numbers of its symbols might. */
+uint64_t cache_symbols_stamp(struct binary *binary);
 void cache_folder_create(const struct cache_folder *folder);
 
 struct cached_file {

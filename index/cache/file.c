@@ -8,10 +8,10 @@
 #define MAGIC "FASTBTIX"
 
 /* Raise the version with any change to what a record holds, or to how it is derived. */
-enum { FORMAT_VERSION = 13 };
+enum { FORMAT_VERSION = 14 };
 
-/* The magic, version, completeness, stamp, size of each part, and checksum. */
-enum { HEADER_SIZE = 8 + 4 + 4 + 8 + 8 * PART_COUNT + 4 };
+/* The magic, version, completeness, two stamps, size of each part, and checksum. */
+enum { HEADER_SIZE = 8 + 4 + 4 + 2 * 8 + 8 * PART_COUNT + 4 };
 
 static uint32_t checksum(uint32_t so_far, struct span bytes)
 {
@@ -25,7 +25,8 @@ static const char *read_header(struct cache_file *file)
     if (!span_starts_with(bytes, MAGIC) || cursor_u32(&in) != FORMAT_VERSION)
         return "it is of another format";
     file->is_complete = cursor_u32(&in);
-    file->stamp = cursor_u64(&in);
+    file->stamps.records = cursor_u64(&in);
+    file->stamps.symbols = cursor_u64(&in);
     struct cursor body = cursor_at(bytes, HEADER_SIZE);
     for (size_t i = 0; i < PART_COUNT; i++)
         file->parts[i] = cursor_bytes(&body, cursor_u64(&in));
@@ -46,17 +47,24 @@ const char *cache_map(const char *path, struct mapped_file *out)
     return "it belongs to another user";
 }
 
-const char *cache_file_open(const char *path, struct cache_file *out)
+const char *cache_file_adopt(const struct mapped_file *mapping, struct cache_file *out)
 {
-    struct cache_file file = {0};
-    const char *failure = cache_map(path, &file.mapping) ?: read_header(&file);
-    if (failure) {
-        file_unmap(&file.mapping);
+    struct cache_file file = {.mapping = *mapping};
+    const char *failure = read_header(&file);
+    if (failure)
         return failure;
-    }
     file.checked = allocate_zeroed(file.checksums.size / 4, 1);
     *out = file;
     return NULL;
+}
+
+const char *cache_file_open(const char *path, struct cache_file *out)
+{
+    struct mapped_file mapping = {0};
+    const char *failure = cache_map(path, &mapping) ?: cache_file_adopt(&mapping, out);
+    if (failure)
+        file_unmap(&mapping);
+    return failure;
 }
 
 void cache_file_close(struct cache_file *file)
@@ -119,13 +127,15 @@ static void write_piece(struct writer *writer, struct span piece)
     }
 }
 
-static void write_contents(FILE *stream, uint64_t stamp, bool is_complete, const span_array *parts)
+static void write_contents(FILE *stream, struct cache_stamps stamps, bool is_complete,
+                           const span_array *parts)
 {
     AUTO_BUFFER header = {0};
     buffer_string(&header, MAGIC);
     buffer_uint(&header, FORMAT_VERSION, 4);
     buffer_uint(&header, is_complete, 4);
-    buffer_uint(&header, stamp, 8);
+    buffer_uint(&header, stamps.records, 8);
+    buffer_uint(&header, stamps.symbols, 8);
     for (size_t i = 0; i < PART_COUNT; i++) {
         uint64_t size = 0;
         array_each (piece, &parts[i])
@@ -145,13 +155,15 @@ static void write_contents(FILE *stream, uint64_t stamp, bool is_complete, const
     buffer_deinit(&writer.checksums);
 }
 
-const char *cache_file_write(const char *path, uint64_t stamp, bool is_complete,
-                             const span_array parts[PART_COUNT])
+const char *cache_file_write(struct cache_target target, struct cache_stamps stamps,
+                             bool is_complete, const span_array parts[PART_COUNT])
 {
     struct replacement file;
-    const char *failure = replacement_begin(&file, path);
+    const char *failure = replacement_begin(&file, target.path);
     if (failure)
         return failure;
-    write_contents(file.stream, stamp, is_complete, parts);
+    if (target.access)
+        replacement_share(&file, target.access);
+    write_contents(file.stream, stamps, is_complete, parts);
     return replacement_finish(&file, false);
 }

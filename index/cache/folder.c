@@ -12,8 +12,13 @@
 
 enum { MOST_ID_BYTES = 64, ABANDONED_AFTER_SECONDS = 3600 };
 
-static char *path_for(const struct cache_folder *folder, const struct elf_file *elf,
-                      const char *suffix)
+const char *cache_kind_name(enum cache_kind kind)
+{
+    static const char *const suffixes[] = {INDEX_SUFFIX, TYPES_SUFFIX, POINTS_SUFFIX};
+    return suffixes[kind] + 1;
+}
+
+char *cache_path_in(const char *folder, const struct elf_file *elf, enum cache_kind kind)
 {
     AUTO_BUFFER name = {0};
     if (elf->build_id.size && elf->build_id.size <= MOST_ID_BYTES)
@@ -22,22 +27,22 @@ static char *path_for(const struct cache_folder *folder, const struct elf_file *
         buffer_format(
             &name, "file-%016jx",
             hash_mix(hash_mix(0, elf->mapping.status.st_dev), elf->mapping.status.st_ino));
-    return string_format("%s/%s%s", folder->path, buffer_text(&name), suffix);
+    return string_format("%s/%s.%s", folder, buffer_text(&name), cache_kind_name(kind));
 }
 
 char *cache_path(const struct cache_folder *folder, const struct binary *binary)
 {
-    return path_for(folder, binary->elf, INDEX_SUFFIX);
+    return cache_path_in(folder->path, binary->elf, CACHE_INDEX);
 }
 
 char *cache_types_path(const struct cache_folder *folder, const struct binary *binary)
 {
-    return path_for(folder, binary->elf, TYPES_SUFFIX);
+    return cache_path_in(folder->path, binary->elf, CACHE_TYPES);
 }
 
 char *cache_points_path(const struct cache_folder *folder, const struct elf_file *elf)
 {
-    return path_for(folder, elf, POINTS_SUFFIX);
+    return cache_path_in(folder->path, elf, CACHE_POINTS);
 }
 
 /* A file with a build id is identified by its contents, so that copies share a stamp. The section
@@ -61,16 +66,53 @@ static uint64_t stamp_of(const struct elf_file *elf, bool is_complete)
     return stamp;
 }
 
+/* Of a file's DWARF alone, which stays the same when objcopy moves or compresses it. */
+static uint64_t dwarf_stamp(const struct elf_file *elf)
+{
+    if (!elf || !elf->build_id.size)
+        return stamp_of(elf, true);
+    uint64_t sum = 0;
+    array_each (section, &elf->sections) {
+        const char *name = strstr(section->name, "debug_");
+        if (name)
+            sum += hash_mix(hash_mix(hash_bytes(span_of_string(name)), section->size),
+                            section->stored.size < section->declared_size);
+    }
+    return hash_mix(hash_bytes(elf->build_id), sum);
+}
+
+/* Nothing here needs the executable, so an index of the debug file alone serves it too. Symbols
+ * bear on records only where the linker may have folded functions. */
+static uint64_t complete_stamp(struct binary *binary)
+{
+    const uint64_t stamp =
+        hash_mix(dwarf_stamp(binary_dwarf_file(binary)), dwarf_stamp(binary->alt));
+    return hash_mix(stamp, binary_linker(binary) == LINKER_BFD
+                               ? 0
+                               : 1 + (uint64_t)symbols_count(binary_symbols(binary)));
+}
+
+static uint64_t partial_stamp(const struct binary *binary)
+{
+    return hash_mix(hash_mix(stamp_of(binary->elf, false), stamp_of(binary->debug, false)),
+                    stamp_of(binary->alt, false));
+}
+
 uint64_t cache_stamp(struct binary *binary, bool is_complete)
 {
     binary_dwarf_file(binary);
     AUTO_FREE char *package = binary_package_path(binary);
     struct stat status;
-    uint64_t stamp = hash_bytes(span_of_string(FASTBT_VERSION));
-    stamp = hash_mix(stamp, stamp_of(binary->elf, is_complete));
-    stamp = hash_mix(stamp, stamp_of(binary->debug, is_complete));
-    stamp = hash_mix(stamp, stamp_of(binary->alt, is_complete));
+    const uint64_t stamp = hash_mix(hash_bytes(span_of_string(FASTBT_VERSION)),
+                                    is_complete ? complete_stamp(binary) : partial_stamp(binary));
     return hash_mix(stamp, package && stat(package, &status) == 0 ? file_identity(&status) : 0);
+}
+
+uint64_t cache_symbols_stamp(struct binary *binary)
+{
+    const struct symbols *symbols = binary_symbols(binary);
+    return hash_mix(stamp_of(symbols->tables[0].count ? symbols->tables[0].elf : NULL, true),
+                    symbols_count(symbols));
 }
 
 void cache_folder_create(const struct cache_folder *folder)

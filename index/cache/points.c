@@ -7,6 +7,7 @@
 
 #include "core/base/replacement.h"
 #include "core/elf/inflater.h"
+#include "index/cache/shared.h"
 
 /* The last character is the version. */
 #define MAGIC "FASTBTP2"
@@ -103,9 +104,23 @@ static bool can_have_points(const struct elf_file *elf)
     return false;
 }
 
-static void load_file(struct elf_file *elf, const struct cache_folder *folder)
+static const char *take_shared(void *context, struct mapped_file *file)
+{
+    struct elf_file *elf = context;
+    const char *failure = points_read(elf, file->bytes);
+    if (!failure)
+        elf->points_mapping = *file;
+    return failure;
+}
+
+static void load_file(struct binary *binary, struct elf_file *elf,
+                      const struct cache_folder *folder)
 {
     if (!can_have_points(elf) || elf->points_mapping.bytes.size)
+        return;
+    elf->has_shared_points =
+        folder->reads_shared && shared_find(binary, elf, CACHE_POINTS, take_shared, elf);
+    if (elf->has_shared_points || !folder->path)
         return;
     AUTO_FREE char *path = cache_points_path(folder, elf);
     struct mapped_file file = {0};
@@ -123,10 +138,8 @@ static void load_file(struct elf_file *elf, const struct cache_folder *folder)
 
 void points_load(struct binary *binary, const struct cache_folder *folder)
 {
-    if (!folder->path)
-        return;
-    load_file(binary_dwarf_file(binary), folder);
-    load_file(binary->alt, folder);
+    load_file(binary, binary_dwarf_file(binary), folder);
+    load_file(binary, binary->alt, folder);
 }
 
 /* The points of one section that are to be written. */
@@ -158,12 +171,15 @@ static void write_batch(FILE *stream, const struct batch *batch)
         fwrite(point->window, ZLIB_WINDOW_SIZE, 1, stream);
 }
 
-static const char *write_file(const char *path, struct elf_file *elf, const batch_array *batches)
+static const char *write_file(struct cache_target target, struct elf_file *elf,
+                              const batch_array *batches)
 {
     struct replacement file;
-    const char *failure = replacement_begin(&file, path);
+    const char *failure = replacement_begin(&file, target.path);
     if (failure)
         return failure;
+    if (target.access)
+        replacement_share(&file, target.access);
     AUTO_BUFFER header = {0};
     buffer_string(&header, MAGIC);
     buffer_block(&header, span_of_string(elf_real_path(elf)));
@@ -228,7 +244,7 @@ static void discard_doubtful(struct elf_file *elf, const char *path)
 
 static void store_file(struct elf_file *elf, const struct cache_folder *folder)
 {
-    if (!can_have_points(elf))
+    if (!can_have_points(elf) || elf->has_shared_points)
         return;
     AUTO_FREE char *path = cache_points_path(folder, elf);
     discard_doubtful(elf, path);
@@ -238,8 +254,9 @@ static void store_file(struct elf_file *elf, const struct cache_folder *folder)
         cache_folder_create(folder);
         /* The index gains more from the room, and is not to be pushed out by its own points. */
         const char *failure = size > folder->size_limit / 2 ? "they would fill half of the cache"
-                              : elf->has_points_file        ? append_to_file(path, &batches)
-                                                            : write_file(path, elf, &batches);
+                              : elf->has_points_file
+                                  ? append_to_file(path, &batches)
+                                  : write_file((struct cache_target){.path = path}, elf, &batches);
         diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
                    failure ? "not stored: " : "stored", failure ?: "");
         elf->has_points_file = !failure;
@@ -251,6 +268,18 @@ static void store_file(struct elf_file *elf, const struct cache_folder *folder)
     array_each (batch, &batches)
         array_deinit(&batch->points);
     array_deinit(&batches);
+}
+
+const char *points_write(struct elf_file *elf, struct cache_target target)
+{
+    batch_array batches = {0};
+    if (can_have_points(elf))
+        list_batches(elf, false, &batches);
+    const char *failure = batches.count ? write_file(target, elf, &batches) : NULL;
+    array_each (batch, &batches)
+        array_deinit(&batch->points);
+    array_deinit(&batches);
+    return failure;
 }
 
 void points_store(struct binary *binary, const struct cache_folder *folder)

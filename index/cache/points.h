@@ -11,8 +11,12 @@
 void points_load(struct binary *binary, const struct cache_folder *folder);
 /* Stores the points that are new. No other thread may be reading the binary. */
 void points_store(struct binary *binary, const struct cache_folder *folder);
+/* Writes all the points of a file that was read whole, if it has any. Returns NULL, or why it
+ * failed. */
+const char *points_write(struct elf_file *elf, struct cache_target target);
 
-/* The same for one file's bytes, which must outlast `elf`. Returns NULL, or why they are unusable.
+/* As points_load, for one file's bytes, which must outlast `elf`. Returns NULL, or why they are
+ * unusable.
  */
 const char *points_read(struct elf_file *elf, struct span bytes);
 /* For listing: the path of the ELF file, or nothing if the bytes are no points file. */

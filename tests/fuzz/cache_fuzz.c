@@ -51,7 +51,7 @@ static void try_as(enum record_detail detail, const uint8_t *data, size_t size)
         array_push(&parts[i], span_slice((struct span){data, size},
                                          (uint64_t)(sound.parts[i].data - sound.mapping.bytes.data),
                                          sound.parts[i].size));
-    if (cache_file_write("resealed", sound.stamp, true, parts))
+    if (cache_file_write((struct cache_target){.path = "resealed"}, sound.stamps, true, parts))
         abort();
     report_with("resealed", detail);
     for (size_t i = 0; i < PART_COUNT; i++)

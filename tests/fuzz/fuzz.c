@@ -23,7 +23,7 @@ void fuzz_start_session(struct session *session, const char *cache)
 {
     static const struct search_paths paths = {.no_system_debug_dir = true, .no_debuginfod = true};
     setlocale(LC_CTYPE, "C.UTF-8");
-    session_init(session, &paths, (struct cache_folder){cache, UINT32_MAX});
+    session_init(session, &paths, (struct cache_folder){cache, UINT32_MAX, false});
     session->ask_libdw = libdw_read_stacks;
 }
 

@@ -132,7 +132,7 @@ static void compare_function(struct index *cold, struct index *stored, struct sy
 
 static struct index *store_and_load(struct binary *binary)
 {
-    const struct cache_folder cache = {folder, UINT32_MAX};
+    const struct cache_folder cache = {folder, UINT32_MAX, false};
     struct index *index = index_create(binary, RECORD_ARGUMENTS);
     index_complete(index);
     assert_null(index_store(index, &cache));

@@ -74,9 +74,12 @@ bool session_drop_damaged_caches(struct session *session)
         if (!(*index)->cache.is_damaged)
             continue;
         struct binary *binary = (*index)->binary;
-        AUTO_FREE char *path = index_path(*index, &session->cache);
-        diag_trace(&session->diag, "index of %s: damaged, and removed", binary->elf->path);
-        remove(path);
+        const bool is_shared = (*index)->cache.is_shared;
+        AUTO_FREE char *path = is_shared ? NULL : index_path(*index, &session->cache);
+        diag_trace(&session->diag, "index of %s: damaged, and %s", binary->elf->path,
+                   is_shared ? "passed over" : "removed");
+        if (path)
+            remove(path);
         index_take_back_symbols(*index);
         /* Types that the user has kept may point into it. */
         array_push(&session->dropped, *index);

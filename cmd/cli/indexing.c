@@ -1,0 +1,231 @@
+#include "cmd/cli/indexing.h"
+
+#include <unistd.h>
+
+#include "cmd/cli/commands.h"
+#include "cmd/print/output.h"
+#include "index/cache/points.h"
+#include "index/cache/shared.h"
+
+struct job {
+    struct session *session;
+    struct binary *binary;
+    const struct indexing *indexing;
+    struct index *index, *detailed; /* the second may be NULL */
+};
+
+static char *path_of(const struct job *job, struct elf_file *elf, enum cache_kind kind)
+{
+    if (job->indexing->place == IN_OWN_CACHE)
+        return cache_path_in(job->session->cache.path, job->binary->elf, kind);
+    return job->indexing->place == IN_SYSTEM_CACHE ? cache_path_in(SYSTEM_CACHE_DIR, elf, kind)
+                                                   : shared_path_beside(elf, kind);
+}
+
+static bool is_whole(struct cache_file *file)
+{
+    for (size_t part = 0; file->is_complete && part < PART_COUNT; part++)
+        cache_file_bytes(file, part, 0, UINT64_MAX);
+    return file->is_complete && !file->is_damaged;
+}
+
+static bool is_current(const struct job *job, enum cache_kind kind)
+{
+    AUTO_FREE char *path = path_of(job, binary_dwarf_file(job->binary), kind);
+    struct cache_file file = {0};
+    const bool is_sound =
+        !cache_file_open(path, &file) && file.stamps.records == cache_stamp(job->binary, true) &&
+        file.stamps.symbols == cache_symbols_stamp(job->binary) && is_whole(&file);
+    cache_file_close(&file);
+    return is_sound;
+}
+
+/* Whether a run would find a complete index, wherever that is. */
+static bool is_found(const struct job *job, enum record_detail detail)
+{
+    struct index *index = index_create(job->binary, detail);
+    index_load(index, &job->session->cache);
+    const bool is_sound = is_whole(&index->cache);
+    index_destroy(index);
+    return is_sound;
+}
+
+static bool is_done(const struct job *job)
+{
+    const struct indexing *indexing = job->indexing;
+    if (indexing->place == IN_OWN_CACHE && indexing->trusts_existing)
+        return is_found(job, RECORD_ARGUMENTS) &&
+               (indexing->is_backtrace_only || is_found(job, RECORD_LOCALS));
+    /* A shared file that is asked for by name is written again, which renews its rights. */
+    return (indexing->place == IN_OWN_CACHE || indexing->trusts_existing) &&
+           is_current(job, CACHE_INDEX) &&
+           (indexing->is_backtrace_only || is_current(job, CACHE_TYPES)) &&
+           (indexing->trusts_existing || binary_verify(job->binary));
+}
+
+static const char *store_own(const struct job *job)
+{
+    const struct cache_folder *cache = &job->session->cache;
+    points_store(job->binary, cache);
+    /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
+    const char *detailed_failure = job->detailed ? index_store(job->detailed, cache) : NULL;
+    return index_store(job->index, cache) ?: detailed_failure;
+}
+
+/* The files whose contents the index tells of, first the one with the DWARF. */
+static void list_sources(const struct job *job, elf_file_array *out)
+{
+    struct binary *binary = job->binary;
+    array_push(out, binary_dwarf_file(binary));
+    if (binary->alt)
+        array_push(out, binary->alt);
+    if (binary->debug && elf_section_of_type(binary->elf, SHT_SYMTAB))
+        array_push(out, binary->elf);
+    if (job->index->dwarf)
+        array_each (file, &job->index->dwarf->split_files)
+            array_push(out, (*file)->elf);
+}
+
+static const char *share_file(const struct job *job, struct elf_file *elf, enum cache_kind kind,
+                              const struct file_access *access)
+{
+    AUTO_FREE char *path = path_of(job, elf, kind);
+    const struct cache_target target = {path, access};
+    return kind == CACHE_POINTS
+               ? points_write(elf, target)
+               : index_share(kind == CACHE_TYPES ? job->detailed : job->index, target);
+}
+
+static const char *share_files(const struct job *job, const struct file_access *access)
+{
+    struct elf_file *elf = binary_dwarf_file(job->binary), *alt = job->binary->alt;
+    const char *failure =
+        share_file(job, elf, CACHE_INDEX, access) ?: share_file(job, elf, CACHE_POINTS, access);
+    if (!failure && job->detailed)
+        failure = share_file(job, elf, CACHE_TYPES, access);
+    /* A dwz file serves many programs, so nothing of one program's is put beside it. */
+    if (!failure && alt && job->indexing->place == IN_SYSTEM_CACHE)
+        failure = share_file(job, alt, CACHE_POINTS, access);
+    return failure;
+}
+
+static const char *store_shared(const struct job *job)
+{
+    elf_file_array sources = {0};
+    list_sources(job, &sources);
+    const bool is_system = job->indexing->place == IN_SYSTEM_CACHE;
+    const struct file_access access =
+        is_system ? (struct file_access){0644, geteuid(), getegid()} : shared_access_like(&sources);
+    const char *failure = NULL;
+    array_each (source, &sources)
+        if (is_system && !elf_is_public(*source))
+            failure = "not every user may read the files that it is made from; use --beside";
+    array_deinit(&sources);
+    return failure ?: share_files(job, &access);
+}
+
+/* Nothing is pushed out of the system's cache: the next refresh would only make it again. */
+static bool system_cache_is_full(uint64_t limit)
+{
+    struct arena arena = {0};
+    cached_file_array files = {0};
+    cache_folder_list(&(struct cache_folder){.path = SYSTEM_CACHE_DIR}, &arena, &files);
+    uint64_t total = 0;
+    array_each (file, &files)
+        total += file->size;
+    array_deinit(&files);
+    arena_deinit(&arena);
+    return total >= limit;
+}
+
+static const char *make_indexes(struct job *job)
+{
+    const enum index_place place = job->indexing->place;
+    if (place == IN_SYSTEM_CACHE && system_cache_is_full(job->session->cache.size_limit))
+        return "it is full; see --cache-size";
+    job->index = index_create(job->binary, RECORD_ARGUMENTS);
+    if (!job->indexing->is_backtrace_only) {
+        job->detailed = index_create(job->binary, RECORD_LOCALS);
+        job->detailed->lender = job->index;
+    }
+    index_complete_both(job->index, job->detailed);
+    const char *failure = place == IN_OWN_CACHE ? store_own(job) : store_shared(job);
+    if (job->detailed)
+        index_destroy(job->detailed);
+    index_destroy(job->index);
+    return failure;
+}
+
+static void warn_if_immovable(struct binary *binary)
+{
+    AUTO_FREE char *package = binary_package_path(binary);
+    if (package || !binary->elf->build_id.size)
+        say("warning: %s has %s, so its index will not serve a copy", binary->elf->path,
+            package ? "a .dwp file" : "no build id");
+}
+
+enum status index_binary(struct session *session, struct binary *binary,
+                         const struct indexing *indexing)
+{
+    struct job job = {session, binary, .indexing = indexing};
+    const enum index_place place = indexing->place;
+    if (!binary->elf->mapping.bytes.size)
+        return STATUS_CLEAN;
+    if (is_done(&job)) {
+        if (place == IN_OWN_CACHE)
+            points_store(binary, &session->cache);
+        return STATUS_CLEAN;
+    }
+    const char *failure = make_indexes(&job);
+    if (failure)
+        say("%s: the index was not stored %s %s: %s", binary->elf->path,
+            place == BESIDE_DEBUG_FILE ? "beside" : "in",
+            place == IN_OWN_CACHE      ? session->cache.path
+            : place == IN_SYSTEM_CACHE ? SYSTEM_CACHE_DIR
+                                       : binary_dwarf_file(binary)->path,
+            failure);
+    else if (place == BESIDE_DEBUG_FILE)
+        warn_if_immovable(binary);
+    return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
+}
+
+static enum status index_modules(struct session *session, const char *path,
+                                 const struct indexing *indexing)
+{
+    struct program program;
+    AUTO_FREE char *failure = program_open(&program, session, path, NULL);
+    enum status status = failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
+    if (failure)
+        say("%s", failure);
+    array_each (each, &program.process.modules) {
+        struct binary *binary = module_binary(&program.process, *each);
+        if ((*each)->state >= MODULE_MISMATCHED)
+            say("%s is %s", (*each)->path,
+                (*each)->rejected     ? "from another build"
+                : (*each)->unreadable ? "unreadable"
+                                      : "missing");
+        if ((*each)->state >= MODULE_MISMATCHED ||
+            (binary && !program.uses_libdw && binary_dwarf_file(binary) &&
+             index_binary(session, binary, indexing)))
+            status = STATUS_NOT_CLEAN;
+    }
+    program_deinit(&program);
+    return status;
+}
+
+enum status index_core(struct session *session, const char *path)
+{
+    return index_modules(session, path, &(struct indexing){IN_OWN_CACHE, .trusts_existing = true});
+}
+
+enum status index_file(struct session *session, const char *path, const struct indexing *indexing)
+{
+    const char *failure;
+    struct binary *binary = finder_open_native(&session->finder, path, &failure);
+    if (!binary)
+        return index_modules(session, path, indexing);
+    if (binary_dwarf_file(binary))
+        return index_binary(session, binary, indexing);
+    say("%s has no debug information; install its debug package, or use --debug-dir", path);
+    return STATUS_NO_ANSWER;
+}
