@@ -9,7 +9,7 @@ NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    crash_chain -O2
+    crash_sample gcc sample.c -O2
     "$FASTBT" --no-cache --full core prog >expected
 }
 
@@ -19,7 +19,7 @@ teardown() {
 }
 
 take_crash() {
-    cp "$BATS_FILE_TMPDIR"/{core,prog} . && chmod 644 core && chmod 755 prog
+    cp "$BATS_FILE_TMPDIR"/{core,prog,libsample.so} . && chmod 644 core && chmod 755 prog libsample.so
 }
 
 split_prog() {
@@ -29,7 +29,7 @@ split_prog() {
 
 # assert_shared REGEX [WRAPPER...]: the report is unchanged, and this is said of a shared file.
 assert_shared() {
-    run -0 --separate-stderr "${@:2}" "$FASTBT" --verbose --full core prog
+    run -0 --separate-stderr "${@:2}" "$FASTBT" --verbose --full --lib-dir . core prog
     assert_equal "$output" "$(<"$BATS_FILE_TMPDIR/expected")"
     assert_matches "$stderr" "shared file .*$1"
 }
@@ -58,7 +58,7 @@ overlay() {
 @test "an index beside a program serves a copy, also once it is stripped" {
     take_crash
     run_fastbt 0 index --beside prog
-    mkdir 'other place' && cp core prog prog.fastbt-* 'other place' && cd 'other place'
+    mkdir 'other place' && cp core prog libsample.so prog.fastbt-* 'other place' && cd 'other place'
     assert_shared 'place/prog.fastbt-index: used'
     assert_shared 'place/prog.fastbt-types: used'
     split_prog
@@ -78,7 +78,7 @@ overlay() {
 
 @test "a stale or damaged shared index is passed over and left alone" {
     local before
-    build gcc secret.c && run_fastbt 0 index --beside prog
+    build gcc chain.c && run_fastbt 0 index --beside prog
     take_crash
     assert_shared 'index: passed over: it was made from other files'
     run_fastbt 0 index --beside prog
