@@ -5,7 +5,7 @@ load helpers
 
 # build_go OUTPUT ARGUMENT...
 build_go() {
-    GOPROXY=off GOFLAGS=-buildvcs=false go build -o "$@"
+    CC=gcc GOPROXY=off GOFLAGS=-buildvcs=false go build -o "$@"
 }
 
 setup_file() {
