@@ -1,5 +1,6 @@
 /* A complete index, stored and loaded again, against records made on demand, at every function.
- * Pool ids differ between the two, so each record is written out by content and then compared. */
+ * And narrow records against whole ones. Pool ids differ between indexes, so each record is written
+ * out by content and then compared. */
 #include "index/index.h"
 #include "index/records/type_record.h"
 #include "tests/unit/libdw_test.h"
@@ -130,6 +131,88 @@ static void compare_function(struct index *cold, struct index *stored, struct sy
                  buffer_text(&expected), buffer_text(&actual));
 }
 
+/* All that a frame at the address, or a search through tail calls, can learn. */
+static void describe_address(struct index *index, uint64_t address, struct buffer *out)
+{
+    struct record record;
+    if (!index_find(index, address, &record))
+        return;
+    scope_array scopes = {0};
+    record_scopes_at(&record, address, &scopes);
+    array_each (scope, &scopes) {
+        describe_string(origin_get(record.pool, scope->origin).symbol, out);
+        describe_place(record.pool, (struct place){scope->call_file, scope->call_line}, out);
+        describe_variables(&record, scope->variables, out);
+    }
+    const struct origin innermost = origin_get(record.pool, array_last(&scopes)->origin);
+    array_deinit(&scopes);
+    struct row row;
+    if (record_row_at(&record, address, &row)) {
+        buffer_format(out, "\nrow %jx %d ", row.address, row.starts_statement);
+        describe_place(record.pool, record_place(&record, &row, &innermost), out);
+    }
+    struct call_site site;
+    for (struct cursor in = cursor_over(record.call_sites);
+         record_next_call_site(&record, &in, &site);) {
+        if (site.return_address != address + 1 && !(site.flags & CALL_IS_TAIL))
+            continue;
+        buffer_format(out, "\ncall %jx %x ", site.return_address, site.flags);
+        describe_string(pool_string(record.pool, site.target_name), out);
+        describe_bytes(site.arguments, out);
+    }
+}
+
+/* Inside one of the function's calls, or else anywhere. */
+static uint64_t some_address(struct index *whole, struct symbol symbol, uint64_t seed)
+{
+    struct record record;
+    struct call_site site;
+    uint64_t address = symbol.address + hash_mix(symbol.address, seed) % symbol.size;
+    if (hash_mix(address, seed) % 2 && index_find(whole, address, &record))
+        for (struct cursor in = cursor_over(record.call_sites);
+             record_next_call_site(&record, &in, &site);)
+            if (site.return_address > address)
+                return site.return_address - 1;
+    return address;
+}
+
+/* The first address makes a narrow record, and a later one a whole record around it. Returns
+ * whether the first left some of the function unknown. */
+static bool compare_narrow(struct index *narrow, struct index *whole, struct symbol symbol)
+{
+    bool was_narrow = false;
+    for (uint64_t i = 0; i < 4; i++) {
+        const uint64_t address = i == 1 ? symbol.address : some_address(whole, symbol, i);
+        AUTO_BUFFER expected = {0};
+        AUTO_BUFFER actual = {0};
+        describe_address(whole, address, &expected);
+        describe_address(narrow, address, &actual);
+        if (!span_equal(buffer_span(&expected), buffer_span(&actual)))
+            fail_msg("%s at %#jx\nwhole: %s\nnarrow: %s", symbol.name, address,
+                     buffer_text(&expected), buffer_text(&actual));
+        was_narrow |= !i && !index_knows(narrow, symbol.address + symbol.size - 1);
+    }
+    return was_narrow;
+}
+
+static void compare_narrow_records(struct index *whole, uint64_t least)
+{
+    struct index *narrow = index_create(whole->binary, whole->detail);
+    narrow->may_be_narrow = true;
+    /* As if an earlier run had left restart points. */
+    index_dwarf(narrow)->main.info.section->stored_points_end = 1;
+    const struct symbol_table table = symbol_table_of(binary_dwarf_file(whole->binary), SHT_SYMTAB);
+    uint64_t count = 0;
+    /* Of a large file, a sample. */
+    for (uint32_t number = 0; number < table.count; number += 1 + table.count / 3000) {
+        const struct symbol symbol = symbol_table_get(&table, number);
+        if (symbol.size && symbol.type == STT_FUNC)
+            count += compare_narrow(narrow, whole, symbol);
+    }
+    assert_many("narrow records", count, least);
+    index_destroy(narrow);
+}
+
 static struct index *store_and_load(struct binary *binary)
 {
     const struct cache_folder cache = {folder, UINT32_MAX, false};
@@ -174,6 +257,11 @@ static void compare_file(const char *path, struct counts least)
     assert_many("scopes", described.scopes / 2, least.scopes);
     assert_many("variables", described.variables / 2, least.variables);
     assert_many("call sites", described.call_sites / 2, least.call_sites);
+    for (enum record_detail detail = RECORD_ARGUMENTS; detail <= RECORD_LOCALS; detail++) {
+        struct index *whole = index_create(binary, detail);
+        compare_narrow_records(whole, MIN(least.functions, 500));
+        index_destroy(whole);
+    }
     finder_deinit(&finder);
     diag_deinit(&diag);
 }
