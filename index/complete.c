@@ -189,6 +189,9 @@ void index_complete_both(struct index *index, struct index *detailed)
         return;
     array_each (section, &dwarf->main.elf->sections)
         section_expect(section, (struct range){0, UINT64_MAX});
+    /* Names are most of a pool. Pages that stay empty cost no memory. */
+    if (detailed && dwarf->main.str)
+        pool_expect(&detailed->pool, MIN(2 * dwarf->main.str->size, 1 << 30));
     run_pass(&(struct pass){dwarf, {.index = index}, {.index = detailed}, .names.index = detailed});
     binary_verify(dwarf->binary);
     array_each (file, &dwarf->split_files)

@@ -90,7 +90,8 @@ void say_diagnostics(struct diag *diag)
 static void draw_progress(const char *what, uint64_t done, uint64_t total)
 {
     AUTO_BUFFER line = {0};
-    append_printable(span_of_string(what), &line);
+    /* A whole path could wrap, and only the last row would be erased. */
+    append_printable(span_of_string(path_basename(what)), &line);
     if (total)
         fprintf(stderr, "\r\033[Kfastbt: %s: %.0f%%", buffer_text(&line),
                 100.0 * (double)done / (double)total);

@@ -15,6 +15,8 @@ enum {
     INFO_POINT_INTERVAL = 1 << 20,
     POINT_INTERVAL = 512 << 10,
     SMALLEST_WITH_POINTS = 2 << 20,
+    /* Progress is shown beyond this. A caller that takes shorter steps shows its own. */
+    LONG_ADVANCE = 16 << 20,
     /* What deflate can reach at all. Real sections stay under 30. */
     MAX_RATIO = 1032,
 };
@@ -270,11 +272,17 @@ static void prepare_homes(struct inflater *inflater, uint64_t end)
 
 void inflater_advance(struct inflater *inflater, uint64_t offset)
 {
+    const struct elf_file *elf = inflater->section->elf;
     pthread_mutex_lock(&inflater->lock);
     bool is_prepared = false;
+    uint64_t own_work = 0;
     while (inflater->next_chunk * CHUNK < MIN(offset, inflater->intact_size)) {
         if (!inflater->busy) {
             inflate_next_chunk(inflater);
+            own_work += CHUNK;
+            if (own_work > LONG_ADVANCE)
+                diag_progress(elf->diag, elf->path, MIN(inflater->next_chunk * CHUNK, offset),
+                              offset);
             if (inflater->wake_at && inflater->wake_at <= inflater->next_chunk * CHUNK)
                 wake_waiters(inflater);
         } else if (!is_prepared) {
@@ -289,6 +297,8 @@ void inflater_advance(struct inflater *inflater, uint64_t offset)
     if (!inflater->busy)
         wake_waiters(inflater);
     pthread_mutex_unlock(&inflater->lock);
+    if (own_work > LONG_ADVANCE)
+        diag_progress(elf->diag, NULL, 0, 0);
 }
 
 void inflater_expect(struct inflater *inflater, struct range range)

@@ -25,6 +25,20 @@ void pool_deinit(struct pool *pool)
 }
 
 /* The old block is not freed, because callers may still point into it. */
+static void move_to_block(struct pool *pool, size_t capacity)
+{
+    struct buffer *added = &pool->added;
+    array_push(&pool->outgrown, added->data);
+    added->capacity = capacity;
+    added->data = memcpy(reallocate(NULL, capacity, 1), added->data, added->size);
+}
+
+void pool_expect(struct pool *pool, size_t size)
+{
+    if (size > pool->added.capacity)
+        move_to_block(pool, size);
+}
+
 static void make_room(struct pool *pool, size_t size)
 {
     struct buffer *added = &pool->added;
@@ -32,9 +46,7 @@ static void make_room(struct pool *pool, size_t size)
         return;
     if (added->size + size > UINT32_MAX / 2)
         memory_failed();
-    array_push(&pool->outgrown, added->data);
-    added->capacity = (added->size + size) * 4;
-    added->data = memcpy(reallocate(NULL, added->capacity, 1), added->data, added->size);
+    move_to_block(pool, (added->size + size) * 4);
 }
 
 pool_id pool_add(struct pool *pool, struct span blob)

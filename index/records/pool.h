@@ -26,6 +26,8 @@ void pool_init(struct pool *pool);
 /* Makes an empty pool go on from a cache file's. */
 void pool_extend(struct pool *pool, struct cache_file *stored);
 void pool_deinit(struct pool *pool);
+/* Makes room at once, since each block that is outgrown stays in memory. */
+void pool_expect(struct pool *pool, size_t size);
 pool_id pool_add(struct pool *pool, struct span blob);
 /* For blobs that differ but stand for the same thing: the first with an identity serves for all. */
 pool_id pool_find_identity(struct pool *pool, uint64_t identity);
