@@ -249,6 +249,12 @@ const char *index_share(struct index *index, struct cache_target target)
                : write_index(index, target, binary_dwarf_file(index->binary), UINT64_MAX);
 }
 
+bool index_has_costly_dwarf(const struct index *index)
+{
+    return index->dwarf && (index->dwarf->split_files.count ||
+                            index->dwarf->main.info.section->size >= SMALLEST_WORTH_STORING);
+}
+
 const char *index_store(struct index *index, const struct cache_folder *folder)
 {
     index_settle(index);
@@ -257,8 +263,7 @@ const char *index_store(struct index *index, const struct cache_folder *folder)
     const bool has_news =
         index->is_complete || (count > index->stored_count && !index->cache.is_complete);
     if (!folder->path || !index->dwarf || !has_news || !index->binary->elf->mapping.bytes.size ||
-        (!index->is_complete && !index->dwarf->split_files.count &&
-         index->dwarf->main.info.section->size < SMALLEST_WORTH_STORING))
+        (!index->is_complete && !index_has_costly_dwarf(index)))
         return NULL;
     index->stored_count = count;
     verify_dwo_files(index->dwarf);

@@ -32,6 +32,7 @@ struct triage {
     string_array paths;
     struct stored_crashes stored;
     struct arena arena;
+    bool *is_done; /* for each path or stored crash */
     _Atomic size_t done;
 };
 
@@ -74,18 +75,18 @@ static void list_files(struct triage *triage, const char *path)
     fts_close(tree);
 }
 
-static void add_file(struct triage *triage, const char *path)
+/* These two are false if the core was put off. */
+static bool add_file(struct triage *triage, const char *path)
 {
     FILE *reports = holds_reports(path) ? fopen(path, "re") : NULL;
-    if (!reports) {
-        pile_add_core(&triage->reader, (struct core_source){path, path, .time = 0});
-        return;
-    }
+    if (!reports)
+        return pile_add_core(&triage->reader, (struct core_source){path, path, .time = 0});
     pile_add_reports(&triage->reader, reports, path);
     fclose(reports);
+    return true;
 }
 
-static void add_stored(struct triage *triage, const struct stored_crash *crash)
+static bool add_stored(struct triage *triage, const struct stored_crash *crash)
 {
     AUTO_FREE char *process = string_format("pid %s", crash->fields[CRASH_PID] ?: "?");
     const char *name = crash->fields[CRASH_FILENAME] ?: process;
@@ -93,21 +94,39 @@ static void add_stored(struct triage *triage, const struct stored_crash *crash)
     const char *failure = stored_core_open(crash, &core);
     if (failure)
         pile_add_unreadable(&triage->pile, name, failure);
-    else
+    const bool is_done =
+        failure ||
         pile_add_core(&triage->reader,
                       (struct core_source){core.path, name, (int64_t)(crash->time / 1000000)});
     stored_core_close(&core);
+    return is_done;
 }
 
 static void add_input(void *context, size_t number)
 {
     struct triage *triage = context;
-    if (triage->paths.count)
-        add_file(triage, triage->paths.items[number]);
-    else
-        add_stored(triage, &triage->stored.list.items[number]);
-    show_progress("reading crashes", ++triage->done,
-                  triage->paths.count + triage->stored.list.count);
+    if (triage->is_done[number])
+        return;
+    triage->is_done[number] = triage->paths.count
+                                  ? add_file(triage, triage->paths.items[number])
+                                  : add_stored(triage, &triage->stored.list.items[number]);
+    triage->done += triage->is_done[number];
+    show_progress("reading crashes", triage->done, triage->paths.count + triage->stored.list.count);
+}
+
+/* The first round goes past the cores that would wait for a large program, in search of other
+ * programs to read meanwhile. */
+static void add_inputs(struct triage *triage)
+{
+    const size_t count = triage->paths.count + triage->stored.list.count;
+    triage->is_done = allocate_zeroed(count, sizeof *triage->is_done);
+    triage->reader.may_put_off = true;
+    parallel_for(count, add_input, triage);
+    triage->reader.may_put_off = false;
+    if (triage->done < count)
+        parallel_for(count, add_input, triage);
+    free(triage->is_done);
+    show_progress(NULL, 0, 0);
 }
 
 /* Under ssh, standard input is a pipe that nobody writes to. */
@@ -133,8 +152,7 @@ static void gather(struct triage *triage, const string_array *operands)
         pile_add_reports(&triage->reader, stdin, "standard input");
     else if (!operands->count)
         stored_crashes_find(operands, &triage->stored);
-    parallel_for(triage->paths.count + triage->stored.list.count, add_input, triage);
-    show_progress(NULL, 0, 0);
+    add_inputs(triage);
 }
 
 static enum status print_pile(const struct settings *settings, struct pile *pile)
@@ -160,14 +178,15 @@ enum status triage_main(int count, char **words)
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
+    static struct lanes lanes; /* like any last session, these are not freed */
+    lanes_init(&lanes, &settings);
     struct triage triage = {.pile.lock = PTHREAD_MUTEX_INITIALIZER,
-                            .reader = {&triage.pile, .turn = PTHREAD_MUTEX_INITIALIZER}};
-    triage.reader.session = start_last_session(&settings);
+                            .reader = {&triage.pile, .lanes = &lanes}};
     gather(&triage, &settings.operands);
-    say_diagnostics(&triage.reader.session->diag);
+    lanes_say_diagnostics(&lanes);
     status = print_pile(&settings, &triage.pile);
 
-    finish_last_session(triage.reader.session);
+    lanes_finish(&lanes);
     pile_deinit(&triage.pile);
     stored_crashes_deinit(&triage.stored);
     array_deinit(&triage.paths);

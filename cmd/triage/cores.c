@@ -5,37 +5,55 @@
 #include "cmd/triage/reports.h"
 #include "core/dump/dump.h"
 
-static void examine(struct core_reader *reader, struct target *target, struct core_source source)
+/* The executable's path, and what tells most builds apart without reading the core's memory. */
+static uint64_t program_of(const struct target *target)
+{
+    const uint64_t entry = target_auxiliary(target, AT_ENTRY);
+    const struct mapping *code = target_mapping_at(target, entry);
+    if (!code)
+        return hash_bytes(target->program_name);
+    return hash_mix(hash_mix(hash_bytes(span_of_string(code->path)), entry - code->range.start),
+                    code->range.end - entry);
+}
+
+static bool examine(struct core_reader *reader, struct target *target, struct core_source source)
 {
     static const struct report_options options = {
         .summary = true, .only_thread = 1, .frame_limit = SUMMARY_DEPTH};
     struct program program;
     struct report report;
-    pthread_mutex_lock(&reader->turn);
-    program_init(&program, reader->session, target, NULL);
+    struct visit visit = {program_of(target),
+                          .may_give_up = reader->may_put_off && target->is_file};
+    if (!lanes_enter(reader->lanes, &visit)) {
+        target_close(target);
+        return false;
+    }
+    program_init(&program, &visit.lane->session, target, NULL);
+    program.turn = &visit.lane->turn;
     report_build(&program, &options, &report);
     pile_add(reader->pile, &report,
              (struct sighting){.kind = cause_kind_names[report.summary.kind],
                                .core = source.name,
                                .time = source.time ?: report.core_time});
-    pthread_mutex_unlock(&reader->turn);
+    lanes_leave(reader->lanes, &visit, &program);
     report_deinit(&report);
     program_deinit(&program);
+    return true;
 }
 
-void pile_add_core(struct core_reader *reader, struct core_source source)
+bool pile_add_core(struct core_reader *reader, struct core_source source)
 {
     struct diag diag;
     diag_init(&diag);
     const char *failure;
     struct target *target = dump_open(source.path, &diag, &failure);
-    if (target) {
-        examine(reader, target, source);
-        say_diagnostics(&diag);
-    } else {
+    const bool is_done = !target || examine(reader, target, source);
+    if (!target)
         pile_add_unreadable(reader->pile, source.name, failure);
-    }
+    else if (is_done)
+        say_diagnostics(&diag);
     diag_deinit(&diag);
+    return is_done;
 }
 
 static void take_report(void *context, json_t *json, const struct stored_report *stored)
@@ -53,15 +71,16 @@ static void take_report(void *context, json_t *json, const struct stored_report 
         return;
     }
     struct symbolized result;
-    pthread_mutex_lock(&reader->turn);
-    symbolize(reader->session, report, &result);
+    struct visit visit = {.program = hash_bytes(span_of_string(report->executable ?: ""))};
+    lanes_enter(reader->lanes, &visit);
+    symbolize(&visit.lane->session, report, &result);
     if (result.is_revised) {
         report = &result.report;
         sighting.kind = cause_kind_names[report->summary.kind];
         sighting.is_before_rules = false;
     }
     pile_add(reader->pile, report, sighting);
-    pthread_mutex_unlock(&reader->turn);
+    lanes_leave(reader->lanes, &visit, &result.program);
     symbolized_deinit(&result);
 }
 

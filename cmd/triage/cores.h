@@ -1,17 +1,17 @@
-/* Many cores and stored reports through one session, so that each module is read once.
+/* Many cores and stored reports into one pile, from any thread.
  *
- * Reading and decoding a core needs nothing shared, and runs in parallel. Reports take turns,
- * because the session is not made for threads. */
+ * Reading and decoding a core needs nothing shared. Only its report is made in a lane. */
 #pragma once
 
 #include <stdio.h>
 
+#include "cmd/triage/lanes.h"
 #include "cmd/triage/pile.h"
 
 struct core_reader {
     struct pile *pile;
-    struct session *session;
-    pthread_mutex_t turn;
+    struct lanes *lanes;
+    bool may_put_off; /* a core whose lane is busy with a long first read */
 };
 
 struct core_source {
@@ -20,6 +20,7 @@ struct core_source {
     int64_t time;     /* 0 for the file's own */
 };
 
-void pile_add_core(struct core_reader *reader, struct core_source source);
+/* False if it was put off. */
+bool pile_add_core(struct core_reader *reader, struct core_source source);
 /* Reads stored reports to the end of the stream, and symbolizes those that it may improve. */
 void pile_add_reports(struct core_reader *reader, FILE *stream, const char *name);

@@ -19,6 +19,7 @@ static enum read_status read_memory(struct target *target, uint64_t address, voi
         const size_t step = MIN(size - done, region->held_size - inside);
         const enum read_status status =
             store_read(&core->store, region->offset + inside, (uint8_t *)into + done, step);
+        target->has_missed |= status == READ_NOT_KEPT && stream_has_deferred(core->store.stream);
         if (status != READ_OK)
             return status;
         done += step;
@@ -36,6 +37,7 @@ static void defer_misses(struct target *target)
 static bool fetch_missed(struct target *target)
 {
     struct stream *stream = ((struct core_file *)target)->store.stream;
+    target->has_missed = false;
     return stream && stream_fetch_missed(stream);
 }
 

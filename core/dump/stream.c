@@ -273,6 +273,11 @@ void stream_defer_misses(struct stream *stream)
     stream->defers_misses = stream->pass == FIRST_PASS && !stream->is_stuck;
 }
 
+bool stream_has_deferred(const struct stream *stream)
+{
+    return stream && stream->has_deferred;
+}
+
 bool stream_fetch_missed(struct stream *stream)
 {
     stream->defers_misses = false;

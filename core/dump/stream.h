@@ -26,4 +26,5 @@ void stream_finish(struct stream *stream, uint64_t expected_size);
 /* Spilling costs several times what decoding does. So, once, a reader that can start over may have
  * its misses fail, and then fetch them all in one pass. That is false if there were none. */
 void stream_defer_misses(struct stream *stream);
+bool stream_has_deferred(const struct stream *stream);
 bool stream_fetch_missed(struct stream *stream);

@@ -99,6 +99,7 @@ struct target {
 
     range_array *pages_read;     /* if set, gathers the pages that are read */
     range_array *constants_read; /* if set, gathers what the files supply instead */
+    bool has_missed;             /* target_fetch_missed has something to fetch */
     size_t last_region;          /* found by target_region_at */
 };
 

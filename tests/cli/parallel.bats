@@ -53,3 +53,19 @@ assert_like_one_processor() {
     assert_like_one_processor triage --no-cache --json pile
     assert_json '.groups | map(.count)' '[24]'
 }
+
+@test "triage of several programs, before and after the cache has them" {
+    local program number
+    crash_chain
+    mkdir pile
+    for program in one two three; do
+        cp prog "$program" && crash "./$program"
+        for number in {1..6}; do cp core "pile/$program-$number"; done
+    done
+    rm three
+    run_fastbt 0 triage --no-cache --json pile
+    assert_json '[.groups[].count] | add' 18
+    assert_equal "$(grep -c 'to supply the right files' <<<"$stderr")" 1
+    assert_like_one_processor triage --no-cache --json pile
+    assert_like_one_processor triage --json pile
+}

@@ -160,9 +160,19 @@ char *program_snapshot(struct program *program, bool holds)
     return failure;
 }
 
+static bool fetch_missed(struct program *program)
+{
+    if (!program->turn || !program->target->has_missed)
+        return target_fetch_missed(program->target);
+    pthread_mutex_unlock(program->turn);
+    target_fetch_missed(program->target);
+    pthread_mutex_lock(program->turn);
+    return true;
+}
+
 bool program_recover(struct program *program)
 {
-    if (!session_drop_damaged_caches(program->session) && !target_fetch_missed(program->target))
+    if (!session_drop_damaged_caches(program->session) && !fetch_missed(program))
         return false;
     map_deinit(&program->types); /* they remember definitions that were not found */
     program_reload(program, program->process.given);

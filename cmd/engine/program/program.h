@@ -48,6 +48,9 @@ struct program {
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
     bool leaves_declarations; /* a class that is only declared is not looked for */
     volatile sig_atomic_t is_interrupted; /* long work ends early, with less than it could find */
+    /* Where threads share the session: the lock that its user holds. program_recover lets go of it
+     * while a core is decoded again. */
+    pthread_mutex_t *turn;
 
     /* Types outlast the answers, because the values that a user has kept refer to them. */
     struct map types;

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import Bench, Row, eu_stack, faster, memory, within
+from expected import functions
+from harness import Bench, Row, aim, eu_stack, faster, memory, within
 
 MOST_MEGABYTES = 200
 
@@ -37,6 +38,18 @@ def bench_threads_growth(bench: Bench) -> Iterator[Row]:
 
 def bench_overflow_growth(bench: Bench) -> Iterator[Row]:
     return against_a_tenth(bench, "262,000-frame overflow", "overflow", 8 << 20)
+
+
+def bench_overflow_json(bench: Bench) -> Iterator[Row]:
+    work, crash = "262,000 frames as JSON", bench.crash("overflow", 8 << 20)
+    text = bench.cold(crash, name="as text")
+    frames = {rf'"function":"{name}","file":"[^"]+","line":[1-9]': count
+              for name, count in functions(crash).items()}
+    json = replace(text, name="fastbt", command=[*text.command, "--json"], expected=frames)
+    ours, peer = bench.measure(work, json, text)
+    yield within(work, ours, peer, 2.5)
+    yield aim(within(work, ours, peer, 1.5))
+    yield memory(work, ours, peer, MOST_MEGABYTES)
 
 
 def bench_step(bench: Bench) -> Iterator[Row]:
