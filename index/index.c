@@ -156,7 +156,8 @@ struct builder *index_builder(struct index *index, struct unit *unit)
 static bool prefers_narrow(const struct index *index)
 {
     const struct section *info = index->dwarf->main.info.section;
-    return index->may_be_narrow && (!info->inflater || info->stored_points_end);
+    return index->may_be_narrow &&
+           (index->detail == RECORD_LINES || !info->inflater || info->stored_points_end);
 }
 
 void index_build(struct index *index, struct unit *unit, uint64_t address, const u64_array *wanted)

@@ -4,6 +4,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/print/output.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
 #include "index/records/naming.h"
@@ -19,39 +20,52 @@ static const char help[] =
     "\n"
     "Example: fastbt addr2line -afiC -e ./server 0x11a7\n";
 
+/* Answers are written a block at a time, so that few are held, and a slice by each thread. */
+enum { SLICE_SIZE = 128, SLICES_PER_BLOCK = 32 };
+
 struct translator {
     const char *path;
     bool flags[128]; /* by letter */
     struct session *session;
     struct binary *binary;
     struct index *index;
-    scope_array scopes;
-    struct buffer out;
 };
 
-static void append_function(struct translator *translator, const char *name)
+struct question {
+    uint64_t address;
+    bool has_record;
+    struct record record;
+};
+
+struct block {
+    const struct translator *translator;
+    ARRAY(struct question) questions;
+    struct buffer answers[SLICES_PER_BLOCK];
+};
+
+static void append_function(const struct translator *translator, const char *name,
+                            struct buffer *out)
 {
     AUTO_BUFFER readable = {0};
     if (!translator->flags['f'])
         return;
     if (name && translator->flags['C'])
         demangle(name, NAME_IN_FULL, &readable);
-    append_printable(readable.size ? buffer_span(&readable) : span_of_string(name ?: "??"),
-                     &translator->out);
-    buffer_string(&translator->out, !translator->flags['p'] ? "\n" : name ? " at " : " ");
+    append_printable(readable.size ? buffer_span(&readable) : span_of_string(name ?: "??"), out);
+    buffer_string(out, !translator->flags['p'] ? "\n" : name ? " at " : " ");
 }
 
-static void append_place(struct translator *translator, struct place place, uint32_t discriminator)
+static void append_place(const struct translator *translator, struct place place,
+                         uint32_t discriminator, struct buffer *out)
 {
     const char *path = source_file_get(&translator->index->pool, place.file).full ?: "??";
-    append_printable(span_of_string(translator->flags['s'] ? path_basename(path) : path),
-                     &translator->out);
-    buffer_string(&translator->out, place.line ? ":" : ":?");
+    append_printable(span_of_string(translator->flags['s'] ? path_basename(path) : path), out);
+    buffer_string(out, place.line ? ":" : ":?");
     if (place.line)
-        buffer_decimal(&translator->out, place.line);
+        buffer_decimal(out, place.line);
     if (place.line && discriminator)
-        buffer_format(&translator->out, " (discriminator %u)", discriminator);
-    buffer_byte(&translator->out, '\n');
+        buffer_format(out, " (discriminator %u)", discriminator);
+    buffer_byte(out, '\n');
 }
 
 static const char *symbol_at(const struct translator *translator, uint64_t address)
@@ -71,41 +85,68 @@ static const char *outermost_name(const struct translator *translator, const cha
     return !name || (symbol && strchr(symbol, '.') && !strchr(symbol, '@')) ? symbol : name;
 }
 
-static void append_frames(struct translator *translator, const struct record *record,
-                          uint64_t address)
+static void append_frames(const struct translator *translator, const struct record *record,
+                          uint64_t address, scope_array *scopes, struct buffer *out)
 {
     struct row row;
     if (!record_row_at(record, address, &row))
         row = (struct row){0};
-    record_scopes_at(record, address, &translator->scopes);
-    for (size_t left = translator->scopes.count; left--;) {
-        const struct scope *scope = &translator->scopes.items[left];
+    record_scopes_at(record, address, scopes);
+    for (size_t left = scopes->count; left--;) {
+        const struct scope *scope = &scopes->items[left];
         const char *name = origin_get(record->pool, scope->origin).symbol;
         if (!left && translator->flags['f'])
             name = symbol_for_bare_name(translator->binary, record, NULL) ?: name;
-        append_function(translator, left ? name : outermost_name(translator, name, address));
-        append_place(translator, row.covering, row.discriminator);
+        append_function(translator, left ? name : outermost_name(translator, name, address), out);
+        append_place(translator, row.covering, row.discriminator, out);
         if (!translator->flags['i'])
             break;
         if (left && translator->flags['p'])
-            buffer_string(&translator->out, " (inlined by) ");
+            buffer_string(out, " (inlined by) ");
         row = (struct row){.covering = {scope->call_file, scope->call_line}};
     }
 }
 
-static void append_answer(struct translator *translator, uint64_t address)
+static void append_answer(const struct translator *translator, const struct question *question,
+                          scope_array *scopes, struct buffer *out)
 {
-    struct record record;
     if (translator->flags['a'])
-        buffer_format(&translator->out, "0x%0*jx%s", 2 * translator->binary->elf->header.word_size,
-                      address, translator->flags['p'] ? ": " : "\n");
-    if (index_find(translator->index, address, &record)) {
-        append_frames(translator, &record, address);
+        buffer_format(out, "0x%0*jx%s", 2 * translator->binary->elf->header.word_size,
+                      question->address, translator->flags['p'] ? ": " : "\n");
+    if (question->has_record) {
+        append_frames(translator, &question->record, question->address, scopes, out);
         return;
     }
-    const char *name = symbol_at(translator, address);
-    append_function(translator, name);
-    buffer_string(&translator->out, name ? "??:?\n" : "??:0\n");
+    const char *name = symbol_at(translator, question->address);
+    append_function(translator, name, out);
+    buffer_string(out, name ? "??:?\n" : "??:0\n");
+}
+
+static void answer_slice(void *context, size_t number)
+{
+    struct block *block = context;
+    /* A copy, because its neighbours share a cache line with it. */
+    struct buffer out = block->answers[number];
+    scope_array scopes = {0};
+    const size_t end = MIN((number + 1) * SLICE_SIZE, block->questions.count);
+    out.size = 0;
+    for (size_t i = number * SLICE_SIZE; i < end; i++)
+        append_answer(block->translator, &block->questions.items[i], &scopes, &out);
+    array_deinit(&scopes);
+    block->answers[number] = out;
+}
+
+/* To find a record may change the index, so only the writing is shared. */
+static void answer_block(struct block *block, const uint64_t *addresses, size_t count)
+{
+    block->questions.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct question question = {.address = addresses[i]};
+        question.has_record = index_find(block->translator->index, addresses[i], &question.record);
+        array_push(&block->questions, question);
+    }
+    binary_symbols(block->translator->binary); /* the first call looks for them */
+    parallel_for(howmany(count, SLICE_SIZE), answer_slice, block);
 }
 
 /* A complete index in the cache answers at once. Otherwise lines alone are far quicker to read. */
@@ -113,29 +154,38 @@ static void choose_index(struct translator *translator)
 {
     struct session *session = translator->session;
     translator->index = session_index(session, translator->binary, RECORD_ARGUMENTS);
-    if (!translator->index->cache.is_complete)
-        translator->index = session_index(session, translator->binary, RECORD_LINES);
+    if (translator->index->cache.is_complete)
+        return;
+    translator->index = session_index(session, translator->binary, RECORD_LINES);
+    translator->index->may_be_narrow = true;
+}
+
+static void prefetch(struct index *index, const u64_array *addresses)
+{
+    index_request_array requests = {0};
+    array_each (address, addresses)
+        array_push(&requests, (struct index_request){*address, index});
+    index_prefetch(&requests);
+    array_deinit(&requests);
 }
 
 static void answer_all(struct translator *translator, const u64_array *addresses)
 {
-    index_request_array requests = {0};
-    array_each (address, addresses)
-        array_push(&requests, (struct index_request){*address, translator->index});
-    index_prefetch(&requests);
-    array_deinit(&requests);
-    array_each (address, addresses) {
-        const size_t start = translator->out.size;
-        append_answer(translator, *address);
-        if (translator->index->cache.is_damaged &&
-            session_drop_damaged_caches(translator->session)) {
-            translator->out.size = start;
+    struct block block = {.translator = translator};
+    prefetch(translator->index, addresses);
+    for (size_t done = 0, count; done < addresses->count; done += count) {
+        count = MIN(addresses->count - done, (size_t)SLICES_PER_BLOCK * SLICE_SIZE);
+        answer_block(&block, addresses->items + done, count);
+        if (session_drop_damaged_caches(translator->session)) {
             choose_index(translator);
-            append_answer(translator, *address);
+            answer_block(&block, addresses->items + done, count);
         }
-        output_drain(&translator->out);
+        for (size_t i = 0; i < howmany(count, SLICE_SIZE); i++)
+            output_flush(&block.answers[i]);
     }
-    output_flush(&translator->out);
+    for (size_t i = 0; i < SLICES_PER_BLOCK; i++)
+        buffer_deinit(&block.answers[i]);
+    array_deinit(&block.questions);
 }
 
 /* Like binutils, answers for address 0 where there is no number: perf relies on that. */
@@ -221,8 +271,6 @@ enum status addr2line_main(int count, char **words)
     translator.session = start_last_session(&settings);
     status = translate(&translator, &settings.operands);
     say_diagnostics(&translator.session->diag);
-    array_deinit(&translator.scopes);
-    buffer_deinit(&translator.out);
     finish_last_session(translator.session);
     return status;
 }

@@ -69,3 +69,11 @@ assert_like_one_processor() {
     assert_like_one_processor triage --no-cache --json pile
     assert_like_one_processor triage --json pile
 }
+
+@test "addr2line of more addresses than a block holds, in their order" {
+    local addresses
+    mapfile -t addresses < <(seq 140000 -27 4096 | xargs printf '0x%016x\n')
+    assert_like_one_processor addr2line --no-cache -afi -e "$LOADER" "${addresses[@]}"
+    assert_contains "$output" dl-tls.c
+    assert_equal "$(grep '^0x' <<<"$output")" "$(printf '%s\n' "${addresses[@]}")"
+}
