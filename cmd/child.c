@@ -34,7 +34,7 @@ static void confine(struct child_limits limits)
     memory_set_failure_handler(on_memory_failure);
     /* Unlike a limit on address space, this leaves mapped cores and debug files out. */
     const rlim_t bytes = (rlim_t)limits.megabytes * MEGABYTE;
-#ifndef __SANITIZE_ADDRESS__
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
 #else
     (void)bytes; /* the sanitizer's shadow memory is past any limit */
