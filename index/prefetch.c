@@ -6,6 +6,7 @@
 #include "core/base/parallel.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
+#include "index/records/builder.h"
 
 enum { LARGE_SECTION = 2 << 20, WORTH_A_THREAD = 64 << 10 };
 
@@ -18,7 +19,8 @@ struct job {
     uint64_t order;
     uint64_t unit_offset;
     struct index *index;
-    u64_array addresses; /* none for the jobs that inflate as far as `unit_offset` */
+    u64_array addresses;  /* none for the jobs that inflate as far as `unit_offset` */
+    pthread_mutex_t lock; /* for the unit's builder */
 };
 
 struct plan {
@@ -26,6 +28,7 @@ struct plan {
     struct map job_of_unit;
     struct job inflation;
     uint64_t size; /* of what must be read */
+    _Atomic bool is_inflated;
 };
 
 static bool guess_unit(struct dwarf *dwarf, uint64_t address, uint64_t *out)
@@ -45,6 +48,15 @@ static uint64_t order_of(enum job_kind kind, uint64_t rank)
     return (uint64_t)kind << KIND_SHIFT | (rank & ((UINT64_C(1) << KIND_SHIFT) - 1));
 }
 
+/* gcc's LTO puts all code in units of this name, ahead of the units that describe its functions. */
+static bool refers_far_ahead(struct unit_section *info, uint64_t unit_offset)
+{
+    struct unit *unit = unit_offset <= LARGE_SECTION ? unit_at(info, unit_offset) : NULL;
+    struct die root;
+    return unit && die_read_root(unit, &root) &&
+           strcmp(die_string(&root, AT_NAME) ?: "", "<artificial>") == 0;
+}
+
 static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset)
 {
     struct unit_section *info = &index->dwarf->main.info;
@@ -55,8 +67,12 @@ static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset
     array_push(&plan->jobs, (struct job){order, unit_offset, index, .addresses = {0}});
     plan->size += info->section->inflater ? end : end - unit_offset;
     section_expect(info->section, (struct range){unit_offset, end});
-    if (!is_ready && unit_offset > MAX(plan->inflation.unit_offset, LARGE_SECTION))
-        plan->inflation = (struct job){order_of(INFLATE_INFO, 0), unit_offset, .index = index};
+    /* Lines are asked for in bulk, and so lead to nearly all of those. */
+    const bool needs_all = !is_ready && index->detail == RECORD_LINES && !plan->inflation.index &&
+                           refers_far_ahead(info, unit_offset);
+    const uint64_t reach = needs_all ? info->section->size : unit_offset;
+    if (!is_ready && reach > MAX(plan->inflation.unit_offset, LARGE_SECTION))
+        plan->inflation = (struct job){order_of(INFLATE_INFO, 0), reach, .index = index};
 }
 
 static void plan_request(struct plan *plan, struct index_request request, size_t request_count)
@@ -113,16 +129,41 @@ static void build_records(const struct job *job)
     drop_pages(unit);
 }
 
+/* A unit that LTO made refers to others far ahead, so its records must wait for those. Its
+ * functions and its line table need only the unit itself, and are read meanwhile. */
+static void prepare_units(struct plan *plan)
+{
+    struct index *index = plan->inflation.index;
+    array_each (job, &plan->jobs) {
+        if (plan->is_inflated)
+            return;
+        if (job->index != index || !job->addresses.count || pthread_mutex_trylock(&job->lock))
+            continue;
+        struct unit *unit = unit_at(&index->dwarf->main.info, job->unit_offset);
+        struct builder *builder = unit ? index_builder(index, unit) : NULL;
+        struct range gap = ALL_ADDRESSES;
+        if (builder && unit_function_at(&builder->functions, job->addresses.items[0], &gap))
+            line_table_segment(builder_line_table(builder, builder->unit), 0);
+        pthread_mutex_unlock(&job->lock);
+    }
+}
+
 static void run_job(void *context, size_t number)
 {
-    const struct plan *plan = context;
-    const struct job *job = &plan->jobs.items[number];
-    if (job->order >> KIND_SHIFT == INFLATE_INFO)
+    struct plan *plan = context;
+    struct job *job = &plan->jobs.items[number];
+    if (job->order >> KIND_SHIFT == INFLATE_INFO) {
         section_advance(job->index->dwarf->main.info.section, job->unit_offset);
-    else if (job->order >> KIND_SHIFT == INFLATE_OTHERS)
+        plan->is_inflated = true;
+    } else if (job->order >> KIND_SHIFT == INFLATE_OTHERS) {
         inflate_alongside(job->index, job->unit_offset);
-    else
+        if (job->index->detail == RECORD_LINES)
+            prepare_units(plan);
+    } else {
+        pthread_mutex_lock(&job->lock);
         build_records(job);
+        pthread_mutex_unlock(&job->lock);
+    }
 }
 
 void index_inflate_towards(struct index *index, uint64_t address, const _Atomic bool *stop)

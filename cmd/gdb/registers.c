@@ -40,7 +40,8 @@ static void print_register(struct debugger *debugger, const struct evaluator *ev
         return;
     }
     if (is_real && type_size(value.type) <= 8)
-        buffer_format(&second, "(raw 0x%0*jx)", 2 * (int)type_size(value.type), (uint64_t)value_bits(&value));
+        buffer_format(&second, "(raw 0x%0*jx)", 2 * (int)type_size(value.type),
+                      (uint64_t)value_bits(&value));
     else if (is_real)
         buffer_format(&second, "(raw 0x%04jx%016jx)", (uint64_t)(value_bits(&value) >> 64),
                       (uint64_t)value_bits(&value));
@@ -62,7 +63,8 @@ static bool print_float_registers(struct debugger *debugger, const struct evalua
     bool has_any = false;
     list_float_registers(context->program->process.arch, context->stack->thread->float_state, &all);
     array_each (saved, &all) {
-        const bool is_float = saved->kind == FLOAT_STACK || saved->kind == FLOAT_CONTROL || saved->kind == FLOAT_SINGLE || saved->kind == FLOAT_DOUBLE;
+        const bool is_float = saved->kind == FLOAT_STACK || saved->kind == FLOAT_CONTROL ||
+                              saved->kind == FLOAT_SINGLE || saved->kind == FLOAT_DOUBLE;
         if (!(groups & (is_float ? GROUP_FLOAT : GROUP_VECTOR)) && strcmp(saved->name, name) != 0)
             continue;
         print_register(debugger, evaluator, saved->name, value_of_float_register(context, saved),

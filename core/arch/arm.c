@@ -31,8 +31,14 @@ static const int8_t context_registers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,
 
 /* mov r7, #number; svc. Of each six, libc's are the first three. The kernel's sigpage also puts the
  * number in the svc: see sigreturn_codes.S in arch/arm, and sigreturn32.S in arch/arm64. */
-#define PLAIN(bytes) {CODE(bytes), UC_REGISTERS_OFFSET, .info_offset = -1}
-#define WITH_INFO(bytes) {CODE(bytes), SIGINFO_SIZE + UC_REGISTERS_OFFSET, .info_offset = 0}
+#define PLAIN(bytes)                                                                               \
+    {                                                                                              \
+        CODE(bytes), UC_REGISTERS_OFFSET, .info_offset = -1                                        \
+    }
+#define WITH_INFO(bytes)                                                                           \
+    {                                                                                              \
+        CODE(bytes), SIGINFO_SIZE + UC_REGISTERS_OFFSET, .info_offset = 0                          \
+    }
 
 static const struct signal_frame signal_frames[] = {
     PLAIN("\x77\x70\xa0\xe3\0\0\0\xef"),

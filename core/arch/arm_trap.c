@@ -13,8 +13,10 @@ struct access {
 static struct access with_offset(uint64_t base, uint64_t offset, bool is_indexed, bool adds,
                                  uint32_t size, bool is_load)
 {
-    return (struct access){(uint32_t)(base + (!is_indexed ? 0 : adds ? offset : -offset)), size,
-                           !is_load};
+    return (struct access){(uint32_t)(base + (!is_indexed ? 0
+                                              : adds      ? offset
+                                                          : -offset)),
+                           size, !is_load};
 }
 
 /* LDM, STM, VLDR and VSTR, which both sets encode alike. */
@@ -100,10 +102,11 @@ struct trap arm_infer_trap(struct span context, struct span code, const uint64_t
     if (registers[ARM_CPSR] & CPSR_THUMB ? half == 0xdeff || half == 0xdefe
                                          : word == 0xe7f000f0 || word == 0xe7ffdefe)
         return (struct trap){TRAP_SIGNAL, pc, .signal = SIGILL, .code = ILL_ILLOPC};
-    const struct access access = !code.size ? (struct access){0}
+    const struct access access = !code.size                            ? (struct access){0}
                                  : !(registers[ARM_CPSR] & CPSR_THUMB) ? arm_access(word, registers)
-                                 : half >> 11 > 0x1c ? wide_access(half << 16 | word >> 16, registers)
-                                                     : narrow_access(half, registers);
+                                 : half >> 11 > 0x1c
+                                     ? wide_access(half << 16 | word >> 16, registers)
+                                     : narrow_access(half, registers);
     if (address - access.address < access.size)
         return (struct trap){TRAP_PAGE_FAULT, address, .access = access.is_write ? PF_W : PF_R};
     return (struct trap){TRAP_OTHER, .address = access.size && !address ? access.address : address};

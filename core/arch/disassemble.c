@@ -39,7 +39,10 @@ const char *disassembler_open(struct disassembler *disassembler)
                                                               : CS_MODE_32;
     if (!capstone)
         return "Disassembly needs " LIBRARY ", which is not installed.";
-    if (capstone->open(is_x86 ? CS_ARCH_X86 : disassembler->arch->thumb ? CS_ARCH_ARM : CS_ARCH_ARM64, mode, &disassembler->handle))
+    if (capstone->open(is_x86                      ? CS_ARCH_X86
+                       : disassembler->arch->thumb ? CS_ARCH_ARM
+                                                   : CS_ARCH_ARM64,
+                       mode, &disassembler->handle))
         return LIBRARY " was built without this architecture.";
     disassembler->capstone = capstone;
     capstone->option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
@@ -73,8 +76,9 @@ static size_t disassemble_arm(const struct disassembler *disassembler, struct sp
     cs_insn *all;
     capstone->option(disassembler->handle, CS_OPT_MODE,
                      arch == arch->thumb ? CS_MODE_THUMB : CS_MODE_ARM);
-    const size_t count = capstone->disasm(disassembler->handle, buffer_span(&block).data, block.size,
-                                          address - disassembler->condition.size, 0, &all);
+    const size_t count =
+        capstone->disasm(disassembler->handle, buffer_span(&block).data, block.size,
+                         address - disassembler->condition.size, 0, &all);
     size_t i = 0;
     while (i < count && all[i].address != address)
         i++;

@@ -5,7 +5,15 @@
 
 struct float_register {
     char name[8];
-    enum { FLOAT_STACK, FLOAT_CONTROL, FLOAT_VECTOR_CONTROL, FLOAT_XMM, FLOAT_NEON, FLOAT_SINGLE, FLOAT_DOUBLE } kind;
+    enum {
+        FLOAT_STACK,
+        FLOAT_CONTROL,
+        FLOAT_VECTOR_CONTROL,
+        FLOAT_XMM,
+        FLOAT_NEON,
+        FLOAT_SINGLE,
+        FLOAT_DOUBLE
+    } kind;
     uint32_t number; /* of a control register, in place of bytes */
     struct span bytes;
     const char *const *flag_names; /* of its 32 bits, or NULL */

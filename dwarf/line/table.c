@@ -167,18 +167,13 @@ bool line_file_paths(const struct line_table *table, uint64_t file, struct buffe
     return true;
 }
 
-uint32_t line_file_identity(struct line_table *table, uint32_t file)
+void line_find_first_alike(struct line_table *table, uint32_t file)
 {
-    if (file >= table->files.count)
-        return file;
-    struct line_file *entry = &table->files.items[file];
-    if (!entry->first_alike) {
-        AUTO_BUFFER shown = {0};
-        AUTO_BUFFER full = {0};
-        line_file_paths(table, file, &shown, &full);
-        const uint64_t key = hash_bytes(buffer_span(&full));
-        entry->first_alike = (uint32_t)map_get(&table->files_by_path, key).number ?: file + 1;
-        map_put_number(&table->files_by_path, key, entry->first_alike);
-    }
-    return entry->first_alike - 1;
+    AUTO_BUFFER shown = {0};
+    AUTO_BUFFER full = {0};
+    line_file_paths(table, file, &shown, &full);
+    const uint64_t key = hash_bytes(buffer_span(&full));
+    const uint32_t first = (uint32_t)map_get(&table->files_by_path, key).number ?: file + 1;
+    table->files.items[file].first_alike = first;
+    map_put_number(&table->files_by_path, key, first);
 }

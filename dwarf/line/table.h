@@ -97,8 +97,17 @@ const char *line_file_name(const struct line_table *table, uint64_t file);
 /* Appends the path that gdb prints, and the full path. False if the file has no name. */
 bool line_file_paths(const struct line_table *table, uint64_t file, struct buffer *shown,
                      struct buffer *full);
-/* The same number for files with the same path. */
-uint32_t line_file_identity(struct line_table *table, uint32_t file);
+void line_find_first_alike(struct line_table *table, uint32_t file);
+
+/* The same number for files with the same path. Every row asks for it. */
+static inline uint32_t line_file_identity(struct line_table *table, uint32_t file)
+{
+    if (file >= table->files.count)
+        return file;
+    if (!table->files.items[file].first_alike)
+        line_find_first_alike(table, file);
+    return table->files.items[file].first_alike - 1;
+}
 
 /* Continues the pass until a segment covers the address. Address 0 runs it to the end. */
 void line_table_segment(struct line_table *table, uint64_t address);

@@ -53,8 +53,8 @@ static bool read_arm_exception(struct crash_analysis *analysis, uint64_t header,
     if (!process_read_uint(analysis->process, header + BLOCK_OFFSET, 8, &class) ||
         (__builtin_bswap64(class) & ~(uint64_t)IS_DEPENDENT) != gnu_class)
         return false;
-    out->object =
-        __builtin_bswap64(class) & IS_DEPENDENT ? word_at(analysis, header, 0) : header + HEADER_SIZE;
+    out->object = __builtin_bswap64(class) & IS_DEPENDENT ? word_at(analysis, header, 0)
+                                                          : header + HEADER_SIZE;
     out->type = word_at(analysis, out->object - HEADER_SIZE, 0);
     return out->type;
 }
@@ -180,7 +180,8 @@ static uint64_t find_text(struct crash_analysis *analysis, struct thrown thrown,
     const uint64_t base = find_standard_base(analysis, thrown);
     if (!base)
         return 0;
-    const uint64_t what = without_thumb_bit(analysis->process->arch, word_at(analysis, word_at(analysis, base, 0), WHAT_SLOT));
+    const uint64_t what = without_thumb_bit(
+        analysis->process->arch, word_at(analysis, word_at(analysis, base, 0), WHAT_SLOT));
     AUTO_BUFFER method = {0};
     append_data_name(analysis, what, &method);
     if (span_starts_with(buffer_span(&method), "std::runtime_error::what") ||

@@ -12,14 +12,26 @@ __asm__(".pushsection .rodata\n"
         ".popsection");
 extern const char builtin_rules_text[] __attribute__((visibility("hidden")));
 
-static const char blanks[] = " \t\r";
+/* The built-in rules are read in every run, and strspn takes longer to set up than these words. */
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t' || character == '\r';
+}
+
+static char *after_blanks(char *text)
+{
+    while (is_blank(*text))
+        text++;
+    return text;
+}
 
 static char *take_word(char **line)
 {
-    char *word = *line + strspn(*line, blanks);
-    *line = word + strcspn(word, blanks);
-    if (**line)
-        *(*line)++ = 0;
+    char *word = after_blanks(*line), *end = word;
+    while (*end && !is_blank(*end))
+        end++;
+    *line = end + (*end != 0);
+    *end = 0;
     return word;
 }
 
@@ -27,7 +39,7 @@ static char *take_word(char **line)
 static int choice_of(const char *word, const char *const *choices)
 {
     for (int i = 0; choices[i]; i++)
-        if (strcasecmp(word, choices[i]) == 0)
+        if ((*word | 0x20) == *choices[i] && strcasecmp(word, choices[i]) == 0)
             return i;
     return -1;
 }
@@ -35,10 +47,11 @@ static int choice_of(const char *word, const char *const *choices)
 /* A comment starts a line or follows a blank, since a function's name may hold a '#'. */
 static void trim(char *line)
 {
-    char *end = line;
-    for (char *at = line; *at && (*at != '#' || (at > line && !strchr(blanks, at[-1]))); at++)
-        if (!strchr(blanks, *at))
-            end = at + 1;
+    char *end = strchrnul(line, '#');
+    while (*end && end > line && !is_blank(end[-1]))
+        end = strchrnul(end + 1, '#');
+    while (end > line && is_blank(end[-1]))
+        end--;
     *end = 0;
 }
 
@@ -54,7 +67,7 @@ static const char *parse_line(struct frame_rules *rules, char *line)
     if (!*line)
         return NULL;
     const char *first = take_word(&line), *second = take_word(&line);
-    const char *pattern = line + strspn(line, blanks);
+    const char *pattern = after_blanks(line);
     const int role = choice_of(first, role_words), subject = choice_of(second, subject_words);
     if (role < 0)
         return arena_format(&rules->arena,
@@ -65,8 +78,9 @@ static const char *parse_line(struct frame_rules *rules, char *line)
         return subject < 0 ? "function, library or source is missing" : "the pattern is missing";
     const char *run = pattern + strspn(pattern, "*?");
     const struct span literal = {(const uint8_t *)run, strcspn(run, "*?[\\")};
-    array_push(&rules->list, (struct frame_rule){roles[role], subject, pattern,
-                                                 arena_text(&rules->arena, literal)});
+    array_push(&rules->list,
+               (struct frame_rule){roles[role], subject, pattern,
+                                   run[literal.size] ? arena_text(&rules->arena, literal) : run});
     return NULL;
 }
 

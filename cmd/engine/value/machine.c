@@ -163,11 +163,12 @@ struct value value_of_float_register(struct frame_context *context,
                                      const struct float_register *saved)
 {
     const struct type *type =
-        made_once(context->program, saved->kind == FLOAT_XMM     ? xmm_type
-                                    : saved->kind == FLOAT_NEON  ? neon_type
-                                    : saved->kind == FLOAT_SINGLE ? single_type : saved->kind == FLOAT_DOUBLE ? double_type
-: saved->kind == FLOAT_STACK ? x87_type
-                                                                 : control_type);
+        made_once(context->program, saved->kind == FLOAT_XMM      ? xmm_type
+                                    : saved->kind == FLOAT_NEON   ? neon_type
+                                    : saved->kind == FLOAT_SINGLE ? single_type
+                                    : saved->kind == FLOAT_DOUBLE ? double_type
+                                    : saved->kind == FLOAT_STACK  ? x87_type
+                                                                  : control_type);
     if (context->logical)
         return (struct value){type, .is_unsaved = true};
     return value_of_number(context, type,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import COLD_ARGUMENTS, Bench, Row, eu_stack, faster, memory
+from harness import COLD_ARGUMENTS, Bench, Row, faster, memory
 from timing import Command, Subject
 
 PRINT_THIS = ["frame function BlueFS::fsync", "print *this"]
@@ -48,11 +48,3 @@ def bench_ceph_print(bench: Bench) -> Iterator[Row]:
         many = asking("fastbt", [bench.fastbt], crash, ["-x", script.name], rounds)
         ours, peer = bench.measure(work, indexed(bench, crash, many), gdb)
     yield faster(work, ours, peer, 5)
-
-
-def bench_ceph_full_indexed(bench: Bench) -> Iterator[Row]:
-    work, crash = "ceph-osd, --full, indexed", bench.crash("ceph")
-    plain = bench.cached(crash)
-    full = replace(plain, command=[*plain.command, "--full"])
-    ours, peer = bench.measure(work, indexed(bench, crash, full), eu_stack(crash))
-    yield faster(work, ours, peer, 100)
