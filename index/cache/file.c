@@ -115,8 +115,11 @@ static void finish_page(struct writer *writer)
 
 static void write_piece(struct writer *writer, struct span piece)
 {
-    if (piece.size)
-        fwrite(piece.data, piece.size, 1, writer->stream);
+    /* The kernel caches a file in folios as large as the writes, and a reader maps a whole folio
+     * for each page that it touches. */
+    enum { LARGEST_WRITE = 512 << 10 };
+    for (size_t done = 0; done < piece.size; done += LARGEST_WRITE)
+        fwrite(piece.data + done, MIN(piece.size - done, LARGEST_WRITE), 1, writer->stream);
     for (struct cursor in = cursor_over(piece); cursor_left(&in);) {
         const struct span part =
             cursor_bytes(&in, MIN(cursor_left(&in), CACHE_PAGE_SIZE - writer->page_size));
