@@ -12,7 +12,7 @@ enum {
     UC_MCONTEXT_OFFSET = 176,
     SIGCONTEXT_REGS_OFFSET = 8,
     SIGCONTEXT_RECORDS_OFFSET = 288,
-    FPSIMD_MAGIC = 0x46508001 /* of the first record */
+    FPSIMD_RECORD = 0x46508001 /* of the first record */
 };
 
 /* struct user_pt_regs, in asm/ptrace.h */
@@ -49,7 +49,7 @@ static const struct signal_frame signal_frames[] = {
      .context_offset = SIGINFO_SIZE + UC_MCONTEXT_OFFSET + SIGCONTEXT_REGS_OFFSET,
      .info_offset = 0,
      .magic_offset = SIGINFO_SIZE + UC_MCONTEXT_OFFSET + SIGCONTEXT_RECORDS_OFFSET,
-     .magic = FPSIMD_MAGIC},
+     .magic = FPSIMD_RECORD},
 };
 
 /* Only BRK needs decoding: division never faults, and a bad jump reports its target as the fault

@@ -9,7 +9,7 @@
 #include "core/arch/aarch64_code.h"
 
 /* asm/sigcontext.h */
-enum { RECORDS_OFFSET = 288, ESR_MAGIC = 0x45535201 };
+enum { RECORDS_OFFSET = 288, ESR_RECORD = 0x45535201 };
 enum { CLASS_DATA_ABORT = 0x24, STATUS_TAG_CHECK = 0x11, STATUS_ALIGNMENT = 0x21 };
 enum { ZERO_REGISTER = 31, LONGEST_TRANSFER = 64, LARGEST_ZEROED_BLOCK = 2048 };
 
@@ -24,7 +24,7 @@ static uint64_t find_syndrome(struct span context)
     struct span rest = span_slice(context, RECORDS_OFFSET, UINT64_MAX);
     for (uint64_t size; (size = span_element(rest, 1, 4));
          rest = span_slice(rest, size, UINT64_MAX))
-        if (span_element(rest, 0, 4) == ESR_MAGIC)
+        if (span_element(rest, 0, 4) == ESR_RECORD)
             return span_element(rest, 1, 8);
     return 0;
 }
