@@ -81,11 +81,16 @@ bool lanes_enter(struct lanes *lanes, struct visit *visit)
     return visit->lane;
 }
 
+/* The cache never has a small library's records. If it lacks the executable's, it is no guide to
+ * what the next crash will need. */
 static bool needed_dwarf(const struct program *program)
 {
-    array_each (module, &program->process.modules)
-        if ((*module)->binary && session_has_costly_dwarf(program->session, (*module)->binary))
+    array_each (module, &program->process.modules) {
+        const struct index *index = session_existing_index(program->session, (*module)->binary);
+        if (index && index->dwarf &&
+            (*module == program->process.executable || index_has_costly_dwarf(index)))
             return true;
+    }
     return false;
 }
 

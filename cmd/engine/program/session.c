@@ -59,11 +59,10 @@ struct index *session_index(struct session *session, struct binary *binary,
     return index;
 }
 
-bool session_has_costly_dwarf(const struct session *session, const struct binary *binary)
+const struct index *session_existing_index(const struct session *session,
+                                           const struct binary *binary)
 {
-    const struct index *index =
-        map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
-    return index && index_has_costly_dwarf(index);
+    return map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
 }
 
 bool session_has_damaged_cache(const struct session *session)

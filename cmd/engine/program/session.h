@@ -25,8 +25,9 @@ void session_init(struct session *session, const struct search_paths *paths,
 void session_deinit(struct session *session);
 struct index *session_index(struct session *session, struct binary *binary,
                             enum record_detail detail);
-/* As index_has_costly_dwarf; false if the binary has no index yet. */
-bool session_has_costly_dwarf(const struct session *session, const struct binary *binary);
+/* Its index of arguments; NULL if it has none yet. */
+const struct index *session_existing_index(const struct session *session,
+                                           const struct binary *binary);
 bool session_has_damaged_cache(const struct session *session);
 /* True if a cache file turned out to be damaged. What was read from it must then be read again. */
 bool session_drop_damaged_caches(struct session *session);
