@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-TABLE = Path(__file__).parents[2] / "cmd/engine/runtime/python/layout.c"
+TABLE = Path(__file__).resolve().parents[2] / "cmd/engine/runtime/python/layout.c"
 ROWS = {name: [int(number) for number in numbers.split(",")]
         for name, numbers in re.findall(r"\[PY_(\w+)\] = \{(.*)\}", TABLE.read_text())}
 (INTERPRETER, THREAD, CFRAME, ROOT, FRAME, ENTRY, CODE, NAME, LINES, CODE_TYPE, STR_TYPE,
