@@ -316,7 +316,8 @@ def line_noise(e):
 
 
 header("str-cut", ".debug_str cut to half", ".debug_str", SIZE, lambda v: v // 2)
-header("line-str-cut", ".debug_line_str cut to half", ".debug_line_str", SIZE, lambda v: v // 2)
+# lld orders strings by their hashes, so half of the section may by chance hold all that is needed.
+header("line-str-cut", ".debug_line_str cut to a byte", ".debug_line_str", SIZE, lambda v: 1)
 
 
 @kind("loclists-zlib", "the location lists compressed, with a broken stream")
