@@ -21,17 +21,6 @@ static enum read_status read_memory(struct target *target, uint64_t address, voi
     return pages_read(&((struct live *)target)->pages, address, into, size) ? READ_OK : READ_ABSENT;
 }
 
-static void defer_nothing(struct target *target)
-{
-    (void)target;
-}
-
-static bool fetch_nothing(struct target *target)
-{
-    (void)target;
-    return false;
-}
-
 static void warn_of_stuck_thread(const struct target *target, uint32_t tid)
 {
     bool is_shown = false;
@@ -275,7 +264,8 @@ struct target *live_open(uint32_t pid, bool holds, struct search_paths *paths, s
                          char **failure)
 {
     static const struct target_operations operations = {
-        read_memory, defer_nothing, fetch_nothing, warn_of_losses, append_live_notes, close_live};
+        read_memory, .warn_of_losses = warn_of_losses, .append_notes = append_live_notes,
+        .close = close_live};
     struct live *live = allocate_zeroed(1, sizeof *live);
     *live = (struct live){.target = {&operations, .diag = diag},
                           .tracer = {.on_stop = copy_stopped_threads, .context = live},

@@ -7,17 +7,6 @@ static enum read_status read_nothing(struct target *target, uint64_t address, vo
     return READ_ABSENT;
 }
 
-static void defer_nothing(struct target *target)
-{
-    (void)target;
-}
-
-static bool fetch_nothing(struct target *target)
-{
-    (void)target;
-    return false;
-}
-
 static void warn_of_nothing(const struct target *target)
 {
     (void)target;
@@ -31,8 +20,8 @@ static void close_listed(struct target *target)
 
 struct target *listed_target(const struct arch *arch, struct diag *diag)
 {
-    static const struct target_operations operations = {read_nothing, defer_nothing, fetch_nothing,
-                                                        warn_of_nothing, .close = close_listed};
+    static const struct target_operations operations = {
+        read_nothing, .warn_of_losses = warn_of_nothing, .close = close_listed};
     struct target *target = allocate_zeroed(1, sizeof *target);
     *target =
         (struct target){&operations, arch, diag, "a stored report", .is_from_elsewhere = true};

@@ -44,12 +44,13 @@ void target_read_prefix(struct target *target, uint64_t address, uint64_t size, 
 
 void target_defer_misses(struct target *target)
 {
-    target->operations->defer_misses(target);
+    if (target->operations->defer_misses)
+        target->operations->defer_misses(target);
 }
 
 bool target_fetch_missed(struct target *target)
 {
-    return target->operations->fetch_missed(target);
+    return target->operations->fetch_missed && target->operations->fetch_missed(target);
 }
 
 void target_warn_of_losses(const struct target *target)

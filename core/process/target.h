@@ -66,6 +66,7 @@ struct target;
 
 struct target_operations {
     enum read_status (*read)(struct target *target, uint64_t address, void *into, size_t size);
+    /* Both are NULL where no read is slow. */
     void (*defer_misses)(struct target *target);
     bool (*fetch_missed)(struct target *target);
     /* Warns if the target lacks what it promised, as a truncated core does. */
