@@ -3,10 +3,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cmd/child.h"
 #include "cmd/cli/commands.h"
+#include "cmd/cli/handler.h"
 #include "cmd/print/output.h"
-#include "cmd/spool/spool.h"
 #include "core/dump/dump.h"
 #include "core/locate/live_files.h"
 #include "index/cache/shared.h"
@@ -29,9 +28,7 @@ static const char help[] =
 
 struct capture {
     struct settings settings;
-    struct child_limits limits;
-    struct spool spool;
-    bool shows_values, shows_strings;
+    struct handler handler;
     struct live_files live;
     const char *unreachable; /* why the process's files are not held */
     struct sample sample;
@@ -72,12 +69,12 @@ static bool take_sample(const void *context)
 
 static enum status keep_sample(const struct capture *capture)
 {
-    AUTO_FREE char *failure = child_run(capture->limits, take_sample, capture);
+    AUTO_FREE char *failure = child_run(capture->handler.limits, take_sample, capture);
     if (failure) {
         say("the crash of process %u was not kept: %s", capture->sample.pid, failure);
         return STATUS_NO_ANSWER;
     }
-    const enum spool_result result = spool_add(&capture->spool, &capture->sample);
+    const enum spool_result result = spool_add(&capture->handler.spool, &capture->sample);
     if (result == SPOOL_FAILED)
         return STATUS_NO_ANSWER;
     return result != SPOOL_LACKS_CORE && capture->sample.facts->is_clean ? STATUS_CLEAN
@@ -89,7 +86,7 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     struct search_paths *paths = &capture->settings.paths;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    AUTO_FREE char *folder = spool_prepare(&capture->spool);
+    AUTO_FREE char *folder = spool_prepare(&capture->handler.spool);
     if (!folder)
         return STATUS_NO_ANSWER;
     sample_init(&capture->sample, folder,
@@ -108,33 +105,6 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     return status;
 }
 
-enum { TIME_LIMIT, MEMORY_LIMIT, SPOOL_SIZE, SAMPLES, SPOOL, VALUES, STRINGS };
-
-static const struct option options[] = {
-    {"time-limit", required_argument, NULL, TIME_LIMIT},
-    {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
-    {"spool-size", required_argument, NULL, SPOOL_SIZE},
-    {"samples", required_argument, NULL, SAMPLES},
-    {"spool", required_argument, NULL, SPOOL},
-    {"values", no_argument, NULL, VALUES},
-    {"strings", no_argument, NULL, STRINGS},
-    {0},
-};
-
-static bool take_option(void *context, int option, const char *value)
-{
-    struct capture *capture = context;
-    if (option == SPOOL)
-        return (capture->spool.folder = value);
-    if (option == VALUES || option == STRINGS)
-        return *(option == VALUES ? &capture->shows_values : &capture->shows_strings) = true;
-    uint32_t *const numbers[] = {[TIME_LIMIT] = &capture->limits.seconds,
-                                 [MEMORY_LIMIT] = &capture->limits.megabytes,
-                                 [SPOOL_SIZE] = &capture->spool.megabytes,
-                                 [SAMPLES] = &capture->spool.samples};
-    return take_positive(options[option].name, value, numbers[option]);
-}
-
 static void capture_deinit(struct capture *capture)
 {
     settings_deinit(&capture->settings);
@@ -142,17 +112,18 @@ static void capture_deinit(struct capture *capture)
 
 enum status capture_main(int count, char **words)
 {
+    static const struct option options[] = {HANDLER_OPTIONS, {0}};
     open_missing_outputs();
     CLEANUP(capture_deinit)
-    struct capture capture = {.limits = {.seconds = 300, .megabytes = 4000, .takes_input = true},
-                              .spool = SPOOL_DEFAULTS};
-    capture.spool.folder = "/var/spool/fastbt";
+    struct capture capture = {.handler = handler_defaults()};
+    capture.handler.limits.takes_input = true;
+    capture.handler.spool.folder = "/var/spool/fastbt";
     const struct command_line line = {"capture",
                                       help,
                                       FILE_OPTIONS | REPORT_OPTIONS,
                                       .options = options,
-                                      .take = take_option,
-                                      .context = &capture};
+                                      .take = handler_take_option,
+                                      .context = &capture.handler};
     struct settings *settings = &capture.settings;
     enum status status;
     uint64_t pid;
@@ -163,8 +134,8 @@ enum status capture_main(int count, char **words)
         return wrong_usage(&line, "give the id of the process, which is %%P in core_pattern");
     if (settings->paths.sysroot)
         return wrong_usage(&line, "capture uses the process's own root, and takes no --sysroot");
-    settings->report.format.hide_strings = !capture.shows_strings;
-    if (!capture.shows_values && !capture.shows_strings && !settings->report.locals)
+    settings->report.format.hide_strings = !capture.handler.shows_strings;
+    if (!capture.handler.shows_values && !capture.handler.shows_strings && !settings->report.locals)
         report_hide_values(&settings->report);
     return capture_crash(&capture, (uint32_t)pid);
 }

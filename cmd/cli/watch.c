@@ -2,10 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/child.h"
 #include "cmd/cli/commands.h"
+#include "cmd/cli/handler.h"
 #include "cmd/print/output.h"
-#include "cmd/spool/spool.h"
 #include "cmd/systemd/entry.h"
 #include "cmd/systemd/folder.h"
 #include "cmd/systemd/follower.h"
@@ -33,12 +32,11 @@ enum { CRASHES_PER_INDEXING = 3 };
 
 struct watcher {
     struct settings settings;
-    struct child_limits limits;
+    struct handler handler;
     struct throttle throttle;
-    struct spool spool; /* its folder is NULL if there is none */
     const char *cursor_path;
     uint64_t *admitted_bug; /* in memory that is shared with each child, which sets it */
-    bool shows_values, shows_strings, is_once;
+    bool is_once;
 };
 
 struct job {
@@ -110,18 +108,18 @@ static bool sample_crash(const void *context)
 /* It has a child of its own, so that the entry never waits for the spool or fails with it. */
 static void spool_crash(const struct watcher *watcher, struct job job)
 {
-    AUTO_FREE char *folder = spool_prepare(&watcher->spool);
+    AUTO_FREE char *folder = spool_prepare(&watcher->handler.spool);
     if (!folder)
         return;
     const uint32_t pid = (uint32_t)strtoul(job.stored->fields[CRASH_PID] ?: "", NULL, 10);
     CLEANUP(sample_deinit) struct sample sample;
     sample_init(&sample, folder, job.stored->time, pid);
     job.sample = &sample;
-    AUTO_FREE char *failure = child_run(watcher->limits, sample_crash, &job);
+    AUTO_FREE char *failure = child_run(watcher->handler.limits, sample_crash, &job);
     if (failure)
         say("the crash of process %u was not kept: %s", pid, failure);
     else
-        spool_add(&watcher->spool, &sample);
+        spool_add(&watcher->handler.spool, &sample);
 }
 
 /* Writes the crash's one entry. True if its program keeps crashing and should be indexed. */
@@ -132,7 +130,7 @@ static bool answer(struct watcher *watcher, const struct job *job)
         entry_send_excuse(job->stored, core_state_name(state), core_state_problem(state));
         return false;
     }
-    AUTO_FREE char *failure = child_run(watcher->limits, report_crash, job);
+    AUTO_FREE char *failure = child_run(watcher->handler.limits, report_crash, job);
     if (failure)
         entry_send_excuse(job->stored, "failed", failure);
     const uint64_t bug = *job->admitted_bug;
@@ -148,11 +146,11 @@ static void handle(struct watcher *watcher, const struct follower *follower,
     *job.admitted_bug = 0;
     const bool keeps_crashing = answer(watcher, &job);
     follower_save(follower, stored->cursor);
-    if (watcher->spool.folder && *job.admitted_bug)
+    if (watcher->handler.spool.folder && *job.admitted_bug)
         spool_crash(watcher, job);
     if (!keeps_crashing || !watcher->settings.cache.path)
         return;
-    AUTO_FREE char *failure = child_run(watcher->limits, index_programs, &job);
+    AUTO_FREE char *failure = child_run(watcher->handler.limits, index_programs, &job);
     if (failure)
         say("%s was not indexed: %s", stored->fields[CRASH_EXE] ?: "a program", failure);
 }
@@ -195,31 +193,13 @@ static char *default_cursor_path(void)
     return path;
 }
 
-enum {
-    TIME_LIMIT,
-    MEMORY_LIMIT,
-    BURST,
-    INTERVAL,
-    SPOOL_SIZE,
-    SAMPLES,
-    SPOOL,
-    CURSOR_FILE,
-    VALUES,
-    STRINGS,
-    ONCE
-};
+enum { BURST = HANDLER_OPTION_COUNT, INTERVAL, CURSOR_FILE, ONCE };
 
 static const struct option options[] = {
-    {"time-limit", required_argument, NULL, TIME_LIMIT},
-    {"memory-limit", required_argument, NULL, MEMORY_LIMIT},
+    HANDLER_OPTIONS,
     {"burst", required_argument, NULL, BURST},
     {"interval", required_argument, NULL, INTERVAL},
-    {"spool-size", required_argument, NULL, SPOOL_SIZE},
-    {"samples", required_argument, NULL, SAMPLES},
-    {"spool", required_argument, NULL, SPOOL},
     {"cursor-file", required_argument, NULL, CURSOR_FILE},
-    {"values", no_argument, NULL, VALUES},
-    {"strings", no_argument, NULL, STRINGS},
     {"once", no_argument, NULL, ONCE},
     {0},
 };
@@ -227,19 +207,18 @@ static const struct option options[] = {
 static bool take_option(void *context, int option, const char *value)
 {
     struct watcher *watcher = context;
-    if (option == CURSOR_FILE)
+    switch (option) {
+    case BURST:
+        return take_positive(options[option].name, value, &watcher->throttle.burst);
+    case INTERVAL:
+        return take_positive(options[option].name, value, &watcher->throttle.seconds);
+    case CURSOR_FILE:
         return (watcher->cursor_path = value);
-    if (option == SPOOL)
-        return (watcher->spool.folder = value);
-    if (option == VALUES)
-        return watcher->shows_values = true;
-    if (option == STRINGS || option == ONCE)
-        return *(option == ONCE ? &watcher->is_once : &watcher->shows_strings) = true;
-    uint32_t *const numbers[] = {
-        [TIME_LIMIT] = &watcher->limits.seconds,  [MEMORY_LIMIT] = &watcher->limits.megabytes,
-        [BURST] = &watcher->throttle.burst,       [INTERVAL] = &watcher->throttle.seconds,
-        [SPOOL_SIZE] = &watcher->spool.megabytes, [SAMPLES] = &watcher->spool.samples};
-    return take_positive(options[option].name, value, numbers[option]);
+    case ONCE:
+        return watcher->is_once = true;
+    default:
+        return handler_take_option(&watcher->handler, option, value);
+    }
 }
 
 static void watcher_deinit(struct watcher *watcher)
@@ -251,9 +230,8 @@ static void watcher_deinit(struct watcher *watcher)
 enum status watch_main(int count, char **words)
 {
     CLEANUP(watcher_deinit)
-    struct watcher watcher = {.limits = {.seconds = 300, .megabytes = 4000},
-                              .throttle = {.burst = 5, .seconds = 60},
-                              .spool = SPOOL_DEFAULTS};
+    struct watcher watcher = {.handler = handler_defaults(),
+                              .throttle = {.burst = 5, .seconds = 60}};
     const struct command_line line = {"watch",
                                       help,
                                       FILE_OPTIONS | REPORT_OPTIONS,
@@ -265,14 +243,16 @@ enum status watch_main(int count, char **words)
         return status;
     if (watcher.settings.operands.count)
         return wrong_usage(&line, "watch takes only options");
-    watcher.settings.report.format.hide_strings = !watcher.shows_strings;
-    if (!watcher.shows_values && !watcher.shows_strings && !watcher.settings.report.locals)
+    watcher.settings.report.format.hide_strings = !watcher.handler.shows_strings;
+    if (!watcher.handler.shows_values && !watcher.handler.shows_strings &&
+        !watcher.settings.report.locals)
         report_hide_values(&watcher.settings.report);
     AUTO_FREE char *default_path = watcher.cursor_path ? NULL : default_cursor_path();
     if (!watcher.cursor_path && !default_path)
         return wrong_usage(&line, "set HOME or XDG_STATE_HOME, or use --cursor-file");
-    AUTO_FREE char *spool = watcher.spool.folder ? spool_prepare(&watcher.spool) : NULL;
-    if (watcher.spool.folder && !spool)
+    AUTO_FREE char *spool =
+        watcher.handler.spool.folder ? spool_prepare(&watcher.handler.spool) : NULL;
+    if (watcher.handler.spool.folder && !spool)
         return STATUS_NO_ANSWER;
     return watch(&watcher, watcher.cursor_path ?: default_path);
 }

@@ -1,12 +1,12 @@
 #include "cmd/gdb/editor.h"
 
-#include <dlfcn.h>
 #include <histedit.h>
 #include <poll.h>
 #include <unistd.h>
 #include <wchar.h>
 
 #include "cmd/gdb/commands.h"
+#include "core/base/library.h"
 #include "core/base/text.h"
 
 enum { HISTORY_LINES = 1000, SCREEN_WIDTH = 80 };
@@ -15,12 +15,9 @@ enum { HISTORY_LINES = 1000, SCREEN_WIDTH = 80 };
     each(el_init) each(el_reset) each(el_set) each(el_source) each(el_gets) each(el_line)          \
         each(el_insertstr) each(history_init) each(history)
 
-static struct {
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here. */
-#define DECLARE(name) __typeof__(name) *name;
-    LIBEDIT_FUNCTIONS(DECLARE)
-#undef DECLARE
-} libedit;
+static const struct {
+    LIBEDIT_FUNCTIONS(LIBRARY_MEMBER)
+} * libedit;
 
 static struct {
     struct debugger *debugger;
@@ -32,12 +29,10 @@ static struct {
 
 static bool load_library(void)
 {
-    void *library = dlopen("libedit.so.2", RTLD_NOW);
-    bool is_loaded = library;
-#define LOAD(name) is_loaded = is_loaded && (libedit.name = dlsym(library, #name));
-    LIBEDIT_FUNCTIONS(LOAD)
-#undef LOAD
-    return is_loaded;
+    static const char *const names[] = {LIBEDIT_FUNCTIONS(LIBRARY_NAME) NULL};
+    static struct library library = {"libedit.so.2", .names = names};
+    libedit = library_functions(&library);
+    return libedit;
 }
 
 static const char *current_prompt(EditLine *state)
@@ -58,7 +53,7 @@ static bool wait_for_key(EditLine *state)
         ready = ppoll(&(struct pollfd){STDIN_FILENO, .events = POLLIN}, 1, NULL, &before);
         /* The line is drawn again after Ctrl-Z, or in a window of a new size. */
         if (ready < 0 && debugger_goes_on(editor.debugger)) {
-            libedit.el_set(state, EL_REFRESH);
+            libedit->el_set(state, EL_REFRESH);
         }
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -96,7 +91,7 @@ static void list_matches(const string_array *matches)
 static unsigned char on_tab(EditLine *state, int key)
 {
     (void)key;
-    const LineInfo *info = libedit.el_line(state);
+    const LineInfo *info = libedit->el_line(state);
     AUTO_FREE char *line = string_format("%.*s", (int)(info->cursor - info->buffer), info->buffer);
     CLEANUP(completions_deinit) struct completions found = {0};
     complete_line(editor.debugger, line, &found);
@@ -111,37 +106,37 @@ static unsigned char on_tab(EditLine *state, int key)
     AUTO_FREE char *more =
         string_format("%.*s%s", (int)(shared - typed), first + typed, is_whole ? " " : "");
     if (*more)
-        return libedit.el_insertstr(state, more) ? CC_ERROR : CC_REFRESH;
+        return libedit->el_insertstr(state, more) ? CC_ERROR : CC_REFRESH;
     list_matches(&found.matches);
     return CC_REDISPLAY;
 }
 
 bool editor_open(struct debugger *debugger)
 {
-    if (!load_library() || !(editor.state = libedit.el_init("fastbt", stdin, stdout, stderr)))
+    if (!load_library() || !(editor.state = libedit->el_init("fastbt", stdin, stdout, stderr)))
         return false;
     HistEvent event;
     editor.debugger = debugger;
-    editor.history = libedit.history_init();
-    libedit.history(editor.history, &event, H_SETSIZE, HISTORY_LINES);
-    libedit.history(editor.history, &event, H_SETUNIQUE, 1);
-    libedit.el_set(editor.state, EL_HIST, libedit.history, editor.history);
-    libedit.el_set(editor.state, EL_EDITOR, "emacs");
-    libedit.el_set(editor.state, EL_SIGNAL, 1);
-    libedit.el_set(editor.state, EL_GETCFN, read_key);
-    libedit.el_set(editor.state, EL_PROMPT, current_prompt);
-    libedit.el_set(editor.state, EL_ADDFN, "complete", "Complete a word", on_tab);
-    libedit.el_set(editor.state, EL_BIND, "^I", "complete", NULL);
-    libedit.el_set(editor.state, EL_BIND, "^R", "em-inc-search-prev", NULL);
-    libedit.el_set(editor.state, EL_BIND, "^W", "ed-delete-prev-word", NULL);
-    libedit.el_source(editor.state, NULL);
+    editor.history = libedit->history_init();
+    libedit->history(editor.history, &event, H_SETSIZE, HISTORY_LINES);
+    libedit->history(editor.history, &event, H_SETUNIQUE, 1);
+    libedit->el_set(editor.state, EL_HIST, libedit->history, editor.history);
+    libedit->el_set(editor.state, EL_EDITOR, "emacs");
+    libedit->el_set(editor.state, EL_SIGNAL, 1);
+    libedit->el_set(editor.state, EL_GETCFN, read_key);
+    libedit->el_set(editor.state, EL_PROMPT, current_prompt);
+    libedit->el_set(editor.state, EL_ADDFN, "complete", "Complete a word", on_tab);
+    libedit->el_set(editor.state, EL_BIND, "^I", "complete", NULL);
+    libedit->el_set(editor.state, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    libedit->el_set(editor.state, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+    libedit->el_source(editor.state, NULL);
     return true;
 }
 
 /* The run is at its end. el_end would lose the copies that EL_ADDFN made, so nothing is freed. */
 void editor_close(void)
 {
-    libedit.el_reset(editor.state);
+    libedit->el_reset(editor.state);
     buffer_deinit(&editor.line);
 }
 
@@ -149,13 +144,13 @@ const char *editor_read(const char *prompt)
 {
     int count;
     editor.prompt = prompt;
-    const char *line = libedit.el_gets(editor.state, &count);
+    const char *line = libedit->el_gets(editor.state, &count);
     if (!line)
         return NULL;
     editor.line.size = 0;
     buffer_format(&editor.line, "%.*s", (int)strcspn(line, "\r\n"), line);
     HistEvent event;
     if (editor.line.size)
-        libedit.history(editor.history, &event, H_ENTER, buffer_text(&editor.line));
+        libedit->history(editor.history, &event, H_ENTER, buffer_text(&editor.line));
     return buffer_text(&editor.line);
 }

@@ -1,4 +1,4 @@
-/* elfutils' libdw, loaded on first use so that other runs neither need it nor wait for it.
+/* elfutils' libdw, loaded on first use.
  *
  * It uses the shared libelf, not the copy that is linked into fastbt, so every Elf handle that it
  * is given must come from the functions here. It trusts its input more than we may: call it only
@@ -6,6 +6,8 @@
 #pragma once
 
 #include <elfutils/libdwfl.h>
+
+#include "core/base/library.h"
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(each) \
@@ -81,10 +83,7 @@
 /* clang-format on */
 
 struct libdw {
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here. */
-#define DECLARE(name) __typeof__(name) *name;
-    LIBDW_FUNCTIONS(DECLARE)
-#undef DECLARE
+    LIBDW_FUNCTIONS(LIBRARY_MEMBER)
 };
 
 /* NULL if it is not installed. */

@@ -9,11 +9,6 @@ struct spool {
     uint32_t megabytes, samples; /* the second is for each signature */
 };
 
-#define SPOOL_DEFAULTS                                                                             \
-    {                                                                                              \
-        .megabytes = 500, .samples = 3                                                             \
-    }
-
 /* Makes the folder if it is missing. Returns its absolute path, for the caller to free; or NULL,
  * after saying why it is unfit. */
 char *spool_prepare(const struct spool *spool);

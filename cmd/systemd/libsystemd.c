@@ -1,18 +1,10 @@
 #include "cmd/systemd/libsystemd.h"
 
-#include <dlfcn.h>
-#include <stdbool.h>
+#define NAME(name) LIBRARY_NAME(sd_journal_##name)
 
 const struct libsystemd *libsystemd(void)
 {
-    static struct libsystemd functions;
-    static bool is_loaded;
-    void *library = is_loaded ? NULL : dlopen("libsystemd.so.0", RTLD_NOW);
-    if (library) {
-        is_loaded = true;
-#define LOAD(name) is_loaded &= (functions.name = dlsym(library, "sd_journal_" #name)) != NULL;
-        LIBSYSTEMD_FUNCTIONS(LOAD)
-#undef LOAD
-    }
-    return is_loaded ? &functions : NULL;
+    static const char *const names[] = {LIBSYSTEMD_FUNCTIONS(NAME) NULL};
+    static struct library library = {"libsystemd.so.0", .names = names};
+    return library_functions(&library);
 }

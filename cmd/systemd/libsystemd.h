@@ -1,7 +1,9 @@
-/* libsystemd, loaded on first use so that other subcommands neither need it nor wait for it. */
+/* libsystemd, loaded on first use. */
 #pragma once
 
 #include <systemd/sd-journal.h>
+
+#include "core/base/library.h"
 
 #define LIBSYSTEMD_FUNCTIONS(each)                                                                 \
     each(open) each(close) each(add_match) each(next) each(previous) each(seek_head)               \

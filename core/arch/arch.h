@@ -7,7 +7,14 @@
 #include "core/base/array.h"
 #include "core/base/cursor.h"
 
-enum { MAX_REGISTERS = 33 };
+enum {
+    MAX_REGISTERS = 33,
+    RED_ZONE =
+        128, /* what a function may use below sp, in the x86-64 psABI; the others have none */
+    /* glibc's struct pthread lies this near the thread pointer: after it on x86, and before it on
+     * ARM. */
+    THREAD_DESCRIPTOR_REACH = 2560,
+};
 
 struct registers {
     uint64_t value[MAX_REGISTERS];

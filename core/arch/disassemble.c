@@ -1,14 +1,12 @@
-#include <dlfcn.h>
-
 #include "core/arch/code.h"
 #include "core/arch/respell.h"
+#include "core/base/library.h"
 
-#define CAPSTONE_FUNCTIONS(X) X(open) X(close) X(option) X(disasm) X(free) X(insn_name)
+#define CAPSTONE_FUNCTIONS(each)                                                                   \
+    each(cs_open) each(cs_close) each(cs_option) each(cs_disasm) each(cs_free) each(cs_insn_name)
 
 struct capstone {
-#define DECLARE(name) __typeof__(cs_##name) *(name);
-    CAPSTONE_FUNCTIONS(DECLARE)
-#undef DECLARE
+    CAPSTONE_FUNCTIONS(LIBRARY_MEMBER)
 };
 
 /* Its structures change between major versions, so only the one of the headers will do. */
@@ -18,16 +16,9 @@ struct capstone {
 
 static const struct capstone *load_capstone(void)
 {
-    static struct capstone functions;
-    static bool is_loaded;
-    void *library = is_loaded ? NULL : dlopen(LIBRARY, RTLD_NOW);
-    if (library) {
-        is_loaded = true;
-#define LOAD(name) is_loaded &= (functions.name = dlsym(library, "cs_" #name)) != NULL;
-        CAPSTONE_FUNCTIONS(LOAD)
-#undef LOAD
-    }
-    return is_loaded ? &functions : NULL;
+    static const char *const names[] = {CAPSTONE_FUNCTIONS(LIBRARY_NAME) NULL};
+    static struct library library = {LIBRARY, .names = names};
+    return library_functions(&library);
 }
 
 const char *disassembler_open(struct disassembler *disassembler)
@@ -39,22 +30,22 @@ const char *disassembler_open(struct disassembler *disassembler)
                                                               : CS_MODE_32;
     if (!capstone)
         return "Disassembly needs " LIBRARY ", which is not installed.";
-    if (capstone->open(is_x86                      ? CS_ARCH_X86
-                       : disassembler->arch->thumb ? CS_ARCH_ARM
-                                                   : CS_ARCH_ARM64,
-                       mode, &disassembler->handle))
+    if (capstone->cs_open(is_x86                      ? CS_ARCH_X86
+                          : disassembler->arch->thumb ? CS_ARCH_ARM
+                                                      : CS_ARCH_ARM64,
+                          mode, &disassembler->handle))
         return LIBRARY " was built without this architecture.";
     disassembler->capstone = capstone;
-    capstone->option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
+    capstone->cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
     if (is_x86 && !disassembler->is_intel)
-        capstone->option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+        capstone->cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
     return NULL;
 }
 
 void disassembler_close(struct disassembler *disassembler)
 {
     if (disassembler->capstone)
-        disassembler->capstone->close(&disassembler->handle);
+        disassembler->capstone->cs_close(&disassembler->handle);
     disassembler->capstone = NULL;
 }
 
@@ -74,11 +65,11 @@ static size_t disassemble_arm(const struct disassembler *disassembler, struct sp
     for (int i = 0; arch == arch->thumb && i < 4; i++)
         buffer_uint(&block, 0xbf00, 2); /* NOP */
     cs_insn *all;
-    capstone->option(disassembler->handle, CS_OPT_MODE,
-                     arch == arch->thumb ? CS_MODE_THUMB : CS_MODE_ARM);
+    capstone->cs_option(disassembler->handle, CS_OPT_MODE,
+                        arch == arch->thumb ? CS_MODE_THUMB : CS_MODE_ARM);
     const size_t count =
-        capstone->disasm(disassembler->handle, buffer_span(&block).data, block.size,
-                         address - disassembler->condition.size, 0, &all);
+        capstone->cs_disasm(disassembler->handle, buffer_span(&block).data, block.size,
+                            address - disassembler->condition.size, 0, &all);
     size_t i = 0;
     while (i < count && all[i].address != address)
         i++;
@@ -87,7 +78,7 @@ static size_t disassemble_arm(const struct disassembler *disassembler, struct sp
     else
         buffer_string(out, "(unknown)");
     if (count)
-        capstone->free(all, count);
+        capstone->cs_free(all, count);
     return length;
 }
 
@@ -101,7 +92,7 @@ size_t disassemble(const struct disassembler *disassembler, struct span code, ui
     cs_insn *instruction;
     const size_t known_length = arch->run_instruction(code, &(struct prologue){0}).length;
     const size_t count =
-        capstone->disasm(disassembler->handle, code.data, code.size, address, 1, &instruction);
+        capstone->cs_disasm(disassembler->handle, code.data, code.size, address, 1, &instruction);
     /* Capstone 4 gives some AVX-512 instructions the wrong length. */
     const size_t length = known_length ?: count ? instruction->size : 0;
     if (!count || instruction->size != length)
@@ -110,8 +101,8 @@ size_t disassemble(const struct disassembler *disassembler, struct span code, ui
         aarch64_respell(disassembler, instruction, out);
     else
         x86_respell(disassembler, instruction,
-                    capstone->insn_name(disassembler->handle, instruction->id) ?: "", out);
+                    capstone->cs_insn_name(disassembler->handle, instruction->id) ?: "", out);
     if (count)
-        capstone->free(instruction, count);
+        capstone->cs_free(instruction, count);
     return length;
 }

@@ -1,37 +1,34 @@
-/* bzip2, by a library that is loaded on first use, so that other runs do not wait for it. */
+/* bzip2, by a library that is loaded on first use. */
 #include <bzlib.h>
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "core/base/library.h"
 #include "core/dump/codec.h"
 
-static __typeof__(BZ2_bzDecompressInit) *start;
-static __typeof__(BZ2_bzDecompress) *decompress;
-static __typeof__(BZ2_bzDecompressEnd) *end;
+#define LIBBZ2_FUNCTIONS(each)                                                                     \
+    each(BZ2_bzDecompressInit) each(BZ2_bzDecompress) each(BZ2_bzDecompressEnd)
 
-static void load_library(void)
+struct libbz2 {
+    LIBBZ2_FUNCTIONS(LIBRARY_MEMBER)
+};
+
+static const struct libbz2 *libbz2(void)
 {
-    void *library = dlopen("libbz2.so.1", RTLD_NOW);
-    if (!library)
-        return;
-    start = dlsym(library, "BZ2_bzDecompressInit");
-    decompress = dlsym(library, "BZ2_bzDecompress");
-    end = dlsym(library, "BZ2_bzDecompressEnd");
+    static const char *const names[] = {LIBBZ2_FUNCTIONS(LIBRARY_NAME) NULL};
+    static struct library library = {"libbz2.so.1", .names = names};
+    return library_functions(&library);
 }
 
 static bz_stream *start_frame(bz_stream *stream)
 {
-    if (start(stream, 0, 0) != BZ_OK)
+    if (libbz2()->BZ2_bzDecompressInit(stream, 0, 0) != BZ_OK)
         memory_failed();
     return stream;
 }
 
 static void *bzip2_create(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_library);
-    return start && decompress && end ? start_frame(allocate_zeroed(1, sizeof(bz_stream))) : NULL;
+    return libbz2() ? start_frame(allocate_zeroed(1, sizeof(bz_stream))) : NULL;
 }
 
 static bool bzip2_run(void *state, struct transfer *transfer)
@@ -41,12 +38,12 @@ static bool bzip2_run(void *state, struct transfer *transfer)
     stream->avail_in = (unsigned)transfer->used;
     stream->next_out = (char *)transfer->to;
     stream->avail_out = (unsigned)transfer->made;
-    const int result = decompress(stream);
+    const int result = libbz2()->BZ2_bzDecompress(stream);
     transfer->used -= stream->avail_in;
     transfer->made -= stream->avail_out;
     transfer->ends_frame = result == BZ_STREAM_END;
     if (transfer->ends_frame) {
-        end(stream);
+        libbz2()->BZ2_bzDecompressEnd(stream);
         start_frame(stream);
     }
     return result >= 0;
@@ -55,7 +52,7 @@ static bool bzip2_run(void *state, struct transfer *transfer)
 static void bzip2_destroy(void *state)
 {
     if (state)
-        end(state);
+        libbz2()->BZ2_bzDecompressEnd(state);
     free(state);
 }
 

@@ -110,10 +110,7 @@ static const struct arch *arch_of(uint32_t tid)
 static void read_command(struct live *live)
 {
     struct buffer *command = &live->command;
-    AUTO_BUFFER name = {0};
-    task_read(live->tracer.pid, "comm", &name);
-    name.size -= name.size > 0; /* a newline */
-    live->target.program_name = span_of_string(arena_text(&live->arena, buffer_span(&name)));
+    live->target.program_name = span_of_string(task_name(live->tracer.pid, &live->arena));
     command->size = 0;
     task_read(live->lead, "cmdline", command);
     while (command->size && !command->data[command->size - 1])

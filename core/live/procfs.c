@@ -22,6 +22,14 @@ int task_read(uint32_t tid, const char *name, struct buffer *out)
     return error;
 }
 
+const char *task_name(uint32_t tid, struct arena *arena)
+{
+    AUTO_BUFFER name = {0};
+    task_read(tid, "comm", &name);
+    name.size -= name.size > 0; /* a newline */
+    return arena_text(arena, buffer_span(&name));
+}
+
 /* What follows the last tab of a line. The task's name, on the first line, has its newlines
  * escaped. */
 static const char *last_field(const char *text, const char *key)

@@ -1,6 +1,7 @@
 /* What /proc says of a task, which is the kernel's word for a thread (proc(5)). */
 #pragma once
 
+#include "core/base/arena.h"
 #include "core/base/array.h"
 #include "core/base/buffer.h"
 
@@ -16,6 +17,8 @@ struct task_status {
 
 /* Appends all of /proc/TID/NAME. Returns 0 or an errno value. */
 int task_read(uint32_t tid, const char *name, struct buffer *out);
+/* Empty if the thread is gone. */
+const char *task_name(uint32_t tid, struct arena *arena);
 /* False if the task is gone. */
 bool task_status(uint32_t tid, struct task_status *out);
 struct task_status task_status_parse(const char *text);

@@ -10,12 +10,11 @@
 
 static char *explain_tracer(uint32_t tracer)
 {
-    AUTO_BUFFER name = {0};
+    CLEANUP(arena_deinit) struct arena arena = {0};
     struct task_status status;
     tracer = task_status(tracer, &status) ? status.process : tracer;
-    task_read(tracer, "comm", &name);
-    return string_format("another tracer has it: process %" PRIu32 " (%.*s)", tracer,
-                         (int)strcspn(buffer_text(&name), "\n"), buffer_text(&name));
+    return string_format("another tracer has it: process %" PRIu32 " (%s)", tracer,
+                         task_name(tracer, &arena));
 }
 
 /* '0' also where the kernel has no Yama. */

@@ -7,9 +7,7 @@
 #include "core/live/state.h"
 
 enum {
-    RED_ZONE = 128,         /* below sp, in the x86-64 psABI */
-    DESCRIPTOR_SIZE = 2560, /* glibc's struct pthread, at the thread pointer */
-    LOCK_REACH = 64,        /* from a futex word to the ends of its mutex or rwlock */
+    LOCK_REACH = 64, /* from a futex word to the ends of its mutex or rwlock */
     /* Of a stack whose end is not known, such as a coroutine's. The engine sees whether that was
      * enough. */
     USUAL_DEPTH = 64 << 10,
@@ -26,12 +24,9 @@ static const struct identity *identity_of(struct live *live, uint32_t tid)
     struct identity *identity = map_get(&live->identities, tid).pointer;
     if (identity)
         return identity;
-    AUTO_BUFFER name = {0};
     struct task_status status;
-    task_read(tid, "comm", &name);
-    name.size -= name.size > 0; /* a newline */
     identity = arena_new(&live->arena, struct identity);
-    identity->name = arena_text(&live->arena, buffer_span(&name));
+    identity->name = task_name(tid, &live->arena);
     identity->own_id = live->is_in_namespace && task_status(tid, &status) ? status.own_id : tid;
     map_put_pointer(&live->identities, tid, identity);
     return identity;
@@ -134,7 +129,7 @@ static void copy_thread_memory(struct live *live, const struct thread *thread)
     const struct registers registers = thread_registers(thread, arch);
     const uint64_t sp = registers.value[arch->sp];
     copy_within(live, sp, RED_ZONE, stack_depth(&live->target, thread, sp));
-    copy_within(live, thread->thread_pointer, DESCRIPTOR_SIZE, DESCRIPTOR_SIZE);
+    copy_within(live, thread->thread_pointer, THREAD_DESCRIPTOR_REACH, THREAD_DESCRIPTOR_REACH);
     /* A lock that was read later could name the waiter as its owner, and so fake a deadlock. */
     const uint64_t call = span_element(thread->registers, arch->system_call_slot, arch->word_size);
     if (call != arch->futex_calls[0] && call != arch->futex_calls[1] && call != arch->restart_call)

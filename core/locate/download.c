@@ -1,20 +1,28 @@
 #include "core/locate/download.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/base/library.h"
+
+#define LIBDEBUGINFOD_FUNCTIONS(each)                                                              \
+    each(debuginfod_begin) each(debuginfod_end) each(debuginfod_set_progressfn)                    \
+        each(debuginfod_set_verbose_fd) each(debuginfod_find_executable)                           \
+            each(debuginfod_find_debuginfo)
+
+struct libdebuginfod {
+    LIBDEBUGINFOD_FUNCTIONS(LIBRARY_MEMBER)
+};
+
 struct downloader {
     bool is_started;
-    void *library;
+    const struct libdebuginfod *library;
     debuginfod_client *client; /* NULL once the servers have failed */
     struct diag *diag;
     struct map asked;
 };
-
-#define CALL(downloader, function) ((__typeof__(function) *)dlsym((downloader)->library, #function))
 
 /* The library's callback has no argument that can be read without the library. */
 static _Thread_local const struct diag *progress_diag;
@@ -29,12 +37,14 @@ static int show_progress(debuginfod_client *client, long done, long total)
 
 static void start_client(struct downloader *downloader)
 {
+    static const char *const names[] = {LIBDEBUGINFOD_FUNCTIONS(LIBRARY_NAME) NULL};
+    static struct library library = {"libdebuginfod.so.1", .names = names};
     downloader->is_started = true;
-    downloader->library = dlopen("libdebuginfod.so.1", RTLD_LAZY);
+    downloader->library = library_functions(&library);
     if (downloader->library)
-        downloader->client = CALL(downloader, debuginfod_begin)();
+        downloader->client = downloader->library->debuginfod_begin();
     if (downloader->client)
-        CALL(downloader, debuginfod_set_progressfn)(downloader->client, show_progress);
+        downloader->library->debuginfod_set_progressfn(downloader->client, show_progress);
     else
         diag_warn(downloader->diag,
                   "DEBUGINFOD_URLS is set, but libdebuginfod.so.1 cannot be used");
@@ -43,7 +53,7 @@ static void start_client(struct downloader *downloader)
 static void hang_up(struct downloader *downloader)
 {
     if (downloader->client)
-        CALL(downloader, debuginfod_end)(downloader->client);
+        downloader->library->debuginfod_end(downloader->client);
     downloader->client = NULL;
 }
 
@@ -111,13 +121,14 @@ static int ask(struct downloader *downloader, enum download_kind kind, struct sp
                char **path, struct buffer *log)
 {
     const int log_file = memfd_create("debuginfod", MFD_CLOEXEC);
-    CALL(downloader, debuginfod_set_verbose_fd)(downloader->client, log_file);
+    downloader->library->debuginfod_set_verbose_fd(downloader->client, log_file);
     progress_diag = downloader->diag;
-    const int result = (kind == DOWNLOAD_EXECUTABLE ? CALL(downloader, debuginfod_find_executable)
-                                                    : CALL(downloader, debuginfod_find_debuginfo))(
-        downloader->client, build_id.data, (int)build_id.size, path);
+    const int result =
+        (kind == DOWNLOAD_EXECUTABLE ? downloader->library->debuginfod_find_executable
+                                     : downloader->library->debuginfod_find_debuginfo)(
+            downloader->client, build_id.data, (int)build_id.size, path);
     diag_progress(downloader->diag, NULL, 0, 0);
-    CALL(downloader, debuginfod_set_verbose_fd)(downloader->client, -1);
+    downloader->library->debuginfod_set_verbose_fd(downloader->client, -1);
     const size_t size = (size_t)MAX(lseek(log_file, 0, SEEK_END), 0);
     log->size += file_read_at(log_file, buffer_room(log, size + 1), size, 0);
     close(log_file);

@@ -59,7 +59,7 @@ static uint64_t thread_stack_limit(const struct crash_analysis *analysis,
  * general protection fault. If an instruction did fail, it must itself have lacked room. */
 static bool signal_frame_overflows(struct crash_analysis *analysis, const struct region *stack)
 {
-    enum { RED_ZONE = 128, ROUND_LIMIT = 64 << 10 };
+    enum { ROUND_LIMIT = 64 << 10 };
     const uint64_t sp = stack_pointer(analysis);
     const uint64_t in_main_stack = target_auxiliary(analysis->process->target, AT_RANDOM);
     const bool grows = in_main_stack - stack->address < stack->size;

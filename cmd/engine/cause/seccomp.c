@@ -1,9 +1,9 @@
 /* A system call that a seccomp filter refused. */
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <signal.h>
 
 #include "cmd/engine/cause/message.h"
+#include "core/base/library.h"
 
 enum { SECCOMP_CODE = 1 }; /* SYS_SECCOMP, of asm-generic/siginfo.h */
 
@@ -11,12 +11,14 @@ enum { SECCOMP_CODE = 1 }; /* SYS_SECCOMP, of asm-generic/siginfo.h */
  * name, which is NULL if it is not known. */
 static char *system_call_name(const struct signal_info *signal)
 {
-    void *library = dlopen("libseccomp.so.2", RTLD_NOW);
-    char *(*resolve)(uint32_t arch, int number) =
-        library ? dlsym(library, "seccomp_syscall_resolve_num_arch") : NULL;
+    static const char *const names[] = {"seccomp_syscall_resolve_num_arch", NULL};
+    static struct library library = {"libseccomp.so.2", .names = names};
+    const struct {
+        char *(*resolve)(uint32_t arch, int number);
+    } *libseccomp = library_functions(&library);
     /* It takes 0 for this machine's architecture, and has negative numbers of its own. */
-    return resolve && signal->audit_arch && signal->system_call >= 0
-               ? resolve(signal->audit_arch, signal->system_call)
+    return libseccomp && signal->audit_arch && signal->system_call >= 0
+               ? libseccomp->resolve(signal->audit_arch, signal->system_call)
                : NULL;
 }
 

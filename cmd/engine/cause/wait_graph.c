@@ -1,21 +1,17 @@
 #include "cmd/engine/cause/wait_graph.h"
 
-/* glibc's struct pthread, with the thread's id, lies this near the thread pointer: after it on x86,
- * and before it on AArch64. */
-enum { DESCRIPTOR_REACH = 2560 };
-
 static bool may_be_in_descriptor(const struct thread *thread, uint64_t address)
 {
-    return !thread->thread_pointer ||
-           address - thread->thread_pointer + DESCRIPTOR_REACH < 2 * (uint64_t)DESCRIPTOR_REACH;
+    return !thread->thread_pointer || address - thread->thread_pointer + THREAD_DESCRIPTOR_REACH <
+                                          2 * (uint64_t)THREAD_DESCRIPTOR_REACH;
 }
 
 /* A debugger outside the process's pid namespace records other ids than the locks have. */
 static bool has_foreign_id(struct process *process, const struct thread *thread)
 {
-    const uint64_t start =
-        thread->thread_pointer - (process->arch->tls.points_at_itself ? 0 : DESCRIPTOR_REACH);
-    for (uint64_t offset = 0, id; offset < DESCRIPTOR_REACH; offset += 4)
+    const uint64_t start = thread->thread_pointer -
+                           (process->arch->tls.points_at_itself ? 0 : THREAD_DESCRIPTOR_REACH);
+    for (uint64_t offset = 0, id; offset < THREAD_DESCRIPTOR_REACH; offset += 4)
         if (process_read_uint(process, start + offset, 4, &id) && id == thread->lwp)
             return false;
     return thread->thread_pointer;

@@ -3,7 +3,7 @@
 #include "cmd/engine/stack/frame.h"
 #include "core/dump/writer.h"
 
-enum { RED_ZONE = 128, LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
+enum { LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
 
 static void keep(range_array *kept, uint64_t start, uint64_t size)
 {

@@ -4,7 +4,7 @@
 #include "cmd/engine/stack/script.h"
 #include "core/live/live.h"
 
-enum { RED_ZONE = 128, LARGEST_FRAME = 64 << 20 };
+enum { LARGEST_FRAME = 64 << 20 };
 
 /* Its CFA may be unknown, or on another stack. */
 static struct range frame_extent(const struct arch *arch, const struct machine_frame *frame)

@@ -1,0 +1,22 @@
+#include "cmd/cli/handler.h"
+
+struct handler handler_defaults(void)
+{
+    return (struct handler){.limits = {.seconds = 300, .megabytes = 4000},
+                            .spool = {.megabytes = 500, .samples = 3}};
+}
+
+bool handler_take_option(void *context, int option, const char *value)
+{
+    static const struct option options[] = {HANDLER_OPTIONS};
+    struct handler *handler = context;
+    if (option == SPOOL)
+        return (handler->spool.folder = value);
+    if (option == VALUES || option == STRINGS)
+        return *(option == VALUES ? &handler->shows_values : &handler->shows_strings) = true;
+    uint32_t *const numbers[] = {[TIME_LIMIT] = &handler->limits.seconds,
+                                 [MEMORY_LIMIT] = &handler->limits.megabytes,
+                                 [SPOOL_SIZE] = &handler->spool.megabytes,
+                                 [SAMPLES] = &handler->spool.samples};
+    return take_positive(options[option].name, value, numbers[option]);
+}

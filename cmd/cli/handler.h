@@ -1,0 +1,39 @@
+/* What `capture` and `watch` have in common: they handle crashes with nobody looking on. */
+#pragma once
+
+#include "cmd/child.h"
+#include "cmd/cli/options.h"
+#include "cmd/spool/spool.h"
+
+struct handler {
+    struct child_limits limits;
+    struct spool spool; /* its folder is NULL if there is none */
+    bool shows_values, shows_strings;
+};
+
+enum {
+    TIME_LIMIT,
+    MEMORY_LIMIT,
+    SPOOL_SIZE,
+    SAMPLES,
+    SPOOL,
+    VALUES,
+    STRINGS,
+    HANDLER_OPTION_COUNT
+};
+
+/* The first rows of a subcommand's options. */
+/* clang-format off */
+#define HANDLER_OPTIONS \
+    {"time-limit", required_argument, NULL, TIME_LIMIT}, \
+    {"memory-limit", required_argument, NULL, MEMORY_LIMIT}, \
+    {"spool-size", required_argument, NULL, SPOOL_SIZE}, \
+    {"samples", required_argument, NULL, SAMPLES}, \
+    {"spool", required_argument, NULL, SPOOL}, \
+    {"values", no_argument, NULL, VALUES}, \
+    {"strings", no_argument, NULL, STRINGS}
+/* clang-format on */
+
+struct handler handler_defaults(void);
+/* As `take` of struct command_line, with a struct handler as the context. */
+bool handler_take_option(void *context, int option, const char *value);
