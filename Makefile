@@ -15,13 +15,14 @@ COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD
 LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 SOURCES := $(sort $(shell find core dwarf index cmd -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/builtin_rules.o
 MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
 BUILD_PACKAGES := build-essential libbz2-dev libcapstone-dev libdw-dev libedit-dev libelf-dev libiberty-dev libisal-dev \
 	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev zlib1g-dev
 
 .PHONY: all clean deps
+.DELETE_ON_ERROR:
 all: $(BUILD)/fastbt
 
 $(BUILD)/fastbt: $(MAIN_OBJECT) $(BUILD)/libfastbt.a
@@ -37,7 +38,12 @@ $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/cmd/engine/cause/rules.o: cmd/engine/cause/builtin.rules
+$(BUILD)/obj/builtin_rules.o: $(BUILD)/builtin_rules.c | $(filter deps,$(MAKECMDGOALS))
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/builtin_rules.c: cmd/engine/cause/compile_rules.awk cmd/engine/cause/builtin.rules
+	@mkdir -p $(BUILD)/obj
+	awk -f $^ >$@
 
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 deps:

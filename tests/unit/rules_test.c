@@ -59,7 +59,7 @@ static bool has_example(const struct frame_rule *rule)
     return false;
 }
 
-static void each_rule_parses_and_has_a_name(void **state UNUSED)
+static void each_rule_is_built_in_and_has_a_name(void **state UNUSED)
 {
     AUTO_BUFFER text = {0};
     struct frame_rules rules = {0};
@@ -68,15 +68,24 @@ static void each_rule_parses_and_has_a_name(void **state UNUSED)
     rules_parse(&rules, buffer_span(&text), &problems);
     assert_int_equal(problems.count, 0);
     assert_true(rules.list.count > 100);
-    array_each (rule, &rules.list)
+    const struct frame_rule *built = builtin_rules;
+    array_each (rule, &rules.list) {
         if (!has_example(rule))
             fail_msg("rule_examples.txt has no name for %s", rule->pattern);
+        assert_non_null(built->pattern);
+        assert_string_equal(built->pattern, rule->pattern);
+        assert_string_equal(built->literal, rule->literal);
+        assert_int_equal(built->roles, rule->roles);
+        assert_int_equal(built->subject, rule->subject);
+        built++;
+    }
+    assert_null(built->pattern);
     rules_deinit(&rules);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_name_has_its_roles),
-                                       cmocka_unit_test(each_rule_parses_and_has_a_name)};
+                                       cmocka_unit_test(each_rule_is_built_in_and_has_a_name)};
     return cmocka_run_group_tests(tests, read_examples, NULL);
 }

@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-enum { WORD = 8 };
+enum { RED_ZONE = 128, WORD = 8 };
 
 #define BYTES_OF(object) ((struct span){(const uint8_t *)&(object), sizeof(object)})
 

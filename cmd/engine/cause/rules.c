@@ -1,35 +1,20 @@
 #include "cmd/engine/cause/rules.h"
 
 #include <fnmatch.h>
-#include <pthread.h>
 #include <strings.h>
 
 #include "core/base/text.h"
 
-__asm__(".pushsection .rodata\n"
-        "builtin_rules_text: .incbin \"cmd/engine/cause/builtin.rules\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char builtin_rules_text[] __attribute__((visibility("hidden")));
-
-/* The built-in rules are read in every run, and strspn takes longer to set up than these words. */
-static bool is_blank(char character)
-{
-    return character == ' ' || character == '\t' || character == '\r';
-}
+static const char blanks[] = " \t\r";
 
 static char *after_blanks(char *text)
 {
-    while (is_blank(*text))
-        text++;
-    return text;
+    return text + strspn(text, blanks);
 }
 
 static char *take_word(char **line)
 {
-    char *word = after_blanks(*line), *end = word;
-    while (*end && !is_blank(*end))
-        end++;
+    char *word = after_blanks(*line), *end = word + strcspn(word, blanks);
     *line = end + (*end != 0);
     *end = 0;
     return word;
@@ -39,7 +24,7 @@ static char *take_word(char **line)
 static int choice_of(const char *word, const char *const *choices)
 {
     for (int i = 0; choices[i]; i++)
-        if ((*word | 0x20) == *choices[i] && strcasecmp(word, choices[i]) == 0)
+        if (strcasecmp(word, choices[i]) == 0)
             return i;
     return -1;
 }
@@ -48,9 +33,9 @@ static int choice_of(const char *word, const char *const *choices)
 static void trim(char *line)
 {
     char *end = strchrnul(line, '#');
-    while (*end && end > line && !is_blank(end[-1]))
+    while (*end && end > line && !strchr(blanks, end[-1]))
         end = strchrnul(end + 1, '#');
-    while (end > line && is_blank(end[-1]))
+    while (end > line && strchr(blanks, end[-1]))
         end--;
     *end = 0;
 }
@@ -115,30 +100,24 @@ static bool matches(const struct frame_rule *rule, const char *name)
     return strstr(name, rule->literal) && fnmatch(rule->pattern, name, 0) == 0;
 }
 
-static unsigned apply(const struct frame_rules *rules, const struct frame_names *names,
+static unsigned apply(const struct frame_rule *rule, const struct frame_names *names,
                       unsigned roles)
 {
-    array_each (rule, &rules->list)
-        if (rule->subject == BY_FUNCTION
-                ? matches(rule, names->plain_function) || matches(rule, names->function)
-                : matches(rule, rule->subject == BY_LIBRARY ? names->soname : names->source))
-            roles = rule->roles == ROLE_OWN ? ROLE_OWN : (roles & ~ROLE_OWN) | rule->roles;
-    return roles;
-}
-
-static struct frame_rules builtin;
-
-static void parse_builtin(void)
-{
-    string_array problems = {0};
-    rules_parse(&builtin, span_of_string(builtin_rules_text), &problems);
-    array_deinit(&problems);
+    const bool is_met =
+        rule->subject == BY_FUNCTION
+            ? matches(rule, names->plain_function) || matches(rule, names->function)
+            : matches(rule, rule->subject == BY_LIBRARY ? names->soname : names->source);
+    if (!is_met)
+        return roles;
+    return rule->roles == ROLE_OWN ? ROLE_OWN : (roles & ~ROLE_OWN) | rule->roles;
 }
 
 unsigned rules_apply(const struct frame_rules *added, const struct frame_names *names)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, parse_builtin);
-    const unsigned roles = apply(&builtin, names, 0);
-    return added ? apply(added, names, roles) : roles;
+    unsigned roles = 0;
+    for (const struct frame_rule *rule = builtin_rules; rule->pattern; rule++)
+        roles = apply(rule, names, roles);
+    for (size_t i = 0; added && i < added->list.count; i++)
+        roles = apply(&added->list.items[i], names, roles);
+    return roles;
 }

@@ -23,6 +23,9 @@ struct frame_rule {
     const char *literal; /* the pattern's first run of plain characters */
 };
 
+/* Made from builtin.rules by compile_rules.awk. Ends with a zeroed one. */
+extern const struct frame_rule builtin_rules[];
+
 /* A zeroed one is empty. */
 struct frame_rules {
     ARRAY(struct frame_rule) list;
