@@ -110,9 +110,12 @@ static void append_frames(const struct translator *translator, const struct reco
 static void append_answer(const struct translator *translator, const struct question *question,
                           scope_array *scopes, struct buffer *out)
 {
-    if (translator->flags['a'])
-        buffer_format(out, "0x%0*jx%s", 2 * translator->binary->elf->header.word_size,
-                      question->address, translator->flags['p'] ? ": " : "\n");
+    if (translator->flags['a']) {
+        char text[ADDRESS_TEXT_SIZE];
+        address_text(question->address, translator->binary->elf->header.word_size, text);
+        buffer_string(out, text);
+        buffer_string(out, translator->flags['p'] ? ": " : "\n");
+    }
     if (question->has_record) {
         append_frames(translator, &question->record, question->address, scopes, out);
         return;

@@ -6,6 +6,7 @@
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
 #include "cmd/print/summary.h"
+#include "core/base/text.h"
 
 /* gdb's own colours. */
 enum color { FILE_COLOR = 32, FUNCTION_COLOR = 33, ADDRESS_COLOR = 34, VARIABLE_COLOR = 36 };
@@ -73,10 +74,8 @@ static void append_argument(const struct text_writer *writer, const struct shown
 
 static void append_address(const struct text_writer *writer, const struct report_frame *frame)
 {
-    char text[sizeof "0x0123456789abcdef"] = "0x";
-    const int digits = 2 * writer->report->arch->word_size;
-    for (int i = 0; i < digits; i++)
-        text[2 + i] = "0123456789abcdef"[frame->pc >> 4 * (digits - 1 - i) & 15];
+    char text[ADDRESS_TEXT_SIZE];
+    address_text(frame->pc, writer->report->arch->word_size, text);
     append_colored(writer, ADDRESS_COLOR, frame->hides_pc ? "<address>" : text);
     buffer_string(writer->out, frame->pc_was_signed ? " [PAC] in " : " in ");
 }

@@ -66,17 +66,13 @@ void sort_by_key(void *items, size_t count, size_t size)
         memcpy(items, spare, count * size);
 }
 
+/* Each step is a conditional move: as a branch, it would be mispredicted half of the time. */
 size_t count_up_to(const void *items, size_t count, size_t size, uint64_t key)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (key_at(items, middle, size) <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t low = 0;
+    for (size_t half; (half = count / 2); count -= half)
+        low = key_at(items, low + half, size) <= key ? low + half : low;
+    return low + (count && key_at(items, low, size) <= key);
 }
 
 void ranges_normalize(range_array *ranges)

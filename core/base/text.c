@@ -10,9 +10,20 @@ bool is_printable(uint32_t character)
     return iswprint(character) && !reorders;
 }
 
+/* From ' ' to '~'. A byte outside that range has its top bit set in one of the three words. */
+static bool are_all_plain(const uint8_t *eight)
+{
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t word;
+    memcpy(&word, eight, sizeof word);
+    return !((word | (word - ' ' * ones) | (word + ones)) & 0x80 * ones);
+}
+
 static size_t plain_prefix(struct span bytes)
 {
     size_t size = 0;
+    while (bytes.size - size >= sizeof(uint64_t) && are_all_plain(bytes.data + size))
+        size += sizeof(uint64_t);
     while (size < bytes.size && bytes.data[size] >= ' ' && bytes.data[size] <= '~')
         size++;
     return size;
@@ -65,4 +76,15 @@ char *arena_printable(struct arena *arena, struct span bytes)
 char *arena_printable_string(struct arena *arena, const char *text)
 {
     return text ? arena_printable(arena, span_of_string(text)) : NULL;
+}
+
+void address_text(uint64_t address, uint8_t word_size, char out[ADDRESS_TEXT_SIZE])
+{
+    int digits = 2 * word_size;
+    while (digits < 16 && address >> 4 * digits)
+        digits++;
+    out = stpcpy(out, "0x");
+    while (digits--)
+        *out++ = "0123456789abcdef"[address >> 4 * digits & 15];
+    *out = 0;
 }

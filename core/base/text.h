@@ -16,3 +16,7 @@ char *arena_printable(struct arena *arena, struct span bytes);
 char *arena_printable_string(struct arena *arena, const char *text);
 /* Unlike iswprint, false for the marks that make a terminal reorder a line. */
 bool is_printable(uint32_t character);
+
+enum { ADDRESS_TEXT_SIZE = sizeof "0x0123456789abcdef" };
+/* As "0x%0*x" with two digits for each byte of a word, but fast enough for every frame. */
+void address_text(uint64_t address, uint8_t word_size, char out[ADDRESS_TEXT_SIZE]);

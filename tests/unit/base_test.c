@@ -146,6 +146,47 @@ static void only_unsafe_text_is_escaped(void **state UNUSED)
     assert_string_equal(buffer_text(&text), "a\u00e9\\033\\000\\342\\200\\256\\303");
 }
 
+static void one_unsafe_byte_is_found_wherever_it_is(void **state UNUSED)
+{
+    uint8_t line[20];
+    for (size_t at = 0; at < sizeof line; at++) {
+        for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
+            AUTO_BUFFER text = {0};
+            memset(line, at % 2 ? ' ' : '~', sizeof line);
+            line[at] = (uint8_t)byte;
+            append_printable((struct span){line, sizeof line}, &text);
+            assert_int_equal(text.size, sizeof line + (byte < ' ' || byte > '~' ? 3 : 0));
+        }
+    }
+}
+
+static void addresses_are_written_as_by_printf(void **state UNUSED)
+{
+    for (size_t round = 0; round < ROUNDS; round++) {
+        const uint64_t address = random_bits() >> round % 64;
+        const uint8_t word_size = random_bits() & 1 ? 4 : 8;
+        AUTO_FREE char *expected = string_format("0x%0*jx", 2 * word_size, address);
+        char text[ADDRESS_TEXT_SIZE];
+        address_text(address, word_size, text);
+        assert_string_equal(text, expected);
+    }
+}
+
+static void a_search_counts_the_keys_up_to_its_own(void **state UNUSED)
+{
+    u64_array keys = {0};
+    for (uint64_t next = 1; keys.count < 100; next += random_bits() % 3) {
+        size_t expected = 0;
+        for (uint64_t key = 0; key <= next + 1; key++) {
+            while (expected < keys.count && keys.items[expected] <= key)
+                expected++;
+            assert_int_equal(array_count_up_to(&keys, key), expected);
+        }
+        array_push(&keys, next);
+    }
+    array_deinit(&keys);
+}
+
 static uint16_t base_type(void *unit UNUSED, uint64_t offset)
 {
     if (offset == DOUBLE)
@@ -283,6 +324,9 @@ int main(void)
         cmocka_unit_test_setup(map_acts_as_an_array, seed),
         cmocka_unit_test_setup(any_bytes_become_printable, seed),
         cmocka_unit_test(only_unsafe_text_is_escaped),
+        cmocka_unit_test(one_unsafe_byte_is_found_wherever_it_is),
+        cmocka_unit_test(addresses_are_written_as_by_printf),
+        cmocka_unit_test(a_search_counts_the_keys_up_to_its_own),
         cmocka_unit_test_setup(expressions_round_trip, seed),
         cmocka_unit_test(arithmetic_follows_types),
         cmocka_unit_test(branches_reach_their_targets),
