@@ -31,7 +31,7 @@ assert_prints_backtrace() {
 
 # Every long option that the program takes, but for gdb's spellings.
 long_options() {
-    grep -Eoh '\{"[a-z0-9-]+", \w+_argument' --exclude=backtrace.c "$ROOT"/cmd/cli/*.c |
+    grep -Eoh '\{"[a-z0-9-]+", \w+_argument' --exclude=backtrace.c "$ROOT"/cmd/cli/*.[ch] |
         sed -E 's/^\{"([^"]+)".*/--\1/' | sort -u
 }
 

@@ -83,7 +83,7 @@ debug_path() {
 crash_in_qemu() {
     (
         ulimit -c "$(ulimit -H -c)"
-        echo 0 >/proc/self/coredump_filter
+        echo 0 >/proc/self/coredump_filter # keeps qemu's own core small
         "qemu-$1-static" "${@:2}" || true
     ) >crash.log 2>&1 </dev/null
     mv qemu_*.core core
@@ -91,13 +91,8 @@ crash_in_qemu() {
 
 # crash_aarch64 [QEMU_OPTION...] PROGRAM [ARGUMENT...]: like crash, for the guest's core.
 crash_aarch64() {
-    # The filter keeps qemu's own core small. gdb 13 hangs on a signal frame with SVE registers.
-    (
-        ulimit -c "$(ulimit -H -c)"
-        echo 0 >/proc/self/coredump_filter
-        qemu-aarch64-static -cpu max,sve=off,sme=off "$@" || true
-    ) >crash.log 2>&1 </dev/null
-    mv qemu_*.core core
+    # gdb 13 hangs on a signal frame with SVE registers.
+    crash_in_qemu aarch64 -cpu max,sve=off,sme=off "$@"
 }
 
 # crash_arm PROGRAM [ARGUMENT...]: the same for 32-bit ARM, with a small stack.
