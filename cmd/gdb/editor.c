@@ -144,6 +144,8 @@ const char *editor_read(const char *prompt)
 {
     int count;
     editor.prompt = prompt;
+    /* libedit would show the prompt first, and the terminal would swallow a quick Ctrl-D. */
+    libedit->el_set(editor.state, EL_PREP_TERM, 1);
     const char *line = libedit->el_gets(editor.state, &count);
     if (!line)
         return NULL;
