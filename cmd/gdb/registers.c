@@ -100,6 +100,8 @@ static bool print_named(struct debugger *debugger, const struct evaluator *evalu
             continue;
         if (!register_value(evaluator, name, &value))
             return debugger_error(debugger, "Invalid register `%s'", name);
+        if (value.error)
+            return debugger_error(debugger, "%s", value.error);
         print_register(debugger, evaluator, name, value,
                        value.type == &flags_register_type ? arch->flag_names : NULL);
     }

@@ -146,7 +146,7 @@ struct arch {
     uint16_t first_double; /* if not 0, the registers have 4 bytes, and from this number on 8 */
     uint8_t vector_length_register; /* of scalable vectors; 0 without them */
     uint32_t vector_length_note;
-    uint32_t extended_state_note; /* large, and never read */
+    uint32_t extended_state_note; /* large; only the upper halves of ymm are read */
 
     const struct signal_frame *signal_frames;
     const int8_t *context_registers; /* the DWARF number of each saved word, or -1 */

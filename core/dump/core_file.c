@@ -72,6 +72,21 @@ static bool is_bulky(const struct core_file *core, uint64_t type)
     return type == core->target.arch->extended_state_note;
 }
 
+/* The XSAVE area (Intel's manual, volume 1, 13.4), in whose spare bytes Linux says which parts it
+ * has (asm/user.h). A part that is not in use holds zeros, whatever its bytes are. */
+static void read_upper_vectors(struct core_file *core, uint64_t offset, uint64_t size)
+{
+    enum { PRESENT = 464, IN_USE = 512, UPPER_HALVES = 576, AVX = 1 << 2 };
+    struct upper_vectors kept = {.place = core->notes.size};
+    uint8_t area[UPPER_HALVES + sizeof kept.bytes];
+    if (size < sizeof area || store_read(&core->store, offset, area, sizeof area) != READ_OK ||
+        !(area[PRESENT] & AVX))
+        return;
+    if (area[IN_USE] & AVX)
+        memcpy(kept.bytes, area + UPPER_HALVES, sizeof kept.bytes);
+    array_push(&core->upper_vectors, kept);
+}
+
 static void read_notes(struct core_file *core, uint64_t offset, uint64_t end)
 {
     while (offset < end) {
@@ -89,6 +104,9 @@ static void read_notes(struct core_file *core, uint64_t offset, uint64_t end)
         }
         if (!is_bulky(core, nhdr.n_type) || size > end - offset)
             append_stored(&core->store, offset, MIN(size, end - offset), &core->notes);
+        else if (core->upper_vectors.count < MAX_TABLE_SIZE / sizeof(struct upper_vectors))
+            read_upper_vectors(core, offset + sizeof header + roundup((uint64_t)nhdr.n_namesz, 4),
+                               nhdr.n_descsz);
         offset = has_header ? offset + size : end;
     }
 }

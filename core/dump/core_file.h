@@ -5,12 +5,19 @@
 #include "core/elf/elf.h"
 #include "core/process/target.h"
 
+/* What is kept of a thread's extended register set. */
+struct upper_vectors {
+    uint64_t place; /* in `notes`, where its note would be */
+    uint8_t bytes[16 * 16];
+};
+
 struct core_file {
     struct target target; /* first, so that the operations can find the rest */
     struct store store;
     struct elf_header header;
     segment_array note_segments;
-    struct buffer notes;    /* without the extended register sets */
+    struct buffer notes; /* without the extended register sets */
+    ARRAY(struct upper_vectors) upper_vectors;
     uint64_t promised_size; /* of the file, going by its segments */
 };
 

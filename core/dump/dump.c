@@ -67,6 +67,7 @@ static void close_core(struct target *target)
     store_close(&core->store);
     array_deinit(&core->note_segments);
     buffer_deinit(&core->notes);
+    array_deinit(&core->upper_vectors);
     free(core);
 }
 

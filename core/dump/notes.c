@@ -120,6 +120,19 @@ static void read_excerpts(struct core_file *core, struct note note)
         report(core, note.data, "what was kept of the files is malformed", "used only the files");
 }
 
+/* Gives the last thread the set whose note was left out at a place. Returns where to look next. */
+static size_t take_upper_vectors(struct core_file *core, size_t next, uint64_t place)
+{
+    for (; next < core->upper_vectors.count && core->upper_vectors.items[next].place <= place;
+         next++) {
+        const struct upper_vectors *kept = &core->upper_vectors.items[next];
+        if (kept->place == place)
+            array_last(&core->target.threads)->upper_vectors =
+                (struct span){kept->bytes, sizeof kept->bytes};
+    }
+    return next;
+}
+
 void notes_read(struct core_file *core)
 {
     struct target *target = &core->target;
@@ -127,6 +140,7 @@ void notes_read(struct core_file *core)
     struct cursor in = cursor_over(buffer_span(&core->notes));
     struct span rest = cursor_rest(&in);
     bool in_thread = false;
+    size_t next_upper = 0;
     target->code_address_mask = target->arch->code_address_mask;
     for (struct note note; elf_next_note(&in, 4, core->header.is_big_endian, &note);
          rest = cursor_rest(&in)) {
@@ -144,8 +158,10 @@ void notes_read(struct core_file *core)
             read_mappings(core, note.data);
         else if (note.type == NT_SIGINFO && target->threads.count <= 1)
             signal_info_parse(note.data, target->arch, &target->signal);
-        if (in_thread)
+        if (in_thread) {
             target_take_register_set(target, note.type, note.data);
+            next_upper = take_upper_vectors(core, next_upper, core->notes.size - cursor_left(&in));
+        }
     }
     if (is_debuggers_stop(&target->signal))
         target->signal = (struct signal_info){0};

@@ -82,7 +82,8 @@ void demangle(const char *name, enum name_style style, struct buffer *out)
     static const int options[] = {[NAME_WITHOUT_PARAMETERS] = DMGL_NO_OPTS,
                                   [NAME_WITH_PARAMETERS] = DMGL_PARAMS | DMGL_RET_DROP,
                                   [NAME_AS_DEFINED] = DMGL_PARAMS | DMGL_RET_DROP | DMGL_VERBOSE,
-                                  [NAME_IN_FULL] = DMGL_PARAMS};
+                                  [NAME_IN_FULL] = DMGL_PARAMS,
+                                  [NAME_AS_SYMBOL] = DMGL_PARAMS | DMGL_VERBOSE};
     struct sink sink = {.out = out, .start = out->size};
     if (name[0] == '_' && strlen(name) <= MAX_MANGLED_SIZE &&
         run_demanglers(name, options[style], &sink))
@@ -114,6 +115,6 @@ void append_symbol_name(const char *name, struct buffer *out)
         !bare[strspn(bare, "abcdefghijklmnopqrstuvwxyz0123456789_.")])
         append_clone_name(bare, out);
     else
-        demangle(bare, NAME_IN_FULL, out);
+        demangle(bare, NAME_AS_SYMBOL, out);
     buffer_string(out, name + length);
 }

@@ -8,6 +8,7 @@ enum name_style {
     NAME_WITH_PARAMETERS, /* and without the return type */
     NAME_AS_DEFINED,      /* likewise, with std::ostream and its like spelled out */
     NAME_IN_FULL,
+    NAME_AS_SYMBOL, /* likewise, with std::ostream and its like spelled out */
 };
 
 enum { MAX_MANGLED_SIZE = 8 << 10, MAX_DEMANGLED_SIZE = 1 << 20 };

@@ -29,6 +29,7 @@ struct thread {
     bool has_only_sp_and_pc;
     struct span registers;            /* one word for each of the architecture's slots */
     struct span vectors;              /* 16 bytes for each vector register */
+    struct span upper_vectors;        /* the next 16 of each, in x86's ymm; empty if not saved */
     struct span float_state, siginfo; /* whole notes; empty if it has none */
     uint64_t thread_pointer;
     uint64_t pthread;         /* its pthread_t, if that was found along with the thread pointer */

@@ -13,6 +13,12 @@ static bool is_mangled(const char *name)
     return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
 }
 
+/* After link-time optimisation, gcc marks each file's DWARF with one such as `list.c.1da1f578`. */
+static bool marks_dwarf(const struct symbol *symbol)
+{
+    return symbol->type == STT_NOTYPE && !symbol->size && strchr(symbol->name, '.');
+}
+
 /* Without a version, or a suffix such as `.lto_priv.0`. Empty for a part of a function, and for
  * gcc's static locals, `name.0`. */
 static const char *source_name(const char *symbol, struct buffer *text)
@@ -50,7 +56,7 @@ void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_arr
                 ? strstr(symbol.name, needle) != NULL
                 : strncmp(symbol.name, (const char *)identifier.data, identifier.size) == 0;
         if (may_match && symbol.section != SHN_UNDEF && symbol.type != STT_FILE &&
-            symbol.type != STT_SECTION)
+            symbol.type != STT_SECTION && !marks_dwarf(&symbol))
             array_push(out,
                        (struct keyed_symbol){name_key(source_name(symbol.name, &text)), number});
     }

@@ -50,6 +50,9 @@ assert_c() {
         'item && 0 || 2' 'small > 1 ? name : 0' grid 'grid[1]' '*grid' '&grid[1][1]' '**grid@4' counter \
         "'operands.c'::counter" main::first.id '*item->next->next' 'item->nosuch' nosuch \
         '(struct nosuch *) 0' 'small.x' 'small[1]' '&item->id + 1' '$_strlen(name)' '$_streq(name, "hello")' \
+        '&item->flag' 'wave + ripple' 'wave * ripple' 'wave / ripple' '1 - ripple' -wave '~wave' 'wave == 1.5 - 2.0i' \
+        'wave != wave' '$_cimag(wave)' '$_creal(ripple)' '(_Complex float) wave' 'sizeof(ripple * wide)' \
+        '$_regex(name, "h.l+")' '$_regex(name, "el")' '$_memeq(name + 1, name + 2, 1)' '$_memeq(name + 2, name + 3, 1)' '$_as_string(color)' \
         '$pc' '$sp' '$fp' '$rax' '$eax' '$ah' '$r8d' '$eflags' '/x $eflags' '$_thread' '$_exitsignal' \
         '-pretty -- *item' '-elements 2 -address off -- name' '/x *item' ':output item' ':call small' \
         ':set print pretty' ':info args' '*item' ':up' '$pc' '$sp' '$rbp' ':complete print first.next->we' \
@@ -118,6 +121,20 @@ assert_spellings() {
 
 @test "names are spelled as gdb does, from clang++" {
     assert_spellings clang++
+}
+
+@test "a pack's name, a type named as its file, and the symbols of std::ostream" {
+    cat >item.cc <<'END'
+#include <iostream>
+#include <stdlib.h>
+template <class... T> __attribute__((noinline, optimize(0))) void stop(T... pack) { abort(); }
+void other();
+int main() { other(), std::cout.flush(), stop(1, 2.5); }
+END
+    echo 'struct item { int id; } one = {4}; void other() {}' >other.cc
+    g++ -g -flto -o prog item.cc other.cc && crash ./prog
+    lines ':up 3' pack '*(item *) &one' "*(void **) &'std::cout'" | assert_prints
+    assert_contains "$(<actual)" 'vtable for std::basic_ostream'
 }
 
 @test "Rust" {

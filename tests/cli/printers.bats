@@ -62,3 +62,33 @@ ring = std::forward_list = {[0] = 1, [1] = 2, <invalid: its links form a loop>}
 miscounted = std::map with 1000000 elements = {[1] = 2, <invalid: it has fewer elements than it counts>}
 END
 }
+
+@test "times and string streams, where the library is not known to be old" {
+    g++ -g -femit-class-debug-always -static-libstdc++ -o prog -x c++ - <<'END'
+#include <chrono>
+#include <sstream>
+using namespace std::chrono;
+void hold()
+{
+    time_point<system_clock, milliseconds> early(milliseconds(-1)), late(milliseconds::max());
+    time_point<steady_clock, seconds> steady(seconds(5));
+    std::istringstream in("in put");
+    std::ostringstream out("xxxxx"), empty, moved;
+    out << 12;
+    moved.std::ios::rdbuf(out.rdbuf());
+    abort();
+}
+int main() { hold(); }
+END
+    crash ./prog
+    ask "$FASTBT" 'p early' 'p late' 'p steady' 'p in' 'p out' 'p empty' | cut -d ' ' -f 3- >actual
+    diff - actual <<'END'
+std::chrono::sys_time = { -1ms [1969-12-31 23:59:59] }
+std::chrono::sys_time = { 9223372036854775807ms }
+std::chrono::_V2::steady_clock time_point = { 5s }
+"in put"
+"12xxx"
+""
+END
+    assert_contains "$(ask "$FASTBT" 'p moved')" '_M_stringbuf = ""'
+}

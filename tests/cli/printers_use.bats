@@ -125,6 +125,14 @@ set.contains(4) => false
 set[0] => You can't do that without a process to debug.
 prices["tea"] => 2
 prices["te"] => The map has no such key.
+letters['B'] => 2
+letters.count('a') => 1
+letters['b'] => That takes the container's own comparison of keys, which fastbt cannot run.
+repeated.contains('a') => true
+repeated.count('a') => That takes the container's own comparison of keys, which fastbt cannot run.
+twice.count(2) + twice.count(2.5) => 2
+tenths[0.1] == 1 => true
+names[5] => The map has no such key.
 names[3] => "three"
 names.at(4).size() => 4
 sole->owner => "ann"

@@ -64,6 +64,22 @@ crash_shown_c() {
     assert_answers 'info registers float mxcsr xmm0' 'p $xmm0'
 }
 
+@test "ymm has the upper half that the thread saved" {
+    grep -qw avx /proc/cpuinfo || skip 'the processor has no AVX'
+    gcc -o prog -x c - <<'END'
+int main(void)
+{
+    static const int lanes[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+    __asm__ volatile("vmovdqu %0, %%ymm7; ud2" : : "m"(lanes));
+}
+END
+    crash ./prog
+    run_fastbt 1 -batch -ex 'p $ymm7.v8_int32' -ex 'info registers ymm7' -ex 'p $zmm7' prog core
+    assert_contains "$output" '$1 = {1, 2, 3, 4, 5, 6, 7, 8}'
+    assert_contains "$output" 'v4_int64 = {0x200000001, 0x400000003, 0x600000005, 0x800000007}'
+    assert_contains "$stderr" 'Register zmm7 was not saved'
+}
+
 @test "code and registers of AArch64" {
     build aarch64-linux-gnu-gcc leaf.c -static -O2 && crash_aarch64 ./prog
     assert_answers disassemble 'disassemble /r main' 'x/-2i $pc' 'info registers x0 sp pc'

@@ -19,6 +19,13 @@ struct Order {
     std::string owner;
 };
 
+struct Caseless {
+    bool operator()(char a, char b) const
+    {
+        return (a | 0x20) < (b | 0x20);
+    }
+};
+
 struct Sizes : std::vector<int> {
     using vector::vector;
     size_t size() const
@@ -40,6 +47,10 @@ __attribute__((noinline)) void crash(const std::string &venue, std::vector<int> 
     std::set<int> set{3, 5};
     std::map<std::string, int> prices{{"secret key", 1}, {"tea", 2}};
     std::unordered_map<int, std::string> names{{3, "three"}, {4, "four"}};
+    std::map<char, int, Caseless> letters{{'a', 1}, {'B', 2}};
+    std::multiset<char, Caseless> repeated{'a', 'A'};
+    std::multiset<int, std::greater<>> twice{2, 2, 1};
+    std::map<float, unsigned char> tenths{{0.1f, 1}};
     auto sole = std::make_unique<Order>(Order{1, "ann"});
     auto shared = std::make_shared<Order>(Order{2, "bob"});
     std::unique_ptr<Order> null;

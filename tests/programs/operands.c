@@ -21,7 +21,10 @@ static int crash(struct item *item, const char *name, text alias, enum color col
     long double wide = 1.25L;
     float single = 0.1f;
     int (*callback)(struct item *, const char *, text, enum color) = crash;
+    _Complex double wave = 1.5 - 2i;
+    _Complex float ripple = 3 + 4i;
     void *opaque = item;
+    (void)wave, (void)ripple;
     (void)name, (void)alias, (void)color, (void)wide, (void)single, (void)callback, (void)opaque;
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the crash */
     return *(volatile int *)item->next->next + small + counter;

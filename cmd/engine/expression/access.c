@@ -7,7 +7,7 @@ struct value address_of(const struct evaluator *evaluator, struct value value)
     value = without_reference(evaluator, value);
     if (value.error)
         return value;
-    if (!value.in_memory)
+    if (!value.in_memory && !value.is_packed)
         return failure(evaluator, "Attempt to take address of value not located in memory.");
     return make_pointer(evaluator, value.type, value.address);
 }

@@ -188,6 +188,8 @@ struct value apply_binary(const struct evaluator *evaluator, int operation, stru
         return apply_to_integers(evaluator, operation, left, right);
     if (is_arithmetic(left.type) && is_arithmetic(right.type))
         return apply_to_reals(evaluator, operation, left, right);
+    if (is_number(left.type) && is_number(right.type))
+        return apply_to_complex(evaluator, operation, left, right);
     if (kind_of(left.type) == TYPE_POINTER && (operation == '+' || operation == '-'))
         return add_to_pointer(evaluator, operation, left, right);
     if (kind_of(right.type) == TYPE_POINTER && operation == '+')
@@ -211,6 +213,9 @@ struct value truth_of(const struct evaluator *evaluator, struct value value)
         return call_method(evaluator, value, "operator bool", (struct values){0});
     if (is_class(value.type))
         return failure(evaluator, NOT_A_NUMBER);
+    if (is_complex(value.type))
+        return apply_to_complex(evaluator, OP_UNEQUAL, value,
+                                make_number(evaluator, &builtin_int, 0));
     return make_truth(evaluator, kind_of(value.type) == TYPE_ARRAY ||
                                      (kind_of(value.type) == TYPE_FLOAT ? real_of(&value) != 0
                                                                         : value_bits(&value) != 0));
@@ -226,6 +231,12 @@ struct value apply_unary(const struct evaluator *evaluator, int operation, struc
     const bool is_sign = operation == '-' || operation == '+';
     if (value.error)
         return value;
+    if (is_complex(value.type)) /* ~ gives the conjugate, as in GNU C */
+        return make_complex(evaluator, value.type,
+                            apply_unary(evaluator, is_sign ? operation : '+',
+                                        complex_part(evaluator, value, false)),
+                            apply_unary(evaluator, is_sign ? operation : '-',
+                                        complex_part(evaluator, value, true)));
     if (is_sign && kind_of(value.type) == TYPE_FLOAT)
         return value_of_real(evaluator, value.type,
                              operation == '-' ? -real_of(&value) : real_of(&value));

@@ -36,9 +36,7 @@ static struct value read_library_text(const struct library_object *text, struct 
     return text->value;
 }
 
-/* Appends the text of a string, of a pointer to characters, or of an array of them. */
-static struct value read_text(const struct evaluator *evaluator, struct value text,
-                              struct buffer *out)
+struct value read_text(const struct evaluator *evaluator, struct value text, struct buffer *out)
 {
     text = without_reference(evaluator, text);
     struct library_object object;
@@ -73,22 +71,4 @@ struct value compare_texts(const struct evaluator *evaluator, struct value left,
     return right.error
                ? right
                : make_truth(evaluator, span_equal(buffer_span(&first), buffer_span(&second)));
-}
-
-struct value call_convenience_function(const struct evaluator *evaluator, const char *name,
-                                       struct values arguments)
-{
-    const bool compares = strcmp(name, "_streq") == 0, tests_void = strcmp(name, "_isvoid") == 0;
-    if (!compares && !tests_void && strcmp(name, "_strlen") != 0)
-        return failure(evaluator, "fastbt has no function $%s.", name);
-    if (arguments.count != 1u + compares)
-        return failure(evaluator, "You must provide %s for $%s.",
-                       compares ? "two arguments" : "one argument", name);
-    if (tests_void)
-        return make_number(evaluator, &builtin_int, kind_of(arguments.items[0].type) == TYPE_VOID);
-    if (compares)
-        return compare_texts(evaluator, arguments.items[0], arguments.items[1]);
-    AUTO_BUFFER text = {0};
-    const struct value read = read_text(evaluator, arguments.items[0], &text);
-    return read.error ? read : make_word(evaluator, text.size, true);
 }

@@ -166,6 +166,13 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
         return cast_dynamically(evaluator, type, value);
     if (kind == NODE_CAST && to == TYPE_POINTER && kind_of(value.type) == TYPE_POINTER)
         return cast_pointer(evaluator, type, value);
+    if (to == TYPE_COMPLEX && is_number(value.type))
+        return make_complex(evaluator, type, complex_part(evaluator, value, false),
+                            complex_part(evaluator, value, true));
+    if (is_arithmetic(type) && is_complex(value.type))
+        return cast(evaluator, kind, type,
+                    to == TYPE_BOOLEAN ? truth_of(evaluator, value)
+                                       : complex_part(evaluator, value, false));
     if (!(is_arithmetic(type) || is_address(type)) ||
         !(is_arithmetic(value.type) || is_address(value.type)))
         return cast_aggregate(evaluator, type, value);

@@ -77,23 +77,50 @@ static struct value data_of(const struct library_object *object)
                                              : element_at(object, 0, false));
 }
 
-/* The program's own order and hash cannot be run, so every key is compared. */
-static struct value find_key(const struct library_object *object, struct value key, bool counts)
+enum key_query { KEY_ELEMENT, KEY_COUNT, KEY_PRESENCE };
+
+/* The key as a parameter of the key's type receives it. */
+static struct value converted_key(const struct evaluator *evaluator, struct value key,
+                                  const struct type *type)
+{
+    key = without_reference(evaluator, key);
+    const bool converts = (is_arithmetic(type) && is_arithmetic(key.type)) ||
+                          (kind_of(type) == TYPE_POINTER && kind_of(key.type) == TYPE_POINTER);
+    return converts ? cast(evaluator, NODE_CAST, type, key) : key;
+}
+
+/* The program's order and hash cannot be run, so every key is compared by ==. To a comparison of
+ * the program's own, an equal key is the same key; but an unequal one may be too. */
+static struct value find_key(const struct library_object *object, struct value key,
+                             enum key_query query)
 {
     const struct evaluator *evaluator = object->evaluator;
     if (evaluator->wants_only_type)
-        return counts ? make_word(evaluator, 0, false) : library_placeholder(object, 1);
+        return query == KEY_ELEMENT ? library_placeholder(object, 1)
+                                    : make_word(evaluator, 0, false);
+    const bool is_rust = rust_traits(type_strip(object->value.type)->name);
+    const char *comparison = is_rust ? "" : library_comparison(object);
+    /* A transparent comparison takes a key as it is, except in a subscript. */
+    if (!is_rust && (query == KEY_ELEMENT || !strstr(comparison ?: "", "<void>")))
+        key = converted_key(evaluator, key, library_placeholder(object, 0).type);
     struct library_object walk = rewound(object);
     uint64_t count = 0;
     for (struct view_child child; view_next(&walk.view, &child);) {
         const struct value same = apply_binary(
             evaluator, OP_EQUAL, object->traits & IS_SET ? child.value : child.key, key);
-        if (same.error || (value_bits(&same) && !counts))
-            return same.error ? same : child.value;
+        if (same.error)
+            return same;
         count += value_bits(&same) != 0;
+        if (count && (query != KEY_COUNT || !(object->traits & IS_MULTIPLE)))
+            return query == KEY_ELEMENT ? child.value : make_word(evaluator, 1, false);
     }
-    return after_walk(&walk, counts ? make_word(evaluator, count, false)
-                                    : failure(evaluator, "The map has no such key."));
+    if (!comparison && walk.view.at > count)
+        return after_walk(
+            &walk,
+            failure(evaluator,
+                    "That takes the container's own comparison of keys, which fastbt cannot run."));
+    return after_walk(&walk, query == KEY_ELEMENT ? failure(evaluator, "The map has no such key.")
+                                                  : make_word(evaluator, count, false));
 }
 
 static bool call_with_argument(const struct library_object *object, const char *name,
@@ -104,11 +131,11 @@ static bool call_with_argument(const struct library_object *object, const char *
     if (is_subscript && (object->traits & IS_INDEXED))
         *out = indexed(object, argument);
     else if (is_subscript && (object->traits & IS_MAP))
-        *out = find_key(object, argument, false);
+        *out = find_key(object, argument, KEY_ELEMENT);
     else if (has_keys && strcmp(name, "count") == 0)
-        *out = find_key(object, argument, true);
+        *out = find_key(object, argument, KEY_COUNT);
     else if (has_keys && strcmp(name, "contains") == 0)
-        *out = truth_of(object->evaluator, find_key(object, argument, true));
+        *out = truth_of(object->evaluator, find_key(object, argument, KEY_PRESENCE));
     else
         return false;
     return true;

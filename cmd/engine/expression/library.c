@@ -20,13 +20,13 @@ static const struct {
     {"stack", IS_SIZED | HAS_TOP_LAST},
     {"priority_queue", IS_SIZED | HAS_TOP_FIRST},
     {"map", IS_SIZED | HAS_KEYS | IS_MAP},
-    {"unordered_map", IS_SIZED | HAS_KEYS | IS_MAP},
-    {"multimap", IS_SIZED | HAS_KEYS},
-    {"unordered_multimap", IS_SIZED | HAS_KEYS},
+    {"unordered_map", IS_SIZED | HAS_KEYS | IS_MAP | IS_HASHED},
+    {"multimap", IS_SIZED | HAS_KEYS | IS_MULTIPLE},
+    {"unordered_multimap", IS_SIZED | HAS_KEYS | IS_MULTIPLE | IS_HASHED},
     {"set", IS_SIZED | IS_SET},
-    {"unordered_set", IS_SIZED | IS_SET},
-    {"multiset", IS_SIZED | IS_SET},
-    {"unordered_multiset", IS_SIZED | IS_SET},
+    {"unordered_set", IS_SIZED | IS_SET | IS_HASHED},
+    {"multiset", IS_SIZED | IS_SET | IS_MULTIPLE},
+    {"unordered_multiset", IS_SIZED | IS_SET | IS_MULTIPLE | IS_HASHED},
     {"unique_ptr", IS_POINTER},
     {"shared_ptr", IS_POINTER},
     {"optional", IS_OPTIONAL},
@@ -101,6 +101,17 @@ struct value library_placeholder(const struct library_object *object, size_t arg
     return argument < arguments->count && arguments->items[argument].kind == MEMBER_TYPE_ARGUMENT
                ? value_at(arguments->items[argument].type, 0)
                : failure(object->evaluator, "The type of the elements is not known.");
+}
+
+const char *library_comparison(const struct library_object *object)
+{
+    static const char *const standard[] = {"less", "greater", "equal_to"};
+    const size_t place = (object->traits & IS_SET ? 1 : 2) + !!(object->traits & IS_HASHED);
+    const char *name = type_strip(library_placeholder(object, place).type)->name ?: "";
+    for (size_t i = 0; i < COUNT_OF(standard); i++)
+        if (span_equal(template_name(name), span_of_string(standard[i])))
+            return name;
+    return NULL;
 }
 
 static struct value held_pointer(const struct library_object *object)

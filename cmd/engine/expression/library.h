@@ -19,7 +19,9 @@ enum library_trait {
     IS_OPTIONAL = 1 << 11,
     IS_ATOMIC = 1 << 12,
     IS_ITERATOR = 1 << 13,
-    IS_HOLDER = 1 << 14, /* Rust's Rc, Arc and cells */
+    IS_HOLDER = 1 << 14,   /* Rust's Rc, Arc and cells */
+    IS_MULTIPLE = 1 << 15, /* it may have a key several times */
+    IS_HASHED = 1 << 16,
 };
 
 struct library_object {
@@ -38,6 +40,9 @@ struct value library_damage(const struct library_object *object);
 struct value library_unreadable(const struct evaluator *evaluator, struct value value);
 /* Where only a type is wanted: a value whose type is one of the template's arguments. */
 struct value library_placeholder(const struct library_object *object, size_t argument);
+/* The name of the standard function object that compares a map's or a set's keys, such as
+ * "std::less<int>". NULL if it is the program's own, or is not known. */
+const char *library_comparison(const struct library_object *object);
 /* False if it is no method that fastbt answers. */
 bool call_library_method(const struct evaluator *evaluator, struct value value, const char *name,
                          struct values arguments, struct value *out);
@@ -53,6 +58,9 @@ unsigned rust_traits(const char *name);
 bool call_on_container(const struct library_object *object, const char *name,
                        struct values arguments, struct value *out);
 
-/* call.c: whether two strings, of the library or of C, are equal. */
+/* call.c: appends the text of a string, of a pointer to characters, or of an array of them. Only
+ * the result's error counts. */
+struct value read_text(const struct evaluator *evaluator, struct value text, struct buffer *out);
+/* Whether two strings, of the library or of C, are equal. */
 struct value compare_texts(const struct evaluator *evaluator, struct value left,
                            struct value right);

@@ -56,6 +56,11 @@ static struct node *parse_real(struct parser *parser, const char *text)
     const struct arch *arch = parser->program->process.arch;
     char *suffix;
     const real number = real_from_text(text, &suffix);
+    if (!speaks_rust(parser->evaluator) && strcmp(suffix, "i") == 0)
+        return value_node(
+            parser, make_complex(parser->evaluator, complex_type(parser->program, &builtin_double),
+                                 make_number(parser->evaluator, &builtin_int, 0),
+                                 value_of_real(parser->evaluator, &builtin_double, number)));
     const struct type *type = speaks_rust(parser->evaluator)
                                   ? builtin_rust_type(arch, *suffix ? suffix : "f64")
                               : !*suffix                 ? &builtin_double
@@ -97,7 +102,7 @@ static struct node *parse_number(struct parser *parser)
     const unsigned radix = take_radix(&at, is_rust);
     if (strpbrk(text, radix == 16 ? ".pP"
                       : is_rust   ? ".f"
-                                  : ".eE") ||
+                                  : ".eEi") ||
         (is_rust && radix == 10 && !strpbrk(text, "iu") && strpbrk(text, "eE")))
         return parse_real(parser, text);
     unsigned __int128 number = 0;

@@ -43,6 +43,16 @@ struct value apply_binary(const struct evaluator *evaluator, int operation, stru
 /* Whether it is not zero, as make_truth gives that. */
 struct value truth_of(const struct evaluator *evaluator, struct value value);
 
+/* complex.c. These take operands. */
+const struct type *complex_type(struct program *program, const struct type *part);
+struct value make_complex(const struct evaluator *evaluator, const struct type *type,
+                          struct value real_part, struct value imaginary_part);
+/* Of a number of any kind. */
+struct value complex_part(const struct evaluator *evaluator, struct value number,
+                          bool is_imaginary);
+struct value apply_to_complex(const struct evaluator *evaluator, int operation, struct value left,
+                              struct value right);
+
 /* access.c */
 struct value address_of(const struct evaluator *evaluator, struct value value);
 struct value dereference(const struct evaluator *evaluator, struct value pointer);
@@ -87,10 +97,11 @@ struct values {
 /* A method or an operator of a class: "size", "operator[]", "operator*" or "operator->". */
 struct value call_method(const struct evaluator *evaluator, struct value object, const char *name,
                          struct values arguments);
-/* $_strlen and its like. */
+struct value refuse_call(const struct evaluator *evaluator);
+
+/* function.c: $_strlen and its like. */
 struct value call_convenience_function(const struct evaluator *evaluator, const char *name,
                                        struct values arguments);
-struct value refuse_call(const struct evaluator *evaluator);
 
 /* rust_library.c */
 /* What an Rc, an Arc, a cell or a guard holds. False for any other value. */
@@ -150,6 +161,16 @@ static inline bool is_integral(const struct type *type)
 static inline bool is_arithmetic(const struct type *type)
 {
     return is_integral(type) || kind_of(type) == TYPE_FLOAT;
+}
+
+static inline bool is_complex(const struct type *type)
+{
+    return kind_of(type) == TYPE_COMPLEX;
+}
+
+static inline bool is_number(const struct type *type)
+{
+    return is_arithmetic(type) || is_complex(type);
 }
 
 static inline bool is_address(const struct type *type)

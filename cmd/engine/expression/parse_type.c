@@ -32,10 +32,12 @@ static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qual
     static const char *const bases[] = {"char", "short", "float", "double", "void", "__int128"};
     const char *start = parser->at, *base = NULL, *sign = "";
     int longs = 0;
+    bool has_complex = false;
     for (const char *before = NULL; before != parser->at && *parser->at;) {
         before = parser->at;
         longs += take_token(parser, "long");
         take_token(parser, "int");
+        has_complex |= take_token(parser, "_Complex") || take_token(parser, "__complex__");
         sign = take_token(parser, "unsigned") ? "unsigned "
                : take_token(parser, "signed") ? "signed "
                                               : sign;
@@ -53,7 +55,10 @@ static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qual
                                     base
                                         ?: longs ? "long"
                                                  : "int");
-    return builtin_c_type(parser->program->process.arch, name) ?: syntax_error(parser)->value.type;
+    const struct type *type = builtin_c_type(parser->program->process.arch, name);
+    if (!type || (has_complex && type->kind != TYPE_FLOAT))
+        return syntax_error(parser)->value.type;
+    return has_complex ? complex_type(parser->program, type) : type;
 }
 
 static const struct type *parse_tagged(struct parser *parser)

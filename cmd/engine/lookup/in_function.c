@@ -9,8 +9,11 @@ bool lookup_local(const struct name_scope *scope, const char *name, struct value
     const struct local *found = NULL;
     if (scope->frame)
         frame_locals(scope->frame, &locals);
-    for (size_t i = 0; !found && i < locals.count; i++)
-        found = strcmp(locals.items[i].name, name) == 0 ? &locals.items[i] : NULL;
+    /* Of the parameters of a pack, which share a name, gdb takes the last. */
+    array_each (local, &locals)
+        if ((!found || (found->is_parameter && local->is_parameter)) &&
+            strcmp(local->name, name) == 0)
+            found = local;
     if (found)
         *out = value_located(scope->context, found->location, found->type);
     array_deinit(&locals);

@@ -101,6 +101,21 @@ static const struct type *xmm_type(struct program *program)
 #undef LANES
 }
 
+static const struct type *ymm_type(struct program *program)
+{
+#define LANES(element) vector(program, element, 32)
+    return UNION("builtin_type_vec256i", {"v16_bfloat16", LANES(real(program, "bfloat16", 2))},
+                 {"v16_half", LANES(real(program, "half", 2))},
+                 {"v8_float", LANES(real(program, "float", 4))},
+                 {"v4_double", LANES(real(program, "double", 8))},
+                 {"v32_int8", LANES(integer(program, "int8_t", 1))},
+                 {"v16_int16", LANES(integer(program, "int16_t", 2))},
+                 {"v8_int32", LANES(integer(program, "int32_t", 4))},
+                 {"v4_int64", LANES(integer(program, "int64_t", 8))},
+                 {"v2_int128", LANES(integer(program, "int128_t", 16))});
+#undef LANES
+}
+
 static const struct type *neon_type(struct program *program)
 {
 #define REALS(field, name, size)                                                                   \
@@ -176,8 +191,31 @@ struct value value_of_float_register(struct frame_context *context,
                                              : saved->number);
 }
 
+/* x86's ymm, and zmm, of which the rest is never read. */
+static bool find_wide_register(struct frame_context *context, const char *name, struct value *out)
+{
+    const struct thread *thread = context->stack->thread;
+    if (!context->program->process.arch->extended_state_note ||
+        (strncmp(name, "ymm", 3) != 0 && strncmp(name, "zmm", 3) != 0) || !name[3] ||
+        name[3 + strspn(name + 3, "0123456789")])
+        return false;
+    const uint64_t offset = 16 * MIN(strtoull(name + 3, NULL, 10), UINT8_MAX);
+    const struct type *type = made_once(context->program, ymm_type);
+    AUTO_BUFFER bytes = {0};
+    buffer_append(&bytes, span_slice(thread->vectors, offset, 16));
+    buffer_append(&bytes, span_slice(thread->upper_vectors, offset, 16));
+    *out =
+        *name == 'z' || bytes.size != type->size
+            ? value_error(context, "Register %s was not saved, or fastbt does not read it.", name)
+        : context->logical ? (struct value){type, .is_unsaved = true}
+                           : value_keep(context->arena, value_of_bytes(type, buffer_span(&bytes)));
+    return true;
+}
+
 bool value_find_float_register(struct frame_context *context, const char *name, struct value *out)
 {
+    if (context->stack && find_wide_register(context, name, out))
+        return true;
     float_register_array all = {0};
     bool is_found = false;
     if (context->stack)

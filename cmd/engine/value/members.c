@@ -42,7 +42,12 @@ static struct value bit_field(struct frame_context *context, struct value object
     unsigned __int128 bits = value_bits(&part) >> offset % 8 & ones;
     if ((type_strip(field->type)->flags & TYPE_IS_SIGNED) && bits >> (size - 1))
         bits |= ~ones;
-    return value_of_number(context, field->type, bits);
+    struct value value = value_of_number(context, field->type, bits);
+    const uint64_t word = MAX(8 * MIN(value.bytes.size, 16), 8);
+    value.is_packed = object.in_memory;
+    value.address =
+        object.address + (offset - offset % (offset % word + size <= word ? word : 8)) / 8;
+    return value;
 }
 
 static struct value virtual_base(struct frame_context *context, struct value object,

@@ -21,6 +21,7 @@ struct value {
     uint64_t referent_offset;
     uint64_t register_number; /* if `in_register`; DWARF's */
     bool in_memory, in_register;
+    bool is_packed;      /* a bit field, in the word at `address` */
     bool is_lazy;        /* in memory, and not read yet */
     bool is_located;     /* tells a value of no size from an absent one */
     bool is_unsaved;     /* a register that the frame's callees did not save */

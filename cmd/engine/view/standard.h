@@ -43,3 +43,6 @@ void view_bit_reference(struct view *view, uint64_t address, uint64_t mask);
 /* `own` is the class's name, and `pointer` leads to the category. */
 void view_error_code(struct view *view, const char *own, int32_t code, struct value pointer);
 void view_duration(struct view *view, const struct type *type, struct value count);
+/* `count` is the member of `duration`, and that the member of the time point. */
+void view_time_point(struct view *view, const struct type *type, struct value duration,
+                     struct value count);

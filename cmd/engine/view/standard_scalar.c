@@ -1,6 +1,7 @@
-/* The text of C++'s error codes and durations. */
+/* The text of C++'s error codes, durations and time points. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "cmd/engine/view/standard.h"
 
@@ -27,8 +28,14 @@ void view_error_code(struct view *view, const char *own, int32_t code, struct va
         view_heading(view, "%s = {%s: %" PRId32 "}", own, name, code);
 }
 
-static const char *unit_of(struct view *view, uint64_t numerator, uint64_t denominator)
+/* In seconds. */
+struct period {
+    uint64_t numerator, denominator;
+};
+
+static const char *unit_of(struct view *view, struct period period)
 {
+    const uint64_t numerator = period.numerator, denominator = period.denominator;
     static const struct {
         uint64_t numerator, denominator;
         const char *name;
@@ -42,20 +49,65 @@ static const char *unit_of(struct view *view, uint64_t numerator, uint64_t denom
     return arena_format(view->context->arena, "[%" PRIu64 "/%" PRIu64 "]s", numerator, denominator);
 }
 
-/* The period is read from the name, because DWARF often only declares std::ratio. */
-void view_duration(struct view *view, const struct type *type, struct value count)
+/* It is read from a duration's name, because DWARF often only declares std::ratio. */
+static struct period period_of(struct view *view, const struct type *duration)
 {
     static const char opening[] = "std::ratio<";
-    const char *period = strstr(view_type_name(view, type), opening);
+    const char *period = strstr(view_type_name(view, duration), opening);
     if (!view_expect(view, period) || !period)
-        return;
+        return (struct period){1, 1};
     char *end;
     const uint64_t numerator = strtoull(period + strlen(opening), &end, 10);
     const char *comma = strchr(end, ',');
+    return (struct period){numerator, comma ? strtoull(comma + 1, NULL, 10) : 1};
+}
+
+void view_duration(struct view *view, const struct type *type, struct value count)
+{
     view->kind = VIEW_VALUE;
     view->heading = "std::chrono::duration = { ";
     view->inner = count;
     view->trailer =
-        arena_format(view->context->arena, "%s }",
-                     unit_of(view, numerator, comma ? strtoull(comma + 1, NULL, 10) : 1));
+        arena_format(view->context->arena, "%s }", unit_of(view, period_of(view, type)));
+}
+
+/* " [1970-01-01 00:30:00]"; empty unless it is a whole count, in the years 1 to 9999. */
+static const char *date_of(struct view *view, struct value count, struct period period)
+{
+    const int64_t first = -62135596800, last = 253402300799;
+    __int128 ticks;
+    if (type_strip(count.type)->kind != TYPE_INTEGER || !period.denominator ||
+        !value_number(view->context, count, &ticks) ||
+        __builtin_mul_overflow(ticks, period.numerator, &ticks))
+        return "";
+    const __int128 seconds = ticks / period.denominator - (ticks % period.denominator < 0);
+    struct tm date;
+    if (seconds < first || seconds > last || !gmtime_r(&(time_t){(time_t)seconds}, &date))
+        return "";
+    return arena_format(view->context->arena, " [%04d-%02d-%02d %02d:%02d:%02d]",
+                        date.tm_year + 1900, date.tm_mon + 1, date.tm_mday, date.tm_hour,
+                        date.tm_min, date.tm_sec);
+}
+
+void view_time_point(struct view *view, const struct type *type, struct value duration,
+                     struct value count)
+{
+    static const struct {
+        const char *clock, *name;
+        bool has_date; /* it counts from 1970, without leap seconds */
+    } clocks[] = {{"_V2::system_clock", "sys_time", true}, {"system_clock", "sys_time", true},
+                  {"local_t", "local_time", true},         {"utc_clock", "utc_time", false},
+                  {"gps_clock", "gps_time", false},        {"tai_clock", "tai_time", false}};
+    const char *clock = view_type_name(view, type_strip(view_type_argument(view, type, 0)));
+    const struct period period = period_of(view, type_strip(duration.type));
+    const char *date = "";
+    view->kind = VIEW_VALUE;
+    view->inner = count;
+    view_heading(view, "%s time_point = { ", clock);
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+        if (strncmp(clock, "std::chrono::", 13) == 0 && strcmp(clock + 13, clocks[i].clock) == 0) {
+            view_heading(view, "std::chrono::%s = { ", clocks[i].name);
+            date = clocks[i].has_date ? date_of(view, count, period) : "";
+        }
+    view->trailer = arena_format(view->context->arena, "%s%s }", unit_of(view, period), date);
 }

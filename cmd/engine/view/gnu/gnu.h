@@ -4,7 +4,7 @@
 #include "cmd/engine/view/standard.h"
 
 /* string.c */
-printer_function gnu_string, gnu_string_view, gnu_path;
+printer_function gnu_string, gnu_string_view, gnu_string_buffer, gnu_string_stream, gnu_path;
 /* sequence.c */
 printer_function gnu_vector, gnu_span, gnu_deque, gnu_list, gnu_forward_list, gnu_bitset,
     gnu_adaptor;
@@ -18,7 +18,10 @@ printer_function gnu_pair, gnu_tuple, gnu_optional, gnu_variant, gnu_any;
 /* pointer.c */
 printer_function gnu_unique_ptr, gnu_shared_ptr, gnu_atomic;
 /* scalar.c */
-printer_function gnu_error_code, gnu_duration, gnu_ordering;
+printer_function gnu_error_code, gnu_duration, gnu_time_point, gnu_ordering;
+/* gdb takes its printers from the library that the process loaded. Times and string streams have
+ * had them since GCC 13, whose library is libstdc++.so.6.0.31. */
+bool gnu_predates_gcc_13(struct program *program);
 
 /* table.c */
 /* The class's name without its arguments. */

@@ -1,4 +1,4 @@
-/* Classes that wrap one number: error codes, durations and the results of comparisons. */
+/* Classes that wrap one number: error codes, times and the results of comparisons. */
 #include <stdlib.h>
 
 #include "cmd/engine/view/gnu/gnu.h"
@@ -10,9 +10,7 @@ void gnu_error_code(struct view *view, struct value object)
                     view_member(view, object, "_M_cat"));
 }
 
-/* gdb takes its printers from the library that the process loaded, and durations have had one since
- * GCC 13, whose library is libstdc++.so.6.0.31. */
-static bool predates_duration_printer(struct program *program)
+bool gnu_predates_gcc_13(struct program *program)
 {
     static const char stem[] = "libstdc++.so.6.0.";
     array_each (module, &program->process.modules) {
@@ -25,8 +23,15 @@ static bool predates_duration_printer(struct program *program)
 
 void gnu_duration(struct view *view, struct value object)
 {
-    view_expect(view, !predates_duration_printer(view->context->program));
+    view_expect(view, !gnu_predates_gcc_13(view->context->program));
     view_duration(view, object.type, view_member(view, object, "__r"));
+}
+
+void gnu_time_point(struct view *view, struct value object)
+{
+    const struct value duration = view_member(view, object, "__d");
+    view_expect(view, !gnu_predates_gcc_13(view->context->program));
+    view_time_point(view, object.type, duration, view_member(view, duration, "__r"));
 }
 
 /* Unordered was 2, and is -128 since GCC 16. */

@@ -1,4 +1,4 @@
-/* Strings and paths. */
+/* Strings, string streams and paths. */
 #include <inttypes.h>
 
 #include "cmd/engine/view/gnu/gnu.h"
@@ -49,6 +49,36 @@ void gnu_string_view(struct view *view, struct value object)
     const struct value data = view_member(view, object, "_M_str");
     view_string(view, view_target(view, data), view_number(view, data),
                 view_number_at(view, object, "_M_len"));
+}
+
+/* What str() gives: up to the furthest place that was written or can be read (C++20,
+ * [stringbuf.members]). A buffer that cannot be written has that in its string. */
+void gnu_string_buffer(struct view *view, struct value object)
+{
+    view_expect(view, !gnu_predates_gcc_13(view->context->program));
+    const struct value start = view_member(view, object, "_M_out_beg");
+    const uint64_t written = view_number_at(view, object, "_M_out_cur");
+    if (!written) {
+        struct value string = view_member(view, object, "_M_string");
+        string.type = type_resolve(string.type);
+        if (view_expect(view, string.type->name))
+            gnu_string(view, string);
+        return;
+    }
+    const struct type *unit = view_target(view, start);
+    const uint64_t data = view_number(view, start),
+                   end = MAX(written, view_number_at(view, object, "_M_in_end"));
+    view_check(view, end <= view_number_at(view, object, "_M_out_end"), too_long);
+    view_string(view, unit, data, view_distance(view, unit, data, end));
+}
+
+/* One that was redirected to another buffer is shown by its members. */
+void gnu_string_stream(struct view *view, struct value object)
+{
+    const struct value buffer = view_member(view, object, "_M_stringbuf");
+    if (view_expect(view, !gnu_predates_gcc_13(view->context->program) && buffer.in_memory) &&
+        view_expect(view, view_number_at(view, object, "_M_streambuf") == buffer.address))
+        gnu_string_buffer(view, buffer);
 }
 
 /* path::_Type, which is kept in the low bits of the pointer to the components. */

@@ -35,6 +35,10 @@ static const struct printer containers[] = {
 static const struct printer others[] = {
     {"basic_string", gnu_string},
     {"basic_string_view", gnu_string_view},
+    {"basic_stringbuf", gnu_string_buffer},
+    {"basic_stringstream", gnu_string_stream},
+    {"basic_istringstream", gnu_string_stream},
+    {"basic_ostringstream", gnu_string_stream},
     {"pair", gnu_pair},
     {"atomic", gnu_atomic},
     {"_Bit_iterator", gnu_bit_iterator},
@@ -50,6 +54,7 @@ static const struct printer others[] = {
     {"error_code", gnu_error_code},
     {"error_condition", gnu_error_code},
     {"chrono::duration", gnu_duration},
+    {"chrono::time_point", gnu_time_point},
     {"strong_ordering", gnu_ordering},
     {"weak_ordering", gnu_ordering},
     {"partial_ordering", gnu_ordering},

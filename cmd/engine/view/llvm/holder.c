@@ -93,3 +93,9 @@ void llvm_duration(struct view *view, struct value object)
 {
     view_duration(view, object.type, view_member(view, object, "__rep_"));
 }
+
+void llvm_time_point(struct view *view, struct value object)
+{
+    const struct value duration = view_member(view, object, "__d_");
+    view_time_point(view, object.type, duration, view_member(view, duration, "__rep_"));
+}

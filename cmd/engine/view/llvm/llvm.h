@@ -35,4 +35,4 @@ printer_function llvm_vector_iterator, llvm_deque_iterator, llvm_list_iterator,
     llvm_bit_reference;
 /* holder.c */
 printer_function llvm_tuple, llvm_optional, llvm_variant, llvm_any, llvm_atomic, llvm_unique_ptr,
-    llvm_shared_ptr, llvm_error_code, llvm_duration;
+    llvm_shared_ptr, llvm_error_code, llvm_duration, llvm_time_point;

@@ -32,6 +32,7 @@ static const struct printer in_std[] = {
     {"error_code", llvm_error_code},
     {"error_condition", llvm_error_code},
     {"chrono::duration", llvm_duration},
+    {"chrono::time_point", llvm_time_point},
     {"__fs::filesystem::path", llvm_path},
     {"__wrap_iter", llvm_vector_iterator},
     {"__deque_iterator", llvm_deque_iterator},

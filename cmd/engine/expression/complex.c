@@ -1,0 +1,101 @@
+/* Complex numbers: two floating-point numbers side by side, the real part first. */
+#include "cmd/engine/expression/operations.h"
+
+static const struct type *part_type(const struct evaluator *evaluator, const struct type *type)
+{
+    type = type_strip(type);
+    if (type->kind != TYPE_COMPLEX)
+        return type;
+    const uint64_t size = type->size / 2;
+    const char *name = size == 4 ? "float" : size == 8 ? "double" : "long double";
+    return type_make(evaluator->scope.context->program,
+                     (struct type){TYPE_FLOAT, type->flags & TYPE_IS_QUAD, size, .name = name});
+}
+
+const struct type *complex_type(struct program *program, const struct type *part)
+{
+    return type_make(
+        program,
+        (struct type){TYPE_COMPLEX, part->flags & TYPE_IS_QUAD, 2 * part->size,
+                      .name = arena_format(&program->arena, "_Complex %s", part->name ?: "?")});
+}
+
+struct value make_complex(const struct evaluator *evaluator, const struct type *type,
+                          struct value real_part, struct value imaginary_part)
+{
+    const struct type *part = part_type(evaluator, type);
+    real_part = cast(evaluator, NODE_CAST, part, real_part);
+    imaginary_part = cast(evaluator, NODE_CAST, part, imaginary_part);
+    if (real_part.error || imaginary_part.error)
+        return real_part.error ? real_part : imaginary_part;
+    AUTO_BUFFER bytes = {0};
+    buffer_append(&bytes, real_part.bytes);
+    buffer_append(&bytes, imaginary_part.bytes);
+    return value_keep(evaluator->scope.context->arena, value_of_bytes(type, buffer_span(&bytes)));
+}
+
+struct value complex_part(const struct evaluator *evaluator, struct value number, bool is_imaginary)
+{
+    if (!is_complex(number.type))
+        return is_imaginary ? make_number(evaluator, &builtin_int, 0) : number;
+    const struct type *part = part_type(evaluator, number.type);
+    return operand(evaluator, value_part(number, part, is_imaginary ? part->size : 0));
+}
+
+/* Complex, with the wider of the operands' floating-point types. */
+static const struct type *result_type(const struct evaluator *evaluator, const struct type *a,
+                                      const struct type *b)
+{
+    const struct type *left = part_type(evaluator, a), *right = part_type(evaluator, b);
+    const bool takes_right =
+        left->kind != TYPE_FLOAT || (right->kind == TYPE_FLOAT && right->size > left->size);
+    const struct type *wider = takes_right ? b : a;
+    return is_complex(wider)
+               ? wider
+               : complex_type(evaluator->scope.context->program, takes_right ? right : left);
+}
+
+/* a * b + c * d, or with a minus. */
+static struct value products(const struct evaluator *evaluator, struct value a, struct value b,
+                             int sign, struct value c, struct value d)
+{
+    return apply_binary(evaluator, sign, apply_binary(evaluator, '*', a, b),
+                        apply_binary(evaluator, '*', c, d));
+}
+
+struct value apply_to_complex(const struct evaluator *evaluator, int operation, struct value left,
+                              struct value right)
+{
+    const struct type *type = result_type(evaluator, left.type, right.type);
+    left = cast(evaluator, NODE_CAST, type, left);
+    right = cast(evaluator, NODE_CAST, type, right);
+    if (left.error || right.error)
+        return left.error ? left : right;
+    const struct value a = complex_part(evaluator, left, false),
+                       b = complex_part(evaluator, left, true),
+                       c = complex_part(evaluator, right, false),
+                       d = complex_part(evaluator, right, true);
+    switch (operation) {
+    case '+':
+    case '-':
+        return make_complex(evaluator, type, apply_binary(evaluator, operation, a, c),
+                            apply_binary(evaluator, operation, b, d));
+    case '*':
+        return make_complex(evaluator, type, products(evaluator, a, c, '-', b, d),
+                            products(evaluator, a, d, '+', b, c));
+    case '/': {
+        const struct value norm = products(evaluator, c, c, '+', d, d);
+        return make_complex(
+            evaluator, type,
+            apply_binary(evaluator, '/', products(evaluator, a, c, '+', b, d), norm),
+            apply_binary(evaluator, '/', products(evaluator, b, c, '-', a, d), norm));
+    }
+    case OP_EQUAL:
+    case OP_UNEQUAL:
+        return truth_of(evaluator, apply_binary(evaluator, operation == OP_EQUAL ? '&' : '|',
+                                                apply_binary(evaluator, operation, a, c),
+                                                apply_binary(evaluator, operation, b, d)));
+    default:
+        return failure(evaluator, "Invalid binary operation on numbers.");
+    }
+}
