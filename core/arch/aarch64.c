@@ -87,6 +87,7 @@ const struct arch arch_aarch64 = {
     .go = {.g = 28,
            .cgo_depth_word = 1,
            .callback_link_word = 2,
+           .read_access = aarch64_read_access,
            .crosscall_saved = {{19, 4},
                                {20, 5},
                                {21, 6},

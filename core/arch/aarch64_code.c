@@ -126,6 +126,33 @@ struct flow aarch64_run_instruction(struct span code, struct prologue *state)
     return flow;
 }
 
+struct stack_access aarch64_read_access(struct span code)
+{
+    const uint32_t word = (uint32_t)span_element(code, 0, LENGTH), size = a64_field(word, 30, 2);
+    const bool is_vector = a64_field(word, 26, 1);
+    struct stack_access access = {0};
+    if (a64_field(word, 5, 5) != A64_SP)
+        return access;
+    if ((word & 0xbfc00000) == 0x91000000) /* ADD or SUB (immediate) */
+        return (struct stack_access){
+            ACCESS_ADDRESS, (int64_t)a64_field(word, 10, 12) * (a64_field(word, 30, 1) ? -1 : 1),
+            .keeps_arguments = a64_field(word, 0, 5) == A64_FP};
+    if ((word & 0x3b800000) == 0x29000000) { /* LDP, STP: signed offset */
+        access.gap = (uint8_t)(4 << (is_vector ? size : size / 2));
+        access.offset = a64_signed_field(word, 15, 7) * access.gap;
+    } else if ((word & 0x3b000000) == 0x39000000) { /* LDR, STR: unsigned offset */
+        access.offset = a64_field(word, 10, 12) << (is_vector && a64_field(word, 23, 1) ? 4 : size);
+    } else if ((word & 0x3b200c00) == 0x38000000) { /* LDUR, STUR */
+        access.offset = a64_signed_field(word, 12, 9);
+    } else {
+        return access;
+    }
+    /* Bit 23 marks a load that extends the sign. */
+    access.keeps_arguments = !a64_field(word, 22, is_vector ? 1 : 2);
+    access.kind = access.keeps_arguments ? ACCESS_WRITE : ACCESS_READ;
+    return access;
+}
+
 static uint64_t adrp_page(uint32_t word, uint64_t address)
 {
     return (address / 4096 +

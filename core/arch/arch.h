@@ -83,6 +83,14 @@ struct tls_layout {
     bool points_at_itself; /* the block's first word is its own address, the pthread_t */
 };
 
+/* What an instruction does with memory at a constant distance from sp. */
+struct stack_access {
+    enum access_kind { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_ADDRESS } kind;
+    int64_t offset;
+    uint8_t gap;          /* from there to the second of a pair; else 0 */
+    bool keeps_arguments; /* it writes no register, or only the frame pointer */
+};
+
 /* How Go's runtime uses the processor, by its asm_*.s. Words count from sp during a call. */
 struct go_abi {
     uint8_t g;                          /* the register that may hold the goroutine */
@@ -92,6 +100,8 @@ struct go_abi {
     struct {
         uint8_t regno, word;
     } crosscall_saved[12]; /* where crosscall2 keeps C's registers; ends at word 0 */
+    /* Of the code's first instruction, as far as Go's compiler emits it. Optional. */
+    struct stack_access (*read_access)(struct span code);
 };
 
 /* How run_getter reads the process. */

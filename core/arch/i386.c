@@ -59,6 +59,11 @@ static struct suspect read_suspect(struct span code, uint64_t address, const uin
     return x86_read_suspect(code, 4, address, values);
 }
 
+static struct stack_access read_access(struct span code)
+{
+    return x86_read_access(code, 4);
+}
+
 static struct flow run_instruction(struct span code, struct prologue *state)
 {
     return x86_run_instruction(code, 4, regnos, state);
@@ -89,6 +94,7 @@ const struct arch arch_i386 = {
     .slot_count = COUNT_OF(slots),
     .go = {.cgo_g_word = 2,
            .cgo_depth_word = 1,
+           .read_access = read_access,
            .crosscall_saved = {{EDI, 3}, {ESI, 4}, {EBX, 5}, {EBP, 6}}},
     .thread_pointer_slot = -1,
     .thread_pointer_note = NT_386_TLS,

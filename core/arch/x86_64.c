@@ -56,6 +56,11 @@ static struct suspect read_suspect(struct span code, uint64_t address, const uin
     return x86_read_suspect(code, 8, address, values);
 }
 
+static struct stack_access read_access(struct span code)
+{
+    return x86_read_access(code, 8);
+}
+
 static struct flow run_instruction(struct span code, struct prologue *state)
 {
     return x86_run_instruction(code, 8, regnos, state);
@@ -102,6 +107,7 @@ const struct arch arch_x86_64 = {
     .go = {.g = R14,
            .saves_frame_pointer = true,
            .cgo_g_word = 1,
+           .read_access = read_access,
            .crosscall_saved = {{RBX, 3}, {R12, 4}, {R13, 5}, {R14, 6}, {R15, 7}}},
     .thread_pointer_slot = FS_BASE_SLOT,
     .has_bounds_in_siginfo = true,

@@ -38,6 +38,7 @@ bool x86_ends_in_call(struct span code, uint64_t end_address, uint64_t *target);
 /* `regnos` maps the processor's register numbers to DWARF's. */
 struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8_t *regnos,
                                 struct prologue *state);
+struct stack_access x86_read_access(struct span code, uint8_t word_size);
 uint64_t x86_loaded_address(struct span code, uint64_t last, uint64_t address);
 uint64_t x86_plt_slot(struct span stub, uint64_t address, uint8_t word_size, uint64_t got);
 uint64_t x86_plt_stack_size(struct span plt, uint64_t offset, uint8_t word_size);

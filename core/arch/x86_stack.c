@@ -1,5 +1,6 @@
 /* What x86 instructions, and PLT stubs, do to the stack. */
 #include "core/arch/x86_code.h"
+#include "core/arch/x86_fields.h"
 
 enum { BP = 5 };
 
@@ -64,6 +65,29 @@ struct flow x86_run_instruction(struct span code, uint8_t word_size, const uint8
     else if (step.effect == X86_STOP)
         flow.kind = FLOW_STOP;
     return flow;
+}
+
+static bool is_store(const struct x86_fields *fields)
+{
+    const uint8_t code = fields->opcode;
+    if (fields->map == 0) /* mov */
+        return code == 0x88 || code == 0x89 || code == 0xc6 || code == 0xc7;
+    /* movups and its kin, movaps, movdqu, movq and setcc */
+    return fields->map == 1 &&
+           (code == 0x11 || code == 0x29 || code == 0x7f || code == 0xd6 || code >> 4 == 9);
+}
+
+struct stack_access x86_read_access(struct span code, uint8_t word_size)
+{
+    struct x86_fields fields;
+    if (!x86_read_fields(code, word_size, &fields) || fields.mod == 3 || fields.rm != X86_SP ||
+        fields.sib != 0x24 || fields.rex & REX_X)
+        return (struct stack_access){0};
+    if (fields.map == 0 && fields.opcode == 0x8d) /* lea */
+        return (struct stack_access){ACCESS_ADDRESS, fields.displacement,
+                                     .keeps_arguments = fields.reg == BP};
+    return (struct stack_access){is_store(&fields) ? ACCESS_WRITE : ACCESS_READ,
+                                 fields.displacement, .keeps_arguments = is_store(&fields)};
 }
 
 uint64_t x86_loaded_address(struct span code, uint64_t last, uint64_t address)

@@ -128,6 +128,14 @@ END
     refute_contains "$output" secret
 }
 
+@test "a slot that is out of date gives no value, and the others keep theirs" {
+    fail_as plain stale orders
+    run_fastbt 0 -batch -ex 'set print frame-arguments all' -ex 'bt full' prog core
+    assert_contains "$output" 'main.outdate (count=<optimized out>, count@entry=1, kept=3, freed=<optimized out>, both=<optimized out>, gaps={small = 6, large = 9})'
+    assert_contains "$output" 'first = 7'
+    assert_contains "$output" 'second = 8'
+}
+
 @test "a slim core gives the same report" {
     local program whole
     for program in mixed stripped; do

@@ -14,8 +14,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const uint64_t start = span_element(table.functions, 2 * i, 4);
         const uint64_t end = span_element(table.functions, 2 * i + 2, 4);
         struct go_function function;
-        if (pclntab_function_at(&table, (start + end) / 2, &function))
-            pclntab_levels(&table, &function, (start + end) / 2, &levels);
+        if (!pclntab_function_at(&table, (start + end) / 2, &function))
+            continue;
+        pclntab_levels(&table, &function, (start + end) / 2, &levels);
+        pclntab_pointer_at(&table, &function, (start + end) / 2, 8 * ((int64_t)i % 4 - 2),
+                           i % 3 == 0);
     }
     array_deinit(&levels);
     return 0;

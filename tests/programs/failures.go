@@ -60,6 +60,37 @@ func spin() {
 	}
 }
 
+type padded struct {
+	small int32
+	large int
+}
+
+//go:noinline
+func same(n int) int { return n }
+
+//go:noinline
+func measure(text string) int { return len(text) }
+
+//go:noinline
+func collect() {
+	runtime.GC()
+	panic("collected")
+}
+
+// When it calls collect, the slots of count, freed and both are out of date.
+//
+//go:noinline
+func outdate(count int, kept int, freed string, both row, gaps padded) {
+	sink += measure(freed) + measure(freed)
+	if sink != 0 {
+		count = same(2)
+	}
+	sink += count + both.id + both.size
+	first, second := same(3)+same(2)+same(1)+same(1), same(8)
+	collect()
+	sink += kept + first + second + int(gaps.small) + gaps.large
+}
+
 //go:noinline
 func serve(way string, name string) {
 	switch way {
@@ -88,6 +119,8 @@ func serve(way string, name string) {
 	case "overflow":
 		debug.SetMaxStack(16 << 10)
 		recurse(0)
+	case "stale":
+		outdate(1, 3, fmt.Sprint(name, 1), row{4, 5}, padded{6, 9})
 	case "spin":
 		spin()
 	default:

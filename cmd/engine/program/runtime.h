@@ -5,15 +5,18 @@
  */
 #pragma once
 
+#include "dwarf/expr/evaluate.h"
 #include "dwarf/unwind/unwind.h"
 
 struct call_stack;
 struct crash_analysis;
 struct frame;
+struct frame_context;
 struct pc_info;
 struct program;
 struct script_stack;
 struct source_location;
+struct type;
 
 enum runtime_id { RUNTIME_PYTHON, RUNTIME_GO, RUNTIME_JIT, RUNTIME_COUNT };
 
@@ -39,6 +42,12 @@ struct runtime {
     /* Gives levels, each a copy of `blank` with more in it, to a pc that has no record. */
     bool (*describe)(struct program *program, struct pc_info *info,
                      const struct source_location *blank);
+    /* Takes from the pieces of a variable whatever its DWARF has wrong. */
+    void (*check_location)(struct frame_context *context, struct span location,
+                           const struct type *type, piece_array *pieces);
+    /* What was passed for a parameter, where no call site tells. */
+    bool (*value_on_entry)(struct frame_context *context, struct span location, uint64_t size,
+                           unsigned __int128 *out);
     /* Whether the frame only carries out what the program asked of the runtime. */
     bool (*is_runtime_frame)(const struct frame *frame);
     /* Appends a frame's name for a signature, if the frame is in its language. */

@@ -52,8 +52,14 @@ static void add_entry_value(struct report_builder *builder, struct formatter *fo
 {
     unsigned __int128 number;
     const uint64_t size = type_strip(now->type)->size;
-    if (!size || size > sizeof number ||
-        !context_value_on_entry(formatter->context, variable->location, false, &number))
+    if (!size || size > sizeof number)
+        return;
+    bool is_known = context_value_on_entry(formatter->context, variable->location, false, &number);
+    if (!type_is_aggregate(now->type))
+        each_runtime_with (runtime, value_on_entry)
+            is_known = is_known || (*runtime)->value_on_entry(formatter->context,
+                                                              variable->location, size, &number);
+    if (!is_known)
         return;
     const struct value entry = value_of_number(formatter->context, now->type, number);
     if (value_is_known(now) && span_equal(now->bytes, entry.bytes)) {

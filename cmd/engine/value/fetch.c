@@ -190,6 +190,9 @@ static struct value locate(struct frame_context *context, const struct record *r
     const bool found = expression.size && context_locate(context, expression, &pieces);
     if (!found)
         pieces.count = 0;
+    if (found && record->language == DW_LANG_Go)
+        each_runtime_with (runtime, check_location)
+            (*runtime)->check_location(context, location, type, &pieces);
     const struct value value = found || context->failure == READ_OK ? gather(context, &pieces, type)
                                                                     : value_unreadable(context);
     array_deinit(&pieces);

@@ -6,4 +6,6 @@ const struct runtime go_runtime = {.name = "Go",
                                    .describe = go_describe,
                                    .is_runtime_frame = go_is_runtime_frame,
                                    .append_stable_name = go_append_stable_name,
+                                   .check_location = go_check_location,
+                                   .value_on_entry = go_value_on_entry,
                                    .explain = go_explain};

@@ -3,6 +3,7 @@
 
 #include "cmd/engine/cause/analysis.h"
 #include "cmd/engine/runtime/go/pclntab.h"
+#include "cmd/engine/value/value.h"
 #include "dwarf/unwind/plan.h"
 
 extern const struct runtime go_runtime;
@@ -20,6 +21,14 @@ struct go_code {
     uint64_t pc; /* as the table counts */
     uint64_t entry, frame_size;
 };
+
+struct go_state {
+    struct map modules, code; /* module.c's, by module and by address */
+    struct map bodies, slots; /* what slots.c has decoded, and values.c has judged */
+    bool was_seen;
+};
+
+struct go_state *go_state_of(struct program *program);
 
 /* module.c. Each is NULL where there is no Go. */
 const struct go_module *go_module_of(struct program *program, struct module *module);
@@ -59,13 +68,23 @@ bool go_stack_holds(struct process *process, uint64_t g, uint64_t address);
 bool go_find_thread(struct process *process, uint64_t g, uint64_t thread_pointer, uint64_t sp,
                     struct go_thread *out);
 
-/* The hooks of struct runtime: unwind.c, names.c and panic.c. */
+/* pointers.c */
+enum go_pointer go_pointer_at(struct program *program, const struct machine_frame *frame,
+                              uint64_t address, bool is_pointer);
+/* Whether a dead pointer is nil, points into a module, or is one that a caller has kept alive. */
+bool go_pointer_is_safe(struct frame_context *context, uint64_t slot);
+
+/* The hooks of struct runtime: unwind.c, names.c, panic.c and values.c. */
 bool go_step(struct program *program, const struct walk *at, struct step *out, enum stack_end *end);
 bool go_describe(struct program *program, struct pc_info *info,
                  const struct source_location *blank);
 bool go_append_stable_name(const struct frame *frame, struct buffer *out);
 bool go_is_runtime_frame(const struct frame *frame);
 bool go_explain(struct crash_analysis *analysis);
+void go_check_location(struct frame_context *context, struct span location, const struct type *type,
+                       piece_array *pieces);
+bool go_value_on_entry(struct frame_context *context, struct span location, uint64_t size,
+                       unsigned __int128 *out);
 
 /* message.c */
 struct go_string {

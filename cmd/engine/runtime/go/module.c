@@ -5,14 +5,9 @@
 enum { DATA_FUNCTION_COUNT = 17, DATA_TEXT = 22, DATA_TYPES = 35, DATA_FUNCTION_DATA = 38 };
 enum { ADDED_IN_1_20 = 2, DATA_WORDS = DATA_FUNCTION_DATA + ADDED_IN_1_20 + 1 };
 
-struct go_state {
-    struct map modules, code; /* by module and by address; `absent` where there is no Go */
-    bool was_seen;
-};
-
 static char absent;
 
-static struct go_state *state_of(struct program *program)
+struct go_state *go_state_of(struct program *program)
 {
     void **state = &program->runtime_states[RUNTIME_GO];
     return *state ?: (*state = allocate_zeroed(1, sizeof(struct go_state)));
@@ -23,6 +18,8 @@ void go_forget(void *state)
     struct go_state *go = state;
     map_deinit(&go->modules);
     map_deinit(&go->code);
+    map_deinit(&go->bodies);
+    map_deinit(&go->slots);
     free(go);
 }
 
@@ -105,7 +102,7 @@ const struct go_module *go_module_of(struct program *program, struct module *mod
 {
     if (!module)
         return NULL;
-    struct go_state *state = state_of(program);
+    struct go_state *state = go_state_of(program);
     void *known = map_get(&state->modules, (uintptr_t)module).pointer;
     if (!known) {
         known = read_module(program, module);
@@ -132,7 +129,7 @@ const struct go_code *go_code_at(struct program *program, uint64_t address)
         go_module_of(program, process_module_at(&program->process, address));
     if (!module)
         return NULL;
-    struct map *codes = &state_of(program)->code;
+    struct map *codes = &go_state_of(program)->code;
     void *known = map_get(codes, address).pointer;
     if (!known) {
         known = read_code(program, module, address);

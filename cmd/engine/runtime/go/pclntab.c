@@ -2,7 +2,9 @@
 
 /* From internal/abi/symtab.go. */
 static const uint32_t MAGIC_1_18 = 0xfffffff0, MAGIC_1_20 = 0xfffffff1;
-enum { PCDATA_INLINE_INDEX = 2, FUNCDATA_INLINE_TREE = 3 };
+enum { PCDATA_MAP_INDEX = 1, PCDATA_INLINE_INDEX };
+enum { FUNCDATA_ARGUMENT_MAPS, FUNCDATA_LOCAL_MAPS, FUNCDATA_STACK_OBJECTS, FUNCDATA_INLINE_TREE };
+enum { FUNCDATA_ARGUMENT_LIVENESS = 6 };
 
 static struct span rest_from(struct span bytes, uint64_t offset)
 {
@@ -35,6 +37,12 @@ static uint64_t entry_of(const struct pclntab *table, uint64_t number)
     return span_element(table->functions, 2 * number, 4);
 }
 
+/* UINT32_MAX if the function has none. */
+static uint32_t data_offset(struct span data, uint64_t number)
+{
+    return number < data.size / 4 ? (uint32_t)span_element(data, number, 4) : UINT32_MAX;
+}
+
 static bool read_function(const struct pclntab *table, uint64_t number, struct go_function *out)
 {
     struct cursor in =
@@ -54,9 +62,12 @@ static bool read_function(const struct pclntab *table, uint64_t number, struct g
     const struct span pc_tables = cursor_bytes(&in, 4 * pc_table_count);
     const struct span data = cursor_bytes(&in, 4 * data_count);
     out->inline_table = (uint32_t)span_element(pc_tables, PCDATA_INLINE_INDEX, 4);
-    out->inline_tree = data_count > FUNCDATA_INLINE_TREE
-                           ? (uint32_t)span_element(data, FUNCDATA_INLINE_TREE, 4)
-                           : UINT32_MAX;
+    out->inline_tree = data_offset(data, FUNCDATA_INLINE_TREE);
+    out->map_table = (uint32_t)span_element(pc_tables, PCDATA_MAP_INDEX, 4);
+    out->argument_maps = data_offset(data, FUNCDATA_ARGUMENT_MAPS);
+    out->local_maps = data_offset(data, FUNCDATA_LOCAL_MAPS);
+    out->stack_objects = data_offset(data, FUNCDATA_STACK_OBJECTS);
+    out->spills_lazily = data_offset(data, FUNCDATA_ARGUMENT_LIVENESS) != UINT32_MAX;
     return !in.failed && out->name && out->code.start == entry_of(table, number);
 }
 
@@ -97,6 +108,43 @@ bool pclntab_frame_size(const struct pclntab *table, const struct go_function *f
     const int32_t size = value_at(table, function, function->sp_table, pc);
     *out = (uint64_t)size;
     return size >= 0;
+}
+
+/* A variable whose address is taken lives for as long as something points at it, whatever the maps
+ * say. Each has a runtime.stackObjectRecord. */
+static bool is_in_stack_object(const struct pclntab *table, const struct go_function *function,
+                               int64_t offset)
+{
+    struct cursor in = cursor_at(table->function_data, function->stack_objects);
+    for (uint64_t left = cursor_uint(&in, table->word_size); left && !in.failed; left--) {
+        const int64_t start = (int32_t)cursor_u32(&in);
+        if ((uint64_t)(offset - start) < cursor_u32(&in))
+            return true;
+        cursor_skip(&in, 8);
+    }
+    return false;
+}
+
+/* A runtime.stackmap has a bitmap for each set of live words. */
+enum go_pointer pclntab_pointer_at(const struct pclntab *table, const struct go_function *function,
+                                   uint64_t pc, int64_t offset, bool is_pointer)
+{
+    struct cursor in = cursor_at(table->function_data,
+                                 offset < 0 ? function->local_maps : function->argument_maps);
+    const uint64_t count = cursor_u32(&in), bits = cursor_u32(&in), size = (bits + 7) / 8;
+    const struct span maps = cursor_bytes(&in, count * size);
+    const uint64_t bit = (uint64_t)(offset / table->word_size) + (offset < 0 ? bits : 0);
+    if (in.failed)
+        return GO_NO_POINTER;
+    const int32_t current = MAX(value_at(table, function, function->map_table, pc), 0);
+    for (uint64_t i = 0; bit < bits && i < count; i++) {
+        const bool is_set = span_element(maps, i * size + bit / 8, 1) >> bit % 8 & 1;
+        if (is_set && i == (uint64_t)current)
+            return GO_LIVE_POINTER;
+        is_pointer |= is_set;
+    }
+    return is_pointer && !is_in_stack_object(table, function, offset) ? GO_DEAD_POINTER
+                                                                      : GO_NO_POINTER;
 }
 
 static struct go_level level_at(const struct pclntab *table, const struct go_function *function,

@@ -24,7 +24,12 @@ struct go_function {
     uint32_t first_file;                       /* of its unit, in `units` */
     uint32_t sp_table, file_table, line_table; /* in `pc_values`; 0 if absent */
     uint32_t inline_table, inline_tree;        /* the tree is in `function_data` */
+    uint32_t map_table;                        /* says which of the collector's maps holds */
+    uint32_t argument_maps, local_maps, stack_objects; /* in `function_data` */
+    bool spills_lazily; /* an argument that came in a register may not be in its slot */
 };
+
+enum go_pointer { GO_NO_POINTER, GO_LIVE_POINTER, GO_DEAD_POINTER };
 
 /* The function at a pc, or one that was inlined into it there. */
 struct go_level {
@@ -39,6 +44,11 @@ bool pclntab_function_at(const struct pclntab *table, uint64_t pc, struct go_fun
 /* How far sp is below where it was on entry. */
 bool pclntab_frame_size(const struct pclntab *table, const struct go_function *function,
                         uint64_t pc, uint64_t *out);
+/* What the collector knows of a word during a call. `offset` counts from the first argument, or if
+ * it is negative from the end of the locals. A word that is never live counts as a pointer only if
+ * `is_pointer`. */
+enum go_pointer pclntab_pointer_at(const struct pclntab *table, const struct go_function *function,
+                                   uint64_t pc, int64_t offset, bool is_pointer);
 /* Replaces `out`, innermost first. If the inlined calls cannot be read, it has only the function,
  * without a line. */
 void pclntab_levels(const struct pclntab *table, const struct go_function *function, uint64_t pc,
