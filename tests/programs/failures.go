@@ -86,7 +86,7 @@ func outdate(count int, kept int, freed string, both row, gaps padded) {
 		count = same(2)
 	}
 	sink += count + both.id + both.size
-	first, second := same(3)+same(2)+same(1)+same(1), same(8)
+	first, second := same(same(3)+same(2)+same(1)+same(1)), same(8)
 	collect()
 	sink += kept + first + second + int(gaps.small) + gaps.large
 }
