@@ -93,9 +93,10 @@ static json_t *call_json(const struct call_facts *call)
     for (const uint64_t *pc = call->like_calls; *pc; pc++)
         json_array_append_new(like, json_address(*pc));
     json_t *json =
-        json_pack("{so so so sb so*}", "pc", json_address(call->pc), "strings", strings,
+        json_pack("{so so so sb so* sb}", "pc", json_address(call->pc), "strings", strings,
                   "like_calls", like, "writes_output", call->writes_output, "writing_callee",
-                  call->writing_callee ? json_address(call->writing_callee) : NULL);
+                  call->writing_callee ? json_address(call->writing_callee) : NULL,
+                  "callee_never_returns", call->callee_never_returns);
     if (!is_exact)
         json_decref(json);
     return is_exact ? json : NULL;

@@ -160,8 +160,12 @@ static struct call_facts call_of(const json_t *json, struct arena *arena)
         texts[i] = arena_string(arena, json_string_value(json_array_get(strings, i)));
     for (size_t i = 0; i < json_array_size(like); i++)
         pcs[i] = address_of(json_array_get(like, i));
-    return (struct call_facts){address_in(json, "pc"), texts, pcs, flag_in(json, "writes_output"),
-                               address_in(json, "writing_callee")};
+    return (struct call_facts){address_in(json, "pc"),
+                               texts,
+                               pcs,
+                               flag_in(json, "writes_output"),
+                               address_in(json, "writing_callee"),
+                               flag_in(json, "callee_never_returns")};
 }
 
 static struct signature_basis basis_of(const json_t *json, struct arena *arena)

@@ -187,6 +187,21 @@ bool cfi_is_hinted(struct cfi *cfi, uint64_t address)
     return hinted_row(cfi, address, &row);
 }
 
+uint64_t cfi_code_listed_before(const struct cfi *cfi, uint64_t address)
+{
+    const size_t below = search_table_count_up_to(cfi, address);
+    const uint64_t own = below ? search_table_field(cfi, below - 1, TABLE_FDE_ADDRESS) : 0;
+    uint64_t nearest = 0, start = 0;
+    for (size_t i = 0; i < cfi->search_table.size / TABLE_ENTRY_SIZE; i++) {
+        const uint64_t fde = search_table_field(cfi, i, TABLE_FDE_ADDRESS);
+        if (fde < own && fde > nearest) {
+            nearest = fde;
+            start = search_table_field(cfi, i, TABLE_INITIAL_LOCATION);
+        }
+    }
+    return start;
+}
+
 bool cfi_row_has_frame_pointer(const struct cfi_row *row, const struct arch *arch)
 {
     const struct rule *saved = &row->registers[arch->frame_pointer];

@@ -70,6 +70,9 @@ bool cfi_row_at(struct cfi *cfi, uint64_t address, struct cfi_row *out);
 void cfi_list_fdes(struct cfi *cfi);
 /* Whether .eh_frame_hdr leads to the FDE for an address. */
 bool cfi_is_hinted(struct cfi *cfi, uint64_t address);
+/* The start of the code whose FDE precedes that of an address, by .eh_frame_hdr; or 0. gcc writes
+ * the FDE of a cold part after its function's. */
+uint64_t cfi_code_listed_before(const struct cfi *cfi, uint64_t address);
 /* Whether the function has saved the caller's frame pointer, even if the CFA does not use it. */
 bool cfi_row_has_frame_record(const struct cfi_row *row, const struct arch *arch);
 /* Whether the frame pointer points at the saved frame pointer and return address. */

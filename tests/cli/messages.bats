@@ -169,3 +169,17 @@ END
     crash ./prog abort
     assert_cause abort store '^abort\(\) was called \(SIG'
 }
+
+@test "the message of Qt, Abseil's LOG, Node.js and V8, but not an older one beside it" {
+    build g++ stand_ins.cc -O1
+    crash ./prog qt5
+    assert_cause abort store ': lost row 5 of café \(SIG'
+    crash ./prog qt6
+    assert_cause abort store ': lost row 6 of café \(SIG'
+    crash ./prog abseil
+    assert_cause abort store '^fatal Abseil message: torn row 2 \(SIG'
+    crash ./prog node
+    another_bug assertion store '^assertion failed: row < 9 \(SIG'
+    crash ./prog v8
+    another_bug abort store ': row > 0 \(SIG'
+}

@@ -3,7 +3,8 @@
 
 load helpers
 
-BUGS=(on_login compact load save recover rotate settle_first settle_second decide recurse)
+BUGS=(on_login compact load save recover rotate settle_first settle_second decide recurse
+    migrate replicate route)
 
 setup_file() {
     local bug
@@ -13,7 +14,9 @@ setup_file() {
         crash ./prog "$bug" && mv core "first/$bug"
         crash ./prog "$bug" again && mv core "second/$bug"
     done
-    crash ./prog audit && mv core audit
+    for bug in audit abort_batch weigh weigh_quietly; do
+        crash ./prog "$bug" && mv core "$bug"
+    done
     strip -g prog -o symbols && strip prog -o nameless
     export MADE=$PWD
 }
@@ -64,6 +67,24 @@ assert_rows() {
     assert_contains "$output" 'Cause: abort() was called: balance >= 0 (SIGABRT'
     run_fastbt 0 "$MADE/first/decide"
     assert_contains "$output" 'Cause: abort() was called (SIGABRT'
+}
+
+@test "a helper that never returns is passed over with all that it calls, also without DWARF" {
+    local program
+    for program in prog symbols; do
+        assert_matches "$(place_of "$MADE/first/migrate" "$MADE/$program")" '^migrate'
+        assert_matches "$(place_of "$MADE/first/replicate" "$MADE/$program")" '^replicate'
+        assert_matches "$(place_of "$MADE/abort_batch" "$MADE/$program")" '^abort_batch'
+    done
+}
+
+@test "the cause quotes what was written just before the end, but not on another path to it" {
+    run_fastbt 0 "$MADE/weigh" "$MADE/nameless"
+    assert_contains "$output" 'Cause: abort() was called after the message: %d is too heavy (SIG'
+    run_fastbt 0 "$MADE/weigh_quietly"
+    assert_contains "$output" 'Cause: abort() was called (SIG'
+    run_fastbt 0 "$MADE/first/route"
+    assert_contains "$output" 'Cause: assertion failed: bug condition "level" matched at src/route.c:7 ('
 }
 
 @test "two bugs through one helper are two rows, and one bug from two callers is one" {

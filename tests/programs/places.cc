@@ -50,6 +50,70 @@ KEEP void escalate()
     sink++;
 }
 
+// The end comes in a hook, which shows no sign of reporting.
+KEEP void last_hook()
+{
+    if (level)
+        abort();
+    sink++;
+}
+void (*volatile hook)() = last_hook;
+
+[[noreturn]] KEEP void fatal_stop()
+{
+    hook();
+    abort();
+}
+[[noreturn]] KEEP void stop_at(const char *file, int line)
+{
+    sink = line + *file;
+    for (;;)
+        escalate();
+}
+
+KEEP void migrate()
+{
+    if (level)
+        fatal_stop();
+}
+KEEP void replicate()
+{
+    if (level)
+        stop_at(__FILE__, __LINE__);
+}
+// It is named like a helper, but can return.
+KEEP void abort_batch()
+{
+    if (level)
+        abort();
+    sink++;
+}
+KEEP void weigh()
+{
+    if (level) {
+        fprintf(stderr, "%d is too heavy\n", level);
+        fflush(stderr);
+        abort();
+    }
+}
+KEEP void weigh_quietly()
+{
+    if (balance > 0)
+        fprintf(stderr, "%d is too light\n", level);
+    abort();
+}
+
+extern "C" KEEP void ha_backtrace_to_stderr()
+{
+    sink++;
+}
+KEEP void route()
+{
+    fputs("bug condition \"level\" matched at src/route.c:7\n", stderr);
+    ha_backtrace_to_stderr();
+    __builtin_trap();
+}
+
 KEEP void on_login()
 {
     session->retain();
@@ -136,9 +200,11 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)();
-    } bugs[] = {BUG(on_login), BUG(compact), BUG(load),         BUG(save),
-                BUG(recover),  BUG(rotate),  BUG(settle_first), BUG(settle_second),
-                BUG(audit),    BUG(decide),  BUG(recurse)};
+    } bugs[] = {BUG(on_login),  BUG(compact),     BUG(load),         BUG(save),
+                BUG(recover),   BUG(rotate),      BUG(settle_first), BUG(settle_second),
+                BUG(audit),     BUG(decide),      BUG(recurse),      BUG(migrate),
+                BUG(replicate), BUG(abort_batch), BUG(weigh),        BUG(weigh_quietly),
+                BUG(route)};
     for (const auto &bug : bugs)
         if (!strcmp(bug.name, words[1]))
             count > 2 ? again(bug.run) : bug.run();

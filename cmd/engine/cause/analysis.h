@@ -117,6 +117,10 @@ bool explain_signal(struct crash_analysis *analysis);
 void find_place(struct crash_analysis *analysis);
 bool frame_is_inlined_helper(const struct frame *frame);
 
+/* last_words.c: what a place that fails by itself wrote just before. */
+void append_last_words(struct crash_analysis *analysis);
+bool explain_reported_fault(struct crash_analysis *analysis);
+
 /* script.c. Runs once the place is known, and keeps a stored script. */
 void find_script(struct crash_analysis *analysis);
 

@@ -1,50 +1,6 @@
 #include "cmd/engine/cause/call.h"
 
-#include "cmd/engine/cause/constants.h"
-#include "core/arch/code.h"
-#include "core/elf/demangle.h"
-
-/* The instructions around a frame's pc, at the addresses of the process. */
-struct listing {
-    instruction_array instructions;
-    const struct instruction *call; /* that returns to the frame's pc, or NULL */
-    struct span code;
-};
-
-static void listing_deinit(struct listing *listing)
-{
-    array_deinit(&listing->instructions);
-}
-
-#define AUTO_LISTING CLEANUP(listing_deinit) struct listing
-
-/* The part of a function that holds an address of the module's file. */
-static struct listing listing_at(struct crash_analysis *analysis, const struct module *module,
-                                 uint64_t address)
-{
-    struct listing listing = {0};
-    struct cfi_row row;
-    if (!module || !module->binary || !analysis->process->arch->loaded_address ||
-        analysis->program->uses_libdw ||
-        !cfi_row_at(cfi_of(&analysis->program->session->cfi, module->binary), address, &row))
-        return listing;
-    listing.code = span_slice(elf_bytes_at(module->binary->elf, row.function.start), 0,
-                              row.function.end - row.function.start);
-    if (!code_list_instructions(analysis->process->arch, listing.code,
-                                row.function.start + module->bias, &listing.instructions))
-        listing.instructions.count = 0;
-    return listing;
-}
-
-static struct listing listing_of(struct crash_analysis *analysis, const struct frame *frame)
-{
-    struct listing listing = listing_at(analysis, frame->info->module, frame->info->address);
-    const size_t below = array_count_up_to(&listing.instructions, frame->pc - 1);
-    if (below && listing.instructions.items &&
-        listing.instructions.items[below - 1].end == frame->pc && !frame->machine->was_running)
-        listing.call = &listing.instructions.items[below - 1];
-    return listing;
-}
+#include "cmd/engine/cause/listing.h"
 
 static bool is_replayed(const struct crash_analysis *analysis, const struct frame *frame)
 {
@@ -66,23 +22,6 @@ static const struct call_facts *stored_facts(struct crash_analysis *analysis,
     return &none;
 }
 
-/* By its symbol alone, since a record of the function could cost a read of its DWARF. */
-static unsigned roles_of_target(struct crash_analysis *analysis, const struct instruction *call)
-{
-    const struct module *module = process_module_at(analysis->process, call->target);
-    struct symbol symbol;
-    if (!module || !module->binary)
-        return 0;
-    const uint64_t address = call->target - module->bias;
-    if (!binary_plt_stub(module->binary, address, &symbol) &&
-        !(symbols_at(binary_symbols(module->binary), address, &symbol) &&
-          symbol.address == address))
-        return 0;
-    AUTO_BUFFER name = {0};
-    append_symbol_name(symbol.name, &name);
-    return roles_of(analysis, (struct frame_names){.function = buffer_text(&name)});
-}
-
 static bool part_writes_output(struct crash_analysis *analysis, const struct module *module,
                                uint64_t address)
 {
@@ -91,21 +30,6 @@ static bool part_writes_output(struct crash_analysis *analysis, const struct mod
         if (call->target && (roles_of_target(analysis, call) & ROLE_OUTPUT))
             return true;
     return false;
-}
-
-/* gcc moves a call of abort out of its function, into a part with the symbol NAME.cold. */
-static uint64_t hot_part_of(const struct pc_info *info)
-{
-    struct symbols *symbols = binary_symbols(info->module->binary);
-    struct symbol symbol;
-    if (info->has_record && info->levels[0].location.has_debug_information)
-        return info->record.entry;
-    const char *suffix =
-        symbols_at(symbols, info->address, &symbol) ? strstr(symbol.name, ".cold") : NULL;
-    if (!suffix)
-        return 0;
-    AUTO_FREE char *name = string_format("%.*s", (int)(suffix - symbol.name), symbol.name);
-    return symbols_named(symbols, name, &symbol) ? symbol.address : 0;
 }
 
 bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame)
@@ -122,23 +46,6 @@ bool frame_writes_output(struct crash_analysis *analysis, const struct frame *fr
     return info->module && info->module->binary &&
            (part_writes_output(analysis, info->module, info->address) ||
             part_writes_output(analysis, info->module, hot_part_of(info)));
-}
-
-/* Adds what the code loads between the call before and `call`. Returns the call before, if control
- * can only have come from there. */
-static const struct instruction *add_loaded(struct constants *constants,
-                                            const struct listing *listing,
-                                            const struct instruction *call)
-{
-    const struct instruction *first = call;
-    while (!first->starts_block && !first[-1].is_call)
-        first--;
-    const uint64_t offset = first->address - listing->instructions.items[0].address;
-    for (const struct instruction *at = first; at < call; at++)
-        constants_add(constants, constants->process->arch->loaded_address(
-                                     span_slice(listing->code, offset, at->end - first->address),
-                                     at->address - first->address, first->address));
-    return first->starts_block ? NULL : first - 1;
 }
 
 /* As in `errmsg("..."), errfinish(...)`, or a stream that its destructor ends. A call that does not
@@ -185,6 +92,24 @@ struct call_text call_text_of(struct crash_analysis *analysis, const struct fram
     if (before && may_be_composed)
         message = message_composed_before(analysis, &listing, caller, before) ?: message;
     return (struct call_text){message, constants.names_source || constants.names_function};
+}
+
+unsigned callee_roles(struct crash_analysis *analysis, const struct frame *callee)
+{
+    if (callee->location->function || is_replayed(analysis, callee + 1))
+        return frame_roles(analysis, callee);
+    AUTO_LISTING listing = listing_of(analysis, callee + 1);
+    return frame_roles(analysis, callee) |
+           (listing.call ? roles_of_target(analysis, listing.call) : 0);
+}
+
+bool callee_never_returns(struct crash_analysis *analysis, const struct frame *callee)
+{
+    if (is_replayed(analysis, callee + 1))
+        return stored_facts(analysis, callee + 1)->callee_never_returns;
+    AUTO_LISTING listing = listing_of(analysis, callee + 1);
+    return listing.call && listing.call->target &&
+           has_no_way_back(analysis, callee->info->module, entry_of(callee, listing.call));
 }
 
 /* Where the call lies in the caller's function: its line, or without lines its address. 0 if it
@@ -248,9 +173,12 @@ static struct call_facts facts_of(struct crash_analysis *analysis, const struct 
     const struct module *callee = process_module_at(analysis->process, target);
     array_push(&strings, NULL);
     const struct call_facts facts = {
-        caller->pc, arena_copy(arena, strings.items, strings.count * sizeof *strings.items),
-        like_calls(analysis, listing), frame_writes_output(analysis, caller),
-        callee && part_writes_output(analysis, callee, target - callee->bias) ? target : 0};
+        caller->pc,
+        arena_copy(arena, strings.items, strings.count * sizeof *strings.items),
+        like_calls(analysis, listing),
+        frame_writes_output(analysis, caller),
+        callee && part_writes_output(analysis, callee, target - callee->bias) ? target : 0,
+        caller->level && callee_never_returns(analysis, caller - 1)};
     array_deinit(&strings);
     return facts;
 }

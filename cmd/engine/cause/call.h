@@ -24,5 +24,10 @@ struct call_siblings call_siblings_of(struct crash_analysis *analysis, const str
 /* Whether the frame's function has a call that writes a message. */
 bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame);
 
+/* A stripped function's cold part has no name, but the symbol that was called has. */
+unsigned callee_roles(struct crash_analysis *analysis, const struct frame *callee);
+/* Whether the call is direct, and the code of the function that it calls has no way back. */
+bool callee_never_returns(struct crash_analysis *analysis, const struct frame *callee);
+
 /* Adds to the basis the facts of the calls that may lead to the place. */
 void record_calls(struct crash_analysis *analysis, struct signature_basis *basis);

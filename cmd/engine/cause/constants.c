@@ -51,6 +51,16 @@ static bool is_source_name(const struct constants *constants, const char *text)
     return false;
 }
 
+/* As from __FILE__ ":" STRINGIFY(__LINE__). */
+static bool is_source_line(const struct constants *constants, const char *text)
+{
+    const char *colon = strrchr(text, ':');
+    if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+        return false;
+    AUTO_FREE char *file = string_format("%.*s", (int)(colon - text), text);
+    return is_source_name(constants, file);
+}
+
 /* As from __func__ or __PRETTY_FUNCTION__. */
 static bool is_function_name(const struct constants *constants, const char *text)
 {
@@ -104,6 +114,10 @@ void constants_add(struct constants *constants, uint64_t address)
         if (process_read_word(process, address + i * process->arch->word_size, &word))
             fields[i] = string_constant_at(process, word);
         has_source |= fields[i] && is_source_name(constants, fields[i]);
+        if (fields[i] && is_source_line(constants, fields[i])) {
+            has_source |= i == 0;
+            fields[i] = NULL;
+        }
     }
     for (size_t i = 0; has_source && i < FIELDS; i++)
         constants_add_string(constants, fields[i]);
@@ -163,6 +177,8 @@ static size_t weight_of(const char *text)
     enum { NOT_A_BARE_WORD = 1 << 20 };
     if (text[strspn(text, "%s \n")] == 0)
         return 0;
+    if (strstr(text, "heck failed: %s")) /* V8 passes every condition beside this format */
+        return 1;
     return strlen(text) + (is_identifier(text) ? 0 : NOT_A_BARE_WORD);
 }
 

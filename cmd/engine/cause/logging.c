@@ -135,7 +135,37 @@ static bool explain_abseil(struct crash_analysis *analysis)
     return true;
 }
 
+/* A LogMessage points at its LogMessageData, which begins with a LogEntry (absl/log/log_entry.h).
+ * One of the words after its two file names points at the text, in a buffer of the same object. */
+static uint64_t find_abseil_text(struct crash_analysis *analysis, uint64_t slot)
+{
+    enum { FIRST_WORD = 4, LAST_WORD = 16, LARGEST_DATA = 64 << 10 };
+    const uint64_t data = word_at(analysis, slot, 0);
+    uint64_t text = 0;
+    for (int64_t i = FIRST_WORD; data && !text && i <= LAST_WORD; i++) {
+        const uint64_t pointer = word_at(analysis, data, i);
+        if (pointer - data < LARGEST_DATA)
+            text = after_prefix(analysis, pointer, "F[0-9]*:[0-9]*] *", "] ");
+    }
+    return text;
+}
+
+/* As in glog, the LogMessage is a temporary of the code that logs. */
+static bool explain_abseil_log(struct crash_analysis *analysis)
+{
+    const struct frame *ending = ending_frame(analysis), *holder = ending;
+    while (holder &&
+           fnmatch("absl::*log_internal::LogMessage*::*", holder->location->function ?: "", 0) == 0)
+        holder = physical_caller(analysis, holder);
+    if (holder == ending)
+        return false;
+    conclude(analysis, CAUSE_ABORT, "fatal Abseil message");
+    quote(analysis, only_text_in_frame(analysis, holder, find_abseil_text), UINT64_MAX);
+    return true;
+}
+
 bool explain_fatal_log(struct crash_analysis *analysis)
 {
-    return explain_glib(analysis) || explain_glog(analysis) || explain_abseil(analysis);
+    return explain_glib(analysis) || explain_glog(analysis) || explain_abseil_log(analysis) ||
+           explain_abseil(analysis);
 }

@@ -29,6 +29,10 @@ void append_glib_assertion(struct crash_analysis *analysis, const struct frame *
 /* sanitizer.c: for the number that clang puts in a trap instruction. */
 bool explain_trapped_check(struct crash_analysis *analysis, uint64_t number);
 
+/* qt.c: for the frame that was given `format`. False unless it is Qt's and the message is found. */
+bool append_qt_message(struct crash_analysis *analysis, const struct frame *logger,
+                       const char *format);
+
 bool explain_fatal_log(struct crash_analysis *analysis);
 bool explain_refused_call(struct crash_analysis *analysis);
 bool explain_sanitizer(struct crash_analysis *analysis);

@@ -3,9 +3,10 @@
 
 #include "cmd/engine/cause/call.h"
 #include "cmd/engine/cause/constants.h"
+#include "cmd/engine/cause/message.h"
 
 /* How many of the program's frames may lie between abort and a function that reports a failure. */
-enum { FARTHEST_FIRST_REPORTER = 6, FARTHEST_NEXT_REPORTER = 2 };
+enum { FARTHEST_FIRST_REPORTER = 6, FARTHEST_NEXT_REPORTER = 2, FARTHEST_FINAL_REPORTER = 4 };
 enum { SHORT_FUNCTION_LINES = 12 };
 
 /* Whether the program chose to end, and the runtime's check that ended it is not already known. */
@@ -66,18 +67,29 @@ static bool passes_on_name(struct crash_analysis *analysis, const struct frame *
     return text && strcmp(text, frame[1].location->function ?: "") == 0;
 }
 
+static bool is_named_for_failure(const struct frame *frame)
+{
+    return has_word(frame,
+                    (const char *[]){"abort", "assert", "assertion", "bug", "die", "fail", "failed",
+                                     "failure", "unreachable", "fatal", "panic", "throw", NULL});
+}
+
+/* Only DWARF says that a function was meant never to return. Without it, the code must do. */
+static bool never_returns(struct crash_analysis *analysis, const struct frame *frame)
+{
+    return frame->location->has_debug_information ? origin_of(frame).flags & ORIGIN_IS_NORETURN
+                                                  : callee_never_returns(analysis, frame);
+}
+
 /* Whether a function that ends the program does so on behalf of its caller. `is_innermost` says
  * that nothing but the runtime lies between it and the end. */
 static bool reports_for_caller(struct crash_analysis *analysis, const struct frame *frame,
                                bool is_innermost)
 {
-    static const char *const failing[] = {"abort", "assert", "assertion", "bug",
-                                          "die",   "fail",   "failed",    "unreachable",
-                                          "fatal", "panic",  "throw",     NULL};
     static const char *const checking[] = {"check", "ensure", "expect", "require", "verify", NULL};
     const uint32_t flags = origin_of(frame).flags;
     const struct call_text text = call_text_of(analysis, frame);
-    const bool is_named = has_word(frame, failing);
+    const bool is_named = is_named_for_failure(frame);
     if (text.names_caller || passes_on_name(analysis, frame))
         return true;
     if ((flags & ORIGIN_IS_ARTIFICIAL) && frame->kind == FRAME_INLINE && !is_lambda(frame))
@@ -137,6 +149,32 @@ static const struct frame *stripped_reporter(struct crash_analysis *analysis,
     return NULL;
 }
 
+/* A function that is called to fail, and never returns, has settled the end. What it calls on the
+ * way there, such as a hook or a dump of the stack, need show no sign. */
+static const struct frame *final_reporter(struct crash_analysis *analysis,
+                                          const struct frame *frame)
+{
+    for (size_t i = 0; i <= FARTHEST_FINAL_REPORTER && may_report(analysis, frame); i++, frame++) {
+        const bool is_named = is_named_for_failure(frame);
+        if (never_returns(analysis, frame) &&
+            (is_named || call_text_of(analysis, frame).names_caller))
+            return frame;
+    }
+    return NULL;
+}
+
+static const struct frame *next_reporter(struct crash_analysis *analysis, const struct frame *found)
+{
+    const struct frame *frame = next_own(analysis, found);
+    if (may_report(analysis, frame) && reports_for_caller(analysis, frame, !found))
+        return frame;
+    if (!is_deliberate(analysis))
+        return NULL;
+    /* A check that fails on the way to another end is a bug of its own. */
+    const struct call_text text = found ? call_text_of(analysis, found) : (struct call_text){0};
+    return text.message || text.names_caller ? NULL : final_reporter(analysis, frame);
+}
+
 static const struct frame *outermost_reporter(struct crash_analysis *analysis)
 {
     const struct frame *found = reporter_by_rule(analysis);
@@ -145,8 +183,7 @@ static const struct frame *outermost_reporter(struct crash_analysis *analysis)
         return found;
     if (!found)
         found = stripped_reporter(analysis, next_own(analysis, NULL));
-    for (const struct frame *frame; may_report(analysis, frame = next_own(analysis, found)) &&
-                                    reports_for_caller(analysis, frame, !found);)
+    for (const struct frame *frame; (frame = next_reporter(analysis, found));)
         found = frame;
     return found;
 }
@@ -175,7 +212,7 @@ static const char *inner_request(struct crash_analysis *analysis, const struct f
 
 static void explain_request(struct crash_analysis *analysis, const struct frame *reporter)
 {
-    const bool is_assertion = frame_roles(analysis, reporter) & ROLE_ASSERTION;
+    const bool is_assertion = callee_roles(analysis, reporter) & ROLE_ASSERTION;
     if (is_assertion && is_deliberate(analysis)) {
         analysis->signed_kind = analysis->kind;
         analysis->text.size = 0;
@@ -185,7 +222,7 @@ static void explain_request(struct crash_analysis *analysis, const struct frame 
     if (analysis->has_message || !(is_assertion || is_deliberate(analysis)))
         return;
     const char *message = analysis->request ?: inner_request(analysis, reporter);
-    if (message) {
+    if (message && !append_qt_message(analysis, reporter, message)) {
         buffer_string(&analysis->text, ": ");
         append_line(analysis, span_of_string(message));
     }
@@ -201,6 +238,7 @@ void find_place(struct crash_analysis *analysis)
     if (!analysis->place) {
         analysis->place = next_own(analysis, NULL);
         analysis->was_asked_for = is_deliberate(analysis);
+        append_last_words(analysis);
         return;
     }
     analysis->was_asked_for = true;

@@ -94,9 +94,12 @@ uint64_t word_at(struct crash_analysis *analysis, uint64_t address, int64_t inde
 
 static bool explain_abort(struct crash_analysis *analysis)
 {
-    return analysis->signal.number == SIGABRT &&
-           trail_find(&analysis->crashed, (const char *[]){"abort", NULL}) &&
-           conclude(analysis, CAUSE_ABORT, "abort() was called");
+    const struct trail *trail = &analysis->crashed;
+    if (analysis->signal.number != SIGABRT || !trail_find(trail, (const char *[]){"abort", NULL}))
+        return false;
+    if (trail_find(trail, (const char *[]){"alloc::alloc::handle_alloc_error", NULL}))
+        return conclude(analysis, CAUSE_ABORT, "Rust could not allocate memory");
+    return conclude(analysis, CAUSE_ABORT, "abort() was called");
 }
 
 bool explain_signal(struct crash_analysis *analysis)
@@ -169,7 +172,8 @@ static bool explain_failure(struct crash_analysis *analysis)
 {
     /* Rust ends some panics with a trap instruction, which is not the fault to report. */
     return is_own_doing(analysis) &&
-           (explain_panic(analysis) || explain_message(analysis) || explain_fault(analysis) ||
+           (explain_panic(analysis) || explain_message(analysis) ||
+            explain_reported_fault(analysis) || explain_fault(analysis) ||
             explain_exception(analysis) || explain_failed_check(analysis));
 }
 

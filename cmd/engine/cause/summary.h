@@ -45,6 +45,7 @@ struct call_facts {
         *like_calls;         /* where its function's calls of the same callee return; ends in 0 */
     bool writes_output;      /* its function does */
     uint64_t writing_callee; /* the function that it calls, if that one does; or 0 */
+    bool callee_never_returns;
 };
 
 /* What a signature is made of, besides the names that debug files will give. */

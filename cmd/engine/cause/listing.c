@@ -1,0 +1,112 @@
+#include "cmd/engine/cause/listing.h"
+
+#include "core/elf/demangle.h"
+
+void listing_deinit(struct listing *listing)
+{
+    array_deinit(&listing->instructions);
+}
+
+struct listing listing_at(struct crash_analysis *analysis, const struct module *module,
+                          uint64_t address)
+{
+    struct listing listing = {0};
+    struct cfi_row row;
+    if (!module || !module->binary || !analysis->process->arch->loaded_address ||
+        analysis->program->uses_libdw ||
+        !cfi_row_at(cfi_of(&analysis->program->session->cfi, module->binary), address, &row))
+        return listing;
+    listing.code = span_slice(elf_bytes_at(module->binary->elf, row.function.start), 0,
+                              row.function.end - row.function.start);
+    if (!code_list_instructions(analysis->process->arch, listing.code,
+                                row.function.start + module->bias, &listing.instructions))
+        listing.instructions.count = 0;
+    return listing;
+}
+
+struct listing listing_of(struct crash_analysis *analysis, const struct frame *frame)
+{
+    struct listing listing = listing_at(analysis, frame->info->module, frame->info->address);
+    const size_t below = array_count_up_to(&listing.instructions, frame->pc - 1);
+    if (below && listing.instructions.items &&
+        listing.instructions.items[below - 1].end == frame->pc && !frame->machine->was_running)
+        listing.call = &listing.instructions.items[below - 1];
+    return listing;
+}
+
+/* By its symbol alone, since a record of the function could cost a read of its DWARF. */
+unsigned roles_of_target(struct crash_analysis *analysis, const struct instruction *call)
+{
+    const struct module *module = process_module_at(analysis->process, call->target);
+    struct symbol symbol;
+    if (!module || !module->binary)
+        return 0;
+    const uint64_t address = call->target - module->bias;
+    if (!binary_plt_stub(module->binary, address, &symbol) &&
+        !(symbols_at(binary_symbols(module->binary), address, &symbol) &&
+          symbol.address == address))
+        return 0;
+    AUTO_BUFFER name = {0};
+    append_symbol_name(symbol.name, &name);
+    return roles_of(analysis, (struct frame_names){.function = buffer_text(&name)});
+}
+
+/* gcc moves a call of abort out of its function, into a part with the symbol NAME.cold. */
+uint64_t hot_part_of(const struct pc_info *info)
+{
+    struct symbols *symbols = binary_symbols(info->module->binary);
+    struct symbol symbol;
+    if (info->has_record && info->levels[0].location.has_debug_information)
+        return info->record.entry;
+    const char *suffix =
+        symbols_at(symbols, info->address, &symbol) ? strstr(symbol.name, ".cold") : NULL;
+    if (!suffix)
+        return 0;
+    AUTO_FREE char *name = string_format("%.*s", (int)(suffix - symbol.name), symbol.name);
+    return symbols_named(symbols, name, &symbol) ? symbol.address : 0;
+}
+
+const struct instruction *add_loaded(struct constants *constants, const struct listing *listing,
+                                     const struct instruction *call)
+{
+    const struct instruction *first = call;
+    while (!first->starts_block && !first[-1].is_call)
+        first--;
+    const uint64_t offset = first->address - listing->instructions.items[0].address;
+    for (const struct instruction *at = first; at < call; at++)
+        constants_add(constants, constants->process->arch->loaded_address(
+                                     span_slice(listing->code, offset, at->end - first->address),
+                                     at->address - first->address, first->address));
+    return first->starts_block ? NULL : first - 1;
+}
+
+uint64_t entry_of(const struct frame *frame, const struct instruction *call)
+{
+    const struct pc_info *info = frame->info;
+    if (!info->module || !info->module->binary)
+        return 0;
+    if (frame->location->function)
+        return hot_part_of(info) ?: info->address;
+    return call->target - info->module->bias;
+}
+
+bool has_frame_at(struct crash_analysis *analysis, const struct module *module, uint64_t address)
+{
+    const struct arch *arch = analysis->process->arch;
+    struct cfi_row row;
+    return cfi_row_at(cfi_of(&analysis->program->session->cfi, module->binary),
+                      address - module->bias, &row) &&
+           (row.cfa.kind != RULE_REGISTER || row.cfa.regno != arch->sp ||
+            row.cfa.offset > (calls_push_return_address(arch) ? arch->word_size : 0));
+}
+
+/* A return and a tail call leave with the frame taken down, unlike a trap or a jump to cold code.
+ */
+bool has_no_way_back(struct crash_analysis *analysis, const struct module *module, uint64_t entry)
+{
+    AUTO_LISTING listing = listing_at(analysis, module, entry);
+    array_each (at, &listing.instructions)
+        if (at->may_leave && !has_frame_at(analysis, module, at->address))
+            return false;
+    return listing.instructions.count;
+}

@@ -1,0 +1,37 @@
+/* The instructions of a function on the stack, which a stripped program has too. */
+#pragma once
+
+#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/constants.h"
+#include "core/arch/code.h"
+
+/* One part of a function, at the addresses of the process. Empty if it cannot be read. */
+struct listing {
+    instruction_array instructions;
+    const struct instruction *call; /* that returns to the frame's pc, or NULL */
+    struct span code;
+};
+
+#define AUTO_LISTING CLEANUP(listing_deinit) struct listing
+
+void listing_deinit(struct listing *listing);
+/* The part that holds an address of the module's file. */
+struct listing listing_at(struct crash_analysis *analysis, const struct module *module,
+                          uint64_t address);
+struct listing listing_of(struct crash_analysis *analysis, const struct frame *frame);
+
+/* Adds what the code loads between the call before and `call`. Returns the call before, if control
+ * can only have come from there. */
+const struct instruction *add_loaded(struct constants *constants, const struct listing *listing,
+                                     const struct instruction *call);
+unsigned roles_of_target(struct crash_analysis *analysis, const struct instruction *call);
+
+/* Both give an address of the file, in the part where the function is entered; or 0. `call` is the
+ * direct call that made the frame. */
+uint64_t hot_part_of(const struct pc_info *info);
+uint64_t entry_of(const struct frame *frame, const struct instruction *call);
+
+/* Whether the function has taken stack by an address of the process. */
+bool has_frame_at(struct crash_analysis *analysis, const struct module *module, uint64_t address);
+/* Whether the function at an address of the file has no return and no tail call. */
+bool has_no_way_back(struct crash_analysis *analysis, const struct module *module, uint64_t entry);
