@@ -89,6 +89,14 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     assert_like_traceback
 }
 
+@test "a stack ends at the function that starts a greenlet" {
+    build_for "$PYTHON" python_extension.c _greenlet.so -shared -Dcall_back=inner_bootstrap \
+        -DPyInit_extension=PyInit__greenlet
+    crash "$PYTHON" -c 'import _greenlet; _greenlet.call_back(lambda: _greenlet.fault(0))'
+    run_json core
+    assert_json '.threads[0] | "\(.frames[-1].function) \(.end)"' 'inner_bootstrap outermost'
+}
+
 @test "a subinterpreter's frames lie within those of its caller" {
     for python in "${ALL_PYTHONS[@]}"; do
         # 3.9's are not read, and ctypes does not load in a free-threaded subinterpreter.

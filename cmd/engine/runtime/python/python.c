@@ -1,4 +1,5 @@
 #include "cmd/engine/runtime/python/python.h"
+#include "dwarf/unwind/plan.h"
 
 struct python {
     struct python_interpreter interpreter;
@@ -38,9 +39,28 @@ static struct script_stack script_stack(struct call_stack *stack)
     return python_stack_of(&python->interpreter, &python->heap, stack);
 }
 
+/* Greenlets take turns on their thread's stack. What lies beyond a greenlet's first frame is left
+ * from when it was started, or has been overwritten since. */
+static bool end_at_greenlet(struct program *program, const struct walk *at, struct step *out,
+                            enum stack_end *end)
+{
+    (void)program;
+    const struct module *module = at->plan->module;
+    struct symbol symbol;
+    if (!module || !module->binary ||
+        !span_starts_with(span_of_string(path_basename(module->path)), "_greenlet.") ||
+        !symbols_at(binary_symbols(module->binary), at->plan->lookup - module->bias, &symbol) ||
+        !strstr(symbol.name, "inner_bootstrap"))
+        return false;
+    *out = (struct step){0};
+    *end = STACK_END_OUTERMOST;
+    return true;
+}
+
 const struct runtime python_runtime = {.name = "Python",
                                        .forget = forget_memory,
                                        .forget_memory = forget_memory,
                                        .has_scripts = has_scripts,
                                        .script_stack = script_stack,
+                                       .step = end_at_greenlet,
                                        .implements = python_implements};

@@ -73,6 +73,8 @@ static bool read_call(struct python_heap *heap, uint64_t cframe, uint64_t outer,
     if (!python_word(heap, cframe, PY_CFRAME_FRAME, &frame))
         return false;
     const bool knows_end = python_word(heap, outer, PY_CFRAME_FRAME, &end);
+    if (!frame && knows_end && !end) /* a greenlet starts with a CFrame that runs nothing */
+        return true;
     for (uint64_t next; !is_entry; frame = next) {
         if ((knows_end && frame == end) || !step(heap, frame, PY_FRAME_PREVIOUS, &next) ||
             !python_uint(heap, frame, PY_FRAME_IS_ENTRY, 1, &is_entry))
