@@ -92,7 +92,7 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     sample_init(&capture->sample, folder,
                 (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000, pid);
     /* The process lasts only as long as its core is unread. */
-    capture->unreachable = live_files_open(&capture->live, pid);
+    capture->unreachable = live_files_open(&capture->live, pid, NULL);
     if (capture->unreachable)
         say("warning: process %u: %s", pid, capture->unreachable);
     paths->no_debuginfod = true;

@@ -137,7 +137,7 @@ static char *meet_process(struct live *live)
     read_command(live);
     map_deinit(&live->identities);
     const struct arch *arch = arch_of(live->lead);
-    if (!adopt_maps(live))
+    if (live->reads_maps_stopped ? !target->auxiliary_vector.size : !adopt_maps(live))
         return explain_refusal(live->lead, ESRCH);
     if (!arch)
         return string_format("its program cannot be read, or is for an unsupported architecture");
@@ -237,7 +237,7 @@ void live_open_files(struct target *target)
     struct live *live = (struct live *)target;
     close_files(live);
     live->files_digest = live->maps.code_digest;
-    const char *failure = live_files_open(&live->files, live->tracer.pid);
+    const char *failure = live_files_open(&live->files, live->tracer.pid, &live->maps.code);
     if (failure)
         diag_warn(target->diag, "the files of %s cannot be opened: %s", target->name, failure);
     live_files_use(&live->files, live->paths);

@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "core/live/procfs.h"
-#include "core/locate/maps_line.h"
 
 /* Reading a device's memory can have effects. The kernel's cores leave it out too. */
 static bool is_device(const char *path)
@@ -26,6 +25,8 @@ static void add_line(struct maps *maps, const struct maps_line *line)
     const bool is_readable = line->flags && !is_device(line->path);
     array_push(&maps->regions,
                (struct region){range.start, size, is_readable ? size : 0, .flags = line->flags});
+    if (maps_line_is_code(line))
+        array_push(&maps->code, *line);
     if (*line->path != '/')
         return;
     array_push(&maps->mappings, (struct mapping){range, line->offset, line->path});
@@ -36,7 +37,8 @@ static void add_line(struct maps *maps, const struct maps_line *line)
 
 void maps_parse(struct maps *maps)
 {
-    maps->regions.count = maps->mappings.count = maps->code_digest = maps->end = 0;
+    maps->regions.count = maps->code.count = maps->mappings.count = maps->code_digest = maps->end =
+        0;
     struct maps_line line;
     for (char *rest = (char *)buffer_text(&maps->text); rest;)
         if (maps_line_parse(strsep(&rest, "\n"), &line))
@@ -55,5 +57,6 @@ void maps_deinit(struct maps *maps)
 {
     array_deinit(&maps->regions);
     array_deinit(&maps->mappings);
+    array_deinit(&maps->code);
     buffer_deinit(&maps->text);
 }

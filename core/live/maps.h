@@ -1,13 +1,15 @@
 /* A process's address space, as /proc/PID/maps lists it (proc(5)). */
 #pragma once
 
+#include "core/locate/maps_line.h"
 #include "core/process/target.h"
 
 struct maps {
     region_array regions;
     mapping_array mappings; /* their paths point into the text */
-    uint64_t code_digest;   /* changes when a file's code is mapped or unmapped */
-    uint64_t end;           /* of the last region */
+    maps_line_array code;
+    uint64_t code_digest; /* changes when a file's code is mapped or unmapped */
+    uint64_t end;         /* of the last region */
     struct buffer text;
 };
 

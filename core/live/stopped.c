@@ -160,7 +160,7 @@ void copy_stopped_threads(void *context)
     if (!target->threads.count)
         return;
     live->lead = target->threads.items[0].outer_lwp;
-    live->reads_maps_stopped |= maps_lack_a_stack(target);
+    live->reads_maps_stopped = live->reads_maps_stopped || maps_lack_a_stack(target);
     if (live->reads_maps_stopped)
         adopt_maps(live);
     array_each (thread, &target->threads)

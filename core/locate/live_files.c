@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "core/locate/debug_files.h"
-#include "core/locate/maps_line.h"
 
 /* A descriptor that only marks a place: opening it asks nothing of a device or a file server. */
 enum { PLACE = O_PATH | O_CLOEXEC };
@@ -79,7 +78,18 @@ static const char *hold_file(struct live_files *live, int process, const char *r
     return file.name;
 }
 
-static const char *hold_code(struct live_files *live, int process)
+static void hold_code(struct live_files *live, int process, const maps_line_array *code)
+{
+    const char *root = link_text(live, process, "root");
+    array_each (mapped, code) {
+        const char *name = hold_file(live, process, root, mapped->range,
+                                     (struct live_file){mapped->device, .inode = mapped->inode});
+        if (name)
+            array_push(&live->code, (struct live_code){mapped->range, name});
+    }
+}
+
+static const char *find_and_hold_code(struct live_files *live, int process)
 {
     const int descriptor = openat(process, "maps", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -87,30 +97,35 @@ static const char *hold_code(struct live_files *live, int process)
     FILE *maps = fdopen(descriptor, "r");
     if (!maps)
         memory_failed();
-    const char *root = link_text(live, process, "root");
+    maps_line_array code = {0};
     AUTO_FREE char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
         struct maps_line mapped;
-        if (!maps_line_parse(line, &mapped) || !mapped.inode || !(mapped.flags & PF_X))
-            continue;
-        const char *name = hold_file(live, process, root, mapped.range,
-                                     (struct live_file){mapped.device, .inode = mapped.inode});
-        if (name)
-            array_push(&live->code, (struct live_code){mapped.range, name});
+        if (maps_line_parse(line, &mapped) && maps_line_is_code(&mapped))
+            array_push(&code, mapped);
     }
     fclose(maps);
+    hold_code(live, process, &code);
+    array_deinit(&code);
     return NULL;
 }
 
 /* /proc/TID has map_files, which /proc/PID/task/TID lacks. */
-static const char *open_through_thread(struct live_files *live, const char *thread)
+static const char *open_through_thread(struct live_files *live, const char *thread,
+                                       const maps_line_array *code)
 {
     AUTO_FREE char *path = string_format("/proc/%s", thread);
     const int process = open(path, PLACE);
     if (process < 0)
         return strerror(errno);
     live->root = openat(process, "root", PLACE);
-    const char *failure = live->root < 0 ? strerror(errno) : hold_code(live, process);
+    const char *failure = NULL;
+    if (live->root < 0)
+        failure = strerror(errno);
+    else if (code)
+        hold_code(live, process, code);
+    else
+        failure = find_and_hold_code(live, process);
     close(process);
     return failure;
 }
@@ -123,7 +138,7 @@ static void allow_many_files(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-const char *live_files_open(struct live_files *live, uint32_t pid)
+const char *live_files_open(struct live_files *live, uint32_t pid, const maps_line_array *code)
 {
     allow_many_files();
     *live = (struct live_files){.root = -1};
@@ -136,7 +151,7 @@ const char *live_files_open(struct live_files *live, uint32_t pid)
     const char *failure = strerror(ESRCH);
     for (const struct dirent *entry; live->root < 0 && (entry = readdir(threads));)
         if (entry->d_name[0] != '.')
-            failure = open_through_thread(live, entry->d_name);
+            failure = open_through_thread(live, entry->d_name, code);
     closedir(threads);
     return failure;
 }

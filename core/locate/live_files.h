@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/locate/binary.h"
+#include "core/locate/maps_line.h"
 
 struct live_file {
     uint64_t device, inode;
@@ -31,8 +32,8 @@ struct live_files {
 };
 
 /* Reads no file, so a stalled disk cannot hold it up. NULL, or why the process is out of reach.
- * Close it either way. */
-const char *live_files_open(struct live_files *live, uint32_t pid);
+ * Close it either way. `code` is its mappings of files' code, or NULL to read them from /proc. */
+const char *live_files_open(struct live_files *live, uint32_t pid, const maps_line_array *code);
 /* Call it while no other thread opens files. */
 void live_files_close(struct live_files *live);
 

@@ -1,6 +1,5 @@
 #include "core/locate/maps_line.h"
 
-#include <elf.h>
 #include <string.h>
 
 static uint64_t take_number(char **line, const char *separator, int base)

@@ -1,6 +1,8 @@
 /* One line of /proc/PID/maps (proc(5)): START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH */
 #pragma once
 
+#include <elf.h>
+
 #include "core/base/array.h"
 
 struct maps_line {
@@ -9,6 +11,12 @@ struct maps_line {
     uint64_t offset, device, inode;
     const char *path; /* points into the line; "" for anonymous memory */
 };
+typedef ARRAY(struct maps_line) maps_line_array;
+
+static inline bool maps_line_is_code(const struct maps_line *line)
+{
+    return line->inode && line->flags & PF_X;
+}
 
 /* Cuts the line up. False if it is malformed. */
 bool maps_line_parse(char *line, struct maps_line *out);
