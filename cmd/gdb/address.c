@@ -1,5 +1,6 @@
-/* info address */
+/* info address and demangle. */
 #include "cmd/gdb/debugger.h"
+#include "core/elf/demangle.h"
 
 static bool lacks_dwarf(const struct type *type)
 {
@@ -44,5 +45,18 @@ bool info_address_command(struct debugger *debugger, const char *arguments)
         return debugger_error(debugger, "No symbol \"%s\" in current context.", arguments);
     AUTO_FREE char *text = describe(&scope.context->program->process, &value, is_local);
     debugger_print(debugger, "Symbol \"%s\" is %s.", arguments, text);
+    return true;
+}
+
+bool demangle_command(struct debugger *debugger, const char *arguments)
+{
+    AUTO_BUFFER text = {0};
+    if (take_keyword(&arguments, "-l") && !take_keyword(&arguments, "c++"))
+        take_keyword(&arguments, "rust");
+    take_keyword(&arguments, "--");
+    demangle(arguments, NAME_AS_SYMBOL, &text);
+    if (strcmp(arguments, buffer_text(&text)) == 0)
+        return debugger_error(debugger, "Can't demangle \"%s\"", arguments);
+    debugger_print(debugger, "%s", buffer_text(&text));
     return true;
 }

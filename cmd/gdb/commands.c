@@ -26,6 +26,19 @@ static bool ignored_command(struct debugger *debugger, const char *arguments)
     return true;
 }
 
+static bool info_breakpoints_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    debugger_print(debugger, "No breakpoints or watchpoints.");
+    return true;
+}
+
+static bool info_vector_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    return info_registers_command(debugger, "vector");
+}
+
 const struct command gdb_commands[] = {
     /* Stacks, frames and source. */
     {"ba|cktrace bt whe|re", backtrace_command, .help = "Print the stack: [full] [N | -N]."},
@@ -46,7 +59,8 @@ const struct command gdb_commands[] = {
      .completion = COMPLETE_COMMAND},
     {"li|st l", list_command, "Print source: [-] | [FILE:]LINE | FUNCTION | *ADDRESS | FIRST,LAST.",
      .repeat = REPEAT_NAME},
-    {"thr|ead t", thread_command, "Select thread N, or: thread apply all|N... COMMAND.",
+    {"thr|ead t", thread_command,
+     "Select thread N; or: thread find REGEXP; or: thread apply all|N... COMMAND.",
      .completion = COMPLETE_COMMAND},
 
     /* Values and types. */
@@ -59,10 +73,17 @@ const struct command gdb_commands[] = {
      .completion = COMPLETE_EXPRESSION},
     {"x", examine_command, "Print memory: [/COUNT LETTER SIZE] ADDRESS.", COMPLETE_EXPRESSION,
      REPEAT_NAME},
+    {"find", find_command, "Search memory: [/SIZE COUNT] START, END | +LENGTH, VALUE...",
+     .completion = COMPLETE_EXPRESSION},
+    {"du|mp", dump_command, "Save bytes: memory FILE START END | value FILE EXPRESSION.",
+     .repeat = REPEAT_NEVER},
+    {"appe|nd", append_command, "As dump, at the end of the file.", .repeat = REPEAT_NEVER},
     {"disa|ble dis", disable_command,
      "Show strings and containers as their members: pretty-printer.", .repeat = REPEAT_NEVER},
     {"ena|ble en", enable_command, "Use the built-in printers again: pretty-printer.",
      .repeat = REPEAT_NEVER},
+    {"dem|angle", demangle_command,
+     .help = "Print the name that a symbol of C++ or Rust stands for."},
     {"pt|ype", ptype_command, "Print a type with its members: [/orxdmMtT] TYPE | EXPRESSION.",
      .completion = COMPLETE_EXPRESSION},
     {"wha|tis", whatis_command, "Name the type of an expression.",
@@ -96,6 +117,12 @@ const struct command gdb_commands[] = {
      .repeat = REPEAT_NEVER},
     {"doc|ument", document_command, "Give a defined command the help in the lines up to \"end\".",
      COMPLETE_COMMAND, REPEAT_NEVER},
+    {"al|ias", alias_command, "Name a command and its first arguments: NAME = COMMAND.",
+     .repeat = REPEAT_NEVER},
+    {"ev|al", eval_command, "Run what printf would print: \"FORMAT\", EXPRESSION...",
+     .completion = COMPLETE_EXPRESSION},
+    {"ini|t-if-undefined", init_if_undefined_command,
+     .help = "Set a variable that is void: $NAME = EXPRESSION."},
     {"if", if_command, "Run the lines up to \"else\" or \"end\" if the expression is not 0.",
      COMPLETE_EXPRESSION, REPEAT_NEVER},
     {"while", while_command, "Repeat the lines up to \"end\" while the expression is not 0.",
@@ -115,7 +142,8 @@ const struct command gdb_commands[] = {
      "tc|atch "
      "dp|rintf cond|ition gcore generate-core-file rec|ord checkpoint restore",
      .run = live_command},
-    {"add-auto-load-sa|fe-path add-auto-load-sc|ripts-directory ha|ndle sha|redlibrary dont-repeat",
+    {"add-auto-load-sa|fe-path add-auto-load-sc|ripts-directory ha|ndle sha|redlibrary dont-repeat "
+     "del|ete d",
      .run = ignored_command},
     {"ec|ho", echo_command, .help = "Print text, with C's escapes."},
     {"qui|t q qu exi|t", quit_command, .help = "Leave, with an exit status if one is given."},
@@ -142,38 +170,36 @@ const struct command info_commands[] = {
     {"ad|dress", info_address_command, .help = "Say where a variable or a function is."},
     {"sy|mbol", info_symbol_command, "Name the symbol at an address.",
      .completion = COMPLETE_EXPRESSION},
+    {"fu|nctions", info_functions_command, .help = "List the functions: [-q] [-n] [REGEXP]."},
+    {"va|riables", info_variables_command,
+     .help = "List the global and static variables: [-q] [-n] [REGEXP]."},
+    {"ty|pes", info_types_command, .help = "List the types: [-q] [REGEXP]."},
+    {"in|feriors", info_inferiors_command, .help = "Print the process's id and its executable."},
+    {"b|reakpoints wat|chpoints", .run = info_breakpoints_command},
     {"pre|tty-printer", info_printers_command, .help = "List the built-in printers."},
     {"sh|aredlibrary dll", info_libraries_command, .help = "List the shared libraries."},
 
     /* Machine code. */
     {"al|l-registers", info_all_registers_command,
      .help = "Print the general, floating-point and vector registers."},
+    {"ve|ctor", info_vector_command, .help = "Print the vector registers."},
     {"r|egisters", info_registers_command, .help = "Print the general registers, or those named."},
     {0},
 };
 
 bool command_needs_values(const struct command *command)
 {
-    static bool (*const readers[])(struct debugger *, const char *) = {py_bt_command,
-                                                                       list_command,
-                                                                       print_command,
-                                                                       output_command,
-                                                                       call_command,
-                                                                       printf_command,
-                                                                       examine_command,
-                                                                       ptype_command,
-                                                                       whatis_command,
-                                                                       disassemble_command,
-                                                                       info_args_command,
-                                                                       info_locals_command,
-                                                                       info_frame_command,
-                                                                       info_line_command,
-                                                                       info_source_command,
-                                                                       info_auxv_command,
-                                                                       info_address_command,
-                                                                       info_symbol_command,
-                                                                       info_all_registers_command,
-                                                                       info_registers_command};
+    static bool (*const readers[])(struct debugger *, const char *) = {
+        py_bt_command,          list_command,        print_command,
+        output_command,         call_command,        printf_command,
+        examine_command,        find_command,        dump_command,
+        append_command,         eval_command,        info_functions_command,
+        info_variables_command, info_types_command,  info_vector_command,
+        ptype_command,          whatis_command,      disassemble_command,
+        info_args_command,      info_locals_command, info_frame_command,
+        info_line_command,      info_source_command, info_auxv_command,
+        info_address_command,   info_symbol_command, info_all_registers_command,
+        info_registers_command};
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         if (command->run == readers[i])
             return true;

@@ -8,6 +8,9 @@
 #include "core/live/live.h"
 #include "dwarf/info/names.h"
 
+/* A damaged type can claim any size. */
+enum { LARGEST_VALUE_SIZE = 1 << 28 };
+
 /* Outermost first. */
 static void append_script_places(const struct input *input, struct buffer *out)
 {
@@ -127,6 +130,7 @@ void debugger_deinit(struct debugger *debugger)
     buffer_deinit(&debugger->out);
     buffer_deinit(&debugger->last_command);
     array_deinit(&debugger->user_commands);
+    array_deinit(&debugger->aliases);
     array_deinit(&debugger->listing.directories);
     array_deinit(&debugger->listing.substitutions);
 }
@@ -191,8 +195,11 @@ struct program *debugger_program(struct debugger *debugger)
 {
     const struct report_options *report = &debugger->settings->report;
     struct program *program = &debugger->program;
-    if (program->options.past_main != report->past_main)
+    const uint64_t max_value_size = MIN(debugger->max_value_size ?: UINT64_MAX, LARGEST_VALUE_SIZE);
+    if (program->options.past_main != report->past_main ||
+        program->max_value_size != max_value_size)
         drop_report(debugger);
+    program->max_value_size = max_value_size;
     program_set_options(program, (struct stack_options){report->unwind, report->past_main});
     return program;
 }
@@ -224,12 +231,13 @@ static bool same_options(const struct report_options *a, const struct report_opt
 
 const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)
 {
+    struct program *program = debugger_program(debugger);
     options.no_scripts = true;
     options.format = debugger->print;
     options.only_thread = debugger->visits_many_threads ? 0 : debugger->thread;
     if (!debugger->has_report || !same_options(&options, &debugger->report_options)) {
         drop_report(debugger);
-        report_build(&debugger->program, &options, &debugger->report);
+        report_build(program, &options, &debugger->report);
         debugger->has_report = true;
         debugger->report_options = options;
     }
@@ -273,12 +281,52 @@ static const char *name_with_parameters(const struct frame *frame, struct arena 
                : NULL;
 }
 
+static const char *styled_file(const struct debugger *debugger,
+                               const struct source_location *location)
+{
+    const char *slash = location->file ? strrchr(location->file, '/') : NULL;
+    switch (debugger->frame_style.file) {
+    case FILE_BASENAME:
+        return slash ? slash + 1 : location->file;
+    case FILE_ABSOLUTE:
+        return location->file ? location->full_path ?: location->file : NULL;
+    default:
+        return location->file;
+    }
+}
+
+struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread, size_t level,
+                                     struct report_frame shown)
+{
+    struct arena *arena = &debugger->values;
+    struct source_location *location = arena_copy(arena, shown.location, sizeof *location);
+    struct frame frame;
+    shown.location = location;
+    const char *function = location->function ?: "";
+    if (location->has_debug_information &&
+        (strpbrk(function, "[{") || strstr(function, "<lambda")) && !debugger->program.uses_libdw &&
+        stack_frame(program_stack(&debugger->program, thread - 1), level, &frame))
+        location->function = name_with_parameters(&frame, arena) ?: location->function;
+    const char *file = styled_file(debugger, location);
+    location->file = file == location->file ? file : arena_printable(arena, span_of_string(file));
+    if (!debugger->frame_style.hides_entry_values)
+        return shown;
+    struct shown_variable *variables = arena_copy(
+        arena, shown.variables, (shown.argument_count + shown.local_count) * sizeof *variables);
+    for (uint32_t i = 0; i < shown.argument_count; i++)
+        variables[i].entry_value = NULL;
+    shown.variables = variables;
+    return shown;
+}
+
 void print_frame(struct debugger *debugger, const struct frame *frame)
 {
     struct report_options options = debugger->settings->report;
     options.locals = false;
     CLEANUP(report_deinit) struct report report;
-    struct report_frame shown = debugger_describe(debugger, frame, options, &report);
+    struct report_frame shown =
+        debugger_restyle(debugger, debugger->thread, frame->level,
+                         debugger_describe(debugger, frame, options, &report));
     struct source_location location = *shown.location;
     location.function = name_with_parameters(frame, &report.arena) ?: location.function;
     shown.location = &location;
@@ -302,7 +350,8 @@ void print_current_frame(struct debugger *debugger)
     if (!debugger->level) {
         const struct report_frame *top = &debugger_top(debugger)->frames.items[0];
         const struct text_writer writer = debugger_writer(debugger);
-        text_frame(&writer, top, 0);
+        const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
+        text_frame(&writer, &shown, 0);
         print_source_line(debugger, top->location, top->pc);
     } else {
         print_selected_frame(debugger);

@@ -43,6 +43,16 @@ struct user_command {
     struct span body, help;
 };
 
+struct alias {
+    const char *name, *command;
+};
+
+/* How a frame's line is worded. */
+struct frame_style {
+    enum { FILE_RELATIVE, FILE_BASENAME, FILE_ABSOLUTE } file;
+    bool hides_entry_values;
+};
+
 enum loop_jump { JUMP_NONE, JUMP_BREAK, JUMP_CONTINUE };
 
 struct debugger {
@@ -60,7 +70,9 @@ struct debugger {
     size_t level;                /* of the selected frame */
     struct format_options print; /* as `set print` left them */
     bool visits_many_threads, disassembles_intel;
-    bool shows_only_presence;      /* of arguments */
+    bool shows_only_presence; /* of arguments */
+    struct frame_style frame_style;
+    uint64_t max_value_size;       /* 0 for unlimited */
     const char *last_missing_file; /* of source */
     struct listing listing;
     struct logging logging;
@@ -76,6 +88,7 @@ struct debugger {
     bool is_typed;              /* the command is from no script, so it says more */
     bool has_terminal, traces_commands;
     ARRAY(struct user_command) user_commands;
+    ARRAY(struct alias) aliases;
     const char *user_arguments; /* of the one that is running, or NULL */
     int loops;                  /* how many `while` commands are around this one */
     enum loop_jump loop_jump;
@@ -164,6 +177,10 @@ struct text_writer debugger_writer(struct debugger *debugger);
 /* One frame's variables as text. `report` holds them, and is the caller's to deinitialise. */
 struct report_frame debugger_describe(struct debugger *debugger, const struct frame *frame,
                                       struct report_options options, struct report *report);
+/* A report's frame, with gdb's name for its function and in the user's style. It
+ * lasts to the end of the command. */
+struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread, size_t level,
+                                     struct report_frame shown);
 void print_frame(struct debugger *debugger, const struct frame *frame);
 /* The selected frame and its line of source. */
 void print_current_frame(struct debugger *debugger);
@@ -207,6 +224,7 @@ bool info_auxv_command(struct debugger *debugger, const char *arguments);
 bool info_files_command(struct debugger *debugger, const char *arguments);
 bool info_proc_command(struct debugger *debugger, const char *arguments);
 bool info_program_command(struct debugger *debugger, const char *arguments);
+bool info_inferiors_command(struct debugger *debugger, const char *arguments);
 bool info_address_command(struct debugger *debugger, const char *arguments);
 bool info_symbol_command(struct debugger *debugger, const char *arguments);
 bool thread_command(struct debugger *debugger, const char *arguments);
@@ -224,6 +242,13 @@ bool printf_command(struct debugger *debugger, const char *arguments);
 bool examine_command(struct debugger *debugger, const char *arguments);
 bool ptype_command(struct debugger *debugger, const char *arguments);
 bool whatis_command(struct debugger *debugger, const char *arguments);
+bool demangle_command(struct debugger *debugger, const char *arguments);
+bool find_command(struct debugger *debugger, const char *arguments);
+bool dump_command(struct debugger *debugger, const char *arguments);
+bool append_command(struct debugger *debugger, const char *arguments);
+bool info_functions_command(struct debugger *debugger, const char *arguments);
+bool info_variables_command(struct debugger *debugger, const char *arguments);
+bool info_types_command(struct debugger *debugger, const char *arguments);
 bool show_convenience_command(struct debugger *debugger);
 bool show_values_command(struct debugger *debugger, const char *arguments);
 
@@ -233,6 +258,9 @@ bool info_all_registers_command(struct debugger *debugger, const char *arguments
 bool info_registers_command(struct debugger *debugger, const char *arguments);
 
 /* The interpreter. */
+bool alias_command(struct debugger *debugger, const char *arguments);
+bool eval_command(struct debugger *debugger, const char *arguments);
+bool init_if_undefined_command(struct debugger *debugger, const char *arguments);
 bool assignment_command(struct debugger *debugger, const char *arguments);
 bool attach_command(struct debugger *debugger, const char *arguments);
 bool breakpoint_commands_command(struct debugger *debugger, const char *arguments);

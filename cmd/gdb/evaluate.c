@@ -106,6 +106,17 @@ bool assignment_command(struct debugger *debugger, const char *text)
     return debugger_evaluate(debugger, text, &value);
 }
 
+bool init_if_undefined_command(struct debugger *debugger, const char *text)
+{
+    const char *equals = strchr(text, '=');
+    if (*text != '$' || !equals)
+        return debugger_error(debugger, "Init-if-undefined requires an assignment expression.");
+    AUTO_FREE char *name = string_trimmed(text + 1, (size_t)(equals - text - 1));
+    const struct evaluator evaluator = debugger_evaluator(debugger);
+    return convenience_get(&evaluator, name).type->kind != TYPE_VOID ||
+           assignment_command(debugger, text);
+}
+
 bool set_language(struct debugger *debugger, const char *value)
 {
     static const uint16_t languages[] = {DW_LANG_C, DW_LANG_C_plus_plus, DW_LANG_Rust,

@@ -49,8 +49,14 @@ static bool select_function(struct debugger *debugger, const char *name)
             debugger->level = level;
             return true;
         }
-    return debugger_find_function(debugger, name, &address) &&
-           debugger_error(debugger, "No frame for function \"%s\".", name);
+    if (!debugger_find_function(debugger, name, &address))
+        return false;
+    for (size_t level = 0; stack_frame(current_stack(debugger), level, &frame); level++)
+        if (frame.kind != FRAME_INLINE && frame.info->entry == address) {
+            debugger->level = level;
+            return true;
+        }
+    return debugger_error(debugger, "No frame for function \"%s\".", name);
 }
 
 bool select_frame_command(struct debugger *debugger, const char *arguments)

@@ -35,6 +35,11 @@ bool help_command(struct debugger *debugger, const char *arguments)
                            own->help.size ? (const char *)own->help.data : "User-defined.");
         return true;
     }
+    const struct alias *alias = take_alias(debugger, &arguments);
+    if (alias) {
+        debugger_print(debugger, "alias %s = %s", alias->name, alias->command);
+        return true;
+    }
     const struct user_command *own = take_user_command(debugger, &arguments);
     if (own) {
         describe_user_command(debugger, own);
@@ -129,6 +134,9 @@ static void complete_command_name(struct debugger *debugger, const struct comman
     array_each (own, &debugger->user_commands)
         if (table == gdb_commands)
             completions_offer(out, own->name);
+    array_each (alias, &debugger->aliases)
+        if (table == gdb_commands)
+            completions_offer(out, alias->name);
 }
 
 static void complete_from(struct debugger *debugger, const char *text, struct completions *out)

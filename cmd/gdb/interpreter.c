@@ -68,12 +68,16 @@ bool run_command(struct debugger *debugger, const char *text)
     if (debugger->traces_commands)
         debugger_print(debugger, "+%s", trimmed);
     const char *rest = trimmed;
+    const struct alias *alias = take_alias(debugger, &rest);
+    AUTO_FREE char *expanded =
+        alias ? string_format("%s%s%s", alias->command, *rest ? " " : "", rest) : NULL;
+    text = rest = expanded ?: trimmed;
     const struct user_command *own = take_user_command(debugger, &rest);
     const struct arena outer_values = debugger->values;
     debugger->values = (struct arena){0};
     debugger->nesting++;
     const bool succeeded =
-        own ? run_user_command(debugger, own, rest) : run_built_in(debugger, trimmed);
+        own ? run_user_command(debugger, own, rest) : run_built_in(debugger, text);
     debugger->nesting--;
     arena_deinit(&debugger->values);
     debugger->values = outer_values;
@@ -162,6 +166,7 @@ struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
                                 session,
                                 request->files,
                                 .print = settings->report.format,
+                                .max_value_size = DEFAULT_MAX_VALUE_SIZE,
                                 .listing.size = DEFAULT_LIST_SIZE,
                                 .logging.path = "gdb.txt",
                                 .prompt = request->opens_at_place ? "(fastbt) " : "(gdb) ",

@@ -72,6 +72,26 @@ static bool parse_line(const char *text, uint32_t *line)
     return true;
 }
 
+/* "FILE:FUNCTION", or a function alone; either may be in quotes. */
+static bool find_named_function(struct debugger *debugger, const char *text, uint64_t *address)
+{
+    const char *colon = strchr(text, ':');
+    const bool has_file = colon && colon[1] != ':' && !memchr(text, '[', (size_t)(colon - text));
+    const char *start = has_file ? colon + 1 + strspn(colon + 1, SPACES) : text;
+    const bool is_quoted = *start == '\'' && start[1] && start[strlen(start) - 1] == '\'';
+    AUTO_FREE char *name = string_trimmed(start + is_quoted, strlen(start) - (is_quoted ? 2 : 0));
+    if (!has_file)
+        return debugger_find_function(debugger, name, address);
+    AUTO_FREE char *file = string_trimmed(text, (size_t)(colon - text));
+    const struct evaluator evaluator = debugger_evaluator(debugger);
+    struct value function;
+    if (!lookup_value_in_file(&evaluator.scope, file, name, &function) || !function.in_memory ||
+        function.type->kind != TYPE_FUNCTION)
+        return debugger_error(debugger, "Function \"%s\" not defined in \"%s\".", name, file);
+    *address = function.address;
+    return true;
+}
+
 bool place_parse(struct debugger *debugger, const char *text, struct named_place *place)
 {
     const char *colon = strrchr(text, ':');
@@ -92,7 +112,7 @@ bool place_parse(struct debugger *debugger, const char *text, struct named_place
         place->location.line = line;
         place->named_by = NAMED_BY_LINE;
     } else {
-        if (!debugger_find_function(debugger, text, &place->address))
+        if (!find_named_function(debugger, text, &place->address))
             return false;
         place_at(debugger, place->address, place);
         place->named_by = NAMED_BY_FUNCTION;

@@ -1,8 +1,9 @@
-/* printf: C's conversions, applied to expressions. */
+/* printf and eval: C's conversions, applied to expressions. */
 #include <limits.h>
 #include <wchar.h>
 
-#include "cmd/gdb/debugger.h"
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/script.h"
 #include "core/base/text.h"
 
 enum { MAX_FIELD_WIDTH = 65536 };
@@ -217,14 +218,14 @@ static const char *convert(const struct evaluator *evaluator, const struct conve
     return NULL;
 }
 
-static bool print_request(struct debugger *debugger, struct request *request)
+static bool append_request(struct debugger *debugger, struct request *request, struct buffer *out)
 {
     const struct evaluator evaluator = debugger_evaluator(debugger);
     const char *literal = (const char *)request->format.data;
     size_t used = 0;
     array_each (conversion, &request->conversions) {
         AUTO_BUFFER text = {0};
-        buffer_format(&debugger->out, "%.*s", (int)(conversion->start - literal), literal);
+        buffer_format(out, "%.*s", (int)(conversion->start - literal), literal);
         literal = conversion->end;
         const char *error =
             conversion->letter == '%'
@@ -232,23 +233,40 @@ static bool print_request(struct debugger *debugger, struct request *request)
                 : convert(&evaluator, conversion, request->values.items[used++], &text);
         if (error)
             return debugger_error(debugger, "%s", error);
-        append_printable_lines(conversion->letter == '%' ? "%" : buffer_text(&text),
-                               &debugger->out);
+        append_printable_lines(conversion->letter == '%' ? "%" : buffer_text(&text), out);
     }
-    buffer_string(&debugger->out, literal);
+    buffer_string(out, literal);
     return true;
 }
 
-bool printf_command(struct debugger *debugger, const char *arguments)
+static bool append_formatted(struct debugger *debugger, const char *arguments, struct buffer *out)
 {
     struct request request = {.format = {0}};
     if (!*arguments)
         return debugger_error(debugger,
                               "Argument required (format-control string and values to print).");
     const bool is_printed =
-        read_request(debugger, arguments, &request) && print_request(debugger, &request);
+        read_request(debugger, arguments, &request) && append_request(debugger, &request, out);
     buffer_deinit(&request.format);
     array_deinit(&request.conversions);
     array_deinit(&request.values);
     return is_printed;
+}
+
+bool printf_command(struct debugger *debugger, const char *arguments)
+{
+    return append_formatted(debugger, arguments, &debugger->out);
+}
+
+bool eval_command(struct debugger *debugger, const char *arguments)
+{
+    AUTO_BUFFER text = {0};
+    AUTO_BUFFER command = {0};
+    if (!append_formatted(debugger, arguments, &text) ||
+        !substitute_arguments(debugger, buffer_text(&text), &command))
+        return false;
+    /* To any other command, a newline at the end is only a space. */
+    const char *rest = buffer_text(&command);
+    return take_spellings(&rest, "ec|ho") ? echo_command(debugger, rest)
+                                          : run_command(debugger, buffer_text(&command));
 }

@@ -75,6 +75,25 @@ bool info_auxv_command(struct debugger *debugger, const char *arguments)
     return true;
 }
 
+bool info_inferiors_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    debugger_print(debugger, "  Num  %-17s %-20s %-17s ", "Description", "Connection",
+                   "Executable");
+    if (!debugger->is_loaded) {
+        debugger_print(debugger, "* 1    %-17s %-20s %-17s ", "<null>", "", "");
+        return true;
+    }
+    struct process *process = &debugger->program.process;
+    const struct target *target = process->target;
+    struct binary *binary =
+        process->executable ? module_binary(process, process->executable) : NULL;
+    debugger_print(debugger, "* 1    process %-9u %-20s %s ", target->outer_pid ?: target->pid,
+                   target_is_running(target) ? "1 (native)" : "1 (core)",
+                   binary ? elf_real_path(binary->elf) : "");
+    return true;
+}
+
 bool info_program_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;

@@ -47,8 +47,9 @@ bool run_file(struct debugger *debugger, const char *path);
 /* Reads commands from standard input until its end or `quit`. */
 void run_prompt(struct debugger *debugger);
 
-/* Consumes the name. NULL if the user has defined no such command. */
+/* Consumes the name. NULL if the user has defined no such command, or alias. */
 struct user_command *take_user_command(struct debugger *debugger, const char **text);
+const struct alias *take_alias(struct debugger *debugger, const char **text);
 bool run_user_command(struct debugger *debugger, const struct user_command *command,
                       const char *arguments);
 /* Appends the line with $arg0 and $argc replaced. */

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stddef.h>
 
+#include "cmd/gdb/commands.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/print/output.h"
 
@@ -97,6 +98,59 @@ static void get_frame_arguments(struct debugger *debugger, struct buffer *out)
                                                      : "none");
 }
 
+static bool set_entry_values(struct debugger *debugger, const char *value)
+{
+    const bool hides = take_keyword(&value, "n|o");
+    if (!hides && !take_keyword(&value, "d|efault"))
+        debugger_warn(debugger, "fastbt has only \"default\" and \"no\" for entry-values.");
+    debugger->frame_style.hides_entry_values = hides;
+    return true;
+}
+
+static void get_entry_values(struct debugger *debugger, struct buffer *out)
+{
+    buffer_string(out, debugger->frame_style.hides_entry_values ? "no" : "default");
+}
+
+static const char *const file_styles[] = {
+    [FILE_RELATIVE] = "r|elative", [FILE_BASENAME] = "b|asename", [FILE_ABSOLUTE] = "a|bsolute"};
+
+static bool set_file_style(struct debugger *debugger, const char *value)
+{
+    for (unsigned i = 0; i < COUNT_OF(file_styles); i++)
+        if (take_keyword(&value, file_styles[i])) {
+            debugger->frame_style.file = i;
+            return true;
+        }
+    return debugger_error(debugger, "Undefined item: \"%s\".", value);
+}
+
+static void get_file_style(struct debugger *debugger, struct buffer *out)
+{
+    append_command_name(file_styles[debugger->frame_style.file], out);
+}
+
+static bool set_output_radix(struct debugger *debugger, const char *value)
+{
+    int64_t radix;
+    if (!debugger_evaluate_integer(debugger, value, &radix))
+        return false;
+    if (radix != 8 && radix != 10 && radix != 16)
+        return debugger_error(
+            debugger, "Unsupported output radix ``decimal %jd''; output radix unchanged.", radix);
+    debugger->print.integer_letter = radix == 16 ? 'x' : radix == 8 ? 'o' : '\0';
+    if (debugger->is_typed)
+        debugger_print(debugger, "Output radix now set to decimal %jd, hex %jx, octal %jo.", radix,
+                       radix, radix);
+    return true;
+}
+
+static void get_output_radix(struct debugger *debugger, struct buffer *out)
+{
+    const char letter = debugger->print.integer_letter;
+    buffer_decimal(out, letter == 'x' ? 16 : letter == 'o' ? 8 : 10);
+}
+
 static bool set_flavor(struct debugger *debugger, const char *value)
 {
     const bool is_intel = take_keyword(&value, "i|ntel");
@@ -178,6 +232,8 @@ const struct setting print_settings[] = {
     {"array-|indexes", SETTING_SWITCH, "Printing of array indexes is @.", OWN(print.array_indexes)},
     {"el|ements", SETTING_LIMIT, "Limit on string chars or array elements to print is @.",
      OWN(print.elements)},
+    {"en|try-values", SETTING_OTHER, "Printing of function arguments at function entry is \"@\".",
+     .set = set_entry_values, .get = get_entry_values},
     {"frame-a|rguments", SETTING_OTHER, "Printing of non-scalar frame arguments is \"@\".",
      .set = set_frame_arguments, .get = get_frame_arguments},
     {"max-d|epth", SETTING_DEPTH, "Maximum print depth is @.", OWN(print.max_depth)},
@@ -202,7 +258,7 @@ const struct setting print_settings[] = {
      "mem|ory-tag-violations "
      "as|m-demangle d|emangle v|tbl",
      .kind = SETTING_IGNORED},
-    {"en|try-values frame-i|nfo se|venbit-strings symbol-f|ilename max-s|ymbolic-offset ni|bbles "
+    {"frame-i|nfo se|venbit-strings symbol-f|ilename max-s|ymbolic-offset ni|bbles "
      "ty|pe",
      .kind = SETTING_UNHEEDED},
     {0},
@@ -249,11 +305,16 @@ const struct setting gdb_settings[] = {
     {"debugi|nfod", SETTING_OTHER, "debuginfod @.", .set = set_debuginfod, .get = get_debuginfod},
     {"dir|ectories", SETTING_OTHER, "Source directories searched: @", .set = set_directories,
      .get = get_directories},
+    {"filen|ame-display", SETTING_OTHER, "Filenames are displayed as \"@\".", .set = set_file_style,
+     .get = get_file_style},
     {"lan|guage", SETTING_OTHER, "The current source language is \"@\".", .set = set_language,
      .get = get_language},
     {"lis|tsize", SETTING_LIMIT, "Number of source lines gdb will list by default is @.",
      OWN(listing.size)},
     {"log|ging", SETTING_GROUP, .members = logging_settings},
+    {"max-v|alue-size", SETTING_LIMIT, "Maximum value size is @ bytes.", OWN(max_value_size)},
+    {"ou|tput-radix", SETTING_OTHER, "Default output radix for printing of values is @.",
+     .set = set_output_radix, .get = get_output_radix},
     {"pri|nt p pr", SETTING_GROUP, .members = print_settings},
     {"prom|pt", SETTING_TEXT, "Gdb's prompt is \"@\".", OWN(prompt)},
     {"solib-s|earch-path", SETTING_OTHER,
@@ -269,7 +330,7 @@ const struct setting gdb_settings[] = {
      "ann|otate "
      "auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "
      "guile "
-     "max-c|ompletions max-u|ser-call-depth max-v|alue-size startup-q|uietly "
+     "max-c|ompletions max-u|ser-call-depth startup-q|uietly "
      "br|eakpoint fol|low-fork-mode follow-e|xec-mode det|ach-on-fork disab|le-randomization "
      "env|ironment "
      "args cwd non-s|top sch|eduler-locking startup-w|ith-shell unw|indonsignal target-async "
@@ -278,8 +339,8 @@ const struct setting gdb_settings[] = {
      "dump-e|xcluded-mappings "
      "arc|hitecture osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
-    {"filen|ame-display cha|rset host-c|harset target-c|harset target-w|ide-charset "
-     "rad|ix output-r|adix input-r|adix",
+    {"cha|rset host-c|harset target-c|harset target-w|ide-charset "
+     "rad|ix input-r|adix",
      .kind = SETTING_UNHEEDED},
     {0},
 };

@@ -1,22 +1,64 @@
 /* backtrace, thread and info threads. */
-#include "cmd/gdb/apply.h"
+#include <regex.h>
 
-bool backtrace_command(struct debugger *debugger, const char *arguments)
+#include "cmd/gdb/apply.h"
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/setting.h"
+
+/* An option's "on" or "off" may be left out. */
+static bool take_switch(const char **text)
 {
-    struct report_options options = debugger->settings->report;
-    int64_t count = INT64_MAX;
-    while (*arguments) {
-        if (take_keyword(&arguments, "f|ull") || take_keyword(&arguments, "-fu|ll"))
-            options.locals = true;
-        else if (take_keyword(&arguments, "-past-m|ain"))
-            options.past_main = true;
-        else if (take_keyword(&arguments, "-r|aw-frame-arguments"))
-            options.raw_arguments = true;
-        else if (!take_keyword(&arguments, "n|o-filters") &&
-                 !take_keyword(&arguments, "-n|o-filters") && !take_number(&arguments, &count))
-            return debugger_error(debugger, "backtrace takes N, -N and full, not \"%s\".",
-                                  arguments);
+    return take_keyword(text, "on") || !take_keyword(text, "of|f");
+}
+
+/* One that stands for a setting of `set print`. */
+static bool take_print_option(struct debugger *debugger, const char **text, const char *name)
+{
+    const struct setting *setting = take_setting(print_settings, &name);
+    const size_t length = strcspn(*text, SPACES);
+    AUTO_FREE char *value = string_trimmed(*text, length);
+    *text += length + strspn(*text + length, SPACES);
+    return store_setting(debugger, setting, value, NULL);
+}
+
+static bool take_backtrace_options(struct debugger *debugger, const char **text)
+{
+    struct report_options *options = &debugger->settings->report;
+    for (bool is_valid = true; is_valid;) {
+        if (take_keyword(text, "f|ull") || take_keyword(text, "-fu|ll"))
+            options->locals = true;
+        else if (take_keyword(text, "-past-m|ain"))
+            options->past_main = take_switch(text);
+        else if (take_keyword(text, "-past-e|ntry"))
+            take_switch(text);
+        else if (take_keyword(text, "-r|aw-frame-arguments"))
+            options->raw_arguments = take_switch(text);
+        else if (take_keyword(text, "-frame-a|rguments"))
+            is_valid = take_print_option(debugger, text, "frame-arguments");
+        else if (take_keyword(text, "-e|ntry-values"))
+            is_valid = take_print_option(debugger, text, "entry-values");
+        else if (take_keyword(text, "-frame-i|nfo"))
+            is_valid = take_print_option(debugger, text, "frame-info");
+        else if (!take_keyword(text, "n|o-filters") && !take_keyword(text, "-n|o-filters") &&
+                 !take_keyword(text, "hide") && !take_keyword(text, "-h|ide") &&
+                 !take_keyword(text, "--"))
+            return true;
     }
+    return false;
+}
+
+static bool print_backtrace(struct debugger *debugger, const char *arguments)
+{
+    int64_t count = INT64_MAX;
+    if (!take_backtrace_options(debugger, &arguments))
+        return false;
+    /* Options may follow a plain number too. */
+    const char *rest = arguments;
+    if (take_number(&rest, &count) && take_backtrace_options(debugger, &rest) && !*rest)
+        arguments = rest;
+    if (*arguments && !debugger_evaluate_integer(debugger, arguments, &count))
+        return false;
+    struct report_options options = debugger->settings->report;
     if (!debugger->is_loaded)
         return debugger_error(debugger, "No stack.");
     /* One more than is shown tells whether the stack ends there. */
@@ -27,11 +69,27 @@ bool backtrace_command(struct debugger *debugger, const char *arguments)
     const size_t total = thread->frames.count;
     const size_t first = count < 0 ? total - MIN(total, -(uint64_t)count) : 0;
     const size_t end = count < 0 ? total : MIN(total, (uint64_t)count);
-    for (size_t level = first; level < end && debugger_goes_on(debugger); level++)
-        text_frame(&writer, &thread->frames.items[level], level);
+    for (size_t level = first; level < end && debugger_goes_on(debugger); level++) {
+        const struct report_frame shown =
+            debugger_restyle(debugger, debugger->thread, level, thread->frames.items[level]);
+        text_frame(&writer, &shown, level);
+    }
     if (end == total && total != options.frame_limit)
         text_stack_end(&writer, thread);
     return true;
+}
+
+/* Its options are settings, for one command. */
+bool backtrace_command(struct debugger *debugger, const char *arguments)
+{
+    const struct report_options options = debugger->settings->report;
+    const struct frame_style style = debugger->frame_style;
+    const bool shows_only_presence = debugger->shows_only_presence;
+    const bool succeeded = print_backtrace(debugger, arguments);
+    debugger->settings->report = options;
+    debugger->frame_style = style;
+    debugger->shows_only_presence = shows_only_presence;
+    return succeeded;
 }
 
 static size_t thread_count(const struct debugger *debugger)
@@ -39,12 +97,28 @@ static size_t thread_count(const struct debugger *debugger)
     return debugger->is_loaded ? debugger->program.process.target->threads.count : 0;
 }
 
+/* A number, or a convenience variable. */
+static bool take_thread_number(struct debugger *debugger, const char **text, int64_t *out)
+{
+    if (**text != '$')
+        return take_number(text, out);
+    const size_t length = 1 + strcspn(*text + 1, SPACES "-");
+    AUTO_FREE char *name = string_trimmed(*text + 1, length - 1);
+    const struct evaluator evaluator = debugger_evaluator(debugger);
+    const struct value value = expression_integer(&evaluator, convenience_get(&evaluator, name));
+    if (value.error)
+        return false;
+    *out = (int64_t)value_bits(&value);
+    *text += length + strspn(*text + length, SPACES);
+    return true;
+}
+
 /* Numbers and ranges such as "1 3-5". Those that are no threads are reported and left out. */
 static bool take_thread_list(struct debugger *debugger, const char **text, u64_array *out)
 {
     const char *start = *text;
-    for (int64_t first, last; **text != '-' && take_number(text, &first);) {
-        last = -first;
+    for (int64_t first, last; **text != '-' && take_thread_number(debugger, text, &first);) {
+        last = (int64_t) - (uint64_t)first;
         if (**text == '-' && (*text)[-1] != ' ')
             take_number(text, &last);
         const uint64_t end = -(uint64_t)last;
@@ -135,18 +209,48 @@ static bool apply_command(struct debugger *debugger, const char *arguments)
     return succeeded;
 }
 
+static bool find_threads(struct debugger *debugger, const char *text)
+{
+    regex_t pattern;
+    bool has_match = false;
+    if (!*text)
+        return debugger_error(debugger, "Command requires an argument.");
+    if (regcomp(&pattern, text, REG_NOSUB))
+        return debugger_error(debugger, "Invalid regexp: %s", text);
+    for (size_t i = 0; i < thread_count(debugger); i++) {
+        const struct report_thread thread =
+            report_thread_of(&debugger->program, i, &debugger->values);
+        AUTO_BUFFER id = {0};
+        text_thread_id(&thread, &id);
+        const char *const kinds[] = {"name", "id"}, *const texts[] = {thread.name,
+                                                                      buffer_text(&id)};
+        for (size_t j = 0; j < COUNT_OF(kinds); j++)
+            if (texts[j] && !regexec(&pattern, texts[j], 0, NULL, 0)) {
+                debugger_print(debugger, "Thread %zu has target %s '%s'", i + 1, kinds[j],
+                               texts[j]);
+                has_match = true;
+            }
+    }
+    regfree(&pattern);
+    if (!has_match)
+        debugger_print(debugger, "No threads match '%s'", text);
+    return true;
+}
+
 bool thread_command(struct debugger *debugger, const char *arguments)
 {
     int64_t number;
     if (take_keyword(&arguments, "a|pply"))
         return apply_command(debugger, arguments);
+    if (take_keyword(&arguments, "f|ind"))
+        return find_threads(debugger, arguments);
     if (!*arguments && !debugger->is_loaded)
         return debugger_error(debugger, "No thread selected");
     if (!*arguments) {
         print_current_thread(debugger, "Current thread is");
         return true;
     }
-    if (!take_number(&arguments, &number) || *arguments)
+    if (!take_thread_number(debugger, &arguments, &number) || *arguments)
         return debugger_error(debugger, "Invalid thread ID: %s", arguments);
     if (number < 1 || (uint64_t)number > thread_count(debugger))
         return debugger_error(debugger, "Unknown thread %jd.", number);
@@ -174,7 +278,9 @@ static void print_thread_table(struct debugger *debugger, const u64_array *numbe
         text_thread_id_and_name(&threads[*number - 1], &id);
         buffer_format(&debugger->out, "%c %-4ju %-*s ", *number == debugger->thread ? '*' : ' ',
                       *number, width, buffer_text(&id));
-        text_frame_body(&writer, &threads[*number - 1].frames.items[0]);
+        const struct report_frame top =
+            debugger_restyle(debugger, (uint32_t)*number, 0, threads[*number - 1].frames.items[0]);
+        text_frame_body(&writer, &top);
         buffer_byte(&debugger->out, '\n');
     }
 }

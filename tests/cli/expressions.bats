@@ -123,18 +123,38 @@ assert_spellings() {
     assert_spellings clang++
 }
 
-@test "a pack's name, a type named as its file, and the symbols of std::ostream" {
+@test "packs, overloads, ABI tags, a type named as its file, and std::ostream" {
     cat >item.cc <<'END'
 #include <iostream>
 #include <stdlib.h>
 template <class... T> __attribute__((noinline, optimize(0))) void stop(T... pack) { abort(); }
 void other();
-int main() { other(), std::cout.flush(), stop(1, 2.5); }
+int once(int) { static int calls = 1; return ++calls; }
+int once(const char *) { static short calls = 5; return ++calls; }
+std::string tagged(int n) { stop(n, 2.5); return ""; }
+int main() { other(), std::cout.flush(), tagged(once(1) + once("")); }
 END
     echo 'struct item { int id; } one = {4}; void other() {}' >other.cc
     g++ -g -flto -o prog item.cc other.cc && crash ./prog
-    lines ':up 3' pack '*(item *) &one' "*(void **) &'std::cout'" | assert_prints
+    lines ':bt -2' ':up 4' 'once(int)::calls' "'once(char const*)'" \
+        ':info line once(int)' '*(item *) &one' "*(void **) &'std::cout'" | assert_prints
     assert_contains "$(<actual)" 'vtable for std::basic_ostream'
+    # gdb 13 takes the first overload's.
+    assert_contains "$(answers "$FASTBT" -ex 'print once(const char *)::calls')" '$1 = 6'
+    clang++ -g -w -o prog item.cc other.cc && crash ./prog
+    lines ':up-silently 4' pack | assert_prints
+    assert_contains "$(<actual)" 2.5
+}
+
+@test "definitions by pattern, and memory as bytes" {
+    cp "$PROGRAMS/operands.c" . && gcc -g -w -o prog operands.c && crash ./prog
+    lines ':info variables -n ^grid$' ':info variables -q ^counter$' ':info functions ^crash$' \
+        ':info types ^text$' ':info types ^color$' ':list operands.c:main' ':find /w grid, +sizeof(grid), 5, 6' \
+        '$_' ":find /1 name, name + 4, 'l'" '$numfound' ':find name, +5, "hello"' ':find name, +6, "hello"' \
+        ':set max-value-size 16' grid | assert_prints
+    run_fastbt 1 -batch -ex 'dump binary memory saved name name + 4' -ex 'append value saved *alias@2' \
+        -ex 'dump memory saved 0 1' prog core
+    assert_equal "$(<saved)" hellth
 }
 
 @test "Rust" {

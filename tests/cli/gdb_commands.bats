@@ -235,6 +235,16 @@ END
         'with print max-depth unlimited -- show print max-depth' 'show print max-depth' 'set print repeats x'
 }
 
+@test "alias, eval, and options and settings of frames' lines" {
+    crash_plain
+    # shellcheck disable=SC2016
+    assert_commands 'alias top = bt -frame-arguments none' 'top 2' 'alias bt = p' \
+        'init-if-undefined $n = 1' 'init-if-undefined $n = 2' 'bt $n + 1' 'thread $n' \
+        'eval "set $v%d = 17", $n' 'eval "echo %d\n", $v1' 'with output-radix 16 -- p {$v1, -1}' \
+        'bt -entry-values no -past-main on' 'with filename-display basename -- bt' bt \
+        'thread find LWP' 'demangle -l c++ _ZNSo3putEc' 'info inferiors' 'info breakpoints'
+}
+
 @test "file, core-file, cd and --cd" {
     assert_same_as_gdb -batch -ex "file $PROG" -ex "core-file $CORE" -ex 'bt 2' -ex core-file -ex bt
     assert_same_as_gdb -batch --cd="${CORE%/*}" prog core -ex pwd -ex 'cd /' -ex pwd -ex 'with listsize 1 -- bt'

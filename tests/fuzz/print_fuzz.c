@@ -1,4 +1,5 @@
-/* An expression, in each language, for its value and for its type. */
+/* An expression, in each language, for its value and for its type; and the same text as printf's.
+ */
 #include "cmd/gdb/debugger.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -12,6 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                 &session,
                                 {"core", .executable = "prog"},
                                 .print = FORMAT_DEFAULTS,
+                                .max_value_size = DEFAULT_MAX_VALUE_SIZE,
                                 .silence = 1};
     const char *text = arena_text(&settings.arena, (struct span){data, size});
     if (size % 2)
@@ -21,6 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         bool is_type_name;
         debugger.language = languages[i];
         print_command(&debugger, text);
+        printf_command(&debugger, text);
         debugger_evaluate_type(&debugger, text, &type, &is_type_name);
         debugger.out.size = 0;
     }

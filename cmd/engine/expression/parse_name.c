@@ -53,6 +53,22 @@ static void append_component(struct parser *parser, struct buffer *name)
     }
 }
 
+/* In "f(int)::count" the parameters are part of the name. */
+static void append_parameters(struct parser *parser, struct buffer *name)
+{
+    const char *start = parser->at, *end = start;
+    if (*start != '(' || speaks_rust(parser->evaluator))
+        return;
+    for (int depth = 0; *end && (depth || end == start); end++)
+        depth += (*end == '(') - (*end == ')');
+    end = skip_spaces(end);
+    end = is_token(end, "const") ? skip_spaces(end + strlen("const")) : end;
+    if (strncmp(end, "::", 2) != 0)
+        return;
+    buffer_format(name, "%.*s", (int)(end - start), start);
+    parser_move(parser, end);
+}
+
 /* "::*" belongs to a pointer to a member. */
 static bool take_scope_operator(struct parser *parser)
 {
@@ -65,9 +81,12 @@ const char *take_name(struct parser *parser)
     AUTO_BUFFER name = {0};
     if (take_scope_operator(parser))
         buffer_string(&name, "::");
-    for (append_component(parser, &name); take_scope_operator(parser);
-         append_component(parser, &name))
-        buffer_string(&name, "::");
+    for (;; buffer_string(&name, "::")) {
+        append_component(parser, &name);
+        append_parameters(parser, &name);
+        if (!take_scope_operator(parser))
+            break;
+    }
     return arena_text(parser->arena, buffer_span(&name));
 }
 

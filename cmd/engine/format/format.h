@@ -5,12 +5,13 @@
 
 /* gdb's `set print` settings. */
 struct format_options {
-    uint64_t elements;  /* of a string or an array; 0 for all */
-    uint64_t repeats;   /* a longer run of equal elements is shown once; 0 for never */
-    uint64_t max_depth; /* UINT64_MAX for no limit */
-    char letter;        /* of `print/x`: one of xzotducafs, or 0 */
-    bool pads_digits;   /* to the size of the value, as `x` does */
-    bool raw;           /* members rather than views */
+    uint64_t elements;   /* of a string or an array; 0 for all */
+    uint64_t repeats;    /* a longer run of equal elements is shown once; 0 for never */
+    uint64_t max_depth;  /* UINT64_MAX for no limit */
+    char letter;         /* of `print/x`: one of xzotducafs, or 0 */
+    char integer_letter; /* of `set output-radix`: x, o or 0 */
+    bool pads_digits;    /* to the size of the value, as `x` does */
+    bool raw;            /* members rather than views */
     bool hide_strings;
     bool demangles_code; /* `set print asm-demangle`, which /a heeds too */
     bool dynamic_types;  /* `set print object` */

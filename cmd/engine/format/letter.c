@@ -70,10 +70,13 @@ static void format_as_address(const struct formatter *formatter, const struct va
 bool format_with_letter(struct formatter *formatter, const struct value *value)
 {
     struct buffer *out = formatter->out;
-    const char letter = formatter->options->letter;
     const enum type_kind kind = value->type->kind;
+    const bool is_integer = kind == TYPE_INTEGER || kind == TYPE_CHARACTER || kind == TYPE_BOOLEAN;
+    const int letter = has_letter(formatter) ? formatter->options->letter
+                       : is_integer          ? formatter->options->integer_letter
+                                             : 0;
     const size_t size = value->bytes.size, padded = formatter->options->pads_digits ? size : 0;
-    if (!has_letter(formatter) || !size || size > 16 || kind == TYPE_UNKNOWN || kind == TYPE_VOID ||
+    if (!letter || !size || size > 16 || kind == TYPE_UNKNOWN || kind == TYPE_VOID ||
         kind == TYPE_COMPLEX)
         return false;
     const unsigned __int128 bits = value_bits(value);

@@ -119,6 +119,9 @@ static struct name_match find_from_unit(const struct name_query *query)
 static bool resolve(const struct name_scope *scope, const struct name_query *query,
                     enum reach reach, struct meaning *out)
 {
+    const struct name_match overload = find_overload(query);
+    if (overload.module)
+        return take_match(scope, &overload, out);
     const struct name_match own = find_from_unit(query);
     const bool is_plain = name_last_part(query->name).data == (const uint8_t *)query->name;
     const bool is_lost_static = own.module && own.entry.kind == NAME_VARIABLE && !own.entry.flags;

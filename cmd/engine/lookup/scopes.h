@@ -27,3 +27,6 @@ bool find_in_function(const struct name_scope *scope, uint64_t address, const ch
 /* in_class.c. A member of a class or of its bases, or an enumeration's enumerator. */
 bool find_in_type(const struct name_scope *scope, const struct type *type,
                   const struct name_query *query, struct meaning *out);
+
+/* overload.c. Nothing unless the name ends in a list of parameters. */
+struct name_match find_overload(const struct name_query *query);

@@ -1,0 +1,54 @@
+/* A C++ function that is named with its parameters. Only its symbol has them in one text. */
+#include "cmd/engine/lookup/scopes.h"
+#include "core/elf/demangle.h"
+#include "index/names/hints.h"
+
+static bool has_parameters(struct span part)
+{
+    const struct span name = name_identifier(part);
+    int depth = 0;
+    for (size_t i = name.size; name.size && i < part.size; i++) {
+        depth += (part.data[i] == '<') - (part.data[i] == '>');
+        if (!depth && part.data[i] == '(')
+            return true;
+    }
+    return false;
+}
+
+/* People write std::ostream as well as what it stands for. */
+static bool is_named(const struct name_query *query, const char *symbol)
+{
+    static const enum name_style styles[] = {NAME_AS_DEFINED, NAME_WITH_PARAMETERS};
+    AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol, "@"), symbol);
+    AUTO_BUFFER text = {0};
+    for (size_t i = 0; i < COUNT_OF(styles); i++, text.size = 0) {
+        demangle(bare, styles[i], &text);
+        const uint64_t own = name_key(buffer_text(&text));
+        array_each (key, &query->keys)
+            if (*key == own)
+                return true;
+    }
+    return false;
+}
+
+struct name_match find_overload(const struct name_query *query)
+{
+    const struct span last = name_last_part(query->name);
+    struct name_match match = {0};
+    struct module *module;
+    if (!(query->kinds & 1 << NAME_FUNCTION) || !has_parameters(last))
+        return match;
+    for (size_t i = 0; !match.module && (module = global_module(query, i)); i++) {
+        struct binary *binary = module_binary(&query->program->process, module);
+        keyed_symbol_array candidates = {0};
+        if (binary)
+            symbols_ending_in(binary, last, &candidates);
+        array_each (each, &candidates) {
+            const struct symbol symbol = symbols_get(binary_symbols(binary), each->number);
+            if (!match.module && symbol.type == STT_FUNC && is_named(query, symbol.name))
+                match = (struct name_match){module, .symbol = symbol};
+        }
+        array_deinit(&candidates);
+    }
+    return match;
+}

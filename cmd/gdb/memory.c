@@ -1,0 +1,211 @@
+/* find, dump and append: ranges of memory as plain bytes. */
+#include <errno.h>
+
+#include "cmd/engine/expression/builtin.h"
+#include "cmd/gdb/debugger.h"
+
+enum { PAGE = 4096 };
+
+/* Appends up to the end of the page. False if that cannot be read. */
+static bool read_step(struct debugger *debugger, uint64_t address, uint64_t most,
+                      struct buffer *out)
+{
+    struct frame_context context = {&debugger->program, .arena = &debugger->values};
+    const size_t size = MIN(most, PAGE - address % PAGE);
+    const bool is_read = context_read(&context, address, buffer_room(out, size), size);
+    out->size += is_read ? size : 0;
+    return is_read;
+}
+
+static bool evaluate_bytes(struct debugger *debugger, const char *text, struct buffer *out)
+{
+    struct value value;
+    if (!debugger_evaluate(debugger, text, &value))
+        return false;
+    value = value_fetch(debugger_evaluator(debugger).scope.context, value);
+    if (value.error || !value_is_known(&value))
+        return debugger_error(debugger, "%s", value.error ?: "value has been optimized out");
+    buffer_append(out, value.bytes);
+    return true;
+}
+
+struct search {
+    uint64_t start, length, most;
+    uint8_t size; /* of each value; 0 for its own */
+    struct buffer pattern;
+};
+
+static bool take_search_options(struct debugger *debugger, const char **text, struct search *search)
+{
+    static const char sizes[] = "bhwg";
+    while (**text == '/') {
+        for (++*text; **text && !strchr(SPACES "/", **text);) {
+            char *end = (char *)*text + 1;
+            if (strchr(sizes, **text))
+                search->size = (uint8_t)(1 << (strchr(sizes, **text) - sizes));
+            else if (strchr("0123456789", **text))
+                search->most = strtoull(*text, &end, 10);
+            else
+                return debugger_error(debugger, "Invalid size granularity.");
+            *text = end;
+        }
+        *text += strspn(*text, SPACES);
+    }
+    return true;
+}
+
+static char *take_listed(const char **text)
+{
+    char *argument = take_argument(text);
+    *text += **text == ',';
+    *text += strspn(*text, SPACES);
+    return argument;
+}
+
+/* The end is inclusive. */
+static bool take_search_range(struct debugger *debugger, const char **text, struct search *search)
+{
+    AUTO_FREE char *start = take_listed(text);
+    AUTO_FREE char *end = take_listed(text);
+    const bool is_length = *end == '+';
+    uint64_t number;
+    if (!debugger_evaluate_address(debugger, start, &search->start) ||
+        !debugger_evaluate_address(debugger, end + is_length, &number))
+        return false;
+    if (!is_length && number < search->start)
+        return debugger_error(debugger, "Invalid search space, end precedes start.");
+    search->length = is_length ? number : number - search->start + 1;
+    if (is_length ? number && search->start + (number - 1) < search->start : !search->length)
+        return debugger_error(debugger, "Overflow in search space, range too large.");
+    return true;
+}
+
+static bool take_pattern(struct debugger *debugger, const char *text, struct search *search)
+{
+    while (*text) {
+        AUTO_FREE char *argument = take_listed(&text);
+        int64_t number = 0;
+        if (search->size ? !debugger_evaluate_integer(debugger, argument, &number)
+                         : !evaluate_bytes(debugger, argument, &search->pattern))
+            return false;
+        if (search->size)
+            buffer_uint(&search->pattern, (uint64_t)number, search->size);
+    }
+    if (search->length < search->pattern.size)
+        return debugger_error(debugger, "Search space too small to contain pattern.");
+    return search->pattern.size || debugger_error(debugger, "Missing search pattern.");
+}
+
+static void print_match(struct debugger *debugger, uint64_t address)
+{
+    const struct evaluator evaluator = debugger_evaluator(debugger);
+    struct frame_context *context = evaluator.scope.context;
+    const struct value pointer =
+        value_of_number(context, type_pointer_to(context->program, &builtin_void), address);
+    struct format_options options = debugger->print;
+    options.letter = 'a';
+    debugger_append_value(debugger, &options, pointer, &debugger->out);
+    buffer_byte(&debugger->out, '\n');
+    convenience_set(&debugger->kept, "_", pointer);
+}
+
+/* The window keeps the bytes in which a match may still begin. */
+static uint64_t print_matches(struct debugger *debugger, const struct search *search)
+{
+    const struct buffer *pattern = &search->pattern;
+    AUTO_BUFFER window = {0};
+    uint64_t count = 0;
+    for (uint64_t done = 0;
+         done < search->length && count < search->most && debugger_goes_on(debugger);) {
+        const uint64_t base = search->start + done - window.size;
+        if (!read_step(debugger, search->start + done, search->length - done, &window)) {
+            debugger_warn(debugger, "Unable to access target memory at %#jx, halting search.",
+                          search->start + done);
+            break;
+        }
+        done = base + window.size - search->start;
+        const uint8_t *at = window.data, *end = at + window.size;
+        for (; count < search->most &&
+               (at = memmem(at, (size_t)(end - at), pattern->data, pattern->size));
+             count++)
+            print_match(debugger, base + (uint64_t)(at++ - window.data));
+        window.size = MIN(window.size, pattern->size - 1);
+        memmove(window.data, end - window.size, window.size);
+    }
+    return count;
+}
+
+bool find_command(struct debugger *debugger, const char *arguments)
+{
+    struct search search = {.most = UINT64_MAX};
+    if (!*arguments || !debugger->is_loaded)
+        return debugger_error(debugger,
+                              *arguments ? "No core is loaded." : "Missing search parameters.");
+    const bool is_valid = take_search_options(debugger, &arguments, &search) &&
+                          take_search_range(debugger, &arguments, &search) &&
+                          take_pattern(debugger, arguments, &search);
+    const uint64_t count = is_valid && search.pattern.data ? print_matches(debugger, &search) : 0;
+    buffer_deinit(&search.pattern);
+    if (!is_valid || !debugger_goes_on(debugger))
+        return false;
+    convenience_set(
+        &debugger->kept, "numfound",
+        value_of_number(debugger_evaluator(debugger).scope.context, &builtin_int, count));
+    if (count)
+        debugger_print(debugger, "%ju pattern%s found.", count, count > 1 ? "s" : "");
+    else
+        debugger_print(debugger, "Pattern not found.");
+    return true;
+}
+
+/* The first expression ends at a space, unless it is in parentheses. The end is exclusive. */
+static bool read_range(struct debugger *debugger, const char *text, struct buffer *out)
+{
+    size_t length = 0;
+    for (int depth = 0; text[length] && (depth > 0 || !strchr(SPACES, text[length])); length++)
+        depth += (text[length] == '(') - (text[length] == ')');
+    AUTO_FREE char *first = string_trimmed(text, length);
+    uint64_t start, end;
+    if (!text[length])
+        return debugger_error(debugger, "Missing %s address.", length ? "stop" : "start");
+    if (!debugger_evaluate_address(debugger, first, &start) ||
+        !debugger_evaluate_address(debugger, text + length, &end))
+        return false;
+    if (end <= start)
+        return debugger_error(debugger, "Invalid memory address range (start >= end).");
+    for (uint64_t at = start; at < end && debugger_goes_on(debugger); at = start + out->size)
+        if (!read_step(debugger, at, end - at, out))
+            return debugger_error(debugger, "Cannot access memory at address 0x%jx", at);
+    return debugger_goes_on(debugger);
+}
+
+/* The file is left as it was unless all can be read. */
+static bool save(struct debugger *debugger, const char *arguments, const char *mode)
+{
+    take_keyword(&arguments, "b|inary");
+    const bool is_value = take_keyword(&arguments, "va|lue");
+    if (!is_value && !take_keyword(&arguments, "m|emory"))
+        return debugger_error(
+            debugger,
+            "fastbt saves \"memory FILE START END\" or \"value FILE EXPRESSION\", in binary.");
+    if (!*arguments || !debugger->is_loaded)
+        return debugger_error(debugger, *arguments ? "No core is loaded." : "Missing filename.");
+    const char *path = take_path(debugger, &arguments);
+    AUTO_BUFFER bytes = {0};
+    if (!(is_value ? evaluate_bytes : read_range)(debugger, arguments, &bytes))
+        return false;
+    FILE *file = fopen(path, mode);
+    const bool is_written = file && (!bytes.size || fwrite(bytes.data, bytes.size, 1, file));
+    return (file && !fclose(file) && is_written) ||
+           debugger_error(debugger, "%s: %s.", path, strerror(errno));
+}
+
+bool dump_command(struct debugger *debugger, const char *arguments)
+{
+    return save(debugger, arguments, "we");
+}
+
+bool append_command(struct debugger *debugger, const char *arguments)
+{
+    return save(debugger, arguments, "ae");
+}
