@@ -156,11 +156,15 @@ patch_bytes() {
     printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
+is_under_asan() {
+    LC_ALL=C grep -qF __asan_init "$FASTBT"
+}
+
 # capped ARGUMENT...: fastbt, with 20 seconds of CPU and 1 GB. The address sanitizer reserves far
 # more than that, so it watches resident memory itself.
 capped() (
     ulimit -t 20 -c 0
-    if grep -q __asan_init "$FASTBT"; then
+    if is_under_asan; then
         export ASAN_OPTIONS=${ASAN_OPTIONS-}:hard_rss_limit_mb=2000
     else
         ulimit -d 1000000

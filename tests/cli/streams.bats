@@ -111,7 +111,7 @@ from_pipe() {
     assert_equal "$output$stderr" "$("$FASTBT" core prog)"
     assert_equal "$(grep -c '"job [0-9]*"' <<<"$output")" 600
     # The core has 130 MB that are not zero. A sanitizer needs more room than any such limit.
-    grep -q __asan_init "$FASTBT" ||
+    is_under_asan ||
         assert_equal "$(prlimit --data=125000000 "$FASTBT" packed prog)" "$output"
 }
 
@@ -144,7 +144,7 @@ from_pipe() {
         'int main(void) { down(330); }' | gcc -g -o prog -x c -
     crash prlimit --stack=400000000 ./prog && lz4 <core >packed
     local limit=300000000
-    if grep -q __asan_init "$FASTBT"; then limit=unlimited; fi
+    if is_under_asan; then limit=unlimited; fi
     run -0 prlimit --data=$limit "$FASTBT" packed prog
     assert_equal "$output" "$("$FASTBT" core prog)"
 }

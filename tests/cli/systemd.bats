@@ -307,7 +307,7 @@ setup_file() {
 }
 
 @test "watch reports a core that takes too much memory" {
-    if grep -q __asan_init "$FASTBT"; then skip 'the sanitizer rules out a memory limit'; fi
+    if is_under_asan; then skip 'the sanitizer rules out a memory limit'; fi
     start_sandbox
     watch_once
     store
