@@ -140,7 +140,7 @@ const struct command gdb_commands[] = {
      "j|ump "
      "sig|nal ret|urn k|ill br|eak b tb|reak hb|reak rb|reak wa|tch rw|atch aw|atch cat|ch "
      "tc|atch "
-     "dp|rintf cond|ition gcore generate-core-file rec|ord checkpoint restore",
+     "disp|lay undisp|lay dp|rintf cond|ition gcore generate-core-file rec|ord checkpoint restore",
      .run = live_command},
     {"add-auto-load-sa|fe-path add-auto-load-sc|ripts-directory ha|ndle sha|redlibrary dont-repeat "
      "del|ete d",

@@ -80,7 +80,9 @@ static void append_label(const struct dump *dump, uint64_t address, uint64_t ent
     while (name.data[end - 1] >= '0' && name.data[end - 1] <= '9')
         end--;
     buffer_append(out, buffer_span(&name));
-    buffer_string(out, end < name.size && name.data[end - 1] == '+' ? ">" : "+0>");
+    buffer_string(out, end < name.size && (name.data[end - 1] == '+' || name.data[end - 1] == '-')
+                           ? ">"
+                           : "+0>");
 }
 
 static bool dump_range(struct dump *dump, struct range range, uint64_t entry)

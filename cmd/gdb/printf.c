@@ -135,6 +135,9 @@ static const char *read_text(const struct evaluator *evaluator, const struct con
                              struct value value, struct buffer *out)
 {
     struct frame_context *context = evaluator->scope.context;
+    const struct type *type = type_strip(value.type);
+    if (type_strip(type->kind == TYPE_REFERENCE ? type->target : type)->kind == TYPE_STRUCTURE)
+        return expression_text(evaluator, value, out).error;
     const bool is_held = !value.in_memory && type_strip(value.type)->kind == TYPE_ARRAY;
     const size_t width = conversion->is_wide ? 4 : 1;
     value = is_held ? value : expression_integer(evaluator, value);

@@ -157,6 +157,17 @@ END
     assert_equal "$(<saved)" hellth
 }
 
+@test "an address in a function's cold part" {
+    gcc -g -O2 -o prog -x c - <<'END'
+#include <stdlib.h>
+__attribute__((noipa)) int check(int n) { if (n) abort(); return 3; }
+int main(int count, char **words) { return check(count) + 1; }
+END
+    crash ./prog
+    lines ':up-silently 4' '$pc - 1' ':disassemble $pc - 5, +5' | assert_prints
+    assert_contains "$(<actual)" '<check-'
+}
+
 @test "Rust" {
     command -v rustc || skip 'needs rustc'
     rustc -g -A warnings -o prog "$PROGRAMS/operands.rs" && crash ./prog

@@ -137,6 +137,8 @@ names[3] => "three"
 names.at(4).size() => 4
 sole->owner => "ann"
 (*shared).id => 2
+shared.use_count() => 1
+sizes.capacity() + none.capacity() => 4
 shared.get()->owner.size() => 3
 sizeof(sole->id) => 4
 null == 0 && !null && sole != nullptr => true
@@ -148,4 +150,9 @@ counter.load() => 12
 *second => 20
 entry->second => 2
 END
+}
+
+@test "printf takes a std::string" {
+    ask 0 'printf "%.5s|%4s", venue, order.owner'
+    assert_equal "$output" 'north| eve'
 }

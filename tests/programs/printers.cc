@@ -52,6 +52,7 @@ template <class... T> [[gnu::noinline]] void stop(T &...objects)
     std::vector<Part> parts{{"bolt", {4, 6}}, {"nut", {}}};
     std::vector<bool> no_flags, flags{false, true, true};
     std::span<int> span(numbers);
+    std::initializer_list<std::byte> bytes{std::byte{0}, std::byte{7}};
     std::span<int, 2> fixed_span(numbers.data(), 2);
     std::deque<long> no_deque, deque(70, 1);
     deque.push_front(0);

@@ -36,7 +36,8 @@ static struct value read_library_text(const struct library_object *text, struct 
     return text->value;
 }
 
-struct value read_text(const struct evaluator *evaluator, struct value text, struct buffer *out)
+struct value expression_text(const struct evaluator *evaluator, struct value text,
+                             struct buffer *out)
 {
     text = without_reference(evaluator, text);
     struct library_object object;
@@ -66,8 +67,8 @@ struct value compare_texts(const struct evaluator *evaluator, struct value left,
 {
     AUTO_BUFFER first = {0};
     AUTO_BUFFER second = {0};
-    left = read_text(evaluator, left, &first);
-    right = left.error ? left : read_text(evaluator, right, &second);
+    left = expression_text(evaluator, left, &first);
+    right = left.error ? left : expression_text(evaluator, right, &second);
     return right.error
                ? right
                : make_truth(evaluator, span_equal(buffer_span(&first), buffer_span(&second)));

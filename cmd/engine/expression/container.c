@@ -150,6 +150,9 @@ bool call_on_container(const struct library_object *object, const char *name,
         return arguments.count == 1 && call_with_argument(object, name, arguments.items[0], out);
     if (strcmp(name, "size") == 0 || ((traits & IS_TEXT) && strcmp(name, "length") == 0))
         *out = length_of(object);
+    else if (strcmp(name, "capacity") == 0 &&
+             (object->view.has_capacity || object->evaluator->wants_only_type))
+        *out = make_word(object->evaluator, object->view.capacity, false);
     else if (strcmp(name, "empty") == 0)
         *out = apply_binary(object->evaluator, OP_EQUAL, length_of(object),
                             make_word(object->evaluator, 0, false));

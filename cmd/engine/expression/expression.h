@@ -35,6 +35,11 @@ const struct type *expression_completed_class(const struct evaluator *evaluator,
 /* A number, a truth or an address as a `long`. An array or a function gives its address. */
 struct value expression_integer(const struct evaluator *evaluator, struct value value);
 
+/* Appends the text of a string, of a pointer to characters, or of an array of them. Only the
+ * result's error counts. */
+struct value expression_text(const struct evaluator *evaluator, struct value text,
+                             struct buffer *out);
+
 /* kept.c. These take fetched values, and copy them. The first returns the value's number. */
 size_t history_add(struct kept_values *kept, struct value value);
 void convenience_set(struct kept_values *kept, const char *name, struct value value);

@@ -17,7 +17,7 @@ static struct value text_equals(const struct evaluator *evaluator, const struct 
 static struct value text_length(const struct evaluator *evaluator, const struct value *arguments)
 {
     AUTO_BUFFER text = {0};
-    const struct value read = read_text(evaluator, arguments[0], &text);
+    const struct value read = expression_text(evaluator, arguments[0], &text);
     return read.error ? read : make_word(evaluator, text.size, true);
 }
 
@@ -39,8 +39,8 @@ static struct value text_matches(const struct evaluator *evaluator, const struct
 {
     AUTO_BUFFER text = {0};
     AUTO_BUFFER pattern = {0};
-    struct value read = read_text(evaluator, arguments[0], &text);
-    read = read.error ? read : read_text(evaluator, arguments[1], &pattern);
+    struct value read = expression_text(evaluator, arguments[0], &text);
+    read = read.error ? read : expression_text(evaluator, arguments[1], &pattern);
     if (read.error)
         return read;
     regex_t compiled;

@@ -11,6 +11,7 @@ static const struct {
     {"array", IS_SIZED | IS_ORDERED | IS_INDEXED | IS_CONTIGUOUS},
     {"vector", IS_SIZED | IS_ORDERED | IS_INDEXED | IS_CONTIGUOUS},
     {"span", IS_SIZED | IS_ORDERED | IS_INDEXED | IS_CONTIGUOUS},
+    {"initializer_list", IS_SIZED | IS_ORDERED | IS_INDEXED | IS_CONTIGUOUS},
     {"basic_string", IS_SIZED | IS_ORDERED | IS_INDEXED | IS_CONTIGUOUS | IS_TEXT},
     {"basic_string_view", IS_SIZED | IS_ORDERED | IS_INDEXED | IS_CONTIGUOUS | IS_TEXT},
     {"deque", IS_SIZED | IS_ORDERED | IS_INDEXED},
@@ -28,7 +29,7 @@ static const struct {
     {"multiset", IS_SIZED | IS_SET | IS_MULTIPLE},
     {"unordered_multiset", IS_SIZED | IS_SET | IS_MULTIPLE | IS_HASHED},
     {"unique_ptr", IS_POINTER},
-    {"shared_ptr", IS_POINTER},
+    {"shared_ptr", IS_POINTER | HAS_USE_COUNT},
     {"optional", IS_OPTIONAL},
     {"atomic", IS_ATOMIC},
 };
@@ -156,6 +157,8 @@ static bool call_on_holder(const struct library_object *object, const char *name
         *out = element_of(evaluator, held_pointer(object), arguments.items[0]);
     else if (object->traits & IS_ATOMIC)
         *out = strcmp(name, "load") == 0 ? held_value(object) : refuse_call(evaluator);
+    else if ((object->traits & HAS_USE_COUNT) && strcmp(name, "use_count") == 0)
+        *out = make_word(evaluator, object->view.use_count, true);
     else if (strcmp(name, "operator*") == 0 || (is_optional && strcmp(name, "value") == 0))
         *out = held_value(object);
     else if (is_pointer && (strcmp(name, "operator->") == 0 || strcmp(name, "get") == 0))

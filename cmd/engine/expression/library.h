@@ -22,6 +22,7 @@ enum library_trait {
     IS_HOLDER = 1 << 14,   /* Rust's Rc, Arc and cells */
     IS_MULTIPLE = 1 << 15, /* it may have a key several times */
     IS_HASHED = 1 << 16,
+    HAS_USE_COUNT = 1 << 17,
 };
 
 struct library_object {
@@ -58,9 +59,6 @@ unsigned rust_traits(const char *name);
 bool call_on_container(const struct library_object *object, const char *name,
                        struct values arguments, struct value *out);
 
-/* call.c: appends the text of a string, of a pointer to characters, or of an array of them. Only
- * the result's error counts. */
-struct value read_text(const struct evaluator *evaluator, struct value text, struct buffer *out);
-/* Whether two strings, of the library or of C, are equal. */
+/* call.c: whether two strings, of the library or of C, are equal. */
 struct value compare_texts(const struct evaluator *evaluator, struct value left,
                            struct value right);

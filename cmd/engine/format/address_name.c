@@ -91,7 +91,8 @@ static void name_code(struct program *program, struct module *module, struct sym
     if (dwarf_name_may_differ(module->binary, symbol) &&
         program_record(program, address, &module, &record)) {
         const struct origin origin = origin_get(record.pool, record_scope(&record).origin);
-        if (origin.symbol && record.entry <= address - module->bias) {
+        if (origin.symbol &&
+            (record.entry <= address - module->bias || symbol->address != address - module->bias)) {
             const bool is_built = origin.shown && strncmp(origin.symbol, "_Z", 2) != 0;
             const bool has_signature =
                 is_built &&
@@ -133,8 +134,8 @@ static void name_address(struct program *program, struct module *module, uint64_
     else
         append_symbol_name(symbol.name, out);
     buffer_string(out, is_stub ? "@plt" : "");
-    if (address - module->bias != symbol.address)
-        buffer_format(out, "+%" PRIu64, address - module->bias - symbol.address);
+    if (address - module->bias != symbol.address) /* A cold part may lie before the entry. */
+        buffer_format(out, "%+" PRId64, (int64_t)(address - module->bias - symbol.address));
     buffer_byte(out, '>');
 }
 

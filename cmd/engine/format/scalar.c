@@ -51,7 +51,7 @@ static bool is_flag_enumeration(const struct type *type)
     array_each (member, type_members(type))
         if (member->number < 0 || __builtin_popcountll((uint64_t)member->number) > 1)
             return false;
-    return type_members(type)->count;
+    return true;
 }
 
 /* Where in a long list to start looking for a value: at its first enumerator, or at the end. */

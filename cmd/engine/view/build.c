@@ -11,6 +11,8 @@ void view_heading_count(struct view *view, const char *name, uint64_t count)
 void view_heading_capacity(struct view *view, const char *name, uint64_t length, uint64_t capacity)
 {
     view_heading(view, "%s of length %" PRIu64 ", capacity %" PRIu64, name, length, capacity);
+    view->capacity = capacity;
+    view->has_capacity = true;
 }
 
 uint64_t view_distance(struct view *view, const struct type *element, uint64_t from, uint64_t to)

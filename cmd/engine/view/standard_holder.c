@@ -141,6 +141,7 @@ const char *view_counts(struct view *view, int64_t uses, int64_t weak)
 {
     if (!view_check(view, uses >= 0 && weak >= (uses > 0), "its counts are impossible"))
         return "";
+    view->use_count = (uint64_t)uses;
     if (!uses)
         return arena_format(view->context->arena, "expired, weak count %" PRId64, weak);
     return arena_format(view->context->arena, "use count %" PRId64 ", weak count %" PRId64, uses,

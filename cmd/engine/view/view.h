@@ -41,10 +41,13 @@ struct view {
     const char *problem;           /* why it is invalid; `next` may find one too */
     uint64_t length;               /* of units or children; UINT64_MAX if only a walk can tell */
     struct value inner;            /* also what a smart pointer or an optional holds */
+    uint64_t capacity;             /* if `has_capacity` */
+    uint64_t use_count;            /* of a shared or a weak pointer */
     uint64_t at;                   /* how many children have been given */
-    bool shows_inner;              /* after the heading, though it has children */
-    bool is_indexed;               /* `next` goes by `at` alone, so it can skip */
-    bool is_unknown;               /* a member is missing or optimized out */
+    bool has_capacity;
+    bool shows_inner; /* after the heading, though it has children */
+    bool is_indexed;  /* `next` goes by `at` alone, so it can skip */
+    bool is_unknown;  /* a member is missing or optimized out */
     bool (*next)(struct view *view, struct view_child *out);
     void *state; /* for `next` */
 };

@@ -6,8 +6,8 @@
 /* string.c */
 printer_function gnu_string, gnu_string_view, gnu_string_buffer, gnu_string_stream, gnu_path;
 /* sequence.c */
-printer_function gnu_vector, gnu_span, gnu_deque, gnu_list, gnu_forward_list, gnu_bitset,
-    gnu_adaptor;
+printer_function gnu_vector, gnu_span, gnu_initializer_list, gnu_deque, gnu_list, gnu_forward_list,
+    gnu_bitset, gnu_adaptor;
 /* associative.c */
 printer_function gnu_map, gnu_set, gnu_unordered_map, gnu_unordered_set;
 /* iterator.c */

@@ -33,6 +33,17 @@ void gnu_vector(struct view *view, struct value object)
                 view_number_at(view, object, "_M_impl._M_end_of_storage"));
 }
 
+/* libc++'s is outside its inline namespace, and so has this name too. */
+void gnu_initializer_list(struct view *view, struct value object)
+{
+    struct value data;
+    const bool is_llvm = view_find(view, object, "__begin_", &data);
+    data = is_llvm ? data : view_member(view, object, "_M_array");
+    const uint64_t length = view_number_at(view, object, is_llvm ? "__size_" : "_M_len");
+    view_heading(view, "std::initializer_list of length %" PRIu64, length);
+    view_array(view, view_target(view, data), view_number(view, data), length);
+}
+
 void gnu_span(struct view *view, struct value object)
 {
     const struct value data = view_member(view, object, "_M_ptr");

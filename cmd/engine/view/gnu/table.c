@@ -5,6 +5,7 @@
 static const struct printer containers[] = {
     {"vector", gnu_vector},
     {"span", gnu_span},
+    {"initializer_list", gnu_initializer_list},
     {"deque", gnu_deque},
     {"list", gnu_list},
     {"forward_list", gnu_forward_list},
