@@ -18,8 +18,8 @@
     each(dwarf_begin_elf) \
     each(dwarf_cfi_addrframe) \
     each(dwarf_child) \
+    each(dwarf_cu_die) \
     each(dwarf_cu_info) \
-    each(dwarf_decl_file) \
     each(dwarf_diename) \
     each(dwarf_end) \
     each(dwarf_errmsg) \

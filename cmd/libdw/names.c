@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "core/elf/demangle.h"
+#include "core/elf/symbols.h"
 
 typedef ARRAY(Dwarf_Die) die_array;
 
@@ -16,6 +17,12 @@ static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
         if (libdw()->dwarf_haspc(unit, address) > 0)
             return true;
     return false;
+}
+
+static bool has_units(Dwarf *dwarf)
+{
+    Dwarf_CU *first;
+    return dwarf && libdw()->dwarf_get_units(dwarf, NULL, &first, NULL, NULL, NULL, NULL) == 0;
 }
 
 static bool may_hold_functions(int tag)
@@ -148,26 +155,46 @@ static struct row row_at(Dwarf_Die *unit, uint64_t address, const char *function
     return best;
 }
 
+static const char *file_of(Dwarf_Die *unit, uint64_t number)
+{
+    Dwarf_Files *files;
+    return libdw()->dwarf_getsrcfiles(unit, &files, NULL) == 0
+               ? libdw()->dwarf_filesrc(files, number, NULL, NULL)
+               : NULL;
+}
+
+/* Not dwarf_decl_file, which in 0.188 fails an assertion in gcc's split units. */
+static const char *declared_in(Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    Dwarf_Die unit;
+    if (libdw()->dwarf_formudata(
+            libdw()->dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &number) != 0 ||
+        !libdw()->dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+        return NULL;
+    return file_of(&unit, number);
+}
+
 static void place_call(Dwarf_Die *unit, Dwarf_Die *call, struct arena *arena,
                        struct source_location *out)
 {
-    Dwarf_Files *files;
-    if (libdw()->dwarf_getsrcfiles(unit, &files, NULL) == 0)
-        set_place(unit, libdw()->dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL),
-                  number_of(call, DW_AT_call_line), arena, out);
+    set_place(unit, file_of(unit, number_of(call, DW_AT_call_file)),
+              number_of(call, DW_AT_call_line), arena, out);
     out->hides_address = true;
 }
 
-static void name_by_dwarf(Dwarf_Die *unit, uint64_t address, struct arena *arena,
-                          location_array *out)
+static enum dwarf_loss name_by_dwarf(Dwarf_Die *unit, uint64_t address, struct arena *arena,
+                                     location_array *out)
 {
     Dwarf_Die split = {0};
-    libdw()->dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    uint8_t type = 0;
+    libdw()->dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
     Dwarf_Die *whole = split.addr ? &split : unit;
     die_array functions = {0};
     find_functions(whole, address, &functions);
     const struct row row =
-        row_at(unit, address, functions.count ? libdw()->dwarf_decl_file(functions.items) : NULL);
+        row_at(unit, address, functions.count ? declared_in(functions.items) : NULL);
     struct source_location *innermost = out->items;
     set_place(whole, row.file, (uint32_t)row.line, arena, innermost);
     innermost->hides_address = innermost->line && row.is_statement && row.address == address;
@@ -182,6 +209,7 @@ static void name_by_dwarf(Dwarf_Die *unit, uint64_t address, struct arena *arena
             break;
     }
     array_deinit(&functions);
+    return type == DW_UT_skeleton && !split.addr ? LOST_SPLIT_UNIT : LOST_NOTHING;
 }
 
 /* Of a function's aliases, gdb takes the last by name, and prefers one that is global. */
@@ -212,8 +240,7 @@ static const char *symbol_name(Dwfl_Module *module, uint64_t address, struct are
     GElf_Sym symbol;
     const char *name =
         libdw()->dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    /* ARM and RISC-V mark code and data with symbols that start with a dollar. */
-    if (!name || !*name || *name == '$')
+    if (!name || !*name || is_mapping_symbol(name))
         return NULL;
     name = chosen_alias(module, address - offset, &symbol, name);
     AUTO_BUFFER shown = {0};
@@ -221,16 +248,19 @@ static const char *symbol_name(Dwfl_Module *module, uint64_t address, struct are
     return arena_text(arena, buffer_span(&shown));
 }
 
-void name_address(Dwfl_Module *module, uint64_t address, struct arena *arena, location_array *out)
+enum dwarf_loss name_address(Dwfl_Module *module, uint64_t address, struct arena *arena,
+                             location_array *out)
 {
     array_push(out, (struct source_location){0});
     if (!module)
-        return;
+        return LOST_NOTHING;
     Dwarf_Addr bias;
     Dwarf *dwarf = libdw()->dwfl_module_getdwarf(module, &bias);
     Dwarf_Die unit;
+    enum dwarf_loss loss = has_units(dwarf) ? LOST_NOTHING : LOST_ALL;
     if (dwarf && find_unit(dwarf, address - bias, &unit))
-        name_by_dwarf(&unit, address - bias, arena, out);
+        loss = name_by_dwarf(&unit, address - bias, arena, out);
     if (!array_last(out)->function)
         array_last(out)->function = symbol_name(module, address, arena);
+    return loss;
 }

@@ -9,7 +9,7 @@
 static const struct child_limits limits = {.seconds = 30, .megabytes = 8000};
 
 /* The child's answer is a series of these, each a byte and then a block. */
-enum record_kind { ANSWER_NAMES = 1, ANSWER_FRAME, ANSWER_END, ANSWER_CANNOT_UNWIND };
+enum record_kind { ANSWER_NAMES = 1, ANSWER_FRAME, ANSWER_END, ANSWER_CANNOT_UNWIND, ANSWER_LOSS };
 
 struct job {
     struct program *program;
@@ -50,6 +50,16 @@ static bool starts_thread(const char *function)
     return false;
 }
 
+static void send_loss(struct job *job, uint64_t address, enum dwarf_loss loss)
+{
+    if (loss == LOST_NOTHING)
+        return;
+    const size_t record = open_record(job, ANSWER_LOSS);
+    buffer_uleb(job->answer, address);
+    buffer_byte(job->answer, loss);
+    buffer_close_block(job->answer, record);
+}
+
 /* Returns the end that the function's name implies. */
 static enum stack_end send_names(struct job *job, const struct machine_frame *frame)
 {
@@ -61,8 +71,8 @@ static enum stack_end send_names(struct job *job, const struct machine_frame *fr
     child_send(job->answer);
     struct program *program = job->program;
     location_array locations = {0};
-    name_address(dwfl_module_at(job->dwfl, &program->process, address), address, &program->arena,
-                 &locations);
+    Dwfl_Module *module = dwfl_module_at(job->dwfl, &program->process, address);
+    send_loss(job, address, name_address(module, address, &program->arena, &locations));
     locations.items[0].hides_address &= frame->was_running;
     const size_t record = open_record(job, ANSWER_NAMES);
     buffer_uleb(job->answer, frame->pc);
@@ -158,6 +168,30 @@ static void take_names(struct program *program, struct cursor *in)
     array_deinit(&locations);
 }
 
+static void take_loss(struct program *program, struct cursor *in)
+{
+    struct module *module = process_module_at(&program->process, cursor_uleb(in));
+    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    struct elf_file *elf = binary ? binary_dwarf_file(binary) : NULL;
+    const struct section *info = elf ? elf_section(elf, ".debug_info") : NULL;
+    if (!info)
+        return;
+    struct diag *diag = &program->session->diag;
+    const char *version = libdw()->dwfl_version(NULL);
+    if (cursor_u8(in) == LOST_SPLIT_UNIT)
+        diag_warn(diag,
+                  "%s needs a .dwo file or .dwp package that libdw %s did not find: inline frames "
+                  "will be missing",
+                  elf->path, version);
+    else
+        diag_warn(diag,
+                  "libdw %s cannot read the DWARF of %s: lines and inline frames will be missing%s",
+                  version, elf->path,
+                  info->compression == COMPRESSION_ZSTD
+                      ? "; undo its zstd with 'objcopy --decompress-debug-sections'"
+                      : "");
+}
+
 static void add_frame(struct call_stack *stack, struct walked_frame frame)
 {
     const struct arch *arch = stack->program->process.arch;
@@ -202,6 +236,8 @@ static void take_answer(struct program *program, struct span answer)
             return;
         if (kind == ANSWER_NAMES)
             take_names(program, &record);
+        else if (kind == ANSWER_LOSS)
+            take_loss(program, &record);
         else if (kind == ANSWER_CANNOT_UNWIND)
             diag_warn(&program->session->diag,
                       "the installed libdw, %s, cannot unwind %s stacks: only the innermost frames "

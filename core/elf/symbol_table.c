@@ -178,12 +178,20 @@ bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint8_t
     return false;
 }
 
+/* $a, $t, $x or $d, with any suffix after a dot (AAELF32, AAELF64), or $x and an ISA string (the
+ * RISC-V psABI). Swift's symbols start with a dollar too. */
+bool is_mapping_symbol(const char *name)
+{
+    return name[0] == '$' && name[1] && strchr("atxd", name[1]) &&
+           (!name[2] || name[2] == '.' || strncmp(name + 1, "xrv", 3) == 0);
+}
+
 bool symbol_is_definition(const struct symbol *symbol)
 {
-    /* $x and $d are mapping symbols, which only mark code and data (AAELF64); .L starts a label. */
+    /* .L starts a label. */
     return symbol->section != SHN_UNDEF && symbol->section != SHN_ABS &&
            symbol->type != STT_SECTION && symbol->type != STT_FILE && symbol->name[0] &&
-           symbol->name[0] != '$' && strncmp(symbol->name, ".L", 2) != 0;
+           !is_mapping_symbol(symbol->name) && strncmp(symbol->name, ".L", 2) != 0;
 }
 
 static bool defines(const struct symbol_table *table, uint32_t number, const char *name,

@@ -181,7 +181,7 @@ char symbols_mapping_at(const struct symbols *symbols, uint64_t low, uint64_t ad
     for (uint32_t number = table->count; symbol_table_previous(table, low, address, &number);) {
         const struct symbol symbol = symbol_table_get(table, number);
         const char *name = symbol.name;
-        if (name[0] == '$' && name[1] && strchr("atd", name[1]) && (!name[2] || name[2] == '.')) {
+        if (is_mapping_symbol(name) && name[1] != 'x') {
             letter = name[1];
             low = symbol.address;
         }

@@ -56,6 +56,8 @@ bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint6
 bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint8_t initial,
                        uint32_t *number);
 bool symbol_is_definition(const struct symbol *symbol);
+/* Whether a symbol only marks where code or data starts, as on ARM and RISC-V. */
+bool is_mapping_symbol(const char *name);
 /* A definition that the file exports, found through its own hash table. */
 bool symbol_find_exported(const struct symbol_table *dynamic, const char *name, struct symbol *out);
 

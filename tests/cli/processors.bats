@@ -183,3 +183,23 @@ assert_frames_like_gdb() {
     assert_contains "$(LD_DEBUG=files "$FASTBT" --engine=libdw core prog 2>&1)" libdw.so
     run_fastbt 2 --engine=gdb core prog
 }
+
+@test "libdw reads gcc's split DWARF, and a warning names what it cannot read" {
+    crash_chain -O2 -gsplit-dwarf -gdwarf-4
+    assert_stack "$CHAIN" --engine=libdw
+    refute_contains "$stderr" 'missing'
+    rm ./*.dwo
+    run_fastbt 0 --engine=libdw core prog
+    assert_contains "$stderr" 'prog needs a .dwo file'
+    crash_chain -O2 -Wl,--compress-debug-sections=zstd
+    run_fastbt 0 --engine=libdw core prog
+    assert_matches "$output$stderr" '^#0 .* at .*chain.c:|cannot read the DWARF of prog: .*objcopy'
+}
+
+@test "both engines show a symbol that starts with a dollar, as Swift's do" {
+    # shellcheck disable=SC2016
+    local name='$s4main5serveyyF'
+    build gcc chain.c -g0 && objcopy --redefine-sym "serve=$name" prog && crash ./prog
+    assert_stack "store_row $name main"
+    assert_stack "store_row $name main" --engine=libdw
+}
