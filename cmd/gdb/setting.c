@@ -151,6 +151,19 @@ static void get_output_radix(struct debugger *debugger, struct buffer *out)
     buffer_decimal(out, letter == 'x' ? 16 : letter == 'o' ? 8 : 10);
 }
 
+static bool set_max_value_size(struct debugger *debugger, const char *value)
+{
+    enum { LARGEST_SCALAR = 16 };
+    int64_t size = 0;
+    const bool is_unlimited = take_keyword(&value, "u|nlimited");
+    if (!is_unlimited && !debugger_evaluate_integer(debugger, value, &size))
+        return false;
+    debugger->max_value_size = is_unlimited ? 0 : (uint64_t)MAX(size, LARGEST_SCALAR);
+    return is_unlimited || size >= LARGEST_SCALAR ||
+           debugger_error(debugger, "max-value-size set too low, increasing to %d bytes",
+                          LARGEST_SCALAR);
+}
+
 static bool set_flavor(struct debugger *debugger, const char *value)
 {
     const bool is_intel = take_keyword(&value, "i|ntel");
@@ -312,7 +325,8 @@ const struct setting gdb_settings[] = {
     {"lis|tsize", SETTING_LIMIT, "Number of source lines gdb will list by default is @.",
      OWN(listing.size)},
     {"log|ging", SETTING_GROUP, .members = logging_settings},
-    {"max-v|alue-size", SETTING_LIMIT, "Maximum value size is @ bytes.", OWN(max_value_size)},
+    {"max-v|alue-size", SETTING_LIMIT, "Maximum value size is @ bytes.", OWN(max_value_size),
+     .set = set_max_value_size},
     {"ou|tput-radix", SETTING_OTHER, "Default output radix for printing of values is @.",
      .set = set_output_radix, .get = get_output_radix},
     {"pri|nt p pr", SETTING_GROUP, .members = print_settings},

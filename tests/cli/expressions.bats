@@ -151,7 +151,7 @@ END
     lines ':info variables -n ^grid$' ':info variables -q ^counter$' ':info functions ^crash$' \
         ':info types ^text$' ':info types ^color$' ':list operands.c:main' ':find /w grid, +sizeof(grid), 5, 6' \
         '$_' ":find /1 name, name + 4, 'l'" '$numfound' ':find name, +5, "hello"' ':find name, +6, "hello"' \
-        ':set max-value-size 16' grid | assert_prints
+        ':set max-value-size 1' grid wide | assert_prints
     run_fastbt 1 -batch -ex 'dump binary memory saved name name + 4' -ex 'append value saved *alias@2' \
         -ex 'dump memory saved 0 1' prog core
     assert_equal "$(<saved)" hellth
