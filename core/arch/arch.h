@@ -68,9 +68,17 @@ struct trap {
     int32_t signal, code;
 };
 
-/* A decoded instruction that may explain a fault: a division, an indirect jump or a trap. */
+/* A decoded instruction that may explain a fault: a division, an indirect jump, a trap, or an
+ * access to an address that the processor cannot have. */
 struct suspect {
-    enum { SUSPECT_NONE, SUSPECT_DIVISION, SUSPECT_JUMP, SUSPECT_TRAP, SUSPECT_CHECK } kind;
+    enum {
+        SUSPECT_NONE,
+        SUSPECT_DIVISION,
+        SUSPECT_JUMP,
+        SUSPECT_TRAP,
+        SUSPECT_CHECK,
+        SUSPECT_WILD
+    } kind;
     uint64_t operand;  /* the divisor, the target, or the number of a sanitizer's check */
     bool is_in_memory; /* then `operand` is its address */
     uint8_t size;

@@ -82,6 +82,7 @@ static int64_t read_signed(struct cursor *in, uint8_t size)
 static void read_modrm(struct cursor *in, struct x86_fields *fields)
 {
     const uint8_t byte = cursor_u8(in);
+    fields->has_modrm = true;
     fields->mod = byte >> 6;
     fields->reg = (byte >> 3 & 7) | (fields->rex & REX_R) << 1;
     fields->rm = (byte & 7) | (fields->rex & REX_B) << 3;

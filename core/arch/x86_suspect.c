@@ -27,6 +27,14 @@ static bool any_quotient_fits(const uint64_t *values, uint8_t size, bool is_sign
     return is_signed ? high == (low < 0 ? -1 : 0) && !is_smallest : !high;
 }
 
+/* An address is canonical if its bits from 47 up are all the same. */
+static bool has_wild_operand(const struct x86_fields *fields, const uint64_t *values, uint64_t next)
+{
+    const uint64_t address = operand_address(fields, values, next);
+    return fields->has_modrm && fields->mod != 3 && !fields->vector &&
+           !fields->has_address_prefix && (uint64_t)sign_extend(address, 6) != address;
+}
+
 /* LLVM's llvm.ubsantrap is `ud1 CHECK(%eax),%eax`. */
 static struct suspect read_trap(const struct x86_fields *fields)
 {
@@ -46,8 +54,13 @@ struct suspect x86_read_suspect(struct span code, uint8_t word_size, uint64_t ad
     struct x86_fields fields;
     if (!x86_read_fields(code, word_size, &fields))
         return (struct suspect){.kind = SUSPECT_NONE};
+    const struct suspect trap = read_trap(&fields);
+    if (trap.kind != SUSPECT_NONE)
+        return trap;
+    if (word_size == 8 && has_wild_operand(&fields, values, address + fields.length))
+        return (struct suspect){.kind = SUSPECT_WILD};
     if (fields.map)
-        return read_trap(&fields);
+        return (struct suspect){.kind = SUSPECT_NONE};
     if (fields.opcode == 0xc3) /* ret */
         return (struct suspect){SUSPECT_JUMP, values[X86_SP], true, word_size};
     const bool divides = (fields.opcode == 0xf6 || fields.opcode == 0xf7) && fields.reg % 8 >= DIV;

@@ -86,6 +86,7 @@ assert_first() {
         assert_first "ticks none $where" 'stack-overflow descend 1' 'in descend \(SIGSEGV, SI_KERNEL'
     done
     assert_first 'deep-wild none main' 'bad-address descend 1' '^general protection fault'
+    assert_first 'wide-wild none main' 'bad-address spread 1' '^general protection fault'
 }
 
 @test "a guard inside the stack's mapping" {

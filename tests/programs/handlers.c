@@ -79,6 +79,14 @@ KEEP static int descend(int depth, int wild_depth, int ticks)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+/* Its stack pointer is past the end of a stack that would have grown. */
+KEEP static int spread(void)
+{
+    volatile char room[160 << 10];
+    room[0] = (char)*not_canonical;
+    return room[0];
+}
+
 KEEP static void await_signal(int number)
 {
     if (!fork()) {
@@ -110,6 +118,8 @@ KEEP static void *work(void *unused)
     else if (strstr(bug, "code"))
         syscall(SYS_rt_tgsigqueueinfo, self, gettid(), SIGSEGV,
                 &(siginfo_t){.si_signo = SIGSEGV, .si_code = (int)strtol(bug + 4, NULL, 10)});
+    else if (is(bug, "wide-wild"))
+        sink = spread();
     else
         sink = descend(0, is(bug, "deep-wild") ? 2000 : -1, is(bug, "ticks"));
     return unused;

@@ -66,6 +66,8 @@ static bool signal_frame_overflows(struct crash_analysis *analysis, const struct
     const uint64_t limit = grows ? stack->address : thread_stack_limit(analysis, stack);
     if (!analysis->was_trapped)
         return sp < limit + LARGEST_SIGNAL_FRAME;
+    if (instruction_at(analysis, analysis->interrupted).kind == SUSPECT_WILD)
+        return false;
     /* Any deep call is near the end of a stack that can still grow. */
     return sp <= limit || (sp < limit + RED_ZONE && (!grows || stack->size % ROUND_LIMIT == 0));
 }
