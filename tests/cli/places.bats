@@ -78,6 +78,31 @@ assert_rows() {
     done
 }
 
+@test "in stripped code, a helper is a short export or was given a sentence" {
+    cat >library.c <<'END'
+#include <stdlib.h>
+volatile int level = 1;
+void misuse(void) { abort(); }
+static void finish(void) { if (level) abort(); }
+static void halt(const char *why) { for (;;) finish(); }
+void encode(int n) { n > 1 ? halt("no room left") : misuse(); }
+END
+    echo 'void encode(int); int main(int n, char **words) { encode(n); }' >main.c
+    gcc -s -shared -fPIC -fno-plt library.c -o libcode.so -Wl,-soname,libcode.so
+    gcc main.c -o prog -L. -lcode -Wl,-rpath,"$PWD"
+    crash ./prog && assert_equal "$(place_of core)" encode
+    crash ./prog 2 && assert_equal "$(place_of core)" encode
+}
+
+@test "a recursion is provisional if one of its functions has no name" {
+    echo 'void go(void); static void hop(void) { go(); } void go(void) { hop(); }' >main.c
+    echo 'int main(void) { go(); }' >>main.c
+    gcc -s -rdynamic main.c -o prog
+    crash prlimit --stack=262144 ./prog
+    run_fastbt 0 --json --thread 1 core
+    assert_json '[.cause.kind, .signature_provisional]' '["stack-overflow",true]'
+}
+
 @test "the cause quotes what was written just before the end, but not on another path to it" {
     run_fastbt 0 "$MADE/weigh" "$MADE/nameless"
     assert_contains "$output" 'Cause: abort() was called after the message: %d is too heavy (SIG'

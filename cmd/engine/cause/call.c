@@ -108,8 +108,10 @@ bool callee_never_returns(struct crash_analysis *analysis, const struct frame *c
     if (is_replayed(analysis, callee + 1))
         return stored_facts(analysis, callee + 1)->callee_never_returns;
     AUTO_LISTING listing = listing_of(analysis, callee + 1);
-    return listing.call && listing.call->target &&
-           has_no_way_back(analysis, callee->info->module, entry_of(callee, listing.call));
+    if (!listing.call)
+        return false;
+    const struct instruction call = resolve_call(analysis, listing.call);
+    return call.target && has_no_way_back(analysis, callee->info->module, entry_of(callee, &call));
 }
 
 /* Where the call lies in the caller's function: its line, or without lines its address. 0 if it

@@ -52,7 +52,8 @@ static const char *words_before(struct crash_analysis *analysis, const struct fr
     AUTO_CONSTANTS unused = {analysis->process, .caller = frame->location};
     for (const struct instruction *call = add_loaded(&unused, listing, end), *before; call;
          call = before) {
-        const unsigned roles = roles_of_target(analysis, call);
+        const struct instruction resolved = resolve_call(analysis, call);
+        const unsigned roles = roles_of_target(analysis, &resolved);
         AUTO_CONSTANTS constants = {analysis->process, .caller = frame->location};
         before = add_loaded(&constants, listing, call);
         const char *words = words_of(&constants);

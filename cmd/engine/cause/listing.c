@@ -80,6 +80,23 @@ const struct instruction *add_loaded(struct constants *constants, const struct l
     return first->starts_block ? NULL : first - 1;
 }
 
+struct instruction resolve_call(struct crash_analysis *analysis, const struct instruction *call)
+{
+    static const uint64_t no_registers[MAX_REGISTERS];
+    struct instruction resolved = *call;
+    const struct module *module = process_module_at(analysis->process, call->address);
+    if (call->target || !module || !module->binary)
+        return resolved;
+    const struct suspect jump = analysis->process->arch->read_suspect(
+        elf_bytes_at(module->binary->elf, call->address - module->bias), call->address,
+        no_registers);
+    const struct section *got = elf_section(module->binary->elf, ".got");
+    if (jump.kind == SUSPECT_JUMP && jump.is_in_memory && got &&
+        jump.operand - module->bias - got->address < got->size)
+        resolved.target = word_at(analysis, jump.operand, 0);
+    return resolved;
+}
+
 uint64_t entry_of(const struct frame *frame, const struct instruction *call)
 {
     const struct pc_info *info = frame->info;

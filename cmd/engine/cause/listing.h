@@ -24,6 +24,8 @@ struct listing listing_of(struct crash_analysis *analysis, const struct frame *f
  * can only have come from there. */
 const struct instruction *add_loaded(struct constants *constants, const struct listing *listing,
                                      const struct instruction *call);
+/* With -fno-plt, a call by name goes through the GOT. Gives such a call its target. */
+struct instruction resolve_call(struct crash_analysis *analysis, const struct instruction *call);
 unsigned roles_of_target(struct crash_analysis *analysis, const struct instruction *call);
 
 /* Both give an address of the file, in the part where the function is entered; or 0. `call` is the

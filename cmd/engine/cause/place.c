@@ -7,7 +7,7 @@
 
 /* How many of the program's frames may lie between abort and a function that reports a failure. */
 enum { FARTHEST_FIRST_REPORTER = 6, FARTHEST_NEXT_REPORTER = 2, FARTHEST_FINAL_REPORTER = 4 };
-enum { SHORT_FUNCTION_LINES = 12 };
+enum { SHORT_FUNCTION_LINES = 12, SHORT_FUNCTION_BYTES = 128 };
 
 /* Whether the program chose to end, and the runtime's check that ended it is not already known. */
 static bool is_deliberate(const struct crash_analysis *analysis)
@@ -81,6 +81,19 @@ static bool never_returns(struct crash_analysis *analysis, const struct frame *f
                                                   : callee_never_returns(analysis, frame);
 }
 
+/* Without DWARF, a library's helper is a short function that it exports, and calls itself. */
+static bool is_short_export(const struct frame *frame)
+{
+    const struct pc_info *info = frame->info;
+    AUTO_BUFFER name = {0};
+    append_plain_function(frame->location->function ?: "", &name);
+    struct symbol symbol;
+    return !frame->location->has_debug_information && info->module->binary &&
+           info->module == frame[1].info->module && elf_soname(info->module->binary->elf) &&
+           symbol_find_exported(&info->module->binary->exported, buffer_text(&name), &symbol) &&
+           symbol.size <= SHORT_FUNCTION_BYTES;
+}
+
 /* Whether a function that ends the program does so on behalf of its caller. `is_innermost` says
  * that nothing but the runtime lies between it and the end. */
 static bool reports_for_caller(struct crash_analysis *analysis, const struct frame *frame,
@@ -96,6 +109,8 @@ static bool reports_for_caller(struct crash_analysis *analysis, const struct fra
         return true;
     if (flags & ORIGIN_IS_NORETURN)
         return text.message || is_named || (is_innermost && is_near_its_start(frame));
+    if (is_innermost && is_short_export(frame) && never_returns(analysis, frame))
+        return true;
     return text.message && (is_named || (is_innermost && (has_word(frame, checking) ||
                                                           frame_writes_output(analysis, frame))));
 }
@@ -155,9 +170,12 @@ static const struct frame *final_reporter(struct crash_analysis *analysis,
                                           const struct frame *frame)
 {
     for (size_t i = 0; i <= FARTHEST_FINAL_REPORTER && may_report(analysis, frame); i++, frame++) {
-        const bool is_named = is_named_for_failure(frame);
-        if (never_returns(analysis, frame) &&
-            (is_named || call_text_of(analysis, frame).names_caller))
+        if (!never_returns(analysis, frame))
+            continue;
+        const struct call_text text = call_text_of(analysis, frame);
+        /* Where the name is stripped, a sentence stands for it. */
+        if (is_named_for_failure(frame) || text.names_caller ||
+            (!frame->location->function && strchr(text.message ?: "", ' ')))
             return frame;
     }
     return NULL;

@@ -167,7 +167,8 @@ const char *make_signature(struct crash_analysis *analysis)
     if (!analysis->identity_has_place)
         append_place(analysis, &parts);
     else if (analysis->place)
-        analysis->is_provisional = !analysis->place->location->function;
+        analysis->is_provisional =
+            !analysis->place->location->function || strstr(buffer_text(&analysis->identity), "+0x");
     if (analysis->script.is_in_signature)
         buffer_block(&parts, span_of_string(analysis->script.caller));
     /* The usual entry asks the processor what it can do, which takes longer than the summary. */
