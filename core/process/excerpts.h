@@ -8,6 +8,7 @@
 enum excerpt_kind {
     EXCERPT_CONSTANTS, /* bytes of code or read-only data */
     EXCERPT_CFI_ROW,   /* for the frame that is looked up by that address */
+    EXCERPT_CALL,      /* what the code says of the call that returns there */
     EXCERPT_KIND_COUNT
 };
 

@@ -84,7 +84,7 @@ assert_like_core() {
 @test "a slim core needs only debug files, and so does one made from it" {
     local how
     build gcc endings.c -O2 -fomit-frame-pointer && strip_away prog
-    for how in null handled assert; do
+    for how in null handled assert first second; do
         crash ./prog "$how"
         "$FASTBT" --json --debug-dir debug core >full.json
         "$FASTBT" slim --no-cache core -o slim
@@ -95,6 +95,9 @@ assert_like_core() {
         assert_json "$SUMMARY" "$(jq -c "$SUMMARY" full.json)"
         mv away prog
     done
+    rm prog
+    run "$FASTBT" --debug-dir debug core
+    assert_matches "$output" '^Signature: \w+ \(provisional\)'
 }
 
 @test "symbolize passes over a helper that logs, and aborts in its cold part" {

@@ -47,6 +47,7 @@ struct crash_analysis {
 
     struct script_origin script;
     const struct signature_basis *stored; /* set while a stored summary is revised */
+    struct signature_basis kept;          /* otherwise, the calls that a slim core has kept */
 };
 
 /* Signs the analysis, and releases it. */

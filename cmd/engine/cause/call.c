@@ -5,7 +5,21 @@
 static bool is_replayed(const struct crash_analysis *analysis, const struct frame *frame)
 {
     const struct module *module = frame->info->module;
-    return analysis->stored && (!module || !module->binary || module->binary->elf->is_debug_only);
+    return module && module->binary ? module->binary->elf->is_debug_only : analysis->stored != NULL;
+}
+
+static const struct signature_basis *recorded(const struct crash_analysis *analysis)
+{
+    return analysis->stored ?: &analysis->kept;
+}
+
+static const struct call_facts *recorded_call(const struct crash_analysis *analysis, uint64_t pc)
+{
+    const struct signature_basis *basis = recorded(analysis);
+    for (size_t i = 0; i < basis->call_count; i++)
+        if (basis->calls[i].pc == pc)
+            return &basis->calls[i];
+    return NULL;
 }
 
 /* For a frame that is replayed without its code. */
@@ -15,11 +29,9 @@ static const struct call_facts *stored_facts(struct crash_analysis *analysis,
     static const char *const no_strings[] = {NULL};
     static const uint64_t no_calls[] = {0};
     static const struct call_facts none = {.strings = no_strings, .like_calls = no_calls};
-    for (size_t i = 0; i < analysis->stored->call_count; i++)
-        if (analysis->stored->calls[i].pc == frame->pc)
-            return &analysis->stored->calls[i];
-    analysis->lacks_evidence |= !frame->machine->was_running;
-    return &none;
+    const struct call_facts *facts = recorded_call(analysis, frame->pc);
+    analysis->lacks_evidence |= !facts && !frame->machine->was_running;
+    return facts ?: &none;
 }
 
 static bool part_writes_output(struct crash_analysis *analysis, const struct module *module,
@@ -38,8 +50,8 @@ bool frame_writes_output(struct crash_analysis *analysis, const struct frame *fr
     if (is_replayed(analysis, frame)) {
         /* Without symbols, only a call of a function led from its cold part to the rest. */
         bool writes = stored_facts(analysis, frame)->writes_output;
-        for (size_t i = 0; i < analysis->stored->call_count; i++)
-            writes |= info->entry && analysis->stored->calls[i].writing_callee == info->entry;
+        for (size_t i = 0; i < recorded(analysis)->call_count; i++)
+            writes |= info->entry && recorded(analysis)->calls[i].writing_callee == info->entry;
         analysis->lacks_evidence |= !writes;
         return writes;
     }
@@ -196,7 +208,10 @@ void record_calls(struct crash_analysis *analysis, struct signature_basis *basis
     for (size_t i = 0;
          i < MOST_CALLS && (frame = trail_next_own(analysis, &analysis->crashed, frame)); i++) {
         AUTO_LISTING listing = listing_of(analysis, frame);
+        const struct call_facts *kept = recorded_call(analysis, frame->pc);
         if (listing.call)
             calls[basis->call_count++] = facts_of(analysis, frame, &listing);
+        else if (kept)
+            calls[basis->call_count++] = *kept;
     }
 }

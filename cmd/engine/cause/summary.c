@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "cmd/engine/cause/call.h"
+#include "cmd/engine/cause/kept_calls.h"
 #include "core/base/text.h"
 
 enum { LONGEST_MESSAGE = 2000 };
@@ -215,6 +216,11 @@ static void explain(struct crash_analysis *analysis)
     append_lock_waits(analysis);
 }
 
+static bool rests_on_calls(const struct crash_analysis *analysis)
+{
+    return !signal_is_fault(&analysis->signal) || analysis->kind == CAUSE_TRAP;
+}
+
 static struct signature_basis basis_of(struct crash_analysis *analysis)
 {
     if (analysis->stored)
@@ -227,7 +233,7 @@ static struct signature_basis basis_of(struct crash_analysis *analysis)
     struct signature_basis basis = {
         analysis->signed_kind ?: analysis->kind,
         .detail = arena_text(&analysis->program->arena, buffer_span(&analysis->identity))};
-    if (!signal_is_fault(&analysis->signal) || analysis->kind == CAUSE_TRAP)
+    if (rests_on_calls(analysis))
         record_calls(analysis, &basis);
     return basis;
 }
@@ -261,12 +267,34 @@ struct summary finish_analysis(struct crash_analysis *analysis)
     return summary;
 }
 
+static void analyze(struct crash_analysis *analysis, struct program *program,
+                    enum disclosure disclosure)
+{
+    *analysis = (struct crash_analysis){
+        program,
+        &program->process,
+        .hides_strings = disclosure != DISCLOSE_ALL,
+        .hides_numbers = disclosure == DISCLOSE_NOTHING,
+        .signal = program->target->signal,
+        .kept = kept_calls_read(&program->target->excerpts[EXCERPT_CALL], &program->arena)};
+    analysis->crashed = trail_of(analysis, 0);
+    (program->uses_libdw ? explain_without_memory : explain)(analysis);
+}
+
 struct summary summarize(struct program *program, enum disclosure disclosure)
 {
-    struct crash_analysis analysis = {
-        program, &program->process, .hides_strings = disclosure != DISCLOSE_ALL,
-        .hides_numbers = disclosure == DISCLOSE_NOTHING, .signal = program->target->signal};
-    analysis.crashed = trail_of(&analysis, 0);
-    (program->uses_libdw ? explain_without_memory : explain)(&analysis);
+    struct crash_analysis analysis;
+    analyze(&analysis, program, disclosure);
     return finish_analysis(&analysis);
+}
+
+void summary_keep_calls(struct program *program, struct buffer *out)
+{
+    struct crash_analysis analysis;
+    struct signature_basis basis = {0};
+    analyze(&analysis, program, DISCLOSE_ALL);
+    if (rests_on_calls(&analysis))
+        record_calls(&analysis, &basis);
+    kept_calls_write(&basis, out);
+    finish_analysis(&analysis);
 }

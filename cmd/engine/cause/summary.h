@@ -73,7 +73,7 @@ struct summary {
     uint32_t failed_thread; /* its number; 0 if no summary was asked for */
     const char *signature;
     bool is_provisional; /* it lacks a function's name, so debug files or another build change it */
-    bool lacks_evidence; /* it was revised without something that the signature may rest on */
+    bool lacks_evidence; /* it was made without something that the signature may rest on */
     struct signature_basis basis; /* only where the place has no line */
     struct script_origin script;
 };
@@ -83,6 +83,8 @@ enum disclosure { DISCLOSE_ALL, DISCLOSE_NUMBERS, DISCLOSE_NOTHING };
 
 /* Its strings last as long as the program's answers. */
 struct summary summarize(struct program *program, enum disclosure disclosure);
+/* Appends, as excerpts for a slim core, what the signature needs of the code. */
+void summary_keep_calls(struct program *program, struct buffer *out);
 /* A stored summary again, for a program with the stored stacks. `thread` counts from 0, and so does
  * the physical frame that was the place. */
 struct summary summary_revise(struct program *program, const struct summary *stored, size_t thread,

@@ -87,6 +87,7 @@ void slim_plan(struct slim *slim, struct program *program, const struct report_o
     report_build(program, &both, &report);
     slim->is_clean = report.is_clean;
     report_deinit(&report);
+    summary_keep_calls(program, &slim->excerpts[EXCERPT_CALL]);
     if (program->uses_libdw)
         keep_stacks_of_libdw(program, &slim->kept);
     else
