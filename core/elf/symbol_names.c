@@ -60,8 +60,8 @@ static bool search_linearly(const struct symbols *symbols, struct span name, str
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < COUNT_OF(symbols->tables); i++) {
             const struct symbol_table *table = &symbols->tables[i];
-            for (uint32_t number = 0; best < BEST_PRECEDENCE &&
-                                      symbol_table_next(table, pass == 0, name.data[0], &number);) {
+            for (uint32_t number = 0;
+                 best < BEST_PRECEDENCE && symbol_table_next(table, pass == 0, name, &number);) {
                 const struct symbol symbol = symbol_table_get(table, number);
                 if (symbol_is_definition(&symbol) &&
                     span_equal(without_version(symbol.name), name) && precedence(&symbol) > best) {
@@ -74,9 +74,12 @@ static bool search_linearly(const struct symbols *symbols, struct span name, str
     return best >= 0;
 }
 
+/* Making the table costs about as much as this many scans. */
+enum { SCANS_PER_TABLE = 16 };
+
 bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out)
 {
-    if (!symbols->by_name.data && symbols->name_scans++ < 2)
+    if (!symbols->by_name.data && symbols->name_scans++ < SCANS_PER_TABLE)
         return search_linearly(symbols, span_of_string(name), out);
     const struct span table = symbols_name_table(symbols);
     const uint64_t number = symbols_entry(symbols, table, find_slot(symbols, span_of_string(name)));

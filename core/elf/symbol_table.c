@@ -150,17 +150,20 @@ bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint6
                : previous_of_class(table->entries, 4, low, high, number);
 }
 
-/* The scans below read single fields, so that only a symbol that may match is translated. */
-static inline bool name_starts_with(const struct symbol_table *table, uint32_t number,
-                                    uint8_t initial)
+/* The scans below read single fields, so that only a symbol that may match is translated. Mangled
+ * names all start alike, so it is the end of the name that is tested. */
+static inline bool may_be_named(const struct symbol_table *table, uint32_t number, struct span name)
 {
     /* st_name is the first field in both classes. */
     struct cursor in = cursor_at(table->entries, number * entry_size(table->elf));
-    struct cursor name = cursor_at(table->names, cursor_u32(&in));
-    return cursor_u8(&name) == initial;
+    struct cursor end = cursor_at(table->names, cursor_u32(&in) + name.size - 1);
+    if (!name.size || cursor_u8(&end) != name.data[name.size - 1])
+        return false;
+    const uint8_t next = cursor_u8(&end);
+    return !next || next == '@';
 }
 
-bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint8_t initial,
+bool symbol_table_next(const struct symbol_table *table, bool is_strong, struct span name,
                        uint32_t *number)
 {
     if (!table->count)
@@ -170,7 +173,7 @@ bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint8_t
     for (uint32_t at = *number + 1; at < table->count; at++) {
         struct cursor in = cursor_at(table->entries, at * size + info);
         if ((GELF_ST_BIND(cursor_u8(&in)) == STB_GLOBAL) == is_strong &&
-            name_starts_with(table, at, initial)) {
+            may_be_named(table, at, name)) {
             *number = at;
             return true;
         }
@@ -237,8 +240,9 @@ bool symbol_is_dynamic(const struct symbol_table *dynamic, const char *name)
     const uint32_t count = dynamic->hash.bucket_count
                                ? MIN(dynamic->hash.first_symbol, dynamic->count)
                                : dynamic->count;
+    const struct span wanted = span_of_string(name);
     for (uint32_t number = 0; number < count; number++)
-        if (name_starts_with(dynamic, number, (uint8_t)name[0]) &&
+        if (may_be_named(dynamic, number, wanted) &&
             strcmp(symbol_table_get(dynamic, number).name, name) == 0)
             return true;
     return false;

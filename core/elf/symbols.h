@@ -52,8 +52,8 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
 bool symbol_table_previous(const struct symbol_table *table, uint64_t low, uint64_t high,
                            uint32_t *number);
 /* Raises `*number` to the next symbol whose binding is, or is not, STB_GLOBAL, and whose name
- * starts with `initial`. */
-bool symbol_table_next(const struct symbol_table *table, bool is_strong, uint8_t initial,
+ * may be `name`, with or without a version. */
+bool symbol_table_next(const struct symbol_table *table, bool is_strong, struct span name,
                        uint32_t *number);
 bool symbol_is_definition(const struct symbol *symbol);
 /* Whether a symbol only marks where code or data starts, as on ARM and RISC-V. */
