@@ -64,7 +64,7 @@ END
 }
 
 @test "times and string streams, where the library is not known to be old" {
-    g++ -g -femit-class-debug-always -static-libstdc++ -o prog -x c++ - <<'END'
+    g++ -std=c++20 -g -femit-class-debug-always -static-libstdc++ -o prog -x c++ - <<'END'
 #include <chrono>
 #include <sstream>
 using namespace std::chrono;
@@ -72,6 +72,7 @@ void hold()
 {
     time_point<system_clock, milliseconds> early(milliseconds(-1)), late(milliseconds::max());
     time_point<steady_clock, seconds> steady(seconds(5));
+    const auto written = file_clock::from_sys(sys_seconds(seconds(86400)));
     std::istringstream in("in put");
     std::ostringstream out("xxxxx"), empty, moved;
     out << 12;
@@ -81,11 +82,13 @@ void hold()
 int main() { hold(); }
 END
     crash ./prog
-    ask "$FASTBT" 'p early' 'p late' 'p steady' 'p in' 'p out' 'p empty' | cut -d ' ' -f 3- >actual
+    ask "$FASTBT" 'p early' 'p late' 'p steady' 'p written' 'p in' 'p out' 'p empty' |
+        cut -d ' ' -f 3- >actual
     diff - actual <<'END'
 std::chrono::sys_time = { -1ms [1969-12-31 23:59:59] }
 std::chrono::sys_time = { 9223372036854775807ms }
 std::chrono::_V2::steady_clock time_point = { 5s }
+std::chrono::file_time = { -6437577600s [1970-01-02 00:00:00] }
 "in put"
 "12xxx"
 ""

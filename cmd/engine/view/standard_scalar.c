@@ -72,7 +72,8 @@ void view_duration(struct view *view, const struct type *type, struct value coun
 }
 
 /* " [1970-01-01 00:30:00]"; empty unless it is a whole count, in the years 1 to 9999. */
-static const char *date_of(struct view *view, struct value count, struct period period)
+static const char *date_of(struct view *view, struct value count, struct period period,
+                           int64_t epoch)
 {
     const int64_t first = -62135596800, last = 253402300799;
     __int128 ticks;
@@ -82,7 +83,8 @@ static const char *date_of(struct view *view, struct value count, struct period 
         return "";
     const __int128 seconds = ticks / period.denominator - (ticks % period.denominator < 0);
     struct tm date;
-    if (seconds < first || seconds > last || !gmtime_r(&(time_t){(time_t)seconds}, &date))
+    if (seconds < first - epoch || seconds > last - epoch ||
+        !gmtime_r(&(time_t){(time_t)(seconds + epoch)}, &date))
         return "";
     return arena_format(view->context->arena, " [%04d-%02d-%02d %02d:%02d:%02d]",
                         date.tm_year + 1900, date.tm_mon + 1, date.tm_mday, date.tm_hour,
@@ -94,10 +96,17 @@ void view_time_point(struct view *view, const struct type *type, struct value du
 {
     static const struct {
         const char *clock, *name;
-        bool has_date; /* it counts from 1970, without leap seconds */
-    } clocks[] = {{"_V2::system_clock", "sys_time", true}, {"system_clock", "sys_time", true},
-                  {"local_t", "local_time", true},         {"utc_clock", "utc_time", false},
-                  {"gps_clock", "gps_time", false},        {"tai_clock", "tai_time", false}};
+        bool has_date; /* it has a known epoch, and counts no leap seconds */
+        int64_t epoch; /* in seconds since 1970 */
+    } clocks[] = {
+        {"std::chrono::_V2::system_clock", "sys_time", .has_date = true},
+        {"std::chrono::system_clock", "sys_time", .has_date = true},
+        {"std::chrono::local_t", "local_time", .has_date = true},
+        {"std::filesystem::__file_clock", "file_time", true, 6437664000}, /* bits/chrono.h */
+        {"std::chrono::utc_clock", .name = "utc_time"},
+        {"std::chrono::gps_clock", .name = "gps_time"},
+        {"std::chrono::tai_clock", .name = "tai_time"},
+    };
     const char *clock = view_type_name(view, type_strip(view_type_argument(view, type, 0)));
     const struct period period = period_of(view, type_strip(duration.type));
     const char *date = "";
@@ -105,9 +114,9 @@ void view_time_point(struct view *view, const struct type *type, struct value du
     view->inner = count;
     view_heading(view, "%s time_point = { ", clock);
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
-        if (strncmp(clock, "std::chrono::", 13) == 0 && strcmp(clock + 13, clocks[i].clock) == 0) {
+        if (strcmp(clock, clocks[i].clock) == 0) {
             view_heading(view, "std::chrono::%s = { ", clocks[i].name);
-            date = clocks[i].has_date ? date_of(view, count, period) : "";
+            date = clocks[i].has_date ? date_of(view, count, period, clocks[i].epoch) : "";
         }
     view->trailer = arena_format(view->context->arena, "%s%s }", unit_of(view, period), date);
 }
