@@ -5,7 +5,9 @@
 static const char *name_of_slot(const struct binary *binary, uint64_t slot)
 {
     const uint8_t word = binary->elf->header.word_size;
-    array_each (section, &binary->elf->sections) {
+    /* Backwards, because .rela.plt follows .rela.dyn, which may be a hundred times as long. */
+    for (size_t i = binary->elf->sections.count; i--;) {
+        struct section *section = &binary->elf->sections.items[i];
         struct cursor in =
             cursor_over(section->type == SHT_RELA || section->type == SHT_REL ? section_all(section)
                                                                               : (struct span){0});
