@@ -20,6 +20,15 @@ static struct span after_padding(struct span text)
     return span_slice(text, padding_size(text), UINT64_MAX);
 }
 
+/* The same for what may part two reports: an array's punctuation, and the prefixes of journalctl's
+ * json-seq and json-sse. */
+static size_t separator_size(struct span text)
+{
+    if (span_starts_with(text, "data:"))
+        return strlen("data:");
+    return text.size && text.data[0] && strchr("[,]\x1e", text.data[0]) ? 1 : padding_size(text);
+}
+
 bool holds_reports(const char *path)
 {
     AUTO_BUFFER bytes = {0};
@@ -118,7 +127,8 @@ static size_t read_object(struct scanner *scanner, const struct report_sink *sin
 {
     json_error_t error;
     scanner->parsed = scanner->start;
-    json_t *object = json_load_callback(feed_parser, scanner, JSON_DISABLE_EOF_CHECK, &error);
+    json_t *object =
+        json_load_callback(feed_parser, scanner, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error);
     const char *failure = object ? add_object(sink, object) : error.text;
     const bool is_new =
         !scanner->is_lost || is_at_new_report(scanner) || json_object_get(object, "signature");
@@ -148,7 +158,7 @@ void read_reports(const struct report_sink *sink, FILE *stream, const char *name
         if (span_starts_with(text, "{"))
             advance(&scanner, read_object(&scanner, sink, name));
         else
-            advance(&scanner, padding_size(text) ?: pass_other_text(&scanner, sink, name));
+            advance(&scanner, separator_size(text) ?: pass_other_text(&scanner, sink, name));
     }
     if (ferror(stream))
         sink->refuse(sink->context, name, "it could not be read to its end");

@@ -52,6 +52,10 @@ const char *container_problem(struct span head, const struct decoder *decoder)
     else if (inner && outer)
         snprintf(text, sizeof text, "%s inside %s; read it with '%s -dc <FILE | fastbt -'", inner,
                  outer, outer);
+    else if (outer && span_starts_with(head, "{"))
+        snprintf(text, sizeof text,
+                 "JSON inside %s; read reports with '%s -dc <FILE | fastbt triage -'", outer,
+                 outer);
     else
         return NULL;
     return text;

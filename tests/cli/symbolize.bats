@@ -13,6 +13,18 @@ load helpers
     run_fastbt 0 triage --json - <entries
     assert_json '.groups[] | [.count, .cause, .place, .programs[], .sample_host, .last_seen]' \
         '[2,"why","share_out at app.c:7","/a b","node",5]'
+    local plain=$output form
+    jq --slurp . entries >array
+    sed 's/^/\x1e/' entries >json-seq
+    sed 's/^/data: /; G' entries >json-sse
+    jq -c '.OTHER = "a\u0000b"' entries >nul
+    for form in array json-seq json-sse nul; do
+        run_fastbt 0 triage --json - <"$form"
+        assert_equal "$(json '.groups[] | del(.sample)')" "$(jq -c '.groups[] | del(.sample)' <<<"$plain")"
+    done
+    gzip --keep entries
+    run_fastbt 1 triage entries.gz
+    assert_contains "$stderr" "'gzip -dc <FILE | fastbt triage -'"
     echo '{"__CURSOR": "d", "FASTBT_RESULT": "failed"}' >>entries
     run_fastbt 3 triage entries
     assert_contains "$stderr" 'line 4'
