@@ -31,6 +31,13 @@ static inline bool has_target(const struct crash_files *files)
     return files->core || files->pid;
 }
 
+/* Whether writing to `path` would destroy one of them. */
+static inline bool is_crash_file(const struct crash_files *files, const char *path)
+{
+    return is_same_file(path, strcmp(files->core ?: "", "-") == 0 ? "/dev/stdin" : files->core) ||
+           is_same_file(path, files->executable);
+}
+
 void settings_deinit(struct settings *settings);
 bool settings_use_color(const struct settings *settings);
 void settings_start_session(const struct settings *settings, struct session *session);

@@ -16,33 +16,15 @@ static const char help[] =
     "\n"
     "Example: fastbt slim core.zst ./server -o small.core\n";
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return b && !stat(a, &first) && !stat(b, &second) &&
-           file_identity(&first) == file_identity(&second);
-}
-
-static bool is_module(const struct process *process, const char *path)
-{
-    array_each (module, &process->modules)
-        if (is_same_file(path, (*module)->path))
-            return true;
-    array_each (binary, &process->finder->binaries)
-        if (is_same_file(path, (*binary)->elf->path) ||
-            ((*binary)->debug && is_same_file(path, (*binary)->debug->path)))
-            return true;
-    return false;
-}
-
 static enum status write_slim(struct program *program, const struct report_options *options,
                               const char *path)
 {
     CLEANUP(slim_deinit) struct slim slim;
     slim_plan(&slim, program, options);
     struct replacement file;
-    const char *failure = is_module(&program->process, path) ? "it is a file of the crashed program"
-                                                             : replacement_begin(&file, path);
+    const char *failure = process_has_file(&program->process, path)
+                              ? "it is a file of the crashed program"
+                              : replacement_begin(&file, path);
     if (!failure) {
         failure = slim_write(&slim, file.stream);
         if (failure)
@@ -111,8 +93,7 @@ enum status slim_main(int count, char **words)
     if (!sort_operands(settings.operands.items, settings.operands.count, &request.files) ||
         !has_target(&request.files) || !request.output)
         return wrong_usage(&line, "give one core, at most one executable, and -o OUT");
-    if (is_same_file(request.output, request.files.core) ||
-        is_same_file(request.output, request.files.executable) ||
+    if (is_crash_file(&request.files, request.output) ||
         (!stat(request.output, &existing) && !S_ISREG(existing.st_mode)))
         return wrong_usage(&line, "%s is an input, or not a regular file", request.output);
     settings.holds = request.holds;

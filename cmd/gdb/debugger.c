@@ -1,5 +1,7 @@
 #include "cmd/gdb/debugger.h"
 
+#include <errno.h>
+
 #include "cmd/gdb/script.h"
 #include "cmd/print/output.h"
 #include "core/base/text.h"
@@ -67,6 +69,19 @@ void debugger_print(struct debugger *debugger, const char *format, ...)
     va_start(arguments, format);
     append_line(&debugger->out, format, arguments);
     va_end(arguments);
+}
+
+FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
+                           const char **failure)
+{
+    if (is_crash_file(&debugger->files, path) ||
+        (debugger->is_loaded && process_has_file(&debugger->program.process, path))) {
+        *failure = "fastbt is reading that file";
+        return NULL;
+    }
+    FILE *file = fopen(path, mode);
+    *failure = file ? NULL : strerror(errno);
+    return file;
 }
 
 bool debugger_goes_on(struct debugger *debugger)

@@ -127,6 +127,9 @@ void debugger_warn(struct debugger *debugger, const char *format, ...) PRINTF_LI
 void debugger_print(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);
 /* False once the user has pressed Ctrl-C. The command should then fail; the prompt says "Quit". */
 bool debugger_goes_on(struct debugger *debugger);
+/* As fopen, but never of the core or of the program's files. */
+FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
+                           const char **failure);
 /* True if it has dropped a damaged cache, on which the last answer may rest. */
 bool debugger_recover(struct debugger *debugger);
 /* For the selected frame. It, and every value that it makes, lasts to the end of the command. */

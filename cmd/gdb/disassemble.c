@@ -37,15 +37,15 @@ static void print_source(struct dump *dump, uint64_t address, bool is_first)
 {
     struct debugger *debugger = dump->debugger;
     const struct source_location *location = location_at(dump, address);
-    const bool is_same_file =
+    const bool stays_in_file =
         location->file && dump->last.file && strcmp(location->file, dump->last.file) == 0;
-    if (!location->file || (is_same_file && location->line == dump->last.line))
+    if (!location->file || (stays_in_file && location->line == dump->last.line))
         return;
     buffer_string(&debugger->out, is_first ? "" : "\n");
-    if (!is_same_file)
+    if (!stays_in_file)
         debugger_print(debugger, "%s:", location->file);
     uint32_t first = location->line;
-    while (is_same_file && first > dump->last.line + 1 &&
+    while (stays_in_file && first > dump->last.line + 1 &&
            !map_get(&dump->lines_with_code, line_key(location, first - 1)).number)
         first--;
     AUTO_BUFFER source = {0};

@@ -25,6 +25,8 @@ static bool evaluate_bytes(struct debugger *debugger, const char *text, struct b
     value = value_fetch(debugger_evaluator(debugger).scope.context, value);
     if (value.error || !value_is_known(&value))
         return debugger_error(debugger, "%s", value.error ?: "value has been optimized out");
+    if (type_strip(value.type)->kind == TYPE_FUNCTION || type_strip(value.type)->kind == TYPE_VOID)
+        return debugger_error(debugger, "A function or a void value has no bytes.");
     buffer_append(out, value.bytes);
     return true;
 }
@@ -159,23 +161,32 @@ bool find_command(struct debugger *debugger, const char *arguments)
 }
 
 /* The first expression ends at a space, unless it is in parentheses. The end is exclusive. */
-static bool read_range(struct debugger *debugger, const char *text, struct buffer *out)
+static bool parse_range(struct debugger *debugger, const char *text, struct range *out)
 {
     size_t length = 0;
     for (int depth = 0; text[length] && (depth > 0 || !strchr(SPACES, text[length])); length++)
         depth += (text[length] == '(') - (text[length] == ')');
     AUTO_FREE char *first = string_trimmed(text, length);
-    uint64_t start, end;
     if (!text[length])
         return debugger_error(debugger, "Missing %s address.", length ? "stop" : "start");
-    if (!debugger_evaluate_address(debugger, first, &start) ||
-        !debugger_evaluate_address(debugger, text + length, &end))
+    if (!debugger_evaluate_address(debugger, first, &out->start) ||
+        !debugger_evaluate_address(debugger, text + length, &out->end))
         return false;
-    if (end <= start)
-        return debugger_error(debugger, "Invalid memory address range (start >= end).");
-    for (uint64_t at = start; at < end && debugger_goes_on(debugger); at = start + out->size)
-        if (!read_step(debugger, at, end - at, out))
+    return out->start < out->end ||
+           debugger_error(debugger, "Invalid memory address range (start >= end).");
+}
+
+/* A page at a time, since a range may be larger than our memory. Without a file, it only reads. */
+static bool copy_range(struct debugger *debugger, struct range range, FILE *file)
+{
+    AUTO_BUFFER page = {0};
+    for (uint64_t at = range.start; at < range.end && debugger_goes_on(debugger); at += page.size) {
+        page.size = 0;
+        if (!read_step(debugger, at, range.end - at, &page))
             return debugger_error(debugger, "Cannot access memory at address 0x%jx", at);
+        if (file && !fwrite(page.data, page.size, 1, file))
+            break;
+    }
     return debugger_goes_on(debugger);
 }
 
@@ -192,12 +203,22 @@ static bool save(struct debugger *debugger, const char *arguments, const char *m
         return debugger_error(debugger, *arguments ? "No core is loaded." : "Missing filename.");
     const char *path = take_path(debugger, &arguments);
     AUTO_BUFFER bytes = {0};
-    if (!(is_value ? evaluate_bytes : read_range)(debugger, arguments, &bytes))
+    struct range range = {0};
+    if (is_value ? !evaluate_bytes(debugger, arguments, &bytes)
+                 : !parse_range(debugger, arguments, &range) || !copy_range(debugger, range, NULL))
         return false;
-    FILE *file = fopen(path, mode);
-    const bool is_written = file && (!bytes.size || fwrite(bytes.data, bytes.size, 1, file));
-    return (file && !fclose(file) && is_written) ||
-           debugger_error(debugger, "%s: %s.", path, strerror(errno));
+    /* The command is about to be run again, and must not append twice. */
+    if (session_has_damaged_cache(debugger->session))
+        return false;
+    const char *failure;
+    FILE *file = debugger_open_output(debugger, path, mode, &failure);
+    if (!file)
+        return debugger_error(debugger, "%s: %s.", path, failure);
+    const bool is_copied = (!bytes.size || fwrite(bytes.data, bytes.size, 1, file)) &&
+                           copy_range(debugger, range, file);
+    const bool has_failed = ferror(file);
+    return fclose(file) || has_failed ? debugger_error(debugger, "%s: %s.", path, strerror(errno))
+                                      : is_copied;
 }
 
 bool dump_command(struct debugger *debugger, const char *arguments)

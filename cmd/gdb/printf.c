@@ -22,6 +22,7 @@ struct request {
     struct buffer format;
     ARRAY(struct conversion) conversions;
     ARRAY(struct value) values;
+    bool is_command; /* the text will be run */
 };
 
 static bool take_quoted(struct debugger *debugger, const char **text, struct buffer *out)
@@ -236,15 +237,21 @@ static bool append_request(struct debugger *debugger, struct request *request, s
                 : convert(&evaluator, conversion, request->values.items[used++], &text);
         if (error)
             return debugger_error(debugger, "%s", error);
+        const size_t before = out->size;
         append_printable_lines(conversion->letter == '%' ? "%" : buffer_text(&text), out);
+        /* `echo` or `printf` would turn an escape into the control byte that it stands for. */
+        if (request->is_command && strchr(buffer_text(out) + before, '\\'))
+            return debugger_error(debugger,
+                                  "eval inserts no text that has a backslash or a control byte.");
     }
     buffer_string(out, literal);
     return true;
 }
 
-static bool append_formatted(struct debugger *debugger, const char *arguments, struct buffer *out)
+static bool append_formatted(struct debugger *debugger, const char *arguments, bool is_command,
+                             struct buffer *out)
 {
-    struct request request = {.format = {0}};
+    struct request request = {.is_command = is_command};
     if (!*arguments)
         return debugger_error(debugger,
                               "Argument required (format-control string and values to print).");
@@ -258,14 +265,15 @@ static bool append_formatted(struct debugger *debugger, const char *arguments, s
 
 bool printf_command(struct debugger *debugger, const char *arguments)
 {
-    return append_formatted(debugger, arguments, &debugger->out);
+    return append_formatted(debugger, arguments, false, &debugger->out);
 }
 
 bool eval_command(struct debugger *debugger, const char *arguments)
 {
     AUTO_BUFFER text = {0};
     AUTO_BUFFER command = {0};
-    if (!append_formatted(debugger, arguments, &text) ||
+    if (!append_formatted(debugger, arguments, true, &text) ||
+        session_has_damaged_cache(debugger->session) ||
         !substitute_arguments(debugger, buffer_text(&text), &command))
         return false;
     /* To any other command, a newline at the end is only a space. */

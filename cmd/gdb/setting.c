@@ -1,5 +1,4 @@
 /* The table of settings, and those that are more than a stored value. */
-#include <errno.h>
 #include <stddef.h>
 
 #include "cmd/gdb/commands.h"
@@ -191,9 +190,10 @@ bool set_logging(struct debugger *debugger, const char *value)
         return false;
     if (is_on == (log->file != NULL))
         return true;
-    FILE *file = is_on ? fopen(log->path, log->overwrites ? "we" : "ae") : NULL;
+    const char *failure = NULL, *mode = log->overwrites ? "we" : "ae";
+    FILE *file = is_on ? debugger_open_output(debugger, log->path, mode, &failure) : NULL;
     if (is_on && !file)
-        return debugger_error(debugger, "set logging: %s: %s.", log->path, strerror(errno));
+        return debugger_error(debugger, "set logging: %s: %s.", log->path, failure);
     if (is_on && debugger->is_typed)
         debugger_print(debugger, "%s output to %s.", log->redirects ? "Redirecting" : "Copying",
                        log->path);

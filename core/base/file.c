@@ -148,6 +148,13 @@ bool head_is_script(struct span head)
     return span_starts_with(head, "#!");
 }
 
+bool is_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return other && !stat(path, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 uint64_t file_identity(const struct stat *status)
 {
     uint64_t hash = hash_mix(hash_mix(0, status->st_dev), status->st_ino);

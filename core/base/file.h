@@ -48,6 +48,9 @@ bool head_is_script(struct span head);
 /* A digest of device, inode, size and modification time: it changes when the file does. */
 uint64_t file_identity(const struct stat *status);
 
+/* Whether both exist and are one file. `other` may be NULL. */
+bool is_same_file(const char *path, const char *other);
+
 /* A name in one of the XDG base folders, for the caller to free; NULL if there is no home. */
 char *path_in_xdg(const char *variable, const char *in_home, const char *name);
 const char *path_basename(const char *path);

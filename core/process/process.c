@@ -27,6 +27,20 @@ void process_deinit(struct process *process)
     arena_deinit(&process->arena);
 }
 
+bool process_has_file(const struct process *process, const char *path)
+{
+    array_each (module, &process->modules)
+        if (is_same_file(path, (*module)->path))
+            return true;
+    array_each (binary, &process->finder->binaries) {
+        const struct elf_file *const files[] = {(*binary)->elf, (*binary)->debug, (*binary)->alt};
+        for (size_t i = 0; i < COUNT_OF(files); i++)
+            if (files[i] && is_same_file(path, files[i]->path))
+                return true;
+    }
+    return false;
+}
+
 struct module *process_module_at(const struct process *process, uint64_t address)
 {
     const size_t below = array_count_up_to(&process->pieces, address);

@@ -69,6 +69,8 @@ void process_init(struct process *process, struct target *target, struct finder 
                   struct binary *executable);
 void process_deinit(struct process *process);
 
+/* Whether a path leads to a module's file, or to a debug file that is in use. */
+bool process_has_file(const struct process *process, const char *path);
 struct module *process_module_at(const struct process *process, uint64_t address);
 /* The same for an address that may be in generated code. */
 struct module *process_module_of_code(struct process *process, uint64_t address);

@@ -155,6 +155,22 @@ END
     run_fastbt 1 -batch -ex 'dump binary memory saved name name + 4' -ex 'append value saved *alias@2' \
         -ex 'dump memory saved 0 1' prog core
     assert_equal "$(<saved)" hellth
+    run_fastbt 1 -batch -ex 'dump value saved crash' prog core
+    assert_equal "$(<saved)" hellth
+    run_fastbt 0 -batch -ex 'dump memory saved $sp-9000 $sp' -ex 'append value saved name[0]' prog core
+    assert_equal "$(wc -c <saved) $(tail -c 1 saved)" '9001 h'
+
+    local before command
+    ln core link && before=$(cksum core prog)
+    for command in 'dump value link 1' 'append value prog 1' 'with logging file core -- set logging enabled on'; do
+        run_fastbt 1 -batch -ex "$command" -c core
+        assert_contains "$stderr" 'fastbt is reading that file'
+    done
+    assert_equal "$(cksum core prog)" "$before"
+
+    run_fastbt 1 -batch -ex 'eval "echo %s", "\\033[1m"' -ex 'eval "echo %c", 27' prog core
+    refute_contains "$output" $'\e'
+    assert_contains "$stderr" 'eval inserts no text'
 }
 
 @test "an address in a function's cold part" {

@@ -4,9 +4,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    /* These would write files, leave the folder, read other files, fill memory or never end. */
-    static const char *const unsafe[] = {"log", "cd",   "so", "cor",  "while",
-                                         "du",  "appe", "ev", "max-v"};
+    /* These would write files, leave the folder, read other files, fill memory or never end. The
+     * last three could join two parts of such a word. */
+    static const char *const unsafe[] = {"log",  "cd", "so",    "cor",  "while", "du",
+                                         "appe", "ev", "max-v", "$arg", "\\\n",  "\\\r"};
     for (size_t i = 0; i < COUNT_OF(unsafe); i++)
         if (memmem(data, size, unsafe[i], strlen(unsafe[i])))
             return 0;
