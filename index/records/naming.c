@@ -4,12 +4,14 @@
 #include "core/elf/demangle.h"
 
 /* The demangler is gcc's own, and knows gcc's names but for these parts: template parameter
- * declarations, constraints, new builtin types, expressions and conversion operators. */
+ * declarations, constraints, new builtin types, expressions, conversion operators and explicit
+ * object parameters. */
 static bool has_doubtful_code(const char *name)
 {
-    for (const char *at = name; (at = strpbrk(at, "TQDXv")) && at[1]; at++)
+    for (const char *at = name; (at = strpbrk(at, "TQDXvH")) && at[1]; at++)
         if (*at == 'Q' || *at == 'X' || (*at == 'T' && strchr("kntpy", at[1])) ||
-            (*at == 'D' && strchr("BFUTty", at[1])) || (*at == 'v' && at[-1] == 'c'))
+            (*at == 'D' && strchr("BFUTty", at[1])) || (*at == 'v' && at[-1] == 'c') ||
+            (*at == 'H' && at[-1] == 'N'))
             return true;
     return strlen(name) > MAX_MANGLED_SIZE;
 }

@@ -76,6 +76,15 @@ END
     clang++-19 -std=c++20 -g -o prog concept.cc
     crash ./prog
     assert_stack 'app::put<int> main'
+    # What gcc 14 and later call `void put(this Box &)`.
+    cat >this.cc <<'END'
+struct Box { void put() asm("_ZNH3Box3putERS_"); };
+void Box::put() { *(volatile int *)0 = 1; }
+int main() { Box().put(); }
+END
+    g++ -g -o prog this.cc
+    crash ./prog
+    assert_stack 'Box::put main'
 }
 
 @test "C++: a bare name is completed from the symbol, in frames and by addr2line" {
