@@ -1,5 +1,7 @@
 #include "cmd/triage/sites.h"
 
+#include "cmd/engine/cause/rules.h"
+
 /* How many physical frames a reporter may take up, beyond the place that a report gives. */
 enum { FARTHEST_PLACE = 8 };
 enum { NO_NAMES, SYMBOLS, LINES };
@@ -105,8 +107,18 @@ static uint64_t request_of(const struct summary *summary, const char *kind, uint
     return hash_mix(site, hash_bytes((struct span){(const uint8_t *)text, (size_t)(end - text)}));
 }
 
+static bool is_at_reporter(const struct summary *summary)
+{
+    const char *function = summary->place ? summary->place->function : NULL;
+    const struct frame_names names = {.function = function, .plain_function = function};
+    return rules_apply(NULL, &names) & ROLE_REPORTER;
+}
+
 static uint8_t rank_of(const struct summary *summary, bool is_before_rules)
 {
+    /* The first release's `errfinish` says less than the nameless caller that is the place now. */
+    if (is_before_rules && is_at_reporter(summary))
+        return 0;
     const uint8_t names = summary->is_provisional || !summary->place ? NO_NAMES
                           : summary->place->file                     ? LINES
                                                                      : SYMBOLS;
@@ -118,6 +130,29 @@ static void add_script(const struct script_origin *script, u64_array *sites)
 {
     array_each (site, sites)
         *site = script->is_in_signature ? hash_mix(*site, hash_text(script->caller)) : *site;
+}
+
+/* The first release did not read scripts, so its crash may be that of any of them. */
+static void add_for_any_script(const u64_array *sites, u64_array *out)
+{
+    for (size_t i = 0, count = sites->count; i < count; i++) {
+        const uint64_t site = hash_mix(sites->items[i], hash_text(""));
+        array_push(out, site);
+    }
+}
+
+static void add_place(const struct report *report, const struct report_thread *thread,
+                      u64_array *out)
+{
+    const struct summary *summary = &report->summary;
+    add_sites(report, thread, summary->level, out);
+    if (!summary->script.is_in_signature)
+        return;
+    add_script(&summary->script, out);
+    u64_array plain = {0};
+    add_sites(report, thread, summary->level, &plain);
+    add_for_any_script(&plain, out);
+    array_deinit(&plain);
 }
 
 struct sites sites_of(const struct report *report, const char *kind, bool is_before_rules)
@@ -136,8 +171,7 @@ struct sites sites_of(const struct report *report, const char *kind, bool is_bef
         return sites;
     }
     if (summary->place)
-        add_sites(report, thread, summary->level, &sites.place);
-    add_script(&summary->script, &sites.place);
+        add_place(report, thread, &sites.place);
     if (summary->place && sites.place.count && !is_before_rules)
         sites.request = request_of(summary, kind, sites.place.items[0]);
     if (is_before_rules)
@@ -146,6 +180,8 @@ struct sites sites_of(const struct report *report, const char *kind, bool is_bef
         add_candidates(report, thread, is_before_rules ? 0 : summary->level, summary->level,
                        &sites.candidates);
     add_script(&summary->script, &sites.candidates);
+    if (is_before_rules)
+        add_for_any_script(&sites.candidates, &sites.candidates);
     return sites;
 }
 

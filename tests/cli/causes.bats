@@ -168,6 +168,8 @@ assert_thrown() {
     crash ./prog literal && assert_summary panic panics::find_shard ': no shard is left \('
     rustc -o prog "$PROGRAMS/panics.rs"
     crash ./prog caught && assert_summary abort panics::find_shard '^abort'
+    crash ./prog callback
+    assert_summary panic panics::on_request '^Rust panic, whose message is lost, unwound to a function'
 }
 
 @test "with no debug information for libc: static, and i386" {

@@ -170,7 +170,7 @@ END
     assert_cause abort store '^abort\(\) was called \(SIG'
 }
 
-@test "the message of Qt, Abseil's LOG, Node.js and V8, but not an older one beside it" {
+@test "the message of Qt, Abseil's LOG, Node.js, V8 and tcmalloc, but not an older one beside it" {
     build g++ stand_ins.cc -O1
     crash ./prog qt5
     assert_cause abort store ': lost row 5 of café \(SIG'
@@ -182,4 +182,10 @@ END
     another_bug assertion store '^assertion failed: row < 9 \(SIG'
     crash ./prog v8
     another_bug abort store ': row > 0 \(SIG'
+    crash ./prog tcmalloc
+    another_bug heap-corruption store 'by tcmalloc: Attempt to free invalid pointer 0x18 \(SIG'
+    strip -g prog -o symbols
+    "$FASTBT" --json core symbols >report.json
+    run_fastbt 0 symbolize --json --lib-dir . report.json
+    assert_json '[.cause.kind, .signature]' "[\"heap-corruption\",\"$signature\"]"
 }

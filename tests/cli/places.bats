@@ -94,6 +94,25 @@ END
     crash ./prog 2 && assert_equal "$(place_of core)" encode
 }
 
+@test "a signal that a handler passed on was not asked for by the code that it interrupted" {
+    cat >main.c <<'END'
+#include <signal.h>
+#include <unistd.h>
+static void pass_on(int number) { signal(number, SIG_DFL); raise(number); }
+static void await_failure(const char *why) {
+    if (fork())
+        for (;;) pause();
+    usleep(50000), kill(getppid(), SIGSEGV), _exit(0);
+}
+int main(void) { sysv_signal(SIGSEGV, pass_on); await_failure("no work is left"); }
+END
+    gcc -g -D_GNU_SOURCE main.c -o prog
+    crash ./prog
+    run_fastbt 0 core
+    assert_contains "$output" 'Cause: signal: Segmentation fault (SIGSEGV; a signal handler'
+    assert_contains "$output" 'Place: await_failure at'
+}
+
 @test "a recursion is provisional if one of its functions has no name" {
     echo 'void go(void); static void hop(void) { go(); } void go(void) { hop(); }' >main.c
     echo 'int main(void) { go(); }' >>main.c

@@ -11,7 +11,15 @@ fn find_shard(how: &str, shards: &[u32]) -> u32 {
     }
 }
 
+#[inline(never)]
+extern "C" fn on_request() {
+    find_shard("literal", &[]);
+}
+
 fn main() {
     let how = std::env::args().last().unwrap();
+    if how == "callback" {
+        on_request();
+    }
     println!("{}", find_shard(&how, &[1, 2, 3]));
 }

@@ -1,4 +1,5 @@
-// Stand-ins for the reporters of Qt, Abseil's LOG, Node.js and V8, with their names and layouts.
+// Stand-ins for the reporters of Qt, Abseil's LOG, Node.js, V8 and tcmalloc, with their names and
+// layouts.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -61,6 +62,17 @@ struct AssertionInfo {
     abort();
 }
 
+namespace tcmalloc
+{
+KEEP void Log(const char *text)
+{
+    char line[200];
+    snprintf(line, sizeof line, "src/tcmalloc.cc:333] %s \n", text);
+    fputs(line, stderr);
+    abort();
+}
+} // namespace tcmalloc
+
 KEEP static void store(const char *how)
 {
     static const node::AssertionInfo info = {"../src/a_long_name.cc:12", "row < 9", "store"};
@@ -76,6 +88,8 @@ KEEP static void store(const char *how)
         node::Assert(info);
     if (strcmp(how, "v8") == 0)
         V8_Fatal("Check failed: %s.", "row > 0");
+    if (strcmp(how, "tcmalloc") == 0)
+        tcmalloc::Log("Attempt to free invalid pointer 0x18");
 }
 
 int main(int, char **argv)

@@ -1,4 +1,5 @@
-/* A logging library that ends the process after a fatal message: GLib, glog or Abseil. */
+/* A logging library that ends the process after a fatal message: GLib, glog or Abseil. Also
+ * tcmalloc, which has a log of its own. */
 #include <fnmatch.h>
 
 #include "cmd/engine/cause/call.h"
@@ -121,14 +122,20 @@ static uint64_t find_raw_log_text(struct crash_analysis *analysis, uint64_t slot
     return after_prefix(analysis, slot, "\\[* : [0-9]*] RAW: *", "] RAW: ");
 }
 
+/* Whether the frame is in a library, or else in a function of it that was linked in. */
+static bool belongs_to(const struct frame *frame, const char *library, const char *functions)
+{
+    const struct module *module = frame ? frame->info->module : NULL;
+    const char *soname = module && module->binary ? elf_soname(module->binary->elf) : NULL;
+    return frame && (strstr(soname ?: "", library) ||
+                     fnmatch(functions, frame->location->function ?: "", 0) == 0);
+}
+
 /* Abseil's raw log formats into an array of the function that aborts. */
 static bool explain_abseil(struct crash_analysis *analysis)
 {
     const struct frame *ending = ending_frame(analysis);
-    const struct module *module = ending ? ending->info->module : NULL;
-    const char *soname = module && module->binary ? elf_soname(module->binary->elf) : NULL;
-    if (!ending || !(strstr(soname ?: "", "libabsl_raw_log") ||
-                     fnmatch("absl::*raw_log*", ending->location->function ?: "", 0) == 0))
+    if (!belongs_to(ending, "libabsl_raw_log", "absl::*raw_log*"))
         return false;
     conclude(analysis, CAUSE_ABORT, "fatal Abseil message");
     quote(analysis, only_text_in_frame(analysis, ending, find_raw_log_text), UINT64_MAX);
@@ -164,8 +171,43 @@ static bool explain_abseil_log(struct crash_analysis *analysis)
     return true;
 }
 
+/* The text starts with its source file, and any slot within that name leads to the same place. */
+static uint64_t find_tcmalloc_text(struct crash_analysis *analysis, uint64_t slot)
+{
+    AUTO_BUFFER line = {0};
+    const char *text = text_at(analysis, slot, LONGEST_LINE, &line);
+    return fnmatch("*.[ch]*:[0-9]*] *", text, 0) == 0
+               ? slot + (uint64_t)(strstr(text, "] ") - text) + strlen("] ")
+               : 0;
+}
+
+/* tcmalloc::Log also formats into an array of its own, and ends the line with " \n". Stored reports
+ * have every such failure as an abort. */
+static bool explain_tcmalloc(struct crash_analysis *analysis)
+{
+    const struct frame *ending = ending_frame(analysis);
+    if (!belongs_to(ending, "libtcmalloc", "tcmalloc::Log*"))
+        return false;
+    const uint64_t message = only_text_in_frame(analysis, ending, find_tcmalloc_text);
+    AUTO_BUFFER line = {0};
+    const char *text = text_at(analysis, message, LONGEST_LINE, &line);
+    if (!*text)
+        return false;
+    if (strstr(text, " invalid pointer")) {
+        analysis->signed_kind = CAUSE_ABORT;
+        conclude(analysis, CAUSE_HEAP_CORRUPTION, TCMALLOC_CORRUPTION);
+    } else {
+        conclude(analysis, CAUSE_ABORT, "fatal tcmalloc message");
+    }
+    size_t size = strcspn(text, "\n");
+    while (size && text[size - 1] == ' ')
+        size--;
+    quote(analysis, message, size);
+    return true;
+}
+
 bool explain_fatal_log(struct crash_analysis *analysis)
 {
     return explain_glib(analysis) || explain_glog(analysis) || explain_abseil_log(analysis) ||
-           explain_abseil(analysis);
+           explain_abseil(analysis) || explain_tcmalloc(analysis);
 }

@@ -33,6 +33,12 @@ bool explain_trapped_check(struct crash_analysis *analysis, uint64_t number);
 bool append_qt_message(struct crash_analysis *analysis, const struct frame *logger,
                        const char *format);
 
+/* fatal_error.c: the text that Py_FatalError was given, if that is ending the process. */
+void append_python_message(struct crash_analysis *analysis);
+
+/* How the one heap corruption begins that is signed as an abort. */
+#define TCMALLOC_CORRUPTION "heap corruption, found by tcmalloc"
+
 bool explain_fatal_log(struct crash_analysis *analysis);
 bool explain_refused_call(struct crash_analysis *analysis);
 bool explain_sanitizer(struct crash_analysis *analysis);

@@ -51,6 +51,17 @@ static struct rust_string find_message(struct crash_analysis *analysis,
     return (struct rust_string){0};
 }
 
+/* Where a panic may not unwind further, Rust raises one of its own. The first one's frames are gone
+ * by then, and nothing is kept that points at its message. */
+static const char *barrier_to_unwinding(const struct trail *trail)
+{
+    if (trail_find(trail, (const char *[]){"core::panicking::panic_cannot_unwind", NULL}))
+        return "a function that cannot unwind";
+    if (trail_find(trail, (const char *[]){"core::panicking::panic_in_cleanup", NULL}))
+        return "a destructor that another panic was running";
+    return NULL;
+}
+
 bool explain_panic(struct crash_analysis *analysis)
 {
     static const char *const checks[] = {"core::panicking::panic_bounds_check",
@@ -66,8 +77,13 @@ bool explain_panic(struct crash_analysis *analysis)
         return false;
     trail->first = (size_t)(closure - trail->frames.items);
     conclude(analysis, CAUSE_PANIC, "Rust panic");
-    const struct rust_string message = find_message(analysis, closure->machine);
-    append_program_text(analysis, message.address, message.size);
+    const char *barrier = barrier_to_unwinding(trail);
+    if (barrier) {
+        buffer_format(&analysis->text, ", whose message is lost, unwound to %s", barrier);
+    } else {
+        const struct rust_string message = find_message(analysis, closure->machine);
+        append_program_text(analysis, message.address, message.size);
+    }
 
     /* The message has values in it, so the check that failed stands for it. */
     const struct frame *own = trail_next_own(analysis, trail, NULL);

@@ -13,8 +13,10 @@ enum { SHORT_FUNCTION_LINES = 12, SHORT_FUNCTION_BYTES = 128 };
 static bool is_deliberate(const struct crash_analysis *analysis)
 {
     const enum cause_kind kind = analysis->kind;
+    /* Beneath a handler, a signal that the interrupted call had raised would have its code. */
+    const bool only_interrupted = analysis->was_handled && !analysis->signal.has_code;
     return kind == CAUSE_ABORT || kind == CAUSE_TRAP ||
-           (kind == CAUSE_SIGNAL && !signal_is_fault(&analysis->signal) &&
+           (kind == CAUSE_SIGNAL && !only_interrupted && !signal_is_fault(&analysis->signal) &&
             !signal_is_from_outside(analysis));
 }
 
@@ -228,6 +230,19 @@ static const char *inner_request(struct crash_analysis *analysis, const struct f
     return message;
 }
 
+/* A bare word may only be the name of a stripped caller, which its helper has a sentence for. */
+static const char *sentence_beneath(struct crash_analysis *analysis, const struct frame *reporter)
+{
+    const char *sentence = inner_request(analysis, reporter) ?: "";
+    return strchr(sentence, ' ') && !strchr(sentence, '%') ? sentence : NULL;
+}
+
+static void append_request(struct crash_analysis *analysis, const char *text)
+{
+    buffer_string(&analysis->text, ": ");
+    append_line(analysis, span_of_string(text));
+}
+
 static void explain_request(struct crash_analysis *analysis, const struct frame *reporter)
 {
     const bool is_assertion = callee_roles(analysis, reporter) & ROLE_ASSERTION;
@@ -240,10 +255,15 @@ static void explain_request(struct crash_analysis *analysis, const struct frame 
     if (analysis->has_message || !(is_assertion || is_deliberate(analysis)))
         return;
     const char *message = analysis->request ?: inner_request(analysis, reporter);
-    if (message && !append_qt_message(analysis, reporter, message)) {
-        buffer_string(&analysis->text, ": ");
-        append_line(analysis, span_of_string(message));
-    }
+    if (message && !append_qt_message(analysis, reporter, message))
+        append_request(analysis, message);
+    if (is_assertion || !is_identifier(message ?: ""))
+        return;
+    const char *sentence = sentence_beneath(analysis, reporter);
+    if (sentence)
+        append_request(analysis, sentence);
+    else
+        append_python_message(analysis);
 }
 
 void find_place(struct crash_analysis *analysis)

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <signal.h>
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/message.h"
 
 /* Where append_signals began its part of a cause. */
 static const char *signals_in(const char *cause)
@@ -170,6 +170,8 @@ static void recall_explanation(struct crash_analysis *analysis, const struct sum
     /* find_place may make an assertion of an abort, and will do so again. */
     analysis->kind = basis->detail && stored->kind == CAUSE_ASSERTION ? basis->kind : stored->kind;
     analysis->signed_kind = stored->kind == CAUSE_SECCOMP ? CAUSE_SIGNAL : CAUSE_NONE;
+    if (span_starts_with(span_of_string(text), TCMALLOC_CORRUPTION))
+        analysis->signed_kind = CAUSE_ABORT;
     analysis->has_message = strstr(text, ": ") && stored->kind != CAUSE_SIGNAL;
     buffer_string(&analysis->text, text);
     if (stored->kind == CAUSE_STACK_OVERFLOW) {
@@ -198,6 +200,7 @@ struct summary summary_revise(struct program *program, const struct summary *sto
                                       &program->process,
                                       .signal = first_signal(signals, program->target),
                                       .failed_thread = thread,
+                                      .was_handled = strstr(signals, " handler "),
                                       .stored = &stored->basis,
                                       .script = stored->script};
     analysis.crashed = trail_of(&analysis, thread);
