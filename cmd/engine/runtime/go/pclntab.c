@@ -118,7 +118,7 @@ static bool is_in_stack_object(const struct pclntab *table, const struct go_func
     struct cursor in = cursor_at(table->function_data, function->stack_objects);
     for (uint64_t left = cursor_uint(&in, table->word_size); left && !in.failed; left--) {
         const int64_t start = (int32_t)cursor_u32(&in);
-        if ((uint64_t)(offset - start) < cursor_u32(&in))
+        if ((uint64_t)offset - (uint64_t)start < cursor_u32(&in))
             return true;
         cursor_skip(&in, 8);
     }

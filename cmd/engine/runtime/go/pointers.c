@@ -34,7 +34,7 @@ static enum go_pointer pointer_in(const struct frame_areas *areas, uint64_t addr
     const int64_t offset =
         (int64_t)(address - (is_argument ? areas->arguments : areas->locals_end));
     if (address % areas->word ||
-        (!is_argument && (offset >= 0 || (uint64_t)-offset > code->frame_size)))
+        (!is_argument && (offset >= 0 || -(uint64_t)offset > code->frame_size)))
         return GO_NO_POINTER;
     return pclntab_pointer_at(&code->module->table, &code->function, code->pc, offset, is_pointer);
 }

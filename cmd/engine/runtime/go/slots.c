@@ -149,6 +149,8 @@ bool go_slot_use(struct program *program, const struct go_code *code, int64_t of
     if (!body || !body->count)
         return false;
     const size_t here = array_count_up_to(body, code->module->text + code->pc) - 1;
+    if (here >= body->count) /* the addresses wrap around */
+        return false;
     AUTO_FREE bool *reached = allocate_zeroed(body->count, sizeof *reached);
     spread(body, here, offset, reached);
     for (size_t i = 0; i < body->count; i++) {

@@ -127,10 +127,10 @@ static void drop_dangling(const struct go_variable *variable, const struct type 
     const uint64_t size = type_size(type);
     const uint64_t word = variable->context->program->process.arch->word_size;
     const uint64_t start = pieces->items[0].number;
-    const uint64_t end = start + MIN(size, variable->context->program->max_value_size);
+    const uint64_t checked = MIN(size, variable->context->program->max_value_size);
     uint64_t rest = start;
     pieces->count = 0;
-    for (uint64_t at = start; at + word <= end; at += word) {
+    for (uint64_t at = start; at - start + word <= checked; at += word) {
         if (!is_dangling(variable, at, at == start && starts_with_pointer(type)))
             continue;
         add_memory(pieces, rest, at);
