@@ -49,3 +49,28 @@ END
     run_fastbt 0 --full core prog
     assert_contains "$output" 'brief = "abc"'
 }
+
+@test "time points and initializer lists" {
+    clang++-19 -g -std=c++20 -stdlib=libc++ -o prog -x c++ - <<'END'
+#include <chrono>
+#include <cstdlib>
+#include <initializer_list>
+using namespace std::chrono;
+int main()
+{
+    time_point<system_clock, milliseconds> early(milliseconds(-1));
+    time_point<steady_clock, seconds> steady(seconds(5));
+    std::initializer_list<short> sizes = {3, 4}, none = {};
+    std::abort();
+}
+END
+    crash ./prog
+    run_fastbt 0 -batch -ex 'frame function main' -ex 'info locals' -ex 'p sizes[1] + sizes.size()' prog core
+    diff - <(tail -n 5 <<<"$output") <<'END'
+early = std::chrono::sys_time = { -1ms [1969-12-31 23:59:59] }
+steady = std::chrono::steady_clock time_point = { 5s }
+sizes = std::initializer_list of length 2 = {3, 4}
+none = std::initializer_list of length 0
+$1 = 6
+END
+}
