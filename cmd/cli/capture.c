@@ -134,8 +134,6 @@ enum status capture_main(int count, char **words)
         return wrong_usage(&line, "give the id of the process, which is %%P in core_pattern");
     if (settings->paths.sysroot)
         return wrong_usage(&line, "capture uses the process's own root, and takes no --sysroot");
-    settings->report.format.hide_strings = !capture.handler.shows_strings;
-    if (!capture.handler.shows_values && !capture.handler.shows_strings && !settings->report.locals)
-        report_hide_values(&settings->report);
+    handler_hide_values(&capture.handler, &settings->report);
     return capture_crash(&capture, (uint32_t)pid);
 }

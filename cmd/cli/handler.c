@@ -20,3 +20,10 @@ bool handler_take_option(void *context, int option, const char *value)
                                  [SAMPLES] = &handler->spool.samples};
     return take_positive(options[option].name, value, numbers[option]);
 }
+
+void handler_hide_values(const struct handler *handler, struct report_options *report)
+{
+    report->format.hide_strings = !handler->shows_strings;
+    if (!handler->shows_values && !handler->shows_strings && !report->locals)
+        report_hide_values(report);
+}

@@ -37,3 +37,5 @@ enum {
 struct handler handler_defaults(void);
 /* As `take` of struct command_line, with a struct handler as the context. */
 bool handler_take_option(void *context, int option, const char *value);
+/* Leaves out of the report whatever the options did not ask for. */
+void handler_hide_values(const struct handler *handler, struct report_options *report);

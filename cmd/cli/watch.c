@@ -243,10 +243,7 @@ enum status watch_main(int count, char **words)
         return status;
     if (watcher.settings.operands.count)
         return wrong_usage(&line, "watch takes only options");
-    watcher.settings.report.format.hide_strings = !watcher.handler.shows_strings;
-    if (!watcher.handler.shows_values && !watcher.handler.shows_strings &&
-        !watcher.settings.report.locals)
-        report_hide_values(&watcher.settings.report);
+    handler_hide_values(&watcher.handler, &watcher.settings.report);
     AUTO_FREE char *default_path = watcher.cursor_path ? NULL : default_cursor_path();
     if (!watcher.cursor_path && !default_path)
         return wrong_usage(&line, "set HOME or XDG_STATE_HOME, or use --cursor-file");

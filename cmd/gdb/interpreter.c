@@ -101,7 +101,8 @@ static void print_stop_place(struct debugger *debugger)
 {
     const struct report_frame *top = &debugger_top(debugger)->frames.items[0];
     const struct text_writer writer = debugger_writer(debugger);
-    text_frame_body(&writer, top);
+    const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
+    text_frame_body(&writer, &shown);
     buffer_byte(&debugger->out, '\n');
     print_source_line(debugger, top->location, top->pc);
 }

@@ -10,6 +10,7 @@
 #include "cmd/engine/program/session.h"
 
 enum { DEFAULT_MAX_VALUE_SIZE = 65536 }; /* gdb's */
+enum { LARGEST_VALUE_SIZE = 1 << 28 };   /* a damaged type can claim any size */
 
 /* What the frames depend on. */
 struct stack_options {
