@@ -163,6 +163,12 @@ static bool set_max_value_size(struct debugger *debugger, const char *value)
                           LARGEST_SCALAR);
 }
 
+static void get_max_value_size(struct debugger *debugger, struct buffer *out)
+{
+    buffer_format(out, debugger->max_value_size ? "%ju bytes" : "unlimited",
+                  debugger->max_value_size);
+}
+
 static bool set_flavor(struct debugger *debugger, const char *value)
 {
     const bool is_intel = take_keyword(&value, "i|ntel");
@@ -325,8 +331,8 @@ const struct setting gdb_settings[] = {
     {"lis|tsize", SETTING_LIMIT, "Number of source lines gdb will list by default is @.",
      OWN(listing.size)},
     {"log|ging", SETTING_GROUP, .members = logging_settings},
-    {"max-v|alue-size", SETTING_LIMIT, "Maximum value size is @ bytes.", OWN(max_value_size),
-     .set = set_max_value_size},
+    {"max-v|alue-size", SETTING_LIMIT, "Maximum value size is @.", OWN(max_value_size),
+     .set = set_max_value_size, .get = get_max_value_size},
     {"ou|tput-radix", SETTING_OTHER, "Default output radix for printing of values is @.",
      .set = set_output_radix, .get = get_output_radix},
     {"pri|nt p pr", SETTING_GROUP, .members = print_settings},

@@ -54,8 +54,9 @@ static bool print_backtrace(struct debugger *debugger, const char *arguments)
         return false;
     /* Options may follow a plain number too. */
     const char *rest = arguments;
-    if (take_number(&rest, &count) && take_backtrace_options(debugger, &rest) && !*rest)
-        arguments = rest;
+    if (take_number(&rest, &count) && !take_backtrace_options(debugger, &rest))
+        return false;
+    arguments = *rest ? arguments : rest;
     if (*arguments && !debugger_evaluate_integer(debugger, arguments, &count))
         return false;
     struct report_options options = debugger->settings->report;

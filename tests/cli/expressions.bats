@@ -51,6 +51,7 @@ assert_c() {
         "'operands.c'::counter" main::first.id '*item->next->next' 'item->nosuch' nosuch \
         '(struct nosuch *) 0' 'small.x' 'small[1]' '&item->id + 1' '$_strlen(name)' '$_streq(name, "hello")' \
         '&item->flag' 'wave + ripple' 'wave * ripple' 'wave / ripple' '1 - ripple' -wave '~wave' 'wave == 1.5 - 2.0i' \
+        '(1e200 + 1e200i) / 1e200' '(_Complex float) name' \
         'wave != wave' '$_cimag(wave)' '$_creal(ripple)' '(_Complex float) wave' 'sizeof(ripple * wide)' \
         '$_regex(name, "h.l+")' '$_regex(name, "el")' '$_memeq(name + 1, name + 2, 1)' '$_memeq(name + 2, name + 3, 1)' '$_as_string(color)' \
         '$pc' '$sp' '$fp' '$rax' '$eax' '$ah' '$r8d' '$eflags' '/x $eflags' '$_thread' '$_exitsignal' \
@@ -171,6 +172,10 @@ END
     run_fastbt 1 -batch -ex 'eval "echo %s", "\\033[1m"' -ex 'eval "echo %c", 27' prog core
     refute_contains "$output" $'\e'
     assert_contains "$stderr" 'eval inserts no text'
+    run_fastbt 1 -batch -ex 'p $_regex("a\nb", "^a")' -ex 'p $_regex("a\nb", "a$")' \
+        -ex 'with max-value-size unlimited -- p *name@0x20000000' prog core
+    assert_equal "$(grep '^\$' <<<"$output")" '$1 = 1'
+    assert_contains "$stderr" 'more than max-value-size can be (256 MB)'
 }
 
 @test "an address in a function's cold part" {

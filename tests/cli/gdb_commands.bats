@@ -242,6 +242,7 @@ END
         'init-if-undefined $n = 1' 'init-if-undefined $n = 2' 'bt $n + 1' 'thread $n' \
         'eval "set $v%d = 17", $n' 'eval "echo %d\n", $v1' 'with output-radix 16 -- p {$v1, -1}' \
         'bt -entry-values no -past-main on' 'with filename-display basename -- bt' bt \
+        'show max-value-size' 'with max-value-size unlimited -- show max-value-size' \
         'thread find LWP' 'demangle -l c++ _ZNSo3putEc' 'info inferiors' 'info breakpoints'
 }
 

@@ -166,7 +166,9 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
         return cast_dynamically(evaluator, type, value);
     if (kind == NODE_CAST && to == TYPE_POINTER && kind_of(value.type) == TYPE_POINTER)
         return cast_pointer(evaluator, type, value);
-    if (to == TYPE_COMPLEX && is_number(value.type))
+    if (to == TYPE_COMPLEX && !is_number(value.type))
+        return failure(evaluator, "cannot cast non-number to complex");
+    if (to == TYPE_COMPLEX)
         return make_complex(evaluator, type, complex_part(evaluator, value, false),
                             complex_part(evaluator, value, true));
     if (is_arithmetic(type) && is_complex(value.type))

@@ -67,6 +67,7 @@ struct value apply_to_complex(const struct evaluator *evaluator, int operation, 
                               struct value right)
 {
     const struct type *type = result_type(evaluator, left.type, right.type);
+    const bool is_right_real = !is_complex(right.type);
     left = cast(evaluator, NODE_CAST, type, left);
     right = cast(evaluator, NODE_CAST, type, right);
     if (left.error || right.error)
@@ -84,6 +85,9 @@ struct value apply_to_complex(const struct evaluator *evaluator, int operation, 
         return make_complex(evaluator, type, products(evaluator, a, c, '-', b, d),
                             products(evaluator, a, d, '+', b, c));
     case '/': {
+        if (is_right_real) /* whose square might overflow */
+            return make_complex(evaluator, type, apply_binary(evaluator, '/', a, c),
+                                apply_binary(evaluator, '/', b, c));
         const struct value norm = products(evaluator, c, c, '+', d, d);
         return make_complex(
             evaluator, type,

@@ -43,10 +43,13 @@ static struct value text_matches(const struct evaluator *evaluator, const struct
     read = read.error ? read : expression_text(evaluator, arguments[1], &pattern);
     if (read.error)
         return read;
+    /* Python's ^ and $ are not those of each line, and its [^a] takes a newline. */
+    const char *wanted = buffer_text(&pattern);
+    if (strchr(buffer_text(&text), '\n') && strpbrk(wanted + (*wanted == '^'), "^$"))
+        return failure(evaluator, "$_regex takes no $ or inner ^ for a text of several lines.");
     regex_t compiled;
     regmatch_t match;
-    if (!is_portable(buffer_text(&pattern)) ||
-        regcomp(&compiled, buffer_text(&pattern), REG_EXTENDED | REG_NEWLINE))
+    if (!is_portable(wanted) || regcomp(&compiled, wanted, REG_EXTENDED | REG_NEWLINE))
         return failure(evaluator, "$_regex takes POSIX's extended regular expressions.");
     const bool matches = !regexec(&compiled, buffer_text(&text), 1, &match, 0) && !match.rm_so;
     regfree(&compiled);

@@ -30,10 +30,11 @@ struct value value_unreadable(struct frame_context *context)
 static struct value too_large(struct frame_context *context, const struct type *type)
 {
     const bool has_name = type->name && type->kind == TYPE_TYPEDEF;
-    return value_error(context,
-                       "value %s%s%srequires %" PRIu64 " bytes, which is more than max-value-size",
-                       has_name ? "of type `" : "", has_name ? type->name : "",
-                       has_name ? "' " : "", type_size(type));
+    return value_error(
+        context, "value %s%s%srequires %" PRIu64 " bytes, which is more than max-value-size%s",
+        has_name ? "of type `" : "", has_name ? type->name : "", has_name ? "' " : "",
+        type_size(type),
+        context->program->max_value_size == LARGEST_VALUE_SIZE ? " can be (256 MB)" : "");
 }
 
 struct value value_at(const struct type *type, uint64_t address)
