@@ -144,3 +144,18 @@ assert_cxx_values() {
     run_fastbt 0 core prog
     assert_matches "$output" '^ +1 \| char blob\[\] = "(é){185}\.\.\.$'
 }
+
+@test "each frame of a recursion takes its own entry from a long location list" {
+    {
+        echo '__attribute__((noipa)) int same(int x) { return x; }'
+        echo '__attribute__((noipa)) int walk(int depth, int v) {'
+        echo 'if (depth == 0) *(volatile int *)0 = same(v);'
+        seq --format='v = same(v) + %g;' 200
+        echo 'if (depth % 2) same(walk(depth - 1, v + 1));'
+        seq --format='v = same(v) + %g;' 200
+        echo 'return same(walk(depth - 1, v + 2)) + v; }'
+        echo 'int main(void) { return walk(5, 1); }'
+    } >long.c
+    gcc -g -O1 -o prog long.c && crash ./prog
+    assert_like_gdb
+}

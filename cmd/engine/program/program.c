@@ -75,6 +75,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->enumerators);
     map_deinit(&program->frame_roles);
     map_deinit(&program->names);
+    map_deinit(&program->chosen_locations);
     arena_deinit(&program->arena);
 }
 

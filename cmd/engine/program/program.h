@@ -61,7 +61,7 @@ struct program {
     struct unwinder unwinder;
     struct call_stack *stacks; /* one for each thread */
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
-    struct map frame_roles, names;
+    struct map frame_roles, names, chosen_locations;
     void *runtime_states[RUNTIME_COUNT]; /* each runtime's own; NULL until it has looked */
     struct arena arena;
 };

@@ -183,8 +183,7 @@ static struct value gather(struct frame_context *context, const piece_array *pie
 static struct value locate(struct frame_context *context, const struct record *record,
                            struct span location, const struct type *type)
 {
-    const struct span expression =
-        record_location_at(record, location, context_location_address(context));
+    const struct span expression = context_choose_location(context, record, location);
     piece_array pieces = {0};
     context->failure = READ_OK;
     context->lacks_register = false;

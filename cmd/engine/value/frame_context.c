@@ -195,6 +195,31 @@ static bool entry_value(void *context, const struct operation *question, unsigne
                         question->number, question->offset, out);
 }
 
+/* A recursion asks the same of every frame, so the answer from a long list is kept. */
+struct span context_choose_location(struct frame_context *context, const struct record *record,
+                                    struct span location)
+{
+    enum { LONG_LIST = 1024 };
+    struct choice {
+        const uint8_t *list;
+        uint64_t address;
+        struct span expression;
+    };
+    const uint64_t address = context_location_address(context);
+    if (location.size < LONG_LIST || record != &context_pc_info(context)->record)
+        return record_location_at(record, location, address);
+    struct program *program = context->program;
+    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)location.data), address);
+    const struct choice *known = map_get(&program->chosen_locations, key).pointer;
+    if (known && known->list == location.data && known->address == address)
+        return known->expression;
+    const struct choice choice = {location.data, address,
+                                  record_location_at(record, location, address)};
+    map_put_pointer(&program->chosen_locations, key,
+                    arena_copy(&program->arena, &choice, sizeof choice));
+    return choice.expression;
+}
+
 bool context_value_on_entry(struct frame_context *context, struct span location, bool wants_pointee,
                             unsigned __int128 *out)
 {

@@ -34,6 +34,9 @@ struct frame_context context_in_module(const struct frame_context *context, stru
 
 /* The address, in the file, by which a variable's location is chosen from its list. */
 uint64_t context_location_address(const struct frame_context *context);
+/* The expression that `location`, which may be a list, has for that address. */
+struct span context_choose_location(struct frame_context *context, const struct record *record,
+                                    struct span location);
 bool context_read(struct frame_context *context, uint64_t address, void *into, size_t size);
 bool context_register(struct frame_context *context, uint64_t number, unsigned __int128 *out);
 bool context_locate(struct frame_context *context, struct span expression, piece_array *out);
