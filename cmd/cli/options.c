@@ -141,7 +141,8 @@ static bool take_checked(struct settings *settings, enum shared_option option, c
 
 static const char *checked_folder(const char *option, const char *path)
 {
-    if (*path && access(path, F_OK))
+    AUTO_FREE char *as_folder = string_format("%s/", path);
+    if (*path && access(as_folder, F_OK))
         say("warning: --%s %s: %s", option, path, strerror(errno));
     return path;
 }

@@ -160,9 +160,13 @@ static void try_in_moved_tree(struct process *process, struct module *module)
         if (old[i] == '/')
             shared = i;
     const char *tail = old + shared;
-    const bool kept_names = strrchr(tail, '/') != tail && strlen(real) >= strlen(tail) &&
-                            strcmp(real + strlen(real) - strlen(tail), tail) == 0;
-    if (!shared || (!module->build_id.size && !kept_names))
+    if (!shared)
+        return;
+    /* An executable at the top of the tree has only that folder's name to show. */
+    const char *named = strrchr(tail, '/') != tail ? tail : memrchr(old, '/', shared) ?: old;
+    const bool kept_names =
+        strlen(real) >= strlen(named) && strcmp(real + strlen(real) - strlen(named), named) == 0;
+    if (!module->build_id.size && !kept_names)
         return;
     AUTO_FREE char *top = string_format("%s", real);
     for (; tail && strchr(top, '/'); tail = strchr(tail + 1, '/'))

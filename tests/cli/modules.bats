@@ -328,3 +328,21 @@ END
     run_fastbt 0 --json core prog
     assert_json '[.modules[].path | select(endswith("many.c"))]' '[]'
 }
+
+@test "a moved folder that holds the program has its library, even without a build id" {
+    mkdir -p app/lib elsewhere
+    (cd app/lib && build_sample gcc sample.c -O2 -Wl,--build-id=none && mv prog ..)
+    crash app/prog
+    mv app elsewhere
+    run_fastbt 0 core elsewhere/app/prog
+    assert_contains "$(crashed_functions)" "$SAMPLE"
+    mv elsewhere/app elsewhere/other
+    run_fastbt 3 core elsewhere/other/prog
+    assert_contains "$stderr" 'missing: '
+}
+
+@test "a file that is given as a folder gets a warning" {
+    crash_chain
+    run_fastbt 0 --debug-dir prog core prog
+    assert_contains "$stderr" '--debug-dir prog: Not a directory'
+}
