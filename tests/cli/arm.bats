@@ -179,6 +179,14 @@ END
     assert_cause deadlock take 'in hang holds jobs and waits for thread [0-9] to end'
 }
 
+@test "without siginfo, a fault in a handler is not blamed on the signal that it handles" {
+    "$GCC" -g -O1 -static -o prog -x c - <<<'#include <signal.h>
+        void reload(int number) { *(volatile int *)8 = number; }
+        int main(void) { signal(SIGUSR1, reload); return raise(SIGUSR1); }'
+    crash_arm ./prog
+    assert_cause signal reload '^signal: Segmentation fault \(SIGSEGV\)$'
+}
+
 @test "an uncaught exception, and thread-local variables, without a thread pointer in the core" {
     local linking
     for linking in -static -pie; do

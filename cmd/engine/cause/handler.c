@@ -18,11 +18,27 @@ static const struct frame *find_in_handler(const struct crash_analysis *analysis
     return trail_find(&handler, (const char *[]){name, NULL});
 }
 
+/* qemu's cores have no siginfo, so only the stack can tell a handler's own fault from a raise. */
+static bool handler_may_have_faulted(const struct crash_analysis *analysis, size_t trampoline)
+{
+    static const char *const raisers[] = {"raise",       "gsignal",        "kill",
+                                          "tgkill",      "pthread_kill",   "syscall",
+                                          "sigprocmask", "pthread_sigmask"};
+    const struct signal_info *signal = &analysis->signal;
+    if (signal->has_code || analysis->was_raised || signal->number == SIGABRT ||
+        !is_crash_signal(signal->number))
+        return signal_is_fault(signal);
+    for (size_t i = 0; i < COUNT_OF(raisers); i++)
+        if (find_in_handler(analysis, trampoline, raisers[i]))
+            return false;
+    return true;
+}
+
 /* Whether the frames above a trampoline did no more than raise a signal or call abort. */
 static bool only_passes_on(const struct crash_analysis *analysis, size_t trampoline)
 {
     const struct frame *abort = find_in_handler(analysis, trampoline, "abort");
-    return analysis->signal.number && !signal_is_fault(&analysis->signal) &&
+    return analysis->signal.number && !handler_may_have_faulted(analysis, trampoline) &&
            !signal_is_from_outside(analysis) &&
            !was_woken_at(analysis->process, analysis->interrupted) &&
            (analysis->was_handled ? analysis->was_raised
