@@ -160,6 +160,14 @@ static void search_debug_files(struct binary *binary)
     choose_symbols(binary);
 }
 
+static void use_debug_file(struct binary *binary, struct elf_file *debug)
+{
+    elf_close(binary->debug);
+    binary->debug = debug;
+    binary->alt = find_alt_file(binary->finder, debug);
+    choose_symbols(binary);
+}
+
 bool binary_download_debug_file(struct binary *binary)
 {
     const struct span build_id = binary->elf->build_id;
@@ -168,11 +176,20 @@ bool binary_download_debug_file(struct binary *binary)
     struct elf_file *debug = download(binary->finder, DOWNLOAD_DEBUG_FILE, build_id);
     if (!debug)
         return false;
-    elf_close(binary->debug);
-    binary->debug = debug;
-    binary->alt = find_alt_file(binary->finder, debug);
-    choose_symbols(binary);
+    use_debug_file(binary, debug);
     return true;
+}
+
+void binary_borrow_debug_file(struct binary *binary, const struct binary *debug_only)
+{
+    const struct span build_id = binary->elf->build_id;
+    if (binary_dwarf_file(binary))
+        return;
+    struct elf_file *debug = elf_open_candidate(debug_only->elf->path, binary->finder->diag);
+    if (debug && span_equal(debug->build_id, build_id))
+        use_debug_file(binary, debug);
+    else
+        elf_close(debug);
 }
 
 struct elf_file *binary_dwarf_file(struct binary *binary)

@@ -57,6 +57,8 @@ struct binary *finder_by_build_id(struct finder *finder, struct span build_id);
  * has. */
 bool finder_download(struct finder *finder, struct span build_id);
 bool binary_download_debug_file(struct binary *binary);
+/* Gives a binary without DWARF that of a debug file with its build id. */
+void binary_borrow_debug_file(struct binary *binary, const struct binary *debug_only);
 /* Takes over a file that is already open. */
 struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
 

@@ -220,6 +220,22 @@ static bool is_given(const struct process *process, const struct module *module)
     return module == process->executable && !process->given_is_library && !is_linker;
 }
 
+static bool is_debug_file_of(const struct binary *binary, const struct module *module)
+{
+    return binary && binary->elf->is_debug_only && module->build_id.size &&
+           span_equal(module->build_id, binary->elf->build_id);
+}
+
+/* A debug file that was named as the executable has no code, so the real file is wanted too. */
+static void offer_given(struct process *process, struct module *module, const char *root)
+{
+    if (is_debug_file_of(process->given, module))
+        search_folders(process, module, root);
+    if (module->binary && module->binary != process->given)
+        binary_borrow_debug_file(module->binary, process->given);
+    offer(process, module, process->given);
+}
+
 struct binary *module_binary(struct process *process, struct module *module)
 {
     if (module->state != MODULE_UNUSED)
@@ -227,7 +243,7 @@ struct binary *module_binary(struct process *process, struct module *module)
     module->state = MODULE_MISSING;
     const char *root = process_root(process);
     if (is_given(process, module))
-        offer(process, module, process->given);
+        offer_given(process, module, root);
     else if (!module->is_vdso)
         search_folders(process, module, root);
     if (!module->binary && !module->is_vdso && module->build_id.size)
@@ -244,7 +260,7 @@ bool process_uses_given(struct process *process)
     array_each (module, &process->modules) {
         if (is_given(process, *module))
             module_binary(process, *module);
-        if ((*module)->binary == process->given)
+        if ((*module)->binary == process->given || is_debug_file_of(process->given, *module))
             return true;
     }
     return false;

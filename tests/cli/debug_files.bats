@@ -65,10 +65,24 @@ assert_told_unusable() {
     refute_contains "$output" recursion.c
 }
 
+@test "a debug file may be named in place of the executable" {
+    crash_chain -O2
+    local whole
+    whole=$("$FASTBT" core prog)
+    split_debug prog elsewhere/symbols
+    run_fastbt 0 core elsewhere/symbols
+    assert_equal "$output$stderr" "$whole"
+    rm prog
+    run_fastbt 3 core elsewhere/symbols
+    assert_contains "$stderr" "missing: $PWD/prog"
+    assert_matches "$output" '^#0 .*put_cell .* at .*chain.c:'
+}
+
 @test "a debuglink whose checksum is wrong is not followed" {
     crash_chain -O2 -Wl,--build-id=none
     objcopy --only-keep-debug prog prog.dbg
     objcopy --strip-debug --add-gnu-debuglink=prog.dbg prog
+    touch --reference=core prog # or it might be newer than the core
     assert_stack "$CHAIN"
 
     echo changed >>prog.dbg
