@@ -229,7 +229,7 @@ bool live_saw_stopped(const struct target *target, uint64_t address)
 bool live_code_has_changed(const struct target *target)
 {
     const struct live *live = (const struct live *)target;
-    return live->files_digest != live->maps.code_digest;
+    return live->files_are_outdated || live->files_digest != live->maps.code_digest;
 }
 
 void live_open_files(struct target *target)
@@ -238,6 +238,7 @@ void live_open_files(struct target *target)
     close_files(live);
     live->files_digest = live->maps.code_digest;
     const char *failure = live_files_open(&live->files, live->tracer.pid, &live->maps.code);
+    live->files_are_outdated = live->files.may_be_outdated && !live->tracer.holds;
     if (failure)
         diag_warn(target->diag, "the files of %s cannot be opened: %s", target->name, failure);
     live_files_use(&live->files, live->paths);

@@ -19,7 +19,7 @@ char *live_snapshot(struct target *target, bool holds);
 void live_release(struct target *target);
 /* Whether what the target gives for this address is from the snapshot's moment. */
 bool live_saw_stopped(const struct target *target, uint64_t address);
-/* Whether the snapshot has other code mapped than there was when the files were opened. */
+/* Whether the snapshot has other code mapped than the files that were opened. */
 bool live_code_has_changed(const struct target *target);
 /* Whether the process still has the snapshot's code mapped, or has ended. */
 bool live_code_is_current(const struct target *target);

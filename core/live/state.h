@@ -32,6 +32,7 @@ struct live {
     struct search_paths *paths;
     const char *given_sysroot;
     uint64_t files_digest; /* the code digest of the maps when the files were opened */
+    bool files_are_outdated;
 };
 
 /* Learns what it can of the threads without stopping them. Returns how many there are. */

@@ -55,9 +55,18 @@ static const char *choose_name(struct live_files *live, const char *root, const 
                : arena_format(&live->arena, "%s%s", live->prefix, link);
 }
 
-static const char *hold_file(struct live_files *live, int process, const char *root,
-                             struct range range, struct live_file file)
+/* By name, because on an overlay the maps and fstat may give different inodes. */
+static bool is_named(struct live_files *live, int descriptor, const char *path)
 {
+    AUTO_FREE char *link = string_format("/proc/self/fd/%d", descriptor);
+    return strcmp(link_text(live, AT_FDCWD, link), path) == 0;
+}
+
+static const char *hold_file(struct live_files *live, int process, const char *root,
+                             const struct maps_line *mapped)
+{
+    const struct range range = mapped->range;
+    struct live_file file = {mapped->device, .inode = mapped->inode};
     array_each (held, &live->files)
         if (held->device == file.device && held->inode == file.inode)
             return held->name;
@@ -68,6 +77,8 @@ static const char *hold_file(struct live_files *live, int process, const char *r
     const int error = errno;
     if (file.descriptor < 0 && strcmp(path, link_text(live, process, "exe")) == 0)
         file.descriptor = openat(process, "exe", PLACE);
+    live->may_be_outdated |=
+        file.descriptor < 0 ? error == ENOENT : !is_named(live, file.descriptor, mapped->path);
     if (file.descriptor < 0) {
         live->unopened_count++;
         live->unopened_error = error;
@@ -82,8 +93,7 @@ static void hold_code(struct live_files *live, int process, const maps_line_arra
 {
     const char *root = link_text(live, process, "root");
     array_each (mapped, code) {
-        const char *name = hold_file(live, process, root, mapped->range,
-                                     (struct live_file){mapped->device, .inode = mapped->inode});
+        const char *name = hold_file(live, process, root, mapped);
         if (name)
             array_push(&live->code, (struct live_code){mapped->range, name});
     }
@@ -101,8 +111,10 @@ static const char *find_and_hold_code(struct live_files *live, int process)
     AUTO_FREE char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
         struct maps_line mapped;
-        if (maps_line_parse(line, &mapped) && maps_line_is_code(&mapped))
-            array_push(&code, mapped);
+        if (!maps_line_parse(line, &mapped) || !maps_line_is_code(&mapped))
+            continue;
+        mapped.path = arena_string(&live->arena, mapped.path);
+        array_push(&code, mapped);
     }
     fclose(maps);
     hold_code(live, process, &code);

@@ -29,6 +29,7 @@ struct live_files {
     bool is_confined;
     string_array trusted_folders;
     struct arena arena;
+    bool may_be_outdated; /* other code may have been mapped since the maps were read */
 };
 
 /* Reads no file, so a stalled disk cannot hold it up. NULL, or why the process is out of reach.

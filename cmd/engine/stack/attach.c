@@ -61,6 +61,15 @@ static bool runtimes_catch_up(struct program *program)
     return true;
 }
 
+/* Headers are read after the snapshot, and so may be those of the next library at that address. */
+static bool rejected_a_file(const struct program *program)
+{
+    array_each (module, &program->process.modules)
+        if ((*module)->rejected)
+            return true;
+    return false;
+}
+
 static char *hold(struct program *program, bool reloads)
 {
     char *failure = program_snapshot(program, true);
@@ -105,7 +114,9 @@ char *program_attach(struct program *program, struct session *session,
     program_init(program, session, target, executable);
     program_set_options(program, attachment->options);
     program_unwind(program, (struct range){0, target->threads.count});
-    const bool is_outdated = !attachment->holds && !live_code_is_current(target);
+    const bool is_outdated =
+        !attachment->holds && (live_code_has_changed(target) || rejected_a_file(program) ||
+                               !live_code_is_current(target));
     return is_outdated || !stacks_were_copied(program) ||
                    (!attachment->holds && program_has_scripts(program))
                ? take_again(program, is_outdated, (struct reload_hook){0})
@@ -119,13 +130,14 @@ char *program_sample(struct program *program, struct reload_hook hook)
     char *failure = program_snapshot(program, false);
     if (failure)
         return failure;
-    const bool is_outdated = live_code_has_changed(program->target);
-    if (!is_outdated && !runtimes_catch_up(program)) {
+    if (live_code_has_changed(program->target))
+        return take_again(program, true, hook);
+    if (!runtimes_catch_up(program)) {
         if (hook.run)
             hook.run(hook.context);
         program_reload(program, program->process.given);
     }
-    return is_outdated || !stacks_were_copied(program) || program_has_scripts(program)
-               ? take_again(program, is_outdated, hook)
-               : NULL;
+    const bool lacks_memory = !stacks_were_copied(program) || program_has_scripts(program);
+    const bool is_outdated = rejected_a_file(program);
+    return is_outdated || lacks_memory ? take_again(program, is_outdated, hook) : NULL;
 }
