@@ -41,8 +41,7 @@ static void start_client(struct downloader *downloader)
     static struct library library = {"libdebuginfod.so.1", .names = names};
     downloader->is_started = true;
     downloader->library = library_functions(&library);
-    if (downloader->library)
-        downloader->client = downloader->library->debuginfod_begin();
+    downloader->client = downloader->library ? downloader->library->debuginfod_begin() : NULL;
     if (downloader->client)
         downloader->library->debuginfod_set_progressfn(downloader->client, show_progress);
     else
