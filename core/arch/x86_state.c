@@ -4,7 +4,7 @@
 #include "core/arch/x86_code.h"
 
 enum { VECTOR_DE = 0, VECTOR_UD = 6, VECTOR_SS = 12, VECTOR_GP = 13, VECTOR_PF = 14 };
-enum { EFLAGS_RF = 1 << 16, ERROR_WRITE = 2, ERROR_FETCH = 16 };
+enum { EFLAGS_RF = 1 << 16, PAGE_FAULT_WRITE = 2, PAGE_FAULT_FETCH = 16 };
 
 const char *const x86_flag_names[32] = {"CF", NULL, "PF", NULL,  "AF",  NULL, "ZF", "SF",
                                         "TF", "IF", "DF", "OF",  NULL,  NULL, "NT", NULL,
@@ -21,7 +21,7 @@ struct trap x86_decode_trap(uint64_t address, uint64_t number, uint64_t error, u
                          : number == VECTOR_SS || number == VECTOR_GP ? TRAP_PROTECTION
                                                                       : TRAP_OTHER,
                          address,
-                         .access = error & ERROR_FETCH   ? PF_X
-                                   : error & ERROR_WRITE ? PF_W
-                                                         : PF_R};
+                         .access = error & PAGE_FAULT_FETCH   ? PF_X
+                                   : error & PAGE_FAULT_WRITE ? PF_W
+                                                              : PF_R};
 }

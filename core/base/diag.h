@@ -8,6 +8,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/array.h"
+#include "core/base/cancel.h"
 #include "core/base/map.h"
 
 struct damage {
@@ -24,6 +25,7 @@ struct diag {
     void (*trace)(const char *message);
     /* Receives the state of long work; `total` may be 0 for unknown, `what` is NULL at the end. */
     void (*progress)(const char *what, uint64_t done, uint64_t total);
+    struct cancel *cancel; /* which long work reads; its owner keeps it alive. May be NULL */
     string_array warnings;
     ARRAY(struct damage) damage;
     _Atomic bool has_doubt; /* bytes that were already used have proved unreliable */
@@ -37,6 +39,11 @@ void diag_init(struct diag *diag);
 void diag_deinit(struct diag *diag);
 /* Forgets what was reported so far. */
 void diag_clear(struct diag *diag);
+
+static inline bool diag_is_cancelled(const struct diag *diag)
+{
+    return is_cancelled(diag->cancel);
+}
 
 void diag_warn(struct diag *diag, const char *format, ...) PRINTF_LIKE(2, 3);
 void diag_damage(struct diag *diag, struct damage damage);
