@@ -1,9 +1,6 @@
 #include "cmd/settings.h"
 
-#include <unistd.h>
-
 #include "cmd/libdw/stacks.h"
-#include "cmd/print/output.h"
 
 void settings_deinit(struct settings *settings)
 {
@@ -19,13 +16,8 @@ bool settings_use_color(const struct settings *settings)
 {
     if (settings->color != COLOR_AUTO)
         return settings->color == COLOR_ALWAYS;
-    return isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
+    return sink_is_terminal(settings->sink) && !*(getenv("NO_COLOR") ?: "") &&
            strcmp(getenv("TERM") ?: "", "dumb") != 0;
-}
-
-static void trace(const char *message)
-{
-    say("%s", message);
 }
 
 void settings_start_session(const struct settings *settings, struct session *session)
@@ -34,8 +26,7 @@ void settings_start_session(const struct settings *settings, struct session *ses
     session->rules = &settings->rules;
     session->ask_libdw = libdw_read_stacks;
     session->prefers_libdw = settings->prefers_libdw;
-    session->diag.trace = settings->is_verbose ? trace : NULL;
-    session->diag.progress = show_progress;
+    sink_listen(settings->sink, &session->diag, settings->is_verbose);
 }
 
 struct session *start_last_session(const struct settings *settings)

@@ -3,9 +3,11 @@
 
 #include "cmd/engine/cause/rules.h"
 #include "cmd/engine/report/report.h"
+#include "cmd/print/output.h"
 #include "cmd/status.h"
 
 struct settings {
+    struct sink *sink;
     struct search_paths paths;
     struct cache_folder cache;
     char *default_cache_path;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
-#include "cmd/print/output.h"
+#include "cmd/cli/console.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
@@ -184,7 +184,7 @@ static void answer_all(struct translator *translator, const u64_array *addresses
             answer_block(&block, addresses->items + done, count);
         }
         for (size_t i = 0; i < howmany(count, SLICE_SIZE); i++)
-            output_flush(&block.answers[i]);
+            sink_flush(console(), &block.answers[i]);
     }
     for (size_t i = 0; i < SLICES_PER_BLOCK; i++)
         buffer_deinit(&block.answers[i]);
@@ -273,7 +273,7 @@ enum status addr2line_main(int count, char **words)
         return status;
     translator.session = start_last_session(&settings);
     status = translate(&translator, &settings.operands);
-    say_diagnostics(&translator.session->diag);
+    sink_say_diagnostics(console(), &translator.session->diag);
     finish_last_session(translator.session);
     return status;
 }

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/cli/samples.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/print/json.h"
-#include "cmd/print/output.h"
 #include "cmd/print/text.h"
 
 static const char usage[] =
@@ -36,16 +36,16 @@ static enum status print_crash(const struct settings *settings, struct program *
     report_build(program, &settings->report, &report);
     double since = clock_milliseconds();
     if (settings->is_json) {
-        json_print_report(&report);
+        json_print_report(console(), &report);
     } else {
         AUTO_BUFFER text = {0};
         text_report(&(struct text_writer){&text, &report, settings_use_color(settings),
                                           .shows_source = true, .is_brief = settings->is_brief,
-                                          .drains = true});
-        output_flush(&text);
+                                          .sink = console()});
+        sink_flush(console(), &text);
     }
     diag_phase(&program->session->diag, "printing", &since);
-    say_diagnostics(&program->session->diag);
+    sink_say_diagnostics(console(), &program->session->diag);
     const bool is_clean = report.is_clean;
     report_deinit(&report);
     return is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/cli/handler.h"
-#include "cmd/print/output.h"
 #include "core/dump/dump.h"
 #include "core/locate/live_files.h"
 #include "index/cache/shared.h"
@@ -86,10 +86,10 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     struct search_paths *paths = &capture->settings.paths;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    AUTO_FREE char *folder = spool_prepare(&capture->handler.spool);
+    AUTO_FREE char *folder = spool_prepare(&capture->handler.spool, console());
     if (!folder)
         return STATUS_NO_ANSWER;
-    sample_init(&capture->sample, folder,
+    sample_init(&capture->sample, console(), folder,
                 (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000, pid);
     /* The process lasts only as long as its core is unread. */
     capture->unreachable = live_files_open(&capture->live, pid, NULL);

@@ -1,9 +1,9 @@
 /* fastbt compare */
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/inspect/crashes.h"
 #include "cmd/inspect/facts.h"
 #include "cmd/inspect/resolution.h"
-#include "cmd/print/output.h"
 
 static const char help[] =
     "Usage: fastbt compare [OPTIONS] A B\n"
@@ -89,7 +89,8 @@ static enum status print_comparison(const struct settings *settings, const struc
         findings_add_survey(&findings, &surveys[side]);
     }
     if (settings->is_json) {
-        json_print(json_pack("{si so sO sO so so}", "schema", JSON_SCHEMA, "resolve_alike",
+        json_print(console(),
+                   json_pack("{si so sO sO so so}", "schema", JSON_SCHEMA, "resolve_alike",
                              verdict_json(status), "a", facts[0].json, "b", facts[1].json,
                              "functions", resolution_json(&resolution), "findings",
                              findings_json(&findings)));
@@ -99,7 +100,7 @@ static enum status print_comparison(const struct settings *settings, const struc
         append_resolution(&resolution, settings->is_verbose, &text);
         buffer_format(&text, "%s\n", verdicts[status]);
         findings_append(&findings, true, &text);
-        output_flush(&text);
+        sink_flush(console(), &text);
     }
     facts_deinit(&facts[0]);
     facts_deinit(&facts[1]);
@@ -115,7 +116,7 @@ static bool survey_operand(const struct settings *settings, size_t number, struc
         say("%s: %s", survey->path, failure);
     else if (!survey->dwarf)
         say("%s has no debug information", survey->path);
-    say_warnings(&survey->session.diag);
+    sink_say_warnings(console(), &survey->session.diag);
     return !failure;
 }
 

@@ -2,8 +2,8 @@
 #include <time.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/print/json.h"
-#include "cmd/print/output.h"
 #include "cmd/systemd/scene.h"
 #include "cmd/systemd/since.h"
 #include "core/base/text.h"
@@ -89,7 +89,7 @@ static enum status list_crashes(const struct stored_crashes *crashes, bool is_js
         array_each (crash, &crashes->list)
             append_row(crash, width, &out);
     }
-    output_flush(&out);
+    sink_flush(console(), &out);
     return STATUS_CLEAN;
 }
 
@@ -99,7 +99,7 @@ static void print_unit(const char *unit)
     buffer_string(&out, "Unit: ");
     append_printable(span_of_string(unit), &out);
     buffer_byte(&out, '\n');
-    output_flush(&out);
+    sink_flush(console(), &out);
 }
 
 static enum status report_crash(struct settings *settings, const struct stored_crash *crash,

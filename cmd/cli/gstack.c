@@ -1,6 +1,6 @@
 /* gstack PID, pstack PID: links to fastbt, in place of gdb's scripts of those names. */
 #include "cmd/cli/commands.h"
-#include "cmd/print/output.h"
+#include "cmd/cli/console.h"
 #include "cmd/print/text.h"
 
 static const char help[] =
@@ -18,9 +18,9 @@ static enum status print_stacks(const struct settings *settings, struct program 
     report_build(program, &options, &report);
     AUTO_BUFFER text = {0};
     text_stacks_alone(
-        &(struct text_writer){&text, &report, settings_use_color(settings), .drains = true});
-    output_flush(&text);
-    say_diagnostics(&program->session->diag);
+        &(struct text_writer){&text, &report, settings_use_color(settings), .sink = console()});
+    sink_flush(console(), &text);
+    sink_say_diagnostics(console(), &program->session->diag);
     return report.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
 }
 

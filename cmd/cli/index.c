@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/cli/system_cache.h"
-#include "cmd/print/output.h"
 #include "core/base/text.h"
 #include "index/cache/points.h"
 #include "index/cache/shared.h"
@@ -103,7 +103,7 @@ static enum status visit_cache(const struct cache_folder *folder, enum action ac
             status = STATUS_NO_ANSWER;
         }
     }
-    output_flush(&out);
+    sink_flush(console(), &out);
     array_deinit(&files);
     arena_deinit(&arena);
     return status;
@@ -144,7 +144,7 @@ static enum status index_operands(const struct settings *settings, const struct 
         const enum status outcome = index_file(&session, *path, indexing);
         failures += outcome == STATUS_NO_ANSWER;
         status = outcome ? STATUS_NOT_CLEAN : status;
-        say_diagnostics(&session.diag);
+        sink_say_diagnostics(console(), &session.diag);
         session_deinit(&session);
     }
     return failures == settings->operands.count ? STATUS_NO_ANSWER : status;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
-#include "cmd/print/output.h"
+#include "cmd/cli/console.h"
 #include "index/cache/points.h"
 #include "index/cache/shared.h"
 

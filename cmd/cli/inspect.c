@@ -1,7 +1,7 @@
 /* fastbt inspect */
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/inspect/facts.h"
-#include "cmd/print/output.h"
 
 static const char help[] =
     "Usage: fastbt inspect [OPTIONS] FILE\n"
@@ -24,12 +24,12 @@ static void print_survey(const struct survey *survey, bool is_json)
         json_t *report = json_pack("{si}", "schema", JSON_SCHEMA);
         json_object_update(report, facts.json);
         json_object_set_new(report, "findings", findings_json(&findings));
-        json_print(report);
+        json_print(console(), report);
     } else {
         AUTO_BUFFER text = {0};
         facts_append(&facts, &text);
         findings_append(&findings, false, &text);
-        output_flush(&text);
+        sink_flush(console(), &text);
     }
     findings_deinit(&findings);
     facts_deinit(&facts);
@@ -51,7 +51,7 @@ enum status inspect_main(int count, char **words)
         say("%s: %s", survey.path, failure);
     else
         print_survey(&survey, settings.is_json);
-    say_warnings(&survey.session.diag);
+    sink_say_warnings(console(), &survey.session.diag);
     survey_deinit(&survey);
     return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
 }

@@ -1,7 +1,7 @@
 /* Telling a core or a process from its executable, in either order, and opening them. */
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/engine/stack/attach.h"
-#include "cmd/print/output.h"
 
 static bool is_program(const char *path)
 {

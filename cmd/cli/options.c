@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cmd/cli/console.h"
 #include "cmd/cli/rule_files.h"
 #include "cmd/cli/spelling.h"
-#include "cmd/print/output.h"
 
 enum { MEGABYTE = 1000000, DEFAULT_CACHE_MEGABYTES = 2000 };
 
@@ -252,6 +252,7 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
                    char **words, enum status *status)
 {
     *settings = (struct settings){
+        .sink = console(),
         .report = {.arguments = ARGUMENTS_SCALARS, .format = FORMAT_DEFAULTS, .summary = true}};
     use_default_cache(settings);
     if (line->groups & RULES_OPTION)
@@ -264,7 +265,7 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
         if (option == HELP || option == 'h' || option == VERSION) {
             AUTO_BUFFER text = {0};
             buffer_string(&text, option == VERSION ? "fastbt " FASTBT_VERSION "\n" : line->help);
-            output_flush(&text);
+            sink_flush(console(), &text);
             *status = STATUS_CLEAN;
             return false;
         }

@@ -1,10 +1,9 @@
 #include "cmd/cli/rule_files.h"
+#include "cmd/cli/console.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
-
-#include "cmd/print/output.h"
 
 /* Through stdio, so that it may be a pipe. Returns NULL, or why it failed. */
 static const char *read_text(const char *path, struct buffer *out)

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <time.h>
 
-#include "cmd/print/output.h"
+#include "cmd/cli/console.h"
 #include "cmd/print/profile.h"
 
 /* False if one of the signals came first. */
@@ -52,10 +52,12 @@ enum status print_samples(const struct settings *settings, struct program *progr
     profile_finish(&profile);
     AUTO_BUFFER text = {0};
     if (settings->is_json)
-        json_print_profile(&profile);
+        json_print_profile(console(), &profile);
+    else if (sampling->is_folded)
+        text_folded_profile(console(), &profile, &text);
     else
-        (sampling->is_folded ? text_folded_profile : text_profile)(&profile, &text);
-    output_flush(&text);
-    say_diagnostics(&program->session->diag);
+        text_profile(&profile, &text);
+    sink_flush(console(), &text);
+    sink_say_diagnostics(console(), &program->session->diag);
     return is_whole && profile.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
 }

@@ -1,7 +1,7 @@
 /* fastbt slim */
 #include "cmd/engine/report/slim.h"
 #include "cmd/cli/commands.h"
-#include "cmd/print/output.h"
+#include "cmd/cli/console.h"
 #include "core/base/replacement.h"
 
 static const char help[] =
@@ -52,7 +52,7 @@ static enum status slim(struct settings *settings, const struct request *request
         failure ? STATUS_NO_ANSWER : write_slim(&program, &settings->report, request->output);
     if (failure)
         say("%s", failure);
-    say_diagnostics(&session->diag);
+    sink_say_diagnostics(console(), &session->diag);
     program_deinit(&program);
     finish_last_session(session);
     return status;

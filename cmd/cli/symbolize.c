@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/engine/report/symbolize.h"
 #include "cmd/print/json.h"
-#include "cmd/print/output.h"
 #include "cmd/print/text.h"
 #include "cmd/triage/reports.h"
 
@@ -68,8 +68,8 @@ static void print_text(const struct run *run, const struct stored_report *stored
     text_report(&(struct text_writer){&text, report, settings_use_color(run->settings),
                                       .shows_offsets = true, .shows_source = true,
                                       .is_brief = run->settings->is_brief && report->threads.count,
-                                      .drains = true});
-    output_flush(&text);
+                                      .sink = console()});
+    sink_flush(console(), &text);
 }
 
 static void take_report(void *context, json_t *json, const struct stored_report *stored)
@@ -81,7 +81,7 @@ static void take_report(void *context, json_t *json, const struct stored_report 
     const struct report *report = &result.report;
     if (run->settings->is_json) {
         json_update_report(json, report, result.is_revised);
-        json_print(json_incref(json));
+        json_print(console(), json_incref(json));
     } else {
         print_text(run, stored, report);
     }
@@ -149,7 +149,7 @@ enum status symbolize_main(int count, char **words)
     struct run run = {&settings, .session = start_last_session(&settings)};
     array_each (path, &settings.operands)
         read_operand(&run, *path);
-    say_diagnostics(&run.session->diag);
+    sink_say_diagnostics(console(), &run.session->diag);
     finish_last_session(run.session);
     if (!run.count)
         say("no report was found");

@@ -6,7 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "cmd/print/output.h"
+#include "cmd/cli/console.h"
 #include "core/locate/debug_files.h"
 #include "index/cache/points.h"
 #include "index/cache/shared.h"
@@ -89,7 +89,7 @@ static enum status index_if_worthwhile(const struct settings *settings, const ch
     enum status status = STATUS_CLEAN;
     if (info && info->size >= SMALLEST_WORTH_STORING && elf_is_public(binary->elf)) {
         status = index_binary(&session, binary, indexing);
-        say_diagnostics(&session.diag);
+        sink_say_diagnostics(console(), &session.diag);
     }
     session_deinit(&session);
     return status;

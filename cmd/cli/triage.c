@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
-#include "cmd/print/output.h"
+#include "cmd/cli/console.h"
 #include "cmd/spool/sample.h"
 #include "cmd/systemd/stored.h"
 #include "cmd/triage/cores.h"
@@ -111,7 +111,8 @@ static void add_input(void *context, size_t number)
                                   ? add_file(triage, triage->paths.items[number])
                                   : add_stored(triage, &triage->stored.list.items[number]);
     triage->done += triage->is_done[number];
-    show_progress("reading crashes", triage->done, triage->paths.count + triage->stored.list.count);
+    sink_progress(console(), "reading crashes", triage->done,
+                  triage->paths.count + triage->stored.list.count);
 }
 
 /* The first round goes past the cores that would wait for a large program, in search of other
@@ -126,7 +127,7 @@ static void add_inputs(struct triage *triage)
     if (triage->done < count)
         parallel_for(count, add_input, triage);
     free(triage->is_done);
-    show_progress(NULL, 0, 0);
+    sink_progress(console(), NULL, 0, 0);
 }
 
 /* Under ssh, standard input is a pipe that nobody writes to. */
@@ -180,7 +181,7 @@ enum status triage_main(int count, char **words)
         return status;
     static struct lanes lanes; /* like any last session, these are not freed */
     lanes_init(&lanes, &settings);
-    struct triage triage = {.pile.lock = PTHREAD_MUTEX_INITIALIZER,
+    struct triage triage = {.pile = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER},
                             .reader = {&triage.pile, .lanes = &lanes}};
     gather(&triage, &settings.operands);
     lanes_say_diagnostics(&lanes);

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 #include "cmd/cli/handler.h"
-#include "cmd/print/output.h"
 #include "cmd/systemd/entry.h"
 #include "cmd/systemd/folder.h"
 #include "cmd/systemd/follower.h"
@@ -54,7 +54,7 @@ static bool send_backtrace(const struct job *job, const char *path)
     settings_start_session(job->settings, &session);
     AUTO_FREE char *failure = program_open(&program, &session, path, NULL);
     if (failure)
-        return entry_send_excuse(job->stored, "failed", failure);
+        return entry_send_excuse(console(), job->stored, "failed", failure);
     struct report report;
     report_build(&program, &job->settings->report, &report);
     /* Sending comes last: a child that met a limit after it would get a second entry. */
@@ -62,9 +62,9 @@ static bool send_backtrace(const struct job *job, const char *path)
     alarm(0);
     const uint64_t bug = throttle_bug(job->stored, report.summary.signature);
     if (!throttle_admits(job->throttle, bug, job->stored->time))
-        return entry_send_throttled(job->stored, &report);
+        return entry_send_throttled(console(), job->stored, &report);
     *job->admitted_bug = bug;
-    return entry_send_report(job->stored, &report);
+    return entry_send_report(console(), job->stored, &report);
 }
 
 /* This and the next two run in a child, whose exit frees everything. */
@@ -74,7 +74,7 @@ static bool report_crash(const void *context)
     struct stored_core core;
     struct scene scene;
     const char *failure = scene_enter(&scene, job->stored, job->settings, &core);
-    return failure ? entry_send_excuse(job->stored, "failed", failure)
+    return failure ? entry_send_excuse(console(), job->stored, "failed", failure)
                    : send_backtrace(job, core.path);
 }
 
@@ -108,12 +108,12 @@ static bool sample_crash(const void *context)
 /* It has a child of its own, so that the entry never waits for the spool or fails with it. */
 static void spool_crash(const struct watcher *watcher, struct job job)
 {
-    AUTO_FREE char *folder = spool_prepare(&watcher->handler.spool);
+    AUTO_FREE char *folder = spool_prepare(&watcher->handler.spool, console());
     if (!folder)
         return;
     const uint32_t pid = (uint32_t)strtoul(job.stored->fields[CRASH_PID] ?: "", NULL, 10);
     CLEANUP(sample_deinit) struct sample sample;
-    sample_init(&sample, folder, job.stored->time, pid);
+    sample_init(&sample, console(), folder, job.stored->time, pid);
     job.sample = &sample;
     AUTO_FREE char *failure = child_run(watcher->handler.limits, sample_crash, &job);
     if (failure)
@@ -127,12 +127,13 @@ static bool answer(struct watcher *watcher, const struct job *job)
 {
     const enum core_state state = stored_core_state(job->stored);
     if (!core_state_is_readable(state)) {
-        entry_send_excuse(job->stored, core_state_name(state), core_state_problem(state));
+        entry_send_excuse(console(), job->stored, core_state_name(state),
+                          core_state_problem(state));
         return false;
     }
     AUTO_FREE char *failure = child_run(watcher->handler.limits, report_crash, job);
     if (failure)
-        entry_send_excuse(job->stored, "failed", failure);
+        entry_send_excuse(console(), job->stored, "failed", failure);
     const uint64_t bug = *job->admitted_bug;
     return !failure && bug &&
            throttle_count(&watcher->throttle, bug, job->stored->time) % CRASHES_PER_INDEXING == 0;
@@ -158,7 +159,7 @@ static void handle(struct watcher *watcher, const struct follower *follower,
 static enum status watch(struct watcher *watcher, const char *cursor_path)
 {
     CLEANUP(follower_deinit) struct follower follower = {0};
-    if (!follower_init(&follower, cursor_path))
+    if (!follower_init(&follower, console(), cursor_path))
         return STATUS_NO_ANSWER;
     /* On a full disk, entries matter more than the position. --once depends on the position. */
     if (!follower_save(&follower, follower.start) && watcher->is_once)
@@ -248,7 +249,7 @@ enum status watch_main(int count, char **words)
     if (!watcher.cursor_path && !default_path)
         return wrong_usage(&line, "set HOME or XDG_STATE_HOME, or use --cursor-file");
     AUTO_FREE char *spool =
-        watcher.handler.spool.folder ? spool_prepare(&watcher.handler.spool) : NULL;
+        watcher.handler.spool.folder ? spool_prepare(&watcher.handler.spool, console()) : NULL;
     if (watcher.handler.spool.folder && !spool)
         return STATUS_NO_ANSWER;
     return watch(&watcher, watcher.cursor_path ?: default_path);

@@ -39,8 +39,8 @@ bool debugger_error(struct debugger *debugger, const char *format, ...)
     va_start(arguments, format);
     append_line(debugger->catchers ? &debugger->out : &text, format, arguments);
     va_end(arguments);
-    output_flush(&debugger->out);
-    output_error(&text);
+    sink_flush(debugger->settings->sink, &debugger->out);
+    sink_error(debugger->settings->sink, &text);
     return false;
 }
 
@@ -54,8 +54,8 @@ void debugger_warn(struct debugger *debugger, const char *format, ...)
     va_start(arguments, format);
     append_line(&text, format, arguments);
     va_end(arguments);
-    output_flush(&debugger->out);
-    output_error(&text);
+    sink_flush(debugger->settings->sink, &debugger->out);
+    sink_error(debugger->settings->sink, &text);
 }
 
 void debugger_print(struct debugger *debugger, const char *format, ...)
@@ -101,11 +101,11 @@ bool debugger_recover(struct debugger *debugger)
 
 void debugger_say_diagnostics(struct debugger *debugger)
 {
-    output_flush(&debugger->out);
+    sink_flush(debugger->settings->sink, &debugger->out);
     if (!debugger->is_loaded)
         return;
-    say_diagnostics(&debugger->target_diag);
-    say_diagnostics(&debugger->session->diag);
+    sink_say_diagnostics(debugger->settings->sink, &debugger->target_diag);
+    sink_say_diagnostics(debugger->settings->sink, &debugger->session->diag);
 }
 
 void debugger_unload(struct debugger *debugger)
@@ -129,8 +129,8 @@ void debugger_unload(struct debugger *debugger)
 void debugger_deinit(struct debugger *debugger)
 {
     debugger_unload(debugger);
-    output_flush(&debugger->out);
-    output_log_to(NULL, false);
+    sink_flush(debugger->settings->sink, &debugger->out);
+    sink_log_to(debugger->settings->sink, NULL, false);
     if (debugger->logging.file)
         fclose(debugger->logging.file);
     kept_values_deinit(&debugger->kept);
@@ -175,9 +175,7 @@ static struct target *open_target(struct debugger *debugger)
 bool debugger_load(struct debugger *debugger)
 {
     struct binary *executable = open_executable(debugger);
-    diag_init(&debugger->target_diag);
-    debugger->target_diag.trace = debugger->session->diag.trace;
-    debugger->target_diag.progress = debugger->session->diag.progress;
+    diag_init_like(&debugger->target_diag, &debugger->session->diag);
     struct target *target = open_target(debugger);
     if (!target) {
         diag_deinit(&debugger->target_diag);

@@ -84,7 +84,7 @@ static void list_matches(const string_array *matches)
         buffer_string(&text, wraps ? "\n" : "  ");
         append_printable(span_of_string(*match), &text);
     }
-    puts(buffer_text(&text));
+    fprintf(editor.debugger->settings->sink->out, "%s\n", buffer_text(&text));
 }
 
 /* Inserts what all matches share; if that is nothing, lists them. */
@@ -113,7 +113,10 @@ static unsigned char on_tab(EditLine *state, int key)
 
 bool editor_open(struct debugger *debugger)
 {
-    if (!load_library() || !(editor.state = libedit->el_init("fastbt", stdin, stdout, stderr)))
+    const struct sink *sink = debugger->settings->sink;
+    editor.state =
+        load_library() ? libedit->el_init("fastbt", stdin, sink->out, sink->errors) : NULL;
+    if (!editor.state)
         return false;
     HistEvent event;
     editor.debugger = debugger;

@@ -6,9 +6,10 @@
 
 struct text_writer debugger_writer(struct debugger *debugger)
 {
-    return (struct text_writer){
-        &debugger->out, &debugger->report, debugger->settings->color == COLOR_ALWAYS,
-        .drains = !debugger->silence, .shows_only_presence = debugger->shows_only_presence};
+    return (struct text_writer){&debugger->out, &debugger->report,
+                                debugger->settings->color == COLOR_ALWAYS,
+                                .sink = debugger->silence ? NULL : debugger->settings->sink,
+                                .shows_only_presence = debugger->shows_only_presence};
 }
 
 struct report_frame debugger_describe(struct debugger *debugger, const struct frame *frame,

@@ -82,7 +82,7 @@ bool run_command(struct debugger *debugger, const char *text)
     arena_deinit(&debugger->values);
     debugger->values = outer_values;
     if (!debugger->silence)
-        output_drain(&debugger->out);
+        sink_drain(debugger->settings->sink, &debugger->out);
     return succeeded;
 }
 
@@ -184,7 +184,7 @@ struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
         debugger.quit_status = STATUS_NO_ANSWER;
     }
     run_commands(&debugger, &request->commands, false, &succeeded);
-    output_flush(&debugger.out);
+    sink_flush(settings->sink, &debugger.out);
     if (has_work && !debugger.has_quit && has_typed_input(request))
         run_prompt(&debugger);
     settings->report.format = debugger.print;

@@ -24,8 +24,8 @@ static void say_missing(struct debugger *debugger, uint64_t line, const char *fa
         buffer_format(&debugger->out, "%ju\tin %s\n", line, file);
     } else {
         buffer_format(&text, "%ju\t%s: %s.\n", line, file, failure);
-        output_flush(&debugger->out);
-        output_error(&text);
+        sink_flush(debugger->settings->sink, &debugger->out);
+        sink_error(debugger->settings->sink, &text);
     }
     debugger->last_missing_file = file;
 }

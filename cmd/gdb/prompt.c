@@ -28,6 +28,15 @@ static void catch_interrupts(const struct debugger *debugger, int flags)
         sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = flags}, NULL);
 }
 
+static void show_unlogged(const struct debugger *debugger, const char *text)
+{
+    FILE *out = debugger->settings->sink->out;
+    if (out) {
+        fputs(text, out);
+        fflush(out);
+    }
+}
+
 static const char *read_typed(struct input *input, size_t depth)
 {
     struct prompt *prompt = (struct prompt *)input;
@@ -37,8 +46,7 @@ static const char *read_typed(struct input *input, size_t depth)
     debugger_say_diagnostics(debugger);
     catch_interrupts(debugger, 0);
     if (!prompt->has_editor) {
-        fputs(text, stdout);
-        fflush(stdout);
+        show_unlogged(debugger, text);
         clearerr(stdin);
     }
     const char *line = prompt->has_editor ? editor_read(text)
@@ -77,7 +85,8 @@ void run_prompt(struct debugger *debugger)
     AUTO_BUFFER text = {0};
     interrupted = &debugger->program.is_interrupted;
     debugger->has_terminal = isatty(STDIN_FILENO);
-    prompt.has_editor = debugger->has_terminal && isatty(STDOUT_FILENO) && editor_open(debugger);
+    prompt.has_editor = debugger->has_terminal && sink_is_terminal(debugger->settings->sink) &&
+                        editor_open(debugger);
     debugger->input = &prompt.input;
     while (!debugger->has_quit) {
         const char *line = input_line(&prompt.input, 0, &text);
@@ -94,7 +103,7 @@ void run_prompt(struct debugger *debugger)
     if (!debugger->has_quit && prompt.input.problem)
         debugger_error(debugger, "%s", prompt.input.problem);
     else if (!debugger->has_quit && debugger->has_terminal)
-        puts("quit");
+        show_unlogged(debugger, "quit\n");
     if (prompt.has_editor)
         editor_close();
     if (debugger->has_terminal)

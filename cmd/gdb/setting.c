@@ -203,8 +203,8 @@ bool set_logging(struct debugger *debugger, const char *value)
     if (is_on && debugger->is_typed)
         debugger_print(debugger, "%s output to %s.", log->redirects ? "Redirecting" : "Copying",
                        log->path);
-    output_flush(&debugger->out);
-    output_log_to(file, is_on && log->redirects);
+    sink_flush(debugger->settings->sink, &debugger->out);
+    sink_log_to(debugger->settings->sink, file, is_on && log->redirects);
     if (log->file)
         fclose(log->file);
     log->file = file;

@@ -46,10 +46,10 @@ static bool read_side(const struct settings *settings, struct session *session,
     struct report_options options = {.unwind = settings->report.unwind};
     AUTO_FREE char *failure = program_open(&program, session, files.core, files.executable);
     if (failure)
-        say("%s", failure);
+        sink_say(settings->sink, "%s", failure);
     else
         report_build(&program, &options, &side->report);
-    say_diagnostics(&session->diag);
+    sink_say_diagnostics(settings->sink, &session->diag);
     side->threads = allocate_zeroed(side->report.threads.count, sizeof *side->threads);
     array_each (thread, &side->report.threads) {
         struct side_thread *made = &side->threads[thread->number - 1];
@@ -152,7 +152,7 @@ static enum status judge(const struct side *a, const struct side *b)
     return a->threads->hash == b->threads->hash ? STATUS_CLEAN : STATUS_NOT_CLEAN;
 }
 
-static enum status print_comparison(struct comparison *comparison, bool is_json)
+static enum status print_comparison(struct comparison *comparison, const struct settings *settings)
 {
     static const char *const verdicts[] = {
         [STATUS_CLEAN] = "It is the same crash",
@@ -169,12 +169,13 @@ static enum status print_comparison(struct comparison *comparison, bool is_json)
     pair_threads(comparison);
     buffer_format(text, "\n%s. Threads that differ: %zu.\n", verdicts[status],
                   comparison->differing);
-    if (is_json)
-        json_print(json_pack("{si so s[ii] sO}", "schema", JSON_SCHEMA, "same_crash",
+    if (settings->is_json)
+        json_print(settings->sink,
+                   json_pack("{si so s[ii] sO}", "schema", JSON_SCHEMA, "same_crash",
                              verdict_json(status), "signals", a->report.signal.number,
                              b->report.signal.number, "threads", comparison->threads));
     else
-        output_flush(text);
+        sink_flush(settings->sink, text);
     return status;
 }
 
@@ -185,7 +186,7 @@ enum status compare_crashes(const struct settings *settings, const struct crash_
     struct session *session = start_last_session(settings);
     if (read_side(settings, session, files[0], &comparison.sides[0]) &&
         read_side(settings, session, files[1], &comparison.sides[1]))
-        status = print_comparison(&comparison, settings->is_json);
+        status = print_comparison(&comparison, settings);
     for (struct side *side = comparison.sides; side < comparison.sides + 2; side++) {
         for (size_t i = 0; i < side->report.threads.count; i++)
             array_deinit(&side->threads[i].frames);

@@ -32,12 +32,12 @@ void json_append(json_t *value, struct buffer *out)
     json_decref(value);
 }
 
-void json_print(json_t *value)
+void json_print(struct sink *sink, json_t *value)
 {
     AUTO_BUFFER out = {0};
     json_append(value, &out);
     buffer_byte(&out, '\n');
-    output_flush(&out);
+    sink_flush(sink, &out);
 }
 
 json_t *json_printable(const char *text)
@@ -195,7 +195,7 @@ static void append_thread(struct frames_writer *writer, const struct report_thre
     buffer_byte(out, '}');
 }
 
-void json_print_report(const struct report *report)
+void json_print_report(struct sink *sink, const struct report *report)
 {
     AUTO_BUFFER out = {0};
     json_t *warnings = json_array();
@@ -212,7 +212,7 @@ void json_print_report(const struct report *report)
                           signal_json(report), "modules", modules_json(report), "warnings",
                           warnings, "damage", damage_json(report)),
                 "threads", &out);
-    struct frames_writer writer = {report, .drains = true};
+    struct frames_writer writer = {report, .sink = sink};
     buffer_byte(&out, '[');
     array_each (thread, &report->threads) {
         buffer_string(&out, thread == report->threads.items ? "" : ",");
@@ -220,12 +220,12 @@ void json_print_report(const struct report *report)
     }
     frames_writer_deinit(&writer);
     buffer_string(&out, "]}\n");
-    output_flush(&out);
+    sink_flush(sink, &out);
 }
 
 static void update_threads(json_t *threads, const struct report *report)
 {
-    struct frames_writer writer = {report, .drains = false};
+    struct frames_writer writer = {.report = report};
     for (size_t i = 0; i < report->threads.count; i++) {
         const struct report_thread *thread = &report->threads.items[i];
         AUTO_BUFFER text = {0};

@@ -131,8 +131,8 @@ void json_append_frames(struct frames_writer *writer, const struct report_thread
         if (level)
             buffer_byte(out, ',');
         append_frame(writer, &thread->frames.items[level], level, out);
-        if (writer->drains)
-            output_drain(out);
+        if (writer->sink)
+            sink_drain(writer->sink, out);
     }
     buffer_byte(out, ']');
 }

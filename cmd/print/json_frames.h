@@ -3,11 +3,12 @@
 #pragma once
 
 #include "cmd/engine/report/report.h"
+#include "cmd/print/output.h"
 
 /* It serves all the threads of a report, and starts zeroed but for the first two. */
 struct frames_writer {
     const struct report *report;
-    bool drains;       /* prints as it goes */
+    struct sink *sink; /* if set, it prints as it goes */
     struct map places; /* to a `struct written_place` */
     struct map names;  /* from a variable's name to its JSON */
     struct arena arena;

@@ -2,117 +2,154 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "cmd/engine/report/report.h"
-#include "cmd/status.h"
 #include "core/base/text.h"
 
-static pthread_mutex_t progress_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool progress_is_shown;
-
-static void erase_progress(void)
+static bool is_terminal(FILE *stream)
 {
-    if (progress_is_shown)
-        fputs("\r\033[K", stderr);
-    progress_is_shown = false;
+    return stream && isatty(fileno(stream));
 }
 
-static FILE *log_file;
-static bool writes_only_log;
-
-void output_log_to(FILE *log, bool is_only)
+bool sink_is_terminal(const struct sink *sink)
 {
-    log_file = log;
-    writes_only_log = is_only;
+    return is_terminal(sink->out);
 }
 
-static void write_or_exit(const struct buffer *text, FILE *file)
+static void erase_progress(struct sink *sink)
 {
-    if (file && text->size && (fwrite(text->data, text->size, 1, file) != 1 || fflush(file))) {
+    if (sink->shows_progress)
+        fputs("\r\033[K", sink->errors);
+    sink->shows_progress = false;
+}
+
+void sink_log_to(struct sink *sink, FILE *log, bool is_only)
+{
+    sink->log = log;
+    sink->writes_only_log = is_only;
+}
+
+static void write_or_cancel(struct sink *sink, const struct buffer *text, FILE *stream)
+{
+    if (!stream || !text->size)
+        return;
+    if (!sink->has_failed) {
+        if (fwrite(text->data, text->size, 1, stream) == 1 && fflush(stream) == 0)
+            return;
         if (errno != EPIPE)
-            say("cannot write the %s: %s", file == stdout ? "output" : "log", strerror(errno));
-        _exit(STATUS_NO_ANSWER);
+            sink_say(sink, "cannot write the %s: %s", stream == sink->out ? "output" : "log",
+                     strerror(errno));
+        sink->has_failed = true;
     }
+    if (sink->cancel)
+        cancel_request(sink->cancel);
+    if (sink->on_failure)
+        sink->on_failure();
 }
 
-void output_flush(struct buffer *text)
+void sink_flush(struct sink *sink, struct buffer *text)
 {
-    write_or_exit(text, writes_only_log ? NULL : stdout);
-    write_or_exit(text, log_file);
+    if (!sink->writes_only_log)
+        write_or_cancel(sink, text, sink->out);
+    write_or_cancel(sink, text, sink->log);
     text->size = 0;
 }
 
-void output_error(const struct buffer *text)
+void sink_error(struct sink *sink, const struct buffer *text)
 {
-    if (text->size && !writes_only_log)
-        fwrite(text->data, text->size, 1, stderr);
-    write_or_exit(text, log_file);
+    if (text->size && sink->errors && !sink->writes_only_log)
+        fwrite(text->data, text->size, 1, sink->errors);
+    write_or_cancel(sink, text, sink->log);
 }
 
-void output_drain(struct buffer *text)
+void sink_drain(struct sink *sink, struct buffer *text)
 {
     if (text->size >= 64 << 10)
-        output_flush(text);
+        sink_flush(sink, text);
 }
 
-void say(const char *format, ...)
+void sink_vsay(struct sink *sink, const char *format, va_list arguments)
 {
+    if (!sink->errors)
+        return;
     AUTO_BUFFER line = {0};
+    append_printable_vformat(&line, format, arguments);
+    pthread_mutex_lock(&sink->lock);
+    erase_progress(sink);
+    fprintf(sink->errors, "fastbt: %s\n", buffer_text(&line));
+    pthread_mutex_unlock(&sink->lock);
+}
+
+void sink_say(struct sink *sink, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    append_printable_vformat(&line, format, arguments);
+    sink_vsay(sink, format, arguments);
     va_end(arguments);
-    pthread_mutex_lock(&progress_lock);
-    erase_progress();
-    fprintf(stderr, "fastbt: %s\n", buffer_text(&line));
-    pthread_mutex_unlock(&progress_lock);
 }
 
-void say_warnings(const struct diag *diag)
+void sink_say_warnings(struct sink *sink, const struct diag *diag)
 {
     array_each (warning, &diag->warnings)
-        say("warning: %s", *warning);
+        sink_say(sink, "warning: %s", *warning);
 }
 
-void say_diagnostics(struct diag *diag)
+void sink_say_diagnostics(struct sink *sink, struct diag *diag)
 {
     array_each (damage, &diag->damage) {
         AUTO_BUFFER line = {0};
         append_damage(damage, &line);
-        say("warning: %s", buffer_text(&line));
+        sink_say(sink, "warning: %s", buffer_text(&line));
     }
-    say_warnings(diag);
+    sink_say_warnings(sink, diag);
     diag_clear(diag);
 }
 
-static void draw_progress(const char *what, uint64_t done, uint64_t total)
+static void draw_progress(struct sink *sink, const char *what, uint64_t done, uint64_t total)
 {
     AUTO_BUFFER line = {0};
     /* A whole path could wrap, and only the last row would be erased. */
     append_printable(span_of_string(path_basename(what)), &line);
     if (total)
-        fprintf(stderr, "\r\033[Kfastbt: %s: %.0f%%", buffer_text(&line),
+        fprintf(sink->errors, "\r\033[Kfastbt: %s: %.0f%%", buffer_text(&line),
                 100.0 * (double)done / (double)total);
     else
-        fprintf(stderr, "\r\033[Kfastbt: %s: %" PRIu64 " MB", buffer_text(&line), done / 1000000);
-    progress_is_shown = true;
+        fprintf(sink->errors, "\r\033[Kfastbt: %s: %" PRIu64 " MB", buffer_text(&line),
+                done / 1000000);
+    sink->shows_progress = true;
 }
 
-void show_progress(const char *what, uint64_t done, uint64_t total)
+void sink_progress(struct sink *sink, const char *what, uint64_t done, uint64_t total)
 {
-    static double next_time;
-    pthread_mutex_lock(&progress_lock);
+    pthread_mutex_lock(&sink->lock);
     const double now = clock_milliseconds();
     if (!what) {
-        erase_progress();
-    } else if (next_time == 0) {
-        next_time = now + 1000;
-    } else if (now >= next_time) {
-        next_time = now + 100;
-        if (isatty(STDERR_FILENO))
-            draw_progress(what, done, total);
+        erase_progress(sink);
+    } else if (sink->next_progress_time == 0) {
+        sink->next_progress_time = now + 1000;
+    } else if (now >= sink->next_progress_time) {
+        sink->next_progress_time = now + 100;
+        if (is_terminal(sink->errors))
+            draw_progress(sink, what, done, total);
     }
-    pthread_mutex_unlock(&progress_lock);
+    pthread_mutex_unlock(&sink->lock);
+}
+
+static void on_trace(void *sink, const char *message)
+{
+    sink_say(sink, "%s", message);
+}
+
+static void on_progress(void *sink, const char *what, uint64_t done, uint64_t total)
+{
+    sink_progress(sink, what, done, total);
+}
+
+void sink_listen(struct sink *sink, struct diag *diag, bool is_verbose)
+{
+    diag->trace = is_verbose ? on_trace : NULL;
+    diag->progress = on_progress;
+    diag->listener = sink;
+    diag->cancel = sink->cancel;
 }

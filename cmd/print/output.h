@@ -1,4 +1,7 @@
-/* Standard output and standard error. Output is gathered in a buffer and written in large parts. */
+/* A sink: where output and messages go. Output is gathered in a buffer and written in large parts.
+ *
+ * Once a write fails, as to a closed pipe or a full disk, the sink cancels the work that feeds it
+ * and drops what follows. One thread at a time writes output; any thread may say something. */
 #pragma once
 
 #include <stdio.h>
@@ -6,19 +9,41 @@
 #include "core/base/buffer.h"
 #include "core/base/diag.h"
 
-/* Writes and empties the buffer. A closed pipe or a full disk ends the program. */
-void output_flush(struct buffer *text);
-/* The same, but only once there is enough to be worth a system call. */
-void output_drain(struct buffer *text);
-/* Writes the buffer to standard error. */
-void output_error(const struct buffer *text);
-/* From now on, what those three write goes to a log too, or only there. NULL ends that. */
-void output_log_to(FILE *log, bool is_only);
+struct sink {
+    FILE *out, *errors;       /* its owner's; NULL drops what would go there */
+    struct cancel *cancel;    /* may be NULL */
+    void (*on_failure)(void); /* called after the work is cancelled; may be NULL */
+    bool has_failed;
 
-/* One line on standard error, after "fastbt: ", made safe to print. */
-void say(const char *format, ...) PRINTF_LIKE(1, 2);
-void say_warnings(const struct diag *diag);
+    FILE *log;
+    bool writes_only_log;
+    pthread_mutex_t lock; /* of `errors` and the progress line */
+    bool shows_progress;
+    double next_progress_time;
+};
+
+#define SINK_OF(out_stream, error_stream)                                                          \
+    {                                                                                              \
+        .out = (out_stream), .errors = (error_stream), .lock = PTHREAD_MUTEX_INITIALIZER           \
+    }
+
+/* Writes and empties the buffer. */
+void sink_flush(struct sink *sink, struct buffer *text);
+/* The same, but only once there is enough to be worth a system call. */
+void sink_drain(struct sink *sink, struct buffer *text);
+/* Writes the buffer to the stream of errors. */
+void sink_error(struct sink *sink, const struct buffer *text);
+/* From now on, what those three write goes to a log too, or only there. NULL ends that. */
+void sink_log_to(struct sink *sink, FILE *log, bool is_only);
+bool sink_is_terminal(const struct sink *sink);
+
+/* One line among the errors, after "fastbt: ", made safe to print. */
+void sink_say(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);
+void sink_vsay(struct sink *sink, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+void sink_say_warnings(struct sink *sink, const struct diag *diag);
 /* Says what `diag` has gathered, and clears it. */
-void say_diagnostics(struct diag *diag);
-/* For struct diag: a progress line that appears on a terminal after a second. */
-void show_progress(const char *what, uint64_t done, uint64_t total);
+void sink_say_diagnostics(struct sink *sink, struct diag *diag);
+/* A progress line, which appears on a terminal after a second. NULL for `what` erases it. */
+void sink_progress(struct sink *sink, const char *what, uint64_t done, uint64_t total);
+/* Shows the progress of the work that reports to `diag`, and gives that work the sink's token. */
+void sink_listen(struct sink *sink, struct diag *diag, bool is_verbose);

@@ -72,7 +72,7 @@ static void append_folded_frame(const struct profile_frame *frame, struct buffer
     }
 }
 
-void text_folded_profile(const struct profile *profile, struct buffer *out)
+void text_folded_profile(struct sink *sink, const struct profile *profile, struct buffer *out)
 {
     array_each (stack, &profile->stacks) {
         buffer_string(out, stack->is_complete ? "" : "[unknown];");
@@ -81,7 +81,7 @@ void text_folded_profile(const struct profile *profile, struct buffer *out)
             buffer_byte(out, left ? ';' : ' ');
         }
         buffer_format(out, "%" PRIu64 "\n", stack->count);
-        output_drain(out);
+        sink_drain(sink, out);
     }
 }
 
@@ -100,12 +100,12 @@ static json_t *stack_json(const struct profile_stack *stack)
                      stack->is_complete, "frames", frames);
 }
 
-void json_print_profile(const struct profile *profile)
+void json_print_profile(struct sink *sink, const struct profile *profile)
 {
     json_t *stacks = json_array();
     array_each (stack, &profile->stacks)
         json_array_append_new(stacks, stack_json(stack));
-    json_print(json_pack("{si sI sI so}", "schema", JSON_SCHEMA, "pid",
-                         (json_int_t)profile->program->target->outer_pid, "samples",
-                         (json_int_t)profile->sample_count, "stacks", stacks));
+    json_print(sink, json_pack("{si sI sI so}", "schema", JSON_SCHEMA, "pid",
+                               (json_int_t)profile->program->target->outer_pid, "samples",
+                               (json_int_t)profile->sample_count, "stacks", stacks));
 }

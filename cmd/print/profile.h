@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cmd/engine/report/profile.h"
+#include "cmd/print/output.h"
 
 /* The commonest stacks, with the commonest last, where a terminal leaves it in view. */
 void text_profile(const struct profile *profile, struct buffer *out);
-void text_folded_profile(const struct profile *profile, struct buffer *out);
-void json_print_profile(const struct profile *profile);
+void text_folded_profile(struct sink *sink, const struct profile *profile, struct buffer *out);
+void json_print_profile(struct sink *sink, const struct profile *profile);

@@ -152,8 +152,8 @@ void text_frame(const struct text_writer *writer, const struct report_frame *fra
     text_script_frames(frame->scripts, writer->is_brief, writer->out);
     if (writer->report->has_locals && !writer->hides_locals)
         append_locals(writer, frame);
-    if (writer->drains)
-        output_drain(writer->out);
+    if (writer->sink)
+        sink_drain(writer->sink, writer->out);
 }
 
 void text_stack_end(const struct text_writer *writer, const struct report_thread *thread)

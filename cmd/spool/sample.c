@@ -16,9 +16,10 @@ enum { MICROSECONDS = 1000000 };
 
 static const char *const suffixes[SAMPLE_PARTS] = {".core", ".json"};
 
-void sample_init(struct sample *sample, const char *folder, uint64_t time, uint32_t pid)
+void sample_init(struct sample *sample, struct sink *sink, const char *folder, uint64_t time,
+                 uint32_t pid)
 {
-    *sample = (struct sample){folder, time, .pid = pid};
+    *sample = (struct sample){folder, time, .pid = pid, .sink = sink};
     for (size_t i = 0; i < SAMPLE_PARTS; i++)
         if (!(sample->parts[i] = fdopen(memfd_create("sample", MFD_CLOEXEC), "w+")))
             memory_failed();
@@ -47,9 +48,9 @@ static void take_report(const struct sample *sample, struct program *program,
     AUTO_FREE char *core = sample_path(sample, SAMPLE_CORE);
     report.kept_core_path = core;
     report.core_time = (int64_t)(sample->time / MICROSECONDS);
-    output_log_to(sample->parts[SAMPLE_REPORT], true);
-    json_print_report(&report);
-    output_log_to(NULL, false);
+    sink_log_to(sample->sink, sample->parts[SAMPLE_REPORT], true);
+    json_print_report(sample->sink, &report);
+    sink_log_to(sample->sink, NULL, false);
     report_deinit(&report);
 }
 
@@ -66,7 +67,7 @@ bool sample_take(const struct sample *sample, struct program *program,
     FILE *core = sample->parts[SAMPLE_CORE];
     const char *failure = slim_write(&slim, core) ?: fflush(core) ? strerror(errno) : NULL;
     if (failure)
-        say("cannot make a slim core: %s", failure);
+        sink_say(sample->sink, "cannot make a slim core: %s", failure);
     return !failure;
 }
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "cmd/engine/report/report.h"
+#include "cmd/print/output.h"
 
 enum sample_part { SAMPLE_CORE, SAMPLE_REPORT, SAMPLE_PARTS };
 
@@ -14,6 +15,7 @@ struct sample {
     const char *folder; /* the spool's absolute path */
     uint64_t time;      /* of the crash, in microseconds since 1970 */
     uint32_t pid;
+    struct sink *sink; /* is told what becomes of it */
     FILE *parts[SAMPLE_PARTS];
     struct sample_facts {
         char signature[64];
@@ -21,7 +23,8 @@ struct sample {
     } * facts;
 };
 
-void sample_init(struct sample *sample, const char *folder, uint64_t time, uint32_t pid);
+void sample_init(struct sample *sample, struct sink *sink, const char *folder, uint64_t time,
+                 uint32_t pid);
 void sample_deinit(struct sample *sample);
 /* For the child. False, after saying why, if it fails. */
 bool sample_take(const struct sample *sample, struct program *program,

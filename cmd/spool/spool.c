@@ -32,7 +32,7 @@ static void contents_deinit(struct contents *contents)
     arena_deinit(&contents->arena);
 }
 
-char *spool_prepare(const struct spool *spool)
+char *spool_prepare(const struct spool *spool, struct sink *sink)
 {
     struct stat status;
     const char *failure = NULL;
@@ -43,7 +43,7 @@ char *spool_prepare(const struct spool *spool)
     else if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)))
         failure = "another user owns it or can write to it";
     if (failure)
-        say("%s cannot be the spool: %s", spool->folder, failure);
+        sink_say(sink, "%s cannot be the spool: %s", spool->folder, failure);
     return failure ? NULL : path_real(spool->folder);
 }
 
@@ -146,7 +146,8 @@ static const char *write_part(const struct sample *sample, enum sample_part part
 
 static enum spool_result refuse(const struct sample *sample, const char *why)
 {
-    say("the crash of process %u was not kept in %s: %s", sample->pid, sample->folder, why);
+    sink_say(sample->sink, "the crash of process %u was not kept in %s: %s", sample->pid,
+             sample->folder, why);
     return SPOOL_FAILED;
 }
 
@@ -174,8 +175,8 @@ static enum spool_result write_sample(const struct spool *spool, const struct sa
     }
     if (failure)
         return refuse(sample, failure);
-    say("the crash of process %u is in %s%s%s", sample->pid, report,
-        no_core ? ", without its core: " : "", no_core ?: "");
+    sink_say(sample->sink, "the crash of process %u is in %s%s%s", sample->pid, report,
+             no_core ? ", without its core: " : "", no_core ?: "");
     return no_core ? SPOOL_LACKS_CORE : SPOOL_KEPT;
 }
 
@@ -194,8 +195,9 @@ static enum spool_result add_alone(const struct spool *spool, const struct sampl
         reports += crash->signature == name.signature && crash->paths[SAMPLE_REPORT];
     if (reports < spool->samples)
         return write_sample(spool, sample, &contents);
-    say("the crash of process %u is bug %.*s again, and %s has enough samples of it", sample->pid,
-        (int)strcspn(base, "-"), base, sample->folder);
+    sink_say(sample->sink,
+             "the crash of process %u is bug %.*s again, and %s has enough samples of it",
+             sample->pid, (int)strcspn(base, "-"), base, sample->folder);
     return SPOOL_HAS_ENOUGH;
 }
 

@@ -11,7 +11,7 @@ struct spool {
 
 /* Makes the folder if it is missing. Returns its absolute path, for the caller to free; or NULL,
  * after saying why it is unfit. */
-char *spool_prepare(const struct spool *spool);
+char *spool_prepare(const struct spool *spool, struct sink *sink);
 
 enum spool_result { SPOOL_KEPT, SPOOL_HAS_ENOUGH, SPOOL_LACKS_CORE, SPOOL_FAILED };
 

@@ -91,11 +91,11 @@ static struct summary summary_without_core(const struct stored_crash *crash, str
                             .is_provisional = true};
 }
 
-static bool send_and_deinit(struct entry *entry)
+static bool send_and_deinit(struct sink *sink, struct entry *entry)
 {
     const int result = libsystemd()->sendv(entry->fields.items, (int)entry->fields.count);
     if (result < 0)
-        say("cannot write to the journal: %s", strerror(-result));
+        sink_say(sink, "cannot write to the journal: %s", strerror(-result));
     array_deinit(&entry->fields);
     arena_deinit(&entry->arena);
     return result >= 0;
@@ -109,7 +109,8 @@ static void add_outcome(struct entry *entry, const char *result, const char *pri
     add_field(entry, "FASTBT_RESULT", result);
 }
 
-bool entry_send_report(const struct stored_crash *crash, const struct report *report)
+bool entry_send_report(struct sink *sink, const struct stored_crash *crash,
+                       const struct report *report)
 {
     struct entry entry = {0};
     AUTO_BUFFER message = {0};
@@ -118,10 +119,11 @@ bool entry_send_report(const struct stored_crash *crash, const struct report *re
     add_outcome(&entry, report->is_clean ? "clean" : "not-clean", "3", &message);
     add_summary_fields(&entry, &report->summary);
     add_short_report(&entry, report);
-    return send_and_deinit(&entry);
+    return send_and_deinit(sink, &entry);
 }
 
-bool entry_send_throttled(const struct stored_crash *crash, const struct report *report)
+bool entry_send_throttled(struct sink *sink, const struct stored_crash *crash,
+                          const struct report *report)
 {
     struct entry entry = {0};
     AUTO_BUFFER message = {0};
@@ -131,10 +133,11 @@ bool entry_send_throttled(const struct stored_crash *crash, const struct report 
     add_outcome(&entry, "throttled", "4", &message);
     add_summary_fields(&entry, &report->summary);
     add_short_report(&entry, report);
-    return send_and_deinit(&entry);
+    return send_and_deinit(sink, &entry);
 }
 
-bool entry_send_excuse(const struct stored_crash *crash, const char *result, const char *reason)
+bool entry_send_excuse(struct sink *sink, const struct stored_crash *crash, const char *result,
+                       const char *reason)
 {
     struct entry entry = {0};
     AUTO_BUFFER message = {0};
@@ -143,5 +146,5 @@ bool entry_send_excuse(const struct stored_crash *crash, const char *result, con
     add_crash_fields(&entry, crash);
     add_outcome(&entry, result, "4", &message);
     add_summary_fields(&entry, &summary);
-    return send_and_deinit(&entry);
+    return send_and_deinit(sink, &entry);
 }

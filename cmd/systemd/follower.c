@@ -16,7 +16,8 @@ bool follower_save(const struct follower *follower, const char *cursor)
         failure = replacement_finish(&file, true);
     }
     if (failure)
-        say("cannot keep the cursor in %s: %s", follower->cursor_path, failure);
+        sink_say(follower->sink, "cannot keep the cursor in %s: %s", follower->cursor_path,
+                 failure);
     return !failure;
 }
 
@@ -55,12 +56,12 @@ static bool is_usable(sd_journal *journal, const char *cursor)
     return seek(journal, cursor) && (!*cursor || libsystemd()->next(journal) > 0);
 }
 
-bool follower_init(struct follower *follower, const char *cursor_path)
+bool follower_init(struct follower *follower, struct sink *sink, const char *cursor_path)
 {
-    *follower = (struct follower){.cursor_path = cursor_path};
+    *follower = (struct follower){.sink = sink, .cursor_path = cursor_path};
     const char *failure = journal_open(&follower->journal);
     if (failure) {
-        say("cannot open the journal: %s", failure);
+        sink_say(follower->sink, "cannot open the journal: %s", failure);
         return false;
     }
     const struct libsystemd *sd = libsystemd();
@@ -69,7 +70,9 @@ bool follower_init(struct follower *follower, const char *cursor_path)
     sd->get_fd(journal);
     follower->start = read_cursor(cursor_path);
     if (follower->start && !is_usable(journal, follower->start)) {
-        say("warning: %s holds no journal cursor that fits, so earlier crashes get no entry; see "
+        sink_say(
+            follower->sink,
+            "warning: %s holds no journal cursor that fits, so earlier crashes get no entry; see "
             "'fastbt "
             "coredump --list'",
             cursor_path);
@@ -105,7 +108,7 @@ bool follower_next(struct follower *follower, bool waits, struct arena *arena,
         if (result == 0)
             result = sd->wait(follower->journal, UINT64_MAX);
         if (result < 0 && result != -EINTR) {
-            say("cannot follow the journal: %s", strerror(-result));
+            sink_say(follower->sink, "cannot follow the journal: %s", strerror(-result));
             follower->has_failed = true;
             return false;
         }

@@ -51,7 +51,7 @@ bool pile_add_core(struct core_reader *reader, struct core_source source)
     if (!target)
         pile_add_unreadable(reader->pile, source.name, failure);
     else if (is_done)
-        say_diagnostics(&diag);
+        sink_say_diagnostics(reader->pile->sink, &diag);
     diag_deinit(&diag);
     return is_done;
 }

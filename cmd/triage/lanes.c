@@ -10,7 +10,8 @@ struct home {
 
 void lanes_init(struct lanes *lanes, const struct settings *settings)
 {
-    *lanes = (struct lanes){.count = processor_count(),
+    *lanes = (struct lanes){.sink = settings->sink,
+                            .count = processor_count(),
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .first_read_ended = PTHREAD_COND_INITIALIZER};
     lanes->items = allocate_zeroed(lanes->count, sizeof *lanes->items);
@@ -20,8 +21,7 @@ void lanes_init(struct lanes *lanes, const struct settings *settings)
         settings_start_session(settings, &lane->session);
         lane->session.finder.diag = &lanes->diag;
     }
-    lanes->diag.trace = lanes->items->session.diag.trace;
-    lanes->diag.progress = lanes->items->session.diag.progress;
+    sink_listen(settings->sink, &lanes->diag, settings->is_verbose);
 }
 
 /* Of equals the first, which has most of the common libraries open. */
@@ -118,7 +118,7 @@ void lanes_say_diagnostics(struct lanes *lanes)
         array_each (warning, &lane->session.diag.warnings)
             diag_warn(&lanes->diag, "%s", *warning);
     }
-    say_diagnostics(&lanes->diag);
+    sink_say_diagnostics(lanes->sink, &lanes->diag);
 }
 
 void lanes_finish(struct lanes *lanes)

@@ -18,6 +18,7 @@ struct lane {
 };
 
 struct lanes {
+    struct sink *sink;
     struct lane *items; /* one for each processor */
     size_t count;
     struct diag diag; /* of all their files */

@@ -95,7 +95,7 @@ void pile_add(struct pile *pile, const struct report *report, struct sighting si
 
 void pile_add_unreadable(struct pile *pile, const char *path, const char *problem)
 {
-    say("%s: %s", path, problem);
+    sink_say(pile->sink, "%s: %s", path, problem);
     pthread_mutex_lock(&pile->lock);
     array_push(&pile->unreadable, (struct unreadable){arena_string(&pile->arena, path),
                                                       arena_string(&pile->arena, problem)});

@@ -2,6 +2,7 @@
  * memory follows the number of those and not of crashes. Any thread may add to it. */
 #pragma once
 
+#include "cmd/print/output.h"
 #include "cmd/triage/sites.h"
 
 /* One crash. Strings other than the first three may be NULL. */
@@ -27,6 +28,7 @@ struct unreadable {
 };
 
 struct pile {
+    struct sink *sink;
     ARRAY(struct bug) bugs;
     ARRAY(struct unreadable) unreadable;
     struct map numbers;  /* of the bugs, by signature and sites */
@@ -37,7 +39,7 @@ struct pile {
 
 /* `sighting` has what the report does not say: its kind, core, host, time and release. */
 void pile_add(struct pile *pile, const struct report *report, struct sighting sighting);
-/* Also says so on standard error. */
+/* Also says so. */
 void pile_add_unreadable(struct pile *pile, const char *path, const char *problem);
 /* Joins what is one bug, and puts the most frequent first. Nothing can be added afterwards. */
 void pile_sort(struct pile *pile);

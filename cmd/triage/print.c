@@ -88,7 +88,7 @@ void pile_print_table(const struct pile *pile)
                           (int)(widths[column] - width_of(row->cells[column])), "");
         buffer_format(&out, "%s\n", row->cells[CAUSE]);
     }
-    output_flush(&out);
+    sink_flush(pile->sink, &out);
     array_deinit(&rows);
 }
 
@@ -115,6 +115,6 @@ void pile_print_json(const struct pile *pile)
     array_each (file, &pile->unreadable)
         json_array_append_new(unreadable, json_pack("{so so}", "path", json_printable(file->path),
                                                     "problem", json_printable(file->problem)));
-    json_print(
-        json_pack("{si so so}", "schema", JSON_SCHEMA, "groups", groups, "unreadable", unreadable));
+    json_print(pile->sink, json_pack("{si so so}", "schema", JSON_SCHEMA, "groups", groups,
+                                     "unreadable", unreadable));
 }

@@ -9,6 +9,15 @@ void diag_init(struct diag *diag)
     *diag = (struct diag){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
+void diag_init_like(struct diag *diag, const struct diag *model)
+{
+    diag_init(diag);
+    diag->trace = model->trace;
+    diag->progress = model->progress;
+    diag->listener = model->listener;
+    diag->cancel = model->cancel;
+}
+
 void diag_clear(struct diag *diag)
 {
     array_deinit(&diag->warnings);
@@ -78,13 +87,13 @@ void diag_trace(const struct diag *diag, const char *format, ...)
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    diag->trace(buffer_text(&text));
+    diag->trace(diag->listener, buffer_text(&text));
 }
 
 void diag_progress(const struct diag *diag, const char *what, uint64_t done, uint64_t total)
 {
     if (diag->progress)
-        diag->progress(what, done, total);
+        diag->progress(diag->listener, what, done, total);
 }
 
 double clock_milliseconds(void)

@@ -22,9 +22,10 @@ struct damage {
 
 struct diag {
     /* Receives what --verbose shows, as it happens; NULL to drop it. */
-    void (*trace)(const char *message);
+    void (*trace)(void *listener, const char *message);
     /* Receives the state of long work; `total` may be 0 for unknown, `what` is NULL at the end. */
-    void (*progress)(const char *what, uint64_t done, uint64_t total);
+    void (*progress)(void *listener, const char *what, uint64_t done, uint64_t total);
+    void *listener;
     struct cancel *cancel; /* which long work reads; its owner keeps it alive. May be NULL */
     string_array warnings;
     ARRAY(struct damage) damage;
@@ -36,6 +37,8 @@ struct diag {
 };
 
 void diag_init(struct diag *diag);
+/* An empty one with the same listener and token. */
+void diag_init_like(struct diag *diag, const struct diag *model);
 void diag_deinit(struct diag *diag);
 /* Forgets what was reported so far. */
 void diag_clear(struct diag *diag);

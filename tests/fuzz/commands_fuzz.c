@@ -12,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (memmem(data, size, unsafe[i], strlen(unsafe[i])))
             return 0;
     AUTO_SETTINGS settings = {
+        .sink = console(),
         .paths = {.no_system_debug_dir = true, .no_debuginfod = true},
         .report = {.arguments = ARGUMENTS_SCALARS, .format = FORMAT_DEFAULTS}};
     struct gdb_command file = {fuzz_file((struct span){data, size}), .is_file = true};

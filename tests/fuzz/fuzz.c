@@ -65,7 +65,7 @@ void fuzz_report(struct session *session, const char *core, struct binary *execu
         report_build(&program, &options, &report);
         text_report(
             &(struct text_writer){.out = &text, .report = &report, .is_brief = !with_locals});
-        json_print_report(&report);
+        json_print_report(console(), &report);
         report_deinit(&report);
     }
     program_deinit(&program);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/console.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

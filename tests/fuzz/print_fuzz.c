@@ -6,7 +6,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const uint16_t languages[] = {DW_LANG_C, DW_LANG_C_plus_plus, DW_LANG_Rust};
-    AUTO_SETTINGS settings = {.paths = {.no_system_debug_dir = true, .no_debuginfod = true}};
+    AUTO_SETTINGS settings = {.sink = console(),
+                              .paths = {.no_system_debug_dir = true, .no_debuginfod = true}};
     struct session session;
     settings_start_session(&settings, &session);
     struct debugger debugger = {&settings,

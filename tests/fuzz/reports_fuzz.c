@@ -6,10 +6,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct settings settings = {
-        .paths = {.no_system_debug_dir = true, .no_debuginfod = true}};
+    const struct settings settings = {
+        .sink = console(), .paths = {.no_system_debug_dir = true, .no_debuginfod = true}};
     setlocale(LC_CTYPE, "C.UTF-8");
-    struct pile pile = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    struct pile pile = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER};
     struct lanes lanes;
     lanes_init(&lanes, &settings);
     struct core_reader reader = {&pile, .lanes = &lanes};
