@@ -1,5 +1,6 @@
 #include "cmd/settings.h"
 
+#include "cmd/engine/runtime/runtimes.h"
 #include "cmd/libdw/stacks.h"
 
 void settings_deinit(struct settings *settings)
@@ -22,10 +23,9 @@ bool settings_use_color(const struct settings *settings)
 
 void settings_start_session(const struct settings *settings, struct session *session)
 {
-    session_init(session, &settings->paths, settings->cache);
+    session_init(session, &settings->paths, settings->cache, &known_runtimes, &libdw_source);
     session->rules = &settings->rules;
-    session->ask_libdw = libdw_read_stacks;
-    session->prefers_libdw = settings->prefers_libdw;
+    session->prefers_fallback = settings->prefers_libdw;
     sink_listen(settings->sink, &session->diag, settings->is_verbose);
 }
 

@@ -205,7 +205,7 @@ static enum status index_modules(struct session *session, const char *path,
                 : (*each)->unreadable ? "unreadable"
                                       : "missing");
         if ((*each)->state >= MODULE_MISMATCHED ||
-            (binary && !program.uses_libdw && binary_dwarf_file(binary) &&
+            (binary && program_gives(&program, GIVES_RECORDS) && binary_dwarf_file(binary) &&
              index_binary(session, binary, indexing)))
             status = STATUS_NOT_CLEAN;
     }

@@ -20,13 +20,11 @@ struct command {
     enum completion completion;
     /* What Enter runs after it at the prompt. */
     enum { REPEAT_WHOLE, REPEAT_NAME, REPEAT_NEVER } repeat;
+    unsigned needs; /* of the source of stacks: enum source_ability */
 };
 
 /* Each ends in a zeroed row. The settings are in setting.c. */
 extern const struct command gdb_commands[], info_commands[];
-
-/* Whether it shows memory, registers, types or symbols. */
-bool command_needs_values(const struct command *command);
 
 /* The length of the command's name that `text` opens with: "p" in "p/x" and in "p*this". */
 size_t command_word_length(const char *text);

@@ -57,7 +57,8 @@ struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread,
     shown.location = location;
     const char *function = location->function ?: "";
     if (location->has_debug_information &&
-        (strpbrk(function, "[{") || strstr(function, "<lambda")) && !debugger->program.uses_libdw &&
+        (strpbrk(function, "[{") || strstr(function, "<lambda")) &&
+        program_gives(&debugger->program, GIVES_RECORDS) &&
         stack_frame(program_stack(&debugger->program, thread - 1), level, &frame))
         location->function = name_with_parameters(&frame, arena) ?: location->function;
     const char *file = styled_file(debugger, location);

@@ -90,10 +90,8 @@ bool run_from_table(struct debugger *debugger, const struct command *table, cons
                     const char *text)
 {
     const struct command *command = take_command(table, &text);
-    if (command && debugger->is_loaded && debugger->program.uses_libdw &&
-        command_needs_values(command))
-        return debugger_error(debugger,
-                              "This core is read through libdw, which gives only the frames.");
+    if (command && debugger->is_loaded && !program_gives(&debugger->program, command->needs))
+        return debugger_error(debugger, "%s", debugger->program.source->refusal);
     return command ? command->run(debugger, text) : undefined_command(debugger, kind, text);
 }
 

@@ -127,19 +127,27 @@ static void send_stacks(struct job *job)
     }
 }
 
-static void work(const void *context, struct buffer *answer)
+/* In the child, where only libdw interprets the memory. */
+static struct job start_job(const void *context, struct buffer *answer)
 {
     struct program *program = *(struct program *const *)context;
-    program->process.hides_memory = false;
+    program->process.refuses_reads = false;
     program->session->diag.progress = NULL;
     target_fetch_missed(program->target); /* nobody here can start over */
-    struct job job = {program, dwfl_of_process(&program->process), .answer = answer};
-    if (!program->stacks[0].is_recalled) {
-        send_stacks(&job);
-        return;
-    }
-    for (size_t i = 0; i < program->target->threads.count; i++)
-        array_each (frame, &program->stacks[i].physical.frames)
+    return (struct job){program, dwfl_of_process(&program->process), .answer = answer};
+}
+
+static void unwind_in_child(const void *context, struct buffer *answer)
+{
+    struct job job = start_job(context, answer);
+    send_stacks(&job);
+}
+
+static void name_in_child(const void *context, struct buffer *answer)
+{
+    struct job job = start_job(context, answer);
+    for (size_t i = 0; i < job.program->target->threads.count; i++)
+        array_each (frame, &job.program->stacks[i].physical.frames)
             send_names(&job, frame);
 }
 
@@ -248,17 +256,9 @@ static void take_answer(struct program *program, struct span answer)
     }
 }
 
-void libdw_read_stacks(struct program *program)
+static void ask_child(struct program *program, void (*work)(const void *, struct buffer *))
 {
-    const struct target *target = program->target;
     struct diag *diag = &program->session->diag;
-    const bool is_recalled = program->stacks[0].is_recalled;
-    for (size_t i = 0; !is_recalled && i < target->threads.count; i++)
-        program->stacks[i] = (struct call_stack){program, &target->threads.items[i],
-                                                 .end = STACK_END_NO_INFORMATION};
-    if (!is_recalled)
-        diag_warn(diag, "this %s core is read through libdw, which gives no values or tail calls",
-                  target->arch->name);
     AUTO_BUFFER answer = {0};
     AUTO_FREE char *failure =
         libdw() ? child_ask(limits, work, &program, &answer)
@@ -268,7 +268,31 @@ void libdw_read_stacks(struct program *program)
         diag_warn(diag, "frames and names are missing, because libdw %s", failure);
         diag->has_doubt = true;
     }
-    for (size_t i = 0; !is_recalled && i < target->threads.count; i++)
+}
+
+/* One child unwinds all the threads. */
+static void read_stacks(struct program *program, size_t thread)
+{
+    (void)thread;
+    const struct target *target = program->target;
+    for (size_t i = 0; i < target->threads.count; i++)
+        program->stacks[i] = (struct call_stack){program, &target->threads.items[i],
+                                                 .end = STACK_END_NO_INFORMATION};
+    diag_warn(&program->session->diag,
+              "this %s core is read through libdw, which gives no values or tail calls",
+              target->arch->name);
+    ask_child(program, unwind_in_child);
+    for (size_t i = 0; i < target->threads.count; i++)
         if (!program->stacks[i].physical.frames.count)
             add_frame(&program->stacks[i], innermost_frame(target, &target->threads.items[i]));
 }
+
+static void name_frames(struct program *program)
+{
+    ask_child(program, name_in_child);
+}
+
+const struct stack_source libdw_source = {
+    .refusal = "This core is read through libdw, which gives only the frames.",
+    .read_stack = read_stacks,
+    .name_frames = name_frames};

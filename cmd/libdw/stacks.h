@@ -6,5 +6,4 @@
 
 #include "cmd/engine/program/program.h"
 
-/* Fills in every stack. Those that a stored report has supplied are only named. */
-void libdw_read_stacks(struct program *program);
+extern const struct stack_source libdw_source;

@@ -105,7 +105,7 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
 
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
 {
-    if (process->hides_memory)
+    if (process->refuses_reads)
         return READ_ABSENT;
     address = without_tag(process->arch, address);
     const enum read_status status = target_read(process->target, address, into, size);

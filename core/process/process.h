@@ -50,8 +50,7 @@ struct process {
     struct finder *finder;
     struct binary *given;  /* the executable that the user named, or NULL */
     bool given_is_library; /* its build id is that of another module, such as ld.so */
-    bool hides_memory;     /* process_read fails, so that nothing is concluded from what we cannot
-                              interpret */
+    bool refuses_reads;    /* so that nothing is concluded from memory that we cannot interpret */
 
     module_array modules;    /* by address */
     module_array link_order; /* those in the link map */

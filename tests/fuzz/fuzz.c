@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cmd/engine/runtime/runtimes.h"
 #include "cmd/libdw/stacks.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
@@ -23,8 +24,8 @@ void fuzz_start_session(struct session *session, const char *cache)
 {
     static const struct search_paths paths = {.no_system_debug_dir = true, .no_debuginfod = true};
     setlocale(LC_CTYPE, "C.UTF-8");
-    session_init(session, &paths, (struct cache_folder){cache, UINT32_MAX, false});
-    session->ask_libdw = libdw_read_stacks;
+    session_init(session, &paths, (struct cache_folder){cache, UINT32_MAX, false}, &known_runtimes,
+                 &libdw_source);
 }
 
 const char *fuzz_file(struct span bytes)

@@ -86,7 +86,7 @@ void append_last_words(struct crash_analysis *analysis)
 /* As HAProxy's BUG_ON, which reports and then stores through a null pointer or traps. */
 bool explain_reported_fault(struct crash_analysis *analysis)
 {
-    if (!signal_is_fault(&analysis->signal) || analysis->program->uses_libdw)
+    if (!signal_is_fault(&analysis->signal) || !program_gives(analysis->program, GIVES_MEMORY))
         return false;
     const struct frame *frame = trail_next_own(analysis, &analysis->crashed, NULL);
     if (!frame || frame->machine != analysis->interrupted)

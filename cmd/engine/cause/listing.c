@@ -13,7 +13,7 @@ struct listing listing_at(struct crash_analysis *analysis, const struct module *
     struct listing listing = {0};
     struct cfi_row row;
     if (!module || !module->binary || !analysis->process->arch->loaded_address ||
-        analysis->program->uses_libdw || binary_plt_at(module->binary, address) ||
+        !program_gives(analysis->program, GIVES_MEMORY) || binary_plt_at(module->binary, address) ||
         !cfi_row_at(cfi_of(&analysis->program->session->cfi, module->binary), address, &row))
         return listing;
     listing.code = span_slice(elf_bytes_at(module->binary->elf, row.function.start), 0,

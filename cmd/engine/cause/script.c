@@ -22,8 +22,9 @@ void find_script(struct crash_analysis *analysis)
     if (frames.count)
         analysis->script = (struct script_origin){
             frames.items[0], .caller = caller_in(frames, &analysis->program->arena)};
-    const bool is_wanted = analysis->script.caller && !analysis->identity_has_place &&
-                           (!analysis->place || is_interpreter_code(analysis->place->location));
+    const bool is_wanted =
+        analysis->script.caller && !analysis->identity_has_place &&
+        (!analysis->place || is_interpreter_code(analysis->program, analysis->place->location));
     analysis->script.is_in_signature = is_wanted && *analysis->script.caller;
     analysis->is_provisional |= is_wanted && !*analysis->script.caller;
 }

@@ -48,9 +48,8 @@ static void drop_serial_numbers(struct buffer *name, size_t start)
 
 void append_stable_name(const struct frame *frame, struct buffer *out)
 {
-    each_runtime_with (runtime, append_stable_name)
-        if ((*runtime)->append_stable_name(frame, out))
-            return;
+    if (frame->stack->program->runtimes.language->append_stable_name(frame, out))
+        return;
     const char *function = frame->location->function;
     const size_t start = out->size;
     if (!function)

@@ -185,15 +185,6 @@ bool explain_by_names(struct crash_analysis *analysis)
             explain_failed_check(analysis) || explain_abort(analysis));
 }
 
-static bool explain_by_runtime(struct crash_analysis *analysis)
-{
-    each_runtime_with (runtime, explain)
-        if ((*runtime)->explain(analysis))
-            return true;
-    return false;
-}
-
-/* For a program that uses libdw. */
 static void explain_without_memory(struct crash_analysis *analysis)
 {
     pass_handlers_by_names(analysis);
@@ -206,7 +197,8 @@ static void explain_without_memory(struct crash_analysis *analysis)
 static void explain(struct crash_analysis *analysis)
 {
     find_original_signal(analysis);
-    const bool is_explained = explain_by_runtime(analysis) || explain_failure(analysis) ||
+    const bool is_explained = analysis->program->runtimes.language->explain(analysis) ||
+                              explain_failure(analysis) ||
                               (turn_to_failed_thread(analysis) && explain_failure(analysis));
     if (!is_explained && !explain_deadlock(analysis) &&
         !(is_own_doing(analysis) && explain_abort(analysis)))
@@ -278,7 +270,7 @@ static void analyze(struct crash_analysis *analysis, struct program *program,
         .signal = program->target->signal,
         .kept = kept_calls_read(&program->target->excerpts[EXCERPT_CALL], &program->arena)};
     analysis->crashed = trail_of(analysis, 0);
-    (program->uses_libdw ? explain_without_memory : explain)(analysis);
+    (program_gives(program, GIVES_MEMORY) ? explain : explain_without_memory)(analysis);
 }
 
 struct summary summarize(struct program *program, enum disclosure disclosure)

@@ -75,14 +75,6 @@ unsigned roles_of(const struct crash_analysis *analysis, struct frame_names name
     return rules_apply(analysis->program->session->rules, &names);
 }
 
-static bool is_of_language_runtime(const struct frame *frame)
-{
-    each_runtime_with (runtime, is_runtime_frame)
-        if ((*runtime)->is_runtime_frame(frame))
-            return true;
-    return false;
-}
-
 static unsigned find_roles(const struct crash_analysis *analysis, const struct frame *frame)
 {
     const struct module *module = frame->info->module;
@@ -96,7 +88,8 @@ static unsigned find_roles(const struct crash_analysis *analysis, const struct f
                                                 .soname = soname_of(analysis->process, module),
                                                 .source = location->full_path ?: location->file});
     const bool is_runtime =
-        !(roles & ROLE_OWN) && (is_rust_library_symbol(location) || is_of_language_runtime(frame) ||
+        !(roles & ROLE_OWN) && (is_rust_library_symbol(location) ||
+                                analysis->program->runtimes.language->is_runtime_frame(frame) ||
                                 is_linked_libc(analysis->process, frame));
     return is_runtime ? roles | ROLE_RUNTIME : roles;
 }

@@ -4,31 +4,35 @@
 
 #include "core/dump/dump.h"
 #include "core/live/live.h"
+#include "dwarf/unwind/plan.h"
 
 static void start_stacks(struct program *program)
 {
     program->stacks = allocate_zeroed(program->target->threads.count, sizeof *program->stacks);
 }
 
-static void find_generated(void *program, uint64_t address)
+static void find_generated(void *context, uint64_t address)
 {
-    each_runtime_with (runtime, find_module)
-        (*runtime)->find_module(program, address);
+    struct program *program = context;
+    program->runtimes.generator->find_module(program, address);
 }
 
-static bool step_by_runtime(void *program, const struct walk *at, struct step *out,
+static bool step_by_runtime(void *context, const struct walk *at, struct step *out,
                             enum stack_end *end)
 {
-    each_runtime_with (runtime, step)
-        if ((*runtime)->step(program, at, out, end))
-            return true;
-    return false;
+    struct program *program = context;
+    if (!program->runtimes.interpreter->starts_coroutine(at))
+        return program->runtimes.language->step(program, at, out, end);
+    *out = (struct step){0};
+    *end = STACK_END_OUTERMOST;
+    return true;
 }
 
 static void start_answers(struct program *program)
 {
-    program->process.hides_memory = program->uses_libdw;
-    program->process.find_generated = program->uses_libdw ? NULL : find_generated;
+    const bool has_memory = program_gives(program, GIVES_MEMORY);
+    program->process.refuses_reads = !has_memory;
+    program->process.find_generated = has_memory ? find_generated : NULL;
     program->process.find_context = program;
     program->unwinder = (struct unwinder){
         &program->process, &program->session->cfi, program->options.unwind,
@@ -41,7 +45,6 @@ void call_stack_deinit(struct call_stack *stack)
     array_deinit(&stack->physical.frames);
     array_deinit(&stack->logical);
     map_deinit(&stack->entry_values);
-    map_deinit(&stack->recalled_tail_calls);
     free(stack->outgrown);
 }
 
@@ -55,11 +58,14 @@ static void forget_stacks(struct program *program)
 
 static void forget_runtimes(struct program *program)
 {
-    for (size_t i = 0; i < RUNTIME_COUNT; i++) {
-        if (program->runtime_states[i] && runtimes[i]->forget)
-            runtimes[i]->forget(program->runtime_states[i]);
-        program->runtime_states[i] = NULL;
-    }
+    const struct runtime_states states = program->runtime_states;
+    if (states.interpreter)
+        program->runtimes.interpreter->forget(states.interpreter);
+    if (states.generator)
+        program->runtimes.generator->forget(states.generator);
+    if (states.language)
+        program->runtimes.language->forget(states.language);
+    program->runtime_states = (struct runtime_states){0};
 }
 
 static void forget_answers(struct program *program)
@@ -82,9 +88,11 @@ static void forget_answers(struct program *program)
 void program_init(struct program *program, struct session *session, struct target *target,
                   struct binary *executable)
 {
-    *program = (struct program){session, target, .max_value_size = DEFAULT_MAX_VALUE_SIZE};
-    program->uses_libdw =
-        target->arch->foreign || (session->prefers_libdw && !target_is_running(target));
+    const bool falls_back =
+        target->arch->foreign || (session->prefers_fallback && !target_is_running(target));
+    *program = (struct program){
+        session, target, .source = falls_back ? session->fallback_source : &unwinder_source,
+        .runtimes = *session->runtimes, .max_value_size = DEFAULT_MAX_VALUE_SIZE};
     process_init(&program->process, target, &session->finder, executable);
     start_answers(program);
 }
@@ -142,6 +150,13 @@ void program_set_options(struct program *program, struct stack_options options)
     start_answers(program);
 }
 
+void program_set_source(struct program *program, const struct stack_source *source)
+{
+    forget_answers(program);
+    program->source = source;
+    start_answers(program);
+}
+
 void program_reload(struct program *program, struct binary *executable)
 {
     forget_answers(program);
@@ -153,9 +168,8 @@ void program_reload(struct program *program, struct binary *executable)
 char *program_snapshot(struct program *program, bool holds)
 {
     forget_stacks(program);
-    for (size_t i = 0; i < RUNTIME_COUNT; i++)
-        if (program->runtime_states[i] && runtimes[i]->forget_memory)
-            runtimes[i]->forget_memory(program->runtime_states[i]);
+    if (program->runtime_states.interpreter)
+        program->runtimes.interpreter->forget(program->runtime_states.interpreter);
     char *failure = live_snapshot(program->target, holds);
     start_stacks(program);
     return failure;
@@ -183,7 +197,7 @@ bool program_recover(struct program *program)
 struct index *program_index(struct program *program, struct module *module)
 {
     struct binary *binary = module ? module_binary(&program->process, module) : NULL;
-    return binary && !program->uses_libdw
+    return binary && program_gives(program, GIVES_RECORDS)
                ? session_index(program->session, binary, RECORD_ARGUMENTS)
                : NULL;
 }
@@ -191,8 +205,9 @@ struct index *program_index(struct program *program, struct module *module)
 struct index *program_detailed_index(struct program *program, struct module *module)
 {
     struct binary *binary = module ? module_binary(&program->process, module) : NULL;
-    return binary && !program->uses_libdw ? session_index(program->session, binary, RECORD_LOCALS)
-                                          : NULL;
+    return binary && program_gives(program, GIVES_RECORDS)
+               ? session_index(program->session, binary, RECORD_LOCALS)
+               : NULL;
 }
 
 bool program_record(struct program *program, uint64_t address, struct module **module,

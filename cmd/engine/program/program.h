@@ -6,7 +6,6 @@
 
 #include <signal.h>
 
-#include "cmd/engine/program/runtime.h"
 #include "cmd/engine/program/session.h"
 
 enum { DEFAULT_MAX_VALUE_SIZE = 65536 }; /* gdb's */
@@ -33,8 +32,6 @@ struct call_stack {
     size_t last_asked;              /* the logical frame */
     struct machine_frame *outgrown; /* the physical frames before a second unwinding */
     struct map entry_values;
-    bool is_recalled;               /* from a stored report, so it cannot be unwound again */
-    struct map recalled_tail_calls; /* their pcs, ending in 0, by the physical frame returned to */
 };
 
 void call_stack_deinit(struct call_stack *stack);
@@ -43,9 +40,10 @@ struct program {
     struct session *session;
     struct target *target;
     struct process process;
+    const struct stack_source *source;
+    struct runtimes runtimes; /* the session's */
     struct stack_options options;
     uint64_t max_value_size;  /* the most bytes that one value may be read as */
-    bool uses_libdw;          /* then it has frames and names, but no records or memory */
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
     bool leaves_declarations; /* a class that is only declared is not looked for */
     volatile sig_atomic_t is_interrupted; /* long work ends early, with less than it could find */
@@ -62,9 +60,15 @@ struct program {
     struct call_stack *stacks; /* one for each thread */
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
     struct map frame_roles, names, chosen_locations;
-    void *runtime_states[RUNTIME_COUNT]; /* each runtime's own; NULL until it has looked */
+    struct runtime_states runtime_states;
     struct arena arena;
 };
+
+/* Whether its source of stacks has all these of enum source_ability. */
+static inline bool program_gives(const struct program *program, unsigned abilities)
+{
+    return (program->source->abilities & abilities) == abilities;
+}
 
 /* Takes over the target. `executable` may be NULL. */
 void program_init(struct program *program, struct session *session, struct target *target,
@@ -77,6 +81,8 @@ void program_deinit(struct program *program);
 
 /* Each of these may forget the answers so far: frames and reports made before are then void. */
 void program_set_options(struct program *program, struct stack_options options);
+/* The source must last as long as the program. */
+void program_set_source(struct program *program, const struct stack_source *source);
 /* Lists the modules afresh, and looks for their files by the search paths as they now are. */
 void program_reload(struct program *program, struct binary *executable);
 /* Stops a running process again, and forgets only the stacks. Fails as live_snapshot does. */

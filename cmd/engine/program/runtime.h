@@ -1,8 +1,9 @@
 /* A runtime runs another language, or code of its own making, inside the process.
  *
- * The engine knows runtimes only through these hooks, any of which may be NULL. Each is asked about
- * every program, so it must see at little cost that it is not there. cmd/engine/runtime/ has them.
- */
+ * The engine knows runtimes only through these three interfaces, which the session is given;
+ * cmd/engine/runtime/ implements them. Each is asked about every program, so it must see at little
+ * cost that it is not there. It may keep what it learns in its member of `program->runtime_states`,
+ * which `forget` frees along with the program's other answers. */
 #pragma once
 
 #include "dwarf/expr/evaluate.h"
@@ -18,50 +19,64 @@ struct script_stack;
 struct source_location;
 struct type;
 
-enum runtime_id { RUNTIME_PYTHON, RUNTIME_GO, RUNTIME_JIT, RUNTIME_COUNT };
-
-struct runtime {
-    const char *name;
-    /* Frees what it has put in `program->runtime_states`, when the answers are forgotten. */
-    void (*forget)(void *state);
-    /* Drops what it has read of a running process, before the next snapshot. */
-    void (*forget_memory)(void *state);
-    /* An interpreter's three, as in stack/script.h. The second is called only after the first. */
+/* Runs scripts, whose frames lie in its own memory. See stack/script.h. */
+struct interpreter {
     bool (*has_scripts)(struct program *program);
+    /* Called only after `has_scripts` was true. */
     struct script_stack (*script_stack)(struct call_stack *stack);
+    /* Whether the code is the interpreter's own. */
     bool (*implements)(const struct source_location *location);
+    /* Whether a native frame is the first of a coroutine, so that its callers are stale. */
+    bool (*starts_coroutine)(const struct walk *at);
+    /* Also called before each new snapshot of a running process, so the state must stay usable. */
+    void (*forget)(void *state);
+};
+
+/* Makes machine code that is in no file. */
+struct code_generator {
     /* Met code that is in no module, and may add one with process_add_generated. */
     void (*find_module)(struct program *program, uint64_t address);
     /* The name of such code, as untrusted bytes; empty if it has none. */
     struct span (*name_code)(struct program *program, uint64_t address);
     /* Follows a running process to its new snapshot. False if an earlier answer no longer holds. */
     bool (*catch_up)(struct program *program);
+    void (*forget)(void *state);
+};
+
+/* A compiled language with its own tables and conventions. Each is false for another's code. */
+struct language {
     /* Steps out of one of its frames, as in struct foreign_stepper. */
     bool (*step)(struct program *program, const struct walk *at, struct step *out,
                  enum stack_end *end);
     /* Gives levels, each a copy of `blank` with more in it, to a pc that has no record. */
     bool (*describe)(struct program *program, struct pc_info *info,
                      const struct source_location *blank);
+
     /* Takes from the pieces of a variable whatever its DWARF has wrong. */
     void (*check_location)(struct frame_context *context, struct span location,
                            const struct type *type, piece_array *pieces);
     /* What was passed for a parameter, where no call site tells. */
     bool (*value_on_entry)(struct frame_context *context, struct span location, uint64_t size,
                            unsigned __int128 *out);
+
     /* Whether the frame only carries out what the program asked of the runtime. */
     bool (*is_runtime_frame)(const struct frame *frame);
-    /* Appends a frame's name for a signature, if the frame is in its language. */
+    /* Appends a frame's name for a signature. */
     bool (*append_stable_name)(const struct frame *frame, struct buffer *out);
     /* Comes before the other explanations. It may correct the thread and the signal for them. */
     bool (*explain)(struct crash_analysis *analysis);
+
+    void (*forget)(void *state);
 };
 
-extern const struct runtime *const runtimes[RUNTIME_COUNT];
+/* No member, and none of their functions, is NULL. */
+struct runtimes {
+    const struct interpreter *interpreter;
+    const struct code_generator *generator;
+    const struct language *language;
+};
 
-/* Runs the statement that follows for each runtime that has the hook. */
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define each_runtime_with(runtime, hook)                                                           \
-    for (const struct runtime *const *runtime = runtimes; runtime < runtimes + RUNTIME_COUNT;      \
-         runtime++)                                                                                \
-        if ((*runtime)->hook)
-// NOLINTEND(bugprone-macro-parentheses)
+/* Each is NULL until that runtime has looked at the program. */
+struct runtime_states {
+    void *interpreter, *generator, *language;
+};

@@ -5,9 +5,13 @@
 #include "index/cache/points.h"
 
 void session_init(struct session *session, const struct search_paths *paths,
-                  struct cache_folder cache)
+                  struct cache_folder cache, const struct runtimes *runtimes,
+                  const struct stack_source *fallback_source)
 {
-    *session = (struct session){.finder = {.paths = paths, .diag = &session->diag}, .cache = cache};
+    *session = (struct session){.finder = {.paths = paths, .diag = &session->diag},
+                                .cache = cache,
+                                .runtimes = runtimes,
+                                .fallback_source = fallback_source};
     diag_init(&session->diag);
 }
 

@@ -1,11 +1,12 @@
 /* What outlives one core: the files found so far, each with its CFI and its index. */
 #pragma once
 
+#include "cmd/engine/program/runtime.h"
+#include "cmd/engine/program/stack_source.h"
 #include "dwarf/unwind/unwind.h"
 #include "index/index.h"
 
 struct frame_rules;
-struct program;
 
 struct session {
     struct diag diag;
@@ -13,15 +14,17 @@ struct session {
     struct cfi_cache cfi;
     struct cache_folder cache;
     const struct frame_rules *rules; /* the user's; NULL if there are none */
-    /* Fills in the stacks of a program that uses libdw, and names their frames. */
-    void (*ask_libdw)(struct program *program);
-    bool prefers_libdw; /* even for the processors that we know */
+    const struct runtimes *runtimes;
+    /* For cores of the processors that our unwinder does not know; or for all cores. */
+    const struct stack_source *fallback_source;
+    bool prefers_fallback;
     struct map indexes; /* by binary and detail */
     ARRAY(struct index *) in_use, dropped;
 };
 
 void session_init(struct session *session, const struct search_paths *paths,
-                  struct cache_folder cache);
+                  struct cache_folder cache, const struct runtimes *runtimes,
+                  const struct stack_source *fallback_source);
 void session_deinit(struct session *session);
 struct index *session_index(struct session *session, struct binary *binary,
                             enum record_detail detail);

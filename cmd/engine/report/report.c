@@ -165,8 +165,9 @@ static void build_for(struct program *program, const struct report_options *opti
                       uint32_t thread, struct report *out)
 {
     struct report_builder builder = {program, options, .report = out};
-    *out = (struct report){.has_arguments = options->arguments && !program->uses_libdw,
-                           .has_locals = options->locals && !program->uses_libdw};
+    const bool has_values = program_gives(program, GIVES_VALUES);
+    *out = (struct report){.has_arguments = options->arguments && has_values,
+                           .has_locals = options->locals && has_values};
     describe_process(&program->process, out);
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});

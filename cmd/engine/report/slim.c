@@ -20,7 +20,7 @@ static void keep_frames(const struct arch *arch, const struct stack *stack, rang
     }
 }
 
-static void keep_stacks_of_libdw(struct program *program, range_array *kept)
+static void keep_stacks_without_unwinding(struct program *program, range_array *kept)
 {
     program_set_options(program, (struct stack_options){.past_main = true});
     for (size_t i = 0; i < program->target->threads.count; i++)
@@ -88,8 +88,8 @@ void slim_plan(struct slim *slim, struct program *program, const struct report_o
     slim->is_clean = report.is_clean;
     report_deinit(&report);
     summary_keep_calls(program, &slim->excerpts[EXCERPT_CALL]);
-    if (program->uses_libdw)
-        keep_stacks_of_libdw(program, &slim->kept);
+    if (!program_gives(program, GIVES_UNWINDING))
+        keep_stacks_without_unwinding(program, &slim->kept);
     else
         keep_stacks(program, &slim->kept, &slim->excerpts[EXCERPT_CFI_ROW]);
     keep_modules(&program->process, &slim->kept);

@@ -5,9 +5,10 @@
  * build id is used, and what the report already knew is kept. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report/recall.h"
 
 struct symbolized {
+    struct recall recall;
     struct program program;
     struct report report; /* it also refers to the stored one */
     bool is_revised;      /* its summary is not the stored one */

@@ -55,10 +55,9 @@ static void add_entry_value(struct report_builder *builder, struct formatter *fo
     if (!size || size > sizeof number)
         return;
     bool is_known = context_value_on_entry(formatter->context, variable->location, false, &number);
-    if (!type_is_aggregate(now->type))
-        each_runtime_with (runtime, value_on_entry)
-            is_known = is_known || (*runtime)->value_on_entry(formatter->context,
-                                                              variable->location, size, &number);
+    const struct language *language = formatter->context->program->runtimes.language;
+    if (!is_known && !type_is_aggregate(now->type))
+        is_known = language->value_on_entry(formatter->context, variable->location, size, &number);
     if (!is_known)
         return;
     const struct value entry = value_of_number(formatter->context, now->type, number);

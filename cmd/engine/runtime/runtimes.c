@@ -1,6 +1,7 @@
-#include "cmd/engine/program/runtime.h"
+#include "cmd/engine/runtime/runtimes.h"
+
 #include "cmd/engine/runtime/go/go.h"
 #include "cmd/engine/runtime/jit/jit.h"
 #include "cmd/engine/runtime/python/python.h"
 
-const struct runtime *const runtimes[RUNTIME_COUNT] = {&python_runtime, &go_runtime, &jit_runtime};
+const struct runtimes known_runtimes = {&python_runtime, &jit_runtime, &go_runtime};

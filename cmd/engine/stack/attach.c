@@ -53,14 +53,6 @@ static void copy_stacks(struct program *program)
     }
 }
 
-static bool runtimes_catch_up(struct program *program)
-{
-    each_runtime_with (runtime, catch_up)
-        if (!(*runtime)->catch_up(program))
-            return false;
-    return true;
-}
-
 /* Headers are read after the snapshot, and so may be those of the next library at that address. */
 static bool rejected_a_file(const struct program *program)
 {
@@ -90,8 +82,8 @@ static char *take_again(struct program *program, bool reloads, struct reload_hoo
         hook.run(hook.context);
     program->unwinds_stopped = true;
     char *failure = hold(program, reloads);
-    const bool is_outdated =
-        !failure && (live_code_has_changed(program->target) || !runtimes_catch_up(program));
+    const bool is_outdated = !failure && (live_code_has_changed(program->target) ||
+                                          !program->runtimes.generator->catch_up(program));
     if (!failure && !is_outdated)
         copy_stacks(program);
     live_release(program->target);
@@ -132,7 +124,7 @@ char *program_sample(struct program *program, struct reload_hook hook)
         return failure;
     if (live_code_has_changed(program->target))
         return take_again(program, true, hook);
-    if (!runtimes_catch_up(program)) {
+    if (!program->runtimes.generator->catch_up(program)) {
         if (hook.run)
             hook.run(hook.context);
         program_reload(program, program->process.given);

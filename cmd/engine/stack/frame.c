@@ -2,23 +2,11 @@
 
 #include "cmd/engine/stack/tail_calls.h"
 
-static void unwind(struct call_stack *stack)
-{
-    const struct registers registers =
-        thread_registers(stack->thread, stack->program->target->arch);
-    unwind_stack(&stack->program->unwinder, &registers, &stack->physical);
-    stack->end = stack->physical.end;
-}
-
 struct call_stack *program_stack(struct program *program, size_t thread)
 {
     struct call_stack *stack = &program->stacks[thread];
-    if (!stack->program && program->uses_libdw) {
-        program->session->ask_libdw(program);
-    } else if (!stack->program) {
-        *stack = (struct call_stack){program, .thread = &program->target->threads.items[thread]};
-        unwind(stack);
-    }
+    if (!stack->program)
+        program->source->read_stack(program, thread);
     return stack;
 }
 
@@ -34,8 +22,12 @@ static void add_tail_calls(struct call_stack *stack, const struct machine_frame 
     if (!stack->logical.count || caller->was_running || caller->found_by == FOUND_BY_SCAN)
         return;
     const struct pc_info *callee = array_last(&stack->logical)->info;
-    const uint64_t *pc = map_get(&stack->recalled_tail_calls, (uintptr_t)caller).pointer;
-    for (pc = pc ?: tail_calls_between(stack->program, callee, caller_info); *pc; pc++)
+    const struct stack_source *source = stack->program->source;
+    const size_t physical = (size_t)(caller - stack->physical.frames.items);
+    const uint64_t *pcs = source->tail_calls ? source->tail_calls(stack, physical) : NULL;
+    if (!pcs)
+        pcs = tail_calls_between(stack->program, callee, caller_info);
+    for (const uint64_t *pc = pcs; *pc; pc++)
         array_push(&stack->logical, (struct logical_frame){pc_info_at(stack->program, *pc, true),
                                                            *pc, caller, .is_tail_call = true});
 }
@@ -76,7 +68,9 @@ static void unwind_past_main(struct call_stack *stack)
     struct program *program = stack->program;
     stack->outgrown = stack->physical.frames.items;
     program->unwinder.past_main = true;
-    unwind(stack);
+    const struct registers registers = thread_registers(stack->thread, program->target->arch);
+    unwind_stack(&program->unwinder, &registers, &stack->physical);
+    stack->end = stack->physical.end;
     program->unwinder.past_main = program->options.past_main;
     stack->physical_listed = stack->logical.count = stack->logical_settled = 0;
     stack->level_count = stack->last_asked = 0;
@@ -91,7 +85,7 @@ static void list_next_physical_frame(struct call_stack *stack)
     stack->has_hidden_main |= is_hidden_main(info);
     const bool is_last = stack->physical_listed == stack->physical.frames.count;
     if (is_last && stack->has_hidden_main && stack->end == STACK_END_MAIN && !stack->outgrown &&
-        !stack->is_recalled) {
+        program_gives(stack->program, GIVES_UNWINDING)) {
         unwind_past_main(stack);
         return;
     }

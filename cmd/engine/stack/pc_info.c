@@ -59,12 +59,8 @@ static const char *name_outside_modules(struct program *program, uint64_t addres
 {
     if (!process_is_code(&program->process, address))
         return NULL;
-    each_runtime_with (runtime, name_code) {
-        const struct span name = (*runtime)->name_code(program, address);
-        if (name.size)
-            return arena_printable(&program->arena, name);
-    }
-    return NULL;
+    const struct span name = program->runtimes.generator->name_code(program, address);
+    return name.size ? arena_printable(&program->arena, name) : NULL;
 }
 
 static struct source_location location_in(struct program *program, const struct module *module,
@@ -161,15 +157,6 @@ static void add_levels(struct program *program, struct pc_info *info,
     array_deinit(&found);
 }
 
-static bool describe_by_runtime(struct program *program, struct pc_info *info,
-                                const struct source_location *blank)
-{
-    each_runtime_with (runtime, describe)
-        if ((*runtime)->describe(program, info, blank))
-            return true;
-    return false;
-}
-
 static void describe(struct program *program, struct pc_info *info, bool is_return_address)
 {
     const uint64_t pc = info->address + is_return_address + (info->module ? info->module->bias : 0);
@@ -184,7 +171,7 @@ static void describe(struct program *program, struct pc_info *info, bool is_retu
                 : 0;
         info->has_call =
             is_return_address && record_call_site(&info->record, info->address + 1, &info->call);
-    } else if (!describe_by_runtime(program, info, &blank)) {
+    } else if (!program->runtimes.language->describe(program, info, &blank)) {
         info->level_count = 1;
         info->levels = arena_new(&program->arena, struct inline_level);
         info->levels[0].location = blank;
@@ -206,7 +193,7 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
     if (info)
         return info;
     info = arena_new(&program->arena, struct pc_info);
-    if (program->uses_libdw) {
+    if (!program_gives(program, GIVES_RECORDS)) {
         map_put_pointer(&program->pc_infos, key, info);
         pc_info_supply(program, pc, is_return_address, &(struct source_location){0}, 1);
         return info;

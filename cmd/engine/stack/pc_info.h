@@ -25,7 +25,7 @@ struct pc_info {
 };
 
 const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_return_address);
-/* Takes what libdw says of a pc, innermost first. */
+/* Takes what a source without records says of a pc, innermost first. */
 void pc_info_supply(struct program *program, uint64_t pc, bool is_return_address,
                     const struct source_location *names, size_t count);
 /* Takes what a stored report says of a pc, innermost first, unless the files here say as much. */

@@ -1,32 +1,22 @@
 #include "cmd/engine/stack/script.h"
 
-static const struct runtime *interpreter_of(struct program *program)
-{
-    if (program->uses_libdw)
-        return NULL;
-    each_runtime_with (runtime, has_scripts)
-        if ((*runtime)->has_scripts(program))
-            return *runtime;
-    return NULL;
-}
-
 bool program_has_scripts(struct program *program)
 {
-    return interpreter_of(program);
+    return program_gives(program, GIVES_MEMORY) &&
+           program->runtimes.interpreter->has_scripts(program);
 }
 
 struct script_stack stack_scripts(struct call_stack *stack)
 {
-    const struct runtime *runtime = stack->is_recalled ? NULL : interpreter_of(stack->program);
-    return runtime ? runtime->script_stack(stack) : (struct script_stack){0};
+    struct program *program = stack->program;
+    if (!program_gives(program, GIVES_REGISTERS) || !program_has_scripts(program))
+        return (struct script_stack){0};
+    return program->runtimes.interpreter->script_stack(stack);
 }
 
-bool is_interpreter_code(const struct source_location *location)
+bool is_interpreter_code(const struct program *program, const struct source_location *location)
 {
-    each_runtime_with (runtime, implements)
-        if ((*runtime)->implements(location))
-            return true;
-    return false;
+    return program->runtimes.interpreter->implements(location);
 }
 
 struct script_frames scripts_take(struct script_frames *rest, size_t physical)

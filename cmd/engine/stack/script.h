@@ -30,7 +30,7 @@ bool program_has_scripts(struct program *program);
 /* It lasts as long as the stack. */
 struct script_stack stack_scripts(struct call_stack *stack);
 /* Whether the code is an interpreter's own, which fails on behalf of a script. */
-bool is_interpreter_code(const struct source_location *location);
+bool is_interpreter_code(const struct program *program, const struct source_location *location);
 
 /* Takes a physical frame's from the front of `rest`. Ask from the innermost frame outwards. */
 struct script_frames scripts_take(struct script_frames *rest, size_t physical);

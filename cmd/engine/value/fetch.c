@@ -191,8 +191,7 @@ static struct value locate(struct frame_context *context, const struct record *r
     if (!found)
         pieces.count = 0;
     if (found && record->language == DW_LANG_Go)
-        each_runtime_with (runtime, check_location)
-            (*runtime)->check_location(context, location, type, &pieces);
+        context->program->runtimes.language->check_location(context, location, type, &pieces);
     const struct value value = found || context->failure == READ_OK ? gather(context, &pieces, type)
                                                                     : value_unreadable(context);
     array_deinit(&pieces);

@@ -1,11 +1,10 @@
 #include "cmd/engine/runtime/go/go.h"
 
-const struct runtime go_runtime = {.name = "Go",
-                                   .forget = go_forget,
-                                   .step = go_step,
-                                   .describe = go_describe,
-                                   .is_runtime_frame = go_is_runtime_frame,
-                                   .append_stable_name = go_append_stable_name,
-                                   .check_location = go_check_location,
-                                   .value_on_entry = go_value_on_entry,
-                                   .explain = go_explain};
+const struct language go_runtime = {.forget = go_forget,
+                                    .step = go_step,
+                                    .describe = go_describe,
+                                    .is_runtime_frame = go_is_runtime_frame,
+                                    .append_stable_name = go_append_stable_name,
+                                    .check_location = go_check_location,
+                                    .value_on_entry = go_value_on_entry,
+                                    .explain = go_explain};

@@ -6,7 +6,7 @@
 #include "cmd/engine/value/value.h"
 #include "dwarf/unwind/plan.h"
 
-extern const struct runtime go_runtime;
+extern const struct language go_runtime;
 
 /* A module that has Go in it. The addresses are the process's. */
 struct go_module {
@@ -74,7 +74,7 @@ enum go_pointer go_pointer_at(struct program *program, const struct machine_fram
 /* Whether a dead pointer is nil, points into a module, or is one that a caller has kept alive. */
 bool go_pointer_is_safe(struct frame_context *context, uint64_t slot);
 
-/* The hooks of struct runtime: unwind.c, names.c, panic.c and values.c. */
+/* The functions of struct language: unwind.c, names.c, panic.c and values.c. */
 bool go_step(struct program *program, const struct walk *at, struct step *out, enum stack_end *end);
 bool go_describe(struct program *program, struct pc_info *info,
                  const struct source_location *blank);

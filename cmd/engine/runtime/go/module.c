@@ -9,7 +9,7 @@ static char absent;
 
 struct go_state *go_state_of(struct program *program)
 {
-    void **state = &program->runtime_states[RUNTIME_GO];
+    void **state = &program->runtime_states.language;
     return *state ?: (*state = allocate_zeroed(1, sizeof(struct go_state)));
 }
 
@@ -25,7 +25,7 @@ void go_forget(void *state)
 
 bool go_was_seen(const struct program *program)
 {
-    const struct go_state *state = program->runtime_states[RUNTIME_GO];
+    const struct go_state *state = program->runtime_states.language;
     return state && state->was_seen;
 }
 

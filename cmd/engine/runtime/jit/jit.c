@@ -22,9 +22,9 @@ struct jit {
 
 static struct jit *jit_of(struct program *program)
 {
-    struct jit *jit = program->runtime_states[RUNTIME_JIT];
+    struct jit *jit = program->runtime_states.generator;
     if (!jit) {
-        jit = program->runtime_states[RUNTIME_JIT] = allocate_zeroed(1, sizeof *jit);
+        jit = program->runtime_states.generator = allocate_zeroed(1, sizeof *jit);
         jit->registry.target = program->target;
         jit->names.program = program;
     }
@@ -92,7 +92,7 @@ static struct span name_code(struct program *program, uint64_t address)
 
 static bool catch_up(struct program *program)
 {
-    struct jit *jit = program->runtime_states[RUNTIME_JIT];
+    struct jit *jit = program->runtime_states.generator;
     if (!jit)
         return true;
     array_each (adopted, &jit->adopted)
@@ -103,8 +103,5 @@ static bool catch_up(struct program *program)
     return perf_names_catch_up(&jit->names);
 }
 
-const struct runtime jit_runtime = {.name = "generated code",
-                                    .forget = forget,
-                                    .find_module = find_module,
-                                    .name_code = name_code,
-                                    .catch_up = catch_up};
+const struct code_generator jit_runtime = {
+    .forget = forget, .find_module = find_module, .name_code = name_code, .catch_up = catch_up};

@@ -5,4 +5,4 @@
 
 #include "cmd/engine/program/runtime.h"
 
-extern const struct runtime jit_runtime;
+extern const struct code_generator jit_runtime;

@@ -7,7 +7,7 @@ struct python {
     struct python_heap heap;
 };
 
-static void forget_memory(void *state)
+static void forget(void *state)
 {
     struct python *python = state;
     python_heap_deinit(&python->heap);
@@ -17,7 +17,7 @@ static void forget_memory(void *state)
 /* Unwinding has opened the files that are on the stacks, and no other is opened for this. */
 static bool has_scripts(struct program *program)
 {
-    void **state = &program->runtime_states[RUNTIME_PYTHON];
+    void **state = &program->runtime_states.interpreter;
     struct python *python = *state = *state ?: arena_new(&program->arena, struct python);
     size_t files = 0;
     array_each (module, &program->process.modules)
@@ -30,7 +30,7 @@ static bool has_scripts(struct program *program)
 
 static struct script_stack script_stack(struct call_stack *stack)
 {
-    struct python *python = stack->program->runtime_states[RUNTIME_PYTHON];
+    struct python *python = stack->program->runtime_states.interpreter;
     if (!python->heap.process) {
         python->heap =
             (struct python_heap){&stack->program->process, .layout = &python->interpreter.layout};
@@ -41,26 +41,18 @@ static struct script_stack script_stack(struct call_stack *stack)
 
 /* Greenlets take turns on their thread's stack. What lies beyond a greenlet's first frame is left
  * from when it was started, or has been overwritten since. */
-static bool end_at_greenlet(struct program *program, const struct walk *at, struct step *out,
-                            enum stack_end *end)
+static bool starts_greenlet(const struct walk *at)
 {
-    (void)program;
     const struct module *module = at->plan->module;
     struct symbol symbol;
-    if (!module || !module->binary ||
-        !span_starts_with(span_of_string(path_basename(module->path)), "_greenlet.") ||
-        !symbols_at(binary_symbols(module->binary), at->plan->lookup - module->bias, &symbol) ||
-        !strstr(symbol.name, "inner_bootstrap"))
-        return false;
-    *out = (struct step){0};
-    *end = STACK_END_OUTERMOST;
-    return true;
+    return module && module->binary &&
+           span_starts_with(span_of_string(path_basename(module->path)), "_greenlet.") &&
+           symbols_at(binary_symbols(module->binary), at->plan->lookup - module->bias, &symbol) &&
+           strstr(symbol.name, "inner_bootstrap");
 }
 
-const struct runtime python_runtime = {.name = "Python",
-                                       .forget = forget_memory,
-                                       .forget_memory = forget_memory,
-                                       .has_scripts = has_scripts,
-                                       .script_stack = script_stack,
-                                       .step = end_at_greenlet,
-                                       .implements = python_implements};
+const struct interpreter python_runtime = {.has_scripts = has_scripts,
+                                           .script_stack = script_stack,
+                                           .implements = python_implements,
+                                           .starts_coroutine = starts_greenlet,
+                                           .forget = forget};

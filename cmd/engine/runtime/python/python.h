@@ -3,7 +3,7 @@
 
 #include "cmd/engine/runtime/python/heap.h"
 
-extern const struct runtime python_runtime;
+extern const struct interpreter python_runtime;
 
 struct python_interpreter {
     struct module *module; /* NULL if none was found */
