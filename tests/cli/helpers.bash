@@ -6,6 +6,7 @@ bats_require_minimum_version 1.5.0
 source "$BATS_TEST_DIRNAME/../tools/crash.sh"
 
 FASTBT=$(realpath -m "${BUILD:-$BATS_TEST_DIRNAME/../../build}")/fastbt
+RELEASES=${FASTBT%/*}/releases
 
 COMPARE_OPTIONS=(--arguments)
 
@@ -21,13 +22,20 @@ setup() {
     export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config
     unset NO_COLOR
     unset MAKEFLAGS MFLAGS # rustc would look for make's jobserver, which is closed here
-    mkdir "$BATS_TEST_TMPDIR/work" && cd "$BATS_TEST_TMPDIR/work" || return
+    mkdir "$BATS_TEST_TMPDIR/work"
+    cd "$BATS_TEST_TMPDIR/work" || return
 }
 
 # subcommands: their names, one to a line, as the help lists them.
 subcommands() {
     "$FASTBT" --help | sed -n '/^Subcommands/,/^Example/p' | sed 's/^Example.*//; s/.*--help://' |
         grep -o '[a-z0-9]\+'
+}
+
+# build_release COMMIT: makes $RELEASES/COMMIT/fastbt from the history, unless it is there.
+build_release() {
+    git -C "$TOOLS" cat-file -e "$1^{commit}" || skip "the history lacks the release, commit $1"
+    "$TOOLS/build-release" "$1" "$RELEASES"
 }
 
 # fail LINE...
@@ -39,6 +47,11 @@ fail() {
 # assert_equal ACTUAL EXPECTED
 assert_equal() {
     [[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1"
+}
+
+# assert_empty TEXT
+assert_empty() {
+    [[ -z $1 ]] || fail "expected nothing, but got: $1"
 }
 
 # assert_contains TEXT PART
@@ -111,11 +124,13 @@ assert_refused() {
 
 # crash_chain [FLAG...], crash_sample COMPILER SOURCE [FLAG...]: build and crash in one step.
 crash_chain() {
-    build gcc chain.c "$@" && crash ./prog
+    build gcc chain.c "$@"
+    crash ./prog
 }
 
 crash_sample() {
-    build_sample "$@" && crash ./prog
+    build_sample "$@"
+    crash ./prog
 }
 
 # assert_like_gdb_with_each_linker COMPILER SOURCE [FLAG...]

@@ -4,7 +4,8 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && crash_sample gcc sample.c -O2
+    cd "$BATS_FILE_TMPDIR"
+    crash_sample gcc sample.c -O2
     CORE=$(realpath core) PROG=$(realpath prog)
     export CORE PROG
 }
@@ -73,11 +74,12 @@ setup_file() {
 }
 
 @test "every key is documented" {
-    local key manual
+    local key keys manual
     manual=$(<"$BATS_TEST_DIRNAME/../../docs/json.md")
     run_fastbt 0 --json "$CORE" "$PROG"
     assert_json .schema 1
-    for key in $(json '[paths[] | strings] | unique[]'); do
+    keys=$(json '[paths[] | strings] | unique[]')
+    for key in ${keys:?}; do
         assert_contains "$manual" "\`$key\`"
     done
 }

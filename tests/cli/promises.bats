@@ -5,26 +5,18 @@
 load sandbox
 
 RELEASE=c66cc3a
-OLD=$BATS_FILE_TMPDIR/release/build/fastbt
+OLD=$RELEASES/$RELEASE/fastbt
 CORE=$BATS_FILE_TMPDIR/core PROG=$BATS_FILE_TMPDIR/prog
 
 setup_file() {
-    local root=$BATS_TEST_DIRNAME/../..
-    git -C "$root" cat-file -e "$RELEASE^{commit}" ||
-        skip "the history lacks the release, commit $RELEASE"
-    cd "$BATS_FILE_TMPDIR" && mkdir release || return
-    git -C "$root" archive "$RELEASE" | tar -x -C release
-    env -i PATH="$PATH" make -C release -j2 CFLAGS=-O0 >build.log 2>&1 || fail "$(<build.log)"
+    build_release "$RELEASE"
+    cd "$BATS_FILE_TMPDIR"
+    echo 'neither a core nor a report' >notes
     crash_sample gcc sample.c -O2
     head -c 20000 core >cut.core
     # Another program, for the comparisons that must differ.
     gcc -g -O2 -o other "$PROGRAMS/chain.c"
     prepare_sandbox
-}
-
-# run_release ARGUMENT...: sets $output and $status.
-run_release() {
-    run --separate-stderr "$OLD" "$@"
 }
 
 released_subcommands() {
@@ -53,18 +45,19 @@ json_shape() {
 
 # assert_keys_kept ARGUMENT...
 assert_keys_kept() {
-    run_release "$@"
+    run --separate-stderr "$OLD" "$@"
     local released
     released=$(json_shape)
     assert_contains "$released" 'schema: number'
     run_fastbt "$status" "$@"
-    assert_equal "$(comm -23 - <(json_shape) <<<"$released")" ''
+    assert_empty "$(comm -23 - <(json_shape) <<<"$released")"
 }
 
 @test "every subcommand and option in the release's help is accepted" {
-    local subcommand option count=0
+    local subcommand subcommands option count=0
+    subcommands=$(released_subcommands)
     # --help comes last, so the option is read and nothing is done.
-    for subcommand in '' $(released_subcommands); do
+    for subcommand in '' ${subcommands:?}; do
         run_fastbt 2 ${subcommand:+"$subcommand"} --no-such-option --help
         while read -ra option; do
             run_fastbt 0 ${subcommand:+"$subcommand"} "${option[@]}" --help
@@ -94,8 +87,8 @@ assert_keys_kept() {
     assert_same_status 0 compare prog prog
     assert_same_status 3 compare prog other
     assert_same_status 0 triage core
-    assert_same_status 3 triage core build.log
-    assert_same_status 1 triage build.log
+    assert_same_status 3 triage core notes
+    assert_same_status 1 triage notes
     assert_same_status 2 coredump lower=case
     assert_same_status 2 watch operand
 }
@@ -104,7 +97,7 @@ assert_keys_kept() {
     cd "$BATS_FILE_TMPDIR"
     assert_keys_kept --json --full core prog
     assert_keys_kept --json cut.core prog
-    assert_keys_kept triage --json core build.log
+    assert_keys_kept triage --json core notes
     assert_keys_kept inspect --json other
     assert_keys_kept compare --json prog other
     assert_keys_kept compare --json core prog core prog
@@ -112,10 +105,13 @@ assert_keys_kept() {
 
 @test "the release's reports group with new crashes of the same bugs" {
     local bug
-    build gcc causes.c -O2 && mkdir pile
+    build gcc causes.c -O2
+    mkdir pile
     for bug in null check_balance free_twice; do
-        crash ./prog $bug request && "$OLD" --json core prog >pile/$bug.json
-        crash ./prog $bug timer && mv core pile/$bug.core
+        crash ./prog $bug request
+        "$OLD" --json core prog >pile/$bug.json
+        crash ./prog $bug timer
+        mv core pile/$bug.core
     done
     run_fastbt 0 triage --json pile
     assert_json '.groups | map([.kind, .count]) | sort' \
@@ -143,18 +139,19 @@ assert_keys_kept() {
     run_fastbt 0 slim.core "$PROG"
     assert_contains "$(crashed_functions)" "$SAMPLE"
     assert_equal "$output" "$whole"
-    assert_equal "$stderr" ''
+    assert_empty "$stderr"
 }
 
 @test "the release's cache is used or rebuilt without a word" {
     run_fastbt 0 --no-cache "$CORE" "$PROG"
     local uncached=$output
     # A complete index of the program, and a partial one of the C library.
-    "$OLD" index "$PROG" && "$OLD" "$CORE" "$PROG" >/dev/null
+    "$OLD" index "$PROG"
+    "$OLD" "$CORE" "$PROG" >/dev/null
     assert_equal "$(find "$XDG_CACHE_HOME" -name '*.index' | wc -l)" 2
     run_fastbt 0 "$CORE" "$PROG"
     assert_equal "$output" "$uncached"
-    assert_equal "$stderr" ''
+    assert_empty "$stderr"
     run_fastbt 0 --verbose "$CORE" "$PROG"
     assert_matches "$stderr" 'index of .*/libc.so.6: loaded'
 }
@@ -162,9 +159,11 @@ assert_keys_kept() {
 @test "watch resumes at the release's cursor, and writes its fields; coredump lists its keys" {
     start_sandbox
     inside "$OLD" watch --once
-    store && inside "$OLD" watch --once
+    store
+    inside "$OLD" watch --once
     local first=$PID
-    store && watch_once
+    store
+    watch_once
     assert_json 'map(.COREDUMP_PID) | join(" ")' "$first $PID"
     assert_json '(.[0] | keys | map(select(startswith("_") | not))) - (.[1] | keys)' '[]'
     assert_json 'map([.MESSAGE_ID, .PRIORITY, .FASTBT_RESULT, .FASTBT_SIGNATURE]) | unique | length' 1
@@ -179,8 +178,10 @@ assert_keys_kept() {
     local bug
     build g++ places.cc -O2
     for bug in on_login compact load save recover rotate settle_first settle_second decide; do
-        crash ./prog "$bug" && "$OLD" --cache-dir old --json core >>stored
-        crash ./prog "$bug" again && mv core "core.$bug"
+        crash ./prog "$bug"
+        "$OLD" --cache-dir old --json core >>stored
+        crash ./prog "$bug" again
+        mv core "core.$bug"
     done
     run_fastbt 0 triage --json stored core.*
     assert_json '.groups | map(.count)' '[2,2,2,2,2,2,2,2,2]'

@@ -31,7 +31,9 @@ load helpers
 }
 
 @test "a frame without a line has its build id and offset" {
-    build gcc chain.c -O2 && split_debug prog prog.debug && crash ./prog
+    build gcc chain.c -O2
+    split_debug prog prog.debug
+    crash ./prog
     run_fastbt 0 --json core prog
     assert_json '.threads[0].frames[1].build_id' "$(readelf -n prog | sed -n 's/.*Build ID: //p')"
     assert_matches "$(addr2line -fe prog.debug "$(json '.threads[0].frames[1].offset')")" '^serve$'
@@ -63,7 +65,8 @@ assert_like_core() {
 @test "symbolize gives the core's frames, place and signature from a debug file alone" {
     local how
     ulimit -s 256
-    build gcc endings.c -O2 && strip_away prog
+    build gcc endings.c -O2
+    strip_away prog
     for how in null handled first second assert deep; do
         echo "$how"
         assert_like_core "$how"
@@ -71,7 +74,8 @@ assert_like_core() {
 }
 
 @test "symbolize prints inline frames, triage groups by them, and nothing known is lost" {
-    build gcc chain.c -O2 && strip_away prog
+    build gcc chain.c -O2
+    strip_away prog
     assert_like_core
     run_fastbt 0 symbolize --debug-dir debug <report.json
     assert_equal "$(crashed_functions)" "$CHAIN"
@@ -86,7 +90,9 @@ assert_like_core() {
 }
 
 @test "symbolize takes no name from another build" {
-    build gcc chain.c -O2 && strip prog && crash ./prog
+    build gcc chain.c -O2
+    strip prog
+    crash ./prog
     "$FASTBT" --json core >report.json
     build gcc chain.c -O1
     run_fastbt 3 symbolize --json report.json
@@ -95,7 +101,8 @@ assert_like_core() {
 
 @test "a slim core needs only debug files, and so does one made from it" {
     local how
-    build gcc endings.c -O2 -fomit-frame-pointer && strip_away prog
+    build gcc endings.c -O2 -fomit-frame-pointer
+    strip_away prog
     for how in null handled assert first second; do
         crash ./prog "$how"
         "$FASTBT" --json --debug-dir debug core >full.json
@@ -108,12 +115,13 @@ assert_like_core() {
         mv away prog
     done
     rm prog
-    run "$FASTBT" --debug-dir debug core
+    run_fastbt 3 --debug-dir debug core
     assert_matches "$output" '^Signature: \w+ \(provisional\)'
 }
 
 @test "symbolize passes over a helper that logs, and aborts in its cold part" {
-    build g++ places.cc -O2 && strip_away prog
+    build g++ places.cc -O2
+    strip_away prog
     assert_like_core recover
     assert_contains "$(json .cause.place.function)" recover
 }

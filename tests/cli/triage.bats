@@ -6,13 +6,18 @@ load helpers
 # Thirteen cores of three bugs, by both routes: 6, 4 and 3.
 setup_file() {
     local bugs=(null{,,,,,} check_balance{,,,} free_twice{,,}) routes=(request timer) i
-    cd "$BATS_FILE_TMPDIR" && mkdir -p 'pile é/deeper' && build gcc causes.c -O1 || return
+    cd "$BATS_FILE_TMPDIR"
+    mkdir -p 'pile é/deeper'
+    build gcc causes.c -O1
     export PILE="$PWD/pile é" PROG=$PWD/prog
     for i in "${!bugs[@]}"; do
         crash ./prog "${bugs[i]}" "${routes[i % 2]}"
-        touch -d "@$((1700000000 + i * 60))" core && mv core "$PILE/core $i"
+        touch -d "@$((1700000000 + i * 60))" core
+        mv core "$PILE/core $i"
     done
-    zstd -q --rm "$PILE/core 1" && lz4 -q -m --rm "$PILE/core 7" && xz -0 "$PILE/core 11"
+    zstd -q --rm "$PILE/core 1"
+    lz4 -q -m --rm "$PILE/core 7"
+    xz -0 "$PILE/core 11"
     mv "$PILE/core 2" "$PILE/deeper"
 }
 
@@ -21,12 +26,13 @@ THREE_GROUPS='6 null-pointer, 4 assertion, 3 heap-corruption'
 
 # signature_of PROGRAM ARGUMENT...
 signature_of() {
-    crash "$@" && "$FASTBT" core | sed -n 's/^Signature: //p'
+    crash "$@"
+    "$FASTBT" core | sed -n 's/^Signature: //p'
 }
 
 @test "a signature outlasts rebuilds, moved lines, linkers, routes and handlers" {
     local bug
-    { printf '\n\n\n' && cat "$PROGRAMS/causes.c"; } >moved.c
+    { printf '\n\n\n'; cat "$PROGRAMS/causes.c"; } >moved.c
     gcc -g -O0 -fuse-ld=gold -o moved moved.c
     clang -O2 -fuse-ld=lld -o 'no lines' "$PROGRAMS/causes.c"
     for bug in null check_balance; do
@@ -62,7 +68,8 @@ signature_of() {
     assert_json '.groups[2] | [.first_seen, .last_seen, .sample, .programs]' \
         "[1700000600,1700000720,\"$PILE/core 12\",[\"$PROG\"]]"
     assert_json '.groups[0].signature' "$(signature_of "$PROG" null)"
-    json '[paths | last | strings] | unique[]' | while read -r key; do
+    keys=$(json '[paths | last | strings] | unique[]')
+    for key in ${keys:?}; do
         grep -qF "\`$key\`" "$BATS_TEST_DIRNAME/../../docs/triage.md" || fail "undocumented: $key"
     done
 }
@@ -75,7 +82,11 @@ signature_of() {
 }
 
 @test "unreadable files are listed, and stop nothing" {
-    mkdir bad && mkfifo bad/fifo && : >bad/empty && echo text >bad/notes && ln -s . bad/loop
+    mkdir bad
+    mkfifo bad/fifo
+    : >bad/empty
+    echo text >bad/notes
+    ln -s . bad/loop
     head -c 300 "$PILE/core 0" >bad/cut
     run_fastbt 3 triage --json bad absent "$PILE"
     assert_json "$GROUPS_FILTER" "$THREE_GROUPS"
@@ -92,7 +103,7 @@ signature_of() {
     assert_json 'del(.groups[].sample_host)' "$(jq -c 'del(.groups[].sample_host)' from-reports)"
     assert_equal "$(jq -r '.groups[0].sample_host' from-reports)" "$(uname -n)"
 
-    { printf '\xef\xbb\xbf' && sed 's/$/\r\n/' reports; } >windows
+    { printf '\xef\xbb\xbf'; sed 's/$/\r\n/' reports; } >windows
     jq . reports >pretty
     local file
     for file in reports windows pretty; do
@@ -125,7 +136,9 @@ signature_of() {
         for whole in one pretty; do
             for glue in '' $'\n'; do
                 for ((size = 12; size < $(wc -c <one) - 2; size += 197)); do
-                    head -c "$size" "$cut" && printf %s "$glue" && cat "$whole" "$whole"
+                    head -c "$size" "$cut"
+                    printf %s "$glue"
+                    cat "$whole" "$whole"
                     count=$((count + 1))
                 done
             done
@@ -134,7 +147,7 @@ signature_of() {
     run_fastbt 3 triage --json all
     assert_json '[.groups[].count, (.unreadable | length)]' "[$((2 * count)),$count]"
 
-    { tail -c +30 pretty && head -c 99 one && head -c 99 one && tr -d '\n' <one && cat one; } >all
+    { tail -c +30 pretty; head -c 99 one; head -c 99 one; tr -d '\n' <one; cat one; } >all
     run_fastbt 3 triage --json all
     assert_json '[.groups[].count, (.unreadable | length)]' '[2,3]'
 }
