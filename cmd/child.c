@@ -77,7 +77,7 @@ char *child_run(struct child_limits limits, bool (*work)(const void *context), c
 static uint32_t megabytes_held(void)
 {
     AUTO_BUFFER status = {0};
-    file_read("/proc/self/status", 1 << 16, &status);
+    file_read(NULL, "/proc/self/status", 1 << 16, &status, NULL);
     const char *field = strstr(buffer_text(&status), "VmData:");
     return field ? (uint32_t)(strtoull(field + strlen("VmData:"), NULL, 10) * 1024 / MEGABYTE) : 0;
 }

@@ -86,10 +86,10 @@ void index_take_back_symbols(struct index *index);
 bool index_find_stored(struct index *index, uint64_t address, struct span *record);
 /* Whether it has opened DWARF that costs more to read again than to store. */
 bool index_has_costly_dwarf(const struct index *index);
-/* Stores it, if it has gained enough to be worth that. Returns NULL, or why it failed. */
-const char *index_store(struct index *index, const struct cache_folder *folder);
-/* Writes a complete index for others to read. Likewise. */
-const char *index_share(struct index *index, struct cache_target target);
+/* Stores it, if it has gained enough to be worth that. False if that fails. */
+bool index_store(struct index *index, const struct cache_folder *folder, struct error *error);
+/* Writes a complete index for others to read. */
+bool index_share(struct index *index, struct cache_target target, struct error *error);
 
 struct index_request {
     uint64_t address;

@@ -41,31 +41,33 @@ void index_take_back_symbols(struct index *index)
     symbols->keeper = NULL;
 }
 
-static const char *open_own(struct index *index, const char *path)
+static bool open_own(struct index *index, const char *path, struct error *error)
 {
-    const char *failure = cache_file_open(path, &index->cache);
-    if (failure ||
-        index->cache.stamps.records == cache_stamp(index->binary, index->cache.is_complete))
-        return failure;
+    if (!path)
+        return error_set(error, ERROR_NOT_FOUND, "there is no cache");
+    if (!cache_file_open(path, &index->cache, error))
+        return false;
+    if (index->cache.stamps.records == cache_stamp(index->binary, index->cache.is_complete))
+        return true;
     cache_file_close(&index->cache);
-    return "it was made from other files";
+    return error_set(error, ERROR_STALE, "it was made from other files");
 }
 
-static const char *take_shared(void *context, struct mapped_file *mapping)
+static bool take_shared(void *context, struct mapped_file *mapping, struct error *error)
 {
     struct index *index = context;
     struct cache_file file = {0};
-    const char *failure = cache_file_adopt(mapping, &file);
-    if (failure)
-        return failure;
+    if (!cache_file_adopt(mapping, &file, error))
+        return false;
     if (!file.is_complete || file.stamps.records != cache_stamp(index->binary, true)) {
         free(file.checked);
-        return file.is_complete ? "it was made from other files" : "it is partial";
+        return error_set(error, ERROR_STALE,
+                         file.is_complete ? "it was made from other files" : "it is partial");
     }
     cache_file_close(&index->cache);
     index->cache = file;
     index->cache.is_shared = true;
-    return NULL;
+    return true;
 }
 
 void index_load(struct index *index, const struct cache_folder *folder)
@@ -75,14 +77,15 @@ void index_load(struct index *index, const struct cache_folder *folder)
         !binary->elf->mapping.bytes.size)
         return;
     AUTO_FREE char *path = folder->path ? index_path(index, folder) : NULL;
-    const char *failure = path ? open_own(index, path) : "there is no cache";
+    AUTO_ERROR error = {0};
+    bool is_loaded = open_own(index, path, &error);
     if (folder->reads_shared && !index->cache.is_complete &&
         shared_find(binary, binary_dwarf_file(binary),
                     index->detail == RECORD_LOCALS ? CACHE_TYPES : CACHE_INDEX, take_shared, index))
-        failure = NULL;
+        is_loaded = true;
     diag_trace(binary->finder->diag, "index of %s: %s%s", binary->elf->path,
-               failure ? "none usable: " : "loaded", failure ?: "");
-    if (failure)
+               is_loaded ? "loaded" : "none usable: ", is_loaded ? "" : error.message);
+    if (!is_loaded)
         return;
     if (path && !index->cache.is_shared)
         utimensat(AT_FDCWD, path, NULL, 0);
@@ -167,8 +170,8 @@ static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT
     array_push(&parts[PART_SYMBOLS_BY_NAME], symbols->by_name);
 }
 
-static const char *write_index(struct index *index, struct cache_target target,
-                               struct elf_file *source, uint64_t size_limit)
+static bool write_index(struct index *index, struct cache_target target, struct elf_file *source,
+                        uint64_t size_limit, struct error *error)
 {
     AUTO_BUFFER table = {0};
     span_array parts[PART_COUNT] = {0};
@@ -192,16 +195,17 @@ static const char *write_index(struct index *index, struct cache_target target,
     for (size_t i = 0; i < PART_COUNT; i++)
         array_each (piece, &parts[i])
             size += piece->size;
-    const char *failure = size > MIN(size_limit, UINT32_MAX)
-                              ? "it is larger than the cache's limit, or than 4 GB"
-                              : NULL;
+    bool is_written = true;
     if (index->cache.is_damaged && remove(target.path) == 0)
-        failure = "the stored part was damaged";
-    else if (!failure && !index->cache.is_damaged)
-        failure = cache_file_write(target, stamps, index->is_complete, parts);
+        is_written = error_set(error, ERROR_DAMAGED, "the stored part was damaged");
+    else if (size > MIN(size_limit, UINT32_MAX))
+        is_written =
+            error_set(error, ERROR_LIMIT, "it is larger than the cache's limit, or than 4 GB");
+    else if (!index->cache.is_damaged)
+        is_written = cache_file_write(target, stamps, index->is_complete, parts, error);
     for (size_t i = 0; i < PART_COUNT; i++)
         array_deinit(&parts[i]);
-    return failure;
+    return is_written;
 }
 
 /* An index made from damaged or missing files is not stored. It would still be used after they were
@@ -227,26 +231,29 @@ static void remove_partial_index(const struct index *index, const struct cache_f
 {
     AUTO_FREE char *path = index_path(index, folder);
     struct cache_file file = {0};
-    if (!cache_file_open(path, &file) && !file.is_complete)
+    if (cache_file_open(path, &file, NULL) && !file.is_complete)
         remove(path);
     cache_file_close(&file);
 }
 
-static const char FAULTY_SOURCE[] = "its debug information is damaged or incomplete";
+static bool refuse_faulty_source(struct error *error)
+{
+    return error_set(error, ERROR_DAMAGED, "its debug information is damaged or incomplete");
+}
 
-static const char *write_own(struct index *index, const struct cache_folder *folder)
+static bool write_own(struct index *index, const struct cache_folder *folder, struct error *error)
 {
     AUTO_FREE char *path = index_path(index, folder);
     cache_folder_create(folder);
     return write_index(index, (struct cache_target){.path = path}, index->binary->elf,
-                       folder->size_limit);
+                       folder->size_limit, error);
 }
 
-const char *index_share(struct index *index, struct cache_target target)
+bool index_share(struct index *index, struct cache_target target, struct error *error)
 {
     return !index->dwarf || lacks_something(index)
-               ? FAULTY_SOURCE
-               : write_index(index, target, binary_dwarf_file(index->binary), UINT64_MAX);
+               ? refuse_faulty_source(error)
+               : write_index(index, target, binary_dwarf_file(index->binary), UINT64_MAX, error);
 }
 
 bool index_has_costly_dwarf(const struct index *index)
@@ -255,7 +262,7 @@ bool index_has_costly_dwarf(const struct index *index)
                             index->dwarf->main.info.section->size >= SMALLEST_WORTH_STORING);
 }
 
-const char *index_store(struct index *index, const struct cache_folder *folder)
+bool index_store(struct index *index, const struct cache_folder *folder, struct error *error)
 {
     index_settle(index);
     const size_t count = index->entries.count + index->definitions.count + index->names.size;
@@ -264,15 +271,18 @@ const char *index_store(struct index *index, const struct cache_folder *folder)
         index->is_complete || (count > index->stored_count && !index->cache.is_complete);
     if (!folder->path || !index->dwarf || !has_news || !index->binary->elf->mapping.bytes.size ||
         (!index->is_complete && !index_has_costly_dwarf(index)))
-        return NULL;
+        return true;
     index->stored_count = count;
     verify_dwo_files(index->dwarf);
     if (lacks_something(index) && index->binary->finder->diag->has_doubt)
         remove_partial_index(index, folder);
-    const char *failure = lacks_something(index) ? FAULTY_SOURCE : write_own(index, folder);
+    AUTO_ERROR why = {0};
+    const bool is_stored =
+        lacks_something(index) ? refuse_faulty_source(&why) : write_own(index, folder, &why);
     diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,
-               failure ? "not stored: " : "stored", failure ?: "");
-    if (!failure)
-        cache_folder_trim(folder);
-    return failure;
+               is_stored ? "stored" : "not stored: ", why.message ?: "");
+    if (!is_stored)
+        return error_copy(error, &why);
+    cache_folder_trim(folder);
+    return true;
 }

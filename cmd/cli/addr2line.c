@@ -229,11 +229,10 @@ static bool answer_input(struct translator *translator)
 
 static enum status translate(struct translator *translator, const string_array *operands)
 {
-    const char *failure;
-    translator->binary =
-        finder_open_native(&translator->session->finder, translator->path, &failure);
+    AUTO_ERROR error = {0};
+    translator->binary = finder_open_native(&translator->session->finder, translator->path, &error);
     if (!translator->binary) {
-        say("%s: %s", translator->path, failure);
+        say("%s: %s", translator->path, error.message);
         return STATUS_NO_ANSWER;
     }
     choose_index(translator);

@@ -30,7 +30,7 @@ struct capture {
     struct settings settings;
     struct handler handler;
     struct live_files live;
-    const char *unreachable; /* why the process's files are not held */
+    struct error unreachable; /* why the process's files are not held */
     struct sample sample;
 };
 
@@ -48,18 +48,18 @@ static bool take_sample(const void *context)
 {
     const struct capture *capture = context;
     struct session *session = start_last_session(&capture->settings);
-    const char *failure;
-    struct target *target = dump_open("-", &session->diag, &failure);
+    AUTO_ERROR error = {0};
+    struct target *target = dump_open(NULL, "-", &session->diag, &error);
     /* The kernel may hold the process until the pipe has no reader. */
     dup2(STDERR_FILENO, STDIN_FILENO);
     if (!target) {
-        say("standard input: %s", failure);
+        say("standard input: %s", error.message);
         return false;
     }
     target->time = time(NULL);
-    if (capture->unreachable)
+    if (capture->unreachable.code)
         diag_warn(&session->diag, "the files of process %u could not be opened: %s",
-                  capture->sample.pid, capture->unreachable);
+                  capture->sample.pid, capture->unreachable.message);
     struct program program;
     program_init(&program, session, target, NULL);
     const bool is_taken = sample_take(&capture->sample, &program, &capture->settings.report);
@@ -92,14 +92,15 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     sample_init(&capture->sample, console(), folder,
                 (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000, pid);
     /* The process lasts only as long as its core is unread. */
-    capture->unreachable = live_files_open(&capture->live, pid, NULL);
-    if (capture->unreachable)
-        say("warning: process %u: %s", pid, capture->unreachable);
+    if (!live_files_open(&capture->live, pid, NULL, &capture->unreachable))
+        say("warning: process %u: %s", pid, capture->unreachable.message);
     paths->no_debuginfod = true;
     live_files_use(&capture->live, paths);
     live_files_confine(&capture->live, paths, capture->settings.cache.path);
     array_push(&capture->live.trusted_folders, SYSTEM_CACHE_DIR);
     const enum status status = keep_sample(capture);
+    error_clear(&capture->unreachable);
+    live_files_leave(paths);
     live_files_close(&capture->live);
     sample_deinit(&capture->sample);
     return status;

@@ -111,13 +111,13 @@ static enum status print_comparison(const struct settings *settings, const struc
 
 static bool survey_operand(const struct settings *settings, size_t number, struct survey *survey)
 {
-    const char *failure = survey_file(survey, settings->operands.items[number]);
-    if (failure)
-        say("%s: %s", survey->path, failure);
+    AUTO_ERROR error = {0};
+    if (!survey_file(survey, settings->operands.items[number], &error))
+        say("%s: %s", survey->path, error.message);
     else if (!survey->dwarf)
         say("%s has no debug information", survey->path);
     sink_say_warnings(console(), &survey->session.diag);
-    return !failure;
+    return !error.code;
 }
 
 static enum status compare_files(const struct settings *settings)

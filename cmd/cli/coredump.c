@@ -106,19 +106,20 @@ static enum status report_crash(struct settings *settings, const struct stored_c
                                 bool debugs)
 {
     struct stored_core core;
-    const char *failure = stored_core_open(crash, &core);
-    const char *problem = failure ?: core_state_problem(stored_core_state(crash));
+    AUTO_ERROR error = {0};
+    const bool is_open = stored_core_open(crash, &core, &error);
+    const char *problem = is_open ? core_state_problem(stored_core_state(crash)) : error.message;
     if (problem)
-        say("%sprocess %s (%s): %s", failure ? "" : "warning: ", crash->fields[CRASH_PID] ?: "?",
+        say("%sprocess %s (%s): %s", is_open ? "warning: " : "", crash->fields[CRASH_PID] ?: "?",
             crash->fields[CRASH_COMM] ?: "?", problem);
-    if (!failure && !settings->is_json && stored_crash_unit(crash))
+    if (is_open && !settings->is_json && stored_crash_unit(crash))
         print_unit(stored_crash_unit(crash));
     /* It lasts as long as the run's last session, which points into it. */
     static struct scene scene;
     scene_read(&scene, crash);
     scene_apply(&scene, settings);
     const enum status status =
-        failure  ? STATUS_NO_ANSWER
+        !is_open ? STATUS_NO_ANSWER
         : debugs ? debug_crash(settings, (struct crash_files){.core = core.path})
                  : print_backtrace(settings, (struct crash_files){.core = core.path});
     stored_core_close(&core);

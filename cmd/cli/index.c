@@ -42,9 +42,9 @@ static void list_row(const struct cached_file *entry, const char *state, struct 
 static void list_index(const struct cached_file *entry, struct buffer *out)
 {
     struct cache_file file = {0};
-    const char *failure = cache_file_open(entry->path, &file);
-    if (failure)
-        list_row(entry, "unusable", span_of_string(failure), out);
+    AUTO_ERROR error = {0};
+    if (!cache_file_open(entry->path, &file, &error))
+        list_row(entry, "unusable", span_of_string(error.message), out);
     else
         list_row(entry, file.is_complete ? "complete" : "partial",
                  cache_file_bytes(&file, PART_PATH, 0, UINT64_MAX), out);
@@ -73,12 +73,14 @@ static void join_indexes(cached_file_array *files)
 static void list_points(const struct cached_file *entry, struct buffer *out)
 {
     struct mapped_file file = {0};
-    const char *failure = cache_map(entry->path, &file);
+    AUTO_ERROR error = {0};
+    cache_map(entry->path, &file, &error);
     const struct span source = points_source(file.bytes);
     if (source.size)
         list_row(entry, "points", source, out);
     else
-        list_row(entry, "unusable", span_of_string(failure ?: "it is of another format"), out);
+        list_row(entry, "unusable", span_of_string(error.message ?: "it is of another format"),
+                 out);
     file_unmap(&file);
 }
 

@@ -33,9 +33,10 @@ static bool is_current(const struct job *job, enum cache_kind kind)
 {
     AUTO_FREE char *path = path_of(job, binary_dwarf_file(job->binary), kind);
     struct cache_file file = {0};
-    const bool is_sound =
-        !cache_file_open(path, &file) && file.stamps.records == cache_stamp(job->binary, true) &&
-        file.stamps.symbols == cache_symbols_stamp(job->binary) && is_whole(&file);
+    const bool is_sound = cache_file_open(path, &file, NULL) &&
+                          file.stamps.records == cache_stamp(job->binary, true) &&
+                          file.stamps.symbols == cache_symbols_stamp(job->binary) &&
+                          is_whole(&file);
     cache_file_close(&file);
     return is_sound;
 }
@@ -63,13 +64,13 @@ static bool is_done(const struct job *job)
            (indexing->trusts_existing || binary_verify(job->binary));
 }
 
-static const char *store_own(const struct job *job)
+static bool store_own(const struct job *job, struct error *error)
 {
     const struct cache_folder *cache = &job->session->cache;
     points_store(job->binary, cache);
     /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
-    const char *detailed_failure = job->detailed ? index_store(job->detailed, cache) : NULL;
-    return index_store(job->index, cache) ?: detailed_failure;
+    const bool has_details = !job->detailed || index_store(job->detailed, cache, error);
+    return index_store(job->index, cache, error) && has_details;
 }
 
 /* The files whose contents the index tells of, first the one with the DWARF. */
@@ -86,42 +87,46 @@ static void list_sources(const struct job *job, elf_file_array *out)
             array_push(out, (*file)->elf);
 }
 
-static const char *share_file(const struct job *job, struct elf_file *elf, enum cache_kind kind,
-                              const struct file_access *access)
+static bool share_file(const struct job *job, struct elf_file *elf, enum cache_kind kind,
+                       const struct file_access *access, struct error *error)
 {
     AUTO_FREE char *path = path_of(job, elf, kind);
     const struct cache_target target = {path, access};
     return kind == CACHE_POINTS
-               ? points_write(elf, target)
-               : index_share(kind == CACHE_TYPES ? job->detailed : job->index, target);
+               ? points_write(elf, target, error)
+               : index_share(kind == CACHE_TYPES ? job->detailed : job->index, target, error);
 }
 
-static const char *share_files(const struct job *job, const struct file_access *access)
+static bool share_files(const struct job *job, const struct file_access *access,
+                        struct error *error)
 {
     struct elf_file *elf = binary_dwarf_file(job->binary), *alt = job->binary->alt;
-    const char *failure =
-        share_file(job, elf, CACHE_INDEX, access) ?: share_file(job, elf, CACHE_POINTS, access);
-    if (!failure && job->detailed)
-        failure = share_file(job, elf, CACHE_TYPES, access);
+    if (!share_file(job, elf, CACHE_INDEX, access, error) ||
+        !share_file(job, elf, CACHE_POINTS, access, error))
+        return false;
+    if (job->detailed && !share_file(job, elf, CACHE_TYPES, access, error))
+        return false;
     /* A dwz file serves many programs, so nothing of one program's is put beside it. */
-    if (!failure && alt && job->indexing->place == IN_SYSTEM_CACHE)
-        failure = share_file(job, alt, CACHE_POINTS, access);
-    return failure;
+    if (alt && job->indexing->place == IN_SYSTEM_CACHE)
+        return share_file(job, alt, CACHE_POINTS, access, error);
+    return true;
 }
 
-static const char *store_shared(const struct job *job)
+static bool store_shared(const struct job *job, struct error *error)
 {
     elf_file_array sources = {0};
     list_sources(job, &sources);
     const bool is_system = job->indexing->place == IN_SYSTEM_CACHE;
     const struct file_access access =
         is_system ? (struct file_access){0644, geteuid(), getegid()} : shared_access_like(&sources);
-    const char *failure = NULL;
+    bool may_share = true;
     array_each (source, &sources)
         if (is_system && !elf_is_public(*source))
-            failure = "not every user may read the files that it is made from; use --beside";
+            may_share =
+                error_set(error, ERROR_REFUSED,
+                          "not every user may read the files that it is made from; use --beside");
     array_deinit(&sources);
-    return failure ?: share_files(job, &access);
+    return may_share && share_files(job, &access, error);
 }
 
 /* Nothing is pushed out of the system's cache: the next refresh would only make it again. */
@@ -138,22 +143,22 @@ static bool system_cache_is_full(uint64_t limit)
     return total >= limit;
 }
 
-static const char *make_indexes(struct job *job)
+static bool make_indexes(struct job *job, struct error *error)
 {
     const enum index_place place = job->indexing->place;
     if (place == IN_SYSTEM_CACHE && system_cache_is_full(job->session->cache.size_limit))
-        return "it is full; see --cache-size";
+        return error_set(error, ERROR_LIMIT, "it is full; see --cache-size");
     job->index = index_create(job->binary, RECORD_ARGUMENTS);
     if (!job->indexing->is_backtrace_only) {
         job->detailed = index_create(job->binary, RECORD_LOCALS);
         job->detailed->lender = job->index;
     }
     index_complete_both(job->index, job->detailed);
-    const char *failure = place == IN_OWN_CACHE ? store_own(job) : store_shared(job);
+    const bool is_stored = place == IN_OWN_CACHE ? store_own(job, error) : store_shared(job, error);
     if (job->detailed)
         index_destroy(job->detailed);
     index_destroy(job->index);
-    return failure;
+    return is_stored;
 }
 
 static void warn_if_immovable(struct binary *binary)
@@ -176,17 +181,18 @@ enum status index_binary(struct session *session, struct binary *binary,
             points_store(binary, &session->cache);
         return STATUS_CLEAN;
     }
-    const char *failure = make_indexes(&job);
-    if (failure)
+    AUTO_ERROR error = {0};
+    const bool is_stored = make_indexes(&job, &error);
+    if (!is_stored)
         say("%s: the index was not stored %s %s: %s", binary->elf->path,
             place == BESIDE_DEBUG_FILE ? "beside" : "in",
             place == IN_OWN_CACHE      ? session->cache.path
             : place == IN_SYSTEM_CACHE ? SYSTEM_CACHE_DIR
                                        : binary_dwarf_file(binary)->path,
-            failure);
+            error.message);
     else if (place == BESIDE_DEBUG_FILE)
         warn_if_immovable(binary);
-    return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
+    return is_stored ? STATUS_CLEAN : STATUS_NO_ANSWER;
 }
 
 static enum status index_modules(struct session *session, const char *path,
@@ -220,8 +226,7 @@ enum status index_core(struct session *session, const char *path)
 
 enum status index_file(struct session *session, const char *path, const struct indexing *indexing)
 {
-    const char *failure;
-    struct binary *binary = finder_open_native(&session->finder, path, &failure);
+    struct binary *binary = finder_open_native(&session->finder, path, NULL);
     if (!binary)
         return index_modules(session, path, indexing);
     if (binary_dwarf_file(binary))

@@ -46,12 +46,12 @@ enum status inspect_main(int count, char **words)
         return wrong_usage(&line, "give one executable or library");
     struct survey survey = {0};
     settings_start_session(&settings, &survey.session);
-    const char *failure = survey_file(&survey, settings.operands.items[0]);
-    if (failure)
-        say("%s: %s", survey.path, failure);
+    AUTO_ERROR error = {0};
+    if (!survey_file(&survey, settings.operands.items[0], &error))
+        say("%s: %s", survey.path, error.message);
     else
         print_survey(&survey, settings.is_json);
     sink_say_warnings(console(), &survey.session.diag);
     survey_deinit(&survey);
-    return failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
+    return error.code ? STATUS_NO_ANSWER : STATUS_CLEAN;
 }

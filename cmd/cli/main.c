@@ -1,6 +1,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
@@ -20,6 +21,14 @@ static void on_bus_error(int signal_number)
     (void)signal_number;
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(STATUS_NO_ANSWER);
+}
+
+/* A running process may have more libraries than the usual limit on descriptors. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 static enum status show_help(const char *topic)
@@ -62,6 +71,7 @@ int main(int count, char **words)
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGBUS, on_bus_error);
     memory_set_failure_handler(on_memory_failure);
+    allow_many_files();
     invocation.count = count;
     invocation.words = words;
     run_with_full_stack(run_invocation);

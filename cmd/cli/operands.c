@@ -6,10 +6,11 @@
 static bool is_program(const char *path)
 {
     AUTO_BUFFER bytes = {0};
-    file_read(path, ELF_HEADER_SIZE, &bytes);
+    file_read(NULL, path, ELF_HEADER_SIZE, &bytes, NULL);
     const struct span head = buffer_span(&bytes);
     struct elf_header header;
-    return head_is_script(head) || (!elf_parse_header(head, &header) && header.type != ET_CORE);
+    return head_is_script(head) ||
+           (elf_parse_header(head, &header, NULL) && header.type != ET_CORE);
 }
 
 bool operand_is_absent(const char *path)

@@ -150,11 +150,12 @@ static const char *checked_folder(const char *option, const char *path)
 static bool take_perf_map(struct settings *settings, const char *path)
 {
     AUTO_BUFFER head = {0};
-    const char *failure = file_read(path, 1, &head);
-    if (failure)
-        say("--perf-map %s: %s", path, failure);
+    AUTO_ERROR error = {0};
+    const bool is_readable = file_read(NULL, path, 1, &head, &error);
+    if (!is_readable)
+        say("--perf-map %s: %s", path, error.message);
     settings->paths.perf_map = path;
-    return !failure;
+    return is_readable;
 }
 
 static bool take_shared(struct settings *settings, enum shared_option option, const char *value)

@@ -16,25 +16,29 @@ static const char help[] =
     "\n"
     "Example: fastbt slim core.zst ./server -o small.core\n";
 
+static bool write_file(const struct slim *slim, const char *path, struct error *error)
+{
+    if (process_has_file(&slim->program->process, path))
+        return error_set(error, ERROR_REFUSED, "it is a file of the crashed program");
+    struct replacement file;
+    if (!replacement_begin(&file, path, error))
+        return false;
+    if (slim_write(slim, file.stream, error))
+        return replacement_finish(&file, true, error);
+    replacement_abandon(&file);
+    return false;
+}
+
 static enum status write_slim(struct program *program, const struct report_options *options,
                               const char *path)
 {
     CLEANUP(slim_deinit) struct slim slim;
     slim_plan(&slim, program, options);
-    struct replacement file;
-    const char *failure = process_has_file(&program->process, path)
-                              ? "it is a file of the crashed program"
-                              : replacement_begin(&file, path);
-    if (!failure) {
-        failure = slim_write(&slim, file.stream);
-        if (failure)
-            replacement_abandon(&file);
-        else
-            failure = replacement_finish(&file, true);
-    }
-    if (failure)
-        say("%s: %s", path, failure);
-    return failure ? STATUS_NO_ANSWER : slim.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+    AUTO_ERROR error = {0};
+    if (write_file(&slim, path, &error))
+        return slim.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+    say("%s: %s", path, error.message);
+    return STATUS_NO_ANSWER;
 }
 
 struct request {

@@ -39,9 +39,9 @@ static char *source_of(const struct cached_file *entry)
 {
     struct cache_file file = {0};
     struct span source = {0};
-    if (entry->holds_points && !cache_map(entry->path, &file.mapping))
+    if (entry->holds_points && cache_map(entry->path, &file.mapping, NULL))
         source = points_source(file.mapping.bytes);
-    else if (!entry->holds_points && !cache_file_open(entry->path, &file))
+    else if (!entry->holds_points && cache_file_open(entry->path, &file, NULL))
         source = cache_file_bytes(&file, PART_PATH, 0, UINT64_MAX);
     AUTO_BUFFER path = {0};
     buffer_append(&path, source);
@@ -54,8 +54,7 @@ static bool has_public_source(const struct cached_file *entry)
     AUTO_FREE char *source = source_of(entry);
     struct diag unheard;
     diag_init(&unheard);
-    const char *failure;
-    struct elf_file *elf = elf_open(source, &unheard, &failure);
+    struct elf_file *elf = elf_open(NULL, source, &unheard, NULL);
     const enum cache_kind kind = entry->holds_points  ? CACHE_POINTS
                                  : entry->holds_types ? CACHE_TYPES
                                                       : CACHE_INDEX;
@@ -83,8 +82,7 @@ static enum status index_if_worthwhile(const struct settings *settings, const ch
 {
     struct session session;
     settings_start_session(settings, &session);
-    const char *failure;
-    struct binary *binary = finder_open_native(&session.finder, path, &failure);
+    struct binary *binary = finder_open_native(&session.finder, path, NULL);
     const struct section *info = binary ? elf_section(binary->elf, ".debug_info") : NULL;
     enum status status = STATUS_CLEAN;
     if (info && info->size >= SMALLEST_WORTH_STORING && elf_is_public(binary->elf)) {

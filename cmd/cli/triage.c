@@ -91,11 +91,12 @@ static bool add_stored(struct triage *triage, const struct stored_crash *crash)
     AUTO_FREE char *process = string_format("pid %s", crash->fields[CRASH_PID] ?: "?");
     const char *name = crash->fields[CRASH_FILENAME] ?: process;
     struct stored_core core;
-    const char *failure = stored_core_open(crash, &core);
-    if (failure)
-        pile_add_unreadable(&triage->pile, name, failure);
+    AUTO_ERROR error = {0};
+    const bool is_open = stored_core_open(crash, &core, &error);
+    if (!is_open)
+        pile_add_unreadable(&triage->pile, name, error.message);
     const bool is_done =
-        failure ||
+        !is_open ||
         pile_add_core(&triage->reader,
                       (struct core_source){core.path, name, (int64_t)(crash->time / 1000000)});
     stored_core_close(&core);

@@ -73,9 +73,10 @@ static bool report_crash(const void *context)
     const struct job *job = context;
     struct stored_core core;
     struct scene scene;
-    const char *failure = scene_enter(&scene, job->stored, job->settings, &core);
-    return failure ? entry_send_excuse(console(), job->stored, "failed", failure)
-                   : send_backtrace(job, core.path);
+    AUTO_ERROR error = {0};
+    if (!scene_enter(&scene, job->stored, job->settings, &core, &error))
+        return entry_send_excuse(console(), job->stored, "failed", error.message);
+    return send_backtrace(job, core.path);
 }
 
 static bool index_programs(const void *context)
@@ -83,7 +84,7 @@ static bool index_programs(const void *context)
     const struct job *job = context;
     struct stored_core core;
     struct scene scene;
-    if (scene_enter(&scene, job->stored, job->settings, &core))
+    if (!scene_enter(&scene, job->stored, job->settings, &core, NULL))
         return false;
     struct session session;
     settings_start_session(job->settings, &session);
@@ -95,7 +96,7 @@ static bool sample_crash(const void *context)
     const struct job *job = context;
     struct stored_core core;
     struct scene scene;
-    if (scene_enter(&scene, job->stored, job->settings, &core))
+    if (!scene_enter(&scene, job->stored, job->settings, &core, NULL))
         return false;
     struct program program;
     AUTO_FREE char *failure =

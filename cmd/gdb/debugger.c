@@ -148,10 +148,11 @@ void debugger_deinit(struct debugger *debugger)
 /* Like gdb, goes on without an executable that cannot be read. */
 static struct binary *open_executable(struct debugger *debugger)
 {
-    const char *path = debugger->files.executable, *failure;
-    struct binary *binary = path ? finder_open(&debugger->session->finder, path, &failure) : NULL;
+    const char *path = debugger->files.executable;
+    AUTO_ERROR error = {0};
+    struct binary *binary = path ? finder_open(&debugger->session->finder, path, &error) : NULL;
     if (path && !binary) {
-        debugger_error(debugger, "%s: %s.", path, failure);
+        debugger_error(debugger, "%s: %s.", path, error.message);
         debugger->files.executable = NULL;
     }
     return binary;
@@ -160,15 +161,15 @@ static struct binary *open_executable(struct debugger *debugger)
 static struct target *open_target(struct debugger *debugger)
 {
     const struct crash_files *files = &debugger->files;
-    AUTO_FREE char *refusal = NULL;
-    const char *failure = NULL;
+    AUTO_ERROR error = {0};
     struct target *target = files->pid ? live_open(files->pid, true, &debugger->settings->paths,
-                                                   &debugger->target_diag, &refusal)
-                                       : dump_open(files->core, &debugger->target_diag, &failure);
-    if (refusal)
-        debugger_error(debugger, "%s.", refusal);
+                                                   &debugger->target_diag, &error)
+                                       : dump_open(&debugger->settings->paths.resolver, files->core,
+                                                   &debugger->target_diag, &error);
+    if (!target && files->pid)
+        debugger_error(debugger, "%s.", error.message);
     else if (!target)
-        debugger_error(debugger, "%s: %s.", files->core, failure);
+        debugger_error(debugger, "%s: %s.", files->core, error.message);
     return target;
 }
 

@@ -192,9 +192,9 @@ void print_selected_frame(struct debugger *debugger);
 /* Prints a frame's line, and makes it the place that `list` shows. */
 void print_source_line(struct debugger *debugger, const struct source_location *location,
                        uint64_t pc);
-/* Reads a source file, by `directory` and `set substitute-path`. Returns NULL, or why it cannot. */
-const char *debugger_read_source(struct debugger *debugger, const struct source_location *location,
-                                 struct buffer *source, struct buffer *path);
+/* Reads a source file, by `directory` and `set substitute-path`. */
+bool debugger_read_source(struct debugger *debugger, const struct source_location *location,
+                          struct buffer *source, struct buffer *path, struct error *error);
 /* Whether `name` is the function's, with or without the scopes around it. */
 bool function_is_named(const char *function, const char *name);
 /* The entry of a function on the selected thread's stack, or else of an ELF symbol. */

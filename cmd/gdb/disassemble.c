@@ -50,7 +50,7 @@ static void print_source(struct dump *dump, uint64_t address, bool is_first)
         first--;
     AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
-    const bool is_missing = debugger_read_source(debugger, location, &source, &path);
+    const bool is_missing = !debugger_read_source(debugger, location, &source, &path, NULL);
     for (uint64_t line = is_missing ? location->line : first; line <= location->line; line++) {
         AUTO_BUFFER text = {0};
         if (!is_missing && !source_line(&source, (uint32_t)line, &text)) {

@@ -35,9 +35,10 @@ bool file_command(struct debugger *debugger, const char *arguments)
 {
     while (take_keyword(&arguments, "-readnow"))
         continue;
-    const char *path = *arguments ? debugger_path(debugger, arguments) : NULL, *failure;
-    if (path && !finder_open(&debugger->session->finder, path, &failure))
-        return debugger_error(debugger, "%s: %s.", path, failure);
+    const char *path = *arguments ? debugger_path(debugger, arguments) : NULL;
+    AUTO_ERROR error = {0};
+    if (path && !finder_open(&debugger->session->finder, path, &error))
+        return debugger_error(debugger, "%s: %s.", path, error.message);
     debugger->files.executable = path;
     debugger_reload(debugger);
     return true;
@@ -90,7 +91,7 @@ const char *debugger_absolute_path(struct debugger *debugger, const char *path)
 {
     if (!path || path[0] == '/' || strcmp(path, "-") == 0)
         return path;
-    AUTO_FREE char *folder = path_real(".");
+    AUTO_FREE char *folder = path_real(NULL, ".");
     return arena_format(&debugger->settings->arena, "%s/%s", folder, path);
 }
 
@@ -99,7 +100,7 @@ bool pwd_command(struct debugger *debugger, const char *arguments)
     if (*arguments)
         return debugger_error(debugger, "The \"pwd\" command does not take an argument: %s",
                               arguments);
-    AUTO_FREE char *folder = path_real(".");
+    AUTO_FREE char *folder = path_real(NULL, ".");
     debugger_print(debugger, "Working directory %s.", folder);
     return true;
 }

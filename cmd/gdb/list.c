@@ -39,8 +39,10 @@ void print_source_line(struct debugger *debugger, const struct source_location *
     AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
     set_place(debugger, location, pc);
-    const char *failure = debugger_read_source(debugger, location, &source, &path)
-                              ?: source_line(&source, location->line, &line);
+    AUTO_ERROR error = {0};
+    const char *failure = debugger_read_source(debugger, location, &source, &path, &error)
+                              ? source_line(&source, location->line, &line)
+                              : error.message;
     if (failure) {
         say_missing(debugger, location->line, failure);
         return;
@@ -57,17 +59,18 @@ static bool list_lines(struct debugger *debugger, const struct named_place *plac
     AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
     uint64_t count;
-    const char *failure = place_read(debugger, &place->location, &source, &path, &count);
-    if (!failure && first > count)
+    AUTO_ERROR error = {0};
+    const bool is_read = place_read(debugger, &place->location, &source, &path, &count, &error);
+    if (is_read && first > count)
         return debugger_error(debugger, "Line number %ju out of range; %s has %ju lines.", first,
                               place->location.file, count);
     set_place(debugger, &place->location, place->address);
     listing->first = first;
-    listing->next = failure ? first : MAX(first, MIN(end, count + 1));
-    if (failure)
-        say_missing(debugger, first, failure);
+    listing->next = is_read ? MAX(first, MIN(end, count + 1)) : first;
+    if (!is_read)
+        say_missing(debugger, first, error.message);
     struct buffer rest = source;
-    for (uint64_t line = 1; !failure && line < listing->next; line++) {
+    for (uint64_t line = 1; is_read && line < listing->next; line++) {
         if (line >= first) {
             buffer_format(&debugger->out, "%ju\t", line);
             source_line(&rest, 1, &debugger->out);

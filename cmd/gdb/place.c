@@ -129,12 +129,13 @@ struct unit *place_unit(struct debugger *debugger, uint64_t address, struct modu
     return dwarf ? dwarf_unit_at(dwarf, address - (*module)->bias, SEARCH_ALL_UNITS) : NULL;
 }
 
-const char *place_read(struct debugger *debugger, const struct source_location *location,
-                       struct buffer *source, struct buffer *path, uint64_t *line_count)
+bool place_read(struct debugger *debugger, const struct source_location *location,
+                struct buffer *source, struct buffer *path, uint64_t *line_count,
+                struct error *error)
 {
-    const char *failure = debugger_read_source(debugger, location, source, path);
+    const bool is_read = debugger_read_source(debugger, location, source, path, error);
     *line_count = 0;
     for (size_t i = 0; i < source->size; i++)
         *line_count += source->data[i] == '\n' || i + 1 == source->size;
-    return failure;
+    return is_read;
 }

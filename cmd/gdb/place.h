@@ -16,6 +16,7 @@ bool place_current(struct debugger *debugger, struct named_place *out);
 bool place_parse(struct debugger *debugger, const char *text, struct named_place *place);
 /* The compilation unit with the code at an address, or NULL. */
 struct unit *place_unit(struct debugger *debugger, uint64_t address, struct module **module);
-/* Reads the file, and counts its lines. Returns NULL, or why it cannot. */
-const char *place_read(struct debugger *debugger, const struct source_location *location,
-                       struct buffer *source, struct buffer *path, uint64_t *line_count);
+/* Reads the file, and counts its lines. */
+bool place_read(struct debugger *debugger, const struct source_location *location,
+                struct buffer *source, struct buffer *path, uint64_t *line_count,
+                struct error *error);

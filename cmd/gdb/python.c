@@ -10,7 +10,7 @@ static void append_source(const struct script_frame *frame, struct buffer *out)
         .file = frame->file, .full_path = frame->file, .line = frame->line};
     AUTO_BUFFER source = {0};
     AUTO_BUFFER line = {0};
-    if (frame->line && !source_read(&location, &source) &&
+    if (frame->line && source_read(&location, &source, NULL) &&
         !source_line(&source, frame->line, &line)) {
         const char *text = buffer_text(&line);
         buffer_format(out, "    %s\n", text + strspn(text, " \t"));

@@ -159,7 +159,7 @@ bool info_source_command(struct debugger *debugger, const char *arguments)
     AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
     uint64_t count;
-    if (!place_read(debugger, &listing->place, &source, &path, &count)) {
+    if (place_read(debugger, &listing->place, &source, &path, &count, NULL)) {
         debugger_print(debugger, "Located in %s", buffer_text(&path));
         debugger_print(debugger, "Contains %ju line%s.", count, count == 1 ? "" : "s");
     }

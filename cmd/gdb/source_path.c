@@ -104,30 +104,30 @@ static char *substituted(const struct listing *listing, const char *path)
     return string_format("%s", path);
 }
 
-static const char *try_path(const char *folder, const char *name, struct buffer *source,
-                            struct buffer *path)
+static bool try_path(const char *folder, const char *name, struct buffer *source,
+                     struct buffer *path, struct error *error)
 {
     path->size = 0;
     buffer_format(path, "%s%s%s", folder, *folder && *name != '/' ? "/" : "", name);
     const char *text = buffer_text(path);
-    return source_read(&(struct source_location){.file = text, .full_path = text}, source);
+    return source_read(&(struct source_location){.file = text, .full_path = text}, source, error);
 }
 
-const char *debugger_read_source(struct debugger *debugger, const struct source_location *location,
-                                 struct buffer *source, struct buffer *path)
+bool debugger_read_source(struct debugger *debugger, const struct source_location *location,
+                          struct buffer *source, struct buffer *path, struct error *error)
 {
     const struct listing *listing = &debugger->listing;
     AUTO_FREE char *name = substituted(listing, location->file);
     AUTO_FREE char *full = substituted(listing, location->full_path ?: location->file);
     array_each (folder, &listing->directories)
-        if (name[0] != '/' && !try_path(*folder, name, source, path))
-            return NULL;
-    const char *failure = try_path("", full, source, path);
-    if (!failure || !try_path("", name, source, path))
-        return NULL;
+        if (name[0] != '/' && try_path(*folder, name, source, path, NULL))
+            return true;
+    AUTO_ERROR first = {0};
+    if (try_path("", full, source, path, &first) || try_path("", name, source, path, NULL))
+        return true;
     array_each (folder, &listing->directories)
-        if (!try_path(*folder, full, source, path) ||
-            !try_path(*folder, path_basename(name), source, path))
-            return NULL;
-    return failure;
+        if (try_path(*folder, full, source, path, NULL) ||
+            try_path(*folder, path_basename(name), source, path, NULL))
+            return true;
+    return error_copy(error, &first);
 }

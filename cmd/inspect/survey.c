@@ -101,13 +101,12 @@ static void time_lookups(struct survey *survey)
     array_deinit(&scopes);
 }
 
-const char *survey_file(struct survey *survey, const char *path)
+bool survey_file(struct survey *survey, const char *path, struct error *error)
 {
-    const char *failure;
     survey->path = path;
-    survey->binary = finder_open_native(&survey->session.finder, path, &failure);
+    survey->binary = finder_open_native(&survey->session.finder, path, error);
     if (!survey->binary)
-        return failure;
+        return false;
     const double start = clock_milliseconds();
     survey->index = index_create(survey->binary, RECORD_ARGUMENTS);
     index_complete(survey->index);
@@ -127,7 +126,7 @@ const char *survey_file(struct survey *survey, const char *path)
     binary_verify(survey->binary);
     check_sections(survey, survey->binary->elf);
     check_sections(survey, survey->binary->debug);
-    return NULL;
+    return true;
 }
 
 void survey_deinit(struct survey *survey)

@@ -94,8 +94,8 @@ struct survey {
     struct map unit_names;                     /* by hash */
 };
 
-/* Its session must have been started. Returns NULL, or why the file cannot be read. */
-const char *survey_file(struct survey *survey, const char *path);
+/* Its session must have been started. Fails if the file cannot be read. */
+bool survey_file(struct survey *survey, const char *path, struct error *error);
 void survey_deinit(struct survey *survey);
 
 /* The parts of survey_file. */

@@ -5,11 +5,11 @@ struct owner {
     struct module *module;
 };
 
-static int descriptor_of(const struct elf_file *elf, char **name)
+static int descriptor_of(const struct binary *binary, const struct elf_file *elf, char **name)
 {
     int descriptor;
     struct stat status;
-    if (!elf || file_open(elf->path, &descriptor, &status))
+    if (!elf || !file_open(finder_resolver(binary->finder), elf->path, &descriptor, &status, NULL))
         return -1;
     *name = string_format("%s", elf->path);
     return descriptor;
@@ -36,7 +36,7 @@ static int find_elf(Dwfl_Module *module, void **data, const char *module_name, D
     if (!binary)
         return -1;
     if (binary->elf->bytes.data == binary->elf->mapping.bytes.data)
-        return descriptor_of(binary->elf, name);
+        return descriptor_of(binary, binary->elf, name);
     *out = elf_of_copy(binary->elf->bytes);
     return -1;
 }
@@ -53,7 +53,8 @@ static int find_debuginfo(Dwfl_Module *module, void **data, const char *module_n
     binary_dwarf_file(binary);
     Dwarf_Addr bias;
     libdw()->dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
-    return descriptor_of(link && bias != (Dwarf_Addr)-1 ? binary->alt : binary->debug, name);
+    return descriptor_of(binary, link && bias != (Dwarf_Addr)-1 ? binary->alt : binary->debug,
+                         name);
 }
 
 /* libdwfl takes a module to start at its first segment, rounded down to that one's alignment. */

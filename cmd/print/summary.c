@@ -37,7 +37,7 @@ static void append_source(const struct source_location *location, struct buffer 
 {
     AUTO_BUFFER source = {0};
     AUTO_BUFFER lines = {0};
-    if (source_read(location, &source))
+    if (!source_read(location, &source, NULL))
         return;
     const uint64_t first = location->line - MIN(location->line - 1, CONTEXT_LINES);
     for (uint64_t line = first; line <= (uint64_t)location->line + CONTEXT_LINES; line++) {

@@ -65,10 +65,12 @@ bool sample_take(const struct sample *sample, struct program *program,
     CLEANUP(slim_deinit) struct slim slim;
     slim_plan(&slim, program, &everything);
     FILE *core = sample->parts[SAMPLE_CORE];
-    const char *failure = slim_write(&slim, core) ?: fflush(core) ? strerror(errno) : NULL;
-    if (failure)
-        sink_say(sample->sink, "cannot make a slim core: %s", failure);
-    return !failure;
+    AUTO_ERROR error = {0};
+    const bool is_written =
+        slim_write(&slim, core, &error) && (fflush(core) == 0 || error_from_errno(&error, errno));
+    if (!is_written)
+        sink_say(sample->sink, "cannot make a slim core: %s", error.message);
+    return is_written;
 }
 
 char *sample_path(const struct sample *sample, enum sample_part part)

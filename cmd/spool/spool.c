@@ -44,7 +44,7 @@ char *spool_prepare(const struct spool *spool, struct sink *sink)
         failure = "another user owns it or can write to it";
     if (failure)
         sink_say(sink, "%s cannot be the spool: %s", spool->folder, failure);
-    return failure ? NULL : path_real(spool->folder);
+    return failure ? NULL : path_real(NULL, spool->folder);
 }
 
 static uint64_t size_on_disk(uint64_t size)
@@ -82,18 +82,18 @@ static void note_file(struct contents *contents, struct map *numbers, const char
     contents->size += size_on_disk((uint64_t)status.st_size);
 }
 
-static const char *list_contents(const char *folder, struct contents *contents)
+static bool list_contents(const char *folder, struct contents *contents, struct error *error)
 {
     DIR *listing = opendir(folder);
     if (!listing)
-        return strerror(errno);
+        return error_from_errno(error, errno);
     CLEANUP(map_deinit) struct map numbers = {0};
     for (const struct dirent *entry; (entry = readdir(listing));)
         note_file(contents, &numbers,
                   arena_format(&contents->arena, "%s/%s", folder, entry->d_name));
     closedir(listing);
     array_sort_by_key(&contents->crashes);
-    return NULL;
+    return true;
 }
 
 /* The oldest sample of the bugs that have the most, so that a bug's last sample goes last. */
@@ -111,37 +111,37 @@ static struct held *least_needed(const struct contents *contents)
     return chosen;
 }
 
-static const char *shrink_to(struct contents *contents, uint64_t size)
+static bool shrink_to(struct contents *contents, uint64_t size, struct error *error)
 {
     for (struct held *crash; contents->size > size && (crash = least_needed(contents));) {
         for (size_t part = SAMPLE_PARTS; part--;)
             if (crash->paths[part] && unlink(crash->paths[part]) && errno != ENOENT)
-                return strerror(errno);
+                return error_from_errno(error, errno);
         crash->is_removed = true;
         contents->size -= crash->size;
         count_crash(contents, crash->signature, -1);
     }
-    return NULL;
+    return true;
 }
 
-static const char *write_part(const struct sample *sample, enum sample_part part, uint64_t size)
+static bool write_part(const struct sample *sample, enum sample_part part, uint64_t size,
+                       struct error *error)
 {
     AUTO_FREE char *path = sample_path(sample, part);
     struct replacement file;
-    const char *failure = replacement_begin(&file, path);
-    if (failure)
-        return failure;
+    if (!replacement_begin(&file, path, error))
+        return false;
     uint8_t block[16 * BLOCK];
     for (uint64_t done = 0; done < size; done += sizeof block) {
         const size_t step = MIN(size - done, sizeof block);
         if (file_read_at(fileno(sample->parts[part]), block, step, done) != step ||
             fwrite(block, step, 1, file.stream) != 1) {
-            failure = strerror(errno);
+            error_from_errno(error, errno);
             replacement_abandon(&file);
-            return failure;
+            return false;
         }
     }
-    return replacement_finish(&file, true);
+    return replacement_finish(&file, true, error);
 }
 
 static enum spool_result refuse(const struct sample *sample, const char *why)
@@ -160,32 +160,37 @@ static enum spool_result write_sample(const struct spool *spool, const struct sa
     const uint64_t report_size = sample_size(sample, SAMPLE_REPORT);
     const uint64_t core_size = sample_size(sample, SAMPLE_CORE);
     const uint64_t least = size_on_disk(report_size), whole = least + size_on_disk(core_size);
-    const char *failure =
-        least > limit ? too_large : shrink_to(contents, limit - (whole > limit ? least : whole));
-    if (failure)
-        return refuse(sample, failure);
+    if (least > limit)
+        return refuse(sample, too_large);
+    AUTO_ERROR error = {0};
+    if (!shrink_to(contents, limit - (whole > limit ? least : whole), &error))
+        return refuse(sample, error.message);
     AUTO_FREE char *core = sample_path(sample, SAMPLE_CORE);
     AUTO_FREE char *report = sample_path(sample, SAMPLE_REPORT);
-    const char *no_core = whole > limit ? too_large : write_part(sample, SAMPLE_CORE, core_size);
-    failure = write_part(sample, SAMPLE_REPORT, report_size);
-    if (failure && !no_core) {
+    AUTO_ERROR no_core = {0};
+    if (whole > limit)
+        error_set(&no_core, ERROR_LIMIT, too_large);
+    else
+        write_part(sample, SAMPLE_CORE, core_size, &no_core);
+    bool has_report = write_part(sample, SAMPLE_REPORT, report_size, &error);
+    if (!has_report && !no_core.code) {
         unlink(core);
-        no_core = failure;
-        failure = write_part(sample, SAMPLE_REPORT, report_size);
+        error_copy(&no_core, &error);
+        has_report = write_part(sample, SAMPLE_REPORT, report_size, &error);
     }
-    if (failure)
-        return refuse(sample, failure);
+    if (!has_report)
+        return refuse(sample, error.message);
     sink_say(sample->sink, "the crash of process %u is in %s%s%s", sample->pid, report,
-             no_core ? ", without its core: " : "", no_core ?: "");
-    return no_core ? SPOOL_LACKS_CORE : SPOOL_KEPT;
+             no_core.code ? ", without its core: " : "", no_core.message ?: "");
+    return no_core.code ? SPOOL_LACKS_CORE : SPOOL_KEPT;
 }
 
 static enum spool_result add_alone(const struct spool *spool, const struct sample *sample)
 {
     CLEANUP(contents_deinit) struct contents contents = {0};
-    const char *failure = list_contents(sample->folder, &contents);
-    if (failure)
-        return refuse(sample, failure);
+    AUTO_ERROR error = {0};
+    if (!list_contents(sample->folder, &contents, &error))
+        return refuse(sample, error.message);
     AUTO_FREE char *path = sample_path(sample, SAMPLE_REPORT);
     const char *base = path_basename(path);
     struct sample_name name = {0};

@@ -10,15 +10,15 @@ enum { LONGEST_CURSOR = 1024 };
 bool follower_save(const struct follower *follower, const char *cursor)
 {
     struct replacement file;
-    const char *failure = replacement_begin(&file, follower->cursor_path);
-    if (!failure) {
+    AUTO_ERROR error = {0};
+    if (replacement_begin(&file, follower->cursor_path, &error)) {
         fprintf(file.stream, "%s\n", cursor);
-        failure = replacement_finish(&file, true);
+        if (replacement_finish(&file, true, &error))
+            return true;
     }
-    if (failure)
-        sink_say(follower->sink, "cannot keep the cursor in %s: %s", follower->cursor_path,
-                 failure);
-    return !failure;
+    sink_say(follower->sink, "cannot keep the cursor in %s: %s", follower->cursor_path,
+             error.message);
+    return false;
 }
 
 /* NULL if there is no file. A line with nothing on it stands for an empty journal. */

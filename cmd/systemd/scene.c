@@ -125,28 +125,32 @@ static void redirect_downloads(const struct scene *scene, const struct settings 
         setenv("DEBUGINFOD_CACHE_PATH", path, true);
 }
 
-const char *scene_enter(struct scene *scene, const struct stored_crash *crash,
-                        struct settings *settings, struct stored_core *core)
+bool scene_enter(struct scene *scene, const struct stored_crash *crash, struct settings *settings,
+                 struct stored_core *core, struct error *error)
 {
     scene_read(scene, crash);
     if (!scene->has_entry)
-        return "the crash's entry has left the journal";
+        return error_set(error, ERROR_NOT_FOUND, "the crash's entry has left the journal");
     /* A system user or a setuid program's user cannot open the core of their own process. */
-    const char *failure = stored_core_open(crash, core) ?: file_hold(core->path);
-    if (failure)
-        return failure;
+    if (!stored_core_open(crash, core, error) ||
+        !file_hold(&settings->paths.resolver, core->path, error))
+        return false;
     scene_apply(scene, settings);
     if (!rights_can_change())
-        return NULL;
+        return true;
     redirect_downloads(scene, settings);
     if (scene->is_vouched && settings->paths.mounts)
         mounts_pin(&scene->mounts);
     if (!rights_assume(&scene->rights))
-        return "fastbt cannot take the crashed process's user and groups; it needs CAP_SETUID and "
-               "CAP_SETGID";
+        return error_set(
+            error, ERROR_REFUSED,
+            "fastbt cannot take the crashed process's user and groups; it needs CAP_SETUID and "
+            "CAP_SETGID");
     child_tether();
     if (!scene->is_vouched && stored_core_state(crash) == CORE_FORBIDDEN)
-        return "the entry is not known to be systemd-coredump's, and its writer may not read the "
-               "core; check its _UID and _EXE in journalctl -o verbose";
-    return NULL;
+        return error_set(
+            error, ERROR_REFUSED,
+            "the entry is not known to be systemd-coredump's, and its writer may not read the "
+            "core; check its _UID and _EXE in journalctl -o verbose");
+    return true;
 }

@@ -23,6 +23,6 @@ void scene_read(struct scene *scene, const struct stored_crash *crash);
 void scene_apply(struct scene *scene, struct settings *settings);
 
 /* For a child of the watcher. Does all of the above, opens the core, and takes the
- * process's rights for good. NULL, or why the core cannot be read. */
-const char *scene_enter(struct scene *scene, const struct stored_crash *crash,
-                        struct settings *settings, struct stored_core *core);
+ * process's rights for good. */
+bool scene_enter(struct scene *scene, const struct stored_crash *crash, struct settings *settings,
+                 struct stored_core *core, struct error *error);

@@ -61,7 +61,7 @@ static const char *as_field_match(const char *match, size_t reading, struct aren
     }
     if (strchr(match, '/')) {
         /* The kernel reports the executable with its links resolved. */
-        AUTO_FREE char *real = path_real(match);
+        AUTO_FREE char *real = path_real(NULL, match);
         return arena_format(arena, "COREDUMP_EXE=%s", real);
     }
     const bool is_number = *match && !match[strspn(match, "0123456789")];
@@ -123,21 +123,23 @@ const char *core_state_problem(enum core_state state)
     return states[state].problem;
 }
 
-const char *stored_core_open(const struct stored_crash *crash, struct stored_core *out)
+bool stored_core_open(const struct stored_crash *crash, struct stored_core *out,
+                      struct error *error)
 {
     *out = (struct stored_core){.copy = -1};
     const enum core_state state = stored_core_state(crash);
     if (!core_state_is_readable(state))
-        return core_state_problem(state);
+        return error_set(error, ERROR_UNAVAILABLE, core_state_problem(state));
     if (crash->fields[CRASH_FILENAME]) {
         out->path = string_format("%s", crash->fields[CRASH_FILENAME]);
-        return NULL;
+        return true;
     }
     out->copy = journal_copy_core(crash->cursor);
     if (out->copy < 0)
-        return "the core could not be copied out of the journal; try coredumpctl dump";
+        return error_set(error, ERROR_SYSTEM,
+                         "the core could not be copied out of the journal; try coredumpctl dump");
     out->path = string_format("/proc/self/fd/%d", out->copy);
-    return NULL;
+    return true;
 }
 
 void stored_core_close(struct stored_core *core)

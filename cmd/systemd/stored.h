@@ -5,6 +5,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/array.h"
+#include "core/base/error.h"
 
 enum crash_field {
     CRASH_PID,
@@ -75,6 +76,7 @@ struct stored_core {
     int copy;   /* the descriptor of a core that was copied out of the journal, or -1 */
 };
 
-/* NULL, or why there is no core to read. Close it either way. */
-const char *stored_core_open(const struct stored_crash *crash, struct stored_core *out);
+/* Fails if there is no core to read. Close it either way. */
+bool stored_core_open(const struct stored_crash *crash, struct stored_core *out,
+                      struct error *error);
 void stored_core_close(struct stored_core *core);

@@ -45,11 +45,11 @@ bool pile_add_core(struct core_reader *reader, struct core_source source)
 {
     struct diag diag;
     diag_init(&diag);
-    const char *failure;
-    struct target *target = dump_open(source.path, &diag, &failure);
+    AUTO_ERROR error = {0};
+    struct target *target = dump_open(NULL, source.path, &diag, &error);
     const bool is_done = !target || examine(reader, target, source);
     if (!target)
-        pile_add_unreadable(reader->pile, source.name, failure);
+        pile_add_unreadable(reader->pile, source.name, error.message);
     else if (is_done)
         sink_say_diagnostics(reader->pile->sink, &diag);
     diag_deinit(&diag);

@@ -32,7 +32,7 @@ static size_t separator_size(struct span text)
 bool holds_reports(const char *path)
 {
     AUTO_BUFFER bytes = {0};
-    file_read(path, 4096, &bytes);
+    file_read(NULL, path, 4096, &bytes, NULL);
     const struct span head = buffer_span(&bytes);
     if (span_starts_with(after_padding(head), "{"))
         return true;

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/buffer.h"
+
 void error_clear(struct error *error)
 {
     free(error->owned);
@@ -42,6 +44,22 @@ bool error_format(struct error *error, enum error_code code, const char *format,
     return false;
 }
 
+bool error_prefix(struct error *error, const char *format, ...)
+{
+    if (!error)
+        return false;
+    AUTO_BUFFER prefix = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&prefix, format, arguments);
+    va_end(arguments);
+    char *message = string_format("%s: %s", buffer_text(&prefix), error->message);
+    free(error->owned);
+    error->message = message;
+    error->owned = message;
+    return false;
+}
+
 static enum error_code code_of_errno(int system_code)
 {
     switch (system_code) {
@@ -59,12 +77,10 @@ static enum error_code code_of_errno(int system_code)
 
 bool error_from_errno(struct error *error, int system_code)
 {
-    if (!error)
-        return false;
-    char room[128];
-    error_format(error, code_of_errno(system_code), "%s",
-                 strerror_r(system_code, room, sizeof room));
-    error->system_code = system_code;
+    /* glibc's words for a known errno are constant. */
+    error_set(error, code_of_errno(system_code), strerror(system_code));
+    if (error)
+        error->system_code = system_code;
     return false;
 }
 

@@ -47,6 +47,8 @@ bool error_format(struct error *error, enum error_code code, const char *format,
     PRINTF_LIKE(3, 4);
 bool error_vformat(struct error *error, enum error_code code, const char *format, va_list arguments)
     PRINTF_LIKE(3, 0);
+/* Puts these words and a colon before the message, and keeps the rest. */
+bool error_prefix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 /* From an errno, with strerror's words. */
 bool error_from_errno(struct error *error, int system_code);
 bool error_fault(struct error *error, uint64_t address);

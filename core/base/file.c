@@ -9,23 +9,16 @@
 
 #include "core/base/map.h"
 
-static struct file_resolver current;
-
-void file_set_resolver(const struct file_resolver *resolver)
+bool resolver_owns(const struct file_resolver *resolver, const char *path)
 {
-    current = resolver ? *resolver : (struct file_resolver){0};
+    return resolver && resolver->owns && resolver->owns(resolver->context, path);
 }
 
-bool path_has_resolver(const char *path)
+int file_status(const struct file_resolver *resolver, const char *path, struct stat *status)
 {
-    return current.owns && current.owns(current.context, path);
-}
-
-int file_status(const char *path, struct stat *status)
-{
-    if (!path_has_resolver(path))
+    if (!resolver_owns(resolver, path))
         return stat(path, status);
-    const int place = current.resolve(current.context, path);
+    const int place = resolver->resolve(resolver->context, path);
     if (place < 0)
         return -1;
     const int result = fstat(place, status);
@@ -33,74 +26,81 @@ int file_status(const char *path, struct stat *status)
     return result;
 }
 
-static const char *irregularity(const struct stat *status)
+static bool check_regular(const struct stat *status, struct error *error)
 {
     if (S_ISREG(status->st_mode))
-        return NULL;
-    return S_ISDIR(status->st_mode) ? strerror(EISDIR) : "not a regular file";
+        return true;
+    return error_set(error, ERROR_FORMAT,
+                     S_ISDIR(status->st_mode) ? strerror(EISDIR) : "not a regular file");
 }
 
-static struct {
-    char *path;
-    int descriptor;
-} held;
-
-const char *file_hold(const char *path)
+bool file_hold(struct file_resolver *resolver, const char *path, struct error *error)
 {
     struct stat status;
-    const char *failure = file_open(path, &held.descriptor, &status);
-    if (!failure)
-        held.path = string_format("%s", path);
-    return failure;
+    if (!file_open(resolver, path, &resolver->held_descriptor, &status, error))
+        return false;
+    resolver->held_path = path;
+    return true;
 }
 
-static const char *open_regular(const char *path, int *descriptor, struct stat *status)
+static int open_or_duplicate(const struct file_resolver *resolver, const char *path)
 {
-    const char *failure = stat(path, status) ? strerror(errno) : irregularity(status);
-    if (failure)
-        return failure;
-    const int opened = held.path && strcmp(path, held.path) == 0
-                           ? fcntl(held.descriptor, F_DUPFD_CLOEXEC, 0)
-                           : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (resolver && resolver->held_path && strcmp(path, resolver->held_path) == 0)
+        return fcntl(resolver->held_descriptor, F_DUPFD_CLOEXEC, 0);
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+static bool open_regular(const struct file_resolver *resolver, const char *path, int *descriptor,
+                         struct stat *status, struct error *error)
+{
+    if (stat(path, status))
+        return error_from_errno(error, errno);
+    if (!check_regular(status, error))
+        return false;
+    const int opened = open_or_duplicate(resolver, path);
     if (opened < 0)
-        return strerror(errno);
-    failure = fstat(opened, status) ? strerror(errno) : irregularity(status);
-    if (failure)
-        close(opened);
-    else
+        return error_from_errno(error, errno);
+    const bool is_regular =
+        fstat(opened, status) ? error_from_errno(error, errno) : check_regular(status, error);
+    if (is_regular)
         *descriptor = opened;
-    return failure;
+    else
+        close(opened);
+    return is_regular;
 }
 
-const char *file_open(const char *path, int *descriptor, struct stat *status)
+bool file_open(const struct file_resolver *resolver, const char *path, int *descriptor,
+               struct stat *status, struct error *error)
 {
-    if (!path_has_resolver(path))
-        return open_regular(path, descriptor, status);
     *status = (struct stat){0};
-    const int place = current.resolve(current.context, path);
+    if (!resolver_owns(resolver, path))
+        return open_regular(resolver, path, descriptor, status, error);
+    const int place = resolver->resolve(resolver->context, path);
     if (place < 0)
-        return strerror(errno);
+        return error_from_errno(error, errno);
     AUTO_FREE char *link = string_format("/proc/self/fd/%d", place);
-    const char *failure = open_regular(link, descriptor, status);
+    const bool is_open = open_regular(NULL, link, descriptor, status, error);
     close(place);
-    return failure;
+    return is_open;
 }
 
-const char *file_map(const char *path, struct mapped_file *out)
+bool file_map(const struct file_resolver *resolver, const char *path, struct mapped_file *out,
+              struct error *error)
 {
     int descriptor = -1;
     struct stat status;
-    const char *failure = file_open(path, &descriptor, &status);
-    if (failure)
-        return failure;
+    if (!file_open(resolver, path, &descriptor, &status, error))
+        return false;
     const size_t size = (size_t)status.st_size;
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
-    if (bytes == MAP_FAILED)
-        failure = size ? strerror(errno) : "the file is empty";
-    else
+    if (bytes != MAP_FAILED)
         *out = (struct mapped_file){{bytes, size}, status};
+    else if (size)
+        error_from_errno(error, errno);
+    else
+        error_set(error, ERROR_FORMAT, "the file is empty");
     close(descriptor);
-    return failure;
+    return bytes != MAP_FAILED;
 }
 
 void file_unmap(struct mapped_file *file)
@@ -130,17 +130,17 @@ size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset)
     return done;
 }
 
-const char *file_read(const char *path, size_t most, struct buffer *out)
+bool file_read(const struct file_resolver *resolver, const char *path, size_t most,
+               struct buffer *out, struct error *error)
 {
     int descriptor = -1;
     struct stat status;
-    const char *failure = file_open(path, &descriptor, &status);
-    if (failure)
-        return failure;
+    if (!file_open(resolver, path, &descriptor, &status, error))
+        return false;
     const size_t size = MIN(most, (size_t)status.st_size);
     out->size += file_read_at(descriptor, buffer_room(out, size), size, 0);
     close(descriptor);
-    return NULL;
+    return true;
 }
 
 bool head_is_script(struct span head)
@@ -172,14 +172,15 @@ const char *path_basename(const char *path)
     return slash ? slash + 1 : path;
 }
 
-char *path_real(const char *path)
+char *path_real(const struct file_resolver *resolver, const char *path)
 {
-    return (path_has_resolver(path) ? NULL : realpath(path, NULL)) ?: string_format("%s", path);
+    return (resolver_owns(resolver, path) ? NULL : realpath(path, NULL))
+               ?: string_format("%s", path);
 }
 
-char *path_real_folder(const char *path)
+char *path_real_folder(const struct file_resolver *resolver, const char *path)
 {
-    AUTO_FREE char *real = path_real(path);
+    AUTO_FREE char *real = path_real(resolver, path);
     return string_format("%s", dirname(real));
 }
 

@@ -7,33 +7,36 @@
 #include <sys/stat.h>
 
 #include "core/base/buffer.h"
+#include "core/base/error.h"
 
 struct mapped_file {
     struct span bytes;
     struct stat status;
 };
 
-/* Gives some paths another meaning than the system's, for every function here. */
+/* Gives some paths another meaning than the system's. A zeroed one, like NULL, changes none. A path
+ * that comes from a target or its files must go through that of the target's finder. */
 struct file_resolver {
     bool (*owns)(const void *context, const char *path);
     /* An O_PATH descriptor for a path that it owns; or -1, with errno set. */
     int (*resolve)(const void *context, const char *path);
     const void *context;
+    const char *held_path; /* see file_hold */
+    int held_descriptor;
 };
 
-/* NULL removes it. Call it while no other thread opens files. */
-void file_set_resolver(const struct file_resolver *resolver);
-bool path_has_resolver(const char *path);
+bool resolver_owns(const struct file_resolver *resolver, const char *path);
 /* As stat. */
-int file_status(const char *path, struct stat *status);
+int file_status(const struct file_resolver *resolver, const char *path, struct stat *status);
 
-/* Each returns NULL, or why it failed. */
-const char *file_open(const char *path, int *descriptor, struct stat *status);
-const char *file_map(const char *path, struct mapped_file *out);
+bool file_open(const struct file_resolver *resolver, const char *path, int *descriptor,
+               struct stat *status, struct error *error);
+bool file_map(const struct file_resolver *resolver, const char *path, struct mapped_file *out,
+              struct error *error);
 void file_unmap(struct mapped_file *file);
-/* Opens a file that file_open will still give by that name once the right to it is given up. One
- * file can be held. Call it before any thread starts. */
-const char *file_hold(const char *path);
+/* Opens a file that file_open will still give by that name once the right to it is given up. A
+ * resolver holds one file. The caller keeps `path` alive, and owns the descriptor. */
+bool file_hold(struct file_resolver *resolver, const char *path, struct error *error);
 
 /* Takes pages of a mapped file that will not be read again out of our resident set. */
 void file_drop_pages(struct span bytes);
@@ -41,8 +44,9 @@ void file_drop_pages(struct span bytes);
 /* Reads until `size` bytes, the end of the file or an error; returns how many there were. */
 size_t file_read_at(int descriptor, void *into, size_t size, uint64_t offset);
 
-/* Appends a file's bytes, or the first `most` of them. Returns NULL, or why it cannot be opened. */
-const char *file_read(const char *path, size_t most, struct buffer *out);
+/* Appends a file's bytes, or the first `most` of them. */
+bool file_read(const struct file_resolver *resolver, const char *path, size_t most,
+               struct buffer *out, struct error *error);
 bool head_is_script(struct span head);
 
 /* A digest of device, inode, size and modification time: it changes when the file does. */
@@ -55,6 +59,6 @@ bool is_same_file(const char *path, const char *other);
 char *path_in_xdg(const char *variable, const char *in_home, const char *name);
 const char *path_basename(const char *path);
 /* The absolute path without symbolic links, or failing that a copy, for the caller to free. */
-char *path_real(const char *path);
+char *path_real(const struct file_resolver *resolver, const char *path);
 /* The folder that really holds `path`, with links resolved, for the caller to free. */
-char *path_real_folder(const char *path);
+char *path_real_folder(const struct file_resolver *resolver, const char *path);

@@ -12,21 +12,21 @@
 
 enum { BUFFER_SIZE = 64 << 10 };
 
-const char *replacement_begin(struct replacement *file, const char *path)
+bool replacement_begin(struct replacement *file, const char *path, struct error *error)
 {
     char *temporary = string_format("%s" UNFINISHED_MARK "XXXXXX", path);
     const int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor < 0) {
-        const char *failure = strerror(errno);
+        error_from_errno(error, errno);
         free(temporary);
-        return failure;
+        return false;
     }
     *file = (struct replacement){fdopen(descriptor, "w"), path, temporary,
                                  reallocate(NULL, BUFFER_SIZE, 1)};
     if (!file->stream)
         memory_failed();
     setbuffer(file->stream, file->buffer, BUFFER_SIZE);
-    return NULL;
+    return true;
 }
 
 void replacement_share(struct replacement *file, const struct file_access *access)
@@ -40,18 +40,19 @@ void replacement_share(struct replacement *file, const struct file_access *acces
     fchmod(descriptor, has_group || is_public ? access->mode : access->mode & S_IRWXU);
 }
 
-const char *replacement_finish(struct replacement *file, bool is_durable)
+bool replacement_finish(struct replacement *file, bool is_durable, struct error *error)
 {
     bool failed =
         fflush(file->stream) || ferror(file->stream) || (is_durable && fsync(fileno(file->stream)));
     failed |= fclose(file->stream) != 0;
     failed = failed || rename(file->temporary, file->path);
-    const char *failure = failed ? strerror(errno) : NULL;
-    if (failed)
+    if (failed) {
+        error_from_errno(error, errno);
         unlink(file->temporary);
+    }
     free(file->temporary);
     free(file->buffer);
-    return failure;
+    return !failed;
 }
 
 void replacement_abandon(struct replacement *file)

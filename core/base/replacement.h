@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "core/base/error.h"
+
 #define UNFINISHED_MARK ".unfinished-"
 
 struct replacement {
@@ -19,11 +21,10 @@ struct file_access {
     gid_t group;
 };
 
-/* Each returns NULL, or why it failed. */
-const char *replacement_begin(struct replacement *file, const char *path);
+bool replacement_begin(struct replacement *file, const char *path, struct error *error);
 /* Whatever the umask. Where the group cannot be set, it gets no more than everyone does. */
 void replacement_share(struct replacement *file, const struct file_access *access);
 /* Puts the file in place unless a write failed. `is_durable` waits for the disk first. */
-const char *replacement_finish(struct replacement *file, bool is_durable);
+bool replacement_finish(struct replacement *file, bool is_durable, struct error *error);
 /* Removes what was written, and leaves any file at the path as it was. */
 void replacement_abandon(struct replacement *file);

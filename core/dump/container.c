@@ -1,7 +1,6 @@
 #include "core/dump/container.h"
 
 #include <elf.h>
-#include <stdio.h>
 
 #include "core/dump/codec.h"
 
@@ -31,32 +30,33 @@ static const struct container *container_of(struct span head)
     return NULL;
 }
 
-const char *container_problem(struct span head, const struct decoder *decoder)
+bool container_check(struct span head, const struct decoder *decoder, struct error *error)
 {
-    static _Thread_local char text[160];
-    if (decoder && decoder->refusal)
-        return decoder->refusal;
+    if (decoder && decoder->refusal.code)
+        return error_copy(error, &decoder->refusal);
     if (span_starts_with(head, ELFMAG))
-        return NULL;
+        return true;
     const struct container *container = container_of(head);
     const char *outer = decoder ? decoder->codec->name : NULL;
     const char *inner = is_apport_report(head) ? "an apport report" : codec_for(head)->name;
     if (container == &containers[TAR] && outer)
-        snprintf(text, sizeof text, "%s inside %s; unpack it with '%s -dc <FILE | tar -xf -'",
-                 container->name, outer, outer);
-    else if (container && outer)
-        snprintf(text, sizeof text, "%s inside %s; unpack it with '%s -dc <PACKED >FILE; %s'",
-                 container->name, outer, outer, container->command);
-    else if (container)
-        snprintf(text, sizeof text, "%s; unpack it with '%s'", container->name, container->command);
-    else if (inner && outer)
-        snprintf(text, sizeof text, "%s inside %s; read it with '%s -dc <FILE | fastbt -'", inner,
-                 outer, outer);
-    else if (outer && span_starts_with(head, "{"))
-        snprintf(text, sizeof text,
-                 "JSON inside %s; read reports with '%s -dc <FILE | fastbt triage -'", outer,
-                 outer);
-    else
-        return NULL;
-    return text;
+        return error_format(error, ERROR_FORMAT,
+                            "%s inside %s; unpack it with '%s -dc <FILE | tar -xf -'",
+                            container->name, outer, outer);
+    if (container && outer)
+        return error_format(error, ERROR_FORMAT,
+                            "%s inside %s; unpack it with '%s -dc <PACKED >FILE; %s'",
+                            container->name, outer, outer, container->command);
+    if (container)
+        return error_format(error, ERROR_FORMAT, "%s; unpack it with '%s'", container->name,
+                            container->command);
+    if (inner && outer)
+        return error_format(error, ERROR_FORMAT,
+                            "%s inside %s; read it with '%s -dc <FILE | fastbt -'", inner, outer,
+                            outer);
+    if (outer && span_starts_with(head, "{"))
+        return error_format(error, ERROR_FORMAT,
+                            "JSON inside %s; read reports with '%s -dc <FILE | fastbt triage -'",
+                            outer, outer);
+    return true;
 }

@@ -6,6 +6,6 @@
 
 enum { CONTAINER_HEAD_SIZE = 512 };
 
-/* Why bytes that start with `head` are no core, or NULL if they are of no known format. `decoder`
- * gave them, and is NULL for a plain file. The text lasts until this thread's next call. */
-const char *container_problem(struct span head, const struct decoder *decoder);
+/* Fails if bytes that start with `head` are of a known format that is no core. `decoder` gave them,
+ * and is NULL for a plain file. */
+bool container_check(struct span head, const struct decoder *decoder, struct error *error);

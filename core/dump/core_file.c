@@ -143,24 +143,23 @@ void core_file_copy_notes(struct core_file *core)
     }
 }
 
-const char *core_file_read_headers(struct core_file *core)
+bool core_file_read_headers(struct core_file *core, struct error *error)
 {
     AUTO_BUFFER start = {0};
     append_stored(&core->store, 0, CONTAINER_HEAD_SIZE, &start);
-    const char *wrapped =
-        container_problem(buffer_span(&start), stream_decoder(core->store.stream));
-    if (wrapped)
-        return wrapped;
+    if (!container_check(buffer_span(&start), stream_decoder(core->store.stream), error))
+        return false;
     if (!start.size)
-        return core->store.stream ? "the stream is empty or corrupt, or needs a window of over 1 GB"
-                                  : "the file is empty";
+        return error_set(error, ERROR_FORMAT,
+                         core->store.stream
+                             ? "the stream is empty or corrupt, or needs a window of over 1 GB"
+                             : "the file is empty");
     if (!span_starts_with(buffer_span(&start), ELFMAG))
-        return "not a core dump, nor any ELF file";
-    const char *failure = elf_parse_header(buffer_span(&start), &core->header);
-    if (failure)
-        return failure;
+        return error_set(error, ERROR_FORMAT, "not a core dump, nor any ELF file");
+    if (!elf_parse_header(buffer_span(&start), &core->header, error))
+        return false;
     if (core->header.type != ET_CORE)
-        return "not a core dump";
+        return error_set(error, ERROR_FORMAT, "not a core dump");
     const struct elf_header *header = &core->header;
     core->target.arch =
         header->is_big_endian ? NULL : arch_find(header->machine, header->word_size);
@@ -168,7 +167,7 @@ const char *core_file_read_headers(struct core_file *core)
         core->target.arch =
             foreign_arch_find(header->machine, header->word_size, header->is_big_endian);
     if (!core->target.arch)
-        return "unsupported architecture";
+        return error_set(error, ERROR_UNSUPPORTED, "unsupported architecture");
     read_segments(core);
-    return NULL;
+    return true;
 }

@@ -21,8 +21,8 @@ struct core_file {
     uint64_t promised_size; /* of the file, going by its segments */
 };
 
-/* Reads the ELF header and the program headers, which give the target its regions. Returns NULL, or
- * why it is no core that we can read. */
-const char *core_file_read_headers(struct core_file *core);
+/* Reads the ELF header and the program headers, which give the target its regions. Fails if it is
+ * no core that we can read. */
+bool core_file_read_headers(struct core_file *core, struct error *error);
 /* Copies the notes out of their segments. */
 void core_file_copy_notes(struct core_file *core);

@@ -22,7 +22,7 @@ static void map_next_window(struct decoder *decoder)
         size && mmap(decoder->buffer, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE,
                      decoder->descriptor, (off_t)decoder->fetched) != MAP_FAILED;
     if (size && !is_mapped)
-        decoder->failure = strerror(errno);
+        error_from_errno(&decoder->error, errno);
     decoder->raw = cursor_over((struct span){decoder->buffer, is_mapped ? size : 0});
     decoder->fetched += cursor_left(&decoder->raw);
 }
@@ -37,13 +37,19 @@ static void fetch(struct decoder *decoder, size_t at_least)
     while (size < at_least) {
         const ssize_t got = read(decoder->descriptor, decoder->buffer + size, INPUT_SIZE - size);
         if (got < 0 && errno != EINTR)
-            decoder->failure = strerror(errno);
+            error_from_errno(&decoder->error, errno);
         if (!got || (got < 0 && errno != EINTR))
             break;
         size += (size_t)MAX(got, 0);
     }
     decoder->fetched += size;
     decoder->raw = cursor_over((struct span){decoder->buffer, size});
+}
+
+static void note_corruption(struct decoder *decoder)
+{
+    decoder->is_corrupt = true;
+    error_set(&decoder->error, ERROR_DAMAGED, "is corrupt");
 }
 
 static struct span extract_from_report(struct decoder *decoder)
@@ -58,7 +64,7 @@ static struct span extract_from_report(struct decoder *decoder)
                                INPUT_SIZE - size);
     }
     if (!size && decoder->apport.place == APPORT_CORRUPT)
-        decoder->failure = "is corrupt";
+        note_corruption(decoder);
     return (struct span){decoder->extracted, size};
 }
 
@@ -83,19 +89,22 @@ void decoder_init(struct decoder *decoder, int descriptor, uint64_t file_size)
         decoder->extracted = reallocate(NULL, INPUT_SIZE, 1);
     refill(decoder, 1);
     if (decoder->extracted && decoder->apport.place == APPORT_BEFORE_CORE)
-        decoder->refusal = "an apport report with no CoreDump field, as of a script or a package";
+        error_set(&decoder->refusal, ERROR_FORMAT,
+                  "an apport report with no CoreDump field, as of a script or a package");
     decoder->codec = codec_for(cursor_rest(&decoder->input));
     if (decoder->codec->create && !(decoder->state = decoder->codec->create())) {
         if (!decoder->codec->missing)
             memory_failed();
-        decoder->refusal = decoder->codec->missing;
+        error_set(&decoder->refusal, ERROR_UNSUPPORTED, decoder->codec->missing);
     }
-    decoder->is_finished = decoder->refusal;
+    decoder->is_finished = decoder->refusal.code != ERROR_NONE;
 }
 
 void decoder_deinit(struct decoder *decoder)
 {
     decoder->codec->destroy(decoder->state);
+    error_clear(&decoder->error);
+    error_clear(&decoder->refusal);
     free(decoder->extracted);
     munmap(decoder->buffer, WINDOW_SIZE);
 }
@@ -131,9 +140,9 @@ static size_t step(struct decoder *decoder, uint8_t *into, size_t size)
     else
         decoder->is_finished = true;
     if (!is_sound || (decoder->is_finished && has_input))
-        decoder->failure = "is corrupt";
-    else if (decoder->is_finished && !decoder->is_between_frames)
-        decoder->failure = decoder->failure ?: "is cut short";
+        note_corruption(decoder);
+    else if (decoder->is_finished && !decoder->is_between_frames && !decoder->error.code)
+        error_set(&decoder->error, ERROR_DAMAGED, "is cut short");
     decoder->is_finished |= !is_sound;
     return transfer.made;
 }

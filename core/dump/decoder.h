@@ -2,6 +2,7 @@
  * is known by its first bytes, and several frames may follow each other. */
 #pragma once
 
+#include "core/base/error.h"
 #include "core/dump/apport.h"
 
 struct decoder {
@@ -17,8 +18,9 @@ struct decoder {
     struct cursor input; /* for the codec */
     uint64_t consumed;   /* of the file or pipe */
     bool is_between_frames, is_finished;
-    const char *failure; /* why it finished early */
-    const char *refusal; /* why it could not start */
+    bool is_corrupt;      /* unlike a cut, that puts the bytes before it in doubt */
+    struct error error;   /* why it finished early, in words that follow "the stream" */
+    struct error refusal; /* why it could not start */
 };
 
 bool is_compressed(struct span first_bytes);

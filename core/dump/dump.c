@@ -71,16 +71,15 @@ static void close_core(struct target *target)
     free(core);
 }
 
-static const char *read_core(struct core_file *core)
+static bool read_core(struct core_file *core, struct error *error)
 {
-    const char *failure = core_file_read_headers(core);
-    if (failure)
-        return failure;
+    if (!core_file_read_headers(core, error))
+        return false;
     if (core->store.stream)
         want_before_notes(core);
     core_file_copy_notes(core);
     if (notes_are_foreign(core))
-        return "not a Linux core";
+        return error_set(error, ERROR_UNSUPPORTED, "not a Linux core");
     notes_read(core);
     if (core->store.stream) {
         want_stacks(core);
@@ -88,19 +87,20 @@ static const char *read_core(struct core_file *core)
         core->target.is_corrupt = stream_is_corrupt(core->store.stream);
     }
     if (core->target.threads.count)
-        return NULL;
-    return is_truncated(core) ? "the core is truncated before its first thread"
-                              : "the core holds no threads";
+        return true;
+    return error_set(error, ERROR_DAMAGED,
+                     is_truncated(core) ? "the core is truncated before its first thread"
+                                        : "the core holds no threads");
 }
 
-struct target *dump_open(const char *path, struct diag *diag, const char **failure)
+struct target *dump_open(const struct file_resolver *resolver, const char *path, struct diag *diag,
+                         struct error *error)
 {
     static const struct target_operations operations = {
         read_memory, defer_misses, fetch_missed, warn_of_truncation, append_notes, close_core};
     struct core_file *core = allocate_zeroed(1, sizeof *core);
     core->target = (struct target){&operations, .diag = diag, .name = path};
-    *failure = store_open(&core->store, path, diag) ?: read_core(core);
-    if (*failure) {
+    if (!store_open(&core->store, resolver, path, diag, error) || !read_core(core, error)) {
         target_close(&core->target);
         return NULL;
     }

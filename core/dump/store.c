@@ -4,29 +4,30 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/base/file.h"
-
 /* Unlike a path found in a core, the one that the user gives may be a pipe. */
-static const char *open_input(const char *path, int *descriptor, struct stat *status)
+static bool open_input(const struct file_resolver *resolver, const char *path, int *descriptor,
+                       struct stat *status, struct error *error)
 {
     if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
-        return "standard input is a terminal";
+        return error_set(error, ERROR_FORMAT, "standard input is a terminal");
     if (strcmp(path, "-") == 0)
         *descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     else if (stat(path, status) == 0 && S_ISFIFO(status->st_mode))
         *descriptor = open(path, O_RDONLY | O_CLOEXEC);
     else
-        return file_open(path, descriptor, status);
-    return *descriptor < 0 || fstat(*descriptor, status) ? strerror(errno) : NULL;
+        return file_open(resolver, path, descriptor, status, error);
+    if (*descriptor < 0 || fstat(*descriptor, status))
+        return error_from_errno(error, errno);
+    return true;
 }
 
-const char *store_open(struct store *store, const char *path, struct diag *diag)
+bool store_open(struct store *store, const struct file_resolver *resolver, const char *path,
+                struct diag *diag, struct error *error)
 {
     struct stat status = {0};
     *store = (struct store){.descriptor = -1, .name = path, .diag = diag};
-    const char *failure = open_input(path, &store->descriptor, &status);
-    if (failure)
-        return failure;
+    if (!open_input(resolver, path, &store->descriptor, &status, error))
+        return false;
     uint8_t start[8];
     store->is_pipe = !S_ISREG(status.st_mode);
     store->written_at = status.st_mtime;
@@ -38,12 +39,12 @@ const char *store_open(struct store *store, const char *path, struct diag *diag)
                               start, file_read_at(store->descriptor, start, sizeof start, 0)})) {
         store->stream = stream_create(store->descriptor,
                                       store->is_pipe ? 0 : (uint64_t)status.st_size, path, diag);
-        return NULL;
+        return true;
     }
     posix_fadvise(store->descriptor, 0, 0, POSIX_FADV_RANDOM);
     store->file_size = (uint64_t)status.st_size;
     store->pages = reallocate(NULL, STORE_CACHED_PAGES, STORE_PAGE_SIZE);
-    return NULL;
+    return true;
 }
 
 void store_close(struct store *store)

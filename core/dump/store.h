@@ -4,6 +4,7 @@
  * time through a small cache. Unlike a mapping, that costs no read-ahead and cannot fault. */
 #pragma once
 
+#include "core/base/file.h"
 #include "core/dump/stream.h"
 
 enum { STORE_PAGE_SIZE = 4096, STORE_CACHED_PAGES = 61 };
@@ -23,8 +24,9 @@ struct store {
     } cached[STORE_CACHED_PAGES];
 };
 
-/* "-" is standard input. Returns NULL, or why it failed. */
-const char *store_open(struct store *store, const char *path, struct diag *diag);
+/* "-" is standard input. */
+bool store_open(struct store *store, const struct file_resolver *resolver, const char *path,
+                struct diag *diag, struct error *error);
 void store_close(struct store *store);
 enum read_status store_read(struct store *store, uint64_t offset, void *into, size_t size);
 

@@ -149,11 +149,11 @@ static void reach_end(struct stream *stream)
 {
     const struct decoder *decoder = &stream->decoder;
     stream->size = MIN(stream->size, stream->position);
-    stream->is_corrupt |= decoder->failure && strstr(decoder->failure, "corrupt");
-    if (decoder->failure)
+    stream->is_corrupt |= decoder->is_corrupt;
+    if (decoder->error.code)
         diag_warn(stream->diag, "%s: the stream %s at byte %ju, after %ju bytes of the core",
-                  stream->name, decoder->failure, decoder->consumed - cursor_left(&decoder->input),
-                  stream->position);
+                  stream->name, decoder->error.message,
+                  decoder->consumed - cursor_left(&decoder->input), stream->position);
 }
 
 static void advance(struct stream *stream, uint64_t goal)

@@ -152,8 +152,9 @@ static void append_notes(const struct target *target, const struct buffer *excer
     buffer_append(out, rest);
 }
 
-const char *write_partial_core(struct target *target, const range_array *kept,
-                               const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out)
+bool write_partial_core(struct target *target, const range_array *kept,
+                        const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out,
+                        struct error *error)
 {
     AUTO_BUFFER notes = {0};
     append_notes(target, excerpts, &notes);
@@ -164,15 +165,17 @@ const char *write_partial_core(struct target *target, const range_array *kept,
         add_parts(target, whole, kept, &segments);
     assign_offsets(target->arch->word_size, &segments);
 
-    const char *failure = NULL;
     Elf *elf = elf_begin(fileno(out), ELF_C_WRITE, NULL);
     errno = 0;
-    if (elf && write_headers(elf, target->arch, &segments) &&
-        fseeko(out, (off_t)segments.items[0].offset, SEEK_SET) == 0)
+    const bool has_headers = elf && write_headers(elf, target->arch, &segments) &&
+                             fseeko(out, (off_t)segments.items[0].offset, SEEK_SET) == 0;
+    if (has_headers)
         write_contents(target, buffer_span(&notes), &segments, out);
+    else if (errno)
+        error_from_errno(error, errno);
     else
-        failure = errno ? strerror(errno) : elf_errmsg(-1);
+        error_set(error, ERROR_SYSTEM, elf_errmsg(-1));
     elf_end(elf);
     array_deinit(&segments);
-    return failure;
+    return has_headers;
 }

@@ -95,11 +95,10 @@ static struct span find_build_id(const struct elf_file *elf)
 }
 
 struct elf_file *elf_open_memory(const char *name, struct span bytes, struct diag *diag,
-                                 const char **failure)
+                                 struct error *error)
 {
     struct elf_header header;
-    *failure = elf_parse_header(bytes, &header);
-    if (*failure)
+    if (!elf_parse_header(bytes, &header, error))
         return NULL;
     struct elf_file *elf = allocate_zeroed(1, sizeof *elf);
     *elf = (struct elf_file){
@@ -113,38 +112,42 @@ struct elf_file *elf_open_memory(const char *name, struct span bytes, struct dia
     return elf;
 }
 
-struct elf_file *elf_open(const char *path, struct diag *diag, const char **failure)
+struct elf_file *elf_open(const struct file_resolver *resolver, const char *path, struct diag *diag,
+                          struct error *error)
 {
     struct mapped_file mapping;
-    *failure = file_map(path, &mapping);
-    if (*failure)
+    if (!file_map(resolver, path, &mapping, error))
         return NULL;
-    struct elf_file *elf = elf_open_memory(path, mapping.bytes, diag, failure);
+    struct elf_file *elf = elf_open_memory(path, mapping.bytes, diag, error);
     if (!elf) {
         file_unmap(&mapping);
         return NULL;
     }
     elf->mapping = mapping;
+    if (resolver_owns(resolver, path))
+        elf->real_path = path_real(resolver, path);
     if (!elf->header.section_table && elf->header.type != ET_CORE)
         elf_damage(elf, "ELF header", 0, "there is no section table",
                    "used the segments and the dynamic symbols");
     return elf;
 }
 
-static bool is_absent(const char *path)
+static bool is_absent(const struct file_resolver *resolver, const char *path)
 {
     struct stat status;
-    return file_status(path, &status) ? errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG
-                                      : S_ISDIR(status.st_mode);
+    return file_status(resolver, path, &status)
+               ? errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG
+               : S_ISDIR(status.st_mode);
 }
 
-struct elf_file *elf_open_candidate(const char *path, struct diag *diag)
+struct elf_file *elf_open_candidate(const struct file_resolver *resolver, const char *path,
+                                    struct diag *diag)
 {
-    const char *failure;
-    struct elf_file *elf = elf_open(path, diag, &failure);
-    diag_trace(diag, "tried %s: %s", path, failure ?: "found");
-    if (!elf && !is_absent(path))
-        diag_warn(diag, "%s cannot be used: %s", path, failure);
+    AUTO_ERROR error = {0};
+    struct elf_file *elf = elf_open(resolver, path, diag, &error);
+    diag_trace(diag, "tried %s: %s", path, elf ? "found" : error.message);
+    if (!elf && !is_absent(resolver, path))
+        diag_warn(diag, "%s cannot be used: %s", path, error.message);
     return elf;
 }
 
@@ -175,7 +178,7 @@ void elf_close(struct elf_file *elf)
 
 const char *elf_real_path(struct elf_file *elf)
 {
-    elf->real_path = elf->real_path ?: path_real(elf->path);
+    elf->real_path = elf->real_path ?: path_real(NULL, elf->path);
     return elf->real_path;
 }
 

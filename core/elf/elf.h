@@ -58,7 +58,7 @@ struct elf_file {
 };
 
 /* The parsers of single structures, which cores and images in a core's memory share. */
-const char *elf_parse_header(struct span bytes, struct elf_header *out);
+bool elf_parse_header(struct span bytes, struct elf_header *out, struct error *error);
 size_t elf_segment_entry_size(const struct elf_header *header);
 void elf_parse_segments(struct span table, const struct elf_header *header, segment_array *out);
 /* False at the end, and with `in->failed` set on a note that does not fit. */
@@ -68,15 +68,17 @@ const struct segment *segments_find(const segment_array *segments, uint32_t type
 /* The pages that the loadable segments cover. */
 struct range segments_extent(const segment_array *segments);
 
-/* Each returns NULL and sets `failure` if the bytes are no ELF file. */
-struct elf_file *elf_open(const char *path, struct diag *diag, const char **failure);
+/* Each fails if the bytes are no ELF file. */
+struct elf_file *elf_open(const struct file_resolver *resolver, const char *path, struct diag *diag,
+                          struct error *error);
 struct elf_file *elf_open_memory(const char *name, struct span bytes, struct diag *diag,
-                                 const char **failure);
+                                 struct error *error);
 /* The path without symbolic links, if it can be resolved. For one thread only. */
 const char *elf_real_path(struct elf_file *elf);
 /* For a file that is being searched for: traces the attempt, and warns if something is there but
  * cannot be used. */
-struct elf_file *elf_open_candidate(const char *path, struct diag *diag);
+struct elf_file *elf_open_candidate(const struct file_resolver *resolver, const char *path,
+                                    struct diag *diag);
 /* Reads each compressed section to its checksum. False if the file is damaged. `elf` may be NULL.
  */
 bool elf_verify(struct elf_file *elf);

@@ -2,20 +2,20 @@
 
 #include "core/elf/translate.h"
 
-const char *elf_parse_header(struct span bytes, struct elf_header *out)
+bool elf_parse_header(struct span bytes, struct elf_header *out, struct error *error)
 {
     if (!span_starts_with(bytes, ELFMAG))
-        return "not an ELF file";
+        return error_set(error, ERROR_FORMAT, "not an ELF file");
     const uint64_t class = span_element(bytes, EI_CLASS, 1);
     const uint8_t word_size = class == ELFCLASS64 ? 8 : 4;
     struct cursor in = cursor_over(bytes);
     const uint64_t order = span_element(bytes, EI_DATA, 1);
     const GElf_Ehdr ehdr = translate_ehdr(&in, word_size, order == ELFDATA2MSB);
     if (in.failed)
-        return "the file ends inside its ELF header";
+        return error_set(error, ERROR_DAMAGED, "the file ends inside its ELF header");
     if ((order != ELFDATA2LSB && order != ELFDATA2MSB) ||
         (class != ELFCLASS32 && class != ELFCLASS64))
-        return "the ELF header is damaged";
+        return error_set(error, ERROR_DAMAGED, "the ELF header is damaged");
     /* Entry sizes follow from the class, so damage to them is harmless. */
     *out = (struct elf_header){.word_size = word_size,
                                .is_big_endian = order == ELFDATA2MSB,
@@ -27,7 +27,7 @@ const char *elf_parse_header(struct span bytes, struct elf_header *out)
                                .segment_count = ehdr.e_phnum,
                                .section_count = ehdr.e_shnum,
                                .section_names = ehdr.e_shstrndx};
-    return NULL;
+    return true;
 }
 
 size_t elf_segment_entry_size(const struct elf_header *header)

@@ -18,9 +18,7 @@ struct elf_file *mini_debug_open(const struct elf_file *elf)
                                   &size, MAX_MINI_DEBUG_SIZE) != LZMA_OK)
         size = 0;
     image = reallocate(image, size + 1, 1);
-    const char *failure;
-    struct elf_file *mini =
-        elf_open_memory(elf->path, (struct span){image, size}, elf->diag, &failure);
+    struct elf_file *mini = elf_open_memory(elf->path, (struct span){image, size}, elf->diag, NULL);
     if (!mini) {
         section_damage(section, 0, "it is corrupt, or inflates to more than 256 MB",
                        "did without its symbols");

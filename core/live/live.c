@@ -51,7 +51,7 @@ static void close_files(struct live *live)
     if (!live->paths->live)
         return;
     live_files_close(&live->files);
-    live->paths->live = NULL;
+    live_files_leave(live->paths);
     live->paths->sysroot = live->given_sysroot;
 }
 
@@ -104,7 +104,8 @@ static const struct arch *arch_of(uint32_t tid)
         return NULL;
     const struct span bytes = {head, file_read_at(descriptor, head, sizeof head, 0)};
     close(descriptor);
-    return elf_parse_header(bytes, &header) ? NULL : arch_find(header.machine, header.word_size);
+    return elf_parse_header(bytes, &header, NULL) ? arch_find(header.machine, header.word_size)
+                                                  : NULL;
 }
 
 static void read_command(struct live *live)
@@ -120,8 +121,8 @@ static void read_command(struct live *live)
     live->target.command = buffer_span(command);
 }
 
-/* Reads all that execve changes. Returns NULL, or why not, for the caller to free. */
-static char *meet_process(struct live *live)
+/* Reads all that execve changes. */
+static bool meet_process(struct live *live, struct error *error)
 {
     struct target *target = &live->target;
     choose_lead(live);
@@ -130,7 +131,7 @@ static char *meet_process(struct live *live)
         close(live->pages.memory);
     live->pages.memory = open(path, O_RDONLY | O_CLOEXEC);
     if (live->pages.memory < 0)
-        return explain_refusal(live->lead, errno);
+        return explain_refusal(live->lead, errno, error);
     live->auxiliary_vector.size = 0;
     task_read(live->lead, "auxv", &live->auxiliary_vector);
     target->auxiliary_vector = buffer_span(&live->auxiliary_vector);
@@ -138,15 +139,16 @@ static char *meet_process(struct live *live)
     map_deinit(&live->identities);
     const struct arch *arch = arch_of(live->lead);
     if (live->reads_maps_stopped ? !target->auxiliary_vector.size : !adopt_maps(live))
-        return explain_refusal(live->lead, ESRCH);
+        return explain_refusal(live->lead, ESRCH, error);
     if (!arch)
-        return string_format("its program cannot be read, or is for an unsupported architecture");
+        return error_set(error, ERROR_UNSUPPORTED,
+                         "its program cannot be read, or is for an unsupported architecture");
     target->arch = arch;
     target->code_address_mask = arch->code_address_mask;
-    return NULL;
+    return true;
 }
 
-static char *stop_and_copy(struct live *live, bool holds)
+static bool stop_and_copy(struct live *live, bool holds, struct error *error)
 {
     enum { USUAL_PAGES = 3 }; /* of one thread */
     struct target *target = &live->target;
@@ -155,11 +157,11 @@ static char *stop_and_copy(struct live *live, bool holds)
     pages_reset(&live->pages, USUAL_PAGES * meet_threads(live));
     live->tracer.holds = holds;
     if (!tracer_stop(&live->tracer))
-        return explain_refusal(live->tracer.refused_tid ?: live->lead, live->tracer.refusal);
+        return explain_refusal(live->tracer.refused_tid ?: live->lead, live->tracer.refusal, error);
     target->time = time(NULL);
     if (!holds)
         live_release(target);
-    return NULL;
+    return true;
 }
 
 /* After execve, the descriptor of the old memory reads nothing. */
@@ -182,31 +184,31 @@ bool live_code_is_current(const struct target *target)
 
 /* The maps are read before the stop, because that can take long. They fit the snapshot if the same
  * code is there after it. */
-static char *take_snapshot(struct live *live, bool holds, bool is_first)
+static bool take_snapshot(struct live *live, bool holds, bool is_first, struct error *error)
 {
     enum { TRIES = 4 };
     for (int tries = 0; tries < TRIES; tries++) {
         tracer_release(&live->tracer);
         live->reads_maps_stopped = holds || tries;
-        char *failure = is_first || tries ? meet_process(live) : NULL;
-        if ((failure = failure ?: stop_and_copy(live, holds)))
-            return failure;
+        if ((is_first || tries) && !meet_process(live, error))
+            return false;
+        if (!stop_and_copy(live, holds, error))
+            return false;
         if (has_memory(live) && (live->reads_maps_stopped || live_code_is_current(&live->target)))
-            return NULL;
+            return true;
     }
     tracer_release(&live->tracer);
-    return string_format("no thread of it could be stopped");
+    return error_set(error, ERROR_UNAVAILABLE, "no thread of it could be stopped");
 }
 
-static char *with_name(const struct target *target, char *failure)
+static bool name_process(const struct target *target, struct error *error)
 {
-    AUTO_FREE char *reason = failure;
-    return reason ? string_format("cannot attach to %s: %s", target->name, reason) : NULL;
+    return error_prefix(error, "cannot attach to %s", target->name);
 }
 
-char *live_snapshot(struct target *target, bool holds)
+bool live_snapshot(struct target *target, bool holds, struct error *error)
 {
-    return with_name(target, take_snapshot((struct live *)target, holds, false));
+    return take_snapshot((struct live *)target, holds, false, error) || name_process(target, error);
 }
 
 void live_release(struct target *target)
@@ -237,29 +239,30 @@ void live_open_files(struct target *target)
     struct live *live = (struct live *)target;
     close_files(live);
     live->files_digest = live->maps.code_digest;
-    const char *failure = live_files_open(&live->files, live->tracer.pid, &live->maps.code);
+    AUTO_ERROR error = {0};
+    if (!live_files_open(&live->files, live->tracer.pid, &live->maps.code, &error))
+        diag_warn(target->diag, "the files of %s cannot be opened: %s", target->name,
+                  error.message);
     live->files_are_outdated = live->files.may_be_outdated && !live->tracer.holds;
-    if (failure)
-        diag_warn(target->diag, "the files of %s cannot be opened: %s", target->name, failure);
     live_files_use(&live->files, live->paths);
     live->paths->sysroot = live->given_sysroot ?: live->paths->sysroot;
 }
 
-static char *identify(struct live *live, uint32_t pid)
+static bool identify(struct live *live, uint32_t pid, struct error *error)
 {
     struct task_status status;
     if (!task_status(pid, &status) || !task_status(status.process, &status))
-        return string_format("no such process");
+        return error_set(error, ERROR_NOT_FOUND, "no such process");
     if (status.process == (uint32_t)getpid())
-        return string_format("it is fastbt itself");
+        return error_set(error, ERROR_REFUSED, "it is fastbt itself");
     live->lead = live->tracer.pid = live->target.outer_pid = status.process;
     live->target.pid = status.own_id;
     live->is_in_namespace = status.own_id != status.process;
-    return NULL;
+    return true;
 }
 
 struct target *live_open(uint32_t pid, bool holds, struct search_paths *paths, struct diag *diag,
-                         char **failure)
+                         struct error *error)
 {
     static const struct target_operations operations = {
         read_memory, .warn_of_losses = warn_of_losses, .append_notes = append_live_notes,
@@ -272,8 +275,8 @@ struct target *live_open(uint32_t pid, bool holds, struct search_paths *paths, s
                           .given_sysroot = paths->sysroot};
     struct target *target = &live->target;
     target->name = arena_format(&live->arena, "process %" PRIu32, pid);
-    *failure = with_name(target, identify(live, pid) ?: take_snapshot(live, holds, true));
-    if (*failure) {
+    if (!identify(live, pid, error) || !take_snapshot(live, holds, true, error)) {
+        name_process(target, error);
         target_close(target);
         return NULL;
     }

@@ -9,12 +9,11 @@
 #include "core/process/target.h"
 
 /* Takes the first snapshot, and until the target is closed has `paths` lead to the process's own
- * files. `pid` may be any of its threads. NULL, with `failure` set for the caller to free, if it
- * cannot be had. */
+ * files. `pid` may be any of its threads. An error's message names the process. */
 struct target *live_open(uint32_t pid, bool holds, struct search_paths *paths, struct diag *diag,
-                         char **failure);
-/* Replaces the target's threads and memory. Returns NULL, or a message for the caller to free. */
-char *live_snapshot(struct target *target, bool holds);
+                         struct error *error);
+/* Replaces the target's threads and memory. */
+bool live_snapshot(struct target *target, bool holds, struct error *error);
 /* Lets a held process go on. */
 void live_release(struct target *target);
 /* Whether what the target gives for this address is from the snapshot's moment. */

@@ -8,13 +8,13 @@
 #include "core/base/file.h"
 #include "core/live/state.h"
 
-static char *explain_tracer(uint32_t tracer)
+static bool explain_tracer(uint32_t tracer, struct error *error)
 {
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct task_status status;
     tracer = task_status(tracer, &status) ? status.process : tracer;
-    return string_format("another tracer has it: process %" PRIu32 " (%s)", tracer,
-                         task_name(tracer, &arena));
+    return error_format(error, ERROR_REFUSED, "another tracer has it: process %" PRIu32 " (%s)",
+                        tracer, task_name(tracer, &arena));
 }
 
 /* '0' also where the kernel has no Yama. */
@@ -23,7 +23,7 @@ static char yama_scope(void)
     char scope = '0';
     int descriptor;
     struct stat status;
-    if (!file_open("/proc/sys/kernel/yama/ptrace_scope", &descriptor, &status)) {
+    if (file_open(NULL, "/proc/sys/kernel/yama/ptrace_scope", &descriptor, &status, NULL)) {
         file_read_at(descriptor, &scope, 1, 0);
         close(descriptor);
     }
@@ -38,33 +38,38 @@ static uid_t owner_of(uint32_t tid, const char *name)
     return stat(path, &status) ? geteuid() : status.st_uid;
 }
 
-static char *explain_permission(uint32_t tid)
+static bool explain_permission(uint32_t tid, struct error *error)
 {
     const char scope = yama_scope();
     if (scope == '3')
-        return string_format("Yama forbids all tracing: kernel.yama.ptrace_scope is 3");
+        return error_format(error, ERROR_REFUSED,
+                            "Yama forbids all tracing: kernel.yama.ptrace_scope is 3");
     if (geteuid() && owner_of(tid, "") != geteuid())
-        return string_format("permission denied: it belongs to user %u; run fastbt as that user, "
-                             "or as root",
-                             owner_of(tid, ""));
+        return error_format(error, ERROR_REFUSED,
+                            "permission denied: it belongs to user %u; run fastbt as that user, "
+                            "or as root",
+                            owner_of(tid, ""));
     if (geteuid() && owner_of(tid, "mem") != geteuid())
-        return string_format("permission denied: it is set-user-ID, has changed its user, or has "
-                             "made itself undumpable; run fastbt as root");
+        return error_format(error, ERROR_REFUSED,
+                            "permission denied: it is set-user-ID, has changed its user, or has "
+                            "made itself undumpable; run fastbt as root");
     if (geteuid() && scope != '0')
-        return string_format("Yama forbids it: kernel.yama.ptrace_scope is %c; run fastbt as root",
-                             scope);
-    return string_format("permission denied: fastbt lacks CAP_SYS_PTRACE, as in most containers, "
-                         "or a seccomp filter or a security module forbids ptrace");
+        return error_format(error, ERROR_REFUSED,
+                            "Yama forbids it: kernel.yama.ptrace_scope is %c; run fastbt as root",
+                            scope);
+    return error_format(error, ERROR_REFUSED,
+                        "permission denied: fastbt lacks CAP_SYS_PTRACE, as in most containers, "
+                        "or a seccomp filter or a security module forbids ptrace");
 }
 
-char *explain_refusal(uint32_t tid, int error)
+bool explain_refusal(uint32_t tid, int system_code, struct error *error)
 {
     struct task_status status;
     if (!task_status(tid, &status) || task_has_ended(&status))
-        return string_format("it has exited");
+        return error_set(error, ERROR_NOT_FOUND, "it has exited");
     if (!status.has_memory)
-        return string_format("it is a kernel thread, or is exiting");
-    if (error != EPERM && error != EACCES)
-        return string_format("%s", strerror(error));
-    return status.tracer ? explain_tracer(status.tracer) : explain_permission(tid);
+        return error_set(error, ERROR_UNSUPPORTED, "it is a kernel thread, or is exiting");
+    if (system_code != EPERM && system_code != EACCES)
+        return error_from_errno(error, system_code);
+    return status.tracer ? explain_tracer(status.tracer, error) : explain_permission(tid, error);
 }

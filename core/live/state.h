@@ -44,5 +44,5 @@ bool adopt_maps(struct live *live);
 
 /* The notes that a core of the snapshot would have. */
 void append_live_notes(const struct target *target, struct buffer *out);
-/* Why a thread may not be traced, for the caller to free. */
-char *explain_refusal(uint32_t tid, int error);
+/* Says why a thread may not be traced, and returns false. */
+bool explain_refusal(uint32_t tid, int system_code, struct error *error);

@@ -42,19 +42,19 @@ struct binary *finder_adopt(struct finder *finder, struct elf_file *elf)
     return binary;
 }
 
-struct binary *finder_open(struct finder *finder, const char *path, const char **failure)
+struct binary *finder_open(struct finder *finder, const char *path, struct error *error)
 {
     struct stat status;
-    struct binary *known = file_status(path, &status)
+    struct binary *known = file_status(finder_resolver(finder), path, &status)
                                ? NULL
                                : map_get(&finder->by_identity, file_identity(&status)).pointer;
     if (known)
         return known;
-    struct elf_file *elf = elf_open(path, finder->diag, failure);
+    struct elf_file *elf = elf_open(finder_resolver(finder), path, finder->diag, error);
     if (elf && (elf->header.type == ET_EXEC || elf->header.type == ET_DYN))
         return finder_adopt(finder, elf);
     if (elf)
-        *failure = "not an executable or shared library";
+        error_set(error, ERROR_FORMAT, "not an executable or shared library");
     elf_close(elf);
     return NULL;
 }
@@ -68,29 +68,29 @@ char *finder_path_in(const struct finder *finder, const char *root, const char *
                      enum proof proof)
 {
     const struct mounts *mounts = finder->paths->mounts;
-    return mounts && root && strcmp(root, "/") == 0 ? path_in_mounts(mounts, path, proof)
-                                                    : path_in_root(root, path);
+    return mounts && root && strcmp(root, "/") == 0
+               ? path_in_mounts(mounts, path, proof)
+               : path_in_root(finder_resolver(finder), root, path);
 }
 
 /* Damage in a file that is only passed over is not worth a warning. */
-static bool is_loadable_with_id(const char *path, struct span build_id)
+static bool is_loadable_with_id(const struct finder *finder, const char *path, struct span build_id)
 {
     struct diag unheard;
     diag_init(&unheard);
-    const char *failure;
-    struct elf_file *elf = elf_open(path, &unheard, &failure);
+    struct elf_file *elf = elf_open(finder_resolver(finder), path, &unheard, NULL);
     const bool matches = elf && !elf->is_debug_only && span_equal(elf->build_id, build_id);
     elf_close(elf);
     diag_deinit(&unheard);
     return matches;
 }
 
-struct binary *finder_open_native(struct finder *finder, const char *path, const char **failure)
+struct binary *finder_open_native(struct finder *finder, const char *path, struct error *error)
 {
-    struct binary *binary = finder_open(finder, path, failure);
+    struct binary *binary = finder_open(finder, path, error);
     if (!binary || !binary->elf->header.is_big_endian)
         return binary;
-    *failure = "unsupported architecture (big-endian)";
+    error_set(error, ERROR_UNSUPPORTED, "unsupported architecture (big-endian)");
     return NULL;
 }
 
@@ -102,9 +102,8 @@ struct binary *finder_in_folder(struct finder *finder, const char *folder, struc
     struct binary *found = NULL;
     for (const struct dirent *entry; !found && (entry = readdir(listing));) {
         AUTO_FREE char *path = string_format("%s/%s", folder, entry->d_name);
-        const char *failure;
-        if (is_loadable_with_id(path, build_id))
-            found = finder_open(finder, path, &failure);
+        if (is_loadable_with_id(finder, path, build_id))
+            found = finder_open(finder, path, NULL);
     }
     closedir(listing);
     return found;
@@ -185,7 +184,8 @@ void binary_borrow_debug_file(struct binary *binary, const struct binary *debug_
     const struct span build_id = binary->elf->build_id;
     if (binary_dwarf_file(binary))
         return;
-    struct elf_file *debug = elf_open_candidate(debug_only->elf->path, binary->finder->diag);
+    struct elf_file *debug = elf_open_candidate(finder_resolver(binary->finder),
+                                                debug_only->elf->path, binary->finder->diag);
     if (debug && span_equal(debug->build_id, build_id))
         use_debug_file(binary, debug);
     else

@@ -14,6 +14,7 @@ struct search_paths {
     string_array library_dirs;
     const char *perf_map;          /* that the user named, or NULL */
     const struct live_files *live; /* set by live_files_use */
+    struct file_resolver resolver;
 };
 
 struct finder {
@@ -39,11 +40,17 @@ struct binary {
     struct symbols symbols;
 };
 
+/* For every path that comes from a target or its files. */
+static inline const struct file_resolver *finder_resolver(const struct finder *finder)
+{
+    return &finder->paths->resolver;
+}
+
 void finder_deinit(struct finder *finder);
-/* NULL, with `failure` set, if the file is no executable or library. */
-struct binary *finder_open(struct finder *finder, const char *path, const char **failure);
+/* Fails if the file is no executable or library. */
+struct binary *finder_open(struct finder *finder, const char *path, struct error *error);
 /* The same for a file that our own readers of symbols and DWARF must understand. */
-struct binary *finder_open_native(struct finder *finder, const char *path, const char **failure);
+struct binary *finder_open_native(struct finder *finder, const char *path, struct error *error);
 /* The crashed process's root, given or inferred; NULL if it is this machine's. */
 const char *finder_root(const struct finder *finder);
 /* As path_in_root, but through the process's mounts if `root` stands for them. */

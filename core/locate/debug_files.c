@@ -43,7 +43,8 @@ static PRINTF_LIKE(2, 3) void try_path(struct search *search, const char *format
     va_end(arguments);
 
     struct diag *diag = search->finder->diag;
-    struct elf_file *elf = elf_open_candidate(buffer_text(&path), diag);
+    struct elf_file *elf =
+        elf_open_candidate(finder_resolver(search->finder), buffer_text(&path), diag);
     if (!elf)
         return;
     const struct elf_file *owner = search->owner;
@@ -74,7 +75,7 @@ static void try_in_root(struct search *search, const char *path)
 static const char *without_root(const struct search *search, const char *folder)
 {
     const char *root = finder_root(search->finder);
-    AUTO_FREE char *real = root ? path_real(root) : NULL;
+    AUTO_FREE char *real = root ? path_real(finder_resolver(search->finder), root) : NULL;
     return real && span_starts_with(span_of_string(folder), real) ? folder + strlen(real) : NULL;
 }
 
@@ -101,7 +102,7 @@ static void try_debuglink(struct search *search)
     search->has_crc = true;
     if (in.failed || search->found)
         return;
-    AUTO_FREE char *folder = path_real_folder(search->owner->path);
+    AUTO_FREE char *folder = path_real_folder(finder_resolver(search->finder), search->owner->path);
     try_path(search, "%s/%s", folder, name);
     try_path(search, "%s/.debug/%s", folder, name);
     for (size_t i = 0; (dir = debug_dir(search, i)); i++) {
@@ -154,7 +155,7 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
     if (span_starts_with(span_of_string(name), SYSTEM_DEBUG_DIR "/"))
         for (size_t i = 0; (dir = debug_dir(&search, i)); i++)
             try_path(&search, "%s%s", dir, name + strlen(SYSTEM_DEBUG_DIR));
-    AUTO_FREE char *folder = path_real_folder(elf->path);
+    AUTO_FREE char *folder = path_real_folder(finder_resolver(finder), elf->path);
     if (name[0] == '/')
         try_in_root(&search, name);
     if (name[0] == '/')
@@ -181,7 +182,8 @@ char *binary_package_path(const struct binary *binary)
             return NULL;
         char *path = *dir ? string_format("%s/%s.dwp", dir, path_basename(beside[0]))
                           : string_format("%s.dwp", beside[MIN(i, COUNT_OF(beside) - 1)]);
-        struct elf_file *package = elf_open_candidate(path, binary->finder->diag);
+        struct elf_file *package =
+            elf_open_candidate(finder_resolver(binary->finder), path, binary->finder->diag);
         const bool is_usable = package;
         elf_close(package);
         if (is_usable)

@@ -186,7 +186,8 @@ struct elf_file *download(struct finder *finder, enum download_kind kind, struct
         return NULL;
     map_put_number(&downloader->asked, key, 1);
     AUTO_FREE char *path = find(downloader, kind, build_id);
-    struct elf_file *elf = path ? elf_open_candidate(path, finder->diag) : NULL;
+    struct elf_file *elf =
+        path ? elf_open_candidate(finder_resolver(finder), path, finder->diag) : NULL;
     if (elf && span_equal(elf->build_id, build_id))
         return elf;
     if (elf)

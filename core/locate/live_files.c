@@ -7,7 +7,6 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -99,11 +98,11 @@ static void hold_code(struct live_files *live, int process, const maps_line_arra
     }
 }
 
-static const char *find_and_hold_code(struct live_files *live, int process)
+static bool find_and_hold_code(struct live_files *live, int process, struct error *error)
 {
     const int descriptor = openat(process, "maps", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return strerror(errno);
+        return error_from_errno(error, errno);
     FILE *maps = fdopen(descriptor, "r");
     if (!maps)
         memory_failed();
@@ -119,58 +118,50 @@ static const char *find_and_hold_code(struct live_files *live, int process)
     fclose(maps);
     hold_code(live, process, &code);
     array_deinit(&code);
-    return NULL;
+    return true;
 }
 
 /* /proc/TID has map_files, which /proc/PID/task/TID lacks. */
-static const char *open_through_thread(struct live_files *live, const char *thread,
-                                       const maps_line_array *code)
+static bool open_through_thread(struct live_files *live, const char *thread,
+                                const maps_line_array *code, struct error *error)
 {
     AUTO_FREE char *path = string_format("/proc/%s", thread);
     const int process = open(path, PLACE);
     if (process < 0)
-        return strerror(errno);
+        return error_from_errno(error, errno);
     live->root = openat(process, "root", PLACE);
-    const char *failure = NULL;
+    bool is_open = true;
     if (live->root < 0)
-        failure = strerror(errno);
+        is_open = error_from_errno(error, errno);
     else if (code)
         hold_code(live, process, code);
     else
-        failure = find_and_hold_code(live, process);
+        is_open = find_and_hold_code(live, process, error);
     close(process);
-    return failure;
+    return is_open;
 }
 
-/* A process may have more libraries than the usual limit on descriptors. */
-static void allow_many_files(void)
+bool live_files_open(struct live_files *live, uint32_t pid, const maps_line_array *code,
+                     struct error *error)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
-const char *live_files_open(struct live_files *live, uint32_t pid, const maps_line_array *code)
-{
-    allow_many_files();
     *live = (struct live_files){.root = -1};
     live->prefix = arena_format(&live->arena, "/proc/%" PRIu32 "/", pid);
     live->root_name = arena_format(&live->arena, "%sroot", live->prefix);
     DIR *threads = opendir(arena_format(&live->arena, "%stask", live->prefix));
     if (!threads)
-        return strerror(errno == ENOENT ? ESRCH : errno);
+        return error_from_errno(error, errno == ENOENT ? ESRCH : errno);
     /* A main thread that has exited has neither root nor memory. */
-    const char *failure = strerror(ESRCH);
+    AUTO_ERROR last = {0};
+    bool is_open = error_from_errno(&last, ESRCH);
     for (const struct dirent *entry; live->root < 0 && (entry = readdir(threads));)
         if (entry->d_name[0] != '.')
-            failure = open_through_thread(live, entry->d_name, code);
+            is_open = open_through_thread(live, entry->d_name, code, &last);
     closedir(threads);
-    return failure;
+    return is_open || error_copy(error, &last);
 }
 
 void live_files_close(struct live_files *live)
 {
-    file_set_resolver(NULL);
     if (live->root >= 0)
         close(live->root);
     array_each (file, &live->files)
@@ -230,7 +221,15 @@ void live_files_use(struct live_files *live, struct search_paths *paths)
 {
     paths->sysroot = live->root_name;
     paths->live = live;
-    file_set_resolver(&(struct file_resolver){owns, resolve, live});
+    paths->resolver.owns = owns;
+    paths->resolver.resolve = resolve;
+    paths->resolver.context = live;
+}
+
+void live_files_leave(struct search_paths *paths)
+{
+    paths->live = NULL;
+    paths->resolver.owns = NULL;
 }
 
 void live_files_confine(struct live_files *live, const struct search_paths *paths,

@@ -2,7 +2,7 @@
  * readable after it has gone, and are the very files that it ran, even if those were deleted,
  * replaced, or in a container.
  *
- * They go by names that start with /proc/PID/, which only file_open and its kin can follow. */
+ * They go by names that start with /proc/PID/, which only their finder's resolver can follow. */
 #pragma once
 
 #include "core/locate/binary.h"
@@ -32,15 +32,18 @@ struct live_files {
     bool may_be_outdated; /* other code may have been mapped since the maps were read */
 };
 
-/* Reads no file, so a stalled disk cannot hold it up. NULL, or why the process is out of reach.
- * Close it either way. `code` is its mappings of files' code, or NULL to read them from /proc. */
-const char *live_files_open(struct live_files *live, uint32_t pid, const maps_line_array *code);
-/* Call it while no other thread opens files. */
+/* Reads no file, so a stalled disk cannot hold it up. Fails if the process is out of reach; close
+ * it either way. `code` is its mappings of files' code, or NULL to read them from /proc. It takes a
+ * descriptor for each file, which may be more than the usual limit allows. */
+bool live_files_open(struct live_files *live, uint32_t pid, const maps_line_array *code,
+                     struct error *error);
 void live_files_close(struct live_files *live);
 
-/* Makes the names lead to the files, in all of this program, and makes searches start there. No
+/* Makes the names lead to the files, for the finders of `paths`, and makes searches start there. No
  * link and no `..` leads from such a name out of the root. */
 void live_files_use(struct live_files *live, struct search_paths *paths);
+/* Undoes that, but for the sysroot. */
+void live_files_leave(struct search_paths *paths);
 /* From now on, other names are refused, unless they are in the folders of `paths` or in `cache`,
  * which may be NULL. That disarms the paths in a process's memory and in its debug information. */
 void live_files_confine(struct live_files *live, const struct search_paths *paths,

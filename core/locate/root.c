@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/base/file.h"
-
 enum { MAX_LINKS = 40 }; /* as in the kernel */
 
 static void drop_last_name(struct buffer *path, size_t root_size)
@@ -55,14 +53,14 @@ static char *follow_links(const struct mounts *mounts, const char *root, const c
     return string_format("%s", buffer_text(&resolved));
 }
 
-char *path_in_root(const char *root, const char *path)
+char *path_in_root(const struct file_resolver *resolver, const char *root, const char *path)
 {
     if (!root || !root[0])
         return string_format("%s", path);
     AUTO_FREE char *joined = string_format("%s%s%s", root, *path == '/' ? "" : "/", path);
     /* A resolver follows the links itself. */
-    return path_has_resolver(joined) ? string_format("%s", joined)
-                                     : follow_links(NULL, root, path, WITHOUT_PROOF);
+    return resolver_owns(resolver, joined) ? string_format("%s", joined)
+                                           : follow_links(NULL, root, path, WITHOUT_PROOF);
 }
 
 char *path_in_mounts(const struct mounts *mounts, const char *path, enum proof proof)

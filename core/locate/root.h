@@ -1,6 +1,7 @@
 /* Another system's files under a folder of this one: a sysroot, or a container's root. */
 #pragma once
 
+#include "core/base/file.h"
 #include "core/locate/mounts.h"
 
 /* What `path` would be to a process whose root is `root`, for the caller to free. Neither an
@@ -9,6 +10,6 @@
  *
  * The rules are those of openat2's RESOLVE_IN_ROOT. That call gives only a descriptor, whereas
  * messages need the resolved name, even of a file that is missing. */
-char *path_in_root(const char *root, const char *path);
+char *path_in_root(const struct file_resolver *resolver, const char *root, const char *path);
 /* The same for a process with these mounts. Also NULL if the file cannot be there. */
 char *path_in_mounts(const struct mounts *mounts, const char *path, enum proof proof);

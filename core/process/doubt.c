@@ -49,7 +49,9 @@ const char *module_doubt(struct process *process, const struct module *module)
     const struct elf_file *elf = module->binary->elf;
     const int64_t time = process->target->proved_time ?: process->target->time;
     struct stat status;
-    const bool is_newer = time && file_status(elf->path, &status) == 0 && status.st_mtime > time;
+    const bool is_newer = time &&
+                          file_status(finder_resolver(process->finder), elf->path, &status) == 0 &&
+                          status.st_mtime > time;
     /* Relocations in the text make the process's bytes differ from those of the right file. */
     const struct segment *dynamic = segments_find(&elf->segments, PT_DYNAMIC);
     const bool is_comparable =

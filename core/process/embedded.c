@@ -18,21 +18,19 @@ static uint64_t extent_in_file(struct span bytes, const struct elf_header *heade
 }
 
 struct binary *open_embedded(struct finder *finder, const char *path, uint64_t offset,
-                             const char **failure)
+                             struct error *error)
 {
     struct mapped_file archive;
-    *failure = file_map(path, &archive);
-    if (*failure)
+    if (!file_map(finder_resolver(finder), path, &archive, error))
         return NULL;
     struct span bytes = span_slice(archive.bytes, offset, UINT64_MAX);
     struct elf_header header;
     struct elf_file *elf = NULL;
-    *failure = elf_parse_header(bytes, &header);
-    if (!*failure) {
+    if (elf_parse_header(bytes, &header, error)) {
         bytes = span_slice(bytes, 0, extent_in_file(bytes, &header));
         struct buffer copy = {0};
         buffer_append(&copy, bytes);
-        elf = elf_open_memory(path, buffer_span(&copy), finder->diag, failure);
+        elf = elf_open_memory(path, buffer_span(&copy), finder->diag, error);
         if (elf)
             elf->owned = copy.data;
         else

@@ -53,9 +53,8 @@ struct elf_file *rebuild_image(struct process *process, const struct module *mod
     } else {
         return NULL;
     }
-    const char *failure;
     struct elf_file *elf =
-        elf_open_memory(module->path, buffer_span(&image), process->target->diag, &failure);
+        elf_open_memory(module->path, buffer_span(&image), process->target->diag, NULL);
     if (elf) {
         elf->owned = image.data;
         image = (struct buffer){0};

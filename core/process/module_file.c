@@ -72,11 +72,12 @@ static void offer(const struct process *process, struct module *module, struct b
             array_push(&module->segments, *segment);
 }
 
-static bool may_be_there(const char *path)
+static bool may_be_there(const struct process *process, const char *path)
 {
     struct stat status;
-    return file_status(path, &status) ? errno != ENOENT && errno != ENOTDIR
-                                      : S_ISREG(status.st_mode);
+    return file_status(finder_resolver(process->finder), path, &status)
+               ? errno != ENOENT && errno != ENOTDIR
+               : S_ISREG(status.st_mode);
 }
 
 static void try_path(struct process *process, struct module *module, const char *folder,
@@ -86,16 +87,16 @@ static void try_path(struct process *process, struct module *module, const char 
         return;
     AUTO_FREE char *path =
         string_format("%s%s%s", folder, *folder && *name != '/' ? "/" : "", name);
-    const char *failure;
-    struct binary *binary =
-        module->file_offset ? open_embedded(process->finder, path, module->file_offset, &failure)
-                            : finder_open(process->finder, path, &failure);
-    if (!binary && !module->unreadable && may_be_there(path)) {
+    AUTO_ERROR error = {0};
+    struct binary *binary = module->file_offset
+                                ? open_embedded(process->finder, path, module->file_offset, &error)
+                                : finder_open(process->finder, path, &error);
+    if (!binary && !module->unreadable && may_be_there(process, path)) {
         module->unreadable = arena_string(&process->arena, path);
-        module->failure = arena_string(&process->arena, failure);
+        module->error = error_in_arena(&process->arena, &error);
     }
     if (!binary)
-        diag_trace(process->finder->diag, "tried %s: %s", path, failure);
+        diag_trace(process->finder->diag, "tried %s: %s", path, error.message);
     offer(process, module, binary);
 }
 
@@ -111,7 +112,8 @@ static void try_in_root(struct process *process, struct module *module, const ch
 
 static void try_beside(struct process *process, struct module *module, const char *file)
 {
-    AUTO_FREE char *folder = module->binary ? NULL : path_real_folder(file);
+    AUTO_FREE char *folder =
+        module->binary ? NULL : path_real_folder(finder_resolver(process->finder), file);
     try_path(process, module, folder, path_basename(module->path));
 }
 

@@ -80,7 +80,7 @@ static bool read_program_headers(struct process *process, uint64_t address, segm
     AUTO_BUFFER bytes = {0};
     struct elf_header header;
     target_read_prefix(process->target, address, ELF_HEADER_SIZE, &bytes);
-    if (elf_parse_header(buffer_span(&bytes), &header) ||
+    if (!elf_parse_header(buffer_span(&bytes), &header, NULL) ||
         header.machine != process->arch->machine ||
         header.is_big_endian != process->arch->is_big_endian ||
         (header.type != ET_EXEC && header.type != ET_DYN))
@@ -287,9 +287,8 @@ static const char *path_near(const struct process *process, uint64_t address)
 
 static struct module *add_executable_by_file(struct process *process, const char *path)
 {
-    const char *failure;
     const struct binary *given = given_was_started_by_linker(process) ? NULL : process->given;
-    const struct binary *binary = given ?: finder_open(process->finder, path, &failure);
+    const struct binary *binary = given ?: finder_open(process->finder, path, NULL);
     const uint64_t entry = auxiliary(process, AT_ENTRY);
     if (!binary || (!entry && binary->elf->header.type != ET_EXEC))
         return NULL;

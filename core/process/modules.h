@@ -20,9 +20,9 @@ void read_link_map(struct process *process);
 /* The process's root folder, given or inferred; NULL if it is this machine's. */
 const char *process_root(struct process *process);
 
-/* The library at an offset in a file. NULL, with `failure` set, if there is none. */
+/* The library at an offset in a file. Fails if there is none. */
 struct binary *open_embedded(struct finder *finder, const char *path, uint64_t offset,
-                             const char **failure);
+                             struct error *error);
 /* Whether such a library's code was mapped where its header says. */
 bool embedded_code_is_mapped(const struct process *process, const struct module *module);
 

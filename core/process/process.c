@@ -94,7 +94,7 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
     AUTO_FREE char *path = finder_path_in(process->finder, root, mapping->path, WITHOUT_PROOF);
     struct stat status;
     int descriptor;
-    if (!path || file_open(path, &descriptor, &status))
+    if (!path || !file_open(finder_resolver(process->finder), path, &descriptor, &status, NULL))
         return false;
     const bool was_read = status.st_ctime < process->target->proved_time && status.st_blocks &&
                           file_read_at(descriptor, into, size,

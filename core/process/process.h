@@ -35,7 +35,8 @@ struct module {
     enum module_state state;
     struct binary *binary;         /* for a missing file, what the core holds of it, if anything */
     const struct binary *rejected; /* the file that did not match */
-    const char *unreadable, *failure; /* the file that is there but could not be opened, and why */
+    const char *unreadable;        /* the file that is there but could not be opened */
+    const struct error *error;     /* and why */
 };
 typedef ARRAY(struct module *) module_array;
 

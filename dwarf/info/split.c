@@ -3,7 +3,8 @@
 
 static struct dwarf_file *open_split_file(struct dwarf *dwarf, const char *path)
 {
-    struct elf_file *elf = elf_open_candidate(path, dwarf->binary->finder->diag);
+    struct elf_file *elf = elf_open_candidate(finder_resolver(dwarf->binary->finder), path,
+                                              dwarf->binary->finder->diag);
     if (!elf)
         return NULL;
     struct dwarf_file *file = allocate_zeroed(1, sizeof *file);
@@ -123,7 +124,7 @@ static struct unit *find_dwo(const struct unit *skeleton, const char *built_in, 
     AUTO_FREE char *written = string_format("%s%s%s", built_in, *built_in ? "/" : "", name);
     AUTO_FREE char *inside =
         root ? finder_path_in(binary->finder, root, written, WITH_PROOF) : NULL;
-    AUTO_FREE char *folder = path_real_folder(binary->elf->path);
+    AUTO_FREE char *folder = path_real_folder(finder_resolver(binary->finder), binary->elf->path);
     struct unit *split = inside ? try_dwo(skeleton, "", inside) : NULL;
     split = split ?: try_dwo(skeleton, "", written);
     if (!split && strchr(name, '/'))

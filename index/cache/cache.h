@@ -54,11 +54,12 @@ struct cache_target {
     const struct file_access *access; /* NULL for its writer alone */
 };
 
-/* Each returns NULL, or why the file cannot be used. */
-const char *cache_map(const char *path, struct mapped_file *out);
-const char *cache_file_open(const char *path, struct cache_file *out);
+/* Each fails if the file cannot be used. */
+bool cache_map(const char *path, struct mapped_file *out, struct error *error);
+bool cache_file_open(const char *path, struct cache_file *out, struct error *error);
 /* Takes over the mapping, unless it fails. */
-const char *cache_file_adopt(const struct mapped_file *mapping, struct cache_file *out);
+bool cache_file_adopt(const struct mapped_file *mapping, struct cache_file *out,
+                      struct error *error);
 void cache_file_close(struct cache_file *file);
 /* Whether bytes of one of its parts are sound. If not, `is_damaged` is set. */
 bool cache_file_check(struct cache_file *file, struct span bytes);
@@ -68,9 +69,9 @@ struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint
 
 typedef ARRAY(struct span) span_array;
 
-/* Each part is given in pieces. Returns NULL, or why it failed. */
-const char *cache_file_write(struct cache_target target, struct cache_stamps stamps,
-                             bool is_complete, const span_array parts[PART_COUNT]);
+/* Each part is given in pieces. */
+bool cache_file_write(struct cache_target target, struct cache_stamps stamps, bool is_complete,
+                      const span_array parts[PART_COUNT], struct error *error);
 
 const char *cache_kind_name(enum cache_kind kind);
 /* Where an ELF file's cache file belongs, for the caller to free. */

@@ -18,12 +18,12 @@ static uint32_t checksum(uint32_t so_far, struct span bytes)
     return crc32_gzip_refl(so_far, bytes.data, bytes.size);
 }
 
-static const char *read_header(struct cache_file *file)
+static bool read_header(struct cache_file *file, struct error *error)
 {
     const struct span bytes = file->mapping.bytes;
     struct cursor in = cursor_at(bytes, strlen(MAGIC));
     if (!span_starts_with(bytes, MAGIC) || cursor_u32(&in) != FORMAT_VERSION)
-        return "it is of another format";
+        return error_set(error, ERROR_FORMAT, "it is of another format");
     file->is_complete = cursor_u32(&in);
     file->stamps.records = cursor_u64(&in);
     file->stamps.symbols = cursor_u64(&in);
@@ -35,36 +35,37 @@ static const char *read_header(struct cache_file *file)
     const bool is_whole = cursor_u32(&in) == checksum(0, span_slice(bytes, 0, HEADER_SIZE - 4)) &&
                           !in.failed && !body.failed &&
                           file->checksums.size == howmany(file->body.size, CACHE_PAGE_SIZE) * 4;
-    return is_whole ? NULL : "it is damaged";
+    return is_whole || error_set(error, ERROR_DAMAGED, "it is damaged");
 }
 
-const char *cache_map(const char *path, struct mapped_file *out)
+bool cache_map(const char *path, struct mapped_file *out, struct error *error)
 {
-    const char *failure = file_map(path, out);
-    if (failure || !out->status.st_uid || out->status.st_uid == geteuid())
-        return failure;
+    if (!file_map(NULL, path, out, error))
+        return false;
+    if (!out->status.st_uid || out->status.st_uid == geteuid())
+        return true;
     file_unmap(out);
-    return "it belongs to another user";
+    return error_set(error, ERROR_REFUSED, "it belongs to another user");
 }
 
-const char *cache_file_adopt(const struct mapped_file *mapping, struct cache_file *out)
+bool cache_file_adopt(const struct mapped_file *mapping, struct cache_file *out,
+                      struct error *error)
 {
     struct cache_file file = {.mapping = *mapping};
-    const char *failure = read_header(&file);
-    if (failure)
-        return failure;
+    if (!read_header(&file, error))
+        return false;
     file.checked = allocate_zeroed(file.checksums.size / 4, 1);
     *out = file;
-    return NULL;
+    return true;
 }
 
-const char *cache_file_open(const char *path, struct cache_file *out)
+bool cache_file_open(const char *path, struct cache_file *out, struct error *error)
 {
     struct mapped_file mapping = {0};
-    const char *failure = cache_map(path, &mapping) ?: cache_file_adopt(&mapping, out);
-    if (failure)
-        file_unmap(&mapping);
-    return failure;
+    if (cache_map(path, &mapping, error) && cache_file_adopt(&mapping, out, error))
+        return true;
+    file_unmap(&mapping);
+    return false;
 }
 
 void cache_file_close(struct cache_file *file)
@@ -158,15 +159,14 @@ static void write_contents(FILE *stream, struct cache_stamps stamps, bool is_com
     buffer_deinit(&writer.checksums);
 }
 
-const char *cache_file_write(struct cache_target target, struct cache_stamps stamps,
-                             bool is_complete, const span_array parts[PART_COUNT])
+bool cache_file_write(struct cache_target target, struct cache_stamps stamps, bool is_complete,
+                      const span_array parts[PART_COUNT], struct error *error)
 {
     struct replacement file;
-    const char *failure = replacement_begin(&file, target.path);
-    if (failure)
-        return failure;
+    if (!replacement_begin(&file, target.path, error))
+        return false;
     if (target.access)
         replacement_share(&file, target.access);
     write_contents(file.stream, stamps, is_complete, parts);
-    return replacement_finish(&file, false);
+    return replacement_finish(&file, false, error);
 }

@@ -118,7 +118,7 @@ uint64_t cache_symbols_stamp(struct binary *binary)
 void cache_folder_create(const struct cache_folder *folder)
 {
     /* The folder and its parent, which may be ~/.cache; but never a missing home. */
-    AUTO_FREE char *parent = path_real_folder(folder->path);
+    AUTO_FREE char *parent = path_real_folder(NULL, folder->path);
     mkdir(parent, 0700);
     mkdir(folder->path, 0700);
 }

@@ -45,12 +45,12 @@ struct span points_source(struct span bytes)
 }
 
 /* Two runs may have appended the same points. */
-static const char *read_batch(const struct elf_file *elf, struct cursor *in,
-                              restart_point_array *by_section)
+static bool read_batch(const struct elf_file *elf, struct cursor *in,
+                       restart_point_array *by_section, struct error *error)
 {
     const struct span table = cursor_block(in);
     if (cursor_u32(in) != checksum(table) || in->failed)
-        return "it is damaged";
+        return error_set(error, ERROR_DAMAGED, "it is damaged");
     struct cursor entries = cursor_over(table);
     const uint32_t number = cursor_u32(&entries);
     const uint64_t stamp = cursor_u64(&entries);
@@ -58,7 +58,7 @@ static const char *read_batch(const struct elf_file *elf, struct cursor *in,
         number < elf->sections.count ? &elf->sections.items[number] : NULL;
     if (!section || !section->inflater ||
         (stamp != stamp_of(section, true) && stamp != stamp_of(section, false)))
-        return "it was made from another file";
+        return error_set(error, ERROR_STALE, "it was made from another file");
     restart_point_array *points = &by_section[number];
     while (cursor_left(&entries) >= ENTRY_SIZE) {
         struct restart_point point = {.offset = cursor_u64(&entries)};
@@ -71,27 +71,29 @@ static const char *read_batch(const struct elf_file *elf, struct cursor *in,
         if (!points->count || point.offset > array_last(points)->offset)
             array_push(points, point);
     }
-    return in->failed ? "it is damaged" : NULL;
+    return !in->failed || error_set(error, ERROR_DAMAGED, "it is damaged");
 }
 
-const char *points_read(struct elf_file *elf, struct span bytes)
+bool points_read(struct elf_file *elf, struct span bytes, struct error *error)
 {
     struct cursor in = cursor_over(bytes);
     read_header(&in);
-    const char *failure = in.failed ? "it is of another format" : NULL;
+    if (in.failed)
+        return error_set(error, ERROR_FORMAT, "it is of another format");
+    bool is_sound = true;
     AUTO_FREE restart_point_array *by_section =
         allocate_zeroed(elf->sections.count, sizeof *by_section);
-    while (!failure && cursor_left(&in))
-        failure = read_batch(elf, &in, by_section);
+    while (is_sound && cursor_left(&in))
+        is_sound = read_batch(elf, &in, by_section, error);
     for (size_t i = 0; i < elf->sections.count; i++) {
         struct section *section = &elf->sections.items[i];
-        if (!failure && by_section[i].count) {
+        if (is_sound && by_section[i].count) {
             inflater_adopt_points(section->inflater, &by_section[i]);
             section->stored_points_end = array_last(&by_section[i])->offset;
         }
         array_deinit(&by_section[i]);
     }
-    return failure;
+    return is_sound;
 }
 
 static bool can_have_points(const struct elf_file *elf)
@@ -104,13 +106,13 @@ static bool can_have_points(const struct elf_file *elf)
     return false;
 }
 
-static const char *take_shared(void *context, struct mapped_file *file)
+static bool take_shared(void *context, struct mapped_file *file, struct error *error)
 {
     struct elf_file *elf = context;
-    const char *failure = points_read(elf, file->bytes);
-    if (!failure)
-        elf->points_mapping = *file;
-    return failure;
+    if (!points_read(elf, file->bytes, error))
+        return false;
+    elf->points_mapping = *file;
+    return true;
 }
 
 static void load_file(struct binary *binary, struct elf_file *elf,
@@ -124,10 +126,11 @@ static void load_file(struct binary *binary, struct elf_file *elf,
         return;
     AUTO_FREE char *path = cache_points_path(folder, elf);
     struct mapped_file file = {0};
-    const char *failure = cache_map(path, &file) ?: points_read(elf, file.bytes);
+    AUTO_ERROR error = {0};
+    const bool is_loaded = cache_map(path, &file, &error) && points_read(elf, file.bytes, &error);
     diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
-               failure ? "none usable: " : "loaded", failure ?: "");
-    if (failure) {
+               is_loaded ? "loaded" : "none usable: ", error.message ?: "");
+    if (!is_loaded) {
         file_unmap(&file);
         return;
     }
@@ -171,13 +174,12 @@ static void write_batch(FILE *stream, const struct batch *batch)
         fwrite(point->window, ZLIB_WINDOW_SIZE, 1, stream);
 }
 
-static const char *write_file(struct cache_target target, struct elf_file *elf,
-                              const batch_array *batches)
+static bool write_file(struct cache_target target, struct elf_file *elf, const batch_array *batches,
+                       struct error *error)
 {
     struct replacement file;
-    const char *failure = replacement_begin(&file, target.path);
-    if (failure)
-        return failure;
+    if (!replacement_begin(&file, target.path, error))
+        return false;
     if (target.access)
         replacement_share(&file, target.access);
     AUTO_BUFFER header = {0};
@@ -186,11 +188,11 @@ static const char *write_file(struct cache_target target, struct elf_file *elf,
     fwrite(header.data, header.size, 1, file.stream);
     array_each (batch, batches)
         write_batch(file.stream, batch);
-    return replacement_finish(&file, false);
+    return replacement_finish(&file, false, error);
 }
 
 /* In one write, so that what two runs append is not mixed. */
-static const char *append_to_file(const char *path, const batch_array *batches)
+static bool append_to_file(const char *path, const batch_array *batches, struct error *error)
 {
     AUTO_FREE char *bytes = NULL;
     size_t size = 0;
@@ -203,10 +205,10 @@ static const char *append_to_file(const char *path, const batch_array *batches)
         memory_failed();
     const int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
-        return strerror(errno);
+        return error_from_errno(error, errno);
     const bool is_written = write(descriptor, bytes, size) == (ssize_t)size;
     close(descriptor);
-    return is_written ? NULL : "it could not be extended";
+    return is_written || error_set(error, ERROR_SYSTEM, "it could not be extended");
 }
 
 /* Lists the points that the file lacks, or all of them. Returns the size of the file with them. */
@@ -253,16 +255,20 @@ static void store_file(struct elf_file *elf, const struct cache_folder *folder)
     if (batches.count && !elf->is_damaged) {
         cache_folder_create(folder);
         /* The index gains more from the room, and is not to be pushed out by its own points. */
-        const char *failure = size > folder->size_limit / 2 ? "they would fill half of the cache"
-                              : elf->has_points_file
-                                  ? append_to_file(path, &batches)
-                                  : write_file((struct cache_target){.path = path}, elf, &batches);
+        AUTO_ERROR error = {0};
+        bool is_stored = false;
+        if (size > folder->size_limit / 2)
+            error_set(&error, ERROR_LIMIT, "they would fill half of the cache");
+        else if (elf->has_points_file)
+            is_stored = append_to_file(path, &batches, &error);
+        else
+            is_stored = write_file((struct cache_target){.path = path}, elf, &batches, &error);
         diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
-                   failure ? "not stored: " : "stored", failure ?: "");
-        elf->has_points_file = !failure;
+                   is_stored ? "stored" : "not stored: ", error.message ?: "");
+        elf->has_points_file = is_stored;
         array_each (batch, &batches)
             batch->section->stored_points_end = array_last(&batch->points)->offset;
-        if (!failure)
+        if (is_stored)
             cache_folder_trim(folder);
     }
     array_each (batch, &batches)
@@ -270,16 +276,16 @@ static void store_file(struct elf_file *elf, const struct cache_folder *folder)
     array_deinit(&batches);
 }
 
-const char *points_write(struct elf_file *elf, struct cache_target target)
+bool points_write(struct elf_file *elf, struct cache_target target, struct error *error)
 {
     batch_array batches = {0};
     if (can_have_points(elf))
         list_batches(elf, false, &batches);
-    const char *failure = batches.count ? write_file(target, elf, &batches) : NULL;
+    const bool is_written = !batches.count || write_file(target, elf, &batches, error);
     array_each (batch, &batches)
         array_deinit(&batch->points);
     array_deinit(&batches);
-    return failure;
+    return is_written;
 }
 
 void points_store(struct binary *binary, const struct cache_folder *folder)

@@ -11,13 +11,10 @@
 void points_load(struct binary *binary, const struct cache_folder *folder);
 /* Stores the points that are new. No other thread may be reading the binary. */
 void points_store(struct binary *binary, const struct cache_folder *folder);
-/* Writes all the points of a file that was read whole, if it has any. Returns NULL, or why it
- * failed. */
-const char *points_write(struct elf_file *elf, struct cache_target target);
+/* Writes all the points of a file that was read whole, if it has any. */
+bool points_write(struct elf_file *elf, struct cache_target target, struct error *error);
 
-/* As points_load, for one file's bytes, which must outlast `elf`. Returns NULL, or why they are
- * unusable.
- */
-const char *points_read(struct elf_file *elf, struct span bytes);
+/* As points_load, for one file's bytes, which must outlast `elf`. */
+bool points_read(struct elf_file *elf, struct span bytes, struct error *error);
 /* For listing: the path of the ELF file, or nothing if the bytes are no points file. */
 struct span points_source(struct span bytes);

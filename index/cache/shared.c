@@ -28,7 +28,7 @@ static bool has_no_other_writer(const struct stat *file, const struct stat *neig
 
 struct search {
     enum cache_kind kind;
-    struct diag *diag;
+    const struct finder *finder;
     shared_taker *take;
     void *context;
 };
@@ -37,17 +37,20 @@ struct search {
 static bool offer(const struct search *search, const char *path, const struct elf_file *neighbor)
 {
     struct mapped_file file = {0};
-    if (file_map(path, &file))
+    if (!file_map(finder_resolver(search->finder), path, &file, NULL))
         return false;
     const bool is_trusted = neighbor ? has_no_other_writer(&file.status, &neighbor->mapping.status)
                                      : is_ours_alone(&file.status) && system_cache_is_trusted();
-    const char *failure =
-        is_trusted ? search->take(search->context, &file) : "another user can have written it";
-    diag_trace(search->diag, "shared file %s: %s%s", path, failure ? "passed over: " : "used",
-               failure ?: "");
-    if (failure)
-        file_unmap(&file);
-    return !failure;
+    AUTO_ERROR error = {0};
+    if (!is_trusted) {
+        error_set(&error, ERROR_REFUSED, "another user can have written it");
+    } else if (search->take(search->context, &file, &error)) {
+        diag_trace(search->finder->diag, "shared file %s: used", path);
+        return true;
+    }
+    diag_trace(search->finder->diag, "shared file %s: passed over: %s", path, error.message);
+    file_unmap(&file);
+    return false;
 }
 
 static char *path_beside(const char *path, enum cache_kind kind)
@@ -73,7 +76,7 @@ static bool offer_beside(const struct search *search, struct elf_file *elf)
 bool shared_find(struct binary *binary, struct elf_file *elf, enum cache_kind kind,
                  shared_taker *take, void *context)
 {
-    const struct search search = {kind, binary->finder->diag, take, context};
+    const struct search search = {kind, binary->finder, take, context};
     AUTO_FREE char *path = cache_path_in(SYSTEM_CACHE_DIR, elf, kind);
     /* The last is where it was made, if the debug file was split off afterwards. */
     return offer(&search, path, NULL) || offer_beside(&search, elf) ||
@@ -110,13 +113,13 @@ bool elf_is_public(const struct elf_file *elf)
 struct file_access shared_access_like(const elf_file_array *sources)
 {
     const struct stat *first = &sources->items[0]->mapping.status;
-    AUTO_FREE char *home = path_real_folder(sources->items[0]->path);
+    AUTO_FREE char *home = path_real_folder(NULL, sources->items[0]->path);
     struct file_access access = {S_IRUSR | S_IWUSR | OTHERS_READ, first->st_uid, first->st_gid};
     array_each (source, sources) {
         if (elf_is_public(*source))
             continue;
         const struct stat *status = &(*source)->mapping.status;
-        AUTO_FREE char *folder = path_real_folder((*source)->path);
+        AUTO_FREE char *folder = path_real_folder(NULL, (*source)->path);
         const bool is_alike = strcmp(folder, home) == 0 && status->st_gid == first->st_gid &&
                               !has_acl((*source)->path);
         access.mode &= S_IRUSR | S_IWUSR | (is_alike ? status->st_mode : 0);

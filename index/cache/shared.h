@@ -7,8 +7,8 @@
 /* Not /var/cache/fastbt, which systemd keeps private to the watcher. */
 #define SYSTEM_CACHE_DIR "/var/cache/fastbt-index"
 
-/* Returns NULL if it takes over the mapping, or why the file is of no use. */
-typedef const char *shared_taker(void *context, struct mapped_file *file);
+/* Takes over the mapping, or fails if the file is of no use. */
+typedef bool shared_taker(void *context, struct mapped_file *file, struct error *error);
 
 /* Offers each trusted file of a kind for `elf`, one of the binary's files, until one is taken. */
 bool shared_find(struct binary *binary, struct elf_file *elf, enum cache_kind kind,

@@ -24,11 +24,10 @@ static void look_up_names(struct session *session)
 static void report_with(const char *path, enum record_detail detail)
 {
     struct session session;
-    const char *failure;
     fuzz_start_session(&session, NULL);
-    struct binary *binary = finder_open(&session.finder, "prog", &failure);
+    struct binary *binary = finder_open(&session.finder, "prog", NULL);
     struct index *index = session_index(&session, binary, detail);
-    if (!cache_file_open(path, &index->cache)) {
+    if (cache_file_open(path, &index->cache, NULL)) {
         pool_extend(&index->pool, &index->cache);
         index_lend_symbols(index);
         session.cache.path = "no-cache-here";
@@ -42,7 +41,7 @@ static void report_with(const char *path, enum record_detail detail)
 static void try_as(enum record_detail detail, const uint8_t *data, size_t size)
 {
     struct cache_file sound;
-    if (cache_file_open(detail == RECORD_LOCALS ? "types" : "index", &sound))
+    if (!cache_file_open(detail == RECORD_LOCALS ? "types" : "index", &sound, NULL))
         abort();
     report_with(fuzz_file((struct span){data, size}), detail);
 
@@ -51,7 +50,8 @@ static void try_as(enum record_detail detail, const uint8_t *data, size_t size)
         array_push(&parts[i], span_slice((struct span){data, size},
                                          (uint64_t)(sound.parts[i].data - sound.mapping.bytes.data),
                                          sound.parts[i].size));
-    if (cache_file_write((struct cache_target){.path = "resealed"}, sound.stamps, true, parts))
+    if (!cache_file_write((struct cache_target){.path = "resealed"}, sound.stamps, true, parts,
+                          NULL))
         abort();
     report_with("resealed", detail);
     for (size_t i = 0; i < PART_COUNT; i++)

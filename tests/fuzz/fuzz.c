@@ -13,10 +13,10 @@
 /* Linked in place of live_open, so that no input attaches to a process of this machine. */
 __typeof__(live_open) __wrap_live_open;
 struct target *__wrap_live_open(uint32_t pid, bool holds, struct search_paths *paths,
-                                struct diag *diag, char **failure)
+                                struct diag *diag, struct error *error)
 {
     (void)pid, (void)holds, (void)paths, (void)diag;
-    *failure = string_format("a fuzzer attaches to nothing");
+    error_set(error, ERROR_REFUSED, "a fuzzer attaches to nothing");
     return NULL;
 }
 
@@ -44,8 +44,7 @@ const char *fuzz_file(struct span bytes)
 
 struct binary *fuzz_binary(struct session *session, struct span bytes)
 {
-    const char *failure;
-    struct elf_file *elf = elf_open_memory("input", bytes, &session->diag, &failure);
+    struct elf_file *elf = elf_open_memory("input", bytes, &session->diag, NULL);
     return elf ? finder_adopt(&session->finder, elf) : NULL;
 }
 

@@ -26,9 +26,8 @@ static void read_table(struct unit *unit)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct session session;
-    const char *failure;
     fuzz_start_session(&session, NULL);
-    struct dwarf *dwarf = dwarf_create(finder_open(&session.finder, "prog", &failure));
+    struct dwarf *dwarf = dwarf_create(finder_open(&session.finder, "prog", NULL));
     dwarf->main.line->stored = (struct span){data, size};
     dwarf->main.line->size = size;
     read_table(unit_from(&dwarf->main.info, 0));

@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct span bytes = {data, size};
     static struct mapped_file file;
-    if (!file.bytes.size && file_map("strings", &file))
+    if (!file.bytes.size && !file_map(NULL, "strings", &file, NULL))
         abort();
     struct section strings = {.stored = file.bytes, .size = file.bytes.size};
     u64_array units = {0};

@@ -8,11 +8,10 @@
 static void read_with(struct span points)
 {
     struct diag diag;
-    const char *failure;
     diag_init(&diag);
-    struct elf_file *elf = elf_open("large", &diag, &failure);
+    struct elf_file *elf = elf_open(NULL, "large", &diag, NULL);
     struct section *section = elf_section(elf, ".debug_macro");
-    points_read(elf, points);
+    points_read(elf, points, NULL);
     if (section_bytes(section, section->size / 2, 1).size != 1 ||
         section_all(section).size != section->size || elf->is_damaged)
         abort();

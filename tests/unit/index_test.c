@@ -218,7 +218,7 @@ static struct index *store_and_load(struct binary *binary)
     const struct cache_folder cache = {folder, UINT32_MAX, false};
     struct index *index = index_create(binary, RECORD_ARGUMENTS);
     index_complete(index);
-    assert_null(index_store(index, &cache));
+    assert_true(index_store(index, &cache, NULL));
     index_destroy(index);
     index = index_create(binary, RECORD_ARGUMENTS);
     index_load(index, &cache);
@@ -248,7 +248,7 @@ static void compare_file(const char *path, struct counts least)
     struct diag diag;
     diag_init(&diag);
     struct finder finder = {.paths = &paths, .diag = &diag};
-    struct binary *binary = finder_open(&finder, path, &(const char *){0});
+    struct binary *binary = finder_open(&finder, path, NULL);
     assert_true(binary && binary_dwarf_file(binary));
     described = (struct counts){0};
     compare_binary(binary);

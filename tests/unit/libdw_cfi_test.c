@@ -102,7 +102,7 @@ static void cfi_rows_match(void **state UNUSED)
     struct diag diag;
     diag_init(&diag);
     struct finder finder = {.paths = &(struct search_paths){.sysroot = NULL}, .diag = &diag};
-    struct binary *binary = finder_open(&finder, libc_path(), &(const char *){0});
+    struct binary *binary = finder_open(&finder, libc_path(), NULL);
     const int descriptor = open(libc_path(), O_RDONLY);
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);

@@ -31,7 +31,7 @@ static int open_libc(void **state UNUSED)
 {
     diag_init(&libc.diag);
     libc.finder = (struct finder){.paths = &libc.paths, .diag = &libc.diag};
-    libc.binary = finder_open(&libc.finder, libc_path(), &(const char *){0});
+    libc.binary = finder_open(&libc.finder, libc_path(), NULL);
     const struct elf_file *debug = libc.binary ? binary_dwarf_file(libc.binary) : NULL;
     if (!debug) {
         print_error("no DWARF for %s; install libc6-dbg\n", libc_path());

@@ -99,7 +99,7 @@ static void opcodes_of_line_programs(void **state UNUSED)
 static int open_libc(void **state UNUSED)
 {
     diag_init(&diag);
-    libc = finder_open(&finder, libc_path(), &(const char *){0});
+    libc = finder_open(&finder, libc_path(), NULL);
     return libc && binary_dwarf_file(libc) ? 0 : -1;
 }
 

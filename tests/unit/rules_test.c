@@ -29,7 +29,7 @@ static struct example heading_of(const char *line)
 static int read_examples(void **state UNUSED)
 {
     struct example next = {0};
-    file_read("tests/unit/rule_examples.txt", SIZE_MAX, &examples_text);
+    file_read(NULL, "tests/unit/rule_examples.txt", SIZE_MAX, &examples_text, NULL);
     for (char *rest = (char *)buffer_text(&examples_text); (next.name = strsep(&rest, "\n"));)
         if (*next.name == '[')
             next = heading_of(next.name);
@@ -64,7 +64,7 @@ static void each_rule_is_built_in_and_has_a_name(void **state UNUSED)
     AUTO_BUFFER text = {0};
     struct frame_rules rules = {0};
     string_array problems = {0};
-    file_read("cmd/engine/cause/builtin.rules", SIZE_MAX, &text);
+    file_read(NULL, "cmd/engine/cause/builtin.rules", SIZE_MAX, &text, NULL);
     rules_parse(&rules, buffer_span(&text), &problems);
     assert_int_equal(problems.count, 0);
     assert_true(rules.list.count > 100);

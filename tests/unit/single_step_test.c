@@ -82,11 +82,10 @@ static int tear_down(void **state)
 
 static void unwind_tracee(struct fixture *fixture, struct stack *out)
 {
-    const char *failure;
     struct process process;
     const char *path = step_core_write(&fixture->core, &fixture->tracee);
-    struct target *target = dump_open(path, &fixture->diag, &failure);
-    assert_null(failure);
+    struct target *target = dump_open(NULL, path, &fixture->diag, NULL);
+    assert_non_null(target);
     process_init(&process, target, &fixture->finder, NULL);
     struct unwinder unwinder = {.process = &process, .cfi = &fixture->cfi};
     const struct registers registers =
@@ -167,8 +166,7 @@ static bool is_in_own_code(const struct fixture *fixture)
 
 static void step_through_main(struct fixture *fixture, const char *path)
 {
-    const char *failure = NULL;
-    fixture->binary = finder_open(&fixture->finder, path, &failure);
+    fixture->binary = finder_open(&fixture->finder, path, NULL);
     assert_non_null(fixture->binary);
     fixture->visits = (struct visits){0};
     tracee_start(&fixture->tracee, path, fixture->binary);

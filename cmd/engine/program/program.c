@@ -103,7 +103,7 @@ static bool go_on_without(const struct program *program, const char *path, const
 {
     const struct module *executable = program->process.executable;
     AUTO_BUFFER head = {0};
-    file_read(path, strlen("#!"), &head);
+    file_read(NULL, path, strlen("#!"), &head, NULL);
     if (head_is_script(buffer_span(&head)))
         return true;
     if (!executable || strcmp(executable->path, path) != 0)
@@ -116,15 +116,16 @@ static bool go_on_without(const struct program *program, const char *path, const
 char *program_open(struct program *program, struct session *session, const char *core,
                    const char *executable)
 {
-    const char *failure;
+    AUTO_ERROR error = {0};
     *program = (struct program){0};
-    struct target *target = dump_open(core, &session->diag, &failure);
+    struct target *target =
+        dump_open(finder_resolver(&session->finder), core, &session->diag, &error);
     if (!target)
-        return string_format("%s: %s", core, failure);
-    struct binary *binary = executable ? finder_open(&session->finder, executable, &failure) : NULL;
+        return string_format("%s: %s", core, error.message);
+    struct binary *binary = executable ? finder_open(&session->finder, executable, &error) : NULL;
     program_init(program, session, target, binary);
-    if (executable && !binary && !go_on_without(program, executable, failure))
-        return string_format("%s: %s", executable, failure);
+    if (executable && !binary && !go_on_without(program, executable, error.message))
+        return string_format("%s: %s", executable, error.message);
     return NULL;
 }
 
@@ -170,9 +171,10 @@ char *program_snapshot(struct program *program, bool holds)
     forget_stacks(program);
     if (program->runtime_states.interpreter)
         program->runtimes.interpreter->forget(program->runtime_states.interpreter);
-    char *failure = live_snapshot(program->target, holds);
+    AUTO_ERROR error = {0};
+    const bool is_taken = live_snapshot(program->target, holds, &error);
     start_stacks(program);
-    return failure;
+    return is_taken ? NULL : string_format("%s", error.message);
 }
 
 static bool fetch_missed(struct program *program)

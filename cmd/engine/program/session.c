@@ -122,5 +122,5 @@ void session_store(struct session *session)
         points_store(*binary, &session->cache);
     array_each (index, &session->in_use)
         if ((*index)->detail != RECORD_LINES)
-            index_store(*index, &session->cache);
+            index_store(*index, &session->cache, NULL);
 }

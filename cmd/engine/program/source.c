@@ -36,19 +36,21 @@ static void append_keeping_tabs(struct span line, struct buffer *out)
 }
 
 /* Read rather than mapped: once a second thread has run, unmapping costs more than the copy. */
-static const char *read_file(const char *path, struct buffer *out)
+static bool read_file(const char *path, struct buffer *out, struct error *error)
 {
-    const char *failure = file_read(path, LARGEST_SOURCE + 1, out);
+    if (!file_read(NULL, path, LARGEST_SOURCE + 1, out, error))
+        return false;
     if (out->size <= LARGEST_SOURCE)
-        return failure;
+        return true;
     out->size = 0;
-    return strerror(EFBIG);
+    return error_set(error, ERROR_LIMIT, strerror(EFBIG));
 }
 
-const char *source_read(const struct source_location *location, struct buffer *source)
+bool source_read(const struct source_location *location, struct buffer *source, struct error *error)
 {
-    const char *failure = read_file(location->full_path ?: "", source);
-    return failure && read_file(location->file, source) ? failure : NULL;
+    AUTO_ERROR first = {0};
+    return read_file(location->full_path ?: "", source, &first) ||
+           read_file(location->file, source, NULL) || error_copy(error, &first);
 }
 
 const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out)

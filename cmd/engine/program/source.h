@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/base/error.h"
 
 /* A place in the program. Frames at the same place share one. */
 struct source_location {
@@ -18,7 +19,8 @@ struct source_location {
     bool hides_address;     /* gdb leaves the pc out */
 };
 
-/* Both return NULL, or why they have nothing. */
-const char *source_read(const struct source_location *location, struct buffer *source);
-/* Appends a line, safe to print, and cut to the width of a wide screen. */
+bool source_read(const struct source_location *location, struct buffer *source,
+                 struct error *error);
+/* Appends a line, safe to print, and cut to the width of a wide screen. Returns NULL, or why not.
+ */
 const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out);

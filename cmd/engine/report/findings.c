@@ -36,7 +36,7 @@ static void warn_of_module(struct program *program, const struct module *module)
     const char *id = hex_of(&program->arena, module->build_id);
     const char *path = module->path[0] ? module->path : "a file that the core does not name";
     if (module->unreadable)
-        diag_warn(diag, "%s cannot be used: %s", module->unreadable, module->failure);
+        diag_warn(diag, "%s cannot be used: %s", module->unreadable, module->error->message);
     if (module->rejected && id)
         diag_warn(diag,
                   "%s does not match the core, and was not used: its build id is %s, but that of "

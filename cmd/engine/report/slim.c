@@ -99,9 +99,9 @@ void slim_plan(struct slim *slim, struct program *program, const struct report_o
     ranges_normalize(&slim->kept);
 }
 
-const char *slim_write(const struct slim *slim, FILE *stream)
+bool slim_write(const struct slim *slim, FILE *stream, struct error *error)
 {
-    return write_partial_core(slim->program->target, &slim->kept, slim->excerpts, stream);
+    return write_partial_core(slim->program->target, &slim->kept, slim->excerpts, stream, error);
 }
 
 void slim_deinit(struct slim *slim)

@@ -14,6 +14,5 @@ struct slim {
 
 /* Reloads the program, which ends its earlier frames and reports, and notes what a report reads. */
 void slim_plan(struct slim *slim, struct program *program, const struct report_options *options);
-/* NULL, or why it failed. */
-const char *slim_write(const struct slim *slim, FILE *stream);
+bool slim_write(const struct slim *slim, FILE *stream, struct error *error);
 void slim_deinit(struct slim *slim);

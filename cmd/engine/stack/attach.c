@@ -94,15 +94,15 @@ char *program_attach(struct program *program, struct session *session,
                      const struct attachment *attachment)
 {
     *program = (struct program){0};
-    const char *path = attachment->executable, *problem;
-    struct binary *executable = path ? finder_open(&session->finder, path, &problem) : NULL;
+    const char *path = attachment->executable;
+    AUTO_ERROR error = {0};
+    struct binary *executable = path ? finder_open(&session->finder, path, &error) : NULL;
     if (path && !executable)
-        return string_format("%s: %s", path, problem);
-    char *failure;
+        return string_format("%s: %s", path, error.message);
     struct target *target =
-        live_open(attachment->pid, attachment->holds, attachment->paths, &session->diag, &failure);
+        live_open(attachment->pid, attachment->holds, attachment->paths, &session->diag, &error);
     if (!target)
-        return failure;
+        return string_format("%s", error.message);
     program_init(program, session, target, executable);
     program_set_options(program, attachment->options);
     program_unwind(program, (struct range){0, target->threads.count});

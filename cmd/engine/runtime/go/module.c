@@ -5,7 +5,7 @@
 enum { DATA_FUNCTION_COUNT = 17, DATA_TEXT = 22, DATA_TYPES = 35, DATA_FUNCTION_DATA = 38 };
 enum { ADDED_IN_1_20 = 2, DATA_WORDS = DATA_FUNCTION_DATA + ADDED_IN_1_20 + 1 };
 
-static char absent;
+static const char absent;
 
 struct go_state *go_state_of(struct program *program)
 {
@@ -107,7 +107,7 @@ const struct go_module *go_module_of(struct program *program, struct module *mod
     if (!known) {
         known = read_module(program, module);
         state->was_seen |= known != NULL;
-        map_put_pointer(&state->modules, (uintptr_t)module, known ?: &absent);
+        map_put_pointer(&state->modules, (uintptr_t)module, known ?: (void *)&absent);
     }
     return known == &absent ? NULL : known;
 }
@@ -133,7 +133,7 @@ const struct go_code *go_code_at(struct program *program, uint64_t address)
     void *known = map_get(codes, address).pointer;
     if (!known) {
         known = read_code(program, module, address);
-        map_put_pointer(codes, address, known ?: &absent);
+        map_put_pointer(codes, address, known ?: (void *)&absent);
     }
     return known == &absent ? NULL : known;
 }

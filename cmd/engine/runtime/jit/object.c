@@ -38,7 +38,7 @@ static bool read_header(struct target *target, const struct jit_object *object,
     AUTO_BUFFER bytes = {0};
     if (!read_part(target, object, 0, ELF_SIZEOF(target->arch->word_size, Ehdr), &bytes))
         return false;
-    if (!elf_parse_header(buffer_span(&bytes), out) &&
+    if (elf_parse_header(buffer_span(&bytes), out, NULL) &&
         arch_find(out->machine, out->word_size) == target->arch)
         return true;
     jit_damage(target, object->address, "an object is no ELF file for this processor", passed_over);
@@ -128,9 +128,7 @@ static void keep_only_symbols(struct elf_file *elf)
 /* Takes over the bytes. */
 static struct elf_file *open_image(struct target *target, struct buffer image)
 {
-    const char *failure;
-    struct elf_file *elf =
-        elf_open_memory(GENERATED_PATH, buffer_span(&image), target->diag, &failure);
+    struct elf_file *elf = elf_open_memory(GENERATED_PATH, buffer_span(&image), target->diag, NULL);
     if (elf)
         elf->owned = image.data;
     else

@@ -29,28 +29,32 @@ static char *own_path(const struct perf_names *names)
 }
 
 /* Anyone can put a file or a link in /tmp. */
-static const char *distrust(const struct perf_names *names, const char *path,
-                            const struct stat *status)
+static bool check_trusted(const struct perf_names *names, const char *path,
+                          const struct stat *status, struct error *error)
 {
     struct stat link;
     if (lstat(path, &link) == 0 && S_ISLNK(link.st_mode))
-        return "it is a symbolic link";
-    return status->st_uid == names->owner ? NULL : "its owner is not the process's";
+        return error_set(error, ERROR_REFUSED, "it is a symbolic link");
+    return status->st_uid == names->owner ||
+           error_set(error, ERROR_REFUSED, "its owner is not the process's");
 }
 
 /* -1 if there is none that can be used. */
 static int open_map(const struct perf_names *names, const char *path, struct stat *status)
 {
-    int descriptor = -1;
-    if (!given_path(names) && file_status(path, status))
+    struct session *session = names->program->session;
+    const struct file_resolver *resolver = finder_resolver(&session->finder);
+    if (!given_path(names) && file_status(resolver, path, status))
         return -1;
-    const char *failure = file_open(path, &descriptor, status);
-    if (!failure && !given_path(names) && (failure = distrust(names, path, status)))
+    int descriptor = -1;
+    AUTO_ERROR error = {0};
+    if (file_open(resolver, path, &descriptor, status, &error)) {
+        if (given_path(names) || check_trusted(names, path, status, &error))
+            return descriptor;
         close(descriptor);
-    if (failure)
-        diag_warn(&names->program->session->diag, "%s was not used as a perf map: %s", path,
-                  failure);
-    return failure ? -1 : descriptor;
+    }
+    diag_warn(&session->diag, "%s was not used as a perf map: %s", path, error.message);
+    return -1;
 }
 
 /* Some runtimes write the whole file again on request. */
