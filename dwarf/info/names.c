@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "core/elf/demangle.h"
+#include "core/base/brackets.h"
 
 enum { MAX_NAME_SCOPES = 64 };
 
@@ -175,18 +176,18 @@ static const char *append_in_arguments(const char *at, struct buffer *out)
 
 /* Qualifiers that led a type, and are to follow it. Bit N is for the type N brackets further out.
  */
-struct owed {
-    uint64_t constant, is_volatile;
+struct moved_qualifiers {
+    uint64_t is_const, is_volatile;
 };
 
-static const char *take_qualifiers(const char *at, struct owed *owed)
+static const char *take_qualifiers(const char *at, struct moved_qualifiers *moved)
 {
     if (*at == 'c' && starts_with(at, "const ")) {
-        owed->constant |= 1;
+        moved->is_const |= 1;
         at += strlen("const ");
     }
     if (*at == 'v' && starts_with(at, "volatile ")) {
-        owed->is_volatile |= 1;
+        moved->is_volatile |= 1;
         at += strlen("volatile ");
     }
     return at;
@@ -194,7 +195,9 @@ static const char *take_qualifiers(const char *at, struct owed *owed)
 
 static uint64_t past_bracket(uint64_t bits, char mark)
 {
-    return mark == '<' || mark == '(' ? bits << 1 : mark == '>' || mark == ')' ? bits >> 1 : bits;
+    if (mark == '<' || mark == '(')
+        return bits << 1;
+    return mark == '>' || mark == ')' ? bits >> 1 : bits;
 }
 
 void append_canonical(const char *name, struct buffer *out)
@@ -204,22 +207,26 @@ void append_canonical(const char *name, struct buffer *out)
         return;
     }
     const char *arguments = strchrnul(name, '<');
-    struct owed owed = {0};
+    struct moved_qualifiers moved = {0};
+    struct name_scanner scanner = name_scan(name, SIZE_MAX);
+    name_next_mark(&scanner);
     for (const char *at = name; *at;) {
-        if (((owed.constant | owed.is_volatile) & 1) && ends_type_name(at)) {
-            buffer_string(out, owed.constant & 1 ? " const" : "");
-            buffer_string(out, owed.is_volatile & 1 ? " volatile" : "");
-            owed = (struct owed){owed.constant >> 1 << 1, owed.is_volatile >> 1 << 1};
+        if (((moved.is_const | moved.is_volatile) & 1) && ends_type_name(at)) {
+            buffer_string(out, moved.is_const & 1 ? " const" : "");
+            buffer_string(out, moved.is_volatile & 1 ? " volatile" : "");
+            moved = (struct moved_qualifiers){moved.is_const & ~UINT64_C(1), moved.is_volatile & ~UINT64_C(1)};
             at += starts_with(at, " >");
         }
-        const char mark = *at;
+        while (name + scanner.offset < at)
+            name_next_mark(&scanner);
+        const char mark = name + scanner.offset == at ? scanner.mark : '\0';
         const bool opens_type =
             mark == '<' || mark == '(' || (mark == ' ' && at > name && at[-1] == ',');
-        owed =
-            (struct owed){past_bracket(owed.constant, mark), past_bracket(owed.is_volatile, mark)};
+        moved =
+            (struct moved_qualifiers){past_bracket(moved.is_const, mark), past_bracket(moved.is_volatile, mark)};
         at = at > arguments ? append_in_arguments(at, out)
                             : append_respelled(at, at == name || !is_word_character(at[-1]), out);
-        at = opens_type ? take_qualifiers(at, &owed) : at;
+        at = opens_type ? take_qualifiers(at, &moved) : at;
     }
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "core/base/map.h"
+#include "core/base/brackets.h"
 
 static bool is_word_character(uint8_t character)
 {
@@ -11,14 +12,12 @@ static bool is_word_character(uint8_t character)
 
 struct span name_next_part(const char **name)
 {
-    const char *start = *name + strspn(*name, " "), *at = start;
+    const char *start = *name + strspn(*name, " ");
+    /* The scopes in `operator std::string` are not the operator's. */
     const bool is_operator =
         strncmp(start, "operator", 8) == 0 && !is_word_character((uint8_t)start[8]);
-    for (int64_t depth = 0; *at && (is_operator || depth > 0 || at[0] != ':' || at[1] != ':'); at++)
-        if (*at == '<' || *at == '(')
-            depth++;
-        else if (*at == ')' || (*at == '>' && (at == start || at[-1] != '-')))
-            depth--;
+    const char *at = is_operator ? NULL : name_first_scope_operator(start);
+    at = at ?: start + strlen(start);
     *name = *at ? at + 2 : at;
     while (at > start && at[-1] == ' ')
         at--;
@@ -69,7 +68,9 @@ uint64_t name_part_hash(struct span part)
 {
     if (span_equal(part, span_of_string("(anonymous namespace)")))
         return 0;
-    uint64_t hash = 1, specifiers[32] = {0}; /* for each level of brackets; deep ones share */
+    /* Specifiers wait at their level of brackets, and deep levels share. Every < counts here, which
+     * is quicker than scanning, and miscounts alike in every spelling of a name. */
+    uint64_t hash = 1, specifiers[32] = {0};
     size_t depth = 0;
     for (struct cursor in = cursor_over(part); cursor_left(&in);) {
         uint64_t *pending = &specifiers[depth % COUNT_OF(specifiers)];

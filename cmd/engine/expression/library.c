@@ -4,6 +4,8 @@
  * depends on whose library it is. */
 #include "cmd/engine/expression/library.h"
 
+#include "core/base/brackets.h"
+
 static const struct {
     const char *name;
     unsigned traits;
@@ -39,12 +41,8 @@ static struct span template_name(const char *name)
 {
     const char *end = name + strcspn(name, "<"), *start = end;
     if ((strncmp(name, "std::", 5) != 0 && strncmp(name, "__gnu_cxx::", 11) != 0) ||
-        name[strlen(name) - 1] != '>')
+        !*end || end[name_bracketed_length(end)])
         return (struct span){0};
-    int depth = 0;
-    for (const char *at = end; *at && at[1]; at++)
-        if (!(depth += (*at == '<') - (*at == '>')))
-            return (struct span){0};
     while (start[-1] != ':')
         start--;
     return (struct span){(const uint8_t *)start, (size_t)(end - start)};

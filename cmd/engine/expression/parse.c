@@ -1,5 +1,6 @@
 /* The grammar of operators, from the tightest to the loosest. */
 #include "cmd/engine/expression/parser.h"
+#include "core/base/brackets.h"
 
 static struct node *parse_unary(struct parser *parser);
 
@@ -126,7 +127,7 @@ static struct node *parse_member(struct parser *parser, enum node_kind kind,
         return new_node(parser, member);
     }
     member.name = take_name(parser);
-    const char *scope = last_scope_operator(member.name);
+    const char *scope = name_last_scope_operator(member.name);
     if (scope) {
         member.type = named_type(
             parser, arena_format(parser->arena, "%.*s", (int)(scope - member.name), member.name));

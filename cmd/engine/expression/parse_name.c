@@ -1,23 +1,19 @@
 /* Names: their scopes and template arguments, and whether they are values or types. */
 #include "cmd/engine/expression/parser.h"
+#include "core/base/brackets.h"
 
 /* Past the > that closes the < at `text`. NULL if they look more like comparisons. */
 static const char *skip_arguments(const char *text)
 {
-    for (int depth = 0, parentheses = 0; *text && parentheses >= 0; text++) {
-        if (strchr("|=?", *text) || (!depth && text[1] == '<'))
+    const size_t length = text[1] == '<' ? 0 : name_bracketed_length(text);
+    if (!length)
+        return NULL;
+    struct name_scanner scanner = name_scan(text, length);
+    for (char mark; (mark = name_next_mark(&scanner));)
+        if (strchr("|=?", mark))
             return NULL;
-        text += *text == '-' && text[1] == '>' ? 2 : 0;
-        if (!*text)
-            return NULL;
-        parentheses += (*text == '(') - (*text == ')');
-        depth += (*text == '<') - (*text == '>');
-        if (depth)
-            continue;
-        const char *next = skip_spaces(text + 1);
-        return strchr(":*&()[,>}", *next) || is_token(next, "const") ? text + 1 : NULL;
-    }
-    return NULL;
+    const char *next = skip_spaces(text + length);
+    return strchr(":*&()[,>}", *next) || is_token(next, "const") ? text + length : NULL;
 }
 
 static size_t component_length(const char *text)
@@ -56,12 +52,10 @@ static void append_component(struct parser *parser, struct buffer *name)
 /* In "f(int)::count" the parameters are part of the name. */
 static void append_parameters(struct parser *parser, struct buffer *name)
 {
-    const char *start = parser->at, *end = start;
+    const char *start = parser->at;
     if (*start != '(' || speaks_rust(parser->evaluator))
         return;
-    for (int depth = 0; *end && (depth || end == start); end++)
-        depth += (*end == '(') - (*end == ')');
-    end = skip_spaces(end);
+    const char *end = skip_spaces(start + name_bracketed_length(start));
     end = is_token(end, "const") ? skip_spaces(end + strlen("const")) : end;
     if (strncmp(end, "::", 2) != 0)
         return;
@@ -88,17 +82,6 @@ const char *take_name(struct parser *parser)
             break;
     }
     return arena_text(parser->arena, buffer_span(&name));
-}
-
-const char *last_scope_operator(const char *name)
-{
-    const char *last = NULL;
-    for (int depth = 0; *name; name++) {
-        depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
-        if (!depth && name[0] == ':' && name[1] == ':')
-            last = name++;
-    }
-    return last;
 }
 
 static const struct type *find_builtin(const struct parser *parser, const char *name)
@@ -156,7 +139,7 @@ struct node *parse_name(struct parser *parser)
     const struct name_scope *names = &parser->evaluator->scope;
     const bool is_quoted = *parser->at == '\'',
                is_addressed = parser->at == parser->after_ampersand;
-    const char *name = take_name(parser), *last = last_scope_operator(name);
+    const char *name = take_name(parser), *last = name_last_scope_operator(name);
     if (parser->result.error)
         return syntax_error(parser);
     const char *scope =

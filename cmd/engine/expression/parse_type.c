@@ -1,5 +1,6 @@
 /* Types as they are written in casts. */
 #include "cmd/engine/expression/parser.h"
+#include "core/base/brackets.h"
 
 static uint32_t take_qualifiers(struct parser *parser)
 {
@@ -189,10 +190,7 @@ static const struct type *parse_indirection(struct parser *parser, const struct 
 
 static const char *skip_parentheses(const char *text)
 {
-    for (int depth = 0; *text; text++)
-        if (!(depth += (*text == '(') - (*text == ')')))
-            return text + 1;
-    return text;
+    return text + (name_bracketed_length(text) ?: strlen(text));
 }
 
 /* In "int (*)[3]" the dimension applies first, so the parentheses are read after it. */

@@ -50,8 +50,6 @@ struct node *parse_list(struct parser *parser, const char *closing);
 /* parse_name.c */
 /* Consumes a name with its scopes and template arguments. */
 const char *take_name(struct parser *parser);
-/* The last "::" outside brackets; NULL if there is none. */
-const char *last_scope_operator(const char *name);
 /* A value, or a type without its declarator. */
 struct node *parse_name(struct parser *parser);
 const struct type *named_type(struct parser *parser, const char *name);

@@ -1,5 +1,7 @@
 #include "cmd/engine/format/type_alias.h"
 
+#include "core/base/brackets.h"
+
 enum { MAX_BASES_VISITED = 10000, MAX_PARTS_COMPARED = 1000 };
 
 static void add_all(struct aliases *aliases, const struct members *members, enum member_kind kind)
@@ -74,19 +76,16 @@ static bool starts_with(const char *text, const char *word)
 /* The length of the name that opens the text, with its scopes and template arguments. */
 static size_t name_length(const char *text)
 {
-    static const char anonymous[] = "(anonymous namespace)";
-    size_t length = 0;
-    for (size_t depth = 0; text[length]; length++) {
-        const char *at = text + length;
-        if (starts_with(at, anonymous))
-            length += strlen(anonymous) - 1;
-        else if (!depth && (strchr(",>*&()[", *at) || starts_with(at, " const") ||
-                            starts_with(at, " volatile") || (*at == ' ' && strchr(">([", at[1]))))
+    struct name_scanner scanner = name_scan(text, SIZE_MAX);
+    for (char mark; (mark = name_next_mark(&scanner));) {
+        const char *at = text + scanner.offset;
+        if (!scanner.is_outside || starts_with(at, "(anonymous namespace)"))
+            continue;
+        if (strchr(",>*&()[", mark) || starts_with(at, " const") || starts_with(at, " volatile") ||
+            (mark == ' ' && strchr(">([", at[1])))
             break;
-        else if (*at == '<' || *at == '>')
-            depth += *at == '<' ? 1 : (size_t)-1;
     }
-    return length;
+    return scanner.offset;
 }
 
 void append_aliased_name(const struct aliases *aliases, const char *name, struct buffer *out)

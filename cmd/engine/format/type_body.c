@@ -4,6 +4,7 @@
 #include "cmd/engine/view/gnu/short_name.h"
 #include "core/base/text.h"
 #include "dwarf/info/names.h"
+#include "core/base/brackets.h"
 
 enum { ACCESS_FLAGS = MEMBER_IS_PRIVATE | MEMBER_IS_PROTECTED, NO_SECTION = -1 };
 
@@ -148,12 +149,8 @@ static void append_field(struct body *body, const struct member *field)
 /* Whether the name is the class's own, without its scopes and template arguments. */
 static bool is_constructor(const struct type *type, const char *name)
 {
-    const char *own = type->name ?: "";
-    int depth = 0;
-    for (const char *at = own; *at; at++) {
-        depth += (*at == '<') - (*at == '>');
-        own = !depth && *at == ':' ? at + 1 : own;
-    }
+    const char *qualified = type->name ?: "", *scope = name_last_scope_operator(qualified);
+    const char *own = scope ? scope + 2 : qualified;
     const size_t length = strlen(name);
     return strncmp(own, name, length) == 0 && (!own[length] || own[length] == '<');
 }

@@ -2,17 +2,12 @@
 #include "cmd/engine/lookup/scopes.h"
 #include "core/elf/demangle.h"
 #include "index/names/hints.h"
+#include "core/base/brackets.h"
 
 static bool has_parameters(struct span part)
 {
-    const struct span name = name_identifier(part);
-    int depth = 0;
-    for (size_t i = name.size; name.size && i < part.size; i++) {
-        depth += (part.data[i] == '<') - (part.data[i] == '>');
-        if (!depth && part.data[i] == '(')
-            return true;
-    }
-    return false;
+    return name_identifier(part).size &&
+           name_length_until((const char *)part.data, part.size, "(") < part.size;
 }
 
 /* People write std::ostream as well as what it stands for. */
@@ -20,8 +15,8 @@ static bool is_named(const struct name_query *query, const char *symbol)
 {
     static const enum name_style styles[] = {NAME_AS_DEFINED, NAME_WITH_PARAMETERS};
     AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol, "@"), symbol);
-    AUTO_BUFFER text = {0};
-    for (size_t i = 0; i < COUNT_OF(styles); i++, text.size = 0) {
+    for (size_t i = 0; i < COUNT_OF(styles); i++) {
+        AUTO_BUFFER text = {0};
         demangle(bare, styles[i], &text);
         const uint64_t own = name_key(buffer_text(&text));
         array_each (key, &query->keys)

@@ -1,5 +1,6 @@
 /* From a class's name to its printer. */
 #include "cmd/engine/view/printer.h"
+#include "core/base/brackets.h"
 
 static printer_function *(*const libraries[])(const char *name) = {
     gnu_printer,
@@ -8,24 +9,13 @@ static printer_function *(*const libraries[])(const char *name) = {
     go_printer,
 };
 
-/* Whether the bracket that opens the text is closed only at its end. */
-static bool is_argument_list(const char *text)
-{
-    size_t depth = 0;
-    for (const char *at = text; *at; at++) {
-        depth += *at == '<';
-        if (*at == '>' && at[-1] != '-' && !--depth)
-            return !at[1];
-    }
-    return false;
-}
-
 printer_function *printer_find(const struct printer *table, const char *name)
 {
+    /* Nothing may follow the arguments: `vector<int>::iterator` is another class. */
     const size_t length = strcspn(name, "<");
     for (; table->name; table++)
         if (strncmp(table->name, name, length) == 0 && !table->name[length])
-            return !name[length] || is_argument_list(name + length) ? table->open : NULL;
+            return name[length + name_bracketed_length(name + length)] ? NULL : table->open;
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "cmd/engine/view/gnu/short_name.h"
 
 #include "cmd/engine/value/type.h"
+#include "core/base/brackets.h"
 
 enum { MAX_ARGUMENTS = 5 }; /* of the templates below */
 
@@ -66,15 +67,9 @@ static bool drop_suffix(struct span *text, const char *suffix)
     return has_it;
 }
 
-/* The length of the text before the first of `stops` that is outside brackets. */
 static size_t length_until(struct span text, const char *stops)
 {
-    size_t depth = 0, length = 0;
-    for (; length < text.size && (depth || !strchr(stops, text.data[length])); length++) {
-        depth += text.data[length] == '<' || text.data[length] == '(';
-        depth -= depth && (text.data[length] == '>' || text.data[length] == ')');
-    }
-    return length;
+    return name_length_until((const char *)text.data, text.size, stops);
 }
 
 static bool parse_instance(struct span text, struct instance *out)
