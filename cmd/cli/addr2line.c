@@ -81,7 +81,7 @@ static const char *outermost_name(const struct translator *translator, const cha
 {
     if (name && binary_symbols(translator->binary)->tables[0].elf != translator->binary->elf)
         return name;
-    const char *symbol = translator->flags['f'] ? symbol_at(translator, address) : NULL;
+    const char *symbol = symbol_at(translator, address);
     return !name || (symbol && strchr(symbol, '.') && !strchr(symbol, '@')) ? symbol : name;
 }
 
@@ -92,18 +92,21 @@ static void append_frames(const struct translator *translator, const struct reco
     if (!record_row_at(record, address, &row))
         row = (struct row){0};
     record_scopes_at(record, address, scopes);
-    for (size_t left = scopes->count; left--;) {
-        const struct scope *scope = &scopes->items[left];
-        const char *name = origin_get(record->pool, scope->origin).symbol;
-        if (!left && translator->flags['f'])
+    for (struct inline_link link = {0}; inline_chain_next(scopes, &link);) {
+        const char *name = origin_get(record->pool, link.scopes->origin).symbol;
+        if (link.is_outermost && translator->flags['f']) {
             name = symbol_for_bare_name(translator->binary, record, NULL) ?: name;
-        append_function(translator, left ? name : outermost_name(translator, name, address), out);
-        append_place(translator, row.covering, row.discriminator, out);
+            name = outermost_name(translator, name, address);
+        }
+        if (!link.is_innermost && translator->flags['p'])
+            buffer_string(out, " (inlined by) ");
+        append_function(translator, name, out);
+        if (link.is_innermost)
+            append_place(translator, row.covering, row.discriminator, out);
+        else
+            append_place(translator, link.call, 0, out);
         if (!translator->flags['i'])
             break;
-        if (left && translator->flags['p'])
-            buffer_string(out, " (inlined by) ");
-        row = (struct row){.covering = {scope->call_file, scope->call_line}};
     }
 }
 
@@ -219,7 +222,8 @@ static bool answer_input(struct translator *translator)
             add_address((const char *)input.data + start, &addresses);
             start = at + 1;
         }
-        memmove(input.data, input.data + start, input.size -= start);
+        input.size -= start;
+        memmove(input.data, input.data + start, input.size);
         answer_all(translator, &addresses);
         addresses.count = 0;
     } while (size > 0);
@@ -252,7 +256,8 @@ static bool take_option(void *context, int letter, const char *value)
     struct translator *translator = context;
     if (letter == 'e')
         translator->path = value;
-    return translator->flags[letter] = true;
+    translator->flags[letter] = true;
+    return true;
 }
 
 enum status addr2line_main(int count, char **words)

@@ -31,12 +31,11 @@ static void append_answer(const struct record *record, const char *directory, ui
 {
     scope_array scopes = {0};
     struct row row;
-    struct place place = {0};
     record_scopes_at(record, address, &scopes);
-    for (size_t left = scopes.count; left--;) {
-        const struct scope *scope = &scopes.items[left];
-        const struct origin origin = origin_get(record->pool, scope->origin);
-        if (left + 1 == scopes.count && record_row_at(record, address, &row))
+    for (struct inline_link link = {0}; inline_chain_next(&scopes, &link);) {
+        const struct origin origin = origin_get(record->pool, link.scopes->origin);
+        struct place place = link.call;
+        if (link.is_innermost && record_row_at(record, address, &row))
             place = record_place(record, &row, &origin);
         if (!is_readable || !origin_append_name(&origin, out))
             buffer_string(out, origin.symbol ?: "??");
@@ -45,8 +44,7 @@ static void append_answer(const struct record *record, const char *directory, ui
             out, path_within(source_file_get(record->pool, place.file).full ?: "??", directory));
         buffer_byte(out, ':');
         buffer_decimal(out, place.line);
-        buffer_string(out, left ? ", inlined in " : "");
-        place = (struct place){scope->call_file, scope->call_line};
+        buffer_string(out, link.is_outermost ? "" : ", inlined in ");
     }
     array_deinit(&scopes);
 }

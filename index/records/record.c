@@ -91,6 +91,22 @@ void record_scopes_at(const struct record *record, uint64_t address, scope_array
     while (child_at(record, array_last(out), address, &scope));
 }
 
+bool inline_chain_next(const scope_array *scopes, struct inline_link *link)
+{
+    const struct scope *callee = link->scopes;
+    const size_t end = callee ? (size_t)(callee - scopes->items) : scopes->count;
+    if (!end)
+        return false;
+    size_t start = end - 1;
+    while (start && !scopes->items[start].origin)
+        start--;
+    *link = (struct inline_link){.scopes = &scopes->items[start], .scope_count = end - start,
+                                 .is_innermost = !callee, .is_outermost = !start};
+    if (callee)
+        link->call = (struct place){callee->call_file, callee->call_line};
+    return true;
+}
+
 bool scope_next_variable(const struct record *record, struct cursor *variables,
                          struct variable *out)
 {

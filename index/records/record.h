@@ -79,6 +79,14 @@ struct place {
     uint32_t line; /* 0 if unknown */
 };
 
+/* One function of an inline chain: the calls that are in progress at an address. */
+struct inline_link {
+    const struct scope *scopes; /* the function's own, then its blocks from the outside in */
+    size_t scope_count;
+    bool is_innermost, is_outermost;
+    struct place call; /* where it calls the link before; the innermost has a row instead */
+};
+
 struct row {
     uint64_t address;
     struct place covering, chosen; /* the table's last row at the address, and gdb's */
@@ -124,6 +132,8 @@ bool record_open(struct span bytes, const struct pool *pool, struct record *out)
 struct scope record_scope(const struct record *record);
 /* Replaces `out` with the scopes that hold an address, the function first. */
 void record_scopes_at(const struct record *record, uint64_t address, scope_array *out);
+/* Steps outwards through those, from a zeroed `link`. False after the outermost function. */
+bool inline_chain_next(const scope_array *scopes, struct inline_link *link);
 bool scope_next_range(const struct record *record, struct cursor *ranges, struct range *out);
 bool scope_next_child(struct cursor *children, struct scope *out);
 bool scope_next_variable(const struct record *record, struct cursor *variables,

@@ -116,19 +116,18 @@ static void place_innermost(struct program *program, struct pc_info *info, bool 
                                     row.address == info->address && row.starts_statement;
 }
 
-/* `callee` is the call that was inlined there, if there is one. */
 static struct source_location location_of_level(struct program *program,
                                                 const struct record *record,
                                                 struct source_location location,
-                                                const struct scope *function,
-                                                const struct scope *callee)
+                                                const struct inline_link *link)
 {
+    const struct scope *function = link->scopes;
     const struct origin origin = origin_get(record->pool, function->origin);
     AUTO_BUFFER name = {0};
     location.function = origin_append_name(&origin, &name) ? keep(program, &name) : NULL;
     location.has_debug_information = function->origin;
-    if (callee) {
-        set_place(program, record, (struct place){callee->call_file, callee->call_line}, &location);
+    if (!link->is_innermost) {
+        set_place(program, record, link->call, &location);
         location.hides_address = true;
     }
     return location;
@@ -141,18 +140,14 @@ static void add_levels(struct program *program, struct pc_info *info,
     const struct record *record = &info->record;
     scope_array found = {0};
     record_scopes_at(record, info->address, &found);
-    const struct scope *scopes =
-        arena_copy(&program->arena, found.items, found.count * sizeof *scopes);
+    const scope_array kept = {.items = arena_copy(&program->arena, found.items, found.count * sizeof *found.items),
+                              .count = found.count};
     info->levels = arena_allocate(&program->arena, found.count * sizeof *info->levels);
-    for (size_t end = found.count, start = end; start--;) {
-        if (start && !scopes[start].origin)
-            continue;
+    for (struct inline_link link = {0}; inline_chain_next(&kept, &link);) {
         struct inline_level *level = &info->levels[info->level_count++];
-        *level = (struct inline_level){.scopes = &scopes[start], end - start};
+        *level = (struct inline_level){.scopes = link.scopes, .scope_count = link.scope_count};
         if (blank)
-            level->location = location_of_level(program, record, *blank, &scopes[start],
-                                                end < found.count ? &scopes[end] : NULL);
-        end = start;
+            level->location = location_of_level(program, record, *blank, &link);
     }
     array_deinit(&found);
 }
