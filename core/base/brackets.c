@@ -10,9 +10,9 @@ static inline char at(const struct name_scanner *scanner, size_t offset)
 
 static inline bool is_word_character(char character)
 {
-    static const bool table[UINT8_MAX + 1] = {
-        ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
-        ['_'] = true,         ['$'] = true,         [0x80 ... UINT8_MAX] = true};
+    static const bool table[UINT8_MAX + 1] = {['0' ... '9'] = true, ['A' ... 'Z'] = true,
+                                              ['a' ... 'z'] = true, ['_'] = true,
+                                              ['$'] = true,         [0x80 ... UINT8_MAX] = true};
     return table[(uint8_t)character];
 }
 
@@ -67,7 +67,8 @@ static size_t character_literal_length(const struct name_scanner *scanner, size_
 /* What follows the parenthesis of `(lambda at PATH:1:2)` or `(unnamed struct at PATH:1:2)`. */
 static size_t place_length(const struct name_scanner *scanner, size_t offset)
 {
-    size_t end = offset + (match(scanner, offset, "unnamed ") ?: match(scanner, offset, "anonymous "));
+    size_t end =
+        offset + (match(scanner, offset, "unnamed ") ?: match(scanner, offset, "anonymous "));
     if (end == offset && !match(scanner, offset, "lambda "))
         return 0;
     while (is_word_character(at(scanner, end)))

@@ -2,8 +2,8 @@
  *
  * A mark is a character of a name's structure: a space, or punctuation that stands for itself. Much
  * that looks like a bracket is none, and is no mark: the symbol of `operator<` or `operator()`, the
- * arrow `->`, a character literal, the path in clang's `(lambda at a.cc:1:2)`, and the comparison in
- * the demangler's `(1)<(2)`. Between (), [] or {}, a < or > needs no partner.
+ * arrow `->`, a character literal, the path in clang's `(lambda at a.cc:1:2)`, and the comparison
+ * in the demangler's `(1)<(2)`. Between (), [] or {}, a < or > needs no partner.
  *
  * A text ends at a NUL, or after `most` bytes, which may be SIZE_MAX. */
 #pragma once

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "core/elf/demangle.h"
 #include "core/base/brackets.h"
+#include "core/elf/demangle.h"
 
 enum { MAX_NAME_SCOPES = 64 };
 
@@ -214,7 +214,8 @@ void append_canonical(const char *name, struct buffer *out)
         if (((moved.is_const | moved.is_volatile) & 1) && ends_type_name(at)) {
             buffer_string(out, moved.is_const & 1 ? " const" : "");
             buffer_string(out, moved.is_volatile & 1 ? " volatile" : "");
-            moved = (struct moved_qualifiers){moved.is_const & ~UINT64_C(1), moved.is_volatile & ~UINT64_C(1)};
+            moved = (struct moved_qualifiers){moved.is_const & ~UINT64_C(1),
+                                              moved.is_volatile & ~UINT64_C(1)};
             at += starts_with(at, " >");
         }
         while (name + scanner.offset < at)
@@ -222,8 +223,8 @@ void append_canonical(const char *name, struct buffer *out)
         const char mark = name + scanner.offset == at ? scanner.mark : '\0';
         const bool opens_type =
             mark == '<' || mark == '(' || (mark == ' ' && at > name && at[-1] == ',');
-        moved =
-            (struct moved_qualifiers){past_bracket(moved.is_const, mark), past_bracket(moved.is_volatile, mark)};
+        moved = (struct moved_qualifiers){past_bracket(moved.is_const, mark),
+                                          past_bracket(moved.is_volatile, mark)};
         at = at > arguments ? append_in_arguments(at, out)
                             : append_respelled(at, at == name || !is_word_character(at[-1]), out);
         at = opens_type ? take_qualifiers(at, &moved) : at;

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "core/base/map.h"
 #include "core/base/brackets.h"
+#include "core/base/map.h"
 
 static bool is_word_character(uint8_t character)
 {

@@ -42,7 +42,7 @@ pool_id names_function_type(struct index *index, uint64_t address, enum unit_sea
 void names_directives(struct index *index, uint64_t unit_offset, directive_array *out);
 void names_forget_units(struct index *index);
 
-/* table.c */
+/* name_table.c */
 bool names_have_table(const struct index *index);
 /* Adds the name's meanings in the whole binary. */
 void names_in_table(struct index *index, uint64_t key, name_entry_array *out);

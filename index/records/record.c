@@ -100,8 +100,10 @@ bool inline_chain_next(const scope_array *scopes, struct inline_link *link)
     size_t start = end - 1;
     while (start && !scopes->items[start].origin)
         start--;
-    *link = (struct inline_link){.scopes = &scopes->items[start], .scope_count = end - start,
-                                 .is_innermost = !callee, .is_outermost = !start};
+    *link = (struct inline_link){.scopes = &scopes->items[start],
+                                 .scope_count = end - start,
+                                 .is_innermost = !callee,
+                                 .is_outermost = !start};
     if (callee)
         link->call = (struct place){callee->call_file, callee->call_line};
     return true;

@@ -1,6 +1,6 @@
 /* core/base/brackets.h, on known names and on seeded random ones whose structure is known. */
-#include "core/base/brackets.h"
 #include "core/base/array.h"
+#include "core/base/brackets.h"
 #include "core/base/buffer.h"
 #include "core/base/map.h"
 #include "tests/unit/unit_test.h"
@@ -49,7 +49,8 @@ static void the_last_scope_is_outside_brackets(void **state UNUSED)
 
 static void brackets_close_or_do_not(void **state UNUSED)
 {
-    static const char *const closed[] = {"<>", "<&A::operator->", "<a::operator>", "(a<b)", "(')')"};
+    static const char *const closed[] = {"<>", "<&A::operator->", "<a::operator>", "(a<b)",
+                                         "(')')"};
     static const char *const open[] = {"", "a<b>", "<a", "<a->b", "<a)>", "<'>'", ">", "::"};
     for (size_t i = 0; i < COUNT_OF(closed); i++)
         assert_int_equal(name_bracketed_length(closed[i]), strlen(closed[i]));
@@ -61,13 +62,36 @@ static void append_arguments(int depth, struct buffer *out);
 
 static void append_argument(int depth, struct buffer *out)
 {
-    static const char *const leaves[] = {
-        "int", "a::b", "'<'", "'>'", "','", "')'", "'\\''", "'\\\\'", "'\\x3c'", "&'a str",
-        "&A::operator<", "&A::operator<<", "&A::operator>", "&A::operator>>=", "&A::operator<=>",
-        "&A::operator->", "&A::operator()", "&A::operator[]", "&A::operator,", "(1)<(2)",
-        "(1)<<(2)", "(1)>=(2)", "((1)>(2))", "f()::<lambda(int, a::b)>", "{lambda(int, a::b)#1}",
-        "(lambda at it's (1)/a>b).cc:1:2)", "(unnamed struct at (.cc:10:20)",
-        "(anonymous namespace)::A", "fn(u8, u8) -> a::B", "[a::B; 3]"};
+    static const char *const leaves[] = {"int",
+                                         "a::b",
+                                         "'<'",
+                                         "'>'",
+                                         "','",
+                                         "')'",
+                                         "'\\''",
+                                         "'\\\\'",
+                                         "'\\x3c'",
+                                         "&'a str",
+                                         "&A::operator<",
+                                         "&A::operator<<",
+                                         "&A::operator>",
+                                         "&A::operator>>=",
+                                         "&A::operator<=>",
+                                         "&A::operator->",
+                                         "&A::operator()",
+                                         "&A::operator[]",
+                                         "&A::operator,",
+                                         "(1)<(2)",
+                                         "(1)<<(2)",
+                                         "(1)>=(2)",
+                                         "((1)>(2))",
+                                         "f()::<lambda(int, a::b)>",
+                                         "{lambda(int, a::b)#1}",
+                                         "(lambda at it's (1)/a>b).cc:1:2)",
+                                         "(unnamed struct at (.cc:10:20)",
+                                         "(anonymous namespace)::A",
+                                         "fn(u8, u8) -> a::B",
+                                         "[a::B; 3]"};
     if (depth == DEEPEST || random_below(3)) {
         buffer_string(out, PICK(leaves));
         return;
@@ -117,7 +141,8 @@ static void a_limit_ends_the_text_as_a_nul_does(void **state UNUSED)
         AUTO_FREE char *bare = allocate_zeroed(size, 1);
         memcpy(bare, ended, size);
         assert_int_equal(name_length_until(bare, size, ""), size);
-        assert_int_equal(name_length_until(bare, size, ",>"), name_length_until(ended, SIZE_MAX, ",>"));
+        assert_int_equal(name_length_until(bare, size, ",>"),
+                         name_length_until(ended, SIZE_MAX, ",>"));
     }
 }
 

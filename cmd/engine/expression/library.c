@@ -40,8 +40,8 @@ static const struct {
 static struct span template_name(const char *name)
 {
     const char *end = name + strcspn(name, "<"), *start = end;
-    if ((strncmp(name, "std::", 5) != 0 && strncmp(name, "__gnu_cxx::", 11) != 0) ||
-        !*end || end[name_bracketed_length(end)])
+    if ((strncmp(name, "std::", 5) != 0 && strncmp(name, "__gnu_cxx::", 11) != 0) || !*end ||
+        end[name_bracketed_length(end)])
         return (struct span){0};
     while (start[-1] != ':')
         start--;

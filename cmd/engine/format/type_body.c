@@ -2,9 +2,9 @@
 #include "cmd/engine/format/type_alias.h"
 #include "cmd/engine/format/type_layout.h"
 #include "cmd/engine/view/gnu/short_name.h"
+#include "core/base/brackets.h"
 #include "core/base/text.h"
 #include "dwarf/info/names.h"
-#include "core/base/brackets.h"
 
 enum { ACCESS_FLAGS = MEMBER_IS_PRIVATE | MEMBER_IS_PROTECTED, NO_SECTION = -1 };
 

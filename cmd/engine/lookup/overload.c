@@ -1,8 +1,8 @@
 /* A C++ function that is named with its parameters. Only its symbol has them in one text. */
 #include "cmd/engine/lookup/scopes.h"
+#include "core/base/brackets.h"
 #include "core/elf/demangle.h"
 #include "index/names/hints.h"
-#include "core/base/brackets.h"
 
 static bool has_parameters(struct span part)
 {

@@ -140,8 +140,9 @@ static void add_levels(struct program *program, struct pc_info *info,
     const struct record *record = &info->record;
     scope_array found = {0};
     record_scopes_at(record, info->address, &found);
-    const scope_array kept = {.items = arena_copy(&program->arena, found.items, found.count * sizeof *found.items),
-                              .count = found.count};
+    const scope_array kept = {
+        .items = arena_copy(&program->arena, found.items, found.count * sizeof *found.items),
+        .count = found.count};
     info->levels = arena_allocate(&program->arena, found.count * sizeof *info->levels);
     for (struct inline_link link = {0}; inline_chain_next(&kept, &link);) {
         struct inline_level *level = &info->levels[info->level_count++];

@@ -7,9 +7,10 @@
 /* Each class in a chain is a level of templates, of which compilers allow about a thousand. */
 enum { MAX_CHAIN = 2048 };
 
-/* gnu/table.c. Whether objects of the type are shown with their children in braces. */
+/* gnu/libstdcxx_printers.c. Whether objects of the type are shown with their children in braces. */
 bool gnu_has_children(const struct type *type);
-/* llvm/table.c. What follows libc++'s namespace in a name; NULL if it is in no such namespace. */
+/* llvm/libcxx_printers.c. What follows libc++'s namespace in a name; NULL if it is in no such
+ * namespace. */
 const char *llvm_unqualified(const char *name);
 
 /* standard_holder.c */

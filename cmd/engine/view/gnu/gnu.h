@@ -23,7 +23,7 @@ printer_function gnu_error_code, gnu_duration, gnu_time_point, gnu_ordering;
  * had them since GCC 13, whose library is libstdc++.so.6.0.31. */
 bool gnu_predates_gcc_13(struct program *program);
 
-/* table.c */
+/* libstdcxx_printers.c */
 /* The class's name without its arguments. */
 const char *gnu_class_name(struct view *view, const struct type *type);
 

@@ -3,7 +3,7 @@
 
 #include "cmd/engine/view/standard.h"
 
-/* table.c. As "std::map". */
+/* libcxx_printers.c. As "std::map". */
 const char *llvm_class_name(struct view *view, const struct type *type);
 
 /* layout.c */
