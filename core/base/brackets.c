@@ -2,18 +2,14 @@
 
 #include <string.h>
 
+const bool name_characters[UINT8_MAX + 1] = {
+    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
+    ['_'] = true,         ['$'] = true,         [0x80 ... UINT8_MAX] = true};
+
 /* Never look past an offset that has given 0. */
 static inline char at(const struct name_scanner *scanner, size_t offset)
 {
     return offset < scanner->most ? scanner->text[offset] : '\0';
-}
-
-static inline bool is_word_character(char character)
-{
-    static const bool table[UINT8_MAX + 1] = {['0' ... '9'] = true, ['A' ... 'Z'] = true,
-                                              ['a' ... 'z'] = true, ['_'] = true,
-                                              ['$'] = true,         [0x80 ... UINT8_MAX] = true};
-    return table[(uint8_t)character];
 }
 
 /* The length of `word` if it stands there, else 0. */
@@ -34,7 +30,7 @@ static bool follows_operator_keyword(const struct name_scanner *scanner, size_t 
         offset--;
     return offset >= length && text[offset - 1] == 'r' &&
            memcmp(text + offset - length, "operator", length) == 0 &&
-           (offset == length || !is_word_character(text[offset - length - 1]));
+           (offset == length || !is_name_character(text[offset - length - 1]));
 }
 
 static size_t operator_symbol_length(const struct name_scanner *scanner, size_t offset)
@@ -50,7 +46,7 @@ static size_t operator_symbol_length(const struct name_scanner *scanner, size_t 
     const char last = at(scanner, offset + length - 1), next = at(scanner, offset + length);
     /* clang writes operator< with arguments as `operator<<int>`, and operator- as one as
      * `T<&operator->`. In Rust, `operator` is a name like any other. */
-    const bool opens_arguments = last == '<' && is_word_character(next);
+    const bool opens_arguments = last == '<' && is_name_character(next);
     const bool closes_arguments = last == '>' && scanner->angles && !next;
     return opens_arguments || closes_arguments ? length - 1 : length;
 }
@@ -71,7 +67,7 @@ static size_t place_length(const struct name_scanner *scanner, size_t offset)
         offset + (match(scanner, offset, "unnamed ") ?: match(scanner, offset, "anonymous "));
     if (end == offset && !match(scanner, offset, "lambda "))
         return 0;
-    while (is_word_character(at(scanner, end)))
+    while (is_name_character(at(scanner, end)))
         end++;
     if (!match(scanner, end, " at "))
         return 0;
@@ -140,7 +136,7 @@ char name_next_mark(struct name_scanner *scanner)
     if (scanner->mark == '(')
         offset += place_length(scanner, offset);
     for (;;) {
-        while (is_word_character(at(scanner, offset)))
+        while (is_name_character(at(scanner, offset)))
             offset++;
         const size_t length = at(scanner, offset) ? unmarked_length(scanner, offset) : 0;
         if (!length)
@@ -177,10 +173,18 @@ size_t name_bracketed_length(const char *text)
 
 const char *name_first_scope_operator(const char *name)
 {
+    /* Indexing asks this of every name, and most need no scanning. */
+    const char *colons = strstr(name, "::");
+    if (!colons || name + strcspn(name, ":<([{'") == colons)
+        return colons;
     struct name_scanner scanner = name_scan(name, SIZE_MAX);
-    for (char mark; (mark = name_next_mark(&scanner));)
+    for (char mark; (mark = name_next_mark(&scanner));) {
         if (mark == ':' && scanner.is_outside && name[scanner.offset + 1] == ':')
             return name + scanner.offset;
+        /* In brackets, other marks do not matter. After a parenthesis, a path may follow. */
+        if (name_is_in_brackets(&scanner) && mark != '(')
+            scanner.next += strcspn(name + scanner.next, "<>()[]{}'-");
+    }
     return NULL;
 }
 

@@ -12,13 +12,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
+extern const bool name_characters[UINT8_MAX + 1];
+
+/* Whether it can be part of an identifier or a number. */
+static inline bool is_name_character(char character)
+{
+    return name_characters[(uint8_t)character];
+}
+
 struct name_scanner {
     const char *text;
     size_t most;
     size_t offset;   /* of the last mark; after the last, the text's length */
     bool is_outside; /* no bracket was open before that mark, or it closes one that never opened */
 
-    size_t next;
+    size_t next; /* the offset to go on from */
     size_t angles, others; /* the brackets that are open */
     char mark;
 };

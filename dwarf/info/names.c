@@ -193,11 +193,20 @@ static const char *take_qualifiers(const char *at, struct moved_qualifiers *move
     return at;
 }
 
-static uint64_t past_bracket(uint64_t bits, char mark)
+/* The scanner only catches up when a qualifier is waiting, which is rare. */
+static void pass_bracket(struct name_scanner *scanner, const char *at, struct moved_qualifiers *moved)
 {
-    if (mark == '<' || mark == '(')
-        return bits << 1;
-    return mark == '>' || mark == ')' ? bits >> 1 : bits;
+    if (!(moved->is_const | moved->is_volatile) || !strchr("<(>)", *at))
+        return;
+    const size_t offset = (size_t)(at - scanner->text);
+    while (scanner->next <= offset && name_next_mark(scanner))
+        continue;
+    if (scanner->offset != offset)
+        return;
+    if (*at == '<' || *at == '(')
+        *moved = (struct moved_qualifiers){moved->is_const << 1, moved->is_volatile << 1};
+    else
+        *moved = (struct moved_qualifiers){moved->is_const >> 1, moved->is_volatile >> 1};
 }
 
 void append_canonical(const char *name, struct buffer *out)
@@ -209,7 +218,6 @@ void append_canonical(const char *name, struct buffer *out)
     const char *arguments = strchrnul(name, '<');
     struct moved_qualifiers moved = {0};
     struct name_scanner scanner = name_scan(name, SIZE_MAX);
-    name_next_mark(&scanner);
     for (const char *at = name; *at;) {
         if (((moved.is_const | moved.is_volatile) & 1) && ends_type_name(at)) {
             buffer_string(out, moved.is_const & 1 ? " const" : "");
@@ -218,13 +226,8 @@ void append_canonical(const char *name, struct buffer *out)
                                               moved.is_volatile & ~UINT64_C(1)};
             at += starts_with(at, " >");
         }
-        while (name + scanner.offset < at)
-            name_next_mark(&scanner);
-        const char mark = name + scanner.offset == at ? scanner.mark : '\0';
-        const bool opens_type =
-            mark == '<' || mark == '(' || (mark == ' ' && at > name && at[-1] == ',');
-        moved = (struct moved_qualifiers){past_bracket(moved.is_const, mark),
-                                          past_bracket(moved.is_volatile, mark)};
+        const bool opens_type = *at == '<' || *at == '(' || (*at == ' ' && at > name && at[-1] == ',');
+        pass_bracket(&scanner, at, &moved);
         at = at > arguments ? append_in_arguments(at, out)
                             : append_respelled(at, at == name || !is_word_character(at[-1]), out);
         at = opens_type ? take_qualifiers(at, &moved) : at;

@@ -8,7 +8,7 @@
 #define MAGIC "FASTBTIX"
 
 /* Raise the version with any change to what a record holds, or to how it is derived. */
-enum { FORMAT_VERSION = 15 };
+enum { FORMAT_VERSION = 16 };
 
 /* The magic, version, completeness, two stamps, size of each part, and checksum. */
 enum { HEADER_SIZE = 8 + 4 + 4 + 2 * 8 + 8 * PART_COUNT + 4 };

@@ -5,17 +5,12 @@
 #include "core/base/brackets.h"
 #include "core/base/map.h"
 
-static bool is_word_character(uint8_t character)
-{
-    return isalnum(character) || character == '_' || character == '$' || character >= 0x80;
-}
-
 struct span name_next_part(const char **name)
 {
     const char *start = *name + strspn(*name, " ");
     /* The scopes in `operator std::string` are not the operator's. */
     const bool is_operator =
-        strncmp(start, "operator", 8) == 0 && !is_word_character((uint8_t)start[8]);
+        strncmp(start, "operator", 8) == 0 && !is_name_character(start[8]);
     const char *at = is_operator ? NULL : name_first_scope_operator(start);
     at = at ?: start + strlen(start);
     *name = *at ? at + 2 : at;
@@ -35,7 +30,7 @@ struct span name_last_part(const char *name)
 struct span name_identifier(struct span part)
 {
     size_t size = 0;
-    while (size < part.size && is_word_character(part.data[size]))
+    while (size < part.size && is_name_character((char)part.data[size]))
         size++;
     return (struct span){part.data, size};
 }
