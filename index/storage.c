@@ -20,10 +20,10 @@ static bool is_sound(void *cache, struct span bytes)
 void index_lend_symbols(struct index *index)
 {
     struct symbols *symbols = binary_symbols(index->binary);
-    if (symbols->keeper || index->cache.stamps.symbols != cache_symbols_stamp(index->binary))
+    if (symbols->cache_file || index->cache.stamps.symbols != cache_symbols_stamp(index->binary))
         return;
     symbols->is_sound = is_sound;
-    symbols->keeper = &index->cache;
+    symbols->cache_file = &index->cache;
     const struct span *parts = index->cache.parts;
     if (!symbols->by_address.data && parts[PART_SYMBOLS_BY_ADDRESS].size)
         symbols->by_address = parts[PART_SYMBOLS_BY_ADDRESS];
@@ -34,11 +34,11 @@ void index_lend_symbols(struct index *index)
 void index_take_back_symbols(struct index *index)
 {
     struct symbols *symbols = &index->binary->symbols;
-    if (symbols->keeper != &index->cache)
+    if (symbols->cache_file != &index->cache)
         return;
     symbols->by_address = buffer_span(&symbols->made_by_address);
     symbols->by_name = buffer_span(&symbols->made_by_name);
-    symbols->keeper = NULL;
+    symbols->cache_file = NULL;
 }
 
 static bool open_own(struct index *index, const char *path, struct error *error)
@@ -160,9 +160,9 @@ static void lay_out_records(struct index *index, struct buffer *table, span_arra
 static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT])
 {
     /* Damage must not get a new checksum. */
-    struct cache_file *keeper = symbols->keeper;
-    if (keeper && !(cache_file_check(keeper, keeper->parts[PART_SYMBOLS_BY_ADDRESS]) &&
-                    cache_file_check(keeper, keeper->parts[PART_SYMBOLS_BY_NAME])))
+    struct cache_file *cache_file = symbols->cache_file;
+    if (cache_file && !(cache_file_check(cache_file, cache_file->parts[PART_SYMBOLS_BY_ADDRESS]) &&
+                        cache_file_check(cache_file, cache_file->parts[PART_SYMBOLS_BY_NAME])))
         return;
     if (symbols->address_scans)
         symbols_address_order(symbols);

@@ -172,9 +172,11 @@ static bool take_gdb_option(struct gdb_request *request, int option, const char 
         *(option == 'c' ? &request->files.core : &request->files.executable) = value;
         return true;
     case SILENT_BATCH:
-        return request->is_batch = freopen("/dev/null", "w", stdout);
+        request->is_batch = freopen("/dev/null", "w", stdout);
+        return request->is_batch;
     case BATCH:
-        return request->is_batch = true;
+        request->is_batch = true;
+        return true;
     case IGNORED:
         return true;
     default:
@@ -201,9 +203,11 @@ static bool take_option(void *context, int option, const char *value)
     case ATTACH:
         return take_pid(value, &request->gdb.files.pid);
     case HOLD:
-        return request->holds = true;
+        request->holds = true;
+        return true;
     case FOLDED:
-        return request->sampling.is_folded = true;
+        request->sampling.is_folded = true;
+        return true;
     case SAMPLES:
         return take_amount("--samples", value, 1, &request->sampling.count);
     case INTERVAL:

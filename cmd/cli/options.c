@@ -162,9 +162,12 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
 {
     switch (option) {
     case VERBOSE:
-        return settings->is_verbose = true;
+        settings->is_verbose = true;
+        return true;
     case JSON:
-        return settings->is_json = settings->report.keeps_raw = true;
+        settings->is_json = true;
+        settings->report.keeps_raw = true;
+        return true;
     case DEBUG_DIR:
         array_push(&settings->paths.debug_dirs, checked_folder("debug-dir", value));
         return true;
@@ -179,22 +182,27 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         settings->cache.reads_shared = value;
         return true;
     case NO_DEBUGINFOD:
-        return settings->paths.no_debuginfod = true;
+        settings->paths.no_debuginfod = true;
+        return true;
     case PAST_MAIN:
-        return settings->report.past_main = true;
+        settings->report.past_main = true;
+        return true;
     case NO_ARGS:
         settings->report.arguments = ARGUMENTS_NONE;
         return true;
     case BRIEF:
-        return settings->is_brief = true;
+        settings->is_brief = true;
+        return true;
     case RULES:
         return read_rules(settings, value);
     case PERF_MAP:
         return take_perf_map(settings, value);
     case RAW:
-        return settings->report.no_printers = true;
+        settings->report.no_printers = true;
+        return true;
     case FULL:
-        return settings->report.locals = true;
+        settings->report.locals = true;
+        return true;
     default:
         return take_checked(settings, option, value);
     }

@@ -69,8 +69,10 @@ static bool take_option(void *context, int option, const char *value)
     struct request *request = context;
     if (option == 'p')
         return take_pid(value, &request->files.pid);
-    if (option == HOLD)
-        return request->holds = true;
+    if (option == HOLD) {
+        request->holds = true;
+        return true;
+    }
     *(option == 'o' ? &request->output : &request->files.core) = value;
     return true;
 }

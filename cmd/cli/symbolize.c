@@ -126,7 +126,8 @@ static bool take_option(void *context, int option, const char *value)
 {
     (void)option, (void)value;
     struct settings *settings = context;
-    return settings->is_brief = true;
+    settings->is_brief = true;
+    return true;
 }
 
 enum status symbolize_main(int count, char **words)

@@ -215,9 +215,11 @@ static bool take_option(void *context, int option, const char *value)
     case INTERVAL:
         return take_positive(options[option].name, value, &watcher->throttle.seconds);
     case CURSOR_FILE:
-        return (watcher->cursor_path = value);
+        watcher->cursor_path = value;
+        return true;
     case ONCE:
-        return watcher->is_once = true;
+        watcher->is_once = true;
+        return true;
     default:
         return handler_take_option(&watcher->handler, option, value);
     }

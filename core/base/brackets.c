@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-const bool name_characters[UINT8_MAX + 1] = {
-    ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true,
-    ['_'] = true,         ['$'] = true,         [0x80 ... UINT8_MAX] = true};
+const bool name_characters[UINT8_MAX + 1] = {['0' ... '9'] = true, ['A' ... 'Z'] = true,
+                                             ['a' ... 'z'] = true, ['_'] = true,
+                                             ['$'] = true,         [0x80 ... UINT8_MAX] = true};
 
 /* Never look past an offset that has given 0. */
 static inline char at(const struct name_scanner *scanner, size_t offset)

@@ -26,7 +26,7 @@ struct name_scanner {
     size_t offset;   /* of the last mark; after the last, the text's length */
     bool is_outside; /* no bracket was open before that mark, or it closes one that never opened */
 
-    size_t next; /* the offset to go on from */
+    size_t next;           /* the offset to go on from */
     size_t angles, others; /* the brackets that are open */
     char mark;
 };

@@ -117,7 +117,8 @@ static bool copy_run(void *state, struct transfer *transfer)
     transfer->used = transfer->made = MIN(transfer->used, transfer->made);
     if (transfer->made)
         memcpy(transfer->to, transfer->from, transfer->made);
-    return transfer->ends_frame = true;
+    transfer->ends_frame = true;
+    return true;
 }
 
 static const struct codec *const codecs[] = {

@@ -15,7 +15,7 @@ uint64_t symbols_entry(const struct symbols *symbols, struct span array, size_t 
     const struct span bytes = span_slice(array, position * SYMBOL_NUMBER_SIZE, SYMBOL_NUMBER_SIZE);
     const bool is_own =
         array.data == symbols->made_by_address.data || array.data == symbols->made_by_name.data;
-    return is_own || symbols->is_sound(symbols->keeper, bytes)
+    return is_own || symbols->is_sound(symbols->cache_file, bytes)
                ? span_element(bytes, 0, SYMBOL_NUMBER_SIZE)
                : 0;
 }
@@ -43,7 +43,8 @@ struct span symbols_address_order(struct symbols *symbols)
     array_each (placed, &all)
         buffer_uint(&symbols->made_by_address, placed->number, SYMBOL_NUMBER_SIZE);
     array_deinit(&all);
-    return symbols->by_address = buffer_span(&symbols->made_by_address);
+    symbols->by_address = buffer_span(&symbols->made_by_address);
+    return symbols->by_address;
 }
 
 static struct symbol nth_by_address(const struct symbols *symbols, size_t position)

@@ -36,8 +36,8 @@ struct symbols {
     struct span by_address, by_name;
     struct buffer made_by_address, made_by_name;
     /* Where they were not made here: whether the bytes of one of their entries can be trusted. */
-    bool (*is_sound)(void *keeper, struct span bytes);
-    void *keeper;
+    bool (*is_sound)(void *cache_file, struct span bytes);
+    void *cache_file;
     uint32_t address_scans, name_scans; /* look-ups made without those */
     pthread_mutex_t order_lock;
 };

@@ -194,7 +194,8 @@ static const char *take_qualifiers(const char *at, struct moved_qualifiers *move
 }
 
 /* The scanner only catches up when a qualifier is waiting, which is rare. */
-static void pass_bracket(struct name_scanner *scanner, const char *at, struct moved_qualifiers *moved)
+static void pass_bracket(struct name_scanner *scanner, const char *at,
+                         struct moved_qualifiers *moved)
 {
     if (!(moved->is_const | moved->is_volatile) || !strchr("<(>)", *at))
         return;
@@ -226,7 +227,8 @@ void append_canonical(const char *name, struct buffer *out)
                                               moved.is_volatile & ~UINT64_C(1)};
             at += starts_with(at, " >");
         }
-        const bool opens_type = *at == '<' || *at == '(' || (*at == ' ' && at > name && at[-1] == ',');
+        const bool opens_type =
+            *at == '<' || *at == '(' || (*at == ' ' && at > name && at[-1] == ',');
         pass_bracket(&scanner, at, &moved);
         at = at > arguments ? append_in_arguments(at, out)
                             : append_respelled(at, at == name || !is_word_character(at[-1]), out);

@@ -9,8 +9,7 @@ struct span name_next_part(const char **name)
 {
     const char *start = *name + strspn(*name, " ");
     /* The scopes in `operator std::string` are not the operator's. */
-    const bool is_operator =
-        strncmp(start, "operator", 8) == 0 && !is_name_character(start[8]);
+    const bool is_operator = strncmp(start, "operator", 8) == 0 && !is_name_character(start[8]);
     const char *at = is_operator ? NULL : name_first_scope_operator(start);
     at = at ?: start + strlen(start);
     *name = *at ? at + 2 : at;

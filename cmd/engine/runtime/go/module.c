@@ -9,8 +9,9 @@ static const char absent;
 
 struct go_state *go_state_of(struct program *program)
 {
-    void **state = &program->runtime_states.language;
-    return *state ?: (*state = allocate_zeroed(1, sizeof(struct go_state)));
+    if (!program->runtime_states.language)
+        program->runtime_states.language = allocate_zeroed(1, sizeof(struct go_state));
+    return program->runtime_states.language;
 }
 
 void go_forget(void *state)

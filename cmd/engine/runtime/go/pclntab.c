@@ -18,7 +18,8 @@ bool pclntab_parse(struct span bytes, struct pclntab *out)
     const uint16_t padding = cursor_u16(&in);
     *out = (struct pclntab){.is_since_1_20 = magic == MAGIC_1_20};
     out->pc_quantum = cursor_u8(&in);
-    const uint8_t word = out->word_size = cursor_u8(&in);
+    const uint8_t word = cursor_u8(&in);
+    out->word_size = word;
     if ((magic != MAGIC_1_18 && magic != MAGIC_1_20) || padding || !out->pc_quantum ||
         (word != 4 && word != 8))
         return false;

@@ -24,7 +24,8 @@ static struct jit *jit_of(struct program *program)
 {
     struct jit *jit = program->runtime_states.generator;
     if (!jit) {
-        jit = program->runtime_states.generator = allocate_zeroed(1, sizeof *jit);
+        jit = allocate_zeroed(1, sizeof *jit);
+        program->runtime_states.generator = jit;
         jit->registry.target = program->target;
         jit->names.program = program;
     }

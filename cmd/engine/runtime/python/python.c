@@ -17,8 +17,9 @@ static void forget(void *state)
 /* Unwinding has opened the files that are on the stacks, and no other is opened for this. */
 static bool has_scripts(struct program *program)
 {
-    void **state = &program->runtime_states.interpreter;
-    struct python *python = *state = *state ?: arena_new(&program->arena, struct python);
+    if (!program->runtime_states.interpreter)
+        program->runtime_states.interpreter = arena_new(&program->arena, struct python);
+    struct python *python = program->runtime_states.interpreter;
     size_t files = 0;
     array_each (module, &program->process.modules)
         files += (*module)->binary != NULL;

@@ -63,7 +63,8 @@ static bool drop_suffix(struct span *text, const char *suffix)
     const size_t length = strlen(suffix);
     const bool has_it =
         text->size >= length && is(span_slice(*text, text->size - length, length), suffix);
-    text->size -= has_it ? length : 0;
+    if (has_it)
+        text->size -= length;
     return has_it;
 }
 
