@@ -178,8 +178,10 @@ bool index_find(struct index *index, uint64_t address, struct record *out)
     struct span record = {0};
     if (!look_up(index, address, &record) && !binary_plt_at(index->binary, address) &&
         index_dwarf(index)) {
-        index_build(index, dwarf_unit_at(index->dwarf, address, SEARCH_ALL_UNITS), address,
-                    &(u64_array){&address, 1, 1});
+        struct unit *unit = dwarf_unit_at(index->dwarf, address, SEARCH_UNTIL_CANCELLED);
+        if (dwarf_is_cancelled(index->dwarf))
+            return false;
+        index_build(index, unit, address, &(u64_array){&address, 1, 1});
         look_up(index, address, &record);
     }
     return record_open(record, &index->pool, out);

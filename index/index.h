@@ -48,6 +48,7 @@ void index_destroy(struct index *index);
 /* NULL if the binary has none. */
 struct dwarf *index_dwarf(struct index *index);
 
+/* Once cancelled, it makes no new record: it is false, and remembers nothing of that. */
 bool index_find(struct index *index, uint64_t address, struct record *out);
 /* Whether index_find would answer without reading DWARF. */
 bool index_knows(struct index *index, uint64_t address);

@@ -36,7 +36,7 @@ static bool guess_unit(struct dwarf *dwarf, uint64_t address, uint64_t *out)
     u64_array offsets = {0};
     dwarf_hinted_offsets(dwarf, address, &offsets);
     const struct unit *unit =
-        dwarf->hinted.count ? NULL : dwarf_unit_at(dwarf, address, SEARCH_ALL_UNITS);
+        dwarf->hinted.count ? NULL : dwarf_unit_at(dwarf, address, SEARCH_UNTIL_CANCELLED);
     const bool found = offsets.count || unit;
     *out = offsets.count ? offsets.items[0] : unit ? unit->offset : 0;
     array_deinit(&offsets);
@@ -78,7 +78,8 @@ static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset
 static void plan_request(struct plan *plan, struct index_request request, size_t request_count)
 {
     uint64_t unit_offset;
-    if (index_knows(request.index, request.address) || !index_dwarf(request.index))
+    if (diag_is_cancelled(request.index->binary->finder->diag) ||
+        index_knows(request.index, request.address) || !index_dwarf(request.index))
         return;
     dwarf_expect_look_ups(request.index->dwarf, request_count);
     if (!guess_unit(request.index->dwarf, request.address, &unit_offset))
@@ -94,7 +95,8 @@ static void plan_request(struct plan *plan, struct index_request request, size_t
 
 /* Inflates the other sections ahead of need. A CU's data lies about the same fraction of the way
  * into each of them as the CU does into .debug_info. */
-static void inflate_alongside(const struct index *index, uint64_t unit_offset)
+static void inflate_alongside(const struct index *index, uint64_t unit_offset,
+                              bool only_while_waiting)
 {
     const struct dwarf_file *file = &index->dwarf->main;
     struct section *const others[] = {
@@ -106,8 +108,9 @@ static void inflate_alongside(const struct index *index, uint64_t unit_offset)
     /* The last two hold location lists, which records of lines do not use. */
     const size_t count = COUNT_OF(others) - (index->detail == RECORD_LINES ? 2 : 0);
     for (size_t i = 0; i < count; i++)
-        if (others[i] && section_inflated_size(file->info.section) < unit_offset)
-            section_advance(others[i], (uint64_t)(share * (double)others[i]->size));
+        if (others[i] &&
+            (!only_while_waiting || section_inflated_size(file->info.section) < unit_offset))
+            section_reach(others[i], (uint64_t)(share * (double)others[i]->size));
 }
 
 /* A page fault maps many neighbouring pages too. Dropping those of a unit that is done with keeps
@@ -119,12 +122,19 @@ static void drop_pages(const struct unit *unit)
 
 static void build_records(const struct job *job)
 {
-    struct unit *unit = unit_at(&job->index->dwarf->main.info, job->unit_offset);
+    struct dwarf *dwarf = job->index->dwarf;
+    /* Making a record cannot be cancelled, so the long way to its bytes comes first. */
+    if (job->order >> KIND_SHIFT == AWAITED_UNIT && job->unit_offset > LARGE_SECTION)
+        inflate_alongside(job->index, job->unit_offset, false);
+    if (!section_reach(dwarf->main.info.section, job->unit_offset))
+        return;
+    struct unit *unit = unit_at(&dwarf->main.info, job->unit_offset);
     if (!unit)
         return;
     /* Where the hint is wrong, the look-up itself will search. */
     array_each (address, &job->addresses)
-        if (sorted_ranges_find(unit_ranges(unit), *address) && !index_knows(job->index, *address))
+        if (!dwarf_is_cancelled(dwarf) && sorted_ranges_find(unit_ranges(unit), *address) &&
+            !index_knows(job->index, *address))
             index_build(job->index, unit, *address, &job->addresses);
     drop_pages(unit);
 }
@@ -135,7 +145,7 @@ static void prepare_units(struct plan *plan)
 {
     struct index *index = plan->inflation.index;
     array_each (job, &plan->jobs) {
-        if (plan->is_inflated)
+        if (plan->is_inflated || dwarf_is_cancelled(index->dwarf))
             return;
         if (job->index != index || !job->addresses.count || pthread_mutex_trylock(&job->lock))
             continue;
@@ -153,10 +163,10 @@ static void run_job(void *context, size_t number)
     struct plan *plan = context;
     struct job *job = &plan->jobs.items[number];
     if (job->order >> KIND_SHIFT == INFLATE_INFO) {
-        section_advance(job->index->dwarf->main.info.section, job->unit_offset);
+        section_reach(job->index->dwarf->main.info.section, job->unit_offset);
         plan->is_inflated = true;
     } else if (job->order >> KIND_SHIFT == INFLATE_OTHERS) {
-        inflate_alongside(job->index, job->unit_offset);
+        inflate_alongside(job->index, job->unit_offset, true);
         if (job->index->detail == RECORD_LINES)
             prepare_units(plan);
     } else {
@@ -174,7 +184,8 @@ void index_inflate_towards(struct index *index, uint64_t address, const _Atomic 
     dwarf_hinted_offsets(index->dwarf, address, &offsets);
     for (uint64_t at = 0; offsets.count && at < MIN(offsets.items[0], info->size) && !*stop;
          at += STEP)
-        section_advance(info, at);
+        if (!section_reach(info, at))
+            break;
     array_deinit(&offsets);
 }
 

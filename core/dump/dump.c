@@ -78,6 +78,9 @@ static bool read_core(struct core_file *core, struct error *error)
     if (core->store.stream)
         want_before_notes(core);
     core_file_copy_notes(core);
+    /* Notes that were cut short would be taken for damage. */
+    if (diag_is_cancelled(core->target.diag))
+        return false;
     if (notes_are_foreign(core))
         return error_set(error, ERROR_UNSUPPORTED, "not a Linux core");
     notes_read(core);
@@ -100,7 +103,10 @@ struct target *dump_open(const struct file_resolver *resolver, const char *path,
         read_memory, defer_misses, fetch_missed, warn_of_truncation, append_notes, close_core};
     struct core_file *core = allocate_zeroed(1, sizeof *core);
     core->target = (struct target){&operations, .diag = diag, .name = path};
-    if (!store_open(&core->store, resolver, path, diag, error) || !read_core(core, error)) {
+    bool is_open = store_open(&core->store, resolver, path, diag, error) && read_core(core, error);
+    if (diag_is_cancelled(diag))
+        is_open = error_cancelled(error);
+    if (!is_open) {
         target_close(&core->target);
         return NULL;
     }

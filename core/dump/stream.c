@@ -54,7 +54,8 @@ void stream_destroy(struct stream *stream)
 {
     if (!stream)
         return;
-    if (!stream->can_rewind && !stream->is_drained && stream->position > BLOCK)
+    if (!stream->can_rewind && !stream->is_drained && stream->position > BLOCK &&
+        !diag_is_cancelled(stream->diag))
         decoder_drain(&stream->decoder);
     decoder_deinit(&stream->decoder);
     array_deinit(&stream->wanted);
@@ -161,7 +162,8 @@ static void advance(struct stream *stream, uint64_t goal)
     if (!stream->wanted_is_sorted)
         ranges_normalize(&stream->wanted);
     stream->wanted_is_sorted = true;
-    while (stream->position < MIN(goal, stream->size) && !stream->is_stuck) {
+    while (stream->position < MIN(goal, stream->size) && !stream->is_stuck &&
+           !diag_is_cancelled(stream->diag)) {
         const size_t size = decoder_read(&stream->decoder, stream->block, BLOCK);
         memset(stream->block + size, 0, BLOCK - size);
         if (stream->pass == SPILLING_PASS)
@@ -261,11 +263,13 @@ void stream_finish(struct stream *stream, uint64_t expected_size)
         return;
     /* Far enough to meet the checksum, after any section table. */
     advance(stream, saturating_add(expected_size, 64 << 20));
+    diag_progress(stream->diag, NULL, 0, 0);
+    if (diag_is_cancelled(stream->diag))
+        return;
     stream->size = MIN(stream->size, stream->position);
     if (!stream->can_rewind)
         decoder_drain(&stream->decoder);
     stream->is_drained = !stream->can_rewind;
-    diag_progress(stream->diag, NULL, 0, 0);
 }
 
 void stream_defer_misses(struct stream *stream)

@@ -2,7 +2,10 @@
  *
  * Pages of zeros cost nothing. Pages that are wanted are kept, and others while a budget lasts. A
  * read of any other is a miss. A pipe cannot serve it. A file is decoded once more, into a spill
- * that serves this miss and all later ones. */
+ * that serves this miss and all later ones.
+ *
+ * Once cancelled, it decodes no more, and what is not kept is a miss. A later pass can go on after
+ * that; a stream whose first pass was cancelled can only be destroyed. */
 #pragma once
 
 #include "core/dump/decoder.h"

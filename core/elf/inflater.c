@@ -260,23 +260,24 @@ static void wake_waiters(struct inflater *inflater)
 }
 
 /* A thread that must wait maps the pages that the busy one will fill. It gives up the lock. */
-static void prepare_homes(struct inflater *inflater, uint64_t end)
+static void prepare_homes(struct inflater *inflater, uint64_t end, const struct cancel *cancel)
 {
     const size_t first = inflater->next_chunk + 1;
     pthread_mutex_unlock(&inflater->lock);
-    for (size_t chunk = first; chunk * CHUNK < end; chunk++)
+    for (size_t chunk = first; chunk * CHUNK < end && !is_cancelled(cancel); chunk++)
         if (inflater->chunks[chunk] == CHUNK_EXPECTED)
             inflater_chunk_home(inflater, chunk);
     pthread_mutex_lock(&inflater->lock);
 }
 
-void inflater_advance(struct inflater *inflater, uint64_t offset)
+void inflater_advance(struct inflater *inflater, uint64_t offset, const struct cancel *cancel)
 {
     const struct elf_file *elf = inflater->section->elf;
     pthread_mutex_lock(&inflater->lock);
     bool is_prepared = false;
     uint64_t own_work = 0;
-    while (inflater->next_chunk * CHUNK < MIN(offset, inflater->intact_size)) {
+    while (inflater->next_chunk * CHUNK < MIN(offset, inflater->intact_size) &&
+           !is_cancelled(cancel)) {
         if (!inflater->busy) {
             inflate_next_chunk(inflater);
             own_work += CHUNK;
@@ -286,7 +287,7 @@ void inflater_advance(struct inflater *inflater, uint64_t offset)
             if (inflater->wake_at && inflater->wake_at <= inflater->next_chunk * CHUNK)
                 wake_waiters(inflater);
         } else if (!is_prepared) {
-            prepare_homes(inflater, MIN(offset, inflater->intact_size));
+            prepare_homes(inflater, MIN(offset, inflater->intact_size), cancel);
             is_prepared = true;
         } else {
             inflater->wake_at = MIN(inflater->wake_at ?: offset, offset);
@@ -329,7 +330,7 @@ struct span inflater_bytes(struct inflater *inflater, uint64_t offset, uint64_t 
     /* A second round follows a stored point that proved wrong. */
     while (!is_present(inflater, offset, end)) {
         inflater_expect(inflater, (struct range){offset, end});
-        inflater_advance(inflater, end);
+        inflater_advance(inflater, end, NULL);
         pieces_inflate(inflater, (struct range){offset, MIN(end, inflater->intact_size)});
     }
     return span_slice((struct span){inflater->contents, inflater->intact_size}, offset, size);

@@ -12,6 +12,7 @@
  * empty if it fails. */
 #pragma once
 
+#include "core/base/cancel.h"
 #include "core/elf/section.h"
 #include "core/elf/zlib_reader.h"
 
@@ -24,7 +25,8 @@ void inflater_destroy(struct inflater *inflater);
 /* The range must lie inside the section. The answer is shorter if the stream is damaged. */
 struct span inflater_bytes(struct inflater *inflater, uint64_t offset, uint64_t size);
 void inflater_expect(struct inflater *inflater, struct range range);
-void inflater_advance(struct inflater *inflater, uint64_t offset);
+/* `cancel` may be NULL. It stops between chunks, from where a later call goes on. */
+void inflater_advance(struct inflater *inflater, uint64_t offset, const struct cancel *cancel);
 uint64_t inflater_progress(struct inflater *inflater);
 uint64_t inflater_work(const struct inflater *inflater);
 

@@ -90,7 +90,17 @@ void section_expect(struct section *section, struct range range)
 void section_advance(struct section *section, uint64_t offset)
 {
     if (section && section->inflater)
-        inflater_advance(section->inflater, MIN(offset, section->size));
+        inflater_advance(section->inflater, MIN(offset, section->size), NULL);
+}
+
+bool section_reach(struct section *section, uint64_t offset)
+{
+    if (!section)
+        return true;
+    const struct cancel *cancel = section->elf->diag->cancel;
+    if (section->inflater)
+        inflater_advance(section->inflater, MIN(offset, section->size), cancel);
+    return !is_cancelled(cancel);
 }
 
 uint64_t section_inflated_size(struct section *section)

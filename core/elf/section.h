@@ -52,6 +52,9 @@ const char *section_string(struct section *section, uint64_t offset);
 void section_expect(struct section *section, struct range range);
 /* Inflates as far as `offset` now. */
 void section_advance(struct section *section, uint64_t offset);
+/* The same, but false if it was cancelled. A read is never cut short, so that nothing made from its
+ * bytes is partial. Work that may be cancelled therefore calls this before it reads far ahead. */
+bool section_reach(struct section *section, uint64_t offset);
 /* Takes part of a large plain section out of our resident set. It comes back if it is read. */
 void section_drop_pages(struct section *section, uint64_t offset, uint64_t size);
 /* How many of its bytes this run has inflated. */

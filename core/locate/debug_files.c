@@ -164,7 +164,7 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
         try_path(&search, "%s/%s", folder, name);
     try_build_id(&search, ".debug");
     if (!search.found)
-        search.found = download(finder, DOWNLOAD_DEBUG_FILE, search.build_id);
+        search.found = download(finder, DOWNLOAD_DWZ_FILE, search.build_id);
     if (!search.found)
         diag_warn(finder->diag, "%s needs %s, which was not found: some names will be missing",
                   elf->path, name);

@@ -10,7 +10,8 @@
 #define LIBDEBUGINFOD_FUNCTIONS(each)                                                              \
     each(debuginfod_begin) each(debuginfod_end) each(debuginfod_set_progressfn)                    \
         each(debuginfod_set_verbose_fd) each(debuginfod_find_executable)                           \
-            each(debuginfod_find_debuginfo)
+            each(debuginfod_find_debuginfo) each(debuginfod_set_user_data)                         \
+                each(debuginfod_get_user_data)
 
 struct libdebuginfod {
     LIBDEBUGINFOD_FUNCTIONS(LIBRARY_MEMBER)
@@ -21,26 +22,30 @@ struct downloader {
     const struct libdebuginfod *library;
     debuginfod_client *client; /* NULL once the servers have failed */
     struct diag *diag;
+    const struct cancel *cancel; /* of the download under way; may be NULL */
     struct map asked;
 };
 
-/* The library's callback has no argument that can be read without the library. */
-static _Thread_local const struct diag *progress_diag;
+static const struct libdebuginfod *load_library(void)
+{
+    static const char *const names[] = {LIBDEBUGINFOD_FUNCTIONS(LIBRARY_NAME) NULL};
+    static struct library library = {"libdebuginfod.so.1", .names = names};
+    return library_functions(&library);
+}
 
+/* Any result but 0 ends the download (debuginfod_find_debuginfo(3), "Progress callback"). */
 static int show_progress(debuginfod_client *client, long done, long total)
 {
-    (void)client;
-    diag_progress(progress_diag, "downloading from debuginfod", (uint64_t)MAX(done, 0),
+    const struct downloader *downloader = load_library()->debuginfod_get_user_data(client);
+    diag_progress(downloader->diag, "downloading from debuginfod", (uint64_t)MAX(done, 0),
                   (uint64_t)MAX(total, 0));
-    return 0;
+    return is_cancelled(downloader->cancel);
 }
 
 static void start_client(struct downloader *downloader)
 {
-    static const char *const names[] = {LIBDEBUGINFOD_FUNCTIONS(LIBRARY_NAME) NULL};
-    static struct library library = {"libdebuginfod.so.1", .names = names};
     downloader->is_started = true;
-    downloader->library = library_functions(&library);
+    downloader->library = load_library();
     downloader->client = downloader->library ? downloader->library->debuginfod_begin() : NULL;
     if (downloader->client)
         downloader->library->debuginfod_set_progressfn(downloader->client, show_progress);
@@ -121,7 +126,7 @@ static int ask(struct downloader *downloader, enum download_kind kind, struct sp
 {
     const int log_file = memfd_create("debuginfod", MFD_CLOEXEC);
     downloader->library->debuginfod_set_verbose_fd(downloader->client, log_file);
-    progress_diag = downloader->diag;
+    downloader->library->debuginfod_set_user_data(downloader->client, downloader);
     const int result =
         (kind == DOWNLOAD_EXECUTABLE ? downloader->library->debuginfod_find_executable
                                      : downloader->library->debuginfod_find_debuginfo)(
@@ -146,12 +151,15 @@ static char *fetch(struct downloader *downloader, enum download_kind kind, struc
     }
     AUTO_FREE char *lines = string_format("%s", buffer_text(&log));
     const struct answers answers = read_answers(lines);
-    if (result == -EFBIG || (result == -ENOENT && !answers.failure))
+    const bool was_cancelled = is_cancelled(downloader->cancel);
+    if (!was_cancelled && (result == -EFBIG || (result == -ENOENT && !answers.failure)))
         return NULL;
     /* The library's note of absence would silence the next runs, and keep them from trying. */
     AUTO_FREE char *note = cached_path(kind, build_id);
     if (!has_contents(note))
         unlink(note);
+    if (was_cancelled)
+        return NULL;
     /* One wait for a server that is down or slow is enough. */
     const bool gives_up = result != -ENOENT || !answers.some_server_lacks_it;
     diag_warn(downloader->diag, "debuginfod failed%s: %s",
@@ -182,10 +190,14 @@ struct elf_file *download(struct finder *finder, enum download_kind kind, struct
         finder->downloader ?: allocate_zeroed(1, sizeof *downloader);
     downloader->diag = finder->diag;
     const uint64_t key = hash_mix(hash_bytes(build_id), kind);
-    if (map_get(&downloader->asked, key).number)
+    /* A dwz file is sought only once, when its debug file is opened, which cannot be left half
+     * done. */
+    downloader->cancel = kind == DOWNLOAD_DWZ_FILE ? NULL : finder->diag->cancel;
+    if (map_get(&downloader->asked, key).number || is_cancelled(downloader->cancel))
         return NULL;
-    map_put_number(&downloader->asked, key, 1);
     AUTO_FREE char *path = find(downloader, kind, build_id);
+    if (path || !is_cancelled(downloader->cancel))
+        map_put_number(&downloader->asked, key, 1);
     struct elf_file *elf =
         path ? elf_open_candidate(finder_resolver(finder), path, finder->diag) : NULL;
     if (elf && span_equal(elf->build_id, build_id))

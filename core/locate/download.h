@@ -5,9 +5,10 @@
 
 #include "core/locate/binary.h"
 
-enum download_kind { DOWNLOAD_EXECUTABLE, DOWNLOAD_DEBUG_FILE };
+enum download_kind { DOWNLOAD_EXECUTABLE, DOWNLOAD_DEBUG_FILE, DOWNLOAD_DWZ_FILE };
 
 bool download_is_possible(const struct finder *finder);
-/* Each file is asked for once. NULL if it cannot be had, or is from another build. */
+/* Each file is asked for once, unless that was cancelled. NULL if it cannot be had, or is from
+ * another build. */
 struct elf_file *download(struct finder *finder, enum download_kind kind, struct span build_id);
 void downloader_destroy(struct downloader *downloader);

@@ -95,6 +95,10 @@ typedef ARRAY(struct unit *) unit_array;
 struct dwarf *dwarf_create(struct binary *binary);
 void dwarf_destroy(struct dwarf *dwarf);
 void dwarf_file_init(struct dwarf_file *file, struct dwarf *dwarf, struct elf_file *elf);
+static inline bool dwarf_is_cancelled(const struct dwarf *dwarf)
+{
+    return diag_is_cancelled(dwarf->main.elf->diag);
+}
 /* Whether an address is in the binary's code. Linkers give discarded functions one that is not. */
 bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address);
 

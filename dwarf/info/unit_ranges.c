@@ -126,13 +126,20 @@ static void add_checked(struct dwarf *dwarf, const u64_array *offsets, uint64_t 
     }
 }
 
-static void scan_units(struct dwarf *dwarf)
+/* A scan that is cancelled lists nothing, and the next starts again. */
+static void scan_units(struct dwarf *dwarf, bool may_be_cancelled)
 {
     struct unit_section *info = &dwarf->main.info;
     dwarf->units_scanned = true;
-    for (struct unit *unit = unit_from(info, 0); unit; unit = unit_from(info, unit->end))
+    for (struct unit *unit = unit_from(info, 0); unit; unit = unit_from(info, unit->end)) {
+        if (may_be_cancelled && dwarf_is_cancelled(dwarf)) {
+            dwarf->units_scanned = false;
+            dwarf->scanned.count = 0;
+            return;
+        }
         array_each (range, unit_ranges(unit))
             array_push(&dwarf->scanned, (struct unit_range){*range, .unit_offset = unit->offset});
+    }
     sort_unit_ranges(&dwarf->scanned);
 }
 
@@ -143,17 +150,28 @@ static void report_wrong_hint(const struct dwarf *dwarf)
                    "searched all units");
 }
 
+static bool reach_unit(struct dwarf *dwarf, uint64_t offset)
+{
+    struct section *info = dwarf->main.info.section;
+    section_expect(info, (struct range){offset, saturating_add(offset, 1)});
+    return offset >= info->size || section_reach(info, offset);
+}
+
 void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum unit_search search, size_t most,
                     unit_array *out)
 {
     u64_array offsets = {0};
     out->count = 0;
     dwarf_hinted_offsets(dwarf, address, &offsets);
+    if (search == SEARCH_UNTIL_CANCELLED && offsets.count && !reach_unit(dwarf, offsets.items[0])) {
+        array_deinit(&offsets);
+        return;
+    }
     add_checked(dwarf, &offsets, address, most, out);
-    if (!out->count && search == SEARCH_ALL_UNITS && dwarf_is_live(dwarf, address)) {
+    if (!out->count && search != SEARCH_HINTED_UNITS && dwarf_is_live(dwarf, address)) {
         pthread_mutex_lock(&dwarf->search_lock);
         if (!dwarf->units_scanned)
-            scan_units(dwarf);
+            scan_units(dwarf, search == SEARCH_UNTIL_CANCELLED);
         pthread_mutex_unlock(&dwarf->search_lock);
         const bool was_hinted = offsets.count;
         offsets_at(&dwarf->scanned, address, &offsets);

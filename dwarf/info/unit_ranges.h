@@ -20,7 +20,8 @@ void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count);
 /* Replaces `out` with the offsets of the units that the hints name, unchecked, lowest first. */
 void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out);
 
-enum unit_search { SEARCH_HINTED_UNITS, SEARCH_ALL_UNITS };
+/* The last is of all units too, but finds none once it is cancelled. */
+enum unit_search { SEARCH_HINTED_UNITS, SEARCH_ALL_UNITS, SEARCH_UNTIL_CANCELLED };
 
 /* Replaces `out` with the first `most` units that have the address. */
 void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum unit_search search, size_t most,

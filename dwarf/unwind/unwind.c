@@ -308,6 +308,8 @@ void unwind_stack(struct unwinder *unwinder, const struct registers *start, stru
             break;
         if (!makes_progress(unwinder, &position, &step, &switches))
             out->end = STACK_END_CORRUPT;
+        else if (diag_is_cancelled(unwinder->process->target->diag))
+            out->end = STACK_END_NO_INFORMATION;
         position = step.caller;
     }
     map_deinit(&switches);

@@ -81,6 +81,7 @@ struct unwinder {
 struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary);
 void cfi_cache_deinit(struct cfi_cache *cache);
 void unwinder_deinit(struct unwinder *unwinder);
+/* Once cancelled, it ends the stack early, and the caller must discard that. */
 void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out);
 
 /* Where the direct call that returns to an address goes; 0 for any other. */
