@@ -177,7 +177,7 @@ bool index_find(struct index *index, uint64_t address, struct record *out)
 {
     struct span record = {0};
     if (!look_up(index, address, &record) && !binary_plt_at(index->binary, address) &&
-        index_dwarf(index)) {
+        !diag_is_cancelled(index->binary->finder->diag) && index_dwarf(index)) {
         struct unit *unit = dwarf_unit_at(index->dwarf, address, SEARCH_UNTIL_CANCELLED);
         if (dwarf_is_cancelled(index->dwarf))
             return false;
