@@ -1,8 +1,5 @@
 #include "cmd/settings.h"
 
-#include "cmd/engine/runtime/runtimes.h"
-#include "cmd/libdw/stacks.h"
-
 void settings_deinit(struct settings *settings)
 {
     array_deinit(&settings->paths.debug_dirs);
@@ -21,34 +18,24 @@ bool settings_use_color(const struct settings *settings)
            strcmp(getenv("TERM") ?: "", "dumb") != 0;
 }
 
-void settings_start_session(const struct settings *settings, struct session *session)
+struct session_options settings_session_options(const struct settings *settings)
 {
-    session_init(session, &settings->paths, settings->cache, &known_runtimes, &libdw_source);
-    session->rules = &settings->rules;
-    session->prefers_fallback = settings->prefers_libdw;
-    sink_listen(settings->sink, &session->diag, settings->is_verbose);
+    return (struct session_options){.paths = settings->paths,
+                                    .cache = settings->cache,
+                                    .rules = &settings->rules,
+                                    .prefers_libdw = settings->prefers_libdw,
+                                    .observer =
+                                        sink_observer(settings->sink, settings->is_verbose)};
 }
 
-struct session *start_last_session(const struct settings *settings)
+struct session *settings_start_session(const struct settings *settings)
 {
-    static struct session session;
-    settings_start_session(settings, &session);
-    return &session;
-}
-
-static void trace_inflation(const struct session *session)
-{
-    array_each (binary, &session->finder.binaries) {
-        const struct elf_file *elf = (*binary)->debug ?: (*binary)->elf;
-        const uint64_t size = section_inflation_work(elf_section(elf, ".debug_info"));
-        if (size)
-            diag_trace(&session->diag, "inflated %ju bytes of .debug_info in %s", size, elf->path);
-    }
+    const struct session_options options = settings_session_options(settings);
+    return session_create(&options);
 }
 
 void finish_last_session(struct session *session)
 {
     session_store(session);
-    if (session->diag.trace)
-        trace_inflation(session);
+    session_abandon(session);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/engine/cause/rules.h"
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 #include "cmd/status.h"
 
@@ -42,10 +42,7 @@ static inline bool is_crash_file(const struct crash_files *files, const char *pa
 
 void settings_deinit(struct settings *settings);
 bool settings_use_color(const struct settings *settings);
-void settings_start_session(const struct settings *settings, struct session *session);
-
-/* Starts the session that lasts to the end of the run. No build frees it: that takes milliseconds,
- * and the system is about to reclaim it. */
-struct session *start_last_session(const struct settings *settings);
-/* Stores its new records. */
+struct session_options settings_session_options(const struct settings *settings);
+struct session *settings_start_session(const struct settings *settings);
+/* For one that lasts to the end of the run: stores its new records, and does not free it. */
 void finish_last_session(struct session *session);

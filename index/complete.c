@@ -16,14 +16,14 @@ struct pass {
     struct dwarf *dwarf;
     struct work plain, detailed; /* each may have no index */
     struct name_collector names; /* likewise */
-    const volatile sig_atomic_t *stop;
+    const struct cancel *cancel;
     pthread_mutex_t lock; /* for `next_offset` */
     uint64_t next_offset;
 };
 
 static bool is_stopped(const struct pass *pass)
 {
-    return pass->stop && *pass->stop;
+    return is_cancelled(pass->cancel);
 }
 
 static struct unit *take_unit(struct pass *pass)
@@ -206,11 +206,11 @@ void index_complete(struct index *index)
     index_complete_both(is_detailed ? NULL : index, is_detailed ? index : NULL);
 }
 
-void names_search_all(struct index *index, const volatile sig_atomic_t *stop)
+void names_search_all(struct index *index, const struct cancel *cancel)
 {
-    if (names_have_table(index) || *stop || !index_dwarf(index))
+    if (names_have_table(index) || is_cancelled(cancel) || !index_dwarf(index))
         return;
     section_expect(index->dwarf->main.info.section, (struct range){0, UINT64_MAX});
     section_expect(index->dwarf->main.str, (struct range){0, UINT64_MAX});
-    run_pass(&(struct pass){index->dwarf, .names.index = index, .stop = stop});
+    run_pass(&(struct pass){index->dwarf, .names.index = index, .cancel = cancel});
 }

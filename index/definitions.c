@@ -80,6 +80,14 @@ struct span index_definition(struct index *index, pool_id aggregate, enum defini
     return pool_get(&index->pool, define(index, index_builder(index, from), &die, aggregate, part));
 }
 
+pool_id index_add_aggregate(struct index *index, struct span bookmark)
+{
+    struct die die;
+    struct unit *from =
+        bookmark.size && index_dwarf(index) ? bookmark_follow(index->dwarf, bookmark, &die) : NULL;
+    return from ? builder_whole_type(index_builder(index, from), &die) : 0;
+}
+
 /* No aggregate's key has the top bit. */
 static uint64_t function_key(uint64_t address)
 {

@@ -61,6 +61,8 @@ struct builder *index_builder(struct index *index, struct unit *unit);
 
 /* The members of a structure or a union in the pool, as member records. */
 struct span index_definition(struct index *index, pool_id aggregate, enum definition_part part);
+/* The structure or union at a bookmark, which may be from another index of the binary; or 0. */
+pool_id index_add_aggregate(struct index *index, struct span bookmark);
 /* The type of the function that starts at an address: if it has been made; or made now, else 0. */
 bool index_known_function_type(struct index *index, uint64_t address, pool_id *out);
 pool_id index_add_function_type(struct index *index, struct builder *builder, uint64_t address);

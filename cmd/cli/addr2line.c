@@ -4,6 +4,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
+#include "cmd/engine/files.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
@@ -38,7 +39,7 @@ struct question {
 };
 
 struct block {
-    const struct translator *translator;
+    struct translator *translator;
     ARRAY(struct question) questions;
     struct buffer answers[SLICES_PER_BLOCK];
 };
@@ -175,17 +176,27 @@ static void prefetch(struct index *index, const u64_array *addresses)
     array_deinit(&requests);
 }
 
+struct block_request {
+    struct block *block;
+    const uint64_t *addresses;
+    size_t count;
+};
+
+static void ask_block(void *context)
+{
+    const struct block_request *request = context;
+    choose_index(request->block->translator);
+    answer_block(request->block, request->addresses, request->count);
+}
+
 static void answer_all(struct translator *translator, const u64_array *addresses)
 {
     struct block block = {.translator = translator};
     prefetch(translator->index, addresses);
     for (size_t done = 0, count; done < addresses->count; done += count) {
         count = MIN(addresses->count - done, (size_t)SLICES_PER_BLOCK * SLICE_SIZE);
-        answer_block(&block, addresses->items + done, count);
-        if (session_drop_damaged_caches(translator->session)) {
-            choose_index(translator);
-            answer_block(&block, addresses->items + done, count);
-        }
+        session_ask(translator->session, ask_block,
+                    &(struct block_request){&block, addresses->items + done, count});
         for (size_t i = 0; i < howmany(count, SLICE_SIZE); i++)
             sink_flush(console(), &block.answers[i]);
     }
@@ -234,7 +245,8 @@ static bool answer_input(struct translator *translator)
 static enum status translate(struct translator *translator, const string_array *operands)
 {
     AUTO_ERROR error = {0};
-    translator->binary = finder_open_native(&translator->session->finder, translator->path, &error);
+    translator->binary =
+        finder_open_native(session_finder(translator->session), translator->path, &error);
     if (!translator->binary) {
         say("%s: %s", translator->path, error.message);
         return STATUS_NO_ANSWER;
@@ -275,9 +287,9 @@ enum status addr2line_main(int count, char **words)
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
-    translator.session = start_last_session(&settings);
+    translator.session = settings_start_session(&settings);
     status = translate(&translator, &settings.operands);
-    sink_say_diagnostics(console(), &translator.session->diag);
+    sink_say_diagnostics(console(), session_diag(translator.session));
     finish_last_session(translator.session);
     return status;
 }

@@ -30,10 +30,12 @@ static const char usage[] =
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n";
 
-static enum status print_crash(const struct settings *settings, struct program *program)
+static enum status print_crash(const struct settings *settings, struct program *program,
+                               const struct diag *diag)
 {
-    struct report report;
-    report_build(program, &settings->report, &report);
+    CLEANUP(report_deinit) struct report report;
+    if (!report_build(program, &settings->report, &report, NULL))
+        return STATUS_NO_ANSWER;
     double since = clock_milliseconds();
     if (settings->is_json) {
         json_print_report(console(), &report);
@@ -44,36 +46,32 @@ static enum status print_crash(const struct settings *settings, struct program *
                                           .sink = console()});
         sink_flush(console(), &text);
     }
-    diag_phase(&program->session->diag, "printing", &since);
-    sink_say_diagnostics(console(), &program->session->diag);
-    const bool is_clean = report.is_clean;
-    report_deinit(&report);
-    return is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+    diag_phase(diag, "printing", &since);
+    sink_say_program(console(), program);
+    return status_of(report.verdict);
 }
 
-static char *check_thread(const struct target *target, uint32_t thread)
+static bool check_thread(const struct target *target, uint32_t thread)
 {
-    return thread > target->threads.count
-               ? string_format("%s has no thread %u: its threads are 1 to %zu", target->name,
-                               thread, target->threads.count)
-               : NULL;
+    if (thread > target->threads.count)
+        say("%s has no thread %u: its threads are 1 to %zu", target->name, thread,
+            target->threads.count);
+    return thread <= target->threads.count;
 }
 
 static enum status print_report(struct settings *settings, struct crash_files files,
                                 const struct sampling *sampling)
 {
-    struct program program;
-    struct session *session = start_last_session(settings);
+    struct session *session = settings_start_session(settings);
+    const struct diag *diag = session_diag(session);
     double since = clock_milliseconds();
-    AUTO_FREE char *failure = open_program(settings, session, files, &program)
-                                  ?: check_thread(program.target, settings->report.only_thread);
-    diag_phase(&session->diag, files.pid ? "attaching" : "reading the core", &since);
-    if (failure)
-        say("%s", failure);
-    const enum status status = failure           ? STATUS_NO_ANSWER
-                               : sampling->count ? print_samples(settings, &program, sampling)
-                                                 : print_crash(settings, &program);
-    program_deinit(&program);
+    struct program *program = open_program(settings, session, files);
+    diag_phase(diag, files.pid ? "attaching" : "reading the core", &since);
+    enum status status = STATUS_NO_ANSWER;
+    if (program && check_thread(program_target(program), settings->report.only_thread))
+        status = sampling->count ? print_samples(settings, program, sampling)
+                                 : print_crash(settings, program, diag);
+    program_close(program);
     finish_last_session(session);
     return status;
 }
@@ -221,10 +219,9 @@ static bool take_option(void *context, int option, const char *value)
 
 enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request)
 {
-    struct session *session = start_last_session(settings);
     settings->report.summary = false;
-    const struct gdb_outcome outcome = gdb_run(settings, session, request);
-    finish_last_session(session);
+    const struct gdb_outcome outcome = gdb_run(settings, request);
+    finish_last_session(outcome.session);
     settings->report.summary = !request->commands.count;
     return outcome.wants_report ? print_backtrace(settings, request->files)
                                 : (enum status)outcome.status;

@@ -6,7 +6,7 @@
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "cmd/cli/handler.h"
-#include "core/dump/dump.h"
+
 #include "core/locate/live_files.h"
 #include "index/cache/shared.h"
 
@@ -47,22 +47,21 @@ static void open_missing_outputs(void)
 static bool take_sample(const void *context)
 {
     const struct capture *capture = context;
-    struct session *session = start_last_session(&capture->settings);
+    struct session *session = settings_start_session(&capture->settings);
     AUTO_ERROR error = {0};
-    struct target *target = dump_open(NULL, "-", &session->diag, &error);
+    struct opened_target *core = core_open("-", session_diag(session)->observer, &error);
     /* The kernel may hold the process until the pipe has no reader. */
     dup2(STDERR_FILENO, STDIN_FILENO);
-    if (!target) {
+    if (!core) {
         say("standard input: %s", error.message);
         return false;
     }
-    target->time = time(NULL);
+    core_set_time(core, time(NULL));
     if (capture->unreachable.code)
-        diag_warn(&session->diag, "the files of process %u could not be opened: %s",
+        diag_warn(session_diag(session), "the files of process %u could not be opened: %s",
                   capture->sample.pid, capture->unreachable.message);
-    struct program program;
-    program_init(&program, session, target, NULL);
-    const bool is_taken = sample_take(&capture->sample, &program, &capture->settings.report);
+    struct program *program = program_of_core(session, core, NULL);
+    const bool is_taken = sample_take(&capture->sample, program, &capture->settings.report);
     finish_last_session(session);
     return is_taken;
 }

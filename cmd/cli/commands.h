@@ -35,9 +35,9 @@ bool operand_is_absent(const char *path);
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
 /* False, after saying why, if the text is no process id. */
 bool take_pid(const char *text, uint32_t *out);
-/* Opens the core, or attaches to the process. Fails as program_open does. */
-char *open_program(struct settings *settings, struct session *session, struct crash_files files,
-                   struct program *out);
+/* Opens the core, or attaches to the process. NULL after saying why it cannot. */
+struct program *open_program(const struct settings *settings, struct session *session,
+                             struct crash_files files);
 /* Prints the usual report of one core or process. */
 enum status print_backtrace(struct settings *settings, struct crash_files files);
 /* With no command after the core is loaded, the usual report follows. */

@@ -116,15 +116,15 @@ static bool survey_operand(const struct settings *settings, size_t number, struc
         say("%s: %s", survey->path, error.message);
     else if (!survey->dwarf)
         say("%s has no debug information", survey->path);
-    sink_say_warnings(console(), &survey->session.diag);
+    sink_say_warnings(console(), session_diag(survey->session));
     return !error.code;
 }
 
 static enum status compare_files(const struct settings *settings)
 {
     struct survey surveys[2] = {0};
-    settings_start_session(settings, &surveys[0].session);
-    settings_start_session(settings, &surveys[1].session);
+    surveys[0].session = settings_start_session(settings);
+    surveys[1].session = settings_start_session(settings);
     const enum status status =
         survey_operand(settings, 0, &surveys[0]) && survey_operand(settings, 1, &surveys[1])
             ? print_comparison(settings, surveys)

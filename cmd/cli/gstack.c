@@ -15,13 +15,14 @@ static enum status print_stacks(const struct settings *settings, struct program 
     options.no_scripts = true;
     options.only_thread = 0;
     CLEANUP(report_deinit) struct report report;
-    report_build(program, &options, &report);
+    if (!report_build(program, &options, &report, NULL))
+        return STATUS_NO_ANSWER;
     AUTO_BUFFER text = {0};
     text_stacks_alone(
         &(struct text_writer){&text, &report, settings_use_color(settings), .sink = console()});
     sink_flush(console(), &text);
-    sink_say_diagnostics(console(), &program->session->diag);
-    return report.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+    sink_say_program(console(), program);
+    return status_of(report.verdict);
 }
 
 enum status gstack_main(int count, char **words)
@@ -36,13 +37,10 @@ enum status gstack_main(int count, char **words)
         return wrong_usage(&line, "give the id of one process");
     if (!take_pid(settings.operands.items[0], &files.pid))
         return STATUS_USAGE;
-    struct program program;
-    struct session *session = start_last_session(&settings);
-    AUTO_FREE char *failure = open_program(&settings, session, files, &program);
-    if (failure)
-        say("%s", failure);
-    status = failure ? STATUS_NO_ANSWER : print_stacks(&settings, &program);
-    program_deinit(&program);
+    struct session *session = settings_start_session(&settings);
+    struct program *program = open_program(&settings, session, files);
+    status = program ? print_stacks(&settings, program) : STATUS_NO_ANSWER;
+    program_close(program);
     finish_last_session(session);
     return status;
 }

@@ -1,9 +1,9 @@
 /* What `capture` and `watch` have in common: they handle crashes with nobody looking on. */
 #pragma once
 
-#include "cmd/child.h"
 #include "cmd/cli/options.h"
 #include "cmd/spool/spool.h"
+#include "core/base/child.h"
 
 struct handler {
     struct child_limits limits;

@@ -141,13 +141,12 @@ static enum status index_operands(const struct settings *settings, const struct 
     size_t failures = 0;
     enum status status = STATUS_CLEAN;
     array_each (path, &settings->operands) {
-        struct session session;
-        settings_start_session(settings, &session);
-        const enum status outcome = index_file(&session, *path, indexing);
+        struct session *session = settings_start_session(settings);
+        const enum status outcome = index_file(session, *path, indexing);
         failures += outcome == STATUS_NO_ANSWER;
         status = outcome ? STATUS_NOT_CLEAN : status;
-        sink_say_diagnostics(console(), &session.diag);
-        session_deinit(&session);
+        sink_say_diagnostics(console(), session_diag(session));
+        session_release(session);
     }
     return failures == settings->operands.count ? STATUS_NO_ANSWER : status;
 }

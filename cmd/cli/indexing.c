@@ -17,7 +17,7 @@ struct job {
 static char *path_of(const struct job *job, struct elf_file *elf, enum cache_kind kind)
 {
     if (job->indexing->place == IN_OWN_CACHE)
-        return cache_path_in(job->session->cache.path, job->binary->elf, kind);
+        return cache_path_in(session_cache(job->session)->path, job->binary->elf, kind);
     return job->indexing->place == IN_SYSTEM_CACHE ? cache_path_in(SYSTEM_CACHE_DIR, elf, kind)
                                                    : shared_path_beside(elf, kind);
 }
@@ -45,7 +45,7 @@ static bool is_current(const struct job *job, enum cache_kind kind)
 static bool is_found(const struct job *job, enum record_detail detail)
 {
     struct index *index = index_create(job->binary, detail);
-    index_load(index, &job->session->cache);
+    index_load(index, session_cache(job->session));
     const bool is_sound = is_whole(&index->cache);
     index_destroy(index);
     return is_sound;
@@ -66,7 +66,7 @@ static bool is_done(const struct job *job)
 
 static bool store_own(const struct job *job, struct error *error)
 {
-    const struct cache_folder *cache = &job->session->cache;
+    const struct cache_folder *cache = session_cache(job->session);
     points_store(job->binary, cache);
     /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
     const bool has_details = !job->detailed || index_store(job->detailed, cache, error);
@@ -146,7 +146,7 @@ static bool system_cache_is_full(uint64_t limit)
 static bool make_indexes(struct job *job, struct error *error)
 {
     const enum index_place place = job->indexing->place;
-    if (place == IN_SYSTEM_CACHE && system_cache_is_full(job->session->cache.size_limit))
+    if (place == IN_SYSTEM_CACHE && system_cache_is_full(session_cache(job->session)->size_limit))
         return error_set(error, ERROR_LIMIT, "it is full; see --cache-size");
     job->index = index_create(job->binary, RECORD_ARGUMENTS);
     if (!job->indexing->is_backtrace_only) {
@@ -178,7 +178,7 @@ enum status index_binary(struct session *session, struct binary *binary,
         return STATUS_CLEAN;
     if (is_done(&job)) {
         if (place == IN_OWN_CACHE)
-            points_store(binary, &session->cache);
+            points_store(binary, session_cache(session));
         return STATUS_CLEAN;
     }
     AUTO_ERROR error = {0};
@@ -186,7 +186,7 @@ enum status index_binary(struct session *session, struct binary *binary,
     if (!is_stored)
         say("%s: the index was not stored %s %s: %s", binary->elf->path,
             place == BESIDE_DEBUG_FILE ? "beside" : "in",
-            place == IN_OWN_CACHE      ? session->cache.path
+            place == IN_OWN_CACHE      ? session_cache(session)->path
             : place == IN_SYSTEM_CACHE ? SYSTEM_CACHE_DIR
                                        : binary_dwarf_file(binary)->path,
             error.message);
@@ -195,28 +195,42 @@ enum status index_binary(struct session *session, struct binary *binary,
     return is_stored ? STATUS_CLEAN : STATUS_NO_ANSWER;
 }
 
+struct module_indexing {
+    struct session *session;
+    const struct indexing *indexing;
+    bool has_records; /* our own readers understand the program's files */
+    enum status status;
+};
+
+static void index_module(void *context, const struct module *module)
+{
+    struct module_indexing *work = context;
+    if (module->state >= MODULE_MISMATCHED) {
+        say("%s is %s", module->path,
+            module->rejected     ? "from another build"
+            : module->unreadable ? "unreadable"
+                                 : "missing");
+        work->status = STATUS_NOT_CLEAN;
+    } else if (module->binary && work->has_records && binary_dwarf_file(module->binary) &&
+               index_binary(work->session, module->binary, work->indexing)) {
+        work->status = STATUS_NOT_CLEAN;
+    }
+}
+
 static enum status index_modules(struct session *session, const char *path,
                                  const struct indexing *indexing)
 {
-    struct program program;
-    AUTO_FREE char *failure = program_open(&program, session, path, NULL);
-    enum status status = failure ? STATUS_NO_ANSWER : STATUS_CLEAN;
-    if (failure)
-        say("%s", failure);
-    array_each (each, &program.process.modules) {
-        struct binary *binary = module_binary(&program.process, *each);
-        if ((*each)->state >= MODULE_MISMATCHED)
-            say("%s is %s", (*each)->path,
-                (*each)->rejected     ? "from another build"
-                : (*each)->unreadable ? "unreadable"
-                                      : "missing");
-        if ((*each)->state >= MODULE_MISMATCHED ||
-            (binary && program_gives(&program, GIVES_RECORDS) && binary_dwarf_file(binary) &&
-             index_binary(session, binary, indexing)))
-            status = STATUS_NOT_CLEAN;
+    AUTO_ERROR error = {0};
+    AUTO_PROGRAM *program = program_open(session, &(struct program_request){.core = path}, &error);
+    if (!program) {
+        say("%s", error.message);
+        return STATUS_NO_ANSWER;
     }
-    program_deinit(&program);
-    return status;
+    struct module_indexing work = {session, indexing,
+                                   .has_records = program_can_give(program, GIVES_RECORDS, NULL)};
+    program_visit_modules(program, index_module, &work);
+    sink_say_program(console(), program);
+    return work.status;
 }
 
 enum status index_core(struct session *session, const char *path)
@@ -226,7 +240,7 @@ enum status index_core(struct session *session, const char *path)
 
 enum status index_file(struct session *session, const char *path, const struct indexing *indexing)
 {
-    struct binary *binary = finder_open_native(&session->finder, path, NULL);
+    struct binary *binary = finder_open_native(session_finder(session), path, NULL);
     if (!binary)
         return index_modules(session, path, indexing);
     if (binary_dwarf_file(binary))

@@ -1,6 +1,7 @@
 /* Making complete indexes, for the user's cache or for everyone. */
 #pragma once
 
+#include "cmd/engine/files.h"
 #include "cmd/settings.h"
 #include "cmd/status.h"
 

@@ -45,13 +45,13 @@ enum status inspect_main(int count, char **words)
     if (settings.operands.count != 1)
         return wrong_usage(&line, "give one executable or library");
     struct survey survey = {0};
-    settings_start_session(&settings, &survey.session);
+    survey.session = settings_start_session(&settings);
     AUTO_ERROR error = {0};
     if (!survey_file(&survey, settings.operands.items[0], &error))
         say("%s: %s", survey.path, error.message);
     else
         print_survey(&survey, settings.is_json);
-    sink_say_warnings(console(), &survey.session.diag);
+    sink_say_warnings(console(), session_diag(survey.session));
     survey_deinit(&survey);
     return error.code ? STATUS_NO_ANSWER : STATUS_CLEAN;
 }

@@ -1,7 +1,6 @@
 /* Telling a core or a process from its executable, in either order, and opening them. */
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
-#include "cmd/engine/stack/attach.h"
 
 static bool is_program(const char *path)
 {
@@ -51,18 +50,21 @@ bool take_pid(const char *text, uint32_t *out)
     return true;
 }
 
-char *open_program(struct settings *settings, struct session *session, struct crash_files files,
-                   struct program *out)
+struct program *open_program(const struct settings *settings, struct session *session,
+                             struct crash_files files)
 {
     if (files.pid && settings->prefers_libdw) {
-        *out = (struct program){0};
-        return string_format("--engine=libdw reads cores, not running processes");
+        say("--engine=libdw reads cores, not running processes");
+        return NULL;
     }
-    const struct attachment attachment = {files.pid,
-                                          files.executable,
-                                          settings->holds,
-                                          {settings->report.unwind, settings->report.past_main},
-                                          &settings->paths};
-    return files.pid ? program_attach(out, session, &attachment)
-                     : program_open(out, session, files.core, files.executable);
+    const struct program_request request = {files.core,
+                                            files.pid,
+                                            files.executable,
+                                            settings->holds,
+                                            {settings->report.unwind, settings->report.past_main}};
+    AUTO_ERROR error = {0};
+    struct program *program = program_open(session, &request, &error);
+    if (!program)
+        say("%s", error.message);
+    return program;
 }

@@ -24,12 +24,12 @@ static bool take_samples(struct profile *profile, const struct sampling *samplin
     sigaddset(&endings, SIGINT);
     sigaddset(&endings, SIGTERM);
     sigprocmask(SIG_BLOCK, &endings, &before);
-    AUTO_FREE char *failure = NULL;
+    AUTO_ERROR error = {0};
     profile_count(profile);
     double due = clock_milliseconds() + (double)sampling->interval_ms;
-    while (!failure && profile->sample_count < sampling->count && sleep_until(due, &endings)) {
+    while (!error.code && profile->sample_count < sampling->count && sleep_until(due, &endings)) {
         const double start = clock_milliseconds();
-        failure = profile_sample(profile);
+        profile_sample(profile, &error);
         /* However short the interval, the process runs for at least half of the time. */
         const double end = clock_milliseconds();
         due = MAX(due + (double)sampling->interval_ms, end + (end - start));
@@ -37,8 +37,8 @@ static bool take_samples(struct profile *profile, const struct sampling *samplin
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (profile->sample_count < sampling->count)
         say("warning: took %" PRIu64 " of %" PRIu64 " samples: %s", profile->sample_count,
-            sampling->count, failure ?: "interrupted");
-    return !failure;
+            sampling->count, error.message ?: "interrupted");
+    return !error.code;
 }
 
 enum status print_samples(const struct settings *settings, struct program *program,
@@ -47,7 +47,8 @@ enum status print_samples(const struct settings *settings, struct program *progr
     const uint32_t thread = settings->report.only_thread;
     CLEANUP(profile_deinit)
     struct profile profile = {
-        program, .only_lwp = thread ? program->target->threads.items[thread - 1].outer_lwp : 0};
+        program,
+        .only_lwp = thread ? program_target(program)->threads.items[thread - 1].outer_lwp : 0};
     const bool is_whole = take_samples(&profile, sampling);
     profile_finish(&profile);
     AUTO_BUFFER text = {0};
@@ -58,6 +59,7 @@ enum status print_samples(const struct settings *settings, struct program *progr
     else
         text_profile(&profile, &text);
     sink_flush(console(), &text);
-    sink_say_diagnostics(console(), &program->session->diag);
-    return is_whole && profile.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+    sink_say_program(console(), program);
+    verdict_doubt_if(&profile.verdict, !is_whole, DOUBT_ENDED_EARLY);
+    return status_of(profile.verdict);
 }

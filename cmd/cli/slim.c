@@ -1,5 +1,4 @@
 /* fastbt slim */
-#include "cmd/engine/report/slim.h"
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "core/base/replacement.h"
@@ -18,7 +17,7 @@ static const char help[] =
 
 static bool write_file(const struct slim *slim, const char *path, struct error *error)
 {
-    if (process_has_file(&slim->program->process, path))
+    if (program_uses_file(slim->program, path))
         return error_set(error, ERROR_REFUSED, "it is a file of the crashed program");
     struct replacement file;
     if (!replacement_begin(&file, path, error))
@@ -33,10 +32,9 @@ static enum status write_slim(struct program *program, const struct report_optio
                               const char *path)
 {
     CLEANUP(slim_deinit) struct slim slim;
-    slim_plan(&slim, program, options);
     AUTO_ERROR error = {0};
-    if (write_file(&slim, path, &error))
-        return slim.is_clean ? STATUS_CLEAN : STATUS_NOT_CLEAN;
+    if (slim_plan(&slim, program, options, &error) && write_file(&slim, path, &error))
+        return status_of(slim.verdict);
     say("%s: %s", path, error.message);
     return STATUS_NO_ANSWER;
 }
@@ -49,15 +47,15 @@ struct request {
 
 static enum status slim(struct settings *settings, const struct request *request)
 {
-    struct program program;
-    struct session *session = start_last_session(settings);
-    AUTO_FREE char *failure = open_program(settings, session, request->files, &program);
+    struct session *session = settings_start_session(settings);
+    struct program *program = open_program(settings, session, request->files);
     const enum status status =
-        failure ? STATUS_NO_ANSWER : write_slim(&program, &settings->report, request->output);
-    if (failure)
-        say("%s", failure);
-    sink_say_diagnostics(console(), &session->diag);
-    program_deinit(&program);
+        program ? write_slim(program, &settings->report, request->output) : STATUS_NO_ANSWER;
+    if (program)
+        sink_say_program(console(), program);
+    else
+        sink_say_diagnostics(console(), session_diag(session));
+    program_close(program);
     finish_last_session(session);
     return status;
 }

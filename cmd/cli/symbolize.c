@@ -4,7 +4,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
-#include "cmd/engine/report/symbolize.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
 #include "cmd/triage/reports.h"
@@ -25,7 +25,7 @@ struct run {
     const struct settings *settings;
     struct session *session;
     size_t count;
-    bool has_doubt;
+    struct verdict verdict;
 };
 
 static void warn_of_files(const struct report *report, struct diag *diag)
@@ -46,19 +46,6 @@ static void warn_of_files(const struct report *report, struct diag *diag)
     }
 }
 
-static bool is_clean(const struct report *report)
-{
-    bool is_sound = !report->summary.is_provisional;
-    array_each (thread, &report->threads) {
-        if (thread->number != report_failed_thread(report))
-            continue;
-        is_sound &= stack_is_complete(thread->end);
-        array_each (frame, &thread->frames)
-            is_sound &= frame->found_by != FOUND_BY_SCAN;
-    }
-    return is_sound;
-}
-
 static void print_text(const struct run *run, const struct stored_report *stored,
                        const struct report *report)
 {
@@ -75,9 +62,9 @@ static void print_text(const struct run *run, const struct stored_report *stored
 static void take_report(void *context, json_t *json, const struct stored_report *stored)
 {
     struct run *run = context;
-    struct diag *diag = &run->session->diag;
+    struct diag *diag = session_diag(run->session);
     struct symbolized result;
-    symbolize(run->session, &stored->report, &result);
+    symbolize(run->session, &stored->report, &result, NULL);
     const struct report *report = &result.report;
     if (run->settings->is_json) {
         json_update_report(json, report, result.is_revised);
@@ -94,7 +81,7 @@ static void take_report(void *context, json_t *json, const struct stored_report 
         diag_warn(diag,
                   "a signature stays provisional, because it rests on more than its report "
                   "and the debug files hold; the program itself may help, with --lib-dir DIR");
-    run->has_doubt |= !is_clean(report) || diag->has_doubt;
+    run->verdict.doubts |= report->verdict.doubts;
     run->count++;
     symbolized_deinit(&result);
 }
@@ -103,7 +90,7 @@ static void refuse(void *context, const char *where, const char *problem)
 {
     struct run *run = context;
     say("%s: %s", where, problem);
-    run->has_doubt = true;
+    run->verdict.doubts |= DOUBT_ENDED_EARLY;
 }
 
 static void read_operand(struct run *run, const char *path)
@@ -147,12 +134,12 @@ enum status symbolize_main(int count, char **words)
         return wrong_usage(&line, "no report was given");
     if (!settings.operands.count)
         array_push(&settings.operands, "-");
-    struct run run = {&settings, .session = start_last_session(&settings)};
+    struct run run = {&settings, .session = settings_start_session(&settings)};
     array_each (path, &settings.operands)
         read_operand(&run, *path);
-    sink_say_diagnostics(console(), &run.session->diag);
+    sink_say_diagnostics(console(), session_diag(run.session));
     finish_last_session(run.session);
     if (!run.count)
         say("no report was found");
-    return !run.count ? STATUS_NO_ANSWER : run.has_doubt ? STATUS_NOT_CLEAN : STATUS_CLEAN;
+    return !run.count ? STATUS_NO_ANSWER : status_of(run.verdict);
 }

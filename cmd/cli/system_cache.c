@@ -80,16 +80,15 @@ static void drop_orphans(void)
 static enum status index_if_worthwhile(const struct settings *settings, const char *path,
                                        const struct indexing *indexing)
 {
-    struct session session;
-    settings_start_session(settings, &session);
-    struct binary *binary = finder_open_native(&session.finder, path, NULL);
+    struct session *session = settings_start_session(settings);
+    struct binary *binary = finder_open_native(session_finder(session), path, NULL);
     const struct section *info = binary ? elf_section(binary->elf, ".debug_info") : NULL;
     enum status status = STATUS_CLEAN;
     if (info && info->size >= SMALLEST_WORTH_STORING && elf_is_public(binary->elf)) {
-        status = index_binary(&session, binary, indexing);
-        sink_say_diagnostics(console(), &session.diag);
+        status = index_binary(session, binary, indexing);
+        sink_say_diagnostics(console(), session_diag(session));
     }
-    session_deinit(&session);
+    session_release(session);
     return status;
 }
 

@@ -49,16 +49,15 @@ struct job {
 
 static bool send_backtrace(const struct job *job, const char *path)
 {
-    struct session session;
-    struct program program;
-    settings_start_session(job->settings, &session);
-    AUTO_FREE char *failure = program_open(&program, &session, path, NULL);
-    if (failure)
-        return entry_send_excuse(console(), job->stored, "failed", failure);
+    struct session *session = settings_start_session(job->settings);
+    AUTO_ERROR error = {0};
+    struct program *program =
+        program_open(session, &(struct program_request){.core = path}, &error);
     struct report report;
-    report_build(&program, &job->settings->report, &report);
+    if (!program || !report_build(program, &job->settings->report, &report, &error))
+        return entry_send_excuse(console(), job->stored, "failed", error.message);
     /* Sending comes last: a child that met a limit after it would get a second entry. */
-    session_store(&session);
+    session_store(session);
     alarm(0);
     const uint64_t bug = throttle_bug(job->stored, report.summary.signature);
     if (!throttle_admits(job->throttle, bug, job->stored->time))
@@ -86,9 +85,8 @@ static bool index_programs(const void *context)
     struct scene scene;
     if (!scene_enter(&scene, job->stored, job->settings, &core, NULL))
         return false;
-    struct session session;
-    settings_start_session(job->settings, &session);
-    return index_core(&session, core.path) != STATUS_NO_ANSWER;
+    struct session *session = settings_start_session(job->settings);
+    return index_core(session, core.path) != STATUS_NO_ANSWER;
 }
 
 static bool sample_crash(const void *context)
@@ -98,12 +96,9 @@ static bool sample_crash(const void *context)
     struct scene scene;
     if (!scene_enter(&scene, job->stored, job->settings, &core, NULL))
         return false;
-    struct program program;
-    AUTO_FREE char *failure =
-        program_open(&program, start_last_session(job->settings), core.path, NULL);
-    if (failure)
-        say("%s", failure);
-    return !failure && sample_take(job->sample, &program, &job->settings->report);
+    struct program *program = open_program(job->settings, settings_start_session(job->settings),
+                                           (struct crash_files){.core = core.path});
+    return program && sample_take(job->sample, program, &job->settings->report);
 }
 
 /* It has a child of its own, so that the entry never waits for the spool or fails with it. */

@@ -1,50 +1,49 @@
 /* info address and demangle. */
-#include "cmd/gdb/debugger.h"
+#include "cmd/engine/name.h"
+#include "cmd/gdb/values.h"
 #include "core/elf/demangle.h"
 
-static bool lacks_dwarf(const struct type *type)
-{
-    return !type->source && type->name && strstr(type->name, "no debug info");
-}
-
 /* What follows `Symbol "NAME" is `. */
-static char *describe(struct process *process, const struct value *value, bool is_local)
+static char *describe(struct name_storage found)
 {
-    if (value->error)
-        return string_format("a variable whose place is not known here");
-    if (!value->in_memory)
-        return string_format(value_is_absent(value) ? "optimized out"
-                             : value->in_register   ? "a variable in a register"
-                             : is_local             ? "a variable without an address"
-                                                    : "constant");
-    const uintmax_t address = value->address;
-    if (!process_module_at(process, value->address))
-        return string_format("a %svariable at address %#jx in this %s",
-                             is_local ? "" : "thread-local ", address,
-                             is_local ? "frame" : "thread");
-    if (lacks_dwarf(value->type))
-        return string_format("at %#jx in a file compiled without debugging", address);
-    return string_format("%s at address %#jx",
-                         value->type->kind == TYPE_FUNCTION ? "a function" : "static storage",
-                         address);
+    const uintmax_t address = found.address;
+    switch (found.storage) {
+    case STORAGE_OPTIMIZED_OUT:
+        return string_format("optimized out.");
+    case STORAGE_MEMBER_OF_THIS:
+        return string_format("a field of the local class variable `this'");
+    case STORAGE_REGISTER:
+        return string_format("a variable in a register.");
+    case STORAGE_COMPUTED:
+        return string_format("a variable without an address.");
+    case STORAGE_CONSTANT:
+        return string_format("constant.");
+    case STORAGE_FRAME:
+        return string_format("a variable at address %#jx in this frame.", address);
+    case STORAGE_THREAD:
+        return string_format("a thread-local variable at address %#jx in this thread.", address);
+    case STORAGE_STATIC:
+        return string_format("static storage at address %#jx.", address);
+    case STORAGE_FUNCTION:
+        return string_format("a function at address %#jx.", address);
+    case STORAGE_SYMBOL:
+        return string_format("at %#jx in a file compiled without debugging.", address);
+    default:
+        return string_format("a variable whose place is not known here.");
+    }
 }
 
 bool info_address_command(struct debugger *debugger, const char *arguments)
 {
     if (!*arguments)
         return debugger_error(debugger, "Argument required.");
-    const struct name_scope scope = debugger_evaluator(debugger).scope;
-    struct value value;
-    const bool is_local = lookup_local(&scope, arguments, &value);
-    if (!is_local && lookup_member_of_this(&scope, arguments, &value)) {
-        debugger_print(debugger, "Symbol \"%s\" is a field of the local class variable `this'",
-                       arguments);
-        return true;
-    }
-    if (!is_local && !lookup_value(&scope, arguments, &value))
-        return debugger_error(debugger, "No symbol \"%s\" in current context.", arguments);
-    AUTO_FREE char *text = describe(&scope.context->program->process, &value, is_local);
-    debugger_print(debugger, "Symbol \"%s\" is %s.", arguments, text);
+    const struct expression_scope scope = debugger_scope(debugger);
+    struct name_storage found;
+    AUTO_ERROR error = {0};
+    if (!name_find_storage(&scope, arguments, &found, &error))
+        return debugger_fail(debugger, &error);
+    AUTO_FREE char *text = describe(found);
+    debugger_print(debugger, "Symbol \"%s\" is %s", arguments, text);
     return true;
 }
 

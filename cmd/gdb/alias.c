@@ -4,7 +4,7 @@
 
 const struct alias *take_alias(struct debugger *debugger, const char **text)
 {
-    array_each (alias, &debugger->aliases)
+    array_each (alias, &debugger->control.aliases)
         if (take_spellings(text, alias->name))
             return alias;
     return NULL;
@@ -48,6 +48,6 @@ bool alias_command(struct debugger *debugger, const char *arguments)
     const struct alias alias = {arena_string(arena, name),
                                 other ? arena_format(arena, "%s %s", other->command, rest)
                                       : arena_string(arena, command)};
-    array_push(&debugger->aliases, alias);
+    array_push(&debugger->control.aliases, alias);
     return true;
 }

@@ -1,20 +1,17 @@
 /* Lines of machine code, for `disassemble` and `x/i`. */
 #pragma once
 
+#include "cmd/engine/code.h"
 #include "cmd/gdb/debugger.h"
-#include "core/arch/disassemble.h"
 
-bool code_open(struct debugger *debugger, struct disassembler *out);
+/* For the selected frame and the user's settings. False after an error. */
+bool code_options(struct debugger *debugger, struct instruction_options *out);
 /* " <symbol+offset>", mangled unless `set print asm-demangle` is on. */
 void append_code_label(struct debugger *debugger, uint64_t address, struct buffer *out);
 /* "=> " at the selected frame's pc, and else spaces. */
 const char *code_marker(struct debugger *debugger, uint64_t address);
-/* Appends one instruction, after its bytes if they are wanted. Returns its length, or else 0 and
- * an error. */
-size_t code_append(struct debugger *debugger, const struct disassembler *disassembler,
-                   uint64_t address, bool shows_bytes);
-/* The address so many instructions earlier, by decoding forward from the start of a function. */
-bool code_step_back(struct debugger *debugger, const struct disassembler *disassembler,
-                    uint64_t count, uint64_t *address);
-/* Appends the parts of the function at an address. */
-void code_function_ranges(struct debugger *debugger, uint64_t address, range_array *out);
+/* Prints one instruction without a newline. Returns its length, or else 0 and an error. */
+size_t print_instruction(struct debugger *debugger, const struct instruction_options *options,
+                         uint64_t address);
+
+bool disassemble_command(struct debugger *debugger, const char *arguments);

@@ -1,4 +1,12 @@
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/code.h"
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/process_info.h"
+#include "cmd/gdb/script.h"
+#include "cmd/gdb/setting.h"
+#include "cmd/gdb/source.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 
 static bool info_command(struct debugger *debugger, const char *arguments)
 {
@@ -8,7 +16,7 @@ static bool info_command(struct debugger *debugger, const char *arguments)
 bool live_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
-    if (debugger->is_loaded && target_is_running(debugger->program.target))
+    if (debugger->program && target_is_running(debugger_target(debugger)))
         return debugger_error(debugger, "fastbt only reads a process; \"detach\" lets it go on.");
     return debugger_error(debugger, "That needs a live process, and fastbt only reads cores.");
 }

@@ -26,17 +26,20 @@ struct command {
 /* Each ends in a zeroed row. The settings are in setting.c. */
 extern const struct command gdb_commands[], info_commands[];
 
-/* The length of the command's name that `text` opens with: "p" in "p/x" and in "p*this". */
-size_t command_word_length(const char *text);
-/* Consumes the first word of `*text`, and the spaces after it, if it is one of the spellings. */
-bool take_spellings(const char **text, const char *spellings);
 /* Consumes the name. NULL if the table has no such command. */
 const struct command *take_command(const struct command *table, const char **text);
-/* Appends the first of the spellings, in full. */
-void append_command_name(const char *spellings, struct buffer *out);
 /* `kind` goes into the error for an unknown word: "info ", for example. */
 bool run_from_table(struct debugger *debugger, const struct command *table, const char *kind,
                     const char *text);
+bool undefined_command(struct debugger *debugger, const char *kind, const char *text);
+bool run_command(struct debugger *debugger, const char *text);
+
+bool complete_command(struct debugger *debugger, const char *arguments);
+bool echo_command(struct debugger *debugger, const char *text);
+bool help_command(struct debugger *debugger, const char *arguments);
+/* Refuses what would run or change a process. */
+bool live_command(struct debugger *debugger, const char *arguments);
+bool quit_command(struct debugger *debugger, const char *arguments);
 
 /* The ways to finish the last word of a line. */
 struct completions {

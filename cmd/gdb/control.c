@@ -3,10 +3,11 @@
 
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/script.h"
+#include "cmd/gdb/values.h"
 
 static bool take_block(struct debugger *debugger, enum block_kind kind, struct block *out)
 {
-    const char *problem = block_read(debugger->input, kind, out);
+    const char *problem = block_read(debugger->control.input, kind, out);
     return debugger_goes_on(debugger) && (!problem || debugger_error(debugger, "%s", problem));
 }
 
@@ -27,25 +28,26 @@ bool while_command(struct debugger *debugger, const char *condition)
     if (!*condition)
         return debugger_error(debugger, "while command requires an argument.");
     bool succeeded = take_block(debugger, BLOCK_COMMANDS, &block);
-    debugger->loops++;
-    for (int64_t value; succeeded && !debugger->has_quit && debugger->loop_jump != JUMP_BREAK;) {
-        debugger->loop_jump = JUMP_NONE;
+    debugger->control.loops++;
+    for (int64_t value;
+         succeeded && !debugger->control.has_quit && debugger->control.loop_jump != JUMP_BREAK;) {
+        debugger->control.loop_jump = JUMP_NONE;
         succeeded =
             debugger_goes_on(debugger) && debugger_evaluate_integer(debugger, condition, &value);
         if (!succeeded || !value)
             break;
         succeeded = run_block(debugger, &block.body);
     }
-    debugger->loop_jump = JUMP_NONE;
-    debugger->loops--;
+    debugger->control.loop_jump = JUMP_NONE;
+    debugger->control.loops--;
     return succeeded;
 }
 
 static bool jump(struct debugger *debugger, enum loop_jump kind, const char *name)
 {
-    if (!debugger->loops)
+    if (!debugger->control.loops)
         return undefined_command(debugger, "", name);
-    debugger->loop_jump = kind;
+    debugger->control.loop_jump = kind;
     return true;
 }
 
@@ -82,7 +84,7 @@ bool breakpoint_commands_command(struct debugger *debugger, const char *argument
 
 struct user_command *take_user_command(struct debugger *debugger, const char **text)
 {
-    array_each (command, &debugger->user_commands)
+    array_each (command, &debugger->control.user_commands)
         if (take_spellings(text, command->name))
             return command;
     return NULL;
@@ -99,7 +101,7 @@ bool define_command(struct debugger *debugger, const char *name)
 {
     if (!*name)
         return debugger_error(debugger, "Argument required (name of command to define).");
-    if (debugger->is_typed && debugger->has_terminal)
+    if (debugger->control.is_typed && debugger->control.has_terminal)
         buffer_format(&debugger->out,
                       "Type commands for definition of \"%s\".\n"
                       "End with a line saying just \"end\".\n",
@@ -111,9 +113,9 @@ bool define_command(struct debugger *debugger, const char *name)
         return debugger_error(debugger, "Junk in argument list: \"%s\"", name);
     struct user_command *command = take_user_command(debugger, &name);
     if (!command) {
-        array_push(&debugger->user_commands,
+        array_push(&debugger->control.user_commands,
                    (struct user_command){.name = arena_string(&debugger->settings->arena, name)});
-        command = array_last(&debugger->user_commands);
+        command = array_last(&debugger->control.user_commands);
     }
     command->body = keep_block(debugger, &block);
     return true;
@@ -151,13 +153,13 @@ bool run_user_command(struct debugger *debugger, const struct user_command *comm
 {
     AUTO_BUFFER body = {0};
     buffer_append(&body, command->body);
-    const char *outer = debugger->user_arguments;
-    const int loops = debugger->loops;
-    debugger->user_arguments = arguments;
-    debugger->loops = 0;
+    const char *outer = debugger->control.user_arguments;
+    const int loops = debugger->control.loops;
+    debugger->control.user_arguments = arguments;
+    debugger->control.loops = 0;
     const bool succeeded = run_block(debugger, &body);
-    debugger->loops = loops;
-    debugger->user_arguments = outer;
+    debugger->control.loops = loops;
+    debugger->control.user_arguments = outer;
     return succeeded;
 }
 
@@ -174,8 +176,8 @@ static uint64_t skip_arguments(const char **text, uint64_t most)
 
 bool substitute_arguments(struct debugger *debugger, const char *line, struct buffer *out)
 {
-    while (debugger->user_arguments && *line) {
-        const char *argument = debugger->user_arguments;
+    while (debugger->control.user_arguments && *line) {
+        const char *argument = debugger->control.user_arguments;
         if (strncmp(line, "$argc", 5) == 0) {
             buffer_decimal(out, skip_arguments(&argument, UINT64_MAX));
             line += 5;

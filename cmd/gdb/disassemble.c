@@ -1,12 +1,13 @@
 /* disassemble: a function or a range of addresses, with its source if that is wanted. */
-#include "cmd/engine/format/address_name.h"
 #include "cmd/gdb/code.h"
-#include "core/base/text.h"
+#include "cmd/gdb/source.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 
 struct dump {
     struct debugger *debugger;
-    struct disassembler disassembler;
-    bool shows_bytes, shows_source;
+    struct instruction_options options;
+    bool shows_source;
     const char *function;        /* that is dumped whole; NULL for a range */
     struct source_location last; /* of the line of source that was shown last */
     struct map lines_with_code;
@@ -17,26 +18,23 @@ static uint64_t line_key(const struct source_location *location, uint32_t line)
     return hash_mix(hash_bytes(span_of_string(location->file ?: "")), line);
 }
 
-static const struct source_location *location_at(const struct dump *dump, uint64_t address)
-{
-    return &pc_info_at(&dump->debugger->program, address, false)->levels[0].location;
-}
-
 static void note_lines(struct dump *dump, struct range range)
 {
-    for (uint64_t at = range.start; at < range.end && debugger_goes_on(dump->debugger); at++) {
-        const struct source_location *location = location_at(dump, at);
-        if (!process_is_code(&dump->debugger->program.process, at))
-            return;
-        map_put_number(&dump->lines_with_code, line_key(location, location->line), 1);
-    }
+    struct code_facts code;
+    for (uint64_t at = range.start;
+         at < range.end && code_describe(dump->debugger->program, at, &code, NULL) && code.is_code;
+         at++)
+        map_put_number(&dump->lines_with_code, line_key(&code.location, code.location.line), 1);
 }
 
 /* The lines without code that lead up to a line are shown with it. */
 static void print_source(struct dump *dump, uint64_t address, bool is_first)
 {
     struct debugger *debugger = dump->debugger;
-    const struct source_location *location = location_at(dump, address);
+    struct code_facts code;
+    if (!code_describe(debugger->program, address, &code, NULL))
+        return;
+    const struct source_location *location = &code.location;
     const bool stays_in_file =
         location->file && dump->last.file && strcmp(location->file, dump->last.file) == 0;
     if (!location->file || (stays_in_file && location->line == dump->last.line))
@@ -76,13 +74,13 @@ static void append_label(const struct dump *dump, uint64_t address, uint64_t ent
     append_code_label(dump->debugger, address, &name);
     if (!name.size)
         return;
-    size_t end = --name.size;
-    while (name.data[end - 1] >= '0' && name.data[end - 1] <= '9')
+    const char *text = buffer_text(&name);
+    const size_t length = name.size - strlen(">");
+    size_t end = length;
+    while (text[end - 1] >= '0' && text[end - 1] <= '9')
         end--;
-    buffer_append(out, buffer_span(&name));
-    buffer_string(out, end < name.size && (name.data[end - 1] == '+' || name.data[end - 1] == '-')
-                           ? ">"
-                           : "+0>");
+    const bool has_offset = end < length && (text[end - 1] == '+' || text[end - 1] == '-');
+    buffer_format(out, "%.*s%s>", (int)length, text, has_offset ? "" : "+0");
 }
 
 static bool dump_range(struct dump *dump, struct range range, uint64_t entry)
@@ -95,10 +93,10 @@ static bool dump_range(struct dump *dump, struct range range, uint64_t entry)
         if (dump->shows_source)
             print_source(dump, at, at == range.start);
         buffer_format(&debugger->out, "%s0x%0*jx", code_marker(debugger, at),
-                      2 * dump->disassembler.arch->word_size, at);
+                      2 * debugger_word_size(debugger), at);
         append_label(dump, at, entry);
         buffer_string(&debugger->out, ":\t");
-        const size_t length = code_append(debugger, &dump->disassembler, at, dump->shows_bytes);
+        const size_t length = print_instruction(debugger, &dump->options, at);
         if (!length)
             return false;
         buffer_byte(&debugger->out, '\n');
@@ -114,13 +112,18 @@ static bool dump_function(struct dump *dump, uint64_t address, const char *failu
     struct debugger *debugger = dump->debugger;
     range_array ranges = {0};
     AUTO_BUFFER name = {0};
-    code_function_ranges(debugger, address, &ranges);
+    struct code_facts code;
+    if (!code_describe(debugger->program, address, &code, NULL))
+        return false;
+    code_function_ranges(debugger->program, address, &ranges);
     if (!ranges.count)
         return debugger_error(debugger, "%s", failure);
-    const uint64_t entry =
-        pc_info_at(&debugger->program, address, false)->entry ?: ranges.items[0].start;
-    append_address_name(&debugger->program, entry, &name);
-    dump->function = name.size ? (name.size--, buffer_text(&name) + strlen(" <")) : "??";
+    const uint64_t entry = code.entry ?: ranges.items[0].start;
+    code_append_label(debugger->program, entry, LABEL_DEMANGLED, &name);
+    dump->function =
+        name.size ? arena_text(&debugger->scratch, span_slice(buffer_span(&name), strlen(" <"),
+                                                              name.size - strlen(" <>")))
+                  : "??";
     debugger_print(debugger, "Dump of assembler code for function %s:", dump->function);
     bool is_whole = true;
     array_each (range, &ranges) {
@@ -136,11 +139,11 @@ static bool dump_function(struct dump *dump, uint64_t address, const char *failu
 static bool dump_arguments(struct dump *dump, const char *text)
 {
     struct debugger *debugger = dump->debugger;
-    struct frame frame;
+    struct frame_facts frame;
     uint64_t start, end;
     if (!*text)
         return debugger_frame(debugger, &frame) &&
-               dump_function(dump, frame_code_address(&frame),
+               dump_function(dump, frame.code_address,
                              "No function contains program counter for selected frame.");
     AUTO_FREE char *first = take_argument(&text);
     if (!debugger_evaluate_address(debugger, first, &start))
@@ -158,21 +161,22 @@ static bool dump_arguments(struct dump *dump, const char *text)
 bool disassemble_command(struct debugger *debugger, const char *arguments)
 {
     struct dump dump = {.debugger = debugger};
+    bool shows_bytes = false;
     while (*arguments == '/') {
         const size_t length = strcspn(++arguments, SPACES);
         if (!length || strspn(arguments, "rbsm") < length)
             return debugger_error(debugger,
                                   length ? "Invalid disassembly modifier." : "Missing modifier.");
-        dump.shows_bytes |= strcspn(arguments, "rb") < length;
+        shows_bytes |= strcspn(arguments, "rb") < length;
         dump.shows_source |= strcspn(arguments, "sm") < length;
         arguments += length + strspn(arguments + length, SPACES);
     }
-    if (!code_open(debugger, &dump.disassembler))
+    if (!code_options(debugger, &dump.options))
         return false;
+    dump.options.shows_bytes = shows_bytes;
     const bool is_whole = dump_arguments(&dump, arguments);
     if (is_whole)
         debugger_print(debugger, "End of assembler dump.");
-    disassembler_close(&dump.disassembler);
     map_deinit(&dump.lines_with_code);
     return is_whole;
 }

@@ -1,94 +1,75 @@
 /* Expressions, as commands take them: in the selected frame, and in its language. */
+#include <dwarf.h>
+
+#include "cmd/engine/type.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
-
-static enum read_status read_nothing(struct target *target, uint64_t address, void *into,
-                                     size_t size)
-{
-    (void)target, (void)address, (void)into, (void)size;
-    return READ_ABSENT;
-}
-
-static void close_nothing(struct target *target)
-{
-    (void)target;
-}
-
-static struct program *bare_program(struct debugger *debugger)
-{
-    static const struct target_operations operations = {read_nothing, .close = close_nothing};
-    if (!debugger->bare.target) {
-        struct target *target = arena_new(&debugger->settings->arena, struct target);
-        *target = (struct target){&operations, &arch_x86_64, &debugger->session->diag, .name = ""};
-        debugger->bare =
-            (struct program){debugger->session, target, .max_value_size = DEFAULT_MAX_VALUE_SIZE};
-        debugger->bare.process = (struct process){.target = target, .arch = target->arch};
-    }
-    return &debugger->bare;
-}
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 
 /* Like gdb, a frame without a language leaves the last one in force. */
-static uint16_t language_at(struct debugger *debugger, const struct frame *selected)
+static void take_frame_language(struct debugger *debugger, const struct frame_facts *selected)
 {
-    struct frame frame;
-    if (selected && selected->info->record.language)
-        debugger->frame_language = selected->info->record.language;
-    for (size_t level = 0;
-         selected && !debugger->frame_language && stack_frame(selected->stack, level, &frame);
+    struct frame_facts frame;
+    if (selected->language)
+        debugger->frame_language = selected->language;
+    for (size_t level = 0; !debugger->frame_language && debugger_frame_at(debugger, level, &frame);
          level++)
-        debugger->frame_language = frame.info->record.language;
-    return debugger->language ?: debugger->frame_language ?: DW_LANG_C;
+        debugger->frame_language = frame.language;
 }
 
-struct evaluator debugger_evaluator(struct debugger *debugger)
+struct expression_scope debugger_scope(struct debugger *debugger)
 {
-    struct arena *arena = &debugger->values;
-    struct frame_context *context = arena_new(arena, struct frame_context);
-    struct frame *frame = arena_new(arena, struct frame);
-    if (debugger->is_loaded && debugger_frame(debugger, frame)) {
-        *context = context_of(frame, arena);
-    } else {
-        *context = (struct frame_context){
-            debugger->is_loaded ? &debugger->program : bare_program(debugger), .arena = arena};
-        *context = context_in_module(context, NULL);
-        frame = NULL;
+    struct expression_scope scope = {debugger_program(debugger), .kept = debugger->kept};
+    struct frame_facts frame;
+    if (debugger->program && debugger_frame(debugger, &frame)) {
+        scope.frame = frame.id;
+        take_frame_language(debugger, &frame);
     }
-    return (struct evaluator){
-        {context, frame}, &debugger->kept, .language = language_at(debugger, frame)};
+    scope.language = debugger->language ?: debugger->frame_language ?: DW_LANG_C;
+    return scope;
 }
 
-static bool succeeded(struct debugger *debugger, const struct value *value)
+struct held_value *debugger_evaluate(struct debugger *debugger, const char *text)
 {
-    return debugger_goes_on(debugger) &&
-           (!value->error || debugger_error(debugger, "%s", value->error));
+    if (!*text) {
+        debugger_error(debugger, "Argument required (expression to compute).");
+        return NULL;
+    }
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_ERROR error = {0};
+    struct held_value *value = value_evaluate(&scope, text, &error);
+    if (!value)
+        debugger_fail(debugger, &error);
+    return value;
 }
 
-bool debugger_evaluate(struct debugger *debugger, const char *text, struct value *out)
+struct held_value *debugger_read(struct debugger *debugger, const char *text)
 {
-    const struct evaluator evaluator = debugger_evaluator(debugger);
-    *out = *text
-               ? expression_value(&evaluator, text)
-               : value_error(evaluator.scope.context, "Argument required (expression to compute).");
-    return succeeded(debugger, out);
-}
-
-bool debugger_evaluate_type(struct debugger *debugger, const char *text, const struct type **out,
-                            bool *is_type_name)
-{
-    const struct evaluator evaluator = debugger_evaluator(debugger);
-    const struct value value = expression_type(&evaluator, text, is_type_name);
-    *out = value.type;
-    return succeeded(debugger, &value);
+    AUTO_VALUE *unread = debugger_evaluate(debugger, text);
+    if (!unread)
+        return NULL;
+    const struct value_facts facts = value_describe(unread);
+    if (type_kind_of(facts.type) == TYPE_UNKNOWN && facts.in_memory) {
+        debugger_error(debugger, "'%s' has unknown type; cast it to its declared type", text);
+        return NULL;
+    }
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_ERROR error = {0};
+    struct held_value *value = value_read(&scope, unread, &error);
+    if (!value)
+        debugger_fail(debugger, &error);
+    return value;
 }
 
 bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int64_t *out)
 {
-    struct value value;
-    if (!debugger_evaluate(debugger, text, &value))
+    AUTO_VALUE *value = debugger_evaluate(debugger, text);
+    if (!value)
         return false;
-    const struct evaluator evaluator = debugger_evaluator(debugger);
-    value = expression_integer(&evaluator, value);
-    *out = (int64_t)value_bits(&value);
-    return succeeded(debugger, &value);
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_ERROR error = {0};
+    return value_to_integer(&scope, value, out, &error) || debugger_fail(debugger, &error);
 }
 
 bool debugger_evaluate_address(struct debugger *debugger, const char *text, uint64_t *out)
@@ -96,14 +77,14 @@ bool debugger_evaluate_address(struct debugger *debugger, const char *text, uint
     int64_t number;
     if (!debugger_evaluate_integer(debugger, text, &number))
         return false;
-    *out = truncate_to((uint64_t)number, debugger->program.process.arch->word_size);
+    *out = truncate_to((uint64_t)number, debugger_word_size(debugger));
     return true;
 }
 
 bool assignment_command(struct debugger *debugger, const char *text)
 {
-    struct value value;
-    return debugger_evaluate(debugger, text, &value);
+    AUTO_VALUE *value = debugger_evaluate(debugger, text);
+    return value != NULL;
 }
 
 bool init_if_undefined_command(struct debugger *debugger, const char *text)
@@ -112,9 +93,33 @@ bool init_if_undefined_command(struct debugger *debugger, const char *text)
     if (*text != '$' || !equals)
         return debugger_error(debugger, "Init-if-undefined requires an assignment expression.");
     AUTO_FREE char *name = string_trimmed(text + 1, (size_t)(equals - text - 1));
-    const struct evaluator evaluator = debugger_evaluator(debugger);
-    return convenience_get(&evaluator, name).type->kind != TYPE_VOID ||
-           assignment_command(debugger, text);
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_VALUE *value = convenience_read(&scope, name, NULL);
+    return !value || value_describe(value).kind != TYPE_VOID || assignment_command(debugger, text);
+}
+
+const char *language_name(uint16_t language)
+{
+    switch (language) {
+    case DW_LANG_C89:
+    case DW_LANG_C:
+    case DW_LANG_C99:
+    case DW_LANG_C11:
+        return "c";
+    case DW_LANG_C_plus_plus:
+    case DW_LANG_C_plus_plus_03:
+    case DW_LANG_C_plus_plus_11:
+    case DW_LANG_C_plus_plus_14:
+        return "c++";
+    case DW_LANG_Rust:
+        return "rust";
+    case DW_LANG_Go:
+        return "go";
+    case DW_LANG_Mips_Assembler:
+        return "asm";
+    default:
+        return "unknown";
+    }
 }
 
 bool set_language(struct debugger *debugger, const char *value)
@@ -128,7 +133,7 @@ bool set_language(struct debugger *debugger, const char *value)
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         if (strcmp(value, language_name(languages[i])) == 0) {
             debugger->language = languages[i];
-            if (debugger_evaluator(debugger).scope.frame && debugger->frame_language &&
+            if (debugger_scope(debugger).frame.epoch && debugger->frame_language &&
                 strcmp(value, language_name(debugger->frame_language)) != 0)
                 debugger_print(debugger,
                                "Warning: the current language does not match this frame.");
@@ -141,5 +146,5 @@ bool set_language(struct debugger *debugger, const char *value)
 void get_language(struct debugger *debugger, struct buffer *out)
 {
     buffer_format(out, "%s%s", debugger->language ? "" : "auto; currently ",
-                  language_name(debugger_evaluator(debugger).language));
+                  language_name(debugger_scope(debugger).language));
 }

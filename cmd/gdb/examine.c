@@ -1,14 +1,17 @@
 /* x: memory as numbers, strings or instructions. */
+#include <dwarf.h>
+
+#include "cmd/engine/type.h"
 #include "cmd/gdb/code.h"
-#include "core/base/text.h"
+#include "cmd/gdb/values.h"
 
 struct examiner {
     struct debugger *debugger;
     struct examination *state;
-    struct evaluator evaluator;
+    struct expression_scope scope;
     struct format_options options;
-    struct disassembler disassembler;
-    const struct type *unit;
+    struct instruction_options code;
+    uint8_t unit_size;
 };
 
 static uint8_t default_size(const struct debugger *debugger, char letter)
@@ -16,7 +19,7 @@ static uint8_t default_size(const struct debugger *debugger, char letter)
     const uint8_t last = debugger->examination.size ?: 4;
     switch (letter) {
     case 'a':
-        return debugger->program.process.arch->word_size;
+        return debugger_word_size(debugger);
     case 'f':
         return last >= 4 ? last : 8;
     case 'c':
@@ -52,73 +55,49 @@ static bool take_format(struct debugger *debugger, const char **text, struct exa
     return true;
 }
 
-static const struct type *unit_type(struct program *program, const struct examination *state)
+static bool show_number(struct examiner *examiner)
 {
-    static const char *const names[] = {"int8_t", "int16_t", "int32_t", "int64_t"};
-    const uint8_t size = state->letter == 'i' ? 1 : state->size;
-    const bool is_text = state->letter == 's';
-    return type_make(program,
-                     (struct type){is_text ? TYPE_CHARACTER : TYPE_INTEGER, TYPE_IS_SIGNED, size,
-                                   !is_text || size == 1 ? 0
-                                   : size == 2           ? 'u'
-                                                         : 'U',
-                                   .name = names[__builtin_ctz(size)]});
-}
-
-static struct formatter formatter_of(const struct examiner *examiner, struct buffer *out)
-{
-    return (struct formatter){examiner->evaluator.scope.context, &examiner->options, out,
-                              .language = DW_LANG_C};
-}
-
-static bool show_number(struct examiner *examiner, struct buffer *out)
-{
-    struct formatter formatter = formatter_of(examiner, out);
-    const struct value value =
-        value_fetch(formatter.context, value_at(examiner->unit, examiner->state->next));
-    if (value.error)
-        return debugger_error(examiner->debugger, "%s", value.error);
-    format_value(&formatter, value);
-    examiner->state->next += examiner->unit->size;
+    struct debugger *debugger = examiner->debugger;
+    AUTO_ERROR error = {0};
+    AUTO_VALUE *value =
+        value_in_memory(&examiner->scope, examiner->state->next, examiner->unit_size, &error);
+    if (!value || !value_append(&examiner->scope, value, &examiner->options, STYLE_BARE,
+                                &debugger->out, &error))
+        return debugger_fail(debugger, &error);
+    examiner->state->next += examiner->unit_size;
     return true;
 }
 
 static bool has_character_at(const struct examiner *examiner, uint64_t address, bool *is_nul)
 {
-    uint64_t unit;
-    const bool is_there = process_read_uint(&examiner->debugger->program.process, address,
-                                            examiner->unit->size, &unit);
+    uint32_t unit = 0;
+    const bool is_there =
+        program_read(examiner->scope.program, address, &unit, examiner->unit_size, NULL);
     *is_nul = is_there && !unit;
     return is_there;
 }
 
-static void show_string(struct examiner *examiner, struct buffer *out)
+static bool show_string(struct examiner *examiner)
 {
-    struct formatter formatter = formatter_of(examiner, out);
     uint64_t *next = &examiner->state->next;
+    if (!memory_append_string(&examiner->scope, *next, examiner->unit_size, &examiner->options,
+                              &examiner->debugger->out, NULL))
+        return false;
     bool is_nul = false;
-    format_string_at(&formatter, *next, UINT64_MAX, examiner->unit);
     for (uint64_t left = examiner->options.elements ?: UINT64_MAX;
          left && !is_nul && has_character_at(examiner, *next, &is_nul); left--)
-        *next += examiner->unit->size;
+        *next += examiner->unit_size;
+    return true;
 }
 
 static bool show_item(struct examiner *examiner)
 {
     struct examination *state = examiner->state;
-    AUTO_BUFFER text = {0};
-    if (state->letter == 'i') {
-        const size_t length =
-            code_append(examiner->debugger, &examiner->disassembler, state->next, false);
-        state->next += length;
-        return length;
-    }
-    if (state->letter == 's')
-        show_string(examiner, &text);
-    else if (!show_number(examiner, &text))
-        return false;
-    append_printable(buffer_span(&text), &examiner->debugger->out);
-    return true;
+    if (state->letter != 'i')
+        return state->letter == 's' ? show_string(examiner) : show_number(examiner);
+    const size_t length = print_instruction(examiner->debugger, &examiner->code, state->next);
+    state->next += length;
+    return length > 0;
 }
 
 static void start_line(const struct examiner *examiner)
@@ -134,7 +113,7 @@ static void start_line(const struct examiner *examiner)
 /* To the start of the string that ends just before the address. */
 static void step_back_over_string(const struct examiner *examiner, uint64_t *address)
 {
-    const uint64_t size = examiner->unit->size;
+    const uint64_t size = examiner->unit_size;
     bool is_nul;
     for (uint64_t count = 0;
          count < (examiner->options.elements ?: UINT64_MAX) &&
@@ -146,10 +125,12 @@ static void step_back_over_string(const struct examiner *examiner, uint64_t *add
 static bool step_back(struct examiner *examiner, uint64_t count)
 {
     uint64_t *next = &examiner->state->next;
+    AUTO_ERROR error = {0};
     if (examiner->state->letter == 'i')
-        return code_step_back(examiner->debugger, &examiner->disassembler, count, next);
+        return code_step_back(examiner->scope.program, &examiner->code, count, next, &error) ||
+               debugger_fail(examiner->debugger, &error);
     if (examiner->state->letter != 's') {
-        *next -= count * examiner->unit->size;
+        *next -= count * examiner->unit_size;
         return true;
     }
     for (; count && debugger_goes_on(examiner->debugger); count--) {
@@ -157,7 +138,7 @@ static bool step_back(struct examiner *examiner, uint64_t count)
         step_back_over_string(examiner, next);
         if (*next == end)
             return debugger_error(examiner->debugger, "Cannot access memory at address 0x%jx",
-                                  end - examiner->unit->size);
+                                  end - examiner->unit_size);
     }
     return true;
 }
@@ -165,15 +146,13 @@ static bool step_back(struct examiner *examiner, uint64_t count)
 /* $_ is the last address that was shown, and $__ what is there. */
 static void remember(const struct examiner *examiner, uint64_t address)
 {
-    struct frame_context *context = examiner->evaluator.scope.context;
-    const struct type *type = type_make(
-        context->program, (struct type){TYPE_INTEGER, TYPE_IS_SIGNED, examiner->unit->size,
-                                        .name = examiner->unit->name});
-    const struct value contents = value_fetch(context, value_at(type, address));
-    convenience_set(examiner->evaluator.kept, "_",
-                    value_of_number(context, type_pointer_to(context->program, type), address));
-    if (!contents.error)
-        convenience_set(examiner->evaluator.kept, "__", contents);
+    const struct expression_scope *scope = &examiner->scope;
+    AUTO_VALUE *pointer = value_of_address(
+        scope->program, type_of_integer(scope->program, examiner->unit_size), address);
+    convenience_set(scope->kept, "_", pointer);
+    AUTO_VALUE *contents = value_in_memory(scope, address, examiner->unit_size, NULL);
+    if (contents)
+        convenience_set(scope->kept, "__", contents);
 }
 
 static bool show_items(struct examiner *examiner, uint64_t count)
@@ -219,7 +198,7 @@ static bool examine(struct examiner *examiner)
 bool examine_command(struct debugger *debugger, const char *arguments)
 {
     struct examination asked = debugger->examination;
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return debugger_error(debugger, "No core file is loaded.");
     asked.count = *arguments || asked.count <= 0 ? 1 : asked.count;
     if (!take_format(debugger, &arguments, &asked))
@@ -228,14 +207,14 @@ bool examine_command(struct debugger *debugger, const char *arguments)
         return debugger_error(debugger, "Argument required (starting display address).");
     if (*arguments && !debugger_evaluate_address(debugger, arguments, &asked.next))
         return false;
-    struct examiner examiner = {debugger, &asked, debugger_evaluator(debugger), debugger->print,
-                                .unit = unit_type(&debugger->program, &asked)};
+    struct examiner examiner = {debugger, &asked, debugger_scope(debugger), debugger->print,
+                                .unit_size = asked.letter == 'i' ? 1 : asked.size};
+    examiner.scope.language = DW_LANG_C;
     examiner.options.letter = asked.letter;
     examiner.options.pads_digits = true;
-    if (asked.letter == 'i' && !code_open(debugger, &examiner.disassembler))
+    if (asked.letter == 'i' && !code_options(debugger, &examiner.code))
         return false;
     const bool is_shown = examine(&examiner);
-    disassembler_close(&examiner.disassembler);
     if (is_shown) {
         asked.size = asked.letter == 's' ? 1 : asked.size;
         debugger->examination = asked;

@@ -2,7 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "cmd/gdb/debugger.h"
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
 #include "core/base/text.h"
 
 const char *take_path(struct debugger *debugger, const char **text)
@@ -37,7 +38,7 @@ bool file_command(struct debugger *debugger, const char *arguments)
         continue;
     const char *path = *arguments ? debugger_path(debugger, arguments) : NULL;
     AUTO_ERROR error = {0};
-    if (path && !finder_open(&debugger->session->finder, path, &error))
+    if (path && !session_check_executable(debugger->session, path, &error))
         return debugger_error(debugger, "%s: %s.", path, error.message);
     debugger->files.executable = path;
     debugger_reload(debugger);
@@ -51,7 +52,7 @@ bool core_file_command(struct debugger *debugger, const char *arguments)
     debugger->files.core = *arguments ? debugger_path(debugger, arguments) : NULL;
     if (*arguments)
         return debugger_open(debugger);
-    buffer_string(&debugger->out, debugger->is_typed ? "No core file now.\n" : "");
+    buffer_string(&debugger->out, debugger->control.is_typed ? "No core file now.\n" : "");
     return true;
 }
 
@@ -72,9 +73,9 @@ bool attach_command(struct debugger *debugger, const char *arguments)
 bool detach_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return debugger_error(debugger, "The program is not being run.");
-    if (!target_is_running(debugger->program.target))
+    if (!target_is_running(debugger_target(debugger)))
         return core_file_command(debugger, "");
     debugger_unload(debugger);
     debugger->files.pid = 0;
@@ -95,6 +96,20 @@ const char *debugger_absolute_path(struct debugger *debugger, const char *path)
     return arena_format(&debugger->settings->arena, "%s/%s", folder, path);
 }
 
+FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
+                           struct error *error)
+{
+    if (is_crash_file(&debugger->files, path) ||
+        (debugger->program && program_uses_file(debugger->program, path))) {
+        error_set(error, ERROR_REFUSED, "fastbt is reading that file");
+        return NULL;
+    }
+    FILE *file = fopen(path, mode);
+    if (!file)
+        error_from_errno(error, errno);
+    return file;
+}
+
 bool pwd_command(struct debugger *debugger, const char *arguments)
 {
     if (*arguments)
@@ -112,9 +127,9 @@ bool cd_command(struct debugger *debugger, const char *arguments)
     /* These are opened again later. */
     debugger->files.core = debugger_absolute_path(debugger, debugger->files.core);
     debugger->files.executable = debugger_absolute_path(debugger, debugger->files.executable);
-    debugger->session->cache.path = settings->cache.path =
-        debugger_absolute_path(debugger, settings->cache.path);
+    settings->cache.path = debugger_absolute_path(debugger, settings->cache.path);
+    session_rename_cache(debugger->session, settings->cache.path);
     if (chdir(folder))
         return debugger_error(debugger, "%s: %s.", folder, strerror(errno));
-    return !debugger->is_typed || pwd_command(debugger, "");
+    return !debugger->control.is_typed || pwd_command(debugger, "");
 }

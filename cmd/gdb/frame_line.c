@@ -1,37 +1,15 @@
 /* The line that stands for a frame or a thread, worded as gdb's commands have it. */
-#include "cmd/gdb/debugger.h"
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/source.h"
+#include "cmd/gdb/stack.h"
 #include "core/base/text.h"
-#include "core/elf/demangle.h"
-#include "dwarf/info/names.h"
 
 struct text_writer debugger_writer(struct debugger *debugger)
 {
-    return (struct text_writer){&debugger->out, &debugger->report,
+    return (struct text_writer){&debugger->out, &debugger->last.report,
                                 debugger->settings->color == COLOR_ALWAYS,
-                                .sink = debugger->silence ? NULL : debugger->settings->sink,
-                                .shows_only_presence = debugger->shows_only_presence};
-}
-
-struct report_frame debugger_describe(struct debugger *debugger, const struct frame *frame,
-                                      struct report_options options, struct report *report)
-{
-    options.format = debugger->print;
-    return report_build_frame(frame, &options, report);
-}
-
-/* gdb cuts the parameters off a name by parsing it, which fails for lambdas and ABI tags. */
-static const char *name_with_parameters(const struct frame *frame, struct arena *arena)
-{
-    if (!frame->location->has_debug_information)
-        return NULL;
-    const char *symbol =
-        origin_get(frame->info->record.pool, frame->function->scopes[0].origin).symbol;
-    AUTO_BUFFER name = {0};
-    if (symbol && language_is_cxx(frame->info->record.language))
-        demangle(symbol, NAME_AS_DEFINED, &name);
-    return strchr(buffer_text(&name), '{') || strstr(buffer_text(&name), "[abi:")
-               ? arena_printable(arena, buffer_span(&name))
-               : NULL;
+                                .sink = debugger->control.silence ? NULL : debugger->settings->sink,
+                                .shows_only_presence = debugger->frame_style.shows_only_presence};
 }
 
 static const char *styled_file(const struct debugger *debugger,
@@ -51,16 +29,16 @@ static const char *styled_file(const struct debugger *debugger,
 struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread, size_t level,
                                      struct report_frame shown)
 {
-    struct arena *arena = &debugger->values;
+    struct arena *arena = &debugger->scratch;
     struct source_location *location = arena_copy(arena, shown.location, sizeof *location);
-    struct frame frame;
+    struct frame_facts frame;
     shown.location = location;
     const char *function = location->function ?: "";
     if (location->has_debug_information &&
         (strpbrk(function, "[{") || strstr(function, "<lambda")) &&
-        program_gives(&debugger->program, GIVES_RECORDS) &&
-        stack_frame(program_stack(&debugger->program, thread - 1), level, &frame))
-        location->function = name_with_parameters(&frame, arena) ?: location->function;
+        program_frame(debugger->program, thread - 1, level, &frame, NULL))
+        location->function =
+            frame_name_with_parameters(debugger->program, frame.id, arena) ?: location->function;
     const char *file = styled_file(debugger, location);
     location->file = file == location->file ? file : arena_printable(arena, span_of_string(file));
     if (!debugger->frame_style.hides_entry_values)
@@ -73,49 +51,55 @@ struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread,
     return shown;
 }
 
-void print_frame(struct debugger *debugger, const struct frame *frame)
+void print_frame(struct debugger *debugger, const struct frame_facts *frame)
 {
     struct report_options options = debugger->settings->report;
     options.locals = false;
     CLEANUP(report_deinit) struct report report;
-    struct report_frame shown =
-        debugger_restyle(debugger, debugger->thread, frame->level,
-                         debugger_describe(debugger, frame, options, &report));
+    struct report_frame shown;
+    if (!debugger_describe(debugger, frame, options, &report, &shown))
+        return;
+    shown = debugger_restyle(debugger, debugger->thread, frame->id.level, shown);
     struct source_location location = *shown.location;
-    location.function = name_with_parameters(frame, &report.arena) ?: location.function;
+    location.function = frame_name_with_parameters(debugger->program, frame->id, &debugger->scratch)
+                            ?: location.function;
     shown.location = &location;
     struct text_writer writer = debugger_writer(debugger);
     writer.report = &report;
-    text_frame(&writer, &shown, frame->level);
+    text_frame(&writer, &shown, frame->id.level);
 }
 
 void print_selected_frame(struct debugger *debugger)
 {
-    struct frame frame = {0};
-    if (debugger_frame(debugger, &frame) && frame.info) {
+    struct frame_facts frame;
+    if (debugger_frame(debugger, &frame)) {
         print_frame(debugger, &frame);
-        print_source_line(debugger, frame.location, frame_code_address(&frame));
+        print_source_line(debugger, frame.location, frame.code_address);
     }
 }
 
 void print_current_frame(struct debugger *debugger)
 {
-    /* The innermost frame is printed when a core is loaded, and must not wait for types. */
-    if (!debugger->level) {
-        const struct report_frame *top = &debugger_top(debugger)->frames.items[0];
-        const struct text_writer writer = debugger_writer(debugger);
-        const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
-        text_frame(&writer, &shown, 0);
-        print_source_line(debugger, top->location, top->pc);
-    } else {
+    if (debugger->level) {
         print_selected_frame(debugger);
+        return;
     }
+    /* The innermost frame is printed when a core is loaded, and must not wait for types. */
+    const struct report_thread *thread = debugger_top(debugger);
+    if (!thread)
+        return;
+    const struct report_frame *top = &thread->frames.items[0];
+    const struct text_writer writer = debugger_writer(debugger);
+    const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
+    text_frame(&writer, &shown, 0);
+    print_source_line(debugger, top->location, top->pc);
 }
 
 void print_current_thread(struct debugger *debugger, const char *opening)
 {
-    const struct report_thread *thread = debugger_top(debugger);
-    buffer_format(&debugger->out, "[%s %u (", opening, thread->number);
-    text_thread_id(thread, &debugger->out);
+    const struct report_thread thread =
+        report_thread_of(debugger->program, debugger->thread - 1, &debugger->scratch);
+    buffer_format(&debugger->out, "[%s %u (", opening, thread.number);
+    text_thread_id(&thread, &debugger->out);
     buffer_string(&debugger->out, ")]\n");
 }

@@ -1,16 +1,36 @@
 /* Selecting frames: frame, up, down and frame apply; and a frame's variables. */
 #include "cmd/gdb/apply.h"
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/source.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
+#include "core/base/brackets.h"
 
-static struct call_stack *current_stack(struct debugger *debugger)
+bool debugger_frame_at(struct debugger *debugger, size_t level, struct frame_facts *out)
 {
-    return program_stack(debugger_program(debugger), debugger->thread - 1);
+    return program_frame(debugger_program(debugger), debugger->thread - 1, level, out, NULL);
+}
+
+bool debugger_frame(struct debugger *debugger, struct frame_facts *out)
+{
+    if (!debugger->program)
+        return debugger_error(debugger, "No stack.");
+    struct program *program = debugger_program(debugger);
+    const size_t depth = program_stack_depth(program, debugger->thread - 1, debugger->level + 1);
+    /* The stack may have become shorter, as by `set backtrace past-main off`. */
+    if (debugger_goes_on(debugger))
+        debugger->level = MAX(depth, 1) - 1;
+    AUTO_ERROR error = {0};
+    return program_frame(program, debugger->thread - 1, debugger->level, out, &error) ||
+           debugger_fail(debugger, &error);
 }
 
 /* How many frames `bt` would show, counting no further than `most`. */
 static size_t depth_up_to(struct debugger *debugger, uint64_t most)
 {
-    return stack_depth(current_stack(debugger),
-                       MIN(most, debugger->settings->report.frame_limit ?: SIZE_MAX));
+    return program_stack_depth(debugger_program(debugger), debugger->thread - 1,
+                               MIN(most, debugger->settings->report.frame_limit ?: SIZE_MAX));
 }
 
 static bool select_level(struct debugger *debugger, const char *text)
@@ -29,30 +49,33 @@ static bool select_level(struct debugger *debugger, const char *text)
 bool function_is_named(const char *function, const char *name)
 {
     const size_t length = strlen(name);
-    for (const char *at = function; at && length; at = strstr(at, "::"), at = at ? at + 2 : NULL)
-        if (strncmp(at, name, length) == 0 &&
-            (!at[length] || at[length] == '(' ||
-             (at[length] == '<' && function[strlen(function) - 1] == '>' &&
-              !strstr(at + length, ">::"))))
-            return true;
+    for (const char *at = function; at && length;) {
+        if (strncmp(at, name, length) == 0) {
+            const char *rest = at + length;
+            if (!*rest || *rest == '(' || (*rest == '<' && !rest[name_bracketed_length(rest)]))
+                return true;
+        }
+        const char *scope = name_first_scope_operator(at);
+        at = scope ? scope + 2 : NULL;
+    }
     return false;
 }
 
 static bool select_function(struct debugger *debugger, const char *name)
 {
-    struct frame frame;
+    struct frame_facts frame;
     uint64_t address;
     if (!*name)
         return debugger_error(debugger, "Missing function name argument");
-    for (size_t level = 0; stack_frame(current_stack(debugger), level, &frame); level++)
+    for (size_t level = 0; debugger_frame_at(debugger, level, &frame); level++)
         if (function_is_named(frame.location->function, name)) {
             debugger->level = level;
             return true;
         }
     if (!debugger_find_function(debugger, name, &address))
         return false;
-    for (size_t level = 0; stack_frame(current_stack(debugger), level, &frame); level++)
-        if (frame.kind != FRAME_INLINE && frame.info->entry == address) {
+    for (size_t level = 0; debugger_frame_at(debugger, level, &frame); level++)
+        if (frame.kind != FRAME_INLINE && frame.entry == address) {
             debugger->level = level;
             return true;
         }
@@ -61,7 +84,7 @@ static bool select_function(struct debugger *debugger, const char *name)
 
 bool select_frame_command(struct debugger *debugger, const char *arguments)
 {
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return debugger_error(debugger, *arguments ? "No registers." : "No stack.");
     if (take_keyword(&arguments, "f|unction"))
         return select_function(debugger, arguments);
@@ -78,16 +101,17 @@ static bool apply_to_frames(struct debugger *debugger, const range_array *levels
     const size_t selected = debugger->level;
     bool succeeded = true;
     array_each (range, levels)
-        for (size_t level = range->start; level < range->end && succeeded && !debugger->has_quit;
-             level++) {
+        for (size_t level = range->start;
+             level < range->end && succeeded && !debugger->control.has_quit; level++) {
             const size_t start = debugger->out.size;
-            struct frame frame;
+            struct frame_facts frame;
             debugger->level = level;
             succeeded = debugger_frame(debugger, &frame);
-            debugger->silence += flags.is_silent; /* so that the heading can be taken back */
+            debugger->control.silence +=
+                flags.is_silent; /* so that the heading can be taken back */
             if (succeeded && !flags.is_quiet)
                 print_frame(debugger, &frame);
-            debugger->silence -= flags.is_silent;
+            debugger->control.silence -= flags.is_silent;
             succeeded = succeeded && run_applied(debugger, flags, command, start);
             debugger->thread = thread;
         }
@@ -127,7 +151,7 @@ static bool take_frames(struct debugger *debugger, const char **text, range_arra
 
 static bool frame_apply(struct debugger *debugger, const char *arguments)
 {
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return debugger_error(debugger, "No stack.");
     range_array levels = {0};
     const bool succeeded =
@@ -175,16 +199,16 @@ bool tfaas_command(struct debugger *debugger, const char *arguments)
 /* As in gdb, a count that is given stops at the stack's end without an error. */
 static bool move(struct debugger *debugger, const char *arguments, bool is_up)
 {
-    struct frame frame;
+    struct frame_facts frame;
     int64_t count = 1;
     if (!debugger_frame(debugger, &frame) ||
         (*arguments && !debugger_evaluate_integer(debugger, arguments, &count)))
         return false;
     const uint64_t distance = count < 0 ? -(uint64_t)count : (uint64_t)count;
     debugger->level = is_up == (count >= 0)
-                          ? depth_up_to(debugger, saturating_add(frame.level + 1, distance)) - 1
-                          : frame.level - MIN(frame.level, distance);
-    return *arguments || debugger->level != frame.level ||
+                          ? depth_up_to(debugger, saturating_add(frame.id.level + 1, distance)) - 1
+                          : frame.id.level - MIN(frame.id.level, distance);
+    return *arguments || debugger->level != frame.id.level ||
            debugger_error(debugger, is_up
                                         ? "Initial frame selected; you cannot go up."
                                         : "Bottom (innermost) frame selected; you cannot go down.");

@@ -20,9 +20,9 @@ struct gdb_request {
 };
 
 struct gdb_outcome {
-    int status;        /* as gdb would exit */
-    bool wants_report; /* there is a core, but no command came after its loading */
+    int status;              /* as gdb would exit */
+    bool wants_report;       /* there is a core, but no command came after its loading */
+    struct session *session; /* the last that it used, for the caller to store and release */
 };
 
-struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
-                           const struct gdb_request *request);
+struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *request);

@@ -30,7 +30,7 @@ bool help_command(struct debugger *debugger, const char *arguments)
     const char *name = arguments;
     if (!*arguments) {
         list_commands(debugger, gdb_commands, "");
-        array_each (own, &debugger->user_commands)
+        array_each (own, &debugger->control.user_commands)
             debugger_print(debugger, "%s -- %s", own->name,
                            own->help.size ? (const char *)own->help.data : "User-defined.");
         return true;
@@ -131,10 +131,10 @@ static void complete_command_name(struct debugger *debugger, const struct comman
     for (const struct command *command = table; command->spellings; command++)
         if (command->help)
             offer_spelling(out, command->spellings);
-    array_each (own, &debugger->user_commands)
+    array_each (own, &debugger->control.user_commands)
         if (table == gdb_commands)
             completions_offer(out, own->name);
-    array_each (alias, &debugger->aliases)
+    array_each (alias, &debugger->control.aliases)
         if (table == gdb_commands)
             completions_offer(out, alias->name);
 }

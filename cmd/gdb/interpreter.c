@@ -2,24 +2,15 @@
 #include <unistd.h>
 
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/gdb/script.h"
-#include "cmd/print/output.h"
+#include "cmd/gdb/source.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 #include "cmd/print/summary.h"
 
 enum { MAX_COMMAND_NESTING = 1024, DEFAULT_LIST_SIZE = 10 };
-
-const char *append_escape(const char *at, struct buffer *out)
-{
-    static const char letters[] = "abefnrtv", controls[] = "\a\b\033\f\n\r\t\v";
-    const char *letter = strchr(letters, *at);
-    const size_t digits = MIN(strspn(at, "01234567"), 3);
-    unsigned code = letter ? (uint8_t)controls[letter - letters] : digits ? 0 : (uint8_t)*at;
-    for (size_t i = 0; i < digits; i++)
-        code = code * 8 + (unsigned)(at[i] - '0');
-    buffer_byte(out, (uint8_t)code);
-    return at + MAX(digits, 1);
-}
 
 bool echo_command(struct debugger *debugger, const char *text)
 {
@@ -37,21 +28,36 @@ bool quit_command(struct debugger *debugger, const char *arguments)
     int64_t status = 0;
     if (*arguments && !debugger_evaluate_integer(debugger, arguments, &status))
         return false;
-    debugger->quit_status = (int)(status & 0xff);
-    return debugger->has_quit = true;
+    debugger->control.quit_status = (int)(status & 0xff);
+    debugger->control.has_quit = true;
+    return true;
 }
 
-/* One that met a damaged cache is taken back, and run again without it. */
-static bool run_built_in(struct debugger *debugger, const char *text)
+const struct command *take_command(const struct command *table, const char **text)
 {
-    const size_t printed = debugger->out.size, kept = debugger->kept.history.count;
-    bool succeeded = run_from_table(debugger, gdb_commands, "", text);
-    while (debugger_recover(debugger)) {
-        debugger->out.size = MIN(debugger->out.size, printed);
-        debugger->kept.history.count = MIN(debugger->kept.history.count, kept);
-        succeeded = run_from_table(debugger, gdb_commands, "", text);
-    }
-    return succeeded;
+    for (; table->spellings; table++)
+        if (take_spellings(text, table->spellings))
+            return table;
+    return NULL;
+}
+
+bool undefined_command(struct debugger *debugger, const char *kind, const char *text)
+{
+    return debugger_error(debugger, "Undefined %scommand: \"%.*s\".  Try \"help%s%.*s\".", kind,
+                          (int)(*kind ? strlen(text) : command_word_length(text)), text,
+                          *kind ? " " : "", (int)(*kind ? strlen(kind) - 1 : 0), kind);
+}
+
+bool run_from_table(struct debugger *debugger, const struct command *table, const char *kind,
+                    const char *text)
+{
+    const struct command *command = take_command(table, &text);
+    if (!command)
+        return undefined_command(debugger, kind, text);
+    AUTO_ERROR error = {0};
+    if (debugger->program && !program_can_give(debugger->program, command->needs, &error))
+        return debugger_fail(debugger, &error);
+    return command->run(debugger, text);
 }
 
 bool run_command(struct debugger *debugger, const char *text)
@@ -59,13 +65,13 @@ bool run_command(struct debugger *debugger, const char *text)
     text += strspn(text, SPACES);
     if (!*text || *text == '#')
         return true;
-    if (debugger->nesting == MAX_COMMAND_NESTING)
+    if (debugger->control.nesting == MAX_COMMAND_NESTING)
         return debugger_error(debugger, "Commands are nested deeper than the limit of %d.",
                               MAX_COMMAND_NESTING);
     if (!debugger_goes_on(debugger))
         return false;
     AUTO_FREE char *trimmed = string_trimmed(text, strlen(text));
-    if (debugger->traces_commands)
+    if (debugger->control.traces_commands)
         debugger_print(debugger, "+%s", trimmed);
     const char *rest = trimmed;
     const struct alias *alias = take_alias(debugger, &rest);
@@ -73,15 +79,15 @@ bool run_command(struct debugger *debugger, const char *text)
         alias ? string_format("%s%s%s", alias->command, *rest ? " " : "", rest) : NULL;
     text = rest = expanded ?: trimmed;
     const struct user_command *own = take_user_command(debugger, &rest);
-    const struct arena outer_values = debugger->values;
-    debugger->values = (struct arena){0};
-    debugger->nesting++;
-    const bool succeeded =
-        own ? run_user_command(debugger, own, rest) : run_built_in(debugger, text);
-    debugger->nesting--;
-    arena_deinit(&debugger->values);
-    debugger->values = outer_values;
-    if (!debugger->silence)
+    const struct arena outer_scratch = debugger->scratch;
+    debugger->scratch = (struct arena){0};
+    debugger->control.nesting++;
+    const bool succeeded = own ? run_user_command(debugger, own, rest)
+                               : run_from_table(debugger, gdb_commands, "", text);
+    debugger->control.nesting--;
+    arena_deinit(&debugger->scratch);
+    debugger->scratch = outer_scratch;
+    if (!debugger->control.silence)
         sink_drain(debugger->settings->sink, &debugger->out);
     return succeeded;
 }
@@ -90,42 +96,10 @@ static void run_commands(struct debugger *debugger, const gdb_command_array *com
                          bool *last_succeeded)
 {
     array_each (command, commands)
-        if (command->is_early == early && !debugger->has_quit)
+        if (command->is_early == early && !debugger->control.has_quit)
             *last_succeeded = (command->is_file            ? run_file
                                : command->is_source_folder ? directory_command
                                                            : run_command)(debugger, command->text);
-}
-
-/* After attaching, gdb prints the innermost frame without its number. */
-static void print_stop_place(struct debugger *debugger)
-{
-    const struct report_frame *top = &debugger_top(debugger)->frames.items[0];
-    const struct text_writer writer = debugger_writer(debugger);
-    const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
-    text_frame_body(&writer, &shown);
-    buffer_byte(&debugger->out, '\n');
-    print_source_line(debugger, top->location, top->pc);
-}
-
-bool debugger_open(struct debugger *debugger)
-{
-    if (!debugger_load(debugger))
-        return false;
-    const struct target *target = debugger->program.target;
-    array_each (thread, &target->threads)
-        if (!target_is_running(target) || thread->outer_lwp != target->outer_pid)
-            buffer_format(&debugger->out, "[New LWP %u]\n", thread_shown_lwp(thread));
-    if (target_is_running(target)) {
-        print_stop_place(debugger);
-        return true;
-    }
-    debugger_top(debugger);
-    const struct text_writer writer = debugger_writer(debugger);
-    text_heading(&writer);
-    print_current_frame(debugger);
-    if (target->threads.count > 1)
-        print_current_thread(debugger, "Current thread is");
-    return true;
 }
 
 /* Says why the program died, and selects the first frame of its own code. */
@@ -137,7 +111,8 @@ static bool open_at_place(struct debugger *debugger)
     options.summary = true;
     options.frame_limit = options.only_thread = 1;
     CLEANUP(report_deinit) struct report report;
-    report_build(&debugger->program, &options, &report);
+    if (!report_build(debugger->program, &options, &report, NULL))
+        return false;
     struct text_writer writer = debugger_writer(debugger);
     writer.report = &report;
     text_heading(&writer);
@@ -145,7 +120,7 @@ static bool open_at_place(struct debugger *debugger)
     debugger->thread = report.summary.place ? report.summary.thread : report_failed_thread(&report);
     debugger->level = report.summary.place ? report.summary.level : 0;
     buffer_byte(&debugger->out, '\n');
-    if (debugger->program.target->threads.count > 1)
+    if (debugger_target(debugger)->threads.count > 1)
         print_current_thread(debugger, "Current thread is");
     print_current_frame(debugger);
     return true;
@@ -160,36 +135,59 @@ static bool has_typed_input(const struct gdb_request *request)
     return ungetc(getchar(), stdin) != EOF;
 }
 
-struct gdb_outcome gdb_run(struct settings *settings, struct session *session,
-                           const struct gdb_request *request)
+static void debugger_deinit(struct debugger *debugger)
 {
-    struct debugger debugger = {settings,
-                                session,
-                                request->files,
-                                .print = settings->report.format,
-                                .max_value_size = DEFAULT_MAX_VALUE_SIZE,
-                                .listing.size = DEFAULT_LIST_SIZE,
-                                .logging.path = "gdb.txt",
-                                .prompt = request->opens_at_place ? "(fastbt) " : "(gdb) ",
-                                .is_typed = !request->is_batch};
+    debugger->control.has_quit = true;
+    debugger_unload(debugger);
+    sink_flush(debugger->settings->sink, &debugger->out);
+    sink_log_to(debugger->settings->sink, NULL, false);
+    if (debugger->logging.file)
+        fclose(debugger->logging.file);
+    kept_values_destroy(debugger->kept);
+    program_close(debugger->empty);
+    arena_deinit(&debugger->scratch);
+    buffer_deinit(&debugger->out);
+    buffer_deinit(&debugger->control.last_command);
+    array_deinit(&debugger->control.user_commands);
+    array_deinit(&debugger->control.aliases);
+    array_deinit(&debugger->listing.directories);
+    array_deinit(&debugger->listing.substitutions);
+}
+
+struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *request)
+{
+    struct debugger debugger = {
+        .settings = settings,
+        .session = settings_start_session(settings),
+        .files = request->files,
+        .kept = kept_values_create(),
+        .print = settings->report.format,
+        .max_value_size = DEFAULT_MAX_VALUE_SIZE,
+        .listing.size = DEFAULT_LIST_SIZE,
+        .logging.path = "gdb.txt",
+        .control = {.prompt = request->opens_at_place ? "(fastbt) " : "(gdb) ",
+                    .is_typed = !request->is_batch},
+    };
     bool has_work = request->opens_at_place, succeeded = true;
     array_each (command, &request->commands)
         has_work |= !command->is_early;
     run_commands(&debugger, &request->commands, true, &succeeded);
-    has_work = has_work || (!debugger.has_quit && has_typed_input(request));
-    if (has_work && has_target(&debugger.files) && !debugger.is_loaded && !debugger.has_quit)
+    has_work = has_work || (!debugger.control.has_quit && has_typed_input(request));
+    if (has_work && has_target(&debugger.files) && !debugger.program && !debugger.control.has_quit)
         succeeded = (request->opens_at_place ? open_at_place : debugger_open)(&debugger);
-    if (request->opens_at_place && !debugger.is_loaded && !debugger.has_quit) {
-        debugger.has_quit = true;
-        debugger.quit_status = STATUS_NO_ANSWER;
+    if (request->opens_at_place && !debugger.program && !debugger.control.has_quit) {
+        debugger.control.has_quit = true;
+        debugger.control.quit_status = STATUS_NO_ANSWER;
     }
     run_commands(&debugger, &request->commands, false, &succeeded);
     sink_flush(settings->sink, &debugger.out);
-    if (has_work && !debugger.has_quit && has_typed_input(request))
+    if (has_work && !debugger.control.has_quit && has_typed_input(request))
         run_prompt(&debugger);
     settings->report.format = debugger.print;
+    const bool has_quit = debugger.control.has_quit;
     debugger_deinit(&debugger);
-    return (struct gdb_outcome){debugger.has_quit ? debugger.quit_status
-                                                  : request->is_batch && !succeeded,
-                                !has_work && has_target(&request->files) && !debugger.has_quit};
+    return (struct gdb_outcome){
+        .status = has_quit ? debugger.control.quit_status : request->is_batch && !succeeded,
+        .wants_report = !has_work && has_target(&request->files) && !has_quit,
+        .session = debugger.session};
 }

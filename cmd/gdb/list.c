@@ -1,6 +1,5 @@
 /* Lines of source: that of a frame, and list. */
-#include "cmd/gdb/place.h"
-#include "cmd/print/output.h"
+#include "cmd/gdb/source.h"
 
 static void set_place(struct debugger *debugger, const struct source_location *location,
                       uint64_t address)
@@ -20,14 +19,14 @@ static void say_missing(struct debugger *debugger, uint64_t line, const char *fa
 {
     const char *file = debugger->listing.place.file;
     AUTO_BUFFER text = {0};
-    if (debugger->silence || strcmp(debugger->last_missing_file ?: "", file) == 0) {
+    if (debugger->control.silence || strcmp(debugger->listing.last_missing_file ?: "", file) == 0) {
         buffer_format(&debugger->out, "%ju\tin %s\n", line, file);
     } else {
         buffer_format(&text, "%ju\t%s: %s.\n", line, file, failure);
         sink_flush(debugger->settings->sink, &debugger->out);
         sink_error(debugger->settings->sink, &text);
     }
-    debugger->last_missing_file = file;
+    debugger->listing.last_missing_file = file;
 }
 
 void print_source_line(struct debugger *debugger, const struct source_location *location,
@@ -48,23 +47,31 @@ void print_source_line(struct debugger *debugger, const struct source_location *
         return;
     }
     buffer_format(&debugger->out, "%u\t%s\n", location->line, buffer_text(&line));
-    debugger->last_missing_file = NULL;
+    debugger->listing.last_missing_file = NULL;
+}
+
+uint64_t count_lines(const struct buffer *source)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < source->size; i++)
+        count += source->data[i] == '\n' || i + 1 == source->size;
+    return count;
 }
 
 /* From `first` up to, not including, `end`. */
-static bool list_lines(struct debugger *debugger, const struct named_place *place, uint64_t first,
+static bool list_lines(struct debugger *debugger, const struct linespec *spec, uint64_t first,
                        uint64_t end)
 {
     struct listing *listing = &debugger->listing;
     AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
-    uint64_t count;
     AUTO_ERROR error = {0};
-    const bool is_read = place_read(debugger, &place->location, &source, &path, &count, &error);
+    const bool is_read = debugger_read_source(debugger, &spec->location, &source, &path, &error);
+    const uint64_t count = count_lines(&source);
     if (is_read && first > count)
         return debugger_error(debugger, "Line number %ju out of range; %s has %ju lines.", first,
-                              place->location.file, count);
-    set_place(debugger, &place->location, place->address);
+                              spec->location.file, count);
+    set_place(debugger, &spec->location, spec->address);
     listing->first = first;
     listing->next = is_read ? MAX(first, MIN(end, count + 1)) : first;
     if (!is_read)
@@ -93,43 +100,43 @@ static uint64_t lines_before(uint64_t line, uint64_t count)
     return line > count ? line - count : 1;
 }
 
-static bool list_around(struct debugger *debugger, const struct named_place *place)
+static bool list_around(struct debugger *debugger, const struct linespec *spec)
 {
-    const uint64_t first = lines_before(place->location.line, list_size(debugger) / 2);
-    return list_lines(debugger, place, first, first + list_size(debugger));
+    const uint64_t first = lines_before(spec->location.line, list_size(debugger) / 2);
+    return list_lines(debugger, spec, first, first + list_size(debugger));
 }
 
 static bool list_more(struct debugger *debugger, bool goes_back)
 {
     const struct listing *listing = &debugger->listing;
-    struct named_place place;
-    if (!place_current(debugger, &place))
+    struct linespec spec;
+    if (!linespec_current(debugger, &spec))
         return false;
     if (!listing->first || !listing->place.file)
-        return list_around(debugger, &place);
+        return list_around(debugger, &spec);
     if (!goes_back)
-        return list_lines(debugger, &place, listing->next, listing->next + list_size(debugger));
+        return list_lines(debugger, &spec, listing->next, listing->next + list_size(debugger));
     if (listing->first == 1)
-        return debugger_error(debugger, "Already at the start of %s.", place.location.file);
-    return list_lines(debugger, &place, lines_before(listing->first, list_size(debugger)),
+        return debugger_error(debugger, "Already at the start of %s.", spec.location.file);
+    return list_lines(debugger, &spec, lines_before(listing->first, list_size(debugger)),
                       listing->first);
 }
 
-static bool parse_listed(struct debugger *debugger, const char *text, struct named_place *place)
+static bool parse_listed(struct debugger *debugger, const char *text, struct linespec *spec)
 {
-    return place_parse(debugger, text, place) &&
-           (place->location.file || debugger_error(debugger, "No line number known for %s.", text));
+    return linespec_parse(debugger, text, spec) &&
+           (spec->location.file || debugger_error(debugger, "No line number known for %s.", text));
 }
 
 static bool list_range(struct debugger *debugger, const char *from, const char *to)
 {
-    struct named_place first = {0};
+    struct linespec first = {0};
     if (*from && !parse_listed(debugger, from, &first))
         return false;
     const uint64_t start = MAX(first.location.line, 1);
     if (*from && !*to)
         return list_lines(debugger, &first, start, start + list_size(debugger));
-    struct named_place last = first;
+    struct linespec last = first;
     if (!parse_listed(debugger, to, &last))
         return false;
     if (*from && strcmp(first.location.file, last.location.file) != 0)
@@ -147,11 +154,11 @@ bool list_command(struct debugger *debugger, const char *arguments)
         AUTO_FREE char *from = string_trimmed(arguments, (size_t)(comma - arguments));
         return list_range(debugger, from, comma + 1 + strspn(comma + 1, SPACES));
     }
-    struct named_place place = {0};
-    if (!parse_listed(debugger, arguments, &place))
+    struct linespec spec = {0};
+    if (!parse_listed(debugger, arguments, &spec))
         return false;
-    if (place.named_by == NAMED_BY_ADDRESS)
-        debugger_print(debugger, "0x%jx is in %s (%s:%u).", place.address,
-                       place.location.function ?: "??", place.location.file, place.location.line);
-    return list_around(debugger, &place);
+    if (spec.named_by == NAMED_BY_ADDRESS)
+        debugger_print(debugger, "0x%jx is in %s (%s:%u).", spec.address,
+                       spec.location.function ?: "??", spec.location.file, spec.location.line);
+    return list_around(debugger, &spec);
 }

@@ -1,8 +1,8 @@
 /* find, dump and append: ranges of memory as plain bytes. */
 #include <errno.h>
 
-#include "cmd/engine/expression/builtin.h"
-#include "cmd/gdb/debugger.h"
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/values.h"
 
 enum { PAGE = 4096 };
 
@@ -10,24 +10,24 @@ enum { PAGE = 4096 };
 static bool read_step(struct debugger *debugger, uint64_t address, uint64_t most,
                       struct buffer *out)
 {
-    struct frame_context context = {&debugger->program, .arena = &debugger->values};
     const size_t size = MIN(most, PAGE - address % PAGE);
-    const bool is_read = context_read(&context, address, buffer_room(out, size), size);
+    const bool is_read =
+        program_read(debugger->program, address, buffer_room(out, size), size, NULL);
     out->size += is_read ? size : 0;
     return is_read;
 }
 
 static bool evaluate_bytes(struct debugger *debugger, const char *text, struct buffer *out)
 {
-    struct value value;
-    if (!debugger_evaluate(debugger, text, &value))
+    AUTO_VALUE *value = debugger_read(debugger, text);
+    if (!value)
         return false;
-    value = value_fetch(debugger_evaluator(debugger).scope.context, value);
-    if (value.error || !value_is_known(&value))
-        return debugger_error(debugger, "%s", value.error ?: "value has been optimized out");
-    if (type_strip(value.type)->kind == TYPE_FUNCTION || type_strip(value.type)->kind == TYPE_VOID)
+    const struct value_facts facts = value_describe(value);
+    if (!facts.is_known)
+        return debugger_error(debugger, "value has been optimized out");
+    if (facts.kind == TYPE_FUNCTION || facts.kind == TYPE_VOID)
         return debugger_error(debugger, "A function or a void value has no bytes.");
-    buffer_append(out, value.bytes);
+    buffer_append(out, facts.bytes);
     return true;
 }
 
@@ -100,15 +100,12 @@ static bool take_pattern(struct debugger *debugger, const char *text, struct sea
 
 static void print_match(struct debugger *debugger, uint64_t address)
 {
-    const struct evaluator evaluator = debugger_evaluator(debugger);
-    struct frame_context *context = evaluator.scope.context;
-    const struct value pointer =
-        value_of_number(context, type_pointer_to(context->program, &builtin_void), address);
+    AUTO_VALUE *pointer = value_of_address(debugger->program, NULL, address);
     struct format_options options = debugger->print;
     options.letter = 'a';
-    debugger_append_value(debugger, &options, pointer, &debugger->out);
+    debugger_show_value(debugger, &options, pointer);
     buffer_byte(&debugger->out, '\n');
-    convenience_set(&debugger->kept, "_", pointer);
+    convenience_set(debugger->kept, "_", pointer);
 }
 
 /* The window keeps the bytes in which a match may still begin. */
@@ -140,7 +137,7 @@ static uint64_t print_matches(struct debugger *debugger, const struct search *se
 bool find_command(struct debugger *debugger, const char *arguments)
 {
     struct search search = {.most = UINT64_MAX};
-    if (!*arguments || !debugger->is_loaded)
+    if (!*arguments || !debugger->program)
         return debugger_error(debugger,
                               *arguments ? "No core is loaded." : "Missing search parameters.");
     const bool is_valid = take_search_options(debugger, &arguments, &search) &&
@@ -150,9 +147,8 @@ bool find_command(struct debugger *debugger, const char *arguments)
     buffer_deinit(&search.pattern);
     if (!is_valid || !debugger_goes_on(debugger))
         return false;
-    convenience_set(
-        &debugger->kept, "numfound",
-        value_of_number(debugger_evaluator(debugger).scope.context, &builtin_int, count));
+    AUTO_VALUE *found = value_of_int((int32_t)count);
+    convenience_set(debugger->kept, "numfound", found);
     if (count)
         debugger_print(debugger, "%ju pattern%s found.", count, count > 1 ? "s" : "");
     else
@@ -199,7 +195,7 @@ static bool save(struct debugger *debugger, const char *arguments, const char *m
         return debugger_error(
             debugger,
             "fastbt saves \"memory FILE START END\" or \"value FILE EXPRESSION\", in binary.");
-    if (!*arguments || !debugger->is_loaded)
+    if (!*arguments || !debugger->program)
         return debugger_error(debugger, *arguments ? "No core is loaded." : "Missing filename.");
     const char *path = take_path(debugger, &arguments);
     AUTO_BUFFER bytes = {0};
@@ -207,13 +203,10 @@ static bool save(struct debugger *debugger, const char *arguments, const char *m
     if (is_value ? !evaluate_bytes(debugger, arguments, &bytes)
                  : !parse_range(debugger, arguments, &range) || !copy_range(debugger, range, NULL))
         return false;
-    /* The command is about to be run again, and must not append twice. */
-    if (session_has_damaged_cache(debugger->session))
-        return false;
-    const char *failure;
-    FILE *file = debugger_open_output(debugger, path, mode, &failure);
+    AUTO_ERROR error = {0};
+    FILE *file = debugger_open_output(debugger, path, mode, &error);
     if (!file)
-        return debugger_error(debugger, "%s: %s.", path, failure);
+        return debugger_error(debugger, "%s: %s.", path, error.message);
     const bool is_copied = (!bytes.size || fwrite(bytes.data, bytes.size, 1, file)) &&
                            copy_range(debugger, range, file);
     const bool has_failed = ferror(file);

@@ -1,71 +1,19 @@
 /* print, output and call; and the values that they have kept. */
 #include <stddef.h>
 
-#include "cmd/engine/format/type_name.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/setting.h"
-#include "core/base/text.h"
+#include "cmd/gdb/values.h"
 
-/* A string speaks for itself. */
-static bool shows_type(const struct type *type)
+bool debugger_show_value(struct debugger *debugger, const struct format_options *options,
+                         struct held_value *value)
 {
-    while (type->kind == TYPE_QUALIFIED)
-        type = type->target;
-    const struct type *target = type->target;
-    while (target->kind == TYPE_QUALIFIED)
-        target = target->target;
-    static const char *const characters[] = {"char", "wchar_t", "char16_t", "char32_t"};
-    for (size_t i = 0; type->kind == TYPE_POINTER && !type->name && i < COUNT_OF(characters); i++)
-        if (target->name && strcmp(target->name, characters[i]) == 0)
-            return false;
-    return type_strip(type)->kind == TYPE_POINTER || type_strip(type)->kind == TYPE_REFERENCE;
-}
-
-static void append_in_parentheses(const struct formatter *formatter, const struct type *type)
-{
-    buffer_byte(formatter->out, '(');
-    append_type_name(type, formatter->language, formatter->out);
-    buffer_string(formatter->out, ") ");
-}
-
-/* Appends the type where gdb shows one. Returns the value to show after it. */
-static struct value append_prefix(const struct formatter *formatter, struct value value)
-{
-    struct value whole;
-    const bool is_dynamic = formatter->options->dynamic_types;
-    if (shows_type(value.type)) {
-        if (is_dynamic && value_dynamic_pointer(formatter->context, value, &whole))
-            value = whole;
-        append_in_parentheses(formatter, value.type);
-    } else if (is_dynamic && value_dynamic(formatter->context, value, &whole)) {
-        append_in_parentheses(formatter, (value = whole).type);
-    }
-    return value;
-}
-
-void debugger_append_value(struct debugger *debugger, const struct format_options *options,
-                           struct value value, struct buffer *out)
-{
-    const struct evaluator evaluator = debugger_evaluator(debugger);
-    AUTO_BUFFER text = {0};
+    const struct expression_scope scope = debugger_scope(debugger);
     struct format_options heeded = *options;
     heeded.raw |= debugger->settings->report.no_printers;
-    struct formatter formatter = {evaluator.scope.context, &heeded, &text,
-                                  .language = evaluator.language};
-    if (value.is_unsaved)
-        buffer_string(&text, "<not saved>");
-    else if (type_strip(value.type)->kind == TYPE_VOID)
-        buffer_string(&text, "void");
-    else if ((has_letter(&formatter) && !type_is_aggregate(value.type) &&
-              type_strip(value.type)->kind != TYPE_REFERENCE) ||
-             value_is_absent(&value))
-        format_value(&formatter, value);
-    else if (value.type == &flags_register_type)
-        append_flags(formatter.context->program->process.arch->flag_names,
-                     (uint64_t)value_bits(&value), &text);
-    else if (!format_view(&formatter, value, true))
-        format_value(&formatter, append_prefix(&formatter, value));
-    append_printable_lines(buffer_text(&text), out);
+    AUTO_ERROR error = {0};
+    return value_append(&scope, value, &heeded, STYLE_PRINT, &debugger->out, &error) ||
+           debugger_fail(debugger, &error);
 }
 
 /* The options are the settings of `set print`, for one command. */
@@ -133,36 +81,27 @@ static bool take_letter(struct debugger *debugger, const char **text, const char
     return true;
 }
 
-static bool evaluate_whole(struct debugger *debugger, const char *text, struct value *out)
-{
-    if (!debugger_evaluate(debugger, text, out))
-        return false;
-    if (out->type->kind == TYPE_UNKNOWN && out->in_memory)
-        return debugger_error(debugger, "'%s' has unknown type; cast it to its declared type",
-                              text);
-    *out = value_fetch(debugger_evaluator(debugger).scope.context, *out);
-    return !out->error || debugger_error(debugger, "%s", out->error);
-}
-
-static void print_numbered(struct debugger *debugger, const struct format_options *options,
-                           size_t number, struct value value)
+static bool print_numbered(struct debugger *debugger, const struct format_options *options,
+                           size_t number, struct held_value *value)
 {
     buffer_format(&debugger->out, "$%zu = ", number);
-    debugger_append_value(debugger, options, value, &debugger->out);
+    const bool is_shown = debugger_show_value(debugger, options, value);
     buffer_byte(&debugger->out, '\n');
+    return is_shown;
 }
 
 static bool print_and_keep(struct debugger *debugger, const char *text, bool shows_void)
 {
     struct format_options options = debugger->print;
-    struct value value;
     if (!take_options(debugger, &text, &options) ||
-        !take_letter(debugger, &text, "print", &options) ||
-        !evaluate_whole(debugger, *text ? text : "$", &value))
+        !take_letter(debugger, &text, "print", &options))
         return false;
-    if (shows_void || type_strip(value.type)->kind != TYPE_VOID)
-        print_numbered(debugger, &options, history_add(&debugger->kept, value), value);
-    return true;
+    AUTO_VALUE *value = debugger_read(debugger, *text ? text : "$");
+    if (!value)
+        return false;
+    if (!shows_void && value_describe(value).kind == TYPE_VOID)
+        return true;
+    return print_numbered(debugger, &options, history_add(debugger->kept, value), value);
 }
 
 bool print_command(struct debugger *debugger, const char *arguments)
@@ -178,36 +117,35 @@ bool call_command(struct debugger *debugger, const char *arguments)
 bool output_command(struct debugger *debugger, const char *arguments)
 {
     struct format_options options = debugger->print;
-    struct value value;
-    if (!take_letter(debugger, &arguments, "output", &options) ||
-        !evaluate_whole(debugger, arguments, &value))
+    if (!take_letter(debugger, &arguments, "output", &options))
         return false;
-    debugger_append_value(debugger, &options, value, &debugger->out);
-    return true;
+    AUTO_VALUE *value = debugger_read(debugger, arguments);
+    return value && debugger_show_value(debugger, &options, value);
 }
 
 bool show_convenience_command(struct debugger *debugger)
 {
-    for (size_t i = debugger->kept.variables.count; i-- > 0;) {
-        const struct convenience_variable *variable = &debugger->kept.variables.items[i];
-        buffer_format(&debugger->out, "$%s = ", variable->name);
-        debugger_append_value(debugger, &debugger->print, variable->value, &debugger->out);
+    const struct kept_list variables = convenience_list(debugger->kept);
+    bool is_shown = true;
+    for (size_t i = variables.count; is_shown && i-- > 0;) {
+        buffer_format(&debugger->out, "$%s = ", variables.items[i].name);
+        is_shown = debugger_show_value(debugger, &debugger->print, variables.items[i].value);
         buffer_byte(&debugger->out, '\n');
     }
-    return true;
+    return is_shown;
 }
 
 /* The last ten, or the ten around a number. */
 bool show_values_command(struct debugger *debugger, const char *arguments)
 {
     enum { SHOWN = 10 };
-    const size_t count = debugger->kept.history.count;
-    int64_t middle = (int64_t)count - SHOWN / 2 + 1;
+    int64_t middle = (int64_t)history_list(debugger->kept).count - SHOWN / 2 + 1;
     if (*arguments && !debugger_evaluate_integer(debugger, arguments, &middle))
         return false;
+    const struct kept_list history = history_list(debugger->kept);
     const size_t first = middle > SHOWN / 2 ? (size_t)middle - SHOWN / 2 : 1;
-    for (size_t number = first; number < first + SHOWN && number <= count; number++)
-        print_numbered(debugger, &debugger->print, number,
-                       debugger->kept.history.items[number - 1]);
+    for (size_t number = first; number < first + SHOWN && number <= history.count; number++)
+        if (!print_numbered(debugger, &debugger->print, number, history.items[number - 1].value))
+            return false;
     return true;
 }

@@ -1,5 +1,6 @@
 /* enable, disable and info pretty-printer. The built-in printers are switched as one. */
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/values.h"
 
 #define PRETTY_PRINTER "pr|etty-printer"
 

@@ -1,9 +1,7 @@
 /* printf and eval: C's conversions, applied to expressions. */
-#include <limits.h>
-#include <wchar.h>
-
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/script.h"
+#include "cmd/gdb/values.h"
 #include "core/base/text.h"
 
 enum { MAX_FIELD_WIDTH = 65536 };
@@ -21,7 +19,7 @@ struct conversion {
 struct request {
     struct buffer format;
     ARRAY(struct conversion) conversions;
-    ARRAY(struct value) values;
+    ARRAY(struct held_value *) values;
     bool is_command; /* the text will be run */
 };
 
@@ -61,7 +59,7 @@ static bool parse_conversion(struct debugger *debugger, const char *start, struc
     at += has_precision;
     const uint64_t precision = take_digits(&at);
     const size_t modifiers = MIN(strspn(at, "hlLzjt"), 2);
-    const uint8_t word = debugger->is_loaded ? debugger->program.process.arch->word_size : 8;
+    const uint8_t word = debugger_word_size(debugger);
     const uint8_t size = !modifiers                     ? 4
                          : *at == 'h'                   ? (modifiers == 1 ? 2 : 1)
                          : modifiers == 2 || *at == 'j' ? 8
@@ -95,8 +93,8 @@ static bool read_request(struct debugger *debugger, const char *text, struct req
     }
     while (*text++ == ',' && text[strspn(text, SPACES)]) {
         AUTO_FREE char *argument = take_argument(&text);
-        struct value value;
-        if (!debugger_evaluate(debugger, argument, &value))
+        struct held_value *value = debugger_evaluate(debugger, argument);
+        if (!value)
             return false;
         array_push(&request->values, value);
     }
@@ -120,123 +118,65 @@ static void append_converted(const struct conversion *conversion, struct buffer 
     va_end(arguments);
 }
 
-static void append_character(uint64_t code, bool is_wide, struct buffer *out)
+static bool convert_real(const struct expression_scope *scope, const struct conversion *conversion,
+                         struct held_value *value, struct buffer *out, struct error *error)
 {
-    const size_t size =
-        is_wide ? wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)code, &(mbstate_t){0})
-                : (size_t)-1;
-    if (size == (size_t)-1)
-        buffer_byte(out, is_wide ? '?' : (uint8_t)code);
-    else
-        out->size += size;
-}
-
-/* These three return NULL, or an error. */
-static const char *read_text(const struct evaluator *evaluator, const struct conversion *conversion,
-                             struct value value, struct buffer *out)
-{
-    struct frame_context *context = evaluator->scope.context;
-    const struct type *type = type_strip(value.type);
-    if (type_strip(type->kind == TYPE_REFERENCE ? type->target : type)->kind == TYPE_STRUCTURE)
-        return expression_text(evaluator, value, out).error;
-    const bool is_held = !value.in_memory && type_strip(value.type)->kind == TYPE_ARRAY;
-    const size_t width = conversion->is_wide ? 4 : 1;
-    value = is_held ? value : expression_integer(evaluator, value);
-    if (value.error || !value_is_known(&value))
-        return value.error ?: "value has been optimized out";
-    const uint64_t address = is_held ? 0 : (uint64_t)value_bits(&value);
-    if (!is_held && !address) {
-        buffer_string(out, "(null)");
-        return NULL;
-    }
-    for (uint64_t i = 0; i < conversion->precision && !context->program->is_interrupted; i++) {
-        uint8_t bytes[4];
-        if (!is_held && !context_read(context, address + i * width, bytes, width))
-            return value_unreadable(context).error;
-        const uint64_t code = is_held ? span_element(value.bytes, i, width)
-                                      : span_element((struct span){bytes, width}, 0, width);
-        if (!code)
-            break;
-        append_character(code, conversion->is_wide, out);
-    }
-    return NULL;
-}
-
-static long double real_of(const struct value *value)
-{
-    float single;
-    double twice;
-    AUTO_BUFFER text = {0};
-    if (value->bytes.size == sizeof single)
-        return *(float *)memcpy(&single, value->bytes.data, sizeof single);
-    if (value->bytes.size == sizeof twice)
-        return *(double *)memcpy(&twice, value->bytes.data, sizeof twice);
-    format_float(value, &text);
-    return strtold(buffer_text(&text), NULL);
-}
-
-static const char *convert_real(const struct evaluator *evaluator,
-                                const struct conversion *conversion, struct value value,
-                                struct buffer *out)
-{
-    const bool is_real = type_strip(value.type)->kind == TYPE_FLOAT;
-    value = is_real ? value_fetch(evaluator->scope.context, value)
-                    : expression_integer(evaluator, value);
-    if (value.error || !value_is_known(&value))
-        return value.error ?: "value has been optimized out";
-    value.type = type_strip(value.type);
-    const long double real = is_real ? real_of(&value) : (int64_t)value_bits(&value);
+    long double real;
+    if (!value_to_real(scope, value, &real, error))
+        return false;
     if (conversion->start[conversion->before_length] == 'L')
         append_converted(conversion, out, (char[]){'L', conversion->letter, 0}, real);
     else
         append_converted(conversion, out, (char[]){conversion->letter, 0}, (double)real);
-    return NULL;
+    return true;
 }
 
-static const char *convert(const struct evaluator *evaluator, const struct conversion *conversion,
-                           struct value value, struct buffer *out)
+static bool convert(const struct expression_scope *scope, const struct conversion *conversion,
+                    struct held_value *value, struct buffer *out, struct error *error)
 {
     const char letter = conversion->letter;
     AUTO_BUFFER text = {0};
     if (strchr("eEfFgGaA", letter))
-        return convert_real(evaluator, conversion, value, out);
+        return convert_real(scope, conversion, value, out, error);
     if (letter == 's') {
-        const char *error = read_text(evaluator, conversion, value, &text);
+        const struct text_request request = {conversion->is_wide, conversion->precision};
+        if (!value_to_text(scope, value, request, &text, error))
+            return false;
         append_converted(conversion, out, "s", buffer_text(&text));
-        return error;
+        return true;
     }
-    value = expression_integer(evaluator, value);
-    if (value.error)
-        return value.error;
-    const uint64_t bits = (uint64_t)sign_extend((uint64_t)value_bits(&value), value.bytes.size);
-    if (letter == 'c')
-        append_character(bits, conversion->is_wide, &text);
+    int64_t number;
+    if (!value_to_integer(scope, value, &number, error))
+        return false;
+    const uint64_t bits = (uint64_t)number;
+    if (letter == 'c' && conversion->is_wide)
+        append_wide_character(bits, &text);
+    else if (letter == 'c')
+        buffer_byte(&text, (uint8_t)bits);
     else if (letter == 'p')
-        buffer_format(&text, bits ? "0x%jx" : "(nil)", (uint64_t)value_bits(&value));
+        buffer_format(&text, bits ? "0x%jx" : "(nil)", bits);
     if (letter == 'c' || letter == 'p')
         append_converted(conversion, out, "s", buffer_text(&text));
     else
         append_converted(conversion, out, (char[]){'j', letter, 0},
                          strchr("di", letter) ? (uint64_t)sign_extend(bits, conversion->size)
                                               : truncate_to(bits, conversion->size));
-    return NULL;
+    return true;
 }
 
 static bool append_request(struct debugger *debugger, struct request *request, struct buffer *out)
 {
-    const struct evaluator evaluator = debugger_evaluator(debugger);
+    const struct expression_scope scope = debugger_scope(debugger);
     const char *literal = (const char *)request->format.data;
     size_t used = 0;
     array_each (conversion, &request->conversions) {
         AUTO_BUFFER text = {0};
         buffer_format(out, "%.*s", (int)(conversion->start - literal), literal);
         literal = conversion->end;
-        const char *error =
-            conversion->letter == '%'
-                ? NULL
-                : convert(&evaluator, conversion, request->values.items[used++], &text);
-        if (error)
-            return debugger_error(debugger, "%s", error);
+        AUTO_ERROR error = {0};
+        if (conversion->letter != '%' &&
+            !convert(&scope, conversion, request->values.items[used++], &text, &error))
+            return debugger_fail(debugger, &error);
         const size_t before = out->size;
         append_printable_lines(conversion->letter == '%' ? "%" : buffer_text(&text), out);
         /* `echo` or `printf` would turn an escape into the control byte that it stands for. */
@@ -259,6 +199,8 @@ static bool append_formatted(struct debugger *debugger, const char *arguments, b
         read_request(debugger, arguments, &request) && append_request(debugger, &request, out);
     buffer_deinit(&request.format);
     array_deinit(&request.conversions);
+    array_each (value, &request.values)
+        value_release(*value);
     array_deinit(&request.values);
     return is_printed;
 }
@@ -273,7 +215,6 @@ bool eval_command(struct debugger *debugger, const char *arguments)
     AUTO_BUFFER text = {0};
     AUTO_BUFFER command = {0};
     if (!append_formatted(debugger, arguments, true, &text) ||
-        session_has_damaged_cache(debugger->session) ||
         !substitute_arguments(debugger, buffer_text(&text), &command))
         return false;
     /* To any other command, a newline at the end is only a space. */

@@ -1,7 +1,8 @@
 /* The process and its files: info auxv, files, proc, program and symbol. */
-#include "cmd/gdb/debugger.h"
-#include "core/base/text.h"
-#include "core/elf/demangle.h"
+#include "cmd/gdb/process_info.h"
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 
 enum { LONGEST_AUXILIARY_STRING = 4096 };
 
@@ -49,8 +50,7 @@ static void print_auxiliary(struct debugger *debugger, uint64_t type, uint64_t v
         debugger_print(debugger, "%ju", value);
     else if (tag.form == AS_HEX)
         debugger_print(debugger, "0x%jx", value);
-    else if (process_read_string(&debugger->program.process, value, LONGEST_AUXILIARY_STRING,
-                                 &text))
+    else if (program_read_string(debugger->program, value, LONGEST_AUXILIARY_STRING, &text, NULL))
         debugger_print(debugger, "0x%jx \"%s\"%s", value, buffer_text(&text),
                        text.size == LONGEST_AUXILIARY_STRING ? "..." : "");
     else
@@ -61,9 +61,9 @@ static void print_auxiliary(struct debugger *debugger, uint64_t type, uint64_t v
 bool info_auxv_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return debugger_error(debugger, "The program has no auxiliary information now.");
-    const struct target *target = debugger->program.target;
+    const struct target *target = debugger_target(debugger);
     const size_t word_size = target->arch->word_size;
     struct cursor in = cursor_over(target->auxiliary_vector);
     if (!cursor_left(&in))
@@ -75,31 +75,37 @@ bool info_auxv_command(struct debugger *debugger, const char *arguments)
     return true;
 }
 
+/* It has no file if the program has no executable. */
+static struct module_facts executable_of(struct debugger *debugger)
+{
+    struct module_facts executable = {.path = ""};
+    program_executable(debugger->program, &debugger->scratch, &executable);
+    return executable;
+}
+
 bool info_inferiors_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
     debugger_print(debugger, "  Num  %-17s %-20s %-17s ", "Description", "Connection",
                    "Executable");
-    if (!debugger->is_loaded) {
+    if (!debugger->program) {
         debugger_print(debugger, "* 1    %-17s %-20s %-17s ", "<null>", "", "");
         return true;
     }
-    struct process *process = &debugger->program.process;
-    const struct target *target = process->target;
-    struct binary *binary =
-        process->executable ? module_binary(process, process->executable) : NULL;
+    const struct target *target = debugger_target(debugger);
+    const struct module_facts executable = executable_of(debugger);
     debugger_print(debugger, "* 1    process %-9u %-20s %s ", target->outer_pid ?: target->pid,
                    target_is_running(target) ? "1 (native)" : "1 (core)",
-                   binary ? elf_real_path(binary->elf) : "");
+                   executable.real_file ?: "");
     return true;
 }
 
 bool info_program_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
-    struct frame frame;
-    if (debugger->is_loaded && target_is_running(debugger->program.target) &&
-        stack_frame(program_stack(debugger_program(debugger), debugger->thread - 1), 0, &frame))
+    struct frame_facts frame;
+    if (debugger->program && target_is_running(debugger_target(debugger)) &&
+        debugger_frame_at(debugger, 0, &frame))
         debugger_print(debugger, "Program stopped at 0x%jx.", frame.pc);
     else
         debugger_print(debugger, "The program being debugged is not being run.");
@@ -123,21 +129,20 @@ static void print_mappings(struct debugger *debugger, const struct target *targe
 
 bool info_proc_command(struct debugger *debugger, const char *arguments)
 {
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return debugger_error(debugger, "No current process: you must name one.");
-    const struct target *target = debugger->program.target;
+    const struct target *target = debugger_target(debugger);
     const bool wants_all = take_keyword(&arguments, "a|ll"),
                wants_mappings = take_keyword(&arguments, "m|appings");
     if (!take_keyword(&arguments, "e|xe") && *arguments)
         return debugger_error(debugger,
                               "A core has only \"info proc exe\" and \"info proc mappings\".");
-    const struct module *executable = debugger->program.process.executable;
     if (target_is_running(target))
         debugger_print(debugger, "process %u", target->outer_pid);
     if (target_is_running(target) && !wants_mappings) {
         debugger_print(debugger, "cmdline = '%.*s'", (int)target->command.size,
                        (const char *)target->command.data ?: "");
-        debugger_print(debugger, "exe = '%s'", executable ? executable->path : "");
+        debugger_print(debugger, "exe = '%s'", executable_of(debugger).path);
     } else if (!wants_mappings)
         debugger_print(debugger, "exe = '%.*s'", (int)target->command.size,
                        (const char *)target->command.data ?: "");
@@ -150,27 +155,22 @@ bool info_proc_command(struct debugger *debugger, const char *arguments)
 
 static void print_extent(struct debugger *debugger, uint64_t start, uint64_t size)
 {
-    const int digits = 2 * debugger->program.process.arch->word_size;
+    const int digits = 2 * debugger_word_size(debugger);
     buffer_format(&debugger->out, "\t0x%0*jx - 0x%0*jx is ", digits, start, digits, start + size);
 }
 
-static void print_sections(struct debugger *debugger, struct module *module)
+static void print_sections(struct debugger *debugger, const struct module_facts *module,
+                           bool is_executable)
 {
-    struct process *process = &debugger->program.process;
-    const struct binary *binary = module_binary(process, module);
-    if (!binary)
-        return;
-    array_each (section, &binary->elf->sections) {
-        if (!(section->flags & SHF_ALLOC))
-            continue;
-        print_extent(debugger, section->address + module->bias, section->declared_size);
-        if (module == process->executable)
+    array_each (section, &module->sections) {
+        print_extent(debugger, section->range.start, section->range.end - section->range.start);
+        if (is_executable)
             debugger_print(debugger, "%s", section->name);
         else if (module->is_vdso)
             debugger_print(debugger, "%s in system-supplied DSO at 0x%jx", section->name,
-                           module->range.start);
+                           module->start);
         else
-            debugger_print(debugger, "%s in %s", section->name, module->link_name ?: module->path);
+            debugger_print(debugger, "%s in %s", section->name, module->name);
     }
 }
 
@@ -178,76 +178,49 @@ static void print_file_name(struct debugger *debugger, const char *heading, cons
 {
     buffer_format(&debugger->out, "Local %s file:\n\t", heading);
     debugger_print(debugger, "`%s', file type elf%d.", debugger_absolute_path(debugger, path),
-                   8 * debugger->program.process.arch->word_size);
+                   8 * debugger_word_size(debugger));
 }
 
 bool info_files_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return true;
-    struct process *process = &debugger->program.process;
-    struct module *executable = process->executable;
-    const struct binary *binary = executable ? module_binary(process, executable) : NULL;
-    if (binary)
+    const struct module_facts executable = executable_of(debugger);
+    if (executable.file)
         debugger_print(debugger, "Symbols from \"%s\".",
-                       debugger_absolute_path(debugger, binary->elf->path));
+                       debugger_absolute_path(debugger, executable.file));
     if (debugger->files.pid)
         debugger_print(debugger, "Native process:");
     else
         print_file_name(debugger, "core dump", debugger->files.core);
-    array_each (region, &process->target->regions) {
+    const region_array *regions = &debugger_target(debugger)->regions;
+    array_each (region, regions) {
         print_extent(debugger, region->address, region->size);
-        debugger_print(debugger, "load%td", region - process->target->regions.items + 1);
+        debugger_print(debugger, "load%td", region - regions->items + 1);
     }
-    if (binary) {
-        print_file_name(debugger, "exec", binary->elf->path);
-        buffer_format(&debugger->out, "\tEntry point: 0x%jx\n",
-                      binary->elf->header.entry + executable->bias);
-        print_sections(debugger, executable);
+    if (executable.file) {
+        print_file_name(debugger, "exec", executable.file);
+        buffer_format(&debugger->out, "\tEntry point: 0x%jx\n", executable.entry);
+        print_sections(debugger, &executable, true);
     }
-    array_each (module, process->link_order.count ? &process->link_order : &process->modules)
-        if (*module != executable)
-            print_sections(debugger, *module);
+    const struct module_list libraries =
+        program_libraries(debugger->program, "", &debugger->scratch);
+    array_each (library, &libraries)
+        print_sections(debugger, library, false);
     return true;
 }
 
-/* Among aliases, gdb takes the file's own before those of its separate debug file. */
-static void prefer_exported(const struct binary *binary, struct symbol *symbol)
+static void print_symbol(struct debugger *debugger, const struct symbol_facts *symbol)
 {
-    uint32_t number = binary->exported.count;
-    if (binary->debug &&
-        symbol_table_previous(&binary->exported, symbol->address, symbol->address, &number))
-        symbol->name = symbol_table_get(&binary->exported, number).name;
-}
-
-static bool print_symbol_at(struct debugger *debugger, uint64_t address)
-{
-    struct process *process = &debugger->program.process;
-    struct module *module = debugger->is_loaded ? process_module_at(process, address) : NULL;
-    struct binary *binary = module ? module_binary(process, module) : NULL;
-    if (!binary)
-        return false;
-    address -= module->bias;
-    const struct section *section = elf_section_at(binary->elf, address);
-    struct symbol symbol;
-    const bool is_stub = binary_plt_stub(binary, address, &symbol);
-    if (!section || (!is_stub && !symbols_at(binary_symbols(binary), address, &symbol)))
-        return false;
     AUTO_BUFFER text = {0};
-    if (!is_stub)
-        prefer_exported(binary, &symbol);
-    append_symbol_name(symbol.name, &text);
-    buffer_string(&text, is_stub ? "@plt" : "");
-    if (address != symbol.address)
-        buffer_format(&text, " + %ju", address - symbol.address);
-    buffer_format(&text, " in section %s", section->name);
-    if (module != process->executable)
-        buffer_format(&text, " of %s", module->link_name ?: module->path);
-    else if (process->modules.count > 1)
-        buffer_format(&text, " of %s", elf_real_path(binary->elf));
+    buffer_string(&text, symbol->name);
+    if (symbol->offset)
+        buffer_format(&text, " + %ju", symbol->offset);
+    buffer_format(&text, " in section %s", symbol->section);
+    if (symbol->module)
+        buffer_format(&text, " of %s", symbol->module);
     debugger_print(debugger, "%s", buffer_text(&text));
-    return true;
 }
 
 bool info_symbol_command(struct debugger *debugger, const char *arguments)
@@ -257,7 +230,11 @@ bool info_symbol_command(struct debugger *debugger, const char *arguments)
         return debugger_error(debugger, "Argument required (address).");
     if (!debugger_evaluate_integer(debugger, arguments, &address))
         return false;
-    if (!print_symbol_at(debugger, (uint64_t)address))
+    struct symbol_facts symbol;
+    if (program_symbol_at(debugger_program(debugger), (uint64_t)address, &debugger->scratch,
+                          &symbol, NULL))
+        print_symbol(debugger, &symbol);
+    else if (debugger_goes_on(debugger))
         debugger_print(debugger, "No symbol matches %s.", arguments);
-    return true;
+    return debugger_goes_on(debugger);
 }

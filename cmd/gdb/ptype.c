@@ -1,11 +1,10 @@
 /* whatis and ptype. */
 #include <ctype.h>
 
-#include "cmd/engine/format/type_body.h"
-#include "cmd/gdb/debugger.h"
-#include "core/base/text.h"
+#include "cmd/engine/type.h"
+#include "cmd/gdb/values.h"
 
-static bool apply_flag(char flag, bool opens_type, struct body_options *options)
+static bool apply_flag(char flag, bool opens_type, struct type_options *options)
 {
     if (flag == 'r')
         options->is_raw = true;
@@ -23,7 +22,7 @@ static bool apply_flag(char flag, bool opens_type, struct body_options *options)
 }
 
 static bool take_flags(struct debugger *debugger, const char **text, bool opens_type,
-                       struct body_options *options)
+                       struct type_options *options)
 {
     const char *at = *text;
     if (*at != '/')
@@ -37,58 +36,47 @@ static bool take_flags(struct debugger *debugger, const char **text, bool opens_
     return true;
 }
 
-static void append_name(const struct type *type, const struct body_options *options,
-                        struct buffer *out)
-{
-    AUTO_BUFFER name = {0};
-    (options->shortens_names ? append_short_type_name : append_type_name)(type, options->language,
-                                                                          &name);
-    append_printable(buffer_span(&name), out);
-}
-
 /* Under `set print object`, what the virtual table says of an object or a pointer to one. */
-static void append_real_type(struct debugger *debugger, const char *text,
-                             const struct body_options *options)
+static void print_real_type(struct debugger *debugger, const struct expression_scope *scope,
+                            const char *text, const struct type_options *options)
 {
-    struct frame_context *context = debugger_evaluator(debugger).scope.context;
-    struct value value, real;
-    debugger->silence++;
-    const bool has_value = debugger_evaluate(debugger, text, &value);
-    debugger->silence--;
-    if (!has_value ||
-        !(value_dynamic_pointer(context, value, &real) || value_dynamic(context, value, &real)))
+    AUTO_VALUE *value = value_evaluate(scope, text, NULL);
+    AUTO_VALUE *real = value ? value_complete_object(scope, value, NULL) : NULL;
+    if (!real)
         return;
     buffer_string(&debugger->out, "/* real type = ");
-    append_name(real.type, options, &debugger->out);
+    type_append_name(scope->program, value_describe(real).type, options, &debugger->out, NULL);
     buffer_string(&debugger->out, " */\n");
 }
 
 static bool show_type(struct debugger *debugger, const char *text, bool opens_type)
 {
-    struct body_options options = {0};
-    struct buffer *out = &debugger->out;
-    const struct type *type;
-    bool is_type_name, is_whole = true;
-    if (!take_flags(debugger, &text, opens_type, &options) ||
-        !debugger_evaluate_type(debugger, *text ? text : "$", &type, &is_type_name))
+    struct type_options options = {0};
+    if (!take_flags(debugger, &text, opens_type, &options))
         return false;
-    options.language = debugger_evaluator(debugger).language;
+    text = *text ? text : "$";
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_ERROR error = {0};
+    bool is_type_name;
+    AUTO_VALUE *value = value_evaluate_type(&scope, text, &is_type_name, &error);
+    if (!value)
+        return debugger_fail(debugger, &error);
+    options.language = scope.language;
     options.shortens_names = !options.is_raw && !debugger->settings->report.no_printers;
-    const enum type_kind kind = type_unqualified(type)->kind;
+    struct buffer *out = &debugger->out;
+    const struct type *type = value_describe(value).type;
+    const enum type_kind kind = type_kind_of(type_unqualified(type));
     if (options.shows_offsets && (kind == TYPE_STRUCTURE || kind == TYPE_UNION))
         buffer_string(out, "/* offset      |    size */  ");
     buffer_string(out, "type = ");
     if (debugger->print.dynamic_types && !is_type_name)
-        append_real_type(debugger, *text ? text : "$", &options);
-    if (opens_type)
-        is_whole = append_type_body(&debugger->program, &options, type, out);
-    else
-        append_name(is_type_name && type->kind == TYPE_TYPEDEF ? type->target : type, &options,
-                    out);
+        print_real_type(debugger, &scope, text, &options);
+    if (!opens_type && is_type_name && type_kind_of(type) == TYPE_TYPEDEF)
+        type = type_target(type);
+    const bool is_whole = opens_type ? type_append_body(scope.program, type, &options, out, &error)
+                                     : type_append_name(scope.program, type, &options, out, &error);
     buffer_byte(out, '\n');
-    return is_whole ||
-           (debugger_goes_on(debugger) &&
-            debugger_error(debugger, "The type was cut short at %d MiB.", MAX_BODY_TEXT >> 20));
+    return is_whole || debugger_fail(debugger, &error);
 }
 
 bool whatis_command(struct debugger *debugger, const char *arguments)

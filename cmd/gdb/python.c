@@ -1,7 +1,7 @@
 /* py-bt, which in gdb comes from the interpreter's own script. */
 #include <inttypes.h>
 
-#include "cmd/gdb/commands.h"
+#include "cmd/gdb/stack.h"
 #include "cmd/print/script.h"
 
 static void append_source(const struct script_frame *frame, struct buffer *out)
@@ -33,21 +33,18 @@ static void append_frame(const struct script_frame *frame, struct buffer *out)
 
 bool py_bt_command(struct debugger *debugger, const char *arguments)
 {
-    struct frame selected;
+    struct frame_facts selected;
     if (*arguments)
         return debugger_error(debugger, "py-bt takes no arguments.");
     if (!debugger_frame(debugger, &selected))
         return false;
-    const struct script_frames frames = stack_scripts(selected.stack).frames;
-    const size_t physical = (size_t)(selected.machine - selected.stack->physical.frames.items);
-    bool has_any = false;
-    array_each (frame, &frames) {
-        if (frame->physical < physical || !debugger_goes_on(debugger))
-            continue;
-        buffer_string(&debugger->out, has_any ? "" : "Traceback (most recent call first):\n");
-        append_frame(frame, &debugger->out);
-        has_any = true;
-    }
-    buffer_string(&debugger->out, has_any ? "" : "Unable to locate python frame\n");
+    struct script_frames frames;
+    AUTO_ERROR error = {0};
+    if (!frame_scripts(debugger->program, selected.id, &debugger->scratch, &frames, &error))
+        return debugger_fail(debugger, &error);
+    buffer_string(&debugger->out, frames.count ? "Traceback (most recent call first):\n"
+                                               : "Unable to locate python frame\n");
+    for (size_t i = 0; i < frames.count && debugger_goes_on(debugger); i++)
+        append_frame(&frames.items[i], &debugger->out);
     return true;
 }

@@ -1,8 +1,8 @@
 #include "cmd/gdb/script.h"
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
 
 #include <errno.h>
-
-#include "cmd/gdb/commands.h"
 
 /* A carriage return ends a line too. */
 static char *read_physical_line(struct file_input *in)
@@ -102,20 +102,20 @@ static bool run_input(struct debugger *debugger, struct input *input)
 {
     AUTO_BUFFER text = {0};
     AUTO_BUFFER command = {0};
-    const bool was_typed = debugger->is_typed;
+    const bool was_typed = debugger->control.is_typed;
     bool succeeded = true;
-    input->outer = debugger->input;
-    debugger->input = input;
-    debugger->is_typed = false;
-    for (const char *line; succeeded && !debugger->has_quit && !debugger->loop_jump &&
-                           (line = input_line(input, 0, &text));
+    input->outer = debugger->control.input;
+    debugger->control.input = input;
+    debugger->control.is_typed = false;
+    for (const char *line; succeeded && !debugger->control.has_quit &&
+                           !debugger->control.loop_jump && (line = input_line(input, 0, &text));
          command.size = 0)
         succeeded = substitute_arguments(debugger, line, &command) &&
                     run_command(debugger, buffer_text(&command));
     if (succeeded && input->problem)
         succeeded = debugger_error(debugger, "%s", input->problem);
-    debugger->is_typed = was_typed;
-    debugger->input = input->outer;
+    debugger->control.is_typed = was_typed;
+    debugger->control.input = input->outer;
     return succeeded;
 }
 
@@ -150,10 +150,10 @@ bool run_file(struct debugger *debugger, const char *path)
     if (!file)
         return debugger_error(debugger, "%s: %s.", path, strerror(errno));
     struct file_input in = file_input_of(file, path);
-    const int loops = debugger->loops;
-    debugger->loops = 0;
+    const int loops = debugger->control.loops;
+    debugger->control.loops = 0;
     const bool succeeded = run_input(debugger, &in.input);
-    debugger->loops = loops;
+    debugger->control.loops = loops;
     free(in.text);
     fclose(file);
     return succeeded;

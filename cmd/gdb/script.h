@@ -54,3 +54,15 @@ bool run_user_command(struct debugger *debugger, const struct user_command *comm
                       const char *arguments);
 /* Appends the line with $arg0 and $argc replaced. */
 bool substitute_arguments(struct debugger *debugger, const char *line, struct buffer *out);
+
+bool alias_command(struct debugger *debugger, const char *arguments);
+bool breakpoint_commands_command(struct debugger *debugger, const char *arguments);
+bool define_command(struct debugger *debugger, const char *arguments);
+bool document_command(struct debugger *debugger, const char *arguments);
+bool end_command(struct debugger *debugger, const char *arguments);
+bool foreign_command(struct debugger *debugger, const char *arguments);
+bool if_command(struct debugger *debugger, const char *arguments);
+bool loop_break_command(struct debugger *debugger, const char *arguments);
+bool loop_continue_command(struct debugger *debugger, const char *arguments);
+bool source_command(struct debugger *debugger, const char *arguments);
+bool while_command(struct debugger *debugger, const char *arguments);

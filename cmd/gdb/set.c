@@ -1,6 +1,7 @@
 /* set, show and with. */
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/setting.h"
+#include "cmd/gdb/values.h"
 
 bool read_switch(struct debugger *debugger, const char *text, bool *out)
 {
@@ -191,7 +192,7 @@ bool with_command(struct debugger *debugger, const char *arguments)
         return debugger_error(debugger, "Missing arguments.");
     const char *delimiter = find_delimiter(arguments);
     const char *command =
-        delimiter && delimiter[2] ? delimiter + 2 : buffer_text(&debugger->last_command);
+        delimiter && delimiter[2] ? delimiter + 2 : buffer_text(&debugger->control.last_command);
     if (!*command)
         return debugger_error(debugger, "No previous command to relaunch");
     AUTO_FREE char *words =

@@ -2,8 +2,10 @@
 #include <stddef.h>
 
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
-#include "cmd/print/output.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 
 static bool set_folders(struct debugger *debugger, const char *list, string_array *folders)
 {
@@ -40,6 +42,8 @@ static bool set_debuginfod(struct debugger *debugger, const char *arguments)
 {
     if (take_keyword(&arguments, "e|nabled"))
         debugger->settings->paths.no_debuginfod |= !take_keyword(&arguments, "on");
+    if (debugger->settings->paths.no_debuginfod)
+        session_forbid_downloads(debugger->session);
     return true;
 }
 
@@ -55,7 +59,7 @@ static bool set_frame_arguments(struct debugger *debugger, const char *value)
         *detail = ARGUMENTS_ALL;
     else
         return debugger_error(debugger, "Undefined item: \"%s\".", value);
-    debugger->shows_only_presence = is_presence;
+    debugger->frame_style.shows_only_presence = is_presence;
     return true;
 }
 
@@ -91,10 +95,10 @@ static void get_debuginfod(struct debugger *debugger, struct buffer *out)
 static void get_frame_arguments(struct debugger *debugger, struct buffer *out)
 {
     const enum argument_detail detail = debugger->settings->report.arguments;
-    buffer_string(out, debugger->shows_only_presence ? "presence"
-                       : detail == ARGUMENTS_ALL     ? "all"
-                       : detail == ARGUMENTS_SCALARS ? "scalars"
-                                                     : "none");
+    buffer_string(out, debugger->frame_style.shows_only_presence ? "presence"
+                       : detail == ARGUMENTS_ALL                 ? "all"
+                       : detail == ARGUMENTS_SCALARS             ? "scalars"
+                                                                 : "none");
 }
 
 static bool set_entry_values(struct debugger *debugger, const char *value)
@@ -138,7 +142,7 @@ static bool set_output_radix(struct debugger *debugger, const char *value)
         return debugger_error(
             debugger, "Unsupported output radix ``decimal %jd''; output radix unchanged.", radix);
     debugger->print.integer_letter = radix == 16 ? 'x' : radix == 8 ? 'o' : '\0';
-    if (debugger->is_typed)
+    if (debugger->control.is_typed)
         debugger_print(debugger, "Output radix now set to decimal %jd, hex %jx, octal %jo.", radix,
                        radix, radix);
     return true;
@@ -158,6 +162,7 @@ static bool set_max_value_size(struct debugger *debugger, const char *value)
     if (!is_unlimited && !debugger_evaluate_integer(debugger, value, &size))
         return false;
     debugger->max_value_size = is_unlimited ? 0 : (uint64_t)MAX(size, LARGEST_SCALAR);
+    debugger_drop_report(debugger);
     return is_unlimited || size >= LARGEST_SCALAR ||
            debugger_error(debugger, "max-value-size set too low, increasing to %d bytes",
                           LARGEST_SCALAR);
@@ -196,11 +201,12 @@ bool set_logging(struct debugger *debugger, const char *value)
         return false;
     if (is_on == (log->file != NULL))
         return true;
-    const char *failure = NULL, *mode = log->overwrites ? "we" : "ae";
-    FILE *file = is_on ? debugger_open_output(debugger, log->path, mode, &failure) : NULL;
+    AUTO_ERROR error = {0};
+    const char *mode = log->overwrites ? "we" : "ae";
+    FILE *file = is_on ? debugger_open_output(debugger, log->path, mode, &error) : NULL;
     if (is_on && !file)
-        return debugger_error(debugger, "set logging: %s: %s.", log->path, failure);
-    if (is_on && debugger->is_typed)
+        return debugger_error(debugger, "set logging: %s: %s.", log->path, error.message);
+    if (is_on && debugger->control.is_typed)
         debugger_print(debugger, "%s output to %s.", log->redirects ? "Redirecting" : "Copying",
                        log->path);
     sink_flush(debugger->settings->sink, &debugger->out);
@@ -208,7 +214,7 @@ bool set_logging(struct debugger *debugger, const char *value)
     if (log->file)
         fclose(log->file);
     log->file = file;
-    if (!is_on && debugger->is_typed)
+    if (!is_on && debugger->control.is_typed)
         debugger_print(debugger, "Done logging to %s.", log->path);
     return true;
 }
@@ -336,7 +342,7 @@ const struct setting gdb_settings[] = {
     {"ou|tput-radix", SETTING_OTHER, "Default output radix for printing of values is @.",
      .set = set_output_radix, .get = get_output_radix},
     {"pri|nt p pr", SETTING_GROUP, .members = print_settings},
-    {"prom|pt", SETTING_TEXT, "Gdb's prompt is \"@\".", OWN(prompt)},
+    {"prom|pt", SETTING_TEXT, "Gdb's prompt is \"@\".", OWN(control.prompt)},
     {"solib-s|earch-path", SETTING_OTHER,
      "The search path for loading non-absolute shared library symbol files is @.",
      .set = set_library_folders, .get = get_library_folders},
@@ -345,7 +351,7 @@ const struct setting gdb_settings[] = {
     {"sysr|oot solib-a|bsolute-prefix", SETTING_OTHER, "The current system root is \"@\".",
      .set = set_sysroot, .get = get_sysroot},
     {"trace-c|ommands", SETTING_SWITCH, "State of GDB CLI command tracing is @.",
-     OWN(traces_commands)},
+     OWN(control.traces_commands)},
     {"pag|ination wi|dth hei|ght con|firm verb|ose sty|le ed|iting his|tory tu|i int|eractive-mode "
      "ann|otate "
      "auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "

@@ -44,3 +44,8 @@ bool set_directories(struct debugger *debugger, const char *value);
 void get_directories(struct debugger *debugger, struct buffer *out);
 bool set_substitution(struct debugger *debugger, const char *value);
 void get_substitutions(struct debugger *debugger, struct buffer *out);
+
+bool set_command(struct debugger *debugger, const char *arguments);
+bool show_command(struct debugger *debugger, const char *arguments);
+bool unset_command(struct debugger *debugger, const char *arguments);
+bool with_command(struct debugger *debugger, const char *arguments);

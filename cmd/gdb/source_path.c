@@ -1,5 +1,8 @@
 /* Finding source files: directory and set substitute-path. */
+#include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
+#include "cmd/gdb/source.h"
 
 bool directory_command(struct debugger *debugger, const char *arguments)
 {
@@ -21,17 +24,18 @@ bool directory_command(struct debugger *debugger, const char *arguments)
     }
     array_deinit(old);
     *old = folders;
-    debugger->last_missing_file = NULL;
-    return !debugger->is_typed || !debugger->is_loaded || show_command(debugger, "directories");
+    debugger->listing.last_missing_file = NULL;
+    return !debugger->control.is_typed || !debugger->program ||
+           show_command(debugger, "directories");
 }
 
 bool set_directories(struct debugger *debugger, const char *value)
 {
-    const bool was_typed = debugger->is_typed;
+    const bool was_typed = debugger->control.is_typed;
     debugger->listing.directories.count = 0;
-    debugger->is_typed = false;
+    debugger->control.is_typed = false;
     directory_command(debugger, value);
-    debugger->is_typed = was_typed;
+    debugger->control.is_typed = was_typed;
     return true;
 }
 
@@ -60,7 +64,7 @@ static bool forget_substitutions(struct debugger *debugger, const char *from)
         if (from && strcmp(rule->from, from) != 0)
             listing->substitutions.items[kept++] = *rule;
     listing->substitutions.count = kept;
-    debugger->last_missing_file = NULL;
+    debugger->listing.last_missing_file = NULL;
     return kept < count;
 }
 

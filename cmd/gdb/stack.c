@@ -4,6 +4,8 @@
 #include "cmd/gdb/apply.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/setting.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 
 /* An option's "on" or "off" may be left out. */
 static bool take_switch(const char **text)
@@ -60,12 +62,14 @@ static bool print_backtrace(struct debugger *debugger, const char *arguments)
     if (*arguments && !debugger_evaluate_integer(debugger, arguments, &count))
         return false;
     struct report_options options = debugger->settings->report;
-    if (!debugger->is_loaded)
+    if (!debugger->program)
         return debugger_error(debugger, "No stack.");
     /* One more than is shown tells whether the stack ends there. */
     if (count >= 0 && count < INT64_MAX)
         options.frame_limit = MIN((uint64_t)count + 1, options.frame_limit ?: UINT64_MAX);
     const struct report_thread *thread = debugger_stack(debugger, options);
+    if (!thread)
+        return false;
     const struct text_writer writer = debugger_writer(debugger);
     const size_t total = thread->frames.count;
     const size_t first = count < 0 ? total - MIN(total, -(uint64_t)count) : 0;
@@ -85,17 +89,10 @@ bool backtrace_command(struct debugger *debugger, const char *arguments)
 {
     const struct report_options options = debugger->settings->report;
     const struct frame_style style = debugger->frame_style;
-    const bool shows_only_presence = debugger->shows_only_presence;
     const bool succeeded = print_backtrace(debugger, arguments);
     debugger->settings->report = options;
     debugger->frame_style = style;
-    debugger->shows_only_presence = shows_only_presence;
     return succeeded;
-}
-
-static size_t thread_count(const struct debugger *debugger)
-{
-    return debugger->is_loaded ? debugger->program.process.target->threads.count : 0;
 }
 
 /* A number, or a convenience variable. */
@@ -105,11 +102,10 @@ static bool take_thread_number(struct debugger *debugger, const char **text, int
         return take_number(text, out);
     const size_t length = 1 + strcspn(*text + 1, SPACES "-");
     AUTO_FREE char *name = string_trimmed(*text + 1, length - 1);
-    const struct evaluator evaluator = debugger_evaluator(debugger);
-    const struct value value = expression_integer(&evaluator, convenience_get(&evaluator, name));
-    if (value.error)
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_VALUE *value = convenience_read(&scope, name, NULL);
+    if (!value || !value_to_integer(&scope, value, out, NULL))
         return false;
-    *out = (int64_t)value_bits(&value);
     *text += length + strspn(*text + length, SPACES);
     return true;
 }
@@ -123,10 +119,10 @@ static bool take_thread_list(struct debugger *debugger, const char **text, u64_a
         if (**text == '-' && (*text)[-1] != ' ')
             take_number(text, &last);
         const uint64_t end = -(uint64_t)last;
-        for (uint64_t number = (uint64_t)MAX(first, 1); number <= MIN(end, thread_count(debugger));
-             number++)
+        for (uint64_t number = (uint64_t)MAX(first, 1);
+             number <= MIN(end, debugger_thread_count(debugger)); number++)
             array_push(out, number);
-        if (!first || end > thread_count(debugger))
+        if (!first || end > debugger_thread_count(debugger))
             debugger_warn(debugger, "Unknown thread %ju", end);
     }
     return *text != start;
@@ -150,11 +146,11 @@ bool run_applied(struct debugger *debugger, struct apply_flags flags, const char
                  size_t start)
 {
     const size_t heading_end = debugger->out.size;
-    debugger->silence += flags.is_silent;
-    debugger->catchers += flags.goes_on;
+    debugger->control.silence += flags.is_silent;
+    debugger->control.catchers += flags.goes_on;
     const bool succeeded = run_command(debugger, command);
-    debugger->catchers -= flags.goes_on;
-    debugger->silence -= flags.is_silent;
+    debugger->control.catchers -= flags.goes_on;
+    debugger->control.silence -= flags.is_silent;
     if (flags.is_silent && (!succeeded || debugger->out.size == heading_end))
         debugger->out.size = MIN(start, debugger->out.size);
     return (succeeded || flags.goes_on || flags.is_silent) && debugger_goes_on(debugger);
@@ -166,7 +162,7 @@ static bool apply_to_current(struct debugger *debugger, struct apply_flags flags
     const struct text_writer writer = debugger_writer(debugger);
     const size_t start = debugger->out.size;
     const struct report_thread thread =
-        report_thread_of(&debugger->program, debugger->thread - 1, &debugger->values);
+        report_thread_of(debugger->program, debugger->thread - 1, &debugger->scratch);
     if (!flags.is_quiet)
         text_thread_heading(&writer, &thread);
     return run_applied(debugger, flags, command, start);
@@ -179,20 +175,20 @@ static bool apply_to(struct debugger *debugger, const u64_array *threads, const 
         return debugger_error(debugger, "Please specify a command at the end of 'thread apply'");
     const uint32_t selected = debugger->thread;
     const size_t level = debugger->level;
-    const bool was_visiting = debugger->visits_many_threads;
+    const bool was_visiting = debugger->last.wants_all_threads;
     bool succeeded = true;
-    debugger->visits_many_threads |= threads->count > 1;
+    debugger->last.wants_all_threads |= threads->count > 1;
     /* A command may have unloaded the program. */
-    for (size_t i = 0; i < threads->count && threads->items[i] <= thread_count(debugger) &&
-                       succeeded && !debugger->has_quit;
+    for (size_t i = 0; i < threads->count && threads->items[i] <= debugger_thread_count(debugger) &&
+                       succeeded && !debugger->control.has_quit;
          i++) {
         debugger->thread = (uint32_t)threads->items[i];
         debugger->level = 0;
         succeeded = apply_to_current(debugger, flags, command);
     }
-    debugger->thread = selected <= thread_count(debugger) ? selected : 1;
+    debugger->thread = selected <= debugger_thread_count(debugger) ? selected : 1;
     debugger->level = level;
-    debugger->visits_many_threads = was_visiting;
+    debugger->last.wants_all_threads = was_visiting;
     return succeeded;
 }
 
@@ -201,8 +197,8 @@ static bool apply_command(struct debugger *debugger, const char *arguments)
     u64_array threads = {0};
     bool has_list = take_keyword(&arguments, "a|ll");
     const bool ascends = has_list && take_keyword(&arguments, "-a|scending");
-    for (size_t i = 0; has_list && i < thread_count(debugger); i++)
-        array_push(&threads, ascends ? i + 1 : thread_count(debugger) - i);
+    for (size_t i = 0; has_list && i < debugger_thread_count(debugger); i++)
+        array_push(&threads, ascends ? i + 1 : debugger_thread_count(debugger) - i);
     has_list = has_list || take_thread_list(debugger, &arguments, &threads);
     const bool succeeded = has_list ? apply_to(debugger, &threads, arguments)
                                     : debugger_error(debugger, "Please specify a thread ID list");
@@ -218,9 +214,9 @@ static bool find_threads(struct debugger *debugger, const char *text)
         return debugger_error(debugger, "Command requires an argument.");
     if (regcomp(&pattern, text, REG_NOSUB))
         return debugger_error(debugger, "Invalid regexp: %s", text);
-    for (size_t i = 0; i < thread_count(debugger); i++) {
+    for (size_t i = 0; i < debugger_thread_count(debugger); i++) {
         const struct report_thread thread =
-            report_thread_of(&debugger->program, i, &debugger->values);
+            report_thread_of(debugger->program, i, &debugger->scratch);
         AUTO_BUFFER id = {0};
         text_thread_id(&thread, &id);
         const char *const kinds[] = {"name", "id"}, *const texts[] = {thread.name,
@@ -245,7 +241,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
         return apply_command(debugger, arguments);
     if (take_keyword(&arguments, "f|ind"))
         return find_threads(debugger, arguments);
-    if (!*arguments && !debugger->is_loaded)
+    if (!*arguments && !debugger->program)
         return debugger_error(debugger, "No thread selected");
     if (!*arguments) {
         print_current_thread(debugger, "Current thread is");
@@ -253,7 +249,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
     }
     if (!take_thread_number(debugger, &arguments, &number) || *arguments)
         return debugger_error(debugger, "Invalid thread ID: %s", arguments);
-    if (number < 1 || (uint64_t)number > thread_count(debugger))
+    if (number < 1 || (uint64_t)number > debugger_thread_count(debugger))
         return debugger_error(debugger, "Unknown thread %jd.", number);
     debugger->thread = (uint32_t)number;
     debugger->level = 0;
@@ -264,7 +260,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
 
 static void print_thread_table(struct debugger *debugger, const u64_array *numbers)
 {
-    const struct report_thread *threads = debugger->report.threads.items;
+    const struct report_thread *threads = debugger->last.report.threads.items;
     const struct text_writer writer = debugger_writer(debugger);
     AUTO_BUFFER id = {0};
     int width = 17;
@@ -291,15 +287,15 @@ bool info_threads_command(struct debugger *debugger, const char *arguments)
     u64_array numbers = {0};
     const char *list = arguments;
     if (!take_thread_list(debugger, &arguments, &numbers))
-        for (size_t i = 0; i < thread_count(debugger); i++)
+        for (size_t i = 0; i < debugger_thread_count(debugger); i++)
             array_push(&numbers, i + 1);
     array_sort_by_key(&numbers);
     if (numbers.count && !*arguments) {
-        const bool was_visiting = debugger->visits_many_threads;
-        debugger->visits_many_threads = true;
-        debugger_top(debugger);
-        debugger->visits_many_threads = was_visiting;
-        print_thread_table(debugger, &numbers);
+        const bool was_visiting = debugger->last.wants_all_threads;
+        debugger->last.wants_all_threads = true;
+        if (debugger_top(debugger))
+            print_thread_table(debugger, &numbers);
+        debugger->last.wants_all_threads = was_visiting;
     } else if (!*arguments) {
         buffer_format(&debugger->out, *list ? "No threads match '%s'.\n" : "No threads.%s\n", list);
     }

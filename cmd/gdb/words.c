@@ -1,8 +1,9 @@
 /* The words of a command, abbreviated as gdb allows. */
 #include <ctype.h>
 #include <errno.h>
+#include <stdlib.h>
 
-#include "cmd/gdb/commands.h"
+#include "cmd/gdb/words.h"
 
 /* `spelling` ends at a space or at the end of the string. */
 static bool spells(const char *spelling, const char *word, size_t length)
@@ -64,44 +65,11 @@ bool take_spellings(const char **text, const char *spellings)
     return take_word(text, command_word_length(*text), spellings);
 }
 
-const struct command *take_command(const struct command *table, const char **text)
-{
-    for (; table->spellings; table++)
-        if (take_spellings(text, table->spellings))
-            return table;
-    return NULL;
-}
-
 void append_command_name(const char *spellings, struct buffer *out)
 {
     for (; *spellings && *spellings != ' '; spellings++)
         if (*spellings != '|')
             buffer_byte(out, (uint8_t)*spellings);
-}
-
-bool undefined_command(struct debugger *debugger, const char *kind, const char *text)
-{
-    return debugger_error(debugger, "Undefined %scommand: \"%.*s\".  Try \"help%s%.*s\".", kind,
-                          (int)(*kind ? strlen(text) : command_word_length(text)), text,
-                          *kind ? " " : "", (int)(*kind ? strlen(kind) - 1 : 0), kind);
-}
-
-bool run_from_table(struct debugger *debugger, const struct command *table, const char *kind,
-                    const char *text)
-{
-    const struct command *command = take_command(table, &text);
-    if (command && debugger->is_loaded && !program_gives(&debugger->program, command->needs))
-        return debugger_error(debugger, "%s", debugger->program.source->refusal);
-    return command ? command->run(debugger, text) : undefined_command(debugger, kind, text);
-}
-
-bool dispatch(struct debugger *debugger, const struct keyword *keywords, size_t count,
-              const char *kind, const char *text)
-{
-    for (size_t i = 0; i < count; i++)
-        if (take_spellings(&text, keywords[i].spelling))
-            return keywords[i].run(debugger, text);
-    return undefined_command(debugger, kind, text);
 }
 
 char *take_argument(const char **text)
@@ -118,4 +86,16 @@ char *take_argument(const char **text)
     }
     *text = at;
     return string_trimmed(start, (size_t)(at - start));
+}
+
+const char *append_escape(const char *at, struct buffer *out)
+{
+    static const char letters[] = "abefnrtv", controls[] = "\a\b\033\f\n\r\t\v";
+    const char *letter = strchr(letters, *at);
+    const size_t digits = MIN(strspn(at, "01234567"), 3);
+    unsigned code = letter ? (uint8_t)controls[letter - letters] : digits ? 0 : (uint8_t)*at;
+    for (size_t i = 0; i < digits; i++)
+        code = code * 8 + (unsigned)(at[i] - '0');
+    buffer_byte(out, (uint8_t)code);
+    return at + MAX(digits, 1);
 }

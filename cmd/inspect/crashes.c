@@ -42,14 +42,17 @@ static bool is_unnamed(const struct report_frame *frame)
 static bool read_side(const struct settings *settings, struct session *session,
                       struct crash_files files, struct side *side)
 {
-    struct program program;
-    struct report_options options = {.unwind = settings->report.unwind};
-    AUTO_FREE char *failure = program_open(&program, session, files.core, files.executable);
-    if (failure)
-        sink_say(settings->sink, "%s", failure);
-    else
-        report_build(&program, &options, &side->report);
-    sink_say_diagnostics(settings->sink, &session->diag);
+    const struct report_options options = {.unwind = settings->report.unwind};
+    const struct program_request request = {files.core, .executable = files.executable};
+    AUTO_ERROR error = {0};
+    AUTO_PROGRAM *program = program_open(session, &request, &error);
+    if (!program || !report_build(program, &options, &side->report, &error)) {
+        sink_say(settings->sink, "%s", error.message);
+        sink_say_diagnostics(settings->sink, session_diag(session));
+        report_deinit(&side->report);
+        return false;
+    }
+    sink_say_program(settings->sink, program);
     side->threads = allocate_zeroed(side->report.threads.count, sizeof *side->threads);
     array_each (thread, &side->report.threads) {
         struct side_thread *made = &side->threads[thread->number - 1];
@@ -61,8 +64,7 @@ static bool read_side(const struct settings *settings, struct session *session,
                 hash_mix(made->hash, hash_bytes(span_of_string(*array_last(&made->frames))));
         }
     }
-    program_deinit(&program);
-    return !failure;
+    return true;
 }
 
 static void append_frames(const string_array *frames, size_t start, size_t end, char mark,
@@ -183,7 +185,7 @@ enum status compare_crashes(const struct settings *settings, const struct crash_
 {
     struct comparison comparison = {.threads = json_array()};
     enum status status = STATUS_NO_ANSWER;
-    struct session *session = start_last_session(settings);
+    struct session *session = settings_start_session(settings);
     if (read_side(settings, session, files[0], &comparison.sides[0]) &&
         read_side(settings, session, files[1], &comparison.sides[1]))
         status = print_comparison(&comparison, settings);

@@ -155,13 +155,13 @@ static void add_faults(struct facts *facts, const struct survey *survey)
                                   json_printable(part->name), "offset", json_address(part->offset),
                                   "alignment", (json_int_t)part->alignment));
     }
-    array_each (damage, &survey->session.diag.damage) {
+    array_each (damage, &session_diag(survey->session)->damage) {
         add_row(facts, "Malformed", "%s at 0x%jx", damage->section, damage->offset);
         json_array_append_new(damaged, json_damage(damage));
     }
     if (!survey->misaligned.count)
         add_row(facts, "Misaligned", "nothing");
-    if (!survey->session.diag.damage.count)
+    if (!session_diag(survey->session)->damage.count)
         add_row(facts, "Malformed", "nothing");
     json_object_update_new(facts->json,
                            json_pack("{so so}", "misaligned", misaligned, "damage", damaged));

@@ -1,6 +1,6 @@
 /* Each remedy here is tried, with gdb in tests/cli/remedies.bats, or with elfutils in
  * tests/cli/inspect_libdw.bats. */
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/inspect/facts.h"
 #include "core/base/text.h"
 
@@ -37,7 +37,7 @@ void findings_add(struct findings *findings, struct finding finding, const char 
 
 static void judge_faults(struct findings *out, const struct survey *survey)
 {
-    array_each (damage, &survey->session.diag.damage) {
+    array_each (damage, &session_diag(survey->session)->damage) {
         AUTO_BUFFER line = {0};
         append_damage(damage, &line);
         findings_add(out,

@@ -104,7 +104,7 @@ static void time_lookups(struct survey *survey)
 bool survey_file(struct survey *survey, const char *path, struct error *error)
 {
     survey->path = path;
-    survey->binary = finder_open_native(&survey->session.finder, path, error);
+    survey->binary = finder_open_native(session_finder(survey->session), path, error);
     if (!survey->binary)
         return false;
     const double start = clock_milliseconds();
@@ -138,5 +138,5 @@ void survey_deinit(struct survey *survey)
     array_deinit(&survey->functions);
     map_deinit(&survey->unit_names);
     arena_deinit(&survey->arena);
-    session_deinit(&survey->session);
+    session_release(survey->session);
 }

@@ -1,7 +1,7 @@
 /* What the compilers and the linker left in one binary, as plain data. */
 #pragma once
 
-#include "cmd/engine/program/session.h"
+#include "cmd/engine/files.h"
 #include "core/elf/linker.h"
 
 struct share {
@@ -68,7 +68,7 @@ struct libdw_survey {
 
 struct survey {
     const char *path;
-    struct session session;
+    struct session *session;
     struct binary *binary;
     struct index *index;
     struct dwarf *dwarf; /* NULL if there is none */

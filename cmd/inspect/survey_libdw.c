@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/child.h"
+#include "cmd/engine/libdw/libdw.h"
 #include "cmd/inspect/survey.h"
-#include "cmd/libdw/libdw.h"
+#include "core/base/child.h"
 #include "dwarf/info/die.h"
 #include "dwarf/info/unit_ranges.h"
 

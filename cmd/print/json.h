@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 
 enum { JSON_SCHEMA = 1 };

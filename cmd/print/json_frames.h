@@ -2,7 +2,7 @@
  * what the frames at one place share only once. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 
 /* It serves all the threads of a report, and starts zeroed but for the first two. */

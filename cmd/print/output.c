@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "core/base/text.h"
 
 static bool is_terminal(FILE *stream)
@@ -106,6 +106,15 @@ void sink_say_diagnostics(struct sink *sink, struct diag *diag)
     diag_clear(diag);
 }
 
+void sink_say_program(struct sink *sink, struct program *program)
+{
+    struct diag all;
+    diag_init(&all);
+    program_take_diagnostics(program, &all);
+    sink_say_diagnostics(sink, &all);
+    diag_deinit(&all);
+}
+
 static void draw_progress(struct sink *sink, const char *what, uint64_t done, uint64_t total)
 {
     AUTO_BUFFER line = {0};
@@ -146,10 +155,7 @@ static void on_progress(void *sink, const char *what, uint64_t done, uint64_t to
     sink_progress(sink, what, done, total);
 }
 
-void sink_listen(struct sink *sink, struct diag *diag, bool is_verbose)
+struct observer sink_observer(struct sink *sink, bool is_verbose)
 {
-    diag->trace = is_verbose ? on_trace : NULL;
-    diag->progress = on_progress;
-    diag->listener = sink;
-    diag->cancel = sink->cancel;
+    return (struct observer){is_verbose ? on_trace : NULL, on_progress, sink, sink->cancel};
 }

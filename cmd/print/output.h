@@ -9,6 +9,8 @@
 #include "core/base/buffer.h"
 #include "core/base/diag.h"
 
+struct program;
+
 struct sink {
     FILE *out, *errors;       /* its owner's; NULL drops what would go there */
     struct cancel *cancel;    /* may be NULL */
@@ -43,7 +45,9 @@ void sink_vsay(struct sink *sink, const char *format, va_list arguments) PRINTF_
 void sink_say_warnings(struct sink *sink, const struct diag *diag);
 /* Says what `diag` has gathered, and clears it. */
 void sink_say_diagnostics(struct sink *sink, struct diag *diag);
+/* The same for a program's and its session's. */
+void sink_say_program(struct sink *sink, struct program *program);
 /* A progress line, which appears on a terminal after a second. NULL for `what` erases it. */
 void sink_progress(struct sink *sink, const char *what, uint64_t done, uint64_t total);
-/* Shows the progress of the work that reports to `diag`, and gives that work the sink's token. */
-void sink_listen(struct sink *sink, struct diag *diag, bool is_verbose);
+/* Shows the progress of work, and gives that work the sink's token. */
+struct observer sink_observer(struct sink *sink, bool is_verbose);

@@ -1,7 +1,7 @@
 /* A profile as text, as the folded stacks that flame graphs are drawn from, or as JSON. */
 #pragma once
 
-#include "cmd/engine/report/profile.h"
+#include "cmd/engine/profile.h"
 #include "cmd/print/output.h"
 
 /* The commonest stacks, with the commonest last, where a terminal leaves it in view. */

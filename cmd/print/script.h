@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "cmd/engine/stack/script.h"
+#include "cmd/engine/frame.h"
 
 /* "store_row at app.py:9" */
 void append_script_frame(const struct script_frame *frame, struct buffer *out);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cmd/engine/program/source.h"
+#include "cmd/engine/source.h"
 #include "cmd/print/script.h"
 
 enum { CONTEXT_LINES = 2 };

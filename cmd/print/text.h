@@ -1,7 +1,7 @@
 /* A report in gdb's text. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 
 struct text_writer {

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "cmd/engine/report/slim.h"
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
 #include "core/base/replacement.h"
@@ -41,10 +40,10 @@ static void take_report(const struct sample *sample, struct program *program,
 {
     struct report report;
     options.keeps_raw = true;
-    report_build(program, &options, &report);
+    report_build(program, &options, &report, NULL);
     snprintf(sample->facts->signature, sizeof sample->facts->signature, "%s",
              report.summary.signature ?: "0");
-    sample->facts->is_clean = report.is_clean;
+    sample->facts->is_clean = verdict_is_clean(report.verdict);
     AUTO_FREE char *core = sample_path(sample, SAMPLE_CORE);
     report.kept_core_path = core;
     report.core_time = (int64_t)(sample->time / MICROSECONDS);
@@ -63,11 +62,11 @@ bool sample_take(const struct sample *sample, struct program *program,
                                               ARGUMENTS_SCALARS, .locals = options->locals,
                                               .summary = true,   .format = FORMAT_DEFAULTS};
     CLEANUP(slim_deinit) struct slim slim;
-    slim_plan(&slim, program, &everything);
     FILE *core = sample->parts[SAMPLE_CORE];
     AUTO_ERROR error = {0};
-    const bool is_written =
-        slim_write(&slim, core, &error) && (fflush(core) == 0 || error_from_errno(&error, errno));
+    const bool is_written = slim_plan(&slim, program, &everything, &error) &&
+                            slim_write(&slim, core, &error) &&
+                            (fflush(core) == 0 || error_from_errno(&error, errno));
     if (!is_written)
         sink_say(sample->sink, "cannot make a slim core: %s", error.message);
     return is_written;

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 
 enum sample_part { SAMPLE_CORE, SAMPLE_REPORT, SAMPLE_PARTS };

@@ -116,7 +116,7 @@ bool entry_send_report(struct sink *sink, const struct stored_crash *crash,
     AUTO_BUFFER message = {0};
     message_of_report(crash, report, &message);
     add_crash_fields(&entry, crash);
-    add_outcome(&entry, report->is_clean ? "clean" : "not-clean", "3", &message);
+    add_outcome(&entry, verdict_is_clean(report->verdict) ? "clean" : "not-clean", "3", &message);
     add_summary_fields(&entry, &report->summary);
     add_short_report(&entry, report);
     return send_and_deinit(sink, &entry);

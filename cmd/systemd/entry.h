@@ -1,7 +1,7 @@
 /* The journal entry that the watcher writes for a crash. docs/systemd.md lists its fields. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 #include "cmd/systemd/stored.h"
 

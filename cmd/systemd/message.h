@@ -2,7 +2,7 @@
  * because a small journal drops a large entry in silence. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/systemd/stored.h"
 
 /* Appends text that is safe to print. The middle of a very long one gives way to a mark. */

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cmd/child.h"
 #include "cmd/systemd/journal.h"
 #include "cmd/systemd/owner_cache.h"
+#include "core/base/child.h"
 #include "core/base/file.h"
 
 /* From systemd's UIDS-GIDS.md. */

@@ -1,58 +1,45 @@
 #include "cmd/triage/cores.h"
 
-#include "cmd/engine/report/symbolize.h"
+#include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 #include "cmd/triage/reports.h"
-#include "core/dump/dump.h"
 
-/* The executable's path, and what tells most builds apart without reading the core's memory. */
-static uint64_t program_of(const struct target *target)
-{
-    const uint64_t entry = target_auxiliary(target, AT_ENTRY);
-    const struct mapping *code = target_mapping_at(target, entry);
-    if (!code)
-        return hash_bytes(target->program_name);
-    return hash_mix(hash_mix(hash_bytes(span_of_string(code->path)), entry - code->range.start),
-                    code->range.end - entry);
-}
-
-static bool examine(struct core_reader *reader, struct target *target, struct core_source source)
+static bool examine(struct core_reader *reader, struct opened_target *core,
+                    struct core_source source)
 {
     static const struct report_options options = {
         .summary = true, .only_thread = 1, .frame_limit = SUMMARY_DEPTH};
-    struct program program;
-    struct report report;
-    struct visit visit = {program_of(target),
-                          .may_give_up = reader->may_put_off && target->is_file};
-    if (!lanes_enter(reader->lanes, &visit)) {
-        target_close(target);
+    struct visit visit = {core_program_key(core),
+                          .may_give_up = reader->may_put_off && core_is_file(core)};
+    if (!lanes_enter(reader->lanes, &visit))
         return false;
-    }
-    program_init(&program, &visit.lane->session, target, NULL);
-    program.turn = &visit.lane->turn;
-    report_build(&program, &options, &report);
-    pile_add(reader->pile, &report,
-             (struct sighting){.kind = cause_kind_names[report.summary.kind],
-                               .core = source.name,
-                               .time = source.time ?: report.core_time});
-    lanes_leave(reader->lanes, &visit, &program);
+    struct program *program = program_of_core(visit.lane->session, core, &visit.lane->turn);
+    struct report report;
+    if (report_build(program, &options, &report, NULL))
+        pile_add(reader->pile, &report,
+                 (struct sighting){.kind = cause_kind_names[report.summary.kind],
+                                   .core = source.name,
+                                   .time = source.time ?: report.core_time});
+    const bool needs_dwarf = !program_was_cached(program);
     report_deinit(&report);
-    program_deinit(&program);
+    program_close(program);
+    lanes_leave(reader->lanes, &visit, needs_dwarf);
     return true;
 }
 
 bool pile_add_core(struct core_reader *reader, struct core_source source)
 {
-    struct diag diag;
-    diag_init(&diag);
     AUTO_ERROR error = {0};
-    struct target *target = dump_open(NULL, source.path, &diag, &error);
-    const bool is_done = !target || examine(reader, target, source);
-    if (!target)
+    const struct observer quiet = {.cancel = reader->pile->sink->cancel};
+    struct opened_target *core = core_open(source.path, quiet, &error);
+    if (!core) {
         pile_add_unreadable(reader->pile, source.name, error.message);
-    else if (is_done)
-        sink_say_diagnostics(reader->pile->sink, &diag);
-    diag_deinit(&diag);
+        return true;
+    }
+    const bool is_done = examine(reader, core, source);
+    if (is_done)
+        sink_say_diagnostics(reader->pile->sink, core_diag(core));
+    opened_target_release(core);
     return is_done;
 }
 
@@ -73,15 +60,16 @@ static void take_report(void *context, json_t *json, const struct stored_report 
     struct symbolized result;
     struct visit visit = {.program = hash_bytes(span_of_string(report->executable ?: ""))};
     lanes_enter(reader->lanes, &visit);
-    symbolize(&visit.lane->session, report, &result);
+    symbolize(visit.lane->session, report, &result, NULL);
     if (result.is_revised) {
         report = &result.report;
         sighting.kind = cause_kind_names[report->summary.kind];
         sighting.is_before_rules = false;
     }
     pile_add(reader->pile, report, sighting);
-    lanes_leave(reader->lanes, &visit, &result.program);
+    const bool needs_dwarf = !program_was_cached(result.program);
     symbolized_deinit(&result);
+    lanes_leave(reader->lanes, &visit, needs_dwarf);
 }
 
 static void refuse(void *context, const char *where, const char *problem)

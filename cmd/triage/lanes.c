@@ -16,12 +16,13 @@ void lanes_init(struct lanes *lanes, const struct settings *settings)
                             .first_read_ended = PTHREAD_COND_INITIALIZER};
     lanes->items = allocate_zeroed(lanes->count, sizeof *lanes->items);
     diag_init(&lanes->diag);
+    struct session_options options = settings_session_options(settings);
+    lanes->diag.observer = options.observer;
+    options.files_diag = &lanes->diag;
     array_each (lane, lanes) {
         pthread_mutex_init(&lane->turn, NULL);
-        settings_start_session(settings, &lane->session);
-        lane->session.finder.diag = &lanes->diag;
+        lane->session = session_create(&options);
     }
-    sink_listen(settings->sink, &lanes->diag, settings->is_verbose);
 }
 
 /* Of equals the first, which has most of the common libraries open. */
@@ -81,22 +82,8 @@ bool lanes_enter(struct lanes *lanes, struct visit *visit)
     return visit->lane;
 }
 
-/* The cache never has a small library's records. If it lacks the executable's, it is no guide to
- * what the next crash will need. */
-static bool needed_dwarf(const struct program *program)
+void lanes_leave(struct lanes *lanes, const struct visit *visit, bool needs_dwarf)
 {
-    array_each (module, &program->process.modules) {
-        const struct index *index = session_existing_index(program->session, (*module)->binary);
-        if (index && index->dwarf &&
-            (*module == program->process.executable || index_has_costly_dwarf(index)))
-            return true;
-    }
-    return false;
-}
-
-void lanes_leave(struct lanes *lanes, const struct visit *visit, const struct program *program)
-{
-    const bool needs_dwarf = needed_dwarf(program);
     pthread_mutex_unlock(&visit->lane->turn);
     pthread_mutex_lock(&lanes->lock);
     struct home *home = map_get(&lanes->homes, visit->program).pointer;
@@ -112,18 +99,14 @@ void lanes_leave(struct lanes *lanes, const struct visit *visit, const struct pr
 
 void lanes_say_diagnostics(struct lanes *lanes)
 {
-    array_each (lane, lanes) {
-        array_each (damage, &lane->session.diag.damage)
-            diag_damage(&lanes->diag, *damage);
-        array_each (warning, &lane->session.diag.warnings)
-            diag_warn(&lanes->diag, "%s", *warning);
-    }
+    array_each (lane, lanes)
+        diag_merge(&lanes->diag, session_diag(lane->session));
     sink_say_diagnostics(lanes->sink, &lanes->diag);
 }
 
 void lanes_finish(struct lanes *lanes)
 {
     array_each (lane, lanes)
-        finish_last_session(&lane->session);
+        finish_last_session(lane->session);
     map_destroy_values(&lanes->homes, free);
 }

@@ -6,11 +6,11 @@
  */
 #pragma once
 
-#include "cmd/engine/program/program.h"
+#include "cmd/engine/program.h"
 #include "cmd/settings.h"
 
 struct lane {
-    struct session session;
+    struct session *session;
     pthread_mutex_t turn;
     size_t users;            /* with those that wait for their turn */
     size_t first_reads;      /* those of them that bring a new program */
@@ -38,7 +38,7 @@ struct visit {
 void lanes_init(struct lanes *lanes, const struct settings *settings);
 /* Chooses the visit's lane, and waits for its turn. False if it gave up. */
 bool lanes_enter(struct lanes *lanes, struct visit *visit);
-void lanes_leave(struct lanes *lanes, const struct visit *visit, const struct program *program);
+void lanes_leave(struct lanes *lanes, const struct visit *visit, bool needs_dwarf);
 /* Says what the sessions have to say, each thing once. */
 void lanes_say_diagnostics(struct lanes *lanes);
 /* As finish_last_session, for each. */

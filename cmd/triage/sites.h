@@ -6,7 +6,7 @@
  * site of that bug's place. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 
 struct sites {
     uint8_t rank; /* higher the more its place can be trusted */

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 
 struct stored_report {
     struct report

@@ -21,7 +21,7 @@ static const struct capstone *load_capstone(void)
     return library_functions(&library);
 }
 
-const char *disassembler_open(struct disassembler *disassembler)
+bool disassembler_open(struct disassembler *disassembler, struct error *error)
 {
     const struct capstone *capstone = load_capstone();
     const bool is_x86 = calls_push_return_address(disassembler->arch);
@@ -29,17 +29,18 @@ const char *disassembler_open(struct disassembler *disassembler)
                          : disassembler->arch->word_size == 8 ? CS_MODE_64
                                                               : CS_MODE_32;
     if (!capstone)
-        return "Disassembly needs " LIBRARY ", which is not installed.";
+        return error_set(error, ERROR_NOT_FOUND,
+                         "Disassembly needs " LIBRARY ", which is not installed.");
     if (capstone->cs_open(is_x86                      ? CS_ARCH_X86
                           : disassembler->arch->thumb ? CS_ARCH_ARM
                                                       : CS_ARCH_ARM64,
                           mode, &disassembler->handle))
-        return LIBRARY " was built without this architecture.";
+        return error_set(error, ERROR_UNSUPPORTED, LIBRARY " was built without this architecture.");
     disassembler->capstone = capstone;
     capstone->cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
     if (is_x86 && !disassembler->is_intel)
         capstone->cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
-    return NULL;
+    return true;
 }
 
 void disassembler_close(struct disassembler *disassembler)

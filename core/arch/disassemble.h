@@ -3,6 +3,7 @@
 
 #include "core/arch/arch.h"
 #include "core/base/buffer.h"
+#include "core/base/error.h"
 
 enum { LONGEST_INSTRUCTION = 15 };
 
@@ -19,8 +20,8 @@ struct disassembler {
     size_t handle;
 };
 
-/* Loads Capstone. Returns NULL, or why it cannot be used. */
-const char *disassembler_open(struct disassembler *disassembler);
+/* Loads Capstone. */
+bool disassembler_open(struct disassembler *disassembler, struct error *error);
 void disassembler_close(struct disassembler *disassembler);
 /* Appends the code's first instruction, and returns its length. One that Capstone does not know is
  * "(unknown)"; and if its length is not known either, the result is 0. */

@@ -9,15 +9,6 @@ void diag_init(struct diag *diag)
     *diag = (struct diag){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-void diag_init_like(struct diag *diag, const struct diag *model)
-{
-    diag_init(diag);
-    diag->trace = model->trace;
-    diag->progress = model->progress;
-    diag->listener = model->listener;
-    diag->cancel = model->cancel;
-}
-
 void diag_clear(struct diag *diag)
 {
     array_deinit(&diag->warnings);
@@ -61,12 +52,12 @@ static void add_damage(struct diag *diag, struct damage damage)
 
     const uint64_t position = map_get(&diag->seen, kind).number;
     if (position) {
-        diag->damage.items[position - 1].count++;
+        diag->damage.items[position - 1].count += MAX(damage.count, 1);
         return;
     }
     damage.file = arena_string(&diag->arena, damage.file);
     damage.section = arena_string(&diag->arena, damage.section);
-    damage.count = 1;
+    damage.count = MAX(damage.count, 1);
     array_push(&diag->damage, damage);
     map_put_number(&diag->seen, kind, diag->damage.count);
 }
@@ -80,20 +71,20 @@ void diag_damage(struct diag *diag, struct damage damage)
 
 void diag_trace(const struct diag *diag, const char *format, ...)
 {
-    if (!diag->trace)
+    if (!diag->observer.trace)
         return;
     AUTO_BUFFER text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    diag->trace(diag->listener, buffer_text(&text));
+    diag->observer.trace(diag->observer.listener, buffer_text(&text));
 }
 
 void diag_progress(const struct diag *diag, const char *what, uint64_t done, uint64_t total)
 {
-    if (diag->progress)
-        diag->progress(diag->listener, what, done, total);
+    if (diag->observer.progress)
+        diag->observer.progress(diag->observer.listener, what, done, total);
 }
 
 double clock_milliseconds(void)
@@ -108,4 +99,14 @@ void diag_phase(const struct diag *diag, const char *phase, double *since)
     const double now = clock_milliseconds();
     diag_trace(diag, "%s: %.2f ms", phase, now - *since);
     *since = now;
+}
+
+void diag_merge(struct diag *diag, const struct diag *other)
+{
+    array_each (damage, &other->damage)
+        diag_damage(diag, *damage);
+    array_each (warning, &other->warnings)
+        diag_warn(diag, "%s", *warning);
+    if (other->has_doubt)
+        diag->has_doubt = true;
 }

@@ -20,13 +20,18 @@ struct damage {
     uint64_t count;
 };
 
-struct diag {
+/* Whoever follows work as it happens, and may stop it. A zeroed one is nobody. */
+struct observer {
     /* Receives what --verbose shows, as it happens; NULL to drop it. */
     void (*trace)(void *listener, const char *message);
     /* Receives the state of long work; `total` may be 0 for unknown, `what` is NULL at the end. */
     void (*progress)(void *listener, const char *what, uint64_t done, uint64_t total);
     void *listener;
     struct cancel *cancel; /* which long work reads; its owner keeps it alive. May be NULL */
+};
+
+struct diag {
+    struct observer observer;
     string_array warnings;
     ARRAY(struct damage) damage;
     _Atomic bool has_doubt; /* bytes that were already used have proved unreliable */
@@ -37,15 +42,15 @@ struct diag {
 };
 
 void diag_init(struct diag *diag);
-/* An empty one with the same listener and token. */
-void diag_init_like(struct diag *diag, const struct diag *model);
 void diag_deinit(struct diag *diag);
 /* Forgets what was reported so far. */
 void diag_clear(struct diag *diag);
+/* Adds what another has gathered. */
+void diag_merge(struct diag *diag, const struct diag *other);
 
 static inline bool diag_is_cancelled(const struct diag *diag)
 {
-    return is_cancelled(diag->cancel);
+    return is_cancelled(diag->observer.cancel);
 }
 
 void diag_warn(struct diag *diag, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 
+#include <limits.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -87,4 +88,14 @@ void address_text(uint64_t address, uint8_t word_size, char out[ADDRESS_TEXT_SIZ
     while (digits--)
         *out++ = "0123456789abcdef"[address >> 4 * digits & 15];
     *out = 0;
+}
+
+void append_wide_character(uint64_t code, struct buffer *out)
+{
+    const size_t size =
+        wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)code, &(mbstate_t){0});
+    if (size == (size_t)-1)
+        buffer_byte(out, '?');
+    else
+        out->size += size;
 }

@@ -97,7 +97,7 @@ bool section_reach(struct section *section, uint64_t offset)
 {
     if (!section)
         return true;
-    const struct cancel *cancel = section->elf->diag->cancel;
+    const struct cancel *cancel = section->elf->diag->observer.cancel;
     if (section->inflater)
         inflater_advance(section->inflater, MIN(offset, section->size), cancel);
     return !is_cancelled(cancel);

@@ -234,6 +234,12 @@ bool live_code_has_changed(const struct target *target)
     return live->files_are_outdated || live->files_digest != live->maps.code_digest;
 }
 
+static void use_files(struct live *live)
+{
+    live_files_use(&live->files, live->paths);
+    live->paths->sysroot = live->given_sysroot ?: live->paths->sysroot;
+}
+
 void live_open_files(struct target *target)
 {
     struct live *live = (struct live *)target;
@@ -244,8 +250,15 @@ void live_open_files(struct target *target)
         diag_warn(target->diag, "the files of %s cannot be opened: %s", target->name,
                   error.message);
     live->files_are_outdated = live->files.may_be_outdated && !live->tracer.holds;
-    live_files_use(&live->files, live->paths);
-    live->paths->sysroot = live->given_sysroot ?: live->paths->sysroot;
+    use_files(live);
+}
+
+void live_use_paths(struct target *target, struct search_paths *paths)
+{
+    struct live *live = (struct live *)target;
+    live->paths = paths;
+    live->given_sysroot = paths->sysroot;
+    use_files(live);
 }
 
 static bool identify(struct live *live, uint32_t pid, struct error *error)

@@ -12,6 +12,9 @@
  * files. `pid` may be any of its threads. An error's message names the process. */
 struct target *live_open(uint32_t pid, bool holds, struct search_paths *paths, struct diag *diag,
                          struct error *error);
+/* Has other search paths lead to the process's files too, and follow them from now on. The caller
+ * ends the earlier ones' use of them, with live_files_leave. */
+void live_use_paths(struct target *target, struct search_paths *paths);
 /* Replaces the target's threads and memory. */
 bool live_snapshot(struct target *target, bool holds, struct error *error);
 /* Lets a held process go on. */

@@ -192,7 +192,7 @@ struct elf_file *download(struct finder *finder, enum download_kind kind, struct
     const uint64_t key = hash_mix(hash_bytes(build_id), kind);
     /* A dwz file is sought only once, when its debug file is opened, which cannot be left half
      * done. */
-    downloader->cancel = kind == DOWNLOAD_DWZ_FILE ? NULL : finder->diag->cancel;
+    downloader->cancel = kind == DOWNLOAD_DWZ_FILE ? NULL : finder->diag->observer.cancel;
     if (map_get(&downloader->asked, key).number || is_cancelled(downloader->cancel))
         return NULL;
     AUTO_FREE char *path = find(downloader, kind, build_id);

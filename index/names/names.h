@@ -4,8 +4,6 @@
  * of the whole binary, and is kept in the cache. */
 #pragma once
 
-#include <signal.h>
-
 #include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
 #include "index/names/unit_names.h"
@@ -63,4 +61,4 @@ void names_collect(struct name_collector *collector, struct unit *unit, struct m
 void names_finish(struct name_collector *collector, bool is_whole);
 
 /* complete.c: makes the table, on all processors, unless `*stop` is set first. */
-void names_search_all(struct index *index, const volatile sig_atomic_t *stop);
+void names_search_all(struct index *index, const struct cancel *cancel);

@@ -9,27 +9,7 @@
 #pragma once
 
 #include "index/records/pool.h"
-
-enum type_kind {
-    TYPE_UNKNOWN,
-    TYPE_VOID,
-    TYPE_INTEGER,
-    TYPE_BOOLEAN,
-    TYPE_CHARACTER, /* `number` is the letter before its quotes, or 0 */
-    TYPE_FLOAT,
-    TYPE_COMPLEX,
-    TYPE_ENUMERATION, /* `target` is the underlying type, where DWARF names one */
-    TYPE_POINTER,
-    TYPE_REFERENCE,
-    TYPE_MEMBER_POINTER, /* to a `target` in the class `owner` */
-    TYPE_METHOD_POINTER, /* likewise */
-    TYPE_FUNCTION,       /* returns `target`; the members are its parameters */
-    TYPE_TYPEDEF,
-    TYPE_QUALIFIED, /* `target` with the one qualifier in `flags` */
-    TYPE_STRUCTURE,
-    TYPE_UNION,
-    TYPE_ARRAY, /* of `number` elements, plus the value at `bound` if that is not empty */
-};
+#include "index/records/type_kind.h"
 
 enum type_flags {
     TYPE_IS_SIGNED = 1 << 0,
@@ -47,6 +27,7 @@ enum type_flags {
     TYPE_IS_PROTOTYPED = 1 << 12,
     TYPE_IS_VARIADIC = 1 << 13,
     TYPE_HAS_LOST_BOUND = 1 << 14, /* never stored: a variable length that the frame lacks */
+    TYPE_IS_OF_SYMBOL = 1 << 15,   /* never stored: only an ELF symbol tells of the object */
 };
 
 enum { MAX_TYPE_DEPTH = 200 };

@@ -1,41 +1,42 @@
 /* A cache file: as it is, and then with its parts under checksums that are right. */
-#include "cmd/engine/lookup/lookup.h"
+#include <dwarf.h>
+
+#include "cmd/engine/value.h"
 #include "tests/fuzz/fuzz.h"
 
 static void look_up_names(struct session *session)
 {
     static const char *const names[] = {"main", "int", "size_t", "stdout", "main::argc", "nowhere"};
-    struct program program;
-    struct arena arena = {0};
-    struct frame frame;
-    AUTO_FREE char *failure = program_open(&program, session, "core", "prog");
-    for (size_t level = 0;
-         !failure && level < 3 && stack_frame(program_stack(&program, 0), level, &frame); level++) {
-        struct frame_context context = context_of(&frame, &arena);
-        struct value value;
-        for (size_t i = 0; i < COUNT_OF(names); i++)
-            if (lookup_value(&(struct name_scope){&context, &frame}, names[i], &value))
-                value_fetch(&context, value);
+    AUTO_PROGRAM *program =
+        program_open(session, &(struct program_request){"core", .executable = "prog"}, NULL);
+    struct kept_values *kept = kept_values_create();
+    struct frame_facts frame;
+    for (size_t level = 0; program && level < 3 && program_frame(program, 0, level, &frame, NULL);
+         level++) {
+        const struct expression_scope scope = {program, frame.id, kept, DW_LANG_C_plus_plus};
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            AUTO_VALUE *value = value_evaluate(&scope, names[i], NULL);
+            if (value)
+                value_release(value_read(&scope, value, NULL));
+        }
     }
-    arena_deinit(&arena);
-    program_deinit(&program);
+    kept_values_destroy(kept);
 }
 
 static void report_with(const char *path, enum record_detail detail)
 {
-    struct session session;
-    fuzz_start_session(&session, NULL);
-    struct binary *binary = finder_open(&session.finder, "prog", NULL);
-    struct index *index = session_index(&session, binary, detail);
+    struct session *session = fuzz_start_session(NULL);
+    struct binary *binary = finder_open(&session->finder, "prog", NULL);
+    struct index *index = session_index(session, binary, detail);
     if (cache_file_open(path, &index->cache, NULL)) {
         pool_extend(&index->pool, &index->cache);
         index_lend_symbols(index);
-        session.cache.path = "no-cache-here";
-        fuzz_report(&session, "core", binary, detail == RECORD_LOCALS);
+        session->cache.path = "no-cache-here";
+        fuzz_report(session, "core", binary, detail == RECORD_LOCALS);
         if (detail == RECORD_LOCALS)
-            look_up_names(&session);
+            look_up_names(session);
     }
-    session_deinit(&session);
+    session_release(session);
 }
 
 static void try_as(enum record_detail detail, const uint8_t *data, size_t size)

@@ -16,10 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .paths = {.no_system_debug_dir = true, .no_debuginfod = true},
         .report = {.arguments = ARGUMENTS_SCALARS, .format = FORMAT_DEFAULTS}};
     struct gdb_command file = {fuzz_file((struct span){data, size}), .is_file = true};
-    struct session session;
-    settings_start_session(&settings, &session);
-    gdb_run(&settings, &session,
-            &(struct gdb_request){{"core", .executable = "prog"}, {&file, 1, 1}, .is_batch = true});
-    session_deinit(&session);
+    const struct gdb_request request = {
+        {"core", .executable = "prog"}, {&file, 1, 1}, .is_batch = true};
+    session_release(gdb_run(&settings, &request).session);
     return 0;
 }

@@ -3,9 +3,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct session session;
-    fuzz_start_session(&session, NULL);
-    fuzz_report(&session, fuzz_file((struct span){data, size}), NULL, false);
-    session_deinit(&session);
+    struct session *session = fuzz_start_session(NULL);
+    fuzz_report(session, fuzz_file((struct span){data, size}), NULL, false);
+    session_release(session);
     return 0;
 }

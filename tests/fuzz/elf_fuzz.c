@@ -43,9 +43,8 @@ static void read_cfi(struct binary *binary)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct session session;
-    fuzz_start_session(&session, NULL);
-    struct binary *binary = fuzz_binary(&session, (struct span){data, size});
+    struct session *session = fuzz_start_session(NULL);
+    struct binary *binary = fuzz_binary(session, (struct span){data, size});
     if (binary) {
         array_each (section, &binary->elf->sections)
             section_all(section);
@@ -53,6 +52,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         read_symbols(binary);
         read_cfi(binary);
     }
-    session_deinit(&session);
+    session_release(session);
     return 0;
 }

@@ -27,15 +27,14 @@ static void read_code(struct binary *binary, struct range range)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct session session;
     range_array ranges = {0};
-    fuzz_start_session(&session, NULL);
-    struct binary *binary = fuzz_binary(&session, (struct span){data, size});
+    struct session *session = fuzz_start_session(NULL);
+    struct binary *binary = fuzz_binary(session, (struct span){data, size});
     if (binary)
         elf_code_ranges(binary->elf, &ranges);
     for (size_t i = 0; i < MIN(ranges.count, 8); i++)
         read_code(binary, ranges.items[i]);
     array_deinit(&ranges);
-    session_deinit(&session);
+    session_release(session);
     return 0;
 }

@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/engine/runtime/runtimes.h"
-#include "cmd/libdw/stacks.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
 #include "core/live/live.h"
@@ -20,12 +18,12 @@ struct target *__wrap_live_open(uint32_t pid, bool holds, struct search_paths *p
     return NULL;
 }
 
-void fuzz_start_session(struct session *session, const char *cache)
+struct session *fuzz_start_session(const char *cache)
 {
-    static const struct search_paths paths = {.no_system_debug_dir = true, .no_debuginfod = true};
     setlocale(LC_CTYPE, "C.UTF-8");
-    session_init(session, &paths, (struct cache_folder){cache, UINT32_MAX, false}, &known_runtimes,
-                 &libdw_source);
+    return session_create(
+        &(struct session_options){.paths = {.no_system_debug_dir = true, .no_debuginfod = true},
+                                  .cache = {cache, UINT32_MAX, false}});
 }
 
 const char *fuzz_file(struct span bytes)
@@ -55,18 +53,14 @@ void fuzz_report(struct session *session, const char *core, struct binary *execu
                                            .locals = with_locals,
                                            .summary = true,
                                            .format = FORMAT_DEFAULTS};
-    struct program program;
-    AUTO_FREE char *failure = program_open(&program, session, core, NULL);
-    if (!failure) {
-        struct report report;
-        AUTO_BUFFER text = {0};
-        if (executable)
-            program_reload(&program, executable);
-        report_build(&program, &options, &report);
-        text_report(
-            &(struct text_writer){.out = &text, .report = &report, .is_brief = !with_locals});
-        json_print_report(console(), &report);
-        report_deinit(&report);
-    }
-    program_deinit(&program);
+    AUTO_PROGRAM *program = program_open(session, &(struct program_request){.core = core}, NULL);
+    if (!program)
+        return;
+    if (executable)
+        program_reload(program, executable);
+    CLEANUP(report_deinit) struct report report;
+    AUTO_BUFFER text = {0};
+    report_build(program, &options, &report, NULL);
+    text_report(&(struct text_writer){.out = &text, .report = &report, .is_brief = !with_locals});
+    json_print_report(console(), &report);
 }

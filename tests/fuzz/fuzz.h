@@ -4,11 +4,12 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
+#include "cmd/engine/program/soundness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* One that reads no debug packages and downloads nothing. `cache` may be NULL. */
-void fuzz_start_session(struct session *session, const char *cache);
+struct session *fuzz_start_session(const char *cache);
 /* A path that reads as these bytes, until the next call. */
 const char *fuzz_file(struct span bytes);
 /* NULL if the bytes are no ELF file. */

@@ -38,20 +38,19 @@ static void use_object(struct session *session, struct target *target, struct ji
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct target_operations operations = {.read = read_memory};
-    struct session session;
-    fuzz_start_session(&session, NULL);
-    struct memory memory = {{&operations, arch_find(EM_X86_64, 8), &session.diag, .name = "memory"},
-                            {data, size}};
+    struct session *session = fuzz_start_session(NULL);
+    struct memory memory = {
+        {&operations, arch_find(EM_X86_64, 8), &session->diag, .name = "memory"}, {data, size}};
     array_push(&memory.target.regions, (struct region){0, size, .held_size = size});
     struct jit_registry registry = {.target = &memory.target};
     struct jit_object object;
     jit_registry_add(&registry, 0);
     if (jit_registry_find(&registry, ELF_PAGE_SIZE, &object) &&
         jit_registry_has(&registry, &object))
-        use_object(&session, &memory.target, object);
-    use_object(&session, &memory.target, (struct jit_object){.size = size});
+        use_object(session, &memory.target, object);
+    use_object(session, &memory.target, (struct jit_object){.size = size});
     jit_registry_deinit(&registry);
     array_deinit(&memory.target.regions);
-    session_deinit(&session);
+    session_release(session);
     return 0;
 }

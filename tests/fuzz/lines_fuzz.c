@@ -25,13 +25,12 @@ static void read_table(struct unit *unit)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct session session;
-    fuzz_start_session(&session, NULL);
-    struct dwarf *dwarf = dwarf_create(finder_open(&session.finder, "prog", NULL));
+    struct session *session = fuzz_start_session(NULL);
+    struct dwarf *dwarf = dwarf_create(finder_open(&session->finder, "prog", NULL));
     dwarf->main.line->stored = (struct span){data, size};
     dwarf->main.line->size = size;
     read_table(unit_from(&dwarf->main.info, 0));
     dwarf_destroy(dwarf);
-    session_deinit(&session);
+    session_release(session);
     return 0;
 }

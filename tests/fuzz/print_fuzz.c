@@ -1,34 +1,31 @@
 /* An expression, in each language, for its value and for its type; and the same text as printf's.
  */
-#include "cmd/gdb/debugger.h"
+#include "cmd/gdb/gdb.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const uint16_t languages[] = {DW_LANG_C, DW_LANG_C_plus_plus, DW_LANG_Rust};
-    AUTO_SETTINGS settings = {.sink = console(),
-                              .paths = {.no_system_debug_dir = true, .no_debuginfod = true}};
-    struct session session;
-    settings_start_session(&settings, &session);
-    struct debugger debugger = {&settings,
-                                &session,
-                                {"core", .executable = "prog"},
-                                .print = FORMAT_DEFAULTS,
-                                .max_value_size = DEFAULT_MAX_VALUE_SIZE,
-                                .silence = 1};
-    const char *text = arena_text(&settings.arena, (struct span){data, size});
+    static const char *const languages[] = {"c", "c++", "rust"};
+    static const char *const commands[] = {"print", "printf", "whatis"};
+    struct sink nowhere = SINK_OF(NULL, NULL);
+    AUTO_SETTINGS settings = {.sink = &nowhere,
+                              .paths = {.no_system_debug_dir = true, .no_debuginfod = true},
+                              .report.format = FORMAT_DEFAULTS};
+    struct arena *arena = &settings.arena;
+    const char *text = arena_text(arena, (struct span){data, size});
+    struct gdb_request request = {.is_batch = true};
     if (size % 2)
-        debugger_load(&debugger);
+        request.files = (struct crash_files){"core", .executable = "prog"};
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
-        const struct type *type;
-        bool is_type_name;
-        debugger.language = languages[i];
-        print_command(&debugger, text);
-        printf_command(&debugger, text);
-        debugger_evaluate_type(&debugger, text, &type, &is_type_name);
-        debugger.out.size = 0;
+        array_push(
+            &request.commands,
+            (struct gdb_command){.text = arena_format(arena, "set language %s", languages[i])});
+        for (size_t j = 0; j < COUNT_OF(commands); j++)
+            array_push(
+                &request.commands,
+                (struct gdb_command){.text = arena_format(arena, "%s %s", commands[j], text)});
     }
-    debugger_deinit(&debugger);
-    session_deinit(&session);
+    session_release(gdb_run(&settings, &request).session);
+    array_deinit(&request.commands);
     return 0;
 }

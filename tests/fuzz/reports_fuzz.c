@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     pile_deinit(&pile);
     lanes_finish(&lanes);
     array_each (lane, &lanes)
-        session_deinit(&lane->session);
+        session_release(lane->session);
     diag_deinit(&lanes.diag);
     free(lanes.items);
     return 0;

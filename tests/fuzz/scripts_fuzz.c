@@ -6,7 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     FILE *file = fopen(fuzz_file((struct span){data, size}), "re");
     struct file_input in = file_input_of(file, "script");
-    struct debugger debugger = {.user_arguments = "a 'b c' \"d\\\" e\" \\", .silence = 1};
+    struct debugger debugger = {
+        .control = {.user_arguments = "a 'b c' \"d\\\" e\" \\", .silence = 1}};
     for (const char *problem = NULL; !problem && !feof(file);) {
         AUTO_BLOCK block = {0};
         AUTO_BUFFER text = {0};

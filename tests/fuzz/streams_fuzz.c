@@ -3,17 +3,15 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct session session;
-    struct program program;
+    struct session *session = fuzz_start_session(NULL);
+    const struct program_request request = {.core = fuzz_file((struct span){data, size})};
+    struct program *program = program_open(session, &request, NULL);
     uint8_t byte;
-    fuzz_start_session(&session, NULL);
-    free(program_open(&program, &session, fuzz_file((struct span){data, size}), NULL));
-    if (program.target) {
-        array_each (region, &program.target->regions)
-            target_read(program.target, region->address, &byte, 1);
-        program_recover(&program);
-    }
-    program_deinit(&program);
-    session_deinit(&session);
+    if (program)
+        until_sound (program)
+            array_each (region, &program->target->regions)
+                target_read(program->target, region->address, &byte, 1);
+    program_close(program);
+    session_release(session);
     return 0;
 }

@@ -27,8 +27,8 @@ static void run_init(struct run *run)
 {
     *run = (struct run){0};
     diag_init(&run->diag);
-    run->diag.cancel = &run->cancel;
-    run->diag.listener = run;
+    run->diag.observer.cancel = &run->cancel;
+    run->diag.observer.listener = run;
 }
 
 static void run_end_without_complaint(struct run *run)
@@ -137,7 +137,7 @@ static void a_stream_goes_on_after_its_later_passes_were_cancelled(void **state 
 {
     struct run run;
     run_init(&run);
-    run.diag.progress = count_down;
+    run.diag.observer.progress = count_down;
     const int descriptor = numbered_pages();
     struct stream *stream = stream_create(descriptor, (uint64_t)PAGES * PAGE, "core", &run.diag);
     stream_finish(stream, (uint64_t)PAGES * PAGE);
@@ -202,7 +202,7 @@ static void opening_a_core_is_cancelled_at_any_block_without_complaint(void **st
     for (bool is_open = false; !is_open;) {
         struct run run;
         run_init(&run);
-        run.diag.progress = count_down;
+        run.diag.observer.progress = count_down;
         run.countdown = ++blocks;
         AUTO_ERROR error = {0};
         struct target *target = dump_open(NULL, path, &run.diag, &error);

@@ -7,7 +7,7 @@
 #include "cmd/engine/cause/rules.h"
 #include "cmd/engine/cause/summary.h"
 #include "cmd/engine/format/address_name.h"
-#include "cmd/engine/program/signals.h"
+#include "cmd/engine/signals.h"
 #include "cmd/engine/stack/frame.h"
 
 /* The innermost frames of one thread. */

@@ -166,7 +166,7 @@ static struct value compare_objects(const struct evaluator *evaluator, int opera
     if (left.error || right.error)
         return left.error ? left : right;
     if (!value_is_known(&left) || !value_is_known(&right))
-        return failure(evaluator, "value has been optimized out");
+        return value_not_known(value_is_known(&left) ? &right : &left);
     return make_truth(evaluator, holds(operation, !span_equal(left.bytes, right.bytes)));
 }
 

@@ -29,8 +29,8 @@ static struct value read_library_text(const struct library_object *text, struct 
     for (uint64_t i = 0; i < view->length; i++) {
         const struct value unit =
             operand(evaluator, value_at(&builtin_char, view->inner.address + i));
-        if (unit.error || evaluator->scope.context->program->is_interrupted)
-            return unit.error ? unit : failure(evaluator, "Quit");
+        if (unit.error || program_is_cancelled(evaluator->scope.context->program))
+            return unit.error ? unit : value_cancelled();
         buffer_byte(out, (uint8_t)value_bits(&unit));
     }
     return text->value;
@@ -56,8 +56,8 @@ struct value expression_text(const struct evaluator *evaluator, struct value tex
             evaluator, value_part(type->kind == TYPE_ARRAY ? text : first, &builtin_char, i));
         if (unit.error || !value_bits(&unit))
             return unit;
-        if (evaluator->scope.context->program->is_interrupted)
-            return failure(evaluator, "Quit");
+        if (program_is_cancelled(evaluator->scope.context->program))
+            return value_cancelled();
         buffer_byte(out, (uint8_t)value_bits(&unit));
     }
     return text;

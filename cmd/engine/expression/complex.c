@@ -14,10 +14,9 @@ static const struct type *part_type(const struct evaluator *evaluator, const str
 
 const struct type *complex_type(struct program *program, const struct type *part)
 {
-    return type_make(
-        program,
-        (struct type){TYPE_COMPLEX, part->flags & TYPE_IS_QUAD, 2 * part->size,
-                      .name = arena_format(&program->arena, "_Complex %s", part->name ?: "?")});
+    AUTO_FREE char *name = string_format("_Complex %s", part->name ?: "?");
+    return type_make(program, (struct type){TYPE_COMPLEX, part->flags & TYPE_IS_QUAD,
+                                            2 * part->size, .name = name});
 }
 
 struct value make_complex(const struct evaluator *evaluator, const struct type *type,
@@ -31,7 +30,7 @@ struct value make_complex(const struct evaluator *evaluator, const struct type *
     AUTO_BUFFER bytes = {0};
     buffer_append(&bytes, real_part.bytes);
     buffer_append(&bytes, imaginary_part.bytes);
-    return value_keep(evaluator->scope.context->arena, value_of_bytes(type, buffer_span(&bytes)));
+    return value_of_copy(evaluator->scope.context, type, buffer_span(&bytes));
 }
 
 struct value complex_part(const struct evaluator *evaluator, struct value number, bool is_imaginary)

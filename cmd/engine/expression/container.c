@@ -11,13 +11,13 @@ static struct library_object rewound(const struct library_object *object)
 
 static bool is_interrupted(const struct library_object *object)
 {
-    return object->evaluator->scope.context->program->is_interrupted;
+    return program_is_cancelled(object->evaluator->scope.context->program);
 }
 
 /* `result`, unless the walk ended early. */
 static struct value after_walk(const struct library_object *walk, struct value result)
 {
-    return is_interrupted(walk) ? failure(walk->evaluator, "Quit")
+    return is_interrupted(walk) ? value_cancelled()
            : walk->view.problem ? library_damage(walk)
                                 : result;
 }

@@ -44,7 +44,7 @@ static struct value evaluate_array(const struct evaluator *evaluator, const stru
     array_each (each, &items) {
         item = value_fetch(context, without_reference(evaluator, *each));
         if (item.error || !value_is_known(&item))
-            return item.error ? item : failure(evaluator, "value has been optimized out");
+            return item.error ? item : value_not_known(&item);
         if (item.bytes.size != type_size(element))
             return failure(evaluator, "array elements must all be the same size");
         if (bytes.size + item.bytes.size > context->program->max_value_size)
@@ -246,7 +246,8 @@ struct value evaluate(const struct evaluator *evaluator, const struct node *node
 struct value expression_value(const struct evaluator *evaluator, const char *text)
 {
     const struct parsed parsed = parse_expression(evaluator, text);
-    return parsed.error ? failure(evaluator, "%s", parsed.error) : evaluate(evaluator, parsed.root);
+    return parsed.error ? (struct value){&unknown_type, .error = parsed.error}
+                        : evaluate(evaluator, parsed.root);
 }
 
 struct value expression_type(const struct evaluator *evaluator, const char *text,
@@ -254,7 +255,7 @@ struct value expression_type(const struct evaluator *evaluator, const char *text
 {
     const struct parsed parsed = parse_expression(evaluator, text);
     *is_type_name = parsed.root->kind == NODE_TYPE;
-    return parsed.error ? failure(evaluator, "%s", parsed.error)
+    return parsed.error ? (struct value){&unknown_type, .error = parsed.error}
                         : evaluate_type(evaluator, parsed.root);
 }
 

@@ -2,25 +2,22 @@
 #pragma once
 
 #include "cmd/engine/lookup/lookup.h"
+#include "cmd/engine/value.h"
 
 enum { MAX_EXPRESSION_DEPTH = 500 };
 
-struct convenience_variable {
+/* What an expression has assigned to convenience variables. It takes effect only once the
+ * expression is known not to need evaluating again. */
+struct assignment {
     const char *name; /* without the $ */
     struct value value;
-    struct arena arena; /* of the value's bytes */
 };
-
-/* The values that a user has kept: `$1` and `$name`. A zeroed one is empty. */
-struct kept_values {
-    ARRAY(struct value) history;
-    ARRAY(struct convenience_variable) variables;
-    struct arena arena;
-};
+typedef ARRAY(struct assignment) assignment_array;
 
 struct evaluator {
     struct name_scope scope;
-    struct kept_values *kept;
+    const struct kept_values *kept;
+    assignment_array *assignments;
     uint16_t language;    /* DWARF's number */
     bool wants_only_type; /* nothing is read or assigned, and only the result's type is right */
 };
@@ -40,16 +37,11 @@ struct value expression_integer(const struct evaluator *evaluator, struct value 
 struct value expression_text(const struct evaluator *evaluator, struct value text,
                              struct buffer *out);
 
-/* kept.c. These take fetched values, and copy them. The first returns the value's number. */
-size_t history_add(struct kept_values *kept, struct value value);
-void convenience_set(struct kept_values *kept, const char *name, struct value value);
-/* Void if it was never set. */
+/* kept.c. Void if it was never set. */
 struct value convenience_get(const struct evaluator *evaluator, const char *name);
-/* Before a program ends: makes void every value whose type could be one of that program's. */
-void kept_values_forget_program(struct kept_values *kept);
-void kept_values_deinit(struct kept_values *kept);
+/* Gives the assignments their effect. Their values were read from `program`. */
+void kept_values_assign(struct kept_values *kept, struct program *program,
+                        const assignment_array *assignments);
 
 /* registers.c: a register of the scope's frame. False if none has that name. */
 bool register_value(const struct evaluator *evaluator, const char *name, struct value *out);
-/* That of $eflags, which is shown as the names of its bits. */
-extern const struct type flags_register_type;

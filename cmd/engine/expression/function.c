@@ -85,9 +85,8 @@ static struct value as_text(const struct evaluator *evaluator, const struct valu
                                      .language = evaluator->language},
                  value);
     buffer_byte(&text, '\0');
-    return value_keep(context->arena,
-                      value_of_bytes(type_array_of(context->program, &builtin_char, text.size),
-                                     buffer_span(&text)));
+    return value_of_copy(context, type_array_of(context->program, &builtin_char, text.size),
+                         buffer_span(&text));
 }
 
 static struct value part_of(const struct evaluator *evaluator, struct value number,

@@ -1,6 +1,12 @@
 /* Names that begin with $: the history, registers and convenience variables. */
 #include "cmd/engine/expression/operations.h"
+#include "cmd/engine/value/held.h"
 #include "cmd/engine/value/machine.h"
+
+struct kept_values {
+    ARRAY(struct kept_value) history, variables;
+    struct arena names;
+};
 
 static struct value void_value(void)
 {
@@ -8,13 +14,40 @@ static struct value void_value(void)
     return value_of_bytes(&builtin_void, (struct span){&zero, 1});
 }
 
-size_t history_add(struct kept_values *kept, struct value value)
+struct kept_values *kept_values_create(void)
 {
-    array_push(&kept->history, value_keep(&kept->arena, value));
+    return allocate_zeroed(1, sizeof(struct kept_values));
+}
+
+void kept_values_destroy(struct kept_values *kept)
+{
+    array_each (entry, &kept->history)
+        value_release(entry->value);
+    array_each (entry, &kept->variables)
+        value_release(entry->value);
+    array_deinit(&kept->history);
+    array_deinit(&kept->variables);
+    arena_deinit(&kept->names);
+    free(kept);
+}
+
+struct kept_list history_list(const struct kept_values *kept)
+{
+    return (struct kept_list){kept->history.items, kept->history.count};
+}
+
+struct kept_list convenience_list(const struct kept_values *kept)
+{
+    return (struct kept_list){kept->variables.items, kept->variables.count};
+}
+
+size_t history_add(struct kept_values *kept, struct held_value *value)
+{
+    array_push(&kept->history, (struct kept_value){.value = value_hold(value)});
     return kept->history.count;
 }
 
-static struct convenience_variable *find_variable(const struct kept_values *kept, const char *name)
+static struct kept_value *find_variable(const struct kept_values *kept, const char *name)
 {
     array_each (variable, &kept->variables)
         if (strcmp(variable->name, name) == 0)
@@ -22,25 +55,49 @@ static struct convenience_variable *find_variable(const struct kept_values *kept
     return NULL;
 }
 
-void convenience_set(struct kept_values *kept, const char *name, struct value value)
+void convenience_set(struct kept_values *kept, const char *name, struct held_value *value)
 {
     if (!find_variable(kept, name))
-        array_push(&kept->variables,
-                   (struct convenience_variable){.name = arena_string(&kept->arena, name)});
-    struct convenience_variable *variable = find_variable(kept, name);
-    struct arena arena = {0};
-    variable->value = value_keep(&arena, value);
-    arena_deinit(&variable->arena);
-    variable->arena = arena;
+        array_push(&kept->variables, (struct kept_value){.name = arena_string(&kept->names, name)});
+    struct kept_value *variable = find_variable(kept, name);
+    value_hold(value);
+    value_release(variable->value);
+    variable->value = value;
+}
+
+/* All are copied first, because one may be part of a variable that another replaces. */
+void kept_values_assign(struct kept_values *kept, struct program *program,
+                        const assignment_array *assignments)
+{
+    ARRAY(struct kept_value) copies = {0};
+    array_each (assignment, assignments)
+        array_push(&copies,
+                   (struct kept_value){assignment->name, held_create(program, (struct frame_id){0},
+                                                                     assignment->value)});
+    array_each (copy, &copies) {
+        convenience_set(kept, copy->name, copy->value);
+        value_release(copy->value);
+    }
+    array_deinit(&copies);
+}
+
+/* What it may have pointed at in its frame is not kept. */
+static struct value kept_value_of(const struct kept_value *entry)
+{
+    return held_in_frame(entry->value, (struct frame_id){0});
 }
 
 struct value convenience_get(const struct evaluator *evaluator, const char *name)
 {
     struct frame_context *context = evaluator->scope.context;
     const struct target *target = context->program->target;
-    const struct convenience_variable *variable = find_variable(evaluator->kept, name);
-    if (variable) /* A copy, because the same expression may assign to it. */
-        return value_keep(context->arena, variable->value);
+    const assignment_array *assigned = evaluator->assignments;
+    for (size_t i = assigned->count; i--;)
+        if (strcmp(assigned->items[i].name, name) == 0)
+            return assigned->items[i].value;
+    const struct kept_value *variable = find_variable(evaluator->kept, name);
+    if (variable)
+        return kept_value_of(variable);
     if (strcmp(name, "_thread") == 0 || strcmp(name, "_gthread") == 0)
         return make_number(
             evaluator, &builtin_int,
@@ -56,26 +113,6 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
     return void_value();
 }
 
-/* Only a built-in type has no details. */
-void kept_values_forget_program(struct kept_values *kept)
-{
-    array_each (value, &kept->history)
-        if (value->type->details)
-            *value = void_value();
-    array_each (variable, &kept->variables)
-        if (variable->value.type->details)
-            variable->value = void_value();
-}
-
-void kept_values_deinit(struct kept_values *kept)
-{
-    array_each (variable, &kept->variables)
-        arena_deinit(&variable->arena);
-    array_deinit(&kept->variables);
-    array_deinit(&kept->history);
-    arena_deinit(&kept->arena);
-}
-
 static bool names_history(const char *name)
 {
     name += *name == '$';
@@ -88,10 +125,10 @@ static struct value history_value(const struct evaluator *evaluator, const char 
     const bool is_relative = *name == '$';
     const uintmax_t number = is_relative && !name[1] ? 1 : strtoull(name + is_relative, NULL, 10);
     if (!is_relative && number)
-        return number <= count ? evaluator->kept->history.items[number - 1]
+        return number <= count ? kept_value_of(&evaluator->kept->history.items[number - 1])
                                : failure(evaluator, "History has not yet reached $%ju.", number);
     if (number < count)
-        return evaluator->kept->history.items[count - 1 - number];
+        return kept_value_of(&evaluator->kept->history.items[count - 1 - number]);
     return !count && number <= 1 ? failure(evaluator, "The history is empty.")
                                  : failure(evaluator, "History does not go back to $$%ju.", number);
 }
@@ -115,6 +152,7 @@ struct value dollar_assign(const struct evaluator *evaluator, const char *name, 
         return value;
     value = value_fetch(evaluator->scope.context, value);
     if (!value.error)
-        convenience_set(evaluator->kept, name, value);
+        array_push(evaluator->assignments,
+                   (struct assignment){arena_string(evaluator->scope.context->arena, name), value});
     return value;
 }

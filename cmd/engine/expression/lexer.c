@@ -11,14 +11,9 @@ void parser_move(struct parser *parser, const char *to)
     parser->at = parser->result.error ? "" : skip_spaces(to);
 }
 
-struct node *parser_fail(struct parser *parser, const char *format, ...)
+struct node *parser_fail_with(struct parser *parser, struct value failure)
 {
-    AUTO_BUFFER text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
-    parser->result.error = parser->result.error ?: arena_text(parser->arena, buffer_span(&text));
+    parser->result.error = parser->result.error ?: failure.error;
     parser->at = "";
     return value_node(parser, (struct value){&unknown_type, .error = parser->result.error});
 }

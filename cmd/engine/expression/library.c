@@ -179,7 +179,7 @@ struct value library_unreadable(const struct evaluator *evaluator, struct value 
     value = value_fetch(evaluator->scope.context, value);
     return value.error              ? value
            : value_is_known(&value) ? failure(evaluator, "The object's layout is not known.")
-                                    : failure(evaluator, "value has been optimized out");
+                                    : value_not_known(&value);
 }
 
 /* A class with one base has that base's methods, unless it declares its own of that name. */

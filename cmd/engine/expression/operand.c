@@ -55,8 +55,7 @@ struct value operand(const struct evaluator *evaluator, struct value value)
     value = value_fetch(evaluator->scope.context, value);
     if (value.error || value_is_known(&value))
         return value;
-    return failure(evaluator, value.is_unavailable ? "value is not available"
-                                                   : "value has been optimized out");
+    return value_not_known(&value);
 }
 
 __int128 integer_of(const struct value *value)

@@ -99,8 +99,8 @@ static const struct type *find_type(const struct parser *parser, const char *nam
 static struct node *no_symbol(struct parser *parser, const char *name)
 {
     const char quote = speaks_rust(parser->evaluator) ? '\'' : '"';
-    return parser_fail(parser, "No symbol %c%s%c in current context%s", quote, name, quote,
-                       quote == '"' ? "." : "");
+    return parser_fail_as(parser, ERROR_NOT_FOUND, "No symbol %c%s%c in current context%s", quote,
+                          name, quote, quote == '"' ? "." : "");
 }
 
 const struct type *named_type(struct parser *parser, const char *name)
@@ -115,8 +115,8 @@ static struct node *parse_class_member(struct parser *parser, const char *scope,
     const struct type *type = find_type(parser, scope);
     struct value member;
     if (!type || !type_is_aggregate(type))
-        return parser_fail(parser, "No symbol \"%s\" in %s \"%s\".", name,
-                           type ? "type" : "namespace", scope);
+        return parser_fail_as(parser, ERROR_NOT_FOUND, "No symbol \"%s\" in %s \"%s\".", name,
+                              type ? "type" : "namespace", scope);
     if (!value_find_member(parser->evaluator->scope.context, (struct value){.type = type}, name,
                            &member))
         return parser_fail(parser, "There is no field named %s", name);
@@ -148,7 +148,8 @@ struct node *parse_name(struct parser *parser)
     if (scope && is_quoted && strpbrk(scope, "./") && !strpbrk(scope, "<("))
         return lookup_value_in_file(names, scope, last + 2, &value)
                    ? value_node(parser, value)
-                   : parser_fail(parser, "No symbol \"%s\" in specified context.", last + 2);
+                   : parser_fail_as(parser, ERROR_NOT_FOUND,
+                                    "No symbol \"%s\" in specified context.", last + 2);
     if (scope && is_addressed && names_field(parser, scope, last + 2))
         return parse_class_member(parser, scope, last + 2);
     const struct type *type = lookup_type(names, name, TAG_ANY);

@@ -93,7 +93,7 @@ static const struct type *parse_typeof(struct parser *parser)
     if (parser->result.error)
         return &unknown_type;
     const struct value value = evaluate_type(parser->evaluator, operand);
-    return value.error ? parser_fail(parser, "%s", value.error)->value.type : value.type;
+    return value.error ? parser_fail_with(parser, value)->value.type : value.type;
 }
 
 const struct type *parse_specifiers(struct parser *parser)
@@ -119,9 +119,10 @@ static const struct type *array_of(struct parser *parser, const struct type *ele
         return type_make(parser->program,
                          (struct type){TYPE_ARRAY, TYPE_IS_INCOMPLETE, .target = element});
     const struct value count = expression_integer(evaluator, evaluate(evaluator, length));
-    if (count.error || integer_of(&count) < 0)
-        return parser_fail(parser, "%s", count.error ?: "The length of an array is negative.")
-            ->value.type;
+    if (count.error)
+        return parser_fail_with(parser, count)->value.type;
+    if (integer_of(&count) < 0)
+        return parser_fail(parser, "The length of an array is negative.")->value.type;
     return type_array_of(parser->program, element, (uint64_t)integer_of(&count));
 }
 

@@ -22,7 +22,10 @@ struct parser {
 /* lexer.c */
 void parser_move(struct parser *parser, const char *to);
 /* Each of these two returns a node to go on with. */
-struct node *parser_fail(struct parser *parser, const char *format, ...) PRINTF_LIKE(2, 3);
+struct node *parser_fail_with(struct parser *parser, struct value failure);
+#define parser_fail_as(parser, code, ...)                                                          \
+    parser_fail_with(parser, value_failure((parser)->evaluator->scope.context, code, __VA_ARGS__))
+#define parser_fail(parser, ...) parser_fail_as(parser, ERROR_EXPRESSION, __VA_ARGS__)
 struct node *syntax_error(struct parser *parser);
 size_t identifier_length(const char *text);
 const char *skip_spaces(const char *text);

@@ -3,9 +3,6 @@
 #include "cmd/engine/value/machine.h"
 #include "core/arch/register_part.h"
 
-const struct type flags_register_type = {TYPE_INTEGER, .size = 4, .name = "i386_eflags",
-                                         .target = &unknown_type, .owner = &unknown_type};
-
 static int find_slot(const struct arch *arch, const char *name)
 {
     const int number = strcmp(name, "pc") == 0   ? arch->pc
@@ -37,7 +34,8 @@ static const struct type *slot_type(struct program *program, const struct regist
         return type_pointer_to(program, type_make(program, (struct type){TYPE_FUNCTION, .size = 1,
                                                                          .target = &builtin_void}));
     case SLOT_FLAGS:
-        return &flags_register_type;
+        return type_make(program, (struct type){TYPE_INTEGER, .size = 4, .name = "i386_eflags",
+                                                .flag_names = arch->flag_names});
     default:
         return sized_integer(arch, arch->word_size);
     }

@@ -59,7 +59,7 @@ struct node {
 
 struct parsed {
     const struct node *root;
-    const char *error;
+    const struct error *error;
     const struct node *completed; /* the object of a member whose name reaches the text's end */
 };
 

@@ -47,7 +47,7 @@ static void format_any(struct formatter *formatter, struct value value, bool is_
     const enum type_kind kind = value.type->kind;
     const bool is_synthetic = value_is_synthetic(&value);
     if (value.error)
-        buffer_format(formatter->out, "<error reading variable: %s>", value.error);
+        buffer_format(formatter->out, "<error reading variable: %s>", value.error->message);
     else if (kind == TYPE_REFERENCE && (is_synthetic || value_is_known(&value)))
         format_reference(formatter, &value, !is_part);
     else if (is_elided(formatter, value.type))

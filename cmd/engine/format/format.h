@@ -1,28 +1,8 @@
 /* A value as text, as gdb prints it. What cannot be known is shown as such. */
 #pragma once
 
+#include "cmd/engine/value.h"
 #include "cmd/engine/value/value.h"
-
-/* gdb's `set print` settings. */
-struct format_options {
-    uint64_t elements;   /* of a string or an array; 0 for all */
-    uint64_t repeats;    /* a longer run of equal elements is shown once; 0 for never */
-    uint64_t max_depth;  /* UINT64_MAX for no limit */
-    char letter;         /* of `print/x`: one of xzotducafs, or 0 */
-    char integer_letter; /* of `set output-radix`: x, o or 0 */
-    bool pads_digits;    /* to the size of the value, as `x` does */
-    bool raw;            /* members rather than views */
-    bool hide_strings;
-    bool demangles_code; /* `set print asm-demangle`, which /a heeds too */
-    bool dynamic_types;  /* `set print object` */
-    bool pretty, pretty_arrays, array_indexes, null_stop;
-    bool hide_static_members, hide_unions, hide_symbols, hide_addresses;
-};
-
-#define FORMAT_DEFAULTS                                                                            \
-    {                                                                                              \
-        .elements = 200, .repeats = 10, .max_depth = 20                                            \
-    }
 
 /* A static member that is being printed, and those around it. */
 struct open_static {
@@ -87,5 +67,6 @@ static inline bool has_letter(const struct formatter *formatter)
 static inline bool formatter_is_full(const struct formatter *formatter)
 {
     enum { MAX_VALUE_TEXT = 4 << 20 };
-    return formatter->out->size >= MAX_VALUE_TEXT || formatter->context->program->is_interrupted;
+    return formatter->out->size >= MAX_VALUE_TEXT ||
+           program_is_cancelled(formatter->context->program);
 }

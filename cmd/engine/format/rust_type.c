@@ -83,7 +83,7 @@ static int by_offset(const void *left, const void *right)
                                   : (a > b) - (a < b);
 }
 
-static void append_fields(const struct body_options *options, const struct type *type, int columns,
+static void append_fields(const struct type_options *options, const struct type *type, int columns,
                           struct buffer *out)
 {
     ARRAY(const struct member *) fields = {0};
@@ -107,10 +107,10 @@ static void append_fields(const struct body_options *options, const struct type 
     array_deinit(&fields);
 }
 
-static void append_variants(const struct body_options *options, const struct type *type,
+static void append_variants(const struct type_options *options, const struct type *type,
                             struct buffer *out)
 {
-    const struct body_options own = {.shows_offsets =
+    const struct type_options own = {.shows_offsets =
                                          options->shows_offsets && type->kind != TYPE_ENUMERATION,
                                      .in_hex = options->in_hex};
     buffer_format(out, "enum %s {\n", type->name ?: "");
@@ -131,7 +131,7 @@ static void append_variants(const struct body_options *options, const struct typ
     buffer_byte(out, '}');
 }
 
-void append_rust_body(const struct body_options *options, const struct type *type,
+void append_rust_body(const struct type_options *options, const struct type *type,
                       struct buffer *out)
 {
     type = type_resolve(type);

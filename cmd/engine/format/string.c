@@ -175,5 +175,6 @@ void format_string_at(struct formatter *formatter, uint64_t address, uint64_t le
         (!append_units(formatter, buffer_span(&units), unit) || goes_on))
         buffer_string(formatter->out, "...");
     if (!is_readable)
-        buffer_format(formatter->out, "<error: %s>", value_unreadable(formatter->context).error);
+        buffer_format(formatter->out, "<error: %s>",
+                      value_unreadable(formatter->context).error->message);
 }

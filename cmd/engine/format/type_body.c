@@ -11,7 +11,7 @@ enum { ACCESS_FLAGS = MEMBER_IS_PRIVATE | MEMBER_IS_PROTECTED, NO_SECTION = -1 }
 /* Where in the output a type is being written. */
 struct position {
     struct program *program;
-    struct body_options options;
+    struct type_options options;
     struct aliases *aliases;
     /* Above 0, typedefs and names are opened; at 0, only types without a name; below, none. */
     int detail;
@@ -33,7 +33,7 @@ static void append_typed(struct position position, const struct type *type, cons
 
 static bool is_cut_short(const struct program *program, const struct buffer *out)
 {
-    return program->is_interrupted || out->size > MAX_BODY_TEXT;
+    return program_is_cancelled(program) || out->size > MAX_BODY_TEXT;
 }
 
 /* For what is not a field: it has no margin, and is never opened. */
@@ -249,7 +249,7 @@ static void append_typedefs(struct body *body)
 
 static void append_members(struct body *body, size_t parameter_aliases)
 {
-    const struct body_options *options = &body->position.options;
+    const struct type_options *options = &body->position.options;
     const struct members *fields = type_members(body->type), *rest = type_declarations(body->type);
     const bool has_typedefs = count_kind(rest, MEMBER_TYPEDEF, 0);
     const bool has_others = count_kind(fields, MEMBER_FIELD, 0) ||
@@ -372,7 +372,7 @@ static bool has_short_name(const struct type *type)
     return append_known_name(type_strip(type)->name ?: "", &name);
 }
 
-bool append_type_body(struct program *program, const struct body_options *options,
+bool append_type_body(struct program *program, const struct type_options *options,
                       const struct type *type, struct buffer *out)
 {
     AUTO_BUFFER text = {0};

@@ -2,7 +2,7 @@
 
 enum { MARGIN = 27 };
 
-void layout_indent(const struct body_options *options, int columns, struct buffer *out)
+void layout_indent(const struct type_options *options, int columns, struct buffer *out)
 {
     buffer_format(out, "%*s", columns + (options->shows_offsets ? MARGIN : 0), "");
 }
@@ -19,7 +19,7 @@ static void append_gap(const struct layout *layout, uint64_t next, const char *w
         buffer_format(out, "/* XXX %2ju-byte %-7s   */\n", bits / 8, word);
 }
 
-static void append_offset(const struct body_options *options, uint64_t bits, bool is_bit_field,
+static void append_offset(const struct type_options *options, uint64_t bits, bool is_bit_field,
                           struct buffer *out)
 {
     buffer_format(out, options->in_hex ? "/* 0x%04jx" : "/* %6ju", bits / 8);
@@ -30,7 +30,7 @@ static void append_offset(const struct body_options *options, uint64_t bits, boo
     buffer_string(out, " |  ");
 }
 
-struct layout layout_field(const struct body_options *options, struct layout *layout,
+struct layout layout_field(const struct type_options *options, struct layout *layout,
                            const struct type *owner, const struct member *field, int columns,
                            struct buffer *out)
 {
@@ -50,7 +50,7 @@ struct layout layout_field(const struct body_options *options, struct layout *la
     return (struct layout){layout->start + offset, layout->end - 8 * size};
 }
 
-void layout_finish(const struct body_options *options, const struct layout *layout,
+void layout_finish(const struct type_options *options, const struct layout *layout,
                    const struct type *type, int columns, struct buffer *out)
 {
     if (!options->shows_offsets)
@@ -61,7 +61,7 @@ void layout_finish(const struct body_options *options, const struct layout *layo
     buffer_format(out, "/* total size (bytes): %4ju */\n", type->size);
 }
 
-void layout_close(const struct body_options *options, int columns, struct buffer *out)
+void layout_close(const struct type_options *options, int columns, struct buffer *out)
 {
     layout_indent(options, options->shows_offsets && !columns ? 2 : columns, out);
 }

@@ -92,7 +92,7 @@ void lookup_completions(const struct name_scope *scope, const char *prefix, stru
     array_deinit(&query.keys);
     array_each (module, &query.program->process.modules) {
         struct binary *binary = *prefix ? module_binary(&query.program->process, *module) : NULL;
-        if (binary && !query.program->is_interrupted)
+        if (binary && !program_is_cancelled(query.program))
             offer_symbols(&completions, binary_symbols(binary));
     }
     sort_once_each(out);

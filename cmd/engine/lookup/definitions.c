@@ -122,12 +122,12 @@ void lookup_definitions(struct frame_context *context, uint32_t kinds, const reg
     struct program *program = context->program;
     struct search search = {context, kinds, pattern, .out = out};
     const struct name_query order = {.program = program};
-    for (size_t i = 0; !program->is_interrupted && (search.module = global_module(&order, i));
+    for (size_t i = 0; !program_is_cancelled(program) && (search.module = global_module(&order, i));
          i++) {
         search.index = program_detailed_index(program, search.module);
         struct dwarf *dwarf = search.index ? index_dwarf(search.index) : NULL;
         for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
-             unit && !program->is_interrupted; unit = unit_from(unit->home, unit->end))
+             unit && !program_is_cancelled(program); unit = unit_from(unit->home, unit->end))
             search_unit(&search, unit);
         struct binary *binary = module_binary(&program->process, search.module);
         if (binary)

@@ -143,7 +143,8 @@ static bool resolve(const struct name_scope *scope, const struct name_query *que
     if (match_is_defined(&match))
         return take_match(scope, &match, out);
     return (!is_final && find_in_qualifier(scope, query, REACH_EVERYWHERE, &is_final, out)) ||
-           (!query->program->is_interrupted && take_undefined(scope, query, &match, false, out));
+           (!program_is_cancelled(query->program) &&
+            take_undefined(scope, query, &match, false, out));
 }
 
 static bool is_too_deep(const char *name)
@@ -227,7 +228,7 @@ static bool find_in_units_of_file(struct name_query query, const char *file, str
     bool has_file = false;
     query.has_unit = true;
     for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
-         unit && !match_is_defined(out) && !query.program->is_interrupted;
+         unit && !match_is_defined(out) && !program_is_cancelled(query.program);
          unit = unit_from(unit->home, unit->end)) {
         query.unit_offset = unit->offset;
         const bool is_its_own = unit_is_of_file(unit, file);

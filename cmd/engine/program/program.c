@@ -1,9 +1,10 @@
 #include "cmd/engine/program/program.h"
 
-#include <unistd.h>
+#include <time.h>
 
-#include "core/dump/dump.h"
+#include "cmd/engine/program/opened_target.h"
 #include "core/live/live.h"
+#include "core/locate/live_files.h"
 #include "dwarf/unwind/plan.h"
 
 static void start_stacks(struct program *program)
@@ -56,22 +57,25 @@ static void forget_stacks(struct program *program)
     arena_deinit(&program->unwinder.frames);
 }
 
-static void forget_runtimes(struct program *program)
+static void free_forgotten(struct program *program)
 {
-    const struct runtime_states states = program->runtime_states;
-    if (states.interpreter)
-        program->runtimes.interpreter->forget(states.interpreter);
-    if (states.generator)
-        program->runtimes.generator->forget(states.generator);
-    if (states.language)
-        program->runtimes.language->forget(states.language);
-    program->runtime_states = (struct runtime_states){0};
+    array_each (answers, &program->forgotten) {
+        const struct runtime_states states = answers->runtime_states;
+        if (states.interpreter)
+            program->runtimes.interpreter->forget(states.interpreter);
+        if (states.generator)
+            program->runtimes.generator->forget(states.generator);
+        if (states.language)
+            program->runtimes.language->forget(states.language);
+        arena_deinit(&answers->arena);
+        arena_deinit(&answers->modules);
+    }
+    array_deinit(&program->forgotten);
 }
 
 static void forget_answers(struct program *program)
 {
     forget_stacks(program);
-    forget_runtimes(program);
     unwinder_deinit(&program->unwinder);
     map_deinit(&program->pc_infos);
     map_deinit(&program->call_targets);
@@ -82,63 +86,96 @@ static void forget_answers(struct program *program)
     map_deinit(&program->frame_roles);
     map_deinit(&program->names);
     map_deinit(&program->chosen_locations);
-    arena_deinit(&program->arena);
+    array_push(&program->forgotten, (struct forgotten_answers){
+                                        program->arena, .runtime_states = program->runtime_states});
+    program->arena = (struct arena){0};
+    program->runtime_states = (struct runtime_states){0};
 }
 
-void program_init(struct program *program, struct session *session, struct target *target,
-                  struct binary *executable)
+/* A clock tells the epochs of all programs apart, with no state to share between threads. */
+static void start_epoch(struct program *program)
 {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const uint64_t nanoseconds = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    program->birth = program->birth ?: nanoseconds;
+    program->epoch = hash_mix(hash_mix(program->epoch, nanoseconds), (uintptr_t)program) | 1;
+}
+
+struct program *program_create(struct session *session, struct opened_target *opened,
+                               struct binary *executable)
+{
+    struct target *target = opened->target;
     const bool falls_back =
         target->arch->foreign || (session->prefers_fallback && !target_is_running(target));
+    struct program *program = allocate_zeroed(1, sizeof *program);
     *program = (struct program){
-        session, target, .source = falls_back ? session->fallback_source : &unwinder_source,
-        .runtimes = *session->runtimes, .max_value_size = DEFAULT_MAX_VALUE_SIZE};
+        .holders = 1,
+        .session = session,
+        .opened = opened,
+        .target = target,
+        .source = falls_back ? session->fallback_source : &unwinder_source,
+        .runtimes = *session->runtimes,
+        .max_value_size = DEFAULT_MAX_VALUE_SIZE,
+        .damage_seen = session->damage_count,
+    };
+    session_hold(session);
+    opened->holders++;
+    start_epoch(program);
     process_init(&program->process, target, &session->finder, executable);
     start_answers(program);
+    program->was_cut_short = program_is_cancelled(program);
+    return program;
 }
 
-/* A script stands for its interpreter, and coredumpctl names the executable even when it is gone or
- * unreadable. */
-static bool go_on_without(const struct program *program, const char *path, const char *failure)
+void program_hold(struct program *program)
 {
-    const struct module *executable = program->process.executable;
-    AUTO_BUFFER head = {0};
-    file_read(NULL, path, strlen("#!"), &head, NULL);
-    if (head_is_script(buffer_span(&head)))
-        return true;
-    if (!executable || strcmp(executable->path, path) != 0)
-        return false;
-    if (access(path, F_OK) == 0)
-        diag_warn(&program->session->diag, "%s cannot be used: %s", path, failure);
-    return true;
+    program->holders++;
 }
 
-char *program_open(struct program *program, struct session *session, const char *core,
-                   const char *executable)
+void program_release(struct program *program)
 {
-    AUTO_ERROR error = {0};
-    *program = (struct program){0};
-    struct target *target =
-        dump_open(finder_resolver(&session->finder), core, &session->diag, &error);
-    if (!target)
-        return string_format("%s: %s", core, error.message);
-    struct binary *binary = executable ? finder_open(&session->finder, executable, &error) : NULL;
-    program_init(program, session, target, binary);
-    if (executable && !binary && !go_on_without(program, executable, error.message))
-        return string_format("%s: %s", executable, error.message);
-    return NULL;
-}
-
-void program_deinit(struct program *program)
-{
-    if (!program->target)
+    if (--program->holders)
         return;
     forget_answers(program);
+    free_forgotten(program);
     process_deinit(&program->process);
+    for (size_t i = 0; i < COUNT_OF(program->disassemblers); i++)
+        disassembler_close(&program->disassemblers[i]);
     map_deinit(&program->types);
-    arena_deinit(&program->type_arena);
-    target_close(program->target);
-    program->target = NULL;
+    arena_deinit(&program->lasting);
+    array_each (older, &program->older)
+        program_release(*older);
+    array_deinit(&program->older);
+    if (target_is_running(program->target) && program->session != program->opened->session)
+        live_files_leave(&program->session->paths);
+    opened_target_release(program->opened);
+    session_release(program->session);
+    free(program);
+}
+
+void program_retire(struct program *program)
+{
+    start_epoch(program);
+    program_release(program);
+}
+
+struct program *program_newer(struct program *a, struct program *b)
+{
+    if (a->birth != b->birth)
+        return a->birth > b->birth ? a : b;
+    return (uintptr_t)a > (uintptr_t)b ? a : b;
+}
+
+void program_hold_older(struct program *program, struct program *older)
+{
+    if (older == program)
+        return;
+    array_each (held, &program->older)
+        if (*held == older)
+            return;
+    program_hold(older);
+    array_push(&program->older, older);
 }
 
 void program_set_options(struct program *program, struct stack_options options)
@@ -147,8 +184,16 @@ void program_set_options(struct program *program, struct stack_options options)
         options.past_main == program->options.past_main)
         return;
     forget_answers(program);
+    if (!program->report_count)
+        free_forgotten(program);
     program->options = options;
     start_answers(program);
+    start_epoch(program);
+}
+
+void program_set_max_value_size(struct program *program, uint64_t size)
+{
+    program->max_value_size = MIN(size, LARGEST_VALUE_SIZE);
 }
 
 void program_set_source(struct program *program, const struct stack_source *source)
@@ -156,44 +201,56 @@ void program_set_source(struct program *program, const struct stack_source *sour
     forget_answers(program);
     program->source = source;
     start_answers(program);
+    start_epoch(program);
 }
 
-void program_reload(struct program *program, struct binary *executable)
+void program_restart(struct program *program, struct binary *executable)
 {
     forget_answers(program);
+    array_last(&program->forgotten)->modules = program->process.arena;
+    program->process.arena = (struct arena){0};
     process_deinit(&program->process);
     process_init(&program->process, program->target, &program->session->finder, executable);
     start_answers(program);
 }
 
-char *program_snapshot(struct program *program, bool holds)
+void program_reload(struct program *program, struct binary *executable)
+{
+    program_restart(program, executable);
+    start_epoch(program);
+}
+
+bool program_snapshot(struct program *program, bool holds, struct error *error)
 {
     forget_stacks(program);
+    if (!program->report_count)
+        free_forgotten(program);
     if (program->runtime_states.interpreter)
         program->runtimes.interpreter->forget(program->runtime_states.interpreter);
-    AUTO_ERROR error = {0};
-    const bool is_taken = live_snapshot(program->target, holds, &error);
+    const bool is_taken = live_snapshot(program->target, holds, error);
     start_stacks(program);
-    return is_taken ? NULL : string_format("%s", error.message);
+    start_epoch(program);
+    return is_taken;
 }
 
-static bool fetch_missed(struct program *program)
+const struct target *program_target(const struct program *program)
 {
-    if (!program->turn || !program->target->has_missed)
-        return target_fetch_missed(program->target);
-    pthread_mutex_unlock(program->turn);
-    target_fetch_missed(program->target);
-    pthread_mutex_lock(program->turn);
-    return true;
+    return program->target;
 }
 
-bool program_recover(struct program *program)
+bool program_can_give(const struct program *program, unsigned abilities, struct error *error)
 {
-    if (!session_drop_damaged_caches(program->session) && !fetch_missed(program))
-        return false;
-    map_deinit(&program->types); /* they remember definitions that were not found */
-    program_reload(program, program->process.given);
-    return true;
+    return program_gives(program, abilities) ||
+           error_set(error, ERROR_UNSUPPORTED, program->source->refusal);
+}
+
+void program_take_diagnostics(struct program *program, struct diag *into)
+{
+    struct diag *const parts[] = {&program->opened->diag, &program->session->diag};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        diag_merge(into, parts[i]);
+        diag_clear(parts[i]);
+    }
 }
 
 struct index *program_index(struct program *program, struct module *module)

@@ -1,21 +1,11 @@
-/* A program is a target with its modules, and all that has been worked out about them.
+/* The inside of a program: a target with its modules, and all that has been worked out about them.
  *
- * It lives as long as the run. Nothing is read until it is asked for, and what was read is kept, so
- * a second question costs only what the first did not need. */
+ * It holds its session and its target. Its opener holds it, and so do the values, types and reports
+ * that refer to it; it ends when the last of those lets go. */
 #pragma once
 
-#include <signal.h>
-
 #include "cmd/engine/program/session.h"
-
-enum { DEFAULT_MAX_VALUE_SIZE = 65536 }; /* gdb's */
-enum { LARGEST_VALUE_SIZE = 1 << 28 };   /* a damaged type can claim any size */
-
-/* What the frames depend on. */
-struct stack_options {
-    enum unwind_mode unwind;
-    bool past_main;
-};
+#include "core/arch/disassemble.h"
 
 struct logical_frame;
 
@@ -36,9 +26,19 @@ struct call_stack {
 
 void call_stack_deinit(struct call_stack *stack);
 
+/* The memory of answers that have been forgotten, to which callers may still point. */
+struct forgotten_answers {
+    struct arena arena, modules;
+    struct runtime_states runtime_states;
+};
+
 struct program {
+    size_t holders, report_count;
+    uint64_t birth; /* later than that of any program that it holds */
+    uint64_t epoch; /* of its stacks, which frames' ids carry; no two are alike */
     struct session *session;
-    struct target *target;
+    struct opened_target *opened;
+    struct target *target; /* that one's */
     struct process process;
     const struct stack_source *source;
     struct runtimes runtimes; /* the session's */
@@ -46,14 +46,18 @@ struct program {
     uint64_t max_value_size;  /* the most bytes that one value may be read as */
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
     bool leaves_declarations; /* a class that is only declared is not looked for */
-    volatile sig_atomic_t is_interrupted; /* long work ends early, with less than it could find */
-    /* Where threads share the session: the lock that its user holds. program_recover lets go of it
-     * while a core is decoded again. */
-    pthread_mutex_t *turn;
+    struct disassembler disassemblers[2]; /* for AT&T's syntax and Intel's, once opened */
 
-    /* Types outlast the answers, because the values that a user has kept refer to them. */
+    /* See soundness.h. */
+    pthread_mutex_t *session_lock; /* as program_of_core was given it */
+    size_t asking_depth, damage_seen;
+    bool was_cut_short; /* by cancelling, so the answers may be incomplete */
+
+    /* What lasts as long as the program does. */
     struct map types;
-    struct arena type_arena;
+    struct arena lasting;
+    ARRAY(struct program *) older; /* held, since its types refer to theirs */
+    ARRAY(struct forgotten_answers) forgotten;
 
     /* The answers so far. */
     struct unwinder unwinder;
@@ -70,26 +74,37 @@ static inline bool program_gives(const struct program *program, unsigned abiliti
     return (program->source->abilities & abilities) == abilities;
 }
 
-/* Takes over the target. `executable` may be NULL. */
-void program_init(struct program *program, struct session *session, struct target *target,
-                  struct binary *executable);
-/* The same from paths. Returns NULL; or a message that names the file and the cause, for the caller
- * to free. Deinitialise it either way. */
-char *program_open(struct program *program, struct session *session, const char *core,
-                   const char *executable);
-void program_deinit(struct program *program);
+static inline const struct cancel *program_cancel(const struct program *program)
+{
+    return program->session->diag.observer.cancel;
+}
 
-/* Each of these may forget the answers so far: frames and reports made before are then void. */
-void program_set_options(struct program *program, struct stack_options options);
+/* Long work then ends early, with less than it could find. */
+static inline bool program_is_cancelled(const struct program *program)
+{
+    return is_cancelled(program_cancel(program));
+}
+
+/* Holds the session and the target. `executable` may be NULL. */
+struct program *program_create(struct session *session, struct opened_target *opened,
+                               struct binary *executable);
+void program_hold(struct program *program);
+void program_release(struct program *program);
+/* Makes the frames stale, and gives up the opener's hold. */
+void program_retire(struct program *program);
+struct program *program_newer(struct program *a, struct program *b);
+/* Has it hold an older one to its own end. It may be given itself, or the same one again. */
+void program_hold_older(struct program *program, struct program *older);
+
+/* Each of these forgets the answers so far, and so makes every `struct frame` void. */
+/* Lists the modules afresh, and looks for their files again. The stacks will come out the same. */
+void program_restart(struct program *program, struct binary *executable);
+/* The same where they may not, so that frames' ids go stale. */
+void program_reload(struct program *program, struct binary *executable);
 /* The source must last as long as the program. */
 void program_set_source(struct program *program, const struct stack_source *source);
-/* Lists the modules afresh, and looks for their files by the search paths as they now are. */
-void program_reload(struct program *program, struct binary *executable);
-/* Stops a running process again, and forgets only the stacks. Fails as live_snapshot does. */
-char *program_snapshot(struct program *program, bool holds);
-/* True if the answers so far rest on a damaged cache, or on memory that was missed and is now
- * there. Ask again. */
-bool program_recover(struct program *program);
+/* Stops a running process again, and forgets only the stacks. */
+bool program_snapshot(struct program *program, bool holds, struct error *error);
 
 /* The index of a module, which may be NULL; NULL if it has no usable file. */
 struct index *program_index(struct program *program, struct module *module);

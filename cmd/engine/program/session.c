@@ -1,22 +1,53 @@
 #include "cmd/engine/program/session.h"
 
+#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 
 #include "index/cache/points.h"
 
-void session_init(struct session *session, const struct search_paths *paths,
-                  struct cache_folder cache, const struct runtimes *runtimes,
-                  const struct stack_source *fallback_source)
+static string_array copy_of_folders(const string_array *folders, struct arena *arena)
 {
-    *session = (struct session){.finder = {.paths = paths, .diag = &session->diag},
-                                .cache = cache,
-                                .runtimes = runtimes,
-                                .fallback_source = fallback_source};
-    diag_init(&session->diag);
+    string_array copy = {0};
+    array_each (folder, folders)
+        array_push(&copy, arena_string(arena, *folder));
+    return copy;
 }
 
-void session_deinit(struct session *session)
+struct session *session_create_with(const struct session_options *options,
+                                    const struct runtimes *runtimes,
+                                    const struct stack_source *fallback_source)
 {
+    struct session *session = allocate_zeroed(1, sizeof *session);
+    *session = (struct session){
+        .holders = 1,
+        .paths = options->paths,
+        .finder = {.paths = &session->paths, .diag = options->files_diag ?: &session->diag},
+        .cache = options->cache,
+        .rules = options->rules,
+        .runtimes = runtimes,
+        .fallback_source = fallback_source,
+        .prefers_fallback = options->prefers_libdw,
+    };
+    struct search_paths *paths = &session->paths;
+    paths->debug_dirs = copy_of_folders(&paths->debug_dirs, &session->arena);
+    paths->library_dirs = copy_of_folders(&paths->library_dirs, &session->arena);
+    paths->sysroot = arena_string(&session->arena, paths->sysroot);
+    paths->perf_map = arena_string(&session->arena, paths->perf_map);
+    session_rename_cache(session, options->cache.path);
+    diag_init(&session->diag);
+    session->diag.observer = options->observer;
+    return session;
+}
+
+void session_hold(struct session *session)
+{
+    session->holders++;
+}
+
+void session_release(struct session *session)
+{
+    if (!session || --session->holders)
+        return;
     array_each (index, &session->in_use)
         index_destroy(*index);
     array_each (index, &session->dropped)
@@ -27,6 +58,43 @@ void session_deinit(struct session *session)
     cfi_cache_deinit(&session->cfi);
     finder_deinit(&session->finder);
     diag_deinit(&session->diag);
+    array_deinit(&session->paths.debug_dirs);
+    array_deinit(&session->paths.library_dirs);
+    arena_deinit(&session->arena);
+    free(session);
+}
+
+#pragma weak __lsan_ignore_object
+
+void session_abandon(struct session *session)
+{
+    if (__lsan_ignore_object)
+        __lsan_ignore_object(session);
+}
+
+struct diag *session_diag(struct session *session)
+{
+    return &session->diag;
+}
+
+struct finder *session_finder(struct session *session)
+{
+    return &session->finder;
+}
+
+const struct cache_folder *session_cache(const struct session *session)
+{
+    return &session->cache;
+}
+
+void session_rename_cache(struct session *session, const char *path)
+{
+    session->cache.path = arena_string(&session->arena, path);
+}
+
+void session_forbid_downloads(struct session *session)
+{
+    session->paths.no_debuginfod = true;
 }
 
 static struct index *new_index(struct session *session, struct binary *binary,
@@ -77,9 +145,8 @@ bool session_has_damaged_cache(const struct session *session)
     return false;
 }
 
-bool session_drop_damaged_caches(struct session *session)
+void session_drop_damaged_caches(struct session *session)
 {
-    const size_t dropped_before = session->dropped.count;
     array_each (index, &session->in_use) {
         if (!(*index)->cache.is_damaged)
             continue;
@@ -91,11 +158,16 @@ bool session_drop_damaged_caches(struct session *session)
         if (path)
             remove(path);
         index_take_back_symbols(*index);
-        /* Types that the user has kept may point into it. */
+        session->damage_count++;
         array_push(&session->dropped, *index);
         *index = new_index(session, binary, (*index)->detail);
     }
-    return session->dropped.count > dropped_before;
+}
+
+struct index *session_sound_index(struct session *session, const struct index *damaged)
+{
+    session_drop_damaged_caches(session);
+    return session_index(session, damaged->binary, damaged->detail);
 }
 
 bool session_download(struct session *session, struct module *module)
@@ -116,6 +188,16 @@ bool session_download(struct session *session, struct module *module)
     return true;
 }
 
+static void trace_inflation(const struct session *session)
+{
+    array_each (binary, &session->finder.binaries) {
+        const struct elf_file *elf = (*binary)->debug ?: (*binary)->elf;
+        const uint64_t size = section_inflation_work(elf_section(elf, ".debug_info"));
+        if (size)
+            diag_trace(&session->diag, "inflated %ju bytes of .debug_info in %s", size, elf->path);
+    }
+}
+
 void session_store(struct session *session)
 {
     array_each (binary, &session->finder.binaries)
@@ -123,4 +205,6 @@ void session_store(struct session *session)
     array_each (index, &session->in_use)
         if ((*index)->detail != RECORD_LINES)
             index_store(*index, &session->cache, NULL);
+    if (session->diag.observer.trace)
+        trace_inflation(session);
 }

@@ -1,7 +1,7 @@
 /* The numbers are the generic ones, to which those of other architectures are translated. */
 #include <signal.h>
 
-#include "cmd/engine/program/signals.h"
+#include "cmd/engine/signals.h"
 #include "core/arch/foreign.h"
 
 enum { FIRST_REAL_TIME_SIGNAL = 32 };

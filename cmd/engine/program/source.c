@@ -1,4 +1,4 @@
-#include "cmd/engine/program/source.h"
+#include "cmd/engine/source.h"
 
 #include <errno.h>
 

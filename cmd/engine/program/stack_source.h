@@ -4,24 +4,9 @@
  * Sources differ in what else they can give. Code asks for that, and never which source it has. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "cmd/engine/program.h"
 
 struct call_stack;
-struct program;
-
-enum source_ability {
-    /* Memory and code, in a byte order and an instruction set that we can interpret. */
-    GIVES_MEMORY = 1 << 0,
-    /* Our own indexes of the files: functions, call sites, variables and types. */
-    GIVES_RECORDS = 1 << 1,
-    /* Each frame's registers, and so its place on the stack. */
-    GIVES_REGISTERS = 1 << 2,
-    /* The program's unwinder made the frames, and can make them again to go further. */
-    GIVES_UNWINDING = 1 << 3,
-
-    GIVES_VALUES = GIVES_MEMORY | GIVES_RECORDS | GIVES_REGISTERS,
-};
 
 struct stack_source {
     unsigned abilities;

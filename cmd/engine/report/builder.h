@@ -1,7 +1,7 @@
 /* What the parts of report_build share while they work. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/report.h"
 #include "cmd/engine/value/locals.h"
 
 struct report_builder {
@@ -23,7 +23,16 @@ static inline bool needs_whole_types(const struct report_options *options)
 void prefetch_for_printers(struct report_builder *builder, struct range threads);
 void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out);
-/* Adds the modules and the warnings, and says whether the answer is clean. */
+/* An empty report that holds the program. */
+struct report report_of_program(struct program *program);
+/* Adds the modules, the warnings and the verdict. */
 void add_findings(struct program *program, struct report *report);
 /* For a stack that no report holds. True if one of its files is missing or in doubt. */
 bool warn_of_stack_files(struct program *program, const struct stack *stack);
+
+/* verdict.c. Each adds to the verdict. */
+void judge_stack(struct verdict *verdict, enum stack_end end, bool has_guess);
+/* The same for the thread that failed. */
+void judge_failed_thread(struct report *report);
+/* What has been wrong with the target and the files. */
+void judge_inputs(struct verdict *verdict, const struct program *program);

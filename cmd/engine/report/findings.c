@@ -1,6 +1,7 @@
 /* What the user should know about the inputs: files that are missing or wrong, and damage. */
 #include <inttypes.h>
 
+#include "cmd/engine/program/opened_target.h"
 #include "cmd/engine/report/builder.h"
 #include "core/base/text.h"
 
@@ -78,8 +79,9 @@ static void warn_of_doubts(struct program *program, struct report *report)
             if (!module || map_get(&judged, (uintptr_t)module).number)
                 continue;
             map_put_number(&judged, (uintptr_t)module, 1);
-            report->is_clean &=
-                !warn_of_doubt(program, module) || i + 1 != report_failed_thread(report);
+            const bool is_in_doubt = warn_of_doubt(program, module);
+            verdict_doubt_if(&report->verdict, is_in_doubt && i + 1 == report_failed_thread(report),
+                             DOUBT_FILE);
         }
     }
     if (process->executable && !map_get(&judged, (uintptr_t)process->executable).number)
@@ -145,7 +147,9 @@ static void warn_of_files(struct program *program, struct report *report)
                 module_binary(&program->process, module);
             if (!needs_warning(module))
                 continue;
-            report->is_clean &= i + 1 != report_failed_thread(report) || has_file(module);
+            verdict_doubt_if(&report->verdict,
+                             i + 1 == report_failed_thread(report) && !has_file(module),
+                             DOUBT_FILE);
             map_put_number(&warned, (uintptr_t)module, 1);
         }
     }
@@ -167,17 +171,6 @@ static void warn_of_files(struct program *program, struct report *report)
     map_deinit(&warned);
 }
 
-static void judge_crashing_stack(struct report *report)
-{
-    array_each (thread, &report->threads) {
-        if (thread->number != report_failed_thread(report))
-            continue;
-        array_each (frame, &thread->frames)
-            report->is_clean &= frame->found_by != FOUND_BY_SCAN;
-        report->is_clean &= stack_is_complete(thread->end);
-    }
-}
-
 void append_damage(const struct damage *damage, struct buffer *out)
 {
     buffer_format(out, "%s: %s at offset 0x%" PRIx64 ": %s", damage->file, damage->section,
@@ -189,7 +182,6 @@ void append_damage(const struct damage *damage, struct buffer *out)
 
 static void copy_diagnostics(const struct diag *diag, struct report *report)
 {
-    report->is_clean &= !diag->has_doubt;
     array_each (met, &diag->damage) {
         struct damage damage = *met;
         damage.file = arena_printable_string(&report->arena, damage.file);
@@ -205,13 +197,18 @@ static void copy_diagnostics(const struct diag *diag, struct report *report)
 
 void add_findings(struct program *program, struct report *report)
 {
-    report->is_clean = !program->target->is_corrupt;
-    judge_crashing_stack(report);
+    judge_failed_thread(report);
     target_warn_of_losses(program->target);
     warn_of_unused_executable(program);
     warn_of_doubts(program, report);
     warn_of_files(program, report);
     array_each (module, &program->process.modules)
         add_module(report, *module);
-    copy_diagnostics(&program->session->diag, report);
+    judge_inputs(&report->verdict, program);
+    struct diag all;
+    diag_init(&all);
+    diag_merge(&all, &program->opened->diag);
+    diag_merge(&all, &program->session->diag);
+    copy_diagnostics(&all, report);
+    diag_deinit(&all);
 }

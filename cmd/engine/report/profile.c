@@ -1,8 +1,9 @@
-#include "cmd/engine/report/profile.h"
+#include "cmd/engine/profile.h"
 
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/attach.h"
 #include "cmd/engine/stack/prefetch.h"
+#include "cmd/engine/stack/script.h"
 
 struct counted_stack {
     struct stack physical; /* without registers */
@@ -25,18 +26,6 @@ static uint64_t key_of_scripts(uint64_t key, struct script_frames scripts, bool 
     return scripts_hash(key, scripts, with_lines);
 }
 
-/* They would not outlast the sample. */
-static struct script_frames copy_of_scripts(struct script_frames scripts, struct arena *arena)
-{
-    struct script_frame *copy = arena_allocate(arena, scripts.count * sizeof *copy);
-    for (size_t i = 0; i < scripts.count; i++) {
-        copy[i] = scripts.items[i];
-        copy[i].function = arena_string(arena, copy[i].function);
-        copy[i].file = arena_string(arena, copy[i].file);
-    }
-    return (struct script_frames){copy, scripts.count};
-}
-
 static void count_stack(struct profile *profile, struct call_stack *calls)
 {
     const struct stack *stack = &calls->physical;
@@ -52,7 +41,7 @@ static void count_stack(struct profile *profile, struct call_stack *calls)
             array_last(&copy.frames)->known = 0;
         }
         array_push(&profile->unnamed,
-                   (struct counted_stack){copy, copy_of_scripts(scripts, &profile->arena), 0});
+                   (struct counted_stack){copy, scripts_copy(scripts, &profile->arena), 0});
         map_put_number(&profile->by_pcs, key, profile->unnamed.count);
     }
     profile->unnamed.items[map_get(&profile->by_pcs, key).number - 1].count++;
@@ -141,35 +130,49 @@ static void add_named(struct profile *profile, struct call_stack *stack,
     }
 }
 
+/* Lists each stack's frames, so that naming them afterwards reads nothing that could be damaged. */
+static void list_stacks(struct profile *profile, struct call_stack *all)
+{
+    const size_t count = profile->unnamed.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct stack *physical = &profile->unnamed.items[i].physical;
+        array_deinit(&all[i].logical);
+        all[i] = (struct call_stack){profile->program, .physical = *physical, .end = physical->end};
+    }
+    prefetch_stacks(profile->program, all, count, UINT64_MAX, RECORD_ARGUMENTS);
+    for (size_t i = 0; i < count; i++)
+        stack_depth(&all[i], SIZE_MAX);
+}
+
 static void name_stacks(void *context)
 {
     struct profile *profile = context;
     struct program *program = profile->program;
     const size_t count = profile->unnamed.count;
     AUTO_FREE struct call_stack *all = allocate_zeroed(count, sizeof *all);
-    for (size_t i = 0; i < count; i++) {
-        const struct stack *physical = &profile->unnamed.items[i].physical;
-        all[i] = (struct call_stack){program, .physical = *physical, .end = physical->end};
-    }
-    do
-        prefetch_stacks(program, all, count, UINT64_MAX, RECORD_ARGUMENTS);
-    while (program_recover(program));
+    until_sound (program)
+        list_stacks(profile, all);
     for (size_t i = 0; i < count; i++) {
         add_named(profile, &all[i], profile->unnamed.items[i].scripts,
                   profile->unnamed.items[i].count);
-        profile->lacks_files |= warn_of_stack_files(program, &all[i].physical);
+        bool has_guess = false;
+        array_each (frame, &all[i].physical.frames)
+            has_guess |= frame->found_by == FOUND_BY_SCAN;
+        judge_stack(&profile->verdict, all[i].end, has_guess);
+        verdict_doubt_if(&profile->verdict, warn_of_stack_files(program, &all[i].physical),
+                         DOUBT_FILE);
         call_stack_deinit(&all[i]);
     }
     profile->unnamed.count = 0;
     map_deinit(&profile->by_pcs);
 }
 
-char *profile_sample(struct profile *profile)
+bool profile_sample(struct profile *profile, struct error *error)
 {
-    char *failure = program_sample(profile->program, (struct reload_hook){name_stacks, profile});
-    if (!failure)
-        profile_count(profile);
-    return failure;
+    if (!program_sample(profile->program, (struct reload_hook){name_stacks, profile}, error))
+        return false;
+    profile_count(profile);
+    return true;
 }
 
 static int compare_counts(const void *a, const void *b)
@@ -183,13 +186,7 @@ void profile_finish(struct profile *profile)
 {
     name_stacks(profile);
     array_sort(&profile->stacks, compare_counts);
-    profile->is_clean = !profile->lacks_files && !profile->program->session->diag.has_doubt &&
-                        !session_has_damaged_cache(profile->program->session);
-    array_each (stack, &profile->stacks) {
-        profile->is_clean &= stack->is_complete;
-        for (size_t i = 0; i < stack->frame_count; i++)
-            profile->is_clean &= !stack->frames[i].is_guess;
-    }
+    judge_inputs(&profile->verdict, profile->program);
 }
 
 void profile_deinit(struct profile *profile)

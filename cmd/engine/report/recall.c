@@ -1,5 +1,6 @@
 #include "cmd/engine/report/recall.h"
 
+#include "cmd/engine/program/opened_target.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "core/process/listed.h"
 
@@ -92,10 +93,13 @@ static const uint64_t *stored_tail_calls(const struct call_stack *stack, size_t 
     return recall_of(stack->program)->groups[thread].items[physical].tail_call_pcs;
 }
 
-void recall_init(struct recall *recall, struct program *program, struct session *session,
-                 const struct report *stored)
+struct program *recall_init(struct recall *recall, struct session *session,
+                            const struct report *stored)
 {
-    program_init(program, session, target_of(stored, &session->diag), NULL);
+    struct opened_target *opened = opened_target_create(session->diag.observer);
+    opened->target = target_of(stored, &session->diag);
+    struct program *program = program_create(session, opened, NULL);
+    opened_target_release(opened);
     /* The files are read as they would be for a core, and hold what memory there is. */
     const struct stack_source *of_core = program->source;
     *recall =
@@ -110,6 +114,7 @@ void recall_init(struct recall *recall, struct program *program, struct session 
     for (size_t i = 0; i < stored->threads.count; i++)
         recall->groups[i] = groups_of(&stored->threads.items[i], &recall->arena);
     program_set_source(program, &recall->source);
+    return program;
 }
 
 void recall_deinit(struct recall *recall)

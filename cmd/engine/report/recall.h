@@ -4,7 +4,8 @@
  * again, and the report's own names remain wherever those say less. */
 #pragma once
 
-#include "cmd/engine/report/report.h"
+#include "cmd/engine/program/program.h"
+#include "cmd/engine/report.h"
 
 /* The stored frames of one physical frame: the tail calls that return to it, then its inlined calls
  * and itself. */
@@ -22,9 +23,9 @@ struct recall {
     struct arena arena;
 };
 
-/* Initialises `program` too, which refers to `recall` as that does to `stored`. */
-void recall_init(struct recall *recall, struct program *program, struct session *session,
-                 const struct report *stored);
+/* The program refers to `recall`, as that does to `stored`. The caller releases it. */
+struct program *recall_init(struct recall *recall, struct session *session,
+                            const struct report *stored);
 void recall_deinit(struct recall *recall);
 /* Fills in every stack, and downloads and indexes their files. That may reload the program. */
 void recall_stacks(struct program *program);

@@ -1,5 +1,6 @@
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/prefetch.h"
+#include "cmd/engine/stack/script.h"
 #include "core/base/text.h"
 
 void report_hide_values(struct report_options *options)
@@ -51,7 +52,6 @@ static void describe_process(const struct process *process, struct report *repor
     report->command = arena_printable(arena, process->target->command);
     if (process->executable && process->executable->path[0])
         report->executable = arena_printable_string(arena, process->executable->path);
-    report->arch = process->arch;
     report->core_path = process->target->is_file ? process->target->name : NULL;
     report->core_time = process->target->time;
     report->signal = process->target->signal;
@@ -75,16 +75,34 @@ static void builder_deinit(struct report_builder *builder)
     arena_deinit(&builder->values);
 }
 
-struct report_frame report_build_frame(const struct frame *frame,
-                                       const struct report_options *options, struct report *out)
+struct report report_of_program(struct program *program)
 {
-    struct report_builder builder = {frame->stack->program, options, out, .is_for_one_frame = true};
-    *out = (struct report){.arch = builder.program->process.arch,
-                           .has_arguments = options->arguments,
-                           .has_locals = options->locals};
-    const struct report_frame shown = report_frame_of(&builder, frame);
-    builder_deinit(&builder);
-    return shown;
+    program_hold(program);
+    program->report_count++;
+    return (struct report){.program = program, .arch = program->process.arch};
+}
+
+bool report_build_frame(struct program *program, struct frame_id id,
+                        const struct report_options *options, struct report *report,
+                        struct report_frame *out, struct error *error)
+{
+    *report = (struct report){0};
+    if (!frame_is_current(program, id, error))
+        return false;
+    bool is_found;
+    until_sound (program) {
+        report_deinit(report);
+        *report = report_of_program(program);
+        report->has_arguments = options->arguments != ARGUMENTS_NONE;
+        report->has_locals = options->locals;
+        struct report_builder builder = {program, options, report, .is_for_one_frame = true};
+        struct frame frame;
+        is_found = frame_of_id(program, id, &frame);
+        if (is_found)
+            *out = report_frame_of(&builder, &frame);
+        builder_deinit(&builder);
+    }
+    return frame_was_found(program, is_found, error);
 }
 
 struct report_thread report_thread_of(struct program *program, size_t number, struct arena *arena)
@@ -166,8 +184,9 @@ static void build_for(struct program *program, const struct report_options *opti
 {
     struct report_builder builder = {program, options, .report = out};
     const bool has_values = program_gives(program, GIVES_VALUES);
-    *out = (struct report){.has_arguments = options->arguments && has_values,
-                           .has_locals = options->locals && has_values};
+    *out = report_of_program(program);
+    out->has_arguments = options->arguments && has_values;
+    out->has_locals = options->locals && has_values;
     describe_process(&program->process, out);
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});
@@ -187,18 +206,21 @@ static void build_once(struct program *program, const struct report_options *opt
         report_deinit(out);
         build_for(program, options, failed, out);
     }
-    add_findings(program, out);
+    if (!program_is_cancelled(program))
+        add_findings(program, out);
 }
 
-void report_build(struct program *program, const struct report_options *options, struct report *out)
+bool report_build(struct program *program, const struct report_options *options, struct report *out,
+                  struct error *error)
 {
     program_set_options(program, (struct stack_options){options->unwind, options->past_main});
+    *out = (struct report){0};
     target_defer_misses(program->target);
-    build_once(program, options, out);
-    while (program_recover(program)) {
+    until_sound (program) {
         report_deinit(out);
         build_once(program, options, out);
     }
+    return !program_is_cancelled(program) || error_cancelled(error);
 }
 
 void report_deinit(struct report *report)
@@ -210,4 +232,9 @@ void report_deinit(struct report *report)
     array_deinit(&report->warnings);
     array_deinit(&report->damage);
     arena_deinit(&report->arena);
+    if (report->program) {
+        report->program->report_count--;
+        program_release(report->program);
+    }
+    report->program = NULL;
 }

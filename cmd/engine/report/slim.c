@@ -1,6 +1,4 @@
-#include "cmd/engine/report/slim.h"
-
-#include "cmd/engine/stack/frame.h"
+#include "cmd/engine/report/builder.h"
 #include "core/dump/writer.h"
 
 enum { LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
@@ -73,7 +71,8 @@ static void keep_constants(struct process *process, range_array *ranges, struct 
     }
 }
 
-void slim_plan(struct slim *slim, struct program *program, const struct report_options *options)
+bool slim_plan(struct slim *slim, struct program *program, const struct report_options *options,
+               struct error *error)
 {
     *slim = (struct slim){.program = program};
     range_array constants = {0};
@@ -84,10 +83,13 @@ void slim_plan(struct slim *slim, struct program *program, const struct report_o
     struct report_options both = *options;
     both.keeps_raw = true;
     struct report report;
-    report_build(program, &both, &report);
-    slim->is_clean = report.is_clean;
+    report_build(program, &both, &report, NULL);
+    slim->verdict = report.verdict;
     report_deinit(&report);
-    summary_keep_calls(program, &slim->excerpts[EXCERPT_CALL]);
+    until_sound (program) {
+        slim->excerpts[EXCERPT_CALL].size = 0;
+        summary_keep_calls(program, &slim->excerpts[EXCERPT_CALL]);
+    }
     if (!program_gives(program, GIVES_UNWINDING))
         keep_stacks_without_unwinding(program, &slim->kept);
     else
@@ -97,6 +99,7 @@ void slim_plan(struct slim *slim, struct program *program, const struct report_o
     keep_constants(&program->process, &constants, &slim->excerpts[EXCERPT_CONSTANTS]);
     array_deinit(&constants);
     ranges_normalize(&slim->kept);
+    return !program_is_cancelled(program) || error_cancelled(error);
 }
 
 bool slim_write(const struct slim *slim, FILE *stream, struct error *error)

@@ -1,5 +1,6 @@
-#include "cmd/engine/report/symbolize.h"
-
+/* Making a stored report again. */
+#include "cmd/engine/report/builder.h"
+#include "cmd/engine/report/recall.h"
 #include "core/base/text.h"
 
 static size_t physical_number(const struct frame *frame)
@@ -72,18 +73,18 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
     size_t physical = 0;
     while (physical + 1 < groups->count && (!place || groups->items[physical].last < place))
         physical++;
-    const struct summary revised = summary_revise(&out->program, old, thread, physical);
+    const struct summary revised = summary_revise(out->program, old, thread, physical);
     const bool was_final =
         old->place && old->place->file && !old->is_provisional && !stored->is_before_rules;
     struct summary *summary = &out->report.summary;
     /* A source without records can still give lines. */
-    const bool gains_line = !program_gives(&out->program, GIVES_RECORDS) && revised.place &&
+    const bool gains_line = !program_gives(out->program, GIVES_RECORDS) && revised.place &&
                             revised.place->file && !(old->place && old->place->file);
     out->is_revised = gains_line || is_better(&revised, old, was_final);
     if (out->is_revised)
         *summary = revised;
     else if (place)
-        summary->level = level_of(&out->program.stacks[thread], groups, physical, place);
+        summary->level = level_of(&out->program->stacks[thread], groups, physical, place);
     summary->failed_thread = summary->thread = failed->number;
 }
 
@@ -92,7 +93,7 @@ static void update_modules(struct symbolized *out, const struct report *stored)
     struct arena *arena = &out->report.arena;
     array_each (old, &stored->modules) {
         struct report_module entry = *old;
-        const struct module *module = process_module_at(&out->program.process, old->range.start);
+        const struct module *module = process_module_at(&out->program->process, old->range.start);
         struct binary *binary = module ? module->binary : NULL;
         const struct elf_file *debug = binary ? binary_dwarf_file(binary) : NULL;
         if (debug)
@@ -104,7 +105,7 @@ static void update_modules(struct symbolized *out, const struct report *stored)
 static void symbolize_once(const struct report *stored, const frame_group_array *groups,
                            struct symbolized *out)
 {
-    struct program *program = &out->program;
+    struct program *program = out->program;
     struct report *report = &out->report;
     *report = (struct report){stored->pid,
                               stored->name,
@@ -135,20 +136,26 @@ static void symbolize_once(const struct report *stored, const frame_group_array 
     update_modules(out, stored);
 }
 
-void symbolize(struct session *session, const struct report *stored, struct symbolized *out)
+bool symbolize(struct session *session, const struct report *stored, struct symbolized *out,
+               struct error *error)
 {
-    *out = (struct symbolized){0};
-    recall_init(&out->recall, &out->program, session, stored);
-    symbolize_once(stored, out->recall.groups, out);
-    while (program_recover(&out->program)) {
+    *out = (struct symbolized){.recall = allocate_zeroed(1, sizeof *out->recall)};
+    out->program = recall_init(out->recall, session, stored);
+    until_sound (out->program) {
         report_deinit(&out->report);
-        symbolize_once(stored, out->recall.groups, out);
+        symbolize_once(stored, out->recall->groups, out);
     }
+    struct report *report = &out->report;
+    judge_failed_thread(report);
+    judge_inputs(&report->verdict, out->program);
+    verdict_doubt_if(&report->verdict, report->summary.is_provisional, DOUBT_SIGNATURE);
+    return !program_is_cancelled(out->program) || error_cancelled(error);
 }
 
 void symbolized_deinit(struct symbolized *symbolized)
 {
     report_deinit(&symbolized->report);
-    program_deinit(&symbolized->program);
-    recall_deinit(&symbolized->recall);
+    program_release(symbolized->program);
+    recall_deinit(symbolized->recall);
+    free(symbolized->recall);
 }

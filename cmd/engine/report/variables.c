@@ -1,4 +1,5 @@
 /* A frame's arguments and locals, as text. */
+#include "cmd/engine/format/format.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/view/view.h"
 #include "core/base/text.h"
@@ -83,10 +84,10 @@ static struct shown_variable show(struct report_builder *builder, struct formatt
     else if (formatter->is_summary && type_is_aggregate(variable->type))
         return shown;
     else if (variable->is_parameter)
-        buffer_format(formatter->out, "<error reading variable: %s>", value.error);
+        buffer_format(formatter->out, "<error reading variable: %s>", value.error->message);
     else
         buffer_format(formatter->out, "<error reading variable %s (%s)>", variable->name,
-                      value.error);
+                      value.error->message);
     shown.value = keep_text(builder, formatter);
     if (!value.error && variable->is_parameter && type_strip(value.type)->kind == TYPE_REFERENCE)
         add_entry_reference(builder, formatter, variable, &value, &shown);

@@ -62,68 +62,49 @@ static bool rejected_a_file(const struct program *program)
     return false;
 }
 
-static char *hold(struct program *program, bool reloads)
-{
-    char *failure = program_snapshot(program, true);
-    if (failure)
-        return failure;
-    if (reloads) {
-        live_open_files(program->target);
-        program_reload(program, program->process.given);
-    }
-    return NULL;
-}
-
 /* Files and their headers are read after a snapshot, when other code may have taken their place.
  * So a process that changes its code has them read while it stands still. */
-static char *take_again(struct program *program, bool reloads, struct reload_hook hook)
+static bool take_again(struct program *program, bool reloads, struct reload_hook hook,
+                       struct error *error)
 {
     if (reloads && hook.run)
         hook.run(hook.context);
     program->unwinds_stopped = true;
-    char *failure = hold(program, reloads);
-    const bool is_outdated = !failure && (live_code_has_changed(program->target) ||
-                                          !program->runtimes.generator->catch_up(program));
-    if (!failure && !is_outdated)
+    if (!program_snapshot(program, true, error)) {
+        live_release(program->target);
+        return false;
+    }
+    if (reloads) {
+        live_open_files(program->target);
+        program_reload(program, program->process.given);
+    }
+    const bool is_outdated =
+        live_code_has_changed(program->target) || !program->runtimes.generator->catch_up(program);
+    if (!is_outdated)
         copy_stacks(program);
     live_release(program->target);
-    return is_outdated ? take_again(program, true, hook) : failure;
+    return !is_outdated || take_again(program, true, hook, error);
 }
 
-char *program_attach(struct program *program, struct session *session,
-                     const struct attachment *attachment)
+bool program_check_snapshot(struct program *program, struct error *error)
 {
-    *program = (struct program){0};
-    const char *path = attachment->executable;
-    AUTO_ERROR error = {0};
-    struct binary *executable = path ? finder_open(&session->finder, path, &error) : NULL;
-    if (path && !executable)
-        return string_format("%s: %s", path, error.message);
-    struct target *target =
-        live_open(attachment->pid, attachment->holds, attachment->paths, &session->diag, &error);
-    if (!target)
-        return string_format("%s", error.message);
-    program_init(program, session, target, executable);
-    program_set_options(program, attachment->options);
+    struct target *target = program->target;
     program_unwind(program, (struct range){0, target->threads.count});
     const bool is_outdated =
-        !attachment->holds && (live_code_has_changed(target) || rejected_a_file(program) ||
-                               !live_code_is_current(target));
-    return is_outdated || !stacks_were_copied(program) ||
-                   (!attachment->holds && program_has_scripts(program))
-               ? take_again(program, is_outdated, (struct reload_hook){0})
-               : NULL;
+        live_code_has_changed(target) || rejected_a_file(program) || !live_code_is_current(target);
+    if (is_outdated || !stacks_were_copied(program) || program_has_scripts(program))
+        return take_again(program, is_outdated, (struct reload_hook){0}, error);
+    return true;
 }
 
-char *program_sample(struct program *program, struct reload_hook hook)
+bool program_sample(struct program *program, struct reload_hook hook, struct error *error)
 {
     if (program->unwinds_stopped)
-        return take_again(program, false, hook);
-    char *failure = program_snapshot(program, false);
-    if (failure)
-        return failure;
+        return take_again(program, false, hook, error);
+    if (!program_snapshot(program, false, error))
+        return false;
     if (live_code_has_changed(program->target))
-        return take_again(program, true, hook);
+        return take_again(program, true, hook, error);
     if (!program->runtimes.generator->catch_up(program)) {
         if (hook.run)
             hook.run(hook.context);
@@ -131,5 +112,5 @@ char *program_sample(struct program *program, struct reload_hook hook)
     }
     const bool lacks_memory = !stacks_were_copied(program) || program_has_scripts(program);
     const bool is_outdated = rejected_a_file(program);
-    return is_outdated || lacks_memory ? take_again(program, is_outdated, hook) : NULL;
+    return !(is_outdated || lacks_memory) || take_again(program, is_outdated, hook, error);
 }

@@ -7,22 +7,13 @@
 
 #include "cmd/engine/stack/frame.h"
 
-struct attachment {
-    uint32_t pid;
-    const char *executable; /* may be NULL */
-    bool holds;             /* the process stays stopped until the program is deinitialised */
-    struct stack_options options;
-    struct search_paths *paths; /* the session's */
-};
-
 /* Called before the modules are listed again, while answers about the old ones can still be had. */
 struct reload_hook {
     void (*run)(void *context);
     void *context;
 };
 
-/* Both return NULL, or a message for the caller to free. Deinitialise the program either way. */
-char *program_attach(struct program *program, struct session *session,
-                     const struct attachment *attachment);
+/* Unwinds the first snapshot of a process that is not held, and takes another if it must. */
+bool program_check_snapshot(struct program *program, struct error *error);
 /* Replaces the stacks with those of the present moment. */
-char *program_sample(struct program *program, struct reload_hook hook);
+bool program_sample(struct program *program, struct reload_hook hook, struct error *error);

@@ -142,3 +142,21 @@ bool stack_frame(struct call_stack *stack, size_t level, struct frame *out)
                                                   : FRAME_NORMAL;
     return true;
 }
+
+bool frame_is_current(const struct program *program, struct frame_id id, struct error *error)
+{
+    return (id.epoch == program->epoch && id.thread < program->target->threads.count) ||
+           error_set(error, ERROR_STALE, "The frame is no longer valid.");
+}
+
+bool frame_of_id(struct program *program, struct frame_id id, struct frame *out)
+{
+    return stack_frame(program_stack(program, id.thread), id.level, out);
+}
+
+bool frame_was_found(const struct program *program, bool is_found, struct error *error)
+{
+    if (program_is_cancelled(program))
+        return error_cancelled(error);
+    return is_found || error_set(error, ERROR_NOT_FOUND, "No stack.");
+}

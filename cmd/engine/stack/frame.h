@@ -4,6 +4,7 @@
  * one that a tail call has replaced. Each makes a frame for every function inlined at its pc. */
 #pragma once
 
+#include "cmd/engine/frame.h"
 #include "cmd/engine/stack/pc_info.h"
 
 struct logical_frame {
@@ -13,8 +14,6 @@ struct logical_frame {
     uint32_t first_level;
     bool is_tail_call;
 };
-
-enum frame_kind { FRAME_NORMAL, FRAME_INLINE, FRAME_TAIL_CALL, FRAME_SIGNAL };
 
 struct frame {
     struct call_stack *stack;
@@ -37,6 +36,13 @@ size_t stack_depth(struct call_stack *stack, size_t most);
 bool stack_frame(struct call_stack *stack, size_t level, struct frame *out);
 /* NULL past the outermost. The pointer lasts until the stack is next extended. */
 const struct logical_frame *stack_logical_frame(struct call_stack *stack, size_t number);
+
+/* Fails with ERROR_STALE. */
+bool frame_is_current(const struct program *program, struct frame_id id, struct error *error);
+/* The frame of an id that is current. */
+bool frame_of_id(struct program *program, struct frame_id id, struct frame *out);
+/* The outcome of a question about a frame, which fails if there was none or it was cancelled. */
+bool frame_was_found(const struct program *program, bool is_found, struct error *error);
 
 /* An address in the instruction that the frame is at: for a caller, inside the call. */
 static inline uint64_t frame_code_address(const struct frame *frame)

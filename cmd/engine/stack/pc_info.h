@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cmd/engine/program/program.h"
-#include "cmd/engine/program/source.h"
+#include "cmd/engine/source.h"
 
 /* The function at a pc, or one that was inlined into it there. */
 struct inline_level {

@@ -39,3 +39,14 @@ uint64_t scripts_hash(uint64_t hash, struct script_frames frames, bool with_line
     }
     return hash;
 }
+
+struct script_frames scripts_copy(struct script_frames scripts, struct arena *arena)
+{
+    struct script_frame *copy = arena_allocate(arena, scripts.count * sizeof *copy);
+    for (size_t i = 0; i < scripts.count; i++) {
+        copy[i] = scripts.items[i];
+        copy[i].function = arena_string(arena, copy[i].function);
+        copy[i].file = arena_string(arena, copy[i].file);
+    }
+    return (struct script_frames){copy, scripts.count};
+}

@@ -2,23 +2,8 @@
  * belongs to the native frame that runs it. Python is the one runtime that has them. */
 #pragma once
 
+#include "cmd/engine/frame.h"
 #include "cmd/engine/program/program.h"
-#include "cmd/engine/program/source.h"
-
-#define SCRIPT_UNPLACED UINT32_MAX
-
-struct script_frame {
-    const char *function, *file; /* safe to print; NULL for frames that cannot be read */
-    uint32_t line;               /* 0 if unknown */
-    uint32_t physical;           /* the native frame that runs it, or SCRIPT_UNPLACED */
-    bool is_of_library;          /* the language's standard one */
-};
-
-/* Innermost first. */
-struct script_frames {
-    const struct script_frame *items;
-    size_t count;
-};
 
 struct script_stack {
     struct script_frames frames;
@@ -34,5 +19,5 @@ bool is_interpreter_code(const struct program *program, const struct source_loca
 
 /* Takes a physical frame's from the front of `rest`. Ask from the innermost frame outwards. */
 struct script_frames scripts_take(struct script_frames *rest, size_t physical);
-/* Mixes their functions and files into a hash, and their lines if asked. */
-uint64_t scripts_hash(uint64_t hash, struct script_frames frames, bool with_lines);
+/* A copy with strings of its own. */
+struct script_frames scripts_copy(struct script_frames frames, struct arena *arena);

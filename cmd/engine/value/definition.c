@@ -44,7 +44,7 @@ const struct type *type_find_definition(struct program *program, const struct ty
                                      : declared->kind == TYPE_UNION     ? 1 << NAME_UNION
                                                                         : 1 << NAME_STRUCT,
                                      .takes_tags = true,
-                                     .module = type_module(declared)};
+                                     .module = type_module(program, declared)};
     struct name_match match = global_find(&query, REACH_SYMBOLS);
     if (!match.module && (has_all_tables(&query) || !is_beyond_dwarf(&query)))
         match = global_find(&query, REACH_EVERYWHERE);
@@ -56,14 +56,8 @@ const struct type *type_find_definition(struct program *program, const struct ty
 const struct type *type_find_class(struct program *program, const struct type_source *source,
                                    const char *name)
 {
-    const uint64_t key = hash_mix(hash_bytes(span_of_string(name)), (uintptr_t)source);
-    const struct type *named = map_get(&program->types, key).pointer;
-    if (!named) {
-        named = type_make(program, (struct type){TYPE_STRUCTURE, TYPE_IS_INCOMPLETE,
-                                                 .name = arena_string(&program->type_arena, name),
-                                                 .source = source});
-        map_put_pointer(&program->types, key, (void *)named);
-    }
-    named = type_resolve(named);
+    const struct type *named =
+        type_resolve(type_make(program, (struct type){TYPE_STRUCTURE, TYPE_IS_INCOMPLETE,
+                                                      .name = name, .source = source}));
     return named->flags & TYPE_IS_INCOMPLETE ? NULL : named;
 }

@@ -8,30 +8,52 @@ struct planes {
     uint8_t *bytes, *known, *synthetic;
 };
 
-struct value value_error(struct frame_context *context, const char *format, ...)
+struct value value_failure(struct frame_context *context, enum error_code code, const char *format,
+                           ...)
 {
-    AUTO_BUFFER text = {0};
+    AUTO_ERROR error = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
+    error_vformat(&error, code, format, arguments);
     va_end(arguments);
-    return (struct value){&unknown_type, .error = arena_text(context->arena, buffer_span(&text))};
+    return (struct value){&unknown_type, .error = error_in_arena(context->arena, &error)};
+}
+
+struct value value_cancelled(void)
+{
+    static const struct error cancelled = {ERROR_CANCELLED, .message = "Quit"};
+    return (struct value){&unknown_type, .error = &cancelled};
+}
+
+struct value value_not_known(const struct value *value)
+{
+    static const struct error unavailable = {ERROR_UNAVAILABLE,
+                                             .message = "value is not available"};
+    static const struct error optimized_out = {ERROR_OPTIMIZED_OUT,
+                                               .message = "value has been optimized out"};
+    return (struct value){&unknown_type,
+                          .error = value->is_unavailable ? &unavailable : &optimized_out};
 }
 
 struct value value_unreadable(struct frame_context *context)
 {
-    return value_error(context,
-                       context->failure == READ_NOT_KEPT
-                           ? "memory at address 0x%" PRIx64 " was not kept from the stream"
-                           : "Cannot access memory at address 0x%" PRIx64,
-                       context->failed_address);
+    AUTO_ERROR error = {0};
+    if (context->failure == READ_NOT_KEPT)
+        error_format(&error, ERROR_FAULT,
+                     "memory at address 0x%" PRIx64 " was not kept from the stream",
+                     context->failed_address);
+    else
+        error_fault(&error, context->failed_address);
+    error.address = context->failed_address;
+    return (struct value){&unknown_type, .error = error_in_arena(context->arena, &error)};
 }
 
 static struct value too_large(struct frame_context *context, const struct type *type)
 {
     const bool has_name = type->name && type->kind == TYPE_TYPEDEF;
-    return value_error(
-        context, "value %s%s%srequires %" PRIu64 " bytes, which is more than max-value-size%s",
+    return value_failure(
+        context, ERROR_LIMIT,
+        "value %s%s%srequires %" PRIu64 " bytes, which is more than max-value-size%s",
         has_name ? "of type `" : "", has_name ? type->name : "", has_name ? "' " : "",
         type_size(type),
         context->program->max_value_size == LARGEST_VALUE_SIZE ? " can be (256 MB)" : "");
@@ -46,6 +68,13 @@ struct value value_at(const struct type *type, uint64_t address)
 struct value value_of_bytes(const struct type *type, struct span bytes)
 {
     return (struct value){type, .bytes = bytes, .is_located = true};
+}
+
+struct value value_of_copy(struct frame_context *context, const struct type *type,
+                           struct span bytes)
+{
+    bytes.data = arena_copy(context->arena, bytes.data, bytes.size);
+    return value_of_bytes(type, bytes);
 }
 
 struct value value_of_number(struct frame_context *context, const struct type *type,
@@ -68,17 +97,6 @@ struct value value_fetch(struct frame_context *context, struct value value)
         return value_unreadable(context);
     value.bytes = (struct span){bytes, size};
     value.is_lazy = false;
-    return value;
-}
-
-struct value value_keep(struct arena *arena, struct value value)
-{
-    const size_t size = value.bytes.size;
-    value.error = arena_string(arena, value.error);
-    value.bytes.data = arena_copy(arena, value.bytes.data, size);
-    value.known = value.known ? arena_copy(arena, value.known, size) : NULL;
-    value.synthetic = value.synthetic ? arena_copy(arena, value.synthetic, size) : NULL;
-    value.referent = (struct span){0};
     return value;
 }
 

@@ -75,7 +75,8 @@ static struct name_match in_units(const struct name_query *query, struct module 
 {
     struct name_match match = {0};
     array_sort_by_key(units);
-    for (size_t i = 0; !match.module && i < units->count && !query->program->is_interrupted; i++) {
+    for (size_t i = 0; !match.module && i < units->count && !program_is_cancelled(query->program);
+         i++) {
         name_entry_array entries = {0};
         names_in_unit(index, units->items[i], key, &entries);
         match = best_of(query, module, index, &entries);
@@ -159,7 +160,7 @@ static struct name_match in_module(const struct name_query *query, struct module
     const struct name_match hinted = in_units(query, module, index, key, &units, flags);
     if (hinted.module)
         return hinted;
-    names_search_all(index, &query->program->is_interrupted);
+    names_search_all(index, program_cancel(query->program));
     return in_table(query, module, index, key);
 }
 
@@ -305,7 +306,7 @@ struct name_match global_find(const struct name_query *query, enum reach reach)
     if (known)
         return *known;
     const struct name_match match = reach == REACH_SYMBOLS ? by_symbols(query) : everywhere(query);
-    if (program->is_interrupted)
+    if (program_is_cancelled(program))
         return (struct name_match){0};
     map_put_pointer(&program->names, slot, arena_copy(&program->arena, &match, sizeof match));
     return match;

@@ -208,7 +208,7 @@ static bool find_wide_register(struct frame_context *context, const char *name, 
         *name == 'z' || bytes.size != type->size
             ? value_error(context, "Register %s was not saved, or fastbt does not read it.", name)
         : context->logical ? (struct value){type, .is_unsaved = true}
-                           : value_keep(context->arena, value_of_bytes(type, buffer_span(&bytes)));
+                           : value_of_copy(context, type, buffer_span(&bytes));
     return true;
 }
 

@@ -46,6 +46,8 @@ static const struct type *type_of_symbol(struct program *program, const struct s
     else if (symbol->type == STT_GNU_IFUNC)
         type = (struct type){TYPE_FUNCTION, .size = 1,
                              .name = "<text gnu-indirect-function variable, no debug info>"};
+    if (type.kind != TYPE_INTEGER)
+        type.flags |= TYPE_IS_OF_SYMBOL;
     return type_make(program, type);
 }
 

@@ -66,7 +66,7 @@ static struct value virtual_base(struct frame_context *context, struct value obj
 static struct value static_member(struct frame_context *context, const struct type *owner,
                                   const struct member *member)
 {
-    struct module *module = type_module(owner);
+    struct module *module = type_module(context->program, owner);
     struct frame_context outside = context_in_module(context, module);
     if (!module)
         return (struct value){.type = member->type};
@@ -205,7 +205,6 @@ struct value value_dereference(struct frame_context *context, struct value point
     if (value_is_synthetic(&pointer))
         return synthetic_referent(context, pointer, target);
     if (!value_is_known(&pointer))
-        return value_error(context, pointer.is_unavailable ? "value is not available"
-                                                           : "value has been optimized out");
+        return value_not_known(&pointer);
     return value_at(target, (uint64_t)value_bits(&pointer));
 }

@@ -2,24 +2,75 @@
 
 const struct type unknown_type = {.target = &unknown_type, .owner = &unknown_type};
 
-const struct type_source *type_source_of(struct program *program, const struct module *module,
-                                         struct index *index)
+void type_hold(const struct type *type)
 {
-    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)index), module->range.start);
+    if (type->details)
+        program_hold(type->details->home);
+}
+
+void type_release(const struct type *type)
+{
+    if (type->details)
+        program_release(type->details->home);
+}
+
+enum type_kind type_kind_of(const struct type *type)
+{
+    return type->kind;
+}
+
+const struct type *type_target(const struct type *type)
+{
+    return type->target;
+}
+
+static const struct type_source *source_at(struct program *program, uint64_t module_start,
+                                           struct index *index)
+{
+    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)index), module_start);
     struct type_source *source = map_get(&program->types, key).pointer;
     if (!source) {
-        source = arena_new(&program->type_arena, struct type_source);
-        *source = (struct type_source){program, index, module->range.start};
+        source = arena_new(&program->lasting, struct type_source);
+        *source = (struct type_source){program, index, module_start};
         map_put_pointer(&program->types, key, source);
     }
     return source;
 }
 
-struct module *type_module(const struct type *type)
+const struct type_source *type_source_of(struct program *program, const struct module *module,
+                                         struct index *index)
+{
+    return source_at(program, module->range.start, index);
+}
+
+static bool is_same_build(const struct elf_file *a, const struct elf_file *b)
+{
+    return a->build_id.size ? span_equal(a->build_id, b->build_id) : is_same_file(a->path, b->path);
+}
+
+struct module *type_module(struct program *program, const struct type *type)
 {
     const struct type_source *source = type->source;
-    return source ? process_module_of_code(&source->program->process, source->module_start) : NULL;
+    if (!source)
+        return NULL;
+    struct module *module = process_module_of_code(&program->process, source->module_start);
+    if (!module || source->program == program)
+        return module;
+    const struct binary *binary = module_binary(&program->process, module);
+    return binary && is_same_build(binary->elf, source->index->binary->elf) ? module : NULL;
 }
+
+struct type *type_allocate(struct program *home, struct type model)
+{
+    model.target = model.target ?: &unknown_type;
+    model.owner = model.owner ?: &unknown_type;
+    model.details = arena_new(&home->lasting, struct type_details);
+    model.details->home = home;
+    return arena_copy(&home->lasting, &model, sizeof model);
+}
+
+static struct members read_members(const struct type_source *source, struct span records,
+                                   int depth);
 
 static const struct type *read_type(const struct type_source *source, pool_id id, int depth)
 {
@@ -30,21 +81,28 @@ static const struct type *read_type(const struct type_source *source, pool_id id
         return known ?: &unknown_type;
     const struct pool *pool = &source->index->pool;
     const struct type_record record = type_record_get(pool, id);
-    struct type type = {record.kind,
-                        record.flags,
-                        record.size,
-                        record.number,
-                        pool_string(pool, record.name),
-                        pool_string(pool, record.prefix),
-                        .bound = record.bound,
-                        .source = source,
-                        .id = id};
-    type.target = read_type(source, record.target, depth + 1);
-    type.owner = read_type(source, record.owner, depth + 1);
-    type.flags |= type.target->flags & TYPE_NEEDS_DETAIL;
-    known = type_make(program, type);
-    map_put_pointer(&program->types, key, (void *)known);
-    return known;
+    struct type model = {record.kind,
+                         record.flags,
+                         record.size,
+                         record.number,
+                         pool_string(pool, record.name),
+                         pool_string(pool, record.prefix),
+                         .bound = record.bound,
+                         .bookmark = record.bookmark,
+                         .source = source,
+                         .id = id};
+    model.target = read_type(source, record.target, depth + 1);
+    model.owner = read_type(source, record.owner, depth + 1);
+    model.flags |= model.target->flags & TYPE_NEEDS_DETAIL;
+    struct type *type = type_allocate(program, model);
+    map_put_pointer(&program->types, key, type);
+    /* A user may keep it, and without a bookmark its enumerators or parameters could not be found
+     * again if the cache later proved damaged. */
+    if (record.members.size && id < pool->stored_size && source->index->detail == RECORD_LOCALS) {
+        type->details->members = read_members(source, record.members, depth + 1);
+        type->details->has_members = true;
+    }
+    return type;
 }
 
 const struct type *type_from(const struct type_source *source, pool_id id)
@@ -59,6 +117,13 @@ const struct type *type_strip(const struct type *type)
     return type;
 }
 
+const struct type *type_unqualified(const struct type *type)
+{
+    while (type->kind == TYPE_QUALIFIED)
+        type = type->target;
+    return type;
+}
+
 const struct type *type_resolve(const struct type *type)
 {
     type = type_strip(type);
@@ -68,12 +133,15 @@ const struct type *type_resolve(const struct type *type)
     struct program *program = type->source->program;
     if (program->leaves_declarations && type->kind != TYPE_ENUMERATION)
         return type;
-    const struct type *definition =
-        type->details->definition ?: type_find_definition(program, type);
-    /* A search that was cut short proves nothing. */
-    if (definition || !program->is_interrupted)
-        type->details->definition = definition ?: type;
-    return definition ?: type;
+    if (type->details->definition)
+        return type->details->definition;
+    const struct type *definition;
+    /* The type may be of another program than the one that is being asked. */
+    until_sound (program)
+        definition = type_find_definition(program, type) ?: type;
+    if (program_is_sound(program))
+        type->details->definition = definition;
+    return definition;
 }
 
 uint64_t type_size(const struct type *type)
@@ -85,7 +153,7 @@ uint64_t type_size(const struct type *type)
     return __builtin_mul_overflow(count, type->size, &count) ? UINT64_MAX : count;
 }
 
-static struct members read_members(const struct type_source *source, struct span records)
+static struct members read_members(const struct type_source *source, struct span records, int depth)
 {
     const struct pool *pool = &source->index->pool;
     ARRAY(struct member) members = {0};
@@ -94,13 +162,32 @@ static struct members read_members(const struct type_source *source, struct span
          cursor_left(&in) && member_record_next(&in, &record);)
         array_push(&members,
                    (struct member){record.kind, record.flags, pool_string(pool, record.name),
-                                   pool_string(pool, record.symbol), type_from(source, record.type),
-                                   record.number, record.bit_size, record.location});
-    const struct members kept = {arena_copy(&source->program->type_arena, members.items,
-                                            members.count * sizeof *members.items),
-                                 members.count};
+                                   pool_string(pool, record.symbol),
+                                   read_type(source, record.type, depth), record.number,
+                                   record.bit_size, record.location});
+    const struct members kept = {
+        arena_copy(&source->program->lasting, members.items, members.count * sizeof *members.items),
+        members.count};
     array_deinit(&members);
     return kept;
+}
+
+/* A type outlives the cache file that it was read from. If that is damaged, the definition comes
+ * from DWARF, through the index that takes its place. */
+static struct members read_definition(const struct type *type, enum definition_part part)
+{
+    const struct type_source *source = type->source;
+    struct index *index = source->index;
+    if (!index->cache.is_damaged) {
+        const struct members members =
+            read_members(source, index_definition(index, type->id, part), 0);
+        if (!index->cache.is_damaged)
+            return members;
+    }
+    index = session_sound_index(source->program->session, index);
+    return read_members(source_at(source->program, source->module_start, index),
+                        index_definition(index, index_add_aggregate(index, type->bookmark), part),
+                        0);
 }
 
 static bool has_definition(const struct type *type)
@@ -115,16 +202,17 @@ static const struct type_details *with_members(const struct type *type)
     struct type_details *details = type->details;
     if (!type->source || details->has_members)
         return details ?: &none;
-    struct index *index = type->source->index;
-    const struct members all = read_members(
-        type->source, has_definition(type) ? index_definition(index, type->id, DEFINITION_FIELDS)
-                                           : type_record_get(&index->pool, type->id).members);
+    const struct type_source *source = type->source;
+    const struct members all =
+        has_definition(type)
+            ? read_definition(type, DEFINITION_FIELDS)
+            : read_members(source, type_record_get(&source->index->pool, type->id).members, 0);
     size_t count = 0;
     while (count < all.count && all.items[count].kind < MEMBER_TYPE_ARGUMENT)
         count++;
     details->members = (struct members){all.items, count};
     details->arguments = (struct members){all.items + count, all.count - count};
-    details->has_members = true;
+    details->has_members = !program_is_cancelled(source->program);
     return details;
 }
 
@@ -144,10 +232,10 @@ const struct members *type_declarations(const struct type *type)
     type = type_resolve(type);
     if (!has_definition(type))
         return &none;
-    if (!type->details->has_declarations)
-        type->details->declarations = read_members(
-            type->source, index_definition(type->source->index, type->id, DEFINITION_DECLARATIONS));
-    type->details->has_declarations = true;
+    if (!type->details->has_declarations) {
+        type->details->declarations = read_definition(type, DEFINITION_DECLARATIONS);
+        type->details->has_declarations = !program_is_cancelled(type->source->program);
+    }
     return &type->details->declarations;
 }
 

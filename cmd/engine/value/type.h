@@ -1,9 +1,11 @@
-/* A type: a handle that lasts as long as the program, and reads its members when they are wanted.
+/* A type: a handle that reads its members when they are wanted.
  *
- * It keeps typedefs and qualifiers. A type that is not known is `unknown_type`, never NULL. */
+ * It lies in the program that made it, and holds every other program that it refers to. It keeps
+ * typedefs and qualifiers. A type that is not known is `unknown_type`, never NULL. */
 #pragma once
 
-#include "cmd/engine/program/program.h"
+#include "cmd/engine/program/soundness.h"
+#include "cmd/engine/type.h"
 
 /* Where types come from: a module, and one of its binary's indexes. */
 struct type_source {
@@ -36,7 +38,8 @@ struct type {
     uint64_t size, number;     /* see type_size */
     const char *name, *prefix; /* NULL if it has none */
     const struct type *target, *owner;
-    struct span bound;
+    struct span bound, bookmark;
+    const char *const *flag_names;    /* of a register of flags: one for each of 32 bits, or NULL */
     const struct type_source *source; /* NULL for one that fastbt made up */
     pool_id id;
     struct type_details *details; /* what has been read of it since */
@@ -46,14 +49,14 @@ extern const struct type unknown_type;
 
 const struct type_source *type_source_of(struct program *program, const struct module *module,
                                          struct index *index);
-struct module *type_module(const struct type *type);
+/* The module of `program` that the type is from; NULL if it has none with the same file. */
+struct module *type_module(struct program *program, const struct type *type);
+/* A handle for the model, in `home`. */
+struct type *type_allocate(struct program *home, struct type model);
 /* The type that a record of the source's index names. */
 const struct type *type_from(const struct type_source *source, pool_id id);
 
-/* Without typedefs and qualifiers. */
-const struct type *type_strip(const struct type *type);
-/* The same; and a class that is only declared is looked for where it is defined, which can be slow.
- */
+/* As type_strip; and a class that is only declared is looked for, which can be slow. */
 const struct type *type_resolve(const struct type *type);
 /* In bytes; UINT64_MAX if that overflows. Resolves the type. */
 uint64_t type_size(const struct type *type);
@@ -77,25 +80,18 @@ const struct type *type_find_definition(struct program *program, const struct ty
 const struct type *type_find_class(struct program *program, const struct type_source *source,
                                    const char *name);
 
-/* derived.c: types that no DWARF describes. */
+/* derived.c: types that no DWARF describes. Each is made once, and its name is copied. */
 const struct type *type_make(struct program *program, struct type model);
-/* The same, with members, which are copied. Their names are not. */
+/* The same, with members, which are copied. Their names must be literals. */
 const struct type *type_make_with(struct program *program, struct type model,
                                   struct members members);
 const struct type *type_pointer_to(struct program *program, const struct type *target);
 const struct type *type_array_of(struct program *program, const struct type *element,
                                  uint64_t length);
 
-static inline const struct type *type_unqualified(const struct type *type)
-{
-    while (type->kind == TYPE_QUALIFIED)
-        type = type->target;
-    return type;
-}
-
 static inline bool type_is_aggregate(const struct type *type)
 {
-    return type_strip(type)->kind >= TYPE_STRUCTURE;
+    return type_kind_is_aggregate(type_strip(type)->kind);
 }
 
 /* Whether it is a Rust enum with data. */
@@ -120,8 +116,8 @@ static inline bool member_is_table_pointer(const struct member *member)
 
 /* What a handle learns as it is used. */
 struct type_details {
+    struct program *home; /* in whose arena it lies */
     bool has_members, has_declarations;
     struct members members, arguments, declarations;
     const struct type *definition; /* of a declared class; itself if none was found */
-    const struct type *pointer;
 };

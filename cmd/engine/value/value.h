@@ -11,7 +11,8 @@
 
 struct value {
     const struct type *type;
-    const char *error;
+    const struct error *error;
+    struct program *origin; /* that a held value, or the whole of this part, was read from */
     struct span bytes;
     const uint8_t *known; /* a mask for each byte; NULL if all are known */
     const uint8_t
@@ -29,7 +30,12 @@ struct value {
 };
 
 /* fetch.c */
-struct value value_error(struct frame_context *context, const char *format, ...) PRINTF_LIKE(2, 3);
+struct value value_failure(struct frame_context *context, enum error_code code, const char *format,
+                           ...) PRINTF_LIKE(3, 4);
+#define value_error(context, ...) value_failure(context, ERROR_EXPRESSION, __VA_ARGS__)
+struct value value_cancelled(void);
+/* The error for a value that is needed and not known. */
+struct value value_not_known(const struct value *value);
 /* The error for the context's last read. */
 struct value value_unreadable(struct frame_context *context);
 struct value value_at(const struct type *type, uint64_t address);
@@ -40,10 +46,12 @@ struct value value_of_number(struct frame_context *context, const struct type *t
                              unsigned __int128 number);
 /* The bytes are not copied. */
 struct value value_of_bytes(const struct type *type, struct span bytes);
+/* The same with a copy of them. */
+struct value value_of_copy(struct frame_context *context, const struct type *type,
+                           struct span bytes);
 /* Reads it, if it is lazy. */
 struct value value_fetch(struct frame_context *context, struct value value);
-/* A copy of a fetched value that needs neither its context nor its frame. */
-struct value value_keep(struct arena *arena, struct value value);
+
 /* The type with the lengths that its arrays have in this call. */
 const struct type *type_in_context(struct frame_context *context, const struct type *type);
 

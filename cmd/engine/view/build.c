@@ -35,7 +35,7 @@ bool view_check_memory(struct view *view, const struct type *element, uint64_t a
     if (view_check(view, !overflows, "its length is impossible") && size &&
         !(context_read(view->context, address, &byte, 1) &&
           context_read(view->context, address + size - 1, &byte, 1)))
-        view->problem = value_unreadable(view->context).error;
+        view->problem = value_unreadable(view->context).error->message;
     return !view_failed(view);
 }
 

@@ -3,7 +3,9 @@
 #include "cmd/engine/view/standard.h"
 #include "core/base/text.h"
 
-static const struct value missing = {&unknown_type, .error = "the layout is not known"};
+static const struct error unknown_layout = {ERROR_UNSUPPORTED,
+                                            .message = "the layout is not known"};
+static const struct value missing = {&unknown_type, .error = &unknown_layout};
 
 bool view_check(struct view *view, bool holds, const char *problem)
 {
@@ -52,7 +54,7 @@ struct value view_base(struct view *view, struct value object, size_t index)
 uint64_t view_number(struct view *view, struct value value)
 {
     value = value_fetch(view->context, value);
-    if (!view_check(view, !value.error, value.error) ||
+    if (!view_check(view, !value.error, value.error ? value.error->message : NULL) ||
         !view_expect(view, !type_is_aggregate(value.type) && value_is_known(&value) &&
                                !value_is_synthetic(&value)))
         return 0;
@@ -72,7 +74,7 @@ uint64_t view_word(struct view *view, uint64_t address)
         return 0;
     if (context_read(context, address, &word, context->program->process.arch->word_size))
         return le64toh(word);
-    view->problem = value_unreadable(context).error;
+    view->problem = value_unreadable(context).error->message;
     return 0;
 }
 

@@ -63,7 +63,7 @@ bool view_next(struct view *view, struct view_child *out)
 {
     *out = (struct view_child){.key = {.type = &unknown_type}, .value = {.type = &unknown_type}};
     if (!view->next || view->at >= view->length || view_failed(view) ||
-        view->context->program->is_interrupted)
+        program_is_cancelled(view->context->program))
         return false;
     const bool has_child = view->next(view, out);
     if (view->is_unknown)

@@ -62,9 +62,7 @@ struct value rust_make_slice(struct frame_context *context, const char *name, st
         {MEMBER_FIELD, .name = "length", .type = word, .number = (int64_t)size * 8},
     };
     const struct type *type =
-        type_make_with(program,
-                       (struct type){TYPE_STRUCTURE, .size = 2 * word->size,
-                                     .name = arena_string(&program->type_arena, name)},
+        type_make_with(program, (struct type){TYPE_STRUCTURE, .size = 2 * word->size, .name = name},
                        (struct members){fields, COUNT_OF(fields)});
     return value_of_number(
         context, type, (unsigned __int128)length << 8 * size | truncate_to(first.address, size));

@@ -14,7 +14,7 @@ static bool find_full_bucket(struct view *view, struct table *table)
         const size_t place = table->next % sizeof table->group;
         if (!place && !context_read(view->context, table->control + table->next, table->group,
                                     MIN(sizeof table->group, table->buckets - table->next)))
-            return view_check(view, false, value_unreadable(view->context).error);
+            return view_check(view, false, value_unreadable(view->context).error->message);
         if (table->group[place] < 0x80)
             return true;
     }

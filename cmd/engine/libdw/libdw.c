@@ -1,0 +1,9 @@
+#include "cmd/engine/libdw/libdw.h"
+
+const struct libdw *libdw(void)
+{
+    static const char *const names[] = {LIBDW_FUNCTIONS(LIBRARY_NAME) NULL};
+    static struct library library = {"libdw.so.1", .names = names};
+    const struct libdw *functions = library_functions(&library);
+    return functions && functions->elf_version(EV_CURRENT) != EV_NONE ? functions : NULL;
+}

@@ -1,0 +1,154 @@
+/* Frames, by their ids. */
+#include "cmd/engine/query/question.h"
+#include "cmd/engine/stack/script.h"
+#include "core/base/text.h"
+#include "core/elf/demangle.h"
+#include "dwarf/info/names.h"
+
+size_t program_stack_depth(struct program *program, size_t thread, size_t most)
+{
+    size_t depth = 0;
+    if (thread < program->target->threads.count)
+        until_sound (program)
+            depth = stack_depth(program_stack(program, thread), most);
+    return depth;
+}
+
+bool program_frame(struct program *program, size_t thread, size_t level, struct frame_facts *out,
+                   struct error *error)
+{
+    struct frame frame;
+    bool is_found = false;
+    if (thread < program->target->threads.count)
+        until_sound (program)
+            is_found = stack_frame(program_stack(program, thread), level, &frame);
+    if (!frame_was_found(program, is_found, error))
+        return false;
+    *out = (struct frame_facts){.id = {program->epoch, thread, level},
+                                .kind = frame.kind,
+                                .pc = frame.pc,
+                                .code_address = frame_code_address(&frame),
+                                .entry = frame.info->entry,
+                                .cfa = frame.machine->cfa,
+                                .language = frame.info->record.language,
+                                .location = frame.location};
+    return true;
+}
+
+static void append_defined_name(const struct frame *frame, struct buffer *out)
+{
+    if (!frame->location->has_debug_information || !frame->info->has_record ||
+        !language_is_cxx(frame->info->record.language))
+        return;
+    const char *symbol =
+        origin_get(frame->info->record.pool, frame->function->scopes[0].origin).symbol;
+    if (symbol)
+        demangle(symbol, NAME_AS_DEFINED, out);
+}
+
+/* gdb cuts the parameters off a name by parsing it, which fails for lambdas and ABI tags. */
+const char *frame_name_with_parameters(struct program *program, struct frame_id id,
+                                       struct arena *arena)
+{
+    if (!frame_is_current(program, id, NULL))
+        return NULL;
+    AUTO_BUFFER name = {0};
+    until_sound (program) {
+        struct frame frame;
+        name.size = 0;
+        if (frame_of_id(program, id, &frame))
+            append_defined_name(&frame, &name);
+    }
+    return strchr(buffer_text(&name), '{') || strstr(buffer_text(&name), "[abi:")
+               ? arena_printable(arena, buffer_span(&name))
+               : NULL;
+}
+
+static const char *register_name(const struct arch *arch, int number)
+{
+    for (int slot = 0; slot < arch->slot_count; slot++)
+        if (arch->slots[slot].number == number)
+            return arch->slots[slot].name;
+    return NULL;
+}
+
+/* The rules of the frame's own machine code; false for a frame that left by a tail call. */
+static bool find_rules(struct program *program, const struct frame *frame, struct cfi_row *out)
+{
+    const struct module *module = frame->info->module;
+    return frame->kind != FRAME_TAIL_CALL && frame->machine->cfa && module && module->binary &&
+           cfi_row_at(cfi_of(&program->session->cfi, module->binary), frame->info->address, out);
+}
+
+static void find_layout(struct program *program, const struct frame *frame,
+                        struct frame_layout *out)
+{
+    const struct arch *arch = program->process.arch;
+    const struct logical_frame *caller = stack_logical_frame(frame->stack, frame->logical + 1);
+    *out = (struct frame_layout){.pc_name = register_name(arch, arch->pc) ?: "pc",
+                                 .has_return_address = caller != NULL,
+                                 .return_address = caller ? caller->pc : 0};
+    struct cfi_row rules;
+    if (!find_rules(program, frame, &rules))
+        return;
+    const uint64_t cfa = frame->machine->cfa;
+    if (!caller && rules.return_column < MAX_REGISTERS) {
+        const struct rule *rule = &rules.registers[rules.return_column];
+        out->has_return_address = rule->kind == RULE_OFFSET &&
+                                  process_read_word(&program->process, cfa + (uint64_t)rule->offset,
+                                                    &out->return_address);
+    }
+    out->has_base = frame->kind != FRAME_INLINE && cfi_row_has_frame_pointer(&rules, arch);
+    if (out->has_base)
+        out->base = cfa + (uint64_t)rules.registers[arch->frame_pointer].offset;
+    for (int number = 0; number < MAX_REGISTERS; number++) {
+        const char *name = register_name(arch, number);
+        if (name && rules.registers[number].kind == RULE_OFFSET)
+            out->saved[out->saved_count++] =
+                (struct saved_register){name, cfa + (uint64_t)rules.registers[number].offset};
+    }
+}
+
+bool frame_find_layout(struct program *program, struct frame_id id, struct frame_layout *out,
+                       struct error *error)
+{
+    if (!frame_is_current(program, id, error))
+        return false;
+    bool is_found;
+    until_sound (program) {
+        struct frame frame;
+        is_found = frame_of_id(program, id, &frame);
+        if (is_found)
+            find_layout(program, &frame, out);
+    }
+    return frame_was_found(program, is_found, error);
+}
+
+static struct script_frames scripts_from(const struct frame *frame, struct arena *arena)
+{
+    const size_t physical = (size_t)(frame->machine - frame->stack->physical.frames.items);
+    const struct script_frames all = stack_scripts(frame->stack).frames;
+    ARRAY(struct script_frame) outer = {0};
+    array_each (script, &all)
+        if (script->physical >= physical)
+            array_push(&outer, *script);
+    const struct script_frames copy =
+        scripts_copy((struct script_frames){outer.items, outer.count}, arena);
+    array_deinit(&outer);
+    return copy;
+}
+
+bool frame_scripts(struct program *program, struct frame_id id, struct arena *arena,
+                   struct script_frames *out, struct error *error)
+{
+    if (!frame_is_current(program, id, error))
+        return false;
+    bool is_found;
+    until_sound (program) {
+        struct frame frame;
+        is_found = frame_of_id(program, id, &frame);
+        if (is_found)
+            *out = scripts_from(&frame, arena);
+    }
+    return frame_was_found(program, is_found, error);
+}

@@ -1,0 +1,41 @@
+#include "cmd/engine/query/question.h"
+
+void question_deinit(struct question *question)
+{
+    array_deinit(&question->assignments);
+    arena_deinit(&question->arena);
+}
+
+bool scope_is_current(const struct expression_scope *scope, struct error *error)
+{
+    return !scope->frame.epoch || frame_is_current(scope->program, scope->frame, error);
+}
+
+const struct evaluator *question_start(struct question *question,
+                                       const struct expression_scope *scope)
+{
+    question_deinit(question);
+    const bool has_frame =
+        scope->frame.epoch && frame_of_id(scope->program, scope->frame, &question->frame);
+    if (has_frame) {
+        question->context = context_of(&question->frame, &question->arena);
+    } else {
+        question->context = (struct frame_context){scope->program, .arena = &question->arena};
+        question->context = context_in_module(&question->context, NULL);
+    }
+    question->evaluator = (struct evaluator){
+        .scope = {&question->context, has_frame ? &question->frame : NULL},
+        .kept = scope->kept,
+        .assignments = &question->assignments,
+        .language = scope->language,
+    };
+    return &question->evaluator;
+}
+
+bool question_succeeded(const struct program *program, const struct error *failure,
+                        struct error *error)
+{
+    if (program_is_cancelled(program))
+        return error_cancelled(error);
+    return !failure || error_copy(error, failure);
+}

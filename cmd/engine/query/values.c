@@ -1,0 +1,283 @@
+/* Evaluating expressions, and reading and converting the values that they give. */
+#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/format/printed.h"
+#include "cmd/engine/query/question.h"
+#include "cmd/engine/value/held.h"
+#include "core/base/text.h"
+
+static struct held_value *answer(const struct expression_scope *scope, struct value value,
+                                 struct error *error)
+{
+    return question_succeeded(scope->program, value.error, error)
+               ? held_create(scope->program, scope->frame, value)
+               : NULL;
+}
+
+struct held_value *value_evaluate(const struct expression_scope *scope, const char *text,
+                                  struct error *error)
+{
+    if (!scope_is_current(scope, error))
+        return NULL;
+    AUTO_QUESTION question = {0};
+    struct value value;
+    until_sound (scope->program)
+        value = expression_value(question_start(&question, scope), text);
+    /* The value may be part of a variable that is about to be replaced. */
+    struct held_value *held = answer(scope, value, error);
+    if (!program_is_cancelled(scope->program))
+        kept_values_assign(scope->kept, scope->program, &question.assignments);
+    return held;
+}
+
+struct held_value *value_evaluate_type(const struct expression_scope *scope, const char *text,
+                                       bool *is_type_name, struct error *error)
+{
+    if (!scope_is_current(scope, error))
+        return NULL;
+    AUTO_QUESTION question = {0};
+    struct value value;
+    until_sound (scope->program)
+        value = expression_type(question_start(&question, scope), text, is_type_name);
+    return answer(scope, (struct value){value.type, .error = value.error}, error);
+}
+
+struct held_value *convenience_read(const struct expression_scope *scope, const char *name,
+                                    struct error *error)
+{
+    if (!scope_is_current(scope, error))
+        return NULL;
+    AUTO_QUESTION question = {0};
+    struct value value;
+    until_sound (scope->program)
+        value = convenience_get(question_start(&question, scope), name);
+    return answer(scope, value, error);
+}
+
+/* Another core has other things at the same addresses, so a value goes on reading its own. */
+static bool scope_of_value(const struct expression_scope *asked, const struct held_value *held,
+                           struct expression_scope *out, struct error *error)
+{
+    *out = *asked;
+    struct program *origin = held->value.origin;
+    if (origin && origin->target != asked->program->target) {
+        out->program = origin;
+        out->frame = (struct frame_id){0};
+    }
+    return scope_is_current(out, error);
+}
+
+struct held_value *value_read(const struct expression_scope *asked, struct held_value *held,
+                              struct error *error)
+{
+    if (!held->value.is_lazy)
+        return value_hold(held);
+    struct expression_scope scope;
+    if (!scope_of_value(asked, held, &scope, error))
+        return NULL;
+    AUTO_QUESTION question = {0};
+    struct value value;
+    until_sound (scope.program)
+        value = value_fetch(question_start(&question, &scope)->scope.context, held->value);
+    return answer(&scope, value, error);
+}
+
+struct held_value *value_complete_object(const struct expression_scope *asked,
+                                         struct held_value *held, struct error *error)
+{
+    struct expression_scope scope;
+    if (!scope_of_value(asked, held, &scope, error))
+        return NULL;
+    AUTO_QUESTION question = {0};
+    const struct value part = held_in_frame(held, scope.frame);
+    struct value whole;
+    until_sound (scope.program) {
+        struct frame_context *context = question_start(&question, &scope)->scope.context;
+        if (!value_dynamic_pointer(context, part, &whole) && !value_dynamic(context, part, &whole))
+            whole = value_failure(context, ERROR_NOT_FOUND, "No virtual table names its class.");
+    }
+    return answer(&scope, whole, error);
+}
+
+struct held_value *value_of_int(int32_t number)
+{
+    const uint32_t bytes = htole32((uint32_t)number);
+    return held_create(NULL, (struct frame_id){0},
+                       value_of_bytes(&builtin_int, (struct span){(const uint8_t *)&bytes, 4}));
+}
+
+struct held_value *value_of_address(struct program *program, const struct type *target,
+                                    uint64_t address)
+{
+    const struct type *pointer = type_pointer_to(program, target ?: &builtin_void);
+    const uint64_t bytes = htole64(address);
+    return held_create(
+        program, (struct frame_id){0},
+        value_of_bytes(pointer, (struct span){(const uint8_t *)&bytes, pointer->size}));
+}
+
+static const struct type *unit_type(struct program *program, enum type_kind kind, uint8_t size)
+{
+    static const char *const names[] = {"int8_t", "int16_t", "int32_t", "int64_t"};
+    struct type type = {kind, TYPE_IS_SIGNED, size, .name = names[__builtin_ctz(size | 8)]};
+    if (kind == TYPE_CHARACTER && size > 1)
+        type.number = size == 2 ? 'u' : 'U';
+    return type_make(program, type);
+}
+
+const struct type *type_of_integer(struct program *program, uint8_t size)
+{
+    return unit_type(program, TYPE_INTEGER, size);
+}
+
+struct held_value *value_in_memory(const struct expression_scope *scope, uint64_t address,
+                                   uint8_t size, struct error *error)
+{
+    const struct value lazy = value_at(type_of_integer(scope->program, size), address);
+    AUTO_VALUE *held = held_create(scope->program, scope->frame, lazy);
+    return value_read(scope, held, error);
+}
+
+bool value_to_integer(const struct expression_scope *asked, struct held_value *held, int64_t *out,
+                      struct error *error)
+{
+    struct expression_scope scope;
+    if (!scope_of_value(asked, held, &scope, error))
+        return false;
+    AUTO_QUESTION question = {0};
+    struct value number;
+    until_sound (scope.program)
+        number =
+            expression_integer(question_start(&question, &scope), held_in_frame(held, scope.frame));
+    *out = (int64_t)value_bits(&number);
+    return question_succeeded(scope.program, number.error, error);
+}
+
+/* The target's `long double` need not be ours. */
+static long double host_real(struct value value)
+{
+    float single;
+    double twice;
+    AUTO_BUFFER text = {0};
+    if (value.bytes.size == sizeof single)
+        return *(float *)memcpy(&single, value.bytes.data, sizeof single);
+    if (value.bytes.size == sizeof twice)
+        return *(double *)memcpy(&twice, value.bytes.data, sizeof twice);
+    value.type = type_strip(value.type);
+    format_float(&value, &text);
+    return strtold(buffer_text(&text), NULL);
+}
+
+bool value_to_real(const struct expression_scope *scope, struct held_value *held, long double *out,
+                   struct error *error)
+{
+    if (type_strip(held->value.type)->kind != TYPE_FLOAT) {
+        int64_t number;
+        if (!value_to_integer(scope, held, &number, error))
+            return false;
+        *out = number;
+        return true;
+    }
+    AUTO_VALUE *read = value_read(scope, held, error);
+    if (!read)
+        return false;
+    if (!value_is_known(&read->value))
+        return error_copy(error, value_not_known(&read->value).error);
+    *out = host_real(read->value);
+    return true;
+}
+
+static const struct error *read_text(const struct evaluator *evaluator, struct value value,
+                                     struct text_request request, struct buffer *out)
+{
+    struct frame_context *context = evaluator->scope.context;
+    const struct type *type = type_strip(value.type);
+    if (type_strip(type->kind == TYPE_REFERENCE ? type->target : type)->kind == TYPE_STRUCTURE)
+        return expression_text(evaluator, value, out).error;
+    const bool has_bytes = !value.in_memory && type->kind == TYPE_ARRAY;
+    const size_t width = request.is_wide ? 4 : 1;
+    if (!has_bytes)
+        value = expression_integer(evaluator, value);
+    if (value.error || !value_is_known(&value))
+        return value.error ?: value_not_known(&value).error;
+    const uint64_t address = has_bytes ? 0 : (uint64_t)value_bits(&value);
+    if (!has_bytes && !address) {
+        buffer_string(out, "(null)");
+        return NULL;
+    }
+    for (uint64_t i = 0; i < request.limit && !program_is_cancelled(context->program); i++) {
+        uint8_t bytes[4];
+        if (!has_bytes && !context_read(context, address + i * width, bytes, width))
+            return value_unreadable(context).error;
+        const uint64_t code = has_bytes ? span_element(value.bytes, i, width)
+                                        : span_element((struct span){bytes, width}, 0, width);
+        if (!code)
+            break;
+        if (request.is_wide)
+            append_wide_character(code, out);
+        else
+            buffer_byte(out, (uint8_t)code);
+    }
+    return NULL;
+}
+
+bool value_to_text(const struct expression_scope *asked, struct held_value *held,
+                   struct text_request request, struct buffer *out, struct error *error)
+{
+    struct expression_scope scope;
+    if (!scope_of_value(asked, held, &scope, error))
+        return false;
+    AUTO_QUESTION question = {0};
+    const size_t start = out->size;
+    const struct error *failure;
+    until_sound (scope.program) {
+        out->size = start;
+        failure = read_text(question_start(&question, &scope), held_in_frame(held, scope.frame),
+                            request, out);
+    }
+    return question_succeeded(scope.program, failure, error);
+}
+
+bool value_append(const struct expression_scope *asked, struct held_value *held,
+                  const struct format_options *options, enum value_style style, struct buffer *out,
+                  struct error *error)
+{
+    struct expression_scope scope;
+    if (!scope_of_value(asked, held, &scope, error))
+        return false;
+    AUTO_QUESTION question = {0};
+    AUTO_BUFFER text = {0};
+    until_sound (scope.program) {
+        text.size = 0;
+        struct formatter formatter = {question_start(&question, &scope)->scope.context, options,
+                                      &text, .language = scope.language};
+        if (style == STYLE_PRINT)
+            format_printed(&formatter, held_in_frame(held, scope.frame));
+        else
+            format_value(&formatter, held_in_frame(held, scope.frame));
+    }
+    if (!question_succeeded(scope.program, NULL, error))
+        return false;
+    append_printable_lines(buffer_text(&text), out);
+    return true;
+}
+
+bool memory_append_string(const struct expression_scope *scope, uint64_t address, uint8_t unit_size,
+                          const struct format_options *options, struct buffer *out,
+                          struct error *error)
+{
+    if (!scope_is_current(scope, error))
+        return false;
+    AUTO_QUESTION question = {0};
+    AUTO_BUFFER text = {0};
+    until_sound (scope->program) {
+        text.size = 0;
+        struct formatter formatter = {question_start(&question, scope)->scope.context, options,
+                                      &text, .language = scope->language};
+        format_string_at(&formatter, address, UINT64_MAX,
+                         unit_type(scope->program, TYPE_CHARACTER, unit_size));
+    }
+    if (!question_succeeded(scope->program, NULL, error))
+        return false;
+    append_printable(buffer_span(&text), out);
+    return true;
+}

@@ -1,0 +1,30 @@
+/* Which core or process is loaded, with which files; and the paths that commands are given. */
+#pragma once
+
+#include "cmd/gdb/debugger.h"
+
+bool debugger_load(struct debugger *debugger);
+/* The same, and prints what gdb prints then. */
+bool debugger_open(struct debugger *debugger);
+void debugger_unload(struct debugger *debugger);
+/* Looks for the files again, after the search paths or the executable have changed. */
+void debugger_reload(struct debugger *debugger);
+/* The loaded program, or else an empty one, with the user's settings. */
+struct program *debugger_program(struct debugger *debugger);
+
+/* Consumes a path, which may be quoted or begin with ~. These three last for the run. */
+const char *take_path(struct debugger *debugger, const char **text);
+/* The same for the whole text, in which spaces need no quotes. */
+const char *debugger_path(struct debugger *debugger, const char *text);
+const char *debugger_absolute_path(struct debugger *debugger, const char *path);
+/* As fopen, but never of the core or of the program's files. */
+FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
+                           struct error *error);
+
+bool attach_command(struct debugger *debugger, const char *arguments);
+bool cd_command(struct debugger *debugger, const char *arguments);
+bool core_file_command(struct debugger *debugger, const char *arguments);
+bool detach_command(struct debugger *debugger, const char *arguments);
+bool file_command(struct debugger *debugger, const char *arguments);
+bool pwd_command(struct debugger *debugger, const char *arguments);
+bool target_command(struct debugger *debugger, const char *arguments);

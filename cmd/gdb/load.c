@@ -1,0 +1,112 @@
+/* Loading and unloading the core or the process. */
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/source.h"
+#include "cmd/gdb/stack.h"
+
+/* The old one lives on for as long as a kept value needs its files. */
+static void renew_session(struct debugger *debugger)
+{
+    session_store(debugger->session);
+    session_release(debugger->session);
+    debugger->session = settings_start_session(debugger->settings);
+    program_close(debugger->empty);
+    debugger->empty = NULL;
+}
+
+/* Like gdb, goes on without an executable that cannot be read. */
+static const char *usable_executable(struct debugger *debugger)
+{
+    const char *path = debugger->files.executable;
+    AUTO_ERROR error = {0};
+    if (path && !session_check_executable(debugger->session, path, &error)) {
+        debugger_error(debugger, "%s: %s.", path, error.message);
+        debugger->files.executable = NULL;
+    }
+    return debugger->files.executable;
+}
+
+bool debugger_load(struct debugger *debugger)
+{
+    const struct program_request request = {debugger->files.core, debugger->files.pid,
+                                            usable_executable(debugger), .holds = true};
+    AUTO_ERROR error = {0};
+    debugger->program = program_open(debugger->session, &request, &error);
+    if (!debugger->program) {
+        debugger->files.pid = 0;
+        return debugger_goes_on(debugger) && debugger_error(debugger, "%s.", error.message);
+    }
+    debugger->thread = 1;
+    debugger->level = 0;
+    return true;
+}
+
+/* After attaching, gdb prints the innermost frame without its number. */
+static void print_stop_place(struct debugger *debugger, const struct report_frame *top)
+{
+    const struct text_writer writer = debugger_writer(debugger);
+    const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
+    text_frame_body(&writer, &shown);
+    buffer_byte(&debugger->out, '\n');
+    print_source_line(debugger, top->location, top->pc);
+}
+
+bool debugger_open(struct debugger *debugger)
+{
+    if (!debugger_load(debugger))
+        return false;
+    const struct target *target = debugger_target(debugger);
+    array_each (thread, &target->threads)
+        if (!target_is_running(target) || thread->outer_lwp != target->outer_pid)
+            buffer_format(&debugger->out, "[New LWP %u]\n", thread_shown_lwp(thread));
+    const struct report_thread *current = debugger_top(debugger);
+    if (!current)
+        return false;
+    if (target_is_running(target)) {
+        print_stop_place(debugger, &current->frames.items[0]);
+        return true;
+    }
+    const struct text_writer writer = debugger_writer(debugger);
+    text_heading(&writer);
+    print_current_frame(debugger);
+    if (target->threads.count > 1)
+        print_current_thread(debugger, "Current thread is");
+    return true;
+}
+
+void debugger_unload(struct debugger *debugger)
+{
+    debugger_drop_report(debugger);
+    debugger->listing.place.file = NULL;
+    if (!debugger->program)
+        return;
+    const uint32_t pid = debugger_target(debugger)->outer_pid;
+    if (pid) {
+        program_detach(debugger->program);
+        debugger_print(debugger, "[Inferior 1 (process %u) detached]", pid);
+    }
+    debugger_say_diagnostics(debugger);
+    program_close(debugger->program);
+    debugger->program = NULL;
+    if (pid && !debugger->control.has_quit)
+        renew_session(debugger);
+}
+
+void debugger_reload(struct debugger *debugger)
+{
+    debugger_drop_report(debugger);
+    renew_session(debugger);
+    if (debugger->program)
+        debugger->program =
+            program_reopen(debugger->program, debugger->session, usable_executable(debugger));
+}
+
+struct program *debugger_program(struct debugger *debugger)
+{
+    if (!debugger->program && !debugger->empty)
+        debugger->empty = program_open_empty(debugger->session);
+    struct program *program = debugger->program ?: debugger->empty;
+    const struct report_options *report = &debugger->settings->report;
+    program_set_options(program, (struct stack_options){report->unwind, report->past_main});
+    program_set_max_value_size(program, debugger->max_value_size ?: UINT64_MAX);
+    return program;
+}

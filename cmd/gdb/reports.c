@@ -1,0 +1,59 @@
+/* The reports from which commands print stacks and frames. */
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/stack.h"
+
+void debugger_drop_report(struct debugger *debugger)
+{
+    if (debugger->last.exists)
+        report_deinit(&debugger->last.report);
+    debugger->last.exists = false;
+}
+
+/* Compares from the first member to the last, which have no padding between them. */
+static bool same_format(const struct format_options *a, const struct format_options *b)
+{
+    return !memcmp(a, b,
+                   offsetof(struct format_options, hide_addresses) + sizeof a->hide_addresses);
+}
+
+static bool same_options(const struct report_options *a, const struct report_options *b)
+{
+    return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
+           a->no_printers == b->no_printers && a->raw_arguments == b->raw_arguments &&
+           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit &&
+           a->only_thread == b->only_thread;
+}
+
+const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)
+{
+    struct last_report *last = &debugger->last;
+    options.no_scripts = true;
+    options.format = debugger->print;
+    options.only_thread = last->wants_all_threads ? 0 : debugger->thread;
+    if (!last->exists || !same_options(&options, &last->options)) {
+        debugger_drop_report(debugger);
+        last->exists = report_build(debugger_program(debugger), &options, &last->report, NULL);
+        last->options = options;
+    }
+    if (!last->exists)
+        return NULL;
+    return &last->report.threads.items[options.only_thread ? 0 : debugger->thread - 1];
+}
+
+const struct report_thread *debugger_top(struct debugger *debugger)
+{
+    struct report_options options = debugger->settings->report;
+    options.frame_limit = 1;
+    options.locals = false;
+    return debugger_stack(debugger, options);
+}
+
+bool debugger_describe(struct debugger *debugger, const struct frame_facts *frame,
+                       struct report_options options, struct report *report,
+                       struct report_frame *out)
+{
+    options.format = debugger->print;
+    AUTO_ERROR error = {0};
+    return report_build_frame(debugger->program, frame->id, &options, report, out, &error) ||
+           debugger_fail(debugger, &error);
+}

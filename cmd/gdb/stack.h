@@ -1,0 +1,53 @@
+/* Threads and frames: selecting them, and the lines that stand for them. */
+#pragma once
+
+#include "cmd/gdb/debugger.h"
+
+/* The selected frame. Says "No stack." if there is none. */
+bool debugger_frame(struct debugger *debugger, struct frame_facts *out);
+/* A frame of the selected thread; false, silently, past the outermost. */
+bool debugger_frame_at(struct debugger *debugger, size_t level, struct frame_facts *out);
+/* Whether `name` is the function's, with or without the scopes around it. */
+bool function_is_named(const char *function, const char *name);
+
+/* The selected thread in a report, which lasts until the next. NULL if it was cancelled. */
+const struct report_thread *debugger_stack(struct debugger *debugger,
+                                           struct report_options options);
+/* The same with only its innermost frame. */
+const struct report_thread *debugger_top(struct debugger *debugger);
+void debugger_drop_report(struct debugger *debugger);
+/* One frame's variables as text. `report` holds them, and is the caller's to deinitialise. */
+bool debugger_describe(struct debugger *debugger, const struct frame_facts *frame,
+                       struct report_options options, struct report *report,
+                       struct report_frame *out);
+
+struct text_writer debugger_writer(struct debugger *debugger);
+/* A report's frame, with gdb's name for its function and in the user's style. It lasts to the end
+ * of the command. */
+struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread, size_t level,
+                                     struct report_frame shown);
+void print_frame(struct debugger *debugger, const struct frame_facts *frame);
+/* The selected frame and its line of source. */
+void print_current_frame(struct debugger *debugger);
+/* The same, but the innermost frame too is named and described in full. */
+void print_selected_frame(struct debugger *debugger);
+void print_current_thread(struct debugger *debugger, const char *opening);
+
+bool backtrace_command(struct debugger *debugger, const char *arguments);
+bool py_bt_command(struct debugger *debugger, const char *arguments);
+bool thread_command(struct debugger *debugger, const char *arguments);
+bool info_threads_command(struct debugger *debugger, const char *arguments);
+
+bool frame_command(struct debugger *debugger, const char *arguments);
+bool select_frame_command(struct debugger *debugger, const char *arguments);
+bool up_command(struct debugger *debugger, const char *arguments);
+bool down_command(struct debugger *debugger, const char *arguments);
+bool up_silently_command(struct debugger *debugger, const char *arguments);
+bool down_silently_command(struct debugger *debugger, const char *arguments);
+bool faas_command(struct debugger *debugger, const char *arguments);
+bool taas_command(struct debugger *debugger, const char *arguments);
+bool tfaas_command(struct debugger *debugger, const char *arguments);
+
+bool info_args_command(struct debugger *debugger, const char *arguments);
+bool info_locals_command(struct debugger *debugger, const char *arguments);
+bool info_frame_command(struct debugger *debugger, const char *arguments);

@@ -1,9 +1,0 @@
-#include "cmd/libdw/libdw.h"
-
-const struct libdw *libdw(void)
-{
-    static const char *const names[] = {LIBDW_FUNCTIONS(LIBRARY_NAME) NULL};
-    static struct library library = {"libdw.so.1", .names = names};
-    const struct libdw *functions = library_functions(&library);
-    return functions && functions->elf_version(EV_CURRENT) != EV_NONE ? functions : NULL;
-}
