@@ -103,7 +103,7 @@ bool error_copy(struct error *error, const struct error *from)
         return false;
     error_clear(error);
     *error = *from;
-    if (from->owned) {
+    if (from->message) {
         error->owned = string_format("%s", from->message);
         error->message = error->owned;
     }
