@@ -10,12 +10,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from expected import backtrace, peer_backtrace
-from timing import Choice, Command, Measurement, Subject, take_turns
+from timing import Choice, Command, Comparison, Measurement, Subject, compare, take_turns
 
 # What makes fastbt do all of its work in every run.
 COLD_ARGUMENTS: list[str] = ["--no-cache"]
 
-MOST_SLOWDOWN = 1.1
+MOST_SLOWDOWN = 1.05
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,14 @@ def within(work: str, ours: Measurement, peer: Measurement, times: float) -> Row
     ratio = ours.seconds / peer.seconds
     return time_row(work, ours, peer, f"{ratio:.2f}x the time", f"at most {times:g}x",
                     ratio <= times)
+
+
+def no_slower(work: str, result: Comparison) -> Row:
+    doubt = "" if result.is_clear else ", unclear"
+    return Row(work, f"{result.our_seconds * 1000:,.1f} ms",
+               f"{result.their_seconds * 1000:,.1f} ms, {result.pairs} pairs{doubt}",
+               f"{result.ratio:.3f}x the time", f"at most {MOST_SLOWDOWN:g}x",
+               result.ratio <= MOST_SLOWDOWN)
 
 
 def not_measured(peer: str, variable: str) -> Row:
@@ -134,8 +142,8 @@ class BuildComparison(Bench):
             key = repr(replace(subject, name=""))
             if subject.command[0] == self.fastbt and key not in self.compared:
                 label = work if subject.name == "fastbt" else f"{work}, {subject.name}"
-                ours, theirs = take_turns([subject, self.by_other_build(subject)], choose)
-                self.compared[key] = within(label, ours, theirs, MOST_SLOWDOWN)
+                result = compare(subject, self.by_other_build(subject), MOST_SLOWDOWN)
+                self.compared[key] = no_slower(label, result)
         return [Measurement(subject.name, *[math.nan] * 4) for subject in subjects]
 
     def by_other_build(self, subject: Subject) -> Subject:

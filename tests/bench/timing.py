@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,12 @@ from expected import Expected, shortfalls
 MOST_ROUNDS = 200
 SECONDS_PER_ROW = 15.0
 MEGABYTE = 1e6
+
+# Of a comparison between two builds.
+LEAST_PAIRS, MOST_PAIRS = 3, 2000
+SECONDS_PER_COMPARISON = 60.0
+# The chance of a verdict by noise. It is small because the question is asked after every pair.
+MOST_CHANCE = 0.002
 
 Command = Sequence[str | Path]
 Choice = Callable[[Sequence[float]], float]
@@ -44,6 +51,17 @@ class Measurement:
     megabytes: float
     cache_megabytes: float
     lines: float  # of output
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Medians of paired runs."""
+
+    our_seconds: float
+    their_seconds: float
+    ratio: float
+    pairs: int
+    is_clear: bool  # noise cannot explain on which side of the limit the ratio is
 
 
 def give_up(command: Command, problem: str) -> None:
@@ -105,3 +123,34 @@ def take_turns(subjects: Sequence[Subject], choose: Choice) -> list[Measurement]
             rounds.append([time_once(subject, cache) for subject, cache in runs])
         return [Measurement(subject.name, choose(times), peak, megabytes_in(cache), lines)
                 for (subject, cache), (peak, lines), times in zip(runs, checked, zip(*rounds))]
+
+
+def is_one_sided(ratios: Sequence[float], limit: float) -> bool:
+    """The sign test: would a median at the limit rarely leave so few ratios on one side of it?"""
+    over = sum(ratio > limit for ratio in ratios)
+    fewer = min(over, len(ratios) - over)
+    ways = term = 1
+    for count in range(fewer):
+        term = term * (len(ratios) - count) // (count + 1)
+        ways += term
+    return ways / 2 ** len(ratios) <= MOST_CHANCE
+
+
+def compare(ours: Subject, theirs: Subject, limit: float) -> Comparison:
+    """Runs pairs until it is clear whether the ratio of their times is over the limit."""
+    with tempfile.TemporaryDirectory() as folder:
+        runs = [(ours, Path(folder, "0")), (theirs, Path(folder, "1"))]
+        for subject, cache in runs:
+            check(subject, cache)
+        pairs: list[list[float]] = []
+        ratios: list[float] = []
+        end = time.perf_counter() + SECONDS_PER_COMPARISON
+        while len(pairs) < LEAST_PAIRS or (len(pairs) < MOST_PAIRS and time.perf_counter() < end
+                                           and not is_one_sided(ratios, limit)):
+            # Whichever runs second finds the processor's caches warm, so they change places.
+            step = -1 if len(pairs) % 2 else 1
+            pairs.append([time_once(subject, cache) for subject, cache in runs[::step]][::step])
+            ratios.append(pairs[-1][0] / pairs[-1][1])
+    our_seconds, their_seconds = map(statistics.median, zip(*pairs))
+    return Comparison(our_seconds, their_seconds, statistics.median(ratios), len(pairs),
+                      is_one_sided(ratios, limit))
