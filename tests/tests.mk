@@ -1,7 +1,7 @@
 # The demo, the tests, the benchmarks and the linters; docs/testing.md describes them.
 
-TEST_PACKAGES := bats binutils clang dwz elfutils gdb jq libc6-dbg libcmocka-dev lld llvm mold \
-	python3 strace time
+TEST_PACKAGES := bats binutils clang dwz elfutils gdb gojq libc6-dbg libcmocka-dev lld llvm mold \
+	python3 shfmt strace time
 TEST_PACKAGES += bzip2 lz4 xz-utils zstd
 TEST_PACKAGES += systemd parallel
 TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-12-dev libc6-dev-arm64-cross \
@@ -16,7 +16,7 @@ TEST_PACKAGES += llvm-19 llvm-19-runtime
 TEST_PACKAGES += python3-dev
 TEST_PACKAGES += binutils-s390x-linux-gnu libc6-dev-ppc64el-cross libc6-dev-s390x-cross \
 	libgcc-12-dev-ppc64el-cross libgcc-12-dev-s390x-cross
-TEST_PACKAGES += gfortran gnat
+TEST_PACKAGES += gfortran gnat rust-gdb rustc
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
@@ -25,6 +25,7 @@ UNIT_SUPPORT := $(filter-out %_test.o,$(UNIT_OBJECTS))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(UNIT_SOURCES)))
 
 .PHONY: demo test test-vm test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
+.PHONY: lint-assertions
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
@@ -52,7 +53,7 @@ project_files = $(sort $(shell find core dwarf index cmd tests -name '$(1)'))
 TIDY_TARGETS := $(addprefix lint-tidy/,$(call project_files,*.c))
 SHELL_SCRIPTS = $(shell grep -rlE '^(.!.*(bash|bats|/sh)|. shellcheck shell=.*)$$' .ci cmd tests)
 
-lint: lint-format lint-tidy lint-shell lint-python lint-layers
+lint: lint-format lint-tidy lint-shell lint-assertions lint-python lint-layers
 
 lint-format:
 	@clang-format --dry-run --Werror $(call project_files,*.[ch]) $(call project_files,*.cc)
@@ -71,6 +72,9 @@ lint-tidy/tests/programs/glib_checks.c: TIDY_FLAGS = \
 
 lint-shell:
 	@shellcheck --external-sources $(SHELL_SCRIPTS)
+
+lint-assertions:
+	@tests/tools/check_assertions.py tests/cli/*.bats tests/cli/*.bash
 
 lint-layers: $(OBJECTS)
 	@tests/tools/check-layers $(BUILD)/obj

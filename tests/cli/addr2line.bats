@@ -4,8 +4,9 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    build gcc chain.c -O2 && mv prog chain
+    cd "$BATS_FILE_TMPDIR"
+    build gcc chain.c -O2
+    mv prog chain
     build_sample g++ sample.cc -O2
 }
 
@@ -30,7 +31,7 @@ assert_like() {
     echo "$*"
     "$1" -e "${@:2}" <addresses >expected
     run_fastbt 0 addr2line -e "${@:2}" <addresses
-    diff expected - <<<"$output"
+    assert_no_diff expected - <<<"$output"
 }
 
 @test "each option gives binutils' text" {
@@ -66,7 +67,7 @@ assert_like() {
     run_fastbt 0 index "$CXX_PROGRAM"
     run_fastbt 0 addr2line --verbose -afi -e "$CXX_PROGRAM" <addresses
     assert_matches "$stderr" 'index of .*: loaded'
-    diff expected - <<<"$output"
+    assert_no_diff expected - <<<"$output"
 }
 
 @test "through a link named addr2line, with operands and the default a.out" {

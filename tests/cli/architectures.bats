@@ -23,13 +23,15 @@ assert_addresses_start_with() {
     local level
     for level in -O0 -O2; do
         "$ARM" -g -DLIBRARY -c -o library.o "$PROGRAMS/values.c" "$level"
-        build "$ARM" values.c -static "$level" library.o -Wl,-z,muldefs && crash_aarch64 ./prog
+        build "$ARM" values.c -static "$level" library.o -Wl,-z,muldefs
+        crash_aarch64 ./prog
         assert_like_gdb
     done
 }
 
 @test "AArch64: signed return addresses" {
-    build "$ARM" chain.c -static -O2 -mbranch-protection=standard && crash_aarch64 ./prog
+    build "$ARM" chain.c -static -O2 -mbranch-protection=standard
+    crash_aarch64 ./prog
     assert_stack "$CHAIN"
     assert_contains "$output" ' [PAC] in main'
     run_fastbt 0 --json core prog
@@ -37,7 +39,8 @@ assert_addresses_start_with() {
 }
 
 @test "AArch64: a null call, and a signal frame" {
-    build "$ARM" leaf.c -static -O2 && crash_aarch64 ./prog null
+    build "$ARM" leaf.c -static -O2
+    crash_aarch64 ./prog null
     assert_stack '?? middle outer main'
     crash_aarch64 ./prog with handler
     assert_like_gdb
@@ -45,7 +48,8 @@ assert_addresses_start_with() {
 }
 
 @test "AArch64: threads and shared libraries, from the link map alone" {
-    build_sample "$ARM" sample.c -O2 && crash_aarch64 -L "$ARM_ROOT" ./prog
+    build_sample "$ARM" sample.c -O2
+    crash_aarch64 -L "$ARM_ROOT" ./prog
     run_fastbt 0 --sysroot "$ARM_ROOT" --lib-dir . core prog
     assert_contains "$(crashed_functions)" "abort on_fault $SAMPLE"
     assert_equal "$(grep -c ' in wait_for_work (queue_size=' <<<"$output")" 2
@@ -53,27 +57,30 @@ assert_addresses_start_with() {
 
 @test "AArch64: frame pointers and no CFI, with symbols and without" {
     local addresses
-    build "$ARM" leaf.c "${WITH_FRAME_POINTERS[@]}" && crash_aarch64 ./prog
+    build "$ARM" leaf.c "${WITH_FRAME_POINTERS[@]}"
+    crash_aarch64 ./prog
     addresses=$("$FASTBT" --json core prog | jq -c '[.threads[0].frames[].pc]')
     touch --date='1 minute ago' prog core
     remove_cfi aarch64-linux-gnu-objcopy
     assert_stack "$LEAF"
     aarch64-linux-gnu-strip --preserve-dates prog
-    run --separate-stderr "$FASTBT" --json core prog
+    run_fastbt 3 --json core prog
     assert_addresses_start_with "$addresses"
 }
 
 @test "AArch64: neither frame pointers nor CFI" {
-    build "$ARM" leaf.c -O2 -static -g0 -fomit-frame-pointer && crash_aarch64 ./prog with handler
+    build "$ARM" leaf.c -O2 -static -g0 -fomit-frame-pointer
+    crash_aarch64 ./prog with handler
     remove_cfi aarch64-linux-gnu-objcopy
     run_fastbt 0 core prog
     assert_contains "$(crashed_functions)" "abort on_fault $LEAF"
 }
 
 @test "AArch64: a file without a build id in the core is doubted if it is newer" {
-    build "$ARM" leaf.c -O2 -static && crash_aarch64 ./prog
+    build "$ARM" leaf.c -O2 -static
+    crash_aarch64 ./prog
     touch --date='1 minute ago' core
-    run --separate-stderr "$FASTBT" core prog
+    run_fastbt 3 core prog
     assert_contains "$output$stderr" 'prog is newer than the core'
 }
 
@@ -140,7 +147,8 @@ assert_handled() {
     local compiler
     for compiler in 'gcc -O0' 'gcc -O2' 'clang -O2'; do
         $compiler -m32 -g -DLIBRARY -c -o library.o "$PROGRAMS/values.c"
-        build "${compiler% *}" values.c -m32 "${compiler#* }" library.o -Wl,-z,muldefs && crash ./prog
+        build "${compiler% *}" values.c -m32 "${compiler#* }" library.o -Wl,-z,muldefs
+        crash ./prog
         assert_like_gdb
     done
 }
@@ -149,47 +157,57 @@ assert_handled() {
     crash_sample gcc sample.c -m32 -O2 -idirafter /usr/include/x86_64-linux-gnu
     assert_like_gdb
     assert_contains "$(crashed_functions)" "on_fault $SAMPLE"
-    build gcc leaf.c -m32 -O2 && crash ./prog with handler
+    build gcc leaf.c -m32 -O2
+    crash ./prog with handler
     assert_like_gdb
     assert_contains "$(crashed_functions)" "on_fault $LEAF"
 }
 
 @test "i386: a null call" {
-    build gcc leaf.c -m32 -O2 && crash ./prog null
+    build gcc leaf.c -m32 -O2
+    crash ./prog null
     assert_stack '?? middle outer main'
 }
 
 @test "i386: frame pointers and no CFI, with symbols and without" {
     local addresses
-    build gcc leaf.c -m32 "${WITH_FRAME_POINTERS[@]}" && crash ./prog
+    build gcc leaf.c -m32 "${WITH_FRAME_POINTERS[@]}"
+    crash ./prog
     addresses=$("$FASTBT" --json core prog | jq -c '[.threads[0].frames[].pc]')
     remove_cfi objcopy
     assert_stack "$LEAF"
     strip prog
-    run --separate-stderr "$FASTBT" --json core prog
+    run_fastbt 3 --json core prog
     assert_addresses_start_with "$addresses"
 }
 
 @test "slim cores of both" {
-    build gcc chain.c -m32 -O2 && crash ./prog
-    "$FASTBT" slim core prog -o small && mv small core
+    build gcc chain.c -m32 -O2
+    crash ./prog
+    "$FASTBT" slim core prog -o small
+    mv small core
     assert_stack "$CHAIN"
-    build "$ARM" chain.c -static -O2 && crash_aarch64 ./prog
-    "$FASTBT" slim core prog -o small && mv small core
+    build "$ARM" chain.c -static -O2
+    crash_aarch64 ./prog
+    "$FASTBT" slim core prog -o small
+    mv small core
     assert_like_gdb
 }
 
 @test "a coroutine's stack ends at its start on both" {
-    build gcc coroutine.c -m32 -O2 && crash ./prog
+    build gcc coroutine.c -m32 -O2
+    crash ./prog
     run_fastbt 0 core prog
     assert_matches "$(crashed_functions)" '^store coroutine [^ ]+$'
-    build "$ARM" coroutine.c -static -O2 && crash_aarch64 ./prog
+    build "$ARM" coroutine.c -static -O2
+    crash_aarch64 ./prog
     run_fastbt 0 core prog
     assert_matches "$(crashed_functions)" '^store coroutine [^ ]+$'
 }
 
 @test "AArch64: an entry point written in C" {
-    build "$ARM" entry.c -O1 -static -nostdlib && crash_aarch64 ./prog
+    build "$ARM" entry.c -O1 -static -nostdlib
+    crash_aarch64 ./prog
     assert_stack 'store serve _start'
 }
 

@@ -60,7 +60,8 @@ assert_cause() {
     for compiler in "$GCC -mthumb -O0" "$GCC -marm -O2" "$GCC -mthumb -O2" "$CLANG -marm -O0" \
         "$CLANG -mthumb -O2"; do
         $compiler -g -DLIBRARY -c -o library.o "$PROGRAMS/values.c"
-        build_with "$compiler" values.c -static library.o -Wl,-z,muldefs && crash_arm ./prog
+        build_with "$compiler" values.c -static library.o -Wl,-z,muldefs
+        crash_arm ./prog
         assert_agrees "$compiler"
     done
 }
@@ -69,7 +70,8 @@ assert_cause() {
     local compiler
     for compiler in "$GCC -mthumb -O0" "$GCC -mthumb -O2 -funwind-tables" "$GCC -marm -O2" \
         "$GCC -marm -O1 -mapcs-frame" "$CLANG -marm -O2 -funwind-tables" "$CLANG -mthumb -O0 -fuse-ld=lld"; do
-        build_with "$compiler" leaf.c && crash_arm ./prog with handler
+        build_with "$compiler" leaf.c
+        crash_arm ./prog with handler
         assert_stack "?? ?? raise abort on_fault $LEAF" --sysroot "$ROOT"
         assert_same_when_stripped
     done
@@ -78,7 +80,8 @@ assert_cause() {
 @test "a dynamic program agrees with gdb" {
     local compiler
     for compiler in "$GCC -marm -O0" "$GCC -mthumb -O2" "$CLANG -mthumb -O0" "$CLANG -marm -O2"; do
-        build_with "$compiler" leaf.c -no-pie && crash_arm ./prog
+        build_with "$compiler" leaf.c -no-pie
+        crash_arm ./prog
         assert_agrees "$compiler" --sysroot "$ROOT"
     done
 }
@@ -86,20 +89,24 @@ assert_cause() {
 @test "threads, and a Thumb program that calls an ARM library" {
     compile_sample "$GCC" sample.c -O2 -mthumb
     "$GCC" -g -O2 -marm -fPIC -c "$PROGRAMS/library.c"
-    link_sample "$GCC" && crash_arm ./prog
+    link_sample "$GCC"
+    crash_arm ./prog
     run_fastbt 0 --sysroot "$ROOT" --lib-dir . core prog
     assert_contains "$(crashed_functions)" "abort on_fault $SAMPLE"
     assert_equal "$(grep -c ' in wait_for_work (queue_size=' <<<"$output")" 2
 }
 
 @test "a null call, a coroutine and a slim core" {
-    build "$GCC" coroutine.c -static -O2 && crash_arm ./prog
+    build "$GCC" coroutine.c -static -O2
+    crash_arm ./prog
     run_fastbt 0 core prog
     assert_matches "$(crashed_functions)" '^store coroutine [^ ]+$'
-    build "$GCC" leaf.c -static -O2 && crash_arm ./prog null
+    build "$GCC" leaf.c -static -O2
+    crash_arm ./prog null
     assert_stack '?? middle outer main'
     crash_arm ./prog with handler
-    "$FASTBT" slim core prog -o small && mv small core
+    "$FASTBT" slim core prog -o small
+    mv small core
     assert_like_gdb
 }
 
@@ -163,7 +170,8 @@ END
 
 @test "causes" {
     build "$GCC" causes.c -O1
-    crash_arm ./prog null && add_note CORE 0x53494749 4I112x 11 0 1 24
+    crash_arm ./prog null
+    add_note CORE 0x53494749 4I112x 11 0 1 24
     assert_cause null-pointer null 'at offset 0x18 '
     crash_arm ./prog wild handler-abort-info
     assert_cause bad-address wild 'address 0x12340018'
@@ -175,7 +183,8 @@ END
     assert_cause division-by-zero divide SIGFPE
     crash_arm ./prog check_balance
     assert_cause assertion check_balance 'balance >= 0'
-    build "$GCC" waits.c -O1 && crash_arm ./prog join bystander
+    build "$GCC" waits.c -O1
+    crash_arm ./prog join bystander
     assert_cause deadlock take 'in hang holds jobs and waits for thread [0-9] to end'
 }
 
@@ -193,7 +202,8 @@ END
         arm-linux-gnueabihf-g++ -g "$linking" -o prog -x c++ - <<<'__thread int mine = 33;
             int main() { mine++; throw "no quota"; }'
         crash_arm ./prog
-        "$FASTBT" slim --sysroot "$ROOT" core prog -o small && mv small core
+        "$FASTBT" slim --sysroot "$ROOT" core prog -o small
+        mv small core
         assert_cause exception main 'char const\*: no quota'
         run_fastbt 0 --sysroot "$ROOT" -batch -ex 'output mine' prog core
         assert_equal "${lines[-1]}" 34
@@ -204,7 +214,8 @@ END
     "$GCC" -g -O2 -static -o prog -x c - <<<'__attribute__((noipa))
         double scale(double by, float part, long long big) { *(volatile int *)0 = 1; return by * part * big; }
         int main(void) { return scale(2.5, 0.25f, 1LL << 40); }'
-    crash_arm ./prog && add_note LINUX 0x400 df244xI 2.5 0.25 16
+    crash_arm ./prog
+    add_note LINUX 0x400 df244xI 2.5 0.25 16
     assert_like_gdb
     assert_contains "$output" 'scale (by=2.5, part=part@entry=0.25, big=1099511627776)'
     run_fastbt 0 -batch -ex 'info registers s2 fpscr' prog core
@@ -215,10 +226,11 @@ END
     local set commands=(-ex 'echo =\n' -ex 'info registers r0 r7 r11 sp lr pc cpsr'
         -ex 'disassemble /r middle' -ex 'x/6i on_fault' -ex "x/2i \$pc")
     for set in -marm -mthumb; do
-        build "$GCC" leaf.c -O0 -no-pie "$set" && crash_arm ./prog
+        build "$GCC" leaf.c -O0 -no-pie "$set"
+        crash_arm ./prog
         run_fastbt 0 --sysroot "$ROOT" -batch "${commands[@]}" -ex 'disassemble on_fault' prog core
         assert_contains "$output" '<abort@plt>'
-        diff <(gdb-multiarch -nx -batch "${commands[@]}" prog core 2>&1 | sed -n '/^=$/,$p' | grep -v andeq) \
+        assert_no_diff <(gdb-multiarch -nx -batch "${commands[@]}" prog core 2>&1 | sed -n '/^=$/,$p' | grep -v andeq) \
             <("$FASTBT" --sysroot "$ROOT" -batch "${commands[@]}" prog core | sed -n '/^=$/,$p' | grep -vF .word)
     done
 }

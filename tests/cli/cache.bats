@@ -5,7 +5,7 @@ load helpers
 
 # This crash passes through the C library, which is large enough for a plain run to store.
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     crash_sample gcc sample.c -O2 -gz
     "$FASTBT" --no-cache core prog >expected 2>expected.stderr
 }
@@ -25,9 +25,9 @@ cached_files() {
 
 # assert_unchanged [WRAPPER...]: the shared crash gives what it gave with --no-cache.
 assert_unchanged() {
-    "$@" "$FASTBT" "$CORE" "$PROG" 2>actual.stderr | diff "$BATS_FILE_TMPDIR/expected" -
+    "$@" "$FASTBT" "$CORE" "$PROG" 2>actual.stderr | assert_no_diff "$BATS_FILE_TMPDIR/expected" -
     assert_equal "${PIPESTATUS[0]}" 0
-    assert_equal "$(<actual.stderr)" "$(<"$BATS_FILE_TMPDIR/expected.stderr")"
+    cmp "$BATS_FILE_TMPDIR/expected.stderr" actual.stderr
 }
 
 # assert_like_no_cache ARGUMENT...: the same status, output and warnings with the cache as without.
@@ -36,7 +36,7 @@ assert_like_no_cache() {
     local expected=$output expected_stderr=$stderr
     run_fastbt "$status" "$@"
     assert_equal "$output" "$expected"
-    assert_equal "$stderr" "$expected_stderr"
+    assert_equal "stderr: $stderr" "stderr: $expected_stderr"
 }
 
 # assert_verbose REGEX: what a run on the shared crash says of the cache.
@@ -147,10 +147,10 @@ assert_survives_flips() {
 @test "a full disk" {
     # The limit is in kilobytes, and does not apply to the pipe that takes the report.
     assert_unchanged bash -c 'ulimit -f 1 && exec "$@"' limited
-    assert_equal "$(cached_files)" ''
+    assert_empty "$(cached_files)"
     run -1 bash -c 'ulimit -f 1 && exec "$@"' limited "$FASTBT" index "$PROG"
     assert_contains "$output" 'not stored'
-    assert_equal "$(cached_files)" ''
+    assert_empty "$(cached_files)"
 }
 
 @test "a read-only, missing or unset home" {
@@ -159,7 +159,7 @@ assert_survives_flips() {
     unset XDG_CACHE_HOME
     mkdir --mode=555 locked
     assert_unchanged "${unprivileged[@]}" env HOME="$PWD/locked"
-    assert_equal "$(ls -A locked)" ''
+    assert_empty "$(ls -A locked)"
     assert_unchanged env HOME="$PWD/missing"
     [[ ! -e missing ]]
     assert_unchanged env -u HOME
@@ -172,7 +172,7 @@ assert_survives_flips() {
         writers+=($!)
     done
     for writer in "${writers[@]}"; do wait "$writer"; done
-    for number in 1 2 3 4; do diff "$BATS_FILE_TMPDIR/expected" "report$number"; done
+    for number in 1 2 3 4; do assert_no_diff "$BATS_FILE_TMPDIR/expected" "report$number"; done
     assert_equal "$(cached_files)" "$(index_of "$LIBC")"
     assert_verbose 'index of .*/libc.so.6: loaded'
     assert_unchanged
@@ -192,7 +192,8 @@ assert_survives_flips() {
 @test "a cut file" {
     local index size length
     assert_unchanged
-    index=$(index_of "$LIBC") && size=$(stat -c %s "$index")
+    index=$(index_of "$LIBC")
+    size=$(stat -c %s "$index")
     cp "$index" sound
     for length in 0 7 12 40 100 $((size / 2)) $((size - 1)); do
         echo "cut to $length"
@@ -326,7 +327,7 @@ compress_lines() {
     zstd --quiet --check lines
     dd if=lines.zst of=prog bs=1 seek=$((offset + 24)) conv=notrunc status=none
     assert_stack "$CHAIN"
-    assert_equal "$stderr" ''
+    assert_empty "$stderr"
     flip_bit prog $((offset + 23 + $(stat -c %s lines.zst))) 0
     run_fastbt 0 core prog
     assert_contains "$stderr" 'does not match its checksum'
@@ -351,7 +352,8 @@ compress_lines() {
 }
 
 @test "nothing is stored while a .dwo is missing, or if the index exceeds --cache-size" {
-    gcc -g -gsplit-dwarf -c "$PROGRAMS/chain.c" && gcc -o prog chain.o
+    gcc -g -gsplit-dwarf -c "$PROGRAMS/chain.c"
+    gcc -o prog chain.o
     rm chain.dwo
     run_fastbt 1 index prog
     assert_contains "$stderr" 'damaged or incomplete'

@@ -9,7 +9,8 @@ teardown() {
 
 # prepare [FLAG...]
 prepare() {
-    build gcc lingers.c "$@" && crash ./prog --token=SESAME
+    build gcc lingers.c "$@"
+    crash ./prog --token=SESAME
 }
 
 # start COMMAND...: sets $live once the command says that it is ready.
@@ -74,7 +75,8 @@ spool_size() {
 @test "a program that was replaced keeps its names, even if the process ends with its dump" {
     prepare
     start ./prog wait
-    rm prog && build gcc chain.c
+    rm prog
+    build gcc chain.c
     # The write returns once the handler reads, since the core is larger than a new pipe.
     run_fastbt 0 capture --spool spool "$live" < <(
         head -c -4096 core
@@ -106,7 +108,7 @@ spool_size() {
     for target in "$PWD/outside" "$(printf '../%.0s' {1..30})$PWD/outside" "/proc/$$/root$PWD/outside"; do
         ln -sfn "$target" "root$PWD/.debug"
         for link in "$by_id" "root$PWD/prog.debug"; do ln -sf "$target/prog.debug" "$link"; done
-        run "$FASTBT" capture --spool spool "$live" < <(cat core)
+        run -0 "$FASTBT" capture --spool spool "$live" < <(cat core)
         assert_report '[.modules[0].state, .threads[0].frames[0].function]' '["verified",null]'
         rm -r spool
     done
@@ -122,7 +124,7 @@ spool_size() {
     prepare -static -gsplit-dwarf
     install -D prog "root$PWD/prog"
     start_in_root
-    run "$FASTBT" capture --values --spool spool "$live" < <(cat core)
+    run -0 "$FASTBT" capture --values --spool spool "$live" < <(cat core)
     assert_report '.threads[0].frames[0] | [.function, .arguments]' '["charge",[]]'
     rm -r spool
     cp ./*.dwo "root$PWD"
@@ -138,7 +140,8 @@ spool_size() {
 
 @test "handlers at once keep a few samples of each bug" {
     prepare
-    mv core charge.core && crash ./prog refund
+    mv core charge.core
+    crash ./prog refund
     start ./prog wait
     local file handlers=()
     for file in {charge.,}core{,,,,,}; do
@@ -154,7 +157,8 @@ spool_size() {
 @test "handlers at once stay under the size limit, and spare a rare bug and other files" {
     prepare
     start ./prog wait
-    mv core charge.core && crash ./prog refund
+    mv core charge.core
+    crash ./prog refund
     capture 0
     echo mine >spool/notes.json.txt
     touch spool/ab-1-2.core.unfinished-XXXXXX
@@ -180,10 +184,10 @@ spool_size() {
         head -c 4096 /dev/zero >disk/other
         cat core | "$0" capture --spool disk/spool $!
         echo "status $?" && kill $! && ls disk/spool'
-    run --separate-stderr unshare --map-root-user --mount bash -c "$script" "$FASTBT" 4k
+    run -0 --separate-stderr unshare --map-root-user --mount bash -c "$script" "$FASTBT" 4k
     assert_equal "$output" 'status 1'
     assert_matches "$stderr" 'was not kept in .*: No space left on device'
-    run --separate-stderr unshare --map-root-user --mount bash -c "$script" "$FASTBT" 24k
+    run -0 --separate-stderr unshare --map-root-user --mount bash -c "$script" "$FASTBT" 24k
     assert_matches "$(xargs <<<"$output")" '^status 3 [0-9a-f-]+\.json$'
     assert_contains "$stderr" 'without its core: No space left on device'
 }
@@ -191,8 +195,10 @@ spool_size() {
 @test "the pipe is let go before the spool is waited for" {
     prepare
     start ./prog wait
-    mkdir -m 700 spool && mkfifo pipe
-    exec {lock}>spool/.lock && flock "$lock"
+    mkdir -m 700 spool
+    mkfifo pipe
+    exec {lock}>spool/.lock
+    flock "$lock"
     "$FASTBT" capture --spool spool "$live" <pipe {lock}>&- &
     local handler=$!
     cat core >pipe
@@ -207,12 +213,13 @@ spool_size() {
 @test "a core that stalls, input that is no core, and an unfit spool are each named" {
     prepare
     start ./prog wait
-    mkfifo pipe && exec {stalled}<>pipe
+    mkfifo pipe
+    exec {stalled}<>pipe
     run_fastbt 1 capture --spool spool --time-limit 1 "$live" <&"$stalled"
     assert_contains "$stderr" 'raise --time-limit'
     run_fastbt 1 capture --spool spool "$live" < <(echo text)
     assert_contains "$stderr" 'standard input: '
-    assert_equal "$(ls spool)" ''
+    assert_empty "$(ls spool)"
     chmod 777 spool
     capture 1
     assert_contains "$stderr" 'another user owns it or can write to it'

@@ -4,15 +4,17 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    build gcc causes.c -O1 -fstack-protector-strong && mv prog causes
-    build gcc hangs.c -O1 && mv prog hangs
+    cd "$BATS_FILE_TMPDIR"
+    build gcc causes.c -O1 -fstack-protector-strong
+    mv prog causes
+    build gcc hangs.c -O1
+    mv prog hangs
     export CAUSES=$PWD/causes HANGS=$PWD/hangs
 }
 
 # assert_summary KIND FUNCTION TEXT: of ./core. TEXT is a regular expression.
 assert_summary() {
-    run --separate-stderr "$FASTBT" --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core
+    run_fastbt "${STATUS:-0}" --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core
     output=$(json '"\(.cause.kind) \(.cause.place.function)\n\(.cause.text)"')
     assert_equal "${output%%$'\n'*}" "$1 $2"
     assert_matches "${output#*$'\n'}" "$3"
@@ -39,7 +41,9 @@ assert_bug() {
 }
 
 @test "without the source file, the place stands alone" {
-    cp "$PROGRAMS/causes.c" . && gcc -g -o prog causes.c && rm causes.c
+    cp "$PROGRAMS/causes.c" .
+    gcc -g -o prog causes.c
+    rm causes.c
     crash ./prog null
     run_fastbt 0 core
     assert_matches "${lines[-2]}" '^Place: null at causes.c:[0-9]+ '
@@ -77,8 +81,10 @@ assert_bug() {
     assert_bug divide_smallest division-overflow 'does not fit'
     # Unoptimised, clang divides by an operand in memory, on a page that the kernel does not dump.
     build clang causes.c -O0 -Dvolatile=
-    crash ./prog divide && assert_summary division-by-zero divide zero
-    crash ./prog divide_smallest && assert_summary division-overflow divide_smallest fit
+    crash ./prog divide
+    assert_summary division-by-zero divide zero
+    crash ./prog divide_smallest
+    assert_summary division-overflow divide_smallest fit
 }
 
 @test "a mapped file cut short, but not a SIGBUS that was raised" {
@@ -91,7 +97,8 @@ assert_bug() {
     assert_bug free_twice heap-corruption 'free\(\): double free detected'
     assert_bug overrun buffer-overflow '\*\*\* buffer overflow detected'
     assert_bug smash stack-smashing '\*\*\* stack smashing detected'
-    cp "$CAUSES" prog && assert_like_gdb
+    cp "$CAUSES" prog
+    assert_like_gdb
     assert_bug give_up abort '^abort\(\) was called'
     assert_bug abort_after_survived_assertion abort '^abort\(\) was called'
     assert_bug trap trap '^trap instruction'
@@ -127,11 +134,14 @@ assert_bug() {
         assert_matches "$output" '^Cause: deadlock: .*in audit holds ledger and waits for accounts'
         assert_matches "$output" '^Cause: .* in transfer holds accounts and waits for ledger'
     done
-    crash "$HANGS" self && assert_summary deadlock transfer 'holds accounts and waits for accounts'
+    crash "$HANGS" self
+    assert_summary deadlock transfer 'holds accounts and waits for accounts'
     for mode in slow timed pool; do
-        crash "$HANGS" "$mode" && assert_summary abort main '^abort'
+        crash "$HANGS" "$mode"
+        assert_summary abort main '^abort'
     done
-    crash "$HANGS" fault && assert_summary null-pointer main 0x0
+    crash "$HANGS" fault
+    assert_summary null-pointer main 0x0
 }
 
 # assert_thrown HOW TEXT: the cause that throws.cc gives.
@@ -155,30 +165,42 @@ assert_thrown() {
     assert_thrown text 'char const\*: plain text'
     assert_thrown at 'std::out_of_range: vector::_M_range_check: .*'
     assert_thrown handler 'std::runtime_error: tenant 4711 has no quota'
-    crash ./prog future && assert_summary exception main 'runtime_error: tenant 4711'
-    crash ./prog caught && assert_summary abort main '^abort'
-    crash ./prog terminate && assert_summary terminate main '^std::terminate was called \('
+    crash ./prog future
+    assert_summary exception main 'runtime_error: tenant 4711'
+    crash ./prog caught
+    assert_summary abort main '^abort'
+    crash ./prog terminate
+    assert_summary terminate main '^std::terminate was called \('
 }
 
 @test "a Rust panic's message, but not one that was caught" {
-    rustc --version || skip 'rustc is not installed'
     rustc -O -C panic=abort -o prog "$PROGRAMS/panics.rs"
     crash ./prog index
     assert_summary panic panics::find_shard 'out of bounds: the len is 3 but the index is 5 \('
-    crash ./prog literal && assert_summary panic panics::find_shard ': no shard is left \('
-    rustc -o prog "$PROGRAMS/panics.rs"
-    crash ./prog caught && assert_summary abort panics::find_shard '^abort'
+    crash ./prog literal
+    assert_summary panic panics::find_shard ': no shard is left \('
+    # Without this feature, Debian 12's rustc lets a panic unwind through an extern "C" function.
+    rustc_with c_unwind -o prog "$PROGRAMS/panics.rs"
+    crash ./prog caught
+    assert_summary abort panics::find_shard '^abort'
     crash ./prog callback
-    assert_summary panic panics::on_request '^Rust panic, whose message is lost, unwound to a function'
+    if [[ $(nm prog) == *panic_no_unwind* ]]; then
+        assert_summary panic panics::on_request '^Rust panic: panic in a function that cannot unwind'
+    else
+        assert_summary panic panics::on_request '^Rust panic, whose message is lost, unwound to a function'
+    fi
 }
 
 @test "with no debug information for libc: static, and i386" {
     local flags
     for flags in -static -m32; do
         build gcc causes.c -O1 "$flags"
-        crash ./prog free_twice && assert_summary heap-corruption free_twice 'double free'
-        crash ./prog check_balance && assert_summary assertion check_balance 'balance >= 0'
-        crash ./prog null handler-abort && assert_summary null-pointer null 0x18
+        crash ./prog free_twice
+        assert_summary heap-corruption free_twice 'double free'
+        crash ./prog check_balance
+        assert_summary assertion check_balance 'balance >= 0'
+        crash ./prog null handler-abort
+        assert_summary null-pointer null 0x18
         build gcc hangs.c -O1 "$flags"
         crash ./prog deadlock
         run_fastbt 0 core
@@ -188,9 +210,12 @@ assert_thrown() {
 
 @test "a compressed and a slim core keep the cause" {
     crash "$CAUSES" check_balance
-    "$FASTBT" slim core -o slim && zstd -q core -o packed
-    mv slim core && assert_summary assertion check_balance 'balance >= 0'
-    mv packed core && assert_summary assertion check_balance 'balance >= 0'
+    "$FASTBT" slim core -o slim
+    zstd -q core -o packed
+    mv slim core
+    assert_summary assertion check_balance 'balance >= 0'
+    mv packed core
+    assert_summary assertion check_balance 'balance >= 0'
 }
 
 @test "--brief shows a pool once, and the odd thread and the crashing one last" {

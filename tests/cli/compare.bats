@@ -4,6 +4,8 @@
 load helpers
 load links
 
+COUNTS='(.functions | .alike, .different_size, .only_in_a, .only_in_b, .disagreements)'
+
 # function_count FILE...: in objects or a program, without cold parts and the C runtime.
 function_count() {
     nm "$@" | grep -E ' [tTW] .*(twin_|helper|scaled|second|unused_|main$)' | grep -vc '\.cold'
@@ -15,7 +17,7 @@ check_alike() {
     # These two keep no DWARF for a function that they fold away.
     if [[ $3 == --icf=all && $2 != gold ]]; then kept=$((kept - 1)); fi
     run_fastbt 0 compare --json reference "$1"
-    assert_json '[.resolve_alike, .functions[]]' \
+    assert_json "[.resolve_alike, $COUNTS]" \
         "[true,$kept,0,$((all - kept)),0,[]]"
 }
 
@@ -39,7 +41,8 @@ build_both() {
 
 # crash_as NAME COMMAND...
 crash_as() {
-    crash "${@:2}" && mv core "$1"
+    crash "${@:2}"
+    mv core "$1"
 }
 
 @test "every link of gcc's C++ resolves alike, cold parts included" {
@@ -61,7 +64,7 @@ crash_as() {
     gcc -g -shared -o forward one.c two.c
     gcc -g -shared -o backward two.c one.c
     run_fastbt 0 compare --json forward backward
-    assert_json '[.functions[]]' '[4,0,0,0,[]]'
+    assert_json "[$COUNTS]" '[4,0,0,0,[]]'
 }
 
 @test "statics of a file that is compiled twice are matched in any order of linking" {
@@ -70,7 +73,7 @@ crash_as() {
     gcc -fuse-ld=lld -o backward 2.o 1.o
     assert_equal "$(nm backward | grep -c ' t helper')" 2
     run_fastbt 0 compare --json forward backward
-    assert_json '[.functions[]]' "[$(function_count forward),0,0,0,[]]"
+    assert_json "[$COUNTS]" "[$(function_count forward),0,0,0,[]]"
 }
 
 @test "rows that differ are marked" {

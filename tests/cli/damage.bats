@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every kind of tests/tools/damage.py costs only what it destroyed, and is reported once if met.
+# Most excuses: 4
 
 load helpers
 
@@ -77,12 +78,12 @@ crash_units() {
     mv prog sound
 }
 
-# check_kinds EXPECTATION PATTERN: one jq for all kinds, as it is slow to start.
+# check_kinds EXPECTATION PATTERN
 check_kinds() {
     local folder kind summary count=0
     local -A statuses
     folder=$(mktemp -d -p .)
-    cd "$folder" || return
+    cd "$folder"
     "$TOOLS/damage.py" --each "$2" ../sound ../core
     for kind in *; do
         statuses[$kind]=0
@@ -98,7 +99,7 @@ check_kinds() {
     done <../summaries
     assert_equal $count ${#statuses[@]}
     assert_equal "$(cat -- */said)" "$(jq --raw-output '"fastbt: warning: " + .warnings[]' -- */json)"
-    assert_equal "$(sort -- */said | grep ' at offset ' | uniq --repeated)" ''
+    assert_empty "$(sort -- */said | grep ' at offset ' | uniq --repeated)"
     cd ..
 }
 

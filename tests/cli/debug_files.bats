@@ -60,7 +60,7 @@ assert_told_unusable() {
     crash_chain -O2
     strip --strip-debug prog
     split_debug other "$(debug_path debug prog)"
-    run --separate-stderr "$FASTBT" --debug-dir debug core prog
+    run_fastbt 0 --debug-dir debug core prog
     assert_equal "$(crashed_functions)" "$CHAIN_WITHOUT_DWARF"
     refute_contains "$output" recursion.c
 }
@@ -86,7 +86,7 @@ assert_told_unusable() {
     assert_stack "$CHAIN"
 
     echo changed >>prog.dbg
-    run --separate-stderr "$FASTBT" core prog
+    run_fastbt 0 core prog
     assert_equal "$(crashed_functions)" "$CHAIN_WITHOUT_DWARF"
 }
 
@@ -160,7 +160,9 @@ assert_told_unusable() {
 share_states() {
     echo "enum state { $1 }; struct big { long a, b, c, d, e, f, g; enum state s; } big;
         void f(enum state s) { *(volatile int *)0 = s; } int main(void) { f(0); }" >states.c
-    gcc -g -o prog states.c && cp prog twin && rm -f common
+    gcc -g -o prog states.c
+    cp prog twin
+    rm -f common
     dwz "${@:2}" -m common prog twin
 }
 
@@ -194,7 +196,8 @@ share_states() {
     crash ./prog
     assert_told_unusable common
 
-    gcc -g -gsplit-dwarf -c states.c && gcc -o prog states.o
+    gcc -g -gsplit-dwarf -c states.c
+    gcc -o prog states.o
     crash ./prog
     assert_told_unusable states.dwo
     cp prog prog.dwp

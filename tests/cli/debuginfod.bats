@@ -8,13 +8,13 @@ URL=http://127.0.0.1:8002
 
 # Makes $FASTBT run beside a server of the folder `served`.
 start_server() {
-    command -v debuginfod >/dev/null || skip 'debuginfod is not installed'
     unshare --map-root-user --net true || skip 'network namespaces are not available'
     unshare --map-root-user --net sh -c 'ip link set lo up &&
         exec debuginfod -F -v -c 1 -d :memory: -p 8002 served' >server.log 2>&1 3>&- &
     SERVER=$!
     local enter="nsenter --target $SERVER --user --net --preserve-credentials" file
-    printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$enter" "$FASTBT" >beside && chmod +x beside
+    printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$enter" "$FASTBT" >beside
+    chmod +x beside
     FASTBT=$PWD/beside
     export DEBUGINFOD_URLS=$URL DEBUGINFOD_CACHE_PATH=$PWD/downloads no_proxy=127.0.0.1
     wait_until grep -q 'started http server' server.log
@@ -55,7 +55,9 @@ crash_and_split() {
 }
 
 @test "debug files, for the modules on a stack only, and not when told not to" {
-    build_plugin -O0 && mv plugin.so idle.so && build_host
+    build_plugin -O0
+    mv plugin.so idle.so
+    build_host
     crash "LD_PRELOAD=$PWD/idle.so" ./prog open:./plugin.so
     split_debug prog served/prog.debug
     split_debug plugin.so served/plugin.debug
@@ -66,7 +68,7 @@ crash_and_split() {
     refute_contains "$output" plugin_step
     run_fastbt 0 -batch -iex 'set debuginfod enabled off' -ex bt prog core
     refute_contains "$output" plugin_step
-    assert_equal "$(asked_for)" ''
+    assert_empty "$(asked_for)"
 
     assert_chain "$ONCE" core
     assert_contains "$output" guest.c:
@@ -85,9 +87,11 @@ crash_and_split() {
 
 @test "the file that dwz shared out, for debug files from the server and for local ones" {
     crash_host
-    cp prog twin && mkdir served
+    cp prog twin
+    mkdir served
     dwz -m served/common.debug -M /nonexistent/common.debug prog twin
-    cp prog whole && split_debug prog served/prog.debug
+    cp prog whole
+    split_debug prog served/prog.debug
     start_server
     assert_chain "$ONCE" --no-cache core
     rm -r downloads
@@ -96,7 +100,8 @@ crash_and_split() {
 
 @test "a file that the server lacks stays on the list of missing files" {
     crash_and_split
-    mv plugin.so gone && rm served/plugin.debug
+    mv plugin.so gone
+    rm served/plugin.debug
     start_server
     run_fastbt 3 core
     assert_matches "$(crashed_functions)" '^visit \?\?'
@@ -106,7 +111,8 @@ crash_and_split() {
 
 @test "a server that is down or silent is tried once, and the stack is still printed" {
     crash_host
-    mkdir served && cp prog served
+    mkdir served
+    cp prog served
     strip --strip-debug prog plugin.so
     start_server
     DEBUGINFOD_URLS=http://127.0.0.1:8003 run_fastbt 0 --verbose core

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Forms of DWARF, and the tables that lead to its units.
+# Most excuses: 20
 
 load helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Kinds of core and of executable.
+# Most excuses: 4
 
 load helpers
 
@@ -69,7 +70,8 @@ load helpers
 }
 
 @test "paths with spaces and accents" {
-    mkdir 'répertoire à espaces' && cd 'répertoire à espaces'
+    mkdir 'répertoire à espaces'
+    cd 'répertoire à espaces'
     cp -r "$PROGRAMS" 'sources éparses'
     PROGRAMS='sources éparses' build_sample gcc sample.c -O2
     strip --strip-debug libsample.so
@@ -113,7 +115,8 @@ crash_with_data_file() {
 int show(const char *text) { return *(volatile int *)0 + *text; }
 int main(void) { return show(mmap(0, 4096, PROT_READ, MAP_PRIVATE, open("data", O_RDONLY), 0)); }
 END
-    gcc -g -o prog mapped.c && crash ./prog
+    gcc -g -o prog mapped.c
+    crash ./prog
 }
 
 @test "a string in a mapped data file is shown only if the file is proved unchanged" {
@@ -136,7 +139,8 @@ END
 @test "a mapped data file comes from the root, and not from a machine that the process was not on" {
     crash_with_data_file
     stamp_core timestamp "$(date --date='1 minute' +%s)000000"
-    mkdir -p "root$(pwd -P)" && cp prog "root$(pwd -P)"
+    mkdir -p "root$(pwd -P)"
+    cp prog "root$(pwd -P)"
     run_fastbt 0 core "root$(pwd -P)/prog"
     assert_contains "$output" '<error: Cannot access memory'
     stamp_core hostname "not-$(uname -n)"

@@ -20,7 +20,7 @@ assert_prints() {
     answers gdb "${commands[@]}" | sed -E 's/=> \$[0-9]+ =/=>/' >expected
     answers "$FASTBT" "${commands[@]}" | sed -E 's/=> \$[0-9]+ =/=>/' >actual
     assert_contains "$(<expected)" '=> '
-    diff -U0 expected actual
+    assert_no_diff expected actual
 }
 
 # assert_true EXPRESSION...: in the first frame of the program's own.
@@ -38,7 +38,8 @@ lines() {
 }
 
 assert_c() {
-    build "$1" operands.c -O0 -w && crash ./prog
+    build "$1" operands.c -O0 -w
+    crash ./prog
     lines item '*item' 'item->next->id' item.next.half '(*item).flag' 'item->weights[1]' \
         '&item->weights' '*item->weights@2' 'item[0].byte' name alias 'name[1]' '*name@3' 'name + 1' \
         '&name[2]' color 'color + 1' 'color == GREEN' '(enum color) 5' 'small + small' -small '~small' \
@@ -61,7 +62,8 @@ assert_c() {
 }
 
 assert_cxx() {
-    build "$1" operands.cc -O0 -w && crash ./prog
+    build "$1" operands.cc -O0 -w
+    crash ./prog
     lines this left 'this->root' count 'this->count' shapes::Shape::count 'this->Left::both' \
         Right::both kind 'kind == shapes::Kind::square' '(int) kind' 'box.items[0].items[1]' number \
         'number + 1' '&number' base.root '&base' 'yes && left' '!yes' 'left < right' true \
@@ -80,7 +82,8 @@ assert_cxx() {
 }
 
 @test "literals, arithmetic, kept values and errors" {
-    build gcc operands.c -O0 -w && crash ./prog
+    build gcc operands.c -O0 -w
+    crash ./prog
     lines '$' 1+2*3 '$' '$$' '$$2' '$2' '$99' '$$99' 7/2 -7/2 -7%3 -5/2u '-1 < 1u' '-1L < 1u' '1 << 31' \
         '-8 >> 1' 0x10 010 0b11 4294967295 0xffffffff+1 2147483647+1 1ul-2 1.0/3 1.0f/3 1.0l/3 1e-3 0x1p4 1/0. \
         "'a'" "'\\n'" "'\\377'" "'a' + 1" "L'a'" '"a\tb" "c"' 'sizeof "abc"' '"abc"[1]' '{1, 2, 3}' '{1, 2}[5]' \
@@ -109,7 +112,8 @@ assert_cxx() {
 }
 
 assert_spellings() {
-    build "$1" spellings.cc -O0 -w && crash ./prog
+    build "$1" spellings.cc -O0 -w
+    crash ./prog
     lines '&'{pointer,constant,both,reference,temporary,nested,callback,function,factory} \
         '&'{field,method,grid,row,tagged} '(Box<short *> *) 0' ':ptype nameless' ':ptype either' \
         ':whatis outer::Nameless' '&main' '&unmangled' '&bare' ':frame' ':up' '$pc' \
@@ -136,19 +140,23 @@ std::string tagged(int n) { stop(n, 2.5); return ""; }
 int main() { other(), std::cout.flush(), tagged(once(1) + once("")); }
 END
     echo 'struct item { int id; } one = {4}; void other() {}' >other.cc
-    g++ -g -flto -o prog item.cc other.cc && crash ./prog
+    g++ -g -flto -o prog item.cc other.cc
+    crash ./prog
     lines ':bt -2' ':up 4' 'once(int)::calls' "'once(char const*)'" \
         ':info line once(int)' '*(item *) &one' "*(void **) &'std::cout'" | assert_prints
     assert_contains "$(<actual)" 'vtable for std::basic_ostream'
     # gdb 13 takes the first overload's.
     assert_contains "$(answers "$FASTBT" -ex 'print once(const char *)::calls')" '$1 = 6'
-    clang++ -g -w -o prog item.cc other.cc && crash ./prog
+    clang++ -g -w -o prog item.cc other.cc
+    crash ./prog
     lines ':up-silently 4' pack | assert_prints
     assert_contains "$(<actual)" 2.5
 }
 
 @test "definitions by pattern, and memory as bytes" {
-    cp "$PROGRAMS/operands.c" . && gcc -g -w -o prog operands.c && crash ./prog
+    cp "$PROGRAMS/operands.c" .
+    gcc -g -w -o prog operands.c
+    crash ./prog
     lines ':info variables -n ^grid$' ':info variables -q ^counter$' ':info functions ^crash$' \
         ':info types ^text$' ':info types ^color$' ':list operands.c:main' ':find /w grid, +sizeof(grid), 5, 6' \
         '$_' ":find /1 name, name + 4, 'l'" '$numfound' ':find name, +5, "hello"' ':find name, +6, "hello"' \
@@ -162,7 +170,8 @@ END
     assert_equal "$(wc -c <saved) $(tail -c 1 saved)" '9001 h'
 
     local before command
-    ln core link && before=$(cksum core prog)
+    ln core link
+    before=$(cksum core prog)
     for command in 'dump value link 1' 'append value prog 1' 'with logging file core -- set logging enabled on'; do
         run_fastbt 1 -batch -ex "$command" -c core
         assert_contains "$stderr" 'fastbt is reading that file'
@@ -190,8 +199,8 @@ END
 }
 
 @test "Rust" {
-    command -v rustc || skip 'needs rustc'
-    rustc -g -A warnings -o prog "$PROGRAMS/operands.rs" && crash ./prog
+    rustc_with bench_black_box -g -A warnings -o prog "$PROGRAMS/operands.rs"
+    crash ./prog
     lines ':up' point.x 'point.y * 2.0' borrowed borrowed.x '*borrowed' pair.0 '(pair.1).1' circle.0 \
         square.side 'array[2]' 'array[9]' 'slice[1]' '*boxed' 'point.x as u8' '1_000u16 + 1' \
         'point.x < 0 && true' '!true' '&point.x' 'sizeof(point)' operands::LIMIT LIMIT nosuch \
@@ -203,7 +212,8 @@ END
 }
 
 @test "the program is neither called nor changed, and nesting has a limit" {
-    build gcc operands.c -O0 -w && crash ./prog
+    build gcc operands.c -O0 -w
+    crash ./prog
     run_fastbt 0 -batch -ex 'print crash(0, 0, 0, 0)' -ex 'set var small = 1' -ex 'print $rax = 1' \
         -ex "print $(printf '(%.0s' {1..600})1" -ex "print $(printf '1+%.0s' {1..600})1" \
         -ex 'print small' -ex 'print (__int128) 1 << 100' -ex up -ex 'print $rcx' prog core

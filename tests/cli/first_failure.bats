@@ -4,8 +4,9 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    build gcc handlers.c -O1 && mv prog handlers
+    cd "$BATS_FILE_TMPDIR"
+    build gcc handlers.c -O1
+    mv prog handlers
     export HANDLERS=$PWD/handlers
 }
 
@@ -45,7 +46,8 @@ assert_first() {
     assert_equal "$(grep -o '^Thread [0-9]*' <<<"$output" | paste -s -d ' ')" 'Thread 1 Thread 2'
     run_fastbt 0 -batch -ex bt "$HANDLERS" core
     assert_contains "$output" ' main ('
-    "$FASTBT" slim core -o slim && zstd -q core -o packed
+    "$FASTBT" slim core -o slim
+    zstd -q core -o packed
     assert_contains "$("$FASTBT" --thread 1 slim)" 'Place: work '
     assert_contains "$("$FASTBT" --thread 1 packed)" 'Place: work '
 
@@ -53,7 +55,8 @@ assert_first() {
     printf '%s\n' '#include <pthread.h>' '#include <signal.h>' '#include <unistd.h>' 'void *work(void *);' \
         'void end(int n) { signal(n, SIG_DFL); kill(getpid(), n); pause(); }' \
         'int main(void) { pthread_t t; signal(SIGSEGV, end); pthread_create(&t, 0, work, 0); pause(); }' >main.c
-    gcc -shared -fPIC -o liblost.so lost.c && gcc -g -pthread -o prog main.c "$PWD/liblost.so"
+    gcc -shared -fPIC -o liblost.so lost.c
+    gcc -g -pthread -o prog main.c "$PWD/liblost.so"
     crash ./prog
     run_fastbt 0 core
     rm liblost.so
@@ -119,6 +122,8 @@ assert_first() {
         'pthread_create(&t, 0, take, 0); usleep(100000); if (count > 1) abort();' \
         'if (!fork()) usleep(50000), _exit(kill(getppid(), SIGABRT)); pause(); }' >held.c
     gcc -g -pthread -o prog held.c
-    crash ./prog && assert_contains "$("$FASTBT" core)" 'Cause: waiting for a lock'
-    crash ./prog abort && assert_contains "$("$FASTBT" core)" 'Cause: abort() was called'
+    crash ./prog
+    assert_contains "$("$FASTBT" core)" 'Cause: waiting for a lock'
+    crash ./prog abort
+    assert_contains "$("$FASTBT" core)" 'Cause: abort() was called'
 }

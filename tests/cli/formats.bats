@@ -4,7 +4,8 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && crash_sample gcc sample.c -O2
+    cd "$BATS_FILE_TMPDIR"
+    crash_sample gcc sample.c -O2
     "$FASTBT" slim --no-cache core prog -o small
     CORE=$PWD/small PROG=$PWD/prog PLAIN=$("$FASTBT" --no-cache small prog)
     export CORE PROG PLAIN
@@ -34,24 +35,29 @@ apport_report() {
 }
 
 @test "apport's reports, with gzip or zstd, and with CRLF" {
-    apport_report gzip >gzip.crash && assert_read gzip.crash
-    apport_report zstd >zstd.crash && assert_read zstd.crash
+    apport_report gzip >gzip.crash
+    assert_read gzip.crash
+    apport_report zstd >zstd.crash
+    assert_read zstd.crash
     sed 's/$/\r/' gzip.crash >windows.crash && assert_read windows.crash
 }
 
 @test "an apport report that is cut or corrupt says so" {
     apport_report gzip >whole
     head -n -2 whole >short
-    run "$FASTBT" short "$PROG"
+    run -0 "$FASTBT" short "$PROG"
     assert_contains "$output" 'is cut short'
-    { head -n -2 whole && echo ' !!!!'; } >corrupt
-    run "$FASTBT" corrupt "$PROG"
+    { head -n -2 whole; echo ' !!!!'; } >corrupt
+    run -3 "$FASTBT" corrupt "$PROG"
     assert_contains "$output" 'is corrupt'
 }
 
 @test "triage of apport's folder passes over its marks, and names reports without a core" {
-    mkdir crash && apport_report gzip >crash/a.0.crash && apport_report zstd >crash/b.0.crash
-    touch crash/.lock crash/a.0.upload && echo 0123-4567 >crash/a.0.uploaded
+    mkdir crash
+    apport_report gzip >crash/a.0.crash
+    apport_report zstd >crash/b.0.crash
+    touch crash/.lock crash/a.0.upload
+    echo 0123-4567 >crash/a.0.uploaded
     run_fastbt 0 triage --json crash
     assert_json '[.groups[].count]' '[2]'
     printf 'ProblemType: Crash\nTraceback:\n {"a": 1}\n' >crash/script.0.crash
@@ -63,10 +69,13 @@ apport_report() {
 @test "every compressor, in two frames with zeros between and after them" {
     local compressor
     for compressor in zstd lz4 'lz4 -l' 'xz -0' gzip bzip2; do
-        $compressor <"$CORE" >packed && assert_read packed
+        $compressor <"$CORE" >packed
+        assert_read packed
         {
-            head -c 5001 "$CORE" | $compressor && head -c 8 /dev/zero
-            tail -c +5002 "$CORE" | $compressor && head -c 200003 /dev/zero
+            head -c 5001 "$CORE" | $compressor
+            head -c 8 /dev/zero
+            tail -c +5002 "$CORE" | $compressor
+            head -c 200003 /dev/zero
         } >padded
         assert_read padded
     done
@@ -76,7 +85,7 @@ apport_report() {
     local compressor
     for compressor in 'lz4 -l' bzip2; do
         $compressor <"$CORE" | head -c -5 >short
-        run "$FASTBT" short "$PROG"
+        run -0 "$FASTBT" short "$PROG"
         assert_contains "$output" 'is cut short'
         assert_contains "$output" "$(grep -m1 '^#0' <<<"$PLAIN")"
     done
@@ -84,10 +93,15 @@ apport_report() {
 
 @test "archives and nested compression are named, with a command" {
     cp "$CORE" core
-    tar -cf a core && assert_named a "a tar archive; unpack it with 'tar -xf FILE'"
-    tar -czf b core && assert_named b "inside gzip; unpack it with 'gzip -dc <FILE | tar -xf -'"
-    python3 -m zipfile -c c core && assert_named c "a zip archive; unpack it with 'unzip FILE'"
-    printf '7z\xbc\xaf\x27\x1c\0\4' >d && assert_named d "a 7z archive; unpack it with '7z x FILE'"
-    zstd <core | gzip >e && assert_named e "zstd inside gzip; read it with 'gzip -dc <FILE |"
+    tar -cf a core
+    assert_named a "a tar archive; unpack it with 'tar -xf FILE'"
+    tar -czf b core
+    assert_named b "inside gzip; unpack it with 'gzip -dc <FILE | tar -xf -'"
+    python3 -m zipfile -c c core
+    assert_named c "a zip archive; unpack it with 'unzip FILE'"
+    printf '7z\xbc\xaf\x27\x1c\0\4' >d
+    assert_named d "a 7z archive; unpack it with '7z x FILE'"
+    zstd <core | gzip >e
+    assert_named e "zstd inside gzip; read it with 'gzip -dc <FILE |"
     gzip -dc <e >f && assert_read f
 }

@@ -9,7 +9,7 @@ build_go() {
 }
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     export GOTRACEBACK=crash GOCACHE=$PWD/go-cache
     cp "$PROGRAMS"/failures{.go,_cgo.go,_cgo.c} .
     echo 'module failures' >go.mod
@@ -40,7 +40,8 @@ failed_functions() {
 }
 
 signature_of() {
-    fail_as "$@" && json .signature
+    fail_as "$@"
+    json .signature
 }
 
 # The places of the first goroutine in Go's traceback are the last of the failed thread.
@@ -122,7 +123,7 @@ END
     assert_contains "$output" 'main.apply (name="orders", rows=[]int of length 3, capacity 3 = {1, 2, 3}, data=[]uint8 of length 6, capacity 6 = "secret")'
     start_spinning mixed
     run_fastbt 0 capture --values --spool spool "$running" <core
-    run cat spool/*.json
+    output=$(cat spool/*.json)
     assert_contains "$output" 'Go panic: <string>'
     assert_contains "$output" 'capacity 6 = <string>'
     refute_contains "$output" secret
@@ -162,7 +163,7 @@ END
     fail_as plain index
     cp --remove-destination "$BATS_FILE_TMPDIR/plain" prog
     patch_bytes prog $((0x$(objdump -h prog | awk '$2 == ".gopclntab" { print $6 }'))) '\0'
-    run --separate-stderr "$FASTBT" core prog
+    run_fastbt 3 core prog
     assert_contains "$stderr" "Go's table of functions is damaged"
     assert_contains "$output" ' main.pick ('
 }

@@ -4,15 +4,19 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     build gcc waits.c -O1 -o native
     build gcc waits.c -O1 -m32 -idirafter /usr/include/x86_64-linux-gnu -o i386
     build gcc waits.c -O1 -static -o static
 }
 
+teardown() {
+    if [[ -n ${pid-} ]]; then kill "$pid"; fi
+}
+
 # assert_cause KIND FUNCTION TEXT: of ./core. TEXT is a regular expression.
 assert_cause() {
-    run --separate-stderr "$FASTBT" --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core
+    run_fastbt "${STATUS:-0}" --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core
     output=$(json '"\(.cause.kind) \(.cause.place.function)\n\(.cause.text)"')
     assert_matches "${output%%$'\n'*}" "^$1 $2$"
     assert_matches "${output#*$'\n'}" "$3"
@@ -85,14 +89,12 @@ SLOW='thread 2 in take waits for jobs \(with 1 more\), held by thread 1 in hang'
 }
 
 @test "gcore, also of a timed wait that an earlier gcore restarted" {
-    local pid
     STAY=1 "$BATS_FILE_TMPDIR/native" slow timed >said 3>&- &
     pid=$!
-    timeout 20 sh -c 'until [ -s said ]; do sleep 0.02; done' &&
-        gdb -nx -batch --readnever -p "$pid" -ex detach -ex 'shell sleep 0.1' -ex "attach $pid" \
-            -ex 'gcore core' >gcore.log 2>&1 || true
-    kill "$pid"
-    [[ -s core ]] || skip 'gdb may not attach here'
+    timeout 20 sh -c 'until [ -s said ]; do sleep 0.02; done'
+    gdb -nx -batch --readnever -p "$pid" -ex detach -ex 'shell sleep 0.1' -ex "attach $pid" \
+        -ex 'gcore core' >gcore.log 2>&1 || true
+    if grep -q '^ptrace: Operation not permitted' gcore.log; then skip 'gdb may not attach here'; fi
     assert_cause lock-wait take 'waits with a time limit for jobs \(with 1 more\), held by thread 1 in hang'
 }
 

@@ -10,14 +10,15 @@ HANDLED='abort on_signal <signal>'
 # use_build COMPILER FLAG...: enters a folder with hard_stacks.c built that way, once for the file.
 use_build() {
     echo "built by $*"
-    mkdir -p "$BATS_FILE_TMPDIR/$*" && cd "$BATS_FILE_TMPDIR/$*" || return
+    mkdir -p "$BATS_FILE_TMPDIR/$*"
+    cd "$BATS_FILE_TMPDIR/$*"
     [[ -f prog ]] || build "$1" hard_stacks.c "${@:2}"
 }
 
 # with_each BUILD... -- COMMAND...
 with_each() {
     local builds=() each words
-    while [[ $1 != -- ]]; do builds+=("$1") && shift; done
+    while [[ $1 != -- ]]; do builds+=("$1"); shift; done
     for each in "${builds[@]}"; do
         read -ra words <<<"$each"
         use_build "${words[@]}"
@@ -26,12 +27,15 @@ with_each() {
 }
 
 # assert_chain REGEX: the whole of the crashing thread's stack, which must be complete. A frame
-# without a name is "-", and a guess ends in "~".
+# without a name is "-", and a guess ends in "~" and makes the status 3.
 assert_chain() {
+    local chain
     run --separate-stderr "$FASTBT" --json core prog
-    assert_matches "$(json '.threads[0] | [(.frames[] |
+    chain=$(json '.threads[0] | [(.frames[] |
         (if .kind == "signal" then "<signal>" else .function // "-" end) +
-        (if .guess then "~" else "" end)), .complete] | join(" ")')" "^$1 true$"
+        (if .guess then "~" else "" end)), .complete] | join(" ")')
+    assert_matches "$chain" "^$1 true$"
+    if [[ $chain == *'~ '* ]]; then assert_equal "$status" 3; else assert_equal "$status" 0; fi
 }
 
 # dies_in ARGUMENTS REGEX [ARGUMENTS REGEX]...
@@ -86,7 +90,7 @@ dies_in() {
     assert_equal "$(grep -c '^#.* \[guess\]$' <<<"$output")" 1
     assert_matches "$output" '^#1 .* in jit_leaf_trap .* \[guess\]$'
     assert_matches "$output" '^Place: jit_leaf_trap .* \[guess\]$'
-    "$FASTBT" --json core prog >report || true
+    "$FASTBT" --json core prog >report || (($? == 3))
     for input in core report; do
         run_fastbt 0 triage --json $input
         assert_matches "$(json '.groups[].place')" '^jit_leaf_trap .* \[guess\]$'
@@ -200,14 +204,17 @@ addresses() {
 }
 
 @test "a stack ends at an entry point written in C, and at what _start jumps to" {
-    build gcc entry.c -O1 -static -nostdlib && crash ./prog
+    build gcc entry.c -O1 -static -nostdlib
+    crash ./prog
     assert_chain 'store serve _start'
-    build gcc entry.c -O1 -static -nostdlib -DJUMP && crash ./prog two arguments
+    build gcc entry.c -O1 -static -nostdlib -DJUMP
+    crash ./prog two arguments
     assert_chain 'store serve begin'
 }
 
 @test "a smashed return address that looks like argc ends no stack" {
-    build gcc entry.c -O1 -static -nostdlib -DSMASH && crash ./prog
+    build gcc entry.c -O1 -static -nostdlib -DSMASH
+    crash ./prog
     run_fastbt 3 core prog
 }
 
@@ -221,7 +228,8 @@ addresses() {
 }
 
 @test "a Boost fiber's stack ends at its start" {
-    build g++ fiber.cc -O2 -Wl,--no-as-needed -lboost_context && crash ./prog
+    build g++ fiber.cc -O2 -Wl,--no-as-needed -lboost_context
+    crash ./prog
     assert_chain 'work make_fcontext'
 }
 

@@ -1,18 +1,21 @@
 #!/usr/bin/env bats
 # The tools that the other tests trust, and the demo.
+# Most excuses: 3
 
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && build g++ foreign_row.cc -O2 -static && crash ./prog
+    cd "$BATS_FILE_TMPDIR"
+    build g++ foreign_row.cc -O2 -static
+    crash ./prog
     DEBUGINFOD_URLS='' gdb -nx -batch -iex 'set auto-load python-scripts off' \
         -ex 'thread apply all bt' prog core >gdb.txt 2>&1
 }
 
 # compare_edited SED_SCRIPT [OPTION...]: compares gdb's own text, edited, with gdb's.
 compare_edited() {
-    cd "$BATS_FILE_TMPDIR" &&
-        sed -E "$1" gdb.txt | "$TOOLS/compare_with_gdb.py" "${@:2}" core prog
+    cd "$BATS_FILE_TMPDIR"
+    sed -E "$1" gdb.txt | "$TOOLS/compare_with_gdb.py" "${@:2}" core prog
 }
 
 @test "the comparer rejects a missing frame, and another address, name or line" {
@@ -42,7 +45,8 @@ compare_edited() {
 }
 
 @test "the comparer takes only the right value on entry in an inline frame" {
-    build gcc entry_values.c -O2 && crash ./prog
+    build gcc entry_values.c -O2
+    crash ./prog
     run_fastbt 0 core prog
     local report=$output edit
     assert_matches "$report" ' inlined \(.*computed=computed@entry=22'
@@ -65,6 +69,32 @@ compare_edited() {
     run -1 "$TOOLS/compare_with_gdb.py" --arguments core prog \
         <<<"${output/put_cell (value=15)/put_cell (value=15, value@entry=31337)}"
     assert_matches "$output" '^\+#0 .*@entry=31337'
+}
+
+@test "the comparer counts the lines that it excuses" {
+    local line
+    line=$(grep -n 'the call$' "$PROGRAMS/foreign_row.cc" | cut -d: -f1)
+    export EXCUSES=$PWD/excuses
+    run -0 compare_edited ''
+    assert_empty "$(<"$EXCUSES")"
+    run -0 compare_edited "/ main / s/ at .*/ at foreign_row.cc:$line/"
+    assert_equal "$(grep -c . "$EXCUSES") $(grep -c ' main ' "$EXCUSES")" '1 1'
+}
+
+@test "the lint refuses each form that loses a failure, and nothing else" {
+    local bad=('a && b' '! a' 'run a' 'assert_x a | b' 'assert_x a || b' "echo \"\$(assert_x a)\""
+        "for x in \$(a); do b; done" 'for x in 1; do a && b; done' "assert_equal a ''")
+    local good=('a && b || c' 'if ! a && b; then c; fi' 'run -1 a' '(a && b)' 'a | assert_x b')
+    printf 'f() { %s; last; }\n' "${bad[@]}" "${good[@]}" >forms.bash
+    run -1 "$TOOLS/check_assertions.py" forms.bash
+    assert_equal "$(cut -d: -f2 <<<"$output")" "$(seq ${#bad[@]})"
+}
+
+@test "the assertions refuse to compare with nothing" {
+    local nothing=
+    run -1 assert_contains text "$nothing"
+    run -1 assert_equal "$nothing" "$nothing"
+    run -1 assert_no_diff /dev/null /dev/null
 }
 
 @test "the demo prints a backtrace, also where only gcore can make the core" {

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Loaded by every test file. Each test starts in an empty directory of its own.
 
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.8.0
+shopt -s inherit_errexit # a step that fails within $(...) ends it
 # shellcheck source=tests/tools/crash.sh
 source "$BATS_TEST_DIRNAME/../tools/crash.sh"
 
@@ -44,9 +45,9 @@ fail() {
     return 1
 }
 
-# assert_equal ACTUAL EXPECTED
+# assert_equal ACTUAL EXPECTED: two commands that failed are equal too, so EXPECTED may not be empty.
 assert_equal() {
-    [[ $1 == "$2" ]] || fail "expected: $2" "  actual: $1"
+    [[ -n $2 && $1 == "$2" ]] || fail "expected: ${2:-nothing; use assert_empty}" "  actual: $1"
 }
 
 # assert_empty TEXT
@@ -56,7 +57,7 @@ assert_empty() {
 
 # assert_contains TEXT PART
 assert_contains() {
-    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+    [[ -n $2 && $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
 }
 
 # refute_contains TEXT PART
@@ -66,7 +67,14 @@ refute_contains() {
 
 # assert_matches TEXT REGEX: some line of TEXT matches the extended regular expression.
 assert_matches() {
-    grep -Eq -- "$2" <<<"$1" || fail "expected a line matching: $2" "in: $1"
+    grep -Eq -- "${2:?}" <<<"$1" || fail "expected a line matching: $2" "in: $1"
+}
+
+# assert_no_diff EXPECTED_FILE ACTUAL_FILE: either may be a pipe. The first may not be empty.
+assert_no_diff() {
+    local expected=$BATS_TEST_TMPDIR/expected
+    cat "$1" >"$expected"
+    if [[ -s $expected ]]; then diff -u "$expected" "$2"; else fail "$1 is empty"; fi
 }
 
 # assert_section FILE NAME, refute_section FILE NAME: prove that an input is what a test needs.
@@ -75,13 +83,27 @@ assert_section() {
 }
 
 refute_section() {
-    refute_contains "$(readelf --wide --sections "$1" 2>&1)" " $2 "
+    local sections
+    sections=$(readelf --wide --sections "$1" 2>&1)
+    refute_contains "$sections" " $2 "
 }
 
 # run_fastbt STATUS [ARGUMENT...]: sets $output and $stderr, and checks the exit status.
 run_fastbt() {
     run --separate-stderr "$FASTBT" "${@:2}"
     [[ $status == "$1" ]] || fail "fastbt ${*:2}: status $status, not $1" "$output" "$stderr"
+}
+
+# Debian 12's jq takes 35 ms to start, and the tests start it thousands of times. gojq takes 2 ms,
+# and writes the keys of an object in sorted order.
+jq() {
+    gojq "$@"
+}
+
+# gdb would spend half of each run indexing the C library, so tests/run makes an indexed copy.
+GDB_DEBUG_FILES="set debug-file-directory ${INDEXED_DEBUG_DIR:+$INDEXED_DEBUG_DIR:}/usr/lib/debug"
+gdb() {
+    command gdb -iex "$GDB_DEBUG_FILES" "$@"
 }
 
 # json FILTER: applies a jq filter to $output.
@@ -116,10 +138,30 @@ assert_like_gdb() {
 # regular expression, in any case).
 assert_refused() {
     run_fastbt 1 "${@:3}"
-    assert_equal "$output" ''
+    assert_empty "$output"
     assert_equal "$(wc -l <<<"$stderr")" 1
     assert_contains "$stderr" "$1"
     assert_matches "${stderr,,}" "$2"
+}
+
+# compile_once OUTPUT COMPILER ARGUMENT...: a file's tests share what one command makes, so its
+# inputs may not change. Split DWARF is made anew, as its skeleton names this directory.
+compile_once() {
+    local key=${*//"$PROGRAMS"}
+    local kept=$BATS_FILE_TMPDIR/made/${key//\//%}
+    if [[ $key == *-gsplit-dwarf* ]]; then
+        "${@:2}" -o "$1"
+    elif [[ -f $kept ]]; then
+        cp --remove-destination "$kept" "$1"
+    else
+        "${@:2}" -o "$1"
+        install -D "$1" "$kept"
+    fi
+}
+
+# rustc_with FEATURES ARGUMENT...: for features that became stable after Debian 12's rustc.
+rustc_with() {
+    RUSTC_BOOTSTRAP=1 rustc -A stable-features -Z crate-attr="feature($1)" "${@:2}"
 }
 
 # crash_chain [FLAG...], crash_sample COMPILER SOURCE [FLAG...]: build and crash in one step.

@@ -11,10 +11,11 @@ debug_sections() {
 
 # dead_functions FILE: their count and bytes. llvm-dwarfdump prints high_pc as an address.
 dead_functions() {
-    local count=0 bytes=0 end
-    for end in $(llvm-dwarfdump "$1" | awk '/DW_TAG/ { tag = $2; dead = 0 }
+    local count=0 bytes=0 end ends
+    ends=$(llvm-dwarfdump "$1" | awk '/DW_TAG/ { tag = $2; dead = 0 }
         /DW_AT_low_pc/ { dead = tag == "DW_TAG_subprogram" && $2 ~ /^\(0x0+\)$/ }
-        /DW_AT_high_pc/ && dead { gsub(/[()]/, "", $2); print $2 }'); do
+        /DW_AT_high_pc/ && dead { gsub(/[()]/, "", $2); print $2 }')
+    for end in $ends; do
         count=$((count + 1)) bytes=$((bytes + end))
     done
     echo "[$count,$bytes]"
@@ -34,18 +35,17 @@ expected_facts() {
     build_id "$1"
     debug_sections "$1"
     dead_functions "$1"
-    readelf --debug-dump=rawline "$1" | grep -Ec 'set Address to (0x)?0$'
+    readelf --debug-dump=rawline "$1" | awk '/set Address to (0x)?0$/ { n++ } END { print n + 0 }'
     folded_functions "$1"
-    for table in gdb_index debug_names debug_aranges eh_frame_hdr; do
+    for table in debug_aranges debug_names eh_frame_hdr gdb_index; do
         if [[ $sections == *".$table "* ]]; then echo $table; fi
     done
     readelf --debug-dump=gdb_index "$1" | sed -n '/^Symbol table/,$p' | grep -c '^\['
 }
 
-# One filter, because starting jq costs more than all the rest.
 FACTS='.build_id, (.sections[] | "\(.name) \(.size)"),
     (.discarded | [.functions, .bytes], .line_sequences), (.folded | [.functions, .places]),
-    (.tables | (to_entries[] | select(.value.present) | .key), .gdb_index.names)'
+    (.tables | ([to_entries[] | select(.value.present) | .key] | sort[]), .gdb_index.names)'
 
 check_counts() {
     local proof='.misaligned + .damage == []'
@@ -109,7 +109,7 @@ check_counts() {
     link_units lib.so lld -shared -nostdlib
     fdes=$(readelf --debug-dump=frames lib.so | grep -c ' FDE ')
     inspect lib.so
-    assert_json '[.frame_pointers[], .cfi_percent == 100]' "[$fdes,$fdes,0,true]"
+    assert_json '[(.frame_pointers | .functions, .with, .late), .cfi_percent == 100]' "[$fdes,$fdes,0,true]"
 }
 
 @test "a separate, compressed debug file" {
@@ -139,10 +139,11 @@ check_counts() {
 }
 
 @test "every kind of damage gets a report" {
-    local kind
+    local kind kinds
     compile_units gcc
     link_units prog bfd
-    for kind in $("$TOOLS/damage.py" --list | awk '$1 ~ /^(unit|line|shdr|gdb)-/ { print $1 }'); do
+    kinds=$("$TOOLS/damage.py" --list | awk '$1 ~ /^(unit|line|shdr|gdb)-/ { print $1 }')
+    for kind in ${kinds:?}; do
         echo "$kind"
         "$TOOLS/damage.py" "$kind" prog copy
         inspect copy

@@ -8,11 +8,12 @@ load links
 assert_functions_like_elfutils() {
     local start size name resolved=0
     objcopy --strip-all --keep-section='.debug_*' --keep-section=.gnu_debugaltlink "$1" bare
+    nm -S "$1" | grep -E ' (main|second|helper|twin_.|unused_[a-z]+)$' >functions
     while read -r start size _ name; do
         if eu-addr2line -fie bare "$(printf %#x $((0x$start + 0x$size / 2)))" | grep -q "^$name\b"; then
             resolved=$((resolved + 1))
         fi
-    done < <(nm -S "$1" | grep -E ' (main|second|helper|twin_.|unused_[a-z]+)$')
+    done <functions
     assert_json .libdw.functions.resolved $resolved
 }
 
@@ -30,8 +31,10 @@ assert_gap() {
 }
 
 @test "clang's units need -gdwarf-aranges, alone or among gcc's" {
-    compile_units gcc && mv 1.o gcc.o
-    compile_units clang && link_units prog lld
+    compile_units gcc
+    mv 1.o gcc.o
+    compile_units clang
+    link_units prog lld
     assert_gap prog libdw-aranges -gdwarf-aranges
     assert_json '[.libdw[] | objects | .resolved]' '[0,0]'
     assert_functions_like_elfutils prog
@@ -39,7 +42,8 @@ assert_gap() {
     assert_gap mixed libdw-aranges -gdwarf-aranges
     assert_json .libdw.functions.resolved 4
     assert_functions_like_elfutils mixed
-    compile_units clang -gdwarf-aranges && link_units prog lld
+    compile_units clang -gdwarf-aranges
+    link_units prog lld
     assert_whole prog
     assert_functions_like_elfutils prog
     assert_documented
@@ -52,7 +56,8 @@ assert_gap() {
     link_units indexed gold -Wl,--gdb-index
     assert_gap indexed libdw-aranges gdb-add-index
     assert_functions_like_elfutils indexed
-    link_units prog gold && gdb-add-index prog
+    link_units prog gold
+    gdb-add-index prog
     assert_whole prog
     run_fastbt 0 compare indexed prog
     assert_matches "$output" '^\* +functions +0\.0% \(0 of 8\) +100\.0% \(8 of 8\)'
@@ -60,7 +65,8 @@ assert_gap() {
 }
 
 @test "zstd sections, and zlib's, small or large" {
-    compile_units gcc && link_units prog bfd -Wl,--compress-debug-sections=zstd
+    compile_units gcc
+    link_units prog bfd -Wl,--compress-debug-sections=zstd
     assert_gap prog libdw-zstd --decompress-debug-sections
     assert_contains "$(eu-addr2line -e prog second)" '??:0'
     objcopy --decompress-debug-sections prog
@@ -74,19 +80,26 @@ assert_gap() {
 }
 
 @test "split DWARF, dwz --dwarf-5 and LTO cost functions, but no lines" {
-    compile_units gcc -gsplit-dwarf && link_units prog bfd
+    compile_units gcc -gsplit-dwarf
+    link_units prog bfd
     assert_gap prog libdw-split-dwarf -gsplit-dwarf
     assert_json '.libdw.lines.percent == 100' true
     assert_functions_like_elfutils prog
-    compile_units gcc -flto && link_units prog bfd -g -O2 -flto
+    compile_units gcc -flto
+    link_units prog bfd -g -O2 -flto
     assert_gap prog libdw-lto -flto
     assert_json '.libdw.lines.percent == 100' true
-    compile_units gcc && link_units prog bfd
+    compile_units gcc
+    link_units prog bfd
     assert_whole prog
-    cp prog a && cp prog b && dwz --dwarf-5 -m common a b
+    cp prog a
+    cp prog b
+    dwz --dwarf-5 -m common a b
     assert_gap a libdw-debug-sup --dwarf-5
     assert_json '.libdw.lines.percent == 100' true
-    cp prog a && cp prog b && dwz -m common a b
+    cp prog a
+    cp prog b
+    dwz -m common a b
     assert_whole a
 }
 
@@ -111,7 +124,7 @@ assert_gap() {
 }
 
 @test "a large program is sampled, and says so" {
-    { seq 2100 | sed 's/.*/void f&(void) {}/' && echo 'int main(void) {}'; } >many.c
+    { seq 2100 | sed 's/.*/void f&(void) {}/'; echo 'int main(void) {}'; } >many.c
     gcc -g -o prog many.c
     assert_matches "$("$FASTBT" inspect prog)" '^Resolved by libdw .*in a sample of 2000 functions$'
     inspect prog
@@ -119,8 +132,10 @@ assert_gap() {
 }
 
 @test "without libdw, one line says so" {
-    compile_units clang && link_units prog lld
-    mkdir empty && touch empty/libdw.so.1
+    compile_units clang
+    link_units prog lld
+    mkdir empty
+    touch empty/libdw.so.1
     LD_LIBRARY_PATH=$PWD/empty run_fastbt 0 inspect prog
     assert_matches "$(grep libdw <<<"$output" | paste -s)" '^Resolved by libdw +unknown: libdw is not installed$'
     LD_LIBRARY_PATH=$PWD/empty inspect prog

@@ -11,7 +11,7 @@ make_in_clone() {
 }
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     export ROOT=$BATS_TEST_DIRNAME/../.. INSTALLED="$PWD/my préfix" CORE=$PWD/core
     # The working tree is committed to a repository of its own, so that edits are tested too.
     local git=(git --git-dir=origin --work-tree="$ROOT" -c user.name=test -c user.email=test@localhost)
@@ -63,7 +63,7 @@ zsh_completes() {
 
 @test "the unit starts the program where it was installed" {
     run -0 systemd-analyze verify "$INSTALLED/lib/systemd/system/fastbt-watch.service"
-    assert_equal "$output" ''
+    assert_empty "$output"
     assert_contains "$(<"$INSTALLED/lib/systemd/system/fastbt-watch.service")" \
         "ExecStart=\"$INSTALLED/bin/fastbt\" watch"
 }
@@ -78,11 +78,11 @@ zsh_completes() {
 644 share/zsh/site-functions/_fastbt'
     refute_contains "$(cat 'a stage'/opt/x/lib/systemd/system/*)" 'a stage'
     make_in_clone uninstall DESTDIR="$PWD/a stage" PREFIX=/opt/x
-    assert_equal "$(find 'a stage' -type f)" ''
+    assert_empty "$(find 'a stage' -type f)"
 }
 
 @test "the package names its libraries, installs, prints a backtrace and purges" {
-    local version package depends library
+    local version package depends needed library
     make_in_clone deb
     version=$("$FASTBT" --version)
     package="$BATS_FILE_TMPDIR/fresh clone/build/${version/ /_}_$(dpkg --print-architecture).deb"
@@ -92,22 +92,24 @@ zsh_completes() {
     "${dpkg[@]}" --install "$package"
     assert_prints_backtrace root/usr/bin/fastbt
     depends=$(dpkg-deb --field "$package" Depends)
-    for library in $(objdump -p root/usr/bin/fastbt | awk '$1 == "NEEDED" { print $2 }'); do
+    needed=$(objdump -p root/usr/bin/fastbt | awk '$1 == "NEEDED" { print $2 }')
+    for library in ${needed:?}; do
         library=$(dpkg-query --search "*/$(gcc -print-multiarch)/$library")
         assert_contains "$depends" "${library%%:*} ("
     done
     assert_equal "$(dpkg-deb --field "$package" Recommends)" 'libbz2-1.0, libcapstone4, libdebuginfod1, libdw1, libedit2, libseccomp2, libsystemd0'
     "${dpkg[@]}" --purge fastbt
-    assert_equal "$(find root -type f -not -path 'root/var/lib/dpkg/*')" ''
+    assert_empty "$(find root -type f -not -path 'root/var/lib/dpkg/*')"
 }
 
 @test "the manual renders cleanly, and it and both completions know every option" {
-    local word subcommand offered
+    local word subcommand offered options
     run -0 --separate-stderr man --warnings --local-file "$INSTALLED/share/man/man1/fastbt.1"
-    assert_equal "$stderr" ''
-    offered=$(bash_offers '' && for subcommand in "${SUBCOMMANDS[@]}"; do bash_offers "$subcommand" --; done)
-    assert_contains "$(long_options)" --cursor-file
-    for word in $(long_options) "${SUBCOMMANDS[@]}"; do
+    assert_empty "$stderr"
+    offered=$(bash_offers '' && for subcommand in "${SUBCOMMANDS[@]:?}"; do bash_offers "$subcommand" --; done)
+    options=$(long_options)
+    assert_contains "$options" --cursor-file
+    for word in $options "${SUBCOMMANDS[@]}"; do
         assert_contains "$output" "$word"
         assert_contains "$offered" "$word"
         assert_contains "$(<"$INSTALLED/share/zsh/site-functions/_fastbt")" "$word"
@@ -115,14 +117,17 @@ zsh_completes() {
 }
 
 @test "bash offers subcommands, values, and only options that the subcommand takes" {
-    local subcommand option
+    local subcommand option options
     touch inspired
     assert_equal "$(bash_offers ins)" 'inspired inspect'
     assert_equal "$(bash_offers --unwind = c)" cfi
     assert_equal "$(bash_offers index --l)" '--lib-dir --list'
-    for subcommand in "${SUBCOMMANDS[@]}"; do
-        for option in $(bash_offers "$subcommand" --); do
+    for subcommand in "${SUBCOMMANDS[@]:?}"; do
+        options=$(bash_offers "$subcommand" --)
+        for option in ${options:?}; do
+            # An option with a value takes the first --help, and may refuse it.
             run "$FASTBT" "$subcommand" "$option" --help --help
+            assert_matches "$status" '^[02]$'
             refute_contains "$output" 'unknown option'
         done
     done

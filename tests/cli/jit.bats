@@ -6,7 +6,7 @@ load helpers
 STACK='middle outer serve main'
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     build gcc jit.c -o jit
     generate outer -c -o outer.o -fomit-frame-pointer
     generate outer -o framed -static -nostdlib -Wl,-e,outer,-Ttext=0x20000000
@@ -116,14 +116,14 @@ signature() {
     assert_stack "$STACK"
     assert_contains "$stderr" 'registered JIT code'
     crash_jit spoiled "$BATS_FILE_TMPDIR/outer.o"
-    run --separate-stderr capped core prog
+    run -0 --separate-stderr capped core prog
     assert_equal "$(crashed_functions)" "$STACK"
     assert_contains "$stderr" "a relocation is malformed; used only the object's symbols"
     refute_contains "$output" generated.c
     local mode
     for mode in 'cycle/the list repeats itself' 'huge/cannot be read'; do
         crash_jit "${mode%/*}" "$BATS_FILE_TMPDIR/framed"
-        run --separate-stderr capped core prog
+        run -0 --separate-stderr capped core prog
         assert_equal "$(crashed_functions)" '?? ?? serve main'
         assert_contains "$stderr" "${mode#*/}"
     done
@@ -148,7 +148,8 @@ signature() {
 }
 
 @test "frames that were rewritten to return to a routine's start are followed" {
-    build gcc continuation.c && crash ./prog
+    build gcc continuation.c
+    crash ./prog
     assert_stack 'store interpret carry_on carry_on main'
 }
 
@@ -158,7 +159,7 @@ signature() {
     middle=$(nm "$BATS_FILE_TMPDIR/framed" | sed -n 's/ t middle//p')
     printf '%b' '20000000 fff old\r\n\r\n' "0X${middle^^}\t0xFF  JS:*é \033[2J a.js:1 \r\n" >'my map'
     run_fastbt 0 --perf-map 'my map' core prog
-    assert_equal "$stderr" ''
+    assert_empty "$stderr"
     assert_matches "$output" '^#0 .* in JS:\*é \\033\[2J a.js:1 \(\)$'
     assert_matches "$output" '^#1 .* in \?\? \(\)$'
     printf 'nonsense\n20000000 %x first' $((0x$middle - 0x20000000)) >>'my map'
@@ -187,7 +188,8 @@ signature() {
     ln -sf "$PWD/elsewhere" "$map"
     run_fastbt 0 -p "$pid"
     assert_contains "$stderr" 'it is a symbolic link'
-    rm "$map" && mkfifo "$map"
+    rm "$map"
+    mkfifo "$map"
     run_fastbt 0 -p "$pid"
     assert_contains "$stderr" 'not a regular file'
 }

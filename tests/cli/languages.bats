@@ -41,15 +41,16 @@ frame_addresses() {
 }
 
 @test "Rust: a thread's panic has gdb's frames, which go on past main" {
-    rustc --version || skip 'rustc is not installed'
     local level expected
     for level in 0 2; do
         echo "at opt-level $level"
-        rustc -g -C panic=abort -C opt-level=$level -o prog "$PROGRAMS/panic.rs"
+        # Where main's closures are all in other units, fastbt stops at main and gdb does not.
+        rustc -g -C panic=abort -C opt-level=$level -C codegen-units=1 -o prog "$PROGRAMS/panic.rs"
         crash ./prog
         run_fastbt 0 core prog
         assert_matches "$output" ' panic::store::Table<u8>::get<u8> \(.*\) at .*panic\.rs:8$'
         assert_contains "$output" ' in _start ()'
+        assert_matches "$output" '^Place: panic::store::Table<u8>::get<u8> '
         expected=$(gdb -nx -batch -iex 'set auto-load python-scripts off' \
             -ex 'thread apply all bt' prog core | frame_addresses)
         assert_equal "$(frame_addresses <<<"$output")" "$expected"
@@ -57,7 +58,6 @@ frame_addresses() {
 }
 
 @test "Rust: a main without closures ends the stack, as in gdb" {
-    rustc --version || skip 'rustc is not installed'
     echo 'fn main() { panic!("at once") }' >plain.rs
     rustc -g -C panic=abort -o prog plain.rs
     crash ./prog

@@ -65,13 +65,14 @@ zeros_in_zstd() {
 }
 
 @test "CFI that never ends, or hoards rows, is passed over" {
-    local pair
-    for pair in 'ENDLESS:limit of 10,000 steps' 'HOARDING:over 1000 rows'; do
-        gcc -o prog "$PROGRAMS/cycles.S" "-D${pair%:*}_CFI" -Wl,--strip-debug
+    local row kind expected said
+    for row in 'ENDLESS 3 limit of 10,000 steps' 'HOARDING 0 over 1000 rows'; do
+        read -r kind expected said <<<"$row"
+        gcc -o prog "$PROGRAMS/cycles.S" "-D${kind}_CFI" -Wl,--strip-debug
         crash ./prog
-        run --separate-stderr capped --past-main core prog
+        run "-$expected" --separate-stderr capped --past-main core prog
         assert_contains "$(crashed_functions)" 'main __libc_start_call_main'
-        assert_said "${pair#*:}"
+        assert_said "$said"
     done
 }
 
@@ -132,7 +133,7 @@ END
 @test "tail calls: a long chain, one past the limit, and a billion routes" {
     crash_after_tail_calls 90 'fPRIOR(n + 1);'
     assert_equal "$(crashed_functions)" "$(seq --format=f%g 0 90 | paste -s -d ' ') main"
-    assert_equal "$stderr" ''
+    assert_empty "$stderr"
     crash_after_tail_calls 110 'fPRIOR(n + 1);'
     assert_equal "$(crashed_functions)" 'f0 main'
     assert_said 'tail calls passed the limit'
@@ -261,13 +262,16 @@ sys.stdout.buffer.write(core.replace(struct.pack("<II", 1, 0) + core[int(sys.arg
     local expected=$output table
     table=$(field prog 40)
 
-    cp prog mended && put mended 6 B 9
+    cp prog mended
+    put mended 6 B 9
     run_fastbt 0 core mended
     assert_equal "$output$stderr" "$expected"
 
     # With e_shnum 0, the count is the first section's sh_size.
     for count in 60000 $((1 << 40)); do
-        cp prog mended && put mended 60 H 0 && put mended $((table + 32)) Q "$count"
+        cp prog mended
+        put mended 60 H 0
+        put mended $((table + 32)) Q "$count"
         run_fastbt 0 core mended
         assert_equal "$output" "$expected"
         assert_said 'the file ends before it does'
@@ -316,7 +320,7 @@ sys.stdout.buffer.write(core.replace(struct.pack("<II", 1, 0) + core[int(sys.arg
         'inspect --json prog' 'compare prog prog' 'addr2line -e prog 0' --help --version; do
         echo "$words"
         run -1 bash -c "\"\$0\" $words >&$closed" "$FASTBT"
-        assert_equal "$output" ''
+        assert_empty "$output"
         run -1 bash -c "\"\$0\" $words >/dev/full" "$FASTBT"
         assert_equal "$output" 'fastbt: cannot write the output: No space left on device'
     done
@@ -328,10 +332,11 @@ sys.stdout.buffer.write(core.replace(struct.pack("<II", 1, 0) + core[int(sys.arg
     assert_matches "$output" "^ +fits = '"
     assert_matches "$output" '^ +large = .*65537 bytes, which is more than max-value-size'
     assert_matches "$output" '^> +1 \| int main'
-    truncate --size=65M prog.c && touch --reference=prog --date='-1 minute' prog.c
+    truncate --size=65M prog.c
+    touch --reference=prog --date='-1 minute' prog.c
     run_capped 0 core prog
     refute_contains "$output" '| int main'
-    assert_equal "$stderr" ''
+    assert_empty "$stderr"
 }
 
 @test "a type's name that is deep, or has too many parts" {
@@ -374,8 +379,9 @@ END
 @test "MiniDebugInfo that inflates past 256 MB" {
     crash_chain
     head -c 257M /dev/zero | xz -0 >mini.xz
-    strip prog && objcopy --add-section .gnu_debugdata=mini.xz prog
-    run --separate-stderr capped core prog
+    strip prog
+    objcopy --add-section .gnu_debugdata=mini.xz prog
+    run -0 --separate-stderr capped core prog
     assert_said .gnu_debugdata
 }
 
@@ -385,7 +391,8 @@ END
         # Adds flags, which take no room, to the three attributes of the unit.
         sed "s|0x13, 0xb, 0, 0 .*|0x13, 0xb; .fill $count, 2, 0x193c; .byte 0, 0|" \
             "$PROGRAMS/cycles.S" >prog.S
-        gcc -o prog prog.S && crash ./prog
+        gcc -o prog prog.S
+        crash ./prog
         run_capped 0 core prog
         printf '%s\n' "$output" "$stderr" >"with-$count"
     done
@@ -404,7 +411,7 @@ int main(void) { f70(7); return sink; }
 END
     run_capped 0 core prog
     assert_matches "$output" '^#0 .*n=n@entry=7'
-    run --separate-stderr capped -batch -ex 'bt 1' prog core
+    run -0 --separate-stderr capped -batch -ex 'bt 1' prog core
     assert_said "limit of 64 callers"
 }
 

@@ -11,7 +11,11 @@ compile_units() {
     # gcc would fold the twins before the linker could.
     if [[ $1 == g* ]]; then flags+=(-fno-ipa-icf); fi
     for unit in 1 2; do
-        "$1" "${flags[@]}" "${@:2}" -DUNIT=$unit -c -o $unit.o "${SOURCE:-$PROGRAMS/links.cc}"
+        if [[ -n ${SOURCE-} ]]; then
+            "$1" "${flags[@]}" "${@:2}" -DUNIT=$unit -c -o $unit.o "$SOURCE"
+        else
+            compile_once $unit.o "$1" "${flags[@]}" "${@:2}" -DUNIT=$unit -c "$PROGRAMS/links.cc"
+        fi
     done
 }
 
@@ -51,10 +55,11 @@ refute_finding() {
 
 # assert_documented: docs/linkers.md has every key of the JSON in $output.
 assert_documented() {
-    local key manual
+    local key keys manual
     manual=$(<"$BATS_TEST_DIRNAME/../../docs/linkers.md")
     assert_json .schema 1
-    for key in $(json '[paths[] | strings] | unique[]'); do
+    keys=$(json '[paths[] | strings] | unique[]')
+    for key in ${keys:?}; do
         assert_contains "$manual" "\`$key\`"
     done
 }

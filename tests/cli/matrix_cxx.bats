@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The C++ sample against gdb, for each compiler, level, frame layout and linker.
+# Most excuses: 184
 
 load helpers
 

@@ -3,11 +3,12 @@
 
 load helpers
 
-export {ASAN,TSAN,UBSAN}_OPTIONS=abort_on_error=1:disable_coredump=0:unmap_shadow_on_exit=1:symbolize=0
+SANITIZER_OPTIONS=abort_on_error=1:disable_coredump=0:unmap_shadow_on_exit=1:symbolize=0
+export ASAN_OPTIONS=$SANITIZER_OPTIONS TSAN_OPTIONS=$SANITIZER_OPTIONS UBSAN_OPTIONS=$SANITIZER_OPTIONS
 
 # assert_cause KIND FUNCTION TEXT: of ./core. TEXT is a regular expression. Sets $signature.
 assert_cause() {
-    run --separate-stderr "$FASTBT" --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core prog
+    run_fastbt "${STATUS:-0}" --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core prog
     signature=$(json '.signature')
     output=$(json '"\(.cause.kind) \(.cause.place.function)\n\(.cause.text)"')
     assert_matches "${output#*$'\n'}" "$3"

@@ -6,13 +6,15 @@ load plugins
 @test "the core alone, also once it has moved with the files" {
     crash_host
     assert_chain "$ONCE" core
-    mkdir moved && mv core prog plugin.so moved
+    mkdir moved
+    mv core prog plugin.so moved
     assert_chain "$ONCE" moved/core
 }
 
 @test "files deleted while in use are listed with their build ids, and found once reinstalled" {
     build_host
-    mkdir kept && cp prog plugin.so kept
+    mkdir kept
+    cp prog plugin.so kept
     crash ./prog open:./plugin.so delete:prog delete:plugin.so
     run_fastbt 3 core
     assert_contains "$stderr" "missing: $(pwd -P)/prog (build id $(build_id kept/prog))"
@@ -29,7 +31,9 @@ load plugins
 
 @test "replaced files are passed over for the old ones" {
     crash_host
-    mkdir old && mv prog old/renamed && mv plugin.so old/plugin.so.1.0
+    mkdir old
+    mv prog old/renamed
+    mv plugin.so old/plugin.so.1.0
     build_host -O0
     run_fastbt 3 core
     refute_contains "$output" visit
@@ -47,7 +51,8 @@ load plugins
 @test "started through ld.so" {
     local loader flag filter
     for flag in -pie -no-pie; do
-        build gcc host.c -O1 $flag && build_plugin
+        build gcc host.c -O1 $flag
+        build_plugin
         loader=$(readelf --segments prog | sed -n 's/.*interpreter: \(.*\)]/\1/p')
         for filter in filter:0x33 "$NO_HEADERS"; do
             echo "$flag $filter"
@@ -63,7 +68,8 @@ load plugins
 
 @test "started through a #! line" {
     build_host
-    echo '#!./prog open:./plugin.so' >script && chmod +x script
+    echo '#!./prog open:./plugin.so' >script
+    chmod +x script
     crash ./script
     assert_chain "$ONCE" core
     assert_chain "$ONCE" core script
@@ -74,14 +80,17 @@ load plugins
 @test "a plugin by a relative path, read from where that path is another file" {
     build_host
     crash ./prog open:./plugin.so
-    mkdir elsewhere && cd elsewhere && build_plugin -O0
+    mkdir elsewhere
+    cd elsewhere
+    build_plugin -O0
     assert_chain "$ONCE" ../core
 }
 
 @test "a plugin loaded twice: as two copies, and in two namespaces" {
     local second filter linker
     for linker in bfd lld; do
-        build_host -fuse-ld=$linker && cp plugin.so copy.so
+        build_host -fuse-ld=$linker
+        cp plugin.so copy.so
         for second in open:./copy.so namespace:./plugin.so; do
             for filter in filter:0x33 "$NO_HEADERS"; do
                 echo "$linker $second $filter"
@@ -96,12 +105,13 @@ load plugins
 
 @test "a plugin from a memfd is found by its build id" {
     build_host
-    mkdir kept && mv plugin.so kept
+    mkdir kept
+    mv plugin.so kept
     crash ./prog memfd:kept/plugin.so
     assert_chain "$ONCE" core --lib-dir kept
     install -D kept/plugin.so "$(debug_path debug kept/plugin.so)"
     assert_chain "$ONCE" core --debug-dir debug
-    run --separate-stderr "$FASTBT" core
+    run_fastbt 3 core
     assert_contains "$stderr" "/memfd:unpacked (build id $(build_id kept/plugin.so))"
 }
 
@@ -178,7 +188,8 @@ load plugins
     local make
     crash_host
     for make in mkfifo 'ln -s /dev/zero' mkdir; do
-        rm -r plugin.so && $make plugin.so
+        rm -r plugin.so
+        $make plugin.so
         run -3 --separate-stderr timeout 60 "$FASTBT" core --lib-dir .
         assert_contains "$stderr" "missing: $(pwd -P)/plugin.so"
     done
@@ -196,7 +207,7 @@ load plugins
 
     truncate --size=-40 mini.xz
     objcopy --update-section .gnu_debugdata=mini.xz plugin.so
-    run --separate-stderr "$FASTBT" core
+    run_fastbt 0 core
     assert_equal "$(crashed_functions)" "${ONCE/plugin_step/??}"
     assert_contains "$stderr" .gnu_debugdata
 }
@@ -232,7 +243,8 @@ load plugins
 
 @test "a file that is there but cannot be used is named with the reason" {
     crash_host
-    mkdir kept && cp prog plugin.so kept
+    mkdir kept
+    cp prog plugin.so kept
     seq 100 >plugin.so
     run_fastbt 3 core
     assert_matches "$stderr" '/plugin.so cannot be used: .*ELF'
@@ -250,7 +262,10 @@ load plugins
 @test "a named executable that is not used is said so" {
     crash_host
     install -D prog "$(debug_path debug prog)"
-    mv prog right && build gcc chain.c && mv prog other && mv right prog
+    mv prog right
+    build gcc chain.c
+    mv prog other
+    mv right prog
     run_fastbt 3 core other
     assert_contains "$stderr" 'other does not match the core, and was not used'
     assert_state prog mismatched core other
@@ -259,14 +274,15 @@ load plugins
 
     # Like a packed program, this one has neither a dynamic linker nor a build id.
     crash_chain -static -Wl,--build-id=none
-    run --separate-stderr "$FASTBT" core other
+    run_fastbt 0 core other
     assert_matches "$stderr" 'other .*was not used'
 }
 
 @test "a prelinked dynamic linker, whose AT_BASE is 0" {
     local flag
     for flag in -pie -no-pie; do
-        build gcc host.c -O1 $flag -Wl,--build-id=none && build_plugin
+        build gcc host.c -O1 $flag -Wl,--build-id=none
+        build_plugin
         crash ./prog open:./plugin.so "$NO_HEADERS"
         python3 - <<'END'
 import struct
@@ -286,7 +302,7 @@ END
     needs_kernel_cores
     echo 'int packed(int *cell) { return *cell; }' >packed.c
     gcc -g -shared -fPIC -nostdlib -o packed.so packed.c
-    { head -c 65536 /dev/zero && cat packed.so && seq 1000; } >archive
+    { head -c 65536 /dev/zero; cat packed.so; seq 1000; } >archive
     cat >load.c <<'END'
 #include <fcntl.h>
 #include <link.h>
@@ -306,9 +322,11 @@ int main(void)
 }
 END
     gcc -g -o prog load.c -DPACKED="0x$(nm packed.so | sed -n 's/ T packed$//p')"
-    rm packed.so && crash ./prog
+    rm packed.so
+    crash ./prog
     assert_chain 'packed main' core
-    mkdir moved && mv archive moved
+    mkdir moved
+    mv archive moved
     assert_chain 'packed main' core --lib-dir moved
 }
 
@@ -324,7 +342,8 @@ int main(void)
     return *(volatile int *)0;
 }
 END
-    gcc -g -o prog many.c && crash ./prog
+    gcc -g -o prog many.c
+    crash ./prog
     run_fastbt 0 --json core prog
     assert_json '[.modules[].path | select(endswith("many.c"))]' '[]'
 }

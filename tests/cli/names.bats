@@ -17,7 +17,9 @@ ANSWERS=(
 
 # crash_names COMPILER [FLAG...]
 crash_names() {
-    cp "$PROGRAMS/names.cc" library.cc && cp library.cc other.cc && cp library.cc main.cc
+    cp "$PROGRAMS/names.cc" library.cc
+    cp library.cc other.cc
+    cp library.cc main.cc
     "$1" -g -w -DPART=0 -shared -fPIC -o libnames.so library.cc
     "$@" -g -w -DPART=1 -c other.cc
     "$@" -g -w -DPART=2 -c main.cc
@@ -31,9 +33,9 @@ assert_answers() {
         commands+=(-ex "echo ${answer%=*}=" -ex "output ${answer%=*}" -ex 'echo \n')
         expected+=("$answer")
     done
-    run --separate-stderr "$FASTBT" -batch "${commands[@]}" prog core
-    diff -u <(printf '%s\n' "${expected[@]}") <(tail -n "${#ANSWERS[@]}" <<<"$output") ||
-        fail "$stderr"
+    run_fastbt 0 -batch "${commands[@]}" prog core
+    echo "$stderr"
+    assert_no_diff <(printf '%s\n' "${expected[@]}") <(tail -n "${#ANSWERS[@]}" <<<"$output")
 }
 
 assert_answers_with_and_without_index() {
@@ -80,7 +82,7 @@ assert_answers_with_and_without_index() {
     local commands=(-batch -ex 'info address elsewhere' -ex 'info address library::only_here'
         -ex 'info address field' -ex 'info address FAR_END' -ex 'info address _start')
     run_fastbt 0 "${commands[@]}" prog core
-    diff -u <(gdb -nx "${commands[@]}" prog core 2>/dev/null | grep ^Symbol) \
+    assert_no_diff <(gdb -nx "${commands[@]}" prog core 2>/dev/null | grep ^Symbol) \
         <(grep ^Symbol <<<"$output")
     run_fastbt 0 -batch -ex 'info line in_other' prog core
     assert_contains "$output" 'of "other.cc" starts at'

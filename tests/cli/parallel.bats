@@ -46,9 +46,13 @@ assert_like_one_processor() {
 @test "triage of plain and compressed cores, and of reports" {
     local number
     crash_chain
-    mkdir pile && zstd --quiet core && "$FASTBT" --json core >report
+    mkdir pile
+    zstd --quiet core
+    "$FASTBT" --json core >report
     for number in {1..8}; do
-        cp core "pile/$number" && cp core.zst "pile/$number.zst" && cp report "pile/$number.json"
+        cp core "pile/$number"
+        cp core.zst "pile/$number.zst"
+        cp report "pile/$number.json"
     done
     assert_like_one_processor triage --no-cache --json pile
     assert_json '.groups | map(.count)' '[24]'
@@ -59,7 +63,8 @@ assert_like_one_processor() {
     crash_chain
     mkdir pile
     for program in one two three; do
-        cp prog "$program" && crash "./$program"
+        cp prog "$program"
+        crash "./$program"
         for number in {1..6}; do cp core "pile/$program-$number"; done
     done
     rm three

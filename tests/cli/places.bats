@@ -8,16 +8,22 @@ BUGS=(on_login compact load save recover rotate settle_first settle_second decid
 
 setup_file() {
     local bug
-    cd "$BATS_FILE_TMPDIR" && mkdir first second && build g++ places.cc -O2 || return
+    cd "$BATS_FILE_TMPDIR"
+    mkdir first second
+    build g++ places.cc -O2
     ulimit -s 256
     for bug in "${BUGS[@]}"; do
-        crash ./prog "$bug" && mv core "first/$bug"
-        crash ./prog "$bug" again && mv core "second/$bug"
+        crash ./prog "$bug"
+        mv core "first/$bug"
+        crash ./prog "$bug" again
+        mv core "second/$bug"
     done
     for bug in audit abort_batch weigh weigh_quietly; do
-        crash ./prog "$bug" && mv core "$bug"
+        crash ./prog "$bug"
+        mv core "$bug"
     done
-    strip -g prog -o symbols && strip prog -o nameless
+    strip -g prog -o symbols
+    strip prog -o nameless
     export MADE=$PWD
 }
 
@@ -56,7 +62,8 @@ assert_rows() {
     assert_equal "$(place_of "$MADE/first/recurse")" descend
     build clang++ places.cc -O0
     for bug in load recover decide; do
-        crash ./prog "$bug" && assert_equal "$(place_of core)" "$bug"
+        crash ./prog "$bug"
+        assert_equal "$(place_of core)" "$bug"
     done
 }
 
@@ -90,8 +97,10 @@ END
     echo 'void encode(int); int main(int n, char **words) { encode(n); }' >main.c
     gcc -s -shared -fPIC -fno-plt library.c -o libcode.so -Wl,-soname,libcode.so
     gcc main.c -o prog -L. -lcode -Wl,-rpath,"$PWD"
-    crash ./prog && assert_equal "$(place_of core)" encode
-    crash ./prog 2 && assert_equal "$(place_of core)" encode
+    crash ./prog
+    assert_equal "$(place_of core)" encode
+    crash ./prog 2
+    assert_equal "$(place_of core)" encode
 }
 
 @test "a signal that a handler passed on was not asked for by the code that it interrupted" {
@@ -161,9 +170,12 @@ END
     echo 'void fetch(void); int main(void) { fetch(); return 0; }' >main.c
     gcc -g -shared -fPIC library.c -o libc-client.so
     gcc -g main.c -o ld-server -L. -l:libc-client.so -Wl,-rpath,"$PWD"
-    crash ./ld-server && assert_equal "$(place_of core)" fetch
-    gcc -c library.c && gcc -g -static main.c library.o -o prog
-    crash ./prog && assert_equal "$(place_of core)" fetch
+    crash ./ld-server
+    assert_equal "$(place_of core)" fetch
+    gcc -c library.c
+    gcc -g -static main.c library.o -o prog
+    crash ./prog
+    assert_equal "$(place_of core)" fetch
 }
 
 @test "a user's rules, from an option or the default file, in any line ending and case" {
@@ -187,7 +199,7 @@ END
     run_fastbt 2 --rules absent "$MADE/audit"
     assert_contains "$stderr" 'absent: No such file'
     install -D rules "$XDG_CONFIG_HOME/fastbt/rules"
-    run --separate-stderr "$FASTBT" "$MADE/audit"
+    run_fastbt 0 "$MADE/audit"
     assert_matches "$stderr" "warning: .*/fastbt/rules:2: 'skip'"
     assert_contains "$output" 'Place: escalate'
 }

@@ -14,28 +14,31 @@ NO_HEADERS=filter:0x23
 
 # build_plugin [FLAG...], build_host [FLAG...]: plugin.so; prog and plugin.so.
 build_plugin() {
-    gcc -g -O1 -shared -fPIC -o plugin.so "$PROGRAMS/guest.c" "$@"
+    compile_once plugin.so gcc -g -O1 -shared -fPIC "$PROGRAMS/guest.c" "$@"
 }
 
 build_host() {
-    build gcc host.c -O1 "$@" && build_plugin "$@"
+    compile_once prog gcc -g -pthread "$PROGRAMS/host.c" -O1 "$@"
+    build_plugin "$@"
 }
 
 # crash_host [FLAG...]: the plain case, whose stack is $ONCE.
 crash_host() {
-    build_host "$@" && crash ./prog "open:$PWD/plugin.so"
+    build_host "$@"
+    crash ./prog "open:$PWD/plugin.so"
 }
 
 # assert_chain FUNCTIONS ARGUMENT...: a clean answer with just these, and no warning.
 assert_chain() {
     run_fastbt 0 "${@:2}"
     assert_equal "$(crashed_functions)" "$1"
-    assert_equal "$stderr" ''
+    assert_empty "$stderr"
 }
 
 # assert_state NAME STATE ARGUMENT...: of the one module whose path ends in NAME.
 assert_state() {
-    output=$("$FASTBT" --json "${@:3}" 2>/dev/null) || true
+    run --separate-stderr "$FASTBT" --json "${@:3}"
+    assert_matches "$status" '^[03]$'
     assert_json ".modules[] | select(.path | endswith(\"/$1\")) | .state" "$2"
 }
 

@@ -4,7 +4,7 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     crash_sample gcc sample.c -O2
     "$FASTBT" --no-cache --full core prog >expected
 }

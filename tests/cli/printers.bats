@@ -4,7 +4,9 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && build g++ printers.cc -std=c++20 -O0 && crash ./prog
+    cd "$BATS_FILE_TMPDIR"
+    build g++ printers.cc -std=c++20 -O0
+    crash ./prog
 }
 
 # ask DEBUGGER COMMAND...: in the frame of hold(). The library's printer fails on `no_in_map`.
@@ -16,7 +18,7 @@ ask() {
 
 assert_same() {
     ask gdb "$@" >expected
-    ask "$FASTBT" "$@" | diff expected -
+    ask "$FASTBT" "$@" | assert_no_diff expected -
 }
 
 @test "every local, and arguments in a backtrace" {
@@ -51,9 +53,10 @@ assert_same() {
 }
 
 @test "a damaged container says so" {
-    build g++ damaged_containers.cc -std=c++17 -O0 && crash ./prog
+    build g++ damaged_containers.cc -std=c++17 -O0
+    crash ./prog
     ask "$FASTBT" 'info locals' >answer
-    diff - answer <<'END'
+    assert_no_diff - answer <<'END'
 backwards = <invalid std::vector: its pointers are out of order>
 unmapped = <invalid std::vector: Cannot access memory at address 0x10>
 overlong = <invalid std::__cxx11::basic_string: its length exceeds its capacity>
@@ -84,7 +87,7 @@ END
     crash ./prog
     ask "$FASTBT" 'p early' 'p late' 'p steady' 'p written' 'p in' 'p out' 'p empty' |
         cut -d ' ' -f 3- >actual
-    diff - actual <<'END'
+    assert_no_diff - actual <<'END'
 std::chrono::sys_time = { -1ms [1969-12-31 23:59:59] }
 std::chrono::sys_time = { 9223372036854775807ms }
 std::chrono::_V2::steady_clock time_point = { 5s }

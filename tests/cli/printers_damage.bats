@@ -50,7 +50,6 @@ check_cxx() {
 }
 
 @test "damaged containers of Rust" {
-    rustc --version || skip 'rustc is not installed'
     rustc -g -C debug-assertions=off -o prog "$PROGRAMS/corrupt.rs"
     assert_survives corrupt::main 'ring: VecDeque(size=3) = {1, 2, 3}'
     assert_invalid corrupt::main overfull wild_{string,ring,hash,tree}

@@ -12,27 +12,29 @@ locals() {
 ASK=(-batch -ex 'frame function settle' -ex 'echo START\n' -ex 'info args' -ex 'info locals')
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
-    build g++ standard.cc -std=c++20 && crash ./prog
+    cd "$BATS_FILE_TMPDIR"
+    build g++ standard.cc -std=c++20
+    crash ./prog
     DEBUGINFOD_URLS='' gdb -nx -iex 'set auto-load safe-path /' "${ASK[@]}" prog core | locals >expected
     grep -q 'std::map with' expected
 }
 
 # show_locals FLAG...: writes ./actual.
 show_locals() {
-    build clang++-19 standard.cc -std=c++20 -stdlib=libc++ "$@" && crash ./prog
+    build clang++-19 standard.cc -std=c++20 -stdlib=libc++ "$@"
+    crash ./prog
     run_fastbt 0 "${ASK[@]}" prog core
     locals <<<"$output" >actual
 }
 
 @test "libc++'s classes read as libstdc++'s do" {
     show_locals
-    diff -u "$BATS_FILE_TMPDIR/expected" actual
+    assert_no_diff "$BATS_FILE_TMPDIR/expected" actual
 }
 
 @test "libc++'s classes in optimized code" {
     show_locals -O2
-    diff -u "$BATS_FILE_TMPDIR/expected" actual
+    assert_no_diff "$BATS_FILE_TMPDIR/expected" actual
 }
 
 @test "a short string that is not in memory" {
@@ -66,7 +68,7 @@ int main()
 END
     crash ./prog
     run_fastbt 0 -batch -ex 'frame function main' -ex 'info locals' -ex 'p sizes[1] + sizes.size()' prog core
-    diff - <(tail -n 5 <<<"$output") <<'END'
+    assert_no_diff - <(tail -n 5 <<<"$output") <<'END'
 early = std::chrono::sys_time = { -1ms [1969-12-31 23:59:59] }
 steady = std::chrono::steady_clock time_point = { 5s }
 sizes = std::initializer_list of length 2 = {3, 4}

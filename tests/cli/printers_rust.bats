@@ -5,7 +5,6 @@ load helpers
 
 # crash_rust SOURCE FUNCTION: also sets $frame to the command that selects FUNCTION.
 crash_rust() {
-    rustc --version || skip 'rustc is not installed'
     rustc -g -o prog "$PROGRAMS/$1"
     crash ./prog
     frame="frame $("$FASTBT" core prog | sed -En "s/^#([0-9]+) .* $2 \(.*/\1/p")"
@@ -24,18 +23,17 @@ assert_values() {
         commands+=(-ex "print ${line%% => *}")
         expected+=("${line#* => }")
     done
-    "$FASTBT" -batch -ex "$frame" -ex 'echo start\n' "${commands[@]}" prog core >answers 2>&1 || true
-    diff <(printf '%s\n' "${expected[@]}") <(sed -E '1,/^start$/d; s/^\$[0-9]+ = //' answers)
+    "$FASTBT" -batch -ex "$frame" -ex 'echo start\n' "${commands[@]}" prog core >answers 2>&1 || (($? == 1))
+    assert_no_diff <(printf '%s\n' "${expected[@]}") <(sed -E '1,/^start$/d; s/^\$[0-9]+ = //' answers)
 }
 
 @test "variables print as under rust-gdb" {
-    command -v rust-gdb || skip 'rust-gdb is not installed'
     # Where rust-gdb fails, or shows an address or one element; the next test has these.
     local own='^((os|odd|path)_ref|reader|writer|counted_slice|(shared|boxed)_text|unit\w+) = '
     crash_rust collections.rs collections::settle
     variables rust-gdb | grep -Ev "$own" >expected
     assert_contains "$(<expected)" 'wrapped = VecDeque(size=4) = {1, 2, 3, 4}'
-    variables "$FASTBT" | grep -Ev "$own" | diff expected -
+    variables "$FASTBT" | grep -Ev "$own" | assert_no_diff expected -
     run_fastbt 0 core prog
     assert_contains "$output" \
         '(venue="north", owner="me", sizes=&[u16](size=2) = {...}, orders=Vec(size=1) = {...}, '

@@ -7,7 +7,9 @@ load helpers
 VENUE='"north exchange, second floor"'
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && build g++ library_objects.cc -std=c++17 -gz && crash ./prog
+    cd "$BATS_FILE_TMPDIR"
+    build g++ library_objects.cc -std=c++17 -gz
+    crash ./prog
     export CORE=$PWD/core PROG=$PWD/prog
 }
 
@@ -24,7 +26,7 @@ assert_values() {
     local line
     while IFS= read -r line; do
         "$FASTBT" -batch -ex 'frame function crash' -ex 'echo START\n' -ex "output ${line% => *}" \
-            "$PROG" "$CORE" >answer 2>&1 || true
+            "$PROG" "$CORE" >answer 2>&1 || (($? == 1))
         assert_equal "${line% => *} => $(sed '1,/^START$/d' answer)" "$line"
     done
 }
@@ -50,10 +52,10 @@ assert_values() {
     for switch in --raw '--ex=disable pretty-printer' '--iex=set auto-load off' \
         '--iex=set auto-load python-scripts off'; do
         run_fastbt 0 -batch "$switch" "${commands[@]/#/--ex=}" "$PROG" "$CORE"
-        diff -u expected <(sed '1,/^START$/d' <<<"$output")
+        assert_no_diff expected <(sed '1,/^START$/d' <<<"$output")
     done
     ask 0 'set print raw-values' 'set print raw-frame-arguments on' "${commands[@]:2}"
-    diff -u expected - <<<"$output"
+    assert_no_diff expected - <<<"$output"
     for switch in 'print/r' 'print -raw-values --' 'with print raw-values -- print'; do
         ask 0 "$switch sizes" 'print venue'
         assert_equal "$output" "$(head -n 1 expected)"$'\n'"\$2 = $VENUE"
@@ -70,7 +72,7 @@ assert_values() {
     for full in --past-main --full; do
         "$FASTBT" --json --raw $full "$CORE" "$PROG" >raw.json
         run_fastbt 0 --json $full "$CORE" "$PROG"
-        assert_equal "$(json 'del(.. | .readable?)')" "$(jq -c . raw.json)"
+        assert_equal "$(json 'del(.. | objects | .readable)')" "$(jq -c . raw.json)"
         assert_json '.. | select(.name? == "venue" and has("readable")) | .readable' "$VENUE"
     done
 }
@@ -79,8 +81,8 @@ assert_values() {
     local full
     for full in --past-main --full; do
         "$FASTBT" slim $full "$CORE" "$PROG" -o slim
-        diff -u <("$FASTBT" $full "$CORE" "$PROG") <("$FASTBT" $full slim "$PROG")
-        diff -u <("$FASTBT" --raw $full "$CORE" "$PROG") <("$FASTBT" --raw $full slim "$PROG")
+        assert_no_diff <("$FASTBT" $full "$CORE" "$PROG") <("$FASTBT" $full slim "$PROG")
+        assert_no_diff <("$FASTBT" --raw $full "$CORE" "$PROG") <("$FASTBT" --raw $full slim "$PROG")
     done
 }
 

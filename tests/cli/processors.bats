@@ -7,9 +7,11 @@ ppc64le_cc() { clang --target=powerpc64le-linux-gnu -fuse-ld=lld "$@"; }
 s390x_cc() { clang --target=s390x-linux-gnu -fasynchronous-unwind-tables "$@"; }
 
 setup_file() {
-    mkdir "$BATS_FILE_TMPDIR/s390x" && cd "$BATS_FILE_TMPDIR/s390x" || return
+    mkdir "$BATS_FILE_TMPDIR/s390x"
+    cd "$BATS_FILE_TMPDIR/s390x"
     # qemu dumps the page with the build id only if it holds no code.
-    build s390x_cc chain.c -O2 -static -Wl,--build-id,-z,separate-code && crash_in_qemu s390x ./prog
+    build s390x_cc chain.c -O2 -static -Wl,--build-id,-z,separate-code
+    crash_in_qemu s390x ./prog
 }
 
 use_s390x_chain() {
@@ -38,7 +40,8 @@ assert_frames_like_gdb() {
         crash_in_qemu ppc64le -L /usr/powerpc64le-linux-gnu ./prog 2
         assert_frames_like_gdb /usr/powerpc64le-linux-gnu
         assert_contains "$output" ' in descend () at '
-        build ppc64le_cc chain.c "$level" -static && crash_in_qemu ppc64le ./prog
+        build ppc64le_cc chain.c "$level" -static
+        crash_in_qemu ppc64le ./prog
         assert_frames_like_gdb
         assert_stack "$CHAIN"
     done
@@ -50,12 +53,14 @@ assert_frames_like_gdb() {
     assert_stack "$CHAIN"
     assert_equal "$stderr" \
         'fastbt: warning: this s390x core is read through libdw, which gives no values or tail calls'
-    build s390x_cc threads.c -O0 -static "$PROGRAMS/library.c" && crash_in_qemu s390x ./prog 2
+    build s390x_cc threads.c -O0 -static "$PROGRAMS/library.c"
+    crash_in_qemu s390x ./prog 2
     assert_frames_like_gdb
 }
 
 @test "s390x: a signal frame, and libraries from a big-endian link map" {
-    build_sample s390x_cc sample.c -O2 && crash_in_qemu s390x -L /usr/s390x-linux-gnu ./prog
+    build_sample s390x_cc sample.c -O2
+    crash_in_qemu s390x -L /usr/s390x-linux-gnu ./prog
     run_fastbt 0 --sysroot /usr/s390x-linux-gnu --lib-dir . core prog
     assert_contains "$(crashed_functions)" "abort on_fault $SAMPLE"
     assert_contains "$output" 'a signal handler ended the process with SIGABRT'
@@ -67,7 +72,8 @@ assert_frames_like_gdb() {
 @test "a call through a null pointer" {
     local processor
     for processor in ppc64le s390x; do
-        build "${processor}_cc" leaf.c -O2 -static && crash_in_qemu "$processor" ./prog null
+        build "${processor}_cc" leaf.c -O2 -static
+        crash_in_qemu "$processor" ./prog null
         assert_stack '?? middle outer main'
     done
 }
@@ -125,7 +131,8 @@ assert_frames_like_gdb() {
 
 @test "a processor that libdw cannot unwind keeps its innermost frame" {
     local e_machine=18 alpha='\x26\x90'
-    build ppc64le_cc chain.c -static && crash_in_qemu ppc64le ./prog
+    build ppc64le_cc chain.c -static
+    crash_in_qemu ppc64le ./prog
     patch_bytes core $e_machine $alpha
     run_fastbt 3 --json core
     assert_json '.threads[0].frames | length' 1
@@ -199,7 +206,9 @@ assert_frames_like_gdb() {
 @test "both engines show a symbol that starts with a dollar, as Swift's do" {
     # shellcheck disable=SC2016
     local name='$s4main5serveyyF'
-    build gcc chain.c -g0 && objcopy --redefine-sym "serve=$name" prog && crash ./prog
+    build gcc chain.c -g0
+    objcopy --redefine-sym "serve=$name" prog
+    crash ./prog
     assert_stack "store_row $name main"
     assert_stack "store_row $name main" --engine=libdw
 }

@@ -4,7 +4,8 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && crash_sample gcc sample.c -O2
+    cd "$BATS_FILE_TMPDIR"
+    crash_sample gcc sample.c -O2
     export CORE=$PWD/core PROG=$PWD/prog
 }
 
@@ -46,5 +47,5 @@ converse() {
 @test "without a core, no prompt" {
     run_fastbt 1 debug absent <<<'echo ran'
     assert_contains "$stderr" 'absent: No such file'
-    assert_equal "$output" ''
+    assert_empty "$output"
 }

@@ -18,7 +18,9 @@ prepare() {
 }
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && prepare "$PYTHON" && crash "$PYTHON" 'my äpp.py' fault
+    cd "$BATS_FILE_TMPDIR"
+    prepare "$PYTHON"
+    crash "$PYTHON" 'my äpp.py' fault
 }
 
 teardown() {
@@ -37,7 +39,7 @@ run_json() {
 
 assert_like_traceback() {
     assert_equal "$(json '[.threads[] | {key: "\(.lwp)", value: [.frames[].python[]? | [.function, .file, .line]]}] |
-        from_entries' | jq -S .)" "$(jq -S . expected)"
+        from_entries')" "$(jq -c . expected)"
 }
 
 # The failed thread's Python functions, and the extension's among them.
@@ -64,7 +66,8 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
 @test "frames are traceback's, each under the native frame that runs it" {
     for python in "${ALL_PYTHONS[@]}"; do
         echo "$python"
-        prepare "$python" && crash "$python" 'my äpp.py' fault
+        prepare "$python"
+        crash "$python" 'my äpp.py' fault
         run_json core
         assert_like_traceback
         assert_placed
@@ -101,7 +104,8 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     for python in "${ALL_PYTHONS[@]}"; do
         # 3.9's are not read, and ctypes does not load in a free-threaded subinterpreter.
         [[ $("$python" -VV) != *@(' 3.9.'|free-threading)* ]] || continue
-        prepare "$python" && crash "$python" 'my äpp.py' apart
+        prepare "$python"
+        crash "$python" 'my äpp.py' apart
         run_json core
         assert_contains "$python $(mixed_functions)" "$python string_at apart <module> run_apart store_row"
     done
@@ -139,7 +143,7 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
         assert_like_traceback
     done
     echo "$output" >report.json
-    run --separate-stderr "$FASTBT" symbolize --json report.json
+    run_fastbt 0 symbolize --json report.json
     assert_like_traceback
     assert_json .cause.python "$(jq -c .cause.python report.json)"
 }
@@ -155,14 +159,14 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     assert_json '.cause.python | [.function, .caller, .in_signature]' '["string_at","load in app.py",true]'
     assert_json .signature "$(jq -r .signature load.json)"
     [[ $(json .signature) != "$(jq -r .signature save.json)" ]]
-    run --separate-stderr "$FASTBT" triage --json {load,save,retry}.json
+    run_fastbt 0 triage --json {load,save,retry}.json
     assert_json '[.groups[] | [.count, .python]]' '[[2,"load in app.py"],[1,"save in app.py"]]'
     # As release 0.1.0 wrote it, which could be any script's crash.
     jq 'del(.signature_provisional, .cause.python, .cause.basis) | .signature = "0123456789abcdef"' \
         load.json >old.json
-    run --separate-stderr "$FASTBT" triage --json {old,load}.json
+    run_fastbt 0 triage --json {old,load}.json
     assert_json '[.groups[] | [.count, .python]]' '[[2,"load in app.py"]]'
-    run --separate-stderr "$FASTBT" triage --json {old,load,save}.json
+    run_fastbt 0 triage --json {old,load,save}.json
     assert_json '[.groups[].count]' '[1,1,1]'
 }
 
@@ -174,7 +178,7 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     jq '(.threads[0].frames | map(.function) | index("Py_FatalError")) as $level |
         del(.signature_provisional, .cause.python, .cause.basis) | .signature = "0123456789abcdef" |
         .cause.place += {function: "Py_FatalError", level: $level}' <<<"$output" >old.json
-    run --separate-stderr "$FASTBT" triage --json old.json core
+    run_fastbt 0 triage --json old.json core
     assert_json '[.groups[].count]' '[2]'
     crash "$PYTHON" -c 'import ctypes; ctypes.CDLL(None).PyThreadState_Get()'
     run_json core
@@ -182,7 +186,9 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
 }
 
 @test "debug files that come later keep the script's part of a signature" {
-    mkdir lib-dynload && cd lib-dynload && prepare "$PYTHON"
+    mkdir lib-dynload
+    cd lib-dynload
+    prepare "$PYTHON"
     crash "$PYTHON" 'my äpp.py' fault
     run_json core
     signature=$(json .signature)
@@ -223,16 +229,17 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
 
 @test "a running process's frames are from the moment of its native ones" {
     for python in "${ALL_PYTHONS[@]}"; do
-        prepare "$python" && rm -f said
+        prepare "$python"
+        rm -f said
         "$python" 'my äpp.py' run >said 3>&- &
         pid=$!
         timeout 20 bash -c 'until [[ -s said ]]; do sleep 0.01; done'
-        run --separate-stderr "$FASTBT" --json --no-args -p "$pid"
+        run_fastbt 0 --json --no-args -p "$pid"
         assert_json '[.threads[].frames[].python[]? | select(.function == "park")] | length' 3
-        run --separate-stderr "$FASTBT" --samples 40 --interval 2 --folded -p "$pid"
+        run_fastbt 0 --samples 40 --interval 2 --folded -p "$pid"
         assert_matches "$output" ';store_row \(.*;call_back;.*;through_p[io]ng \(.*;p[io]ng \('
-        assert_equal "$(grep -E 'through_ping.*;pong|through_pong.*;ping' <<<"$output")" ''
-        assert_equal "$(grep through_p <<<"$output" | grep -v 'store_row.*;call_back;.*through_p')" ''
+        assert_empty "$(grep -E 'through_ping.*;pong|through_pong.*;ping' <<<"$output")"
+        assert_empty "$(grep through_p <<<"$output" | grep -v 'store_row.*;call_back;.*through_p')"
         teardown
     done
 }

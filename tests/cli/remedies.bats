@@ -137,7 +137,7 @@ compile_large() {
         assert_finding prog discarded
         complaints=$(ask_gdb echo -iex 'set complaints 100' -readnow prog)
         assert_json .discarded.line_sequences "$(grep -c 'debug_line address .* is 0' <<<"$complaints")"
-        assert_equal "$(ask_gdb echo -readnow prog)" ''
+        assert_empty "$(ask_gdb echo -readnow prog)"
     done
 }
 

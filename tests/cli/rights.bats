@@ -9,11 +9,16 @@ setup_file() {
     prepare_sandbox
     if [[ -n $OBSTACLE ]]; then return; fi
     # These cores name programs that are nowhere but where a test puts them.
-    mkdir app && cp prog app/server && (cd app && crash ./server && mv core ../app.core)
+    mkdir app
+    cp prog app/server
+    (cd app && crash ./server && mv core ../app.core)
     rm -r app prog other.name
     export SERVER=$PUBLIC/app/server
-    build gcc secret.c -O1 && mv prog other.build
-    build gcc secret.c -O0 && mkdir kept && mv prog kept/server
+    build gcc secret.c -O1
+    mv prog other.build
+    build gcc secret.c -O0
+    mkdir kept
+    mv prog kept/server
 }
 
 # store_as SETPRIV_OPTION...: stores a crash of $SERVER, described by a process with these rights.
@@ -94,7 +99,8 @@ assert_named() {
     store_as --clear-groups
     watch_once
     inside install -d -m 700 /run/store
-    put '/run/store/a b:c' && put /run/store/new other.build
+    put '/run/store/a b:c'
+    put /run/store/new other.build
     inside mkdir -p /run/store/empty "/run/store/gone$PUBLIC"
     inside mknod "/run/store/gone$PUBLIC/app" c 0 0
     local upper mount='9 1 0:999 / / rw - overlay none rw,lowerdir=/run/store/empty:/run/store/a\040b\134:c'
@@ -129,9 +135,14 @@ assert_named() {
     watch_once
     put ''
     # A program this small is cached only when its third crash has it indexed.
-    store_as --reuid 700 --regid 700 --clear-groups && describe 700 && describe 700
-    describe 701 && describe 701 && describe 701
-    mkdir -p cache/owners/9-{1..15} && touch -d yesterday cache/owners/9-1
+    store_as --reuid 700 --regid 700 --clear-groups
+    describe 700
+    describe 700
+    describe 701
+    describe 701
+    describe 701
+    mkdir -p cache/owners/9-{1..15}
+    touch -d yesterday cache/owners/9-1
     watch_once --burst 20 --cache-dir "$PWD/cache"
     rm -r "$PUBLIC/app"
     assert_equal "$(find cache -name '*.index' -printf '%U %h\n' | sed 's/-[^-]*$//' | sort -u)" \

@@ -4,7 +4,7 @@
 load helpers
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     build gcc running.c -O1 -o running
     build gcc waits.c -O1 -o waits
 }
@@ -19,7 +19,8 @@ await() {
 
 # start COMMAND...: sets $pid once it has printed something. Its input ends with the test.
 start() {
-    rm -f said input && mkfifo input
+    rm -f said input
+    mkfifo input
     "$@" >said <input 3>&- &
     pid=$!
     exec 7>input
@@ -71,7 +72,7 @@ functions_of() {
     start_asleep "$BATS_FILE_TMPDIR/running" parked 1
     local commands=(-ex 'info threads' -ex 'thread 2' -ex 'frame function wait_for_job' -ex 'print worker')
     local expected
-    expected=$(gdb -nx -batch -iex "set debug-file-directory $INDEXED_DEBUG_DIR" -p "$pid" "${commands[@]}" 2>/dev/null |
+    expected=$(gdb -nx -batch -p "$pid" "${commands[@]}" 2>/dev/null |
         grep -v libthread_db | sed 's/\x1b/\\033/')
     run_fastbt 0 -batch --pid="$pid" "${commands[@]}"
     assert_equal "$(tr -s ' ' <<<"$output")" "$(tr -s ' ' <<<"$expected")"
@@ -84,13 +85,15 @@ functions_of() {
 }
 
 @test "a file named like a process is a core" {
-    crash_chain && mv core 1
+    crash_chain
+    mv core 1
     run_fastbt 0 prog 1
     assert_equal "$(crashed_functions)" "$CHAIN"
 }
 
 @test "links named gstack and pstack print only the stacks" {
-    ln -s "$FASTBT" gstack && ln -s "$FASTBT" pstack
+    ln -s "$FASTBT" gstack
+    ln -s "$FASTBT" pstack
     start_asleep "$BATS_FILE_TMPDIR/running" parked 1
     assert_equal "$(./gstack "$pid")" "$("$FASTBT" -p "$pid" | grep -E '^(Thread|#)')"
     kill "$pid"
@@ -123,7 +126,8 @@ functions_of() {
     run_fastbt 0 slim -p "$pid" -o core
     run_fastbt 0 --json core
     assert_json '[.cause, .signature, .threads[].frames]' "$live"
-    cp "$BATS_FILE_TMPDIR/waits" prog && assert_like_gdb
+    cp "$BATS_FILE_TMPDIR/waits" prog
+    assert_like_gdb
 }
 
 @test "a busy lock is never a deadlock" {
@@ -143,7 +147,7 @@ functions_of() {
     start_mode fiber
     run_fastbt 0 --folded --samples 60 --interval 1 --thread 1 -p "$pid"
     assert_matches "$output" '^[^;]*;fiber(;descend){11};spin [0-9]+$'
-    assert_equal "$(grep -Ev '^([^;]*;)?(fiber((;descend){0,11}(;spin)?|;scribble)|.*run_fiber.*|main.*) [0-9]+$' <<<"$output")" ''
+    assert_empty "$(grep -Ev '^([^;]*;)?(fiber((;descend){0,11}(;spin)?|;scribble)|.*run_fiber.*|main.*) [0-9]+$' <<<"$output")"
 }
 
 @test "samples count like stacks" {
@@ -166,7 +170,7 @@ functions_of() {
             gcc -g -shared -fPIC -x c - -o "$name.so"
     done
     start_mode plugins ./one.so ./two.so
-    run --separate-stderr "$FASTBT" --json --samples 40 --interval 2 --thread 1 -p "$pid"
+    run_fastbt 0 --json --samples 40 --interval 2 --thread 1 -p "$pid"
     assert_json '[.stacks[].frames[] | select(.function // "" | startswith("in_")) |
         "\(.function) \(.module | split("/")[-1])"] | unique' '["in_one one.so","in_two two.so"]'
 }
@@ -213,10 +217,13 @@ functions_of() {
 
 @test "a replaced program in a container has its names, and its deadlock" {
     unshare --map-root-user --pid --fork true || skip 'no user namespaces'
-    mkdir -p root/srv && build gcc waits.c -O1 -static && cp prog root/srv/server
+    mkdir -p root/srv
+    build gcc waits.c -O1 -static
+    cp prog root/srv/server
     start env STAY=1 unshare --map-root-user --pid --fork --kill-child --root=root --mount-proc=/srv/proc \
         "$(mkdir root/srv/proc && ln -s srv/proc root/proc && echo /srv/server)" ring normal
-    rm root/srv/server && cp /bin/true root/srv/server
+    rm root/srv/server
+    cp /bin/true root/srv/server
     local inner
     inner=$(<"/proc/$pid/task/$pid/children")
     run_fastbt 0 --json -p "$inner"
@@ -231,8 +238,12 @@ functions_of() {
     start_mode undumpable
     run_fastbt 2 --samples 5 --hold -p "$pid"
     run_fastbt 2 -c core -p "$pid"
-    ((EUID == 0)) || { assert_refused "process $pid" undumpable -p "$pid" && return; }
-    cp "$FASTBT" "$BATS_FILE_TMPDIR/running" . && chmod -R a+rX "$BATS_RUN_TMPDIR"
+    if ((EUID != 0)); then
+        assert_refused "process $pid" undumpable -p "$pid"
+        return
+    fi
+    cp "$FASTBT" "$BATS_FILE_TMPDIR/running" .
+    chmod -R a+rX "$BATS_RUN_TMPDIR"
     local nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
     run -1 "${nobody[@]}" ./fastbt -p "$pid"
     assert_contains "$output" 'permission denied: it belongs to user 0'

@@ -16,9 +16,12 @@ prepare_sandbox() {
         # Two files of tests may run at once.
         flock "${FASTBT%/*}" "$TOOLS/systemd-sandbox" fetch "$PACKAGES"
         # Not in bats's own folder, which other users cannot enter.
-        PUBLIC=$(mktemp -d) && chmod 755 "$PUBLIC" && cd "$PUBLIC" || return
+        PUBLIC=$(mktemp -d)
+        chmod 755 "$PUBLIC"
+    cd "$PUBLIC" || return
         export PUBLIC
-        build gcc secret.c -O0 && crash ./prog
+        build gcc secret.c -O0
+        crash ./prog
         cp prog other.name && cp "$FASTBT" fastbt
     fi
 }

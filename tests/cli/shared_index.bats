@@ -8,7 +8,7 @@ PACKAGE=$BATS_TEST_DIRNAME/../../cmd/package
 NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" || return
+    cd "$BATS_FILE_TMPDIR"
     crash_sample gcc sample.c -O2
     "$FASTBT" --no-cache --full core prog >expected
 }
@@ -19,11 +19,14 @@ teardown() {
 }
 
 take_crash() {
-    cp "$BATS_FILE_TMPDIR"/{core,prog,libsample.so} . && chmod 644 core && chmod 755 prog libsample.so
+    cp "$BATS_FILE_TMPDIR"/{core,prog,libsample.so} .
+    chmod 644 core
+    chmod 755 prog libsample.so
 }
 
 split_prog() {
-    split_debug prog prog.debug && objcopy --add-gnu-debuglink=prog.debug prog
+    split_debug prog prog.debug
+    objcopy --add-gnu-debuglink=prog.debug prog
     chmod 644 prog.debug
 }
 
@@ -37,8 +40,12 @@ assert_shared() {
 # Goes to a folder that all may enter. `inside` has a /var/cache of its own.
 start_machine() {
     if ((EUID != 0)) || ! unshare --mount true; then skip 'needs root and mount namespaces'; fi
-    PUBLIC=$(mktemp -d) && chmod 755 "$PUBLIC" && cd "$PUBLIC" || return
-    take_crash && cp "$FASTBT" fastbt && FASTBT=$PWD/fastbt
+    PUBLIC=$(mktemp -d)
+    chmod 755 "$PUBLIC"
+    cd "$PUBLIC"
+    take_crash
+    cp "$FASTBT" fastbt
+    FASTBT=$PWD/fastbt
     mkfifo ready
     unshare --mount sh -c 'mount -t tmpfs -o mode=755 none /var/cache; echo $? >ready; exec sleep 300' 3>&- &
     HOLDER=$!
@@ -58,7 +65,9 @@ overlay() {
 @test "an index beside a program serves a copy, also once it is stripped" {
     take_crash
     run_fastbt 0 index --beside prog
-    mkdir 'other place' && cp core prog libsample.so prog.fastbt-* 'other place' && cd 'other place'
+    mkdir 'other place'
+    cp core prog libsample.so prog.fastbt-* 'other place'
+    cd 'other place'
     assert_shared 'place/prog.fastbt-index: used'
     assert_shared 'place/prog.fastbt-types: used'
     split_prog
@@ -68,7 +77,9 @@ overlay() {
 }
 
 @test "a debug file alone is indexed for backtraces, with its own readers" {
-    take_crash && split_prog && chmod 640 prog.debug
+    take_crash
+    split_prog
+    chmod 640 prog.debug
     run_fastbt 0 index --beside --backtrace-only prog.debug
     assert_equal "$(stat -c '%n %a' ./*.fastbt-*)" './prog.debug.fastbt-index 640'
     assert_shared 'prog.debug.fastbt-index: used'
@@ -78,7 +89,8 @@ overlay() {
 
 @test "a stale or damaged shared index is passed over and left alone" {
     local before
-    build gcc chain.c && run_fastbt 0 index --beside prog
+    build gcc chain.c
+    run_fastbt 0 index --beside prog
     take_crash
     assert_shared 'index: passed over: it was made from other files'
     run_fastbt 0 index --beside prog
@@ -90,7 +102,8 @@ overlay() {
 }
 
 @test "all users read the system's cache, unless another can have written it" {
-    start_machine && split_prog
+    start_machine
+    split_prog
     (umask 077 && inside "$FASTBT" index --system prog.debug)
     assert_shared "$SYSTEM/.*index: used" inside "${NOBODY[@]}"
     assert_shared "$SYSTEM/.*types: used" inside env -u HOME -u XDG_CACHE_HOME
@@ -118,7 +131,9 @@ overlay() {
 
 @test "the system's cache takes nothing from a private file or folder" {
     start_machine
-    mkdir -m 700 private && cp prog private && chmod 750 prog
+    mkdir -m 700 private
+    cp prog private
+    chmod 750 prog
     for file in prog private/prog; do
         run -1 inside "$FASTBT" index --system $file
         assert_contains "$output" 'not every user may read'
@@ -143,14 +158,16 @@ overlay() {
     id=$(build_id "$(gcc -print-file-name=libc.so.6)")
     start_machine
     mkdir -p {tool,symbols}/DEBIAN tool/usr/bin "symbols/$debug/${id:0:2}"
-    cp fastbt tool/usr/bin && cp "$PACKAGE"/{postinst,postrm,triggers} tool/DEBIAN
+    cp fastbt tool/usr/bin
+    cp "$PACKAGE"/{postinst,postrm,triggers} tool/DEBIAN
     cp {,symbols}"/$debug/${id:0:2}/${id:2}.debug"
     for name in tool symbols; do
         printf '%s\n' "Package: $name" 'Version: 1' 'Architecture: all' 'Maintainer: none' \
             'Description: none' >$name/DEBIAN/control
         dpkg-deb -Znone --build $name
     done
-    overlay /etc && overlay /usr
+    overlay /etc
+    overlay /usr
     for folder in /$debug /var/lib /run; do inside mount -t tmpfs -o mode=755 none "$folder"; done
     inside mkdir /var/lib/dpkg
     local dpkg=(inside env PATH="$PATH:/usr/sbin:/sbin" dpkg --log=/dev/null)

@@ -7,16 +7,19 @@ load helpers
 # assert_answers COMMAND...: gdb's standard output, less what docs/gdb.md leaves out.
 assert_answers() {
     local commands=('--ex=echo START\n' "${@/#/--ex=}")
-    gdb-multiarch -nx -batch -iex 'set auto-load off' "${commands[@]}" prog core 2>/dev/null |
+    gdb-multiarch -nx -batch -iex 'set auto-load off' -iex "$GDB_DEBUG_FILES" "${commands[@]}" \
+        prog core 2>/dev/null |
         sed -n '/^START/,$p' >expected
     run_fastbt 0 --raw -batch "${commands[@]}" prog core
     # Rust's library comes without its source.
-    assert_equal "$(sed '\,/rustc/.*No such file,d' <<<"$stderr")" ''
-    diff -u expected <(sed -n '/^START/,$p' <<<"$output")
+    assert_empty "$(sed '\,/rustc[/-].*No such file,d' <<<"$stderr")"
+    assert_no_diff expected <(sed -n '/^START/,$p' <<<"$output")
 }
 
 crash_shown_c() {
-    cp "$PROGRAMS/shown.cc" shown.c && "$@" -g -w -o prog shown.c && crash ./prog
+    cp "$PROGRAMS/shown.cc" shown.c
+    "$@" -g -w -o prog shown.c
+    crash ./prog
 }
 
 @test "C's types, letters, memory and printf" {
@@ -37,7 +40,8 @@ crash_shown_c() {
 @test "C++'s classes, and dynamic types" {
     local compiler
     for compiler in clang++ g++; do
-        "$compiler" -g -w -o prog "$PROGRAMS/shown.cc" && crash ./prog
+        "$compiler" -g -w -o prog "$PROGRAMS/shown.cc"
+        crash ./prog
         assert_answers ptype{,/o,/m,/t}\ {dog,empty,zoo::Animal} 'ptype zoo::Dog::Mood' \
             'set print object on' {p,p/x,whatis}\ {named,reference} 'p -pretty -- *named'
     done
@@ -46,8 +50,8 @@ crash_shown_c() {
 }
 
 @test "Rust's types" {
-    command -v rustc || skip 'needs rustc'
-    rustc -g -o prog "$PROGRAMS/shown.rs" && crash ./prog
+    rustc -g -o prog "$PROGRAMS/shown.rs"
+    crash ./prog
     assert_answers 'select-frame function shown::main' 'ptype/o point' 'p/x point' \
         {ptype,whatis}\ {point,pair,unit,shape,plain,either,tuple,array,text,option,raw,function}
 }
@@ -81,7 +85,8 @@ END
 }
 
 @test "code and registers of AArch64" {
-    build aarch64-linux-gnu-gcc leaf.c -static -O2 && crash_aarch64 ./prog
+    build aarch64-linux-gnu-gcc leaf.c -static -O2
+    crash_aarch64 ./prog
     assert_answers disassemble 'disassemble /r main' 'x/-2i $pc' 'info registers x0 sp pc'
 }
 

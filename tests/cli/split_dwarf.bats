@@ -1,27 +1,35 @@
 #!/usr/bin/env bats
 # DWARF in .dwo files and .dwp packages.
+# Most excuses: 22
 
 load plugins
 
-# The report of ./core less what differs between runs: addresses, and unset locals of libc.
-frames() {
+# save_frames FILE: the report of ./core less what differs between runs: addresses, and unset locals
+# of libc.
+save_frames() {
     run_fastbt 0 --full --no-cache core prog
-    assert_equal "$stderr" ''
-    sed -En '/^Thread 1 /,/^$/ { /^(Thread|$)/d; /^ +(act|old_mask) = /d; s/0x[0-9a-f]+/ADDRESS/g; s/[0-9]{9,}/NUMBER/g; p }' <<<"$output"
+    assert_empty "$stderr"
+    sed -En '/^Thread 1 /,/^$/ { /^(Thread|$)/d; /^ +(act|old_mask) = /d; s/0x[0-9a-f]+/ADDRESS/g; s/[0-9]{9,}/NUMBER/g; p }' <<<"$output" >"$1"
+}
+
+# assert_frames FILE: they are still those that were saved.
+assert_frames() {
+    save_frames frames
+    assert_no_diff "$1" frames
 }
 
 # assert_split_like_whole COMPILER SOURCE PACKER FLAG...
 assert_split_like_whole() {
-    local split
     crash_sample "$1" "$2" -O2 -gsplit-dwarf "${@:4}"
-    split=$(frames)
-    assert_contains "$split" 'deliver (callback='
-    "$3" -o prog.dwp prog.dwo && "$3" -o libsample.so.dwp library.dwo
+    save_frames split
+    assert_contains "$(<split)" 'deliver (callback='
+    "$3" -o prog.dwp prog.dwo
+    "$3" -o libsample.so.dwp library.dwo
     rm ./*.dwo
-    assert_equal "$(frames)" "$split"
+    assert_frames split
 
     crash_sample "$1" "$2" -O2 "${@:4}"
-    diff <(frames) - <<<"$split"
+    assert_frames split
     assert_like_gdb
 }
 
@@ -31,14 +39,15 @@ assert_split_like_whole() {
 
 @test "gcc, DWARF 5" {
     crash_sample g++ sample.cc -O2 -gsplit-dwarf -gdwarf-5 -fdebug-types-section
-    frames >report
+    save_frames report
     assert_contains "$(<report)" 'wide = {<storage::Table>'
     crash_sample g++ sample.cc -O2 -gdwarf-5 -fdebug-types-section
-    diff report <(frames)
+    assert_frames report
 
     # llvm-dwp never finishes with the larger programs' DWARF 5 from gcc.
     crash_chain -O2 -gsplit-dwarf -gdwarf-5
-    llvm-dwp -o prog.dwp prog-chain.dwo && rm ./*.dwo
+    llvm-dwp -o prog.dwp prog-chain.dwo
+    rm ./*.dwo
     assert_chain "$CHAIN" core prog
     assert_contains "$output" 'put_cell (value=15)'
 }
@@ -61,23 +70,29 @@ assert_split_like_whole() {
     for flavour in gcc:4 clang:5; do
         echo "$flavour"
         compile_sample "${flavour%:*}" sample.c -O2 -gsplit-dwarf -gdwarf-"${flavour#*:}"
-        gcc -pthread -o prog prog.o library.o && crash ./prog
-        frames >unpacked
-        llvm-dwp -o prog.dwp library.dwo prog.dwo && rm ./*.dwo
-        diff unpacked <(frames)
+        gcc -pthread -o prog prog.o library.o
+        crash ./prog
+        save_frames unpacked
+        llvm-dwp -o prog.dwp library.dwo prog.dwo
+        rm ./*.dwo
+        assert_frames unpacked
         assert_contains "$(<unpacked)" 'deliver (callback='
         rm prog.dwp
     done
 }
 
 @test "a .dwo that moved with the executable, is stale, or is missing" {
-    mkdir built && cd built && crash_chain -O2 -gsplit-dwarf && cd ..
+    mkdir built
+    cd built
+    crash_chain -O2 -gsplit-dwarf
+    cd ..
     mv built/* .
     assert_chain "$CHAIN" core prog --no-cache
 
-    mkdir kept && mv ./*.dwo kept
+    mkdir kept
+    mv ./*.dwo kept
     (cd built && build gcc chain.c -O0 -gsplit-dwarf)
-    run --separate-stderr "$FASTBT" core prog
+    run_fastbt 0 core prog
     assert_equal "$(crashed_functions)" 'store_row serve main'
     assert_contains "$stderr" 'chain.dwo or a .dwp package'
 

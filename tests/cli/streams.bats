@@ -6,7 +6,8 @@ load helpers
 COMPRESSORS=(zstd lz4 'xz -0' gzip)
 
 setup_file() {
-    cd "$BATS_FILE_TMPDIR" && crash_sample gcc sample.c -O2
+    cd "$BATS_FILE_TMPDIR"
+    crash_sample gcc sample.c -O2
     CORE=$PWD/core PROG=$PWD/prog PLAIN=$("$FASTBT" --no-cache core prog)
     export CORE PROG PLAIN
 }
@@ -32,7 +33,7 @@ from_pipe() {
 @test "concatenated frames" {
     local compressor
     for compressor in "${COMPRESSORS[@]}"; do
-        { head -c 100001 "$CORE" | $compressor && tail -c +100002 "$CORE" | $compressor; } >packed
+        { head -c 100001 "$CORE" | $compressor; tail -c +100002 "$CORE" | $compressor; } >packed
         run_fastbt 0 "$PROG" packed
         assert_equal "$output$stderr" "$PLAIN"
     done
@@ -72,7 +73,8 @@ from_pipe() {
 }
 
 @test "a page past the budget is fetched from a file, and shown as not kept from a pipe" {
-    build gcc big.c -O0 && crash ./prog 80 far
+    build gcc big.c -O0
+    crash ./prog 80 far
     lz4 <core >packed
     run_fastbt 0 --verbose packed prog
     assert_contains "$output" '"far away"'
@@ -84,19 +86,23 @@ from_pipe() {
 
 @test "deep stacks come whole from a file in three passes, by a temporary file that has no name" {
     local kind
-    build gcc scattered.c -O0 && mkdir spill
+    build gcc scattered.c -O0
+    mkdir spill
     for kind in thread coroutine; do
-        crash ./prog $kind && lz4 <core >packed
-        TMPDIR=$PWD/spill run --separate-stderr "$FASTBT" --verbose --full packed prog
+        crash ./prog $kind
+        lz4 <core >packed
+        TMPDIR=$PWD/spill run_fastbt 0 --verbose --full packed prog
         assert_equal "$output" "$("$FASTBT" --full core prog)"
         assert_matches "$output" '^#[0-9]+ .* descend \(depth=0\)'
     done
     assert_equal "$(grep -c 'decoding packed again' <<<"$stderr")" 2
-    assert_equal "$(ls -A spill)" ''
+    assert_empty "$(ls -A spill)"
 }
 
 @test "a stack that is lost to a pipe, or for want of a temporary file, has one warning and status 3" {
-    build gcc scattered.c -O0 && crash ./prog coroutine && lz4 <core >packed
+    build gcc scattered.c -O0
+    crash ./prog coroutine
+    lz4 <core >packed
     run -3 --separate-stderr from_pipe packed prog
     assert_equal "$(grep -c 'Save the core to a file' <<<"$stderr")" 1
     TMPDIR=/nowhere run_fastbt 3 packed prog
@@ -106,7 +112,9 @@ from_pipe() {
 }
 
 @test "scattered strings cost one more pass and a few pages each" {
-    build gcc scattered.c -O0 && crash ./prog strings && lz4 <core >packed
+    build gcc scattered.c -O0
+    crash ./prog strings
+    lz4 <core >packed
     TMPDIR=/nowhere run_fastbt 0 packed prog
     assert_equal "$output$stderr" "$("$FASTBT" core prog)"
     assert_equal "$(grep -c '"job [0-9]*"' <<<"$output")" 600
@@ -116,12 +124,14 @@ from_pipe() {
 }
 
 @test "a core that is cut while it is being read says so" {
-    build gcc scattered.c -O0 && crash ./prog coroutine && lz4 <core >packed
+    build gcc scattered.c -O0
+    crash ./prog coroutine
+    lz4 <core >packed
     local file
     for file in core packed; do
         # LeakSanitizer cannot work under a debugger.
         ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 \
-            run --separate-stderr gdb -nx -batch --readnever -ex 'break report_build' \
+            run -0 --separate-stderr gdb -nx -batch --readnever -ex 'break report_build' \
             -ex run -ex "shell truncate --size=20000 $file" -ex continue \
             --args "$FASTBT" "$file" prog
         assert_contains "$stderr" "$file was cut to 20000 bytes while it was being read"
@@ -131,7 +141,7 @@ from_pipe() {
 
 @test "a compressed core that is cut while it is being decoded gives no answer" {
     lz4 <"$CORE" >packed
-    run --separate-stderr gdb -nx -batch --readnever -ex 'handle SIGBUS nostop' \
+    run -0 --separate-stderr gdb -nx -batch --readnever -ex 'handle SIGBUS nostop' \
         -ex 'tbreak decoder_read' -ex run -ex 'shell truncate --size=0 packed' -ex continue \
         --args "$FASTBT" packed "$PROG"
     assert_contains "$stderr" 'while it was being read'
@@ -142,7 +152,8 @@ from_pipe() {
     printf '%s\n' '#include <stdlib.h>' '#include <string.h>' \
         'void down(int n) { char pad[1 << 20]; memset(pad, 1, sizeof pad); n ? down(n - 1) : abort(); }' \
         'int main(void) { down(330); }' | gcc -g -o prog -x c -
-    crash prlimit --stack=400000000 ./prog && lz4 <core >packed
+    crash prlimit --stack=400000000 ./prog
+    lz4 <core >packed
     local limit=300000000
     if is_under_asan; then limit=unlimited; fi
     run -0 prlimit --data=$limit "$FASTBT" packed prog
@@ -165,20 +176,22 @@ from_pipe() {
     local sleeper=$!
     gdb -nx -batch --readnever -p $sleeper -ex 'gcore core' >gdb.log 2>&1 || true
     kill $sleeper
-    run --separate-stderr "$FASTBT" core
+    run_fastbt 0 core
     assert_contains "$output" 'Cause: none'
     refute_contains "$output" 'Program terminated'
 }
 
 @test "a handler on an alternate stack, behind more heap than is kept" {
-    build gcc big.c -O0 && crash ./prog 80 alternate
+    build gcc big.c -O0
+    crash ./prog 80 alternate
     run -0 from_pipe core prog
     assert_equal "$output" "$("$FASTBT" core prog)"
     assert_contains "$(crashed_functions)" 'on_fault touch run'
 }
 
 @test "gcore's notes come last" {
-    build gcc big.c -O0 && FORCE_GCORE=1 crash ./prog 80
+    build gcc big.c -O0
+    FORCE_GCORE=1 crash ./prog 80
     lz4 <core >packed
     assert_equal "$("$FASTBT" packed prog)" "$("$FASTBT" core prog)"
     assert_equal "$(from_pipe core prog)" "$("$FASTBT" core prog)"
@@ -195,7 +208,8 @@ from_pipe() {
 }
 
 @test "a slim core keeps the strings that arguments point at, and none of the rest of the heap" {
-    build gcc big.c -O0 && crash ./prog 16 far
+    build gcc big.c -O0
+    crash ./prog 16 far
     run_fastbt 0 slim core prog -o small
     assert_contains "$("$FASTBT" small prog)" '"far away"'
     (($(stat --format=%s small) < 400000))
@@ -204,7 +218,8 @@ from_pipe() {
 @test "slim --full keeps what locals point at, and what is left out does not read as zeros" {
     printf '%s\n' '#include <stdlib.h>' '#include <string.h>' \
         'int main(void) { char *text = strcpy((char *)malloc(1 << 20) + 500000, "local"); abort(); }' |
-        gcc -g -o prog -x c - && crash ./prog
+        gcc -g -o prog -x c -
+    crash ./prog
     run_fastbt 0 slim core prog -o small
     assert_matches "$("$FASTBT" --full small prog)" 'text = 0x\w+ <error: Cannot access memory'
     run_fastbt 0 slim --full core prog -o small
@@ -212,7 +227,8 @@ from_pipe() {
 }
 
 @test "slim leaves the old file, and nothing else, when it cannot write" {
-    mkdir out && echo old >out/core
+    mkdir out
+    echo old >out/core
     run -1 prlimit --fsize=20000 "$FASTBT" slim --no-cache "$CORE" "$PROG" -o out/core
     assert_contains "$output" 'File too large'
     assert_equal "$(ls out)$(<out/core)" coreold

@@ -64,10 +64,12 @@ setup_file() {
     store
     run_inside 0 coredump
     assert_matches "$output" "$FRAME"
-    configure Storage=none && store
+    configure Storage=none
+    store
     run_inside 1 coredump
     assert_matches "$stderr" 'no core was stored; .*Storage'
-    configure && store "$PUBLIC/prog" "$PUBLIC/core" 65536
+    configure
+    store "$PUBLIC/prog" "$PUBLIC/core" 65536
     run_inside 3 coredump
     assert_matches "$stderr" 'truncated when it was stored; raise ProcessSizeMax'
     run -1 inside setpriv --reuid 65534 --regid 65534 --clear-groups "$PUBLIC/fastbt" coredump
@@ -80,7 +82,9 @@ setup_file() {
 
 @test "coredumpctl debug, with and without -A, and once the executable is gone" {
     start_sandbox
-    cp "$PUBLIC/prog" . && crash ./prog && store "$PWD/prog" core
+    cp "$PUBLIC/prog" .
+    crash ./prog
+    store "$PWD/prog" core
     run -0 inside coredumpctl -q debug --debugger="$FASTBT"
     assert_matches "$output" "$FRAME"
     run -0 inside env SYSTEMD_DEBUGGER="$FASTBT" coredumpctl -q debug -A '-batch -ex "bt 1"'
@@ -119,7 +123,8 @@ setup_file() {
 
 @test "triage with no path groups the stored crashes" {
     start_sandbox
-    store && store
+    store
+    store
     configure Storage=journal
     store
     run_inside 0 triage --json </dev/null
@@ -129,13 +134,16 @@ setup_file() {
 @test "watch resumes at its cursor, and --strings shows strings" {
     start_sandbox
     watch_once
-    store && watch_once
+    store
+    watch_once
     local first=$PID
-    store && watch_once --strings
+    store
+    watch_once --strings
     watch_once
     assert_json 'map(.COREDUMP_PID) | join(" ")' "$first $PID"
     assert_matches "$(json '.[1].MESSAGE')" "$FRAME"
-    store && watch_once --values
+    store
+    watch_once --values
     assert_matches "$(json '.[2].MESSAGE')" 'log_in \(password=0x\w+ <string>, attempt=1\) at '
 }
 
@@ -151,13 +159,15 @@ setup_file() {
         assert_contains "$stderr" 'holds no journal cursor'
     done
     sed -i 's/$/\r/' state/fastbt/cursor
-    store && watch_once
+    store
+    watch_once
     assert_json 'map(.COREDUMP_PID)' "[\"$PID\"]"
 }
 
 @test "no field has the program's data, unless it is asked for" {
     start_sandbox
-    mkdir "$PUBLIC/leaky" && watch_once
+    mkdir "$PUBLIC/leaky"
+    watch_once
     (cd "$PUBLIC/leaky" && build gcc leaky.c -O0)
     local route
     for route in load call format assert; do
@@ -181,7 +191,8 @@ setup_file() {
 
 @test "the entry of a stripped program has offsets, and is symbolized later" {
     start_sandbox
-    mkdir "$PUBLIC/bare" && watch_once
+    mkdir "$PUBLIC/bare"
+    watch_once
     (cd "$PUBLIC/bare" && build gcc chain.c -O2 && cp prog "$OLDPWD/whole" && strip prog && crash ./prog)
     store '' "$PUBLIC/bare/core"
     watch_once
@@ -195,7 +206,8 @@ setup_file() {
 
 @test "a long message keeps the cause and the crashing thread, and says what it left out" {
     start_sandbox
-    mkdir "$PUBLIC/long" && watch_once
+    mkdir "$PUBLIC/long"
+    watch_once
     {
         echo '#include <pthread.h>'
         echo 'int pause(void); void step0(void) { *(volatile int *)0 = 0; }'
@@ -203,7 +215,8 @@ setup_file() {
         echo 'int main(void) { pthread_t t; pthread_create(&t, 0, (void *)pause, 0); step1500(); }'
     } >"$PUBLIC/long/long.c"
     (cd "$PUBLIC/long" && gcc -g -pthread long.c -o prog && crash ./prog)
-    store '' "$PUBLIC/long/core" && watch_once
+    store '' "$PUBLIC/long/core"
+    watch_once
     assert_json '.[0].MESSAGE | utf8bytelength | . > 40000 and . < 48000' true
     assert_json '.[0].MESSAGE | split("\n")[1:7] | map(.[:5]) | join(",")' \
         'Cause,Place,Signa,Core ,Progr,'
@@ -235,8 +248,10 @@ setup_file() {
     start_sandbox
     (mkdir "$PUBLIC/held" && cd "$PUBLIC/held" && build g++ library_objects.cc && crash ./prog)
     watch_once
-    store '' "$PUBLIC/held/core" && watch_once --full
-    store '' "$PUBLIC/held/core" && watch_once --full --strings
+    store '' "$PUBLIC/held/core"
+    watch_once --full
+    store '' "$PUBLIC/held/core"
+    watch_once --full --strings
     local text
     for text in 'north exchange' 'secret key'; do
         refute_contains "$(json '.[0]')" "$text"
@@ -249,8 +264,10 @@ setup_file() {
     start_sandbox
     (mkdir "$PUBLIC/thrown" && cd "$PUBLIC/thrown" && build g++ throws.cc && crash ./prog plain)
     watch_once
-    store '' "$PUBLIC/thrown/core" && watch_once
-    store '' "$PUBLIC/thrown/core" && watch_once --strings
+    store '' "$PUBLIC/thrown/core"
+    watch_once
+    store '' "$PUBLIC/thrown/core"
+    watch_once --strings
     assert_contains "$(json '.[0].FASTBT_CAUSE')" 'std::runtime_error: <string>'
     refute_contains "$(json '.[0]')" 'no quota'
     assert_contains "$(json '.[1].FASTBT_CAUSE')" 'tenant 4711 has no quota'
@@ -259,7 +276,11 @@ setup_file() {
 @test "watch throttles and indexes a bug that keeps recurring, and no other" {
     start_sandbox
     watch_once
-    store && store && store && store && store "$PUBLIC/other.name"
+    store
+    store
+    store
+    store
+    store "$PUBLIC/other.name"
     (mkdir "$PUBLIC/new" && cd "$PUBLIC/new" && build gcc leaky.c && crash ./prog)
     store '' "$PUBLIC/new/core"
     watch_once --burst 3
@@ -306,8 +327,9 @@ setup_file() {
     assert_json 'map(.COREDUMP_PID)' "[null,\"$PID\"]"
 }
 
+# The sanitizer rules out a memory limit.
+# bats test_tags=no-asan
 @test "watch reports a core that takes too much memory" {
-    if is_under_asan; then skip 'the sanitizer rules out a memory limit'; fi
     start_sandbox
     watch_once
     store
@@ -326,14 +348,16 @@ setup_file() {
     sed "s|/usr/bin/fastbt|$FASTBT|" "$BATS_TEST_DIRNAME/../../cmd/systemd/fastbt-watch.service" \
         >fastbt-watch.service
     run -0 systemd-analyze verify ./fastbt-watch.service
-    assert_equal "$output" ''
+    assert_empty "$output"
     run -0 systemd-analyze security --offline=true --threshold=15 ./fastbt-watch.service
 }
 
 @test "watch --spool keeps a few reports and slim cores, and refuses an unfit folder" {
     start_sandbox
     watch_once
-    store && store && store
+    store
+    store
+    store
     watch_once --spool "$PWD/spool" --samples 2
     assert_json length 3
     local signature cores=(spool/*.core)

@@ -44,7 +44,7 @@ assert_callers_found_by() {
 
 @test "--unwind=fp does not fall back on CFI" {
     crash_chain -O2 -fomit-frame-pointer
-    run --separate-stderr "$FASTBT" --json --unwind=fp core prog
+    run_fastbt 3 --json --unwind=fp core prog
     assert_json '.threads[0].frames[0].function' put_cell
     assert_json 'any(.threads[0].frames[]; .found_by == "cfi")' false
 }

@@ -1,21 +1,26 @@
 #!/usr/bin/env bats
 # Arguments and locals of every kind, against gdb.
+# Most excuses: 9
 
 load helpers
 
 # crash_values COMPILER [FLAG...]
 crash_values() {
     "$1" -g -DLIBRARY -shared -fPIC -o libvalues.so "$PROGRAMS/values.c" "${@:2}"
-    build "$1" values.c "${@:2}" "$PWD/libvalues.so" && crash ./prog
+    build "$1" values.c "${@:2}" "$PWD/libvalues.so"
+    crash ./prog
 }
 
 # assert_c_values COMPILER [FLAG...], assert_cxx_values COMPILER [FLAG...]
 assert_c_values() {
-    crash_values "$@" && assert_like_gdb --full
+    crash_values "$@"
+    assert_like_gdb --full
 }
 
 assert_cxx_values() {
-    build "$1" values.cc "${@:2}" && crash ./prog && assert_like_gdb --full
+    build "$1" values.cc "${@:2}"
+    crash ./prog
+    assert_like_gdb --full
 }
 
 @test "gcc -O0 -gdwarf-4" {
@@ -54,7 +59,8 @@ assert_cxx_values() {
     local version keeps
     for version in 4 5; do
         for keeps in 0 1; do
-            build gcc entry_values.c -O2 -gdwarf-$version -DKEEPS_ARGUMENTS=$keeps && crash ./prog
+            build gcc entry_values.c -O2 -gdwarf-$version -DKEEPS_ARGUMENTS=$keeps
+            crash ./prog
             run_fastbt 0 --json core prog
             assert_json '.threads[0].frames[1] | [.function, .inline]' '["inlined",true]'
             assert_json '.threads[0].frames[1].arguments | map([.name, .value, .entry_value]) | sort' \
@@ -79,7 +85,8 @@ assert_cxx_values() {
         'int main(void) { char *naXme = "te\033xt\377"; return *(volatile int *)0; }' >control.c
     gcc -g -S control.c
     sed -i 's/naXme/na\\033me/' control.s
-    gcc -o prog control.s && crash ./prog
+    gcc -o prog control.s
+    crash ./prog
     run_fastbt 0 --full core prog
     refute_contains "$output" $'\033'
     assert_matches "$output" 'pa\\033th\.c:1'
@@ -91,7 +98,8 @@ assert_cxx_values() {
 
 @test "the character before an incomplete sequence is kept, though gdb loses it" {
     printf '%s\n' 'int main(void) { char *cut = "a\303"; return *(volatile int *)0; }' >cut.c
-    gcc -g -o prog cut.c && crash ./prog
+    gcc -g -o prog cut.c
+    crash ./prog
     run_fastbt 0 --full core prog
     assert_contains "$output" '"a", <incomplete sequence \303>'
 }
@@ -107,40 +115,46 @@ assert_cxx_values() {
 
 @test "an enumeration of thousands, with aliases, gaps and wide values" {
     {
-        echo 'enum many { FIRST = -3, ALIAS = -3,' && seq -f 'E%g,' 3000 && echo '};'
+        echo 'enum many { FIRST = -3, ALIAS = -3,'
+        seq -f 'E%g,' 3000
+        echo '};'
         echo 'int main(void) { enum many a = ALIAS, b = E2999, c = 5000; return *(volatile int *)0; }'
     } >many.c
-    gcc -g -o prog many.c && crash ./prog
+    gcc -g -o prog many.c
+    crash ./prog
     run_fastbt 0 --json --full core prog
     assert_json '.threads[0].frames[0].locals | map(.value)' '["FIRST","E2999","5000"]'
     echo 'enum class wide : __int128 { LOW = 1, HIGH = (__int128)1 << 64 | 1, NEGATIVE = -2 };
         int main() { wide a = wide::HIGH, b = wide::NEGATIVE, c = wide::LOW; return *(volatile int *)0; }' >wide.cc
-    g++ -g -o prog wide.cc && crash ./prog
+    g++ -g -o prog wide.cc
+    crash ./prog
     run_fastbt 0 --json --full core prog
     assert_json '.threads[0].frames[0].locals | map(.value)' '["wide::HIGH","wide::NEGATIVE","wide::LOW"]'
 }
 
 @test "a brain float is not read as a half" {
     echo 'int main(void) { __bf16 b = 1.5f; _Float16 h = 1.5f; return *(volatile int *)0; }' >floats.c
-    clang-19 -g -o prog floats.c && crash ./prog
+    clang-19 -g -o prog floats.c
+    crash ./prog
     run_fastbt 0 --json --full core prog
     assert_json '.threads[0].frames[0].locals | map(.value)' '["1.5","1.5"]'
 }
 
 @test "a Rust variant is chosen by a tag that is wide or negative" {
-    command -v rustc || skip 'needs rustc'
     echo '#[repr(i16)] enum Tagged { A(u8) = -2, B(u32) = 200, C(u8) = -300 }
         fn main() { let v = (Some(9u128), None::<u128>, Tagged::A(7), Tagged::B(8), Tagged::C(6));
             std::hint::black_box(&v); std::process::abort(); }' >tags.rs
-    rustc -g -A warnings -o prog tags.rs && crash ./prog
+    rustc_with arbitrary_enum_discriminant,bench_black_box -g -A warnings -o prog tags.rs
+    crash ./prog
     run_fastbt 0 --full core prog
     assert_matches "$output" 'v = .*Some\(9\), .*None, .*A\(7\), .*B\(8\), .*C\(6\)'
 }
 
 @test "a long line of source is cut between characters" {
-    { printf 'char blob[] = "' && printf 'é%.0s' {1..5000} && echo '";'; } >long.c
+    { printf 'char blob[] = "'; printf 'é%.0s' {1..5000}; echo '";'; } >long.c
     echo 'int main(void) { return *(volatile int *)0; }' >>long.c
-    gcc -g -o prog long.c && crash ./prog
+    gcc -g -o prog long.c
+    crash ./prog
     run_fastbt 0 core prog
     assert_matches "$output" '^ +1 \| char blob\[\] = "(é){185}\.\.\.$'
 }
@@ -156,6 +170,7 @@ assert_cxx_values() {
         echo 'return same(walk(depth - 1, v + 2)) + v; }'
         echo 'int main(void) { return walk(5, 1); }'
     } >long.c
-    gcc -g -O1 -o prog long.c && crash ./prog
+    gcc -g -O1 -o prog long.c
+    crash ./prog
     assert_like_gdb
 }

@@ -91,7 +91,7 @@ def is_stale(frame: gdb.Frame, symbol: gdb.Symbol) -> bool:
 
 
 def variables(frame: gdb.Frame) -> Iterator[gdb.Symbol]:
-    block = frame.block()
+    block = frame.block() if frame.function() else None
     while block:
         yield from (symbol for symbol in block if symbol.is_argument or symbol.is_variable)
         block = None if block.function else block.superblock

@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """type_at_prompt.py COMMAND...: runs it on a pseudo-terminal, and exits with its status.
 
 Standard input has pairs of lines: text to wait for, then keys to type, with Python's escapes.
