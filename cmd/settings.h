@@ -1,7 +1,7 @@
 /* What a run was asked for: where files are, and what to show. */
 #pragma once
 
-#include "cmd/engine/cause/rules.h"
+#include "cmd/engine/cause.h"
 #include "cmd/engine/report.h"
 #include "cmd/print/output.h"
 #include "cmd/status.h"

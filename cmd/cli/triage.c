@@ -27,7 +27,7 @@ static const char help[] =
     "Example: fastbt triage /var/crash\n";
 
 struct triage {
-    struct pile pile;
+    struct groups groups;
     struct core_reader reader;
     string_array paths;
     struct stored_crashes stored;
@@ -58,7 +58,7 @@ static void list_files(struct triage *triage, const char *path)
 {
     FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     if (!tree) {
-        pile_add_unreadable(&triage->pile, path, strerror(errno));
+        groups_add_unreadable(&triage->groups, path, strerror(errno));
         return;
     }
     for (const FTSENT *entry; (entry = fts_read(tree));) {
@@ -68,9 +68,9 @@ static void list_files(struct triage *triage, const char *path)
         if (entry->fts_info == FTS_F || (entry->fts_info == FTS_DEFAULT && !entry->fts_level))
             array_push(&triage->paths, arena_string(&triage->arena, entry->fts_path));
         else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
-            pile_add_unreadable(&triage->pile, entry->fts_path,
-                                entry->fts_errno ? strerror(entry->fts_errno)
-                                                 : "not a regular file");
+            groups_add_unreadable(&triage->groups, entry->fts_path,
+                                  entry->fts_errno ? strerror(entry->fts_errno)
+                                                   : "not a regular file");
     }
     fts_close(tree);
 }
@@ -80,8 +80,8 @@ static bool add_file(struct triage *triage, const char *path)
 {
     FILE *reports = holds_reports(path) ? fopen(path, "re") : NULL;
     if (!reports)
-        return pile_add_core(&triage->reader, (struct core_source){path, path, .time = 0});
-    pile_add_reports(&triage->reader, reports, path);
+        return groups_add_core(&triage->reader, (struct core_source){path, path, .time = 0});
+    groups_add_reports(&triage->reader, reports, path);
     fclose(reports);
     return true;
 }
@@ -94,11 +94,11 @@ static bool add_stored(struct triage *triage, const struct stored_crash *crash)
     AUTO_ERROR error = {0};
     const bool is_open = stored_core_open(crash, &core, &error);
     if (!is_open)
-        pile_add_unreadable(&triage->pile, name, error.message);
+        groups_add_unreadable(&triage->groups, name, error.message);
     const bool is_done =
         !is_open ||
-        pile_add_core(&triage->reader,
-                      (struct core_source){core.path, name, (int64_t)(crash->time / 1000000)});
+        groups_add_core(&triage->reader,
+                        (struct core_source){core.path, name, (int64_t)(crash->time / 1000000)});
     stored_core_close(&core);
     return is_done;
 }
@@ -146,27 +146,27 @@ static void gather(struct triage *triage, const string_array *operands)
 {
     array_each (path, operands) {
         if (strcmp(*path, "-") == 0)
-            pile_add_reports(&triage->reader, stdin, "standard input");
+            groups_add_reports(&triage->reader, stdin, "standard input");
         else
             list_files(triage, *path);
     }
     if (!operands->count && input_is_piped())
-        pile_add_reports(&triage->reader, stdin, "standard input");
+        groups_add_reports(&triage->reader, stdin, "standard input");
     else if (!operands->count)
         stored_crashes_find(operands, &triage->stored);
     add_inputs(triage);
 }
 
-static enum status print_pile(const struct settings *settings, struct pile *pile)
+static enum status print_groups(const struct settings *settings, struct groups *groups)
 {
-    pile_sort(pile);
+    groups_sort(groups);
     if (settings->is_json)
-        pile_print_json(pile);
-    else if (pile->bugs.count)
-        pile_print_table(pile);
-    if (pile->bugs.count)
-        return pile->unreadable.count ? STATUS_NOT_CLEAN : STATUS_CLEAN;
-    say("no core or report was found%s", settings->operands.count || pile->unreadable.count
+        groups_print_json(groups);
+    else if (groups->bugs.count)
+        groups_print_table(groups);
+    if (groups->bugs.count)
+        return groups->unreadable.count ? STATUS_NOT_CLEAN : STATUS_CLEAN;
+    say("no core or report was found%s", settings->operands.count || groups->unreadable.count
                                              ? ""
                                              : "; name a folder, or install systemd-coredump");
     return STATUS_NO_ANSWER;
@@ -180,16 +180,16 @@ enum status triage_main(int count, char **words)
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
-    static struct lanes lanes; /* like any last session, these are not freed */
-    lanes_init(&lanes, &settings);
-    struct triage triage = {.pile = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER},
-                            .reader = {&triage.pile, .lanes = &lanes}};
+    static struct workers workers; /* like any last session, these are not freed */
+    workers_init(&workers, &settings);
+    struct triage triage = {.groups = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER},
+                            .reader = {&triage.groups, .workers = &workers}};
     gather(&triage, &settings.operands);
-    lanes_say_diagnostics(&lanes);
-    status = print_pile(&settings, &triage.pile);
+    workers_say_diagnostics(&workers);
+    status = print_groups(&settings, &triage.groups);
 
-    lanes_finish(&lanes);
-    pile_deinit(&triage.pile);
+    workers_finish(&workers);
+    groups_deinit(&triage.groups);
     stored_crashes_deinit(&triage.stored);
     array_deinit(&triage.paths);
     arena_deinit(&triage.arena);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "cmd/engine/cause/summary.h"
+#include "cmd/engine/cause.h"
 #include "cmd/engine/signals.h"
 #include "cmd/engine/value.h"
 #include "cmd/engine/verdict.h"
@@ -78,8 +78,6 @@ struct report {
     string_array warnings;
     ARRAY(struct damage) damage;
     bool is_stored;          /* it was read back, so a stack that goes on was cut for room */
-    bool is_before_rules;    /* stored by a release whose place may be a helper that reported the
-                                failure */
     struct verdict verdict;  /* on the failed thread's stack and its files */
     struct program *program; /* which it holds; NULL for one that was read back */
     struct arena arena;

@@ -3,10 +3,13 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "cmd/print/json_cause.h"
 #include "cmd/print/json_frames.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
 #include "core/base/text.h"
+
+#define PRODUCER "fastbt " FASTBT_VERSION
 
 const char *const frame_kind_names[] = {"normal", "inline", "tail-call", "signal"};
 const char *const found_by_names[] = {"registers",   "frame-pointer", "cfi", "signal-context",
@@ -24,12 +27,22 @@ static int receive(const char *text, size_t size, void *out)
     return 0;
 }
 
-void json_append(json_t *value, struct buffer *out)
+static void append_dump(json_t *value, size_t flags, struct buffer *out)
 {
-    if (!value || json_dump_callback(value, receive, out,
-                                     JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(6)))
+    if (!value ||
+        json_dump_callback(value, receive, out, flags | JSON_COMPACT | JSON_REAL_PRECISION(6)))
         memory_failed();
     json_decref(value);
+}
+
+void json_append(json_t *value, struct buffer *out)
+{
+    append_dump(value, JSON_ENCODE_ANY, out);
+}
+
+void json_append_members(json_t *object, struct buffer *out)
+{
+    append_dump(object, JSON_EMBED, out);
 }
 
 void json_print(struct sink *sink, json_t *value)
@@ -55,8 +68,8 @@ json_t *json_address(uint64_t address)
 /* Stacks can be too deep to hold as one tree, so an object is left open for its last key. */
 static void append_open(json_t *object, const char *last_key, struct buffer *out)
 {
-    json_append(object, out);
-    out->size--;
+    buffer_byte(out, '{');
+    json_append_members(object, out);
     buffer_format(out, ",\"%s\":", last_key);
 }
 
@@ -74,69 +87,6 @@ static json_t *signal_json(const struct report *report)
         buffer_text(&description), "code", signal->has_code ? json_integer(signal->code) : NULL,
         "address",
         signal_has_address(signal) && !report->hides_values ? json_address(signal->address) : NULL);
-}
-
-/* NULL if it would have to be changed to be safe. */
-static json_t *exact_string(const char *text)
-{
-    AUTO_BUFFER printable = {0};
-    append_printable_lines(text, &printable);
-    return strcmp(buffer_text(&printable), text) == 0 ? json_string(text) : NULL;
-}
-
-static json_t *call_json(const struct call_facts *call)
-{
-    json_t *strings = json_array(), *like = json_array();
-    bool is_exact = true;
-    for (const char *const *text = call->strings; *text; text++)
-        is_exact &= json_array_append_new(strings, exact_string(*text)) == 0;
-    for (const uint64_t *pc = call->like_calls; *pc; pc++)
-        json_array_append_new(like, json_address(*pc));
-    json_t *json =
-        json_pack("{so so so sb so* sb}", "pc", json_address(call->pc), "strings", strings,
-                  "like_calls", like, "writes_output", call->writes_output, "writing_callee",
-                  call->writing_callee ? json_address(call->writing_callee) : NULL,
-                  "callee_never_returns", call->callee_never_returns);
-    if (!is_exact)
-        json_decref(json);
-    return is_exact ? json : NULL;
-}
-
-static json_t *basis_json(const struct signature_basis *basis)
-{
-    if (!basis->detail)
-        return NULL;
-    json_t *calls = json_array();
-    for (size_t i = 0; i < basis->call_count; i++)
-        json_array_append_new(calls, call_json(&basis->calls[i]));
-    return json_pack("{ss so? so}", "kind", cause_kind_names[basis->kind], "detail",
-                     exact_string(basis->detail), "calls", calls);
-}
-
-static json_t *script_json(const struct script_origin *script)
-{
-    if (!script->caller)
-        return NULL;
-    json_t *json = json_script_frame(&script->innermost);
-    json_object_update_new(json, json_pack("{ss sb}", "caller", script->caller, "in_signature",
-                                           script->is_in_signature));
-    return json;
-}
-
-static json_t *cause_json(const struct summary *summary)
-{
-    const struct source_location *location = summary->place;
-    json_t *place =
-        location ? json_pack("{sb sb sI sI ss? ss? so? ss?}", "guess", summary->is_guess,
-                             "one_of_several", location->is_one_of_several, "thread",
-                             (json_int_t)summary->thread, "level", (json_int_t)summary->level,
-                             "function", location->function, "file", location->file, "line",
-                             location->file ? json_integer(location->line) : NULL, "module",
-                             location->module)
-                 : NULL;
-    return json_pack("{ss ss? so? so* so*}", "kind", cause_kind_names[summary->kind], "text",
-                     summary->cause, "place", place, "basis", basis_json(&summary->basis), "python",
-                     script_json(&summary->script));
 }
 
 /* Enough to find the core again from another machine. */
@@ -205,9 +155,10 @@ void json_print_report(struct sink *sink, const struct report *report)
                                 report->name, "command", report->command, "executable",
                                 report->executable, "architecture", report->arch->name, "running",
                                 report->is_of_running_process ? json_true() : NULL);
-    append_open(json_pack("{si so so so ss? sb so so so so}", "schema", JSON_SCHEMA, "core",
-                          core_json(report), "process", process, "cause",
-                          cause_json(&report->summary), "signature", report->summary.signature,
+    append_open(json_pack("{si ss so so so ss? si sb so so so so}", "schema", JSON_SCHEMA,
+                          "producer", PRODUCER, "core", core_json(report), "process", process,
+                          "cause", json_cause(&report->summary), "signature",
+                          report->summary.signature, "signature_version", SIGNATURE_VERSION,
                           "signature_provisional", report->summary.is_provisional, "signal",
                           signal_json(report), "modules", modules_json(report), "warnings",
                           warnings, "damage", damage_json(report)),
@@ -238,6 +189,18 @@ static void update_threads(json_t *threads, const struct report *report)
     frames_writer_deinit(&writer);
 }
 
+/* Inlined calls that have come to light may have shifted the place. */
+static void update_kept_cause(json_t *cause, const struct report *report)
+{
+    json_t *place = json_object_get(cause, "place");
+    json_object_set_new(cause, "text", json_string(report->summary.sentence));
+    if (!report->threads.count ||
+        json_integer_value(json_object_get(place, "level")) == report->summary.level)
+        return;
+    json_object_set_new(place, "level", json_integer(report->summary.level));
+    json_object_del(cause, "passed_over");
+}
+
 void json_update_report(json_t *json, const struct report *report, bool has_new_summary)
 {
     const struct summary *summary = &report->summary;
@@ -247,28 +210,28 @@ void json_update_report(json_t *json, const struct report *report, bool has_new_
             json_object_set_new(json_array_get(json_object_get(json, "modules"), i), "debug_file",
                                 json_string(report->modules.items[i].debug_file));
     if (has_new_summary)
-        json_object_update_new(json, json_pack("{so ss sb}", "cause", cause_json(summary),
-                                               "signature", summary->signature,
+        json_object_update_new(json, json_pack("{ss so ss si sb}", "producer", PRODUCER, "cause",
+                                               json_cause(summary), "signature", summary->signature,
+                                               "signature_version", SIGNATURE_VERSION,
                                                "signature_provisional", summary->is_provisional));
-    else if (report->threads.count)
-        json_object_set_new(json_object_get(json_object_get(json, "cause"), "place"), "level",
-                            json_integer(summary->level));
+    else
+        update_kept_cause(json_object_get(json, "cause"), report);
 }
 
 /* Without what a reader can take for granted: a normal frame, found by sound means. */
 static json_t *short_frame_json(const struct report_frame *frame)
 {
-    const struct source_location *location = frame->location;
-    return json_pack("{so ss* ss* so* so* ss* so* so* so*}", "pc",
-                     frame->hides_pc ? json_null() : json_address(frame->pc), "function",
-                     location->function, "file", location->file, "line",
-                     location->file ? json_integer(location->line) : NULL, "offset",
-                     !location->file && location->build_id.size ? json_address(location->offset)
-                                                                : NULL,
-                     "kind", frame->kind == FRAME_NORMAL ? NULL : frame_kind_names[frame->kind],
-                     "guess", frame->found_by == FOUND_BY_SCAN ? json_true() : NULL,
-                     "one_of_several", location->is_one_of_several ? json_true() : NULL, "python",
-                     json_script_frames(frame->scripts));
+    static const char *const keys[] = {"pc",   "function", "file",           "line",   "offset",
+                                       "kind", "guess",    "one_of_several", "python", NULL};
+    json_t *json = json_frame_with(frame, keys);
+    for (const char *const *key = keys + 1; *key; key++) {
+        const json_t *value = json_object_get(json, *key);
+        if (json_is_null(value) || json_is_false(value))
+            json_object_del(json, *key);
+    }
+    if (frame->kind == FRAME_NORMAL)
+        json_object_del(json, "kind");
+    return json;
 }
 
 static size_t size_of(const json_t *value)
@@ -299,13 +262,14 @@ bool json_append_short_report(const struct report *report, const struct report_t
     json_t *stack =
         json_pack("{sI sI ss so}", "number", (json_int_t)thread->number, "lwp",
                   (json_int_t)thread->lwp, "end", stack_end_names[thread->end], "frames", frames);
-    json_t *json = json_pack("{si s{sI ss ss? ss} so ss? sb so so s[o]}", "schema", JSON_SCHEMA,
-                             "process", "pid", (json_int_t)report->pid, "name", report->name,
-                             "executable", report->executable, "architecture", report->arch->name,
-                             "cause", cause_json(&report->summary), "signature",
-                             report->summary.signature, "signature_provisional",
-                             report->summary.is_provisional, "signal", signal_json(report),
-                             "modules", short_modules_json(report, thread), "threads", stack);
+    json_t *json = json_pack(
+        "{si ss s{sI ss ss? ss} so ss? si sb so so s[o]}", "schema", JSON_SCHEMA, "producer",
+        PRODUCER, "process", "pid", (json_int_t)report->pid, "name", report->name, "executable",
+        report->executable, "architecture", report->arch->name, "cause",
+        json_short_cause(&report->summary), "signature", report->summary.signature,
+        "signature_version", SIGNATURE_VERSION, "signature_provisional",
+        report->summary.is_provisional, "signal", signal_json(report), "modules",
+        short_modules_json(report, thread), "threads", stack);
     size_t size = size_of(json), count = 0;
     for (; count < MIN(thread->frames.count, SUMMARY_DEPTH); count++) {
         json_array_append_new(frames, short_frame_json(&thread->frames.items[count]));

@@ -16,6 +16,8 @@ extern const char *const stack_end_names[STACK_END_CORRUPT + 1];
 void json_print(struct sink *sink, json_t *value);
 /* Appends a value and releases it. */
 void json_append(json_t *value, struct buffer *out);
+/* The same for an object's members, without its braces. */
+void json_append_members(json_t *object, struct buffer *out);
 /* Any bytes as a string that is safe to print; null for NULL. */
 json_t *json_printable(const char *text);
 json_t *json_address(uint64_t address);

@@ -5,12 +5,12 @@
 #include "cmd/print/script.h"
 
 /* The members that come before a frame's variables, and after. Each starts with a comma. */
-struct written_place {
+struct shared_members {
     const struct report_frame *frame;
     struct span before, after;
 };
 
-static json_t *place_json(const struct report_frame *frame)
+static json_t *code_json(const struct report_frame *frame)
 {
     const struct source_location *location = frame->location;
     return json_pack(
@@ -23,6 +23,11 @@ static json_t *place_json(const struct report_frame *frame)
         frame->found_by == FOUND_BY_SCAN, "one_of_several", location->is_one_of_several);
 }
 
+static bool has_offset(const struct source_location *location)
+{
+    return !location->file && location->build_id.size;
+}
+
 /* What leads to the line later, where the debug files are. */
 static json_t *offset_json(const struct source_location *location)
 {
@@ -32,35 +37,46 @@ static json_t *offset_json(const struct source_location *location)
                      json_address(location->offset));
 }
 
+json_t *json_frame_with(const struct report_frame *frame, const char *const *keys)
+{
+    json_t *all = code_json(frame), *chosen = json_object();
+    if (has_offset(frame->location))
+        json_object_update_new(all, offset_json(frame->location));
+    json_object_set_new(all, "python", json_script_frames(frame->scripts));
+    for (; *keys; keys++)
+        json_object_set(chosen, *keys, json_object_get(all, *keys));
+    json_decref(all);
+    return chosen;
+}
+
 static struct span written_members(struct frames_writer *writer, json_t *object)
 {
     AUTO_BUFFER text = {0};
-    json_append(object, &text);
-    text.data[0] = ',';
-    text.size -= strlen("}");
+    buffer_byte(&text, ',');
+    json_append_members(object, &text);
     return (struct span){arena_copy(&writer->arena, text.data, text.size), text.size};
 }
 
-static bool is_same_place(const struct report_frame *a, const struct report_frame *b)
+static bool is_same_code(const struct report_frame *a, const struct report_frame *b)
 {
     return a->location == b->location && a->pc == b->pc && a->hides_pc == b->hides_pc &&
            a->kind == b->kind && a->found_by == b->found_by;
 }
 
-static const struct written_place *place_of(struct frames_writer *writer,
-                                            const struct report_frame *frame)
+static const struct shared_members *shared_by(struct frames_writer *writer,
+                                              const struct report_frame *frame)
 {
     const struct source_location *location = frame->location;
     const uint64_t key = hash_mix((uintptr_t)location + frame->found_by, frame->pc);
-    struct written_place *place = map_get(&writer->places, key).pointer;
-    if (place && is_same_place(place->frame, frame))
-        return place;
-    place = arena_allocate(&writer->arena, sizeof *place);
-    *place = (struct written_place){frame, .before = written_members(writer, place_json(frame))};
-    if (!location->file && location->build_id.size)
-        place->after = written_members(writer, offset_json(location));
-    map_put_pointer(&writer->places, key, place);
-    return place;
+    struct shared_members *shared = map_get(&writer->shared, key).pointer;
+    if (shared && is_same_code(shared->frame, frame))
+        return shared;
+    shared = arena_allocate(&writer->arena, sizeof *shared);
+    *shared = (struct shared_members){frame, .before = written_members(writer, code_json(frame))};
+    if (has_offset(location))
+        shared->after = written_members(writer, offset_json(location));
+    map_put_pointer(&writer->shared, key, shared);
+    return shared;
 }
 
 static void append_name(struct frames_writer *writer, const char *name, struct buffer *out)
@@ -106,10 +122,10 @@ static void append_variables(struct frames_writer *writer, const struct report_f
 static void append_frame(struct frames_writer *writer, const struct report_frame *frame,
                          size_t level, struct buffer *out)
 {
-    const struct written_place *place = place_of(writer, frame);
+    const struct shared_members *shared = shared_by(writer, frame);
     buffer_string(out, "{\"level\":");
     buffer_decimal(out, level);
-    buffer_append(out, place->before);
+    buffer_append(out, shared->before);
     if (writer->report->has_arguments) {
         buffer_string(out, ",\"arguments\":");
         append_variables(writer, frame, 0, frame->argument_count, out);
@@ -119,7 +135,7 @@ static void append_frame(struct frames_writer *writer, const struct report_frame
         append_variables(writer, frame, frame->argument_count, frame->local_count, out);
     }
     append_member(",\"python\":", json_script_frames(frame->scripts), out);
-    buffer_append(out, place->after);
+    buffer_append(out, shared->after);
     buffer_byte(out, '}');
 }
 
@@ -139,7 +155,7 @@ void json_append_frames(struct frames_writer *writer, const struct report_thread
 
 void frames_writer_deinit(struct frames_writer *writer)
 {
-    map_deinit(&writer->places);
+    map_deinit(&writer->shared);
     map_deinit(&writer->names);
     arena_deinit(&writer->arena);
 }

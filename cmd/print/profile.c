@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/print/json.h"
+#include "cmd/print/json_frames.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
 
@@ -36,7 +37,7 @@ void text_profile(const struct profile *profile, struct buffer *out)
     const size_t shown = MIN(profile->stacks.count, COMMONEST);
     buffer_format(out, "%" PRIu64 " sample%s of %s: %" PRIu64 " stack%s, %zu different.\n",
                   profile->sample_count, plural(profile->sample_count),
-                  profile->program->target->name, profile->stack_count,
+                  program_target(profile->program)->name, profile->stack_count,
                   plural(profile->stack_count), profile->stacks.count);
     if (shown < profile->stacks.count)
         buffer_format(out, "These are the %zu commonest; --folded and --json give all.\n", shown);
@@ -85,17 +86,23 @@ void text_folded_profile(struct sink *sink, const struct profile *profile, struc
     }
 }
 
+/* A profile's frame stands for many pcs, so it has only the keys that they share. */
+static json_t *frame_json(const struct profile_frame *frame)
+{
+    const struct source_location location = {frame->function, frame->file, .line = frame->line,
+                                             .module = frame->module};
+    const struct report_frame shown = {.location = &location,
+                                       .scripts = frame->scripts,
+                                       .found_by = frame->is_guess ? FOUND_BY_SCAN : FOUND_BY_CFI};
+    return json_frame_with(
+        &shown, (const char *[]){"function", "file", "line", "module", "guess", "python", NULL});
+}
+
 static json_t *stack_json(const struct profile_stack *stack)
 {
     json_t *frames = json_array();
-    for (size_t level = 0; level < stack->frame_count; level++) {
-        const struct profile_frame *frame = &stack->frames[level];
-        json_array_append_new(frames, json_pack("{ss? ss? so? ss? sb so*}", "function",
-                                                frame->function, "file", frame->file, "line",
-                                                frame->file ? json_integer(frame->line) : NULL,
-                                                "module", frame->module, "guess", frame->is_guess,
-                                                "python", json_script_frames(frame->scripts)));
-    }
+    for (size_t level = 0; level < stack->frame_count; level++)
+        json_array_append_new(frames, frame_json(&stack->frames[level]));
     return json_pack("{sI sb so}", "count", (json_int_t)stack->count, "complete",
                      stack->is_complete, "frames", frames);
 }
@@ -106,6 +113,6 @@ void json_print_profile(struct sink *sink, const struct profile *profile)
     array_each (stack, &profile->stacks)
         json_array_append_new(stacks, stack_json(stack));
     json_print(sink, json_pack("{si sI sI so}", "schema", JSON_SCHEMA, "pid",
-                               (json_int_t)profile->program->target->outer_pid, "samples",
+                               (json_int_t)program_target(profile->program)->outer_pid, "samples",
                                (json_int_t)profile->sample_count, "stacks", stacks));
 }

@@ -55,10 +55,10 @@ void text_summary(const struct text_writer *writer)
 {
     const struct summary *summary = &writer->report->summary;
     struct buffer *out = writer->out;
-    if (!summary->cause)
+    if (!summary->sentence)
         return;
     buffer_format(out, writer->uses_color ? "\n\033[1mCause: %s\033[m\n" : "\nCause: %s\n",
-                  summary->cause);
+                  summary->sentence);
     if (summary->place) {
         buffer_string(out, "Place: ");
         append_place(summary->place, out);
@@ -69,9 +69,9 @@ void text_summary(const struct text_writer *writer)
     }
     if (summary->place && summary->place->file && writer->shows_source)
         append_source(summary->place, out);
-    if (summary->script.innermost.function) {
+    if (summary->script.innermost && summary->script.innermost->function) {
         buffer_string(out, "Python: ");
-        append_script_frame(&summary->script.innermost, out);
+        append_script_frame(summary->script.innermost, out);
         buffer_byte(out, '\n');
     }
     buffer_format(out, "Signature: %s%s\n", summary->signature,

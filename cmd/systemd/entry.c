@@ -1,14 +1,14 @@
 #include "cmd/systemd/entry.h"
 
-#include <inttypes.h>
-#include <isa-l/crc64.h>
-
 #include "cmd/print/json.h"
+#include "cmd/print/json_cause.h"
 #include "cmd/print/output.h"
 #include "cmd/print/summary.h"
 #include "cmd/systemd/libsystemd.h"
 #include "cmd/systemd/message.h"
 #include "core/base/text.h"
+
+enum { LONGEST_JSON = 16000 };
 
 struct entry {
     ARRAY(struct iovec) fields;
@@ -44,12 +44,14 @@ static void add_crash_fields(struct entry *entry, const struct stored_crash *cra
 static void add_summary_fields(struct entry *entry, const struct summary *summary)
 {
     AUTO_FREE char *place = summary_place_text(summary);
-    add_field(entry, "FASTBT_CAUSE", summary->cause);
-    add_field(entry, "FASTBT_CAUSE_KIND", cause_kind_names[summary->kind]);
+    add_field(entry, "FASTBT_CAUSE", summary->sentence);
+    add_field(entry, "FASTBT_CAUSE_KIND", cause_kind_names[summary->cause.kind]);
     add_field(entry, "FASTBT_PLACE", place);
     add_field(entry, "FASTBT_PYTHON",
               summary->script.is_in_signature ? summary->script.caller : NULL);
     add_field(entry, "FASTBT_SIGNATURE", summary->signature);
+    add_field(entry, "FASTBT_SIGNATURE_VERSION",
+              arena_format(&entry->arena, "%d", SIGNATURE_VERSION));
     add_field(entry, "FASTBT_SIGNATURE_PROVISIONAL", summary->is_provisional ? "1" : "0");
 }
 
@@ -61,34 +63,28 @@ static bool lacks_line(const struct report_thread *thread)
     return false;
 }
 
-/* For `fastbt symbolize` and `triage`, where the debug files are. */
-static void add_short_report(struct entry *entry, const struct report *report)
+/* One that is too long is left out, since a shortened one would be no JSON. */
+static void add_cause_record(struct entry *entry, const struct summary *summary)
 {
-    enum { LONGEST_REPORT = 16000 };
+    AUTO_BUFFER json = {0};
+    json_append(json_short_cause(summary), &json);
+    if (json.size <= LONGEST_JSON)
+        add_whole_field(entry, "FASTBT_CAUSE_RECORD", buffer_text(&json));
+}
+
+/* For `fastbt symbolize` and `triage`: the frames if debug files may add to them, or else the cause
+ * alone. */
+static void add_stored_form(struct entry *entry, const struct report *report)
+{
     array_each (thread, &report->threads) {
         AUTO_BUFFER json = {0};
         if (thread->number == report->summary.thread && lacks_line(thread) &&
-            json_append_short_report(report, thread, LONGEST_REPORT, &json))
+            json_append_short_report(report, thread, LONGEST_JSON, &json)) {
             add_whole_field(entry, "FASTBT_REPORT", buffer_text(&json));
+            return;
+        }
     }
-}
-
-/* Without a core, only the program and the signal tell crashes apart. */
-static struct summary summary_without_core(const struct stored_crash *crash, struct arena *arena)
-{
-    AUTO_BUFFER text = {0};
-    buffer_string(&text, "none known: the core was not read");
-    if (crash->fields[CRASH_SIGNAL]) {
-        buffer_string(&text, " (");
-        append_signal_name((int32_t)strtol(crash->fields[CRASH_SIGNAL], NULL, 10), &text);
-        buffer_byte(&text, ')');
-    }
-    const char *cause = arena_text(arena, buffer_span(&text));
-    buffer_string(&text, path_basename(crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: ""));
-    const uint64_t hash = crc64_ecma_refl_base(0, text.data, text.size);
-    return (struct summary){CAUSE_NONE, cause,
-                            .signature = arena_format(arena, "%016" PRIx64, hash),
-                            .is_provisional = true};
+    add_cause_record(entry, &report->summary);
 }
 
 static bool send_and_deinit(struct sink *sink, struct entry *entry)
@@ -118,7 +114,7 @@ bool entry_send_report(struct sink *sink, const struct stored_crash *crash,
     add_crash_fields(&entry, crash);
     add_outcome(&entry, verdict_is_clean(report->verdict) ? "clean" : "not-clean", "3", &message);
     add_summary_fields(&entry, &report->summary);
-    add_short_report(&entry, report);
+    add_stored_form(&entry, report);
     return send_and_deinit(sink, &entry);
 }
 
@@ -132,7 +128,7 @@ bool entry_send_throttled(struct sink *sink, const struct stored_crash *crash,
     add_crash_fields(&entry, crash);
     add_outcome(&entry, "throttled", "4", &message);
     add_summary_fields(&entry, &report->summary);
-    add_short_report(&entry, report);
+    add_stored_form(&entry, report);
     return send_and_deinit(sink, &entry);
 }
 
@@ -141,10 +137,11 @@ bool entry_send_excuse(struct sink *sink, const struct stored_crash *crash, cons
 {
     struct entry entry = {0};
     AUTO_BUFFER message = {0};
-    const struct summary summary = summary_without_core(crash, &entry.arena);
+    const struct summary summary = summary_without_core((int32_t)strtol(crash->fields[CRASH_SIGNAL] ?: "", NULL, 10), crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: "", &entry.arena);
     message_of_excuse(crash, reason, NULL, &message);
     add_crash_fields(&entry, crash);
     add_outcome(&entry, result, "4", &message);
     add_summary_fields(&entry, &summary);
+    add_cause_record(&entry, &summary);
     return send_and_deinit(sink, &entry);
 }

@@ -46,6 +46,12 @@ static void append_lines(const char *text, size_t limit, struct buffer *out)
                       left_out);
 }
 
+static void drop_last_newline(struct buffer *out)
+{
+    if (out->size && out->data[out->size - 1] == '\n')
+        out->size--;
+}
+
 static void append_process(const struct stored_crash *crash, struct buffer *out)
 {
     const char *unit = stored_crash_unit(crash);
@@ -82,7 +88,7 @@ void message_of_report(const struct stored_crash *crash, const struct report *re
     append_warnings(crash, report, &warnings);
     append_lines(buffer_text(&text), LONGEST_MESSAGE - warnings.size, out);
     buffer_append(out, buffer_span(&warnings));
-    out->size--; /* the last newline */
+    drop_last_newline(out);
 }
 
 void message_of_excuse(const struct stored_crash *crash, const char *reason,
@@ -95,5 +101,5 @@ void message_of_excuse(const struct stored_crash *crash, const char *reason,
     if (report)
         text_summary(&(struct text_writer){.out = &text, .report = report});
     append_lines(buffer_text(&text), LONGEST_MESSAGE, out);
-    out->size--;
+    drop_last_newline(out);
 }

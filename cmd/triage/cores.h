@@ -1,17 +1,17 @@
-/* Many cores and stored reports into one pile, from any thread.
+/* Many cores and stored reports into groups, from any thread.
  *
- * Reading and decoding a core needs nothing shared. Only its report is made in a lane. */
+ * Reading and decoding a core needs nothing shared. Only its report is made by a worker. */
 #pragma once
 
 #include <stdio.h>
 
-#include "cmd/triage/lanes.h"
-#include "cmd/triage/pile.h"
+#include "cmd/triage/groups.h"
+#include "cmd/triage/workers.h"
 
 struct core_reader {
-    struct pile *pile;
-    struct lanes *lanes;
-    bool may_put_off; /* a core whose lane is busy with a long first read */
+    struct groups *groups;
+    struct workers *workers;
+    bool may_put_off; /* a core whose worker is busy with a long first read */
 };
 
 struct core_source {
@@ -21,6 +21,6 @@ struct core_source {
 };
 
 /* False if it was put off. */
-bool pile_add_core(struct core_reader *reader, struct core_source source);
+bool groups_add_core(struct core_reader *reader, struct core_source source);
 /* Reads stored reports to the end of the stream, and symbolizes those that it may improve. */
-void pile_add_reports(struct core_reader *reader, FILE *stream, const char *name);
+void groups_add_reports(struct core_reader *reader, FILE *stream, const char *name);

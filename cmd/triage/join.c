@@ -1,5 +1,5 @@
 /* Which crashes are one bug: those with one signature, and those that sites.h shows to be. */
-#include "cmd/triage/pile.h"
+#include "cmd/triage/groups.h"
 
 struct joiner {
     const struct bug *bugs;
@@ -9,7 +9,7 @@ struct joiner {
     struct map earlier;    /* by site and bug: the one before it */
 };
 
-/* With fewer names, or by the first release, a cause may only have been called something vaguer. */
+/* With fewer names, a cause may only have been called something vaguer. */
 static bool kinds_agree(const struct bug *weak, const struct bug *strong)
 {
     static const enum cause_kind vague[] = {CAUSE_SIGNAL, CAUSE_ABORT, CAUSE_TRAP};
@@ -17,9 +17,7 @@ static bool kinds_agree(const struct bug *weak, const struct bug *strong)
     for (size_t i = 0; i < COUNT_OF(vague); i++)
         if (strcmp(kind, cause_kind_names[vague[i]]) == 0)
             return true;
-    return strcmp(kind, strong->sample.kind) == 0 ||
-           (weak->sites.is_before_rules && strcmp(kind, cause_kind_names[CAUSE_BAD_ADDRESS]) == 0 &&
-            strcmp(strong->sample.kind, cause_kind_names[CAUSE_STACK_OVERFLOW]) == 0);
+    return strcmp(kind, strong->sample.kind) == 0;
 }
 
 /* The one bug of the highest rank whose place is at the site. NULL if there is none, or several. */

@@ -43,7 +43,7 @@ static char *split_off(char *text, const char *part)
     return at ? at + strlen(part) : NULL;
 }
 
-/* The reverse of summary_place_text. */
+/* FASTBT_PLACE, as releases 0.1.0 and 0.2.0 wrote it. */
 static json_t *place_of(char *text)
 {
     if (!text)
@@ -59,20 +59,32 @@ static json_t *place_of(char *text)
         json_printable(module), "guess", is_guess, "one_of_several", is_folded);
 }
 
-/* For an entry without FASTBT_REPORT. */
-static json_t *report_of_fields(const json_t *entry, struct arena *arena)
+/* An older entry has its cause only in words. */
+static json_t *cause_in_words(const json_t *entry, struct arena *arena)
 {
-    const char *signature = field(entry, "FASTBT_SIGNATURE", arena);
-    const char *cause = field(entry, "FASTBT_CAUSE", arena);
-    const char *provisional = field(entry, "FASTBT_SIGNATURE_PROVISIONAL", arena);
     const char *kind = field(entry, "FASTBT_CAUSE_KIND", arena);
+    const char *text = field(entry, "FASTBT_CAUSE", arena) ?: kind;
     const char *caller = field(entry, "FASTBT_PYTHON", arena);
     json_t *script =
         caller ? json_pack("{so sb}", "caller", json_printable(caller), "in_signature", true)
                : NULL;
-    return json_pack("{so so* s{so so so so*}}", "signature", json_printable(signature), "signature_provisional", provisional ? json_boolean(*provisional == '1') : NULL, "cause", "kind",
-                     json_printable(kind ?: "none"), "text", json_printable(cause ?: kind ?: "unknown"),
-                     "place", place_of(arena_string(arena, field(entry, "FASTBT_PLACE", arena))), "python", script);
+    return json_pack("{so so so so*}", "kind", json_printable(kind ?: "none"), "text",
+                     json_printable(text ?: "unknown"), "place",
+                     place_of(arena_string(arena, field(entry, "FASTBT_PLACE", arena))), "python",
+                     script);
+}
+
+/* For an entry without FASTBT_REPORT. */
+static json_t *report_of_fields(const json_t *entry, struct arena *arena)
+{
+    const char *provisional = field(entry, "FASTBT_SIGNATURE_PROVISIONAL", arena);
+    const char *version = field(entry, "FASTBT_SIGNATURE_VERSION", arena);
+    json_t *cause = json_loads(field(entry, "FASTBT_CAUSE_RECORD", arena) ?: "", 0, NULL);
+    return json_pack(
+        "{so so* so* so}", "signature", json_printable(field(entry, "FASTBT_SIGNATURE", arena)),
+        "signature_version", version ? json_integer(strtol(version, NULL, 10)) : NULL,
+        "signature_provisional", provisional ? json_boolean(*provisional == '1') : NULL, "cause",
+        cause ?: cause_in_words(entry, arena));
 }
 
 static json_t *core_of(const json_t *entry, struct arena *arena)

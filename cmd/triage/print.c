@@ -1,10 +1,10 @@
-/* A pile as a table, and as JSON. */
+/* The groups as a table, and as JSON. */
 #include <inttypes.h>
 #include <time.h>
 
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
-#include "cmd/triage/pile.h"
+#include "cmd/triage/groups.h"
 
 /* The cause comes last because it is long. */
 enum { COUNT, PLACE, PROGRAM, FIRST_SEEN, LAST_SEEN, SAMPLE, CAUSE, COLUMN_COUNT };
@@ -41,17 +41,17 @@ static const char *programs_cell(struct arena *arena, const struct bug *bug)
     return cell.size ? arena_text(arena, buffer_span(&cell)) : "-";
 }
 
-static const char *place_cell(struct arena *arena, const struct sighting *sample)
+static const char *place_cell(struct arena *arena, const struct crash_record *sample)
 {
-    const bool has_script = sample->script;
+    const bool has_script = sample->script_function;
     return arena_format(arena, "%s%s%s%s", sample->place ?: "-", has_script ? ", from " : "",
-                        has_script ? sample->script : "",
+                        has_script ? sample->script_function : "",
                         sample->place && sample->is_provisional ? " (provisional)" : "");
 }
 
 static struct table_row row_of(struct arena *arena, const struct bug *bug)
 {
-    const struct sighting *sample = &bug->sample;
+    const struct crash_record *sample = &bug->sample;
     return (struct table_row){{
         [COUNT] = arena_format(arena, "%5" PRIu64, bug->count),
         [PLACE] = place_cell(arena, sample),
@@ -68,14 +68,14 @@ static size_t width_of(const char *text)
     return mbstowcs(NULL, text, 0);
 }
 
-void pile_print_table(const struct pile *pile)
+void groups_print_table(const struct groups *groups)
 {
     CLEANUP(arena_deinit) struct arena arena = {0};
     ARRAY(struct table_row) rows = {0};
     size_t widths[COLUMN_COUNT] = {0};
     array_push(&rows, (struct table_row){{"Count", "Place", "Program", "First seen", "Last seen",
                                           "Sample", "Cause"}});
-    array_each (bug, &pile->bugs)
+    array_each (bug, &groups->bugs)
         array_push(&rows, row_of(&arena, bug));
     array_each (row, &rows)
         for (size_t column = 0; column < CAUSE; column++)
@@ -88,13 +88,13 @@ void pile_print_table(const struct pile *pile)
                           (int)(widths[column] - width_of(row->cells[column])), "");
         buffer_format(&out, "%s\n", row->cells[CAUSE]);
     }
-    sink_flush(pile->sink, &out);
+    sink_flush(groups->sink, &out);
     array_deinit(&rows);
 }
 
 static json_t *bug_json(const struct bug *bug)
 {
-    const struct sighting *sample = &bug->sample;
+    const struct crash_record *sample = &bug->sample;
     json_t *programs = json_array();
     array_each (program, &bug->programs)
         json_array_append_new(programs, json_string(*program));
@@ -104,17 +104,17 @@ static json_t *bug_json(const struct bug *bug)
                      sample->place, "programs", programs, "first_seen",
                      bug->first_seen ? json_integer(bug->first_seen) : NULL, "last_seen",
                      bug->last_seen ? json_integer(bug->last_seen) : NULL, "sample", sample->core,
-                     "sample_host", sample->host, "python", sample->script);
+                     "sample_host", sample->host, "python", sample->script_function);
 }
 
-void pile_print_json(const struct pile *pile)
+void groups_print_json(const struct groups *groups)
 {
-    json_t *groups = json_array(), *unreadable = json_array();
-    array_each (bug, &pile->bugs)
-        json_array_append_new(groups, bug_json(bug));
-    array_each (file, &pile->unreadable)
+    json_t *list = json_array(), *unreadable = json_array();
+    array_each (bug, &groups->bugs)
+        json_array_append_new(list, bug_json(bug));
+    array_each (file, &groups->unreadable)
         json_array_append_new(unreadable, json_pack("{so so}", "path", json_printable(file->path),
                                                     "problem", json_printable(file->problem)));
-    json_print(pile->sink, json_pack("{si so so}", "schema", JSON_SCHEMA, "groups", groups,
-                                     "unreadable", unreadable));
+    json_print(groups->sink, json_pack("{si so so}", "schema", JSON_SCHEMA, "groups", list,
+                                       "unreadable", unreadable));
 }

@@ -1,10 +1,7 @@
 #include "cmd/triage/sites.h"
 
-#include "cmd/engine/cause/rules.h"
-
 /* How many physical frames a reporter may take up, beyond the place that a report gives. */
 enum { FARTHEST_PLACE = 8 };
-enum { NO_NAMES, SYMBOLS, LINES };
 
 static uint64_t hash_text(const char *text)
 {
@@ -46,28 +43,19 @@ static void add_sites(const struct report *report, const struct report_thread *t
                                  (uint64_t)location->line << 1 | is_running));
 }
 
-/* Adds the frames from `first` on, until well past `place`. */
+/* Adds the frames from `place` on, until well past it. */
 static void add_candidates(const struct report *report, const struct report_thread *thread,
-                           size_t first, size_t place, u64_array *out)
+                           size_t place, u64_array *out)
 {
-    for (size_t level = first, beyond = 0; level < thread->frames.count && beyond <= FARTHEST_PLACE;
+    for (size_t level = place, beyond = 0; level < thread->frames.count && beyond <= FARTHEST_PLACE;
          level++) {
         const struct report_frame *frame = &thread->frames.items[level];
         if (frame->found_by == FOUND_BY_SCAN && level > place)
             return;
         if (frame->kind != FRAME_TAIL_CALL)
             add_sites(report, thread, level, out);
-        beyond += level >= place && frame->kind == FRAME_NORMAL;
+        beyond += frame->kind == FRAME_NORMAL;
     }
-}
-
-/* The first release did not look beneath the handlers of other threads. */
-static void add_interrupted(const struct report *report, u64_array *out)
-{
-    array_each (thread, &report->threads)
-        for (size_t level = 1; level < MIN(thread->frames.count, SUMMARY_DEPTH); level++)
-            if (thread->frames.items[level - 1].kind == FRAME_SIGNAL)
-                add_candidates(report, thread, level, level, out);
 }
 
 /* A stack runs out anywhere in a recursion, so the site is the set of calls that recur. */
@@ -98,31 +86,20 @@ static const struct report_thread *thread_of_place(const struct report *report)
 }
 
 /* The helpers between the place and the end are in a signature, and may differ from run to run. */
-static uint64_t request_of(const struct summary *summary, const char *kind, uint64_t site)
+static uint64_t request_of(const struct summary *summary, uint64_t site)
 {
-    const char *text = strstr(summary->cause, ": "), *end = text ? strstr(text, " (SIG") : NULL;
-    if (!end || strcmp(kind, cause_kind_names[CAUSE_ABORT]) != 0 ||
-        name_suggests_failure(summary->place->function ?: ""))
+    if (summary->cause.kind != CAUSE_ABORT || name_suggests_failure(summary->place->function ?: ""))
         return 0;
-    return hash_mix(site, hash_bytes((struct span){(const uint8_t *)text, (size_t)(end - text)}));
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    const char *message = cause_message(&summary->cause, &arena);
+    return *message ? hash_mix(site, hash_text(message)) : 0;
 }
 
-static bool is_at_reporter(const struct summary *summary)
+static enum place_rank rank_of(const struct summary *summary)
 {
-    const char *function = summary->place ? summary->place->function : NULL;
-    const struct frame_names names = {.function = function, .plain_function = function};
-    return rules_apply(NULL, &names) & ROLE_REPORTER;
-}
-
-static uint8_t rank_of(const struct summary *summary, bool is_before_rules)
-{
-    /* The first release's `errfinish` says less than the nameless caller that is the place now. */
-    if (is_before_rules && is_at_reporter(summary))
-        return 0;
-    const uint8_t names = summary->is_provisional || !summary->place ? NO_NAMES
-                          : summary->place->file                     ? LINES
-                                                                     : SYMBOLS;
-    return 2 * names + !is_before_rules;
+    if (summary->is_provisional || !summary->place)
+        return RANK_NO_NAMES;
+    return summary->place->file ? RANK_LINES : RANK_SYMBOLS;
 }
 
 /* One instruction of an interpreter is a different site for each script's function. */
@@ -132,56 +109,28 @@ static void add_script(const struct script_origin *script, u64_array *sites)
         *site = script->is_in_signature ? hash_mix(*site, hash_text(script->caller)) : *site;
 }
 
-/* The first release did not read scripts, so its crash may be that of any of them. */
-static void add_for_any_script(const u64_array *sites, u64_array *out)
-{
-    for (size_t i = 0, count = sites->count; i < count; i++) {
-        const uint64_t site = hash_mix(sites->items[i], hash_text(""));
-        array_push(out, site);
-    }
-}
-
-static void add_place(const struct report *report, const struct report_thread *thread,
-                      u64_array *out)
-{
-    const struct summary *summary = &report->summary;
-    add_sites(report, thread, summary->level, out);
-    if (!summary->script.is_in_signature)
-        return;
-    add_script(&summary->script, out);
-    u64_array plain = {0};
-    add_sites(report, thread, summary->level, &plain);
-    add_for_any_script(&plain, out);
-    array_deinit(&plain);
-}
-
-struct sites sites_of(const struct report *report, const char *kind, bool is_before_rules)
+struct sites sites_of(const struct report *report)
 {
     const struct summary *summary = &report->summary;
     const struct report_thread *thread = thread_of_place(report);
-    struct sites sites = {rank_of(summary, is_before_rules), .is_before_rules = is_before_rules};
+    struct sites sites = {.rank = rank_of(summary)};
     if (!thread)
         return sites;
-    const uint64_t recursion = strcmp(kind, cause_kind_names[CAUSE_STACK_OVERFLOW]) == 0
-                                   ? recursion_site(report, thread)
-                                   : 0;
+    const uint64_t recursion =
+        summary->cause.kind == CAUSE_STACK_OVERFLOW ? recursion_site(report, thread) : 0;
     if (recursion) {
         array_push(&sites.place, recursion);
         array_push(&sites.candidates, recursion);
         return sites;
     }
     if (summary->place)
-        add_place(report, thread, &sites.place);
-    if (summary->place && sites.place.count && !is_before_rules)
-        sites.request = request_of(summary, kind, sites.place.items[0]);
-    if (is_before_rules)
-        add_interrupted(report, &sites.candidates);
-    if (sites.rank <= 2 * LINES)
-        add_candidates(report, thread, is_before_rules ? 0 : summary->level, summary->level,
-                       &sites.candidates);
+        add_sites(report, thread, summary->level, &sites.place);
+    if (sites.rank != RANK_LINES)
+        add_candidates(report, thread, summary->level, &sites.candidates);
+    add_script(&summary->script, &sites.place);
     add_script(&summary->script, &sites.candidates);
-    if (is_before_rules)
-        add_for_any_script(&sites.candidates, &sites.candidates);
+    if (summary->place && sites.place.count)
+        sites.request = request_of(summary, sites.place.items[0]);
     return sites;
 }
 

@@ -1,21 +1,23 @@
 /* Where a crash happened, in terms that do not depend on which files a host had.
  *
  * A signature is made of names, so one bug can have several: with debug files, with symbols only,
- * with neither, and from a release that chose another place. A site is an instruction of a build,
- * or a line of a function. A crash belongs to a bug that is known better if it passed through the
- * site of that bug's place. */
+ * and with neither. A site is an instruction of a build, or a line of a function. A crash belongs
+ * to a bug that is known better if it passed through the site of that bug's place. */
 #pragma once
 
 #include "cmd/engine/report.h"
 
+/* Higher the more a place can be trusted. */
+enum place_rank { RANK_NO_NAMES, RANK_SYMBOLS, RANK_LINES };
+
 struct sites {
-    uint8_t rank; /* higher the more its place can be trusted */
-    bool is_before_rules;
+    enum place_rank rank;
+
     uint64_t request;     /* its place and the text with which that asked to abort, or 0 */
     u64_array place;      /* its place's sites */
     u64_array candidates; /* where the place may be with more names, the likeliest first */
 };
 
-struct sites sites_of(const struct report *report, const char *kind, bool is_before_rules);
+struct sites sites_of(const struct report *report);
 uint64_t sites_hash(const struct sites *sites);
 void sites_deinit(struct sites *sites);

@@ -1,50 +1,8 @@
 #include "cmd/triage/stored_report.h"
 
 #include "cmd/print/json.h"
-#include "core/base/text.h"
-
-static const char *string_in(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static const char *text_in(const json_t *object, const char *key, struct arena *arena)
-{
-    return arena_printable_string(arena, string_in(object, key));
-}
-
-static uint32_t number_in(const json_t *object, const char *key)
-{
-    return (uint32_t)json_integer_value(json_object_get(object, key));
-}
-
-static bool flag_in(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
-static uint64_t address_of(const json_t *value)
-{
-    return strtoull(json_string_value(value) ?: "", NULL, 16);
-}
-
-static uint64_t address_in(const json_t *object, const char *key)
-{
-    return address_of(json_object_get(object, key));
-}
-
-/* The place of a name among `count`, or `otherwise`. */
-static unsigned choice_of(const char *name, const char *const *names, size_t count,
-                          unsigned otherwise)
-{
-    for (unsigned i = 0; name && i < count; i++)
-        if (strcmp(name, names[i]) == 0)
-            return i;
-    return otherwise;
-}
-
-#define CHOICE_IN(object, key, names, otherwise)                                                   \
-    choice_of(string_in(object, key), names, COUNT_OF(names), otherwise)
+#include "cmd/triage/json_fields.h"
+#include "cmd/triage/stored_cause.h"
 
 /* A number that another tool has made into text or a fraction must not be read as 0. */
 static bool is_integer_or_unknown(const json_t *value)
@@ -150,39 +108,11 @@ static void read_module(const json_t *json, struct report *report)
                                .range = {address_in(json, "start"), address_in(json, "end")}});
 }
 
-static struct call_facts call_of(const json_t *json, struct arena *arena)
-{
-    const json_t *strings = json_object_get(json, "strings"),
-                 *like = json_object_get(json, "like_calls");
-    const char **texts = arena_allocate(arena, (json_array_size(strings) + 1) * sizeof *texts);
-    uint64_t *pcs = arena_allocate(arena, (json_array_size(like) + 1) * sizeof *pcs);
-    for (size_t i = 0; i < json_array_size(strings); i++)
-        texts[i] = arena_string(arena, json_string_value(json_array_get(strings, i)));
-    for (size_t i = 0; i < json_array_size(like); i++)
-        pcs[i] = address_of(json_array_get(like, i));
-    return (struct call_facts){address_in(json, "pc"),
-                               texts,
-                               pcs,
-                               flag_in(json, "writes_output"),
-                               address_in(json, "writing_callee"),
-                               flag_in(json, "callee_never_returns")};
-}
-
-static struct signature_basis basis_of(const json_t *json, struct arena *arena)
-{
-    const json_t *calls = json_object_get(json, "calls");
-    struct call_facts *facts = arena_allocate(arena, json_array_size(calls) * sizeof *facts);
-    for (size_t i = 0; i < json_array_size(calls); i++)
-        facts[i] = call_of(json_array_get(calls, i), arena);
-    return (struct signature_basis){CHOICE_IN(json, "kind", cause_kind_names, CAUSE_NONE),
-                                    arena_string(arena, string_in(json, "detail")), facts,
-                                    json_array_size(calls)};
-}
-
 static struct script_origin script_of(const json_t *json, struct arena *arena)
 {
     const char *caller = text_in(json, "caller", arena);
-    return (struct script_origin){script_frame_of(json, arena), caller,
+    const struct script_frame innermost = script_frame_of(json, arena);
+    return (struct script_origin){arena_copy(arena, &innermost, sizeof innermost), caller,
                                   caller && flag_in(json, "in_signature")};
 }
 
@@ -190,18 +120,18 @@ static struct summary summary_of(const json_t *json, struct arena *arena)
 {
     const json_t *cause = json_object_get(json, "cause"), *place = json_object_get(cause, "place");
     const json_t *provisional = json_object_get(json, "signature_provisional");
-    return (struct summary){.kind = CHOICE_IN(cause, "kind", cause_kind_names, CAUSE_KIND_COUNT),
-                            .cause = text_in(cause, "text", arena),
-                            .place = json_is_object(place) ? location_of(place, arena) : NULL,
-                            .thread = number_in(place, "thread"),
-                            .level = number_in(place, "level"),
-                            .is_guess = flag_in(place, "guess"),
-                            .failed_thread = number_in(place, "thread"),
-                            .signature = text_in(json, "signature", arena),
-                            .is_provisional = provisional ? json_is_true(provisional)
-                                                          : !string_in(place, "function"),
-                            .basis = basis_of(json_object_get(cause, "basis"), arena),
-                            .script = script_of(json_object_get(cause, "python"), arena)};
+    struct summary summary = {.place = json_is_object(place) ? location_of(place, arena) : NULL,
+                              .thread = number_in(place, "thread"),
+                              .level = number_in(place, "level"),
+                              .is_guess = flag_in(place, "guess"),
+                              .failed_thread = number_in(place, "thread"),
+                              .signature = text_in(json, "signature", arena),
+                              .is_provisional = provisional ? json_is_true(provisional)
+                                                            : !string_in(place, "function"),
+
+                              .script = script_of(json_object_get(cause, "python"), arena)};
+    stored_cause_read(cause, arena, &summary);
+    return summary;
 }
 
 static void read_process(const json_t *json, struct report *report)
@@ -225,14 +155,13 @@ const char *stored_report_read(const json_t *json, struct stored_report *out)
     const json_t *threads = json_object_get(json, "threads");
     struct report *report = &out->report;
     struct arena *arena = &report->arena;
-    *report = (struct report){.core_time = json_integer_value(time),
-                              .is_before_rules = !json_object_get(json, "signature_provisional")};
+    *report = (struct report){.core_time = json_integer_value(time)};
     report->core_path = text_in(core, "path", arena);
     out->kind = text_in(cause, "kind", arena);
     out->host = text_in(core, "host", arena);
     read_process(json, report);
     report->summary = summary_of(json, arena);
-    if (!report->summary.signature || !out->kind || !report->summary.cause)
+    if (!report->summary.signature || !out->kind || !report->summary.sentence)
         return "it has no cause and signature";
     if (!is_integer_or_unknown(json_object_get(json_object_get(cause, "place"), "line")) ||
         !is_integer_or_unknown(time))

@@ -174,7 +174,29 @@ assert_keys_kept() {
     assert_json "contains($released) and length == 2" true
 }
 
-@test "the release's reports group with new crashes of the same bug, and right signatures stay" {
+@test "both releases' journal entries open whole, and group with today's, which have the record" {
+    build_release eb6a416
+    start_sandbox
+    cp "$RELEASES/eb6a416/fastbt" "$PUBLIC/second"
+    inside "$OLD" watch --once
+    store
+    inside "$OLD" watch --once
+    store
+    inside "$PUBLIC/second" watch --once
+    store
+    watch_once
+    json '.[]' >entries
+    assert_json 'map(.FASTBT_SIGNATURE_VERSION)' '[null,null,"3"]'
+    local stored
+    stored=$(json '.[] | [.FASTBT_SIGNATURE, .FASTBT_CAUSE_KIND, .FASTBT_CAUSE]')
+    jq -c 'if .FASTBT_SIGNATURE_VERSION then .FASTBT_CAUSE = "nonsense" else . end' entries >changed
+    run_fastbt 0 symbolize --json changed
+    assert_json '[.signature, .cause.kind, .cause.text]' "$stored"
+    run_fastbt 0 triage --json changed
+    assert_json '.groups | map(.count)' '[3]'
+}
+
+@test "the release's reports keep their signatures, and the changelog's step regroups them" {
     local bug
     build g++ places.cc -O2
     for bug in on_login compact load save recover rotate settle_first settle_second decide; do
@@ -183,7 +205,10 @@ assert_keys_kept() {
         crash ./prog "$bug" again
         mv core "core.$bug"
     done
-    run_fastbt 0 triage --json stored core.*
+    run_fastbt 0 triage --json stored
+    assert_equal "$(json '.groups[].signature' | sort)" "$(jq -r .signature stored | sort -u)"
+    jq -c '.signature_provisional = true' stored >marked
+    run_fastbt 0 triage --json marked core.*
     assert_json '.groups | map(.count)' '[2,2,2,2,2,2,2,2,2]'
     run_fastbt 0 --json core.decide
     assert_json .signature "$(tail -n 1 stored | jq -r .signature)"

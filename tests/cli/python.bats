@@ -161,25 +161,12 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     [[ $(json .signature) != "$(jq -r .signature save.json)" ]]
     run_fastbt 0 triage --json {load,save,retry}.json
     assert_json '[.groups[] | [.count, .python]]' '[[2,"load in app.py"],[1,"save in app.py"]]'
-    # As release 0.1.0 wrote it, which could be any script's crash.
-    jq 'del(.signature_provisional, .cause.python, .cause.basis) | .signature = "0123456789abcdef"' \
-        load.json >old.json
-    run_fastbt 0 triage --json {old,load}.json
-    assert_json '[.groups[] | [.count, .python]]' '[[2,"load in app.py"]]'
-    run_fastbt 0 triage --json {old,load,save}.json
-    assert_json '[.groups[].count]' '[1,1,1]'
 }
 
 @test "a fatal error's message, also from the heap or beneath a helper that is given only a name" {
     crash "$PYTHON" -c 'import ctypes; ctypes.pythonapi.Py_FatalError(b"a torn cache")'
     run_json core
     assert_matches "$(json .cause.text)" '^abort\(\) was called: a torn cache \(SIG'
-    # Release 0.1.0 put the place in a helper, which has a name where its caller has none.
-    jq '(.threads[0].frames | map(.function) | index("Py_FatalError")) as $level |
-        del(.signature_provisional, .cause.python, .cause.basis) | .signature = "0123456789abcdef" |
-        .cause.place += {function: "Py_FatalError", level: $level}' <<<"$output" >old.json
-    run_fastbt 0 triage --json old.json core
-    assert_json '[.groups[].count]' '[2]'
     crash "$PYTHON" -c 'import ctypes; ctypes.CDLL(None).PyThreadState_Get()'
     run_json core
     assert_matches "$(json .cause.text)" ': the function must be called with the GIL held'

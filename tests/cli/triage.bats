@@ -117,9 +117,13 @@ signature_of() {
 }
 
 @test "text from a report stays text" {
-    "$FASTBT" --json "$PILE/core 0" | jq -c '.cause.text = "\u001b[2J\nx"' >report
-    run_fastbt 0 triage report
-    assert_contains "${lines[1]}" '\033[2J\012x'
+    "$FASTBT" --json "$PILE/core 0" | jq -c '.cause.parts[0].text = "\u001b[2J\nx"' >report
+    jq -c '.cause |= {kind, place, text: .parts[0].text}' report >older
+    local file
+    for file in report older; do
+        run_fastbt 0 triage $file
+        assert_contains "${lines[1]}" '\033[2J\012x'
+    done
 }
 
 @test "a report whose numbers became text is refused, not read as line 0" {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/facts.h"
 
 struct call_text {
     const char *message; /* a condition or a format; NULL if there is none */
@@ -13,21 +13,21 @@ struct call_text {
 };
 
 /* For the call that `callee` serves, which is made in `callee[1]`. */
-struct call_text call_text_of(struct crash_analysis *analysis, const struct frame *callee);
+struct call_text call_text_of(const struct crash_facts *facts, const struct frame *callee);
 
 /* The like calls on other lines of the same function. */
 struct call_siblings {
     size_t count, earlier;
 };
-struct call_siblings call_siblings_of(struct crash_analysis *analysis, const struct frame *caller);
+struct call_siblings call_siblings_of(const struct crash_facts *facts, const struct frame *caller);
 
 /* Whether the frame's function has a call that writes a message. */
-bool frame_writes_output(struct crash_analysis *analysis, const struct frame *frame);
+bool frame_writes_output(const struct crash_facts *facts, const struct frame *frame);
 
 /* A stripped function's cold part has no name, but the symbol that was called has. */
-unsigned callee_roles(struct crash_analysis *analysis, const struct frame *callee);
+unsigned callee_roles(const struct crash_facts *facts, const struct frame *callee);
 /* Whether the call is direct, and the code of the function that it calls has no way back. */
-bool callee_never_returns(struct crash_analysis *analysis, const struct frame *callee);
+bool callee_never_returns(const struct crash_facts *facts, const struct frame *callee);
 
-/* Adds to the basis the facts of the calls that may lead to the place. */
-void record_calls(struct crash_analysis *analysis, struct signature_basis *basis);
+/* The facts of the calls that may lead to the place. */
+struct recorded_calls record_calls(const struct crash_facts *facts);

@@ -3,6 +3,7 @@
 
 #include "cmd/engine/cause/call.h"
 #include "cmd/engine/cause/message.h"
+#include "cmd/engine/cause/recognisers.h"
 
 static const struct check {
     enum cause_kind kind;
@@ -25,23 +26,23 @@ static const struct check {
 
 /* glibc keeps the message for debuggers, after a 32-bit size. It outlives an abort that was
  * survived, so it counts only if glibc itself is calling abort. */
-static bool append_abort_message(struct crash_analysis *analysis)
+static const char *abort_message(const struct crash_facts *facts)
 {
-    const struct trail *trail = &analysis->crashed;
-    const struct frame *abort = trail_find(trail, (const char *[]){"abort", NULL});
+    const struct thread_frames *stack = &facts->crashed;
+    const struct frame *abort = find_frame(stack, (const char *[]){"abort", NULL});
     struct module *libc = abort ? abort->info->module : NULL;
-    if (!libc || abort == array_last(&trail->frames) || abort[1].info->module != libc ||
-        frame_is_own(analysis, abort + 1))
-        return false;
+    if (!libc || abort == array_last(&stack->frames) || abort[1].info->module != libc ||
+        frame_is_own(facts, abort + 1))
+        return "";
     const uint64_t variable = variable_address(libc, "__abort_msg");
-    const uint64_t message = variable ? word_at(analysis, variable, 0) : 0;
-    return message && append_message(analysis, message + sizeof(uint32_t), UINT64_MAX);
+    const uint64_t message = variable ? word_at(facts, variable, 0) : 0;
+    return message ? read_message(facts, message + sizeof(uint32_t), UINT64_MAX) : "";
 }
 
-static const struct check *identify(const struct crash_analysis *analysis, const char *message)
+static const struct check *identify(const struct crash_facts *facts, const char *message)
 {
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
-        if (trail_find(&analysis->crashed, check->functions))
+        if (find_frame(&facts->crashed, check->functions))
             return check;
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++)
         for (const char *const *part = check->message_parts; *part; part++)
@@ -50,77 +51,62 @@ static const struct check *identify(const struct crash_analysis *analysis, const
     return NULL;
 }
 
-/* libc++ passes one constant, with a file and a line in it. Stored reports have this as an abort.
- */
-static bool explain_hardened_libcxx(struct crash_analysis *analysis)
+/* libc++ passes one constant, with a file and a line in it. */
+bool recognise_hardened_libcxx(const struct crash_facts *facts, struct finding *out)
 {
-    const struct frame *ending = ending_frame(analysis);
-    if (!ending || !strstr(ending->location->function ?: "", "::__libcpp_verbose_abort") ||
-        !physical_caller(analysis, ending))
+    const struct frame *ending = ending_frame(facts);
+    if (facts->signal.number != SIGABRT || !ending ||
+        !strstr(ending->location->function ?: "", "::__libcpp_verbose_abort") ||
+        !physical_caller(facts, ending))
         return false;
-    const char *message = call_text_of(analysis, ending).message ?: "";
+    const char *message = call_text_of(facts, ending).message ?: "";
     const char *condition = without_source_line(message);
     if (condition == message)
         return false;
-    const struct frame *own = trail_next_own(analysis, &analysis->crashed, ending);
-    if (own && call_siblings_of(analysis, own).count)
-        buffer_string(&analysis->identity, condition);
-    analysis->signed_kind = CAUSE_ABORT;
-    conclude(analysis, CAUSE_ASSERTION, "assertion failed: ");
-    return append_line(analysis, span_of_string(message));
-}
-
-static bool is_constant_on_stack(const struct crash_analysis *analysis, const char *text)
-{
-    const struct module *last = NULL;
-    array_each (frame, &analysis->crashed.frames) {
-        const struct module *module = frame->info->module;
-        if (module == last || !module || !module->binary)
-            continue;
-        last = module;
-        const struct section *section = elf_section(module->binary->elf, ".rodata");
-        const struct span constants =
-            section ? elf_bytes_at(module->binary->elf, section->address) : (struct span){0};
-        if (constants.size && memmem(constants.data, constants.size, text, strlen(text) + 1))
-            return true;
-    }
-    return false;
+    const struct frame *own = next_own_frame(facts, &facts->crashed, ending);
+    if (own && call_siblings_of(facts, own).count)
+        set_detail(out, span_of_string(condition));
+    out->detail_is_from_code = true;
+    conclude(out, CAUSE_ASSERTION, "assertion failed");
+    return quote_constant(out, message);
 }
 
 /* An assertion's message starts with argv[0], and a program may call __assert_fail with text that
- * it has formatted. So only the condition is kept, and only if a file has it as a constant. */
-static const char *constant_condition(struct crash_analysis *analysis, const char *message)
+ * it has formatted. So only the condition may be a constant. NULL if there is none. */
+static const char *condition_in(const char *message, struct arena *arena)
 {
     const char *start = strchr(message, '`'), *end = start ? strrchr(start, '\'') : NULL;
-    if (!end)
-        return *message ? "<string>" : "";
-    const char *condition =
-        arena_format(&analysis->program->arena, "%.*s", (int)(end - start - 1), start + 1);
-    return is_constant_on_stack(analysis, condition) ? condition : "<string>";
+    return end ? arena_format(arena, "%.*s", (int)(end - start - 1), start + 1) : NULL;
 }
 
-bool explain_failed_check(struct crash_analysis *analysis)
+static void quote_assertion(const char *message, struct finding *out)
 {
-    if (analysis->signal.number != SIGABRT)
-        return false;
-    if (explain_hardened_libcxx(analysis))
-        return true;
-    append_abort_message(analysis);
-    const char *message = arena_text(&analysis->program->arena, buffer_span(&analysis->text));
-    const struct check *check = identify(analysis, message);
-    analysis->text.size = 0;
-    if (!check)
-        return *message && conclude(analysis, CAUSE_ABORT, "the C library aborted: %s",
-                                    analysis->hides_numbers ? "<string>" : message);
+    quote(out, PART_NUMBER, span_of_string(message), HIDDEN_TEXT);
+    out->condition = condition_in(message, out->arena);
+    if (out->cause.kind != CAUSE_ASSERTION)
+        return;
     /* The condition, without the file and line before it. */
-    if (check->kind == CAUSE_ASSERTION)
-        buffer_string(&analysis->identity, strchr(message, '`') ?: "");
-    if (analysis->hides_numbers && (check->kind == CAUSE_ASSERTION || strchr(message, '`')))
-        message = constant_condition(analysis, message);
-    conclude(analysis, check->kind, "%s%s%s", check->name, *message ? ": " : "", message);
-    const struct frame *glib =
-        trail_find(&analysis->crashed, (const char *[]){"g_assertion_", NULL});
+    set_detail(out, span_of_string(strchr(message, '`') ?: ""));
+    out->cause.detail_is_secret = true;
+}
+
+bool recognise_failed_check(const struct crash_facts *facts, struct finding *out)
+{
+    if (facts->signal.number != SIGABRT)
+        return false;
+    const char *message = abort_message(facts);
+    const struct check *check = identify(facts, message);
+    if (!check) {
+        conclude(out, CAUSE_ABORT, "the C library aborted");
+        return quote(out, PART_NUMBER, span_of_string(message), HIDDEN_TEXT);
+    }
+    conclude(out, check->kind, "%s", check->name);
+    if (*message && (check->kind == CAUSE_ASSERTION || strchr(message, '`')))
+        quote_assertion(message, out);
+    else
+        quote_constant(out, message);
+    const struct frame *glib = find_frame(&facts->crashed, (const char *[]){"g_assertion_", NULL});
     if (glib)
-        append_glib_assertion(analysis, glib);
+        quote_glib_assertion(facts, glib, out);
     return true;
 }

@@ -2,120 +2,113 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "cmd/engine/cause/analysis.h"
-#include "cmd/engine/cause/wait_graph.h"
+#include "cmd/engine/cause/recognisers.h"
+
+#include "cmd/engine/cause/names.h"
+#include "core/base/text.h"
 
 /* The clauses of one line. The waits that they leave out are counted. */
 enum { MOST_CLAUSES = 6 };
 
-static size_t signalled_thread(const struct crash_analysis *analysis)
-{
-    return (size_t)(analysis->crashed.stack - analysis->program->stacks) + 1;
-}
-
-static struct wait_graph graph_of(struct crash_analysis *analysis)
-{
-    return wait_graph_of(analysis->program, signalled_thread(analysis),
-                         analysis->was_handled ? analysis->interrupted : NULL);
-}
-
 /* The innermost function of the program's own in a thread, or "". */
-static const char *function_of(struct crash_analysis *analysis, size_t thread)
+static const char *function_of(const struct crash_facts *facts, size_t thread)
 {
-    struct trail trail = trail_of(analysis, thread - 1);
-    trail.first = thread == signalled_thread(analysis) ? analysis->crashed.first : 0;
-    const struct frame *own = trail_next_own(analysis, &trail, NULL);
+    struct thread_frames stack = thread_frames_of(facts->program, thread - 1);
+    stack.first = thread == crashed_thread_number(facts) ? facts->crashed.first : 0;
+    const struct frame *own = next_own_frame(facts, &stack, NULL);
     AUTO_BUFFER name = {0};
     if (own)
         append_stable_name(own, &name);
-    array_deinit(&trail.frames);
-    return arena_text(&analysis->program->arena, buffer_span(&name));
+    array_deinit(&stack.frames);
+    return arena_text(&facts->program->arena, buffer_span(&name));
 }
 
-/* The thread that took the signal may be only a bystander. */
-static void move_place_to(struct crash_analysis *analysis, size_t thread)
+static void append_thread(const struct crash_facts *facts, size_t thread, struct buffer *out)
 {
-    if (thread == signalled_thread(analysis))
-        return;
-    array_deinit(&analysis->crashed.frames);
-    analysis->crashed = trail_of(analysis, thread - 1);
+    const char *function = function_of(facts, thread);
+    buffer_format(out, "thread %zu%s%s", thread, *function ? " in " : "", function);
 }
 
-static void append_thread(struct crash_analysis *analysis, size_t thread)
-{
-    const char *function = function_of(analysis, thread);
-    buffer_format(&analysis->text, "thread %zu%s%s", thread, *function ? " in " : "", function);
-}
-
-static void append_awaited(struct crash_analysis *analysis, const struct wait *wait)
+static void append_awaited(const struct crash_facts *facts, const struct wait *wait,
+                           struct buffer *out)
 {
     if (waits_for_lock(wait))
-        append_data_name(analysis, wait->on.object, &analysis->text);
+        append_data_name(facts, wait->on.object, out);
     else
-        buffer_format(&analysis->text, "thread %zu to end", wait->holder);
+        buffer_format(out, "thread %zu to end", wait->holder);
 }
 
-static void append_left_out(struct crash_analysis *analysis, size_t count, const char *where)
+static void append_left_out(size_t count, const char *where, struct buffer *out)
 {
     if (count)
-        buffer_format(&analysis->text, "; %zu more %s %s", count,
-                      count == 1 ? "thread waits" : "threads wait", where);
+        buffer_format(out, "; %zu more %s %s", count, count == 1 ? "thread waits" : "threads wait",
+                      where);
 }
 
 /* Cycles */
 
-static void append_link(struct crash_analysis *analysis, const struct wait_graph *graph,
-                        const struct wait *behind)
+static void append_link(const struct crash_facts *facts, const struct wait_graph *graph,
+                        const struct wait *behind, struct buffer *out)
 {
-    append_thread(analysis, behind->holder);
+    append_thread(facts, behind->holder, out);
     if (waits_for_lock(behind)) {
-        buffer_string(&analysis->text, " holds ");
-        append_awaited(analysis, behind);
-        buffer_string(&analysis->text, " and");
+        buffer_string(out, " holds ");
+        append_awaited(facts, behind, out);
+        buffer_string(out, " and");
     }
-    buffer_string(&analysis->text, " waits for ");
-    append_awaited(analysis, &graph->waits[behind->holder]);
+    buffer_string(out, " waits for ");
+    append_awaited(facts, &graph->waits[behind->holder], out);
 }
 
-static bool explain_cycle(struct crash_analysis *analysis, const struct wait_graph *graph)
+/* A thread that asked for a lock says more than one that joins. */
+static size_t thread_to_blame(const struct crash_facts *facts, size_t last)
 {
+    const struct wait *waits = facts->waits.waits;
+    const size_t first = last == crashed_thread_number(facts) ? last : waits[last].holder;
+    size_t thread = first;
+    while (!waits_for_lock(&waits[thread]) && waits[thread].holder != first)
+        thread = waits[thread].holder;
+    return thread;
+}
+
+bool recognise_lock_cycle(const struct crash_facts *facts, struct finding *out)
+{
+    const struct wait_graph *graph = &facts->waits;
     const size_t last = wait_graph_cycle(graph);
     if (!last)
         return false;
-    string_array places = {0};
+    AUTO_BUFFER links = {0};
+    string_array functions = {0};
     size_t others = graph->lock_waiter_count;
-    conclude(analysis, CAUSE_DEADLOCK, "deadlock: ");
-    for (size_t thread = last; !places.count || thread != last;
+    for (size_t thread = last; !functions.count || thread != last;
          thread = graph->waits[thread].holder) {
-        if (places.count < MOST_CLAUSES) {
-            buffer_string(&analysis->text, places.count ? "; " : "");
-            append_link(analysis, graph, &graph->waits[thread]);
+        if (functions.count < MOST_CLAUSES) {
+            buffer_string(&links, functions.count ? "; " : "");
+            append_link(facts, graph, &graph->waits[thread], &links);
         }
-        const char *place = function_of(analysis, thread);
-        array_push(&places, place);
+        const char *function = function_of(facts, thread);
+        array_push(&functions, function);
         others -= waits_for_lock(&graph->waits[thread]);
     }
-    append_left_out(analysis, places.count - MIN(places.count, MOST_CLAUSES), "in the cycle");
-    append_left_out(analysis, others, "for a lock");
-    append_sorted_names(&places, &analysis->identity);
-    analysis->identity_has_place = true;
-    /* A thread that asked for a lock says more than one that joins. */
-    const size_t first = last == signalled_thread(analysis) ? last : graph->waits[last].holder;
-    size_t thread = first;
-    while (!waits_for_lock(&graph->waits[thread]) && graph->waits[thread].holder != first)
-        thread = graph->waits[thread].holder;
-    move_place_to(analysis, thread);
-    return true;
+    append_left_out(functions.count - MIN(functions.count, MOST_CLAUSES), "in the cycle", &links);
+    append_left_out(others, "for a lock", &links);
+
+    AUTO_BUFFER names = {0};
+    append_sorted_names(&functions, &names);
+    set_detail(out, buffer_span(&names));
+    out->cause.detail_names_place = true;
+    out->thread = thread_to_blame(facts, last);
+    return conclude(out, CAUSE_DEADLOCK, "deadlock: %s", buffer_text(&links));
 }
 
 /* Waits without a cycle */
 
-static void append_holder(struct crash_analysis *analysis, const struct wait *wait)
+static void append_holder(const struct crash_facts *facts, const struct wait *wait,
+                          struct buffer *out)
 {
-    struct buffer *out = &analysis->text;
     buffer_string(out, ", held by ");
     if (wait->holder)
-        append_thread(analysis, wait->holder);
+        append_thread(facts, wait->holder, out);
     else if (wait->on.readers)
         buffer_format(out, "%" PRIu32 " reader%s", wait->on.readers,
                       wait->on.readers == 1 ? "" : "s");
@@ -125,25 +118,24 @@ static void append_holder(struct crash_analysis *analysis, const struct wait *wa
                                       : "the core does not list");
 }
 
-static void append_wait(struct crash_analysis *analysis, const struct wait_graph *graph,
-                        size_t thread)
+static void append_wait(const struct crash_facts *facts, const struct wait_graph *graph,
+                        size_t thread, struct buffer *out)
 {
     const struct wait *wait = &graph->waits[thread];
     const size_t others = graph->waits[wait->leader].together - 1;
-    append_thread(analysis, thread);
-    buffer_string(&analysis->text,
-                  wait->on.is_timed ? " waits with a time limit for " : " waits for ");
-    append_awaited(analysis, wait);
+    append_thread(facts, thread, out);
+    buffer_string(out, wait->on.is_timed ? " waits with a time limit for " : " waits for ");
+    append_awaited(facts, wait, out);
     if (others)
-        buffer_format(&analysis->text, " (with %zu more)", others);
+        buffer_format(out, " (with %zu more)", others);
     if (waits_for_lock(wait))
-        append_holder(analysis, wait);
+        append_holder(facts, wait, out);
 }
 
 /* One clause for each lock: those on the way from `first` to whoever is not waiting, then others.
  */
-static void append_waits(struct crash_analysis *analysis, const struct wait_graph *graph,
-                         size_t first)
+static void append_waits(const struct crash_facts *facts, const struct wait_graph *graph,
+                         size_t first, struct buffer *out)
 {
     AUTO_FREE bool *is_told = allocate_zeroed(graph->thread_count + 1, sizeof *is_told);
     size_t clauses = 0, untold = graph->lock_waiter_count;
@@ -154,58 +146,56 @@ static void append_waits(struct crash_analysis *analysis, const struct wait_grap
         for (const struct wait *wait; (wait = &graph->waits[thread])->on.kind &&
                                       !is_told[wait->leader] && clauses < MOST_CLAUSES;
              thread = wait->holder) {
-            buffer_string(&analysis->text, clauses++ ? "; " : "");
-            append_wait(analysis, graph, thread);
+            buffer_string(out, clauses++ ? "; " : "");
+            append_wait(facts, graph, thread, out);
             is_told[wait->leader] = true;
             untold -= waits_for_lock(wait) ? MIN(untold, graph->waits[wait->leader].together) : 0;
         }
     }
-    append_left_out(analysis, untold, "for a lock");
+    append_left_out(untold, "for a lock", out);
 }
 
-static bool explain_waits(struct crash_analysis *analysis, const struct wait_graph *graph,
-                          enum cause_kind kind, size_t waiter)
+/* The thread that took the signal may be only a bystander, so the place is the waiter's. */
+static bool conclude_waits(const struct crash_facts *facts, enum cause_kind kind, size_t waiter,
+                           struct finding *out)
 {
     if (!waiter)
         return false;
-    conclude(analysis, kind, "%s: ", kind == CAUSE_DEADLOCK ? "deadlock" : "waiting for a lock");
-    append_waits(analysis, graph, waiter);
-    move_place_to(analysis, waiter);
-    return true;
+    AUTO_BUFFER waits = {0};
+    append_waits(facts, &facts->waits, waiter, &waits);
+    out->thread = waiter;
+    return conclude(out, kind, "%s: %s", kind == CAUSE_DEADLOCK ? "deadlock" : "waiting for a lock",
+                    buffer_text(&waits));
 }
 
 /* Whether someone took the core to see what the process was doing. */
-static bool is_snapshot(const struct crash_analysis *analysis)
+static bool is_snapshot(const struct crash_facts *facts)
 {
-    const int number = analysis->signal.number;
+    const int number = facts->signal.number;
     /* A handler may lose the sender, but the stack shows whether the thread raised the signal. */
     const bool is_anonymous =
-        analysis->was_handled && !analysis->signal.has_code && !analysis->is_signal_unknown &&
-        !trail_find(&analysis->crashed, (const char *[]){"abort", "raise", NULL});
+        facts->was_handled && !facts->signal.has_code && !facts->is_signal_unknown &&
+        !find_frame(&facts->crashed, (const char *[]){"abort", "raise", NULL});
     return !number || number == SIGSTOP || number == SIGQUIT ||
-           (number == SIGABRT && (is_anonymous || signal_is_from_outside(analysis)));
+           (number == SIGABRT && (is_anonymous || signal_is_from_outside(facts)));
 }
 
-bool explain_deadlock(struct crash_analysis *analysis)
+bool recognise_stranded_lock(const struct crash_facts *facts, struct finding *out)
 {
-    struct wait_graph graph = graph_of(analysis);
-    const bool is_explained =
-        explain_cycle(analysis, &graph) ||
-        explain_waits(analysis, &graph, CAUSE_DEADLOCK, wait_graph_stranded(&graph)) ||
-        (is_snapshot(analysis) &&
-         explain_waits(analysis, &graph, CAUSE_LOCK_WAIT, wait_graph_busiest(&graph)));
-    wait_graph_deinit(&graph);
-    return is_explained;
+    return conclude_waits(facts, CAUSE_DEADLOCK, wait_graph_stranded(&facts->waits), out);
 }
 
-void append_lock_waits(struct crash_analysis *analysis)
+bool recognise_lock_wait(const struct crash_facts *facts, struct finding *out)
 {
-    if (analysis->kind != CAUSE_ABORT && analysis->kind != CAUSE_SIGNAL)
-        return;
-    struct wait_graph graph = graph_of(analysis);
-    if (graph.lock_waiter_count) {
-        buffer_string(&analysis->text, "; meanwhile ");
-        append_waits(analysis, &graph, wait_graph_busiest(&graph));
-    }
-    wait_graph_deinit(&graph);
+    return is_snapshot(facts) &&
+           conclude_waits(facts, CAUSE_LOCK_WAIT, wait_graph_busiest(&facts->waits), out);
+}
+
+const char *describe_lock_waits(const struct crash_facts *facts)
+{
+    if (!facts->waits.lock_waiter_count)
+        return NULL;
+    AUTO_BUFFER waits = {0};
+    append_waits(facts, &facts->waits, wait_graph_busiest(&facts->waits), &waits);
+    return arena_printable(&facts->program->arena, buffer_span(&waits));
 }

@@ -80,10 +80,10 @@ static struct signal_info page_fault_signal(struct process *process, const struc
     return (struct signal_info){SIGSEGV, true, SEGV_ACCERR, .address = trap->address};
 }
 
-static struct signal_info read_fault(struct crash_analysis *analysis,
+static struct signal_info read_fault(const struct crash_facts *facts,
                                      const struct saved_context *context, struct trap trap)
 {
-    struct process *process = analysis->process;
+    struct process *process = facts->process;
     const uint64_t pc = context->interrupted->pc;
     struct signal_info info = {0};
     signal_frame_info(process, context->shape, context->address, &info);
@@ -96,7 +96,7 @@ static struct signal_info read_fault(struct crash_analysis *analysis,
                    ? info
                    : (struct signal_info){trap.signal, true, trap.code, .address = trap.address};
     if (trap.kind == TRAP_DIVISION &&
-        instruction_at(analysis, context->interrupted).kind == SUSPECT_DIVISION)
+        instruction_at(facts, context->interrupted).kind == SUSPECT_DIVISION)
         return (struct signal_info){SIGFPE, true, FPE_INTDIV, .address = pc};
     if (trap.kind == TRAP_OPCODE)
         return (struct signal_info){SIGILL, true, ILL_ILLOPN, .address = pc};
@@ -133,13 +133,13 @@ static int32_t only_signal_in(uint64_t set)
     return __builtin_popcountll(set) == 1 ? __builtin_ctzll(set) + 1 : 0;
 }
 
-static struct delivery read_delivery(struct crash_analysis *analysis,
+static struct delivery read_delivery(const struct crash_facts *facts,
                                      const struct saved_context *context, uint64_t blocked)
 {
-    struct process *process = analysis->process;
+    struct process *process = facts->process;
     const struct trap trap = signal_frame_trap(process, context->shape, context->address,
                                                context->interrupted->registers);
-    struct delivery delivery = {.signal = read_fault(analysis, context, trap),
+    struct delivery delivery = {.signal = read_fault(facts, context, trap),
                                 .was_trapped = trap.kind != TRAP_NONE && process->arch->decode_trap,
                                 .blocked_before =
                                     signal_frame_mask(process, context->shape, context->address)};
@@ -154,38 +154,38 @@ static struct delivery read_delivery(struct crash_analysis *analysis,
     return delivery;
 }
 
-struct delivery delivery_at(struct crash_analysis *analysis, const struct thread *thread,
+struct delivery delivery_at(const struct crash_facts *facts, const struct thread *thread,
                             const struct machine_frame *trampoline, uint64_t blocked)
 {
-    const struct saved_context context = {signal_frame_at(analysis->process, trampoline->pc),
-                                          trampoline->registers[analysis->process->arch->sp],
-                                          thread, trampoline + 1};
-    return context.shape ? read_delivery(analysis, &context, blocked) : (struct delivery){0};
+    const struct saved_context context = {signal_frame_at(facts->process, trampoline->pc),
+                                          trampoline->registers[facts->process->arch->sp], thread,
+                                          trampoline + 1};
+    return context.shape ? read_delivery(facts, &context, blocked) : (struct delivery){0};
 }
 
-static bool frame_saved(struct crash_analysis *analysis, uint64_t context,
+static bool frame_saved(const struct crash_facts *facts, uint64_t context,
                         const struct machine_frame *frame)
 {
-    const struct arch *arch = analysis->process->arch;
+    const struct arch *arch = facts->process->arch;
     for (uint8_t i = arch->context_word_count; i--;)
         if (arch->context_registers[i] >= 0 &&
-            word_at(analysis, context, i) != frame->registers[arch->context_registers[i]])
+            word_at(facts, context, i) != frame->registers[arch->context_registers[i]])
             return false;
     return true;
 }
 
 /* Sets the context's address. */
-static bool find_context_in(struct crash_analysis *analysis, struct range range,
+static bool find_context_in(const struct crash_facts *facts, struct range range,
                             struct saved_context *context)
 {
-    const struct arch *arch = analysis->process->arch;
+    const struct arch *arch = facts->process->arch;
     const uint64_t pc_offset = (arch->context_word_count - 1U) * arch->word_size;
     AUTO_BUFFER bytes = {0};
-    target_read_prefix(analysis->process->target, range.start, range.end - range.start, &bytes);
+    target_read_prefix(facts->process->target, range.start, range.end - range.start, &bytes);
     for (size_t word = bytes.size / arch->word_size; word--;) {
         const uint64_t registers = range.start + word * arch->word_size - pc_offset;
         if (span_element(buffer_span(&bytes), word, arch->word_size) == context->interrupted->pc &&
-            frame_saved(analysis, registers, context->interrupted)) {
+            frame_saved(facts, registers, context->interrupted)) {
             context->address = registers - context->shape->context_offset;
             return true;
         }
@@ -193,40 +193,40 @@ static bool find_context_in(struct crash_analysis *analysis, struct range range,
     return false;
 }
 
-static bool find_context_below(struct crash_analysis *analysis, struct saved_context *context)
+static bool find_context_below(const struct crash_facts *facts, struct saved_context *context)
 {
-    struct target *target = analysis->process->target;
+    struct target *target = facts->process->target;
     const uint64_t sp = context->interrupted->registers[target->arch->sp] / 8 * 8;
     const struct region *stack = target_region_at(target, sp);
     return stack &&
-           find_context_in(analysis,
+           find_context_in(facts,
                            (struct range){sp - MIN(sp - stack->address, LARGEST_SIGNAL_FRAME), sp},
                            context);
 }
 
-static bool find_context_anywhere(struct crash_analysis *analysis, struct saved_context *context)
+static bool find_context_anywhere(const struct crash_facts *facts, struct saved_context *context)
 {
     enum { LARGEST_ALTERNATE_STACK = 1 << 20, BUDGET = 64 << 20 };
     uint64_t total = 0;
-    array_each (region, &analysis->process->target->regions)
+    array_each (region, &facts->process->target->regions)
         if ((region->flags & PF_W) && region->held_size <= LARGEST_ALTERNATE_STACK &&
             (total += region->held_size) <= BUDGET &&
-            find_context_in(analysis,
+            find_context_in(facts,
                             (struct range){region->address, region->address + region->held_size},
                             context))
             return true;
     return false;
 }
 
-bool find_spent_delivery(struct crash_analysis *analysis, const struct thread *thread,
+bool find_spent_delivery(const struct crash_facts *facts, const struct thread *thread,
                          const struct machine_frame *top, bool on_any_stack, struct delivery *out)
 {
-    const struct arch *arch = analysis->process->arch;
+    const struct arch *arch = facts->process->arch;
     struct saved_context context = {&arch->signal_frames[arch->signal_frame_count - 1],
                                     .thread = thread, .interrupted = top};
-    if (!find_context_below(analysis, &context) &&
-        !(on_any_stack && find_context_anywhere(analysis, &context)))
+    if (!find_context_below(facts, &context) &&
+        !(on_any_stack && find_context_anywhere(facts, &context)))
         return false;
-    *out = read_delivery(analysis, &context, 0);
+    *out = read_delivery(facts, &context, 0);
     return true;
 }

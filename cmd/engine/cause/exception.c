@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/recognisers.h"
 #include "core/elf/demangle.h"
 #include "core/process/linking.h"
 
@@ -29,47 +29,47 @@ static uint64_t gnu_unwind_offset(uint8_t word_size)
 enum { LLVM_64_EXTRA_SIZE = 16, LLVM_64_PRIMARY_WORD = 1, LLVM_32_PRIMARY_WORD = 11 };
 
 /* `primary_word` is where a dependent exception points at the thrown object. */
-static bool read_layout(struct crash_analysis *analysis, uint64_t header, uint64_t unwind_offset,
+static bool read_layout(const struct crash_facts *facts, uint64_t header, uint64_t unwind_offset,
                         uint64_t wanted_class, int64_t primary_word, struct thrown *out)
 {
     uint64_t class;
-    if (!process_read_uint(analysis->process, header + unwind_offset, 8, &class) ||
+    if (!process_read_uint(facts->process, header + unwind_offset, 8, &class) ||
         (class & ~(uint64_t)IS_DEPENDENT) != wanted_class)
         return false;
-    out->object = class & IS_DEPENDENT ? word_at(analysis, header, primary_word)
+    out->object = class & IS_DEPENDENT ? word_at(facts, header, primary_word)
                                        : header + unwind_offset + UNWIND_HEADER_SIZE;
     const uint64_t type_field =
-        out->object - UNWIND_HEADER_SIZE - gnu_unwind_offset(analysis->process->arch->word_size);
-    out->type = word_at(analysis, type_field, 0);
+        out->object - UNWIND_HEADER_SIZE - gnu_unwind_offset(facts->process->arch->word_size);
+    out->type = word_at(facts, type_field, 0);
     return out->type;
 }
 
 /* With the EHABI, the header ends in a _Unwind_Control_Block (gcc's unwind-arm-common.h), whose
  * class is an array of characters. */
-static bool read_arm_exception(struct crash_analysis *analysis, uint64_t header, struct thrown *out)
+static bool read_arm_exception(const struct crash_facts *facts, uint64_t header, struct thrown *out)
 {
     enum { BLOCK_OFFSET = 32, HEADER_SIZE = BLOCK_OFFSET + 88 };
     uint64_t class;
-    if (!process_read_uint(analysis->process, header + BLOCK_OFFSET, 8, &class) ||
+    if (!process_read_uint(facts->process, header + BLOCK_OFFSET, 8, &class) ||
         (__builtin_bswap64(class) & ~(uint64_t)IS_DEPENDENT) != gnu_class)
         return false;
-    out->object = __builtin_bswap64(class) & IS_DEPENDENT ? word_at(analysis, header, 0)
-                                                          : header + HEADER_SIZE;
-    out->type = word_at(analysis, out->object - HEADER_SIZE, 0);
+    out->object =
+        __builtin_bswap64(class) & IS_DEPENDENT ? word_at(facts, header, 0) : header + HEADER_SIZE;
+    out->type = word_at(facts, out->object - HEADER_SIZE, 0);
     return out->type;
 }
 
-static bool read_exception(struct crash_analysis *analysis, uint64_t header, struct thrown *out)
+static bool read_exception(const struct crash_facts *facts, uint64_t header, struct thrown *out)
 {
-    if (analysis->process->arch->has_arm_exceptions)
-        return read_arm_exception(analysis, header, out);
-    const uint8_t word_size = analysis->process->arch->word_size;
+    if (facts->process->arch->has_arm_exceptions)
+        return read_arm_exception(facts, header, out);
+    const uint8_t word_size = facts->process->arch->word_size;
     const uint64_t offset = gnu_unwind_offset(word_size);
-    return read_layout(analysis, header, offset, gnu_class, 0, out) ||
+    return read_layout(facts, header, offset, gnu_class, 0, out) ||
            (word_size == 8
-                ? read_layout(analysis, header, offset + LLVM_64_EXTRA_SIZE, llvm_class,
+                ? read_layout(facts, header, offset + LLVM_64_EXTRA_SIZE, llvm_class,
                               LLVM_64_PRIMARY_WORD, out)
-                : read_layout(analysis, header, offset, llvm_class, LLVM_32_PRIMARY_WORD, out));
+                : read_layout(facts, header, offset, llvm_class, LLVM_32_PRIMARY_WORD, out));
 }
 
 static uint64_t tls_size(const struct module *module)
@@ -80,41 +80,39 @@ static uint64_t tls_size(const struct module *module)
 
 /* The runtime's thread-local block points at the exception in hand. Nothing in the core says which
  * block of the thread's vector that is, so each is tried. */
-static bool find_current_exception(struct crash_analysis *analysis, const struct module *runtime,
+static bool find_current_exception(const struct crash_facts *facts, const struct module *runtime,
                                    struct thrown *out)
 {
-    struct process *process = analysis->process;
+    struct process *process = facts->process;
     const int64_t words = (int64_t)(tls_size(runtime) / process->arch->word_size);
     u64_array blocks = {0};
-    process_thread_local_blocks(process, analysis->crashed.stack->thread, &blocks);
+    process_thread_local_blocks(process, facts->crashed.stack->thread, &blocks);
     bool found = false;
     array_each (block, &blocks)
         for (int64_t i = 0; !found && i < words; i++)
-            found = read_exception(analysis, word_at(analysis, *block, i), out);
+            found = read_exception(facts, word_at(facts, *block, i), out);
     array_deinit(&blocks);
     return found;
 }
 
 /* The mangled name of a std::type_info. */
-static const char *type_name(struct crash_analysis *analysis, uint64_t type)
+static const char *type_name(const struct crash_facts *facts, uint64_t type)
 {
     AUTO_BUFFER name = {0};
-    if (!process_read_string(analysis->process, word_at(analysis, type, 1), MAX_MANGLED_SIZE,
-                             &name))
+    if (!process_read_string(facts->process, word_at(facts, type, 1), MAX_MANGLED_SIZE, &name))
         return "";
-    const char *text = arena_text(&analysis->program->arena, buffer_span(&name));
+    const char *text = arena_text(&facts->program->arena, buffer_span(&name));
     return text + (*text == '*');
 }
 
-static uint64_t base_address(struct crash_analysis *analysis, uint64_t object,
+static uint64_t base_address(const struct crash_facts *facts, uint64_t object,
                              uint64_t offset_and_flags)
 {
     enum { IS_VIRTUAL = 1, OFFSET_SHIFT = 8 };
     const uint64_t offset =
-        (uint64_t)(sign_extend(offset_and_flags, analysis->process->arch->word_size) >>
-                   OFFSET_SHIFT);
+        (uint64_t)(sign_extend(offset_and_flags, facts->process->arch->word_size) >> OFFSET_SHIFT);
     return object + (offset_and_flags & IS_VIRTUAL
-                         ? word_at(analysis, word_at(analysis, object, 0) + offset, 0)
+                         ? word_at(facts, word_at(facts, object, 0) + offset, 0)
                          : offset);
 }
 
@@ -122,119 +120,118 @@ static uint64_t base_address(struct crash_analysis *analysis, uint64_t object,
  * ABI, 2.9.5: after a vtable pointer and a name, __si_class_type_info has its one base;
  * __vmi_class_type_info has 32 bits of flags, a 32-bit count, and a type and an offset for each
  * base. */
-static uint64_t find_standard_base(struct crash_analysis *analysis, struct thrown thrown)
+static uint64_t find_standard_base(const struct crash_facts *facts, struct thrown thrown)
 {
-    const uint8_t word = analysis->process->arch->word_size;
+    const uint8_t word = facts->process->arch->word_size;
     struct thrown parts[MOST_BASES] = {thrown};
     for (size_t next = 0, count = 1; next < count; next++) {
         const struct thrown part = parts[next];
-        if (strcmp(type_name(analysis, part.type), "St9exception") == 0)
+        if (strcmp(type_name(facts, part.type), "St9exception") == 0)
             return part.object;
-        const char *shape =
-            type_name(analysis, word_at(analysis, word_at(analysis, part.type, 0), -1));
+        const char *shape = type_name(facts, word_at(facts, word_at(facts, part.type, 0), -1));
         uint64_t bases = 0;
         if (strstr(shape, "__si_class") && count < MOST_BASES)
-            parts[count++] = (struct thrown){part.object, word_at(analysis, part.type, 2)};
+            parts[count++] = (struct thrown){part.object, word_at(facts, part.type, 2)};
         else if (strstr(shape, "__vmi_class"))
-            process_read_uint(analysis->process, part.type + 2 * word + 4, 4, &bases);
+            process_read_uint(facts->process, part.type + 2 * word + 4, 4, &bases);
         for (int64_t i = 0; i < (int64_t)bases && count < MOST_BASES; i++)
             parts[count++] = (struct thrown){
-                base_address(analysis, part.object, word_at(analysis, part.type + 8, 3 + 2 * i)),
-                word_at(analysis, part.type + 8, 2 + 2 * i)};
+                base_address(facts, part.object, word_at(facts, part.type + 8, 3 + 2 * i)),
+                word_at(facts, part.type + 8, 2 + 2 * i)};
     }
     return 0;
 }
 
-static bool is_c_str(void *analysis, uint64_t function)
+static bool is_c_str(void *facts, uint64_t function)
 {
     AUTO_BUFFER name = {0};
-    append_data_name(analysis, function, &name);
+    append_data_name(facts, function, &name);
     return span_starts_with(buffer_span(&name), "std::__cxx11::basic_string<char") &&
            strstr(buffer_text(&name), ">::c_str()");
 }
 
-static uint64_t read_word(void *analysis, uint64_t address)
+static uint64_t read_word(void *facts, uint64_t address)
 {
-    return word_at(analysis, address, 0);
+    return word_at(facts, address, 0);
 }
 
-static uint64_t call_string_getter(struct crash_analysis *analysis, uint64_t function,
+static uint64_t call_string_getter(const struct crash_facts *facts, uint64_t function,
                                    uint64_t object)
 {
-    const struct arch *arch = analysis->process->arch;
+    const struct arch *arch = facts->process->arch;
     uint8_t code[LONGEST_GETTER];
-    if (!arch->run_getter ||
-        process_read(analysis->process, function, code, sizeof code) != READ_OK)
+    if (!arch->run_getter || process_read(facts->process, function, code, sizeof code) != READ_OK)
         return 0;
     return arch->run_getter((struct span){code, sizeof code}, function, object,
-                            &(struct getter_host){analysis, read_word, is_c_str});
+                            &(struct getter_host){(void *)facts, read_word, is_c_str});
 }
 
 /* Where the value's text is; 0 if it has none, or if only running the program would tell. */
-static uint64_t find_text(struct crash_analysis *analysis, struct thrown thrown, const char *name)
+static uint64_t find_text(const struct crash_facts *facts, struct thrown thrown, const char *name)
 {
     enum { WHAT_SLOT = 2 };
     if (strcmp(name, "PKc") == 0 ||
         span_starts_with(span_of_string(name), "NSt7__cxx1112basic_stringIc"))
-        return word_at(analysis, thrown.object, 0);
-    const uint64_t base = find_standard_base(analysis, thrown);
+        return word_at(facts, thrown.object, 0);
+    const uint64_t base = find_standard_base(facts, thrown);
     if (!base)
         return 0;
-    const uint64_t what = without_thumb_bit(
-        analysis->process->arch, word_at(analysis, word_at(analysis, base, 0), WHAT_SLOT));
+    const uint64_t what =
+        without_thumb_bit(facts->process->arch, word_at(facts, word_at(facts, base, 0), WHAT_SLOT));
     AUTO_BUFFER method = {0};
-    append_data_name(analysis, what, &method);
+    append_data_name(facts, what, &method);
     if (span_starts_with(buffer_span(&method), "std::runtime_error::what") ||
         span_starts_with(buffer_span(&method), "std::logic_error::what"))
-        return word_at(analysis, base, 1);
-    return call_string_getter(analysis, what, base);
+        return word_at(facts, base, 1);
+    return call_string_getter(facts, what, base);
 }
 
-static void append_thrown(struct crash_analysis *analysis, struct thrown thrown)
+static void add_thrown(const struct crash_facts *facts, struct thrown thrown, struct finding *out)
 {
     static const char prefix[] = "typeinfo name for ";
-    const char *name = type_name(analysis, thrown.type);
+    const char *name = type_name(facts, thrown.type);
     AUTO_BUFFER readable = {0};
-    demangle(arena_format(&analysis->program->arena, "_ZTS%s", name), NAME_IN_FULL, &readable);
+    demangle(arena_format(&facts->program->arena, "_ZTS%s", name), NAME_IN_FULL, &readable);
     if (!span_starts_with(buffer_span(&readable), prefix))
         return;
-    buffer_format(&analysis->text, " %s", buffer_text(&readable) + strlen(prefix));
-    buffer_string(&analysis->identity, name);
+    add_constant(out, " %s", buffer_text(&readable) + strlen(prefix));
+    set_detail(out, span_of_string(name));
 
     uint64_t number;
-    if (strcmp(name, "i") == 0 && !analysis->hides_numbers &&
-        process_read_uint(analysis->process, thrown.object, 4, &number))
-        buffer_format(&analysis->text, ": %" PRId32, (int32_t)number);
-    append_program_text(analysis, find_text(analysis, thrown, name), UINT64_MAX);
+    if (strcmp(name, "i") == 0 && process_read_uint(facts->process, thrown.object, 4, &number))
+        quote(out, PART_NUMBER,
+              span_of_string(arena_format(out->arena, "%" PRId32, (int32_t)number)), NULL);
+    quote_memory(facts, out, find_text(facts, thrown, name), UINT64_MAX);
 }
 
-bool explain_exception(struct crash_analysis *analysis)
+bool recognise_exception(const struct crash_facts *facts, struct finding *out)
 {
-    struct trail *trail = &analysis->crashed;
-    const struct frame *thrower = trail_find(
-        trail, (const char *[]){"__cxa_throw", "__cxxabiv1::__cxa_throw", "__cxa_rethrow",
-                                "__cxxabiv1::__cxa_rethrow", "std::rethrow_exception",
-                                "__gxx_personality_", "__cxxabiv1::__gxx_personality_",
-                                "__cxa_call_", "__clang_call_terminate", NULL});
+    struct thread_frames stack = facts->crashed;
+    const struct frame *thrower = find_frame(
+        &stack, (const char *[]){"__cxa_throw", "__cxxabiv1::__cxa_throw", "__cxa_rethrow",
+                                 "__cxxabiv1::__cxa_rethrow", "std::rethrow_exception",
+                                 "__gxx_personality_", "__cxxabiv1::__gxx_personality_",
+                                 "__cxa_call_", "__clang_call_terminate", NULL});
     const struct frame *terminate =
-        trail_find(trail, (const char *[]){"std::terminate", "__cxxabiv1::__terminate", NULL})
+        find_frame(&stack, (const char *[]){"std::terminate", "__cxxabiv1::__terminate", NULL})
             ?: thrower;
-    if (!terminate || analysis->signal.number != SIGABRT)
+    if (!terminate || facts->signal.number != SIGABRT)
         return false;
-    trail->first = (size_t)(terminate - trail->frames.items);
+    stack.first = terminate->level;
+    out->first_frame = terminate->level;
     struct thrown thrown;
-    const bool is_found = find_current_exception(analysis, terminate->info->module, &thrown);
+    const bool is_found = find_current_exception(facts, terminate->info->module, &thrown);
     /* A throw further down the stack has nothing to do with this call. */
-    const struct frame *own = trail_next_own(analysis, trail, NULL);
-    const struct frame *pure = trail_find(
-        trail, (const char *[]){"__cxa_pure_virtual", "__cxxabiv1::__cxa_pure_virtual", NULL});
+    const struct frame *own = next_own_frame(facts, &stack, NULL);
+    const struct frame *pure = find_frame(
+        &stack, (const char *[]){"__cxa_pure_virtual", "__cxxabiv1::__cxa_pure_virtual", NULL});
     if (thrower && (!own || thrower < own))
-        conclude(analysis, CAUSE_EXCEPTION, "uncaught exception");
+        conclude(out, CAUSE_EXCEPTION, "uncaught exception");
     else
-        conclude(analysis, CAUSE_TERMINATE, "%s was called%s",
+        conclude(out, CAUSE_TERMINATE, "%s was called%s",
                  pure && (!own || pure < own) ? "a pure virtual method" : "std::terminate",
                  is_found ? " while handling" : "");
     if (is_found)
-        append_thrown(analysis, thrown);
+        add_thrown(facts, thrown, out);
     return true;
 }

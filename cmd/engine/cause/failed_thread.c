@@ -1,5 +1,7 @@
 /* The thread that failed, when another took the last signal: a crash handler may signal the whole
  * process, or wake a reporter and wait. Only physical frames are read, and no debug information. */
+#include "cmd/engine/cause/failed_thread.h"
+
 #include <signal.h>
 
 #include "cmd/engine/cause/delivery.h"
@@ -18,11 +20,11 @@ static bool may_be_barrier(struct process *process, const struct signal_info *si
            !target_mapping_at(process->target, signal->address);
 }
 
-static enum evidence weigh(struct crash_analysis *analysis, const struct thread *thread,
-                           const struct machine_frame *top, const struct signal_info *signal,
-                           const struct machine_frame *interrupted)
+static enum evidence weigh_signal(const struct crash_facts *facts, const struct thread *thread,
+                                  const struct machine_frame *top, const struct signal_info *signal,
+                                  const struct machine_frame *interrupted)
 {
-    struct process *process = analysis->process;
+    struct process *process = facts->process;
     const struct signal_info *last = &process->target->signal;
     const bool is_own =
         !last->has_code || (signal_was_sent(last) && last->sender_pid == process->target->pid);
@@ -38,7 +40,7 @@ static enum evidence weigh(struct crash_analysis *analysis, const struct thread 
     return is_at_system_call(process, top->pc) ? WAITS_IN_HANDLER : NO_EVIDENCE;
 }
 
-static enum evidence weigh_stack(struct crash_analysis *analysis, const struct thread *thread,
+static enum evidence weigh_stack(const struct crash_facts *facts, const struct thread *thread,
                                  const struct stack *stack)
 {
     const struct machine_frame *frames = stack->frames.items;
@@ -48,56 +50,65 @@ static enum evidence weigh_stack(struct crash_analysis *analysis, const struct t
         /* A scan may come upon the frame of a handler that returned long ago. */
         if (!frames[i].is_trampoline || frames[i].found_by == FOUND_BY_SCAN)
             continue;
-        delivery = delivery_at(analysis, thread, &frames[i], delivery.blocked_before);
+        delivery = delivery_at(facts, thread, &frames[i], delivery.blocked_before);
         const enum evidence found =
-            weigh(analysis, thread, frames, &delivery.signal, &frames[i + 1]);
+            weigh_signal(facts, thread, frames, &delivery.signal, &frames[i + 1]);
         best = MAX(best, found);
     }
     /* A handler that signals the process may return before the signal stops it. */
-    if (!best && stack->frames.count && signal_was_sent(&analysis->signal) &&
-        !analysis->was_raised && !is_at_system_call(analysis->process, frames->pc) &&
-        find_spent_delivery(analysis, thread, frames, false, &delivery))
-        return weigh(analysis, thread, frames, &delivery.signal, frames);
+    if (!best && stack->frames.count && signal_was_sent(&facts->signal) && !facts->was_raised &&
+        !is_at_system_call(facts->process, frames->pc) &&
+        find_spent_delivery(facts, thread, frames, false, &delivery))
+        return weigh_signal(facts, thread, frames, &delivery.signal, frames);
     return best;
 }
 
 /* A stack that nobody asked for is not kept, so that its files draw no warnings. */
-static enum evidence weigh_thread(struct crash_analysis *analysis, size_t number)
+static unsigned weigh_thread(const struct crash_facts *facts, size_t number)
 {
-    struct program *program = analysis->program;
+    struct program *program = facts->program;
     const struct thread *thread = &program->target->threads.items[number];
     if (program->stacks[number].program)
-        return weigh_stack(analysis, thread, &program->stacks[number].physical);
+        return weigh_stack(facts, thread, &program->stacks[number].physical);
     const struct registers registers = thread_registers(thread, program->target->arch);
     struct stack stack = {0};
     unwind_stack(&program->unwinder, &registers, &stack);
-    const enum evidence evidence = weigh_stack(analysis, thread, &stack);
+    const enum evidence evidence = weigh_stack(facts, thread, &stack);
     array_deinit(&stack.frames);
     return evidence;
 }
 
-bool turn_to_failed_thread(struct crash_analysis *analysis)
+bool choose_failed_thread(struct crash_facts *facts, struct range threads, thread_weigher *weigh,
+                          unsigned proof)
 {
-    /* A running process has no last signal. A handler that waits may be waiting for us. */
-    const bool is_running = target_is_running(analysis->process->target);
-    /* Crash handlers let the first thread report, and make later ones wait. */
-    if ((!analysis->signal.number && !is_running) ||
-        (analysis->was_handled && is_crash_signal(analysis->signal.number) &&
-         (analysis->was_raised || signal_is_from_outside(analysis))))
-        return false;
-    enum evidence best = NO_EVIDENCE;
-    for (size_t i = is_running ? 0 : 1; i < analysis->process->target->threads.count; i++) {
-        const enum evidence evidence = weigh_thread(analysis, i);
+    unsigned best = 0;
+    for (size_t thread = threads.start; thread < threads.end && best != proof; thread++) {
+        const unsigned evidence = weigh(facts, thread);
         if (evidence > best) {
             best = evidence;
-            analysis->failed_thread = i;
+            facts->failed_thread = thread;
         }
     }
-    if (!best)
+    if (best)
+        crash_facts_take_frames(facts, facts->failed_thread);
+    return best;
+}
+
+bool find_thread_in_handler(struct crash_facts *facts)
+{
+    const struct target *target = facts->process->target;
+    /* A running process has no last signal. A handler that waits may be waiting for us. */
+    const bool is_running = target_is_running(target);
+    if (!facts->has_memory || (!facts->signal.number && !is_running))
         return false;
-    analysis->waits_in_handler = is_running;
-    array_deinit(&analysis->crashed.frames);
-    analysis->crashed = trail_of(analysis, analysis->failed_thread);
-    find_original_signal(analysis);
+    /* Crash handlers let the first thread report, and make later ones wait. */
+    if (facts->was_handled && is_crash_signal(facts->signal.number) &&
+        (facts->was_raised || signal_is_from_outside(facts)))
+        return false;
+    const struct range others = {is_running ? 0 : 1, target->threads.count};
+    if (!choose_failed_thread(facts, others, weigh_thread, SENT_LAST_SIGNAL))
+        return false;
+    facts->waits_in_handler = is_running;
+    find_original_signal(facts);
     return true;
 }

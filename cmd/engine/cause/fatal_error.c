@@ -8,10 +8,10 @@
 enum { LONGEST_TEXT = 4096 };
 
 /* Of the two texts that _Py_FatalErrorFunc holds, this leaves out its caller's name. */
-static bool is_message(struct crash_analysis *analysis, uint64_t address)
+static bool is_message(const struct crash_facts *facts, uint64_t address)
 {
     AUTO_BUFFER buffer = {0};
-    if (!process_read_string(analysis->process, address, LONGEST_TEXT, &buffer))
+    if (!process_read_string(facts->process, address, LONGEST_TEXT, &buffer))
         return false;
     const char *text = buffer_text(&buffer);
     for (const char *at = text; *at; at++)
@@ -20,15 +20,15 @@ static bool is_message(struct crash_analysis *analysis, uint64_t address)
     return strchr(text, ' ') && mbstowcs(NULL, text, 0) != (size_t)-1;
 }
 
-void append_python_message(struct crash_analysis *analysis)
+void quote_python_message(const struct crash_facts *facts, struct finding *out)
 {
-    const struct arch *arch = analysis->process->arch;
-    const struct frame *fatal = trail_find(
-        &analysis->crashed, (const char *[]){"Py_FatalError", "_Py_FatalErrorFunc", NULL});
-    const struct frame *caller = physical_caller(analysis, fatal);
+    const struct arch *arch = facts->process->arch;
+    const struct frame *fatal =
+        find_frame(&facts->crashed, (const char *[]){"Py_FatalError", "_Py_FatalErrorFunc", NULL});
+    const struct frame *caller = physical_caller(facts, fatal);
     /* If it does the work itself, its registers have had other uses since. */
-    const struct frame *ending = ending_frame(analysis);
-    if (!caller || analysis->stored || fatal->kind != FRAME_NORMAL || !ending ||
+    const struct frame *ending = ending_frame(facts);
+    if (!caller || facts->is_stored || fatal->kind != FRAME_NORMAL || !ending ||
         ending->machine >= fatal->machine)
         return;
     const struct machine_frame *own = fatal->machine, *outer = caller->machine;
@@ -38,11 +38,11 @@ void append_python_message(struct crash_analysis *analysis)
         /* A register that it has not changed holds something of its caller's. */
         if (!(preserved & register_bit(regno)) || regno == arch->sp ||
             own->registers[regno] == outer->registers[regno] ||
-            !is_message(analysis, own->registers[regno]))
+            !is_message(facts, own->registers[regno]))
             continue;
         if (message)
             return;
         message = own->registers[regno];
     }
-    append_program_text(analysis, message, UINT64_MAX);
+    quote_memory(facts, out, message, UINT64_MAX);
 }

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/delivery.h"
 
 /* Linux's FUTEX_LOCK_PI2, which older headers lack, and its PID_MAX_LIMIT. */
 enum { LOCK_PI_WITH_CLOCK = 13, LARGEST_THREAD_ID = 1 << 22 };

@@ -17,12 +17,12 @@ static void write_call(const struct call_facts *call, struct buffer *out)
     }
 }
 
-void kept_calls_write(const struct signature_basis *basis, struct buffer *out)
+void kept_calls_write(const struct recorded_calls *calls, struct buffer *out)
 {
-    for (size_t i = 0; i < basis->call_count; i++) {
+    array_each (call, calls) {
         AUTO_BUFFER bytes = {0};
-        write_call(&basis->calls[i], &bytes);
-        excerpt_write((struct excerpt){basis->calls[i].pc, buffer_span(&bytes)}, out);
+        write_call(call, &bytes);
+        excerpt_write((struct excerpt){call->pc, buffer_span(&bytes)}, out);
     }
 }
 
@@ -50,11 +50,11 @@ static bool read_call(struct excerpt excerpt, struct arena *arena, struct call_f
     return !in.failed;
 }
 
-struct signature_basis kept_calls_read(const excerpt_array *excerpts, struct arena *arena)
+struct recorded_calls kept_calls_read(const excerpt_array *excerpts, struct arena *arena)
 {
     struct call_facts *calls = arena_allocate(arena, excerpts->count * sizeof *calls);
     size_t count = 0;
     array_each (excerpt, excerpts)
         count += read_call(*excerpt, arena, &calls[count]);
-    return (struct signature_basis){.calls = calls, .call_count = count};
+    return (struct recorded_calls){calls, count};
 }

@@ -1,22 +1,23 @@
 /* A check that is a macro: its function writes a message, and then aborts or faults by itself. */
 #include <fnmatch.h>
 
-#include "cmd/engine/cause/listing.h"
+#include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/message.h"
+#include "cmd/engine/cause/recognisers.h"
 
 /* Whether nothing in another part of the function jumps in between two calls of this part.
  * Compilers let several checks share one call of abort. */
-static bool is_only_way(struct crash_analysis *analysis, const struct frame *frame,
-                        const struct listing *part, struct range between)
+static bool is_only_way(const struct crash_facts *facts, const struct frame *frame,
+                        const struct function_code *part, struct range between)
 {
     const struct range whole = {part->instructions.items[0].address,
                                 array_last(&part->instructions)->end};
-    if (!has_frame_at(analysis, frame->info->module, whole.start))
+    if (!has_frame_at(facts, frame->info->module, whole.start))
         return true;
     const struct module *module = frame->info->module;
-    const struct cfi *cfi = cfi_of(&analysis->program->session->cfi, module->binary);
-    AUTO_LISTING hot =
-        listing_at(analysis, module, cfi_code_listed_before(cfi, frame->info->address));
+    const struct cfi *cfi = cfi_of(&facts->program->session->cfi, module->binary);
+    AUTO_FUNCTION_CODE hot =
+        function_code_at(facts, module, cfi_code_listed_before(cfi, frame->info->address));
     bool leads_here = false;
     array_each (jump, &hot.instructions) {
         if (range_holds(between, jump->target))
@@ -46,63 +47,63 @@ static const char *source_line_in(const char *text)
 }
 
 /* The text of the nearest call that writes one, if nothing else is called from there to `end`. */
-static const char *words_before(struct crash_analysis *analysis, const struct frame *frame,
-                                const struct listing *listing, const struct instruction *end)
+static const char *words_before(const struct crash_facts *facts, const struct frame *frame,
+                                const struct function_code *code, const struct instruction *end)
 {
-    AUTO_CONSTANTS unused = {analysis->process, .caller = frame->location};
-    for (const struct instruction *call = add_loaded(&unused, listing, end), *before; call;
+    AUTO_CONSTANTS unused = {facts->process, .caller = frame->location};
+    for (const struct instruction *call = add_loaded(&unused, code, end), *before; call;
          call = before) {
-        const struct instruction resolved = resolve_call(analysis, call);
-        const unsigned roles = roles_of_target(analysis, &resolved);
-        AUTO_CONSTANTS constants = {analysis->process, .caller = frame->location};
-        before = add_loaded(&constants, listing, call);
+        const struct instruction resolved = resolve_call(facts, call);
+        const unsigned roles = roles_of_target(facts, &resolved);
+        AUTO_CONSTANTS constants = {facts->process, .caller = frame->location};
+        before = add_loaded(&constants, code, call);
         const char *words = words_of(&constants);
         const bool cites_source = words && (constants.names_source || source_line_in(words));
         if (!(roles & ROLE_OUTPUT) && (roles || !cites_source))
             return NULL;
         if (words)
-            return is_only_way(analysis, frame, listing,
-                               (struct range){call->address + 1, end->end})
+            return is_only_way(facts, frame, code, (struct range){call->address + 1, end->end})
                        ? words
                        : NULL;
     }
     return NULL;
 }
 
-void append_last_words(struct crash_analysis *analysis)
+void quote_last_words(const struct crash_facts *facts, const struct frame *place,
+                      struct finding *out)
 {
-    const struct frame *place = analysis->place, *ending = ending_frame(analysis);
-    if (analysis->kind != CAUSE_ABORT || analysis->has_message || analysis->stored || !place ||
+    const struct frame *ending = ending_frame(facts);
+    if (out->cause.kind != CAUSE_ABORT || has_message(out) || facts->is_stored || !place ||
         !ending || ending->machine != place->machine)
         return;
-    AUTO_LISTING listing = listing_of(analysis, place);
-    const char *words = listing.call ? words_before(analysis, place, &listing, listing.call) : NULL;
+    AUTO_FUNCTION_CODE code = function_code_of(facts, place);
+    const char *words = code.call ? words_before(facts, place, &code, code.call) : NULL;
     if (!words)
         return;
-    buffer_string(&analysis->text, " after the message: ");
-    append_line(analysis, span_of_string(words + strspn(words, "\n")));
+    add_constant(out, " after the message");
+    quote_constant(out, words + strspn(words, "\n"));
 }
 
 /* As HAProxy's BUG_ON, which reports and then stores through a null pointer or traps. */
-bool explain_reported_fault(struct crash_analysis *analysis)
+bool recognise_reported_fault(const struct crash_facts *facts, struct finding *out)
 {
-    if (!signal_is_fault(&analysis->signal) || !program_gives(analysis->program, GIVES_MEMORY))
+    if (!signal_is_fault(&facts->signal) || !program_gives(facts->program, GIVES_MEMORY))
         return false;
-    const struct frame *frame = trail_next_own(analysis, &analysis->crashed, NULL);
-    if (!frame || frame->machine != analysis->interrupted)
+    const struct frame *frame = next_own_frame(facts, &facts->crashed, NULL);
+    if (!frame || frame->machine != facts->interrupted)
         return false;
-    AUTO_LISTING listing = listing_of(analysis, frame);
-    const size_t count = array_count_up_to(&listing.instructions, frame->pc);
-    const struct instruction *fault = count > 1 ? &listing.instructions.items[count - 1] : NULL;
+    AUTO_FUNCTION_CODE code = function_code_of(facts, frame);
+    const size_t count = array_count_up_to(&code.instructions, frame->pc);
+    const struct instruction *fault = count > 1 ? &code.instructions.items[count - 1] : NULL;
     if (!fault || fault->starts_block || !fault[-1].is_call ||
-        !(roles_of_target(analysis, fault - 1) & ROLE_ASSERTION))
+        !(roles_of_target(facts, fault - 1) & ROLE_ASSERTION))
         return false;
-    const char *words = words_before(analysis, frame, &listing, fault - 1);
+    const char *words = words_before(facts, frame, &code, fault - 1);
     if (!words)
         return false;
     words += strspn(words, "\n");
     const char *end = source_line_in(words) ?: strchr(words, 0);
-    buffer_format(&analysis->identity, "%.*s", (int)(end - words), words);
-    conclude(analysis, CAUSE_ASSERTION, "assertion failed: ");
-    return append_line(analysis, span_of_string(words));
+    set_detail(out, (struct span){(const uint8_t *)words, (size_t)(end - words)});
+    conclude(out, CAUSE_ASSERTION, "assertion failed");
+    return quote_constant(out, words);
 }

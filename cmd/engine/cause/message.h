@@ -4,42 +4,36 @@
  * is the one that is ending the process, or if it is found through a frame that is still live. */
 #pragma once
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/finding.h"
 
 /* The frame that called abort or raise, or that ran a breakpoint. NULL if there is none. */
-const struct frame *ending_frame(const struct crash_analysis *analysis);
+const struct frame *ending_frame(const struct crash_facts *facts);
 /* The next frame that has stack of its own and was not guessed, or NULL. NULL stays NULL. */
-const struct frame *physical_caller(const struct crash_analysis *analysis,
-                                    const struct frame *frame);
+const struct frame *physical_caller(const struct crash_facts *facts, const struct frame *frame);
 /* The address of a module's variable, or 0. */
 uint64_t variable_address(struct module *module, const char *name);
 
 /* Gives the address of the text that the stack's word at `slot` leads to, or 0. */
-typedef uint64_t text_finder(struct crash_analysis *analysis, uint64_t slot);
+typedef uint64_t text_finder(const struct crash_facts *facts, uint64_t slot);
 /* For a frame that is known to hold a text. Its unused words may lead to an older one, so the
  * result is 0 unless all that are found agree. */
-uint64_t only_text_in_frame(struct crash_analysis *analysis, const struct frame *frame,
+uint64_t only_text_in_frame(const struct crash_facts *facts, const struct frame *frame,
                             text_finder *find);
+
+/* trap.c: the instruction, if the signal may be that of a trap. */
+struct suspect marked_trap(const struct crash_facts *facts);
 
 /* Of libc++'s "FILE:LINE: assertion ...", the part after the line. Any other text stays whole. */
 const char *without_source_line(const char *message);
 
 /* logging.c: for a frame of g_assertion_message or its like. */
-void append_glib_assertion(struct crash_analysis *analysis, const struct frame *assertion);
-/* sanitizer.c: for the number that clang puts in a trap instruction. */
-bool explain_trapped_check(struct crash_analysis *analysis, uint64_t number);
-
+void quote_glib_assertion(const struct crash_facts *facts, const struct frame *assertion,
+                          struct finding *out);
 /* qt.c: for the frame that was given `format`. False unless it is Qt's and the message is found. */
-bool append_qt_message(struct crash_analysis *analysis, const struct frame *logger,
-                       const char *format);
-
+bool quote_qt_message(const struct crash_facts *facts, const struct frame *logger,
+                      const char *format, struct finding *out);
 /* fatal_error.c: the text that Py_FatalError was given, if that is ending the process. */
-void append_python_message(struct crash_analysis *analysis);
-
-/* How the one heap corruption begins that is signed as an abort. */
-#define TCMALLOC_CORRUPTION "heap corruption, found by tcmalloc"
-
-bool explain_fatal_log(struct crash_analysis *analysis);
-bool explain_refused_call(struct crash_analysis *analysis);
-bool explain_sanitizer(struct crash_analysis *analysis);
-bool explain_marked_trap(struct crash_analysis *analysis);
+void quote_python_message(const struct crash_facts *facts, struct finding *out);
+/* last_words.c: what a place that aborts by itself wrote just before. `place` may be NULL. */
+void quote_last_words(const struct crash_facts *facts, const struct frame *place,
+                      struct finding *out);

@@ -43,24 +43,24 @@ static bool read_utf16(struct process *process, uint64_t address, struct buffer 
 
 /* A QArrayData begins with its count of references. In Qt 5 its third word is the offset of the
  * text, and in Qt 6 the text is there (qarraydata.h, for 64 bits). */
-static bool read_string_data(struct crash_analysis *analysis, uint64_t data, struct buffer *out)
+static bool read_string_data(const struct crash_facts *facts, uint64_t data, struct buffer *out)
 {
     enum { QT5_HEADER = 24, QT6_HEADER = 16 };
     uint64_t references;
-    return process_read_uint(analysis->process, data, 4, &references) && references == 1 &&
-           read_utf16(analysis->process,
-                      data + (word_at(analysis, data, 2) == QT5_HEADER ? QT5_HEADER : QT6_HEADER),
+    return process_read_uint(facts->process, data, 4, &references) && references == 1 &&
+           read_utf16(facts->process,
+                      data + (word_at(facts, data, 2) == QT5_HEADER ? QT5_HEADER : QT6_HEADER),
                       out);
 }
 
-bool append_qt_message(struct crash_analysis *analysis, const struct frame *logger,
-                       const char *format)
+bool quote_qt_message(const struct crash_facts *facts, const struct frame *logger,
+                      const char *format, struct finding *out)
 {
-    const struct arch *arch = analysis->process->arch;
-    const struct frame *caller = physical_caller(analysis, logger);
+    const struct arch *arch = facts->process->arch;
+    const struct frame *caller = physical_caller(facts, logger);
     AUTO_BUFFER pattern = {0};
     AUTO_BUFFER found = {0};
-    if (!caller || analysis->hides_strings || analysis->stored || arch->word_size != 8 ||
+    if (!caller || facts->is_stored || arch->word_size != 8 ||
         fnmatch("QMessageLogger::fatal*", logger->location->function ?: "", 0) != 0 ||
         !pattern_of(format, &pattern))
         return false;
@@ -68,7 +68,7 @@ bool append_qt_message(struct crash_analysis *analysis, const struct frame *logg
     const uint64_t size = MIN(caller->machine->registers[arch->sp] - start, LARGEST_FRAME);
     for (uint64_t offset = 0; offset < size; offset += arch->word_size) {
         AUTO_BUFFER text = {0};
-        if (!read_string_data(analysis, word_at(analysis, start + offset, 0), &text) ||
+        if (!read_string_data(facts, word_at(facts, start + offset, 0), &text) ||
             fnmatch(buffer_text(&pattern), buffer_text(&text), 0) != 0)
             continue;
         if (found.size && strcmp(buffer_text(&found), buffer_text(&text)) != 0)
@@ -76,6 +76,5 @@ bool append_qt_message(struct crash_analysis *analysis, const struct frame *logg
         found.size = 0;
         buffer_append(&found, buffer_span(&text));
     }
-    buffer_string(&analysis->text, found.size ? ": " : "");
-    return append_line(analysis, buffer_span(&found));
+    return found.size && quote(out, PART_TEXT, buffer_span(&found), format);
 }

@@ -3,8 +3,7 @@
  * They are lines of text: builtin.rules, then the user's. docs/triage.md has the format. */
 #pragma once
 
-#include "core/base/arena.h"
-#include "core/base/array.h"
+#include "cmd/engine/cause.h"
 
 enum role {
     ROLE_RUNTIME = 1,   /* is never the place */
@@ -26,19 +25,10 @@ struct frame_rule {
 /* Made from builtin.rules by compile_rules.awk. Ends with a zeroed one. */
 extern const struct frame_rule builtin_rules[];
 
-/* A zeroed one is empty. */
-struct frame_rules {
-    ARRAY(struct frame_rule) list;
-    struct arena arena;
-};
-
 /* What rules are held against. Any may be NULL. */
 struct frame_names {
     const char *function, *plain_function, *soname, *source;
 };
 
-/* Adds the good lines of a file. For each bad one, adds "LINE: reason" to `problems`. */
-void rules_parse(struct frame_rules *rules, struct span text, string_array *problems);
-void rules_deinit(struct frame_rules *rules);
 /* The roles that the built-in rules give, and then `added`, which may be NULL. */
 unsigned rules_apply(const struct frame_rules *added, const struct frame_names *names);

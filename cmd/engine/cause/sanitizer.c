@@ -3,21 +3,23 @@
 #include <signal.h>
 
 #include "cmd/engine/cause/message.h"
+#include "cmd/engine/cause/recognisers.h"
 
 static const char ubsan[] = "UndefinedBehaviorSanitizer";
 
-static bool conclude_error(struct crash_analysis *analysis, const char *tool, const char *type,
-                           size_t length)
+static bool conclude_error(struct finding *out, const char *tool, const char *type, size_t length)
 {
-    buffer_string(&analysis->identity, length ? "" : tool);
+    AUTO_BUFFER name = {0};
     for (size_t i = 0; i < length; i++)
-        buffer_byte(&analysis->identity, type[i] == '_' ? '-' : (uint8_t)type[i]);
-    analysis->has_message = true;
-    return conclude(analysis, CAUSE_SANITIZER, "%s: %s", tool,
-                    length ? buffer_text(&analysis->identity) : "an error of unknown type");
+        buffer_byte(&name, type[i] == '_' ? '-' : (uint8_t)type[i]);
+    set_detail(out, length ? buffer_span(&name) : span_of_string(tool));
+    conclude(out, CAUSE_SANITIZER, "%s", tool);
+    quote_constant(out, length ? buffer_text(&name) : "an error of unknown type");
+    return true;
 }
 
-bool explain_trapped_check(struct crash_analysis *analysis, uint64_t number)
+/* clang puts the number of the check in the trap instruction. */
+bool recognise_trapped_check(const struct crash_facts *facts, struct finding *out)
 {
     /* In the order of clang's SanitizerHandler, which -fsanitize-trap has encoded since clang 12.
      */
@@ -46,59 +48,64 @@ bool explain_trapped_check(struct crash_analysis *analysis, uint64_t number)
                                          "type-mismatch",
                                          "alignment-assumption",
                                          "vla-bound-not-positive"};
+    const struct suspect trap = marked_trap(facts);
+    if (trap.kind != SUSPECT_CHECK)
+        return false;
+    const uint64_t number = trap.operand;
     const char *check = number < COUNT_OF(checks)
                             ? checks[number]
-                            : arena_format(&analysis->program->arena, "check %" PRIu64, number);
-    conclude_error(analysis, ubsan, check, strlen(check));
-    buffer_string(&analysis->text, ", by a trap instruction");
+                            : arena_format(&facts->program->arena, "check %" PRIu64, number);
+    conclude_error(out, ubsan, check, strlen(check));
+    add_constant(out, ", by a trap instruction");
     return true;
 }
 
 /* Each check has a function __ubsan_handle_CHECK[_v1][_abort]. */
-static bool explain_handled_check(struct crash_analysis *analysis)
+static bool explain_handled_check(const struct crash_facts *facts, struct finding *out)
 {
-    const struct frame *handler = trail_find(
-        &analysis->crashed, (const char *[]){"__ubsan_handle_", "__ubsan::__ubsan_handle_", NULL});
+    const struct frame *handler = find_frame(
+        &facts->crashed, (const char *[]){"__ubsan_handle_", "__ubsan::__ubsan_handle_", NULL});
     if (!handler)
         return false;
     const char *check = strstr(handler->location->function, "_handle_") + strlen("_handle_");
     const char *end = strstr(check, "_v1") ?: strstr(check, "_abort") ?: strchrnul(check, '(');
-    return conclude_error(analysis, ubsan, check, (size_t)(end - check));
+    return conclude_error(out, ubsan, check, (size_t)(end - check));
 }
 
 /* The type in the last line of the report at `address`, or 0. A report has pages of its own. */
-static uint64_t error_type_at(struct crash_analysis *analysis, uint64_t address)
+static uint64_t error_type_at(const struct crash_facts *facts, uint64_t address)
 {
     enum { REPORT_BUFFER_SIZE = 1 << 16 };
     static const char summary[] = "\nSUMMARY: AddressSanitizer: ";
     AUTO_BUFFER report = {0};
     if (!address || address % ELF_PAGE_SIZE ||
-        !process_read_string(analysis->process, address, REPORT_BUFFER_SIZE, &report))
+        !process_read_string(facts->process, address, REPORT_BUFFER_SIZE, &report))
         return 0;
     const char *text = buffer_text(&report), *found = strstr(text, summary);
     return found ? address + (uint64_t)(found - text) + strlen(summary) : 0;
 }
 
-static uint64_t find_error_type(struct crash_analysis *analysis, uint64_t slot)
+static uint64_t find_error_type(const struct crash_facts *facts, uint64_t slot)
 {
-    return error_type_at(analysis, word_at(analysis, slot, 0));
+    return error_type_at(facts, word_at(facts, slot, 0));
 }
 
 /* ~ScopedInErrorReport copies the report for a callback, and calls Die while it holds the copy. So
  * no symbol is needed, and an error that was recovered from is not found. */
-static bool explain_address_error(struct crash_analysis *analysis, const struct frame *reporter)
+static bool explain_address_error(const struct crash_facts *facts, const struct frame *reporter,
+                                  struct finding *out)
 {
     enum { LONGEST_TYPE = 64 };
-    const struct arch *arch = analysis->process->arch;
-    uint64_t address = only_text_in_frame(analysis, reporter, find_error_type);
+    const struct arch *arch = facts->process->arch;
+    uint64_t address = only_text_in_frame(facts, reporter, find_error_type);
     for (uint8_t regno = 0; !address && regno < arch->register_count; regno++)
         if (arch->callee_saved & register_bit(regno))
-            address = error_type_at(analysis, reporter->machine->registers[regno]);
+            address = error_type_at(facts, reporter->machine->registers[regno]);
     AUTO_BUFFER type = {0};
-    if (!address || !process_read_string(analysis->process, address, LONGEST_TYPE, &type))
+    if (!address || !process_read_string(facts->process, address, LONGEST_TYPE, &type))
         return false;
     const char *text = buffer_text(&type);
-    return conclude_error(analysis, "AddressSanitizer", text, strcspn(text, " :\n"));
+    return conclude_error(out, "AddressSanitizer", text, strcspn(text, " :\n"));
 }
 
 static bool is_nameless_sanitizer(const struct frame *frame)
@@ -109,21 +116,20 @@ static bool is_nameless_sanitizer(const struct frame *frame)
 }
 
 /* The frame that called Die, which calls Abort, which calls abort. */
-static const struct frame *dying_frame(const struct crash_analysis *analysis)
+static const struct frame *dying_frame(const struct crash_facts *facts)
 {
     const struct frame *die =
-        trail_find(&analysis->crashed, (const char *[]){"__sanitizer::Die", NULL});
-    const struct frame *ending = ending_frame(analysis);
+        find_frame(&facts->crashed, (const char *[]){"__sanitizer::Die", NULL});
+    const struct frame *ending = ending_frame(facts);
     if (die && ending && die >= ending &&
-        die < (trail_next_own(analysis, &analysis->crashed, NULL) ?: die + 1))
-        return physical_caller(analysis, die);
-    die = physical_caller(analysis, ending);
-    return is_nameless_sanitizer(ending) && is_nameless_sanitizer(die)
-               ? physical_caller(analysis, die)
-               : NULL;
+        die < (next_own_frame(facts, &facts->crashed, NULL) ?: die + 1))
+        return physical_caller(facts, die);
+    die = physical_caller(facts, ending);
+    return is_nameless_sanitizer(ending) && is_nameless_sanitizer(die) ? physical_caller(facts, die)
+                                                                       : NULL;
 }
 
-bool explain_sanitizer(struct crash_analysis *analysis)
+bool recognise_sanitizer(const struct crash_facts *facts, struct finding *out)
 {
     static const struct {
         const char *function, *tool, *type;
@@ -133,14 +139,14 @@ bool explain_sanitizer(struct crash_analysis *analysis)
         {"__tsan::ReportDeadlock", "ThreadSanitizer", "lock-order-inversion"},
         {"__tsan::OutputReport", "ThreadSanitizer", ""},
     };
-    const struct frame *dying = analysis->signal.number == SIGABRT ? dying_frame(analysis) : NULL;
+    const struct frame *dying = facts->signal.number == SIGABRT ? dying_frame(facts) : NULL;
     if (!dying)
         return false;
-    if (explain_handled_check(analysis) || explain_address_error(analysis, dying))
+    if (explain_handled_check(facts, out) || explain_address_error(facts, dying, out))
         return true;
     for (size_t i = 0; i < COUNT_OF(reporters); i++)
-        if (trail_find(&analysis->crashed, (const char *[]){reporters[i].function, NULL}))
-            return conclude_error(analysis, reporters[i].tool, reporters[i].type,
+        if (find_frame(&facts->crashed, (const char *[]){reporters[i].function, NULL}))
+            return conclude_error(out, reporters[i].tool, reporters[i].type,
                                   strlen(reporters[i].type));
     return false;
 }

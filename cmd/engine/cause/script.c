@@ -1,6 +1,7 @@
 /* The script that was running. An interpreter fails in the same few functions for every script, so
  * there the script's function is what tells bugs apart. */
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/stack/script.h"
+#include "cmd/engine/cause/place.h"
 #include "core/base/file.h"
 
 /* The innermost function outside the standard library, or failing that the innermost of all. */
@@ -16,15 +17,11 @@ static const char *caller_in(struct script_frames frames, struct arena *arena)
                : "";
 }
 
-void find_script(struct crash_analysis *analysis)
+struct script_origin find_script(const struct crash_facts *facts, struct script_origin stored)
 {
-    const struct script_frames frames = stack_scripts(analysis->crashed.stack).frames;
-    if (frames.count)
-        analysis->script = (struct script_origin){
-            frames.items[0], .caller = caller_in(frames, &analysis->program->arena)};
-    const bool is_wanted =
-        analysis->script.caller && !analysis->identity_has_place &&
-        (!analysis->place || is_interpreter_code(analysis->program, analysis->place->location));
-    analysis->script.is_in_signature = is_wanted && *analysis->script.caller;
-    analysis->is_provisional |= is_wanted && !*analysis->script.caller;
+    const struct script_frames frames = stack_scripts(facts->crashed.stack).frames;
+    if (!frames.count)
+        return stored;
+    return (struct script_origin){frames.items,
+                                  .caller = caller_in(frames, &facts->program->arena)};
 }

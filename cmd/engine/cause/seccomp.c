@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "cmd/engine/cause/message.h"
+#include "cmd/engine/cause/recognisers.h"
 #include "core/base/library.h"
 
 enum { SECCOMP_CODE = 1 }; /* SYS_SECCOMP, of asm-generic/siginfo.h */
@@ -22,17 +22,14 @@ static char *system_call_name(const struct signal_info *signal)
                : NULL;
 }
 
-bool explain_refused_call(struct crash_analysis *analysis)
+bool recognise_refused_call(const struct crash_facts *facts, struct finding *out)
 {
-    const struct signal_info *signal = &analysis->signal;
+    const struct signal_info *signal = &facts->signal;
     if (signal->number != SIGSYS || !signal->has_code || signal->code != SECCOMP_CODE)
         return false;
     char *name = system_call_name(signal);
-    conclude(analysis, CAUSE_SECCOMP, "seccomp refused system call %" PRId32 "%s%s",
-             signal->system_call, name ? ", " : "", name ?: "");
+    conclude(out, CAUSE_SECCOMP, "seccomp refused system call %" PRId32 "%s%s", signal->system_call,
+             name ? ", " : "", name ?: "");
     free(name);
-    /* Stored reports have this crash as a bare signal. */
-    analysis->signed_kind = CAUSE_SIGNAL;
-    append_signal_name(SIGSYS, &analysis->identity);
     return true;
 }

@@ -1,292 +1,162 @@
-/* The report's summary: the explanations in their order, and what they share. */
-#include <inttypes.h>
-#include <signal.h>
+#include "cmd/engine/cause/summary.h"
 
 #include "cmd/engine/cause/call.h"
+#include "cmd/engine/cause/failed_thread.h"
+#include "cmd/engine/cause/finish.h"
 #include "cmd/engine/cause/kept_calls.h"
-#include "core/base/text.h"
+#include "cmd/engine/cause/recognisers.h"
+#include "cmd/engine/cause/signature.h"
+#include "cmd/engine/stack/script.h"
 
-enum { LONGEST_MESSAGE = 2000 };
-
-const char *const cause_kind_names[CAUSE_KIND_COUNT] = {
-    [CAUSE_NONE] = "none",
-    [CAUSE_SIGNAL] = "signal",
-    [CAUSE_NULL_POINTER] = "null-pointer",
-    [CAUSE_BAD_ADDRESS] = "bad-address",
-    [CAUSE_STACK_OVERFLOW] = "stack-overflow",
-    [CAUSE_BAD_JUMP] = "bad-jump",
-    [CAUSE_READ_ONLY] = "read-only",
-    [CAUSE_DIVISION_BY_ZERO] = "division-by-zero",
-    [CAUSE_DIVISION_OVERFLOW] = "division-overflow",
-    [CAUSE_FILE_CUT_SHORT] = "file-cut-short",
-    [CAUSE_TRAP] = "trap",
-    [CAUSE_ABORT] = "abort",
-    [CAUSE_ASSERTION] = "assertion",
-    [CAUSE_HEAP_CORRUPTION] = "heap-corruption",
-    [CAUSE_STACK_SMASHING] = "stack-smashing",
-    [CAUSE_BUFFER_OVERFLOW] = "buffer-overflow",
-    [CAUSE_EXCEPTION] = "exception",
-    [CAUSE_TERMINATE] = "terminate",
-    [CAUSE_PANIC] = "panic",
-    [CAUSE_SANITIZER] = "sanitizer",
-    [CAUSE_SECCOMP] = "seccomp",
-    [CAUSE_DEADLOCK] = "deadlock",
-    [CAUSE_LOCK_WAIT] = "lock-wait",
-};
-
-bool conclude(struct crash_analysis *analysis, enum cause_kind kind, const char *format, ...)
+static struct finding find_cause(struct crash_facts *facts)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&analysis->text, format, arguments);
-    va_end(arguments);
-    analysis->kind = kind;
-    return true;
+    struct finding finding;
+    if (recognise(facts, OF_FAILURE, &finding))
+        return finding;
+    if (find_thread_in_handler(facts) && recognise(facts, OF_FAILURE, &finding))
+        return finding;
+    crash_facts_add_waits(facts);
+    recognise(facts, OF_LAST_RESORT, &finding);
+    return finding;
 }
 
-bool append_line(struct crash_analysis *analysis, struct span message)
+struct crash_place settle_place(struct crash_facts *facts, struct finding *finding)
 {
-    const bool is_cut = message.size > LONGEST_MESSAGE;
-    while (message.size && message.data[message.size - 1] == '\n')
-        message.size--;
-    for (size_t i = 0; i < MIN(message.size, LONGEST_MESSAGE); i++)
-        buffer_byte(&analysis->text, message.data[i] == '\n' ? ' ' : message.data[i]);
-    buffer_string(&analysis->text, is_cut ? "..." : "");
-    analysis->has_message |= message.size > 0;
-    return message.size;
+    facts->crashed.first = finding->first_frame;
+    if (finding->thread)
+        crash_facts_take_frames(facts, finding->thread - 1);
+    const struct crash_place place = find_place(facts, finding);
+    add_request(facts, &place, finding);
+    return place;
 }
 
-bool append_message(struct crash_analysis *analysis, uint64_t address, uint64_t size)
+static struct cause_signal record_signal(const struct signal_info *signal,
+                                         const struct target *target)
 {
-    AUTO_BUFFER message = {0};
-    return process_read_string(analysis->process, address, MIN(size, LONGEST_MESSAGE + 1),
-                               &message) &&
-           append_line(analysis, buffer_span(&message));
-}
-
-void append_program_text(struct crash_analysis *analysis, uint64_t address, uint64_t size)
-{
-    const size_t before = analysis->text.size;
-    buffer_string(&analysis->text, ": ");
-    if (address && analysis->hides_strings)
-        buffer_string(&analysis->text, "<string>");
-    else if (!append_message(analysis, address, size))
-        analysis->text.size = before;
-}
-
-void append_data_name(struct crash_analysis *analysis, uint64_t address, struct buffer *out)
-{
-    AUTO_BUFFER name = {0};
-    append_address_name(analysis->program, address, &name);
-    if (name.size)
-        buffer_append(out, span_slice(buffer_span(&name), strlen(" <"), name.size - strlen(" <>")));
-    else
-        buffer_format(out, "0x%" PRIx64, address);
-}
-
-uint64_t word_at(struct crash_analysis *analysis, uint64_t address, int64_t index)
-{
-    uint64_t word;
-    return process_read_word(analysis->process,
-                             address + (uint64_t)index * analysis->process->arch->word_size, &word)
-               ? word
-               : 0;
-}
-
-static bool explain_abort(struct crash_analysis *analysis)
-{
-    const struct trail *trail = &analysis->crashed;
-    if (analysis->signal.number != SIGABRT || !trail_find(trail, (const char *[]){"abort", NULL}))
-        return false;
-    if (trail_find(trail, (const char *[]){"alloc::alloc::handle_alloc_error", NULL}))
-        return conclude(analysis, CAUSE_ABORT, "Rust could not allocate memory");
-    return conclude(analysis, CAUSE_ABORT, "abort() was called");
-}
-
-bool explain_signal(struct crash_analysis *analysis)
-{
-    if (!analysis->signal.number)
-        return conclude(analysis, CAUSE_NONE, "none known: %s",
-                        target_is_running(analysis->process->target)
-                            ? "no thread is seen to wait for a lock"
-                            : "the core records no signal");
-    conclude(analysis, CAUSE_SIGNAL, "signal: ");
-    if (analysis->is_signal_unknown)
-        buffer_string(&analysis->text, "one that the core does not name");
-    else
-        append_signal_description(analysis->signal.number, &analysis->text);
-    append_signal_name(analysis->signal.number, &analysis->identity);
-    return true;
-}
-
-static void append_signal(struct crash_analysis *analysis, const struct signal_info *signal)
-{
-    struct buffer *out = &analysis->text;
-    const char *code = signal_code_name(signal);
-    append_signal_name(signal->number, out);
-    if (code)
-        buffer_format(out, ", %s", code);
-    if (signal_has_address(signal) && !analysis->hides_numbers)
-        buffer_format(out, ", address 0x%" PRIx64, signal->address);
+    struct cause_signal record = {signal->number, signal->has_code, signal_has_address(signal),
+                                  .code = signal->code};
+    if (record.has_address)
+        record.address = signal->address;
     if (!signal_was_sent(signal))
-        return;
-    if (signal->sender_pid == analysis->process->target->pid)
-        buffer_string(out, ", raised by the process itself");
-    else if (signal->sender_pid)
-        buffer_format(out, ", sent by pid %" PRIu32 ", uid %" PRIu32, signal->sender_pid,
-                      signal->sender_uid);
-    else
-        buffer_string(out, ", sent from outside its pid namespace");
+        return record;
+    if (signal->sender_pid == target->pid) {
+        record.sender = SENDER_ITSELF;
+    } else if (signal->sender_pid) {
+        record.sender = SENDER_OTHER_PROCESS;
+        record.sender_pid = signal->sender_pid;
+        record.sender_uid = signal->sender_uid;
+    } else {
+        record.sender = SENDER_OTHER_NAMESPACE;
+    }
+    return record;
 }
 
-static void append_signals(struct crash_analysis *analysis)
+static void add_signals(const struct crash_facts *facts, struct cause *cause)
 {
-    const struct target *target = analysis->process->target;
-    const struct signal_info *last = &target->signal;
-    struct buffer *out = &analysis->text;
-    if (!analysis->signal.number)
+    const struct target *target = facts->process->target;
+    if (!facts->signal.number)
         return;
-    buffer_string(out, " (");
-    if (!analysis->is_signal_unknown) {
-        append_signal(analysis, &analysis->signal);
-        buffer_string(out, analysis->was_handled ? "; " : "");
-    }
-    const bool is_from_outside = signal_was_sent(last) && last->sender_pid != target->pid;
+    if (!facts->is_signal_unknown)
+        cause->first_signal = record_signal(&facts->signal, target);
     if (target_is_running(target)) {
-        buffer_string(out, "its handler is running");
-    } else if (analysis->was_handled && (is_from_outside || analysis->failed_thread)) {
-        buffer_string(out, "after its handler was called, the process ended with ");
-        append_signal(analysis, last);
-    } else if (analysis->was_handled) {
-        buffer_string(out, "a signal handler ended the process with ");
-        append_signal_name(last->number, out);
+        cause->handling = HANDLING_RUNNING;
+    } else if (facts->was_handled) {
+        cause->last_signal = record_signal(&target->signal, target);
+        const enum signal_sender sender = cause->last_signal.sender;
+        const bool is_from_outside =
+            sender == SENDER_OTHER_PROCESS || sender == SENDER_OTHER_NAMESPACE;
+        cause->handling =
+            is_from_outside || facts->failed_thread ? HANDLING_INTERRUPTED : HANDLING_ENDED;
     }
-    buffer_byte(out, ')');
 }
 
-static bool is_own_doing(const struct crash_analysis *analysis)
+static bool rests_on_calls(const struct crash_facts *facts, const struct cause *cause)
 {
-    return analysis->signal.number && !signal_is_from_outside(analysis);
+    return !signal_is_fault(&facts->signal) || cause->kind == CAUSE_TRAP;
 }
 
-static bool explain_failure(struct crash_analysis *analysis)
+static void add_place(const struct crash_place *place, struct summary *summary)
 {
-    /* Rust ends some panics with a trap instruction, which is not the fault to report. */
-    return is_own_doing(analysis) &&
-           (explain_panic(analysis) || explain_message(analysis) ||
-            explain_reported_fault(analysis) || explain_fault(analysis) ||
-            explain_exception(analysis) || explain_failed_check(analysis));
+    if (!place->frame)
+        return;
+    summary->place = place->frame->location;
+    summary->level = (uint32_t)place->frame->level;
+    summary->is_guess = place->frame->machine->found_by == FOUND_BY_SCAN;
+    summary->passed_over = place->passed_over;
 }
 
-bool explain_by_names(struct crash_analysis *analysis)
+/* An interpreter fails in the same few functions for every script. */
+static void add_script(struct program *program, struct script_origin script,
+                       struct summary *summary)
 {
-    return is_own_doing(analysis) &&
-           (explain_panic(analysis) || explain_message(analysis) || explain_exception(analysis) ||
-            explain_failed_check(analysis) || explain_abort(analysis));
+    const bool is_wanted = script.caller && !summary->cause.detail_names_place &&
+                           (!summary->place || is_interpreter_code(program, summary->place));
+    script.is_in_signature = is_wanted && *script.caller;
+    summary->script = script;
+    summary->is_provisional |= is_wanted && !*script.caller;
 }
 
-static void explain_without_memory(struct crash_analysis *analysis)
+struct summary finish_summary(const struct crash_facts *facts, const struct finding *finding,
+                              const struct crash_place *place, struct script_origin stored_script,
+                              enum disclosure disclosure)
 {
-    pass_handlers_by_names(analysis);
-    if (!explain_failure(analysis) && !(is_own_doing(analysis) && explain_abort(analysis)))
-        explain_signal(analysis);
-    find_place(analysis);
-    append_signals(analysis);
-}
-
-static void explain(struct crash_analysis *analysis)
-{
-    find_original_signal(analysis);
-    const bool is_explained = analysis->program->runtimes.language->explain(analysis) ||
-                              explain_failure(analysis) ||
-                              (turn_to_failed_thread(analysis) && explain_failure(analysis));
-    if (!is_explained && !explain_deadlock(analysis) &&
-        !(is_own_doing(analysis) && explain_abort(analysis)))
-        explain_signal(analysis);
-    find_place(analysis);
-    append_signals(analysis);
-    append_lock_waits(analysis);
-}
-
-static bool rests_on_calls(const struct crash_analysis *analysis)
-{
-    return !signal_is_fault(&analysis->signal) || analysis->kind == CAUSE_TRAP;
-}
-
-static struct signature_basis basis_of(struct crash_analysis *analysis)
-{
-    if (analysis->stored)
-        return *analysis->stored;
-    /* A condition that the cause hides may be the program's data. */
-    const bool is_secret =
-        analysis->kind == CAUSE_ASSERTION && strstr(buffer_text(&analysis->text), "<string>");
-    if (!analysis->place || analysis->place->location->file || is_secret)
-        return (struct signature_basis){0};
-    struct signature_basis basis = {
-        analysis->signed_kind ?: analysis->kind,
-        .detail = arena_text(&analysis->program->arena, buffer_span(&analysis->identity))};
-    if (rests_on_calls(analysis))
-        record_calls(analysis, &basis);
-    return basis;
-}
-
-struct summary finish_analysis(struct crash_analysis *analysis)
-{
-    struct program *program = analysis->program;
+    struct summary summary = {finding->cause, .failed_thread = (uint32_t)facts->failed_thread + 1,
+                              .thread = (uint32_t)crashed_thread_number(facts),
+                              .is_provisional = finding->is_provisional};
     /* A process that is only running has no place to point at. */
-    const bool is_well =
-        analysis->kind == CAUSE_NONE && target_is_running(analysis->process->target);
-    const struct frame *own = is_well ? NULL : analysis->place;
-    if (!is_well)
-        find_script(analysis);
-    const char *signature = make_signature(analysis);
-    const struct summary summary = {
-        .kind = analysis->kind,
-        .cause = arena_printable(&program->arena, buffer_span(&analysis->text)),
-        .place = own ? own->location : NULL,
-        .failed_thread = (uint32_t)analysis->failed_thread + 1,
-        .thread = (uint32_t)(analysis->crashed.stack - program->stacks) + 1,
-        .level = own ? (uint32_t)own->level : 0,
-        .is_guess = own && own->machine->found_by == FOUND_BY_SCAN,
-        .signature = signature,
-        .is_provisional = analysis->is_provisional || analysis->lacks_evidence,
-        .lacks_evidence = analysis->lacks_evidence,
-        .basis = basis_of(analysis),
-        .script = analysis->script};
-    array_deinit(&analysis->crashed.frames);
-    buffer_deinit(&analysis->text);
-    buffer_deinit(&analysis->identity);
+    if (summary.cause.kind != CAUSE_NONE || !target_is_running(facts->process->target)) {
+        add_place(place, &summary);
+        add_script(facts->program, find_script(facts, stored_script), &summary);
+    }
+    sign(facts, place, &summary);
+    summary.lacks_evidence = facts->replay->lacks_evidence || !summary.cause.detail.data;
+    summary.is_provisional |= summary.lacks_evidence;
+    cause_hide(&summary.cause, disclosure, finding->arena);
+    summary.sentence = cause_sentence(&summary.cause, finding->arena);
     return summary;
-}
-
-static void analyze(struct crash_analysis *analysis, struct program *program,
-                    enum disclosure disclosure)
-{
-    *analysis = (struct crash_analysis){
-        program,
-        &program->process,
-        .hides_strings = disclosure != DISCLOSE_ALL,
-        .hides_numbers = disclosure == DISCLOSE_NOTHING,
-        .signal = program->target->signal,
-        .kept = kept_calls_read(&program->target->excerpts[EXCERPT_CALL], &program->arena)};
-    analysis->crashed = trail_of(analysis, 0);
-    (program_gives(program, GIVES_MEMORY) ? explain : explain_without_memory)(analysis);
 }
 
 struct summary summarize(struct program *program, enum disclosure disclosure)
 {
-    struct crash_analysis analysis;
-    analyze(&analysis, program, disclosure);
-    return finish_analysis(&analysis);
+    struct crash_facts facts = crash_facts_gather(program);
+    struct finding finding = find_cause(&facts);
+    const struct crash_place place = settle_place(&facts, &finding);
+    add_signals(&facts, &finding.cause);
+    /* These say so little that a hang may be the reason. */
+    if (finding.cause.kind == CAUSE_ABORT || finding.cause.kind == CAUSE_SIGNAL) {
+        crash_facts_add_waits(&facts);
+        finding.cause.lock_waits = describe_lock_waits(&facts);
+    }
+    if (disclosure != DISCLOSE_ALL)
+        confirm_condition(&facts, &finding);
+    struct summary summary =
+        finish_summary(&facts, &finding, &place, (struct script_origin){0}, disclosure);
+    summary.has_calls = place.frame && !place.frame->location->file && summary.cause.detail.data;
+    if (summary.has_calls && rests_on_calls(&facts, &summary.cause))
+        summary.calls = record_calls(&facts);
+    crash_facts_deinit(&facts);
+    return summary;
 }
 
 void summary_keep_calls(struct program *program, struct buffer *out)
 {
-    struct crash_analysis analysis;
-    struct signature_basis basis = {0};
-    analyze(&analysis, program, DISCLOSE_ALL);
-    if (rests_on_calls(&analysis))
-        record_calls(&analysis, &basis);
-    kept_calls_write(&basis, out);
-    finish_analysis(&analysis);
+    struct crash_facts facts = crash_facts_gather(program);
+    struct finding finding = find_cause(&facts);
+    settle_place(&facts, &finding);
+    if (rests_on_calls(&facts, &finding.cause)) {
+        const struct recorded_calls calls = record_calls(&facts);
+        kept_calls_write(&calls, out);
+    }
+    crash_facts_deinit(&facts);
+}
+
+struct summary summary_without_core(int32_t signal, const char *program, struct arena *arena)
+{
+    static const struct cause_part unread = {PART_CONSTANT,
+                                             .text = "none known: the core was not read"};
+    const struct cause cause = {CAUSE_NONE, .parts = {&unread, 1},
+                                .first_signal = {.number = signal}};
+    return (struct summary){cause, cause_sentence(&cause, arena),
+                            .signature = signature_without_core(signal, program, arena),
+                            .is_provisional = true};
 }

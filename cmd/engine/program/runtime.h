@@ -10,7 +10,8 @@
 #include "dwarf/unwind/unwind.h"
 
 struct call_stack;
-struct crash_analysis;
+struct crash_facts;
+struct finding;
 struct frame;
 struct frame_context;
 struct pc_info;
@@ -63,8 +64,10 @@ struct language {
     bool (*is_runtime_frame)(const struct frame *frame);
     /* Appends a frame's name for a signature. */
     bool (*append_stable_name)(const struct frame *frame, struct buffer *out);
-    /* Comes before the other explanations. It may correct the thread and the signal for them. */
-    bool (*explain)(struct crash_analysis *analysis);
+    /* Corrects the thread and the signal of a crash. If its runtime ended the process, it sets
+     * `runtime_failure`, and `recognise` is then asked before the other recognisers. */
+    void (*find_failure)(struct crash_facts *facts);
+    bool (*recognise)(const struct crash_facts *facts, struct finding *out);
 
     void (*forget)(void *state);
 };

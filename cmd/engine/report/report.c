@@ -1,3 +1,4 @@
+#include "cmd/engine/cause/summary.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/stack/script.h"

@@ -1,3 +1,4 @@
+#include "cmd/engine/cause/summary.h"
 #include "cmd/engine/report/builder.h"
 #include "core/dump/writer.h"
 

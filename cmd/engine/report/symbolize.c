@@ -1,4 +1,5 @@
 /* Making a stored report again. */
+#include "cmd/engine/cause/summary.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/report/recall.h"
 #include "core/base/text.h"
@@ -74,8 +75,7 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
     while (physical + 1 < groups->count && (!place || groups->items[physical].last < place))
         physical++;
     const struct summary revised = summary_revise(out->program, old, thread, physical);
-    const bool was_final =
-        old->place && old->place->file && !old->is_provisional && !stored->is_before_rules;
+    const bool was_final = old->place && old->place->file && !old->is_provisional;
     struct summary *summary = &out->report.summary;
     /* A source without records can still give lines. */
     const bool gains_line = !program_gives(out->program, GIVES_RECORDS) && revised.place &&
@@ -128,7 +128,7 @@ static void symbolize_once(const struct report *stored, const frame_group_array 
     }
     for (size_t i = 0; i < stored->threads.count; i++) {
         if (stored->threads.items[i].number == (stored->summary.thread ?: 1) && groups[i].count &&
-            stored->summary.kind < CAUSE_KIND_COUNT) {
+            stored->summary.cause.kind < CAUSE_KIND_COUNT) {
             revise(out, stored, i, &groups[i]);
             break;
         }

@@ -7,4 +7,5 @@ const struct language go_runtime = {.forget = go_forget,
                                     .append_stable_name = go_append_stable_name,
                                     .check_location = go_check_location,
                                     .value_on_entry = go_value_on_entry,
-                                    .explain = go_explain};
+                                    .find_failure = go_find_failure,
+                                    .recognise = go_recognise};

@@ -1,7 +1,7 @@
 /* Go's runtime, as far as a program describes it without symbols or DWARF. */
 #pragma once
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/finding.h"
 #include "cmd/engine/runtime/go/pclntab.h"
 #include "cmd/engine/value/value.h"
 #include "dwarf/unwind/plan.h"
@@ -80,7 +80,8 @@ bool go_describe(struct program *program, struct pc_info *info,
                  const struct source_location *blank);
 bool go_append_stable_name(const struct frame *frame, struct buffer *out);
 bool go_is_runtime_frame(const struct frame *frame);
-bool go_explain(struct crash_analysis *analysis);
+void go_find_failure(struct crash_facts *facts);
+bool go_recognise(const struct crash_facts *facts, struct finding *out);
 void go_check_location(struct frame_context *context, struct span location, const struct type *type,
                        piece_array *pieces);
 bool go_value_on_entry(struct frame_context *context, struct span location, uint64_t size,

@@ -3,6 +3,8 @@
 #include <signal.h>
 
 #include "cmd/engine/cause/delivery.h"
+#include "cmd/engine/cause/failed_thread.h"
+#include "cmd/engine/cause/recognisers.h"
 #include "cmd/engine/runtime/go/go.h"
 
 /* How well a thread accounts for the end of the process. */
@@ -20,19 +22,19 @@ static const struct go_code *code_in(struct program *program, const struct machi
     return frame->is_trampoline ? NULL : go_code_at(program, frame_lookup_address(frame));
 }
 
-static bool is_relayed(const struct crash_analysis *analysis, const struct signal_info *signal)
+static bool is_relayed(const struct crash_facts *facts, const struct signal_info *signal)
 {
-    return signal->number == SIGQUIT && signal->sender_pid == analysis->process->target->pid;
+    return signal->number == SIGQUIT && signal->sender_pid == facts->process->target->pid;
 }
 
-static struct failure failure_of(struct crash_analysis *analysis, size_t thread)
+static struct failure failure_of(const struct crash_facts *facts, size_t thread)
 {
-    const struct call_stack *stack = program_stack(analysis->program, thread);
+    const struct call_stack *stack = program_stack(facts->program, thread);
     const struct machine_frame *frames = stack->physical.frames.items;
     struct failure failure = {0};
     bool ends = false, is_handling = false;
     for (size_t i = 0; i + 1 < MIN(stack->physical.frames.count, SUMMARY_DEPTH); i++) {
-        const struct go_code *code = code_in(analysis->program, &frames[i]);
+        const struct go_code *code = code_in(facts->program, &frames[i]);
         ends |= go_code_is(code, "runtime.dieFromSignal");
         is_handling |= go_code_is(code, "runtime.sighandler");
         if (go_code_is(code, "runtime.fatalpanic") || go_code_is(code, "runtime.fatalthrow"))
@@ -40,97 +42,99 @@ static struct failure failure_of(struct crash_analysis *analysis, size_t thread)
         if (!frames[i].is_trampoline || !is_handling)
             continue;
         is_handling = false;
-        const struct delivery delivery = delivery_at(analysis, stack->thread, &frames[i], 0);
+        const struct delivery delivery = delivery_at(facts, stack->thread, &frames[i], 0);
         const int32_t number = delivery.signal.number;
         if ((is_crash_signal(number) || number == SIGQUIT || number == SIGTRAP ||
              number == SIGSYS) &&
-            !is_relayed(analysis, &delivery.signal))
+            !is_relayed(facts, &delivery.signal))
             failure = (struct failure){HANDLES_SIGNAL, &frames[i], delivery};
     }
     return failure;
 }
 
-/* The trail's last frame that is in that physical one, or NULL. */
-static const struct frame *frame_in(const struct trail *trail, const struct machine_frame *machine)
+/* The last frame that is in that physical one, or NULL. */
+static const struct frame *frame_in(const struct thread_frames *stack,
+                                    const struct machine_frame *machine)
 {
     const struct frame *found = NULL;
-    array_each (frame, &trail->frames)
+    array_each (frame, &stack->frames)
         if (frame->machine == machine)
             found = frame;
     return found;
 }
 
-static void start_after(struct crash_analysis *analysis, const struct frame *frame)
+static void start_after(struct crash_facts *facts, const struct frame *frame)
 {
-    analysis->crashed.first = (size_t)(frame - analysis->crashed.frames.items) + 1;
+    facts->crashed.first = frame->level + 1;
 }
 
-static bool find_thread(struct crash_analysis *analysis, const struct machine_frame *frame,
+static bool find_thread(const struct crash_facts *facts, const struct machine_frame *frame,
                         struct go_thread *out)
 {
-    const struct arch *arch = analysis->process->arch;
-    return go_find_thread(analysis->process, frame->registers[arch->go.g],
-                          analysis->crashed.stack->thread->thread_pointer,
-                          frame->registers[arch->sp], out);
+    const struct arch *arch = facts->process->arch;
+    return go_find_thread(facts->process, frame->registers[arch->go.g],
+                          facts->crashed.stack->thread->thread_pointer, frame->registers[arch->sp],
+                          out);
 }
 
-/* Where the runtime alone leads from the trail's start to sigpanic, takes the fault behind it. */
-static bool take_fault(struct crash_analysis *analysis)
+/* Where the runtime alone leads from the first frame to sigpanic, takes the fault behind it. */
+static void take_fault(struct crash_facts *facts)
 {
-    const struct trail *trail = &analysis->crashed;
-    const struct frame *frame = trail_find(trail, (const char *[]){"runtime.sigpanic", NULL});
-    const struct frame *own = trail_next_own(analysis, trail, NULL);
+    const struct thread_frames *stack = &facts->crashed;
+    const struct frame *frame = find_frame(stack, (const char *[]){"runtime.sigpanic", NULL});
+    const struct frame *own = next_own_frame(facts, stack, NULL);
     struct go_thread thread;
     struct signal_info fault;
-    if (!frame || (own && own < frame) || frame == array_last(&trail->frames) ||
-        !find_thread(analysis, frame->machine, &thread) ||
-        !(go_noted_fault(analysis->process, thread.current, frame[1].pc, &fault) ||
-          go_noted_fault(analysis->process, thread.g0, frame[1].pc, &fault)))
-        return false;
-    analysis->signal = fault;
-    analysis->was_handled = true;
-    analysis->interrupted = frame[1].machine;
-    start_after(analysis, frame);
-    return true;
+    if (!frame || (own && own < frame) || frame == array_last(&stack->frames) ||
+        !find_thread(facts, frame->machine, &thread) ||
+        !(go_noted_fault(facts->process, thread.current, frame[1].pc, &fault) ||
+          go_noted_fault(facts->process, thread.g0, frame[1].pc, &fault)))
+        return;
+    facts->signal = fault;
+    facts->was_handled = true;
+    facts->interrupted = frame[1].machine;
+    start_after(facts, frame);
 }
 
-static void read_text(struct crash_analysis *analysis, struct go_string text, struct buffer *out)
+static void read_text(const struct crash_facts *facts, struct go_string text, struct buffer *out)
 {
     enum { ENOUGH = 4096 }; /* more than a cause shows */
-    process_read_string(analysis->process, text.address, MIN(text.size, ENOUGH), out);
+    process_read_string(facts->process, text.address, MIN(text.size, ENOUGH), out);
 }
 
-static bool is_constant(struct crash_analysis *analysis, struct go_string text)
+static bool is_constant(const struct crash_facts *facts, struct go_string text)
 {
-    const struct module *module = process_module_at(analysis->process, text.address);
+    const struct module *module = process_module_at(facts->process, text.address);
     const struct segment *segment =
         module && module->binary ? elf_segment_at(module->binary->elf, text.address - module->bias)
                                  : NULL;
     return segment && !(segment->flags & PF_W);
 }
 
-static void explain_fatal_error(struct crash_analysis *analysis, const struct frame *fatalthrow)
+static bool explain_fatal_error(const struct crash_facts *facts, const struct frame *fatalthrow,
+                                struct finding *out)
 {
-    /* The other faults are told apart by registers, which are lost. */
-    if (take_fault(analysis) && analysis->signal.number != SIGFPE &&
-        analysis->signal.code != SI_KERNEL && explain_fault(analysis))
-        return;
+    /* A fault is left to its recogniser, unless that needs registers, which are lost. */
+    const struct signal_info *signal = &facts->signal;
+    if (facts->was_handled && signal_is_fault(signal) && signal->number != SIGFPE &&
+        signal->code != SI_KERNEL)
+        return false;
     AUTO_BUFFER text = {0};
-    const struct go_string thrown = go_thrown_text(analysis->program, fatalthrow->machine + 1);
-    read_text(analysis, thrown, &text);
+    const struct go_string thrown = go_thrown_text(facts->program, fatalthrow->machine + 1);
+    read_text(facts, thrown, &text);
     if (strcmp(buffer_text(&text), "stack overflow") == 0) {
-        explain_recursion(analysis);
-        return;
+        conclude_overflow(facts, out);
+        return true;
     }
     const bool is_deadlock = strstr(buffer_text(&text), "deadlock!");
-    conclude(analysis, is_deadlock ? CAUSE_DEADLOCK : CAUSE_PANIC, "Go fatal error");
-    if (!is_constant(analysis, thrown)) {
-        append_program_text(analysis, thrown.address, thrown.size);
-        return;
+    conclude(out, is_deadlock ? CAUSE_DEADLOCK : CAUSE_PANIC, "Go fatal error");
+    if (is_constant(facts, thrown)) {
+        quote_constant(out, buffer_text(&text));
+        set_detail(out, buffer_span(&text));
+    } else {
+        quote_memory(facts, out, thrown.address, thrown.size);
     }
-    buffer_string(&analysis->text, ": ");
-    append_line(analysis, buffer_span(&text));
-    buffer_append(&analysis->identity, buffer_span(&text));
+    return true;
 }
 
 /* The runtime's own message, without the numbers and types that follow its first words. */
@@ -144,19 +148,19 @@ static struct span wording_of(const char *text)
     return (struct span){(const uint8_t *)text, size};
 }
 
-static void explain_runtime_error(struct crash_analysis *analysis, struct go_string message)
+static void explain_runtime_error(const struct crash_facts *facts, struct go_string message,
+                                  struct finding *out)
 {
     AUTO_BUFFER text = {0};
-    read_text(analysis, message, &text);
+    read_text(facts, message, &text);
     const struct span wording = wording_of(buffer_text(&text));
-    const bool is_elsewhere = take_fault(analysis) && analysis->signal.address >= NULL_REGION;
+    const bool is_elsewhere = facts->was_handled && facts->signal.address >= NULL_REGION;
     if (span_starts_with(wording, "runtime error: invalid memory address"))
-        analysis->kind = is_elsewhere ? CAUSE_BAD_ADDRESS : CAUSE_NULL_POINTER;
+        out->cause.kind = is_elsewhere ? CAUSE_BAD_ADDRESS : CAUSE_NULL_POINTER;
     else if (span_starts_with(wording, "runtime error: integer divide by zero"))
-        analysis->kind = CAUSE_DIVISION_BY_ZERO;
-    buffer_string(&analysis->text, text.size ? ": " : "");
-    append_line(analysis, analysis->hides_numbers ? wording : buffer_span(&text));
-    buffer_append(&analysis->identity, wording);
+        out->cause.kind = CAUSE_DIVISION_BY_ZERO;
+    quote(out, PART_NUMBER, buffer_span(&text), arena_text(out->arena, wording));
+    set_detail(out, wording);
 }
 
 static struct go_level innermost_level(const struct go_code *code, uint64_t pc)
@@ -169,22 +173,22 @@ static struct go_level innermost_level(const struct go_code *code, uint64_t pc)
 }
 
 /* On how many earlier lines the frame's function calls what it is calling now. */
-static size_t earlier_like_calls(struct crash_analysis *analysis, const struct frame *frame)
+static size_t earlier_like_calls(const struct crash_facts *facts, const struct frame *frame)
 {
     const struct go_code *code = frame ? go_code_of(frame) : NULL;
     const uint64_t callee =
-        code ? plan_for(&analysis->program->unwinder, frame->pc, false)->call_target : 0;
+        code ? plan_for(&facts->program->unwinder, frame->pc, false)->call_target : 0;
     if (!callee)
         return 0;
     const struct range range = code->function.code;
     const struct span bytes =
-        span_slice(code_at(analysis->process, code->entry), 0, range.end - range.start);
+        span_slice(code_at(facts->process, code->entry), 0, range.end - range.start);
     const struct go_level own = innermost_level(code, code->pc);
     struct map lines = {0};
     for (uint64_t end = 1, target; end <= bytes.size; end++) {
-        if (!analysis->process->arch->ends_in_call(span_slice(bytes, 0, end), code->entry + end,
-                                                   &target) ||
-            truncate_to(target, analysis->process->arch->word_size) != callee)
+        if (!facts->process->arch->ends_in_call(span_slice(bytes, 0, end), code->entry + end,
+                                                &target) ||
+            truncate_to(target, facts->process->arch->word_size) != callee)
             continue;
         const struct go_level other = innermost_level(code, range.start + end - 1);
         if (other.line < own.line && strcmp(other.function, own.function) == 0)
@@ -195,102 +199,116 @@ static size_t earlier_like_calls(struct crash_analysis *analysis, const struct f
     return count;
 }
 
-static void append_value(struct crash_analysis *analysis, const struct go_panic *panic)
+static void quote_value(const struct crash_facts *facts, const struct go_panic *panic,
+                        struct finding *out)
 {
     AUTO_BUFFER value = {0};
     buffer_byte(&value, '(');
-    go_append_type_name(analysis->program, panic->type, &value);
+    go_append_type_name(facts->program, panic->type, &value);
     buffer_string(&value, ") ");
-    if (analysis->hides_numbers || !go_append_scalar(analysis->process, panic, &value))
-        buffer_string(&value, "...");
-    buffer_string(&analysis->text, ": ");
-    append_line(analysis, buffer_span(&value));
+    const char *type_alone = arena_format(out->arena, "%s...", buffer_text(&value));
+    if (go_append_scalar(facts->process, panic, &value))
+        quote(out, PART_NUMBER, buffer_span(&value), type_alone);
+    else
+        quote_constant(out, type_alone);
 }
 
 /* A text that was put together has values in it, so the call's order stands for it. */
-static void explain_own_panic(struct crash_analysis *analysis, const struct go_panic *panic)
+static void explain_own_panic(const struct crash_facts *facts, const struct go_panic *panic,
+                              struct finding *out)
 {
     if (panic->text.size)
-        append_program_text(analysis, panic->text.address, panic->text.size);
+        quote_memory(facts, out, panic->text.address, panic->text.size);
     else if (panic->type)
-        append_value(analysis, panic);
-    if (is_constant(analysis, panic->text))
-        read_text(analysis, panic->text, &analysis->identity);
+        quote_value(facts, panic, out);
+    AUTO_BUFFER detail = {0};
+    if (is_constant(facts, panic->text))
+        read_text(facts, panic->text, &detail);
     else
-        buffer_uleb(
-            &analysis->identity,
-            earlier_like_calls(analysis, trail_next_own(analysis, &analysis->crashed, NULL)));
+        buffer_uleb(&detail,
+                    earlier_like_calls(facts, next_own_frame(facts, &facts->crashed, NULL)));
+    set_detail(out, buffer_span(&detail));
 }
 
 /* A deferred function may have panicked again, as test runners do. The first panic is the bug. */
-static void explain_go_panic(struct crash_analysis *analysis, const struct frame *fatalpanic)
+static const struct frame *first_panic_frame(const struct crash_facts *facts)
 {
-    const struct trail *trail = &analysis->crashed;
+    const struct frame *first = facts->runtime_failure;
+    for (const struct frame *frame = first; frame < array_last(&facts->crashed.frames); frame++)
+        if (go_code_is(go_code_of(frame), "runtime.gopanic"))
+            first = frame;
+    return first;
+}
+
+static bool is_runtime_error(const struct crash_facts *facts)
+{
+    const struct frame *panic = first_panic_frame(facts);
+    if (panic == array_last(&facts->crashed.frames))
+        return false;
+    const struct span caller = span_of_string(panic[1].location->function ?: "");
+    return span_starts_with(caller, "runtime.") || span_starts_with(caller, "internal/runtime/");
+}
+
+static bool is_panic(const struct crash_facts *facts)
+{
+    return go_code_is(go_code_of(facts->runtime_failure), "runtime.fatalpanic");
+}
+
+bool go_recognise(const struct crash_facts *facts, struct finding *out)
+{
+    if (!is_panic(facts))
+        return explain_fatal_error(facts, facts->runtime_failure, out);
     struct go_thread thread;
     struct go_panic panic = {0};
-    if (find_thread(analysis, fatalpanic->machine, &thread))
-        go_first_panic(analysis->process, thread.current, &panic);
-    for (const struct frame *frame = fatalpanic; frame < array_last(&trail->frames); frame++)
-        if (go_code_is(go_code_of(frame), "runtime.gopanic"))
-            start_after(analysis, frame);
-    analysis->is_provisional = !panic.type;
-    conclude(analysis, CAUSE_PANIC, "Go panic");
-    const char *caller = trail->first < trail->frames.count
-                             ? trail->frames.items[trail->first].location->function
-                             : NULL;
-    const struct span name = span_of_string(caller ?: "");
-    if (span_starts_with(name, "runtime.") || span_starts_with(name, "internal/runtime/"))
-        explain_runtime_error(analysis, panic.text);
+    if (find_thread(facts, facts->runtime_failure->machine, &thread))
+        go_first_panic(facts->process, thread.current, &panic);
+    out->is_provisional = !panic.type;
+    conclude(out, CAUSE_PANIC, "Go panic");
+    if (is_runtime_error(facts))
+        explain_runtime_error(facts, panic.text, out);
     else
-        explain_own_panic(analysis, &panic);
+        explain_own_panic(facts, &panic, out);
     if (panic.count > 1)
-        buffer_format(&analysis->text, " [the first of %zu panics]", panic.count);
-}
-
-static struct failure turn_to_failure(struct crash_analysis *analysis)
-{
-    struct failure best = {0};
-    /* If the runtime did not end the process, the thread that took the signal is to blame. */
-    const bool may_be_other = !analysis->process->target->signal.number ||
-                              trail_find(&(struct trail){.frames = analysis->crashed.frames},
-                                         (const char *[]){"runtime.dieFromSignal", NULL});
-    const size_t count = may_be_other ? analysis->process->target->threads.count : 1;
-    for (size_t i = 0; i < count && best.evidence != FAILS_AND_ENDS; i++) {
-        const struct failure failure = failure_of(analysis, i);
-        if (failure.evidence > best.evidence) {
-            best = failure;
-            analysis->failed_thread = i;
-        }
-    }
-    if (analysis->failed_thread) {
-        array_deinit(&analysis->crashed.frames);
-        analysis->crashed = trail_of(analysis, analysis->failed_thread);
-    }
-    return best;
-}
-
-bool go_explain(struct crash_analysis *analysis)
-{
-    if (!go_was_seen(analysis->program))
-        return false;
-    const struct failure failure = turn_to_failure(analysis);
-    const struct frame *frame = frame_in(&analysis->crashed, failure.frame);
-    if (!frame)
-        return false;
-    start_after(analysis, frame);
-    analysis->interrupted = failure.frame + 1;
-    analysis->is_signal_unknown = false;
-    analysis->was_handled = failure.evidence == HANDLES_SIGNAL;
-    analysis->was_trapped = failure.delivery.was_trapped;
-    analysis->was_raised = failure.delivery.was_raised;
-    analysis->signal =
-        analysis->was_handled ? failure.delivery.signal : analysis->process->target->signal;
-    if (analysis->was_handled)
-        return false;
-    if (go_code_is(go_code_of(frame), "runtime.fatalpanic"))
-        explain_go_panic(analysis, frame);
-    else
-        explain_fatal_error(analysis, frame);
-    analysis->place = analysis->place ?: trail_next_own(analysis, &analysis->crashed, NULL);
+        add_constant(out, " [the first of %zu panics]", panic.count);
     return true;
+}
+
+static unsigned weigh_thread(const struct crash_facts *facts, size_t thread)
+{
+    return failure_of(facts, thread).evidence;
+}
+
+/* If the runtime did not end the process, the thread that took the signal is to blame. */
+static struct range suspected_threads(const struct crash_facts *facts)
+{
+    const struct target *target = facts->process->target;
+    const struct thread_frames whole = {.frames = facts->crashed.frames};
+    const bool may_be_other = !target->signal.number ||
+                              find_frame(&whole, (const char *[]){"runtime.dieFromSignal", NULL});
+    return (struct range){0, may_be_other ? target->threads.count : 1};
+}
+
+void go_find_failure(struct crash_facts *facts)
+{
+    if (!go_was_seen(facts->program) ||
+        !choose_failed_thread(facts, suspected_threads(facts), weigh_thread, FAILS_AND_ENDS))
+        return;
+    const struct failure failure = failure_of(facts, facts->failed_thread);
+    const struct frame *frame = frame_in(&facts->crashed, failure.frame);
+    if (!frame)
+        return;
+    start_after(facts, frame);
+    facts->interrupted = failure.frame + 1;
+    facts->is_signal_unknown = false;
+    facts->was_handled = failure.evidence == HANDLES_SIGNAL;
+    facts->was_trapped = failure.delivery.was_trapped;
+    facts->was_raised = failure.delivery.was_raised;
+    facts->signal = facts->was_handled ? failure.delivery.signal : facts->process->target->signal;
+    if (facts->was_handled)
+        return;
+    facts->runtime_failure = frame;
+    if (is_panic(facts))
+        start_after(facts, first_panic_frame(facts));
+    if (!is_panic(facts) || is_runtime_error(facts))
+        take_fault(facts);
 }

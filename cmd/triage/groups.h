@@ -1,4 +1,4 @@
-/* A pile of crashes, sorted into bugs. It keeps one sample for each signature and way there, so its
+/* Crashes, sorted into bugs. It keeps one sample for each signature and way there, so its
  * memory follows the number of those and not of crashes. Any thread may add to it. */
 #pragma once
 
@@ -6,19 +6,19 @@
 #include "cmd/triage/sites.h"
 
 /* One crash. Strings other than the first three may be NULL. */
-struct sighting {
+struct crash_record {
     const char *signature, *kind, *cause;
     const char *place, *core, *host;
-    const char *script; /* the Python function that is in its signature, or NULL */
-    int64_t time;       /* 0 if unknown */
-    bool is_provisional, is_before_rules;
+    const char *script_function; /* the Python function that is in its signature, or NULL */
+    int64_t time;                /* 0 if unknown */
+    bool is_provisional;
 };
 
-/* Until the pile is sorted, the crashes with one signature and the same sites. */
+/* Until the groups are sorted, the crashes with one signature and the same sites. */
 struct bug {
     uint64_t count;
     int64_t first_seen, last_seen;
-    struct sighting sample; /* the latest of those with the highest rank; it owns its strings */
+    struct crash_record sample; /* the latest of those with the highest rank; it owns its strings */
     struct sites sites;
     string_array programs;
 };
@@ -27,7 +27,7 @@ struct unreadable {
     const char *path, *problem;
 };
 
-struct pile {
+struct groups {
     struct sink *sink;
     ARRAY(struct bug) bugs;
     ARRAY(struct unreadable) unreadable;
@@ -37,17 +37,17 @@ struct pile {
     pthread_mutex_t lock;
 };
 
-/* `sighting` has what the report does not say: its kind, core, host, time and release. */
-void pile_add(struct pile *pile, const struct report *report, struct sighting sighting);
+/* `crash` has what the report does not say: its kind, core, host and time. */
+void groups_add(struct groups *groups, const struct report *report, struct crash_record crash);
 /* Also says so. */
-void pile_add_unreadable(struct pile *pile, const char *path, const char *problem);
+void groups_add_unreadable(struct groups *groups, const char *path, const char *problem);
 /* Joins what is one bug, and puts the most frequent first. Nothing can be added afterwards. */
-void pile_sort(struct pile *pile);
-void pile_deinit(struct pile *pile);
+void groups_sort(struct groups *groups);
+void groups_deinit(struct groups *groups);
 
 /* join.c. For each of the bugs, which must be in order of rank, the number of the first that is the
  * same bug. The caller frees them. */
 size_t *find_same_bugs(const struct bug *bugs, size_t count);
 
-void pile_print_table(const struct pile *pile);
-void pile_print_json(const struct pile *pile);
+void groups_print_table(const struct groups *groups);
+void groups_print_json(const struct groups *groups);

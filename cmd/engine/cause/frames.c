@@ -1,7 +1,9 @@
-/* Which frames are the program's own, and which only carry out its failure. */
+#include "cmd/engine/cause/frames.h"
+
 #include <ctype.h>
 
-#include "cmd/engine/cause/analysis.h"
+#include "cmd/engine/cause/facts.h"
+#include "cmd/engine/cause/names.h"
 
 static bool starts_with_name(const char *function, const char *name)
 {
@@ -64,7 +66,7 @@ static bool is_linked_libc(const struct process *process, const struct frame *fr
             frame->info->address >= start.address);
 }
 
-unsigned roles_of(const struct crash_analysis *analysis, struct frame_names names)
+unsigned roles_of(const struct crash_facts *facts, struct frame_names names)
 {
     AUTO_BUFFER plain = {0};
     if (names.function) {
@@ -72,69 +74,68 @@ unsigned roles_of(const struct crash_analysis *analysis, struct frame_names name
         append_plain_function(names.function, &plain);
         names.plain_function = buffer_text(&plain);
     }
-    return rules_apply(analysis->program->session->rules, &names);
+    return rules_apply(facts->program->session->rules, &names);
 }
 
-static unsigned find_roles(const struct crash_analysis *analysis, const struct frame *frame)
+static unsigned find_roles(const struct crash_facts *facts, const struct frame *frame)
 {
     const struct module *module = frame->info->module;
     const struct source_location *location = frame->location;
     /* Generated code has other addresses in each run, so only a name can stand for it. */
     if (!module || module->is_vdso || (module->is_generated && !location->function) ||
-        !process_is_code(analysis->process, frame_lookup_address(frame->machine)))
+        !process_is_code(facts->process, frame_lookup_address(frame->machine)))
         return ROLE_RUNTIME;
-    const unsigned roles =
-        roles_of(analysis, (struct frame_names){location->function,
-                                                .soname = soname_of(analysis->process, module),
-                                                .source = location->full_path ?: location->file});
+    const unsigned roles = roles_of(
+        facts, (struct frame_names){location->function, .soname = soname_of(facts->process, module),
+                                    .source = location->full_path ?: location->file});
     const bool is_runtime =
         !(roles & ROLE_OWN) && (is_rust_library_symbol(location) ||
-                                analysis->program->runtimes.language->is_runtime_frame(frame) ||
-                                is_linked_libc(analysis->process, frame));
+                                facts->program->runtimes.language->is_runtime_frame(frame) ||
+                                is_linked_libc(facts->process, frame));
     return is_runtime ? roles | ROLE_RUNTIME : roles;
 }
 
-unsigned frame_roles(const struct crash_analysis *analysis, const struct frame *frame)
+unsigned frame_roles(const struct crash_facts *facts, const struct frame *frame)
 {
-    struct map *known = &analysis->program->frame_roles;
+    struct map *known = &facts->program->frame_roles;
     if (!map_get(known, (uintptr_t)frame->location).number)
-        map_put_number(known, (uintptr_t)frame->location, find_roles(analysis, frame) + 1);
+        map_put_number(known, (uintptr_t)frame->location, find_roles(facts, frame) + 1);
     return (unsigned)map_get(known, (uintptr_t)frame->location).number - 1;
 }
 
-bool frame_is_own(const struct crash_analysis *analysis, const struct frame *frame)
+bool frame_is_own(const struct crash_facts *facts, const struct frame *frame)
 {
-    return !(frame_roles(analysis, frame) & ROLE_RUNTIME);
+    return !(frame_roles(facts, frame) & ROLE_RUNTIME);
 }
 
-const struct frame *trail_next_own(const struct crash_analysis *analysis, const struct trail *trail,
-                                   const struct frame *frame)
+const struct frame *next_own_frame(const struct crash_facts *facts,
+                                   const struct thread_frames *stack, const struct frame *frame)
 {
-    for (size_t i = frame ? (size_t)(frame - trail->frames.items) + 1 : trail->first;
-         i < trail->frames.count; i++)
-        if (frame_is_own(analysis, &trail->frames.items[i]))
-            return &trail->frames.items[i];
+    for (size_t i = frame ? (size_t)(frame - stack->frames.items) + 1 : stack->first;
+         i < stack->frames.count; i++)
+        if (frame_is_own(facts, &stack->frames.items[i]))
+            return &stack->frames.items[i];
     return NULL;
 }
 
-const struct frame *trail_find(const struct trail *trail, const char *const *names)
+const struct frame *find_frame(const struct thread_frames *stack, const char *const *names)
 {
-    for (size_t i = trail->first; i < trail->frames.count; i++) {
-        const struct frame *frame = &trail->frames.items[i];
+    for (size_t i = stack->first; i < stack->frames.count; i++) {
+        const struct frame *frame = &stack->frames.items[i];
         if (frame->machine->found_by != FOUND_BY_SCAN && is_named(frame->location, names))
             return frame;
     }
     return NULL;
 }
 
-struct trail trail_of(struct crash_analysis *analysis, size_t thread)
+struct thread_frames thread_frames_of(struct program *program, size_t thread)
 {
-    struct trail trail = {.stack = program_stack(analysis->program, thread)};
-    for (struct frame frame; stack_frame(trail.stack, trail.frames.count, &frame) &&
-                             frame.machine - trail.stack->physical.frames.items < SUMMARY_DEPTH;)
-        array_push(&trail.frames, frame);
+    struct thread_frames stack = {.stack = program_stack(program, thread)};
+    for (struct frame frame; stack_frame(stack.stack, stack.frames.count, &frame) &&
+                             frame.machine - stack.stack->physical.frames.items < SUMMARY_DEPTH;)
+        array_push(&stack.frames, frame);
     /* The stack may have been unwound again on the way. */
-    array_each (frame, &trail.frames)
-        frame->machine = trail.stack->logical.items[frame->logical].machine;
-    return trail;
+    array_each (frame, &stack.frames)
+        frame->machine = stack.stack->logical.items[frame->logical].machine;
+    return stack;
 }

@@ -1,32 +1,32 @@
 /* The instructions of a function on the stack, which a stripped program has too. */
 #pragma once
 
-#include "cmd/engine/cause/analysis.h"
 #include "cmd/engine/cause/constants.h"
+#include "cmd/engine/cause/facts.h"
 #include "core/arch/code.h"
 
 /* One part of a function, at the addresses of the process. Empty if it cannot be read. */
-struct listing {
+struct function_code {
     instruction_array instructions;
     const struct instruction *call; /* that returns to the frame's pc, or NULL */
-    struct span code;
+    struct span bytes;
 };
 
-#define AUTO_LISTING CLEANUP(listing_deinit) struct listing
+#define AUTO_FUNCTION_CODE CLEANUP(function_code_deinit) struct function_code
 
-void listing_deinit(struct listing *listing);
+void function_code_deinit(struct function_code *code);
 /* The part that holds an address of the module's file. */
-struct listing listing_at(struct crash_analysis *analysis, const struct module *module,
-                          uint64_t address);
-struct listing listing_of(struct crash_analysis *analysis, const struct frame *frame);
+struct function_code function_code_at(const struct crash_facts *facts, const struct module *module,
+                                      uint64_t address);
+struct function_code function_code_of(const struct crash_facts *facts, const struct frame *frame);
 
 /* Adds what the code loads between the call before and `call`. Returns the call before, if control
  * can only have come from there. */
-const struct instruction *add_loaded(struct constants *constants, const struct listing *listing,
+const struct instruction *add_loaded(struct constants *constants, const struct function_code *code,
                                      const struct instruction *call);
 /* With -fno-plt, a call by name goes through the GOT. Gives such a call its target. */
-struct instruction resolve_call(struct crash_analysis *analysis, const struct instruction *call);
-unsigned roles_of_target(struct crash_analysis *analysis, const struct instruction *call);
+struct instruction resolve_call(const struct crash_facts *facts, const struct instruction *call);
+unsigned roles_of_target(const struct crash_facts *facts, const struct instruction *call);
 
 /* Both give an address of the file, in the part where the function is entered; or 0. `call` is the
  * direct call that made the frame. */
@@ -34,6 +34,6 @@ uint64_t hot_part_of(const struct pc_info *info);
 uint64_t entry_of(const struct frame *frame, const struct instruction *call);
 
 /* Whether the function has taken stack by an address of the process. */
-bool has_frame_at(struct crash_analysis *analysis, const struct module *module, uint64_t address);
+bool has_frame_at(const struct crash_facts *facts, const struct module *module, uint64_t address);
 /* Whether the function at an address of the file has no return and no tail call. */
-bool has_no_way_back(struct crash_analysis *analysis, const struct module *module, uint64_t entry);
+bool has_no_way_back(const struct crash_facts *facts, const struct module *module, uint64_t entry);

@@ -1,0 +1,27 @@
+/* A thread's innermost frames: which are the program's own, and which only carry out a failure. */
+#pragma once
+
+#include "cmd/engine/cause/rules.h"
+#include "cmd/engine/stack/frame.h"
+
+struct crash_facts;
+
+struct thread_frames {
+    struct call_stack *stack;
+    frame_array frames;
+    size_t first; /* the frames before it are a handler's, or carry out a throw or a panic */
+};
+
+/* `thread` counts from 0. The caller frees the frames. */
+struct thread_frames thread_frames_of(struct program *program, size_t thread);
+/* The first frame from `first` on whose function starts with one of the names, or NULL. Names that
+ * do not end in '_' or ':' must end where a word of the function's does. */
+const struct frame *find_frame(const struct thread_frames *stack, const char *const *names);
+
+/* Sets of `enum role`. */
+unsigned roles_of(const struct crash_facts *facts, struct frame_names names);
+unsigned frame_roles(const struct crash_facts *facts, const struct frame *frame);
+bool frame_is_own(const struct crash_facts *facts, const struct frame *frame);
+/* The first frame of the program's own code after `frame`, or from `first` on for NULL. */
+const struct frame *next_own_frame(const struct crash_facts *facts,
+                                   const struct thread_frames *stack, const struct frame *frame);

@@ -1,0 +1,129 @@
+#include "cmd/engine/cause/function_code.h"
+
+#include "core/elf/demangle.h"
+
+void function_code_deinit(struct function_code *code)
+{
+    array_deinit(&code->instructions);
+}
+
+struct function_code function_code_at(const struct crash_facts *facts, const struct module *module,
+                                      uint64_t address)
+{
+    struct function_code code = {0};
+    struct cfi_row row;
+    if (!module || !module->binary || !facts->process->arch->loaded_address ||
+        !program_gives(facts->program, GIVES_MEMORY) || binary_plt_at(module->binary, address) ||
+        !cfi_row_at(cfi_of(&facts->program->session->cfi, module->binary), address, &row))
+        return code;
+    code.bytes = span_slice(elf_bytes_at(module->binary->elf, row.function.start), 0,
+                            row.function.end - row.function.start);
+    if (!code_list_instructions(facts->process->arch, code.bytes, row.function.start + module->bias,
+                                &code.instructions))
+        code.instructions.count = 0;
+    return code;
+}
+
+struct function_code function_code_of(const struct crash_facts *facts, const struct frame *frame)
+{
+    struct function_code code = function_code_at(facts, frame->info->module, frame->info->address);
+    const size_t below = array_count_up_to(&code.instructions, frame->pc - 1);
+    if (below && code.instructions.items && code.instructions.items[below - 1].end == frame->pc &&
+        !frame->machine->was_running)
+        code.call = &code.instructions.items[below - 1];
+    return code;
+}
+
+/* By its symbol alone, since a record of the function could cost a read of its DWARF. */
+unsigned roles_of_target(const struct crash_facts *facts, const struct instruction *call)
+{
+    const struct module *module = process_module_at(facts->process, call->target);
+    struct symbol symbol;
+    if (!module || !module->binary)
+        return 0;
+    const uint64_t address = call->target - module->bias;
+    if (!binary_plt_stub(module->binary, address, &symbol) &&
+        !(symbols_at(binary_symbols(module->binary), address, &symbol) &&
+          symbol.address == address))
+        return 0;
+    AUTO_BUFFER name = {0};
+    append_symbol_name(symbol.name, &name);
+    return roles_of(facts, (struct frame_names){.function = buffer_text(&name)});
+}
+
+/* gcc moves a call of abort out of its function, into a part with the symbol NAME.cold. */
+uint64_t hot_part_of(const struct pc_info *info)
+{
+    struct symbols *symbols = binary_symbols(info->module->binary);
+    struct symbol symbol;
+    if (info->has_record && info->levels[0].location.has_debug_information)
+        return info->record.entry;
+    const char *suffix =
+        symbols_at(symbols, info->address, &symbol) ? strstr(symbol.name, ".cold") : NULL;
+    if (!suffix)
+        return 0;
+    AUTO_FREE char *name = string_format("%.*s", (int)(suffix - symbol.name), symbol.name);
+    return symbols_named(symbols, name, &symbol) ? symbol.address : 0;
+}
+
+const struct instruction *add_loaded(struct constants *constants, const struct function_code *code,
+                                     const struct instruction *call)
+{
+    const struct instruction *first = call;
+    while (!first->starts_block && !first[-1].is_call)
+        first--;
+    const uint64_t offset = first->address - code->instructions.items[0].address;
+    for (const struct instruction *at = first; at < call; at++)
+        constants_add(constants, constants->process->arch->loaded_address(
+                                     span_slice(code->bytes, offset, at->end - first->address),
+                                     at->address - first->address, first->address));
+    return first->starts_block ? NULL : first - 1;
+}
+
+struct instruction resolve_call(const struct crash_facts *facts, const struct instruction *call)
+{
+    static const uint64_t no_registers[MAX_REGISTERS];
+    struct instruction resolved = *call;
+    const struct module *module = process_module_at(facts->process, call->address);
+    if (call->target || !module || !module->binary)
+        return resolved;
+    const struct suspect jump = facts->process->arch->read_suspect(
+        elf_bytes_at(module->binary->elf, call->address - module->bias), call->address,
+        no_registers);
+    const struct section *got = elf_section(module->binary->elf, ".got");
+    if (jump.kind == SUSPECT_JUMP && jump.is_in_memory && got &&
+        jump.operand - module->bias - got->address < got->size)
+        resolved.target = word_at(facts, jump.operand, 0);
+    return resolved;
+}
+
+uint64_t entry_of(const struct frame *frame, const struct instruction *call)
+{
+    const struct pc_info *info = frame->info;
+    if (!info->module || !info->module->binary)
+        return 0;
+    if (frame->location->function)
+        return hot_part_of(info) ?: info->address;
+    return call->target - info->module->bias;
+}
+
+bool has_frame_at(const struct crash_facts *facts, const struct module *module, uint64_t address)
+{
+    const struct arch *arch = facts->process->arch;
+    struct cfi_row row;
+    return cfi_row_at(cfi_of(&facts->program->session->cfi, module->binary), address - module->bias,
+                      &row) &&
+           (row.cfa.kind != RULE_REGISTER || row.cfa.regno != arch->sp ||
+            row.cfa.offset > (calls_push_return_address(arch) ? arch->word_size : 0));
+}
+
+/* A return and a tail call leave with the frame taken down, unlike a trap or a jump to cold code.
+ */
+bool has_no_way_back(const struct crash_facts *facts, const struct module *module, uint64_t entry)
+{
+    AUTO_FUNCTION_CODE code = function_code_at(facts, module, entry);
+    array_each (at, &code.instructions)
+        if (at->may_leave && !has_frame_at(facts, module, at->address))
+            return false;
+    return code.instructions.count;
+}

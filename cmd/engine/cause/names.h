@@ -1,0 +1,16 @@
+/* Functions' names, without what differs from one build to the next. */
+#pragma once
+
+#include "cmd/engine/stack/frame.h"
+
+/* Drops parameters, template arguments, return types, clone suffixes and closures' numbers. */
+void append_plain_function(const char *name, struct buffer *out);
+/* The same for a frame of any language. One without a name gets its module and offset. */
+void append_stable_name(const struct frame *frame, struct buffer *out);
+/* Appends the names in order, each once, and empties the array. */
+void append_sorted_names(string_array *names, struct buffer *out);
+/* Whether one of a list of stable names is only a module and an offset. */
+bool names_have_offset(struct span names);
+
+/* Whether one of the words, in any case, is a whole word of the name. They end in NULL. */
+bool name_has_word(const char *name, const char *const *words);
