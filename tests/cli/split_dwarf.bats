@@ -21,15 +21,15 @@ assert_frames() {
 # assert_split_like_whole COMPILER SOURCE PACKER FLAG...
 assert_split_like_whole() {
     crash_sample "$1" "$2" -O2 -gsplit-dwarf "${@:4}"
-    save_frames split
-    assert_contains "$(<split)" 'deliver (callback='
+    save_frames report
+    assert_contains "$(<report)" 'deliver (callback='
     "$3" -o prog.dwp prog.dwo
     "$3" -o libsample.so.dwp library.dwo
     rm ./*.dwo
-    assert_frames split
+    assert_frames report
 
     crash_sample "$1" "$2" -O2 "${@:4}"
-    assert_frames split
+    assert_frames report
     assert_like_gdb
 }
 
