@@ -4,12 +4,12 @@
 
 load sandbox
 
-RELEASE=c66cc3a
-OLD=$RELEASES/$RELEASE/fastbt
+FIRST_RELEASE=c66cc3a
+OLD=$RELEASES/$FIRST_RELEASE/fastbt
 CORE=$BATS_FILE_TMPDIR/core PROG=$BATS_FILE_TMPDIR/prog
 
 setup_file() {
-    build_release "$RELEASE"
+    build_release "$FIRST_RELEASE"
     cd "$BATS_FILE_TMPDIR"
     echo 'neither a core nor a report' >notes
     crash_sample gcc sample.c -O2

@@ -65,6 +65,13 @@ static bool needs_memory_for_detail(const struct finding *finding)
            kind == CAUSE_SANITIZER;
 }
 
+/* Whether the core, with these names, might have given another kind. */
+static bool leaves_kind_open(const struct finding *fresh, const struct finding *stored)
+{
+    return !fresh->cause.detail.data && is_vague(stored) &&
+           strcmp(fresh->cause.recogniser, stored->cause.recogniser ?: "") != 0;
+}
+
 /* Names may show a panic or a failed check where there seemed to be only an abort. */
 static void recognise_again(const struct crash_facts *facts, struct finding *finding)
 {
@@ -76,11 +83,7 @@ static void recognise_again(const struct crash_facts *facts, struct finding *fin
         *finding = fresh;
         if (needs_memory_for_detail(&fresh))
             finding->cause.detail = (struct span){0};
-    } else if (fresh.cause.kind == CAUSE_PANIC) {
-        finding->cause.detail = fresh.cause.detail;
-    } else if (!fresh.cause.detail.data && is_vague(finding) &&
-               strcmp(fresh.cause.recogniser, finding->cause.recogniser ?: "") != 0) {
-        /* With these names, the core might have given another kind. */
+    } else if (fresh.cause.kind == CAUSE_PANIC || leaves_kind_open(&fresh, finding)) {
         finding->cause.detail = fresh.cause.detail;
     }
 }
