@@ -24,26 +24,32 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_SUPPORT := $(filter-out %_test.o,$(UNIT_OBJECTS))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(UNIT_SOURCES)))
 
+CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/client/*.c))
+
 .PHONY: demo test test-vm test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
 .PHONY: lint-assertions
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
 
-test: $(BUILD)/fastbt $(UNIT_PROGRAMS)
+test: $(BUILD)/fastbt $(UNIT_PROGRAMS) $(BUILD)/tests/client
 	@BUILD=$(BUILD) tests/run $(TESTS)
 
 test-vm: deb
 	@tests/vm/run $(BUILD)/fastbt_$(VERSION)_amd64.deb $(ONLY)
 
-test-programs: $(UNIT_PROGRAMS) $(BUILD)/inflate_floor
+test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/inflate_floor
 
 # The shared libelf comes first, so that the tests and libdw use one copy of it.
 $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libfastbt.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -lcmocka -ldw -lelf $(PROJECT_LIBS) $(LDLIBS)
 
-bench: $(BUILD)/fastbt $(BUILD)/inflate_floor
+$(BUILD)/tests/client: $(CLIENT_OBJECTS) $(BUILD)/libfastbt.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+
+bench: $(BUILD)/fastbt $(BUILD)/tests/client $(BUILD)/inflate_floor
 	@tests/bench/run.py --build $(BUILD) $(if $(AGAINST),--against '$(AGAINST)') $(ONLY)
 
 $(BUILD)/inflate_floor: $(BUILD)/obj/tests/bench/inflate_floor.o
@@ -76,10 +82,10 @@ lint-shell:
 lint-assertions:
 	@tests/tools/check_assertions.py tests/cli/*.bats tests/cli/*.bash
 
-lint-layers: $(OBJECTS)
+lint-layers: $(OBJECTS) $(CLIENT_OBJECTS)
 	@tests/tools/check-layers $(BUILD)/obj
 
 lint-python:
 	@flake8 tests
 
--include $(UNIT_OBJECTS:.o=.d)
+-include $(UNIT_OBJECTS:.o=.d) $(CLIENT_OBJECTS:.o=.d)

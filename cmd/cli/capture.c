@@ -68,9 +68,9 @@ static bool take_sample(const void *context)
 
 static enum status keep_sample(const struct capture *capture)
 {
-    AUTO_FREE char *failure = child_run(capture->handler.limits, take_sample, capture);
-    if (failure) {
-        say("the crash of process %u was not kept: %s", capture->sample.pid, failure);
+    AUTO_ERROR error = {0};
+    if (!child_run(capture->handler.limits, take_sample, capture, &error)) {
+        say("the crash of process %u was not kept: %s", capture->sample.pid, error.message);
         return STATUS_NO_ANSWER;
     }
     const enum spool_result result = spool_add(&capture->handler.spool, &capture->sample);

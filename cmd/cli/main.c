@@ -69,6 +69,8 @@ int main(int count, char **words)
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* An ignored SIGCHLD is inherited, and would lose our children's statuses. */
+    signal(SIGCHLD, SIG_DFL);
     signal(SIGBUS, on_bus_error);
     memory_set_failure_handler(on_memory_failure);
     allow_many_files();

@@ -111,9 +111,9 @@ static void spool_crash(const struct watcher *watcher, struct job job)
     CLEANUP(sample_deinit) struct sample sample;
     sample_init(&sample, console(), folder, job.stored->time, pid);
     job.sample = &sample;
-    AUTO_FREE char *failure = child_run(watcher->handler.limits, sample_crash, &job);
-    if (failure)
-        say("the crash of process %u was not kept: %s", pid, failure);
+    AUTO_ERROR error = {0};
+    if (!child_run(watcher->handler.limits, sample_crash, &job, &error))
+        say("the crash of process %u was not kept: %s", pid, error.message);
     else
         spool_add(&watcher->handler.spool, &sample);
 }
@@ -127,11 +127,11 @@ static bool answer(struct watcher *watcher, const struct job *job)
                           core_state_problem(state));
         return false;
     }
-    AUTO_FREE char *failure = child_run(watcher->handler.limits, report_crash, job);
-    if (failure)
-        entry_send_excuse(console(), job->stored, "failed", failure);
+    AUTO_ERROR error = {0};
+    if (!child_run(watcher->handler.limits, report_crash, job, &error))
+        entry_send_excuse(console(), job->stored, "failed", error.message);
     const uint64_t bug = *job->admitted_bug;
-    return !failure && bug &&
+    return !error.code && bug &&
            throttle_count(&watcher->throttle, bug, job->stored->time) % CRASHES_PER_INDEXING == 0;
 }
 
@@ -147,9 +147,9 @@ static void handle(struct watcher *watcher, const struct follower *follower,
         spool_crash(watcher, job);
     if (!keeps_crashing || !watcher->settings.cache.path)
         return;
-    AUTO_FREE char *failure = child_run(watcher->handler.limits, index_programs, &job);
-    if (failure)
-        say("%s was not indexed: %s", stored->fields[CRASH_EXE] ?: "a program", failure);
+    AUTO_ERROR error = {0};
+    if (!child_run(watcher->handler.limits, index_programs, &job, &error))
+        say("%s was not indexed: %s", stored->fields[CRASH_EXE] ?: "a program", error.message);
 }
 
 static enum status watch(struct watcher *watcher, const char *cursor_path)

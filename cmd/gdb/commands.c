@@ -145,7 +145,7 @@ const struct command gdb_commands[] = {
     {"he|lp h", help_command, "List the commands, or describe one.",
      .completion = COMPLETE_COMMAND},
     {"compl|ete", complete_command, "List the ways to complete a line.", .repeat = REPEAT_NEVER},
-    {"python py python-interactive pi guile gu", foreign_command, .repeat = REPEAT_NEVER},
+    {"python py python-interactive pi guile gu", other_language_command, .repeat = REPEAT_NEVER},
     {"comm|ands", breakpoint_commands_command, .repeat = REPEAT_NEVER},
     {"she|ll ! pipe make", shell_command, .repeat = REPEAT_NEVER},
     {"ru|n r start starti cont|inue c fg next n nexti ni step s stepi si fin|ish unt|il u adv|ance "

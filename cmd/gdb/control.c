@@ -69,7 +69,7 @@ bool end_command(struct debugger *debugger, const char *arguments)
     return debugger_error(debugger, "This command cannot be used at the top level.");
 }
 
-bool foreign_command(struct debugger *debugger, const char *arguments)
+bool other_language_command(struct debugger *debugger, const char *arguments)
 {
     AUTO_BLOCK block = {0};
     return (*arguments || take_block(debugger, BLOCK_TEXT, &block)) &&

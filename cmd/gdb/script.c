@@ -15,7 +15,8 @@ static char *read_physical_line(struct file_input *in)
                                 : ferror(in->file) ? strerror(errno)
                                                    : NULL;
             in->input.line += in->input.problem != NULL;
-            return in->rest = NULL;
+            in->rest = NULL;
+            return NULL;
         }
         in->text[strcspn(in->text, "\n")] = '\0';
         const bool is_marked = !in->input.line && strncmp(in->text, byte_order_mark, 3) == 0;
@@ -40,10 +41,11 @@ const char *input_line(struct input *input, size_t depth, struct buffer *out)
 {
     out->size = 0;
     for (const char *part; input && (part = input->read(input, depth));) {
-        buffer_string(out, part);
-        if (!*part || part[strlen(part) - 1] != '\\')
+        const size_t length = strlen(part);
+        const bool goes_on = length && part[length - 1] == '\\';
+        buffer_append(out, (struct span){(const uint8_t *)part, length - goes_on});
+        if (!goes_on)
             return buffer_text(out);
-        out->size--;
     }
     return out->size ? buffer_text(out) : NULL;
 }
@@ -55,7 +57,7 @@ static enum block_kind block_opened_by(const char *line)
         return BLOCK_NONE;
     if (command->run == if_command)
         return BLOCK_IF;
-    if (command->run == document_command || (command->run == foreign_command && !*line))
+    if (command->run == document_command || (command->run == other_language_command && !*line))
         return BLOCK_TEXT;
     return command->run == while_command || command->run == define_command ||
                    command->run == breakpoint_commands_command

@@ -60,7 +60,7 @@ bool breakpoint_commands_command(struct debugger *debugger, const char *argument
 bool define_command(struct debugger *debugger, const char *arguments);
 bool document_command(struct debugger *debugger, const char *arguments);
 bool end_command(struct debugger *debugger, const char *arguments);
-bool foreign_command(struct debugger *debugger, const char *arguments);
+bool other_language_command(struct debugger *debugger, const char *arguments);
 bool if_command(struct debugger *debugger, const char *arguments);
 bool loop_break_command(struct debugger *debugger, const char *arguments);
 bool loop_continue_command(struct debugger *debugger, const char *arguments);

@@ -244,7 +244,8 @@ static bool set_log_path(struct debugger *debugger, const char *path)
 static bool stop_auto_loading(struct debugger *debugger, const char *value)
 {
     (void)value;
-    return debugger->settings->report.no_printers = true;
+    debugger->settings->report.no_printers = true;
+    return true;
 }
 
 #define OWN(member) .offset = offsetof(struct debugger, member)

@@ -6,11 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/engine/libdw/libdw.h"
 #include "cmd/inspect/survey.h"
 #include "core/base/child.h"
 #include "dwarf/info/die.h"
 #include "dwarf/info/unit_ranges.h"
+#include "dwarf/libdw.h"
 
 /* libdw walks a whole unit for each function, so the larger the DWARF, the fewer are asked. */
 enum { MOST_FUNCTIONS = 2000, FEWEST_FUNCTIONS = 50, FUNCTIONS_TIMES_MEGABYTES = 10000 };
@@ -230,9 +230,9 @@ void survey_libdw(struct survey *survey)
     const struct child_limits limits = {(uint32_t)(20 + megabytes / 2),
                                         .megabytes = (uint32_t)(1000 + 10 * megabytes)};
     AUTO_BUFFER answer = {0};
-    AUTO_FREE char *problem = child_ask(limits, inquire, survey, &answer);
-    if (problem || answer.size != sizeof *result)
-        result->problem = arena_format(&survey->arena, "%s", problem ?: "gave no answer");
+    AUTO_ERROR error = {0};
+    if (!child_ask(limits, inquire, survey, &answer, &error) || answer.size != sizeof *result)
+        result->problem = arena_format(&survey->arena, "%s", error.message ?: "gave no answer");
     else
         memcpy(result, answer.data, sizeof *result);
 }

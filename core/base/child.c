@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,22 +44,24 @@ static void confine(struct child_limits limits)
     alarm(limits.seconds);
 }
 
-static char *describe_end(int status, struct child_limits limits)
+static bool check_end(int status, struct child_limits limits, struct error *error)
 {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        return string_format("fastbt reached its limit of %u s; raise --time-limit",
-                             limits.seconds);
+        return error_format(error, ERROR_LIMIT,
+                            "fastbt reached its limit of %u s; raise --time-limit", limits.seconds);
     if (WIFSIGNALED(status))
-        return string_format("fastbt was ended by a signal: %s", strsignal(WTERMSIG(status)));
+        return error_format(error, ERROR_SYSTEM, "fastbt was ended by a signal: %s",
+                            strsignal(WTERMSIG(status)));
     if (WEXITSTATUS(status) == OUT_OF_MEMORY)
-        return string_format("fastbt reached its limit of %u MB; raise --memory-limit",
-                             limits.megabytes);
-    return WEXITSTATUS(status) == WORK_DONE
-               ? NULL
-               : string_format("fastbt failed; its standard error says why");
+        return error_format(error, ERROR_LIMIT,
+                            "fastbt reached its limit of %u MB; raise --memory-limit",
+                            limits.megabytes);
+    return WEXITSTATUS(status) == WORK_DONE ||
+           error_format(error, ERROR_SYSTEM, "fastbt failed; its standard error says why");
 }
 
-char *child_run(struct child_limits limits, bool (*work)(const void *context), const void *context)
+bool child_run(struct child_limits limits, bool (*work)(const void *context), const void *context,
+               struct error *error)
 {
     const pid_t child = fork();
     if (child == 0) {
@@ -69,8 +72,9 @@ char *child_run(struct child_limits limits, bool (*work)(const void *context), c
         dup2(STDERR_FILENO, STDIN_FILENO);
     int status = 0;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-        return string_format("fastbt cannot run a child process: %s", strerror(errno));
-    return describe_end(status, limits);
+        return error_format(error, ERROR_SYSTEM, "fastbt cannot run a child process: %s",
+                            strerror(errno));
+    return check_end(status, limits, error);
 }
 
 /* What counts towards RLIMIT_DATA already. */
@@ -94,34 +98,38 @@ void child_send(struct buffer *answer)
     answer->size = 0;
 }
 
-static void receive(int descriptor, struct buffer *out)
+static void receive(pid_t child, int descriptor, const struct cancel *cancel, struct buffer *out)
 {
-    enum { CHUNK = 1 << 16 };
-    ssize_t count;
-    while ((count = TEMP_FAILURE_RETRY(read(descriptor, buffer_room(out, CHUNK), CHUNK))) > 0)
+    enum { CHUNK = 1 << 16, POLL_MILLISECONDS = 20 };
+    while (!is_cancelled(cancel)) {
+        if (poll(&(struct pollfd){descriptor, .events = POLLIN}, 1, POLL_MILLISECONDS) <= 0)
+            continue;
+        const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, buffer_room(out, CHUNK), CHUNK));
+        if (count <= 0)
+            return;
         out->size += (size_t)count;
+    }
+    kill(child, SIGKILL);
 }
 
-static char *describe_library_end(int status, struct child_limits limits)
+static bool check_library_end(int status, struct child_limits limits, struct error *error)
 {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        return string_format("did not finish in %u s", limits.seconds);
+        return error_format(error, ERROR_LIMIT, "did not finish in %u s", limits.seconds);
     if (WIFSIGNALED(status))
-        return string_format("was ended by a signal: %s", strsignal(WTERMSIG(status)));
-    return WEXITSTATUS(status) == WORK_DONE
-               ? NULL
-               : string_format("gave up, perhaps at its limit of %u MB", limits.megabytes);
+        return error_format(error, ERROR_SYSTEM, "was ended by a signal: %s",
+                            strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) == WORK_DONE ||
+           error_format(error, ERROR_LIMIT, "gave up, perhaps at its limit of %u MB",
+                        limits.megabytes);
 }
 
-char *child_ask(struct child_limits limits,
-                void (*work)(const void *context, struct buffer *answer), const void *context,
-                struct buffer *out)
+bool child_ask(struct child_limits limits, void (*work)(const void *context, struct buffer *answer),
+               const void *context, struct buffer *out, struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return string_format("cannot be run: %s", strerror(errno));
-    /* An ignored SIGCHLD is inherited, and would lose the child's status. */
-    signal(SIGCHLD, SIG_DFL);
+        return error_format(error, ERROR_SYSTEM, "cannot be run: %s", strerror(errno));
     const pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
@@ -138,10 +146,11 @@ char *child_ask(struct child_limits limits,
     }
     close(ends[1]);
     if (child > 0)
-        receive(ends[0], out);
+        receive(child, ends[0], limits.cancel, out);
     close(ends[0]);
     int status = 0;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-        return string_format("cannot be run: %s", strerror(errno));
-    return describe_library_end(status, limits);
+        return error_format(error, ERROR_SYSTEM, "cannot be run: %s", strerror(errno));
+    return is_cancelled(limits.cancel) ? error_cancelled(error)
+                                       : check_library_end(status, limits, error);
 }

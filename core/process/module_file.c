@@ -142,7 +142,8 @@ static const char *inferred_root(struct process *process)
     if (length <= tail || strcmp(real + length - tail, process->executable->path) != 0)
         return NULL;
     free(process->finder->inferred_root);
-    return process->finder->inferred_root = string_format("%.*s", (int)(length - tail), real);
+    process->finder->inferred_root = string_format("%.*s", (int)(length - tail), real);
+    return process->finder->inferred_root;
 }
 
 const char *process_root(struct process *process)

@@ -25,7 +25,7 @@ test-asan:
 
 test-tsan:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CC=clang CFLAGS='-g -fsanitize=thread' \
-		CPPFLAGS=-D__SANITIZE_THREAD__ test TESTS='$(or $(TESTS),tests/cli/parallel.bats)'
+		CPPFLAGS=-D__SANITIZE_THREAD__ test TESTS='$(or $(TESTS),tests/cli/parallel.bats tests/cli/lifetimes.bats)'
 
 $(FUZZ_BUILD)/seeds/index: tests/fuzz/seeds | $(BUILD)/fastbt
 	$(RM) -r $(@D) && mkdir -p $(@D)

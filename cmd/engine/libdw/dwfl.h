@@ -3,8 +3,8 @@
  * frees nothing. */
 #pragma once
 
-#include "cmd/engine/libdw/libdw.h"
 #include "core/process/process.h"
+#include "dwarf/libdw.h"
 
 Dwfl *dwfl_of_process(struct process *process);
 /* NULL if the address is in no module that has a file. */

@@ -1,10 +1,10 @@
 /* What libdw says of an address: its function, the calls inlined there, and their lines. */
 #pragma once
 
-#include "cmd/engine/libdw/libdw.h"
 #include "cmd/engine/source.h"
 #include "core/base/arena.h"
 #include "core/base/array.h"
+#include "dwarf/libdw.h"
 
 /* Innermost first. The texts are not yet safe to print. */
 typedef ARRAY(struct source_location) location_array;

@@ -260,12 +260,16 @@ static void ask_child(struct program *program, void (*work)(const void *, struct
 {
     struct diag *diag = &program->session->diag;
     AUTO_BUFFER answer = {0};
-    AUTO_FREE char *failure =
-        libdw() ? child_ask(limits, work, &program, &answer)
-                : string_format("0.188 or later is not installed (Debian's libdw1)");
+    struct child_limits cancellable = limits;
+    cancellable.cancel = program_cancel(program);
+    AUTO_ERROR error = {0};
+    if (libdw())
+        child_ask(cancellable, work, &program, &answer, &error);
+    else
+        error_set(&error, ERROR_NOT_FOUND, "0.188 or later is not installed (Debian's libdw1)");
     take_answer(program, buffer_span(&answer));
-    if (failure) {
-        diag_warn(diag, "frames and names are missing, because libdw %s", failure);
+    if (error.code && error.code != ERROR_CANCELLED) {
+        diag_warn(diag, "frames and names are missing, because libdw %s", error.message);
         diag->has_doubt = true;
     }
 }

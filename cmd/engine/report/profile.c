@@ -171,6 +171,8 @@ bool profile_sample(struct profile *profile, struct error *error)
 {
     if (!program_sample(profile->program, (struct reload_hook){name_stacks, profile}, error))
         return false;
+    if (program_is_cancelled(profile->program))
+        return error_cancelled(error);
     profile_count(profile);
     return true;
 }

@@ -64,7 +64,7 @@ static struct report_frame report_frame_of(struct report_builder *builder,
     struct report_frame shown = {
         frame->pc, frame->location, .kind = frame->kind, .found_by = frame->machine->found_by,
         .pc_was_signed = frame->machine->pc_was_signed && frame->kind != FRAME_TAIL_CALL};
-    if (frame->location->has_debug_information)
+    if (frame->location->has_debug_information && !program_is_cancelled(builder->program))
         add_variables(builder, frame, &shown);
     return shown;
 }
@@ -166,15 +166,17 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
     diag_phase(diag, "unwinding", &since);
     const bool reads_dwarf =
         program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_ARGUMENTS);
+    if (program_is_cancelled(program))
+        return;
     if (needs_whole_types(options))
         program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_LOCALS);
     else if (reads_dwarf)
         prefetch_for_printers(builder, threads);
     diag_phase(diag, "function records", &since);
-    for (uint64_t i = threads.start; i < threads.end; i++)
+    for (uint64_t i = threads.start; i < threads.end && !program_is_cancelled(program); i++)
         add_thread(builder, i);
     diag_phase(diag, "frames and values", &since);
-    if (options->summary)
+    if (options->summary && !program_is_cancelled(program))
         builder->report->summary = summarize(program, disclosure_of(options));
     diag_phase(diag, "summary", &since);
 }

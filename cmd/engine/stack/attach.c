@@ -90,6 +90,8 @@ bool program_check_snapshot(struct program *program, struct error *error)
 {
     struct target *target = program->target;
     program_unwind(program, (struct range){0, target->threads.count});
+    if (program_is_cancelled(program))
+        return error_cancelled(error);
     const bool is_outdated =
         live_code_has_changed(target) || rejected_a_file(program) || !live_code_is_current(target);
     if (is_outdated || !stacks_were_copied(program) || program_has_scripts(program))

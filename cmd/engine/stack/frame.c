@@ -98,7 +98,9 @@ static void list_next_physical_frame(struct call_stack *stack)
 
 size_t stack_depth(struct call_stack *stack, size_t most)
 {
-    while (stack->level_count < most && !stack->is_listed)
+    /* Even cancelled work may count on an innermost frame. */
+    while (stack->level_count < most && !stack->is_listed &&
+           !(stack->level_count && program_is_cancelled(stack->program)))
         list_next_physical_frame(stack);
     return MIN(stack->level_count, most);
 }

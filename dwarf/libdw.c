@@ -1,4 +1,4 @@
-#include "cmd/engine/libdw/libdw.h"
+#include "dwarf/libdw.h"
 
 const struct libdw *libdw(void)
 {
