@@ -4,7 +4,7 @@
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "cmd/print/json.h"
-#include "cmd/systemd/scene.h"
+#include "cmd/systemd/crash_entry.h"
 #include "cmd/systemd/since.h"
 #include "core/base/text.h"
 
@@ -115,9 +115,9 @@ static enum status report_crash(struct settings *settings, const struct stored_c
     if (is_open && !settings->is_json && stored_crash_unit(crash))
         print_unit(stored_crash_unit(crash));
     /* It lasts as long as the run's last session, which points into it. */
-    static struct scene scene;
-    scene_read(&scene, crash);
-    scene_apply(&scene, settings);
+    static struct crash_entry entry;
+    crash_entry_read(&entry, crash);
+    crash_entry_apply(&entry, settings);
     const enum status status =
         !is_open ? STATUS_NO_ANSWER
         : debugs ? debug_crash(settings, (struct crash_files){.core = core.path})

@@ -5,10 +5,10 @@
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "cmd/cli/handler.h"
+#include "cmd/systemd/crash_entry.h"
 #include "cmd/systemd/entry.h"
 #include "cmd/systemd/folder.h"
 #include "cmd/systemd/follower.h"
-#include "cmd/systemd/scene.h"
 #include "cmd/systemd/throttle.h"
 
 static const char help[] =
@@ -71,9 +71,9 @@ static bool report_crash(const void *context)
 {
     const struct job *job = context;
     struct stored_core core;
-    struct scene scene;
+    struct crash_entry entry;
     AUTO_ERROR error = {0};
-    if (!scene_enter(&scene, job->stored, job->settings, &core, &error))
+    if (!crash_entry_assume(&entry, job->stored, job->settings, &core, &error))
         return entry_send_excuse(console(), job->stored, "failed", error.message);
     return send_backtrace(job, core.path);
 }
@@ -82,8 +82,8 @@ static bool index_programs(const void *context)
 {
     const struct job *job = context;
     struct stored_core core;
-    struct scene scene;
-    if (!scene_enter(&scene, job->stored, job->settings, &core, NULL))
+    struct crash_entry entry;
+    if (!crash_entry_assume(&entry, job->stored, job->settings, &core, NULL))
         return false;
     struct session *session = settings_start_session(job->settings);
     return index_core(session, core.path) != STATUS_NO_ANSWER;
@@ -93,8 +93,8 @@ static bool sample_crash(const void *context)
 {
     const struct job *job = context;
     struct stored_core core;
-    struct scene scene;
-    if (!scene_enter(&scene, job->stored, job->settings, &core, NULL))
+    struct crash_entry entry;
+    if (!crash_entry_assume(&entry, job->stored, job->settings, &core, NULL))
         return false;
     struct program *program = open_program(job->settings, settings_start_session(job->settings),
                                            (struct crash_files){.core = core.path});

@@ -1,4 +1,4 @@
-#include "cmd/systemd/scene.h"
+#include "cmd/systemd/crash_entry.h"
 
 #include <pwd.h>
 #include <stdio.h>
@@ -35,15 +35,15 @@ static bool is_vouched(sd_journal *journal)
     return account && account->pw_uid == sender;
 }
 
-static void read_rights(struct scene *scene, sd_journal *journal)
+static void read_rights(struct crash_entry *entry, sd_journal *journal)
 {
     AUTO_FREE char *status = field_text(journal, "COREDUMP_PROC_STATUS");
-    scene->is_vouched = is_vouched(journal);
-    if (scene->is_vouched && rights_parse(&scene->rights, status))
+    entry->is_vouched = is_vouched(journal);
+    if (entry->is_vouched && rights_parse(&entry->rights, status))
         return;
-    scene->rights =
-        (struct rights){field_id(journal, scene->is_vouched ? "COREDUMP_UID" : "_UID"),
-                        .group = field_id(journal, scene->is_vouched ? "COREDUMP_GID" : "_GID")};
+    entry->rights =
+        (struct rights){field_id(journal, entry->is_vouched ? "COREDUMP_UID" : "_UID"),
+                        .group = field_id(journal, entry->is_vouched ? "COREDUMP_GID" : "_GID")};
 }
 
 static void read_our_mounts(struct mounts *ours)
@@ -58,96 +58,96 @@ static void read_our_mounts(struct mounts *ours)
     fclose(file);
 }
 
-static void read_mounts(struct scene *scene, sd_journal *journal)
+static void read_mounts(struct crash_entry *entry, sd_journal *journal)
 {
     CLEANUP(mounts_deinit) struct mounts ours = {0};
     AUTO_FREE char *root = field_text(journal, "COREDUMP_ROOT");
     AUTO_FREE char *theirs = field_text(journal, "COREDUMP_PROC_MOUNTINFO");
     read_our_mounts(&ours);
-    mounts_parse(&scene->mounts, span_of_string(theirs));
-    scene->has_other_mounts = ours.list.count && mounts_locate(&scene->mounts, &ours, root);
+    mounts_parse(&entry->mounts, span_of_string(theirs));
+    entry->has_other_mounts = ours.list.count && mounts_locate(&entry->mounts, &ours, root);
 }
 
-static uint64_t owner_of(const struct scene *scene, const struct stored_crash *crash)
+static uint64_t owner_of(const struct crash_entry *entry, const struct stored_crash *crash)
 {
     const uint64_t owner =
-        hash_mix(rights_digest(&scene->rights), mounts_root_digest(&scene->mounts));
+        hash_mix(rights_digest(&entry->rights), mounts_root_digest(&entry->mounts));
     /* Such a user's number passes from one service to another. */
     const bool is_dynamic =
-        scene->rights.user >= FIRST_DYNAMIC_USER && scene->rights.user <= LAST_DYNAMIC_USER;
+        entry->rights.user >= FIRST_DYNAMIC_USER && entry->rights.user <= LAST_DYNAMIC_USER;
     return is_dynamic ? hash_mix(owner, hash_bytes(span_of_string(crash->fields[CRASH_UNIT] ?: "")))
                       : owner;
 }
 
-void scene_read(struct scene *scene, const struct stored_crash *crash)
+void crash_entry_read(struct crash_entry *entry, const struct stored_crash *crash)
 {
-    *scene = (struct scene){0};
+    *entry = (struct crash_entry){0};
     sd_journal *journal = crash->cursor ? journal_open_at(crash->cursor) : NULL;
-    scene->has_entry = journal;
+    entry->is_found = journal;
     if (journal) {
-        read_rights(scene, journal);
-        read_mounts(scene, journal);
+        read_rights(entry, journal);
+        read_mounts(entry, journal);
         libsystemd()->close(journal);
     } else {
-        scene->rights.user = (uint32_t)strtoul(crash->fields[CRASH_UID] ?: "-1", NULL, 10);
+        entry->rights.user = (uint32_t)strtoul(crash->fields[CRASH_UID] ?: "-1", NULL, 10);
     }
-    scene->owner = owner_of(scene, crash);
+    entry->owner = owner_of(entry, crash);
 }
 
-static bool is_our_own(const struct scene *scene)
+static bool is_our_own(const struct crash_entry *entry)
 {
-    return scene->rights.user == geteuid() && !mounts_have_own_root(&scene->mounts);
+    return entry->rights.user == geteuid() && !mounts_have_own_root(&entry->mounts);
 }
 
-void scene_apply(struct scene *scene, struct settings *settings)
+void crash_entry_apply(struct crash_entry *entry, struct settings *settings)
 {
-    if (scene->has_other_mounts && !settings->paths.sysroot) {
+    if (entry->has_other_mounts && !settings->paths.sysroot) {
         settings->paths.sysroot = "/";
-        settings->paths.mounts = &scene->mounts;
+        settings->paths.mounts = &entry->mounts;
     }
-    if (settings->cache.path && !is_our_own(scene))
-        settings->cache.path = scene->cache_path =
-            owner_cache_open(&settings->cache, scene->rights.user, scene->owner);
+    if (settings->cache.path && !is_our_own(entry))
+        settings->cache.path = entry->cache_path =
+            owner_cache_open(&settings->cache, entry->rights.user, entry->owner);
 }
 
 /* The process's user cannot write to our own folder of downloads. */
-static void redirect_downloads(const struct scene *scene, const struct settings *settings)
+static void redirect_downloads(const struct crash_entry *entry, const struct settings *settings)
 {
-    if (!*(getenv("DEBUGINFOD_URLS") ?: "") || is_our_own(scene))
+    if (!*(getenv("DEBUGINFOD_URLS") ?: "") || is_our_own(entry))
         return;
     const struct cache_folder usual = {.path = settings->default_cache_path};
-    AUTO_FREE char *spare = !scene->cache_path && usual.path
-                                ? owner_cache_open(&usual, scene->rights.user, scene->owner)
+    AUTO_FREE char *spare = !entry->cache_path && usual.path
+                                ? owner_cache_open(&usual, entry->rights.user, entry->owner)
                                 : NULL;
-    const char *folder = scene->cache_path ?: spare;
+    const char *folder = entry->cache_path ?: spare;
     AUTO_FREE char *path = folder ? string_format("%s/debuginfod", folder) : NULL;
     if (path)
         setenv("DEBUGINFOD_CACHE_PATH", path, true);
 }
 
-bool scene_enter(struct scene *scene, const struct stored_crash *crash, struct settings *settings,
-                 struct stored_core *core, struct error *error)
+bool crash_entry_assume(struct crash_entry *entry, const struct stored_crash *crash,
+                        struct settings *settings, struct stored_core *core, struct error *error)
 {
-    scene_read(scene, crash);
-    if (!scene->has_entry)
+    crash_entry_read(entry, crash);
+    if (!entry->is_found)
         return error_set(error, ERROR_NOT_FOUND, "the crash's entry has left the journal");
     /* A system user or a setuid program's user cannot open the core of their own process. */
     if (!stored_core_open(crash, core, error) ||
         !file_hold(&settings->paths.resolver, core->path, error))
         return false;
-    scene_apply(scene, settings);
+    crash_entry_apply(entry, settings);
     if (!rights_can_change())
         return true;
-    redirect_downloads(scene, settings);
-    if (scene->is_vouched && settings->paths.mounts)
-        mounts_pin(&scene->mounts);
-    if (!rights_assume(&scene->rights))
+    redirect_downloads(entry, settings);
+    if (entry->is_vouched && settings->paths.mounts)
+        mounts_pin(&entry->mounts);
+    if (!rights_assume(&entry->rights))
         return error_set(
             error, ERROR_REFUSED,
             "fastbt cannot take the crashed process's user and groups; it needs CAP_SETUID and "
             "CAP_SETGID");
     child_tether();
-    if (!scene->is_vouched && stored_core_state(crash) == CORE_FORBIDDEN)
+    if (!entry->is_vouched && stored_core_state(crash) == CORE_FORBIDDEN)
         return error_set(
             error, ERROR_REFUSED,
             "the entry is not known to be systemd-coredump's, and its writer may not read the "
