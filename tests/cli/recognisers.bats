@@ -21,8 +21,9 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR"
     build g++ recognisers.cc -O0 -w
     split_debug prog "$(debug_path debug prog)"
-    local name
-    for name in $(pinned_names | grep -vx -e nothing -e language-runtime); do
+    local name names
+    names=$(pinned_names | grep -vx -e nothing -e language-runtime)
+    for name in ${names:?}; do
         crash ./prog "$name" hunter2
         mv core "${name/\//.}.core"
     done
