@@ -53,6 +53,9 @@ static inline void program_cleanup(struct program *const *program)
 }
 #define AUTO_PROGRAM CLEANUP(program_cleanup) struct program
 
+/* Whether a file that starts with these bytes is packed in a way that cores are read from. */
+bool core_head_is_compressed(struct span head);
+
 /* Opening in two steps, for a caller that chooses the session by what the core holds. */
 struct opened_target;
 struct opened_target *core_open(const char *path, struct observer observer, struct error *error);

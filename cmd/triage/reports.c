@@ -1,7 +1,7 @@
 #include "cmd/triage/reports.h"
 
+#include "cmd/engine/program.h"
 #include "cmd/triage/journal_entry.h"
-#include "core/dump/decoder.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -37,7 +37,7 @@ bool holds_reports(const char *path)
     if (span_starts_with(after_padding(head), "{"))
         return true;
     /* The first report may have lost its start, or follow a banner. */
-    return head.size && !is_compressed(head) && !memchr(head.data, 0, head.size) &&
+    return head.size && !core_head_is_compressed(head) && !memchr(head.data, 0, head.size) &&
            memmem(head.data, head.size, "\":", 2);
 }
 

@@ -1,6 +1,7 @@
 #include "cmd/engine/program/opened_target.h"
 
 #include "cmd/engine/program.h"
+#include "core/dump/decoder.h"
 #include "core/dump/dump.h"
 
 struct opened_target *opened_target_create(struct observer observer)
@@ -28,6 +29,11 @@ void opened_target_release(struct opened_target *opened)
     diag_deinit(&opened->diag);
     free(opened->path);
     free(opened);
+}
+
+bool core_head_is_compressed(struct span head)
+{
+    return is_compressed(head);
 }
 
 struct opened_target *core_open(const char *path, struct observer observer, struct error *error)
