@@ -15,11 +15,10 @@ static void forget(struct program *program)
     program_restart(program, program->process.given);
 }
 
-bool program_start_asking(struct program *program)
+void program_start_asking(struct program *program)
 {
     if (!program->asking_depth++ && program->was_cut_short && !program_is_cancelled(program))
         forget(program);
-    return true;
 }
 
 static bool fetch_missed(struct program *program)

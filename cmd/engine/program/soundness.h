@@ -8,10 +8,10 @@
  * start by dropping what an earlier round made, have no other effect, and not be left by a jump.
  * Inside another such loop for the same program, it runs once. */
 #define until_sound(program)                                                                       \
-    for (bool asks_again = program_start_asking(program); asks_again;                              \
+    for (bool asks_again = (program_start_asking(program), true); asks_again;                      \
          asks_again = program_must_ask_again(program))
 
-bool program_start_asking(struct program *program);
+void program_start_asking(struct program *program);
 bool program_must_ask_again(struct program *program);
 
 /* Whether what has just been found may be remembered beyond the program's other answers. */
