@@ -28,7 +28,7 @@ void index_destroy(struct index *index)
     map_deinit(&index->definitions);
     buffer_deinit(&index->names);
     names_forget_units(index);
-    if (!index->lender)
+    if (!index->dwarf_owner)
         dwarf_destroy(index->dwarf);
     pool_deinit(&index->pool);
     index_take_back_symbols(index);
@@ -40,9 +40,10 @@ struct dwarf *index_dwarf(struct index *index)
 {
     if (!index->dwarf_sought) {
         index->dwarf_sought = true;
-        if (index->points_folder && !index->lender)
+        if (index->points_folder && !index->dwarf_owner)
             points_load(index->binary, index->points_folder);
-        index->dwarf = index->lender ? index_dwarf(index->lender) : dwarf_create(index->binary);
+        index->dwarf =
+            index->dwarf_owner ? index_dwarf(index->dwarf_owner) : dwarf_create(index->binary);
         folding_init(&index->folding, index->dwarf);
     }
     return index->dwarf;
@@ -142,9 +143,10 @@ struct builder *index_builder(struct index *index, struct unit *unit)
     if (builder)
         return builder;
     builder = builder_create(unit, &index->pool, &index->folding, index->detail);
-    const struct builder *lent = index->lender ? existing_builder(index->lender, unit) : NULL;
-    if (lent)
-        unit_functions_copy(&lent->functions, &builder->functions);
+    const struct builder *owners_builder =
+        index->dwarf_owner ? existing_builder(index->dwarf_owner, unit) : NULL;
+    if (owners_builder)
+        unit_functions_copy(&owners_builder->functions, &builder->functions);
     pthread_mutex_lock(&index->lock);
     map_put_pointer(&index->builders, unit->offset, builder);
     pthread_mutex_unlock(&index->lock);

@@ -25,8 +25,9 @@ struct index {
     struct pool pool;
 
     const struct cache_folder *points_folder; /* where restart points are sought; may be NULL */
-    struct index *lender; /* another index of the binary, whose DWARF this one reads; or NULL */
-    bool may_be_narrow;   /* its user asks a record only about the address that found it */
+    struct index
+        *dwarf_owner;   /* another index of the binary, whose DWARF this one reads; or NULL */
+    bool may_be_narrow; /* its user asks a record only about the address that found it */
     bool dwarf_sought;
     struct dwarf *dwarf;
     struct folding folding;

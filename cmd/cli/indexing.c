@@ -151,7 +151,7 @@ static bool make_indexes(struct job *job, struct error *error)
     job->index = index_create(job->binary, RECORD_ARGUMENTS);
     if (!job->indexing->is_backtrace_only) {
         job->detailed = index_create(job->binary, RECORD_LOCALS);
-        job->detailed->lender = job->index;
+        job->detailed->dwarf_owner = job->index;
     }
     index_complete_both(job->index, job->detailed);
     const bool is_stored = place == IN_OWN_CACHE ? store_own(job, error) : store_shared(job, error);

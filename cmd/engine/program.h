@@ -102,7 +102,7 @@ const struct target *program_target(const struct program *program);
 void program_take_diagnostics(struct program *program, struct diag *into);
 /* Whether the cache could have answered all that has been asked, so far as it ever stores it. */
 bool program_was_cached(const struct program *program);
-/* Whether a path leads to a module's file, or to a debug file that is in use. */
+/* Whether a path leads to its core, to a module's file, or to a debug file that is in use. */
 bool program_uses_file(const struct program *program, const char *path);
 
 /* Reads all of the bytes, or fails with ERROR_FAULT. */

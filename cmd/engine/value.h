@@ -154,6 +154,8 @@ struct kept_list {
 
 struct kept_list history_list(const struct kept_values *kept);
 struct kept_list convenience_list(const struct kept_values *kept);
+/* Whether a path leads to a core or another file that one of them may still read. */
+bool kept_values_use_file(const struct kept_values *kept, const char *path);
 /* Void if it was never set. */
 struct held_value *convenience_read(const struct expression_scope *scope, const char *name,
                                     struct error *error);

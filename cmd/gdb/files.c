@@ -99,7 +99,7 @@ const char *debugger_absolute_path(struct debugger *debugger, const char *path)
 FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
                            struct error *error)
 {
-    if (is_crash_file(&debugger->files, path) ||
+    if (is_crash_file(&debugger->files, path) || kept_values_use_file(debugger->kept, path) ||
         (debugger->program && program_uses_file(debugger->program, path))) {
         error_set(error, ERROR_REFUSED, "fastbt is reading that file");
         return NULL;

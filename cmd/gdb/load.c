@@ -7,6 +7,7 @@
 static void renew_session(struct debugger *debugger)
 {
     session_store(debugger->session);
+    session_forbid_downloads(debugger->session);
     session_release(debugger->session);
     debugger->session = settings_start_session(debugger->settings);
     program_close(debugger->empty);

@@ -4,8 +4,7 @@
 
 void debugger_drop_report(struct debugger *debugger)
 {
-    if (debugger->last.exists)
-        report_deinit(&debugger->last.report);
+    report_deinit(&debugger->last.report);
     debugger->last.exists = false;
 }
 

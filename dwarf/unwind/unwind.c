@@ -224,10 +224,10 @@ static enum stack_end take_step(struct unwinder *unwinder, const struct plan *pl
 static enum stack_end take_any_step(struct unwinder *unwinder, const struct walk *at,
                                     struct step *out)
 {
-    const struct foreign_stepper *foreign = &unwinder->foreign;
+    const struct runtime_stepper *runtime = &unwinder->runtime;
     enum stack_end end;
-    if (foreign->step && unwinder->mode == UNWIND_AUTO && !at->plan->is_trampoline &&
-        foreign->step(foreign->context, at, out, &end))
+    if (runtime->step && unwinder->mode == UNWIND_AUTO && !at->plan->is_trampoline &&
+        runtime->step(runtime->context, at, out, &end))
         return end;
     end = take_step(unwinder, at->plan, at->from, out);
     out->switches_stack = false;

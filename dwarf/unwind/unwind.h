@@ -58,7 +58,7 @@ struct step;
 
 /* Steps out of frames that follow a language's own conventions. False leaves one to the unwinder.
  */
-struct foreign_stepper {
+struct runtime_stepper {
     bool (*step)(void *context, const struct walk *at, struct step *out, enum stack_end *end);
     void *context;
 };
@@ -69,7 +69,7 @@ struct unwinder {
     enum unwind_mode mode;
     bool past_main;
     struct buffer *rows_used;       /* if set, gathers them as excerpts */
-    struct foreign_stepper foreign; /* optional */
+    struct runtime_stepper runtime; /* optional */
 
     struct symbol main;
     struct map plans[2]; /* by pc, for return addresses and for running frames */

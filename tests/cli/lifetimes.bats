@@ -48,6 +48,14 @@ run_client() {
     assert_matches "$output" '^\$6 = 0x[0-9a-f]+ "owner of 1"$'
 }
 
+@test "a core that a kept value reads is not written over" {
+    link_inputs
+    run_fastbt 1 -batch -ex 'set $owner = account->owner' -ex 'core-file core2' \
+        -ex 'dump value core *account' prog core
+    assert_contains "$stderr" 'core: fastbt is reading that file'
+    cmp core "$BATS_FILE_TMPDIR/core"
+}
+
 @test "a kept register keeps its type beside a core of another processor" {
     link_inputs
     mv core first

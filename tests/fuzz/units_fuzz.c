@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (binary) {
         struct index *index = index_create(binary, RECORD_ARGUMENTS);
         struct index *detailed = index_create(binary, RECORD_LOCALS);
-        detailed->lender = index;
+        detailed->dwarf_owner = index;
         index_complete_both(index, detailed);
         index_destroy(detailed);
         index_destroy(index);

@@ -41,6 +41,32 @@ struct kept_list convenience_list(const struct kept_values *kept)
     return (struct kept_list){kept->variables.items, kept->variables.count};
 }
 
+static bool list_uses_file(struct kept_list list, const char *path, struct map *asked)
+{
+    array_each (entry, &list) {
+        const struct value *value = &entry->value->value;
+        struct program *const programs[] = {
+            value->origin, value->type->details ? value->type->details->home : NULL};
+        for (size_t i = 0; i < COUNT_OF(programs); i++) {
+            if (!programs[i] || map_get(asked, (uintptr_t)programs[i]).number)
+                continue;
+            map_put_number(asked, (uintptr_t)programs[i], 1);
+            if (program_uses_file(programs[i], path))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool kept_values_use_file(const struct kept_values *kept, const char *path)
+{
+    struct map asked = {0};
+    const bool is_used = list_uses_file(history_list(kept), path, &asked) ||
+                         list_uses_file(convenience_list(kept), path, &asked);
+    map_deinit(&asked);
+    return is_used;
+}
+
 size_t history_add(struct kept_values *kept, struct held_value *value)
 {
     array_push(&kept->history, (struct kept_value){.value = value_hold(value)});

@@ -37,7 +37,7 @@ static void start_answers(struct program *program)
     program->process.find_context = program;
     program->unwinder = (struct unwinder){
         &program->process, &program->session->cfi, program->options.unwind,
-        .past_main = program->options.past_main, .foreign = {step_by_runtime, program}};
+        .past_main = program->options.past_main, .runtime = {step_by_runtime, program}};
     start_stacks(program);
 }
 
@@ -236,6 +236,16 @@ bool program_snapshot(struct program *program, bool holds, struct error *error)
 const struct target *program_target(const struct program *program)
 {
     return program->target;
+}
+
+bool program_uses_file(const struct program *program, const char *path)
+{
+    if (is_same_file(path, program->opened->path) || process_has_file(&program->process, path))
+        return true;
+    array_each (older, &program->older)
+        if (process_has_file(&(*older)->process, path))
+            return true;
+    return false;
 }
 
 bool program_can_give(const struct program *program, unsigned abilities, struct error *error)

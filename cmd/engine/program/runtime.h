@@ -46,7 +46,7 @@ struct code_generator {
 
 /* A compiled language with its own tables and conventions. Each is false for another's code. */
 struct language {
-    /* Steps out of one of its frames, as in struct foreign_stepper. */
+    /* Steps out of one of its frames, as in struct runtime_stepper. */
     bool (*step)(struct program *program, const struct walk *at, struct step *out,
                  enum stack_end *end);
     /* Gives levels, each a copy of `blank` with more in it, to a pc that has no record. */

@@ -104,7 +104,8 @@ static struct index *new_index(struct session *session, struct binary *binary,
     index->may_be_narrow = detail != RECORD_LINES;
     index->points_folder = &session->cache;
     if (detail == RECORD_LOCALS)
-        index->lender = map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
+        index->dwarf_owner =
+            map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
     map_put_pointer(&session->indexes, (uintptr_t)binary + detail, index);
     return index;
 }

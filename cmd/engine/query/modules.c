@@ -2,11 +2,6 @@
 #include "cmd/engine/query/question.h"
 #include "core/elf/demangle.h"
 
-bool program_uses_file(const struct program *program, const char *path)
-{
-    return process_has_file(&program->process, path);
-}
-
 /* The cache never has a small library's records. If it lacks the executable's, it is no guide to
  * what the next crash will need. */
 bool program_was_cached(const struct program *program)

@@ -30,7 +30,7 @@ static void keep_stacks(struct program *program, range_array *kept, struct buffe
 {
     const struct arch *arch = program->process.arch;
     struct unwinder unwinder = {&program->process, &program->session->cfi, .past_main = true,
-                                .rows_used = rows, .foreign = program->unwinder.foreign};
+                                .rows_used = rows, .runtime = program->unwinder.runtime};
     array_each (thread, &program->process.target->threads) {
         const struct registers registers = thread_registers(thread, arch);
         struct stack stack;
