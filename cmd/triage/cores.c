@@ -21,10 +21,9 @@ static bool examine(struct core_reader *reader, struct opened_target *core,
                    (struct crash_record){.kind = cause_kind_names[report.summary.cause.kind],
                                          .core = source.name,
                                          .time = source.time ?: report.core_time});
-    const bool needs_dwarf = !program_was_cached(program);
+    workers_leave(reader->workers, &visit, !program_was_cached(program));
     report_deinit(&report);
     program_close(program);
-    workers_leave(reader->workers, &visit, needs_dwarf);
     return true;
 }
 
@@ -66,9 +65,8 @@ static void take_report(void *context, json_t *json, const struct stored_report 
         crash.kind = cause_kind_names[report->summary.cause.kind];
     }
     groups_add(reader->groups, report, crash);
-    const bool needs_dwarf = !program_was_cached(result.program);
+    workers_leave(reader->workers, &visit, !program_was_cached(result.program));
     symbolized_deinit(&result);
-    workers_leave(reader->workers, &visit, needs_dwarf);
 }
 
 static void refuse(void *context, const char *where, const char *problem)

@@ -55,6 +55,7 @@ struct program {
 
     /* What lasts as long as the program does. */
     struct map types;
+    bool lends_types; /* a caller may hold those that are read from now on */
     struct arena lasting;
     ARRAY(struct program *) older; /* held, since its types refer to theirs */
     ARRAY(struct forgotten_answers) forgotten;

@@ -6,7 +6,8 @@
 #include "cmd/engine/program/stack_source.h"
 
 struct session {
-    size_t holders; /* its creator, its programs and their targets */
+    /* Its creator, its programs and their targets. A core's program may end outside the lock. */
+    _Atomic size_t holders;
     struct search_paths paths;
     struct arena arena; /* of their strings */
     struct diag diag;

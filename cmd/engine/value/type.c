@@ -98,7 +98,7 @@ static const struct type *read_type(const struct type_source *source, pool_id id
     map_put_pointer(&program->types, key, type);
     /* A user may keep it, and without a bookmark its enumerators or parameters could not be found
      * again if the cache later proved damaged. */
-    if (record.members.size && id < pool->stored_size && source->index->detail == RECORD_LOCALS) {
+    if (program->lends_types && record.members.size && id < pool->stored_size) {
         type->details->members = read_members(source, record.members, depth + 1);
         type->details->has_members = true;
     }
