@@ -5,6 +5,7 @@
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "cmd/engine/files.h"
+#include "core/base/lines.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
@@ -208,7 +209,7 @@ static void answer_all(struct translator *translator, const u64_array *addresses
 /* Like binutils, answers for address 0 where there is no number: perf relies on that. */
 static void add_address(const char *text, u64_array *out)
 {
-    text += strspn(text, "\xef\xbb\xbf \t");
+    text += strspn(text, " \t");
     if (*text)
         array_push(out, strtoull(text, NULL, 16));
 }
@@ -218,23 +219,21 @@ static bool answer_input(struct translator *translator)
 {
     enum { READ_SIZE = 1 << 20 };
     AUTO_BUFFER input = {0};
+    AUTO_BUFFER text = {0};
+    struct line_reader reader = {0};
     u64_array addresses = {0};
     ssize_t size;
     do {
         size = read(STDIN_FILENO, buffer_room(&input, READ_SIZE), READ_SIZE);
         input.size += (size_t)MAX(size, 0);
-        if (size <= 0)
-            buffer_byte(&input, '\n');
-        size_t start = 0;
-        for (size_t at = 0; at < input.size; at++) {
-            if (input.data[at] != '\n' && input.data[at] != '\r')
-                continue;
-            input.data[at] = 0;
-            add_address((const char *)input.data + start, &addresses);
-            start = at + 1;
+        for (struct span line; line_next(&reader, buffer_span(&input), size <= 0, &line);) {
+            text.size = 0;
+            buffer_append(&text, line);
+            add_address(buffer_text(&text), &addresses);
         }
-        input.size -= start;
-        memmove(input.data, input.data + start, input.size);
+        input.size -= reader.offset;
+        memmove(input.data, input.data + reader.offset, input.size);
+        reader.offset = 0;
         answer_all(translator, &addresses);
         addresses.count = 0;
     } while (size > 0);

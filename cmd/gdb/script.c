@@ -4,26 +4,31 @@
 
 #include <errno.h>
 
-/* A carriage return ends a line too. */
+static bool read_more(struct file_input *in)
+{
+    const ssize_t size = getline(&in->text, &in->capacity, in->file);
+    const bool is_text = size >= 0 && strlen(in->text) == (size_t)size;
+    in->reader = (struct line_reader){0};
+    in->size = is_text ? (size_t)size : 0;
+    if (is_text)
+        return true;
+    in->input.problem = size >= 0          ? "The line has a NUL byte: is the file in UTF-16?"
+                        : ferror(in->file) ? strerror(errno)
+                                           : NULL;
+    in->input.line += in->input.problem != NULL;
+    return false;
+}
+
 static char *read_physical_line(struct file_input *in)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (!in->rest || !*in->rest) {
-        ssize_t size = getline(&in->text, &in->capacity, in->file);
-        if (size < 0 || strlen(in->text) != (size_t)size) {
-            in->input.problem = size >= 0 ? "The line has a NUL byte: is the file in UTF-16?"
-                                : ferror(in->file) ? strerror(errno)
-                                                   : NULL;
-            in->input.line += in->input.problem != NULL;
-            in->rest = NULL;
+    struct span line;
+    while (!line_next(&in->reader, (struct span){(const uint8_t *)in->text, in->size}, true, &line))
+        if (!read_more(in))
             return NULL;
-        }
-        in->text[strcspn(in->text, "\n")] = '\0';
-        const bool is_marked = !in->input.line && strncmp(in->text, byte_order_mark, 3) == 0;
-        in->rest = in->text + (is_marked ? 3 : 0);
-    }
     in->input.line++;
-    return strsep(&in->rest, "\r");
+    char *text = in->text + (line.data - (const uint8_t *)in->text);
+    text[line.size] = '\0';
+    return text;
 }
 
 static const char *read_from_file(struct input *input, size_t depth)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "cmd/gdb/debugger.h"
+#include "core/base/lines.h"
 
 struct input {
     /* The next line, which lasts until the next call; NULL at the end. `depth` counts the blocks
@@ -21,8 +22,9 @@ struct input {
 struct file_input {
     struct input input;
     FILE *file;
-    char *text, *rest;
-    size_t capacity;
+    char *text; /* up to a line feed, so it may be several lines */
+    size_t size, capacity;
+    struct line_reader reader;
 };
 
 /* Lines, each ending in a NUL. */

@@ -4,41 +4,48 @@
 struct joiner {
     const struct bug *bugs;
     size_t *same;
-    struct map signatures; /* to a bug's number plus 1, like the next two */
-    struct map places;     /* by site: the last bug with its place there */
-    struct map earlier;    /* by site and bug: the one before it */
+    struct map signatures; /* to a bug's number plus 1, like the owners */
+    struct map listed;     /* the pairs of a site and a set of bugs that has its place there */
+    struct map owners;     /* by place_key, and by that with a signature */
 };
 
-/* With fewer names, a cause may only have been called something vaguer. */
-static bool kinds_agree(const struct bug *weak, const struct bug *strong)
+#define SEVERAL UINT64_MAX /* among the owners */
+
+static uint64_t signature_hash(const struct bug *bug)
 {
-    static const enum cause_kind vague[] = {CAUSE_SIGNAL, CAUSE_ABORT, CAUSE_TRAP};
-    const char *kind = weak->sample.kind;
-    for (size_t i = 0; i < COUNT_OF(vague); i++)
-        if (strcmp(kind, cause_kind_names[vague[i]]) == 0)
-            return true;
-    return strcmp(kind, strong->sample.kind) == 0;
+    return hash_bytes(span_of_string(bug->sample.signature));
 }
 
-/* The one bug of the highest rank whose place is at the site. NULL if there is none, or several. */
+/* The bugs of a rank whose place is at a site; of one kind, unless that is NULL. */
+static uint64_t place_key(uint64_t site, enum place_rank rank, const char *kind)
+{
+    return hash_mix(hash_mix(hash_mix(0, site), rank), hash_bytes(span_of_string(kind ?: "")));
+}
+
+/* With fewer names, a cause may only have been called something vaguer. NULL then. */
+static const char *certain_kind(const struct bug *weak)
+{
+    static const enum cause_kind vague[] = {CAUSE_SIGNAL, CAUSE_ABORT, CAUSE_TRAP};
+    for (size_t i = 0; i < COUNT_OF(vague); i++)
+        if (strcmp(weak->sample.kind, cause_kind_names[vague[i]]) == 0)
+            return NULL;
+    return weak->sample.kind;
+}
+
+/* Of the better known bugs whose place is at the site, one with the same signature, or else the one
+ * of the highest rank. NULL if there is none, or several. */
 static const struct bug *owner_of(const struct joiner *joiner, uint64_t site,
                                   const struct bug *weak)
 {
-    const struct bug *best = NULL;
-    bool is_ambiguous = false;
-    for (uint64_t next = map_get(&joiner->places, site).number; next;
-         next = map_get(&joiner->earlier, hash_mix(site, next)).number) {
-        const struct bug *bug = &joiner->bugs[next - 1];
-        if (bug->sites.rank <= weak->sites.rank || !kinds_agree(weak, bug))
-            continue;
-        if (strcmp(bug->sample.signature, weak->sample.signature) == 0)
-            return bug;
-        is_ambiguous =
-            best && best->sites.rank == bug->sites.rank &&
-            (is_ambiguous || joiner->same[best - joiner->bugs] != joiner->same[next - 1]);
-        best = bug;
+    uint64_t best = 0;
+    for (enum place_rank rank = weak->sites.rank + 1; rank <= RANK_LINES; rank++) {
+        const uint64_t key = place_key(site, rank, certain_kind(weak));
+        const uint64_t alike = map_get(&joiner->owners, hash_mix(key, signature_hash(weak))).number;
+        if (alike)
+            return &joiner->bugs[alike - 1];
+        best = map_get(&joiner->owners, key).number ?: best;
     }
-    return is_ambiguous ? NULL : best;
+    return best && best != SEVERAL ? &joiner->bugs[best - 1] : NULL;
 }
 
 static const struct bug *better_known(const struct joiner *joiner, const struct bug *weak)
@@ -52,24 +59,23 @@ static const struct bug *better_known(const struct joiner *joiner, const struct 
     return best;
 }
 
-static bool is_listed(const struct joiner *joiner, uint64_t site, size_t number)
+static void add_owner(struct joiner *joiner, uint64_t key, size_t number)
 {
-    for (uint64_t next = map_get(&joiner->places, site).number; next;
-         next = map_get(&joiner->earlier, hash_mix(site, next)).number)
-        if (joiner->same[next - 1] == joiner->same[number])
-            return true;
-    return false;
+    struct map *owners = &joiner->owners;
+    map_put_number(owners, key, map_get(owners, key).number ? SEVERAL : number + 1);
+    map_put_number(owners, hash_mix(key, signature_hash(&joiner->bugs[number])), number + 1);
 }
 
 static void list_place(struct joiner *joiner, size_t number)
 {
-    array_each (site, &joiner->bugs[number].sites.place) {
-        const uint64_t before = map_get(&joiner->places, *site).number;
-        if (is_listed(joiner, *site, number))
+    const struct bug *bug = &joiner->bugs[number];
+    array_each (site, &bug->sites.place) {
+        const uint64_t pair = hash_mix(*site, joiner->same[number]);
+        if (map_get(&joiner->listed, pair).number)
             continue;
-        if (before)
-            map_put_number(&joiner->earlier, hash_mix(*site, number + 1), before);
-        map_put_number(&joiner->places, *site, number + 1);
+        map_put_number(&joiner->listed, pair, 1);
+        add_owner(joiner, place_key(*site, bug->sites.rank, NULL), number);
+        add_owner(joiner, place_key(*site, bug->sites.rank, bug->sample.kind), number);
     }
 }
 
@@ -77,7 +83,7 @@ static void list_place(struct joiner *joiner, size_t number)
 static size_t first_alike(struct joiner *joiner, size_t number)
 {
     const struct bug *bug = &joiner->bugs[number];
-    const uint64_t signature = hash_bytes(span_of_string(bug->sample.signature));
+    const uint64_t signature = signature_hash(bug);
     const uint64_t first = map_get(&joiner->signatures, signature).number
                                ?: map_get(&joiner->signatures, bug->sites.request).number
                                   ?: number + 1;
@@ -96,7 +102,7 @@ size_t *find_same_bugs(const struct bug *bugs, size_t count)
         list_place(&joiner, i);
     }
     map_deinit(&joiner.signatures);
-    map_deinit(&joiner.places);
-    map_deinit(&joiner.earlier);
+    map_deinit(&joiner.listed);
+    map_deinit(&joiner.owners);
     return joiner.same;
 }

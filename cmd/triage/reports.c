@@ -2,6 +2,7 @@
 
 #include "cmd/engine/program.h"
 #include "cmd/triage/journal_entry.h"
+#include "core/base/lines.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -69,7 +70,7 @@ struct scanner {
     FILE *stream;
     struct buffer text;
     size_t start, parsed; /* offsets in `text` */
-    size_t line;
+    struct line_reader lines;
     bool is_at_line_start;
     bool is_lost; /* in the remains of something already called unreadable */
 };
@@ -86,10 +87,8 @@ static struct span text_from(struct scanner *scanner, size_t offset)
 static void advance(struct scanner *scanner, size_t count)
 {
     struct buffer *text = &scanner->text;
-    for (; count; count--) {
-        scanner->is_at_line_start = text->data[scanner->start++] == '\n';
-        scanner->line += scanner->is_at_line_start;
-    }
+    for (; count; count--)
+        scanner->is_at_line_start = line_pass_byte(&scanner->lines, text->data[scanner->start++]);
     if (scanner->start > text->size / 2) {
         text->size -= scanner->start;
         memmove(text->data, text->data + scanner->start, text->size);
@@ -133,7 +132,7 @@ static size_t read_object(struct scanner *scanner, const struct report_sink *sin
     const bool is_new =
         !scanner->is_lost || is_at_new_report(scanner) || json_object_get(object, "signature");
     if (failure && is_new)
-        complain(sink, name, scanner->line, failure);
+        complain(sink, name, scanner->lines.number + 1, failure);
     scanner->is_lost = failure && (!object || !is_new);
     const size_t size = object && error.position > 0 ? (size_t)error.position : 1;
     json_decref(object);
@@ -144,7 +143,7 @@ static size_t pass_other_text(struct scanner *scanner, const struct report_sink 
                               const char *name)
 {
     if (!scanner->is_lost)
-        complain(sink, name, scanner->line, "it does not start with '{'");
+        complain(sink, name, scanner->lines.number + 1, "it does not start with '{'");
     scanner->is_lost = true;
     const struct span text = text_from(scanner, scanner->start);
     const uint8_t *brace = text.size ? memchr(text.data, '{', text.size) : NULL;
@@ -153,7 +152,7 @@ static size_t pass_other_text(struct scanner *scanner, const struct report_sink 
 
 void read_reports(const struct report_sink *sink, FILE *stream, const char *name)
 {
-    struct scanner scanner = {stream, .line = 1};
+    struct scanner scanner = {.stream = stream};
     for (struct span text; (text = text_from(&scanner, scanner.start)).size;) {
         if (span_starts_with(text, "{"))
             advance(&scanner, read_object(&scanner, sink, name));

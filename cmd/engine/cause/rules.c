@@ -3,9 +3,10 @@
 #include <fnmatch.h>
 #include <strings.h>
 
+#include "core/base/lines.h"
 #include "core/base/text.h"
 
-static const char blanks[] = " \t\r";
+static const char blanks[] = " \t";
 
 static char *after_blanks(char *text)
 {
@@ -71,18 +72,15 @@ static const char *parse_line(struct frame_rules *rules, char *line)
 
 void rules_parse(struct frame_rules *rules, struct span text, string_array *problems)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (text.size && memchr(text.data, 0, text.size)) {
         array_push(problems, "1: it has NUL bytes; save it as UTF-8 text");
         return;
     }
-    if (span_starts_with(text, byte_order_mark))
-        text = span_slice(text, strlen(byte_order_mark), UINT64_MAX);
-    char *rest = arena_text(&rules->arena, text);
-    for (size_t number = 1; rest; number++) {
-        const char *problem = parse_line(rules, strsep(&rest, "\n"));
+    struct line_reader reader = {0};
+    for (struct span line; line_next(&reader, text, true, &line);) {
+        const char *problem = parse_line(rules, arena_text(&rules->arena, line));
         if (problem)
-            array_push(problems, arena_format(&rules->arena, "%zu: %s", number, problem));
+            array_push(problems, arena_format(&rules->arena, "%ju: %s", reader.number, problem));
     }
 }
 

@@ -1,11 +1,22 @@
 #include "cmd/engine/runtime/jit/perf_map.h"
 
 #include <ctype.h>
+#include <search.h>
+
+/* About as many scans cost what the index does. */
+enum { MOST_SCANS = 100 };
+
+static void leave_in_arena(void *symbol)
+{
+    (void)symbol;
+}
 
 void perf_map_deinit(struct perf_map *map)
 {
     buffer_deinit(&map->text);
     array_deinit(&map->symbols);
+    tdestroy(map->standing, leave_in_arena);
+    arena_deinit(&map->copies);
     *map = (struct perf_map){0};
 }
 
@@ -40,12 +51,9 @@ static uint64_t read_hex(struct cursor *in)
 
 static bool parse_line(struct perf_map *map, struct span line)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     while (line.size && isspace(line.data[line.size - 1]))
         line.size--;
     struct cursor in = cursor_over(line);
-    if (span_starts_with(line, byte_order_mark))
-        cursor_skip(&in, strlen(byte_order_mark));
     skip_blanks(&in);
     if (!cursor_left(&in))
         return true;
@@ -61,20 +69,12 @@ static bool parse_line(struct perf_map *map, struct span line)
 
 void perf_map_parse(struct perf_map *map, bool is_complete)
 {
-    while (map->parsed_size < map->text.size) {
-        struct span line = span_slice(buffer_span(&map->text), map->parsed_size, UINT64_MAX);
-        const uint8_t *end = memchr(line.data, '\n', line.size);
-        if (!end && !is_complete)
-            return;
-        line.size = end ? (size_t)(end - line.data) + 1 : line.size;
-        map->parsed_size += line.size;
-        map->line_count++;
+    for (struct span line; line_next(&map->reader, buffer_span(&map->text), is_complete, &line);)
         if (!parse_line(map, line) && !map->first_bad_line)
-            map->first_bad_line = map->line_count;
-    }
+            map->first_bad_line = map->reader.number;
 }
 
-const struct perf_symbol *perf_map_find(const struct perf_map *map, size_t count, uint64_t address)
+static const struct perf_symbol *scan(const struct perf_map *map, size_t count, uint64_t address)
 {
     size_t after = count;
     while (after && !range_holds(map->symbols.items[after - 1].range, address))
@@ -86,6 +86,37 @@ const struct perf_symbol *perf_map_find(const struct perf_map *map, size_t count
         if (ranges_overlap(map->symbols.items[after].range, found->range))
             return NULL;
     return found;
+}
+
+/* Symbols that overlap are equal. No two in the tree do. */
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct perf_symbol *a = left, *b = right;
+    return (a->range.start >= b->range.end) - (b->range.start >= a->range.end);
+}
+
+static void index_symbol(struct perf_map *map, const struct perf_symbol *symbol)
+{
+    const struct perf_symbol *copy = arena_copy(&map->copies, symbol, sizeof *symbol);
+    for (;;) {
+        const struct perf_symbol *const *node = tsearch(copy, &map->standing, compare_symbols);
+        if (!node)
+            memory_failed();
+        if (*node == copy)
+            return;
+        tdelete(*node, &map->standing, compare_symbols);
+    }
+}
+
+const struct perf_symbol *perf_map_find(struct perf_map *map, size_t count, uint64_t address)
+{
+    if (map->scan_count++ < MOST_SCANS || count < map->indexed_count || address == UINT64_MAX)
+        return scan(map, count, address);
+    while (map->indexed_count < count)
+        index_symbol(map, &map->symbols.items[map->indexed_count++]);
+    const struct perf_symbol wanted = {.range = {address, address + 1}};
+    const struct perf_symbol *const *node = tfind(&wanted, &map->standing, compare_symbols);
+    return node ? *node : NULL;
 }
 
 struct span perf_map_name(const struct perf_map *map, const struct perf_symbol *symbol)
