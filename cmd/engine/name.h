@@ -2,9 +2,8 @@
  * debug information. */
 #pragma once
 
-#include <regex.h>
-
 #include "cmd/engine/value.h"
+#include "core/base/pattern.h"
 
 enum storage {
     STORAGE_UNKNOWN,
@@ -51,6 +50,6 @@ struct declaration {
 /* Gives `take` everything of a kind whose name matches, sorted by file and name, with the symbols
  * last. It is given nothing that may be taken back. */
 bool name_list_definitions(const struct expression_scope *scope, enum definition_kind kind,
-                           const regex_t *pattern,
+                           struct pattern *pattern,
                            void (*take)(void *context, const struct declaration *declaration),
                            void *context, struct error *error);

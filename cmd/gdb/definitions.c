@@ -43,21 +43,20 @@ static bool list_definitions(struct debugger *debugger, const char *arguments, c
         else
             return debugger_error(debugger, "info %s takes -q, -n and a pattern of names.", noun);
     }
-    regex_t pattern;
     if (!debugger->program)
         return debugger_error(debugger, "No symbol table is loaded.  Use the \"file\" command.");
-    if (regcomp(&pattern, arguments, REG_NOSUB))
-        return debugger_error(debugger, "Invalid regexp: %s", arguments);
+    AUTO_ERROR error = {0};
+    AUTO_PATTERN *pattern = pattern_compile(arguments, PATTERN_BASIC, &error);
+    if (!pattern)
+        return debugger_fail(debugger, &error);
     if (!is_quiet && *arguments)
         debugger_print(debugger, "All %s matching regular expression \"%s\":", noun, arguments);
     else if (!is_quiet)
         debugger_print(debugger, "All defined %s:", noun);
     const struct expression_scope scope = debugger_scope(debugger);
     struct definition_list list = {debugger, shows_symbols, .file = ""};
-    const bool is_whole =
-        name_list_definitions(&scope, kind, &pattern, print_definition, &list, NULL);
-    regfree(&pattern);
-    return is_whole;
+    return name_list_definitions(&scope, kind, pattern, print_definition, &list, &error) ||
+           debugger_fail(debugger, &error);
 }
 
 bool info_functions_command(struct debugger *debugger, const char *arguments)

@@ -1,11 +1,10 @@
 /* info args, info locals and info frame. */
-#include <regex.h>
-
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
+#include "core/base/pattern.h"
 
 static size_t print_matching(struct debugger *debugger, const struct frame_facts *frame,
-                             bool are_locals, const regex_t *pattern)
+                             bool are_locals, struct pattern *pattern)
 {
     struct report_options options = debugger->settings->report;
     options.arguments = are_locals ? ARGUMENTS_NONE : ARGUMENTS_ALL;
@@ -17,7 +16,7 @@ static size_t print_matching(struct debugger *debugger, const struct frame_facts
         return 0;
     size_t count = 0;
     for (uint32_t i = 0; i < shown.argument_count + shown.local_count; i++)
-        if (regexec(pattern, shown.variables[i].name, 0, NULL, 0) == 0) {
+        if (pattern_matches(pattern, shown.variables[i].name)) {
             buffer_format(&debugger->out, "%s = %s\n", shown.variables[i].name,
                           shown.variables[i].value);
             count++;
@@ -28,7 +27,6 @@ static size_t print_matching(struct debugger *debugger, const struct frame_facts
 static bool print_variables(struct debugger *debugger, const char *arguments, bool are_locals)
 {
     struct frame_facts frame;
-    regex_t pattern;
     const bool is_quiet = take_keyword(&arguments, "-q");
     if (take_keyword(&arguments, "-t"))
         return debugger_error(debugger, "fastbt selects variables by name only, not with -t.");
@@ -37,10 +35,13 @@ static bool print_variables(struct debugger *debugger, const char *arguments, bo
         return debugger_error(debugger, "No frame selected.");
     if (!debugger_frame(debugger, &frame))
         return false;
-    if (regcomp(&pattern, arguments, REG_NOSUB))
-        return debugger_error(debugger, "Invalid regexp: %s", arguments);
-    const size_t count = print_matching(debugger, &frame, are_locals, &pattern);
-    regfree(&pattern);
+    AUTO_ERROR error = {0};
+    AUTO_PATTERN *pattern = pattern_compile(arguments, PATTERN_BASIC, &error);
+    if (!pattern)
+        return debugger_fail(debugger, &error);
+    const size_t count = print_matching(debugger, &frame, are_locals, pattern);
+    if (!pattern_check(pattern, &error))
+        return debugger_fail(debugger, &error);
     if (!debugger_goes_on(debugger))
         return false;
     if (!count && !is_quiet && !frame.location->has_debug_information)

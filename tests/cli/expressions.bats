@@ -183,7 +183,7 @@ END
     assert_contains "$stderr" 'eval inserts no text'
     run_fastbt 1 -batch -ex 'p $_regex("a\nb", "^a")' -ex 'p $_regex("a\nb", "a$")' \
         -ex 'with max-value-size unlimited -- p *name@0x20000000' prog core
-    assert_equal "$(grep '^\$' <<<"$output")" '$1 = 1'
+    assert_equal "$(grep '^\$' <<<"$output")" $'$1 = 1\n$2 = 0'
     assert_contains "$stderr" 'more than max-value-size can be (256 MB)'
 }
 

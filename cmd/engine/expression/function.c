@@ -1,8 +1,7 @@
 /* gdb's convenience functions, such as $_streq. */
-#include <regex.h>
-
 #include "cmd/engine/expression/library.h"
 #include "cmd/engine/format/format.h"
+#include "core/base/pattern.h"
 
 static struct value is_void(const struct evaluator *evaluator, const struct value *arguments)
 {
@@ -21,20 +20,6 @@ static struct value text_length(const struct evaluator *evaluator, const struct 
     return read.error ? read : make_word(evaluator, text.size, true);
 }
 
-/* gdb's patterns are Python's. What POSIX would read in another way is refused. */
-static bool is_portable(const char *pattern)
-{
-    bool in_set = false;
-    for (const char *at = pattern; *at; at++) {
-        if (*at == '\\' && (in_set || !*++at || !strchr("wWsSb.*+?()[]{}|^$\\/-", *at)))
-            return false;
-        if ((at[0] == '(' && at[1] == '?') || (in_set && *at == '['))
-            return false;
-        in_set = *at == '[' ? at == pattern || at[-1] != '\\' : in_set && *at != ']';
-    }
-    return true;
-}
-
 static struct value text_matches(const struct evaluator *evaluator, const struct value *arguments)
 {
     AUTO_BUFFER text = {0};
@@ -43,16 +28,11 @@ static struct value text_matches(const struct evaluator *evaluator, const struct
     read = read.error ? read : expression_text(evaluator, arguments[1], &pattern);
     if (read.error)
         return read;
-    /* Python's ^ and $ are not those of each line, and its [^a] takes a newline. */
-    const char *wanted = buffer_text(&pattern);
-    if (strchr(buffer_text(&text), '\n') && strpbrk(wanted + (*wanted == '^'), "^$"))
-        return failure(evaluator, "$_regex takes no $ or inner ^ for a text of several lines.");
-    regex_t compiled;
-    regmatch_t match;
-    if (!is_portable(wanted) || regcomp(&compiled, wanted, REG_EXTENDED | REG_NEWLINE))
-        return failure(evaluator, "$_regex takes POSIX's extended regular expressions.");
-    const bool matches = !regexec(&compiled, buffer_text(&text), 1, &match, 0) && !match.rm_so;
-    regfree(&compiled);
+    AUTO_ERROR error = {0};
+    AUTO_PATTERN *compiled = pattern_compile(buffer_text(&pattern), PATTERN_PYTHON, &error);
+    const bool matches = compiled && pattern_matches(compiled, buffer_text(&text));
+    if (!compiled || !pattern_check(compiled, &error))
+        return value_failure(evaluator->scope.context, error.code, "%s", error.message);
     return make_truth(evaluator, matches);
 }
 

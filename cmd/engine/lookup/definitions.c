@@ -6,7 +6,7 @@
 struct search {
     struct frame_context *context;
     uint32_t kinds;
-    const regex_t *pattern;
+    struct pattern *pattern;
     definition_array *out;
     struct module *module;
     struct index *index;
@@ -77,7 +77,7 @@ static void search_unit(struct search *search, struct unit *unit)
         text.size = 0;
         if ((search->kinds >> name->kind & 1) && (name->flags & NAME_IS_DEFINED) &&
             unit_name_die(name, &die) && append_name(&parents, name, &die, &text) &&
-            !regexec(search->pattern, buffer_text(&text), 0, NULL, 0))
+            pattern_matches(search->pattern, buffer_text(&text)))
             add_definition(search, unit, name, &die, &text);
     }
     parents_deinit(&parents);
@@ -98,7 +98,7 @@ static void search_symbols(struct search *search, const struct symbols *symbols)
         text.size = 0;
         append_symbol_name(symbol.name, &text);
         const uint64_t key = hash_mix(address, hash_bytes(buffer_span(&text)));
-        if (regexec(search->pattern, buffer_text(&text), 0, NULL, 0) ||
+        if (!pattern_matches(search->pattern, buffer_text(&text)) ||
             map_get(&search->listed, key).number)
             continue;
         map_put_number(&search->listed, key, 1);
@@ -116,7 +116,7 @@ static int compare_definitions(const void *left, const void *right)
            ?: (a->line > b->line) - (a->line < b->line);
 }
 
-void lookup_definitions(struct frame_context *context, uint32_t kinds, const regex_t *pattern,
+void lookup_definitions(struct frame_context *context, uint32_t kinds, struct pattern *pattern,
                         definition_array *out)
 {
     struct program *program = context->program;

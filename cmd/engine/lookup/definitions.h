@@ -1,9 +1,8 @@
 /* Everything of one kind that a program defines, by a pattern of names. This reads every unit. */
 #pragma once
 
-#include <regex.h>
-
 #include "cmd/engine/value/globals.h"
+#include "core/base/pattern.h"
 
 /* A name that DWARF defines; or if it has no file, one that only an ELF symbol does. */
 struct definition {
@@ -19,5 +18,5 @@ typedef ARRAY(struct definition) definition_array;
 
 /* `kinds` is as in a name_query. They are sorted by file and name, and then by address; the texts
  * lie in the context's arena. */
-void lookup_definitions(struct frame_context *context, uint32_t kinds, const regex_t *pattern,
+void lookup_definitions(struct frame_context *context, uint32_t kinds, struct pattern *pattern,
                         definition_array *out);

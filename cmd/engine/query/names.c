@@ -144,7 +144,7 @@ static void append_definition(const struct definition *found, struct buffer *out
 }
 
 bool name_list_definitions(const struct expression_scope *scope, enum definition_kind kind,
-                           const regex_t *pattern,
+                           struct pattern *pattern,
                            void (*take)(void *context, const struct declaration *declaration),
                            void *context, struct error *error)
 {
@@ -159,6 +159,10 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
         all.count = 0;
         lookup_definitions(question_start(&question, scope)->scope.context, name_kinds[kind],
                            pattern, &all);
+    }
+    if (!pattern_check(pattern, error)) {
+        array_deinit(&all);
+        return false;
     }
     /* A type that has been read spells itself rightly, whatever has since befallen the cache. */
     AUTO_BUFFER text = {0};

@@ -20,6 +20,17 @@ struct jit {
     struct perf_names names;
 };
 
+/* A process that keeps replacing its code is reloaded for each sample, and its map may be huge. */
+static void inherit_perf_map(struct program *program, struct jit *jit)
+{
+    struct jit *earlier =
+        program->forgotten.count ? array_last(&program->forgotten)->runtime_states.generator : NULL;
+    if (earlier && target_is_running(program->target)) {
+        jit->names.map = earlier->names.map;
+        earlier->names.map = (struct perf_map){0};
+    }
+}
+
 static struct jit *jit_of(struct program *program)
 {
     struct jit *jit = program->runtime_states.generator;
@@ -28,6 +39,7 @@ static struct jit *jit_of(struct program *program)
         program->runtime_states.generator = jit;
         jit->registry.target = program->target;
         jit->names.program = program;
+        inherit_perf_map(program, jit);
     }
     return jit;
 }

@@ -23,7 +23,7 @@ struct perf_map {
 
     /* The list is scanned for the first few look-ups, and indexed only when there are more. */
     size_t scan_count, indexed_count;
-    void *standing; /* a tsearch tree of those among the indexed that no later one overlaps */
+    void *standing;      /* a tsearch tree of those among the indexed that no later one overlaps */
     struct arena copies; /* which the tree points to */
 };
 

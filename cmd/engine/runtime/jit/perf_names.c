@@ -83,9 +83,13 @@ static bool read_more(struct perf_names *names)
     const char *path = given_path(names) ?: own;
     struct stat status;
     const int descriptor = path ? open_map(names, path, &status) : -1;
+    bool has_grown = descriptor >= 0 && has_only_grown(descriptor, &names->map.text);
+    if (!has_grown && !names->has_looked) {
+        perf_map_deinit(&names->map); /* which was inherited */
+        has_grown = true;
+    }
     if (descriptor < 0)
         return true;
-    const bool has_grown = has_only_grown(descriptor, &names->map.text);
     if (has_grown)
         append_rest(descriptor, &names->map.text);
     close(descriptor);
@@ -101,13 +105,13 @@ static void look_once(struct perf_names *names)
 {
     if (names->has_looked)
         return;
-    names->has_looked = true;
     const struct target *target = names->program->target;
     struct task_status status;
     names->owner = target_is_running(target) && task_status(target->outer_pid, &status)
                        ? status.owner
                        : UINT32_MAX;
     read_more(names);
+    names->has_looked = true;
     names->in_force = names->map.symbols.count;
 }
 
@@ -148,7 +152,7 @@ bool perf_names_catch_up(struct perf_names *names)
         return true;
     if (!read_more(names))
         return false;
-    if (names->in_force < names->map.symbols.count)
+    if (names->in_force < names->map.symbols.count && names->placed_count < names->met.count)
         place_met(names);
     for (size_t i = names->in_force; i < names->map.symbols.count; i++)
         if (replaces_used(names, names->map.symbols.items[i].range))
