@@ -8,8 +8,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wundef -Wwrite-strings -Wpointer-arith
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFASTBT_VERSION='"$(VERSION)"'
 PROJECT_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror)
-# libelf is linked statically: loading it and libz would slow every start.
-PROJECT_LIBS := -l:libelf.a -lz -liberty -lisal -lzstd -llz4 -llzma -ljansson
+# libelf and Nettle are linked statically: loading them and libz would slow every start.
+PROJECT_LIBS := -l:libelf.a -l:libnettle.a -lz -liberty -lisal -lzstd -llz4 -llzma -ljansson
 
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
@@ -19,7 +19,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/builtin_rules.o
 MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
 BUILD_PACKAGES := build-essential libbz2-dev libcapstone-dev libdw-dev libedit-dev libelf-dev libiberty-dev libisal-dev \
-	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev zlib1g-dev
+	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev nettle-dev zlib1g-dev
 
 .PHONY: all clean deps
 .DELETE_ON_ERROR:

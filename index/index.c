@@ -8,7 +8,8 @@
 struct index *index_create(struct binary *binary, enum record_detail detail)
 {
     struct index *index = allocate_zeroed(1, sizeof *index);
-    *index = (struct index){binary, detail, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *index =
+        (struct index){binary, detail, .sources.binary = binary, .lock = PTHREAD_MUTEX_INITIALIZER};
     pool_init(&index->pool);
     return index;
 }
@@ -33,6 +34,7 @@ void index_destroy(struct index *index)
     pool_deinit(&index->pool);
     index_take_back_symbols(index);
     cache_file_close(&index->cache);
+    sources_deinit(&index->sources);
     free(index);
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "index/cache/sources.h"
 #include "index/records/folding.h"
 #include "index/records/record.h"
 #include "index/records/type_record.h"
@@ -20,6 +21,7 @@ struct index {
     struct binary *binary;
     enum record_detail detail;
     struct cache_file cache;
+    struct sources sources;
     bool is_complete;    /* by index_complete */
     size_t stored_count; /* of `entries` and `definitions` */
     struct pool pool;

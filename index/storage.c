@@ -20,7 +20,7 @@ static bool is_sound(void *cache, struct span bytes)
 void index_lend_symbols(struct index *index)
 {
     struct symbols *symbols = binary_symbols(index->binary);
-    if (symbols->cache_file || index->cache.stamps.symbols != cache_symbols_stamp(index->binary))
+    if (symbols->cache_file || !sources_match_symbols(&index->sources, &index->cache))
         return;
     symbols->is_sound = is_sound;
     symbols->cache_file = &index->cache;
@@ -47,7 +47,7 @@ static bool open_own(struct index *index, const char *path, struct error *error)
         return error_set(error, ERROR_NOT_FOUND, "there is no cache");
     if (!cache_file_open(path, &index->cache, error))
         return false;
-    if (index->cache.stamps.records == cache_stamp(index->binary, index->cache.is_complete))
+    if (sources_match(&index->sources, &index->cache))
         return true;
     cache_file_close(&index->cache);
     return error_set(error, ERROR_STALE, "it was made from other files");
@@ -57,14 +57,17 @@ static bool take_shared(void *context, struct mapped_file *mapping, struct error
 {
     struct index *index = context;
     struct cache_file file = {0};
+    struct sources sources = {.binary = index->binary, .folder = index->sources.folder};
     if (!cache_file_adopt(mapping, &file, error))
         return false;
-    if (!file.is_complete || file.stamps.records != cache_stamp(index->binary, true)) {
+    if (!file.is_complete || !sources_match(&sources, &file)) {
         free(file.checked);
         return error_set(error, ERROR_STALE,
                          file.is_complete ? "it was made from other files" : "it is partial");
     }
     cache_file_close(&index->cache);
+    sources_deinit(&index->sources);
+    index->sources = sources;
     index->cache = file;
     index->cache.is_shared = true;
     return true;
@@ -78,6 +81,7 @@ void index_load(struct index *index, const struct cache_folder *folder)
         return;
     AUTO_FREE char *path = folder->path ? index_path(index, folder) : NULL;
     AUTO_ERROR error = {0};
+    index->sources.folder = folder;
     bool is_loaded = open_own(index, path, &error);
     if (folder->reads_shared && !index->cache.is_complete &&
         shared_find(binary, binary_dwarf_file(binary),
@@ -173,6 +177,9 @@ static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT
 static bool write_index(struct index *index, struct cache_target target, struct elf_file *source,
                         uint64_t size_limit, struct error *error)
 {
+    struct cache_stamps stamps;
+    if (!sources_stamp(&index->sources, index->dwarf, index->is_complete, &stamps))
+        return error_set(error, ERROR_STALE, "its files may have changed while they were read");
     AUTO_BUFFER table = {0};
     span_array parts[PART_COUNT] = {0};
     lay_out_records(index, &table, &parts[PART_RECORDS]);
@@ -189,8 +196,8 @@ static bool write_index(struct index *index, struct cache_target target, struct 
     if (index->detail == RECORD_ARGUMENTS)
         lay_out_symbols(binary_symbols(index->binary), parts);
 
-    const struct cache_stamps stamps = {cache_stamp(index->binary, index->is_complete),
-                                        cache_symbols_stamp(index->binary)};
+    array_push(&parts[PART_DWO_SEARCHES], buffer_span(&index->sources.dwo_searches));
+
     uint64_t size = 0;
     for (size_t i = 0; i < PART_COUNT; i++)
         array_each (piece, &parts[i])
@@ -208,8 +215,7 @@ static bool write_index(struct index *index, struct cache_target target, struct 
     return is_written;
 }
 
-/* An index made from damaged or missing files is not stored. It would still be used after they were
- * repaired, and later runs would not warn of the damage. */
+/* An index made from damaged or missing files is not stored: later runs would not warn of them. */
 static bool lacks_something(const struct index *index)
 {
     const struct binary *binary = index->binary;
@@ -217,7 +223,7 @@ static bool lacks_something(const struct index *index)
            (binary->alt && binary->alt->is_damaged) || dwarf_lacks_split_units(index->dwarf);
 }
 
-/* The stamp does not cover .dwo files, so it would not show their repair. */
+/* They are small, so their checksums cost little to reach. */
 static void verify_dwo_files(const struct dwarf *dwarf)
 {
     array_each (file, &dwarf->split_files)
@@ -245,8 +251,12 @@ static bool write_own(struct index *index, const struct cache_folder *folder, st
 {
     AUTO_FREE char *path = index_path(index, folder);
     cache_folder_create(folder);
-    return write_index(index, (struct cache_target){.path = path}, index->binary->elf,
-                       folder->size_limit, error);
+    if (!write_index(index, (struct cache_target){.path = path}, index->binary->elf,
+                     folder->size_limit, error))
+        return false;
+    cache_folder_count(folder, path);
+    cache_folder_trim(folder);
+    return true;
 }
 
 bool index_share(struct index *index, struct cache_target target, struct error *error)
@@ -281,8 +291,5 @@ bool index_store(struct index *index, const struct cache_folder *folder, struct 
         lacks_something(index) ? refuse_faulty_source(&why) : write_own(index, folder, &why);
     diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,
                is_stored ? "stored" : "not stored: ", why.message ?: "");
-    if (!is_stored)
-        return error_copy(error, &why);
-    cache_folder_trim(folder);
-    return true;
+    return is_stored || error_copy(error, &why);
 }

@@ -51,23 +51,28 @@ static void list_index(const struct cached_file *entry, struct buffer *out)
     cache_file_close(&file);
 }
 
+static uint64_t stem_of(const struct cached_file *file)
+{
+    return hash_bytes((struct span){(const uint8_t *)file->path,
+                                    (size_t)(strrchr(file->path, '.') - file->path)});
+}
+
 /* A binary's two indexes are listed as one. That of types loses its path, and adds its size to the
  * other's. */
 static void join_indexes(cached_file_array *files)
 {
+    struct map indexes = {0};
+    array_each (file, files)
+        if (file->kind == CACHE_INDEX && !file->is_unfinished)
+            map_put_pointer(&indexes, stem_of(file), file);
     array_each (types, files) {
-        if (!types->holds_types || types->is_unfinished)
-            continue;
-        const size_t stem = (size_t)(strrchr(types->path, '.') + 1 - types->path);
-        array_each (file, files) {
-            if (file->holds_types || file->holds_points || file->is_unfinished ||
-                strncmp(file->path, types->path, stem) != 0)
-                continue;
-            file->size += types->size;
+        struct cached_file *index = map_get(&indexes, stem_of(types)).pointer;
+        if (index && types->kind == CACHE_TYPES && !types->is_unfinished) {
+            index->size += types->size;
             types->path = NULL;
-            break;
         }
     }
+    map_deinit(&indexes);
 }
 
 static void list_points(const struct cached_file *entry, struct buffer *out)
@@ -98,8 +103,10 @@ static enum status visit_cache(const struct cache_folder *folder, enum action ac
     for (size_t left = files.count; left--;) {
         if (!files.items[left].path)
             continue;
-        if (action == LIST && !files.items[left].is_unfinished) {
-            (files.items[left].holds_points ? list_points : list_index)(&files.items[left], &out);
+        if (action == LIST && !files.items[left].is_unfinished &&
+            files.items[left].kind != CACHE_PROOFS) {
+            (files.items[left].kind == CACHE_POINTS ? list_points : list_index)(&files.items[left],
+                                                                                &out);
         } else if (action == CLEAR && unlink(files.items[left].path)) {
             say("%s: %s", files.items[left].path, strerror(errno));
             status = STATUS_NO_ANSWER;
@@ -178,6 +185,8 @@ enum status index_main(int count, char **words)
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
+    struct cache_usage usage = {0}; /* each file has a session of its own */
+    settings.cache.usage = &usage;
     const enum index_place place = request.indexing.place;
     if (request.action == BUILD ? !settings.operands.count && place != IN_SYSTEM_CACHE
                                 : settings.operands.count > 0)

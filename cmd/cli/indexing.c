@@ -33,10 +33,13 @@ static bool is_current(const struct job *job, enum cache_kind kind)
 {
     AUTO_FREE char *path = path_of(job, binary_dwarf_file(job->binary), kind);
     struct cache_file file = {0};
-    const bool is_sound = cache_file_open(path, &file, NULL) &&
-                          file.stamps.records == cache_stamp(job->binary, true) &&
-                          file.stamps.symbols == cache_symbols_stamp(job->binary) &&
-                          is_whole(&file);
+    struct sources sources = {
+        .binary = job->binary,
+        .folder = job->indexing->place == IN_OWN_CACHE ? session_cache(job->session) : NULL};
+    const bool is_sound = cache_file_open(path, &file, NULL) && file.is_complete &&
+                          sources_match(&sources, &file) &&
+                          sources_match_symbols(&sources, &file) && is_whole(&file);
+    sources_deinit(&sources);
     cache_file_close(&file);
     return is_sound;
 }
@@ -67,7 +70,7 @@ static bool is_done(const struct job *job)
 static bool store_own(const struct job *job, struct error *error)
 {
     const struct cache_folder *cache = session_cache(job->session);
-    points_store(job->binary, cache);
+    points_store(job->binary, cache, FOR_COPIES_TOO);
     /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
     const bool has_details = !job->detailed || index_store(job->detailed, cache, error);
     return index_store(job->index, cache, error) && has_details;
@@ -87,14 +90,26 @@ static void list_sources(const struct job *job, elf_file_array *out)
             array_push(out, (*file)->elf);
 }
 
+static struct cache_folder system_folder(const struct job *job)
+{
+    struct cache_folder folder = *session_cache(job->session);
+    folder.path = SYSTEM_CACHE_DIR;
+    return folder;
+}
+
 static bool share_file(const struct job *job, struct elf_file *elf, enum cache_kind kind,
                        const struct file_access *access, struct error *error)
 {
     AUTO_FREE char *path = path_of(job, elf, kind);
     const struct cache_target target = {path, access};
-    return kind == CACHE_POINTS
-               ? points_write(elf, target, error)
-               : index_share(kind == CACHE_TYPES ? job->detailed : job->index, target, error);
+    const bool is_written =
+        kind == CACHE_POINTS
+            ? points_write(job->binary, elf, target, error)
+            : index_share(kind == CACHE_TYPES ? job->detailed : job->index, target, error);
+    const struct cache_folder system = system_folder(job);
+    if (is_written && job->indexing->place == IN_SYSTEM_CACHE)
+        cache_folder_count(&system, path);
+    return is_written;
 }
 
 static bool share_files(const struct job *job, const struct file_access *access,
@@ -130,23 +145,16 @@ static bool store_shared(const struct job *job, struct error *error)
 }
 
 /* Nothing is pushed out of the system's cache: the next refresh would only make it again. */
-static bool system_cache_is_full(uint64_t limit)
+static bool system_cache_is_full(const struct job *job)
 {
-    struct arena arena = {0};
-    cached_file_array files = {0};
-    cache_folder_list(&(struct cache_folder){.path = SYSTEM_CACHE_DIR}, &arena, &files);
-    uint64_t total = 0;
-    array_each (file, &files)
-        total += file->size;
-    array_deinit(&files);
-    arena_deinit(&arena);
-    return total >= limit;
+    const struct cache_folder system = system_folder(job);
+    return cache_folder_size(&system) >= system.size_limit;
 }
 
 static bool make_indexes(struct job *job, struct error *error)
 {
     const enum index_place place = job->indexing->place;
-    if (place == IN_SYSTEM_CACHE && system_cache_is_full(session_cache(job->session)->size_limit))
+    if (place == IN_SYSTEM_CACHE && system_cache_is_full(job))
         return error_set(error, ERROR_LIMIT, "it is full; see --cache-size");
     job->index = index_create(job->binary, RECORD_ARGUMENTS);
     if (!job->indexing->is_backtrace_only) {
@@ -161,14 +169,6 @@ static bool make_indexes(struct job *job, struct error *error)
     return is_stored;
 }
 
-static void warn_if_immovable(struct binary *binary)
-{
-    AUTO_FREE char *package = binary_package_path(binary);
-    if (package || !binary->elf->build_id.size)
-        say("warning: %s has %s, so its index will not serve a copy", binary->elf->path,
-            package ? "a .dwp file" : "no build id");
-}
-
 enum status index_binary(struct session *session, struct binary *binary,
                          const struct indexing *indexing)
 {
@@ -178,7 +178,7 @@ enum status index_binary(struct session *session, struct binary *binary,
         return STATUS_CLEAN;
     if (is_done(&job)) {
         if (place == IN_OWN_CACHE)
-            points_store(binary, session_cache(session));
+            points_store(binary, session_cache(session), FOR_COPIES_TOO);
         return STATUS_CLEAN;
     }
     AUTO_ERROR error = {0};
@@ -190,8 +190,6 @@ enum status index_binary(struct session *session, struct binary *binary,
             : place == IN_SYSTEM_CACHE ? SYSTEM_CACHE_DIR
                                        : binary_dwarf_file(binary)->path,
             error.message);
-    else if (place == BESIDE_DEBUG_FILE)
-        warn_if_immovable(binary);
     return is_stored ? STATUS_CLEAN : STATUS_NO_ANSWER;
 }
 

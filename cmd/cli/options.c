@@ -253,8 +253,9 @@ static enum status refuse_option(const struct command_line *line, const struct o
 static void use_default_cache(struct settings *settings)
 {
     settings->default_cache_path = path_in_xdg("XDG_CACHE_HOME", ".cache", "fastbt");
-    settings->cache = (struct cache_folder){settings->default_cache_path,
-                                            (uint64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE, true};
+    settings->cache =
+        (struct cache_folder){settings->default_cache_path,
+                              (uint64_t)DEFAULT_CACHE_MEGABYTES * MEGABYTE, .reads_shared = true};
 }
 
 bool settings_read(struct settings *settings, const struct command_line *line, int count,

@@ -39,9 +39,9 @@ static char *source_of(const struct cached_file *entry)
 {
     struct cache_file file = {0};
     struct span source = {0};
-    if (entry->holds_points && cache_map(entry->path, &file.mapping, NULL))
+    if (entry->kind == CACHE_POINTS && cache_map(entry->path, &file.mapping, NULL))
         source = points_source(file.mapping.bytes);
-    else if (!entry->holds_points && cache_file_open(entry->path, &file, NULL))
+    else if (entry->kind != CACHE_POINTS && cache_file_open(entry->path, &file, NULL))
         source = cache_file_bytes(&file, PART_PATH, 0, UINT64_MAX);
     AUTO_BUFFER path = {0};
     buffer_append(&path, source);
@@ -55,11 +55,8 @@ static bool has_public_source(const struct cached_file *entry)
     struct diag unheard;
     diag_init(&unheard);
     struct elf_file *elf = elf_open(NULL, source, &unheard, NULL);
-    const enum cache_kind kind = entry->holds_points  ? CACHE_POINTS
-                                 : entry->holds_types ? CACHE_TYPES
-                                                      : CACHE_INDEX;
     AUTO_FREE char *path =
-        elf && elf_is_public(elf) ? cache_path_in(SYSTEM_CACHE_DIR, elf, kind) : NULL;
+        elf && elf_is_public(elf) ? cache_path_in(SYSTEM_CACHE_DIR, elf, entry->kind) : NULL;
     elf_close(elf);
     diag_deinit(&unheard);
     return path && strcmp(path, entry->path) == 0;

@@ -1,6 +1,7 @@
 #include "core/elf/elf.h"
 
 #include <errno.h>
+#include <time.h>
 
 #include "core/elf/mend.h"
 #include "core/elf/translate.h"
@@ -112,6 +113,27 @@ struct elf_file *elf_open_memory(const char *name, struct span bytes, struct dia
     return elf;
 }
 
+/* A second write within one tick of the file system's clock leaves a file's times as they are. The
+ * kernel's tick, of 10 ms at most, is waited out. False if the tick is of whole seconds, two on
+ * FAT, and may not be over. */
+static bool wait_until_settled(const struct stat *status)
+{
+    enum { MILLISECOND = 1000000, LONGEST_WAIT = 20 * MILLISECOND };
+    const struct timespec changed = status->st_ctim;
+    for (struct timespec now; clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0;
+         nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL)) {
+        if (changed.tv_sec < now.tv_sec - 2 || changed.tv_sec > now.tv_sec + 2)
+            break;
+        if (!changed.tv_nsec)
+            return false;
+        const int64_t ahead =
+            (int64_t)(changed.tv_sec - now.tv_sec) * 1000000000 + changed.tv_nsec - now.tv_nsec;
+        if (ahead < 0 || ahead > LONGEST_WAIT)
+            break;
+    }
+    return true;
+}
+
 struct elf_file *elf_open(const struct file_resolver *resolver, const char *path, struct diag *diag,
                           struct error *error)
 {
@@ -124,6 +146,7 @@ struct elf_file *elf_open(const struct file_resolver *resolver, const char *path
         return NULL;
     }
     elf->mapping = mapping;
+    elf->is_unsettled = elf->header.type != ET_CORE && !wait_until_settled(&mapping.status);
     if (resolver_owns(resolver, path))
         elf->real_path = path_real(resolver, path);
     if (!elf->header.section_table && elf->header.type != ET_CORE)

@@ -16,6 +16,8 @@ void finder_deinit(struct finder *finder)
         elf_close(binary->alt);
         elf_close(binary->debug);
         elf_close(binary->elf);
+        free(binary->folder);
+        buffer_deinit(&binary->proofs);
         free(binary);
     }
     array_deinit(&finder->binaries);

@@ -38,6 +38,9 @@ struct binary {
     struct elf_file *alt;   /* what dwz moved out of it */
     struct elf_file *mini;  /* MiniDebugInfo */
     struct symbols symbols;
+
+    char *folder;         /* that really holds it; see dwo_visit_candidates */
+    struct buffer proofs; /* the digests of its files that the cache has needed */
 };
 
 /* For every path that comes from a target or its files. */
@@ -73,6 +76,10 @@ struct binary *finder_adopt(struct finder *finder, struct elf_file *elf);
 struct elf_file *binary_dwarf_file(struct binary *binary);
 /* The path of its split-DWARF package, for the caller to free; NULL if there is none. */
 char *binary_package_path(const struct binary *binary);
+/* Gives `take` each path where a .dwo file may be, until it returns true. `built_in` is the folder
+ * that `name` is relative to. For one thread at a time. */
+void dwo_visit_candidates(struct binary *binary, const char *built_in, const char *name,
+                          bool (*take)(void *context, const char *path), void *context);
 /* Reads the compressed sections of its files to their checksums. False if a file is damaged. */
 bool binary_verify(struct binary *binary);
 struct symbols *binary_symbols(struct binary *binary);

@@ -191,3 +191,29 @@ char *binary_package_path(const struct binary *binary)
         free(path);
     }
 }
+
+static bool offer_in(const char *folder, const char *name,
+                     bool (*take)(void *context, const char *path), void *context)
+{
+    AUTO_FREE char *path = string_format("%s/%s", folder, name);
+    return take(context, path);
+}
+
+/* Where the compiler wrote it, then beside the binary, then in the debug folders. */
+void dwo_visit_candidates(struct binary *binary, const char *built_in, const char *name,
+                          bool (*take)(void *context, const char *path), void *context)
+{
+    const struct finder *finder = binary->finder;
+    const char *root = finder_root(finder);
+    AUTO_FREE char *written = string_format("%s%s%s", built_in, *built_in ? "/" : "", name);
+    AUTO_FREE char *inside = root ? finder_path_in(finder, root, written, WITH_PROOF) : NULL;
+    if ((inside && take(context, inside)) || take(context, written))
+        return;
+    binary->folder = binary->folder ?: path_real_folder(finder_resolver(finder), binary->elf->path);
+    if ((strchr(name, '/') && offer_in(binary->folder, name, take, context)) ||
+        offer_in(binary->folder, path_basename(name), take, context))
+        return;
+    array_each (debug_folder, &finder->paths->debug_dirs)
+        if (offer_in(*debug_folder, path_basename(name), take, context))
+            return;
+}

@@ -80,6 +80,7 @@ void dwarf_destroy(struct dwarf *dwarf)
     dwarf_file_deinit(&dwarf->alt);
     array_deinit(&dwarf->units);
     array_deinit(&dwarf->split_files);
+    array_deinit(&dwarf->dwo_searches);
     array_deinit(&dwarf->hinted);
     array_deinit(&dwarf->scanned);
     array_deinit(&dwarf->code);

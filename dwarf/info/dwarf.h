@@ -42,6 +42,12 @@ struct unit_range {
 };
 typedef ARRAY(struct unit_range) unit_range_array;
 
+/* A search for a .dwo file, and which of the split files it opened. */
+struct dwo_search {
+    const char *built_in, *name;
+    size_t first_file, file_count;
+};
+
 struct dwarf {
     struct binary *binary;
     range_array code;            /* the binary's executable addresses */
@@ -59,6 +65,7 @@ struct dwarf {
     uint32_t hint_readings;
     struct dwarf_file *package; /* the .dwp file */
     ARRAY(struct dwarf_file *) split_files;
+    ARRAY(struct dwo_search) dwo_searches;
 };
 
 /* Where a split unit's parts start in the sections of a package. */

@@ -106,33 +106,31 @@ static void join_same_named_sections(struct section *first)
     elf->owned = joined.data;
 }
 
-static struct unit *try_dwo(const struct unit *skeleton, const char *folder, const char *name)
+struct wanted_unit {
+    const struct unit *skeleton;
+    struct unit *found;
+};
+
+static bool try_dwo(void *context, const char *path)
 {
-    AUTO_FREE char *path = string_format("%s%s%s", folder, *folder ? "/" : "", name);
-    struct dwarf_file *file = open_split_file(skeleton->file->dwarf, path);
+    struct wanted_unit *wanted = context;
+    struct dwarf_file *file = open_split_file(wanted->skeleton->file->dwarf, path);
     if (!file)
-        return NULL;
+        return false;
     join_same_named_sections(file->types.section ?: file->info.section);
-    return unit_with_id(&file->info, skeleton->id);
+    wanted->found = unit_with_id(&file->info, wanted->skeleton->id);
+    return wanted->found;
 }
 
-/* Where the compiler wrote it, then beside the binary, then in the debug folders. */
 static struct unit *find_dwo(const struct unit *skeleton, const char *built_in, const char *name)
 {
-    const struct binary *binary = skeleton->file->dwarf->binary;
-    const char *root = finder_root(binary->finder);
-    AUTO_FREE char *written = string_format("%s%s%s", built_in, *built_in ? "/" : "", name);
-    AUTO_FREE char *inside =
-        root ? finder_path_in(binary->finder, root, written, WITH_PROOF) : NULL;
-    AUTO_FREE char *folder = path_real_folder(finder_resolver(binary->finder), binary->elf->path);
-    struct unit *split = inside ? try_dwo(skeleton, "", inside) : NULL;
-    split = split ?: try_dwo(skeleton, "", written);
-    if (!split && strchr(name, '/'))
-        split = try_dwo(skeleton, folder, name);
-    split = split ?: try_dwo(skeleton, folder, path_basename(name));
-    array_each (debug_dir, &binary->finder->paths->debug_dirs)
-        split = split ?: try_dwo(skeleton, *debug_dir, path_basename(name));
-    return split;
+    struct dwarf *dwarf = skeleton->file->dwarf;
+    struct wanted_unit wanted = {skeleton, NULL};
+    const size_t first = dwarf->split_files.count;
+    dwo_visit_candidates(dwarf->binary, built_in, name, try_dwo, &wanted);
+    array_push(&dwarf->dwo_searches,
+               (struct dwo_search){built_in, name, first, dwarf->split_files.count - first});
+    return wanted.found;
 }
 
 static struct unit *find_split_unit(struct unit *skeleton)

@@ -5,6 +5,7 @@
  * one that is stale, damaged or someone else's is ignored, and a failure to write is no error. */
 #pragma once
 
+#include "core/base/digest.h"
 #include "core/base/replacement.h"
 #include "core/locate/binary.h"
 
@@ -17,19 +18,30 @@ enum cache_part {
     PART_SYMBOLS_BY_NAME,
     PART_DEFINITIONS,
     PART_NAMES,
+    PART_DWO_SEARCHES,
     PART_COUNT
 };
 
-enum cache_kind { CACHE_INDEX, CACHE_TYPES, CACHE_POINTS };
+enum cache_kind { CACHE_INDEX, CACHE_TYPES, CACHE_POINTS, CACHE_PROOFS, CACHE_KIND_COUNT };
 
 /* Below this much .debug_info, reading DWARF is about as fast as reading a cache. */
 enum { SMALLEST_WORTH_STORING = 256 << 10 };
 
 enum { CACHE_ENTRY_SIZE = 24, CACHE_PAGE_SIZE = 4096 };
 
+/* Of some files: which they were, and what they held. The second may be zeroed. See proof.h. */
+struct stamp {
+    struct digest identity, contents;
+};
+
+struct stamp cursor_stamp(struct cursor *in);
+void buffer_stamp(struct buffer *out, const struct stamp *stamp);
+
 /* What the records were made from, and what the arrays of symbols were. */
 struct cache_stamps {
-    uint64_t records, symbols;
+    uint64_t outline; /* tells most other files apart without reading them */
+    bool is_compressed;
+    struct stamp records, symbols;
 };
 
 /* A mapped cache file. Each page is checked when it is first read. A zeroed one is empty. */
@@ -42,10 +54,17 @@ struct cache_file {
     _Atomic bool *checked;
 };
 
+/* A folder's size when it was last listed, plus what we have stored since. */
+struct cache_usage {
+    uint64_t size;
+    double listed_at; /* 0 for never */
+};
+
 struct cache_folder {
     const char *path; /* NULL for no cache */
     uint64_t size_limit;
-    bool reads_shared; /* see shared.h */
+    bool reads_shared;         /* see shared.h */
+    struct cache_usage *usage; /* saves listing it for each file stored; may be NULL */
 };
 
 /* Where a file is to be written. */
@@ -82,22 +101,22 @@ char *cache_path(const struct cache_folder *folder, const struct binary *binary)
 char *cache_types_path(const struct cache_folder *folder, const struct binary *binary);
 /* Likewise for the restart points of one of its files. */
 char *cache_points_path(const struct cache_folder *folder, const struct elf_file *elf);
-/* Changes whenever the binary's records might: with it, or with any of its debug files. */
-uint64_t cache_stamp(struct binary *binary, bool is_complete);
-/* Changes whenever the numbers of its symbols might. */
-uint64_t cache_symbols_stamp(struct binary *binary);
 void cache_folder_create(const struct cache_folder *folder);
 
 struct cached_file {
     uint64_t last_used; /* in nanoseconds */
     uint64_t size;
     const char *path;
-    bool is_unfinished, holds_points, holds_types;
+    enum cache_kind kind;
+    bool is_unfinished;
 };
 typedef ARRAY(struct cached_file) cached_file_array;
 
 /* Our files in the folder, least recently used first. */
 void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
                        cached_file_array *out);
+uint64_t cache_folder_size(const struct cache_folder *folder);
+/* Counts a file that was just written. */
+void cache_folder_count(const struct cache_folder *folder, const char *path);
 /* Removes files until the rest fit the limit, and those that a killed writer left. */
 void cache_folder_trim(const struct cache_folder *folder);

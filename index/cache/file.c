@@ -8,14 +8,27 @@
 #define MAGIC "FASTBTIX"
 
 /* Raise the version with any change to what a record holds, or to how it is derived. */
-enum { FORMAT_VERSION = 16 };
+enum { FORMAT_VERSION = 17 };
 
-/* The magic, version, completeness, two stamps, size of each part, and checksum. */
-enum { HEADER_SIZE = 8 + 4 + 4 + 2 * 8 + 8 * PART_COUNT + 4 };
+/* The magic, version, completeness, stamps, size of each part, and checksum. */
+enum { HEADER_SIZE = 8 + 4 + 4 + 8 + 4 + 4 * sizeof(struct digest) + 8 * PART_COUNT + 4 };
 
 static uint32_t checksum(uint32_t so_far, struct span bytes)
 {
     return crc32_gzip_refl(so_far, bytes.data, bytes.size);
+}
+
+struct stamp cursor_stamp(struct cursor *in)
+{
+    struct stamp stamp = {.identity = cursor_digest(in)};
+    stamp.contents = cursor_digest(in);
+    return stamp;
+}
+
+void buffer_stamp(struct buffer *out, const struct stamp *stamp)
+{
+    buffer_append(out, digest_span(&stamp->identity));
+    buffer_append(out, digest_span(&stamp->contents));
 }
 
 static bool read_header(struct cache_file *file, struct error *error)
@@ -25,8 +38,10 @@ static bool read_header(struct cache_file *file, struct error *error)
     if (!span_starts_with(bytes, MAGIC) || cursor_u32(&in) != FORMAT_VERSION)
         return error_set(error, ERROR_FORMAT, "it is of another format");
     file->is_complete = cursor_u32(&in);
-    file->stamps.records = cursor_u64(&in);
-    file->stamps.symbols = cursor_u64(&in);
+    file->stamps.outline = cursor_u64(&in);
+    file->stamps.is_compressed = cursor_u32(&in);
+    file->stamps.records = cursor_stamp(&in);
+    file->stamps.symbols = cursor_stamp(&in);
     struct cursor body = cursor_at(bytes, HEADER_SIZE);
     for (size_t i = 0; i < PART_COUNT; i++)
         file->parts[i] = cursor_bytes(&body, cursor_u64(&in));
@@ -138,8 +153,10 @@ static void write_contents(FILE *stream, struct cache_stamps stamps, bool is_com
     buffer_string(&header, MAGIC);
     buffer_uint(&header, FORMAT_VERSION, 4);
     buffer_uint(&header, is_complete, 4);
-    buffer_uint(&header, stamps.records, 8);
-    buffer_uint(&header, stamps.symbols, 8);
+    buffer_uint(&header, stamps.outline, 8);
+    buffer_uint(&header, stamps.is_compressed, 4);
+    buffer_stamp(&header, &stamps.records);
+    buffer_stamp(&header, &stamps.symbols);
     for (size_t i = 0; i < PART_COUNT; i++) {
         uint64_t size = 0;
         array_each (piece, &parts[i])

@@ -6,16 +6,12 @@
 #include "core/base/replacement.h"
 #include "index/cache/cache.h"
 
-#define INDEX_SUFFIX ".index"
-#define TYPES_SUFFIX ".types"
-#define POINTS_SUFFIX ".points"
-
 enum { MOST_ID_BYTES = 64, ABANDONED_AFTER_SECONDS = 3600 };
 
 const char *cache_kind_name(enum cache_kind kind)
 {
-    static const char *const suffixes[] = {INDEX_SUFFIX, TYPES_SUFFIX, POINTS_SUFFIX};
-    return suffixes[kind] + 1;
+    static const char *const names[CACHE_KIND_COUNT] = {"index", "types", "points", "proofs"};
+    return names[kind];
 }
 
 char *cache_path_in(const char *folder, const struct elf_file *elf, enum cache_kind kind)
@@ -45,82 +41,28 @@ char *cache_points_path(const struct cache_folder *folder, const struct elf_file
     return cache_path_in(folder->path, elf, CACHE_POINTS);
 }
 
-/* A file with a build id is identified by its contents, so that copies share a stamp. The section
- * layout is included to tell a stripped copy from the original.
- *
- * A partial index may come from compressed sections that were not read to their checksums. It is
- * tied to the very file, so that it cannot outlive a repair. */
-static uint64_t stamp_of(const struct elf_file *elf, bool is_complete)
-{
-    if (!elf)
-        return 0;
-    if (!elf->build_id.size)
-        return file_identity(&elf->mapping.status);
-    uint64_t stamp = hash_mix(hash_bytes(elf->build_id), elf->bytes.size);
-    array_each (section, &elf->sections) {
-        if (section->compression && !is_complete)
-            return file_identity(&elf->mapping.status);
-        stamp = hash_mix(hash_mix(stamp, section->offset), section->declared_size);
-        stamp = hash_mix(stamp, hash_bytes(span_of_string(section->name)));
-    }
-    return stamp;
-}
-
-/* Of a file's DWARF alone, which stays the same when objcopy moves or compresses it. */
-static uint64_t dwarf_stamp(const struct elf_file *elf)
-{
-    if (!elf || !elf->build_id.size)
-        return stamp_of(elf, true);
-    uint64_t sum = 0;
-    array_each (section, &elf->sections) {
-        const char *name = strstr(section->name, "debug_");
-        if (name)
-            sum += hash_mix(hash_mix(hash_bytes(span_of_string(name)), section->size),
-                            section->stored.size < section->declared_size);
-    }
-    return hash_mix(hash_bytes(elf->build_id), sum);
-}
-
-/* Nothing here needs the executable, so an index of the debug file alone serves it too. Symbols
- * bear on records only where the linker may have folded functions. */
-static uint64_t complete_stamp(struct binary *binary)
-{
-    const uint64_t stamp =
-        hash_mix(dwarf_stamp(binary_dwarf_file(binary)), dwarf_stamp(binary->alt));
-    return hash_mix(stamp, binary_linker(binary) == LINKER_BFD
-                               ? 0
-                               : 1 + (uint64_t)symbols_count(binary_symbols(binary)));
-}
-
-static uint64_t partial_stamp(const struct binary *binary)
-{
-    return hash_mix(hash_mix(stamp_of(binary->elf, false), stamp_of(binary->debug, false)),
-                    stamp_of(binary->alt, false));
-}
-
-uint64_t cache_stamp(struct binary *binary, bool is_complete)
-{
-    binary_dwarf_file(binary);
-    AUTO_FREE char *package = binary_package_path(binary);
-    struct stat status;
-    const uint64_t stamp = hash_mix(hash_bytes(span_of_string(FASTBT_VERSION)),
-                                    is_complete ? complete_stamp(binary) : partial_stamp(binary));
-    return hash_mix(stamp, package && stat(package, &status) == 0 ? file_identity(&status) : 0);
-}
-
-uint64_t cache_symbols_stamp(struct binary *binary)
-{
-    const struct symbols *symbols = binary_symbols(binary);
-    return hash_mix(stamp_of(symbols->tables[0].count ? symbols->tables[0].elf : NULL, true),
-                    symbols_count(symbols));
-}
-
 void cache_folder_create(const struct cache_folder *folder)
 {
     /* The folder and its parent, which may be ~/.cache; but never a missing home. */
     AUTO_FREE char *parent = path_real_folder(NULL, folder->path);
     mkdir(parent, 0700);
     mkdir(folder->path, 0700);
+}
+
+/* False if the name is not one of ours. */
+static bool read_name(const char *name, struct cached_file *out)
+{
+    const char *stem = strncmp(name, "file-", 5) == 0 ? name + 5 : name;
+    const char *dot = stem + strspn(stem, "0123456789abcdef");
+    for (enum cache_kind kind = 0; *dot == '.' && kind < CACHE_KIND_COUNT; kind++) {
+        if (!span_starts_with(span_of_string(dot + 1), cache_kind_name(kind)))
+            continue;
+        const struct span rest = span_of_string(dot + 1 + strlen(cache_kind_name(kind)));
+        out->kind = kind;
+        out->is_unfinished = span_starts_with(rest, UNFINISHED_MARK);
+        return out->is_unfinished || !rest.size;
+    }
+    return false;
 }
 
 void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
@@ -130,31 +72,45 @@ void cache_folder_list(const struct cache_folder *folder, struct arena *arena,
     if (!directory)
         return;
     for (const struct dirent *entry; (entry = readdir(directory));) {
-        const bool holds_points = strstr(entry->d_name, POINTS_SUFFIX);
-        const char *kind = holds_points                          ? POINTS_SUFFIX
-                           : strstr(entry->d_name, TYPES_SUFFIX) ? TYPES_SUFFIX
-                                                                 : INDEX_SUFFIX;
-        const char *suffix = strstr(entry->d_name, kind);
-        const bool is_unfinished =
-            suffix && span_starts_with(span_of_string(suffix + strlen(kind)), UNFINISHED_MARK);
-        const bool has_our_name =
-            strncmp(entry->d_name, "file-", 5) == 0 ||
-            entry->d_name + strspn(entry->d_name, "0123456789abcdef") == suffix;
+        struct cached_file file;
         struct stat status;
-        if (suffix && has_our_name && (is_unfinished || strcmp(suffix, kind) == 0) &&
-            fstatat(dirfd(directory), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
-            array_push(out, (struct cached_file){
-                                (uint64_t)status.st_mtim.tv_sec * 1000000000 +
-                                    (uint64_t)status.st_mtim.tv_nsec,
-                                (uint64_t)status.st_size,
-                                arena_format(arena, "%s/%s", folder->path, entry->d_name),
-                                is_unfinished, holds_points, strcmp(kind, TYPES_SUFFIX) == 0});
+        if (!read_name(entry->d_name, &file) ||
+            fstatat(dirfd(directory), entry->d_name, &status, 0) || !S_ISREG(status.st_mode))
+            continue;
+        file.last_used =
+            (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+        file.size = (uint64_t)status.st_size;
+        file.path = arena_format(arena, "%s/%s", folder->path, entry->d_name);
+        array_push(out, file);
     }
     closedir(directory);
     array_sort_by_key(out);
 }
 
-void cache_folder_trim(const struct cache_folder *folder)
+/* Other runs store files too, so a listing does not serve for long. */
+static bool knows_size(const struct cache_folder *folder)
+{
+    enum { LIFETIME_MILLISECONDS = 10000 };
+    return folder->usage && folder->usage->listed_at > 0 &&
+           clock_milliseconds() - folder->usage->listed_at < LIFETIME_MILLISECONDS;
+}
+
+/* Goes a little below the limit, so that a full cache is not listed again for each small file. */
+static uint64_t remove_oldest(const cached_file_array *files, uint64_t total, uint64_t limit)
+{
+    const uint64_t slack = total > limit ? limit / 16 : 0;
+    bool is_done = false;
+    array_each (file, files) {
+        const bool is_abandoned =
+            file->last_used / 1000000000 + ABANDONED_AFTER_SECONDS < (uint64_t)time(NULL);
+        is_done |= total <= (file->size < slack ? limit - slack : limit);
+        if ((file->is_unfinished ? is_abandoned : !is_done) && unlink(file->path) == 0)
+            total -= file->size;
+    }
+    return total;
+}
+
+static uint64_t measure(const struct cache_folder *folder, bool trims)
 {
     struct arena arena = {0};
     cached_file_array files = {0};
@@ -162,13 +118,29 @@ void cache_folder_trim(const struct cache_folder *folder)
     uint64_t total = 0;
     array_each (file, &files)
         total += file->size;
-    array_each (file, &files) {
-        const bool is_abandoned =
-            file->last_used / 1000000000 + ABANDONED_AFTER_SECONDS < (uint64_t)time(NULL);
-        if ((file->is_unfinished ? is_abandoned : total > folder->size_limit) &&
-            unlink(file->path) == 0)
-            total -= file->size;
-    }
+    if (trims)
+        total = remove_oldest(&files, total, folder->size_limit);
+    if (folder->usage)
+        *folder->usage = (struct cache_usage){total, clock_milliseconds()};
     array_deinit(&files);
     arena_deinit(&arena);
+    return total;
+}
+
+uint64_t cache_folder_size(const struct cache_folder *folder)
+{
+    return knows_size(folder) ? folder->usage->size : measure(folder, false);
+}
+
+void cache_folder_count(const struct cache_folder *folder, const char *path)
+{
+    struct stat status;
+    if (folder->usage && stat(path, &status) == 0)
+        folder->usage->size += (uint64_t)status.st_size;
+}
+
+void cache_folder_trim(const struct cache_folder *folder)
+{
+    if (!knows_size(folder) || folder->usage->size > folder->size_limit)
+        measure(folder, true);
 }

@@ -7,10 +7,11 @@
 
 #include "core/base/replacement.h"
 #include "core/elf/inflater.h"
+#include "index/cache/proof.h"
 #include "index/cache/shared.h"
 
 /* The last character is the version. */
-#define MAGIC "FASTBTP2"
+#define MAGIC "FASTBTP3"
 
 enum { ENTRY_SIZE = 8 + 8 + 4 + 4 * EARLIER_SUMS + 4 };
 
@@ -19,16 +20,21 @@ static uint32_t checksum(struct span bytes)
     return crc32_gzip_refl(0, bytes.data, bytes.size);
 }
 
-/* A stream ends with the checksum of its contents, so a copy of the file has the same stamp. Points
- * from a stream that was not read to there are tied to the very file, as a partial index is. */
-static uint64_t stamp_of(const struct section *section, bool is_verified)
+/* Tells most other sections apart without reading them: a stream ends with its checksum. */
+static uint64_t outline_of(const struct section *section)
 {
     const struct span stored = section->stored;
-    const uint64_t stamp =
-        hash_mix(hash_mix(hash_bytes(span_slice(stored, stored.size - MIN(stored.size, 64), 64)),
-                          stored.size),
-                 section->size);
-    return is_verified ? stamp : hash_mix(stamp, file_identity(&section->elf->mapping.status));
+    return hash_mix(hash_mix(hash_bytes(span_slice(stored, stored.size - MIN(stored.size, 64), 64)),
+                             stored.size),
+                    section->size);
+}
+
+static bool is_made_from(const struct points_owner *owner, struct stamp stamp)
+{
+    return digest_equal(stamp.identity, elf_identity(owner->elf)) ||
+           (!digest_equal(stamp.contents, (struct digest){0}) &&
+            digest_equal(stamp.contents,
+                         proof_of_dwarf(owner->binary, owner->folder, owner->elf, AS_STORED)));
 }
 
 static struct span read_header(struct cursor *in)
@@ -45,19 +51,21 @@ struct span points_source(struct span bytes)
 }
 
 /* Two runs may have appended the same points. */
-static bool read_batch(const struct elf_file *elf, struct cursor *in,
+static bool read_batch(const struct points_owner *owner, struct cursor *in,
                        restart_point_array *by_section, struct error *error)
 {
+    const struct elf_file *elf = owner->elf;
     const struct span table = cursor_block(in);
     if (cursor_u32(in) != checksum(table) || in->failed)
         return error_set(error, ERROR_DAMAGED, "it is damaged");
     struct cursor entries = cursor_over(table);
     const uint32_t number = cursor_u32(&entries);
-    const uint64_t stamp = cursor_u64(&entries);
+    const uint64_t outline = cursor_u64(&entries);
+    const struct stamp stamp = cursor_stamp(&entries);
     const struct section *section =
         number < elf->sections.count ? &elf->sections.items[number] : NULL;
-    if (!section || !section->inflater ||
-        (stamp != stamp_of(section, true) && stamp != stamp_of(section, false)))
+    if (!section || !section->inflater || outline != outline_of(section) ||
+        !is_made_from(owner, stamp))
         return error_set(error, ERROR_STALE, "it was made from another file");
     restart_point_array *points = &by_section[number];
     while (cursor_left(&entries) >= ENTRY_SIZE) {
@@ -74,8 +82,9 @@ static bool read_batch(const struct elf_file *elf, struct cursor *in,
     return !in->failed || error_set(error, ERROR_DAMAGED, "it is damaged");
 }
 
-bool points_read(struct elf_file *elf, struct span bytes, struct error *error)
+bool points_read(const struct points_owner *owner, struct span bytes, struct error *error)
 {
+    struct elf_file *elf = owner->elf;
     struct cursor in = cursor_over(bytes);
     read_header(&in);
     if (in.failed)
@@ -84,7 +93,7 @@ bool points_read(struct elf_file *elf, struct span bytes, struct error *error)
     AUTO_FREE restart_point_array *by_section =
         allocate_zeroed(elf->sections.count, sizeof *by_section);
     while (is_sound && cursor_left(&in))
-        is_sound = read_batch(elf, &in, by_section, error);
+        is_sound = read_batch(owner, &in, by_section, error);
     for (size_t i = 0; i < elf->sections.count; i++) {
         struct section *section = &elf->sections.items[i];
         if (is_sound && by_section[i].count) {
@@ -108,10 +117,10 @@ static bool can_have_points(const struct elf_file *elf)
 
 static bool take_shared(void *context, struct mapped_file *file, struct error *error)
 {
-    struct elf_file *elf = context;
-    if (!points_read(elf, file->bytes, error))
+    const struct points_owner *owner = context;
+    if (!points_read(owner, file->bytes, error))
         return false;
-    elf->points_mapping = *file;
+    owner->elf->points_mapping = *file;
     return true;
 }
 
@@ -120,14 +129,16 @@ static void load_file(struct binary *binary, struct elf_file *elf,
 {
     if (!can_have_points(elf) || elf->points_mapping.bytes.size)
         return;
+    struct points_owner owner = {binary, elf, folder};
     elf->has_shared_points =
-        folder->reads_shared && shared_find(binary, elf, CACHE_POINTS, take_shared, elf);
+        folder->reads_shared && shared_find(binary, elf, CACHE_POINTS, take_shared, &owner);
     if (elf->has_shared_points || !folder->path)
         return;
     AUTO_FREE char *path = cache_points_path(folder, elf);
     struct mapped_file file = {0};
     AUTO_ERROR error = {0};
-    const bool is_loaded = cache_map(path, &file, &error) && points_read(elf, file.bytes, &error);
+    const bool is_loaded =
+        cache_map(path, &file, &error) && points_read(&owner, file.bytes, &error);
     diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
                is_loaded ? "loaded" : "none usable: ", error.message ?: "");
     if (!is_loaded) {
@@ -149,7 +160,7 @@ void points_load(struct binary *binary, const struct cache_folder *folder)
 struct batch {
     struct section *section;
     restart_point_array points;
-    bool is_verified;
+    struct stamp stamp;
 };
 typedef ARRAY(struct batch) batch_array;
 
@@ -158,7 +169,8 @@ static void write_batch(FILE *stream, const struct batch *batch)
     const struct section *section = batch->section;
     AUTO_BUFFER table = {0}, framed = {0};
     buffer_uint(&table, (size_t)(section - section->elf->sections.items), 4);
-    buffer_uint(&table, stamp_of(section, batch->is_verified), 8);
+    buffer_uint(&table, outline_of(section), 8);
+    buffer_stamp(&table, &batch->stamp);
     array_each (point, &batch->points) {
         buffer_uint(&table, point->offset, 8);
         buffer_uint(&table, point->bit, 8);
@@ -219,7 +231,8 @@ static uint64_t list_batches(struct elf_file *elf, bool only_new, batch_array *o
         if (!section->inflater)
             continue;
         restart_point_array all = {0};
-        struct batch batch = {section, .is_verified = inflater_points(section->inflater, &all)};
+        struct batch batch = {.section = section};
+        inflater_points(section->inflater, &all);
         array_each (point, &all)
             if (!only_new || point->offset > section->stored_points_end)
                 array_push(&batch.points, *point);
@@ -229,6 +242,18 @@ static uint64_t list_batches(struct elf_file *elf, bool only_new, batch_array *o
         array_deinit(&all);
     }
     return size;
+}
+
+/* False if the file changed meanwhile. */
+static bool stamp_batches(const struct points_owner *owner, enum points_reach reach,
+                          batch_array *batches)
+{
+    struct stamp stamp = {.identity = elf_identity(owner->elf)};
+    if (reach == FOR_COPIES_TOO)
+        stamp.contents = proof_of_dwarf(owner->binary, NULL, owner->elf, AS_STORED);
+    array_each (batch, batches)
+        batch->stamp = stamp;
+    return !elf_may_have_changed(owner->binary, owner->elf);
 }
 
 /* Removes a file that has proved wrong, or that may come from the damage that this run met. */
@@ -244,15 +269,17 @@ static void discard_doubtful(struct elf_file *elf, const char *path)
     }
 }
 
-static void store_file(struct elf_file *elf, const struct cache_folder *folder)
+static void store_file(const struct points_owner *owner, enum points_reach reach)
 {
+    struct elf_file *elf = owner->elf;
+    const struct cache_folder *folder = owner->folder;
     if (!can_have_points(elf) || elf->has_shared_points)
         return;
     AUTO_FREE char *path = cache_points_path(folder, elf);
     discard_doubtful(elf, path);
     batch_array batches = {0};
     const uint64_t size = list_batches(elf, elf->has_points_file, &batches);
-    if (batches.count && !elf->is_damaged) {
+    if (batches.count && !elf->is_damaged && stamp_batches(owner, reach, &batches)) {
         cache_folder_create(folder);
         /* The index gains more from the room, and is not to be pushed out by its own points. */
         AUTO_ERROR error = {0};
@@ -268,31 +295,35 @@ static void store_file(struct elf_file *elf, const struct cache_folder *folder)
         elf->has_points_file = is_stored;
         array_each (batch, &batches)
             batch->section->stored_points_end = array_last(&batch->points)->offset;
-        if (is_stored)
+        if (is_stored) {
+            cache_folder_count(folder, path);
             cache_folder_trim(folder);
+        }
     }
     array_each (batch, &batches)
         array_deinit(&batch->points);
     array_deinit(&batches);
 }
 
-bool points_write(struct elf_file *elf, struct cache_target target, struct error *error)
+bool points_write(struct binary *binary, struct elf_file *elf, struct cache_target target,
+                  struct error *error)
 {
     batch_array batches = {0};
     if (can_have_points(elf))
         list_batches(elf, false, &batches);
-    const bool is_written = !batches.count || write_file(target, elf, &batches, error);
+    const bool is_written =
+        !batches.count ||
+        !stamp_batches(&(struct points_owner){binary, elf, NULL}, FOR_COPIES_TOO, &batches) ||
+        write_file(target, elf, &batches, error);
     array_each (batch, &batches)
         array_deinit(&batch->points);
     array_deinit(&batches);
     return is_written;
 }
 
-void points_store(struct binary *binary, const struct cache_folder *folder)
+void points_store(struct binary *binary, const struct cache_folder *folder, enum points_reach reach)
 {
-    if (!folder->path)
-        return;
-    store_file(binary->elf, folder);
-    store_file(binary->debug, folder);
-    store_file(binary->alt, folder);
+    struct elf_file *const files[] = {binary->elf, binary->debug, binary->alt};
+    for (size_t i = 0; folder->path && i < COUNT_OF(files); i++)
+        store_file(&(struct points_owner){binary, files[i], folder}, reach);
 }

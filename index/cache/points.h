@@ -7,14 +7,26 @@
 
 #include "index/cache/cache.h"
 
+/* One of a binary's files, and the folder where proofs about it are remembered, or NULL. */
+struct points_owner {
+    struct binary *binary;
+    struct elf_file *elf;
+    const struct cache_folder *folder;
+};
+
+/* The second costs reading the whole file, for its digest. */
+enum points_reach { FOR_THIS_FILE, FOR_COPIES_TOO };
+
 /* Gives the binary's sections the stored points, unless they are already being inflated. */
 void points_load(struct binary *binary, const struct cache_folder *folder);
 /* Stores the points that are new. No other thread may be reading the binary. */
-void points_store(struct binary *binary, const struct cache_folder *folder);
+void points_store(struct binary *binary, const struct cache_folder *folder,
+                  enum points_reach reach);
 /* Writes all the points of a file that was read whole, if it has any. */
-bool points_write(struct elf_file *elf, struct cache_target target, struct error *error);
+bool points_write(struct binary *binary, struct elf_file *elf, struct cache_target target,
+                  struct error *error);
 
-/* As points_load, for one file's bytes, which must outlast `elf`. */
-bool points_read(struct elf_file *elf, struct span bytes, struct error *error);
+/* As points_load, for one file's bytes, which must outlast that file. */
+bool points_read(const struct points_owner *owner, struct span bytes, struct error *error);
 /* For listing: the path of the ELF file, or nothing if the bytes are no points file. */
 struct span points_source(struct span bytes);

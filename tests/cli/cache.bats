@@ -351,6 +351,97 @@ compress_lines() {
     assert_matches "$stderr" 'index of .*twin: loaded'
 }
 
+# rename_in_place FILE OLD NEW: changes a string, and keeps the inode, size, build id and mtime.
+rename_in_place() {
+    touch --reference="$1" mtime
+    LC_ALL=C sed "s/\x00$2\x00/\x00$3\x00/g" "$1" >renamed
+    run -1 cmp --quiet renamed "$1"
+    cat renamed >"$1"
+    touch --reference=mtime "$1"
+}
+
+# assert_follows FILE: each kind of index that has a name from it gives way when that changes.
+assert_follows() {
+    local place
+    for place in --cache-size=100 --beside; do
+        run_fastbt 0 index "$place" prog
+        run_fastbt 0 --verbose core prog
+        assert_matches "$stderr" 'index of .*prog: loaded'
+        rename_in_place "$1" put_cell put_bell
+        assert_like_no_cache --full core prog
+        assert_contains "$output" put_bell
+        rename_in_place "$1" put_bell put_cell
+        assert_like_no_cache --full core prog
+        assert_contains "$output" 'put_cell ('
+        run_fastbt 0 index --clear
+    done
+    rm ./*.fastbt-*
+}
+
+@test "a program, debug, dwz, .dwo or .dwp file that is changed in place" {
+    crash_chain -O2
+    assert_follows prog
+    split_debug prog prog.debug
+    objcopy --add-gnu-debuglink=prog.debug prog
+    assert_follows prog.debug
+    cp prog.debug twin.debug
+    dwz --multifile common.debug --relative prog.debug twin.debug
+    assert_follows common.debug
+
+    crash_chain -O2 -gsplit-dwarf -gdwarf-4
+    assert_follows ./*.dwo
+    llvm-dwp -o prog.dwp ./*.dwo
+    rm ./*.dwo
+    assert_follows prog.dwp
+}
+
+@test "a copy is read once, and another program with the build id is not taken for one" {
+    crash_chain -O2
+    run_fastbt 0 index prog
+    cp prog twin
+    run_fastbt 0 --verbose core twin
+    assert_contains "$stderr" 'twin for their digest'
+    run_fastbt 0 --verbose core twin
+    assert_matches "$stderr" 'index of .*twin: loaded'
+    refute_contains "$stderr" digest
+    objcopy --compress-debug-sections=zlib prog small
+    run_fastbt 0 --verbose core small
+    assert_matches "$stderr" 'index of .*small: loaded'
+    rename_in_place twin put_cell put_bell
+    assert_like_no_cache core twin
+    assert_contains "$output" put_bell
+}
+
+@test "the arrays of symbols serve only the symbols that they were made from" {
+    crash_chain -O2
+    objcopy --add-symbol first_mark=.text:0,global prog
+    run_fastbt 0 index prog
+    rename_in_place prog first_mark other_mark
+    assert_like_no_cache -batch -ex 'print &other_mark' prog core
+    assert_contains "$output" "\$1 = "
+}
+
+@test "an index of split DWARF serves a copy, but not once a .dwo is gone" {
+    crash_chain -O2 -gsplit-dwarf
+    run_fastbt 0 index prog
+    mkdir copy
+    cp prog ./*.dwo copy
+    rm ./*.dwo
+    run_fastbt 0 --verbose core copy/prog
+    assert_matches "$stderr" 'index of .*copy/prog: loaded'
+    assert_like_no_cache core prog
+    refute_contains "$output" 'put_cell ('
+}
+
+@test "the folder is listed once, however many files are indexed" {
+    local number
+    for number in 1 2 3 4; do gcc -g -o "prog$number" -Wl,--build-id=0x0$number "$PROGRAMS/chain.c"; done
+    # LeakSanitizer does not work under ptrace.
+    ASAN_OPTIONS=detect_leaks=0 strace -o trace -e trace=openat "$FASTBT" index prog?
+    assert_equal "$(grep -c '/fastbt", .*O_DIRECTORY' trace)" 1
+    assert_equal "$(cached_files | wc -l)" 8
+}
+
 @test "nothing is stored while a .dwo is missing, or if the index exceeds --cache-size" {
     gcc -g -gsplit-dwarf -c "$PROGRAMS/chain.c"
     gcc -o prog chain.o

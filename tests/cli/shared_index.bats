@@ -94,7 +94,7 @@ overlay() {
     take_crash
     assert_shared 'index: passed over: it was made from other files'
     run_fastbt 0 index --beside prog
-    patch_bytes prog.fastbt-index 200 damage
+    patch_bytes prog.fastbt-index 300 damage
     before=$(stat -c '%i %y %z' prog.fastbt-*)
     assert_shared 'index: used'
     assert_matches "$stderr" 'prog: damaged, and passed over'

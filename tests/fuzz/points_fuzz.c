@@ -11,11 +11,12 @@ static void read_with(struct span points)
     diag_init(&diag);
     struct elf_file *elf = elf_open(NULL, "large", &diag, NULL);
     struct section *section = elf_section(elf, ".debug_macro");
-    points_read(elf, points, NULL);
+    struct finder finder = {.paths = &(struct search_paths){0}, .diag = &diag};
+    points_read(&(struct points_owner){finder_adopt(&finder, elf), elf, NULL}, points, NULL);
     if (section_bytes(section, section->size / 2, 1).size != 1 ||
         section_all(section).size != section->size || elf->is_damaged)
         abort();
-    elf_close(elf);
+    finder_deinit(&finder);
     diag_deinit(&diag);
 }
 

@@ -215,7 +215,7 @@ static void compare_narrow_records(struct index *whole, uint64_t least)
 
 static struct index *store_and_load(struct binary *binary)
 {
-    const struct cache_folder cache = {folder, UINT32_MAX, false};
+    const struct cache_folder cache = {.path = folder, .size_limit = UINT32_MAX};
     struct index *index = index_create(binary, RECORD_ARGUMENTS);
     index_complete(index);
     assert_true(index_store(index, &cache, NULL));

@@ -34,6 +34,7 @@ struct session *session_create_with(const struct session_options *options,
     paths->sysroot = arena_string(&session->arena, paths->sysroot);
     paths->perf_map = arena_string(&session->arena, paths->perf_map);
     session_rename_cache(session, options->cache.path);
+    session->cache.usage = options->cache.usage ?: session->cache.usage;
     diag_init(&session->diag);
     session->diag.observer = options->observer;
     return session;
@@ -90,6 +91,8 @@ const struct cache_folder *session_cache(const struct session *session)
 void session_rename_cache(struct session *session, const char *path)
 {
     session->cache.path = arena_string(&session->arena, path);
+    session->cache.usage = arena_new(&session->arena, struct cache_usage);
+    *session->cache.usage = (struct cache_usage){0};
 }
 
 void session_forbid_downloads(struct session *session)
@@ -202,7 +205,7 @@ static void trace_inflation(const struct session *session)
 void session_store(struct session *session)
 {
     array_each (binary, &session->finder.binaries)
-        points_store(*binary, &session->cache);
+        points_store(*binary, &session->cache, FOR_THIS_FILE);
     array_each (index, &session->in_use)
         if ((*index)->detail != RECORD_LINES)
             index_store(*index, &session->cache, NULL);
