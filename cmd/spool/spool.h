@@ -6,7 +6,8 @@
 
 struct spool {
     const char *folder;
-    uint32_t megabytes, samples; /* the second is for each signature */
+    uint32_t megabytes, samples;  /* the second is for each signature of each program */
+    void (*after_eviction)(void); /* is called once each has been logged; may be NULL */
 };
 
 /* Makes the folder if it is missing. Returns its absolute path, for the caller to free; or NULL,
