@@ -108,7 +108,8 @@ struct cause {
 
     struct cause_signal first_signal, last_signal; /* the second only if a handler was called */
     enum signal_handling handling;
-    const char *lock_waits; /* who waited for a lock meanwhile, or NULL */
+    const char *lock_waits;          /* who waited for a lock meanwhile, or NULL */
+    const char *lock_waits_stand_in; /* the same without the process's values */
 };
 
 /* Why a frame above the place is not the place. */

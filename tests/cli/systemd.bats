@@ -184,7 +184,7 @@ setup_file() {
     assert_contains "$(json '.[2].FASTBT_CAUSE')" 'assertion failed: <string> ('
     assert_contains "$(json '.[3].FASTBT_CAUSE')" 'assertion failed: secret == 0 ('
     watch_once --values --cursor-file before
-    assert_json '.[4:] | map(.FASTBT_CAUSE | contains("5ec2e75ec2e7"))' '[true,true,true,false]'
+    assert_json '.[4:] | map(.FASTBT_CAUSE | contains("5ec2e75ec2e7"))' '[true,true,false,false]'
     assert_contains "$(json '.[7].MESSAGE')" './prog assert 5ec2e75ec2e7'
     assert_json '(.[:4] | map(.FASTBT_SIGNATURE)) == (.[4:] | map(.FASTBT_SIGNATURE))' true
 }

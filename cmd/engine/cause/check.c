@@ -79,15 +79,43 @@ static const char *condition_in(const char *message, struct arena *arena)
     return end ? arena_format(arena, "%.*s", (int)(end - start - 1), start + 1) : NULL;
 }
 
-static void quote_assertion(const char *message, struct finding *out)
+enum origin_of_text { IS_CONSTANT, WAS_FORMATTED, MAY_BE_EITHER };
+
+/* By the constants of the files that have frames on the stack. A debug file has none. */
+static enum origin_of_text origin_of(const struct crash_facts *facts, const char *text)
 {
-    quote(out, PART_NUMBER, span_of_string(message), HIDDEN_TEXT);
-    out->condition = condition_in(message, out->arena);
-    if (out->cause.kind != CAUSE_ASSERTION)
+    CLEANUP(map_deinit) struct map searched = {0};
+    enum origin_of_text origin = WAS_FORMATTED;
+    array_each (frame, &facts->crashed.frames) {
+        const struct module *module = frame->info->module;
+        if (!module || module->is_vdso || module->is_generated ||
+            map_get(&searched, (uintptr_t)module).number)
+            continue;
+        map_put_number(&searched, (uintptr_t)module, 1);
+        const struct section *section =
+            module->binary ? elf_section(module->binary->elf, ".rodata") : NULL;
+        const struct span constants =
+            section ? elf_bytes_at(module->binary->elf, section->address) : (struct span){0};
+        if (!constants.size)
+            origin = MAY_BE_EITHER;
+        else if (memmem(constants.data, constants.size, text, strlen(text) + 1))
+            return IS_CONSTANT;
+    }
+    return origin;
+}
+
+static void quote_assertion(const struct crash_facts *facts, const char *message,
+                            struct finding *out)
+{
+    const char *condition = condition_in(message, out->arena);
+    const enum origin_of_text origin = condition ? origin_of(facts, condition) : WAS_FORMATTED;
+    quote(out, PART_TEXT, span_of_string(message), origin == IS_CONSTANT ? condition : HIDDEN_TEXT);
+    /* A signature is no secret, and short text can be worked out from one. */
+    if (out->cause.kind != CAUSE_ASSERTION || origin == WAS_FORMATTED)
         return;
     /* The condition, without the file and line before it. */
-    set_detail(out, span_of_string(strchr(message, '`') ?: ""));
-    out->cause.detail_is_secret = true;
+    set_detail(out, span_of_string(strchr(message, '`')));
+    out->cause.detail_is_secret = origin != IS_CONSTANT;
 }
 
 bool recognise_failed_check(const struct crash_facts *facts, struct finding *out)
@@ -98,11 +126,11 @@ bool recognise_failed_check(const struct crash_facts *facts, struct finding *out
     const struct check *check = identify(facts, message);
     if (!check) {
         conclude(out, CAUSE_ABORT, "the C library aborted");
-        return quote(out, PART_NUMBER, span_of_string(message), HIDDEN_TEXT);
+        return quote(out, PART_TEXT, span_of_string(message), HIDDEN_TEXT);
     }
     conclude(out, check->kind, "%s", check->name);
     if (*message && (check->kind == CAUSE_ASSERTION || strchr(message, '`')))
-        quote_assertion(message, out);
+        quote_assertion(facts, message, out);
     else
         quote_constant(out, message);
     const struct frame *glib = find_frame(&facts->crashed, (const char *[]){"g_assertion_", NULL});

@@ -10,6 +10,86 @@
 /* The clauses of one line. The waits that they leave out are counted. */
 enum { MOST_CLAUSES = 6 };
 
+/* One line about waits. Each is written twice: with the process's values, and without. */
+struct wait_writer {
+    const struct crash_facts *facts;
+    struct buffer whole, hidden;
+    ARRAY(struct named_lock {
+        uint64_t address;
+        const char *variable; /* that it lies in; "" if none */
+        size_t number;        /* among the named locks of that variable, from 1 */
+    })
+    locks;
+};
+
+#define AUTO_WAIT_WRITER CLEANUP(wait_writer_deinit) struct wait_writer
+
+static void wait_writer_deinit(struct wait_writer *writer)
+{
+    buffer_deinit(&writer->whole);
+    buffer_deinit(&writer->hidden);
+    array_deinit(&writer->locks);
+}
+
+PRINTF_LIKE(2, 3) static void append_words(struct wait_writer *out, const char *format, ...)
+{
+    const size_t start = out->whole.size;
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&out->whole, format, arguments);
+    va_end(arguments);
+    buffer_append(&out->hidden, span_slice(buffer_span(&out->whole), start, UINT64_MAX));
+}
+
+static const char *hidden_text(struct wait_writer *writer)
+{
+    return arena_printable(&writer->facts->program->arena, buffer_span(&writer->hidden));
+}
+
+static bool conclude_written(struct wait_writer *writer, enum cause_kind kind, struct finding *out)
+{
+    const char *name = kind == CAUSE_DEADLOCK ? "deadlock" : "waiting for a lock";
+    if (span_equal(buffer_span(&writer->whole), buffer_span(&writer->hidden)))
+        return conclude(out, kind, "%s: %s", name, buffer_text(&writer->whole));
+    conclude(out, kind, "%s: ", name);
+    add_number(out, hidden_text(writer), "%s", buffer_text(&writer->whole));
+    return true;
+}
+
+/* Of "NAME+OFFSET", the name; of an address, nothing. */
+static const char *variable_in(const char *name, struct arena *arena)
+{
+    const char *plus = strrchr(name, '+');
+    const bool has_offset = plus && plus[1] && !plus[1 + strspn(plus + 1, "0123456789")];
+    const size_t size = has_offset ? (size_t)(plus - name) : strlen(name);
+    return strncmp(name, "0x", 2) == 0 ? "" : arena_format(arena, "%.*s", (int)size, name);
+}
+
+static struct named_lock name_lock(struct wait_writer *writer, uint64_t address, const char *name)
+{
+    struct named_lock lock = {address, variable_in(name, &writer->facts->program->arena), 1};
+    array_each (known, &writer->locks) {
+        if (known->address == address)
+            return *known;
+        lock.number += strcmp(known->variable, lock.variable) == 0;
+    }
+    array_push(&writer->locks, lock);
+    return lock;
+}
+
+/* An offset or an address may give away an index that the program computed. Without them, locks are
+ * told apart by the order in which the line names them. */
+static void append_lock(uint64_t address, struct wait_writer *out)
+{
+    AUTO_BUFFER name = {0};
+    append_data_name(out->facts, address, &name);
+    buffer_append(&out->whole, buffer_span(&name));
+    const struct named_lock lock = name_lock(out, address, buffer_text(&name));
+    buffer_string(&out->hidden, *lock.variable ? lock.variable : "lock");
+    if (!*lock.variable || lock.number > 1)
+        buffer_format(&out->hidden, "#%zu", lock.number);
+}
+
 /* The innermost function of the program's own in a thread, or "". */
 static const char *function_of(const struct crash_facts *facts, size_t thread)
 {
@@ -23,41 +103,40 @@ static const char *function_of(const struct crash_facts *facts, size_t thread)
     return arena_text(&facts->program->arena, buffer_span(&name));
 }
 
-static void append_thread(const struct crash_facts *facts, size_t thread, struct buffer *out)
+static void append_thread(const struct crash_facts *facts, size_t thread, struct wait_writer *out)
 {
     const char *function = function_of(facts, thread);
-    buffer_format(out, "thread %zu%s%s", thread, *function ? " in " : "", function);
+    append_words(out, "thread %zu%s%s", thread, *function ? " in " : "", function);
 }
 
-static void append_awaited(const struct crash_facts *facts, const struct wait *wait,
-                           struct buffer *out)
+static void append_awaited(const struct wait *wait, struct wait_writer *out)
 {
     if (waits_for_lock(wait))
-        append_data_name(facts, wait->on.object, out);
+        append_lock(wait->on.object, out);
     else
-        buffer_format(out, "thread %zu to end", wait->holder);
+        append_words(out, "thread %zu to end", wait->holder);
 }
 
-static void append_left_out(size_t count, const char *where, struct buffer *out)
+static void append_left_out(size_t count, const char *where, struct wait_writer *out)
 {
     if (count)
-        buffer_format(out, "; %zu more %s %s", count, count == 1 ? "thread waits" : "threads wait",
-                      where);
+        append_words(out, "; %zu more %s %s", count, count == 1 ? "thread waits" : "threads wait",
+                     where);
 }
 
 /* Cycles */
 
 static void append_link(const struct crash_facts *facts, const struct wait_graph *graph,
-                        const struct wait *behind, struct buffer *out)
+                        const struct wait *behind, struct wait_writer *out)
 {
     append_thread(facts, behind->holder, out);
     if (waits_for_lock(behind)) {
-        buffer_string(out, " holds ");
-        append_awaited(facts, behind, out);
-        buffer_string(out, " and");
+        append_words(out, " holds ");
+        append_awaited(behind, out);
+        append_words(out, " and");
     }
-    buffer_string(out, " waits for ");
-    append_awaited(facts, &graph->waits[behind->holder], out);
+    append_words(out, " waits for ");
+    append_awaited(&graph->waits[behind->holder], out);
 }
 
 /* A thread that asked for a lock says more than one that joins. */
@@ -77,13 +156,13 @@ bool recognise_lock_cycle(const struct crash_facts *facts, struct finding *out)
     const size_t last = wait_graph_cycle(graph);
     if (!last)
         return false;
-    AUTO_BUFFER links = {0};
+    AUTO_WAIT_WRITER links = {.facts = facts};
     string_array functions = {0};
     size_t others = graph->lock_waiter_count;
     for (size_t thread = last; !functions.count || thread != last;
          thread = graph->waits[thread].holder) {
         if (functions.count < MOST_CLAUSES) {
-            buffer_string(&links, functions.count ? "; " : "");
+            append_words(&links, "%s", functions.count ? "; " : "");
             append_link(facts, graph, &graph->waits[thread], &links);
         }
         const char *function = function_of(facts, thread);
@@ -98,36 +177,41 @@ bool recognise_lock_cycle(const struct crash_facts *facts, struct finding *out)
     set_detail(out, buffer_span(&names));
     out->cause.detail_names_place = true;
     out->thread = thread_to_blame(facts, last);
-    return conclude(out, CAUSE_DEADLOCK, "deadlock: %s", buffer_text(&links));
+    return conclude_written(&links, CAUSE_DEADLOCK, out);
 }
 
 /* Waits without a cycle */
 
 static void append_holder(const struct crash_facts *facts, const struct wait *wait,
-                          struct buffer *out)
+                          struct wait_writer *out)
 {
-    buffer_string(out, ", held by ");
-    if (wait->holder)
+    append_words(out, ", held by ");
+    /* The count and the id are read from the lock, which may have been overwritten. */
+    if (wait->holder) {
         append_thread(facts, wait->holder, out);
-    else if (wait->on.readers)
-        buffer_format(out, "%" PRIu32 " reader%s", wait->on.readers,
+    } else if (wait->on.readers) {
+        buffer_format(&out->whole, "%" PRIu32 " reader%s", wait->on.readers,
                       wait->on.readers == 1 ? "" : "s");
-    else
-        buffer_format(out, "LWP %" PRIu32 ", which %s", wait->on.owner,
-                      wait->is_orphan ? "has exited or was left behind by fork"
-                                      : "the core does not list");
+        buffer_string(&out->hidden, "readers");
+    } else {
+        buffer_format(&out->whole, "LWP %" PRIu32, wait->on.owner);
+        buffer_string(&out->hidden, "a thread");
+        append_words(out, ", which %s",
+                     wait->is_orphan ? "has exited or was left behind by fork"
+                                     : "the core does not list");
+    }
 }
 
 static void append_wait(const struct crash_facts *facts, const struct wait_graph *graph,
-                        size_t thread, struct buffer *out)
+                        size_t thread, struct wait_writer *out)
 {
     const struct wait *wait = &graph->waits[thread];
     const size_t others = graph->waits[wait->leader].together - 1;
     append_thread(facts, thread, out);
-    buffer_string(out, wait->on.is_timed ? " waits with a time limit for " : " waits for ");
-    append_awaited(facts, wait, out);
+    append_words(out, "%s", wait->on.is_timed ? " waits with a time limit for " : " waits for ");
+    append_awaited(wait, out);
     if (others)
-        buffer_format(out, " (with %zu more)", others);
+        append_words(out, " (with %zu more)", others);
     if (waits_for_lock(wait))
         append_holder(facts, wait, out);
 }
@@ -135,7 +219,7 @@ static void append_wait(const struct crash_facts *facts, const struct wait_graph
 /* One clause for each lock: those on the way from `first` to whoever is not waiting, then others.
  */
 static void append_waits(const struct crash_facts *facts, const struct wait_graph *graph,
-                         size_t first, struct buffer *out)
+                         size_t first, struct wait_writer *out)
 {
     AUTO_FREE bool *is_told = allocate_zeroed(graph->thread_count + 1, sizeof *is_told);
     size_t clauses = 0, untold = graph->lock_waiter_count;
@@ -146,7 +230,7 @@ static void append_waits(const struct crash_facts *facts, const struct wait_grap
         for (const struct wait *wait; (wait = &graph->waits[thread])->on.kind &&
                                       !is_told[wait->leader] && clauses < MOST_CLAUSES;
              thread = wait->holder) {
-            buffer_string(out, clauses++ ? "; " : "");
+            append_words(out, "%s", clauses++ ? "; " : "");
             append_wait(facts, graph, thread, out);
             is_told[wait->leader] = true;
             untold -= waits_for_lock(wait) ? MIN(untold, graph->waits[wait->leader].together) : 0;
@@ -161,11 +245,10 @@ static bool conclude_waits(const struct crash_facts *facts, enum cause_kind kind
 {
     if (!waiter)
         return false;
-    AUTO_BUFFER waits = {0};
+    AUTO_WAIT_WRITER waits = {.facts = facts};
     append_waits(facts, &facts->waits, waiter, &waits);
     out->thread = waiter;
-    return conclude(out, kind, "%s: %s", kind == CAUSE_DEADLOCK ? "deadlock" : "waiting for a lock",
-                    buffer_text(&waits));
+    return conclude_written(&waits, kind, out);
 }
 
 /* Whether someone took the core to see what the process was doing. */
@@ -191,11 +274,12 @@ bool recognise_lock_wait(const struct crash_facts *facts, struct finding *out)
            conclude_waits(facts, CAUSE_LOCK_WAIT, wait_graph_busiest(&facts->waits), out);
 }
 
-const char *describe_lock_waits(const struct crash_facts *facts)
+void add_lock_waits(const struct crash_facts *facts, struct cause *cause)
 {
     if (!facts->waits.lock_waiter_count)
-        return NULL;
-    AUTO_BUFFER waits = {0};
+        return;
+    AUTO_WAIT_WRITER waits = {.facts = facts};
     append_waits(facts, &facts->waits, wait_graph_busiest(&facts->waits), &waits);
-    return arena_printable(&facts->program->arena, buffer_span(&waits));
+    cause->lock_waits = arena_printable(&facts->program->arena, buffer_span(&waits.whole));
+    cause->lock_waits_stand_in = hidden_text(&waits);
 }

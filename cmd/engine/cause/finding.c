@@ -135,32 +135,3 @@ bool is_by_assertion_helper(const struct finding *finding)
 {
     return strcmp(finding->cause.recogniser ?: "", ASSERTION_HELPER) == 0;
 }
-
-static bool is_constant_on_stack(const struct crash_facts *facts, const char *text)
-{
-    const struct module *last = NULL;
-    array_each (frame, &facts->crashed.frames) {
-        const struct module *module = frame->info->module;
-        if (module == last || !module || !module->binary)
-            continue;
-        last = module;
-        const struct section *section = elf_section(module->binary->elf, ".rodata");
-        const struct span constants =
-            section ? elf_bytes_at(module->binary->elf, section->address) : (struct span){0};
-        if (constants.size && memmem(constants.data, constants.size, text, strlen(text) + 1))
-            return true;
-    }
-    return false;
-}
-
-void confirm_condition(const struct crash_facts *facts, struct finding *finding)
-{
-    if (!finding->condition || !is_constant_on_stack(facts, finding->condition))
-        return;
-    struct cause_part *parts = copy_parts(finding, finding->cause.parts.count);
-    array_each (part, &finding->cause.parts)
-        if (part->is_quote && part->type == PART_NUMBER)
-            parts[part - parts].stand_in =
-                arena_printable_string(finding->arena, finding->condition);
-    finding->cause.detail_is_secret = false;
-}

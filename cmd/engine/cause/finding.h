@@ -13,7 +13,6 @@ struct finding {
     struct cause cause;  /* without the signals */
     bool is_provisional;
     bool detail_is_from_code; /* so a stored report, which has no memory, gives the same */
-    const char *condition;    /* a piece of the runtime's message that may be a constant, or NULL */
 
     size_t thread;             /* the number of the thread with the place; 0 for the failed one */
     size_t first_frame;        /* the level at which the search for the place starts */
@@ -44,7 +43,3 @@ bool has_message(const struct finding *finding);
 void set_detail(struct finding *finding, struct span detail);
 /* Whether it is an assertion only because a rule names its reporter. */
 bool is_by_assertion_helper(const struct finding *finding);
-
-/* Lets the condition stand in for its quote, if a file on the stack has it as a constant. That is a
- * search of whole sections, so it is left until something is to be hidden. */
-void confirm_condition(const struct crash_facts *facts, struct finding *finding);

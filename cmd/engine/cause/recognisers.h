@@ -34,5 +34,5 @@ recogniser_function recognise_lock_cycle, recognise_stranded_lock, recognise_loc
 bool is_plain_memory_fault(const struct signal_info *signal);
 /* overflow.c: for a stack that is known to have run out. */
 void conclude_overflow(const struct crash_facts *facts, struct finding *out);
-/* deadlock.c: who waits for a lock, in words; NULL if nobody does. */
-const char *describe_lock_waits(const struct crash_facts *facts);
+/* deadlock.c: sets `lock_waits`, if anybody waits for a lock. */
+void add_lock_waits(const struct crash_facts *facts, struct cause *cause);

@@ -29,12 +29,13 @@ void cause_hide(struct cause *cause, enum disclosure disclosure, struct arena *a
             count++;
     }
     cause->parts = (struct cause_parts){shown, count};
+    if (cause->detail_is_secret && !may_show(PART_TEXT, disclosure))
+        cause->detail = (struct span){0};
     if (may_show(PART_NUMBER, disclosure))
         return;
     hide_address(&cause->first_signal);
     hide_address(&cause->last_signal);
-    if (cause->detail_is_secret)
-        cause->detail = (struct span){0};
+    cause->lock_waits = cause->lock_waits_stand_in;
 }
 
 static void append_signal(const struct cause_signal *signal, struct buffer *out)

@@ -125,10 +125,8 @@ struct summary summarize(struct program *program, enum disclosure disclosure)
     /* These say so little that a hang may be the reason. */
     if (finding.cause.kind == CAUSE_ABORT || finding.cause.kind == CAUSE_SIGNAL) {
         crash_facts_add_waits(&facts);
-        finding.cause.lock_waits = describe_lock_waits(&facts);
+        add_lock_waits(&facts, &finding.cause);
     }
-    if (disclosure != DISCLOSE_ALL)
-        confirm_condition(&facts, &finding);
     struct summary summary =
         finish_summary(&facts, &finding, &place, (struct script_origin){0}, disclosure);
     summary.has_calls = place.frame && !place.frame->location->file && summary.cause.detail.data;
