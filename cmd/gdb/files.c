@@ -1,5 +1,6 @@
 /* file, core-file, attach, detach, cd and pwd. */
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "cmd/gdb/commands.h"
@@ -96,6 +97,18 @@ const char *debugger_absolute_path(struct debugger *debugger, const char *path)
     return arena_format(&debugger->settings->arena, "%s/%s", folder, path);
 }
 
+/* A file of ours that was already there loses its other readers too. A device stays as it is. */
+static int open_private(const char *path, bool appends)
+{
+    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (appends ? O_APPEND : O_TRUNC);
+    const int descriptor = open(path, flags, S_IRUSR | S_IWUSR);
+    struct stat status;
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_uid == geteuid())
+        fchmod(descriptor, status.st_mode & S_IRWXU);
+    return descriptor;
+}
+
 FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
                            struct error *error)
 {
@@ -104,9 +117,12 @@ FILE *debugger_open_output(struct debugger *debugger, const char *path, const ch
         error_set(error, ERROR_REFUSED, "fastbt is reading that file");
         return NULL;
     }
-    FILE *file = fopen(path, mode);
+    const int descriptor = open_private(path, *mode == 'a');
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
     if (!file)
         error_from_errno(error, errno);
+    if (!file && descriptor >= 0)
+        close(descriptor);
     return file;
 }
 

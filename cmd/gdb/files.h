@@ -17,7 +17,7 @@ const char *take_path(struct debugger *debugger, const char **text);
 /* The same for the whole text, in which spaces need no quotes. */
 const char *debugger_path(struct debugger *debugger, const char *text);
 const char *debugger_absolute_path(struct debugger *debugger, const char *path);
-/* As fopen, but never of the core or of the program's files. */
+/* As fopen to write or append, but private, and never of the core or of the program's files. */
 FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
                            struct error *error);
 
