@@ -6,7 +6,7 @@
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "cmd/cli/handler.h"
-
+#include "cmd/systemd/owner.h"
 #include "core/locate/live_files.h"
 #include "index/cache/shared.h"
 
@@ -17,9 +17,10 @@ static const char help[] =
     "\n"
     "  --spool DIR        where they are kept (/var/spool/fastbt)\n"
     "  --spool-size MB    the most that it holds (500)\n"
-    "  --samples N        crashes kept for one signature (3)\n"
+    "  --samples N        crashes kept for one signature of one program (3)\n"
     "  --values           report arguments and the command line, which may be secret\n"
     "  --strings          those, and the contents of strings\n"
+    "  --keep-environment leave the environment and the arguments in the slim core\n"
     "  --time-limit S     for the core (300); --memory-limit MB (4000)\n"
     "  --full, --debug-dir DIR and the other options of 'fastbt --help'\n"
     "\n"
@@ -31,24 +32,76 @@ struct capture {
     struct handler handler;
     struct live_files live;
     struct error unreachable; /* why the process's files are not held */
+    struct owner owner;
     struct sample sample;
 };
 
-/* The kernel starts a handler with standard input alone. Files must not take the other numbers. */
-static void open_missing_outputs(void)
+/* The kernel drops all but ten lines in five seconds from each opening of its log (devkmsg_open, in
+ * kernel/printk/printk.c), and one large crash can evict more samples than that. */
+static void reopen_kernel_log(void)
+{
+    const int log = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
+    if (log < 0)
+        return;
+    dup2(log, STDERR_FILENO);
+    close(log);
+}
+
+/* The kernel starts a handler with standard input alone. Files must not take the other numbers.
+ * True if messages go to the kernel's log. */
+static bool open_missing_outputs(void)
 {
     if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
         dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    if (fcntl(STDERR_FILENO, F_GETFD) < 0 && open("/dev/kmsg", O_WRONLY) < 0)
-        open("/dev/null", O_WRONLY);
+    if (fcntl(STDERR_FILENO, F_GETFD) >= 0)
+        return false;
+    if (open("/dev/kmsg", O_WRONLY) >= 0)
+        return true;
+    open("/dev/null", O_WRONLY);
+    return false;
 }
 
-/* This runs in a child, whose exit frees everything. */
+/* A process may run code that its user cannot read: it gave up root, or the program is only
+ * executable. Such files are opened while we still can, and the rest only once the core is read. */
+static void open_closed_code(const struct live_files *live)
+{
+    array_each (file, &live->files) {
+        struct statx status;
+        if (statx(file->descriptor, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_MODE,
+                  &status) ||
+            !S_ISREG(status.stx_mode) || (status.stx_mode & S_IROTH))
+            continue;
+        AUTO_FREE char *link = string_format("/proc/self/fd/%d", file->descriptor);
+        const int descriptor = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (descriptor < 0)
+            continue;
+        dup3(descriptor, file->descriptor, O_CLOEXEC);
+        close(descriptor);
+    }
+}
+
+static bool confine(struct capture *capture, struct error *error)
+{
+    struct settings *settings = &capture->settings;
+    open_closed_code(&capture->live);
+    owner_use_cache(&capture->owner, settings);
+    settings->paths.no_debuginfod = true;
+    live_files_use(&capture->live, &settings->paths);
+    live_files_confine(&capture->live, &settings->paths, settings->cache.path);
+    array_push(&capture->live.trusted_folders, SYSTEM_CACHE_DIR);
+    return owner_confine_reader(&capture->owner, settings, false, error);
+}
+
+/* This runs in a child, which changes its own copy, and whose exit frees everything. */
 static bool take_sample(const void *context)
 {
-    const struct capture *capture = context;
-    struct session *session = settings_start_session(&capture->settings);
+    struct capture *capture = (struct capture *)context;
     AUTO_ERROR error = {0};
+    if (!confine(capture, &error)) {
+        say("%s", error.message);
+        return false;
+    }
+    struct session *session = settings_start_session(&capture->settings);
     struct opened_target *core = core_open("-", session_diag(session)->observer, &error);
     /* The kernel may hold the process until the pipe has no reader. */
     dup2(STDERR_FILENO, STDIN_FILENO);
@@ -66,7 +119,7 @@ static bool take_sample(const void *context)
     return is_taken;
 }
 
-static enum status keep_sample(const struct capture *capture)
+static enum status keep_sample(struct capture *capture)
 {
     AUTO_ERROR error = {0};
     if (!child_run(capture->handler.limits, take_sample, capture, &error)) {
@@ -82,7 +135,6 @@ static enum status keep_sample(const struct capture *capture)
 
 static enum status capture_crash(struct capture *capture, uint32_t pid)
 {
-    struct search_paths *paths = &capture->settings.paths;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     AUTO_FREE char *folder = spool_prepare(&capture->handler.spool, console());
@@ -93,13 +145,10 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     /* The process lasts only as long as its core is unread. */
     if (!live_files_open(&capture->live, pid, NULL, &capture->unreachable))
         say("warning: process %u: %s", pid, capture->unreachable.message);
-    paths->no_debuginfod = true;
-    live_files_use(&capture->live, paths);
-    live_files_confine(&capture->live, paths, capture->settings.cache.path);
-    array_push(&capture->live.trusted_folders, SYSTEM_CACHE_DIR);
+    owner_of_process(&capture->owner, pid, capture->live.root);
     const enum status status = keep_sample(capture);
     error_clear(&capture->unreachable);
-    live_files_leave(paths);
+    array_deinit(&capture->owner.rights.groups);
     live_files_close(&capture->live);
     sample_deinit(&capture->sample);
     return status;
@@ -113,11 +162,12 @@ static void capture_deinit(struct capture *capture)
 enum status capture_main(int count, char **words)
 {
     static const struct option options[] = {HANDLER_OPTIONS, {0}};
-    open_missing_outputs();
+    const bool logs_to_kernel = open_missing_outputs();
     CLEANUP(capture_deinit)
     struct capture capture = {.handler = handler_defaults()};
     capture.handler.limits.takes_input = true;
     capture.handler.spool.folder = "/var/spool/fastbt";
+    capture.handler.spool.after_eviction = logs_to_kernel ? reopen_kernel_log : NULL;
     const struct command_line line = {"capture",
                                       help,
                                       FILE_OPTIONS | REPORT_OPTIONS,

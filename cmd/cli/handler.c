@@ -12,6 +12,10 @@ bool handler_take_option(void *context, int option, const char *value)
     struct handler *handler = context;
     if (option == SPOOL)
         return (handler->spool.folder = value);
+    if (option == KEEP_ENVIRONMENT) {
+        handler->keeps_environment = true;
+        return true;
+    }
     if (option == VALUES || option == STRINGS)
         return *(option == VALUES ? &handler->shows_values : &handler->shows_strings) = true;
     uint32_t *const numbers[] = {[TIME_LIMIT] = &handler->limits.seconds,
@@ -23,6 +27,7 @@ bool handler_take_option(void *context, int option, const char *value)
 
 void handler_hide_values(const struct handler *handler, struct report_options *report)
 {
+    report->keeps_environment = handler->keeps_environment;
     report->format.hide_strings = !handler->shows_strings;
     if (!handler->shows_values && !handler->shows_strings && !report->locals)
         report_hide_values(report);

@@ -8,7 +8,7 @@
 struct handler {
     struct child_limits limits;
     struct spool spool; /* its folder is NULL if there is none */
-    bool shows_values, shows_strings;
+    bool shows_values, shows_strings, keeps_environment;
 };
 
 enum {
@@ -19,6 +19,7 @@ enum {
     SPOOL,
     VALUES,
     STRINGS,
+    KEEP_ENVIRONMENT,
     HANDLER_OPTION_COUNT
 };
 
@@ -31,7 +32,8 @@ enum {
     {"samples", required_argument, NULL, SAMPLES}, \
     {"spool", required_argument, NULL, SPOOL}, \
     {"values", no_argument, NULL, VALUES}, \
-    {"strings", no_argument, NULL, STRINGS}
+    {"strings", no_argument, NULL, STRINGS}, \
+    {"keep-environment", no_argument, NULL, KEEP_ENVIRONMENT}
 /* clang-format on */
 
 struct handler handler_defaults(void);

@@ -287,6 +287,8 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
                             : take_shared(settings, option, optarg)))
             return false;
     }
+    if (settings->report.arguments == ARGUMENTS_NONE && !settings->report.locals)
+        report_hide_values(&settings->report);
     for (int i = optind; i < count; i++)
         array_push(&settings->operands, words[i]);
     return true;

@@ -11,6 +11,7 @@ static const char help[] =
     "\n"
     "  -o OUT             the new core; it appears whole or not at all, mode 0600\n"
     "  --full             also keep what local variables point at\n"
+    "  --keep-environment also keep the environment and the command's arguments\n"
     "  --debug-dir DIR, --sysroot DIR, --lib-dir DIR    as for a backtrace\n"
     "\n"
     "Example: fastbt slim core.zst ./server -o small.core\n";
@@ -42,7 +43,7 @@ static enum status write_slim(struct program *program, const struct report_optio
 struct request {
     struct crash_files files;
     const char *output;
-    bool holds;
+    bool holds, keeps_environment;
 };
 
 static enum status slim(struct settings *settings, const struct request *request)
@@ -60,15 +61,15 @@ static enum status slim(struct settings *settings, const struct request *request
     return status;
 }
 
-enum { HOLD = 1 };
+enum { HOLD = 1, KEEP_ENVIRONMENT };
 
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
     if (option == 'p')
         return take_pid(value, &request->files.pid);
-    if (option == HOLD) {
-        request->holds = true;
+    if (option == HOLD || option == KEEP_ENVIRONMENT) {
+        *(option == HOLD ? &request->holds : &request->keeps_environment) = true;
         return true;
     }
     *(option == 'o' ? &request->output : &request->files.core) = value;
@@ -77,10 +78,12 @@ static bool take_option(void *context, int option, const char *value)
 
 enum status slim_main(int count, char **words)
 {
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"pid", required_argument, NULL, 'p'},
-                                            {"hold", no_argument, NULL, HOLD},
-                                            {0}};
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"pid", required_argument, NULL, 'p'},
+        {"hold", no_argument, NULL, HOLD},
+        {"keep-environment", no_argument, NULL, KEEP_ENVIRONMENT},
+        {0}};
     struct request request = {0};
     const struct command_line line = {"slim",
                                       help,
@@ -100,6 +103,7 @@ enum status slim_main(int count, char **words)
     if (is_crash_file(&request.files, request.output) ||
         (!stat(request.output, &existing) && !S_ISREG(existing.st_mode)))
         return wrong_usage(&line, "%s is an input, or not a regular file", request.output);
+    settings.report.keeps_environment = request.keeps_environment;
     settings.holds = request.holds;
     return slim(&settings, &request);
 }

@@ -16,11 +16,12 @@ struct report_options {
     enum argument_detail arguments;
     bool locals;
     bool summary;
-    bool no_scripts;    /* as in gdb's own text */
-    bool hides_values;  /* set by report_hide_values */
-    bool no_printers;   /* whatever `format` says */
-    bool raw_arguments; /* they heed this instead of `format.raw` */
-    bool keeps_raw;     /* each variable's text without printers too */
+    bool no_scripts;        /* as in gdb's own text */
+    bool hides_values;      /* set by report_hide_values */
+    bool keeps_environment; /* and the arguments, in a slim core */
+    bool no_printers;       /* whatever `format` says */
+    bool raw_arguments;     /* they heed this instead of `format.raw` */
+    bool keeps_raw;         /* each variable's text without printers too */
     struct format_options format;
     uint64_t frame_limit; /* 0 for all */
     uint32_t only_thread; /* 0 for all; with a summary, 1 is the thread that failed */
@@ -128,6 +129,8 @@ void symbolized_deinit(struct symbolized *symbolized);
 struct slim {
     struct program *program;
     range_array kept;
+    range_array left_out; /* of the kept pages: the environment and the arguments */
+    char *command;        /* in place of the command line; NULL to keep that */
     struct buffer excerpts[EXCERPT_KIND_COUNT];
     struct verdict verdict; /* of the report */
 };

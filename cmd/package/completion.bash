@@ -7,15 +7,15 @@ _fastbt_options() {
         --no-cache --no-debuginfod
     case $1 in
     addr2line) echo --exe --addresses --functions --inlines --demangle --pretty-print --basenames ;;
-    capture) echo "$report" --spool --spool-size --samples --values --strings --time-limit --memory-limit ;;
+    capture) echo "$report" --spool --spool-size --samples --keep-environment --values --strings --time-limit --memory-limit ;;
     compare | inspect) echo --json ;;
     symbolize) echo --json --brief --rules ;;
     triage) echo --json --rules ;;
     debug) echo "$report" --perf-map --pid ;;
     coredump) echo "$report" --json --perf-map --list --since --debug ;;
     index) echo --list --clear --system --beside --backtrace-only ;;
-    slim) echo "$report" --output --pid --hold ;;
-    watch) echo "$report" --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
+    slim) echo "$report" --output --pid --hold --keep-environment ;;
+    watch) echo "$report" --keep-environment --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
         --spool --spool-size --samples ;;
     *) echo "$report" --json --core --se --cd --directory -batch -ex -iex -x -ix \
         --perf-map --pid --hold --samples --interval --folded ;;

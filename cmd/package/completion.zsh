@@ -38,7 +38,9 @@ local -a report=(
     '--engine=[who unwinds and names the frames]:engine:(auto libdw)'
     '--unwind=[how to find callers]:method:(auto fp cfi)'
 )
+local environment='--keep-environment[leave the environment and the arguments in the slim core]'
 local -a spool=(
+    $environment
     '--spool=[keep reports and slim cores here]:folder:_directories'
     '--spool-size=[the most that the spool may hold]:megabytes'
     '--samples=[crashes kept for one signature]:count'
@@ -87,7 +89,7 @@ index)
         '(--system)--beside[write the index beside the debug file]'
         '--backtrace-only[leave out variables, types and names]')
     ;;
-slim) own=($report $pid $hold {-o+,--output=}'[the new core]:file:_files') ;;
+slim) own=($report $pid $hold $environment {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
     own=(
         $report $spool

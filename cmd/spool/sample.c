@@ -58,9 +58,13 @@ bool sample_take(const struct sample *sample, struct program *program,
 {
     take_report(sample, program, *options);
     /* The core is for a closer look, so it keeps what the report may hide. */
-    const struct report_options everything = {options->unwind,   options->past_main,
-                                              ARGUMENTS_SCALARS, .locals = options->locals,
-                                              .summary = true,   .format = FORMAT_DEFAULTS};
+    const struct report_options everything = {options->unwind,
+                                              options->past_main,
+                                              ARGUMENTS_SCALARS,
+                                              .locals = options->locals,
+                                              .summary = true,
+                                              .format = FORMAT_DEFAULTS,
+                                              .keeps_environment = options->keeps_environment};
     CLEANUP(slim_deinit) struct slim slim;
     FILE *core = sample->parts[SAMPLE_CORE];
     AUTO_ERROR error = {0};

@@ -1,16 +1,10 @@
 #include "cmd/systemd/crash_entry.h"
 
 #include <pwd.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "cmd/systemd/journal.h"
-#include "cmd/systemd/owner_cache.h"
-#include "core/base/child.h"
 #include "core/base/file.h"
-
-/* From systemd's UIDS-GIDS.md. */
-enum { FIRST_DYNAMIC_USER = 61184, LAST_DYNAMIC_USER = 65519, NOBODY = 65534 };
+#include "core/base/proc_file.h"
 
 static char *field_text(sd_journal *journal, const char *name)
 {
@@ -39,23 +33,17 @@ static void read_rights(struct crash_entry *entry, sd_journal *journal)
 {
     AUTO_FREE char *status = field_text(journal, "COREDUMP_PROC_STATUS");
     entry->is_vouched = is_vouched(journal);
-    if (entry->is_vouched && rights_parse(&entry->rights, status))
+    if (entry->is_vouched && rights_parse(&entry->owner.rights, status))
         return;
-    entry->rights =
+    entry->owner.rights =
         (struct rights){field_id(journal, entry->is_vouched ? "COREDUMP_UID" : "_UID"),
                         .group = field_id(journal, entry->is_vouched ? "COREDUMP_GID" : "_GID")};
 }
 
 static void read_our_mounts(struct mounts *ours)
 {
-    FILE *file = fopen("/proc/self/mountinfo", "re");
-    if (!file)
-        return;
-    AUTO_FREE char *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(&text, &capacity, 0, file) > 0)
-        mounts_parse(ours, span_of_string(text));
-    fclose(file);
+    AUTO_FREE char *text = proc_file_read("/proc/self/mountinfo");
+    mounts_parse(ours, span_of_string(text));
 }
 
 static void read_mounts(struct crash_entry *entry, sd_journal *journal)
@@ -68,17 +56,6 @@ static void read_mounts(struct crash_entry *entry, sd_journal *journal)
     entry->has_other_mounts = ours.list.count && mounts_locate(&entry->mounts, &ours, root);
 }
 
-static uint64_t owner_of(const struct crash_entry *entry, const struct stored_crash *crash)
-{
-    const uint64_t owner =
-        hash_mix(rights_digest(&entry->rights), mounts_root_digest(&entry->mounts));
-    /* Such a user's number passes from one service to another. */
-    const bool is_dynamic =
-        entry->rights.user >= FIRST_DYNAMIC_USER && entry->rights.user <= LAST_DYNAMIC_USER;
-    return is_dynamic ? hash_mix(owner, hash_bytes(span_of_string(crash->fields[CRASH_UNIT] ?: "")))
-                      : owner;
-}
-
 void crash_entry_read(struct crash_entry *entry, const struct stored_crash *crash)
 {
     *entry = (struct crash_entry){0};
@@ -89,14 +66,11 @@ void crash_entry_read(struct crash_entry *entry, const struct stored_crash *cras
         read_mounts(entry, journal);
         libsystemd()->close(journal);
     } else {
-        entry->rights.user = (uint32_t)strtoul(crash->fields[CRASH_UID] ?: "-1", NULL, 10);
+        entry->owner.rights.user = (uint32_t)strtoul(crash->fields[CRASH_UID] ?: "-1", NULL, 10);
     }
-    entry->owner = owner_of(entry, crash);
-}
-
-static bool is_our_own(const struct crash_entry *entry)
-{
-    return entry->rights.user == geteuid() && !mounts_have_own_root(&entry->mounts);
+    entry->owner.has_own_root = mounts_have_own_root(&entry->mounts);
+    entry->owner.root = mounts_root_digest(&entry->mounts);
+    entry->owner.service = hash_bytes(span_of_string(crash->fields[CRASH_UNIT] ?: ""));
 }
 
 void crash_entry_apply(struct crash_entry *entry, struct settings *settings)
@@ -105,24 +79,7 @@ void crash_entry_apply(struct crash_entry *entry, struct settings *settings)
         settings->paths.sysroot = "/";
         settings->paths.mounts = &entry->mounts;
     }
-    if (settings->cache.path && !is_our_own(entry))
-        settings->cache.path = entry->cache_path =
-            owner_cache_open(&settings->cache, entry->rights.user, entry->owner);
-}
-
-/* The process's user cannot write to our own folder of downloads. */
-static void redirect_downloads(const struct crash_entry *entry, const struct settings *settings)
-{
-    if (!*(getenv("DEBUGINFOD_URLS") ?: "") || is_our_own(entry))
-        return;
-    const struct cache_folder usual = {.path = settings->default_cache_path};
-    AUTO_FREE char *spare = !entry->cache_path && usual.path
-                                ? owner_cache_open(&usual, entry->rights.user, entry->owner)
-                                : NULL;
-    const char *folder = entry->cache_path ?: spare;
-    AUTO_FREE char *path = folder ? string_format("%s/debuginfod", folder) : NULL;
-    if (path)
-        setenv("DEBUGINFOD_CACHE_PATH", path, true);
+    owner_use_cache(&entry->owner, settings);
 }
 
 bool crash_entry_assume(struct crash_entry *entry, const struct stored_crash *crash,
@@ -136,18 +93,12 @@ bool crash_entry_assume(struct crash_entry *entry, const struct stored_crash *cr
         !file_hold(&settings->paths.resolver, core->path, error))
         return false;
     crash_entry_apply(entry, settings);
-    if (!rights_can_change())
-        return true;
-    redirect_downloads(entry, settings);
-    if (entry->is_vouched && settings->paths.mounts)
+    const bool changes_rights = rights_can_change();
+    if (changes_rights && entry->is_vouched && settings->paths.mounts)
         mounts_pin(&entry->mounts);
-    if (!rights_assume(&entry->rights))
-        return error_set(
-            error, ERROR_REFUSED,
-            "fastbt cannot take the crashed process's user and groups; it needs CAP_SETUID and "
-            "CAP_SETGID");
-    child_tether();
-    if (!entry->is_vouched && stored_core_state(crash) == CORE_FORBIDDEN)
+    if (!owner_confine_reader(&entry->owner, settings, true, error))
+        return false;
+    if (changes_rights && !entry->is_vouched && stored_core_state(crash) == CORE_FORBIDDEN)
         return error_set(
             error, ERROR_REFUSED,
             "the entry is not known to be systemd-coredump's, and its writer may not read the "

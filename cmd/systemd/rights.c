@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "core/base/map.h"
+#include "core/base/memory.h"
+#include "core/base/proc_file.h"
 
 enum { READ_SEARCH = 1 << CAP_DAC_READ_SEARCH, OVERRIDE = 1 << CAP_DAC_OVERRIDE };
 
@@ -53,6 +55,28 @@ bool rights_parse(struct rights *rights, const char *status)
     return true;
 }
 
+/* Each line of such a map is an id, the same outside, and a count (user_namespaces(7)). */
+static bool is_mapped(const char *path, uint32_t id)
+{
+    AUTO_FREE char *map = proc_file_read(path);
+    for (char *at = map; *at;) {
+        const uint64_t first = strtoull(at, &at, 10);
+        (void)strtoull(at, &at, 10);
+        if (id - first < strtoull(at, &at, 10))
+            return true;
+        at += *at != 0;
+    }
+    return !*map; /* a kernel without user namespaces has none */
+}
+
+struct rights rights_of_nobody(void)
+{
+    const bool exists =
+        is_mapped("/proc/self/uid_map", NOBODY) && is_mapped("/proc/self/gid_map", NOBODY);
+    return exists ? (struct rights){NOBODY, .group = NOBODY}
+                  : (struct rights){geteuid(), .group = getegid()};
+}
+
 uint64_t rights_digest(const struct rights *rights)
 {
     uint64_t hash = hash_mix(hash_mix(rights->reads_everything, rights->user), rights->group);
@@ -82,12 +106,24 @@ bool rights_can_change(void)
     return our_capabilities() & (1 << CAP_SETUID);
 }
 
-/* The real user stays ours. The journal files an entry under it, so a crashed program's user can
- * neither read our entry nor write one like it; and that user cannot stop us with a signal. */
-bool rights_assume(const struct rights *rights)
+/* A user namespace may forbid that. Its processes then keep the groups that they came with. */
+static bool take_groups(const struct rights *rights)
 {
+    if (setgroups(rights->groups.count, rights->groups.items) == 0)
+        return true;
+    AUTO_FREE char *policy = proc_file_read("/proc/self/setgroups");
+    return strcmp(policy, "deny\n") == 0;
+}
+
+/* The journal files an entry under the real user. If that stays ours, a crashed program's user can
+ * neither read our entry nor write one like it. Otherwise it becomes an id that no account has
+ * (systemd's UIDS-GIDS.md), so that there is no way back to root. */
+bool rights_assume(const struct rights *rights, bool keeps_real_user)
+{
+    enum { UNUSED_USER = 65535 };
     const uint32_t kept = rights->reads_everything ? our_capabilities() & READ_SEARCH : 0;
-    return setgroups(rights->groups.count, rights->groups.items) == 0 &&
-           setresgid(rights->group, rights->group, rights->group) == 0 &&
-           setresuid((uid_t)-1, rights->user, (uid_t)-1) == 0 && keep_capabilities(kept);
+    const uid_t spare = is_mapped("/proc/self/uid_map", UNUSED_USER) ? UNUSED_USER : rights->user;
+    const uid_t real = keeps_real_user ? (uid_t)-1 : spare;
+    return take_groups(rights) && setresgid(rights->group, rights->group, rights->group) == 0 &&
+           setresuid(real, rights->user, real) == 0 && keep_capabilities(kept);
 }

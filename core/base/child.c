@@ -11,7 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/base/file.h"
+#include "core/base/memory.h"
+#include "core/base/proc_file.h"
 
 enum { MEGABYTE = 1000000, WORK_DONE = 0, WORK_FAILED = 10, OUT_OF_MEMORY };
 
@@ -80,9 +81,8 @@ bool child_run(struct child_limits limits, bool (*work)(const void *context), co
 /* What counts towards RLIMIT_DATA already. */
 static uint32_t megabytes_held(void)
 {
-    AUTO_BUFFER status = {0};
-    file_read(NULL, "/proc/self/status", 1 << 16, &status, NULL);
-    const char *field = strstr(buffer_text(&status), "VmData:");
+    AUTO_FREE char *status = proc_file_read("/proc/self/status");
+    const char *field = strstr(status, "VmData:");
     return field ? (uint32_t)(strtoull(field + strlen("VmData:"), NULL, 10) * 1024 / MEGABYTE) : 0;
 }
 

@@ -78,6 +78,12 @@ bool file_open(const struct file_resolver *resolver, const char *path, int *desc
     const int place = resolver->resolve(resolver->context, path);
     if (place < 0)
         return error_from_errno(error, errno);
+    /* It may have been opened with rights that we no longer have. */
+    if (!(fcntl(place, F_GETFL) & O_PATH) && fstat(place, status) == 0 &&
+        S_ISREG(status->st_mode)) {
+        *descriptor = place;
+        return true;
+    }
     AUTO_FREE char *link = string_format("/proc/self/fd/%d", place);
     const bool is_open = open_regular(NULL, link, descriptor, status, error);
     close(place);

@@ -5,11 +5,11 @@
 #include "core/dump/notes.h"
 #include "core/elf/translate.h"
 
+/* `size` bytes that lie in one page. */
 static void add_page(struct target *target, const struct region *whole, uint64_t address,
-                     segment_array *out)
+                     uint64_t size, segment_array *out)
 {
     uint8_t page[ELF_PAGE_SIZE];
-    const uint64_t size = MIN(sizeof page, whole->address + whole->held_size - address);
     if (target_read(target, address, page, size) != READ_OK)
         return;
     struct segment *last = array_last(out);
@@ -26,10 +26,13 @@ static void add_parts(struct target *target, const struct region *whole, const r
 {
     const uint64_t end = whole->address + whole->held_size;
     for (size_t i = MAX(array_count_up_to(kept, whole->address), 1) - 1;
-         i < kept->count && kept->items[i].start < end; i++)
-        for (uint64_t at = MAX(kept->items[i].start, whole->address);
-             at < MIN(kept->items[i].end, end); at += ELF_PAGE_SIZE)
-            add_page(target, whole, at, out);
+         i < kept->count && kept->items[i].start < end; i++) {
+        const uint64_t last = MIN(kept->items[i].end, end);
+        for (uint64_t at = MAX(kept->items[i].start, whole->address), size; at < last; at += size) {
+            size = MIN(last - at, ELF_PAGE_SIZE - at % ELF_PAGE_SIZE);
+            add_page(target, whole, at, size, out);
+        }
+    }
     /* What was never dumped is read from files, and its flags tell code from data. */
     if (whole->held_size < whole->size && !(whole->flags & PF_W) && whole->flags)
         array_push(out, (struct segment){end, whole->size - whole->held_size, 0, 0, ELF_PAGE_SIZE,
@@ -49,14 +52,16 @@ static uint64_t end_of_program_headers(uint8_t word, const segment_array *segmen
 }
 
 /* The file is the ELF header, the program headers, any section headers, and then the notes. Each
- * later segment starts on a page. */
+ * later segment lies as far into a page of the file as into one of memory. */
 static void assign_offsets(uint8_t word, segment_array *segments)
 {
     uint64_t offset =
         end_of_program_headers(word, segments) + section_count(segments) * ELF_SIZEOF(word, Shdr);
     array_each (segment, segments) {
+        if (segment->type == PT_LOAD)
+            offset += (segment->address - offset) % ELF_PAGE_SIZE;
         segment->offset = offset;
-        offset = roundup(offset + segment->file_size, ELF_PAGE_SIZE);
+        offset += segment->file_size;
     }
 }
 
@@ -113,7 +118,9 @@ static void write_contents(struct target *target, struct span notes, const segme
         else
             target_read_prefix(target, segment->address, segment->file_size, &bytes);
         const uint64_t end = segment->offset + bytes.size;
-        buffer_zeros(&bytes, roundup(end, ELF_PAGE_SIZE) - end);
+        const uint64_t next =
+            segment < array_last(segments) ? segment[1].offset : roundup(end, ELF_PAGE_SIZE);
+        buffer_zeros(&bytes, next - end);
         fwrite(bytes.data, 1, bytes.size, out);
     }
 }
@@ -132,6 +139,21 @@ void append_note(struct buffer *out, const char *owner, uint32_t type, struct sp
     buffer_uint(out, type, 4);
     append_padded(out, span_of_string(owner), roundup(owner_size, 4));
     append_padded(out, data, roundup(data.size, 4));
+}
+
+/* pr_psargs ends struct elf_prpsinfo. */
+static void replace_command(struct buffer *notes, bool is_big_endian, const char *command)
+{
+    struct cursor in = cursor_over(buffer_span(notes));
+    for (struct note note; elf_next_note(&in, 4, is_big_endian, &note);) {
+        if (note.type != NT_PRPSINFO || !span_starts_with(note.owner, "CORE") ||
+            note.data.size < PR_PSARGS_SIZE)
+            continue;
+        const size_t end = (size_t)(note.data.data - notes->data) + note.data.size;
+        char *field = (char *)notes->data + end - PR_PSARGS_SIZE;
+        memset(field, 0, PR_PSARGS_SIZE);
+        snprintf(field, PR_PSARGS_SIZE, "%s", command);
+    }
 }
 
 /* The target's own come last, since they may end in one that is cut. Earlier excerpts are dropped.
@@ -153,11 +175,13 @@ static void append_notes(const struct target *target, const struct buffer *excer
 }
 
 bool write_partial_core(struct target *target, const range_array *kept,
-                        const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out,
-                        struct error *error)
+                        const struct buffer excerpts[EXCERPT_KIND_COUNT], const char *command,
+                        FILE *out, struct error *error)
 {
     AUTO_BUFFER notes = {0};
     append_notes(target, excerpts, &notes);
+    if (command)
+        replace_command(&notes, target->arch->is_big_endian, command);
     segment_array segments = {0};
     array_push(&segments,
                (struct segment){.file_size = notes.size, .alignment = 4, .type = PT_NOTE});

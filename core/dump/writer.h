@@ -6,12 +6,13 @@
 #include "core/base/error.h"
 #include "core/process/target.h"
 
-/* `kept` is sorted ranges of whole pages. Other dumped memory is left out altogether, so that no
- * reader can take it for zeros. `out` is an empty regular file. Fails if the headers
- * could not be written; later errors are left in the stream. */
+/* `kept` is sorted ranges. Other dumped memory is left out altogether, so that no
+ * reader can take it for zeros. `command` replaces the command line, unless it is NULL. `out` is an
+ * empty regular file. Fails if the headers could not be written; later errors are left in the
+ * stream. */
 bool write_partial_core(struct target *target, const range_array *kept,
-                        const struct buffer excerpts[EXCERPT_KIND_COUNT], FILE *out,
-                        struct error *error);
+                        const struct buffer excerpts[EXCERPT_KIND_COUNT], const char *command,
+                        FILE *out, struct error *error);
 
 /* Exactly `size` bytes: cut, or filled up with zeros. */
 void append_padded(struct buffer *out, struct span bytes, size_t size);

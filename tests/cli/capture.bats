@@ -225,3 +225,69 @@ spool_size() {
     assert_contains "$stderr" 'another user owns it or can write to it'
     run_fastbt 2 capture --spool spool %P
 }
+
+# old_sample NAME PROGRAM REPORT_KB CORE_KB: a crash that the spool already holds.
+old_sample() {
+    printf '{"process":{"executable":"%s"}%*s}' "$2" $(($3 * 1000)) '' >"spool/$1.json"
+    truncate --size "${4}KB" "spool/$1.core"
+}
+
+@test "samples are counted for each program" {
+    prepare
+    start ./prog wait
+    capture 0 --samples 1
+    capture 0 --samples 1
+    assert_contains "$stderr" 'has enough samples'
+    kill "$live"
+    rm ready
+    cp prog other
+    crash ./other
+    start ./other wait
+    capture 0 --samples 1
+    assert_equal "$(jq -r .process.name spool/*.json | sort | xargs)" 'other prog'
+    assert_equal "$(jq -r .signature spool/*.json | uniq | wc -l)" 1
+}
+
+@test "spare samples are evicted first, then the largest cores, then reports; and each is logged" {
+    prepare
+    start ./prog wait
+    mkdir -m 700 spool
+    old_sample aa-1-1 /bin/rare 1 10
+    old_sample aa-2-1 /bin/large 1 600
+    old_sample bb-3-1 /bin/twice 1 350
+    old_sample bb-4-1 /bin/twice 1 10
+    capture 0 --spool-size 1
+    assert_equal "$(grep -o 'removed .*' <<<"$stderr")" "removed $PWD/spool/bb-3-1.json and its core"
+
+    old_sample cc-5-1 /bin/larger 1 700
+    crash ./prog refund
+    capture 0 --spool-size 1
+    assert_equal "$(grep -o 'removed .*' <<<"$stderr")" "removed $PWD/spool/cc-5-1.core"
+
+    old_sample dd-6-1 /bin/wordy 2000 1
+    capture 0 --spool-size 1
+    assert_contains "$stderr" 'no room for another sample'
+    assert_contains "$stderr" "removed $PWD/spool/dd-6-1.json and its core"
+    assert_equal "$(cd spool && echo aa-1* bb-* cc-*)" 'aa-1-1.core aa-1-1.json bb-4-1.core bb-4-1.json cc-5-1.json'
+}
+
+@test "the reader has the process's rights, a filter and its own cache, yet reads code that is closed" {
+    ((EUID == 0)) || skip 'changing users needs root'
+    prepare
+    chmod 711 prog
+    start setpriv --reuid 700 --regid 701 --groups 5 /proc/self/fd/7 wait 7<prog
+    mkfifo pipe
+    "$FASTBT" capture --spool spool --cache-dir cache "$live" <pipe 3>&- &
+    local handler=$! reader
+    {
+        head -c -4096 core # more than a pipe holds, so the reader has begun
+        read -r reader <"/proc/$handler/task/$handler/children" || true
+        grep -E '^([UG]id|Groups|CapPrm|NoNewPrivs|Seccomp):' "/proc/$reader/status" | xargs >rights
+        tail -c 4096 core
+    } >pipe
+    wait "$handler"
+    assert_equal "$(<rights)" \
+        'Uid: 65535 700 65535 700 Gid: 701 701 701 701 Groups: 5 CapPrm: 0000000000000000 NoNewPrivs: 1 Seccomp: 2'
+    assert_report "$FUNCTIONS" 'charge main'
+    assert_matches "$(ls cache/owners)" '^700-[0-9a-f]+$'
+}

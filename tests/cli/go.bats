@@ -145,7 +145,7 @@ END
         whole=$output
         run_fastbt 0 slim core prog -o small
         run_fastbt 0 small prog
-        assert_equal "$output" "$whole"
+        assert_equal "$output" "${whole/prog again/prog ...}"
     done
 }
 

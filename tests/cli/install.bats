@@ -97,7 +97,7 @@ zsh_completes() {
         library=$(dpkg-query --search "*/$(gcc -print-multiarch)/$library")
         assert_contains "$depends" "${library%%:*} ("
     done
-    assert_equal "$(dpkg-deb --field "$package" Recommends)" 'libbz2-1.0, libcapstone4, libdebuginfod1, libdw1, libedit2, libseccomp2, libsystemd0'
+    assert_equal "$(dpkg-deb --field "$package" Recommends)" 'libbz2-1.0, libcapstone4, libdebuginfod1, libdw1, libedit2, libsystemd0'
     "${dpkg[@]}" --purge fastbt
     assert_empty "$(find root -type f -not -path 'root/var/lib/dpkg/*')"
 }

@@ -103,7 +103,7 @@ signature() {
     crash_jit many
     assert_stack "$STACK"
     local whole=$output
-    "$FASTBT" slim core prog -o small
+    "$FASTBT" slim --keep-environment core prog -o small
     zstd -q core
     for each in small core.zst; do
         run_fastbt 0 "$each" prog

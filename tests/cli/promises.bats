@@ -213,3 +213,25 @@ assert_keys_kept() {
     run_fastbt 0 --json core.decide
     assert_json .signature "$(tail -n 1 stored | jq -r .signature)"
 }
+
+@test "the second release's spool is counted and read, and its collectors find today's samples" {
+    build_release eb6a416
+    build gcc lingers.c
+    crash ./prog
+    mkfifo ready
+    ./prog wait >ready 3>&- &
+    WATCHER=$! # which teardown ends
+    read -r -t 20 <ready
+    FASTBT=$RELEASES/eb6a416/fastbt run_fastbt 0 capture --spool spool --samples 2 "$WATCHER" <core
+    run_fastbt 0 capture --spool spool --samples 2 "$WATCHER" <core
+    run_fastbt 0 capture --spool spool --samples 2 "$WATCHER" <core
+    assert_contains "$stderr" 'has enough samples'
+    local report
+    for report in spool/*.json; do
+        assert_matches "$report" "^spool/$(jq -r .signature "$report")-[0-9]{16}-$WATCHER.json$"
+        run_fastbt 0 "${report%.json}.core" prog
+        assert_contains "$output" 'charge (account=424242)'
+    done
+    run_fastbt 0 triage --json spool
+    assert_json '.groups | map(.count)' '[2]'
+}

@@ -50,6 +50,7 @@ printf '%s\n' '[Service]' ExecStart= 'ExecStart=/usr/bin/fastbt watch --spool /v
 systemctl daemon-reload && start_watcher
 systemd-run --quiet --uid nobody /payload/service
 check 'the unit fills a spool' eventually grep -rqs '"function":"charge"' /var/lib/fastbt/spool/
+check 'its readers had a filter' test -z "$(journalctl -u fastbt-watch | grep 'without a system-call filter')"
 systemctl stop fastbt-watch
 
 use_handler
@@ -65,6 +66,15 @@ eventually is_running $! /usr/local/bin/billing && eventually grep -q libc "/pro
 install /bin/true /usr/local/bin/billing
 kill -ABRT $! && wait $!
 check 'an upgraded program gets names' reports '.threads[0].frames[-1].function' main
+
+use_handler
+install -m 711 service /usr/local/bin/closed
+sysctl --quiet fs.suid_dumpable=2
+TOKEN=sesame-in-environment setpriv --reuid 700 --regid 700 --clear-groups /usr/local/bin/closed
+sysctl --quiet fs.suid_dumpable=0
+check 'a program that its user cannot read gets names' reports "$place" charge
+check 'its slim core has no environment' test -z "$(grep -l sesame-in-environment "$spool"/*)"
+check 'its reader had a filter' test -z "$(dmesg | grep 'without a system-call filter')"
 
 use_handler
 for _ in {1..12}; do ./service & done

@@ -1,5 +1,6 @@
 #include "cmd/engine/cause/summary.h"
 #include "cmd/engine/report/builder.h"
+#include "cmd/engine/report/hiding.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/stack/script.h"
 #include "core/base/text.h"
@@ -8,7 +9,7 @@ void report_hide_values(struct report_options *options)
 {
     options->arguments = ARGUMENTS_NONE;
     options->locals = false;
-    options->hides_values = options->format.hide_strings = true;
+    options->hides_values = true;
 }
 
 static enum disclosure disclosure_of(const struct report_options *options)
@@ -16,18 +17,6 @@ static enum disclosure disclosure_of(const struct report_options *options)
     return options->hides_values          ? DISCLOSE_NOTHING
            : options->format.hide_strings ? DISCLOSE_NUMBERS
                                           : DISCLOSE_ALL;
-}
-
-/* The kernel joins the words with spaces, and a program can overwrite them. So the first counts
- * only if it names the program. */
-static const char *command_without_arguments(struct report *report)
-{
-    const char *program = report->executable ?: report->name;
-    const char *word =
-        arena_format(&report->arena, "%.*s", (int)strcspn(report->command, " "), report->command);
-    const bool names_program = strcmp(path_basename(word), path_basename(program)) == 0 ||
-                               strcmp(path_basename(word), report->name) == 0;
-    return names_program || !*report->command ? word : program;
 }
 
 /* An overrun leaves the program's data where addresses were. */
@@ -194,7 +183,8 @@ static void build_for(struct program *program, const struct report_options *opti
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});
     if (!options->arguments)
-        out->command = command_without_arguments(out);
+        out->command = arena_printable_string(
+            &out->arena, command_without_arguments(&program->process, &out->arena));
     if (options->hides_values)
         hide_wild_addresses(out);
     builder_deinit(&builder);
@@ -222,6 +212,8 @@ bool report_build(struct program *program, const struct report_options *options,
     until_sound (program) {
         report_deinit(out);
         build_once(program, options, out);
+        if (options->hides_values)
+            hide_names(&program->process, out);
     }
     return !program_is_cancelled(program) || error_cancelled(error);
 }

@@ -1,5 +1,7 @@
 #include "cmd/engine/cause/summary.h"
 #include "cmd/engine/report/builder.h"
+#include "cmd/engine/report/environment.h"
+#include "cmd/engine/report/hiding.h"
 #include "core/dump/writer.h"
 
 enum { LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
@@ -58,6 +60,16 @@ static void keep_modules(const struct process *process, range_array *kept)
     }
 }
 
+/* The dots keep it from reading as a command that had no arguments. NULL if it had none. */
+static char *shortened_command(struct program *program)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    const char *word = command_without_arguments(&program->process, &arena);
+    return span_equal(span_of_string(word), program->target->command)
+               ? NULL
+               : string_format("%s ...", word);
+}
+
 /* The code around each pc, and the constant strings that were shown. */
 static void keep_constants(struct process *process, range_array *ranges, struct buffer *out)
 {
@@ -77,6 +89,11 @@ bool slim_plan(struct slim *slim, struct program *program, const struct report_o
 {
     *slim = (struct slim){.program = program};
     range_array constants = {0};
+    struct environment environment;
+    if (!options->keeps_environment) {
+        slim->command = shortened_command(program);
+        environment_watch(&environment, &program->process);
+    }
     program->target->pages_read = &slim->kept;
     program->target->constants_read = &constants;
     program_reload(program, program->process.given);
@@ -87,6 +104,8 @@ bool slim_plan(struct slim *slim, struct program *program, const struct report_o
     report_build(program, &both, &report, NULL);
     slim->verdict = report.verdict;
     report_deinit(&report);
+    if (!options->keeps_environment)
+        slim->left_out = environment_unread(&environment);
     until_sound (program) {
         slim->excerpts[EXCERPT_CALL].size = 0;
         summary_keep_calls(program, &slim->excerpts[EXCERPT_CALL]);
@@ -105,12 +124,18 @@ bool slim_plan(struct slim *slim, struct program *program, const struct report_o
 
 bool slim_write(const struct slim *slim, FILE *stream, struct error *error)
 {
-    return write_partial_core(slim->program->target, &slim->kept, slim->excerpts, stream, error);
+    range_array kept = ranges_without(&slim->kept, &slim->left_out);
+    const bool is_written = write_partial_core(slim->program->target, &kept, slim->excerpts,
+                                               slim->command, stream, error);
+    array_deinit(&kept);
+    return is_written;
 }
 
 void slim_deinit(struct slim *slim)
 {
     array_deinit(&slim->kept);
+    array_deinit(&slim->left_out);
+    free(slim->command);
     for (size_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++)
         buffer_deinit(&slim->excerpts[kind]);
 }
