@@ -19,7 +19,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/builtin_rules.o
 MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
 BUILD_PACKAGES := build-essential libbz2-dev libcapstone-dev libdw-dev libedit-dev libelf-dev libiberty-dev libisal-dev \
-	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libsystemd-dev libzstd-dev nettle-dev zlib1g-dev
+	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libseccomp-dev libsystemd-dev libzstd-dev nettle-dev zlib1g-dev
 
 .PHONY: all clean deps
 .DELETE_ON_ERROR:

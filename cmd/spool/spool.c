@@ -45,12 +45,13 @@ static bool evict(const struct spool *spool, const struct sample *sample, const 
     return true;
 }
 
-static bool write_part(const struct sample *sample, enum sample_part part, struct error *error)
+/* The name and the size are those that were counted, whatever the reader has done since. */
+static bool write_part(const struct sample *sample, const struct held *crash, enum sample_part part,
+                       struct error *error)
 {
-    const uint64_t size = sample_size(sample, part);
-    AUTO_FREE char *path = sample_path(sample, part);
+    const uint64_t size = MIN(sample_size(sample, part), crash->files[part].size);
     struct replacement file;
-    if (!replacement_begin(&file, path, error))
+    if (!replacement_begin(&file, crash->files[part].path, error))
         return false;
     uint8_t block[16 * BLOCK];
     for (uint64_t done = 0; done < size; done += sizeof block) {
@@ -82,12 +83,12 @@ static enum spool_result write_sample(const struct sample *sample, const struct 
     if (crash->files[SAMPLE_CORE].must_go)
         error_set(&no_core, ERROR_LIMIT, no_room);
     else
-        write_part(sample, SAMPLE_CORE, &no_core);
-    bool has_report = write_part(sample, SAMPLE_REPORT, &error);
+        write_part(sample, crash, SAMPLE_CORE, &no_core);
+    bool has_report = write_part(sample, crash, SAMPLE_REPORT, &error);
     if (!has_report && !no_core.code) {
         unlink(crash->files[SAMPLE_CORE].path);
         error_copy(&no_core, &error);
-        has_report = write_part(sample, SAMPLE_REPORT, &error);
+        has_report = write_part(sample, crash, SAMPLE_REPORT, &error);
     }
     if (!has_report)
         return refuse(sample, error.message);

@@ -1,6 +1,6 @@
 /* A seccomp filter for the child that reads a stranger's core. It lets through what reading files,
- * a cache, threads and a child of its own need. The child cannot run a program, change its user,
- * or trace or signal another process. */
+ * a cache, threads and a child of its own need. Others, such as execve, setuid,
+ * ptrace and kill, fail. */
 #pragma once
 
 #include "core/base/error.h"

@@ -147,9 +147,13 @@ assert_signed_like_cores() {
     cp "$BATS_FILE_TMPDIR/stripped" new
     local record='[.signature, .signature_provisional, (.cause | .kind, .text, .place, .detail,
         .handling, (.first_signal | .number, .address, .sender))]'
-    assert_equal "$(symbolized old --json "${DEBUG[@]}" | jq -c "$record")" \
-        "$(symbolized new --json "${DEBUG[@]}" | jq -c "$record")"
-    assert_signed_like_cores old
+    # Only the program's file shows that a condition was made at run time, so that one stays as it was.
+    local formatted='.core.path | endswith("formatted.core")'
+    assert_equal "$(symbolized old --json "${DEBUG[@]}" | jq -r "select($formatted) | .signature")" e98fa9c687027ac2
+    jq -c "select($formatted | not)" old >constant
+    assert_equal "$(symbolized constant --json "${DEBUG[@]}" | jq -c "$record")" \
+        "$(symbolized new --json "${DEBUG[@]}" | jq -c "select($formatted | not) | $record")"
+    assert_signed_like_cores constant
 }
 
 @test "the changelog's step regroups the last release's reports with new crashes" {

@@ -19,7 +19,8 @@ bool jit_read(struct target *target, uint64_t address, uint64_t size, struct buf
     const uint64_t got = out->size - before;
     uint8_t next;
     if (got < size && target_read(target, address + got, &next, 1) != READ_NOT_KEPT)
-        jit_damage(target, address, "an entry or its object cannot be read", passed_over);
+        /* The address may be an overrun's data, so it is not told. */
+        jit_damage(target, 0, "an entry or its object cannot be read", passed_over);
     return got == size;
 }
 
