@@ -33,8 +33,11 @@ static const char usage[] =
 static enum status print_crash(const struct settings *settings, struct program *program,
                                const struct diag *diag)
 {
+    struct report_options options = settings->report;
+    options.deep_stacks =
+        settings->is_brief && !settings->is_json ? DEEP_STACKS_FOLDED : DEEP_STACKS_IN_BATCHES;
     CLEANUP(report_deinit) struct report report;
-    if (!report_build(program, &settings->report, &report, NULL))
+    if (!report_build(program, &options, &report, NULL))
         return STATUS_NO_ANSWER;
     double since = clock_milliseconds();
     if (settings->is_json) {
@@ -48,7 +51,7 @@ static enum status print_crash(const struct settings *settings, struct program *
     }
     diag_phase(diag, "printing", &since);
     sink_say_program(console(), program);
-    return status_of(report.verdict);
+    return status_of(report_verdict(&report));
 }
 
 static bool check_thread(const struct target *target, uint32_t thread)

@@ -14,6 +14,7 @@ static enum status print_stacks(const struct settings *settings, struct program 
     options.summary = false;
     options.no_scripts = true;
     options.only_thread = 0;
+    options.deep_stacks = DEEP_STACKS_IN_BATCHES;
     CLEANUP(report_deinit) struct report report;
     if (!report_build(program, &options, &report, NULL))
         return STATUS_NO_ANSWER;
@@ -22,7 +23,7 @@ static enum status print_stacks(const struct settings *settings, struct program 
         &(struct text_writer){&text, &report, settings_use_color(settings), .sink = console()});
     sink_flush(console(), &text);
     sink_say_program(console(), program);
-    return status_of(report.verdict);
+    return status_of(report_verdict(&report));
 }
 
 enum status gstack_main(int count, char **words)

@@ -54,7 +54,9 @@ static bool send_backtrace(const struct job *job, const char *path)
     struct program *program =
         program_open(session, &(struct program_request){.core = path}, &error);
     struct report report;
-    if (!program || !report_build(program, &job->settings->report, &report, &error))
+    struct report_options options = job->settings->report;
+    options.deep_stacks = DEEP_STACKS_FOLDED;
+    if (!program || !report_build(program, &options, &report, &error))
         return entry_send_excuse(console(), job->stored, "failed", error.message);
     /* Sending comes last: a child that met a limit after it would get a second entry. */
     session_store(session);

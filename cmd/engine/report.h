@@ -10,6 +10,14 @@
 
 enum argument_detail { ARGUMENTS_NONE, ARGUMENTS_NAMES, ARGUMENTS_SCALARS, ARGUMENTS_ALL };
 
+/* What a report holds of a stack that is very deep. */
+enum deep_stacks {
+    DEEP_STACKS_WHOLE,
+    DEEP_STACKS_IN_BATCHES, /* its inner frames; a frame_reader makes the others */
+    DEEP_STACKS_FOLDED,     /* all but the bulk of each recursion */
+    DEEP_STACKS_CUT,        /* the frames that a slim core keeps */
+};
+
 struct report_options {
     enum unwind_mode unwind;
     bool past_main;
@@ -25,12 +33,30 @@ struct report_options {
     struct format_options format;
     uint64_t frame_limit; /* 0 for all */
     uint32_t only_thread; /* 0 for all; with a summary, 1 is the thread that failed */
+    enum deep_stacks deep_stacks;
+    bool only_stacks; /* no modules or warnings, which cost the same for one thread as for all */
 };
 
 struct shown_variable {
     const char *name, *value;
     const char *entry_value; /* NULL if unknown; the same pointer as `value` if equal to it */
     const struct shown_variable *raw; /* with `keeps_raw`, where a printer changed the text */
+};
+
+/* Calls that are like one that the report has, with the same inlined and tail calls. */
+struct repeated_call {
+    size_t frame; /* the index of that one's outermost frame */
+    uint64_t times;
+};
+
+/* Frames of a recursion that a report leaves out. */
+struct frame_fold {
+    uint64_t count;
+    uint64_t period; /* if not 0, they repeat that many frames before them */
+    struct {
+        const struct repeated_call *items;
+        size_t count;
+    } calls;
 };
 
 struct report_frame {
@@ -42,7 +68,9 @@ struct report_frame {
     enum frame_kind kind : 8;
     enum found_by found_by : 8;
     bool pc_was_signed;
-    bool hides_pc; /* it is in no module, so it may be data; `pc` is 0 */
+    bool hides_pc;                 /* it is in no module, so it may be data; `pc` is 0 */
+    size_t level;                  /* in a thread; its index there, until one has a fold */
+    const struct frame_fold *fold; /* of the frames just before it; NULL if none are left out */
 };
 
 struct report_thread {
@@ -54,6 +82,8 @@ struct report_thread {
     uint64_t unreadable_address;
     struct script_frames unplaced_scripts; /* no frame here is known to run them */
     bool holds_gil;
+    size_t frames_to_come;        /* after those that it has, with DEEP_STACKS_IN_BATCHES */
+    struct script_frames scripts; /* all, for those frames */
 };
 
 struct report_module {
@@ -78,9 +108,10 @@ struct report {
     bool hides_values; /* then the addresses that could not be read are 0, and are not shown */
     string_array warnings;
     ARRAY(struct damage) damage;
-    bool is_stored;          /* it was read back, so a stack that goes on was cut for room */
-    struct verdict verdict;  /* on the failed thread's stack and its files */
-    struct program *program; /* which it holds; NULL for one that was read back */
+    bool is_stored;                /* it was read back, so a stack that goes on was cut for room */
+    struct verdict verdict;        /* on the failed thread's stack and its files */
+    struct program *program;       /* which it holds; NULL for one that was read back */
+    struct report_options options; /* that it was built with */
     struct arena arena;
 };
 
@@ -97,6 +128,29 @@ bool report_build_frame(struct program *program, struct frame_id id,
 /* A thread, which counts from 0, without its frames. */
 struct report_thread report_thread_of(struct program *program, size_t number, struct arena *arena);
 void report_deinit(struct report *report);
+
+/* Gives a thread's frames in order, and makes those that the report lacks a batch at a time. */
+struct frame_reader {
+    const struct report *report;
+    const struct report_thread *thread;
+    struct range left; /* the indexes of the frames that it has yet to give */
+    struct report_thread batch;
+    struct arena arena; /* the batch's text */
+};
+
+static inline struct frame_reader frame_reader_of(const struct report *report,
+                                                  const struct report_thread *thread)
+{
+    return (struct frame_reader){report, thread,
+                                 .left = {0, thread->frames.count + thread->frames_to_come}};
+}
+
+/* NULL at the end, or once it is cancelled. The frame lasts until the next call. */
+const struct report_frame *frame_reader_next(struct frame_reader *reader);
+void frame_reader_deinit(struct frame_reader *reader);
+#define AUTO_FRAME_READER CLEANUP(frame_reader_deinit) struct frame_reader
+/* The report's own, and what reading its batches has met since. */
+struct verdict report_verdict(const struct report *report);
 
 /* The number of the thread that failed first, which need not be the one that took the last signal.
  */

@@ -48,9 +48,9 @@ struct frame_style {
 /* The last report, kept for as long as commands want the same. */
 struct last_report {
     bool exists;
-    bool wants_all_threads; /* the command that is running will visit many */
-    struct report_options options;
+    bool wants_all_threads; /* the command that is running will visit most, and has no report yet */
     struct report report;
+    struct arena lines; /* for the frames that were printed last */
 };
 
 /* The lines of both each end in a NUL. */

@@ -26,17 +26,16 @@ static const char *styled_file(const struct debugger *debugger,
     }
 }
 
-struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread, size_t level,
-                                     struct report_frame shown)
+struct report_frame debugger_restyle(struct debugger *debugger, struct report_frame shown,
+                                     struct arena *arena)
 {
-    struct arena *arena = &debugger->scratch;
     struct source_location *location = arena_copy(arena, shown.location, sizeof *location);
     struct frame_facts frame;
     shown.location = location;
     const char *function = location->function ?: "";
     if (location->has_debug_information &&
         (strpbrk(function, "[{") || strstr(function, "<lambda")) &&
-        program_frame(debugger->program, thread - 1, level, &frame, NULL))
+        program_frame(debugger->program, debugger->thread - 1, shown.level, &frame, NULL))
         location->function =
             frame_name_with_parameters(debugger->program, frame.id, arena) ?: location->function;
     const char *file = styled_file(debugger, location);
@@ -51,6 +50,22 @@ struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread,
     return shown;
 }
 
+/* A command may print millions of frames, and needs each only for its line. */
+static struct arena *line_arena(struct debugger *debugger)
+{
+    enum { MOST_KEPT = 64 << 10 };
+    if (debugger->last.lines.total > MOST_KEPT)
+        arena_deinit(&debugger->last.lines);
+    return &debugger->last.lines;
+}
+
+void print_report_frame(struct debugger *debugger, const struct text_writer *writer,
+                        const struct report_frame *frame)
+{
+    const struct report_frame shown = debugger_restyle(debugger, *frame, line_arena(debugger));
+    text_frame(writer, &shown, frame->level);
+}
+
 void print_frame(struct debugger *debugger, const struct frame_facts *frame)
 {
     struct report_options options = debugger->settings->report;
@@ -59,10 +74,11 @@ void print_frame(struct debugger *debugger, const struct frame_facts *frame)
     struct report_frame shown;
     if (!debugger_describe(debugger, frame, options, &report, &shown))
         return;
-    shown = debugger_restyle(debugger, debugger->thread, frame->id.level, shown);
+    struct arena *arena = line_arena(debugger);
+    shown = debugger_restyle(debugger, shown, arena);
     struct source_location location = *shown.location;
-    location.function = frame_name_with_parameters(debugger->program, frame->id, &debugger->scratch)
-                            ?: location.function;
+    location.function =
+        frame_name_with_parameters(debugger->program, frame->id, arena) ?: location.function;
     shown.location = &location;
     struct text_writer writer = debugger_writer(debugger);
     writer.report = &report;
@@ -90,8 +106,7 @@ void print_current_frame(struct debugger *debugger)
         return;
     const struct report_frame *top = &thread->frames.items[0];
     const struct text_writer writer = debugger_writer(debugger);
-    const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
-    text_frame(&writer, &shown, 0);
+    print_report_frame(debugger, &writer, top);
     print_source_line(debugger, top->location, top->pc);
 }
 

@@ -45,7 +45,7 @@ bool debugger_load(struct debugger *debugger)
 static void print_stop_place(struct debugger *debugger, const struct report_frame *top)
 {
     const struct text_writer writer = debugger_writer(debugger);
-    const struct report_frame shown = debugger_restyle(debugger, debugger->thread, 0, *top);
+    const struct report_frame shown = debugger_restyle(debugger, *top, &debugger->scratch);
     text_frame_body(&writer, &shown);
     buffer_byte(&debugger->out, '\n');
     print_source_line(debugger, top->location, top->pc);

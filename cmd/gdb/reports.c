@@ -6,6 +6,7 @@ void debugger_drop_report(struct debugger *debugger)
 {
     report_deinit(&debugger->last.report);
     debugger->last.exists = false;
+    arena_deinit(&debugger->last.lines);
 }
 
 /* Compares from the first member to the last, which have no padding between them. */
@@ -19,8 +20,7 @@ static bool same_options(const struct report_options *a, const struct report_opt
 {
     return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
            a->no_printers == b->no_printers && a->raw_arguments == b->raw_arguments &&
-           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit &&
-           a->only_thread == b->only_thread;
+           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit;
 }
 
 const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)
@@ -28,15 +28,24 @@ const struct report_thread *debugger_stack(struct debugger *debugger, struct rep
     struct last_report *last = &debugger->last;
     options.no_scripts = true;
     options.format = debugger->print;
+    options.only_stacks = true;
+    options.deep_stacks = DEEP_STACKS_IN_BATCHES;
+    /* Only once for each command: what it runs for every thread may want reports of several kinds.
+     */
     options.only_thread = last->wants_all_threads ? 0 : debugger->thread;
-    if (!last->exists || !same_options(&options, &last->options)) {
+    last->wants_all_threads = false;
+    const struct report_options *held = &last->report.options;
+    if (!last->exists || !same_options(&options, held) ||
+        (held->only_thread && held->only_thread != options.only_thread)) {
         debugger_drop_report(debugger);
         last->exists = report_build(debugger_program(debugger), &options, &last->report, NULL);
-        last->options = options;
+        if (!last->exists) {
+            report_deinit(&last->report);
+            return NULL;
+        }
     }
-    if (!last->exists)
-        return NULL;
-    return &last->report.threads.items[options.only_thread ? 0 : debugger->thread - 1];
+    const size_t count = last->report.threads.count;
+    return &last->report.threads.items[MIN(debugger->thread, count) - 1];
 }
 
 const struct report_thread *debugger_top(struct debugger *debugger)

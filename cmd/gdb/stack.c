@@ -3,6 +3,7 @@
 
 #include "cmd/gdb/apply.h"
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
@@ -49,6 +50,57 @@ static bool take_backtrace_options(struct debugger *debugger, const char **text)
     return false;
 }
 
+static void print_levels(struct debugger *debugger, const struct report_thread *thread,
+                         struct range levels)
+{
+    const struct text_writer writer = debugger_writer(debugger);
+    AUTO_FRAME_READER reader = {writer.report, thread, .left = levels};
+    for (const struct report_frame *frame;
+         debugger_goes_on(debugger) && (frame = frame_reader_next(&reader));)
+        print_report_frame(debugger, &writer, frame);
+}
+
+static void print_end(struct debugger *debugger, const struct report_thread *thread)
+{
+    const struct text_writer writer = debugger_writer(debugger);
+    text_stack_end(&writer, thread);
+}
+
+static bool print_innermost(struct debugger *debugger, struct report_options options,
+                            uint64_t count)
+{
+    /* One more than is shown tells whether the stack ends there. */
+    if (count < INT64_MAX)
+        options.frame_limit = MIN(count + 1, options.frame_limit ?: UINT64_MAX);
+    const struct report_thread *thread = debugger_stack(debugger, options);
+    if (!thread)
+        return false;
+    const size_t total = thread->frames.count + thread->frames_to_come;
+    print_levels(debugger, thread, (struct range){0, MIN(total, count)});
+    if (count >= total && total != options.frame_limit)
+        print_end(debugger, thread);
+    return true;
+}
+
+/* The report comes after the count, so that it knows how the stack ends. */
+static bool print_outermost(struct debugger *debugger, struct report_options options,
+                            uint64_t count)
+{
+    const size_t limit = options.frame_limit ?: SIZE_MAX;
+    debugger_drop_report(debugger);
+    debugger->last.wants_all_threads = false;
+    const size_t total =
+        program_stack_depth(debugger_program(debugger), debugger->thread - 1, limit);
+    options.frame_limit = 1;
+    const struct report_thread *thread = debugger_stack(debugger, options);
+    if (!thread)
+        return false;
+    print_levels(debugger, thread, (struct range){total - MIN(total, count), total});
+    if (total != limit)
+        print_end(debugger, thread);
+    return true;
+}
+
 static bool print_backtrace(struct debugger *debugger, const char *arguments)
 {
     int64_t count = INT64_MAX;
@@ -64,24 +116,8 @@ static bool print_backtrace(struct debugger *debugger, const char *arguments)
     struct report_options options = debugger->settings->report;
     if (!debugger->program)
         return debugger_error(debugger, "No stack.");
-    /* One more than is shown tells whether the stack ends there. */
-    if (count >= 0 && count < INT64_MAX)
-        options.frame_limit = MIN((uint64_t)count + 1, options.frame_limit ?: UINT64_MAX);
-    const struct report_thread *thread = debugger_stack(debugger, options);
-    if (!thread)
-        return false;
-    const struct text_writer writer = debugger_writer(debugger);
-    const size_t total = thread->frames.count;
-    const size_t first = count < 0 ? total - MIN(total, -(uint64_t)count) : 0;
-    const size_t end = count < 0 ? total : MIN(total, (uint64_t)count);
-    for (size_t level = first; level < end && debugger_goes_on(debugger); level++) {
-        const struct report_frame shown =
-            debugger_restyle(debugger, debugger->thread, level, thread->frames.items[level]);
-        text_frame(&writer, &shown, level);
-    }
-    if (end == total && total != options.frame_limit)
-        text_stack_end(&writer, thread);
-    return true;
+    return count < 0 ? print_outermost(debugger, options, -(uint64_t)count)
+                     : print_innermost(debugger, options, (uint64_t)count);
 }
 
 /* Its options are settings, for one command. */
@@ -168,6 +204,12 @@ static bool apply_to_current(struct debugger *debugger, struct apply_flags flags
     return run_applied(debugger, flags, command, start);
 }
 
+/* Then one report of all is faster than one for each. */
+static bool are_most_threads(struct debugger *debugger, const u64_array *threads)
+{
+    return threads->count > 1 && threads->count >= debugger_thread_count(debugger) / 2;
+}
+
 static bool apply_to(struct debugger *debugger, const u64_array *threads, const char *command)
 {
     const struct apply_flags flags = take_apply_flags(&command);
@@ -175,9 +217,8 @@ static bool apply_to(struct debugger *debugger, const u64_array *threads, const 
         return debugger_error(debugger, "Please specify a command at the end of 'thread apply'");
     const uint32_t selected = debugger->thread;
     const size_t level = debugger->level;
-    const bool was_visiting = debugger->last.wants_all_threads;
     bool succeeded = true;
-    debugger->last.wants_all_threads |= threads->count > 1;
+    debugger->last.wants_all_threads = are_most_threads(debugger, threads);
     /* A command may have unloaded the program. */
     for (size_t i = 0; i < threads->count && threads->items[i] <= debugger_thread_count(debugger) &&
                        succeeded && !debugger->control.has_quit;
@@ -188,7 +229,7 @@ static bool apply_to(struct debugger *debugger, const u64_array *threads, const 
     }
     debugger->thread = selected <= debugger_thread_count(debugger) ? selected : 1;
     debugger->level = level;
-    debugger->last.wants_all_threads = was_visiting;
+    debugger->last.wants_all_threads = false;
     return succeeded;
 }
 
@@ -260,26 +301,33 @@ bool thread_command(struct debugger *debugger, const char *arguments)
 
 static void print_thread_table(struct debugger *debugger, const u64_array *numbers)
 {
-    const struct report_thread *threads = debugger->last.report.threads.items;
+    const uint32_t selected = debugger->thread;
     const struct text_writer writer = debugger_writer(debugger);
     AUTO_BUFFER id = {0};
     int width = 17;
     array_each (number, numbers) {
         id.size = 0;
-        text_thread_id_and_name(&threads[*number - 1], &id);
+        const struct report_thread thread =
+            report_thread_of(debugger->program, *number - 1, &debugger->scratch);
+        text_thread_id_and_name(&thread, &id);
         width = MAX(width, (int)id.size);
     }
     buffer_format(&debugger->out, "  Id   %-*s Frame \n", width, "Target Id");
     array_each (number, numbers) {
+        debugger->thread = (uint32_t)*number;
+        const struct report_thread *thread = debugger_top(debugger);
+        if (!thread)
+            break;
         id.size = 0;
-        text_thread_id_and_name(&threads[*number - 1], &id);
-        buffer_format(&debugger->out, "%c %-4ju %-*s ", *number == debugger->thread ? '*' : ' ',
-                      *number, width, buffer_text(&id));
+        text_thread_id_and_name(thread, &id);
+        buffer_format(&debugger->out, "%c %-4ju %-*s ", *number == selected ? '*' : ' ', *number,
+                      width, buffer_text(&id));
         const struct report_frame top =
-            debugger_restyle(debugger, (uint32_t)*number, 0, threads[*number - 1].frames.items[0]);
+            debugger_restyle(debugger, thread->frames.items[0], &debugger->scratch);
         text_frame_body(&writer, &top);
         buffer_byte(&debugger->out, '\n');
     }
+    debugger->thread = selected;
 }
 
 bool info_threads_command(struct debugger *debugger, const char *arguments)
@@ -291,11 +339,8 @@ bool info_threads_command(struct debugger *debugger, const char *arguments)
             array_push(&numbers, i + 1);
     array_sort_by_key(&numbers);
     if (numbers.count && !*arguments) {
-        const bool was_visiting = debugger->last.wants_all_threads;
-        debugger->last.wants_all_threads = true;
-        if (debugger_top(debugger))
-            print_thread_table(debugger, &numbers);
-        debugger->last.wants_all_threads = was_visiting;
+        debugger->last.wants_all_threads = are_most_threads(debugger, &numbers);
+        print_thread_table(debugger, &numbers);
     } else if (!*arguments) {
         buffer_format(&debugger->out, *list ? "No threads match '%s'.\n" : "No threads.%s\n", list);
     }

@@ -22,10 +22,12 @@ bool debugger_describe(struct debugger *debugger, const struct frame_facts *fram
                        struct report_frame *out);
 
 struct text_writer debugger_writer(struct debugger *debugger);
-/* A report's frame, with gdb's name for its function and in the user's style. It lasts to the end
- * of the command. */
-struct report_frame debugger_restyle(struct debugger *debugger, uint32_t thread, size_t level,
-                                     struct report_frame shown);
+/* A frame of the selected thread in a report, with gdb's name for its function and in the user's
+ * style. */
+struct report_frame debugger_restyle(struct debugger *debugger, struct report_frame shown,
+                                     struct arena *arena);
+void print_report_frame(struct debugger *debugger, const struct text_writer *writer,
+                        const struct report_frame *frame);
 void print_frame(struct debugger *debugger, const struct frame_facts *frame);
 /* The selected frame and its line of source. */
 void print_current_frame(struct debugger *debugger);

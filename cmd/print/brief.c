@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "cmd/print/fold.h"
+
 enum { LONGEST_CYCLE = 64, SHORTEST_RUN = 12, RECURS = 4, KEPT_AT_EACH_END = 3 };
 
 struct group {
@@ -24,11 +26,28 @@ static uint64_t function_key(const struct report_frame *frame)
                         false);
 }
 
+/* With the folds between them. */
 static void print_frames(const struct text_writer *writer, const struct report_frame *frames,
                          size_t start, size_t end)
 {
-    for (size_t level = start; level < end; level++)
-        text_frame(writer, &frames[level], level);
+    for (size_t i = start; i < end; i++) {
+        if (i > start)
+            text_fold(frames, i, writer->out);
+        text_frame(writer, &frames[i], frames[i].level);
+    }
+}
+
+/* Whether what the report has left out of a periodic part, or just after it, is more of the same.
+ */
+static bool folds_fit(const struct report_frame *frames, struct range part, size_t period,
+                      size_t run_end)
+{
+    for (size_t i = part.start + 1; i <= part.end && i < run_end; i++) {
+        const struct frame_fold *fold = frames[i].fold;
+        if (fold && (!fold->period || fold->period % period || fold->period > i - part.start))
+            return false;
+    }
+    return true;
 }
 
 /* The part of a run, around its middle, that repeats itself every `period` frames. */
@@ -50,13 +69,14 @@ static bool print_as_cycle(const struct text_writer *writer, const struct report
     for (size_t period = 1; period <= MIN(LONGEST_CYCLE, length / RECURS); period++) {
         const struct range part = periodic_part(frames, run, period);
         const size_t repeats = (part.end - part.start) / period;
-        if (repeats < RECURS || length - (part.end - part.start) > 2 * period + KEPT_AT_EACH_END)
+        if (repeats < RECURS || length - (part.end - part.start) > 2 * period + KEPT_AT_EACH_END ||
+            !folds_fit(frames, part, period, run.end))
             continue;
         const size_t end = part.start + repeats * period;
         print_frames(writer, frames, run.start, part.start + period);
-        buffer_format(writer->out,
-                      "    ... frames %" PRIu64 " to %zu: the %zu frame%s above, %zu more times\n",
-                      part.start + period, end - 1, period, period > 1 ? "s" : "", repeats - 1);
+        const uint64_t end_level = end < run.end ? frames[end].level : frames[end - 1].level + 1;
+        text_cycle((struct range){frames[part.start + period - 1].level + 1, end_level}, period,
+                   writer->out);
         print_frames(writer, frames, end, run.end);
         return true;
     }
@@ -68,20 +88,9 @@ static void print_as_functions(const struct text_writer *writer, const struct re
                                struct range run)
 {
     const size_t start = run.start + KEPT_AT_EACH_END, end = run.end - KEPT_AT_EACH_END;
-    struct map named = {0};
     print_frames(writer, frames, run.start, start);
-    buffer_format(writer->out, "    ... frames %zu to %zu: %zu calls of ", start, end - 1,
-                  end - start);
-    for (size_t level = start; level < end; level++) {
-        const char *name = frames[level].location->function ?: "??";
-        const uint64_t key = hash_bytes(span_of_string(name));
-        if (!map_get(&named, key).number)
-            buffer_format(writer->out, "%s%s", named.count ? ", " : "", name);
-        map_put_number(&named, key, 1);
-    }
-    buffer_byte(writer->out, '\n');
+    text_calls(frames, (struct range){start, end}, writer->out);
     print_frames(writer, frames, end, run.end);
-    map_deinit(&named);
 }
 
 static void print_folded(const struct text_writer *writer, const struct report_thread *thread)
@@ -97,6 +106,7 @@ static void print_folded(const struct text_writer *writer, const struct report_t
                map_get(&calls, function_key(&frames[run.end])).number >= RECURS)
             run.end++;
         run.end += run.end == run.start;
+        text_fold(frames, run.start, writer->out);
         if (run.end - run.start < SHORTEST_RUN)
             print_frames(writer, frames, run.start, run.end);
         else if (!print_as_cycle(writer, frames, run))
@@ -111,7 +121,8 @@ static uint64_t stack_key(const struct report_thread *thread, bool has_failed)
 {
     uint64_t key = hash_mix(has_failed + 2U * thread->holds_gil, thread->end);
     array_each (frame, &thread->frames)
-        key = scripts_hash(hash_mix(hash_mix(key, frame->pc), frame->found_by == FOUND_BY_SCAN),
+        key = scripts_hash(hash_mix(hash_mix(key, frame->pc),
+                                    2 * frame->level + (frame->found_by == FOUND_BY_SCAN)),
                            frame->scripts, true);
     return scripts_hash(key, thread->unplaced_scripts, true);
 }

@@ -6,7 +6,7 @@
 
 /* The members that come before a frame's variables, and after. Each starts with a comma. */
 struct shared_members {
-    const struct report_frame *frame;
+    struct report_frame frame;
     struct span before, after;
 };
 
@@ -69,10 +69,10 @@ static const struct shared_members *shared_by(struct frames_writer *writer,
     const struct source_location *location = frame->location;
     const uint64_t key = hash_mix((uintptr_t)location + frame->found_by, frame->pc);
     struct shared_members *shared = map_get(&writer->shared, key).pointer;
-    if (shared && is_same_code(shared->frame, frame))
+    if (shared && is_same_code(&shared->frame, frame))
         return shared;
     shared = arena_allocate(&writer->arena, sizeof *shared);
-    *shared = (struct shared_members){frame, .before = written_members(writer, code_json(frame))};
+    *shared = (struct shared_members){*frame, .before = written_members(writer, code_json(frame))};
     if (has_offset(location))
         shared->after = written_members(writer, offset_json(location));
     map_put_pointer(&writer->shared, key, shared);
@@ -119,12 +119,24 @@ static void append_variables(struct frames_writer *writer, const struct report_f
     buffer_byte(out, ']');
 }
 
-static void append_frame(struct frames_writer *writer, const struct report_frame *frame,
-                         size_t level, struct buffer *out)
+static json_t *fold_json(const struct frame_fold *fold, const struct report_thread *thread)
+{
+    json_t *calls = json_array();
+    array_each (call, &fold->calls)
+        json_array_append_new(calls, json_pack("{sI sI}", "level",
+                                               (json_int_t)thread->frames.items[call->frame].level,
+                                               "times", (json_int_t)call->times));
+    return json_pack("{sI so? so}", "count", (json_int_t)fold->count, "period",
+                     fold->period ? json_integer((json_int_t)fold->period) : NULL, "calls", calls);
+}
+
+static void append_frame(struct frames_writer *writer, const struct report_thread *thread,
+                         const struct report_frame *frame, struct buffer *out)
 {
     const struct shared_members *shared = shared_by(writer, frame);
     buffer_string(out, "{\"level\":");
-    buffer_decimal(out, level);
+    buffer_decimal(out, frame->level);
+    append_member(",\"folded\":", frame->fold ? fold_json(frame->fold, thread) : NULL, out);
     buffer_append(out, shared->before);
     if (writer->report->has_arguments) {
         buffer_string(out, ",\"arguments\":");
@@ -143,10 +155,13 @@ void json_append_frames(struct frames_writer *writer, const struct report_thread
                         struct buffer *out)
 {
     buffer_byte(out, '[');
-    for (size_t level = 0; level < thread->frames.count; level++) {
-        if (level)
+    AUTO_FRAME_READER reader = frame_reader_of(writer->report, thread);
+    for (const struct report_frame *frame; (frame = frame_reader_next(&reader));) {
+        if (frame != thread->frames.items)
             buffer_byte(out, ',');
-        append_frame(writer, &thread->frames.items[level], level, out);
+        if (frame == reader.batch.frames.items)
+            map_deinit(&writer->names); /* the last batch's are gone */
+        append_frame(writer, thread, frame, out);
         if (writer->sink)
             sink_drain(writer->sink, out);
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/print/brief.h"
+#include "cmd/print/fold.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
 #include "cmd/print/summary.h"
@@ -191,8 +192,12 @@ void text_thread_end(const struct text_writer *writer, const struct report_threa
 static void text_stack(const struct text_writer *writer, const struct report_thread *thread)
 {
     text_thread_start(writer, thread);
-    for (size_t level = 0; level < thread->frames.count; level++)
-        text_frame(writer, &thread->frames.items[level], level);
+    AUTO_FRAME_READER reader = frame_reader_of(writer->report, thread);
+    for (const struct report_frame *frame; (frame = frame_reader_next(&reader));) {
+        if (frame->fold)
+            text_fold(thread->frames.items, (size_t)(frame - thread->frames.items), writer->out);
+        text_frame(writer, frame, frame->level);
+    }
     text_thread_end(writer, thread);
 }
 

@@ -40,6 +40,7 @@ static void take_report(const struct sample *sample, struct program *program,
 {
     struct report report;
     options.keeps_raw = true;
+    options.deep_stacks = DEEP_STACKS_FOLDED;
     report_build(program, &options, &report, NULL);
     snprintf(sample->facts->signature, sizeof sample->facts->signature, "%s",
              report.summary.signature ?: "0");

@@ -84,7 +84,64 @@ static struct report_frame frame_of(const json_t *json, size_t level, struct rep
     return frame;
 }
 
-static void read_thread(const json_t *json, struct report *report)
+/* The index of the frame at a level; the count if there is none. */
+static size_t index_of_level(const struct report_thread *thread, uint64_t level)
+{
+    size_t low = 0, high = thread->frames.count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (thread->frames.items[middle].level < level)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < thread->frames.count && thread->frames.items[low].level == level
+               ? low
+               : thread->frames.count;
+}
+
+static uint64_t count_in(const json_t *object, const char *key)
+{
+    const json_int_t count = json_integer_value(json_object_get(object, key));
+    return count > 0 ? (uint64_t)count : 0;
+}
+
+/* It follows the frames that `thread` has so far. NULL if it does not fit them. */
+static const struct frame_fold *fold_of(const json_t *json, const struct report_thread *thread,
+                                        struct arena *arena)
+{
+    const json_t *list = json_object_get(json, "calls");
+    struct repeated_call *calls = arena_allocate(arena, json_array_size(list) * sizeof *calls);
+    const struct frame_fold fold = {
+        count_in(json, "count"), count_in(json, "period"), {calls, json_array_size(list)}};
+    if (!fold.count || !fold.calls.count || fold.period > MIN(fold.count, thread->frames.count))
+        return NULL;
+    for (size_t i = 0; i < fold.calls.count; i++) {
+        const json_t *call = json_array_get(list, i);
+        calls[i] = (struct repeated_call){index_of_level(thread, count_in(call, "level")),
+                                          count_in(call, "times")};
+        if (calls[i].frame == thread->frames.count || !calls[i].times)
+            return NULL;
+    }
+    return arena_copy(arena, &fold, sizeof fold);
+}
+
+static bool read_frames(const json_t *list, struct report *report, struct report_thread *thread)
+{
+    for (size_t i = 0, level = 0; i < json_array_size(list); i++, level++) {
+        const json_t *json = json_array_get(list, i), *folded = json_object_get(json, "folded");
+        struct report_frame frame = frame_of(json, i, report);
+        frame.fold = folded ? fold_of(folded, thread, &report->arena) : NULL;
+        if (folded && !frame.fold)
+            return false;
+        level += frame.fold ? frame.fold->count : 0;
+        frame.level = level;
+        array_push(&thread->frames, frame);
+    }
+    return true;
+}
+
+static bool read_thread(const json_t *json, struct report *report)
 {
     const json_t *frames = json_object_get(json, "frames");
     struct report_thread thread = {number_in(json, "number"),
@@ -94,9 +151,9 @@ static void read_thread(const json_t *json, struct report *report)
                                    .unplaced_scripts =
                                        scripts_in(json, "python_unplaced", &report->arena),
                                    .holds_gil = flag_in(json, "holds_gil")};
-    for (size_t i = 0; i < json_array_size(frames); i++)
-        array_push(&thread.frames, frame_of(json_array_get(frames, i), i, report));
+    const bool is_read = read_frames(frames, report, &thread);
     array_push(&report->threads, thread);
+    return is_read;
 }
 
 static void read_module(const json_t *json, struct report *report)
@@ -169,7 +226,8 @@ const char *stored_report_read(const json_t *json, struct stored_report *out)
     for (size_t i = 0; i < json_array_size(modules); i++)
         read_module(json_array_get(modules, i), report);
     for (size_t i = 0; i < json_array_size(threads); i++)
-        read_thread(json_array_get(threads, i), report);
+        if (!read_thread(json_array_get(threads, i), report))
+            return "its folded frames do not fit the others";
     for (size_t i = 0; i < json_array_size(warnings); i++)
         array_push(
             &report->warnings,

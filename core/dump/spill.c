@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <lz4.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/base/file.h"
@@ -27,16 +28,32 @@ const char *spill_folder(void)
     return folder && *folder ? folder : "/var/tmp";
 }
 
+static struct spill *spill_into(int descriptor)
+{
+    if (descriptor < 0)
+        return NULL;
+    struct spill *spill = allocate_zeroed(1, sizeof *spill);
+    spill->descriptor = descriptor;
+    return spill;
+}
+
 struct spill *spill_create(void)
 {
     AUTO_FREE char *path = string_format("%s/fastbt-XXXXXX", spill_folder());
     const int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0)
-        return NULL;
-    unlink(path);
-    struct spill *spill = allocate_zeroed(1, sizeof *spill);
-    spill->descriptor = descriptor;
-    return spill;
+    if (descriptor >= 0)
+        unlink(path);
+    return spill_into(descriptor);
+}
+
+struct spill *spill_create_in_memory(void)
+{
+    return spill_into(memfd_create("fastbt-spill", MFD_CLOEXEC));
+}
+
+uint64_t spill_size(const struct spill *spill)
+{
+    return spill->file_size;
 }
 
 void spill_destroy(struct spill *spill)

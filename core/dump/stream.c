@@ -3,14 +3,18 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "core/dump/code_filter.h"
 #include "core/dump/spill.h"
 
 enum {
     PAGE = 4096,
     BLOCK = 8 * SPILL_CHUNK,
     SPARE_BUDGET = 64 << 20,
-    FILE_WANTED_BUDGET = 192 << 20,
-    PIPE_WANTED_BUDGET = 1 << 30,
+    WANTED_BUDGET = 192 << 20,
+    /* For a pipe, as packed: for what is wanted, and for what only looks like a stack. */
+    SPILLED_BUDGET = 1 << 30,
+    SPILLED_GUESSES_BUDGET = 768 << 20,
+    UNSPILLED_BUDGET = 1 << 30, /* instead of WANTED_BUDGET, once a pipe's spill has failed */
 };
 
 /* Each is made at most once, in this order. */
@@ -25,7 +29,10 @@ struct stream {
     bool can_rewind, is_drained, is_corrupt, defers_misses, has_deferred;
     enum pass pass;
     struct spill *spill;
-    bool is_stuck; /* nothing more can be spilled, and a warning says why */
+    bool is_stuck;         /* nothing more can be spilled, and a warning says why */
+    bool has_failed_spill; /* of a pipe */
+    struct code_filter *stack_filter;
+    uint64_t wanted_spilled, guesses_spilled;
 
     uint64_t position, size;
     struct range reading; /* wanted only now */
@@ -63,6 +70,7 @@ void stream_destroy(struct stream *stream)
     map_deinit(&stream->pages);
     arena_deinit(&stream->memory);
     spill_destroy(stream->spill);
+    code_filter_destroy(stream->stack_filter);
     free(stream);
 }
 
@@ -93,6 +101,12 @@ void stream_want(struct stream *stream, struct range range)
     stream->wanted_is_sorted = false;
 }
 
+void stream_want_any_stack(struct stream *stream, const struct target *target)
+{
+    if (!stream->can_rewind && !stream->stack_filter)
+        stream->stack_filter = code_filter_create(target);
+}
+
 static void note_zeros(struct stream *stream, uint64_t offset)
 {
     if (stream->zeros.count && array_last(&stream->zeros)->end == offset)
@@ -101,22 +115,68 @@ static void note_zeros(struct stream *stream, uint64_t offset)
         array_push(&stream->zeros, (struct range){offset, offset + PAGE});
 }
 
-static void consider_page(struct stream *stream, uint64_t offset, const uint8_t *page)
+static bool is_wanted(const struct stream *stream, uint64_t offset)
+{
+    return range_holds(stream->reading, offset) || sorted_ranges_find(&stream->wanted, offset);
+}
+
+/* False if there is no room for it. */
+static bool keep_page(struct stream *stream, uint64_t offset, const uint8_t *page, bool is_needed)
 {
     if (memcmp(page, zero_page, PAGE) == 0) {
         if (stream->pass == FIRST_PASS)
             note_zeros(stream, offset);
-        return;
+        return true;
     }
-    const bool is_wanted =
-        range_holds(stream->reading, offset) || sorted_ranges_find(&stream->wanted, offset);
-    uint64_t *kept = is_wanted ? &stream->wanted_kept : &stream->spare_kept;
-    const uint64_t wanted_budget = stream->can_rewind ? FILE_WANTED_BUDGET : PIPE_WANTED_BUDGET;
-    if (*kept >= (is_wanted ? wanted_budget : SPARE_BUDGET) ||
-        map_get(&stream->pages, offset).pointer)
+    uint64_t *kept = is_needed ? &stream->wanted_kept : &stream->spare_kept;
+    const uint64_t wanted_budget = stream->has_failed_spill ? UNSPILLED_BUDGET : WANTED_BUDGET;
+    if (*kept >= (is_needed ? wanted_budget : SPARE_BUDGET))
+        return false;
+    if (!map_get(&stream->pages, offset).pointer) {
+        *kept += PAGE;
+        map_put_pointer(&stream->pages, offset, arena_copy(&stream->memory, page, PAGE));
+    }
+    return true;
+}
+
+/* A reader that is confined may have no folder to write in. */
+static bool spill_from_pipe(struct stream *stream, uint64_t offset, const uint8_t *chunk,
+                            uint64_t *spilled)
+{
+    if (stream->has_failed_spill)
+        return false;
+    stream->spill = stream->spill ?: spill_create() ?: spill_create_in_memory();
+    const uint64_t before = stream->spill ? spill_size(stream->spill) : 0;
+    stream->has_failed_spill = !stream->spill || !spill_put(stream->spill, offset, chunk);
+    if (!stream->has_failed_spill)
+        *spilled += spill_size(stream->spill) - before;
+    return !stream->has_failed_spill;
+}
+
+static void keep_chunk(struct stream *stream, uint64_t offset, const uint8_t *chunk, size_t size)
+{
+    unsigned left_out = 0; /* a bit for each page */
+    bool lacks_wanted = false;
+    for (size_t at = 0; at < size; at += PAGE) {
+        const bool is_needed = is_wanted(stream, offset + at);
+        if (!keep_page(stream, offset + at, chunk + at, is_needed)) {
+            left_out |= 1U << at / PAGE;
+            lacks_wanted |= is_needed;
+        }
+    }
+    if (!left_out || stream->can_rewind)
         return;
-    *kept += PAGE;
-    map_put_pointer(&stream->pages, offset, arena_copy(&stream->memory, page, PAGE));
+    const bool is_worth_it =
+        lacks_wanted ? stream->wanted_spilled < SPILLED_BUDGET
+                     : stream->stack_filter && stream->guesses_spilled < SPILLED_GUESSES_BUDGET &&
+                           code_filter_matches(stream->stack_filter, (struct span){chunk, size});
+    if (!is_worth_it ||
+        spill_from_pipe(stream, offset, chunk,
+                        lacks_wanted ? &stream->wanted_spilled : &stream->guesses_spilled))
+        return;
+    for (size_t at = 0; at < size; at += PAGE)
+        if (left_out >> at / PAGE & 1)
+            keep_page(stream, offset + at, chunk + at, true);
 }
 
 static const uint8_t *kept_page(const struct stream *stream, uint64_t offset)
@@ -169,8 +229,9 @@ static void advance(struct stream *stream, uint64_t goal)
         if (stream->pass == SPILLING_PASS)
             spill_block(stream, size);
         else
-            for (size_t at = 0; at < size; at += PAGE)
-                consider_page(stream, stream->position + at, stream->block + at);
+            for (size_t at = 0; at < size; at += SPILL_CHUNK)
+                keep_chunk(stream, stream->position + at, stream->block + at,
+                           MIN(size - at, SPILL_CHUNK));
         stream->position += size;
         if (size < BLOCK)
             reach_end(stream);
@@ -246,6 +307,8 @@ enum read_status stream_read(struct stream *stream, uint64_t offset, void *into,
     for (uint64_t at = offset, step; at < end; at += step) {
         const uint64_t start = at / PAGE * PAGE;
         const uint8_t *page = kept_page(stream, start);
+        if (!page && stream->spill && !stream->can_rewind)
+            page = spill_get(stream->spill, start);
         /* Until the first pass is over, the decoder cannot be taken back. */
         if (!page && stream->size != UINT64_MAX)
             page = missed_page(stream, start, end);

@@ -1,8 +1,8 @@
 /* Random access to a core that can only be read forward, in bounded memory.
  *
  * Pages of zeros cost nothing. Pages that are wanted are kept, and others while a budget lasts. A
- * read of any other is a miss. A pipe cannot serve it. A file is decoded once more, into a spill
- * that serves this miss and all later ones.
+ * read of any other is a miss. A file is decoded once more, into a spill that serves this miss and
+ * all later ones. A pipe cannot serve it, so it spills at once what is wanted past the budget.
  *
  * Once cancelled, it decodes no more, and what is not kept is a miss. A later pass can go on after
  * that; a stream whose first pass was cancelled can only be destroyed. */
@@ -24,6 +24,8 @@ uint64_t stream_size(const struct stream *stream);
 /* Unlike a cut, corruption puts the bytes before it in doubt. */
 bool stream_is_corrupt(const struct stream *stream);
 void stream_want(struct stream *stream, struct range range);
+/* For a pipe: also wants whatever points into the target's code, as a stack does. */
+void stream_want_any_stack(struct stream *stream, const struct target *target);
 /* Reads to the end, but decodes little past `expected_size`. */
 void stream_finish(struct stream *stream, uint64_t expected_size);
 /* Spilling costs several times what decoding does. So, once, a reader that can start over may have

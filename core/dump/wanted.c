@@ -40,6 +40,8 @@ void want_before_notes(struct core_file *core)
     const uint64_t end = notes->offset + notes->file_size;
     stream_want(core->store.stream, (struct range){notes->offset, end});
     want_small_segments(core, end == core->promised_size);
+    if (end == core->promised_size)
+        stream_want_any_stack(core->store.stream, &core->target);
 }
 
 /* After an overflow, the stack pointer is in the guard below the stack. */
@@ -53,13 +55,17 @@ static const struct region *stack_at(struct target *target, uint64_t sp)
     return region && region->address - sp <= SMALL_SEGMENT ? region : NULL;
 }
 
-static void want_thread(struct core_file *core, const struct thread *thread, bool is_main)
+static void want_thread(struct core_file *core, const struct thread *thread, bool is_main,
+                        const struct region *main_stack)
 {
     const uint64_t sp = thread_registers(thread, core->target.arch).value[core->target.arch->sp];
     const uint64_t top = thread->thread_pointer;
     const struct region *stack = stack_at(&core->target, sp),
                         *home = target_region_at(&core->target, top);
     const bool is_at_home = stack && stack == home && sp < top;
+    /* From a stack of a runtime's making, the way may lead to any other, as to a goroutine's. */
+    if (!is_at_home && stack != main_stack)
+        stream_want_any_stack(core->store.stream, &core->target);
     /* A coroutine's stack has no known end, and may lie in a heap of any size. */
     const uint64_t depth = thread == core->target.threads.items ? USUAL_STACK : SMALL_SEGMENT;
     if (stack)
@@ -73,10 +79,10 @@ static void want_thread(struct core_file *core, const struct thread *thread, boo
 
 void want_stacks(struct core_file *core)
 {
-    array_each (thread, &core->target.threads)
-        want_thread(core, thread, thread->lwp == core->target.pid);
     const struct region *main_stack =
         target_region_at(&core->target, target_auxiliary(&core->target, AT_RANDOM));
+    array_each (thread, &core->target.threads)
+        want_thread(core, thread, thread->lwp == core->target.pid, main_stack);
     if (main_stack)
         want(core, main_stack, 0, UINT64_MAX);
 }

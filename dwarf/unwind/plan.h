@@ -41,14 +41,6 @@ struct plan {
     uint64_t call_target; /* of that call, if it is direct */
 };
 
-/* A frame being unwound. */
-struct frame_state {
-    struct registers registers;
-    bool was_running; /* pc is the next instruction, not a return address */
-    bool pc_was_signed;
-    enum found_by found_by;
-};
-
 /* The result of unwinding one frame. */
 struct step {
     struct frame_state caller;
@@ -59,7 +51,7 @@ struct step {
 
 /* Where a walk has got to. */
 struct walk {
-    const struct stack *inner; /* the frames before this one */
+    const struct stack *inner; /* the frames before this one, in this part of the stack */
     const struct frame_state *from;
     const struct plan *plan;
 };

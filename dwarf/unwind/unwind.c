@@ -237,7 +237,7 @@ static enum stack_end take_any_step(struct unwinder *unwinder, const struct walk
 /* Stacks grow down, so callers lie higher, unless the step is onto another stack. Each such step
  * is allowed once, and so every walk ends. */
 static bool makes_progress(struct unwinder *unwinder, const struct frame_state *from,
-                           const struct step *step, struct map *switches)
+                           const struct step *step, size_t number, struct map *switches)
 {
     struct target *target = unwinder->process->target;
     const struct arch *arch = target->arch;
@@ -257,18 +257,20 @@ static bool makes_progress(struct unwinder *unwinder, const struct frame_state *
                             (from->was_running && after == before) ||
                             target_region_at(target, before) != target_region_at(target, after);
     const uint64_t key = hash_mix(hash_mix(0, before), from->registers.value[arch->pc]);
-    if (!may_switch || map_get(switches, key).number)
+    const uint64_t taken_at = map_get(switches, key).number;
+    if (!may_switch || (taken_at && taken_at != number + 1))
         return false;
-    map_put_number(switches, key, 1);
+    map_put_number(switches, key, number + 1);
     return true;
 }
 
 static struct machine_frame frame_of(struct unwinder *unwinder, const struct plan *plan,
-                                     const struct frame_state *position, uint64_t cfa)
+                                     const struct frame_state *position, uint64_t cfa,
+                                     struct arena *arena)
 {
     const struct registers *registers = &position->registers;
     const size_t size = unwinder->process->arch->register_count * sizeof *registers->value;
-    uint64_t *values = arena_copy(&unwinder->frames, registers->value, size);
+    uint64_t *values = arena_copy(arena, registers->value, size);
     values[unwinder->process->arch->pc] = plan->pc;
     return (struct machine_frame){.pc = plan->pc,
                                   .cfa = cfa,
@@ -283,13 +285,23 @@ static struct machine_frame frame_of(struct unwinder *unwinder, const struct pla
                                   .vector_granules = registers->vector_granules};
 }
 
-void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out)
+struct stack_position innermost_position(const struct arch *arch, const struct registers *start)
 {
-    struct map switches = {0};
-    struct frame_state position = {.registers = *start, .was_running = true};
-    add_thumb_bit(unwinder->process->arch, &position.registers);
-    *out = (struct stack){0};
-    while (out->end == STACK_GOES_ON) {
+    struct stack_position position = {.state = {.registers = *start, .was_running = true}};
+    add_thumb_bit(arch, &position.state.registers);
+    return position;
+}
+
+void unwind_part(struct unwinder *unwinder, struct stack_position *start, size_t most,
+                 struct map *switches, struct arena *registers, struct stack *out)
+{
+    struct frame_state position = start->state;
+    out->frames.count = 0;
+    out->end = STACK_GOES_ON;
+    for (size_t number = start->number; out->end == STACK_GOES_ON && out->frames.count < most;
+         number++) {
+        if (out->frames.count + 1 == most)
+            *start = (struct stack_position){position, number};
         const struct plan *plan = plan_at(unwinder, &position);
         struct step step;
         step.unreadable_address = 0;
@@ -302,15 +314,24 @@ void unwind_stack(struct unwinder *unwinder, const struct registers *start, stru
             step.cfa = 0;
         }
         out->unreadable_address = step.unreadable_address;
-        array_push(&out->frames, frame_of(unwinder, plan, &position, step.cfa));
+        array_push(&out->frames, frame_of(unwinder, plan, &position, step.cfa, registers));
         out->ends_at_switch = out->end != STACK_GOES_ON && step.switches_stack;
         if (out->end != STACK_GOES_ON)
             break;
-        if (!makes_progress(unwinder, &position, &step, &switches))
+        if (!makes_progress(unwinder, &position, &step, number, switches))
             out->end = STACK_END_CORRUPT;
         else if (diag_is_cancelled(unwinder->process->target->diag))
             out->end = STACK_END_NO_INFORMATION;
         position = step.caller;
     }
+}
+
+void unwind_stack(struct unwinder *unwinder, const struct registers *start, size_t most,
+                  struct stack *out)
+{
+    struct map switches = {0};
+    struct stack_position position = innermost_position(unwinder->process->arch, start);
+    *out = (struct stack){0};
+    unwind_part(unwinder, &position, most, &switches, &unwinder->frames, out);
     map_deinit(&switches);
 }

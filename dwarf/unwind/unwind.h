@@ -41,6 +41,21 @@ struct machine_frame {
     uint8_t vector_granules; /* as in struct registers */
 };
 
+/* A frame being unwound. */
+struct frame_state {
+    struct registers registers;
+    bool was_running; /* pc is the next instruction, not a return address */
+    bool pc_was_signed;
+    enum found_by found_by;
+};
+
+/* A frame from which unwinding can go on, as often as is wanted. */
+struct stack_position {
+    struct frame_state state;
+    size_t number; /* of the frame in its stack */
+};
+
+/* A stack, or a part of one. */
 struct stack {
     ARRAY(struct machine_frame) frames;
     enum stack_end end;
@@ -81,8 +96,17 @@ struct unwinder {
 struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary);
 void cfi_cache_deinit(struct cfi_cache *cache);
 void unwinder_deinit(struct unwinder *unwinder);
-/* Once cancelled, it ends the stack early, and the caller must discard that. */
-void unwind_stack(struct unwinder *unwinder, const struct registers *start, struct stack *out);
+/* Gives at most `most` frames. Once cancelled, it ends the stack early, and the caller must discard
+ * that. */
+void unwind_stack(struct unwinder *unwinder, const struct registers *start, size_t most,
+                  struct stack *out);
+
+struct stack_position innermost_position(const struct arch *arch, const struct registers *start);
+/* The same from any position, which moves to the last frame if the stack goes on. `switches` notes
+ * the steps onto other stacks, and serves all parts of one stack. `out` is emptied first, and
+ * `registers` holds those of its frames. */
+void unwind_part(struct unwinder *unwinder, struct stack_position *start, size_t most,
+                 struct map *switches, struct arena *registers, struct stack *out);
 
 /* Where the direct call that returns to an address goes; 0 for any other. */
 uint64_t unwinder_call_target(struct unwinder *unwinder, uint64_t return_address);

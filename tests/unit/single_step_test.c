@@ -90,7 +90,7 @@ static void unwind_tracee(struct fixture *fixture, struct stack *out)
     struct unwinder unwinder = {.process = &process, .cfi = &fixture->cfi};
     const struct registers registers =
         thread_registers(process.target->threads.items, process.arch);
-    unwind_stack(&unwinder, &registers, out);
+    unwind_stack(&unwinder, &registers, SIZE_MAX, out);
     unwinder_deinit(&unwinder);
     process_deinit(&process);
     target_close(target);

@@ -72,7 +72,7 @@ static unsigned weigh_thread(const struct crash_facts *facts, size_t number)
         return weigh_stack(facts, thread, &program->stacks[number].physical);
     const struct registers registers = thread_registers(thread, program->target->arch);
     struct stack stack = {0};
-    unwind_stack(&program->unwinder, &registers, &stack);
+    unwind_stack(&program->unwinder, &registers, SUMMARY_DEPTH, &stack);
     const enum evidence evidence = weigh_stack(facts, thread, &stack);
     array_deinit(&stack.frames);
     return evidence;

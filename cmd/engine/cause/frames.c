@@ -5,6 +5,9 @@
 #include "cmd/engine/cause/facts.h"
 #include "cmd/engine/cause/names.h"
 
+_Static_assert((int)SUMMARY_DEPTH < (int)FIRST_PART_FRAMES,
+               "a summary's frames stay where they are");
+
 static bool starts_with_name(const char *function, const char *name)
 {
     const size_t length = strlen(name);
@@ -131,11 +134,11 @@ const struct frame *find_frame(const struct thread_frames *stack, const char *co
 struct thread_frames thread_frames_of(struct program *program, size_t thread)
 {
     struct thread_frames stack = {.stack = program_stack(program, thread)};
-    for (struct frame frame; stack_frame(stack.stack, stack.frames.count, &frame) &&
-                             frame.machine - stack.stack->physical.frames.items < SUMMARY_DEPTH;)
+    for (struct frame frame;
+         stack_frame(stack.stack, stack.frames.count, &frame) && frame.physical < SUMMARY_DEPTH;)
         array_push(&stack.frames, frame);
     /* The stack may have been unwound again on the way. */
     array_each (frame, &stack.frames)
-        frame->machine = stack.stack->logical.items[frame->logical].machine;
+        frame->machine = &stack.stack->physical.frames.items[frame->physical];
     return stack;
 }

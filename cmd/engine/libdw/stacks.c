@@ -223,7 +223,7 @@ static void take_step(struct program *program, enum record_kind kind, struct cur
     if (kind == ANSWER_END) {
         const uint8_t end = cursor_u8(in);
         stack->end = stack->physical.end = MIN(end, STACK_END_CORRUPT);
-        stack->physical.unreadable_address = cursor_uleb(in);
+        stack->unreadable_address = cursor_uleb(in);
         return;
     }
     struct walked_frame frame = {.machine.pc = cursor_uleb(in)};

@@ -41,20 +41,25 @@ static void start_answers(struct program *program)
     start_stacks(program);
 }
 
-void call_stack_deinit(struct call_stack *stack)
+/* Takes no time for the threads that were never asked about. */
+static void forget_unwound_stacks(struct program *program)
 {
-    array_deinit(&stack->physical.frames);
-    array_deinit(&stack->logical);
-    map_deinit(&stack->entry_values);
-    free(stack->outgrown);
+    array_each (thread, &program->unwound) {
+        call_stack_deinit(&program->stacks[*thread]);
+        program->stacks[*thread] = (struct call_stack){0};
+    }
+    array_deinit(&program->unwound);
+    part_cache_deinit(&program->parts);
+    arena_deinit(&program->unwinder.frames);
 }
 
 static void forget_stacks(struct program *program)
 {
+    forget_unwound_stacks(program);
     for (size_t i = 0; i < program->target->threads.count; i++)
-        call_stack_deinit(&program->stacks[i]);
+        if (program->stacks[i].program)
+            call_stack_deinit(&program->stacks[i]);
     free(program->stacks);
-    arena_deinit(&program->unwinder.frames);
 }
 
 static void free_forgotten(struct program *program)
@@ -183,11 +188,18 @@ void program_set_options(struct program *program, struct stack_options options)
     if (options.unwind == program->options.unwind &&
         options.past_main == program->options.past_main)
         return;
-    forget_answers(program);
-    if (!program->report_count)
-        free_forgotten(program);
+    const bool keeps_plans =
+        options.unwind == program->options.unwind && program_gives(program, GIVES_UNWINDING);
     program->options = options;
-    start_answers(program);
+    if (keeps_plans) {
+        forget_unwound_stacks(program);
+        program->unwinder.past_main = options.past_main;
+    } else {
+        forget_answers(program);
+        if (!program->report_count)
+            free_forgotten(program);
+        start_answers(program);
+    }
     start_epoch(program);
 }
 

@@ -4,27 +4,9 @@
  * that refer to it; it ends when the last of those lets go. */
 #pragma once
 
+#include "cmd/engine/program/call_stack.h"
 #include "cmd/engine/program/session.h"
 #include "core/arch/disassemble.h"
-
-struct logical_frame;
-
-/* What is known so far of one thread's frames; stack/frame.h reads and extends it. */
-struct call_stack {
-    struct program *program;
-    const struct thread *thread;
-    struct stack physical; /* empty until it is unwound */
-    enum stack_end end;    /* final once `is_listed` */
-
-    ARRAY(struct logical_frame) logical;
-    size_t physical_listed, logical_settled, level_count;
-    bool is_listed, has_hidden_main;
-    size_t last_asked;              /* the logical frame */
-    struct machine_frame *outgrown; /* the physical frames before a second unwinding */
-    struct map entry_values;
-};
-
-void call_stack_deinit(struct call_stack *stack);
 
 /* The memory of answers that have been forgotten, to which callers may still point. */
 struct forgotten_answers {
@@ -63,6 +45,8 @@ struct program {
     /* The answers so far. */
     struct unwinder unwinder;
     struct call_stack *stacks; /* one for each thread */
+    u64_array unwound;         /* the threads whose stacks the unwinder has filled in */
+    struct part_cache parts;
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
     struct map frame_roles, names, chosen_locations;
     struct runtime_states runtime_states;

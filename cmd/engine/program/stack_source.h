@@ -11,7 +11,8 @@ struct call_stack;
 struct stack_source {
     unsigned abilities;
     const char *refusal; /* a sentence for whoever asks for more */
-    /* Fills in `program->stacks[thread]`, and may fill in the other threads' too. */
+    /* Fills in `program->stacks[thread]`, and may fill in the other threads' too. Only a source
+     * that gives unwinding may leave it at its first part. */
     void (*read_stack)(struct program *program, size_t thread);
     /* Without records: names the frames that another source has filled in. Else NULL. */
     void (*name_frames)(struct program *program);

@@ -126,11 +126,10 @@ bool frame_find_layout(struct program *program, struct frame_id id, struct frame
 
 static struct script_frames scripts_from(const struct frame *frame, struct arena *arena)
 {
-    const size_t physical = (size_t)(frame->machine - frame->stack->physical.frames.items);
     const struct script_frames all = stack_scripts(frame->stack).frames;
     ARRAY(struct script_frame) outer = {0};
     array_each (script, &all)
-        if (script->physical >= physical)
+        if (script->physical >= frame->physical)
             array_push(&outer, *script);
     const struct script_frames copy =
         scripts_copy((struct script_frames){outer.items, outer.count}, arena);

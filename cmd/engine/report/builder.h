@@ -12,6 +12,7 @@ struct report_builder {
     struct map shown_names; /* of variables, by their place in the pool */
     local_array locals;     /* of the frame in hand */
     struct arena values;
+    size_t frames_held; /* of deep stacks */
 };
 
 static inline bool needs_whole_types(const struct report_options *options)
@@ -23,10 +24,21 @@ static inline bool needs_whole_types(const struct report_options *options)
 void prefetch_for_printers(struct report_builder *builder, struct range threads);
 void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out);
+void builder_deinit(struct report_builder *builder);
+struct report_frame report_frame_of(struct report_builder *builder, const struct frame *frame);
+/* thread.c. The first adds the frames at these levels, and takes their scripts from `scripts`. */
+void add_frames(struct report_builder *builder, struct call_stack *stack, struct range levels,
+                struct script_frames *scripts, struct report_thread *out);
+void add_thread(struct report_builder *builder, size_t number);
+/* fold.c */
+void add_folded_frames(struct report_builder *builder, struct call_stack *stack,
+                       struct report_thread *out);
+/* slim.c. How many physical frames a slim core keeps; SIZE_MAX for all. */
+size_t slim_frame_count(const struct call_stack *stack);
 /* An empty report that holds the program. */
 struct report report_of_program(struct program *program);
-/* Adds the modules, the warnings and the verdict. */
-void add_findings(struct program *program, struct report *report);
+/* Adds the modules, the warnings and the verdict. Only these threads have been looked at. */
+void add_findings(struct program *program, struct range threads, struct report *report);
 /* For a stack that no report holds. True if one of its files is missing or in doubt. */
 bool warn_of_stack_files(struct program *program, const struct stack *stack);
 

@@ -69,13 +69,14 @@ static bool warn_of_doubt(struct program *program, const struct module *module)
     return doubt;
 }
 
-static void warn_of_doubts(struct program *program, struct report *report)
+static void warn_of_doubts(struct program *program, struct range threads, struct report *report)
 {
     const struct process *process = &program->process;
     struct map judged = {0};
-    for (size_t i = 0; i < process->target->threads.count; i++) {
-        array_each (frame, &program->stacks[i].physical.frames) {
-            const struct module *module = process_module_at(process, frame_lookup_address(frame));
+    for (size_t i = threads.start; i < threads.end; i++) {
+        const struct call_stack *stack = &program->stacks[i];
+        for (size_t n = 0; n < stack_address_count(stack); n++) {
+            const struct module *module = process_module_at(process, stack_address(stack, n));
             if (!module || map_get(&judged, (uintptr_t)module).number)
                 continue;
             map_put_number(&judged, (uintptr_t)module, 1);
@@ -134,13 +135,14 @@ static struct module *unplaced_library_at(struct process *process, uint64_t addr
                : NULL;
 }
 
-static void warn_of_files(struct program *program, struct report *report)
+static void warn_of_files(struct program *program, struct range threads, struct report *report)
 {
     const struct process *process = &program->process;
     struct map warned = {0};
-    for (size_t i = 0; i < process->target->threads.count; i++) {
-        array_each (frame, &program->stacks[i].physical.frames) {
-            const uint64_t address = frame_lookup_address(frame);
+    for (size_t i = threads.start; i < threads.end; i++) {
+        const struct call_stack *stack = &program->stacks[i];
+        for (size_t n = 0; n < stack_address_count(stack); n++) {
+            const uint64_t address = stack_address(stack, n);
             struct module *module = process_module_at(process, address)
                                         ?: unplaced_library_at(&program->process, address);
             if (module)
@@ -157,9 +159,9 @@ static void warn_of_files(struct program *program, struct report *report)
      * it. */
     if (process->executable && process->executable->state >= MODULE_MISMATCHED)
         map_put_number(&warned, (uintptr_t)process->executable, 1);
-    array_each (module, &process->modules)
-        if (map_get(&warned, (uintptr_t)*module).number)
-            warn_of_module(program, *module);
+    for (size_t i = 0; warned.count && i < process->modules.count; i++)
+        if (map_get(&warned, (uintptr_t)process->modules.items[i]).number)
+            warn_of_module(program, process->modules.items[i]);
     const bool given_is_wrong = process->given && process->executable &&
                                 process->executable->rejected == process->given &&
                                 !has_file(process->executable);
@@ -195,16 +197,18 @@ static void copy_diagnostics(const struct diag *diag, struct report *report)
         array_push(&report->warnings, arena_printable_string(&report->arena, *warning));
 }
 
-void add_findings(struct program *program, struct report *report)
+void add_findings(struct program *program, struct range threads, struct report *report)
 {
     judge_failed_thread(report);
     target_warn_of_losses(program->target);
     warn_of_unused_executable(program);
-    warn_of_doubts(program, report);
-    warn_of_files(program, report);
+    warn_of_doubts(program, threads, report);
+    warn_of_files(program, threads, report);
+    judge_inputs(&report->verdict, program);
+    if (report->options.only_stacks)
+        return;
     array_each (module, &program->process.modules)
         add_module(report, *module);
-    judge_inputs(&report->verdict, program);
     struct diag all;
     diag_init(&all);
     diag_merge(&all, &program->opened->diag);

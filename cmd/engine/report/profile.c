@@ -2,6 +2,7 @@
 
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/attach.h"
+#include "cmd/engine/stack/machine_walk.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/stack/script.h"
 
@@ -11,12 +12,27 @@ struct counted_stack {
     uint64_t count;
 };
 
-static uint64_t key_of_pcs(const struct stack *stack)
+static uint64_t key_of_pcs(const struct call_stack *stack)
 {
-    uint64_t key = hash_mix(0, stack->end);
-    array_each (frame, &stack->frames)
+    uint64_t key = 0;
+    AUTO_MACHINE_WALK walk = {.stack = stack};
+    for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));)
         key = hash_mix(hash_mix(key, frame->pc), frame->was_running + 2 * frame->found_by);
-    return key;
+    return hash_mix(key, walk.part->end);
+}
+
+static struct stack copy_without_registers(const struct call_stack *stack)
+{
+    struct stack copy = {0};
+    AUTO_MACHINE_WALK walk = {.stack = stack};
+    for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));) {
+        array_push(&copy.frames, *frame);
+        array_last(&copy.frames)->registers = NULL;
+        array_last(&copy.frames)->known = 0;
+    }
+    /* Rust's `main` would have the stack unwound again, and its thread has gone on. */
+    copy.end = walk.part->end == STACK_END_MAIN ? STACK_END_OUTERMOST : walk.part->end;
+    return copy;
 }
 
 static uint64_t key_of_scripts(uint64_t key, struct script_frames scripts, bool with_lines)
@@ -28,18 +44,10 @@ static uint64_t key_of_scripts(uint64_t key, struct script_frames scripts, bool 
 
 static void count_stack(struct profile *profile, struct call_stack *calls)
 {
-    const struct stack *stack = &calls->physical;
     const struct script_frames scripts = stack_scripts(calls).frames;
-    const uint64_t key = key_of_scripts(key_of_pcs(stack), scripts, true);
+    const uint64_t key = key_of_scripts(key_of_pcs(calls), scripts, true);
     if (!map_get(&profile->by_pcs, key).number) {
-        /* Rust's `main` would have the stack unwound again, and its thread has gone on. */
-        struct stack copy = {.end =
-                                 stack->end == STACK_END_MAIN ? STACK_END_OUTERMOST : stack->end};
-        array_each (frame, &stack->frames) {
-            array_push(&copy.frames, *frame);
-            array_last(&copy.frames)->registers = NULL;
-            array_last(&copy.frames)->known = 0;
-        }
+        const struct stack copy = copy_without_registers(calls);
         array_push(&profile->unnamed,
                    (struct counted_stack){copy, scripts_copy(scripts, &profile->arena), 0});
         map_put_number(&profile->by_pcs, key, profile->unnamed.count);
@@ -60,9 +68,8 @@ void profile_count(struct profile *profile)
 
 static struct script_frames take_scripts(struct script_frames *rest, const struct frame *frame)
 {
-    return frame->kind == FRAME_NORMAL
-               ? scripts_take(rest, (size_t)(frame->machine - frame->stack->physical.frames.items))
-               : (struct script_frames){0};
+    return frame->kind == FRAME_NORMAL ? scripts_take(rest, frame->physical)
+                                       : (struct script_frames){0};
 }
 
 static uint64_t key_of_names(struct call_stack *stack, struct script_frames scripts)
@@ -136,7 +143,7 @@ static void list_stacks(struct profile *profile, struct call_stack *all)
     const size_t count = profile->unnamed.count;
     for (size_t i = 0; i < count; i++) {
         const struct stack *physical = &profile->unnamed.items[i].physical;
-        array_deinit(&all[i].logical);
+        array_deinit(&all[i].list.logical);
         all[i] = (struct call_stack){profile->program, .physical = *physical, .end = physical->end};
     }
     prefetch_stacks(profile->program, all, count, UINT64_MAX, RECORD_ARGUMENTS);

@@ -139,13 +139,13 @@ static void find_files(struct program *program)
 void recall_stacks(struct program *program)
 {
     find_files(program);
-    while (download_for_stacks(program)) {
+    while (download_for_stacks(program, all_threads(program))) {
         program_reload(program, NULL);
         find_files(program);
     }
     if (program->source->name_frames && program->target->threads.count)
         program->source->name_frames(program);
-    program_prefetch(program, UINT64_MAX, RECORD_ARGUMENTS);
+    program_prefetch(program, all_threads(program), UINT64_MAX, RECORD_ARGUMENTS);
 }
 
 /* The machine that made the report may have had files that this one lacks. */

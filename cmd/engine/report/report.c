@@ -2,7 +2,6 @@
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/report/hiding.h"
 #include "cmd/engine/stack/prefetch.h"
-#include "cmd/engine/stack/script.h"
 #include "core/base/text.h"
 
 void report_hide_values(struct report_options *options)
@@ -24,13 +23,8 @@ static void hide_wild_addresses(struct report *report)
 {
     report->hides_values = true;
     report->signal.address = 0;
-    array_each (thread, &report->threads) {
+    array_each (thread, &report->threads)
         thread->unreadable_address = 0;
-        array_each (frame, &thread->frames) {
-            frame->hides_pc = frame->pc && !frame->location->module;
-            frame->pc = frame->hides_pc ? 0 : frame->pc;
-        }
-    }
 }
 
 static void describe_process(const struct process *process, struct report *report)
@@ -47,18 +41,21 @@ static void describe_process(const struct process *process, struct report *repor
     report->signal = process->target->signal;
 }
 
-static struct report_frame report_frame_of(struct report_builder *builder,
-                                           const struct frame *frame)
+struct report_frame report_frame_of(struct report_builder *builder, const struct frame *frame)
 {
-    struct report_frame shown = {
-        frame->pc, frame->location, .kind = frame->kind, .found_by = frame->machine->found_by,
-        .pc_was_signed = frame->machine->pc_was_signed && frame->kind != FRAME_TAIL_CALL};
+    struct report_frame shown = {frame->pc,
+                                 frame->location,
+                                 .kind = frame->kind,
+                                 .found_by = frame->machine->found_by,
+                                 .pc_was_signed = frame->machine->pc_was_signed &&
+                                                  frame->kind != FRAME_TAIL_CALL,
+                                 .level = frame->level};
     if (frame->location->has_debug_information && !program_is_cancelled(builder->program))
         add_variables(builder, frame, &shown);
     return shown;
 }
 
-static void builder_deinit(struct report_builder *builder)
+void builder_deinit(struct report_builder *builder)
 {
     map_deinit(&builder->shown_names);
     array_deinit(&builder->locals);
@@ -103,48 +100,6 @@ struct report_thread report_thread_of(struct program *program, size_t number, st
                                   .name = arena_printable_string(arena, thread->name)};
 }
 
-static void add_scripts(struct report_builder *builder, struct call_stack *stack,
-                        struct report_thread *thread)
-{
-    const struct script_stack scripts = stack_scripts(stack);
-    thread->holds_gil = scripts.holds_lock;
-    struct script_frames rest = scripts.frames;
-    struct frame frame;
-    for (size_t level = 0;
-         rest.count && level < thread->frames.count && stack_frame(stack, level, &frame); level++)
-        if (frame.kind == FRAME_NORMAL)
-            thread->frames.items[level].scripts =
-                scripts_take(&rest, (size_t)(frame.machine - stack->physical.frames.items));
-    if (!scripts.frames.count)
-        return;
-    struct script_frame *unplaced =
-        arena_allocate(&builder->report->arena, scripts.frames.count * sizeof *unplaced);
-    thread->unplaced_scripts.items = unplaced;
-    array_each (script, &scripts.frames)
-        if (script->physical == SCRIPT_UNPLACED)
-            unplaced[thread->unplaced_scripts.count++] = *script;
-}
-
-static void add_thread(struct report_builder *builder, size_t number)
-{
-    struct call_stack *stack = program_stack(builder->program, number);
-    const size_t count = stack_depth(stack, builder->options->frame_limit ?: SIZE_MAX);
-    struct report_frame *frames = reallocate(NULL, count, sizeof *frames);
-    /* From the outside in, because a value on entry may be the caller's value on entry. */
-    struct frame frame;
-    for (size_t level = count; level-- && stack_frame(stack, level, &frame);)
-        frames[level] = report_frame_of(builder, &frame);
-    struct report_thread thread =
-        report_thread_of(builder->program, number, &builder->report->arena);
-    thread.frames.items = frames;
-    thread.frames.count = thread.frames.capacity = count;
-    thread.end = stack->end;
-    thread.unreadable_address = stack->physical.unreadable_address;
-    if (!builder->options->no_scripts)
-        add_scripts(builder, stack, &thread);
-    array_push(&builder->report->threads, thread);
-}
-
 static void add_threads_and_summary(struct report_builder *builder, struct range threads)
 {
     struct program *program = builder->program;
@@ -154,11 +109,11 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
     program_unwind(program, threads);
     diag_phase(diag, "unwinding", &since);
     const bool reads_dwarf =
-        program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_ARGUMENTS);
+        program_prefetch(program, threads, options->frame_limit ?: UINT64_MAX, RECORD_ARGUMENTS);
     if (program_is_cancelled(program))
         return;
     if (needs_whole_types(options))
-        program_prefetch(program, options->frame_limit ?: UINT64_MAX, RECORD_LOCALS);
+        program_prefetch(program, threads, options->frame_limit ?: UINT64_MAX, RECORD_LOCALS);
     else if (reads_dwarf)
         prefetch_for_printers(builder, threads);
     diag_phase(diag, "function records", &since);
@@ -177,6 +132,7 @@ static void build_for(struct program *program, const struct report_options *opti
     struct report_builder builder = {program, options, .report = out};
     const bool has_values = program_gives(program, GIVES_VALUES);
     *out = report_of_program(program);
+    out->options = *options;
     out->has_arguments = options->arguments && has_values;
     out->has_locals = options->locals && has_values;
     describe_process(&program->process, out);
@@ -190,17 +146,38 @@ static void build_for(struct program *program, const struct report_options *opti
     builder_deinit(&builder);
 }
 
+/* A summary may look at any thread. */
+static struct range threads_looked_at(const struct program *program,
+                                      const struct report_options *options)
+{
+    const size_t thread = MIN(options->only_thread, program->target->threads.count);
+    return thread && !options->summary ? (struct range){thread - 1, thread} : all_threads(program);
+}
+
+/* The later parts of a stack may have led into files that are missing. */
+static bool download_for_later_parts(struct program *program, const struct report_options *options)
+{
+    if (!program->parts.latest ||
+        !download_for_stacks(program, threads_looked_at(program, options)))
+        return false;
+    program_reload(program, program->process.given);
+    return true;
+}
+
 static void build_once(struct program *program, const struct report_options *options,
                        struct report *out)
 {
-    build_for(program, options, options->only_thread, out);
-    const uint32_t failed = report_failed_thread(out);
-    if (options->only_thread == 1 && failed != 1) {
+    do {
         report_deinit(out);
-        build_for(program, options, failed, out);
-    }
+        build_for(program, options, options->only_thread, out);
+        const uint32_t failed = report_failed_thread(out);
+        if (options->only_thread == 1 && failed != 1) {
+            report_deinit(out);
+            build_for(program, options, failed, out);
+        }
+    } while (download_for_later_parts(program, options));
     if (!program_is_cancelled(program))
-        add_findings(program, out);
+        add_findings(program, threads_looked_at(program, options), out);
 }
 
 bool report_build(struct program *program, const struct report_options *options, struct report *out,

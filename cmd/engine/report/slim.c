@@ -2,9 +2,12 @@
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/report/environment.h"
 #include "cmd/engine/report/hiding.h"
+#include "cmd/engine/stack/machine_walk.h"
 #include "core/dump/writer.h"
 
 enum { LINK_ENTRY_SIZE = 2048, SMALL_DATA = 64 << 10, LARGEST_FRAME = 64 << 20 };
+/* Past this much of one stack, a recursion is not worth its room. */
+enum { STACK_BUDGET = 256 << 10 };
 
 static void keep(range_array *kept, uint64_t start, uint64_t size)
 {
@@ -13,12 +16,47 @@ static void keep(range_array *kept, uint64_t start, uint64_t size)
                                         ELF_PAGE_SIZE * ELF_PAGE_SIZE});
 }
 
+static uint64_t frame_size(const struct arch *arch, const struct machine_frame *frame)
+{
+    const uint64_t size = frame->cfa - frame->registers[arch->sp];
+    return size <= LARGEST_FRAME ? size : 0;
+}
+
+/* The cut comes after the frames that a summary rests on, and only within a recursion. */
+size_t slim_frame_count(const struct call_stack *stack)
+{
+    if (stack->physical.frames.count <= FIRST_PART_FRAMES)
+        return SIZE_MAX;
+    AUTO_MACHINE_WALK walk = {.stack = stack};
+    struct map seen = {0};
+    uint64_t repeated_size = 0;
+    const struct machine_frame *frame;
+    while ((frame = machine_walk_next(&walk)) &&
+           (repeated_size <= STACK_BUDGET || walk.count < FIRST_PART_FRAMES)) {
+        /* No frame is smaller, although its size may be unknown. */
+        const struct arch *arch = stack->program->process.arch;
+        if (map_get(&seen, frame->pc).number)
+            repeated_size += MAX(frame_size(arch, frame), arch->word_size);
+        map_put_number(&seen, frame->pc, 1);
+    }
+    map_deinit(&seen);
+    return frame ? walk.count : SIZE_MAX;
+}
+
+/* Of a recursion's frames past the budget, only the pages that were read stay. */
 static void keep_frames(const struct arch *arch, const struct stack *stack, range_array *kept)
 {
+    struct map seen = {0};
+    uint64_t repeated_size = 0;
     array_each (frame, &stack->frames) {
-        const uint64_t sp = frame->registers[arch->sp], size = frame->cfa - sp;
-        keep(kept, sp - RED_ZONE, (size <= LARGEST_FRAME ? size : 0) + 2 * RED_ZONE);
+        const bool repeats = map_get(&seen, frame->pc).number;
+        map_put_number(&seen, frame->pc, 1);
+        repeated_size += repeats ? frame_size(arch, frame) : 0;
+        if (!repeats || repeated_size <= STACK_BUDGET)
+            keep(kept, frame->registers[arch->sp] - RED_ZONE,
+                 frame_size(arch, frame) + 2 * RED_ZONE);
     }
+    map_deinit(&seen);
 }
 
 static void keep_stacks_without_unwinding(struct program *program, range_array *kept)
@@ -36,9 +74,12 @@ static void keep_stacks(struct program *program, range_array *kept, struct buffe
     array_each (thread, &program->process.target->threads) {
         const struct registers registers = thread_registers(thread, arch);
         struct stack stack;
-        unwind_stack(&unwinder, &registers, &stack);
+        const size_t number = (size_t)(thread - program->target->threads.items);
+        const size_t most = slim_frame_count(program_stack(program, number));
+        unwind_stack(&unwinder, &registers, most, &stack);
         keep_frames(arch, &stack, kept);
         array_deinit(&stack.frames);
+        arena_deinit(&unwinder.frames);
         keep(kept, thread->thread_pointer - ELF_PAGE_SIZE, 2 * ELF_PAGE_SIZE);
     }
     unwinder_deinit(&unwinder);
@@ -100,6 +141,7 @@ bool slim_plan(struct slim *slim, struct program *program, const struct report_o
     /* Whoever opens the result may have printers or not. */
     struct report_options both = *options;
     both.keeps_raw = true;
+    both.deep_stacks = DEEP_STACKS_CUT;
     struct report report;
     report_build(program, &both, &report, NULL);
     slim->verdict = report.verdict;

@@ -4,16 +4,11 @@
 #include "cmd/engine/report/recall.h"
 #include "core/base/text.h"
 
-static size_t physical_number(const struct frame *frame)
-{
-    return (size_t)(frame->machine - frame->stack->physical.frames.items);
-}
-
 /* The stored frame that already said the same, or NULL. */
 static const struct report_frame *stored_twin(const struct frame *frame,
                                               const frame_group_array *groups)
 {
-    const struct frame_group *group = &groups->items[physical_number(frame)];
+    const struct frame_group *group = &groups->items[frame->physical];
     for (const struct report_frame *twin = group->tail_calls; twin <= group->last; twin++)
         if (twin->pc == frame->pc && twin->kind == frame->kind &&
             twin->location->line == frame->location->line &&
@@ -22,9 +17,46 @@ static const struct report_frame *stored_twin(const struct frame *frame,
     return NULL;
 }
 
-static struct report_thread thread_of(struct call_stack *stack, const struct report_thread *stored,
-                                      const frame_group_array *groups)
+/* The number of the group that has a stored frame. */
+static size_t group_of(const frame_group_array *groups, const struct report_frame *frame)
 {
+    size_t low = 0, high = groups->count - 1;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (groups->items[middle].last < frame)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Inlined and tail calls that have come to light are in the calls that were left out too. `starts`
+ * has the index of the first new frame of each group, up to the one that has the fold. */
+static const struct frame_fold *recount(const struct frame_fold *old,
+                                        const struct report_thread *stored,
+                                        const frame_group_array *groups, const u64_array *starts,
+                                        struct arena *arena)
+{
+    struct repeated_call *calls = arena_allocate(arena, old->calls.count * sizeof *calls);
+    struct frame_fold fold = {.calls = {calls, 0}};
+    array_each (call, &old->calls) {
+        const size_t group = group_of(groups, &stored->frames.items[call->frame]);
+        if (group + 1 >= starts->count)
+            return NULL;
+        calls[fold.calls.count++] =
+            (struct repeated_call){starts->items[group + 1] - 1, call->times};
+        fold.count += call->times * (starts->items[group + 1] - starts->items[group]);
+    }
+    fold.period = old->period ? fold.count / (old->count / old->period) : 0;
+    return arena_copy(arena, &fold, sizeof fold);
+}
+
+static struct report_thread thread_of(struct call_stack *stack, const struct report_thread *stored,
+                                      const frame_group_array *groups, struct arena *arena)
+{
+    u64_array starts = {0};
+    size_t level = 0;
     struct report_thread thread = {stored->number, stored->lwp, .pthread = stored->pthread,
                                    .unplaced_scripts = stored->unplaced_scripts,
                                    .holds_gil = stored->holds_gil};
@@ -36,9 +68,18 @@ static struct report_thread thread_of(struct call_stack *stack, const struct rep
                                          .found_by = frame.machine->found_by};
         shown.location = frame.location;
         if (frame.kind == FRAME_NORMAL)
-            shown.scripts = groups->items[physical_number(&frame)].last->scripts;
+            shown.scripts = groups->items[frame.physical].last->scripts;
+        shown.fold = NULL;
+        if (frame.physical == starts.count) {
+            array_push(&starts, thread.frames.count);
+            const struct frame_fold *fold = groups->items[frame.physical].tail_calls->fold;
+            shown.fold = fold ? recount(fold, stored, groups, &starts, arena) : NULL;
+        }
+        level += shown.fold ? shown.fold->count : 0;
+        shown.level = level++;
         array_push(&thread.frames, shown);
     }
+    array_deinit(&starts);
     thread.end = stack->end;
     return thread;
 }
@@ -58,7 +99,7 @@ static uint32_t level_of(struct call_stack *stack, const frame_group_array *grou
 {
     size_t level = 0;
     for (struct frame frame; stack_frame(stack, level, &frame); level++)
-        if (physical_number(&frame) == physical &&
+        if (frame.physical == physical &&
             (stored_twin(&frame, groups) == stored || frame.kind == FRAME_NORMAL))
             break;
     return (uint32_t)level;
@@ -124,7 +165,8 @@ static void symbolize_once(const struct report *stored, const frame_group_array 
     for (size_t i = 0; i < stored->threads.count; i++) {
         const struct report_thread *thread = &stored->threads.items[i];
         recall_names(program, i);
-        array_push(&report->threads, thread_of(&program->stacks[i], thread, &groups[i]));
+        array_push(&report->threads,
+                   thread_of(&program->stacks[i], thread, &groups[i], &report->arena));
     }
     for (size_t i = 0; i < stored->threads.count; i++) {
         if (stored->threads.items[i].number == (stored->summary.thread ?: 1) && groups[i].count &&

@@ -164,7 +164,7 @@ static void list_parameters(struct report_builder *builder, const struct frame *
 void prefetch_for_printers(struct report_builder *builder, struct range threads)
 {
     struct program *program = builder->program;
-    const size_t depth = builder->options->frame_limit ?: SIZE_MAX;
+    const size_t depth = MIN(builder->options->frame_limit ?: SIZE_MAX, FIRST_PART_FRAMES);
     index_request_array requests = {0};
     struct map seen = {0};
     for (uint64_t i = threads.start; prints_arguments(builder->options) && i < threads.end; i++) {

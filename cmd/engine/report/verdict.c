@@ -16,7 +16,14 @@ void judge_failed_thread(struct report *report)
         bool has_guess = false;
         array_each (frame, &thread->frames)
             has_guess |= frame->found_by == FOUND_BY_SCAN;
-        judge_stack(&report->verdict, thread->end, has_guess);
+        if (thread->frames_to_come) {
+            const struct deep_stack *deep = report->program->stacks[thread->number - 1].deep;
+            has_guess |= deep && deep->has_guess;
+        }
+        /* A stack that was not followed to its end, as nobody asked, is in no doubt. */
+        const bool was_not_needed = thread->end == STACK_GOES_ON && !report->is_stored;
+        judge_stack(&report->verdict, was_not_needed ? STACK_END_OUTERMOST : thread->end,
+                    has_guess);
     }
 }
 
@@ -26,4 +33,11 @@ void judge_inputs(struct verdict *verdict, const struct program *program)
                      program->target->is_corrupt || program->opened->diag.has_doubt ||
                          program->session->diag.has_doubt,
                      DOUBT_DAMAGE);
+}
+
+struct verdict report_verdict(const struct report *report)
+{
+    struct verdict verdict = report->verdict;
+    judge_inputs(&verdict, report->program);
+    return verdict;
 }

@@ -1,5 +1,6 @@
 #include "cmd/engine/stack/attach.h"
 
+#include "cmd/engine/stack/machine_walk.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/stack/script.h"
 #include "core/live/live.h"
@@ -25,14 +26,15 @@ static bool stacks_were_copied(struct program *program)
 {
     struct target *target = program->target;
     for (size_t i = 0; i < target->threads.count; i++) {
-        if (program_stack(program, i)->physical.ends_at_switch)
-            return false;
-        array_each (frame, &program_stack(program, i)->physical.frames) {
+        AUTO_MACHINE_WALK walk = {.stack = program_stack(program, i)};
+        for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));) {
             const struct range extent = frame_extent(target->arch, frame);
             if (!was_copied(target, extent.start) ||
                 (extent.end > extent.start && !was_copied(target, extent.end - 1)))
                 return false;
         }
+        if (walk.part->ends_at_switch)
+            return false;
     }
     return true;
 }
@@ -43,7 +45,8 @@ static void copy_stacks(struct program *program)
     struct target *target = program->target;
     AUTO_BUFFER bytes = {0};
     for (size_t i = 0; i < target->threads.count; i++) {
-        array_each (frame, &program_stack(program, i)->physical.frames) {
+        AUTO_MACHINE_WALK walk = {.stack = program_stack(program, i)};
+        for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));) {
             const struct range extent = frame_extent(target->arch, frame);
             bytes.size = 0;
             target_read_prefix(target, extent.start, extent.end - extent.start + RED_ZONE, &bytes);

@@ -40,16 +40,16 @@ static void unwind_threads(struct program *program, struct range threads)
     parallel_for(work.wanted_next.index ? 2 : 1, unwind_or_inflate, &work);
 }
 
-bool download_for_stacks(struct program *program)
+bool download_for_stacks(struct program *program, struct range threads)
 {
     if (!download_is_possible(&program->session->finder))
         return false;
     struct map asked = {0};
     bool got_any = false;
-    for (size_t i = 0; i < program->target->threads.count; i++) {
-        array_each (frame, &program->stacks[i].physical.frames) {
-            struct module *module =
-                process_module_at(&program->process, frame_lookup_address(frame));
+    for (size_t i = threads.start; i < threads.end; i++) {
+        const struct call_stack *stack = &program->stacks[i];
+        for (size_t n = 0; n < stack_address_count(stack); n++) {
+            struct module *module = process_module_at(&program->process, stack_address(stack, n));
             if (module && !map_get(&asked, (uintptr_t)module).number)
                 got_any |= session_download(program->session, module);
             map_put_number(&asked, (uintptr_t)module, 1);
@@ -65,7 +65,7 @@ void program_unwind(struct program *program, struct range threads)
     program_index(program, program->process.executable);
     unwind_threads(program, threads);
     /* A new file may lead further, into another that is missing. */
-    while (download_for_stacks(program)) {
+    while (download_for_stacks(program, threads)) {
         program_reload(program, program->process.given);
         unwind_threads(program, threads);
     }
@@ -78,7 +78,7 @@ bool prefetch_stacks(struct program *program, const struct call_stack *stacks, s
     struct map seen = {0};
     for (size_t i = 0; i < count; i++) {
         const struct call_stack *stack = &stacks[i];
-        for (size_t n = detail == RECORD_LOCALS ? 0 : stack->physical_listed;
+        for (size_t n = detail == RECORD_LOCALS ? 0 : stack->list.physical_listed;
              n < stack->physical.frames.count && n <= depth; n++) {
             const struct machine_frame *frame = &stack->physical.frames.items[n];
             const uint64_t address = frame_lookup_address(frame);
@@ -98,7 +98,9 @@ bool prefetch_stacks(struct program *program, const struct call_stack *stacks, s
     return made_any;
 }
 
-bool program_prefetch(struct program *program, uint64_t depth, enum record_detail detail)
+bool program_prefetch(struct program *program, struct range threads, uint64_t depth,
+                      enum record_detail detail)
 {
-    return prefetch_stacks(program, program->stacks, program->target->threads.count, depth, detail);
+    return prefetch_stacks(program, program->stacks + threads.start, threads.end - threads.start,
+                           depth, detail);
 }

@@ -3,12 +3,26 @@
 #include "cmd/engine/stack/tail_calls.h"
 #include "core/process/linking.h"
 
-enum { MAX_ENTRY_VALUE_DEPTH = 64 };
+enum { MOST_NESTED_QUESTIONS = 64, MOST_RECENT_ANSWERS = 8192 };
 
-static const struct logical_frame *logical_of(const struct frame_context *context)
-{
-    return &context->stack->logical.items[context->logical];
-}
+/* What a caller passed to a logical frame. */
+struct entry_question {
+    size_t logical;
+    uint64_t number;
+    enum argument_kind kind;
+    bool wants_pointee;
+};
+
+/* A value on entry may be the caller's value on entry, and so on through a whole recursion. A
+ * question that is nested too deeply is put off: it is answered first, and then the others again.
+ */
+struct entry_search {
+    ARRAY(struct entry_question) put_off;
+    int nesting;
+    bool has_put_off;
+};
+
+static const unsigned __int128 unknown_answer;
 
 struct frame_context context_in_module(const struct frame_context *context, struct module *module)
 {
@@ -24,9 +38,9 @@ uint64_t context_location_address(const struct frame_context *context)
 {
     const struct pc_info *info = context_pc_info(context);
     if (context->outside || info->record.language != DW_LANG_Go || !context->logical ||
-        logical_of(context)->machine->was_running)
+        context_logical(context)->machine->was_running)
         return info->address;
-    const struct pc_info *callee = logical_of(context)[-1].info;
+    const struct pc_info *callee = stack_logical_frame(context->stack, context->logical - 1)->info;
     const char *name =
         callee->level_count ? callee->levels[callee->level_count - 1].location.function : NULL;
     const bool returns =
@@ -41,7 +55,7 @@ static bool has_vectors(const struct frame_context *context)
 {
     const struct pc_info *info = context_pc_info(context);
     return !context->logical ||
-           (context->logical == 1 && !logical_of(context)->is_tail_call && info->has_call &&
+           (context->logical == 1 && !context_logical(context)->is_tail_call && info->has_call &&
             (info->record.flags & RECORD_ENDS_RANGES_AT_CALLS));
 }
 
@@ -69,7 +83,7 @@ bool context_register(struct frame_context *context, uint64_t number, unsigned _
     if (context->outside)
         return false;
     const struct arch *arch = context->program->process.arch;
-    const struct logical_frame *logical = logical_of(context);
+    const struct logical_frame *logical = context_logical(context);
     const struct machine_frame *frame = logical->machine;
     if (is_vector_length(arch, number))
         return (*out = frame->vector_granules) != 0;
@@ -107,8 +121,8 @@ static bool call_frame_address(void *host, uint64_t *out)
     const struct frame_context *context = host;
     if (context->outside)
         return false;
-    *out = logical_of(context)->machine->cfa;
-    return *out && !logical_of(context)->is_tail_call;
+    *out = context_logical(context)->machine->cfa;
+    return *out && !context_logical(context)->is_tail_call;
 }
 
 static bool frame_base(void *host, uint64_t *out)
@@ -119,7 +133,7 @@ static bool frame_base(void *host, uint64_t *out)
         record_location_at(&info->record, info->record.frame_base, info->address);
     if (base.size == 1 && base.data[0] == DW_OP_call_frame_cfa)
         return call_frame_address(context, out);
-    if (context->outside || context->in_frame_base || logical_of(context)->is_tail_call)
+    if (context->outside || context->in_frame_base || context_logical(context)->is_tail_call)
         return false;
     unsigned __int128 value = 0;
     context->in_frame_base = true;
@@ -156,36 +170,82 @@ static void past_limit(void *host, const char *limit)
               module ? module->path : "the program", limit);
 }
 
+/* NULL if a question has been put off. The answer lasts until the next search begins. */
+static const void *answer_in(struct entry_values *kept, struct frame_context *context,
+                             struct entry_question question)
+{
+    struct call_stack *stack = context->stack;
+    struct entry_search *search = context->search;
+    struct frame_context caller = {context->program, stack, question.logical + 1, context->arena,
+                                   .search = search};
+    const struct logical_frame *calling = stack_logical_frame(stack, caller.logical);
+    struct call_argument argument;
+    if (!calling || !calling->info->has_call || calling->machine->found_by == FOUND_BY_SCAN ||
+        !call_site_argument(&calling->info->call, question.kind, question.number, &argument))
+        return &unknown_answer;
+
+    const uint64_t key =
+        hash_mix(hash_mix(0, question.logical),
+                 question.number << 3 | question.kind << 1 | question.wants_pointee);
+    const void *known = map_get(&stack->recent_values.answers, key).pointer
+                            ?: map_get(&stack->lasting_values.answers, key).pointer;
+    if (known || search->has_put_off)
+        return known;
+    if (search->nesting == MOST_NESTED_QUESTIONS) {
+        array_push(&search->put_off, question);
+        search->has_put_off = true;
+        return NULL;
+    }
+    unsigned __int128 value;
+    search->nesting++;
+    const bool found =
+        context_compute(&caller, question.wants_pointee ? argument.pointee : argument.value, NULL,
+                        &value) &&
+        was_called_by(context, &caller);
+    search->nesting--;
+    if (search->has_put_off)
+        return NULL;
+    known = found ? arena_copy(&kept->arena, &value, sizeof value) : &unknown_answer;
+    map_put_pointer(&kept->answers, key, (void *)known);
+    return known;
+}
+
+/* The answers to questions that were put off last, so that no later search has far to go. */
+static const void *search_for(const struct frame_context *context, struct entry_question first)
+{
+    struct call_stack *stack = context->stack;
+    struct entry_search search = {0};
+    const void *known = NULL;
+    while (!known && !program_is_cancelled(context->program)) {
+        if (stack->recent_values.answers.count > MOST_RECENT_ANSWERS)
+            entry_values_deinit(&stack->recent_values);
+        context_logical(context); /* so that its part of the stack stays */
+        const bool is_first = !search.put_off.count;
+        const struct entry_question question = is_first ? first : *array_last(&search.put_off);
+        struct frame_context callee = {context->program, stack, question.logical, context->arena,
+                                       .search = &search};
+        search.has_put_off = false;
+        if (is_first)
+            known = answer_in(&stack->recent_values, &callee, question);
+        else if (answer_in(&stack->lasting_values, &callee, question))
+            search.put_off.count--;
+    }
+    array_deinit(&search.put_off);
+    return known;
+}
+
 static bool passed_value(struct frame_context *context, enum argument_kind kind, uint64_t number,
                          bool wants_pointee, unsigned __int128 *out)
 {
-    static const unsigned __int128 unknown;
-    struct program *program = context->program;
-    struct frame_context caller = {program, context->stack, context->logical + 1, context->arena,
-                                   .entry_depth = context->entry_depth + 1};
-    struct call_argument argument;
-    if (context->outside || !stack_logical_frame(context->stack, caller.logical) ||
-        !context_pc_info(&caller)->has_call ||
-        logical_of(&caller)->machine->found_by == FOUND_BY_SCAN ||
-        !call_site_argument(&context_pc_info(&caller)->call, kind, number, &argument))
+    if (context->outside)
         return false;
-
-    const uint64_t key =
-        hash_mix(hash_mix(0, context->logical), number << 3 | kind << 1 | wants_pointee);
-    const void *known = map_get(&context->stack->entry_values, key).pointer;
-    if (!known && context->entry_depth == MAX_ENTRY_VALUE_DEPTH) {
-        past_limit(context, "64 callers' values on entry");
-    } else if (!known) {
-        const bool found =
-            context_compute(&caller, wants_pointee ? argument.pointee : argument.value, NULL,
-                            out) &&
-            was_called_by(context, &caller);
-        known = found ? arena_copy(&program->arena, out, sizeof *out) : &unknown;
-        map_put_pointer(&context->stack->entry_values, key, (void *)known);
-    }
+    const struct entry_question question = {context->logical, number, kind, wants_pointee};
+    const void *known = context->search
+                            ? answer_in(&context->stack->recent_values, context, question)
+                            : search_for(context, question);
     if (known)
         memcpy(out, known, sizeof *out);
-    return known && known != &unknown;
+    return known && known != &unknown_answer;
 }
 
 static bool entry_value(void *context, const struct operation *question, unsigned __int128 *out)

@@ -11,7 +11,7 @@ struct frame_context {
     size_t logical;                /* the number of the logical frame */
     struct arena *arena;           /* for the values that are made */
     const struct pc_info *outside; /* if there is no call: the module alone */
-    int entry_depth;               /* how many callees are waiting for a value on entry */
+    struct entry_search *search;   /* if callees are waiting for a value on entry */
     bool in_frame_base;
     bool lacks_register;      /* the variable in hand is in one that the core does not have */
     enum read_status failure; /* of the last read of memory */
@@ -24,9 +24,14 @@ static inline struct frame_context context_of(const struct frame *frame, struct 
                                   .arena = arena};
 }
 
+static inline const struct logical_frame *context_logical(const struct frame_context *context)
+{
+    return stack_logical_frame(context->stack, context->logical);
+}
+
 static inline const struct pc_info *context_pc_info(const struct frame_context *context)
 {
-    return context->outside ?: context->stack->logical.items[context->logical].info;
+    return context->outside ?: context_logical(context)->info;
 }
 
 /* The same thread, outside any call. `context->stack` may be NULL, and so may `module`. */

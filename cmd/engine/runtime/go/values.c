@@ -23,7 +23,7 @@ static bool find_variable(struct frame_context *context, struct span location,
     const struct pc_info *info = context_pc_info(context);
     if (context->outside || info->record.language != DW_LANG_Go || !info->module)
         return false;
-    *out = (struct go_variable){context, context->stack->logical.items[context->logical].machine,
+    *out = (struct go_variable){context, context_logical(context)->machine,
                                 go_code_at(context->program, info->address + info->module->bias),
                                 location};
     return out->code;

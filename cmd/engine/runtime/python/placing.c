@@ -1,6 +1,6 @@
 /* Which thread states a native thread runs, and which native frame runs each of their frames. */
 #include "cmd/engine/runtime/python/python.h"
-#include "cmd/engine/stack/frame.h"
+#include "cmd/engine/stack/machine_walk.h"
 
 /* A native frame in the interpreter's module. */
 struct native_frame {
@@ -25,13 +25,13 @@ static bool is_in_interpreter(const struct placer *placer, const struct machine_
 static void list_natives(struct placer *placer)
 {
     const struct arch *arch = placer->heap->process->arch;
-    const struct stack *physical = &placer->stack->physical;
-    array_each (frame, &physical->frames)
+    AUTO_MACHINE_WALK walk = {.stack = placer->stack};
+    for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));)
         if (frame->found_by != FOUND_BY_SCAN && (frame->known & register_bit(arch->sp)) &&
             is_in_interpreter(placer, frame))
             array_push(&placer->natives,
                        (struct native_frame){{frame->registers[arch->sp], frame->cfa},
-                                             (uint32_t)(frame - physical->frames.items)});
+                                             (uint32_t)walk.count - 1});
     array_sort_by_key(&placer->natives);
 }
 
@@ -81,15 +81,16 @@ static bool runs_subinterpreter(const struct python_heap *heap)
  * frame, on its way in or out. */
 static void place_by_count(struct placer *placer)
 {
-    const struct stack *physical = &placer->stack->physical;
+    AUTO_MACHINE_WALK walk = {.stack = placer->stack};
     const size_t count = placer->frames.count;
     u64_array calls = {0};
-    bool is_sure = physical->end == STACK_END_MAIN || physical->end == STACK_END_OUTERMOST;
-    array_each (frame, &physical->frames) {
+    bool is_sure = true;
+    for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));) {
         is_sure &= frame->found_by != FOUND_BY_SCAN;
         if (is_in_loop(placer, frame))
-            array_push(&calls, (uint64_t)(frame - physical->frames.items));
+            array_push(&calls, walk.count - 1);
     }
+    is_sure &= walk.part->end == STACK_END_MAIN || walk.part->end == STACK_END_OUTERMOST;
     array_each (frame, &placer->frames)
         is_sure &= frame->shown.function != NULL;
     if (runs_subinterpreter(placer->heap) && calls.count > count) {
