@@ -121,7 +121,9 @@ void text_frame_body(const struct text_writer *writer, const struct report_frame
     if (location->library && frame->kind != FRAME_SIGNAL &&
         (!location->file || !location->function)) {
         buffer_string(out, " from ");
-        append_colored(writer, FILE_COLOR, location->library);
+        /* The dynamic linker keeps its names on the heap, where an overrun can reach them. */
+        append_colored(writer, FILE_COLOR,
+                       writer->report->hides_values ? location->module : location->library);
     }
     if (writer->shows_offsets && !location->file && location->build_id.size)
         append_offset(location, out);

@@ -190,7 +190,7 @@ static bool choose_among(struct contents *contents, size_t count, uint64_t limit
     array_each (candidate, &candidates)
         mark(candidate, false);
     size_t taken = 0;
-    for (; size > limit; taken++) {
+    for (; size > limit && taken < candidates.count; taken++) {
         mark(&candidates.items[taken], true);
         size -= size_of(&candidates.items[taken]);
     }

@@ -97,7 +97,7 @@ static void add_rules(struct filter *filter, enum reach reach)
 {
     static const uint64_t requests[] = {TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO};
     static const uint64_t options[] = {PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_NAME, PR_GET_NAME};
-    for (enum reach each = REACH_FILES; each <= reach; each++)
+    for (size_t each = 0; each < COUNT_OF(calls) && each <= reach; each++)
         allow_all(filter, calls[each]);
     allow_clone(filter);
     for (size_t i = 0; i < COUNT_OF(requests); i++)

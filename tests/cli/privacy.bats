@@ -60,3 +60,16 @@ found_in() {
         -ex 'set logging enabled on' prog core
     assert_equal "$(stat --format %a dumped appended existing gdb.txt | xargs)" '600 600 600 600'
 }
+
+@test "--no-args does not show a library's name that was overwritten" {
+    echo 'void fault(void) { *(volatile int *)0 = 0; }' | gcc -shared -o libfault.so -x c -
+    printf '%s\n' '#include <dlfcn.h>' '#include <link.h>' '#include <string.h>' \
+        'int main(void) { struct link_map *library = dlopen("./libfault.so", RTLD_NOW);' \
+        'void (*fault)(void) = dlsym(library, "fault"); strcpy(library->l_name, "hunter2"); fault(); }' |
+        gcc -o prog -x c -
+    crash ./prog
+    assert_contains "$("$FASTBT" core prog)" 'from hunter2'
+    run_fastbt 0 --no-args core prog
+    assert_contains "$output" "from $PWD/libfault.so"
+    refute_contains "$output" hunter2
+}

@@ -20,8 +20,9 @@ static NOT_INLINED void serve(const char *variable, const char *argument, const 
 
 int main(int argc, char **argv)
 {
+    assert(argc > 2);
     if (strcmp(argv[1], "lock") == 0) {
-        pthread_mutex_t *lock = &locks[atoi(argv[2])];
+        pthread_mutex_t *lock = &locks[strtoul(argv[2], NULL, 10)];
         prctl(PR_SET_NAME, argv[2]);
         pthread_mutex_lock(lock);
         timer_t timer;

@@ -104,11 +104,12 @@ static enum read_status read_and_note(struct target *target, uint64_t address, v
     struct environment *environment = (struct environment *)target->operations;
     const bool is_word = size == target->arch->word_size && address % size == 0;
     if (!is_word && sorted_ranges_find(&environment->strings, address)) {
-        struct range *last = environment->shown.count ? array_last(&environment->shown) : NULL;
-        if (last && last->start <= address && address <= last->end)
-            last->end = MAX(last->end, address + size);
+        range_array *shown = &environment->shown;
+        const size_t count = shown->count;
+        if (count && shown->items[count - 1].end == address)
+            shown->items[count - 1].end += size;
         else
-            array_push(&environment->shown, (struct range){address, address + size});
+            array_push(shown, (struct range){address, address + size});
     }
     return environment->own->read(target, address, into, size);
 }
