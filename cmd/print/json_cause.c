@@ -77,7 +77,7 @@ static json_t *parts_json(struct cause_parts parts)
     json_t *list = json_array();
     array_each (part, &parts)
         json_array_append_new(list, json_pack("{ss sb ss}", "type", part_type_names[part->type],
-                                              "quote", part->is_quote, "text", part->text));
+                                              "quote", part->is_quote, "words", part->text));
     return list;
 }
 

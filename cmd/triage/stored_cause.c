@@ -33,9 +33,9 @@ static struct cause_parts parts_of(const json_t *list, struct arena *arena)
     struct cause_part *parts = arena_allocate(arena, json_array_size(list) * sizeof *parts);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *part = json_array_get(list, i);
-        parts[i] =
-            (struct cause_part){CHOICE_IN(part, "type", part_type_names, PART_TEXT),
-                                flag_in(part, "quote"), .text = text_in(part, "text", arena) ?: ""};
+        parts[i] = (struct cause_part){CHOICE_IN(part, "type", part_type_names, PART_TEXT),
+                                       flag_in(part, "quote"),
+                                       .text = text_in(part, "words", arena) ?: ""};
     }
     return (struct cause_parts){parts, json_array_size(list)};
 }

@@ -117,8 +117,8 @@ signature_of() {
 }
 
 @test "text from a report stays text" {
-    "$FASTBT" --json "$PILE/core 0" | jq -c '.cause.parts[0].text = "\u001b[2J\nx"' >report
-    jq -c '.cause |= {kind, place, text: .parts[0].text}' report >older
+    "$FASTBT" --json "$PILE/core 0" | jq -c '.cause.parts[0].words = "\u001b[2J\nx"' >report
+    jq -c '.cause |= {kind, place, text: .parts[0].words}' report >older
     local file
     for file in report older; do
         run_fastbt 0 triage $file
