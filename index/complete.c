@@ -23,7 +23,7 @@ struct pass {
 
 static bool is_stopped(const struct pass *pass)
 {
-    return is_cancelled(pass->cancel);
+    return is_cancelled(pass->cancel) || index_is_too_large(pass->plain.index) || index_is_too_large(pass->detailed.index);
 }
 
 static struct unit *take_unit(struct pass *pass)
@@ -45,6 +45,7 @@ static void add_record(struct work *work, const struct unit *unit, const range_a
 {
     struct index *index = work->index;
     pthread_mutex_lock(&index->lock);
+    index->completed_size += record.size;
     record.data = arena_copy(&index->records, record.data, record.size);
     array_each (range, ranges) {
         const uint64_t rival = map_get(&work->owners, range->start).number;
@@ -104,7 +105,7 @@ static void index_functions(struct work *work, struct builder *builder)
     if (ranges->count)
         unit_functions_list_all(&builder->functions);
     array_each (range, ranges)
-        for (uint64_t at = range->start; at < range->end;)
+        for (uint64_t at = range->start; at < range->end && !index_is_too_large(work->index);)
             at = index_piece(work, builder, (struct range){at, range->end}, &done);
     map_deinit(&done);
 }
@@ -140,7 +141,7 @@ static void index_unit(struct pass *pass, struct unit *unit, struct map *hashes)
         builder_destroy(plain);
     if (detailed)
         index_functions(&pass->detailed, detailed);
-    if (has_names)
+    if (has_names && !is_stopped(pass))
         names_collect(&pass->names, unit, hashes, detailed);
     if (detailed) {
         index_define_new(pass->detailed.index, detailed);
@@ -161,14 +162,14 @@ static void run_job(void *context, size_t number)
     map_deinit(&hashes);
 }
 
-static void finish_work(struct work *work)
+static void finish_work(struct work *work, bool is_whole)
 {
     map_deinit(&work->owners);
     array_deinit(&work->entry_units);
     if (!work->index)
         return;
     array_sort_by_key(&work->index->entries);
-    work->index->is_complete = true;
+    work->index->is_complete = is_whole;
 }
 
 static void run_pass(struct pass *pass)
@@ -176,8 +177,8 @@ static void run_pass(struct pass *pass)
     pass->lock = pass->names.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     parallel_for(processor_count(), run_job, pass);
     diag_progress(pass->dwarf->binary->finder->diag, NULL, 0, 0);
-    finish_work(&pass->plain);
-    finish_work(&pass->detailed);
+    finish_work(&pass->plain, !is_stopped(pass));
+    finish_work(&pass->detailed, !is_stopped(pass));
     if (pass->names.index)
         names_finish(&pass->names, !is_stopped(pass));
 }
@@ -192,7 +193,14 @@ void index_complete_both(struct index *index, struct index *detailed)
     /* Names are most of a pool. Pages that stay empty cost no memory. */
     if (detailed && dwarf->main.str)
         pool_expect(&detailed->pool, MIN(2 * dwarf->main.str->size, 1 << 30));
-    run_pass(&(struct pass){dwarf, {.index = index}, {.index = detailed}, .names.index = detailed});
+    if (index)
+        index->pool.is_for_storing = true;
+    if (detailed)
+        detailed->pool.is_for_storing = true;
+    struct pass pass = {dwarf, {.index = index}, {.index = detailed}, .names.index = detailed};
+    run_pass(&pass);
+    if (is_stopped(&pass))
+        return;
     binary_verify(dwarf->binary);
     array_each (file, &dwarf->split_files)
         elf_verify((*file)->elf);

@@ -114,7 +114,7 @@ pool_id index_add_function_type(struct index *index, struct builder *builder, ui
 
 void index_define_new(struct index *index, struct builder *builder)
 {
-    while (builder->new_aggregates.count) {
+    while (builder->new_aggregates.count && !index->pool.is_full) {
         const struct new_aggregate next =
             builder->new_aggregates.items[--builder->new_aggregates.count];
         struct die die;

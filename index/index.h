@@ -23,6 +23,7 @@ struct index {
     struct cache_file cache;
     struct sources sources;
     bool is_complete;    /* by index_complete */
+    _Atomic uint64_t completed_size; /* of the records that index_complete made */
     size_t stored_count; /* of `entries` and `definitions` */
     struct pool pool;
 
@@ -77,6 +78,15 @@ void index_write_definitions(struct index *index, struct buffer *out);
 
 /* Moves `recent` into `entries`. */
 void index_settle(struct index *index);
+
+/* Whether completing it was given up, since no cache file could hold it. It is then of no use. */
+static inline bool index_is_too_large(const struct index *index)
+{
+    return index && (index->pool.is_full || index->completed_size > UINT32_MAX);
+}
+
+/* Says so, and is false. */
+bool index_refuse_size(struct error *error);
 
 /* Makes every record of a new index; and of a detailed one, its definitions and names. */
 void index_complete(struct index *index);

@@ -174,6 +174,12 @@ static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT
     array_push(&parts[PART_SYMBOLS_BY_NAME], symbols->by_name);
 }
 
+bool index_refuse_size(struct error *error)
+{
+    return error_set(error, ERROR_LIMIT,
+                     "it passes the limit of 2 GB of names and types, or 4 GB in all");
+}
+
 static bool write_index(struct index *index, struct cache_target target, struct elf_file *source,
                         uint64_t size_limit, struct error *error)
 {
@@ -205,9 +211,11 @@ static bool write_index(struct index *index, struct cache_target target, struct 
     bool is_written = true;
     if (index->cache.is_damaged && remove(target.path) == 0)
         is_written = error_set(error, ERROR_DAMAGED, "the stored part was damaged");
-    else if (size > MIN(size_limit, UINT32_MAX))
+    else if (size > UINT32_MAX || index->pool.stored_size + index->pool.added.size > LARGEST_STORED_POOL)
+        is_written = index_refuse_size(error);
+    else if (size > size_limit)
         is_written =
-            error_set(error, ERROR_LIMIT, "it is larger than the cache's limit, or than 4 GB");
+            error_set(error, ERROR_LIMIT, "it is larger than the cache's limit");
     else if (!index->cache.is_damaged)
         is_written = cache_file_write(target, stamps, index->is_complete, parts, error);
     for (size_t i = 0; i < PART_COUNT; i++)

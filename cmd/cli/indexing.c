@@ -162,7 +162,11 @@ static bool make_indexes(struct job *job, struct error *error)
         job->detailed->dwarf_owner = job->index;
     }
     index_complete_both(job->index, job->detailed);
-    const bool is_stored = place == IN_OWN_CACHE ? store_own(job, error) : store_shared(job, error);
+    bool is_stored;
+    if (index_is_too_large(job->index) || index_is_too_large(job->detailed))
+        is_stored = index_refuse_size(error);
+    else
+        is_stored = place == IN_OWN_CACHE ? store_own(job, error) : store_shared(job, error);
     if (job->detailed)
         index_destroy(job->detailed);
     index_destroy(job->index);

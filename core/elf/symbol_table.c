@@ -95,6 +95,14 @@ struct symbol_table symbol_table_of(const struct elf_file *elf, uint32_t type)
     return table;
 }
 
+static bool is_unloaded(const struct elf_file *elf, uint16_t section_number)
+{
+    if (section_number >= MIN(elf->sections.count, SHN_LORESERVE))
+        return false;
+    const struct section *section = &elf->sections.items[section_number];
+    return section->type != SHT_NULL && !(section->flags & SHF_ALLOC);
+}
+
 struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number)
 {
     if (number >= table->count)
@@ -108,7 +116,8 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
                                        ? (const char *)table->names.data + sym.st_name
                                        : "",
                            .address = sym.st_value - is_thumb,
-                           .is_thumb = is_thumb,
+                           .is_unloaded = is_unloaded(table->elf, sym.st_shndx),
+.is_thumb = is_thumb,
                            .size = sym.st_size,
                            .section = sym.st_shndx,
                            .type = type,
@@ -192,7 +201,7 @@ bool is_mapping_symbol(const char *name)
 bool symbol_is_definition(const struct symbol *symbol)
 {
     /* .L starts a label. */
-    return symbol->section != SHN_UNDEF && symbol->section != SHN_ABS &&
+    return symbol->section != SHN_UNDEF && symbol->section != SHN_ABS && !symbol->is_unloaded &&
            symbol->type != STT_SECTION && symbol->type != STT_FILE && symbol->name[0] &&
            !is_mapping_symbol(symbol->name) && strncmp(symbol->name, ".L", 2) != 0;
 }

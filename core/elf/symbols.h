@@ -12,6 +12,7 @@ struct symbol {
     uint64_t address, size;
     uint16_t section;
     uint8_t type, binding;
+    bool is_unloaded; /* its section is not in memory, so `address` is only an offset there */
     bool is_thumb; /* st_value had its low bit set to say so; `address` has not */
 };
 typedef ARRAY(struct symbol) symbol_array;

@@ -3,10 +3,10 @@
 
 static const char *indexed_string(const struct unit *unit, uint64_t index)
 {
+    const uint8_t size = unit->str_offset_size;
     struct cursor in =
-        section_cursor(unit->file->str_offsets, unit->str_offsets_base + index * unit->offset_size,
-                       unit->offset_size);
-    const uint64_t offset = cursor_uint(&in, unit->offset_size);
+        section_cursor(unit->file->str_offsets, unit->str_offsets_base + index * size, size);
+    const uint64_t offset = cursor_uint(&in, size);
     return in.failed ? NULL : section_string(unit->file->str, offset);
 }
 

@@ -78,6 +78,7 @@ struct unit {
     struct unit_section *home;
     uint64_t offset, root_offset, end;
     uint8_t version, type, address_size, offset_size;
+    uint8_t str_offset_size, loclist_offset_size, rnglist_offset_size; /* in those tables */
     uint64_t id;          /* a type unit's type_signature, or a split or skeleton unit's dwo_id */
     uint64_t type_offset; /* of a type unit's type */
     const struct abbreviations *abbreviations;
@@ -111,7 +112,8 @@ bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address);
 
 /* The unit that starts at an offset, or NULL if no sound one does. */
 struct unit *unit_at(struct unit_section *home, uint64_t offset);
-struct unit *unit_in_package(struct unit_section *home, struct contributions contributions);
+/* The same, if it has that id; 0 stands for any. */
+struct unit *unit_in_package(struct unit_section *home, struct contributions contributions, uint64_t id);
 /* The first sound unit at or after an offset. Damage on the way is reported. */
 struct unit *unit_from(struct unit_section *home, uint64_t offset);
 struct unit *unit_containing(struct unit_section *home, uint64_t offset);

@@ -119,7 +119,7 @@ static void clear_entries(struct list *list)
 
 /* A list does not state its length. To inflate little of a compressed section, read a small part,
  * and try again with more if the list does not end in it. */
-static void read_list(struct list *list)
+static bool read_list(struct list *list)
 {
     const bool is_old = list->unit->version < 5 && !(list->locations && list->unit->file->is_split);
     for (uint64_t size = 1024;; size *= 8) {
@@ -131,23 +131,24 @@ static void read_list(struct list *list)
         while ((is_old ? read_old_entry(list) : read_entry(list)) && !list->in.failed)
             continue;
         if (!list->in.failed)
-            return;
+            return true;
         if (bytes.size < size || size > 256 << 20)
             break;
     }
     clear_entries(list);
     section_damage(list->section, list->offset, "a list is malformed", "took it as empty");
+    return false;
 }
 
 static uint64_t indexed_offset(const struct list *list, uint64_t base, uint64_t index)
 {
-    const uint8_t size = list->unit->offset_size;
+    const uint8_t size = list->ranges ? list->unit->rnglist_offset_size : list->unit->loclist_offset_size;
     struct cursor in = section_cursor(list->section, base + index * size, size);
     const uint64_t offset = cursor_uint(&in, size);
     return in.failed ? UINT64_MAX : base + offset;
 }
 
-void die_ranges(const struct die *die, range_array *out)
+bool die_ranges(const struct die *die, range_array *out)
 {
     const struct unit *unit = die->unit;
     struct list list = {unit, .ranges = out};
@@ -162,12 +163,14 @@ void die_ranges(const struct die *die, range_array *out)
         else if (unit->file->is_split)
             list.offset +=
                 unit->version >= 5 ? unit->contributions.rnglists : unit->skeleton->ranges_base;
-        read_list(&list);
-    } else if (die_address(die, AT_LOW_PC, &low)) {
+        return read_list(&list);
+    }
+    if (die_address(die, AT_LOW_PC, &low)) {
         if (!die_address(die, AT_HIGH_PC, &high))
             high = low + die_number(die, AT_HIGH_PC);
         add(&list, low, high, true);
     }
+    return true;
 }
 
 bool die_location_list(const struct die *die, enum slot slot, list_entry_array *out)

@@ -10,7 +10,8 @@ struct list_entry {
 };
 typedef ARRAY(struct list_entry) list_entry_array;
 
-/* Replaces `out` with the live, non-empty ranges of a DIE, in the producer's order. */
-void die_ranges(const struct die *die, range_array *out);
+/* Replaces `out` with the live, non-empty ranges of a DIE, in the producer's order. False if
+ * its list cannot be read. */
+bool die_ranges(const struct die *die, range_array *out);
 /* Replaces `out` with the list that an attribute names. False if it names none. */
 bool die_location_list(const struct die *die, enum slot slot, list_entry_array *out);

@@ -250,6 +250,7 @@ static void append_prefix(struct parents *parents, const struct die *die, int bu
         return;
     if (!budget) {
         report_deep_name(die);
+        buffer_string(out, "...::");
         return;
     }
     const bool names_scope = parent.tag == DW_TAG_namespace || parent.tag == DW_TAG_class_type ||

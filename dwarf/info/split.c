@@ -13,11 +13,47 @@ static struct dwarf_file *open_split_file(struct dwarf *dwarf, const char *path)
     return file;
 }
 
+static bool passes_4_gb(const struct section *section)
+{
+    return section && section->size > UINT32_MAX;
+}
+
+static bool has_wide_table(struct section *str_offsets)
+{
+    uint8_t offset_size = 4;
+    for (struct cursor in = cursor_over(section_all(str_offsets));
+         offset_size == 4 && cursor_left(&in);) {
+        const uint64_t length = cursor_initial_length(&in, &offset_size);
+        struct cursor table = cursor_over(cursor_bytes(&in, length));
+        if (cursor_u16(&table) != 5) /* the GNU format has no headers */
+            return false;
+    }
+    return offset_size == 8;
+}
+
+/* A package's index has offsets of 32 bits, which packers let wrap. A unit is then known by its id,
+ * but nothing tells its tables from another's. NULL if all can be found. */
+static const struct section *wrapped_section(const struct dwarf_file *package)
+{
+    const struct section *const tables[] = {package->abbrev, package->str_offsets, package->loc,
+                                            package->loclists, package->rnglists};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (passes_4_gb(tables[i]))
+            return tables[i];
+    return passes_4_gb(package->str) && !has_wide_table(package->str_offsets) ? package->str : NULL;
+}
+
 static struct dwarf_file *package_of(struct dwarf *dwarf)
 {
     if (!dwarf->package_sought) {
         AUTO_FREE char *path = binary_package_path(dwarf->binary);
         dwarf->package = path ? open_split_file(dwarf, path) : NULL;
+        const struct section *wrapped = dwarf->package ? wrapped_section(dwarf->package) : NULL;
+        if (wrapped) {
+            section_damage(wrapped, 0, "the section passes the limit of 4 GB for 32-bit offsets",
+                           "did not use the package");
+            dwarf->package = NULL;
+        }
     }
     dwarf->package_sought = true;
     return dwarf->package;
@@ -56,12 +92,15 @@ static struct unit *package_unit(struct dwarf_file *package, const char *index, 
         if (kind == OLD_SECT_TYPES)
             home = &package->types;
     }
-    const struct contributions contributions = {starts[DW_SECT_INFO] + starts[OLD_SECT_TYPES],
+    struct contributions contributions = {starts[DW_SECT_INFO] + starts[OLD_SECT_TYPES],
                                                 starts[DW_SECT_ABBREV], starts[DW_SECT_STR_OFFSETS],
                                                 starts[DW_SECT_LOCLISTS],
                                                 version >= 5 ? starts[DW_SECT_RNGLISTS] : 0};
-    struct unit *unit = row ? unit_in_package(home, contributions) : NULL;
-    return unit && unit->id == id ? unit : NULL;
+    struct unit *unit = NULL;
+    for (; row && !unit && home->section && contributions.info < home->section->size;
+         contributions.info += UINT64_C(1) << 32)
+        unit = unit_in_package(home, contributions, id);
+    return unit;
 }
 
 struct unit *package_type_unit(struct dwarf_file *package, uint64_t signature)

@@ -54,17 +54,32 @@ static bool is_unit_tag(uint16_t tag)
            tag == DW_TAG_skeleton_unit;
 }
 
+/* Where the entries of a table start, and how wide its offsets are. That need not be as in its
+ * unit: llvm-dwp widens only the string offsets once the strings pass 4 GB. */
+static uint64_t table_base(struct section *section, uint64_t start, uint64_t header_rest,
+                           uint8_t *offset_size)
+{
+    struct cursor in = section_cursor(section, start, 12);
+    cursor_initial_length(&in, offset_size);
+    return start + (*offset_size == 8 ? 12 : 4) + header_rest;
+}
+
 /* A split unit has no base attributes: its tables start after their headers. */
 static void imply_bases(struct unit *unit)
 {
     /* What follows unit_length in each header (DWARF 5, sections 7.26, 7.28 and 7.29). */
     enum { STR_OFFSETS_HEADER_REST = 4, LISTS_HEADER_REST = 8 };
-    const uint64_t length_size = unit->offset_size == 8 ? 12 : 4;
-    const bool has_headers = unit->version >= 5;
-    unit->str_offsets_base =
-        unit->contributions.str_offsets + (has_headers ? length_size + STR_OFFSETS_HEADER_REST : 0);
-    unit->loclists_base = unit->contributions.loclists + length_size + LISTS_HEADER_REST;
-    unit->ranges_base = unit->contributions.rnglists + length_size + LISTS_HEADER_REST;
+    const struct dwarf_file *file = unit->file;
+    const struct contributions *starts = &unit->contributions;
+    unit->str_offsets_base = starts->str_offsets;
+    if (unit->version < 5)
+        return;
+    unit->str_offsets_base = table_base(file->str_offsets, starts->str_offsets,
+                                        STR_OFFSETS_HEADER_REST, &unit->str_offset_size);
+    unit->loclists_base =
+        table_base(file->loclists, starts->loclists, LISTS_HEADER_REST, &unit->loclist_offset_size);
+    unit->ranges_base =
+        table_base(file->rnglists, starts->rnglists, LISTS_HEADER_REST, &unit->rnglist_offset_size);
 }
 
 static bool read_root(struct unit *unit)
@@ -80,6 +95,7 @@ static bool read_root(struct unit *unit)
     unit->ranges_base = die_number(&root, AT_RANGES_BASE);
     unit->loclists_base = die_number(&root, AT_LOCLISTS_BASE);
     unit->id = unit->id ?: die_number(&root, AT_DWO_ID);
+    unit->str_offset_size = unit->loclist_offset_size = unit->rnglist_offset_size = unit->offset_size;
     if (unit->file->is_split)
         imply_bases(unit);
     else
@@ -142,25 +158,25 @@ static struct unit *publish(const struct unit *opened)
     return unit;
 }
 
-struct unit *unit_in_package(struct unit_section *home, struct contributions contributions)
+struct unit *unit_in_package(struct unit_section *home, struct contributions contributions, uint64_t id)
 {
     if (!home->section)
         return NULL;
     const struct unit_start known = start_at_or_before(home, contributions.info);
     if (known.unit && known.offset == contributions.info)
-        return known.unit;
+        return !id || known.unit->id == id ? known.unit : NULL;
     struct unit unit = {home->file, home, contributions.info, .contributions = contributions};
     unit.skeleton = &unit;
     uint64_t abbrev_offset;
-    if (!read_header(&unit, &abbrev_offset))
+    if (!read_header(&unit, &abbrev_offset) || (id && unit.id && unit.id != id))
         return NULL;
     unit.abbreviations = abbreviations_for(&unit, contributions.abbrev + abbrev_offset);
-    return unit.abbreviations && read_root(&unit) ? publish(&unit) : NULL;
+    return unit.abbreviations && read_root(&unit) && (!id || unit.id == id) ? publish(&unit) : NULL;
 }
 
 struct unit *unit_at(struct unit_section *home, uint64_t offset)
 {
-    return unit_in_package(home, (struct contributions){.info = offset});
+    return unit_in_package(home, (struct contributions){.info = offset}, 0);
 }
 
 /* A quick filter for unit_from, which tries every byte offset after damage. */

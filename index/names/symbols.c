@@ -55,7 +55,7 @@ void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_arr
             is_mangled(symbol.name)
                 ? strstr(symbol.name, needle) != NULL
                 : strncmp(symbol.name, (const char *)identifier.data, identifier.size) == 0;
-        if (may_match && symbol.section != SHN_UNDEF && symbol.type != STT_FILE &&
+        if (may_match && symbol.section != SHN_UNDEF && !symbol.is_unloaded && symbol.type != STT_FILE &&
             symbol.type != STT_SECTION && !marks_dwarf(&symbol))
             array_push(out,
                        (struct keyed_symbol){name_key(source_name(symbol.name, &text)), number});
@@ -112,7 +112,7 @@ bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64
         return false;
     for (uint32_t number = 1; *needle && number < symbols_count(symbols); number++) {
         const struct symbol symbol = symbols_get(symbols, number);
-        if (!is_mangled(symbol.name) || symbol.section == SHN_UNDEF)
+        if (!is_mangled(symbol.name) || symbol.section == SHN_UNDEF || symbol.is_unloaded)
             continue;
         const bool is_table = strncmp(symbol.name, "_ZTV", 4) == 0;
         const char *at = is_table || symbol.type == STT_FUNC ? strstr(symbol.name, needle) : NULL;

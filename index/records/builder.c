@@ -127,17 +127,14 @@ static uint32_t flags_of(const struct die *function)
            (is_main ? RECORD_IS_MAIN : 0) | (is_hidden ? RECORD_IS_HIDDEN_MAIN : 0);
 }
 
-/* Writes every part but the folded records. `function` is NULL for code that only has lines. */
-static void write_record(struct builder *builder, const struct die *function, uint32_t flags,
-                         range_array *ranges, struct buffer *out)
+static void write_parts(struct builder *builder, const struct die *function, uint32_t flags,
+                         const range_array *ranges, struct buffer *out)
 {
     struct die storage;
     const struct die *declared =
         flags & RECORD_IS_FOLDED ? die_inherit(function, AT_DECL_LINE, &storage) : NULL;
-    builder->entry = ranges->items[0].start;
     builder->call_sites.size = builder->definitions.count = 0;
-    builder->needs_definitions = false;
-    ranges_normalize(ranges);
+    builder->needs_definitions = builder->lacks_scopes = false;
     buffer_uleb(out, builder->entry);
     if (function && has_bare_name(builder, function))
         flags |= RECORD_HAS_BARE_NAME;
@@ -163,6 +160,20 @@ static void write_record(struct builder *builder, const struct die *function, ui
     }
     write_list(builder, buffer_span(&builder->call_sites), AT_ITS_ADDRESS, out);
     write_definitions(builder, out);
+}
+
+/* Writes every part but the folded records. `function` is NULL for code that only has lines. */
+static void write_record(struct builder *builder, const struct die *function, uint32_t flags,
+                         range_array *ranges, struct buffer *out)
+{
+    const size_t start = out->size;
+    builder->entry = ranges->items[0].start;
+    ranges_normalize(ranges);
+    write_parts(builder, function, flags, ranges, out);
+    if (!builder->lacks_scopes)
+        return;
+    out->size = start; /* the flags come first */
+    write_parts(builder, function, flags | RECORD_LACKS_SCOPES, ranges, out);
 }
 
 /* Adds the unit's functions that start at `entry` and whose names are not yet in `names`. */

@@ -39,26 +39,34 @@ void pool_expect(struct pool *pool, size_t size)
         move_to_block(pool, size);
 }
 
-static void make_room(struct pool *pool, size_t size)
+static bool make_room(struct pool *pool, size_t size)
 {
     struct buffer *added = &pool->added;
-    if (added->capacity - added->size > size)
-        return;
-    if (added->size + size > UINT32_MAX / 2)
+    const uint64_t total = pool->stored_size + added->size + size;
+    if (pool->is_for_storing && total > LARGEST_STORED_POOL) {
+        pool->is_full = true;
+        return false;
+    }
+    if (total > UINT32_MAX)
         memory_failed();
-    move_to_block(pool, (added->size + size) * 4);
+    if (added->capacity - added->size <= size)
+        move_to_block(pool, MIN((added->size + size) * 4, UINT32_MAX));
+    return true;
 }
 
 pool_id pool_add(struct pool *pool, struct span blob)
 {
+    if (pool->is_full)
+        return 0;
     const uint64_t hash = hash_bytes(blob);
     pthread_mutex_lock(&pool->lock);
     uint64_t id = map_get(&pool->by_hash, hash).number;
     if (blob.size && (!id || !span_equal(pool_get(pool, id), blob))) {
-        make_room(pool, blob.size + 32);
-        id = pool->stored_size + pool->added.size;
-        buffer_block(&pool->added, blob);
-        map_put_number(&pool->by_hash, hash, id);
+        id = make_room(pool, blob.size + 32) ? pool->stored_size + pool->added.size : 0;
+        if (id) {
+            buffer_block(&pool->added, blob);
+            map_put_number(&pool->by_hash, hash, id);
+        }
     }
     pthread_mutex_unlock(&pool->lock);
     return (pool_id)id;

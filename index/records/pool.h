@@ -13,6 +13,9 @@
 
 typedef uint32_t pool_id;
 
+/* Half of what ids can reach. The rest is for what a run adds to a stored pool. */
+enum { LARGEST_STORED_POOL = INT32_MAX };
+
 struct pool {
     struct cache_file *stored; /* has the blobs below `stored_size` */
     uint64_t stored_size;
@@ -20,6 +23,8 @@ struct pool {
     ARRAY(uint8_t *) outgrown;
     struct map by_hash, by_identity;
     pthread_mutex_t lock;
+    bool is_for_storing;  /* only: it may fill up, and its owner then discards it */
+    _Atomic bool is_full; /* and every blob that is added gets id 0 */
 };
 
 void pool_init(struct pool *pool);

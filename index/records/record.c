@@ -1,5 +1,7 @@
 #include "index/records/record.h"
 
+#include "dwarf/info/die.h"
+
 #include "core/base/file.h"
 #include "core/elf/demangle.h"
 #include "index/records/directory.h"
@@ -89,6 +91,11 @@ void record_scopes_at(const struct record *record, uint64_t address, scope_array
     do
         array_push(out, scope);
     while (child_at(record, array_last(out), address, &scope));
+}
+
+bool record_scopes_are_cut(const struct record *record, const scope_array *scopes)
+{
+    return (record->flags & RECORD_LACKS_SCOPES) || scopes->count > MAX_NESTING + 1;
 }
 
 bool inline_chain_next(const scope_array *scopes, struct inline_link *link)

@@ -22,6 +22,7 @@ enum record_flags {
     RECORD_IS_HIDDEN_MAIN = 16, /* a Rust namespace has the same name */
     RECORD_HAS_BARE_NAME = 32,  /* its DWARF leaves out namespaces and classes */
     RECORD_NAMES_UNIT = 64,     /* as a detailed one does */
+    RECORD_LACKS_SCOPES = 128, /* some of its inlined calls or blocks could not be read */
 };
 
 struct record {
@@ -132,6 +133,8 @@ bool record_open(struct span bytes, const struct pool *pool, struct record *out)
 struct scope record_scope(const struct record *record);
 /* Replaces `out` with the scopes that hold an address, the function first. */
 void record_scopes_at(const struct record *record, uint64_t address, scope_array *out);
+/* Whether those may not be all, so that the innermost is not the one that the code is in. */
+bool record_scopes_are_cut(const struct record *record, const scope_array *scopes);
 /* Steps outwards through those, from a zeroed `link`. False after the outermost function. */
 bool inline_chain_next(const scope_array *scopes, struct inline_link *link);
 bool scope_next_range(const struct record *record, struct cursor *ranges, struct range *out);

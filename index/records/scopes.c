@@ -120,7 +120,8 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
     struct die child;
     uint64_t next = parent->next;
     /* Blocks that make no scope of their own are entered in this same loop. */
-    for (size_t levels = parent->has_children; levels && die_read(unit, next, &child);) {
+    size_t levels = parent->has_children;
+    while (levels && die_read(unit, next, &child)) {
         const bool is_block = child.tag == DW_TAG_lexical_block;
         const bool has_code = die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES);
         if (is_block && builder->detail == RECORD_LOCALS)
@@ -142,6 +143,7 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
             next = child.has_children ? die_skip(unit, child.offset) : child.next;
         }
     }
+    builder->lacks_scopes |= levels > 0;
     return next;
 }
 
@@ -182,14 +184,26 @@ static bool is_in_focus(const struct builder *builder, const range_array *ranges
     return false;
 }
 
+/* A nameless function stands for all the inlined calls that are too deep, so that their lines are
+ * not taken for those of the one around them. */
+static const struct abstract *stand_in(struct builder *builder, const struct die *die)
+{
+    static const uint8_t nameless[4] = {0}; /* the fields of an origin */
+    unit_damage(die->unit, die->offset, "scopes are nested deeper than the limit of 400",
+                "left out the inner ones");
+    struct abstract *abstract = arena_new(&builder->arena, struct abstract);
+    if (die->tag != DW_TAG_lexical_block)
+        abstract->origin = pool_add(builder->pool, (struct span){nameless, sizeof nameless});
+    return abstract;
+}
+
 static uint64_t write_scope(struct builder *builder, const struct die *die, int depth,
                             struct buffer *out)
 {
-    die_ranges(die, &builder->ranges);
-    if (depth > MAX_NESTING)
-        unit_damage(die->unit, die->offset, "scopes are nested deeper than the limit of 400",
-                    "left out the inner ones");
-    if (!builder->ranges.count || depth > MAX_NESTING)
+    const bool is_too_deep = depth > MAX_NESTING;
+    if (!die_ranges(die, &builder->ranges))
+        builder->lacks_scopes = true;
+    if (!builder->ranges.count)
         return die_skip(die->unit, die->offset);
     if (depth && !is_in_focus(builder, &builder->ranges))
         return builder->detail == RECORD_ARGUMENTS ? skim_scope(builder, die)
@@ -197,7 +211,7 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
 
     const size_t block = buffer_open_block(out);
     write_ranges(builder, &builder->ranges, out);
-    const struct open_scope scope = {builder_abstract(builder, die), builder->variables.size,
+    const struct open_scope scope = {is_too_deep ? stand_in(builder, die) : builder_abstract(builder, die), builder->variables.size,
                                      builder->keys_seen.count, depth};
     array_push(&builder->definitions, scope.abstract->definition);
     buffer_uleb(out, scope.abstract->origin);
@@ -205,7 +219,7 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
     buffer_uleb(out, has_file ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
     buffer_uleb(out, die_number(die, AT_CALL_LINE));
     const size_t place = out->size;
-    const uint64_t end = write_children(builder, &scope, die, out);
+    const uint64_t end = is_too_deep ? die_skip(die->unit, die->offset) : write_children(builder, &scope, die, out);
     add_unmentioned_variables(builder, &scope);
     insert_head(builder, &scope, place, out);
     buffer_close_block(out, block);

@@ -114,3 +114,12 @@ assert_like() {
         assert_equal "$cold" "$("$FASTBT" addr2line -afi -e prog <<<"$addresses")"
     done
 }
+
+@test "a symbol of a section that is not loaded names no address" {
+    printf '%s\n' '.section .note.unloaded, ""' 'sized: .zero 65536' '.size sized, 65536' \
+        '.section .note.GNU-stack, ""' >unloaded.s
+    gcc -o prog "$PROGRAMS/chain.c" unloaded.s
+    # perf ends each question with a comma, and waits for this answer to it.
+    run_fastbt 0 addr2line -e prog -i -f <<<,
+    assert_equal "$output" $'??\n??:0'
+}

@@ -55,8 +55,9 @@ expected() {
 # The same, when unit 3 is hurt, which has the third frame.
 expected_on_stack() {
     case $1 in
-    unit-dies) echo '0 ==[=n]=== .debug_info?( .debug_str)' ;;
-    unit-length-short) echo '0 ==[=n]=== .debug_info' ;;
+    # A function that is read only in part may have lost an inline frame.
+    unit-dies) echo '@(0 ==[=n]|3 ===)=== .debug_info?( .debug_str)' ;;
+    unit-length-short) echo '@(0 ==[=n]|3 ===)=== .debug_info' ;;
     unit-*) echo '0 ==n=== .debug_info' ;;
     line-*) echo '0 ==n=== .debug_line' ;;
     esac

@@ -83,9 +83,23 @@ $inline f0(void) { $FAULT; }
 $(chain 410 "$inline fTHIS(void) { fPRIOR(); }")
 int main(void) { f410(); }
 END
-    run_capped 0 core prog
-    assert_equal "$(crashed_functions)" "$(seq --format=f%g 11 410 | paste -s -d ' ') main"
+    run_capped 3 core prog
+    assert_matches "$output" '^#0 .*\?\? \(\) at prog.c:1$'
+    assert_matches "$output" '^#1 .*f11 \(\) at prog.c:12$'
+    assert_equal "$(crashed_functions)" "?? $(seq --format=f%g 11 410 | paste -s -d ' ') main"
     assert_said 'deeper than the limit of 400'
+}
+
+@test "an inlined call whose ranges are lost leaves its function in doubt" {
+    crash_source clang -g -O2 <<END
+volatile int sink;
+static inline void inner(int n) { sink = 1; if (__builtin_expect(n, 0)) { sink = 2; $FAULT; } }
+int main(int count, char **words) { inner(count); sink = 3; return 0; }
+END
+    assert_stack 'inner main'
+    objcopy --remove-section=.debug_rnglists prog
+    run_capped 3 core prog
+    assert_equal "$(crashed_functions)" main
 }
 
 @test "types that are too deep, have too many dimensions, or double at each level" {
@@ -115,7 +129,7 @@ namespace $(chain 70 nTHIS:: | tr -d '\n')last { static void f() { $FAULT; } }
 int main() { $(chain 70 nTHIS:: | tr -d '\n')last::f(); }
 END
     run_capped 0 core prog
-    assert_contains "$(crashed_functions)" 'n69::n70::last::f main'
+    assert_equal "$(crashed_functions)" "...::$(seq --format=n%g:: 8 70 | tr -d '\n')last::f main"
     assert_said 'deeper than the limit of 64'
 }
 

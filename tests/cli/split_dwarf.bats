@@ -98,3 +98,52 @@ assert_split_like_whole() {
 
     assert_chain "$CHAIN" core prog --debug-dir kept
 }
+
+# rewrite_package wide|far|wrapped: gives prog.dwp 64-bit string offsets, puts its unit 4 GB into its
+# section, or does that to its string offsets. The section moves to the end of a sparse file.
+rewrite_package() {
+    /usr/bin/python3 -S - "$1" <<'END'
+import struct, sys
+how = sys.argv[1]
+image = bytearray(open('prog.dwp', 'rb').read())
+table, = struct.unpack_from('<Q', image, 40)
+count, names = struct.unpack_from('<HH', image, 60)
+names, = struct.unpack_from('<Q', image, table + 64 * names + 24)
+wanted = b'.debug_info.dwo\0' if how == 'far' else b'.debug_str_offsets.dwo\0'
+header = next(at for at in range(table, table + 64 * count, 64)
+              if image.startswith(wanted, names + struct.unpack_from('<I', image, at)[0]))
+start, size = struct.unpack_from('<QQ', image, header + 24)
+contents, gap = image[start:start + size], 1 << 32
+if how == 'wide':
+    offsets = struct.unpack_from(f'<{size // 4 - 2}I', contents, 8)
+    contents = struct.pack(f'<IQI{len(offsets)}Q', 0xffffffff, 4 + 8 * len(offsets), 5, *offsets)
+    gap = 0
+struct.pack_into('<QQ', image, header + 24, len(image), gap + len(contents))
+with open('prog.dwp', 'wb') as file:
+    file.write(image)
+    file.seek(len(image) + gap)
+    file.write(contents)
+END
+}
+
+@test "a package with 64-bit string offsets, or past 4 GB" {
+    local how
+    build clang chain.c -O2 -gsplit-dwarf -gdwarf-5 -c
+    mv prog chain.o
+    clang -o prog chain.o
+    crash ./prog
+    save_frames unpacked
+    assert_contains "$(<unpacked)" 'put_cell (value='
+    llvm-dwp -o sound.dwp ./*.dwo
+    rm ./*.dwo
+    for how in wide far; do
+        cp sound.dwp prog.dwp
+        rewrite_package $how
+        assert_frames unpacked
+    done
+    cp sound.dwp prog.dwp
+    rewrite_package wrapped
+    run_fastbt 0 core prog
+    assert_equal "$(crashed_functions)" 'store_row serve main'
+    assert_contains "$stderr" 'limit of 4 GB'
+}

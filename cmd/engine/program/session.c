@@ -92,7 +92,6 @@ void session_rename_cache(struct session *session, const char *path)
 {
     session->cache.path = arena_string(&session->arena, path);
     session->cache.usage = arena_new(&session->arena, struct cache_usage);
-    *session->cache.usage = (struct cache_usage){0};
 }
 
 void session_forbid_downloads(struct session *session)

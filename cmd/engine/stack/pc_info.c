@@ -1,5 +1,6 @@
 #include "cmd/engine/stack/pc_info.h"
 
+#include "cmd/engine/program/opened_target.h"
 #include "core/arch/code.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
@@ -140,6 +141,8 @@ static void add_levels(struct program *program, struct pc_info *info,
     const struct record *record = &info->record;
     scope_array found = {0};
     record_scopes_at(record, info->address, &found);
+    if (record_scopes_are_cut(record, &found))
+        program->opened->diag.has_doubt = true;
     const scope_array kept = {
         .items = arena_copy(&program->arena, found.items, found.count * sizeof *found.items),
         .count = found.count};
