@@ -23,7 +23,8 @@ struct pass {
 
 static bool is_stopped(const struct pass *pass)
 {
-    return is_cancelled(pass->cancel) || index_is_too_large(pass->plain.index) || index_is_too_large(pass->detailed.index);
+    return is_cancelled(pass->cancel) || index_is_too_large(pass->plain.index) ||
+           index_is_too_large(pass->detailed.index);
 }
 
 static struct unit *take_unit(struct pass *pass)

@@ -22,9 +22,9 @@ struct index {
     enum record_detail detail;
     struct cache_file cache;
     struct sources sources;
-    bool is_complete;    /* by index_complete */
+    bool is_complete;                /* by index_complete */
     _Atomic uint64_t completed_size; /* of the records that index_complete made */
-    size_t stored_count; /* of `entries` and `definitions` */
+    size_t stored_count;             /* of `entries` and `definitions` */
     struct pool pool;
 
     const struct cache_folder *points_folder; /* where restart points are sought; may be NULL */

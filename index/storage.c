@@ -211,11 +211,11 @@ static bool write_index(struct index *index, struct cache_target target, struct 
     bool is_written = true;
     if (index->cache.is_damaged && remove(target.path) == 0)
         is_written = error_set(error, ERROR_DAMAGED, "the stored part was damaged");
-    else if (size > UINT32_MAX || index->pool.stored_size + index->pool.added.size > LARGEST_STORED_POOL)
+    else if (size > UINT32_MAX ||
+             index->pool.stored_size + index->pool.added.size > LARGEST_STORED_POOL)
         is_written = index_refuse_size(error);
     else if (size > size_limit)
-        is_written =
-            error_set(error, ERROR_LIMIT, "it is larger than the cache's limit");
+        is_written = error_set(error, ERROR_LIMIT, "it is larger than the cache's limit");
     else if (!index->cache.is_damaged)
         is_written = cache_file_write(target, stamps, index->is_complete, parts, error);
     for (size_t i = 0; i < PART_COUNT; i++)

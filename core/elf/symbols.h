@@ -13,7 +13,7 @@ struct symbol {
     uint16_t section;
     uint8_t type, binding;
     bool is_unloaded; /* its section is not in memory, so `address` is only an offset there */
-    bool is_thumb; /* st_value had its low bit set to say so; `address` has not */
+    bool is_thumb;    /* st_value had its low bit set to say so; `address` has not */
 };
 typedef ARRAY(struct symbol) symbol_array;
 

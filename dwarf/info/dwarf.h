@@ -113,7 +113,8 @@ bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address);
 /* The unit that starts at an offset, or NULL if no sound one does. */
 struct unit *unit_at(struct unit_section *home, uint64_t offset);
 /* The same, if it has that id; 0 stands for any. */
-struct unit *unit_in_package(struct unit_section *home, struct contributions contributions, uint64_t id);
+struct unit *unit_in_package(struct unit_section *home, struct contributions contributions,
+                             uint64_t id);
 /* The first sound unit at or after an offset. Damage on the way is reported. */
 struct unit *unit_from(struct unit_section *home, uint64_t offset);
 struct unit *unit_containing(struct unit_section *home, uint64_t offset);

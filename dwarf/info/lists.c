@@ -142,7 +142,8 @@ static bool read_list(struct list *list)
 
 static uint64_t indexed_offset(const struct list *list, uint64_t base, uint64_t index)
 {
-    const uint8_t size = list->ranges ? list->unit->rnglist_offset_size : list->unit->loclist_offset_size;
+    const uint8_t size =
+        list->ranges ? list->unit->rnglist_offset_size : list->unit->loclist_offset_size;
     struct cursor in = section_cursor(list->section, base + index * size, size);
     const uint64_t offset = cursor_uint(&in, size);
     return in.failed ? UINT64_MAX : base + offset;

@@ -93,9 +93,9 @@ static struct unit *package_unit(struct dwarf_file *package, const char *index, 
             home = &package->types;
     }
     struct contributions contributions = {starts[DW_SECT_INFO] + starts[OLD_SECT_TYPES],
-                                                starts[DW_SECT_ABBREV], starts[DW_SECT_STR_OFFSETS],
-                                                starts[DW_SECT_LOCLISTS],
-                                                version >= 5 ? starts[DW_SECT_RNGLISTS] : 0};
+                                          starts[DW_SECT_ABBREV], starts[DW_SECT_STR_OFFSETS],
+                                          starts[DW_SECT_LOCLISTS],
+                                          version >= 5 ? starts[DW_SECT_RNGLISTS] : 0};
     struct unit *unit = NULL;
     for (; row && !unit && home->section && contributions.info < home->section->size;
          contributions.info += UINT64_C(1) << 32)

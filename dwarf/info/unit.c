@@ -95,7 +95,8 @@ static bool read_root(struct unit *unit)
     unit->ranges_base = die_number(&root, AT_RANGES_BASE);
     unit->loclists_base = die_number(&root, AT_LOCLISTS_BASE);
     unit->id = unit->id ?: die_number(&root, AT_DWO_ID);
-    unit->str_offset_size = unit->loclist_offset_size = unit->rnglist_offset_size = unit->offset_size;
+    unit->str_offset_size = unit->loclist_offset_size = unit->rnglist_offset_size =
+        unit->offset_size;
     if (unit->file->is_split)
         imply_bases(unit);
     else
@@ -158,7 +159,8 @@ static struct unit *publish(const struct unit *opened)
     return unit;
 }
 
-struct unit *unit_in_package(struct unit_section *home, struct contributions contributions, uint64_t id)
+struct unit *unit_in_package(struct unit_section *home, struct contributions contributions,
+                             uint64_t id)
 {
     if (!home->section)
         return NULL;

@@ -55,8 +55,8 @@ void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_arr
             is_mangled(symbol.name)
                 ? strstr(symbol.name, needle) != NULL
                 : strncmp(symbol.name, (const char *)identifier.data, identifier.size) == 0;
-        if (may_match && symbol.section != SHN_UNDEF && !symbol.is_unloaded && symbol.type != STT_FILE &&
-            symbol.type != STT_SECTION && !marks_dwarf(&symbol))
+        if (may_match && symbol.section != SHN_UNDEF && !symbol.is_unloaded &&
+            symbol.type != STT_FILE && symbol.type != STT_SECTION && !marks_dwarf(&symbol))
             array_push(out,
                        (struct keyed_symbol){name_key(source_name(symbol.name, &text)), number});
     }

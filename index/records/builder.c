@@ -128,7 +128,7 @@ static uint32_t flags_of(const struct die *function)
 }
 
 static void write_parts(struct builder *builder, const struct die *function, uint32_t flags,
-                         const range_array *ranges, struct buffer *out)
+                        const range_array *ranges, struct buffer *out)
 {
     struct die storage;
     const struct die *declared =

@@ -60,7 +60,7 @@ struct builder {
     struct buffer call_sites;
     u64_array definitions;
     u64_array focus;        /* the addresses of a narrow record, in order; none for a whole one */
-    bool lacks_scopes; /* of the record that is being written */
+    bool lacks_scopes;      /* of the record that is being written */
     bool needs_definitions; /* only where a row has two places does record_place read them */
 
     /* Scratch. */

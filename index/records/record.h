@@ -22,7 +22,7 @@ enum record_flags {
     RECORD_IS_HIDDEN_MAIN = 16, /* a Rust namespace has the same name */
     RECORD_HAS_BARE_NAME = 32,  /* its DWARF leaves out namespaces and classes */
     RECORD_NAMES_UNIT = 64,     /* as a detailed one does */
-    RECORD_LACKS_SCOPES = 128, /* some of its inlined calls or blocks could not be read */
+    RECORD_LACKS_SCOPES = 128,  /* some of its inlined calls or blocks could not be read */
 };
 
 struct record {

@@ -211,15 +211,17 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
 
     const size_t block = buffer_open_block(out);
     write_ranges(builder, &builder->ranges, out);
-    const struct open_scope scope = {is_too_deep ? stand_in(builder, die) : builder_abstract(builder, die), builder->variables.size,
-                                     builder->keys_seen.count, depth};
+    const struct open_scope scope = {is_too_deep ? stand_in(builder, die)
+                                                 : builder_abstract(builder, die),
+                                     builder->variables.size, builder->keys_seen.count, depth};
     array_push(&builder->definitions, scope.abstract->definition);
     buffer_uleb(out, scope.abstract->origin);
     const bool has_file = builder->detail != RECORD_LOCALS && die_has(die, AT_CALL_FILE);
     buffer_uleb(out, has_file ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
     buffer_uleb(out, die_number(die, AT_CALL_LINE));
     const size_t place = out->size;
-    const uint64_t end = is_too_deep ? die_skip(die->unit, die->offset) : write_children(builder, &scope, die, out);
+    const uint64_t end =
+        is_too_deep ? die_skip(die->unit, die->offset) : write_children(builder, &scope, die, out);
     add_unmentioned_variables(builder, &scope);
     insert_head(builder, &scope, place, out);
     buffer_close_block(out, block);
