@@ -73,6 +73,33 @@ assert_survives_flips() {
     done
 }
 
+# rename_in_place FILE OLD NEW: changes a string, and keeps the inode, size, build id and mtime.
+rename_in_place() {
+    touch --reference="$1" mtime
+    LC_ALL=C sed "s/\x00$2\x00/\x00$3\x00/g" "$1" >renamed
+    run -1 cmp --quiet renamed "$1"
+    cat renamed >"$1"
+    touch --reference=mtime "$1"
+}
+
+# assert_follows FILE: each kind of index that has a name from it gives way when that changes.
+assert_follows() {
+    local place
+    for place in --cache-size=100 --beside; do
+        run_fastbt 0 index "$place" prog
+        run_fastbt 0 --verbose core prog
+        assert_matches "$stderr" 'index of .*prog: loaded'
+        rename_in_place "$1" put_cell put_bell
+        assert_like_no_cache --full core prog
+        assert_contains "$output" put_bell
+        rename_in_place "$1" put_bell put_cell
+        assert_like_no_cache --full core prog
+        assert_contains "$output" 'put_cell ('
+        run_fastbt 0 index --clear
+    done
+    rm ./*.fastbt-*
+}
+
 @test "index stores a complete index, --list shows it and --clear removes only ours" {
     run_fastbt 0 index "$PROG"
     local index
@@ -349,33 +376,6 @@ compress_lines() {
     cp "$PROG" twin
     run_fastbt 0 --verbose "$CORE" twin
     assert_matches "$stderr" 'index of .*twin: loaded'
-}
-
-# rename_in_place FILE OLD NEW: changes a string, and keeps the inode, size, build id and mtime.
-rename_in_place() {
-    touch --reference="$1" mtime
-    LC_ALL=C sed "s/\x00$2\x00/\x00$3\x00/g" "$1" >renamed
-    run -1 cmp --quiet renamed "$1"
-    cat renamed >"$1"
-    touch --reference=mtime "$1"
-}
-
-# assert_follows FILE: each kind of index that has a name from it gives way when that changes.
-assert_follows() {
-    local place
-    for place in --cache-size=100 --beside; do
-        run_fastbt 0 index "$place" prog
-        run_fastbt 0 --verbose core prog
-        assert_matches "$stderr" 'index of .*prog: loaded'
-        rename_in_place "$1" put_cell put_bell
-        assert_like_no_cache --full core prog
-        assert_contains "$output" put_bell
-        rename_in_place "$1" put_bell put_cell
-        assert_like_no_cache --full core prog
-        assert_contains "$output" 'put_cell ('
-        run_fastbt 0 index --clear
-    done
-    rm ./*.fastbt-*
 }
 
 @test "a program, debug, dwz, .dwo or .dwp file that is changed in place" {
