@@ -65,11 +65,11 @@ struct report_frame {
     const struct shown_variable *variables; /* the arguments, then the locals */
     uint32_t argument_count, local_count;
     struct script_frames scripts; /* that it runs */
-    enum frame_kind kind : 8;
-    enum found_by found_by : 8;
-    bool pc_was_signed;
-    bool hides_pc;                 /* it is in no module, so it may be data; `pc` is 0 */
-    size_t level;                  /* in a thread; its index there, until one has a fold */
+    enum frame_kind kind : 4;
+    enum found_by found_by : 4;
+    bool pc_was_signed : 1;
+    bool hides_pc : 1;             /* it is in no module, so it may be data; `pc` is 0 */
+    uint64_t level : 54;           /* in a thread; its index there, until one has a fold */
     const struct frame_fold *fold; /* of the frames just before it; NULL if none are left out */
 };
 

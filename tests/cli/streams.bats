@@ -99,12 +99,14 @@ from_pipe() {
     assert_empty "$(ls -A spill)"
 }
 
-@test "a stack that is lost to a pipe, or for want of a temporary file, has one warning and status 3" {
+@test "a pipe keeps a coroutine's stack; one lost for want of a temporary file has one warning and status 3" {
     build gcc scattered.c -O0
     crash ./prog coroutine
     lz4 <core >packed
-    run -3 --separate-stderr from_pipe packed prog
-    assert_equal "$(grep -c 'Save the core to a file' <<<"$stderr")" 1
+    run -0 --separate-stderr from_pipe packed prog
+    assert_equal "$output" "$("$FASTBT" core prog)"
+    run -0 --separate-stderr prlimit --fsize=1000 "$FASTBT" --no-cache --brief - prog < <(cat packed)
+    assert_matches "$output" '^#[0-9]+ .* run_coroutine '
     TMPDIR=/nowhere run_fastbt 3 packed prog
     assert_matches "$stderr" 'in /nowhere: No such file or directory. Set TMPDIR'
     run -3 --separate-stderr prlimit --fsize=1000 "$FASTBT" --no-cache --json packed prog

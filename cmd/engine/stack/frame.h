@@ -14,8 +14,8 @@ struct logical_frame {
     const struct pc_info *info;
     uint64_t pc;
     const struct machine_frame *machine; /* for a tail call, the frame that is returned to */
-    size_t first_level;
-    bool is_tail_call;
+    uint64_t first_level : 56;
+    bool is_tail_call : 1;
 };
 
 struct frame {
