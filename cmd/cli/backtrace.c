@@ -39,6 +39,13 @@ static enum status print_crash(const struct settings *settings, struct program *
     CLEANUP(report_deinit) struct report report;
     if (!report_build(program, &options, &report, NULL))
         return STATUS_NO_ANSWER;
+    /* A held process waits for whoever reads the output only if frames are still to be made. */
+    bool is_whole = true;
+    array_each (thread, &report.threads)
+        is_whole &= !thread->frames_to_come;
+    if (is_whole)
+        program_detach(program);
+    allow_suspension(true);
     double since = clock_milliseconds();
     if (settings->is_json) {
         json_print_report(console(), &report);
@@ -68,6 +75,7 @@ static enum status print_report(struct settings *settings, struct crash_files fi
     struct session *session = settings_start_session(settings);
     const struct diag *diag = session_diag(session);
     double since = clock_milliseconds();
+    allow_suspension(!settings->holds);
     struct program *program = open_program(settings, session, files);
     diag_phase(diag, files.pid ? "attaching" : "reading the core", &since);
     enum status status = STATUS_NO_ANSWER;

@@ -1,5 +1,6 @@
 #include "cmd/cli/console.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 #include "cmd/status.h"
@@ -33,4 +34,12 @@ void say(const char *format, ...)
     va_start(arguments, format);
     sink_vsay(console(), format, arguments);
     va_end(arguments);
+}
+
+void allow_suspension(bool allows)
+{
+    sigset_t suspension;
+    sigemptyset(&suspension);
+    sigaddset(&suspension, SIGTSTP);
+    sigprocmask(allows ? SIG_UNBLOCK : SIG_BLOCK, &suspension, NULL);
 }

@@ -7,3 +7,5 @@
 struct sink *console(void);
 /* sink_say, on the console. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Puts Ctrl-Z off, as while a process is held, or lets it take effect. */
+void allow_suspension(bool allows);

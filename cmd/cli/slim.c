@@ -49,6 +49,7 @@ struct request {
 static enum status slim(struct settings *settings, const struct request *request)
 {
     struct session *session = settings_start_session(settings);
+    allow_suspension(!settings->holds);
     struct program *program = open_program(settings, session, request->files);
     const enum status status =
         program ? write_slim(program, &settings->report, request->output) : STATUS_NO_ANSWER;

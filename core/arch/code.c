@@ -15,14 +15,19 @@ struct search {
     struct path at_switch; /* the last indirect jump, whose targets we cannot see */
     uint64_t needed_frame; /* size_at_frame + 1, where a path first needed its frame pointer */
     bool lost_a_path;      /* at an indirect jump or an unknown instruction */
+    bool varies_frame;     /* a path made a call, or met another, with sp at an unknown distance */
 };
 
 /* Runs one straight path, queueing its branches. True if it arrives at `goal`. */
 static bool follow(struct search *search, struct path *path, uint64_t goal)
 {
     while (path->offset != goal) {
-        if (path->offset >= search->code.size || search->visited[path->offset])
+        if (path->offset >= search->code.size)
             return false;
+        if (search->visited[path->offset]) {
+            search->varies_frame |= path->state.stack_size_is_lost;
+            return false;
+        }
         search->visited[path->offset] = true;
         const struct flow flow = search->arch->run_instruction(
             span_slice(search->code, path->offset, UINT64_MAX), &path->state);
@@ -32,6 +37,7 @@ static bool follow(struct search *search, struct path *path, uint64_t goal)
         path->offset += flow.length;
         if (path->state.has_frame_pointer && !search->needed_frame)
             search->needed_frame = path->state.size_at_frame + 1;
+        search->varies_frame |= flow.is_call && path->state.stack_size_is_lost;
         if (flow.kind == FLOW_JUMP_INDIRECT && path->state.stack_size)
             search->at_switch = *path;
         search->lost_a_path |= flow.kind == FLOW_JUMP_INDIRECT || flow.kind == FLOW_UNKNOWN;
@@ -59,6 +65,13 @@ bool code_may_reach(const struct arch *arch, struct span code, uint64_t offset)
 {
     struct search search = {arch, code, .pending = {0}};
     return find_path(&search, &(struct path){0}, offset) || search.lost_a_path;
+}
+
+bool code_varies_frame(const struct arch *arch, struct span code)
+{
+    struct search search = {arch, code, .pending = {0}};
+    find_path(&search, &(struct path){0}, UINT64_MAX);
+    return search.varies_frame;
 }
 
 /* An alloca on another path leaves sp elsewhere, and only then is ARM's frame register one. */

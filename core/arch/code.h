@@ -30,6 +30,8 @@ bool code_read_prologue_from(const struct arch *arch, struct span code, uint64_t
                              uint64_t offset, struct prologue *out);
 /* False if no path leads from the start of the code to `offset`. */
 bool code_may_reach(const struct arch *arch, struct span code, uint64_t offset);
+/* Whether a function's frame is seen to have no fixed size, as with alloca. */
+bool code_varies_frame(const struct arch *arch, struct span code);
 /* One instruction of a function. */
 struct instruction {
     uint64_t address, end;

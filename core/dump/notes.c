@@ -146,6 +146,8 @@ void notes_read(struct core_file *core)
          rest = cursor_rest(&in)) {
         if (span_starts_with(note.owner, EXCERPT_NOTE_OWNER))
             read_excerpts(core, note);
+        if (in_thread && note.type == NT_KNOWN_REGISTERS)
+            target_take_register_set(target, note.type, note.data);
         if (!span_starts_with(note.owner, "CORE") && !span_starts_with(note.owner, "LINUX"))
             continue;
         if (note.type == NT_PRSTATUS)

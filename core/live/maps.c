@@ -14,6 +14,14 @@ static bool is_device(const char *path)
     return span_starts_with(name, "/sys/") || span_starts_with(name, "anon_inode:");
 }
 
+/* Unlike the kernel's own regions, such as [vdso]. */
+static bool is_zero_filled(const struct maps_line *line)
+{
+    const struct span name = span_of_string(line->path);
+    return !line->inode && (!name.size || span_starts_with(name, "[heap]") ||
+                            span_starts_with(name, "[stack]") || span_starts_with(name, "[anon:"));
+}
+
 static void add_line(struct maps *maps, const struct maps_line *line)
 {
     const struct range range = line->range;
@@ -24,15 +32,16 @@ static void add_line(struct maps *maps, const struct maps_line *line)
     const uint64_t size = range.end - range.start;
     const bool is_readable = line->flags && !is_device(line->path);
     array_push(&maps->regions,
-               (struct region){range.start, size, is_readable ? size : 0, .flags = line->flags});
+               (struct region){range.start, size, is_readable ? size : 0,
+                               is_zero_filled(line) ? ZERO_FILLED : line->inode, line->flags});
     if (maps_line_is_code(line))
         array_push(&maps->code, *line);
     if (*line->path != '/')
         return;
     array_push(&maps->mappings, (struct mapping){range, line->offset, line->path});
     if (line->flags & PF_X)
-        maps->code_digest =
-            hash_mix(hash_mix(maps->code_digest, range.start - line->offset), line->inode);
+        maps->code_digest = hash_mix(hash_mix(maps->code_digest, range.start - line->offset),
+                                     hash_mix(line->device, line->inode));
 }
 
 void maps_parse(struct maps *maps)

@@ -4,6 +4,9 @@
 #include "core/locate/maps_line.h"
 #include "core/process/target.h"
 
+/* A region's `offset` is its file's inode, or this for memory that begins as zeros. */
+#define ZERO_FILLED UINT64_MAX
+
 struct maps {
     region_array regions;
     mapping_array mappings; /* their paths point into the text */

@@ -14,6 +14,16 @@ static void append_status(struct buffer *out, const struct thread *thread, uint8
     append_note(out, "CORE", NT_PRSTATUS, buffer_span(&data));
 }
 
+/* The kernel's notes cannot say that a register is unknown. */
+static void append_known_registers(struct buffer *out, const struct thread *thread)
+{
+    if (!thread->only_known)
+        return;
+    AUTO_BUFFER data = {0};
+    buffer_uint(&data, thread->only_known, 8);
+    append_note(out, EXCERPT_NOTE_OWNER, NT_KNOWN_REGISTERS, buffer_span(&data));
+}
+
 static void append_register_set(struct buffer *out, const struct register_set *set)
 {
     append_note(out, set->type == NT_FPREGSET ? "CORE" : "LINUX", set->type, set->data);
@@ -51,12 +61,12 @@ void append_live_notes(const struct target *target, struct buffer *out)
     const struct live *live = (const struct live *)target;
     size_t next = 0;
     for (size_t i = 0; i < target->threads.count; i++) {
-        /* A note cannot say that a register is unknown. */
-        if (!target->threads.items[i].has_only_sp_and_pc)
-            append_status(out, &target->threads.items[i], target->arch->word_size);
-        for (; next < live->register_sets.count && live->register_sets.items[next].thread == i;
+        append_status(out, &target->threads.items[i], target->arch->word_size);
+        append_known_registers(out, &target->threads.items[i]);
+        for (; next < live->now.register_sets.count &&
+               live->now.register_sets.items[next].thread == i;
              next++)
-            append_register_set(out, &live->register_sets.items[next]);
+            append_register_set(out, &live->now.register_sets.items[next]);
     }
     append_process(out, target);
     append_note(out, "CORE", NT_AUXV, target->auxiliary_vector);

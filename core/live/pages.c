@@ -1,9 +1,9 @@
 #include "core/live/pages.h"
 
-#include <unistd.h>
-
 #include "core/base/file.h"
 #include "core/elf/elf.h"
+
+enum { UNREADABLE = 1 }; /* in place of an end */
 
 static uint64_t page_of(uint64_t address)
 {
@@ -22,56 +22,50 @@ void pages_reset(struct pages *pages, size_t count)
     if (pages->bytes.capacity < count * ELF_PAGE_SIZE)
         buffer_zeros(&pages->bytes, count * ELF_PAGE_SIZE);
     pages->bytes.size = 0;
-    pages->stopped_size = SIZE_MAX;
 }
 
-static bool copy_run(struct pages *pages, uint64_t start, size_t size)
+/* Up to the first page that cannot be read. */
+static void copy_run(struct pages *pages, int memory, uint64_t start, size_t size)
 {
-    const size_t got = file_read_at(pages->memory, buffer_room(&pages->bytes, size), size, start);
+    const size_t got = file_read_at(memory, buffer_room(&pages->bytes, size), size, start);
     for (size_t done = 0; done + ELF_PAGE_SIZE <= got; done += ELF_PAGE_SIZE)
         map_put_number(&pages->ends, start + done, pages->bytes.size += ELF_PAGE_SIZE);
-    return got == size;
+    if (got < size)
+        map_put_number(&pages->ends, page_of(start + got), UNREADABLE);
 }
 
-void pages_copy(struct pages *pages, struct range range)
+void pages_copy(struct pages *pages, int memory, struct range range)
 {
     enum { LONGEST_RUN = 1 << 20 };
-    range.end = MIN(range.end, INT64_MAX); /* pread's offsets are signed */
-    for (uint64_t at = page_of(range.start); at < range.end;) {
+    for (uint64_t at = page_of(range.start); at < range.end; at += ELF_PAGE_SIZE) {
         size_t size = 0;
-        while (at + size < range.end && size < LONGEST_RUN && !end_of_copy(pages, at + size))
+        while (size < range.end - at && size < LONGEST_RUN && !pages_know(pages, at + size))
             size += ELF_PAGE_SIZE;
-        if (size && !copy_run(pages, at, size))
-            return;
-        at += size ?: ELF_PAGE_SIZE;
+        if (size)
+            copy_run(pages, memory, at, size);
     }
 }
 
-bool pages_read(struct pages *pages, uint64_t address, void *into, size_t size)
+void pages_put(struct pages *pages, uint64_t address, const uint8_t *bytes)
 {
-    for (size_t done = 0, step; done < size; done += step) {
-        const uint64_t at = address + done, left_in_page = ELF_PAGE_SIZE - at % ELF_PAGE_SIZE;
-        if (!end_of_copy(pages, at))
-            pages_copy(pages, (struct range){at, saturating_add(at, size - done)});
-        const size_t end = end_of_copy(pages, at);
-        if (!end)
-            return false;
-        step = MIN(size - done, left_in_page);
-        memcpy((uint8_t *)into + done, pages->bytes.data + end - left_in_page, step);
-    }
-    return true;
+    buffer_append(&pages->bytes, (struct span){bytes, ELF_PAGE_SIZE});
+    map_put_number(&pages->ends, page_of(address), pages->bytes.size);
 }
 
-bool pages_saw_stopped(const struct pages *pages, uint64_t address)
+bool pages_know(const struct pages *pages, uint64_t address)
+{
+    return end_of_copy(pages, address);
+}
+
+const uint8_t *pages_at(const struct pages *pages, uint64_t address)
 {
     const size_t end = end_of_copy(pages, address);
-    return end && end <= pages->stopped_size;
+    return end > UNREADABLE ? pages->bytes.data + end - ELF_PAGE_SIZE + address % ELF_PAGE_SIZE
+                            : NULL;
 }
 
 void pages_deinit(struct pages *pages)
 {
-    if (pages->memory >= 0)
-        close(pages->memory);
     buffer_deinit(&pages->bytes);
     map_deinit(&pages->ends);
 }

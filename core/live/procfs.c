@@ -6,12 +6,17 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+int task_open(uint32_t tid, const char *name)
+{
+    /* /proc/TID/stat and its like add up the whole process, where task/TID/ is one thread's. */
+    AUTO_FREE char *path = string_format("/proc/%" PRIu32 "/task/%" PRIu32 "/%s", tid, tid, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 int task_read(uint32_t tid, const char *name, struct buffer *out)
 {
     enum { STEP = 16 << 10 };
-    /* /proc/TID/stat and its like add up the whole process, where task/TID/ is one thread's. */
-    AUTO_FREE char *path = string_format("/proc/%" PRIu32 "/task/%" PRIu32 "/%s", tid, tid, name);
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const int descriptor = task_open(tid, name);
     if (descriptor < 0)
         return errno;
     ssize_t size;
@@ -46,13 +51,18 @@ static uint32_t number_field(const char *text, const char *key)
 
 struct task_status task_status_parse(const char *text)
 {
-    return (struct task_status){.state = *last_field(text, "\nState:"),
-                                .process = number_field(text, "\nTgid:"),
-                                .tracer = number_field(text, "\nTracerPid:"),
-                                .own_id =
-                                    number_field(text, "\nNSpid:") ?: number_field(text, "\nPid:"),
-                                .owner = number_field(text, "\nUid:"),
-                                .has_memory = strstr(text, "\nVmSize:")};
+    const char *ids = strstr(text, "\nNSpid:\t");
+    return (struct task_status){
+        .state = *last_field(text, "\nState:"),
+        .process = number_field(text, "\nTgid:"),
+        .tracer = number_field(text, "\nTracerPid:"),
+        .own_id = number_field(text, "\nNSpid:") ?: number_field(text, "\nPid:"),
+        .owner = number_field(text, "\nUid:"),
+        .thread_count = number_field(text, "\nThreads:"),
+        .switches = (uint64_t)number_field(text, "\nvoluntary_ctxt_switches:") +
+                    number_field(text, "\nnonvoluntary_ctxt_switches:"),
+        .has_memory = strstr(text, "\nVmSize:"),
+        .is_nested = ids && last_field(ids, "\nNSpid:") != ids + strlen("\nNSpid:\t")};
 }
 
 bool task_status(uint32_t tid, struct task_status *out)
@@ -62,6 +72,71 @@ bool task_status(uint32_t tid, struct task_status *out)
         return false;
     *out = task_status_parse(buffer_text(&text));
     return out->process;
+}
+
+/* "running", or else NUMBER, six arguments unless that is -1, SP and PC. */
+bool task_call_parse(const char *text, struct task_call *out)
+{
+    enum { SHORT_LINE = 3, LONG_LINE = 9 };
+    *out = (struct task_call){.is_running = *text == 'r'};
+    uint64_t fields[LONG_LINE];
+    size_t count = 0;
+    for (char *end; count < LONG_LINE; count++, text = end) {
+        fields[count] = strtoull(text, &end, 0);
+        if (end == text)
+            break;
+    }
+    if (count != SHORT_LINE && count != LONG_LINE)
+        return false;
+    out->number = count == LONG_LINE ? fields[0] : NO_CALL;
+    if (count == LONG_LINE)
+        memcpy(out->arguments, &fields[1], sizeof out->arguments);
+    out->sp = fields[count - 2];
+    out->pc = fields[count - 1];
+    return true;
+}
+
+bool task_call_from(int descriptor, struct task_call *out)
+{
+    char text[256];
+    const ssize_t size = pread(descriptor, text, sizeof text - 1, 0);
+    text[MAX(size, 0)] = 0;
+    return task_call_parse(text, out);
+}
+
+bool task_call(uint32_t tid, struct task_call *out)
+{
+    const int descriptor = task_open(tid, "syscall");
+    const bool sleeps = task_call_from(descriptor, out);
+    if (descriptor >= 0)
+        close(descriptor);
+    return sleeps;
+}
+
+bool task_calls_are_alike(const struct task_call *a, const struct task_call *b)
+{
+    return a->number == b->number && a->sp == b->sp && a->pc == b->pc &&
+           memcmp(a->arguments, b->arguments, sizeof a->arguments) == 0;
+}
+
+bool task_runs_in_kernel(uint32_t tid)
+{
+    enum { FIELDS_BEFORE_UTIME = 12 }; /* from the name on */
+    AUTO_BUFFER text = {0};
+    task_read(tid, "stat", &text);
+    char *at = strrchr(buffer_text(&text), ')');
+    for (int i = 0; at && i < FIELDS_BEFORE_UTIME; i++)
+        at = strchr(at + 1, ' ');
+    if (!at)
+        return false;
+    const uint64_t user_time = strtoull(at, &at, 10);
+    return strtoull(at, NULL, 10) >= user_time;
+}
+
+bool process_lives(uint32_t pid)
+{
+    struct task_status status;
+    return task_status(pid, &status) && (status.has_memory || status.thread_count > 1);
 }
 
 void task_list(uint32_t pid, tid_array *out)

@@ -14,12 +14,7 @@ enum {
     LARGEST_REGISTER_SET = 1024,
 };
 
-struct identity {
-    const char *name;
-    uint32_t own_id;
-};
-
-static const struct identity *identity_of(struct live *live, uint32_t tid)
+struct identity *identity_of(struct live *live, uint32_t tid)
 {
     struct identity *identity = map_get(&live->identities, tid).pointer;
     if (identity)
@@ -32,24 +27,13 @@ static const struct identity *identity_of(struct live *live, uint32_t tid)
     return identity;
 }
 
-size_t meet_threads(struct live *live)
-{
-    tid_array tids = {0};
-    task_list(live->tracer.pid, &tids);
-    array_each (tid, &tids)
-        identity_of(live, *tid);
-    const size_t count = tids.count;
-    array_deinit(&tids);
-    return count;
-}
-
 static struct span get_registers(struct live *live, uint32_t tid, uint32_t type)
 {
     uint8_t bytes[LARGEST_REGISTER_SET];
     struct iovec room = {bytes, sizeof bytes};
     if (!type || ptrace(PTRACE_GETREGSET, (pid_t)tid, (unsigned long)type, &room))
         return (struct span){0};
-    return (struct span){arena_copy(&live->registers, bytes, room.iov_len), room.iov_len};
+    return (struct span){arena_copy(&live->now.arena, bytes, room.iov_len), room.iov_len};
 }
 
 static void add_register_sets(struct live *live, uint32_t tid)
@@ -63,54 +47,44 @@ static void add_register_sets(struct live *live, uint32_t tid)
                                          get_registers(live, tid, types[i])};
         if (!set.data.size)
             continue;
-        array_push(&live->register_sets, set);
+        array_push(&live->now.register_sets, set);
         target_take_register_set(target, set.type, set.data);
     }
 }
 
-/* For a thread that is blocked, /proc/TID/syscall ends with sp and the pc (proc(5)). */
-static struct span sleeper_registers(struct live *live, uint32_t tid)
+static bool read_stopped_thread(struct live *live, uint32_t tid, struct thread *out)
 {
     const struct arch *arch = live->target.arch;
-    AUTO_BUFFER text = {0};
-    AUTO_BUFFER words = {0};
-    task_read(tid, "syscall", &text);
-    const char *line = buffer_text(&text), *pc = strrchr(line, ' ');
-    const char *sp = pc ? memrchr(line, ' ', (size_t)(pc - line)) : NULL;
-    for (uint8_t slot = 0; sp && slot < arch->slot_count; slot++) {
-        const int number = (int)arch->slots[slot].number;
-        const char *value = number == arch->sp ? sp : number == arch->pc ? pc : "0";
-        buffer_uint(&words, strtoull(value, NULL, 16), arch->word_size);
-    }
-    return (struct span){arena_copy(&live->registers, words.data, words.size), words.size};
+    const struct span registers = get_registers(live, tid, NT_PRSTATUS);
+    if (registers.size != (size_t)arch->slot_count * arch->word_size)
+        return false;
+    *out = thread_with_registers(arch, identity_of(live, tid)->own_id, registers);
+    return true;
 }
 
 static void add_thread(struct live *live, const struct tracee *tracee)
 {
-    struct target *target = &live->target;
-    const struct arch *arch = target->arch;
-    const bool is_stuck = tracee->state == TRACEE_STUCK;
-    const struct span registers = is_stuck ? sleeper_registers(live, tracee->tid)
-                                           : get_registers(live, tracee->tid, NT_PRSTATUS);
-    if (registers.size != (size_t)arch->slot_count * arch->word_size)
+    const bool is_stopped = tracee->state == TRACEE_STOPPED;
+    struct thread thread;
+    if (!(is_stopped ? read_stopped_thread : read_sleeper)(live, tracee->tid, &thread))
         return;
-    const struct identity *identity = identity_of(live, tracee->tid);
-    struct thread thread = thread_with_registers(arch, identity->own_id, registers);
     thread.outer_lwp = tracee->tid;
-    thread.name = identity->name;
-    thread.has_only_sp_and_pc = is_stuck;
-    array_push(&target->threads, thread);
-    if (!is_stuck)
-        add_register_sets(live, tracee->tid);
+    thread.name = identity_of(live, tracee->tid)->name;
+    array_push(&live->target.threads, thread);
+    if (!is_stopped)
+        return;
+    restart_failed_call(live, &thread);
+    add_register_sets(live, tracee->tid);
 }
 
 static void copy_within(struct live *live, uint64_t address, uint64_t below, uint64_t above)
 {
     const struct region *region = target_region_at(&live->target, address);
-    if (region)
-        pages_copy(&live->pages, (struct range){address - MIN(below, address - region->address),
-                                                MIN(saturating_add(address, above),
-                                                    region->address + region->held_size)});
+    if (region && region->held_size)
+        pages_copy(&live->now.pages, live->now.memory,
+                   (struct range){
+                       address - MIN(below, address - region->address),
+                       MIN(saturating_add(address, above), region->address + region->held_size)});
 }
 
 /* A thread's own stack ends at its thread pointer, and the first thread's at what execve left. */
@@ -135,34 +109,61 @@ static void copy_thread_memory(struct live *live, const struct thread *thread)
     if (call != arch->futex_calls[0] && call != arch->futex_calls[1] && call != arch->restart_call)
         return;
     const uint64_t word = without_tag(arch, registers.value[arch->system_call_arguments[0]]);
-    pages_copy(&live->pages, (struct range){word, saturating_add(word, LOCK_REACH)});
-    pages_copy(&live->pages, (struct range){word - MIN(word, LOCK_REACH), word});
+    copy_within(live, word, LOCK_REACH, LOCK_REACH);
 }
 
-static bool maps_lack_a_stack(struct target *target)
+static void copy_wanted(struct live *live, struct range range)
 {
-    array_each (thread, &target->threads) {
-        const uint64_t sp = thread_registers(thread, target->arch).value[target->arch->sp];
-        const struct region *region = target_region_at(target, sp);
-        if (!region || !(region->flags & PF_W))
-            return true;
+    for (uint64_t at = range.start; at < range.end;) {
+        const struct region *region = target_region_at(&live->target, at);
+        copy_within(live, at, 0, range.end - at);
+        at = region ? region->address + region->size : at + ELF_PAGE_SIZE;
     }
-    return false;
 }
 
-void copy_stopped_threads(void *context)
+/* A busy thread's values may lie in other pages at every stop, so that none is ever wanted in time.
+ */
+static void copy_pointed_at(struct live *live, const struct thread *thread)
 {
-    struct live *live = context;
+    enum { STACK_SEARCHED = 8 << 10, REACH = 256, MOST_BYTES = 256 << 10 };
+    const struct arch *arch = live->target.arch;
+    const struct pages *pages = &live->now.pages;
+    AUTO_BUFFER words = {0};
+    buffer_append(&words, thread->registers);
+    const uint64_t sp = thread_registers(thread, arch).value[arch->sp];
+    const uint64_t depth = MIN(stack_depth(&live->target, thread, sp), (uint64_t)STACK_SEARCHED);
+    for (uint64_t at = sp, step; at - sp < depth && pages_at(pages, at); at += step) {
+        step = MIN(depth - (at - sp), ELF_PAGE_SIZE - at % ELF_PAGE_SIZE);
+        buffer_append(&words, (struct span){pages_at(pages, at), step});
+    }
+    struct identity *identity = identity_of(live, thread->outer_lwp);
+    const uint64_t digest = hash_bytes(buffer_span(&words));
+    const bool is_busy = digest != identity->digest;
+    identity->digest = digest;
+    const size_t before = pages->bytes.size;
+    for (size_t i = 0; live->follows_pointers && is_busy && i < words.size / arch->word_size &&
+                       pages->bytes.size - before < MOST_BYTES;
+         i++) {
+        const uint64_t address =
+            without_tag(arch, span_element(buffer_span(&words), i, arch->word_size));
+        const struct region *region = target_region_at(&live->target, address);
+        if (region && region->flags & PF_W)
+            copy_within(live, address, 0, REACH);
+    }
+}
+
+void copy_stopped_threads(struct live *live)
+{
     struct target *target = &live->target;
     array_each (tracee, &live->tracer.tracees)
         if (tracee->state != TRACEE_GONE)
             add_thread(live, tracee);
-    if (!target->threads.count)
-        return;
-    live->lead = target->threads.items[0].outer_lwp;
-    live->reads_maps_stopped = live->reads_maps_stopped || maps_lack_a_stack(target);
-    if (live->reads_maps_stopped)
-        adopt_maps(live);
     array_each (thread, &target->threads)
         copy_thread_memory(live, thread);
+    const uint64_t vdso = target_auxiliary(target, AT_SYSINFO_EHDR); /* which no file has */
+    copy_within(live, vdso, 0, vdso ? UINT64_MAX : 0);
+    array_each (range, &target->wanted)
+        copy_wanted(live, *range);
+    array_each (thread, &target->threads)
+        copy_pointed_at(live, thread);
 }

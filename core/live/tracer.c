@@ -17,27 +17,39 @@ static bool is_refusal(uint32_t tid, int error)
     return error != ESRCH && task_status(tid, &status) && !task_has_ended(&status);
 }
 
-/* Seizing stops nothing. Returns how many threads were new. */
-static size_t seize_new_threads(struct tracer *tracer)
+static void interrupt(struct tracer *tracer, uint32_t tid)
+{
+    if (tracer->spares(tracer->context, tid)) {
+        array_push(&tracer->tracees, (struct tracee){tid, TRACEE_SPARED});
+        return;
+    }
+    if (!tracer->tracees.count)
+        tracer->stopped_at = clock_milliseconds();
+    const int error = ptrace(PTRACE_SEIZE, (pid_t)tid, NULL, NULL) ? errno : 0;
+    if (!error) {
+        ptrace(PTRACE_INTERRUPT, (pid_t)tid, NULL, NULL);
+        array_push(&tracer->tracees, (struct tracee){tid, TRACEE_SEIZED});
+    } else if (is_refusal(tid, error)) {
+        tracer->refusal = error;
+        tracer->refused_tid = tid;
+    }
+}
+
+/* False if there can be no other thread. The list may end early at one that ends meanwhile. */
+static bool interrupt_new_threads(struct tracer *tracer)
 {
     tid_array tids = {0};
     task_list(tracer->pid, &tids);
-    const size_t known = tracer->seen.count;
+    const size_t known = tracer->seen.count, listed = tids.count;
     for (size_t i = 0; i < tids.count && !tracer->refusal; i++) {
-        const uint32_t tid = tids.items[i];
-        if (map_get(&tracer->seen, tid).number)
-            continue;
-        map_put_number(&tracer->seen, tid, 1);
-        const int error = ptrace(PTRACE_SEIZE, (pid_t)tid, NULL, NULL) ? errno : 0;
-        if (!error) {
-            array_push(&tracer->tracees, (struct tracee){tid, TRACEE_SEIZED});
-        } else if (is_refusal(tid, error)) {
-            tracer->refusal = error;
-            tracer->refused_tid = tid;
-        }
+        if (!map_get(&tracer->seen, tids.items[i]).number)
+            interrupt(tracer, tids.items[i]);
+        map_put_number(&tracer->seen, tids.items[i], 1);
     }
     array_deinit(&tids);
-    return tracer->seen.count - known;
+    struct task_status status;
+    return tracer->seen.count > known ||
+           (task_status(tracer->pid, &status) && status.thread_count > listed);
 }
 
 /* The CLD_ code of what has happened to a tracee, or 0. Without WNOWAIT the kernel would forget the
@@ -66,27 +78,22 @@ static bool has_settled(struct tracee *tracee, double waited)
     return tracee->state != TRACEE_SEIZED;
 }
 
-static void stop_from(struct tracer *tracer, size_t first)
-{
-    for (size_t i = first; i < tracer->tracees.count; i++)
-        ptrace(PTRACE_INTERRUPT, (pid_t)tracer->tracees.items[i].tid, NULL, NULL);
-    for (size_t i = first; i < tracer->tracees.count; i++)
-        while (!has_settled(&tracer->tracees.items[i], clock_milliseconds() - tracer->stopped_at))
-            usleep(POLL_US);
-}
-
 /* A thread may start another until it has stopped, so the list is read until it holds no more. */
 static void stop_all(struct tracer *tracer)
 {
-    size_t found = seize_new_threads(tracer), stopped = 0;
     tracer->stopped_at = clock_milliseconds();
-    while (found && !tracer->refusal && !tracer->lacks_threads) {
-        stop_from(tracer, stopped);
-        stopped = tracer->tracees.count;
-        found = seize_new_threads(tracer);
-        tracer->lacks_threads =
-            found && clock_milliseconds() - tracer->stopped_at > 2 * LONGEST_WAIT_MS;
+    for (size_t next = 0; interrupt_new_threads(tracer) && !tracer->refusal;) {
+        for (; next < tracer->tracees.count; next++) {
+            struct tracee *tracee = &tracer->tracees.items[next];
+            while (tracee->state == TRACEE_SEIZED &&
+                   !has_settled(tracee, clock_milliseconds() - tracer->stopped_at))
+                usleep(POLL_US);
+        }
+        if (tracer->lacks_threads)
+            return;
+        tracer->lacks_threads = clock_milliseconds() - tracer->stopped_at > 2 * LONGEST_WAIT_MS;
     }
+    tracer->lacks_threads = false;
 }
 
 static void *trace(void *context)
@@ -134,8 +141,8 @@ static void await_stop(struct tracer *tracer)
 bool tracer_stop(struct tracer *tracer)
 {
     tracer_deinit(tracer);
-    *tracer =
-        (struct tracer){tracer->pid, tracer->holds, tracer->on_stop, .context = tracer->context};
+    *tracer = (struct tracer){tracer->pid, tracer->holds, tracer->on_stop, tracer->spares,
+                              .context = tracer->context};
     sem_init(&tracer->has_stopped, 0, 0);
     sem_init(&tracer->may_end, 0, 0);
     /* Ctrl-Z must not suspend us while the process waits for us. */
@@ -163,6 +170,7 @@ void tracer_release(struct tracer *tracer)
     /* The kernel wakes a joiner before it detaches the tracees, and frees the id after. */
     while (tgkill(getpid(), tracer->own_tid, 0) == 0)
         usleep(POLL_US);
+    tracer->released_at = clock_milliseconds();
     tracer->is_running = false;
 }
 

@@ -1,4 +1,4 @@
-/* The tracer stops every thread of a process at once, through ptrace(2), and lets them go on.
+/* The tracer stops the threads of a process at once, through ptrace(2), and lets them go on.
  *
  * It is a thread of ours, and it lets go by ending. The kernel then does what it would if we were
  * killed: it detaches from every tracee, even one that never stopped, and gives each back its
@@ -14,7 +14,7 @@
 
 struct tracee {
     uint32_t tid;
-    enum { TRACEE_SEIZED, TRACEE_STOPPED, TRACEE_STUCK, TRACEE_GONE } state;
+    enum { TRACEE_SEIZED, TRACEE_STOPPED, TRACEE_STUCK, TRACEE_SPARED, TRACEE_GONE } state;
 };
 
 struct tracer {
@@ -22,13 +22,15 @@ struct tracer {
     bool holds; /* the threads stay stopped until tracer_release */
     /* Runs on the tracer's thread, which alone may use ptrace, once all have stopped. */
     void (*on_stop)(void *context);
+    /* Runs there just before a thread would be stopped. True leaves that one alone. */
+    bool (*spares)(void *context, uint32_t tid);
     void *context;
 
     ARRAY(struct tracee) tracees;
     int refusal; /* an errno value, if a thread could not be seized */
     uint32_t refused_tid;
-    bool lacks_threads; /* they were started faster than they could be stopped */
-    double stopped_at;  /* by clock_milliseconds */
+    bool lacks_threads;             /* they were started faster than they could be stopped */
+    double stopped_at, released_at; /* by clock_milliseconds */
 
     bool is_running;
     pthread_t thread;
@@ -37,7 +39,7 @@ struct tracer {
     struct map seen;
 };
 
-/* Set the first four members beforehand. False if the process was not stopped. */
+/* Set the first five members beforehand. False if the process was not stopped. */
 bool tracer_stop(struct tracer *tracer);
 /* Returns once the process is no longer traced. Does nothing if it is not. */
 void tracer_release(struct tracer *tracer);

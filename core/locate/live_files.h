@@ -9,9 +9,9 @@
 #include "core/locate/maps_line.h"
 
 struct live_file {
-    uint64_t device, inode;
+    struct maps_line mapped; /* one of its mappings */
     const char *name;
-    int descriptor;
+    int descriptor; /* -1 if there was none to spare: it is then found again, and checked */
 };
 
 struct live_code {
@@ -22,10 +22,10 @@ struct live_code {
 struct live_files {
     const char *prefix, *root_name; /* "/proc/PID/" and "/proc/PID/root" */
     int root;                       /* -1 if it could not be opened */
+    int process;                    /* its folder in /proc; likewise */
     ARRAY(struct live_file) files;
+    struct map by_name;
     ARRAY(struct live_code) code; /* by address */
-    size_t unopened_count;        /* mappings whose file is looked for by name instead */
-    int unopened_error;
     bool is_confined;
     string_array trusted_folders;
     struct arena arena;
@@ -34,7 +34,7 @@ struct live_files {
 
 /* Reads no file, so a stalled disk cannot hold it up. Fails if the process is out of reach; close
  * it either way. `code` is its mappings of files' code, or NULL to read them from /proc. It takes a
- * descriptor for each file, which may be more than the usual limit allows. */
+ * descriptor for each file, as far as the limit allows. */
 bool live_files_open(struct live_files *live, uint32_t pid, const maps_line_array *code,
                      struct error *error);
 void live_files_close(struct live_files *live);

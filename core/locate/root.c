@@ -1,5 +1,7 @@
 #include "core/locate/root.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -67,4 +69,47 @@ char *path_in_mounts(const struct mounts *mounts, const char *path, enum proof p
 {
     AUTO_FREE char *resolved = follow_links(mounts, "", path, proof);
     return resolved ? mounts_translate(mounts, resolved, proof) : NULL;
+}
+
+/* Each name is opened in the folder before it, and the kernel is never left to follow a link or a
+ * `..`. So the walk stays inside, even while the process's neighbours move links about. */
+int open_in_root(int root, const char *path)
+{
+    ARRAY(int) places = {0};
+    AUTO_FREE char *pending = string_format("%s", path);
+    char *rest = pending;
+    int links = 0, failure = 0;
+    for (const char *name; !failure && (name = strsep(&rest, "/"));) {
+        if (strcmp(name, "..") == 0 && places.count)
+            close(places.items[--places.count]);
+        if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+            continue;
+        const int place = openat(places.count ? *array_last(&places) : root, name,
+                                 O_PATH | O_NOFOLLOW | O_CLOEXEC);
+        if (place < 0) {
+            failure = errno;
+            break;
+        }
+        char target[PATH_MAX];
+        const ssize_t size = readlinkat(place, "", target, sizeof target);
+        if (size <= 0) {
+            array_push(&places, place);
+            continue;
+        }
+        close(place);
+        failure = ++links > MAX_LINKS ? ELOOP : 0;
+        while (target[0] == '/' && places.count)
+            close(places.items[--places.count]);
+        rest = string_format("%.*s/%s", (int)size, target, rest ?: "");
+        free(pending);
+        pending = rest;
+    }
+    const int result =
+        failure ? -1 : fcntl(places.count ? *array_last(&places) : root, F_DUPFD_CLOEXEC, 0);
+    failure = failure ?: errno;
+    array_each (place, &places)
+        close(*place);
+    array_deinit(&places);
+    errno = failure;
+    return result;
 }

@@ -8,8 +8,9 @@
  * absolute link nor `..` leads out of the root. NULL if its links form a loop. With a NULL or empty
  * root, it is `path` itself.
  *
- * The rules are those of openat2's RESOLVE_IN_ROOT. That call gives only a descriptor, whereas
- * messages need the resolved name, even of a file that is missing. */
+ * The rules are those of openat2's RESOLVE_IN_ROOT. The file may be missing. */
 char *path_in_root(const struct file_resolver *resolver, const char *root, const char *path);
 /* The same for a process with these mounts. Also NULL if the file cannot be there. */
 char *path_in_mounts(const struct mounts *mounts, const char *path, enum proof proof);
+/* An O_PATH descriptor for that file, where the root is an open folder; or -1, with errno set. */
+int open_in_root(int root, const char *path);

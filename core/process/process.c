@@ -9,7 +9,9 @@ void process_init(struct process *process, struct target *target, struct finder 
                   struct binary *executable)
 {
     *process = (struct process){target, target->arch, finder, .given = executable};
+    const uint64_t later_reads = target->later_reads;
     list_modules(process);
+    process->has_later_modules = target->later_reads != later_reads;
     if (process->arch->lacks_thread_pointer)
         find_thread_pointers(process);
 }
@@ -103,12 +105,40 @@ static bool read_from_data_file(struct process *process, uint64_t address, void 
     return was_read;
 }
 
+/* A running process's code and constants need not be copied while it stands still, since the file
+ * that was mapped then has them. That is in doubt only if they read otherwise now. */
+static enum read_status read_target(struct process *process, uint64_t address, void *into,
+                                    size_t size)
+{
+    struct target *target = process->target;
+    const uint64_t later_reads = target->later_reads;
+    const size_t wanted_count = target->wanted.count;
+    const enum read_status status = target_read(target, address, into, size);
+    if (target->later_reads == later_reads)
+        return status;
+    const struct region *region = target_region_at(target, address);
+    if (!region || region->flags & PF_W)
+        return status;
+    AUTO_FREE uint8_t *constant = reallocate(NULL, size, 1);
+    const uint64_t with_this_read = target->later_reads;
+    if (!read_from_file(process, address, constant, size))
+        return status;
+    /* Looking for the file may have read more. */
+    if (target->later_reads == with_this_read &&
+        (status != READ_OK || memcmp(constant, into, size) == 0)) {
+        target->later_reads = later_reads;
+        target->wanted.count = wanted_count;
+    }
+    memcpy(into, constant, size);
+    return READ_OK;
+}
+
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size)
 {
     if (process->refuses_reads)
         return READ_ABSENT;
     address = without_tag(process->arch, address);
-    const enum read_status status = target_read(process->target, address, into, size);
+    const enum read_status status = read_target(process, address, into, size);
     /* What the target had may differ from the file. */
     if (status != READ_ABSENT)
         return status;

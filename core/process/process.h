@@ -49,9 +49,10 @@ struct process {
     struct target *target;
     const struct arch *arch;
     struct finder *finder;
-    struct binary *given;  /* the executable that the user named, or NULL */
-    bool given_is_library; /* its build id is that of another module, such as ld.so */
-    bool refuses_reads;    /* so that nothing is concluded from memory that we cannot interpret */
+    struct binary *given;   /* the executable that the user named, or NULL */
+    bool given_is_library;  /* its build id is that of another module, such as ld.so */
+    bool refuses_reads;     /* so that nothing is concluded from memory that we cannot interpret */
+    bool has_later_modules; /* they were listed from memory that is not of a snapshot's moment */
 
     module_array modules;    /* by address */
     module_array link_order; /* those in the link map */

@@ -10,6 +10,7 @@ void target_close(struct target *target)
     array_deinit(&target->threads);
     array_deinit(&target->regions);
     array_deinit(&target->mappings);
+    array_deinit(&target->wanted);
     for (size_t kind = 0; kind < EXCERPT_KIND_COUNT; kind++)
         array_deinit(&target->excerpts[kind]);
     target->operations->close(target);
@@ -28,6 +29,12 @@ enum read_status target_read(struct target *target, uint64_t address, void *into
     if (target->pages_read)
         note_read(target->pages_read, address, size);
     return target->operations->read(target, address, into, size);
+}
+
+void target_note_later(struct target *target, uint64_t address, size_t size)
+{
+    target->later_reads++;
+    note_read(&target->wanted, address, size);
 }
 
 void target_read_prefix(struct target *target, uint64_t address, uint64_t size, struct buffer *out)
@@ -114,6 +121,8 @@ void target_take_register_set(struct target *target, uint32_t type, struct span 
         thread->float_state = data;
         thread->vectors = span_slice(data, arch->vector_offset, arch->vector_count * 16);
     }
+    if (type == NT_KNOWN_REGISTERS)
+        thread->only_known = span_element(data, 0, 8);
     if (type == NT_SIGINFO)
         thread->siginfo = data;
     if (type == arch->vector_length_note) /* user_sve_header's vl, in bytes */
@@ -140,8 +149,8 @@ struct registers thread_registers(const struct thread *thread, const struct arch
         if (arch->slots[slot].number >= 0)
             register_set(&registers, (unsigned)arch->slots[slot].number,
                          span_element(thread->registers, slot, arch->word_size));
-    if (thread->has_only_sp_and_pc)
-        registers.known = register_bit(arch->sp) | register_bit(arch->pc);
+    if (thread->only_known)
+        registers.known &= thread->only_known;
     return registers;
 }
 

@@ -26,7 +26,8 @@ struct thread {
     uint32_t lwp;       /* as the process knew it, in its own pid namespace */
     uint32_t outer_lwp; /* in ours, if the process is running; else 0 */
     const char *name;   /* NULL if unknown */
-    bool has_only_sp_and_pc;
+    /* Of a thread that was not stopped, the bits of the few registers that are known; else 0. */
+    uint64_t only_known;
     struct span registers;            /* one word for each of the architecture's slots */
     struct span vectors;              /* 16 bytes for each vector register */
     struct span upper_vectors;        /* the next 16 of each, in x86's ymm; empty if not saved */
@@ -36,6 +37,10 @@ struct thread {
     uint64_t blocked_signals; /* bit N - 1 for signal N; 0 if unknown */
     uint8_t vector_granules;  /* as in struct registers */
 };
+
+/* A note of our own that follows such a thread's status in a slim core: `only_known`, in 8 bytes.
+ */
+enum { NT_KNOWN_REGISTERS = 0x46425500 };
 
 struct signal_info {
     int32_t number;
@@ -101,8 +106,12 @@ struct target {
 
     range_array *pages_read;     /* if set, gathers the pages that are read */
     range_array *constants_read; /* if set, gathers what the files supply instead */
-    bool has_missed;             /* target_fetch_missed has something to fetch */
-    size_t last_region;          /* found by target_region_at */
+    /* Of a running process: the reads since its snapshot that were not of that moment, and the
+     * pages that the next snapshot should copy on their account. */
+    uint64_t later_reads;
+    range_array wanted;
+    bool has_missed;    /* target_fetch_missed has something to fetch */
+    size_t last_region; /* found by target_region_at */
 };
 
 /* `target` may be NULL. */
@@ -110,6 +119,8 @@ void target_close(struct target *target);
 
 /* Reads only what the target itself holds; process_read also looks in the mapped files. */
 enum read_status target_read(struct target *target, uint64_t address, void *into, size_t size);
+/* Counts a read that was not of the snapshot's moment. */
+void target_note_later(struct target *target, uint64_t address, size_t size);
 /* Appends as much of the range as can be read. */
 void target_read_prefix(struct target *target, uint64_t address, uint64_t size, struct buffer *out);
 /* An economy for a reader that can start over. Between these two calls, a read that would be slow

@@ -106,6 +106,10 @@ bool deduce_vector_length(struct unwinder *unwinder, struct frame_state *positio
 bool is_in_entry_code(struct process *process, const struct plan *plan);
 /* Whether the address is that of argc, where sp was when the process began. */
 bool is_initial_stack_pointer(struct process *process, uint64_t address);
+/* A thread that was not stopped has no known frame pointer. Sets it, if the frame needs one and its
+ * function's code proves it from sp. */
+void recover_frame_pointer(struct unwinder *unwinder, const struct plan *plan,
+                           struct frame_state *position);
 /* Looks for the caller among the stack's words below `limit`. */
 bool scan_for_caller(struct unwinder *unwinder, const struct frame_state *from, uint64_t limit,
                      struct step *out);

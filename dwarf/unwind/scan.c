@@ -61,19 +61,42 @@ static bool prologue_agrees(struct unwinder *unwinder, const struct frame_state 
            out->cfa == cfa;
 }
 
+static struct span code_of_function(struct unwinder *unwinder, const struct plan *plan)
+{
+    return span_slice(code_at(unwinder->process, plan->function.start), 0,
+                      plan->function.end - plan->function.start);
+}
+
 /* Computes a caller's frame pointer from its sp and the frame size that its prologue shows. */
 static bool deduce_frame_pointer(struct unwinder *unwinder, const struct plan *plan, uint64_t sp,
                                  uint64_t *out)
 {
     const struct arch *arch = unwinder->process->arch;
-    const struct span code = span_slice(code_at(unwinder->process, plan->function.start), 0,
-                                        plan->function.end - plan->function.start);
+    const struct span code = code_of_function(unwinder, plan);
     struct prologue prologue;
     if (!code_read_prologue(plan->code, code, plan->pc - plan->function.start, &prologue) ||
         prologue.stack_size_is_lost)
         return false;
     *out = sp + prologue.stack_size - prologue.saved_at[arch->frame_pointer];
     return true;
+}
+
+void recover_frame_pointer(struct unwinder *unwinder, const struct plan *plan,
+                           struct frame_state *position)
+{
+    const struct arch *arch = unwinder->process->arch;
+    const struct registers *registers = &position->registers;
+    uint64_t value;
+    if (register_is_known(registers, arch->frame_pointer) ||
+        plan->rules.method != FOUND_BY_FRAME_POINTER || unwinder->mode != UNWIND_AUTO ||
+        !(registers->known & ~registers->assumed & register_bit(arch->sp)) ||
+        !deduce_frame_pointer(unwinder, plan, registers->value[arch->sp], &value) ||
+        code_varies_frame(plan->code, code_of_function(unwinder, plan)))
+        return;
+    struct frame_state recovered = *position;
+    register_set(&recovered.registers, arch->frame_pointer, value);
+    if (unwinds_soundly(unwinder, recovered))
+        *position = recovered;
 }
 
 static bool try_frame_pointers(struct unwinder *unwinder, const struct frame_state *from,

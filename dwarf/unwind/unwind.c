@@ -303,6 +303,7 @@ void unwind_part(struct unwinder *unwinder, struct stack_position *start, size_t
         if (out->frames.count + 1 == most)
             *start = (struct stack_position){position, number};
         const struct plan *plan = plan_at(unwinder, &position);
+        recover_frame_pointer(unwinder, plan, &position);
         struct step step;
         step.unreadable_address = 0;
         const bool is_guess = plan->needs_vector_length && !position.registers.vector_granules &&

@@ -7,6 +7,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR"
     build gcc running.c -O1 -o running
     build gcc waits.c -O1 -o waits
+    build gcc blocked.c -O0 -o blocked
 }
 
 teardown() {
@@ -175,6 +176,125 @@ functions_of() {
         "\(.function) \(.module | split("/")[-1])"] | unique' '["in_one one.so","in_two two.so"]'
 }
 
+# meddle STATUS COMMAND ARGUMENTS...: runs fastbt, and COMMAND before and after each time that it stops the
+# process. $TURN counts those runs, from 1.
+meddle() {
+    build gcc meddler.c -O1 -shared -fPIC -o meddler.so
+    run "-$1" --separate-stderr env MEDDLE="$2" LD_PRELOAD="$PWD/meddler.so" \
+        ASAN_OPTIONS="${ASAN_OPTIONS-}:verify_asan_link_order=0" "$FASTBT" "${@:3}"
+}
+
+@test "a library that is there only during the stop gives its own name" {
+    local name
+    for name in one two; do
+        echo "int getchar(void), puts(const char *), fflush(void *);
+              void in_$name(void) { puts(\"$name\"); fflush(0); getchar(); } void enter(void) { in_$name(); }" |
+            gcc -g -shared -fPIC -x c - -o "$name.so"
+    done
+    start_asleep "$BATS_FILE_TMPDIR/running" plugins ./one.so ./two.so
+    # shellcheck disable=SC2016 # for the meddler's shell
+    meddle 0 'n=$(wc -l <said); printf . >input
+        until [ "$(wc -l <said)" -gt "$n" ] && grep -q "^State:.S" /proc/'"$pid"'/status; do sleep 0.01; done' \
+        --json -p "$pid"
+    assert_json '.threads[0].frames[] | select(.function // "" | startswith("in_")) |
+        "\(.function) \(.module | split("/")[-1])"' 'in_two two.so'
+}
+
+@test "a string is from its frame's moment, also in a slim core" {
+    build gcc running.c -O0
+    start ./prog users
+    local pairs
+    for _ in {1..6}; do
+        "$FASTBT" -p "$pid" || (($? == 3))
+        "$FASTBT" slim -p "$pid" -o core || (($? == 3))
+        "$FASTBT" core || (($? == 3))
+    done >reports
+    pairs=$(sed -n 's/.* serve (id=\([0-9]*\), user=0x[0-9a-f]* "\(.*\)").*/user\1 \2/p' reports)
+    assert_matches "$pairs" '^user'
+    assert_empty "$(awk '$1 != $2' <<<"$pairs")"
+}
+
+@test "a snapshot outlives its process, and what it lacks is marked" {
+    build gcc running.c -O0
+    start_asleep ./prog parked 0
+    # shellcheck disable=SC2016 # for the meddler's shell
+    meddle 0 '[ "$TURN" != 2 ] || { kill -KILL '"$pid"'; while grep -qs VmSize /proc/'"$pid"'/status; do sleep 0.01; done; }' \
+        -p "$pid"
+    assert_matches "$output" 'wait_for_job \(queue=0x[0-9a-f]+ "signals", worker=0\)'
+    start ./prog users
+    # shellcheck disable=SC2016 # for the meddler's shell
+    meddle 3 '[ "$TURN" != 2 ] || kill -KILL '"$pid" --full -p "$pid"
+    assert_matches "$output" 'names = 0x[0-9a-f]+ .* <read later>$'
+    assert_contains "$stderr" 'had gone on when some of its memory was read'
+}
+
+@test "no blocked call is cut short or fails, and its stack is whole" {
+    local call
+    for call in write-pipe write-tty writev sendmsg recv-all recv-timed epoll epoll-timed sigtimedwait; do
+        start_asleep "$BATS_FILE_TMPDIR/blocked" "$call"
+        run_fastbt 0 --json -p "$pid"
+        assert_matches "$call $(functions_of 1)" ' block main$'
+        assert_json '[.threads[].pthread] | unique | map(strings) | length' 2
+        exec 7>&-
+        wait "$pid" || fail "$call was disturbed"
+    done
+}
+
+@test "a writer is in its slim core, for gdb too" {
+    start_asleep "$BATS_FILE_TMPDIR/blocked" write-pipe
+    run_fastbt 0 slim -p "$pid" -o core
+    run_fastbt 0 --json core
+    assert_matches "$(functions_of 1)" ' block main$'
+    assert_matches "$(gdb -nx -batch -ex bt "$BATS_FILE_TMPDIR/blocked" core 2>&1)" '^#[0-9] .* in main \(count=2'
+    exec 7>&-
+    wait "$pid"
+}
+
+@test "frames that only a stop could prove: a writer goes without, a timed wait is stopped" {
+    start_asleep "$BATS_FILE_TMPDIR/blocked" write-pipe-alloca
+    run_fastbt 3 --json -p "$pid"
+    assert_contains "$stderr" "LWP $pid was not stopped, since that would cut its system call short"
+    assert_contains "$(functions_of 1)" ' block_with_room'
+    exec 7>&-
+    wait "$pid"
+    start_asleep "$BATS_FILE_TMPDIR/blocked" epoll-timed-alloca
+    run_fastbt 0 --json -p "$pid"
+    assert_matches "$(functions_of 1)" ' block_with_room main$'
+}
+
+@test "find does not grow the process" {
+    start_asleep "$BATS_FILE_TMPDIR/running" rooms
+    local sizes room rooms=(private_room)
+    ((EUID != 0)) || rooms+=(shared_room)
+    sizes=$(grep -E '^(VmPTE|RssShmem)' "/proc/$pid/status")
+    for room in "${rooms[@]}"; do
+        run_fastbt 0 -batch -p "$pid" -ex "find /b $room, +64 << 20, 'x'" -ex "print \$_ - (void *)$room"
+        assert_contains "$output" $'1 pattern found.\n$1 = 33554432'
+    done
+    assert_equal "$(grep -E '^(VmPTE|RssShmem)' "/proc/$pid/status")" "$sizes"
+}
+
+@test "more libraries than descriptors" {
+    echo 'int pause(void); void enter(void) { pause(); }' | gcc -g -shared -fPIC -x c - -o 0.so
+    tee {1..60}.so <0.so >/dev/null
+    start_asleep "$BATS_FILE_TMPDIR/running" libraries ./{1..60}.so
+    ((EUID != 0)) || rm {1..60}.so
+    run -0 prlimit --nofile=40 "$FASTBT" --json -p "$pid"
+    assert_json '[.threads[].frames[] | select(.function == "enter" and .line == 1)] | length' 60
+}
+
+@test "a process whose threads keep ending is not refused" {
+    start_mode relay
+    for _ in {1..15}; do "$FASTBT" --no-args -p "$pid" >report || (($? == 3)); done
+    assert_matches "$(<report)" '^#0 '
+}
+
+@test "a /proc of another pid namespace is refused" {
+    unshare --map-root-user --pid --fork true || skip 'no user namespaces'
+    run -1 unshare --map-root-user --pid --fork "$FASTBT" -p 2
+    assert_contains "$output" '/proc is of another pid namespace'
+}
+
 @test "samples end with the process" {
     start_mode parked 1
     "$FASTBT" --verbose --folded --samples 100000 -p "$pid" >folded 2>log 3>&- &
@@ -194,6 +314,11 @@ functions_of() {
     assert_contains "$stderr" "LWP $(json '.threads[3].lwp') did not stop: it is in uninterruptible sleep (state D)"
     assert_matches "$(functions_of 4)" '^[^ ]*vfork'
     assert_contains "$(functions_of 2)" 'wait_for_job work'
+    local frames
+    frames=$(json '.threads[3].frames')
+    run_fastbt 3 slim -p "$pid" -o core
+    run_fastbt 0 --json core
+    assert_json '.threads[3].frames' "$frames"
     exec 7>&-
     wait "$pid"
 }
@@ -210,7 +335,7 @@ functions_of() {
     start_mode exec
     for _ in {1..30}; do
         run timeout 20 "$FASTBT" -p "$pid"
-        assert_matches "$status" '^[013]$'
+        assert_matches "$status" '^[03]$'
     done
     assert_matches "$(<"/proc/$pid/status")" $'^TracerPid:\t0$'
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -203,6 +204,46 @@ static void load_and_unload(void)
     }
 }
 
+static NOT_INLINED void serve(long id, const char *user)
+{
+    usleep(200);
+    turns = id + *user;
+    __asm__ volatile("" : : "r"(user));
+}
+
+/* Each name lies in another page than the last few thousand. */
+static void serve_users(void)
+{
+    enum { PAGE = 4096, PAGES = 4096 };
+    char *names = malloc((size_t)PAGE * PAGES);
+    for (long id = 0;; id++) {
+        char *user = names + id % PAGES * PAGE;
+        snprintf(user, PAGE, "user%ld", id);
+        serve(id, user);
+        *user = 0;
+    }
+}
+
+static void *relay(void *unused)
+{
+    pthread_detach(pthread_self());
+    usleep(50);
+    start(relay, 0);
+    return unused;
+}
+
+/* Only one page of each is touched. */
+static char *volatile private_room, *volatile shared_room;
+
+static void map_rooms(void)
+{
+    enum { SIZE = 64 << 20 };
+    private_room = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    shared_room = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    private_room[SIZE / 2] = shared_room[SIZE / 2] = 'x';
+    madvise(shared_room, SIZE, MADV_DONTNEED); /* it keeps its contents, outside the page tables */
+}
+
 static int is(const char *mode)
 {
     return strcmp(arguments[1], mode) == 0;
@@ -212,6 +253,11 @@ int main(int count, char **words)
 {
     arguments = words;
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    if (is("relay")) {
+        start(relay, 0);
+        say_ready();
+        pthread_exit(NULL);
+    }
     start_workers(is("parked") || is("beat") ? strtol(words[count - 1], NULL, 10) : 2);
     if (is("beat"))
         report_pauses();
@@ -223,7 +269,13 @@ int main(int count, char **words)
         start(contend, 0);
     if (is("undumpable"))
         prctl(PR_SET_DUMPABLE, 0);
+    if (is("rooms"))
+        map_rooms();
+    for (int i = 2; is("libraries") && i < count; i++)
+        start((void *(*)(void *))dlsym(dlopen(words[i], RTLD_NOW), "enter"), 0);
     say_ready();
+    if (is("users"))
+        serve_users();
     if (is("leaderless"))
         pthread_exit(NULL);
     if (is("fiber"))

@@ -55,7 +55,7 @@ static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __in
                ? frame->machine->registers[number]
                : span_element(frame->stack->thread->registers, (uint64_t)slot, arch->word_size);
     return number == arch->sp ? frame->machine->known & register_bit(arch->sp)
-           : number < 0 && frame->stack->thread->has_only_sp_and_pc
+           : number < 0 && frame->stack->thread->only_known
                ? false
                : !frame->logical || arch->slots[slot].kind != SLOT_FLAGS;
 }

@@ -27,6 +27,7 @@ struct program {
     struct stack_options options;
     uint64_t max_value_size;  /* the most bytes that one value may be read as */
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
+    uint8_t retake_count;     /* of snapshots that were taken for the sake of values */
     bool leaves_declarations; /* a class that is only declared is not looked for */
     struct disassembler disassemblers[2]; /* for AT&T's syntax and Intel's, once opened */
 

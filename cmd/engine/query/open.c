@@ -75,7 +75,7 @@ static struct program *open_process(struct session *session, struct opened_targe
         return NULL;
     struct program *program = program_create(session, opened, executable);
     program_set_options(program, request->options);
-    if (request->holds || program_check_snapshot(program, error))
+    if (request->holds || program_attach(program, error))
         return program;
     program_close(program);
     return NULL;

@@ -1,6 +1,7 @@
 #include "cmd/engine/cause/summary.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/report/hiding.h"
+#include "cmd/engine/stack/attach.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "core/base/text.h"
 
@@ -100,6 +101,16 @@ struct report_thread report_thread_of(struct program *program, size_t number, st
                                   .name = arena_printable_string(arena, thread->name)};
 }
 
+static void add_summary(struct report_builder *builder)
+{
+    struct report *report = builder->report;
+    const uint64_t later_reads = builder->program->target->later_reads;
+    report->summary = summarize(builder->program, disclosure_of(builder->options));
+    if (builder->program->target->later_reads != later_reads)
+        report->summary.sentence =
+            arena_format(&report->arena, "%s " LATER_MARK, report->summary.sentence);
+}
+
 static void add_threads_and_summary(struct report_builder *builder, struct range threads)
 {
     struct program *program = builder->program;
@@ -121,7 +132,7 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
         add_thread(builder, i);
     diag_phase(diag, "frames and values", &since);
     if (options->summary && !program_is_cancelled(program))
-        builder->report->summary = summarize(program, disclosure_of(options));
+        add_summary(builder);
     diag_phase(diag, "summary", &since);
 }
 
@@ -136,6 +147,7 @@ static void build_for(struct program *program, const struct report_options *opti
     out->has_arguments = options->arguments && has_values;
     out->has_locals = options->locals && has_values;
     describe_process(&program->process, out);
+    thread = MIN(thread, program->target->threads.count); /* a new snapshot may have fewer */
     add_threads_and_summary(&builder, thread ? (struct range){thread - 1, thread}
                                              : (struct range){0, program->target->threads.count});
     if (!options->arguments)
@@ -175,7 +187,7 @@ static void build_once(struct program *program, const struct report_options *opt
             report_deinit(out);
             build_for(program, options, failed, out);
         }
-    } while (download_for_later_parts(program, options));
+    } while (download_for_later_parts(program, options) || program_retake(program));
     if (!program_is_cancelled(program))
         add_findings(program, threads_looked_at(program, options), out);
 }

@@ -2,6 +2,7 @@
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/report/environment.h"
 #include "cmd/engine/report/hiding.h"
+#include "cmd/engine/stack/attach.h"
 #include "cmd/engine/stack/machine_walk.h"
 #include "core/dump/writer.h"
 
@@ -125,8 +126,8 @@ static void keep_constants(struct process *process, range_array *ranges, struct 
     }
 }
 
-bool slim_plan(struct slim *slim, struct program *program, const struct report_options *options,
-               struct error *error)
+static void plan_once(struct slim *slim, struct program *program,
+                      const struct report_options *options)
 {
     *slim = (struct slim){.program = program};
     range_array constants = {0};
@@ -161,6 +162,25 @@ bool slim_plan(struct slim *slim, struct program *program, const struct report_o
     keep_constants(&program->process, &constants, &slim->excerpts[EXCERPT_CONSTANTS]);
     array_deinit(&constants);
     ranges_normalize(&slim->kept);
+}
+
+bool slim_plan(struct slim *slim, struct program *program, const struct report_options *options,
+               struct error *error)
+{
+    *slim = (struct slim){0};
+    bool lacks_pages;
+    uint8_t retakes;
+    /* The report may take another snapshot in the middle of a plan. */
+    do {
+        slim_deinit(slim);
+        retakes = program->retake_count;
+        plan_once(slim, program, options);
+        lacks_pages = program_drop_later_pages(program, &slim->kept);
+    } while (retakes != program->retake_count || (lacks_pages && program_retake(program)));
+    if (lacks_pages)
+        diag_warn(&program->session->diag, "some memory was left out, as it was not read while the "
+                                           "process stood still; --hold keeps it");
+    verdict_doubt_if(&slim->verdict, lacks_pages, DOUBT_ENDED_EARLY);
     return !program_is_cancelled(program) || error_cancelled(error);
 }
 

@@ -113,6 +113,20 @@ static void add_raw(struct report_builder *builder, struct formatter formatter,
         out->raw = arena_copy(&builder->report->arena, &raw, sizeof raw);
 }
 
+static void mark_as_later(struct report_builder *builder, struct shown_variable *shown)
+{
+    struct arena *arena = &builder->report->arena;
+    const bool is_as_on_entry = shown->entry_value == shown->value;
+    shown->value = arena_format(arena, "%s " LATER_MARK, shown->value);
+    if (is_as_on_entry)
+        shown->entry_value = shown->value;
+    if (!shown->raw)
+        return;
+    struct shown_variable *raw = arena_copy(arena, shown->raw, sizeof *raw);
+    mark_as_later(builder, raw);
+    shown->raw = raw;
+}
+
 static void add_all(struct report_builder *builder, struct formatter formatter, bool parameters,
                     shown_array *out)
 {
@@ -125,9 +139,12 @@ static void add_all(struct report_builder *builder, struct formatter formatter, 
     array_each (local, &builder->locals) {
         if (local->is_parameter != parameters)
             continue;
+        const uint64_t later_reads = builder->program->target->later_reads;
         struct shown_variable shown = show(builder, &formatter, local);
         if (options->keeps_raw && !format.raw && may_have_printer(local->type))
             add_raw(builder, formatter, local, &shown);
+        if (builder->program->target->later_reads != later_reads)
+            mark_as_later(builder, &shown);
         array_push(out, shown);
     }
     builder->program->leaves_declarations = false;

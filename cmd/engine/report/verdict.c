@@ -30,8 +30,8 @@ void judge_failed_thread(struct report *report)
 void judge_inputs(struct verdict *verdict, const struct program *program)
 {
     verdict_doubt_if(verdict,
-                     program->target->is_corrupt || program->opened->diag.has_doubt ||
-                         program->session->diag.has_doubt,
+                     program->target->is_corrupt ||
+                         program->opened->diag.has_doubt || program->session->diag.has_doubt,
                      DOUBT_DAMAGE);
 }
 
@@ -39,5 +39,6 @@ struct verdict report_verdict(const struct report *report)
 {
     struct verdict verdict = report->verdict;
     judge_inputs(&verdict, report->program);
+    verdict_doubt_if(&verdict, report->program->target->later_reads, DOUBT_DAMAGE);
     return verdict;
 }

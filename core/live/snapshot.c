@@ -1,0 +1,221 @@
+/* Taking a snapshot, of a process whose threads may meanwhile end or start another program. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/live/state.h"
+
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        const __typeof__(a) first = (a);                                                           \
+        (a) = (b);                                                                                 \
+        (b) = first;                                                                               \
+    } while (0)
+
+void snapshot_deinit(struct snapshot *snapshot)
+{
+    if (snapshot->memory >= 0)
+        close(snapshot->memory);
+    buffer_deinit(&snapshot->auxiliary_vector);
+    buffer_deinit(&snapshot->command);
+    maps_deinit(&snapshot->maps);
+    pages_deinit(&snapshot->pages);
+    array_deinit(&snapshot->threads);
+    array_deinit(&snapshot->register_sets);
+    array_deinit(&snapshot->sleepers);
+    arena_deinit(&snapshot->arena);
+}
+
+/* Gives the current snapshot's arrays to the target, or takes them back. */
+static void swap_arrays(struct live *live)
+{
+    SWAP(live->target.threads, live->now.threads);
+    SWAP(live->target.regions, live->now.maps.regions);
+    SWAP(live->target.mappings, live->now.maps.mappings);
+}
+
+static void describe_target(struct live *live)
+{
+    struct target *target = &live->target;
+    swap_arrays(live);
+    target->program_name = span_of_string(live->now.name);
+    target->command = buffer_span(&live->now.command);
+    target->auxiliary_vector = buffer_span(&live->now.auxiliary_vector);
+    if (target->arch != live->now.arch)
+        target->code_address_mask = live->now.arch->code_address_mask;
+    target->arch = live->now.arch;
+}
+
+/* Leaves an empty one in its place. */
+static struct snapshot take_out_snapshot(struct live *live)
+{
+    swap_arrays(live);
+    const struct snapshot taken = live->now;
+    live->now = (struct snapshot){.memory = -1};
+    return taken;
+}
+
+static void drop_snapshot(struct live *live)
+{
+    struct snapshot dropped = take_out_snapshot(live);
+    snapshot_deinit(&dropped);
+}
+
+/* Those that return an int give 0 or an errno value. */
+static int read_arch(uint32_t tid, const struct arch **out)
+{
+    AUTO_FREE char *path = string_format("/proc/%" PRIu32 "/exe", tid);
+    uint8_t head[ELF_HEADER_SIZE];
+    struct elf_header header;
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    const struct span bytes = {head, file_read_at(descriptor, head, sizeof head, 0)};
+    close(descriptor);
+    *out =
+        elf_parse_header(bytes, &header, NULL) ? arch_find(header.machine, header.word_size) : NULL;
+    return *out ? 0 : ENOEXEC;
+}
+
+static void read_command(uint32_t tid, struct buffer *command)
+{
+    task_read(tid, "cmdline", command);
+    while (command->size && !command->data[command->size - 1])
+        command->size--;
+    for (size_t i = 0; i < command->size; i++)
+        command->data[i] = command->data[i] ?: ' ';
+}
+
+/* All that execve changes. */
+static int read_process(struct live *live)
+{
+    struct snapshot *now = &live->now;
+    AUTO_FREE char *path = string_format("/proc/%" PRIu32 "/mem", live->lead);
+    now->memory = open(path, O_RDONLY | O_CLOEXEC);
+    const int failure = now->memory < 0 ? errno : read_arch(live->lead, &now->arch);
+    if (failure)
+        return failure;
+    task_read(live->lead, "auxv", &now->auxiliary_vector);
+    read_command(live->lead, &now->command);
+    now->name = task_name(live->tracer.pid, &now->arena);
+    if (!now->auxiliary_vector.size || !maps_read(&now->maps, live->lead))
+        return ESRCH;
+    describe_target(live);
+    return 0;
+}
+
+static int try_meeting(struct live *live, int tries)
+{
+    (void)tries;
+    drop_snapshot(live);
+    tid_array tids = {0};
+    task_list(live->tracer.pid, &tids);
+    struct task_status status = {0};
+    for (size_t i = 0; i < tids.count && !status.has_memory; i++)
+        if (task_status(tids.items[i], &status) && status.has_memory)
+            live->lead = tids.items[i];
+    array_deinit(&tids);
+    return status.has_memory ? read_process(live) : ESRCH;
+}
+
+/* The tracer's on_stop. The maps are read now, since only that proves which code a pc is in. */
+static void copy_process(void *context)
+{
+    struct live *live = context;
+    const struct tracee *lead = NULL;
+    array_each (tracee, &live->tracer.tracees)
+        if (tracee->state != TRACEE_GONE &&
+            (!lead || (lead->state != TRACEE_STOPPED && tracee->state == TRACEE_STOPPED)))
+            lead = tracee;
+    live->lead = lead ? lead->tid : live->lead;
+    live->failure = lead ? read_process(live) : ESRCH;
+    if (live->failure)
+        return;
+    copy_stopped_threads(live);
+    live->now.rest = check_sleepers(live);
+    live->now.lacks_threads = live->tracer.lacks_threads;
+    live->failure = live->target.threads.count ? 0 : ESRCH;
+}
+
+static size_t wanted_page_count(struct target *target)
+{
+    size_t count = 0;
+    ranges_normalize(&target->wanted);
+    array_each (range, &target->wanted)
+        count += (range->end - range->start) / ELF_PAGE_SIZE;
+    return count;
+}
+
+static int try_stopping(struct live *live, int tries)
+{
+    enum { USUAL_PAGES = 3 }; /* of one thread */
+    enum { TRIES_FOR_SLEEP = 4, TRIES_FOR_SAME_CALL = 16 };
+    drop_snapshot(live);
+    pages_reset(&live->now.pages,
+                USUAL_PAGES * (meet_threads(live) + 1) + wanted_page_count(&live->target));
+    const bool has_stopped = tracer_stop(&live->tracer);
+    leave_threads(live);
+    if (!has_stopped) {
+        live->lead = live->tracer.refused_tid ?: live->lead;
+        return live->tracer.refusal;
+    }
+    if (live->failure)
+        return live->failure;
+    const enum rest accepted = tries < TRIES_FOR_SLEEP       ? SLEPT
+                               : tries < TRIES_FOR_SAME_CALL ? WOKE
+                                                             : LEFT;
+    return live->now.rest <= accepted ? 0 : EINTR;
+}
+
+/* A thread that is ending, or in execve, is refused like one that is not ours to trace. So a
+ * failure is believed only if it repeats, and its thread or its process shows no such excuse. */
+static bool has_excuse(const struct live *live, int failure)
+{
+    struct task_status status;
+    const bool has_lost_thread = failure == ESRCH || failure == ENOENT || failure == EINTR ||
+                                 !task_status(live->lead, &status) || !status.has_memory;
+    return has_lost_thread && process_lives(live->tracer.pid);
+}
+
+static bool keep_trying(struct live *live, int (*attempt)(struct live *live, int tries),
+                        struct error *error)
+{
+    enum { MOST_IN_A_ROW = 5, LONGEST_MS = 3000, REST_US = 500 };
+    const double start = clock_milliseconds();
+    for (int tries = 0, in_a_row = 0;; tries++) {
+        const int failure = attempt(live, tries);
+        if (!failure)
+            return true;
+        tracer_release(&live->tracer);
+        in_a_row = has_excuse(live, failure) ? 0 : in_a_row + 1;
+        if (in_a_row == MOST_IN_A_ROW || clock_milliseconds() - start > LONGEST_MS)
+            return explain_refusal(live->tracer.pid, live->lead, failure, error);
+        usleep(REST_US);
+    }
+}
+
+bool meet_process(struct live *live, struct error *error)
+{
+    return keep_trying(live, try_meeting, error);
+}
+
+bool take_snapshot(struct live *live, bool holds, struct error *error)
+{
+    tracer_release(&live->tracer);
+    live->tracer.holds = holds;
+    live->tracer.on_stop = copy_process;
+    struct snapshot earlier = take_out_snapshot(live);
+    if (!keep_trying(live, try_stopping, error)) {
+        drop_snapshot(live);
+        live->now = earlier;
+        describe_target(live);
+        return false;
+    }
+    snapshot_deinit(&earlier);
+    pages_reset(&live->later, 0);
+    live->target.later_reads = 0;
+    live->target.time = time(NULL);
+    return true;
+}
