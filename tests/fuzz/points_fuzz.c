@@ -11,7 +11,8 @@ static void read_with(struct span points)
     diag_init(&diag);
     struct elf_file *elf = elf_open(NULL, "large", &diag, NULL);
     struct section *section = elf_section(elf, ".debug_macro");
-    struct finder finder = {.paths = &(struct search_paths){0}, .diag = &diag};
+    static const struct search_paths paths;
+    struct finder finder = {.paths = &paths, .diag = &diag};
     points_read(&(struct points_owner){finder_adopt(&finder, elf), elf, NULL}, points, NULL);
     if (section_bytes(section, section->size / 2, 1).size != 1 ||
         section_all(section).size != section->size || elf->is_damaged)
