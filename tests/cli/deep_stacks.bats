@@ -70,6 +70,8 @@ assert_true_frames() {
     assert_frames_exist
     assert_contains "$output" 'Cause: stack overflow, by recursion in overflow'
     assert_contains "$output" "Signature: $signature"
+    run_fastbt 3 --brief small prog
+    assert_matches "$output" 'frames 2 to 5[0-9][0-9]: the 1 frame above'
 }
 
 @test "a value on entry comes through a whole recursion" {

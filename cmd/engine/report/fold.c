@@ -7,7 +7,8 @@
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/script.h"
 
-enum { SHORTEST_FOLD = 64, LONGEST_PERIOD = 64, MOST_PERIODIC_FOLDS = 16 };
+/* A run that is long enough to fold is long enough to show its period. */
+enum { LONGEST_PERIOD = 64, SHORTEST_RUN = 2 * LONGEST_PERIOD, MOST_PERIODIC_FOLDS = 16 };
 
 /* Before a call. */
 struct position {
@@ -64,7 +65,7 @@ static bool next_call(struct call_stack *stack, struct position *at, struct call
 /* The number of kept calls before this position that the next ones repeat; 0 if they do not. */
 static size_t period_at(const struct folder *folder, struct position at)
 {
-    uint64_t keys[SHORTEST_FOLD + LONGEST_PERIOD];
+    uint64_t keys[SHORTEST_RUN];
     struct call call;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (!next_call(folder->stack, &at, &call) || !map_get(&folder->kept, call.key).pointer)
@@ -157,7 +158,7 @@ static const struct frame_fold *make_fold(const struct folder *folder, uint64_t 
 static const struct frame_fold *fold_from(struct folder *folder, struct position *at,
                                           const struct kept_call *first, struct arena *arena)
 {
-    if (at->physical < folder->run_end && first->last < at->physical + SHORTEST_FOLD)
+    if (at->physical < folder->run_end && first->last < at->physical + SHORTEST_RUN)
         return NULL;
     const size_t level = level_at(folder->stack, *at);
     const size_t period = folder->fold_count < MOST_PERIODIC_FOLDS ? period_at(folder, *at) : 0;
@@ -165,7 +166,7 @@ static const struct frame_fold *fold_from(struct folder *folder, struct position
         period ? pass_cycles(folder, *at, period) : pass_to_last_like(folder, *at, first);
     const size_t call_count = end.physical - at->physical;
     const struct frame_fold *fold = NULL;
-    if (call_count >= SHORTEST_FOLD) {
+    if (call_count >= (period ?: SHORTEST_RUN)) {
         const size_t count = level_at(folder->stack, end) - level;
         fold = make_fold(folder, count, period ? count / (call_count / period) : 0, arena);
         folder->fold_count++;
