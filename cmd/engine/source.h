@@ -19,8 +19,19 @@ struct source_location {
     bool hides_address;     /* gdb leaves the pc out */
 };
 
-bool source_read(const struct source_location *location, struct buffer *source,
+/* A zeroed one is empty. */
+struct source_text {
+    struct buffer text;
+    uint64_t line_count;
+    size_t *marks; /* the offsets of lines at regular steps */
+};
+
+void source_deinit(struct source_text *source);
+#define AUTO_SOURCE CLEANUP(source_deinit) struct source_text
+
+bool source_read(const struct source_location *location, struct source_text *source,
                  struct error *error);
-/* Appends a line, safe to print, and cut to the width of a wide screen. Returns NULL, or why not.
- */
-const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out);
+/* Appends a line, safe to print. False if the file has no such line. */
+bool source_whole_line(const struct source_text *source, uint64_t line, struct buffer *out);
+/* The same, cut to the width of a wide screen. */
+bool source_line(const struct source_text *source, uint64_t line, struct buffer *out);

@@ -112,7 +112,9 @@ enum value_style {
 bool value_append(const struct expression_scope *scope, struct held_value *value,
                   const struct format_options *options, enum value_style style, struct buffer *out,
                   struct error *error);
-/* The same for the string at an address, whose characters are of 1, 2 or 4 bytes. */
+/* Whether a limit of ours has cut the text of any of its values or types. A warning says which. */
+bool program_has_cut_text(const struct program *program);
+/* As value_append, for the string at an address, whose characters are of 1, 2 or 4 bytes. */
 bool memory_append_string(const struct expression_scope *scope, uint64_t address, uint8_t unit_size,
                           const struct format_options *options, struct buffer *out,
                           struct error *error);

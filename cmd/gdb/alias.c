@@ -4,10 +4,8 @@
 
 const struct alias *take_alias(struct debugger *debugger, const char **text)
 {
-    array_each (alias, &debugger->control.aliases)
-        if (take_spellings(text, alias->name))
-            return alias;
-    return NULL;
+    const uint64_t number = take_numbered(&debugger->control.alias_numbers, text);
+    return number ? &debugger->control.aliases.items[number - 1] : NULL;
 }
 
 /* An abbreviation is no command's name, unless it is listed as one. */
@@ -49,5 +47,7 @@ bool alias_command(struct debugger *debugger, const char *arguments)
                                 other ? arena_format(arena, "%s %s", other->command, rest)
                                       : arena_string(arena, command)};
     array_push(&debugger->control.aliases, alias);
+    map_put_number(&debugger->control.alias_numbers, hash_bytes(span_of_string(name)),
+ debugger->control.aliases.count);
     return true;
 }

@@ -82,19 +82,38 @@ bool breakpoint_commands_command(struct debugger *debugger, const char *argument
     return take_block(debugger, BLOCK_COMMANDS, &block) && live_command(debugger, arguments);
 }
 
-struct user_command *take_user_command(struct debugger *debugger, const char **text)
+uint64_t take_numbered(const struct map *numbers, const char **text)
 {
-    array_each (command, &debugger->control.user_commands)
-        if (take_spellings(text, command->name))
-            return command;
-    return NULL;
+    const struct span word = {(const uint8_t *)*text, command_word_length(*text)};
+    const uint64_t number = map_get(numbers, hash_bytes(word)).number;
+    if (number)
+        *text += word.size + strspn(*text + word.size, SPACES);
+    return number;
 }
 
-/* Kept in the arena, because a command may define itself again while it runs. */
-static struct span keep_block(struct debugger *debugger, const struct block *block)
+struct user_command *take_user_command(struct debugger *debugger, const char **text)
 {
-    const char *copy = arena_text(&debugger->settings->arena, buffer_span(&block->body));
-    return (struct span){(const uint8_t *)copy, block->body.size};
+    const uint64_t number = take_numbered(&debugger->control.user_command_numbers, text);
+    return number ? &debugger->control.user_commands.items[number - 1] : NULL;
+}
+
+void control_deinit(struct control *control)
+{
+    array_each (command, &control->user_commands) {
+        buffer_deinit(&command->body);
+        buffer_deinit(&command->help);
+    }
+    array_deinit(&control->user_commands);
+    array_deinit(&control->aliases);
+    map_deinit(&control->user_command_numbers);
+    map_deinit(&control->alias_numbers);
+    buffer_deinit(&control->last_command);
+}
+
+static void keep_block(const struct block *block, struct buffer *out)
+{
+    out->size = 0;
+    buffer_append(out, buffer_span(&block->body));
 }
 
 bool define_command(struct debugger *debugger, const char *name)
@@ -114,10 +133,12 @@ bool define_command(struct debugger *debugger, const char *name)
     struct user_command *command = take_user_command(debugger, &name);
     if (!command) {
         array_push(&debugger->control.user_commands,
-                   (struct user_command){.name = arena_string(&debugger->settings->arena, name)});
+                   (struct user_command){.name = debugger_keep(debugger, name)});
+        map_put_number(&debugger->control.user_command_numbers, hash_bytes(span_of_string(name)),
+ debugger->control.user_commands.count);
         command = array_last(&debugger->control.user_commands);
     }
-    command->body = keep_block(debugger, &block);
+    keep_block(&block, &command->body);
     return true;
 }
 
@@ -129,7 +150,7 @@ bool document_command(struct debugger *debugger, const char *name)
     struct user_command *command = take_user_command(debugger, &name);
     if (!command)
         return debugger_error(debugger, "Undefined command: \"%s\".", name);
-    command->help = keep_block(debugger, &block);
+    keep_block(&block, &command->help);
     return true;
 }
 
@@ -151,8 +172,8 @@ static size_t argument_length(const char *text)
 bool run_user_command(struct debugger *debugger, const struct user_command *command,
                       const char *arguments)
 {
-    AUTO_BUFFER body = {0};
-    buffer_append(&body, command->body);
+    AUTO_BUFFER body = {0}; /* a command may define itself again while it runs */
+    buffer_append(&body, buffer_span(&command->body));
     const char *outer = debugger->control.user_arguments;
     const int loops = debugger->control.loops;
     debugger->control.user_arguments = arguments;

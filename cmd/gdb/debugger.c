@@ -2,6 +2,16 @@
 #include "cmd/gdb/script.h"
 #include "core/base/text.h"
 
+const char *debugger_keep(struct debugger *debugger, const char *text)
+{
+    if (!text)
+        return NULL;
+    const uint64_t key = hash_bytes(span_of_string(text));
+    if (!map_get(&debugger->kept_texts, key).pointer)
+        map_put_pointer(&debugger->kept_texts, key, arena_string(&debugger->settings->arena, text));
+    return map_get(&debugger->kept_texts, key).pointer;
+}
+
 /* Outermost first. */
 static void append_script_places(const struct input *input, struct buffer *out)
 {

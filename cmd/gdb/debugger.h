@@ -21,10 +21,13 @@ struct substitution {
 
 /* Where source is looked for, and what `list` goes on from. */
 struct listing {
-    string_array directories;
+    string_array directories; /* the last is searched first */
     ARRAY(struct substitution) substitutions;
+    struct map known_directories, known_substitutions; /* any other is in neither list */
+    struct map files;                                  /* that were read, by their identities */
+    size_t size_of_files;
     uint64_t size;                /* 0 for unlimited */
-    struct source_location place; /* its strings are in the settings' arena */
+    struct source_location place; /* its strings are from debugger_keep */
     uint64_t address;             /* in that file's code */
     uint64_t first, next;         /* the lines last listed; 0 if none have been since `place` */
     const char *last_missing_file;
@@ -56,7 +59,7 @@ struct last_report {
 /* The lines of both each end in a NUL. */
 struct user_command {
     const char *name;
-    struct span body, help;
+    struct buffer body, help;
 };
 
 struct alias {
@@ -74,12 +77,14 @@ struct control {
     bool has_terminal, traces_commands;
     ARRAY(struct user_command) user_commands;
     ARRAY(struct alias) aliases;
+    struct map user_command_numbers, alias_numbers; /* from 1, by the hashes of their names */
     const char *user_arguments; /* of the one that is running, or NULL */
     int loops;                  /* how many `while` commands are around this one */
     enum loop_jump loop_jump;
     int nesting;
     int catchers; /* how many commands around this one print its errors as output, and go on */
     int silence;  /* how many commands around this one hide its errors */
+    bool has_cut_text; /* so the status cannot be 0 */
     bool has_quit;
     int quit_status;
 };
@@ -108,8 +113,12 @@ struct debugger {
     struct control control;
     struct last_report last;
     struct buffer out;
+    struct map kept_texts; /* by their hashes */
     struct arena scratch; /* of the command that is running */
 };
+
+/* A copy that lasts for the whole run. Equal texts share one, so a loop adds none. Takes NULL. */
+const char *debugger_keep(struct debugger *debugger, const char *text);
 
 /* Prints a line on standard error, and returns false. */
 bool debugger_error(struct debugger *debugger, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -46,12 +46,11 @@ static void print_source(struct dump *dump, uint64_t address, bool is_first)
     while (stays_in_file && first > dump->last.line + 1 &&
            !map_get(&dump->lines_with_code, line_key(location, first - 1)).number)
         first--;
-    AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
-    const bool is_missing = !debugger_read_source(debugger, location, &source, &path, NULL);
-    for (uint64_t line = is_missing ? location->line : first; line <= location->line; line++) {
+    const struct source_text *source = debugger_read_source(debugger, location, &path, NULL);
+    for (uint64_t line = source ? first : location->line; line <= location->line; line++) {
         AUTO_BUFFER text = {0};
-        if (!is_missing && !source_line(&source, (uint32_t)line, &text)) {
+        if (source && source_line(source, line, &text)) {
             buffer_format(&debugger->out, "%ju\t%s\n", line, buffer_text(&text));
             continue;
         }

@@ -21,7 +21,7 @@ static void describe_user_command(struct debugger *debugger, const struct user_c
 {
     if (!command->help.size)
         debugger_print(debugger, "User-defined.");
-    for (struct cursor in = cursor_over(command->help); cursor_left(&in);)
+    for (struct cursor in = cursor_over(buffer_span(&command->help)); cursor_left(&in);)
         debugger_print(debugger, "%s", cursor_string(&in));
 }
 

@@ -85,6 +85,7 @@ bool run_command(struct debugger *debugger, const char *text)
     const bool succeeded = own ? run_user_command(debugger, own, rest)
                                : run_from_table(debugger, gdb_commands, "", text);
     debugger->control.nesting--;
+    debugger->control.has_cut_text |= debugger->program && program_has_cut_text(debugger->program);
     arena_deinit(&debugger->scratch);
     debugger->scratch = outer_scratch;
     if (!debugger->control.silence)
@@ -147,11 +148,9 @@ static void debugger_deinit(struct debugger *debugger)
     program_close(debugger->empty);
     arena_deinit(&debugger->scratch);
     buffer_deinit(&debugger->out);
-    buffer_deinit(&debugger->control.last_command);
-    array_deinit(&debugger->control.user_commands);
-    array_deinit(&debugger->control.aliases);
-    array_deinit(&debugger->listing.directories);
-    array_deinit(&debugger->listing.substitutions);
+    map_deinit(&debugger->kept_texts);
+    control_deinit(&debugger->control);
+    listing_deinit(&debugger->listing);
 }
 
 struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *request)
@@ -186,8 +185,9 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     settings->report.format = debugger.print;
     const bool has_quit = debugger.control.has_quit;
     debugger_deinit(&debugger);
+    const int status = has_quit ? debugger.control.quit_status : request->is_batch && !succeeded;
     return (struct gdb_outcome){
-        .status = has_quit ? debugger.control.quit_status : request->is_batch && !succeeded,
+        .status = status ?: request->is_batch && debugger.control.has_cut_text,
         .wants_report = !has_work && has_target(&request->files) && !has_quit,
         .session = debugger.session};
 }

@@ -5,9 +5,8 @@ static void set_place(struct debugger *debugger, const struct source_location *l
                       uint64_t address)
 {
     struct listing *listing = &debugger->listing;
-    struct arena *arena = &debugger->settings->arena;
-    const struct source_location kept = {.file = arena_string(arena, location->file),
-                                         .full_path = arena_string(arena, location->full_path),
+    const struct source_location kept = {.file = debugger_keep(debugger, location->file),
+                                         .full_path = debugger_keep(debugger, location->full_path),
                                          .line = location->line};
     listing->place = kept;
     listing->address = address;
@@ -35,27 +34,16 @@ void print_source_line(struct debugger *debugger, const struct source_location *
     if (!location->file)
         return;
     AUTO_BUFFER line = {0};
-    AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
     set_place(debugger, location, pc);
     AUTO_ERROR error = {0};
-    const char *failure = debugger_read_source(debugger, location, &source, &path, &error)
-                              ? source_line(&source, location->line, &line)
-                              : error.message;
-    if (failure) {
-        say_missing(debugger, location->line, failure);
+    const struct source_text *source = debugger_read_source(debugger, location, &path, &error);
+    if (!source || !source_line(source, location->line, &line)) {
+        say_missing(debugger, location->line, source ? "the file has no such line" : error.message);
         return;
     }
     buffer_format(&debugger->out, "%u\t%s\n", location->line, buffer_text(&line));
     debugger->listing.last_missing_file = NULL;
-}
-
-uint64_t count_lines(const struct buffer *source)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < source->size; i++)
-        count += source->data[i] == '\n' || i + 1 == source->size;
-    return count;
 }
 
 /* From `first` up to, not including, `end`. */
@@ -63,29 +51,23 @@ static bool list_lines(struct debugger *debugger, const struct linespec *spec, u
                        uint64_t end)
 {
     struct listing *listing = &debugger->listing;
-    AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
     AUTO_ERROR error = {0};
-    const bool is_read = debugger_read_source(debugger, &spec->location, &source, &path, &error);
-    const uint64_t count = count_lines(&source);
-    if (is_read && first > count)
+    const struct source_text *source =
+        debugger_read_source(debugger, &spec->location, &path, &error);
+    const uint64_t count = source ? source->line_count : 0;
+    if (source && first > count)
         return debugger_error(debugger, "Line number %ju out of range; %s has %ju lines.", first,
                               spec->location.file, count);
     set_place(debugger, &spec->location, spec->address);
     listing->first = first;
-    listing->next = is_read ? MAX(first, MIN(end, count + 1)) : first;
-    if (!is_read)
+    listing->next = source ? MAX(first, MIN(end, count + 1)) : first;
+    if (!source)
         say_missing(debugger, first, error.message);
-    struct buffer rest = source;
-    for (uint64_t line = 1; is_read && line < listing->next; line++) {
-        if (line >= first) {
-            buffer_format(&debugger->out, "%ju\t", line);
-            source_line(&rest, 1, &debugger->out);
-            buffer_byte(&debugger->out, '\n');
-        }
-        const uint8_t *newline = memchr(rest.data, '\n', rest.size);
-        const size_t size = newline ? (size_t)(newline - rest.data) + 1 : rest.size;
-        rest = (struct buffer){rest.data + size, .size = rest.size - size};
+    for (uint64_t line = first; line < listing->next; line++) {
+        buffer_format(&debugger->out, "%ju\t", line);
+        source_whole_line(source, line, &debugger->out);
+        buffer_byte(&debugger->out, '\n');
     }
     return true;
 }

@@ -1,23 +1,23 @@
 /* py-bt, which in gdb comes from the interpreter's own script. */
 #include <inttypes.h>
 
+#include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/print/script.h"
 
-static void append_source(const struct script_frame *frame, struct buffer *out)
+static void append_source(struct debugger *debugger, const struct script_frame *frame,
+                          struct buffer *out)
 {
-    const struct source_location location = {
-        .file = frame->file, .full_path = frame->file, .line = frame->line};
-    AUTO_BUFFER source = {0};
+    const struct source_text *source =
+        frame->line ? debugger_open_source(debugger, frame->file ?: "", NULL) : NULL;
     AUTO_BUFFER line = {0};
-    if (frame->line && source_read(&location, &source, NULL) &&
-        !source_line(&source, frame->line, &line)) {
+    if (source && source_line(source, frame->line, &line)) {
         const char *text = buffer_text(&line);
         buffer_format(out, "    %s\n", text + strspn(text, " \t"));
     }
 }
 
-static void append_frame(const struct script_frame *frame, struct buffer *out)
+static void append_frame(struct debugger *debugger, const struct script_frame *frame, struct buffer *out)
 {
     buffer_string(out, "  ");
     if (!frame->function)
@@ -28,7 +28,7 @@ static void append_frame(const struct script_frame *frame, struct buffer *out)
     else
         buffer_format(out, "File \"%s\", line ?, in %s", frame->file, frame->function);
     buffer_byte(out, '\n');
-    append_source(frame, out);
+    append_source(debugger, frame, out);
 }
 
 bool py_bt_command(struct debugger *debugger, const char *arguments)
@@ -45,6 +45,6 @@ bool py_bt_command(struct debugger *debugger, const char *arguments)
     buffer_string(&debugger->out, frames.count ? "Traceback (most recent call first):\n"
                                                : "Unable to locate python frame\n");
     for (size_t i = 0; i < frames.count && debugger_goes_on(debugger); i++)
-        append_frame(&frames.items[i], &debugger->out);
+        append_frame(debugger, &frames.items[i], &debugger->out);
     return true;
 }

@@ -49,11 +49,14 @@ bool run_file(struct debugger *debugger, const char *path);
 /* Reads commands from standard input until its end or `quit`. */
 void run_prompt(struct debugger *debugger);
 
+/* What a map has for the hash of the first word; that is consumed unless it has nothing. */
+uint64_t take_numbered(const struct map *numbers, const char **text);
 /* Consumes the name. NULL if the user has defined no such command, or alias. */
 struct user_command *take_user_command(struct debugger *debugger, const char **text);
 const struct alias *take_alias(struct debugger *debugger, const char **text);
 bool run_user_command(struct debugger *debugger, const struct user_command *command,
                       const char *arguments);
+void control_deinit(struct control *control);
 /* Appends the line with $arg0 and $argc replaced. */
 bool substitute_arguments(struct debugger *debugger, const char *line, struct buffer *out);
 

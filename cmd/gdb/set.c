@@ -85,7 +85,7 @@ bool store_setting(struct debugger *debugger, const struct setting *setting, con
     case SETTING_DEPTH:
         return read_limit(debugger, value, unlimited_of(setting), storage);
     case SETTING_TEXT:
-        *(const char **)storage = arena_string(&debugger->settings->arena, value);
+        *(const char **)storage = debugger_keep(debugger, value);
         return true;
     case SETTING_UNHEEDED:
         debugger_warn(debugger, "that setting has no effect in fastbt.");

@@ -17,10 +17,14 @@ bool linespec_parse(struct debugger *debugger, const char *text, struct linespec
 /* The entry of a function on the selected thread's stack, or else of any by that name. */
 bool debugger_find_function(struct debugger *debugger, const char *name, uint64_t *address);
 
-/* Reads a source file, by `directory` and `set substitute-path`. */
-bool debugger_read_source(struct debugger *debugger, const struct source_location *location,
-                          struct buffer *source, struct buffer *path, struct error *error);
-uint64_t count_lines(const struct buffer *source);
+/* A source file, which lasts until the next is asked for. It is read again only if it changes. */
+const struct source_text *debugger_open_source(struct debugger *debugger, const char *path,
+                                               struct error *error);
+/* The same, found by `directory` and `set substitute-path`. */
+const struct source_text *debugger_read_source(struct debugger *debugger,
+                                               const struct source_location *location,
+                                               struct buffer *path, struct error *error);
+void listing_deinit(struct listing *listing);
 /* Prints a frame's line, and makes it the one that `list` shows. */
 void print_source_line(struct debugger *debugger, const struct source_location *location,
                        uint64_t pc);

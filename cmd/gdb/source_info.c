@@ -78,10 +78,10 @@ bool info_source_command(struct debugger *debugger, const char *arguments)
     debugger_print(debugger, "Current source file is %s", listing->place.file);
     if (has_unit && unit.folder)
         debugger_print(debugger, "Compilation directory is %s", unit.folder);
-    AUTO_BUFFER source = {0};
     AUTO_BUFFER path = {0};
-    if (debugger_read_source(debugger, &listing->place, &source, &path, NULL)) {
-        const uint64_t count = count_lines(&source);
+    const struct source_text *source = debugger_read_source(debugger, &listing->place, &path, NULL);
+    if (source) {
+        const uint64_t count = source->line_count;
         debugger_print(debugger, "Located in %s", buffer_text(&path));
         debugger_print(debugger, "Contains %ju line%s.", count, count == 1 ? "" : "s");
     }

@@ -1,29 +1,55 @@
 /* Finding source files: directory and set substitute-path. */
+#include <errno.h>
+
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/source.h"
+#include "core/base/file.h"
+
+/* True the first time. The text is from debugger_keep. */
+static bool note_new(struct map *known, const char *text)
+{
+    const bool is_new = !map_get(known, (uintptr_t)text).number;
+    map_put_number(known, (uintptr_t)text, 1);
+    return is_new;
+}
+
+static void forget_directories(struct listing *listing)
+{
+    listing->directories.count = 0;
+    map_deinit(&listing->known_directories);
+}
+
+static void search_first(struct listing *listing, const char *folder)
+{
+    string_array *folders = &listing->directories;
+    if (!note_new(&listing->known_directories, folder)) {
+        size_t kept = 0;
+        array_each (other, folders)
+            if (*other != folder)
+                folders->items[kept++] = *other;
+        folders->count = kept;
+    }
+    array_push(folders, folder);
+}
 
 bool directory_command(struct debugger *debugger, const char *arguments)
 {
-    string_array *old = &debugger->listing.directories, folders = {0};
-    const bool resets = !*arguments;
+    string_array folders = {0};
+    if (!*arguments)
+        forget_directories(&debugger->listing);
     while (*arguments) {
-        char *list = arena_string(&debugger->settings->arena, take_path(debugger, &arguments)),
-             *rest;
+        AUTO_FREE char *list = string_format("%s", take_path(debugger, &arguments));
+        char *rest;
         for (char *folder = strtok_r(list, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest))
             if (folder[0] != '$')
-                array_push(&folders, debugger_absolute_path(debugger, folder));
+                array_push(&folders,
+                           debugger_keep(debugger, debugger_absolute_path(debugger, folder)));
     }
-    array_each (folder, old) {
-        bool is_dropped = resets;
-        array_each (other, &folders)
-            is_dropped |= strcmp(*other, *folder) == 0;
-        if (!is_dropped)
-            array_push(&folders, *folder);
-    }
-    array_deinit(old);
-    *old = folders;
+    while (folders.count)
+        search_first(&debugger->listing, folders.items[--folders.count]);
+    array_deinit(&folders);
     debugger->listing.last_missing_file = NULL;
     return !debugger->control.is_typed || !debugger->program ||
            show_command(debugger, "directories");
@@ -32,7 +58,7 @@ bool directory_command(struct debugger *debugger, const char *arguments)
 bool set_directories(struct debugger *debugger, const char *value)
 {
     const bool was_typed = debugger->control.is_typed;
-    debugger->listing.directories.count = 0;
+    forget_directories(&debugger->listing);
     debugger->control.is_typed = false;
     directory_command(debugger, value);
     debugger->control.is_typed = was_typed;
@@ -41,17 +67,18 @@ bool set_directories(struct debugger *debugger, const char *value)
 
 void get_directories(struct debugger *debugger, struct buffer *out)
 {
-    array_each (folder, &debugger->listing.directories)
-        buffer_format(out, "%s:", *folder);
+    const string_array *folders = &debugger->listing.directories;
+    for (size_t i = folders->count; i--;)
+        buffer_format(out, "%s:", folders->items[i]);
     buffer_string(out, "$cdir:$cwd");
 }
 
 static const char *take_folder(struct debugger *debugger, const char **text)
 {
-    char *folder = arena_string(&debugger->settings->arena, take_path(debugger, text));
+    AUTO_FREE char *folder = string_format("%s", take_path(debugger, text));
     if (*folder && folder[strlen(folder) - 1] == '/')
         folder[strlen(folder) - 1] = '\0';
-    return folder;
+    return debugger_keep(debugger, folder);
 }
 
 /* Of every rule, if `from` is NULL. False if there was none. */
@@ -76,7 +103,9 @@ bool set_substitution(struct debugger *debugger, const char *value)
     const char *to = take_folder(debugger, &value);
     if (*value)
         return debugger_error(debugger, "Incorrect usage, too many arguments in command");
-    forget_substitutions(debugger, from);
+    if (!note_new(&debugger->listing.known_substitutions, from))
+        forget_substitutions(debugger, from);
+    debugger->listing.last_missing_file = NULL;
     array_push(&debugger->listing.substitutions, (struct substitution){from, to});
     return true;
 }
@@ -108,30 +137,79 @@ static char *substituted(const struct listing *listing, const char *path)
     return string_format("%s", path);
 }
 
-static bool try_path(const char *folder, const char *name, struct buffer *source,
-                     struct buffer *path, struct error *error)
+static void destroy_source(void *source)
+{
+    source_deinit(source);
+    free(source);
+}
+
+static void forget_files(struct listing *listing)
+{
+    map_destroy_values(&listing->files, destroy_source);
+    listing->size_of_files = 0;
+}
+
+const struct source_text *debugger_open_source(struct debugger *debugger, const char *path,
+                                               struct error *error)
+{
+    enum { MOST_KEPT = 128 << 20 };
+    struct listing *listing = &debugger->listing;
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        error_from_errno(error, errno);
+        return NULL;
+    }
+    struct source_text *source = map_get(&listing->files, file_identity(&status)).pointer;
+    if (source)
+        return source;
+    if (listing->size_of_files > MOST_KEPT)
+        forget_files(listing);
+    source = allocate_zeroed(1, sizeof *source);
+    if (!source_read(&(struct source_location){.file = path, .full_path = path}, source, error)) {
+        destroy_source(source);
+        return NULL;
+    }
+    map_put_pointer(&listing->files, file_identity(&status), source);
+    listing->size_of_files += source->text.size;
+    return source;
+}
+
+static const struct source_text *try_path(struct debugger *debugger, const char *folder,
+                                          const char *name, struct buffer *path,
+                                          struct error *error)
 {
     path->size = 0;
     buffer_format(path, "%s%s%s", folder, *folder && *name != '/' ? "/" : "", name);
-    const char *text = buffer_text(path);
-    return source_read(&(struct source_location){.file = text, .full_path = text}, source, error);
+    return debugger_open_source(debugger, buffer_text(path), error);
 }
 
-bool debugger_read_source(struct debugger *debugger, const struct source_location *location,
-                          struct buffer *source, struct buffer *path, struct error *error)
+const struct source_text *debugger_read_source(struct debugger *debugger,
+                                               const struct source_location *location,
+                                               struct buffer *path, struct error *error)
 {
     const struct listing *listing = &debugger->listing;
+    const string_array *folders = &listing->directories;
     AUTO_FREE char *name = substituted(listing, location->file);
     AUTO_FREE char *full = substituted(listing, location->full_path ?: location->file);
-    array_each (folder, &listing->directories)
-        if (name[0] != '/' && try_path(*folder, name, source, path, NULL))
-            return true;
     AUTO_ERROR first = {0};
-    if (try_path("", full, source, path, &first) || try_path("", name, source, path, NULL))
-        return true;
-    array_each (folder, &listing->directories)
-        if (try_path(*folder, full, source, path, NULL) ||
-            try_path(*folder, path_basename(name), source, path, NULL))
-            return true;
-    return error_copy(error, &first);
+    const struct source_text *source = NULL;
+    for (size_t i = folders->count; !source && name[0] != '/' && i--;)
+        source = try_path(debugger, folders->items[i], name, path, NULL);
+    source = source ?: try_path(debugger, "", full, path, &first);
+    source = source ?: try_path(debugger, "", name, path, NULL);
+    for (size_t i = folders->count; !source && i--;)
+        source = try_path(debugger, folders->items[i], full, path, NULL)
+                     ?: try_path(debugger, folders->items[i], path_basename(name), path, NULL);
+    if (!source)
+        error_copy(error, &first);
+    return source;
+}
+
+void listing_deinit(struct listing *listing)
+{
+    forget_files(listing);
+    map_deinit(&listing->known_directories);
+    map_deinit(&listing->known_substitutions);
+    array_deinit(&listing->directories);
+    array_deinit(&listing->substitutions);
 }

@@ -35,14 +35,14 @@ char *summary_place_text(const struct summary *summary)
 
 static void append_source(const struct source_location *location, struct buffer *out)
 {
-    AUTO_BUFFER source = {0};
+    AUTO_SOURCE source = {0};
     AUTO_BUFFER lines = {0};
     if (!source_read(location, &source, NULL))
         return;
     const uint64_t first = location->line - MIN(location->line - 1, CONTEXT_LINES);
     for (uint64_t line = first; line <= (uint64_t)location->line + CONTEXT_LINES; line++) {
         AUTO_BUFFER text = {0};
-        if (!source_line(&source, (uint32_t)line, &text))
+        if (source_line(&source, line, &text))
             buffer_format(&lines, "%c %5" PRIu64 " | %s\n", line == location->line ? '>' : ' ',
                           line, buffer_text(&text));
         else if (line <= location->line)

@@ -5,6 +5,7 @@
 
 struct kept_values {
     ARRAY(struct kept_value) history, variables;
+    struct map numbers; /* of the variables, from 1, by the hashes of their names */
     struct arena names;
 };
 
@@ -27,6 +28,7 @@ void kept_values_destroy(struct kept_values *kept)
         value_release(entry->value);
     array_deinit(&kept->history);
     array_deinit(&kept->variables);
+    map_deinit(&kept->numbers);
     arena_deinit(&kept->names);
     free(kept);
 }
@@ -75,16 +77,16 @@ size_t history_add(struct kept_values *kept, struct held_value *value)
 
 static struct kept_value *find_variable(const struct kept_values *kept, const char *name)
 {
-    array_each (variable, &kept->variables)
-        if (strcmp(variable->name, name) == 0)
-            return variable;
-    return NULL;
+    const uint64_t number = map_get(&kept->numbers, hash_bytes(span_of_string(name))).number;
+    return number ? &kept->variables.items[number - 1] : NULL;
 }
 
 void convenience_set(struct kept_values *kept, const char *name, struct held_value *value)
 {
-    if (!find_variable(kept, name))
+    if (!find_variable(kept, name)) {
         array_push(&kept->variables, (struct kept_value){.name = arena_string(&kept->names, name)});
+        map_put_number(&kept->numbers, hash_bytes(span_of_string(name)), kept->variables.count);
+    }
     struct kept_value *variable = find_variable(kept, name);
     value_hold(value);
     value_release(variable->value);

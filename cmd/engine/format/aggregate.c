@@ -138,7 +138,8 @@ static void format_nested(struct formatter *formatter, const struct value *value
         buffer_string(formatter->out, "<incomplete type>");
         return;
     }
-    if ((formatter->depth >= MIN(formatter->options->max_depth, MAX_TYPE_DEPTH) && !is_text) ||
+    if ((!is_text && (formatter->depth >= formatter->options->max_depth ||
+ formatter_is_too_deep(formatter, formatter->depth))) ||
         formatter_is_full(formatter)) {
         buffer_string(formatter->out, "{...}");
         return;

@@ -40,10 +40,12 @@ static void format_elements(struct formatter *formatter, const struct value *arr
 {
     const struct format_options *options = formatter->options;
     const uint64_t limit = options->elements ?: UINT64_MAX, length = array->bytes.size / size;
-    uint64_t at = 0;
+    uint64_t at = 0, run_end = 0;
     for (uint64_t shown = 0; at < length && shown < limit && !formatter_is_full(formatter);) {
         const struct value first = value_part(*array, array->type->target, at * size);
-        const uint64_t repeats = options->repeats ? run_length(array, &first, at, length) : 1;
+        if (at == run_end)
+            run_end += options->repeats ? run_length(array, &first, at, length) : 1;
+        const uint64_t repeats = run_end - at;
         const bool is_run = options->repeats && repeats > options->repeats;
         buffer_string(formatter->out, !at ? "" : options->pretty_arrays ? "," : ", ");
         if (options->pretty_arrays)

@@ -70,7 +70,10 @@ static void format_any(struct formatter *formatter, struct value value, bool is_
 
 void format_value(struct formatter *formatter, struct value value)
 {
-    format_any(formatter, value, false);
+    if (formatter->context->blocks_read)
+        format_any(formatter, value, false);
+    else
+        format_whole(formatter, value, format_value);
 }
 
 void format_part(struct formatter *formatter, struct value value)

@@ -20,8 +20,12 @@ struct formatter {
     uint32_t depth;
     uint32_t inner_depth; /* of views that stand for another value */
     const struct open_static *statics;
+    uint64_t whole_size; /* of the bytes that the outermost value came with */
 };
 
+/* Writes an outermost value by `format`, within the limit on its text. */
+void format_whole(struct formatter *formatter, struct value value,
+                  void (*format)(struct formatter *formatter, struct value value));
 /* Fetches it if need be. */
 void format_value(struct formatter *formatter, struct value value);
 /* The same for a part of another value: a reference is only an address there. */
@@ -63,10 +67,7 @@ static inline bool has_letter(const struct formatter *formatter)
     return formatter->options->letter && formatter->options->letter != 's';
 }
 
-/* Members can overlap and nest, so a small value could otherwise print without end. */
-static inline bool formatter_is_full(const struct formatter *formatter)
-{
-    enum { MAX_VALUE_TEXT = 4 << 20 };
-    return formatter->out->size >= MAX_VALUE_TEXT ||
-           program_is_cancelled(formatter->context->program);
-}
+/* Whether to write no more parts: the text has outgrown its memory, or the user has interrupted. */
+bool formatter_is_full(const struct formatter *formatter);
+/* Whether a part at this depth is past our own limit. */
+bool formatter_is_too_deep(const struct formatter *formatter, uint32_t depth);

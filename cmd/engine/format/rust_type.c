@@ -1,8 +1,6 @@
 /* Types in Rust's syntax. */
 #include "cmd/engine/format/type_layout.h"
 
-enum { MAX_TYPE_PARTS = 2000 };
-
 static void append_name(const struct type *type, int *parts_left, struct buffer *out);
 
 static void append_function(const struct type *type, int *parts_left, struct buffer *out)
@@ -43,7 +41,10 @@ static void append_name(const struct type *type, int *parts_left, struct buffer 
 
 void append_rust_type_name(const struct type *type, struct buffer *out)
 {
-    append_name(type, &(int){MAX_TYPE_PARTS}, out);
+    int parts_left = MAX_TYPE_PARTS;
+    append_name(type, &parts_left, out);
+    if (parts_left < 0)
+        note_long_type_name(type);
 }
 
 static bool is_positional(const struct member *field)

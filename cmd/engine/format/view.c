@@ -70,7 +70,8 @@ static void format_container(struct formatter *formatter, struct view *view, boo
         return;
     buffer_string(formatter->out, view->heading ? " = {" : "{");
     if (formatter->is_summary || formatter_is_full(formatter) ||
-        formatter->depth >= MIN(formatter->options->max_depth, MAX_TYPE_DEPTH))
+        formatter->depth >= formatter->options->max_depth ||
+ formatter_is_too_deep(formatter, formatter->depth))
         buffer_string(formatter->out, "...");
     else
         format_children(formatter, view, first, is_part);
@@ -80,7 +81,7 @@ static void format_container(struct formatter *formatter, struct view *view, boo
 /* It is no level of depth, so a damaged iterator that leads to itself needs a limit of its own. */
 static void format_inner(struct formatter formatter, struct value inner)
 {
-    if (formatter.inner_depth++ >= MAX_TYPE_DEPTH)
+    if (formatter_is_too_deep(&formatter, formatter.inner_depth++))
         buffer_string(formatter.out, "...");
     else
         format_part(&formatter, inner);

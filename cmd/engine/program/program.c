@@ -1,4 +1,5 @@
 #include "cmd/engine/program/program.h"
+#include "cmd/engine/value.h"
 
 #include <time.h>
 
@@ -88,6 +89,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->self_calls);
     map_deinit(&program->address_names);
     map_deinit(&program->enumerators);
+    map_deinit(&program->censuses);
     map_deinit(&program->frame_roles);
     map_deinit(&program->names);
     map_deinit(&program->chosen_locations);
@@ -258,6 +260,17 @@ bool program_uses_file(const struct program *program, const char *path)
         if (process_has_file(&(*older)->process, path))
             return true;
     return false;
+}
+
+void program_note_cut(struct program *program, const char *why)
+{
+    program->has_cut_text = true;
+    diag_warn(&program->session->diag, "%s", why);
+}
+
+bool program_has_cut_text(const struct program *program)
+{
+    return program->has_cut_text;
 }
 
 bool program_can_give(const struct program *program, unsigned abilities, struct error *error)

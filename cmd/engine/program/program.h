@@ -29,6 +29,7 @@ struct program {
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
     uint8_t retake_count;     /* of snapshots that were taken for the sake of values */
     bool leaves_declarations; /* a class that is only declared is not looked for */
+    bool has_cut_text;
     struct disassembler disassemblers[2]; /* for AT&T's syntax and Intel's, once opened */
 
     /* See soundness.h. */
@@ -49,7 +50,7 @@ struct program {
     u64_array unwound;         /* the threads whose stacks the unwinder has filled in */
     struct part_cache parts;
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
-    struct map frame_roles, names, chosen_locations;
+    struct map frame_roles, names, chosen_locations, censuses;
     struct runtime_states runtime_states;
     struct arena arena;
 };
@@ -70,6 +71,9 @@ static inline bool program_is_cancelled(const struct program *program)
 {
     return is_cancelled(program_cancel(program));
 }
+
+/* Warns that a limit has cut a text short, which puts all that is shown in doubt. */
+void program_note_cut(struct program *program, const char *why);
 
 /* Holds the session and the target. `executable` may be NULL. */
 struct program *program_create(struct session *session, struct opened_target *opened,

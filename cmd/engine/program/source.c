@@ -2,10 +2,12 @@
 
 #include <errno.h>
 
+#include "core/base/array.h"
 #include "core/base/file.h"
+#include "core/base/lines.h"
 #include "core/base/text.h"
 
-enum { LARGEST_SOURCE = 64 << 20, WIDEST_LINE = 200 };
+enum { LARGEST_SOURCE = 64 << 20, WIDEST_LINE = 200, LINES_PER_MARK = 16 };
 
 static struct span take_until(struct cursor *in, uint8_t separator)
 {
@@ -46,25 +48,63 @@ static bool read_file(const char *path, struct buffer *out, struct error *error)
     return error_set(error, ERROR_LIMIT, strerror(EFBIG));
 }
 
-bool source_read(const struct source_location *location, struct buffer *source, struct error *error)
+static void mark_lines(struct source_text *source)
 {
-    AUTO_ERROR first = {0};
-    return read_file(location->full_path ?: "", source, &first) ||
-           read_file(location->file, source, NULL) || error_copy(error, &first);
+    ARRAY(size_t) marks = {0};
+    struct line_reader reader = {0};
+    for (struct span line; line_next(&reader, buffer_span(&source->text), true, &line);)
+        if (reader.number % LINES_PER_MARK == 1)
+            array_push(&marks, (size_t)(line.data - source->text.data));
+    source->marks = marks.items;
+    source->line_count = reader.number;
 }
 
-const char *source_line(const struct buffer *source, uint32_t line, struct buffer *out)
+bool source_read(const struct source_location *location, struct source_text *source,
+                 struct error *error)
 {
-    struct cursor in = cursor_over(buffer_span(source));
-    for (uint32_t number = 1; number < line && cursor_left(&in); number++)
-        take_until(&in, '\n');
-    if (!cursor_left(&in))
-        return "the file has no such line";
-    struct span whole = take_until(&in, '\n');
-    if (whole.size && whole.data[whole.size - 1] == '\r')
-        whole.size--;
+    AUTO_ERROR first = {0};
+    if (!read_file(location->full_path ?: "", &source->text, &first) &&
+        !read_file(location->file, &source->text, NULL))
+        return error_copy(error, &first);
+    mark_lines(source);
+    return true;
+}
+
+void source_deinit(struct source_text *source)
+{
+    buffer_deinit(&source->text);
+    free(source->marks);
+    *source = (struct source_text){0};
+}
+
+static bool find_line(const struct source_text *source, uint64_t line, struct span *out)
+{
+    const uint64_t before = MAX(line, 1) - 1;
+    if (before >= source->line_count)
+        return false;
+    struct line_reader reader = {.offset = source->marks[before / LINES_PER_MARK]};
+    *out = (struct span){0};
+    for (uint64_t i = 0; i <= before % LINES_PER_MARK; i++)
+        line_next(&reader, buffer_span(&source->text), true, out);
+    return true;
+}
+
+bool source_whole_line(const struct source_text *source, uint64_t line, struct buffer *out)
+{
+    struct span whole;
+    if (!find_line(source, line, &whole))
+        return false;
+    append_keeping_tabs(whole, out);
+    return true;
+}
+
+bool source_line(const struct source_text *source, uint64_t line, struct buffer *out)
+{
+    struct span whole;
+    if (!find_line(source, line, &whole))
+        return false;
     const struct span shown = cut_to_screen(whole);
     append_keeping_tabs(shown, out);
     buffer_string(out, shown.size < whole.size ? "..." : "");
-    return NULL;
+    return true;
 }

@@ -250,11 +250,11 @@ bool value_append(const struct expression_scope *asked, struct held_value *held,
         text.size = 0;
         struct formatter formatter = {question_start(&question, &scope)->scope.context, options,
                                       &text, .language = scope.language};
-        if (style == STYLE_PRINT)
-            format_printed(&formatter, held_in_frame(held, scope.frame));
-        else
-            format_value(&formatter, held_in_frame(held, scope.frame));
+        format_whole(&formatter, held_in_frame(held, scope.frame),
+                     style == STYLE_PRINT ? format_printed : format_value);
     }
+    if (scope.program != asked->program && scope.program->has_cut_text)
+        program_note_cut(asked->program, "a value of an earlier core or process was cut at a limit");
     if (!question_succeeded(scope.program, NULL, error))
         return false;
     append_printable_lines(buffer_text(&text), out);

@@ -29,6 +29,7 @@ void judge_failed_thread(struct report *report)
 
 void judge_inputs(struct verdict *verdict, const struct program *program)
 {
+    verdict_doubt_if(verdict, program->has_cut_text, DOUBT_ENDED_EARLY);
     verdict_doubt_if(verdict,
                      program->target->is_corrupt || program->opened->diag.has_doubt ||
                          program->session->diag.has_doubt,

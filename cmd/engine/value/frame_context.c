@@ -101,6 +101,9 @@ bool context_register(struct frame_context *context, uint64_t number, unsigned _
 bool context_read(struct frame_context *context, uint64_t address, void *into, size_t size)
 {
     context->failure = process_read(&context->program->process, address, into, size);
+    if (context->blocks_read && context->failure == READ_OK)
+        for (size_t done = 0; done < size; done += READ_BLOCK_SIZE)
+            map_put_number(context->blocks_read, (address + done) / READ_BLOCK_SIZE, 1);
     context->failed_address = address;
     return context->failure == READ_OK;
 }

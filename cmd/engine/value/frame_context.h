@@ -5,6 +5,9 @@
 #include "cmd/engine/stack/frame.h"
 #include "dwarf/expr/evaluate.h"
 
+/* Memory that has been read is counted in blocks of this size. */
+enum { READ_BLOCK_SIZE = 256 };
+
 struct frame_context {
     struct program *program;
     struct call_stack *stack;
@@ -16,6 +19,7 @@ struct frame_context {
     bool lacks_register;      /* the variable in hand is in one that the core does not have */
     enum read_status failure; /* of the last read of memory */
     uint64_t failed_address;
+    struct map *blocks_read; /* if set, gathers their numbers */
 };
 
 static inline struct frame_context context_of(const struct frame *frame, struct arena *arena)

@@ -4,9 +4,6 @@
 
 #include "dwarf/info/names.h"
 
-/* Functions that take functions can double a name at each level. */
-enum { MAX_TYPE_PARTS = 1000 };
-
 struct spelling {
     const struct type_speller *speller;
     int *parts_left;
@@ -183,4 +180,12 @@ void append_declaration(const struct type_speller *speller, const struct type *t
 {
     int parts_left = MAX_TYPE_PARTS;
     spell(speller, &parts_left, type, name, out);
+    if (parts_left <= 0)
+        note_long_type_name(type);
+}
+
+void note_long_type_name(const struct type *type)
+{
+    if (type->details)
+        program_note_cut(type->details->home, "a type's name was cut at the limit of 1000 parts");
 }
