@@ -149,12 +149,11 @@ static void add_enumeration(struct walk *walk, const struct die *die, struct enc
         die = &definition;
     if (die_has(die, AT_ENUM_CLASS))
         scope.key = key;
-    uint32_t number = 0;
     die_each_child (&child, die)
         add(walk, die, scope,
             (struct unit_name){key_of(walk, &child, scope),
                                hash_mix(key, die_number(&child, AT_CONST_VALUE)),
-                               .number = number++, NAME_ENUMERATOR, NAME_IS_DEFINED});
+                               .distance = (uint32_t)(child.offset - die->offset), NAME_ENUMERATOR, NAME_IS_DEFINED});
 }
 
 static uint64_t add_class(struct walk *walk, const struct die *die, struct enclosing scope)
@@ -304,13 +303,5 @@ void unit_names_deinit(struct unit_names *names)
 
 bool unit_name_die(const struct unit_name *name, struct die *out)
 {
-    struct die enumeration;
-    if (name->kind != NAME_ENUMERATOR)
-        return die_read(name->unit, name->offset, out);
-    uint32_t number = 0;
-    if (die_read(name->unit, name->offset, &enumeration))
-        die_each_child (out, &enumeration)
-            if (number++ == name->number)
-                return true;
-    return false;
+    return die_read(name->unit, name->offset + name->distance, out);
 }

@@ -1,11 +1,14 @@
-"""Many threads, libraries or frames, with no cache."""
+"""Many threads, libraries, frames, commands or signatures, with no cache."""
 
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from json import loads
 from pathlib import Path
 
 from expected import functions
 from harness import Bench, Row, aim, eu_stack, faster, memory, within
+from timing import Subject
 
 MOST_MEGABYTES = 200
 
@@ -22,6 +25,54 @@ def against_a_tenth(bench: Bench, work: str, recipe: str, size: int) -> Iterator
                                 bench.cold(part, name="a tenth the size"))
     yield within(work, ours, tenth, 12)
     yield memory(work, ours, tenth, MOST_MEGABYTES)
+
+
+def growth(bench: Bench, work: str, size: int, subject: Callable[[int], Subject]) -> Iterator[Row]:
+    """Sorting and the processor's caches allow a little more than ten times the time."""
+    ours, tenth = bench.measure(work, subject(size),
+                                replace(subject(size // 10), name="a tenth the size"))
+    yield within(work, ours, tenth, 15)
+
+
+def bench_perf_map_growth(bench: Bench) -> Iterator[Row]:
+    def subject(size: int) -> Subject:
+        wide = bench.crash("wide", size)
+        return Subject("fastbt", [bench.fastbt, "--no-cache", "--perf-map", wide / "perf.map",
+                                  wide / "core", wide / "prog"], {r" in generated7 ": 1})
+
+    return growth(bench, "5,000 frames in a perf map of a million lines", 5000, subject)
+
+
+def on_wide(bench: Bench, size: int, options: list[str], expected: str) -> Subject:
+    wide = bench.crash("wide", size)
+    return Subject("fastbt", [bench.fastbt, "--no-cache", "-batch", f"--cd={wide}", *options,
+                              "prog", "core"], {expected: 1})
+
+
+def bench_script_growth(bench: Bench) -> Iterator[Row]:
+    return growth(bench, "a script of 5,000 commands, variables, keys and lines", 5000,
+                  lambda size: on_wide(bench, size, ["-x", "script.gdb"],
+                                       rf"\${size} = {size - 1}"))
+
+
+def bench_print_growth(bench: Bench) -> Iterator[Row]:
+    options = ["-ex", "print -elements unlimited -- numbers"]
+    return growth(bench, "printing a million elements", 5000,
+                  lambda size: on_wide(bench, size, options, rf" {200 * size - 1}\}}"))
+
+
+def bench_signatures_growth(bench: Bench) -> Iterator[Row]:
+    crash = bench.crash("threads", 1)
+    report = subprocess.run([bench.fastbt, "--no-cache", "--json", "--no-args", crash / "core",
+                             crash / "prog"], capture_output=True, text=True, check=True).stdout
+    signature = loads(report)["signature"]
+
+    def subject(size: int) -> Subject:
+        pile = crash / f"signatures-{size}"
+        pile.write_text("".join(report.replace(signature, f"{i:016x}") for i in range(size)))
+        return Subject("fastbt", [bench.fastbt, "triage", pile], {r"0{12}[0-9a-f]{4}": size})
+
+    return growth(bench, "triage of 30,000 signatures at one place", 30000, subject)
 
 
 def bench_threads(bench: Bench) -> Iterator[Row]:
