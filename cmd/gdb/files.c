@@ -20,8 +20,8 @@ const char *take_path(struct debugger *debugger, const char **text)
     *text = at + strspn(at, SPACES);
     const char *path = buffer_text(&word), *home = getenv("HOME");
     const bool is_in_home = home && path[0] == '~' && (!path[1] || path[1] == '/');
-    return arena_format(&debugger->settings->arena, "%s%s", is_in_home ? home : "",
-                        path + is_in_home);
+    AUTO_FREE char *whole = string_format("%s%s", is_in_home ? home : "", path + is_in_home);
+    return debugger_keep(debugger, whole);
 }
 
 const char *debugger_path(struct debugger *debugger, const char *text)
@@ -30,7 +30,8 @@ const char *debugger_path(struct debugger *debugger, const char *text)
     if (!*rest)
         return path;
     const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
-    return arena_format(&debugger->settings->arena, "%s%s", home ?: "", text + (home != NULL));
+    AUTO_FREE char *whole = string_format("%s%s", home ?: "", text + (home != NULL));
+    return debugger_keep(debugger, whole);
 }
 
 bool file_command(struct debugger *debugger, const char *arguments)
@@ -94,7 +95,8 @@ const char *debugger_absolute_path(struct debugger *debugger, const char *path)
     if (!path || path[0] == '/' || strcmp(path, "-") == 0)
         return path;
     AUTO_FREE char *folder = path_real(NULL, ".");
-    return arena_format(&debugger->settings->arena, "%s/%s", folder, path);
+    AUTO_FREE char *whole = string_format("%s/%s", folder, path);
+    return debugger_keep(debugger, whole);
 }
 
 /* A file of ours that was already there loses its other readers too. A device stays as it is. */

@@ -252,7 +252,7 @@ bool lookup_value_in_file(const struct name_scope *scope, const char *file, cons
                                      .module = scope->frame ? scope->frame->info->module : NULL};
     struct name_match match = {0};
     bool has_file = false;
-    for (size_t i = 0; !has_file && (query.module = global_module(&order, i)); i++)
+    for (size_t i = 0; !has_file && (query.module = global_next_module(&order, &i));)
         has_file = find_in_units_of_file(query, file, &match);
     array_deinit(&query.keys);
     if (match_is_defined(&match) || (match.module && !(match.entry.flags & NAME_IS_EXTERNAL))) {

@@ -33,7 +33,7 @@ struct name_match find_overload(const struct name_query *query)
     struct module *module;
     if (!(query->kinds & 1 << NAME_FUNCTION) || !has_parameters(last))
         return match;
-    for (size_t i = 0; !match.module && (module = global_module(query, i)); i++) {
+    for (size_t i = 0; !match.module && (module = global_next_module(query, &i));) {
         struct binary *binary = module_binary(&query->program->process, module);
         keyed_symbol_array candidates = {0};
         if (binary)

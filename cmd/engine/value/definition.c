@@ -9,7 +9,7 @@ static bool is_beyond_dwarf(const struct name_query *query)
     struct module *module;
     u64_array methods = {0};
     bool found = false;
-    for (size_t i = 0; !found && (module = global_module(query, i)); i++) {
+    for (size_t i = 0; !found && (module = global_next_module(query, &i));) {
         struct binary *binary = module_binary(&query->program->process, module);
         found =
             binary && !binary_dwarf_file(binary) &&
@@ -22,7 +22,7 @@ static bool is_beyond_dwarf(const struct name_query *query)
 static bool has_all_tables(const struct name_query *query)
 {
     struct module *module;
-    for (size_t i = 0; (module = global_module(query, i)); i++) {
+    for (size_t i = 0; (module = global_next_module(query, &i));) {
         struct binary *binary = module_binary(&query->program->process, module);
         if (binary && binary_dwarf_file(binary) &&
             !names_have_table(program_detailed_index(query->program, module)))

@@ -45,18 +45,23 @@ static struct index *index_of(const struct name_query *query, struct module *mod
                                                : NULL;
 }
 
-struct module *global_module(const struct name_query *query, size_t place)
+struct module *global_next_module(const struct name_query *query, size_t *place)
 {
     const struct process *process = &query->program->process;
     struct module *first = query->module ?: process->executable;
-    if (first && !place--)
-        return first;
-    array_each (module, &process->link_order)
-        if (*module != first && !place--)
-            return *module;
-    array_each (module, &process->modules)
-        if (*module != first && !(*module)->link_entry && !place--)
-            return *module;
+    const size_t linked = process->link_order.count;
+    if (!*place) {
+        *place = 1;
+        if (first)
+            return first;
+    }
+    while (*place <= linked + process->modules.count) {
+        const size_t at = (*place)++ - 1;
+        struct module *module =
+            at < linked ? process->link_order.items[at] : process->modules.items[at - linked];
+        if (module != first && (at < linked || !module->link_entry))
+            return module;
+    }
     return NULL;
 }
 
@@ -250,7 +255,7 @@ static struct name_match exported_or(const struct name_query *query, struct name
 {
     struct module *module;
     struct symbol symbol;
-    for (size_t i = 0; (module = global_module(query, i)); i++) {
+    for (size_t i = 0; (module = global_next_module(query, &i));) {
         const struct binary *binary = module_binary(&query->program->process, module);
         if (!binary || !symbol_find_exported(&binary->exported, query->name, &symbol))
             continue;
@@ -264,7 +269,7 @@ static struct name_match exported_or(const struct name_query *query, struct name
 static struct name_match by_symbols(const struct name_query *query)
 {
     struct module *module;
-    for (size_t i = 0; (module = global_module(query, i)); i++) {
+    for (size_t i = 0; (module = global_next_module(query, &i));) {
         array_each (key, &query->keys) {
             const struct name_match match = by_symbol_in(query, module, *key);
             if (match.module && is_value(&match.entry) && !(match.entry.flags & NAME_IS_EXTERNAL))
@@ -280,7 +285,7 @@ static struct name_match everywhere(const struct name_query *query)
 {
     struct name_match declared = {0};
     struct module *module;
-    for (size_t i = 0; (module = global_module(query, i)); i++) {
+    for (size_t i = 0; (module = global_next_module(query, &i));) {
         struct index *index = index_of(query, module);
         for (size_t j = 0; index && j < query->keys.count; j++) {
             const struct name_match match =
@@ -325,7 +330,7 @@ struct name_match global_find_symbol(const struct name_query *query)
     struct name_match best = {0};
     struct module *module;
     from_start.module = NULL;
-    for (size_t i = 0; (module = global_module(&from_start, i)); i++) {
+    for (size_t i = 0; (module = global_next_module(&from_start, &i));) {
         struct binary *binary = module_binary(&query->program->process, module);
         if (!binary)
             continue;

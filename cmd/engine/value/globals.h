@@ -43,8 +43,8 @@ struct name_match {
 struct name_match global_find(const struct name_query *query, enum reach reach);
 /* The first ELF symbol of that name in a module that has no DWARF for it. */
 struct name_match global_find_symbol(const struct name_query *query);
-/* The module at a place in the order of search; NULL past the last. */
-struct module *global_module(const struct name_query *query, size_t place);
+/* The next module in the order of search; NULL past the last. `place` starts at 0. */
+struct module *global_next_module(const struct name_query *query, size_t *place);
 
 static inline bool match_is_defined(const struct name_match *match)
 {
