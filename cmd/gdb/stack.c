@@ -1,12 +1,11 @@
 /* backtrace, thread and info threads. */
-#include <regex.h>
-
 #include "cmd/gdb/apply.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
+#include "core/base/pattern.h"
 
 /* An option's "on" or "off" may be left out. */
 static bool take_switch(const char **text)
@@ -249,12 +248,13 @@ static bool apply_command(struct debugger *debugger, const char *arguments)
 
 static bool find_threads(struct debugger *debugger, const char *text)
 {
-    regex_t pattern;
     bool has_match = false;
     if (!*text)
         return debugger_error(debugger, "Command requires an argument.");
-    if (regcomp(&pattern, text, REG_NOSUB))
-        return debugger_error(debugger, "Invalid regexp: %s", text);
+    AUTO_ERROR error = {0};
+    AUTO_PATTERN *pattern = pattern_compile(text, PATTERN_BASIC, &error);
+    if (!pattern)
+        return debugger_fail(debugger, &error);
     for (size_t i = 0; i < debugger_thread_count(debugger); i++) {
         const struct report_thread thread =
             report_thread_of(debugger->program, i, &debugger->scratch);
@@ -263,13 +263,14 @@ static bool find_threads(struct debugger *debugger, const char *text)
         const char *const kinds[] = {"name", "id"}, *const texts[] = {thread.name,
                                                                       buffer_text(&id)};
         for (size_t j = 0; j < COUNT_OF(kinds); j++)
-            if (texts[j] && !regexec(&pattern, texts[j], 0, NULL, 0)) {
+            if (texts[j] && pattern_matches(pattern, texts[j])) {
                 debugger_print(debugger, "Thread %zu has target %s '%s'", i + 1, kinds[j],
                                texts[j]);
                 has_match = true;
             }
     }
-    regfree(&pattern);
+    if (!pattern_check(pattern, &error))
+        return debugger_fail(debugger, &error);
     if (!has_match)
         debugger_print(debugger, "No threads match '%s'", text);
     return true;
