@@ -114,8 +114,9 @@ int main(void) {
     $FAULT;
 }
 END
-    run_capped 0 --full core prog
+    run_capped 3 --full core prog
     ((${#output} < 5000000))
+    assert_said 'was cut at the limit of 4 MB of text'
     assert_matches "$output" '^ +wide = .*, d = \{\.\.\.\}\}$'
     assert_matches "$output" '^ +sound = 7$'
     assert_matches "$output" '^ +nest = (\{in = ){16}\{\.\.\.\}'
@@ -362,7 +363,8 @@ int main() {
     $FAULT;
 }
 END
-    run_capped 0 --full core prog
+    run_capped 3 --full core prog
+    assert_said 'was cut at the limit of 1000 parts'
     assert_matches "$output" '^ +wide = .*int, \{\.\.\.\}'
     assert_matches "$output" '^ +deep_function = .*\(int \*{40}\)'
 }
