@@ -48,6 +48,6 @@ bool alias_command(struct debugger *debugger, const char *arguments)
                                       : arena_string(arena, command)};
     array_push(&debugger->control.aliases, alias);
     map_put_number(&debugger->control.alias_numbers, hash_bytes(span_of_string(name)),
- debugger->control.aliases.count);
+                   debugger->control.aliases.count);
     return true;
 }

@@ -135,7 +135,7 @@ bool define_command(struct debugger *debugger, const char *name)
         array_push(&debugger->control.user_commands,
                    (struct user_command){.name = debugger_keep(debugger, name)});
         map_put_number(&debugger->control.user_command_numbers, hash_bytes(span_of_string(name)),
- debugger->control.user_commands.count);
+                       debugger->control.user_commands.count);
         command = array_last(&debugger->control.user_commands);
     }
     keep_block(&block, &command->body);

@@ -78,12 +78,12 @@ struct control {
     ARRAY(struct user_command) user_commands;
     ARRAY(struct alias) aliases;
     struct map user_command_numbers, alias_numbers; /* from 1, by the hashes of their names */
-    const char *user_arguments; /* of the one that is running, or NULL */
-    int loops;                  /* how many `while` commands are around this one */
+    const char *user_arguments;                     /* of the one that is running, or NULL */
+    int loops; /* how many `while` commands are around this one */
     enum loop_jump loop_jump;
     int nesting;
-    int catchers; /* how many commands around this one print its errors as output, and go on */
-    int silence;  /* how many commands around this one hide its errors */
+    int catchers;      /* how many commands around this one print its errors as output, and go on */
+    int silence;       /* how many commands around this one hide its errors */
     bool has_cut_text; /* so the status cannot be 0 */
     bool has_quit;
     int quit_status;
@@ -114,7 +114,7 @@ struct debugger {
     struct last_report last;
     struct buffer out;
     struct map kept_texts; /* by their hashes */
-    struct arena scratch; /* of the command that is running */
+    struct arena scratch;  /* of the command that is running */
 };
 
 /* A copy that lasts for the whole run. Equal texts share one, so a loop adds none. Takes NULL. */

@@ -17,7 +17,8 @@ static void append_source(struct debugger *debugger, const struct script_frame *
     }
 }
 
-static void append_frame(struct debugger *debugger, const struct script_frame *frame, struct buffer *out)
+static void append_frame(struct debugger *debugger, const struct script_frame *frame,
+                         struct buffer *out)
 {
     buffer_string(out, "  ");
     if (!frame->function)

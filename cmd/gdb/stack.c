@@ -1,9 +1,9 @@
 /* backtrace, thread and info threads. */
+#include "cmd/gdb/stack.h"
 #include "cmd/gdb/apply.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
-#include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
 #include "core/base/pattern.h"
 

@@ -153,7 +153,8 @@ static void add_enumeration(struct walk *walk, const struct die *die, struct enc
         add(walk, die, scope,
             (struct unit_name){key_of(walk, &child, scope),
                                hash_mix(key, die_number(&child, AT_CONST_VALUE)),
-                               .distance = (uint32_t)(child.offset - die->offset), NAME_ENUMERATOR, NAME_IS_DEFINED});
+                               .distance = (uint32_t)(child.offset - die->offset), NAME_ENUMERATOR,
+                               NAME_IS_DEFINED});
 }
 
 static uint64_t add_class(struct walk *walk, const struct die *die, struct enclosing scope)

@@ -33,7 +33,7 @@ struct unit_name {
     uint64_t key;
     uint64_t variant; /* tells apart things of one name that are not the same in all units */
     struct unit *unit;
-    uint64_t offset; /* of its DIE; for an enumerator, of the enumeration's */
+    uint64_t offset;   /* of its DIE; for an enumerator, of the enumeration's */
     uint32_t distance; /* of an enumerator's DIE from there */
     uint8_t kind, flags;
 };

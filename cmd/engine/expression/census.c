@@ -36,9 +36,9 @@ static bool hash_key(const struct evaluator *evaluator, const struct type *type,
         return true;
     }
     *out = hash_mix(0, truncate_to((uint64_t)integer_of(&key), MIN(type_size(type), 8)));
-    return is_integral(type) ? is_integral(key.type)
-                             : kind_of(type) == TYPE_POINTER &&
- type_strip(key.type) == type_strip(type);
+    return is_integral(type)
+               ? is_integral(key.type)
+               : kind_of(type) == TYPE_POINTER && type_strip(key.type) == type_strip(type);
 }
 
 static void hash_keys(struct census *census, const struct evaluator *evaluator)
@@ -88,9 +88,9 @@ const struct census *census_of(const struct library_object *object)
     if (object->view.length < SHORTEST_COUNTED || value.error || !value.in_memory ||
         (value.origin && value.origin != program))
         return NULL;
-    const uint64_t key = hash_mix(hash_mix(hash_mix(program->epoch, value.address),
-                                           (uintptr_t)type_strip(value.type)),
-                                  hash_bytes(value.bytes));
+    const uint64_t key = hash_mix(
+        hash_mix(hash_mix(program->epoch, value.address), (uintptr_t)type_strip(value.type)),
+        hash_bytes(value.bytes));
     struct census *census = map_get(&program->censuses, key).pointer;
     if (!census) {
         map_put_pointer(&program->censuses, key, arena_new(&program->arena, struct census));

@@ -139,7 +139,7 @@ static void format_nested(struct formatter *formatter, const struct value *value
         return;
     }
     if ((!is_text && (formatter->depth >= formatter->options->max_depth ||
- formatter_is_too_deep(formatter, formatter->depth))) ||
+                      formatter_is_too_deep(formatter, formatter->depth))) ||
         formatter_is_full(formatter)) {
         buffer_string(formatter->out, "{...}");
         return;

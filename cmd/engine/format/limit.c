@@ -22,8 +22,9 @@ bool formatter_is_full(const struct formatter *formatter)
         formatter->whole_size + (uint64_t)context->blocks_read->count * READ_BLOCK_SIZE;
     if (formatter->out->size < LEAST_TEXT + TEXT_PER_BYTE * shown)
         return program_is_cancelled(context->program);
-    program_note_cut(context->program, "a value that shows the same memory over and over was cut at "
-                                       "the limit of 4 MB of text, and 1 KB for each of its bytes");
+    program_note_cut(context->program,
+                     "a value that shows the same memory over and over was cut at "
+                     "the limit of 4 MB of text, and 1 KB for each of its bytes");
     return true;
 }
 

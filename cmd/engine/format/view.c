@@ -71,7 +71,7 @@ static void format_container(struct formatter *formatter, struct view *view, boo
     buffer_string(formatter->out, view->heading ? " = {" : "{");
     if (formatter->is_summary || formatter_is_full(formatter) ||
         formatter->depth >= formatter->options->max_depth ||
- formatter_is_too_deep(formatter, formatter->depth))
+        formatter_is_too_deep(formatter, formatter->depth))
         buffer_string(formatter->out, "...");
     else
         format_children(formatter, view, first, is_part);

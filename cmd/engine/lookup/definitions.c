@@ -122,7 +122,8 @@ void lookup_definitions(struct frame_context *context, uint32_t kinds, struct pa
     struct program *program = context->program;
     struct search search = {context, kinds, pattern, .out = out};
     const struct name_query order = {.program = program};
-    for (size_t i = 0; !program_is_cancelled(program) && (search.module = global_next_module(&order, &i));) {
+    for (size_t i = 0;
+         !program_is_cancelled(program) && (search.module = global_next_module(&order, &i));) {
         search.index = program_detailed_index(program, search.module);
         struct dwarf *dwarf = search.index ? index_dwarf(search.index) : NULL;
         for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;

@@ -254,7 +254,8 @@ bool value_append(const struct expression_scope *asked, struct held_value *held,
                      style == STYLE_PRINT ? format_printed : format_value);
     }
     if (scope.program != asked->program && scope.program->has_cut_text)
-        program_note_cut(asked->program, "a value of an earlier core or process was cut at a limit");
+        program_note_cut(asked->program,
+                         "a value of an earlier core or process was cut at a limit");
     if (!question_succeeded(scope.program, NULL, error))
         return false;
     append_printable_lines(buffer_text(&text), out);
