@@ -119,6 +119,14 @@ bool task_calls_are_alike(const struct task_call *a, const struct task_call *b)
            memcmp(a->arguments, b->arguments, sizeof a->arguments) == 0;
 }
 
+/* Reading this file takes the same rights (proc(5)). */
+bool task_may_be_traced(uint32_t tid)
+{
+    AUTO_BUFFER unused = {0};
+    const int failure = task_read(tid, "syscall", &unused);
+    return failure != EPERM && failure != EACCES;
+}
+
 bool task_runs_in_kernel(uint32_t tid)
 {
     enum { FIELDS_BEFORE_UTIME = 12 }; /* from the name on */

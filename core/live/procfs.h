@@ -43,6 +43,8 @@ bool task_call(uint32_t tid, struct task_call *out);
 bool task_call_from(int descriptor, struct task_call *out);
 bool task_call_parse(const char *text, struct task_call *out);
 bool task_calls_are_alike(const struct task_call *a, const struct task_call *b);
+/* False if we lack the rights. Another tracer, or a filter on ptrace, does not count. */
+bool task_may_be_traced(uint32_t tid);
 /* Whether it has spent at least as much time in the kernel as outside. */
 bool task_runs_in_kernel(uint32_t tid);
 /* Whether any of its threads may still run a program. */

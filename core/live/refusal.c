@@ -69,13 +69,6 @@ static bool explain_permission(uint32_t tid, struct error *error)
                         "or a seccomp filter or a security module forbids ptrace");
 }
 
-/* Reading this takes the same rights as tracing, and another tracer is no obstacle. */
-static bool may_trace(uint32_t tid)
-{
-    AUTO_BUFFER unused = {0};
-    return task_read(tid, "syscall", &unused) == 0;
-}
-
 bool explain_refusal(uint32_t pid, uint32_t tid, int system_code, struct error *error)
 {
     struct task_status status;
@@ -91,8 +84,8 @@ bool explain_refusal(uint32_t pid, uint32_t tid, int system_code, struct error *
         return error_set(error, ERROR_UNAVAILABLE, "no thread of it could be stopped");
     if (system_code != EPERM && system_code != EACCES)
         return error_from_errno(error, system_code);
-    return status.tracer && may_trace(tid) ? explain_tracer(status.tracer, error)
-                                           : explain_permission(tid, error);
+    return status.tracer && task_may_be_traced(tid) ? explain_tracer(status.tracer, error)
+                                                    : explain_permission(tid, error);
 }
 
 bool explain_absence(uint32_t pid, struct error *error)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -169,28 +170,35 @@ static int try_stopping(struct live *live, int tries)
     return live->now.rest <= accepted ? 0 : EINTR;
 }
 
-/* A thread that is ending, or in execve, is refused like one that is not ours to trace. So a
- * failure is believed only if it repeats, and its thread or its process shows no such excuse. */
-static bool has_excuse(const struct live *live, int failure)
+/* How often a failure must come in a row to be believed. A thread that is ending, or in execve, is
+ * refused like one that is not ours to trace. */
+static int repeats_needed(const struct live *live, int failure)
 {
+    enum { FEW = 5, MANY = 200 };
     struct task_status status;
-    const bool has_lost_thread = failure == ESRCH || failure == ENOENT || failure == EINTR ||
-                                 !task_status(live->lead, &status) || !status.has_memory;
-    return has_lost_thread && process_lives(live->tracer.pid);
+    if (failure == ESRCH || failure == ENOENT || failure == EINTR ||
+        !task_status(live->lead, &status) || !status.has_memory)
+        return process_lives(live->tracer.pid) ? INT_MAX : FEW;
+    /* Then only a filter on ptrace can make it last. */
+    const bool is_unexplained =
+        (failure == EPERM || failure == EACCES) && !status.tracer && task_may_be_traced(live->lead);
+    return is_unexplained ? MANY : FEW;
 }
 
 static bool keep_trying(struct live *live, int (*attempt)(struct live *live, int tries),
                         struct error *error)
 {
-    enum { MOST_IN_A_ROW = 5, LONGEST_MS = 3000, REST_US = 500 };
+    enum { LONGEST_MS = 3000, REST_US = 500 };
     const double start = clock_milliseconds();
-    for (int tries = 0, in_a_row = 0;; tries++) {
+    for (int tries = 0, in_a_row = 0, last_needed = 0;; tries++) {
         const int failure = attempt(live, tries);
         if (!failure)
             return true;
         tracer_release(&live->tracer);
-        in_a_row = has_excuse(live, failure) ? 0 : in_a_row + 1;
-        if (in_a_row == MOST_IN_A_ROW || clock_milliseconds() - start > LONGEST_MS)
+        const int needed = repeats_needed(live, failure);
+        in_a_row = needed == last_needed ? in_a_row + 1 : 1;
+        last_needed = needed;
+        if (in_a_row == needed || clock_milliseconds() - start > LONGEST_MS)
             return explain_refusal(live->tracer.pid, live->lead, failure, error);
         usleep(REST_US);
     }

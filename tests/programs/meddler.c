@@ -22,6 +22,7 @@ static void meddle(void)
         abort();
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int sem_init(sem_t *semaphore, int is_shared, unsigned value)
 {
     if (turn % 2 == 0)
@@ -29,6 +30,7 @@ int sem_init(sem_t *semaphore, int is_shared, unsigned value)
     return ((__typeof__(sem_init) *)dlsym(RTLD_NEXT, "sem_init"))(semaphore, is_shared, value);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int tgkill(pid_t process, pid_t thread, int number)
 {
     const bool is_gone = syscall(SYS_tgkill, process, thread, number);
