@@ -8,10 +8,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 	-Wundef -Wwrite-strings -Wpointer-arith
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFASTBT_VERSION='"$(VERSION)"'
 PROJECT_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror)
-# libelf and Nettle are linked statically: loading them and libz would slow every start.
-PROJECT_LIBS := -l:libelf.a -l:libnettle.a -lz -liberty -lisal -lzstd -llz4 -llzma -ljansson
 
-COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
+include cmd/package/libraries.mk
+
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(LIBRARY_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 SOURCES := $(sort $(shell find core dwarf index cmd -name '*.c'))
@@ -19,9 +19,10 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/builtin_rules.o
 MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
 BUILD_PACKAGES := build-essential libbz2-dev libcapstone-dev libdw-dev libedit-dev libelf-dev libiberty-dev libisal-dev \
-	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libseccomp-dev libsystemd-dev libzstd-dev nettle-dev zlib1g-dev
+	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libseccomp-dev libsystemd-dev libzstd-dev nettle-dev \
+	pkgconf zlib1g-dev
 
-.PHONY: all clean deps
+.PHONY: all clean deps package-lists
 .DELETE_ON_ERROR:
 all: $(BUILD)/fastbt
 
@@ -46,8 +47,10 @@ $(BUILD)/builtin_rules.c: cmd/engine/cause/compile_rules.awk cmd/engine/cause/bu
 	awk -f $^ >$@
 
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
-deps:
+# A recipe is expanded before it runs, and some packages' names come from apt's lists.
+package-lists:
 	$(AS_ROOT) apt-get update -qq
+deps: package-lists
 	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
 		$(BUILD_PACKAGES) $(TEST_PACKAGES)
 

@@ -1,11 +1,14 @@
 # The demo, the tests, the benchmarks and the linters; docs/testing.md describes them.
 
-TEST_PACKAGES := bats binutils clang dwz elfutils gdb gojq libc6-dbg libcmocka-dev lld llvm mold \
+# That of this release's gcc, which some packages have in their names.
+GCC_VERSION = $(shell apt-cache depends gcc | sed -n 's/^ *Depends: gcc-\([0-9]*\)$$/\1/p')
+
+TEST_PACKAGES = bats binutils clang dwz elfutils gdb gojq libc6-dbg libcmocka-dev lld llvm mold \
 	python3 shfmt strace time
 TEST_PACKAGES += bzip2 lz4 xz-utils zstd
 TEST_PACKAGES += systemd parallel
-TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-12-dev libc6-dev-arm64-cross \
-	libc6-dev-i386 libclang-rt-14-dev qemu-user-static
+TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-$(GCC_VERSION)-dev libc6-dev-arm64-cross \
+	libc6-dev-i386 libclang-rt-dev qemu-user
 TEST_PACKAGES += g++-arm-linux-gnueabihf
 TEST_PACKAGES += clang-19 musl-tools libboost-context-dev
 TEST_PACKAGES += git lldb man-db zsh
@@ -15,7 +18,7 @@ TEST_PACKAGES += libabsl-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev libgo
 TEST_PACKAGES += llvm-19 llvm-19-runtime
 TEST_PACKAGES += python3-dev
 TEST_PACKAGES += binutils-s390x-linux-gnu libc6-dev-ppc64el-cross libc6-dev-s390x-cross \
-	libgcc-12-dev-ppc64el-cross libgcc-12-dev-s390x-cross
+	libgcc-$(GCC_VERSION)-dev-ppc64el-cross libgcc-$(GCC_VERSION)-dev-s390x-cross
 TEST_PACKAGES += gfortran gnat rust-gdb rustc
 TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
 
@@ -26,7 +29,7 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(
 
 CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/client/*.c))
 
-.PHONY: demo test test-vm test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
+.PHONY: demo test test-vm test-distros test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
 .PHONY: lint-assertions
 
 demo: $(BUILD)/fastbt
@@ -37,6 +40,9 @@ test: $(BUILD)/fastbt $(UNIT_PROGRAMS) $(BUILD)/tests/client
 
 test-vm: deb
 	@tests/vm/run $(BUILD)/fastbt_$(VERSION)_amd64.deb $(ONLY)
+
+test-distros:
+	@tests/distros/run $(ONLY)
 
 test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/inflate_floor
 
@@ -68,11 +74,11 @@ lint-format:
 .PHONY: $(TIDY_TARGETS)
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): lint-tidy/%:
-	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
+	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(LIBRARY_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
 # The guest's programs are built by gcc alone.
 lint-tidy/tests/vm/%: TIDY_FLAGS = -Wno-unknown-attributes
 lint-tidy/tests/programs/aarch64_%: TIDY_FLAGS = --target=aarch64-linux-gnu -Wno-unknown-attributes
-lint-tidy/tests/programs/python_%: TIDY_FLAGS = -isystem /usr/include/python3.11 -U_GNU_SOURCE
+lint-tidy/tests/programs/python_%: TIDY_FLAGS = -isystem $(firstword $(wildcard /usr/include/python3.*)) -U_GNU_SOURCE
 lint-tidy/tests/programs/glib_checks.c: TIDY_FLAGS = \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0))
 

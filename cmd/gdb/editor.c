@@ -30,7 +30,7 @@ static struct {
 static bool load_library(void)
 {
     static const char *const names[] = {LIBEDIT_FUNCTIONS(LIBRARY_NAME) NULL};
-    static struct library library = {"libedit.so.2", .names = names};
+    static struct library library = {SONAME_edit, .names = names};
     libedit = library_functions(&library);
     return libedit;
 }

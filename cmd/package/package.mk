@@ -31,5 +31,5 @@ uninstall:
 deb: $(BUILD)/fastbt
 	$(RM) -r $(BUILD)/deb
 	$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/debian/fastbt PREFIX=/usr \
-		UNITDIR=/lib/systemd/system ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
-	cmd/package/make-deb $(VERSION) $(BUILD)/deb $(BUILD)
+		ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
+	cmd/package/make-deb $(VERSION) $(BUILD)/deb $(BUILD) '$(SONAMES)' '$(PROJECT_LIBS)'

@@ -113,10 +113,10 @@ static void add_rules(struct filter *filter, enum reach reach)
 bool call_filter_install(enum reach reach, struct error *error)
 {
     static const char *const names[] = {LIBSECCOMP_FUNCTIONS(LIBRARY_NAME) NULL};
-    static struct library library = {"libseccomp.so.2", .names = names};
+    static struct library library = {SONAME_seccomp, .names = names};
     struct filter filter = {.library = library_functions(&library)};
     if (!filter.library)
-        return error_set(error, ERROR_NOT_FOUND, "libseccomp.so.2 is not installed");
+        return error_set(error, ERROR_NOT_FOUND, SONAME_seccomp " is not installed");
     /* As from an older kernel, so that a newer C library tries its older way. */
     filter.context = filter.library->seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
     if (!filter.context)

@@ -6,7 +6,7 @@
 const char *journal_open(sd_journal **out)
 {
     if (!libsystemd())
-        return "libsystemd.so.0 is not installed";
+        return SONAME_systemd " is not installed";
     const int result = libsystemd()->open(out, SD_JOURNAL_LOCAL_ONLY);
     return result < 0 ? strerror(-result) : NULL;
 }

@@ -5,6 +5,6 @@
 const struct libsystemd *libsystemd(void)
 {
     static const char *const names[] = {LIBSYSTEMD_FUNCTIONS(NAME) NULL};
-    static struct library library = {"libsystemd.so.0", .names = names};
+    static struct library library = {SONAME_systemd, .names = names};
     return library_functions(&library);
 }

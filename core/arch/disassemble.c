@@ -9,15 +9,15 @@ struct capstone {
     CAPSTONE_FUNCTIONS(LIBRARY_MEMBER)
 };
 
-/* Its structures change between major versions, so only the one of the headers will do. */
-#define QUOTED(number) #number
-#define LIBRARY_OF(major) "libcapstone.so." QUOTED(major)
-#define LIBRARY LIBRARY_OF(CS_API_MAJOR)
+/* Capstone 6 renamed the architecture. */
+#if CS_API_MAJOR < 6
+#define CS_ARCH_AARCH64 CS_ARCH_ARM64
+#endif
 
 static const struct capstone *load_capstone(void)
 {
     static const char *const names[] = {CAPSTONE_FUNCTIONS(LIBRARY_NAME) NULL};
-    static struct library library = {LIBRARY, .names = names};
+    static struct library library = {SONAME_capstone, .names = names};
     return library_functions(&library);
 }
 
@@ -30,12 +30,12 @@ bool disassembler_open(struct disassembler *disassembler, struct error *error)
                                                               : CS_MODE_32;
     if (!capstone)
         return error_set(error, ERROR_NOT_FOUND,
-                         "Disassembly needs " LIBRARY ", which is not installed.");
+                         "Disassembly needs " SONAME_capstone ", which is not installed.");
     if (capstone->cs_open(is_x86                      ? CS_ARCH_X86
                           : disassembler->arch->thumb ? CS_ARCH_ARM
-                                                      : CS_ARCH_ARM64,
+                                                      : CS_ARCH_AARCH64,
                           mode, &disassembler->handle))
-        return error_set(error, ERROR_UNSUPPORTED, LIBRARY " was built without this architecture.");
+        return error_set(error, ERROR_UNSUPPORTED, SONAME_capstone " was built without this architecture.");
     disassembler->capstone = capstone;
     capstone->cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
     if (is_x86 && !disassembler->is_intel)

@@ -1,7 +1,7 @@
 /* From Capstone's spelling of an instruction to that of GNU binutils, which gdb prints. */
 #pragma once
 
-#include <capstone/capstone.h>
+#include <capstone.h>
 
 #include "core/arch/disassemble.h"
 

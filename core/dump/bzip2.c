@@ -15,7 +15,7 @@ struct libbz2 {
 static const struct libbz2 *libbz2(void)
 {
     static const char *const names[] = {LIBBZ2_FUNCTIONS(LIBRARY_NAME) NULL};
-    static struct library library = {"libbz2.so.1", .names = names};
+    static struct library library = {SONAME_bz2, .names = names};
     return library_functions(&library);
 }
 
@@ -62,4 +62,4 @@ const struct codec bzip2_codec = {
     bzip2_create,
     bzip2_run,
     bzip2_destroy,
-    .missing = "bzip2 needs libbz2.so.1; install it, or run 'bzip2 -dc FILE | fastbt -'"};
+    .missing = "bzip2 needs " SONAME_bz2 "; install it, or run 'bzip2 -dc FILE | fastbt -'"};

@@ -29,7 +29,7 @@ struct downloader {
 static const struct libdebuginfod *load_library(void)
 {
     static const char *const names[] = {LIBDEBUGINFOD_FUNCTIONS(LIBRARY_NAME) NULL};
-    static struct library library = {"libdebuginfod.so.1", .names = names};
+    static struct library library = {SONAME_debuginfod, .names = names};
     return library_functions(&library);
 }
 
@@ -51,7 +51,7 @@ static void start_client(struct downloader *downloader)
         downloader->library->debuginfod_set_progressfn(downloader->client, show_progress);
     else
         diag_warn(downloader->diag,
-                  "DEBUGINFOD_URLS is set, but libdebuginfod.so.1 cannot be used");
+                  "DEBUGINFOD_URLS is set, but " SONAME_debuginfod " cannot be used");
 }
 
 static void hang_up(struct downloader *downloader)

@@ -84,7 +84,7 @@ crash_in_qemu() {
     (
         ulimit -c "$(ulimit -H -c)"
         echo 0 >/proc/self/coredump_filter # keeps qemu's own core small
-        "qemu-$1-static" "${@:2}" || true
+        "qemu-$1" "${@:2}" || true
     ) >crash.log 2>&1 </dev/null
     mv qemu_*.core core
 }

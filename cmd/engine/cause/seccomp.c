@@ -12,7 +12,7 @@ enum { SECCOMP_CODE = 1 }; /* SYS_SECCOMP, of asm-generic/siginfo.h */
 static char *system_call_name(const struct signal_info *signal)
 {
     static const char *const names[] = {"seccomp_syscall_resolve_num_arch", NULL};
-    static struct library library = {"libseccomp.so.2", .names = names};
+    static struct library library = {SONAME_seccomp, .names = names};
     const struct {
         char *(*resolve)(uint32_t arch, int number);
     } *libseccomp = library_functions(&library);

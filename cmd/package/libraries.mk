@@ -1,0 +1,35 @@
+# How the libraries are found; docs/install.md lists them. Nothing here is evaluated before a recipe
+# needs it, since `make deps all` installs them first.
+
+PKG_CONFIG ?= pkg-config
+
+# $(call once,NAME,VALUE), as the definition of NAME, works its value out only the first time.
+once = $(eval $(1) := $(2))$($(1))
+
+# By pkg-config's names. libiberty and libbz2 offer none.
+LINKED_LIBRARIES := libisal libzstd liblz4 liblzma jansson
+LOADED_LIBRARIES := capstone libdebuginfod libdw libedit libseccomp libsystemd
+
+# The file that linking with -lNAME would take. The second argument is pkg-config's name for it.
+shared_library = $(firstword $(wildcard $(shell $(PKG_CONFIG) --variable=libdir $(2))/lib$(1).so) \
+	$(shell $(CC) $(LDFLAGS) -print-file-name=lib$(1).so))
+# A loaded library must be of the version whose headers were compiled with.
+soname = $(shell objdump --private-headers $(call shared_library,$(1),$(2)) 2>/dev/null | \
+	sed -n 's/^ *SONAME *//p')
+SONAMES = $(call once,SONAMES,bz2=$(call soname,bz2,bzip2) $(foreach package,$(LOADED_LIBRARIES), \
+	$(package:lib%=%)=$(call soname,$(package:lib%=%),$(package))))
+
+LIBRARY_CPPFLAGS = $(call once,LIBRARY_CPPFLAGS, \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I libelf nettle $(LINKED_LIBRARIES) $(LOADED_LIBRARIES))) \
+	$(foreach pair,$(SONAMES),-DSONAME_$(subst =,='",$(pair))"'))
+
+# libelf and Nettle are linked statically, because loading them would slow every start. But some
+# systems ship no archive, and Debian 13's libelf.a lacks some of its own functions.
+# $(call static_if_whole,FUNCTION,STATIC FLAGS,pkg-config's name)
+static_if_whole = $(if $(shell echo 'int main(void) { return 0; }' | \
+	$(CC) -x c - -o /dev/null -Wl,--undefined=$(1) $(LDFLAGS) $(2) 2>/dev/null && echo links), \
+	$(2),$(shell $(PKG_CONFIG) --libs $(3)))
+
+PROJECT_LIBS = $(call once,PROJECT_LIBS,$(call static_if_whole,elf_begin,-l:libelf.a -lz -lzstd,libelf) \
+	$(call static_if_whole,nettle_sha256_init,-l:libnettle.a,nettle) -liberty \
+	$(shell $(PKG_CONFIG) --libs $(LINKED_LIBRARIES)))
