@@ -165,10 +165,10 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
 
 @test "a fatal error's message, also from the heap or beneath a helper that is given only a name" {
     crash "$PYTHON" -c 'import ctypes; ctypes.pythonapi.Py_FatalError(b"a torn cache")'
-    run_json core
+    run_fastbt 0 --json core
     assert_matches "$(json .cause.text)" '^abort\(\) was called: a torn cache \(SIG'
     crash "$PYTHON" -c 'import ctypes; ctypes.CDLL(None).PyThreadState_Get()'
-    run_json core
+    run_fastbt 0 --json core
     assert_matches "$(json .cause.text)" ': the function must be called with the GIL held'
 }
 
