@@ -6,7 +6,8 @@
 
 #include "core/base/buffer.h"
 
-enum { SMALLEST_BLOCK = 2 << 10, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
+/* Each of many threads may have an arena with only a few things in it. */
+enum { FIRST_BLOCK = 128, SMALLEST_BLOCK = 2 << 10, LARGEST_BLOCK = 1 << 20, ALIGNMENT = 8 };
 
 struct arena_block {
     struct arena_block *next;
@@ -15,7 +16,8 @@ struct arena_block {
 
 static void add_block(struct arena *arena, size_t needed)
 {
-    const size_t usual = MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK);
+    const size_t usual =
+        arena->total ? MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK) : FIRST_BLOCK;
     const size_t size = MAX(needed, usual);
     struct arena_block *block = allocate_zeroed(1, sizeof *block + size);
     ASAN_POISON_MEMORY_REGION(block->bytes, size);
