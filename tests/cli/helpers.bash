@@ -103,8 +103,22 @@ jq() {
 # gdb would spend half of each run indexing the C library, so tests/run makes an indexed copy.
 GDB_DEBUG_FILES="set debug-file-directory ${INDEXED_DEBUG_DIR:+$INDEXED_DEBUG_DIR:}/usr/lib/debug"
 gdb() {
-    command gdb -iex "$GDB_DEBUG_FILES" "$@"
+    as_gdb_13 command gdb -iex "$GDB_DEBUG_FILES" "$@"
 }
+
+gdb-multiarch() {
+    as_gdb_13 command gdb-multiarch "$@"
+}
+
+# as_gdb_13 COMMAND...: runs a gdb, and rewords its output. Errors sent the same way keep their place.
+as_gdb_13() (
+    set -o pipefail
+    if [[ /dev/stdout -ef /dev/stderr ]]; then
+        "$@" 2>&1 | LC_ALL=C sed -E -f "$TOOLS/gdb13.sed"
+    else
+        "$@" | LC_ALL=C sed -E -f "$TOOLS/gdb13.sed"
+    fi
+)
 
 # json FILTER: applies a jq filter to $output.
 json() {

@@ -113,6 +113,8 @@ def gdb_backtraces(gdb: Gdb, options: argparse.Namespace) -> list[str]:
     full = [start, "thread apply all bt full", "python list_labels()"]
     commands = full if options.full else [start, "thread apply all bt"]
     text = gdb.ask("gdb_rows.py", commands + (full if options.and_full else []))
+    text = subprocess.check_output(["sed", "-E", "-f", TOOLS / "gdb13.sed"], input=text,
+                                   encoding="utf-8")
     text = ABSENT_AS_ERROR.sub(ABSENT, UNAVAILABLE_ON_ENTRY.sub("=<unavailable>", text))
     heading, *reports = text.split(NEXT_REPORT)
     if not reports or not all("\nThread 1 (" in report for report in reports):
