@@ -43,11 +43,12 @@ apport_report() {
 }
 
 @test "an apport report that is cut or corrupt says so" {
-    apport_report gzip >whole
-    head -n -2 whole >short
+    # Only the end of the last page is lost, which no frame needs.
+    gzip_but_the_end() { gzip | head -c -12; }
+    apport_report gzip_but_the_end | head -n -1 >short
     run -0 "$FASTBT" short "$PROG"
     assert_contains "$output" 'is cut short'
-    { head -n -2 whole; echo ' !!!!'; } >corrupt
+    { apport_report gzip | head -n -2; echo ' !!!!'; } >corrupt
     run -3 "$FASTBT" corrupt "$PROG"
     assert_contains "$output" 'is corrupt'
 }

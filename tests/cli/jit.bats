@@ -93,7 +93,7 @@ signature() {
 
 @test "a library's descriptor is read as well as the program's" {
     gcc -g -shared -fPIC -Wl,-Bsymbolic -Dmain=run -o libjit.so "$PROGRAMS/jit.c"
-    echo 'int __jit_debug_descriptor[6] = {1}, run(); int main(int n, char **v) { return run(n, v); }' |
+    echo 'int __jit_debug_descriptor[6] = {1}, run(int, char **); int main(int n, char **v) { return run(n, v); }' |
         gcc -g -rdynamic -o prog -x c - -L. -ljit -Wl,-rpath,"$PWD"
     crash ./prog plain "$BATS_FILE_TMPDIR/outer.o"
     assert_stack 'middle outer serve run main'

@@ -51,8 +51,9 @@ frame_addresses() {
         assert_matches "$output" ' panic::store::Table<u8>::get<u8> \(.*\) at .*panic\.rs:8$'
         assert_contains "$output" ' in _start ()'
         assert_matches "$output" '^Place: panic::store::Table<u8>::get<u8> '
+        # gdb 13 goes on without being asked; newer ones do not.
         expected=$(gdb -nx -batch -iex 'set auto-load python-scripts off' \
-            -ex 'thread apply all bt' prog core | frame_addresses)
+            -ex 'set backtrace past-main on' -ex 'thread apply all bt' prog core | frame_addresses)
         assert_equal "$(frame_addresses <<<"$output")" "$expected"
     done
 }
