@@ -85,7 +85,9 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     assert_placed
     assert_json '.cause.python.in_signature' false
 
+    # Debian's archive of 3.14 lacks the code of the hash functions, which the script does not call.
     build_for "$PYTHON" python_extension.c prog -DEMBED -s -no-pie -rdynamic \
+        -Wl,--unresolved-symbols=ignore-all \
         "$("$PYTHON-config" --configdir)"/libpython3.*[0-9].a -lm -lz -lexpat
     crash ./prog python_stacks.py fault
     run_json core
@@ -190,12 +192,19 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
 
 @test "damage costs only the frames that it touches" {
     use_shared_crash
-    for damage in cycle:'store_row lost ' code:'lost __init__' name:'lost __init__' \
-        lines:'store_row __init__' instruction:'store_row __init__'; do
+    crash "$PYTHON" 'my äpp.py' spoil-cycle
+    run_json core
+    # Since 3.12 a thread's frames are one chain. Before, each call of the loop had its own.
+    if "$PYTHON" -c 'import sys; exit(sys.version_info >= (3, 12))'; then
+        assert_matches "$(mixed_functions)" '^store_row lost .* call_back apply_batch serve'
+    else
+        assert_json '[.threads[0].python_unplaced[].function]' '["store_row",null]'
+    fi
+    for damage in {code,name,beginning}:'lost __init__' {lines,instruction}:'store_row __init__'; do
         crash "$PYTHON" 'my äpp.py' "spoil-${damage%:*}"
         run_json core
         assert_matches "$(mixed_functions)" "^${damage#*:}.* call_back apply_batch serve"
-        [[ $damage == cycle:* ]] || assert_json .cause.python.line null
+        assert_json .cause.python.line null
     done
     crash "$PYTHON" 'my äpp.py' spoil-threads
     run_json core
@@ -204,7 +213,19 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     assert_json '[.threads[].frames[].python[]? | select(.function == "park")] | length' 3
 }
 
-@test "an unknown version gets one line" {
+@test "fields that have moved give no frames, rather than wrong ones" {
+    use_shared_crash
+    crash "$PYTHON" 'my äpp.py' spoil-layout
+    run_json core
+    assert_contains "$stderr" 'lays out its objects unlike Python 3.'
+    assert_json '[.threads[].frames[].python[]? | .function] | unique' '[null]'
+    assert_json '[.cause.python.caller, .cause.python.in_signature]' '["",false]'
+    crash "$PYTHON" 'my äpp.py' spoil-head
+    run_json core
+    assert_json '[.threads[] | .python_unplaced[]?.function]' '[null,null,null,null]'
+}
+
+@test "an unknown version gets one line, and a provisional signature" {
     printf '%s\n' 'char _PyRuntime[1024] = "x"; const long Py_Version = 0x036300f0;' \
         'int _PyEval_EvalFrameDefault(void) { return *(volatile int *)8; }' \
         'int main(void) { return _PyEval_EvalFrameDefault(); }' | gcc -g -rdynamic -x c -o prog -
@@ -212,6 +233,7 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
     run_fastbt 0 core prog
     assert_equal "$(wc -l <<<"$stderr")" 1
     assert_contains "$stderr" 'is Python 3.99, so no Python frames are shown'
+    assert_matches "$output" 'Signature: [0-9a-f]+ \(provisional\)'
 }
 
 @test "a running process's frames are from the moment of its native ones" {

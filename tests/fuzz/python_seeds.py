@@ -38,8 +38,10 @@ def seed(minor: int) -> bytes:
     put(ENTRY, "FRAME_IS_ENTRY", 1)
     for field, value in ("NAME", NAME), ("FILE", NAME), ("LINES", LINES):
         put(CODE, "CODE_" + field, value)
-    for base, kind, name in (CODE, CODE_TYPE, b"code"), (NAME, STR_TYPE, b"str"), \
-            (LINES, BYTES_TYPE, b"bytes"):
+    for base, kind, name, size in ((CODE, CODE_TYPE, b"code", at["CODE_BYTECODE"]),
+                                   (NAME, STR_TYPE, b"str", at["STRING_DATA"] + 8),
+                                   (LINES, BYTES_TYPE, b"bytes", at["BYTES_DATA"] + 1)):
+        put(kind, "TYPE_BASIC_SIZE", size)
         put(base, "OBJECT_TYPE", kind)
         put(base, "OBJECT_SIZE", 8)
         put(kind, "TYPE_NAME", kind + 64)
@@ -48,5 +50,5 @@ def seed(minor: int) -> bytes:
     return bytes([minor - 9]) + memory
 
 
-for version in range(9, 15):
+for version in range(9, 16):
     Path(sys.argv[1], f"3.{version}").write_bytes(seed(version))

@@ -40,8 +40,10 @@ def wait_for_𠮷(started):
 def start(target):
     started = threading.Lock()
     started.acquire()
-    threading.Thread(target=target, args=[started], daemon=True).start()
+    thread = threading.Thread(target=target, args=[started], daemon=True)
+    thread.start()
     started.acquire()
+    return thread
 
 
 def ping():
@@ -100,6 +102,10 @@ async def serve():
     await apply_batch()
 
 
+# Python specializes code that has run before, which changes the native stack under it.
+for _ in range(10):
+    never.release()
+    start(wait_for_café).join()
 for waiter in wait_for_café, wait_for_café, wait_for_𠮷:
     start(waiter)
 time.sleep(0.05)

@@ -20,7 +20,8 @@ struct python_heap {
     struct process *process;
     const struct python_layout *layout;
     ARRAY(struct python_thread) threads;
-    bool lacks_threads; /* their list is damaged */
+    bool lacks_threads; /* their list is damaged, or the version is unknown */
+    bool contradicts_layout; /* a type says that its objects are laid out otherwise */
 
     struct map visited;             /* the nodes of every list, so that cycles end */
     struct map type_names, strings; /* by address, like the next */
@@ -32,6 +33,9 @@ struct python_heap {
 /* threads.c. `runtime` is the address of _PyRuntime. */
 void python_read_threads(struct python_heap *heap, uint64_t runtime);
 void python_heap_deinit(struct python_heap *heap);
+
+/* types.c. Whether it is of the type "code", "str" or "bytes", laid out as expected. */
+bool python_has_type(struct python_heap *heap, uint64_t object, const char *wanted);
 
 /* objects.c. These read a field of a structure; the first two are false if it cannot be read. */
 bool python_uint(struct python_heap *heap, uint64_t base, enum python_field field, size_t size,

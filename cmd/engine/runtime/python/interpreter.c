@@ -67,9 +67,14 @@ static void identify(struct process *process, struct module *module, struct pyth
     if (find_symbol(module->binary, loop_name, &loop))
         out->loop =
             (struct range){loop.address + module->bias, loop.address + module->bias + loop.size};
+    /* Older versions need less of it, and a slim core may have kept no more. */
     uint8_t bytes[PYTHON_DESCRIPTION_SIZE];
-    const enum read_status status = process_read(process, out->runtime, bytes, sizeof bytes);
-    const struct span start = {bytes, status == READ_OK ? sizeof bytes : 0};
+    struct span start = {bytes, 0};
+    enum read_status status = READ_OK;
+    while (start.size < sizeof bytes &&
+           (status = process_read(process, out->runtime + start.size, bytes + start.size, 8)) ==
+               READ_OK)
+        start.size += 8;
     const uint64_t version = python_described_version(start) ?: version_by_symbols(process, module);
     out->is_known = process->arch->word_size == 8 && python_layout_of(version, start, &out->layout);
     if (!out->is_known && status == READ_ABSENT && out->runtime)

@@ -4,9 +4,9 @@
 
 #include "core/base/cursor.h"
 
-enum { OLDEST_PYTHON = 9, NEWEST_PYTHON = 14, FIRST_DESCRIBED_PYTHON = 13 };
+enum { OLDEST_PYTHON = 9, NEWEST_PYTHON = 15, FIRST_DESCRIBED_PYTHON = 13 };
 /* As much of _Py_DebugOffsets as is needed. */
-enum { PYTHON_DESCRIPTION_SIZE = 648 };
+enum { PYTHON_DESCRIPTION_SIZE = 752 };
 
 enum python_field {
     PY_RUNTIME_INTERPRETERS,
@@ -41,6 +41,8 @@ enum python_field {
     PY_OBJECT_TYPE,
     PY_OBJECT_SIZE,
     PY_TYPE_NAME,
+    PY_TYPE_BASIC_SIZE,
+    PY_TYPE_MEMBERS,
     PY_BYTES_DATA,
     PY_STRING_LENGTH,
     PY_STRING_STATE,

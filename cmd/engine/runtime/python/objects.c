@@ -18,22 +18,6 @@ bool python_word(struct python_heap *heap, uint64_t base, enum python_field fiel
     return python_uint(heap, base, field, 8, out);
 }
 
-/* By name, because a stripped program may have no symbols for the types. */
-static bool has_type(struct python_heap *heap, uint64_t object, const char *wanted)
-{
-    uint64_t type, name;
-    if (!python_word(heap, object, PY_OBJECT_TYPE, &type))
-        return false;
-    if (!map_get(&heap->type_names, type).pointer) {
-        AUTO_BUFFER text = {0};
-        if (!python_word(heap, type, PY_TYPE_NAME, &name) ||
-            !process_read_string(heap->process, name, sizeof "bytes", &text))
-            return false;
-        map_put_pointer(&heap->type_names, type, arena_text(&heap->arena, buffer_span(&text)));
-    }
-    return strcmp(map_get(&heap->type_names, type).pointer, wanted) == 0;
-}
-
 /* In pieces, so that a false size allocates no more than there is. */
 static bool read_bytes(struct python_heap *heap, uint64_t address, uint64_t size,
                        struct buffer *out)
@@ -65,7 +49,7 @@ static char *read_string(struct python_heap *heap, uint64_t string)
 {
     enum { KIND = 7, IS_COMPACT = 8, IS_ASCII = 16 };
     uint64_t length, state;
-    if (!has_type(heap, string, "str") || !python_word(heap, string, PY_STRING_LENGTH, &length) ||
+    if (!python_has_type(heap, string, "str") || !python_word(heap, string, PY_STRING_LENGTH, &length) ||
         !python_uint(heap, string, PY_STRING_STATE, 4, &state) || length > LONGEST_NAME)
         return NULL;
     state >>= heap->layout->string_kind_shift;
@@ -104,7 +88,7 @@ static const struct span *line_table_at(struct python_heap *heap, uint64_t bytes
     map_put_pointer(&heap->line_tables, bytes, table);
     AUTO_BUFFER data = {0};
     uint64_t size;
-    if (has_type(heap, bytes, "bytes") && python_word(heap, bytes, PY_OBJECT_SIZE, &size) &&
+    if (python_has_type(heap, bytes, "bytes") && python_word(heap, bytes, PY_OBJECT_SIZE, &size) &&
         size <= LONGEST_LINE_TABLE &&
         read_bytes(heap, bytes + heap->layout->at[PY_BYTES_DATA], size, &data))
         *table = (struct span){(const uint8_t *)arena_text(&heap->arena, buffer_span(&data)), size};
@@ -159,6 +143,16 @@ static bool find_offset(struct python_heap *heap, uint64_t frame, uint64_t code,
     return *out == -CODE_UNIT || (uint64_t)*out / CODE_UNIT < MIN(units, INT32_MAX);
 }
 
+/* No version describes this field. It counts instructions, and the interpreter's own code objects
+ * put it just past their last. */
+static bool has_sound_beginning(struct python_heap *heap, uint64_t code)
+{
+    uint64_t first, units;
+    return heap->layout->minor <= 10 ||
+           (python_uint(heap, code, PY_CODE_FIRST_TRACEABLE, 4, &first) &&
+            python_word(heap, code, PY_OBJECT_SIZE, &units) && first / 2 <= units);
+}
+
 /* As _PyFrame_IsIncomplete. The frames that the interpreter pushes for itself never begin. */
 static bool is_yet_to_begin(struct python_heap *heap, uint64_t frame, uint64_t code, int64_t offset)
 {
@@ -184,7 +178,7 @@ bool python_describe_frame(struct python_heap *heap, uint64_t frame, struct scri
     if (!python_word(heap, frame, PY_FRAME_CODE, &code))
         return true;
     code &= ~(uint64_t)REFERENCE_TAGS;
-    if (!has_type(heap, code, "code"))
+    if (!python_has_type(heap, code, "code") || !has_sound_beginning(heap, code))
         return true;
     const bool has_offset = find_offset(heap, frame, code, &offset);
     if (has_offset && is_yet_to_begin(heap, frame, code, offset))

@@ -13,6 +13,7 @@ struct placer {
     const struct python_heap *heap;
     struct call_stack *stack;
     ARRAY(struct native_frame) natives; /* by address */
+    bool runs_loop;                     /* one of them is of the evaluation loop */
     ARRAY(struct python_frame) frames;
 };
 
@@ -26,12 +27,14 @@ static void list_natives(struct placer *placer)
 {
     const struct arch *arch = placer->heap->process->arch;
     AUTO_MACHINE_WALK walk = {.stack = placer->stack};
-    for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));)
-        if (frame->found_by != FOUND_BY_SCAN && (frame->known & register_bit(arch->sp)) &&
-            is_in_interpreter(placer, frame))
-            array_push(&placer->natives,
-                       (struct native_frame){{frame->registers[arch->sp], frame->cfa},
-                                             (uint32_t)walk.count - 1});
+    for (const struct machine_frame *frame; (frame = machine_walk_next(&walk));) {
+        if (frame->found_by == FOUND_BY_SCAN || !(frame->known & register_bit(arch->sp)) ||
+            !is_in_interpreter(placer, frame))
+            continue;
+        array_push(&placer->natives, (struct native_frame){{frame->registers[arch->sp], frame->cfa},
+                                                           (uint32_t)walk.count - 1});
+        placer->runs_loop |= range_holds(placer->interpreter->loop, frame_lookup_address(frame));
+    }
     array_sort_by_key(&placer->natives);
 }
 
@@ -106,10 +109,11 @@ static void place_by_count(struct placer *placer)
     array_deinit(&calls);
 }
 
-/* Whether its thread state may be among those that damage has cut off. */
+/* Whether it has no frames because its thread state was cut off, or was misread. */
 static bool may_have_lost_state(const struct placer *placer)
 {
-    return placer->heap->lacks_threads && placer->natives.count && !placer->frames.count;
+    return !placer->frames.count &&
+           (placer->runs_loop || (placer->heap->lacks_threads && placer->natives.count));
 }
 
 struct script_stack python_stack_of(const struct python_interpreter *interpreter,

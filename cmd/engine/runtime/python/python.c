@@ -26,17 +26,27 @@ static bool has_scripts(struct program *program)
     if (!python->interpreter.module && python->files_seen != files)
         python_find_interpreter(&program->process, &python->interpreter);
     python->files_seen = files;
-    return python->interpreter.is_known;
+    return python->interpreter.module;
+}
+
+static void read_heap(struct python *python, struct process *process)
+{
+    const struct python_interpreter *interpreter = &python->interpreter;
+    python->heap = (struct python_heap){process, .layout = &interpreter->layout,
+                                        .lacks_threads = !interpreter->is_known};
+    if (interpreter->is_known)
+        python_read_threads(&python->heap, interpreter->runtime);
+    if (python->heap.contradicts_layout)
+        diag_warn(process->finder->diag,
+                  "%s lays out its objects unlike Python 3.%u, so Python frames are left out",
+                  interpreter->module->path, interpreter->layout.minor);
 }
 
 static struct script_stack script_stack(struct call_stack *stack)
 {
     struct python *python = stack->program->runtime_states.interpreter;
-    if (!python->heap.process) {
-        python->heap =
-            (struct python_heap){&stack->program->process, .layout = &python->interpreter.layout};
-        python_read_threads(&python->heap, python->interpreter.runtime);
-    }
+    if (!python->heap.process)
+        read_heap(python, &stack->program->process);
     return python_stack_of(&python->interpreter, &python->heap, stack);
 }
 

@@ -151,7 +151,9 @@ static bool read_interpreter(struct python_heap *heap, uint64_t interpreter, uin
                              bool is_subinterpreter)
 {
     uint64_t state;
-    if (!python_word(heap, interpreter, PY_INTERPRETER_THREADS, &state))
+    /* Only a subinterpreter lives on without a thread. */
+    if (!python_word(heap, interpreter, PY_INTERPRETER_THREADS, &state) ||
+        (!state && !is_subinterpreter))
         return false;
     for (uint64_t next, owner; state; state = next) {
         struct python_thread thread = {.is_of_subinterpreter = is_subinterpreter,
