@@ -44,6 +44,22 @@ signature_of() {
     json .signature
 }
 
+# move_fields ADDRESS WORDS COUNT: moves COUNT words of the core, as if Go had added WORDS before.
+move_fields() {
+    local type offset start size
+    while read -r type offset start _ size _; do
+        [[ $type == LOAD ]] && (($1 >= start && $1 - start < size)) && break
+    done < <(readelf -lW core)
+    offset=$((offset + $1 - start))
+    { head -c $((8 * $2)) /dev/zero; dd if=core bs=8 skip=$((offset / 8)) count="$3" status=none; } >moved
+    dd if=moved of=core bs=8 seek=$((offset / 8)) conv=notrunc status=none
+}
+
+# move_module_data FIRST_WORD WORDS
+move_module_data() {
+    move_fields $((0x$(nm "$BATS_FILE_TMPDIR/mixed" | awk '$3 == "runtime.firstmoduledata" { print $1 }') + 8 * $1)) "$2" 32
+}
+
 # The places of the first goroutine in Go's traceback are the last of the failed thread.
 assert_like_traceback() {
     local expected
@@ -166,4 +182,53 @@ END
     run_fastbt 3 core prog
     assert_contains "$stderr" "Go's table of functions is damaged"
     assert_contains "$output" ' main.pick ('
+}
+
+@test "function data that has moved is found by what it holds, and the types are not guessed" {
+    fail_as stripped number
+    local signature
+    signature=$(json .signature)
+    move_module_data 30 1
+    run_fastbt 0 --json core prog
+    assert_like_traceback
+    assert_json '[.signature, .signature_provisional]' "[\"$signature\",false]"
+    assert_contains "$(json .cause.text)" 'Go panic [its type cannot be read]'
+}
+
+@test "function data that cannot be found costs the values and the lines of inlined calls" {
+    fail_as mixed nil
+    run_fastbt 0 core prog
+    assert_matches "$output" '\(sig=(sig@entry=)?6'
+    move_module_data 30 30
+    run_fastbt 3 core prog
+    assert_contains "$stderr" 'values are left out'
+    assert_empty "$(grep -E '^#.* (main|runtime)\..*=[0-9]' <<<"$output")"
+    run_fastbt 3 --json core "$BATS_FILE_TMPDIR/stripped"
+    assert_json '[.cause.place.function, .cause.place.line, .signature_provisional]' '["main.store",null,true]'
+    move_module_data 19 1
+    run_fastbt 3 --json core "$BATS_FILE_TMPDIR/stripped"
+    assert_json '[.cause.place.function, .signature_provisional]' '[null,true]'
+}
+
+@test "a panic whose value or link has moved is not taken for another" {
+    local field
+    for field in arg link; do
+        fail_as plain again
+        run_fastbt 0 -batch -ex "thread $(json .cause.place.thread)" \
+            -ex 'frame function runtime.gopanic' -ex "p/x (unsigned long)&p.$field" prog core
+        move_fields "${output##* }" 2 2
+        run_fastbt 0 --json core prog
+        assert_contains "$(json .cause.text)" 'Go panic [its value cannot be read]'
+        assert_json '[.cause.place.function, .signature_provisional]' '["main.put",true]'
+    done
+}
+
+@test "with an untested Go, only a failure that was recognised has a final signature" {
+    LC_ALL=C sed -E 's/go1\.[12][0-9]/go1.99/g' "$BATS_FILE_TMPDIR/stripped" >"$BATS_FILE_TMPDIR/newer"
+    LC_ALL=C sed 's/runtime.fatalpanic/runtime.finalpanic/g' "$BATS_FILE_TMPDIR/newer" >"$BATS_FILE_TMPDIR/renamed"
+    chmod +x "$BATS_FILE_TMPDIR"/{newer,renamed}
+    fail_as newer index
+    assert_json '[.cause.kind, .signature_provisional]' '["panic",false]'
+    fail_as renamed index
+    assert_json .signature_provisional true
 }

@@ -9,6 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!pclntab_parse((struct span){data, size}, &table))
         return 0;
     table.function_data = (struct span){data, size};
+    pclntab_fits_function_data(&table);
     go_level_array levels = {0};
     for (uint64_t i = 0; i < MIN(table.function_count, FUNCTIONS); i++) {
         const uint64_t start = span_element(table.functions, 2 * i, 4);

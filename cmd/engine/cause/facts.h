@@ -26,6 +26,7 @@ struct crash_facts {
     struct thread_frames crashed;
     /* Where a language's runtime began to end the process, or NULL. */
     const struct frame *runtime_failure;
+    bool has_unknown_layout; /* that runtime could not be read in full, so no signature is final */
 
     /* What began the crash, which a handler may have ended with another signal. */
     struct signal_info signal;

@@ -102,7 +102,8 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
 {
     struct summary summary = {finding->cause, .failed_thread = (uint32_t)facts->failed_thread + 1,
                               .thread = (uint32_t)crashed_thread_number(facts),
-                              .is_provisional = finding->is_provisional};
+                              .is_provisional =
+                                  finding->is_provisional || facts->has_unknown_layout};
     /* A process that is only running has no place to point at. */
     if (summary.cause.kind != CAUSE_NONE || !target_is_running(facts->process->target)) {
         add_place(place, &summary);

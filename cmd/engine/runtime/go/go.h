@@ -11,7 +11,8 @@ extern const struct language go_runtime;
 /* A module that has Go in it. The addresses are the process's. */
 struct go_module {
     struct pclntab table;
-    uint64_t text, types;
+    uint64_t text;
+    uint64_t types; /* 0 if unknown */
 };
 
 /* An address in a Go function. */
@@ -26,6 +27,7 @@ struct go_state {
     struct map modules, code; /* module.c's, by module and by address */
     struct map bodies, slots; /* what slots.c has decoded, and values.c has judged */
     bool was_seen;
+    bool has_unknown_layout; /* a module's table, or its function data, could not be read */
 };
 
 struct go_state *go_state_of(struct program *program);
@@ -35,6 +37,8 @@ const struct go_module *go_module_of(struct program *program, struct module *mod
 const struct go_code *go_code_at(struct program *program, uint64_t address);
 /* Whether any module that was asked about has Go. */
 bool go_was_seen(const struct program *program);
+/* Whether it was built by a Go that is newer than any tested, or does not say by which. */
+bool go_is_untested(const struct module *module);
 void go_forget(void *state);
 
 static inline bool go_code_is(const struct go_code *code, const char *name)
@@ -96,10 +100,13 @@ struct go_panic {
     struct go_string text; /* if its value is a string, an error or a Stringer */
     uint64_t type, data;   /* the value, as an interface holds it */
     size_t count;          /* of the goroutine's panics, of which this is the first */
+    uint64_t address;      /* of its record */
 };
 
+/* False unless every record in the chain has a sound type. */
 bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out);
-void go_append_type_name(struct program *program, uint64_t type, struct buffer *out);
+/* False if it is not found. */
+bool go_append_type_name(struct program *program, uint64_t type, struct buffer *out);
 /* False unless it is a number or a boolean. */
 bool go_append_scalar(struct process *process, const struct go_panic *panic, struct buffer *out);
 /* The message of a frame of runtime.throw or runtime.fatal. Empty if it is not found. */

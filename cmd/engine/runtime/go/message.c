@@ -10,7 +10,9 @@ enum {
     KIND_INT,
     KIND_UINT = 7,
     KIND_UINTPTR = 12,
+    KIND_POINTER = 22,
     KIND_STRING = 24,
+    KIND_LAST = 26,
     KIND_MASK = 31
 };
 enum { NAME_HAS_EXTRA_STAR = 2 };
@@ -29,6 +31,19 @@ static uint64_t kind_of(struct process *process, uint64_t type)
     return type_field(process, type, 2, 7, 1) & KIND_MASK;
 }
 
+/* What holds for every abi.Type: its size, how much of that has pointers, and its alignment. */
+static bool is_type(struct process *process, uint64_t type)
+{
+    const uint64_t word = process->arch->word_size, kind = kind_of(process, type);
+    const uint64_t size = go_word(process, type, 0), pointers = go_word(process, type, 1);
+    const uint64_t alignment = type_field(process, type, 2, 5, 1);
+    if (!kind || kind > KIND_LAST || !alignment || word % alignment || size % alignment)
+        return false;
+    if (kind == KIND_STRING)
+        return size == 2 * word && pointers == word;
+    return kind <= KIND_UINTPTR ? !pointers && alignment == MIN(size, word) : pointers <= size;
+}
+
 /* Before a fatal panic is printed, the runtime replaces an error or a Stringer by its text. */
 bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out)
 {
@@ -40,8 +55,11 @@ bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out)
         const uint64_t first = go_word(process, at, 0);
         const int64_t value = first ? go_stack_holds(process, g, first) : !!go_word(process, at, 1);
         const uint64_t type = go_word(process, at, value);
+        if (type && !is_type(process, type))
+            return false;
         if (type) /* runtime.Goexit has none */
-            *out = (struct go_panic){.type = type, go_word(process, at, value + 1), out->count + 1};
+            *out = (struct go_panic){
+                .type = type, go_word(process, at, value + 1), out->count + 1, at};
         last = at;
         at = go_word(process, at, value + 2);
     }
@@ -51,18 +69,23 @@ bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out)
     return out->type;
 }
 
-void go_append_type_name(struct program *program, uint64_t type, struct buffer *out)
+/* The compiler starts every name with a star, which is part of it only for a pointer. */
+bool go_append_type_name(struct program *program, uint64_t type, struct buffer *out)
 {
     struct process *process = &program->process;
     struct module *module = process_module_at(process, type);
     const struct go_module *go = go_module_of(program, module);
-    if (!go)
-        return;
+    if (!go || !go->types)
+        return false;
     const uint64_t name = go->types + type_field(process, type, 4, 8, 4);
     struct cursor in = cursor_over(elf_bytes_at(module->binary->elf, name - module->bias));
     cursor_skip(&in, 1); /* flags */
     const bool has_star = type_field(process, type, 2, 4, 1) & NAME_HAS_EXTRA_STAR;
-    buffer_append(out, span_slice(cursor_block(&in), has_star, UINT64_MAX));
+    const struct span text = cursor_block(&in);
+    if (!span_starts_with(text, "*") || (!has_star && kind_of(process, type) != KIND_POINTER))
+        return false;
+    buffer_append(out, span_slice(text, has_star, UINT64_MAX));
+    return true;
 }
 
 bool go_append_scalar(struct process *process, const struct go_panic *panic, struct buffer *out)
@@ -108,8 +131,18 @@ struct go_string go_thrown_text(struct program *program, const struct machine_fr
     return (struct go_string){0};
 }
 
-/* Somewhere in g are `sig`, a slice, `sigcode0`, `sigcode1` and `sigpc`. Newer versions have 32
- * more bits after the first. */
+/* The 32 bits at that address, if they are a signal that Go turns into a panic; else 0. */
+static int32_t fault_number_at(struct process *process, uint64_t address)
+{
+    uint64_t number;
+    return process_read_uint(process, address, 4, &number) &&
+                   (number == SIGSEGV || number == SIGBUS || number == SIGFPE)
+               ? (int32_t)number
+               : 0;
+}
+
+/* Somewhere in g are `sig`, a slice that is nil, `sigcode0`, `sigcode1` and `sigpc`. Some versions
+ * have 32 more bits after the first. */
 bool go_noted_fault(struct process *process, uint64_t g, uint64_t pc, struct signal_info *out)
 {
     enum { FIRST_SEARCHED = 20, LAST_SEARCHED = 64 };
@@ -117,11 +150,13 @@ bool go_noted_fault(struct process *process, uint64_t g, uint64_t pc, struct sig
         /* The fault's address may be the pc too. */
         if (go_word(process, g, i) != pc || go_word(process, g, i + 1) == pc)
             continue;
-        const uint32_t number =
-            (uint32_t)go_word(process, g, i - 6) ?: (uint32_t)go_word(process, g, i - 7);
-        *out = (struct signal_info){(int32_t)number, true, (int32_t)go_word(process, g, i - 2),
+        const uint64_t slice = g + (uint64_t)(i - 5) * process->arch->word_size;
+        const uint64_t code = go_word(process, g, i - 2);
+        const int32_t number =
+            fault_number_at(process, slice - 4) ?: fault_number_at(process, slice - 8);
+        *out = (struct signal_info){number, true, (int32_t)code,
                                     .address = go_word(process, g, i - 1)};
-        return number == SIGSEGV || number == SIGBUS || number == SIGFPE;
+        return number && !go_word(process, slice, 0) && code && code <= SI_KERNEL;
     }
     return false;
 }

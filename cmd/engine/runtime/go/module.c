@@ -1,9 +1,13 @@
 /* Finding a module's table of functions, and the runtime.moduledata that says where its text is. */
 #include "cmd/engine/runtime/go/go.h"
 
-/* Words of runtime.moduledata (runtime/symtab.go). Go 1.20 put two more before the types. */
-enum { DATA_FUNCTION_COUNT = 17, DATA_TEXT = 22, DATA_TYPES = 35, DATA_FUNCTION_DATA = 38 };
-enum { ADDED_IN_1_20 = 2, DATA_WORDS = DATA_FUNCTION_DATA + ADDED_IN_1_20 + 1 };
+enum { NEWEST_TESTED_GO = 27 };
+
+/* Words of runtime.moduledata (runtime/symtab.go). The later ones move without a new format of the
+ * table, so the function data is known by what it holds. */
+enum { DATA_FUNCTION_COUNT = 17, DATA_LOWEST_PC = 20, DATA_HIGHEST_PC, DATA_TEXT, DATA_WORDS = 56 };
+enum { DATA_TYPES_1_18 = 35, DATA_TYPES_1_20 = 37 };
+enum { DATA_FUNCTION_DATA_1_18 = 38, DATA_FUNCTION_DATA_1_20 = 40, DATA_FUNCTION_DATA_1_27 = 43 };
 
 static const char absent;
 
@@ -30,6 +34,18 @@ bool go_was_seen(const struct program *program)
     return state && state->was_seen;
 }
 
+/* The version follows a header (debug/buildinfo/buildinfo.go), as in "go1.19.8". */
+bool go_is_untested(const struct module *module)
+{
+    enum { HEADER_SIZE = 32 };
+    struct cursor in =
+        cursor_at(section_all(elf_section(module->binary->elf, ".go.buildinfo")), HEADER_SIZE);
+    AUTO_BUFFER version = {0};
+    buffer_append(&version, cursor_block(&in));
+    const char *number = strstr(buffer_text(&version), "go1.");
+    return !number || strtoul(number + strlen("go1."), NULL, 10) > NEWEST_TESTED_GO;
+}
+
 /* Returns its address in the file, or 0. An external linker merges a PIE's into other data. */
 static uint64_t find_table(const struct elf_file *elf, struct pclntab *out)
 {
@@ -44,18 +60,48 @@ static uint64_t find_table(const struct elf_file *elf, struct pclntab *out)
     return 0;
 }
 
+/* Returns the word that points at it, or 0. */
+static unsigned find_function_data(const struct module *module, struct span data,
+                                   struct pclntab *table)
+{
+    for (unsigned i = DATA_FUNCTION_DATA_1_18; i < DATA_WORDS; i++) {
+        table->function_data = elf_bytes_at(module->binary->elf,
+                                            span_element(data, i, table->word_size) - module->bias);
+        if (table->function_data.size && pclntab_fits_function_data(table))
+            return i;
+    }
+    table->function_data = (struct span){0};
+    return 0;
+}
+
+/* Nothing else points at the types, so they are taken only from a layout that is known. */
+static uint64_t find_types(struct span data, unsigned function_data, uint8_t word)
+{
+    switch (function_data) {
+    case DATA_FUNCTION_DATA_1_18:
+        return span_element(data, DATA_TYPES_1_18, word);
+    case DATA_FUNCTION_DATA_1_20:
+    case DATA_FUNCTION_DATA_1_27:
+        return span_element(data, DATA_TYPES_1_20, word);
+    default:
+        return 0;
+    }
+}
+
 static bool take_module_data(const struct module *module, struct span data, uint64_t table_address,
                              struct go_module *out)
 {
     const uint8_t word = out->table.word_size;
-    const unsigned added = out->table.is_since_1_20 ? ADDED_IN_1_20 : 0;
-    if (span_element(data, 0, word) != table_address + module->bias)
-        return false;
+    const struct range code = pclntab_code(&out->table);
     out->text = span_element(data, DATA_TEXT, word);
-    out->types = span_element(data, DATA_TYPES + added, word);
-    out->table.function_data = elf_bytes_at(
-        module->binary->elf, span_element(data, DATA_FUNCTION_DATA + added, word) - module->bias);
-    return range_holds(module->range, out->text);
+    /* As in moduledataverify1, but a linker may have put more between the parts of a large text. */
+    if (span_element(data, 0, word) != table_address + module->bias ||
+        !range_holds(module->range, out->text) ||
+        span_element(data, DATA_LOWEST_PC, word) != out->text + code.start ||
+        span_element(data, DATA_HIGHEST_PC, word) < out->text + code.end)
+        return false;
+    out->types = find_types(data, find_function_data(module, data, &out->table), word);
+    return true;
 }
 
 /* The file is searched, for a length that needs no relocation, so that a slim core need keep only
@@ -73,11 +119,9 @@ static bool find_module_data(struct process *process, const struct module *modul
         AUTO_BUFFER loaded = {0};
         target_read_prefix(process->target, section->address + module->bias + i * word,
                            DATA_WORDS * word, &loaded);
-        if (take_module_data(module,
-                             loaded.size == DATA_WORDS * word
-                                 ? buffer_span(&loaded)
-                                 : span_slice(bytes, i * word, UINT64_MAX),
-                             table_address, out))
+        buffer_append(&loaded,
+                      span_slice(bytes, i * word + loaded.size, DATA_WORDS * word - loaded.size));
+        if (take_module_data(module, buffer_span(&loaded), table_address, out))
             return true;
     }
     return false;
@@ -90,13 +134,19 @@ static struct go_module *read_module(struct program *program, struct module *mod
         return NULL;
     struct go_module go = {0};
     const uint64_t table_address = find_table(binary->elf, &go.table);
-    if (table_address && find_module_data(&program->process, module, table_address, &go))
-        return arena_copy(&program->arena, &go, sizeof go);
-    diag_warn(program->target->diag,
-              "%s: Go's table of functions is damaged, or of an unknown version; Go's frames may "
-              "be missing",
-              binary->elf->path);
-    return NULL;
+    const bool is_found =
+        table_address && find_module_data(&program->process, module, table_address, &go);
+    if (!go.table.function_data.size) {
+        go_state_of(program)->has_unknown_layout = true;
+        if (is_found) /* its stacks look whole, but may lack the innermost calls */
+            program->target->diag->has_doubt = true;
+        diag_warn(program->target->diag,
+                  "%s: Go's table of functions is damaged, or of an unknown version; %s",
+                  binary->elf->path,
+                  is_found ? "values are left out, and inlined calls may be missing"
+                           : "Go's frames may be missing");
+    }
+    return is_found ? arena_copy(&program->arena, &go, sizeof go) : NULL;
 }
 
 const struct go_module *go_module_of(struct program *program, struct module *module)

@@ -77,6 +77,11 @@ static bool find_thread(const struct crash_facts *facts, const struct machine_fr
                           out);
 }
 
+static bool is_untested(const struct frame *frame)
+{
+    return go_code_of(frame) && go_is_untested(frame->info->module);
+}
+
 /* Where the runtime alone leads from the first frame to sigpanic, takes the fault behind it. */
 static void take_fault(struct crash_facts *facts)
 {
@@ -85,11 +90,15 @@ static void take_fault(struct crash_facts *facts)
     const struct frame *own = next_own_frame(facts, stack, NULL);
     struct go_thread thread;
     struct signal_info fault;
-    if (!frame || (own && own < frame) || frame == array_last(&stack->frames) ||
-        !find_thread(facts, frame->machine, &thread) ||
-        !(go_noted_fault(facts->process, thread.current, frame[1].pc, &fault) ||
-          go_noted_fault(facts->process, thread.g0, frame[1].pc, &fault)))
+    if (!frame || (own && own < frame) || frame == array_last(&stack->frames))
         return;
+    if (!find_thread(facts, frame->machine, &thread) ||
+        !(go_noted_fault(facts->process, thread.current, frame[1].pc, &fault) ||
+          go_noted_fault(facts->process, thread.g0, frame[1].pc, &fault))) {
+        /* A later fault may have replaced the note, but so may a later Go have moved it. */
+        facts->has_unknown_layout |= is_untested(frame);
+        return;
+    }
     facts->signal = fault;
     facts->was_handled = true;
     facts->interrupted = frame[1].machine;
@@ -111,6 +120,14 @@ static bool is_constant(const struct crash_facts *facts, struct go_string text)
     return segment && !(segment->flags & PF_W);
 }
 
+/* Without its detail a signature is provisional, whatever debug files come later. */
+static bool withhold(struct finding *out, const char *what)
+{
+    add_constant(out, " [its %s cannot be read]", what);
+    out->cause.detail = (struct span){0};
+    return true;
+}
+
 static bool explain_fatal_error(const struct crash_facts *facts, const struct frame *fatalthrow,
                                 struct finding *out)
 {
@@ -128,6 +145,8 @@ static bool explain_fatal_error(const struct crash_facts *facts, const struct fr
     }
     const bool is_deadlock = strstr(buffer_text(&text), "deadlock!");
     conclude(out, is_deadlock ? CAUSE_DEADLOCK : CAUSE_PANIC, "Go fatal error");
+    if (!text.size || text.size != thrown.size)
+        return withhold(out, "text");
     if (is_constant(facts, thrown)) {
         quote_constant(out, buffer_text(&text));
         set_detail(out, buffer_span(&text));
@@ -204,7 +223,10 @@ static void quote_value(const struct crash_facts *facts, const struct go_panic *
 {
     AUTO_BUFFER value = {0};
     buffer_byte(&value, '(');
-    go_append_type_name(facts->program, panic->type, &value);
+    if (!go_append_type_name(facts->program, panic->type, &value)) {
+        add_constant(out, " [its type cannot be read]");
+        return;
+    }
     buffer_string(&value, ") ");
     const char *type_alone = arena_format(out->arena, "%s...", buffer_text(&value));
     if (go_append_scalar(facts->process, panic, &value))
@@ -219,7 +241,7 @@ static void explain_own_panic(const struct crash_facts *facts, const struct go_p
 {
     if (panic->text.size)
         quote_memory(facts, out, panic->text.address, panic->text.size);
-    else if (panic->type)
+    else
         quote_value(facts, panic, out);
     AUTO_BUFFER detail = {0};
     if (is_constant(facts, panic->text))
@@ -254,16 +276,24 @@ static bool is_panic(const struct crash_facts *facts)
     return go_code_is(go_code_of(facts->runtime_failure), "runtime.fatalpanic");
 }
 
+/* Its record lies in the frame that began it, so a chain that ends sooner has lost a link. */
+static bool read_first_panic(const struct crash_facts *facts, struct go_panic *out)
+{
+    struct go_thread thread;
+    return find_thread(facts, facts->runtime_failure->machine, &thread) &&
+           go_first_panic(facts->process, thread.current, out) &&
+           out->address >= first_panic_frame(facts)->machine->registers[facts->process->arch->sp] &&
+           (out->text.size || !is_runtime_error(facts));
+}
+
 bool go_recognise(const struct crash_facts *facts, struct finding *out)
 {
     if (!is_panic(facts))
         return explain_fatal_error(facts, facts->runtime_failure, out);
-    struct go_thread thread;
-    struct go_panic panic = {0};
-    if (find_thread(facts, facts->runtime_failure->machine, &thread))
-        go_first_panic(facts->process, thread.current, &panic);
-    out->is_provisional = !panic.type;
+    struct go_panic panic;
     conclude(out, CAUSE_PANIC, "Go panic");
+    if (!read_first_panic(facts, &panic))
+        return withhold(out, "value");
     if (is_runtime_error(facts))
         explain_runtime_error(facts, panic.text, out);
     else
@@ -288,11 +318,23 @@ static struct range suspected_threads(const struct crash_facts *facts)
     return (struct range){0, may_be_other ? target->threads.count : 1};
 }
 
+/* Failures are known by the names of the runtime's functions, which a later Go may change. */
+static bool may_have_missed_failure(const struct crash_facts *facts)
+{
+    return facts->process->target->signal.number == SIGABRT && facts->crashed.frames.count &&
+           is_untested(facts->crashed.frames.items);
+}
+
 void go_find_failure(struct crash_facts *facts)
 {
-    if (!go_was_seen(facts->program) ||
-        !choose_failed_thread(facts, suspected_threads(facts), weigh_thread, FAILS_AND_ENDS))
+    const struct go_state *state = facts->program->runtime_states.language;
+    facts->has_unknown_layout |= state && state->has_unknown_layout;
+    if (!go_was_seen(facts->program))
         return;
+    if (!choose_failed_thread(facts, suspected_threads(facts), weigh_thread, FAILS_AND_ENDS)) {
+        facts->has_unknown_layout |= may_have_missed_failure(facts);
+        return;
+    }
     const struct failure failure = failure_of(facts, facts->failed_thread);
     const struct frame *frame = frame_in(&facts->crashed, failure.frame);
     if (!frame)

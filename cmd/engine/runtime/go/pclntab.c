@@ -38,6 +38,11 @@ static uint64_t entry_of(const struct pclntab *table, uint64_t number)
     return span_element(table->functions, 2 * number, 4);
 }
 
+struct range pclntab_code(const struct pclntab *table)
+{
+    return (struct range){entry_of(table, 0), entry_of(table, table->function_count)};
+}
+
 /* UINT32_MAX if the function has none. */
 static uint32_t data_offset(struct span data, uint64_t number)
 {
@@ -50,7 +55,8 @@ static bool read_function(const struct pclntab *table, uint64_t number, struct g
         cursor_at(table->functions, span_element(table->functions, 2 * number + 1, 4));
     *out = (struct go_function){.code = {cursor_u32(&in), entry_of(table, number + 1)}};
     out->name = span_string(table->names, cursor_u32(&in));
-    cursor_skip(&in, 8); /* args and deferreturn */
+    out->argument_size = cursor_u32(&in);
+    cursor_skip(&in, 4); /* deferreturn */
     out->sp_table = cursor_u32(&in);
     out->file_table = cursor_u32(&in);
     out->line_table = cursor_u32(&in);
@@ -167,9 +173,12 @@ static const char *read_call(const struct pclntab *table, const struct go_functi
     const uint64_t size = table->is_since_1_20 ? 16 : 20, name_at = table->is_since_1_20 ? 4 : 12;
     struct cursor in =
         cursor_at(table->function_data, function->inline_tree + (uint64_t)index * size + name_at);
-    const char *name = span_string(table->names, cursor_u32(&in));
+    const uint32_t name = cursor_u32(&in);
+    const bool starts_name = !name || !span_element(table->names, name - 1, 1);
     *pc = function->code.start + cursor_u32(&in);
-    return !in.failed && range_holds(function->code, *pc) ? name : NULL;
+    return !in.failed && starts_name && range_holds(function->code, *pc)
+               ? span_string(table->names, name)
+               : NULL;
 }
 
 void pclntab_levels(const struct pclntab *table, const struct go_function *function, uint64_t pc,
@@ -189,4 +198,43 @@ void pclntab_levels(const struct pclntab *table, const struct go_function *funct
         array_push(out, level_at(table, function, name, inside));
     }
     array_push(out, level_at(table, function, function->name, pc));
+}
+
+static bool has_sound_call(const struct pclntab *table, const struct go_function *function)
+{
+    uint64_t pc = (function->code.start + function->code.end) / 2;
+    const int32_t index = MAX(value_at(table, function, function->inline_table, pc), 0);
+    return read_call(table, function, index, &pc) &&
+           value_at(table, function, function->inline_table, pc) < index;
+}
+
+/* Arguments and locals have a bitmap each for every set of live words. */
+static bool has_sound_maps(const struct pclntab *table, const struct go_function *function)
+{
+    struct cursor arguments = cursor_at(table->function_data, function->argument_maps);
+    struct cursor locals = cursor_at(table->function_data, function->local_maps);
+    const uint64_t count = cursor_u32(&arguments), bits = cursor_u32(&arguments);
+    return count && count == cursor_u32(&locals) &&
+           bits * table->word_size <= function->argument_size;
+}
+
+/* Other bytes fail for nearly every function, so a few faults are taken for damage. */
+bool pclntab_fits_function_data(const struct pclntab *table)
+{
+    enum { SAMPLED_FUNCTIONS = 96, CHECKS_PER_FAULT = 8 };
+    unsigned calls = 0, bad_calls = 0, maps = 0, bad_maps = 0;
+    for (uint64_t i = 0; i < MIN(table->function_count, SAMPLED_FUNCTIONS); i++) {
+        struct go_function function;
+        if (!read_function(table, i, &function) || (function.flags & GO_IS_ASSEMBLY))
+            continue;
+        if (function.inline_table) {
+            calls++;
+            bad_calls += !has_sound_call(table, &function);
+        }
+        if (function.argument_maps != UINT32_MAX) {
+            maps++;
+            bad_maps += !has_sound_maps(table, &function);
+        }
+    }
+    return maps && bad_maps * CHECKS_PER_FAULT <= maps && bad_calls * CHECKS_PER_FAULT <= calls;
 }

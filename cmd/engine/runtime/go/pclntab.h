@@ -12,15 +12,16 @@ struct pclntab {
     bool is_since_1_20;
     uint64_t function_count;
     struct span names, units, files, pc_values, functions;
-    struct span function_data; /* from moduledata.gofunc on */
+    struct span function_data; /* from moduledata.gofunc on; empty if that was not found */
 };
 
-enum { GO_IS_TOP_FRAME = 1, GO_WRITES_SP = 2 };
+enum { GO_IS_TOP_FRAME = 1, GO_WRITES_SP = 2, GO_IS_ASSEMBLY = 4 };
 
 struct go_function {
     const char *name;
     struct range code;
     uint8_t flags;
+    uint32_t argument_size;
     uint32_t first_file;                       /* of its unit, in `units` */
     uint32_t sp_table, file_table, line_table; /* in `pc_values`; 0 if absent */
     uint32_t inline_table, inline_tree;        /* the tree is in `function_data` */
@@ -40,6 +41,10 @@ typedef ARRAY(struct go_level) go_level_array;
 
 /* False unless the bytes start with a table of a known format. */
 bool pclntab_parse(struct span bytes, struct pclntab *out);
+/* From the first function's entry to the end of the last. */
+struct range pclntab_code(const struct pclntab *table);
+/* Whether `function_data` has inlined calls and collector's maps where the functions say. */
+bool pclntab_fits_function_data(const struct pclntab *table);
 bool pclntab_function_at(const struct pclntab *table, uint64_t pc, struct go_function *out);
 /* How far sp is below where it was on entry. */
 bool pclntab_frame_size(const struct pclntab *table, const struct go_function *function,

@@ -143,7 +143,10 @@ static enum stack_end leave_morestack(const struct go_walk *walk)
         return end_stack(walk);
     walk->out->switches_stack = true;
     if (!thread.current)
-        return STACK_END_OUTERMOST;
+        return has_inner_frame(walk, "runtime.goschedImpl") ||
+                       has_inner_frame(walk, "runtime.preemptPark")
+                   ? STACK_END_OUTERMOST
+                   : STACK_END_NO_INFORMATION;
     const uint64_t sp = go_word(walk->process, thread.current, G_SAVED_SP);
     if (!go_stack_holds(walk->process, thread.current, sp))
         return STACK_END_NO_INFORMATION;

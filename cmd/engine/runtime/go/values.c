@@ -26,7 +26,18 @@ static bool find_variable(struct frame_context *context, struct span location,
     *out = (struct go_variable){context, context_logical(context)->machine,
                                 go_code_at(context->program, info->address + info->module->bias),
                                 location};
-    return out->code;
+    return out->code && out->code->module->table.function_data.size;
+}
+
+/* Without the collector's maps, nothing tells which of a frame's values are out of date. */
+static bool cannot_be_checked(struct frame_context *context)
+{
+    const struct pc_info *info = context_pc_info(context);
+    if (context->outside || info->record.language != DW_LANG_Go || !info->module)
+        return false;
+    const struct go_module *module = go_module_of(context->program, info->module);
+    return module ? !module->table.function_data.size
+                  : go_state_of(context->program)->has_unknown_layout;
 }
 
 static bool has_list(const struct go_variable *variable)
@@ -171,6 +182,8 @@ void go_check_location(struct frame_context *context, struct span location, cons
                        piece_array *pieces)
 {
     struct go_variable variable;
+    if (cannot_be_checked(context))
+        pieces->count = 0;
     if (!pieces->count || !find_variable(context, location, &variable))
         return;
     const struct piece first = pieces->items[0];

@@ -20,7 +20,7 @@ struct python_heap {
     struct process *process;
     const struct python_layout *layout;
     ARRAY(struct python_thread) threads;
-    bool lacks_threads; /* their list is damaged, or the version is unknown */
+    bool lacks_threads;      /* their list is damaged, or the version is unknown */
     bool contradicts_layout; /* a type says that its objects are laid out otherwise */
 
     struct map visited;             /* the nodes of every list, so that cycles end */

@@ -71,9 +71,8 @@ static void identify(struct process *process, struct module *module, struct pyth
     uint8_t bytes[PYTHON_DESCRIPTION_SIZE];
     struct span start = {bytes, 0};
     enum read_status status = READ_OK;
-    while (start.size < sizeof bytes &&
-           (status = process_read(process, out->runtime + start.size, bytes + start.size, 8)) ==
-               READ_OK)
+    while (start.size < sizeof bytes && (status = process_read(process, out->runtime + start.size,
+                                                               bytes + start.size, 8)) == READ_OK)
         start.size += 8;
     const uint64_t version = python_described_version(start) ?: version_by_symbols(process, module);
     out->is_known = process->arch->word_size == 8 && python_layout_of(version, start, &out->layout);

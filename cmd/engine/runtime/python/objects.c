@@ -49,7 +49,8 @@ static char *read_string(struct python_heap *heap, uint64_t string)
 {
     enum { KIND = 7, IS_COMPACT = 8, IS_ASCII = 16 };
     uint64_t length, state;
-    if (!python_has_type(heap, string, "str") || !python_word(heap, string, PY_STRING_LENGTH, &length) ||
+    if (!python_has_type(heap, string, "str") ||
+        !python_word(heap, string, PY_STRING_LENGTH, &length) ||
         !python_uint(heap, string, PY_STRING_STATE, 4, &state) || length > LONGEST_NAME)
         return NULL;
     state >>= heap->layout->string_kind_shift;

@@ -1,6 +1,6 @@
-/* An object's type. Each type describes its objects, which checks the layout: a build that has moved
- * a code object's name would otherwise give another of its strings. What the core lacks of that
- * description contradicts nothing. */
+/* An object's type. Each type describes its objects, which checks the layout: a build that has
+ * moved a code object's name would otherwise give another of its strings. What the core lacks of
+ * that description contradicts nothing. */
 #include "cmd/engine/runtime/python/heap.h"
 
 static bool member_fits(const struct python_layout *layout, const char *name, uint64_t offset)
