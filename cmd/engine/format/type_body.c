@@ -55,10 +55,15 @@ static void append_name(const struct position *position, const char *name, struc
     }
 }
 
+/* gdb shows a static member even if the compiler made it, as clang does `_vtable$`. */
+static bool is_hidden(const struct member *member)
+{
+    return member->kind == MEMBER_FIELD && (member->flags & MEMBER_IS_ARTIFICIAL);
+}
+
 static int access_of(const struct member *member)
 {
-    const bool is_hidden = member->kind == MEMBER_FIELD && (member->flags & MEMBER_IS_ARTIFICIAL);
-    return is_hidden ? MEMBER_IS_PRIVATE : (int)(member->flags & ACCESS_FLAGS);
+    return is_hidden(member) ? MEMBER_IS_PRIVATE : (int)(member->flags & ACCESS_FLAGS);
 }
 
 static const char *access_name(int access)
@@ -263,7 +268,7 @@ static void append_members(struct body *body, size_t parameter_aliases)
                                                                         : "<no data fields>\n");
     }
     array_each (field, fields)
-        if (!member_is_base(field) && !(field->flags & MEMBER_IS_ARTIFICIAL) &&
+        if (!member_is_base(field) && !is_hidden(field) &&
             !is_cut_short(body->position.program, body->out))
             append_field(body, field);
     if (!options->hides_methods)
