@@ -16,8 +16,12 @@ ask() {
         prog core 2>/dev/null | sed '1,/^START$/d; /^no_in_map = /d'
 }
 
+reference() {
+    gdb -ex "source $TOOLS/gcc12_printers.py" "$@"
+}
+
 assert_same() {
-    ask gdb "$@" >expected
+    ask reference "$@" >expected
     ask "$FASTBT" "$@" | assert_no_diff expected -
 }
 

@@ -15,7 +15,8 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR"
     build g++ standard.cc -std=c++20
     crash ./prog
-    DEBUGINFOD_URLS='' gdb -nx -iex 'set auto-load safe-path /' "${ASK[@]}" prog core | locals >expected
+    DEBUGINFOD_URLS='' gdb -nx -iex 'set auto-load safe-path /' \
+        -ex "source $TOOLS/gcc12_printers.py" "${ASK[@]}" prog core | locals >expected
     grep -q 'std::map with' expected
 }
 
@@ -74,5 +75,20 @@ steady = std::chrono::steady_clock time_point = { 5s }
 sizes = std::initializer_list of length 2 = {3, 4}
 none = std::initializer_list of length 0
 $1 = 6
+END
+}
+
+@test "the vectors of libc++ 23, and deques with smaller blocks" {
+    build g++ libcxx_layouts.cc
+    crash ./prog
+    run_fastbt 0 -batch -ex 'frame function main' -ex 'p by_pointers' -ex 'p by_sizes' -ex 'p too_long' \
+        -ex 'p stated' -ex 'p in_one_block' -ex 'p unstated' prog core
+    assert_no_diff - <(tail -n 6 <<<"$output" | sed 's/{__map_ = .*/MEMBERS/') <<'END'
+$1 = std::vector of length 3, capacity 4 = {7, 8, 9}
+$2 = std::vector of length 3, capacity 4 = {7, 8, 9}
+$3 = <invalid std::__1::vector: its length exceeds its capacity>
+$4 = std::deque with 2 elements = {1, 2}
+$5 = std::deque with 1 element = {1}
+$6 = MEMBERS
 END
 }

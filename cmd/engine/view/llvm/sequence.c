@@ -1,5 +1,6 @@
 /* Containers that keep their elements in the order given. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "cmd/engine/view/llvm/llvm.h"
 
@@ -16,16 +17,32 @@ static void bit_vector(struct view *view, struct value object)
     view_bits(view, view_number(view, words), length);
 }
 
+static void sized_vector(struct view *view, struct value start, uint64_t length, uint64_t capacity)
+{
+    const uint64_t address = view_number(view, start);
+    view_check(view, length <= capacity, "its length exceeds its capacity");
+    view_check(view, address || !capacity, "it has a capacity but no storage");
+    view_heading_capacity(view, "std::vector", length, capacity);
+    view_array(view, view_target(view, start), address, length);
+}
+
 void llvm_vector(struct view *view, struct value object)
 {
     if (type_strip(view_type_argument(view, object.type, 0))->kind == TYPE_BOOLEAN) {
         bit_vector(view, object);
         return;
     }
+    /* Since libc++ 23 the members lie in a __vector_layout, which has pointers or sizes. */
+    const bool has_layout = view_find(view, object, "__layout_", &object);
     const struct value start = view_member(view, object, "__begin_");
+    struct value size;
+    if (has_layout && view_find(view, object, "__size_", &size)) {
+        sized_vector(view, start, view_number(view, size), view_number_at(view, object, "__capacity_"));
+        return;
+    }
     view_vector(view, "std::vector", view_target(view, start), view_number(view, start),
                 view_number_at(view, object, "__end_"),
-                view_number(view, llvm_member(view, object, "__cap_", "__end_cap_")));
+                view_number(view, llvm_member(view, object, has_layout ? "__capacity_" : "__cap_", "__end_cap_")));
 }
 
 void llvm_span(struct view *view, struct value object)
@@ -40,10 +57,28 @@ void llvm_span(struct view *view, struct value object)
     view_array(view, view_target(view, data), view_number(view, data), length);
 }
 
-/* __deque_block_size in <deque>. It is part of the ABI, and DWARF seldom has its value. */
-static uint64_t block_length(const struct type *element)
+/* The last template argument of a deque's iterator, whose class may be only declared. It is 0 in
+ * the unstable ABI. */
+static uint64_t stated_block_length(const struct type *deque)
 {
-    const uint64_t size = type_size(element);
+    array_each (member, type_declarations(deque))
+        if (member->kind == MEMBER_TYPEDEF && strcmp(member->name ?: "", "iterator") == 0) {
+            const char *comma = strrchr(type_strip(member->type)->name ?: "", ',');
+            return comma ? strtoull(comma + 1, NULL, 10) : 0;
+        }
+    return 0;
+}
+
+/* __deque_block_size in <deque>, which _LIBCPP_ABI_USE_SMALL_DEQUE_BLOCK_SIZE makes smaller. Unless
+ * it is stated, the elements must be too many for small blocks, or lie where the two agree. */
+static uint64_t block_length(struct view *view, const struct type *deque, uint64_t size,
+                             uint64_t blocks, unsigned __int128 places_used)
+{
+    const uint64_t stated = stated_block_length(deque);
+    if (stated)
+        return stated;
+    const uint64_t small = size && size < 128 ? 512 / size : 4;
+    view_expect(view, !view->length || places_used <= small || places_used > (unsigned __int128)blocks * small);
     return size && size < 256 ? 4096 / size : 16;
 }
 
@@ -52,15 +87,17 @@ void llvm_deque(struct view *view, struct value object)
     const struct value map = view_member(view, object, "__map_"),
                        first = view_member(view, map, "__begin_");
     const struct type *element = view_type_argument(view, object.type, 0);
-    const struct block_shape shape = {element, view_number(view, first), block_length(element),
-                                      view_number_at(view, object, "__start_")};
+    struct block_shape shape = {element, view_number(view, first),
+                                .skipped = view_number_at(view, object, "__start_")};
     struct value size;
     const uint64_t blocks = view_find(view, map, "__size_", &size)
                                 ? view_number(view, size)
                                 : view_distance(view, view_target(view, first), shape.blocks,
                                                 view_number_at(view, map, "__end_"));
-    const unsigned __int128 places = (unsigned __int128)blocks * shape.block_length;
     view->length = view_number(view, llvm_member(view, object, "__size_", "__size_"));
+    shape.block_length = block_length(view, object.type, type_size(element), blocks,
+                                      (unsigned __int128)shape.skipped + view->length);
+    const unsigned __int128 places = (unsigned __int128)blocks * shape.block_length;
     view_expect(view, type_size(element));
     view_check(view, shape.skipped <= places && view->length <= places - shape.skipped,
                "its length exceeds its capacity");
