@@ -46,7 +46,7 @@ needs_kernel_cores() {
     local compiler
     needs_kernel_cores
     for compiler in gcc 'gcc -static-libasan' clang \
-        "clang -shared-libasan -Wl,-rpath,$(clang -print-runtime-dir)"; do
+        "clang -shared-libasan -Wl,-rpath,$(dirname "$(clang -print-file-name=libclang_rt.asan-x86_64.so)")"; do
         $compiler -g -O1 -fsanitize=address -o prog "$PROGRAMS/sanitized.c"
         crash ./prog freed
         assert_cause sanitizer misuse '^AddressSanitizer: heap-use-after-free \('
