@@ -16,7 +16,7 @@ assert_first() {
     echo "$1"
     # shellcheck disable=SC2086
     crash prlimit --stack=1048576 "$HANDLERS" $1
-    run_fastbt 0 --cache-dir "$BATS_FILE_TMPDIR/cache" --json --no-args --thread 1 core
+    run_fastbt 0 --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core
     assert_json '"\(.cause.kind) \(.cause.place.function) \(.threads[0].number)"' "$2"
     assert_matches "$(json .cause.text)" "$3"
 }

@@ -148,6 +148,7 @@ static void *quit_when_stuck(void *takes_lock)
         pthread_mutex_lock(&jobs);
     while (jobs.__data.__lock != HAS_WAITERS || !main_thread_sleeps())
         usleep(1000);
+    signal(SIGQUIT, SIG_DFL); // a shell ignores it in a background job
     raise(SIGQUIT);
     return nullptr;
 }
