@@ -1,5 +1,7 @@
 #include "core/process/linking.h"
 
+#include "core/process/glibc.h"
+
 uint64_t process_resolve(struct process *process, struct module *from, const char *name)
 {
     struct binary *own = from ? module_binary(process, from) : NULL;
@@ -16,53 +18,69 @@ uint64_t process_resolve(struct process *process, struct module *from, const cha
     return 0;
 }
 
-/* glibc describes its fields for debuggers in three 32-bit words: size, count and offset
- * (nptl_db/db_info.c). */
-enum { DESCRIBED_OFFSET = 8 };
-
+/* For a field that has no usual place. */
 static bool read_described(struct process *process, const char *field, uint64_t base, uint64_t *out)
 {
-    const uint64_t description = base ? process_resolve(process, NULL, field) : 0;
-    uint64_t offset;
-    return description && process_read_uint(process, description + DESCRIBED_OFFSET, 4, &offset) &&
-           process_read_word(process, base + offset, out);
+    const uint64_t offset = base ? glibc_offset(process, field, 0) : 0;
+    return offset && process_read_word(process, base + offset, out);
 }
 
 /* A thread's dynamic thread vector, which points at its block of each module's variables. */
 struct dtv {
     uint64_t address, length, generation;
+    uint64_t slot_size, block_offset;
     bool is_musl;
 };
 
-/* glibc has two words for each module, its generation and a zero in the pair before the first, and
- * its length in the pair before that (sysdeps/generic/dl-dtv.h). musl has its length, and then one
- * word for each module (src/env/__init_tls.c). */
+/* glibc has a slot of two words for each module. Its generation is in the slot before the first,
+ * and its length in the one before that (sysdeps/generic/dl-dtv.h). */
+static bool read_glibc_dtv(struct process *process, uint64_t address, struct dtv *out)
+{
+    const uint64_t word = process->arch->word_size;
+    const uint64_t counter = address + glibc_offset(process, "dtv_t_counter", 0);
+    *out = (struct dtv){address, .slot_size = glibc_element_size(process, "dtv_dtv", 2 * word),
+                        .block_offset = glibc_offset(process, "dtv_t_pointer_val", 0)};
+    return process_read_word(process, counter, &out->generation) &&
+           process_read_word(process, counter - out->slot_size, &out->length);
+}
+
+/* musl has its length, and then one word for each module (src/env/__init_tls.c). */
+static bool read_musl_dtv(struct process *process, uint64_t address, struct dtv *out)
+{
+    *out = (struct dtv){address, .slot_size = process->arch->word_size, .is_musl = true};
+    return process_read_word(process, address, &out->length);
+}
+
 static bool read_dtv(struct process *process, const struct thread *thread, struct dtv *out)
 {
     const struct tls_layout *tls = &process->arch->tls;
     const uint64_t word = process->arch->word_size, pointer = thread->thread_pointer;
-    uint64_t address, first, second;
-    if (!process_read_word(process, pointer + tls->dtv_word * word, &address))
+    /* Where the control block is not part of struct pthread, the processor's ABI lays it out. */
+    const uint64_t usual = tls->dtv_word * word;
+    const uint64_t offset =
+        tls->points_at_itself ? glibc_offset(process, "pthread_dtvp", usual) : usual;
+    uint64_t address, second;
+    if (!process_read_word(process, pointer + offset, &address))
         return false;
     const bool only_musl = !address; /* it leaves glibc's place empty, where the two differ */
     if ((only_musl &&
          !process_read_word(process, pointer + (uint64_t)tls->musl_dtv_word * word, &address)) ||
-        !process_read_word(process, address, &first) ||
         !process_read_word(process, address + word, &second))
         return false;
-    *out = (struct dtv){address, first, first, .is_musl = only_musl || second};
-    return (out->is_musl || process_read_word(process, address - 2 * word, &out->length)) &&
+    /* Where musl has its first block, glibc has a zero. */
+    const bool is_musl = (only_musl || second) && glibc_age(process) == GLIBC_UNKNOWN;
+    return (is_musl ? read_musl_dtv(process, address, out)
+                    : !only_musl && read_glibc_dtv(process, address, out)) &&
            out->length <= UINT16_MAX;
 }
 
 /* 0 if the thread has no such block. */
 static uint64_t dtv_block(struct process *process, const struct dtv *dtv, uint64_t number)
 {
-    const uint8_t word = process->arch->word_size;
-    const uint64_t slot = dtv->address + number * (dtv->is_musl ? 1 : 2) * word;
+    const uint64_t slot = dtv->address + number * dtv->slot_size + dtv->block_offset;
     uint64_t block;
     return number && number <= dtv->length && process_read_word(process, slot, &block) &&
-                   block != truncate_to(UINT64_MAX, word)
+                   block != truncate_to(UINT64_MAX, process->arch->word_size)
                ? block
                : 0;
 }
@@ -84,22 +102,39 @@ static uint64_t musl_number(struct process *process, const struct dtv *dtv,
     return count == dtv->length ? number : 0;
 }
 
-/* After dlclose, glibc gives the number to another module, and a thread keeps the old block until
- * it next asks for one. A struct dtv_slotinfo_list has a length, a link, and then a generation and
- * a link map for each number (sysdeps/generic/ldsodefs.h). */
-static bool is_stale(struct process *process, const struct dtv *dtv, uint64_t number)
+/* A struct dtv_slotinfo has the generation in which a module got its number, and its link map. */
+static bool slot_is_current(struct process *process, const struct dtv *dtv, uint64_t slot,
+                            const struct module *module)
 {
     const uint64_t word = process->arch->word_size;
-    uint64_t list, length, generation;
-    if (!read_described(process, "_thread_db_rtld_global__dl_tls_dtv_slotinfo_list",
+    uint64_t generation, map;
+    return process_read_word(process, slot + glibc_offset(process, "dtv_slotinfo_gen", 0),
+                             &generation) &&
+           process_read_word(process, slot + glibc_offset(process, "dtv_slotinfo_map", word),
+                             &map) &&
+           generation <= dtv->generation && map == module->link_entry;
+}
+
+/* After dlclose, glibc gives the number to another module, and a thread keeps the old block until
+ * it next asks for one. A struct dtv_slotinfo_list has a length, a link, and then a slot for each
+ * number (sysdeps/generic/ldsodefs.h). */
+static bool is_stale(struct process *process, const struct dtv *dtv, const struct module *module,
+                     uint64_t number)
+{
+    const uint64_t word = process->arch->word_size;
+    const uint64_t length_at = glibc_offset(process, "dtv_slotinfo_list_len", 0),
+                   next_at = glibc_offset(process, "dtv_slotinfo_list_next", word),
+                   slots_at = glibc_offset(process, "dtv_slotinfo_list_slotinfo", 2 * word),
+                   slot_size = glibc_size(process, "dtv_slotinfo", 2 * word);
+    uint64_t list, length;
+    if (!read_described(process, "rtld_global__dl_tls_dtv_slotinfo_list",
                         process_resolve(process, NULL, "_rtld_global"), &list))
         return false;
-    while (process_read_word(process, list, &length) && length) {
+    while (process_read_word(process, list + length_at, &length) && length) {
         if (number < length)
-            return !process_read_word(process, list + (2 + 2 * number) * word, &generation) ||
-                   generation > dtv->generation;
+            return !slot_is_current(process, dtv, list + slots_at + number * slot_size, module);
         number -= length;
-        if (!process_read_word(process, list + word, &list))
+        if (!process_read_word(process, list + next_at, &list))
             break;
     }
     return true;
@@ -114,9 +149,8 @@ static uint64_t module_number(struct process *process, const struct dtv *dtv,
     if (dtv->is_musl)
         return musl_number(process, dtv, module);
     uint64_t number;
-    return read_described(process, "_thread_db_link_map_l_tls_modid", module->link_entry,
-                          &number) &&
-                   number <= dtv->length && !is_stale(process, dtv, number)
+    return read_described(process, "link_map_l_tls_modid", module->link_entry, &number) &&
+                   number <= dtv->length && !is_stale(process, dtv, module, number)
                ? number
                : 0;
 }

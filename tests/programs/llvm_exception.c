@@ -13,7 +13,9 @@ struct exception {
     int object;
 };
 
-static const char *const type_info[] = {NULL, "i"};
+static const void *const its_class[] = {NULL, "N10__cxxabiv123__fundamental_type_infoE"};
+static const void *const virtual_table[] = {NULL, its_class, NULL};
+static const void *const type_info[] = {&virtual_table[2], "i"};
 static struct exception thrown = {.type = type_info, .class = 0x434c4e47432b2b00, .object = 42};
 static struct exception dependent = {.primary = &thrown.object, .class = 0x434c4e47432b2b01};
 static _Thread_local struct exception *volatile caught;

@@ -159,6 +159,12 @@ KEEP static void *hang(void *unused)
         pass_on(ring);
     } else if (is("slow") || is("join")) {
         pthread_mutex_lock(&jobs);
+#ifdef __GLIBC__
+        if (is("moved")) {
+            jobs.__data.__count = jobs.__data.__owner;
+            jobs.__data.__owner = 0;
+        }
+#endif
         const pthread_t thread = start(take, &jobs);
         if (is("join"))
             pthread_join(thread, NULL);

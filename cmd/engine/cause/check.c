@@ -24,8 +24,21 @@ static const struct check {
      {0}},
 };
 
-/* glibc keeps the message for debuggers, after a 32-bit size. It outlives an abort that was
- * survived, so it counts only if glibc itself is calling abort. */
+/* A struct abort_msg_s (include/stdlib.h) has pages of its own: their size in 32 bits, and then a
+ * sentence. NULL if this is none. */
+static const char *read_abort_message(const struct crash_facts *facts, uint64_t address)
+{
+    enum { SHORTEST_MESSAGE = 8 };
+    uint64_t size;
+    if (address % ELF_PAGE_SIZE || !process_read_uint(facts->process, address, 4, &size) || !size ||
+        size % ELF_PAGE_SIZE)
+        return NULL;
+    const char *text = read_message(facts, address + sizeof(uint32_t), UINT64_MAX);
+    return strlen(text) >= SHORTEST_MESSAGE ? text : NULL;
+}
+
+/* glibc keeps the message for debuggers. It outlives an abort that was survived, so it counts only
+ * if glibc itself is calling abort. "" if there is none, and NULL if it cannot be made out. */
 static const char *abort_message(const struct crash_facts *facts)
 {
     const struct thread_frames *stack = &facts->crashed;
@@ -36,7 +49,7 @@ static const char *abort_message(const struct crash_facts *facts)
         return "";
     const uint64_t variable = variable_address(libc, "__abort_msg");
     const uint64_t message = variable ? word_at(facts, variable, 0) : 0;
-    return message ? read_message(facts, message + sizeof(uint32_t), UINT64_MAX) : "";
+    return message ? read_abort_message(facts, message) : "";
 }
 
 static const struct check *identify(const struct crash_facts *facts, const char *message)
@@ -123,10 +136,14 @@ bool recognise_failed_check(const struct crash_facts *facts, struct finding *out
     if (facts->signal.number != SIGABRT)
         return false;
     const char *message = abort_message(facts);
+    if (!message) {
+        out->withheld = "glibc's message";
+        message = "";
+    }
     const struct check *check = identify(facts, message);
     if (!check) {
         conclude(out, CAUSE_ABORT, "the C library aborted");
-        return quote(out, PART_TEXT, span_of_string(message), HIDDEN_TEXT);
+        return out->withheld || quote(out, PART_TEXT, span_of_string(message), HIDDEN_TEXT);
     }
     conclude(out, check->kind, "%s", check->name);
     if (*message && (check->kind == CAUSE_ASSERTION || strchr(message, '`')))

@@ -105,6 +105,23 @@ static const char *type_name(const struct crash_facts *facts, uint64_t type)
     return text + (*text == '*');
 }
 
+/* The name of the class of a std::type_info, from that class's own type_info. */
+static const char *shape_name(const struct crash_facts *facts, uint64_t type)
+{
+    return type_name(facts, word_at(facts, word_at(facts, type, 0), -1));
+}
+
+/* The header's class shows where it ends, but not that its other fields have stayed in place. */
+static bool is_type_info(const struct crash_facts *facts, uint64_t type)
+{
+    if (strstr(shape_name(facts, type), "type_info"))
+        return true;
+    AUTO_BUFFER symbol = {0};
+    append_data_name(facts, type, &symbol);
+    return span_starts_with(buffer_span(&symbol), "typeinfo for ") &&
+           !strchr(buffer_text(&symbol), '+');
+}
+
 static uint64_t base_address(const struct crash_facts *facts, uint64_t object,
                              uint64_t offset_and_flags)
 {
@@ -128,7 +145,7 @@ static uint64_t find_standard_base(const struct crash_facts *facts, struct throw
         const struct thrown part = parts[next];
         if (strcmp(type_name(facts, part.type), "St9exception") == 0)
             return part.object;
-        const char *shape = type_name(facts, word_at(facts, word_at(facts, part.type, 0), -1));
+        const char *shape = shape_name(facts, part.type);
         uint64_t bases = 0;
         if (strstr(shape, "__si_class") && count < MOST_BASES)
             parts[count++] = (struct thrown){part.object, word_at(facts, part.type, 2)};
@@ -166,8 +183,31 @@ static uint64_t call_string_getter(const struct crash_facts *facts, uint64_t fun
                             &(struct getter_host){(void *)facts, read_word, is_c_str});
 }
 
+/* Both libraries keep a standard exception's text after three words: its length, its capacity and a
+ * count of references (_Rep_base in bits/cow_string.h and in src/include/refstring.h). A slim core
+ * may have the text alone. */
+static bool is_counted_text(const struct crash_facts *facts, uint64_t text)
+{
+    struct process *process = facts->process;
+    uint64_t length, byte;
+    if (!process_read_word(process, text - 3 * (uint64_t)process->arch->word_size, &length))
+        return process_read_uint(process, text, 1, &byte) && text % ELF_PAGE_SIZE;
+    if (length > word_at(facts, text, -2))
+        return false;
+    return process_read_uint(process, text + length, 1, &byte)
+               ? !byte && (!length || *read_message(facts, text, 1))
+               : strlen(read_message(facts, text, UINT64_MAX)) > LONGEST_MESSAGE;
+}
+
+static uint64_t withhold_text(struct finding *out)
+{
+    out->withheld = "the exception's text";
+    return 0;
+}
+
 /* Where the value's text is; 0 if it has none, or if only running the program would tell. */
-static uint64_t find_text(const struct crash_facts *facts, struct thrown thrown, const char *name)
+static uint64_t find_text(const struct crash_facts *facts, struct thrown thrown, const char *name,
+                          struct finding *out)
 {
     enum { WHAT_SLOT = 2 };
     if (strcmp(name, "PKc") == 0 ||
@@ -176,13 +216,19 @@ static uint64_t find_text(const struct crash_facts *facts, struct thrown thrown,
     const uint64_t base = find_standard_base(facts, thrown);
     if (!base)
         return 0;
-    const uint64_t what =
-        without_thumb_bit(facts->process->arch, word_at(facts, word_at(facts, base, 0), WHAT_SLOT));
+    /* A virtual table has the whole object's type before its first function, unless that class was
+     * compiled without RTTI. */
+    const uint64_t table = word_at(facts, base, 0), own_type = word_at(facts, table, -1);
+    if (own_type && strcmp(type_name(facts, own_type), name) != 0)
+        return withhold_text(out);
+    const uint64_t what = without_thumb_bit(facts->process->arch, word_at(facts, table, WHAT_SLOT));
     AUTO_BUFFER method = {0};
     append_data_name(facts, what, &method);
     if (span_starts_with(buffer_span(&method), "std::runtime_error::what") ||
-        span_starts_with(buffer_span(&method), "std::logic_error::what"))
-        return word_at(facts, base, 1);
+        span_starts_with(buffer_span(&method), "std::logic_error::what")) {
+        const uint64_t text = word_at(facts, base, 1);
+        return is_counted_text(facts, text) ? text : withhold_text(out);
+    }
     return call_string_getter(facts, what, base);
 }
 
@@ -201,7 +247,7 @@ static void add_thrown(const struct crash_facts *facts, struct thrown thrown, st
     if (strcmp(name, "i") == 0 && process_read_uint(facts->process, thrown.object, 4, &number))
         quote(out, PART_NUMBER,
               span_of_string(arena_format(out->arena, "%" PRId32, (int32_t)number)), NULL);
-    quote_memory(facts, out, find_text(facts, thrown, name), UINT64_MAX);
+    quote_memory(facts, out, find_text(facts, thrown, name, out), UINT64_MAX);
 }
 
 bool recognise_exception(const struct crash_facts *facts, struct finding *out)
@@ -220,7 +266,8 @@ bool recognise_exception(const struct crash_facts *facts, struct finding *out)
     stack.first = terminate->level;
     out->first_frame = terminate->level;
     struct thrown thrown;
-    const bool is_found = find_current_exception(facts, terminate->info->module, &thrown);
+    const bool has_header = find_current_exception(facts, terminate->info->module, &thrown);
+    const bool is_found = has_header && is_type_info(facts, thrown.type);
     /* A throw further down the stack has nothing to do with this call. */
     const struct frame *own = next_own_frame(facts, &stack, NULL);
     const struct frame *pure = find_frame(
@@ -233,5 +280,7 @@ bool recognise_exception(const struct crash_facts *facts, struct finding *out)
                  is_found ? " while handling" : "");
     if (is_found)
         add_thrown(facts, thrown, out);
+    else if (has_header || (out->cause.kind == CAUSE_EXCEPTION && facts->has_memory))
+        out->withheld = "the exception's type";
     return true;
 }

@@ -2,8 +2,6 @@
 
 #include "core/base/text.h"
 
-enum { LONGEST_MESSAGE = 2000 };
-
 struct finding finding_for(const struct crash_facts *facts, const char *recogniser)
 {
     return (struct finding){&facts->program->arena,

@@ -8,10 +8,14 @@
 
 #define HIDDEN_TEXT "<string>"
 
+enum { LONGEST_MESSAGE = 2000 };
+
 struct finding {
     struct arena *arena; /* holds its parts */
     struct cause cause;  /* without the signals */
     bool is_provisional;
+    /* What is left out, as a library's data was not where it should be; or NULL. */
+    const char *withheld;
     bool detail_is_from_code; /* so a stored report, which has no memory, gives the same */
 
     size_t thread;             /* the number of the thread with the place; 0 for the failed one */

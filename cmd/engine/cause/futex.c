@@ -49,7 +49,7 @@ static bool is_sleep(const struct futex_call *call)
 
 /* Mutexes */
 
-enum { MUTEX_INHERITS = 32, MUTEX_SHARED = 128, MUTEX_KIND_BITS = 0x3f3 };
+enum { CONTENDED = 2, MUTEX_INHERITS = 32, MUTEX_SHARED = 128, MUTEX_KIND_BITS = 0x3f3 };
 
 struct mutex {
     uint32_t lock, owner, kind;
@@ -76,7 +76,6 @@ static bool lock_names_owner(const struct mutex *mutex)
 
 static bool as_mutex(struct process *process, const struct futex_call *call, struct futex_wait *out)
 {
-    enum { CONTENDED = 2 };
     struct mutex mutex;
     if (!read_mutex(process, call->address, &mutex))
         return false;
@@ -121,8 +120,26 @@ static bool may_be_refused(const struct mutex *mutex, uint32_t asker)
            (mutex->owner == asker ? mutex->lock == asker : lock_names_owner(mutex));
 }
 
-/* The frame no longer needs the mutex, but may still point at its kind. A pointer to a mutex
- * itself proves nothing: it may be a caller's. */
+/* The one mutex, `offset` before any of these addresses, that the asker may have been refused. */
+static bool only_refused_mutex(struct process *process, const u64_array *pointers, uint64_t offset,
+                               uint32_t asker, struct futex_wait *out)
+{
+    bool is_ambiguous = false;
+    *out = (struct futex_wait){0};
+    array_each (pointer, pointers) {
+        const uint64_t address = *pointer - offset;
+        struct mutex mutex;
+        if (!read_mutex(process, address, &mutex) || !may_be_refused(&mutex, asker))
+            continue;
+        is_ambiguous |= out->kind && out->object != address;
+        *out = (struct futex_wait){WAIT_MUTEX, address, mutex.owner,
+                                   .is_shared = mutex.kind & MUTEX_SHARED};
+    }
+    return out->kind && !is_ambiguous;
+}
+
+/* The frame no longer needs the mutex, but may still point at its kind. A pointer to a mutex itself
+ * may be a caller's. So it must be in a register, have no rival, and lead on to another wait. */
 static bool as_refused_mutex(struct program *program, size_t thread, const struct futex_call *call,
                              struct futex_wait *out)
 {
@@ -135,24 +152,21 @@ static bool as_refused_mutex(struct program *program, size_t thread, const struc
     for (unsigned regno = 0; regno < arch->register_count; regno++)
         if (frame->known & arch->callee_saved & register_bit(regno))
             array_push(&pointers, frame->registers[regno]);
+    const size_t register_count = pointers.count;
     for (uint64_t at = call->sp, word; at < frame->cfa; at += arch->word_size)
         if (process_read_word(process, at, &word))
             array_push(&pointers, word);
     const uint64_t kind_offset = arch->word_size == 8 ? 16 : 12;
-    bool is_ambiguous = false;
-    *out = (struct futex_wait){0};
-    array_each (pointer, &pointers) {
-        const uint64_t address = *pointer - kind_offset;
-        struct mutex mutex;
-        if (!read_mutex(process, address, &mutex) ||
-            !may_be_refused(&mutex, program->target->threads.items[thread].lwp))
-            continue;
-        is_ambiguous |= out->kind && out->object != address;
-        *out = (struct futex_wait){WAIT_MUTEX, address, mutex.owner,
-                                   .is_shared = mutex.kind & MUTEX_SHARED};
+    const uint32_t asker = program->target->threads.items[thread].lwp;
+    bool is_found = only_refused_mutex(process, &pointers, kind_offset, asker, out);
+    if (!out->kind && only_refused_mutex(process, &pointers, 0, asker, out) &&
+        out->owner != asker) {
+        for (size_t i = 0; i < register_count; i++)
+            is_found |= pointers.items[i] == out->object;
+        out->needs_blocked_owner = true;
     }
     array_deinit(&pointers);
-    return out->kind && !is_ambiguous;
+    return is_found;
 }
 
 /* Read-write locks */
@@ -196,8 +210,8 @@ static bool as_rwlock(struct process *process, const struct futex_call *call,
     return false;
 }
 
-/* The kernel clears a thread's id in its descriptor when it ends, and wakes that word as a shared
- * futex. Whether the word is in that thread's descriptor is for the caller to check. */
+/* When a thread ends, the kernel clears a word in its descriptor, and wakes that as a shared futex.
+ * Whose descriptor the word is in, if anyone's, is for the caller to find. */
 static bool as_join(struct process *process, const struct futex_call *call, struct futex_wait *out)
 {
     uint32_t id;
@@ -255,10 +269,14 @@ struct futex_wait futex_wait_of(struct program *program, size_t thread,
     struct process *process = &program->process;
     struct futex_call call;
     struct futex_wait wait;
-    return read_call(program, thread, interrupted, &call) &&
-                   (as_rwlock(process, &call, &wait) || as_mutex(process, &call, &wait) ||
-                    as_join(process, &call, &wait) ||
-                    as_refused_mutex(program, thread, &call, &wait))
-               ? wait
-               : (struct futex_wait){0};
+    if (!read_call(program, thread, interrupted, &call))
+        return (struct futex_wait){0};
+    if (!as_rwlock(process, &call, &wait) && !as_mutex(process, &call, &wait) &&
+        !as_join(process, &call, &wait) && !as_refused_mutex(program, thread, &call, &wait))
+        wait = (struct futex_wait){0};
+    uint32_t word;
+    wait.is_asleep =
+        read_ints(process, call.address, &word, 1) && (!is_sleep(&call) || word == call.expected);
+    wait.is_like_mutex = wait.is_asleep && call.command == FUTEX_WAIT && word == CONTENDED;
+    return wait;
 }

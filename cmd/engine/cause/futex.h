@@ -10,11 +10,15 @@ enum wait_kind { WAIT_NONE, WAIT_MUTEX, WAIT_RWLOCK, WAIT_JOIN };
 
 struct futex_wait {
     enum wait_kind kind;
-    uint64_t object;  /* the lock's address; for a join, that of the thread's id */
-    uint32_t owner;   /* the kernel's id of the holder, or of the thread that is joined */
+    uint64_t object;  /* the lock's address; for a join, that of the word that is awaited */
+    uint32_t owner;   /* the kernel's id of the holder; for a join, what that word holds */
     uint32_t readers; /* how many hold an rwlock that has no owner; it does not record which */
     bool is_timed;
-    bool is_shared; /* another process may hold it */
+    bool is_shared;           /* another process may hold it */
+    bool needs_blocked_owner; /* it is believed only if the owner waits for a mutex too */
+    /* Also without a kind: the word still has the value that the thread sleeps on, and that is the
+     * value of a contended mutex. */
+    bool is_asleep, is_like_mutex;
 };
 
 /* Threads count from 0. `interrupted` is the frame beneath a signal handler, to be read instead of

@@ -58,15 +58,16 @@ static uint64_t find_glib_field(const struct crash_facts *facts, uint64_t slot)
  * end in a tail call, and leave no frame. */
 bool recognise_glib_log(const struct crash_facts *facts, struct finding *out)
 {
-    const struct frame *log =
-        find_frame(&facts->crashed, (const char *[]){"g_log_structured_array",
-                                                     "g_log_writer_default", "g_log_default_handler", "g_logv", NULL});
+    const struct frame *log = find_frame(
+        &facts->crashed, (const char *[]){"g_log_structured_array", "g_log_writer_default",
+                                          "g_log_default_handler", "g_logv", NULL});
     if (!is_ending(facts, log, 1))
         return false;
     conclude(out, CAUSE_ABORT, "fatal GLib message");
-    const struct frame *holder = physical_caller(
-        facts, find_frame(&facts->crashed, (const char *[]){"g_log_structured_array", NULL}))
-        ?: find_frame(&facts->crashed, (const char *[]){"g_log_default_handler", NULL});
+    const struct frame *holder =
+        physical_caller(
+            facts, find_frame(&facts->crashed, (const char *[]){"g_log_structured_array", NULL}))
+            ?: find_frame(&facts->crashed, (const char *[]){"g_log_default_handler", NULL});
     const bool is_outer_message = strcmp(log->location->function, "g_logv") == 0;
     if (holder && !is_outer_message && holder->info->module == log->info->module)
         quote_memory(facts, out, only_text_in_frame(facts, holder, find_glib_field), UINT64_MAX);

@@ -17,6 +17,8 @@ static struct finding find_cause(struct crash_facts *facts)
         return finding;
     crash_facts_add_waits(facts);
     recognise(facts, OF_LAST_RESORT, &finding);
+    if (facts->waits.unconfirmed_count)
+        finding.withheld = "a wait in glibc";
     return finding;
 }
 
@@ -27,6 +29,9 @@ struct crash_place settle_place(struct crash_facts *facts, struct finding *findi
         crash_facts_take_frames(facts, finding->thread - 1);
     const struct crash_place place = find_place(facts, finding);
     add_request(facts, &place, finding);
+    if (finding->withheld)
+        add_constant(finding, "; %s is left out, as its layout could not be confirmed",
+                     finding->withheld);
     return place;
 }
 
@@ -110,6 +115,9 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
         add_script(facts->program, find_script(facts, stored_script), &summary);
     }
     sign(facts, place, &summary);
+    /* Without its detail, a stored report stays provisional when it is signed again. */
+    if (finding->withheld)
+        summary.cause.detail = (struct span){0};
     summary.lacks_evidence = facts->replay->lacks_evidence || !summary.cause.detail.data;
     summary.is_provisional |= summary.lacks_evidence;
     cause_hide(&summary.cause, disclosure, finding->arena);

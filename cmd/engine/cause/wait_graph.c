@@ -1,16 +1,43 @@
 #include "cmd/engine/cause/wait_graph.h"
 
-static bool may_be_in_descriptor(const struct thread *thread, uint64_t address)
+#include "core/process/glibc.h"
+#include "core/process/thread_pointers.h"
+
+/* The thread pointer is at the start of a struct pthread on x86, and at its end on ARM. */
+static uint64_t descriptor_start(const struct process *process, const struct thread *thread,
+                                 uint64_t size)
 {
-    return !thread->thread_pointer || address - thread->thread_pointer + THREAD_DESCRIPTOR_REACH <
-                                          2 * (uint64_t)THREAD_DESCRIPTOR_REACH;
+    return thread->thread_pointer - (process->arch->tls.points_at_itself ? 0 : size);
+}
+
+/* The thread in whose descriptor a join waits, or 0. Up to glibc 2.42 the word is the thread's id.
+ * Since then it is `joinstate`, which comes later, and is 1 or 2 while the thread can be joined
+ * (nptl/descr.h). No other word of a descriptor is a shared futex. */
+static size_t joined_thread(struct process *process, const struct map *numbers,
+                            struct futex_wait on)
+{
+    enum { JOINABLE = 2, LARGEST_DESCRIPTOR = 4 * THREAD_DESCRIPTOR_REACH };
+    const uint64_t size =
+        MIN(glibc_size(process, "pthread", THREAD_DESCRIPTOR_REACH), LARGEST_DESCRIPTOR);
+    const uint64_t searched = on.owner <= JOINABLE ? size : 4;
+    for (uint64_t back = 0, id;
+         back < searched && process_read_uint(process, on.object - back, 4, &id); back += 4) {
+        const size_t number = id ? map_get(numbers, id).number : 0;
+        if (!number)
+            continue;
+        const struct thread *thread = &process->target->threads.items[number - 1];
+        const uint64_t offset = on.object - descriptor_start(process, thread, size);
+        if (thread->thread_pointer ? back <= offset && offset < size
+                                   : is_listed_thread_id(process, on.object - back))
+            return number;
+    }
+    return 0;
 }
 
 /* A debugger outside the process's pid namespace records other ids than the locks have. */
 static bool has_foreign_id(struct process *process, const struct thread *thread)
 {
-    const uint64_t start = thread->thread_pointer -
-                           (process->arch->tls.points_at_itself ? 0 : THREAD_DESCRIPTOR_REACH);
+    const uint64_t start = descriptor_start(process, thread, THREAD_DESCRIPTOR_REACH);
     for (uint64_t offset = 0, id; offset < THREAD_DESCRIPTOR_REACH; offset += 4)
         if (process_read_uint(process, start + offset, 4, &id) && id == thread->lwp)
             return false;
@@ -28,16 +55,33 @@ static bool stack_confirms(struct program *program, size_t thread, enum wait_kin
 static struct wait resolve(struct program *program, const struct map *numbers, size_t thread,
                            struct futex_wait on)
 {
-    const struct thread *threads = program->target->threads.items;
+    struct process *process = &program->process;
+    if (on.kind == WAIT_JOIN) {
+        const size_t joined = joined_thread(process, numbers, on);
+        return joined ? (struct wait){on, .holder = joined} : (struct wait){0};
+    }
     const size_t holder = on.owner ? map_get(numbers, on.owner).number : 0;
-    if (on.kind == WAIT_JOIN && !(holder && may_be_in_descriptor(&threads[holder - 1], on.object)))
-        return (struct wait){0};
     if (holder)
         return (struct wait){on, .holder = holder};
-    if (!on.kind || !stack_confirms(program, thread, on.kind))
+    /* Without a thread's id in its place, nothing shows that a newer glibc has moved no field. */
+    if (!on.kind || !stack_confirms(program, thread, on.kind) || glibc_age(process) == GLIBC_NEWER)
         return (struct wait){0};
-    return (struct wait){on, .is_orphan = on.owner && !on.is_shared &&
-                                          !has_foreign_id(&program->process, &threads[thread])};
+    return (struct wait){on, .is_orphan =
+                                 on.owner && !on.is_shared &&
+                                 !has_foreign_id(process, &process->target->threads.items[thread])};
+}
+
+/* Of a wait that was not understood: whether it is in one of the functions whose waits we follow.
+ * That takes the thread's stack, so a tested glibc is asked only about what looks like a mutex. */
+static bool is_unconfirmed(struct program *program, size_t thread, struct futex_wait on,
+                           enum glibc_age age)
+{
+    if (age == GLIBC_TESTED)
+        return on.is_like_mutex && sleeps_in(program, thread, "pthread_mutex_");
+    return age == GLIBC_NEWER && on.is_asleep &&
+           (sleeps_in(program, thread, "pthread_mutex_") ||
+            sleeps_in(program, thread, "pthread_rwlock_") ||
+            sleeps_in(program, thread, "pthread_clockjoin"));
 }
 
 static void group_by_object(struct wait_graph *graph)
@@ -64,11 +108,23 @@ struct wait_graph wait_graph_of(struct program *program, size_t signalled,
     struct map numbers = {0};
     for (size_t i = 0; i < count; i++)
         map_put_number(&numbers, program->target->threads.items[i].lwp, i + 1);
-    for (size_t i = 0; i < count; i++)
-        graph.waits[i + 1] =
-            resolve(program, &numbers, i,
-                    futex_wait_of(program, i, i + 1 == signalled ? interrupted : NULL));
+    enum glibc_age age = GLIBC_UNKNOWN;
+    bool has_age = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct futex_wait on =
+            futex_wait_of(program, i, i + 1 == signalled ? interrupted : NULL);
+        graph.waits[i + 1] = resolve(program, &numbers, i, on);
+        if (graph.waits[i + 1].on.kind || !on.is_asleep)
+            continue;
+        if (!has_age)
+            age = glibc_age(&program->process);
+        has_age = true;
+        graph.unconfirmed_count += is_unconfirmed(program, i, on, age);
+    }
     map_deinit(&numbers);
+    for (struct wait *wait = graph.waits; wait <= graph.waits + count; wait++)
+        if (wait->on.needs_blocked_owner && graph.waits[wait->holder].on.kind != WAIT_MUTEX)
+            *wait = (struct wait){0};
     group_by_object(&graph);
     return graph;
 }

@@ -18,6 +18,8 @@ struct wait {
 struct wait_graph {
     struct wait *waits; /* by thread number */
     size_t thread_count, lock_waiter_count;
+    size_t
+        unconfirmed_count; /* of threads in glibc's waits whose objects are not as we know them */
 };
 
 /* `interrupted`, if not NULL, is what thread `signalled` was doing before a handler ran. */

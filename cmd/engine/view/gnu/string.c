@@ -105,10 +105,10 @@ static bool next_component(struct view *view, struct view_child *out)
     const struct value component = value_at(
         first->type, first->address + view->at * (type_size(first->type) + gnu_word_size(view)));
     const uint64_t kind = tagged_components(view, component);
-    if (!view_check(view, kind != PATH_SEVERAL && kind <= PATH_KIND_MASK, "a component is of no known kind"))
+    if (!view_check(view, kind != PATH_SEVERAL && kind <= PATH_KIND_MASK,
+                    "a component is of no known kind"))
         return false;
-    out->label = root_label(kind)
-                     ?: arena_format(view->context->arena, "[%" PRIu64 "]", view->at);
+    out->label = root_label(kind) ?: arena_format(view->context->arena, "[%" PRIu64 "]", view->at);
     out->value = view_member(view, component, "_M_pathname");
     return true;
 }

@@ -37,12 +37,14 @@ void llvm_vector(struct view *view, struct value object)
     const struct value start = view_member(view, object, "__begin_");
     struct value size;
     if (has_layout && view_find(view, object, "__size_", &size)) {
-        sized_vector(view, start, view_number(view, size), view_number_at(view, object, "__capacity_"));
+        sized_vector(view, start, view_number(view, size),
+                     view_number_at(view, object, "__capacity_"));
         return;
     }
     view_vector(view, "std::vector", view_target(view, start), view_number(view, start),
                 view_number_at(view, object, "__end_"),
-                view_number(view, llvm_member(view, object, has_layout ? "__capacity_" : "__cap_", "__end_cap_")));
+                view_number(view, llvm_member(view, object, has_layout ? "__capacity_" : "__cap_",
+                                              "__end_cap_")));
 }
 
 void llvm_span(struct view *view, struct value object)
@@ -78,7 +80,8 @@ static uint64_t block_length(struct view *view, const struct type *deque, uint64
     if (stated)
         return stated;
     const uint64_t small = size && size < 128 ? 512 / size : 4;
-    view_expect(view, !view->length || places_used <= small || places_used > (unsigned __int128)blocks * small);
+    view_expect(view, !view->length || places_used <= small ||
+                          places_used > (unsigned __int128)blocks * small);
     return size && size < 256 ? 4096 / size : 16;
 }
 
