@@ -102,6 +102,9 @@ struct format_options {
         .elements = 200, .repeats = 10, .max_depth = 20                                            \
     }
 
+/* Follows a value that rests on memory from after a running process went on. */
+#define LATER_MARK "<read later>"
+
 enum value_style {
     STYLE_PRINT, /* as `print` shows it, with a pointer's type before it */
     STYLE_BARE,  /* as an argument, a register or a unit of memory is shown */

@@ -35,7 +35,8 @@ bool disassembler_open(struct disassembler *disassembler, struct error *error)
                           : disassembler->arch->thumb ? CS_ARCH_ARM
                                                       : CS_ARCH_AARCH64,
                           mode, &disassembler->handle))
-        return error_set(error, ERROR_UNSUPPORTED, SONAME_capstone " was built without this architecture.");
+        return error_set(error, ERROR_UNSUPPORTED,
+                         SONAME_capstone " was built without this architecture.");
     disassembler->capstone = capstone;
     capstone->cs_option(disassembler->handle, CS_OPT_DETAIL, CS_OPT_ON);
     if (is_x86 && !disassembler->is_intel)

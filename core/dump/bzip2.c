@@ -56,10 +56,10 @@ static void bzip2_destroy(void *state)
     free(state);
 }
 
-const struct codec bzip2_codec = {
-    "bzip2",
-    "BZh",
-    bzip2_create,
-    bzip2_run,
-    bzip2_destroy,
-    .missing = "bzip2 needs " SONAME_bz2 "; install it, or run 'bzip2 -dc FILE | fastbt -'"};
+const struct codec bzip2_codec = {"bzip2",
+                                  "BZh",
+                                  bzip2_create,
+                                  bzip2_run,
+                                  bzip2_destroy,
+                                  .missing = "bzip2 needs " SONAME_bz2
+                                             "; install it, or run 'bzip2 -dc FILE | fastbt -'"};

@@ -132,13 +132,14 @@ bool task_runs_in_kernel(uint32_t tid)
     enum { FIELDS_BEFORE_UTIME = 12 }; /* from the name on */
     AUTO_BUFFER text = {0};
     task_read(tid, "stat", &text);
-    char *at = strrchr(buffer_text(&text), ')');
+    const char *at = strrchr(buffer_text(&text), ')');
     for (int i = 0; at && i < FIELDS_BEFORE_UTIME; i++)
         at = strchr(at + 1, ' ');
     if (!at)
         return false;
-    const uint64_t user_time = strtoull(at, &at, 10);
-    return strtoull(at, NULL, 10) >= user_time;
+    char *rest;
+    const uint64_t user_time = strtoull(at, &rest, 10);
+    return strtoull(rest, NULL, 10) >= user_time;
 }
 
 bool process_lives(uint32_t pid)

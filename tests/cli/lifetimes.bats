@@ -48,6 +48,19 @@ run_client() {
     assert_matches "$output" '^\$6 = 0x[0-9a-f]+ "owner of 1"$'
 }
 
+@test "what a kept value reads of a process after detach is marked" {
+    link_inputs
+    mkfifo ready
+    ./prog 5 wait >ready 3>&- &
+    local pid=$!
+    read -r <ready
+    run_fastbt 1 -batch -p "$pid" -ex 'frame function settle' -ex 'set $owner = account->owner' \
+        -ex detach -ex 'print $owner' -ex 'printf "%s", $owner'
+    kill "$pid"
+    assert_matches "$output" '^\$1 = 0x[0-9a-f]+ "owner of 5" <read later>$'
+    assert_contains "$stderr" 'The process has gone on'
+}
+
 @test "a core that a kept value reads is not written over" {
     link_inputs
     run_fastbt 1 -batch -ex 'set $owner = account->owner' -ex 'core-file core2' \

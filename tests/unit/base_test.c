@@ -54,7 +54,7 @@ static void numbers_round_trip(void **state UNUSED)
 
 static void failure_sticks(void **state UNUSED)
 {
-    struct cursor in = cursor_over(BYTES(1, 2, 0));
+    struct cursor in = cursor_over(span_slice(BYTES(1, 2, 0, 9), 0, 3));
     assert_int_equal(cursor_u32(&in), 0);
     assert_int_equal(cursor_u8(&in), 0);
     assert_int_equal(cursor_uleb(&in), 0);

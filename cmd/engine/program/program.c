@@ -93,6 +93,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->frame_roles);
     map_deinit(&program->names);
     map_deinit(&program->chosen_locations);
+    map_destroy_values(&program->unit_lines.map, program->unit_lines.destroy);
     array_push(&program->forgotten, (struct forgotten_answers){
                                         program->arena, .runtime_states = program->runtime_states});
     program->arena = (struct arena){0};

@@ -14,6 +14,12 @@ struct forgotten_answers {
     struct runtime_states runtime_states;
 };
 
+/* Answers that a later folder makes, and knows how to free. */
+struct owned_answers {
+    struct map map;
+    void (*destroy)(void *answer);
+};
+
 struct program {
     size_t holders, report_count;
     uint64_t birth; /* later than that of any program that it holds */
@@ -51,6 +57,7 @@ struct program {
     struct part_cache parts;
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
     struct map frame_roles, names, chosen_locations, censuses;
+    struct owned_answers unit_lines;
     struct runtime_states runtime_states;
     struct arena arena;
 };

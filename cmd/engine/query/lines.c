@@ -13,23 +13,6 @@ static struct unit *unit_of_code(struct program *program, uint64_t address, stru
     return dwarf ? dwarf_unit_at(dwarf, address - (*module)->bias, SEARCH_ALL_UNITS) : NULL;
 }
 
-static bool is_of_file(const struct line_table *table, uint32_t file, const char *full_path)
-{
-    AUTO_BUFFER shown = {0};
-    AUTO_BUFFER full = {0};
-    return line_file_paths(table, file, &shown, &full) &&
-           strcmp(buffer_text(&full), full_path ?: "") == 0;
-}
-
-/* For a line without code, the next that has some is the best. */
-static bool is_nearer(const struct line_table *table, const struct line_row *row,
-                      const struct source_location *wanted, const struct line_code *best)
-{
-    return row->starts_statement && row->chosen.line >= MAX(wanted->line, 1) &&
-           (!best->line || row->chosen.line < best->line) &&
-           is_of_file(table, row->chosen.file, wanted->full_path);
-}
-
 /* To gdb, the rows of one line are one from where a discriminator first tells them apart. */
 static void join_discriminated(line_row_array *rows)
 {
@@ -46,39 +29,106 @@ static void join_discriminated(line_row_array *rows)
     rows->count = kept;
 }
 
+/* The first member is what they are sorted by. */
+struct line_row_code {
+    uint64_t key;
+    struct range range; /* in the file */
+    uint32_t file, line;
+};
+typedef ARRAY(struct line_row_code) row_code_array;
+
+/* A unit's rows, which a script may ask about many times. */
+struct unit_lines {
+    struct line_table table;
+    row_code_array by_address, statements_by_line;
+};
+
+static void unit_lines_destroy(void *pointer)
+{
+    struct unit_lines *lines = pointer;
+    line_table_deinit(&lines->table);
+    array_deinit(&lines->by_address);
+    array_deinit(&lines->statements_by_line);
+    free(lines);
+}
+
+static void add_rows(struct unit_lines *lines, struct range code)
+{
+    line_row_array rows = {0};
+    line_table_rows(&lines->table, code, 0, &rows);
+    join_discriminated(&rows);
+    array_each (row, &rows) {
+        const uint64_t end = row == array_last(&rows) ? code.end : row[1].address;
+        struct line_row_code found = {
+            row->address, {row->address, end}, row->chosen.file, row->chosen.line};
+        if (row->address < end)
+            array_push(&lines->by_address, found);
+        found.key = found.line;
+        if (row->starts_statement)
+            array_push(&lines->statements_by_line, found);
+    }
+    array_deinit(&rows);
+}
+
+static const struct unit_lines *lines_of(struct program *program, struct unit *unit)
+{
+    struct owned_answers *known = &program->unit_lines;
+    struct unit_lines *lines = map_get(&known->map, (uintptr_t)unit).pointer;
+    if (lines)
+        return lines;
+    lines = allocate_zeroed(1, sizeof *lines);
+    line_table_init(&lines->table, unit);
+    array_each (code, unit_ranges(unit))
+        add_rows(lines, *code);
+    array_sort_by_key(&lines->by_address);
+    array_sort_by_key(&lines->statements_by_line);
+    known->destroy = unit_lines_destroy;
+    map_put_pointer(&known->map, (uintptr_t)unit, lines);
+    return lines;
+}
+
+static const struct line_row_code *row_at(const struct unit_lines *lines, uint64_t address)
+{
+    const size_t count = array_count_up_to(&lines->by_address, address);
+    const struct line_row_code *row = count ? &lines->by_address.items[count - 1] : NULL;
+    return row && range_holds(row->range, address) ? row : NULL;
+}
+
+/* For a line without code, the next that has some is the best. */
+static const struct line_row_code *row_of_line(const struct unit_lines *lines,
+                                               const struct source_location *wanted)
+{
+    const row_code_array *rows = &lines->statements_by_line;
+    for (size_t i = array_count_up_to(rows, MAX(wanted->line, 1) - 1); i < rows->count; i++) {
+        AUTO_BUFFER shown = {0};
+        AUTO_BUFFER full = {0};
+        if (line_file_paths(&lines->table, rows->items[i].file, &shown, &full) &&
+            strcmp(buffer_text(&full), wanted->full_path ?: "") == 0)
+            return &rows->items[i];
+    }
+    return NULL;
+}
+
 /* The row of the wanted line; or if that is NULL, of the address. */
 static struct line_code find_row(struct program *program, uint64_t address,
                                  const struct source_location *wanted, struct arena *arena)
 {
-    struct line_code best = {0};
-    uint32_t file = 0;
     struct module *module;
     struct unit *unit = unit_of_code(program, address, &module);
     if (!unit)
-        return best;
-    struct line_table table;
-    line_row_array rows = {0};
-    line_table_init(&table, unit);
-    array_each (code, unit_ranges(unit)) {
-        rows.count = 0;
-        line_table_rows(&table, *code, 0, &rows);
-        join_discriminated(&rows);
-        array_each (row, &rows) {
-            const uint64_t end = row == array_last(&rows) ? code->end : row[1].address;
-            const struct range range = {row->address + module->bias, end + module->bias};
-            if (wanted ? is_nearer(&table, row, wanted, &best) : range_holds(range, address)) {
-                best = (struct line_code){range, .line = row->chosen.line};
-                file = row->chosen.file;
-            }
-        }
-    }
+        return (struct line_code){0};
+    const struct unit_lines *lines = lines_of(program, unit);
+    const struct line_row_code *row =
+        wanted ? row_of_line(lines, wanted) : row_at(lines, address - module->bias);
+    if (!row)
+        return (struct line_code){0};
+    struct line_code code = {{row->range.start + module->bias, row->range.end + module->bias},
+                             .line = row->line};
     AUTO_BUFFER shown = {0};
     AUTO_BUFFER full = {0};
-    if (best.line && line_file_paths(&table, file, &shown, &full))
-        best.file = arena_text(arena, buffer_span(&shown));
-    array_deinit(&rows);
-    line_table_deinit(&table);
-    return best;
+    if (code.line && line_file_paths(&lines->table, row->file, &shown, &full))
+        code.file = arena_text(arena, buffer_span(&shown));
+    return code;
 }
 
 bool code_of_line(struct program *program, uint64_t address, const struct source_location *line,

@@ -228,12 +228,16 @@ bool value_to_text(const struct expression_scope *asked, struct held_value *held
         return false;
     AUTO_QUESTION question = {0};
     const size_t start = out->size;
+    const uint64_t later_reads = scope.program->target->later_reads;
     const struct error *failure;
     until_sound (scope.program) {
         out->size = start;
         failure = read_text(question_start(&question, &scope), held_in_frame(held, scope.frame),
                             request, out);
     }
+    if (scope.program->target->later_reads != later_reads)
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "The process has gone on, and its text with it.");
     return question_succeeded(scope.program, failure, error);
 }
 
@@ -246,6 +250,7 @@ bool value_append(const struct expression_scope *asked, struct held_value *held,
         return false;
     AUTO_QUESTION question = {0};
     AUTO_BUFFER text = {0};
+    const uint64_t later_reads = scope.program->target->later_reads;
     until_sound (scope.program) {
         text.size = 0;
         struct formatter formatter = {question_start(&question, &scope)->scope.context, options,
@@ -253,6 +258,8 @@ bool value_append(const struct expression_scope *asked, struct held_value *held,
         format_whole(&formatter, held_in_frame(held, scope.frame),
                      style == STYLE_PRINT ? format_printed : format_value);
     }
+    if (scope.program->target->later_reads != later_reads)
+        buffer_string(&text, " " LATER_MARK);
     if (scope.program != asked->program && scope.program->has_cut_text)
         program_note_cut(asked->program,
                          "a value of an earlier core or process was cut at a limit");

@@ -4,9 +4,6 @@
 #include "cmd/engine/report.h"
 #include "cmd/engine/value/locals.h"
 
-/* Follows what was read from a running process after it had gone on. */
-#define LATER_MARK "<read later>"
-
 struct report_builder {
     struct program *program;
     const struct report_options *options;
