@@ -270,10 +270,25 @@ static void prepare_homes(struct inflater *inflater, uint64_t end, const struct 
     pthread_mutex_lock(&inflater->lock);
 }
 
+/* Called with the lock, before anything is inflated. */
+static void try_restarting(struct inflater *inflater)
+{
+    inflater->has_tried_restarting = true;
+    if (zlib_reader_can_restart())
+        return;
+    diag_trace(inflater->section->elf->diag, "%s: this ISA-L cannot use restart points",
+               inflater->section->name);
+    pieces_start_over(inflater);
+    inflater->point_interval = 0;
+    inflater->keeps_everything = true;
+}
+
 void inflater_advance(struct inflater *inflater, uint64_t offset, const struct cancel *cancel)
 {
     const struct elf_file *elf = inflater->section->elf;
     pthread_mutex_lock(&inflater->lock);
+    if (inflater->point_interval && !inflater->has_tried_restarting)
+        try_restarting(inflater);
     bool is_prepared = false;
     uint64_t own_work = 0;
     while (inflater->next_chunk * CHUNK < MIN(offset, inflater->intact_size) &&

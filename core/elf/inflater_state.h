@@ -25,6 +25,7 @@ struct inflater {
     _Atomic uint64_t intact_size;   /* lowered when the stream turns out to be damaged */
     _Atomic uint64_t inflated_size; /* by the forward pass, and from stored points */
     uint64_t point_interval;        /* 0 if no points are recorded */
+    bool has_tried_restarting;
     bool keeps_everything;          /* that the forward pass makes */
     bool keeps_whole_pieces;        /* even on the first visit */
 

@@ -59,9 +59,11 @@ static void slide_window(struct zlib_reader *reader, const uint8_t *made, size_t
     memcpy(reader->window + kept, made + size - taken, taken);
 }
 
-static void note_point(struct zlib_reader *reader)
+static bool note_point(struct zlib_reader *reader)
 {
     const uint64_t bit = bit_position(reader);
+    if (bit > reader->stream.size * UINT64_C(8))
+        return false;
     start_block(reader, bit, reader->window);
     free((void *)reader->found.window);
     reader->found = (struct restart_point){reader->offset, bit, reader->window,
@@ -71,6 +73,7 @@ static void note_point(struct zlib_reader *reader)
     /* The next window must be made of bytes that are yet to come. */
     if (reader->next_due - reader->offset < ZLIB_WINDOW_SIZE)
         reader->next_due += reader->interval;
+    return true;
 }
 
 size_t zlib_read(struct zlib_reader *reader, uint8_t *into, size_t size)
@@ -93,8 +96,8 @@ size_t zlib_read(struct zlib_reader *reader, uint8_t *into, size_t size)
             slide_window(reader, into + made, more);
         made += more;
         is_at_point = reader->stops_at_block_end && state->block_state == ISAL_BLOCK_FINISH;
-        if (is_at_point)
-            note_point(reader);
+        if (is_at_point && !note_point(reader))
+            return 0;
     }
     reader->has_ended = state->block_state == ISAL_BLOCK_FINISH;
     reader->adler = isal_adler32(reader->adler, into, made);
@@ -144,4 +147,33 @@ bool zlib_reader_trailer(const struct zlib_reader *reader, uint32_t *out)
     struct cursor in = cursor_at(reader->stream, zlib_reader_consumed(reader));
     *out = __builtin_bswap32(cursor_u32(&in));
     return !in.failed;
+}
+
+/* The stream has two blocks, which meet at `bit`. Each makes "abcdefgh", the second by copying. */
+static bool restarts_in(struct span stream, uint64_t bit)
+{
+    static const char contents[] = "abcdefghabcdefgh";
+    enum { SIZE = sizeof contents - 1, INSIDE_FIRST_BLOCK = 10 };
+    uint8_t made[SIZE + 1];
+    uint32_t trailer;
+    CLEANUP(zlib_reader_close) struct zlib_reader reader;
+    /* Given all of so short a stream, ISA-L would run ahead to its end. */
+    if (!zlib_reader_open(&reader, span_slice(stream, 0, INSIDE_FIRST_BLOCK), &STREAM_START, 0))
+        return false;
+    zlib_reader_seek_points(&reader, 1);
+    if (zlib_read(&reader, made, 1) != 1)
+        return false;
+    reader.stream = stream;
+    reader.interval = 0;
+    return zlib_read(&reader, made + 1, SIZE) == SIZE - 1 && memcmp(made, contents, SIZE) == 0 &&
+           reader.found.offset == SIZE / 2 && reader.found.bit == bit && reader.has_ended &&
+           zlib_reader_trailer(&reader, &trailer) && trailer == reader.adler;
+}
+
+bool zlib_reader_can_restart(void)
+{
+    static const uint8_t coded[] = {0x78, 0x01, 0x4a, 0x4c, 0x4a, 0x4e, 0x49, 0x4d, 0x4b, 0xcf, 0x00, 0x2c, 0x11, 0x4a, 0x03, 0x00, 0x35, 0x20, 0x06, 0x49};
+    static const uint8_t stored[] = {0x78, 0x01, 0x00, 0x08, 0x00, 0xf7, 0xff, 0x61, 0x62, 0x63, 0x64, 0x65, 0x66, 0x67, 0x68, 0x4b, 0x84, 0xd2, 0x00, 0x35, 0x20, 0x06, 0x49};
+    return restarts_in((struct span){coded, sizeof coded}, 90) &&
+           restarts_in((struct span){stored, sizeof stored}, 120);
 }

@@ -1,4 +1,6 @@
 /* Restart points, on streams that zlib made from known contents. */
+#include <dlfcn.h>
+#include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -183,6 +185,46 @@ static void points_do_not_hide_a_damaged_stream(void **state UNUSED)
     run_end(first);
 }
 
+/* Ways in which another ISA-L could inflate rightly, and yet treat its state differently. */
+static enum { AS_IT_IS, OWN_LAST_FLAG, OWN_BITS, OWN_WINDOW, CHANGES } change;
+
+int isal_inflate(struct inflate_state *state)
+{
+    static _Thread_local uint32_t is_last;
+    int (*const real)(struct inflate_state *) = dlsym(RTLD_NEXT, "isal_inflate");
+    const bool is_new = state->block_state == ISAL_BLOCK_NEW_HDR && !state->total_out;
+    if (change == OWN_LAST_FLAG && !is_new)
+        state->bfinal = is_last;
+    if (change == OWN_BITS && is_new)
+        state->read_in = state->read_in_length = 0;
+    if (change == OWN_WINDOW && is_new)
+        memset(state->tmp_out_buffer, 0, ZLIB_WINDOW_SIZE);
+    const int result = real(state);
+    is_last = state->bfinal;
+    return result;
+}
+
+static void a_library_that_has_changed_gets_no_points(void **state UNUSED)
+{
+    AUTO_BUFFER stream = deflated(1, 8, Z_DEFAULT_STRATEGY);
+    struct run *first = first_run(&stream, SIZE);
+    assert_true(first->points.count);
+    for (change = OWN_LAST_FLAG; change < CHANGES; change++) {
+        for (int has_stored = 0; has_stored < 2; has_stored++) {
+            struct run *run = run_start(&stream, has_stored ? &first->points : NULL);
+            assert_true(reads_right(run, SIZE - 100, 100));
+            assert_true(reads_right(run, 0, SIZE));
+            assert_false(run->elf.is_damaged);
+            assert_int_equal(inflater_work(run->section.inflater), SIZE);
+            inflater_points(run->section.inflater, &run->points);
+            assert_int_equal(run->points.count, 0);
+            run_end(run);
+        }
+    }
+    change = AS_IT_IS;
+    run_end(first);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_later_run_extends_a_prefix),
         cmocka_unit_test(a_wrong_point_goes_unnoticed),
         cmocka_unit_test(points_do_not_hide_a_damaged_stream),
+        cmocka_unit_test(a_library_that_has_changed_gets_no_points),
     };
     return cmocka_run_group_tests(tests, make_contents, NULL);
 }
