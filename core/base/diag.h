@@ -28,6 +28,8 @@ struct observer {
     void (*progress)(void *listener, const char *what, uint64_t done, uint64_t total);
     void *listener;
     struct cancel *cancel; /* which long work reads; its owner keeps it alive. May be NULL */
+    /* Receives each line of a library's own log, if the user asked that library for it. */
+    void (*relay)(void *listener, const char *line);
 };
 
 struct diag {

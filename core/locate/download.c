@@ -98,27 +98,48 @@ static bool has_contents(const char *path)
     return stat(path, &status) == 0 && status.st_size;
 }
 
+/* With neither, the log was not understood. */
 struct answers {
     const char *failure; /* curl's words, within the log */
     bool some_server_lacks_it;
 };
 
+/* What follows `prefix`, or NULL if the line starts otherwise. */
+static const char *after(const char *prefix, const char *line)
+{
+    return span_starts_with(span_of_string(line), prefix) ? line + strlen(prefix) : NULL;
+}
+
 /* The library gives ENOENT for an HTTP error or a broken transfer as for an absent file. Only its
- * log tells them apart: "server response KIND", then "url NUMBER DETAIL" if that is an error. */
+ * log tells them apart (debuginfod-client.c): "server response KIND", then "url NUMBER DETAIL" if
+ * curl has one. Where its cache has a recent note of absence, it ends right after looking there. */
 static struct answers read_answers(char *log)
 {
     struct answers answers = {0};
     const char *previous = "";
     for (const char *line; (line = strsep(&log, "\n")); previous = line) {
-        if (!span_starts_with(span_of_string(previous), "server response ") ||
-            !span_starts_with(span_of_string(line), "url "))
+        if (after("checking cache dir ", previous) && after("not found ", line))
+            answers.some_server_lacks_it = true;
+        const char *kind = after("server response ", previous), *url = after("url ", line);
+        if (!kind)
             continue;
-        if (strstr(line, "error: 404") || strstr(previous, "file://"))
+        if (strstr(kind, "file://") || (url && strstr(url, "error: 404")))
             answers.some_server_lacks_it = true;
         else
-            answers.failure = line + 4 + strspn(line + 4, "0123456789 ");
+            answers.failure = url ? url + strspn(url, "0123456789 ") : kind;
     }
     return answers;
+}
+
+/* The library would have written its log to standard error, had we not taken it. */
+static void relay_log(const struct observer *observer, const char *log)
+{
+    if (!observer->relay || !getenv("DEBUGINFOD_VERBOSE"))
+        return;
+    AUTO_FREE char *lines = string_format("%s", log);
+    for (char *rest = lines, *line; (line = strsep(&rest, "\r\n"));)
+        if (*line)
+            observer->relay(observer->listener, line);
 }
 
 static int ask(struct downloader *downloader, enum download_kind kind, struct span build_id,
@@ -144,6 +165,7 @@ static char *fetch(struct downloader *downloader, enum download_kind kind, struc
     char *path = NULL;
     AUTO_BUFFER log = {0};
     const int result = ask(downloader, kind, build_id, &path, &log);
+    relay_log(&downloader->diag->observer, buffer_text(&log));
     diag_trace(downloader->diag, "asked debuginfod: %s", path ?: "nothing");
     if (result >= 0) {
         close(result);
@@ -152,7 +174,8 @@ static char *fetch(struct downloader *downloader, enum download_kind kind, struc
     AUTO_FREE char *lines = string_format("%s", buffer_text(&log));
     const struct answers answers = read_answers(lines);
     const bool was_cancelled = is_cancelled(downloader->cancel);
-    if (!was_cancelled && (result == -EFBIG || (result == -ENOENT && !answers.failure)))
+    const bool names_no_failure = result == -ENOENT && !answers.failure;
+    if (!was_cancelled && (result == -EFBIG || (names_no_failure && answers.some_server_lacks_it)))
         return NULL;
     /* The library's note of absence would silence the next runs, and keep them from trying. */
     AUTO_FREE char *note = cached_path(kind, build_id);
@@ -160,6 +183,11 @@ static char *fetch(struct downloader *downloader, enum download_kind kind, struc
         unlink(note);
     if (was_cancelled)
         return NULL;
+    if (names_no_failure) {
+        diag_warn(downloader->diag, "debuginfod gave no file, and may have failed; set "
+                                    "DEBUGINFOD_VERBOSE=1 to see why");
+        return NULL;
+    }
     /* One wait for a server that is down or slow is enough. */
     const bool gives_up = result != -ENOENT || !answers.some_server_lacks_it;
     diag_warn(downloader->diag, "debuginfod failed%s: %s",

@@ -151,8 +151,25 @@ start_failing_server() {
     assert_contains "$stderr" 'debuginfod failed on one server'
     assert_equal "$(grep -c 'asked debuginfod' <<<"$stderr")" 2
     DEBUGINFOD_URLS=$FAILING/404 assert_chain "$ONCE" core
+    # Now the library answers from its notes of absence.
+    DEBUGINFOD_URLS=$FAILING/500 assert_chain "$ONCE" core
     rm -r downloads
     DEBUGINFOD_URLS=file://$PWD/empty assert_chain "$ONCE" core
+}
+
+@test "the library's log is shown on request, and one in other words is no proof of absence" {
+    crash_host
+    strip --strip-debug prog plugin.so
+    start_failing_server
+    DEBUGINFOD_VERBOSE=1 DEBUGINFOD_URLS=$FAILING/500 run_fastbt 0 core
+    assert_contains "$stderr" "fastbt: url 0 $FAILING/500/buildid/"
+
+    mkdir other
+    sed 's/server response/remote reaction/' "$(gcc -print-file-name=libdebuginfod.so.1)" >other/libdebuginfod.so.1
+    LD_LIBRARY_PATH=$PWD/other DEBUGINFOD_URLS=$FAILING/500 run_fastbt 0 --verbose core
+    assert_contains "$stderr" 'debuginfod gave no file, and may have failed'
+    assert_equal "$(grep -c 'asked debuginfod' <<<"$stderr")" 2
+    assert_empty "$(find downloads -name debuginfo)"
 }
 
 @test "earlier downloads are used after the server has failed, wherever they are kept" {
