@@ -1,5 +1,6 @@
 /* fastbt capture */
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -133,6 +134,14 @@ static enum status keep_sample(struct capture *capture)
                                                                          : STATUS_NOT_CLEAN;
 }
 
+/* The kernel pipes a core whatever the limit, unless that is 1 (fs/coredump.c). Most processes have
+ * 0 without having asked for it, so their crashes are kept too. */
+static bool has_zero_core_limit(uint32_t pid)
+{
+    struct rlimit limit;
+    return pid && prlimit((pid_t)pid, RLIMIT_CORE, NULL, &limit) == 0 && !limit.rlim_cur;
+}
+
 static enum status capture_crash(struct capture *capture, uint32_t pid)
 {
     struct timespec now;
@@ -145,6 +154,7 @@ static enum status capture_crash(struct capture *capture, uint32_t pid)
     /* The process lasts only as long as its core is unread. */
     if (!live_files_open(&capture->live, pid, NULL, &capture->unreachable))
         say("warning: process %u: %s", pid, capture->unreachable.message);
+    capture->sample.had_zero_limit = has_zero_core_limit(pid);
     owner_of_process(&capture->owner, pid, capture->live.root);
     const enum status status = keep_sample(capture);
     error_clear(&capture->unreachable);

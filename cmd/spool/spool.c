@@ -92,8 +92,10 @@ static enum spool_result write_sample(const struct sample *sample, const struct 
     }
     if (!has_report)
         return refuse(sample, error.message);
+    const char *remark =
+        sample->had_zero_limit ? ", with its core: a core limit of 0 does not apply to a pipe" : "";
     sink_say(sample->sink, "the crash of process %u is in %s%s%s", sample->pid,
-             crash->files[SAMPLE_REPORT].path, no_core.code ? ", without its core: " : "",
+             crash->files[SAMPLE_REPORT].path, no_core.code ? ", without its core: " : remark,
              no_core.message ?: "");
     return no_core.code ? SPOOL_LACKS_CORE : SPOOL_KEPT;
 }

@@ -72,6 +72,17 @@ spool_size() {
     assert_contains "$(cat spool/*.json)" 424242
 }
 
+@test "a core limit of 0 keeps nothing out, and the log says so" {
+    prepare
+    start prlimit --core=0: ./prog wait
+    capture 0
+    assert_contains "$stderr" '.json, with its core: a core limit of 0 does not apply to a pipe'
+    assert_equal "$(count '*.core')" 1
+    prlimit --pid "$live" --core=4096:
+    capture 0
+    assert_matches "$stderr" 'is in .*\.json$'
+}
+
 @test "a program that was replaced keeps its names, even if the process ends with its dump" {
     prepare
     start ./prog wait
