@@ -157,5 +157,6 @@ static void on_progress(void *sink, const char *what, uint64_t done, uint64_t to
 
 struct observer sink_observer(struct sink *sink, bool is_verbose)
 {
-    return (struct observer){is_verbose ? on_trace : NULL, on_progress, sink, sink->cancel, on_trace};
+    return (struct observer){is_verbose ? on_trace : NULL, on_progress, sink, sink->cancel,
+                             on_trace};
 }

@@ -16,7 +16,7 @@ struct sample {
     uint64_t time;      /* of the crash, in microseconds since 1970 */
     uint32_t pid;
     bool had_zero_limit; /* on the size of its core */
-    struct sink *sink; /* is told what becomes of it */
+    struct sink *sink;   /* is told what becomes of it */
     FILE *parts[SAMPLE_PARTS];
     struct sample_facts {
         char signature[64];

@@ -18,12 +18,20 @@ static uint32_t field_id(sd_journal *journal, const char *name)
     return *text ? (uint32_t)strtoul(text, NULL, 10) : NOBODY;
 }
 
+/* Its own units only: another with a like name may run as anyone. Since systemd 262, the second
+ * takes cores from the kernel's socket. */
+static bool is_coredump_unit(struct span unit)
+{
+    return span_starts_with(unit, "systemd-coredump@") ||
+           span_equal(unit, span_of_string("systemd-coredumpd.service"));
+}
+
 /* journald sets the fields that begin with an underscore, and nobody else can. systemd-coredump
  * writes as the crashed process's user, or for a system user as itself. */
 static bool is_vouched(sd_journal *journal)
 {
     const uint32_t sender = field_id(journal, "_UID");
-    if (!sender || span_starts_with(journal_field(journal, "_SYSTEMD_UNIT"), "systemd-coredump@"))
+    if (!sender || is_coredump_unit(journal_field(journal, "_SYSTEMD_UNIT")))
         return true;
     const struct passwd *account = getpwnam("systemd-coredump");
     return account && account->pw_uid == sender;

@@ -26,8 +26,8 @@ struct inflater {
     _Atomic uint64_t inflated_size; /* by the forward pass, and from stored points */
     uint64_t point_interval;        /* 0 if no points are recorded */
     bool has_tried_restarting;
-    bool keeps_everything;          /* that the forward pass makes */
-    bool keeps_whole_pieces;        /* even on the first visit */
+    bool keeps_everything;   /* that the forward pass makes */
+    bool keeps_whole_pieces; /* even on the first visit */
 
     pthread_mutex_t lock;
     pthread_cond_t advanced;

@@ -36,8 +36,8 @@ struct zlib_reader {
     struct restart_point found; /* the caller may take it and its window, and must then zero it */
 };
 
-/* Points rest on fields of ISA-L's state whose meaning it does not promise. This tries them on known
- * streams; if it fails, no point may be sought or used. */
+/* Points rest on fields of ISA-L's state whose meaning it does not promise. This tries them on
+ * known streams; if it fails, no point may be sought or used. */
 bool zlib_reader_can_restart(void);
 
 /* Reads on from the point up to `offset`, before which the contents sum to the point's `adler`.

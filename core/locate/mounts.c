@@ -1,15 +1,13 @@
-/* The format is proc_pid_mountinfo(5)'s; the rules for layers are those of the kernel's
- * Documentation/filesystems/overlayfs.rst. */
+/* The format is proc_pid_mountinfo(5)'s. */
 #include "core/locate/mounts.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "core/base/buffer.h"
 #include "core/base/map.h"
+#include "core/locate/layer.h"
 
 /* Undoes escapes such as \040, in place. */
 static char *unescape(char *text)
@@ -126,18 +124,53 @@ static char *next_folder(char **list, char separator)
     return start;
 }
 
-/* When the options would not fit a page, containerd and Docker name the lower layers from the
- * folder that holds them all, which is two above the upper layer. */
-static const char *absolute_layer(const char *name, const char *upper, struct arena *arena)
+/* The folder `count` names above a path. NULL if there is none. */
+static const char *folder_above(const char *path, int count, struct arena *arena)
 {
-    if (*name == '/')
-        return name;
-    const char *last = upper ? strrchr(upper, '/') : NULL;
-    const char *store = last ? memrchr(upper, '/', (size_t)(last - upper)) : NULL;
-    return store ? arena_format(arena, "%.*s/%s", (int)(store - upper), upper, name) : NULL;
+    const char *end = path ? strchr(path, 0) : NULL;
+    while (end && count--)
+        end = memrchr(path, '/', (size_t)(end - path));
+    return end ? arena_format(arena, "%.*s", (int)(end - path), path) : NULL;
 }
 
-static void add_layers(struct mount *mount, struct arena *arena)
+/* Wherever its data is, Docker binds DATA/containers/ID/hostname into a container. */
+static const char *docker_store(struct mounts *mounts, const struct mounts *ours)
+{
+    static const char point[] = "/etc/hostname";
+    if (!mounts_have_point(mounts, point))
+        return NULL;
+    const char *file = our_name(mount_at(mounts, point), ours, &mounts->arena);
+    const char *data = folder_above(file, 3, &mounts->arena);
+    return data ? arena_format(&mounts->arena, "%s/overlay2", data) : NULL;
+}
+
+/* When the options would not fit a page, layers are named from the store, the folder that holds
+ * them all. containerd still gives the upper layer's whole path. Docker does not (Get, in moby's
+ * overlay2/overlay.go), but its names are random, so the store is whichever has the lowest layer.
+ * That one outlasts the container. */
+static const char *find_store(const char *upper, const char *lowest, const char *likely,
+                              struct arena *arena)
+{
+    if (upper && *upper == '/')
+        return folder_above(upper, 2, arena);
+    const char *const stores[] = {likely, "/var/lib/docker/overlay2",
+                                  "/var/lib/containers/storage/overlay"};
+    struct stat status;
+    for (size_t i = 0; *lowest != '/' && i < COUNT_OF(stores); i++)
+        if (stores[i] && stat(arena_format(arena, "%s/%s", stores[i], lowest), &status) == 0)
+            return stores[i];
+    return NULL;
+}
+
+static void add_layer(struct mount *mount, const char *name, const char *store, struct arena *arena)
+{
+    if (*name == '/')
+        array_push(&mount->layers, name);
+    else if (store)
+        array_push(&mount->layers, arena_format(arena, "%s/%s", store, name));
+}
+
+static void add_layers(struct mount *mount, const char *likely_store, struct arena *arena)
 {
     string_array lower = {0};
     const char *upper = NULL;
@@ -147,7 +180,7 @@ static void add_layers(struct mount *mount, struct arena *arena)
         if (!value)
             continue;
         unescape(value);
-        if (strcmp(name, "upperdir") == 0 && *value == '/')
+        if (strcmp(name, "upperdir") == 0)
             upper = next_folder(&value, 0);
         else if (strcmp(name, "lowerdir+") == 0)
             array_push(&lower, value);
@@ -155,13 +188,12 @@ static void add_layers(struct mount *mount, struct arena *arena)
         while (strcmp(name, "lowerdir") == 0 && value && *value != ':')
             array_push(&lower, next_folder(&value, ':'));
     }
+    const char *store =
+        lower.count ? find_store(upper, *array_last(&lower), likely_store, arena) : NULL;
     if (upper)
-        array_push(&mount->layers, upper);
-    array_each (name, &lower) {
-        const char *layer = absolute_layer(*name, upper, arena);
-        if (layer)
-            array_push(&mount->layers, layer);
-    }
+        add_layer(mount, upper, store, arena);
+    array_each (name, &lower)
+        add_layer(mount, *name, store, arena);
     array_deinit(&lower);
     mount->within = below("/", mount->root);
 }
@@ -179,13 +211,14 @@ bool mounts_have_own_root(const struct mounts *mounts)
 
 bool mounts_locate(struct mounts *mounts, const struct mounts *ours, const char *root)
 {
+    const char *likely_store = docker_store(mounts, ours);
     bool has_moved = false;
     array_each (mount, &mounts->list) {
         const char *name = our_name(mount, ours, &mounts->arena);
         if (name)
             array_push(&mount->layers, name);
         else if (strcmp(mount->type, "overlay") == 0)
-            add_layers(mount, &mounts->arena);
+            add_layers(mount, likely_store, &mounts->arena);
         has_moved |= mount->layers.count && !is_in_place(mount);
     }
     /* After chroot into a plain folder, no mount is listed for the root. */
@@ -228,41 +261,6 @@ static void append_layer(const struct mount *mount, size_t index, enum proof pro
         buffer_string(name, layer);
 }
 
-static bool is_opaque(const char *folder)
-{
-    char value = 0;
-    if (lgetxattr(folder, "trusted.overlay.opaque", &value, 1) != 1)
-        lgetxattr(folder, "user.overlay.opaque", &value, 1);
-    return value == 'y';
-}
-
-enum presence { ABSENT, PRESENT, HIDDEN };
-
-/* Appends `path` to a layer's name, and tells whether the lower layers have a say. */
-static enum presence look_in_layer(struct buffer *name, const char *path)
-{
-    bool hides = false;
-    if (strcmp(buffer_text(name), "/") == 0 && *path)
-        name->size = 0;
-    while (*path) {
-        const size_t length = 1 + strcspn(path + 1, "/");
-        buffer_format(name, "%.*s", (int)length, path);
-        path += length;
-        struct stat status;
-        if (lstat(buffer_text(name), &status)) {
-            if (errno != EACCES)
-                return hides ? HIDDEN : ABSENT;
-            buffer_string(name, path);
-            return PRESENT;
-        }
-        const bool is_whiteout = S_ISCHR(status.st_mode) && !status.st_rdev;
-        if (is_whiteout || (*path && !S_ISDIR(status.st_mode)))
-            return HIDDEN;
-        hides |= *path && is_opaque(buffer_text(name));
-    }
-    return PRESENT;
-}
-
 char *mounts_translate(const struct mounts *mounts, const char *path, enum proof proof)
 {
     const struct mount *mount = mount_at(mounts, path);
@@ -275,7 +273,7 @@ char *mounts_translate(const struct mounts *mounts, const char *path, enum proof
     for (size_t i = 0; i < mount->layers.count; i++) {
         AUTO_BUFFER name = {0};
         append_layer(mount, i, proof, &name);
-        const enum presence presence = look_in_layer(&name, inside);
+        const enum presence presence = layer_look_up(&name, &inside, i + 1 < mount->layers.count);
         if (presence != ABSENT)
             return presence == PRESENT ? string_format("%s", buffer_text(&name)) : NULL;
     }

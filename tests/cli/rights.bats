@@ -94,6 +94,28 @@ assert_named() {
     assert_named no no
 }
 
+@test "an entry from one of systemd-coredump's units is believed, whoever it ran as" {
+    start_sandbox
+    store_as --reuid 61234 --regid 61234 --clear-groups
+    watch_once
+    put ''
+    # No unit runs here, so a library in front of libsystemd names one.
+    mkdir front
+    gcc -shared -x c /dev/null -o "$PWD/front/real.so"
+    gcc -shared -fPIC "$PROGRAMS/journal_unit.c" -Wl,--no-as-needed "$PWD/front/real.so" -o front/libsystemd.so.0
+    ln -sf "$(gcc -print-file-name=libsystemd.so.0)" front/real.so
+    local unit file
+    file=$(stored_file)
+    for unit in systemd-coredump@0-1-0 systemd-coredumpd systemd-coredumpd-mine; do
+        printf '%s\n' "$CRASH_ID" "COREDUMP_FILENAME=$file" COREDUMP_{UID,GID}=61234 |
+            inside setpriv --reuid 61234 --regid 61234 --clear-groups logger --journald
+        inside journalctl --sync
+        UNIT=$unit.service LD_LIBRARY_PATH=$PWD/front watch_once
+    done
+    rm -r "$PUBLIC/app"
+    assert_named yes yes no
+}
+
 @test "an overlay's layers are read from the top, with escapes, whiteouts and build ids" {
     start_sandbox
     store_as --clear-groups
@@ -111,6 +133,48 @@ assert_named() {
     assert_named no no yes
     run_inside 0 coredump
     assert_contains "$output" ' log_in ('
+}
+
+@test "layers with relative names are in Docker's usual folder, or beside the container's files" {
+    start_sandbox
+    store_as --clear-groups
+    watch_once
+    inside sh -ec 'mkdir /run/kept; mount --bind /var/lib/systemd /run/kept; mount -t tmpfs tmpfs /var/lib
+        mkdir /var/lib/systemd; mount --bind /run/kept /var/lib/systemd'
+    put /var/lib/docker/overlay2/l/USUAL
+    put /run/data/overlay2/l/MOVED other.build
+    put /run/data/overlay2/top/diff
+    local mount='9 1 0:999 / / rw - overlay none rw,upperdir=top/diff,lowerdir=l/REMOVED:l' name
+    name="10 9 $(inside mountpoint --fs-devno /run) /data/containers/1/hostname /etc/hostname rw - tmpfs none rw"
+    describe 700 "$mount/USUAL"
+    describe 700 "$mount/MOVED"
+    describe 700 "$mount/MOVED" "$name"
+    watch_once --burst 20
+    assert_named yes no yes
+}
+
+@test "a file that metacopy left without data is read from below, also under its old name" {
+    start_sandbox
+    store_as --clear-groups
+    watch_once
+    local change layers=lowerdir=/run/lower,upperdir=/run/upper,workdir=/run/work,metacopy=on
+    for change in 'app/server chown 700 app/server' 'app/old mv app/old app/server' \
+        'old/server mv old app' 'a/b/old mkdir app && mv a/b/old app/server'; do
+        inside rm -rf /run/{lower,upper,work}
+        inside mkdir -p /run/{upper,work,merged}
+        inside install -D "$PUBLIC/kept/server" "/run/lower$PUBLIC/${change%% *}"
+        inside mount -t overlay -o $layers overlay /run/merged
+        inside env --chdir="/run/merged$PUBLIC" sh -ec "${change#* }"
+        inside umount /run/merged
+        describe 700 "9 1 0:999 / / rw - overlay none rw,$layers"
+        run_inside 0 coredump --json
+        assert_contains "$output" "\"/run/lower$PUBLIC/${change%% *}\""
+        # The watcher's child cannot read the overlay's attributes.
+        if [[ $change == *chown* ]]; then
+            watch_once
+            assert_named yes
+        fi
+    done
 }
 
 @test "a real root folder and a bind mount lead to the files" {

@@ -154,7 +154,7 @@ functions_of() {
 @test "samples count like stacks" {
     start_mode spin
     run_fastbt 0 --folded --samples 100 --interval 1 -p "$pid"
-    assert_matches "$output" ';work;wait_for_job;[^;]*pause 200$'
+    assert_matches "$output" ';work;wait_for_job;[^;]*pause(;[^;]*syscall_cancel[^;]*)* 200$'
     assert_equal "$(awk '{ sum += $NF } END { print sum }' <<<"$output")" 300
     run_fastbt 0 --json --samples 100 --interval 1 --thread 1 -p "$pid"
     assert_json '[.samples, ([.stacks[].count] | add), [.stacks[0].frames[].function]]' \
