@@ -48,7 +48,7 @@ signature_of() {
 move_fields() {
     local type offset start size
     while read -r type offset start _ size _; do
-        [[ $type == LOAD ]] && (($1 >= start && $1 - start < size)) && break
+        if [[ $type == LOAD ]] && (($1 >= start && $1 - start < size)); then break; fi
     done < <(readelf -lW core)
     offset=$((offset + $1 - start))
     { head -c $((8 * $2)) /dev/zero; dd if=core bs=8 skip=$((offset / 8)) count="$3" status=none; } >moved
