@@ -3,8 +3,8 @@
 # That of this release's gcc, which some packages have in their names.
 GCC_VERSION = $(shell apt-cache depends gcc | sed -n 's/^ *Depends: gcc-\([0-9]*\)$$/\1/p')
 
-TEST_PACKAGES = bats binutils clang dwz elfutils gdb gojq libc6-dbg libcmocka-dev lld llvm mold \
-	python3 shfmt strace time
+TEST_PACKAGES = bats binutils binutils-gold clang dwz elfutils gdb gojq libc6-dbg libcmocka-dev \
+	lld llvm mold python3 shfmt strace time
 TEST_PACKAGES += bzip2 lz4 xz-utils zstd
 TEST_PACKAGES += systemd parallel
 TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-$(GCC_VERSION)-dev libc6-dev-arm64-cross \

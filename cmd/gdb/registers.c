@@ -44,8 +44,6 @@ static bool print_register(struct debugger *debugger, const struct expression_sc
     }
     if (facts.kind == TYPE_FLOAT)
         append_raw(facts.bytes, &second);
-    else if (facts.kind == TYPE_POINTER && type_kind_of(type_target(facts.type)) == TYPE_VOID)
-        buffer_append(&second, buffer_span(&first));
     else if (!register_append_flags(scope, name, value, &second))
         append_as(*scope, value, 0, &second);
     debugger_print(debugger, "%-14s %-19s %s", name, buffer_text(&first), buffer_text(&second));

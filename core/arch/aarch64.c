@@ -74,6 +74,7 @@ const struct arch arch_aarch64 = {
     .frame_pointer = A64_FP,
     .link_register = A64_LR,
     .callee_saved = (1U << A64_LR) - (1U << A64_FIRST_SAVED),
+    .signature_hwcap = 1 << 30, /* HWCAP_PACA, in the kernel's asm/hwcap.h */
     .code_address_mask = (UINT64_C(1) << 48) - 1,
     .signature_mask_note = NT_ARM_PAC_MASK,
     .data_tag_mask = UINT64_C(0xff) << 56, /* the kernel's arm64/tagged-pointers.rst */

@@ -133,6 +133,7 @@ struct arch {
     uint64_t code_address_mask;   /* clears what pointer authentication adds */
     uint64_t data_tag_mask;       /* the bits of a data address that the processor ignores */
     uint32_t signature_mask_note; /* the note that gives the exact mask; 0 if there is none */
+    uint32_t signature_hwcap;     /* the bit of AT_HWCAP without which nothing is signed */
     bool is_big_endian;
     bool long_double_is_quad; /* IEEE's 16 bytes, rather than the x87's 10 */
     /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */

@@ -8,6 +8,9 @@ enum { MAX_REMEMBERED_ROWS = 1000 };
 /* Three opcodes hold an operand in their low six bits (DWARF 5, section 7.24). */
 enum { CFA_OPERAND_MASK = 0x3f };
 
+/* For return addresses that are signed with the pc too, by PAuth_LR (Arm's aadwarf64). */
+enum { CFA_AARCH64_SET_RA_STATE = 0x2b, CFA_AARCH64_NEGATE_RA_STATE_WITH_PC = 0x2c };
+
 struct interpreter {
     const struct cfi_section *table;
     const struct fde *fde;
@@ -133,7 +136,12 @@ static void execute(struct interpreter *state, uint8_t opcode)
             cursor_fail(in);
         break;
     case DW_CFA_AARCH64_negate_ra_state:
+    case CFA_AARCH64_NEGATE_RA_STATE_WITH_PC:
         state->row->return_is_signed ^= true;
+        break;
+    case CFA_AARCH64_SET_RA_STATE:
+        state->row->return_is_signed = cursor_uleb(in) != 0;
+        cursor_sleb(in); /* where it was signed, which only authenticating it needs */
         break;
     case DW_CFA_GNU_args_size:
         cursor_uleb(in);

@@ -169,7 +169,10 @@ enum stack_end unwind_rules_apply(const struct unwinder *unwinder, const struct 
     register_set(caller, arch->pc, pc & unwinder->process->target->code_address_mask);
     if (rules->method == FOUND_BY_SIGNAL_CONTEXT)
         add_thumb_bit(arch, caller);
-    out->caller.pc_was_signed = rules->return_is_signed;
+    /* An older processor runs the instructions that sign as no-ops. */
+    out->caller.pc_was_signed =
+        rules->return_is_signed &&
+        (target_auxiliary(unwinder->process->target, AT_HWCAP) & arch->signature_hwcap);
     out->caller.found_by = rules->method;
     out->caller.was_running = rules->method == FOUND_BY_SIGNAL_CONTEXT;
     return STACK_GOES_ON;

@@ -14,6 +14,11 @@ remove_cfi() {
     refute_section prog .eh_frame
 }
 
+# On a processor with pointer authentication.
+crash_signing() {
+    crash_aarch64 -cpu max,sve=off,sme=off "$@"
+}
+
 # The crashing thread's addresses in the report in $output, up to main's caller at most.
 assert_addresses_start_with() {
     assert_equal "$(json "[.threads[0].frames[].pc][:$(jq length <<<"$1")]")" "$1"
@@ -33,9 +38,26 @@ assert_addresses_start_with() {
     build "$ARM" chain.c -static -O2 -mbranch-protection=standard
     crash_aarch64 ./prog
     assert_stack "$CHAIN"
+    refute_contains "$output" '[PAC]'
+    crash_signing ./prog
+    assert_stack "$CHAIN"
     assert_contains "$output" ' [PAC] in main'
     run_fastbt 0 --json core prog
     assert_json .process.architecture aarch64
+}
+
+@test "AArch64: return addresses signed with the pc, in both forms of CFI" {
+    local form
+    "$ARM" -g -O2 -mbranch-protection=pac-ret -S -o chain.s "$PROGRAMS/chain.c"
+    # Older assemblers lack the directives, and qemu the instructions, so only the CFI is PAuth_LR's.
+    for form in 0x2c '0x2b, 2, 0x7f'; do
+        sed -E "s/\.cfi_(window_save|negate_ra_state)/.cfi_escape $form/" chain.s >signed.s
+        assert_contains "$(<signed.s)" ".cfi_escape $form"
+        "$ARM" -static -pthread -o prog signed.s
+        crash_signing ./prog
+        assert_stack "$CHAIN"
+        assert_contains "$output" ' [PAC] in main'
+    done
 }
 
 @test "AArch64: a null call, and a signal frame" {
@@ -88,7 +110,7 @@ assert_addresses_start_with() {
     local addresses protection
     for protection in none standard; do
         build "$ARM" leaf.c -O2 -static -g0 -fomit-frame-pointer -mbranch-protection=$protection
-        crash_aarch64 ./prog
+        crash_signing ./prog
         addresses=$("$FASTBT" --json core prog | jq -c '[.threads[0].frames[].pc]')
         remove_cfi aarch64-linux-gnu-objcopy
         aarch64-linux-gnu-strip --preserve-dates prog

@@ -32,6 +32,13 @@ assert_true() {
     done
 }
 
+# assert_pointer_to VARIABLE TYPE: for a template whose argument is a function's type. gdb 13 leaves
+# the compiler's spelling of those, and later releases respell them.
+assert_pointer_to() {
+    run_fastbt 0 -batch -ex "output &$1" prog core
+    assert_equal "${output##*$'\n'}" "($2 *) $(answers gdb -ex "output &$1" | sed 's/^(.*) 0x/0x/')"
+}
+
 # lines ITEM...
 lines() {
     printf '%s\n' "$@"
@@ -103,8 +110,9 @@ assert_cxx() {
 
 @test "C++, by g++" {
     assert_cxx g++
-    lines '&shapes::tag' '&shapes::empty' '&shapes::plain' \
-        '&shapes::unparsed' '(shapes::Tag<const shapes::Root> *) 0' | assert_prints
+    lines '&shapes::tag' '&shapes::empty' '(shapes::Tag<const shapes::Root> *) 0' | assert_prints
+    assert_pointer_to shapes::plain 'shapes::Tag<void(), long int>'
+    assert_pointer_to shapes::unparsed 'shapes::Tag<void(const shapes::Kind&, long int)>'
 }
 
 @test "C++, by clang++" {
@@ -114,7 +122,7 @@ assert_cxx() {
 assert_spellings() {
     build "$1" spellings.cc -O0 -w
     crash ./prog
-    lines '&'{pointer,constant,both,reference,temporary,nested,callback,function,factory} \
+    lines '&'{pointer,constant,both,reference,temporary,nested,callback,factory} \
         '&'{field,method,grid,row,tagged} '(Box<short *> *) 0' ':ptype nameless' ':ptype either' \
         ':whatis outer::Nameless' '&main' '&unmangled' '&bare' ':frame' ':up' '$pc' \
         ':x/2xb $pc' | assert_prints
@@ -122,10 +130,12 @@ assert_spellings() {
 
 @test "names are spelled as gdb does, from g++" {
     assert_spellings g++
+    assert_pointer_to function 'Box<void(const Node*)>'
 }
 
 @test "names are spelled as gdb does, from clang++" {
     assert_spellings clang++
+    assert_pointer_to function 'Box<void (const Node *)>'
 }
 
 @test "packs, overloads, ABI tags, a type named as its file, and std::ostream" {

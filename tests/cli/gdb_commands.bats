@@ -170,8 +170,11 @@ crash_plain() {
 @test "list, and what describes a frame, a line and a source file" {
     crash_plain
     assert_commands list list list 'list middle' 'list -' 'list 3,5' 'list plain.c:12' 'list ,4' 'list 9,' \
-        'info line' 'info line middle' 'info line 6' 'info line 77' 'info frame' up 'info frame' \
+        'list 9,9' 'info line' 'info line middle' 'info line 6' 'info line 77' 'info frame' up 'info frame' \
         'info frame 2' 'info locals' 'info locals z' 'info source' 'tfaas info args -q' 'frame function abort'
+    # Newer releases of gdb take the last line that was listed.
+    run_fastbt 0 -batch -ex 'list 9,' -ex 'info line' prog core
+    assert_contains "$output" 'Line 9 of "src/plain.c" starts at'
 }
 
 @test "directory and set substitute-path find source that has moved" {

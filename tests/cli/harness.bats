@@ -54,7 +54,8 @@ compare_edited() {
 
     # gdb is wrong about `computed`, and right about `constant`.
     run -0 gdb -nx -batch -ex bt prog core
-    assert_matches "$output" ' inlined \(.*computed=22, computed@entry=[0-9]+'
+    assert_matches "$output" ' inlined \(.*computed@entry=[0-9]+'
+    refute_contains "$output" 'computed@entry=22)'
     for edit in 'computed=computed@entry=22/computed=22' \
         'computed=computed@entry=22/computed=22, computed@entry=31337' \
         'constant=constant@entry=11/constant=11, constant@entry=31337'; do

@@ -114,9 +114,9 @@ gdb-multiarch() {
 as_gdb_13() (
     set -o pipefail
     if [[ /dev/stdout -ef /dev/stderr ]]; then
-        "$@" 2>&1 | LC_ALL=C sed -E -f "$TOOLS/gdb13.sed"
+        "$@" 2>&1 | "$TOOLS/gdb13.py"
     else
-        "$@" | LC_ALL=C sed -E -f "$TOOLS/gdb13.sed"
+        "$@" | "$TOOLS/gdb13.py"
     fi
 )
 

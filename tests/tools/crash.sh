@@ -86,13 +86,14 @@ crash_in_qemu() {
         echo 0 >/proc/self/coredump_filter # keeps qemu's own core small
         "qemu-$1" "${@:2}" || true
     ) >crash.log 2>&1 </dev/null
-    mv qemu_*.core core
+    mv qemu_*.core core && "$TOOLS/add_vdso.py" "$(command -v "qemu-$1")" core
 }
 
 # crash_aarch64 [QEMU_OPTION...] PROGRAM [ARGUMENT...]: like crash, for the guest's core.
 crash_aarch64() {
-    # gdb 13 hangs on a signal frame with SVE registers.
-    crash_in_qemu aarch64 -cpu max,sve=off,sme=off "$@"
+    # gdb 13 hangs on a signal frame with SVE registers. gdb 18 finds no caller if addresses can be
+    # signed, as qemu's cores lack the note that says how.
+    crash_in_qemu aarch64 -cpu max,sve=off,sme=off,pauth=off "$@"
 }
 
 # crash_arm PROGRAM [ARGUMENT...]: the same for 32-bit ARM, with a small stack.

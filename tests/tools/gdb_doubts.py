@@ -2,7 +2,8 @@
 
 `list_doubts(THREAD, LEVEL)` prints `doubt THREAD LEVEL NAME` for each one in that frame. NAME is
 `<CLASS>` for a base class that gdb calls empty because it has no definition. Where gdb's value on
-entry is provably wrong, it prints the right one: `entry THREAD LEVEL NAME VALUE`.
+entry is provably wrong, it prints the right one: `entry THREAD LEVEL NAME VALUE`, and the same
+after `value` if the argument's location is nothing but that value on entry.
 """
 
 import functools
@@ -17,6 +18,10 @@ CALLEE_SAVED = re.compile(r"\$(rb[xp]|r1[2-5])\b")
 STACK = re.compile(r"\$[re]?sp\b|DW_OP_fbreg|frame base")
 RANGE = re.compile(r"Range (0x\w+)-(0x\w+): (.*?)(?=Range 0x|\Z)", re.DOTALL)
 ENTRY_VALUE = re.compile(r"DW_OP_(?:GNU_)?entry_value.*\n.*")
+ONLY_ENTRY_VALUE = re.compile(
+    r"a complex DWARF expression:\s+0: DW_OP_(?:GNU_)?entry_value\s+2: DW_OP_reg\d+ \[(\$\w+)\]"
+    r"\s+3: DW_OP_stack_value\s*\.?\s*"
+)
 IN_REGISTER = re.compile(r"a variable in (\$\w+)")
 ABSENT = "<optimized out>"
 TEXT_START = re.compile(r"(0x\w+) - (0x\w+) is \.text(?: in (.*))?$", re.MULTILINE)
@@ -43,13 +48,17 @@ def description(frame: gdb.Frame, symbol: gdb.Symbol) -> str:
     return gdb.execute(f"info address {symbol.name}", to_string=True)
 
 
-def location(frame: gdb.Frame, symbol: gdb.Symbol, address: int) -> str:
-    """Where the selected frame's variable is, leaving out registers as they were on entry."""
-    text = ENTRY_VALUE.sub("", description(frame, symbol))
+def whole_location(frame: gdb.Frame, symbol: gdb.Symbol, address: int) -> str:
+    text = description(frame, symbol)
     if "multi-location" not in text:
         return text
     ranges = RANGE.findall(text)
     return "".join(place for low, high, place in ranges if int(low, 16) <= address < int(high, 16))
+
+
+def location(frame: gdb.Frame, symbol: gdb.Symbol, address: int) -> str:
+    """Where the selected frame's variable is, leaving out registers as they were on entry."""
+    return ENTRY_VALUE.sub("", whole_location(frame, symbol, address))
 
 
 @functools.cache
@@ -148,6 +157,12 @@ def corrected_entry(frame: gdb.Frame, symbol: gdb.Symbol) -> str | None:
     return None
 
 
+def is_as_on_entry(frame: gdb.Frame, symbol: gdb.Symbol) -> bool:
+    register = entry_register(frame, symbol)
+    found = ONLY_ENTRY_VALUE.fullmatch(whole_location(frame, symbol, lookup_address(frame)))
+    return bool(found) and found[1] == register
+
+
 def list_doubts(thread: int, level: int) -> None:
     gdb.execute(f"thread {thread}", to_string=True)
     gdb.execute(f"frame {level}", to_string=True)
@@ -158,6 +173,8 @@ def list_doubts(thread: int, level: int) -> None:
         if symbol.is_argument and frame.type() == gdb.INLINE_FRAME:
             if right := corrected_entry(frame, symbol):
                 print("entry", thread, level, symbol.name, right)
+                if is_as_on_entry(frame, symbol):
+                    print("value", thread, level, symbol.name, right)
             frame.select()
         for base in undefined_bases(symbol.type):
             print("doubt", thread, level, f"<{base}>")
