@@ -6,8 +6,13 @@ uint64_t process_resolve(struct process *process, struct module *from, const cha
 {
     struct binary *own = from ? module_binary(process, from) : NULL;
     struct symbol symbol;
-    if (own && !symbol_is_dynamic(&own->exported, name))
-        return symbols_named(binary_symbols(own), name, &symbol) ? symbol.address + from->bias : 0;
+    if (own && !symbol_is_dynamic(&own->exported, name)) {
+        if (symbols_named(binary_symbols(own), name, &symbol))
+            return symbol.address + from->bias;
+        /* A debug file has no dynamic symbols, so what it does not define may be imported. */
+        if (own->exported.count)
+            return 0;
+    }
     const module_array *order =
         process->link_order.count ? &process->link_order : &process->modules;
     array_each (module, order) {
