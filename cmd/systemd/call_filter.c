@@ -1,5 +1,6 @@
 #include "cmd/systemd/call_filter.h"
 
+#include <asm/termbits.h>
 #include <errno.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -102,6 +103,9 @@ static void add_rules(struct filter *filter, enum reach reach)
     allow_clone(filter);
     for (size_t i = 0; i < COUNT_OF(requests); i++)
         allow_with(filter, "ioctl", 1, requests[i]);
+#ifdef TCGETS2 /* which a newer glibc's isatty uses, with no older way to fall back on */
+    allow_with(filter, "ioctl", 1, TCGETS2);
+#endif
     for (size_t i = 0; i < COUNT_OF(options); i++)
         allow_with(filter, "prctl", 0, options[i]);
     allow_with(filter, "prlimit64", 0, 0);

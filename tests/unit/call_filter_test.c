@@ -14,7 +14,8 @@ enum {
     OPENS_LOCAL_SOCKET = 2,
     OPENS_NETWORK_SOCKET = 4,
     DOES_HARM = 8,
-    HAS_NO_FILTER = 16
+    HAS_NO_FILTER = 16,
+    CANNOT_TELL_TERMINALS = 32
 };
 
 static bool passes(int result)
@@ -29,10 +30,11 @@ static int try_calls(void)
         _exit(0);
     const bool does_harm = passes(kill(getpid(), 0)) || passes(setuid(getuid())) ||
                            passes(unshare(0)) || passes(execl("/", "/", (char *)NULL));
+    const bool tells_terminals = isatty(STDIN_FILENO) || errno != ENOSYS;
     return (child > 0 && waitpid(child, NULL, 0) == child ? FORKS : 0) |
            (passes(socket(AF_UNIX, SOCK_DGRAM, 0)) ? OPENS_LOCAL_SOCKET : 0) |
            (passes(socket(AF_INET, SOCK_STREAM, 0)) ? OPENS_NETWORK_SOCKET : 0) |
-           (does_harm ? DOES_HARM : 0);
+           (does_harm ? DOES_HARM : 0) | (tells_terminals ? 0 : CANNOT_TELL_TERMINALS);
 }
 
 static int abilities_with(enum reach reach)
