@@ -20,7 +20,7 @@ static const char help[] =
     "  --time-limit S     for each core (300); --memory-limit MB (4000)\n"
     "  --burst N          backtraces for one bug (5) in --interval S (60)\n"
     "  --spool DIR        also keep reports and slim cores, as 'fastbt capture' does,\n"
-    "                     with its --spool-size MB, --samples N and --keep-environment\n"
+    "                     with its --spool-size MB, --samples N, --keep-environment\n"
     "  --cursor-file FILE instead of $XDG_STATE_HOME/fastbt/cursor\n"
     "  --once             handle the crashes since the last run, and exit\n"
     "  --full, --debug-dir DIR and the other options of 'fastbt --help'\n"
