@@ -45,6 +45,15 @@ bash_offers() (
     echo "${COMPREPLY[@]}"
 )
 
+# package_of NAME...: this release's packages of the libraries that -lNAME leads to.
+package_of() {
+    local name file
+    for name; do
+        file=$(realpath "$(gcc -print-file-name="lib$name.so")")
+        dpkg-query --search "*/$(gcc -print-multiarch)/${file##*/}" | cut -d : -f 1
+    done
+}
+
 zsh_completes() {
     TERM=dumb timeout 30 zsh -f "$TOOLS/complete.zsh" "$INSTALLED/share/zsh/site-functions" "$1"
 }
@@ -97,7 +106,11 @@ zsh_completes() {
         library=$(dpkg-query --search "*/$(gcc -print-multiarch)/$library")
         assert_contains "$depends" "${library%%:*} ("
     done
-    assert_equal "$(dpkg-deb --field "$package" Recommends)" 'libbz2-1.0, libcapstone4, libdebuginfod1, libdw1, libedit2, libsystemd0'
+    assert_contains "$depends" "$(package_of seccomp)"
+    assert_equal "$(dpkg-deb --field "$package" Recommends | tr -d ,)" \
+        "$(package_of bz2 capstone debuginfod dw edit systemd | xargs)"
+    assert_contains "$(dpkg-deb --field "$package" Static-Built-Using)" 'libiberty (= '
+    assert_contains "$(<root/usr/lib/systemd/system/fastbt-watch.service)" 'ExecStart="/usr/bin/fastbt" watch'
     "${dpkg[@]}" --purge fastbt
     assert_empty "$(find root -type f -not -path 'root/var/lib/dpkg/*')"
 }
