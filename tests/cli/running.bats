@@ -161,7 +161,7 @@ functions_of() {
         '[100,100,["spin","heavy","main"]]'
     run_fastbt 0 --samples 2 -p "$pid"
     assert_matches "$output" "^2 samples of process $pid: 6 stacks, [23] different.$"
-    assert_matches "$(tail -n 6 <<<"$output")" '^4 times \(66.7%\):$'
+    assert_matches "$(grep " times\? (" <<<"$output" | tail -n 1)" '^4 times \(66.7%\):$'
 }
 
 @test "samples name each library as it was, while others take its place" {
