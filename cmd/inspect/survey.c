@@ -75,11 +75,13 @@ static void check_sections(struct survey *survey, const struct elf_file *elf)
 static void count_folded(struct survey *survey)
 {
     struct record record;
+    CLEANUP(folding_deinit) struct folding folding;
+    folding_init(&folding, survey->dwarf);
     array_each (entry, &survey->index->entries) {
         if (record_open(entry->record, &survey->index->pool, &record) &&
             (record.flags & RECORD_IS_FOLDED) && record.entry == entry->range.start) {
             survey->folded_places++;
-            survey->folded_functions += count_names_at(survey->binary, record.entry);
+            survey->folded_functions += folding_count_at(&folding, record.entry);
         }
     }
 }

@@ -253,7 +253,7 @@ void build_record_at(struct builder *builder, uint64_t address, const u64_array 
         build_gap(builder, gap, out, ranges);
         return;
     }
-    const bool is_folded = folding_at(builder->folding, ranges->items[0].start);
+    const bool is_folded = folding_count_at(builder->folding, ranges->items[0].start) > 0;
     write_record(builder, &function, flags_of(&function) | (is_folded ? RECORD_IS_FOLDED : 0),
                  ranges, out);
     const size_t block = buffer_open_block(out);

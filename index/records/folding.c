@@ -6,8 +6,10 @@
 
 void folding_init(struct folding *folding, struct dwarf *dwarf)
 {
-    const bool can_fold = dwarf && binary_linker(dwarf->binary) != LINKER_BFD;
-    *folding = (struct folding){can_fold ? dwarf : NULL, .lock = PTHREAD_MUTEX_INITIALIZER};
+    const enum linker linker = dwarf ? binary_linker(dwarf->binary) : LINKER_BFD;
+    *folding = (struct folding){linker != LINKER_BFD ? dwarf : NULL,
+                                .may_lack_symbols = linker == LINKER_MOLD,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void folding_deinit(struct folding *folding)
@@ -25,7 +27,8 @@ static uint64_t readable_name_hash(const struct symbol *symbol)
     return hash_bytes(buffer_span(&name));
 }
 
-size_t count_names_at(struct binary *binary, uint64_t address)
+/* How many functions have a symbol there. The symbols must have been sorted. */
+static size_t count_names_at(struct binary *binary, uint64_t address)
 {
     symbol_array symbols = {0};
     struct map names = {0};
@@ -64,14 +67,27 @@ static void list_sequence_starts(struct folding *folding)
     folding->starts_listed = true;
 }
 
-bool folding_at(struct folding *folding, uint64_t address)
+static size_t count_sequences_at(struct folding *folding, uint64_t address)
 {
-    if (!folding->dwarf || count_names_at(folding->dwarf->binary, address) < 2)
-        return false;
     pthread_mutex_lock(&folding->lock);
     if (!folding->starts_listed)
         list_sequence_starts(folding);
     pthread_mutex_unlock(&folding->lock);
-    const size_t below = array_count_up_to(&folding->sequence_starts, address);
-    return below >= 2 && folding->sequence_starts.items[below - 2] == address;
+    if (!address) /* where discarded functions are */
+        return 0;
+    return array_count_up_to(&folding->sequence_starts, address) -
+           array_count_up_to(&folding->sequence_starts, address - 1);
+}
+
+size_t folding_count_at(struct folding *folding, uint64_t address)
+{
+    if (!folding->dwarf)
+        return 0;
+    const size_t names = count_names_at(folding->dwarf->binary, address);
+    if (names < 2 && !folding->may_lack_symbols)
+        return 0;
+    const size_t sequences = count_sequences_at(folding, address);
+    if (sequences < 2)
+        return 0;
+    return names < 2 ? sequences : names;
 }

@@ -1,7 +1,8 @@
 /* Whether the linker folded several functions into the code at an address.
  *
  * Several symbols there may only be aliases. But each folded function also leaves a line sequence
- * of its own at that address, whichever linker did it. */
+ * of its own at that address, whichever linker did it. mold 2 leaves nothing else: it drops the
+ * symbols of the functions that it folds away. */
 #pragma once
 
 #include "dwarf/info/dwarf.h"
@@ -11,6 +12,7 @@ enum { MAX_FOLDED_UNITS = 16 };
 
 struct folding {
     struct dwarf *dwarf; /* NULL if the linker cannot fold */
+    bool may_lack_symbols;
     pthread_mutex_t lock;
     bool starts_listed;
     u64_array sequence_starts;
@@ -18,9 +20,8 @@ struct folding {
 
 void folding_init(struct folding *folding, struct dwarf *dwarf);
 void folding_deinit(struct folding *folding);
-/* Any thread may ask. */
-bool folding_at(struct folding *folding, uint64_t address);
-/* How many functions have a symbol there. The symbols must have been sorted. */
-size_t count_names_at(struct binary *binary, uint64_t address);
+/* How many functions share the code there; 0 if none were folded. Any thread may ask, once the
+ * symbols have been sorted. */
+size_t folding_count_at(struct folding *folding, uint64_t address);
 /* For code without DWARF: whether its names seem to be several functions', rather than aliases. */
 bool symbols_look_folded(struct binary *binary, uint64_t address);

@@ -169,6 +169,7 @@ END
 }
 
 @test "causes" {
+    local overflowed
     build "$GCC" causes.c -O1
     crash_arm ./prog null
     add_note CORE 0x53494749 4I112x 11 0 1 24
@@ -176,7 +177,11 @@ END
     crash_arm ./prog wild handler-abort-info
     assert_cause bad-address wild 'address 0x12340018'
     crash_arm ./prog recurse handler-abort-info-stack
-    assert_cause stack-overflow ping 'recursion in ping, pong'
+    # Which of the two runs out of stack depends on the size of the environment.
+    run_fastbt 0 --json --sysroot "$ROOT" core prog
+    overflowed=$(json '.threads[0].frames | .[(map(.kind) | index("signal")) + 1].function')
+    assert_matches "$overflowed" '^p[io]ng$'
+    assert_cause stack-overflow "$overflowed" 'recursion in ping, pong'
     crash_arm ./prog trap handler-abort
     assert_cause trap trap SIGILL
     crash_arm ./prog divide

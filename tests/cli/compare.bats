@@ -6,16 +6,22 @@ load links
 
 COUNTS='(.functions | .alike, .different_size, .only_in_a, .only_in_b, .disagreements)'
 
-# function_count FILE...: in objects or a program, without cold parts and the C runtime.
+# functions FILE...: in objects or a program, without cold parts and the C runtime.
+functions() {
+    nm "$@" | grep -E ' [tTW] .*(twin_|helper|scaled|second|unused_|main$)' | grep -v '\.cold'
+}
+
 function_count() {
-    nm "$@" | grep -E ' [tTW] .*(twin_|helper|scaled|second|unused_|main$)' | grep -vc '\.cold'
+    functions "$@" | grep -c ''
 }
 
 check_alike() {
     local kept
     kept=$(function_count "$1")
     # These two keep no DWARF for a function that they fold away.
-    if [[ $3 == --icf=all && $2 != gold ]]; then kept=$((kept - 1)); fi
+    if [[ $3 == --icf=all && $2 != gold ]]; then
+        kept=$(functions "$1" | cut -d ' ' -f 1 | sort -u | wc -l)
+    fi
     run_fastbt 0 compare --json reference "$1"
     assert_json "[.resolve_alike, $COUNTS]" \
         "[true,$kept,0,$((all - kept)),0,[]]"

@@ -152,8 +152,10 @@ END
     echo 'struct item { int id; } one = {4}; void other() {}' >other.cc
     g++ -g -flto -o prog item.cc other.cc
     crash ./prog
-    lines ':bt -2' ':up 4' 'once(int)::calls' "'once(char const*)'" \
+    lines ':bt -2' ':up 4' "'once(char const*)'" \
         ':info line once(int)' '*(item *) &one' "*(void **) &'std::cout'" | assert_prints
+    # gdb 18 takes the other overload's.
+    assert_equal "$(answers "$FASTBT" -ex 'output once(int)::calls')" 2
     assert_contains "$(<actual)" 'vtable for std::basic_ostream'
     # gdb 13 takes the first overload's.
     assert_contains "$(answers "$FASTBT" -ex 'print once(const char *)::calls')" '$1 = 6'

@@ -103,7 +103,7 @@ dies_in() {
         'null_call altstack' "[^ ]+ raise~? $HANDLED - null_call serve main" \
         'plain thread' 'store plain serve worker (- -~|start __clone)' \
         bad_copy 'memcpy bad_copy serve main' \
-        bad_string 'memchr strnlen (- vfprintf~|printf_core vfprintf) printf bad_string serve main' \
+        bad_string 'memchr strnlen (- vfprintf~?|printf_core vfprintf) printf bad_string serve main' \
         sort 'compare (- qsort_r~|sift qsort_r) sort serve main'
 }
 
@@ -228,7 +228,7 @@ addresses() {
 }
 
 @test "a Boost fiber's stack ends at its start" {
-    build g++ fiber.cc -O2 -Wl,--no-as-needed -lboost_context
+    build g++ fiber.cc -O2 -l:libboost_context.a # the shared one may hide its symbols
     crash ./prog
     assert_chain 'work make_fcontext'
 }

@@ -21,9 +21,18 @@ dead_functions() {
     echo "[$count,$bytes]"
 }
 
-# folded_functions FILE: functions that share an address, and how many such addresses there are.
+# function_starts FILE [LINKER]: mold 2 keeps a folded function's lines, but not its symbol.
+function_starts() {
+    if [[ ${2-} == mold ]]; then
+        readelf --debug-dump=rawline "$1" | awk '/set Address to 0x0*[1-9a-f]/ { print $NF }'
+    else
+        nm --print-size "$1" | awk 'NF == 4 && $3 ~ /[tTW]/ { print $1 }'
+    fi
+}
+
+# folded_functions FILE [LINKER]: functions that share an address, and how many such addresses there are.
 folded_functions() {
-    nm --print-size "$1" | awk 'NF == 4 && $3 ~ /[tTW]/ { names[$1]++ }
+    function_starts "$@" | awk '{ names[$1]++ }
         END { for (at in names) if (names[at] > 1) { all += names[at]; places++ }
             printf "[%d,%d]\n", all, places }'
 }
@@ -36,7 +45,7 @@ expected_facts() {
     debug_sections "$1"
     dead_functions "$1"
     readelf --debug-dump=rawline "$1" | awk '/set Address to (0x)?0$/ { n++ } END { print n + 0 }'
-    folded_functions "$1"
+    folded_functions "$@"
     for table in debug_aranges debug_names eh_frame_hdr gdb_index; do
         if [[ $sections == *".$table "* ]]; then echo $table; fi
     done
@@ -52,7 +61,7 @@ check_counts() {
     if [[ $3 == --gc-sections ]]; then proof+=' and .discarded.functions >= 2'; fi
     if [[ $3 == --icf=all ]]; then proof+=' and .folded.functions == 2'; fi
     inspect "$1"
-    assert_json "($proof), .linker, $FACTS" "$(printf 'true\n%s\n' "$2" && expected_facts "$1")"
+    assert_json "($proof), .linker, $FACTS" "$(printf 'true\n%s\n' "$2" && expected_facts "$1" "$2")"
 }
 
 @test "counts for C++ from gcc, under every link" {

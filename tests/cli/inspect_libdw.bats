@@ -4,17 +4,22 @@
 load helpers
 load links
 
-# The same question for eu-addr2line, without the symbols that it would fall back on.
-assert_functions_like_elfutils() {
-    local start size name resolved=0
+# The same question for eu-addr2line, without the symbols that it would fall back on. It lists the
+# functions in ./functions, and those that it resolves in ./resolved.
+ask_elfutils() {
+    local start size name
     objcopy --strip-all --keep-section='.debug_*' --keep-section=.gnu_debugaltlink "$1" bare
     nm -S "$1" | grep -E ' (main|second|helper|twin_.|unused_[a-z]+)$' >functions
     while read -r start size _ name; do
         if eu-addr2line -fie bare "$(printf %#x $((0x$start + 0x$size / 2)))" | grep -q "^$name\b"; then
-            resolved=$((resolved + 1))
+            echo "$name"
         fi
-    done <functions
-    assert_json .libdw.functions.resolved $resolved
+    done <functions >resolved
+}
+
+assert_functions_like_elfutils() {
+    ask_elfutils "$1"
+    assert_json .libdw.functions.resolved "$(wc -l <resolved)"
 }
 
 assert_whole() {
@@ -30,17 +35,27 @@ assert_gap() {
     assert_contains "$(json ".findings[] | select(.kind == \"$2\") | .remedy")" "$3"
 }
 
+# assert_old_gap FILE KIND REMEDY [FILTER EXPECTED]: for a gap of elfutils 0.188 that a later release
+# may have closed. eu-addr2line tells which this is.
+assert_old_gap() {
+    ask_elfutils "$1"
+    if (($(wc -l <resolved) == $(wc -l <functions))); then
+        assert_whole "$1"
+    else
+        assert_gap "${@:1:3}"
+        if (($# > 3)); then assert_json "${@:4}"; fi
+    fi
+}
+
 @test "clang's units need -gdwarf-aranges, alone or among gcc's" {
     compile_units gcc
     mv 1.o gcc.o
     compile_units clang
     link_units prog lld
-    assert_gap prog libdw-aranges -gdwarf-aranges
-    assert_json '[.libdw[] | objects | .resolved]' '[0,0]'
+    assert_old_gap prog libdw-aranges -gdwarf-aranges '[.libdw[] | objects | .resolved]' '[0,0]'
     assert_functions_like_elfutils prog
     gcc -o mixed gcc.o 2.o
-    assert_gap mixed libdw-aranges -gdwarf-aranges
-    assert_json .libdw.functions.resolved 4
+    assert_old_gap mixed libdw-aranges -gdwarf-aranges .libdw.functions.resolved 4
     assert_functions_like_elfutils mixed
     compile_units clang -gdwarf-aranges
     link_units prog lld
@@ -54,21 +69,25 @@ assert_gap() {
 @test "gold's --gdb-index hides every unit, which compare shows without changing its verdict" {
     compile_units gcc
     link_units indexed gold -Wl,--gdb-index
-    assert_gap indexed libdw-aranges gdb-add-index
-    assert_functions_like_elfutils indexed
+    assert_old_gap indexed libdw-aranges gdb-add-index
+    if [[ ! -s resolved ]]; then assert_functions_like_elfutils indexed; fi
     link_units prog gold
     gdb-add-index prog
     assert_whole prog
     run_fastbt 0 compare indexed prog
-    assert_matches "$output" '^\* +functions +0\.0% \(0 of 8\) +100\.0% \(8 of 8\)'
-    assert_contains "$output" 'indexed: libdw, which'
+    if [[ -s resolved ]]; then
+        assert_matches "$output" '^ +functions +100\.0% \(8 of 8\) +100\.0% \(8 of 8\)'
+        refute_contains "$output" 'libdw, which'
+    else
+        assert_matches "$output" '^\* +functions +0\.0% \(0 of 8\) +100\.0% \(8 of 8\)'
+        assert_contains "$output" 'indexed: libdw, which'
+    fi
 }
 
 @test "zstd sections, and zlib's, small or large" {
     compile_units gcc
     link_units prog bfd -Wl,--compress-debug-sections=zstd
-    assert_gap prog libdw-zstd --decompress-debug-sections
-    assert_contains "$(eu-addr2line -e prog second)" '??:0'
+    assert_old_gap prog libdw-zstd --decompress-debug-sections .libdw.lines.resolved 0
     objcopy --decompress-debug-sections prog
     assert_whole prog
     objcopy --compress-debug-sections=zlib prog
@@ -82,12 +101,16 @@ assert_gap() {
 @test "split DWARF, dwz --dwarf-5 and LTO cost functions, but no lines" {
     compile_units gcc -gsplit-dwarf
     link_units prog bfd
-    assert_gap prog libdw-split-dwarf -gsplit-dwarf
+    assert_old_gap prog libdw-split-dwarf -gsplit-dwarf
     assert_json '.libdw.lines.percent == 100' true
     assert_functions_like_elfutils prog
     compile_units gcc -flto
     link_units prog bfd -g -O2 -flto
-    assert_gap prog libdw-lto -flto
+    if [[ $(eu-addr2line --version) == *' 0.188'* ]]; then
+        assert_gap prog libdw-lto -flto
+    else
+        assert_whole prog
+    fi
     assert_json '.libdw.lines.percent == 100' true
     compile_units gcc
     link_units prog bfd
@@ -95,7 +118,7 @@ assert_gap() {
     cp prog a
     cp prog b
     dwz --dwarf-5 -m common a b
-    assert_gap a libdw-debug-sup --dwarf-5
+    assert_old_gap a libdw-debug-sup --dwarf-5
     assert_json '.libdw.lines.percent == 100' true
     cp prog a
     cp prog b

@@ -59,7 +59,19 @@ assert_frames_like_gdb() {
 }
 
 @test "s390x: a signal frame, and libraries from a big-endian link map" {
-    build_sample s390x_cc sample.c -O2
+    # In qemu's vDSO, another function's CFI reaches up to the trampoline, and libdw applies it.
+    cat >signal.c <<'END'
+#include <sys/syscall.h>
+#include <unistd.h>
+enum { SA_RESTORER = 0x04000000 };
+void back(void);
+__asm__(".text; .balign 4; nopr %r0; nopr %r0; back: svc 119");
+void *signal(int number, void *handler) {
+    return (void *)syscall(SYS_rt_sigaction, number, (void *[4]){handler, (void *)SA_RESTORER, back}, 0, 8);
+}
+END
+    compile_sample s390x_cc sample.c -O2
+    link_sample s390x_cc -fPIC -w signal.c
     crash_in_qemu s390x -L /usr/s390x-linux-gnu ./prog
     run_fastbt 0 --sysroot /usr/s390x-linux-gnu --lib-dir . core prog
     assert_contains "$(crashed_functions)" "abort on_fault $SAMPLE"

@@ -19,5 +19,8 @@ gdb.execute("set auto-solib-add off")
 gdb.execute("run")
 while survives_signal():
     gdb.execute("continue")
+# The core's command is the running program's name and gdb's arguments, which are still env's.
+words = Path(f"/proc/{gdb.selected_inferior().pid}/cmdline").read_text(errors="replace").split("\0")
+gdb.set_parameter("args", " ".join(words[1:-1]))
 gdb.execute("gcore core")
 gdb.execute("kill")

@@ -291,13 +291,24 @@ static bool has_symbol(const struct pc_info *info, const char *name)
     return found;
 }
 
+/* Whether the call went straight to this code, and not to a function that then jumped to it. */
+static bool is_called_directly(struct program *program, const struct pc_info *info,
+                               const struct pc_info *caller)
+{
+    const uint64_t return_address = caller->call.return_address + caller->module->bias;
+    return unwinder_call_target(&program->unwinder, return_address) ==
+           info->record.entry + info->module->bias;
+}
+
 static const struct pc_info *info_named(struct program *program, const struct pc_info *folded,
-                                        const char *name, bool is_return_address)
+                                        const struct pc_info *caller, const char *name,
+                                        bool is_return_address)
 {
     struct pc_info info = {folded->module, folded->address, .index = folded->index,
                            .record = folded->record};
     info.has_record = record_select_folded(&info.record, name);
-    if (!info.has_record && !has_symbol(folded, name))
+    if (!info.has_record && !has_symbol(folded, name) &&
+        !is_called_directly(program, folded, caller))
         return folded;
     describe(program, &info, is_return_address);
     if (!info.has_record) {
@@ -319,7 +330,7 @@ const struct pc_info *pc_info_as_called(struct program *program, const struct pc
     const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)info), (uintptr_t)caller);
     const struct pc_info *named = map_get(&program->pc_infos, key).pointer;
     if (!named) {
-        named = info_named(program, info, name, is_return_address);
+        named = info_named(program, info, caller, name, is_return_address);
         map_put_pointer(&program->pc_infos, key, (void *)named);
     }
     return named;
