@@ -10,6 +10,10 @@ crash_rust() {
     frame="frame $("$FASTBT" core prog | sed -En "s/^#([0-9]+) .* $2 \(.*/\1/p")"
 }
 
+rust-gdb() {
+    as_gdb_13 command rust-gdb "$@"
+}
+
 # variables DEBUGGER: the selected frame's, each on one line.
 variables() {
     "$1" -nx -batch -ex "$frame" -ex 'info args' -ex 'info locals' prog core 2>/dev/null |

@@ -25,6 +25,11 @@ WORDINGS = [
     (r", \w+@entry=<error reading variable: value has been optimized out>", ""),
     # 18 names the core in `info inferiors`.
     (r"^\tcore file /.*\n", ""),
+    # 18 writes a NUL or a byte that is no UTF-8 in a Rust string as Rust does.
+    (r'^\w+ = .*".*', lambda line: re.sub(
+        r"\\(?:\\|(0)(?!\d)|x([89a-f][\da-f])(?![\da-f]))",
+        lambda code: f"\\{int(code[1] or code[2], 16):03o}" if code.lastindex else code[0],
+        line[0])),
     # 16 has longer messages.
     (r"(A syntax error in expression, near )the end of `.*'\.$", r"\1`'."),
     (r"^No breakpoints, watchpoints, tracepoints, or catchpoints", "No breakpoints or watchpoints"),
