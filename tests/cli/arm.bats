@@ -235,7 +235,9 @@ END
         crash_arm ./prog
         run_fastbt 0 --sysroot "$ROOT" -batch "${commands[@]}" -ex 'disassemble on_fault' prog core
         assert_contains "$output" '<abort@plt>'
-        assert_no_diff <(gdb-multiarch -nx -batch "${commands[@]}" prog core 2>&1 | sed -n '/^=$/,$p' | grep -v andeq) \
+        # gdb takes the constants among the code for instructions.
+        arm-linux-gnueabihf-objdump -d prog | sed -En 's/^ +(\w+):.*\.word.*/0\1 </p' >constants
+        assert_no_diff <(gdb-multiarch -nx -batch "${commands[@]}" prog core 2>&1 | sed -n '/^=$/,$p' | grep -vFf constants) \
             <("$FASTBT" --sysroot "$ROOT" -batch "${commands[@]}" prog core | sed -n '/^=$/,$p' | grep -vF .word)
     done
 }
