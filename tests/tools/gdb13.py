@@ -21,6 +21,8 @@ WORDINGS = [
     # 18 numbers new threads, and says where a local is declared if two have one name.
     (r"^(\[New (?:LWP|Thread|process) .*) \(id \d+\)\]$", r"\1]"),
     (r"\t<[^<>\n]+:\d+(?:, shadowed)?>$", ""),
+    # 18 names the current thread after attaching, where no frame's number follows.
+    (r"^\[Switching to thread 1 \(.*\)\]\n(?=\w)", ""),
     # 18 may say that it has no value on entry.
     (r", \w+@entry=<error reading variable: value has been optimized out>", ""),
     # 18 names the core in `info inferiors`.
