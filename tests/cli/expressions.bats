@@ -161,8 +161,8 @@ END
     assert_contains "$(answers "$FASTBT" -ex 'print once(const char *)::calls')" '$1 = 6'
     clang++ -g -w -o prog item.cc other.cc
     crash ./prog
-    lines ':up-silently 4' pack | assert_prints
-    assert_contains "$(<actual)" 2.5
+    # Of a pack's parameters, gdb 13 takes the last, and gdb 18 the first.
+    assert_equal "$(answers "$FASTBT" -ex 'up-silently 4' -ex 'output pack')" 2.5
 }
 
 @test "definitions by pattern, and memory as bytes" {
