@@ -49,7 +49,7 @@ test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/inflate_floor
 # The shared libelf comes first, so that the tests and libdw use one copy of it.
 $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libfastbt.a
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ -lcmocka -ldw -lelf $(PROJECT_LIBS) $(LDLIBS)
+	$(LINK) -o $@ $^ -lcmocka -ldw -lelf -lz $(PROJECT_LIBS) $(LDLIBS)
 
 $(BUILD)/tests/client: $(CLIENT_OBJECTS) $(BUILD)/libfastbt.a
 	@mkdir -p $(@D)
