@@ -36,10 +36,10 @@ static int64_t append_operands(const char *text, struct buffer *out)
 }
 
 /* binutils says cc and cs for the conditions lo and hs. */
-static void append_conditional(const char *text, arm_cc condition, struct buffer *out)
+static void append_conditional(const char *text, ARMCC_CondCodes condition, struct buffer *out)
 {
     const size_t stem = strcspn(text, ".");
-    const char *name = condition == ARM_CC_LO ? "cc" : condition == ARM_CC_HS ? "cs" : NULL;
+    const char *name = condition == ARMCC_LO ? "cc" : condition == ARMCC_HS ? "cs" : NULL;
     if (name && stem >= 2)
         buffer_format(out, "%.*s%s%s", (int)stem - 2, text, name, text + stem);
     else

@@ -9,11 +9,6 @@ struct capstone {
     CAPSTONE_FUNCTIONS(LIBRARY_MEMBER)
 };
 
-/* Capstone 6 renamed the architecture. */
-#if CS_API_MAJOR < 6
-#define CS_ARCH_AARCH64 CS_ARCH_ARM64
-#endif
-
 static const struct capstone *load_capstone(void)
 {
     static const char *const names[] = {CAPSTONE_FUNCTIONS(LIBRARY_NAME) NULL};

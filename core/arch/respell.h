@@ -5,6 +5,14 @@
 
 #include "core/arch/disassemble.h"
 
+/* Capstone 6's names, for 4 and 5. */
+#if CS_NEXT_VERSION < 6
+#define CS_ARCH_AARCH64 CS_ARCH_ARM64
+#define ARMCC_CondCodes arm_cc
+#define ARMCC_HS ARM_CC_HS
+#define ARMCC_LO ARM_CC_LO
+#endif
+
 /* `name` is the instruction's plain name, without prefixes or a suffix for its size. */
 void x86_respell(const struct disassembler *disassembler, const cs_insn *instruction,
                  const char *name, struct buffer *out);
