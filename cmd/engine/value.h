@@ -39,11 +39,11 @@ struct held_value *value_evaluate(const struct expression_scope *scope, const ch
 struct held_value *value_evaluate_type(const struct expression_scope *scope, const char *text,
                                        bool *is_type_name, struct error *error);
 /* The same value with its bytes. */
-struct held_value *value_read(const struct expression_scope *scope, struct held_value *value,
+struct held_value *value_read(const struct expression_scope *asked, struct held_value *held,
                               struct error *error);
 /* By its virtual table, the complete object that it is part of, or a pointer to that. */
-struct held_value *value_complete_object(const struct expression_scope *scope,
-                                         struct held_value *value, struct error *error);
+struct held_value *value_complete_object(const struct expression_scope *asked,
+                                         struct held_value *held, struct error *error);
 
 /* An `int`. */
 struct held_value *value_of_int(int32_t number);
@@ -63,7 +63,7 @@ struct value_facts {
     uint64_t address;
 };
 
-struct value_facts value_describe(const struct held_value *value);
+struct value_facts value_describe(const struct held_value *held);
 
 /* A number, a truth or an address. An array or a function gives its address. */
 bool value_to_integer(const struct expression_scope *scope, struct held_value *value, int64_t *out,

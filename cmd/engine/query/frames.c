@@ -22,17 +22,16 @@ bool program_frame(struct program *program, size_t thread, size_t level, struct 
     if (thread < program->target->threads.count)
         until_sound (program)
             is_found = stack_frame(program_stack(program, thread), level, &frame);
-    if (!frame_was_found(program, is_found, error))
-        return false;
-    *out = (struct frame_facts){.id = {program->epoch, thread, level},
-                                .kind = frame.kind,
-                                .pc = frame.pc,
-                                .code_address = frame_code_address(&frame),
-                                .entry = frame.info->entry,
-                                .cfa = frame.machine->cfa,
-                                .language = frame.info->record.language,
-                                .location = frame.location};
-    return true;
+    if (is_found)
+        *out = (struct frame_facts){.id = {program->epoch, thread, level},
+                                    .kind = frame.kind,
+                                    .pc = frame.pc,
+                                    .code_address = frame_code_address(&frame),
+                                    .entry = frame.info->entry,
+                                    .cfa = frame.machine->cfa,
+                                    .language = frame.info->record.language,
+                                    .location = frame.location};
+    return frame_was_found(program, is_found, error);
 }
 
 static void append_defined_name(const struct frame *frame, struct buffer *out)

@@ -20,4 +20,4 @@ bool is_interpreter_code(const struct program *program, const struct source_loca
 /* Takes a physical frame's from the front of `rest`. Ask from the innermost frame outwards. */
 struct script_frames scripts_take(struct script_frames *rest, size_t physical);
 /* A copy with strings of its own. */
-struct script_frames scripts_copy(struct script_frames frames, struct arena *arena);
+struct script_frames scripts_copy(struct script_frames scripts, struct arena *arena);
