@@ -199,7 +199,7 @@ bool tfaas_command(struct debugger *debugger, const char *arguments)
 /* As in gdb, a count that is given stops at the stack's end without an error. */
 static bool move(struct debugger *debugger, const char *arguments, bool is_up)
 {
-    struct frame_facts frame;
+    struct frame_facts frame = {0};
     int64_t count = 1;
     if (!debugger_frame(debugger, &frame) ||
         (*arguments && !debugger_evaluate_integer(debugger, arguments, &count)))
