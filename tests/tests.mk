@@ -77,6 +77,7 @@ $(TIDY_TARGETS): lint-tidy/%:
 	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(LIBRARY_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
 # The guest's programs are built by gcc alone.
 lint-tidy/tests/vm/%: TIDY_FLAGS = -Wno-unknown-attributes
+lint-tidy/tests/programs/deep.c: TIDY_FLAGS = -Wno-unknown-attributes -Wno-infinite-recursion
 lint-tidy/tests/programs/aarch64_%: TIDY_FLAGS = --target=aarch64-linux-gnu -Wno-unknown-attributes
 lint-tidy/tests/programs/python_%: TIDY_FLAGS = -isystem $(firstword $(wildcard /usr/include/python3.*)) -U_GNU_SOURCE
 lint-tidy/tests/programs/glib_checks.c: TIDY_FLAGS = \

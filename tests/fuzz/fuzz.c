@@ -23,7 +23,7 @@ struct session *fuzz_start_session(const char *cache)
     setlocale(LC_CTYPE, "C.UTF-8");
     return session_create(
         &(struct session_options){.paths = {.no_system_debug_dir = true, .no_debuginfod = true},
-                                  .cache = {cache, UINT32_MAX, false}});
+                                  .cache = {.path = cache, .size_limit = UINT32_MAX}});
 }
 
 const char *fuzz_file(struct span bytes)
