@@ -55,8 +55,8 @@ static bool prologue_agrees(struct unwinder *unwinder, const struct frame_state 
     const uint8_t sp = unwinder->process->arch->sp;
     const uint64_t cfa = slot - return_offset(&rules), bottom = cfa - (uint64_t)rules.cfa.offset;
     struct frame_state position = *from;
-    const bool is_above = bottom >= from->registers.value[sp];
-    if (is_above && !register_is_known(&from->registers, sp))
+    /* From register_is_known's check of the bounds, gcc would warn that sp may be outside them. */
+    if (!(from->registers.known >> sp & 1) && bottom >= from->registers.value[sp])
         register_set(&position.registers, sp, bottom);
     return cfa != slot && unwind_rules_apply(unwinder, &rules, &position, out) == STACK_GOES_ON &&
            out->cfa == cfa;
