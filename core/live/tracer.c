@@ -4,6 +4,9 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
 
 #include "core/base/diag.h"
 
@@ -134,8 +137,11 @@ static void await_stop(struct tracer *tracer)
         until.tv_sec += until.tv_nsec / NS_PER_SECOND;
         until.tv_nsec %= NS_PER_SECOND;
         if (sem_clockwait(&tracer->has_stopped, CLOCK_MONOTONIC, &until) == 0)
-            return;
+            break;
     }
+#ifdef __SANITIZE_THREAD__
+    __tsan_acquire(&tracer->has_stopped); /* clang 14's TSan knows sem_post, but not this wait */
+#endif
 }
 
 bool tracer_stop(struct tracer *tracer)
