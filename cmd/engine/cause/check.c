@@ -99,8 +99,14 @@ static enum origin_of_text origin_of(const struct crash_facts *facts, const char
 {
     CLEANUP(map_deinit) struct map searched = {0};
     enum origin_of_text origin = WAS_FORMATTED;
-    array_each (frame, &facts->crashed.frames) {
-        const struct module *module = frame->info->module;
+    const struct frame *frames = facts->crashed.frames.items;
+    const size_t count = facts->crashed.frames.count;
+    /* The library that aborted seldom has the text, so its callers' files are searched first. */
+    size_t first = 0;
+    while (first < count && frames[first].info->module == frames[0].info->module)
+        first++;
+    for (size_t i = 0; i < count; i++) {
+        const struct module *module = frames[(first + i) % count].info->module;
         if (!module || module->is_vdso || module->is_generated ||
             map_get(&searched, (uintptr_t)module).number)
             continue;
