@@ -1,5 +1,7 @@
 #include "cmd/engine/query/question.h"
 
+#include "cmd/engine/value/held.h"
+
 void question_deinit(struct question *question)
 {
     array_deinit(&question->assignments);
@@ -42,4 +44,12 @@ bool question_succeeded(const struct program *program, const struct error *failu
     if (program_is_cancelled(program))
         return error_cancelled(error);
     return !failure || error_copy(error, failure);
+}
+
+struct held_value *question_answer(const struct expression_scope *scope, struct value value,
+                                   struct error *error)
+{
+    return question_succeeded(scope->program, value.error, error)
+               ? held_create(scope->program, scope->frame, value)
+               : NULL;
 }

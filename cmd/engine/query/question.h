@@ -24,3 +24,6 @@ const struct evaluator *question_start(struct question *question,
 /* False if the question was cancelled, or else failed for `failure`, which may be NULL. */
 bool question_succeeded(const struct program *program, const struct error *failure,
                         struct error *error);
+/* The value, held for the caller; NULL unless the question succeeded. */
+struct held_value *question_answer(const struct expression_scope *scope, struct value value,
+                                   struct error *error);

@@ -47,9 +47,7 @@ struct held_value *register_read(const struct expression_scope *scope, const cha
         if (!register_value(question_start(&question, scope), name, &value))
             value =
                 value_failure(&question.context, ERROR_NOT_FOUND, "Invalid register `%s'", name);
-    return question_succeeded(scope->program, value.error, error)
-               ? held_create(scope->program, scope->frame, value)
-               : NULL;
+    return question_answer(scope, value, error);
 }
 
 bool register_append_flags(const struct expression_scope *scope, const char *name,

@@ -5,14 +5,6 @@
 #include "cmd/engine/value/held.h"
 #include "core/base/text.h"
 
-static struct held_value *answer(const struct expression_scope *scope, struct value value,
-                                 struct error *error)
-{
-    return question_succeeded(scope->program, value.error, error)
-               ? held_create(scope->program, scope->frame, value)
-               : NULL;
-}
-
 struct held_value *value_evaluate(const struct expression_scope *scope, const char *text,
                                   struct error *error)
 {
@@ -23,7 +15,7 @@ struct held_value *value_evaluate(const struct expression_scope *scope, const ch
     until_sound (scope->program)
         value = expression_value(question_start(&question, scope), text);
     /* The value may be part of a variable that is about to be replaced. */
-    struct held_value *held = answer(scope, value, error);
+    struct held_value *held = question_answer(scope, value, error);
     if (!program_is_cancelled(scope->program))
         kept_values_assign(scope->kept, scope->program, &question.assignments);
     return held;
@@ -38,7 +30,7 @@ struct held_value *value_evaluate_type(const struct expression_scope *scope, con
     struct value value;
     until_sound (scope->program)
         value = expression_type(question_start(&question, scope), text, is_type_name);
-    return answer(scope, (struct value){value.type, .error = value.error}, error);
+    return question_answer(scope, (struct value){value.type, .error = value.error}, error);
 }
 
 struct held_value *convenience_read(const struct expression_scope *scope, const char *name,
@@ -50,7 +42,7 @@ struct held_value *convenience_read(const struct expression_scope *scope, const 
     struct value value;
     until_sound (scope->program)
         value = convenience_get(question_start(&question, scope), name);
-    return answer(scope, value, error);
+    return question_answer(scope, value, error);
 }
 
 /* Another core has other things at the same addresses, so a value goes on reading its own. */
@@ -78,7 +70,7 @@ struct held_value *value_read(const struct expression_scope *asked, struct held_
     struct value value;
     until_sound (scope.program)
         value = value_fetch(question_start(&question, &scope)->scope.context, held->value);
-    return answer(&scope, value, error);
+    return question_answer(&scope, value, error);
 }
 
 struct held_value *value_complete_object(const struct expression_scope *asked,
@@ -95,7 +87,7 @@ struct held_value *value_complete_object(const struct expression_scope *asked,
         if (!value_dynamic_pointer(context, part, &whole) && !value_dynamic(context, part, &whole))
             whole = value_failure(context, ERROR_NOT_FOUND, "No virtual table names its class.");
     }
-    return answer(&scope, whole, error);
+    return question_answer(&scope, whole, error);
 }
 
 struct held_value *value_of_int(int32_t number)
