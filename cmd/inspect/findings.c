@@ -96,6 +96,13 @@ static void judge_gdb_index(struct findings *out, const struct survey *survey, c
             "Its .gdb_index has names for the units of only %.1f%% of the code. gdb trusts "
             "it, and finds no type of another unit until it has read that unit.",
             share_percent(named));
+    else if (survey->gdb_index_kindless)
+        findings_add(
+            out,
+            (struct finding){BAD_INDEX, "gdb-index-lacks-kinds", survey->path, .remedy = remedy},
+            "Its .gdb_index does not say what kind of thing %ju of its names are. gdb 18 finds "
+            "no such type or variable until it has read its unit; gdb 16 and older do.",
+            survey->gdb_index_kindless);
 }
 
 static void judge_indexes(struct findings *out, const struct survey *survey)

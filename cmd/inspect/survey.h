@@ -81,6 +81,7 @@ struct survey {
     uint32_t gdb_index_version;
     uint64_t gdb_index_names, debug_names_tables;
     struct share gdb_index_named; /* the code in units that some name leads to */
+    uint64_t gdb_index_kindless;  /* names not marked as a type, a variable or a function */
     struct leftovers discarded;
     uint64_t folded_functions, folded_places;
     ARRAY(struct misalignment) misaligned;

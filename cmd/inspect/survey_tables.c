@@ -70,17 +70,22 @@ static struct span gdb_index_part(struct span index, size_t field)
     return span_slice(index, start, span_element(index, field + 1, 4) - start);
 }
 
-static void mark_named_units(struct span index, uint64_t list, bool *is_named, size_t unit_count)
+/* Returns whether each entry has a kind. The bits are in gdb's manual, "Index Section Format". */
+static bool mark_named_units(struct span index, uint64_t list, bool *is_named, size_t unit_count)
 {
-    enum { UNIT_MASK = 0xffffff };
+    enum { UNIT_MASK = 0xffffff, KIND_MASK = 0x70000000 };
+    bool has_kinds = true;
     struct cursor in = cursor_over(index);
     cursor_skip(&in, list);
     in = cursor_over(cursor_bytes(&in, (uint64_t)cursor_u32(&in) * 4));
     while (cursor_left(&in)) {
-        const size_t unit = cursor_u32(&in) & UNIT_MASK;
-        if (unit < unit_count)
-            is_named[unit] = true;
+        const uint32_t entry = cursor_u32(&in);
+        if ((entry & UNIT_MASK) < unit_count)
+            is_named[entry & UNIT_MASK] = true;
+        if (!(entry & KIND_MASK))
+            has_kinds = false;
     }
+    return has_kinds;
 }
 
 static void survey_gdb_index_names(struct survey *survey, range_array *code)
@@ -98,7 +103,8 @@ static void survey_gdb_index_names(struct survey *survey, range_array *code)
         const uint32_t name = cursor_u32(&slots), list = cursor_u32(&slots);
         if (name || list) {
             survey->gdb_index_names++;
-            mark_named_units(index, pool + list, is_named, unit_count);
+            if (!mark_named_units(index, pool + list, is_named, unit_count))
+                survey->gdb_index_kindless++;
         }
     }
     unit_range_array listed = {0};

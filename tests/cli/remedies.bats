@@ -37,11 +37,25 @@ compile_large() {
     gcc -g -fno-eliminate-unused-debug-types -c large.c "$@"
 }
 
-@test "--gdb-index has names under gold, but under lld and mold only with -ggnu-pubnames" {
-    local compiler linker
+@test "gold's --gdb-index has names, but their kinds only with -ggnu-pubnames" {
+    local answer='int member'
+    if (($(gdb --version | grep -Eo -m 1 '[0-9]+' | sed -n 1p) >= 18)); then answer='No struct type'; fi
     compile_units gcc
     link_units prog gold -Wl,--gdb-index
+    assert_finding prog gdb-index-lacks-kinds
+    assert_remedy gdb-index-lacks-kinds "'objcopy -R .gdb_index FILE', then 'gdb-add-index FILE'"
+    assert_contains "$(ask_gdb 'maint print objfiles' prog)" '.gdb_index: version'
+    assert_contains "$(ask_gdb 'ptype struct only_in_second' prog)" "$answer"
+    objcopy -R .gdb_index prog
+    gdb-add-index prog
     assert_usable_index prog
+    compile_units gcc -ggnu-pubnames
+    link_units prog gold -Wl,--gdb-index
+    assert_usable_index prog
+}
+
+@test "--gdb-index has names under lld and mold only with -ggnu-pubnames" {
+    local compiler linker
     for compiler in gcc clang; do
         compile_units $compiler
         for linker in lld mold; do
