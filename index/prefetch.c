@@ -1,32 +1,41 @@
 /* Making many records at once.
  *
- * Inflating a large .debug_info is serial and takes longest, so one thread does nothing else. The
- * others inflate the remaining sections, take the units that can be read at once, and then follow
- * it through the rest. */
+ * Compressed sections are inflated first, the longest work first. .debug_info is entered at each
+ * group of wanted units; the other sections can only be read from their starts, a thread each.
+ * Where .debug_info cannot be entered either, one thread inflates it, and the others follow it
+ * through the units. */
 #include "core/base/parallel.h"
+#include "core/elf/inflater.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
 #include "index/records/builder.h"
 
-enum { LARGE_SECTION = 2 << 20, WORTH_A_THREAD = 64 << 10 };
+enum {
+    WORTH_A_THREAD = 64 << 10,
+    LARGE_SECTION = 2 << 20,
+    /* Units this close share an entry, up to a size that leaves work for every processor. */
+    GROUP_GAP = 4 << 20,
+    LARGEST_GROUP = 24 << 20,
+};
 
-/* Jobs start in this order. Units that are ready go largest first, so that all threads end
- * together; the others go as they are inflated. */
-enum job_kind { INFLATE_INFO, INFLATE_OTHERS, READY_UNIT, AWAITED_UNIT };
-enum { KIND_SHIFT = 62 };
+/* Jobs start in this order. An entry is proved with abbreviations and ranges, so those sections
+ * come before it. Units that are ready go largest first, so that all threads end together; the
+ * others go as they are inflated. */
+enum job_kind { INFLATE_ALL_INFO, INFLATE_EARLY, INFLATE, PREPARE_UNITS, READY_UNIT, AWAITED_UNIT };
+enum { KIND_SHIFT = 61 };
 
 struct job {
     uint64_t order;
-    uint64_t unit_offset;
     struct index *index;
-    u64_array addresses;  /* none for the jobs that inflate as far as `unit_offset` */
-    pthread_mutex_t lock; /* for the unit's builder */
+    struct section *section;
+    struct range range;   /* the unit, or what is to be inflated */
+    u64_array addresses;  /* of a unit */
+    pthread_mutex_t lock; /* for a unit's builder */
 };
 
 struct plan {
     ARRAY(struct job) jobs;
     struct map job_of_unit;
-    struct job inflation;
     uint64_t size; /* of what must be read */
     _Atomic bool is_inflated;
 };
@@ -60,19 +69,13 @@ static bool refers_far_ahead(struct unit_section *info, uint64_t unit_offset)
 static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset)
 {
     struct unit_section *info = &index->dwarf->main.info;
-    const uint64_t end = unit_section_next_start(info, unit_offset);
-    const bool is_ready = !info->section->inflater || end <= section_inflated_size(info->section);
-    const uint64_t order =
-        is_ready ? order_of(READY_UNIT, ~(end - unit_offset)) : order_of(AWAITED_UNIT, unit_offset);
-    array_push(&plan->jobs, (struct job){order, unit_offset, index, .addresses = {0}});
-    plan->size += info->section->inflater ? end : end - unit_offset;
-    section_expect(info->section, (struct range){unit_offset, end});
-    /* Lines are asked for in bulk, and so lead to nearly all of those. */
-    const bool needs_all = !is_ready && index->detail == RECORD_LINES && !plan->inflation.index &&
-                           refers_far_ahead(info, unit_offset);
-    const uint64_t reach = needs_all ? info->section->size : unit_offset;
-    if (!is_ready && reach > MAX(plan->inflation.unit_offset, LARGE_SECTION))
-        plan->inflation = (struct job){order_of(INFLATE_INFO, 0), reach, .index = index};
+    const struct range unit = {
+        MIN(unit_offset, info->section->size),
+        MIN(unit_section_next_start(info, unit_offset), info->section->size)};
+    array_push(&plan->jobs, (struct job){order_of(READY_UNIT, ~(unit.end - unit.start)), index,
+                                         info->section, .range = unit});
+    plan->size += info->section->inflater ? unit.end : unit.end - unit.start;
+    section_expect(info->section, unit);
 }
 
 static void plan_request(struct plan *plan, struct index_request request, size_t request_count)
@@ -93,24 +96,85 @@ static void plan_request(struct plan *plan, struct index_request request, size_t
     array_push(&job->addresses, request.address);
 }
 
-/* Inflates the other sections ahead of need. A CU's data lies about the same fraction of the way
- * into each of them as the CU does into .debug_info. */
-static void inflate_alongside(const struct index *index, uint64_t unit_offset,
-                              bool only_while_waiting)
+/* The time that inflating takes follows the compressed size. */
+static void add_inflation(struct plan *plan, enum job_kind kind, struct section *section,
+                          struct range range, uint64_t distance)
 {
+    const double share = (double)distance / (double)section->size;
+    const uint64_t cost = (uint64_t)(MIN(share, 1) * (double)section->stored.size);
+    array_push(&plan->jobs,
+               (struct job){order_of(kind, ~cost), .section = section, .range = range});
+}
+
+/* A CU's data lies about the same fraction of the way into each of the other sections as the CU
+ * does into .debug_info. */
+static void plan_other_sections(struct plan *plan, const struct index *index, uint64_t unit_offset)
+{
+    enum { FOR_ENTRIES = 3, OF_LOCATIONS = 2 };
     const struct dwarf_file *file = &index->dwarf->main;
     struct section *const others[] = {
         file->abbrev, file->rnglists,
         file->ranges, index->detail == RECORD_LOCALS ? NULL : file->line,
         file->str,    file->loclists,
         file->loc};
-    const double share = (double)unit_offset / (double)file->info.section->size;
-    /* The last two hold location lists, which records of lines do not use. */
-    const size_t count = COUNT_OF(others) - (index->detail == RECORD_LINES ? 2 : 0);
-    for (size_t i = 0; i < count; i++)
-        if (others[i] &&
-            (!only_while_waiting || section_inflated_size(file->info.section) < unit_offset))
-            section_reach(others[i], (uint64_t)(share * (double)others[i]->size));
+    const double share = MIN((double)unit_offset / (double)file->info.section->size, 1);
+    const size_t count = COUNT_OF(others) - (index->detail == RECORD_LINES ? OF_LOCATIONS : 0);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t offset = others[i] ? (uint64_t)(share * (double)others[i]->size) : 0;
+        const uint64_t distance = section_distance(others[i], offset);
+        if (others[i] && distance)
+            add_inflation(plan, i < FOR_ENTRIES ? INFLATE_EARLY : INFLATE, others[i],
+                          (struct range){offset, offset}, distance);
+    }
+}
+
+static void plan_entries(struct plan *plan, struct section *info, const range_array *units)
+{
+    struct range group = units->items[0];
+    array_each (unit, units) {
+        if (unit->start > group.end + GROUP_GAP || unit->start > group.start + LARGEST_GROUP) {
+            add_inflation(plan, INFLATE, info, group, group.end - group.start + GROUP_GAP);
+            group.start = unit->start;
+        }
+        group.end = unit->end;
+    }
+    add_inflation(plan, INFLATE, info, group, group.end - group.start + GROUP_GAP);
+}
+
+static void plan_one_pass(struct plan *plan, struct index *index, uint64_t reach)
+{
+    struct section *info = index->dwarf->main.info.section;
+    array_each (job, &plan->jobs)
+        if (job->index == index && section_distance(info, job->range.end - 1))
+            job->order = order_of(AWAITED_UNIT, job->range.start);
+    add_inflation(plan, INFLATE_ALL_INFO, info, (struct range){reach, reach}, reach);
+    if (index->detail == RECORD_LINES)
+        array_push(&plan->jobs, (struct job){order_of(PREPARE_UNITS, 0), .index = index});
+}
+
+static void plan_inflation(struct plan *plan, struct index *index)
+{
+    struct unit_section *info = &index->dwarf->main.info;
+    range_array units = {0}; /* that no run has inflated */
+    array_each (job, &plan->jobs)
+        if (job->index == index && job->range.start < job->range.end &&
+            section_distance(info->section, job->range.end - 1))
+            array_push(&units, job->range);
+    if (!units.count)
+        return;
+    array_sort_by_key(&units);
+    /* Lines are asked for in bulk, and so lead to nearly all of the units ahead. */
+    const bool needs_all =
+        index->detail == RECORD_LINES && refers_far_ahead(info, units.items[0].start);
+    const uint64_t reach = needs_all ? info->section->size : array_last(&units)->start;
+    if (reach > LARGE_SECTION) {
+        if (!needs_all && inflater_can_enter(info->section->inflater))
+            plan_entries(plan, info->section, &units);
+        else
+            plan_one_pass(plan, index, reach);
+        plan_other_sections(plan, index, reach);
+    }
+    array_deinit(&units);
 }
 
 /* A page fault maps many neighbouring pages too. Dropping those of a unit that is done with keeps
@@ -124,11 +188,9 @@ static void build_records(const struct job *job)
 {
     struct dwarf *dwarf = job->index->dwarf;
     /* Making a record cannot be cancelled, so the long way to its bytes comes first. */
-    if (job->order >> KIND_SHIFT == AWAITED_UNIT && job->unit_offset > LARGE_SECTION)
-        inflate_alongside(job->index, job->unit_offset, false);
-    if (!section_reach(dwarf->main.info.section, job->unit_offset))
+    if (!section_reach(job->section, job->range.start))
         return;
-    struct unit *unit = unit_at(&dwarf->main.info, job->unit_offset);
+    struct unit *unit = unit_at(&dwarf->main.info, job->range.start);
     if (!unit)
         return;
     /* Where the hint is wrong, the look-up itself will search. */
@@ -141,15 +203,14 @@ static void build_records(const struct job *job)
 
 /* A unit that LTO made refers to others far ahead, so its records must wait for those. Its
  * functions and its line table need only the unit itself, and are read meanwhile. */
-static void prepare_units(struct plan *plan)
+static void prepare_units(struct plan *plan, struct index *index)
 {
-    struct index *index = plan->inflation.index;
     array_each (job, &plan->jobs) {
         if (plan->is_inflated || dwarf_is_cancelled(index->dwarf))
             return;
         if (job->index != index || !job->addresses.count || pthread_mutex_trylock(&job->lock))
             continue;
-        struct unit *unit = unit_at(&index->dwarf->main.info, job->unit_offset);
+        struct unit *unit = unit_at(&index->dwarf->main.info, job->range.start);
         struct builder *builder = unit ? index_builder(index, unit) : NULL;
         struct range gap = ALL_ADDRESSES;
         if (builder && unit_function_at(&builder->functions, job->addresses.items[0], &gap))
@@ -158,17 +219,25 @@ static void prepare_units(struct plan *plan)
     }
 }
 
+/* In steps too short for an entry, so that the units on the way are kept. */
+static void inflate_range(struct section *section, struct range range)
+{
+    enum { STEP = 1 << 20 };
+    for (uint64_t at = range.start; section_reach(section, at) && at + 1 < range.end;)
+        at = MIN(at + STEP, range.end - 1);
+}
+
 static void run_job(void *context, size_t number)
 {
     struct plan *plan = context;
     struct job *job = &plan->jobs.items[number];
-    if (job->order >> KIND_SHIFT == INFLATE_INFO) {
-        section_reach(job->index->dwarf->main.info.section, job->unit_offset);
-        plan->is_inflated = true;
-    } else if (job->order >> KIND_SHIFT == INFLATE_OTHERS) {
-        inflate_alongside(job->index, job->unit_offset, true);
-        if (job->index->detail == RECORD_LINES)
-            prepare_units(plan);
+    const enum job_kind kind = job->order >> KIND_SHIFT;
+    if (kind < PREPARE_UNITS) {
+        inflate_range(job->section, job->range);
+        if (kind == INFLATE_ALL_INFO)
+            plan->is_inflated = true;
+    } else if (kind == PREPARE_UNITS) {
+        prepare_units(plan, job->index);
     } else {
         pthread_mutex_lock(&job->lock);
         build_records(job);
@@ -195,11 +264,14 @@ bool index_prefetch(index_request_array *requests)
     array_sort_by_key(requests);
     array_each (request, requests)
         plan_request(&plan, *request, requests->count);
-    if (plan.inflation.index) {
-        array_push(&plan.jobs, plan.inflation);
-        plan.inflation.order = order_of(INFLATE_OTHERS, 0);
-        array_push(&plan.jobs, plan.inflation);
+    struct map planned = {0};
+    for (size_t i = 0, count = plan.jobs.count; i < count; i++) {
+        struct index *index = plan.jobs.items[i].index;
+        if (!map_get(&planned, (uintptr_t)index).number && plan.jobs.items[i].section->inflater)
+            plan_inflation(&plan, index);
+        map_put_number(&planned, (uintptr_t)index, 1);
     }
+    map_deinit(&planned);
     array_sort_by_key(&plan.jobs);
     if (plan.size >= WORTH_A_THREAD)
         parallel_for(plan.jobs.count, run_job, &plan);

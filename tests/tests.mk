@@ -44,7 +44,7 @@ test-vm: deb
 test-distros:
 	@tests/distros/run $(ONLY)
 
-test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/inflate_floor
+test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client
 
 # The shared libelf comes first, so that the tests and libdw use one copy of it.
 $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libfastbt.a
@@ -55,11 +55,8 @@ $(BUILD)/tests/client: $(CLIENT_OBJECTS) $(BUILD)/libfastbt.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
 
-bench: $(BUILD)/fastbt $(BUILD)/tests/client $(BUILD)/inflate_floor
+bench: $(BUILD)/fastbt $(BUILD)/tests/client
 	@tests/bench/run.py --build $(BUILD) $(if $(AGAINST),--against '$(AGAINST)') $(ONLY)
-
-$(BUILD)/inflate_floor: $(BUILD)/obj/tests/bench/inflate_floor.o
-	$(LINK) -o $@ $^ -lisal -lelf $(LDLIBS)
 
 project_files = $(sort $(shell find core dwarf index cmd tests -name '$(1)'))
 TIDY_TARGETS := $(addprefix lint-tidy/,$(call project_files,*.c))

@@ -1,22 +1,22 @@
-#include "core/elf/inflater.h"
-
+/* The inflater's requests, and how a large one is divided among processors. */
 #include <sys/mman.h>
-#include <zstd_errors.h>
 
+#include "core/base/parallel.h"
 #include "core/elf/elf.h"
 #include "core/elf/inflater_state.h"
 
 enum {
     /* Inflated whole, so that the checksum is known before any byte is used: under 1 ms. */
-    SMALL_SECTION = 512 << 10,
+    SMALL_SECTION_BITS = 19,
     KEEP_ALL_BELOW = 16 << 20,
     /* A point takes 32 KB. Units are large and read whole; strings and lists are small, and read in
      * no order. */
     INFO_POINT_INTERVAL = 1 << 20,
     POINT_INTERVAL = 512 << 10,
     SMALLEST_WITH_POINTS = 2 << 20,
-    /* Progress is shown beyond this. A caller that takes shorter steps shows its own. */
-    LONG_ADVANCE = 16 << 20,
+    /* Starting a thread costs about as much as inflating 100 KB, and an entry as 4 MB. */
+    WORTH_THREADS = 1 << 20,
+    WORTH_AN_ENTRY = 8 << 20,
     /* What deflate can reach at all. Real sections stay under 30. */
     MAX_RATIO = 1032,
 };
@@ -34,19 +34,20 @@ const char *inflater_refusal(uint32_t compression, struct span stream, uint64_t 
 struct inflater *inflater_create(struct section *section, struct span stream)
 {
     struct inflater *inflater = allocate_zeroed(1, sizeof *inflater);
+    const bool is_small = section->size <= 1 << SMALL_SECTION_BITS;
     *inflater = (struct inflater){.section = section,
                                   .stream = stream,
+                                  .chunk_bits = is_small ? SMALL_SECTION_BITS : CHUNK_BITS,
                                   .intact_size = section->size,
+                                  .holds_units = strstr(section->name, "_info"),
+                                  .holds_strings = strstr(section->name, "_str"),
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .advanced = PTHREAD_COND_INITIALIZER,
-                                  .piece_done = PTHREAD_COND_INITIALIZER};
-    inflater->chunks = allocate_zeroed(section->size / CHUNK + 1, 1);
-    const bool holds_units = strstr(section->name, "_info");
+                                  .changed = PTHREAD_COND_INITIALIZER};
+    inflater->chunks = allocate_zeroed(chunk_count(inflater) + 1, sizeof *inflater->chunks);
     if (section->compression == COMPRESSION_ZLIB && section->size >= SMALLEST_WITH_POINTS)
-        inflater->point_interval = holds_units ? INFO_POINT_INTERVAL : POINT_INTERVAL;
+        inflater->point_interval = inflater->holds_units ? INFO_POINT_INTERVAL : POINT_INTERVAL;
     inflater->keeps_everything = !inflater->point_interval || section->size < KEEP_ALL_BELOW;
-    /* Strings are read in no order, and one's neighbours are often next. */
-    inflater->keeps_whole_pieces = strstr(section->name, "_str");
+    array_push(&inflater->points, STREAM_START);
     return inflater;
 }
 
@@ -56,310 +57,213 @@ void inflater_destroy(struct inflater *inflater)
         return;
     if (inflater->contents)
         munmap(inflater->contents, inflater->section->size);
-    pieces_start_over(inflater);
-    array_deinit(&inflater->pieces);
-    ZSTD_freeDStream(inflater->zstd);
-    free(inflater->scratch);
-    free((void *)inflater->chunks);
+    while (inflater->passes.count)
+        passes_remove(inflater, inflater->passes.items[0]);
+    array_deinit(&inflater->passes);
+    array_deinit(&inflater->points);
+    restart_points_deinit(&inflater->owned);
+    array_deinit(&inflater->landmarks);
+    array_deinit(&inflater->tried_landmarks);
+    free(inflater->chunks);
     free(inflater);
 }
 
-/* No checksum follows the last stored point, so it is reached through the piece before it. */
-static bool open_at_last_piece(struct inflater *inflater)
+/* A chunk that is passed again and again is kept, so that none is inflated more than thrice.
+ * Strings are read in no order, and one's neighbours are often next. */
+bool inflater_keeps(struct inflater *inflater, size_t chunk)
 {
-    struct zlib_reader *reader = &inflater->zlib;
-    const struct piece *last = array_last(&inflater->pieces), *from = last - (last->start > 0);
-    inflater->dropped = from->point.bit / 8;
-    if (!zlib_reader_open(reader, inflater->stream, &from->point, from->start))
-        return false;
-    while (reader->offset < last->start)
-        if (zlib_read(reader, inflater->scratch, CHUNK) < CHUNK)
-            return false;
-    zlib_reader_seek_points(reader, inflater->point_interval);
-    return reader->adler == last->point.adler;
-}
-
-static bool start_decoder(struct inflater *inflater)
-{
-    if (!inflater->contents)
-        inflater->contents = reserve_pages(inflater->section->size);
-    if (!inflater->contents)
-        return false;
-    if (inflater->section->compression == COMPRESSION_ZSTD) {
-        inflater->zstd = ZSTD_createDStream();
-        return inflater->zstd;
-    }
-    inflater->scratch = inflater->scratch ?: reallocate(NULL, CHUNK, 1);
-    if (!inflater->pieces.count)
-        pieces_add(inflater, STREAM_START);
-    const bool is_open = open_at_last_piece(inflater);
-    if (!is_open)
-        zlib_reader_close(&inflater->zlib);
-    return is_open;
+    struct chunk *known = &inflater->chunks[chunk];
+    const bool is_popular = known->is_summed && (known->was_repeated || inflater->holds_strings);
+    known->was_repeated = known->is_summed;
+    const uint8_t state = known->state;
+    return state == CHUNK_EXPECTED ||
+           (state == CHUNK_UNWANTED && (inflater->keeps_everything || is_popular));
 }
 
 /* One call maps its pages faster than faults would. */
-uint8_t *inflater_chunk_home(const struct inflater *inflater, size_t chunk)
+uint8_t *inflater_chunk_home(const struct inflater *inflater, size_t chunk, size_t size)
 {
-    uint8_t *home = inflater->contents + chunk * CHUNK;
-    madvise(home, chunk_size(inflater, chunk), MADV_POPULATE_WRITE);
+    uint8_t *home = inflater->contents + chunk_start(inflater, chunk);
+    madvise(home, size, MADV_POPULATE_WRITE);
     return home;
-}
-
-static size_t decode_zlib(struct inflater *inflater, uint8_t *into, size_t size)
-{
-    struct zlib_reader *reader = &inflater->zlib;
-    const size_t made = zlib_read(reader, into, size);
-    uint32_t trailer;
-    inflater->consumed = zlib_reader_consumed(reader);
-    inflater->has_ended = reader->has_ended && zlib_reader_trailer(reader, &trailer);
-    inflater->has_wrong_checksum = inflater->has_ended && trailer != reader->adler;
-    return inflater->has_wrong_checksum ? 0 : made;
-}
-
-static size_t decode_zstd(struct inflater *inflater, uint8_t *into, size_t size)
-{
-    ZSTD_inBuffer in = {inflater->stream.data, inflater->stream.size, inflater->consumed};
-    ZSTD_outBuffer out = {.size = size};
-    out.dst = into;
-    for (size_t before = SIZE_MAX; out.pos < size && in.pos + out.pos != before;) {
-        before = in.pos + out.pos;
-        const size_t result = ZSTD_decompressStream(inflater->zstd, &out, &in);
-        inflater->has_ended = !result;
-        inflater->has_wrong_checksum = ZSTD_getErrorCode(result) == ZSTD_error_checksum_wrong;
-        if (ZSTD_isError(result) || (!result && in.pos == in.size))
-            break;
-    }
-    inflater->consumed = in.pos;
-    return out.pos;
 }
 
 void inflater_drop_input(const struct inflater *inflater, size_t from, size_t to)
 {
-    if (inflater->section->elf->mapping.bytes.size)
+    if (from < to && inflater->section->elf->mapping.bytes.size)
         file_drop_pages(span_slice(inflater->stream, from, to - from));
 }
 
-static size_t decode_next(struct inflater *inflater, uint8_t *into, size_t size)
+/* Takes the lock. The first time, it also prepares for inflating. */
+static void lock_for_inflating(struct inflater *inflater)
 {
-    const size_t made = (inflater->zstd ? decode_zstd : decode_zlib)(inflater, into, size);
-    if (inflater->consumed - inflater->dropped >= 4 << 20) {
-        inflater_drop_input(inflater, inflater->dropped, inflater->consumed);
-        inflater->dropped = inflater->consumed;
-    }
-    return made;
-}
-
-static void give_up(struct inflater *inflater, uint64_t at, const char *problem)
-{
-    inflater->intact_size = at;
-    section_damage(inflater->section, at, problem, "used what came before");
-}
-
-static bool is_small(const struct inflater *inflater)
-{
-    return inflater->section->size <= SMALL_SECTION;
-}
-
-/* After the section's last byte: reads on to the checksum, which must come next. */
-static void finish_stream(struct inflater *inflater)
-{
-    uint8_t excess;
-    const uint32_t adler = inflater->zlib.adler;
-    if (!inflater->has_ended && !inflater->has_wrong_checksum && decode_next(inflater, &excess, 1))
-        inflater->has_ended = false;
-    inflater->zlib.adler = adler;
-}
-
-/* Bytes that were handed out cannot be taken back, only called into doubt. */
-static void judge_chunk(struct inflater *inflater, uint64_t end, bool is_short)
-{
+    pthread_mutex_lock(&inflater->lock);
+    if (inflater->has_begun)
+        return;
+    inflater->has_begun = true;
     const struct section *section = inflater->section;
-    const bool is_cut = section->stored.size < section->declared_size;
-    const bool fails_check =
-        inflater->has_wrong_checksum || (end == section->size && !inflater->has_ended && !is_cut);
-    if (!fails_check && !is_short)
-        return;
-    if (fails_check) {
-        inflater->intact_size = is_small(inflater) ? 0 : end;
-        section_damage(section, 0, "the compressed section does not match its checksum",
-                       inflater->intact_size ? "what was read from it may be wrong"
-                                             : "skipped the section");
-    } else {
-        /* A stream may break long after the byte that was changed. */
-        give_up(inflater, end, "the compressed stream is damaged");
+    inflater->contents = section->size ? reserve_pages(section->size) : NULL;
+    if (section->size && !inflater->contents) {
+        inflater->intact_size = 0;
+        section_damage(section, 0, "there is no room to inflate the section",
+                       "used what came before");
     }
-    if (inflater->intact_size && !is_cut)
-        section->elf->diag->has_doubt = true;
-}
-
-/* After a chunk that was made whole or in part: notes the sum so far, and any point in it. */
-static void record_point(struct inflater *inflater, uint64_t end)
-{
-    struct restart_point *found = &inflater->zlib.found;
-    uint32_t *earlier = inflater->earlier_adlers;
-    memmove(earlier + 1, earlier, (EARLIER_SUMS - 1) * sizeof *earlier);
-    earlier[0] = inflater->adler;
-    memcpy(found->earlier_adlers, earlier, sizeof found->earlier_adlers);
-    found->adler = inflater->adler = inflater->zlib.adler;
-    if (found->window && roundup(found->offset, CHUNK) == end && end < inflater->intact_size) {
-        pieces_add(inflater, *found);
-        *found = (struct restart_point){0};
-    }
-}
-
-/* Called with the lock, which it gives up while it works. */
-static void inflate_next_chunk(struct inflater *inflater)
-{
-    const size_t chunk = inflater->next_chunk;
-    const size_t size = is_small(inflater) ? inflater->section->size : chunk_size(inflater, chunk);
-    if (!inflater->zstd && !inflater->zlib.state && !start_decoder(inflater)) {
-        if (inflater->stored_count)
-            pieces_distrust_stored(inflater);
-        else
-            give_up(inflater, 0, "there is no room to inflate the section");
+    if (!inflater->point_interval || zlib_reader_can_restart())
         return;
-    }
-    const uint8_t state = inflater->chunks[chunk];
-    const bool keep =
-        state == CHUNK_EXPECTED || (state == CHUNK_UNWANTED && inflater->keeps_everything);
-
-    inflater->busy = true;
-    pthread_mutex_unlock(&inflater->lock);
-    const size_t made = decode_next(
-        inflater, keep ? inflater_chunk_home(inflater, chunk) : inflater->scratch, size);
-    const uint64_t end = chunk * CHUNK + made;
-    if (end == inflater->section->size)
-        finish_stream(inflater);
-    pthread_mutex_lock(&inflater->lock);
-    inflater->inflated_size += made;
-
-    /* Only a pass from the start can tell a damaged stream from a wrong point. */
-    const bool has_failed = made < size || inflater->has_wrong_checksum ||
-                            (end == inflater->section->size && !inflater->has_ended);
-    if (has_failed && inflater->stored_count) {
-        while (inflater->busy_pieces)
-            pthread_cond_wait(&inflater->piece_done, &inflater->lock);
-        inflater->busy = false;
-        pieces_distrust_stored(inflater);
-        return;
-    }
-    inflater->busy = false;
-    judge_chunk(inflater, end, made < size);
-    if (made && !inflater->zstd)
-        record_point(inflater, end);
-    for (; inflater->next_chunk * CHUNK < chunk * CHUNK + size; inflater->next_chunk++)
-        if (keep)
-            inflater->chunks[inflater->next_chunk] = CHUNK_PRESENT;
-}
-
-static void wake_waiters(struct inflater *inflater)
-{
-    inflater->wake_at = 0;
-    pthread_cond_broadcast(&inflater->advanced);
-}
-
-/* A thread that must wait maps the pages that the busy one will fill. It gives up the lock. */
-static void prepare_homes(struct inflater *inflater, uint64_t end, const struct cancel *cancel)
-{
-    const size_t first = inflater->next_chunk + 1;
-    pthread_mutex_unlock(&inflater->lock);
-    for (size_t chunk = first; chunk * CHUNK < end && !is_cancelled(cancel); chunk++)
-        if (inflater->chunks[chunk] == CHUNK_EXPECTED)
-            inflater_chunk_home(inflater, chunk);
-    pthread_mutex_lock(&inflater->lock);
-}
-
-/* Called with the lock, before anything is inflated. */
-static void try_restarting(struct inflater *inflater)
-{
-    inflater->has_tried_restarting = true;
-    if (zlib_reader_can_restart())
-        return;
-    diag_trace(inflater->section->elf->diag, "%s: this ISA-L cannot use restart points",
-               inflater->section->name);
-    pieces_start_over(inflater);
+    diag_trace(section->elf->diag, "%s: this ISA-L cannot use restart points", section->name);
+    points_start_over(inflater);
     inflater->point_interval = 0;
     inflater->keeps_everything = true;
 }
 
+/* The first chunk of the range that lacks what is needed, or the range's end. */
+static size_t first_lacking(const struct inflater *inflater, struct range chunks, enum need need)
+{
+    size_t chunk = chunks.start;
+    while (chunk < chunks.end && chunk_has(inflater, chunk, need))
+        chunk++;
+    return chunk;
+}
+
+static struct range intact_chunks(const struct inflater *inflater, struct range bytes)
+{
+    const uint64_t end = MIN(bytes.end, inflater->intact_size);
+    if (bytes.start >= end)
+        return (struct range){0, 0};
+    return (struct range){chunk_at(inflater, bytes.start), chunks_before(inflater, end)};
+}
+
+/* A request, in parts that each begin at a point or a landmark. */
+struct request {
+    struct inflater *inflater;
+    range_array parts;
+    enum need need;
+    const struct cancel *cancel;
+};
+
+static void make_part(void *context, size_t number)
+{
+    const struct request *request = context;
+    pthread_mutex_lock(&request->inflater->lock);
+    passes_make(request->inflater, request->parts.items[number], request->need, request->cancel);
+    pthread_mutex_unlock(&request->inflater->lock);
+}
+
+/* `share` is how many bytes a part should have where there are no points, or 0 for all. */
+static size_t end_of_part(const struct inflater *inflater, struct range chunks, uint64_t share)
+{
+    const struct restart_point *next = points_before(inflater, chunks.start) + 1;
+    size_t end = chunks.end;
+    if (next <= array_last(&inflater->points))
+        end = MIN(end, chunks_before(inflater, next->offset));
+    const landmark_array *landmarks = &inflater->landmarks;
+    const size_t passed = array_count_up_to(landmarks, chunk_start(inflater, chunks.start) + share);
+    if (share && passed < landmarks->count &&
+        landmarks->items[passed].offset + WORTH_AN_ENTRY / 2 < chunk_start(inflater, end))
+        end = chunk_at(inflater, landmarks->items[passed].offset);
+    return end;
+}
+
+/* Called with the lock. */
+static void make_chunks(struct inflater *inflater, struct range chunks, enum need need,
+                        const struct cancel *cancel)
+{
+    const uint64_t size = chunk_start(inflater, chunks.end - chunks.start);
+    const size_t processors = size >= WORTH_THREADS ? processor_count() : 1;
+    if (processors == 1 || !inflater->point_interval) {
+        passes_make(inflater, chunks, need, cancel);
+        return;
+    }
+    uint64_t share = 0;
+    if (size >= WORTH_AN_ENTRY && entry_is_possible(inflater))
+        share = MAX(size / processors, WORTH_AN_ENTRY);
+    else if (chunks.end == chunk_count(inflater) && size > inflater->section->size / 2)
+        shares_inflate(inflater, false, cancel);
+    struct request request = {inflater, .need = need, .cancel = cancel};
+    while ((chunks.start = first_lacking(inflater, chunks, need)) < chunks.end) {
+        const size_t end = end_of_part(inflater, chunks, share);
+        array_push(&request.parts, (struct range){chunks.start, end});
+        chunks.start = end;
+    }
+    pthread_mutex_unlock(&inflater->lock);
+    parallel_for(request.parts.count, make_part, &request);
+    pthread_mutex_lock(&inflater->lock);
+    array_deinit(&request.parts);
+}
+
+/* A second round follows a shortcut that proved wrong. */
+static void make_range(struct inflater *inflater, struct range bytes, enum need need,
+                       const struct cancel *cancel)
+{
+    lock_for_inflating(inflater);
+    while (!is_cancelled(cancel)) {
+        struct range chunks = intact_chunks(inflater, bytes);
+        chunks.start = first_lacking(inflater, chunks, need);
+        if (chunks.start == chunks.end)
+            break;
+        make_chunks(inflater, chunks, need, cancel);
+    }
+    pthread_mutex_unlock(&inflater->lock);
+}
+
 void inflater_advance(struct inflater *inflater, uint64_t offset, const struct cancel *cancel)
 {
-    const struct elf_file *elf = inflater->section->elf;
-    pthread_mutex_lock(&inflater->lock);
-    if (inflater->point_interval && !inflater->has_tried_restarting)
-        try_restarting(inflater);
-    bool is_prepared = false;
-    uint64_t own_work = 0;
-    while (inflater->next_chunk * CHUNK < MIN(offset, inflater->intact_size) &&
-           !is_cancelled(cancel)) {
-        if (!inflater->busy) {
-            inflate_next_chunk(inflater);
-            own_work += CHUNK;
-            if (own_work > LONG_ADVANCE)
-                diag_progress(elf->diag, elf->path, MIN(inflater->next_chunk * CHUNK, offset),
-                              offset);
-            if (inflater->wake_at && inflater->wake_at <= inflater->next_chunk * CHUNK)
-                wake_waiters(inflater);
-        } else if (!is_prepared) {
-            prepare_homes(inflater, MIN(offset, inflater->intact_size), cancel);
-            is_prepared = true;
-        } else {
-            inflater->wake_at = MIN(inflater->wake_at ?: offset, offset);
-            pthread_cond_wait(&inflater->advanced, &inflater->lock);
-        }
-    }
-    /* One of those that wait for more must take over. */
-    if (!inflater->busy)
-        wake_waiters(inflater);
+    make_range(inflater, (struct range){0, offset}, NEED_SUMS, cancel);
+}
+
+void inflater_reach(struct inflater *inflater, uint64_t offset, const struct cancel *cancel)
+{
+    if (!offset || !inflater->section->size)
+        return;
+    const uint64_t last = MIN(offset, inflater->section->size - 1);
+    make_range(inflater, (struct range){last, last + 1}, NEED_SUMS, cancel);
+}
+
+void inflater_expect_unit_walk(struct inflater *inflater, const struct cancel *cancel)
+{
+    lock_for_inflating(inflater);
+    shares_inflate(inflater, true, cancel);
     pthread_mutex_unlock(&inflater->lock);
-    if (own_work > LONG_ADVANCE)
-        diag_progress(elf->diag, NULL, 0, 0);
 }
 
 void inflater_expect(struct inflater *inflater, struct range range)
 {
-    const uint64_t end = MIN(range.end, inflater->section->size);
-    for (size_t chunk = range.start / CHUNK; range.start < end && chunk * CHUNK < end; chunk++) {
+    const struct range chunks = intact_chunks(inflater, range);
+    for (size_t chunk = chunks.start; chunk < chunks.end; chunk++) {
         uint8_t unwanted = CHUNK_UNWANTED;
-        atomic_compare_exchange_strong(&inflater->chunks[chunk], &unwanted, CHUNK_EXPECTED);
+        atomic_compare_exchange_strong(&inflater->chunks[chunk].state, &unwanted, CHUNK_EXPECTED);
     }
-}
-
-size_t inflater_first_missing(const struct inflater *inflater, uint64_t offset, uint64_t end)
-{
-    for (size_t chunk = offset / CHUNK; offset < end && chunk * CHUNK < end; chunk++)
-        if (inflater->chunks[chunk] != CHUNK_PRESENT)
-            return chunk;
-    return SIZE_MAX;
-}
-
-static bool is_present(const struct inflater *inflater, uint64_t offset, uint64_t end)
-{
-    return inflater_first_missing(inflater, offset, MIN(end, inflater->intact_size)) == SIZE_MAX;
 }
 
 struct span inflater_bytes(struct inflater *inflater, uint64_t offset, uint64_t size)
 {
-    const uint64_t end = offset + size;
-    /* A second round follows a stored point that proved wrong. */
-    while (!is_present(inflater, offset, end)) {
-        inflater_expect(inflater, (struct range){offset, end});
-        inflater_advance(inflater, end, NULL);
-        pieces_inflate(inflater, (struct range){offset, MIN(end, inflater->intact_size)});
+    const struct range bytes = {offset, offset + size}, chunks = intact_chunks(inflater, bytes);
+    if (first_lacking(inflater, chunks, NEED_BYTES) < chunks.end) {
+        inflater_expect(inflater, bytes);
+        make_range(inflater, bytes, NEED_BYTES, NULL);
     }
     return span_slice((struct span){inflater->contents, inflater->intact_size}, offset, size);
 }
 
-uint64_t inflater_progress(struct inflater *inflater)
+uint64_t inflater_distance(struct inflater *inflater, uint64_t offset)
 {
+    const size_t chunk = chunk_at(inflater, MIN(offset, inflater->section->size));
     pthread_mutex_lock(&inflater->lock);
-    const uint64_t progress = MIN(inflater->next_chunk * CHUNK, inflater->intact_size);
+    const size_t start =
+        inflater->chunks[chunk].is_summed ? chunk : passes_nearest_start(inflater, chunk);
     pthread_mutex_unlock(&inflater->lock);
-    return progress;
+    return chunk_start(inflater, chunk - start);
+}
+
+bool inflater_can_enter(struct inflater *inflater)
+{
+    lock_for_inflating(inflater);
+    const bool is_possible = entry_is_possible(inflater);
+    pthread_mutex_unlock(&inflater->lock);
+    return is_possible;
 }
 
 uint64_t inflater_work(const struct inflater *inflater)
 {
-    return inflater->inflated_size;
+    return inflater->work;
 }

@@ -99,13 +99,13 @@ bool section_reach(struct section *section, uint64_t offset)
         return true;
     const struct cancel *cancel = section->elf->diag->observer.cancel;
     if (section->inflater)
-        inflater_advance(section->inflater, MIN(offset, section->size), cancel);
+        inflater_reach(section->inflater, offset, cancel);
     return !is_cancelled(cancel);
 }
 
-uint64_t section_inflated_size(struct section *section)
+uint64_t section_distance(struct section *section, uint64_t offset)
 {
-    return section && section->inflater ? inflater_progress(section->inflater) : 0;
+    return section && section->inflater ? inflater_distance(section->inflater, offset) : 0;
 }
 
 uint64_t section_inflation_work(const struct section *section)

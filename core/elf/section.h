@@ -50,17 +50,18 @@ const char *section_string(struct section *section, uint64_t offset);
 
 /* Promises that a range will be asked for, so that it is kept when inflating passes it. */
 void section_expect(struct section *section, struct range range);
-/* Inflates as far as `offset` now. */
+/* Inflates all before `offset` now, on all processors if that is much. */
 void section_advance(struct section *section, uint64_t offset);
-/* The same, but false if it was cancelled. A read is never cut short, so that nothing made from its
- * bytes is partial. Work that may be cancelled therefore calls this before it reads far ahead. */
+/* Gets to `offset` by the shortest way; false if it was cancelled. A read is never cut short, so
+ * that nothing made from it is partial. Work that may be cancelled calls this before it reads far.
+ */
 bool section_reach(struct section *section, uint64_t offset);
 /* Takes part of a large plain section out of our resident set. It comes back if it is read. */
 void section_drop_pages(struct section *section, uint64_t offset, uint64_t size);
 /* How many of its bytes this run has inflated. */
 uint64_t section_inflation_work(const struct section *section);
-/* How far it has been inflated, by this run or one that left restart points; 0 if it is plain. */
-uint64_t section_inflated_size(struct section *section);
+/* How much that no run has inflated lies on the way to `offset`; 0 if the section is plain. */
+uint64_t section_distance(struct section *section, uint64_t offset);
 
 void section_damage(const struct section *section, uint64_t offset, const char *problem,
                     const char *action);

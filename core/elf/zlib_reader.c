@@ -6,7 +6,7 @@
 
 #include "core/base/memory.h"
 
-static uint32_t window_crc(const uint8_t *window)
+uint32_t zlib_window_crc(const uint8_t *window)
 {
     return crc32_gzip_refl(0, window, ZLIB_WINDOW_SIZE);
 }
@@ -67,7 +67,7 @@ static bool note_point(struct zlib_reader *reader)
     start_block(reader, bit, reader->window);
     free((void *)reader->found.window);
     reader->found = (struct restart_point){reader->offset, bit, reader->window,
-                                           .window_crc = window_crc(reader->window)};
+                                           .window_crc = zlib_window_crc(reader->window)};
     reader->window = NULL;
     plan_next_point(reader);
     /* The next window must be made of bytes that are yet to come. */
@@ -100,8 +100,28 @@ size_t zlib_read(struct zlib_reader *reader, uint8_t *into, size_t size)
             return 0;
     }
     reader->has_ended = state->block_state == ISAL_BLOCK_FINISH;
-    reader->adler = isal_adler32(reader->adler, into, made);
     return made;
+}
+
+size_t zlib_read_up_to(struct zlib_reader *reader, uint64_t bit, uint8_t *into, size_t size)
+{
+    /* Without the block's last byte, ISA-L stalls inside the block. */
+    const struct span whole = reader->stream;
+    reader->stream = span_slice(whole, 0, (bit - 1) / 8);
+    const bool is_before = reader->state->next_in <= reader->stream.data + reader->stream.size;
+    size_t made = is_before ? zlib_read(reader, into, size - ZLIB_STALLED_SIZE) : 0;
+    reader->stream = whole;
+    if (made == size - ZLIB_STALLED_SIZE && !reader->has_ended)
+        return made;
+    if (is_before && !reader->has_ended) {
+        stop_at_block_end(reader);
+        const bool is_inside_block = reader->stops_at_block_end;
+        reader->stops_at_block_end = false;
+        reader->next_due = UINT64_MAX;
+        made += is_inside_block ? zlib_read(reader, into + made, size - made) : 0;
+    }
+    reader->has_ended &= bit_position(reader) == bit;
+    return reader->has_ended ? made : 0;
 }
 
 bool zlib_reader_open(struct zlib_reader *reader, struct span stream,
@@ -112,21 +132,32 @@ bool zlib_reader_open(struct zlib_reader *reader, struct span stream,
                                    .offset = point->offset,
                                    .next_due = UINT64_MAX};
     if (point->bit / 8 >= stream.size ||
-        (point->window && window_crc(point->window) != point->window_crc))
+        (point->window && zlib_window_crc(point->window) != point->window_crc))
         return false;
     start_block(reader, point->bit, point->window);
     const size_t lead = offset - point->offset;
     AUTO_FREE uint8_t *skipped = reallocate(NULL, lead, 1);
-    if (zlib_read(reader, skipped, lead) < lead)
-        return false;
-    reader->adler = point->adler;
-    return true;
+    return zlib_read(reader, skipped, lead) == lead;
 }
 
 void zlib_reader_seek_points(struct zlib_reader *reader, uint64_t interval)
 {
     reader->interval = interval;
     plan_next_point(reader);
+}
+
+void zlib_reader_take_point(struct zlib_reader *reader, restart_point_array *points)
+{
+    if (reader->found.window)
+        array_push(points, reader->found);
+    reader->found = (struct restart_point){0};
+}
+
+void restart_points_deinit(restart_point_array *points)
+{
+    array_each (point, points)
+        free((void *)point->window);
+    array_deinit(points);
 }
 
 void zlib_reader_close(struct zlib_reader *reader)
@@ -167,7 +198,8 @@ static bool restarts_in(struct span stream, uint64_t bit)
     reader.interval = 0;
     return zlib_read(&reader, made + 1, SIZE) == SIZE - 1 && memcmp(made, contents, SIZE) == 0 &&
            reader.found.offset == SIZE / 2 && reader.found.bit == bit && reader.has_ended &&
-           zlib_reader_trailer(&reader, &trailer) && trailer == reader.adler;
+           zlib_reader_trailer(&reader, &trailer) &&
+           trailer == isal_adler32(ADLER_OF_NOTHING, made, SIZE);
 }
 
 bool zlib_reader_can_restart(void)

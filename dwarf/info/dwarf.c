@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "dwarf/info/landmarks.h"
+
 static struct section *debug_section(const struct dwarf_file *file, const char *part)
 {
     char name[32];
@@ -60,6 +62,7 @@ struct dwarf *dwarf_create(struct binary *binary)
             dwarf->largest_code = *range;
     dwarf_file_init(&dwarf->main, dwarf, elf);
     dwarf_file_init(&dwarf->alt, dwarf, binary->alt);
+    landmarks_offer(dwarf);
     return dwarf;
 }
 
@@ -67,6 +70,7 @@ void dwarf_destroy(struct dwarf *dwarf)
 {
     if (!dwarf)
         return;
+    landmarks_withdraw(dwarf);
     array_each (unit, &dwarf->units) {
         array_deinit(&(*unit)->ranges);
         free(*unit);

@@ -1,5 +1,6 @@
 /* Opening units, and finding the next one after damage. */
 #include "dwarf/info/abbrev.h"
+#include "dwarf/info/lists.h"
 #include "dwarf/info/unit_ranges.h"
 
 /* Enough for the header and nearly every root DIE, so that the rest need not be inflated. */
@@ -19,10 +20,8 @@ struct span unit_load(struct unit *unit)
 }
 
 /* DWARF 5, section 7.5.1. */
-static bool read_header(struct unit *unit, uint64_t *abbrev_offset)
+static bool read_header(struct unit *unit, struct span start, uint64_t *abbrev_offset)
 {
-    struct section *section = unit->home->section;
-    const struct span start = section_bytes(section, unit->offset, UNIT_START_SIZE);
     struct cursor in = cursor_over(start);
     const uint64_t length = cursor_initial_length(&in, &unit->offset_size);
     unit->end = saturating_add(unit->offset + start.size - cursor_left(&in), length);
@@ -44,7 +43,7 @@ static bool read_header(struct unit *unit, uint64_t *abbrev_offset)
     unit->bytes = start.data;
     unit->loaded_size = MIN(start.size, unit->end - unit->offset);
     return !in.failed && version >= 2 && version <= 5 && unit->root_offset < unit->end &&
-           unit->end <= section->size && unit->type && unit->type <= DW_UT_split_type &&
+           unit->type && unit->type <= DW_UT_split_type &&
            unit->address_size == unit->file->elf->header.word_size;
 }
 
@@ -170,7 +169,9 @@ struct unit *unit_in_package(struct unit_section *home, struct contributions con
     struct unit unit = {home->file, home, contributions.info, .contributions = contributions};
     unit.skeleton = &unit;
     uint64_t abbrev_offset;
-    if (!read_header(&unit, &abbrev_offset) || (id && unit.id && unit.id != id))
+    const struct span start = section_bytes(home->section, unit.offset, UNIT_START_SIZE);
+    if (!read_header(&unit, start, &abbrev_offset) || unit.end > home->section->size ||
+        (id && unit.id && unit.id != id))
         return NULL;
     unit.abbreviations = abbreviations_for(&unit, contributions.abbrev + abbrev_offset);
     return unit.abbreviations && read_root(&unit) && (!id || unit.id == id) ? publish(&unit) : NULL;
@@ -179,6 +180,22 @@ struct unit *unit_in_package(struct unit_section *home, struct contributions con
 struct unit *unit_at(struct unit_section *home, uint64_t offset)
 {
     return unit_in_package(home, (struct contributions){.info = offset}, 0);
+}
+
+void unit_peek_ranges(struct dwarf_file *file, struct span start, range_array *out)
+{
+    /* Without a section, nothing more is read, and no damage is reported. */
+    struct unit_section nowhere = {.file = file};
+    struct unit unit = {file, &nowhere, .skeleton = &unit};
+    uint64_t abbrev_offset;
+    if (!read_header(&unit, start, &abbrev_offset))
+        return;
+    unit.end = unit.loaded_size;
+    unit.abbreviations = abbreviations_for(&unit, abbrev_offset);
+    struct die root;
+    if (unit.abbreviations && read_root(&unit) && die_read_root(&unit, &root))
+        die_ranges(&root, out);
+    ranges_normalize(out);
 }
 
 /* A quick filter for unit_from, which tries every byte offset after damage. */
@@ -206,8 +223,8 @@ struct unit *unit_containing(struct unit_section *home, uint64_t offset)
 {
     if (!home->section || offset >= home->section->size)
         return NULL;
-    /* A walk from the first unit would inflate all that restart points let us skip. */
-    if (home->section->stored_points_end && home == &home->file->dwarf->main.info)
+    /* A walk from the first unit would inflate all that restart points and entries let us skip. */
+    if (home->section->inflater && home == &home->file->dwarf->main.info)
         dwarf_note_unit_starts(home->file->dwarf);
     struct unit_start start = start_at_or_before(home, offset);
     struct unit *unit = start.unit ?: unit_at(home, start.offset);

@@ -1,5 +1,6 @@
 #include "dwarf/info/unit_ranges.h"
 
+#include "core/elf/inflater.h"
 #include "dwarf/info/functions.h"
 #include "dwarf/info/lists.h"
 
@@ -131,6 +132,9 @@ static void scan_units(struct dwarf *dwarf, bool may_be_cancelled)
 {
     struct unit_section *info = &dwarf->main.info;
     dwarf->units_scanned = true;
+    if (info->section && info->section->inflater)
+        inflater_expect_unit_walk(info->section->inflater,
+                                  may_be_cancelled ? dwarf->main.elf->diag->observer.cancel : NULL);
     for (struct unit *unit = unit_from(info, 0); unit; unit = unit_from(info, unit->end)) {
         if (may_be_cancelled && dwarf_is_cancelled(dwarf)) {
             dwarf->units_scanned = false;

@@ -30,3 +30,5 @@ void dwarf_units_at(struct dwarf *dwarf, uint64_t address, enum unit_search sear
 struct unit *dwarf_unit_at(struct dwarf *dwarf, uint64_t address, enum unit_search search);
 /* The CU's own address ranges: sorted, and joined where they touch. */
 const range_array *unit_ranges(struct unit *unit);
+/* The same of a unit at an unknown offset, from its first bytes. None if they are not a unit's. */
+void unit_peek_ranges(struct dwarf_file *file, struct span start, range_array *out);

@@ -11,9 +11,9 @@
 #include "index/cache/shared.h"
 
 /* The last character is the version. */
-#define MAGIC "FASTBTP3"
+#define MAGIC "FASTBTP4"
 
-enum { ENTRY_SIZE = 8 + 8 + 4 + 4 * EARLIER_SUMS + 4 };
+enum { ENTRY_SIZE = 8 + 8 + 4 * POINT_SUMS + 4 };
 
 static uint32_t checksum(struct span bytes)
 {
@@ -71,13 +71,11 @@ static bool read_batch(const struct points_owner *owner, struct cursor *in,
     while (cursor_left(&entries) >= ENTRY_SIZE) {
         struct restart_point point = {.offset = cursor_u64(&entries)};
         point.bit = cursor_u64(&entries);
-        point.adler = cursor_u32(&entries);
-        for (size_t i = 0; i < EARLIER_SUMS; i++)
-            point.earlier_adlers[i] = cursor_u32(&entries);
+        for (size_t i = 0; i < POINT_SUMS; i++)
+            point.sums[i] = cursor_u32(&entries);
         point.window_crc = cursor_u32(&entries);
         point.window = cursor_bytes(in, ZLIB_WINDOW_SIZE).data;
-        if (!points->count || point.offset > array_last(points)->offset)
-            array_push(points, point);
+        array_push(points, point);
     }
     return !in->failed || error_set(error, ERROR_DAMAGED, "it is damaged");
 }
@@ -174,9 +172,8 @@ static void write_batch(FILE *stream, const struct batch *batch)
     array_each (point, &batch->points) {
         buffer_uint(&table, point->offset, 8);
         buffer_uint(&table, point->bit, 8);
-        buffer_uint(&table, point->adler, 4);
-        for (size_t i = 0; i < EARLIER_SUMS; i++)
-            buffer_uint(&table, point->earlier_adlers[i], 4);
+        for (size_t i = 0; i < POINT_SUMS; i++)
+            buffer_uint(&table, point->sums[i], 4);
         buffer_uint(&table, point->window_crc, 4);
     }
     buffer_block(&framed, buffer_span(&table));
@@ -234,7 +231,7 @@ static uint64_t list_batches(struct elf_file *elf, bool only_new, batch_array *o
         struct batch batch = {.section = section};
         inflater_points(section->inflater, &all);
         array_each (point, &all)
-            if (!only_new || point->offset > section->stored_points_end)
+            if (!only_new || !point->is_stored)
                 array_push(&batch.points, *point);
         if (batch.points.count)
             array_push(out, batch);
@@ -293,8 +290,10 @@ static void store_file(const struct points_owner *owner, enum points_reach reach
         diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
                    is_stored ? "stored" : "not stored: ", error.message ?: "");
         elf->has_points_file = is_stored;
-        array_each (batch, &batches)
+        array_each (batch, &batches) {
             batch->section->stored_points_end = array_last(&batch->points)->offset;
+            inflater_mark_points_stored(batch->section->inflater);
+        }
         if (is_stored) {
             cache_folder_count(folder, path);
             cache_folder_trim(folder);

@@ -4,10 +4,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "core/base/parallel.h"
-#include "core/elf/elf.h"
-#include "core/elf/inflater.h"
 #include "tests/unit/unit_test.h"
+#include "tests/unit/zlib_streams.h"
 
 enum { SIZE = (4 << 20) + 12345, MEGABYTE = 1 << 20 };
 
@@ -24,48 +22,16 @@ static int make_contents(void **state UNUSED)
     return 0;
 }
 
-static struct buffer deflated(int level, int memory_level, int strategy)
+static struct buffer stream_of(int level, int memory_level, int strategy)
 {
-    struct buffer stream = {0};
-    z_stream z = {.next_in = contents, .avail_in = SIZE, .avail_out = 2 * SIZE};
-    z.next_out = buffer_room(&stream, z.avail_out);
-    assert_int_equal(deflateInit2(&z, level, Z_DEFLATED, 15, memory_level, strategy), Z_OK);
-    assert_int_equal(deflate(&z, Z_FINISH), Z_STREAM_END);
-    stream.size = z.total_out;
-    deflateEnd(&z);
-    return stream;
+    return deflated((struct span){contents, SIZE}, level, memory_level, strategy);
 }
-
-/* One run's view of the section. */
-struct run {
-    struct diag diag;
-    struct elf_file elf;
-    struct section section;
-    restart_point_array points;
-};
 
 static const char *section_name = ".debug_str";
 
 static struct run *run_start(const struct buffer *stream, const restart_point_array *stored)
 {
-    static char path[] = "file";
-    struct run *run = allocate_zeroed(1, sizeof *run);
-    diag_init(&run->diag);
-    run->elf = (struct elf_file){.path = path, .diag = &run->diag};
-    run->section =
-        (struct section){section_name, &run->elf, .size = SIZE, .compression = COMPRESSION_ZLIB};
-    run->section.inflater = inflater_create(&run->section, buffer_span(stream));
-    if (stored)
-        inflater_adopt_points(run->section.inflater, stored);
-    return run;
-}
-
-static void run_end(struct run *run)
-{
-    array_deinit(&run->points);
-    section_deinit(&run->section);
-    diag_deinit(&run->diag);
-    free(run);
+    return run_open(section_name, (struct span){contents, SIZE}, buffer_span(stream), stored);
 }
 
 static struct run *first_run(const struct buffer *stream, uint64_t as_far_as)
@@ -76,26 +42,6 @@ static struct run *first_run(const struct buffer *stream, uint64_t as_far_as)
     return run;
 }
 
-static bool reads_right(struct run *run, uint64_t offset, uint64_t size)
-{
-    return span_equal(section_bytes(&run->section, offset, size),
-                      span_slice((struct span){contents, SIZE}, offset, size));
-}
-
-static void read_somewhere(void *context, size_t number)
-{
-    struct run *run = context;
-    if (!reads_right(run, hash_mix(number, 2) % SIZE, number % 5 ? 100 : MEGABYTE))
-        run->elf.is_damaged = true;
-}
-
-static void assert_reads_right(struct run *run)
-{
-    parallel_for(20, read_somewhere, run);
-    assert_true(reads_right(run, 0, SIZE));
-    assert_false(run->elf.is_damaged);
-}
-
 static void a_later_run_inflates_only_a_piece(void **state UNUSED)
 {
     static const int settings[][3] = {{6, 8, Z_DEFAULT_STRATEGY},
@@ -104,7 +50,7 @@ static void a_later_run_inflates_only_a_piece(void **state UNUSED)
                                       {1, 9, Z_FIXED},
                                       {1, 4, Z_HUFFMAN_ONLY}};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        AUTO_BUFFER stream = deflated(settings[i][0], settings[i][1], settings[i][2]);
+        AUTO_BUFFER stream = stream_of(settings[i][0], settings[i][1], settings[i][2]);
         struct run *first = first_run(&stream, SIZE), *later = run_start(&stream, &first->points);
         assert_true(reads_right(later, 3 * MEGABYTE, 100));
         assert_in_range(section_inflation_work(&later->section), 1, MEGABYTE);
@@ -118,7 +64,7 @@ static void a_later_run_inflates_only_a_piece(void **state UNUSED)
 
 static void a_piece_of_units_is_inflated_only_as_far_as_needed(void **state UNUSED)
 {
-    AUTO_BUFFER stream = deflated(1, 8, Z_DEFAULT_STRATEGY);
+    AUTO_BUFFER stream = stream_of(1, 8, Z_DEFAULT_STRATEGY);
     section_name = ".debug_info";
     struct run *first = first_run(&stream, SIZE), *later = run_start(&stream, &first->points);
     section_name = ".debug_str";
@@ -132,7 +78,7 @@ static void a_piece_of_units_is_inflated_only_as_far_as_needed(void **state UNUS
 
 static void a_later_run_extends_a_prefix(void **state UNUSED)
 {
-    AUTO_BUFFER stream = deflated(1, 8, Z_DEFAULT_STRATEGY);
+    AUTO_BUFFER stream = stream_of(1, 8, Z_DEFAULT_STRATEGY);
     struct run *whole = first_run(&stream, SIZE), *prefix = first_run(&stream, SIZE / 2);
     struct run *later = run_start(&stream, &prefix->points);
     assert_true(reads_right(later, SIZE - 10, 10));
@@ -141,7 +87,7 @@ static void a_later_run_extends_a_prefix(void **state UNUSED)
     assert_int_equal(later->points.count, whole->points.count);
     for (size_t i = 0; i < whole->points.count; i++) {
         assert_int_equal(later->points.items[i].bit, whole->points.items[i].bit);
-        assert_int_equal(later->points.items[i].adler, whole->points.items[i].adler);
+        assert_int_equal(later->points.items[i].sums[0], whole->points.items[i].sums[0]);
     }
     assert_reads_right(later);
     run_end(later);
@@ -151,20 +97,19 @@ static void a_later_run_extends_a_prefix(void **state UNUSED)
 
 static void a_wrong_point_goes_unnoticed(void **state UNUSED)
 {
-    AUTO_BUFFER stream = deflated(1, 8, Z_DEFAULT_STRATEGY);
+    AUTO_BUFFER stream = stream_of(1, 8, Z_DEFAULT_STRATEGY);
     struct run *first = first_run(&stream, SIZE);
     array_each (point, &first->points) {
         const struct restart_point sound = *point;
         for (int field = 0; field < 4; field++) {
             point->offset -= field == 0;
             point->bit += field == 1 ? 1000 : 0;
-            point->adler ^= field == 2;
+            point->sums[0] ^= field == 2;
             point->window_crc ^= field == 3;
             struct run *later = run_start(&stream, &first->points);
+            assert_true(reads_right(later, roundup(sound.offset, MEGABYTE / 8), 1));
+            assert_true(inflater_take_bad_point(later->section.inflater));
             assert_reads_right(later);
-            /* Of the last point, the forward pass needs only the checksum. */
-            if (point != array_last(&first->points) || field == 2)
-                assert_true(inflater_take_bad_point(later->section.inflater));
             run_end(later);
             *point = sound;
         }
@@ -174,7 +119,7 @@ static void a_wrong_point_goes_unnoticed(void **state UNUSED)
 
 static void points_do_not_hide_a_damaged_stream(void **state UNUSED)
 {
-    AUTO_BUFFER stream = deflated(0, 8, Z_DEFAULT_STRATEGY);
+    AUTO_BUFFER stream = stream_of(0, 8, Z_DEFAULT_STRATEGY);
     struct run *first = first_run(&stream, SIZE);
     stream.data[MEGABYTE] ^= 1;
     struct run *later = run_start(&stream, &first->points);
@@ -206,7 +151,7 @@ int isal_inflate(struct inflate_state *state)
 
 static void a_library_that_has_changed_gets_no_points(void **state UNUSED)
 {
-    AUTO_BUFFER stream = deflated(1, 8, Z_DEFAULT_STRATEGY);
+    AUTO_BUFFER stream = stream_of(1, 8, Z_DEFAULT_STRATEGY);
     struct run *first = first_run(&stream, SIZE);
     assert_true(first->points.count);
     for (change = OWN_LAST_FLAG; change < CHANGES; change++) {

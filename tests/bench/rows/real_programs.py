@@ -1,34 +1,17 @@
 """Cores of Debian's own programs, with no cache."""
 
 import os
-import re
-import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from harness import Bench, Row, aim, eu_stack, faster, gdb, lldb, memory, not_measured, within
-from timing import Subject
-
-INFLATED = re.compile(r"^fastbt: inflated (\d+) bytes of \.debug_info in (.+)$", re.MULTILINE)
-
-
-def inflate_floor(bench: Bench, crash: Path) -> Subject:
-    """ISA-L alone, on as much of the largest .debug_info as fastbt says that it needed."""
-    command = [*bench.cold(crash).command, "--verbose"]
-    log = subprocess.run(command, capture_output=True, errors="replace", check=True).stderr
-    size, file = max(INFLATED.findall(log), key=lambda found: int(found[0]))
-    # It prints nothing, and fails unless it inflated that much.
-    return Subject("ISA-L", [bench.build / "inflate_floor", file, size], expected={})
+from harness import Bench, Row, aim, eu_stack, faster, gdb, lldb, memory, not_measured
 
 
 def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, compressed", bench.crash("ceph")
-    ours, floor, peer = bench.measure(work, bench.cold(crash), inflate_floor(bench, crash),
-                                      eu_stack(crash))
-    yield faster(work, ours, peer, 3.5)
-    yield within(work, ours, floor, 1.25)
-    yield aim(within(work, ours, floor, 1.1))
+    ours, peer = bench.measure(work, bench.cold(crash), eu_stack(crash))
+    yield faster(work, ours, peer, 10)
+    yield aim(faster(work, ours, peer, 20))
     yield memory(work, ours, peer, peer.megabytes / 3)
 
 
