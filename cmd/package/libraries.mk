@@ -23,13 +23,16 @@ LIBRARY_CPPFLAGS = $(call once,LIBRARY_CPPFLAGS, \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I libelf nettle $(LINKED_LIBRARIES) $(LOADED_LIBRARIES))) \
 	$(foreach pair,$(SONAMES),-DSONAME_$(subst =,='",$(pair))"'))
 
-# libelf and Nettle are linked statically, because loading them would slow every start. But some
-# systems ship no archive, and Debian 13's libelf.a lacks some of its own functions.
+# Archives are preferred, because each shared library adds a tenth of a millisecond to every start.
+# But some systems ship none, and Debian 13's libelf.a lacks some of its own functions.
 # $(call static_if_whole,FUNCTION,STATIC FLAGS,pkg-config's name)
 static_if_whole = $(if $(shell echo 'int main(void) { return 0; }' | \
 	$(CC) -x c - -o /dev/null -Wl,--undefined=$(1) $(LDFLAGS) $(2) 2>/dev/null && echo links), \
 	$(2),$(shell $(PKG_CONFIG) --libs $(3)))
 
-PROJECT_LIBS = $(call once,PROJECT_LIBS,$(call static_if_whole,elf_begin,-l:libelf.a -lz -lzstd,libelf) \
+ZSTD_LIBS = $(call once,ZSTD_LIBS,$(call static_if_whole,ZSTD_decompressStream,-l:libzstd.a,libzstd))
+PROJECT_LIBS = $(call once,PROJECT_LIBS,$(call static_if_whole,elf_begin,-l:libelf.a -lz $(ZSTD_LIBS),libelf) \
 	$(call static_if_whole,nettle_sha256_init,-l:libnettle.a,nettle) -liberty \
-	$(shell $(PKG_CONFIG) --libs $(LINKED_LIBRARIES)))
+	$(ZSTD_LIBS) $(call static_if_whole,LZ4F_decompress,-l:liblz4.a,liblz4) \
+	$(call static_if_whole,lzma_stream_decoder,-l:liblzma.a,liblzma) \
+	$(call static_if_whole,json_loadb,-l:libjansson.a,jansson) $(shell $(PKG_CONFIG) --libs libisal))

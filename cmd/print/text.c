@@ -39,10 +39,14 @@ void text_heading(const struct text_writer *writer)
 
 void text_thread_id(const struct report_thread *thread, struct buffer *out)
 {
-    if (thread->pthread)
-        buffer_format(out, "Thread 0x%" PRIx64 " (LWP %" PRIu32 ")", thread->pthread, thread->lwp);
-    else
-        buffer_format(out, "LWP %" PRIu32, thread->lwp);
+    if (thread->pthread) {
+        buffer_string(out, "Thread ");
+        buffer_address(out, thread->pthread);
+        buffer_string(out, " (");
+    }
+    buffer_string(out, "LWP ");
+    buffer_decimal(out, thread->lwp);
+    buffer_string(out, thread->pthread ? ")" : "");
 }
 
 void text_thread_id_and_name(const struct report_thread *thread, struct buffer *out)
@@ -54,7 +58,9 @@ void text_thread_id_and_name(const struct report_thread *thread, struct buffer *
 
 void text_thread_heading(const struct text_writer *writer, const struct report_thread *thread)
 {
-    buffer_format(writer->out, "\nThread %" PRIu32 " (", thread->number);
+    buffer_string(writer->out, "\nThread ");
+    buffer_decimal(writer->out, thread->number);
+    buffer_string(writer->out, " (");
     text_thread_id_and_name(thread, writer->out);
     buffer_string(writer->out, "):\n");
 }

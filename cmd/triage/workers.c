@@ -55,17 +55,31 @@ static struct worker *settle(struct workers *workers, uint64_t program)
     return home->worker;
 }
 
-static struct worker *choose(struct workers *workers, const struct home *home, bool may_give_up)
+/* What a thread used last is still in its processor's caches. */
+static struct worker *used_last(const struct workers *workers, uint64_t program)
+{
+    array_each (worker, workers)
+        if (!worker->users && worker->last_program == program &&
+            pthread_equal(worker->last_user, pthread_self()))
+            return worker;
+    return NULL;
+}
+
+static struct worker *choose(struct workers *workers, const struct home *home,
+                             const struct visit *visit)
 {
     while (home->state != ALL_IN_CACHE && home->worker->first_reads) {
         const struct timespec overdue = home->worker->overdue;
-        if (!may_give_up)
+        if (!visit->may_give_up)
             pthread_cond_wait(&workers->first_read_ended, &workers->lock);
         else if (pthread_cond_clockwait(&workers->first_read_ended, &workers->lock, CLOCK_MONOTONIC,
                                         &overdue))
             return NULL;
     }
-    return home->state == ALL_IN_CACHE && home->worker->users ? emptiest(workers) : home->worker;
+    if (home->state != ALL_IN_CACHE)
+        return home->worker;
+    return used_last(workers, visit->program)
+               ?: (home->worker->users ? emptiest(workers) : home->worker);
 }
 
 bool workers_enter(struct workers *workers, struct visit *visit)
@@ -73,10 +87,12 @@ bool workers_enter(struct workers *workers, struct visit *visit)
     pthread_mutex_lock(&workers->lock);
     const struct home *home = map_get(&workers->homes, visit->program).pointer;
     visit->is_first_read = !home;
-    visit->worker =
-        home ? choose(workers, home, visit->may_give_up) : settle(workers, visit->program);
-    if (visit->worker)
+    visit->worker = home ? choose(workers, home, visit) : settle(workers, visit->program);
+    if (visit->worker) {
         visit->worker->users++;
+        visit->worker->last_user = pthread_self();
+        visit->worker->last_program = visit->program;
+    }
     pthread_mutex_unlock(&workers->lock);
     if (visit->worker)
         pthread_mutex_lock(&visit->worker->session_lock);

@@ -16,6 +16,8 @@ struct worker {
     size_t users;            /* with those that wait for their turn */
     size_t first_reads;      /* those of them that bring a new program */
     struct timespec overdue; /* when a first read counts as long */
+    pthread_t last_user;
+    uint64_t last_program;
 };
 
 struct workers {

@@ -19,13 +19,14 @@ static void add_block(struct arena *arena, size_t needed)
     const size_t usual =
         arena->total ? MIN(MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK) : FIRST_BLOCK;
     const size_t size = MAX(needed, usual);
-    struct arena_block *block = allocate_zeroed(1, sizeof *block + size);
+    struct arena_block *block = reallocate(NULL, 1, sizeof *block + size);
     ASAN_POISON_MEMORY_REGION(block->bytes, size);
     block->next = arena->blocks;
     *arena = (struct arena){block, block->bytes, size, arena->total + size};
 }
 
-void *arena_allocate(struct arena *arena, size_t size)
+/* Blocks are not cleared beforehand, so that pages which are never used are never touched. */
+static void *take(struct arena *arena, size_t size)
 {
     const size_t padded = roundup(MAX(size, 1), ALIGNMENT);
     if (padded > arena->left)
@@ -37,15 +38,21 @@ void *arena_allocate(struct arena *arena, size_t size)
     return bytes;
 }
 
+void *arena_allocate(struct arena *arena, size_t size)
+{
+    return memset(take(arena, size), 0, size);
+}
+
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)
 {
-    void *copy = arena_allocate(arena, size);
+    void *copy = take(arena, size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
 char *arena_text(struct arena *arena, struct span bytes)
 {
-    char *copy = arena_allocate(arena, bytes.size + 1);
+    char *copy = take(arena, bytes.size + 1);
+    copy[bytes.size] = 0;
     return bytes.size ? memcpy(copy, bytes.data, bytes.size) : copy;
 }
 

@@ -90,10 +90,26 @@ void buffer_decimal(struct buffer *buffer, uint64_t value)
     buffer_append(buffer, (struct span){digits + first, sizeof digits - first});
 }
 
+static const uint8_t hex_digits[] = "0123456789abcdef";
+
+void buffer_address(struct buffer *buffer, uint64_t address)
+{
+    uint8_t text[2 + 16];
+    size_t first = sizeof text;
+    do
+        text[--first] = hex_digits[address % 16];
+    while (address /= 16);
+    text[--first] = 'x';
+    text[--first] = '0';
+    buffer_append(buffer, (struct span){text + first, sizeof text - first});
+}
+
 void buffer_hex(struct buffer *buffer, struct span bytes)
 {
-    for (size_t i = 0; i < bytes.size; i++)
-        buffer_format(buffer, "%02x", bytes.data[i]);
+    for (size_t i = 0; i < bytes.size; i++) {
+        buffer_byte(buffer, hex_digits[bytes.data[i] / 16]);
+        buffer_byte(buffer, hex_digits[bytes.data[i] % 16]);
+    }
 }
 
 const char *buffer_text(struct buffer *buffer)

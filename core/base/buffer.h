@@ -76,6 +76,7 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 /* For the hottest lines of output; several times faster than buffer_format. */
 void buffer_decimal(struct buffer *buffer, uint64_t value);
+void buffer_address(struct buffer *buffer, uint64_t address); /* as 0x%x would */
 void buffer_hex(struct buffer *buffer, struct span bytes);
 
 /* The contents as a string, valid until the next change. */

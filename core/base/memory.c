@@ -29,7 +29,10 @@ void *allocate_zeroed(size_t count, size_t size)
 
 void *reallocate(void *block, size_t count, size_t size)
 {
-    void *moved = reallocarray(block, MAX(count, 1), size);
+    size_t bytes;
+    if (__builtin_mul_overflow(MAX(count, 1), size, &bytes))
+        memory_failed();
+    void *moved = block ? realloc(block, bytes) : malloc(bytes);
     if (!moved)
         memory_failed();
     return moved;

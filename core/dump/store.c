@@ -55,15 +55,32 @@ void store_close(struct store *store)
     free(store->pages);
 }
 
+/* The longer the file has been read in order, as for notes and deep stacks, the more is read. */
+static void load_pages(struct store *store, uint64_t number)
+{
+    enum { SHORTEST_RUN = 4, MOST_AT_ONCE = 16 };
+    if (number != store->run.end)
+        store->run.start = number;
+    const size_t slot = number % STORE_CACHED_PAGES, length = number - store->run.start;
+    const size_t count =
+        length < SHORTEST_RUN ? 1 : MIN(MIN(length / 2, MOST_AT_ONCE), STORE_CACHED_PAGES - slot);
+    const size_t size = file_read_at(store->descriptor, store->pages + slot * STORE_PAGE_SIZE,
+                                     count * STORE_PAGE_SIZE, number * STORE_PAGE_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        const size_t left = size - MIN(size, i * STORE_PAGE_SIZE);
+        /* A failure in one page says nothing of those after it. */
+        store->cached[slot + i] = (struct cached_page){
+            left || !i ? (number + i + 1) * STORE_PAGE_SIZE : 0, MIN(left, STORE_PAGE_SIZE)};
+    }
+    store->run.end = number + count;
+}
+
 static struct span cached_page(struct store *store, uint64_t number)
 {
     const size_t slot = number % STORE_CACHED_PAGES;
-    const uint64_t start = number * STORE_PAGE_SIZE;
-    uint8_t *page = store->pages + slot * STORE_PAGE_SIZE;
-    if (store->cached[slot].end != start + STORE_PAGE_SIZE)
-        store->cached[slot] = (struct cached_page){
-            start + STORE_PAGE_SIZE, file_read_at(store->descriptor, page, STORE_PAGE_SIZE, start)};
-    return (struct span){page, store->cached[slot].size};
+    if (store->cached[slot].end != (number + 1) * STORE_PAGE_SIZE)
+        load_pages(store, number);
+    return (struct span){store->pages + slot * STORE_PAGE_SIZE, store->cached[slot].size};
 }
 
 /* For a read that falls short of the size that the file had when it was opened. */

@@ -1,13 +1,13 @@
 /* The bytes of a core, by offset: from a plain file, or through a stream.
  *
- * A backtrace touches a few pages of a file that may be gigabytes long, so they are read one at a
- * time through a small cache. Unlike a mapping, that costs no read-ahead and cannot fault. */
+ * A backtrace touches a few pages of a file that may be gigabytes long, so they are read
+ * through a small cache. Unlike a mapping, that costs no read-ahead and cannot fault. */
 #pragma once
 
 #include "core/base/file.h"
 #include "core/dump/stream.h"
 
-enum { STORE_PAGE_SIZE = 4096, STORE_CACHED_PAGES = 61 };
+enum { STORE_PAGE_SIZE = 2048, STORE_CACHED_PAGES = 61 };
 
 struct store {
     int descriptor;
@@ -18,6 +18,7 @@ struct store {
     uint64_t file_size;
     int64_t written_at; /* in seconds; 0 if unknown */
     uint8_t *pages;
+    struct range run; /* the numbers of the latest pages that were read one after another */
     struct cached_page {
         uint64_t end; /* the offset after the page; 0 for an empty slot */
         size_t size;

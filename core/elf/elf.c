@@ -38,6 +38,10 @@ static void read_section_headers(struct elf_file *elf, struct span image)
     size_t count = 0;
     elf_getshdrnum(reader, &count);
     GElf_Shdr shdr;
+    if (count > elf->sections.capacity) {
+        elf->sections.items = reallocate(elf->sections.items, count, sizeof *elf->sections.items);
+        elf->sections.capacity = count;
+    }
     for (size_t i = 0; i < count && gelf_getshdr(elf_getscn(reader, i), &shdr); i++)
         add_section(elf, &shdr);
     elf_end(reader);
@@ -155,9 +159,12 @@ struct elf_file *elf_open(const struct file_resolver *resolver, const char *path
     return elf;
 }
 
-static bool is_absent(const struct file_resolver *resolver, const char *path)
+static bool is_absent(const struct file_resolver *resolver, const char *path,
+                      const struct error *error)
 {
     struct stat status;
+    if (error->system_code == ENOENT && !resolver_owns(resolver, path))
+        return true;
     return file_status(resolver, path, &status)
                ? errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG
                : S_ISDIR(status.st_mode);
@@ -169,7 +176,7 @@ struct elf_file *elf_open_candidate(const struct file_resolver *resolver, const 
     AUTO_ERROR error = {0};
     struct elf_file *elf = elf_open(resolver, path, diag, &error);
     diag_trace(diag, "tried %s: %s", path, elf ? "found" : error.message);
-    if (!elf && !is_absent(resolver, path))
+    if (!elf && !is_absent(resolver, path, &error))
         diag_warn(diag, "%s cannot be used: %s", path, error.message);
     return elf;
 }
@@ -208,8 +215,10 @@ const char *elf_real_path(struct elf_file *elf)
 /* Old tools mark a compressed section by calling it .zdebug_x instead of .debug_x. */
 static bool is_named(const struct section *section, const char *name)
 {
-    return strcmp(section->name, name) == 0 ||
-           (strncmp(section->name, ".zdebug", 7) == 0 && strcmp(section->name + 2, name + 1) == 0);
+    const char *own = section->name;
+    return strcmp(own, name) == 0 ||
+           (own[0] == '.' && own[1] == 'z' && strncmp(own + 2, "debug", 5) == 0 &&
+            strcmp(own + 2, name + 1) == 0);
 }
 
 struct section *elf_section(const struct elf_file *elf, const char *name)

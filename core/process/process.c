@@ -163,10 +163,34 @@ bool process_read_word(struct process *process, uint64_t address, uint64_t *out)
     return process_read_uint(process, address, process->arch->word_size, out);
 }
 
+/* Appends the start of a string that a core itself holds, without its NUL, and returns its size. A
+ * step stays within a page, so no page is read that the string is not in. */
+static size_t read_held_text(struct process *process, uint64_t address, size_t limit,
+                             struct buffer *out)
+{
+    enum { STEP = 64 };
+    size_t done = 0;
+    while (done < limit && !process->refuses_reads && !target_is_running(process->target)) {
+        const uint64_t at = without_tag(process->arch, address + done);
+        const size_t step = MIN(limit - done, STEP - at % STEP);
+        const struct region *region = target_region_at(process->target, at);
+        char *room = (char *)buffer_room(out, step);
+        if (!region || at - region->address + step > region->held_size ||
+            target_read(process->target, at, room, step) != READ_OK)
+            break;
+        const size_t length = strnlen(room, step);
+        out->size += length;
+        done += length;
+        if (length < step)
+            break;
+    }
+    return done;
+}
+
 bool process_read_string(struct process *process, uint64_t address, size_t limit,
                          struct buffer *out)
 {
-    for (size_t done = 0; done < limit; done++) {
+    for (size_t done = read_held_text(process, address, limit, out); done < limit; done++) {
         uint8_t byte;
         if (process_read(process, address + done, &byte, 1) != READ_OK)
             return false;

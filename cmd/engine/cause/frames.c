@@ -69,7 +69,7 @@ static bool is_linked_libc(const struct process *process, const struct frame *fr
             frame->info->address >= start.address);
 }
 
-unsigned roles_of(const struct crash_facts *facts, struct frame_names names)
+static unsigned apply_rules(const struct session *session, struct frame_names names)
 {
     AUTO_BUFFER plain = {0};
     if (names.function) {
@@ -77,7 +77,23 @@ unsigned roles_of(const struct crash_facts *facts, struct frame_names names)
         append_plain_function(names.function, &plain);
         names.plain_function = buffer_text(&plain);
     }
-    return rules_apply(facts->program->session->rules, &names);
+    return rules_apply(session->rules, &names);
+}
+
+static uint64_t hash_name(uint64_t hash, const char *name)
+{
+    return hash_mix(hash, name ? hash_bytes(span_of_string(name)) : 1);
+}
+
+/* The crashes of one program pass through the same few functions. */
+unsigned roles_of(const struct crash_facts *facts, struct frame_names names)
+{
+    struct session *session = facts->program->session;
+    const uint64_t key =
+        hash_name(hash_name(hash_name(0, names.function), names.soname), names.source);
+    if (!map_get(&session->roles, key).number)
+        map_put_number(&session->roles, key, apply_rules(session, names) + 1);
+    return (unsigned)map_get(&session->roles, key).number - 1;
 }
 
 static unsigned find_roles(const struct crash_facts *facts, const struct frame *frame)

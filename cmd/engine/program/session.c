@@ -56,6 +56,7 @@ void session_release(struct session *session)
     array_deinit(&session->in_use);
     array_deinit(&session->dropped);
     map_deinit(&session->indexes);
+    map_deinit(&session->roles);
     cfi_cache_deinit(&session->cfi);
     finder_deinit(&session->finder);
     diag_deinit(&session->diag);

@@ -15,6 +15,7 @@ struct session {
     struct cfi_cache cfi;
     struct cache_folder cache;
     const struct frame_rules *rules; /* the user's; NULL if there are none */
+    struct map roles;                /* what all rules give, plus one, by a hash of the names */
     const struct runtimes *runtimes;
     /* For cores of the processors that our unwinder does not know; or for all cores. */
     const struct stack_source *fallback_source;

@@ -105,6 +105,7 @@ void add_thread(struct report_builder *builder, size_t number)
         add_frames_up_to(builder, stack, MIN(limit, slim_level_count(stack)), &thread);
     else
         add_frames_up_to(builder, stack, limit, &thread);
+    entry_values_deinit(&stack->recent_values); /* for the next thread to reuse the memory */
     thread.end = stack->end;
     thread.unreadable_address = stack->unreadable_address;
     array_push(&builder->report->threads, thread);

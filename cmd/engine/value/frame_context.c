@@ -310,23 +310,38 @@ static struct expression_host host_of(struct frame_context *context)
                                     .past_limit = past_limit};
 }
 
+/* Nearly every expression is short, and needs no allocation. */
+struct unpacked {
+    operation_array operations;
+    struct operation few[24];
+};
+
+static bool unpack(struct span expression, struct unpacked *out)
+{
+    /* An operation takes at least a byte. */
+    out->operations = expression.size <= COUNT_OF(out->few)
+                          ? (operation_array){out->few, .capacity = COUNT_OF(out->few)}
+                          : (operation_array){0};
+    return expression_unpack(expression, &out->operations);
+}
+
+static void unpacked_deinit(struct unpacked *unpacked)
+{
+    if (unpacked->operations.items != unpacked->few)
+        array_deinit(&unpacked->operations);
+}
+
 bool context_locate(struct frame_context *context, struct span expression, piece_array *out)
 {
     const struct expression_host host = host_of(context);
-    operation_array operations = {0};
-    const bool found =
-        expression_unpack(expression, &operations) && expression_locate(&operations, &host, out);
-    array_deinit(&operations);
-    return found;
+    CLEANUP(unpacked_deinit) struct unpacked code;
+    return unpack(expression, &code) && expression_locate(&code.operations, &host, out);
 }
 
 bool context_compute(struct frame_context *context, struct span expression, const uint64_t *initial,
                      unsigned __int128 *out)
 {
     const struct expression_host host = host_of(context);
-    operation_array operations = {0};
-    const bool found = expression_unpack(expression, &operations) &&
-                       expression_compute(&operations, &host, initial, out);
-    array_deinit(&operations);
-    return found;
+    CLEANUP(unpacked_deinit) struct unpacked code;
+    return unpack(expression, &code) && expression_compute(&code.operations, &host, initial, out);
 }
