@@ -15,6 +15,22 @@ unpack() {
     ln -s root/usr/lib/debug debug
 }
 
+# unpack_source PACKAGE: puts its source in source/, whether or not apt is set up for sources.
+unpack_source() {
+    local mirror options
+    # shellcheck disable=SC2016 # apt expands it
+    mirror=$(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Label: Debian' | sed -n 1p)
+    mkdir -p apt/lists/partial
+    echo "deb-src $mirror main" >apt/sources.list
+    options=(-qq -o APT::Sandbox::User="$(id -un)" -o Dir::Cache="$PWD/apt"
+        -o Dir::Etc::SourceList="$PWD/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
+        -o Dir::State::Lists="$PWD/apt/lists")
+    apt-get "${options[@]}" update
+    (cd apt && apt-get "${options[@]}" source --download-only "$1")
+    dpkg-source --no-check --no-copy --extract apt/*.dsc source >/dev/null
+    rm -r apt
+}
+
 # crash_interrupted NAME=VALUE... COMMAND...: crashes a program where interrupt.c is told to.
 crash_interrupted() {
     gcc -g -O2 -shared -fPIC -o interrupt.so "$PROGRAMS/interrupt.c"

@@ -20,6 +20,7 @@ FUNCTIONS: dict[str, Callable[..., Expected]] = {
     "overflow": lambda size: {"p[io]ng": (size - STACK_RESERVE) // FRAME_BYTES, "main": 1},
     "pile": lambda count: {"main": 1},
     "python": lambda: {"_PyEval_EvalFrameDefault": 9, "Py_BytesMain": 1},
+    "rocksdb": lambda: {"rocksdb::DB::Open": 1, "rocksdb::LDBCommand::Run": 1, "main": 1},
     "small": lambda: {"put_row": 1, "deliver": 1, "wait_for_work": 2, "main": 1},
     "templates": lambda: {r"stage<\d>": 3, "main": 1},
     "threads": lambda count: {"descend": 5 * count, "idler": count, "culprit": 1},

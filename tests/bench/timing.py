@@ -10,13 +10,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from expected import Expected, shortfalls
 
-MOST_ROUNDS = 200
-SECONDS_PER_ROW = 15.0
+LEAST_ROUNDS, MOST_ROUNDS = 3, 200
+SECONDS_PER_ROW = 4.0
+# Noise evens out over a run this long, so a peer's checked run is its only one.
+LONG_RUN = 5.0
 MEGABYTE = 1e6
 
 # Of a comparison between two builds.
@@ -41,6 +43,7 @@ class Subject:
     setup: Command = ()  # runs once beforehand, to fill the cache
     proof: Command = ()  # prints what is expected, after a command that itself prints nothing
     empties_cache: bool = False  # before each run, and then repeats the setup
+    evicts: Path | None = None  # a folder whose files leave the page cache before each run
     phase: str = ""  # take this phase's time from --verbose, where it is too short to time outside
 
 
@@ -80,20 +83,29 @@ def run(subject: Subject, command: Command, cache: Path, output: int) -> tuple[f
     return seconds, ((result.stdout or b"") + result.stderr).decode(errors="replace")
 
 
-def check(subject: Subject, cache: Path) -> tuple[float, int]:
-    """Ends the benchmark if the output is wrong. Returns the peak memory and the lines printed."""
+def evict(folder: Path) -> None:
+    for path in folder.rglob("*"):
+        if path.is_file() and not path.is_symlink():
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def check(subject: Subject, cache: Path) -> Measurement:
+    """One run, which ends the benchmark if its output is wrong."""
     if subject.setup:
         run(subject, subject.setup, cache, subprocess.DEVNULL)
+    if subject.evicts:
+        evict(subject.evicts)
     # A direct child would start with Python's own peak, so GNU time stands between.
     with tempfile.NamedTemporaryFile("r") as usage:
         command = ["time", "--quiet", "--format=%M", "--output", usage.name, *subject.command]
-        _, output = run(subject, command, cache, subprocess.PIPE)
+        seconds, output = run(subject, command, cache, subprocess.PIPE)
         megabytes = int(usage.read()) * 1024 / MEGABYTE
     if subject.proof:
         _, output = run(subject, subject.proof, cache, subprocess.PIPE)
     if problems := shortfalls(subject.expected, output):
         give_up(subject.command, "\n    ".join(["wrong output", *problems]))
-    return megabytes, output.count("\n")
+    return Measurement(subject.name, seconds, megabytes, megabytes_in(cache), output.count("\n"))
 
 
 def time_once(subject: Subject, cache: Path) -> float:
@@ -101,6 +113,8 @@ def time_once(subject: Subject, cache: Path) -> float:
         shutil.rmtree(cache, ignore_errors=True)
         if subject.setup:
             run(subject, subject.setup, cache, subprocess.DEVNULL)
+    if subject.evicts:
+        evict(subject.evicts)
     if not subject.phase:
         return run(subject, subject.command, cache, subprocess.DEVNULL)[0]
     _, log = run(subject, [*subject.command, "--verbose"], cache, subprocess.DEVNULL)
@@ -117,12 +131,17 @@ def take_turns(subjects: Sequence[Subject], choose: Choice) -> list[Measurement]
     with tempfile.TemporaryDirectory() as folder:
         runs = [(subject, Path(folder, str(number))) for number, subject in enumerate(subjects)]
         checked = [check(subject, cache) for subject, cache in runs]
-        rounds: list[list[float]] = []
+        times: dict[int, list[float]] = {
+            number: [] for number, subject in enumerate(subjects)
+            if subject.command[0] == subjects[0].command[0] or checked[number].seconds < LONG_RUN}
         end = time.perf_counter() + SECONDS_PER_ROW
-        while len(rounds) < MOST_ROUNDS and time.perf_counter() < end:
-            rounds.append([time_once(subject, cache) for subject, cache in runs])
-        return [Measurement(subject.name, choose(times), peak, megabytes_in(cache), lines)
-                for (subject, cache), (peak, lines), times in zip(runs, checked, zip(*rounds))]
+        for rounds in range(MOST_ROUNDS):
+            if rounds >= LEAST_ROUNDS and time.perf_counter() > end:
+                break
+            for number, taken in times.items():
+                taken.append(time_once(*runs[number]))
+        return [replace(first, seconds=choose(times[number])) if number in times else first
+                for number, first in enumerate(checked)]
 
 
 def is_one_sided(ratios: Sequence[float], limit: float) -> bool:
