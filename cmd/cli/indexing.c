@@ -70,7 +70,7 @@ static bool is_done(const struct job *job)
 static bool store_own(const struct job *job, struct error *error)
 {
     const struct cache_folder *cache = session_cache(job->session);
-    points_store(job->binary, cache, FOR_COPIES_TOO);
+    points_store(job->binary, cache);
     /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
     const bool has_details = !job->detailed || index_store(job->detailed, cache, error);
     return index_store(job->index, cache, error) && has_details;
@@ -182,7 +182,7 @@ enum status index_binary(struct session *session, struct binary *binary,
         return STATUS_CLEAN;
     if (is_done(&job)) {
         if (place == IN_OWN_CACHE)
-            points_store(binary, session_cache(session), FOR_COPIES_TOO);
+            points_store(binary, session_cache(session));
         return STATUS_CLEAN;
     }
     AUTO_ERROR error = {0};

@@ -44,6 +44,7 @@ struct inflater *inflater_create(struct section *section, struct span stream)
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
                                   .changed = PTHREAD_COND_INITIALIZER};
     inflater->chunks = allocate_zeroed(chunk_count(inflater) + 1, sizeof *inflater->chunks);
+    inflater->was_read = allocate_zeroed(stream.size / STRETCH + 1, sizeof *inflater->was_read);
     if (section->compression == COMPRESSION_ZLIB && section->size >= SMALLEST_WITH_POINTS)
         inflater->point_interval = inflater->holds_units ? INFO_POINT_INTERVAL : POINT_INTERVAL;
     inflater->keeps_everything = !inflater->point_interval || section->size < KEEP_ALL_BELOW;
@@ -65,6 +66,7 @@ void inflater_destroy(struct inflater *inflater)
     array_deinit(&inflater->landmarks);
     array_deinit(&inflater->tried_landmarks);
     free(inflater->chunks);
+    free((void *)inflater->was_read);
     free(inflater);
 }
 
@@ -90,6 +92,8 @@ uint8_t *inflater_chunk_home(const struct inflater *inflater, size_t chunk, size
 
 void inflater_drop_input(const struct inflater *inflater, size_t from, size_t to)
 {
+    for (size_t i = from / STRETCH; from < to && i <= MIN(to, inflater->stream.size) / STRETCH; i++)
+        inflater->was_read[i] = true;
     if (from < to && inflater->section->elf->mapping.bytes.size)
         file_drop_pages(span_slice(inflater->stream, from, to - from));
 }

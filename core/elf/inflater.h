@@ -71,9 +71,12 @@ bool inflater_has_points(const struct inflater *inflater);
 /* Takes earlier runs' points, in any order, unless inflating has begun. Their windows must outlast
  * the inflater. */
 void inflater_adopt_points(struct inflater *inflater, const restart_point_array *points);
-/* These three are for when no thread is inflating. Lists the points that a later run can check, and
+/* These are for when no thread is inflating. Lists the points that a later run can check, and
  * says whether this run read the whole stream and found its checksum right. */
 bool inflater_points(const struct inflater *inflater, restart_point_array *out);
+/* The parts of the stream that this run has read, on which its own points rest. */
+void inflater_parts_read(const struct inflater *inflater, range_array *out);
+struct span inflater_stream(const struct inflater *inflater);
 /* Sets `is_stored` in those points. */
 void inflater_mark_points_stored(struct inflater *inflater);
 /* Whether an adopted point has proved wrong since the last call. */

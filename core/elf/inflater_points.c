@@ -127,6 +127,21 @@ bool inflater_points(const struct inflater *inflater, restart_point_array *out)
     return inflater->is_checked && !inflater->has_adopted_points;
 }
 
+void inflater_parts_read(const struct inflater *inflater, range_array *out)
+{
+    array_each (pass, &inflater->passes)
+        inflater_drop_input(inflater, (*pass)->dropped, (*pass)->consumed);
+    for (uint64_t at = 0; at < inflater->stream.size; at += STRETCH)
+        if (inflater->was_read[at / STRETCH])
+            array_push(out, (struct range){at, at + STRETCH});
+    ranges_normalize(out);
+}
+
+struct span inflater_stream(const struct inflater *inflater)
+{
+    return inflater->stream;
+}
+
 void inflater_mark_points_stored(struct inflater *inflater)
 {
     array_each (point, &inflater->points)

@@ -7,6 +7,7 @@
 
 #include "core/elf/inflater.h"
 
+enum { STRETCH = 64 << 10 }; /* of the stream */
 enum { CHUNK_BITS = 17, CHUNK = 1 << CHUNK_BITS, MEGABYTE = 1 << 20 };
 
 enum chunk_state { CHUNK_UNWANTED, CHUNK_EXPECTED, CHUNK_PRESENT };
@@ -37,6 +38,7 @@ enum landmark_state { LANDMARKS_UNLISTED, LANDMARKS_BEING_LISTED, LANDMARKS_LIST
 struct inflater {
     struct section *section;
     struct span stream;
+    _Atomic bool *was_read; /* for each stretch */
     uint8_t *contents;
     struct chunk *chunks;
     unsigned chunk_bits;          /* CHUNK_BITS, but a small section is one chunk */
@@ -93,6 +95,7 @@ static inline size_t chunk_count(const struct inflater *inflater)
 bool inflater_keeps(struct inflater *inflater, size_t chunk);
 /* Where a chunk that is kept goes. */
 uint8_t *inflater_chunk_home(const struct inflater *inflater, size_t chunk, size_t size);
+/* Notes that these bytes of the stream were read, and unmaps them. */
 void inflater_drop_input(const struct inflater *inflater, size_t from, size_t to);
 
 /* All that follows is called with the lock. What inflates gives it up meanwhile. */

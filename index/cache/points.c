@@ -7,8 +7,8 @@
 
 #include "core/base/replacement.h"
 #include "core/elf/inflater.h"
-#include "index/cache/proof.h"
 #include "index/cache/shared.h"
+#include "index/cache/stream_sum.h"
 
 /* The last character is the version. */
 #define MAGIC "FASTBTP4"
@@ -27,14 +27,6 @@ static uint64_t outline_of(const struct section *section)
     return hash_mix(hash_mix(hash_bytes(span_slice(stored, stored.size - MIN(stored.size, 64), 64)),
                              stored.size),
                     section->size);
-}
-
-static bool is_made_from(const struct points_owner *owner, struct stamp stamp)
-{
-    return digest_equal(stamp.identity, elf_identity(owner->elf)) ||
-           (!digest_equal(stamp.contents, (struct digest){0}) &&
-            digest_equal(stamp.contents,
-                         proof_of_dwarf(owner->binary, owner->folder, owner->elf, AS_STORED)));
 }
 
 static struct span read_header(struct cursor *in)
@@ -61,11 +53,13 @@ static bool read_batch(const struct points_owner *owner, struct cursor *in,
     struct cursor entries = cursor_over(table);
     const uint32_t number = cursor_u32(&entries);
     const uint64_t outline = cursor_u64(&entries);
-    const struct stamp stamp = cursor_stamp(&entries);
-    const struct section *section =
-        number < elf->sections.count ? &elf->sections.items[number] : NULL;
+    const struct digest identity = cursor_digest(&entries);
+    CLEANUP(stream_sum_deinit) struct stream_sum sum = cursor_stream_sum(&entries);
+    if (entries.failed)
+        return error_set(error, ERROR_DAMAGED, "it is damaged");
+    struct section *section = number < elf->sections.count ? &elf->sections.items[number] : NULL;
     if (!section || !section->inflater || outline != outline_of(section) ||
-        !is_made_from(owner, stamp))
+        !(digest_equal(identity, elf_identity(elf)) || stream_sum_holds(&sum, owner, section)))
         return error_set(error, ERROR_STALE, "it was made from another file");
     restart_point_array *points = &by_section[number];
     while (cursor_left(&entries) >= ENTRY_SIZE) {
@@ -158,9 +152,18 @@ void points_load(struct binary *binary, const struct cache_folder *folder)
 struct batch {
     struct section *section;
     restart_point_array points;
-    struct stamp stamp;
+    struct stream_sum sum;
 };
 typedef ARRAY(struct batch) batch_array;
+
+static void batches_deinit(batch_array *batches)
+{
+    array_each (batch, batches) {
+        array_deinit(&batch->points);
+        stream_sum_deinit(&batch->sum);
+    }
+    array_deinit(batches);
+}
 
 static void write_batch(FILE *stream, const struct batch *batch)
 {
@@ -168,7 +171,9 @@ static void write_batch(FILE *stream, const struct batch *batch)
     AUTO_BUFFER table = {0}, framed = {0};
     buffer_uint(&table, (size_t)(section - section->elf->sections.items), 4);
     buffer_uint(&table, outline_of(section), 8);
-    buffer_stamp(&table, &batch->stamp);
+    const struct digest identity = elf_identity(section->elf);
+    buffer_append(&table, digest_span(&identity));
+    buffer_stream_sum(&table, &batch->sum);
     array_each (point, &batch->points) {
         buffer_uint(&table, point->offset, 8);
         buffer_uint(&table, point->bit, 8);
@@ -242,15 +247,13 @@ static uint64_t list_batches(struct elf_file *elf, bool only_new, batch_array *o
 }
 
 /* False if the file changed meanwhile. */
-static bool stamp_batches(const struct points_owner *owner, enum points_reach reach,
-                          batch_array *batches)
+static bool sum_batches(const struct binary *binary, const struct elf_file *elf,
+                        batch_array *batches)
 {
-    struct stamp stamp = {.identity = elf_identity(owner->elf)};
-    if (reach == FOR_COPIES_TOO)
-        stamp.contents = proof_of_dwarf(owner->binary, NULL, owner->elf, AS_STORED);
     array_each (batch, batches)
-        batch->stamp = stamp;
-    return !elf_may_have_changed(owner->binary, owner->elf);
+        if (!stream_sum_make(batch->section, &batch->sum))
+            return false;
+    return !elf_may_have_changed(binary, elf);
 }
 
 /* Removes a file that has proved wrong, or that may come from the damage that this run met. */
@@ -266,7 +269,7 @@ static void discard_doubtful(struct elf_file *elf, const char *path)
     }
 }
 
-static void store_file(const struct points_owner *owner, enum points_reach reach)
+static void store_file(const struct points_owner *owner)
 {
     struct elf_file *elf = owner->elf;
     const struct cache_folder *folder = owner->folder;
@@ -276,7 +279,7 @@ static void store_file(const struct points_owner *owner, enum points_reach reach
     discard_doubtful(elf, path);
     batch_array batches = {0};
     const uint64_t size = list_batches(elf, elf->has_points_file, &batches);
-    if (batches.count && !elf->is_damaged && stamp_batches(owner, reach, &batches)) {
+    if (batches.count && !elf->is_damaged && sum_batches(owner->binary, elf, &batches)) {
         cache_folder_create(folder);
         /* The index gains more from the room, and is not to be pushed out by its own points. */
         AUTO_ERROR error = {0};
@@ -299,9 +302,7 @@ static void store_file(const struct points_owner *owner, enum points_reach reach
             cache_folder_trim(folder);
         }
     }
-    array_each (batch, &batches)
-        array_deinit(&batch->points);
-    array_deinit(&batches);
+    batches_deinit(&batches);
 }
 
 bool points_write(struct binary *binary, struct elf_file *elf, struct cache_target target,
@@ -310,19 +311,15 @@ bool points_write(struct binary *binary, struct elf_file *elf, struct cache_targ
     batch_array batches = {0};
     if (can_have_points(elf))
         list_batches(elf, false, &batches);
-    const bool is_written =
-        !batches.count ||
-        !stamp_batches(&(struct points_owner){binary, elf, NULL}, FOR_COPIES_TOO, &batches) ||
-        write_file(target, elf, &batches, error);
-    array_each (batch, &batches)
-        array_deinit(&batch->points);
-    array_deinit(&batches);
+    const bool is_written = !batches.count || !sum_batches(binary, elf, &batches) ||
+                            write_file(target, elf, &batches, error);
+    batches_deinit(&batches);
     return is_written;
 }
 
-void points_store(struct binary *binary, const struct cache_folder *folder, enum points_reach reach)
+void points_store(struct binary *binary, const struct cache_folder *folder)
 {
     struct elf_file *const files[] = {binary->elf, binary->debug, binary->alt};
     for (size_t i = 0; folder->path && i < COUNT_OF(files); i++)
-        store_file(&(struct points_owner){binary, files[i], folder}, reach);
+        store_file(&(struct points_owner){binary, files[i], folder});
 }

@@ -14,14 +14,10 @@ struct points_owner {
     const struct cache_folder *folder;
 };
 
-/* The second costs reading the whole file, for its digest. */
-enum points_reach { FOR_THIS_FILE, FOR_COPIES_TOO };
-
 /* Gives the binary's sections the stored points, unless they are already being inflated. */
 void points_load(struct binary *binary, const struct cache_folder *folder);
 /* Stores the points that are new. No other thread may be reading the binary. */
-void points_store(struct binary *binary, const struct cache_folder *folder,
-                  enum points_reach reach);
+void points_store(struct binary *binary, const struct cache_folder *folder);
 /* Writes all the points of a file that was read whole, if it has any. */
 bool points_write(struct binary *binary, struct elf_file *elf, struct cache_target target,
                   struct error *error);

@@ -46,13 +46,28 @@ assert_run() {
     assert_run loaded
 }
 
-@test "points of a prefix end with their file, and those of index suit a copy" {
-    install -D "$(debug_path /usr/lib/debug "$LIBC")" "$(debug_path "$PWD/debug" "$LIBC")"
+@test "points suit a copy, unless it differs in what they were made from" {
+    local copy offset size
+    copy=$(debug_path "$PWD/debug" "$LIBC")
+    install -D "$(debug_path /usr/lib/debug "$LIBC")" "$copy"
     assert_run stored
-    assert_run 'none usable: it was made from another file' --debug-dir debug
+    assert_run loaded --debug-dir debug
     run_fastbt 0 index "$LIBC"
     assert_run loaded --debug-dir debug
+    read -r offset size < <(readelf -SW "$copy" 2>/dev/null |
+        awk '{ for (i = 1; i < NF; i++) if ($i == ".debug_info") print "0x" $(i + 3), "0x" $(i + 4) }')
+    patch_bytes "$copy" $((offset + size - 1000)) 'spoilt'
+    rm "$XDG_CACHE_HOME"/fastbt/*.{index,types}
+    run "$FASTBT" --verbose --full --debug-dir debug "$BATS_FILE_TMPDIR"/{core,prog}
+    assert_matches "$output" 'restart points of [^ ]*: none usable: it was made from another file'
+}
+
+# Each file has a random key of its own, and sums by that key.
+assert_like_sound() {
+    assert_equal "$(stat -c %s "$(points_file)")" "$(stat -c %s sound)"
+    cmp <(tail -c 32768 sound) <(tail -c 32768 "$(points_file)")
     assert_run loaded
+    refute_contains "$stderr" 'in doubt'
 }
 
 @test "a cut or changed file is replaced unnoticed" {
@@ -62,7 +77,7 @@ assert_run() {
     for length in 0 9 130 40000; do
         head -c "$length" sound >"$(points_file)"
         assert_run 'none usable'
-        cmp sound "$(points_file)"
+        assert_like_sound
     done
     for offset in 7 120; do
         patch_bytes "$(points_file)" "$offset" 'spoilt'
@@ -72,7 +87,7 @@ assert_run() {
         patch_bytes "$(points_file)" "$offset" 'spoilt'
     done
     assert_run 'in doubt, and removed'
-    cmp sound "$(points_file)"
+    assert_like_sound
 }
 
 @test "points count towards --cache-size" {

@@ -205,7 +205,7 @@ static void trace_inflation(const struct session *session)
 void session_store(struct session *session)
 {
     array_each (binary, &session->finder.binaries)
-        points_store(*binary, &session->cache, FOR_THIS_FILE);
+        points_store(*binary, &session->cache);
     array_each (index, &session->in_use)
         if ((*index)->detail != RECORD_LINES)
             index_store(*index, &session->cache, NULL);
