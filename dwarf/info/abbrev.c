@@ -128,6 +128,14 @@ struct parsed {
     ARRAY(struct attribute_spec) specs;
 };
 
+static void read_constant(struct span bytes, struct cursor *in, struct attribute_spec *spec)
+{
+    spec->constant = (int32_t)(in->at - bytes.data);
+    const int64_t value = cursor_sleb(in);
+    if (value >= INT32_MIN && value <= INT32_MAX)
+        *spec = (struct attribute_spec){DW_FORM_sdata, spec->slot, .constant = (int32_t)value};
+}
+
 static void parse_specs(const struct unit *unit, struct span bytes, struct cursor *in,
                         struct abbreviation *abbreviation, struct parsed *out)
 {
@@ -135,16 +143,20 @@ static void parse_specs(const struct unit *unit, struct span bytes, struct curso
         const uint64_t name = cursor_uleb(in), form = cursor_uleb(in);
         if (!name && !form)
             return;
-        const struct attribute_spec spec = {(uint16_t)MIN(form, UINT16_MAX), slot_of(name),
-                                            form_size(unit, form), (int32_t)(in->at - bytes.data)};
-        if (form == DW_FORM_implicit_const)
-            cursor_sleb(in);
+        struct attribute_spec spec = {(uint16_t)MIN(form, UINT16_MAX), slot_of(name),
+                                      .size = form_size(unit, form)};
+        if (form == DW_FORM_flag_present)
+            spec = (struct attribute_spec){DW_FORM_flag, spec.slot, .constant = 1};
+        else if (form == DW_FORM_implicit_const)
+            read_constant(bytes, in, &spec);
         array_push(&out->specs, spec);
+        if (spec.size >= 0 && abbreviation->fixed_count == abbreviation->spec_count) {
+            abbreviation->size += spec.size;
+            abbreviation->fixed_count++;
+        }
         if (++abbreviation->spec_count > MAX_ATTRIBUTES)
             cursor_fail(in);
         abbreviation->slots |= UINT64_C(1) << spec.slot;
-        abbreviation->size =
-            spec.size < 0 || abbreviation->size < 0 ? -1 : abbreviation->size + spec.size;
         abbreviation->ends_in_sibling = spec.slot == AT_SIBLING && form == DW_FORM_ref4;
     }
 }

@@ -6,16 +6,20 @@
 
 struct attribute_spec {
     uint16_t form;
-    uint8_t slot;        /* AT_IGNORED for an attribute that we never use */
-    int8_t size;         /* -1 unless the form has one size */
-    int32_t constant_at; /* where the table has a DW_FORM_implicit_const's value */
+    uint8_t slot; /* AT_IGNORED for an attribute that we never use */
+    int8_t size;  /* -1 unless the form has one size */
+    /* The value of a form that takes no bytes, and otherwise 0. If `form` is still
+     * DW_FORM_implicit_const, its value is too wide, and this is where the table has it. */
+    int32_t constant;
 };
 
 struct abbreviation {
     uint64_t code;
     uint64_t slots; /* bit N: it has the attribute of slot N */
-    uint32_t first_spec, spec_count;
-    int32_t size; /* of all its attributes, or -1 if that varies */
+    uint32_t first_spec;
+    uint16_t spec_count;
+    int32_t size;         /* of the attributes before the first whose size varies */
+    uint16_t fixed_count; /* of those */
     uint16_t tag;
     bool has_children;
     bool ends_in_sibling; /* as a DW_FORM_ref4 */

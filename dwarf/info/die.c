@@ -1,6 +1,6 @@
 #include "dwarf/info/abbrev.h"
 
-static struct attribute block_of(struct cursor *in, uint64_t form, uint64_t size)
+static inline struct attribute block_of(struct cursor *in, uint64_t form, uint64_t size)
 {
     const struct span bytes = cursor_bytes(in, size > UINT32_MAX ? UINT64_MAX : size);
     return (struct attribute){.data = bytes.data, (uint32_t)bytes.size, (uint16_t)form};
@@ -50,20 +50,43 @@ struct attribute attribute_read(struct cursor *in, const struct unit *unit, uint
     }
 }
 
-static inline struct attribute read_spec(struct cursor *in, const struct unit *unit,
-                                         struct attribute_spec spec)
+/* Eight bytes must be left. It has no branch, since the sizes of attributes are hard to foresee. */
+static inline struct attribute peek_fixed(struct cursor in, struct attribute_spec spec)
 {
-    if (spec.size > 0)
-        return (struct attribute){.number = spec.size == 1   ? cursor_u8(in)
-                                            : spec.size == 2 ? cursor_u16(in)
-                                                             : cursor_uint(in, (uint64_t)spec.size),
-                                  .form = spec.form};
-    if (spec.size < 0)
-        return attribute_read(in, unit, spec.form);
-    if (spec.form == DW_FORM_flag_present)
-        return (struct attribute){.number = 1, .form = DW_FORM_flag};
-    struct cursor constant = cursor_at(unit->abbreviations->bytes, (uint64_t)spec.constant_at);
-    return (struct attribute){.number = (uint64_t)cursor_sleb(&constant), .form = DW_FORM_sdata};
+    static const uint64_t masks[] = {0, 0xff, 0xffff, 0xffffff, 0xffffffff, [8] = UINT64_MAX};
+    return (struct attribute){.number = (cursor_u64(&in) & masks[spec.size]) |
+                                        (uint64_t)(int64_t)spec.constant,
+                              .form = spec.form};
+}
+
+static struct attribute read_rare_spec(struct cursor *in, const struct unit *unit,
+                                       struct attribute_spec spec)
+{
+    if (spec.form == DW_FORM_implicit_const) {
+        struct cursor constant = cursor_at(unit->abbreviations->bytes, (uint64_t)spec.constant);
+        return (struct attribute){.number = (uint64_t)cursor_sleb(&constant),
+                                  .form = DW_FORM_sdata};
+    }
+    if (!spec.size)
+        return (struct attribute){.number = (uint64_t)(int64_t)spec.constant, .form = spec.form};
+    return attribute_read(in, unit, spec.form);
+}
+
+static inline __attribute__((always_inline)) struct attribute
+read_spec(struct cursor *in, const struct unit *unit, struct attribute_spec spec)
+{
+    if (spec.size >= 0 && spec.form != DW_FORM_implicit_const && cursor_left(in) >= 8) {
+        const struct attribute value = peek_fixed(*in, spec);
+        in->at += spec.size;
+        return value;
+    }
+    if (spec.form == DW_FORM_exprloc)
+        return block_of(in, DW_FORM_exprloc, cursor_uleb(in));
+    /* A cursor whose address is passed on would have to live in memory. */
+    struct cursor copy = *in;
+    const struct attribute value = read_rare_spec(&copy, unit, spec);
+    *in = copy;
+    return value;
 }
 
 static inline struct cursor die_cursor(struct unit *unit, uint64_t offset)
@@ -91,12 +114,14 @@ static inline const struct abbreviation *read_code(const struct unit *unit, stru
     return found ?: &null_entry;
 }
 
-static bool decode(struct unit *unit, struct cursor in, uint64_t offset, struct die *out)
+static inline __attribute__((always_inline)) bool decode(struct unit *unit, struct cursor in,
+                                                         uint64_t offset, struct die *out)
 {
     const struct abbreviation *abbreviation = read_code(unit, &in);
     const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
-    for (uint32_t i = 0; i < abbreviation->spec_count; i++)
-        out->at[specs[i].slot] = read_spec(&in, unit, specs[i]);
+    const struct attribute_spec *const end = specs + abbreviation->spec_count;
+    for (const struct attribute_spec *spec = specs; spec < end; spec++)
+        out->at[spec->slot] = read_spec(&in, unit, *spec);
     out->unit = unit;
     out->offset = offset;
     out->next = in.failed ? unit->end : offset_of(unit, &in);
@@ -144,20 +169,20 @@ bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
     const struct abbreviation *abbreviation = read_code(unit, &in);
     const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
     uint64_t sibling = 0;
-    if (abbreviation->size >= 0 && abbreviation->ends_in_sibling) {
-        cursor_skip(&in, (uint64_t)abbreviation->size - 4);
-        sibling = cursor_u32(&in);
-    } else if (abbreviation->size >= 0) {
-        cursor_skip(&in, (uint64_t)abbreviation->size);
-    } else {
-        for (uint32_t i = 0; i < abbreviation->spec_count; i++) {
+    if (abbreviation->fixed_count < abbreviation->spec_count) {
+        /* Few producers put DW_AT_sibling first. */
+        const bool may_jump =
+            abbreviation->ends_in_sibling || !(abbreviation->slots >> AT_SIBLING & 1);
+        cursor_skip(&in, may_jump ? (uint64_t)abbreviation->size : 0);
+        for (uint32_t i = may_jump ? abbreviation->fixed_count : 0; i < abbreviation->spec_count;
+             i++) {
+            const struct attribute value = read_spec(&in, unit, specs[i]);
             if (specs[i].slot == AT_SIBLING && specs[i].form != DW_FORM_ref_addr)
-                sibling = read_spec(&in, unit, specs[i]).number;
-            else if (specs[i].size >= 0)
-                cursor_skip(&in, (uint64_t)specs[i].size);
-            else
-                attribute_read(&in, unit, specs[i].form);
+                sibling = value.number;
         }
+    } else {
+        cursor_skip(&in, (uint64_t)abbreviation->size - (abbreviation->ends_in_sibling ? 4 : 0));
+        sibling = abbreviation->ends_in_sibling ? cursor_u32(&in) : 0;
     }
     if (in.failed)
         return malformed(unit, offset);

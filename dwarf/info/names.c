@@ -5,7 +5,7 @@
 #include "core/base/brackets.h"
 #include "core/elf/demangle.h"
 
-enum { MAX_NAME_SCOPES = 64 };
+enum { MAX_NAME_SCOPES = 64, MOST_PREFIX_TEXT = 8 << 20 };
 
 static void destroy_offsets(void *offsets)
 {
@@ -16,6 +16,8 @@ static void destroy_offsets(void *offsets)
 void parents_deinit(struct parents *parents)
 {
     map_destroy_values(&parents->children, destroy_offsets);
+    map_deinit(&parents->prefixes);
+    buffer_deinit(&parents->prefix_texts);
 }
 
 /* The child of `parent` that is, or holds, the DIE at `offset`; 0 if none. Children are listed
@@ -79,7 +81,8 @@ bool die_is_local(struct parents *parents, const struct die *die)
 
 static bool is_word_character(char character)
 {
-    return isalnum((unsigned char)character) || character == '_';
+    const unsigned lower = (unsigned char)character | 0x20U;
+    return lower - 'a' < 26 || (unsigned)(character - '0') < 10 || character == '_';
 }
 
 /* Consumes one character, or one of gcc's spellings of an integer type. */
@@ -210,6 +213,21 @@ static void pass_bracket(struct name_scanner *scanner, const char *at,
         *moved = (struct moved_qualifiers){moved->is_const >> 1, moved->is_volatile >> 1};
 }
 
+/* Passes over identifiers and "::", which are most of a name and are never spelled otherwise. */
+static const char *skip_plain(const char *at)
+{
+    for (;;) {
+        while (*at == ':')
+            at++;
+        if (!is_word_character(*at) || (*at >= '0' && *at <= '9') ||
+            (*at == 'l' && starts_with(at, "long ")) ||
+            (*at == 's' && at[1] == 'h' && starts_with(at, "short ")))
+            return at;
+        while (is_word_character(*at))
+            at++;
+    }
+}
+
 void append_canonical(const char *name, struct buffer *out)
 {
     if (!is_parsed_by_gdb(name)) {
@@ -220,6 +238,12 @@ void append_canonical(const char *name, struct buffer *out)
     struct moved_qualifiers moved = {0};
     struct name_scanner scanner = name_scan(name, SIZE_MAX);
     for (const char *at = name; *at;) {
+        const char *plain_end = skip_plain(at);
+        if (plain_end != at) {
+            buffer_append(out, (struct span){(const uint8_t *)at, (size_t)(plain_end - at)});
+            at = plain_end;
+            continue;
+        }
         if (((moved.is_const | moved.is_volatile) & 1) && ends_type_name(at)) {
             buffer_string(out, moved.is_const & 1 ? " const" : "");
             buffer_string(out, moved.is_volatile & 1 ? " volatile" : "");
@@ -240,6 +264,40 @@ static bool append_name(struct parents *parents, const struct die *die, int budg
                         struct buffer *out);
 
 static void append_prefix(struct parents *parents, const struct die *die, int budget,
+                          struct buffer *out);
+
+static void append_prefix_within(struct parents *parents, const struct die *parent, int budget,
+                                 struct buffer *out)
+{
+    const bool names_scope = parent->tag == DW_TAG_namespace || parent->tag == DW_TAG_class_type ||
+                             parent->tag == DW_TAG_structure_type ||
+                             parent->tag == DW_TAG_union_type || die_has(parent, AT_ENUM_CLASS);
+    if (!names_scope)
+        append_prefix(parents, parent, budget - 1, out);
+    else if (append_name(parents, parent, budget - 1, out))
+        buffer_string(out, "::");
+}
+
+/* A scope's members are named one after another. The texts that are kept are bounded, since a name
+ * can be far longer than the entries that it is made from. */
+static void append_remembered_prefix(struct parents *parents, const struct die *parent,
+                                     struct buffer *out)
+{
+    const uint64_t known = map_get(&parents->prefixes, die_key(parent)).number;
+    if (known) {
+        struct cursor in = cursor_at(buffer_span(&parents->prefix_texts), known - 1);
+        buffer_append(out, cursor_block(&in));
+        return;
+    }
+    const size_t start = out->size;
+    append_prefix_within(parents, parent, MAX_NAME_SCOPES, out);
+    if (parents->prefix_texts.size > MOST_PREFIX_TEXT)
+        return;
+    map_put_number(&parents->prefixes, die_key(parent), parents->prefix_texts.size + 1);
+    buffer_block(&parents->prefix_texts, span_slice(buffer_span(out), start, UINT64_MAX));
+}
+
+static void append_prefix(struct parents *parents, const struct die *die, int budget,
                           struct buffer *out)
 {
     struct die declaration, parent;
@@ -248,18 +306,14 @@ static void append_prefix(struct parents *parents, const struct die *die, int bu
         die = &declaration;
     if (!find_parent(parents, die, &parent) || parent.tag == DW_TAG_subprogram)
         return;
-    if (!budget) {
+    if (budget == MAX_NAME_SCOPES) {
+        append_remembered_prefix(parents, &parent, out);
+    } else if (budget) {
+        append_prefix_within(parents, &parent, budget, out);
+    } else {
         report_deep_name(die);
         buffer_string(out, "...::");
-        return;
     }
-    const bool names_scope = parent.tag == DW_TAG_namespace || parent.tag == DW_TAG_class_type ||
-                             parent.tag == DW_TAG_structure_type ||
-                             parent.tag == DW_TAG_union_type || die_has(&parent, AT_ENUM_CLASS);
-    if (!names_scope)
-        append_prefix(parents, &parent, budget - 1, out);
-    else if (append_name(parents, &parent, budget - 1, out))
-        buffer_string(out, "::");
 }
 
 /* g++ gives the class of "typedef struct {} T" only a mangled name, which is T's. */

@@ -7,6 +7,8 @@
  * A zeroed one is empty. Not for sharing between threads. */
 struct parents {
     struct map children;
+    struct map prefixes; /* from a scope to its place in `prefix_texts`, plus 1 */
+    struct buffer prefix_texts;
 };
 
 void parents_deinit(struct parents *parents);
