@@ -57,9 +57,8 @@ static const struct index_entry *nearest(const index_entry_array *entries, uint6
     return below ? &entries->items[below - 1] : NULL;
 }
 
-static bool look_up(struct index *index, uint64_t address, struct span *record)
+static bool look_up_unlocked(struct index *index, uint64_t address, struct span *record)
 {
-    pthread_mutex_lock(&index->lock);
     const struct index_entry *entry = nearest(&index->entries, address);
     const struct index_entry *recent = nearest(&index->recent, address);
     if (!entry || (recent && recent->range.start >= entry->range.start))
@@ -69,8 +68,22 @@ static bool look_up(struct index *index, uint64_t address, struct span *record)
         *record = entry->record;
     else
         found = index_find_stored(index, address, record) || index->is_complete;
+    return found;
+}
+
+static bool look_up(struct index *index, uint64_t address, struct span *record)
+{
+    pthread_mutex_lock(&index->lock);
+    const bool found = look_up_unlocked(index, address, record);
     pthread_mutex_unlock(&index->lock);
     return found;
+}
+
+bool index_find_known(struct index *index, uint64_t address, struct record *out)
+{
+    struct span record = {0};
+    look_up_unlocked(index, address, &record);
+    return record_open(record, &index->pool, out);
 }
 
 bool index_knows(struct index *index, uint64_t address)

@@ -54,6 +54,9 @@ struct dwarf *index_dwarf(struct index *index);
 
 /* Once cancelled, it makes no new record: it is false, and remembers nothing of that. */
 bool index_find(struct index *index, uint64_t address, struct record *out);
+/* The same among the records that are there already. Threads may call it at once, while none makes
+ * one. */
+bool index_find_known(struct index *index, uint64_t address, struct record *out);
 /* Whether index_find would answer without reading DWARF. */
 bool index_knows(struct index *index, uint64_t address);
 /* Makes the record for an address of a unit, which is one of the sorted `wanted`. Threads may do so
@@ -90,7 +93,9 @@ bool index_refuse_size(struct error *error);
 
 /* Makes every record of a new index; and of a detailed one, its definitions and names. */
 void index_complete(struct index *index);
-/* The same for an index and a detailed one to which it lends its DWARF, in one pass. */
+/* The same for an index and a detailed one to which it lends its DWARF, in one pass. It gives
+ * back the memory of what it has read, so no other index of the binary may read DWARF afterwards
+ * that had done so before. */
 void index_complete_both(struct index *index, struct index *detailed);
 /* Where its cache file belongs, for the caller to free. */
 char *index_path(const struct index *index, const struct cache_folder *folder);

@@ -4,6 +4,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
+#include "cmd/cli/text_cache.h"
 #include "cmd/engine/files.h"
 #include "core/base/lines.h"
 #include "core/base/parallel.h"
@@ -23,7 +24,16 @@ static const char help[] =
     "Example: fastbt addr2line -afiC -e ./server 0x11a7\n";
 
 /* Answers are written a block at a time, so that few are held, and a slice by each thread. */
-enum { SLICE_SIZE = 128, SLICES_PER_BLOCK = 32 };
+enum { SLICE_SIZE = 128, SLICES_PER_BLOCK = 32, MOST_CACHED_TEXT = 128 << 20 };
+
+/* What one thread writes with. */
+struct slice {
+    struct translator *translator;
+    struct buffer out;
+    scope_array scopes;
+    struct buffer readable;
+    struct arena texts;
+};
 
 struct translator {
     const char *path;
@@ -31,42 +41,72 @@ struct translator {
     struct session *session;
     struct binary *binary;
     struct index *index;
-};
-
-struct question {
-    uint64_t address;
-    bool has_record;
-    struct record record;
+    /* Demangling costs more than all else, and inlined functions come again and again. */
+    struct text_cache texts;
+    struct slice slices[SLICES_PER_BLOCK];
 };
 
 struct block {
     struct translator *translator;
-    ARRAY(struct question) questions;
-    struct buffer answers[SLICES_PER_BLOCK];
+    const uint64_t *addresses;
+    size_t count;
+    bool was_asked;
 };
 
-static void append_function(const struct translator *translator, const char *name,
-                            struct buffer *out)
+/* A text's key is the address of a function's name, or this with the id of a file. */
+static const uint64_t FILE_KEY = UINT64_C(1) << 63;
+
+static bool append_cached(struct slice *slice, uint64_t key)
 {
-    AUTO_BUFFER readable = {0};
-    if (!translator->flags['f'])
-        return;
-    if (name && translator->flags['C'])
-        demangle(name, NAME_IN_FULL, &readable);
-    append_printable(readable.size ? buffer_span(&readable) : span_of_string(name ?: "??"), out);
-    buffer_string(out, !translator->flags['p'] ? "\n" : name ? " at " : " ");
+    struct span text;
+    const bool is_cached = text_cache_find(&slice->translator->texts, key, &text);
+    if (is_cached)
+        buffer_append(&slice->out, text);
+    return is_cached;
 }
 
-static void append_place(const struct translator *translator, struct place place,
-                         uint32_t discriminator, struct buffer *out)
+static void append_and_cache(struct slice *slice, uint64_t key, struct span text)
 {
-    const char *path = source_file_get(&translator->index->pool, place.file).full ?: "??";
-    append_printable(span_of_string(translator->flags['s'] ? path_basename(path) : path), out);
-    buffer_string(out, place.line ? ":" : ":?");
+    const size_t start = slice->out.size;
+    append_printable(text, &slice->out);
+    text_cache_add(&slice->translator->texts, key,
+                   span_slice(buffer_span(&slice->out), start, UINT64_MAX), &slice->texts);
+}
+
+static void append_function(struct slice *slice, const char *name)
+{
+    const bool *flags = slice->translator->flags;
+    if (!flags['f'])
+        return;
+    if (!name || !flags['C']) {
+        append_printable(span_of_string(name ?: "??"), &slice->out);
+    } else if (!append_cached(slice, (uintptr_t)name)) {
+        slice->readable.size = 0;
+        demangle(name, NAME_IN_FULL, &slice->readable);
+        append_and_cache(slice, (uintptr_t)name, buffer_span(&slice->readable));
+    }
+    buffer_string(&slice->out, !flags['p'] ? "\n" : name ? " at " : " ");
+}
+
+static void append_place(struct slice *slice, struct place place, uint32_t discriminator)
+{
+    const struct translator *translator = slice->translator;
+    struct buffer *out = &slice->out;
+    if (!append_cached(slice, FILE_KEY | place.file)) {
+        const char *path = source_file_get(&translator->index->pool, place.file).full ?: "??";
+        append_and_cache(slice, FILE_KEY | place.file,
+                         span_of_string(translator->flags['s'] ? path_basename(path) : path));
+    }
+    buffer_byte(out, ':');
     if (place.line)
         buffer_decimal(out, place.line);
-    if (place.line && discriminator)
-        buffer_format(out, " (discriminator %u)", discriminator);
+    else
+        buffer_byte(out, '?');
+    if (place.line && discriminator) {
+        buffer_string(out, " (discriminator ");
+        buffer_decimal(out, discriminator);
+        buffer_byte(out, ')');
+    }
     buffer_byte(out, '\n');
 }
 
@@ -87,74 +127,75 @@ static const char *outermost_name(const struct translator *translator, const cha
     return !name || (symbol && strchr(symbol, '.') && !strchr(symbol, '@')) ? symbol : name;
 }
 
-static void append_frames(const struct translator *translator, const struct record *record,
-                          uint64_t address, scope_array *scopes, struct buffer *out)
+static void append_frames(struct slice *slice, const struct record *record, uint64_t address)
 {
+    const struct translator *translator = slice->translator;
     struct row row;
     if (!record_row_at(record, address, &row))
         row = (struct row){0};
-    record_scopes_at(record, address, scopes);
-    for (struct inline_link link = {0}; inline_chain_next(scopes, &link);) {
+    record_scopes_at(record, address, &slice->scopes);
+    for (struct inline_link link = {0}; inline_chain_next(&slice->scopes, &link);) {
         const char *name = origin_get(record->pool, link.scopes->origin).symbol;
         if (link.is_outermost && translator->flags['f']) {
             name = symbol_for_bare_name(translator->binary, record, NULL) ?: name;
             name = outermost_name(translator, name, address);
         }
         if (!link.is_innermost && translator->flags['p'])
-            buffer_string(out, " (inlined by) ");
-        append_function(translator, name, out);
+            buffer_string(&slice->out, " (inlined by) ");
+        append_function(slice, name);
         if (link.is_innermost)
-            append_place(translator, row.covering, row.discriminator, out);
+            append_place(slice, row.covering, row.discriminator);
         else
-            append_place(translator, link.call, 0, out);
+            append_place(slice, link.call, 0);
         if (!translator->flags['i'])
             break;
     }
 }
 
-static void append_answer(const struct translator *translator, const struct question *question,
-                          scope_array *scopes, struct buffer *out)
+static void append_answer(struct slice *slice, uint64_t address)
 {
+    const struct translator *translator = slice->translator;
     if (translator->flags['a']) {
         char text[ADDRESS_TEXT_SIZE];
-        address_text(question->address, translator->binary->elf->header.word_size, text);
-        buffer_string(out, text);
-        buffer_string(out, translator->flags['p'] ? ": " : "\n");
+        address_text(address, translator->binary->elf->header.word_size, text);
+        buffer_string(&slice->out, text);
+        buffer_string(&slice->out, translator->flags['p'] ? ": " : "\n");
     }
-    if (question->has_record) {
-        append_frames(translator, &question->record, question->address, scopes, out);
+    struct record record;
+    if (index_find_known(translator->index, address, &record)) {
+        append_frames(slice, &record, address);
         return;
     }
-    const char *name = symbol_at(translator, question->address);
-    append_function(translator, name, out);
-    buffer_string(out, name ? "??:?\n" : "??:0\n");
+    const char *name = symbol_at(translator, address);
+    append_function(slice, name);
+    buffer_string(&slice->out, name ? "??:?\n" : "??:0\n");
 }
 
 static void answer_slice(void *context, size_t number)
 {
-    struct block *block = context;
+    const struct block *block = context;
     /* A copy, because its neighbours share a cache line with it. */
-    struct buffer out = block->answers[number];
-    scope_array scopes = {0};
-    const size_t end = MIN((number + 1) * SLICE_SIZE, block->questions.count);
-    out.size = 0;
-    for (size_t i = number * SLICE_SIZE; i < end; i++)
-        append_answer(block->translator, &block->questions.items[i], &scopes, &out);
-    array_deinit(&scopes);
-    block->answers[number] = out;
+    struct slice slice = block->translator->slices[number];
+    slice.translator = block->translator;
+    slice.out.size = 0;
+    for (size_t i = number * SLICE_SIZE; i < MIN((number + 1) * SLICE_SIZE, block->count); i++)
+        append_answer(&slice, block->addresses[i]);
+    block->translator->slices[number] = slice;
 }
 
-/* To find a record may change the index, so only the writing is shared. */
-static void answer_block(struct block *block, const uint64_t *addresses, size_t count)
+static size_t cached_text_size(const struct translator *translator)
 {
-    block->questions.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct question question = {.address = addresses[i]};
-        question.has_record = index_find(block->translator->index, addresses[i], &question.record);
-        array_push(&block->questions, question);
-    }
-    binary_symbols(block->translator->binary); /* the first call looks for them */
-    parallel_for(howmany(count, SLICE_SIZE), answer_slice, block);
+    size_t size = 0;
+    for (size_t i = 0; i < SLICES_PER_BLOCK; i++)
+        size += translator->slices[i].texts.total;
+    return size;
+}
+
+static void forget_texts(struct translator *translator)
+{
+    text_cache_clear(&translator->texts);
+    for (size_t i = 0; i < SLICES_PER_BLOCK; i++)
+        arena_deinit(&translator->slices[i].texts);
 }
 
 /* A complete index in the cache answers at once. Otherwise lines alone are far quicker to read. */
@@ -177,33 +218,46 @@ static void prefetch(struct index *index, const u64_array *addresses)
     array_deinit(&requests);
 }
 
-struct block_request {
-    struct block *block;
-    const uint64_t *addresses;
-    size_t count;
-};
-
-static void ask_block(void *context)
+static void answer_block(void *context)
 {
-    const struct block_request *request = context;
-    choose_index(request->block->translator);
-    answer_block(request->block, request->addresses, request->count);
+    struct block *block = context;
+    struct translator *translator = block->translator;
+    /* It is asked again when the index has proved damaged, and the keys were that index's. */
+    if (block->was_asked || cached_text_size(translator) > MOST_CACHED_TEXT)
+        forget_texts(translator);
+    block->was_asked = true;
+    choose_index(translator);
+    /* To make a record changes the index, so only the reading is shared. */
+    struct record record;
+    for (size_t i = 0; !translator->index->cache.is_complete && i < block->count; i++)
+        index_find(translator->index, block->addresses[i], &record);
+    binary_symbols(translator->binary); /* the first call looks for them */
+    parallel_for(howmany(block->count, SLICE_SIZE), answer_slice, block);
 }
 
 static void answer_all(struct translator *translator, const u64_array *addresses)
 {
-    struct block block = {.translator = translator};
-    prefetch(translator->index, addresses);
+    if (!translator->index->cache.is_complete)
+        prefetch(translator->index, addresses);
     for (size_t done = 0, count; done < addresses->count; done += count) {
         count = MIN(addresses->count - done, (size_t)SLICES_PER_BLOCK * SLICE_SIZE);
-        session_ask(translator->session, ask_block,
-                    &(struct block_request){&block, addresses->items + done, count});
+        session_ask(translator->session, answer_block,
+                    &(struct block){translator, addresses->items + done, .count = count});
         for (size_t i = 0; i < howmany(count, SLICE_SIZE); i++)
-            sink_flush(console(), &block.answers[i]);
+            sink_flush(console(), &translator->slices[i].out);
     }
-    for (size_t i = 0; i < SLICES_PER_BLOCK; i++)
-        buffer_deinit(&block.answers[i]);
-    array_deinit(&block.questions);
+}
+
+static void translator_deinit(struct translator *translator)
+{
+    text_cache_deinit(&translator->texts);
+    for (size_t i = 0; i < SLICES_PER_BLOCK; i++) {
+        struct slice *slice = &translator->slices[i];
+        buffer_deinit(&slice->out);
+        array_deinit(&slice->scopes);
+        buffer_deinit(&slice->readable);
+        arena_deinit(&slice->texts);
+    }
 }
 
 /* Like binutils, answers for address 0 where there is no number: perf relies on that. */
@@ -251,6 +305,7 @@ static enum status translate(struct translator *translator, const string_array *
         return STATUS_NO_ANSWER;
     }
     choose_index(translator);
+    forget_texts(translator);
     u64_array addresses = {0};
     array_each (operand, operands)
         add_address(*operand, &addresses);
@@ -288,6 +343,7 @@ enum status addr2line_main(int count, char **words)
         return status;
     translator.session = settings_start_session(&settings);
     status = translate(&translator, &settings.operands);
+    translator_deinit(&translator);
     sink_say_diagnostics(console(), session_diag(translator.session));
     finish_last_session(translator.session);
     return status;
