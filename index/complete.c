@@ -1,8 +1,9 @@
-/* The records and names of a whole binary. One thread inflates, and all take units in turn. */
+/* The records and names of a whole binary. */
 #include "core/base/parallel.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"
+#include "index/sweep.h"
 
 /* One index that is being completed. */
 struct work {
@@ -17,26 +18,15 @@ struct pass {
     struct work plain, detailed; /* each may have no index */
     struct name_collector names; /* likewise */
     const struct cancel *cancel;
-    pthread_mutex_t lock; /* for `next_offset` */
-    uint64_t next_offset;
+    bool may_evict;
+    struct map *hashes; /* of names, for each worker */
 };
 
-static bool is_stopped(const struct pass *pass)
+static bool is_stopped(const void *context)
 {
+    const struct pass *pass = context;
     return is_cancelled(pass->cancel) || index_is_too_large(pass->plain.index) ||
            index_is_too_large(pass->detailed.index);
-}
-
-static struct unit *take_unit(struct pass *pass)
-{
-    struct unit_section *info = &pass->dwarf->main.info;
-    const struct binary *binary = pass->dwarf->binary;
-    pthread_mutex_lock(&pass->lock);
-    struct unit *unit = is_stopped(pass) ? NULL : unit_from(info, pass->next_offset);
-    pass->next_offset = unit ? unit->end : info->section->size;
-    diag_progress(binary->finder->diag, binary->elf->path, pass->next_offset, info->section->size);
-    pthread_mutex_unlock(&pass->lock);
-    return unit;
 }
 
 /* If several CUs cover the same code and no address table chooses, the first wins, as it does in
@@ -47,7 +37,9 @@ static void add_record(struct work *work, const struct unit *unit, const range_a
     struct index *index = work->index;
     pthread_mutex_lock(&index->lock);
     index->completed_size += record.size;
-    record.data = arena_copy(&index->records, record.data, record.size);
+    uint8_t *copy = arena_allocate(&index->records, record.size);
+    const struct span original = record;
+    record.data = copy;
     array_each (range, ranges) {
         const uint64_t rival = map_get(&work->owners, range->start).number;
         if (!rival) {
@@ -60,6 +52,7 @@ static void add_record(struct work *work, const struct unit *unit, const range_a
         }
     }
     pthread_mutex_unlock(&index->lock);
+    memcpy(copy, original.data, original.size);
 }
 
 /* A pointer to a C++ function without a linkage name, such as a lambda's, is shown with the types
@@ -74,41 +67,85 @@ static void add_type_for_name(struct index *index, struct builder *builder,
         index_add_function_type(index, builder, builder->entry);
 }
 
-/* Returns where the function or gap at the address ends. */
-static uint64_t index_piece(struct work *work, struct builder *builder, struct range rest,
-                            struct map *done)
+/* The making of one unit's records. Each function gets both of its own at once, while its DWARF is
+ * in the processor's cache. */
+struct unit_work {
+    struct pass *pass;
+    struct builder *plain, *detailed; /* one may be NULL */
+    struct map done;                  /* by the offsets of functions */
+    struct packed_lists packed_lists;
+    struct buffer record;
+    range_array ranges;
+};
+
+static bool make_record(struct unit_work *job, struct work *work, struct builder *builder,
+                        uint64_t address)
 {
+    job->record.size = 0;
+    build_record_at(builder, address, NULL, &job->record, &job->ranges);
+    if (job->record.size)
+        add_record(work, builder->unit->skeleton, &job->ranges, buffer_span(&job->record));
+    return job->record.size;
+}
+
+/* The builders share what they know of the unit's scopes. */
+static void swap_parents(struct builder *a, struct builder *b)
+{
+    if (!a || !b)
+        return;
+    const struct parents parents = a->parents;
+    a->parents = b->parents;
+    b->parents = parents;
+}
+
+/* Returns where the function or gap at the address ends. */
+static uint64_t index_piece(struct unit_work *job, struct range rest)
+{
+    struct builder *builder = job->plain ?: job->detailed;
     struct unit *unit = builder->unit->skeleton;
     const struct function_range *function =
         unit_function_at(&builder->functions, rest.start, &rest);
     const uint64_t end = function ? function->range.end : rest.end;
     const uint64_t address = function ? MAX(function->range.start, rest.start) : rest.start;
+    if (function && map_get(&job->done, function->die_offset).number)
+        return end;
     const struct unit *owner = dwarf_unit_at(unit->file->dwarf, address, SEARCH_HINTED_UNITS);
-    if ((owner && owner != unit) || (function && map_get(done, function->die_offset).number))
+    if (owner && owner != unit)
         return end;
     if (function)
-        map_put_number(done, function->die_offset, 1);
-    AUTO_BUFFER record = {0};
-    range_array ranges = {0};
-    build_record_at(builder, address, NULL, &record, &ranges);
-    if (record.size)
-        add_record(work, unit, &ranges, buffer_span(&record));
-    if (record.size && function && work->index->detail == RECORD_LOCALS)
-        add_type_for_name(work->index, builder, function);
-    array_deinit(&ranges);
+        map_put_number(&job->done, function->die_offset, 1);
+    job->packed_lists.bytes.size = job->packed_lists.items.count = job->packed_lists.next = 0;
+    if (job->plain) {
+        swap_parents(job->plain, job->detailed);
+        make_record(job, &job->pass->plain, job->plain, address);
+        swap_parents(job->plain, job->detailed);
+    }
+    if (job->detailed && make_record(job, &job->pass->detailed, job->detailed, address) && function)
+        add_type_for_name(job->pass->detailed.index, job->detailed, function);
     return end;
 }
 
-static void index_functions(struct work *work, struct builder *builder)
+static void index_functions(struct pass *pass, struct builder *plain, struct builder *detailed)
 {
-    const range_array *ranges = unit_ranges(builder->unit->skeleton);
-    struct map done = {0};
+    struct unit_work job = {pass, plain, .detailed = detailed};
+    struct builder *first = plain ?: detailed;
+    const range_array *ranges = unit_ranges(first->unit->skeleton);
     if (ranges->count)
-        unit_functions_list_all(&builder->functions);
+        unit_functions_list_all(&first->functions);
+    if (plain && detailed) {
+        unit_functions_copy(&plain->functions, &detailed->functions);
+        plain->packed_lists = detailed->packed_lists = &job.packed_lists;
+    }
     array_each (range, ranges)
-        for (uint64_t at = range->start; at < range->end && !index_is_too_large(work->index);)
-            at = index_piece(work, builder, (struct range){at, range->end}, &done);
-    map_deinit(&done);
+        for (uint64_t at = range->start; at < range->end && !is_stopped(pass);)
+            at = index_piece(&job, (struct range){at, range->end});
+    if (plain && detailed)
+        plain->packed_lists = detailed->packed_lists = NULL;
+    map_deinit(&job.done);
+    buffer_deinit(&job.packed_lists.bytes);
+    array_deinit(&job.packed_lists.items);
+    buffer_deinit(&job.record);
+    array_deinit(&job.ranges);
 }
 
 static struct builder *builder_for(struct index *index, struct unit *unit)
@@ -123,44 +160,24 @@ static bool has_own_names(struct unit *unit)
     return die_read_root(unit, &root) && root.tag != DW_TAG_partial_unit;
 }
 
-static void index_unit(struct pass *pass, struct unit *unit, struct map *hashes)
+static void index_unit(void *context, struct unit *unit, size_t worker)
 {
+    struct pass *pass = context;
     const bool has_names = pass->names.index && has_own_names(unit);
     if (!has_names && !unit_ranges(unit)->count)
         return;
     struct builder *plain = builder_for(pass->plain.index, unit);
     struct builder *detailed = builder_for(pass->detailed.index, unit);
-    if (plain)
-        index_functions(&pass->plain, plain);
-    if (plain && detailed) {
-        detailed->functions = plain->functions;
-        detailed->parents = plain->parents;
-        plain->functions = (struct unit_functions){0};
-        plain->parents = (struct parents){0};
-    }
+    if (plain || detailed)
+        index_functions(pass, plain, detailed);
     if (plain)
         builder_destroy(plain);
-    if (detailed)
-        index_functions(&pass->detailed, detailed);
     if (has_names && !is_stopped(pass))
-        names_collect(&pass->names, unit, hashes, detailed);
+        names_collect(&pass->names, unit, &pass->hashes[worker], detailed);
     if (detailed) {
         index_define_new(pass->detailed.index, detailed);
         builder_destroy(detailed);
     }
-}
-
-static void run_job(void *context, size_t number)
-{
-    enum { INFLATION_STEP = 8 << 20 };
-    struct pass *pass = context;
-    struct section *info = pass->dwarf->main.info.section;
-    struct map hashes = {0};
-    for (uint64_t at = 0; !number && at < info->size && !is_stopped(pass); at += INFLATION_STEP)
-        section_advance(info, at + INFLATION_STEP);
-    for (struct unit *unit; (unit = take_unit(pass));)
-        index_unit(pass, unit, &hashes);
-    map_deinit(&hashes);
 }
 
 static void finish_work(struct work *work, bool is_whole)
@@ -175,30 +192,39 @@ static void finish_work(struct work *work, bool is_whole)
 
 static void run_pass(struct pass *pass)
 {
-    pass->lock = pass->names.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    parallel_for(processor_count(), run_job, pass);
-    diag_progress(pass->dwarf->binary->finder->diag, NULL, 0, 0);
+    const size_t workers = processor_count();
+    pass->names.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pass->hashes = allocate_zeroed(workers, sizeof *pass->hashes);
+    sweep_units(&(struct sweep){pass->dwarf, index_unit, is_stopped, pass, workers,
+                                .reads_code = pass->plain.index || pass->detailed.index,
+                                .may_evict = pass->may_evict});
+    for (size_t i = 0; i < workers; i++)
+        map_deinit(&pass->hashes[i]);
+    free(pass->hashes);
     finish_work(&pass->plain, !is_stopped(pass));
     finish_work(&pass->detailed, !is_stopped(pass));
     if (pass->names.index)
         names_finish(&pass->names, !is_stopped(pass));
 }
 
-void index_complete_both(struct index *index, struct index *detailed)
+static void complete(struct index *index, struct index *detailed, bool may_evict)
 {
     struct dwarf *dwarf = index_dwarf(detailed ?: index);
     if (!dwarf)
         return;
     array_each (section, &dwarf->main.elf->sections)
         section_expect(section, (struct range){0, UINT64_MAX});
-    /* Names are most of a pool. Pages that stay empty cost no memory. */
-    if (detailed && dwarf->main.str)
-        pool_expect(&detailed->pool, MIN(2 * dwarf->main.str->size, 1 << 30));
+    /* Names are most of a pool. */
+    const uint64_t pool_size = MIN(2 * (dwarf->main.str ? dwarf->main.str->size : 0), 1 << 30);
     if (index)
-        index->pool.is_for_storing = true;
+        pool_prepare_for_storing(&index->pool, pool_size);
     if (detailed)
-        detailed->pool.is_for_storing = true;
-    struct pass pass = {dwarf, {.index = index}, {.index = detailed}, .names.index = detailed};
+        pool_prepare_for_storing(&detailed->pool, pool_size);
+    struct pass pass = {dwarf,
+                        {.index = index},
+                        {.index = detailed},
+                        .names.index = detailed,
+                        .may_evict = may_evict};
     run_pass(&pass);
     if (is_stopped(&pass))
         return;
@@ -209,17 +235,20 @@ void index_complete_both(struct index *index, struct index *detailed)
     symbols_name_table(binary_symbols(dwarf->binary));
 }
 
+void index_complete_both(struct index *index, struct index *detailed)
+{
+    complete(index, detailed, true);
+}
+
 void index_complete(struct index *index)
 {
     const bool is_detailed = index->detail == RECORD_LOCALS;
-    index_complete_both(is_detailed ? NULL : index, is_detailed ? index : NULL);
+    complete(is_detailed ? NULL : index, is_detailed ? index : NULL, false);
 }
 
 void names_search_all(struct index *index, const struct cancel *cancel)
 {
     if (names_have_table(index) || is_cancelled(cancel) || !index_dwarf(index))
         return;
-    section_expect(index->dwarf->main.info.section, (struct range){0, UINT64_MAX});
-    section_expect(index->dwarf->main.str, (struct range){0, UINT64_MAX});
     run_pass(&(struct pass){index->dwarf, .names.index = index, .cancel = cancel});
 }

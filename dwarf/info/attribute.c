@@ -1,34 +1,55 @@
 /* What an attribute's value means, by its form (DWARF 5, sections 7.5.5 and 7.5.6). */
-#include "dwarf/info/die.h"
+#include "dwarf/info/string_key.h"
 
-static const char *indexed_string(const struct unit *unit, uint64_t index)
+static bool indexed_offset(const struct unit *unit, uint64_t index, uint64_t *out)
 {
     const uint8_t size = unit->str_offset_size;
     struct cursor in =
         section_cursor(unit->file->str_offsets, unit->str_offsets_base + index * size, size);
-    const uint64_t offset = cursor_uint(&in, size);
-    return in.failed ? NULL : section_string(unit->file->str, offset);
+    *out = cursor_uint(&in, size);
+    return !in.failed;
+}
+
+/* The file in whose .debug_str the attribute has an offset, or NULL. */
+static const struct dwarf_file *locate_string(const struct unit *unit, struct attribute attribute,
+                                              uint64_t *offset)
+{
+    *offset = attribute.number;
+    switch (attribute.form) {
+    case DW_FORM_strp:
+        return unit->file;
+    case DW_FORM_strp_sup:
+    case DW_FORM_GNU_strp_alt:
+        return &unit->file->dwarf->alt;
+    case DW_FORM_strx:
+    case DW_FORM_strx1 ... DW_FORM_strx4:
+    case DW_FORM_GNU_str_index:
+        return indexed_offset(unit, attribute.number, offset) ? unit->file : NULL;
+    default:
+        return NULL;
+    }
 }
 
 const char *attribute_string(const struct unit *unit, struct attribute attribute)
 {
-    switch (attribute.form) {
-    case DW_FORM_string:
+    if (attribute.form == DW_FORM_string)
         return (const char *)attribute.data;
-    case DW_FORM_strp:
-        return section_string(unit->file->str, attribute.number);
-    case DW_FORM_line_strp:
+    if (attribute.form == DW_FORM_line_strp)
         return section_string(unit->file->line_str, attribute.number);
-    case DW_FORM_strp_sup:
-    case DW_FORM_GNU_strp_alt:
-        return section_string(unit->file->dwarf->alt.str, attribute.number);
-    case DW_FORM_strx:
-    case DW_FORM_strx1 ... DW_FORM_strx4:
-    case DW_FORM_GNU_str_index:
-        return indexed_string(unit, attribute.number);
-    default:
-        return NULL;
-    }
+    uint64_t offset;
+    const struct dwarf_file *file = locate_string(unit, attribute, &offset);
+    return file ? section_string(file->str, offset) : NULL;
+}
+
+uint64_t die_string_key(const struct die *die, enum slot slot)
+{
+    uint64_t offset;
+    const struct dwarf_file *file =
+        die_has(die, slot) ? locate_string(die->unit, die->at[slot], &offset) : NULL;
+    if (!file || !file->str || offset >= file->str->size)
+        return 0;
+    return ((file->is_split ? file->info.key_base : 0) + offset + 1) << 1 |
+           (file == &file->dwarf->alt);
 }
 
 const char *die_string(const struct die *die, enum slot slot)

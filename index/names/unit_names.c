@@ -1,6 +1,7 @@
 #include "index/names/unit_names.h"
 
 #include "dwarf/info/functions.h"
+#include "dwarf/info/string_key.h"
 
 struct walk {
     struct unit_names *out;
@@ -24,12 +25,11 @@ static uint64_t walk_children(struct walk *walk, const struct die *parent, struc
 /* 0 if it has no name. */
 static uint64_t name_hash(struct walk *walk, const struct die *die)
 {
-    const char *name = die_string(die, AT_NAME);
-    if (!name || die->at[AT_NAME].form == DW_FORM_string)
-        return name ? name_part_hash(span_of_string(name)) : 0;
-    uint64_t hash = map_get(walk->hashes, (uintptr_t)name).number;
-    if (!hash && (hash = name_part_hash(span_of_string(name))))
-        map_put_number(walk->hashes, (uintptr_t)name, hash);
+    const uint64_t key = die_string_key(die, AT_NAME);
+    uint64_t hash = key ? map_get(walk->hashes, key).number : 0;
+    const char *name = hash ? NULL : die_string(die, AT_NAME);
+    if (name && (hash = name_part_hash(span_of_string(name))) && key)
+        map_put_number(walk->hashes, key, hash);
     return hash;
 }
 

@@ -1,11 +1,48 @@
 /* What the copies of a function share: its names, and its variables' names and types. */
+#include "dwarf/info/string_key.h"
 #include "index/records/naming.h"
+
+uint64_t string_note_key(const struct die *die, enum slot slot, enum string_note kind)
+{
+    const uint64_t key = die_string_key(die, slot);
+    return key ? key << 1 | kind : 0;
+}
+
+pool_id builder_string(struct builder *builder, const struct die *die, enum slot slot)
+{
+    if (!die)
+        return 0;
+    const uint64_t key = string_note_key(die, slot, NOTE_OF_ID);
+    pool_id id = pool_recall(builder->pool, key);
+    if (!id) {
+        id = pool_add_string(builder->pool, die_string(die, slot));
+        pool_note(builder->pool, key, id);
+    }
+    return id;
+}
+
+static const struct die *symbol_holder(const struct die *function, struct die *storage,
+                                       enum slot *slot)
+{
+    const struct die *holder = die_inherit(function, AT_LINKAGE_NAME, storage);
+    *slot = holder ? AT_LINKAGE_NAME : AT_NAME;
+    return holder ?: die_inherit(function, AT_NAME, storage);
+}
 
 const char *symbol_of(const struct die *function)
 {
     struct die storage;
-    const struct die *holder = die_inherit(function, AT_LINKAGE_NAME, &storage);
-    return holder ? die_string(holder, AT_LINKAGE_NAME) : die_inherited_string(function, AT_NAME);
+    enum slot slot;
+    const struct die *holder = symbol_holder(function, &storage, &slot);
+    return holder ? die_string(holder, slot) : NULL;
+}
+
+pool_id builder_symbol(struct builder *builder, const struct die *function)
+{
+    struct die storage;
+    enum slot slot;
+    const struct die *holder = symbol_holder(function, &storage, &slot);
+    return builder_string(builder, holder, slot);
 }
 
 bool builder_wants_variable(const struct builder *builder, uint16_t tag)
@@ -21,17 +58,19 @@ struct declaration builder_declaration(struct builder *builder, const struct die
     struct declaration declaration = {die_key(variable), variable->unit,
                                       .offset = variable->offset};
     declaration.has_value = die_has(variable, AT_CONST_VALUE) || die_has(variable, AT_LOCATION);
-    const char *name = die_inherited_string(variable, AT_NAME);
-    const struct die *typed = die_inherit(variable, AT_TYPE, &storage);
-    if (!name || die_has(variable, AT_DECLARATION))
+    if (die_has(variable, AT_DECLARATION))
         return declaration;
+    const pool_id name = builder_string(builder, die_inherit(variable, AT_NAME, &storage), AT_NAME);
+    if (!name)
+        return declaration;
+    const struct die *typed = die_inherit(variable, AT_TYPE, &storage);
     declaration.keeps_referent =
         builder->detail == RECORD_LOCALS ||
         (typed && follow_type(typed, &type, NULL) &&
          (type.tag == DW_TAG_reference_type || type.tag == DW_TAG_rvalue_reference_type));
 
     AUTO_BUFFER blob = {0};
-    buffer_uleb(&blob, pool_add_string(builder->pool, name));
+    buffer_uleb(&blob, name);
     buffer_uleb(&blob, typed ? builder_type(builder, typed) : 0);
     buffer_byte(&blob, variable->tag == DW_TAG_label              ? VARIABLE_LABEL
                        : is_of_lost_block                         ? VARIABLE_OF_LOST_BLOCK
@@ -78,9 +117,7 @@ static void name_function(struct builder *builder, const struct die *concrete, s
     AUTO_BUFFER blob = {0};
     const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
     out->definition = is_for_frames ? definition_of(builder, concrete) : 0;
-    buffer_uleb(&blob, needs_name(builder, concrete)
-                           ? pool_add_string(builder->pool, symbol_of(concrete))
-                           : 0);
+    buffer_uleb(&blob, needs_name(builder, concrete) ? builder_symbol(builder, concrete) : 0);
     buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
     buffer_uleb(&blob, out->definition);
     buffer_uleb(&blob, is_for_frames ? flags_of(concrete) : 0);

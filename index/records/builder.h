@@ -38,6 +38,18 @@ struct new_aggregate {
     uint64_t offset;
 };
 
+struct packed_list {
+    uint64_t die_offset;
+    size_t start, size;
+};
+
+/* The location lists of one function, as one builder has packed them for another to copy. */
+struct packed_lists {
+    struct buffer bytes;
+    ARRAY(struct packed_list) items; /* in the order of their DIEs */
+    size_t next;                     /* the first that the other builder has not passed */
+};
+
 struct builder {
     struct pool *pool;
     struct folding *folding;
@@ -46,6 +58,9 @@ struct builder {
     struct unit_functions functions;
     uint32_t unit_flags; /* that all its records have */
     bool is_from_gcc;
+    /* May be NULL. A builder of detailed records reads it, and any other writes it. */
+    struct packed_lists *packed_lists;
+    uint64_t implicit_pointers; /* how many it has packed; the two kinds differ in those */
 
     struct map line_tables, files, abstracts, places_defined, callees, types, bare_units,
         narrowed; /* by the key of a unit or a DIE */
@@ -104,6 +119,9 @@ void write_location(struct builder *builder, const struct die *die, enum slot sl
 /* A variable's location or constant. A reference may need that of what it refers to. */
 void write_value(struct builder *builder, const struct die *die, bool keeps_referent,
                  struct buffer *out);
+/* The same, through `packed_lists`. */
+void write_variable_value(struct builder *builder, const struct die *die, bool keeps_referent,
+                          struct buffer *out);
 bool decode_expression(struct builder *builder, const struct die *die, enum slot slot);
 
 struct line_table *builder_line_table(struct builder *builder, struct unit *unit);
@@ -118,6 +136,14 @@ struct declaration builder_declaration(struct builder *builder, const struct die
 bool builder_wants_variable(const struct builder *builder, uint16_t tag);
 /* The linkage name, else the plain one. */
 const char *symbol_of(const struct die *function);
+/* The same, in the pool. */
+pool_id builder_symbol(struct builder *builder, const struct die *function);
+/* An attribute's string in the pool. 0 if there is none, or `die` is NULL. */
+pool_id builder_string(struct builder *builder, const struct die *die, enum slot slot);
+
+/* What the pool's notes say of a string: its id, and whether it can be demangled. */
+enum string_note { NOTE_OF_ID, NOTE_OF_DEMANGLING };
+uint64_t string_note_key(const struct die *die, enum slot slot, enum string_note kind);
 
 /* The type that a DIE's DW_AT_type names: whole for a detailed record, and otherwise a summary. */
 pool_id builder_type(struct builder *builder, const struct die *typed);

@@ -28,7 +28,7 @@ static struct callee callee_of(struct builder *builder, const struct die *site)
         return callee ? *callee : (struct callee){0};
 
     callee = arena_new(&builder->arena, struct callee);
-    callee->name = pool_add_string(builder->pool, symbol_of(&function));
+    callee->name = builder_symbol(builder, &function);
     die_ranges(&function, &builder->ranges);
     if (builder->ranges.count) {
         callee->flags = CALL_TO_ADDRESS | (builder->ranges.count > 1 ? CALL_TO_SPLIT : 0);

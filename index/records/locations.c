@@ -59,8 +59,10 @@ static void pack(struct builder *builder, struct unit *unit, struct span bytes, 
     const operation_array *operations = &builder->operations;
     if (!decode(unit, bytes, &builder->operations))
         return;
-    if (keeps_referent && operations->count == 1 &&
-        operations->items[0].code == DW_OP_implicit_pointer)
+    const bool is_implicit_pointer =
+        operations->count == 1 && operations->items[0].code == DW_OP_implicit_pointer;
+    builder->implicit_pointers += is_implicit_pointer;
+    if (keeps_referent && is_implicit_pointer)
         pack_with_referent(builder, unit, operations->items[0], out);
     else
         expression_pack(operations, out);
@@ -126,4 +128,35 @@ void write_value(struct builder *builder, const struct die *die, bool keeps_refe
         write_constant(die, out);
     else
         write_attribute(builder, die, AT_LOCATION, keeps_referent, out);
+}
+
+static bool copy_packed_list(struct packed_lists *lists, uint64_t die_offset, struct buffer *out)
+{
+    for (; lists->next < lists->items.count; lists->next++) {
+        const struct packed_list *list = &lists->items.items[lists->next];
+        if (list->die_offset > die_offset)
+            break;
+        if (list->die_offset == die_offset) {
+            buffer_append(out, span_slice(buffer_span(&lists->bytes), list->start, list->size));
+            return true;
+        }
+    }
+    return false;
+}
+
+void write_variable_value(struct builder *builder, const struct die *die, bool keeps_referent,
+                          struct buffer *out)
+{
+    struct packed_lists *lists = builder->packed_lists;
+    const bool is_reader = builder->detail == RECORD_LOCALS;
+    if (lists && is_reader && copy_packed_list(lists, die->offset, out))
+        return;
+    const size_t start = out->size;
+    const uint64_t implicit_pointers = builder->implicit_pointers;
+    write_value(builder, die, keeps_referent, out);
+    if (!lists || is_reader || builder->implicit_pointers != implicit_pointers)
+        return;
+    const struct span packed = span_slice(buffer_span(out), start, UINT64_MAX);
+    array_push(&lists->items, (struct packed_list){die->offset, lists->bytes.size, packed.size});
+    buffer_append(&lists->bytes, packed);
 }

@@ -27,8 +27,8 @@ void write_enumerators(struct builder *builder, const struct die *type, bool *ha
     die_each_child (&child, type) {
         if (child.tag != DW_TAG_enumerator || !has_constant(&child))
             continue;
-        struct member_record member = {
-            MEMBER_ENUMERATOR, .name = pool_add_string(builder->pool, die_string(&child, AT_NAME))};
+        struct member_record member = {MEMBER_ENUMERATOR,
+                                       .name = builder_string(builder, &child, AT_NAME)};
         /* Compilers give a negative enumerator a signed form. */
         read_constant(&child, false, &member);
         *has_negative |= member.number < 0 && child.at[AT_CONST_VALUE].form == DW_FORM_sdata;
@@ -69,7 +69,7 @@ static pool_id static_symbol(struct builder *builder, const struct die *member)
     AUTO_BUFFER name = {0};
     AUTO_BUFFER symbol = {0};
     if (die_has(member, AT_LINKAGE_NAME))
-        return pool_add_string(builder->pool, die_string(member, AT_LINKAGE_NAME));
+        return builder_string(builder, member, AT_LINKAGE_NAME);
     if (!append_qualified_name(&builder->parents, member, &name) ||
         strpbrk(buffer_text(&name), "<("))
         return 0;
@@ -101,9 +101,9 @@ static struct member_record member_of(struct builder *builder, const struct die 
                                       const struct die *owner, enum member_kind kind)
 {
     const bool is_a_type = kind >= MEMBER_METHOD;
-    return (struct member_record){
-        kind, flags_of(die, owner), pool_add_string(builder->pool, die_string(die, AT_NAME)),
-        .type = is_a_type ? builder_whole_type(builder, die) : builder_type(builder, die)};
+    return (struct member_record){kind, flags_of(die, owner), builder_string(builder, die, AT_NAME),
+                                  .type = is_a_type ? builder_whole_type(builder, die)
+                                                    : builder_type(builder, die)};
 }
 
 static void write_static(struct builder *builder, const struct die *die, const struct die *owner,
@@ -204,7 +204,7 @@ static struct member_record method_of(struct builder *builder, const struct die 
                                       const struct die *owner)
 {
     struct member_record method = member_of(builder, die, owner, MEMBER_METHOD);
-    method.symbol = pool_add_string(builder->pool, die_string(die, AT_LINKAGE_NAME));
+    method.symbol = builder_string(builder, die, AT_LINKAGE_NAME);
     method.number = decode_expression(builder, die, AT_VTABLE_SLOT) && builder->operations.count
                         ? builder->operations.items[0].offset
                         : -1;

@@ -26,6 +26,24 @@ static bool is_rejected(const struct builder *builder, const char *name)
     return span_equal(buffer_span(&readable), span_of_string(name));
 }
 
+static bool has_usable_linkage_name(struct builder *builder, const struct die *function)
+{
+    struct die storage;
+    const struct die *holder = die_inherit(function, AT_LINKAGE_NAME, &storage);
+    if (!holder)
+        return false;
+    /* gcc's names pass an easier test. */
+    const uint32_t test = builder->is_from_gcc ? 1 : 2;
+    const uint64_t key = string_note_key(holder, AT_LINKAGE_NAME, NOTE_OF_DEMANGLING);
+    if (pool_recall(builder->pool, key) == test)
+        return true;
+    const char *name = die_string(holder, AT_LINKAGE_NAME);
+    if (!name || is_rejected(builder, name))
+        return false;
+    pool_note(builder->pool, key, test);
+    return true;
+}
+
 static bool append_built_name(struct builder *builder, const struct die *function,
                               struct buffer *out)
 {
@@ -36,8 +54,7 @@ static bool append_built_name(struct builder *builder, const struct die *functio
         return ada_decode(symbol_of(function) ?: "", out);
     if (language != DW_LANG_Rust && !language_is_cxx(language))
         return false;
-    const char *linkage_name = die_inherited_string(function, AT_LINKAGE_NAME);
-    return (language == DW_LANG_Rust || !linkage_name || is_rejected(builder, linkage_name)) &&
+    return (language == DW_LANG_Rust || !has_usable_linkage_name(builder, function)) &&
            append_qualified_name(&builder->parents, function, out);
 }
 

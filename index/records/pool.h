@@ -21,8 +21,12 @@ struct pool {
     uint64_t stored_size;
     struct buffer added;
     ARRAY(uint8_t *) outgrown;
-    struct map by_hash, by_identity;
-    pthread_mutex_t lock;
+    _Atomic(const uint8_t *) base; /* `added.data`, for threads without the lock */
+    pthread_mutex_t lock;          /* for those three */
+    struct pool_shard *shards;     /* the tables that find a blob, each with its own lock */
+    size_t shard_count;
+    _Atomic uint64_t *notes;
+    size_t note_count;
     bool is_for_storing;  /* only: it may fill up, and its owner then discards it */
     _Atomic bool is_full; /* and every blob that is added gets id 0 */
 };
@@ -31,13 +35,16 @@ void pool_init(struct pool *pool);
 /* Makes an empty pool go on from a cache file's. */
 void pool_extend(struct pool *pool, struct cache_file *stored);
 void pool_deinit(struct pool *pool);
-/* Makes room at once, since each block that is outgrown stays in memory. */
-void pool_expect(struct pool *pool, size_t size);
+/* Prepares a new pool to take a whole binary from many threads. `size` is a guess. */
+void pool_prepare_for_storing(struct pool *pool, size_t size);
 pool_id pool_add(struct pool *pool, struct span blob);
 /* For blobs that differ but stand for the same thing: the first with an identity serves for all. */
 pool_id pool_find_identity(struct pool *pool, uint64_t identity);
 /* False if another blob has the identity; `id` is then that one's. */
 bool pool_claim_identity(struct pool *pool, uint64_t identity, pool_id *id);
+/* Notes spare callers work that they have done before. Any may be forgotten, and is then 0. */
+uint32_t pool_recall(const struct pool *pool, uint64_t key);
+void pool_note(struct pool *pool, uint64_t key, uint32_t value);
 /* NULL gives 0. */
 pool_id pool_add_string(struct pool *pool, const char *text);
 struct span pool_get(const struct pool *pool, uint64_t id);

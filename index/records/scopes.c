@@ -33,7 +33,7 @@ static void write_variable(struct builder *builder, const struct declaration *de
     if (concrete && concrete->tag == DW_TAG_label && die_has(concrete, AT_LOW_PC))
         buffer_byte(out, LOCATION_EXPRESSION);
     else if (concrete && (die_has(concrete, AT_LOCATION) || die_has(concrete, AT_CONST_VALUE)))
-        write_value(builder, concrete, declaration->keeps_referent, out);
+        write_variable_value(builder, concrete, declaration->keeps_referent, out);
     else if (declaration->has_value && die_read(declaration->unit, declaration->offset, &abstract))
         write_value(builder, &abstract, declaration->keeps_referent, out);
     buffer_close_block(out, block);

@@ -9,7 +9,7 @@ static pool_id qualified_name(struct builder *builder, const struct die *die)
     AUTO_BUFFER name = {0};
     const uint16_t language = builder->unit->language;
     if (!language_is_cxx(language) && language != DW_LANG_Rust && die->tag != DW_TAG_base_type)
-        return pool_add_string(builder->pool, die_string(die, AT_NAME));
+        return builder_string(builder, die, AT_NAME);
     return append_qualified_name(&builder->parents, die, &name)
                ? pool_add_string(builder->pool, buffer_text(&name))
                : 0;
@@ -234,7 +234,7 @@ static pool_id add_whole_type(struct builder *builder, const struct die *die)
         type.kind = die->tag == DW_TAG_pointer_type ? TYPE_POINTER : TYPE_REFERENCE;
         type.flags = die->tag == DW_TAG_rvalue_reference_type ? TYPE_IS_RVALUE : 0;
         type.size = type.size ?: die->unit->address_size;
-        type.name = pool_add_string(builder->pool, die_string(die, AT_NAME));
+        type.name = builder_string(builder, die, AT_NAME);
         type.target = builder_type(builder, die);
         break;
     case DW_TAG_unspecified_type:

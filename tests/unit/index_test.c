@@ -217,7 +217,7 @@ static struct index *store_and_load(struct binary *binary)
 {
     const struct cache_folder cache = {.path = folder, .size_limit = UINT32_MAX};
     struct index *index = index_create(binary, RECORD_ARGUMENTS);
-    index_complete(index);
+    index_complete_both(index, NULL);
     assert_true(index_store(index, &cache, NULL));
     index_destroy(index);
     index = index_create(binary, RECORD_ARGUMENTS);

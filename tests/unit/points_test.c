@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "core/elf/eviction.h"
 #include "tests/unit/unit_test.h"
 #include "tests/unit/zlib_streams.h"
 
@@ -60,6 +61,23 @@ static void a_later_run_inflates_only_a_piece(void **state UNUSED)
         run_end(later);
         run_end(first);
     }
+}
+
+static void what_was_evicted_comes_back(void **state UNUSED)
+{
+    AUTO_BUFFER stream = stream_of(1, 8, Z_DEFAULT_STRATEGY);
+    struct run *run = run_start(&stream, NULL);
+    const struct span before = section_bytes(&run->section, 0, 3 * MEGABYTE);
+    /* Only whole chunks go, and none that has yet to be inflated. */
+    assert_int_equal(section_evict(&run->section, (struct range){100, 2 * MEGABYTE + 100}),
+                     2 * MEGABYTE);
+    assert_memory_equal(before.data, contents, 1000);
+    assert_memory_not_equal(before.data + MEGABYTE, contents + MEGABYTE, 1000);
+    assert_memory_equal(before.data + 2 * MEGABYTE, contents + 2 * MEGABYTE, MEGABYTE);
+    assert_int_equal(section_evict(&run->section, (struct range){2 * MEGABYTE, SIZE}),
+                     3 * MEGABYTE);
+    assert_reads_right(run);
+    run_end(run);
 }
 
 static void a_piece_of_units_is_inflated_only_as_far_as_needed(void **state UNUSED)
@@ -175,6 +193,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_later_run_inflates_only_a_piece),
         cmocka_unit_test(a_piece_of_units_is_inflated_only_as_far_as_needed),
+        cmocka_unit_test(what_was_evicted_comes_back),
         cmocka_unit_test(a_later_run_extends_a_prefix),
         cmocka_unit_test(a_wrong_point_goes_unnoticed),
         cmocka_unit_test(points_do_not_hide_a_damaged_stream),

@@ -1,0 +1,195 @@
+#include "index/sweep.h"
+
+#include "core/base/parallel.h"
+#include "core/elf/eviction.h"
+#include "dwarf/info/unit_ranges.h"
+
+enum {
+    LEAST_ROUND_SIZE = 1 << 20,
+    ROUND_SIZE_PER_WORKER = 16 << 20,
+    LEAST_ROUNDS = 4,
+    LEAST_UNITS_PER_WORKER = 4,
+    MOST_COMPANIONS = 6,
+    /* Inflating is about a tenth of the work, so one thread keeps up with this many. */
+    MOST_WORKERS_FOR_ONE_STREAM = 6,
+    INFLATION_STEP = 1 << 20, /* between looks at whether to stop */
+};
+
+/* A section that the units refer to. */
+struct companion {
+    struct section *section;
+    bool is_in_order; /* linkers lay its parts out as they do the units */
+    uint64_t inflated_end, evicted_end;
+};
+
+struct round {
+    unit_array units;
+    uint64_t end;
+};
+
+struct state {
+    const struct sweep *sweep;
+    struct unit_section *info;
+    uint64_t round_size, inflated_end, evicted_end;
+    struct companion companions[MOST_COMPANIONS];
+    size_t companion_count;
+    struct round current, next;
+    _Atomic size_t next_job;
+    pthread_mutex_t progress_lock;
+    uint64_t visited_size;
+};
+
+static bool is_stopped(const struct state *state)
+{
+    return state->sweep->is_stopped(state->sweep->context);
+}
+
+static void inflate_up_to(const struct state *state, struct section *section, uint64_t *reached,
+                          uint64_t end)
+{
+    for (; *reached < MIN(end, section->size) && !is_stopped(state); *reached += INFLATION_STEP)
+        section_bytes(section, *reached, INFLATION_STEP);
+}
+
+/* About where a companion has what the units before an offset refer to. */
+static uint64_t matching_offset(const struct state *state, const struct companion *companion,
+                                uint64_t offset)
+{
+    const uint64_t size = state->info->section->size;
+    return offset >= size
+               ? companion->section->size
+               : (uint64_t)((double)offset / (double)size * (double)companion->section->size);
+}
+
+/* Large units go first, so that all workers end a round together. */
+static void order_units(const struct state *state, unit_array *units)
+{
+    struct ranked {
+        uint64_t rank;
+        struct unit *unit;
+    };
+    ARRAY(struct ranked) all = {0};
+    array_each (unit, units) {
+        const uint64_t size = (*unit)->end - (*unit)->offset;
+        const bool is_large = size > state->round_size / state->sweep->worker_count / 32;
+        array_push(&all, (struct ranked){is_large ? ~size : UINT64_MAX, *unit});
+    }
+    array_sort_by_key(&all);
+    units->count = 0;
+    array_each (ranked, &all)
+        array_push(units, ranked->unit);
+    array_deinit(&all);
+}
+
+static void prepare_next_round(struct state *state)
+{
+    struct round *next = &state->next;
+    const uint64_t start = state->current.end, size = state->info->section->size;
+    const size_t least_count = LEAST_UNITS_PER_WORKER * state->sweep->worker_count;
+    next->units.count = 0;
+    next->end = start;
+    inflate_up_to(state, state->info->section, &state->inflated_end, start + state->round_size);
+    while (next->end < size && !is_stopped(state) &&
+           (next->end - start < state->round_size || next->units.count < least_count)) {
+        struct unit *unit = unit_from(state->info, next->end);
+        next->end = unit ? unit->end : size;
+        if (unit)
+            array_push(&next->units, unit);
+    }
+    inflate_up_to(state, state->info->section, &state->inflated_end, next->end);
+    order_units(state, &next->units);
+}
+
+static void prepare_companion(const struct state *state, struct companion *companion)
+{
+    inflate_up_to(state, companion->section, &companion->inflated_end,
+                  companion->is_in_order
+                      ? matching_offset(state, companion, state->current.end + state->round_size)
+                      : UINT64_MAX);
+}
+
+static void visit(struct state *state, struct unit *unit, size_t worker)
+{
+    const struct binary *binary = state->sweep->dwarf->binary;
+    pthread_mutex_lock(&state->progress_lock);
+    state->visited_size += unit->end - unit->offset;
+    diag_progress(binary->finder->diag, binary->elf->path, state->visited_size,
+                  state->info->section->size);
+    pthread_mutex_unlock(&state->progress_lock);
+    state->sweep->visit(state->sweep->context, unit, worker);
+}
+
+/* The jobs that prepare the next round go first, since each is serial. */
+static void work(void *context, size_t worker)
+{
+    struct state *state = context;
+    const size_t first_unit = 1 + state->companion_count;
+    for (size_t job; (job = state->next_job++) < first_unit + state->current.units.count;) {
+        if (!job)
+            prepare_next_round(state);
+        else if (job < first_unit)
+            prepare_companion(state, &state->companions[job - 1]);
+        else if (!is_stopped(state))
+            visit(state, state->current.units.items[job - first_unit], worker);
+    }
+}
+
+/* Each range goes only once. What is asked for again then stays, so the work remains linear. */
+static void evict_behind(struct state *state)
+{
+    struct dwarf *dwarf = state->sweep->dwarf;
+    /* The names of .dwo files point into their skeleton units, which are small. */
+    if (!state->sweep->may_evict || dwarf->dwo_searches.count)
+        return;
+    const struct range behind = {state->evicted_end, state->current.end};
+    state->evicted_end = section_evict(state->info->section, behind);
+    array_each (unit, &dwarf->units)
+        if ((*unit)->home == state->info &&
+            ranges_overlap(behind, (struct range){(*unit)->offset, (*unit)->end}))
+            (*unit)->loaded_size = 0;
+    for (size_t i = 0; i < state->companion_count; i++) {
+        struct companion *companion = &state->companions[i];
+        /* The match is rough, so it is the round before whose part goes. */
+        const struct range part = {companion->evicted_end,
+                                   matching_offset(state, companion, behind.start)};
+        if (companion->is_in_order)
+            companion->evicted_end = section_evict(companion->section, part);
+    }
+}
+
+static void add_companion(struct state *state, struct section *section, bool is_in_order)
+{
+    if (section)
+        state->companions[state->companion_count++] =
+            (struct companion){section, .is_in_order = is_in_order};
+    section_expect(section, ALL_ADDRESSES);
+}
+
+void sweep_units(const struct sweep *sweep)
+{
+    struct dwarf_file *file = &sweep->dwarf->main;
+    const uint64_t size = file->info.section->size;
+    struct state state = {sweep, &file->info,
+                          .round_size = MIN(ROUND_SIZE_PER_WORKER * sweep->worker_count,
+                                            MAX(size / LEAST_ROUNDS, LEAST_ROUND_SIZE)),
+                          .progress_lock = PTHREAD_MUTEX_INITIALIZER};
+    section_expect(file->info.section, ALL_ADDRESSES);
+    add_companion(&state, file->str, false);
+    struct section *const of_code[] = {file->line, file->loclists, file->loc, file->rnglists,
+                                       file->ranges};
+    for (size_t i = 0; sweep->reads_code && i < COUNT_OF(of_code); i++)
+        add_companion(&state, of_code[i], true);
+    if (sweep->worker_count > MOST_WORKERS_FOR_ONE_STREAM)
+        section_advance(file->info.section, size);
+    do {
+        const struct round done = state.current;
+        state.current = state.next;
+        state.next = done;
+        state.next_job = 0;
+        parallel_for(sweep->worker_count, work, &state);
+        evict_behind(&state);
+    } while (state.next.units.count && !is_stopped(&state));
+    diag_progress(sweep->dwarf->binary->finder->diag, NULL, 0, 0);
+    array_deinit(&state.current.units);
+    array_deinit(&state.next.units);
+}
