@@ -128,8 +128,31 @@ static void plan_other_sections(struct plan *plan, const struct index *index, ui
     }
 }
 
-static void plan_entries(struct plan *plan, struct section *info, const range_array *units)
+/* Any unit may refer to any part of a dwz file. One that is large beside the way to our units is
+ * mostly other binaries', and is inflated only as far as it turns out to be needed. */
+static void plan_dwz_file(struct plan *plan, const struct dwarf_file *file, uint64_t reach)
 {
+    struct section *const sections[] = {file->str, file->info.section};
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        const uint64_t size = sections[i] ? sections[i]->size : 0;
+        const uint64_t distance = size ? section_distance(sections[i], size - 1) : 0;
+        if (distance && size <= reach / 4)
+            add_inflation(plan, INFLATE, sections[i], (struct range){size, size}, distance);
+    }
+}
+
+static void plan_entries(struct plan *plan, const struct dwarf *dwarf, const range_array *units)
+{
+    /* dwz puts the partial units, to which the others refer, before all that the table lists. */
+    struct section *info = dwarf->main.info.section;
+    uint64_t first = units->items[0].start;
+    array_each (listed, &dwarf->hinted)
+        first = MIN(first, listed->unit_offset);
+    if (first > LARGE_SECTION) {
+        section_expect(info, (struct range){0, first});
+        add_inflation(plan, INFLATE_EARLY, info, (struct range){first, first}, first);
+    }
+
     struct range group = units->items[0];
     array_each (unit, units) {
         if (unit->start > group.end + GROUP_GAP || unit->start > group.start + LARGEST_GROUP) {
@@ -168,11 +191,12 @@ static void plan_inflation(struct plan *plan, struct index *index)
         index->detail == RECORD_LINES && refers_far_ahead(info, units.items[0].start);
     const uint64_t reach = needs_all ? info->section->size : array_last(&units)->start;
     if (reach > LARGE_SECTION) {
-        if (!needs_all && inflater_can_enter(info->section->inflater))
-            plan_entries(plan, info->section, &units);
+        if (!needs_all && index->dwarf->hinted.count && inflater_may_enter(info->section->inflater))
+            plan_entries(plan, index->dwarf, &units);
         else
             plan_one_pass(plan, index, reach);
         plan_other_sections(plan, index, reach);
+        plan_dwz_file(plan, &index->dwarf->alt, reach);
     }
     array_deinit(&units);
 }

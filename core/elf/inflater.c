@@ -259,14 +259,6 @@ uint64_t inflater_distance(struct inflater *inflater, uint64_t offset)
     return chunk_start(inflater, chunk - start);
 }
 
-bool inflater_can_enter(struct inflater *inflater)
-{
-    lock_for_inflating(inflater);
-    const bool is_possible = entry_is_possible(inflater);
-    pthread_mutex_unlock(&inflater->lock);
-    return is_possible;
-}
-
 uint64_t inflater_work(const struct inflater *inflater)
 {
     return inflater->work;

@@ -62,9 +62,7 @@ struct guide {
 void inflater_set_guide(struct inflater *inflater, struct guide guide);
 void inflater_dismiss_guide(struct inflater *inflater, const void *context);
 /* Whether the stream may yet be entered in the middle. */
-bool inflater_can_enter(struct inflater *inflater);
-/* How often it has been. */
-size_t inflater_entry_count(const struct inflater *inflater);
+bool inflater_may_enter(struct inflater *inflater);
 
 /* Whether the section is of a kind and size to have restart points. */
 bool inflater_has_points(const struct inflater *inflater);

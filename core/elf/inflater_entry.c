@@ -2,6 +2,7 @@
  *
  * The place in the stream is guessed from the points on either side. Once the window is known, the
  * bytes are shown to the guide until it proves their offset. Only then do they give points. */
+#include "core/elf/elf.h"
 #include "core/elf/inflater_state.h"
 #include "core/elf/zlib_entry.h"
 
@@ -29,17 +30,21 @@ void inflater_dismiss_guide(struct inflater *inflater, const void *context)
         inflater->guide = (struct guide){0};
 }
 
-size_t inflater_entry_count(const struct inflater *inflater)
-{
-    return inflater->entry_count;
-}
-
 static bool is_allowed(const struct inflater *inflater)
 {
     return inflater->guide.list && inflater->point_interval && !inflater->has_started_over &&
            inflater->section->size >= 2 * (uint64_t)USUAL_COST &&
            inflater->intact_size == inflater->section->size &&
            inflater->wasted_work <= inflater->section->size / WASTE_DIVISOR;
+}
+
+bool inflater_may_enter(struct inflater *inflater)
+{
+    pthread_mutex_lock(&inflater->lock);
+    const bool may = is_allowed(inflater) &&
+                     (inflater->landmark_state != LANDMARKS_LISTED || inflater->landmarks.count);
+    pthread_mutex_unlock(&inflater->lock);
+    return may;
 }
 
 /* The guide may read this very section meanwhile, from its start. */
@@ -171,7 +176,8 @@ static void enter_before(struct inflater *inflater, size_t number)
         if (is_proved) {
             points_add(inflater, &attempt.points, attempt.offset, 0);
             inflater->has_shortcuts = true;
-            inflater->entry_count++;
+            diag_trace(inflater->section->elf->diag, "entered %s at %ju in %s",
+                       inflater->section->name, attempt.offset, inflater->section->elf->path);
         }
         restart_points_deinit(&attempt.points);
         if (is_proved && attempt.offset <= chunk_start(inflater, chunk))

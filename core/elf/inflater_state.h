@@ -67,7 +67,6 @@ struct inflater {
     landmark_array landmarks;
     u64_array tried_landmarks;
     uint64_t wasted_work; /* on entries that failed */
-    size_t entry_count;
 };
 
 static inline size_t chunk_at(const struct inflater *inflater, uint64_t offset)

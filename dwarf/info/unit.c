@@ -1,10 +1,14 @@
 /* Opening units, and finding the next one after damage. */
+#include "core/elf/inflater.h"
 #include "dwarf/info/abbrev.h"
 #include "dwarf/info/lists.h"
 #include "dwarf/info/unit_ranges.h"
 
 /* Enough for the header and nearly every root DIE, so that the rest need not be inflated. */
 enum { UNIT_START_SIZE = 512 };
+/* A walk this long, and through most of a section, is worth inflating all of it in shares. The
+ * address table does not list the units of a dwz file, nor those that LTO refers to. */
+enum { LONG_WALK = 32 << 20 };
 
 void unit_damage(const struct unit *unit, uint64_t offset, const char *problem, const char *action)
 {
@@ -227,6 +231,9 @@ struct unit *unit_containing(struct unit_section *home, uint64_t offset)
     if (home->section->inflater && home == &home->file->dwarf->main.info)
         dwarf_note_unit_starts(home->file->dwarf);
     struct unit_start start = start_at_or_before(home, offset);
+    if (offset - start.offset > MAX(LONG_WALK, home->section->size / 4 * 3) &&
+        home->section->inflater)
+        inflater_expect_unit_walk(home->section->inflater, NULL);
     struct unit *unit = start.unit ?: unit_at(home, start.offset);
     /* A start that was only hinted at may be wrong. */
     while (!unit && start.offset) {

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harness import Bench, Row, eu_stack, faster
+from harness import Bench, Row, aim, eu_stack, faster
 from rows.index import after_another_crash, index_command
 
 EARLIER_MALLOC = 1500
+TARGETS = {"compressed": 8}
+AIMS = {"compressed": 16}
 
 
 def bench_hotspot(bench: Bench) -> Iterator[Row]:
@@ -19,5 +21,7 @@ def bench_hotspot(bench: Bench) -> Iterator[Row]:
         ("indexed", indexed, "debug"),
         ("indexed, --full", replace(indexed, command=[*indexed.command, "--full"]), "debug"),
     ):
-        yield faster(f"HotSpot, {work}", *bench.measure(f"HotSpot, {work}", subject,
-                                                        eu_stack(crash, debug)))
+        ours, peer = bench.measure(f"HotSpot, {work}", subject, eu_stack(crash, debug))
+        yield faster(f"HotSpot, {work}", ours, peer, TARGETS.get(work))
+        if work in AIMS:
+            yield aim(faster(f"HotSpot, {work}", ours, peer, AIMS[work]))

@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# Entering a compressed .debug_info in the middle.
+
+load helpers
+
+# ballast COUNT: prints the source of so many units of one length, each with a 300 KB constant.
+ballast() {
+    python3 - "$1" <<'END'
+import random, sys
+count, size = int(sys.argv[1]), 300000
+with open(f"noise{count}", "wb") as noise:
+    noise.write(random.Random(count).randbytes(count * size).translate(bytes(range(128)) * 2))
+print(""".section .note.GNU-stack
+.section .debug_abbrev
+abbrev: .byte 1, 0x11, 0, 0x11, 1, 0x12, 0xb, 0x1c, 4, 0, 0, 0 # low_pc, high_pc, const_value""")
+for n in range(count):
+    print(f""".text
+code{n}: ret
+.section .debug_info
+unit{n}: .long {size + 22}; .short 5; .byte 1, 8; .long abbrev
+.byte 1; .quad code{n}; .byte 1; .long {size}; .incbin "noise{count}", {n * size}, {size}
+.section .debug_aranges
+.long 44; .short 2; .long unit{n}; .byte 8, 0, 0, 0, 0, 0; .quad code{n}, 1, 0, 0""")
+END
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR"
+    ballast 40 >before.s
+    ballast 2 >after.s
+    compile_sample gcc sample.c -O2
+    gcc -pthread -o plain library.o before.s prog.o after.s
+    objcopy --compress-debug-sections=zlib plain prog
+    crash ./prog
+    "$FASTBT" --no-cache --full core plain >expected
+}
+
+# assert_same_report PROGRAM: sets `inflated`, in megabytes.
+assert_same_report() {
+    run_fastbt 0 --verbose --full "$BATS_FILE_TMPDIR/core" "$1"
+    assert_equal "$output" "$(<"$BATS_FILE_TMPDIR/expected")"
+    inflated=$(sed -n 's/.*inflated \([0-9]*\) bytes of .debug_info in .*prog$/\1/p' <<<"$stderr")
+    inflated=$((inflated >> 20))
+}
+
+@test "a far unit is read without those before it, and leaves points for the next run" {
+    assert_same_report "$BATS_FILE_TMPDIR/prog"
+    assert_contains "$stderr" 'entered .debug_info'
+    ((inflated < 6))
+    rm "$XDG_CACHE_HOME"/fastbt/*.{index,types}
+    assert_same_report "$BATS_FILE_TMPDIR/prog"
+    refute_contains "$stderr" 'entered .debug_info'
+    ((inflated < 2))
+}
+
+@test "without an address table, all is inflated" {
+    objcopy --remove-section .debug_aranges "$BATS_FILE_TMPDIR/prog" prog
+    assert_same_report prog
+    refute_contains "$stderr" 'entered .debug_info'
+    ((inflated >= 11))
+}
+
+@test "a table that gives the right distances to the wrong units proves nothing" {
+    objcopy --dump-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" /dev/null
+    python3 - <<'END'
+import struct
+table, at = bytearray(open("table", "rb").read()), 0
+while at < len(table):
+    length, _, _, _, _, size = struct.unpack_from("<IHIHxxxxQQ", table, at)
+    if size == 1:
+        struct.pack_into("<Q", table, at + 16, struct.unpack_from("<Q", table, at + 16)[0] + 64)
+    at += length + 4
+open("table", "wb").write(table)
+END
+    objcopy --update-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" changed
+    objcopy --compress-debug-sections=zlib changed prog
+    assert_same_report prog
+    ((inflated >= 11))
+}
