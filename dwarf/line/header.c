@@ -1,5 +1,5 @@
 /* The header of a line table (DWARF 5, section 6.2.4), and the names of its files. */
-#include "dwarf/line/table.h"
+#include "dwarf/line/program.h"
 
 static struct attribute inline_string(const char *text)
 {
@@ -51,13 +51,15 @@ static void read_list(struct line_table *table, struct cursor *in, bool of_files
 }
 
 /* DWARF 5, section 6.2.5.1. */
-static void tabulate_special_opcodes(struct line_table *table, int line_base, int line_range)
+void line_tabulate_opcodes(struct line_table *table, int line_base, int line_range)
 {
     for (int step = 0; step + table->opcode_base <= UINT8_MAX; step++) {
         table->address_steps[step + table->opcode_base] =
             (uint16_t)(step / line_range * table->minimum_instruction_length);
         table->line_steps[step + table->opcode_base] = (int16_t)(line_base + step % line_range);
     }
+    if (table->opcode_base > DW_LNS_const_add_pc)
+        table->address_steps[DW_LNS_const_add_pc] = table->address_steps[UINT8_MAX];
 }
 
 static bool read_header(struct line_table *table, struct section *section, uint64_t offset)
@@ -85,7 +87,7 @@ static bool read_header(struct line_table *table, struct section *section, uint6
     table->standard_opcode_lengths = cursor_bytes(&in, table->opcode_base - UINT64_C(1));
     if (version < 2 || version > 5 || !line_range)
         return false;
-    tabulate_special_opcodes(table, line_base, line_range);
+    line_tabulate_opcodes(table, line_base, line_range);
     if (version < 5) {
         read_old_lists(table, &in);
     } else {

@@ -4,6 +4,9 @@
 
 #include "dwarf/line/table.h"
 
+/* Fills in the steps of the special opcodes, and of DW_LNS_const_add_pc. */
+void line_tabulate_opcodes(struct line_table *table, int line_base, int line_range);
+
 static inline struct line_registers line_initial_registers(const struct line_table *table)
 {
     return (struct line_registers){.file = 1, .line = 1, .is_stmt = table->default_is_stmt};

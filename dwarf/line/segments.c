@@ -1,6 +1,7 @@
 /* The pass that finds where in a line program each address is. */
 #include "dwarf/line/program.h"
 #include "dwarf/line/search.h"
+#include "dwarf/line/skim.h"
 
 enum { ROWS_PER_SEGMENT = 128, MOST_SHORTCUTS_TAKEN = 64, MOST_BYTES_BEFORE_ADDRESS = 24 };
 
@@ -27,9 +28,11 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
         return false;
     }
     const uint64_t start = walk->state.end_sequence ? row.address : walk->state.address;
-    for (int count = 1; count < ROWS_PER_SEGMENT && !row.end_sequence; count++)
+    for (size_t count = 1; count < ROWS_PER_SEGMENT && !row.end_sequence; count++) {
+        count += line_skim(table, &program, &row, ROWS_PER_SEGMENT - 1 - count);
         if (!line_next_row(table, &program, &row))
             break;
+    }
     if (walk->state.end_sequence)
         walk->sequence_is_live = dwarf_is_live(table->unit->file->dwarf, start);
     add_snapshot(table, walk);
