@@ -1,16 +1,35 @@
 /* Frames, by their ids. */
 #include "cmd/engine/query/question.h"
+#include "cmd/engine/stack/parts.h"
+#include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/stack/script.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
 #include "dwarf/info/names.h"
+
+/* Makes the records on the way to a depth several at a time. How many levels a physical frame has is
+ * not known before its record is, so each round takes only half of what may be needed. */
+static struct call_stack *stack_ready_to(struct program *program, size_t thread, size_t depth)
+{
+    struct call_stack *stack = program_stack(program, thread);
+    const struct frame_list *list = &stack->list;
+    while (list->level_count < depth && !stack->is_listed &&
+           list->physical_listed < stack->physical.frames.count && !program_is_cancelled(program)) {
+        const size_t last = saturating_add(list->physical_listed, (depth - list->level_count) / 2);
+        prefetch_stacks(program, stack, 1, last, RECORD_ARGUMENTS);
+        while (list->physical_listed <= MIN(last, stack->physical.frames.count - 1) &&
+               list->level_count < depth && !stack->is_listed && !program_is_cancelled(program))
+            stack_extend(stack);
+    }
+    return stack;
+}
 
 size_t program_stack_depth(struct program *program, size_t thread, size_t most)
 {
     size_t depth = 0;
     if (thread < program->target->threads.count)
         until_sound (program)
-            depth = stack_depth(program_stack(program, thread), most);
+            depth = stack_depth(stack_ready_to(program, thread, most), most);
     return depth;
 }
 
