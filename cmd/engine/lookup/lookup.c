@@ -1,5 +1,6 @@
 /* The order of a look-up: what is near and cheap goes first, and a search of everything last. */
 #include "cmd/engine/lookup/scopes.h"
+#include "dwarf/info/names.h"
 
 enum { MAX_QUALIFIERS = 64 };
 
@@ -158,6 +159,10 @@ static bool is_too_deep(const char *name)
 static bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds,
                     struct meaning *out)
 {
+    /* In C++ it is a keyword, so a frame that lacks it starts no search. */
+    if (scope->frame && language_is_cxx(scope->frame->info->record.language) &&
+        strcmp(name, "this") == 0)
+        return false;
     struct name_query query = query_from(scope, name, kinds);
     query.takes_tags = !(kinds & VALUE_KINDS);
     const bool found =
