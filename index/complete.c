@@ -153,23 +153,22 @@ static struct builder *builder_for(struct index *index, struct unit *unit)
     return index ? builder_create(unit, &index->pool, &index->folding, index->detail) : NULL;
 }
 
-/* A partial unit's names are those of the CUs that import it. */
-static bool has_own_names(struct unit *unit)
-{
-    struct die root;
-    return die_read_root(unit, &root) && root.tag != DW_TAG_partial_unit;
-}
-
 static void index_unit(void *context, struct unit *unit, size_t worker)
 {
     struct pass *pass = context;
-    const bool has_names = pass->names.index && has_own_names(unit);
+    const bool has_names = pass->names.index && unit_has_own_names(unit);
     if (!has_names && !unit_ranges(unit)->count)
         return;
     struct builder *plain = builder_for(pass->plain.index, unit);
     struct builder *detailed = builder_for(pass->detailed.index, unit);
+    if (plain && pass->plain.index->has_printer) {
+        plain->for_whole_types = builder_create(unit, plain->pool, NULL, RECORD_LOCALS);
+        plain->for_whole_types->has_printer = pass->plain.index->has_printer;
+    }
     if (plain || detailed)
         index_functions(pass, plain, detailed);
+    if (plain && plain->for_whole_types)
+        index_define_new(pass->plain.index, plain->for_whole_types);
     if (plain)
         builder_destroy(plain);
     if (has_names && !is_stopped(pass))

@@ -66,6 +66,12 @@ static pool_id define(struct index *index, struct builder *builder, const struct
     return id;
 }
 
+bool index_knows_definition(struct index *index, pool_id aggregate, enum definition_part part)
+{
+    pool_id members;
+    return find(index, key_of(aggregate, part), &members);
+}
+
 struct span index_definition(struct index *index, pool_id aggregate, enum definition_part part)
 {
     pool_id members;

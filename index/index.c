@@ -28,6 +28,7 @@ void index_destroy(struct index *index)
     folding_deinit(&index->folding);
     map_deinit(&index->definitions);
     buffer_deinit(&index->names);
+    buffer_deinit(&index->listing);
     names_forget_units(index);
     if (!index->dwarf_owner)
         dwarf_destroy(index->dwarf);
@@ -190,11 +191,21 @@ void index_build(struct index *index, struct unit *unit, uint64_t address, const
     array_deinit(&ranges);
 }
 
+/* Even one record lies in several sections, which other processors can inflate meanwhile. */
+static bool prefetch_one(struct index *index, uint64_t address, struct span *record)
+{
+    struct index_request request = {address, index};
+    return index->dwarf->main.info.section->inflater &&
+           index_prefetch(&(index_request_array){&request, 1, 1}) &&
+           look_up(index, address, record);
+}
+
 bool index_find(struct index *index, uint64_t address, struct record *out)
 {
     struct span record = {0};
     if (!look_up(index, address, &record) && !binary_plt_at(index->binary, address) &&
-        !diag_is_cancelled(index->binary->finder->diag) && index_dwarf(index)) {
+        !diag_is_cancelled(index->binary->finder->diag) && index_dwarf(index) &&
+        !prefetch_one(index, address, &record)) {
         struct unit *unit = dwarf_unit_at(index->dwarf, address, SEARCH_UNTIL_CANCELLED);
         if (dwarf_is_cancelled(index->dwarf))
             return false;

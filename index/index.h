@@ -31,6 +31,8 @@ struct index {
     struct index
         *dwarf_owner;   /* another index of the binary, whose DWARF this one reads; or NULL */
     bool may_be_narrow; /* its user asks a record only about the address that found it */
+    /* If set, index_complete also stores the whole types that a backtrace's arguments need. */
+    bool (*has_printer)(const char *class_name);
     bool dwarf_sought;
     struct dwarf *dwarf;
     struct folding folding;
@@ -44,6 +46,7 @@ struct index {
 
     /* names/names.h reads and extends these. */
     struct buffer names; /* the table, if this run made it */
+    struct buffer listing; /* likewise */
     struct map unit_names, name_hashes;
 };
 
@@ -68,6 +71,8 @@ struct builder *index_builder(struct index *index, struct unit *unit);
 
 /* The members of a structure or a union in the pool, as member records. */
 struct span index_definition(struct index *index, pool_id aggregate, enum definition_part part);
+/* Whether it has them without reading DWARF. */
+bool index_knows_definition(struct index *index, pool_id aggregate, enum definition_part part);
 /* The structure or union at a bookmark, which may be from another index of the binary; or 0. */
 pool_id index_add_aggregate(struct index *index, struct span bookmark);
 /* The type of the function that starts at an address: if it has been made; or made now, else 0. */

@@ -199,6 +199,7 @@ static bool write_index(struct index *index, struct cache_target target, struct 
     array_push(&parts[PART_NAMES],
                index->names.size ? buffer_span(&index->names)
                                  : cache_file_bytes(&index->cache, PART_NAMES, 0, UINT64_MAX));
+    array_push(&parts[PART_LISTING], buffer_span(&index->listing));
     if (index->detail == RECORD_ARGUMENTS)
         lay_out_symbols(binary_symbols(index->binary), parts);
 

@@ -157,7 +157,9 @@ static bool make_indexes(struct job *job, struct error *error)
     if (place == IN_SYSTEM_CACHE && system_cache_is_full(job))
         return error_set(error, ERROR_LIMIT, "it is full; see --cache-size");
     job->index = index_create(job->binary, RECORD_ARGUMENTS);
-    if (!job->indexing->is_backtrace_only) {
+    if (job->indexing->is_backtrace_only) {
+        job->index->has_printer = class_may_have_printer;
+    } else {
         job->detailed = index_create(job->binary, RECORD_LOCALS);
         job->detailed->dwarf_owner = job->index;
     }

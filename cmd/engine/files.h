@@ -13,6 +13,9 @@ struct index *session_index(struct session *session, struct binary *binary,
  * its indexes from the session again. */
 void session_ask(struct session *session, void (*ask)(void *context), void *context);
 
+/* By its qualified name alone. */
+bool class_may_have_printer(const char *name);
+
 /* Gives `take` each module in the order of addresses, once its file has been looked for. */
 void program_visit_modules(struct program *program,
                            void (*take)(void *context, const struct module *module), void *context);

@@ -1,6 +1,7 @@
 /* info functions, info variables and info types. */
 #include "cmd/engine/name.h"
 #include "cmd/gdb/values.h"
+#include "core/base/text.h"
 
 struct definition_list {
     struct debugger *debugger;
@@ -12,10 +13,11 @@ static void print_definition(void *context, const struct declaration *found)
 {
     struct definition_list *list = context;
     struct debugger *debugger = list->debugger;
+    struct buffer *out = &debugger->out;
     if (!found->file && !list->shows_symbols)
         return;
     if (list->file && (!found->file || strcmp(list->file, found->file) != 0)) {
-        buffer_byte(&debugger->out, '\n');
+        buffer_byte(out, '\n');
         if (found->file)
             debugger_print(debugger, "File %s:", found->file);
         else
@@ -23,12 +25,18 @@ static void print_definition(void *context, const struct declaration *found)
     }
     list->file = found->file;
     if (found->file) {
-        buffer_format(&debugger->out, "%ju:\t", found->line);
-        debugger_print(debugger, "%s;", found->text);
+        buffer_decimal(out, found->line);
+        buffer_string(out, ":\t");
     } else {
-        debugger_print(debugger, "0x%0*jx  %s", 2 * debugger_word_size(debugger), found->address,
-                       found->text);
+        char address[ADDRESS_TEXT_SIZE];
+        address_text(found->address, debugger_word_size(debugger), address);
+        buffer_string(out, address);
+        buffer_string(out, "  ");
     }
+    append_printable(span_of_string(found->text), out);
+    buffer_string(out, found->file ? ";\n" : "\n");
+    if (!debugger->control.silence)
+        sink_drain(debugger->settings->sink, out);
 }
 
 static bool list_definitions(struct debugger *debugger, const char *arguments, const char *noun,

@@ -18,6 +18,7 @@ enum cache_part {
     PART_SYMBOLS_BY_NAME,
     PART_DEFINITIONS,
     PART_NAMES,
+    PART_LISTING,
     PART_DWO_SEARCHES,
     PART_COUNT
 };

@@ -104,6 +104,8 @@ void names_collect(struct name_collector *collector, struct unit *unit, struct m
             collector->entries.items[numbers[i] - 1].entity = entity;
         pthread_mutex_unlock(&collector->lock);
     }
+    if (builder)
+        listing_collect(collector, &names, builder);
     unit_names_deinit(&names);
 }
 
@@ -111,6 +113,7 @@ void names_finish(struct name_collector *collector, bool is_whole)
 {
     struct buffer *out = &collector->index->names;
     map_deinit(&collector->numbers);
+    listing_finish(&collector->listing, &collector->index->listing);
     if (!is_whole)
         collector->entries.count = 0;
     array_sort_by_key(&collector->entries);

@@ -53,11 +53,22 @@ static uint64_t key_of(struct walk *walk, const struct die *die, struct enclosin
     return hash ? name_key_in(scope.key, hash) : 0;
 }
 
+static void note_place(const struct die *die, struct unit_name *name)
+{
+    struct die storage;
+    const struct die *holder = die_inherit(die, AT_DECL_LINE, &storage);
+    name->line = holder ? (uint32_t)die_number(holder, AT_DECL_LINE) : 0;
+    holder = die_inherit(die, AT_DECL_FILE, &storage);
+    name->file_unit = holder ? holder->unit : NULL;
+    name->file = holder ? (uint32_t)die_number(holder, AT_DECL_FILE) : 0;
+}
+
 static void add(struct walk *walk, const struct die *die, struct enclosing scope,
                 struct unit_name name)
 {
     name.unit = die->unit;
     name.offset = die->offset;
+    note_place(die, &name);
     if (scope.is_anonymous || (name.flags & NAME_RANK) == (NAME_IS_DEFINED | NAME_HAS_ADDRESS))
         name.variant = walk->unit->skeleton->offset + 1;
     if (name.key)
@@ -280,6 +291,12 @@ static void read_names(const struct die *top, struct enclosing scope, struct map
     map_deinit(&walk.imported);
     parents_deinit(&walk.parents);
     buffer_deinit(&walk.text);
+}
+
+bool unit_has_own_names(struct unit *unit)
+{
+    struct die root;
+    return die_read_root(unit, &root) && root.tag != DW_TAG_partial_unit;
 }
 
 void unit_names_read(struct unit *unit, struct map *hashes, struct unit_names *out)

@@ -20,6 +20,13 @@ enum name_kind {
     NAME_DIRECTIVES, /* only in a table: a unit's using-directives */
 };
 
+enum {
+    VALUE_KINDS = 1 << NAME_VARIABLE | 1 << NAME_FUNCTION | 1 << NAME_ENUMERATOR,
+    CLASS_KINDS = 1 << NAME_STRUCT | 1 << NAME_UNION,
+    TYPE_KINDS = 1 << NAME_TYPEDEF | CLASS_KINDS | 1 << NAME_ENUM,
+    ALL_KINDS = VALUE_KINDS | TYPE_KINDS | 1 << NAME_NAMESPACE,
+};
+
 enum name_flags {
     NAME_IS_EXTERNAL = 1,
     NAME_HAS_ADDRESS = 2,
@@ -36,6 +43,8 @@ struct unit_name {
     uint64_t offset;   /* of its DIE; for an enumerator, of the enumeration's */
     uint32_t distance; /* of an enumerator's DIE from there */
     uint8_t kind, flags;
+    struct unit *file_unit; /* whose line table numbers `file`; NULL if it is declared nowhere */
+    uint32_t file, line;
 };
 
 /* A using-directive or an inline namespace: `scope` also has the names of `used`. */
@@ -49,6 +58,8 @@ struct unit_names {
     directive_array directives;
 };
 
+/* A partial unit's names are those of the CUs that import it. */
+bool unit_has_own_names(struct unit *unit);
 /* `hashes` remembers the hashes of strings from one unit to the next. */
 void unit_names_read(struct unit *unit, struct map *hashes, struct unit_names *out);
 /* The types and enumerators that a function and its blocks declare, as if they were global. */

@@ -51,6 +51,13 @@ bool builder_wants_variable(const struct builder *builder, uint16_t tag)
            (builder->detail == RECORD_LOCALS && (tag == DW_TAG_variable || tag == DW_TAG_label));
 }
 
+/* A class may be an iterator that is nothing but a pointer, which its printer follows. */
+static bool may_show_referent(const struct die *type)
+{
+    return type->tag == DW_TAG_reference_type || type->tag == DW_TAG_rvalue_reference_type ||
+           type->tag == DW_TAG_class_type || type->tag == DW_TAG_structure_type;
+}
+
 struct declaration builder_declaration(struct builder *builder, const struct die *variable,
                                        bool is_of_lost_block)
 {
@@ -66,8 +73,7 @@ struct declaration builder_declaration(struct builder *builder, const struct die
     const struct die *typed = die_inherit(variable, AT_TYPE, &storage);
     declaration.keeps_referent =
         builder->detail == RECORD_LOCALS ||
-        (typed && follow_type(typed, &type, NULL) &&
-         (type.tag == DW_TAG_reference_type || type.tag == DW_TAG_rvalue_reference_type));
+        (typed && follow_type(typed, &type, NULL) && may_show_referent(&type));
 
     AUTO_BUFFER blob = {0};
     buffer_uleb(&blob, name);

@@ -25,6 +25,8 @@ static void destroy_line_table(void *table)
 
 void builder_destroy(struct builder *builder)
 {
+    if (builder->for_whole_types)
+        builder_destroy(builder->for_whole_types);
     unit_functions_deinit(&builder->functions);
     map_destroy_values(&builder->line_tables, destroy_line_table);
     map_deinit(&builder->files);

@@ -50,6 +50,9 @@ struct packed_lists {
     size_t next;                     /* the first that the other builder has not passed */
 };
 
+/* Whether a class of that name may be shown by its members, even as a backtrace's argument. */
+typedef bool class_filter(const char *name);
+
 struct builder {
     struct pool *pool;
     struct folding *folding;
@@ -61,6 +64,9 @@ struct builder {
     /* May be NULL. A builder of detailed records reads it, and any other writes it. */
     struct packed_lists *packed_lists;
     uint64_t implicit_pointers; /* how many it has packed; the two kinds differ in those */
+    /* If set, it makes the whole types that summaries are not enough for, in the same pool. */
+    struct builder *for_whole_types;
+    class_filter *has_printer; /* set only in such a builder */
 
     struct map line_tables, files, abstracts, places_defined, callees, types, bare_units,
         narrowed; /* by the key of a unit or a DIE */

@@ -109,26 +109,39 @@ static void describe_pointer(struct builder *builder, const struct die *die,
 
 /* A printer may know a class of a standard library, and tells so by its name. Those of C++ lose
  * their template arguments, which are long. */
-static pool_id add_library_name(struct builder *builder, const struct die *die)
+static bool append_library_name(struct builder *builder, const struct die *die, struct buffer *out)
 {
     const uint16_t language = builder->unit->language;
     const char *own = die_string(die, AT_NAME);
-    if (own && language == DW_LANG_Go && (strcmp(own, "string") == 0 || own[0] == '['))
-        return pool_add_string(builder->pool, own);
+    if (own && language == DW_LANG_Go && (strcmp(own, "string") == 0 || own[0] == '[')) {
+        buffer_string(out, own);
+        return true;
+    }
     if (!own || die_has(die, AT_DECLARATION) ||
         !(language_is_cxx(language) || language == DW_LANG_Rust))
-        return 0;
-    AUTO_BUFFER name = {0};
-    append_scope(&builder->parents, die, &name);
-    const char *scope = buffer_text(&name);
+        return false;
+    append_scope(&builder->parents, die, out);
+    const char *scope = buffer_text(out);
     const size_t length = strcspn(own, "<");
     if (language == DW_LANG_Rust)
-        buffer_string(&name, own);
+        buffer_string(out, own);
     else if (strncmp(scope, "std::", 5) == 0 || strncmp(scope, "__gnu_", 6) == 0)
-        buffer_format(&name, "%.*s%s", (int)length, own, own[length] ? "<>" : "");
+        buffer_format(out, "%.*s%s", (int)length, own, own[length] ? "<>" : "");
     else
-        return 0;
-    return pool_add_string(builder->pool, buffer_text(&name));
+        return false;
+    return true;
+}
+
+static void describe_aggregate(struct builder *builder, const struct die *die,
+                               struct type_record *out)
+{
+    AUTO_BUFFER name = {0};
+    out->kind = TYPE_STRUCTURE;
+    if (!append_library_name(builder, die, &name))
+        return;
+    out->name = pool_add_string(builder->pool, buffer_text(&name));
+    if (builder->for_whole_types && builder->for_whole_types->has_printer(buffer_text(&name)))
+        out->owner = builder_whole_type(builder->for_whole_types, die);
 }
 
 pool_id add_summary(struct builder *builder, const struct die *typed)
@@ -159,6 +172,7 @@ pool_id add_summary(struct builder *builder, const struct die *typed)
     case DW_TAG_ptr_to_member_type:
     case DW_TAG_subroutine_type:
         type.flags = TYPE_NEEDS_DETAIL;
+        type.owner = builder->for_whole_types ? builder_type(builder->for_whole_types, typed) : 0;
         break;
     case DW_TAG_array_type:
         type.kind = TYPE_ARRAY;
@@ -166,8 +180,7 @@ pool_id add_summary(struct builder *builder, const struct die *typed)
     case DW_TAG_structure_type:
     case DW_TAG_class_type:
     case DW_TAG_union_type:
-        type.kind = TYPE_STRUCTURE;
-        type.name = add_library_name(builder, &die);
+        describe_aggregate(builder, &die, &type);
         break;
     default:
         return 0;

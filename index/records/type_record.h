@@ -5,7 +5,8 @@
  * are gone, an aggregate is only a size and perhaps a library's name for it, and a pointer has a
  * target only if that is text. A detailed record has whole types. There a structure or a union is a
  * name, a size and a bookmark, and its members are a definition, which is made when it is asked
- * for. */
+ * for. Where no detailed index is made, a summary that is not enough for a backtrace has the whole
+ * type as its `owner`. */
 #pragma once
 
 #include "index/records/pool.h"

@@ -163,6 +163,16 @@ static uint64_t identity_of(struct builder *builder, const struct die *die, cons
                     die_number(die, AT_DECL_LINE));
 }
 
+/* In a backtrace, printers read the members of the library's own classes, and of no others. */
+static bool may_be_read_by_printer(const struct builder *builder, const char *name)
+{
+    static const char *const libraries[] = {"std::", "__gnu_", "core::", "alloc::", "hashbrown::"};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (strncmp(name, libraries[i], strlen(libraries[i])) == 0)
+            return true;
+    return !*name || builder->has_printer(name);
+}
+
 static pool_id add_aggregate(struct builder *builder, const struct die *die)
 {
     AUTO_BUFFER name = {0};
@@ -183,7 +193,8 @@ static pool_id add_aggregate(struct builder *builder, const struct die *die)
         .name = has_name ? pool_add_string(builder->pool, buffer_text(&name)) : 0,
         .bookmark = buffer_span(&bookmark)};
     id = type_record_add(builder->pool, &type);
-    if (!is_declared && pool_claim_identity(builder->pool, identity, &id))
+    if (!is_declared && pool_claim_identity(builder->pool, identity, &id) &&
+        (!builder->has_printer || may_be_read_by_printer(builder, buffer_text(&name))))
         array_push(&builder->new_aggregates, (struct new_aggregate){id, die->unit, die->offset});
     return id;
 }

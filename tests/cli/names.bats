@@ -38,10 +38,22 @@ assert_answers() {
     assert_no_diff <(printf '%s\n' "${expected[@]}") <(tail -n "${#ANSWERS[@]}" <<<"$output")
 }
 
+# The C library's are left out: there are many.
+list_definitions() {
+    run_fastbt 0 -batch -iex 'set debug-file-directory /none' -ex 'info functions -n' \
+        -ex 'info variables -n' -ex 'info types' -ex 'info types Far' -ex 'info variables twin' \
+        prog core
+}
+
 assert_answers_with_and_without_index() {
     assert_answers
+    list_definitions
+    local listed=$output
+    assert_equal "$(grep -c $'\tstatic int twin;' <<<"$listed")" 6
     run_fastbt 0 index prog libnames.so
     assert_answers
+    list_definitions
+    assert_no_diff <(echo "$listed") <(echo "$output")
 }
 
 @test "names by gcc, and after dwz" {

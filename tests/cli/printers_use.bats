@@ -44,6 +44,32 @@ assert_values() {
     assert_contains "$output" 'order = {id = 9, owner = "eve"}'
 }
 
+@test "an index for backtraces has what printers need of arguments" {
+    build g++ arguments.cc -std=c++17 -gz
+    crash ./prog
+    run_fastbt 0 --no-cache core prog
+    local expected=$output
+    assert_contains "$expected" 'names=std::map with 1 element = {...}'
+    assert_contains "$expected" '<Worker::run(int)>'
+    run_fastbt 0 index --backtrace-only prog
+    run_fastbt 0 --verbose core prog
+    assert_equal "$output" "$expected"
+    refute_contains "$stderr" "bytes of .debug_info in $PWD/prog"
+    # It leaves out the members of the program's own classes, which are then read from DWARF.
+    crash ./prog member
+    run_fastbt 0 core prog
+    assert_contains "$output" ': &Worker::second)'
+}
+
+@test "a listing from an index reads no DWARF" {
+    "$FASTBT" index "$PROG"
+    run_fastbt 0 --verbose -batch -iex 'set debug-file-directory /none' -ex 'info functions ^crash' \
+        -ex 'info types ^Order$' "$PROG" "$CORE"
+    assert_matches "$output" $'\tOrder;'
+    assert_matches "$output" ' crash\(std::'
+    refute_contains "$stderr" 'bytes of .debug_info'
+}
+
 @test "each way to switch printers off gives the text of gdb without them" {
     local switch commands=('frame function crash' 'echo START\n' 'print sizes' 'info args' frame)
     gdb -nx -batch -iex 'set auto-load off' "${commands[@]/#/--ex=}" "$PROG" "$CORE" 2>/dev/null |

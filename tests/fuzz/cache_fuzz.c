@@ -1,8 +1,21 @@
 /* A cache file: as it is, and then with its parts under checksums that are right. */
 #include <dwarf.h>
 
-#include "cmd/engine/value.h"
+#include "cmd/engine/name.h"
 #include "tests/fuzz/fuzz.h"
+
+static void take_declaration(void *context, const struct declaration *declaration)
+{
+    *(size_t *)context += strlen(declaration->text) + strlen(declaration->file ?: "");
+}
+
+static void list_definitions(const struct expression_scope *scope)
+{
+    AUTO_PATTERN *pattern = pattern_compile("a", PATTERN_BASIC, NULL);
+    size_t size = 0;
+    for (enum definition_kind kind = DEFINED_FUNCTIONS; kind <= DEFINED_TYPES; kind++)
+        name_list_definitions(scope, kind, pattern, take_declaration, &size, NULL);
+}
 
 static void look_up_names(struct session *session)
 {
@@ -19,6 +32,8 @@ static void look_up_names(struct session *session)
             if (value)
                 value_release(value_read(&scope, value, NULL));
         }
+        if (!level)
+            list_definitions(&scope);
     }
     kept_values_destroy(kept);
 }

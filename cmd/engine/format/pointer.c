@@ -87,13 +87,15 @@ static void format_method_pointer(struct formatter *formatter, const struct valu
 
 void format_member_pointer(struct formatter *formatter, const struct value *value)
 {
+    if (value->type->kind == TYPE_METHOD_POINTER) {
+        format_method_pointer(formatter, value);
+        return;
+    }
     const int64_t offset = sign_extend((uint64_t)value_bits(value), value->bytes.size);
     const struct type *owner = type_resolve(value->type->owner);
     const struct member *member =
         member_at(type_members(owner), MEMBER_FIELD, (int64_t)((uint64_t)offset * 8));
-    if (value->type->kind == TYPE_METHOD_POINTER)
-        format_method_pointer(formatter, value);
-    else if (member && member->name && owner->name && !member->bit_size)
+    if (member && member->name && owner->name && !member->bit_size)
         buffer_format(formatter->out, "&%s::%s", owner->name, member->name);
     else if (offset == -1)
         buffer_string(formatter->out, "NULL");

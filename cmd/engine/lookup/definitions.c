@@ -1,138 +1,218 @@
 #include "cmd/engine/lookup/definitions.h"
 
+#include "core/base/parallel.h"
 #include "core/elf/demangle.h"
-#include "index/records/builder.h"
+
+/* Some of a module's symbols, which one thread demangles. */
+struct batch {
+    const struct symbols *symbols;
+    uint64_t bias;
+    u64_array numbers;
+    struct buffer names; /* one after another, each with its NUL */
+};
 
 struct search {
     struct frame_context *context;
     uint32_t kinds;
     struct pattern *pattern;
-    definition_array *out;
+    definition_array found;
     struct module *module;
     struct index *index;
-    struct map listed; /* by address, and by file, line and name: units repeat their headers */
+    struct map addresses; /* that DWARF describes */
+    ARRAY(struct batch) batches;
 };
 
-static bool append_name(struct parents *parents, const struct unit_name *name,
-                        const struct die *die, struct buffer *out)
+static void note_address(struct search *search, uint64_t address)
 {
-    const char *symbol = name->kind == NAME_FUNCTION ? symbol_of(die) : NULL;
-    if (!symbol || strncmp(symbol, "_Z", 2) != 0)
-        return append_qualified_name(parents, die, out);
-    demangle(symbol, NAME_AS_DEFINED, out);
-    return true;
+    map_put_number(&search->addresses, hash_mix(0, address), 1);
 }
 
-/* A base type has no place. */
-static bool find_place(struct builder *builder, const struct die *die, struct buffer *file,
-                       uint64_t *line)
+/* Where a name has its parameters, their types are left unread. */
+static const struct type *take_function(struct search *search, const struct listed_name *listed)
 {
-    struct die storage;
-    AUTO_BUFFER full_path = {0};
-    const struct die *holder = die_inherit(die, AT_DECL_LINE, &storage);
-    *line = holder ? die_number(holder, AT_DECL_LINE) : 0;
-    holder = die_inherit(die, AT_DECL_FILE, &storage);
-    return holder && line_file_paths(builder_line_table(builder, holder->unit),
-                                     die_number(holder, AT_DECL_FILE), file, &full_path);
+    const struct pool *pool = &search->index->pool;
+    const struct entity entity = entity_get(pool, listed->entry.entity);
+    note_address(search, entity.address + search->module->bias);
+    return type_from(type_source_of(search->context->program, search->module, search->index),
+                     strchr(listed->name, '(') ? type_record_get(pool, entity.type).target
+                                               : entity.type);
 }
 
-static void add_definition(struct search *search, struct unit *unit, const struct unit_name *name,
-                           const struct die *die, const struct buffer *text)
+static void add_definition(void *context, const struct listed_name *listed)
 {
-    struct frame_context *context = search->context;
-    struct builder *builder = index_builder(search->index, unit);
-    struct definition found = {.kind = name->kind, .language = unit_contents(unit)->language};
-    AUTO_BUFFER file = {0};
-    if (!find_place(builder, die, &file, &found.line))
-        return;
-    const uint64_t key = hash_mix(hash_mix(hash_bytes(buffer_span(&file)), found.line),
-                                  hash_bytes(buffer_span(text)));
-    const bool is_value = VALUE_KINDS >> name->kind & 1,
-               is_new = !map_get(&search->listed, key).number;
-    if (!is_new && !is_value)
-        return;
-    const struct name_match match = {
-        search->module, search->index,
-        .entry = {name->key, unit->offset, entity_add(builder, name), name->kind, name->flags}};
-    if (is_value)
-        map_put_number(&search->listed, hash_mix(0, match_value(context, &match).address), 1);
-    map_put_number(&search->listed, key, 1);
-    if (!is_new)
-        return;
-    found.file = arena_text(context->arena, buffer_span(&file));
-    found.name = arena_text(context->arena, buffer_span(text));
-    found.type = match_type(context->program, &match);
-    found.is_static = is_value && !(name->flags & NAME_IS_EXTERNAL);
-    array_push(search->out, found);
+    struct search *search = context;
+    const struct name_match match = {search->module, search->index, .entry = listed->entry};
+    struct definition found = {listed->file, listed->name, listed->line,
+                               .kind = listed->entry.kind, .language = listed->language};
+    found.is_static = (VALUE_KINDS >> found.kind & 1) && !(listed->entry.flags & NAME_IS_EXTERNAL);
+    if (found.kind == NAME_VARIABLE)
+        note_address(search, match_value(search->context, &match).address);
+    if (found.kind == NAME_FUNCTION)
+        found.type = take_function(search, listed);
+    else if (!listed->is_named_by_type || found.kind == NAME_TYPEDEF)
+        found.type = match_type(search->context->program, &match);
+    array_push(&search->found, found);
 }
 
-static void search_unit(struct search *search, struct unit *unit)
+static void choose_symbols(struct search *search, const struct symbols *symbols)
 {
-    struct unit_names names = {0};
-    struct parents parents = {0};
-    AUTO_BUFFER text = {0};
-    struct die die;
-    unit_names_read(unit, &search->index->name_hashes, &names);
-    array_each (name, &names.names) {
-        text.size = 0;
-        if ((search->kinds >> name->kind & 1) && (name->flags & NAME_IS_DEFINED) &&
-            unit_name_die(name, &die) && append_name(&parents, name, &die, &text) &&
-            pattern_matches(search->pattern, buffer_text(&text)))
-            add_definition(search, unit, name, &die, &text);
-    }
-    parents_deinit(&parents);
-    unit_names_deinit(&names);
-}
-
-static void search_symbols(struct search *search, const struct symbols *symbols)
-{
-    AUTO_BUFFER text = {0};
+    enum { BATCH_SIZE = 500 };
+    const size_t first_batch = search->batches.count;
+    const uint64_t bias = search->module->bias;
+    struct map chosen = {0};
     for (uint32_t number = 1; number < symbols_count(symbols); number++) {
         const struct symbol symbol = symbols_get(symbols, number);
         const bool is_code = symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
-        const uint64_t address = symbol.address + search->module->bias;
-        if (!symbol_is_definition(&symbol) || (!is_code && symbol.type != STT_OBJECT) ||
+        if ((!is_code && symbol.type != STT_OBJECT) ||
             !(search->kinds >> (is_code ? NAME_FUNCTION : NAME_VARIABLE) & 1) ||
-            map_get(&search->listed, hash_mix(0, address)).number)
+            map_get(&search->addresses, hash_mix(0, symbol.address + bias)).number ||
+            !symbol_is_definition(&symbol))
             continue;
-        text.size = 0;
-        append_symbol_name(symbol.name, &text);
-        const uint64_t key = hash_mix(address, hash_bytes(buffer_span(&text)));
-        if (!pattern_matches(search->pattern, buffer_text(&text)) ||
-            map_get(&search->listed, key).number)
+        /* An exported symbol is in both tables. */
+        const uint64_t key = hash_mix(hash_bytes(span_of_string(symbol.name)), symbol.address);
+        if (map_get(&chosen, key).number)
             continue;
-        map_put_number(&search->listed, key, 1);
-        array_push(search->out, (struct definition){
-                                    .name = arena_text(search->context->arena, buffer_span(&text)),
-                                    .address = address});
+        map_put_number(&chosen, key, 1);
+        if (search->batches.count == first_batch ||
+            array_last(&search->batches)->numbers.count == BATCH_SIZE)
+            array_push(&search->batches, (struct batch){symbols, .bias = bias});
+        array_push(&array_last(&search->batches)->numbers, number);
+    }
+    map_deinit(&chosen);
+}
+
+static void demangle_batch(void *context, size_t job)
+{
+    const struct search *search = context;
+    struct batch *batch = &search->batches.items[job];
+    if (program_is_cancelled(search->context->program))
+        batch->numbers.count = 0;
+    array_each (number, &batch->numbers) {
+        append_symbol_name(symbols_get(batch->symbols, *number).name, &batch->names);
+        buffer_byte(&batch->names, 0);
     }
 }
 
-static int compare_definitions(const void *left, const void *right)
+static void add_symbols(struct search *search)
 {
-    const struct definition *a = left, *b = right;
-    const int by_file = a->file && b->file ? strcmp(a->file, b->file) : !a->file - !b->file;
-    return by_file ?: (a->address > b->address) - (a->address < b->address) ?: strcmp(a->name, b->name)
-           ?: (a->line > b->line) - (a->line < b->line);
+    parallel_for(search->batches.count, demangle_batch, search);
+    array_each (batch, &search->batches) {
+        const char *name = buffer_text(&batch->names);
+        array_each (number, &batch->numbers) {
+            const uint64_t address = symbols_get(batch->symbols, *number).address + batch->bias;
+            if (pattern_matches(search->pattern, name))
+                array_push(&search->found,
+                           (struct definition){.name = arena_string(search->context->arena, name),
+                                               .address = address});
+            name += strlen(name) + 1;
+        }
+        array_deinit(&batch->numbers);
+        buffer_deinit(&batch->names);
+    }
+    array_deinit(&search->batches);
+}
+
+/* Definitions are sorted by a number first, which spares most comparisons of their long names. */
+struct ranked {
+    uint64_t rank; /* of its file; or a symbol's address */
+    const struct definition *definition;
+};
+typedef ARRAY(struct ranked) ranked_array;
+
+static void rank_files(const definition_array *all, struct map *ranks)
+{
+    string_array files = {0};
+    array_each (each, all) {
+        if (each->file && !map_get(ranks, (uintptr_t)each->file).number) {
+            map_put_number(ranks, (uintptr_t)each->file, 1);
+            array_push(&files, each->file);
+        }
+    }
+    array_sort(&files, compare_strings);
+    uint64_t rank = 0;
+    for (size_t i = 0; i < files.count; i++) {
+        rank += !i || strcmp(files.items[i - 1], files.items[i]) != 0;
+        map_put_number(ranks, (uintptr_t)files.items[i], rank);
+    }
+    array_deinit(&files);
+}
+
+static int compare_definitions(const struct definition *a, const struct definition *b)
+{
+    return strcmp(a->name, b->name) ?: (a->line > b->line) - (a->line < b->line);
+}
+
+static int compare_in_order_found(const void *left, const void *right)
+{
+    const struct definition *a = ((const struct ranked *)left)->definition;
+    const struct definition *b = ((const struct ranked *)right)->definition;
+    return compare_definitions(a, b) ?: (a > b) - (a < b);
+}
+
+struct sorting {
+    ranked_array ranked;
+    range_array ties; /* runs of one rank */
+};
+
+/* Modules repeat their headers, and a function may have several copies. The first is kept. */
+static void sort_tie(void *context, size_t job)
+{
+    const struct sorting *sorting = context;
+    const struct range tie = sorting->ties.items[job];
+    struct ranked *items = sorting->ranked.items;
+    qsort(&items[tie.start], tie.end - tie.start, sizeof *items, compare_in_order_found);
+    for (uint64_t i = tie.end - 1; i > tie.start; i--)
+        if (compare_definitions(items[i - 1].definition, items[i].definition) == 0)
+            items[i].definition = NULL;
+}
+
+/* Either all of them have files, or none. */
+static void append_sorted(const definition_array *all, definition_array *out)
+{
+    struct map ranks = {0};
+    struct sorting sorting = {0};
+    rank_files(all, &ranks);
+    array_each (each, all)
+        array_push(&sorting.ranked,
+                   (struct ranked){each->file ? map_get(&ranks, (uintptr_t)each->file).number
+                                              : each->address,
+                                   each});
+    array_sort_by_key(&sorting.ranked);
+    const struct ranked *items = sorting.ranked.items;
+    for (size_t start = 0, end = 0; start < sorting.ranked.count; start = end) {
+        while (end < sorting.ranked.count && items[end].rank == items[start].rank)
+            end++;
+        if (end - start > 1)
+            array_push(&sorting.ties, (struct range){start, end});
+    }
+    parallel_for(sorting.ties.count, sort_tie, &sorting);
+    array_each (each, &sorting.ranked)
+        if (each->definition)
+            array_push(out, *each->definition);
+    array_deinit(&sorting.ties);
+    array_deinit(&sorting.ranked);
+    map_deinit(&ranks);
 }
 
 void lookup_definitions(struct frame_context *context, uint32_t kinds, struct pattern *pattern,
                         definition_array *out)
 {
     struct program *program = context->program;
-    struct search search = {context, kinds, pattern, .out = out};
+    struct search search = {context, kinds, .pattern = pattern};
     const struct name_query order = {.program = program};
     for (size_t i = 0;
          !program_is_cancelled(program) && (search.module = global_next_module(&order, &i));) {
         search.index = program_detailed_index(program, search.module);
-        struct dwarf *dwarf = search.index ? index_dwarf(search.index) : NULL;
-        for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
-             unit && !program_is_cancelled(program); unit = unit_from(unit->home, unit->end))
-            search_unit(&search, unit);
+        if (search.index)
+            names_list(search.index, kinds, pattern, add_definition, &search);
         struct binary *binary = module_binary(&program->process, search.module);
-        if (binary)
-            search_symbols(&search, binary_symbols(binary));
+        if (binary && (kinds & VALUE_KINDS))
+            choose_symbols(&search, binary_symbols(binary));
     }
-    map_deinit(&search.listed);
-    array_sort(out, compare_definitions);
+    map_deinit(&search.addresses);
+    append_sorted(&search.found, out);
+    search.found.count = 0;
+    add_symbols(&search);
+    append_sorted(&search.found, out);
+    array_deinit(&search.found);
 }

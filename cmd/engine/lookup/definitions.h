@@ -1,4 +1,5 @@
-/* Everything of one kind that a program defines, by a pattern of names. This reads every unit. */
+/* Everything of one kind that a program defines, by a pattern of names. Without a complete index,
+ * this reads every unit. */
 #pragma once
 
 #include "cmd/engine/value/globals.h"
@@ -10,6 +11,7 @@ struct definition {
     const char *name; /* a C++ function's has its parameters */
     uint64_t line, address;
     enum name_kind kind;
+    /* What the name leaves unsaid: NULL for a C++ class, and after parameters the result's type. */
     const struct type *type;
     uint16_t language;
     bool is_static;
@@ -17,6 +19,6 @@ struct definition {
 typedef ARRAY(struct definition) definition_array;
 
 /* `kinds` is as in a name_query. They are sorted by file and name, and then by address; the texts
- * lie in the context's arena. */
+ * lie in the context's arena, or in an index. */
 void lookup_definitions(struct frame_context *context, uint32_t kinds, struct pattern *pattern,
                         definition_array *out);

@@ -135,8 +135,6 @@ static void append_definition(const struct definition *found, struct buffer *out
     if (is_typedef) {
         append_declaration(&speller, found->type->target, "", out);
         buffer_format(out, " %s", found->name);
-    } else if (found->kind == NAME_FUNCTION && strchr(found->name, '(')) {
-        append_declaration(&speller, found->type->target, found->name, out);
     } else {
         append_declaration(&speller, found->type, VALUE_KINDS >> found->kind & 1 ? found->name : "",
                            out);
@@ -169,10 +167,10 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
     for (size_t i = 0; i < all.count && !program_is_cancelled(scope->program); i++) {
         const struct definition *found = &all.items[i];
         text.size = 0;
-        if (found->file)
+        if (found->type)
             append_definition(found, &text);
         take(context, &(struct declaration){found->file, found->line, found->address,
-                                            found->file ? buffer_text(&text) : found->name});
+                                            found->type ? buffer_text(&text) : found->name});
     }
     array_deinit(&all);
     return question_succeeded(scope->program, NULL, error);

@@ -153,7 +153,7 @@ static void add_all(struct report_builder *builder, struct formatter formatter, 
 static bool has_printer(const struct type *type)
 {
     type = type->kind == TYPE_REFERENCE ? type->target : type;
-    return type->kind == TYPE_STRUCTURE && view_may_apply(type->name);
+    return type->kind == TYPE_STRUCTURE && class_may_have_printer(type->name);
 }
 
 static bool prints_arguments(const struct report_options *options)
@@ -162,19 +162,11 @@ static bool prints_arguments(const struct report_options *options)
            !options->raw_arguments;
 }
 
-static bool any_has_printer(const local_array *parameters)
-{
-    array_each (parameter, parameters)
-        if (has_printer(parameter->type))
-            return true;
-    return false;
-}
-
 /* Summaries are enough, unless a printer wants a parameter's members. */
 static void list_parameters(struct report_builder *builder, const struct frame *frame)
 {
     frame_parameters(frame, &builder->locals);
-    if (prints_arguments(builder->options) && any_has_printer(&builder->locals))
+    if (prints_arguments(builder->options) && !use_whole_types(&builder->locals, has_printer))
         frame_locals(frame, &builder->locals);
 }
 
@@ -193,9 +185,9 @@ void prefetch_for_printers(struct report_builder *builder, struct range threads)
                 continue;
             map_put_number(&seen, (uintptr_t)frame.function, 1);
             frame_parameters(&frame, &builder->locals);
-            struct index *index = any_has_printer(&builder->locals)
-                                      ? program_detailed_index(program, frame.info->module)
-                                      : NULL;
+            struct index *index = use_whole_types(&builder->locals, has_printer)
+                                      ? NULL
+                                      : program_detailed_index(program, frame.info->module);
             if (index)
                 array_push(&requests, (struct index_request){frame.info->address, index});
         }

@@ -7,13 +7,6 @@
 #include "cmd/engine/value/value.h"
 #include "index/names/names.h"
 
-enum {
-    VALUE_KINDS = 1 << NAME_VARIABLE | 1 << NAME_FUNCTION | 1 << NAME_ENUMERATOR,
-    CLASS_KINDS = 1 << NAME_STRUCT | 1 << NAME_UNION,
-    TYPE_KINDS = 1 << NAME_TYPEDEF | CLASS_KINDS | 1 << NAME_ENUM,
-    ALL_KINDS = VALUE_KINDS | TYPE_KINDS | 1 << NAME_NAMESPACE,
-};
-
 struct name_query {
     struct program *program;
     const char *name;

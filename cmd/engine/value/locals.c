@@ -79,15 +79,40 @@ void frame_locals_as_gdb(const struct frame *frame, local_array *out)
     list_locals(frame, true, out);
 }
 
+/* The whole type that a summary names, or NULL. */
+static const struct type *whole_type(const struct type *summary)
+{
+    if (summary->kind != TYPE_REFERENCE)
+        return summary->owner == &unknown_type ? NULL : summary->owner;
+    const struct type *target = whole_type(summary->target);
+    return target ? type_make(summary->source->program,
+                              (struct type){TYPE_REFERENCE, .size = summary->size, .target = target})
+                  : NULL;
+}
+
+bool use_whole_types(local_array *parameters, bool (*is_wanted)(const struct type *summary))
+{
+    array_each (parameter, parameters) {
+        const struct type *type =
+            is_wanted(parameter->type) ? whole_type(parameter->type) : parameter->type;
+        if (!type)
+            return false;
+        parameter->type = type;
+    }
+    return true;
+}
+
+static bool needs_detail(const struct type *summary)
+{
+    return summary->flags & TYPE_NEEDS_DETAIL;
+}
+
 void frame_parameters(const struct frame *frame, local_array *out)
 {
     out->count = 0;
     if (frame->location->has_debug_information)
         list_variables(frame, frame->info, frame->function, false, out);
-    bool needs_detail = false;
-    array_each (parameter, out)
-        needs_detail |= parameter->type->flags & TYPE_NEEDS_DETAIL;
-    if (!needs_detail)
+    if (use_whole_types(out, needs_detail))
         return;
     frame_locals(frame, out);
     size_t kept = 0;

@@ -49,7 +49,8 @@ static void add_indirection(struct spelling *spelling, const struct type *type)
     else
         buffer_format(&wrapped, "%s::*", type_strip(type->owner)->name ?: "?");
     append_qualifiers(spelling, " ", "", &wrapped);
-    buffer_format(&wrapped, "%s%s", needs_space ? " " : "", inner);
+    buffer_string(&wrapped, needs_space ? " " : "");
+    buffer_string(&wrapped, inner);
     buffer_deinit(&spelling->declarator);
     spelling->declarator = wrapped;
     spelling->is_indirect = true;
@@ -170,8 +171,9 @@ static void spell(const struct type_speller *speller, int *parts_left, const str
         speller->append_innermost(speller->context, type, out);
     else
         append_name(type, speller->language, out);
-    buffer_format(out, "%s%s", spelling.declarator.size ? " " : "",
-                  buffer_text(&spelling.declarator));
+    if (spelling.declarator.size)
+        buffer_byte(out, ' ');
+    buffer_append(out, buffer_span(&spelling.declarator));
     buffer_deinit(&spelling.declarator);
 }
 

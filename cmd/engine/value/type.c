@@ -173,18 +173,26 @@ static struct members read_members(const struct type_source *source, struct span
 }
 
 /* A type outlives the cache file that it was read from. If that is damaged, the definition comes
- * from DWARF, through the index that takes its place. */
+ * from DWARF, through the index that takes its place. An index for backtraces has few definitions,
+ * and leaves the others to the detailed one. */
 static struct members read_definition(const struct type *type, enum definition_part part)
 {
     const struct type_source *source = type->source;
     struct index *index = source->index;
-    if (!index->cache.is_damaged) {
+    struct session *session = source->program->session;
+    if (!type->bookmark.size)
+        return (struct members){0};
+    if (!index->cache.is_damaged &&
+        (index->detail == RECORD_LOCALS || index_knows_definition(index, type->id, part))) {
         const struct members members =
             read_members(source, index_definition(index, type->id, part), 0);
         if (!index->cache.is_damaged)
             return members;
     }
-    index = session_sound_index(source->program->session, index);
+    if (index->detail != RECORD_LOCALS)
+        index = session_index(session, index->binary, RECORD_LOCALS);
+    else
+        index = session_sound_index(session, index);
     return read_members(source_at(source->program, source->module_start, index),
                         index_definition(index, index_add_aggregate(index, type->bookmark), part),
                         0);

@@ -27,7 +27,7 @@ static printer_function *printer_for(const char *name)
     return open;
 }
 
-bool view_may_apply(const char *name)
+bool class_may_have_printer(const char *name)
 {
     return printer_for(name);
 }

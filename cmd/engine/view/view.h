@@ -5,6 +5,7 @@
  * only what is shown of it. */
 #pragma once
 
+#include "cmd/engine/files.h"
 #include "cmd/engine/value/value.h"
 
 enum view_kind {
@@ -52,8 +53,6 @@ struct view {
     void *state; /* for `next` */
 };
 
-/* By its qualified name alone: whether view_of may know a class. */
-bool view_may_apply(const char *name);
 /* Follows a reference. False if no printer knows the type or its layout, or if the object cannot be
  * read; the members are shown then. */
 bool view_of(struct frame_context *context, struct value value, struct view *out);

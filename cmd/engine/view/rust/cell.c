@@ -34,7 +34,7 @@ static struct value with_length(struct view *view, struct value owner, struct va
         parameters[1] == '['
             ? arena_format(arena, "&[%s]", held.type->name ?: "_")
             : arena_format(arena, "&%.*s", (int)strcspn(parameters + 1, ",>"), parameters + 1);
-    view_expect(view, view_may_apply(name));
+    view_expect(view, class_may_have_printer(name));
     return rust_make_slice(view->context, name, held, view_number(view, length));
 }
 
