@@ -45,7 +45,7 @@ struct index {
     struct arena records;
 
     /* names/names.h reads and extends these. */
-    struct buffer names; /* the table, if this run made it */
+    struct buffer names;   /* the table, if this run made it */
     struct buffer listing; /* likewise */
     struct map unit_names, name_hashes;
 };

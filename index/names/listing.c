@@ -31,7 +31,8 @@ static pool_id file_of(struct builder *builder, struct map *files, const struct 
         AUTO_BUFFER shown = {0};
         AUTO_BUFFER full = {0};
         known = 1;
-        if (line_file_paths(builder_line_table(builder, name->file_unit), name->file, &shown, &full))
+        if (line_file_paths(builder_line_table(builder, name->file_unit), name->file, &shown,
+                            &full))
             known += pool_add_string(builder->pool, buffer_text(&shown));
         map_put_number(files, key, known);
     }
@@ -113,8 +114,8 @@ static void fill_row(const struct listing *listing, struct builder *builder,
     if (listing->pattern && !pattern_matches(listing->pattern, buffer_text(&text)))
         return;
     struct listing_row *row = &candidate->row;
-    *row = (struct listing_row){row->order, candidate->file, name->line, .language = language,
-                                .kind = name->kind, .flags = name->flags};
+    *row = (struct listing_row){row->order,           candidate->file,    name->line,
+                                .language = language, .kind = name->kind, .flags = name->flags};
     row->name = is_named_by_type ? 0 : pool_add_string(builder->pool, buffer_text(&text));
     row->entity = entity_add(builder, name);
 }
@@ -201,9 +202,9 @@ void names_list(struct index *index, uint32_t kinds, struct pattern *pattern,
     AUTO_BUFFER made = {0};
     if (!index->cache.is_complete)
         list_from_units(index, kinds, pattern, &made);
-    struct cursor in = cursor_over(index->cache.is_complete
-                                       ? cache_file_bytes(&index->cache, PART_LISTING, 0, UINT64_MAX)
-                                       : buffer_span(&made));
+    struct cursor in = cursor_over(
+        index->cache.is_complete ? cache_file_bytes(&index->cache, PART_LISTING, 0, UINT64_MAX)
+                                 : buffer_span(&made));
     while (cursor_left(&in) >= STORED_SIZE) {
         const struct listing_row row = read_row(&in);
         if (row.kind >= NAME_NAMESPACE || !(kinds >> row.kind & 1) || !row.entity)

@@ -91,8 +91,8 @@ struct listed_name {
     struct name_entry entry; /* with its entity, but no key or unit */
 };
 
-/* listing.c. Gives `take` the definitions whose names match, in the order of the units. One may come
- * several times. Bit N of `kinds` stands for name_kind N. */
+/* listing.c. Gives `take` the definitions whose names match, in the order of the units. One may
+ * come several times. Bit N of `kinds` stands for name_kind N. */
 void names_list(struct index *index, uint32_t kinds, struct pattern *pattern,
                 void (*take)(void *context, const struct listed_name *name), void *context);
 void listing_collect(struct name_collector *collector, const struct unit_names *names,

@@ -42,8 +42,8 @@ static void add_definition(void *context, const struct listed_name *listed)
 {
     struct search *search = context;
     const struct name_match match = {search->module, search->index, .entry = listed->entry};
-    struct definition found = {listed->file, listed->name, listed->line,
-                               .kind = listed->entry.kind, .language = listed->language};
+    struct definition found = {listed->file, listed->name, listed->line, .kind = listed->entry.kind,
+                               .language = listed->language};
     found.is_static = (VALUE_KINDS >> found.kind & 1) && !(listed->entry.flags & NAME_IS_EXTERNAL);
     if (found.kind == NAME_VARIABLE)
         note_address(search, match_value(search->context, &match).address);

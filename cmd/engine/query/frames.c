@@ -7,8 +7,8 @@
 #include "core/elf/demangle.h"
 #include "dwarf/info/names.h"
 
-/* Makes the records on the way to a depth several at a time. How many levels a physical frame has is
- * not known before its record is, so each round takes only half of what may be needed. */
+/* Makes the records on the way to a depth several at a time. How many levels a physical frame has
+ * is not known before its record is, so each round takes only half of what may be needed. */
 static struct call_stack *stack_ready_to(struct program *program, size_t thread, size_t depth)
 {
     struct call_stack *stack = program_stack(program, thread);

@@ -85,9 +85,10 @@ static const struct type *whole_type(const struct type *summary)
     if (summary->kind != TYPE_REFERENCE)
         return summary->owner == &unknown_type ? NULL : summary->owner;
     const struct type *target = whole_type(summary->target);
-    return target ? type_make(summary->source->program,
-                              (struct type){TYPE_REFERENCE, .size = summary->size, .target = target})
-                  : NULL;
+    return target
+               ? type_make(summary->source->program,
+                           (struct type){TYPE_REFERENCE, .size = summary->size, .target = target})
+               : NULL;
 }
 
 bool use_whole_types(local_array *parameters, bool (*is_wanted)(const struct type *summary))
