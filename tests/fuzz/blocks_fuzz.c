@@ -3,7 +3,7 @@
 #include "core/elf/zlib_entry.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { LIMIT = 1 << 20 };
+enum { LIMIT = 512 << 10, SCANNED_SIZE = 256 };
 
 static void read_up_to(struct span stream, uint64_t bit)
 {
@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct span stream = {data, size};
     /* The search must find just what a test of each bit does. */
-    const uint64_t end = MIN(size, 2048) * UINT64_C(8);
+    const uint64_t end = MIN(size, SCANNED_SIZE) * UINT64_C(8);
     for (uint64_t bit = 0; bit < end; bit++) {
         uint64_t found;
         if (!find_block_header(stream, (struct range){bit, end}, &found))

@@ -3,7 +3,7 @@
 
 Each file in the folders that has a zlib .debug_info is asked about a sample of its functions, in
 runs of a few addresses and without a cache, so that each run enters the stream anew. A copy that
-objcopy has inflated from the start must give the same answers. Exits 1 if one differs.
+elfutils has inflated from the start must give the same answers. Exits 1 if one differs.
 """
 
 import random
@@ -55,7 +55,7 @@ def main() -> int:
             continue
         with tempfile.TemporaryDirectory() as folder:
             plain = Path(folder) / file.name
-            subprocess.run(["objcopy", "--decompress-debug-sections", file, plain], check=True)
+            subprocess.run(["eu-elfcompress", "-t", "none", "-o", plain, file], check=True)
             for at in range(0, len(addresses), ADDRESSES_IN_A_RUN):
                 some = addresses[at:at + ADDRESSES_IN_A_RUN]
                 answer, count = answers(fastbt, file, some)
