@@ -1,5 +1,6 @@
 #include "index/index.h"
 
+#include "core/elf/inflater.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/cache/points.h"
 #include "index/names/names.h"
@@ -169,13 +170,13 @@ struct builder *index_builder(struct index *index, struct unit *unit)
     return builder;
 }
 
-/* On the first pass through a compressed file the rest of a function costs little, and a later run
- * would have to inflate its unit again. */
+/* Without restart points, a later run that wants the rest of a function would have to inflate all
+ * that lies before its unit again. */
 static bool prefers_narrow(const struct index *index)
 {
     const struct section *info = index->dwarf->main.info.section;
-    return index->may_be_narrow &&
-           (index->detail == RECORD_LINES || !info->inflater || info->stored_points_end);
+    return index->may_be_narrow && (index->detail == RECORD_LINES || !info->inflater ||
+                                    inflater_has_points(info->inflater));
 }
 
 void index_build(struct index *index, struct unit *unit, uint64_t address, const u64_array *wanted)

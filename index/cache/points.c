@@ -88,10 +88,8 @@ bool points_read(const struct points_owner *owner, struct span bytes, struct err
         is_sound = read_batch(owner, &in, by_section, error);
     for (size_t i = 0; i < elf->sections.count; i++) {
         struct section *section = &elf->sections.items[i];
-        if (is_sound && by_section[i].count) {
+        if (is_sound && by_section[i].count)
             inflater_adopt_points(section->inflater, &by_section[i]);
-            section->stored_points_end = array_last(&by_section[i])->offset;
-        }
         array_deinit(&by_section[i]);
     }
     return is_sound;
@@ -293,10 +291,8 @@ static void store_file(const struct points_owner *owner)
         diag_trace(elf->diag, "restart points of %s: %s%s", elf->path,
                    is_stored ? "stored" : "not stored: ", error.message ?: "");
         elf->has_points_file = is_stored;
-        array_each (batch, &batches) {
-            batch->section->stored_points_end = array_last(&batch->points)->offset;
+        array_each (batch, &batches)
             inflater_mark_points_stored(batch->section->inflater);
-        }
         if (is_stored) {
             cache_folder_count(folder, path);
             cache_folder_trim(folder);

@@ -199,8 +199,6 @@ static void compare_narrow_records(struct index *whole, uint64_t least)
 {
     struct index *narrow = index_create(whole->binary, whole->detail);
     narrow->may_be_narrow = true;
-    /* As if an earlier run had left restart points. */
-    index_dwarf(narrow)->main.info.section->stored_points_end = 1;
     const struct symbol_table table = symbol_table_of(binary_dwarf_file(whole->binary), SHT_SYMTAB);
     uint64_t count = 0;
     /* Of a large file, a sample. */

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harness import Bench, Row, aim, eu_stack, faster, gdb, lldb, memory, not_measured
+from rows.index import EARLIER_SYNC, after_another_crash
 
 
 def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
@@ -13,6 +14,15 @@ def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
     yield faster(work, ours, peer, 10)
     yield aim(faster(work, ours, peer, 20))
     yield memory(work, ours, peer, peer.megabytes / 3)
+
+
+def bench_ceph_two_crashes(bench: Bench) -> Iterator[Row]:
+    """A quick first run must not leave its work to the second."""
+    work, crash = "ceph-osd, two crashes in a row", bench.crash("ceph")
+    earlier = bench.crash("ceph", EARLIER_SYNC)
+    first, second, peer = bench.measure(work, replace(bench.cached(earlier), empties_cache=True),
+                                        after_another_crash(bench, crash, earlier), eu_stack(crash))
+    yield faster(work, replace(first, seconds=first.seconds + second.seconds), peer, 6.6)
 
 
 def bench_ceph_plain(bench: Bench) -> Iterator[Row]:
