@@ -11,7 +11,7 @@ static void format_named_address(const struct formatter *formatter, uint64_t add
     const bool shows_number = !formatter->options->hide_addresses;
     AUTO_BUFFER name = {0};
     if (shows_number)
-        buffer_format(formatter->out, "0x%" PRIx64, address);
+        buffer_address(formatter->out, address);
     if (is_named)
         append_address_name(formatter->context->program, address, &name);
     buffer_append(formatter->out, span_slice(buffer_span(&name), !shows_number, UINT64_MAX));

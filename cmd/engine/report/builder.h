@@ -4,13 +4,19 @@
 #include "cmd/engine/report.h"
 #include "cmd/engine/value/locals.h"
 
+typedef ARRAY(struct shown_variable) shown_array;
+
 struct report_builder {
     struct program *program;
     const struct report_options *options;
     struct report *report;
     bool is_for_one_frame;  /* whose locals are not indented, and are gdb's own list */
     struct map shown_names; /* of variables, by their place in the pool */
-    local_array locals;     /* of the frame in hand */
+    struct map listed;      /* a local_array for each inline level that frames have been in */
+    struct arena lists;
+    local_array locals; /* these three are reused for each frame */
+    shown_array shown;
+    struct buffer text;
     struct arena values;
     size_t frames_held; /* of deep stacks */
 };

@@ -59,7 +59,11 @@ struct report_frame report_frame_of(struct report_builder *builder, const struct
 void builder_deinit(struct report_builder *builder)
 {
     map_deinit(&builder->shown_names);
+    map_deinit(&builder->listed);
+    arena_deinit(&builder->lists);
     array_deinit(&builder->locals);
+    array_deinit(&builder->shown);
+    buffer_deinit(&builder->text);
     arena_deinit(&builder->values);
 }
 

@@ -9,8 +9,6 @@ enum { LOCALS_DEPTH = 4 };
 /* Values are needed only until they are text. */
 enum { MOST_KEPT_FOR_VALUES = 64 << 10 };
 
-typedef ARRAY(struct shown_variable) shown_array;
-
 static const char *keep_text(struct report_builder *builder, struct formatter *formatter)
 {
     const char *text = arena_printable(&builder->report->arena, buffer_span(formatter->out));
@@ -127,8 +125,8 @@ static void mark_as_later(struct report_builder *builder, struct shown_variable 
     shown->raw = raw;
 }
 
-static void add_all(struct report_builder *builder, struct formatter formatter, bool parameters,
-                    shown_array *out)
+static void add_all(struct report_builder *builder, struct formatter formatter,
+                    const local_array *variables, bool parameters)
 {
     const struct report_options *options = builder->options;
     struct format_options format = options->format;
@@ -136,7 +134,7 @@ static void add_all(struct report_builder *builder, struct formatter formatter, 
     formatter.options = &format;
     /* A backtrace does not wait for a search of the whole program. */
     builder->program->leaves_declarations = formatter.is_summary;
-    array_each (local, &builder->locals) {
+    array_each (local, variables) {
         if (local->is_parameter != parameters)
             continue;
         const uint64_t later_reads = builder->program->target->later_reads;
@@ -145,7 +143,7 @@ static void add_all(struct report_builder *builder, struct formatter formatter, 
             add_raw(builder, formatter, local, &shown);
         if (builder->program->target->later_reads != later_reads)
             mark_as_later(builder, &shown);
-        array_push(out, shown);
+        array_push(&builder->shown, shown);
     }
     builder->program->leaves_declarations = false;
 }
@@ -197,31 +195,49 @@ void prefetch_for_printers(struct report_builder *builder, struct range threads)
     map_deinit(&seen);
 }
 
+/* Many threads, and the frames of a recursion, are at the same few places. */
+static const local_array *variables_of(struct report_builder *builder, const struct frame *frame)
+{
+    local_array *list = map_get(&builder->listed, (uintptr_t)frame->function).pointer;
+    if (list)
+        return list;
+    local_array *found = &builder->locals;
+    found->count = 0;
+    if (needs_whole_types(builder->options))
+        (builder->is_for_one_frame ? frame_locals_as_gdb : frame_locals)(frame, found);
+    else if (builder->options->arguments)
+        list_parameters(builder, frame);
+    list = arena_new(&builder->lists, local_array);
+    list->items = arena_copy(&builder->lists, found->items, found->count * sizeof *found->items);
+    list->count = found->count;
+    map_put_pointer(&builder->listed, (uintptr_t)frame->function, list);
+    return list;
+}
+
 void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out)
 {
     const struct report_options *options = builder->options;
+    const local_array *variables = variables_of(builder, frame);
+    if (!variables->count)
+        return;
     if (builder->values.total > MOST_KEPT_FOR_VALUES)
         arena_deinit(&builder->values);
     struct frame_context context = context_of(frame, &builder->values);
-    AUTO_BUFFER text = {0};
-    struct formatter formatter = {&context, &options->format, &text, frame->info->record.language,
+    struct formatter formatter = {&context, &options->format, &builder->text,
+                                  frame->info->record.language,
                                   .is_summary = options->arguments != ARGUMENTS_ALL};
-    if (needs_whole_types(options))
-        (builder->is_for_one_frame ? frame_locals_as_gdb : frame_locals)(frame, &builder->locals);
-    else if (options->arguments)
-        list_parameters(builder, frame);
-    shown_array shown = {0};
+    shown_array *shown = &builder->shown;
+    shown->count = 0;
     if (options->arguments)
-        add_all(builder, formatter, true, &shown);
-    out->argument_count = (uint32_t)shown.count;
+        add_all(builder, formatter, variables, true);
+    out->argument_count = (uint32_t)shown->count;
     formatter.is_summary = false;
     formatter.depth = builder->is_for_one_frame ? 0 : LOCALS_DEPTH;
     if (options->locals)
-        add_all(builder, formatter, false, &shown);
-    out->local_count = (uint32_t)shown.count - out->argument_count;
-    if (shown.count)
+        add_all(builder, formatter, variables, false);
+    out->local_count = (uint32_t)shown->count - out->argument_count;
+    if (shown->count)
         out->variables =
-            arena_copy(&builder->report->arena, shown.items, shown.count * sizeof *shown.items);
-    array_deinit(&shown);
+            arena_copy(&builder->report->arena, shown->items, shown->count * sizeof *shown->items);
 }
