@@ -110,13 +110,12 @@ static void add_inflation(struct plan *plan, enum job_kind kind, struct section 
  * does into .debug_info. */
 static void plan_other_sections(struct plan *plan, const struct index *index, uint64_t unit_offset)
 {
-    enum { FOR_ENTRIES = 3, OF_LOCATIONS = 2 };
+    enum { FOR_ENTRIES = 4, OF_LOCATIONS = 2 };
     const struct dwarf_file *file = &index->dwarf->main;
-    struct section *const others[] = {
-        file->abbrev, file->rnglists,
-        file->ranges, index->detail == RECORD_LOCALS ? NULL : file->line,
-        file->str,    file->loclists,
-        file->loc};
+    struct section *const line = index->detail == RECORD_LOCALS ? NULL : file->line;
+    struct section *const others[] = {file->abbrev,      file->rnglists, file->ranges,
+                                      file->addr,        line,           file->str,
+                                      file->str_offsets, file->loclists, file->loc};
     const double share = MIN((double)unit_offset / (double)file->info.section->size, 1);
     const size_t count = COUNT_OF(others) - (index->detail == RECORD_LINES ? OF_LOCATIONS : 0);
     for (size_t i = 0; i < count; i++) {
@@ -179,21 +178,26 @@ static void plan_inflation(struct plan *plan, struct index *index)
 {
     struct unit_section *info = &index->dwarf->main.info;
     range_array units = {0}; /* that no run has inflated */
-    array_each (job, &plan->jobs)
-        if (job->index == index && job->range.start < job->range.end &&
-            section_distance(info->section, job->range.end - 1))
+    uint64_t reach = 0;
+    array_each (job, &plan->jobs) {
+        if (job->index != index || job->range.start >= job->range.end)
+            continue;
+        reach = MAX(reach, job->range.start);
+        if (section_distance(info->section, job->range.end - 1))
             array_push(&units, job->range);
-    if (!units.count)
-        return;
+    }
     array_sort_by_key(&units);
     /* Lines are asked for in bulk, and so lead to nearly all of the units ahead. */
-    const bool needs_all =
-        index->detail == RECORD_LINES && refers_far_ahead(info, units.items[0].start);
-    const uint64_t reach = needs_all ? info->section->size : array_last(&units)->start;
+    const bool needs_all = units.count && index->detail == RECORD_LINES &&
+                           refers_far_ahead(info, units.items[0].start);
+    if (needs_all)
+        reach = info->section->size;
     if (reach > LARGE_SECTION) {
-        if (!needs_all && index->dwarf->hinted.count && inflater_may_enter(info->section->inflater))
+        const bool enters =
+            !needs_all && index->dwarf->hinted.count && inflater_may_enter(info->section->inflater);
+        if (units.count && enters)
             plan_entries(plan, index->dwarf, &units);
-        else
+        else if (units.count)
             plan_one_pass(plan, index, reach);
         plan_other_sections(plan, index, reach);
         plan_dwz_file(plan, &index->dwarf->alt, reach);
