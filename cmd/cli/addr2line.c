@@ -1,16 +1,14 @@
 /* fastbt addr2line */
 #include <errno.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
-#include "cmd/cli/text_cache.h"
-#include "cmd/engine/files.h"
+#include "cmd/cli/places.h"
 #include "core/base/lines.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
-#include "core/elf/demangle.h"
-#include "index/records/naming.h"
 
 static const char help[] =
     "Usage: fastbt addr2line [-e FILE] [OPTIONS] [ADDRESS...]\n"
@@ -23,240 +21,111 @@ static const char help[] =
     "\n"
     "Example: fastbt addr2line -afiC -e ./server 0x11a7\n";
 
-/* Answers are written a block at a time, so that few are held, and a slice by each thread. */
-enum { SLICE_SIZE = 128, SLICES_PER_BLOCK = 32, MOST_CACHED_TEXT = 128 << 20 };
-
-/* What one thread writes with. */
-struct slice {
-    struct translator *translator;
-    struct buffer out;
-    scope_array scopes;
-    struct buffer readable;
-    struct arena texts;
-};
+enum { SLICE_SIZE = 1024 };
 
 struct translator {
     const char *path;
     bool flags[128]; /* by letter */
-    struct session *session;
-    struct binary *binary;
-    struct index *index;
-    /* Demangling costs more than all else, and inlined functions come again and again. */
-    struct text_cache texts;
-    struct slice slices[SLICES_PER_BLOCK];
+    struct places *places;
+    uint8_t word_size;
 };
 
-struct block {
-    struct translator *translator;
-    const uint64_t *addresses;
+/* Threads make the text of a slice of answers each, and write them in turn. */
+struct writing {
+    const struct translator *translator;
+    const struct answer *answers;
     size_t count;
-    bool was_asked;
+    _Atomic size_t taken_count;
+    pthread_mutex_t lock;
+    pthread_cond_t was_written;
+    size_t written_count;
 };
 
-/* A text's key is the address of a function's name, or this with the id of a file. */
-static const uint64_t FILE_KEY = UINT64_C(1) << 63;
-
-static bool append_cached(struct slice *slice, uint64_t key)
+static void append_place(const bool *flags, const struct source_place *place, struct buffer *out)
 {
-    struct span text;
-    const bool is_cached = text_cache_find(&slice->translator->texts, key, &text);
-    if (is_cached)
-        buffer_append(&slice->out, text);
-    return is_cached;
-}
-
-static void append_and_cache(struct slice *slice, uint64_t key, struct span text)
-{
-    const size_t start = slice->out.size;
-    append_printable(text, &slice->out);
-    text_cache_add(&slice->translator->texts, key,
-                   span_slice(buffer_span(&slice->out), start, UINT64_MAX), &slice->texts);
-}
-
-static void append_function(struct slice *slice, const char *name)
-{
-    const bool *flags = slice->translator->flags;
-    if (!flags['f'])
-        return;
-    if (!name || !flags['C']) {
-        append_printable(span_of_string(name ?: "??"), &slice->out);
-    } else if (!append_cached(slice, (uintptr_t)name)) {
-        slice->readable.size = 0;
-        demangle(name, NAME_IN_FULL, &slice->readable);
-        append_and_cache(slice, (uintptr_t)name, buffer_span(&slice->readable));
+    if (flags['f']) {
+        buffer_append(out, place->function.data ? place->function : span_of_string("??"));
+        buffer_string(out, !flags['p'] ? "\n" : place->function.data ? " at " : " ");
     }
-    buffer_string(&slice->out, !flags['p'] ? "\n" : name ? " at " : " ");
-}
-
-static void append_place(struct slice *slice, struct place place, uint32_t discriminator)
-{
-    const struct translator *translator = slice->translator;
-    struct buffer *out = &slice->out;
-    if (!append_cached(slice, FILE_KEY | place.file)) {
-        const char *path = source_file_get(&translator->index->pool, place.file).full ?: "??";
-        append_and_cache(slice, FILE_KEY | place.file,
-                         span_of_string(translator->flags['s'] ? path_basename(path) : path));
-    }
+    buffer_append(out, place->file);
     buffer_byte(out, ':');
-    if (place.line)
-        buffer_decimal(out, place.line);
+    if (place->line || place->is_unknown)
+        buffer_decimal(out, place->line);
     else
         buffer_byte(out, '?');
-    if (place.line && discriminator) {
+    if (place->line && place->discriminator) {
         buffer_string(out, " (discriminator ");
-        buffer_decimal(out, discriminator);
+        buffer_decimal(out, place->discriminator);
         buffer_byte(out, ')');
     }
     buffer_byte(out, '\n');
 }
 
-static const char *symbol_at(const struct translator *translator, uint64_t address)
+static void append_answer(const struct translator *translator, const struct answer *answer,
+                          struct buffer *out)
 {
-    struct symbol symbol;
-    return symbols_at(binary_symbols(translator->binary), address, &symbol) ? symbol.name : NULL;
-}
-
-/* Like llvm-addr2line, names a compiler's copy, such as f.cold or f.lto_priv.0, by its symbol,
- * but only if that is in the file itself rather than in its debug file. */
-static const char *outermost_name(const struct translator *translator, const char *name,
-                                  uint64_t address)
-{
-    if (name && binary_symbols(translator->binary)->tables[0].elf != translator->binary->elf)
-        return name;
-    const char *symbol = symbol_at(translator, address);
-    return !name || (symbol && strchr(symbol, '.') && !strchr(symbol, '@')) ? symbol : name;
-}
-
-static void append_frames(struct slice *slice, const struct record *record, uint64_t address)
-{
-    const struct translator *translator = slice->translator;
-    struct row row;
-    if (!record_row_at(record, address, &row))
-        row = (struct row){0};
-    record_scopes_at(record, address, &slice->scopes);
-    for (struct inline_link link = {0}; inline_chain_next(&slice->scopes, &link);) {
-        const char *name = origin_get(record->pool, link.scopes->origin).symbol;
-        if (link.is_outermost && translator->flags['f']) {
-            name = symbol_for_bare_name(translator->binary, record, NULL) ?: name;
-            name = outermost_name(translator, name, address);
-        }
-        if (!link.is_innermost && translator->flags['p'])
-            buffer_string(&slice->out, " (inlined by) ");
-        append_function(slice, name);
-        if (link.is_innermost)
-            append_place(slice, row.covering, row.discriminator);
-        else
-            append_place(slice, link.call, 0);
-        if (!translator->flags['i'])
-            break;
-    }
-}
-
-static void append_answer(struct slice *slice, uint64_t address)
-{
-    const struct translator *translator = slice->translator;
-    if (translator->flags['a']) {
+    const bool *flags = translator->flags;
+    if (flags['a']) {
         char text[ADDRESS_TEXT_SIZE];
-        address_text(address, translator->binary->elf->header.word_size, text);
-        buffer_string(&slice->out, text);
-        buffer_string(&slice->out, translator->flags['p'] ? ": " : "\n");
+        address_text(answer->address, translator->word_size, text);
+        buffer_string(out, text);
+        buffer_string(out, flags['p'] ? ": " : "\n");
     }
-    struct record record;
-    if (index_find_known(translator->index, address, &record)) {
-        append_frames(slice, &record, address);
-        return;
+    for (size_t i = 0; i < answer->count; i++) {
+        if (i && flags['p'])
+            buffer_string(out, " (inlined by) ");
+        append_place(flags, &answer->places[i], out);
     }
-    const char *name = symbol_at(translator, address);
-    append_function(slice, name);
-    buffer_string(&slice->out, name ? "??:?\n" : "??:0\n");
 }
 
-static void answer_slice(void *context, size_t number)
+/* Answers were found in another order, so their parts lie all over memory. */
+static void fetch_ahead(const struct answer *answers, size_t count)
 {
-    const struct block *block = context;
-    /* A copy, because its neighbours share a cache line with it. */
-    struct slice slice = block->translator->slices[number];
-    slice.translator = block->translator;
-    slice.out.size = 0;
-    for (size_t i = number * SLICE_SIZE; i < MIN((number + 1) * SLICE_SIZE, block->count); i++)
-        append_answer(&slice, block->addresses[i]);
-    block->translator->slices[number] = slice;
-}
-
-static size_t cached_text_size(const struct translator *translator)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < SLICES_PER_BLOCK; i++)
-        size += translator->slices[i].texts.total;
-    return size;
-}
-
-static void forget_texts(struct translator *translator)
-{
-    text_cache_clear(&translator->texts);
-    for (size_t i = 0; i < SLICES_PER_BLOCK; i++)
-        arena_deinit(&translator->slices[i].texts);
-}
-
-/* A complete index in the cache answers at once. Otherwise lines alone are far quicker to read. */
-static void choose_index(struct translator *translator)
-{
-    struct session *session = translator->session;
-    translator->index = session_index(session, translator->binary, RECORD_ARGUMENTS);
-    if (translator->index->cache.is_complete)
+    enum { TEXTS_AHEAD = 2, PLACES_AHEAD = 6 };
+    if (count <= PLACES_AHEAD)
         return;
-    translator->index = session_index(session, translator->binary, RECORD_LINES);
-    translator->index->may_be_narrow = true;
+    __builtin_prefetch(answers[PLACES_AHEAD].places);
+    for (size_t i = 0; i < answers[TEXTS_AHEAD].count; i++)
+        __builtin_prefetch(answers[TEXTS_AHEAD].places[i].function.data);
 }
 
-static void prefetch(struct index *index, const u64_array *addresses)
+static void write_slices(void *context, size_t worker)
 {
-    index_request_array requests = {0};
-    array_each (address, addresses)
-        array_push(&requests, (struct index_request){*address, index});
-    index_prefetch(&requests);
-    array_deinit(&requests);
+    (void)worker;
+    struct writing *writing = context;
+    AUTO_BUFFER out = {0};
+    for (size_t first;
+         (first = atomic_fetch_add(&writing->taken_count, SLICE_SIZE)) < writing->count;) {
+        const size_t end = MIN(first + SLICE_SIZE, writing->count);
+        for (size_t i = first; i < end; i++) {
+            fetch_ahead(&writing->answers[i], end - i);
+            append_answer(writing->translator, &writing->answers[i], &out);
+        }
+        pthread_mutex_lock(&writing->lock);
+        while (writing->written_count != first)
+            pthread_cond_wait(&writing->was_written, &writing->lock);
+        sink_flush(console(), &out);
+        writing->written_count = end;
+        pthread_cond_broadcast(&writing->was_written);
+        pthread_mutex_unlock(&writing->lock);
+    }
 }
 
-static void answer_block(void *context)
+static void write_answers(const struct translator *translator, const struct answer *answers,
+                          size_t count)
 {
-    struct block *block = context;
-    struct translator *translator = block->translator;
-    /* It is asked again when the index has proved damaged, and the keys were that index's. */
-    if (block->was_asked || cached_text_size(translator) > MOST_CACHED_TEXT)
-        forget_texts(translator);
-    block->was_asked = true;
-    choose_index(translator);
-    /* To make a record changes the index, so only the reading is shared. */
-    struct record record;
-    for (size_t i = 0; !translator->index->cache.is_complete && i < block->count; i++)
-        index_find(translator->index, block->addresses[i], &record);
-    binary_symbols(translator->binary); /* the first call looks for them */
-    parallel_for(howmany(block->count, SLICE_SIZE), answer_slice, block);
+    struct writing writing = {translator, answers, count, .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .was_written = PTHREAD_COND_INITIALIZER};
+    parallel_for(MIN(howmany(count, SLICE_SIZE), processor_count()), write_slices, &writing);
 }
 
 static void answer_all(struct translator *translator, const u64_array *addresses)
 {
-    if (!translator->index->cache.is_complete)
-        prefetch(translator->index, addresses);
+    places_prefetch(translator->places, addresses);
     for (size_t done = 0, count; done < addresses->count; done += count) {
-        count = MIN(addresses->count - done, (size_t)SLICES_PER_BLOCK * SLICE_SIZE);
-        session_ask(translator->session, answer_block,
-                    &(struct block){translator, addresses->items + done, .count = count});
-        for (size_t i = 0; i < howmany(count, SLICE_SIZE); i++)
-            sink_flush(console(), &translator->slices[i].out);
-    }
-}
-
-static void translator_deinit(struct translator *translator)
-{
-    text_cache_deinit(&translator->texts);
-    for (size_t i = 0; i < SLICES_PER_BLOCK; i++) {
-        struct slice *slice = &translator->slices[i];
-        buffer_deinit(&slice->out);
-        array_deinit(&slice->scopes);
-        buffer_deinit(&slice->readable);
-        arena_deinit(&slice->texts);
+        count = MIN(addresses->count - done, MOST_ADDRESSES_AT_ONCE);
+        write_answers(translator, places_find(translator->places, addresses->items + done, count),
+                      count);
     }
 }
 
@@ -297,15 +166,6 @@ static bool answer_input(struct translator *translator)
 
 static enum status translate(struct translator *translator, const string_array *operands)
 {
-    AUTO_ERROR error = {0};
-    translator->binary =
-        finder_open_native(session_finder(translator->session), translator->path, &error);
-    if (!translator->binary) {
-        say("%s: %s", translator->path, error.message);
-        return STATUS_NO_ANSWER;
-    }
-    choose_index(translator);
-    forget_texts(translator);
     u64_array addresses = {0};
     array_each (operand, operands)
         add_address(*operand, &addresses);
@@ -315,6 +175,27 @@ static enum status translate(struct translator *translator, const string_array *
         return STATUS_CLEAN;
     say("standard input: %s", strerror(errno));
     return STATUS_NO_ANSWER;
+}
+
+static enum status translate_file(struct translator *translator, struct session *session,
+                                  const string_array *operands)
+{
+    AUTO_ERROR error = {0};
+    struct binary *binary = finder_open_native(session_finder(session), translator->path, &error);
+    if (!binary) {
+        say("%s: %s", translator->path, error.message);
+        return STATUS_NO_ANSWER;
+    }
+    const bool *flags = translator->flags;
+    const struct place_options options = {.has_functions = flags['f'],
+                                          .has_callers = flags['i'],
+                                          .demangles = flags['C'],
+                                          .omits_folders = flags['s']};
+    translator->places = places_create(session, binary, options);
+    translator->word_size = binary->elf->header.word_size;
+    const enum status status = translate(translator, operands);
+    places_destroy(translator->places);
+    return status;
 }
 
 static bool take_option(void *context, int letter, const char *value)
@@ -341,10 +222,9 @@ enum status addr2line_main(int count, char **words)
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
-    translator.session = settings_start_session(&settings);
-    status = translate(&translator, &settings.operands);
-    translator_deinit(&translator);
-    sink_say_diagnostics(console(), session_diag(translator.session));
-    finish_last_session(translator.session);
+    struct session *session = settings_start_session(&settings);
+    status = translate_file(&translator, session, &settings.operands);
+    sink_say_diagnostics(console(), session_diag(session));
+    finish_last_session(session);
     return status;
 }

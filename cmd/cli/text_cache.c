@@ -40,7 +40,8 @@ bool text_cache_find(const struct text_cache *cache, uint64_t key, struct span *
     return false;
 }
 
-void text_cache_add(struct text_cache *cache, uint64_t key, struct span text, struct arena *arena)
+struct span text_cache_add(struct text_cache *cache, uint64_t key, struct span text,
+                           struct arena *arena)
 {
     struct cached_text *copy = arena_allocate(arena, sizeof *copy + text.size);
     *copy = (struct cached_text){key, text.size};
@@ -51,4 +52,5 @@ void text_cache_add(struct text_cache *cache, uint64_t key, struct span text, st
     while (slot + 1 < first + MOST_PROBES && cache->slots[slot])
         slot++;
     atomic_store_explicit(&cache->slots[slot], copy, memory_order_release);
+    return (struct span){copy->bytes, copy->size};
 }

@@ -16,5 +16,6 @@ void text_cache_clear(struct text_cache *cache);
 void text_cache_deinit(struct text_cache *cache);
 
 bool text_cache_find(const struct text_cache *cache, uint64_t key, struct span *out);
-/* The copy goes into `arena`, which must last until the cache is cleared. */
-void text_cache_add(struct text_cache *cache, uint64_t key, struct span text, struct arena *arena);
+/* Returns the copy. It goes into `arena`, which must last until the cache is cleared. */
+struct span text_cache_add(struct text_cache *cache, uint64_t key, struct span text,
+                           struct arena *arena);

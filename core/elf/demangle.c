@@ -3,11 +3,13 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <stdlib.h>
 
 struct sink {
     struct buffer *out;
     size_t start;
     jmp_buf too_long;
+    void *tree_storage;
 };
 
 /* Substitutions let a short name stand for an exponentially long one. */
@@ -54,26 +56,44 @@ static bool fits_budget(const struct demangle_component *part, int *budget)
     }
 }
 
-/* That search prints nothing, so `receive` cannot end it. These four codes start one. */
-static bool has_endless_pack(const char *name, int options)
+/* That search prints nothing, so `receive` cannot end it. Dp, sp, sZ and sP start one. */
+static bool may_have_pack(const char *name)
 {
-    if (!strstr(name, "Dp") && !strstr(name, "sp") && !strstr(name, "sZ") && !strstr(name, "sP"))
-        return false;
-    AUTO_FREE void *storage = NULL;
+    for (const char *at = name + 1; (at = strpbrk(at, "pZP")); at++)
+        if (at[-1] == 's' || (at[-1] == 'D' && *at == 'p'))
+            return true;
+    return false;
+}
+
+static bool demangle_cxx(const char *name, int options, struct sink *sink)
+{
+    if (!may_have_pack(name))
+        return cplus_demangle_v3_callback(name, options, receive, sink);
+    struct demangle_component *tree =
+        cplus_demangle_v3_components(name, options, &sink->tree_storage);
     int budget = MAX_DEMANGLED_SIZE;
-    return !fits_budget(cplus_demangle_v3_components(name, options, &storage), &budget);
+    if (!fits_budget(tree, &budget))
+        return false;
+    /* `sr` has an old grammar and a new one, and only the whole demangler tries both. */
+    return tree && !strstr(name, "sr") ? cplus_demangle_print_callback(options, tree, receive, sink)
+                                       : cplus_demangle_v3_callback(name, options, receive, sink);
+}
+
+/* Rust's demangler reads a whole name before it refuses it. Those of its older scheme look like
+ * C++'s, and end in E, perhaps before a suffix (libiberty's rust-demangle.c). */
+static bool may_be_rust(const char *name)
+{
+    return name[1] != 'Z' || name[strlen(name) - 1] == 'E' || strchr(name, '.');
 }
 
 static bool run_demanglers(const char *name, int options, struct sink *sink)
 {
     if (setjmp(sink->too_long))
         return false;
-    if (rust_demangle_callback(name, 0, receive, sink))
+    if (may_be_rust(name) && rust_demangle_callback(name, 0, receive, sink))
         return true;
     sink->out->size = sink->start;
-    const int cxx_options = options | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
-    return !has_endless_pack(name, cxx_options) &&
-           cplus_demangle_v3_callback(name, cxx_options, receive, sink);
+    return demangle_cxx(name, options | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, sink);
 }
 
 void demangle(const char *name, enum name_style style, struct buffer *out)
@@ -85,8 +105,10 @@ void demangle(const char *name, enum name_style style, struct buffer *out)
                                   [NAME_IN_FULL] = DMGL_PARAMS,
                                   [NAME_AS_SYMBOL] = DMGL_PARAMS | DMGL_VERBOSE};
     struct sink sink = {.out = out, .start = out->size};
-    if (name[0] == '_' && strlen(name) <= MAX_MANGLED_SIZE &&
-        run_demanglers(name, options[style], &sink))
+    const bool is_demangled = name[0] == '_' && strlen(name) <= MAX_MANGLED_SIZE &&
+                              run_demanglers(name, options[style], &sink);
+    free(sink.tree_storage);
+    if (is_demangled)
         return;
     out->size = sink.start;
     buffer_string(out, name);

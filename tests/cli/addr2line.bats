@@ -70,6 +70,32 @@ assert_like() {
     assert_no_diff expected - <<<"$output"
 }
 
+@test "many addresses in any order get the answers that each gets in a sorted list" {
+    addresses_in "$CXX_PROGRAM" '.*' | sort -u >sorted
+    # More than are looked up at once.
+    awk '{ all[NR] = $0 } END { for (i = 0; i < 140000; i++) print all[i * 7919 % NR + 1] }' \
+        sorted >addresses
+    "$FASTBT" addr2line -afpC -e "$CXX_PROGRAM" <sorted | paste sorted - >known
+    awk -F '\t' 'NR == FNR { answer[$1] = $2; next } { print answer[$1] }' known addresses >expected
+    run_fastbt 0 index "$CXX_PROGRAM"
+    "$FASTBT" addr2line -afpC -e "$CXX_PROGRAM" <addresses | cmp expected -
+}
+
+@test "a damaged index gives the same answers" {
+    local index size offset
+    addresses_in "$CXX_PROGRAM" '.*' >addresses
+    "$FASTBT" addr2line --no-cache -afiC -e "$CXX_PROGRAM" <addresses >expected
+    run_fastbt 0 index --backtrace-only "$CXX_PROGRAM"
+    index=$XDG_CACHE_HOME/fastbt/$(build_id "$CXX_PROGRAM").index
+    size=$(stat -c %s "$index")
+    cp "$index" sound
+    for offset in $((size / 4)) $((size / 2)) $((size * 3 / 4)); do
+        cp sound "$index"
+        patch_bytes "$index" "$offset" 'damage'
+        "$FASTBT" addr2line -afiC -e "$CXX_PROGRAM" <addresses | cmp expected -
+    done
+}
+
 @test "through a link named addr2line, with operands and the default a.out" {
     local operands=("$(address_of serve)" "$(address_of main)")
     ln -s "$FASTBT" addr2line
