@@ -1,5 +1,6 @@
 /* The records and names of a whole binary. */
 #include "core/base/parallel.h"
+#include "core/elf/eviction.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"
@@ -230,6 +231,9 @@ static void complete(struct index *index, struct index *detailed, bool may_evict
     binary_verify(dwarf->binary);
     array_each (file, &dwarf->split_files)
         elf_verify((*file)->elf);
+    /* The strings' pages can then hold the files that are written. */
+    if (may_evict && !dwarf->dwo_searches.count)
+        section_evict(dwarf->main.str, ALL_ADDRESSES);
     symbols_address_order(binary_symbols(dwarf->binary));
     symbols_name_table(binary_symbols(dwarf->binary));
 }

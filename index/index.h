@@ -114,6 +114,9 @@ bool index_find_stored(struct index *index, uint64_t address, struct span *recor
 bool index_has_costly_dwarf(const struct index *index);
 /* Stores it, if it has gained enough to be worth that. False if that fails. */
 bool index_store(struct index *index, const struct cache_folder *folder, struct error *error);
+/* The same for two indexes of one binary at once. */
+bool index_store_both(struct index *index, struct index *detailed,
+                      const struct cache_folder *folder, struct error *error);
 /* Writes a complete index for others to read. */
 bool index_share(struct index *index, struct cache_target target, struct error *error);
 

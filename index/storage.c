@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "core/base/parallel.h"
 #include "index/cache/shared.h"
 #include "index/index.h"
 
@@ -180,22 +181,35 @@ bool index_refuse_size(struct error *error)
                      "it passes the limit of 2 GB of names and types, or 4 GB in all");
 }
 
-static bool write_index(struct index *index, struct cache_target target, struct elf_file *source,
-                        uint64_t size_limit, struct error *error)
-{
+/* A cache file that is ready to be written. Most of its pieces lie in the index. */
+struct image {
     struct cache_stamps stamps;
-    if (!sources_stamp(&index->sources, index->dwarf, index->is_complete, &stamps))
+    span_array parts[PART_COUNT];
+    struct buffer table, definitions;
+};
+
+static void image_deinit(struct image *image)
+{
+    for (size_t i = 0; i < PART_COUNT; i++)
+        array_deinit(&image->parts[i]);
+    buffer_deinit(&image->table);
+    buffer_deinit(&image->definitions);
+}
+
+/* False if it must not be written. A damaged file at `path` is then removed. */
+static bool lay_out_image(struct index *index, const char *path, struct elf_file *source,
+                          uint64_t size_limit, struct image *out, struct error *error)
+{
+    if (!sources_stamp(&index->sources, index->dwarf, index->is_complete, &out->stamps))
         return error_set(error, ERROR_STALE, "its files may have changed while they were read");
-    AUTO_BUFFER table = {0};
-    span_array parts[PART_COUNT] = {0};
-    lay_out_records(index, &table, &parts[PART_RECORDS]);
+    span_array *parts = out->parts;
+    lay_out_records(index, &out->table, &parts[PART_RECORDS]);
     array_push(&parts[PART_PATH], span_of_string(elf_real_path(source)));
-    array_push(&parts[PART_ENTRIES], buffer_span(&table));
+    array_push(&parts[PART_ENTRIES], buffer_span(&out->table));
     array_push(&parts[PART_POOL], cache_file_bytes(&index->cache, PART_POOL, 0, UINT64_MAX));
     array_push(&parts[PART_POOL], buffer_span(&index->pool.added));
-    AUTO_BUFFER definitions = {0};
-    index_write_definitions(index, &definitions);
-    array_push(&parts[PART_DEFINITIONS], buffer_span(&definitions));
+    index_write_definitions(index, &out->definitions);
+    array_push(&parts[PART_DEFINITIONS], buffer_span(&out->definitions));
     array_push(&parts[PART_NAMES],
                index->names.size ? buffer_span(&index->names)
                                  : cache_file_bytes(&index->cache, PART_NAMES, 0, UINT64_MAX));
@@ -209,19 +223,14 @@ static bool write_index(struct index *index, struct cache_target target, struct 
     for (size_t i = 0; i < PART_COUNT; i++)
         array_each (piece, &parts[i])
             size += piece->size;
-    bool is_written = true;
-    if (index->cache.is_damaged && remove(target.path) == 0)
-        is_written = error_set(error, ERROR_DAMAGED, "the stored part was damaged");
-    else if (size > UINT32_MAX ||
-             index->pool.stored_size + index->pool.added.size > LARGEST_STORED_POOL)
-        is_written = index_refuse_size(error);
-    else if (size > size_limit)
-        is_written = error_set(error, ERROR_LIMIT, "it is larger than the cache's limit");
-    else if (!index->cache.is_damaged)
-        is_written = cache_file_write(target, stamps, index->is_complete, parts, error);
-    for (size_t i = 0; i < PART_COUNT; i++)
-        array_deinit(&parts[i]);
-    return is_written;
+    if (index->cache.is_damaged) {
+        remove(path);
+        return error_set(error, ERROR_DAMAGED, "the stored part was damaged");
+    }
+    if (size > UINT32_MAX || index->pool.stored_size + index->pool.added.size > LARGEST_STORED_POOL)
+        return index_refuse_size(error);
+    return size <= size_limit ||
+           error_set(error, ERROR_LIMIT, "it is larger than the cache's limit");
 }
 
 /* An index made from damaged or missing files is not stored: later runs would not warn of them. */
@@ -256,23 +265,14 @@ static bool refuse_faulty_source(struct error *error)
     return error_set(error, ERROR_DAMAGED, "its debug information is damaged or incomplete");
 }
 
-static bool write_own(struct index *index, const struct cache_folder *folder, struct error *error)
-{
-    AUTO_FREE char *path = index_path(index, folder);
-    cache_folder_create(folder);
-    if (!write_index(index, (struct cache_target){.path = path}, index->binary->elf,
-                     folder->size_limit, error))
-        return false;
-    cache_folder_count(folder, path);
-    cache_folder_trim(folder);
-    return true;
-}
-
 bool index_share(struct index *index, struct cache_target target, struct error *error)
 {
-    return !index->dwarf || lacks_something(index)
-               ? refuse_faulty_source(error)
-               : write_index(index, target, binary_dwarf_file(index->binary), UINT64_MAX, error);
+    if (!index->dwarf || lacks_something(index))
+        return refuse_faulty_source(error);
+    CLEANUP(image_deinit) struct image image = {0};
+    return lay_out_image(index, target.path, binary_dwarf_file(index->binary), UINT64_MAX, &image,
+                         error) &&
+           cache_file_write(target, image.stamps, index->is_complete, image.parts, error);
 }
 
 bool index_has_costly_dwarf(const struct index *index)
@@ -281,8 +281,18 @@ bool index_has_costly_dwarf(const struct index *index)
                             index->dwarf->main.info.section->size >= SMALLEST_WORTH_STORING);
 }
 
-bool index_store(struct index *index, const struct cache_folder *folder, struct error *error)
+/* One index on its way into the user's own cache. */
+struct storing {
+    struct index *index;
+    char *path; /* NULL if there is nothing worth storing */
+    struct image image;
+    bool has_failed;
+    struct error why;
+};
+
+static void begin_storing(struct storing *storing, const struct cache_folder *folder)
 {
+    struct index *index = storing->index;
     index_settle(index);
     const size_t count = index->entries.count + index->definitions.count + index->names.size;
     /* What a complete file leaves out is too rarely wanted to be worth writing it again. */
@@ -290,15 +300,70 @@ bool index_store(struct index *index, const struct cache_folder *folder, struct 
         index->is_complete || (count > index->stored_count && !index->cache.is_complete);
     if (!folder->path || !index->dwarf || !has_news || !index->binary->elf->mapping.bytes.size ||
         (!index->is_complete && !index_has_costly_dwarf(index)))
-        return true;
+        return;
     index->stored_count = count;
+    storing->path = index_path(index, folder);
     verify_dwo_files(index->dwarf);
-    if (lacks_something(index) && index->binary->finder->diag->has_doubt)
-        remove_partial_index(index, folder);
-    AUTO_ERROR why = {0};
-    const bool is_stored =
-        lacks_something(index) ? refuse_faulty_source(&why) : write_own(index, folder, &why);
-    diag_trace(index->binary->finder->diag, "index of %s: %s%s", index->binary->elf->path,
-               is_stored ? "stored" : "not stored: ", why.message ?: "");
-    return is_stored || error_copy(error, &why);
+    if (lacks_something(index)) {
+        if (index->binary->finder->diag->has_doubt)
+            remove_partial_index(index, folder);
+        storing->has_failed = !refuse_faulty_source(&storing->why);
+        return;
+    }
+    cache_folder_create(folder);
+    storing->has_failed = !lay_out_image(index, storing->path, index->binary->elf,
+                                         folder->size_limit, &storing->image, &storing->why);
+}
+
+static void write_storing(void *context, size_t number)
+{
+    struct storing *storing = (struct storing *)context + number;
+    if (storing->path && !storing->has_failed)
+        storing->has_failed =
+            !cache_file_write((struct cache_target){.path = storing->path}, storing->image.stamps,
+                              storing->index->is_complete, storing->image.parts, &storing->why);
+}
+
+static bool end_storing(struct storing *storing, const struct cache_folder *folder,
+                        struct error *error)
+{
+    if (!storing->path)
+        return true;
+    const struct binary *binary = storing->index->binary;
+    const bool is_stored = !storing->has_failed;
+    if (is_stored) {
+        cache_folder_count(folder, storing->path);
+        cache_folder_trim(folder);
+    } else {
+        error_copy(error, &storing->why);
+    }
+    diag_trace(binary->finder->diag, "index of %s: %s%s", binary->elf->path,
+               is_stored ? "stored" : "not stored: ", storing->why.message ?: "");
+    free(storing->path);
+    image_deinit(&storing->image);
+    error_clear(&storing->why);
+    return is_stored;
+}
+
+bool index_store(struct index *index, const struct cache_folder *folder, struct error *error)
+{
+    struct storing storing = {.index = index};
+    begin_storing(&storing, folder);
+    write_storing(&storing, 0);
+    return end_storing(&storing, folder, error);
+}
+
+bool index_store_both(struct index *index, struct index *detailed,
+                      const struct cache_folder *folder, struct error *error)
+{
+    struct storing both[] = {{.index = detailed}, {.index = index}};
+    begin_storing(&both[0], folder);
+    begin_storing(&both[1], folder);
+    /* The kernel lets only one thread at a time write to a file. */
+    parallel_for(COUNT_OF(both), write_storing, both);
+    /* If the cache cannot hold both, the newer one stays, and backtraces need that one. */
+    if (both[1].path && !both[1].has_failed)
+        utimensat(AT_FDCWD, both[1].path, NULL, 0);
+    const bool has_details = end_storing(&both[0], folder, error);
+    return end_storing(&both[1], folder, error) && has_details;
 }

@@ -179,6 +179,11 @@ void sweep_units(const struct sweep *sweep)
                                        file->ranges};
     for (size_t i = 0; sweep->reads_code && i < COUNT_OF(of_code); i++)
         add_companion(&state, of_code[i], true);
+    if (sweep->may_evict) {
+        section_use_huge_pages(file->info.section);
+        for (size_t i = 0; i < state.companion_count; i++)
+            section_use_huge_pages(state.companions[i].section);
+    }
     if (sweep->worker_count > MOST_WORKERS_FOR_ONE_STREAM)
         section_advance(file->info.section, size);
     do {

@@ -71,9 +71,8 @@ static bool store_own(const struct job *job, struct error *error)
 {
     const struct cache_folder *cache = session_cache(job->session);
     points_store(job->binary, cache);
-    /* If the cache cannot hold both, the later one stays, and backtraces need that one. */
-    const bool has_details = !job->detailed || index_store(job->detailed, cache, error);
-    return index_store(job->index, cache, error) && has_details;
+    return job->detailed ? index_store_both(job->index, job->detailed, cache, error)
+                         : index_store(job->index, cache, error);
 }
 
 /* The files whose contents the index tells of, first the one with the DWARF. */

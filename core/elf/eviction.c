@@ -29,3 +29,12 @@ uint64_t section_evict(struct section *section, struct range range)
     section_drop_pages(section, range.start, range.end - range.start);
     return range.end;
 }
+
+void section_use_huge_pages(struct section *section)
+{
+    enum { SMALLEST_SECTION = 32 << 20 };
+    /* The first request reserves the address space. */
+    if (section && section->inflater && section->size >= SMALLEST_SECTION &&
+        section_bytes(section, 0, 1).size)
+        madvise(section->inflater->contents, section->size, MADV_HUGEPAGE);
+}

@@ -8,3 +8,6 @@
  * Returns where the next range should start, since only whole chunks go. A compressed section
  * without restart points keeps everything. */
 uint64_t section_evict(struct section *section, struct range range);
+/* For a large compressed section that will be inflated whole. Huge pages take a third less of the
+ * kernel's time, once those that were evicted come round again. */
+void section_use_huge_pages(struct section *section);

@@ -21,7 +21,7 @@ static void make_shards(struct pool *pool, size_t count)
     pool->shard_count = count;
     pool->shards = reallocate(pool->shards, count, sizeof *pool->shards);
     for (size_t i = 0; i < count; i++)
-        pool->shards[i] = (struct pool_shard){.lock = PTHREAD_MUTEX_INITIALIZER};
+        pool->shards[i] = (struct pool_shard){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 }
 
 static struct pool_shard *lock_shard(const struct pool *pool, uint64_t hash)
@@ -31,9 +31,10 @@ static struct pool_shard *lock_shard(const struct pool *pool, uint64_t hash)
     return shard;
 }
 
+/* The locks are held for moments, so they spin a little before they sleep. */
 void pool_init(struct pool *pool)
 {
-    *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *pool = (struct pool){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
     buffer_byte(&pool->added, 0);
     pool->base = pool->added.data;
     make_shards(pool, 1);
