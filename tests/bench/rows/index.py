@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import Bench, Row, aim, eu_stack, faster, memory, time_row, within
+from harness import Bench, Row, aim, eu_stack, faster, memory, within
 from timing import Command, Subject
 
 OTHER_SYNC = 5
 EARLIER_SYNC = 9
 ADDRESS_COUNT = 20000
+BULK_ADDRESS_COUNT, COMPARED_COUNT = 100000, 5000
 
 
 def output_of(command: Command, input_text: str = "") -> str:
@@ -97,15 +98,16 @@ def bench_ceph_indexing(bench: Bench) -> Iterator[Row]:
     ours, peer = bench.measure(work, indexing(bench, crash, "--backtrace-only"), eu_stack(crash))
     size = ours.cache_megabytes
     yield within(work, ours, peer, 1.2)
-    yield memory(work, ours, peer, 1000)
+    yield memory(work, ours, peer, 600)
     yield Row(work, f"{size:,.0f} MB", "", "on disk", "at most 146 MB", size <= 146)
 
 
 def bench_ceph_whole_index(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, the whole index", bench.crash("ceph")
     ours, peer = bench.measure(work, indexing(bench, crash), eu_stack(crash))
-    yield time_row(work, ours, peer, f"{ours.seconds / peer.seconds:.2f}x the time", "", None)
-    yield Row(work, f"{ours.megabytes:,.0f} MB", "", "of memory", "", None)
+    yield within(work, ours, peer, 1.2)
+    yield aim(within(work, ours, peer, 0.8))
+    yield memory(work, ours, peer, 600)
     yield Row(work, f"{ours.cache_megabytes:,.0f} MB", "", "on disk", "", None)
 
 
@@ -156,6 +158,61 @@ def bench_addr2line(bench: Bench) -> Iterator[Row]:
     yield faster(work, our_time, peer_time, 4)
     yield aim(faster(work, our_time, peer_time, 10))
     yield agreement(work, ours, peer, addresses)
+
+
+def addresses_in_functions(listing: Path) -> str:
+    """Each function is as likely as another. llvm-gsymutil is several times slower on addresses that
+    are spread evenly, since more of those lie in large functions."""
+    functions = [[int(field, 16) for field in line.split()]
+                 for line in listing.read_text().splitlines()]
+    chance = random.Random(1)
+    return "".join(f"{start + chance.randrange(size):#x}\n"
+                   for start, size in chance.choices(functions, k=BULK_ADDRESS_COUNT))
+
+
+def gsym_questions(addresses: str, gsym: Path) -> str:
+    return addresses.replace("\n", f" {gsym}\n")
+
+
+def places(answer: str) -> list[str]:
+    """The file's name and the line of each inlined call, innermost first."""
+    return re.findall(r"[^/\n]+:[1-9]\d*(?=$| \(discriminator| \[inlined)", answer, re.MULTILINE)
+
+
+def gsym_agreement(work: str, ours: Subject, peer: Subject, addresses: str, gsym: Path) -> Row:
+    """Only places are compared, because llvm-gsymutil does not demangle."""
+    sample = "".join(addresses.splitlines(keepends=True)[:COMPARED_COUNT])
+    with tempfile.TemporaryDirectory() as cache:
+        output_of([*ours.setup, "--cache-dir", cache])
+        our_answers = answers([*ours.command, "--cache-dir", cache], sample)
+    their_answers = re.split(r"^0x[0-9a-f]+: ", output_of(peer.command, gsym_questions(sample, gsym)),
+                             flags=re.MULTILINE)[1:]
+    pairs = zip(our_answers, their_answers, strict=True)
+    share = sum(places(our) == places(their) for our, their in pairs) / COMPARED_COUNT
+    return Row(work, f"{share:.2%}", peer.name, "places the same", "at least 99%", share >= 0.99)
+
+
+def bench_ceph_addr2line(bench: Bench) -> Iterator[Row]:
+    work, crash = "addr2line, ceph-osd, indexed", bench.crash("ceph")
+    gsym = bench.crash("gsym") / "prog.gsym"
+    addresses = addresses_in_functions(gsym.with_name("functions"))
+    most = BULK_ADDRESS_COUNT * 9 // 10
+    with tempfile.TemporaryDirectory() as folder:
+        our_input, peer_input = Path(folder, "ours"), Path(folder, "peer")
+        our_input.write_text(addresses)
+        peer_input.write_text(gsym_questions(addresses, gsym))
+        ours = Subject("fastbt", [bench.fastbt, "addr2line", "--debug-dir", crash / "debug",
+                                  "-afiC", "-e", crash / "prog"],
+                       {r"^0x[0-9a-f]+$": BULK_ADDRESS_COUNT, r"\.(cc|h):[1-9]": most,
+                        r"^std::vector<": 1000}, input_file=our_input,
+                       setup=[*index_command(bench, crash, "prog"), "--backtrace-only"])
+        peer = Subject("llvm-gsymutil 19", ["llvm-gsymutil-19", "--addresses-from-stdin"],
+                       {r"^0x[0-9a-f]+: ": BULK_ADDRESS_COUNT, r"\.(cc|h):[1-9]": most},
+                       input_file=peer_input)
+        our_time, peer_time = bench.measure(work, ours, peer)
+    yield faster(work, our_time, peer_time, 2)
+    yield aim(faster(work, our_time, peer_time, 4))
+    yield gsym_agreement(work, ours, peer, addresses, gsym)
 
 
 def bench_small_core(bench: Bench) -> Iterator[Row]:
