@@ -162,28 +162,36 @@ static inline void fetch_ahead(const struct cursor *in)
             __builtin_prefetch(in->at + DISTANCE + i * LINE);
 }
 
-bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
+/* Passes over a DIE's attributes, and returns its DW_AT_sibling or 0. */
+static inline __attribute__((always_inline)) uint64_t
+skip_attributes(const struct unit *unit, const struct abbreviation *abbreviation, struct cursor *in)
 {
-    struct cursor in = die_cursor(unit, offset);
-    fetch_ahead(&in);
-    const struct abbreviation *abbreviation = read_code(unit, &in);
     const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
     uint64_t sibling = 0;
     if (abbreviation->fixed_count < abbreviation->spec_count) {
         /* Few producers put DW_AT_sibling first. */
         const bool may_jump =
             abbreviation->ends_in_sibling || !(abbreviation->slots >> AT_SIBLING & 1);
-        cursor_skip(&in, may_jump ? (uint64_t)abbreviation->size : 0);
+        cursor_skip(in, may_jump ? (uint64_t)abbreviation->size : 0);
         for (uint32_t i = may_jump ? abbreviation->fixed_count : 0; i < abbreviation->spec_count;
              i++) {
-            const struct attribute value = read_spec(&in, unit, specs[i]);
+            const struct attribute value = read_spec(in, unit, specs[i]);
             if (specs[i].slot == AT_SIBLING && specs[i].form != DW_FORM_ref_addr)
                 sibling = value.number;
         }
     } else {
-        cursor_skip(&in, (uint64_t)abbreviation->size - (abbreviation->ends_in_sibling ? 4 : 0));
-        sibling = abbreviation->ends_in_sibling ? cursor_u32(&in) : 0;
+        cursor_skip(in, (uint64_t)abbreviation->size - (abbreviation->ends_in_sibling ? 4 : 0));
+        sibling = abbreviation->ends_in_sibling ? cursor_u32(in) : 0;
     }
+    return sibling;
+}
+
+bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
+{
+    struct cursor in = die_cursor(unit, offset);
+    fetch_ahead(&in);
+    const struct abbreviation *abbreviation = read_code(unit, &in);
+    uint64_t sibling = skip_attributes(unit, abbreviation, &in);
     if (in.failed)
         return malformed(unit, offset);
     const uint64_t next = offset_of(unit, &in);
@@ -191,6 +199,27 @@ bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
     *out = (struct die_outline){next, sibling >= next && sibling <= unit->end ? sibling : 0,
                                 abbreviation->slots, abbreviation->tag, abbreviation->has_children};
     return true;
+}
+
+bool die_seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots)
+{
+    enum { FETCH_DISTANCE = 512 };
+    struct cursor in = die_cursor(unit, *offset);
+    for (uint64_t at = *offset;; at = offset_of(unit, &in)) {
+        if (cursor_left(&in) > FETCH_DISTANCE)
+            __builtin_prefetch(in.at + FETCH_DISTANCE);
+        const struct abbreviation *abbreviation = read_code(unit, &in);
+        if (abbreviation->tag == tag && (abbreviation->slots & slots)) {
+            *offset = at;
+            return true;
+        }
+        if (abbreviation->fixed_count == abbreviation->spec_count)
+            cursor_skip(&in, (uint64_t)abbreviation->size);
+        else
+            skip_attributes(unit, abbreviation, &in);
+        if (in.failed)
+            return malformed(unit, at);
+    }
 }
 
 uint64_t die_skip(struct unit *unit, uint64_t offset)

@@ -1,5 +1,6 @@
 #include "dwarf/info/functions.h"
 
+#include "dwarf/info/abbrev.h"
 #include "dwarf/info/lists.h"
 
 void unit_functions_deinit(struct unit_functions *functions)
@@ -30,7 +31,10 @@ static void list(struct unit_functions *functions, bool enter_all)
     range_array scratch = {0};
     struct die_outline outline;
     functions->items.count = 0;
-    for (uint64_t offset = unit->root_offset; die_outline(unit, offset, &outline);) {
+    const uint64_t code_slots = UINT64_C(1) << AT_LOW_PC | UINT64_C(1) << AT_RANGES;
+    for (uint64_t offset = unit->root_offset;
+         (!enter_all || die_seek(unit, &offset, DW_TAG_subprogram, code_slots)) &&
+         die_outline(unit, offset, &outline);) {
         if (outline_is_function_with_code(&outline))
             add_function(functions, offset, &scratch);
         offset = outline.sibling && !enter_all ? outline.sibling : outline.next;
