@@ -95,13 +95,13 @@ def in_batch(tool: Command, crash: Path, *commands: str) -> Command:
 
 
 def frames_by_function(bench: Bench, crash: Path) -> dict[str, list[str]]:
-    """The commands that select a frame of each function."""
+    """The commands that select a frame of each function: a thread's innermost one."""
     report = subprocess.run(bench.cold(crash).command, stdout=subprocess.PIPE, errors="replace",
                             check=True).stdout
     return {function: [f"thread {thread}", f"frame {level}"]
             for thread, stack in re.findall(r"^Thread (\d+) .*\n((?:.+\n)+)", report, re.MULTILINE)
             for level, function in re.findall(r"^#(\d+) +(?:0x\w+ in )?([\w:]+)", stack,
-                                              re.MULTILINE)}
+                                              re.MULTILINE)[::-1]}
 
 
 def gdbs_answers(crash: Path, questions: list[list[str]]) -> list[tuple[float, str]]:
