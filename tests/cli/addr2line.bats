@@ -75,7 +75,8 @@ assert_like() {
     # More than are looked up at once.
     awk '{ all[NR] = $0 } END { for (i = 0; i < 140000; i++) print all[i * 7919 % NR + 1] }' \
         sorted >addresses
-    "$FASTBT" addr2line -afpC -e "$CXX_PROGRAM" <sorted | paste sorted - >known
+    "$FASTBT" addr2line -afpC -e "$CXX_PROGRAM" <sorted >answers
+    paste sorted answers >known
     awk -F '\t' 'NR == FNR { answer[$1] = $2; next } { print answer[$1] }' known addresses >expected
     run_fastbt 0 index "$CXX_PROGRAM"
     "$FASTBT" addr2line -afpC -e "$CXX_PROGRAM" <addresses | cmp expected -

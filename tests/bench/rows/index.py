@@ -2,6 +2,7 @@
 
 import random
 import re
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -161,8 +162,8 @@ def bench_addr2line(bench: Bench) -> Iterator[Row]:
 
 
 def addresses_in_functions(listing: Path) -> str:
-    """Each function is as likely as another. llvm-gsymutil is several times slower on addresses that
-    are spread evenly, since more of those lie in large functions."""
+    """Each function is as likely as another. llvm-gsymutil is several times slower on addresses
+    that are spread evenly, since more of those lie in large functions."""
     functions = [[int(field, 16) for field in line.split()]
                  for line in listing.read_text().splitlines()]
     chance = random.Random(1)
@@ -180,15 +181,15 @@ def places(answer: str) -> list[str]:
 
 
 def gsym_agreement(work: str, ours: Subject, peer: Subject, addresses: str, gsym: Path) -> Row:
-    """Only places are compared, because llvm-gsymutil does not demangle."""
+    """Only places are compared: llvm-gsymutil does not demangle, and has none for thunks."""
     sample = "".join(addresses.splitlines(keepends=True)[:COMPARED_COUNT])
     with tempfile.TemporaryDirectory() as cache:
         output_of([*ours.setup, "--cache-dir", cache])
         our_answers = answers([*ours.command, "--cache-dir", cache], sample)
-    their_answers = re.split(r"^0x[0-9a-f]+: ", output_of(peer.command, gsym_questions(sample, gsym)),
-                             flags=re.MULTILINE)[1:]
-    pairs = zip(our_answers, their_answers, strict=True)
-    share = sum(places(our) == places(their) for our, their in pairs) / COMPARED_COUNT
+    their_output = output_of(peer.command, gsym_questions(sample, gsym))
+    their_answers = re.split(r"^0x[0-9a-f]+: ", their_output, flags=re.MULTILINE)[1:]
+    pairs = zip(map(places, our_answers), map(places, their_answers), strict=True)
+    share = statistics.mean(our == their for our, their in pairs if their)
     return Row(work, f"{share:.2%}", peer.name, "places the same", "at least 99%", share >= 0.99)
 
 
