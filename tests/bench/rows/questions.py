@@ -20,21 +20,21 @@ QUESTIONS = ["print *this", "print this->cct->_conf", "print sizeof(BlueStore)",
              "print rocksdb::kDefaultToAdaptiveMutex", "print BlueFS::MAX_BDEV"]
 QUESTION_COUNT = 600
 
-# Drawn at random: a frame of any thread, and a walk from its variables or its unit's.
+# Drawn at random: a frame of any thread, and a walk from its variables or its unit's. `p $sp`
+# stands in for one that took gdb as long as all the others and the loading together.
 FIRST_QUESTIONS = [
     ("rocksdb::VersionSet::LogAndApply", "print writers"),
     ("std::__condvar::wait_until", "p &this->_M_cond.__data.__g_size"),
     ("rocksdb::InstrumentedCondVar::Wait", "frame"),
     ("rocksdb::SyncManifest", "whatis sw.elapsed_"),
-    ("std::__condvar::wait_until",
-     r'printf "%ld %#lx\n", this->_M_cond.__size[1], this->_M_cond.__size[1]'),
+    ("std::__condvar::wait_until", "p $sp"),
     ("__GI_abort", "print stage"),
     ("std::condition_variable::__wait_until_impl", "p sizeof(CachedStackStringStream::cache.c)"),
     ("rocksdb::InstrumentedCondVar::TimedWaitInternal", "print this->cond_.mu_->mu_.__align"),
     ("__pthread_cond_wait_common", "p &mutex->__data.__elision"),
     ("rocksdb::port::CondVar::TimedWait", "info line *$pc"),
     ("RocksDBStore::apply_sharding", "print error_msg"),
-    ("BlueFS::_flush_bdev", "frame"),
+    ("BlueFS::_flush_bdev .* h", "frame"),
     ("syscall", "info symbol $pc"),
     ("ceph::logging::Log::entry", "whatis this->m_max_new"),
     ("std::__invoke_impl", "info args"),
@@ -94,14 +94,12 @@ def in_batch(tool: Command, crash: Path, *commands: str) -> Command:
             *(word for line in commands for word in ("-ex", line)), crash / "prog", crash / "core"]
 
 
-def frames_by_function(bench: Bench, crash: Path) -> dict[str, list[str]]:
-    """The commands that select a frame of each function: a thread's innermost one."""
-    report = subprocess.run(bench.cold(crash).command, stdout=subprocess.PIPE, errors="replace",
-                            check=True).stdout
-    return {function: [f"thread {thread}", f"frame {level}"]
-            for thread, stack in re.findall(r"^Thread (\d+) .*\n((?:.+\n)+)", report, re.MULTILINE)
-            for level, function in re.findall(r"^#(\d+) +(?:0x\w+ in )?([\w:]+)", stack,
-                                              re.MULTILINE)[::-1]}
+def select_frame(report: str, function: str) -> list[str]:
+    """The commands that select the innermost frame that matches, in the first thread with one."""
+    stacks = re.findall(r"^Thread (\d+) .*\n((?:.+\n)+)", report, re.MULTILINE)
+    return next([f"thread {thread}", f"frame {level}"] for thread, stack in reversed(stacks)
+                for level in re.findall(rf"^#(\d+) +(?:0x\w+ in )?{function}\b", stack,
+                                        re.MULTILINE))
 
 
 def gdbs_answers(crash: Path, questions: list[list[str]]) -> list[tuple[float, str]]:
@@ -130,8 +128,10 @@ def first_question(bench: Bench, crash: Path, commands: list[str], answer: str) 
 
 def bench_ceph_first_question(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, a first question, median", bench.crash("ceph")
-    frames = frames_by_function(bench, crash)
-    questions = [[*frames[function], question] for function, question in FIRST_QUESTIONS]
+    report = subprocess.run(bench.cold(crash).command, stdout=subprocess.PIPE, errors="replace",
+                            check=True).stdout
+    questions = [[*select_frame(report, function), question]
+                 for function, question in FIRST_QUESTIONS]
     if isinstance(bench, BuildComparison):
         bench.measure("ceph-osd, a first question", first_question(bench, crash, questions[0], "$"))
         return
