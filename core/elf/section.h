@@ -17,7 +17,6 @@ struct section {
     uint64_t size;          /* of the contents */
     uint32_t compression;   /* an ELFCOMPRESS_ value, or 0 */
     struct inflater *inflater;
-    uint64_t stored_points_end; /* the offset of the last restart point that the cache has */
 };
 
 enum { COMPRESSION_ZLIB = 1, COMPRESSION_ZSTD = 2 };

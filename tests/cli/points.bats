@@ -57,9 +57,7 @@ assert_run() {
     read -r offset size < <(readelf -SW "$copy" 2>/dev/null |
         awk '{ for (i = 1; i < NF; i++) if ($i == ".debug_info") print "0x" $(i + 3), "0x" $(i + 4) }')
     patch_bytes "$copy" $((offset + size - 1000)) 'spoilt'
-    rm "$XDG_CACHE_HOME"/fastbt/*.{index,types}
-    run "$FASTBT" --verbose --full --debug-dir debug "$BATS_FILE_TMPDIR"/{core,prog}
-    assert_matches "$output" 'restart points of [^ ]*: none usable: it was made from another file'
+    assert_run 'none usable: it was made from another file' --debug-dir debug
 }
 
 # Each file has a random key of its own, and sums by that key.
