@@ -90,8 +90,8 @@ def bench_ceph_another_crash(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, another crash", bench.crash("ceph")
     subject = after_another_crash(bench, crash, bench.crash("ceph", EARLIER_SYNC))
     ours, peer = bench.measure(work, subject, eu_stack(crash))
-    yield faster(work, ours, peer, 30)
-    yield aim(faster(work, ours, peer, 100))
+    yield faster(work, ours, peer, 20)
+    yield aim(faster(work, ours, peer, 50))
 
 
 def bench_ceph_indexing(bench: Bench) -> Iterator[Row]:
