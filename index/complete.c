@@ -19,7 +19,7 @@ struct pass {
     struct work plain, detailed; /* each may have no index */
     struct name_collector names; /* likewise */
     const struct cancel *cancel;
-    bool may_evict;
+    bool may_evict, is_whole;
     struct map *hashes; /* of names, for each worker */
 };
 
@@ -38,9 +38,7 @@ static void add_record(struct work *work, const struct unit *unit, const range_a
     struct index *index = work->index;
     pthread_mutex_lock(&index->lock);
     index->completed_size += record.size;
-    uint8_t *copy = arena_allocate(&index->records, record.size);
-    const struct span original = record;
-    record.data = copy;
+    record.data = arena_copy(&index->records, record.data, record.size);
     array_each (range, ranges) {
         const uint64_t rival = map_get(&work->owners, range->start).number;
         if (!rival) {
@@ -53,7 +51,6 @@ static void add_record(struct work *work, const struct unit *unit, const range_a
         }
     }
     pthread_mutex_unlock(&index->lock);
-    memcpy(copy, original.data, original.size);
 }
 
 /* A pointer to a C++ function without a linkage name, such as a lambda's, is shown with the types
@@ -190,6 +187,17 @@ static void finish_work(struct work *work, bool is_whole)
     work->index->is_complete = is_whole;
 }
 
+static void finish_part(void *context, size_t number)
+{
+    struct pass *pass = context;
+    if (number) {
+        finish_work(&pass->plain, pass->is_whole);
+        finish_work(&pass->detailed, pass->is_whole);
+    } else if (pass->names.index) {
+        names_finish(&pass->names, pass->is_whole);
+    }
+}
+
 static void run_pass(struct pass *pass)
 {
     const size_t workers = processor_count();
@@ -201,10 +209,8 @@ static void run_pass(struct pass *pass)
     for (size_t i = 0; i < workers; i++)
         map_deinit(&pass->hashes[i]);
     free(pass->hashes);
-    finish_work(&pass->plain, !is_stopped(pass));
-    finish_work(&pass->detailed, !is_stopped(pass));
-    if (pass->names.index)
-        names_finish(&pass->names, !is_stopped(pass));
+    pass->is_whole = !is_stopped(pass);
+    parallel_for(2, finish_part, pass);
 }
 
 static void complete(struct index *index, struct index *detailed, bool may_evict)

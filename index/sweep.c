@@ -1,12 +1,14 @@
 #include "index/sweep.h"
 
+#include <stdatomic.h>
+
 #include "core/base/parallel.h"
 #include "core/elf/eviction.h"
 #include "dwarf/info/unit_ranges.h"
 
 enum {
     LEAST_ROUND_SIZE = 1 << 20,
-    ROUND_SIZE_PER_WORKER = 16 << 20,
+    ROUND_SIZE_PER_WORKER = 12 << 20,
     LEAST_ROUNDS = 4,
     LEAST_UNITS_PER_WORKER = 4,
     MOST_COMPANIONS = 6,
@@ -34,7 +36,8 @@ struct state {
     struct companion companions[MOST_COMPANIONS];
     size_t companion_count;
     struct round current, next;
-    _Atomic size_t next_job;
+    _Atomic size_t next_job, finished_jobs;
+    _Atomic bool may_inflate_ahead; /* the next round is prepared, and no worker does so */
     pthread_mutex_t progress_lock;
     uint64_t visited_size;
 };
@@ -81,6 +84,15 @@ static void order_units(const struct state *state, unit_array *units)
     array_deinit(&all);
 }
 
+/* The other workers need enough to do while one has the largest unit. Nor is a small rest left
+ * for a round of its own. */
+static uint64_t wanted_size(const struct state *state, uint64_t start, uint64_t largest)
+{
+    const uint64_t usual = state->round_size, rest = state->info->section->size - start;
+    const uint64_t balanced = MIN(MAX(usual, 2 * largest * state->sweep->worker_count), 2 * usual);
+    return rest < balanced + usual / 2 ? rest : balanced;
+}
+
 static void prepare_next_round(struct state *state)
 {
     struct round *next = &state->next;
@@ -89,15 +101,18 @@ static void prepare_next_round(struct state *state)
     next->units.count = 0;
     next->end = start;
     inflate_up_to(state, state->info->section, &state->inflated_end, start + state->round_size);
-    while (next->end < size && !is_stopped(state) &&
-           (next->end - start < state->round_size || next->units.count < least_count)) {
+    for (uint64_t largest = 0; next->end < size && !is_stopped(state) &&
+                               (next->end - start < wanted_size(state, start, largest) ||
+                                next->units.count < least_count);) {
         struct unit *unit = unit_from(state->info, next->end);
+        largest = MAX(largest, unit ? unit->end - unit->offset : 0);
         next->end = unit ? unit->end : size;
         if (unit)
             array_push(&next->units, unit);
     }
     inflate_up_to(state, state->info->section, &state->inflated_end, next->end);
     order_units(state, &next->units);
+    state->may_inflate_ahead = true;
 }
 
 static void prepare_companion(const struct state *state, struct companion *companion)
@@ -119,12 +134,24 @@ static void visit(struct state *state, struct unit *unit, size_t worker)
     state->sweep->visit(state->sweep->context, unit, worker);
 }
 
+/* A worker that would wait for the round's last units does some of the next round's inflating. */
+static void inflate_ahead(struct state *state, size_t job_count)
+{
+    struct section *info = state->info->section;
+    if (!atomic_exchange(&state->may_inflate_ahead, false))
+        return;
+    const uint64_t end = MIN(state->next.end + state->round_size, info->size);
+    while (state->finished_jobs < job_count && state->inflated_end < end && !is_stopped(state))
+        inflate_up_to(state, info, &state->inflated_end, state->inflated_end + 1);
+}
+
 /* The jobs that prepare the next round go first, since each is serial. */
 static void work(void *context, size_t worker)
 {
     struct state *state = context;
     const size_t first_unit = 1 + state->companion_count;
-    for (size_t job; (job = state->next_job++) < first_unit + state->current.units.count;) {
+    const size_t job_count = first_unit + state->current.units.count;
+    for (size_t job; (job = state->next_job++) < job_count; state->finished_jobs++) {
         if (!job)
             prepare_next_round(state);
         else if (job < first_unit)
@@ -132,6 +159,7 @@ static void work(void *context, size_t worker)
         else if (!is_stopped(state))
             visit(state, state->current.units.items[job - first_unit], worker);
     }
+    inflate_ahead(state, job_count);
 }
 
 /* Each range goes only once. What is asked for again then stays, so the work remains linear. */
@@ -190,7 +218,8 @@ void sweep_units(const struct sweep *sweep)
         const struct round done = state.current;
         state.current = state.next;
         state.next = done;
-        state.next_job = 0;
+        state.next_job = state.finished_jobs = 0;
+        state.may_inflate_ahead = false;
         parallel_for(sweep->worker_count, work, &state);
         evict_behind(&state);
     } while (state.next.units.count && !is_stopped(&state));

@@ -17,9 +17,11 @@ void buffer_deinit(struct buffer *buffer)
 
 void buffer_sleb(struct buffer *buffer, int64_t value)
 {
+    uint8_t *at = buffer_room(buffer, 10);
     for (; value < -0x40 || value >= 0x40; value >>= 7)
-        buffer_byte(buffer, (uint8_t)value | 0x80);
-    buffer_byte(buffer, (uint8_t)value & 0x7f);
+        *at++ = (uint8_t)value | 0x80;
+    *at++ = (uint8_t)value & 0x7f;
+    buffer->size = (size_t)(at - buffer->data);
 }
 
 void buffer_uint(struct buffer *buffer, uint64_t value, size_t size)
@@ -44,12 +46,15 @@ size_t buffer_open_block(struct buffer *buffer)
 void buffer_close_block(struct buffer *buffer, size_t opened)
 {
     const size_t size = buffer->size - opened;
+    if (size < 0x80) {
+        buffer->data[opened - 1] = (uint8_t)size;
+        return;
+    }
     size_t extra = 0;
     for (size_t rest = size >> 7; rest; rest >>= 7)
         extra++;
     buffer_room(buffer, extra + 10);
-    if (extra)
-        memmove(buffer->data + opened + extra, buffer->data + opened, size);
+    memmove(buffer->data + opened + extra, buffer->data + opened, size);
     buffer->size = opened - 1;
     buffer_uleb(buffer, size);
     buffer->size += size;

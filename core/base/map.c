@@ -2,10 +2,30 @@
 
 #include <stdlib.h>
 
+#include "core/base/map_prefetch.h"
+#include "core/base/table_memory.h"
+
 uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
     return hash ^ hash >> 32;
+}
+
+/* Fewer than eight, as a little-endian number. Reads that overlap need no loop. */
+static uint64_t last_bytes(struct span bytes, size_t count)
+{
+    if (bytes.size >= 8) {
+        struct cursor in = cursor_at(bytes, bytes.size - 8);
+        return cursor_u64(&in) >> 8 >> 8 * (7 - count);
+    }
+    if (count >= 4) {
+        struct cursor low = cursor_over(bytes), high = cursor_at(bytes, count - 4);
+        return cursor_u32(&low) | (uint64_t)cursor_u32(&high) << 8 * (count - 4);
+    }
+    if (!count)
+        return 0;
+    return bytes.data[0] | (uint64_t)bytes.data[count / 2] << 8 * (count / 2) |
+           (uint64_t)bytes.data[count - 1] << 8 * (count - 1);
 }
 
 uint64_t hash_bytes(struct span bytes)
@@ -14,7 +34,7 @@ uint64_t hash_bytes(struct span bytes)
     uint64_t hash = hash_mix(0, bytes.size);
     while (cursor_left(&in) >= 8)
         hash = hash_mix(hash, cursor_u64(&in));
-    return hash_mix(hash_mix(hash, cursor_uint(&in, cursor_left(&in))), 0);
+    return hash_mix(hash_mix(hash, last_bytes(bytes, cursor_left(&in))), 0);
 }
 
 static struct map_entry *find_slot(const struct map *map, uint64_t key)
@@ -31,11 +51,17 @@ union map_value map_get(const struct map *map, uint64_t key)
     return map->capacity ? find_slot(map, key)->value : (union map_value){0};
 }
 
+void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->capacity)
+        __builtin_prefetch(&map->entries[hash_mix(0, key) & (map->capacity - 1)]);
+}
+
 static void grow(struct map *map)
 {
     const struct map old = *map;
     map->capacity = MAX(old.capacity * 2, 16);
-    map->entries = allocate_zeroed(map->capacity, sizeof *map->entries);
+    map->entries = allocate_table(map->capacity, sizeof *map->entries);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value.number)
             *find_slot(map, old.entries[i].key) = old.entries[i];

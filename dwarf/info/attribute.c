@@ -144,16 +144,12 @@ bool die_address(const struct die *die, enum slot slot, uint64_t *out)
     }
 }
 
-/* The section that a reference leads into, or NULL. */
-static struct unit_section *resolve(const struct die *die, enum slot slot, uint64_t *offset)
+static struct unit_section *resolve_far(const struct die *die, enum slot slot, uint64_t *offset)
 {
     const struct unit *unit = die->unit;
     const uint16_t form = form_of(die, slot);
     *offset = form ? die->at[slot].number : 0;
     switch (form) {
-    case DW_FORM_ref1 ... DW_FORM_ref_udata:
-        *offset += unit->offset;
-        return unit->home;
     case DW_FORM_ref_addr:
         return &unit->file->info;
     case DW_FORM_ref_sup4:
@@ -167,6 +163,16 @@ static struct unit_section *resolve(const struct die *die, enum slot slot, uint6
     default:
         return NULL;
     }
+}
+
+/* The section that a reference leads into, or NULL. */
+static inline struct unit_section *resolve(const struct die *die, enum slot slot, uint64_t *offset)
+{
+    const uint16_t form = form_of(die, slot);
+    if (form < DW_FORM_ref1 || form > DW_FORM_ref_udata)
+        return resolve_far(die, slot, offset);
+    *offset = die->unit->offset + die->at[slot].number;
+    return die->unit->home;
 }
 
 uint64_t die_reference_key(const struct die *die, enum slot slot)

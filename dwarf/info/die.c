@@ -120,7 +120,17 @@ static inline __attribute__((always_inline)) bool decode(struct unit *unit, stru
     const struct abbreviation *abbreviation = read_code(unit, &in);
     const struct attribute_spec *specs = unit->abbreviations->specs + abbreviation->first_spec;
     const struct attribute_spec *const end = specs + abbreviation->spec_count;
-    for (const struct attribute_spec *spec = specs; spec < end; spec++)
+    const struct attribute_spec *spec = specs;
+    /* One test of the bounds serves for all the leading attributes of fixed size. */
+    if (cursor_left(&in) >= (uint64_t)abbreviation->size + 8)
+        for (const struct attribute_spec *const fixed_end = specs + abbreviation->fixed_count;
+             spec < fixed_end && (uint8_t)spec->size <= 8 && spec->form != DW_FORM_implicit_const;
+             spec++) {
+            const struct attribute_spec copy = *spec;
+            out->at[copy.slot] = peek_fixed(cursor_over((struct span){in.at, 8}), copy);
+            in.at += copy.size;
+        }
+    for (; spec < end; spec++)
         out->at[spec->slot] = read_spec(&in, unit, *spec);
     out->unit = unit;
     out->offset = offset;

@@ -1,5 +1,7 @@
 #include "dwarf/info/lists.h"
 
+#include "core/base/leb.h"
+
 struct list {
     const struct unit *unit;
     struct section *section;
@@ -13,7 +15,8 @@ struct list {
     bool base_is_dead;
 };
 
-static void add(struct list *list, uint64_t start, uint64_t end, bool is_live)
+static inline __attribute__((always_inline)) void add(struct list *list, uint64_t start,
+                                                      uint64_t end, bool is_live)
 {
     struct list_entry entry = {.range = {start, end}};
     if (list->locations)
@@ -87,8 +90,8 @@ static bool read_entry(struct list *list)
             true);
         break;
     case DW_LLE_offset_pair:
-        start = list->base + cursor_uleb(in);
-        add(list, start, list->base + cursor_uleb(in), !list->base_is_dead);
+        start = list->base + cursor_uneven_uleb(in);
+        add(list, start, list->base + cursor_uneven_uleb(in), !list->base_is_dead);
         break;
     case DW_LLE_default_location:
         add(list, 0, 0, false);

@@ -81,8 +81,9 @@ bool die_is_local(struct parents *parents, const struct die *die)
 
 static bool is_word_character(char character)
 {
-    const unsigned lower = (unsigned char)character | 0x20U;
-    return lower - 'a' < 26 || (unsigned)(character - '0') < 10 || character == '_';
+    static const bool is_word[UINT8_MAX + 1] = {
+        ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true, ['_'] = true};
+    return is_word[(uint8_t)character];
 }
 
 /* Consumes one character, or one of gcc's spellings of an integer type. */
@@ -135,8 +136,11 @@ static bool is_parsed_by_gdb(const char *name)
     for (const char *at = arguments; at && (at = strchr(at + 1, '('));)
         if (opens_function_type(at) || starts_with(at, "(lambda") || starts_with(at, "(unnamed"))
             return false;
-    return !arguments ||
-           (!strstr(name, "<>") && !strstr(name, "<lambda") && !strstr(name, "<unnamed"));
+    for (const char *at = arguments; at; at = strchr(at + 1, '<'))
+        if (at[1] == '>' || (at[1] == 'l' && starts_with(at, "<lambda")) ||
+            (at[1] == 'u' && starts_with(at, "<unnamed")))
+            return false;
+    return true;
 }
 
 /* 3UL is written 3ul, and 'a' is (char)'a'. */
@@ -220,7 +224,7 @@ static const char *skip_plain(const char *at)
         while (*at == ':')
             at++;
         if (!is_word_character(*at) || (*at >= '0' && *at <= '9') ||
-            (*at == 'l' && starts_with(at, "long ")) ||
+            (*at == 'l' && at[1] == 'o' && starts_with(at, "long ")) ||
             (*at == 's' && at[1] == 'h' && starts_with(at, "short ")))
             return at;
         while (is_word_character(*at))

@@ -70,15 +70,32 @@ static void add_row(const struct line_table *table, struct line_row row, uint64_
     array_push(out, row);
 }
 
-/* Returns the address that the rows reach. gdb's choices depend on the rows before, so reading
- * starts one segment early. */
+/* gdb's choices depend on the rows before, back to one that it keeps whatever came earlier. This
+ * finds the last of those in a segment, up to an address. Otherwise it gives the segment before. */
+static struct line_snapshot starting_point(const struct line_table *table, uint32_t number,
+                                           uint64_t address)
+{
+    const struct line_snapshot *own = &table->snapshots.items[number];
+    struct line_snapshot found = table->snapshots.items[own->previous];
+    struct cursor in = cursor_at(table->program, own->offset);
+    for (struct line_registers state = own->registers;;) {
+        const struct line_registers before = state;
+        const uint64_t offset = table->program.size - cursor_left(&in);
+        if (!line_next_row(table, &in, &state) || state.end_sequence || state.address > address ||
+            (!before.end_sequence && state.address < before.address))
+            return found;
+        if (state.is_stmt && state.line && state.line != before.line && !state.discriminator)
+            found = (struct line_snapshot){before, .offset = offset};
+    }
+}
+
+/* Returns the address that the rows reach. */
 static uint64_t read_sequence(struct line_table *table, uint32_t number, struct range wanted,
                               line_row_array *out)
 {
-    const struct line_snapshot *snapshot =
-        &table->snapshots.items[table->snapshots.items[number].previous];
-    struct cursor in = cursor_at(table->program, snapshot->offset);
-    struct line_registers state = snapshot->registers;
+    const struct line_snapshot snapshot = starting_point(table, number, wanted.start);
+    struct cursor in = cursor_at(table->program, snapshot.offset);
+    struct line_registers state = snapshot.registers;
     struct chooser chooser = {table, .previous.file = UINT32_MAX};
     while (line_next_row(table, &in, &state) && state.address >= chooser.row.address) {
         if (chooser.has_row && state.address != chooser.row.address) {

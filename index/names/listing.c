@@ -1,6 +1,7 @@
 /* The listing: what a binary defines outside its functions, with where each thing is declared.
  *
  * A complete index has it. Otherwise the part that is asked for is made from all units. */
+#include "core/base/map_prefetch.h"
 #include "core/elf/demangle.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"
@@ -130,6 +131,8 @@ void listing_collect(struct name_collector *collector, const struct unit_names *
     list_candidates(listing, names, builder, &candidates);
     pthread_mutex_lock(&collector->lock);
     array_each (each, &candidates) {
+        if (array_last(&candidates) - each >= MAP_PREFETCH_DISTANCE)
+            map_prefetch(&listing->numbers, each[MAP_PREFETCH_DISTANCE].identity);
         each->row.order = first + MIN((uint64_t)(each - candidates.items), LAST_NAME_NUMBER);
         each->number = claim(listing, each->identity, each->row.order);
     }

@@ -1,4 +1,5 @@
 /* The table of all of a binary's names, sorted by key. What many units share is listed once. */
+#include "core/base/map_prefetch.h"
 #include "index/names/names.h"
 
 /* The key, the unit's offset, the entity, the kind and the flags. */
@@ -49,12 +50,16 @@ uint64_t names_directives_key(uint64_t unit_offset)
     return hash_mix(hash_mix(0, NAME_DIRECTIVES), unit_offset);
 }
 
+static uint64_t identity_of(const struct unit_name *name)
+{
+    return hash_mix(hash_mix(name->key, (uint64_t)name->kind << 8 | name->flags), name->variant);
+}
+
 /* Called with the lock. Returns the entry's number if this unit is the first to have the name. */
 static size_t claim(struct name_collector *collector, const struct unit_name *name,
                     uint64_t unit_offset)
 {
-    const uint64_t identity =
-        hash_mix(hash_mix(name->key, (uint64_t)name->kind << 8 | name->flags), name->variant);
+    const uint64_t identity = identity_of(name);
     const size_t number = map_get(&collector->numbers, identity).number;
     if (!number) {
         array_push(&collector->entries,
@@ -92,8 +97,12 @@ void names_collect(struct name_collector *collector, struct unit *unit, struct m
     array_push(&collector->entries,
                (struct name_entry){names_directives_key(unit->offset), unit->offset, directives,
                                    .kind = NAME_DIRECTIVES});
-    for (size_t i = 0; i < names.names.count; i++)
+    for (size_t i = 0; i < names.names.count; i++) {
+        if (i + MAP_PREFETCH_DISTANCE < names.names.count)
+            map_prefetch(&collector->numbers,
+                         identity_of(&names.names.items[i + MAP_PREFETCH_DISTANCE]));
         numbers[i] = claim(collector, &names.names.items[i], unit->offset);
+    }
     pthread_mutex_unlock(&collector->lock);
     for (size_t i = 0; builder && i < names.names.count; i++) {
         if (!numbers[i] || names.names.items[i].kind == NAME_FUNCTION)

@@ -1,4 +1,5 @@
 /* What the copies of a function share: its names, and its variables' names and types. */
+#include "core/base/map_prefetch.h"
 #include "dwarf/info/string_key.h"
 #include "index/records/naming.h"
 
@@ -118,12 +119,23 @@ static bool needs_name(const struct builder *builder, const struct die *concrete
     return builder->detail != RECORD_LOCALS || concrete->tag == DW_TAG_subprogram;
 }
 
-static void name_function(struct builder *builder, const struct die *concrete, struct abstract *out)
+/* Whether it has its names and its place from its abstract origin. */
+static bool is_plain_copy(const struct die *concrete)
+{
+    const uint64_t own = UINT64_C(1) << AT_NAME | UINT64_C(1) << AT_LINKAGE_NAME |
+                         UINT64_C(1) << AT_SPECIFICATION | UINT64_C(1) << AT_DECL_FILE |
+                         UINT64_C(1) << AT_DECL_LINE;
+    return !(concrete->slots & own);
+}
+
+/* `named` is `concrete`, or its origin if that gives the same. */
+static void name_function(struct builder *builder, const struct die *concrete,
+                          const struct die *named, struct abstract *out)
 {
     AUTO_BUFFER blob = {0};
     const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
-    out->definition = is_for_frames ? definition_of(builder, concrete) : 0;
-    buffer_uleb(&blob, needs_name(builder, concrete) ? builder_symbol(builder, concrete) : 0);
+    out->definition = is_for_frames ? definition_of(builder, named) : 0;
+    buffer_uleb(&blob, needs_name(builder, concrete) ? builder_symbol(builder, named) : 0);
     buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
     buffer_uleb(&blob, out->definition);
     buffer_uleb(&blob, is_for_frames ? flags_of(concrete) : 0);
@@ -187,17 +199,34 @@ uint64_t builder_definition(struct builder *builder, const struct die *concrete)
     return known - 1;
 }
 
+static uint64_t abstract_key(const struct builder *builder, const struct die *concrete)
+{
+    return source_key(concrete) << 1 | needs_name(builder, concrete);
+}
+
+void builder_expect_abstract(const struct builder *builder, const struct die *concrete)
+{
+    const struct unit *unit = concrete->unit;
+    const uint64_t key = abstract_key(builder, concrete);
+    const uint64_t offset = (key >> 1) - unit->home->key_base - unit->offset;
+    map_prefetch(&builder->abstracts, key);
+    if (offset < unit->loaded_size)
+        __builtin_prefetch(unit->bytes + offset);
+}
+
 const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete)
 {
-    const uint64_t key = source_key(concrete) << 1 | needs_name(builder, concrete);
+    const uint64_t key = abstract_key(builder, concrete);
     struct abstract *abstract = map_get(&builder->abstracts, key).pointer;
     if (abstract)
         return abstract;
     abstract = arena_new(&builder->arena, struct abstract);
     struct die origin;
+    const bool has_origin = die_follow(concrete, AT_ORIGIN, &origin);
     if (concrete->tag != DW_TAG_lexical_block)
-        name_function(builder, concrete, abstract);
-    if (builder->detail != RECORD_LINES && die_follow(concrete, AT_ORIGIN, &origin))
+        name_function(builder, concrete, has_origin && is_plain_copy(concrete) ? &origin : concrete,
+                      abstract);
+    if (builder->detail != RECORD_LINES && has_origin)
         list_declarations(builder, &origin, abstract);
     map_put_pointer(&builder->abstracts, key, abstract);
     return abstract;

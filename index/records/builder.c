@@ -63,8 +63,25 @@ struct line_table *builder_line_table(struct builder *builder, struct unit *unit
     return table;
 }
 
+/* Most of them, which is cheaper than to sort them. */
+static void drop_repeats(u64_array *keys)
+{
+    enum { RECENT = 128 };
+    uint64_t recent[RECENT] = {0};
+    size_t kept = 0;
+    array_each (key, keys) {
+        const uint64_t value = *key;
+        uint64_t *place = &recent[hash_mix(0, value) % RECENT];
+        keys->items[kept] = value;
+        kept += *place != value;
+        *place = value;
+    }
+    keys->count = kept;
+}
+
 static void write_definitions(struct builder *builder, struct buffer *out)
 {
+    drop_repeats(&builder->definitions);
     array_sort_by_key(&builder->definitions);
     uint64_t previous = 0;
     const size_t block = buffer_open_block(out);
@@ -230,13 +247,13 @@ static void build_gap(struct builder *builder, struct range gap, struct buffer *
 {
     ranges->count = 0;
     array_push(ranges, gap);
-    AUTO_BUFFER rows = {0};
-    if (builder->detail != RECORD_LOCALS)
-        write_rows(builder, ranges, 0, &rows);
-    if (!rows.size)
+    if (builder->detail == RECORD_LOCALS)
         return;
+    const size_t start = out->size;
     write_record(builder, NULL, 0, ranges, out);
     buffer_uleb(out, 0);
+    if (!builder_has_rows(builder))
+        out->size = start;
 }
 
 void build_record_at(struct builder *builder, uint64_t address, const u64_array *wanted,

@@ -43,7 +43,8 @@ struct packed_list {
     size_t start, size;
 };
 
-/* The location lists of one function, as one builder has packed them for another to copy. */
+/* The location and range lists of one function, as one builder has packed them for another to copy.
+ */
 struct packed_lists {
     struct buffer bytes;
     ARRAY(struct packed_list) items; /* in the order of their DIEs */
@@ -115,6 +116,8 @@ void write_function_scope(struct builder *builder, const struct die *function, s
 void write_ranges(const struct builder *builder, const range_array *ranges, struct buffer *out);
 void write_rows(struct builder *builder, const range_array *ranges, uint64_t declared_line,
                 struct buffer *out);
+/* Whether the last write_rows had any to write. */
+bool builder_has_rows(const struct builder *builder);
 /* Returns the offset after the DIE and its children. */
 uint64_t write_call_site(struct builder *builder, const struct die *site);
 /* Each appends nothing where there is nothing, or nothing that we understand. */
@@ -128,12 +131,19 @@ void write_value(struct builder *builder, const struct die *die, bool keeps_refe
 /* The same, through `packed_lists`. */
 void write_variable_value(struct builder *builder, const struct die *die, bool keeps_referent,
                           struct buffer *out);
+/* Appends what the other builder packed for that DIE. False if there is nothing to copy. */
+bool builder_copy_packed(struct builder *builder, uint64_t die_offset, struct buffer *out);
+/* Offers what `out` has from `start` on to the other builder. */
+void builder_offer_packed(struct builder *builder, uint64_t die_offset, const struct buffer *out,
+                          size_t start);
 bool decode_expression(struct builder *builder, const struct die *die, enum slot slot);
 
 struct line_table *builder_line_table(struct builder *builder, struct unit *unit);
 pool_id builder_file(struct builder *builder, uint64_t number);
 /* What a function, inlined function or block has from its abstract origin, or from itself. */
 const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete);
+/* Starts to fetch what builder_abstract will read. */
+void builder_expect_abstract(const struct builder *builder, const struct die *concrete);
 /* Its `definition` alone, which needs no name. */
 uint64_t builder_definition(struct builder *builder, const struct die *concrete);
 struct declaration builder_declaration(struct builder *builder, const struct die *variable,

@@ -1,4 +1,5 @@
 /* Expressions, location lists and constants, rewritten to refer to nothing in DWARF. */
+#include "core/base/leb.h"
 #include "index/records/builder.h"
 
 static bool indexed_address(void *unit, uint64_t index, uint64_t *out)
@@ -84,8 +85,8 @@ static void write_attribute(struct builder *builder, const struct die *die, enum
         const struct list_entry entry = builder->list.items[i];
         if (entry.range.start == entry.range.end && entry.range.start != builder->entry)
             continue;
-        buffer_sleb(out, (int64_t)(entry.range.start - previous));
-        buffer_uleb(out, entry.range.end - entry.range.start);
+        buffer_uneven_sleb(out, (int64_t)(entry.range.start - previous));
+        buffer_uneven_uleb(out, entry.range.end - entry.range.start);
         const size_t block = buffer_open_block(out);
         pack(builder, die->unit, entry.expression, keeps_referent, out);
         buffer_close_block(out, block);
@@ -130,8 +131,11 @@ void write_value(struct builder *builder, const struct die *die, bool keeps_refe
         write_attribute(builder, die, AT_LOCATION, keeps_referent, out);
 }
 
-static bool copy_packed_list(struct packed_lists *lists, uint64_t die_offset, struct buffer *out)
+bool builder_copy_packed(struct builder *builder, uint64_t die_offset, struct buffer *out)
 {
+    struct packed_lists *lists = builder->packed_lists;
+    if (!lists || builder->detail != RECORD_LOCALS)
+        return false;
     for (; lists->next < lists->items.count; lists->next++) {
         const struct packed_list *list = &lists->items.items[lists->next];
         if (list->die_offset > die_offset)
@@ -144,19 +148,25 @@ static bool copy_packed_list(struct packed_lists *lists, uint64_t die_offset, st
     return false;
 }
 
+void builder_offer_packed(struct builder *builder, uint64_t die_offset, const struct buffer *out,
+                          size_t start)
+{
+    struct packed_lists *lists = builder->packed_lists;
+    if (!lists || builder->detail == RECORD_LOCALS)
+        return;
+    const struct span packed = span_slice(buffer_span(out), start, UINT64_MAX);
+    array_push(&lists->items, (struct packed_list){die_offset, lists->bytes.size, packed.size});
+    buffer_append(&lists->bytes, packed);
+}
+
 void write_variable_value(struct builder *builder, const struct die *die, bool keeps_referent,
                           struct buffer *out)
 {
-    struct packed_lists *lists = builder->packed_lists;
-    const bool is_reader = builder->detail == RECORD_LOCALS;
-    if (lists && is_reader && copy_packed_list(lists, die->offset, out))
+    if (builder_copy_packed(builder, die->offset, out))
         return;
     const size_t start = out->size;
     const uint64_t implicit_pointers = builder->implicit_pointers;
     write_value(builder, die, keeps_referent, out);
-    if (!lists || is_reader || builder->implicit_pointers != implicit_pointers)
-        return;
-    const struct span packed = span_slice(buffer_span(out), start, UINT64_MAX);
-    array_push(&lists->items, (struct packed_list){die->offset, lists->bytes.size, packed.size});
-    buffer_append(&lists->bytes, packed);
+    if (builder->implicit_pointers == implicit_pointers)
+        builder_offer_packed(builder, die->offset, out, start);
 }

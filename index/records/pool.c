@@ -1,19 +1,31 @@
 #include "index/records/pool.h"
 
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/base/parallel.h"
+#include "core/base/table_memory.h"
 
 enum {
     MAX_ULEB32_SIZE = 5,
-    SHARDS_FOR_STORING = 64,
+    CACHE_LINE = 64,
+    MOST_SHARDS = 64,
     POOL_SIZE_PER_NOTE = 256,
     MOST_NOTES = 1 << 20,
 };
 
+/* Each slot is 0, or the low half of a blob's hash above its id. Most blobs are there already, and
+ * are found without a lock. */
 struct pool_shard {
+    _Atomic uint64_t *_Atomic slots;
+    _Atomic size_t capacity; /* set after `slots`, so it is never too large for them */
+    char apart[CACHE_LINE];  /* what all threads read, from what they write */
     pthread_mutex_t lock;
-    uint64_t *slots; /* each is 0, or the low half of a blob's hash above its id */
-    size_t count, capacity;
+    size_t count;
     struct map by_identity;
+    ARRAY(void *) outgrown;
+    char apart_from_next[CACHE_LINE];
 };
 
 static void make_shards(struct pool *pool, size_t count)
@@ -24,9 +36,14 @@ static void make_shards(struct pool *pool, size_t count)
         pool->shards[i] = (struct pool_shard){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 }
 
+static struct pool_shard *shard_of(const struct pool *pool, uint64_t hash)
+{
+    return &pool->shards[hash >> 48 & (pool->shard_count - 1)];
+}
+
 static struct pool_shard *lock_shard(const struct pool *pool, uint64_t hash)
 {
-    struct pool_shard *shard = &pool->shards[hash >> 48 & (pool->shard_count - 1)];
+    struct pool_shard *shard = shard_of(pool, hash);
     pthread_mutex_lock(&shard->lock);
     return shard;
 }
@@ -53,7 +70,10 @@ void pool_deinit(struct pool *pool)
     array_deinit(&pool->outgrown);
     buffer_deinit(&pool->added);
     for (size_t i = 0; i < pool->shard_count; i++) {
-        free(pool->shards[i].slots);
+        free((void *)pool->shards[i].slots);
+        array_each (table, &pool->shards[i].outgrown)
+            free(*table);
+        array_deinit(&pool->shards[i].outgrown);
         map_deinit(&pool->shards[i].by_identity);
     }
     free(pool->shards);
@@ -73,11 +93,15 @@ static void move_to_block(struct pool *pool, size_t capacity)
 void pool_prepare_for_storing(struct pool *pool, size_t size)
 {
     pool->is_for_storing = true;
-    make_shards(pool, SHARDS_FOR_STORING);
+    /* No more than the threads need, since large tables get huge pages. */
+    size_t shard_count = 1;
+    while (shard_count < MIN(2 * processor_count(), MOST_SHARDS))
+        shard_count *= 2;
+    make_shards(pool, shard_count);
     pool->note_count = 1;
     while (pool->note_count < MIN(size / POOL_SIZE_PER_NOTE, MOST_NOTES))
         pool->note_count *= 2;
-    pool->notes = allocate_zeroed(pool->note_count, sizeof *pool->notes);
+    pool->notes = allocate_table(pool->note_count, sizeof *pool->notes);
     /* Each block that is outgrown stays in memory, while pages that stay empty cost none. */
     if (size > pool->added.capacity)
         move_to_block(pool, size);
@@ -108,7 +132,7 @@ static pool_id append_blob(struct pool *pool, struct span blob)
     return (pool_id)id;
 }
 
-/* A blob is whole before its id is in a shard, so this needs only that shard's lock. */
+/* A blob is whole before its id is in a shard, so this needs no lock. */
 static bool is_added_at(const struct pool *pool, pool_id id, struct span blob)
 {
     const uint8_t *start = pool->base + (id - pool->stored_size);
@@ -116,30 +140,45 @@ static bool is_added_at(const struct pool *pool, pool_id id, struct span blob)
     return cursor_uleb(&in) == blob.size && memcmp(in.at, blob.data, blob.size) == 0;
 }
 
-static void grow_shard(struct pool_shard *shard)
+/* Another thread may still be searching it. Where its pages are gone, that finds empty slots. */
+static void retire_slots(struct pool_shard *shard, void *slots, size_t size)
 {
-    const size_t capacity = MAX(2 * shard->capacity, 64);
-    uint64_t *slots = allocate_zeroed(capacity, sizeof *slots);
-    for (size_t i = 0; i < shard->capacity; i++) {
-        size_t at = shard->slots[i] >> 32;
-        while (shard->slots[i] && slots[at & (capacity - 1)])
-            at++;
-        slots[at & (capacity - 1)] |= shard->slots[i];
-    }
-    free(shard->slots);
-    shard->slots = slots;
-    shard->capacity = capacity;
+    const size_t page = (size_t)getpagesize(), lead = -(uintptr_t)slots % page;
+    array_push(&shard->outgrown, slots);
+    if (size >= lead + page)
+        madvise((char *)slots + lead, (size - lead) / page * page, MADV_DONTNEED);
 }
 
-/* The blob's slot, or the empty one where it belongs. */
-static uint64_t *slot_for(const struct pool *pool, const struct pool_shard *shard, uint32_t hash,
-                          struct span blob)
+static void grow_shard(struct pool_shard *shard)
 {
-    for (size_t at = hash;; at++) {
-        uint64_t *slot = &shard->slots[at & (shard->capacity - 1)];
-        if (!*slot || (*slot >> 32 == hash && is_added_at(pool, (pool_id)*slot, blob)))
-            return slot;
+    _Atomic uint64_t *old = shard->slots;
+    const size_t old_capacity = shard->capacity, capacity = MAX(2 * old_capacity, 64);
+    uint64_t *slots = allocate_table(capacity, sizeof *slots);
+    for (size_t i = 0; i < old_capacity; i++) {
+        const uint64_t slot = old[i];
+        size_t at = slot >> 32;
+        while (slot && slots[at & (capacity - 1)])
+            at++;
+        slots[at & (capacity - 1)] |= slot;
     }
+    shard->slots = (_Atomic uint64_t *)slots;
+    shard->capacity = capacity;
+    retire_slots(shard, (void *)old, old_capacity * sizeof *old);
+}
+
+/* The blob's id, or 0 and the empty slot where it belongs. Without the lock, it may miss one. */
+static inline pool_id find_blob(const struct pool *pool, const struct pool_shard *shard,
+                                uint32_t hash, struct span blob, _Atomic uint64_t **empty)
+{
+    const size_t capacity = shard->capacity;
+    _Atomic uint64_t *slots = shard->slots;
+    for (size_t step = 0; step < capacity; step++) {
+        *empty = &slots[(hash + step) & (capacity - 1)];
+        const uint64_t slot = **empty;
+        if (!slot || (slot >> 32 == hash && is_added_at(pool, (pool_id)slot, blob)))
+            return (pool_id)slot;
+    }
+    return 0;
 }
 
 pool_id pool_add(struct pool *pool, struct span blob)
@@ -147,13 +186,16 @@ pool_id pool_add(struct pool *pool, struct span blob)
     if (pool->is_full || !blob.size)
         return 0;
     const uint64_t hash = hash_bytes(blob);
+    _Atomic uint64_t *empty = NULL;
+    pool_id id = find_blob(pool, shard_of(pool, hash), (uint32_t)hash, blob, &empty);
+    if (id)
+        return id;
     struct pool_shard *shard = lock_shard(pool, hash);
     if (shard->count >= shard->capacity / 4 * 3)
         grow_shard(shard);
-    uint64_t *slot = slot_for(pool, shard, (uint32_t)hash, blob);
-    const pool_id id = *slot ? (pool_id)*slot : append_blob(pool, blob);
-    if (id && !*slot) {
-        *slot = hash << 32 | id;
+    id = find_blob(pool, shard, (uint32_t)hash, blob, &empty);
+    if (!id && empty && (id = append_blob(pool, blob))) {
+        atomic_store_explicit(empty, hash << 32 | id, memory_order_release);
         shard->count++;
     }
     pthread_mutex_unlock(&shard->lock);
@@ -180,12 +222,16 @@ bool pool_claim_identity(struct pool *pool, uint64_t identity, pool_id *id)
     return !rival;
 }
 
-/* A note is one word, with its key above its value, so threads need no lock. */
+/* A note is one word, with its key above its value, so threads need no lock. Keys that are close
+ * are mostly asked for together, so their notes are close too. */
 static _Atomic uint64_t *note_for(const struct pool *pool, uint64_t key)
 {
-    return pool->notes && key && key <= UINT32_MAX
-               ? &pool->notes[hash_mix(0, key) & (pool->note_count - 1)]
-               : NULL;
+    enum { NEIGHBOUR_BITS = 14, NEIGHBOURHOOD = 64 };
+    if (!pool->notes || !key || key > UINT32_MAX)
+        return NULL;
+    const uint64_t place =
+        hash_mix(0, key >> NEIGHBOUR_BITS) + hash_mix(0, key >> 1) % NEIGHBOURHOOD;
+    return &pool->notes[(place ^ (key & 1)) & (pool->note_count - 1)];
 }
 
 uint32_t pool_recall(const struct pool *pool, uint64_t key)

@@ -19,16 +19,18 @@ enum { LARGEST_STORED_POOL = INT32_MAX };
 struct pool {
     struct cache_file *stored; /* has the blobs below `stored_size` */
     uint64_t stored_size;
-    struct buffer added;
-    ARRAY(uint8_t *) outgrown;
     _Atomic(const uint8_t *) base; /* `added.data`, for threads without the lock */
-    pthread_mutex_t lock;          /* for those three */
     struct pool_shard *shards;     /* the tables that find a blob, each with its own lock */
     size_t shard_count;
     _Atomic uint64_t *notes;
     size_t note_count;
     bool is_for_storing;  /* only: it may fill up, and its owner then discards it */
     _Atomic bool is_full; /* and every blob that is added gets id 0 */
+
+    char apart[64];       /* a cache line between what all threads read and what they write */
+    pthread_mutex_t lock; /* for `base` and what follows */
+    struct buffer added;
+    ARRAY(uint8_t *) outgrown;
 };
 
 void pool_init(struct pool *pool);

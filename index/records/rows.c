@@ -1,4 +1,5 @@
 /* A record's line rows, in groups that a look-up can jump over. */
+#include "core/base/leb.h"
 #include "index/records/builder.h"
 
 enum { ROWS_PER_GROUP = 32 };
@@ -45,13 +46,13 @@ static void write_row(const struct row *row, const struct row *previous, struct 
                           (row->chosen.file != row->covering.file ? ROW_HAS_CHOSEN_FILE : 0);
     buffer_uleb(out, row->address - previous->address);
     buffer_byte(out, flags);
-    buffer_sleb(out, (int32_t)(row->covering.line - previous->covering.line));
+    buffer_uneven_sleb(out, (int32_t)(row->covering.line - previous->covering.line));
     if (flags & ROW_HAS_FILE)
-        buffer_uleb(out, row->covering.file);
+        buffer_uneven_uleb(out, row->covering.file);
     if (flags & ROW_HAS_DISCRIMINATOR)
         buffer_uleb(out, row->discriminator);
     if (flags & ROW_HAS_CHOSEN_LINE)
-        buffer_sleb(out, (int32_t)(row->chosen.line - row->covering.line));
+        buffer_uneven_sleb(out, (int32_t)(row->chosen.line - row->covering.line));
     if (flags & ROW_HAS_CHOSEN_FILE)
         buffer_uleb(out, row->chosen.file);
 }
@@ -89,6 +90,11 @@ static void add_rows_in_focus(struct builder *builder, struct line_table *table,
     rows->count = kept;
 }
 
+bool builder_has_rows(const struct builder *builder)
+{
+    return builder->rows.count > 1 || (builder->rows.count && !builder->rows.items[0].is_gap);
+}
+
 void write_rows(struct builder *builder, const range_array *ranges, uint64_t declared_line,
                 struct buffer *out)
 {
@@ -100,7 +106,7 @@ void write_rows(struct builder *builder, const range_array *ranges, uint64_t dec
         else if (focus_meets(builder, *range))
             add_rows_in_focus(builder, table, *range, declared_line);
     }
-    if (builder->rows.count == 1 && builder->rows.items[0].is_gap)
+    if (!builder_has_rows(builder))
         return;
     for (size_t first = 0; first < builder->rows.count; first += ROWS_PER_GROUP)
         write_group(builder, first, out);

@@ -2,6 +2,7 @@
  *
  * A scope's variables are stored before its children, but met in any order. So they gather on a
  * stack, and are put in place when the scope ends. */
+#include "core/base/leb.h"
 #include "index/records/builder.h"
 
 struct open_scope {
@@ -14,8 +15,8 @@ void write_ranges(const struct builder *builder, const range_array *ranges, stru
 {
     const size_t block = buffer_open_block(out);
     array_each (range, ranges) {
-        buffer_sleb(out, (int64_t)(range->start - builder->entry));
-        buffer_uleb(out, range->end - range->start);
+        buffer_uneven_sleb(out, (int64_t)(range->start - builder->entry));
+        buffer_uneven_uleb(out, range->end - range->start);
     }
     buffer_close_block(out, block);
 }
@@ -28,7 +29,7 @@ static void write_variable(struct builder *builder, const struct declaration *de
     struct die abstract;
     if (!declaration->id)
         return;
-    buffer_uleb(out, declaration->id);
+    buffer_uneven_uleb(out, declaration->id);
     const size_t block = buffer_open_block(out);
     if (concrete && concrete->tag == DW_TAG_label && die_has(concrete, AT_LOW_PC))
         buffer_byte(out, LOCATION_EXPRESSION);
@@ -61,6 +62,15 @@ static void add_unmentioned_variables(struct builder *builder, const struct open
         return;
     const size_t count = builder->keys_seen.count - scope->first_key;
     uint64_t *seen = count ? builder->keys_seen.items + scope->first_key : NULL;
+    /* Mostly, a copy mentions them all, in their order or in the reverse. */
+    const struct declaration *known = scope->abstract->declarations;
+    size_t forward = 0, backward = 0;
+    for (size_t i = 0; count == scope->abstract->declaration_count && i < count; i++) {
+        forward += seen[i] == known[i].key;
+        backward += seen[count - 1 - i] == known[i].key;
+    }
+    if (MAX(forward, backward) == scope->abstract->declaration_count)
+        return;
     sort_by_key(seen, count, sizeof *seen);
     for (size_t i = 0; i < scope->abstract->declaration_count; i++) {
         const struct declaration *declaration = &scope->abstract->declarations[i];
@@ -91,15 +101,19 @@ static void write_child_directory(const struct builder *builder, struct span chi
 static void insert_head(struct builder *builder, const struct open_scope *scope, size_t place,
                         struct buffer *out)
 {
-    struct buffer *head = &builder->scope_head;
-    head->size = 0;
+    /* With no children yet, the head is made in place. */
+    struct buffer *head = out->size == place ? out : &builder->scope_head;
+    const struct span children = span_slice(buffer_span(out), place, UINT64_MAX);
+    builder->scope_head.size = 0;
     buffer_block(head,
                  span_slice(buffer_span(&builder->variables), scope->first_variable, UINT64_MAX));
-    write_child_directory(builder, span_slice(buffer_span(out), place, UINT64_MAX), head);
-    buffer_room(out, head->size);
-    memmove(out->data + place + head->size, out->data + place, out->size - place);
-    memcpy(out->data + place, head->data, head->size);
-    out->size += head->size;
+    write_child_directory(builder, children, head);
+    if (head != out) {
+        buffer_room(out, head->size);
+        memmove(out->data + place + head->size, out->data + place, out->size - place);
+        memcpy(out->data + place, head->data, head->size);
+        out->size += head->size;
+    }
     builder->variables.size = scope->first_variable;
     builder->keys_seen.count = scope->first_key;
 }
@@ -201,24 +215,27 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
                             struct buffer *out)
 {
     const bool is_too_deep = depth > MAX_NESTING;
-    if (!die_ranges(die, &builder->ranges))
-        builder->lacks_scopes = true;
-    if (!builder->ranges.count)
-        return die_skip(die->unit, die->offset);
-    if (depth && !is_in_focus(builder, &builder->ranges))
-        return builder->detail == RECORD_ARGUMENTS ? skim_scope(builder, die)
-                                                   : die_skip(die->unit, die->offset);
-
-    const size_t block = buffer_open_block(out);
-    write_ranges(builder, &builder->ranges, out);
+    builder_expect_abstract(builder, die);
+    const size_t start = out->size, block = buffer_open_block(out);
+    if (!builder_copy_packed(builder, die->offset, out)) {
+        builder->lacks_scopes |= !die_ranges(die, &builder->ranges);
+        if (!builder->ranges.count || (depth && !is_in_focus(builder, &builder->ranges))) {
+            out->size = start;
+            return builder->ranges.count && builder->detail == RECORD_ARGUMENTS
+                       ? skim_scope(builder, die)
+                       : die_skip(die->unit, die->offset);
+        }
+        write_ranges(builder, &builder->ranges, out);
+        builder_offer_packed(builder, die->offset, out, block);
+    }
     const struct open_scope scope = {is_too_deep ? stand_in(builder, die)
                                                  : builder_abstract(builder, die),
                                      builder->variables.size, builder->keys_seen.count, depth};
     array_push(&builder->definitions, scope.abstract->definition);
-    buffer_uleb(out, scope.abstract->origin);
+    buffer_uneven_uleb(out, scope.abstract->origin);
     const bool has_file = builder->detail != RECORD_LOCALS && die_has(die, AT_CALL_FILE);
-    buffer_uleb(out, has_file ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
-    buffer_uleb(out, die_number(die, AT_CALL_LINE));
+    buffer_uneven_uleb(out, has_file ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
+    buffer_uneven_uleb(out, die_number(die, AT_CALL_LINE));
     const size_t place = out->size;
     const uint64_t end =
         is_too_deep ? die_skip(die->unit, die->offset) : write_children(builder, &scope, die, out);

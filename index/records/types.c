@@ -134,12 +134,22 @@ static pool_id add_array(struct builder *builder, const struct die *die)
     return id;
 }
 
+/* strstr, but faster for a word with a character that names seldom have, at index `rare`. */
+static bool contains(const char *name, const char *word, size_t rare)
+{
+    for (const char *at = name; (at = strchr(at, word[rare])); at++)
+        if ((size_t)(at - name) >= rare && *(at - rare) == *word &&
+            strncmp(at - rare, word, strlen(word)) == 0)
+            return true;
+    return false;
+}
+
 /* gcc names the function of a template's argument that is local to one. clang does not. */
 static bool has_linkage(struct builder *builder, const struct die *die, const char *name)
 {
-    return language_is_cxx(builder->unit->language) && *name && !strstr(name, "(anonymous") &&
-           !strstr(name, "lambda") && !strstr(name, "unnamed") &&
-           !strstr(name, builder->is_from_gcc ? ")::" : "<") &&
+    return language_is_cxx(builder->unit->language) && *name && !contains(name, "(anonymous", 0) &&
+           !contains(name, "lambda", 3) && !contains(name, "unnamed", 0) &&
+           !contains(name, builder->is_from_gcc ? ")::" : "<", 0) &&
            !die_is_local(&builder->parents, die);
 }
 
