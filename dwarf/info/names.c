@@ -7,15 +7,20 @@
 
 enum { MAX_NAME_SCOPES = 64, MOST_PREFIX_TEXT = 8 << 20 };
 
-static void destroy_offsets(void *offsets)
+struct children {
+    u64_array offsets;
+    size_t last_below; /* what the last search found, which the next mostly finds again */
+};
+
+static void destroy_children(void *children)
 {
-    array_deinit((u64_array *)offsets);
-    free(offsets);
+    array_deinit(&((struct children *)children)->offsets);
+    free(children);
 }
 
 void parents_deinit(struct parents *parents)
 {
-    map_destroy_values(&parents->children, destroy_offsets);
+    map_destroy_values(&parents->children, destroy_children);
     map_deinit(&parents->prefixes);
     buffer_deinit(&parents->prefix_texts);
 }
@@ -25,21 +30,25 @@ void parents_deinit(struct parents *parents)
 static uint64_t child_towards(struct parents *parents, struct unit *unit, uint64_t parent,
                               uint64_t offset)
 {
-    u64_array *children = map_get(&parents->children, unit->home->key_base + parent).pointer;
+    struct children *known = map_get(&parents->children, unit->home->key_base + parent).pointer;
     struct die_outline outline;
-    if (!children) {
+    if (!known) {
         if (!die_outline(unit, parent, &outline) || !outline.has_children)
             return 0;
-        children = allocate_zeroed(1, sizeof *children);
-        array_push(children, outline.next);
-        map_put_pointer(&parents->children, unit->home->key_base + parent, children);
+        known = allocate_zeroed(1, sizeof *known);
+        array_push(&known->offsets, outline.next);
+        map_put_pointer(&parents->children, unit->home->key_base + parent, known);
     }
+    u64_array *children = &known->offsets;
     for (uint64_t last = *array_last(children);
          last < offset && die_outline(unit, last, &outline) && outline.tag;) {
         last = outline.sibling ?: outline.has_children ? die_skip(unit, last) : outline.next;
         array_push(children, last);
     }
-    const size_t below = array_count_up_to(children, offset);
+    size_t below = known->last_below;
+    if (!below || below >= children->count || offset < children->items[below - 1] ||
+        offset >= children->items[below])
+        below = known->last_below = array_count_up_to(children, offset);
     return below ? children->items[below - 1] : 0;
 }
 

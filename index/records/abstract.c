@@ -1,4 +1,5 @@
 /* What the copies of a function share: its names, and its variables' names and types. */
+#include "core/base/leb.h"
 #include "core/base/map_prefetch.h"
 #include "dwarf/info/string_key.h"
 #include "index/records/naming.h"
@@ -76,14 +77,16 @@ struct declaration builder_declaration(struct builder *builder, const struct die
         builder->detail == RECORD_LOCALS ||
         (typed && follow_type(typed, &type, NULL) && may_show_referent(&type));
 
-    AUTO_BUFFER blob = {0};
-    buffer_uleb(&blob, name);
-    buffer_uleb(&blob, typed ? builder_type(builder, typed) : 0);
-    buffer_byte(&blob, variable->tag == DW_TAG_label              ? VARIABLE_LABEL
+    const pool_id type_id = typed ? builder_type(builder, typed) : 0;
+    struct buffer *blob = &builder->blob;
+    blob->size = 0;
+    buffer_uneven_uleb(blob, name);
+    buffer_uneven_uleb(blob, type_id);
+    buffer_byte(blob, variable->tag == DW_TAG_label              ? VARIABLE_LABEL
                        : is_of_lost_block                         ? VARIABLE_OF_LOST_BLOCK
                        : variable->tag == DW_TAG_formal_parameter ? VARIABLE_PARAMETER
                                                                   : VARIABLE_LOCAL);
-    declaration.id = pool_add(builder->pool, buffer_span(&blob));
+    declaration.id = pool_add(builder->pool, buffer_span(blob));
     return declaration;
 }
 
@@ -132,14 +135,15 @@ static bool is_plain_copy(const struct die *concrete)
 static void name_function(struct builder *builder, const struct die *concrete,
                           const struct die *named, struct abstract *out)
 {
-    AUTO_BUFFER blob = {0};
+    struct buffer *blob = &builder->blob;
+    blob->size = 0;
     const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
     out->definition = is_for_frames ? definition_of(builder, named) : 0;
-    buffer_uleb(&blob, needs_name(builder, concrete) ? builder_symbol(builder, named) : 0);
-    buffer_uleb(&blob, is_for_frames ? shown_name(builder, concrete) : 0);
-    buffer_uleb(&blob, out->definition);
-    buffer_uleb(&blob, is_for_frames ? flags_of(concrete) : 0);
-    out->origin = pool_add(builder->pool, buffer_span(&blob));
+    buffer_uleb(blob, needs_name(builder, concrete) ? builder_symbol(builder, named) : 0);
+    buffer_uleb(blob, is_for_frames ? shown_name(builder, concrete) : 0);
+    buffer_uleb(blob, out->definition);
+    buffer_uleb(blob, is_for_frames ? flags_of(concrete) : 0);
+    out->origin = pool_add(builder->pool, buffer_span(blob));
 }
 
 typedef ARRAY(struct declaration) declaration_array;

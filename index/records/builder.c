@@ -41,6 +41,8 @@ void builder_destroy(struct builder *builder)
     buffer_deinit(&builder->call_sites);
     buffer_deinit(&builder->variables);
     buffer_deinit(&builder->scope_head);
+    buffer_deinit(&builder->blob);
+    buffer_deinit(&builder->name);
     array_deinit(&builder->definitions);
     array_deinit(&builder->focus);
     array_deinit(&builder->ranges);

@@ -51,6 +51,13 @@ struct packed_lists {
     size_t next;                     /* the first that the other builder has not passed */
 };
 
+/* A short expression and its packed form. A few, such as registers, make up most locations. */
+struct packed_expression {
+    uint64_t key; /* its bytes, below their number */
+    uint8_t bytes[15], size;
+};
+enum { PACKED_EXPRESSIONS = 256 };
+
 /* Whether a class of that name may be shown by its members, even as a backtrace's argument. */
 typedef bool class_filter(const char *name);
 
@@ -90,8 +97,9 @@ struct builder {
     list_entry_array list;
     operation_array operations;
     line_row_array rows;
-    struct buffer variables, scope_head;
+    struct buffer variables, scope_head, blob, name;
     u64_array keys_seen;
+    struct packed_expression expressions[PACKED_EXPRESSIONS];
 };
 
 /* `unit` is one of the main file's, and may be a skeleton. */

@@ -54,10 +54,29 @@ static void pack_with_referent(struct builder *builder, struct unit *unit, struc
     expression_pack(&(operation_array){.items = &pointer, .count = 1}, out);
 }
 
+/* 0 if it is empty, or too long. */
+static uint64_t expression_key(struct span bytes)
+{
+    if (bytes.size >= sizeof(uint64_t))
+        return 0;
+    uint64_t key = bytes.size;
+    for (size_t i = 0; i < bytes.size; i++)
+        key = key << 8 | bytes.data[i];
+    return key;
+}
+
 static void pack(struct builder *builder, struct unit *unit, struct span bytes, bool keeps_referent,
                  struct buffer *out)
 {
     const operation_array *operations = &builder->operations;
+    const uint64_t key = unit == builder->unit ? expression_key(bytes) : 0;
+    struct packed_expression *known = &builder->expressions[hash_mix(0, key) % PACKED_EXPRESSIONS];
+    if (key && known->key == key) {
+        memcpy(buffer_room(out, sizeof known->bytes), known->bytes, sizeof known->bytes);
+        out->size += known->size;
+        return;
+    }
+    const size_t start = out->size;
     if (!decode(unit, bytes, &builder->operations))
         return;
     const bool is_implicit_pointer =
@@ -67,6 +86,10 @@ static void pack(struct builder *builder, struct unit *unit, struct span bytes, 
         pack_with_referent(builder, unit, operations->items[0], out);
     else
         expression_pack(operations, out);
+    if (!key || is_implicit_pointer || out->size - start > sizeof known->bytes)
+        return;
+    *known = (struct packed_expression){key, .size = (uint8_t)(out->size - start)};
+    memcpy(known->bytes, out->data + start, known->size);
 }
 
 static void write_attribute(struct builder *builder, const struct die *die, enum slot slot,

@@ -6,12 +6,13 @@ enum { MAX_DIMENSIONS = 32, CUT_SHIFT = 40 };
 
 static pool_id qualified_name(struct builder *builder, const struct die *die)
 {
-    AUTO_BUFFER name = {0};
+    struct buffer *name = &builder->name;
+    name->size = 0;
     const uint16_t language = builder->unit->language;
     if (!language_is_cxx(language) && language != DW_LANG_Rust && die->tag != DW_TAG_base_type)
         return builder_string(builder, die, AT_NAME);
-    return append_qualified_name(&builder->parents, die, &name)
-               ? pool_add_string(builder->pool, buffer_text(&name))
+    return append_qualified_name(&builder->parents, die, name)
+               ? pool_add_string(builder->pool, buffer_text(name))
                : 0;
 }
 
@@ -185,11 +186,12 @@ static bool may_be_read_by_printer(const struct builder *builder, const char *na
 
 static pool_id add_aggregate(struct builder *builder, const struct die *die)
 {
-    AUTO_BUFFER name = {0};
+    struct buffer *name = &builder->name;
+    name->size = 0;
     AUTO_BUFFER bookmark = {0};
-    const bool has_name = append_qualified_name(&builder->parents, die, &name);
+    const bool has_name = append_qualified_name(&builder->parents, die, name);
     const bool is_declared = die_has(die, AT_DECLARATION);
-    const uint64_t identity = is_declared ? 0 : identity_of(builder, die, buffer_text(&name));
+    const uint64_t identity = is_declared ? 0 : identity_of(builder, die, buffer_text(name));
     pool_id id = is_declared ? 0 : pool_find_identity(builder->pool, identity);
     if (id)
         return id;
@@ -200,11 +202,11 @@ static pool_id add_aggregate(struct builder *builder, const struct die *die)
         (is_declared ? TYPE_IS_INCOMPLETE : 0) |
             (die->tag == DW_TAG_class_type ? TYPE_IS_CLASS : 0),
         die_number(die, AT_BYTE_SIZE),
-        .name = has_name ? pool_add_string(builder->pool, buffer_text(&name)) : 0,
+        .name = has_name ? pool_add_string(builder->pool, buffer_text(name)) : 0,
         .bookmark = buffer_span(&bookmark)};
     id = type_record_add(builder->pool, &type);
     if (!is_declared && pool_claim_identity(builder->pool, identity, &id) &&
-        (!builder->has_printer || may_be_read_by_printer(builder, buffer_text(&name))))
+        (!builder->has_printer || may_be_read_by_printer(builder, buffer_text(name))))
         array_push(&builder->new_aggregates, (struct new_aggregate){id, die->unit, die->offset});
     return id;
 }
