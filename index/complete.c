@@ -2,6 +2,7 @@
 #include "core/base/parallel.h"
 #include "core/elf/eviction.h"
 #include "dwarf/info/unit_ranges.h"
+#include "index/cache/proof.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"
 #include "index/sweep.h"
@@ -198,6 +199,15 @@ static void finish_part(void *context, size_t number)
     }
 }
 
+/* The binary remembers the digest, which storing needs. */
+static void digest_dwarf(void *context)
+{
+    const struct pass *pass = context;
+    struct binary *binary = pass->dwarf->binary;
+    const struct index *index = pass->detailed.index ?: pass->plain.index;
+    proof_of_dwarf(binary, index->sources.folder, binary_dwarf_file(binary), AS_STORED);
+}
+
 static void run_pass(struct pass *pass)
 {
     const size_t workers = processor_count();
@@ -205,7 +215,8 @@ static void run_pass(struct pass *pass)
     pass->hashes = allocate_zeroed(workers, sizeof *pass->hashes);
     sweep_units(&(struct sweep){pass->dwarf, index_unit, is_stopped, pass, workers,
                                 .reads_code = pass->plain.index || pass->detailed.index,
-                                .may_evict = pass->may_evict});
+                                .may_evict = pass->may_evict,
+                                .meanwhile = pass->may_evict ? digest_dwarf : NULL});
     for (size_t i = 0; i < workers; i++)
         map_deinit(&pass->hashes[i]);
     free(pass->hashes);

@@ -145,19 +145,22 @@ static void inflate_ahead(struct state *state, size_t job_count)
         inflate_up_to(state, info, &state->inflated_end, state->inflated_end + 1);
 }
 
-/* The jobs that prepare the next round go first, since each is serial. */
+/* The jobs that prepare the next round go first, since each is serial. The first round has no
+ * units. */
 static void work(void *context, size_t worker)
 {
     struct state *state = context;
     const size_t first_unit = 1 + state->companion_count;
-    const size_t job_count = first_unit + state->current.units.count;
+    const size_t job_count = first_unit + MAX(state->current.units.count, 1);
     for (size_t job; (job = state->next_job++) < job_count; state->finished_jobs++) {
         if (!job)
             prepare_next_round(state);
         else if (job < first_unit)
             prepare_companion(state, &state->companions[job - 1]);
-        else if (!is_stopped(state))
+        else if (state->current.units.count && !is_stopped(state))
             visit(state, state->current.units.items[job - first_unit], worker);
+        else if (!state->current.units.count && state->sweep->meanwhile)
+            state->sweep->meanwhile(state->sweep->context);
     }
     inflate_ahead(state, job_count);
 }

@@ -18,6 +18,8 @@ struct sweep {
     /* Nothing else holds bytes of these sections, and `visit` keeps none but strings of .debug_str.
      */
     bool may_evict;
+    /* May be NULL. Runs before any visit, while one thread inflates the strings. */
+    void (*meanwhile)(void *context);
 };
 
 void sweep_units(const struct sweep *sweep);

@@ -83,9 +83,9 @@ struct declaration builder_declaration(struct builder *builder, const struct die
     buffer_uneven_uleb(blob, name);
     buffer_uneven_uleb(blob, type_id);
     buffer_byte(blob, variable->tag == DW_TAG_label              ? VARIABLE_LABEL
-                       : is_of_lost_block                         ? VARIABLE_OF_LOST_BLOCK
-                       : variable->tag == DW_TAG_formal_parameter ? VARIABLE_PARAMETER
-                                                                  : VARIABLE_LOCAL);
+                      : is_of_lost_block                         ? VARIABLE_OF_LOST_BLOCK
+                      : variable->tag == DW_TAG_formal_parameter ? VARIABLE_PARAMETER
+                                                                 : VARIABLE_LOCAL);
     declaration.id = pool_add(builder->pool, buffer_span(blob));
     return declaration;
 }
