@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <wchar.h>
 
+#include "core/base/leb.h"
 #include "core/base/map.h"
 #include "core/base/text.h"
 #include "dwarf/expr/evaluate.h"
@@ -34,6 +35,27 @@ static uint64_t random_number(void)
 {
     const uint64_t shape = random_bits(), value = random_bits() >> shape % 64;
     return shape & 64 ? ~value : value;
+}
+
+static void uneven_numbers_are_plain_leb128(void **state UNUSED)
+{
+    AUTO_BUFFER plain = {0}, uneven = {0};
+    for (int i = 0; i < ROUNDS; i++) {
+        const uint64_t number = random_number();
+        plain.size = uneven.size = 0;
+        buffer_uleb(&plain, number);
+        buffer_uneven_uleb(&uneven, number);
+        const size_t size = plain.size;
+        buffer_sleb(&plain, (int64_t)number);
+        buffer_uneven_sleb(&uneven, (int64_t)number);
+        assert_true(span_equal(buffer_span(&plain), buffer_span(&uneven)));
+        struct cursor in = cursor_over(buffer_span(&plain));
+        assert_int_equal(cursor_uneven_uleb(&in), number);
+        assert_int_equal(cursor_left(&in), plain.size - size);
+        in = cursor_over((struct span){plain.data, size - 1});
+        cursor_uneven_uleb(&in);
+        assert_true(in.failed);
+    }
 }
 
 static void numbers_round_trip(void **state UNUSED)
@@ -318,6 +340,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(numbers_round_trip, seed),
+        cmocka_unit_test_setup(uneven_numbers_are_plain_leb128, seed),
         cmocka_unit_test(failure_sticks),
         cmocka_unit_test_setup(truncated_varints_fail, seed),
         cmocka_unit_test_setup(sort_is_stable, seed),
