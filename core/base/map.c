@@ -5,12 +5,6 @@
 #include "core/base/map_prefetch.h"
 #include "core/base/table_memory.h"
 
-uint64_t hash_mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 32;
-}
-
 /* Fewer than eight, as a little-endian number. Reads that overlap need no loop. */
 static uint64_t last_bytes(struct span bytes, size_t count)
 {
@@ -37,20 +31,6 @@ uint64_t hash_bytes(struct span bytes)
     return hash_mix(hash_mix(hash, last_bytes(bytes, cursor_left(&in))), 0);
 }
 
-static struct map_entry *find_slot(const struct map *map, uint64_t key)
-{
-    for (size_t at = hash_mix(0, key);; at++) {
-        struct map_entry *entry = &map->entries[at & (map->capacity - 1)];
-        if (entry->key == key || !entry->value.number)
-            return entry;
-    }
-}
-
-union map_value map_get(const struct map *map, uint64_t key)
-{
-    return map->capacity ? find_slot(map, key)->value : (union map_value){0};
-}
-
 void map_prefetch(const struct map *map, uint64_t key)
 {
     if (map->capacity)
@@ -64,7 +44,7 @@ static void grow(struct map *map)
     map->entries = allocate_table(map->capacity, sizeof *map->entries);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value.number)
-            *find_slot(map, old.entries[i].key) = old.entries[i];
+            *map_slot(map, old.entries[i].key) = old.entries[i];
     free(old.entries);
 }
 
@@ -72,7 +52,7 @@ void map_put_number(struct map *map, uint64_t key, uint64_t number)
 {
     if (map->count >= map->capacity / 2)
         grow(map);
-    struct map_entry *entry = find_slot(map, key);
+    struct map_entry *entry = map_slot(map, key);
     map->count += !entry->value.number;
     *entry = (struct map_entry){key, {.number = number}};
 }

@@ -19,7 +19,27 @@ struct map {
     size_t count, capacity;
 };
 
-union map_value map_get(const struct map *map, uint64_t key);
+static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
+/* The key's entry, or the free one that it would get. The map must have entries. */
+static inline struct map_entry *map_slot(const struct map *map, uint64_t key)
+{
+    for (size_t at = hash_mix(0, key);; at++) {
+        struct map_entry *entry = &map->entries[at & (map->capacity - 1)];
+        if (entry->key == key || !entry->value.number)
+            return entry;
+    }
+}
+
+static inline union map_value map_get(const struct map *map, uint64_t key)
+{
+    return map->capacity ? map_slot(map, key)->value : (union map_value){0};
+}
+
 /* Values are never zero. */
 void map_put_number(struct map *map, uint64_t key, uint64_t number);
 void map_put_pointer(struct map *map, uint64_t key, void *pointer);
@@ -29,4 +49,3 @@ void map_destroy_values(struct map *map, void (*destroy)(void *));
 
 /* Fast and stable across machines; not for secrets. */
 uint64_t hash_bytes(struct span bytes);
-uint64_t hash_mix(uint64_t hash, uint64_t value);
