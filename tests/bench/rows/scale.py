@@ -70,7 +70,7 @@ def bench_signatures_growth(bench: Bench) -> Iterator[Row]:
     def subject(size: int) -> Subject:
         pile = crash / f"signatures-{size}"
         pile.write_text("".join(report.replace(signature, f"{i:016x}") for i in range(size)))
-        return Subject("fastbt", [bench.fastbt, "triage", pile], {r"0{12}[0-9a-f]{4}": size})
+        return Subject("fastbt", [bench.fastbt, "triage", pile], {r"^ *1  culprit at ": size})
 
     return growth(bench, "triage of 30,000 signatures at one place", 30000, subject)
 

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <search.h>
 
-/* About as many scans cost what the index does. */
-enum { MOST_SCANS = 100 };
+/* About as many scans cost what the index does, once the symbols outgrow the processor's cache. */
+enum { MOST_SCANS = 30 };
 
 static void leave_in_arena(void *symbol)
 {
