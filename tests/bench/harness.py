@@ -96,6 +96,11 @@ class Bench:
                           for subject in new if subject.command[0] != self.fastbt)
         return [(self.peers | taken)[repr(subject)] for subject in subjects]
 
+    def forget(self, peer: Subject) -> Subject:
+        """So that it takes turns with the next row: the machine's speed drifts within minutes."""
+        self.peers.pop(repr(peer), None)
+        return peer
+
     def crash(self, recipe: str, *arguments: int) -> Path:
         """The directory with the `core` and `prog` of a script in recipes/, made only once."""
         words = [str(argument) for argument in arguments]

@@ -10,7 +10,7 @@ from rows.index import EARLIER_SYNC, after_another_crash
 
 def bench_ceph_compressed(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, compressed", bench.crash("ceph")
-    ours, peer = bench.measure(work, bench.cold(crash), eu_stack(crash))
+    ours, peer = bench.measure(work, bench.cold(crash), bench.forget(eu_stack(crash)))
     yield faster(work, ours, peer, 10)
     yield aim(faster(work, ours, peer, 20))
     yield memory(work, ours, peer, peer.megabytes / 3)

@@ -105,11 +105,10 @@ def bench_overflow_json(bench: Bench) -> Iterator[Row]:
 
 def bench_step(bench: Bench) -> Iterator[Row]:
     """The same deep stack, which has both, by frame pointer alone and by CFI alone."""
-    deep = bench.cold(bench.crash("overflow", 8 << 20))
-    subjects = [replace(deep, name=name, command=[*deep.command, option], phase="unwinding")
-                for name, option in (("frame-pointer step", "--unwind=fp"),
-                                     ("CFI step", "--unwind=cfi"))]
-    for step in bench.measure("unwinding", *subjects):
-        # All but a dozen of its 262,000 lines are frames.
-        nanoseconds = step.seconds * 1e9 / step.lines
-        yield Row(step.name, f"{nanoseconds:,.0f} ns", "", "for each frame", "", None)
+    crash = bench.crash("overflow", 8 << 20)
+    subjects = [Subject(name, [bench.fastbt, "--no-cache", option, "-batch", "-ex", "bt -1",
+                               crash / "prog", crash / "core"], {r"^#26\d{4} .* in main ": 1})
+                for name, option in (("by frame pointer", "--unwind=fp"), ("by CFI", "--unwind=cfi"))]
+    for run in bench.measure("unwinding", *subjects):
+        yield Row(f"262,000 frames unwound {run.name}", f"{run.seconds * 1000:,.1f} ms", "", "", "",
+                  None)
