@@ -218,7 +218,8 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
     builder_expect_abstract(builder, die);
     const size_t start = out->size, block = buffer_open_block(out);
     if (!builder_copy_packed(builder, die->offset, out)) {
-        builder->lacks_scopes |= !die_ranges(die, &builder->ranges);
+        const bool is_whole = die_ranges(die, &builder->ranges);
+        builder->lacks_scopes |= !is_whole;
         if (!builder->ranges.count || (depth && !is_in_focus(builder, &builder->ranges))) {
             out->size = start;
             return builder->ranges.count && builder->detail == RECORD_ARGUMENTS
@@ -226,7 +227,8 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
                        : die_skip(die->unit, die->offset);
         }
         write_ranges(builder, &builder->ranges, out);
-        builder_offer_packed(builder, die->offset, out, block);
+        if (is_whole)
+            builder_offer_packed(builder, die->offset, out, block);
     }
     const struct open_scope scope = {is_too_deep ? stand_in(builder, die)
                                                  : builder_abstract(builder, die),
