@@ -50,7 +50,7 @@ struct inflater {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool has_begun, has_tried_shares;
-    bool is_shared_out; /* shares.c is at work, and no pass may be */
+    bool is_shared_out; /* inflater_shares.c is at work, and no pass may be */
     ARRAY(struct pass *) passes;
     size_t summed_count;
     bool has_trailer, is_checked;

@@ -1,7 +1,7 @@
 /* A section hands out ranges of its contents, whether it is stored plain or compressed.
  *
- * Bytes once handed out stay in place until the file is closed. Any thread may ask. A NULL
- * section is an empty one. */
+ * Bytes once handed out stay in place until the file is closed, or they are evicted (eviction.h).
+ * Any thread may ask. A NULL section is an empty one. */
 #pragma once
 
 #include "core/base/array.h"
