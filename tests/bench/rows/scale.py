@@ -108,7 +108,8 @@ def bench_step(bench: Bench) -> Iterator[Row]:
     crash = bench.crash("overflow", 8 << 20)
     subjects = [Subject(name, [bench.fastbt, "--no-cache", option, "-batch", "-ex", "bt -1",
                                crash / "prog", crash / "core"], {r"^#26\d{4} .* in main ": 1})
-                for name, option in (("by frame pointer", "--unwind=fp"), ("by CFI", "--unwind=cfi"))]
+                for name, option in (("by frame pointer", "--unwind=fp"),
+                                     ("by CFI", "--unwind=cfi"))]
     for run in bench.measure("unwinding", *subjects):
         yield Row(f"262,000 frames unwound {run.name}", f"{run.seconds * 1000:,.1f} ms", "", "", "",
                   None)
