@@ -25,6 +25,21 @@ static bool has_address(struct dwarf *dwarf, struct span start, uint64_t address
     return has_it;
 }
 
+/* Distances cannot show that offsets are all wrong by the same amount, so the table is compared
+ * with the section's start. A gap after the first unit must lead to the second. */
+static bool agrees_with_start(struct dwarf *dwarf, const landmark_array *landmarks)
+{
+    struct section *info = dwarf->main.info.section;
+    const struct landmark *first = landmarks->items, *second = first + 1;
+    const struct span start = section_bytes(info, first->offset, LANDMARK_SIZE);
+    if (!has_address(dwarf, start, first->mark))
+        return false;
+    struct cursor in = cursor_over(start);
+    return landmarks->count == 1 ||
+           first->offset + LENGTH_SIZE + cursor_u32(&in) == second->offset ||
+           has_address(dwarf, section_bytes(info, second->offset, LANDMARK_SIZE), second->mark);
+}
+
 static void list_landmarks(void *context, landmark_array *out)
 {
     struct dwarf *dwarf = context;
@@ -43,9 +58,7 @@ static void list_landmarks(void *context, landmark_array *out)
             out->items[kept++] = *landmark;
     out->count = kept;
 
-    /* Distances cannot show that all offsets are wrong by the same amount. */
-    const struct landmark *first = out->items;
-    if (kept && !has_address(dwarf, section_bytes(info, first->offset, LANDMARK_SIZE), first->mark))
+    if (kept && !agrees_with_start(dwarf, out))
         out->count = 0;
 }
 

@@ -77,3 +77,20 @@ END
     assert_same_report prog
     ((inflated >= 11))
 }
+
+@test "nor does a table from when the first unit was longer" {
+    objcopy --dump-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" /dev/null
+    python3 - <<'END'
+import struct
+table, at = bytearray(open("table", "rb").read()), 0
+while at < len(table):
+    length, _, offset = struct.unpack_from("<IHI", table, at)
+    struct.pack_into("<I", table, at + 6, offset and offset + 24)
+    at += length + 4
+open("table", "wb").write(table)
+END
+    objcopy --update-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" changed
+    objcopy --compress-debug-sections=zlib changed prog
+    assert_same_report prog
+    refute_contains "$stderr" 'entered .debug_info'
+}
