@@ -37,8 +37,8 @@ struct places {
     bool was_asked;
 };
 
-/* A text's key is the address of a function's name, or this with the id of a file. */
-static const uint64_t FILE_KEY = UINT64_C(1) << 63;
+/* A text's key is the address of a function's name, or this with the id of a file or an origin. */
+static const uint64_t FILE_KEY = UINT64_C(1) << 63, ORIGIN_KEY = UINT64_C(1) << 62;
 
 /* A complete index in the cache answers at once. Otherwise lines alone are far quicker to read. */
 static void choose_index(struct places *places)
@@ -95,18 +95,34 @@ static struct span keep_text(struct share *share, uint64_t key, struct span text
                           &share->texts);
 }
 
-static struct span function_text(struct share *share, const char *name)
+static struct span keep_function(struct share *share, uint64_t key, const char *name)
 {
-    const struct places *places = share->places;
-    struct span text = {0};
-    if (!name || !places->options.has_functions ||
-        text_cache_find(&places->texts, (uintptr_t)name, &text))
-        return text;
-    if (!places->options.demangles)
-        return keep_text(share, (uintptr_t)name, span_of_string(name));
+    if (!name || !share->places->options.has_functions)
+        return (struct span){0};
+    if (!share->places->options.demangles)
+        return keep_text(share, key, span_of_string(name));
     share->readable.size = 0;
     demangle(name, NAME_IN_FULL, &share->readable);
-    return keep_text(share, (uintptr_t)name, buffer_span(&share->readable));
+    return keep_text(share, key, buffer_span(&share->readable));
+}
+
+static struct span function_text(struct share *share, const char *name)
+{
+    struct span text;
+    return text_cache_find(&share->places->texts, (uintptr_t)name, &text)
+               ? text
+               : keep_function(share, (uintptr_t)name, name);
+}
+
+/* A known origin is not even read. */
+static struct span inlined_function_text(struct share *share, pool_id origin)
+{
+    const struct places *places = share->places;
+    struct span text;
+    return text_cache_find(&places->texts, ORIGIN_KEY | origin, &text)
+               ? text
+               : keep_function(share, ORIGIN_KEY | origin,
+                               origin_get(&places->index->pool, origin).symbol);
 }
 
 static struct span file_text(struct share *share, pool_id file)
@@ -144,15 +160,18 @@ static void add_inline_chain(struct share *share, const struct record *record, u
         row = (struct row){0};
     record_scopes_at(record, address, &share->scopes);
     for (struct inline_link link = {0}; inline_chain_next(&share->scopes, &link);) {
-        const char *name = origin_get(record->pool, link.scopes->origin).symbol;
-        if (link.is_outermost && places->options.has_functions) {
-            name = symbol_for_bare_name(places->binary, record, NULL) ?: name;
-            name = outermost_name(places->binary, name, address);
+        struct span function = {0};
+        if (!link.is_outermost) {
+            function = inlined_function_text(share, link.scopes->origin);
+        } else if (places->options.has_functions) {
+            const char *name = symbol_for_bare_name(places->binary, record, NULL)
+                                   ?: origin_get(record->pool, link.scopes->origin).symbol;
+            function = function_text(share, outermost_name(places->binary, name, address));
         }
         const struct place place = link.is_innermost ? row.covering : link.call;
-        const struct source_place found = {
-            function_text(share, name), file_text(share, place.file), place.line,
-            .discriminator = link.is_innermost ? row.discriminator : 0};
+        const struct source_place found = {function, file_text(share, place.file), place.line,
+                                           .discriminator =
+                                               link.is_innermost ? row.discriminator : 0};
         array_push(&share->found, found);
         if (!places->options.has_callers)
             break;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/map.h"
+#include "core/base/table_memory.h"
 
 enum { SLOT_COUNT = 1 << 18, MOST_PROBES = 4 };
 
@@ -16,7 +17,7 @@ struct cached_text {
 void text_cache_clear(struct text_cache *cache)
 {
     text_cache_deinit(cache);
-    cache->slots = allocate_zeroed(SLOT_COUNT + MOST_PROBES, sizeof *cache->slots);
+    cache->slots = allocate_table(SLOT_COUNT + MOST_PROBES, sizeof *cache->slots);
 }
 
 void text_cache_deinit(struct text_cache *cache)

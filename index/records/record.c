@@ -84,7 +84,9 @@ static bool child_at(const struct record *record, const struct scope *parent, ui
     return false;
 }
 
-void record_scopes_at(const struct record *record, uint64_t address, scope_array *out)
+/* Flattened, so that a scope which is passed over is never built in memory. */
+__attribute__((flatten)) void record_scopes_at(const struct record *record, uint64_t address,
+                                               scope_array *out)
 {
     struct scope scope = record_scope(record);
     out->count = 0;

@@ -105,7 +105,7 @@ def bench_ceph_indexing(bench: Bench) -> Iterator[Row]:
 
 def bench_ceph_whole_index(bench: Bench) -> Iterator[Row]:
     work, crash = "ceph-osd, the whole index", bench.crash("ceph")
-    ours, peer = bench.measure(work, indexing(bench, crash), eu_stack(crash))
+    ours, peer = bench.measure(work, indexing(bench, crash), bench.forget(eu_stack(crash)))
     yield within(work, ours, peer, 1.2)
     yield aim(within(work, ours, peer, 0.8))
     yield memory(work, ours, peer, 600)
