@@ -219,7 +219,8 @@ static const struct type_details *with_members(const struct type *type)
     while (count < all.count && all.items[count].kind < MEMBER_TYPE_ARGUMENT)
         count++;
     details->members = (struct members){all.items, count};
-    details->arguments = (struct members){all.items + count, all.count - count};
+    if (count < all.count)
+        details->arguments = (struct members){all.items + count, all.count - count};
     details->has_members = !program_is_cancelled(source->program);
     return details;
 }
