@@ -60,37 +60,30 @@ assert_same_report() {
     ((inflated >= 11))
 }
 
-@test "a table that gives the right distances to the wrong units proves nothing" {
+# change_aranges STATEMENT: makes `prog`. The Python runs for each set of `table`, which is `at` there.
+change_aranges() {
     objcopy --dump-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" /dev/null
-    python3 - <<'END'
+    python3 - <<END
 import struct
 table, at = bytearray(open("table", "rb").read()), 0
 while at < len(table):
-    length, _, _, _, _, size = struct.unpack_from("<IHIHxxxxQQ", table, at)
-    if size == 1:
-        struct.pack_into("<Q", table, at + 16, struct.unpack_from("<Q", table, at + 16)[0] + 64)
+    length, _, offset, _, address, size = struct.unpack_from("<IHIHxxxxQQ", table, at)
+    $1
     at += length + 4
 open("table", "wb").write(table)
 END
     objcopy --update-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" changed
     objcopy --compress-debug-sections=zlib changed prog
+}
+
+@test "a table that gives the right distances to the wrong units proves nothing" {
+    change_aranges 'if size == 1: struct.pack_into("<Q", table, at + 16, address + 64)'
     assert_same_report prog
     ((inflated >= 11))
 }
 
 @test "nor does a table from when the first unit was longer" {
-    objcopy --dump-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" /dev/null
-    python3 - <<'END'
-import struct
-table, at = bytearray(open("table", "rb").read()), 0
-while at < len(table):
-    length, _, offset = struct.unpack_from("<IHI", table, at)
-    struct.pack_into("<I", table, at + 6, offset and offset + 24)
-    at += length + 4
-open("table", "wb").write(table)
-END
-    objcopy --update-section .debug_aranges=table "$BATS_FILE_TMPDIR/plain" changed
-    objcopy --compress-debug-sections=zlib changed prog
+    change_aranges 'struct.pack_into("<I", table, at + 6, offset and offset + 24)'
     assert_same_report prog
     refute_contains "$stderr" 'entered .debug_info'
 }
