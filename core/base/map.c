@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "core/base/map_prefetch.h"
 #include "core/base/table_memory.h"
 
 /* Fewer than eight, as a little-endian number. Reads that overlap need no loop. */

@@ -40,6 +40,11 @@ static inline union map_value map_get(const struct map *map, uint64_t key)
     return map->capacity ? map_slot(map, key)->value : (union map_value){0};
 }
 
+/* A look-up in a large map mostly waits for memory. A caller that knows a key early can have that
+ * wait pass while it does something else. A loop should ask so many keys ahead. */
+enum { MAP_PREFETCH_DISTANCE = 12 };
+void map_prefetch(const struct map *map, uint64_t key);
+
 /* Values are never zero. */
 void map_put_number(struct map *map, uint64_t key, uint64_t number);
 void map_put_pointer(struct map *map, uint64_t key, void *pointer);

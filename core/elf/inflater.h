@@ -31,6 +31,8 @@ void inflater_expect(struct inflater *inflater, struct range range);
 void inflater_advance(struct inflater *inflater, uint64_t offset, const struct cancel *cancel);
 /* Gets to `offset` by the shortest way. */
 void inflater_reach(struct inflater *inflater, uint64_t offset, const struct cancel *cancel);
+/* Enough for a unit's header and nearly every root DIE, so that the rest need not be inflated. */
+enum { UNIT_START_SIZE = 512 };
 /* Prepares for a walk over the headers of all units, if several processors can do that faster. */
 void inflater_expect_unit_walk(struct inflater *inflater, const struct cancel *cancel);
 /* How much that no run has inflated lies on the way to `offset`, without an entry. */

@@ -21,8 +21,6 @@ enum {
     BUFFER_SIZE = 64 << 20,
     /* A stream whose entries fail this much more often than not is left to a pass. */
     SPARE_MISSES = 2,
-    /* Enough for a unit's header and nearly every root DIE. */
-    UNIT_START_SIZE = 512,
 };
 
 struct sharing {

@@ -38,10 +38,6 @@ const struct abbreviations *abbreviations_for(const struct unit *unit, uint64_t 
 /* -1 unless the form has one size. */
 int8_t form_size(const struct unit *unit, uint64_t form);
 
-/* Moves `offset` on to the first DIE from there, at any depth, that has the tag and one of the
- * slots. False at the unit's end, and at a malformed DIE, which is reported. */
-bool die_seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots);
-
 static inline const struct abbreviation *abbreviation_find(const struct abbreviations *table,
                                                            uint64_t code)
 {

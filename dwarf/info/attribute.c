@@ -1,5 +1,5 @@
 /* What an attribute's value means, by its form (DWARF 5, sections 7.5.5 and 7.5.6). */
-#include "dwarf/info/string_key.h"
+#include "dwarf/info/die.h"
 
 static bool indexed_offset(const struct unit *unit, uint64_t index, uint64_t *out)
 {

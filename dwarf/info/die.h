@@ -100,6 +100,9 @@ struct die_outline {
 /* Each is false, and reports it, on a malformed DIE. */
 bool die_read(struct unit *unit, uint64_t offset, struct die *out);
 bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out);
+/* Moves `offset` on to the first DIE from there, at any depth, that has the tag and one of the
+ * slots. False at the unit's end, and at a malformed DIE, which is reported. */
+bool die_seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots);
 /* Reads the unit's own DIE. Reports no damage, and loads the rest of the unit only if it must. */
 bool die_read_root(struct unit *unit, struct die *out);
 /* The offset after a DIE and its children; the unit's end if they are malformed. */
@@ -128,6 +131,9 @@ static inline uint64_t die_key(const struct die *die)
 /* The values of attributes. One that is absent, or of the wrong class, gives NULL, 0 or false. */
 const char *attribute_string(const struct unit *unit, struct attribute attribute);
 const char *die_string(const struct die *die, enum slot slot);
+/* Stands for a string of .debug_str without reading it, which costs more than most of what is then
+ * done with it. Unique within a binary, and small outside split units. 0 for any other form. */
+uint64_t die_string_key(const struct die *die, enum slot slot);
 bool die_is_constant(const struct die *die, enum slot slot);
 uint64_t die_number(const struct die *die, enum slot slot);
 struct span die_block(const struct die *die, enum slot slot);

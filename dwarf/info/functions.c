@@ -1,6 +1,5 @@
 #include "dwarf/info/functions.h"
 
-#include "dwarf/info/abbrev.h"
 #include "dwarf/info/lists.h"
 
 void unit_functions_deinit(struct unit_functions *functions)

@@ -4,8 +4,6 @@
 #include "dwarf/info/lists.h"
 #include "dwarf/info/unit_ranges.h"
 
-/* Enough for the header and nearly every root DIE, so that the rest need not be inflated. */
-enum { UNIT_START_SIZE = 512 };
 /* A walk this long, and through most of a section, is worth inflating all of it in shares. The
  * address table does not list the units of a dwz file, nor those that LTO refers to. */
 enum { LONG_WALK = 32 << 20 };

@@ -35,9 +35,6 @@ struct stamp {
     struct digest identity, contents;
 };
 
-struct stamp cursor_stamp(struct cursor *in);
-void buffer_stamp(struct buffer *out, const struct stamp *stamp);
-
 /* What the records were made from, and what the arrays of symbols were. */
 struct cache_stamps {
     uint64_t outline; /* tells most other files apart without reading them */

@@ -18,14 +18,14 @@ static uint32_t checksum(uint32_t so_far, struct span bytes)
     return crc32_gzip_refl(so_far, bytes.data, bytes.size);
 }
 
-struct stamp cursor_stamp(struct cursor *in)
+static struct stamp cursor_stamp(struct cursor *in)
 {
     struct stamp stamp = {.identity = cursor_digest(in)};
     stamp.contents = cursor_digest(in);
     return stamp;
 }
 
-void buffer_stamp(struct buffer *out, const struct stamp *stamp)
+static void buffer_stamp(struct buffer *out, const struct stamp *stamp)
 {
     buffer_append(out, digest_span(&stamp->identity));
     buffer_append(out, digest_span(&stamp->contents));

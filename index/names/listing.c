@@ -1,7 +1,6 @@
 /* The listing: what a binary defines outside its functions, with where each thing is declared.
  *
  * A complete index has it. Otherwise the part that is asked for is made from all units. */
-#include "core/base/map_prefetch.h"
 #include "core/elf/demangle.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"

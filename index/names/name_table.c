@@ -1,5 +1,4 @@
 /* The table of all of a binary's names, sorted by key. What many units share is listed once. */
-#include "core/base/map_prefetch.h"
 #include "index/names/names.h"
 
 /* The key, the unit's offset, the entity, the kind and the flags. */

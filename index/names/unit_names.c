@@ -1,7 +1,6 @@
 #include "index/names/unit_names.h"
 
 #include "dwarf/info/functions.h"
-#include "dwarf/info/string_key.h"
 
 struct walk {
     struct unit_names *out;

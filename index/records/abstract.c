@@ -1,7 +1,5 @@
 /* What the copies of a function share: its names, and its variables' names and types. */
 #include "core/base/leb.h"
-#include "core/base/map_prefetch.h"
-#include "dwarf/info/string_key.h"
 #include "index/records/naming.h"
 
 uint64_t string_note_key(const struct die *die, enum slot slot, enum string_note kind)
