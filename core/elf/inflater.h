@@ -55,7 +55,7 @@ struct guide {
     void *context;
     /* In order of their offsets. */
     void (*list)(void *context, landmark_array *out);
-    /* Proves at which offset `bytes` start, by a landmark in them. */
+    /* Tells at which offset `bytes` start, by a landmark in them. */
     bool (*locate)(void *context, const landmark_array *landmarks, struct span bytes,
                    uint64_t *out);
 };

@@ -33,7 +33,14 @@ struct pass {
     uint8_t *scratch;
 };
 
-enum landmark_state { LANDMARKS_UNLISTED, LANDMARKS_BEING_LISTED, LANDMARKS_LISTED };
+enum landmark_state {
+    LANDMARKS_UNLISTED,
+    LANDMARKS_BEING_LISTED,
+    LANDMARKS_UNCHECKED,
+    LANDMARKS_BEING_CHECKED, /* against the stream's end */
+    LANDMARKS_CHECKED,
+    LANDMARKS_USELESS,
+};
 
 struct inflater {
     struct section *section;

@@ -16,30 +16,6 @@ enum {
 /* Bounds the time that bytes made to look like headers can take. */
 enum { MOST_CANDIDATES = 64 };
 
-static bool has_address(struct dwarf *dwarf, struct span start, uint64_t address)
-{
-    range_array ranges = {0};
-    unit_peek_ranges(&dwarf->main, start, &ranges);
-    const bool has_it = sorted_ranges_find(&ranges, address);
-    array_deinit(&ranges);
-    return has_it;
-}
-
-/* Distances cannot show that offsets are all wrong by the same amount, so the table is compared
- * with the section's start. A gap after the first unit must lead to the second. */
-static bool agrees_with_start(struct dwarf *dwarf, const landmark_array *landmarks)
-{
-    struct section *info = dwarf->main.info.section;
-    const struct landmark *first = landmarks->items, *second = first + 1;
-    const struct span start = section_bytes(info, first->offset, LANDMARK_SIZE);
-    if (!has_address(dwarf, start, first->mark))
-        return false;
-    struct cursor in = cursor_over(start);
-    return landmarks->count == 1 ||
-           first->offset + LENGTH_SIZE + cursor_u32(&in) == second->offset ||
-           has_address(dwarf, section_bytes(info, second->offset, LANDMARK_SIZE), second->mark);
-}
-
 static void list_landmarks(void *context, landmark_array *out)
 {
     struct dwarf *dwarf = context;
@@ -57,9 +33,6 @@ static void list_landmarks(void *context, landmark_array *out)
         if (!kept || landmark->offset != out->items[kept - 1].offset)
             out->items[kept++] = *landmark;
     out->count = kept;
-
-    if (kept && !agrees_with_start(dwarf, out))
-        out->count = 0;
 }
 
 /* How long the unit is if the table leaves out none after it. */

@@ -87,3 +87,9 @@ END
     assert_same_report prog
     refute_contains "$stderr" 'entered .debug_info'
 }
+
+@test "nor one from when a later unit was" {
+    change_aranges 'struct.pack_into("<I", table, at + 6, offset + 24 * (offset > 1000000))'
+    assert_same_report prog
+    refute_contains "$stderr" 'entered .debug_info'
+}

@@ -141,23 +141,25 @@ static void list_units(void *context UNUSED, landmark_array *out)
         array_push(out, (struct landmark){.offset = offset});
 }
 
-/* The context is by how much it errs. */
+/* The context is NULL, or the range of units whose offsets it gets wrong. */
 static bool locate_unit(void *context, const landmark_array *landmarks, struct span seen,
                         uint64_t *out)
 {
     const uint8_t *magic = memmem(seen.data, seen.size - MIN(seen.size, 1), MAGIC, sizeof MAGIC);
     if (!magic || magic[sizeof MAGIC] >= landmarks->count)
         return false;
-    *out = landmarks->items[magic[sizeof MAGIC]].offset + MAGIC_AT - (uint64_t)(magic - seen.data) +
-           (uintptr_t)context;
+    const struct range *wrong = context;
+    const uint8_t number = magic[sizeof MAGIC];
+    *out = landmarks->items[number].offset + MAGIC_AT - (uint64_t)(magic - seen.data) +
+           (wrong && number >= wrong->start && number < wrong->end);
     return true;
 }
 
 static struct run *guided_run(struct span plain, const struct buffer *packed,
-                              const restart_point_array *stored, void *error)
+                              const restart_point_array *stored, struct range *wrong)
 {
     struct run *run = run_open(".debug_info", plain, buffer_span(packed), stored);
-    inflater_set_guide(run->section.inflater, (struct guide){error, list_units, locate_unit});
+    inflater_set_guide(run->section.inflater, (struct guide){wrong, list_units, locate_unit});
     return run;
 }
 
@@ -165,7 +167,8 @@ static void a_far_unit_is_read_without_what_lies_before(void **state UNUSED)
 {
     struct run *first = guided_run(contents, &stream, NULL, NULL);
     assert_true(reads_right(first, 55 * UNIT_SIZE, UNIT_SIZE));
-    assert_in_range(section_inflation_work(&first->section), 1, 4 * MEGABYTE);
+    /* Two entries: one checks the landmarks at the end. */
+    assert_in_range(section_inflation_work(&first->section), 1, 2 * 3 * MEGABYTE);
 
     assert_false(inflater_points(first->section.inflater, &first->points));
     struct run *later = guided_run(contents, &stream, &first->points, NULL);
@@ -233,10 +236,25 @@ static void damage_gives_no_other_bytes_unnoticed(void **state UNUSED)
     }
 }
 
-static void a_wrong_guide_is_found_out_by_the_checksum(void **state UNUSED)
+static void assert_guide_does_no_harm(struct range wrong)
 {
-    struct run *run = guided_run(contents, &stream, NULL, (void *)1);
-    assert_false(reads_right(run, 55 * UNIT_SIZE, 1000));
+    struct run *run = guided_run(contents, &stream, NULL, &wrong);
+    assert_true(reads_right(run, 40 * UNIT_SIZE, 1000));
+    assert_false(run->diag.has_doubt);
+    run_end(run);
+}
+
+static void a_shifted_table_or_a_mistaken_unit_gives_no_other_bytes(void **state UNUSED)
+{
+    assert_guide_does_no_harm((struct range){2, UINT64_MAX});
+    for (uint64_t unit = 30; unit <= 40; unit++)
+        assert_guide_does_no_harm((struct range){unit, unit + 1});
+}
+
+static void errors_that_cancel_are_found_out_by_the_checksum(void **state UNUSED)
+{
+    struct run *run = guided_run(contents, &stream, NULL, &(struct range){2, 45});
+    assert_false(reads_right(run, 40 * UNIT_SIZE, 1000));
     section_all(&run->section);
     assert_true(run->diag.has_doubt);
     run_end(run);
@@ -252,7 +270,8 @@ int main(void)
         cmocka_unit_test(a_whole_section_is_shared_and_checked),
         cmocka_unit_test(false_blocks_give_no_other_bytes),
         cmocka_unit_test(damage_gives_no_other_bytes_unnoticed),
-        cmocka_unit_test(a_wrong_guide_is_found_out_by_the_checksum),
+        cmocka_unit_test(a_shifted_table_or_a_mistaken_unit_gives_no_other_bytes),
+        cmocka_unit_test(errors_that_cancel_are_found_out_by_the_checksum),
     };
     return cmocka_run_group_tests(tests, make_contents, free_stream);
 }
