@@ -92,6 +92,23 @@ enum signal_handling {
     HANDLING_COUNT
 };
 
+/* Why the core cannot know the code that is to blame. */
+enum place_gap {
+    GAP_NONE,
+    GAP_RETHROWN,     /* the frames of the first throw, or of the first panic, are gone */
+    GAP_IN_ALLOCATOR, /* the allocator met damage that was done earlier */
+    GAP_TAIL_CALL,    /* a function jumped to the one that failed, and left no frame */
+    GAP_NO_OWN_FRAME, /* no frame is the program's own */
+    GAP_IDLE,         /* the end came from outside, and no thread stands out */
+    PLACE_GAP_COUNT
+};
+
+/* The file and line that a check carries, as Rust's Location, or assert's __FILE__ and __LINE__. */
+struct check_record {
+    const char *file; /* as the compiler was given it, safe to print; NULL if there is no record */
+    uint32_t line;
+};
+
 /* The recogniser of an abort, a trap or a signal that a rule shows to be a failed assertion. */
 #define ASSERTION_HELPER "assertion-helper"
 
