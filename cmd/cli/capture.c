@@ -33,7 +33,7 @@ struct capture {
     struct handler handler;
     struct live_files live;
     struct error unreachable; /* why the process's files are not held */
-    struct owner owner;
+    struct crash_owner owner;
     struct sample sample;
 };
 

@@ -8,7 +8,7 @@ struct crash_entry {
     bool is_found;
     /* systemd-coredump or root wrote the entry. If not, the rights are those of whoever did. */
     bool is_vouched;
-    struct owner owner;
+    struct crash_owner owner;
     struct mounts mounts;
     bool has_other_mounts;
 };

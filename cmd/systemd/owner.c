@@ -16,12 +16,12 @@ static char *process_file(uint32_t pid, const char *name)
     return proc_file_read(path);
 }
 
-void owner_of_process(struct owner *owner, uint32_t pid, int root)
+void owner_of_process(struct crash_owner *owner, uint32_t pid, int root)
 {
     AUTO_FREE char *status = process_file(pid, "status");
     AUTO_FREE char *group = process_file(pid, "cgroup");
     AUTO_FREE char *namespace = string_format("/proc/%u/ns/user", pid);
-    *owner = (struct owner){.service = hash_bytes(span_of_string(group))};
+    *owner = (struct crash_owner){.service = hash_bytes(span_of_string(group))};
     if (!rights_parse(&owner->rights, status))
         owner->rights = rights_of_nobody();
     /* Capabilities in another user namespace do not reach our files. */
@@ -34,12 +34,12 @@ void owner_of_process(struct owner *owner, uint32_t pid, int root)
     owner->root = hash_mix(hash_mix(0, theirs.st_dev), theirs.st_ino);
 }
 
-static bool is_us(const struct owner *owner)
+static bool is_us(const struct crash_owner *owner)
 {
     return owner->rights.user == geteuid() && !owner->has_own_root;
 }
 
-static char *open_cache(const struct owner *owner, const struct cache_folder *cache)
+static char *open_cache(const struct crash_owner *owner, const struct cache_folder *cache)
 {
     const uint32_t user = owner->rights.user;
     const uint64_t digest = hash_mix(rights_digest(&owner->rights), owner->root);
@@ -48,14 +48,14 @@ static char *open_cache(const struct owner *owner, const struct cache_folder *ca
     return owner_cache_open(cache, user, is_dynamic ? hash_mix(digest, owner->service) : digest);
 }
 
-void owner_use_cache(struct owner *owner, struct settings *settings)
+void owner_use_cache(struct crash_owner *owner, struct settings *settings)
 {
     if (settings->cache.path && !is_us(owner))
         settings->cache.path = owner->cache_path = open_cache(owner, &settings->cache);
 }
 
 /* The process's user cannot write to our own folder of downloads. */
-static void redirect_downloads(const struct owner *owner, const struct settings *settings)
+static void redirect_downloads(const struct crash_owner *owner, const struct settings *settings)
 {
     const struct cache_folder usual = {.path = settings->default_cache_path};
     AUTO_FREE char *spare = !owner->cache_path && usual.path ? open_cache(owner, &usual) : NULL;
@@ -65,7 +65,7 @@ static void redirect_downloads(const struct owner *owner, const struct settings 
         setenv("DEBUGINFOD_CACHE_PATH", path, true);
 }
 
-bool owner_confine_reader(const struct owner *owner, const struct settings *settings,
+bool owner_confine_reader(const struct crash_owner *owner, const struct settings *settings,
                           bool writes_entry, struct error *error)
 {
     const bool downloads = !settings->paths.no_debuginfod && *(getenv("DEBUGINFOD_URLS") ?: "");

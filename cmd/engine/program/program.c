@@ -91,6 +91,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->enumerators);
     map_deinit(&program->censuses);
     map_deinit(&program->frame_roles);
+    map_deinit(&program->owners);
     map_deinit(&program->names);
     map_deinit(&program->chosen_locations);
     map_destroy_values(&program->unit_lines.map, program->unit_lines.destroy);
