@@ -52,8 +52,9 @@ static enum status print_crash(const struct settings *settings, struct program *
     } else {
         AUTO_BUFFER text = {0};
         text_report(&(struct text_writer){&text, &report, settings_use_color(settings),
-                                          .shows_source = true, .is_brief = settings->is_brief,
-                                          .sink = console()});
+                                          .shows_source = true,
+                                          .shows_reasons = settings->is_verbose,
+                                          .is_brief = settings->is_brief, .sink = console()});
         sink_flush(console(), &text);
     }
     diag_phase(diag, "printing", &since);

@@ -52,10 +52,10 @@ static void print_text(const struct run *run, const struct stored_report *stored
     AUTO_BUFFER text = {0};
     buffer_format(&text, "%sProcess %u (%s)%s%s\n", run->count ? "\n" : "", report->pid,
                   report->executable ?: report->name ?: "?", stored->host ? " on " : "", stored->host ?: "");
-    text_report(&(struct text_writer){&text, report, settings_use_color(run->settings),
-                                      .shows_offsets = true, .shows_source = true,
-                                      .is_brief = run->settings->is_brief && report->threads.count,
-                                      .sink = console()});
+    text_report(&(struct text_writer){
+        &text, report, settings_use_color(run->settings), .shows_offsets = true,
+        .shows_source = true, .shows_reasons = run->settings->is_verbose,
+        .is_brief = run->settings->is_brief && report->threads.count, .sink = console()});
     sink_flush(console(), &text);
 }
 
@@ -75,7 +75,7 @@ static void take_report(void *context, json_t *json, const struct stored_report 
     array_each (warning, &stored->report.warnings)
         diag_warn(diag, "when the core was read: %s", *warning);
     warn_of_files(report, diag);
-    if (!report->threads.count && report->summary.is_provisional)
+    if (!report->threads.count && summary_lacks_names(&report->summary))
         diag_warn(diag, "an entry has no frames to symbolize; did journalctl have --all?");
     if (result.is_revised && report->summary.lacks_evidence)
         diag_warn(diag,

@@ -61,7 +61,7 @@ static bool send_backtrace(const struct job *job, const char *path)
     /* Sending comes last: a child that met a limit after it would get a second entry. */
     session_store(session);
     alarm(0);
-    const uint64_t bug = throttle_bug(job->stored, report.summary.signature);
+    const uint64_t bug = throttle_bug(job->stored, report.summary.signature ?: "");
     if (!throttle_admits(job->throttle, bug, job->stored->time))
         return entry_send_throttled(console(), job->stored, &report);
     *job->admitted_bug = bug;

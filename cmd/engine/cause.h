@@ -111,6 +111,8 @@ struct check_record {
 
 /* The recogniser of an abort, a trap or a signal that a rule shows to be a failed assertion. */
 #define ASSERTION_HELPER "assertion-helper"
+/* That of a fault by which a reporter ends the process. */
+#define DELIBERATE_FAULT "deliberate-fault"
 
 struct cause {
     enum cause_kind kind;   /* CAUSE_KIND_COUNT for a stored one that this release does not know */
@@ -132,7 +134,7 @@ struct cause {
 /* Why a frame above the place is not the place. */
 enum pass_reason {
     PASSED_AFTERMATH,     /* it is a handler's, or carries out a throw or a panic */
-    PASSED_RUNTIME,       /* it is not the program's own */
+    PASSED_RUNTIME,       /* it is the runtime's */
     PASSED_RULE,          /* a rule names it as a reporter */
     PASSED_NAMES_CALLER,  /* it was given its caller's file or name */
     PASSED_ARTIFICIAL,    /* the compiler or a macro made it */
@@ -140,14 +142,44 @@ enum pass_reason {
     PASSED_GIVEN_MESSAGE, /* it fails with its caller's message */
     PASSED_FOR_REPORTER,  /* a reporter called it */
     PASSED_NOT_RECURRING, /* the stack ran out in it, but it is no part of the recursion */
+    PASSED_DEPENDENCY,
+    PASSED_NAME,          /* it is named like `must` or `die_if` */
+    PASSED_ERROR_HANDLER, /* a dependency called it to report a failure */
+    PASSED_FAULTS_ON_PURPOSE,
+    PASSED_BY_RECORD, /* the check's own record names a caller */
     PASS_REASON_COUNT
 };
+
+/* What the place rests on. It is proved if it has a proof and no doubt, and otherwise likely. */
+enum place_reason {
+    PROOF_INSTRUCTION,
+    PROOF_RECORD,
+    PROOF_RULE,
+    PROOF_LAST_CALL,
+    FIRST_UNSURE,
+    UNSURE_GUESSED_FRAME = FIRST_UNSURE,
+    UNSURE_FOLDED,
+    UNSURE_PASSED_HELPER,
+    UNSURE_MAY_BE_HELPER,
+    UNSURE_OWNER,
+    UNSURE_BYSTANDER,
+    UNSURE_IN_SCRIPT,
+    UNSURE_GAP,
+    PLACE_REASON_COUNT
+};
+
+/* A value of an enumeration: its name in JSON, and its meaning as a clause. */
+struct description {
+    const char *name, *words;
+};
+extern const struct description pass_reasons[PASS_REASON_COUNT];
+extern const struct description place_reasons[PLACE_REASON_COUNT];
+extern const struct description place_gaps[PLACE_GAP_COUNT];
 
 /* As JSON has them. */
 extern const char *const part_type_names[PART_TYPE_COUNT];
 extern const char *const signal_sender_names[SENDER_COUNT];
 extern const char *const signal_handling_names[HANDLING_COUNT];
-extern const char *const pass_reason_names[PASS_REASON_COUNT];
 
 /* What the code says of the call that returns to `pc`. A debug file has no code. */
 struct call_facts {
@@ -183,15 +215,34 @@ struct summary {
     uint32_t thread, level;              /* of that frame */
     bool is_guess;                       /* it was found by scanning */
     const enum pass_reason *passed_over; /* one for each level before it; NULL if stored */
+    uint32_t reasons; /* a set of `enum place_reason`; empty in reports of 0.1.0 and 0.2.0 */
+    bool has_line_only_from_check; /* its frame has no debug information */
+    enum place_gap gap;
+    /* Where it failed, if that was inside a dependency that the place called; or NULL. */
+    const struct source_location *failed_in;
+    uint32_t failed_in_level;
     struct script_origin script;
 
-    const char *signature;
-    bool is_provisional; /* it lacks a function's name, so debug files or another build change it */
+    const char *signature; /* NULL if nothing is known to be wrong */
+    /* It lacks a function's name, so debug files or another build change it; or there is a gap. */
+    bool is_provisional;
     bool lacks_evidence; /* it was made without something that the signature may rest on */
     /* Where the place has no line: what signing it again will need of the code. */
     bool has_calls;
     struct recorded_calls calls;
 };
+
+static inline bool place_is_likely(const struct summary *summary)
+{
+    return summary->reasons >> FIRST_UNSURE;
+}
+
+/* "proved" or "likely"; NULL without a place, or if its report does not say. */
+const char *place_certainty(const struct summary *summary);
+/* Whether the signature is provisional for a lack that debug files may mend. */
+bool summary_lacks_names(const struct summary *summary);
+/* Whether debug files have nothing to add to the place and the signature. */
+bool summary_is_final(const struct summary *summary);
 
 /* What a cause may keep of the process's data. */
 enum disclosure { DISCLOSE_ALL, DISCLOSE_NUMBERS, DISCLOSE_NOTHING };

@@ -194,6 +194,9 @@ static void update_kept_cause(json_t *cause, const struct report *report)
 {
     json_t *place = json_object_get(cause, "place");
     json_object_set_new(cause, "text", json_string(report->summary.sentence));
+    if (report->threads.count && report->summary.failed_in)
+        json_object_set_new(json_object_get(cause, "failed_in"), "level",
+                            json_integer(report->summary.failed_in_level));
     if (!report->threads.count ||
         json_integer_value(json_object_get(place, "level")) == report->summary.level)
         return;
@@ -210,7 +213,7 @@ void json_update_report(json_t *json, const struct report *report, bool has_new_
             json_object_set_new(json_array_get(json_object_get(json, "modules"), i), "debug_file",
                                 json_string(report->modules.items[i].debug_file));
     if (has_new_summary)
-        json_object_update_new(json, json_pack("{ss so ss si sb}", "producer", PRODUCER, "cause",
+        json_object_update_new(json, json_pack("{ss so ss? si sb}", "producer", PRODUCER, "cause",
                                                json_cause(summary), "signature", summary->signature,
                                                "signature_version", SIGNATURE_VERSION,
                                                "signature_provisional", summary->is_provisional));

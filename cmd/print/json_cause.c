@@ -60,16 +60,36 @@ static json_t *script_json(const struct script_origin *script)
     return json;
 }
 
-static json_t *place_json(const struct summary *summary)
+static json_t *location_json(const struct source_location *location, uint32_t level)
 {
-    const struct source_location *location = summary->place;
     if (!location)
         return NULL;
-    return json_pack("{sb sb sI sI ss? ss? so? ss?}", "guess", summary->is_guess, "one_of_several",
-                     location->is_one_of_several, "thread", (json_int_t)summary->thread, "level",
-                     (json_int_t)summary->level, "function", location->function, "file",
-                     location->file, "line", location->file ? json_integer(location->line) : NULL,
-                     "module", location->module);
+    return json_pack("{sI ss? ss? so? ss?}", "level", (json_int_t)level, "function",
+                     location->function, "file", location->file, "line",
+                     location->file ? json_integer(location->line) : NULL, "module",
+                     location->module);
+}
+
+static json_t *place_json(const struct summary *summary)
+{
+    if (!summary->place)
+        return NULL;
+    json_t *json =
+        json_pack("{sb sb sI}", "guess", summary->is_guess, "one_of_several",
+                  summary->place->is_one_of_several, "thread", (json_int_t)summary->thread);
+    json_object_update_new(json, location_json(summary->place, summary->level));
+    if (summary->has_line_only_from_check)
+        json_object_set_new(json, "line_only_from_check", json_true());
+    return json;
+}
+
+static json_t *reasons_json(const struct summary *summary)
+{
+    json_t *list = json_array();
+    for (uint32_t reason = 0; reason < PLACE_REASON_COUNT; reason++)
+        if (summary->reasons & 1U << reason)
+            json_array_append_new(list, json_string(place_reasons[reason].name));
+    return list;
 }
 
 static json_t *parts_json(struct cause_parts parts)
@@ -109,6 +129,11 @@ json_t *json_short_cause(const struct summary *summary)
                         signal_json(&cause->first_signal), "handling",
                         signal_handling_names[cause->handling], "last_signal",
                         signal_json(&cause->last_signal), "lock_waits", cause->lock_waits));
+    json_object_update_new(
+        json, json_pack("{so? ss? so ss?}", "failed_in",
+                        location_json(summary->failed_in, summary->failed_in_level), "certainty",
+                        place_certainty(summary), "reasons", reasons_json(summary), "unknown",
+                        place_gaps[summary->gap].name));
     return json;
 }
 
@@ -119,7 +144,7 @@ json_t *json_cause(const struct summary *summary)
         return json;
     json_t *reasons = json_array();
     for (uint32_t level = 0; level < summary->level; level++)
-        json_array_append_new(reasons, json_string(pass_reason_names[summary->passed_over[level]]));
+        json_array_append_new(reasons, json_string(pass_reasons[summary->passed_over[level]].name));
     json_object_set_new(json, "passed_over", reasons);
     return json;
 }

@@ -23,6 +23,22 @@ static void append_doubts(const struct summary *summary, struct buffer *out)
     buffer_string(out, summary->is_guess ? " [guess]" : "");
 }
 
+const char *summary_place_mark(const struct summary *summary)
+{
+    const bool has_other_mark =
+        summary->is_guess || (summary->place && summary->place->is_one_of_several);
+    return place_is_likely(summary) && !has_other_mark ? " [likely]" : "";
+}
+
+char *summary_location_text(const struct source_location *location)
+{
+    if (!location)
+        return NULL;
+    AUTO_BUFFER text = {0};
+    append_place(location, &text);
+    return string_format("%s", buffer_text(&text));
+}
+
 char *summary_place_text(const struct summary *summary)
 {
     if (!summary->place)
@@ -51,6 +67,39 @@ static void append_source(const struct source_location *location, struct buffer 
     buffer_append(out, buffer_span(&lines));
 }
 
+static void append_place_lines(const struct summary *summary, struct buffer *out)
+{
+    if (summary->failed_in) {
+        buffer_string(out, "Failed in: ");
+        append_place(summary->failed_in, out);
+        buffer_format(out, " (frame %" PRIu32 ")\n", summary->failed_in_level);
+    }
+    buffer_string(out, "Place: ");
+    append_place(summary->place, out);
+    buffer_format(out, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread, summary->level);
+    append_doubts(summary, out);
+    buffer_string(out, summary_place_mark(summary));
+    buffer_byte(out, '\n');
+}
+
+static void append_reasons(const struct summary *summary, struct buffer *out)
+{
+    for (uint32_t reason = 0; reason < PLACE_REASON_COUNT; reason++)
+        if (summary->reasons & 1U << reason)
+            buffer_format(out, "%s: %s\n", reason < FIRST_UNSURE ? "Proved" : "Only likely",
+                          place_reasons[reason].words);
+    const enum pass_reason *passed = summary->passed_over;
+    for (uint32_t first = 0, end; passed && first < summary->level; first = end) {
+        for (end = first + 1; end < summary->level && passed[end] == passed[first];)
+            end++;
+        if (end - first == 1)
+            buffer_format(out, "Passed over: frame %" PRIu32, first);
+        else
+            buffer_format(out, "Passed over: frames %" PRIu32 " to %" PRIu32, first, end - 1);
+        buffer_format(out, ", %s\n", pass_reasons[passed[first]].words);
+    }
+}
+
 void text_summary(const struct text_writer *writer)
 {
     const struct summary *summary = &writer->report->summary;
@@ -59,14 +108,8 @@ void text_summary(const struct text_writer *writer)
         return;
     buffer_format(out, writer->uses_color ? "\n\033[1mCause: %s\033[m\n" : "\nCause: %s\n",
                   summary->sentence);
-    if (summary->place) {
-        buffer_string(out, "Place: ");
-        append_place(summary->place, out);
-        buffer_format(out, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread,
-                      summary->level);
-        append_doubts(summary, out);
-        buffer_byte(out, '\n');
-    }
+    if (summary->place)
+        append_place_lines(summary, out);
     if (summary->place && summary->place->file && writer->shows_source)
         append_source(summary->place, out);
     if (summary->script.innermost && summary->script.innermost->function) {
@@ -74,6 +117,11 @@ void text_summary(const struct text_writer *writer)
         append_script_frame(summary->script.innermost, out);
         buffer_byte(out, '\n');
     }
-    buffer_format(out, "Signature: %s%s\n", summary->signature,
-                  summary->is_provisional ? " (provisional)" : "");
+    if (summary->gap)
+        buffer_format(out, "Unknown: %s\n", place_gaps[summary->gap].words);
+    if (writer->shows_reasons)
+        append_reasons(summary, out);
+    if (summary->signature)
+        buffer_format(out, "Signature: %s%s\n", summary->signature,
+                      summary->is_provisional ? " (provisional)" : "");
 }

@@ -6,4 +6,8 @@
 /* "function at file:line", or as much of that as is known, with any doubt about it. NULL without a
  * place; else for the caller to free. */
 char *summary_place_text(const struct summary *summary);
+/* " [likely]", unless the place is proved or its text already has a mark. */
+const char *summary_place_mark(const struct summary *summary);
+/* A location in the same form, without marks. NULL stays NULL. The caller frees it. */
+char *summary_location_text(const struct source_location *location);
 void text_summary(const struct text_writer *writer);

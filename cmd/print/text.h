@@ -11,6 +11,7 @@ struct text_writer {
     bool shows_offsets;       /* a frame without a line has its build id and offset */
     bool shows_only_presence; /* "(...)" stands for any arguments */
     bool hides_locals, shows_source, is_brief;
+    bool shows_reasons;     /* for the place */
     bool puts_failed_first; /* of folded threads; a terminal wants it last */
     struct sink *sink;      /* if set, the buffer may be written to it at any time */
 };

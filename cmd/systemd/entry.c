@@ -44,9 +44,13 @@ static void add_crash_fields(struct entry *entry, const struct stored_crash *cra
 static void add_summary_fields(struct entry *entry, const struct summary *summary)
 {
     AUTO_FREE char *place = summary_place_text(summary);
+    AUTO_FREE char *failed_in = summary_location_text(summary->failed_in);
     add_field(entry, "FASTBT_CAUSE", summary->sentence);
     add_field(entry, "FASTBT_CAUSE_KIND", cause_kind_names[summary->cause.kind]);
     add_field(entry, "FASTBT_PLACE", place);
+    add_field(entry, "FASTBT_PLACE_CERTAINTY", place_certainty(summary));
+    add_field(entry, "FASTBT_FAILED_IN", failed_in);
+    add_field(entry, "FASTBT_UNKNOWN", place_gaps[summary->gap].name);
     add_field(entry, "FASTBT_PYTHON",
               summary->script.is_in_signature ? summary->script.caller : NULL);
     add_field(entry, "FASTBT_SIGNATURE", summary->signature);

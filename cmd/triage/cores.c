@@ -52,7 +52,7 @@ static void take_report(void *context, json_t *json, const struct stored_report 
                                  .core = report->core_path,
                                  .host = stored->host,
                                  .time = report->core_time};
-    if (!report->summary.is_provisional && report->summary.place && report->summary.place->file) {
+    if (summary_is_final(&report->summary)) {
         groups_add(reader->groups, report, crash);
         return;
     }

@@ -13,9 +13,9 @@ static const char *printable_copy(const char *text)
 
 static void drop_sample(struct crash_record *sample)
 {
-    const char *const strings[] = {sample->signature,      sample->kind, sample->cause,
-                                   sample->place,          sample->core, sample->host,
-                                   sample->script_function};
+    const char *const strings[] = {sample->signature,       sample->kind,     sample->cause,
+                                   sample->place,           sample->core,     sample->host,
+                                   sample->script_function, sample->failed_in};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free((char *)strings[i]);
 }
@@ -23,15 +23,13 @@ static void drop_sample(struct crash_record *sample)
 static void keep_sample(struct bug *bug, const struct crash_record *crash)
 {
     drop_sample(&bug->sample);
-    bug->sample = (struct crash_record){printable_copy(crash->signature),
-                                        printable_copy(crash->kind),
-                                        printable_copy(crash->cause),
-                                        printable_copy(crash->place),
-                                        printable_copy(crash->core),
-                                        printable_copy(crash->host),
-                                        printable_copy(crash->script_function),
-                                        crash->time,
-                                        crash->is_provisional};
+    bug->sample = *crash;
+    const char **strings[] = {
+        &bug->sample.signature,       &bug->sample.kind,     &bug->sample.cause,
+        &bug->sample.place,           &bug->sample.core,     &bug->sample.host,
+        &bug->sample.script_function, &bug->sample.failed_in};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        *strings[i] = printable_copy(*strings[i]);
 }
 
 static void note_program(struct groups *groups, struct bug *bug, const char *program)
@@ -77,15 +75,20 @@ void groups_add(struct groups *groups, const struct report *report, struct crash
     const char *program = report->executable ?: report->name;
     const struct sites sites = sites_of(report);
     AUTO_FREE char *place = summary_place_text(&report->summary);
+    AUTO_FREE char *failed_in = summary_location_text(report->summary.failed_in);
     crash.signature = report->summary.signature;
     crash.is_provisional = report->summary.is_provisional;
     crash.cause = report->summary.sentence;
     crash.place = place;
+    crash.failed_in = failed_in;
+    crash.certainty = place_certainty(&report->summary);
+    crash.mark = summary_place_mark(&report->summary);
+    crash.unknown = place_gaps[report->summary.gap].name;
     crash.script_function =
         report->summary.script.is_in_signature ? report->summary.script.caller : NULL;
 
     pthread_mutex_lock(&groups->lock);
-    struct bug *bug = bug_with(groups, crash.signature, sites);
+    struct bug *bug = bug_with(groups, crash_key(&crash), sites);
     if (!bug->count++ || is_later(&crash, &bug->sample))
         keep_sample(bug, &crash);
     note_time(bug, crash.time);
@@ -107,7 +110,7 @@ static int compare_bugs(const void *a, const void *b)
 {
     const struct bug *first = a, *second = b;
     return compare_u64(second->count, first->count)
-               ?: strcmp(first->sample.signature, second->sample.signature);
+               ?: strcmp(crash_key(&first->sample), crash_key(&second->sample));
 }
 
 static int compare_paths(const void *a, const void *b)

@@ -5,14 +5,21 @@
 #include "cmd/print/output.h"
 #include "cmd/triage/sites.h"
 
-/* One crash. Strings other than the first three may be NULL. */
+/* One crash. Strings other than the first two may be NULL. */
 struct crash_record {
-    const char *signature, *kind, *cause;
-    const char *place, *core, *host;
+    const char *kind, *cause;
+    const char *signature, *place, *failed_in, *core, *host;
+    const char *certainty, *mark, *unknown; /* constants that qualify the place */
     const char *script_function; /* the Python function that is in its signature, or NULL */
     int64_t time;                /* 0 if unknown */
     bool is_provisional;
 };
+
+/* What tells bugs apart. Healthy processes have no signature, and share a row. */
+static inline const char *crash_key(const struct crash_record *crash)
+{
+    return crash->signature ?: "";
+}
 
 /* Until the groups are sorted, the crashes with one signature and the same sites. */
 struct bug {

@@ -13,7 +13,7 @@ struct joiner {
 
 static uint64_t signature_hash(const struct bug *bug)
 {
-    return hash_bytes(span_of_string(bug->sample.signature));
+    return hash_bytes(span_of_string(crash_key(&bug->sample)));
 }
 
 /* The bugs of a rank whose place is at a site; of one kind, unless that is NULL. */

@@ -44,8 +44,9 @@ static const char *programs_cell(struct arena *arena, const struct bug *bug)
 static const char *place_cell(struct arena *arena, const struct crash_record *sample)
 {
     const bool has_script = sample->script_function;
-    return arena_format(arena, "%s%s%s%s", sample->place ?: "-", has_script ? ", from " : "",
-                        has_script ? sample->script_function : "",
+    return arena_format(arena, "%s%s%s%s%s%s%s", sample->place ?: "-", sample->mark,
+                        sample->failed_in ? ", failed in " : "", sample->failed_in ?: "",
+                        has_script ? ", from " : "", has_script ? sample->script_function : "",
                         sample->place && sample->is_provisional ? " (provisional)" : "");
 }
 
@@ -98,13 +99,14 @@ static json_t *bug_json(const struct bug *bug)
     json_t *programs = json_array();
     array_each (program, &bug->programs)
         json_array_append_new(programs, json_string(*program));
-    return json_pack("{sI ss sb ss ss ss? so so? so? ss? ss? ss*}", "count", (json_int_t)bug->count,
-                     "signature", sample->signature, "signature_provisional",
-                     sample->is_provisional, "kind", sample->kind, "cause", sample->cause, "place",
-                     sample->place, "programs", programs, "first_seen",
+    return json_pack("{sI ss? sb ss ss ss? so so? so? ss? ss? ss* ss? ss? ss?}", "count",
+                     (json_int_t)bug->count, "signature", sample->signature,
+                     "signature_provisional", sample->is_provisional, "kind", sample->kind, "cause",
+                     sample->cause, "place", sample->place, "programs", programs, "first_seen",
                      bug->first_seen ? json_integer(bug->first_seen) : NULL, "last_seen",
                      bug->last_seen ? json_integer(bug->last_seen) : NULL, "sample", sample->core,
-                     "sample_host", sample->host, "python", sample->script_function);
+                     "sample_host", sample->host, "python", sample->script_function, "failed_in",
+                     sample->failed_in, "certainty", sample->certainty, "unknown", sample->unknown);
 }
 
 void groups_print_json(const struct groups *groups)

@@ -88,7 +88,9 @@ static const struct report_thread *thread_of_place(const struct report *report)
 /* The helpers between the place and the end are in a signature, and may differ from run to run. */
 static uint64_t request_of(const struct summary *summary, uint64_t site)
 {
-    if (summary->cause.kind != CAUSE_ABORT || name_suggests_failure(summary->place->function ?: ""))
+    if (summary->cause.kind != CAUSE_ABORT || summary->failed_in ||
+        (summary->reasons & 1U << UNSURE_MAY_BE_HELPER) ||
+        name_suggests_failure(summary->place->function ?: ""))
         return 0;
     CLEANUP(arena_deinit) struct arena arena = {0};
     const char *message = cause_message(&summary->cause, &arena);
@@ -97,9 +99,9 @@ static uint64_t request_of(const struct summary *summary, uint64_t site)
 
 static enum place_rank rank_of(const struct summary *summary)
 {
-    if (summary->is_provisional || !summary->place)
+    if (summary_lacks_names(summary) || !summary->place)
         return RANK_NO_NAMES;
-    return summary->place->file ? RANK_LINES : RANK_SYMBOLS;
+    return summary_is_final(summary) ? RANK_LINES : RANK_SYMBOLS;
 }
 
 /* One instruction of an interpreter is a different site for each script's function. */
@@ -114,7 +116,7 @@ struct sites sites_of(const struct report *report)
     const struct summary *summary = &report->summary;
     const struct report_thread *thread = thread_of_place(report);
     struct sites sites = {.rank = rank_of(summary)};
-    if (!thread)
+    if (!thread || !summary->signature)
         return sites;
     const uint64_t recursion =
         summary->cause.kind == CAUSE_STACK_OVERFLOW ? recursion_site(report, thread) : 0;
@@ -125,7 +127,10 @@ struct sites sites_of(const struct report *report)
     }
     if (summary->place)
         add_sites(report, thread, summary->level, &sites.place);
-    if (sites.rank != RANK_LINES)
+    /* If only a dependency's names are missing, the place stays where it is. */
+    if (sites.rank != RANK_LINES && summary->failed_in && summary->place->file)
+        add_sites(report, thread, summary->level, &sites.candidates);
+    else if (sites.rank != RANK_LINES)
         add_candidates(report, thread, summary->level, &sites.candidates);
     add_script(&summary->script, &sites.place);
     add_script(&summary->script, &sites.candidates);

@@ -173,20 +173,51 @@ static struct script_origin script_of(const json_t *json, struct arena *arena)
                                   caller && flag_in(json, "in_signature")};
 }
 
+static uint32_t reasons_in(const json_t *cause)
+{
+    const json_t *list = json_object_get(cause, "reasons");
+    uint32_t reasons = 0;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        for (uint32_t reason = 0; reason < PLACE_REASON_COUNT; reason++)
+            if (strcmp(json_string_value(json_array_get(list, i)) ?: "",
+                       place_reasons[reason].name) == 0)
+                reasons |= 1U << reason;
+    /* A later release may have doubts that this one has no name for. */
+    if (!(reasons >> FIRST_UNSURE) && strcmp(string_in(cause, "certainty") ?: "", "likely") == 0)
+        reasons = 1U << UNSURE_GAP;
+    return reasons;
+}
+
+static enum place_gap gap_in(const json_t *cause)
+{
+    for (enum place_gap gap = GAP_NONE + 1; gap < PLACE_GAP_COUNT; gap++)
+        if (strcmp(string_in(cause, "unknown") ?: "", place_gaps[gap].name) == 0)
+            return gap;
+    return GAP_NONE;
+}
+
 static struct summary summary_of(const json_t *json, struct arena *arena)
 {
     const json_t *cause = json_object_get(json, "cause"), *place = json_object_get(cause, "place");
+    const json_t *failed_in = json_object_get(cause, "failed_in");
     const json_t *provisional = json_object_get(json, "signature_provisional");
     struct summary summary = {.place = json_is_object(place) ? location_of(place, arena) : NULL,
                               .thread = number_in(place, "thread"),
                               .level = number_in(place, "level"),
                               .is_guess = flag_in(place, "guess"),
+                              .reasons = reasons_in(cause),
+                              .has_line_only_from_check = flag_in(place, "line_only_from_check"),
+                              .gap = gap_in(cause),
                               .failed_thread = number_in(place, "thread"),
                               .signature = text_in(json, "signature", arena),
                               .is_provisional = provisional ? json_is_true(provisional)
                                                             : !string_in(place, "function"),
 
                               .script = script_of(json_object_get(cause, "python"), arena)};
+    if (summary.place && json_is_object(failed_in)) {
+        summary.failed_in = location_of(failed_in, arena);
+        summary.failed_in_level = number_in(failed_in, "level");
+    }
     stored_cause_read(cause, arena, &summary);
     return summary;
 }
@@ -218,7 +249,8 @@ const char *stored_report_read(const json_t *json, struct stored_report *out)
     out->host = text_in(core, "host", arena);
     read_process(json, report);
     report->summary = summary_of(json, arena);
-    if (!report->summary.signature || !out->kind || !report->summary.sentence)
+    const bool is_healthy = report->summary.cause.kind == CAUSE_NONE;
+    if ((!report->summary.signature && !is_healthy) || !out->kind || !report->summary.sentence)
         return "it has no cause and signature";
     if (!is_integer_or_unknown(json_object_get(json_object_get(cause, "place"), "line")) ||
         !is_integer_or_unknown(time))

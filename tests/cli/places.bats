@@ -85,7 +85,7 @@ assert_rows() {
     done
 }
 
-@test "in stripped code, a helper is a short export or was given a sentence" {
+@test "in stripped code, a helper was given a sentence, and a library's other failures are its caller's" {
     cat >library.c <<'END'
 #include <stdlib.h>
 volatile int level = 1;
@@ -98,9 +98,98 @@ END
     gcc -s -shared -fPIC -fno-plt library.c -o libcode.so -Wl,-soname,libcode.so
     gcc main.c -o prog -L. -lcode -Wl,-rpath,"$PWD"
     crash ./prog
-    assert_equal "$(place_of core)" encode
+    run_fastbt 0 --json core
+    assert_json '.cause | [.place.function, .certainty]' '["misuse","likely"]'
     crash ./prog 2
     assert_equal "$(place_of core)" encode
+}
+
+@test "a place is proved by its instruction, a record or a rule, and is otherwise marked as likely" {
+    local sure='.cause | "\(.place.function) \(.certainty) \(.reasons | join(","))"'
+    run_fastbt 0 --json "$MADE/first/compact"
+    assert_json "$sure" 'Counted::retain proved instruction'
+    run_fastbt 0 --json "$MADE/first/settle_first"
+    assert_json "$sure" 'settle proved check-record'
+    run_fastbt 0 --json "$MADE/first/recover"
+    assert_json "$sure" 'recover likely passed-helper'
+    run_fastbt 0 --json "$MADE/audit"
+    assert_json "$sure" 'escalate likely may-be-helper'
+    echo 'reporter function escalate' >rules
+    run_fastbt 0 --json --rules rules "$MADE/audit"
+    assert_json "$sure" 'audit proved rule'
+
+    run_fastbt 0 "$MADE/first/compact"
+    refute_contains "$output" 'likely'
+    run_fastbt 0 --verbose "$MADE/first/recover"
+    assert_matches "$output" '^Place: recover .*\) \[likely\]$'
+    assert_contains "$output" 'Only likely: the function that it called was taken for a helper'
+    assert_matches "$output" '^Passed over: frame [0-9]+, taken for a helper, as it was given a message$'
+}
+
+@test "helpers that fault on purpose, or only check, are passed over; a doubtful one splits its callers" {
+    local bug signatures=()
+    cat >main.c <<'END'
+#include <stdlib.h>
+#define KEEP __attribute__((noipa))
+const char *volatile reason;
+int *volatile counts;
+KEEP _Noreturn void stop(const char *why) { reason = why; *(volatile int *)0 = 1; abort(); }
+KEEP _Noreturn void serve(const char *name) { reason = name; *counts = 1; while (rand()) rand(); exit(0); }
+KEEP void must(int holds) { if (!holds) abort(); }
+KEEP void within(int size) { if (size > 1) abort(); }
+KEEP void open_window(void) { stop("no display was found"); }
+KEEP void start(void) { serve("the main loop"); }
+KEEP void parse(void) { must(0); }
+KEEP void pack(void) { within(2); }
+KEEP void unpack(void) { within(3); }
+void (*const bugs[])(void) = {open_window, start, parse, pack, unpack};
+int main(int count, char **words) { bugs[atoi(words[1])](); }
+END
+    gcc -g main.c -o prog
+    crash ./prog 0
+    run_fastbt 0 core
+    assert_contains "$output" 'at offset 0x0, on purpose: no display was found (SIGSEGV'
+    assert_contains "$output" 'Place: open_window at'
+    crash ./prog 1
+    assert_equal "$(place_of core)" serve
+    crash ./prog 2
+    assert_equal "$(place_of core)" parse
+    for bug in 3 4; do
+        crash ./prog $bug
+        run_fastbt 0 --json core
+        assert_json '.cause | [.place.function, .certainty]' '["within","likely"]'
+        signatures+=("$(json .signature)")
+    done
+    assert_equal "$(printf '%s\n' "${signatures[@]}" | sort -u | wc -l)" 2
+}
+
+@test "a function that left no frame is said to be lost, and stays so in a stored report" {
+    cat >main.c <<'END'
+#include <stdlib.h>
+char *volatile block;
+__attribute__((noipa)) void finish(void) { free(block); }
+void (*volatile task)(void) = finish;
+int main(int count, char **words) {
+    free(block = malloc(8));
+    count == 1 ? task() : count == 2 ? finish() : free(block);
+    return 0;
+}
+END
+    gcc -g -O2 main.c -o prog
+    local unknown='[.cause.unknown, .cause.certainty, .signature_provisional]'
+    crash ./prog
+    run_fastbt 0 --json core
+    assert_json "$unknown" '["tail-call","likely",true]'
+    echo "$output" >report
+    run_fastbt 3 symbolize report
+    assert_contains "$output" 'Unknown: which function failed; it seems to have ended in a tail call'
+    crash ./prog direct
+    strip -g prog -o symbols
+    run_fastbt 0 --json core symbols
+    assert_json "$unknown" '["tail-call","likely",true]'
+    crash ./prog by itself
+    run_fastbt 0 --json core
+    assert_json "$unknown" '[null,"proved",false]'
 }
 
 @test "a signal that a handler passed on was not asked for by the code that it interrupted" {

@@ -8,6 +8,11 @@ static bool is_replayed(const struct crash_facts *facts, const struct frame *fra
     return module && module->binary ? module->binary->elf->is_debug_only : facts->is_stored;
 }
 
+bool frame_has_code(const struct crash_facts *facts, const struct frame *frame)
+{
+    return !is_replayed(facts, frame) && program_gives(facts->program, GIVES_MEMORY);
+}
+
 static const struct call_facts *recorded_call(const struct crash_facts *facts, uint64_t pc)
 {
     array_each (call, &facts->replay->calls)

@@ -12,6 +12,9 @@ struct call_text {
     bool names_caller;   /* it was given the caller's __FILE__ or __func__ */
 };
 
+/* False where only a debug file, or a stored report, stands for the frame's file. */
+bool frame_has_code(const struct crash_facts *facts, const struct frame *frame);
+
 /* For the call that `callee` serves, which is made in `callee[1]`. */
 struct call_text call_text_of(const struct crash_facts *facts, const struct frame *callee);
 

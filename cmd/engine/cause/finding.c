@@ -133,3 +133,8 @@ bool is_by_assertion_helper(const struct finding *finding)
 {
     return strcmp(finding->cause.recogniser ?: "", ASSERTION_HELPER) == 0;
 }
+
+bool is_by_deliberate_fault(const struct finding *finding)
+{
+    return strcmp(finding->cause.recogniser ?: "", DELIBERATE_FAULT) == 0;
+}

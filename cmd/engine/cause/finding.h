@@ -49,3 +49,4 @@ bool has_message(const struct finding *finding);
 void set_detail(struct finding *finding, struct span detail);
 /* Whether it is an assertion only because a rule names its reporter. */
 bool is_by_assertion_helper(const struct finding *finding);
+bool is_by_deliberate_fault(const struct finding *finding);

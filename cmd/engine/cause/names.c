@@ -109,6 +109,29 @@ bool name_has_word(const char *name, const char *const *words)
     return false;
 }
 
+const char *unqualified_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (*at == ':' || *at == '.')
+            name = at + 1;
+    return name;
+}
+
+bool name_has_only_words(const char *name, const char *const *words)
+{
+    for (const char *at = name + strspn(name, "_"), *end; *at; at = end + strspn(end, "_")) {
+        for (end = at + 1; isalpha((unsigned char)*end) && !is_word_start(name, end);)
+            end++;
+        const size_t length = (size_t)(end - at);
+        const char *const *word = words;
+        while (*word && (strlen(*word) != length || strncasecmp(*word, at, length) != 0))
+            word++;
+        if (!*word)
+            return false;
+    }
+    return *name;
+}
+
 bool name_suggests_failure(const char *name)
 {
     return name_has_word(name, (const char *[]){"abort", "assert", "assertion", "bug", "die",

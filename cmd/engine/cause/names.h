@@ -14,3 +14,7 @@ bool names_have_offset(struct span names);
 
 /* Whether one of the words, in any case, is a whole word of the name. They end in NULL. */
 bool name_has_word(const char *name, const char *const *words);
+/* A stable name without its namespace, class or package. */
+const char *unqualified_name(const char *name);
+/* Whether the name is made of such words alone. */
+bool name_has_only_words(const char *name, const char *const *words);

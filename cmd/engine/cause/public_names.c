@@ -47,14 +47,51 @@ const char *const signal_handling_names[HANDLING_COUNT] = {
     [HANDLING_INTERRUPTED] = "interrupted",
 };
 
-const char *const pass_reason_names[PASS_REASON_COUNT] = {
-    [PASSED_AFTERMATH] = "aftermath",
-    [PASSED_RUNTIME] = "runtime",
-    [PASSED_RULE] = "rule",
-    [PASSED_NAMES_CALLER] = "names-caller",
-    [PASSED_ARTIFICIAL] = "artificial",
-    [PASSED_NEVER_RETURNS] = "never-returns",
-    [PASSED_GIVEN_MESSAGE] = "given-message",
-    [PASSED_FOR_REPORTER] = "for-reporter",
-    [PASSED_NOT_RECURRING] = "not-recurring",
+const struct description pass_reasons[PASS_REASON_COUNT] = {
+    [PASSED_AFTERMATH] = {"aftermath", "a handler, or the machinery of a throw or a panic"},
+    [PASSED_RUNTIME] = {"runtime", "the runtime's"},
+    [PASSED_RULE] = {"rule", "a reporter, by a rule"},
+    [PASSED_NAMES_CALLER] = {"names-caller", "given its caller's file or name"},
+    [PASSED_ARTIFICIAL] = {"artificial", "made by the compiler or a macro"},
+    [PASSED_NEVER_RETURNS] = {"never-returns", "taken for a helper, as it never returns"},
+    [PASSED_GIVEN_MESSAGE] = {"given-message", "taken for a helper, as it was given a message"},
+    [PASSED_FOR_REPORTER] = {"for-reporter", "called by a helper"},
+    [PASSED_NOT_RECURRING] = {"not-recurring", "no part of the recursion"},
+    [PASSED_DEPENDENCY] = {"dependency", "a dependency's"},
+    [PASSED_NAME] = {"name", "taken for a helper, by its name"},
+    [PASSED_ERROR_HANDLER] = {"error-handler", "taken for a dependency's error handler"},
+    [PASSED_FAULTS_ON_PURPOSE] = {"faults-on-purpose", "taken for a helper that faults on purpose"},
+    [PASSED_BY_RECORD] = {"check-record", "called by the line that the check names"},
+};
+
+const struct description place_reasons[PLACE_REASON_COUNT] = {
+    [PROOF_INSTRUCTION] = {"instruction", "its instruction faulted"},
+    [PROOF_RECORD] = {"check-record", "the check's own record names it"},
+    [PROOF_RULE] = {"rule", "it called a reporter that a rule names"},
+    [PROOF_LAST_CALL] = {"last-call", "it is the program's last call before the failure"},
+    [UNSURE_GUESSED_FRAME] = {"guessed-frame", "a frame was found by scanning the stack"},
+    [UNSURE_FOLDED] = {"folded", "the linker folded several functions into this code"},
+    [UNSURE_PASSED_HELPER] =
+        {"passed-helper",
+         "the function that it called was taken for a helper, but may be the place"},
+    [UNSURE_MAY_BE_HELPER] = {"may-be-helper", "it may only be a helper of its caller"},
+    [UNSURE_OWNER] = {"owner",
+                      "the evidence of whose code this is, or of whose it called, is weak"},
+    [UNSURE_BYSTANDER] = {"bystander",
+                          "nothing failed in this thread; it may only have happened to be here"},
+    [UNSURE_IN_SCRIPT] = {"script", "it is not the program's own code; the script's line is"},
+    [UNSURE_GAP] = {"unknown", "the core lacks what would show the true place"},
+};
+
+const struct description place_gaps[PLACE_GAP_COUNT] = {
+    [GAP_RETHROWN] = {"rethrown",
+                      "where it was first thrown; it was rethrown, and those frames are gone"},
+    [GAP_IN_ALLOCATOR] = {"in-allocator",
+                          "what damaged the heap; the allocator only met the damage"},
+    [GAP_TAIL_CALL] =
+        {"tail-call",
+         "which function failed; it seems to have ended in a tail call, which leaves no frame"},
+    [GAP_NO_OWN_FRAME] = {"no-own-frame",
+                          "which of the program's code led here; no frame is seen to be its own"},
+    [GAP_IDLE] = {"idle", "which thread is to blame; none stands out"},
 };

@@ -27,11 +27,15 @@ void add_request(const struct crash_facts *facts, const struct crash_place *plac
 {
     const struct frame *reporter = place->reporter;
     if (!reporter) {
-        quote_last_words(facts, place->frame, finding);
+        quote_last_words(facts, place->is_distant ? NULL : frame_that_failed(place), finding);
         return;
     }
     const bool is_assertion = callee_roles(facts, reporter) & ROLE_ASSERTION;
-    const bool was_deliberate = is_deliberate(facts, finding);
+    if (place->faults_on_purpose && !is_by_deliberate_fault(finding)) {
+        finding->cause.recogniser = DELIBERATE_FAULT;
+        add_constant(finding, ", on purpose");
+    }
+    const bool was_deliberate = is_deliberate(facts, finding) || place->faults_on_purpose;
     if (is_assertion && was_deliberate) {
         *finding = finding_for(facts, ASSERTION_HELPER);
         conclude(finding, CAUSE_ASSERTION, "assertion failed");

@@ -103,6 +103,18 @@ static struct finding recall_finding(const struct crash_facts *facts, const stru
     return finding;
 }
 
+/* What only the memory or the code showed. Debug files may restore a tail call's frame. */
+static void recall_place(const struct crash_facts *facts, const struct summary *stored,
+                         struct finding *finding)
+{
+    if (stored->place && (stored->has_line_only_from_check || stored->reasons & 1U << PROOF_RECORD))
+        finding->record = (struct check_record){stored->place->file, stored->place->line};
+    const struct frame *own = next_own_frame(facts, &facts->crashed, NULL);
+    const bool is_restored = stored->gap == GAP_TAIL_CALL && own && own->kind == FRAME_TAIL_CALL;
+    if (stored->gap && stored->gap != GAP_NO_OWN_FRAME && !is_restored)
+        finding->gap = stored->gap;
+}
+
 /* Whether the stored parts begin with the fresh ones, and so may only quote more. */
 static bool parts_extend(struct cause_parts stored, struct cause_parts fresh)
 {
@@ -129,6 +141,7 @@ struct summary summary_revise(struct program *program, const struct summary *sto
                                 .was_handled = old->handling != HANDLING_NONE};
     pass_handlers(&facts, physical_place);
     struct finding finding = recall_finding(&facts, old);
+    recall_place(&facts, stored, &finding);
     const struct crash_place place = settle_place(&facts, &finding);
 
     struct cause *cause = &finding.cause;

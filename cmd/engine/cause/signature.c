@@ -16,6 +16,7 @@ struct signature_fields {
     const char *check;      /* the text that tells one check of the function from another */
     size_t earlier_checks;  /* or else their order */
     const char *script_function;
+    const char *dependency; /* the function that failed, if the place only called it */
 };
 
 static const char *hash_text(struct buffer *bytes, struct arena *arena)
@@ -39,6 +40,8 @@ static const char *signature_of(const struct signature_fields *fields, struct ar
         buffer_uleb(&bytes, fields->earlier_checks);
     if (fields->script_function)
         buffer_block(&bytes, span_of_string(fields->script_function));
+    if (fields->dependency)
+        buffer_block(&bytes, span_of_string(fields->dependency));
     return hash_text(&bytes, arena);
 }
 
@@ -94,21 +97,41 @@ static bool names_reach(const struct crash_facts *facts, const struct cause *cau
     return own == place;
 }
 
-static void add_functions(const struct crash_facts *facts, const struct frame *own,
-                          struct summary *summary, struct signature_fields *fields)
+static const char *signed_name(const struct crash_facts *facts, const struct frame *frame,
+                               struct summary *summary)
+{
+    AUTO_BUFFER name = {0};
+    append_stable_name(frame, &name);
+    summary->is_provisional |= !frame->location->function;
+    return arena_text(&facts->program->arena, buffer_span(&name));
+}
+
+static void add_functions(const struct crash_facts *facts, const struct crash_place *place,
+                          const struct frame *own, struct summary *summary,
+                          struct signature_fields *fields)
 {
     for (; own; own = next_own_frame(facts, &facts->crashed, own)) {
-        AUTO_BUFFER name = {0};
-        append_stable_name(own, &name);
-        array_push(&fields->functions, arena_text(&facts->program->arena, buffer_span(&name)));
-        summary->is_provisional |= !own->location->function;
+        const char *name = signed_name(facts, own, summary);
+        array_push(&fields->functions, name);
         /* Every program has a `main`. Generated code may come from a temporary file. */
         const char *file = own->info->module->is_generated ? NULL : own->location->file;
-        if (strcmp(buffer_text(&name), "main") == 0)
+        if (strcmp(name, "main") == 0)
             fields->program = path_basename(file ?: own->info->module->path);
-        if (!needs_caller(&summary->cause, own))
+        const bool may_be_helper =
+            own == place->frame && place->needs_caller && !has_condition(&summary->cause);
+        if (place->is_distant || (!may_be_helper && !needs_caller(&summary->cause, own)))
             return;
     }
+}
+
+/* Of another file, the function that has a symbol, so that its debug file changes nothing. */
+static void add_dependency(const struct crash_facts *facts, const struct crash_place *place,
+                           struct summary *summary, struct signature_fields *fields)
+{
+    const struct frame *frame = place->failed_in;
+    while (frame->kind == FRAME_INLINE && frame->info->module != place->frame->info->module)
+        frame++;
+    fields->dependency = signed_name(facts, frame, summary);
 }
 
 /* Tells apart the checks of one function: by their text, or else by their order. A function's only
@@ -117,7 +140,7 @@ static void add_check(const struct crash_facts *facts, const struct crash_place 
                       struct signature_fields *fields)
 {
     const bool has_text = place->request && !is_identifier(place->request);
-    const struct call_siblings siblings = call_siblings_of(facts, place->frame);
+    const struct call_siblings siblings = call_siblings_of(facts, frame_that_failed(place));
     if (siblings.count || (always && has_text))
         fields->check = place->request;
     if (!has_text)
@@ -134,10 +157,23 @@ static void add_place(const struct crash_facts *facts, const struct crash_place 
         return;
     }
     const struct frame *first = next_own_frame(facts, &facts->crashed, NULL);
-    const bool reaches = names_reach(facts, &summary->cause, first, place->frame);
-    add_functions(facts, reaches ? first : place->frame, summary, fields);
+    const bool reaches = !place->failed_in && !place->is_distant &&
+                         names_reach(facts, &summary->cause, first, place->frame);
+    add_functions(facts, place, reaches ? first : place->frame, summary, fields);
+    if (place->failed_in)
+        add_dependency(facts, place, summary, fields);
     if (place->was_asked_for && !has_condition(&summary->cause))
         add_check(facts, place, !reaches, fields);
+}
+
+/* A recursion inside a dependency is another bug for each function that leads to it. */
+static void add_way_in(const struct crash_facts *facts, const struct crash_place *place,
+                       struct summary *summary, struct signature_fields *fields)
+{
+    const struct span cycle = summary->cause.detail;
+    const char *name = signed_name(facts, place->frame, summary);
+    if (!cycle.size || !memmem(cycle.data, cycle.size, name, strlen(name)))
+        array_push(&fields->functions, name);
 }
 
 void sign(const struct crash_facts *facts, const struct crash_place *place, struct summary *summary)
@@ -149,6 +185,8 @@ void sign(const struct crash_facts *facts, const struct crash_place *place, stru
     else if (place->frame)
         summary->is_provisional |=
             !place->frame->location->function || names_have_offset(cause->detail);
+    if (cause->detail_names_place && place->failed_in)
+        add_way_in(facts, place, summary, &fields);
     if (summary->script.is_in_signature)
         fields.script_function = summary->script.caller;
     summary->signature = signature_of(&fields, &facts->program->arena);

@@ -75,16 +75,26 @@ static void add_signals(const struct crash_facts *facts, struct cause *cause)
     }
 }
 
-static bool rests_on_calls(const struct crash_facts *facts, const struct cause *cause)
+static bool rests_on_calls(const struct crash_facts *facts, const struct finding *finding)
 {
-    return !signal_is_fault(&facts->signal) || cause->kind == CAUSE_TRAP;
+    return !signal_is_fault(&facts->signal) || finding->cause.kind == CAUSE_TRAP ||
+           is_by_deliberate_fault(finding);
 }
 
 static void add_place(const struct crash_place *place, struct summary *summary)
 {
+    summary->gap = place->gap;
     if (!place->frame)
         return;
     summary->place = place->frame->location;
+    if (place->failed_in) {
+        summary->failed_in = place->recorded ?: place->failed_in->location;
+        summary->failed_in_level = (uint32_t)place->failed_in->level;
+    } else if (place->recorded) {
+        summary->place = place->recorded;
+        summary->has_line_only_from_check = !place->frame->location->has_debug_information;
+    }
+    summary->reasons = place->reasons;
     summary->level = (uint32_t)place->frame->level;
     summary->is_guess = place->frame->machine->found_by == FOUND_BY_SCAN;
     summary->passed_over = place->passed_over;
@@ -94,11 +104,18 @@ static void add_place(const struct crash_place *place, struct summary *summary)
 static void add_script(struct program *program, struct script_origin script,
                        struct summary *summary)
 {
-    const bool is_wanted = script.caller && !summary->cause.detail_names_place &&
-                           (!summary->place || is_interpreter_code(program, summary->place));
+    const struct source_location *failed = summary->failed_in ?: summary->place;
+    const bool is_wanted =
+        script.caller && !summary->cause.detail_names_place &&
+        (!failed || summary->gap == GAP_NO_OWN_FRAME || is_interpreter_code(program, failed));
     script.is_in_signature = is_wanted && *script.caller;
     summary->script = script;
     summary->is_provisional |= is_wanted && !*script.caller;
+    /* The script is the program's own code. */
+    if (script.caller && *script.caller && summary->gap == GAP_NO_OWN_FRAME) {
+        summary->gap = GAP_NONE;
+        summary->reasons = (summary->reasons & ~(1U << UNSURE_GAP)) | 1U << UNSURE_IN_SCRIPT;
+    }
 }
 
 struct summary finish_summary(const struct crash_facts *facts, const struct finding *finding,
@@ -114,12 +131,14 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
         add_place(place, &summary);
         add_script(facts->program, find_script(facts, stored_script), &summary);
     }
-    sign(facts, place, &summary);
+    if (summary.cause.kind != CAUSE_NONE)
+        sign(facts, place, &summary);
     /* Without its detail, a stored report stays provisional when it is signed again. */
     if (finding->withheld)
         summary.cause.detail = (struct span){0};
     summary.lacks_evidence = facts->replay->lacks_evidence || !summary.cause.detail.data;
-    summary.is_provisional |= summary.lacks_evidence;
+    summary.is_provisional =
+        summary.signature && (summary.is_provisional || summary.lacks_evidence || summary.gap);
     cause_hide(&summary.cause, disclosure, finding->arena);
     summary.sentence = cause_sentence(&summary.cause, finding->arena);
     return summary;
@@ -138,8 +157,10 @@ struct summary summarize(struct program *program, enum disclosure disclosure)
     }
     struct summary summary =
         finish_summary(&facts, &finding, &place, (struct script_origin){0}, disclosure);
-    summary.has_calls = place.frame && !place.frame->location->file && summary.cause.detail.data;
-    if (summary.has_calls && rests_on_calls(&facts, &summary.cause))
+    summary.has_calls =
+        place.frame && summary.cause.detail.data &&
+        (!place.frame->location->file || !frame_that_failed(&place)->location->file);
+    if (summary.has_calls && rests_on_calls(&facts, &finding))
         summary.calls = record_calls(&facts);
     crash_facts_deinit(&facts);
     return summary;
@@ -150,7 +171,7 @@ void summary_keep_calls(struct program *program, struct buffer *out)
     struct crash_facts facts = crash_facts_gather(program);
     struct finding finding = find_cause(&facts);
     settle_place(&facts, &finding);
-    if (rests_on_calls(&facts, &finding.cause)) {
+    if (rests_on_calls(&facts, &finding)) {
         const struct recorded_calls calls = record_calls(&facts);
         kept_calls_write(&calls, out);
     }

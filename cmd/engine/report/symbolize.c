@@ -94,9 +94,10 @@ static bool is_better(const struct summary *revised, const struct summary *store
 }
 
 /* Inlined calls that have come to light shift the place's level. */
-static uint32_t level_of(struct call_stack *stack, const frame_group_array *groups, size_t physical,
+static uint32_t level_of(struct call_stack *stack, const frame_group_array *groups,
                          const struct report_frame *stored)
 {
+    const size_t physical = group_of(groups, stored);
     size_t level = 0;
     for (struct frame frame; stack_frame(stack, level, &frame); level++)
         if (frame.physical == physical &&
@@ -112,11 +113,10 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
     const struct report_thread *failed = &stored->threads.items[thread];
     const struct report_frame *place =
         old->place && old->level < failed->frames.count ? &failed->frames.items[old->level] : NULL;
-    size_t physical = 0;
-    while (physical + 1 < groups->count && (!place || groups->items[physical].last < place))
-        physical++;
+    const size_t physical = place ? group_of(groups, place) : groups->count - 1;
     const struct summary revised = summary_revise(out->program, old, thread, physical);
-    const bool was_final = old->place && old->place->file && !old->is_provisional;
+    /* A place beyond a deep recursion is not looked for again. */
+    const bool was_final = summary_is_final(old) || (old->place && !place);
     struct summary *summary = &out->report.summary;
     /* A source without records can still give lines. */
     const bool gains_line = !program_gives(out->program, GIVES_RECORDS) && revised.place &&
@@ -125,7 +125,10 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
     if (out->is_revised)
         *summary = revised;
     else if (place)
-        summary->level = level_of(&out->program->stacks[thread], groups, physical, place);
+        summary->level = level_of(&out->program->stacks[thread], groups, place);
+    if (!out->is_revised && old->failed_in && old->failed_in_level < failed->frames.count)
+        summary->failed_in_level = level_of(&out->program->stacks[thread], groups,
+                                            &failed->frames.items[old->failed_in_level]);
     summary->failed_thread = summary->thread = failed->number;
 }
 
