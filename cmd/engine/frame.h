@@ -5,6 +5,7 @@
  * files. A question about a stale frame fails with ERROR_STALE. */
 #pragma once
 
+#include "cmd/engine/owner.h"
 #include "cmd/engine/program.h"
 #include "cmd/engine/source.h"
 
@@ -37,6 +38,9 @@ bool program_frame(struct program *program, size_t thread, size_t level, struct 
  * from it. NULL for any other function, and for a stale frame. */
 const char *frame_name_with_parameters(struct program *program, struct frame_id id,
                                        struct arena *arena);
+
+bool frame_find_owner(struct program *program, struct frame_id id, struct ownership *out,
+                      struct error *error);
 
 struct saved_register {
     const char *name;

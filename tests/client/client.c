@@ -71,6 +71,7 @@ int main(int count, char **words)
         void (*run)(char *const *words);
     } checks[] = {{"threads", 3, check_threads},
                   {"handles", 3, check_handles},
+                  {"owners", 1, list_owners},
                   {"flat", 4, check_flat_memory},
                   {"cancel", 4, check_cancelling}};
     setlocale(LC_CTYPE, "C.UTF-8");

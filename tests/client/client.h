@@ -24,4 +24,5 @@ void check_prints(const struct expression_scope *scope, const char *expression, 
 void check_threads(char *const *words);
 void check_handles(char *const *words);
 void check_flat_memory(char *const *words);
+void list_owners(char *const *words);
 void check_cancelling(char *const *words);

@@ -1,4 +1,6 @@
-/* Go's table of functions. The same bytes serve as the trees of inlined calls. */
+/* Go's table of functions. The same bytes serve as the trees of inlined calls, and as the list of
+ * modules. */
+#include "cmd/engine/runtime/go/packages.h"
 #include "cmd/engine/runtime/go/pclntab.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -6,6 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     enum { FUNCTIONS = 64 };
     struct pclntab table;
+    go_origin_of(go_package_of("a.b/c%2ed.(*T).f"), (struct span){data, size});
+    go_origin_of((struct span){data, size}, span_of_string("mod\ta.b/c\tv1\n"));
     if (!pclntab_parse((struct span){data, size}, &table))
         return 0;
     table.function_data = (struct span){data, size};

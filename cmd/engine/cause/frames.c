@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "cmd/engine/cause/facts.h"
+#include "cmd/engine/cause/linked.h"
 #include "cmd/engine/cause/names.h"
 
 _Static_assert((int)SUMMARY_DEPTH < (int)FIRST_PART_FRAMES,
@@ -47,28 +48,6 @@ static const char *soname_of(const struct process *process, const struct module 
                                                                  : module->path);
 }
 
-/* A C++ symbol, whose namespace may also be `core`, comes with its parameters. */
-static bool is_rust_library_symbol(const struct source_location *location)
-{
-    return !location->file && is_named(location, (const char *[]){"core::", "alloc::", NULL}) &&
-           !strchr(location->function, '(');
-}
-
-/* The C library is linked last, so in a static program it lies from its start-up code onwards. What
- * the linker moves to the front, such as cold code, is known by its reserved names. */
-static bool is_linked_libc(const struct process *process, const struct frame *frame)
-{
-    struct binary *binary = frame->info->module->binary;
-    const char *function = frame->location->function;
-    if (frame->location->file || !function || !binary || target_auxiliary(process->target, AT_BASE))
-        return false;
-    struct symbol start, main;
-    return function[0] == '_' ||
-           (symbols_named(binary_symbols(binary), "__libc_start_main", &start) &&
-            symbols_named(binary_symbols(binary), "main", &main) && main.address < start.address &&
-            frame->info->address >= start.address);
-}
-
 static unsigned apply_rules(const struct session *session, struct frame_names names)
 {
     AUTO_BUFFER plain = {0};
@@ -96,6 +75,19 @@ unsigned roles_of(const struct crash_facts *facts, struct frame_names names)
     return (unsigned)map_get(&session->roles, key).number - 1;
 }
 
+unsigned module_roles(const struct crash_facts *facts, const struct module *module)
+{
+    return roles_of(facts, (struct frame_names){.soname = soname_of(facts->process, module)});
+}
+
+/* A frame's roles, and above them the evidence if it is the runtime's. */
+enum { EVIDENCE_SHIFT = 8 };
+
+static unsigned as_runtime(unsigned roles, enum owner_evidence evidence)
+{
+    return roles | ROLE_RUNTIME | evidence << EVIDENCE_SHIFT;
+}
+
 static unsigned find_roles(const struct crash_facts *facts, const struct frame *frame)
 {
     const struct module *module = frame->info->module;
@@ -103,23 +95,36 @@ static unsigned find_roles(const struct crash_facts *facts, const struct frame *
     /* Generated code has other addresses in each run, so only a name can stand for it. */
     if (!module || module->is_vdso || (module->is_generated && !location->function) ||
         !process_is_code(facts->process, frame_lookup_address(frame->machine)))
-        return ROLE_RUNTIME;
+        return as_runtime(0, EVIDENCE_NO_CODE);
     const unsigned roles = roles_of(
         facts, (struct frame_names){location->function, .soname = soname_of(facts->process, module),
                                     .source = location->full_path ?: location->file});
-    const bool is_runtime =
-        !(roles & ROLE_OWN) && (is_rust_library_symbol(location) ||
-                                facts->program->runtimes.language->is_runtime_frame(frame) ||
-                                is_linked_libc(facts->process, frame));
-    return is_runtime ? roles | ROLE_RUNTIME : roles;
+    if (roles & ROLE_OWN)
+        return roles;
+    if (roles & ROLE_RUNTIME)
+        return as_runtime(roles, EVIDENCE_RULE);
+    if (is_rust_library_symbol(location) ||
+        facts->program->runtimes.language->is_runtime_frame(frame))
+        return as_runtime(roles, EVIDENCE_LANGUAGE);
+    return is_linked_runtime(frame) ? as_runtime(roles, EVIDENCE_LINKED_RUNTIME) : roles;
 }
 
-unsigned frame_roles(const struct crash_facts *facts, const struct frame *frame)
+static unsigned known_roles(const struct crash_facts *facts, const struct frame *frame)
 {
     struct map *known = &facts->program->frame_roles;
     if (!map_get(known, (uintptr_t)frame->location).number)
         map_put_number(known, (uintptr_t)frame->location, find_roles(facts, frame) + 1);
     return (unsigned)map_get(known, (uintptr_t)frame->location).number - 1;
+}
+
+unsigned frame_roles(const struct crash_facts *facts, const struct frame *frame)
+{
+    return known_roles(facts, frame) & ((1U << EVIDENCE_SHIFT) - 1);
+}
+
+enum owner_evidence runtime_evidence(const struct crash_facts *facts, const struct frame *frame)
+{
+    return known_roles(facts, frame) >> EVIDENCE_SHIFT;
 }
 
 bool frame_is_own(const struct crash_facts *facts, const struct frame *frame)

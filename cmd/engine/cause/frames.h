@@ -1,7 +1,8 @@
-/* A thread's innermost frames: which are the program's own, and which only carry out a failure. */
+/* A thread's innermost frames, and which of them only carry out a failure. */
 #pragma once
 
 #include "cmd/engine/cause/rules.h"
+#include "cmd/engine/owner.h"
 #include "cmd/engine/stack/frame.h"
 
 struct crash_facts;
@@ -21,7 +22,11 @@ const struct frame *find_frame(const struct thread_frames *stack, const char *co
 /* Sets of `enum role`. */
 unsigned roles_of(const struct crash_facts *facts, struct frame_names names);
 unsigned frame_roles(const struct crash_facts *facts, const struct frame *frame);
+unsigned module_roles(const struct crash_facts *facts, const struct module *module);
+/* Why the frame has ROLE_RUNTIME. */
+enum owner_evidence runtime_evidence(const struct crash_facts *facts, const struct frame *frame);
+/* Whether it is not the runtime's. owner.h tells the program's from a dependency's. */
 bool frame_is_own(const struct crash_facts *facts, const struct frame *frame);
-/* The first frame of the program's own code after `frame`, or from `first` on for NULL. */
+/* The first such frame after `frame`, or from `first` on for NULL. */
 const struct frame *next_own_frame(const struct crash_facts *facts,
                                    const struct thread_frames *stack, const struct frame *frame);

@@ -14,7 +14,7 @@ const struct evidence_description owner_evidence[EVIDENCE_COUNT] = {
     [EVIDENCE_INSTALLED_EXTENSION] = {"installed-extension",
                                       "it is in an installed extension of the interpreter",
                                       .is_weak = true},
-    [EVIDENCE_MAIN_MODULE] = {"main-module", "its package is in the main module or its workspace"},
+    [EVIDENCE_MAIN_MODULE] = {"main-module", "its package is in the main module"},
     [EVIDENCE_GENERATED] = {"generated", "the process generated its code"},
     [EVIDENCE_NO_SOURCE] = {"no-source", "it is in the executable, but unlike main has no source",
                             .is_weak = true},

@@ -44,10 +44,10 @@ static void trim(char *line)
 /* Returns NULL, or what is wrong. The rule keeps parts of `line`. */
 static const char *parse_line(struct frame_rules *rules, char *line)
 {
-    static const char *const role_words[] = {"runtime", "reporter", "assertion",
-                                             "output",  "own",      NULL};
+    static const char *const role_words[] = {"runtime", "reporter",   "assertion", "output",
+                                             "own",     "dependency", NULL};
     static const uint8_t roles[] = {ROLE_RUNTIME, ROLE_REPORTER, ROLE_REPORTER | ROLE_ASSERTION,
-                                    ROLE_OUTPUT, ROLE_OWN};
+                                    ROLE_OUTPUT,  ROLE_OWN,      ROLE_DEPENDENCY};
     static const char *const subject_words[] = {"function", "library", "source", NULL};
     trim(line);
     if (!*line)
@@ -57,7 +57,8 @@ static const char *parse_line(struct frame_rules *rules, char *line)
     const int role = choice_of(first, role_words), subject = choice_of(second, subject_words);
     if (role < 0)
         return arena_format(&rules->arena,
-                            "'%s' is not runtime, reporter, assertion, output or own", first);
+                            "'%s' is not runtime, reporter, assertion, output, own or dependency",
+                            first);
     if (subject < 0 && *second)
         return arena_format(&rules->arena, "'%s' is not function, library or source", second);
     if (!*pattern)

@@ -1,4 +1,4 @@
-/* Rules say which frames only carry out a failure that other code asked for.
+/* Rules say whose frames are, and which only carry out a failure that other code asked for.
  *
  * They are lines of text: builtin.rules, then the user's. docs/triage.md has the format. */
 #pragma once
@@ -6,11 +6,12 @@
 #include "cmd/engine/cause.h"
 
 enum role {
-    ROLE_RUNTIME = 1,   /* is never the place */
-    ROLE_REPORTER = 2,  /* fails for its caller, and so does all that it calls */
-    ROLE_ASSERTION = 4, /* a reporter of failed assertions */
-    ROLE_OUTPUT = 8,    /* writes or composes a message */
-    ROLE_OWN = 16,      /* is none of these, whatever its name or structure suggests */
+    ROLE_RUNTIME = 1,     /* is never the place */
+    ROLE_REPORTER = 2,    /* fails for its caller, and so does all that it calls */
+    ROLE_ASSERTION = 4,   /* a reporter of failed assertions */
+    ROLE_OUTPUT = 8,      /* writes or composes a message */
+    ROLE_OWN = 16,        /* is the program's, and none of the others, whatever else suggests */
+    ROLE_DEPENDENCY = 32, /* is others' code */
 };
 
 enum rule_subject { BY_FUNCTION, BY_LIBRARY, BY_SOURCE };

@@ -14,6 +14,7 @@ struct crash_facts;
 struct finding;
 struct frame;
 struct frame_context;
+struct ownership;
 struct pc_info;
 struct program;
 struct script_stack;
@@ -62,6 +63,8 @@ struct language {
 
     /* Whether the frame only carries out what the program asked of the runtime. */
     bool (*is_runtime_frame)(const struct frame *frame);
+    /* Whose any other frame is, if its package tells. */
+    bool (*find_owner)(const struct frame *frame, struct ownership *out);
     /* Appends a frame's name for a signature. */
     bool (*append_stable_name)(const struct frame *frame, struct buffer *out);
     /* Corrects the thread and the signal of a crash. If its runtime ended the process, it sets

@@ -1,4 +1,6 @@
 /* Frames, by their ids. */
+#include "cmd/engine/cause/facts.h"
+#include "cmd/engine/cause/owner.h"
 #include "cmd/engine/query/question.h"
 #include "cmd/engine/stack/parts.h"
 #include "cmd/engine/stack/prefetch.h"
@@ -80,6 +82,22 @@ const char *frame_name_with_parameters(struct program *program, struct frame_id 
     return strchr(buffer_text(&name), '{') || strstr(buffer_text(&name), "[abi:")
                ? arena_printable(arena, buffer_span(&name))
                : NULL;
+}
+
+bool frame_find_owner(struct program *program, struct frame_id id, struct ownership *out,
+                      struct error *error)
+{
+    if (!frame_is_current(program, id, error))
+        return false;
+    bool is_found;
+    until_sound (program) {
+        struct frame frame;
+        is_found = frame_of_id(program, id, &frame);
+        if (is_found)
+            *out = frame_ownership(&(struct crash_facts){program, .process = &program->process},
+                                   &frame);
+    }
+    return frame_was_found(program, is_found, error);
 }
 
 static const char *register_name(const struct arch *arch, int number)

@@ -39,6 +39,8 @@ const struct go_code *go_code_at(struct program *program, uint64_t address);
 bool go_was_seen(const struct program *program);
 /* Whether it was built by a Go that is newer than any tested, or does not say by which. */
 bool go_is_untested(const struct module *module);
+/* The text that packages.h reads. */
+struct span go_module_list(const struct module *module);
 void go_forget(void *state);
 
 static inline bool go_code_is(const struct go_code *code, const char *name)
@@ -84,6 +86,7 @@ bool go_describe(struct program *program, struct pc_info *info,
                  const struct source_location *blank);
 bool go_append_stable_name(const struct frame *frame, struct buffer *out);
 bool go_is_runtime_frame(const struct frame *frame);
+bool go_find_owner(const struct frame *frame, struct ownership *out);
 void go_find_failure(struct crash_facts *facts);
 bool go_recognise(const struct crash_facts *facts, struct finding *out);
 void go_check_location(struct frame_context *context, struct span location, const struct type *type,

@@ -34,12 +34,25 @@ bool go_was_seen(const struct program *program)
     return state && state->was_seen;
 }
 
-/* The version follows a header (debug/buildinfo/buildinfo.go), as in "go1.19.8". */
-bool go_is_untested(const struct module *module)
+/* A header, then the version and the modules (debug/buildinfo/buildinfo.go). */
+static struct cursor build_information(const struct module *module)
 {
     enum { HEADER_SIZE = 32 };
-    struct cursor in =
-        cursor_at(section_all(elf_section(module->binary->elf, ".go.buildinfo")), HEADER_SIZE);
+    return cursor_at(section_all(elf_section(module->binary->elf, ".go.buildinfo")), HEADER_SIZE);
+}
+
+struct span go_module_list(const struct module *module)
+{
+    enum { SENTINEL_SIZE = 16 };
+    struct cursor in = build_information(module);
+    cursor_block(&in);
+    return span_slice(cursor_block(&in), SENTINEL_SIZE, UINT64_MAX);
+}
+
+/* The version is as in "go1.19.8". */
+bool go_is_untested(const struct module *module)
+{
+    struct cursor in = build_information(module);
     AUTO_BUFFER version = {0};
     buffer_append(&version, cursor_block(&in));
     const char *number = strstr(buffer_text(&version), "go1.");

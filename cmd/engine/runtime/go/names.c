@@ -1,5 +1,7 @@
-/* What Go's frames are called, with DWARF or without. */
+/* What Go's frames are called and whose they are, with DWARF or without. */
+#include "cmd/engine/owner.h"
 #include "cmd/engine/runtime/go/go.h"
+#include "cmd/engine/runtime/go/packages.h"
 #include "core/base/text.h"
 
 bool go_describe(struct program *program, struct pc_info *info, const struct source_location *blank)
@@ -61,4 +63,24 @@ bool go_is_runtime_frame(const struct frame *frame)
         if (span_starts_with(span_of_string(name), packages[i]))
             return true;
     return !strchr(name, '.') || strstr(name, "._Cfunc_");
+}
+
+bool go_find_owner(const struct frame *frame, struct ownership *out)
+{
+    const char *name = frame->location->function;
+    if (!name || !go_code_of(frame))
+        return false;
+    switch (go_origin_of(go_package_of(name), go_module_list(frame->info->module))) {
+    case GO_MAIN_MODULE:
+        *out = (struct ownership){OWNER_PROGRAM, EVIDENCE_MAIN_MODULE};
+        return true;
+    case GO_OTHER_MODULE:
+        *out = (struct ownership){OWNER_DEPENDENCY, EVIDENCE_OTHER_MODULE};
+        return true;
+    case GO_STANDARD_LIBRARY:
+        *out = (struct ownership){OWNER_DEPENDENCY, EVIDENCE_STANDARD_LIBRARY};
+        return true;
+    default:
+        return false;
+    }
 }

@@ -1,0 +1,13 @@
+/* Others' code that was linked into a module without DWARF, so that no path tells of it. */
+#pragma once
+
+#include "cmd/engine/stack/frame.h"
+
+/* The C library of a static program, or a sanitizer's runtime. */
+bool is_linked_runtime(const struct frame *frame);
+/* Rust's `core` or `alloc`. */
+bool is_rust_library_symbol(const struct source_location *location);
+/* Whether it is of a crate that cargo fetched from a registry. */
+bool is_fetched_crate(const struct frame *frame);
+/* Whether its path starts with the name of the executable, as those of main's crate do. */
+bool is_main_crate(const struct frame *frame);
