@@ -191,6 +191,7 @@ struct call_facts {
     bool writes_output;      /* its function does */
     uint64_t writing_callee; /* the function that it calls, if that one does; or 0 */
     bool callee_never_returns;
+    bool callee_left_no_frame; /* only a slim core keeps this; a report has its gap */
 };
 
 struct recorded_calls {

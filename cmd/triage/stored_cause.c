@@ -17,7 +17,7 @@ static struct call_facts call_of(const json_t *json, struct arena *arena)
                                pcs,
                                flag_in(json, "writes_output"),
                                address_in(json, "writing_callee"),
-                               flag_in(json, "callee_never_returns")};
+                               .callee_never_returns = flag_in(json, "callee_never_returns")};
 }
 
 static struct recorded_calls calls_of(const json_t *list, struct arena *arena)

@@ -100,6 +100,9 @@ END
     crash ./prog
     run_fastbt 0 --json core
     assert_json '.cause | [.place.function, .certainty]' '["misuse","likely"]'
+    echo 'dependency library libcode.so' >rules
+    run_fastbt 0 --json --rules rules core
+    assert_json '.cause | [.failed_in.function, .place.function, .certainty]' '["misuse","main","proved"]'
     crash ./prog 2
     assert_equal "$(place_of core)" encode
 }
@@ -142,7 +145,9 @@ KEEP void start(void) { serve("the main loop"); }
 KEEP void parse(void) { must(0); }
 KEEP void pack(void) { within(2); }
 KEEP void unpack(void) { within(3); }
-void (*const bugs[])(void) = {open_window, start, parse, pack, unpack};
+KEEP void xfree(void *block) { free(block); }
+KEEP void close_twice(void) { void *block = malloc(8); xfree(block); xfree(block); }
+void (*const bugs[])(void) = {open_window, start, parse, pack, unpack, close_twice};
 int main(int count, char **words) { bugs[atoi(words[1])](); }
 END
     gcc -g main.c -o prog
@@ -154,6 +159,8 @@ END
     assert_equal "$(place_of core)" serve
     crash ./prog 2
     assert_equal "$(place_of core)" parse
+    crash ./prog 5
+    assert_equal "$(place_of core)" close_twice
     for bug in 3 4; do
         crash ./prog $bug
         run_fastbt 0 --json core
@@ -161,6 +168,40 @@ END
         signatures+=("$(json .signature)")
     done
     assert_equal "$(printf '%s\n' "${signatures[@]}" | sort -u | wc -l)" 2
+}
+
+@test "a failure inside a dependency has two places, which both sign it and are both stored" {
+    local bug
+    mkdir third_party
+    cat >third_party/list.c <<'END'
+int list_first(int *list) { return list[0]; }
+int list_second(int *list) { return list[1]; }
+int list_depth(int *list) { return list_depth(list) + 1; }
+END
+    cat >main.c <<'END'
+int list_first(int *), list_second(int *), list_depth(int *);
+int head(int count) { return count == 1 ? list_first(0) : list_second(0); }
+int peek(void) { return list_first(0); }
+int measure(void) { return list_depth(0); }
+int main(int count, char **words) { return count < 3 ? head(count) : count == 3 ? peek() : measure(); }
+END
+    gcc -g -w main.c third_party/list.c -o prog
+    for bug in '' 'a' 'a b'; do
+        # shellcheck disable=SC2086
+        crash ./prog $bug
+        "$FASTBT" --json core >>reports
+    done
+    run_fastbt 0 core
+    assert_contains "$output" $'Failed in: list_first at third_party/list.c:1 (frame 0)\nPlace: peek at main.c:3 (thread 1, frame 1)\n'
+    run_fastbt 0 symbolize reports
+    assert_contains "$output" $'Failed in: list_second at third_party/list.c:2 (frame 0)\nPlace: head at main.c:2 (thread 1, frame 1)\n'
+    run_fastbt 0 triage --json reports
+    assert_json '.groups | map("\(.place) \(.failed_in[:11]) \(.certainty)") | sort' \
+        '["head at main.c:2 list_first  proved","head at main.c:2 list_second proved","peek at main.c:3 list_first  proved"]'
+
+    crash prlimit --stack=262144 ./prog a b c
+    run_fastbt 0 --json core
+    assert_json '.cause | [.failed_in.function, .place.function, .place.level > 400]' '["list_depth","measure",true]'
 }
 
 @test "a function that left no frame is said to be lost, and stays so in a stored report" {
@@ -183,6 +224,13 @@ END
     echo "$output" >report
     run_fastbt 3 symbolize report
     assert_contains "$output" 'Unknown: which function failed; it seems to have ended in a tail call'
+    "$FASTBT" slim core -o slim
+    cp prog whole
+    split_debug prog "$(debug_path debug prog)"
+    rm prog
+    run --separate-stderr "$FASTBT" --json --debug-dir debug slim
+    assert_json "$unknown" '["tail-call","likely",true]'
+    mv whole prog
     crash ./prog direct
     strip -g prog -o symbols
     run_fastbt 0 --json core symbols

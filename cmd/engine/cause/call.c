@@ -189,12 +189,19 @@ static struct call_facts read_call(const struct crash_facts *facts, const struct
         like_calls(facts, code),
         frame_writes_output(facts, caller),
         callee && part_writes_output(facts, callee, target - callee->bias) ? target : 0,
-        caller->level && callee_never_returns(facts, caller - 1)};
+        .callee_never_returns = caller->level && callee_never_returns(facts, caller - 1)};
     array_deinit(&strings);
     return call;
 }
 
-struct recorded_calls record_calls(const struct crash_facts *facts)
+bool was_recorded_without_callee(const struct crash_facts *facts, const struct frame *frame)
+{
+    const struct call_facts *call = recorded_call(facts, frame->pc);
+    return call && call->callee_left_no_frame;
+}
+
+struct recorded_calls record_calls(const struct crash_facts *facts,
+                                   const struct frame *lacks_callee)
 {
     /* Further out, a signature that needs the code stays provisional. */
     enum { MOST_CALLS = 8 };
@@ -209,6 +216,8 @@ struct recorded_calls record_calls(const struct crash_facts *facts)
             calls[count++] = read_call(facts, frame, &code);
         else if (kept)
             calls[count++] = *kept;
+        if ((code.call || kept) && lacks_callee && frame->pc == lacks_callee->pc)
+            calls[count - 1].callee_left_no_frame = true;
     }
     return (struct recorded_calls){calls, count};
 }

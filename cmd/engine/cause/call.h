@@ -32,5 +32,8 @@ unsigned callee_roles(const struct crash_facts *facts, const struct frame *calle
 /* Whether the call is direct, and the code of the function that it calls has no way back. */
 bool callee_never_returns(const struct crash_facts *facts, const struct frame *callee);
 
-/* The facts of the calls that may lead to the place. */
-struct recorded_calls record_calls(const struct crash_facts *facts);
+/* The facts of the calls that may lead to the place. `lacks_callee` may be NULL. */
+struct recorded_calls record_calls(const struct crash_facts *facts,
+                                   const struct frame *lacks_callee);
+/* Whether the frame was recorded so. */
+bool was_recorded_without_callee(const struct crash_facts *facts, const struct frame *frame);

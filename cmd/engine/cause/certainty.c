@@ -81,6 +81,14 @@ static bool chose_to_end(const struct crash_facts *facts, const struct frame *fr
                                           "syscall", "tgkill", NULL});
 }
 
+static bool throws_by_itself(const struct crash_facts *facts, const struct frame *frame)
+{
+    const char *callee = frame->level ? frame[-1].location->function ?: "" : "";
+    return strstr(callee, "__cxa_throw") || strstr(callee, "::panic_fmt") ||
+           strstr(callee, "runtime.gopanic") ||
+           (facts->runtime_failure && strcmp(callee, "panic") == 0);
+}
+
 /* Whether a function may have failed only on behalf of its caller. */
 static void weigh_helper(const struct crash_facts *facts, const struct finding *finding,
                          struct crash_place *place)
@@ -90,7 +98,7 @@ static void weigh_helper(const struct crash_facts *facts, const struct finding *
     const struct frame *caller =
         place->is_distant ? NULL : next_own_frame(facts, &facts->crashed, frame);
     if (!caller || (frame->info->is_main && frame->kind != FRAME_INLINE) ||
-        (frame_roles(facts, frame) & ROLE_OWN))
+        (roles_of(facts, (struct frame_names){.function = frame->location->function}) & ROLE_OWN))
         return;
     const bool is_wrapper = may_be_wrapper(frame, kind);
     add_reason(place, is_wrapper, UNSURE_MAY_BE_HELPER);
@@ -104,9 +112,15 @@ static void weigh_helper(const struct crash_facts *facts, const struct finding *
     /* Without a name, a function shows too few signs either way. */
     const bool is_opaque =
         was_chosen && !frame->location->function && !place->recorded && !place->failed_in;
-    add_reason(place, ends_by_itself || resembles || is_opaque, UNSURE_MAY_BE_HELPER);
-    place->needs_caller = is_wrapper || (was_chosen && resembles) ||
-                          (ends_by_itself && judges_its_arguments(facts, frame));
+    /* A check with a line or words of its own was written for this very function. */
+    const bool is_anonymous = !place->recorded && !place->failed_in && !place->request &&
+                              proof_of(facts, place) != PROOF_RECORD;
+    const bool is_told = was_chosen && is_anonymous &&
+                         (place->reporter || ends_by_itself || throws_by_itself(facts, frame)) &&
+                         may_fail_for_caller(facts, frame);
+    add_reason(place, ends_by_itself || resembles || is_opaque || is_told, UNSURE_MAY_BE_HELPER);
+    place->needs_caller =
+        is_wrapper || is_told || (was_chosen && resembles) || (ends_by_itself && is_guard(frame));
 }
 
 void weigh_place(const struct crash_facts *facts, const struct finding *finding,

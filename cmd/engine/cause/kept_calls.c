@@ -3,10 +3,13 @@
 #include "core/base/arena.h"
 #include "core/base/cursor.h"
 
+enum { NEVER_RETURNS = 1, LEFT_NO_FRAME = 2 }; /* of the callee */
+
 static void write_call(const struct call_facts *call, struct buffer *out)
 {
     buffer_byte(out, call->writes_output);
-    buffer_byte(out, call->callee_never_returns);
+    buffer_byte(out, (call->callee_never_returns ? NEVER_RETURNS : 0) |
+                         (call->callee_left_no_frame ? LEFT_NO_FRAME : 0));
     buffer_uleb(out, call->writing_callee);
     for (const uint64_t *like = call->like_calls; *like; like++)
         buffer_uleb(out, *like);
@@ -31,7 +34,9 @@ static bool read_call(struct excerpt excerpt, struct arena *arena, struct call_f
     struct cursor in = cursor_over(excerpt.bytes);
     out->pc = excerpt.address;
     out->writes_output = cursor_u8(&in);
-    out->callee_never_returns = cursor_u8(&in);
+    const uint8_t callee = cursor_u8(&in);
+    out->callee_never_returns = callee & NEVER_RETURNS;
+    out->callee_left_no_frame = callee & LEFT_NO_FRAME;
     out->writing_callee = cursor_uleb(&in);
 
     u64_array like = {0};

@@ -1,5 +1,7 @@
 #include "cmd/engine/cause/reporters.h"
 
+#include <fnmatch.h>
+
 #include "cmd/engine/cause/call.h"
 #include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/names.h"
@@ -78,22 +80,58 @@ static bool has_word_in_name(const struct frame *frame, const char *const *words
 
 static bool is_named_for_checking(const struct frame *frame)
 {
-    return has_word_in_name(
-        frame, (const char *[]){"check", "ensure", "expect", "must", "require", "verify", NULL});
+    return has_word_in_name(frame, (const char *[]){"check", "enforce", "ensure", "expect", "must",
+                                                    "require", "verify", NULL});
 }
 
 /* As `must` or `die_if`, whose names say nothing of what is checked. */
 static bool is_named_only_for_checking(const struct frame *frame)
 {
     static const char *const words[] = {
-        "abort",  "assert",  "check", "die",  "ensure", "err",    "error", "expect", "fail",
-        "fatal",  "fatalf",  "if",    "must", "no",     "ok",     "on",    "or",     "panic",
-        "panicf", "require", "that",  "true", "unless", "verify", NULL};
+        "abort", "assert", "check",   "die",  "enforce", "ensure", "err",    "error", "expect",
+        "fail",  "fatal",  "fatalf",  "if",   "must",    "no",     "ok",     "on",    "or",
+        "panic", "panicf", "require", "that", "true",    "unless", "verify", NULL};
     AUTO_BUFFER name = {0};
     append_stable_name(frame, &name);
     const char *last = unqualified_name(buffer_text(&name));
     return (name_suggests_failure(last) || is_named_for_checking(frame)) &&
            name_has_only_words(last, words);
+}
+
+/* Without its typedefs. NULL if it has none, or no debug information. */
+static const struct type *first_parameter_of(const struct frame *frame)
+{
+    local_array parameters = {0};
+    frame_parameters(frame, &parameters);
+    const struct type *type = parameters.count ? type_strip(parameters.items[0].type) : NULL;
+    array_deinit(&parameters);
+    return type;
+}
+
+/* A parameter's summary does not say what it points at, so this asks for whole types. */
+static bool takes_void_pointer(const struct frame *frame)
+{
+    local_array locals = {0};
+    bool found = false;
+    frame_locals(frame, &locals);
+    array_each (local, &locals) {
+        const struct type *type = type_strip(local->type);
+        found |= local->is_parameter && type->kind == TYPE_POINTER &&
+                 type_strip(type_target(type))->kind == TYPE_VOID;
+    }
+    array_deinit(&locals);
+    return found;
+}
+
+/* As `xmalloc` or `pool_free`, which hand out or take back memory of any type. */
+static bool wraps_allocator(const struct frame *frame)
+{
+    AUTO_BUFFER name = {0};
+    append_stable_name(frame, &name);
+    const char *last = unqualified_name(buffer_text(&name));
+    if (!frame->location->function || fnmatch("*alloc", last, FNM_CASEFOLD) == 0)
+        return frame->location->function;
+    return strcasestr(last, "free") && takes_void_pointer(frame);
 }
 
 /* As the function that a library is given to call when it fails. */
@@ -124,7 +162,7 @@ static bool pass_helper(struct place_walk *walk, const struct frame *frame)
         return pass_over(walk, frame, PASSED_NAMES_CALLER);
     if ((flags & ORIGIN_IS_ARTIFICIAL) && frame->kind == FRAME_INLINE && !is_lambda(frame))
         return pass_over(walk, frame, PASSED_ARTIFICIAL);
-    if (is_innermost && is_named_only_for_checking(frame))
+    if (is_innermost && (is_named_only_for_checking(frame) || wraps_allocator(frame)))
         return pass_over(walk, frame, PASSED_NAME);
     if (is_innermost && walk->is_deliberate && is_error_handler(facts, frame))
         return pass_over(walk, frame, PASSED_ERROR_HANDLER);
@@ -303,6 +341,9 @@ struct reporters find_reporters(const struct crash_facts *facts, const struct fi
         pass_reporters_by_rule(&walk);
         if (!walk.reporter && faults_on_purpose(facts, finding, first))
             walk.is_deliberate = pass_over(&walk, first, PASSED_FAULTS_ON_PURPOSE);
+        if (!walk.reporter && walk.kind == CAUSE_HEAP_CORRUPTION && may_report(facts, first) &&
+            frame_ownership(facts, first).owner == OWNER_PROGRAM && wraps_allocator(first))
+            pass_over(&walk, first, PASSED_NAME);
         pass_helpers(&walk);
     }
     return (struct reporters){walk.reporter, walk.is_deliberate, reasons};
@@ -318,16 +359,25 @@ bool resembles_reporter(const struct frame *frame)
            is_named_only_for_checking(frame);
 }
 
-bool judges_its_arguments(const struct crash_facts *facts, const struct frame *frame)
+bool may_fail_for_caller(const struct crash_facts *facts, const struct frame *frame)
 {
-    local_array parameters = {0};
-    if (is_near_its_start(frame, GUARD_LINES))
-        frame_parameters(frame, &parameters);
-    const bool is_guard = parameters.count;
-    array_deinit(&parameters);
-    return is_guard || is_named_for_checking(frame) ||
-           (may_report(facts, frame) &&
-            (call_text_of(facts, frame).message || never_returns(facts, frame)));
+    const struct type *given = first_parameter_of(frame);
+    if (is_named_for_checking(frame) ||
+        (given && given->kind == TYPE_BOOLEAN && is_near_its_start(frame, GUARD_LINES)))
+        return true;
+    if (!may_report(facts, frame))
+        return false;
+    if (strchr(call_text_of(facts, frame).message ?: "", ' '))
+        return true;
+    /* It does nothing but fail, though it is not declared so. */
+    const bool is_short = is_guard(frame) || !frame->location->has_debug_information;
+    return is_short && frame->kind == FRAME_NORMAL && callee_never_returns(facts, frame) &&
+           !call_siblings_of(facts, frame).count;
+}
+
+bool is_guard(const struct frame *frame)
+{
+    return is_near_its_start(frame, GUARD_LINES) && first_parameter_of(frame);
 }
 
 bool frame_is_inlined_helper(const struct frame *frame)

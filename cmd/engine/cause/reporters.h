@@ -16,8 +16,10 @@ struct reporters find_reporters(const struct crash_facts *facts, const struct fi
 bool is_deliberate(const struct crash_facts *facts, const struct finding *finding);
 /* Whether its name or its declaration is a reporter's, though that did not settle it. */
 bool resembles_reporter(const struct frame *frame);
-/* For a function that ends the process itself: whether it seems to judge what it was given. */
-bool judges_its_arguments(const struct crash_facts *facts, const struct frame *frame);
+/* For a function that chose to fail: whether it seems to be told when, or with what words. */
+bool may_fail_for_caller(const struct crash_facts *facts, const struct frame *frame);
+/* Whether it stopped in its first lines, and so perhaps for what it was given. */
+bool is_guard(const struct frame *frame);
 /* A short function that was inlined, and faults on a pointer that its caller gave it, is many bugs'
  * last step. */
 bool frame_is_inlined_helper(const struct frame *frame);

@@ -111,11 +111,16 @@ static void add_script(struct program *program, struct script_origin script,
     script.is_in_signature = is_wanted && *script.caller;
     summary->script = script;
     summary->is_provisional |= is_wanted && !*script.caller;
-    /* The script is the program's own code. */
-    if (script.caller && *script.caller && summary->gap == GAP_NO_OWN_FRAME) {
+    if (!script.is_in_signature || summary->failed_in)
+        return;
+    /* Only the script is the program's own code. */
+    if (summary->gap == GAP_NO_OWN_FRAME) {
         summary->gap = GAP_NONE;
-        summary->reasons = (summary->reasons & ~(1U << UNSURE_GAP)) | 1U << UNSURE_IN_SCRIPT;
+        summary->reasons &= ~(1U << UNSURE_GAP);
     }
+    if (summary->place)
+        summary->reasons =
+            (summary->reasons >> FIRST_UNSURE << FIRST_UNSURE) | 1U << UNSURE_IN_SCRIPT;
 }
 
 struct summary finish_summary(const struct crash_facts *facts, const struct finding *finding,
@@ -161,7 +166,7 @@ struct summary summarize(struct program *program, enum disclosure disclosure)
         place.frame && summary.cause.detail.data &&
         (!place.frame->location->file || !frame_that_failed(&place)->location->file);
     if (summary.has_calls && rests_on_calls(&facts, &finding))
-        summary.calls = record_calls(&facts);
+        summary.calls = record_calls(&facts, NULL);
     crash_facts_deinit(&facts);
     return summary;
 }
@@ -170,9 +175,10 @@ void summary_keep_calls(struct program *program, struct buffer *out)
 {
     struct crash_facts facts = crash_facts_gather(program);
     struct finding finding = find_cause(&facts);
-    settle_place(&facts, &finding);
-    if (rests_on_calls(&facts, &finding)) {
-        const struct recorded_calls calls = record_calls(&facts);
+    const struct crash_place place = settle_place(&facts, &finding);
+    const struct frame *lacks_callee = place.gap == GAP_TAIL_CALL ? place.frame : NULL;
+    if (lacks_callee || rests_on_calls(&facts, &finding)) {
+        const struct recorded_calls calls = record_calls(&facts, lacks_callee);
         kept_calls_write(&calls, out);
     }
     crash_facts_deinit(&facts);

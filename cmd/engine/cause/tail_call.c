@@ -21,9 +21,13 @@ static uint64_t target_of(const struct crash_facts *facts, const struct instruct
 static bool is_programs_function(const struct crash_facts *facts, const struct frame *caller,
                                  uint64_t entry)
 {
+    /* Most calls lead to the runtime, whose DWARF is not worth reading for this. */
+    const struct module *module = process_module_at(facts->process, entry);
+    if (!module || !module->binary || binary_plt_at(module->binary, entry - module->bias) ||
+        (module_roles(facts, module) & ROLE_RUNTIME))
+        return false;
     const struct pc_info *info = pc_info_at(facts->program, entry, false);
-    if (!info->level_count || !info->module || !info->module->binary ||
-        binary_plt_at(info->module->binary, info->address))
+    if (!info->level_count)
         return false;
     struct frame called = *caller;
     called.info = info;
@@ -65,13 +69,39 @@ static bool was_jumped_to(const struct crash_facts *facts, const struct finding 
     return target != callee->info->entry && is_programs_function(facts, caller, target);
 }
 
+/* The C library calls the program's functions here, and its own through pointers only for streams
+ * and for the loader. */
+static bool lacks_callback(const struct crash_facts *facts, const struct frame *first,
+                           const struct frame *place)
+{
+    const struct frame *outer =
+        find_frame(&facts->crashed, (const char *[]){"exit", "qsort", "qsort_r", "bsearch",
+                                                     "tsearch", "tfind", NULL});
+    if (!outer || outer > place)
+        return false;
+    for (const struct frame *caller = outer; caller > first; caller--) {
+        const struct frame *callee = caller - 1;
+        if (callee->info->module != outer->info->module ||
+            span_starts_with(span_of_string(callee->location->function ?: ""), "_IO_"))
+            return false;
+        AUTO_FUNCTION_CODE code = function_code_of(facts, caller);
+        if (callee->kind == FRAME_NORMAL && code.call && !target_of(facts, code.call))
+            return true;
+    }
+    return false;
+}
+
 bool lacks_frame_below(const struct crash_facts *facts, const struct finding *finding,
                        const struct frame *place)
 {
     if (was_only_stopped(facts, finding) || finding->cause.kind == CAUSE_STACK_OVERFLOW)
         return false;
-    /* Headers' templates between the place and the end may call the program's code too. */
+    if (!frame_has_code(facts, place))
+        return was_recorded_without_callee(facts, place);
     const struct frame *first = facts->crashed.frames.items + facts->crashed.first;
+    if (lacks_callback(facts, first, place))
+        return true;
+    /* Headers' templates between the place and the end may call the program's code too. */
     for (const struct frame *caller = place; caller > first; caller--) {
         const struct frame *callee = caller - 1;
         if (caller->info->module != place->info->module || caller->kind == FRAME_TAIL_CALL ||
