@@ -40,6 +40,7 @@ enum cause_kind {
     CAUSE_SECCOMP,
     CAUSE_DEADLOCK,
     CAUSE_LOCK_WAIT,
+    CAUSE_HANG,
     CAUSE_KIND_COUNT
 };
 

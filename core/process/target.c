@@ -37,6 +37,20 @@ void target_note_later(struct target *target, uint64_t address, size_t size)
     note_read(&target->wanted, address, size);
 }
 
+struct probe target_start_probe(struct target *target)
+{
+    const struct probe probe = {target->pages_read, target->later_reads, target->wanted.count};
+    target->pages_read = NULL;
+    return probe;
+}
+
+void target_end_probe(struct target *target, struct probe probe)
+{
+    target->pages_read = probe.pages_read;
+    target->later_reads = probe.later_reads;
+    target->wanted.count = MIN(target->wanted.count, probe.wanted_count);
+}
+
 void target_read_prefix(struct target *target, uint64_t address, uint64_t size, struct buffer *out)
 {
     while (size) {

@@ -121,6 +121,16 @@ void target_close(struct target *target);
 enum read_status target_read(struct target *target, uint64_t address, void *into, size_t size);
 /* Counts a read that was not of the snapshot's moment. */
 void target_note_later(struct target *target, uint64_t address, size_t size);
+/* The reads of a search that mostly finds nothing. They are forgotten at its end, so a slim core
+ * does not keep them and a snapshot is not taken again for them. What was found is then read anew.
+ */
+struct probe {
+    range_array *pages_read;
+    uint64_t later_reads;
+    size_t wanted_count;
+};
+struct probe target_start_probe(struct target *target);
+void target_end_probe(struct target *target, struct probe probe);
 /* Appends as much of the range as can be read. */
 void target_read_prefix(struct target *target, uint64_t address, uint64_t size, struct buffer *out);
 /* An economy for a reader that can start over. Between these two calls, a read that would be slow

@@ -35,6 +35,7 @@ assert_hang() {
 }
 
 RING='^deadlock: thread 2 in take holds ring\+[0-9]+ and waits for ring; thread 1 in take holds ring '
+IDLE='^possible hang: .* in pthread_cond_wait at waits.c:[0-9]+; .*1 waits in pthread_[a-z]*join'
 SLOW='thread 2 in take waits for jobs \(with 1 more\), held by thread 1 in hang'
 
 @test "a cycle of each type of mutex, but not one with a time limit" {
@@ -43,7 +44,7 @@ SLOW='thread 2 in take waits for jobs \(with 1 more\), held by thread 1 in hang'
         assert_hang "ring $type" deadlock take "$RING"
     done
     assert_hang 'ring timed' lock-wait take \
-        'thread 1 in take waits with a time limit for ring\+[0-9]+, held by thread 2 in take; thread 2 '
+        'thread 2 in take waits with a time limit for ring, held by thread 1 in take; thread 1 '
 }
 
 @test "a cycle beneath a handler that passes the signal on" {
@@ -52,7 +53,7 @@ SLOW='thread 2 in take waits for jobs \(with 1 more\), held by thread 1 in hang'
 
 @test "a cycle of one thread, but not another call with a wait's registers" {
     assert_hang 'ring normal 1' deadlock take '^deadlock: thread 1 in take holds ring and waits for ring \('
-    assert_hang 'slow stale' lock-wait take "^waiting for a lock: $SLOW \("
+    assert_hang 'slow stale' lock-wait take "^waiting for a lock: $SLOW, which waits in syscall \("
 }
 
 @test "a long cycle is one short line that counts the rest" {
@@ -61,15 +62,15 @@ SLOW='thread 2 in take waits for jobs \(with 1 more\), held by thread 1 in hang'
 }
 
 @test "a slow holder is named, but replaces no other cause" {
-    BUILDS=native assert_hang 'slow inheriting' lock-wait take "^waiting for a lock: $SLOW \("
+    BUILDS=native assert_hang 'slow inheriting' lock-wait take "^waiting for a lock: $SLOW, which waits in pause \("
     BUILDS=native assert_hang 'slow segv' signal hang "^signal: Segmentation .*; meanwhile $SLOW$"
 }
 
 @test "a join in a cycle, but not a join, a condition, a semaphore or a foreign lock at rest" {
     assert_hang join deadlock take \
         'thread 2 in take waits for jobs; thread 1 in hang holds jobs and waits for thread 2 to end'
-    assert_hang idle signal hang '^signal: Quit \([^;]+$'
-    BUILDS=native assert_hang 'idle inheriting' signal hang '^signal: Quit \([^;]+$'
+    assert_hang idle hang idle "$IDLE"
+    BUILDS=native assert_hang 'idle inheriting' hang idle "$IDLE"
 }
 
 @test "a holder that has exited, but not one in another process" {
@@ -98,14 +99,18 @@ SLOW='thread 2 in take waits for jobs \(with 1 more\), held by thread 1 in hang'
     assert_cause lock-wait take 'waits with a time limit for jobs \(with 1 more\), held by thread 1 in hang'
 }
 
-@test "musl's locks and joins are not read as glibc's" {
+@test "musl's locks and joins are not read as glibc's, so they have no holder" {
     local mode
     build musl-gcc waits.c -O1 -static
-    for mode in ring 'ring checking' join orphan rwlock idle; do
+    for mode in ring 'ring checking' join orphan rwlock; do
         # shellcheck disable=SC2086
         crash ./prog $mode
-        assert_cause signal '.*' '^signal: Quit \([^;]+$'
+        assert_cause '(deadlock|lock-wait)' '(take|write_users)' 'in take waits for (ring|jobs)'
+        refute_contains "$output" 'held by'
+        refute_contains "$output" ' holds '
     done
+    crash ./prog idle
+    assert_cause hang idle '^possible hang: '
 }
 
 @test "AArch64: mutexes, rwlocks and joins" {
@@ -117,5 +122,5 @@ SLOW='thread 2 in take waits for jobs \(with 1 more\), held by thread 1 in hang'
     crash_aarch64 ./prog orphan bystander
     assert_cause deadlock take 'which has exited'
     crash_aarch64 ./prog idle bystander
-    assert_cause signal '.*' '^signal: Quit [^;]+$'
+    assert_cause hang idle '^possible hang: '
 }

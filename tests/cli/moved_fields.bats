@@ -44,13 +44,13 @@ assert_exceptions() {
     local address offset base
     build gcc waits.c -O1 -static
     crash ./prog slow moved
-    assert_cause "signal: Quit; a wait in glibc $LEFT_OUT" true
+    assert_cause "waiting for a lock: thread 2 in take waits for jobs .with 1 more.; a wait in glibc $LEFT_OUT" true
 
     address=$(nm prog | awk '$3 == "__nptl_version" { print $1 }')
     read -r base offset < <(objdump -h prog | awk '$2 == ".rodata" { print $4, $6 }')
     patch_bytes prog $((0x$address - 0x$base + 0x$offset)) 2.99
     crash ./prog orphan
-    assert_cause "signal: Quit; a wait in glibc $LEFT_OUT" true
+    assert_cause "waiting for a lock: thread 1 in take waits for jobs; a wait in glibc $LEFT_OUT" true
     crash ./prog join
     assert_cause 'deadlock: thread 2 in take waits for jobs; .* thread 2 to end' false
 }

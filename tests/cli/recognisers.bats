@@ -143,8 +143,10 @@ assert_signed_like_cores() {
 
 @test "the last release's sentences become the records that today's reports have" {
     build_release eb6a416
-    reports_by "$RELEASES/eb6a416/fastbt" >old
-    cp "$BATS_FILE_TMPDIR/stripped" new
+    # That release saw only the signal in a hang without a lock.
+    local known='select(.core.path | endswith("/hang.core") | not)'
+    reports_by "$RELEASES/eb6a416/fastbt" | jq -c "$known" >old
+    jq -c "$known" "$BATS_FILE_TMPDIR/stripped" >new
     local record='[.signature, .signature_provisional, (.cause | .kind, .text, .place, .detail,
         .handling, (.first_signal | .number, .address, .sender))]'
     # Only the program's file shows that a condition was made at run time, so that one stays as it was.

@@ -46,7 +46,7 @@ functions_of() {
     start_asleep "$BATS_FILE_TMPDIR/running" parked 0
     run_fastbt 0 --raw -p "$pid"
     assert_contains "$output" "Process $pid was started by \`$BATS_FILE_TMPDIR/running parked 0'."
-    assert_contains "$output" 'Cause: none known: no thread is seen to wait for a lock'
+    assert_contains "$output" 'Cause: none known: 1 thread waits in pause at running.c:'
     refute_contains "$output" 'Place:'
     "$FASTBT" --raw --full --hold -p " $pid"$'\r' >full.txt
     "$TOOLS/compare_with_gdb.py" --arguments --and-full full.txt "$pid" "/proc/$pid/exe" <<<"$output"

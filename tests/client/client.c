@@ -69,11 +69,9 @@ int main(int count, char **words)
         const char *name;
         int word_count;
         void (*run)(char *const *words);
-    } checks[] = {{"threads", 3, check_threads},
-                  {"handles", 3, check_handles},
-                  {"owners", 1, list_owners},
-                  {"flat", 4, check_flat_memory},
-                  {"cancel", 4, check_cancelling}};
+    } checks[] = {{"threads", 3, check_threads},  {"groups", 2, check_groups},
+                  {"handles", 3, check_handles},  {"owners", 1, list_owners},
+                  {"flat", 4, check_flat_memory}, {"cancel", 4, check_cancelling}};
     setlocale(LC_CTYPE, "C.UTF-8");
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         if (count != 3 + checks[i].word_count || strcmp(words[2], checks[i].name) != 0)

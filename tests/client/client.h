@@ -22,6 +22,7 @@ void check_prints(const struct expression_scope *scope, const char *expression, 
 
 /* Each takes the words that follow its name on the command line. */
 void check_threads(char *const *words);
+void check_groups(char *const *words);
 void check_handles(char *const *words);
 void check_flat_memory(char *const *words);
 void list_owners(char *const *words);

@@ -260,6 +260,13 @@ static void meet(const char *name)
     }
     if (is("lock-wait"))
         wait_for_jobs(true);
+    if (is("hang")) {
+        pthread_barrier_t both;
+        pthread_barrier_init(&both, nullptr, 2);
+        signal(SIGALRM, [](int) { abort(); });
+        ualarm(50000, 0);
+        pthread_barrier_wait(&both);
+    }
     if (is("abort"))
         abort();
     if (is("signal"))

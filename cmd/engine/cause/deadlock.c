@@ -1,9 +1,10 @@
 /* A hang, told from the wait-for graph: a deadlock, or else who waits for which lock. */
 #include <inttypes.h>
-#include <signal.h>
 
 #include "cmd/engine/cause/recognisers.h"
 
+#include "cmd/engine/cause/activity.h"
+#include "cmd/engine/cause/lock_name.h"
 #include "cmd/engine/cause/names.h"
 #include "core/base/text.h"
 
@@ -65,9 +66,10 @@ static const char *variable_in(const char *name, struct arena *arena)
     return strncmp(name, "0x", 2) == 0 ? "" : arena_format(arena, "%.*s", (int)size, name);
 }
 
-static struct named_lock name_lock(struct wait_writer *writer, uint64_t address, const char *name)
+static struct named_lock name_lock(struct wait_writer *writer, uint64_t address,
+                                   const char *variable)
 {
-    struct named_lock lock = {address, variable_in(name, &writer->facts->program->arena), 1};
+    struct named_lock lock = {address, variable, 1};
     array_each (known, &writer->locks) {
         if (known->address == address)
             return *known;
@@ -77,30 +79,83 @@ static struct named_lock name_lock(struct wait_writer *writer, uint64_t address,
     return lock;
 }
 
-/* An offset or an address may give away an index that the program computed. Without them, locks are
- * told apart by the order in which the line names them. */
-static void append_lock(uint64_t address, struct wait_writer *out)
+/* An offset, an index or an address may give away what the program computed. Without them, locks
+ * are told apart by the order in which the line names them. */
+static void append_hidden_lock(uint64_t address, const char *variable, struct wait_writer *out)
 {
-    AUTO_BUFFER name = {0};
-    append_data_name(out->facts, address, &name);
-    buffer_append(&out->whole, buffer_span(&name));
-    const struct named_lock lock = name_lock(out, address, buffer_text(&name));
+    const struct named_lock lock = name_lock(out, address, variable);
     buffer_string(&out->hidden, *lock.variable ? lock.variable : "lock");
     if (!*lock.variable || lock.number > 1)
         buffer_format(&out->hidden, "#%zu", lock.number);
 }
 
-/* The innermost function of the program's own in a thread, or "". */
+/* A variable of the thread that the clause is about says most. The waiter is the likeliest to have
+ * one. Two locks may be `to->lock` in two threads, so the address follows. */
+static void append_unnamed_lock(size_t waiter, size_t subject, struct wait_writer *out)
+{
+    const struct crash_facts *facts = out->facts;
+    const uint64_t address = facts->waits.waits[waiter].on.object;
+    struct lock_path path = {0};
+    if (facts->waits.waits[waiter].on.kind == WAIT_SCRIPT_LOCK)
+        path.hidden = facts->activities[waiter].script.name;
+    else
+        path = find_lock_path(facts, subject, address);
+    if (!path.hidden && subject != waiter)
+        path = find_lock_path(facts, waiter, address);
+    if (path.hidden)
+        buffer_format(&out->whole, "%s (0x%" PRIx64 ")", path.whole ?: path.hidden, address);
+    else
+        buffer_format(&out->whole, "0x%" PRIx64, address);
+    append_hidden_lock(address, path.hidden ?: "", out);
+}
+
+static void append_lock(size_t waiter, size_t subject, struct wait_writer *out)
+{
+    const struct futex_wait *on = &out->facts->waits.waits[waiter].on;
+    if (on->kind == WAIT_GLOBAL_LOCK) {
+        append_words(out, "%s", out->facts->activities[waiter].script.name);
+        return;
+    }
+    AUTO_BUFFER name = {0};
+    append_data_name(out->facts, on->object, &name);
+    const char *variable = variable_in(buffer_text(&name), &out->facts->program->arena);
+    if (!*variable) {
+        append_unnamed_lock(waiter, subject, out);
+        return;
+    }
+    buffer_append(&out->whole, buffer_span(&name));
+    append_hidden_lock(on->object, variable, out);
+}
+
+/* The innermost function of the program's own in a thread, or "". An interpreter's is the same for
+ * every script, so the script's stands for it. */
 static const char *function_of(const struct crash_facts *facts, size_t thread)
 {
-    struct thread_frames stack = thread_frames_of(facts->program, thread - 1);
-    stack.first = thread == crashed_thread_number(facts) ? facts->crashed.first : 0;
+    struct thread_frames stack = frames_at_work(facts, thread);
     const struct frame *own = next_own_frame(facts, &stack, NULL);
     AUTO_BUFFER name = {0};
-    if (own)
+    if (own && facts->activities && facts->activities[thread].function &&
+        is_interpreter_code(facts->program, own->location))
+        buffer_string(&name, facts->activities[thread].function);
+    else if (own)
         append_stable_name(own, &name);
     array_deinit(&stack.frames);
     return arena_text(&facts->program->arena, buffer_span(&name));
+}
+
+/* The same for a signature. Those that only stacks show also have their callers. */
+static const char *signed_function_of(const struct crash_facts *facts, size_t thread)
+{
+    return facts->waits.waits[thread].on.kind > WAIT_JOIN ? facts->activities[thread].stable_name
+                                                          : function_of(facts, thread);
+}
+
+static void sign_by_functions(string_array *functions, struct finding *out)
+{
+    AUTO_BUFFER names = {0};
+    append_sorted_names(functions, &names);
+    set_detail(out, buffer_span(&names));
+    out->cause.detail_names_place = true;
 }
 
 static void append_thread(const struct crash_facts *facts, size_t thread, struct wait_writer *out)
@@ -109,10 +164,11 @@ static void append_thread(const struct crash_facts *facts, size_t thread, struct
     append_words(out, "thread %zu%s%s", thread, *function ? " in " : "", function);
 }
 
-static void append_awaited(const struct wait *wait, struct wait_writer *out)
+static void append_awaited(size_t waiter, size_t subject, struct wait_writer *out)
 {
+    const struct wait *wait = &out->facts->waits.waits[waiter];
     if (waits_for_lock(wait))
-        append_lock(wait->on.object, out);
+        append_lock(waiter, subject, out);
     else
         append_words(out, "thread %zu to end", wait->holder);
 }
@@ -126,17 +182,24 @@ static void append_left_out(size_t count, const char *where, struct wait_writer 
 
 /* Cycles */
 
-static void append_link(const struct crash_facts *facts, const struct wait_graph *graph,
-                        const struct wait *behind, struct wait_writer *out)
+/* Of the thread that `behind` waits for. */
+static void append_link(const struct crash_facts *facts, size_t behind, struct wait_writer *out)
 {
-    append_thread(facts, behind->holder, out);
-    if (waits_for_lock(behind)) {
+    const struct wait *wait = &facts->waits.waits[behind];
+    append_thread(facts, wait->holder, out);
+    if (waits_for_lock(wait)) {
         append_words(out, " holds ");
-        append_awaited(behind, out);
+        append_awaited(behind, wait->holder, out);
         append_words(out, " and");
     }
     append_words(out, " waits for ");
-    append_awaited(&graph->waits[behind->holder], out);
+    append_awaited(wait->holder, wait->holder, out);
+}
+
+/* Any thread of an interpreter may wait for its global lock, wherever it is. */
+static bool asked_for_lock(const struct wait *wait)
+{
+    return waits_for_lock(wait) && wait->on.kind != WAIT_GLOBAL_LOCK;
 }
 
 /* A thread that asked for a lock says more than one that joins. */
@@ -145,7 +208,7 @@ static size_t thread_to_blame(const struct crash_facts *facts, size_t last)
     const struct wait *waits = facts->waits.waits;
     const size_t first = last == crashed_thread_number(facts) ? last : waits[last].holder;
     size_t thread = first;
-    while (!waits_for_lock(&waits[thread]) && waits[thread].holder != first)
+    while (!asked_for_lock(&waits[thread]) && waits[thread].holder != first)
         thread = waits[thread].holder;
     return thread;
 }
@@ -163,19 +226,18 @@ bool recognise_lock_cycle(const struct crash_facts *facts, struct finding *out)
          thread = graph->waits[thread].holder) {
         if (functions.count < MOST_CLAUSES) {
             append_words(&links, "%s", functions.count ? "; " : "");
-            append_link(facts, graph, &graph->waits[thread], &links);
+            append_link(facts, thread, &links);
         }
-        const char *function = function_of(facts, thread);
+        const bool is_anywhere = graph->waits[thread].on.kind == WAIT_GLOBAL_LOCK;
+        const char *function =
+            is_anywhere ? facts->activities[thread].script.name : signed_function_of(facts, thread);
         array_push(&functions, function);
         others -= waits_for_lock(&graph->waits[thread]);
     }
     append_left_out(functions.count - MIN(functions.count, MOST_CLAUSES), "in the cycle", &links);
     append_left_out(others, "for a lock", &links);
 
-    AUTO_BUFFER names = {0};
-    append_sorted_names(&functions, &names);
-    set_detail(out, buffer_span(&names));
-    out->cause.detail_names_place = true;
+    sign_by_functions(&functions, out);
     out->thread = thread_to_blame(facts, last);
     return conclude_written(&links, CAUSE_DEADLOCK, out);
 }
@@ -189,6 +251,11 @@ static void append_holder(const struct crash_facts *facts, const struct wait *wa
     /* The count and the id are read from the lock, which may have been overwritten. */
     if (wait->holder) {
         append_thread(facts, wait->holder, out);
+        const struct activity *activity =
+            facts->activities ? &facts->activities[wait->holder] : NULL;
+        if (activity && activity->call && !facts->waits.waits[wait->holder].on.kind &&
+            activity_is_blocked(activity))
+            append_words(out, ", which waits in %s", activity->call);
     } else if (wait->on.readers) {
         buffer_format(&out->whole, "%" PRIu32 " reader%s", wait->on.readers,
                       wait->on.readers == 1 ? "" : "s");
@@ -209,10 +276,10 @@ static void append_wait(const struct crash_facts *facts, const struct wait_graph
     const size_t others = graph->waits[wait->leader].together - 1;
     append_thread(facts, thread, out);
     append_words(out, "%s", wait->on.is_timed ? " waits with a time limit for " : " waits for ");
-    append_awaited(wait, out);
+    append_awaited(thread, thread, out);
     if (others)
         append_words(out, " (with %zu more)", others);
-    if (waits_for_lock(wait))
+    if (waits_for_lock(wait) && !lacks_holder(wait))
         append_holder(facts, wait, out);
 }
 
@@ -251,27 +318,92 @@ static bool conclude_waits(const struct crash_facts *facts, enum cause_kind kind
     return conclude_written(&waits, kind, out);
 }
 
-/* Whether someone took the core to see what the process was doing. */
-static bool is_snapshot(const struct crash_facts *facts)
+/* A waiter for the lock with the most waiters, or 0. Threads have other numbers in each capture, so
+ * their functions choose among them. */
+static size_t busiest_waiter(const struct crash_facts *facts)
 {
-    const int number = facts->signal.number;
-    /* A handler may lose the sender, but the stack shows whether the thread raised the signal. */
-    const bool is_anonymous =
-        facts->was_handled && !facts->signal.has_code && !facts->is_signal_unknown &&
-        !find_frame(&facts->crashed, (const char *[]){"abort", "raise", NULL});
-    return !number || number == SIGSTOP || number == SIGQUIT ||
-           (number == SIGABRT && (is_anonymous || signal_is_from_outside(facts)));
+    const struct wait *waits = facts->waits.waits;
+    size_t best = 0, best_count = 0;
+    for (size_t thread = 1; thread <= facts->waits.thread_count; thread++) {
+        if (!waits_for_lock(&waits[thread]))
+            continue;
+        const size_t count = waits[waits[thread].leader].together;
+        if (!best || count > best_count ||
+            (count == best_count && facts->activities &&
+             strcmp(facts->activities[thread].stable_name, facts->activities[best].stable_name) <
+                 0)) {
+            best = thread;
+            best_count = count;
+        }
+    }
+    return best;
+}
+
+/* The thread at the end of a chain of waits. One with a time limit may close a cycle. */
+static size_t last_in_chain(const struct wait_graph *graph, size_t thread)
+{
+    for (size_t i = 0; i < graph->thread_count; i++) {
+        if (!graph->waits[thread].holder)
+            return thread;
+        thread = graph->waits[thread].holder;
+    }
+    return 0;
+}
+
+/* Where no holder is known, any waiter may be one. */
+static void sign_by_waiters(const struct crash_facts *facts, struct finding *out)
+{
+    string_array functions = {0};
+    for (size_t thread = 1; thread <= facts->waits.thread_count; thread++)
+        if (asked_for_lock(&facts->waits.waits[thread]))
+            array_push(&functions, facts->activities[thread].stable_name);
+    sign_by_functions(&functions, out);
+}
+
+/* A lock that records no holder is stranded too if no thread can run. */
+static size_t waiter_at_standstill(const struct crash_facts *facts)
+{
+    const struct wait_graph *graph = &facts->waits;
+    size_t best = 0;
+    if (!facts->activities || graph->unconfirmed_count || !wait_graph_is_at_standstill(graph))
+        return 0;
+    for (size_t thread = 1; thread <= graph->thread_count; thread++)
+        if (lacks_holder(&graph->waits[thread]) &&
+            (!best || strcmp(facts->activities[thread].stable_name,
+                             facts->activities[best].stable_name) < 0))
+            best = thread;
+    return best;
 }
 
 bool recognise_stranded_lock(const struct crash_facts *facts, struct finding *out)
 {
-    return conclude_waits(facts, CAUSE_DEADLOCK, wait_graph_stranded(&facts->waits), out);
+    if (conclude_waits(facts, CAUSE_DEADLOCK, wait_graph_stranded(&facts->waits), out))
+        return true;
+    if (!conclude_waits(facts, CAUSE_DEADLOCK, waiter_at_standstill(facts), out))
+        return false;
+    add_constant(out, "; no thread is left to run");
+    sign_by_waiters(facts, out);
+    return true;
 }
 
 bool recognise_lock_wait(const struct crash_facts *facts, struct finding *out)
 {
-    return is_snapshot(facts) &&
-           conclude_waits(facts, CAUSE_LOCK_WAIT, wait_graph_busiest(&facts->waits), out);
+    const size_t waiter = facts->activities ? busiest_waiter(facts) : 0;
+    if (!conclude_waits(facts, CAUSE_LOCK_WAIT, waiter, out))
+        return false;
+    const size_t last = last_in_chain(&facts->waits, waiter);
+    const struct activity *holder = &facts->activities[last];
+    if (facts->waits.waits[waiter].on.kind == WAIT_GLOBAL_LOCK) {
+        out->thread = facts->waits.waits[waiter].holder;
+        set_detail(out, span_of_string(facts->activities[out->thread].stable_name));
+        out->cause.detail_names_place = true;
+    } else if (last && lacks_holder(&facts->waits.waits[last])) {
+        sign_by_waiters(facts, out);
+    } else if (last && last != waiter && activity_is_blocked(holder)) {
+        /* One lock hangs for as many reasons as its holders have to block. */
+        set_detail(out, span_of_string(holder->stable_name));
+    }
+    return true;
 }
 
 void add_lock_waits(const struct crash_facts *facts, struct cause *cause)
@@ -279,7 +411,7 @@ void add_lock_waits(const struct crash_facts *facts, struct cause *cause)
     if (!facts->waits.lock_waiter_count)
         return;
     AUTO_WAIT_WRITER waits = {.facts = facts};
-    append_waits(facts, &facts->waits, wait_graph_busiest(&facts->waits), &waits);
+    append_waits(facts, &facts->waits, busiest_waiter(facts), &waits);
     cause->lock_waits = arena_printable(&facts->program->arena, buffer_span(&waits.whole));
     cause->lock_waits_stand_in = hidden_text(&waits);
 }

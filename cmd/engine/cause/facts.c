@@ -2,8 +2,11 @@
 
 #include <inttypes.h>
 
+#include "cmd/engine/cause/activity.h"
 #include "cmd/engine/cause/failed_thread.h"
+#include "cmd/engine/cause/holders.h"
 #include "cmd/engine/cause/kept_calls.h"
+#include "cmd/engine/cause/watchdog.h"
 #include "cmd/engine/format/address_name.h"
 
 struct crash_facts crash_facts_gather(struct program *program)
@@ -25,11 +28,31 @@ struct crash_facts crash_facts_gather(struct program *program)
     return facts;
 }
 
-void crash_facts_add_waits(struct crash_facts *facts)
+static void add_wait_graph(struct crash_facts *facts)
 {
     if (facts->has_memory && !facts->waits.waits)
         facts->waits = wait_graph_of(facts->program, crashed_thread_number(facts),
                                      facts->was_handled ? facts->interrupted : NULL);
+}
+
+void crash_facts_add_waits(struct crash_facts *facts)
+{
+    if (!facts->has_memory || facts->waits.waits)
+        return;
+    add_wait_graph(facts);
+    const bool is_from_outside = is_seen_from_outside(facts);
+    facts->watchdog = is_from_outside ? NULL : watchdog_function(facts);
+    facts->watchdog_thread = facts->watchdog ? crashed_thread_number(facts) : 0;
+    if (is_from_outside || facts->watchdog)
+        crash_facts_add_activities(facts);
+}
+
+void crash_facts_add_activities(struct crash_facts *facts)
+{
+    add_wait_graph(facts);
+    facts->activities = activities_of(facts);
+    if (facts->has_memory)
+        add_waits_from_stacks(facts);
 }
 
 void crash_facts_take_frames(struct crash_facts *facts, size_t thread)
@@ -45,6 +68,7 @@ void crash_facts_deinit(struct crash_facts *facts)
 {
     array_deinit(&facts->crashed.frames);
     wait_graph_deinit(&facts->waits);
+    free(facts->activities);
 }
 
 size_t crashed_thread_number(const struct crash_facts *facts)

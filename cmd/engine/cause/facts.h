@@ -37,12 +37,18 @@ struct crash_facts {
     bool is_signal_unknown;       /* the signal's number is only that of the handler's abort */
 
     struct wait_graph waits; /* empty until crash_facts_add_waits */
+    /* By thread number. NULL unless the process may have been stopped because it hung. */
+    struct activity *activities;
+    const char *watchdog;   /* the function that ended it for that reason, or NULL */
+    size_t watchdog_thread; /* the number of that one's thread, or 0 */
 };
 
 /* Of the thread that took the last signal, unless a language's runtime knows better. */
 struct crash_facts crash_facts_gather(struct program *program);
 /* This costs a look at every thread, so it is left until no failure explains the end. */
 void crash_facts_add_waits(struct crash_facts *facts);
+/* Those waits, and what every thread does. It unwinds them all. */
+void crash_facts_add_activities(struct crash_facts *facts);
 /* Makes `crashed` another thread's frames. It counts from 0. */
 void crash_facts_take_frames(struct crash_facts *facts, size_t thread);
 void crash_facts_deinit(struct crash_facts *facts);

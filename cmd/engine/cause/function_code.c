@@ -34,21 +34,40 @@ struct function_code function_code_of(const struct crash_facts *facts, const str
     return code;
 }
 
+uint64_t function_start_of(const struct crash_facts *facts, const struct frame *frame)
+{
+    const struct module *module = frame->info->module;
+    struct cfi_row row;
+    return module && module->binary &&
+                   cfi_row_at(cfi_of(&facts->program->session->cfi, module->binary),
+                              frame->info->address, &row)
+               ? row.function.start + module->bias
+               : 0;
+}
+
 /* By its symbol alone, since a record of the function could cost a read of its DWARF. */
-unsigned roles_of_target(const struct crash_facts *facts, const struct instruction *call)
+bool append_target_name(const struct crash_facts *facts, const struct instruction *call,
+                        struct buffer *out)
 {
     const struct module *module = process_module_at(facts->process, call->target);
     struct symbol symbol;
     if (!module || !module->binary)
-        return 0;
+        return false;
     const uint64_t address = call->target - module->bias;
     if (!binary_plt_stub(module->binary, address, &symbol) &&
         !(symbols_at(binary_symbols(module->binary), address, &symbol) &&
           symbol.address == address))
-        return 0;
+        return false;
+    append_symbol_name(symbol.name, out);
+    return true;
+}
+
+unsigned roles_of_target(const struct crash_facts *facts, const struct instruction *call)
+{
     AUTO_BUFFER name = {0};
-    append_symbol_name(symbol.name, &name);
-    return roles_of(facts, (struct frame_names){.function = buffer_text(&name)});
+    return append_target_name(facts, call, &name)
+               ? roles_of(facts, (struct frame_names){.function = buffer_text(&name)})
+               : 0;
 }
 
 /* gcc moves a call of abort out of its function, into a part with the symbol NAME.cold. */

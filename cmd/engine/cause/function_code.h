@@ -26,8 +26,13 @@ const struct instruction *add_loaded(struct constants *constants, const struct f
                                      const struct instruction *call);
 /* With -fno-plt, a call by name goes through the GOT. Gives such a call its target. */
 struct instruction resolve_call(const struct crash_facts *facts, const struct instruction *call);
+/* False unless it calls the start of a symbol, or a stub in the PLT. */
+bool append_target_name(const struct crash_facts *facts, const struct instruction *call,
+                        struct buffer *out);
 unsigned roles_of_target(const struct crash_facts *facts, const struct instruction *call);
 
+/* The address, in the process, of the part that the frame is in; 0 without CFI. */
+uint64_t function_start_of(const struct crash_facts *facts, const struct frame *frame);
 /* Both give an address of the file, in the part where the function is entered; or 0. `call` is the
  * direct call that made the frame. */
 uint64_t hot_part_of(const struct pc_info *info);

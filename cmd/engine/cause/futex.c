@@ -74,12 +74,17 @@ static bool lock_names_owner(const struct mutex *mutex)
     return (mutex->lock & ~(uint32_t)FUTEX_OWNER_DIED) == (mutex->owner | FUTEX_WAITERS);
 }
 
+static bool is_inheriting(const struct futex_call *call)
+{
+    return call->command == FUTEX_LOCK_PI || call->command == LOCK_PI_WITH_CLOCK;
+}
+
 static bool as_mutex(struct process *process, const struct futex_call *call, struct futex_wait *out)
 {
     struct mutex mutex;
     if (!read_mutex(process, call->address, &mutex))
         return false;
-    const bool inherits = call->command == FUTEX_LOCK_PI || call->command == LOCK_PI_WITH_CLOCK;
+    const bool inherits = is_inheriting(call);
     /* Rust's locks and condition variables use a bit set; a mutex does only for a time limit. */
     const bool sleeps = call->command == FUTEX_WAIT || (is_sleep(call) && call->is_timed);
     if (!(sleeps && call->expected == CONTENDED && mutex.lock == CONTENDED) &&
@@ -264,9 +269,10 @@ static bool read_call(struct program *program, size_t number,
 }
 
 struct futex_wait futex_wait_of(struct program *program, size_t thread,
-                                const struct machine_frame *interrupted)
+                                const struct machine_frame *interrupted, struct futex_sleep *sleep)
 {
     struct process *process = &program->process;
+    *sleep = (struct futex_sleep){0};
     struct futex_call call;
     struct futex_wait wait;
     if (!read_call(program, thread, interrupted, &call))
@@ -274,9 +280,12 @@ struct futex_wait futex_wait_of(struct program *program, size_t thread,
     if (!as_rwlock(process, &call, &wait) && !as_mutex(process, &call, &wait) &&
         !as_join(process, &call, &wait) && !as_refused_mutex(program, thread, &call, &wait))
         wait = (struct futex_wait){0};
+    if (!is_sleep(&call) && !is_inheriting(&call))
+        return wait;
     uint32_t word;
-    wait.is_asleep =
+    const bool is_asleep =
         read_ints(process, call.address, &word, 1) && (!is_sleep(&call) || word == call.expected);
-    wait.is_like_mutex = wait.is_asleep && call.command == FUTEX_WAIT && word == CONTENDED;
+    *sleep = (struct futex_sleep){call.address, call.is_timed, call.is_private, is_asleep,
+                                  is_asleep && call.command == FUTEX_WAIT && word == CONTENDED};
     return wait;
 }

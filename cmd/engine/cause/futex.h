@@ -6,7 +6,26 @@
 
 #include "cmd/engine/stack/frame.h"
 
-enum wait_kind { WAIT_NONE, WAIT_MUTEX, WAIT_RWLOCK, WAIT_JOIN };
+enum wait_kind {
+    WAIT_NONE,
+    WAIT_MUTEX,
+    WAIT_RWLOCK,
+    WAIT_JOIN,
+    /* Only stacks show these; see holders.h. */
+    WAIT_GUARD, /* of a function's static */
+    WAIT_ONCE,
+    WAIT_GLOBAL_LOCK, /* an interpreter's */
+    WAIT_SCRIPT_LOCK,
+    WAIT_OTHER_LOCK,
+};
+
+/* The call alone, whatever the word is part of. */
+struct futex_sleep {
+    uint64_t word; /* 0 if the thread is in no such call */
+    bool is_timed, is_private;
+    bool is_asleep;     /* the word still has the value that the thread sleeps on */
+    bool is_like_mutex; /* and that is the value of a contended mutex */
+};
 
 struct futex_wait {
     enum wait_kind kind;
@@ -16,14 +35,11 @@ struct futex_wait {
     bool is_timed;
     bool is_shared;           /* another process may hold it */
     bool needs_blocked_owner; /* it is believed only if the owner waits for a mutex too */
-    /* Also without a kind: the word still has the value that the thread sleeps on, and that is the
-     * value of a contended mutex. */
-    bool is_asleep, is_like_mutex;
 };
 
 /* Threads count from 0. `interrupted` is the frame beneath a signal handler, to be read instead of
  * the thread's own registers; or NULL. */
 struct futex_wait futex_wait_of(struct program *program, size_t thread,
-                                const struct machine_frame *interrupted);
+                                const struct machine_frame *interrupted, struct futex_sleep *sleep);
 /* Whether a function whose name has this part is among the few that led to the system call. */
 bool sleeps_in(struct program *program, size_t thread, const char *part);

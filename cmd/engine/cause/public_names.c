@@ -25,6 +25,7 @@ const char *const cause_kind_names[CAUSE_KIND_COUNT] = {
     [CAUSE_SECCOMP] = "seccomp",
     [CAUSE_DEADLOCK] = "deadlock",
     [CAUSE_LOCK_WAIT] = "lock-wait",
+    [CAUSE_HANG] = "hang",
 };
 
 const char *const part_type_names[PART_TYPE_COUNT] = {

@@ -36,14 +36,6 @@ static bool recognise_other_fault(const struct crash_facts *facts, struct findin
     return signal_is_fault(&facts->signal) && recognise_signal(facts, out);
 }
 
-static bool recognise_nothing(const struct crash_facts *facts, struct finding *out)
-{
-    return conclude(out, CAUSE_NONE, "none known: %s",
-                    target_is_running(facts->process->target)
-                        ? "no thread is seen to wait for a lock"
-                        : "the core records no signal");
-}
-
 enum { FAULT = OF_FAILURE | OF_OWN_DOING, NAMED = FAULT | GOES_BY_NAMES };
 
 /* The more specific come first. Rust, for one, ends some panics with a trap instruction, which is
@@ -77,6 +69,7 @@ static const struct recogniser {
     {"lock-cycle", recognise_lock_cycle, OF_LAST_RESORT},
     {"stranded-lock", recognise_stranded_lock, OF_LAST_RESORT},
     {"lock-wait", recognise_lock_wait, OF_LAST_RESORT},
+    {"hang", recognise_hang, OF_LAST_RESORT},
     {"abort", recognise_abort, OF_LAST_RESORT | OF_OWN_DOING | GOES_BY_NAMES},
     {"signal", recognise_signal, OF_LAST_RESORT},
     {"nothing", recognise_nothing, OF_LAST_RESORT},

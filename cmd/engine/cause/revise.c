@@ -95,10 +95,13 @@ static struct finding recall_finding(const struct crash_facts *facts, const stru
         conclude_overflow(facts, &finding);
     else
         finding.cause = *stored;
-    if (stored->kind != CAUSE_DEADLOCK && stored->kind != CAUSE_LOCK_WAIT)
+    const bool is_hang = stored->kind == CAUSE_DEADLOCK || stored->kind == CAUSE_LOCK_WAIT ||
+                         stored->kind == CAUSE_HANG ||
+                         (stored->kind == CAUSE_SIGNAL && stored->detail_names_place);
+    if (!is_hang)
         recognise_again(facts, &finding);
-    /* A cycle is signed by the functions of its threads, as they were named then. */
-    if (stored->kind == CAUSE_DEADLOCK && names_have_offset(stored->detail))
+    /* A hang is signed by the functions of its threads, as they were named then. */
+    if (is_hang && names_have_offset(stored->detail))
         facts->replay->lacks_evidence = true;
     return finding;
 }

@@ -73,22 +73,23 @@ static struct wait resolve(struct program *program, const struct map *numbers, s
 
 /* Of a wait that was not understood: whether it is in one of the functions whose waits we follow.
  * That takes the thread's stack, so a tested glibc is asked only about what looks like a mutex. */
-static bool is_unconfirmed(struct program *program, size_t thread, struct futex_wait on,
+static bool is_unconfirmed(struct program *program, size_t thread, struct futex_sleep sleep,
                            enum glibc_age age)
 {
     if (age == GLIBC_TESTED)
-        return on.is_like_mutex && sleeps_in(program, thread, "pthread_mutex_");
-    return age == GLIBC_NEWER && on.is_asleep &&
-           (sleeps_in(program, thread, "pthread_mutex_") ||
-            sleeps_in(program, thread, "pthread_rwlock_") ||
-            sleeps_in(program, thread, "pthread_clockjoin"));
+        return sleep.is_like_mutex && sleeps_in(program, thread, "pthread_mutex_");
+    return age == GLIBC_NEWER && (sleeps_in(program, thread, "pthread_mutex_") ||
+                                  sleeps_in(program, thread, "pthread_rwlock_") ||
+                                  sleeps_in(program, thread, "pthread_clockjoin"));
 }
 
-static void group_by_object(struct wait_graph *graph)
+void wait_graph_count(struct wait_graph *graph)
 {
+    graph->lock_waiter_count = 0;
     struct map leaders = {0};
     for (size_t thread = 1; thread <= graph->thread_count; thread++) {
         struct wait *wait = &graph->waits[thread];
+        wait->together = 0;
         if (!wait->on.kind)
             continue;
         wait->leader = map_get(&leaders, wait->on.object).number ?: thread;
@@ -111,21 +112,23 @@ struct wait_graph wait_graph_of(struct program *program, size_t signalled,
     enum glibc_age age = GLIBC_UNKNOWN;
     bool has_age = false;
     for (size_t i = 0; i < count; i++) {
+        struct futex_sleep sleep;
         const struct futex_wait on =
-            futex_wait_of(program, i, i + 1 == signalled ? interrupted : NULL);
+            futex_wait_of(program, i, i + 1 == signalled ? interrupted : NULL, &sleep);
         graph.waits[i + 1] = resolve(program, &numbers, i, on);
-        if (graph.waits[i + 1].on.kind || !on.is_asleep)
+        graph.waits[i + 1].sleep = sleep;
+        if (graph.waits[i + 1].on.kind || !sleep.is_asleep)
             continue;
         if (!has_age)
             age = glibc_age(&program->process);
         has_age = true;
-        graph.unconfirmed_count += is_unconfirmed(program, i, on, age);
+        graph.unconfirmed_count += is_unconfirmed(program, i, sleep, age);
     }
     map_deinit(&numbers);
     for (struct wait *wait = graph.waits; wait <= graph.waits + count; wait++)
         if (wait->on.needs_blocked_owner && graph.waits[wait->holder].on.kind != WAIT_MUTEX)
-            *wait = (struct wait){0};
-    group_by_object(&graph);
+            *wait = (struct wait){.sleep = wait->sleep};
+    wait_graph_count(&graph);
     return graph;
 }
 
@@ -176,12 +179,15 @@ size_t wait_graph_stranded(const struct wait_graph *graph)
     return all_are_stuck ? behind_readers : 0;
 }
 
-size_t wait_graph_busiest(const struct wait_graph *graph)
+bool wait_graph_is_at_standstill(const struct wait_graph *graph)
 {
-    size_t best = 0;
-    for (size_t thread = 1; thread <= graph->thread_count; thread++)
-        if (waits_for_lock(&graph->waits[thread]) &&
-            graph->waits[thread].together > graph->waits[best].together)
-            best = thread;
-    return best;
+    for (size_t thread = 1; thread <= graph->thread_count; thread++) {
+        const struct wait *wait = &graph->waits[thread];
+        const struct futex_sleep *sleep = &wait->sleep;
+        /* Another process may wake a futex that is not private. */
+        if (wait->on.kind ? wait->on.is_timed || wait->on.is_shared
+                          : !sleep->is_asleep || sleep->is_timed || !sleep->is_private)
+            return false;
+    }
+    return true;
 }

@@ -17,7 +17,9 @@ struct frame_context;
 struct ownership;
 struct pc_info;
 struct program;
+struct script_frames;
 struct script_stack;
+struct script_wait;
 struct source_location;
 struct type;
 
@@ -26,6 +28,9 @@ struct interpreter {
     bool (*has_scripts)(struct program *program);
     /* Called only after `has_scripts` was true. */
     struct script_stack (*script_stack)(struct call_stack *stack);
+    /* For a thread that sleeps on the futex at `word`, after `script_stack` gave its frames. */
+    struct script_wait (*find_wait)(struct call_stack *stack, struct script_frames frames,
+                                    uint64_t word);
     /* Whether the code is the interpreter's own. */
     bool (*implements)(const struct source_location *location);
     /* Whether a native frame is the first of a coroutine, so that its callers are stale. */

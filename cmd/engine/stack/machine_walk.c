@@ -53,3 +53,16 @@ void machine_walk_deinit(struct machine_walk *walk)
     map_deinit(&walk->switches);
     arena_deinit(&walk->registers);
 }
+
+void add_frame_words(struct process *process, const struct machine_frame *frame, size_t most,
+                     u64_array *out)
+{
+    const struct arch *arch = process->arch;
+    for (unsigned regno = 0; regno < arch->register_count; regno++)
+        if (frame->known & arch->callee_saved & register_bit(regno))
+            array_push(out, frame->registers[regno]);
+    uint64_t at = frame->registers[arch->sp], word;
+    for (size_t i = 0; i < most && at < frame->cfa; i++, at += arch->word_size)
+        if (process_read_word(process, at, &word))
+            array_push(out, word);
+}

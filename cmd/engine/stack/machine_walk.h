@@ -23,6 +23,11 @@ const struct machine_frame *machine_walk_next(struct machine_walk *walk);
 void machine_walk_deinit(struct machine_walk *walk);
 #define AUTO_MACHINE_WALK CLEANUP(machine_walk_deinit) struct machine_walk
 
+/* Adds what a frame may keep across a call: its callee-saved registers, and the first `most` words
+ * of its stack. */
+void add_frame_words(struct process *process, const struct machine_frame *frame, size_t most,
+                     u64_array *out);
+
 /* What it shares with parts.c. */
 
 /* A stored stack that was cut for room goes on too, but cannot be followed. */

@@ -2,12 +2,22 @@
  * belongs to the native frame that runs it. Python is the one runtime that has them. */
 #pragma once
 
+#include "cmd/engine/activity.h"
 #include "cmd/engine/frame.h"
 #include "cmd/engine/program/program.h"
 
 struct script_stack {
     struct script_frames frames;
     bool holds_lock; /* the interpreter's global one */
+};
+
+/* What a thread waits for in an interpreter. All zero if that is not known. */
+struct script_wait {
+    enum activity_kind kind;
+    const char *name, *call; /* of the lock's type, and of the call that waits; constants */
+    uint64_t lock;           /* its address */
+    uint64_t holder;         /* a pthread_t; 0 if the lock records none */
+    bool is_global;          /* every thread needs it to run a script */
 };
 
 /* Looks only at the files of the stacks that have been unwound. */

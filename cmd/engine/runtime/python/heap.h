@@ -16,10 +16,23 @@ struct python_thread {
     ARRAY(struct python_frame) frames; /* innermost first */
 };
 
+struct python_gil {
+    uint64_t address;
+    uint64_t holder_pthread; /* 0 if it is free, or if that is not known */
+};
+
+/* An address by which a thread state may be found: its pthread_t, or an anchor. */
+struct python_thread_key {
+    uint64_t address;
+    size_t thread;
+};
+
 struct python_heap {
     struct process *process;
     const struct python_layout *layout;
     ARRAY(struct python_thread) threads;
+    ARRAY(struct python_thread_key) thread_keys; /* sorted */
+    ARRAY(struct python_gil) gils;
     bool lacks_threads;      /* their list is damaged, or the version is unknown */
     bool contradicts_layout; /* a type says that its objects are laid out otherwise */
 
@@ -34,7 +47,7 @@ struct python_heap {
 void python_read_threads(struct python_heap *heap, uint64_t runtime);
 void python_heap_deinit(struct python_heap *heap);
 
-/* types.c. Whether it is of the type "code", "str" or "bytes", laid out as expected. */
+/* types.c. Whether it is of a type such as "code" or "str", laid out as expected. */
 bool python_has_type(struct python_heap *heap, uint64_t object, const char *wanted);
 
 /* objects.c. These read a field of a structure; the first two are false if it cannot be read. */

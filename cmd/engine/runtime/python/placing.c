@@ -61,6 +61,32 @@ static bool runs(const struct placer *placer, const struct python_thread *state)
             holder_of(placer, array_last(&state->frames)->anchor) != SCRIPT_UNPLACED);
 }
 
+static void add_states_in(const struct python_heap *heap, struct range range, u64_array *out)
+{
+    if (!range.start)
+        return;
+    for (size_t i = array_count_up_to(&heap->thread_keys, range.start - 1);
+         i < heap->thread_keys.count && heap->thread_keys.items[i].address < range.end; i++)
+        array_push(out, heap->thread_keys.items[i].thread);
+}
+
+/* The numbers of the thread states that it may run, in order. Some repeat. */
+static u64_array likely_states(const struct placer *placer)
+{
+    const uint64_t end = placer->stack->thread->thread_pointer + 1;
+    u64_array numbers = {0};
+    add_states_in(placer->heap, (struct range){end - ELF_PAGE_SIZE, end}, &numbers);
+    uint64_t reached = 0; /* the frames of a damaged stack may overlap */
+    array_each (native, &placer->natives) {
+        add_states_in(placer->heap,
+                      (struct range){MAX(native->extent.start, reached), native->extent.end},
+                      &numbers);
+        reached = MAX(reached, native->extent.end);
+    }
+    array_sort_by_key(&numbers);
+    return numbers;
+}
+
 static bool is_in_loop(const struct placer *placer, const struct machine_frame *frame)
 {
     const struct module *module = placer->interpreter->module;
@@ -123,14 +149,17 @@ struct script_stack python_stack_of(const struct python_interpreter *interpreter
     struct script_stack result = {0};
     size_t state_count = 0;
     list_natives(&placer);
-    array_each (state, &heap->threads) {
-        if (!runs(&placer, state))
+    u64_array numbers = likely_states(&placer);
+    array_each (number, &numbers) {
+        const struct python_thread *state = &heap->threads.items[*number];
+        if ((number > numbers.items && *number == number[-1]) || !runs(&placer, state))
             continue;
         result.holds_lock |= state->holds_gil;
         state_count += state->frames.count > 0;
         array_each (frame, &state->frames)
             array_push(&placer.frames, *frame);
     }
+    array_deinit(&numbers);
     if (may_have_lost_state(&placer))
         array_push(&placer.frames, (struct python_frame){0});
     /* Interpreters that call each other share the native stack, which grows down. */

@@ -50,6 +50,13 @@ static struct script_stack script_stack(struct call_stack *stack)
     return python_stack_of(&python->interpreter, &python->heap, stack);
 }
 
+static struct script_wait find_wait(struct call_stack *stack, struct script_frames frames,
+                                    uint64_t word)
+{
+    struct python *python = stack->program->runtime_states.interpreter;
+    return python_find_wait(&python->heap, stack, frames, word);
+}
+
 /* Greenlets take turns on their thread's stack. What lies beyond a greenlet's first frame is left
  * from when it was started, or has been overwritten since. */
 static bool starts_greenlet(const struct walk *at)
@@ -64,6 +71,7 @@ static bool starts_greenlet(const struct walk *at)
 
 const struct interpreter python_runtime = {.has_scripts = has_scripts,
                                            .script_stack = script_stack,
+                                           .find_wait = find_wait,
                                            .implements = python_implements,
                                            .starts_coroutine = starts_greenlet,
                                            .forget = forget};

@@ -20,3 +20,7 @@ bool python_implements(const struct source_location *location);
 /* placing.c. The result lasts as long as the heap. */
 struct script_stack python_stack_of(const struct python_interpreter *interpreter,
                                     struct python_heap *heap, struct call_stack *stack);
+
+/* locks.c. As `find_wait` of struct interpreter. */
+struct script_wait python_find_wait(struct python_heap *heap, struct call_stack *stack,
+                                    struct script_frames frames, uint64_t word);

@@ -135,16 +135,46 @@ static bool read_frames(struct python_heap *heap, uint64_t state, struct python_
     return true;
 }
 
-/* A thread state, or 0. Since 3.12 an interpreter may have a GIL of its own. */
-static uint64_t gil_holder(struct python_heap *heap, uint64_t runtime, uint64_t interpreter)
+/* Since 3.12 an interpreter may have a GIL of its own. 0 if it cannot be read. */
+static uint64_t gil_of(struct python_heap *heap, uint64_t runtime, uint64_t interpreter)
 {
-    uint64_t gil = runtime + heap->layout->at[PY_RUNTIME_GIL], locked, holder;
-    if (heap->layout->minor >= 12 && !python_word(heap, interpreter, PY_INTERPRETER_GIL, &gil))
-        return 0;
+    uint64_t gil = runtime + heap->layout->at[PY_RUNTIME_GIL];
+    return heap->layout->minor < 12 || python_word(heap, interpreter, PY_INTERPRETER_GIL, &gil)
+               ? gil
+               : 0;
+}
+
+/* A thread state, or 0. */
+static uint64_t gil_holder(struct python_heap *heap, uint64_t gil)
+{
+    uint64_t locked, holder;
     return python_uint(heap, gil, PY_GIL_LOCKED, 4, &locked) && locked == 1 &&
                    python_word(heap, gil, PY_GIL_HOLDER, &holder)
                ? holder
                : 0;
+}
+
+static void add_gil(struct python_heap *heap, uint64_t address, uint64_t holder)
+{
+    enum { MOST_GILS = 256 }; /* each waiting thread is compared with each */
+    struct python_gil gil = {.address = address};
+    if (!python_word(heap, holder, PY_THREAD_PTHREAD, &gil.holder_pthread))
+        gil.holder_pthread = 0;
+    if (address && heap->gils.count < MOST_GILS)
+        array_push(&heap->gils, gil);
+}
+
+static void add_thread(struct python_heap *heap, struct python_thread thread)
+{
+    const size_t number = heap->threads.count;
+    array_push(&heap->threads, thread);
+    array_push(&heap->thread_keys, (struct python_thread_key){thread.pthread, number});
+    if (!thread.frames.count)
+        return;
+    array_push(&heap->thread_keys,
+               (struct python_thread_key){thread.frames.items[0].anchor, number});
+    array_push(&heap->thread_keys,
+               (struct python_thread_key){array_last(&thread.frames)->anchor, number});
 }
 
 static bool read_interpreter(struct python_heap *heap, uint64_t interpreter, uint64_t holder,
@@ -164,7 +194,7 @@ static bool read_interpreter(struct python_heap *heap, uint64_t interpreter, uin
             return false;
         if (!read_frames(heap, state, &thread))
             add_gap(&thread);
-        array_push(&heap->threads, thread);
+        add_thread(heap, thread);
     }
     return true;
 }
@@ -176,12 +206,14 @@ void python_read_threads(struct python_heap *heap, uint64_t runtime)
     for (uint64_t next; interpreter; interpreter = next) {
         if (!step(heap, interpreter, PY_INTERPRETER_NEXT, &next)) {
             heap->lacks_threads = true;
-            return;
+            break;
         }
+        const uint64_t gil = gil_of(heap, runtime, interpreter), holder = gil_holder(heap, gil);
+        add_gil(heap, gil, holder);
         /* The main interpreter is the oldest, and so the last. */
-        heap->lacks_threads |=
-            !read_interpreter(heap, interpreter, gil_holder(heap, runtime, interpreter), next != 0);
+        heap->lacks_threads |= !read_interpreter(heap, interpreter, holder, next != 0);
     }
+    array_sort_by_key(&heap->thread_keys);
 }
 
 void python_heap_deinit(struct python_heap *heap)
@@ -189,6 +221,8 @@ void python_heap_deinit(struct python_heap *heap)
     array_each (thread, &heap->threads)
         array_deinit(&thread->frames);
     array_deinit(&heap->threads);
+    array_deinit(&heap->thread_keys);
+    array_deinit(&heap->gils);
     map_deinit(&heap->visited);
     map_deinit(&heap->type_names);
     map_deinit(&heap->strings);

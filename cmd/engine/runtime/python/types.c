@@ -62,7 +62,7 @@ bool python_has_type(struct python_heap *heap, uint64_t object, const char *want
     if (!map_get(&heap->type_names, type).pointer) {
         AUTO_BUFFER text = {0};
         if (!python_word(heap, type, PY_TYPE_NAME, &name) ||
-            !process_read_string(heap->process, name, sizeof "bytes", &text))
+            !process_read_string(heap->process, name, sizeof "_thread.RLock", &text))
             return false;
         if (!fits_layout(heap, type, buffer_text(&text))) {
             heap->contradicts_layout = true;

@@ -1,0 +1,72 @@
+#include "cmd/engine/cause/blocking.h"
+
+#include <fnmatch.h>
+
+#include "core/base/text.h"
+
+/* The first row that any name matches wins, as a future or a lock may be built on a condition
+ * variable. The patterns are the shell's, and end in NULL. */
+struct blocking_row {
+    struct blocking blocking;
+    const char *const *patterns;
+};
+
+#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const struct blocking_row futex_rows[] = {
+    {{ACTIVITY_LOCK, WAIT_GUARD}, PATTERNS("*cxa_guard_acquire")},
+    {{ACTIVITY_LOCK, WAIT_ONCE}, PATTERNS("pthread_once*", "call_once", "*::Once::call*")},
+    {{ACTIVITY_RESULT, WAIT_NONE},
+     PATTERNS("future::*", "shared_future::*", "*future_base::*", "*atomic_futex_unsigned*",
+              "assoc_sub_state::*", "pthread_barrier_wait", "latch::*", "barrier::*",
+              "*Barrier::wait")},
+    {{ACTIVITY_JOIN, WAIT_NONE}, PATTERNS("pthread_*join*", "thread::join", "thread::scope*")},
+    {{ACTIVITY_CONDITION, WAIT_NONE}, PATTERNS("*pthread_cond_*", "*Cond[Vv]ar::*", "g_cond_*")},
+    {{ACTIVITY_LOCK, WAIT_OTHER_LOCK},
+     PATTERNS("pthread_mutex_*lock*", "pthread_rwlock_*lock*", "lll_lock_wait*", "mtx_*lock",
+              "*Mutex::lock*", "*RwLock::read*", "*RwLock::write*", "*RwLock::lock*",
+              "g_mutex_lock*", "g_rec_mutex_lock", "g_rw_lock_*_lock")},
+};
+
+static const struct blocking_row other_rows[] = {
+    {{ACTIVITY_YIELD, WAIT_NONE}, PATTERNS("sched_yield")},
+    {{ACTIVITY_SLEEP, WAIT_NONE}, PATTERNS("*nanosleep*", "usleep", "sleep")},
+    {{ACTIVITY_EVENT, WAIT_NONE},
+     PATTERNS("poll", "ppoll*", "epoll_*wait*", "select*", "pselect*", "accept", "accept4", "pause",
+              "sigwait*", "sigtimedwait*", "sigsuspend", "io_getevents", "io_uring_*")},
+    /* A signal makes these return what they have done so far, as if they had not been blocked. */
+    {{ACTIVITY_CALL, WAIT_NONE}, PATTERNS("write", "writev", "send", "sendto", "sendmsg")},
+};
+
+static bool matches(const char *const *patterns, const string_array *names)
+{
+    for (; *patterns; patterns++)
+        array_each (name, names)
+            if (fnmatch(*patterns, *name, 0) == 0)
+                return true;
+    return false;
+}
+
+bool blocking_by_names(const string_array *names, bool is_on_futex, struct blocking *out)
+{
+    const struct blocking_row *rows = is_on_futex ? futex_rows : other_rows;
+    const size_t count = is_on_futex ? COUNT_OF(futex_rows) : COUNT_OF(other_rows);
+    for (size_t i = 0; i < count; i++) {
+        if (matches(rows[i].patterns, names)) {
+            *out = rows[i].blocking;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *public_call_name(const char *name, struct arena *arena)
+{
+    static const char *const prefixes[] = {"_", "GI_", "libc_", "std::", "1::", "cxx11::", "new_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes);) {
+        const bool has_prefix = span_starts_with(span_of_string(name), prefixes[i]);
+        name += has_prefix ? strlen(prefixes[i]) : 0;
+        i = has_prefix ? 0 : i + 1;
+    }
+    return arena_format(arena, "%.*s", (int)strcspn(name, "@"), name);
+}

@@ -1,0 +1,156 @@
+#include "cmd/engine/cause/watchdog.h"
+
+#include <signal.h>
+
+#include "cmd/engine/cause/blocking.h"
+#include "cmd/engine/cause/delivery.h"
+#include "cmd/engine/cause/function_code.h"
+#include "cmd/engine/cause/message.h"
+#include "cmd/engine/cause/names.h"
+#include "cmd/engine/stack/script.h"
+#include "core/base/text.h"
+
+static bool has_raised(const struct crash_facts *facts)
+{
+    return facts->was_raised ||
+           find_frame(&facts->crashed, (const char *[]){"abort", "raise", "gsignal", "kill",
+                                                        "tgkill", "pthread_kill", NULL});
+}
+
+/* As a timer's handler that aborts, or a thread that another has signalled. */
+static bool was_interrupted(const struct crash_facts *facts)
+{
+    if (facts->was_handled && facts->signal.number == SIGALRM)
+        return true;
+    if (facts->signal.number != SIGABRT || has_raised(facts))
+        return false;
+    /* A handler may lose the sender, but the stack shows that the thread did not raise it. */
+    if (facts->was_handled && !facts->signal.has_code)
+        return !facts->is_signal_unknown || was_woken_at(facts->process, facts->interrupted);
+    return signal_was_sent(&facts->signal) && facts->has_memory &&
+           (was_woken_at(facts->process, facts->interrupted) ||
+            !is_at_system_call(facts->process, facts->interrupted->pc));
+}
+
+bool is_seen_from_outside(const struct crash_facts *facts)
+{
+    const int number = facts->signal.number;
+    return !number || number == SIGSTOP || number == SIGQUIT ||
+           (number == SIGABRT && signal_is_from_outside(facts)) || was_interrupted(facts);
+}
+
+static bool names_watchdog(const char *text)
+{
+    return strcasestr(text, "watchdog") || name_has_word(text, (const char *[]){"wdt", NULL});
+}
+
+static bool speaks_of_hang(const char *text)
+{
+    return name_has_word(text, (const char *[]){"hang", "hangs", "hung", "stall", "stalled",
+                                                "stuck", "deadlock", "deadlocked", "unresponsive",
+                                                "heartbeat", "liveness", "progress", "timeout",
+                                                "timed out", "deadline", "monitor", NULL});
+}
+
+struct calls_made {
+    bool sleeps, works;
+};
+
+/* The callee's name is as public_call_name gives it. */
+static void note_call(const char *callee, struct calls_made *calls)
+{
+    const bool sleeps =
+        strstr(callee, "sleep") ||
+        name_has_word(callee, (const char *[]){"timedwait", "clockwait", "wait_for", "wait_until",
+                                               "wait_timeout", "recv_timeout", NULL});
+    calls->sleeps |= sleeps;
+    calls->works |=
+        !sleeps &&
+        !name_has_word(callee, (const char *[]){"abort", "raise", "errno", "clock", "time", "now",
+                                                "chrono", "atomic", "chk", "eprint", NULL});
+}
+
+static struct calls_made calls_made_by(const struct crash_facts *facts, const struct frame *frame)
+{
+    struct calls_made calls = {0};
+    const struct pc_info *info = frame->info;
+    if (!info->module || !info->module->binary)
+        return calls;
+    AUTO_FUNCTION_CODE code =
+        function_code_at(facts, info->module, hot_part_of(info) ?: info->address);
+    array_each (at, &code.instructions) {
+        if (!at->is_call)
+            continue;
+        const struct instruction call = resolve_call(facts, at);
+        AUTO_BUFFER name = {0};
+        AUTO_BUFFER plain = {0};
+        append_target_name(facts, &call, &name);
+        append_plain_function(buffer_text(&name), &plain);
+        if (!(roles_of_target(facts, &call) & ROLE_OUTPUT))
+            note_call(public_call_name(buffer_text(&plain), &facts->program->arena), &calls);
+    }
+    return calls;
+}
+
+/* What the first own frame wrote before it aborted. */
+static const char *last_words_of(const struct crash_facts *facts, const struct frame *own)
+{
+    struct finding words = finding_for(facts, NULL);
+    conclude(&words, CAUSE_ABORT, "abort");
+    quote_last_words(facts, own, &words);
+    return cause_message(&words.cause, words.arena);
+}
+
+static const char *watchdog_script(const struct crash_facts *facts)
+{
+    const struct script_frames frames = stack_scripts(facts->crashed.stack).frames;
+    array_each (frame, &frames)
+        if (frame->function && names_watchdog(frame->function))
+            return frame->function;
+    return NULL;
+}
+
+/* It is named so, or says so. Or it sleeps, and either speaks of a hang or has a thread to itself
+ * in which it does no work. */
+static const struct frame *watchdog_frame(const struct crash_facts *facts)
+{
+    enum { FARTHEST_WATCHDOG = 4 };
+    const struct thread_frames *stack = &facts->crashed;
+    const struct frame *first = next_own_frame(facts, stack, NULL), *frame = first;
+    if (!first)
+        return NULL;
+    const char *words = last_words_of(facts, first);
+    const bool is_main_thread = stack->stack->thread->lwp == facts->process->target->pid;
+    bool is_suggested = speaks_of_hang(words);
+    for (size_t i = 0; frame && i < FARTHEST_WATCHDOG; i++) {
+        const char *name = frame->location->function ?: "";
+        const struct frame *caller = next_own_frame(facts, stack, frame);
+        if (names_watchdog(name) || names_watchdog(words))
+            return frame;
+        is_suggested |= speaks_of_hang(name);
+        const bool is_whole_thread =
+            frame == first && !is_main_thread &&
+            (!caller || strstr(caller->location->function ?: "", "operator()"));
+        if (is_suggested || is_whole_thread) {
+            const struct calls_made calls = calls_made_by(facts, frame);
+            if (calls.sleeps && (is_suggested || !calls.works))
+                return frame;
+        }
+        frame = caller;
+    }
+    return NULL;
+}
+
+const char *watchdog_function(const struct crash_facts *facts)
+{
+    if (facts->signal.number != SIGABRT || signal_is_from_outside(facts) || !facts->has_memory ||
+        facts->program->target->threads.count < 2 || !has_raised(facts))
+        return NULL;
+    const char *script = watchdog_script(facts);
+    const struct frame *frame = script ? NULL : watchdog_frame(facts);
+    if (!frame)
+        return script;
+    AUTO_BUFFER name = {0};
+    append_stable_name(frame, &name);
+    return arena_printable(&facts->program->arena, buffer_span(&name));
+}
