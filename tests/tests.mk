@@ -15,6 +15,7 @@ TEST_PACKAGES += git lldb man-db zsh
 TEST_PACKAGES += debuginfod golang-go iproute2
 TEST_PACKAGES += libabsl-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev libgoogle-glog-dev \
 	pkgconf
+TEST_PACKAGES += libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libqt6core6
 TEST_PACKAGES += llvm-19 llvm-19-runtime
 TEST_PACKAGES += python3-dev
 TEST_PACKAGES += binutils-s390x-linux-gnu libc6-dev-ppc64el-cross libc6-dev-s390x-cross \

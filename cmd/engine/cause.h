@@ -97,6 +97,7 @@ enum signal_handling {
 enum place_gap {
     GAP_NONE,
     GAP_RETHROWN,     /* the frames of the first throw, or of the first panic, are gone */
+    GAP_UNWOUND,      /* the same, as the stack was unwound before the end */
     GAP_IN_ALLOCATOR, /* the allocator met damage that was done earlier */
     GAP_TAIL_CALL,    /* a function jumped to the one that failed, and left no frame */
     GAP_NO_OWN_FRAME, /* no frame is the program's own */

@@ -14,6 +14,7 @@ struct source_location {
     const char *library;  /* its name in the link map; NULL for the executable and the vdso */
     struct span build_id; /* its module's */
     uint64_t offset;      /* the pc, as an address in the module's file */
+    int64_t built_at;     /* when that file was written, in seconds since 1970; 0 if unknown */
     bool has_debug_information;
     bool is_one_of_several; /* the linker folded functions here, and nothing tells which it was */
     bool hides_address;     /* gdb leaves the pc out */
@@ -24,6 +25,7 @@ struct source_text {
     struct buffer text;
     uint64_t line_count;
     size_t *marks; /* the offsets of lines at regular steps */
+    int64_t written_at;
 };
 
 void source_deinit(struct source_text *source);
@@ -31,6 +33,9 @@ void source_deinit(struct source_text *source);
 
 bool source_read(const struct source_location *location, struct source_text *source,
                  struct error *error);
+/* Whether it was written after the program was, so that the program's lines may be others. */
+bool source_is_newer(const struct source_text *source, const struct source_location *location);
+#define NEWER_SOURCE_WARNING "Source file is more recent than executable."
 /* Appends a line, safe to print. False if the file has no such line. */
 bool source_whole_line(const struct source_text *source, uint64_t line, struct buffer *out);
 /* The same, cut to the width of a wide screen. */

@@ -25,6 +25,7 @@ struct listing {
     ARRAY(struct substitution) substitutions;
     struct map known_directories, known_substitutions; /* any other is in neither list */
     struct map files;                                  /* that were read, by their identities */
+    struct map newer_files; /* that have had their warning, by their paths */
     size_t size_of_files;
     uint64_t size;                /* 0 for unlimited */
     struct source_location place; /* its strings are from debugger_keep */

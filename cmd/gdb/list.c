@@ -7,7 +7,8 @@ static void set_place(struct debugger *debugger, const struct source_location *l
     struct listing *listing = &debugger->listing;
     const struct source_location kept = {.file = debugger_keep(debugger, location->file),
                                          .full_path = debugger_keep(debugger, location->full_path),
-                                         .line = location->line};
+                                         .line = location->line,
+                                         .built_at = location->built_at};
     listing->place = kept;
     listing->address = address;
     listing->first = listing->next = 0;

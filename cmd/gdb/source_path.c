@@ -183,6 +183,15 @@ static const struct source_text *try_path(struct debugger *debugger, const char 
     return debugger_open_source(debugger, buffer_text(path), error);
 }
 
+static void warn_of_newer_file(struct debugger *debugger, struct span path)
+{
+    struct map *warned = &debugger->listing.newer_files;
+    if (debugger->control.silence || map_get(warned, hash_bytes(path)).number)
+        return;
+    map_put_number(warned, hash_bytes(path), 1);
+    debugger_warn(debugger, NEWER_SOURCE_WARNING);
+}
+
 const struct source_text *debugger_read_source(struct debugger *debugger,
                                                const struct source_location *location,
                                                struct buffer *path, struct error *error)
@@ -202,12 +211,15 @@ const struct source_text *debugger_read_source(struct debugger *debugger,
                      ?: try_path(debugger, folders->items[i], path_basename(name), path, NULL);
     if (!source)
         error_copy(error, &first);
+    else if (source_is_newer(source, location))
+        warn_of_newer_file(debugger, buffer_span(path));
     return source;
 }
 
 void listing_deinit(struct listing *listing)
 {
     forget_files(listing);
+    map_deinit(&listing->newer_files);
     map_deinit(&listing->known_directories);
     map_deinit(&listing->known_substitutions);
     array_deinit(&listing->directories);

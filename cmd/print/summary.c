@@ -55,6 +55,11 @@ static void append_source(const struct source_location *location, struct buffer 
     AUTO_BUFFER lines = {0};
     if (!source_read(location, &source, NULL))
         return;
+    /* Its lines may have moved, and another would be shown as the one that failed. */
+    if (source_is_newer(&source, location)) {
+        buffer_string(out, "warning: " NEWER_SOURCE_WARNING "\n");
+        return;
+    }
     const uint64_t first = location->line - MIN(location->line - 1, CONTEXT_LINES);
     for (uint64_t line = first; line <= (uint64_t)location->line + CONTEXT_LINES; line++) {
         AUTO_BUFFER text = {0};

@@ -85,12 +85,19 @@ static void list_fdes(struct cfi_section *table)
     array_sort_by_key(&table->fdes);
 }
 
+static bool fde_covers(const struct cfi_section *table, uint64_t offset, uint64_t address,
+                       struct fde *out)
+{
+    uint64_t next;
+    return cfi_entry_read(table, offset, out, &next) == ENTRY_FDE &&
+           range_holds(out->range, address);
+}
+
 static bool row_from(const struct cfi_section *table, uint64_t offset, uint64_t address,
                      struct cfi_row *out)
 {
     struct fde fde;
-    uint64_t next;
-    if (cfi_entry_read(table, offset, &fde, &next) != ENTRY_FDE || !range_holds(fde.range, address))
+    if (!fde_covers(table, offset, address, &fde))
         return false;
     if (fde_row_at(table, &fde, address, out))
         return true;
@@ -119,13 +126,17 @@ static size_t search_table_count_up_to(const struct cfi *cfi, uint64_t address)
     return low;
 }
 
+static uint64_t hinted_offset(const struct cfi *cfi, size_t index)
+{
+    return search_table_field(cfi, index, TABLE_FDE_ADDRESS) - cfi->eh_frame.address;
+}
+
 static bool hinted_row(const struct cfi *cfi, uint64_t address, struct cfi_row *out)
 {
     const size_t below = search_table_count_up_to(cfi, address);
     if (!below)
         return false;
-    const uint64_t offset =
-        search_table_field(cfi, below - 1, TABLE_FDE_ADDRESS) - cfi->eh_frame.address;
+    const uint64_t offset = hinted_offset(cfi, below - 1);
     if (row_from(&cfi->eh_frame, offset, address, out))
         return true;
     /* A zeroed FDE must be reported here: list_fdes would take it for a terminator. */
@@ -173,6 +184,17 @@ bool cfi_row_at(struct cfi *cfi, uint64_t address, struct cfi_row *out)
         return listed_row(debug_frame(cfi), address, out);
     check_search_table_has(cfi, out->function.start);
     return true;
+}
+
+bool cfi_fde_at(struct cfi *cfi, uint64_t address, struct fde *out)
+{
+    struct cfi_section *table = &cfi->eh_frame;
+    size_t below = search_table_count_up_to(cfi, address);
+    if (below && fde_covers(table, hinted_offset(cfi, below - 1), address, out))
+        return true;
+    list_fdes(table);
+    below = array_count_up_to(&table->fdes, address);
+    return below && fde_covers(table, table->fdes.items[below - 1].offset, address, out);
 }
 
 void cfi_list_fdes(struct cfi *cfi)

@@ -72,8 +72,8 @@ static bool read_augmentation(const struct cfi_section *table, const char *lette
             out->pointer_encoding = cursor_u8(&in);
         else if (*letter == 'P') /* the personality routine */
             read_encoded_pointer(table, &in, cursor_u8(&in) & EH_PE_FORMAT_MASK);
-        else if (*letter == 'L') /* the encoding of the LSDA pointer */
-            cursor_skip(&in, 1);
+        else if (*letter == 'L')
+            out->lsda_encoding = cursor_u8(&in);
         else if (*letter == 'S')
             out->is_signal_frame = true;
     }
@@ -86,7 +86,7 @@ static bool read_cie(const struct cfi_section *table, struct cursor *in, struct 
     const char *augmentation = cursor_string(in);
     if (version >= 4)
         cursor_skip(in, 2); /* address_size and segment_selector_size */
-    *out = (struct cie){.code_alignment_factor = cursor_uleb(in)};
+    *out = (struct cie){.code_alignment_factor = cursor_uleb(in), .lsda_encoding = DW_EH_PE_omit};
     out->data_alignment_factor = cursor_sleb(in);
     out->return_address_register = version == 1 ? cursor_u8(in) : cursor_uleb(in);
     const bool understood = read_augmentation(table, augmentation, in, out);
@@ -113,8 +113,7 @@ enum entry_kind cfi_entry_read(const struct cfi_section *table, uint64_t offset,
     out->range.start = read_encoded_pointer(table, in, encoding);
     const uint64_t address_range = read_encoded_pointer(table, in, encoding & EH_PE_FORMAT_MASK);
     out->range.end = saturating_add(out->range.start, address_range);
-    if (out->cie.has_augmentation_data)
-        cursor_block(in);
+    out->augmentation_data = out->cie.has_augmentation_data ? cursor_block(in) : (struct span){0};
     out->instructions = cursor_rest(in);
     return in->failed ? ENTRY_MALFORMED : kind;
 }

@@ -13,6 +13,7 @@ struct cie {
     uint64_t return_address_register;
     bool has_augmentation_data; /* augmentation 'z' */
     uint8_t pointer_encoding;   /* augmentation 'R': a DW_EH_PE_ value, for its FDEs' addresses */
+    uint8_t lsda_encoding;      /* augmentation 'L'; DW_EH_PE_omit without it */
     bool is_signal_frame;       /* augmentation 'S' */
     struct span initial_instructions;
 };
@@ -20,7 +21,7 @@ struct cie {
 struct fde {
     struct cie cie;
     struct range range; /* from initial_location and address_range */
-    struct span instructions;
+    struct span augmentation_data, instructions;
 };
 
 enum entry_kind { ENTRY_MALFORMED, ENTRY_TERMINATOR, ENTRY_CIE, ENTRY_FDE };
@@ -29,6 +30,8 @@ enum entry_kind { ENTRY_MALFORMED, ENTRY_TERMINATOR, ENTRY_CIE, ENTRY_FDE };
  * starts, unless this one is malformed. */
 enum entry_kind cfi_entry_read(const struct cfi_section *table, uint64_t offset, struct fde *out,
                                uint64_t *next);
+/* cfi.c: the FDE of .eh_frame that covers an address. */
+bool cfi_fde_at(struct cfi *cfi, uint64_t address, struct fde *out);
 /* Reads a pointer in a DW_EH_PE_ encoding. `in` must lie within the section's bytes. */
 uint64_t read_encoded_pointer(const struct cfi_section *table, struct cursor *in, uint8_t encoding);
 /* Runs the CIE's instructions and then the FDE's, up to the row for `address`. */

@@ -75,17 +75,31 @@ static bool find_parent(struct parents *parents, const struct die *die, struct d
     return false;
 }
 
-bool die_is_local(struct parents *parents, const struct die *die)
+/* 0 if there is none. */
+static uint64_t outermost_function_around(struct parents *parents, const struct die *die)
 {
     struct unit *unit = die->unit;
     struct die_outline outline;
     uint64_t scope = child_towards(parents, unit, unit->root_offset, die->offset);
     for (int depth = 0; scope && scope != die->offset && depth < MAX_NESTING; depth++) {
         if (die_outline(unit, scope, &outline) && outline.tag == DW_TAG_subprogram)
-            return true;
+            return scope;
         scope = child_towards(parents, unit, scope, die->offset);
     }
-    return false;
+    return 0;
+}
+
+bool die_is_local(struct parents *parents, const struct die *die)
+{
+    return outermost_function_around(parents, die);
+}
+
+bool find_enclosing_function(struct parents *parents, const struct die *function, struct die *out)
+{
+    struct die storage;
+    const struct die *declaration = die_inherit(function, AT_NAME, &storage);
+    const uint64_t offset = declaration ? outermost_function_around(parents, declaration) : 0;
+    return offset && die_read(declaration->unit, offset, out);
 }
 
 static bool is_word_character(char character)

@@ -18,6 +18,8 @@ void append_scope(struct parents *parents, const struct die *die, struct buffer 
 bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out);
 /* Whether it is declared inside a function, at any depth. */
 bool die_is_local(struct parents *parents, const struct die *die);
+/* The outermost function that a function is declared in, as a lambda's is. False if none. */
+bool find_enclosing_function(struct parents *parents, const struct die *function, struct die *out);
 /* Appends the name, after that of the module or procedure that contains it. */
 bool append_fortran_name(struct parents *parents, const struct die *die, struct buffer *out);
 

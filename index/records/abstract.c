@@ -138,9 +138,13 @@ static void name_function(struct builder *builder, const struct die *concrete,
     const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
     out->definition = is_for_frames ? definition_of(builder, named) : 0;
     buffer_uleb(blob, needs_name(builder, concrete) ? builder_symbol(builder, named) : 0);
-    buffer_uleb(blob, is_for_frames ? shown_name(builder, concrete) : 0);
+    const pool_id shown = is_for_frames ? shown_name(builder, concrete) : 0;
+    buffer_uleb(blob, shown);
     buffer_uleb(blob, out->definition);
     buffer_uleb(blob, is_for_frames ? flags_of(concrete) : 0);
+    const pool_id enclosing = enclosing_name(builder, concrete, shown);
+    if (enclosing)
+        buffer_uleb(blob, enclosing);
     out->origin = pool_add(builder->pool, buffer_span(blob));
 }
 

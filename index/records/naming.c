@@ -66,6 +66,19 @@ pool_id shown_name(struct builder *builder, const struct die *function)
                : 0;
 }
 
+pool_id enclosing_name(struct builder *builder, const struct die *function, pool_id shown)
+{
+    AUTO_BUFFER name = {0};
+    struct die enclosing;
+    const bool is_lambda =
+        shown &&
+        span_starts_with(span_of_string(pool_string(builder->pool, shown) ?: ""), "operator()");
+    return is_lambda && find_enclosing_function(&builder->parents, function, &enclosing) &&
+                   append_qualified_name(&builder->parents, &enclosing, &name)
+               ? pool_add_string(builder->pool, buffer_text(&name))
+               : 0;
+}
+
 static bool lacks_types_and_scopes(struct unit *unit)
 {
     struct die root, child;

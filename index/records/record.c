@@ -311,6 +311,8 @@ struct origin origin_get(const struct pool *pool, pool_id id)
     origin.shown = pool_string(pool, cursor_uleb(&in));
     origin.definition = cursor_uleb(&in);
     origin.flags = (uint32_t)cursor_uleb(&in);
+    if (cursor_left(&in))
+        origin.enclosing = pool_string(pool, cursor_uleb(&in));
     return origin;
 }
 

@@ -50,8 +50,9 @@ enum origin_flags { ORIGIN_IS_NORETURN = 1, ORIGIN_IS_ARTIFICIAL = 2, ORIGIN_SAY
 
 /* What all copies of a function share. */
 struct origin {
-    const char *symbol; /* the linkage name, else the plain one; NULL if neither can be read */
-    const char *shown;  /* the name to show, where that does not follow from `symbol` */
+    const char *symbol;    /* the linkage name, else the plain one; NULL if neither can be read */
+    const char *shown;     /* the name to show, where that does not follow from `symbol` */
+    const char *enclosing; /* a lambda's function, where its name does not tell that; or NULL */
     uint64_t definition;
     uint32_t flags;
 };

@@ -49,6 +49,23 @@ assert_bug() {
     assert_matches "${lines[-2]}" '^Place: null at causes.c:[0-9]+ '
 }
 
+@test "a source file that is newer than the program gets gdb's warning, and no line in the summary" {
+    local warning='warning: Source file is more recent than executable.'
+    cp "$PROGRAMS/causes.c" .
+    gcc -g -o prog causes.c
+    crash ./prog null
+    run_fastbt 0 -batch -ex list prog core
+    refute_contains "$stderr" "$warning"
+    touch -d '-1 day' prog
+    run_fastbt 0 core
+    assert_equal "${lines[-2]}" "$warning"
+    assert_matches "${lines[-3]}" '^Place: null '
+    run_fastbt 0 -batch -ex list -ex frame prog core
+    assert_equal "$stderr" "$warning"
+    assert_equal "$(gdb -nx -batch -ex list -ex frame prog core 2>&1 | grep 'more recent')" "$warning"
+    assert_contains "$output" 'nobody->quota'
+}
+
 @test "a null pointer, but not a wild one, nor a SIGSEGV without an address" {
     assert_bug null null-pointer 'at offset 0x18 '
     assert_bug wild bad-address '^access to unmapped memory .*address 0x12340018\)$'
@@ -60,9 +77,37 @@ assert_bug() {
     crash "$CAUSES" recurse
     run_fastbt 0 --brief core
     assert_contains "$output" 'Cause: stack overflow, by recursion in ping, pong (SIGSEGV'
-    assert_bug big_frame stack-overflow '^stack overflow \('
+    assert_bug big_frame stack-overflow '^stack overflow, by one huge frame, of at least [0-9]+ KB \('
     crash "$CAUSES" deep_null
     assert_summary null-pointer null 0x18
+}
+
+@test "a huge frame above or below a recursion is to blame, but not one that a runaway one meets" {
+    cat >frames.c <<'END'
+#define KEEP __attribute__((noipa)) int
+#define TAKE(size) volatile char bytes[size]; bytes[0] = 0
+KEEP decode(int size) { TAKE(size); return bytes[0]; }
+KEEP walk(int depth, int size) { TAKE(1000); return decode(depth ? 1 : size) + (depth ? walk(depth - 1, size) : 0) + bytes[0]; }
+KEEP load(void) { TAKE(900 << 10); return walk(200, 1) + bytes[0]; }
+int main(int count, char **words) { return count == 1 ? walk(5, 16 << 20) : count == 2 ? load() : walk(900, 300 << 10); }
+END
+    local flags
+    for flags in -O0 '-O2 -fstack-clash-protection'; do
+        # shellcheck disable=SC2086
+        gcc -g $flags -o prog frames.c
+        crash prlimit --stack=1048576 ./prog
+        assert_summary stack-overflow decode '^stack overflow, by one huge frame'
+        crash prlimit --stack=1048576 ./prog 2 3
+        assert_summary stack-overflow walk '^stack overflow, by recursion in walk '
+        crash prlimit --stack=1048576 ./prog 2
+        assert_summary stack-overflow load 'one huge frame, of at least 900 KB'
+    done
+    local whole
+    whole=$("$FASTBT" --json core | jq -c '[.signature, .cause.text, .cause.place.function]')
+    split_debug prog "$(debug_path debug prog)"
+    "$FASTBT" --json core >report.json
+    run_fastbt 0 symbolize --json --debug-dir debug report.json
+    assert_json '[.signature, .cause.text, .cause.place.function]' "$whole"
 }
 
 @test "a jump to a bad address" {
@@ -171,6 +216,102 @@ assert_thrown() {
     assert_summary abort main '^abort'
     crash ./prog terminate
     assert_summary terminate main '^std::terminate was called \('
+}
+
+# assert_ending HOW KIND FUNCTION TEXT: the cause that terminations.cc gives.
+assert_ending() {
+    echo "$1"
+    crash ./prog "$1"
+    assert_summary "${@:2}"
+}
+
+# assert_provisional true|false: of ./core.
+assert_provisional() {
+    run_fastbt 0 --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core
+    assert_json .signature_provisional "$1"
+}
+
+@test "a noexcept function is named, and its exception is not called uncaught" {
+    local compiler stopped='^exception std::runtime_error reached noexcept function'
+    for compiler in 'g++ -O0' 'g++ -O2'; do
+        # shellcheck disable=SC2086
+        compile_once prog $compiler -g -pthread "$PROGRAMS/terminations.cc"
+        assert_ending noexcept exception write_block "$stopped flush_all: disk full \("
+        assert_provisional false
+        assert_ending cleanup exception flush_all "$stopped flush_all: disk full \("
+        assert_provisional true
+        assert_ending unwinding exception write_block "$stopped Journal::~Journal: disk full; another exception was unwinding"
+    done
+    assert_ending unmatched terminate flush_or_retry 'may have reached a noexcept function \('
+    assert_ending cancelled terminate write_block 'pthread_exit reached noexcept function flush_all \('
+    for compiler in 'clang++-19 -O0' 'clang++-19 -O2 -stdlib=libc++'; do
+        # shellcheck disable=SC2086
+        compile_once prog $compiler -g -pthread "$PROGRAMS/terminations.cc"
+        assert_ending noexcept exception flush_all "$stopped flush_all: disk full \("
+        assert_provisional true
+        assert_ending unwinding exception Journal::~Journal "$stopped Journal::~Journal: disk full; another"
+    done
+}
+
+@test "a rethrown or nested exception, and a thread that was never joined" {
+    local compiler how inner='std::runtime_error: disk full \('
+    for compiler in 'g++ -O2' 'clang++-19 -O2 -stdlib=libc++'; do
+        # shellcheck disable=SC2086
+        compile_once prog $compiler -g -pthread "$PROGRAMS/terminations.cc"
+        for how in rethrown pointer; do
+            assert_ending $how exception save "^uncaught exception $inner"
+            assert_provisional true
+        done
+        assert_ending nested exception save "<std::logic_error>: not saved; nested in it is $inner"
+        assert_ending handling exception save ": not saved; thrown while handling $inner"
+        assert_provisional false
+        assert_ending joinable terminate start_worker '^a std::thread was destroyed before it was joined or detached \('
+    done
+}
+
+@test "a failure during exit, in a static destructor, or while another thread exits" {
+    compile_once prog g++ -O2 -g -pthread "$PROGRAMS/terminations.cc"
+    assert_ending atexit null-pointer poll_queue '0x0; during exit \('
+    assert_ending exiting null-pointer poll_queue '0x0; while thread 2 was in exit \('
+    compile_once prog g++ -O0 -g -pthread "$PROGRAMS/terminations.cc"
+    assert_ending static null-pointer poll_queue '0x0; in a static destructor, during exit \('
+}
+
+@test "a lambda is named and signed with its function, not with the one that runs it" {
+    local level signatures=()
+    for level in -O0 -O2; do
+        compile_once prog g++ $level -g -pthread "$PROGRAMS/terminations.cc"
+        assert_ending reader null-pointer 'make_reader::{lambda}::operator()' '0x0 \('
+        signatures+=("$("$FASTBT" core | tail -n 1)")
+        assert_ending writer null-pointer 'make_writer::{lambda}::operator()' '0x0 \('
+        signatures+=("$("$FASTBT" core | tail -n 1)")
+    done
+    assert_equal "$(printf '%s\n' "${signatures[@]}" | sort -u | wc -l)" 2
+}
+
+@test "a Rust panic's Location gives the line, without debug information too, with each rustc" {
+    local compiler flags line
+    line=$(grep -n 'shards\[how' "$PROGRAMS/panics.rs" | cut -d: -f1)
+    for compiler in $(realpath -s "$(command -v rustc)" /usr/bin/rustc | uniq); do
+        for flags in -O -g; do
+            "$compiler" $flags -C panic=abort -o prog "$PROGRAMS/panics.rs"
+            crash ./prog index
+            assert_matches "$("$FASTBT" core)" "^Place: panics::find_shard at .*panics.rs:$line "
+        done
+        strip prog -o stripped
+        assert_matches "$("$FASTBT" core stripped)" "^Place: .* at .*panics.rs:$line "
+        crash ./prog resumed
+        assert_summary panic panics::find_shard '^Rust panic, resumed'
+        assert_provisional true
+    done
+}
+
+@test "an assertion's own record gives the line where there is no debug information" {
+    local line
+    line=$(grep -n 'assert(balance' "$PROGRAMS/causes.c" | cut -d: -f1)
+    strip -g "$CAUSES" -o prog
+    crash ./prog check_balance
+    assert_matches "$("$FASTBT" core)" "^Place: check_balance at .*causes.c:$line "
 }
 
 @test "a Rust panic's message, but not one that was caught" {

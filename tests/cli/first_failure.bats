@@ -127,3 +127,31 @@ assert_first() {
     crash ./prog abort
     assert_contains "$("$FASTBT" core)" 'Cause: abort() was called'
 }
+
+@test "a handler's forked child leaves the core of the check that failed, or of the outside signal" {
+    kernel_writes_cores_here || skip 'gdb would stop at the first signal'
+    cat >forks.c <<'END'
+#include <assert.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+void dump(int n) { if (!fork()) signal(n, SIG_DFL), kill(getpid(), n); while (wait(0) > 0); _exit(1); }
+int main(int count, char **words)
+{
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = dump, .sa_flags = SA_SIGINFO | SA_NODEFER}, 0);
+    assert(count > 1);
+    if (count == 2)
+        kill(getpid(), SIGABRT);
+    if (!fork())
+        usleep(50000), _exit(kill(getppid(), SIGABRT));
+    pause();
+}
+END
+    gcc -g -o prog forks.c
+    crash ./prog
+    assert_matches "$("$FASTBT" core)" "^Cause: assertion failed: .*count > 1.*SIGABRT, raised by the process itself;"
+    crash ./prog 2
+    assert_matches "$("$FASTBT" core)" '^Cause: signal: .*SIGABRT, raised by the process itself;'
+    crash ./prog 2 3
+    assert_matches "$("$FASTBT" core)" '^Cause: signal: .*SIGABRT, sent by pid'
+}

@@ -22,6 +22,19 @@ another_bug() {
     [[ $signature != "$last" ]] || fail "two bugs share the signature $last"
 }
 
+# assert_recorded FUNCTION SOURCE PATTERN: without its DWARF, ./prog's place is the line with PATTERN.
+assert_recorded() {
+    strip -g prog -o symbols
+    assert_matches "$("$FASTBT" core symbols)" \
+        "^Place: $1.* at .*$2:$(grep -n -m 1 "$3" "$PROGRAMS/$2" | cut -d: -f1) "
+}
+
+# assert_provisional true|false: of ./core.
+assert_provisional() {
+    run_fastbt 0 --cache-dir "$BATS_FILE_TMPDIR/cache" --json --thread 1 core prog
+    assert_json .signature_provisional "$1"
+}
+
 needs_kernel_cores() {
     kernel_writes_cores_here || skip 'needs cores from the kernel'
 }
@@ -31,6 +44,7 @@ needs_kernel_cores() {
     build gcc glib_checks.c -O1 $(pkgconf --cflags --libs glib-2.0)
     crash ./prog assert
     assert_cause assertion store '^assertion failed: \(row < 0\) \(SIG'
+    assert_recorded store glib_checks.c 'row < 0'
     crash ./prog other
     another_bug assertion store '^assertion failed: \(row > 9\) \(SIG'
     crash ./prog compare
@@ -67,6 +81,7 @@ needs_kernel_cores() {
     assert_cause sanitizer compute '^UndefinedBehaviorSanitizer: add-overflow \('
     crash ./prog shift
     another_bug sanitizer compute ': shift-out-of-bounds \('
+    assert_recorded compute sanitized.c ' << '
     crash ./prog nothing
     assert_cause abort give_up '^abort\(\) was called'
     build gcc sanitized.c -O1 -fsanitize=thread
@@ -165,26 +180,51 @@ END
     assert_cause abort store '^fatal glog message: Check failed: row == 70 \(2 vs\. 70\) rows \(SIG'
     crash ./prog fatal
     another_bug abort store '^fatal glog message: lost row 2 \(SIG'
+    assert_recorded store loggers.cc 'LOG(FATAL) <<'
     crash ./prog raw
     another_bug abort store '^fatal Abseil message: torn row 2 \(SIG'
+    assert_recorded store loggers.cc 'torn row'
     crash ./prog abort
     assert_cause abort store '^abort\(\) was called \(SIG'
 }
 
-@test "the message of Qt, Abseil's LOG, Node.js, V8 and tcmalloc, but not an older one beside it" {
-    build g++ stand_ins.cc -O1
-    crash ./prog qt5
-    assert_cause abort store ': lost row 5 of café \(SIG'
-    crash ./prog qt6
-    assert_cause abort store ': lost row 6 of café \(SIG'
-    crash ./prog abseil
-    assert_cause abort store '^fatal Abseil message: torn row 2 \(SIG'
+@test "the format of Qt, and the condition of Node.js and V8" {
+    build g++ stand_ins.cc -O1 -l:libQt6Core.so.6
+    crash ./prog qt
+    assert_cause abort store ': lost row %d of %s \(SIG'
     crash ./prog node
     another_bug assertion store '^assertion failed: row < 9 \(SIG'
     crash ./prog v8
     another_bug abort store ': row > 0 \(SIG'
-    crash ./prog tcmalloc
-    another_bug heap-corruption store 'by tcmalloc: Attempt to free invalid pointer 0x18 \(SIG'
+}
+
+@test "a failure inside each allocator speaks of the heap, but not a fault beside it" {
+    local library
+    for library in libc.so.6 libtcmalloc_minimal.so.4 libjemalloc.so.2 libmimalloc.so.2; do
+        echo $library
+        build gcc heap.c -O1 -l:$library
+        crash ./prog wild
+        assert_matches "$("$FASTBT" core)" '^Cause: .*heap'
+        crash ./prog null
+        assert_cause null-pointer main '^null pointer dereference, at offset 0x2 \('
+        assert_provisional false
+    done
+    build gcc heap.c -O1
+    crash ./prog stale
+    assert_matches "$("$FASTBT" core)" '^Cause: .*heap'
+    assert_provisional true
+    crash ./prog twice
+    assert_cause heap-corruption release 'double free detected'
+    assert_provisional false
+}
+
+@test "tcmalloc's message, and its fault after a write to freed memory" {
+    build gcc heap.c -O1 -l:libtcmalloc_minimal.so.4
+    crash ./prog stale
+    assert_cause bad-address accept_all "inside the heap's allocator"
+    assert_provisional true
+    crash ./prog wild
+    assert_cause heap-corruption release 'by tcmalloc: Attempt to free invalid pointer 0x12340010 \(SIG'
     strip -g prog -o symbols
     "$FASTBT" --json core symbols >report.json
     run_fastbt 0 symbolize --json --lib-dir . report.json

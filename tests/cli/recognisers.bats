@@ -91,7 +91,7 @@ symbolized() {
 
 @test "no recogniser's secret reaches a hidden report, whose signature is the same" {
     # The test can fail: these show one.
-    assert_equal "$(jq -r .cause.text "$BATS_FILE_TMPDIR/whole" | grep -cE "$SECRETS")" 11
+    assert_equal "$(jq -r .cause.text "$BATS_FILE_TMPDIR/whole" | grep -cE "$SECRETS")" 10
     assert_contains "$("$FASTBT" --json "$BATS_FILE_TMPDIR/go-core")" 'Go panic: hunter2'
     start_live
     local core
@@ -147,7 +147,8 @@ assert_signed_like_cores() {
     local known='select(.core.path | endswith("/hang.core") | not)'
     reports_by "$RELEASES/eb6a416/fastbt" | jq -c "$known" >old
     jq -c "$known" "$BATS_FILE_TMPDIR/stripped" >new
-    local record='[.signature, .signature_provisional, (.cause | .kind, .text, .place, .detail,
+    # That release did not measure frames.
+    local record='[.signature, .signature_provisional, (.cause | .kind, (.text | sub(", by one huge.* KB"; "")), .place, .detail,
         .handling, (.first_signal | .number, .address, .sender))]'
     # Only the program's file shows that a condition was made at run time, so that one stays as it was.
     local formatted='.core.path | endswith("formatted.core")'

@@ -2,6 +2,7 @@
 #include "core/arch/code.h"
 #include "core/elf/demangle.h"
 #include "core/elf/linker.h"
+#include "dwarf/cfi/lsda.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_VISITED = 40 };
@@ -36,6 +37,7 @@ static void read_cfi(struct binary *binary)
     cfi_list_fdes(&cfi);
     for (size_t i = 0; i < MIN(cfi.eh_frame.fdes.count, MOST_VISITED); i++) {
         cfi_row_at(&cfi, cfi.eh_frame.fdes.items[i].range.end - 1, &row);
+        lsda_forbids_exception(&cfi, cfi.eh_frame.fdes.items[i].range.end - 1);
         binary_plt_stub(binary, cfi.eh_frame.fdes.items[i].range.end - 1, &stub);
     }
     cfi_deinit(&cfi);

@@ -3,6 +3,7 @@
 fn find_shard(how: &str, shards: &[u32]) -> u32 {
     match how {
         "literal" => panic!("no shard is left"),
+        "resumed" => std::panic::resume_unwind(Box::new(7)),
         "caught" => {
             let _ = std::panic::catch_unwind(|| panic!("survived"));
             std::process::abort()

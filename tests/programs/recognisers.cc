@@ -72,17 +72,6 @@ struct LogMessageFatal {
 };
 } // namespace google
 
-namespace absl::log_internal
-{
-struct LogMessage {
-    void *data;
-    void Die()
-    {
-        abort();
-    }
-};
-} // namespace absl::log_internal
-
 namespace absl::raw_logging_internal
 {
 void RawLog()
@@ -182,14 +171,19 @@ static void descend()
     descend();
 }
 
+static void decode()
+{
+    volatile char pixels[16 << 20];
+    pixels[0] = 1;
+}
+
 static void meet(const char *name)
 {
     const auto is = [&](const char *other) { return strcmp(name, other) == 0; };
     static struct {
-        const void *words[5];
-        int pad, severity;
+        int severity;
         char text[96];
-    } log = {{0, 0, 0, 0, log.text}};
+    } log;
     snprintf(log.text, sizeof log.text, "F0102 10:00:00 pool.cc:7] %s", secret);
     volatile int zero = 0;
 
@@ -212,8 +206,6 @@ static void meet(const char *name)
         g_log_structured();
     if (is("glog"))
         google::LogMessageFatal{&log.severity};
-    if (is("abseil-log"))
-        absl::log_internal::LogMessage{&log}.Die();
     if (is("abseil-raw-log"))
         absl::raw_logging_internal::RawLog();
     if (is("tcmalloc"))
@@ -229,10 +221,10 @@ static void meet(const char *name)
         __builtin_trap();
     if (is("bad-jump"))
         ((void (*)())(secret_number << 16))();
-    if (is("stack-overflow")) {
+    if (is("stack-overflow") || is("huge-frame")) {
         const rlimit small = {256 << 10, 256 << 10};
         setrlimit(RLIMIT_STACK, &small);
-        descend();
+        is("huge-frame") ? decode() : descend();
     }
     if (is("bad-access"))
         *(volatile int *)secret_number = 0;

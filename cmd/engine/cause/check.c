@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "cmd/engine/cause/call.h"
+#include "cmd/engine/cause/check_record.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
 
@@ -80,6 +81,7 @@ bool recognise_hardened_libcxx(const struct crash_facts *facts, struct finding *
     if (own && call_siblings_of(facts, own).count)
         set_detail(out, span_of_string(condition));
     out->detail_is_from_code = true;
+    record_from_message(facts, message, ":", out);
     conclude(out, CAUSE_ASSERTION, "assertion failed");
     return quote_constant(out, message);
 }
@@ -92,42 +94,11 @@ static const char *condition_in(const char *message, struct arena *arena)
     return end ? arena_format(arena, "%.*s", (int)(end - start - 1), start + 1) : NULL;
 }
 
-enum origin_of_text { IS_CONSTANT, WAS_FORMATTED, MAY_BE_EITHER };
-
-/* By the constants of the files that have frames on the stack. A debug file has none. */
-static enum origin_of_text origin_of(const struct crash_facts *facts, const char *text)
-{
-    CLEANUP(map_deinit) struct map searched = {0};
-    enum origin_of_text origin = WAS_FORMATTED;
-    const struct frame *frames = facts->crashed.frames.items;
-    const size_t count = facts->crashed.frames.count;
-    /* The library that aborted seldom has the text, so its callers' files are searched first. */
-    size_t first = 0;
-    while (first < count && frames[first].info->module == frames[0].info->module)
-        first++;
-    for (size_t i = 0; i < count; i++) {
-        const struct module *module = frames[(first + i) % count].info->module;
-        if (!module || module->is_vdso || module->is_generated ||
-            map_get(&searched, (uintptr_t)module).number)
-            continue;
-        map_put_number(&searched, (uintptr_t)module, 1);
-        const struct section *section =
-            module->binary ? elf_section(module->binary->elf, ".rodata") : NULL;
-        const struct span constants =
-            section ? elf_bytes_at(module->binary->elf, section->address) : (struct span){0};
-        if (!constants.size)
-            origin = MAY_BE_EITHER;
-        else if (memmem(constants.data, constants.size, text, strlen(text) + 1))
-            return IS_CONSTANT;
-    }
-    return origin;
-}
-
 static void quote_assertion(const struct crash_facts *facts, const char *message,
                             struct finding *out)
 {
     const char *condition = condition_in(message, out->arena);
-    const enum origin_of_text origin = condition ? origin_of(facts, condition) : WAS_FORMATTED;
+    const enum origin_of_text origin = condition ? origin_of_text(facts, condition) : WAS_FORMATTED;
     quote(out, PART_TEXT, span_of_string(message), origin == IS_CONSTANT ? condition : HIDDEN_TEXT);
     /* A signature is no secret, and short text can be worked out from one. */
     if (out->cause.kind != CAUSE_ASSERTION || origin == WAS_FORMATTED)
@@ -152,6 +123,8 @@ bool recognise_failed_check(const struct crash_facts *facts, struct finding *out
         return out->withheld || quote(out, PART_TEXT, span_of_string(message), HIDDEN_TEXT);
     }
     conclude(out, check->kind, "%s", check->name);
+    if (check->kind == CAUSE_ASSERTION)
+        record_from_message(facts, message, ":", out);
     if (*message && (check->kind == CAUSE_ASSERTION || strchr(message, '`')))
         quote_assertion(facts, message, out);
     else

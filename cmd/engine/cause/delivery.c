@@ -133,6 +133,23 @@ static int32_t only_signal_in(uint64_t set)
     return __builtin_popcountll(set) == 1 ? __builtin_ctzll(set) + 1 : 0;
 }
 
+/* A handler may fork, and let the child leave the core. The signal that the interrupted call raised
+ * then has the parent's id: both as its sender, and as that call's target. */
+static bool was_raised_by_parent(struct process *process, const struct machine_frame *frame,
+                                 const struct signal_info *signal)
+{
+    const struct arch *arch = process->arch;
+    const uint8_t *arguments = arch->system_call_arguments;
+    const bool is_tgkill = signal->code == SI_TKILL;
+    /* Where the result replaces the first argument, only tgkill has enough left to go by. */
+    const bool names_sender = arguments[0] == arch->system_call_result
+                                  ? is_tgkill
+                                  : frame->registers[arguments[0]] == signal->sender_pid;
+    return signal_was_sent(signal) && signal->sender_pid && names_sender &&
+           frame->registers[arguments[is_tgkill ? 2 : 1]] == (uint64_t)signal->number &&
+           !frame->registers[arch->system_call_result] && is_at_system_call(process, frame->pc);
+}
+
 static struct delivery read_delivery(const struct crash_facts *facts,
                                      const struct saved_context *context, uint64_t blocked)
 {
@@ -145,12 +162,17 @@ static struct delivery read_delivery(const struct crash_facts *facts,
                                     signal_frame_mask(process, context->shape, context->address)};
     if (delivery.signal.number)
         return delivery;
-    const int32_t raised = signal_raised_at(process, context->thread, context->interrupted);
-    delivery.was_raised = raised;
+    int32_t raised = signal_raised_at(process, context->thread, context->interrupted);
+    if (!raised) {
+        delivery.signal =
+            read_sent_signal(process, context, only_signal_in(blocked & ~delivery.blocked_before));
+        if (!was_raised_by_parent(process, context->interrupted, &delivery.signal))
+            return delivery;
+        raised = delivery.signal.number;
+    }
+    delivery.was_raised = true;
     delivery.signal =
-        raised ? (struct signal_info){raised, true, SI_TKILL, .sender_pid = process->target->pid}
-               : read_sent_signal(process, context,
-                                  only_signal_in(blocked & ~delivery.blocked_before));
+        (struct signal_info){raised, true, SI_TKILL, .sender_pid = process->target->pid};
     return delivery;
 }
 

@@ -1,286 +1,187 @@
-/* An uncaught C++ exception, as the Itanium ABI lays it out for libstdc++ and libc++abi. */
-#include <inttypes.h>
+/* Why C++'s runtime called std::terminate, by the frames between that and the program's own. */
 #include <signal.h>
 
+#include "cmd/engine/cause/message.h"
+#include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/recognisers.h"
-#include "core/elf/demangle.h"
-#include "core/process/linking.h"
+#include "cmd/engine/cause/thrown.h"
+#include "dwarf/cfi/lsda.h"
 
-enum { LARGEST_TLS_BLOCK = 64 << 10, MOST_BASES = 256, UNWIND_HEADER_SIZE = 32 };
+#define FRAME_NAMED(stack, ...) find_frame(stack, (const char *[]){__VA_ARGS__, NULL})
+#define IN_CXXABI(name) name, "__cxxabiv1::" name
 
-/* "GNUCC++" and "CLNGC++". The low byte is 1 for a dependent exception, which only refers to
- * another, as after rethrow_exception. */
-enum { IS_DEPENDENT = 1 };
-static const uint64_t gnu_class = 0x474e5543432b2b00, llvm_class = 0x434c4e47432b2b00;
-
-struct thrown {
-    uint64_t object, type;
+/* The runtime's frames that led to the end. A throw further down has nothing to do with it. */
+struct termination {
+    struct thread_frames stack;
+    const struct module *runtime;
+    const struct frame *first_throw, *rethrow;
+    const struct frame *personality; /* it met a call that may not throw */
+    const struct frame *landing;     /* a noexcept function caught the exception, and called this */
 };
 
-/* From the start of a __cxa_exception to its last member, the _Unwind_Exception; the thrown object
- * follows that. libstdc++: unwind-cxx.h. */
-static uint64_t gnu_unwind_offset(uint8_t word_size)
+static bool find_termination(const struct crash_facts *facts, struct termination *out)
 {
-    return word_size == 8 ? 80 : 48;
-}
-
-/* libc++abi (cxa_exception.h) adds a word for the reference count, or for a dependent exception's
- * pointer. With 64 bits it is the second of two that come first; with 32 it follows the rest. */
-enum { LLVM_64_EXTRA_SIZE = 16, LLVM_64_PRIMARY_WORD = 1, LLVM_32_PRIMARY_WORD = 11 };
-
-/* `primary_word` is where a dependent exception points at the thrown object. */
-static bool read_layout(const struct crash_facts *facts, uint64_t header, uint64_t unwind_offset,
-                        uint64_t wanted_class, int64_t primary_word, struct thrown *out)
-{
-    uint64_t class;
-    if (!process_read_uint(facts->process, header + unwind_offset, 8, &class) ||
-        (class & ~(uint64_t)IS_DEPENDENT) != wanted_class)
+    struct thread_frames *stack = &out->stack;
+    *stack = facts->crashed;
+    const struct frame *end =
+        FRAME_NAMED(stack, "std::terminate", "__cxxabiv1::__terminate")
+            ?: FRAME_NAMED(stack, IN_CXXABI("__cxa_throw"), IN_CXXABI("__cxa_rethrow"),
+                           "std::rethrow_exception", IN_CXXABI("__gxx_personality_"),
+                           IN_CXXABI("__cxa_call_"), "__clang_call_terminate");
+    if (!end)
         return false;
-    out->object = class & IS_DEPENDENT ? word_at(facts, header, primary_word)
-                                       : header + unwind_offset + UNWIND_HEADER_SIZE;
-    const uint64_t type_field =
-        out->object - UNWIND_HEADER_SIZE - gnu_unwind_offset(facts->process->arch->word_size);
-    out->type = word_at(facts, type_field, 0);
-    return out->type;
+    stack->first = end->level;
+    const struct frame *own = next_own_frame(facts, stack, NULL);
+    if (own)
+        stack->frames.count = own->level;
+    out->runtime = end->info->module;
+    out->first_throw = FRAME_NAMED(stack, IN_CXXABI("__cxa_throw"));
+    out->rethrow = FRAME_NAMED(stack, IN_CXXABI("__cxa_rethrow"), "std::rethrow_exception");
+    out->personality = FRAME_NAMED(stack, IN_CXXABI("__gxx_personality_"));
+    out->landing = FRAME_NAMED(stack, IN_CXXABI("__cxa_call_"), "__clang_call_terminate");
+    return true;
 }
 
-/* With the EHABI, the header ends in a _Unwind_Control_Block (gcc's unwind-arm-common.h), whose
- * class is an array of characters. */
-static bool read_arm_exception(const struct crash_facts *facts, uint64_t header, struct thrown *out)
+static bool forbids_exception(const struct crash_facts *facts, const struct frame *frame)
 {
-    enum { BLOCK_OFFSET = 32, HEADER_SIZE = BLOCK_OFFSET + 88 };
-    uint64_t class;
-    if (!process_read_uint(facts->process, header + BLOCK_OFFSET, 8, &class) ||
-        (__builtin_bswap64(class) & ~(uint64_t)IS_DEPENDENT) != gnu_class)
-        return false;
-    out->object =
-        __builtin_bswap64(class) & IS_DEPENDENT ? word_at(facts, header, 0) : header + HEADER_SIZE;
-    out->type = word_at(facts, out->object - HEADER_SIZE, 0);
-    return out->type;
+    const struct module *module = frame->info->module;
+    return module && module->binary &&
+           lsda_forbids_exception(cfi_of(&facts->program->session->cfi, module->binary),
+                                  frame->info->address);
 }
 
-static bool read_exception(const struct crash_facts *facts, uint64_t header, struct thrown *out)
+/* The innermost frame of the code that the exception could not leave; NULL if unknown. */
+static const struct frame *find_noexcept_code(const struct crash_facts *facts,
+                                              const struct termination *end)
 {
-    if (facts->process->arch->has_arm_exceptions)
-        return read_arm_exception(facts, header, out);
-    const uint8_t word_size = facts->process->arch->word_size;
-    const uint64_t offset = gnu_unwind_offset(word_size);
-    return read_layout(facts, header, offset, gnu_class, 0, out) ||
-           (word_size == 8
-                ? read_layout(facts, header, offset + LLVM_64_EXTRA_SIZE, llvm_class,
-                              LLVM_64_PRIMARY_WORD, out)
-                : read_layout(facts, header, offset, llvm_class, LLVM_32_PRIMARY_WORD, out));
+    if (!end->personality)
+        return physical_caller(facts, end->landing);
+    const struct frame *frame = physical_caller(facts, end->personality);
+    while (frame && !forbids_exception(facts, frame))
+        frame = physical_caller(facts, frame);
+    return frame;
 }
 
-static uint64_t tls_size(const struct module *module)
+/* DWARF does not say which of the functions that were inlined there is the noexcept one. */
+static void add_noexcept_function(const struct crash_facts *facts, const struct termination *end,
+                                  struct finding *out)
 {
-    const struct segment *tls = module ? segments_find(&module->segments, PT_TLS) : NULL;
-    return tls ? MIN(tls->memory_size, LARGEST_TLS_BLOCK) : 0;
-}
-
-/* The runtime's thread-local block points at the exception in hand. Nothing in the core says which
- * block of the thread's vector that is, so each is tried. */
-static bool find_current_exception(const struct crash_facts *facts, const struct module *runtime,
-                                   struct thrown *out)
-{
-    struct process *process = facts->process;
-    const int64_t words = (int64_t)(tls_size(runtime) / process->arch->word_size);
-    u64_array blocks = {0};
-    process_thread_local_blocks(process, facts->crashed.stack->thread, &blocks);
-    bool found = false;
-    array_each (block, &blocks)
-        for (int64_t i = 0; !found && i < words; i++)
-            found = read_exception(facts, word_at(facts, *block, i), out);
-    array_deinit(&blocks);
-    return found;
-}
-
-/* The mangled name of a std::type_info. */
-static const char *type_name(const struct crash_facts *facts, uint64_t type)
-{
-    AUTO_BUFFER name = {0};
-    if (!process_read_string(facts->process, word_at(facts, type, 1), MAX_MANGLED_SIZE, &name))
-        return "";
-    const char *text = arena_text(&facts->program->arena, buffer_span(&name));
-    return text + (*text == '*');
-}
-
-/* The name of the class of a std::type_info, from that class's own type_info. */
-static const char *shape_name(const struct crash_facts *facts, uint64_t type)
-{
-    return type_name(facts, word_at(facts, word_at(facts, type, 0), -1));
-}
-
-/* The header's class shows where it ends, but not that its other fields have stayed in place. */
-static bool is_type_info(const struct crash_facts *facts, uint64_t type)
-{
-    if (strstr(shape_name(facts, type), "type_info"))
-        return true;
-    AUTO_BUFFER symbol = {0};
-    append_data_name(facts, type, &symbol);
-    return span_starts_with(buffer_span(&symbol), "typeinfo for ") &&
-           !strchr(buffer_text(&symbol), '+');
-}
-
-static uint64_t base_address(const struct crash_facts *facts, uint64_t object,
-                             uint64_t offset_and_flags)
-{
-    enum { IS_VIRTUAL = 1, OFFSET_SHIFT = 8 };
-    const uint64_t offset =
-        (uint64_t)(sign_extend(offset_and_flags, facts->process->arch->word_size) >> OFFSET_SHIFT);
-    return object + (offset_and_flags & IS_VIRTUAL
-                         ? word_at(facts, word_at(facts, object, 0) + offset, 0)
-                         : offset);
-}
-
-/* The address of the object's std::exception, or 0. The layouts are those of the Itanium
- * ABI, 2.9.5: after a vtable pointer and a name, __si_class_type_info has its one base;
- * __vmi_class_type_info has 32 bits of flags, a 32-bit count, and a type and an offset for each
- * base. */
-static uint64_t find_standard_base(const struct crash_facts *facts, struct thrown thrown)
-{
-    const uint8_t word = facts->process->arch->word_size;
-    struct thrown parts[MOST_BASES] = {thrown};
-    for (size_t next = 0, count = 1; next < count; next++) {
-        const struct thrown part = parts[next];
-        if (strcmp(type_name(facts, part.type), "St9exception") == 0)
-            return part.object;
-        const char *shape = shape_name(facts, part.type);
-        uint64_t bases = 0;
-        if (strstr(shape, "__si_class") && count < MOST_BASES)
-            parts[count++] = (struct thrown){part.object, word_at(facts, part.type, 2)};
-        else if (strstr(shape, "__vmi_class"))
-            process_read_uint(facts->process, part.type + 2 * word + 4, 4, &bases);
-        for (int64_t i = 0; i < (int64_t)bases && count < MOST_BASES; i++)
-            parts[count++] = (struct thrown){
-                base_address(facts, part.object, word_at(facts, part.type + 8, 3 + 2 * i)),
-                word_at(facts, part.type + 8, 2 + 2 * i)};
-    }
-    return 0;
-}
-
-static bool is_c_str(void *facts, uint64_t function)
-{
-    AUTO_BUFFER name = {0};
-    append_data_name(facts, function, &name);
-    return span_starts_with(buffer_span(&name), "std::__cxx11::basic_string<char") &&
-           strstr(buffer_text(&name), ">::c_str()");
-}
-
-static uint64_t read_word(void *facts, uint64_t address)
-{
-    return word_at(facts, address, 0);
-}
-
-static uint64_t call_string_getter(const struct crash_facts *facts, uint64_t function,
-                                   uint64_t object)
-{
-    const struct arch *arch = facts->process->arch;
-    uint8_t code[LONGEST_GETTER];
-    if (!arch->run_getter || process_read(facts->process, function, code, sizeof code) != READ_OK)
-        return 0;
-    return arch->run_getter((struct span){code, sizeof code}, function, object,
-                            &(struct getter_host){(void *)facts, read_word, is_c_str});
-}
-
-/* Both libraries keep a standard exception's text after three words: its length, its capacity and a
- * count of references (_Rep_base in bits/cow_string.h and in src/include/refstring.h). A slim core
- * may have the text alone. */
-static bool is_counted_text(const struct crash_facts *facts, uint64_t text)
-{
-    struct process *process = facts->process;
-    uint64_t length, byte;
-    if (!process_read_word(process, text - 3 * (uint64_t)process->arch->word_size, &length))
-        return process_read_uint(process, text, 1, &byte) && text % ELF_PAGE_SIZE;
-    if (length > word_at(facts, text, -2))
-        return false;
-    return process_read_uint(process, text + length, 1, &byte)
-               ? !byte && (!length || *read_message(facts, text, 1))
-               : strlen(read_message(facts, text, UINT64_MAX)) > LONGEST_MESSAGE;
-}
-
-static uint64_t withhold_text(struct finding *out)
-{
-    out->withheld = "the exception's text";
-    return 0;
-}
-
-/* Where the value's text is; 0 if it has none, or if only running the program would tell. */
-static uint64_t find_text(const struct crash_facts *facts, struct thrown thrown, const char *name,
-                          struct finding *out)
-{
-    enum { WHAT_SLOT = 2 };
-    if (strcmp(name, "PKc") == 0 ||
-        span_starts_with(span_of_string(name), "NSt7__cxx1112basic_stringIc"))
-        return word_at(facts, thrown.object, 0);
-    const uint64_t base = find_standard_base(facts, thrown);
-    if (!base)
-        return 0;
-    /* A virtual table has the whole object's type before its first function, unless that class was
-     * compiled without RTTI. */
-    const uint64_t table = word_at(facts, base, 0), own_type = word_at(facts, table, -1);
-    if (own_type && strcmp(type_name(facts, own_type), name) != 0)
-        return withhold_text(out);
-    const uint64_t what = without_thumb_bit(facts->process->arch, word_at(facts, table, WHAT_SLOT));
-    AUTO_BUFFER method = {0};
-    append_data_name(facts, what, &method);
-    if (span_starts_with(buffer_span(&method), "std::runtime_error::what") ||
-        span_starts_with(buffer_span(&method), "std::logic_error::what")) {
-        const uint64_t text = word_at(facts, base, 1);
-        return is_counted_text(facts, text) ? text : withhold_text(out);
-    }
-    return call_string_getter(facts, what, base);
-}
-
-static void add_thrown(const struct crash_facts *facts, struct thrown thrown, struct finding *out)
-{
-    static const char prefix[] = "typeinfo name for ";
-    const char *name = type_name(facts, thrown.type);
-    AUTO_BUFFER readable = {0};
-    demangle(arena_format(&facts->program->arena, "_ZTS%s", name), NAME_IN_FULL, &readable);
-    if (!span_starts_with(buffer_span(&readable), prefix))
+    enum { MOST_NAMES = 4 };
+    const struct frame *code = find_noexcept_code(facts, end), *last = code;
+    if (!code || !code->location->function) {
+        add_constant(out, " reached a noexcept function");
         return;
-    add_constant(out, " %s", buffer_text(&readable) + strlen(prefix));
-    set_detail(out, span_of_string(name));
+    }
+    while (last->kind == FRAME_INLINE && last < array_last(&facts->crashed.frames))
+        last++;
+    add_constant(out, last == code ? " reached noexcept function "
+                                   : " reached a noexcept function, one of ");
+    for (const struct frame *frame = last - MIN(last - code, MOST_NAMES - 1); frame <= last;
+         frame++) {
+        AUTO_BUFFER name = {0};
+        append_plain_function(location_in_full(frame, frame->location)->function ?: "??", &name);
+        add_constant(out, "%s%s", buffer_text(&name), frame < last ? ", " : "");
+    }
+    if (last - code >= MOST_NAMES)
+        add_constant(out, " or one inlined there");
+}
 
-    uint64_t number;
-    if (strcmp(name, "i") == 0 && process_read_uint(facts->process, thrown.object, 4, &number))
-        quote(out, PART_NUMBER,
-              span_of_string(arena_format(out->arena, "%" PRId32, (int32_t)number)), NULL);
-    quote_memory(facts, out, find_text(facts, thrown, name, out), UINT64_MAX);
+/* These only add to the picture, so nothing is withheld on their account. */
+static void add_related(const struct crash_facts *facts, struct thrown thrown, struct finding *out)
+{
+    enum { MOST_SHOWN = 4 };
+    const char *withheld = out->withheld;
+    struct thrown next;
+    for (size_t i = 0; i < MOST_SHOWN; i++, thrown = next) {
+        if (find_nested_exception(facts, thrown, &next))
+            add_constant(out, "; nested in it is");
+        else if (find_earlier_exception(facts, thrown, &next))
+            add_constant(out, "; thrown while handling");
+        else
+            break;
+        add_thrown_type(facts, next, out);
+        quote_thrown(facts, next, out);
+    }
+    out->withheld = withheld;
+}
+
+/* `thrown` is NULL if it cannot be read. */
+static void explain_exception(const struct crash_facts *facts, const struct termination *end,
+                              const struct thrown *thrown, struct finding *out)
+{
+    const bool was_stopped = end->personality || end->landing;
+    conclude(out, CAUSE_EXCEPTION, was_stopped ? "exception" : "uncaught exception");
+    if (thrown)
+        set_detail(out, span_of_string(add_thrown_type(facts, *thrown, out)));
+    if (was_stopped)
+        add_noexcept_function(facts, end, out);
+    if (thrown) {
+        quote_thrown(facts, *thrown, out);
+        add_related(facts, *thrown, out);
+    }
+    if (!end->first_throw)
+        out->gap = end->rethrow ? GAP_RETHROWN : GAP_UNWOUND;
+    /* Whichever function ran its destructors last has no more to do with it than any other. */
+    const struct frame *stop =
+        end->first_throw || end->rethrow ? NULL : find_noexcept_code(facts, end);
+    if (stop)
+        out->first_frame = stop->level;
+    if (is_exception_unwinding(facts, end->runtime))
+        add_constant(out, "; another exception was unwinding the stack");
+}
+
+/* std::thread's destructor and its assignment end the process if the thread may be running. */
+static const char *misuse_in(const struct thread_frames *stack)
+{
+    if (FRAME_NAMED(stack, IN_CXXABI("__cxa_pure_virtual")))
+        return "a pure virtual method was called";
+    if (FRAME_NAMED(stack, "std::thread::~thread", "std::__1::thread::~thread"))
+        return "a std::thread was destroyed before it was joined or detached";
+    if (FRAME_NAMED(stack, "std::thread::operator=", "std::__1::thread::operator="))
+        return "a std::thread was assigned to before it was joined or detached";
+    return NULL;
+}
+
+static void explain_terminate(const struct crash_facts *facts, const struct termination *end,
+                              const struct thrown *thrown, struct finding *out)
+{
+    const char *misuse = misuse_in(&end->stack);
+    conclude(out, CAUSE_TERMINATE, "%s", misuse ?: "std::terminate was called");
+    if (thrown) {
+        add_constant(out, " while handling");
+        set_detail(out, span_of_string(add_thrown_type(facts, *thrown, out)));
+        quote_thrown(facts, *thrown, out);
+        add_related(facts, *thrown, out);
+    }
+    if (!is_exception_unwinding(facts, end->runtime))
+        return;
+    add_constant(out, "; an exception was unwinding the stack");
+    /* Before version 14, gcc's code calls it like this when it has run a destructor first. */
+    if (misuse)
+        return;
+    add_constant(out, ", and may have reached a noexcept function");
+    out->gap = GAP_UNWOUND;
 }
 
 bool recognise_exception(const struct crash_facts *facts, struct finding *out)
 {
-    struct thread_frames stack = facts->crashed;
-    const struct frame *thrower = find_frame(
-        &stack, (const char *[]){"__cxa_throw", "__cxxabiv1::__cxa_throw", "__cxa_rethrow",
-                                 "__cxxabiv1::__cxa_rethrow", "std::rethrow_exception",
-                                 "__gxx_personality_", "__cxxabiv1::__gxx_personality_",
-                                 "__cxa_call_", "__clang_call_terminate", NULL});
-    const struct frame *terminate =
-        find_frame(&stack, (const char *[]){"std::terminate", "__cxxabiv1::__terminate", NULL})
-            ?: thrower;
-    if (!terminate || facts->signal.number != SIGABRT)
+    struct termination end;
+    if (facts->signal.number != SIGABRT || !find_termination(facts, &end))
         return false;
-    stack.first = terminate->level;
-    out->first_frame = terminate->level;
+    out->first_frame = end.stack.first;
     struct thrown thrown;
-    const bool has_header = find_current_exception(facts, terminate->info->module, &thrown);
-    const bool is_found = has_header && is_type_info(facts, thrown.type);
-    /* A throw further down the stack has nothing to do with this call. */
-    const struct frame *own = next_own_frame(facts, &stack, NULL);
-    const struct frame *pure = find_frame(
-        &stack, (const char *[]){"__cxa_pure_virtual", "__cxxabiv1::__cxa_pure_virtual", NULL});
-    if (thrower && (!own || thrower < own))
-        conclude(out, CAUSE_EXCEPTION, "uncaught exception");
+    const bool has_header = find_current_exception(facts, end.runtime, &thrown);
+    const struct thrown *found = has_header && is_type_info(facts, thrown.type) ? &thrown : NULL;
+    if (end.personality && FRAME_NAMED(&end.stack, "_Unwind_ForcedUnwind")) {
+        conclude(out, CAUSE_TERMINATE, "a thread's cancellation or pthread_exit");
+        add_noexcept_function(facts, &end, out);
+        return true;
+    }
+    if (end.first_throw || end.rethrow || end.personality || end.landing)
+        explain_exception(facts, &end, found, out);
     else
-        conclude(out, CAUSE_TERMINATE, "%s was called%s",
-                 pure && (!own || pure < own) ? "a pure virtual method" : "std::terminate",
-                 is_found ? " while handling" : "");
-    if (is_found)
-        add_thrown(facts, thrown, out);
-    else if (has_header || (out->cause.kind == CAUSE_EXCEPTION && facts->has_memory))
+        explain_terminate(facts, &end, found, out);
+    if (!found && (has_header || (out->cause.kind == CAUSE_EXCEPTION && facts->has_memory)))
         out->withheld = "the exception's type";
     return true;
 }

@@ -40,8 +40,8 @@ static enum evidence weigh_signal(const struct crash_facts *facts, const struct 
     return is_at_system_call(process, top->pc) ? WAITS_IN_HANDLER : NO_EVIDENCE;
 }
 
-static enum evidence weigh_stack(const struct crash_facts *facts, const struct thread *thread,
-                                 const struct stack *stack)
+static unsigned weigh_stack(const struct crash_facts *facts, const struct thread *thread,
+                            const struct stack *stack)
 {
     const struct machine_frame *frames = stack->frames.items;
     enum evidence best = NO_EVIDENCE;
@@ -64,18 +64,23 @@ static enum evidence weigh_stack(const struct crash_facts *facts, const struct t
 }
 
 /* A stack that nobody asked for is not kept, so that its files draw no warnings. */
-static unsigned weigh_thread(const struct crash_facts *facts, size_t number)
+unsigned weigh_physical_frames(const struct crash_facts *facts, size_t number, stack_weigher *weigh)
 {
     struct program *program = facts->program;
     const struct thread *thread = &program->target->threads.items[number];
     if (program->stacks[number].program)
-        return weigh_stack(facts, thread, &program->stacks[number].physical);
+        return weigh(facts, thread, &program->stacks[number].physical);
     const struct registers registers = thread_registers(thread, program->target->arch);
     struct stack stack = {0};
     unwind_stack(&program->unwinder, &registers, SUMMARY_DEPTH, &stack);
-    const enum evidence evidence = weigh_stack(facts, thread, &stack);
+    const unsigned evidence = weigh(facts, thread, &stack);
     array_deinit(&stack.frames);
     return evidence;
+}
+
+static unsigned weigh_thread(const struct crash_facts *facts, size_t number)
+{
+    return weigh_physical_frames(facts, number, weigh_stack);
 }
 
 bool choose_failed_thread(struct crash_facts *facts, struct range threads, thread_weigher *weigh,

@@ -7,6 +7,12 @@
 /* How well a thread, counted from 0, accounts for the end of the process; 0 for not at all. */
 typedef unsigned thread_weigher(const struct crash_facts *facts, size_t thread);
 
+typedef unsigned stack_weigher(const struct crash_facts *facts, const struct thread *thread,
+                               const struct stack *stack);
+/* Weighs a thread by its physical frames, without reading debug information. */
+unsigned weigh_physical_frames(const struct crash_facts *facts, size_t number,
+                               stack_weigher *weigh);
+
 /* Makes the first of the threads with the best evidence the failed one. False if none has any.
  * `proof` is the best that there can be. */
 bool choose_failed_thread(struct crash_facts *facts, struct range threads, thread_weigher *weigh,

@@ -85,18 +85,29 @@ uint64_t hot_part_of(const struct pc_info *info)
     return symbols_named(symbols, name, &symbol) ? symbol.address : 0;
 }
 
-const struct instruction *add_loaded(struct constants *constants, const struct function_code *code,
-                                     const struct instruction *call)
+const struct instruction *list_loaded(const struct arch *arch, const struct function_code *code,
+                                      const struct instruction *call, u64_array *out)
 {
     const struct instruction *first = call;
     while (!first->starts_block && !first[-1].is_call)
         first--;
     const uint64_t offset = first->address - code->instructions.items[0].address;
     for (const struct instruction *at = first; at < call; at++)
-        constants_add(constants, constants->process->arch->loaded_address(
-                                     span_slice(code->bytes, offset, at->end - first->address),
-                                     at->address - first->address, first->address));
+        array_push(out,
+                   arch->loaded_address(span_slice(code->bytes, offset, at->end - first->address),
+                                        at->address - first->address, first->address));
     return first->starts_block ? NULL : first - 1;
+}
+
+const struct instruction *add_loaded(struct constants *constants, const struct function_code *code,
+                                     const struct instruction *call)
+{
+    u64_array loaded = {0};
+    const struct instruction *before = list_loaded(constants->process->arch, code, call, &loaded);
+    array_each (address, &loaded)
+        constants_add(constants, *address);
+    array_deinit(&loaded);
+    return before;
 }
 
 struct instruction resolve_call(const struct crash_facts *facts, const struct instruction *call)

@@ -20,8 +20,10 @@ struct function_code function_code_at(const struct crash_facts *facts, const str
                                       uint64_t address);
 struct function_code function_code_of(const struct crash_facts *facts, const struct frame *frame);
 
-/* Adds what the code loads between the call before and `call`. Returns the call before, if control
- * can only have come from there. */
+/* Both add the constant addresses that the code loads between the call before and `call`. They
+ * return the call before, if control can only have come from there. */
+const struct instruction *list_loaded(const struct arch *arch, const struct function_code *code,
+                                      const struct instruction *call, u64_array *out);
 const struct instruction *add_loaded(struct constants *constants, const struct function_code *code,
                                      const struct instruction *call);
 /* With -fno-plt, a call by name goes through the GOT. Gives such a call its target. */

@@ -40,7 +40,8 @@ static bool only_passes_on(const struct crash_facts *facts, size_t trampoline)
            (!abort || abort[1].machine->is_trampoline || frame_is_own(facts, abort + 1));
 }
 
-/* musl and older glibc block signals around the call that raises one, so it arrives later. */
+/* musl and older glibc block signals around the call that raises one, so it arrives later. In a
+ * handler's forked child, its sender then seems to be another process. */
 static void recognise_raise(const struct crash_facts *facts, size_t trampoline,
                             struct delivery *delivery)
 {
@@ -48,7 +49,10 @@ static void recognise_raise(const struct crash_facts *facts, size_t trampoline,
     struct thread_frames beneath = facts->crashed;
     beneath.first = trampoline + 1;
     beneath.frames.count = MIN(beneath.frames.count, beneath.first + DEEPEST_RAISE);
-    if (!delivery->signal.has_code && find_frame(&beneath, (const char *[]){"abort", NULL})) {
+    const struct signal_info *signal = &delivery->signal;
+    const bool may_be_own =
+        !signal->has_code || (signal->number == SIGABRT && signal->code == SI_TKILL);
+    if (may_be_own && find_frame(&beneath, (const char *[]){"abort", NULL})) {
         delivery->signal = (struct signal_info){SIGABRT, true, SI_TKILL,
                                                 .sender_pid = facts->process->target->pid};
         delivery->was_raised = true;

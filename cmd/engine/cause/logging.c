@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "cmd/engine/cause/call.h"
+#include "cmd/engine/cause/check_record.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
 
@@ -39,6 +40,7 @@ void quote_glib_assertion(const struct crash_facts *facts, const struct frame *a
     const char *whole = text_at(facts, message, LONGEST_LINE, &text), *rest = strstr(whole, lead);
     if (!strstr(whole, condition))
         return;
+    record_from_message(facts, whole, ":", out);
     /* The place gives the file and the line already. */
     rest = rest ? rest + strlen(lead) + strspn(rest + strlen(lead), ": ") : whole;
     quote_memory(facts, out, message + (uint64_t)(rest - whole), UINT64_MAX);
@@ -89,6 +91,19 @@ static uint64_t after_prefix(const struct crash_facts *facts, uint64_t address, 
                : 0;
 }
 
+/* A line of a log has its file and line just before the message, in a prefix that may not be shown.
+ */
+static void record_from_prefix(const struct crash_facts *facts, uint64_t message,
+                               const char *separator, struct finding *out)
+{
+    enum { LONGEST_PREFIX = 256 };
+    char prefix[LONGEST_PREFIX + 1] = "", *start = prefix + LONGEST_PREFIX;
+    for (uint64_t byte; message && start > prefix &&
+                        process_read_uint(facts->process, --message, 1, &byte) && byte >= ' ';)
+        *--start = (char)byte;
+    record_from_message(facts, start, separator, out);
+}
+
 /* A LogMessage points at its LogMessageData, where the text follows an int. */
 static uint64_t find_glog_text(const struct crash_facts *facts, uint64_t slot)
 {
@@ -110,6 +125,7 @@ bool recognise_glog(const struct crash_facts *facts, struct finding *out)
         only_text_in_frame(facts, physical_caller(facts, destructor), find_glog_text);
     AUTO_BUFFER text = {0};
     conclude(out, CAUSE_ABORT, "fatal glog message");
+    record_from_prefix(facts, message, ":", out);
     quote_memory(facts, out, message, strcspn(text_at(facts, message, LONGEST_LINE, &text), "\n"));
     return true;
 }
@@ -135,36 +151,9 @@ bool recognise_abseil_raw_log(const struct crash_facts *facts, struct finding *o
     if (!belongs_to(ending, "libabsl_raw_log", "absl::*raw_log*"))
         return false;
     conclude(out, CAUSE_ABORT, "fatal Abseil message");
-    quote_memory(facts, out, only_text_in_frame(facts, ending, find_raw_log_text), UINT64_MAX);
-    return true;
-}
-
-/* A LogMessage points at its LogMessageData, which begins with a LogEntry (absl/log/log_entry.h).
- * One of the words after its two file names points at the text, in a buffer of the same object. */
-static uint64_t find_abseil_text(const struct crash_facts *facts, uint64_t slot)
-{
-    enum { FIRST_WORD = 4, LAST_WORD = 16, LARGEST_DATA = 64 << 10 };
-    const uint64_t data = word_at(facts, slot, 0);
-    uint64_t text = 0;
-    for (int64_t i = FIRST_WORD; data && !text && i <= LAST_WORD; i++) {
-        const uint64_t pointer = word_at(facts, data, i);
-        if (pointer - data < LARGEST_DATA)
-            text = after_prefix(facts, pointer, "F[0-9]*:[0-9]*] *", "] ");
-    }
-    return text;
-}
-
-/* As in glog, the LogMessage is a temporary of the code that logs. */
-bool recognise_abseil_log(const struct crash_facts *facts, struct finding *out)
-{
-    const struct frame *ending = ending_frame(facts), *holder = ending;
-    while (holder &&
-           fnmatch("absl::*log_internal::LogMessage*::*", holder->location->function ?: "", 0) == 0)
-        holder = physical_caller(facts, holder);
-    if (holder == ending)
-        return false;
-    conclude(out, CAUSE_ABORT, "fatal Abseil message");
-    quote_memory(facts, out, only_text_in_frame(facts, holder, find_abseil_text), UINT64_MAX);
+    const uint64_t message = only_text_in_frame(facts, ending, find_raw_log_text);
+    record_from_prefix(facts, message, " : ", out);
+    quote_memory(facts, out, message, UINT64_MAX);
     return true;
 }
 

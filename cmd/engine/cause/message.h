@@ -29,9 +29,6 @@ const char *without_source_line(const char *message);
 /* logging.c: for a frame of g_assertion_message or its like. */
 void quote_glib_assertion(const struct crash_facts *facts, const struct frame *assertion,
                           struct finding *out);
-/* qt.c: for the frame that was given `format`. False unless it is Qt's and the message is found. */
-bool quote_qt_message(const struct crash_facts *facts, const struct frame *logger,
-                      const char *format, struct finding *out);
 /* fatal_error.c: the text that Py_FatalError was given, if that is ending the process. */
 void quote_python_message(const struct crash_facts *facts, struct finding *out);
 /* last_words.c: what a place that aborts by itself wrote just before. `place` may be NULL. */

@@ -5,6 +5,7 @@
 
 #include "cmd/engine/cause.h"
 #include "core/base/brackets.h"
+#include "core/base/text.h"
 
 static bool is_operator(const char *text)
 {
@@ -74,6 +75,26 @@ void append_stable_name(const struct frame *frame, struct buffer *out)
         append_plain_function(function, out);
     if (frame->info->module && frame->info->module->is_generated)
         drop_serial_numbers(out, start);
+}
+
+const char *function_around_lambda(const struct frame *frame)
+{
+    if (!frame->info->has_record || !frame->location->has_debug_information)
+        return NULL;
+    return origin_get(frame->info->record.pool, frame->function->scopes[0].origin).enclosing;
+}
+
+const struct source_location *location_in_full(const struct frame *frame,
+                                               const struct source_location *location)
+{
+    const char *enclosing = function_around_lambda(frame);
+    if (!enclosing)
+        return location;
+    struct arena *arena = &frame->stack->program->arena;
+    struct source_location *whole = arena_copy(arena, location, sizeof *whole);
+    whole->function = arena_format(arena, "%s::{lambda}::%s",
+                                   arena_printable_string(arena, enclosing), location->function);
+    return whole;
 }
 
 void append_sorted_names(string_array *names, struct buffer *out)

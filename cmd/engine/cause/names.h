@@ -7,6 +7,11 @@
 void append_plain_function(const char *name, struct buffer *out);
 /* The same for a frame of any language. One without a name gets its module and offset. */
 void append_stable_name(const struct frame *frame, struct buffer *out);
+/* The function that the frame's lambda is written in, if its own name does not tell; or NULL. */
+const char *function_around_lambda(const struct frame *frame);
+/* A location in the frame, with such a lambda named `FUNCTION::{lambda}::operator()`. */
+const struct source_location *location_in_full(const struct frame *frame,
+                                               const struct source_location *location);
 /* Appends the names in order, each once, and empties the array. */
 void append_sorted_names(string_array *names, struct buffer *out);
 /* Whether one of a list of stable names is only a module and an offset. */

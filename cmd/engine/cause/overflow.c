@@ -1,6 +1,8 @@
 /* A stack that has run out: for a function's own frame, or for the one that calls a handler. */
+#include <inttypes.h>
 #include <signal.h>
 
+#include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/recognisers.h"
 
@@ -74,13 +76,24 @@ static bool signal_frame_overflows(const struct crash_facts *facts, const struct
 
 static uint64_t function_key(const struct frame *frame)
 {
-    return frame->location->function ? hash_bytes(span_of_string(frame->location->function))
-                                     : frame->machine->pc;
+    const char *function = location_in_full(frame, frame->location)->function;
+    return function ? hash_bytes(span_of_string(function)) : frame->machine->pc;
+}
+
+enum { RECURS = 3 };
+
+bool is_by_huge_frame(const struct finding *finding)
+{
+    return strcmp(finding->cause.recogniser ?: "", "huge-frame") == 0;
 }
 
 void conclude_overflow(const struct crash_facts *facts, struct finding *out)
 {
-    enum { RECURS = 3 };
+    /* A stored report has no sizes, so what they showed stands. */
+    if (is_by_huge_frame(out)) {
+        conclude(out, CAUSE_STACK_OVERFLOW, "stack overflow");
+        return;
+    }
     struct map counts = {0};
     string_array names = {0};
     array_each (frame, &facts->crashed.frames) {
@@ -92,7 +105,9 @@ void conclude_overflow(const struct crash_facts *facts, struct finding *out)
         if (count != RECURS || !frame_is_own(facts, frame))
             continue;
         AUTO_BUFFER name = {0};
-        append_stable_name(frame, &name);
+        struct frame named = *frame;
+        named.location = location_in_full(frame, frame->location);
+        append_stable_name(&named, &name);
         array_push(&names, arena_text(&facts->program->arena, buffer_span(&name)));
     }
     array_each (frame, &facts->crashed.frames)
@@ -109,16 +124,89 @@ void conclude_overflow(const struct crash_facts *facts, struct finding *out)
              out->cause.detail_names_place ? ", by recursion in " : "", buffer_text(&cycle));
 }
 
-bool recognise_overflow(const struct crash_facts *facts, struct finding *out)
+/* The stack's memory, if it has run out; else NULL. */
+static const struct region *exhausted_stack(const struct crash_facts *facts)
 {
     if (facts->signal.number != SIGSEGV || !is_plain_memory_fault(&facts->signal))
-        return false;
+        return NULL;
     const struct region *stack = stack_region(facts);
     if (!stack)
-        return false;
+        return NULL;
     const bool overflows = facts->signal.code == SI_KERNEL ? signal_frame_overflows(facts, stack)
                                                            : access_overflows(facts, stack);
-    if (overflows)
-        conclude_overflow(facts, out);
-    return overflows;
+    return overflows ? stack : NULL;
+}
+
+bool recognise_overflow(const struct crash_facts *facts, struct finding *out)
+{
+    if (!exhausted_stack(facts))
+        return false;
+    conclude_overflow(facts, out);
+    return true;
+}
+
+/* What the stack's bytes went to. */
+struct stack_use {
+    uint64_t total;
+    uint64_t unrepeated; /* in frames of functions that do not recur */
+    uint64_t largest;
+    const struct frame *largest_frame; /* the innermost that shares it */
+};
+
+/* Where the frames begin, for a stack that is too deep to be seen whole. */
+static uint64_t stack_top(const struct crash_facts *facts, const struct region *stack)
+{
+    const uint64_t control_block = facts->crashed.stack->thread->thread_pointer;
+    const uint64_t end = stack->address + stack->size;
+    return control_block > stack_pointer(facts) ? MIN(control_block, end) : end;
+}
+
+static struct stack_use measure_frames(const struct crash_facts *facts, const struct region *stack)
+{
+    const frame_array *frames = &facts->crashed.frames;
+    const uint8_t sp = facts->process->arch->sp;
+    CLEANUP(map_deinit) struct map counts = {0};
+    array_each (frame, frames)
+        map_put_number(&counts, function_key(frame),
+                       map_get(&counts, function_key(frame)).number + 1);
+
+    struct stack_use use = {0};
+    const struct frame *frame = frames->items;
+    while (frame < array_last(frames) && frame->machine != facts->interrupted)
+        frame++;
+    bool is_whole = false;
+    for (; frame; frame = physical_caller(facts, frame)) {
+        const uint64_t start = frame->machine->registers[sp], end = frame->machine->cfa;
+        if (end < start || end - stack->address >= stack->size)
+            break;
+        use.total += end - start;
+        if (map_get(&counts, function_key(frame)).number < RECURS)
+            use.unrepeated += end - start;
+        if (end - start > use.largest) {
+            use.largest = end - start;
+            use.largest_frame = frame;
+        }
+        is_whole = frame->info->is_main;
+    }
+    if (!is_whole)
+        use.total = MAX(use.total, stack_top(facts, stack) - stack_pointer(facts));
+    return use;
+}
+
+/* A recursion is to blame only if it took most of the stack. */
+bool recognise_huge_frame(const struct crash_facts *facts, struct finding *out)
+{
+    const struct region *stack = exhausted_stack(facts);
+    if (!stack)
+        return false;
+    const struct stack_use use = measure_frames(facts, stack);
+    if (MAX(use.largest, use.unrepeated) <= use.total / 2)
+        return false;
+    conclude_overflow(facts, out);
+    add_constant(out, use.largest > use.total / 2 ? ", by one huge frame"
+                                                  : ", by large frames; the place has the largest");
+    /* A frame that probes its pages faults before it has them all. */
+    add_number(out, NULL, ", of at least %" PRIu64 " KB", use.largest >> 10);
+    out->first_frame = use.largest_frame->level;
+    return true;
 }

@@ -87,6 +87,7 @@ const struct description place_reasons[PLACE_REASON_COUNT] = {
 const struct description place_gaps[PLACE_GAP_COUNT] = {
     [GAP_RETHROWN] = {"rethrown",
                       "where it was first thrown; it was rethrown, and those frames are gone"},
+    [GAP_UNWOUND] = {"unwound", "where it began; the stack was unwound, and those frames are gone"},
     [GAP_IN_ALLOCATOR] = {"in-allocator",
                           "what damaged the heap; the allocator only met the damage"},
     [GAP_TAIL_CALL] =

@@ -53,13 +53,13 @@ static const struct recogniser {
     {"sanitizer", recognise_sanitizer, NAMED},
     {"glib-log", recognise_glib_log, NAMED},
     {"glog", recognise_glog, NAMED},
-    {"abseil-log", recognise_abseil_log, NAMED},
     {"abseil-raw-log", recognise_abseil_raw_log, NAMED},
     {"tcmalloc", recognise_tcmalloc, NAMED},
     {"reported-fault", recognise_reported_fault, FAULT},
     {"division", recognise_division, FAULT},
     {"trap", recognise_trap, FAULT},
     {"bad-jump", recognise_bad_jump, FAULT},
+    {"huge-frame", recognise_huge_frame, FAULT},
     {"stack-overflow", recognise_overflow, FAULT},
     {"bad-access", recognise_bad_access, FAULT},
     {"other-fault", recognise_other_fault, FAULT},
@@ -83,8 +83,11 @@ bool recognise(const struct crash_facts *facts, enum recogniser_trait trait, str
         if (!(row->traits & trait) || ((row->traits & OF_OWN_DOING) && !is_own_doing))
             continue;
         *out = finding_for(facts, row->name);
-        if (row->function(facts, out))
-            return true;
+        if (!row->function(facts, out))
+            continue;
+        if (row->traits & OF_OWN_DOING)
+            note_allocator(facts, out);
+        return true;
     }
     return false;
 }

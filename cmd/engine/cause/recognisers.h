@@ -21,11 +21,11 @@ recogniser_function recognise_rust_panic;
 recogniser_function recognise_refused_call;
 recogniser_function recognise_trapped_check, recognise_sanitizer;
 recogniser_function recognise_verbose_trap;
-recogniser_function recognise_glib_log, recognise_glog, recognise_abseil_log,
-    recognise_abseil_raw_log, recognise_tcmalloc;
+recogniser_function recognise_glib_log, recognise_glog, recognise_abseil_raw_log,
+    recognise_tcmalloc;
 recogniser_function recognise_reported_fault;
 recogniser_function recognise_division, recognise_trap, recognise_bad_jump, recognise_bad_access;
-recogniser_function recognise_overflow;
+recogniser_function recognise_huge_frame, recognise_overflow;
 recogniser_function recognise_exception;
 recogniser_function recognise_hardened_libcxx, recognise_failed_check;
 recogniser_function recognise_lock_cycle, recognise_stranded_lock, recognise_lock_wait;
@@ -35,5 +35,10 @@ recogniser_function recognise_hang, recognise_nothing;
 bool is_plain_memory_fault(const struct signal_info *signal);
 /* overflow.c: for a stack that is known to have run out. */
 void conclude_overflow(const struct crash_facts *facts, struct finding *out);
+bool is_by_huge_frame(const struct finding *finding);
+/* allocator.c: adds to a finding that its fault or abort happened inside an allocator. */
+void note_allocator(const struct crash_facts *facts, struct finding *out);
+/* context.c: adds what the stacks show that the process was in the middle of. */
+void add_context(const struct crash_facts *facts, struct finding *out);
 /* deadlock.c: sets `lock_waits`, if anybody waits for a lock. */
 void add_lock_waits(const struct crash_facts *facts, struct cause *cause);

@@ -43,7 +43,7 @@ void add_request(const struct crash_facts *facts, const struct crash_place *plac
     if (has_message(finding) || !(is_assertion || was_deliberate))
         return;
     const char *message = place->request ?: inner_request(facts, reporter);
-    if (message && !quote_qt_message(facts, reporter, message, finding))
+    if (message)
         quote_constant(finding, message);
     if (is_assertion || !is_identifier(message ?: ""))
         return;

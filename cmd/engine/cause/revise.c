@@ -145,6 +145,11 @@ struct summary summary_revise(struct program *program, const struct summary *sto
     pass_handlers(&facts, physical_place);
     struct finding finding = recall_finding(&facts, old);
     recall_place(&facts, stored, &finding);
+    /* Only the frames' sizes chose that place. */
+    while (is_by_huge_frame(&finding) && !stored->failed_in &&
+           finding.first_frame < facts.crashed.frames.count &&
+           facts.crashed.frames.items[finding.first_frame].physical < physical_place)
+        finding.first_frame++;
     const struct crash_place place = settle_place(&facts, &finding);
 
     struct cause *cause = &finding.cause;

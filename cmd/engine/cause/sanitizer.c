@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "cmd/engine/cause/check_record.h"
+#include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
 
@@ -60,6 +62,39 @@ bool recognise_trapped_check(const struct crash_facts *facts, struct finding *ou
     return true;
 }
 
+/* A check's data begins with a SourceLocation: a file, and 32 bits each for the line and the
+ * column. To report it, the runtime sets all bits of the column (ubsan_value.h, `acquire`). */
+static bool read_reported_location(const struct crash_facts *facts, uint64_t data,
+                                   struct finding *out)
+{
+    struct process *process = facts->process;
+    const uint64_t numbers = data + process->arch->word_size, name = word_at(facts, data, 0);
+    uint64_t line, column;
+    if (!process_module_at(process, data) || !process_module_at(process, name) ||
+        !process_read_uint(process, numbers, 4, &line) ||
+        !process_read_uint(process, numbers + 4, 4, &column) || column != UINT32_MAX)
+        return false;
+    set_record(out, span_of_string(read_message(facts, name, UINT64_MAX)), line);
+    return true;
+}
+
+/* The data is a constant argument of the handler's call. */
+static void record_handled_check(const struct crash_facts *facts, const struct frame *handler,
+                                 struct finding *out)
+{
+    const struct frame *caller = physical_caller(facts, handler);
+    if (!caller)
+        return;
+    AUTO_FUNCTION_CODE code = function_code_of(facts, caller);
+    u64_array loaded = {0};
+    if (code.call)
+        list_loaded(facts->process->arch, &code, code.call, &loaded);
+    array_each (data, &loaded)
+        if (read_reported_location(facts, *data, out))
+            break;
+    array_deinit(&loaded);
+}
+
 /* Each check has a function __ubsan_handle_CHECK[_v1][_abort]. */
 static bool explain_handled_check(const struct crash_facts *facts, struct finding *out)
 {
@@ -67,6 +102,7 @@ static bool explain_handled_check(const struct crash_facts *facts, struct findin
         &facts->crashed, (const char *[]){"__ubsan_handle_", "__ubsan::__ubsan_handle_", NULL});
     if (!handler)
         return false;
+    record_handled_check(facts, handler, out);
     const char *check = strstr(handler->location->function, "_handle_") + strlen("_handle_");
     const char *end = strstr(check, "_v1") ?: strstr(check, "_abort") ?: strchrnul(check, '(');
     return conclude_error(out, ubsan, check, (size_t)(end - check));

@@ -106,6 +106,24 @@ static const char *signed_name(const struct crash_facts *facts, const struct fra
     return arena_text(&facts->program->arena, buffer_span(&name));
 }
 
+/* The function that a lambda is written in, unless that is also its caller; or NULL. A pool of
+ * threads or an event loop calls every lambda from one function. */
+static const char *absent_function_of(const struct crash_facts *facts, const struct frame *lambda)
+{
+    const char *enclosing = function_around_lambda(lambda);
+    if (!enclosing)
+        return NULL;
+    AUTO_BUFFER name = {0};
+    AUTO_BUFFER callers_name = {0};
+    append_plain_function(enclosing, &name);
+    const struct frame *caller = next_own_frame(facts, &facts->crashed, lambda);
+    if (caller)
+        append_stable_name(caller, &callers_name);
+    return span_equal(buffer_span(&name), buffer_span(&callers_name))
+               ? NULL
+               : arena_text(&facts->program->arena, buffer_span(&name));
+}
+
 static void add_functions(const struct crash_facts *facts, const struct crash_place *place,
                           const struct frame *own, struct summary *summary,
                           struct signature_fields *fields)
@@ -113,13 +131,17 @@ static void add_functions(const struct crash_facts *facts, const struct crash_pl
     for (; own; own = next_own_frame(facts, &facts->crashed, own)) {
         const char *name = signed_name(facts, own, summary);
         array_push(&fields->functions, name);
+        const char *enclosing = own >= place->frame ? absent_function_of(facts, own) : NULL;
+        if (enclosing)
+            array_push(&fields->functions, enclosing);
         /* Every program has a `main`. Generated code may come from a temporary file. */
         const char *file = own->info->module->is_generated ? NULL : own->location->file;
-        if (strcmp(name, "main") == 0)
+        if (strcmp(enclosing ?: name, "main") == 0)
             fields->program = path_basename(file ?: own->info->module->path);
         const bool may_be_helper =
             own == place->frame && place->needs_caller && !has_condition(&summary->cause);
-        if (place->is_distant || (!may_be_helper && !needs_caller(&summary->cause, own)))
+        if (enclosing || place->is_distant ||
+            (!may_be_helper && !needs_caller(&summary->cause, own)))
             return;
     }
 }

@@ -4,6 +4,7 @@
 #include "cmd/engine/cause/failed_thread.h"
 #include "cmd/engine/cause/finish.h"
 #include "cmd/engine/cause/kept_calls.h"
+#include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/recognisers.h"
 #include "cmd/engine/cause/signature.h"
 #include "cmd/engine/stack/script.h"
@@ -94,6 +95,9 @@ static void add_place(const struct crash_place *place, struct summary *summary)
         summary->place = place->recorded;
         summary->has_line_only_from_check = !place->frame->location->has_debug_information;
     }
+    summary->place = location_in_full(place->frame, summary->place);
+    if (place->failed_in)
+        summary->failed_in = location_in_full(place->failed_in, summary->failed_in);
     summary->reasons = place->reasons;
     summary->level = (uint32_t)place->frame->level;
     summary->is_guess = place->frame->machine->found_by == FOUND_BY_SCAN;
@@ -154,6 +158,7 @@ struct summary summarize(struct program *program, enum disclosure disclosure)
     struct crash_facts facts = crash_facts_gather(program);
     struct finding finding = find_cause(&facts);
     const struct crash_place place = settle_place(&facts, &finding);
+    add_context(&facts, &finding);
     add_signals(&facts, &finding.cause);
     /* These say so little that a hang may be the reason. */
     if (finding.cause.kind == CAUSE_ABORT || finding.cause.kind == CAUSE_SIGNAL) {

@@ -38,13 +38,15 @@ static void append_keeping_tabs(struct span line, struct buffer *out)
 }
 
 /* Read rather than mapped: once a second thread has run, unmapping costs more than the copy. */
-static bool read_file(const char *path, struct buffer *out, struct error *error)
+static bool read_file(const char *path, struct source_text *out, struct error *error)
 {
-    if (!file_read(NULL, path, LARGEST_SOURCE + 1, out, error))
+    struct stat status;
+    if (!file_read(NULL, path, LARGEST_SOURCE + 1, &out->text, error))
         return false;
-    if (out->size <= LARGEST_SOURCE)
+    out->written_at = file_status(NULL, path, &status) == 0 ? status.st_mtime : 0;
+    if (out->text.size <= LARGEST_SOURCE)
         return true;
-    out->size = 0;
+    out->text.size = 0;
     return error_set(error, ERROR_LIMIT, strerror(EFBIG));
 }
 
@@ -63,11 +65,16 @@ bool source_read(const struct source_location *location, struct source_text *sou
                  struct error *error)
 {
     AUTO_ERROR first = {0};
-    if (!read_file(location->full_path ?: "", &source->text, &first) &&
-        !read_file(location->file, &source->text, NULL))
+    if (!read_file(location->full_path ?: "", source, &first) &&
+        !read_file(location->file, source, NULL))
         return error_copy(error, &first);
     mark_lines(source);
     return true;
+}
+
+bool source_is_newer(const struct source_text *source, const struct source_location *location)
+{
+    return location->built_at && source->written_at > location->built_at;
 }
 
 void source_deinit(struct source_text *source)

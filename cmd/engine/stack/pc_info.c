@@ -77,6 +77,7 @@ static struct source_location location_in(struct program *program, const struct 
         .module = arena_printable_string(arena, module->path),
         .build_id = module->build_id,
         .offset = pc - module->bias,
+        .built_at = module->binary ? module->binary->elf->mapping.status.st_mtime : 0,
         .library = is_library && *library ? arena_printable_string(arena, library) : NULL};
 }
 
