@@ -249,7 +249,8 @@ const char *stored_report_read(const json_t *json, struct stored_report *out)
     out->host = text_in(core, "host", arena);
     read_process(json, report);
     report->summary = summary_of(json, arena);
-    const bool is_healthy = report->summary.cause.kind == CAUSE_NONE;
+    const bool is_healthy =
+        report->summary.cause.kind == CAUSE_NONE && report->summary.cause.recogniser;
     if ((!report->summary.signature && !is_healthy) || !out->kind || !report->summary.sentence)
         return "it has no cause and signature";
     if (!is_integer_or_unknown(json_object_get(json_object_get(cause, "place"), "line")) ||

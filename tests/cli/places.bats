@@ -240,6 +240,19 @@ END
     assert_json "$unknown" '[null,"proved",false]'
 }
 
+@test "a healthy process has no signature, and its reports still open" {
+    sleep 60 3>&- &
+    local live=$!
+    "$FASTBT" --json -p $live >report || (($? == 3))
+    kill $live
+    assert_equal "$(jq -c '[.signature, .signature_provisional]' report)" '[null,false]'
+    run --separate-stderr "$FASTBT" symbolize report
+    assert_contains "$output" 'Cause: none known'
+    refute_contains "$output" Signature
+    run_fastbt 0 triage --json report report "$MADE/audit"
+    assert_json '.groups | map([.count, .signature == null])' '[[2,true],[1,false]]'
+}
+
 @test "a signal that a handler passed on was not asked for by the code that it interrupted" {
     cat >main.c <<'END'
 #include <signal.h>
