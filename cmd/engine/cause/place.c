@@ -17,10 +17,10 @@ static const struct frame *next_own(const struct crash_facts *facts, const struc
 bool was_only_stopped(const struct crash_facts *facts, const struct finding *finding)
 {
     const enum cause_kind kind = finding->cause.kind;
-    return kind == CAUSE_NONE || kind == CAUSE_DEADLOCK || kind == CAUSE_LOCK_WAIT ||
+    return kind == CAUSE_NONE || kind == CAUSE_HANG || kind == CAUSE_DEADLOCK ||
+           kind == CAUSE_LOCK_WAIT ||
            (kind == CAUSE_SIGNAL && !signal_is_fault(&facts->signal) &&
-            !is_deliberate(facts, finding)) ||
-           finding->thread;
+            !is_deliberate(facts, finding));
 }
 
 /* A compiler and a check may spell one file's path from different folders. */

@@ -115,7 +115,8 @@ static void add_script(struct program *program, struct script_origin script,
     script.is_in_signature = is_wanted && *script.caller;
     summary->script = script;
     summary->is_provisional |= is_wanted && !*script.caller;
-    if (!script.is_in_signature || summary->failed_in)
+    const bool stands_for_own = script.is_in_signature || summary->gap == GAP_NO_OWN_FRAME;
+    if (!script.caller || !*script.caller || !stands_for_own || summary->failed_in)
         return;
     /* Only the script is the program's own code. */
     if (summary->gap == GAP_NO_OWN_FRAME) {
