@@ -202,14 +202,28 @@ static int closeness(const struct crash_facts *facts, const struct module *modul
     return owned.evidence == EVIDENCE_INSTALLED_EXTENSION;
 }
 
+static const char *function_at(struct call_stack *stack, size_t physical)
+{
+    const struct machine_frame *machine = &stack->physical.frames.items[physical];
+    const struct pc_info *info = pc_info_at(stack->program, machine->pc, !machine->was_running);
+    return info->levels[info->level_count - 1].location.function ?: "";
+}
+
+/* A preloaded library that only wraps a function such as malloc is no extension. */
+static bool is_extension_at(const struct crash_facts *facts, const struct frame *frame,
+                            size_t physical)
+{
+    return closeness(facts, module_at(frame->stack, physical)) >
+               closeness(facts, frame->info->module) &&
+           !(roles_of(facts, (struct frame_names){.function = function_at(frame->stack, physical)}) &
+             ROLE_RUNTIME);
+}
+
 static bool runs_script_between(struct call_stack *stack, size_t inner, size_t outer)
 {
-    for (size_t i = inner; i < outer; i++) {
-        const struct machine_frame *machine = &stack->physical.frames.items[i];
-        const struct pc_info *info = pc_info_at(stack->program, machine->pc, !machine->was_running);
-        if (strstr(info->levels[info->level_count - 1].location.function ?: "", "PyEval_EvalFrame"))
+    for (size_t i = inner; i < outer; i++)
+        if (strstr(function_at(stack, i), "PyEval_EvalFrame"))
             return true;
-    }
     return false;
 }
 
@@ -217,13 +231,11 @@ static bool runs_script_between(struct call_stack *stack, size_t inner, size_t o
  * is the user's again, and its interpreter then stands for it. */
 static bool serves_extension(const struct crash_facts *facts, const struct frame *frame)
 {
-    const int own = closeness(facts, frame->info->module);
-    const struct module *module;
-    for (size_t i = frame->physical; (module = module_at(frame->stack, i)); i--)
-        if (closeness(facts, module) > own)
+    for (size_t i = frame->physical; module_at(frame->stack, i); i--)
+        if (is_extension_at(facts, frame, i))
             return true;
-    for (size_t i = frame->physical; (module = module_at(frame->stack, i)); i++)
-        if (closeness(facts, module) > own)
+    for (size_t i = frame->physical; module_at(frame->stack, i); i++)
+        if (is_extension_at(facts, frame, i))
             return !runs_script_between(frame->stack, frame->physical, i);
     return false;
 }
