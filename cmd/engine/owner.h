@@ -35,6 +35,7 @@ enum owner_evidence {
     EVIDENCE_STANDARD_LIBRARY,
     EVIDENCE_OTHER_MODULE,
     EVIDENCE_HOST,
+    EVIDENCE_ARCHIVE,
 
     /* For the runtime */
     EVIDENCE_NO_CODE,

@@ -64,6 +64,20 @@ int main() { Row row; std::invoke([&] { boost::intrusive_ptr<Row> held(&row); })
         'dependency installed-header boost::intrusive_ptr'
 }
 
+@test "code without DWARF is a dependency's if a dependency calls it, and else the program's" {
+    mkdir vendor
+    echo 'void grow(int *at) { *at = 1; } void touch(void) { grow(0); }' >archive.c
+    echo 'void touch(void); static void add(void) { touch(); }' >vendor/list.h
+    echo '#include "vendor/list.h"
+int main(int count, char **words) { count > 1 ? add() : touch(); }' >main.c
+    gcc -c archive.c
+    gcc -g main.c archive.o -o prog
+    crash ./prog add
+    assert_owners 'dependency archive grow' 'dependency archive touch' 'dependency vendored add'
+    crash ./prog
+    assert_owners 'program no-source grow'
+}
+
 @test "an installed program owns its libraries and plug-ins, and hosts a plug-in from elsewhere" {
     mkdir -p usr/bin usr/lib/other
     echo 'void store(int *at) { *at = 1; }' >store.c
@@ -134,4 +148,64 @@ func Left(n uint32) uint32 { q, _ := bits.Div32(1, 1, n); return q }' >vendor/ex
     crash GOTRACEBACK=crash ./prog
     assert_owners 'dependency standard-library math/bits.Div' 'dependency other-module example.org/pad.Left' \
         'program main-module shop/cart.Show' 'runtime language runtime.main'
+}
+
+@test "a rule says what is the program's, and what is a dependency" {
+    write_project
+    build_project
+    crash ./prog
+    run_fastbt 0 core
+    assert_matches "$output" '^Place: peek '
+    echo 'dependency source */include/peek.h' >rules
+    run_fastbt 0 --rules rules core
+    assert_matches "$output" '^Place: serve '
+    echo 'own source */third_party/*.c' >>rules
+    run_fastbt 0 --rules rules core
+    assert_matches "$output" '^Place: tiny '
+    echo 'own library libglib-2.0.so*' >rules
+    run_fastbt 0 --rules rules core
+    assert_matches "$output" '^Place: g_hash_table_size '
+}
+
+@test "a slim core, and a stripped program's report once it is symbolized, have the core's owners" {
+    local summary='[.cause.failed_in.function, .cause.place.function, .signature]' whole
+    mkdir -p vendor/shop
+    cd vendor/shop
+    write_project
+    echo '#include <glib.h>
+int tiny(void) { return g_hash_table_size((void *)8); }' >third_party/tiny/tiny.c
+    # shellcheck disable=SC2046
+    gcc -g src/*.c third_party/tiny/tiny.c -o ../../prog $(pkgconf --cflags --libs glib-2.0)
+    cd ../..
+    crash ./prog
+    run_fastbt 0 --json core
+    assert_json .cause.place.function serve
+    whole=$(json "$summary")
+    run_fastbt 0 slim core -o slim
+    run_fastbt 0 --json slim
+    assert_json "$summary" "$whole"
+    split_debug prog "$(debug_path debug prog)"
+    "$FASTBT" --json core >report
+    rm prog
+    run_fastbt 0 symbolize --json --debug-dir debug report
+    assert_json "$summary" "$whole"
+}
+
+@test "the reporters of GLib and Abseil are passed over" {
+    local way
+    echo '#include <absl/status/statusor.h>
+#include <glib.h>
+int main(int, char **words) {
+    if (*words[1] == 97) g_malloc(1UL << 62);
+    if (*words[1] == 114) g_realloc(0, 1UL << 62);
+    if (*words[1] == 99) g_return_val_if_fail(!words, 1);
+    return absl::StatusOr<int>(absl::NotFoundError("row")).value();
+}' >main.cc
+    # shellcheck disable=SC2046
+    g++ -g -w main.cc -o prog $(pkgconf --cflags --libs glib-2.0 absl_statusor)
+    for way in allocate reallocate check status; do
+        crash G_DEBUG=fatal-criticals ./prog "$way"
+        run_fastbt 0 --json core
+        assert_json '[.cause.failed_in.function, .cause.place.function]' '[null,"main"]'
+    done
 }

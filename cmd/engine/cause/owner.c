@@ -261,11 +261,34 @@ static bool may_host(struct program *program)
     return executable_is_interpreter(executable) || executable_is_packaged(executable);
 }
 
-struct ownership frame_ownership(const struct crash_facts *facts, const struct frame *frame)
+static struct ownership code_ownership(const struct crash_facts *facts, const struct frame *frame)
 {
     struct ownership owned;
-    if (!recall(facts->program, frame->location, &owned))
-        owned = remember(facts->program, frame->location, judge_code(facts, frame));
+    return recall(facts->program, frame->location, &owned)
+               ? owned
+               : remember(facts->program, frame->location, judge_code(facts, frame));
+}
+
+/* As an installed header calls the archive that came with it. */
+static bool is_called_by_dependency(const struct crash_facts *facts, const struct frame *frame)
+{
+    enum { FARTHEST_CALLER = 32 };
+    struct frame caller = *frame;
+    for (size_t i = 0; i < FARTHEST_CALLER && module_at(frame->stack, caller.physical + 1) &&
+                       stack_frame(frame->stack, caller.level + 1, &caller);
+         i++) {
+        const struct ownership owned = code_ownership(facts, &caller);
+        if (owned.evidence != EVIDENCE_NO_SOURCE)
+            return owned.owner == OWNER_DEPENDENCY && caller.info->module == frame->info->module;
+    }
+    return false;
+}
+
+struct ownership frame_ownership(const struct crash_facts *facts, const struct frame *frame)
+{
+    const struct ownership owned = code_ownership(facts, frame);
+    if (owned.evidence == EVIDENCE_NO_SOURCE && is_called_by_dependency(facts, frame))
+        return of_dependency(EVIDENCE_ARCHIVE);
     switch (owned.evidence) {
     case EVIDENCE_SYSTEM_LIBRARY:
         if (is_plugin_of_package(facts, frame) && may_host(facts->program))

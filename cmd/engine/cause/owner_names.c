@@ -27,6 +27,7 @@ const struct evidence_description owner_evidence[EVIDENCE_COUNT] = {
     [EVIDENCE_STANDARD_LIBRARY] = {"standard-library", "it is in the language's standard library"},
     [EVIDENCE_OTHER_MODULE] = {"other-module", "its package is in a module of others"},
     [EVIDENCE_HOST] = {"host", "it is of the program that hosts an extension on this stack"},
+    [EVIDENCE_ARCHIVE] = {"archive", "it has no source, and a dependency called it", .is_weak = true},
     [EVIDENCE_NO_CODE] = {"no-code", "it is in no file's code, and has no name"},
     [EVIDENCE_LANGUAGE] = {"language", "it is in the language's runtime"},
     [EVIDENCE_LINKED_RUNTIME] = {"linked-runtime", "it is in a runtime that was linked in"},
