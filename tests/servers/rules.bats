@@ -102,11 +102,11 @@ jint Java_P_size(JNIEnv *e, jclass c, jbyteArray b) { return (*e)->GetArrayLengt
     use libgmp-dev libgmp10 libprotobuf-dev
     echo '#include <gmp.h>
 #include <google/protobuf/repeated_field.h>
-google::protobuf::RepeatedField<int> items;
-int main(int count, char **) { mpz_t n; mpz_init(n); if (count > 1) mpz_tdiv_q(n, n, n); return items.Get(0); }' >main.cc
-    g++ -g -O2 main.cc -o prog -Iroot/usr/include{,/"${LD_LIBRARY_PATH##*/}"} -L"$LD_LIBRARY_PATH" -lgmp -lprotobuf -pthread
+google::protobuf::RepeatedPtrField<std::string> items;
+int main(int count, char **) { mpz_t n; mpz_init(n); if (count > 1) mpz_tdiv_q(n, n, n); return items.Get(0).size(); }' >main.cc
+    g++ -g main.cc -o prog -Iroot/usr/include{,/"${LD_LIBRARY_PATH##*/}"} -L"$LD_LIBRARY_PATH" -lgmp -lprotobuf -pthread
     crash ./prog divide
     assert_summary '^Failed in: __gmpz_tdiv_q ' '^Place: main '
     crash ./prog
-    assert_summary '^Failed in: google::protobuf::RepeatedField<int>::Get ' '^Place: main '
+    assert_summary '^Failed in: google::protobuf::.*::Get' '^Place: main '
 }

@@ -215,7 +215,8 @@ static bool is_extension_at(const struct crash_facts *facts, const struct frame 
 {
     return closeness(facts, module_at(frame->stack, physical)) >
                closeness(facts, frame->info->module) &&
-           !(roles_of(facts, (struct frame_names){.function = function_at(frame->stack, physical)}) &
+           !(roles_of(facts,
+                      (struct frame_names){.function = function_at(frame->stack, physical)}) &
              ROLE_RUNTIME);
 }
 
