@@ -16,7 +16,7 @@ enum activity_kind {
     ACTIVITY_CALL,      /* is in any other system call, such as read */
     ACTIVITY_RESULT,    /* waits for a future, a barrier or a latch */
     ACTIVITY_RUN,
-    ACTIVITY_YIELD, /* gives up the processor, as a spinning thread does */
+    ACTIVITY_YIELD, /* spins: on sched_yield, or on a spin lock */
     ACTIVITY_LOCK,  /* waits for a lock, or for an initialiser that runs once */
 };
 

@@ -56,6 +56,13 @@ ended() {
         "$STALLS" slow-static
 }
 
+@test "libc++'s statics, which all wait on one condition variable" {
+    build clang++-19 stalls.cc -stdlib=libc++ '-Dnoipa=noinline'
+    await_cause '^deadlock: .*in logger holds guard variable for config\(\)::value and waits for guard variable for logger' \
+        ./prog statics
+    await_cause '^lock-wait: [^;]* waits for an initialiser to end; [^;]* waits for an initialiser to end$' ./prog once
+}
+
 @test "a lock in the heap is named by a variable, and a hidden report has no index or address" {
     await_cause '^deadlock: .* holds from->lock \(0x[0-9a-f]+\) and waits for to\.lock \(0x' "$STALLS" transfer
     await_cause '^deadlock: .* waits for bank->books \(0x' "$STALLS" books
@@ -82,11 +89,11 @@ ended() {
     assert_equal "$(printf %s "$signatures" | sort -u | wc -l)" 4
 }
 
-@test "a timer and a thread that only checks are watchdogs, but not a worker that aborts" {
+@test "a timer and threads that only watch are watchdogs, but not a worker that aborts" {
     await_cause '^hang: possible hang: 4 threads wait in future::get at stalls.cc:[0-9]+; 1 ' "$STALLS" future
     local how signature
     signature=$(json .signature)
-    for how in alarm checker; do
+    for how in alarm checker supervisor signaller; do
         ended future $how
         assert_json .signature "$signature"
     done

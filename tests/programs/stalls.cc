@@ -154,6 +154,24 @@ KEEP static void check_on_workers()
     abort();
 }
 
+KEEP static void supervise()
+{
+    std::mutex state;
+    std::condition_variable stopping;
+    std::unique_lock<std::mutex> held(state);
+    stopping.wait_for(held, std::chrono::microseconds(PATIENCE));
+    fprintf(stderr, "no progress in %d us\n", PATIENCE);
+    abort();
+}
+
+KEEP static void interrupt()
+{
+    usleep(PATIENCE);
+    kill(getpid(), SIGABRT);
+    for (;;)
+        pause();
+}
+
 // It sleeps and aborts too, but does work.
 KEEP static void parse_batch()
 {
@@ -173,6 +191,10 @@ static void start_ending(const char *how)
         start(watchdog);
     if (strcmp(how, "checker") == 0)
         start(check_on_workers);
+    if (strcmp(how, "supervisor") == 0)
+        start(supervise);
+    if (strcmp(how, "signaller") == 0)
+        start(interrupt);
     if (strcmp(how, "bug") == 0)
         start(parse_batch);
     if (strcmp(how, "alarm") == 0) {

@@ -8,6 +8,7 @@
 #include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/owner.h"
+#include "cmd/engine/cause/watchdog.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "core/base/brackets.h"
 #include "core/base/file.h"
@@ -119,7 +120,10 @@ static string_array callees_of(const struct crash_facts *facts, const struct thr
             array_push(&names, imported);
         if (frame == own || is_interpreter_code(facts->program, frame->location))
             break;
-        if (frame->location->function)
+        AUTO_BUFFER foreign = {0};
+        if (facts->program->runtimes.language->append_stable_name(frame, &foreign))
+            array_push(&names, arena_text(&facts->program->arena, buffer_span(&foreign)));
+        else if (frame->location->function)
             array_push(&names, call_name_of(facts, frame->location->function));
     }
     return names;
@@ -132,8 +136,11 @@ static struct blocking blocking_of(const struct crash_facts *facts,
     static const enum activity_kind by_state[] = {ACTIVITY_RUN, ACTIVITY_RUN, ACTIVITY_CALL,
                                                   ACTIVITY_CONDITION};
     struct blocking blocking = {by_state[state], WAIT_NONE};
-    if (state == STATE_RUNNING)
-        return blocking;
+    if (state == STATE_RUNNING) {
+        const char *innermost = stack->frames.items[stack->first].location->function ?: "";
+        return strstr(innermost, "pthread_spin_lock") ? (struct blocking){ACTIVITY_YIELD, WAIT_NONE}
+                                                      : blocking;
+    }
     string_array names = callees_of(facts, stack, own, BLOCKING_DEPTH);
     if (!blocking_by_names(&names, state == STATE_ON_FUTEX, &blocking) && !facts->has_memory)
         blocking_by_names(&names, true, &blocking);
@@ -155,15 +162,6 @@ static struct instruction loop_around(const struct crash_facts *facts, const str
     return best;
 }
 
-static bool is_in_function_at(const struct frame *frame, uint64_t address)
-{
-    const struct pc_info *info = pc_info_at(frame->stack->program, address, false);
-    for (size_t i = 0; i < info->level_count; i++)
-        if (strcmp(info->levels[i].location.function ?: "", frame->location->function ?: "") == 0)
-            return true;
-    return false;
-}
-
 /* A running thread is somewhere else in each capture, but stays in the function with the loop. */
 static const struct frame *looping_frame(const struct crash_facts *facts,
                                          const struct thread_frames *stack, const struct frame *own,
@@ -173,8 +171,8 @@ static const struct frame *looping_frame(const struct crash_facts *facts,
     const struct frame *frame = own;
     for (size_t i = 0; frame && i < FARTHEST_LOOP; i++) {
         const struct instruction loop = loop_around(facts, frame);
-        if (loop.end && is_in_function_at(frame, loop.target) &&
-            is_in_function_at(frame, loop.address))
+        if (loop.end && location_in_function(frame, loop.target) &&
+            location_in_function(frame, loop.address))
             return frame;
         frame = next_owned_by(facts, stack, frame, owner);
     }
@@ -207,6 +205,12 @@ static const char *signed_functions(const struct crash_facts *facts,
         frame = next_owned_by(facts, stack, frame, owner);
     }
     return arena_printable(&facts->program->arena, buffer_span(&text));
+}
+
+/* A watchdog sleeps, has just sent its signal, or has nothing left to do. */
+static bool may_watch(enum activity_kind kind, enum thread_state state)
+{
+    return kind <= ACTIVITY_CONDITION || (kind == ACTIVITY_RUN && state == STATE_AFTER_CALL);
 }
 
 /* An activity as the native frames tell it. */
@@ -243,6 +247,8 @@ static struct native_activity native_activity_of(const struct crash_facts *facts
         activity->file = own->location->file;
         activity->line = own->location->line;
         activity->is_of_program = owner == OWNER_PROGRAM;
+        activity->is_watchdog = activity->is_of_program && may_watch(activity->kind, state) &&
+                                frame_is_of_watchdog(facts, own);
         activity->stable_name = signed_functions(
             facts, &stack,
             activity_is_blocked(activity) ? own : looping_frame(facts, &stack, own, owner), owner);
@@ -305,6 +311,7 @@ static void add_scripts(const struct crash_facts *facts, size_t thread, size_t o
             arena_format(arena, "%s from %s", activity->stable_name, buffer_text(&names));
         return;
     }
+    activity->is_watchdog = strcasestr(first->function, "watchdog");
     activity->function = first->function;
     activity->file = first->file;
     activity->line = first->line;

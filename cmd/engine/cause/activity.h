@@ -15,6 +15,7 @@ struct activity {
     const char *function, *file;
     uint32_t line;
     bool is_of_program; /* that function is no dependency's */
+    bool is_watchdog;   /* it only watches the other threads */
     size_t own_depth;   /* how many frames are the program's own */
     /* For a signature: the functions that stay on the stack while it hangs. "" if none is known. */
     const char *stable_name;

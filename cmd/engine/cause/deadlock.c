@@ -112,8 +112,10 @@ static void append_unnamed_lock(size_t waiter, size_t subject, struct wait_write
 static void append_lock(size_t waiter, size_t subject, struct wait_writer *out)
 {
     const struct futex_wait *on = &out->facts->waits.waits[waiter].on;
-    if (on->kind == WAIT_GLOBAL_LOCK) {
-        append_words(out, "%s", out->facts->activities[waiter].script.name);
+    if (on->kind == WAIT_GLOBAL_LOCK || on->lacks_object) {
+        append_words(out, "%s",
+                     on->lacks_object ? "an initialiser to end"
+                                      : out->facts->activities[waiter].script.name);
         return;
     }
     AUTO_BUFFER name = {0};

@@ -34,6 +34,17 @@ struct function_code function_code_of(const struct crash_facts *facts, const str
     return code;
 }
 
+const struct source_location *location_in_function(const struct frame *frame, uint64_t address)
+{
+    const struct pc_info *info = pc_info_at(frame->stack->program, address, false);
+    if (frame->kind != FRAME_INLINE && info->level_count)
+        return &info->levels[info->level_count - 1].location;
+    for (size_t i = 0; i < info->level_count; i++)
+        if (strcmp(info->levels[i].location.function ?: "", frame->location->function ?: "") == 0)
+            return &info->levels[i].location;
+    return NULL;
+}
+
 uint64_t function_start_of(const struct crash_facts *facts, const struct frame *frame)
 {
     const struct module *module = frame->info->module;

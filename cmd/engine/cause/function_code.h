@@ -33,6 +33,9 @@ bool append_target_name(const struct crash_facts *facts, const struct instructio
                         struct buffer *out);
 unsigned roles_of_target(const struct crash_facts *facts, const struct instruction *call);
 
+/* Where an address lies in the frame's function, which may be an inlined one; NULL if outside it.
+ */
+const struct source_location *location_in_function(const struct frame *frame, uint64_t address);
 /* The address, in the process, of the part that the frame is in; 0 without CFI. */
 uint64_t function_start_of(const struct crash_facts *facts, const struct frame *frame);
 /* Both give an address of the file, in the part where the function is entered; or 0. `call` is the

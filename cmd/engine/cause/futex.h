@@ -34,6 +34,7 @@ struct futex_wait {
     uint32_t readers; /* how many hold an rwlock that has no owner; it does not record which */
     bool is_timed;
     bool is_shared;           /* another process may hold it */
+    bool lacks_object;        /* `object` only tells this wait from others */
     bool needs_blocked_owner; /* it is believed only if the owner waits for a mutex too */
 };
 

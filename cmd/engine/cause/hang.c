@@ -46,7 +46,8 @@ static suspect_array suspects_of(const struct crash_facts *facts)
     struct map places = {0};
     for (size_t thread = 1; thread <= facts->program->target->threads.count; thread++) {
         const struct activity *activity = &facts->activities[thread];
-        if (thread == facts->watchdog_thread || !activity->function)
+        const bool is_bystander = activity->is_watchdog && facts->waits.thread_count > 1;
+        if (thread == facts->watchdog_thread || is_bystander || !activity->function)
             continue;
         const uint64_t key = hash_bytes(span_of_string(activity->stable_name));
         const size_t place = map_get(&places, key).number;
@@ -126,6 +127,9 @@ static bool conclude_by_threads(const struct crash_facts *facts, const suspect_a
         return false;
     out->thread = (size_t)(likeliest - facts->activities);
     const bool all_may_be_idle = tier_of(likeliest) < TIER_MAY_BE_STUCK;
+    /* With nothing else to show, the abort may be for the watchdog's own wait. */
+    if (all_may_be_idle && facts->watchdog && likeliest->own_depth <= 1)
+        return false;
     if (all_may_be_idle)
         out->gap = GAP_IDLE;
     sign_by_threads(suspects, out);

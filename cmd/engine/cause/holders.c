@@ -210,6 +210,46 @@ static void find_script_holders(struct crash_facts *facts)
     array_deinit(&threads);
 }
 
+/* LLVM's libraries */
+
+/* libc++abi's guard has "pending" and "waiting" in its second byte, and then the initialiser's id
+ * (cxa_guard_impl.h). A thread's frames also point at the guards that it holds. 0 unless one fits.
+ */
+static uint64_t awaited_llvm_guard(const struct crash_facts *facts, size_t thread)
+{
+    enum { AWAITED = 0x600, MOST_WORDS = 32 };
+    struct thread_frames stack = frames_at_work(facts, thread);
+    const struct frame *guarded = guarded_frame(&stack);
+    u64_array words = {0};
+    if (guarded)
+        add_frame_words(facts->process, guarded[-1].machine, MOST_WORDS, &words);
+    uint64_t found = 0, guard;
+    const struct probe probe = target_start_probe(facts->process->target);
+    array_each (word, &words)
+        if (process_read_uint(facts->process, *word, 8, &guard) && (uint32_t)guard == AWAITED &&
+            guard >> 32 && guard >> 32 != stack.stack->thread->lwp)
+            found = found && found != *word ? SEVERAL : *word;
+    target_end_probe(facts->process->target, probe);
+    array_deinit(&words);
+    array_deinit(&stack.frames);
+    return found && found != SEVERAL && process_read_uint(facts->process, found, 8, &guard) ? found
+                                                                                            : 0;
+}
+
+/* Their statics share one condition variable, and so do their flags, so the futex names neither. */
+static void look_past_condition(const struct crash_facts *facts, size_t thread,
+                                struct futex_wait *on)
+{
+    if ((on->kind != WAIT_GUARD && on->kind != WAIT_ONCE) ||
+        !sleeps_in(facts->program, thread - 1, "pthread_cond_"))
+        return;
+    const uint64_t guard = on->kind == WAIT_GUARD ? awaited_llvm_guard(facts, thread) : 0;
+    if (guard)
+        on->object = guard;
+    else
+        *on = (struct futex_wait){WAIT_OTHER_LOCK, thread, .lacks_object = true};
+}
+
 void add_waits_from_stacks(struct crash_facts *facts)
 {
     struct wait_graph *graph = &facts->waits;
@@ -223,6 +263,7 @@ void add_waits_from_stacks(struct crash_facts *facts)
                 activity->lock, activity->script.lock ?: wait->sleep.word,
                 .is_timed = wait->sleep.is_timed && !is_global,
                 .is_shared = !wait->sleep.is_private && activity->lock != WAIT_GUARD};
+        look_past_condition(facts, thread, &wait->on);
     }
     find_initialisers(facts);
     find_script_holders(facts);

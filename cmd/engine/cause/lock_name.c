@@ -267,6 +267,11 @@ static bool says_enough(struct lock_path path)
     return path.whole && strpbrk(path.whole, ".>[") && strncmp(path.whole, "this->", 6) != 0;
 }
 
+static bool is_longer(struct lock_path path, struct lock_path other)
+{
+    return strpbrk(path.whole, ".>[") && strlen(path.whole) > strlen(other.whole);
+}
+
 struct lock_path find_lock_path(const struct crash_facts *facts, size_t thread, uint64_t lock)
 {
     struct lock_path best = {0};
@@ -285,7 +290,7 @@ struct lock_path find_lock_path(const struct crash_facts *facts, size_t thread, 
         struct lock_path path = {0};
         for (unsigned pointers = 1; pointers <= MOST_POINTERS && !path.whole; pointers++)
             search_frame(own[i], lock, pointers, &path);
-        if (path.whole && (!best.whole || says_enough(path)))
+        if (path.whole && (!best.whole || says_enough(path) || is_longer(path, best)))
             best = path;
     }
     if (count && !best.whole)

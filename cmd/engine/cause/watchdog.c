@@ -8,6 +8,7 @@
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/stack/script.h"
+#include "core/base/file.h"
 #include "core/base/text.h"
 
 static bool has_raised(const struct crash_facts *facts)
@@ -52,44 +53,108 @@ static bool speaks_of_hang(const char *text)
                                                 "timed out", "deadline", "monitor", NULL});
 }
 
+/* What a function's code does, with whatever was inlined into it. */
 struct calls_made {
     bool sleeps, works;
+    bool ends_process;
+    bool writes_of_hang;
 };
 
-/* The callee's name is as public_call_name gives it. */
-static void note_call(const char *callee, struct calls_made *calls)
+static const char *callee_name(const struct crash_facts *facts, const struct instruction *call)
 {
-    const bool sleeps =
-        strstr(callee, "sleep") ||
-        name_has_word(callee, (const char *[]){"timedwait", "clockwait", "wait_for", "wait_until",
-                                               "wait_timeout", "recv_timeout", NULL});
-    calls->sleeps |= sleeps;
-    calls->works |=
-        !sleeps &&
-        !name_has_word(callee, (const char *[]){"abort", "raise", "errno", "clock", "time", "now",
-                                                "chrono", "atomic", "chk", "eprint", NULL});
+    AUTO_BUFFER name = {0};
+    AUTO_BUFFER plain = {0};
+    append_target_name(facts, call, &name);
+    append_plain_function(buffer_text(&name), &plain);
+    return public_call_name(buffer_text(&plain), &facts->program->arena);
 }
 
-static struct calls_made calls_made_by(const struct crash_facts *facts, const struct frame *frame)
+static bool is_ending(const char *callee)
 {
-    struct calls_made calls = {0};
+    return name_has_word(callee, (const char *[]){"abort", "raise", "kill", "tgkill", NULL});
+}
+
+static void note_call(const char *callee, struct calls_made *calls)
+{
+    static const char *const waits[] = {"timedwait",    "clockwait",    "wait_for", "wait_until",
+                                        "wait_timeout", "recv_timeout", NULL};
+    static const char *const trifles[] = {"errno",  "clock",  "time",          "now",
+                                          "chrono", "atomic", "chk",           "eprint",
+                                          "pause",  "getpid", "native_handle", NULL};
+    if (strstr(callee, "sleep") || name_has_word(callee, waits))
+        calls->sleeps = true;
+    else if (is_ending(callee))
+        calls->ends_process = true;
+    else if (!name_has_word(callee, trifles))
+        calls->works = true;
+}
+
+static bool writes_of_hang(const struct crash_facts *facts, const struct frame *frame,
+                           const struct function_code *code, const struct instruction *call)
+{
+    AUTO_CONSTANTS constants = {facts->process, .caller = frame->location};
+    add_loaded(&constants, code, call);
+    array_each (text, &constants.strings)
+        if (speaks_of_hang(*text) || names_watchdog(*text))
+            return true;
+    return false;
+}
+
+/* Only what is written on `lines` counts as a message. */
+static void note_part(const struct crash_facts *facts, const struct frame *frame,
+                      const struct function_code *code, struct range lines,
+                      struct calls_made *calls)
+{
+    array_each (at, &code->instructions) {
+        const struct source_location *location =
+            at->is_call ? location_in_function(frame, at->address) : NULL;
+        if (!location)
+            continue;
+        const struct instruction call = resolve_call(facts, at);
+        if (!(roles_of_target(facts, &call) & ROLE_OUTPUT))
+            note_call(callee_name(facts, &call), calls);
+        if (location->file && range_holds(lines, location->line))
+            calls->writes_of_hang |= writes_of_hang(facts, frame, code, at);
+    }
+}
+
+/* gcc moves the end to a cold part, among the code that cleans up after exceptions. */
+static struct calls_made calls_made_by(const struct crash_facts *facts, const struct frame *frame,
+                                       struct range lines)
+{
+    enum { LONGEST_WATCHDOG = 2000 }; /* in instructions */
+    struct calls_made calls = {0}, cold_calls = {0};
     const struct pc_info *info = frame->info;
     if (!info->module || !info->module->binary)
         return calls;
-    AUTO_FUNCTION_CODE code =
+    AUTO_FUNCTION_CODE hot =
         function_code_at(facts, info->module, hot_part_of(info) ?: info->address);
-    array_each (at, &code.instructions) {
-        if (!at->is_call)
+    if (hot.instructions.count > LONGEST_WATCHDOG)
+        return calls;
+    note_part(facts, frame, &hot, lines, &calls);
+    array_each (jump, &hot.instructions) {
+        if (!calls.sleeps || jump->is_call || !jump->may_leave || !jump->target ||
+            !has_frame_at(facts, info->module, jump->address))
             continue;
-        const struct instruction call = resolve_call(facts, at);
-        AUTO_BUFFER name = {0};
-        AUTO_BUFFER plain = {0};
-        append_target_name(facts, &call, &name);
-        append_plain_function(buffer_text(&name), &plain);
-        if (!(roles_of_target(facts, &call) & ROLE_OUTPUT))
-            note_call(public_call_name(buffer_text(&plain), &facts->program->arena), &calls);
+        AUTO_FUNCTION_CODE cold =
+            function_code_at(facts, info->module, jump->target - info->module->bias);
+        if (cold.instructions.count <= LONGEST_WATCHDOG)
+            note_part(facts, frame, &cold, lines, &cold_calls);
+        break;
     }
+    calls.ends_process |= cold_calls.ends_process;
+    calls.writes_of_hang |= cold_calls.writes_of_hang;
     return calls;
+}
+
+bool frame_is_of_watchdog(const struct crash_facts *facts, const struct frame *frame)
+{
+    const char *name = frame->location->function ?: "";
+    const struct calls_made calls = calls_made_by(facts, frame, (struct range){0, UINT64_MAX});
+    if (names_watchdog(name))
+        return calls.sleeps || calls.ends_process;
+    return calls.sleeps && calls.ends_process &&
+           (!calls.works || calls.writes_of_hang || speaks_of_hang(name));
 }
 
 /* What the first own frame wrote before it aborted. */
@@ -104,17 +169,26 @@ static const char *last_words_of(const struct crash_facts *facts, const struct f
 static const char *watchdog_script(const struct crash_facts *facts)
 {
     const struct script_frames frames = stack_scripts(facts->crashed.stack).frames;
-    array_each (frame, &frames)
-        if (frame->function && names_watchdog(frame->function))
+    bool has_own = false;
+    array_each (frame, &frames) {
+        if (!frame->function || frame->is_of_library)
+            continue;
+        if (names_watchdog(frame->function))
             return frame->function;
-    return NULL;
+        has_own = true;
+    }
+    /* As with threading.Timer(seconds, os.abort). */
+    const bool is_timer = frames.count && !has_own && frames.items->function &&
+                          strcmp(path_basename(frames.items->file), "threading.py") == 0 &&
+                          strcmp(frames.items->function, "run") == 0;
+    return is_timer ? "Timer.run" : NULL;
 }
 
 /* It is named so, or says so. Or it sleeps, and either speaks of a hang or has a thread to itself
  * in which it does no work. */
 static const struct frame *watchdog_frame(const struct crash_facts *facts)
 {
-    enum { FARTHEST_WATCHDOG = 4 };
+    enum { FARTHEST_WATCHDOG = 4, MESSAGE_LINES = 5 };
     const struct thread_frames *stack = &facts->crashed;
     const struct frame *first = next_own_frame(facts, stack, NULL), *frame = first;
     if (!first)
@@ -131,9 +205,12 @@ static const struct frame *watchdog_frame(const struct crash_facts *facts)
         const bool is_whole_thread =
             frame == first && !is_main_thread &&
             (!caller || strstr(caller->location->function ?: "", "operator()"));
-        if (is_suggested || is_whole_thread) {
-            const struct calls_made calls = calls_made_by(facts, frame);
-            if (calls.sleeps && (is_suggested || !calls.works))
+        const uint64_t line = frame->location->line;
+        const struct range lines = {line - MIN(line, MESSAGE_LINES), line + 1};
+        if (is_suggested || frame == first) {
+            const struct calls_made calls = calls_made_by(facts, frame, lines);
+            is_suggested |= calls.writes_of_hang;
+            if (calls.sleeps && (is_suggested || (is_whole_thread && !calls.works)))
                 return frame;
         }
         frame = caller;
