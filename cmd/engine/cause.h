@@ -100,6 +100,7 @@ enum place_gap {
     GAP_UNWOUND,      /* the same, as the stack was unwound before the end */
     GAP_IN_ALLOCATOR, /* the allocator met damage that was done earlier */
     GAP_TAIL_CALL,    /* a function jumped to the one that failed, and left no frame */
+    GAP_SHARED_CALL,  /* several checks jump to the one call that ended the process */
     GAP_NO_OWN_FRAME, /* no frame is the program's own */
     GAP_IDLE,         /* the end came from outside, and no thread stands out */
     PLACE_GAP_COUNT

@@ -266,7 +266,12 @@ assert_provisional() {
         assert_ending handling exception save ": not saved; thrown while handling $inner"
         assert_provisional false
         assert_ending joinable terminate start_worker '^a std::thread was destroyed before it was joined or detached \('
+        assert_provisional false
+        assert_ending bare terminate main 'no exception to rethrow \('
     done
+    compile_once prog g++ -O2 -g -pthread "$PROGRAMS/terminations.cc"
+    assert_ending either terminate start_either '^a std::thread was destroyed'
+    assert_provisional true
 }
 
 @test "a failure during exit, in a static destructor, or while another thread exits" {

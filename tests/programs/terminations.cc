@@ -91,6 +91,17 @@ NOT_INLINED void start_worker()
     KEEP_FRAME();
 }
 
+NOT_INLINED void start_either()
+{
+    if (yes) {
+        std::thread first(pause);
+        KEEP_FRAME();
+    } else {
+        std::thread second(sched_yield);
+        yes = 2;
+    }
+}
+
 NOT_INLINED void poll_queue()
 {
     *nowhere = 1;
@@ -130,6 +141,10 @@ int main(int, char **words)
         save();
     if (is("joinable"))
         start_worker();
+    if (is("either"))
+        start_either();
+    if (is("bare"))
+        throw;
     if (is("reader") || is("writer"))
         run(is("reader") ? make_reader() : make_writer());
     if (is("atexit"))

@@ -1,6 +1,7 @@
 /* Why C++'s runtime called std::terminate, by the frames between that and the program's own. */
 #include <signal.h>
 
+#include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/recognisers.h"
@@ -14,6 +15,7 @@
 struct termination {
     struct thread_frames stack;
     const struct module *runtime;
+    struct exception_state state;
     const struct frame *first_throw, *rethrow;
     const struct frame *personality; /* it met a call that may not throw */
     const struct frame *landing;     /* a noexcept function caught the exception, and called this */
@@ -35,6 +37,7 @@ static bool find_termination(const struct crash_facts *facts, struct termination
     if (own)
         stack->frames.count = own->level;
     out->runtime = end->info->module;
+    out->state = exception_state_of(facts, out->runtime);
     out->first_throw = FRAME_NAMED(stack, IN_CXXABI("__cxa_throw"));
     out->rethrow = FRAME_NAMED(stack, IN_CXXABI("__cxa_rethrow"), "std::rethrow_exception");
     out->personality = FRAME_NAMED(stack, IN_CXXABI("__gxx_personality_"));
@@ -62,28 +65,33 @@ static const struct frame *find_noexcept_code(const struct crash_facts *facts,
     return frame;
 }
 
-/* DWARF does not say which of the functions that were inlined there is the noexcept one. */
+/* DWARF does not say which of the functions that were inlined there is the noexcept one. The
+ * runtime's own wrappers are seldom that, so they are only named for want of others. */
 static void add_noexcept_function(const struct crash_facts *facts, const struct termination *end,
                                   struct finding *out)
 {
     enum { MOST_NAMES = 4 };
-    const struct frame *code = find_noexcept_code(facts, end), *last = code;
+    const struct frame *code = find_noexcept_code(facts, end);
     if (!code || !code->location->function) {
         add_constant(out, " reached a noexcept function");
         return;
     }
-    while (last->kind == FRAME_INLINE && last < array_last(&facts->crashed.frames))
-        last++;
-    add_constant(out, last == code ? " reached noexcept function "
-                                   : " reached a noexcept function, one of ");
-    for (const struct frame *frame = last - MIN(last - code, MOST_NAMES - 1); frame <= last;
-         frame++) {
-        AUTO_BUFFER name = {0};
-        append_plain_function(location_in_full(frame, frame->location)->function ?: "??", &name);
-        add_constant(out, "%s%s", buffer_text(&name), frame < last ? ", " : "");
+    AUTO_BUFFER names = {0};
+    size_t levels = 0, count = 0;
+    for (const struct frame *frame = code;
+         frame <= array_last(&facts->crashed.frames) && frame->logical == code->logical; frame++) {
+        levels++;
+        if ((!frame_is_own(facts, frame) && (count || frame->kind == FRAME_INLINE)) ||
+            count == MOST_NAMES)
+            continue;
+        buffer_string(&names, count++ ? ", " : "");
+        append_plain_function(location_in_full(frame, frame->location)->function ?: "??", &names);
     }
-    if (last - code >= MOST_NAMES)
-        add_constant(out, " or one inlined there");
+    if (levels == 1)
+        add_constant(out, " reached noexcept function %s", buffer_text(&names));
+    else
+        add_constant(out, " reached a noexcept function %s %s", count < levels ? "within" : "among",
+                     buffer_text(&names));
 }
 
 /* These only add to the picture, so nothing is withheld on their account. */
@@ -126,7 +134,7 @@ static void explain_exception(const struct crash_facts *facts, const struct term
         end->first_throw || end->rethrow ? NULL : find_noexcept_code(facts, end);
     if (stop)
         out->first_frame = stop->level;
-    if (is_exception_unwinding(facts, end->runtime))
+    if (end->state.is_unwinding)
         add_constant(out, "; another exception was unwinding the stack");
 }
 
@@ -142,6 +150,56 @@ static const char *misuse_in(const struct thread_frames *stack)
     return NULL;
 }
 
+/* Whether an instruction lies on the frame's line, perhaps in what was inlined there. */
+static bool is_on_line(const struct crash_facts *facts, uint64_t address, const struct frame *frame)
+{
+    const struct pc_info *info = pc_info_at(facts->program, address, false);
+    for (size_t i = 0; i < info->level_count; i++)
+        if (info->levels[i].location.line == frame->location->line)
+            return true;
+    return false;
+}
+
+static bool jumps_from_other_line(const struct crash_facts *facts, const struct function_code *code,
+                                  uint64_t target, const struct frame *own)
+{
+    array_each (jump, &code->instructions)
+        if (!jump->is_call && jump->target == target && !is_on_line(facts, jump->address, own))
+            return true;
+    return false;
+}
+
+/* Whether a branch on another line, when it is not taken, leads straight to the call. */
+static bool falls_from_other_line(const struct crash_facts *facts, const struct function_code *code,
+                                  const struct frame *own)
+{
+    const struct instruction *first = code->instructions.items;
+    if (code->call == first)
+        return false;
+    const uint64_t before = code->call[-1].address;
+    const struct flow flow = facts->process->arch->run_instruction(
+        span_slice(code->bytes, before - first->address, UINT64_MAX), &(struct prologue){0});
+    return flow.kind == FLOW_BRANCH && !is_on_line(facts, before, own);
+}
+
+/* A compiler lets all of a function's calls of std::terminate share one instruction, which then has
+ * the line and the inlined functions of any of them. */
+static bool is_shared_call(const struct crash_facts *facts, const struct termination *end)
+{
+    const struct frame *own =
+        next_own_frame(facts, &facts->crashed, &end->stack.frames.items[end->stack.first]);
+    const struct frame *caller = physical_caller(facts, &end->stack.frames.items[end->stack.first]);
+    if (!own || !caller || own->machine != caller->machine || !own->location->line)
+        return false;
+    AUTO_FUNCTION_CODE code = function_code_of(facts, own);
+    if (!code.call)
+        return false;
+    AUTO_FUNCTION_CODE hot = function_code_at(facts, own->info->module, hot_part_of(own->info));
+    return falls_from_other_line(facts, &code, own) ||
+           jumps_from_other_line(facts, &code, code.call->address, own) ||
+           jumps_from_other_line(facts, &hot, code.call->address, own);
+}
+
 static void explain_terminate(const struct crash_facts *facts, const struct termination *end,
                               const struct thrown *thrown, struct finding *out)
 {
@@ -153,7 +211,9 @@ static void explain_terminate(const struct crash_facts *facts, const struct term
         quote_thrown(facts, *thrown, out);
         add_related(facts, *thrown, out);
     }
-    if (!is_exception_unwinding(facts, end->runtime))
+    if (is_shared_call(facts, end))
+        out->gap = GAP_SHARED_CALL;
+    if (!end->state.is_unwinding)
         return;
     add_constant(out, "; an exception was unwinding the stack");
     /* Before version 14, gcc's code calls it like this when it has run a destructor first. */
@@ -177,6 +237,8 @@ bool recognise_exception(const struct crash_facts *facts, struct finding *out)
         add_noexcept_function(facts, &end, out);
         return true;
     }
+    if (end.rethrow && end.state.has_caught_none && !end.personality)
+        return conclude(out, CAUSE_TERMINATE, "`throw;` was run with no exception to rethrow");
     if (end.first_throw || end.rethrow || end.personality || end.landing)
         explain_exception(facts, &end, found, out);
     else

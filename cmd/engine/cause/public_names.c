@@ -93,6 +93,8 @@ const struct description place_gaps[PLACE_GAP_COUNT] = {
     [GAP_TAIL_CALL] =
         {"tail-call",
          "which function failed; it seems to have ended in a tail call, which leaves no frame"},
+    [GAP_SHARED_CALL] = {"shared-call",
+                         "which line failed; the compiler let several share one call"},
     [GAP_NO_OWN_FRAME] = {"no-own-frame",
                           "which of the program's code led here; no frame is seen to be its own"},
     [GAP_IDLE] = {"idle", "which thread is to blame; none stands out"},

@@ -99,7 +99,8 @@ bool find_current_exception(const struct crash_facts *facts, const struct module
 
 /* The __cxa_eh_globals are a pointer and a count. Where no symbol names them, they lie in the small
  * block of a shared runtime, whose other variables are pointers. */
-bool is_exception_unwinding(const struct crash_facts *facts, const struct module *runtime)
+struct exception_state exception_state_of(const struct crash_facts *facts,
+                                          const struct module *runtime)
 {
     enum { SMALL_BLOCK = 64, MOST_EXCEPTIONS = 64 };
     static const char *const names[] = {"_ZZN12_GLOBAL__N_110get_globalEvE6global",
@@ -108,20 +109,24 @@ bool is_exception_unwinding(const struct crash_facts *facts, const struct module
     uint64_t block;
     if (!facts->has_memory || !tls_size(runtime) || !runtime->binary ||
         !process_thread_local(process, facts->crashed.stack->thread, runtime, 0, &block))
-        return false;
-    struct range words = {0, tls_size(runtime) / process->arch->word_size};
+        return (struct exception_state){0};
+    uint64_t words = tls_size(runtime) / process->arch->word_size;
     if (runtime == process->executable || tls_size(runtime) > SMALL_BLOCK) {
         struct symbol symbol;
         if (!symbols_named(binary_symbols(runtime->binary), names[0], &symbol) &&
             !symbols_named(binary_symbols(runtime->binary), names[1], &symbol))
-            return false;
+            return (struct exception_state){0};
         block += symbol.address;
-        words = (struct range){1, 2};
+        words = 2;
     }
-    for (uint64_t i = words.start; i < words.end; i++)
-        if (word_at(facts, block, (int64_t)i) - 1 < MOST_EXCEPTIONS)
-            return true;
-    return false;
+    struct exception_state state = {.has_caught_none = true};
+    for (uint64_t i = 0, word; i < words; i++) {
+        if (!process_read_word(process, block + i * process->arch->word_size, &word))
+            return (struct exception_state){0};
+        state.is_unwinding |= word && word <= MOST_EXCEPTIONS;
+        state.has_caught_none &= word <= MOST_EXCEPTIONS;
+    }
+    return state;
 }
 
 /* The mangled name of a std::type_info. */

@@ -12,8 +12,15 @@ struct thrown {
  * module that has the C++ runtime. */
 bool find_current_exception(const struct crash_facts *facts, const struct module *runtime,
                             struct thrown *out);
-/* Whether that thread has thrown one that nothing has caught yet. Nothing points at such a one. */
-bool is_exception_unwinding(const struct crash_facts *facts, const struct module *runtime);
+
+/* Of the failed thread. Both are false if they cannot be read. */
+struct exception_state {
+    bool is_unwinding; /* nothing has caught its exception yet, and so nothing points at that */
+    bool has_caught_none;
+};
+struct exception_state exception_state_of(const struct crash_facts *facts,
+                                          const struct module *runtime);
+
 bool is_type_info(const struct crash_facts *facts, uint64_t type);
 
 /* The one that std::throw_with_nested has wrapped. */
