@@ -145,9 +145,12 @@ KEEP void start(void) { serve("the main loop"); }
 KEEP void parse(void) { must(0); }
 KEEP void pack(void) { within(2); }
 KEEP void unpack(void) { within(3); }
+KEEP void emit(const char *text) { reason = text; if (text) abort(); }
+KEEP void note(const char *format) { emit(format + (reason != 0)); }
+KEEP void configure(void) { note("cannot read %s"); }
 KEEP void xfree(void *block) { free(block); }
 KEEP void close_twice(void) { void *block = malloc(8); xfree(block); xfree(block); }
-void (*const bugs[])(void) = {open_window, start, parse, pack, unpack, close_twice};
+void (*const bugs[])(void) = {open_window, start, parse, pack, unpack, close_twice, configure};
 int main(int count, char **words) { bugs[atoi(words[1])](); }
 END
     gcc -g main.c -o prog
@@ -161,6 +164,9 @@ END
     assert_equal "$(place_of core)" parse
     crash ./prog 5
     assert_equal "$(place_of core)" close_twice
+    crash ./prog 6
+    echo 'reporter function emit' >rules
+    assert_equal "$(place_of --rules rules core)" configure
     for bug in 3 4; do
         crash ./prog $bug
         run_fastbt 0 --json core
@@ -202,6 +208,19 @@ END
     crash prlimit --stack=262144 ./prog a b c
     run_fastbt 0 --json core
     assert_json '.cause | [.failed_in.function, .place.function, .place.level > 400]' '["list_depth","measure",true]'
+}
+
+@test "a library's function with a reserved name is no runtime's in a stored report either" {
+    echo 'int __pool_size(int *pool) { return *pool; }' >library.c
+    echo 'int __pool_size(int *); int main(void) { return __pool_size(0); }' >main.c
+    gcc -shared -fPIC library.c -o libpool.so -Wl,-soname,libpool.so
+    gcc -g main.c -o prog -L. -lpool -Wl,-rpath,"$PWD"
+    echo 'dependency library libpool.so' >rules
+    crash ./prog
+    "$FASTBT" --json --rules rules core >whole
+    jq -c '.signature_provisional = true' whole >marked
+    run_fastbt 0 symbolize --json --rules rules marked
+    assert_json '[.cause.failed_in.function, .signature]' "[\"__pool_size\",$(jq .signature whole)]"
 }
 
 @test "a function that left no frame is said to be lost, and stays so in a stored report" {

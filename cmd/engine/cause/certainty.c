@@ -31,9 +31,15 @@ static bool passed_helper_by_signs(const struct crash_facts *facts, const struct
 {
     if (!place->reporter || place->is_distant || (place->recorded && !place->failed_in))
         return false;
-    const enum pass_reason reason = place->passed_over[place->reporter->level];
-    return reason != PASSED_RULE && reason != PASSED_NAMES_CALLER && reason != PASSED_ARTIFICIAL &&
-           frame_ownership(facts, place->reporter).owner == OWNER_PROGRAM;
+    for (size_t level = place->reporter->level + 1; level-- > facts->crashed.first;) {
+        const enum pass_reason reason = place->passed_over[level];
+        if (reason == PASSED_RULE || reason == PASSED_NAMES_CALLER)
+            return false;
+        if (reason != PASSED_ARTIFICIAL &&
+            frame_ownership(facts, &facts->crashed.frames.items[level]).owner == OWNER_PROGRAM)
+            return true;
+    }
+    return false;
 }
 
 /* Whether the place, or what was passed over as another's, may be another owner's. */

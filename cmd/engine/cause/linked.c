@@ -12,7 +12,9 @@ static bool starts_with(const char *text, const char *start)
 static bool is_linked_libc(const struct frame *frame, struct symbols *symbols)
 {
     const char *function = frame->location->function;
-    if (!function || target_auxiliary(frame->stack->program->target, AT_BASE))
+    /* A stored report has no auxiliary vector, so every program seems static. */
+    if (!function || target_auxiliary(frame->stack->program->target, AT_BASE) ||
+        elf_soname(frame->info->module->binary->elf))
         return false;
     struct symbol start, main;
     return function[0] == '_' ||

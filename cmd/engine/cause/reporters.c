@@ -150,6 +150,19 @@ static bool never_returns(const struct crash_facts *facts, const struct frame *f
                                                   : callee_never_returns(facts, frame);
 }
 
+/* As a program's own log function: it was given a sentence, and its reporter none. */
+static bool hands_on_message(const struct place_walk *walk, const struct frame *frame,
+                             const char *message)
+{
+    if (!walk->is_deliberate || !walk->reporter || walk->reporter + 1 != frame ||
+        !strchr(message, ' ') || (frame_roles(walk->facts, walk->reporter) & ROLE_ASSERTION) ||
+        frame_ownership(walk->facts, frame).owner != OWNER_PROGRAM)
+        return false;
+    const struct call_text inner = call_text_of(walk->facts, walk->reporter);
+    return !inner.names_caller &&
+           (is_identifier(inner.message ?: "") || strcmp(inner.message, message) == 0);
+}
+
 /* Passes over a function that ends the program on behalf of its caller. */
 static bool pass_helper(struct place_walk *walk, const struct frame *frame)
 {
@@ -173,7 +186,7 @@ static bool pass_helper(struct place_walk *walk, const struct frame *frame)
     }
     if (!text.message)
         return false;
-    if (is_named ||
+    if (is_named || hands_on_message(walk, frame, text.message) ||
         (is_innermost && (is_named_for_checking(frame) || frame_writes_output(facts, frame))))
         return pass_over(walk, frame, PASSED_GIVEN_MESSAGE);
     return false;

@@ -75,8 +75,8 @@ static bool lacks_callback(const struct crash_facts *facts, const struct frame *
                            const struct frame *place)
 {
     const struct frame *outer =
-        find_frame(&facts->crashed, (const char *[]){"exit", "qsort", "qsort_r", "bsearch",
-                                                     "tsearch", "tfind", NULL});
+        find_frame(&facts->crashed, (const char *[]){"exit", "qsort", "qsort_r", "__qsort_r",
+                                                     "bsearch", "tsearch", "tfind", NULL});
     if (!outer || outer > place)
         return false;
     for (const struct frame *caller = outer; caller > first; caller--) {
