@@ -247,7 +247,7 @@ END
     cp prog whole
     split_debug prog "$(debug_path debug prog)"
     rm prog
-    run --separate-stderr "$FASTBT" --json --debug-dir debug slim
+    run_fastbt 0 --json --debug-dir debug slim
     assert_json "$unknown" '["tail-call","likely",true]'
     mv whole prog
     crash ./prog direct
@@ -265,7 +265,7 @@ END
     "$FASTBT" --json -p $live >report || (($? == 3))
     kill $live
     assert_equal "$(jq -c '[.signature, .signature_provisional]' report)" '[null,false]'
-    run --separate-stderr "$FASTBT" symbolize report
+    run_fastbt 0 symbolize report
     assert_contains "$output" 'Cause: none known'
     refute_contains "$output" Signature
     run_fastbt 0 triage --json report report "$MADE/audit"

@@ -160,7 +160,7 @@ static bool hands_on_message(const struct place_walk *walk, const struct frame *
         return false;
     const struct call_text inner = call_text_of(walk->facts, walk->reporter);
     return !inner.names_caller &&
-           (is_identifier(inner.message ?: "") || strcmp(inner.message, message) == 0);
+           (is_identifier(inner.message ?: "") || strcmp(inner.message ?: "", message) == 0);
 }
 
 /* Passes over a function that ends the program on behalf of its caller. */

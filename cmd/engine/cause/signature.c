@@ -207,7 +207,7 @@ void sign(const struct crash_facts *facts, const struct crash_place *place, stru
     else if (place->frame)
         summary->is_provisional |=
             !place->frame->location->function || names_have_offset(cause->detail);
-    if (cause->detail_names_place && place->failed_in)
+    if (cause->detail_names_place && place->frame && place->failed_in)
         add_way_in(facts, place, summary, &fields);
     if (summary->script.is_in_signature)
         fields.script_function = summary->script.caller;
