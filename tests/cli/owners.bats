@@ -64,7 +64,7 @@ int main() { Row row; std::invoke([&] { boost::intrusive_ptr<Row> held(&row); })
         'dependency installed-header boost::intrusive_ptr'
 }
 
-@test "code without DWARF is a dependency's if a dependency calls it, and else the program's" {
+@test "code without DWARF is a dependency's if a dependency or another namespace calls it" {
     mkdir vendor
     echo 'void grow(int *at) { *at = 1; } void touch(void) { grow(0); }' >archive.c
     echo 'void touch(void); static void add(void) { touch(); }' >vendor/list.h
@@ -76,6 +76,15 @@ int main(int count, char **words) { count > 1 ? add() : touch(); }' >main.c
     assert_owners 'dependency archive grow' 'dependency archive touch' 'dependency vendored add'
     crash ./prog
     assert_owners 'program no-source grow'
+    echo 'namespace db { void put() { __builtin_trap(); } }' >archive.cc
+    echo 'namespace db { void put(); void save() { put(); } }
+int main(int count, char **) { count > 1 ? db::save() : db::put(); }' >main.cc
+    g++ -c archive.cc
+    g++ -g main.cc archive.o -o prog
+    crash ./prog
+    assert_owners 'dependency archive db::put'
+    crash ./prog save
+    assert_owners 'program no-source db::put'
 }
 
 @test "an installed program owns its libraries and plug-ins, and hosts a plug-in from elsewhere" {

@@ -4,7 +4,7 @@
 
 #include "core/base/file.h"
 
-/* A part of a path, in any case. The folder that it marks ends `depth` slashes after it. */
+/* A part of a path, in lower case. The folder that it marks ends `depth` slashes after it. */
 struct marker {
     const char *text;
     uint8_t depth;
@@ -33,7 +33,7 @@ static const struct marker fetched[] = {{"/registry/src/", 2},
                                         {"/nix/store/", 1},
                                         {"/gnu/store/", 1},
                                         {"/opt/spack/", 0},
-                                        {"/Cellar/", 1},
+                                        {"/cellar/", 1},
                                         {"/conda-bld/", 1},
                                         {"/src/conda/", 1},
                                         {0}};
@@ -99,19 +99,22 @@ bool folder_holds(struct span folder, const char *path)
 /* The longest folder that one of the markers gives. */
 static struct span marked_folder(const char *path, const struct marker *markers)
 {
-    struct span longest = {0};
+    AUTO_BUFFER copy = {0}; /* strcasestr is many times slower */
+    for (const char *at = path; *at; at++)
+        buffer_byte(&copy, *at >= 'A' && *at <= 'Z' ? (uint8_t)(*at - 'A' + 'a') : (uint8_t)*at);
+    const char *lower = buffer_text(&copy);
+    size_t longest = 0;
     for (; markers->text; markers++) {
-        for (const char *at = path; (at = strcasestr(at, markers->text)); at++) {
+        for (const char *at = lower; (at = strstr(at, markers->text)); at++) {
             const char *slash = at + strlen(markers->text) - 1;
             for (uint8_t i = 0; slash && i < markers->depth; i++)
                 slash = strchr(slash + 1, '/');
             if (!slash)
                 break;
-            if (up_to(path, slash + 1).size > longest.size)
-                longest = up_to(path, slash + 1);
+            longest = MAX(longest, (size_t)(slash + 1 - lower));
         }
     }
-    return longest;
+    return up_to(path, path + longest);
 }
 
 static struct span longer(struct span a, struct span b)

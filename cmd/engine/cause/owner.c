@@ -5,6 +5,7 @@
 #include "cmd/engine/cause/facts.h"
 #include "cmd/engine/cause/folders.h"
 #include "cmd/engine/cause/linked.h"
+#include "cmd/engine/cause/names.h"
 
 static struct ownership of_program(enum owner_evidence evidence)
 {
@@ -270,17 +271,31 @@ static struct ownership code_ownership(const struct crash_facts *facts, const st
                : remember(facts->program, frame->location, judge_code(facts, frame));
 }
 
-/* As an installed header calls the archive that came with it. */
-static bool is_called_by_dependency(const struct crash_facts *facts, const struct frame *frame)
+static bool enters_namespace(const struct frame *caller, const struct frame *callee)
+{
+    AUTO_BUFFER outer = {0};
+    AUTO_BUFFER inner = {0};
+    append_plain_function(caller->location->function ?: "", &outer);
+    append_plain_function(callee->location->function ?: "", &inner);
+    const char *name = buffer_text(&inner), *end = strstr(name, "::");
+    return end && strncmp(buffer_text(&outer), name, (size_t)(end - name) + strlen("::")) != 0;
+}
+
+/* Code without source is an installed archive's, rather than the program's built without -g, if
+ * the call into it came from that archive's header, or names another namespace. */
+static bool is_of_archive(const struct crash_facts *facts, const struct frame *frame)
 {
     enum { FARTHEST_CALLER = 32 };
-    struct frame caller = *frame;
-    for (size_t i = 0; i < FARTHEST_CALLER && module_at(frame->stack, caller.physical + 1) &&
-                       stack_frame(frame->stack, caller.level + 1, &caller);
-         i++) {
+    struct frame callee = *frame, caller;
+    for (size_t i = 0; i < FARTHEST_CALLER && module_at(frame->stack, callee.physical + 1) &&
+                       stack_frame(frame->stack, callee.level + 1, &caller) &&
+                       caller.info->module == frame->info->module;
+         i++, callee = caller) {
         const struct ownership owned = code_ownership(facts, &caller);
-        if (owned.evidence != EVIDENCE_NO_SOURCE)
-            return owned.owner == OWNER_DEPENDENCY && caller.info->module == frame->info->module;
+        if (owned.owner == OWNER_DEPENDENCY)
+            return true;
+        if (owned.evidence != EVIDENCE_NO_SOURCE && caller.location->file)
+            return enters_namespace(&caller, &callee);
     }
     return false;
 }
@@ -288,7 +303,7 @@ static bool is_called_by_dependency(const struct crash_facts *facts, const struc
 struct ownership frame_ownership(const struct crash_facts *facts, const struct frame *frame)
 {
     const struct ownership owned = code_ownership(facts, frame);
-    if (owned.evidence == EVIDENCE_NO_SOURCE && is_called_by_dependency(facts, frame))
+    if (owned.evidence == EVIDENCE_NO_SOURCE && is_of_archive(facts, frame))
         return of_dependency(EVIDENCE_ARCHIVE);
     switch (owned.evidence) {
     case EVIDENCE_SYSTEM_LIBRARY:
