@@ -143,6 +143,13 @@ int main(int count, char **words) { return total(2147483647, count); }' >main.c
         assert_matches "$(grep -v ^runtime <<<"$output" | head -n 2 | paste -s)" \
             '^dependency package-manager row_store::fetch.*program [a-z-]+ member::load'
     done
+    echo '#[inline(always)] pub fn fetch(n: usize) -> u8 { assert!(n == 0); 1 }' >"$fetched/lib.rs"
+    echo 'fn main() { row_store::fetch(std::env::args().count()); }' >prog.rs
+    "${rustc[@]}" --crate-type rlib --crate-name row_store "$fetched/lib.rs"
+    "${rustc[@]}" --extern row_store prog.rs
+    crash ./prog
+    run_fastbt 0 --json core
+    assert_json '.cause.place | [.function, .file]' '["prog::main",null]'
 }
 
 @test "Go's standard library and other modules are dependencies, also without paths or symbols" {

@@ -115,23 +115,22 @@ bool is_main_crate(const struct frame *frame)
     return crate.size && name.size == crate.size && spells(name, crate);
 }
 
-/* A crate that can panic has its files' paths among the constants: .../registry/src/INDEX/NAME-1.2
- */
-static bool has_registry_path(struct span constants, struct span crate)
+/* A crate that can panic has its files' paths among the constants. Those of a published one are as
+ * in .../NAME-1.2.3/src/lib.rs, and those of a workspace's members are relative. */
+static bool has_published_path(struct span constants, struct span crate)
 {
-    static const char registry[] = "/registry/src/";
-    enum { LONGEST_INDEX = 100 };
+    enum { LONGEST_FOLDER = 100 };
     const uint8_t *found;
     while (constants.size &&
-           (found = memmem(constants.data, constants.size, registry, strlen(registry)))) {
-        constants =
-            span_slice(constants, (size_t)(found - constants.data) + strlen(registry), UINT64_MAX);
-        struct cursor in = cursor_over(constants);
-        for (size_t i = 0; i < LONGEST_INDEX && cursor_u8(&in) != '/'; i++)
-            continue;
+           (found = memmem(constants.data, constants.size, "/src/", strlen("/src/")))) {
+        const size_t end = (size_t)(found - constants.data);
+        const size_t reach = MIN(end, LONGEST_FOLDER);
+        const uint8_t *slash = memrchr(found - reach, '/', reach);
+        struct cursor in = cursor_at(constants, slash ? (size_t)(slash - constants.data) + 1 : end);
         if (spells(cursor_bytes(&in, crate.size), crate) && cursor_u8(&in) == '-' &&
             isdigit(cursor_u8(&in)))
             return true;
+        constants = span_slice(constants, end + strlen("/src"), UINT64_MAX);
     }
     return false;
 }
@@ -148,6 +147,6 @@ bool is_fetched_crate(const struct frame *frame)
     if (!map_get(known, key).number)
         map_put_number(
             known, key,
-            1 + has_registry_path(section_all(elf_section(binary->elf, ".rodata")), crate));
+            1 + has_published_path(section_all(elf_section(binary->elf, ".rodata")), crate));
     return map_get(known, key).number > 1;
 }

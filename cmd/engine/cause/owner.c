@@ -112,13 +112,21 @@ static bool has_installed_library(const struct crash_facts *facts, struct span p
     return false;
 }
 
+/* `cargo install` builds it in the registry. Without DWARF, the source is a panic's, and may be of
+ * another crate that was inlined. */
+static bool is_source_of_main_crate(const struct frame *frame, const char *source)
+{
+    return frame->location->has_debug_information && is_main_crate(frame) &&
+           strcmp(strrchr(source, '.') ?: "", ".rs") == 0;
+}
+
 /* Of a frame in one of the program's modules, which is `owned` unless its source says otherwise. */
 static struct ownership judge_source(const struct crash_facts *facts, const struct frame *frame,
                                      const char *source, struct ownership owned)
 {
     const struct folder foreign = foreign_folder_of(source);
     if (foreign.path.size && !is_home(frame, foreign.path) &&
-        !(is_main_crate(frame) && strcmp(strrchr(source, '.') ?: "", ".rs") == 0))
+        !is_source_of_main_crate(frame, source))
         return of_dependency(foreign.evidence);
     const struct span prefix = prefix_of_header(source);
     if (prefix.size <= 1)
