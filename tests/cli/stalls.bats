@@ -65,7 +65,8 @@ ended() {
 
 @test "a lock in the heap is named by a variable, and a hidden report has no index or address" {
     await_cause '^deadlock: .* holds from->lock \(0x[0-9a-f]+\) and waits for to\.lock \(0x' "$STALLS" transfer
-    await_cause '^deadlock: .* waits for bank->books \(0x' "$STALLS" books
+    await_cause '^deadlock: .* in close_books holds .* waits for bank->books \(0x' "$STALLS" books
+    assert_json .cause.place.function close_books
     await_cause '^deadlock: .* waits for audited\.accounts\[2\]->lock \(0x' "$STALLS" audit
     local cause
     cause=$(json .cause.text)

@@ -88,10 +88,17 @@ KEEP static void audit(const Bank &audited)
     audited.accounts[2]->lock.lock();
 }
 
+KEEP static void take_lock(std::mutex &wanted)
+{
+    wanted.lock();
+    moved++;
+}
+
 KEEP static void close_books()
 {
-    bank->books.lock();
-    bank->books.lock();
+    take_lock(bank->books);
+    take_lock(bank->books);
+    moved++;
 }
 
 KEEP static void wait_for_price()

@@ -293,8 +293,9 @@ struct lock_path find_lock_path(const struct crash_facts *facts, size_t thread, 
         if (path.whole && (!best.whole || says_enough(path) || is_longer(path, best)))
             best = path;
     }
-    if (count && !best.whole)
-        search_globals(own[0], lock, &best);
+    struct lock_path global;
+    if (count && !strpbrk(best.whole ?: "", ".>[") && search_globals(own[0], lock, &global))
+        best = global;
     array_deinit(&stack.frames);
     return best;
 }

@@ -159,3 +159,17 @@ bool name_suggests_failure(const char *name)
                                                 "fail", "failed", "failure", "unreachable", "fatal",
                                                 "panic", "throw", NULL});
 }
+
+bool frame_wraps_lock(const struct frame *frame)
+{
+    static const char *const locks[] = {"lock",   "locker", "mutex",   "rwlock", "rdlock",
+                                        "wrlock", "guard",  "acquire", NULL};
+    static const char *const words[] = {
+        "lock", "locker", "mutex",  "rwlock",    "rdlock", "wrlock", "guard", "acquire", "take", "do",
+        "read", "write",  "shared", "exclusive", "scoped", "auto",   "rw",    "impl",    NULL};
+    AUTO_BUFFER stable = {0};
+    append_stable_name(frame, &stable);
+    const char *name = unqualified_name(buffer_text(&stable));
+    return strstr(name, "mutex_lock") ||
+           (name_has_word(name, locks) && name_has_only_words(name, words));
+}

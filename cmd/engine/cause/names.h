@@ -23,3 +23,5 @@ bool name_has_word(const char *name, const char *const *words);
 const char *unqualified_name(const char *name);
 /* Whether the name is made of such words alone. */
 bool name_has_only_words(const char *name, const char *const *words);
+/* Whether the function is named as one that only takes a lock for its callers, like Mutex::Lock. */
+bool frame_wraps_lock(const struct frame *frame);

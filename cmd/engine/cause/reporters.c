@@ -343,7 +343,14 @@ struct reporters find_reporters(const struct crash_facts *facts, const struct fi
     struct place_walk walk = {facts, finding->cause.kind, is_deliberate(facts, finding),
                               .reasons = reasons};
     const struct frame *first = next_own(facts, NULL);
-    if (finding->place || finding->cause.detail_names_place) {
+    if (walk.kind == CAUSE_DEADLOCK || walk.kind == CAUSE_LOCK_WAIT) {
+        for (const struct frame *frame = first;
+             frame && !facts->runtime_failure && !(frame_roles(facts, frame) & ROLE_OWN) &&
+             frame_wraps_lock(frame) && next_own(facts, frame);
+             frame = next_own(facts, frame))
+            pass_over(&walk, frame, PASSED_NAME);
+    }
+    if (finding->place || finding->cause.detail_names_place || (walk.reporter && !walk.is_deliberate)) {
         /* The recogniser knows better. */
     } else if (facts->runtime_failure) {
         /* A language's runtime has said where its own frames end. */

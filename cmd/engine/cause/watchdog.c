@@ -118,6 +118,16 @@ static void note_part(const struct crash_facts *facts, const struct frame *frame
     }
 }
 
+/* Without names, a cold part is known by starting with its frame made. */
+static uint64_t hot_address_of(const struct crash_facts *facts, const struct frame *frame)
+{
+    const struct pc_info *info = frame->info;
+    if (frame->location->function || !has_frame_at(facts, info->module, function_start_of(facts, frame)))
+        return hot_part_of(info) ?: info->address;
+    return cfi_code_listed_before(cfi_of(&facts->program->session->cfi, info->module->binary),
+                                  info->address);
+}
+
 /* gcc moves the end to a cold part, among the code that cleans up after exceptions. */
 static struct calls_made calls_made_by(const struct crash_facts *facts, const struct frame *frame,
                                        struct range lines)
@@ -127,8 +137,7 @@ static struct calls_made calls_made_by(const struct crash_facts *facts, const st
     const struct pc_info *info = frame->info;
     if (!info->module || !info->module->binary)
         return calls;
-    AUTO_FUNCTION_CODE hot =
-        function_code_at(facts, info->module, hot_part_of(info) ?: info->address);
+    AUTO_FUNCTION_CODE hot = function_code_at(facts, info->module, hot_address_of(facts, frame));
     if (hot.instructions.count > LONGEST_WATCHDOG)
         return calls;
     note_part(facts, frame, &hot, lines, &calls);
