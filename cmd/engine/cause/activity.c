@@ -238,7 +238,7 @@ static struct native_activity native_activity_of(const struct crash_facts *facts
     if (activity_is_blocked(activity)) {
         const struct frame *caller = own ?: next_own_frame(facts, &stack, NULL);
         string_array names = callees_of(facts, &stack, caller, caller ? SUMMARY_DEPTH : 1);
-        activity->call = names.count ? *array_last(&names) : NULL;
+        activity->call = blocking_call(&names, blocking.lock);
         array_deinit(&names);
     }
     if (own) {
@@ -247,7 +247,8 @@ static struct native_activity native_activity_of(const struct crash_facts *facts
         activity->file = own->location->file;
         activity->line = own->location->line;
         activity->is_of_program = owner == OWNER_PROGRAM;
-        activity->is_watchdog = activity->is_of_program && may_watch(activity->kind, state) &&
+        activity->is_watchdog = activity->is_of_program && facts->has_memory &&
+                                may_watch(activity->kind, state) &&
                                 frame_is_of_watchdog(facts, own);
         activity->stable_name = signed_functions(
             facts, &stack,
@@ -271,10 +272,12 @@ static void take_script_wait(const struct crash_facts *facts, size_t thread,
                              struct script_frames frames, struct activity *activity)
 {
     const struct futex_sleep *sleep = &facts->waits.waits[thread].sleep;
-    if (!sleep->word || facts->waits.waits[thread].on.kind)
+    if (!sleep->word)
         return;
+    /* Without frames it is asked only about its global lock, which has a mutex of glibc's in it. */
     activity->script = facts->program->runtimes.interpreter->find_wait(
-        program_stack(facts->program, thread - 1), frames, sleep->word);
+        program_stack(facts->program, thread - 1),
+        facts->waits.waits[thread].on.kind ? (struct script_frames){0} : frames, sleep->word);
     if (!activity->script.name)
         return;
     activity->kind = activity->script.kind;

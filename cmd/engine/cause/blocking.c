@@ -60,6 +60,17 @@ bool blocking_by_names(const string_array *names, bool is_on_futex, struct block
     return false;
 }
 
+const char *blocking_call(const string_array *names, enum wait_kind lock)
+{
+    const char *call = NULL;
+    array_each (name, names) {
+        if (call && lock != WAIT_ONCE && strcasestr(*name, "once"))
+            break;
+        call = *name;
+    }
+    return call;
+}
+
 const char *public_call_name(const char *name, struct arena *arena)
 {
     static const char *const prefixes[] = {"_", "GI_", "libc_", "std::", "1::", "cxx11::", "new_"};

@@ -136,7 +136,8 @@ static const char *function_of(const struct crash_facts *facts, size_t thread)
     struct thread_frames stack = frames_at_work(facts, thread);
     const struct frame *own = next_own_frame(facts, &stack, NULL);
     /* One wrapper serves all of a program's locks. */
-    while (own && !(frame_roles(facts, own) & ROLE_OWN) && frame_wraps_lock(own) && next_own_frame(facts, &stack, own))
+    while (own && !(frame_roles(facts, own) & ROLE_OWN) && frame_wraps_lock(own) &&
+           next_own_frame(facts, &stack, own))
         own = next_own_frame(facts, &stack, own);
     AUTO_BUFFER name = {0};
     if (own && facts->activities && facts->activities[thread].function &&

@@ -49,7 +49,7 @@ uint64_t function_start_of(const struct crash_facts *facts, const struct frame *
 {
     const struct module *module = frame->info->module;
     struct cfi_row row;
-    return module && module->binary &&
+    return facts->has_memory && module && module->binary &&
                    cfi_row_at(cfi_of(&facts->program->session->cfi, module->binary),
                               frame->info->address, &row)
                ? row.function.start + module->bias

@@ -203,7 +203,7 @@ static void find_script_holders(struct crash_facts *facts)
         /* Threads take turns with the global lock, so to wait for one that runs is to be healthy.
          */
         if (wait->on.kind == WAIT_GLOBAL_LOCK &&
-            (!wait->holder || wait->holder == thread ||
+            (!wait->holder || facts->activities[wait->holder].lock == WAIT_GLOBAL_LOCK ||
              !activity_is_blocked(&facts->activities[wait->holder])))
             *wait = (struct wait){.sleep = wait->sleep};
     }
@@ -258,7 +258,7 @@ void add_waits_from_stacks(struct crash_facts *facts)
         struct wait *wait = &graph->waits[thread];
         /* A waiter for the global lock wakes only to ask its holder again. */
         const bool is_global = activity->lock == WAIT_GLOBAL_LOCK;
-        if (!wait->on.kind && activity->lock && (wait->sleep.is_asleep || is_global))
+        if (is_global || (!wait->on.kind && activity->lock && wait->sleep.is_asleep))
             wait->on = (struct futex_wait){
                 activity->lock, activity->script.lock ?: wait->sleep.word,
                 .is_timed = wait->sleep.is_timed && !is_global,

@@ -164,9 +164,10 @@ bool frame_wraps_lock(const struct frame *frame)
 {
     static const char *const locks[] = {"lock",   "locker", "mutex",   "rwlock", "rdlock",
                                         "wrlock", "guard",  "acquire", NULL};
-    static const char *const words[] = {
-        "lock", "locker", "mutex",  "rwlock",    "rdlock", "wrlock", "guard", "acquire", "take", "do",
-        "read", "write",  "shared", "exclusive", "scoped", "auto",   "rw",    "impl",    NULL};
+    static const char *const words[] = {"lock",   "locker", "mutex",   "rwlock",    "rdlock",
+                                        "wrlock", "guard",  "acquire", "take",      "do",
+                                        "read",   "write",  "shared",  "exclusive", "scoped",
+                                        "auto",   "rw",     "impl",    NULL};
     AUTO_BUFFER stable = {0};
     append_stable_name(frame, &stable);
     const char *name = unqualified_name(buffer_text(&stable));

@@ -350,7 +350,8 @@ struct reporters find_reporters(const struct crash_facts *facts, const struct fi
              frame = next_own(facts, frame))
             pass_over(&walk, frame, PASSED_NAME);
     }
-    if (finding->place || finding->cause.detail_names_place || (walk.reporter && !walk.is_deliberate)) {
+    if (finding->place || finding->cause.detail_names_place ||
+        (walk.reporter && !walk.is_deliberate)) {
         /* The recogniser knows better. */
     } else if (facts->runtime_failure) {
         /* A language's runtime has said where its own frames end. */

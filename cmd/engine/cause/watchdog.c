@@ -122,7 +122,8 @@ static void note_part(const struct crash_facts *facts, const struct frame *frame
 static uint64_t hot_address_of(const struct crash_facts *facts, const struct frame *frame)
 {
     const struct pc_info *info = frame->info;
-    if (frame->location->function || !has_frame_at(facts, info->module, function_start_of(facts, frame)))
+    if (frame->location->function ||
+        !has_frame_at(facts, info->module, function_start_of(facts, frame)))
         return hot_part_of(info) ?: info->address;
     return cfi_code_listed_before(cfi_of(&facts->program->session->cfi, info->module->binary),
                                   info->address);

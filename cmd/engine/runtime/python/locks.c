@@ -8,11 +8,12 @@
 
 static struct script_wait wait_for_gil(const struct python_heap *heap, uint64_t word)
 {
-    /* After the holder come `locked`, `switch_number`, a condition variable and its mutex. */
-    enum { CONDITION_OFFSET = 24, CONDITION_AND_MUTEX_SIZE = 88 };
+    /* After the holder come `locked`, `switch_number`, and twice a condition variable and its
+     * mutex. */
+    enum { CONDITION_OFFSET = 24, CONDITIONS_SIZE = 2 * 88 };
     array_each (gil, &heap->gils)
         if (word - (gil->address + heap->layout->at[PY_GIL_HOLDER] + CONDITION_OFFSET) <
-            CONDITION_AND_MUTEX_SIZE)
+            CONDITIONS_SIZE)
             return (struct script_wait){ACTIVITY_LOCK, "the GIL",           "take_gil",
                                         gil->address,  gil->holder_pthread, .is_global = true};
     return (struct script_wait){0};
