@@ -277,6 +277,8 @@ assert_provisional() {
 @test "a failure during exit, in a static destructor, or while another thread exits" {
     compile_once prog g++ -O2 -g -pthread "$PROGRAMS/terminations.cc"
     assert_ending atexit null-pointer poll_queue '0x0; during exit \('
+    assert_ending background terminate null 'detached; in a static destructor, during exit \('
+    assert_provisional true
     assert_ending exiting null-pointer poll_queue '0x0; while thread 2 was in exit \('
     compile_once prog g++ -O0 -g -pthread "$PROGRAMS/terminations.cc"
     assert_ending static null-pointer poll_queue '0x0; in a static destructor, during exit \('
@@ -295,9 +297,10 @@ assert_provisional() {
 }
 
 @test "a Rust panic's Location gives the line, without debug information too, with each rustc" {
-    local compiler flags line
+    local compiler compilers flags line
     line=$(grep -n 'shards\[how' "$PROGRAMS/panics.rs" | cut -d: -f1)
-    for compiler in $(realpath -s "$(command -v rustc)" /usr/bin/rustc | uniq); do
+    compilers=$(realpath -s "$(command -v rustc)" /usr/bin/rustc | uniq)
+    for compiler in ${compilers:?}; do
         for flags in -O -g; do
             "$compiler" $flags -C panic=abort -o prog "$PROGRAMS/panics.rs"
             crash ./prog index

@@ -118,6 +118,8 @@ static struct Registry {
     }
 } registry;
 
+static std::thread background;
+
 NOT_INLINED void run(void (*task)())
 {
     task();
@@ -143,6 +145,8 @@ int main(int, char **words)
         start_worker();
     if (is("either"))
         start_either();
+    if (is("background"))
+        background = std::thread(pause);
     if (is("bare"))
         throw;
     if (is("reader") || is("writer"))

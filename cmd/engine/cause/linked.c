@@ -62,11 +62,18 @@ static bool is_linked_sanitizer(const struct frame *frame, struct symbols *symbo
     return false;
 }
 
+/* The C library links its entry point into every program. It is seen once main has returned. */
+static bool is_start_up_code(const struct frame *frame)
+{
+    return frame->level && strcmp(frame->location->function ?: "", "_start") == 0 &&
+           frame->stack->program->process.executable == frame->info->module;
+}
+
 bool is_linked_runtime(const struct frame *frame)
 {
     struct binary *binary = frame->info->module->binary;
     return binary && !frame->location->file &&
-           (is_linked_libc(frame, binary_symbols(binary)) ||
+           (is_start_up_code(frame) || is_linked_libc(frame, binary_symbols(binary)) ||
             is_linked_sanitizer(frame, binary_symbols(binary)));
 }
 
