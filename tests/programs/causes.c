@@ -198,9 +198,24 @@ KEEP static int alarm_after_survived_fault(void)
     return raise(SIGALRM) + 1;
 }
 
+static int parent_sleeps(void)
+{
+    char path[64], state = 0;
+    snprintf(path, sizeof path, "/proc/%d/stat", getppid());
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return 1;
+    const int is_read = fscanf(file, "%*s %*s %c", &state) == 1;
+    fclose(file);
+    return !is_read || state == 'S';
+}
+
+/* A process that is killed while it runs may be in a hang. */
 KEEP static int killed(void)
 {
     if (!fork()) {
+        while (!parent_sleeps())
+            usleep(1000);
         printf("%d\n", getpid());
         fflush(stdout);
         _exit(kill(getppid(), SIGABRT));

@@ -51,7 +51,7 @@ static suspect_array suspects_of(const struct crash_facts *facts)
             continue;
         const uint64_t key = hash_bytes(span_of_string(activity->stable_name));
         const size_t place = map_get(&places, key).number;
-        if (!place) {
+        if (!place || !suspects.items) {
             array_push(&suspects, activity);
             map_put_number(&places, key, suspects.count);
         } else if (compare_suspects(&activity, &suspects.items[place - 1]) < 0) {

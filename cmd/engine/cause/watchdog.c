@@ -27,7 +27,8 @@ static bool was_interrupted(const struct crash_facts *facts)
         return false;
     /* A handler may lose the sender, but the stack shows that the thread did not raise it. */
     if (facts->was_handled && !facts->signal.has_code)
-        return !facts->is_signal_unknown || was_woken_at(facts->process, facts->interrupted);
+        return !facts->is_signal_unknown ||
+               is_at_system_call(facts->process, facts->interrupted->pc);
     return signal_was_sent(&facts->signal) && facts->has_memory &&
            (was_woken_at(facts->process, facts->interrupted) ||
             !is_at_system_call(facts->process, facts->interrupted->pc));
