@@ -79,15 +79,16 @@ ended() {
 
 @test "a watchdog's abort is placed in the hang: one hang is one bug, and two are two" {
     local mode how signatures=''
-    for mode in future:wait_for_price spin:spin_for_leader 'retry:(retry|stir)' read:read_reply; do
+    for mode in future:wait_for_price spin:spin_for_leader 'retry:(retry|stir)' read:read_reply \
+        sleep:wait_until_ready; do
         for how in outside watchdog; do
             ended "${mode%:*}" $how
             assert_matches "$(json '"\(.cause.kind) \(.cause.place.function)"')" "^hang ${mode#*:}$"
             signatures+=$(json .signature)$'\n'
         done
     done
-    assert_equal "$(printf %s "$signatures" | uniq -c | awk '{ print $1 }' | xargs)" '2 2 2 2'
-    assert_equal "$(printf %s "$signatures" | sort -u | wc -l)" 4
+    assert_equal "$(printf %s "$signatures" | uniq -c | awk '{ print $1 }' | xargs)" '2 2 2 2 2'
+    assert_equal "$(printf %s "$signatures" | sort -u | wc -l)" 5
 }
 
 @test "a timer and threads that only watch are watchdogs, but not a worker that aborts" {

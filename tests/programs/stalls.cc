@@ -137,6 +137,12 @@ KEEP static void handle_request()
     moved++;
 }
 
+KEEP static void wait_until_ready()
+{
+    while (!ready)
+        usleep(100 * 1000 * 1000);
+}
+
 KEEP static void await_work()
 {
     std::mutex queue;
@@ -222,6 +228,11 @@ int main(int count, char **words)
     for (int i = 0; i < 3; i++)
         bank->accounts.push_back(std::make_shared<Account>());
     start_ending(count > 2 ? words[2] : "");
+    if (is("sleep")) {
+        start(wait_until_ready);
+        for (;;)
+            sleep(100);
+    }
     start(await_work);
     if (is("statics")) {
         start([] { logger(); });

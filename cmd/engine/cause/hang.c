@@ -13,6 +13,13 @@ static bool stands_out(const struct activity *activity)
            activity->lock != WAIT_GLOBAL_LOCK;
 }
 
+/* A program's `main` mostly starts the others, and then waits. */
+static bool is_in_main(const struct activity *activity)
+{
+    const char *name = unqualified_name(activity->function);
+    return strcmp(name, "main") == 0 || strcmp(name, "<module>") == 0;
+}
+
 enum tier { TIER_DEPENDENCY, TIER_IDLE, TIER_MAY_BE_STUCK, TIER_BUSY_DEPENDENCY, TIER_STANDS_OUT };
 
 static enum tier tier_of(const struct activity *activity)
@@ -21,6 +28,8 @@ static enum tier tier_of(const struct activity *activity)
         return activity->is_of_program ? TIER_STANDS_OUT : TIER_BUSY_DEPENDENCY;
     if (!activity->is_of_program)
         return TIER_DEPENDENCY;
+    if (activity->kind == ACTIVITY_SLEEP && is_in_main(activity))
+        return TIER_IDLE;
     return activity->kind > ACTIVITY_JOIN ? TIER_MAY_BE_STUCK : TIER_IDLE;
 }
 
@@ -32,6 +41,7 @@ static int compare_suspects(const void *a, const void *b)
                           *second = *(const struct activity *const *)b;
     return compare_u64(tier_of(second), tier_of(first))
                ?: (stands_out(first) ? compare_u64(second->kind, first->kind) : 0)
+               ?: compare_u64(is_in_main(first), is_in_main(second))
                ?: compare_u64(second->own_depth, first->own_depth)
                ?: compare_u64(second->kind, first->kind)
                ?: strcmp(first->stable_name, second->stable_name);

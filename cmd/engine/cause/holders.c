@@ -236,12 +236,14 @@ static uint64_t awaited_llvm_guard(const struct crash_facts *facts, size_t threa
                                                                                             : 0;
 }
 
-/* Their statics share one condition variable, and so do their flags, so the futex names neither. */
+/* Their statics share one condition variable, and so do their flags, so the futex names neither.
+ * Nor does it in Rust's older Once, which parks the thread. */
 static void look_past_condition(const struct crash_facts *facts, size_t thread,
                                 struct futex_wait *on)
 {
     if ((on->kind != WAIT_GUARD && on->kind != WAIT_ONCE) ||
-        !sleeps_in(facts->program, thread - 1, "pthread_cond_"))
+        !(sleeps_in(facts->program, thread - 1, "pthread_cond_") ||
+          sleeps_in(facts->program, thread - 1, "::park")))
         return;
     const uint64_t guard = on->kind == WAIT_GUARD ? awaited_llvm_guard(facts, thread) : 0;
     if (guard)

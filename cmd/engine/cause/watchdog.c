@@ -79,9 +79,9 @@ static void note_call(const char *callee, struct calls_made *calls)
 {
     static const char *const waits[] = {"timedwait",    "clockwait",    "wait_for", "wait_until",
                                         "wait_timeout", "recv_timeout", NULL};
-    static const char *const trifles[] = {"errno",  "clock",  "time",          "now",
-                                          "chrono", "atomic", "chk",           "eprint",
-                                          "pause",  "getpid", "native_handle", NULL};
+    static const char *const trifles[] = {"errno",         "clock",    "time",   "now",   "chrono",
+                                          "atomic",        "chk",      "eprint", "pause", "getpid",
+                                          "native_handle", "duration", "fmt",    "print", NULL};
     if (strstr(callee, "sleep") || name_has_word(callee, waits))
         calls->sleeps = true;
     else if (is_ending(callee))
