@@ -1,0 +1,17 @@
+/* What an address is, for the engine's own use. The caller asks until the answer is sound. */
+#pragma once
+
+#include "cmd/engine/heap/malloc.h"
+
+/* Strings are put in `arena`. */
+void heap_describe(struct heap *heap, uint64_t address, struct arena *arena,
+                   struct address_facts *out);
+/* The first damage, in the lists of free chunks or else by address. `near` is a block that the
+ * failed call was given, or 0; damage next to it is preferred. */
+bool heap_find_damage(struct heap *heap, uint64_t near, struct arena *arena,
+                      struct heap_damage *out);
+
+/* The class whose complete object starts with this word, by its virtual table; or NULL. */
+const char *class_of_virtual_table(struct program *program, uint64_t table, struct arena *arena);
+/* Such as "jemalloc", or "the program's own allocator". NULL if nothing replaces glibc's malloc. */
+const char *other_allocator(struct program *program);
