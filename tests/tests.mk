@@ -31,7 +31,7 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(
 CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/client/*.c))
 
 .PHONY: demo test test-vm test-distros test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
-.PHONY: lint-assertions
+.PHONY: lint-assertions test-why
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
@@ -44,6 +44,9 @@ test-vm: deb
 
 test-distros:
 	@tests/distros/run $(ONLY)
+
+test-why: $(BUILD)/fastbt
+	@tests/tools/score_why.py $< $(BUILD)/why --seed $(or $(SEED),1) --processor $(or $(PROCESSOR),x86-64)
 
 test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client
 
