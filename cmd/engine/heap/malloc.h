@@ -45,7 +45,8 @@ enum heap_effort {
 };
 
 /* A reader. Each part is empty until the function that is named with it has been called. It must
- * not outlive one round of until_sound. */
+ * not outlive one round of until_sound. A caller that wants none of what it reads in a slim core
+ * starts a probe of the target. */
 struct heap {
     struct program *program;
     enum heap_effort effort;
@@ -56,12 +57,16 @@ struct heap {
     ARRAY(struct malloc_arena) arenas;
     ARRAY(struct heap_segment) segments; /* by address */
     uint64_t unlocated_bytes;            /* that the arenas own, but no segment has */
+    uint64_t mapped_bytes; /* in chunks with their own mappings, by malloc's count; or UINT64_MAX */
+    struct module *library; /* that has the main arena */
     bool lacks_arenas;                   /* their list is broken */
 
     /* heap_find_cached */
-    bool has_sought_cached;
+    bool has_sought_cached, has_sought_caches;
+    uint64_t sought_size; /* if the rest is of this size alone; else 0 */
     ARRAY(struct cached_chunk) cached; /* by address */
     u64_array thread_caches;           /* the chunks that hold the caches themselves, by address */
+    bool lacks_caches; /* some thread's could not be looked for */
     size_t broken_lists;               /* that could not be read to their ends */
     uint64_t doubted_sizes[2];         /* see heap_may_be_cached */
     ARRAY(struct heap_damage) list_damage; /* with only `start` and `size` of `block` */
@@ -70,8 +75,8 @@ struct heap {
     bool has_sought_mapped;
     ARRAY(struct mapped_chunk) mapped; /* by address */
 
-    struct heap_pages *pages;
-    uint64_t pages_left; /* that this question may still read */
+    struct heap_window *window;
+    uint64_t reads_left; /* of a page or less, for the present step of a question */
 };
 
 /* Reads nothing yet. */

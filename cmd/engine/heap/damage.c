@@ -1,0 +1,121 @@
+/* Finds the word of malloc's own that a stray write has changed. */
+#include "cmd/engine/heap/address.h"
+#include "cmd/engine/heap/reading.h"
+
+/* Only a crash in the allocator asks, so it may cost more than a look-up: up to 32 MB. */
+enum { SEARCH_READS = 8192, LINK_READS = 8 };
+
+/* Where the program has called sbrk itself, two fenceposts precede its memory (sysmalloc). */
+static bool is_before_gap(struct heap *heap, const struct chunk_walk *walk)
+{
+    uint64_t words[4];
+    heap_allow(heap, LINK_READS);
+    return !walk->segment->arena && heap_read_words(heap, walk->chunk, 4, words) &&
+           chunk_size(words[1]) == header_size(heap) && chunk_size(words[3]) == header_size(heap);
+}
+
+static void conclude(struct heap *heap, const struct chunk_walk *walk, enum heap_damage_kind kind,
+                     uint64_t address, struct arena *arena, struct heap_damage *out)
+{
+    *out = (struct heap_damage){kind, .address = address};
+    process_read_word(&heap->program->process, address, &out->value);
+    heap_blocks_at(heap, walk, arena, &out->block, &out->before);
+}
+
+/* A link is to blame if it leads to no chunk and no bin. Otherwise its other end may be. */
+static uint64_t wild_link(struct heap *heap, const struct chunk_walk *walk)
+{
+    const uint64_t bins = heap->arenas.items[walk->segment->arena].address + heap->layout.bins_offset;
+    const uint64_t at = walk->chunk + header_size(heap);
+    uint64_t links[2], other[2];
+    if (heap->unlocated_bytes || !heap_read_words(heap, at, 2, links))
+        return 0;
+    for (size_t i = 0; i < 2; i++) {
+        const uint64_t link = links[i];
+        if (link + header_size(heap) - bins < BIN_COUNT * header_size(heap))
+            continue;
+        const struct heap_segment *segment = heap_segment_at(heap, link);
+        if (!segment || link != align_chunk(heap, link) ||
+            (heap_read_words(heap, link, 2, other) && !chunk_size(other[1])))
+            return at + i * heap->layout.word;
+    }
+    return 0;
+}
+
+/* Walks on for so many chunks, and stops at the first damage. */
+static bool search(struct heap *heap, struct chunk_walk walk, uint64_t count, struct arena *arena,
+                   struct heap_damage *out)
+{
+    for (; walk.status == CHUNK_SOUND && count; count--) {
+        const struct chunk_walk left = walk;
+        walk_on(heap, &walk);
+        const bool was_free = walk.follows_free && walk.status != CHUNK_BAD_PREVIOUS_SIZE;
+        const uint64_t link = was_free ? wild_link(heap, &left) : 0;
+        if (link) {
+            conclude(heap, &left, DAMAGE_LINK, link, arena, out);
+            return true;
+        }
+    }
+    if (walk.status == CHUNK_BAD_SIZE && !is_before_gap(heap, &walk)) {
+        conclude(heap, &walk, DAMAGE_SIZE, walk.chunk + heap->layout.word, arena, out);
+        return true;
+    }
+    if (walk.status != CHUNK_BAD_PREVIOUS_SIZE)
+        return false;
+    /* After a free chunk it is the copy of the size that is wrong, and else the flag. */
+    conclude(heap, &walk, DAMAGE_PREVIOUS_SIZE, walk.chunk, arena, out);
+    if (out->before.state != BLOCK_FREE) {
+        out->address += heap->layout.word;
+        process_read_word(&heap->program->process, out->address, &out->value);
+    }
+    return true;
+}
+
+static bool search_near(struct heap *heap, uint64_t address, struct arena *arena, struct heap_damage *out)
+{
+    enum { CHUNKS_TRIED = 3, NEAR_READS = 64 };
+    const struct heap_segment *segment = heap_segment_at(heap, address);
+    struct chunk_walk walk;
+    if (!segment || !heap_locate(heap, segment, address, &walk))
+        return false;
+    heap_allow(heap, NEAR_READS);
+    return search(heap, walk, CHUNKS_TRIED, arena, out);
+}
+
+static bool search_segments(struct heap *heap, struct arena *arena, struct heap_damage *out)
+{
+    array_each (segment, &heap->segments) {
+        heap_allow(heap, MAX(SEARCH_READS / heap->segments.count, LINK_READS));
+        if (search(heap, walk_from(heap, segment, segment->range.start), UINT64_MAX, arena, out))
+            return true;
+    }
+    /* The newest block, and so the likeliest to be overrun, lies just before a top chunk. */
+    array_each (segment, &heap->segments) {
+        heap_allow(heap, LINK_READS);
+        if (segment->top && walk_from(heap, segment, segment->top).status == CHUNK_BAD_SIZE &&
+            search_near(heap, segment->top + heap->layout.word, arena, out))
+            return true;
+    }
+    return false;
+}
+
+static bool search_lists(struct heap *heap, struct arena *arena, struct heap_damage *out)
+{
+    heap_find_cached(heap);
+    if (!heap->list_damage.count)
+        return false;
+    *out = heap->list_damage.items[0];
+    const struct heap_segment *segment = heap_segment_at(heap, out->block.start);
+    struct chunk_walk walk;
+    struct heap_block block;
+    if (segment && heap_locate(heap, segment, out->block.start, &walk) &&
+        walk.chunk + header_size(heap) == out->block.start)
+        heap_blocks_at(heap, &walk, arena, &block, &out->before);
+    return true;
+}
+
+bool heap_find_damage(struct heap *heap, uint64_t near, struct arena *arena, struct heap_damage *out)
+{
+    return heap_find_arenas(heap) && (search_near(heap, near, arena, out) ||
+                                      search_segments(heap, arena, out) || search_lists(heap, arena, out));
+}

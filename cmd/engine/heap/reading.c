@@ -1,0 +1,81 @@
+#include "cmd/engine/heap/reading.h"
+
+struct heap_window {
+    uint64_t page;
+    bool is_read;
+    uint8_t bytes[HEAP_PAGE];
+};
+
+struct heap heap_of(struct program *program, enum heap_effort effort)
+{
+    return (struct heap){.program = program,
+                         .effort = effort,
+                         .layout.word = program->process.arch->word_size,
+                         .mapped_bytes = UINT64_MAX};
+}
+
+void heap_deinit(struct heap *heap)
+{
+    array_deinit(&heap->arenas);
+    array_deinit(&heap->segments);
+    array_deinit(&heap->cached);
+    array_deinit(&heap->thread_caches);
+    array_deinit(&heap->list_damage);
+    array_deinit(&heap->mapped);
+    free(heap->window);
+    heap->window = NULL;
+}
+
+void heap_allow(struct heap *heap, uint64_t reads)
+{
+    heap->reads_left = heap->effort == HEAP_QUICK ? reads : UINT64_MAX;
+}
+
+static bool read_rationed(struct heap *heap, uint64_t address, void *into, size_t size)
+{
+    if (program_is_cancelled(heap->program))
+        heap->reads_left = 0;
+    if (!heap->reads_left)
+        return false;
+    heap->reads_left--;
+    /* Not process_read: a file has only the values that a variable started with. */
+    return target_read(heap->program->target, address, into, size) == READ_OK;
+}
+
+bool heap_scan_word(struct heap *heap, uint64_t address, uint64_t *out)
+{
+    const uint64_t offset = address % HEAP_PAGE;
+    if (!heap->window)
+        heap->window = allocate_zeroed(1, sizeof *heap->window);
+    struct heap_window *window = heap->window;
+    if (!window->is_read || window->page != address - offset) {
+        window->page = address - offset;
+        window->is_read = read_rationed(heap, window->page, window->bytes, HEAP_PAGE);
+    }
+    struct cursor in = cursor_at((struct span){window->bytes, window->is_read ? HEAP_PAGE : 0}, offset);
+    *out = cursor_uint(&in, heap->layout.word);
+    return !in.failed;
+}
+
+bool heap_read_words(struct heap *heap, uint64_t address, size_t count, uint64_t *out)
+{
+    uint8_t bytes[4 * sizeof *out];
+    struct span read = {bytes, MIN(count * heap->layout.word, sizeof bytes)};
+    if (!read_rationed(heap, address, bytes, read.size))
+        read.size = 0;
+    for (size_t i = 0; i < count; i++)
+        out[i] = span_element(read, i, heap->layout.word);
+    return read.size;
+}
+
+bool is_anonymous_memory(const struct heap *heap, const struct region *region)
+{
+    return (region->flags & PF_W) && !target_mapping_at(heap->program->target, region->address);
+}
+
+const struct heap_segment *heap_segment_at(const struct heap *heap, uint64_t address)
+{
+    const size_t below = array_count_up_to(&heap->segments, address);
+    const struct heap_segment *items = heap->segments.items;
+    return below && items && address < items[below - 1].range.end ? &items[below - 1] : NULL;
+}
