@@ -36,7 +36,7 @@ CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/client/*.c))
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
 
-test: $(BUILD)/fastbt $(UNIT_PROGRAMS) $(BUILD)/tests/client
+test: $(BUILD)/fastbt $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/tests/heap_probe
 	@BUILD=$(BUILD) tests/run $(TESTS)
 
 test-vm: deb
@@ -48,7 +48,7 @@ test-distros:
 test-why: $(BUILD)/fastbt
 	@tests/tools/score_why.py $< $(BUILD)/why --seed $(or $(SEED),1) --processor $(or $(PROCESSOR),x86-64)
 
-test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client
+test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/tests/heap_probe
 
 # The shared libelf comes first, so that the tests and libdw use one copy of it.
 $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) $(BUILD)/libfastbt.a
@@ -56,6 +56,10 @@ $(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_SUPPORT) 
 	$(LINK) -o $@ $^ -lcmocka -ldw -lelf -lz $(PROJECT_LIBS) $(LDLIBS)
 
 $(BUILD)/tests/client: $(CLIENT_OBJECTS) $(BUILD)/libfastbt.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+
+$(BUILD)/tests/heap_probe: $(BUILD)/obj/tests/probe/heap_probe.o $(BUILD)/libfastbt.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
 
@@ -96,4 +100,4 @@ lint-layers: $(OBJECTS) $(CLIENT_OBJECTS)
 lint-python:
 	@flake8 tests
 
--include $(UNIT_OBJECTS:.o=.d) $(CLIENT_OBJECTS:.o=.d)
+-include $(BUILD)/obj/tests/probe/heap_probe.d $(UNIT_OBJECTS:.o=.d) $(CLIENT_OBJECTS:.o=.d)

@@ -46,7 +46,8 @@ static bool describe_module(struct process *process, uint64_t address, struct ar
 static bool describe_segment(struct heap *heap, uint64_t address, struct arena *arena,
                              struct address_facts *out)
 {
-    const struct heap_segment *segment = heap_find_arenas(heap) ? heap_segment_at(heap, address) : NULL;
+    const struct heap_segment *segment =
+        heap_find_arenas(heap) ? heap_segment_at(heap, address) : NULL;
     struct chunk_walk walk;
     if (!segment)
         return false;
@@ -66,7 +67,8 @@ static bool describe_mapped_chunk(struct heap *heap, uint64_t address, struct ar
     if (!heap_mapped_at(heap, address, &chunk))
         return false;
     out->kind = ADDRESS_HEAP;
-    out->block = (struct heap_block){BLOCK_IN_USE, chunk.block, chunk.block_size, .is_mapped = true};
+    out->block =
+        (struct heap_block){BLOCK_IN_USE, chunk.block, chunk.block_size, .is_mapped = true};
     out->offset = (int64_t)(address - chunk.block);
     if (process_read_word(&heap->program->process, chunk.block, &table))
         out->block.class_name = class_of_virtual_table(heap->program, table, arena);
@@ -75,10 +77,12 @@ static bool describe_mapped_chunk(struct heap *heap, uint64_t address, struct ar
 
 /* What is known to be the thread's own stack in the region: all of the kernel's for the first
  * thread, and for another what lies below its descriptor. */
-static struct range own_stack(const struct target *target, const struct thread *thread, struct range region)
+static struct range own_stack(const struct target *target, const struct thread *thread,
+                              struct range region)
 {
     if (thread->lwp == target->pid)
-        return range_holds(region, target_auxiliary(target, AT_RANDOM)) ? region : (struct range){0};
+        return range_holds(region, target_auxiliary(target, AT_RANDOM)) ? region
+                                                                        : (struct range){0};
     return range_holds(region, thread->thread_pointer)
                ? (struct range){region.start, thread->thread_pointer}
                : (struct range){0};
@@ -100,7 +104,8 @@ static bool find_frame_at(struct heap *heap, size_t thread, uint64_t address, st
         *lowest = MIN(*lowest, machine->registers[sp]);
         if (address < *lowest)
             return false;
-        if (address >= machine->registers[sp] && address < machine->cfa && machine->cfa <= region.end) {
+        if (address >= machine->registers[sp] && address < machine->cfa &&
+            machine->cfa <= region.end) {
             out->level = level;
             out->function = frame.location ? frame.location->function : NULL;
             return true;
@@ -165,7 +170,8 @@ static bool describe_threads(struct heap *heap, uint64_t address, struct range r
     return false;
 }
 
-void heap_describe(struct heap *heap, uint64_t address, struct arena *arena, struct address_facts *out)
+void heap_describe(struct heap *heap, uint64_t address, struct arena *arena,
+                   struct address_facts *out)
 {
     struct program *program = heap->program;
     struct process *process = &program->process;
@@ -182,17 +188,17 @@ void heap_describe(struct heap *heap, uint64_t address, struct arena *arena, str
         }
         return;
     }
-    if (!is_of_module &&
-        !(region && (describe_segment(heap, address, arena, out) ||
-                     describe_mapped_chunk(heap, address, arena, out) ||
-                     describe_threads(heap, address, range_of(region), out)))) {
+    if (!is_of_module && !(region && (describe_segment(heap, address, arena, out) ||
+                                      describe_mapped_chunk(heap, address, arena, out) ||
+                                      describe_threads(heap, address, range_of(region), out)))) {
         out->kind = ADDRESS_MAPPED;
         out->path = mapping ? arena_string(arena, mapping->path) : NULL;
         out->allocator = !mapping && (out->flags & PF_W) ? other_allocator(program) : NULL;
     }
     out->function = arena_string(arena, out->function);
     uint64_t table;
-    if (out->kind != ADDRESS_CODE && !block_is_freed(&out->block) && out->block.state != BLOCK_TOP &&
-        !out->is_below_stack_pointer && process_read_word(process, address, &table))
+    if (out->kind != ADDRESS_CODE && !block_is_freed(&out->block) &&
+        out->block.state != BLOCK_TOP && !out->is_below_stack_pointer &&
+        process_read_word(process, address, &table))
         out->class_name = class_of_virtual_table(program, table, arena);
 }

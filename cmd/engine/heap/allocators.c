@@ -34,12 +34,16 @@ const char *other_allocator(struct program *program)
             if (is_named((*each)->path, allocators[i].library) ||
                 is_named((*each)->link_name, allocators[i].library))
                 return allocators[i].name;
-    struct binary *binary = process->executable ? module_binary(process, process->executable) : NULL;
+    struct binary *binary =
+        process->executable ? module_binary(process, process->executable) : NULL;
     struct symbol symbol;
     if (!binary)
         return NULL;
     for (size_t i = 0; i < COUNT_OF(allocators); i++)
-        if (allocators[i].symbol && symbols_named(binary_symbols(binary), allocators[i].symbol, &symbol))
+        if (allocators[i].symbol &&
+            symbols_named(binary_symbols(binary), allocators[i].symbol, &symbol))
             return allocators[i].name;
-    return symbol_find_exported(&binary->exported, "malloc", &symbol) ? "the program's own allocator" : NULL;
+    return symbol_find_exported(&binary->exported, "malloc", &symbol)
+               ? "the program's own allocator"
+               : NULL;
 }

@@ -38,7 +38,8 @@ static uint64_t arena_of_last_bin(struct heap *heap, uint64_t bin)
     if (!heap_read_words(heap, at, 1, &next))
         return 0;
     /* Another arena lies just after the heap_info that starts its page, and that points at it. */
-    const bool is_other = heap_read_words(heap, next - next % HEAP_PAGE, 1, &owner) && owner == next;
+    const bool is_other =
+        heap_read_words(heap, next - next % HEAP_PAGE, 1, &owner) && owner == next;
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         if (layouts[i].word != heap->layout.word)
             continue;
@@ -65,7 +66,8 @@ static struct range data_of(struct heap *heap, struct module *module)
     array_each (segment, &module->segments)
         if (segment->type == PT_LOAD && (segment->flags & PF_W) && segment->file_size) {
             data.start = (segment->address + module->bias) & -(uint64_t)heap->layout.word;
-            data.end = saturating_add(data.start, segment->file_size) & -(uint64_t)heap->layout.word;
+            data.end =
+                saturating_add(data.start, segment->file_size) & -(uint64_t)heap->layout.word;
         }
     return data;
 }
@@ -88,7 +90,8 @@ static uint64_t find_main_arena(struct heap *heap, struct module *module)
 
 static struct module *c_library(const struct process *process)
 {
-    const module_array *order = process->link_order.count ? &process->link_order : &process->modules;
+    const module_array *order =
+        process->link_order.count ? &process->link_order : &process->modules;
     array_each (each, order) {
         const char *name = basename((*each)->path);
         if (strstr((*each)->link_name ?: "", "libc.so.6") || strstr(name, "libc.so.6") == name ||
@@ -103,7 +106,8 @@ static bool add_arena(struct heap *heap, uint64_t address, uint64_t *next)
     struct malloc_arena arena = {.address = address};
     uint64_t tail[4];
     if (!has_last_bin(heap, address) ||
-        !heap_read_words(heap, address + heap->layout.bins_offset - header_size(heap), 1, &arena.top) ||
+        !heap_read_words(heap, address + heap->layout.bins_offset - header_size(heap), 1,
+                         &arena.top) ||
         !heap_read_words(heap, address + next_offset(&heap->layout), 4, tail))
         return false;
     /* Distributions added the count to older versions. It is small where a size is not. */
@@ -144,7 +148,8 @@ static bool confirm_sbrk_base(struct heap *heap, uint64_t base)
     const struct range data = data_of(heap, heap->library);
     const uint64_t word = heap->layout.word;
     uint64_t value, counts[3];
-    for (uint64_t at = data.end; at > data.start && heap_scan_word(heap, at - word, &value); at -= word)
+    for (uint64_t at = data.end; at > data.start && heap_scan_word(heap, at - word, &value);
+         at -= word)
         if (value == base && heap_read_words(heap, at - 4 * word, 3, counts)) {
             heap->mapped_bytes = counts[2] || !counts[1] ? counts[1] : counts[0];
             return true;
@@ -158,7 +163,9 @@ static uint64_t end_of_top(struct heap *heap, uint64_t top)
     uint64_t header[2];
     heap_read_words(heap, top, 2, header);
     const uint64_t end = top + chunk_size(header[1]);
-    return end > top && end % HEAP_PAGE == 0 && target_region_at(heap->program->target, end - 1) ? end : 0;
+    return end > top && end % HEAP_PAGE == 0 && target_region_at(heap->program->target, end - 1)
+               ? end
+               : 0;
 }
 
 /* Without fastbins to tell them apart, i386 differs from ARM only in where its chunks lie. */
@@ -253,8 +260,8 @@ static void add_heaps(struct heap *heap, size_t number, struct map *seen)
 {
     const struct malloc_arena *arena = &heap->arenas.items[number];
     const uint64_t info_size = arena->address % HEAP_PAGE, word = heap->layout.word;
-    const uint64_t arena_end = arena->address + next_offset(&heap->layout) +
-                               (heap->layout.counts_threads ? 5 : 4) * word;
+    const uint64_t arena_end =
+        arena->address + next_offset(&heap->layout) + (heap->layout.counts_threads ? 5 : 4) * word;
     uint64_t info[3];
     for (uint64_t at = heap_of_top(heap, arena);
          at && !map_get(seen, at).number && seen->count < MOST_HEAPS &&

@@ -94,7 +94,8 @@ static bool add_cache_lists(struct heap *heap, uint64_t chunk, uint64_t size, li
     return false;
 }
 
-/* Among variables that may be the program's, a block of the right size must also read as a cache. */
+/* Among variables that may be the program's, a block of the right size must also read as a cache.
+ */
 static bool is_cache(struct heap *heap, uint64_t chunk, bool may_be_other)
 {
     list_array lists = {0};
@@ -146,7 +147,8 @@ static bool add_cache_of(struct heap *heap, uint64_t pointer, const range_array 
 {
     const uint64_t word = heap->layout.word;
     array_each (range, variables)
-        for (uint64_t at = roundup(pointer + range->start, word); at < pointer + range->end; at += word) {
+        for (uint64_t at = roundup(pointer + range->start, word); at < pointer + range->end;
+             at += word) {
             uint64_t value;
             if (!heap_scan_word(heap, at, &value))
                 return false;

@@ -40,7 +40,8 @@ static uint64_t find_row(struct heap *heap, const struct heap_segment *segment, 
                          uint64_t limit)
 {
     for (uint64_t at = chunk + heap->layout.smallest_chunk;
-         at < limit && !is_last(heap, segment, at) && heap->reads_left; at += heap->layout.alignment) {
+         at < limit && !is_last(heap, segment, at) && heap->reads_left;
+         at += heap->layout.alignment) {
         uint64_t size;
         if (!heap_scan_word(heap, at + heap->layout.word, &size))
             at += (HEAP_PAGE - 1 - at % HEAP_PAGE) & -(uint64_t)heap->layout.alignment;
@@ -148,7 +149,8 @@ uint64_t heap_binned_up_to(struct heap *heap, const struct heap_segment *segment
 }
 
 /* A free chunk shortly before, known by both of its neighbours in a bin pointing at it; or 0. */
-static uint64_t find_linked_before(struct heap *heap, const struct heap_segment *segment, uint64_t target)
+static uint64_t find_linked_before(struct heap *heap, const struct heap_segment *segment,
+                                   uint64_t target)
 {
     const uint64_t step = heap->layout.alignment, word = heap->layout.word;
     const uint64_t first = align_chunk(heap, target + 1) - step;
@@ -259,7 +261,8 @@ static enum block_state state_of(struct heap *heap, const struct heap_segment *s
 static struct heap_block sound_block(struct heap *heap, const struct heap_segment *segment,
                                      uint64_t chunk, uint64_t size, struct arena *arena)
 {
-    struct heap_block block = block_of_chunk(heap, state_of(heap, segment, chunk, size), chunk, size);
+    struct heap_block block =
+        block_of_chunk(heap, state_of(heap, segment, chunk, size), chunk, size);
     uint64_t table;
     if (!block_is_freed(&block) && process_read_word(&heap->program->process, block.start, &table))
         block.class_name = class_of_virtual_table(heap->program, table, arena);

@@ -30,7 +30,8 @@ static const char *class_by_type_info(struct process *process, uint64_t table, s
     uint64_t info, info_table;
     if (!read_type_name(process, table, &name) ||
         !process_read_word(process, table - process->arch->word_size, &info) ||
-        !process_read_word(process, info, &info_table) || !read_type_name(process, info_table, &kind) ||
+        !process_read_word(process, info, &info_table) ||
+        !read_type_name(process, info_table, &kind) ||
         !span_starts_with(buffer_span(&kind), "N10__cxxabiv1"))
         return NULL;
     /* gcc marks the name of a class that is local to its file. */

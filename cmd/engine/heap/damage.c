@@ -25,7 +25,8 @@ static void conclude(struct heap *heap, const struct chunk_walk *walk, enum heap
 /* A link is to blame if it leads to no chunk and no bin. Otherwise its other end may be. */
 static uint64_t wild_link(struct heap *heap, const struct chunk_walk *walk)
 {
-    const uint64_t bins = heap->arenas.items[walk->segment->arena].address + heap->layout.bins_offset;
+    const uint64_t bins =
+        heap->arenas.items[walk->segment->arena].address + heap->layout.bins_offset;
     const uint64_t at = walk->chunk + header_size(heap);
     uint64_t links[2], other[2];
     if (heap->unlocated_bytes || !heap_read_words(heap, at, 2, links))
@@ -71,7 +72,8 @@ static bool search(struct heap *heap, struct chunk_walk walk, uint64_t count, st
     return true;
 }
 
-static bool search_near(struct heap *heap, uint64_t address, struct arena *arena, struct heap_damage *out)
+static bool search_near(struct heap *heap, uint64_t address, struct arena *arena,
+                        struct heap_damage *out)
 {
     enum { CHUNKS_TRIED = 3, NEAR_READS = 64 };
     const struct heap_segment *segment = heap_segment_at(heap, address);
@@ -114,8 +116,10 @@ static bool search_lists(struct heap *heap, struct arena *arena, struct heap_dam
     return true;
 }
 
-bool heap_find_damage(struct heap *heap, uint64_t near, struct arena *arena, struct heap_damage *out)
+bool heap_find_damage(struct heap *heap, uint64_t near, struct arena *arena,
+                      struct heap_damage *out)
 {
-    return heap_find_arenas(heap) && (search_near(heap, near, arena, out) ||
-                                      search_segments(heap, arena, out) || search_lists(heap, arena, out));
+    return heap_find_arenas(heap) &&
+           (search_near(heap, near, arena, out) || search_segments(heap, arena, out) ||
+            search_lists(heap, arena, out));
 }

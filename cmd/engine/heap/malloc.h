@@ -59,14 +59,14 @@ struct heap {
     uint64_t unlocated_bytes;            /* that the arenas own, but no segment has */
     uint64_t mapped_bytes; /* in chunks with their own mappings, by malloc's count; or UINT64_MAX */
     struct module *library; /* that has the main arena */
-    bool lacks_arenas;                   /* their list is broken */
+    bool lacks_arenas;      /* their list is broken */
 
     /* heap_find_cached */
     bool has_sought_cached, has_sought_caches;
-    uint64_t sought_size; /* if the rest is of this size alone; else 0 */
+    uint64_t sought_size;              /* if the rest is of this size alone; else 0 */
     ARRAY(struct cached_chunk) cached; /* by address */
     u64_array thread_caches;           /* the chunks that hold the caches themselves, by address */
-    bool lacks_caches; /* some thread's could not be looked for */
+    bool lacks_caches;                 /* some thread's could not be looked for */
     size_t broken_lists;               /* that could not be read to their ends */
     uint64_t doubted_sizes[2];         /* see heap_may_be_cached */
     ARRAY(struct heap_damage) list_damage; /* with only `start` and `size` of `block` */

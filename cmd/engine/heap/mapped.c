@@ -14,10 +14,11 @@ static bool read_header(struct heap *heap, uint64_t page, uint64_t chunk, struct
     /* From 2.43 the size leaves out a last header, as if another chunk followed. */
     const uint64_t size = chunk_size(header[1]), spare = -(chunk + size) % HEAP_PAGE;
     const uint64_t end = chunk + size + spare;
-    if (size < heap->layout.smallest_chunk || end <= chunk || (spare && spare != header_size(heap)) ||
-        !target_region_at(heap->program->target, end - 1))
+    if (size < heap->layout.smallest_chunk || end <= chunk ||
+        (spare && spare != header_size(heap)) || !target_region_at(heap->program->target, end - 1))
         return false;
-    *out = (struct mapped_chunk){{page, end}, chunk + header_size(heap),
+    *out = (struct mapped_chunk){{page, end},
+                                 chunk + header_size(heap),
                                  size - (spare ? heap->layout.word : header_size(heap))};
     return true;
 }
@@ -29,7 +30,8 @@ static bool read_mapped(struct heap *heap, uint64_t page, struct mapped_chunk *o
     /* memalign leaves that header, and writes another before the aligned block. */
     const uint64_t first = out->block, size = out->block_size, reads_left = heap->reads_left;
     heap->reads_left = UINT64_MAX;
-    for (uint64_t alignment = heap->layout.smallest_chunk; alignment && alignment < size; alignment *= 2) {
+    for (uint64_t alignment = heap->layout.smallest_chunk; alignment && alignment < size;
+         alignment *= 2) {
         const uint64_t chunk = roundup(first, alignment) - header_size(heap);
         if (chunk + header_size(heap) > first && read_header(heap, page, chunk, out))
             break;
@@ -65,7 +67,8 @@ void heap_find_mapped(struct heap *heap)
     struct mapped_chunk chunk;
     array_each (region, &heap->program->target->regions)
         while (found != heap->mapped_bytes && is_anonymous_memory(heap, region) &&
-               next_mapped(heap, MAX(end, region->address), region->address + region->held_size, &chunk)) {
+               next_mapped(heap, MAX(end, region->address), region->address + region->held_size,
+                           &chunk)) {
             array_push(&heap->mapped, chunk);
             end = chunk.range.end;
             found += end - chunk.range.start;
@@ -77,10 +80,12 @@ void heap_find_mapped(struct heap *heap)
 bool heap_mapped_at(struct heap *heap, uint64_t address, struct mapped_chunk *out)
 {
     const struct region *region = target_region_at(heap->program->target, address);
-    if (!region || !is_anonymous_memory(heap, region) || !heap_find_arenas(heap) || !heap->mapped_bytes)
+    if (!region || !is_anonymous_memory(heap, region) || !heap_find_arenas(heap) ||
+        !heap->mapped_bytes)
         return false;
     heap_allow(heap, MAPPED_READS);
-    for (uint64_t page = region->address; next_mapped(heap, page, address + 1, out); page = out->range.end)
+    for (uint64_t page = region->address; next_mapped(heap, page, address + 1, out);
+         page = out->range.end)
         if (address < out->range.end)
             return true;
     /* Other memory may fill most of the region's start. */

@@ -28,7 +28,8 @@ static bool recognise_poison(uint8_t word_size, struct address_facts *facts)
     for (size_t i = 0; i < COUNT_OF(poisons); i++) {
         const uint64_t half = poisons[i].pattern, whole = truncate_to(half << 32 | half, word_size);
         const bool is_one_byte = (uint8_t)half == half >> 24;
-        const uint64_t offset = MIN(facts->address - whole, is_one_byte ? UINT64_MAX : facts->address - half);
+        const uint64_t offset =
+            MIN(facts->address - whole, is_one_byte ? UINT64_MAX : facts->address - half);
         if (offset < FARTHEST_MEMBER) {
             facts->kind = ADDRESS_POISON;
             facts->poison = poisons[i].meaning;

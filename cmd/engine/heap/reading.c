@@ -52,7 +52,8 @@ bool heap_scan_word(struct heap *heap, uint64_t address, uint64_t *out)
         window->page = address - offset;
         window->is_read = read_rationed(heap, window->page, window->bytes, HEAP_PAGE);
     }
-    struct cursor in = cursor_at((struct span){window->bytes, window->is_read ? HEAP_PAGE : 0}, offset);
+    struct cursor in =
+        cursor_at((struct span){window->bytes, window->is_read ? HEAP_PAGE : 0}, offset);
     *out = cursor_uint(&in, heap->layout.word);
     return !in.failed;
 }
