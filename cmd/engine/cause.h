@@ -110,6 +110,7 @@ enum place_gap {
 struct check_record {
     const char *file; /* as the compiler was given it, safe to print; NULL if there is no record */
     uint32_t line;
+    uint32_t level; /* of its frame, where a stored report says so; otherwise 0 */
 };
 
 /* The recogniser of an abort, a trap or a signal that a rule shows to be a failed assertion. */
@@ -205,8 +206,9 @@ struct recorded_calls {
 /* The script that the failed thread was running. All zero without one. */
 struct script_origin {
     const struct script_frame *innermost;
-    const char *caller;   /* its own function, for the signature; "" if lost */
-    bool is_in_signature; /* the place is in the interpreter */
+    const struct script_frame *own; /* the innermost of the user's script or package, or NULL */
+    const char *caller;   /* the innermost function outside the standard library; "" if lost */
+    bool is_in_signature; /* it failed in the interpreter, or in others' extension */
 };
 
 struct summary {
@@ -239,6 +241,13 @@ struct summary {
 static inline bool place_is_likely(const struct summary *summary)
 {
     return summary->reasons >> FIRST_UNSURE;
+}
+
+/* The script's own line where no native frame is the program's own, so that `place` only stands in
+ * for it; otherwise NULL. */
+static inline const struct script_frame *place_in_script(const struct summary *summary)
+{
+    return summary->reasons & 1U << UNSURE_IN_SCRIPT ? summary->script.own : NULL;
 }
 
 /* "proved" or "likely"; NULL without a place, or if its report does not say. */

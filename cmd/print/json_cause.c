@@ -57,6 +57,8 @@ static json_t *script_json(const struct script_origin *script)
     json_t *json = json_script_frame(script->innermost);
     json_object_update_new(json, json_pack("{ss sb}", "caller", script->caller, "in_signature",
                                            script->is_in_signature));
+    if (script->own)
+        json_object_set_new(json, "own", json_script_frame(script->own));
     return json;
 }
 

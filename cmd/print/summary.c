@@ -72,13 +72,55 @@ static void append_source(const struct source_location *location, struct buffer 
     buffer_append(out, buffer_span(&lines));
 }
 
+static void append_failed_in(const struct source_location *location, uint32_t level,
+                             struct buffer *out)
+{
+    buffer_string(out, "Failed in: ");
+    append_place(location, out);
+    buffer_format(out, " (frame %" PRIu32 ")\n", level);
+}
+
+/* Where the script's line is shown as the place, the native frame's being another's is no doubt. */
+static uint32_t shown_reasons(const struct summary *summary)
+{
+    if (!place_in_script(summary))
+        return summary->reasons;
+    return (summary->reasons & ~(1U << UNSURE_IN_SCRIPT)) ?: 1U << PROOF_LAST_CALL;
+}
+
+static void append_script_place_lines(const struct summary *summary, struct buffer *out)
+{
+    const enum cause_kind kind = summary->cause.kind;
+    const bool only_waited = kind == CAUSE_DEADLOCK || kind == CAUSE_LOCK_WAIT ||
+                             (summary->reasons & 1U << UNSURE_BYSTANDER);
+    if (summary->failed_in)
+        append_failed_in(summary->failed_in, summary->failed_in_level, out);
+    else if (!only_waited)
+        append_failed_in(summary->place, summary->level, out);
+    buffer_string(out, "Place: ");
+    append_script_frame(place_in_script(summary), out);
+    buffer_format(out, " (thread %" PRIu32 ", Python)%s\n", summary->thread,
+                  shown_reasons(summary) >> FIRST_UNSURE ? " [likely]" : "");
+}
+
+static void append_python_line(const struct summary *summary, struct buffer *out)
+{
+    const struct script_frame *innermost = summary->script.innermost, *own = summary->script.own;
+    if (!innermost || !innermost->function)
+        return;
+    buffer_string(out, "Python: ");
+    append_script_frame(innermost, out);
+    if (own && !place_in_script(summary) && strcmp(own->file, innermost->file) != 0) {
+        buffer_string(out, ", from ");
+        append_script_frame(own, out);
+    }
+    buffer_byte(out, '\n');
+}
+
 static void append_place_lines(const struct summary *summary, struct buffer *out)
 {
-    if (summary->failed_in) {
-        buffer_string(out, "Failed in: ");
-        append_place(summary->failed_in, out);
-        buffer_format(out, " (frame %" PRIu32 ")\n", summary->failed_in_level);
-    }
+    if (summary->failed_in)
+        append_failed_in(summary->failed_in, summary->failed_in_level, out);
     buffer_string(out, "Place: ");
     append_place(summary->place, out);
     buffer_format(out, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread, summary->level);
@@ -90,7 +132,7 @@ static void append_place_lines(const struct summary *summary, struct buffer *out
 static void append_reasons(const struct summary *summary, struct buffer *out)
 {
     for (uint32_t reason = 0; reason < PLACE_REASON_COUNT; reason++)
-        if (summary->reasons & 1U << reason)
+        if (shown_reasons(summary) & 1U << reason)
             buffer_format(out, "%s: %s\n", reason < FIRST_UNSURE ? "Proved" : "Only likely",
                           place_reasons[reason].words);
     const enum pass_reason *passed = summary->passed_over;
@@ -113,15 +155,14 @@ void text_summary(const struct text_writer *writer)
         return;
     buffer_format(out, writer->uses_color ? "\n\033[1mCause: %s\033[m\n" : "\nCause: %s\n",
                   summary->sentence);
-    if (summary->place)
+    if (summary->place && place_in_script(summary)) {
+        append_script_place_lines(summary, out);
+    } else if (summary->place) {
         append_place_lines(summary, out);
-    if (summary->place && summary->place->file && writer->shows_source)
-        append_source(summary->place, out);
-    if (summary->script.innermost && summary->script.innermost->function) {
-        buffer_string(out, "Python: ");
-        append_script_frame(summary->script.innermost, out);
-        buffer_byte(out, '\n');
+        if (summary->place->file && writer->shows_source)
+            append_source(summary->place, out);
     }
+    append_python_line(summary, out);
     if (summary->gap)
         buffer_format(out, "Unknown: %s\n", place_gaps[summary->gap].words);
     if (writer->shows_reasons)

@@ -107,8 +107,13 @@ static enum place_rank rank_of(const struct summary *summary)
 /* One instruction of an interpreter is a different site for each script's function. */
 static void add_script(const struct script_origin *script, u64_array *sites)
 {
+    uint64_t key = hash_text(script->caller ?: "");
+    /* Older reports have only the caller, which mostly is the script's own function. */
+    if (script->own &&
+        !span_starts_with(span_of_string(script->caller ?: ""), script->own->function))
+        key = hash_mix(key, hash_text(script->own->function));
     array_each (site, sites)
-        *site = script->is_in_signature ? hash_mix(*site, hash_text(script->caller)) : *site;
+        *site = script->is_in_signature ? hash_mix(*site, key) : *site;
 }
 
 struct sites sites_of(const struct report *report)

@@ -169,7 +169,9 @@ static struct script_origin script_of(const json_t *json, struct arena *arena)
 {
     const char *caller = text_in(json, "caller", arena);
     const struct script_frame innermost = script_frame_of(json, arena);
-    return (struct script_origin){arena_copy(arena, &innermost, sizeof innermost), caller,
+    const struct script_frame own = script_frame_of(json_object_get(json, "own"), arena);
+    return (struct script_origin){arena_copy(arena, &innermost, sizeof innermost),
+                                  own.function ? arena_copy(arena, &own, sizeof own) : NULL, caller,
                                   caller && flag_in(json, "in_signature")};
 }
 

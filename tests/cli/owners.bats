@@ -225,3 +225,24 @@ int main(int, char **words) {
         assert_json '[.cause.failed_in.function, .cause.place.function]' '[null,"main"]'
     done
 }
+
+@test "a header of the host's prefix, or of a versioned folder, is a dependency's" {
+    mkdir -p host/{bin,include} sdk/include/rows-2.0 own/include app
+    echo 'static inline int first(int *row) { __asm__ volatile("nop"); return *(volatile int *)row; }' |
+        tee host/include/row.h sdk/include/rows-2.0/row.h >own/include/row.h
+    echo '#include <row.h>
+int *volatile row; int run(void) {
+    int *at = row;
+    return first(at) + 1; }' >app/run.c
+    echo 'int run(void); int main(void) { return run(); }' >app/main.c
+    gcc -g -O1 -I"$PWD/own/include" app/*.c -o app/prog
+    crash app/prog
+    assert_owners 'program executable first'
+    gcc -g -O1 -I"$PWD/sdk/include/rows-2.0" app/*.c -o app/prog
+    crash app/prog
+    assert_owners 'dependency other-prefix first' 'program executable run'
+    gcc -g -shared -fPIC -I"$PWD/host/include" app/run.c -o app/librun.so
+    gcc app/main.c -o host/bin/prog -Lapp -lrun -Wl,-rpath,"$PWD/app"
+    crash host/bin/prog
+    assert_owners 'dependency installed-header first' 'program [a-z-]+ run'
+}

@@ -372,3 +372,56 @@ END
     assert_matches "$stderr" "warning: .*/fastbt/rules:2: 'skip'"
     assert_contains "$output" 'Place: escalate'
 }
+
+@test "Rust without DWARF: #[track_caller] names its caller, and a call through the GOT is no tail call" {
+    cat >prog.rs <<'END'
+#[track_caller] fn positive(n: usize) { if n < 9 { panic!("too small") } }
+fn load(n: usize) { positive(n) }
+fn main() {
+    let n = std::env::args().count();
+    if n == 1 { load(n) } else { unsafe { std::ffi::CStr::from_ptr(n as *const _) }; }
+}
+END
+    rustc -C panic=abort prog.rs
+    crash ./prog
+    run_fastbt 0 --json core
+    local place='[.cause.place.function, .cause.place.line, .cause.certainty, .signature]' first
+    first=$(json "$place")
+    assert_contains "$first" '["prog::load",2,"likely",'
+    echo "${output//$PWD/\/elsewhere}" >report
+    "$FASTBT" symbolize --json report >again || (($? == 3))
+    assert_equal "$(jq -c "$place" again)" "$first"
+    crash ./prog null
+    run_fastbt 0 --json core
+    assert_json '.cause | [.place.function, .unknown]' '["prog::main",null]'
+}
+
+@test "a function that only throws is one bug for all its callers, unless it is named for that" {
+    local bug
+    cat >main.cc <<'END'
+#include <cstdlib>
+void load(int id) { throw id; }
+void throw_id(int id) { throw id; }
+void first(int n) { n ? throw_id(n) : load(n); }
+void second(int n) { n ? throw_id(n) : load(n); }
+int main(int, char **words) { int n = atoi(words[1]); (n & 2 ? first : second)(n & 1); }
+END
+    g++ -g main.cc -o prog
+    for bug in 0 1 2 3; do
+        crash ./prog $bug
+        "$FASTBT" --json core >>reports
+    done
+    run_fastbt 0 triage --json reports
+    assert_json '.groups | map([.count, (.place | split(" ")[0])])' '[[2,"load"],[1,"throw_id"],[1,"throw_id"]]'
+}
+
+@test "a dependency's format is not quoted as if it were the message" {
+    mkdir vendor
+    echo '_Noreturn void die(const char *format, ...) { __builtin_abort(); }
+void call(void) { die("attempt to %s a value", "call"); }' >vendor/vm.c
+    echo 'void call(void); int main(void) { call(); }' >main.c
+    gcc -g main.c vendor/vm.c -o prog
+    crash ./prog
+    run_fastbt 0 core
+    assert_contains "$output" 'abort() was called with a message of the form: attempt to %s a value ('
+}

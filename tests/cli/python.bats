@@ -252,3 +252,54 @@ print(ctypes.PyDLL("./layout.so").count_differences())')" "$python 0"
         teardown
     done
 }
+
+@test "the script's own line is the place beneath an installed package, and signs it" {
+    mkdir -p site-packages/peek bin
+    printf '%s\n' 'import ctypes' 'def at(address): ctypes.string_at(address)' >site-packages/peek/__init__.py
+    printf '%s\n' 'import peek, sys' 'def load(): peek.at(8)' 'def save(): peek.at(8)' \
+        'globals()[sys.argv[1]]()' >app.py
+    for function in save load; do
+        PYTHONPATH=site-packages crash "$PYTHON" app.py "$function"
+        "$FASTBT" --json core >"$function.json"
+    done
+    run_fastbt 0 triage --json {load,save}.json
+    assert_json '.groups | length' 2
+    run_fastbt 0 --no-args core
+    assert_matches "$output" '^Failed in: .*_ctypes'
+    assert_matches "$output" '^Place: load at .*app.py:2 \(thread 1, Python\)$'
+    summary=$(sed -n '/^Failed in:/,$p' <<<"$output")
+    "$FASTBT" symbolize load.json >again || (($? == 3))
+    assert_contains "$(<again)" "$summary"
+
+    # An installed program is its own package, and not the launcher.
+    mkdir site-packages/app
+    mv app.py site-packages/app/__init__.py
+    echo 'import app' >bin/start
+    PYTHONPATH=site-packages crash "$PYTHON" bin/start save
+    run_json core
+    assert_json '.cause.python | [.own.function, .caller]' '["save","at in __init__.py"]'
+}
+
+@test "an installed extension fails for the script that calls it" {
+    mkdir site-packages
+    build_for "$PYTHON" python_extension.c site-packages/extension.so -shared
+    printf '%s\n' 'import extension' 'def load(): extension.fault(0)' 'load()' >app.py
+    PYTHONPATH=site-packages crash "$PYTHON" app.py
+    run_fastbt 0 --no-args core
+    assert_matches "$output" '^Failed in: .*python_extension.c'
+    assert_matches "$output" '^Place: load at .*app.py:2 \(thread 1, Python\) \[likely\]$'
+    run_json core
+    assert_json .cause.python.in_signature true
+}
+
+@test "the only thread, aborted from outside while it waits for another, is a hang" {
+    # shellcheck disable=SC2016
+    printf '%s\n' 'import os, queue' 'def collect(): queue.Queue().get()' \
+        'os.system("(until grep -q futex /proc/$PPID/wchan || [ $((n += 1)) = 20 ]; do sleep .1; done; kill -ABRT $PPID) &")' \
+        'collect()' >app.py
+    crash "$PYTHON" app.py
+    run_fastbt 0 --no-args core
+    assert_matches "$output" '^Cause: possible hang: 1 thread waits in Queue.get at app.py:2'
+    assert_matches "$output" '^Place: collect at .*app.py:2 '
+    refute_contains "$output" 'Failed in:'
+}

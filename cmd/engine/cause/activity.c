@@ -8,6 +8,7 @@
 #include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/owner.h"
+#include "cmd/engine/cause/script.h"
 #include "cmd/engine/cause/watchdog.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "core/base/brackets.h"
@@ -263,7 +264,7 @@ static struct native_activity native_activity_of(const struct crash_facts *facts
 
 /* Scripts */
 
-static bool is_own_script(const struct script_frame *frame)
+static bool is_outside_standard_library(const struct script_frame *frame)
 {
     return frame->function && !frame->is_of_library;
 }
@@ -295,11 +296,11 @@ static void add_scripts(const struct crash_facts *facts, size_t thread, size_t o
     const struct script_frames frames =
         stack_scripts(program_stack(facts->program, thread - 1)).frames;
     take_script_wait(facts, thread, frames, activity);
-    const struct script_frame *first = NULL;
+    const struct script_frame *own = own_script_frame(facts, frames), *first = NULL;
     AUTO_BUFFER names = {0};
     size_t count = 0;
     array_each (frame, &frames) {
-        if (!is_own_script(frame) || count++ >= SIGNED_FUNCTIONS)
+        if (!is_outside_standard_library(frame) || (count++ >= SIGNED_FUNCTIONS && frame != own))
             continue;
         buffer_format(&names, "%s%s in %s", first ? " from " : "", frame->function,
                       path_basename(frame->file));
@@ -314,6 +315,7 @@ static void add_scripts(const struct crash_facts *facts, size_t thread, size_t o
             arena_format(arena, "%s from %s", activity->stable_name, buffer_text(&names));
         return;
     }
+    first = own ?: first;
     activity->is_watchdog = strcasestr(first->function, "watchdog");
     activity->function = first->function;
     activity->file = first->file;

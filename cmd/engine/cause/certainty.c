@@ -95,6 +95,16 @@ static bool throws_by_itself(const struct crash_facts *facts, const struct frame
            (facts->runtime_failure && strcmp(callee, "panic") == 0);
 }
 
+static bool is_named_for_throwing(const struct frame *frame)
+{
+    AUTO_BUFFER name = {0};
+    append_stable_name(frame, &name);
+    return name_has_word(unqualified_name(buffer_text(&name)),
+                         (const char *[]){"bad", "error", "exception", "invalid", "missing", "not",
+                                          "raise", "reject", "report", "throw", "unexpected",
+                                          "unknown", "unsupported", NULL});
+}
+
 /* Whether a function may have failed only on behalf of its caller. */
 static void weigh_helper(const struct crash_facts *facts, const struct finding *finding,
                          struct crash_place *place)
@@ -121,12 +131,22 @@ static void weigh_helper(const struct crash_facts *facts, const struct finding *
     /* A check with a line or words of its own was written for this very function. */
     const bool is_anonymous = !place->recorded && !place->failed_in && !place->request &&
                               proof_of(facts, place) != PROOF_RECORD;
-    const bool is_told = was_chosen && is_anonymous &&
-                         (place->reporter || ends_by_itself || throws_by_itself(facts, frame)) &&
-                         may_fail_for_caller(facts, frame);
-    add_reason(place, ends_by_itself || resembles || is_opaque || is_told, UNSURE_MAY_BE_HELPER);
-    place->needs_caller =
-        is_wrapper || is_told || (was_chosen && resembles) || (ends_by_itself && is_guard(frame));
+    const bool may_serve = was_chosen && is_anonymous &&
+                           (place->reporter || ends_by_itself || throws_by_itself(facts, frame));
+    const bool is_told = may_serve && may_fail_for_caller(facts, frame);
+    const bool only_fails = may_serve && !is_told && does_nothing_but_fail(facts, frame);
+    /* Only lines show whether a Location is a function's own, or came by #[track_caller]. */
+    const bool may_track_caller = kind == CAUSE_PANIC && place->recorded && !place->failed_in &&
+                                  !frame->location->has_debug_information;
+    add_reason(place,
+               ends_by_itself || resembles || is_opaque || is_told || only_fails ||
+                   may_track_caller,
+               UNSURE_MAY_BE_HELPER);
+    /* An exception has its type to tell it apart, and a stub that throws is a bug of its own. */
+    const bool fails_for_many =
+        only_fails && (kind != CAUSE_EXCEPTION || is_named_for_throwing(frame));
+    place->needs_caller = is_wrapper || is_told || fails_for_many || (was_chosen && resembles) ||
+                          (ends_by_itself && is_guard(frame));
 }
 
 void weigh_place(const struct crash_facts *facts, const struct finding *finding,

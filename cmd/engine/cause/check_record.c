@@ -36,7 +36,7 @@ void set_record(struct finding *finding, struct span file, uint64_t line)
 {
     if (file.size && line && line <= UINT32_MAX)
         finding->record =
-            (struct check_record){arena_printable(finding->arena, file), (uint32_t)line};
+            (struct check_record){arena_printable(finding->arena, file), .line = (uint32_t)line};
 }
 
 /* A frame in that file saves the search for the constant. */

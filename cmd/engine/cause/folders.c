@@ -158,6 +158,19 @@ struct folder installed_folder_of(const char *header)
     return folder;
 }
 
+bool header_lies_apart(const char *header, const char *source)
+{
+    const struct span prefix = prefix_of_header(header);
+    if (prefix.size <= 1 || folder_holds(prefix, source))
+        return false;
+    if (!folder_holds(up_to(header, strchr(header + 1, '/') + 1), source))
+        return true;
+    /* Only an installation puts a version there, as in include/python3.12/ or include/glib-2.0/. */
+    const char *name = header + prefix.size + strlen("include/"), *end = strchr(name, '/');
+    const char *dot = end ? memchr(name, '.', (size_t)(end - name)) : NULL;
+    return dot && isdigit((unsigned char)dot[-1]) && isdigit((unsigned char)dot[1]);
+}
+
 struct span source_tree_of(const char *main_source)
 {
     const struct span folder = parent_of(span_of_string(main_source));
@@ -274,7 +287,8 @@ struct ownership library_ownership(const char *library, const char *executable)
     const bool is_interpreter = executable_is_interpreter(executable);
     const bool is_installed = is_interpreter || executable_is_packaged(executable);
     const struct span system = system_folder_of(library);
-    if (is_interpreter && marked_folder(library, extensions).size) {
+    if (is_interpreter &&
+        (marked_folder(library, extensions).size || strstr(library, "-packages/"))) {
         /* auditwheel copies what a wheel needs into NAME.libs. */
         if (ends_with(parent_of(span_of_string(library)), ".libs/"))
             return (struct ownership){OWNER_DEPENDENCY, EVIDENCE_VENDORED};

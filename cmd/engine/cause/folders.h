@@ -25,6 +25,8 @@ struct folder foreign_folder_of(const char *path);
 struct span prefix_of_header(const char *path);
 /* The folder on a header's path that shows it to be an installed one. */
 struct folder installed_folder_of(const char *header);
+/* Whether a header in an `include/` seems to be of another package than the source file. */
+bool header_lies_apart(const char *header, const char *source);
 /* The folder that has all of a program's sources, going by the one that has `main`. */
 struct span source_tree_of(const char *main_source);
 

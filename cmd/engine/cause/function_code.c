@@ -138,6 +138,26 @@ struct instruction resolve_call(const struct crash_facts *facts, const struct in
     return resolved;
 }
 
+/* rustc does so on x86-64, where such a load ends in the slot's distance from its own end. */
+bool loads_from_got(const struct crash_facts *facts, const struct function_code *code,
+                    uint64_t address)
+{
+    const struct module *module = process_module_at(facts->process, code->call->address);
+    const struct section *got =
+        module && module->binary ? elf_section(module->binary->elf, ".got") : NULL;
+    for (const struct instruction *at = code->instructions.items; got && address && at < code->call;
+         at++) {
+        if (at->is_call || at->may_leave || at->end - at->address <= sizeof(int32_t))
+            continue;
+        struct cursor in =
+            cursor_at(code->bytes, at->end - code->instructions.items->address - sizeof(int32_t));
+        const uint64_t slot = at->end + (uint64_t)(int64_t)(int32_t)cursor_u32(&in);
+        if (slot - module->bias - got->address < got->size && word_at(facts, slot, 0) == address)
+            return true;
+    }
+    return false;
+}
+
 uint64_t entry_of(const struct frame *frame, const struct instruction *call)
 {
     const struct pc_info *info = frame->info;

@@ -28,6 +28,10 @@ const struct instruction *add_loaded(struct constants *constants, const struct f
                                      const struct instruction *call);
 /* With -fno-plt, a call by name goes through the GOT. Gives such a call its target. */
 struct instruction resolve_call(const struct crash_facts *facts, const struct instruction *call);
+/* Whether the code before its call loads that address from the GOT, to call it through a register.
+ */
+bool loads_from_got(const struct crash_facts *facts, const struct function_code *code,
+                    uint64_t address);
 /* False unless it calls the start of a symbol, or a stub in the PLT. */
 bool append_target_name(const struct crash_facts *facts, const struct instruction *call,
                         struct buffer *out);

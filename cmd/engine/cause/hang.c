@@ -132,8 +132,9 @@ static bool conclude_by_threads(const struct crash_facts *facts, const suspect_a
         return false;
     const struct activity *likeliest = suspects->items[0];
     const bool is_clear = stands_out(likeliest);
-    /* The only thread is the place already, and may have been idle. */
-    if (!is_clear && facts->program->target->threads.count == 1)
+    /* The only thread is the place already, and may have been idle, unless it waits for another. */
+    if (!is_clear && facts->program->target->threads.count == 1 &&
+        (likeliest->kind != ACTIVITY_CONDITION || facts->waits.waits[1].sleep.is_timed))
         return false;
     out->thread = (size_t)(likeliest - facts->activities);
     const bool all_may_be_idle = tier_of(likeliest) < TIER_MAY_BE_STUCK;

@@ -120,6 +120,30 @@ static bool is_source_of_main_crate(const struct frame *frame, const char *sourc
            strcmp(strrchr(source, '.') ?: "", ".rs") == 0;
 }
 
+/* Whether the executable was installed in the prefix, and the frame's module only plugs into it. */
+static bool is_prefix_of_host(const struct frame *frame, struct span prefix, struct ownership owned)
+{
+    struct program *program = frame->stack->program;
+    const char *executable = executable_path(program);
+    return folder_holds(prefix, executable) &&
+           span_starts_with(span_of_string(executable + prefix.size), "bin/") &&
+           (owned.evidence == EVIDENCE_EXTENSION ||
+            owned.evidence == EVIDENCE_INSTALLED_EXTENSION ||
+            !folder_holds(prefix, plain_path(program, frame->info->module->path)));
+}
+
+/* Whether the header was inlined into a source file of another tree. Relative paths prove nothing.
+ */
+static bool is_inlined_from_afar(const struct frame *frame, const char *header)
+{
+    const char *unit = frame->info->levels[frame->info->level_count - 1].location.full_path;
+    if (!unit || *unit != '/' || *(frame->location->full_path ?: "") != '/')
+        return false;
+    unit = plain_path(frame->stack->program, unit);
+    return !prefix_of_header(unit).size && !foreign_folder_of(unit).path.size &&
+           header_lies_apart(header, unit);
+}
+
 /* Of a frame in one of the program's modules, which is `owned` unless its source says otherwise. */
 static struct ownership judge_source(const struct crash_facts *facts, const struct frame *frame,
                                      const char *source, struct ownership owned)
@@ -131,10 +155,13 @@ static struct ownership judge_source(const struct crash_facts *facts, const stru
     const struct span prefix = prefix_of_header(source);
     if (prefix.size <= 1)
         return owned;
+    if (is_prefix_of_host(frame, prefix, owned))
+        return of_dependency(EVIDENCE_INSTALLED_HEADER);
     const struct folder installed = installed_folder_of(source);
     if (installed.path.size && !is_home(frame, installed.path))
         return of_dependency(installed.evidence);
-    if (has_installed_library(facts, prefix) && !is_home(frame, prefix))
+    if ((has_installed_library(facts, prefix) || is_inlined_from_afar(frame, source)) &&
+        !is_home(frame, prefix))
         return of_dependency(EVIDENCE_OTHER_PREFIX);
     return owned;
 }

@@ -1,6 +1,7 @@
 #include "cmd/engine/cause/place.h"
 
 #include "cmd/engine/cause/call.h"
+#include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/owner.h"
 #include "cmd/engine/stack/script.h"
 
@@ -55,6 +56,29 @@ static bool may_have_record(const struct crash_facts *facts, const struct frame 
     return owner_of(facts, &placed) == owner_of(facts, frame);
 }
 
+/* Whether a frame without a line gave its callee the record as Rust's Location: a file's address
+ * and length, and then the line. */
+static bool hands_over_record(const struct crash_facts *facts, const struct frame *frame,
+                              struct check_record record)
+{
+    if (frame->location->file)
+        return false;
+    if (record.level)
+        return frame->level == record.level;
+    if (!frame_has_code(facts, frame) || !facts->process->arch->loaded_address)
+        return false;
+    AUTO_FUNCTION_CODE code = function_code_of(facts, frame);
+    u64_array loaded = {0};
+    bool found = false;
+    if (code.call)
+        list_loaded(facts->process->arch, &code, code.call, &loaded);
+    array_each (address, &loaded)
+        found |= *address && (uint32_t)word_at(facts, *address, 2) == record.line &&
+                 word_at(facts, *address, 1) - strlen(record.file) <= 1; /* it may count a NUL */
+    array_deinit(&loaded);
+    return found;
+}
+
 /* The frame, from `frame` on, that the record is of; or NULL. It may be a caller's, as with Rust's
  * #[track_caller] or a std::source_location. Where a compiler merged two checks, no line agrees. */
 static const struct frame *frame_of_record(const struct crash_facts *facts,
@@ -65,7 +89,8 @@ static const struct frame *frame_of_record(const struct crash_facts *facts,
         return NULL;
     const struct frame *at = frame;
     for (size_t i = 0; at && i < FARTHEST_CALLER; i++, at = next_own(facts, at))
-        if (is_in_file(at, record.file) && at->location->line == record.line)
+        if ((is_in_file(at, record.file) && at->location->line == record.line) ||
+            (at != frame && hands_over_record(facts, at, record)))
             return at;
     /* A check inside a helper that was passed over says nothing of the helper's caller. */
     const bool is_first = frame == next_own(facts, NULL);

@@ -43,5 +43,3 @@ bool lacks_frame_below(const struct crash_facts *facts, const struct finding *fi
 /* request.c: adds to the finding what the place said as it failed. */
 void add_request(const struct crash_facts *facts, const struct crash_place *place,
                  struct finding *finding);
-/* script.c. `stored` is kept unless the stack has scripts. */
-struct script_origin find_script(const struct crash_facts *facts, struct script_origin stored);

@@ -386,11 +386,13 @@ bool may_fail_for_caller(const struct crash_facts *facts, const struct frame *fr
     if (is_named_for_checking(frame) ||
         (given && given->kind == TYPE_BOOLEAN && is_near_its_start(frame, GUARD_LINES)))
         return true;
+    return may_report(facts, frame) && strchr(call_text_of(facts, frame).message ?: "", ' ');
+}
+
+bool does_nothing_but_fail(const struct crash_facts *facts, const struct frame *frame)
+{
     if (!may_report(facts, frame))
         return false;
-    if (strchr(call_text_of(facts, frame).message ?: "", ' '))
-        return true;
-    /* It does nothing but fail, though it is not declared so. */
     const bool is_short = is_guard(frame) || !frame->location->has_debug_information;
     return is_short && frame->kind == FRAME_NORMAL && callee_never_returns(facts, frame) &&
            !call_siblings_of(facts, frame).count;

@@ -18,6 +18,8 @@ bool is_deliberate(const struct crash_facts *facts, const struct finding *findin
 bool resembles_reporter(const struct frame *frame);
 /* For a function that chose to fail: whether it seems to be told when, or with what words. */
 bool may_fail_for_caller(const struct crash_facts *facts, const struct frame *frame);
+/* Whether it is short and never returns, though it is not declared so. */
+bool does_nothing_but_fail(const struct crash_facts *facts, const struct frame *frame);
 /* Whether it stopped in its first lines, and so perhaps for what it was given. */
 bool is_guard(const struct frame *frame);
 /* A short function that was inlined, and faults on a pointer that its caller gave it, is many bugs'

@@ -43,6 +43,9 @@ void add_request(const struct crash_facts *facts, const struct crash_place *plac
     if (has_message(finding) || !(is_assertion || was_deliberate))
         return;
     const char *message = place->request ?: inner_request(facts, reporter);
+    /* The values are gone, and the format is in no source of the user's. */
+    if (message && place->failed_in && !is_assertion && strstr(message, "%s"))
+        add_constant(finding, " with a message of the form");
     if (message)
         quote_constant(finding, message);
     if (is_assertion || !is_identifier(message ?: ""))

@@ -111,7 +111,9 @@ static void recall_place(const struct crash_facts *facts, const struct summary *
                          struct finding *finding)
 {
     if (stored->place && (stored->has_line_only_from_check || stored->reasons & 1U << PROOF_RECORD))
-        finding->record = (struct check_record){stored->place->file, stored->place->line};
+        finding->record =
+            (struct check_record){stored->place->file, stored->place->line,
+                                  stored->has_line_only_from_check ? stored->level : 0};
     const struct frame *own = next_own_frame(facts, &facts->crashed, NULL);
     const bool is_restored = stored->gap == GAP_TAIL_CALL && own && own->kind == FRAME_TAIL_CALL;
     if (stored->gap && stored->gap != GAP_NO_OWN_FRAME && !is_restored)

@@ -6,6 +6,7 @@
 #include "cmd/engine/cause/call.h"
 #include "cmd/engine/cause/constants.h"
 #include "cmd/engine/cause/names.h"
+#include "cmd/engine/cause/script.h"
 
 /* All that a signature is made of. Any but the first two may be missing. */
 struct signature_fields {
@@ -16,7 +17,8 @@ struct signature_fields {
     const char *check;      /* the text that tells one check of the function from another */
     size_t earlier_checks;  /* or else their order */
     const char *script_function;
-    const char *dependency; /* the function that failed, if the place only called it */
+    const char *own_script_function; /* if that one is a library's */
+    const char *dependency;          /* the function that failed, if the place only called it */
 };
 
 static const char *hash_text(struct buffer *bytes, struct arena *arena)
@@ -40,6 +42,8 @@ static const char *signature_of(const struct signature_fields *fields, struct ar
         buffer_uleb(&bytes, fields->earlier_checks);
     if (fields->script_function)
         buffer_block(&bytes, span_of_string(fields->script_function));
+    if (fields->own_script_function)
+        buffer_block(&bytes, span_of_string(fields->own_script_function));
     if (fields->dependency)
         buffer_block(&bytes, span_of_string(fields->dependency));
     return hash_text(&bytes, arena);
@@ -198,6 +202,15 @@ static void add_way_in(const struct crash_facts *facts, const struct crash_place
         array_push(&fields->functions, name);
 }
 
+static void add_script(const struct script_origin *script, struct arena *arena,
+                       struct signature_fields *fields)
+{
+    fields->script_function = script->caller;
+    const char *own = script->own ? script_function_name(script->own, arena) : script->caller;
+    if (strcmp(own, script->caller) != 0)
+        fields->own_script_function = own;
+}
+
 void sign(const struct crash_facts *facts, const struct crash_place *place, struct summary *summary)
 {
     const struct cause *cause = &summary->cause;
@@ -210,7 +223,7 @@ void sign(const struct crash_facts *facts, const struct crash_place *place, stru
     if (cause->detail_names_place && place->frame && place->failed_in)
         add_way_in(facts, place, summary, &fields);
     if (summary->script.is_in_signature)
-        fields.script_function = summary->script.caller;
+        add_script(&summary->script, &facts->program->arena, &fields);
     summary->signature = signature_of(&fields, &facts->program->arena);
     array_deinit(&fields.functions);
 }

@@ -5,9 +5,10 @@
 #include "cmd/engine/cause/finish.h"
 #include "cmd/engine/cause/kept_calls.h"
 #include "cmd/engine/cause/names.h"
+#include "cmd/engine/cause/owner.h"
 #include "cmd/engine/cause/recognisers.h"
+#include "cmd/engine/cause/script.h"
 #include "cmd/engine/cause/signature.h"
-#include "cmd/engine/stack/script.h"
 
 static struct finding find_cause(struct crash_facts *facts)
 {
@@ -104,20 +105,32 @@ static void add_place(const struct crash_place *place, struct summary *summary)
     summary->passed_over = place->passed_over;
 }
 
+/* As numpy is for a script that was not installed with it. */
+static bool is_others_extension(const struct crash_facts *facts, const struct frame *frame,
+                                const struct script_frame *own)
+{
+    if (!frame || !own || frame_ownership(facts, frame).evidence != EVIDENCE_INSTALLED_EXTENSION)
+        return false;
+    return !script_is_installed(own) && strstr(frame->info->module->path, "-packages/");
+}
+
 /* An interpreter fails in the same few functions for every script. */
-static void add_script(struct program *program, struct script_origin script,
-                       struct summary *summary)
+static void add_script(const struct crash_facts *facts, const struct crash_place *place,
+                       struct script_origin script, struct summary *summary)
 {
     const struct source_location *failed = summary->failed_in ?: summary->place;
-    const bool is_wanted =
-        script.caller && !summary->cause.detail_names_place &&
-        (!failed || summary->gap == GAP_NO_OWN_FRAME || is_interpreter_code(program, failed));
+    const bool is_in_extension = is_others_extension(facts, place->frame, script.own);
+    const bool failed_for_script = !failed || summary->gap == GAP_NO_OWN_FRAME || is_in_extension ||
+                                   is_interpreter_code(facts->program, failed);
+    const bool is_wanted = script.caller && !summary->cause.detail_names_place && failed_for_script;
     script.is_in_signature = is_wanted && *script.caller;
     summary->script = script;
     summary->is_provisional |= is_wanted && !*script.caller;
-    const bool stands_for_own = script.is_in_signature || summary->gap == GAP_NO_OWN_FRAME;
-    if (!script.caller || !*script.caller || !stands_for_own || summary->failed_in)
+    if (!script.caller || !*script.caller || !failed_for_script ||
+        (summary->failed_in && !is_in_extension))
         return;
+    if (summary->place && script.own && script_is_installed(script.own))
+        summary->reasons |= 1U << UNSURE_OWNER;
     /* Only the script is the program's own code. */
     if (summary->gap == GAP_NO_OWN_FRAME) {
         summary->gap = GAP_NONE;
@@ -139,7 +152,7 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
     /* A process that is only running has no place to point at. */
     if (summary.cause.kind != CAUSE_NONE || !target_is_running(facts->process->target)) {
         add_place(place, &summary);
-        add_script(facts->program, find_script(facts, stored_script), &summary);
+        add_script(facts, place, find_script(facts, stored_script), &summary);
     }
     if (summary.cause.kind != CAUSE_NONE)
         sign(facts, place, &summary);

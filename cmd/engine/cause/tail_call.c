@@ -65,7 +65,8 @@ static bool was_jumped_to(const struct crash_facts *facts, const struct finding 
         return false;
     const uint64_t target = target_of(facts, code.call);
     if (!target)
-        return is_seldom_called_through_pointer(facts, finding, callee);
+        return is_seldom_called_through_pointer(facts, finding, callee) &&
+               !loads_from_got(facts, &code, function_start_of(facts, callee));
     return target != callee->info->entry && is_programs_function(facts, caller, target);
 }
 
