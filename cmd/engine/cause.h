@@ -9,6 +9,7 @@
 
 struct script_frame;
 struct source_location;
+struct why_line;
 
 /* The frames of a stack that are looked at: far more than a runtime puts above the program's. */
 enum { SUMMARY_DEPTH = 400 };
@@ -198,6 +199,12 @@ struct call_facts {
     bool callee_left_no_frame; /* only a slim core keeps this; a report has its gap */
 };
 
+/* See why.h. */
+struct why_lines {
+    const struct why_line *items;
+    size_t count;
+};
+
 struct recorded_calls {
     const struct call_facts *items;
     size_t count;
@@ -228,6 +235,7 @@ struct summary {
     const struct source_location *failed_in;
     uint32_t failed_in_level;
     struct script_origin script;
+    struct why_lines why;
 
     const char *signature; /* NULL if nothing is known to be wrong */
     /* It lacks a function's name, so debug files or another build change it; or there is a gap. */

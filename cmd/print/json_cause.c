@@ -1,6 +1,7 @@
 #include "cmd/print/json_cause.h"
 
 #include "cmd/print/json.h"
+#include "cmd/print/json_why.h"
 #include "cmd/print/script.h"
 #include "core/base/text.h"
 
@@ -136,6 +137,7 @@ json_t *json_short_cause(const struct summary *summary)
                         location_json(summary->failed_in, summary->failed_in_level), "certainty",
                         place_certainty(summary), "reasons", reasons_json(summary), "unknown",
                         place_gaps[summary->gap].name));
+    json_object_set_new(json, "why", json_why(summary->why));
     return json;
 }
 

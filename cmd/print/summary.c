@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/engine/source.h"
+#include "cmd/engine/why.h"
 #include "cmd/print/script.h"
 
 enum { CONTEXT_LINES = 2 };
@@ -165,6 +166,8 @@ void text_summary(const struct text_writer *writer)
     append_python_line(summary, out);
     if (summary->gap)
         buffer_format(out, "Unknown: %s\n", place_gaps[summary->gap].words);
+    array_each (line, &summary->why)
+        buffer_format(out, "Why: %s\n", line->sentence);
     if (writer->shows_reasons)
         append_reasons(summary, out);
     if (summary->signature)

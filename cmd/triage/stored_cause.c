@@ -1,6 +1,7 @@
 #include "cmd/triage/stored_cause.h"
 
 #include "cmd/triage/json_fields.h"
+#include "cmd/triage/stored_why.h"
 
 static struct call_facts call_of(const json_t *json, struct arena *arena)
 {
@@ -72,6 +73,7 @@ static struct cause record_of(const json_t *json, struct arena *arena)
 void stored_cause_read(const json_t *json, struct arena *arena, struct summary *summary)
 {
     const json_t *basis = json_object_get(json, "basis");
+    summary->why = stored_why_read(json_object_get(json, "why"), arena);
     summary->has_calls = json_is_object(basis);
     summary->calls = calls_of(json_object_get(basis, "calls"), arena);
     if (json_array_size(json_object_get(json, "parts"))) {

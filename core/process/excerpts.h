@@ -1,5 +1,5 @@
-/* Excerpts: what a slim core keeps of the modules' files, by the address in the process. Each is
- * stored as that address and a block of bytes, both with LEB128 numbers. */
+/* Excerpts: what a slim core keeps of the modules' files and of the heap, by the address in the
+ * process. Each is stored as that address and a block of bytes, both with LEB128 numbers. */
 #pragma once
 
 #include "core/base/array.h"
@@ -9,6 +9,7 @@ enum excerpt_kind {
     EXCERPT_CONSTANTS, /* bytes of code or read-only data */
     EXCERPT_CFI_ROW,   /* for the frame that is looked up by that address */
     EXCERPT_CALL,      /* what the code says of the call that returns there */
+    EXCERPT_HEAP,      /* what the heap says of the address, for the `Why:` lines */
     EXCERPT_KIND_COUNT
 };
 

@@ -23,6 +23,7 @@ FUNCTIONS: dict[str, Callable[..., Expected]] = {
     "rocksdb": lambda: {"rocksdb::DB::Open": 1, "rocksdb::LDBCommand::Run": 1, "main": 1},
     "small": lambda: {"put_row": 1, "deliver": 1, "wait_for_work": 2, "main": 1},
     "templates": lambda: {r"stage<\d>": 3, "main": 1},
+    "why": lambda count: {"greet": 1, "main": 1},
     "threads": lambda count: {"descend": 5 * count, "idler": count, "culprit": 1},
 }
 

@@ -47,17 +47,22 @@ def meaning(expression: str, case: Case) -> object:
     return value
 
 
+def is_passed(call: dict, case: Case) -> bool:
+    given = meaning(call["expression"], case) if call["expression"] else BAD
+    return given is BAD or isinstance(given, dict)
+
+
 def is_true(line: dict, case: Case) -> bool:
     value = meaning(line["expression"], case) if line["expression"] else None
     if line["kind"] == "freed":
         return case.harm == "freed" and (not line["expression"] or
                                          isinstance(value, dict) and FREED in value)
+    if line["kind"] == "bad-header":
+        return case.harm == "overrun"
     if line["neighbour"] and case.harm != "overrun":
         return False
-    for call in line["passed"]:
-        given = meaning(call["expression"], case) if call["expression"] else BAD
-        if given is not BAD and not isinstance(given, dict):
-            return False
+    if not all(is_passed(call, case) for call in line["passed"]):
+        return False
     harms = {"null": ["null"], "zero": ["null"], "text": ["text", "overrun"], "poison": ["poison"],
              "pointer": ["wild", "freed", "text", "poison", "overrun"]}
     return case.harm in harms.get(line["kind"], []) and (not line["expression"] or value is BAD)

@@ -38,6 +38,8 @@ void conclude_overflow(const struct crash_facts *facts, struct finding *out);
 bool is_by_huge_frame(const struct finding *finding);
 /* allocator.c: adds to a finding that its fault or abort happened inside an allocator. */
 void note_allocator(const struct crash_facts *facts, struct finding *out);
+/* sanitizer.c: appends the text with which AddressSanitizer ended the process, if it did. */
+void read_asan_report(const struct crash_facts *facts, struct buffer *out);
 /* context.c: adds what the stacks show that the process was in the middle of. */
 void add_context(const struct crash_facts *facts, struct finding *out);
 /* deadlock.c: sets `lock_waits`, if anybody waits for a lock. */

@@ -7,6 +7,8 @@
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
 
+enum { REPORT_BUFFER_SIZE = 1 << 16 };
+
 static const char ubsan[] = "UndefinedBehaviorSanitizer";
 
 static bool conclude_error(struct finding *out, const char *tool, const char *type, size_t length)
@@ -108,40 +110,48 @@ static bool explain_handled_check(const struct crash_facts *facts, struct findin
     return conclude_error(out, ubsan, check, (size_t)(end - check));
 }
 
-/* The type in the last line of the report at `address`, or 0. A report has pages of its own. */
-static uint64_t error_type_at(const struct crash_facts *facts, uint64_t address)
+static const char last_line[] = "\nSUMMARY: AddressSanitizer: ";
+
+/* The address, if a report is there; else 0. A report has pages of its own. */
+static uint64_t report_at(const struct crash_facts *facts, uint64_t address)
 {
-    enum { REPORT_BUFFER_SIZE = 1 << 16 };
-    static const char summary[] = "\nSUMMARY: AddressSanitizer: ";
     AUTO_BUFFER report = {0};
     if (!address || address % ELF_PAGE_SIZE ||
         !process_read_string(facts->process, address, REPORT_BUFFER_SIZE, &report))
         return 0;
-    const char *text = buffer_text(&report), *found = strstr(text, summary);
-    return found ? address + (uint64_t)(found - text) + strlen(summary) : 0;
+    return strstr(buffer_text(&report), last_line) ? address : 0;
 }
 
-static uint64_t find_error_type(const struct crash_facts *facts, uint64_t slot)
+static uint64_t find_report(const struct crash_facts *facts, uint64_t slot)
 {
-    return error_type_at(facts, word_at(facts, slot, 0));
+    return report_at(facts, word_at(facts, slot, 0));
 }
 
 /* ~ScopedInErrorReport copies the report for a callback, and calls Die while it holds the copy. So
  * no symbol is needed, and an error that was recovered from is not found. */
+static void read_report(const struct crash_facts *facts, const struct frame *reporter,
+                        struct buffer *out)
+{
+    const struct arch *arch = facts->process->arch;
+    uint64_t address = only_text_in_frame(facts, reporter, find_report);
+    for (uint8_t regno = 0; !address && regno < arch->register_count; regno++)
+        if (arch->callee_saved & register_bit(regno))
+            address = report_at(facts, reporter->machine->registers[regno]);
+    if (address)
+        process_read_string(facts->process, address, REPORT_BUFFER_SIZE, out);
+}
+
 static bool explain_address_error(const struct crash_facts *facts, const struct frame *reporter,
                                   struct finding *out)
 {
     enum { LONGEST_TYPE = 64 };
-    const struct arch *arch = facts->process->arch;
-    uint64_t address = only_text_in_frame(facts, reporter, find_error_type);
-    for (uint8_t regno = 0; !address && regno < arch->register_count; regno++)
-        if (arch->callee_saved & register_bit(regno))
-            address = error_type_at(facts, reporter->machine->registers[regno]);
-    AUTO_BUFFER type = {0};
-    if (!address || !process_read_string(facts->process, address, LONGEST_TYPE, &type))
+    AUTO_BUFFER report = {0};
+    read_report(facts, reporter, &report);
+    const char *type = strstr(buffer_text(&report), last_line);
+    if (!type)
         return false;
-    const char *text = buffer_text(&type);
-    return conclude_error(out, "AddressSanitizer", text, strcspn(text, " :\n"));
+    type += strlen(last_line);
+    return conclude_error(out, "AddressSanitizer", type, MIN(strcspn(type, " :\n"), LONGEST_TYPE));
 }
 
 static bool is_nameless_sanitizer(const struct frame *frame)
@@ -163,6 +173,13 @@ static const struct frame *dying_frame(const struct crash_facts *facts)
     die = physical_caller(facts, ending);
     return is_nameless_sanitizer(ending) && is_nameless_sanitizer(die) ? physical_caller(facts, die)
                                                                        : NULL;
+}
+
+void read_asan_report(const struct crash_facts *facts, struct buffer *out)
+{
+    const struct frame *dying = dying_frame(facts);
+    if (dying)
+        read_report(facts, dying, out);
 }
 
 bool recognise_sanitizer(const struct crash_facts *facts, struct finding *out)

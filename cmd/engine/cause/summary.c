@@ -167,26 +167,24 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
     return summary;
 }
 
-struct summary summarize(struct program *program, enum disclosure disclosure)
+struct summary summarize(struct crash_facts *facts, enum disclosure disclosure)
 {
-    struct crash_facts facts = crash_facts_gather(program);
-    struct finding finding = find_cause(&facts);
-    const struct crash_place place = settle_place(&facts, &finding);
-    add_context(&facts, &finding);
-    add_signals(&facts, &finding.cause);
+    struct finding finding = find_cause(facts);
+    const struct crash_place place = settle_place(facts, &finding);
+    add_context(facts, &finding);
+    add_signals(facts, &finding.cause);
     /* These say so little that a hang may be the reason. */
     if (finding.cause.kind == CAUSE_ABORT || finding.cause.kind == CAUSE_SIGNAL) {
-        crash_facts_add_waits(&facts);
-        add_lock_waits(&facts, &finding.cause);
+        crash_facts_add_waits(facts);
+        add_lock_waits(facts, &finding.cause);
     }
     struct summary summary =
-        finish_summary(&facts, &finding, &place, (struct script_origin){0}, disclosure);
+        finish_summary(facts, &finding, &place, (struct script_origin){0}, disclosure);
     summary.has_calls =
         place.frame && summary.cause.detail.data &&
         (!place.frame->location->file || !frame_that_failed(&place)->location->file);
-    if (summary.has_calls && rests_on_calls(&facts, &finding))
-        summary.calls = record_calls(&facts, NULL);
-    crash_facts_deinit(&facts);
+    if (summary.has_calls && rests_on_calls(facts, &finding))
+        summary.calls = record_calls(facts, NULL);
     return summary;
 }
 

@@ -3,6 +3,7 @@
 #include "cmd/engine/report/hiding.h"
 #include "cmd/engine/stack/attach.h"
 #include "cmd/engine/stack/prefetch.h"
+#include "cmd/engine/why/explain.h"
 #include "core/base/text.h"
 
 void report_hide_values(struct report_options *options)
@@ -105,14 +106,22 @@ struct report_thread report_thread_of(struct program *program, size_t number, st
                                   .name = arena_printable_string(arena, thread->name)};
 }
 
-static void add_summary(struct report_builder *builder)
+static void add_summary(struct report_builder *builder, double *since)
 {
     struct report *report = builder->report;
     const uint64_t later_reads = builder->program->target->later_reads;
-    report->summary = summarize(builder->program, disclosure_of(builder->options));
+    const struct report_options *options = builder->options;
+    const struct diag *diag = &builder->program->session->diag;
+    struct crash_facts facts = crash_facts_gather(builder->program);
+    report->summary = summarize(&facts, disclosure_of(options));
     if (builder->program->target->later_reads != later_reads)
         report->summary.sentence =
             arena_format(&report->arena, "%s " LATER_MARK, report->summary.sentence);
+    diag_phase(diag, "summary", since);
+    if (options->arguments >= ARGUMENTS_SCALARS || options->locals)
+        report->summary.why = explain(&facts, &report->summary, disclosure_of(options));
+    diag_phase(diag, "why", since);
+    crash_facts_deinit(&facts);
 }
 
 static void add_threads_and_summary(struct report_builder *builder, struct range threads)
@@ -136,8 +145,7 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
         add_thread(builder, i);
     diag_phase(diag, "frames and values", &since);
     if (options->summary && !program_is_cancelled(program))
-        add_summary(builder);
-    diag_phase(diag, "summary", &since);
+        add_summary(builder, &since);
 }
 
 /* Of the thread with this number, or of all for 0. */

@@ -144,7 +144,9 @@ static void plan_once(struct slim *slim, struct program *program,
     both.keeps_raw = true;
     both.deep_stacks = DEEP_STACKS_CUT;
     struct report report;
+    program->heap_answers = &slim->excerpts[EXCERPT_HEAP];
     report_build(program, &both, &report, NULL);
+    program->heap_answers = NULL;
     slim->verdict = report.verdict;
     report_deinit(&report);
     if (!options->keeps_environment)

@@ -129,6 +129,7 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
     if (!out->is_revised && old->failed_in && old->failed_in_level < failed->frames.count)
         summary->failed_in_level = level_of(&out->program->stacks[thread], groups,
                                             &failed->frames.items[old->failed_in_level]);
+    summary->why = old->why;
     summary->failed_thread = summary->thread = failed->number;
 }
 
