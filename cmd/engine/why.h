@@ -92,6 +92,7 @@ struct why_line {
     /* A symbol or a file there; who writes the poison; the allocator; a recorded stack's thread. */
     const char *name;
     struct why_block block;     /* that the value points to, or that is damaged */
+    struct why_block home;      /* that the value lies in, if that is freed */
     struct why_block neighbour; /* the one before the damage */
     const char *value_text;     /* the value's own bytes, escaped as in C */
     const char *nearby_text;    /* the start of the text that it is part of, or of the neighbour */

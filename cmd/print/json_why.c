@@ -39,6 +39,7 @@ static json_t *line_json(const struct why_line *line)
                         block_json(&line->neighbour), "value_text", line->value_text, "nearby_text",
                         line->nearby_text, "passed", calls_json(line->passed, true), "stack",
                         calls_json(line->stack, false)));
+    json_object_set_new(json, "home", block_json(&line->home) ?: json_null());
     return json;
 }
 

@@ -35,6 +35,7 @@ static struct why_line line_of(const json_t *json, struct arena *arena)
                              .region = CHOICE_IN(json, "region", why_region_names, WHY_IN_UNKNOWN),
                              .name = text_in(json, "name", arena),
                              .block = block_of(json_object_get(json, "block"), arena),
+                             .home = block_of(json_object_get(json, "home"), arena),
                              .neighbour = block_of(json_object_get(json, "neighbour"), arena),
                              .value_text = text_in(json, "value_text", arena),
                              .nearby_text = text_in(json, "nearby_text", arena),

@@ -59,7 +59,7 @@ def is_true(line: dict, case: Case) -> bool:
                                          isinstance(value, dict) and FREED in value)
     if line["kind"] == "bad-header":
         return case.harm == "overrun"
-    if line["neighbour"] and case.harm != "overrun":
+    if (line["neighbour"] and case.harm != "overrun") or (line["home"] and case.harm != "freed"):
         return False
     if not all(is_passed(call, case) for call in line["passed"]):
         return False

@@ -229,6 +229,8 @@ static void add_bad_value(struct explainer *explainer, const struct bad_value *b
     struct address_facts home = {0};
     if (bad->value.address)
         home = ask(explainer, bad->value.address);
+    if (block_is_freed(&home.block))
+        line.home = block_of(&home.block, explainer->arena);
     if (bad->value.address && line.kind == WHY_TEXT)
         add_text_before(explainer, &home, &line);
     array_push(&explainer->lines, line);

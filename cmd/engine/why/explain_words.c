@@ -134,6 +134,10 @@ static void append_stack(const struct why_line *line, struct buffer *out)
 
 static void append_origin(const struct why_line *line, struct buffer *out)
 {
+    if (line->home.start) {
+        buffer_string(out, "; it was read from ");
+        append_block(&line->home, out);
+    }
     if (line->callee)
         buffer_format(out, "; it was given to %s", line->callee);
     array_each (call, &line->passed) {
