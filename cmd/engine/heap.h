@@ -7,7 +7,7 @@
 #include "cmd/engine/program.h"
 
 enum address_kind {
-    ADDRESS_UNKNOWN, /* the target does not say what was mapped */
+    ADDRESS_UNKNOWN, /* the target lists no memory, or it may be in an unread part of the heap */
     ADDRESS_UNMAPPED,
     ADDRESS_TEXT,   /* unmapped, and its own bytes are text */
     ADDRESS_POISON, /* unmapped, and a pattern that marks memory as freed or not yet written */

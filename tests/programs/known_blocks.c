@@ -80,11 +80,13 @@ static void make_blocks(void)
 {
     pthread_t thread;
     char *large[] = {malloc(300000), memalign(4096, 200000), memalign(64, 500000)};
+    int mapped = 0;
     for (int i = 0; i < 3; i++) {
+        mapped += (((const size_t *)large[i])[-1] & 2) != 0;
         expect_live(large[i], 0);
         expect_live(large[i], 150000);
     }
-    expect("totals 3 mapped, 0 broken, 0 unlocated\ndamage 0 none\n");
+    expect("totals %d mapped, 0 broken, 0 unlocated\ndamage 0 none\n", mapped);
     pthread_barrier_init(&barrier, NULL, THREADS);
     pthread_attr_t small;
     pthread_attr_init(&small);
@@ -141,7 +143,7 @@ static void harm(const char *kind)
     expect("damage 0 %s of %lx after %lx\n", found, at(block), at(before));
     if (!strstr(kind, "link") && strcmp(kind, "twice") != 0) {
         expect("damage %lx %s of %lx after %lx\n", at(before), found, at(block), at(before));
-        expect_live(before, 8);
+        expect("%lx live 8 of %zu\n", at(before + 8), size);
     }
 }
 

@@ -170,6 +170,17 @@ static bool describe_threads(struct heap *heap, uint64_t address, struct range r
     return false;
 }
 
+static void describe_other(struct heap *heap, const struct mapping *mapping, struct arena *arena,
+                           struct address_facts *out)
+{
+    const bool may_be_heap = !mapping && (out->flags & PF_W);
+    out->path = mapping ? arena_string(arena, mapping->path) : NULL;
+    out->allocator = may_be_heap ? other_allocator(heap->program) : NULL;
+    const bool is_unread =
+        heap->unlocated_bytes || heap->lacks_arenas || (heap->arenas.count && !heap->reads_left);
+    out->kind = may_be_heap && is_unread && !out->allocator ? ADDRESS_UNKNOWN : ADDRESS_MAPPED;
+}
+
 void heap_describe(struct heap *heap, uint64_t address, struct arena *arena,
                    struct address_facts *out)
 {
@@ -191,9 +202,7 @@ void heap_describe(struct heap *heap, uint64_t address, struct arena *arena,
     if (!is_of_module && !(region && (describe_segment(heap, address, arena, out) ||
                                       describe_mapped_chunk(heap, address, arena, out) ||
                                       describe_threads(heap, address, range_of(region), out)))) {
-        out->kind = ADDRESS_MAPPED;
-        out->path = mapping ? arena_string(arena, mapping->path) : NULL;
-        out->allocator = !mapping && (out->flags & PF_W) ? other_allocator(program) : NULL;
+        describe_other(heap, mapping, arena, out);
     }
     out->function = arena_string(arena, out->function);
     uint64_t table;

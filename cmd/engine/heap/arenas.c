@@ -7,14 +7,15 @@
 #include "cmd/engine/heap/reading.h"
 
 enum { BITMAP_SIZE = 16, NONCONTIGUOUS = 2, MOST_ARENAS = 1 << 16, MOST_HEAPS = 1 << 20 };
-enum { DATA_READS = 2048, ARENA_READS = 8192, PIECE_READS = 512 };
+enum { DATA_READS = 2048, ARENA_READS = 8192, PIECE_READS = 2048 };
 
 static const struct malloc_layout layouts[] = {
-    {8, 16, 32, 10, 112, true},  /* 2.27 adds have_fastchunks */
-    {8, 16, 32, 0, 24, true},    /* 2.43 */
-    {8, 16, 32, 10, 104, false}, /* up to 2.26 */
-    {4, 16, 16, 11, 64, true},   /* i386 */
-    {4, 8, 16, 10, 60, true},    {4, 8, 16, 0, 16, true}, {4, 8, 16, 10, 56, false},
+    {8, 16, 32, 10, 112, true, false}, /* 2.27 adds have_fastchunks */
+    {8, 16, 32, 0, 24, true, false},   /* 2.43 */
+    {8, 16, 32, 10, 104, false, true}, /* up to 2.26 */
+    {4, 16, 16, 11, 64, true, false},  /* i386 */
+    {4, 8, 16, 10, 60, true, false},   {4, 8, 16, 0, 16, true, false},
+    {4, 8, 16, 10, 56, false, true},
 };
 
 static uint64_t next_offset(const struct malloc_layout *layout)
@@ -141,6 +142,11 @@ static void add_segment(struct heap *heap, size_t arena, uint64_t start, uint64_
         array_push(&heap->segments, segment);
 }
 
+static bool is_in_main_arena(const struct heap *heap, uint64_t address)
+{
+    return address - heap->arenas.items[0].address < next_offset(&heap->layout);
+}
+
 /* In struct malloc_par, sbrk_base follows mmapped_mem and max_mmapped_mem. Up to 2.23 an unused
  * word lies between. */
 static bool confirm_sbrk_base(struct heap *heap, uint64_t base)
@@ -150,7 +156,8 @@ static bool confirm_sbrk_base(struct heap *heap, uint64_t base)
     uint64_t value, counts[3];
     for (uint64_t at = data.end; at > data.start && heap_scan_word(heap, at - word, &value);
          at -= word)
-        if (value == base && heap_read_words(heap, at - 4 * word, 3, counts)) {
+        if (value == base && !is_in_main_arena(heap, at - word) &&
+            heap_read_words(heap, at - 4 * word, 3, counts)) {
             heap->mapped_bytes = counts[2] || !counts[1] ? counts[1] : counts[0];
             return true;
         }
@@ -226,16 +233,42 @@ static uint64_t add_piece(struct heap *heap, uint64_t start, uint64_t limit)
     return end ?: chunk;
 }
 
+/* What sbrk gave need not start at a page, so it is found by what could be sbrk_base. */
+static uint64_t add_first_piece(struct heap *heap)
+{
+    const struct range data = data_of(heap, heap->library);
+    const uint64_t word = heap->layout.word;
+    uint64_t base, counts[2];
+    for (uint64_t at = data.end; at > data.start && heap_scan_word(heap, at - word, &base);
+         at -= word) {
+        const struct region *region = target_region_at(heap->program->target, base);
+        if (!region || !is_anonymous_memory(heap, region) || is_in_main_arena(heap, at - word) ||
+            !heap_read_words(heap, at - 3 * word, 2, counts) || (counts[0] | counts[1]) % HEAP_PAGE)
+            continue;
+        const size_t count = heap->segments.count;
+        add_piece(heap, base, region->address + region->held_size);
+        if (heap->segments.count > count && confirm_sbrk_base(heap, base))
+            return base;
+    }
+    return 0;
+}
+
 /* When sbrk fails, the main arena goes on in mappings, of which it keeps no list. */
 static void add_scattered_segments(struct heap *heap)
 {
     heap_allow(heap, PIECE_READS);
+    const uint64_t base = add_first_piece(heap);
+    const struct range first = {base, base ? array_last(&heap->segments)->range.end : 0};
     array_each (region, &heap->program->target->regions) {
         const uint64_t limit = region->address + region->held_size;
         if (!is_anonymous_memory(heap, region))
             continue;
         for (uint64_t at = region->address; at < limit && heap->reads_left;) {
-            const uint64_t reached = MAX(add_piece(heap, at, limit), at + 1);
+            uint64_t reached = at + 1, unused;
+            if (at < first.end && at + HEAP_PAGE > first.start)
+                reached = first.end;
+            else if (heap_read_words(heap, at, 1, &unused) && !unused)
+                reached = MAX(add_piece(heap, at, limit), at + 1);
             at = MAX(saturating_add(reached, -reached % HEAP_PAGE), reached);
         }
     }

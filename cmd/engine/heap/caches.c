@@ -5,7 +5,7 @@
 #include "core/process/thread_pointers.h"
 
 enum { SMALL_BINS = 64, ALL_BINS = 76, LARGEST_CACHE = ALL_BINS * 10 };
-enum { THREAD_READS = 2048, LIST_READS = 512, MOST_DAMAGE = 16 };
+enum { THREAD_READS = 2048, LIST_READS = 2048, MOST_DAMAGE = 16 };
 
 /* A tcache_perthread_struct has a count for each bin, and then the heads. */
 static const struct cache_layout {
@@ -190,6 +190,10 @@ static void find_thread_caches(struct heap *heap)
         if (!kept || *cache != heap->thread_caches.items[kept - 1])
             heap->thread_caches.items[kept++] = *cache;
     heap->thread_caches.count = kept;
+    if (kept < count && (heap->unlocated_bytes || heap->lacks_arenas))
+        heap->lacks_caches = true;
+    if (!kept && heap->layout.is_old)
+        heap->lacks_caches = false;
 }
 
 static void add_fastbins(struct heap *heap, uint64_t arena, uint64_t size, list_array *out)
@@ -241,11 +245,21 @@ static void note_damage(struct heap *heap, enum heap_damage_kind kind, struct ca
         array_push(&heap->list_damage, damage);
 }
 
+/* The last chunks found have gone round a loop. Its way in is the chunk that was freed again. */
+static void note_loop(struct heap *heap, size_t list_length, size_t loop_length)
+{
+    const struct cached_chunk *chunk = heap->cached.items + heap->cached.count - list_length;
+    while (chunk->address != chunk[loop_length].address)
+        chunk++;
+    note_damage(heap, DAMAGE_FREED_TWICE, *chunk, chunk->address + header_size(heap), 0);
+}
+
 /* False if it could not be read to its end. A loop is found by Brent's method. */
 static bool read_list(struct heap *heap, const struct free_list *list, bool is_masked)
 {
     struct cached_chunk last = {0};
-    uint64_t link = list->head, stored = link, at = list->head_address, count = 0, mark = 0;
+    uint64_t link = list->head, stored = link, at = list->head_address, count = 0;
+    uint64_t mark = 0, marked_count = 0;
     while (link) {
         const uint64_t chunk = link - list->bias;
         uint64_t words[3];
@@ -256,11 +270,15 @@ static bool read_list(struct heap *heap, const struct free_list *list, bool is_m
         }
         last = (struct cached_chunk){chunk, chunk_size(words[1])};
         array_push(&heap->cached, last);
-        if (chunk == mark)
-            return false;
         count++;
-        if (!(count & (count - 1)))
+        if (chunk == mark) {
+            note_loop(heap, count, count - marked_count);
+            return false;
+        }
+        if (!(count & (count - 1))) {
             mark = chunk;
+            marked_count = count;
+        }
         at = chunk + header_size(heap);
         stored = words[2];
         link = is_masked ? unmasked(heap, chunk, stored) : stored;

@@ -16,6 +16,7 @@ struct malloc_layout {
     uint8_t fastbin_count; /* 0 from 2.43 */
     uint8_t bins_offset;   /* in an arena */
     bool counts_threads;   /* an arena has attached_threads */
+    bool is_old;           /* of 2.26 or before, so threads may have no caches */
 };
 
 struct malloc_arena {
