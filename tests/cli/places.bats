@@ -425,3 +425,19 @@ void call(void) { die("attempt to %s a value", "call"); }' >vendor/vm.c
     run_fastbt 0 core
     assert_contains "$output" 'abort() was called with a message of the form: attempt to %s a value ('
 }
+
+@test "a call that two inlined functions share proves no place" {
+    cat >shared.c <<'END'
+#include <stdlib.h>
+static void first(int n) { if (n == 1) abort(); }
+static void second(int n) { if (n == 7) abort(); }
+int main(int count, char **words) {
+    first(count);
+    second(atoi(words[0]));
+}
+END
+    clang -g -O2 shared.c -o shared
+    crash ./shared
+    run_fastbt 0 --json core shared
+    assert_json '.cause | [.place.function, .certainty]' '["main","likely"]'
+}

@@ -155,6 +155,10 @@ void weigh_place(const struct crash_facts *facts, const struct finding *finding,
     const enum cause_kind kind = finding->cause.kind;
     add_reason(place, follows_guess(facts, place), UNSURE_GUESSED_FRAME);
     add_reason(place, place->frame->location->is_one_of_several, UNSURE_FOLDED);
+    /* Code that inlined functions share is described as their caller's. */
+    const struct source_location *location = place->frame->location;
+    add_reason(place, location->has_debug_information && !location->line && !place->recorded,
+               UNSURE_NO_LINE);
     add_reason(place, passed_helper_by_signs(facts, place), UNSURE_PASSED_HELPER);
     add_reason(place, rests_on_weak_ownership(facts, place), UNSURE_OWNER);
     add_reason(place,

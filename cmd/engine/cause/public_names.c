@@ -72,6 +72,8 @@ const struct description place_reasons[PLACE_REASON_COUNT] = {
     [PROOF_LAST_CALL] = {"last-call", "it is the program's last call before the failure"},
     [UNSURE_GUESSED_FRAME] = {"guessed-frame", "a frame was found by scanning the stack"},
     [UNSURE_FOLDED] = {"folded", "the linker folded several functions into this code"},
+    [UNSURE_NO_LINE] = {"no-line",
+                        "the compiler gave this code no line, as when it merges that of several"},
     [UNSURE_PASSED_HELPER] =
         {"passed-helper",
          "the function that it called was taken for a helper, but may be the place"},
