@@ -23,8 +23,10 @@ crash_known() {
 }
 
 @test "every block's size and state in three arenas, however the program is linked" {
-    local flag
-    for flag in -pie -static -m32; do
+    local flag flags=(-pie -static)
+    # gcore leaves out the thread pointers of i386.
+    if kernel_writes_cores_here; then flags+=(-m32); fi
+    for flag in "${flags[@]}"; do
         crash_known few "$flag"
         assert_known quick
         assert_known thorough
@@ -64,6 +66,23 @@ crash_known() {
         sed -i -n '1,8p; 0~40p' expected
         assert_known thorough
     done
+}
+
+@test "an arena of two heaps, and a program that calls sbrk" {
+    local mode
+    for mode in heaps sbrk; do
+        crash_known "$mode" -pie
+        assert_known thorough
+    done
+}
+
+@test "the heap needs neither the C library's file nor the program's symbols" {
+    crash_known few -pie
+    sed -i '/ stack /d' expected
+    SYSROOT=$PWD/nothing assert_known
+    crash_known few -static -s
+    sed -i '/ stack /d' expected
+    assert_known
 }
 
 @test "stacks, globals, code, text and poison" {

@@ -1,6 +1,5 @@
-/* Writes to `expected` what it knows of its own addresses, and aborts. The argument is "kinds",
- * "few", "many", "wait", "no-sbrk", or a kind of damage; the second one seeds the choice of blocks.
- */
+/* Writes to `expected` what it knows of its own addresses, and aborts. The first argument is one of
+ * main's modes or a kind of damage, and the second seeds the choice of blocks. */
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -108,6 +107,29 @@ static void show_kinds(const long *local)
     expect("41414141 text AAAA\n5a5a5a5a5a5a5a62 poison 8\ndeadbeef poison 0\n");
 }
 
+/* More than one heap of an arena holds, which is 64 MB. */
+static void *outgrow_heap(void *unused)
+{
+    for (int i = 0; i < 700; i++) {
+        blocks[0][i] = malloc(100000);
+        if (i % 100 == 0 || (i > 666 && i < 674))
+            expect_live(blocks[0][i], 99999);
+    }
+    expect("totals 0 mapped, 0 broken, 0 unlocated\ndamage 0 none\n");
+    abort();
+    return unused;
+}
+
+/* The program's own memory within the main arena's is no damage. */
+static void call_sbrk(void)
+{
+    char *first = malloc(100), *own = sbrk(8192);
+    for (int i = 0; i < 3; i++)
+        blocks[0][i] = malloc(100000);
+    expect_live(first, 0);
+    expect("%lx unknown\ndamage 0 none\n", at(own));
+}
+
 /* In a row of blocks of one size, harms the one after `before`. */
 static void harm(const char *kind)
 {
@@ -150,6 +172,7 @@ static void harm(const char *kind)
 int main(int word_count, char **words)
 {
     const long local = 0;
+    pthread_t thread;
     const char *mode = words[1];
     seed = word_count > 2 ? (unsigned)strtoul(words[2], NULL, 10) : 0;
     expected = open("expected", O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
@@ -164,6 +187,10 @@ int main(int word_count, char **words)
         make_blocks();
     else if (strcmp(mode, "kinds") == 0)
         show_kinds(&local);
+    else if (strcmp(mode, "heaps") == 0)
+        pthread_join(pthread_create(&thread, NULL, outgrow_heap, NULL) ? 0 : thread, NULL);
+    else if (strcmp(mode, "sbrk") == 0)
+        call_sbrk();
     else if (strcmp(mode, "one") == 0)
         expect("%lx\n", at(blocks[0][0] = malloc(40)));
     else

@@ -5,7 +5,7 @@
 #include "core/process/thread_pointers.h"
 
 enum { SMALL_BINS = 64, ALL_BINS = 76, LARGEST_CACHE = ALL_BINS * 10 };
-enum { THREAD_READS = 2048, LIST_READS = 2048, MOST_DAMAGE = 16 };
+enum { THREAD_READS = 256, LIST_READS = 2048, MOST_DAMAGE = 16 };
 
 /* A tcache_perthread_struct has a count for each bin, and then the heads. */
 static const struct cache_layout {
@@ -315,7 +315,7 @@ void heap_find_cached_of_size(struct heap *heap, uint64_t size)
 
     list_array lists = {0};
     bool lacks_caches = heap->lacks_caches;
-    heap_allow(heap, THREAD_READS);
+    heap_allow(heap, LIST_READS);
     array_each (cache, &heap->thread_caches)
         lacks_caches |= !add_cache_lists(heap, *cache, size, &lists);
     array_each (arena, &heap->arenas)

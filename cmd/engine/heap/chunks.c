@@ -57,6 +57,15 @@ uint64_t heap_resume_after(struct heap *heap, const struct heap_segment *segment
     return find_row(heap, segment, chunk, last_chunk(segment)) ?: last_chunk(segment);
 }
 
+/* Where the program has called sbrk itself, two fenceposts precede its memory (sysmalloc). */
+static bool is_before_gap(struct heap *heap, const struct heap_segment *segment, uint64_t chunk,
+                          uint64_t size)
+{
+    uint64_t next[2];
+    return !segment->arena && size == header_size(heap) && chunk != segment->top &&
+           heap_read_words(heap, chunk + size, 2, next) && next[1] == (size | PREV_INUSE);
+}
+
 static void enter(struct heap *heap, struct chunk_walk *walk, uint64_t before, uint64_t chunk)
 {
     const struct heap_segment *segment = walk->segment;
@@ -65,10 +74,12 @@ static void enter(struct heap *heap, struct chunk_walk *walk, uint64_t before, u
     if (!heap_scan_word(heap, chunk + heap->layout.word, &word))
         return;
     const uint64_t size = chunk_size(word), rest = segment->range.end - chunk;
-    const bool is_end = is_last(heap, segment, chunk);
-    const bool is_sound = !is_end        ? chunk_is_plausible(&heap->layout, segment, chunk, word)
-                          : segment->top ? rest - size < heap->layout.alignment
-                                         : size <= rest;
+    const bool is_end = is_last(heap, segment, chunk) || is_before_gap(heap, segment, chunk, size);
+    bool is_sound = size <= rest;
+    if (chunk == segment->top)
+        is_sound = rest - size < heap->layout.alignment;
+    else if (!is_end)
+        is_sound = chunk_is_plausible(&heap->layout, segment, chunk, word);
     walk->status = CHUNK_BAD_SIZE;
     if (!is_sound)
         return;

@@ -5,15 +5,6 @@
 /* Only a crash in the allocator asks, so it may cost more than a look-up: up to 32 MB. */
 enum { SEARCH_READS = 8192, LINK_READS = 8 };
 
-/* Where the program has called sbrk itself, two fenceposts precede its memory (sysmalloc). */
-static bool is_before_gap(struct heap *heap, const struct chunk_walk *walk)
-{
-    uint64_t words[4];
-    heap_allow(heap, LINK_READS);
-    return !walk->segment->arena && heap_read_words(heap, walk->chunk, 4, words) &&
-           chunk_size(words[1]) == header_size(heap) && chunk_size(words[3]) == header_size(heap);
-}
-
 static void conclude(struct heap *heap, const struct chunk_walk *walk, enum heap_damage_kind kind,
                      uint64_t address, struct arena *arena, struct heap_damage *out)
 {
@@ -57,7 +48,7 @@ static bool search(struct heap *heap, struct chunk_walk walk, uint64_t count, st
             return true;
         }
     }
-    if (walk.status == CHUNK_BAD_SIZE && !is_before_gap(heap, &walk)) {
+    if (walk.status == CHUNK_BAD_SIZE) {
         conclude(heap, &walk, DAMAGE_SIZE, walk.chunk + heap->layout.word, arena, out);
         return true;
     }
