@@ -50,6 +50,8 @@ static bool read_vector_prefix(struct cursor *in, uint8_t word_size, struct x86_
     cursor_skip(in, prefix == 0xc5 ? 1 : prefix == 0xc4 ? 2 : 3);
     fields->map = prefix == 0xc5 ? 1 : first & 7;
     fields->vector = true;
+    if (word_size == 8) /* REX's R, X and B, inverted; the short prefix has only R */
+        fields->rex = (uint8_t)~first >> 5 & (prefix == 0xc5 ? REX_R : REX_R | REX_X | REX_B);
     return true;
 }
 

@@ -21,6 +21,8 @@ struct named_value {
     uint64_t address;  /* where it was loaded from, and still is; 0 if that is not known */
     bool is_reference; /* the expression names an object, and `value` is that one's address */
     bool has_run_data; /* the expression has an index that was taken from the core, as "v[17]" */
+    size_t level;      /* of the frame in whose terms it is */
+    const struct source_location *location;
 };
 
 /* A caller that passed the value on, or the pointer that its expression starts from. */
@@ -45,7 +47,8 @@ struct bad_value {
     const char *callee;
 
     /* The pointers that were followed to reach it, the last one first: for `c->session->user`,
-     * `c->session` and then `c`. Only those whose values are known. */
+     * `c->session` and then `c`. Only those whose values are known. If the value was only
+     * passed on, the way continues in the caller that found it. */
     struct named_value pointers[MOST_POINTERS_ON_THE_WAY];
     size_t pointer_count;
     struct passing passings[MOST_PASSINGS]; /* from the nearest caller outwards */

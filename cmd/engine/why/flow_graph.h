@@ -1,0 +1,67 @@
+/* A function's control-flow graph, which tells which instruction last wrote a register or a slot.
+ *
+ * Instructions go by their numbers. A block that nothing is seen to reach, such as a case of a
+ * switch or a landing pad, may be entered with anything in any place. */
+#pragma once
+
+#include "core/arch/code.h"
+#include "core/arch/effects.h"
+#include "core/base/arena.h"
+
+struct basic_block {
+    uint32_t first, end;    /* its instructions */
+    uint32_t successors[2]; /* 0 for none */
+    uint32_t first_edge;    /* into it, or 0 */
+    uint32_t order, dominator;
+    uint32_t visit;
+    uint64_t written; /* registers */
+};
+
+struct flow_edge {
+    uint32_t from, next;
+};
+
+struct flow_graph {
+    const struct instruction *instructions; /* by address */
+    struct effects *effects;                /* with what callees may write */
+    uint32_t count, entry;
+    uint32_t *block_of;
+    struct basic_block *blocks; /* block 0 stands for wherever control comes from unseen */
+    uint32_t block_count;
+    struct flow_edge *edges;
+    uint32_t *queue, visit;
+    int64_t *budget; /* of steps; once it is spent, answers are unsound and must be dropped */
+};
+
+struct code_part {
+    uint64_t address;
+    struct span bytes;
+};
+typedef ARRAY(struct code_part) code_part_array;
+
+/* The parts are sorted. False if the code cannot be decoded. All of the graph lies in the arena. */
+bool flow_graph_build(const struct arch *arch, const code_part_array *parts, uint64_t entry,
+                      struct arena *arena, struct flow_graph *out);
+/* The instruction that holds an address. */
+bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t *out);
+
+/* The instructions that a search is for: those that write one of `registers`, or else those for
+ * which `includes` is true. */
+struct writers {
+    uint64_t registers;
+    bool (*includes)(const void *context, uint32_t instruction);
+    const void *context;
+};
+
+struct definition {
+    enum {
+        DEFINED_ON_ENTRY,
+        DEFINED_BY,      /* that instruction, on every path */
+        DEFINED_AT_JOIN, /* paths with different writers meet just before that instruction */
+    } kind;
+    uint32_t instruction;
+};
+
+/* What reaches the start of an instruction. Two places with one definition have one value. */
+struct definition flow_graph_definition(struct flow_graph *graph, const struct writers *writers,
+                                        uint32_t before);
