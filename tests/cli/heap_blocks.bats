@@ -101,7 +101,7 @@ crash_known() {
 
 @test "the damaged block and its neighbour" {
     local kind
-    for kind in text top zero byte link large-link twice; do
+    for kind in text far top zero byte link large-link twice; do
         crash_known "$kind" -pie
         assert_known
     done

@@ -54,7 +54,7 @@ static void fill_and_thin(char **own)
     pthread_barrier_wait(&barrier);
     for (int i = 0; i < count; i++) {
         const size_t offset = i % 2 ? rand_r(&state) % malloc_usable_size(own[i]) : 0;
-        const int is_shown = i % (count / SHOWN) == 0;
+        const int is_shown = count == SHOWN || i % (MOST / SHOWN) == 0;
         if (i < count - ROW && rand_r(&state) % 5 < 2) {
             if (is_shown)
                 expect("%lx free\n", at(own[i] + offset));
@@ -81,6 +81,7 @@ static void make_blocks(void)
     char *large[] = {malloc(300000), memalign(4096, 200000), memalign(64, 500000)};
     int mapped = 0;
     for (int i = 0; i < 3; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): malloc's header. */
         mapped += (((const size_t *)large[i])[-1] & 2) != 0;
         expect_live(large[i], 0);
         expect_live(large[i], 150000);
@@ -135,6 +136,8 @@ static void harm(const char *kind)
 {
     const size_t size = strstr(kind, "large") ? 2040 : strcmp(kind, "zero") == 0 ? 248 : 56;
     char **row = blocks[0];
+    for (int i = 0; strcmp(kind, "far") == 0 && i < MOST; i++)
+        blocks[1][i] = malloc(200);
     for (int i = 0; i < ROW; i++)
         row[i] = calloc(1, size);
     const int is_top = strcmp(kind, "top") == 0;

@@ -43,6 +43,16 @@ static bool describe_module(struct process *process, uint64_t address, struct ar
     return true;
 }
 
+/* Text where a pointer was expected is how an overrun mostly shows. */
+static bool holds_text(struct process *process, uint64_t address)
+{
+    struct address_facts contents = {0};
+    if (address % process->arch->word_size == 0 &&
+        process_read_word(process, address, &contents.address))
+        recognise_pattern(process->arch->word_size, &contents);
+    return contents.kind == ADDRESS_TEXT;
+}
+
 static bool describe_segment(struct heap *heap, uint64_t address, struct arena *arena,
                              struct address_facts *out)
 {
@@ -52,7 +62,9 @@ static bool describe_segment(struct heap *heap, uint64_t address, struct arena *
     if (!segment)
         return false;
     out->kind = ADDRESS_HEAP;
-    if (heap_locate(heap, segment, address, &walk)) {
+    const uint64_t reach =
+        holds_text(&heap->program->process, address) ? DAMAGE_REACH : USUAL_REACH;
+    if (heap_locate(heap, segment, address, reach, &walk)) {
         heap_blocks_at(heap, &walk, arena, &out->block, &out->before);
         out->offset = (int64_t)(address - out->block.start);
     }

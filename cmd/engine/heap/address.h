@@ -6,8 +6,9 @@
 /* Strings are put in `arena`. */
 void heap_describe(struct heap *heap, uint64_t address, struct arena *arena,
                    struct address_facts *out);
-/* The first damage by address, or else in the lists of cached chunks. `near` is a block that the
- * failed call was given, or 0; damage next to it is preferred. */
+/* Damage at what the first thread has in hand, or the first by address, or else in the lists of
+ * cached chunks. `near` is a block that the failed call was given, or 0; damage next to it is
+ * preferred. */
 bool heap_find_damage(struct heap *heap, uint64_t near, struct arena *arena,
                       struct heap_damage *out);
 

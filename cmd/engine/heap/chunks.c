@@ -5,7 +5,7 @@
 #include "cmd/engine/heap/address.h"
 #include "cmd/engine/heap/reading.h"
 
-enum { NEAR_READS = 48, FAR_READS = 160, BIN_READS = 128, RESUME_READS = 256, NEAR = 64 << 10 };
+enum { NEAR_READS = 48, BIN_READS = 128, RESUME_READS = 256, NEAR = 64 << 10 };
 
 static uint64_t last_chunk(const struct heap_segment *segment)
 {
@@ -210,7 +210,7 @@ static bool walk_to(struct heap *heap, const struct heap_segment *segment, uint6
 }
 
 bool heap_locate(struct heap *heap, const struct heap_segment *segment, uint64_t address,
-                 struct chunk_walk *out)
+                 uint64_t reach, struct chunk_walk *out)
 {
     const uint64_t start = segment->range.start, word = heap->layout.word;
     const uint64_t target = MAX(address, start + word) - word;
@@ -220,7 +220,7 @@ bool heap_locate(struct heap *heap, const struct heap_segment *segment, uint64_t
         return out->status != CHUNK_UNREAD;
     }
     const bool is_near = target - start < 2 * (uint64_t)NEAR;
-    if (is_near && walk_to(heap, segment, start, target, FAR_READS, out))
+    if (is_near && walk_to(heap, segment, start, target, reach, out))
         return true;
     uint64_t from = find_linked_before(heap, segment, target), size;
     if (from && walk_to(heap, segment, from, target, NEAR_READS, out))
@@ -241,8 +241,9 @@ bool heap_locate(struct heap *heap, const struct heap_segment *segment, uint64_t
     if (segment->top && target >= segment->top)
         from = segment->top;
     /* A walk that far would end only if the blocks were large, and then a short one does too. */
-    const bool is_within_reach = target - from < (uint64_t)FAR_READS * HEAP_PAGE;
-    return walk_to(heap, segment, from, target, is_within_reach ? FAR_READS + 2 : NEAR_READS, out);
+    const bool is_within_reach = target - from < reach * HEAP_PAGE;
+    return walk_to(heap, segment, from, target, is_within_reach ? reach + NEAR_READS : NEAR_READS,
+                   out);
 }
 
 static enum block_state state_of(struct heap *heap, const struct heap_segment *segment,

@@ -4,6 +4,8 @@
 #include "cmd/engine/heap/malloc.h"
 
 enum { HEAP_PAGE = 4096, BIN_COUNT = 127 };
+/* In pages. Damage is rare and nothing else explains it, so a sign of it is worth a longer walk. */
+enum { USUAL_REACH = 160, DAMAGE_REACH = 8192 };
 
 /* Starts a step that may make so many reads, unless the reader is thorough. */
 void heap_allow(struct heap *heap, uint64_t reads);
@@ -60,9 +62,10 @@ struct chunk_walk {
 struct chunk_walk walk_from(struct heap *heap, const struct heap_segment *segment, uint64_t chunk);
 /* From a sound chunk to the next. It stays instead if that shows this one's size to be wrong. */
 void walk_on(struct heap *heap, struct chunk_walk *walk);
-/* Stops at the chunk that has `address` in its size or its block. False if none is proved. */
+/* Stops at the chunk that has `address` in its size or its block. False if none is proved. A quick
+ * reader walks over at most `reach` pages. */
 bool heap_locate(struct heap *heap, const struct heap_segment *segment, uint64_t address,
-                 struct chunk_walk *out);
+                 uint64_t reach, struct chunk_walk *out);
 /* The block that a walk is at, and the one before. */
 void heap_blocks_at(struct heap *heap, const struct chunk_walk *walk, struct arena *arena,
                     struct heap_block *block, struct heap_block *before);
