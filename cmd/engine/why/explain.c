@@ -167,29 +167,42 @@ static void add_damaged_home(struct explainer *explainer, const struct address_f
         add_damage(explainer, &damage);
 }
 
-static struct why_calls passings_of(const struct bad_value *bad, struct arena *arena)
+/* A function that passes a name to itself is recursive, or was split by the compiler. */
+static bool says_nothing_new(const struct passing *passing, const struct source_location *callee)
+{
+    return passing->value.expression && passing->parameter && callee->function &&
+           strcmp(passing->value.expression, passing->parameter) == 0 &&
+           strcmp(passing->location->function ?: "", callee->function) == 0;
+}
+
+/* Those outside the frame that has the value. */
+static struct why_calls passings_of(const struct bad_value *bad, const struct named_value *value,
+                                    struct arena *arena)
 {
     struct why_call *calls = arena_allocate(arena, bad->passing_count * sizeof *calls);
+    size_t count = 0;
     for (size_t i = 0; i < bad->passing_count; i++) {
         const struct passing *passing = &bad->passings[i];
-        calls[i] = (struct why_call){passing->location->function, passing->location->file,
-                                     passing->location->line, passing->value.expression,
-                                     passing->parameter};
+        const struct source_location *caller = passing->location;
+        if (passing->level > value->level &&
+            !says_nothing_new(passing, i ? bad->passings[i - 1].location : bad->location))
+            calls[count++] = (struct why_call){caller->function, caller->file, caller->line,
+                                               passing->value.expression, passing->parameter};
     }
-    return (struct why_calls){calls, bad->passing_count};
+    return (struct why_calls){calls, count};
 }
 
 static struct why_line line_about(const struct explainer *explainer, const struct bad_value *bad,
                                   const struct named_value *value)
 {
-    const struct source_location *place = explainer->summary->place;
-    const char *function = bad->location->function;
+    const struct summary *summary = explainer->summary;
     return (struct why_line){.role = value->is_reference ? WHY_AS_REFERENCE : WHY_AS_POINTER,
                              .expression = value->expression,
-                             .function = function,
-                             .is_outside_place = !place || bad->level != explainer->summary->level,
+                             .function = value->location->function,
+                             .is_outside_place = !summary->place || value->level != summary->level,
                              .has_value = true,
-                             .value = value->value};
+                             .value = value->value,
+                             .passed = passings_of(bad, value, explainer->arena)};
 }
 
 /* Of the pointers on the way, the first that dangles: all that was read through it is chance. */
@@ -201,7 +214,6 @@ static bool add_dangling_pointer(struct explainer *explainer, const struct bad_v
             continue;
         struct why_line line = line_about(explainer, bad, &bad->pointers[i]);
         line.kind = target.block.state == BLOCK_TOP ? WHY_UNALLOCATED : WHY_FREED;
-        line.passed = passings_of(bad, explainer->arena);
         set_region(&target, explainer->arena, &line);
         array_push(&explainer->lines, line);
         return true;
@@ -221,7 +233,6 @@ static void add_bad_value(struct explainer *explainer, const struct bad_value *b
     if (bad->role != BAD_POINTER)
         line.role = roles[bad->role];
     line.callee = bad->callee;
-    line.passed = passings_of(bad, explainer->arena);
     if (bad->role == BAD_INDEX || bad->role == BAD_DIVISOR)
         line.kind = line.value ? WHY_NUMBER : WHY_ZERO;
     else
