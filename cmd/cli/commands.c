@@ -6,7 +6,7 @@ static const struct subcommand subcommands[] = {
     {"index", index_main},         {"addr2line", addr2line_main}, {"slim", slim_main},
     {"coredump", coredump_main},   {"watch", watch_main},         {"triage", triage_main},
     {"inspect", inspect_main},     {"compare", compare_main},     {"debug", debug_main},
-    {"symbolize", symbolize_main}, {"capture", capture_main},
+    {"symbolize", symbolize_main}, {"capture", capture_main},     {"heap", heap_main},
 };
 
 void append_subcommand_names(struct buffer *out)

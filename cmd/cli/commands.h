@@ -20,6 +20,7 @@ enum status backtrace_main(int count, char **words);
 enum status gstack_main(int count, char **words);
 enum status debug_main(int count, char **words);
 enum status index_main(int count, char **words);
+enum status heap_main(int count, char **words);
 enum status slim_main(int count, char **words);
 enum status inspect_main(int count, char **words);
 enum status compare_main(int count, char **words);

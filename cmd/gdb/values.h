@@ -33,6 +33,8 @@ bool examine_command(struct debugger *debugger, const char *arguments);
 bool find_command(struct debugger *debugger, const char *arguments);
 bool dump_command(struct debugger *debugger, const char *arguments);
 bool append_command(struct debugger *debugger, const char *arguments);
+bool info_heap_command(struct debugger *debugger, const char *arguments);
+bool info_refs_command(struct debugger *debugger, const char *arguments);
 bool info_all_registers_command(struct debugger *debugger, const char *arguments);
 bool info_registers_command(struct debugger *debugger, const char *arguments);
 

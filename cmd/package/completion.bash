@@ -13,6 +13,7 @@ _fastbt_options() {
     triage) echo --json --rules ;;
     debug) echo "$report" --perf-map --pid ;;
     coredump) echo "$report" --json --perf-map --list --since --debug ;;
+    heap) echo --json --no-args --pid ;;
     index) echo --list --clear --system --beside --backtrace-only ;;
     slim) echo "$report" --output --pid --hold --keep-environment ;;
     watch) echo "$report" --keep-environment --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
@@ -40,7 +41,7 @@ _fastbt() {
         if [[ $word == -* ]]; then
             choices=$(_fastbt_options "${COMP_WORDS[1]}")
         elif ((COMP_CWORD == 1)); then
-            choices='addr2line capture compare coredump debug index inspect slim symbolize triage watch'
+            choices='addr2line capture compare coredump debug heap index inspect slim symbolize triage watch'
             mapfile -t COMPREPLY < <(compgen -f -- "$word")
             compopt -o filenames
         fi

@@ -6,6 +6,7 @@ local -a subcommands=(
     'compare:compare two links or two crashes'
     'coredump:read a crash that systemd-coredump stored'
     'debug:ask about a core at a prompt'
+    'heap:count what fills the heap'
     'index:index programs ahead of their crashes'
     'inspect:report what the linker left in a program'
     'slim:write a small core with the same backtrace'
@@ -83,6 +84,7 @@ symbolize) own=($json $rules '--brief[like threads once, and recursion folded]')
 triage) own=($json $rules) ;;
 coredump) own=($report $perf_map $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report $perf_map $pid) ;;
+heap) own=($json $pid '--no-args[without samples of the contents]') ;;
 index)
     own=('--list[show the cache]' '--clear[empty the cache]'
         '(--beside)--system[use the cache that all users read]'

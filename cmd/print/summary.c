@@ -148,6 +148,13 @@ static void append_reasons(const struct summary *summary, struct buffer *out)
     }
 }
 
+static bool ran_out_of_memory(const struct cause *cause)
+{
+    /* An exception's detail is its type, as mangled. */
+    return (cause->kind == CAUSE_EXCEPTION || cause->kind == CAUSE_TERMINATE) &&
+           span_equal(cause->detail, span_of_string("St9bad_alloc"));
+}
+
 void text_summary(const struct text_writer *writer)
 {
     const struct summary *summary = &writer->report->summary;
@@ -168,6 +175,8 @@ void text_summary(const struct text_writer *writer)
         buffer_format(out, "Unknown: %s\n", place_gaps[summary->gap].words);
     array_each (line, &summary->why)
         buffer_format(out, "Why: %s\n", line->sentence);
+    if (ran_out_of_memory(&summary->cause))
+        buffer_string(out, "Next: `fastbt heap` shows what fills the heap\n");
     if (writer->shows_reasons)
         append_reasons(summary, out);
     if (summary->signature)

@@ -27,6 +27,28 @@ static enum read_status read_memory(struct target *target, uint64_t address, voi
     return READ_OK;
 }
 
+static bool read_shared(const struct target *target, uint64_t address, void *into, size_t size,
+                        size_t *done)
+{
+    const struct store *store = &((const struct core_file *)target)->store;
+    if (store->stream)
+        return false;
+    for (*done = 0; *done < size;) {
+        const size_t below = array_count_up_to(&target->regions, address + *done);
+        const struct region *region = below ? &target->regions.items[below - 1] : NULL;
+        const uint64_t inside = region ? address + *done - region->address : 0;
+        if (!region || inside >= region->held_size)
+            break;
+        const size_t step = MIN(size - *done, region->held_size - inside);
+        const size_t got =
+            file_read_at(store->descriptor, (uint8_t *)into + *done, step, region->offset + inside);
+        *done += got;
+        if (got < step)
+            break;
+    }
+    return true;
+}
+
 static void defer_misses(struct target *target)
 {
     struct stream *stream = ((struct core_file *)target)->store.stream;
@@ -100,7 +122,8 @@ struct target *dump_open(const struct file_resolver *resolver, const char *path,
                          struct error *error)
 {
     static const struct target_operations operations = {
-        read_memory, defer_misses, fetch_missed, warn_of_truncation, append_notes, close_core};
+        read_memory,  defer_misses, fetch_missed, warn_of_truncation,
+        append_notes, close_core,   read_shared};
     struct core_file *core = allocate_zeroed(1, sizeof *core);
     core->target = (struct target){&operations, .diag = diag, .name = path};
     bool is_open = store_open(&core->store, resolver, path, diag, error) && read_core(core, error);

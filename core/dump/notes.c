@@ -116,6 +116,7 @@ static bool is_debuggers_stop(const struct signal_info *signal)
 static void read_excerpts(struct core_file *core, struct note note)
 {
     const uint64_t kind = (uint64_t)note.type - NT_FIRST_EXCERPTS;
+    core->target.is_slim = true;
     if (kind < EXCERPT_KIND_COUNT && !excerpts_read(note.data, &core->target.excerpts[kind]))
         report(core, note.data, "what was kept of the files is malformed", "used only the files");
 }

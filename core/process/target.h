@@ -80,6 +80,9 @@ struct target_operations {
     /* The notes that a core of it has. */
     void (*append_notes)(const struct target *target, struct buffer *out);
     void (*close)(struct target *target);
+    /* As bulk_read, if threads can read it at once; else false. May be NULL. */
+    bool (*read_shared)(const struct target *target, uint64_t address, void *into, size_t size,
+                        size_t *done);
 };
 
 struct target {
@@ -88,6 +91,7 @@ struct target {
     struct diag *diag;
     const char *name;       /* for messages: the path that the user gave */
     bool is_file;           /* that path can be opened again */
+    bool is_slim;           /* it has only the memory that a backtrace needs */
     bool is_corrupt;        /* any of its bytes may be wrong */
     int64_t time;           /* of the state that it holds, in seconds since 1970; 0 if unknown */
     int64_t proved_time;    /* the same, from a source that copying does not change */

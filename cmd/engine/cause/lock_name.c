@@ -49,21 +49,11 @@ static bool contains_lock(const struct path_search *search, struct value value)
     return value.in_memory && search->lock - value.address < type_size(value.type);
 }
 
-static bool is_of_standard_library(const struct type *type)
-{
-    static const char *const namespaces[] = {"std::", "core::", "alloc::", "__gnu_cxx::"};
-    for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-        if (span_starts_with(span_of_string(type->prefix ?: ""), namespaces[i]) ||
-            span_starts_with(span_of_string(type->name ?: ""), namespaces[i]))
-            return true;
-    return false;
-}
-
 /* The fields of a lock, and of a library's wrapper, are not what the program calls it. */
 static bool is_written(const struct type *owner, const struct member *member)
 {
     const char *name = member->name;
-    return name && !member_is_base(member) && !is_of_standard_library(owner) &&
+    return name && !member_is_base(member) && !type_is_of_standard_library(owner) &&
            !(name[0] == '_' && (name[1] == '_' || isupper((unsigned char)name[1])));
 }
 
@@ -147,7 +137,7 @@ static bool search_value(struct path_search *search, struct value value, unsigne
                    ? search_elements(search, value_part(value, type->target, 0), type->number,
                                      pointers)
                    : false;
-    if (is_of_standard_library(type_resolve(type)))
+    if (type_is_of_standard_library(type_resolve(type)))
         return search_library_object(search, value, pointers);
     return search_members(search, value, pointers);
 }

@@ -258,3 +258,13 @@ bool member_has_value(const struct member *member, unsigned __int128 value, uint
               span_element(member->location, 0, MIN(member->location.size, 8));
     return (size > 8 ? own : truncate_to((uint64_t)own, size)) == value;
 }
+
+bool type_is_of_standard_library(const struct type *type)
+{
+    static const char *const namespaces[] = {"std::", "core::", "alloc::", "__gnu_cxx::"};
+    for (size_t i = 0; i < COUNT_OF(namespaces); i++)
+        if (span_starts_with(span_of_string(type->prefix ?: ""), namespaces[i]) ||
+            span_starts_with(span_of_string(type->name ?: ""), namespaces[i]))
+            return true;
+    return false;
+}

@@ -58,6 +58,8 @@ const struct type *type_from(const struct type_source *source, pool_id id);
 
 /* As type_strip; and a class that is only declared is looked for, which can be slow. */
 const struct type *type_resolve(const struct type *type);
+/* Of C++ or Rust, by its namespace. */
+bool type_is_of_standard_library(const struct type *type);
 /* In bytes; UINT64_MAX if that overflows. Resolves the type. */
 uint64_t type_size(const struct type *type);
 /* It does not see `alignas`. */
