@@ -65,8 +65,8 @@ static inline struct effects read_effects(const struct arch *arch, struct span c
                                 : aarch64_read_effects(code, address);
 }
 
-/* rax and x0 both have DWARF's number 0. */
-enum { RESULT_REGISTER = 0 };
+/* By DWARF's numbers, results come in 0 and 1 on both: rax and rdx, x0 and x1. */
+enum { RESULT_REGISTER = 0, RESULT_REGISTERS = 3 };
 
 static inline void add_effect(struct effects *effects, struct effect effect)
 {

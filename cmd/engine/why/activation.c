@@ -82,7 +82,7 @@ static struct activation *open_frame(struct trace *trace, const struct frame *fr
     made->known = machine->known & ~machine->inherited;
     if (machine->was_running)
         return stop->address == frame->pc ? made : NULL;
-    made->known &= ~made->graph.effects[made->stop].written;
+    made->known &= trace->arch->callee_saved;
     return stop->is_call && stop->end == frame->pc ? made : NULL;
 }
 

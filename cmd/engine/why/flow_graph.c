@@ -38,7 +38,7 @@ static struct span code_from(const code_part_array *parts, uint64_t address)
 static void split_into_blocks(const struct arch *arch, const code_part_array *parts,
                               struct arena *arena, struct flow_graph *graph)
 {
-    const uint64_t lost_in_call = ~(arch->callee_saved | register_bit(arch->sp)) |
+    const uint64_t lost_in_call = RESULT_REGISTERS | MAKES_A_CALL |
                                   register_bit((uint64_t)arch->link_register);
     uint32_t *starts = graph->block_of = arena_allocate(arena, graph->count * sizeof *starts);
     uint32_t count = 1;

@@ -8,6 +8,10 @@
 #include "core/arch/effects.h"
 #include "core/base/arena.h"
 
+/* Code reads a register after a call only if that is the result, or the compiler knows that the
+ * callee leaves it alone. So calls write only their results, and this bit in place of the rest. */
+#define MAKES_A_CALL (UINT64_C(1) << 63)
+
 struct basic_block {
     uint32_t first, end;    /* its instructions */
     uint32_t successors[2]; /* 0 for none */
@@ -23,7 +27,7 @@ struct flow_edge {
 
 struct flow_graph {
     const struct instruction *instructions; /* by address */
-    struct effects *effects;                /* with what callees may write */
+    struct effects *effects;                /* with the results of calls */
     uint32_t count, entry;
     uint32_t *block_of;
     struct basic_block *blocks; /* block 0 stands for wherever control comes from unseen */

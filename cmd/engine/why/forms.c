@@ -217,6 +217,20 @@ static void anchor(const struct form *form, uint64_t value)
         return;
     atom->is_anchored = true;
     atom->value = truncate_to(value - form->constant, form->terms[0].size);
+    if (atom->has_source)
+        anchor(&atom->source, atom->value);
+}
+
+/* Whether no call can have changed a register since its definition. */
+static bool has_outlasted_calls(struct activation *activation, uint8_t regno)
+{
+    const struct writers own = {.registers = register_bit(regno)},
+                         all = {.registers = register_bit(regno) | MAKES_A_CALL};
+    if (activation->trace->arch->callee_saved & register_bit(regno))
+        return true;
+    const struct definition a = flow_graph_definition(&activation->graph, &own, activation->stop),
+                            b = flow_graph_definition(&activation->graph, &all, activation->stop);
+    return a.kind == b.kind && a.instruction == b.instruction;
 }
 
 /* Whole registers go first, since a narrow copy tells only the low bytes. */
@@ -232,7 +246,7 @@ static void find_anchors(struct activation *activation)
         anchor(&cfa, activation->frame->machine->cfa);
     }
     for (uint8_t i = 0; i < arch->pc; i++)
-        if (activation->known & register_bit(i))
+        if ((activation->known & register_bit(i)) && has_outlasted_calls(activation, i))
             forms[i] = form_of_register(activation, i, activation->stop);
     for (uint8_t size = 8; size; size /= 2)
         for (uint8_t i = 0; i < arch->pc; i++)
@@ -309,20 +323,29 @@ static bool find_source(struct atom *atom, struct form *out)
     }
 }
 
+/* A copy must agree with the original, and tells its value where nothing else does. */
+static bool agrees_with_source(struct atom *atom)
+{
+    const struct form *source = &atom->source;
+    uint64_t own, copied;
+    if (!own_value(atom, &own))
+        return true;
+    if (!form_value(source, &copied)) {
+        anchor(source, own);
+        return true;
+    }
+    /* Only the low half of a register is defined for a narrower argument or result. */
+    const bool is_narrow = source->count == 1 && source->terms[0].size < 8;
+    return !truncate_to(own - copied, MIN(atom->size, is_narrow ? 4 : 8));
+}
+
 const struct form *atom_source(struct atom *atom)
 {
     struct trace *trace = atom->activation->trace;
-    uint64_t own, copied;
     if (!atom->has_sought_source && may_go_deeper(trace)) {
         atom->has_sought_source = true;
         trace->depth++;
-        atom->has_source = find_source(atom, &atom->source);
-        if (atom->has_source && own_value(atom, &own) && form_value(&atom->source, &copied)) {
-            /* Only the low half of a register is defined for a narrower argument or result. */
-            const bool is_narrow =
-                atom->source.count && atom->source.terms[0].size < 8 && atom->source.count == 1;
-            atom->has_source = !truncate_to(own - copied, MIN(atom->size, is_narrow ? 4 : 8));
-        }
+        atom->has_source = find_source(atom, &atom->source) && agrees_with_source(atom);
         trace->depth--;
     }
     return atom->has_source ? &atom->source : NULL;
@@ -338,7 +361,8 @@ bool atom_value(struct atom *atom, uint64_t *out)
         trace->depth++;
         atom->has_value =
             own_value(atom, &value) || ((source = atom_source(atom)) && form_value(source, &value));
-        atom->value = value;
+        if (!atom->is_anchored)
+            atom->value = value;
         trace->depth--;
     }
     *out = atom->value;
