@@ -29,11 +29,11 @@ static json_t *calls_json(struct why_calls calls, bool are_passings)
 static json_t *line_json(const struct why_line *line)
 {
     json_t *json = json_pack(
-        "{ss ss ss ss? ss? sb ss? so? ss ss?}", "kind", why_kind_names[line->kind], "text",
+        "{ss ss ss ss? ss? sb ss? ss? so? ss ss?}", "kind", why_kind_names[line->kind], "text",
         line->sentence, "role", why_role_names[line->role], "expression", line->expression,
-        "function", line->function, "outside_place", line->is_outside_place, "callee", line->callee,
-        "value", line->has_value ? json_address(line->value) : NULL, "region",
-        why_region_names[line->region], "name", line->name);
+        "function", line->function, "outside_place", line->is_outside_place, "origin", line->origin,
+        "callee", line->callee, "value", line->has_value ? json_address(line->value) : NULL,
+        "region", why_region_names[line->region], "name", line->name);
     json_object_update_new(
         json, json_pack("{so? so? ss? ss? so so}", "block", block_json(&line->block), "neighbour",
                         block_json(&line->neighbour), "value_text", line->value_text, "nearby_text",

@@ -29,6 +29,7 @@ static struct why_line line_of(const json_t *json, struct arena *arena)
                              .expression = text_in(json, "expression", arena),
                              .function = text_in(json, "function", arena),
                              .is_outside_place = flag_in(json, "outside_place"),
+                             .origin = text_in(json, "origin", arena),
                              .callee = text_in(json, "callee", arena),
                              .has_value = string_in(json, "value"),
                              .value = address_in(json, "value"),

@@ -68,6 +68,12 @@ static inline struct effects read_effects(const struct arch *arch, struct span c
 /* By DWARF's numbers, results come in 0 and 1 on both: rax and rdx, x0 and x1. */
 enum { RESULT_REGISTER = 0, RESULT_REGISTERS = 3 };
 
+/* rdi, rsi, rdx, rcx, r8 and r9; or x0 to x7. */
+static inline uint64_t argument_registers(const struct arch *arch)
+{
+    return arch == &arch_x86_64 ? 0x336 : 0xff;
+}
+
 static inline void add_effect(struct effects *effects, struct effect effect)
 {
     effects->items[effects->count++] = effect;

@@ -11,7 +11,10 @@
 
 struct User {
     long serial, id;
-    long get_id() const { return id; }
+    long get_id() const
+    {
+        return id;
+    }
 };
 struct Session {
     long opened;
@@ -29,7 +32,10 @@ struct Session {
     std::vector<User *> crowd;
 };
 struct Shape {
-    virtual long area() { return 1; }
+    virtual long area()
+    {
+        return 1;
+    }
 };
 struct Small {
     long count;
@@ -61,7 +67,10 @@ static Session *linked()
     return first;
 }
 
-APART long second_null(Session *s) { return s->next->user->id; }
+APART long second_null(Session *s)
+{
+    return s->next->user->id;
+}
 APART long either(Session *s, int which)
 {
     sink = which;
@@ -81,47 +90,118 @@ APART long walk(Session *s)
         total += at->opened + 1;
     return total;
 }
-APART long in_union(Session *s) { return s->as_user->id; }
-APART long cast(Small *small) { return reinterpret_cast<Large *>(small)->second->id; }
-APART void fetch(User **out) { HIDE(out); *out = nullptr; }
+APART long in_union(Session *s)
+{
+    return s->as_user->id;
+}
+APART long cast(Small *small)
+{
+    return reinterpret_cast<Large *>(small)->second->id;
+}
+APART void fetch(User **out)
+{
+    HIDE(out);
+    *out = nullptr;
+}
 APART long refilled(Session *s)
 {
     User *found = s->guest;
     fetch(&found);
     return found->id;
 }
-APART long use(User *u) { return u->id; }
-APART long relay(User *unused, User *given) { return use(given) + (unused != nullptr); }
-APART long passed(Session *s) { return relay(s->guest, s->user) + 1; }
+APART long use(User *u)
+{
+    return u->id;
+}
+APART long relay(User *unused, User *given)
+{
+    return use(given) + (unused != nullptr);
+}
+APART long passed(Session *s)
+{
+    return relay(s->guest, s->user) + 1;
+}
 APART long replaced(User *u, Session *s)
 {
     sink = reinterpret_cast<long>(u);
     u = s->user;
     return u->id;
 }
-APART long seat(Session *s, int at) { return s->seats[at]->id; }
-APART long smart(Session *s) { return s->owned->user->id; }
-APART long in_vector(Session *s, int at) { return s->crowd[at]->id; }
-APART long global() { return current->next->user->id; }
-APART long of_thread() { return mine->user->id; }
-APART long divide(Session *s, int n) { return n / s->next->weight; }
-APART long hook(Session *s) { return s->hook(1); }
-APART long measure(Session *s) { return static_cast<long>(strlen(s->name)); }
-APART long copy(Session *s, const char *from, int n) { return memcpy(s->name, from, n) == from; }
-APART long print(Session *s) { return fputs(s->name, stdout) + 1; }
-APART long area(Shape *shape) { return shape->area() + 1; }
-APART long far(int at) { return table[at]; }
+APART long seat(Session *s, int at)
+{
+    return s->seats[at]->id;
+}
+APART long smart(Session *s)
+{
+    return s->owned->user->id;
+}
+APART long in_vector(Session *s, int at)
+{
+    return s->crowd[at]->id;
+}
+APART long global()
+{
+    return current->next->user->id;
+}
+APART long of_thread()
+{
+    return mine->user->id;
+}
+APART long divide(Session *s, int n)
+{
+    return n / s->next->weight;
+}
+APART long hook(Session *s)
+{
+    return s->hook(1);
+}
+APART long measure(Session *s)
+{
+    return static_cast<long>(strlen(s->name));
+}
+APART long copy(Session *s, const char *from, int n)
+{
+    return memcpy(s->name, from, n) == from;
+}
+APART long print(Session *s)
+{
+    return fputs(s->name, stdout) + 1;
+}
+APART long format(Session *s)
+{
+    return printf("%p %s\n", static_cast<void *>(s->user), s->name) + 1;
+}
+APART long area(Shape *shape)
+{
+    return shape->area() + 1;
+}
+APART long far(int at)
+{
+    return table[at];
+}
 APART long fallen(Session *s, int how)
 {
     User *who = s->user;
     switch (how) {
-    case 0: sink = 7; break;
-    case 1: sink = sink + 3, who = s->guest; // fall through
-    case 2: return use(who) + 2;
-    case 3: sink = sink * 5; break;
-    case 4: sink = sink - 9; break;
-    case 5: sink = sink ^ 4; break;
-    case 6: sink = sink | 8; break;
+    case 0:
+        sink = 7;
+        break;
+    case 1:
+        sink = sink + 3, who = s->guest; // fall through
+    case 2:
+        return who->id + 2;
+    case 3:
+        sink = sink * 5;
+        break;
+    case 4:
+        sink = sink - 9;
+        break;
+    case 5:
+        sink = sink ^ 4;
+        break;
+    case 6:
+        sink = sink | 8;
+        break;
     }
     return 0;
 }
@@ -149,7 +229,12 @@ static const struct {
     {"measure", [](Session *s) { return sink = measure(s), 0L; }},
     {"copy", [](Session *s) { return copy(s, "twenty bytes of text", 10 * two); }},
     {"print", [](Session *s) { return print(s); }},
-    {"area", [](Session *s) { return memset(&s->opened, 0x11, 8), area(reinterpret_cast<Shape *>(s)); }},
+    {"area",
+     [](Session *) {
+         return area(static_cast<Shape *>(memset(static_cast<void *>(make<Shape>()), 0x11, 8)));
+     }},
+    {"format",
+     [](Session *s) { return s->name = reinterpret_cast<char *>(0x7e5512345670), format(s); }},
     {"far", [](Session *) { return far(two << 29); }},
     {"fallen", [](Session *s) { return fallen(s, two); }},
 };

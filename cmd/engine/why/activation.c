@@ -55,7 +55,7 @@ static struct activation *open_function(struct trace *trace, uint64_t address,
     *made = (struct activation){trace, module, .graph.budget = &trace->budget, .info = info};
     const bool is_open =
         size <= largest &&
-        flow_graph_build(trace->arch, &parts, entry, &trace->arena, &made->graph) &&
+        flow_graph_build(trace->arch, module, &parts, entry, &trace->arena, &made->graph) &&
         flow_graph_find(&made->graph, address, &made->stop);
     array_deinit(&parts);
     return is_open ? made : NULL;
@@ -66,7 +66,7 @@ static uint64_t entry_address(const struct activation *activation)
     return activation->graph.instructions[activation->graph.entry].address;
 }
 
-static struct activation *open_frame(struct trace *trace, const struct frame *frame)
+struct activation *activation_of_frame(struct trace *trace, const struct frame *frame)
 {
     const struct machine_frame *machine = frame->machine;
     if (frame->kind == FRAME_SIGNAL || machine->found_by == FOUND_BY_SCAN)
@@ -163,6 +163,32 @@ static struct activation *open_tail_caller(struct activation *caller, uint64_t e
     return made;
 }
 
+/* glibc's variants of memcpy share code: one sets no argument, and jumps into another's middle. */
+static bool is_side_entrance(struct activation *caller, uint64_t entry,
+                             const struct activation *callee)
+{
+    const struct activation *stub = open_called(caller, entry);
+    size_t count = 0;
+    for (uint32_t i = 0, inside; stub && i < stub->graph.count; i++) {
+        if (stub->graph.effects[i].written &
+            (argument_registers(caller->trace->arch) | MAKES_A_CALL))
+            return false;
+        if (is_tail_call(stub, i) &&
+            (!flow_graph_find(&callee->graph, stub->graph.instructions[i].target, &inside) ||
+             inside == callee->graph.entry))
+            return false;
+        count += is_tail_call(stub, i);
+    }
+    return count;
+}
+
+static bool leads_into(struct activation *caller, uint64_t destination,
+                       const struct activation *callee)
+{
+    return destination &&
+           (destination == entry_address(callee) || is_side_entrance(caller, destination, callee));
+}
+
 struct activation *caller_of(struct activation *callee)
 {
     if (callee->has_sought_caller)
@@ -170,11 +196,11 @@ struct activation *caller_of(struct activation *callee)
     callee->has_sought_caller = true;
     const struct frame *frame = next_physical_frame(callee->trace, callee->frame);
     struct activation *caller =
-        frame && !frame->machine->was_running ? open_frame(callee->trace, frame) : NULL;
+        frame && !frame->machine->was_running ? activation_of_frame(callee->trace, frame) : NULL;
     const uint64_t destination = caller ? destination_of(caller, caller->stop) : 0;
-    if (destination && destination != entry_address(callee)) {
+    if (destination && !leads_into(caller, destination, callee)) {
         caller = open_tail_caller(caller, destination, callee->frame);
-        if (!caller || destination_of(caller, caller->stop) != entry_address(callee))
+        if (!caller || !leads_into(caller, destination_of(caller, caller->stop), callee))
             return NULL;
     }
     if (!destination)
@@ -208,7 +234,7 @@ static bool jumps_to(struct activation *activation, const struct machine_frame *
 static struct activation *open_jumper(struct trace *trace, const struct frame *target)
 {
     const struct frame *frame = next_physical_frame(trace, target);
-    struct activation *caller = frame ? open_frame(trace, frame) : NULL;
+    struct activation *caller = frame ? activation_of_frame(trace, frame) : NULL;
     if (!caller)
         return NULL;
     const struct activation before = *caller;
@@ -225,7 +251,7 @@ struct activation *failed_activation(struct trace *trace)
     const struct crash_facts *facts = trace->facts;
     array_each (frame, &facts->crashed.frames)
         if (frame->machine == facts->interrupted && frame->kind != FRAME_TAIL_CALL)
-            return process_is_code(facts->process, frame->pc) ? open_frame(trace, frame)
+            return process_is_code(facts->process, frame->pc) ? activation_of_frame(trace, frame)
                                                               : open_jumper(trace, frame);
     return NULL;
 }

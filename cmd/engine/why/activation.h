@@ -33,6 +33,8 @@ struct activation {
     struct slot_uses *slots;
 };
 
+/* `frame` is the innermost of a physical frame. NULL if its code cannot be read. */
+struct activation *activation_of_frame(struct trace *trace, const struct frame *frame);
 /* The activation whose instruction was refused, or jumped to where there is no code; or NULL. */
 struct activation *failed_activation(struct trace *trace);
 /* NULL unless its call is known to have led straight here. */

@@ -162,8 +162,10 @@ static bool conclude(struct naming *naming, const struct names *names, enum bad_
         return false;
     *out =
         (struct bad_value){name->path.kind == PATH_TABLE ? BAD_TABLE : role, describe(naming, name),
-                           naming->frame.level, .location = naming->frame.location};
+                           .level = naming->frame.level, .location = naming->frame.location};
     out->value.address = origin->address;
+    if (origin != name)
+        out->origin = describe(naming, origin).expression;
     const struct name *root = add_pointers(naming, origin, out);
     const bool is_integer = role == BAD_DIVISOR || role == BAD_INDEX;
     add_passings(naming, root->form, is_integer && root == origin ? WANT_INTEGER : WANT_POINTER,
@@ -322,6 +324,59 @@ static bool name_for(enum owner owner, struct activation *failed,
     return false;
 }
 
+/* The one argument of a call that lies in the unmapped page of the fault, or just after it. A null
+ * argument proves nothing, since many are allowed. */
+static bool find_wild_argument(struct activation *caller, uint64_t refused, struct form *out)
+{
+    enum { BEFORE = 64, REACH = 4 << 10 };
+    const struct arch *arch = caller->trace->arch;
+    size_t count = 0;
+    for (uint8_t i = 0; i < arch->pc; i++) {
+        const struct writers writers = {.registers = register_bit(i) | MAKES_A_CALL};
+        if (!(argument_registers(arch) & register_bit(i)))
+            continue;
+        const struct definition made =
+            flow_graph_definition(&caller->graph, &writers, caller->stop);
+        if (made.kind == DEFINED_BY && caller->graph.instructions[made.instruction].is_call)
+            continue;
+        const struct form form = form_of_register(caller, i, caller->stop);
+        uint64_t value;
+        if (form_value(&form, &value) && value >= NULL_REGION && refused + BEFORE - value < REACH &&
+            !is_mapped(caller->trace, value) && !(count && sole_atom(&form) == sole_atom(out))) {
+            *out = form;
+            count++;
+        }
+    }
+    return count == 1;
+}
+
+/* Where the way through a library's code is lost, as in printf, a wild value speaks for itself. */
+static bool name_wild_argument(struct trace *trace, uint64_t refused, struct bad_value *out)
+{
+    const struct crash_facts *facts = trace->facts;
+    const struct frame *innermost = NULL;
+    array_each (frame, &facts->crashed.frames) {
+        if (!innermost && frame->machine != facts->interrupted)
+            continue;
+        if (frame->kind != FRAME_TAIL_CALL && (!innermost || innermost->logical != frame->logical))
+            innermost = frame;
+        if (!innermost || frame->kind == FRAME_TAIL_CALL ||
+            frame_ownership(facts, frame).owner != OWNER_PROGRAM)
+            continue;
+        struct activation *caller =
+            frame->machine->was_running ? NULL : activation_of_frame(trace, innermost);
+        struct form argument;
+        if (!caller || !frame->function || !find_wild_argument(caller, refused, &argument))
+            return false;
+        AUTO_NAMING naming = naming_in(caller, frame->level - innermost->level);
+        if (!name_as(&naming, &argument, BAD_POINTER, out))
+            return false;
+        out->callee = frame[-1].location->function;
+        return true;
+    }
+    return false;
+}
+
 bool trace_bad_value(const struct crash_facts *facts, struct bad_value *out)
 {
     const int32_t signal = facts->signal.number;
@@ -333,10 +388,13 @@ bool trace_bad_value(const struct crash_facts *facts, struct bad_value *out)
     struct trace trace = {facts, facts->process->arch, .budget = BUDGET};
     struct activation *failed = failed_activation(&trace);
     struct refused_operand operand;
-    const bool is_named = failed && failed->info->level_count &&
-                          find_refused_operand(failed, &operand) &&
-                          (name_for(OWNER_PROGRAM, failed, &operand, out) ||
-                           name_for(OWNER_DEPENDENCY, failed, &operand, out));
+    const bool has_operand =
+        failed && failed->info->level_count && find_refused_operand(failed, &operand);
+    const bool is_named =
+        (has_operand && name_for(OWNER_PROGRAM, failed, &operand, out)) ||
+        (signal != SIGFPE &&
+         name_wild_argument(&trace, has_operand ? operand.value : facts->signal.address, out)) ||
+        (has_operand && name_for(OWNER_DEPENDENCY, failed, &operand, out));
     map_deinit(&trace.forms);
     arena_deinit(&trace.arena);
     return is_named && trace.budget > 0;

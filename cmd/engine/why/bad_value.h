@@ -40,6 +40,9 @@ struct bad_value {
     /* For BAD_TABLE the expression is that of `pointers[0]`, which points to the object; the value
      * and the address are the vtable pointer's. */
     struct named_value value;
+    /* If that is a variable of the frame: the member or the global that it was loaded from, which
+     * still has the same value. Else NULL. */
+    const char *origin;
     size_t level; /* of the frame in whose terms the expressions are */
     const struct source_location *location;
     /* If the fault was inside a library's function to which that frame passed the value: its name

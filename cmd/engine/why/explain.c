@@ -232,6 +232,7 @@ static void add_bad_value(struct explainer *explainer, const struct bad_value *b
     struct why_line line = line_about(explainer, bad, &bad->value);
     if (bad->role != BAD_POINTER)
         line.role = roles[bad->role];
+    line.origin = bad->origin;
     line.callee = bad->callee;
     if (bad->role == BAD_INDEX || bad->role == BAD_DIVISOR)
         line.kind = line.value ? WHY_NUMBER : WHY_ZERO;

@@ -134,6 +134,8 @@ static void append_stack(const struct why_line *line, struct buffer *out)
 
 static void append_origin(const struct why_line *line, struct buffer *out)
 {
+    if (line->origin)
+        buffer_format(out, "; it came from %s", line->origin);
     if (line->home.start) {
         buffer_string(out, "; it was read from ");
         append_block(&line->home, out);

@@ -1,5 +1,7 @@
 #include "cmd/engine/why/flow_graph.h"
 
+#include "cmd/engine/why/jump_tables.h"
+
 bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t *out)
 {
     const size_t below =
@@ -35,33 +37,37 @@ static struct span code_from(const code_part_array *parts, uint64_t address)
     return span_slice(part->bytes, address - part->address, UINT64_MAX);
 }
 
-static void split_into_blocks(const struct arch *arch, const code_part_array *parts,
-                              struct arena *arena, struct flow_graph *graph)
+static void list_effects(const struct arch *arch, const code_part_array *parts, struct arena *arena,
+                         struct flow_graph *graph)
 {
-    const uint64_t lost_in_call = RESULT_REGISTERS | MAKES_A_CALL |
-                                  register_bit((uint64_t)arch->link_register);
+    graph->effects = arena_allocate(arena, graph->count * sizeof *graph->effects);
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const uint64_t address = graph->instructions[i].address;
+        graph->effects[i] = read_effects(arch, code_from(parts, address), address);
+        if (graph->instructions[i].is_call)
+            graph->effects[i].written |=
+                RESULT_REGISTERS | MAKES_A_CALL | register_bit((uint64_t)arch->link_register);
+    }
+}
+
+static void split_into_blocks(const bool *is_case, struct arena *arena, struct flow_graph *graph)
+{
     uint32_t *starts = graph->block_of = arena_allocate(arena, graph->count * sizeof *starts);
     uint32_t count = 1;
     starts[graph->entry] = 1;
     for (uint32_t i = 0, target; i < graph->count; i++) {
-        starts[i] |= graph->instructions[i].starts_block;
+        starts[i] |= graph->instructions[i].starts_block || is_case[i];
         if (find_target(graph, i, &target))
             starts[target] = 1;
     }
     for (uint32_t i = 0; i < graph->count; i++)
         count += starts[i];
     graph->blocks = arena_allocate(arena, count * sizeof *graph->blocks);
-    graph->effects = arena_allocate(arena, graph->count * sizeof *graph->effects);
     graph->block_count = 1;
     for (uint32_t i = 0; i < graph->count; i++) {
-        const struct instruction *instruction = &graph->instructions[i];
         if (starts[i])
-            graph->blocks[graph->block_count++].first = i;
+            graph->blocks[graph->block_count++] = (struct basic_block){i, .is_case = is_case[i]};
         graph->block_of[i] = graph->block_count - 1;
-        graph->effects[i] =
-            read_effects(arch, code_from(parts, instruction->address), instruction->address);
-        if (instruction->is_call)
-            graph->effects[i].written |= lost_in_call;
         graph->blocks[graph->block_count - 1].end = i + 1;
         graph->blocks[graph->block_count - 1].written |= graph->effects[i].written;
     }
@@ -98,7 +104,10 @@ static uint32_t link_blocks(struct flow_graph *graph)
     uint32_t count = 0, done = 0, edge_count = 0;
     for (uint32_t i = 0; i < graph->block_count; i++) {
         const uint32_t root = i ?: graph->block_of[graph->entry];
-        if (graph->blocks[root].order || (i && is_padding(graph, &graph->blocks[root])))
+        if (graph->blocks[root].order && graph->blocks[root].is_case && i)
+            add_edge(graph, &edge_count, 0, root);
+        if (graph->blocks[root].order ||
+            (i && !graph->blocks[root].is_case && is_padding(graph, &graph->blocks[root])))
             continue;
         add_edge(graph, &edge_count, 0, root);
         graph->queue[count++] = root;
@@ -141,13 +150,17 @@ static void find_dominators(struct flow_graph *graph, uint32_t count)
     }
 }
 
-bool flow_graph_build(const struct arch *arch, const code_part_array *parts, uint64_t entry,
-                      struct arena *arena, struct flow_graph *out)
+bool flow_graph_build(const struct arch *arch, const struct module *module,
+                      const code_part_array *parts, uint64_t entry, struct arena *arena,
+                      struct flow_graph *out)
 {
     if (!list_instructions(arch, parts, arena, out) || !flow_graph_find(out, entry, &out->entry))
         return false;
     *out->budget -= out->count;
-    split_into_blocks(arch, parts, arena, out);
+    list_effects(arch, parts, arena, out);
+    bool *is_case = arena_allocate(arena, out->count * sizeof *is_case);
+    mark_cases(out, module, is_case);
+    split_into_blocks(is_case, arena, out);
     for (uint32_t i = 1, target; i < out->block_count; i++) {
         struct basic_block *block = &out->blocks[i];
         if (falls_through(arch, parts, out, block->end - 1))
@@ -155,7 +168,7 @@ bool flow_graph_build(const struct arch *arch, const code_part_array *parts, uin
         if (find_target(out, block->end - 1, &target))
             block->successors[1] = out->block_of[target];
     }
-    out->edges = arena_allocate(arena, 3 * (size_t)out->block_count * sizeof *out->edges);
+    out->edges = arena_allocate(arena, 4 * (size_t)out->block_count * sizeof *out->edges);
     out->queue = arena_allocate(arena, (out->block_count + 1) * sizeof *out->queue);
     find_dominators(out, link_blocks(out));
     return true;

@@ -7,6 +7,7 @@
 #include "core/arch/code.h"
 #include "core/arch/effects.h"
 #include "core/base/arena.h"
+#include "core/process/process.h"
 
 /* Code reads a register after a call only if that is the result, or the compiler knows that the
  * callee leaves it alone. So calls write only their results, and this bit in place of the rest. */
@@ -18,6 +19,7 @@ struct basic_block {
     uint32_t first_edge;    /* into it, or 0 */
     uint32_t order, dominator;
     uint32_t visit;
+    bool is_case;     /* of a switch, so it is also reached through a table */
     uint64_t written; /* registers */
 };
 
@@ -44,8 +46,9 @@ struct code_part {
 typedef ARRAY(struct code_part) code_part_array;
 
 /* The parts are sorted. False if the code cannot be decoded. All of the graph lies in the arena. */
-bool flow_graph_build(const struct arch *arch, const code_part_array *parts, uint64_t entry,
-                      struct arena *arena, struct flow_graph *out);
+bool flow_graph_build(const struct arch *arch, const struct module *module,
+                      const code_part_array *parts, uint64_t entry, struct arena *arena,
+                      struct flow_graph *out);
 /* The instruction that holds an address. */
 bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t *out);
 
