@@ -120,6 +120,17 @@ static bool slot_is_current(struct process *process, const struct dtv *dtv, uint
            generation <= dtv->generation && map == module->link_entry;
 }
 
+/* Only the dynamic linker defines it, so the libraries before that need not be opened. */
+static uint64_t rtld_global(struct process *process)
+{
+    struct module *linker = process_module_at(process, target_auxiliary(process->target, AT_BASE));
+    const struct binary *binary = linker ? module_binary(process, linker) : NULL;
+    struct symbol symbol;
+    return binary && symbol_find_exported(&binary->exported, "_rtld_global", &symbol)
+               ? symbol.address + linker->bias
+               : process_resolve(process, NULL, "_rtld_global");
+}
+
 /* After dlclose, glibc gives the number to another module, and a thread keeps the old block until
  * it next asks for one. A struct dtv_slotinfo_list has a length, a link, and then a slot for each
  * number (sysdeps/generic/ldsodefs.h). */
@@ -133,7 +144,7 @@ static bool is_stale(struct process *process, const struct dtv *dtv, const struc
                    slot_size = glibc_size(process, "dtv_slotinfo", 2 * word);
     uint64_t list, length;
     if (!read_described(process, "rtld_global__dl_tls_dtv_slotinfo_list",
-                        process_resolve(process, NULL, "_rtld_global"), &list))
+                        rtld_global(process), &list))
         return false;
     while (process_read_word(process, list + length_at, &length) && length) {
         if (number < length)

@@ -21,8 +21,8 @@ def added(bench: Bench, work: str, crash: Path, line: str = "") -> Row:
 
 
 def bench_why(bench: Bench) -> Iterator[Row]:
-    yield added(bench, "Why: a small program", bench.crash("small"))
-    for count in 100, 10000:
-        yield added(bench, f"Why: freed, among {count:,} blocks", bench.crash("why", count),
-                    "s points to a freed block")
-    yield added(bench, "Why: HotSpot", bench.crash("hotspot"))
+    yield added(bench, "Why: a small program", bench.crash("small"), "nowhere is null")
+    yield added(bench, "Why: freed, among 10,000 blocks", bench.crash("why", 10000),
+                "s points to a freed block")
+    yield added(bench, "Why: Python, in the allocator", bench.crash("python"))
+    yield added(bench, "Why: HotSpot, in the allocator", bench.crash("hotspot", 1500))
