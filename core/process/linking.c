@@ -143,8 +143,8 @@ static bool is_stale(struct process *process, const struct dtv *dtv, const struc
                    slots_at = glibc_offset(process, "dtv_slotinfo_list_slotinfo", 2 * word),
                    slot_size = glibc_size(process, "dtv_slotinfo", 2 * word);
     uint64_t list, length;
-    if (!read_described(process, "rtld_global__dl_tls_dtv_slotinfo_list",
-                        rtld_global(process), &list))
+    if (!read_described(process, "rtld_global__dl_tls_dtv_slotinfo_list", rtld_global(process),
+                        &list))
         return false;
     while (process_read_word(process, list + length_at, &length) && length) {
         if (number < length)

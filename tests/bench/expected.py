@@ -39,7 +39,9 @@ def backtrace(crash: Path) -> Expected:
     """fastbt's: each function with its arguments and line, and then the summary."""
     frames = {rf"^#\d+ +(0x\w+ in )?{name} \(.*\) at .+:\d+$": count
               for name, count in functions(crash).items()}
-    return frames | {r"^Signature: \w{16}$": 1}
+    # These fault inside malloc, where the code that is to blame is unknown.
+    mark = r" \(provisional\)" if crash.name.split("-")[0] in ("hotspot", "python") else ""
+    return frames | {rf"^Signature: \w{{16}}{mark}$": 1}
 
 
 def peer_backtrace(crash: Path) -> Expected:
