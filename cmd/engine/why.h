@@ -85,7 +85,7 @@ struct why_line {
     const char *expression;
     const char *function;  /* in whose terms that is */
     bool is_outside_place; /* that function is not the place's */
-    const char *origin;    /* the member or the global that a variable was loaded from */
+    const char *origin;    /* the member, the global or the call that a variable has it from */
     const char *callee;    /* a library's function that was given the value, and faulted */
     bool has_value;
     uint64_t value;

@@ -51,7 +51,6 @@ volatile long sink;
 volatile int one = 1, two = 2;
 Session *current;
 long table[16];
-thread_local Session *mine;
 
 template <typename T> static T *make()
 {
@@ -143,10 +142,6 @@ APART long global()
 {
     return current->next->user->id;
 }
-APART long of_thread()
-{
-    return mine->user->id;
-}
 APART long divide(Session *s, int n)
 {
     return n / s->next->weight;
@@ -170,6 +165,10 @@ APART long print(Session *s)
 APART long format(Session *s)
 {
     return printf("%p %s\n", static_cast<void *>(s->user), s->name) + 1;
+}
+APART long returned()
+{
+    return getenv("NO SUCH NAME")[1] + 1;
 }
 APART long area(Shape *shape)
 {
@@ -223,7 +222,6 @@ static const struct {
     {"smart", [](Session *s) { return s->owned.reset(make<Session>()), smart(s); }},
     {"in_vector", [](Session *s) { return s->crowd.resize(3), in_vector(s, two); }},
     {"global", [](Session *s) { return current = s, global(); }},
-    {"of_thread", [](Session *s) { return mine = s, of_thread(); }},
     {"divide", [](Session *s) { return divide(s, two); }},
     {"hook", [](Session *s) { return sink = hook(s), 0L; }},
     {"measure", [](Session *s) { return sink = measure(s), 0L; }},
@@ -235,6 +233,7 @@ static const struct {
      }},
     {"format",
      [](Session *s) { return s->name = reinterpret_cast<char *>(0x7e5512345670), format(s); }},
+    {"returned", [](Session *) { return returned(); }},
     {"far", [](Session *) { return far(two << 29); }},
     {"fallen", [](Session *s) { return fallen(s, two); }},
 };

@@ -1,5 +1,6 @@
 #include "cmd/engine/why/activation.h"
 
+#include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/why/forms.h"
 
 enum { LARGEST_FUNCTION = 256 << 10, LARGEST_ACCESSOR = 400 };
@@ -17,6 +18,20 @@ bool is_in_got(const struct module *module, uint64_t address)
 {
     const struct section *got = elf_section(module->binary->elf, ".got");
     return got && address - module->bias - got->address < got->size;
+}
+
+const char *name_of_called(const struct activation *activation, uint32_t instruction)
+{
+    const struct crash_facts *facts = activation->trace->facts;
+    const struct instruction call =
+        resolve_call(facts, &activation->graph.instructions[instruction]);
+    AUTO_BUFFER name = {0};
+    /* A static program's stub for an ifunc is called *ABS*. A clone's suffix is no part of a name.
+     */
+    if (!append_target_name(facts, &call, &name) || buffer_text(&name)[0] == '*')
+        return NULL;
+    return arena_text(&activation->trace->arena,
+                      span_slice(buffer_span(&name), 0, strcspn(buffer_text(&name), ".@")));
 }
 
 static void add_part(const struct module *module, struct range range, code_part_array *parts)

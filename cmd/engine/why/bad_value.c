@@ -303,6 +303,15 @@ static bool was_passed(const struct viewpoint *view, const struct refused_operan
     return false;
 }
 
+/* As the source calls it, rather than by the variant that glibc chose for the processor. */
+static const char *callee_name(const struct viewpoint *view, const char *frames_name)
+{
+    const struct activation *caller = view->activation;
+    const char *called = frames_name && !view->level ? name_of_called(caller, caller->stop) : NULL;
+    return called ? arena_printable_string(&caller->trace->facts->program->arena, called)
+                  : frames_name;
+}
+
 /* In the terms of the innermost frame of that owner which has a name for it. */
 static bool name_for(enum owner owner, struct activation *failed,
                      const struct refused_operand *operand, struct bad_value *out)
@@ -313,8 +322,9 @@ static bool name_for(enum owner owner, struct activation *failed,
         AUTO_NAMING naming = naming_in(view.activation, view.level);
         const enum owner found = owner_at(&naming);
         if (found == owner && name_operand(&naming, operand, out)) {
-            out->callee =
-                view.activation != failed && was_passed(&view, operand) ? library_function : NULL;
+            out->callee = view.activation != failed && was_passed(&view, operand)
+                              ? callee_name(&view, library_function)
+                              : NULL;
             return true;
         }
         library_function = found == OWNER_PROGRAM ? NULL : naming.frame.location->function;
@@ -371,7 +381,8 @@ static bool name_wild_argument(struct trace *trace, uint64_t refused, struct bad
         AUTO_NAMING naming = naming_in(caller, frame->level - innermost->level);
         if (!name_as(&naming, &argument, BAD_POINTER, out))
             return false;
-        out->callee = frame[-1].location->function;
+        out->callee =
+            callee_name(&(struct viewpoint){caller, naming.level}, frame[-1].location->function);
         return true;
     }
     return false;
@@ -382,7 +393,8 @@ bool trace_bad_value(const struct crash_facts *facts, struct bad_value *out)
     const int32_t signal = facts->signal.number;
     *out = (struct bad_value){0};
     if (!facts->has_memory || !facts->interrupted || !has_effects(facts->process->arch) ||
-        !program_gives(facts->program, GIVES_VALUES) || !signal_is_fault(&facts->signal) ||
+        !program_gives(facts->program, GIVES_VALUES) ||
+        (facts->signal.has_code && !signal_is_fault(&facts->signal)) ||
         (signal != SIGSEGV && signal != SIGBUS && signal != SIGFPE))
         return false;
     struct trace trace = {facts, facts->process->arch, .budget = BUDGET};

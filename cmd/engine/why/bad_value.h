@@ -41,12 +41,12 @@ struct bad_value {
      * and the address are the vtable pointer's. */
     struct named_value value;
     /* If that is a variable of the frame: the member or the global that it was loaded from, which
-     * still has the same value. Else NULL. */
+     * still has the same value; or the call that returned it, as "getenv(...)". Else NULL. */
     const char *origin;
     size_t level; /* of the frame in whose terms the expressions are */
     const struct source_location *location;
-    /* If the fault was inside a library's function to which that frame passed the value: its name
-     * as the frames have it, else NULL. */
+    /* If the fault was inside a library's function to which that frame passed the value: its name,
+     * else NULL. */
     const char *callee;
 
     /* The pointers that were followed to reach it, the last one first: for `c->session->user`,

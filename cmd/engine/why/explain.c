@@ -316,6 +316,10 @@ static void add_lines(struct explainer *explainer)
     case CAUSE_DIVISION_OVERFLOW:
         explain_fault(explainer);
         return;
+    case CAUSE_SIGNAL: /* Without a siginfo, only the instruction tells of a fault. */
+        if (!explainer->facts->signal.has_code)
+            explain_fault(explainer);
+        return;
     default:
         return;
     }

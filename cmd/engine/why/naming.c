@@ -4,7 +4,7 @@
 #include "cmd/engine/lookup/scopes.h"
 #include "core/base/text.h"
 
-enum { MOST_EXPANSIONS = 48, DEEPEST_NAMING = 120 };
+enum { MOST_EXPANSIONS = 48, DEEPEST_NAMING = 120, FARTHEST_AHEAD = 3 };
 
 struct naming naming_in(struct activation *activation, size_t level)
 {
@@ -130,7 +130,8 @@ static bool find_birth(const struct naming *naming, const struct form *form, uin
            *out < atom->activation->graph.count;
 }
 
-/* A variable that has no location any more counts if it had the value earlier. */
+/* A variable that has no location counts if it had the value earlier, or if it is about to: the
+ * compiler may have moved the instruction ahead of the assignment. */
 static bool is_held_by(struct naming *naming, const struct scoped_variable *variable,
                        const struct form *form, uint32_t use, struct selection *selection)
 {
@@ -138,8 +139,10 @@ static bool is_held_by(struct naming *naming, const struct scoped_variable *vari
     struct bindings bindings = bindings_of(activation, variable, activation->stop, true);
     if (bindings.is_located)
         return holds(naming, variable, &bindings, activation->stop, form, selection);
-    uint32_t points[2] = {use};
-    const size_t count = 1 + find_birth(naming, form, &points[1]);
+    const struct flow_graph *graph = &activation->graph;
+    const uint32_t last = graph->blocks[graph->block_of[activation->stop]].end - 1;
+    uint32_t points[3] = {use, MIN(activation->stop + FARTHEST_AHEAD, last)};
+    const size_t count = 2 + find_birth(naming, form, &points[2]);
     for (size_t i = 0; i < count; i++) {
         bindings = bindings_of(activation, variable, points[i], true);
         if (holds(naming, variable, &bindings, points[i], form, selection))
@@ -190,10 +193,13 @@ static bool add_subscripts(struct naming *naming, const struct form *address, si
         const struct names names = names_used_at(naming, &index, WANT_INTEGER, use);
         uint64_t value = 0;
         const bool has_value = form_value(&index, &value);
-        selection->subscripts[selection->subscript_count++] = (struct subscript){
-            term->factor,
-            names.count && !names.items[0]->path.has_run_data ? names.items[0]->path.text : NULL,
-            has_value, (int64_t)value};
+        selection->subscripts[selection->subscript_count++] =
+            (struct subscript){term->factor,
+                               names.count && !names.items[0]->path.has_run_data &&
+                                       names.items[0]->path.kind == PATH_PLAIN
+                                   ? names.items[0]->path.text
+                                   : NULL,
+                               has_value, (int64_t)value};
     }
     return true;
 }
@@ -338,6 +344,33 @@ static void add_places(struct naming *naming, struct atom *load, enum wanted wan
     }
 }
 
+/* An accessor's result is named by what it reads, or not at all. */
+static bool is_from_accessor(const struct naming *naming, struct atom *result)
+{
+    struct form form = form_of_atom(result);
+    for (int turn = 0; turn < MOST_EXPANSIONS && naming_expand(naming, &form);)
+        turn++;
+    return form.count > 1 || (form.count && (form.terms[0].atom->kind == ATOM_LOAD ||
+                                             form.terms[0].atom->kind == ATOM_ARGUMENT));
+}
+
+/* A call counts as the frame's if it is made there or in a function that is inlined there. */
+static void add_call(struct naming *naming, struct atom *result, struct names *out)
+{
+    const struct activation *activation = naming->activation;
+    const uint32_t call = result->definition.instruction;
+    if (result->activation != activation ||
+        !scope_holds(activation, &activation->info->record, naming->frame.function->scopes, call))
+        return;
+    const char *function = name_of_called(activation, call);
+    if (function && !strchr(function, '<'))
+        add_name(naming,
+                 (struct name){{arena_format(&activation->trace->arena, "%s(...)", function),
+                                &unknown_type, PATH_CALL, .has_steps = true},
+                               .form = form_of_atom(result)},
+                 out);
+}
+
 /* `use` is an instruction of the frame's own that needs the value. */
 static struct names names_used_at(struct naming *naming, const struct form *form,
                                   enum wanted wanted, uint32_t use)
@@ -363,6 +396,8 @@ static struct names names_used_at(struct naming *naming, const struct form *form
     } else if (atom && atom->kind == ATOM_LOAD) {
         add_places(naming, atom, wanted, use, &names);
     }
+    if (atom && atom->kind == ATOM_RESULT && !is_from_accessor(naming, atom))
+        add_call(naming, atom, &names);
     trace->depth--;
     if (atom)
         map_put_pointer(&naming->known, key, arena_copy(&trace->arena, &names, sizeof names));

@@ -18,14 +18,14 @@ static bool read_operand(struct activation *failed, const struct effect *effect,
 }
 
 /* A vector's offset is scaled in ways that the effects leave out. x86 gives no address for one
- * that is not canonical. */
+ * that is not canonical, and qemu's cores have none at all. */
 static bool explains_signal(const struct trace *trace, uint64_t address)
 {
     enum { VECTOR_REACH = 512 };
     const struct signal_info *signal = &trace->facts->signal;
     const uint64_t distance =
         without_tag(trace->arch, signal->address) - without_tag(trace->arch, address);
-    return distance + VECTOR_REACH < (uint64_t)2 * VECTOR_REACH ||
+    return (signal->has_code && distance + VECTOR_REACH < (uint64_t)2 * VECTOR_REACH) ||
            (!signal->address && !is_mapped(trace, address));
 }
 

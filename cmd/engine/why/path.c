@@ -251,6 +251,6 @@ static bool follow(struct descent descent, bool is_indexed, struct path *out)
 bool path_through_pointer(const struct path *pointer, struct selection selection, struct path *out)
 {
     struct descent descent = {*pointer, .rest = selection};
-    return pointer->kind != PATH_TABLE &&
+    return (pointer->kind == PATH_PLAIN || pointer->kind == PATH_DATA) &&
            (follow(descent, false, out) || (make_constant(&descent) && follow(descent, true, out)));
 }

@@ -14,6 +14,7 @@ enum path_kind {
     PATH_PLAIN,
     PATH_DATA,  /* the text names a container, and the value points to its first element */
     PATH_TABLE, /* the value is the vtable pointer of the object that the text names */
+    PATH_CALL,  /* the text is a call, whose type is not known */
 };
 
 struct path {
