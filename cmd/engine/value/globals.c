@@ -250,14 +250,15 @@ static struct name_match by_symbol_in(const struct name_query *query, struct mod
     return is_class || (match.entry.flags & NAME_HAS_ADDRESS) ? match : (struct name_match){0};
 }
 
-/* As in gdb, what any module exports goes before another unit's static. */
+/* As in gdb, a global of the executable, or one that a library exports, goes before another unit's static. */
 static struct name_match exported_or(const struct name_query *query, struct name_match local)
 {
     struct module *module;
     struct symbol symbol;
     for (size_t i = 0; (module = global_next_module(query, &i));) {
         const struct binary *binary = module_binary(&query->program->process, module);
-        if (!binary || !symbol_find_exported(&binary->exported, query->name, &symbol))
+        if (!binary || (module != query->program->process.executable &&
+                        !symbol_find_exported(&binary->exported, query->name, &symbol)))
             continue;
         const struct name_match match = by_symbol_in(query, module, local.entry.key);
         if (match.entry.flags & NAME_IS_EXTERNAL)
