@@ -48,7 +48,7 @@ struct census_row {
 };
 
 struct heap_census {
-    size_t arena_count;
+    size_t arena_count; /* 0 if a cut core has lost them, and kept only what sbrk gave */
     struct block_count in_use, free;
     struct block_count mapped; /* those in use that have mappings of their own */
     uint64_t overhead_bytes;   /* malloc's headers and thread caches */

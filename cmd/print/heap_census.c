@@ -116,7 +116,10 @@ static void append_losses(const struct heap_census *census, struct buffer *out)
         append_amount(census->broken_lists, "list", out);
         buffer_string(out, " of freed blocks, so some of those may be counted as in use\n");
     }
-    if (census->lacks_arenas)
+    if (!census->arena_count)
+        buffer_string(out, "Not saved: the arenas, so this is only the main one's memory, and small "
+                           "freed blocks may be counted as in use\n");
+    else if (census->lacks_arenas)
         buffer_string(out, "Not read to the end: the list of arenas, so there may be others\n");
     if (census->other_allocator)
         append_safely(out, "Not counted: the blocks of %s", census->other_allocator);
@@ -131,7 +134,9 @@ void text_census(const struct heap_census *census, uint8_t word_size, struct buf
     append_amount(census->free.bytes, "byte", out);
     buffer_string(out, "\nOverhead: ");
     append_amount(census->overhead_bytes, "byte", out);
-    buffer_format(out, ", in %zu arena%s\n", census->arena_count, plural(census->arena_count));
+    if (census->arena_count)
+        buffer_format(out, ", in %zu arena%s", census->arena_count, plural(census->arena_count));
+    buffer_byte(out, '\n');
     append_losses(census, out);
     if (census->rows.count)
         buffer_format(out, "\n%*s  %*s  %-*s  Each\n", BYTES_WIDTH, "Bytes", BLOCKS_WIDTH, "Blocks",

@@ -92,6 +92,35 @@ ask() {
     assert_contains "$output" 'Its header is overwritten.'
 }
 
+@test "a core that is cut before its arenas still counts the main one's blocks" {
+    use_core
+    local end
+    end=$(readelf --wide --segments core | awk '$1 == "LOAD" && $3 ~ /^0x00007/ { print $2; exit }')
+    head -c $((end)) core >cut
+    run_fastbt 3 heap --json cut prog
+    assert_json '[.complete, .arenas, .damaged_headers]' '[false,0,0]'
+    assert_json '.rows[] | select(.class == "shop::Refund") | .blocks' 123
+}
+
+@test "memory that the program took with sbrk is no damage" {
+    echo '#include <stdlib.h>
+        #include <unistd.h>
+        void *labels[900];
+        int main(void) {
+            for (int i = 0; i < 900; i++) {
+                if (i == 450) sbrk(8192);
+                labels[i] = malloc(1000);
+            }
+            abort();
+        }' | gcc -g -x c -o prog -
+    crash ./prog
+    run_fastbt 3 heap --json core prog
+    assert_json '[.damaged_headers, .rows[0].blocks]' '[0,900]'
+    # The C library has a static variable of that name.
+    ask 'info heap labels[1]'
+    assert_contains "$output" 'the start of a live block of 1000 bytes'
+}
+
 @test "a running process has the census of its core" {
     "$BATS_FILE_TMPDIR/prog" wait >ready 3>&- &
     waiting=$!

@@ -1,5 +1,6 @@
 /* Stray writes to a real heap and its arenas. Each takes a place, an offset, a form and a value. */
 #include "cmd/engine/heap/address.h"
+#include "cmd/engine/heap/census_blocks.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_WRITES = 16, WORD = 8, ARENA_SIZE = 2304, PAGE = 4096 };
@@ -43,6 +44,7 @@ static void open_once(void)
     own_operations = program->target->operations;
     operations = *own_operations;
     operations.read = read_harmed;
+    operations.read_shared = NULL;
     program->target->operations = &operations;
 }
 
@@ -64,6 +66,15 @@ static uint64_t take_value(struct cursor *in, uint64_t address)
     default:
         return cursor_u64(in);
     }
+}
+
+static void check_census(struct heap *heap, uint64_t asked)
+{
+    AUTO_BLOCK_TABLE table;
+    struct range block;
+    if (block_table_build(&table, heap, NULL) &&
+        block_table_find(&table, asked, &block) == IN_LIVE_BLOCK && !range_holds(block, asked))
+        abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -90,5 +101,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct heap_segment *segment = heap_segment_at(&heap, asked);
     if (segment && heap_resume_after(&heap, segment, segment->range.start) > segment->range.end)
         abort();
+    if (effort == HEAP_THOROUGH)
+        check_census(&heap, asked);
     return 0;
 }

@@ -1,6 +1,7 @@
 /* From tallies to a census's rows. */
 #include "cmd/engine/heap/address.h"
 #include "cmd/engine/heap/census_reach.h"
+#include "cmd/engine/heap/census_remains.h"
 #include "cmd/engine/program/soundness.h"
 
 struct unsorted_row {
@@ -91,14 +92,15 @@ static bool take_census(struct program *program, bool hides_values, struct arena
                         struct heap_census *out, struct error *error)
 {
     AUTO_HEAP heap = heap_of(program, HEAP_THOROUGH);
+    const bool has_heap = heap_find_arenas(&heap) || heap_assume_sbrk_segment(&heap);
     AUTO_BLOCK_TABLE table;
     if (!block_table_build(&table, &heap, error))
         return false;
     const char *other = other_allocator(program);
-    if (!table.totals.arena_count && other)
+    if (!has_heap && other)
         return error_format(error, ERROR_UNSUPPORTED,
                             "the process uses %s, and only glibc's malloc can be read", other);
-    if (!table.totals.arena_count)
+    if (!has_heap)
         return error_set(error, ERROR_UNSUPPORTED,
                          "no heap of glibc's malloc was found: it was not used, or its main arena "
                          "is damaged or was not saved");

@@ -146,6 +146,14 @@ static bool is_really_free(struct piece_reader *reader, uint64_t chunk, uint64_t
     return false;
 }
 
+static bool is_before_gap(struct piece_reader *reader, const struct heap_segment *segment,
+                          uint64_t chunk, uint64_t size)
+{
+    uint64_t next_header;
+    return read_word(reader, chunk + 3 * (uint64_t)reader->word, &next_header) &&
+           chunk_is_before_gap(&reader->survey->table->heap->layout, segment, size, next_header);
+}
+
 static void follow_headers(struct piece_reader *reader, struct heap_piece *piece)
 {
     struct survey *survey = reader->survey;
@@ -163,11 +171,14 @@ static void follow_headers(struct piece_reader *reader, struct heap_piece *piece
         const bool is_read = read_word(reader, chunk + word, &header);
         const bool is_plausible = chunk_is_plausible(&heap->layout, segment, chunk, header);
         const uint64_t size = chunk_size(header);
-        if (!is_plausible && chunk_is_fencepost(&heap->layout, segment, chunk)) {
+        if (!is_plausible && !heap->arenas.count && size == segment->range.end - chunk) {
+            totals->free.bytes += size; /* the top chunk, which no arena points out */
+            chunk += size;
+        } else if (!is_plausible && chunk_is_fencepost(&heap->layout, segment, chunk)) {
             totals->overhead_bytes += segment->range.end - chunk;
             chunk = segment->range.end;
         } else if (!is_plausible || !read_word(reader, chunk + size + word, &next_header)) {
-            if (is_read && !is_plausible)
+            if (is_read && !is_plausible && !is_before_gap(reader, segment, chunk, size))
                 note_damage(survey, chunk);
             chunk = skip_unread(survey, segment, chunk);
         } else if (is_thread_cache(survey, heap, chunk)) {
@@ -295,18 +306,20 @@ bool block_table_build(struct block_table *table, struct heap *heap, struct erro
     if (heap->program->target->is_slim)
         return error_set(error, ERROR_UNSUPPORTED,
                          "a slim core does not keep the heap; use the whole core");
-    if (!heap_find_arenas(heap))
+    if (!heap_find_arenas(heap) && !heap->segments.count)
         return true;
     uint64_t size = 0;
     array_each (segment, &heap->segments)
         size = saturating_add(size, segment->range.end - segment->range.start);
     if (size > MOST_BYTES_SEARCHED)
         return error_set(error, ERROR_LIMIT, "the heap is larger than 1 TiB");
-    heap_find_cached(heap);
-    heap_find_mapped(heap);
+    if (heap->arenas.count) {
+        heap_find_cached(heap);
+        heap_find_mapped(heap);
+    }
     table->totals = (struct heap_census){heap->arenas.count, .unread_bytes = heap->unlocated_bytes,
                                          .broken_lists = heap->broken_lists + heap->lacks_caches,
-                                         .lacks_arenas = heap->lacks_arenas};
+                                         .lacks_arenas = heap->lacks_arenas || !heap->arenas.count};
     survey_segments(table);
     tally_mapped(table);
     array_each (tally, &table->tallies.list) {

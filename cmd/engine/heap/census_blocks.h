@@ -38,7 +38,7 @@ struct block_table {
     struct heap_census totals; /* without rows or a verdict */
 };
 
-/* The table is empty if the heap has no arenas. Fails for a slim core, and past the limit. */
+/* The table is empty if the heap has no segments. Fails for a slim core, and past the limit. */
 bool block_table_build(struct block_table *table, struct heap *heap, struct error *error);
 void block_table_deinit(struct block_table *table);
 #define AUTO_BLOCK_TABLE CLEANUP(block_table_deinit) struct block_table

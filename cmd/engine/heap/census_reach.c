@@ -69,7 +69,7 @@ static void add_vote(struct reach_search *search, struct visit visit, uint64_t f
     const uint64_t key =
         search->roots->list.items[visit.root].variable * CENSUS_TOP_ROWS + tally->row;
     const size_t number = map_get(&search->vote_numbers, key).number;
-    if (number && search->votes.items) {
+    if (number && number <= search->votes.count) {
         struct vote *vote = &search->votes.items[number - 1];
         vote->count++;
         vote->has_several_roots |= vote->root != visit.root;

@@ -57,13 +57,12 @@ uint64_t heap_resume_after(struct heap *heap, const struct heap_segment *segment
     return find_row(heap, segment, chunk, last_chunk(segment)) ?: last_chunk(segment);
 }
 
-/* Where the program has called sbrk itself, two fenceposts precede its memory (sysmalloc). */
 static bool is_before_gap(struct heap *heap, const struct heap_segment *segment, uint64_t chunk,
                           uint64_t size)
 {
     uint64_t next[2];
-    return !segment->arena && size == header_size(heap) && chunk != segment->top &&
-           heap_read_words(heap, chunk + size, 2, next) && next[1] == (size | PREV_INUSE);
+    return size == header_size(heap) && chunk != segment->top &&
+           heap_read_words(heap, chunk + size, 2, next) && chunk_is_before_gap(&heap->layout, segment, size, next[1]);
 }
 
 static void enter(struct heap *heap, struct chunk_walk *walk, uint64_t before, uint64_t chunk)

@@ -121,3 +121,12 @@ static inline bool chunk_is_fencepost(const struct malloc_layout *layout,
 {
     return !segment->top && segment->range.end - chunk < 2 * (uint64_t)layout->smallest_chunk;
 }
+
+/* Where the program has called sbrk itself, two fenceposts precede its memory (sysmalloc). */
+static inline bool chunk_is_before_gap(const struct malloc_layout *layout,
+                                       const struct heap_segment *segment, uint64_t size,
+                                       uint64_t next_size_word)
+{
+    return !segment->arena && size == 2 * (uint64_t)layout->word &&
+           next_size_word == (size | PREV_INUSE);
+}

@@ -162,7 +162,7 @@ static struct referrer describe_holder(const struct reference_search *search, st
 {
     struct program *program = search->program;
     struct referrer referrer = {REFERRER_BLOCK, hit.address, hit.value,
-                                .block = {BLOCK_IN_USE, block.start, block.end - block.start}};
+                                .block = {BLOCK_IN_USE, block.start, .size = block.end - block.start}};
     const uint64_t offset = hit.address - block.start;
     uint64_t table;
     if (process_read_word(&program->process, block.start, &table))
@@ -170,7 +170,7 @@ static struct referrer describe_holder(const struct reference_search *search, st
     struct module *module =
         referrer.block.class_name ? process_module_at(&program->process, table - 1) : NULL;
     struct index *index = program_detailed_index(program, module);
-    const struct type *type = index && binary_dwarf_file(module->binary)
+    const struct type *type = module && index && binary_dwarf_file(module->binary)
                                   ? type_find_class(program, type_source_of(program, module, index),
                                                     referrer.block.class_name)
                                   : NULL;
