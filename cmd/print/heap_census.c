@@ -117,8 +117,9 @@ static void append_losses(const struct heap_census *census, struct buffer *out)
         buffer_string(out, " of freed blocks, so some of those may be counted as in use\n");
     }
     if (!census->arena_count)
-        buffer_string(out, "Not saved: the arenas, so this is only the main one's memory, and small "
-                           "freed blocks may be counted as in use\n");
+        buffer_string(out,
+                      "Not saved: the arenas, so this is only the main one's memory, and small "
+                      "freed blocks may be counted as in use\n");
     else if (census->lacks_arenas)
         buffer_string(out, "Not read to the end: the list of arenas, so there may be others\n");
     if (census->other_allocator)

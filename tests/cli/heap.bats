@@ -46,6 +46,7 @@ ask() {
 }
 
 @test "a 32-bit program's census is exact" {
+    kernel_writes_cores_here || skip 'gcore leaves out the thread pointer of 32-bit x86'
     echo 'void *malloc(unsigned), free(void *), abort(void), *kept[9000];
         int main(void) {
             for (int i = 0; i < 9000; i++) kept[i] = malloc(i % 2 ? 60 : 300);
@@ -93,11 +94,12 @@ ask() {
 }
 
 @test "a core that is cut before its arenas still counts the main one's blocks" {
+    kernel_writes_cores_here || skip 'gcore writes the notes last'
     use_core
     local end
     end=$(readelf --wide --segments core | awk '$1 == "LOAD" && $3 ~ /^0x00007/ { print $2; exit }')
-    head -c $((end)) core >cut
-    run_fastbt 3 heap --json cut prog
+    head -c $((end)) core >short.core
+    run_fastbt 3 heap --json short.core prog
     assert_json '[.complete, .arenas, .damaged_headers]' '[false,0,0]'
     assert_json '.rows[] | select(.class == "shop::Refund") | .blocks' 123
 }

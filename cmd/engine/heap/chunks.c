@@ -62,7 +62,8 @@ static bool is_before_gap(struct heap *heap, const struct heap_segment *segment,
 {
     uint64_t next[2];
     return size == header_size(heap) && chunk != segment->top &&
-           heap_read_words(heap, chunk + size, 2, next) && chunk_is_before_gap(&heap->layout, segment, size, next[1]);
+           heap_read_words(heap, chunk + size, 2, next) &&
+           chunk_is_before_gap(&heap->layout, segment, size, next[1]);
 }
 
 static void enter(struct heap *heap, struct chunk_walk *walk, uint64_t before, uint64_t chunk)

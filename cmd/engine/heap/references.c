@@ -161,8 +161,9 @@ static struct referrer describe_holder(const struct reference_search *search, st
                                        struct range block)
 {
     struct program *program = search->program;
-    struct referrer referrer = {REFERRER_BLOCK, hit.address, hit.value,
-                                .block = {BLOCK_IN_USE, block.start, .size = block.end - block.start}};
+    struct referrer referrer = {
+        REFERRER_BLOCK, hit.address, hit.value,
+        .block = {BLOCK_IN_USE, block.start, .size = block.end - block.start}};
     const uint64_t offset = hit.address - block.start;
     uint64_t table;
     if (process_read_word(&program->process, block.start, &table))

@@ -250,7 +250,8 @@ static struct name_match by_symbol_in(const struct name_query *query, struct mod
     return is_class || (match.entry.flags & NAME_HAS_ADDRESS) ? match : (struct name_match){0};
 }
 
-/* As in gdb, a global of the executable, or one that a library exports, goes before another unit's static. */
+/* As in gdb, a global of the executable, or one that a library exports, goes before another unit's
+ * static. */
 static struct name_match exported_or(const struct name_query *query, struct name_match local)
 {
     struct module *module;
