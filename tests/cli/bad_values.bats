@@ -26,8 +26,8 @@ check_names() {
         assert_equal "$(named "${each%%:*}")" "${each#*:}"
     done
     assert_matches "$(named either)" '^(s->user)?$'
-    assert_equal "$(named in_union)" ''
-    assert_equal "$(named cast)" ''
+    assert_empty "$(named in_union)"
+    assert_empty "$(named cast)"
     assert_equal "$(named passed)" u
     run_fastbt 0 --json core prog
     assert_json '.cause.why[0].passed | map([.function, .expression, .parameter])' \

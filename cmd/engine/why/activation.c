@@ -1,5 +1,7 @@
 #include "cmd/engine/why/activation.h"
 
+#include <ctype.h>
+
 #include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/why/forms.h"
 
@@ -26,12 +28,18 @@ const char *name_of_called(const struct activation *activation, uint32_t instruc
     const struct instruction call =
         resolve_call(facts, &activation->graph.instructions[instruction]);
     AUTO_BUFFER name = {0};
-    /* A static program's stub for an ifunc is called *ABS*. A clone's suffix is no part of a name.
-     */
-    if (!append_target_name(facts, &call, &name) || buffer_text(&name)[0] == '*')
+    if (!append_target_name(facts, &call, &name))
         return NULL;
-    return arena_text(&activation->trace->arena,
-                      span_slice(buffer_span(&name), 0, strcspn(buffer_text(&name), ".@")));
+    /* Only a plain name will do, without its parameters or a clone's suffix. That leaves out
+     * templates, operators, and a static program's stubs, which are called *ABS*. */
+    const char *text = buffer_text(&name);
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == ':')
+        length++;
+    if (!length || text[length - 1] == ':' || !strchr(".@(", text[length]) ||
+        strstr(text, "operator"))
+        return NULL;
+    return arena_text(&activation->trace->arena, span_slice(buffer_span(&name), 0, length));
 }
 
 static void add_part(const struct module *module, struct range range, code_part_array *parts)

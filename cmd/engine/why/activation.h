@@ -44,6 +44,6 @@ struct activation *accessor_called_at(struct activation *caller, uint32_t call);
 /* The instruction's effect on a register, on JUMP_TARGET or on DIVISOR; or NULL. */
 const struct effect *effect_on(const struct activation *activation, uint32_t instruction,
                                int regno);
-/* The function that a call or a jump names, in the trace's arena; or NULL. */
+/* The plain name of the function that a call or a jump goes to, in the trace's arena; or NULL. */
 const char *name_of_called(const struct activation *activation, uint32_t instruction);
 bool is_in_got(const struct module *module, uint64_t address);

@@ -135,7 +135,8 @@ static void add_passings(struct naming *first, struct form form, enum wanted wan
         const struct names names = names_of(&naming, &form, wanted);
         struct passing passing = {naming.frame.level, naming.frame.location, parameter_name,
                                   .value.value = form.constant};
-        if (!names.count || names.items[0]->path.kind == PATH_TABLE) {
+        if (!names.count || names.items[0]->path.kind == PATH_TABLE ||
+            (names.items[0]->path.kind == PATH_CALL && !is_same_value)) {
             if (!form.count && !form.constant)
                 out->passings[out->passing_count++] = passing;
             return;
@@ -288,15 +289,19 @@ static bool name_operand(struct naming *naming, const struct refused_operand *op
     }
 }
 
-/* Whether a register at the frame's call has the value. */
+/* Whether the frame's call was given the value itself, and not an address near it or an object that
+ * holds it. */
 static bool was_passed(const struct viewpoint *view, const struct refused_operand *operand)
 {
     struct form form = operand->form;
     const struct naming naming = {.activation = view->activation};
     for (int turn = 0; turn < MOST_EXPANSIONS; turn++) {
-        for (size_t i = 0; i < form.count; i++)
-            if (form.terms[i].factor == 1 && form.terms[i].atom->activation == view->activation)
-                return true;
+        for (size_t i = 0; i < form.count; i++) {
+            struct atom *atom = form.terms[i].atom;
+            if (form.terms[i].factor == 1 && atom->kind == ATOM_ARGUMENT &&
+                atom->activation->caller == view->activation && atom_source(atom))
+                return !atom_source(atom)->constant;
+        }
         if (!naming_expand(&naming, &form) && !undo_alignment(&form))
             break;
     }

@@ -363,7 +363,7 @@ static void add_call(struct naming *naming, struct atom *result, struct names *o
         !scope_holds(activation, &activation->info->record, naming->frame.function->scopes, call))
         return;
     const char *function = name_of_called(activation, call);
-    if (function && !strchr(function, '<'))
+    if (function)
         add_name(naming,
                  (struct name){{arena_format(&activation->trace->arena, "%s(...)", function),
                                 &unknown_type, PATH_CALL, .has_steps = true},
