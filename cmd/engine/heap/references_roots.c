@@ -185,8 +185,11 @@ struct roots roots_find(const struct block_table *table, struct range also, stru
     for (size_t i = 0; i < program->target->threads.count && !program_is_cancelled(program); i++)
         add_locals(&search, i);
     program->leaves_declarations = left_declarations;
+    /* The dynamic linker's tables have spare room, in which stale words lead anywhere. */
+    const struct module *linker =
+        process_module_at(&program->process, target_auxiliary(program->target, AT_BASE));
     array_each (module, &program->process.modules)
-        if (*module != program->process.executable)
+        if (*module != program->process.executable && *module != linker)
             add_globals(&search, *module);
     return search.roots;
 }
