@@ -120,13 +120,14 @@ static const struct name *find_parameter(struct naming *naming, const struct for
     return source ? parameter : NULL;
 }
 
+/* `form` is the bad value itself, or else the first pointer on the way to it. */
 static void add_passings(struct naming *first, struct form form, enum wanted wanted,
-                         struct bad_value *out)
+                         bool is_same_value, struct bad_value *out)
 {
     struct viewpoint view = {first->activation, first->level};
     struct arena *arena = &view.activation->trace->facts->program->arena;
     const struct name *parameter = find_parameter(first, &form, wanted, &form);
-    bool is_same_value = !out->pointer_count;
+
     while (parameter && out->passing_count < MOST_PASSINGS && step_outwards(&view)) {
         const char *parameter_name = arena_printable_string(arena, parameter->path.text);
         AUTO_NAMING naming = naming_in(view.activation, view.level);
@@ -170,7 +171,7 @@ static bool conclude(struct naming *naming, const struct names *names, enum bad_
     const struct name *root = add_pointers(naming, origin, out);
     const bool is_integer = role == BAD_DIVISOR || role == BAD_INDEX;
     add_passings(naming, root->form, is_integer && root == origin ? WANT_INTEGER : WANT_POINTER,
-                 out);
+                 root == origin, out);
     return true;
 }
 
@@ -352,7 +353,8 @@ static bool find_wild_argument(struct activation *caller, uint64_t refused, stru
             continue;
         const struct definition made =
             flow_graph_definition(&caller->graph, &writers, caller->stop);
-        if (made.kind == DEFINED_BY && caller->graph.instructions[made.instruction].is_call)
+        /* A register that the function did not set may be no argument at all. */
+        if (made.kind == DEFINED_BY ? caller->graph.instructions[made.instruction].is_call : count)
             continue;
         const struct form form = form_of_register(caller, i, caller->stop);
         uint64_t value;
