@@ -130,21 +130,23 @@ static void append_place_lines(const struct summary *summary, struct buffer *out
     buffer_byte(out, '\n');
 }
 
-static void append_reasons(const struct summary *summary, struct buffer *out)
+/* On standard error, since --verbose does not change the report. */
+static void say_reasons(const struct summary *summary, struct sink *sink)
 {
     for (uint32_t reason = 0; reason < PLACE_REASON_COUNT; reason++)
         if (shown_reasons(summary) & 1U << reason)
-            buffer_format(out, "%s: %s\n", reason < FIRST_UNSURE ? "Proved" : "Only likely",
-                          place_reasons[reason].words);
+            sink_say(sink, "the place is %s: %s", reason < FIRST_UNSURE ? "proved" : "only likely",
+                     place_reasons[reason].words);
     const enum pass_reason *passed = summary->passed_over;
     for (uint32_t first = 0, end; passed && first < summary->level; first = end) {
         for (end = first + 1; end < summary->level && passed[end] == passed[first];)
             end++;
+        const char *words = pass_reasons[passed[first]].words;
         if (end - first == 1)
-            buffer_format(out, "Passed over: frame %" PRIu32, first);
+            sink_say(sink, "passed over frame %" PRIu32 ", %s", first, words);
         else
-            buffer_format(out, "Passed over: frames %" PRIu32 " to %" PRIu32, first, end - 1);
-        buffer_format(out, ", %s\n", pass_reasons[passed[first]].words);
+            sink_say(sink, "passed over frames %" PRIu32 " to %" PRIu32 ", %s", first, end - 1,
+                     words);
     }
 }
 
@@ -178,7 +180,7 @@ void text_summary(const struct text_writer *writer)
     if (ran_out_of_memory(&summary->cause))
         buffer_string(out, "Next: `fastbt heap` shows what fills the heap\n");
     if (writer->shows_reasons)
-        append_reasons(summary, out);
+        say_reasons(summary, writer->sink);
     if (summary->signature)
         buffer_format(out, "Signature: %s%s\n", summary->signature,
                       summary->is_provisional ? " (provisional)" : "");

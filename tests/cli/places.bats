@@ -125,8 +125,8 @@ END
     refute_contains "$output" 'likely'
     run_fastbt 0 --verbose "$MADE/first/recover"
     assert_matches "$output" '^Place: recover .*\) \[likely\]$'
-    assert_contains "$output" 'Only likely: the function that it called was taken for a helper'
-    assert_matches "$output" '^Passed over: frame [0-9]+, taken for a helper, as it was given a message$'
+    assert_contains "$stderr" 'the place is only likely: the function that it called was taken for a helper'
+    assert_matches "$stderr" '^fastbt: passed over frame [0-9]+, taken for a helper, as it was given a message$'
 }
 
 @test "helpers that fault on purpose, or only check, are passed over; a doubtful one splits its callers" {

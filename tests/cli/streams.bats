@@ -92,7 +92,7 @@ from_pipe() {
         crash ./prog $kind
         lz4 <core >packed
         TMPDIR=$PWD/spill run_fastbt 0 --verbose --full packed prog
-        assert_equal "$output" "$("$FASTBT" --verbose --full core prog 2>/dev/null)"
+        assert_equal "$output" "$("$FASTBT" --full core prog)"
         assert_matches "$output" '^#[0-9]+ .* descend \(depth=0\)'
     done
     assert_equal "$(grep -c 'decoding packed again' <<<"$stderr")" 2
