@@ -31,10 +31,11 @@ assert_bug() {
     line=$(grep -n 'return nobody->quota' "$PROGRAMS/causes.c" | cut -d: -f1)
     crash "$CAUSES" null
     run_fastbt 0 core
-    assert_equal "${lines[-8]}" \
+    assert_equal "${lines[-9]}" \
         'Cause: null pointer dereference, at offset 0x18 (SIGSEGV, SEGV_MAPERR, address 0x18)'
-    assert_equal "${lines[-7]}" "Place: null at $PROGRAMS/causes.c:$line (thread 1, frame 0)"
-    assert_matches "${lines[-4]}" "^> +$line \| +return nobody->quota;$"
+    assert_equal "${lines[-8]}" "Place: null at $PROGRAMS/causes.c:$line (thread 1, frame 0)"
+    assert_matches "${lines[-5]}" "^> +$line \| +return nobody->quota;$"
+    assert_equal "${lines[-2]}" 'Why: nobody is null'
     assert_matches "${lines[-1]}" '^Signature: [0-9a-f]{16}$'
     run_fastbt 0 -batch -ex 'thread apply all bt' "$CAUSES" core
     refute_contains "$output" Cause:
@@ -46,7 +47,7 @@ assert_bug() {
     rm causes.c
     crash ./prog null
     run_fastbt 0 core
-    assert_matches "${lines[-2]}" '^Place: null at causes.c:[0-9]+ '
+    assert_matches "${lines[-3]}" '^Place: null at causes.c:[0-9]+ '
 }
 
 @test "a source file that is newer than the program gets gdb's warning, and no line in the summary" {
@@ -58,8 +59,8 @@ assert_bug() {
     refute_contains "$stderr" "$warning"
     touch -d '-1 day' prog
     run_fastbt 0 core
-    assert_equal "${lines[-2]}" "$warning"
-    assert_matches "${lines[-3]}" '^Place: null '
+    assert_equal "${lines[-3]}" "$warning"
+    assert_matches "${lines[-4]}" '^Place: null '
     run_fastbt 0 -batch -ex list -ex frame prog core
     assert_equal "$stderr" "$warning"
     assert_equal "$(gdb -nx -batch -ex list -ex frame prog core 2>&1 | grep 'more recent')" "$warning"

@@ -194,7 +194,8 @@ END
     crash_chain -O2
     run_fastbt 0 --json core prog
     local summary
-    summary=$(json '[.cause, .signature]')
+    # libdw gives no values, so it has no `Why:` lines.
+    summary=$(json '[(.cause | .why = []), .signature]')
     run_fastbt 0 --json --engine=libdw core prog
     assert_json '[.cause, .signature]' "$summary"
     assert_json .cause.kind null-pointer
