@@ -78,7 +78,7 @@ static void read_opcode(struct cursor *in, uint8_t word_size, struct x86_fields 
 
 static int64_t read_signed(struct cursor *in, uint8_t size)
 {
-    return sign_extend(cursor_uint(in, size), size);
+    return size ? sign_extend(cursor_uint(in, size), size) : 0;
 }
 
 static void read_modrm(struct cursor *in, struct x86_fields *fields)
@@ -137,7 +137,7 @@ bool x86_read_fields(struct span code, uint8_t word_size, struct x86_fields *out
     struct x86_fields fields = {0};
     read_opcode(&in, word_size, &fields);
     const char operands = operands_of(&fields);
-    if (strchr("mBZt", operands))
+    if (operands == 'm' || operands == 'B' || operands == 'Z' || operands == 't')
         read_modrm(&in, &fields);
     fields.immediate = read_signed(&in, immediate_size(operands, word_size, &fields));
     if (in.failed || operands == '!' || operands == 'p')

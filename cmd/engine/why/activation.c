@@ -5,7 +5,7 @@
 #include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/why/forms.h"
 
-enum { LARGEST_FUNCTION = 256 << 10, LARGEST_ACCESSOR = 400 };
+enum { LARGEST_ACCESSOR = 400 };
 
 const struct effect *effect_on(const struct activation *activation, uint32_t instruction, int regno)
 {
@@ -94,8 +94,8 @@ struct activation *activation_of_frame(struct trace *trace, const struct frame *
     const struct machine_frame *machine = frame->machine;
     if (frame->kind == FRAME_SIGNAL || machine->found_by == FOUND_BY_SCAN)
         return NULL;
-    struct activation *made =
-        open_function(trace, frame->pc - !machine->was_running, frame->info, LARGEST_FUNCTION);
+    struct activation *made = open_function(trace, frame->pc - !machine->was_running, frame->info,
+                                            trace->largest_function);
     if (!made)
         return NULL;
     const struct instruction *stop = &made->graph.instructions[made->stop];
@@ -153,8 +153,8 @@ static struct activation *open_called(struct activation *caller, uint64_t entry)
     struct program *program = caller->trace->facts->program;
     if (!process_is_code(&program->process, entry))
         return NULL;
-    struct activation *made =
-        open_function(caller->trace, entry, pc_info_at(program, entry, false), LARGEST_FUNCTION);
+    struct activation *made = open_function(caller->trace, entry, pc_info_at(program, entry, false),
+                                            caller->trace->largest_function);
     if (!made || entry_address(made) != entry)
         return NULL;
     made->has_sought_caller = true;

@@ -12,7 +12,8 @@ struct trace {
     struct arena arena;
     struct map forms; /* by their definitions */
     int64_t budget;
-    unsigned depth; /* of recursion */
+    size_t largest_function; /* that is still worth decoding, in bytes */
+    unsigned depth;          /* of recursion */
 };
 
 struct activation {

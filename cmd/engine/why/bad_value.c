@@ -9,6 +9,8 @@
 
 #define AUTO_NAMING CLEANUP(naming_deinit) struct naming
 
+/* Who passed a value on is worth less time than its name. */
+enum { LARGEST_FUNCTION = 256 << 10, LARGEST_PASSING_CALLER = 8 << 10 };
 enum { BUDGET = 4 << 20, MOST_LEVELS = 24, MOST_EXPANSIONS = 32 };
 
 /* A frame in whose terms a value may be named. */
@@ -169,6 +171,7 @@ static bool conclude(struct naming *naming, const struct names *names, enum bad_
     if (origin != name)
         out->origin = describe(naming, origin).expression;
     const struct name *root = add_pointers(naming, origin, out);
+    naming->activation->trace->largest_function = LARGEST_PASSING_CALLER;
     const bool is_integer = role == BAD_DIVISOR || role == BAD_INDEX;
     add_passings(naming, root->form, is_integer && root == origin ? WANT_INTEGER : WANT_POINTER,
                  root == origin, out);
@@ -404,7 +407,7 @@ bool trace_bad_value(const struct crash_facts *facts, struct bad_value *out)
         (facts->signal.has_code && !signal_is_fault(&facts->signal)) ||
         (signal != SIGSEGV && signal != SIGBUS && signal != SIGFPE))
         return false;
-    struct trace trace = {facts, facts->process->arch, .budget = BUDGET};
+    struct trace trace = {facts, facts->process->arch, .budget = BUDGET, LARGEST_FUNCTION};
     struct activation *failed = failed_activation(&trace);
     struct refused_operand operand;
     const bool has_operand =

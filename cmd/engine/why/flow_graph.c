@@ -5,7 +5,9 @@
 bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t *out)
 {
     const size_t below =
-        count_up_to(graph->instructions, graph->count, sizeof *graph->instructions, address);
+        address < graph->instructions[graph->count - 1].end
+            ? count_up_to(graph->instructions, graph->count, sizeof *graph->instructions, address)
+            : 0;
     *out = (uint32_t)below - 1;
     return below && address < graph->instructions[below - 1].end;
 }

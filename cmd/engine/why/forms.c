@@ -388,7 +388,8 @@ static bool is_or_disturbs(const void *context, uint32_t instruction)
     const struct flow_graph *graph = &load->activation->graph;
     const struct effects *effects = &graph->effects[instruction];
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++)
-        if (at->kind == EFFECT_STORE && at->sum.base.regno != load->activation->trace->arch->sp &&
+        if (at->kind == EFFECT_STORE &&
+            (uint8_t)at->sum.base.regno != load->activation->trace->arch->sp &&
             (at->sum.index.factor || load->effect->sum.offset - at->sum.offset < at->size))
             return true;
     return instruction == load->definition.instruction || graph->instructions[instruction].is_call;

@@ -82,14 +82,17 @@ void mark_cases(const struct flow_graph *graph, const struct module *module, boo
             has_jump = true;
             mark_short_table(graph, module, i, is_case);
         }
+    struct map is_read = {0};
     for (uint32_t i = 0; has_jump && i < graph->count; i++) {
         const struct register_sum *sum = &graph->effects[i].items[0].sum;
         if (!graph->effects[i].count || sum->base.factor ||
-            !range_holds(module->range, sum->offset))
+            !range_holds(module->range, sum->offset) || map_get(&is_read, sum->offset).number)
             continue;
+        map_put_number(&is_read, sum->offset, 1);
         mark_table(graph, module, (struct jump_table){sum->offset, sum->offset, 4, 1, true},
                    is_case);
         mark_table(graph, module, (struct jump_table){sum->offset, module->bias, 8, 1, false},
                    is_case);
     }
+    map_deinit(&is_read);
 }

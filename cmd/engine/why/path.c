@@ -110,7 +110,7 @@ static bool take_element(struct descent *descent, const struct type *element, ui
         return false;
     const char *index =
         !subscript ? arena_format(rest->arena, "%" PRIu64, constant) : subscript->name;
-    if (!index && subscript->has_value) {
+    if (subscript && !index && subscript->has_value) {
         index = arena_format(rest->arena, "%" PRId64, subscript->value);
         descent->path.has_run_data = true;
     }

@@ -27,7 +27,8 @@ static bool offset_by_cfi(const struct activation *activation, int regno, uint32
 
 static bool is_stack_register(const struct arch *arch, struct scaled_register part)
 {
-    return part.factor == 1 && (part.regno == arch->sp || part.regno == arch->frame_pointer);
+    return part.factor == 1 &&
+           ((uint8_t)part.regno == arch->sp || (uint8_t)part.regno == arch->frame_pointer);
 }
 
 bool stack_offset_of(struct activation *activation, int regno, uint32_t before, int64_t *out)
@@ -79,14 +80,14 @@ static void note_effect(struct activation *activation, uint32_t at, const struct
     struct slot_uses *slots = activation->slots;
     const bool is_set = !effect_touches_memory(effect);
     const bool takes_address =
-        is_set ? effect->regno != arch->sp &&
-                     !(effect->regno == arch->frame_pointer &&
+        is_set ? (uint8_t)effect->regno != arch->sp &&
+                     !((uint8_t)effect->regno == arch->frame_pointer &&
                        offset_by_cfi(activation, effect->regno,
                                      MIN(at + 1, activation->graph.count - 1), &(int64_t){0}))
                : effect->sum.index.factor != 0;
     if (!takes_address && effect->kind != EFFECT_STORE)
         return;
-    struct known_offset *base = &known[effect->sum.base.regno == arch->sp];
+    struct known_offset *base = &known[(uint8_t)effect->sum.base.regno == arch->sp];
     if (!base->is_sought)
         base->is_found = stack_offset_of(activation, effect->sum.base.regno, at, &base->offset);
     base->is_sought = true;
