@@ -31,11 +31,10 @@ assert_bug() {
     line=$(grep -n 'return nobody->quota' "$PROGRAMS/causes.c" | cut -d: -f1)
     crash "$CAUSES" null
     run_fastbt 0 core
-    assert_equal "${lines[-9]}" \
+    assert_equal "${lines[-8]}" \
         'Cause: null pointer dereference, at offset 0x18 (SIGSEGV, SEGV_MAPERR, address 0x18)'
-    assert_equal "${lines[-8]}" "Place: null at $PROGRAMS/causes.c:$line (thread 1, frame 0)"
-    assert_matches "${lines[-5]}" "^> +$line \| +return nobody->quota;$"
-    assert_equal "${lines[-2]}" 'Why: nobody is null'
+    assert_equal "${lines[-7]}" "Place: null at $PROGRAMS/causes.c:$line (thread 1, frame 0)"
+    assert_matches "${lines[-4]}" "^> +$line \| +return nobody->quota;$"
     assert_matches "${lines[-1]}" '^Signature: [0-9a-f]{16}$'
     run_fastbt 0 -batch -ex 'thread apply all bt' "$CAUSES" core
     refute_contains "$output" Cause:
@@ -48,6 +47,7 @@ assert_bug() {
     crash ./prog null
     run_fastbt 0 core
     assert_matches "${lines[-3]}" '^Place: null at causes.c:[0-9]+ '
+    assert_equal "${lines[-2]}" 'Why: nobody is null'
 }
 
 @test "a source file that is newer than the program gets gdb's warning, and no line in the summary" {
