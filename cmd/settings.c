@@ -1,5 +1,7 @@
 #include "cmd/settings.h"
 
+#include "cmd/print/screen.h"
+
 void settings_deinit(struct settings *settings)
 {
     array_deinit(&settings->paths.debug_dirs);
@@ -14,8 +16,7 @@ bool settings_use_color(const struct settings *settings)
 {
     if (settings->color != COLOR_AUTO)
         return settings->color == COLOR_ALWAYS;
-    return sink_is_terminal(settings->sink) && !*(getenv("NO_COLOR") ?: "") &&
-           strcmp(getenv("TERM") ?: "", "dumb") != 0;
+    return screen_has_color(settings->sink);
 }
 
 struct session_options settings_session_options(const struct settings *settings)
