@@ -2,26 +2,28 @@
 
 #include "cmd/cli/spelling.h"
 
+/* The commonest first. */
 static const struct subcommand subcommands[] = {
-    {"index", index_main},         {"addr2line", addr2line_main}, {"slim", slim_main},
-    {"coredump", coredump_main},   {"watch", watch_main},         {"triage", triage_main},
-    {"inspect", inspect_main},     {"compare", compare_main},     {"debug", debug_main},
-    {"symbolize", symbolize_main}, {"capture", capture_main},     {"heap", heap_main},
+    {"coredump", coredump_main, "report or list the crashes that systemd-coredump stored"},
+    {"debug", debug_main, "ask gdb's questions at a prompt, in the frame that crashed"},
+    {"triage", triage_main, "group many crashes into bugs, the most frequent first"},
+    {"heap", heap_main, "count what fills the heap"},
+    {"slim", slim_main, "write a small core that gives the same backtrace"},
+    {"symbolize", symbolize_main, "add names and lines to reports of stripped programs"},
+    {"index", index_main, "index programs ahead of their crashes; list or clear the cache"},
+    {"watch", watch_main, "write the backtrace of each new crash to the journal"},
+    {"capture", capture_main, "keep a report and a slim core, as the handler in core_pattern"},
+    {"addr2line", addr2line_main, "turn addresses into functions, files and lines"},
+    {"inspect", inspect_main, "say what debug information a program has, and what it lacks"},
+    {"compare", compare_main, "check that two links of a program, or two cores, agree"},
 };
 
 void append_subcommand_names(struct buffer *out)
 {
-    enum { WIDTH = 76 };
-    const char *opening = "Subcommands, each with its own --help:";
-    size_t column = strlen(opening);
-    buffer_string(out, opening);
-    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-        const size_t size = strlen(subcommands[i].name) + strlen(" ,");
-        const bool wraps = column + size > WIDTH;
-        column = wraps ? size : column + size;
-        buffer_format(out, "%c%s%c", wraps ? '\n' : ' ', subcommands[i].name,
-                      i + 1 < COUNT_OF(subcommands) ? ',' : '\n');
-    }
+    buffer_string(out, "Subcommands, each with its own --help:\n");
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        buffer_format(out, "  %-10s %s\n", subcommands[i].name, subcommands[i].purpose);
+    buffer_byte(out, '\n');
 }
 
 const struct subcommand *subcommand_named(const char *name)

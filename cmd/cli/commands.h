@@ -7,13 +7,14 @@
 struct subcommand {
     const char *name;
     enum status (*run)(int count, char **words);
+    const char *purpose;
 };
 
 /* Both are NULL if there is none. */
 const struct subcommand *subcommand_named(const char *name);
 const char *subcommand_like(const char *word);
 
-/* Appends their names, for the help. */
+/* Appends a line for each, with its purpose, for the help. */
 void append_subcommand_names(struct buffer *out);
 
 enum status backtrace_main(int count, char **words);

@@ -144,9 +144,17 @@ on_terminal() {
     for subcommand in '' ${subcommands:?}; do
         run_fastbt 0 ${subcommand:+"$subcommand"} --help
         assert_contains "$output" "Example: fastbt $subcommand"
-        (($(wc --lines <<<"$output") < 24 && $(wc --max-line-length <<<"$output") <= 80))
+        # The main help has a screen of options, and then the list of subcommands.
+        (($(sed '/^Subcommands/,/^$/d' <<<"$output" | wc --lines) < 24))
+        (($(wc --max-line-length <<<"$output") <= 80))
         assert_equal "$("$FASTBT" help ${subcommand:+"$subcommand"})" "$output"
     done
+}
+
+@test "--help says what each subcommand does, commonest first" {
+    run_fastbt 0 --help
+    assert_matches "$output" '^  triage +group many crashes into bugs'
+    assert_equal "$(subcommands | grep -xE 'compare|coredump|heap' | xargs)" 'coredump heap compare'
 }
 
 @test "a mistyped subcommand gets a hint, but a file of that name is a file" {

@@ -29,8 +29,7 @@ setup() {
 
 # subcommands: their names, one to a line, as the help lists them.
 subcommands() {
-    "$FASTBT" --help | sed -n '/^Subcommands/,/^Example/p' | sed 's/^Example.*//; s/.*--help://' |
-        grep -o '[a-z0-9]\+'
+    "$FASTBT" --help | sed -n '/^Subcommands/,$s/^  \([a-z0-9]\+\) .*/\1/p'
 }
 
 # build_release COMMIT: makes $RELEASES/COMMIT/fastbt from the history, unless it is there.
