@@ -190,7 +190,8 @@ static struct activation *open_tail_caller(struct activation *caller, uint64_t e
 static bool is_side_entrance(struct activation *caller, uint64_t entry,
                              const struct activation *callee)
 {
-    const struct activation *stub = open_called(caller, entry);
+    enum { LARGEST_STUB = 128 };
+    const struct activation *stub = open_function(caller->trace, entry, NULL, LARGEST_STUB);
     size_t count = 0;
     for (uint32_t i = 0, inside; stub && i < stub->graph.count; i++) {
         if (stub->graph.effects[i].written &

@@ -10,7 +10,7 @@
 #define AUTO_NAMING CLEANUP(naming_deinit) struct naming
 
 /* Who passed a value on is worth less time than its name. */
-enum { LARGEST_FUNCTION = 256 << 10, LARGEST_PASSING_CALLER = 8 << 10 };
+enum { LARGEST_FUNCTION = 256 << 10, LARGEST_PASSING_CALLER = 4 << 10 };
 enum { BUDGET = 4 << 20, MOST_LEVELS = 24, MOST_EXPANSIONS = 32 };
 
 /* A frame in whose terms a value may be named. */

@@ -147,6 +147,8 @@ struct bindings bindings_of(struct activation *activation, const struct scoped_v
         }
     }
     end_piece(&reading, 0, &bindings);
+    bindings.is_as_on_entry =
+        operations.count == 2 && operations.items[0].code == DW_OP_entry_value;
     array_deinit(&operations);
     return bindings;
 }

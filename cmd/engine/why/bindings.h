@@ -23,7 +23,8 @@ enum { MOST_PIECES = 4 };
 struct bindings {
     struct binding items[MOST_PIECES];
     size_t count;
-    bool is_located; /* even if in a way that no form expresses */
+    bool is_located;     /* even if in a way that no form expresses */
+    bool is_as_on_entry; /* a parameter that has not changed, and is located by saying so */
 };
 
 /* Adds those of one inline level where the activation has stopped, the innermost block's first. */

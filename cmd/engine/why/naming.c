@@ -137,8 +137,10 @@ static bool is_held_by(struct naming *naming, const struct scoped_variable *vari
 {
     struct activation *activation = naming->activation;
     struct bindings bindings = bindings_of(activation, variable, activation->stop, true);
-    if (bindings.is_located)
-        return holds(naming, variable, &bindings, activation->stop, form, selection);
+    if (holds(naming, variable, &bindings, activation->stop, form, selection))
+        return true;
+    if (bindings.is_located && !bindings.is_as_on_entry)
+        return false;
     const struct flow_graph *graph = &activation->graph;
     const uint32_t last = graph->blocks[graph->block_of[activation->stop]].end - 1;
     uint32_t points[3] = {use, MIN(activation->stop + FARTHEST_AHEAD, last)};
