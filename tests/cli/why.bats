@@ -123,4 +123,9 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
 
 @test "a sample of generated faults is named, and none wrongly" {
     "$TOOLS/score_why.py" "$FASTBT" cases --count 72 --only 'gcc -O2|clang-19 -O0'
+    # The scorer must object to another variable's name.
+    printf '#!/bin/sh\n"%s" "$@" | gojq '\''.cause.why[].expression = "at"'\''\n' "$FASTBT" >liar
+    chmod +x liar
+    run -1 "$TOOLS/score_why.py" liar cases --count 72 --only 'clang-19 -O0'
+    assert_contains "$output" 'named 0, unnamed 0, wrong 6'
 }
