@@ -107,7 +107,7 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
 
 @test "compressed and slim cores give the same lines, and a slim one has no other blocks" {
     local how lines
-    for how in freed overrun header; do
+    for how in freed overrun header data; do
         crash_why "$how" 500
         lines=$(why core prog)
         zstd -qf core
@@ -119,6 +119,13 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
         # A few copies lie outside the heap, such as the constant itself.
         (($(grep -ao bystander small | wc -l) < 5 && $(grep -ao bystander core | wc -l) >= 500))
     done
+}
+
+@test "memory that a slim core left out is not called unmapped" {
+    crash_why data
+    assert_matches "$(why core prog)" '^r->handle is 0x\w+, which points 30000 bytes into a block of 65544 bytes'
+    "$FASTBT" slim --no-args core prog -o small || (($? == 3))
+    assert_matches "$(why small prog)" '^r->handle is 0x\w+(;|$)'
 }
 
 @test "a sample of generated faults is named, and none wrongly" {

@@ -121,6 +121,9 @@ int main(int count, char **words)
         overrun("X-Forwarded-For: 203.0.113.23, 10.0.0.1, 10.0.0.2");
     } else if (how == "quotes") {
         overrun("\033[2J\"a\\b\"\r\nCause: none at all...\"ab\"\ncd\"");
+    } else if (how == "data") {
+        Route route = {reinterpret_cast<void (*)()>(static_cast<char *>(make(1 << 16)) + 30000)};
+        dispatch(&route);
     } else if (how == "return") {
         smash();
     } else if (how == "header") {

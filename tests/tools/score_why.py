@@ -108,7 +108,7 @@ def score(command: str, cases: list[Case], options: argparse.Namespace) -> list[
         verdicts.append("wrong" if lines is None else judge(lines, case))
         if verdicts[-1] != "named" or options.verbose:
             said = " | ".join(line["text"] for line in lines or [])
-            print(f"{verdicts[-1]}: {core} ({' '.join(case.shape)}) {said}", flush=True)
+            print(f"{verdicts[-1]}: {core} ({' '.join(case.shape)}) {said}\n", end="")
     return verdicts
 
 

@@ -68,7 +68,9 @@ static bool signal_frame_overflows(const struct crash_facts *facts, const struct
     const uint64_t limit = grows ? stack->address : thread_stack_limit(facts, stack);
     if (!facts->was_trapped)
         return sp < limit + LARGEST_SIGNAL_FRAME;
-    if (instruction_at(facts, facts->interrupted).kind == SUSPECT_WILD)
+    const struct suspect suspect = instruction_at(facts, facts->interrupted);
+    if (suspect.kind == SUSPECT_WILD ||
+        (suspect.kind == SUSPECT_JUMP && !process_is_code(facts->process, suspect.operand)))
         return false;
     /* Any deep call is near the end of a stack that can still grow. */
     return sp <= limit || (sp < limit + RED_ZONE && (!grows || stack->size % ROUND_LIMIT == 0));

@@ -14,7 +14,7 @@ struct explainer {
     struct arena *arena;
     struct heap heap;
     why_array lines;
-    bool has_met_other_allocator;
+    bool has_met_unknown_memory;
 };
 
 static bool is_text(uint8_t byte)
@@ -78,7 +78,7 @@ static struct why_block block_of(const struct heap_block *block, struct arena *a
 static struct address_facts ask(struct explainer *explainer, uint64_t address)
 {
     const struct address_facts facts = ask_about_address(&explainer->heap, address);
-    explainer->has_met_other_allocator |= facts.allocator != NULL;
+    explainer->has_met_unknown_memory |= facts.kind == ADDRESS_MAPPED;
     return facts;
 }
 
@@ -293,7 +293,7 @@ static void explain_fault(struct explainer *explainer)
     else if (explainer->summary->cause.kind == CAUSE_BAD_JUMP)
         add_jump(explainer);
     /* A null pointer is seldom a matter of the heap. */
-    if (explainer->has_met_other_allocator && explainer->summary->cause.kind != CAUSE_NULL_POINTER)
+    if (explainer->has_met_unknown_memory && explainer->summary->cause.kind != CAUSE_NULL_POINTER)
         add_allocator(explainer);
 }
 

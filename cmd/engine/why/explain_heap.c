@@ -24,11 +24,12 @@ static struct heap_block read_block(struct cursor *in, struct arena *arena)
     return block;
 }
 
-static void keep(struct program *program, uint64_t key, const struct heap_damage *answer)
+static void keep(struct program *program, uint64_t key, enum address_kind kind, const struct heap_damage *answer)
 {
     if (!program->heap_answers)
         return;
     AUTO_BUFFER bytes = {0};
+    buffer_byte(&bytes, kind);
     write_block(&answer->block, &bytes);
     write_block(&answer->before, &bytes);
     buffer_byte(&bytes, answer->kind);
@@ -37,10 +38,12 @@ static void keep(struct program *program, uint64_t key, const struct heap_damage
     excerpt_write((struct excerpt){key, buffer_span(&bytes)}, program->heap_answers);
 }
 
-static bool recall(struct program *program, uint64_t key, struct heap_damage *out)
+static bool recall(struct program *program, uint64_t key, enum address_kind *where, struct heap_damage *out)
 {
     const struct excerpt excerpt = excerpt_near(&program->target->excerpts[EXCERPT_HEAP], key);
     struct cursor in = cursor_over(excerpt.bytes);
+    const uint8_t stored = cursor_u8(&in);
+    *where = stored <= ADDRESS_MAPPED ? stored : ADDRESS_UNKNOWN;
     out->block = read_block(&in, &program->arena);
     out->before = read_block(&in, &program->arena);
     const uint8_t kind = cursor_u8(&in);
@@ -58,37 +61,49 @@ static bool end_probe(struct target *target, struct probe probe)
     return is_consistent;
 }
 
+static struct address_facts describe(struct heap *heap, uint64_t address)
+{
+    struct program *program = heap->program;
+    struct address_facts facts;
+    const struct probe probe = target_start_probe(program->target);
+    heap_describe(heap, address, &program->arena, &facts);
+    if (end_probe(program->target, probe))
+        return facts;
+    heap_deinit(heap); /* what it has learnt is as doubtful */
+    *heap = heap_of(program, HEAP_QUICK);
+    return (struct address_facts){ADDRESS_UNKNOWN, .address = address};
+}
+
 struct address_facts ask_about_address(struct heap *heap, uint64_t address)
 {
     struct program *program = heap->program;
-    struct address_facts facts = {ADDRESS_HEAP, .address = address};
+    struct address_facts facts = describe(heap, address);
+    enum address_kind kind;
     struct heap_damage kept;
-    if (address != DAMAGE_KEY && recall(program, address, &kept)) {
+    if (address != DAMAGE_KEY && recall(program, address, &kind, &kept)) {
+        if (facts.kind != kind)
+            facts = (struct address_facts){kind, .address = address};
         facts.block = kept.block;
         facts.before = kept.before;
-    } else {
-        const struct probe probe = target_start_probe(program->target);
-        heap_describe(heap, address, &program->arena, &facts);
-        if (!end_probe(program->target, probe)) {
-            heap_deinit(heap); /* what it has learnt is as doubtful */
-            *heap = heap_of(program, HEAP_QUICK);
-            return (struct address_facts){ADDRESS_UNKNOWN, .address = address};
-        }
+    } else if (program->target->is_slim && facts.kind == ADDRESS_UNMAPPED) {
+        facts.kind = ADDRESS_UNKNOWN; /* it may only have been left out */
     }
-    if (facts.kind == ADDRESS_HEAP)
-        keep(program, address, &(struct heap_damage){.block = facts.block, .before = facts.before});
+    if (address != DAMAGE_KEY)
+        keep(program, address, facts.kind,
+             &(struct heap_damage){.block = facts.block, .before = facts.before});
     return facts;
 }
 
 bool ask_for_damage(struct heap *heap, uint64_t near, struct heap_damage *out)
 {
     struct program *program = heap->program;
-    if (!recall(program, DAMAGE_KEY, out)) {
+    enum address_kind kind;
+    if (!recall(program, DAMAGE_KEY, &kind, out)) {
         const struct probe probe = target_start_probe(program->target);
         const bool is_found = heap_find_damage(heap, near, &program->arena, out);
         if (!end_probe(program->target, probe) || !is_found)
             return false;
     }
-    keep(program, DAMAGE_KEY, out);
+    keep(program, DAMAGE_KEY, ADDRESS_HEAP, out);
     return true;
 }
