@@ -107,7 +107,7 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
 
 @test "compressed and slim cores give the same lines, and a slim one has no other blocks" {
     local how lines
-    for how in freed overrun header data; do
+    for how in freed overrun header data index; do
         crash_why "$how" 500
         lines=$(why core prog)
         zstd -qf core
@@ -126,6 +126,10 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
     assert_matches "$(why core prog)" '^r->handle is 0x\w+, which points 30000 bytes into a block of 65544 bytes'
     "$FASTBT" slim --no-args core prog -o small || (($? == 3))
     assert_matches "$(why small prog)" '^r->handle is 0x\w+(;|$)'
+    crash_why index
+    assert_matches "$(why core prog)" '^the index slot is 2199023255552'
+    "$FASTBT" slim --no-args core prog -o small || (($? == 3))
+    assert_empty "$(why small prog)"
 }
 
 @test "a sample of generated faults is named, and none wrongly" {

@@ -56,6 +56,11 @@ APART void dispatch(Route *r)
     result = 0;
 }
 
+APART int look_up(const int *table, long slot)
+{
+    return table[slot];
+}
+
 APART void copy(void *to, const char *text)
 {
     strcpy(static_cast<char *>(to), text);
@@ -124,6 +129,8 @@ int main(int count, char **words)
     } else if (how == "data") {
         Route route = {reinterpret_cast<void (*)()>(static_cast<char *>(make(1 << 16)) + 30000)};
         dispatch(&route);
+    } else if (how == "index") {
+        result = look_up(static_cast<int *>(make(1 << 16)) + 8000, long{count} << 40);
     } else if (how == "return") {
         smash();
     } else if (how == "header") {

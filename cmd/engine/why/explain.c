@@ -221,6 +221,13 @@ static bool add_dangling_pointer(struct explainer *explainer, const struct bad_v
     return false;
 }
 
+/* Where a slim core left out a pointer's target, an index may be to blame instead. */
+static bool may_be_sound(const struct crash_facts *facts, const struct why_line *line)
+{
+    return line->kind == WHY_POINTER && line->region == WHY_IN_UNKNOWN &&
+           facts->signal.address - line->value >= ELF_PAGE_SIZE;
+}
+
 static void add_bad_value(struct explainer *explainer, const struct bad_value *bad)
 {
     static const enum why_role roles[] = {[BAD_INDEX] = WHY_AS_INDEX,
@@ -238,6 +245,8 @@ static void add_bad_value(struct explainer *explainer, const struct bad_value *b
         line.kind = line.value ? WHY_NUMBER : WHY_ZERO;
     else
         classify(explainer, &line);
+    if (may_be_sound(explainer->facts, &line))
+        return;
     struct address_facts home = {0};
     if (bad->value.address)
         home = ask(explainer, bad->value.address);

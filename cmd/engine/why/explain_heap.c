@@ -24,7 +24,8 @@ static struct heap_block read_block(struct cursor *in, struct arena *arena)
     return block;
 }
 
-static void keep(struct program *program, uint64_t key, enum address_kind kind, const struct heap_damage *answer)
+static void keep(struct program *program, uint64_t key, enum address_kind kind,
+                 const struct heap_damage *answer)
 {
     if (!program->heap_answers)
         return;
@@ -38,7 +39,8 @@ static void keep(struct program *program, uint64_t key, enum address_kind kind, 
     excerpt_write((struct excerpt){key, buffer_span(&bytes)}, program->heap_answers);
 }
 
-static bool recall(struct program *program, uint64_t key, enum address_kind *where, struct heap_damage *out)
+static bool recall(struct program *program, uint64_t key, enum address_kind *where,
+                   struct heap_damage *out)
 {
     const struct excerpt excerpt = excerpt_near(&program->target->excerpts[EXCERPT_HEAP], key);
     struct cursor in = cursor_over(excerpt.bytes);

@@ -5,8 +5,12 @@
 bool is_mapped(const struct trace *trace, uint64_t address)
 {
     address = without_tag(trace->arch, address);
-    return target_region_at(trace->facts->process->target, address) ||
-           process_module_at(trace->facts->process, address);
+    /* A slim core knows only of the pages that were read. */
+    struct target *target = trace->facts->process->target;
+    uint8_t byte;
+    if (target->pages_read)
+        target_read(target, address, &byte, 1);
+    return target_region_at(target, address) || process_module_at(trace->facts->process, address);
 }
 
 static bool read_operand(struct activation *failed, const struct effect *effect, uint64_t *out)
