@@ -47,3 +47,13 @@ check_names() {
     "$TOOLS/score_why.py" "$FASTBT" cases --processor aarch64 --count 48 --least 100 \
         --only 'gcc.*-O2|clang.*-O0'
 }
+
+@test "a case of a switch is not taken to follow the case above it, on AArch64" {
+    local compiler
+    for compiler in aarch64-linux-gnu-gcc 'clang-19 --target=aarch64-linux-gnu'; do
+        $compiler -g -static "$PROGRAMS/switch_case.c" -o prog
+        crash_aarch64 -s 65536 ./prog
+        run_fastbt 0 --json core prog
+        assert_json '.cause.why | map([.expression, .origin])' '[["who",null]]'
+    done
+}

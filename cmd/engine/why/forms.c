@@ -233,6 +233,18 @@ static bool has_outlasted_calls(struct activation *activation, uint8_t regno)
     return a.kind == b.kind && a.instruction == b.instruction;
 }
 
+/* A register that the instruction reads has its value, whatever was called before. */
+static uint64_t registers_read_at(const struct activation *activation)
+{
+    const struct effects *effects = &activation->graph.effects[activation->stop];
+    uint64_t read = 0;
+    for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
+        read |= at->sum.base.factor ? register_bit((uint8_t)at->sum.base.regno) : 0;
+        read |= at->sum.index.factor ? register_bit((uint8_t)at->sum.index.regno) : 0;
+    }
+    return read;
+}
+
 /* Whole registers go first, since a narrow copy tells only the low bytes. */
 static void find_anchors(struct activation *activation)
 {
@@ -246,7 +258,9 @@ static void find_anchors(struct activation *activation)
         anchor(&cfa, activation->frame->machine->cfa);
     }
     for (uint8_t i = 0; i < arch->pc; i++)
-        if ((activation->known & register_bit(i)) && has_outlasted_calls(activation, i))
+        if ((activation->known & register_bit(i)) &&
+            ((registers_read_at(activation) & register_bit(i)) ||
+             has_outlasted_calls(activation, i)))
             forms[i] = form_of_register(activation, i, activation->stop);
     for (uint8_t size = 8; size; size /= 2)
         for (uint8_t i = 0; i < arch->pc; i++)

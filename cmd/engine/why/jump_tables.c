@@ -46,22 +46,25 @@ static bool find_constant(const struct flow_graph *graph, int8_t regno, uint32_t
     return false;
 }
 
-/* AArch64's entries count instructions from a label that an adr makes just before the jump. */
-static void mark_short_table(const struct flow_graph *graph, const struct module *module,
-                             uint32_t jump, bool *is_case)
+/* AArch64's entries count instructions or bytes from a label that an adr makes just before the
+ * jump. */
+static void mark_labelled_table(const struct flow_graph *graph, const struct module *module,
+                                uint32_t jump, bool *is_case)
 {
-    struct jump_table table = {.scale = 4};
+    struct jump_table table = {.scale = 1, .is_signed = true};
     for (uint32_t i = jump - MIN(jump, LONGEST_DISPATCH), inside; i < jump; i++) {
         const struct effect *effect = graph->effects[i].items;
         const struct register_sum *sum = &effect->sum;
-        if (effect->kind == EFFECT_SET && sum->index.factor == 4)
+        if (effect->kind == EFFECT_SET && sum->index.factor == 4) {
+            table.scale = 4;
             table.is_signed = sum->index.is_signed;
-        else if (effect->kind == EFFECT_SET && !sum->base.factor &&
-                 flow_graph_find(graph, sum->offset, &inside))
+        } else if (effect->kind == EFFECT_SET && !sum->base.factor &&
+                   flow_graph_find(graph, sum->offset, &inside)) {
             table.base = sum->offset;
-        else if (effect->kind == EFFECT_LOAD && sum->index.factor && effect->size <= 2 &&
-                 find_constant(graph, sum->base.regno, i, &table.address))
+        } else if (effect->kind == EFFECT_LOAD && sum->index.factor && effect->size <= 4 &&
+                   find_constant(graph, sum->base.regno, i, &table.address)) {
             table.entry_size = effect->size;
+        }
     }
     if (table.entry_size && table.base)
         mark_table(graph, module, table, is_case);
@@ -80,7 +83,7 @@ void mark_cases(const struct flow_graph *graph, const struct module *module, boo
     for (uint32_t i = 0; i < graph->count; i++)
         if (jumps_indirectly(graph, i)) {
             has_jump = true;
-            mark_short_table(graph, module, i, is_case);
+            mark_labelled_table(graph, module, i, is_case);
         }
     struct map is_read = {0};
     for (uint32_t i = 0; has_jump && i < graph->count; i++) {
