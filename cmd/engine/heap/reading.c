@@ -1,9 +1,10 @@
 #include "cmd/engine/heap/reading.h"
 
+enum { WINDOW_SIZE = 8 * HEAP_PAGE };
+
 struct heap_window {
-    uint64_t page;
-    bool is_read;
-    uint8_t bytes[HEAP_PAGE];
+    uint64_t start, size;
+    uint8_t bytes[WINDOW_SIZE];
 };
 
 struct heap heap_of(struct program *program, enum heap_effort effort)
@@ -42,18 +43,31 @@ static bool read_rationed(struct heap *heap, uint64_t address, void *into, size_
     return target_read(heap->program->target, address, into, size) == READ_OK;
 }
 
+/* A scan that goes on from page to page reads ever more at once, which saves system calls. */
+static void move_window(struct heap *heap, uint64_t page)
+{
+    struct heap_window *window = heap->window;
+    const bool goes_on = window->size && page == window->start + window->size;
+    const uint64_t pages = MIN(MIN(2 * window->size, WINDOW_SIZE) / HEAP_PAGE, heap->reads_left);
+    window->start = page;
+    window->size = pages * HEAP_PAGE;
+    if (goes_on && pages > 1 && read_rationed(heap, page, window->bytes, window->size))
+        heap->reads_left -= pages - 1;
+    else
+        window->size = read_rationed(heap, page, window->bytes, HEAP_PAGE) ? HEAP_PAGE : 0;
+}
+
 bool heap_scan_word(struct heap *heap, uint64_t address, uint64_t *out)
 {
-    const uint64_t offset = address % HEAP_PAGE;
-    if (!heap->window)
-        heap->window = allocate_zeroed(1, sizeof *heap->window);
-    struct heap_window *window = heap->window;
-    if (!window->is_read || window->page != address - offset) {
-        window->page = address - offset;
-        window->is_read = read_rationed(heap, window->page, window->bytes, HEAP_PAGE);
+    if (!heap->window) {
+        heap->window = reallocate(NULL, 1, sizeof *heap->window);
+        heap->window->start = heap->window->size = 0;
     }
+    const struct heap_window *window = heap->window;
+    if (address - window->start >= window->size)
+        move_window(heap, address - address % HEAP_PAGE);
     struct cursor in =
-        cursor_at((struct span){window->bytes, window->is_read ? HEAP_PAGE : 0}, offset);
+        cursor_at((struct span){window->bytes, window->size}, address - window->start);
     *out = cursor_uint(&in, heap->layout.word);
     return !in.failed;
 }
