@@ -6,6 +6,7 @@ static const char help[] =
     "       fastbt debug [OPTIONS] -p PID    (stops the process until you leave)\n"
     "Opens a prompt for gdb's commands, in the frame where the program crashed.\n"
     "\"help\" lists them. Tab completes, Enter repeats, and Ctrl-C ends a command.\n"
+    "\"info crash\" repeats the summary; \"| bt | less\" and \"!ls\" use the shell.\n"
     "\n"
     "  --debug-dir DIR, --sysroot DIR and the other options of 'fastbt --help'\n"
     "\n"

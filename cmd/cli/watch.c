@@ -180,15 +180,9 @@ static enum status watch(struct watcher *watcher, const char *cursor_path)
 /* Also makes its folders. NULL if the environment names no place. */
 static char *default_cursor_path(void)
 {
-    const char *base = getenv("XDG_STATE_HOME") ?: "", *home = getenv("HOME") ?: "";
-    if (*base != '/' && !*home)
-        return NULL;
-    char *path = *base == '/' ? string_format("%s/fastbt/cursor", base)
-                              : string_format("%s/.local/state/fastbt/cursor", home);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = 0;
-        mkdir(path, 0700);
-    }
+    char *path = path_in_xdg("XDG_STATE_HOME", ".local/state", "fastbt/cursor");
+    if (path)
+        path_make_folders(path);
     return path;
 }
 

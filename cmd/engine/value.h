@@ -47,6 +47,8 @@ struct held_value *value_complete_object(const struct expression_scope *asked,
 
 /* An `int`. */
 struct held_value *value_of_int(int32_t number);
+/* What a convenience variable has before it is set. */
+struct held_value *value_of_void(void);
 /* A pointer to `target`, or to void for NULL. */
 struct held_value *value_of_address(struct program *program, const struct type *target,
                                     uint64_t address);

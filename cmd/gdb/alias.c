@@ -27,6 +27,10 @@ static bool is_taken(struct debugger *debugger, const char *name)
 
 bool alias_command(struct debugger *debugger, const char *arguments)
 {
+    /* It would carry the program's text to a later `shell`. */
+    if (debugger->control.inserted_texts)
+        return debugger_error(debugger,
+                              "No alias is made once eval has inserted text by %%s or %%c.");
     take_keyword(&arguments, "-a");
     take_keyword(&arguments, "--");
     const char *equals = strchr(arguments, '=');

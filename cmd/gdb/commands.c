@@ -4,6 +4,7 @@
 #include "cmd/gdb/process_info.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
+#include "cmd/gdb/shell.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
@@ -19,12 +20,6 @@ bool live_command(struct debugger *debugger, const char *arguments)
     if (debugger->program && target_is_running(debugger_target(debugger)))
         return debugger_error(debugger, "fastbt only reads a process; \"detach\" lets it go on.");
     return debugger_error(debugger, "That needs a live process, and fastbt only reads cores.");
-}
-
-static bool shell_command(struct debugger *debugger, const char *arguments)
-{
-    (void)arguments;
-    return debugger_error(debugger, "fastbt runs no other programs; \"set logging\" saves output.");
 }
 
 static bool ignored_command(struct debugger *debugger, const char *arguments)
@@ -147,7 +142,11 @@ const struct command gdb_commands[] = {
     {"compl|ete", complete_command, "List the ways to complete a line.", .repeat = REPEAT_NEVER},
     {"python py python-interactive pi guile gu", other_language_command, .repeat = REPEAT_NEVER},
     {"comm|ands", breakpoint_commands_command, .repeat = REPEAT_NEVER},
-    {"she|ll ! pipe make", shell_command, .repeat = REPEAT_NEVER},
+    {"she|ll !", shell_command, "Run a shell command, or with none a shell. Also: !COMMAND.",
+     COMPLETE_FILE, .repeat = REPEAT_NEVER},
+    {"pip|e |", pipe_command, "Filter output: [COMMAND] | SHELL_COMMAND; -d WORD replaces the |.",
+     .completion = COMPLETE_COMMAND},
+    {"mak|e", make_command, .repeat = REPEAT_NEVER},
     {"ru|n r start starti cont|inue c fg next n nexti ni step s stepi si fin|ish unt|il u adv|ance "
      "j|ump "
      "sig|nal ret|urn k|ill br|eak b tb|reak hb|reak rb|reak wa|tch rw|atch aw|atch cat|ch "
@@ -178,6 +177,7 @@ const struct command info_commands[] = {
     {"th|reads", info_threads_command, .help = "List the threads: [N M-K...]."},
 
     /* The process and its files. */
+    {"cr|ash", info_crash_command, .help = "Say why the program crashed, and where."},
     {"aux|v", info_auxv_command, .help = "Print the auxiliary vector.", .needs = GIVES_MEMORY},
     {"fi|les tar|get", info_files_command,
      .help = "List the core's segments and the files' sections."},

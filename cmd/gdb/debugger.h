@@ -76,6 +76,9 @@ struct control {
     struct buffer last_command; /* which Enter repeats */
     bool is_typed;              /* the command is from no script, so it says more */
     bool has_terminal, traces_commands;
+    bool has_screen; /* the output is a terminal, and this is no -batch */
+    bool forbids_shell, forbids_color, saves_no_history;
+    int inserted_texts; /* how many `eval` commands around this one took text from a value */
     ARRAY(struct user_command) user_commands;
     ARRAY(struct alias) aliases;
     struct map user_command_numbers, alias_numbers; /* from 1, by the hashes of their names */

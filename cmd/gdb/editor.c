@@ -6,6 +6,7 @@
 #include <wchar.h>
 
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/typed_lines.h"
 #include "core/base/library.h"
 #include "core/base/text.h"
 
@@ -111,6 +112,18 @@ static unsigned char on_tab(EditLine *state, int key)
     return CC_REDISPLAY;
 }
 
+/* False if it only repeats the last line. */
+static bool enter_line(const char *line)
+{
+    HistEvent event;
+    return libedit->history(editor.history, &event, H_ENTER, line) > 0;
+}
+
+static void enter_earlier_line(const char *line)
+{
+    enter_line(line);
+}
+
 bool editor_open(struct debugger *debugger)
 {
     const struct sink *sink = debugger->settings->sink;
@@ -123,6 +136,7 @@ bool editor_open(struct debugger *debugger)
     editor.history = libedit->history_init();
     libedit->history(editor.history, &event, H_SETSIZE, HISTORY_LINES);
     libedit->history(editor.history, &event, H_SETUNIQUE, 1);
+    typed_lines_read(enter_earlier_line);
     libedit->el_set(editor.state, EL_HIST, libedit->history, editor.history);
     libedit->el_set(editor.state, EL_EDITOR, "emacs");
     libedit->el_set(editor.state, EL_SIGNAL, 1);
@@ -154,8 +168,8 @@ const char *editor_read(const char *prompt)
         return NULL;
     editor.line.size = 0;
     buffer_format(&editor.line, "%.*s", (int)strcspn(line, "\r\n"), line);
-    HistEvent event;
-    if (editor.line.size)
-        libedit->history(editor.history, &event, H_ENTER, buffer_text(&editor.line));
+    if (editor.line.size && enter_line(buffer_text(&editor.line)) &&
+        !editor.debugger->control.saves_no_history)
+        typed_lines_add(buffer_text(&editor.line));
     return buffer_text(&editor.line);
 }

@@ -6,6 +6,8 @@
 bool debugger_load(struct debugger *debugger);
 /* The same, and prints what gdb prints then. */
 bool debugger_open(struct debugger *debugger);
+/* The same, but says why the program died, and selects the first frame of its own code. */
+bool debugger_open_at_place(struct debugger *debugger);
 void debugger_unload(struct debugger *debugger);
 /* Looks for the files again, after the search paths or the executable have changed. */
 void debugger_reload(struct debugger *debugger);
@@ -26,5 +28,6 @@ bool cd_command(struct debugger *debugger, const char *arguments);
 bool core_file_command(struct debugger *debugger, const char *arguments);
 bool detach_command(struct debugger *debugger, const char *arguments);
 bool file_command(struct debugger *debugger, const char *arguments);
+bool info_crash_command(struct debugger *debugger, const char *arguments);
 bool pwd_command(struct debugger *debugger, const char *arguments);
 bool target_command(struct debugger *debugger, const char *arguments);

@@ -4,10 +4,19 @@
 #include "cmd/gdb/stack.h"
 #include "core/base/text.h"
 
+/* As in gdb, -batch has no colour. Nor has a log, which gets the same bytes as the terminal. */
+static bool uses_color(const struct debugger *debugger)
+{
+    const struct settings *settings = debugger->settings;
+    const bool is_plain = !debugger->control.has_screen || settings->sink->log;
+    if (debugger->control.forbids_color || (is_plain && settings->color == COLOR_AUTO))
+        return false;
+    return settings_use_color(settings);
+}
+
 struct text_writer debugger_writer(struct debugger *debugger)
 {
-    return (struct text_writer){&debugger->out, &debugger->last.report,
-                                debugger->settings->color == COLOR_ALWAYS,
+    return (struct text_writer){&debugger->out, &debugger->last.report, uses_color(debugger),
                                 .sink = debugger->control.silence ? NULL : debugger->settings->sink,
                                 .shows_only_presence = debugger->frame_style.shows_only_presence};
 }

@@ -17,6 +17,7 @@ struct gdb_request {
     bool is_batch;       /* standard input is not read */
     bool prompts;        /* it is read even if it is a terminal */
     bool opens_at_place; /* with the summary, in place of gdb's greeting */
+    bool forbids_shell;  /* for commands that no user wrote */
 };
 
 struct gdb_outcome {

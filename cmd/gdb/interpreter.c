@@ -8,7 +8,6 @@
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
-#include "cmd/print/summary.h"
 
 enum { MAX_COMMAND_NESTING = 1024, DEFAULT_LIST_SIZE = 10 };
 
@@ -103,30 +102,6 @@ static void run_commands(struct debugger *debugger, const gdb_command_array *com
                                                            : run_command)(debugger, command->text);
 }
 
-/* Says why the program died, and selects the first frame of its own code. */
-static bool open_at_place(struct debugger *debugger)
-{
-    if (!debugger_load(debugger))
-        return false;
-    struct report_options options = debugger->settings->report;
-    options.summary = true;
-    options.frame_limit = options.only_thread = 1;
-    CLEANUP(report_deinit) struct report report;
-    if (!report_build(debugger->program, &options, &report, NULL))
-        return false;
-    struct text_writer writer = debugger_writer(debugger);
-    writer.report = &report;
-    text_heading(&writer);
-    text_summary(&writer);
-    debugger->thread = report.summary.place ? report.summary.thread : report_failed_thread(&report);
-    debugger->level = report.summary.place ? report.summary.level : 0;
-    buffer_byte(&debugger->out, '\n');
-    if (debugger_target(debugger)->threads.count > 1)
-        print_current_thread(debugger, "Current thread is");
-    print_current_frame(debugger);
-    return true;
-}
-
 static bool has_typed_input(const struct gdb_request *request)
 {
     if (request->is_batch || strcmp(request->files.core ?: "", "-") == 0)
@@ -165,7 +140,9 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
         .listing.size = DEFAULT_LIST_SIZE,
         .logging.path = "gdb.txt",
         .control = {.prompt = request->opens_at_place ? "(fastbt) " : "(gdb) ",
-                    .is_typed = !request->is_batch},
+                    .is_typed = !request->is_batch,
+                    .has_screen = !request->is_batch && sink_is_terminal(settings->sink),
+                    .forbids_shell = request->forbids_shell},
     };
     bool has_work = request->opens_at_place, succeeded = true;
     array_each (command, &request->commands)
@@ -173,7 +150,7 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     run_commands(&debugger, &request->commands, true, &succeeded);
     has_work = has_work || (!debugger.control.has_quit && has_typed_input(request));
     if (has_work && has_target(&debugger.files) && !debugger.program && !debugger.control.has_quit)
-        succeeded = (request->opens_at_place ? open_at_place : debugger_open)(&debugger);
+        succeeded = (request->opens_at_place ? debugger_open_at_place : debugger_open)(&debugger);
     if (request->opens_at_place && !debugger.program && !debugger.control.has_quit) {
         debugger.control.has_quit = true;
         debugger.control.quit_status = STATUS_NO_ANSWER;

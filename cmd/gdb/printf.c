@@ -188,15 +188,19 @@ static bool append_request(struct debugger *debugger, struct request *request, s
     return true;
 }
 
-static bool append_formatted(struct debugger *debugger, const char *arguments, bool is_command,
+/* `inserts_text` is NULL unless the result will be run. */
+static bool append_formatted(struct debugger *debugger, const char *arguments, bool *inserts_text,
                              struct buffer *out)
 {
-    struct request request = {.is_command = is_command};
+    struct request request = {.is_command = inserts_text != NULL};
     if (!*arguments)
         return debugger_error(debugger,
                               "Argument required (format-control string and values to print).");
     const bool is_printed =
         read_request(debugger, arguments, &request) && append_request(debugger, &request, out);
+    array_each (conversion, &request.conversions)
+        if (inserts_text && strchr("sc", conversion->letter))
+            *inserts_text = true;
     buffer_deinit(&request.format);
     array_deinit(&request.conversions);
     array_each (value, &request.values)
@@ -207,18 +211,23 @@ static bool append_formatted(struct debugger *debugger, const char *arguments, b
 
 bool printf_command(struct debugger *debugger, const char *arguments)
 {
-    return append_formatted(debugger, arguments, false, &debugger->out);
+    return append_formatted(debugger, arguments, NULL, &debugger->out);
 }
 
 bool eval_command(struct debugger *debugger, const char *arguments)
 {
     AUTO_BUFFER text = {0};
     AUTO_BUFFER command = {0};
-    if (!append_formatted(debugger, arguments, true, &text) ||
+    bool inserts_text = false;
+    if (!append_formatted(debugger, arguments, &inserts_text, &text) ||
         !substitute_arguments(debugger, buffer_text(&text), &command))
         return false;
     /* To any other command, a newline at the end is only a space. */
     const char *rest = buffer_text(&command);
-    return take_spellings(&rest, "ec|ho") ? echo_command(debugger, rest)
-                                          : run_command(debugger, buffer_text(&command));
+    if (take_spellings(&rest, "ec|ho"))
+        return echo_command(debugger, rest);
+    debugger->control.inserted_texts += inserts_text;
+    const bool succeeded = run_command(debugger, buffer_text(&command));
+    debugger->control.inserted_texts -= inserts_text;
+    return succeeded;
 }

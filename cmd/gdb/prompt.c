@@ -6,6 +6,7 @@
 #include "cmd/gdb/editor.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
+#include "cmd/gdb/shell.h"
 #include "cmd/print/output.h"
 
 struct prompt {
@@ -65,6 +66,8 @@ static void remember(struct debugger *debugger, const char *line)
     const struct command *command =
         take_user_command(debugger, &rest) ? NULL : take_command(gdb_commands, &rest);
     if (command && command->run == with_command && !strstr(rest, "--"))
+        return;
+    if (command && command->run == pipe_command && *rest == '|')
         return;
     const bool drops_arguments =
         command && command->repeat == REPEAT_NAME && strcmp(rest, "-") != 0;

@@ -320,6 +320,24 @@ static const struct setting logging_settings[] = {
     {0},
 };
 
+static const struct setting history_settings[] = {
+    {"sa|ve", SETTING_SWITCH, "Saving of typed lines for later prompts is @.",
+     OWN(control.saves_no_history), .is_inverted = true},
+    {"e|xpansion f|ilename r|emove-duplicates si|ze", .kind = SETTING_IGNORED},
+    {0},
+};
+
+static const struct setting style_settings[] = {
+    {"e|nabled", SETTING_SWITCH, "Colour on a terminal is @.", OWN(control.forbids_color),
+     .is_inverted = true},
+    {"a|ddress c|ommand d|isassembler emoji error-prefix fi|lename fu|nction h|ighlight "
+     "l|ine-number "
+     "m|etadata s|ources ti|tle tui-a|ctive-border tui-b|order tui-c|urrent-position va|riable "
+     "ve|rsion w|arning-prefix",
+     .kind = SETTING_IGNORED},
+    {0},
+};
+
 const struct setting gdb_settings[] = {
     {"disassembly|-flavor", SETTING_OTHER, "The disassembly flavor is \"@\".", .set = set_flavor,
      .get = get_flavor},
@@ -333,6 +351,7 @@ const struct setting gdb_settings[] = {
      .get = get_directories},
     {"filen|ame-display", SETTING_OTHER, "Filenames are displayed as \"@\".", .set = set_file_style,
      .get = get_file_style},
+    {"his|tory", SETTING_GROUP, .members = history_settings},
     {"lan|guage", SETTING_OTHER, "The current source language is \"@\".", .set = set_language,
      .get = get_language},
     {"lis|tsize", SETTING_LIMIT, "Number of source lines gdb will list by default is @.",
@@ -347,13 +366,14 @@ const struct setting gdb_settings[] = {
     {"solib-s|earch-path", SETTING_OTHER,
      "The search path for loading non-absolute shared library symbol files is @.",
      .set = set_library_folders, .get = get_library_folders},
+    {"sty|le", SETTING_GROUP, .members = style_settings},
     {"sub|stitute-path", SETTING_OTHER, "List of all source path substitution rules:@",
      .set = set_substitution, .get = get_substitutions},
     {"sysr|oot solib-a|bsolute-prefix", SETTING_OTHER, "The current system root is \"@\".",
      .set = set_sysroot, .get = get_sysroot},
     {"trace-c|ommands", SETTING_SWITCH, "State of GDB CLI command tracing is @.",
      OWN(control.traces_commands)},
-    {"pag|ination wi|dth hei|ght con|firm verb|ose sty|le ed|iting his|tory tu|i int|eractive-mode "
+    {"pag|ination wi|dth hei|ght con|firm verb|ose ed|iting tu|i int|eractive-mode "
      "ann|otate "
      "auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "
      "guile "

@@ -4,7 +4,7 @@
 #include "cmd/gdb/debugger.h"
 
 enum setting_kind {
-    SETTING_IGNORED,  /* it cannot matter to a core, or to output that is never paged or styled */
+    SETTING_IGNORED,  /* it cannot matter to a core, or to output that is never paged */
     SETTING_UNHEEDED, /* it would change gdb's text, so setting it gives a warning */
     SETTING_GROUP,
     SETTING_SWITCH, /* a bool */

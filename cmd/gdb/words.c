@@ -8,7 +8,8 @@
 /* `spelling` ends at a space or at the end of the string. */
 static bool spells(const char *spelling, const char *word, size_t length)
 {
-    const size_t required = strcspn(spelling, "| ");
+    /* A bar that comes first is the word itself. */
+    const size_t required = 1 + strcspn(spelling + 1, "| ");
     if (length < required || strncmp(word, spelling, required) != 0)
         return false;
     const char *optional = spelling + required + (spelling[required] == '|');

@@ -44,16 +44,37 @@ static void write_or_cancel(struct sink *sink, const struct buffer *text, FILE *
     }
     if (sink->cancel)
         cancel_request(sink->cancel);
-    if (sink->on_failure)
+    if (sink->on_failure && !sink->is_diverted)
         sink->on_failure();
 }
 
 void sink_flush(struct sink *sink, struct buffer *text)
 {
-    if (!sink->writes_only_log)
+    if (!sink->writes_only_log || sink->is_diverted)
         write_or_cancel(sink, text, sink->out);
-    write_or_cancel(sink, text, sink->log);
+    if (!sink->is_diverted)
+        write_or_cancel(sink, text, sink->log);
     text->size = 0;
+}
+
+struct diversion sink_divert(struct sink *sink, FILE *stream)
+{
+    const struct diversion before = {sink->out, sink->has_failed, sink->is_diverted};
+    sink->out = stream;
+    sink->has_failed = false;
+    sink->is_diverted = true;
+    return before;
+}
+
+bool sink_end_diversion(struct sink *sink, struct diversion before)
+{
+    const bool has_failed = sink->has_failed;
+    if (has_failed && sink->cancel)
+        cancel_reset(sink->cancel);
+    sink->out = before.out;
+    sink->has_failed = before.has_failed;
+    sink->is_diverted = before.is_diverted;
+    return has_failed;
 }
 
 void sink_error(struct sink *sink, const struct buffer *text)

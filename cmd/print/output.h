@@ -16,6 +16,7 @@ struct sink {
     struct cancel *cancel;    /* may be NULL */
     void (*on_failure)(void); /* called after the work is cancelled; may be NULL */
     bool has_failed;
+    bool is_diverted;
 
     FILE *log;
     bool writes_only_log;
@@ -38,6 +39,17 @@ void sink_error(struct sink *sink, const struct buffer *text);
 /* From now on, what those three write goes to a log too, or only there. NULL ends that. */
 void sink_log_to(struct sink *sink, FILE *log, bool is_only);
 bool sink_is_terminal(const struct sink *sink);
+
+/* What a sink was before its output was diverted. */
+struct diversion {
+    FILE *out;
+    bool has_failed, is_diverted;
+};
+
+/* For a while, output goes only to `stream`. If that fails, only the present work is cancelled. */
+struct diversion sink_divert(struct sink *sink, FILE *stream);
+/* Whether the stream failed. Work may go on afterwards. */
+bool sink_end_diversion(struct sink *sink, struct diversion before);
 
 /* One line among the errors, after "fastbt: ", made safe to print. */
 void sink_say(struct sink *sink, const char *format, ...) PRINTF_LIKE(2, 3);

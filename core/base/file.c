@@ -197,3 +197,12 @@ char *path_in_xdg(const char *variable, const char *in_home, const char *name)
         return string_format("%s/%s", base, name);
     return *home ? string_format("%s/%s/%s", home, in_home, name) : NULL;
 }
+
+void path_make_folders(const char *path)
+{
+    AUTO_FREE char *folder = string_format("%s", path);
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(folder, 0700);
+    }
+}

@@ -20,7 +20,7 @@ status=0 output='' stderr=''
 
 setup() {
     export DEBUGINFOD_URLS='' LC_ALL=C.UTF-8 XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
-    export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config
+    export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR/config XDG_STATE_HOME=$BATS_TEST_TMPDIR/state
     unset NO_COLOR
     unset MAKEFLAGS MFLAGS # rustc would look for make's jobserver, which is closed here
     mkdir "$BATS_TEST_TMPDIR/work"

@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .report = {.arguments = ARGUMENTS_SCALARS, .format = FORMAT_DEFAULTS}};
     struct gdb_command file = {fuzz_file((struct span){data, size}), .is_file = true};
     const struct gdb_request request = {
-        {"core", .executable = "prog"}, {&file, 1, 1}, .is_batch = true};
+        {"core", .executable = "prog"}, {&file, 1, 1}, .is_batch = true, .forbids_shell = true};
     session_release(gdb_run(&settings, &request).session);
     return 0;
 }

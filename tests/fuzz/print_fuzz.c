@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                               .report.format = FORMAT_DEFAULTS};
     struct arena *arena = &settings.arena;
     const char *text = arena_text(arena, (struct span){data, size});
-    struct gdb_request request = {.is_batch = true};
+    struct gdb_request request = {.is_batch = true, .forbids_shell = true};
     if (size % 2)
         request.files = (struct crash_files){"core", .executable = "prog"};
     for (size_t i = 0; i < COUNT_OF(languages); i++) {

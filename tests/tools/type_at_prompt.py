@@ -35,7 +35,8 @@ def main():
     lines = [line.decode("unicode_escape").encode() for line in script.splitlines()]
     pid, terminal = pty.fork()
     if not pid:
-        os.execvpe(sys.argv[1], sys.argv[1:], {**os.environ, "TERM": "dumb", "EDITRC": os.devnull})
+        settings = {"TERM": os.environ.get("PROMPT_TERM", "dumb"), "EDITRC": os.devnull}
+        os.execvpe(sys.argv[1], sys.argv[1:], {**os.environ, **settings})
     for awaited, keys in zip(lines[::2], lines[1::2]):
         read_until(terminal, pid, awaited)
         os.write(terminal, keys)

@@ -39,6 +39,7 @@ struct value expression_text(const struct evaluator *evaluator, struct value tex
 
 /* kept.c. Void if it was never set. */
 struct value convenience_get(const struct evaluator *evaluator, const char *name);
+struct value void_value(void);
 /* Gives the assignments their effect. Their values were read from `program`. */
 void kept_values_assign(struct kept_values *kept, struct program *program,
                         const assignment_array *assignments);

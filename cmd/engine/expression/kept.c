@@ -9,7 +9,7 @@ struct kept_values {
     struct arena names;
 };
 
-static struct value void_value(void)
+struct value void_value(void)
 {
     static const uint8_t zero;
     return value_of_bytes(&builtin_void, (struct span){&zero, 1});

@@ -97,6 +97,11 @@ struct held_value *value_of_int(int32_t number)
                        value_of_bytes(&builtin_int, (struct span){(const uint8_t *)&bytes, 4}));
 }
 
+struct held_value *value_of_void(void)
+{
+    return held_create(NULL, (struct frame_id){0}, void_value());
+}
+
 struct held_value *value_of_address(struct program *program, const struct type *target,
                                     uint64_t address)
 {

@@ -1,0 +1,52 @@
+/* The summary of a crash: when the prompt opens, and for `info crash`. */
+#include "cmd/gdb/files.h"
+#include "cmd/gdb/stack.h"
+#include "cmd/print/summary.h"
+
+/* False if it was cancelled. */
+static bool build_summary(struct debugger *debugger, struct report *out)
+{
+    struct report_options options = debugger->settings->report;
+    options.summary = true;
+    options.frame_limit = options.only_thread = 1;
+    return report_build(debugger_program(debugger), &options, out, NULL);
+}
+
+static void print_summary(struct debugger *debugger, const struct report *report, bool shows_source)
+{
+    struct text_writer writer = debugger_writer(debugger);
+    writer.report = report;
+    writer.shows_source = shows_source;
+    text_heading(&writer);
+    text_summary(&writer);
+}
+
+bool info_crash_command(struct debugger *debugger, const char *arguments)
+{
+    if (*arguments)
+        return debugger_error(debugger, "\"info crash\" takes no argument.");
+    if (!debugger->program)
+        return debugger_error(debugger, "No core file or process is loaded.");
+    CLEANUP(report_deinit) struct report report;
+    if (!build_summary(debugger, &report))
+        return false;
+    print_summary(debugger, &report, true);
+    return true;
+}
+
+bool debugger_open_at_place(struct debugger *debugger)
+{
+    if (!debugger_load(debugger))
+        return false;
+    CLEANUP(report_deinit) struct report report;
+    if (!build_summary(debugger, &report))
+        return false;
+    print_summary(debugger, &report, false);
+    debugger->thread = report.summary.place ? report.summary.thread : report_failed_thread(&report);
+    debugger->level = report.summary.place ? report.summary.level : 0;
+    buffer_byte(&debugger->out, '\n');
+    if (debugger_target(debugger)->threads.count > 1)
+        print_current_thread(debugger, "Current thread is");
+    print_current_frame(debugger);
+    return true;
+}

@@ -1,0 +1,9 @@
+/* The commands that run the user's shell. Its text is only ever the user's own: while a command
+ * runs into which `eval` has put text from the program, they are refused. */
+#pragma once
+
+#include "cmd/gdb/debugger.h"
+
+bool make_command(struct debugger *debugger, const char *arguments);
+bool pipe_command(struct debugger *debugger, const char *arguments);
+bool shell_command(struct debugger *debugger, const char *arguments);
