@@ -3,6 +3,7 @@
 
 #include "cmd/cli/options.h"
 #include "cmd/gdb/gdb.h"
+#include "core/live/launch.h"
 
 struct subcommand {
     const char *name;
@@ -31,6 +32,9 @@ enum status symbolize_main(int count, char **words);
 enum status watch_main(int count, char **words);
 enum status capture_main(int count, char **words);
 enum status addr2line_main(int count, char **words);
+
+/* What this process was started with. */
+const struct inheritance *inheritance(void);
 
 bool operand_is_absent(const char *path);
 /* Fills in what is not yet set from operands in either order. False if there are too many. */

@@ -55,6 +55,7 @@ static enum status dispatch(int count, char **words)
 static struct {
     int count;
     char **words;
+    struct inheritance inheritance;
     enum status status;
 } invocation;
 
@@ -63,8 +64,14 @@ static void run_invocation(void)
     invocation.status = dispatch(invocation.count, invocation.words);
 }
 
+const struct inheritance *inheritance(void)
+{
+    return &invocation.inheritance;
+}
+
 int main(int count, char **words)
 {
+    invocation.inheritance = inheritance_now();
     /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);

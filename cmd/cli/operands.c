@@ -57,11 +57,9 @@ struct program *open_program(const struct settings *settings, struct session *se
         say("--engine=libdw reads cores, not running processes");
         return NULL;
     }
-    const struct program_request request = {files.core,
-                                            files.pid,
-                                            files.executable,
-                                            settings->holds,
-                                            {settings->report.unwind, settings->report.past_main}};
+    const struct program_request request = {
+        files.core, files.pid, files.executable, settings->holds,
+        .options = {settings->report.unwind, settings->report.past_main}};
     AUTO_ERROR error = {0};
     struct program *program = program_open(session, &request, &error);
     if (!program)

@@ -11,6 +11,7 @@
 #include <pthread.h>
 
 #include "cmd/engine/session.h"
+#include "core/live/halt.h"
 #include "core/process/target.h"
 #include "dwarf/unwind/unwind.h"
 
@@ -31,6 +32,7 @@ struct program_request {
     const char *executable; /* may be NULL */
     bool holds;             /* the process stays stopped until the program is closed */
     struct stack_options options;
+    const struct halt *halt; /* of a followed process, in place of the core; it is held */
 };
 
 /* The error's message names the file or the process. A process needs a session of its own. */

@@ -149,15 +149,16 @@ static bool identify(struct live *live, uint32_t pid, struct error *error)
     return true;
 }
 
-struct target *live_open(uint32_t pid, bool holds, struct search_paths *paths, struct diag *diag,
-                         struct error *error)
+struct target *live_open(uint32_t pid, bool holds, const struct halt *halt,
+                         struct search_paths *paths, struct diag *diag, struct error *error)
 {
     static const struct target_operations operations = {
         read_live_memory, .warn_of_losses = warn_of_losses, .append_notes = append_live_notes,
         .close = close_live};
     struct live *live = allocate_zeroed(1, sizeof *live);
     *live = (struct live){.target = {&operations, .diag = diag},
-                          .tracer = {.spares = spare_thread, .context = live},
+                          .tracer = {.spares = spare_thread, .context = live, .is_following = halt},
+                          .halt = halt ? *halt : (struct halt){0},
                           .now.memory = -1,
                           .backing = {-1, -1, 0},
                           .stops_all = holds,

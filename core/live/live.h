@@ -6,14 +6,16 @@
  * its page is wanted of the next snapshot. */
 #pragma once
 
+#include "core/live/halt.h"
 #include "core/locate/binary.h"
 #include "core/process/target.h"
 
 /* Until the target is closed, has `paths` lead to the process's own files. `pid` may be any of its
  * threads. With `holds`, every thread is stopped until live_release; without, the target has no
- * threads before its first snapshot. An error's message names the process. */
-struct target *live_open(uint32_t pid, bool holds, struct search_paths *paths, struct diag *diag,
-                         struct error *error);
+ * threads before its first snapshot. An error's message names the process. `halt` is NULL unless
+ * the process is followed; it then needs `holds`. */
+struct target *live_open(uint32_t pid, bool holds, const struct halt *halt,
+                         struct search_paths *paths, struct diag *diag, struct error *error);
 /* Has other search paths lead to the process's files too, and follow them from now on. The caller
  * ends the earlier ones' use of them, with live_files_leave. */
 void live_use_paths(struct target *target, struct search_paths *paths);

@@ -3,10 +3,13 @@
 #include "core/dump/writer.h"
 #include "core/live/state.h"
 
-static void append_status(struct buffer *out, const struct thread *thread, uint8_t word)
+static void append_status(struct buffer *out, const struct thread *thread, int32_t signal,
+                          uint8_t word)
 {
     AUTO_BUFFER data = {0};
-    buffer_zeros(&data, ELF_SIGINFO_SIZE + 4 + 2 * word); /* and the signals */
+    buffer_zeros(&data, ELF_SIGINFO_SIZE);
+    buffer_uint(&data, (uint32_t)signal, 4);
+    buffer_zeros(&data, 2 * (size_t)word); /* the pending and the blocked signals */
     buffer_uint(&data, thread->lwp, 4);
     buffer_zeros(&data, OTHER_IDS_SIZE + TIMES_WORDS * word);
     buffer_append(&data, thread->registers);
@@ -61,7 +64,10 @@ void append_live_notes(const struct target *target, struct buffer *out)
     const struct live *live = (const struct live *)target;
     size_t next = 0;
     for (size_t i = 0; i < target->threads.count; i++) {
-        append_status(out, &target->threads.items[i], target->arch->word_size);
+        append_status(out, &target->threads.items[i], target->signal.number,
+                      target->arch->word_size);
+        if (target->threads.items[i].siginfo.size)
+            append_note(out, "CORE", NT_SIGINFO, target->threads.items[i].siginfo);
         append_known_registers(out, &target->threads.items[i]);
         for (; next < live->now.register_sets.count &&
                live->now.register_sets.items[next].thread == i;

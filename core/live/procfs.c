@@ -55,6 +55,9 @@ struct task_status task_status_parse(const char *text)
     return (struct task_status){
         .state = *last_field(text, "\nState:"),
         .process = number_field(text, "\nTgid:"),
+        .parent = number_field(text, "\nPPid:"),
+        .caught = strtoull(last_field(text, "\nSigCgt:"), NULL, 16),
+        .ignored = strtoull(last_field(text, "\nSigIgn:"), NULL, 16),
         .tracer = number_field(text, "\nTracerPid:"),
         .own_id = number_field(text, "\nNSpid:") ?: number_field(text, "\nPid:"),
         .owner = number_field(text, "\nUid:"),

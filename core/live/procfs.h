@@ -10,13 +10,14 @@ typedef ARRAY(uint32_t) tid_array;
 
 struct task_status {
     char state; /* R, S, D, T, t, Z or X */
-    uint32_t process, tracer;
-    uint32_t own_id;       /* in the task's own pid namespace */
-    uint32_t owner;        /* the user id that its new files get */
-    uint32_t thread_count; /* of its process, with a first thread that has ended */
-    uint64_t switches;     /* how often it has left a processor */
-    bool has_memory;       /* a kernel thread has none, nor has a task that is ending */
-    bool is_nested;        /* its pid namespace is not that of /proc */
+    uint32_t process, parent, tracer;
+    uint64_t caught, ignored; /* bit N - 1 for signal N */
+    uint32_t own_id;          /* in the task's own pid namespace */
+    uint32_t owner;           /* the user id that its new files get */
+    uint32_t thread_count;    /* of its process, with a first thread that has ended */
+    uint64_t switches;        /* how often it has left a processor */
+    bool has_memory;          /* a kernel thread has none, nor has a task that is ending */
+    bool is_nested;           /* its pid namespace is not that of /proc */
 };
 
 #define NO_CALL UINT64_MAX

@@ -1,6 +1,7 @@
 /* What the files of this folder share about one running process. */
 #pragma once
 
+#include "core/live/halt.h"
 #include "core/live/maps.h"
 #include "core/live/pages.h"
 #include "core/live/tracer.h"
@@ -63,6 +64,7 @@ struct backing {
 struct live {
     struct target target; /* first, so that the operations can find the rest */
     struct tracer tracer;
+    struct halt halt; /* zeroed unless the process is followed */
     struct snapshot now;
     int failure;        /* an errno value, if the last stop gave no snapshot */
     struct pages later; /* what was read on demand */

@@ -62,6 +62,21 @@ static bool read_stopped_thread(struct live *live, uint32_t tid, struct thread *
     return true;
 }
 
+/* To the last thread. PTRACE_GETSIGINFO gives our own layout, whatever the process's is. */
+static void add_signal(struct live *live)
+{
+    enum { HEAD = 12, PADDING = 4 }; /* before the union, which has pointers */
+    struct target *target = &live->target;
+    const siginfo_t *signal = &live->halt.signal;
+    uint8_t *bytes = arena_copy(&live->now.arena, signal, sizeof *signal);
+    if (target->arch->word_size < sizeof(void *))
+        memmove(bytes + HEAD, bytes + HEAD + PADDING, sizeof *signal - HEAD - PADDING);
+    const struct span note = {bytes, sizeof *signal};
+    array_last(&target->threads)->siginfo = note;
+    if (target->threads.count == 1)
+        signal_info_parse(note, target->arch, &target->signal);
+}
+
 static void add_thread(struct live *live, const struct tracee *tracee)
 {
     const bool is_stopped = tracee->state == TRACEE_STOPPED;
@@ -73,7 +88,10 @@ static void add_thread(struct live *live, const struct tracee *tracee)
     array_push(&live->target.threads, thread);
     if (!is_stopped)
         return;
-    restart_failed_call(live, &thread);
+    if (tracee->tid == live->halt.tid && live->halt.signal.si_signo)
+        add_signal(live);
+    else
+        restart_failed_call(live, &thread);
     add_register_sets(live, tracee->tid);
 }
 
@@ -155,8 +173,12 @@ static void copy_pointed_at(struct live *live, const struct thread *thread)
 void copy_stopped_threads(struct live *live)
 {
     struct target *target = &live->target;
+    const uint32_t first = live->halt.keeps_order ? 0 : live->halt.tid;
     array_each (tracee, &live->tracer.tracees)
-        if (tracee->state != TRACEE_GONE)
+        if (tracee->state != TRACEE_GONE && tracee->tid == first)
+            add_thread(live, tracee);
+    array_each (tracee, &live->tracer.tracees)
+        if (tracee->state != TRACEE_GONE && tracee->tid != first)
             add_thread(live, tracee);
     array_each (thread, &target->threads)
         copy_thread_memory(live, thread);

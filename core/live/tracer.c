@@ -22,13 +22,14 @@ static bool is_refusal(uint32_t tid, int error)
 
 static void interrupt(struct tracer *tracer, uint32_t tid)
 {
-    if (tracer->spares(tracer->context, tid)) {
+    if (!tracer->is_following && tracer->spares(tracer->context, tid)) {
         array_push(&tracer->tracees, (struct tracee){tid, TRACEE_SPARED});
         return;
     }
     if (!tracer->tracees.count)
         tracer->stopped_at = clock_milliseconds();
-    const int error = ptrace(PTRACE_SEIZE, (pid_t)tid, NULL, NULL) ? errno : 0;
+    const bool is_ours = tracer->is_following || ptrace(PTRACE_SEIZE, (pid_t)tid, NULL, NULL) == 0;
+    const int error = is_ours ? 0 : errno;
     if (!error) {
         ptrace(PTRACE_INTERRUPT, (pid_t)tid, NULL, NULL);
         array_push(&tracer->tracees, (struct tracee){tid, TRACEE_SEIZED});
@@ -65,12 +66,22 @@ static int peek(uint32_t tid)
                : info.si_code;
 }
 
-static bool has_settled(struct tracee *tracee, double waited)
+/* A follower has had to take that event, so it cannot be peeked at. */
+static bool is_at_exec(uint32_t tid)
+{
+    siginfo_t info;
+    return ptrace(PTRACE_GETSIGINFO, (pid_t)tid, NULL, &info) == 0 &&
+           info.si_code >> 8 == PTRACE_EVENT_EXEC;
+}
+
+static bool has_settled(const struct tracer *tracer, struct tracee *tracee, double waited)
 {
     const int event = peek(tracee->tid);
     struct task_status status;
     if (event)
         tracee->state = event == CLD_TRAPPED ? TRACEE_STOPPED : TRACEE_GONE;
+    else if (tracer->is_following && is_at_exec(tracee->tid))
+        tracee->state = TRACEE_STOPPED;
     else if (waited < SLEEPER_WAIT_MS)
         return false;
     /* No event tells of a first thread that has ended before the others. */
@@ -89,7 +100,7 @@ static void stop_all(struct tracer *tracer)
         for (; next < tracer->tracees.count; next++) {
             struct tracee *tracee = &tracer->tracees.items[next];
             while (tracee->state == TRACEE_SEIZED &&
-                   !has_settled(tracee, clock_milliseconds() - tracer->stopped_at))
+                   !has_settled(tracer, tracee, clock_milliseconds() - tracer->stopped_at))
                 usleep(POLL_US);
         }
         if (tracer->lacks_threads)
@@ -147,8 +158,16 @@ static void await_stop(struct tracer *tracer)
 bool tracer_stop(struct tracer *tracer)
 {
     tracer_deinit(tracer);
-    *tracer = (struct tracer){tracer->pid, tracer->holds, tracer->on_stop, tracer->spares,
-                              .context = tracer->context};
+    *tracer =
+        (struct tracer){tracer->pid,    tracer->holds,   tracer->on_stop,
+                        tracer->spares, tracer->context, .is_following = tracer->is_following};
+    if (tracer->is_following) {
+        stop_all(tracer);
+        tracer->is_running = true;
+        if (tracer->on_stop)
+            tracer->on_stop(tracer->context);
+        return true;
+    }
     sem_init(&tracer->has_stopped, 0, 0);
     sem_init(&tracer->may_end, 0, 0);
     /* Ctrl-Z must not suspend us while the process waits for us. */
@@ -171,11 +190,13 @@ void tracer_release(struct tracer *tracer)
 {
     if (!tracer->is_running)
         return;
-    sem_post(&tracer->may_end);
-    pthread_join(tracer->thread, NULL);
-    /* The kernel wakes a joiner before it detaches the tracees, and frees the id after. */
-    while (tgkill(getpid(), tracer->own_tid, 0) == 0)
-        usleep(POLL_US);
+    if (!tracer->is_following) {
+        sem_post(&tracer->may_end);
+        pthread_join(tracer->thread, NULL);
+        /* The kernel wakes a joiner before it detaches the tracees, and frees the id after. */
+        while (tgkill(getpid(), tracer->own_tid, 0) == 0)
+            usleep(POLL_US);
+    }
     tracer->released_at = clock_milliseconds();
     tracer->is_running = false;
 }

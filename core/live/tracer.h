@@ -25,6 +25,9 @@ struct tracer {
     /* Runs there just before a thread would be stopped. True leaves that one alone. */
     bool (*spares)(void *context, uint32_t tid);
     void *context;
+    /* The calling thread traces the process already (follow.h). It then does the work itself, and
+     * the threads stay stopped until it takes their events. Both functions may be NULL. */
+    bool is_following;
 
     ARRAY(struct tracee) tracees;
     int refusal; /* an errno value, if a thread could not be seized */
@@ -39,7 +42,7 @@ struct tracer {
     struct map seen;
 };
 
-/* Set the first five members beforehand. False if the process was not stopped. */
+/* Set the first six members beforehand. False if the process was not stopped. */
 bool tracer_stop(struct tracer *tracer);
 /* Returns once the process is no longer traced. Does nothing if it is not. */
 void tracer_release(struct tracer *tracer);

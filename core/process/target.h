@@ -157,6 +157,12 @@ static inline bool target_is_running(const struct target *target)
     return target->outer_pid;
 }
 
+/* Running, and not halted at a signal. */
+static inline bool target_goes_on(const struct target *target)
+{
+    return target_is_running(target) && !target->signal.number;
+}
+
 /* The id by which the user knows the thread. */
 static inline uint32_t thread_shown_lwp(const struct thread *thread)
 {

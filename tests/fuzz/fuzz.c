@@ -10,10 +10,10 @@
 
 /* Linked in place of live_open, so that no input attaches to a process of this machine. */
 __typeof__(live_open) __wrap_live_open;
-struct target *__wrap_live_open(uint32_t pid, bool holds, struct search_paths *paths,
-                                struct diag *diag, struct error *error)
+struct target *__wrap_live_open(uint32_t pid, bool holds, const struct halt *halt,
+                                struct search_paths *paths, struct diag *diag, struct error *error)
 {
-    (void)pid, (void)holds, (void)paths, (void)diag;
+    (void)pid, (void)holds, (void)halt, (void)paths, (void)diag;
     error_set(error, ERROR_REFUSED, "a fuzzer attaches to nothing");
     return NULL;
 }

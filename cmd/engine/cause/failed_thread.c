@@ -103,7 +103,7 @@ bool find_thread_in_handler(struct crash_facts *facts)
 {
     const struct target *target = facts->process->target;
     /* A running process has no last signal. A handler that waits may be waiting for us. */
-    const bool is_running = target_is_running(target);
+    const bool is_running = target_goes_on(target);
     if (!facts->has_memory || (!facts->signal.number && !is_running))
         return false;
     /* Crash handlers let the first thread report, and make later ones wait. */

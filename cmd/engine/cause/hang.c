@@ -168,7 +168,7 @@ bool recognise_hang(const struct crash_facts *facts, struct finding *out)
 bool recognise_nothing(const struct crash_facts *facts, struct finding *out)
 {
     const char *threads = facts->activities ? describe_threads(facts, 0) : "";
-    if (target_is_running(facts->process->target) && *threads)
+    if (target_goes_on(facts->process->target) && *threads)
         return conclude(out, CAUSE_NONE, "none known: %s", threads);
     return conclude(out, CAUSE_NONE, "none known: the core records no signal%s%s",
                     *threads ? "; " : "", threads);

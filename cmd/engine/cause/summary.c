@@ -65,7 +65,7 @@ static void add_signals(const struct crash_facts *facts, struct cause *cause)
         return;
     if (!facts->is_signal_unknown)
         cause->first_signal = record_signal(&facts->signal, target);
-    if (target_is_running(target)) {
+    if (target_goes_on(target)) {
         cause->handling = HANDLING_RUNNING;
     } else if (facts->was_handled) {
         cause->last_signal = record_signal(&target->signal, target);
@@ -150,7 +150,7 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
                               .is_provisional =
                                   finding->is_provisional || facts->has_unknown_layout};
     /* A process that is only running has no place to point at. */
-    if (summary.cause.kind != CAUSE_NONE || !target_is_running(facts->process->target)) {
+    if (summary.cause.kind != CAUSE_NONE || !target_goes_on(facts->process->target)) {
         add_place(place, &summary);
         add_script(facts, place, find_script(facts, stored_script), &summary);
     }

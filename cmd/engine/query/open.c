@@ -70,12 +70,15 @@ static struct program *open_process(struct session *session, struct opened_targe
         return NULL;
     }
     opened_target_hold_session(opened, session);
-    opened->target = live_open(request->pid, request->holds, &session->paths, &opened->diag, error);
+    const struct halt *halt = request->halt;
+    const bool holds = request->holds || halt;
+    opened->target = live_open(halt ? halt->pid : request->pid, holds, halt, &session->paths,
+                               &opened->diag, error);
     if (!opened->target)
         return NULL;
     struct program *program = program_create(session, opened, executable);
     program_set_options(program, request->options);
-    if (request->holds || program_attach(program, error))
+    if (holds || program_attach(program, error))
         return program;
     program_close(program);
     return NULL;
@@ -85,8 +88,9 @@ struct program *program_open(struct session *session, const struct program_reque
                              struct error *error)
 {
     struct opened_target *opened = opened_target_create(session->diag.observer);
-    struct program *program = request->pid ? open_process(session, opened, request, error)
-                                           : open_core(session, opened, request, error);
+    struct program *program = request->pid || request->halt
+                                  ? open_process(session, opened, request, error)
+                                  : open_core(session, opened, request, error);
     if (diag_is_cancelled(&session->diag)) {
         program_close(program);
         program = NULL;
