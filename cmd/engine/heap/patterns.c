@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+/* From JEMALLOC_FREE_JUNK, Firefox's kAllocPoison, MI_DEBUG_FREED, ASan's malloc_fill_byte,
+ * CPython's PYMEM_DEADBYTE and their neighbours; PostgreSQL's wipe_mem; -ftrivial-auto-var-init. */
 static const struct poison {
     uint32_t pattern; /* repeated to fill a word */
     const char *meaning;
