@@ -30,8 +30,8 @@ static const char usage[] =
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n";
 
-static enum status print_crash(const struct settings *settings, struct program *program,
-                               const struct diag *diag)
+enum status print_crash(const struct settings *settings, struct program *program,
+                        const struct diag *diag)
 {
     struct report_options options = settings->report;
     options.deep_stacks =

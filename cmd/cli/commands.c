@@ -4,6 +4,7 @@
 
 /* The commonest first. */
 static const struct subcommand subcommands[] = {
+    {"run", run_main, "run a command, and report what crashes beneath it, with no core"},
     {"coredump", coredump_main, "report or list the crashes that systemd-coredump stored"},
     {"debug", debug_main, "ask gdb's questions at a prompt, in the frame that crashed"},
     {"triage", triage_main, "group many crashes into bugs, the most frequent first"},

@@ -22,6 +22,7 @@ enum status backtrace_main(int count, char **words);
 enum status gstack_main(int count, char **words);
 enum status debug_main(int count, char **words);
 enum status index_main(int count, char **words);
+enum status run_main(int count, char **words);
 enum status heap_main(int count, char **words);
 enum status slim_main(int count, char **words);
 enum status inspect_main(int count, char **words);
@@ -34,6 +35,7 @@ enum status capture_main(int count, char **words);
 enum status addr2line_main(int count, char **words);
 
 /* What this process was started with. */
+void remember_inheritance(void);
 const struct inheritance *inheritance(void);
 
 bool operand_is_absent(const char *path);
@@ -46,6 +48,9 @@ struct program *open_program(const struct settings *settings, struct session *se
                              struct crash_files files);
 /* Prints the usual report of one core or process. */
 enum status print_backtrace(struct settings *settings, struct crash_files files);
+/* The same for a program that is open. */
+enum status print_crash(const struct settings *settings, struct program *program,
+                        const struct diag *diag);
 /* With no command after the core is loaded, the usual report follows. */
 enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request);
 /* Opens the prompt at the crash's place. */

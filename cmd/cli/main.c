@@ -55,7 +55,6 @@ static enum status dispatch(int count, char **words)
 static struct {
     int count;
     char **words;
-    struct inheritance inheritance;
     enum status status;
 } invocation;
 
@@ -64,14 +63,9 @@ static void run_invocation(void)
     invocation.status = dispatch(invocation.count, invocation.words);
 }
 
-const struct inheritance *inheritance(void)
-{
-    return &invocation.inheritance;
-}
-
 int main(int count, char **words)
 {
-    invocation.inheritance = inheritance_now();
+    remember_inheritance();
     /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
     setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);

@@ -268,7 +268,8 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
     if (line->groups & RULES_OPTION)
         read_default_rules(settings);
     AUTO_FREE struct option *options = options_of(line);
-    AUTO_FREE char *letters = string_format(":h%s", line->short_options ?: "");
+    AUTO_FREE char *letters =
+        string_format("%s:h%s", line->ends_at_operand ? "+" : "", line->short_options ?: "");
     *status = STATUS_USAGE;
     for (int option; (option = (line->allows_one_dash ? getopt_long_only : getopt_long)(
                           count, words, letters, options, NULL)) != -1;) {

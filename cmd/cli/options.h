@@ -21,6 +21,7 @@ struct command_line {
     const char *short_options;
     const struct option *options; /* its own, ending in a zeroed one; their values are below 256 */
     bool allows_one_dash;
+    bool ends_at_operand; /* the words after the first operand are no options */
     /* Takes one of its own options. False, after saying why, if the value is wrong. */
     bool (*take)(void *context, int option, const char *value);
     void *context;

@@ -17,3 +17,7 @@ bool signal_has_address(const struct signal_info *signal);
 bool signal_was_sent(const struct signal_info *signal);
 /* "SEGV_MAPERR"; NULL if the code is unknown or says nothing more. */
 const char *signal_code_name(const struct signal_info *signal);
+
+struct program;
+/* Whether the thread with that index is still handling a signal that came at `pc`. */
+bool program_is_in_handler(struct program *program, size_t thread, uint64_t pc);

@@ -8,6 +8,7 @@ _fastbt_options() {
     case $1 in
     addr2line) echo --exe --addresses --functions --inlines --demangle --pretty-print --basenames ;;
     capture) echo "$report" --spool --spool-size --samples --keep-environment --values --strings --time-limit --memory-limit ;;
+    run) echo "$report" --json --perf-map --timeout --spool --spool-size --samples --keep-environment ;;
     compare | inspect) echo --json ;;
     symbolize) echo --json --brief --rules ;;
     triage) echo --json --rules ;;
@@ -34,14 +35,14 @@ _fastbt() {
     --engine) choices='auto libdw' ;;
     --unwind) choices='auto fp cfi' ;;
     --debug-dir | --sysroot | --lib-dir | --cache-dir | --spool) compopt +o default -o dirnames ;;
-    --thread | --cache-size | --spool-size | --samples | --time-limit | --memory-limit | --burst | --interval | -ex | -iex)
+    --thread | --cache-size | --spool-size | --samples | --time-limit | --timeout | --memory-limit | --burst | --interval | -ex | -iex)
         compopt +o default
         ;;
     *)
         if [[ $word == -* ]]; then
             choices=$(_fastbt_options "${COMP_WORDS[1]}")
         elif ((COMP_CWORD == 1)); then
-            choices='addr2line capture compare coredump debug heap index inspect slim symbolize triage watch'
+            choices='addr2line capture compare coredump debug heap index inspect run slim symbolize triage watch'
             mapfile -t COMPREPLY < <(compgen -f -- "$word")
             compopt -o filenames
         fi

@@ -9,6 +9,7 @@ local -a subcommands=(
     'heap:count what fills the heap'
     'index:index programs ahead of their crashes'
     'inspect:report what the linker left in a program'
+    'run:run a command, and report what crashes beneath it'
     'slim:write a small core with the same backtrace'
     'symbolize:add names and lines to stored reports'
     'triage:group many crashes into bugs'
@@ -91,6 +92,7 @@ index)
         '(--system)--beside[write the index beside the debug file]'
         '--backtrace-only[leave out variables, types and names]')
     ;;
+run) own=($report $json $perf_map $spool '--timeout=[then report the hang and end the command]:seconds') ;;
 slim) own=($report $pid $hold $environment {-o+,--output=}'[the new core]:file:_files') ;;
 watch)
     own=(

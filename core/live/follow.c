@@ -77,7 +77,7 @@ static void resume(struct follower *follower)
     follower->signal = 0;
 }
 
-static bool is_crash(int number)
+bool is_reported_signal(int number)
 {
     return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
            number == SIGABRT || number == SIGTRAP || number == SIGSYS;
@@ -90,7 +90,7 @@ static bool take_signal(struct follower *follower, struct task *task, struct fol
         return false;
     out->kind = FOLLOW_SIGNAL;
     struct task_status status;
-    if (!is_crash(signal->si_signo) || !task_status(task->tid, &status))
+    if (!is_reported_signal(signal->si_signo) || !task_status(task->tid, &status))
         return true;
     struct task *process = task_of(follower, task->pid);
     const uint64_t bit = UINT64_C(1) << (signal->si_signo - 1);
@@ -147,7 +147,7 @@ static bool take_exit(struct follower *follower, const struct task *task, struct
     if (WIFSIGNALED(out->status)) {
         out->kind = FOLLOW_KILLED;
         out->halt.signal.si_signo = WTERMSIG(out->status);
-        process->has_crashed = is_crash(WTERMSIG(out->status));
+        process->has_crashed = is_reported_signal(WTERMSIG(out->status));
         return process->has_crashed;
     }
     if (!process->has_handled || is_in_call(task->tid, SYS_exit))

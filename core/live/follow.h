@@ -47,6 +47,9 @@ struct follow_event {
 
 struct follower;
 
+/* Whether a death by it is a crash. */
+bool is_reported_signal(int number);
+
 /* The process must have one thread, as a launch has. */
 struct follower *follow_start(uint32_t pid, struct error *error);
 /* Lets the last event's thread go on, with its signal, and takes the next. False if there is none:
