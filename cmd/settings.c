@@ -1,6 +1,6 @@
 #include "cmd/settings.h"
 
-#include "cmd/print/screen.h"
+enum { FEWEST_COLUMNS = 60 };
 
 void settings_deinit(struct settings *settings)
 {
@@ -17,6 +17,24 @@ bool settings_use_color(const struct settings *settings)
     if (settings->color != COLOR_AUTO)
         return settings->color == COLOR_ALWAYS;
     return screen_has_color(settings->sink);
+}
+
+struct text_writer settings_text_writer(const struct settings *settings, struct buffer *out,
+                                        const struct report *report)
+{
+    /* Whoever asks for the locals wants each thread's. */
+    const bool fits = settings->is_short || !(settings->is_long || settings->report.locals);
+    size_t columns = fits ? screen_columns(settings->sink) : 0;
+    if (settings->is_short)
+        columns = MIN(columns ?: SHORT_COLUMNS, SHORT_COLUMNS);
+    return (struct text_writer){out,
+                                report,
+                                settings_use_color(settings),
+                                .shows_source = true,
+                                .shows_reasons = settings->is_verbose,
+                                .is_brief = settings->is_brief || columns,
+                                .sink = settings->sink,
+                                .columns = columns ? MAX(columns, FEWEST_COLUMNS) : 0};
 }
 
 struct session_options settings_session_options(const struct settings *settings)

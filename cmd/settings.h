@@ -3,7 +3,7 @@
 
 #include "cmd/engine/cause.h"
 #include "cmd/engine/report.h"
-#include "cmd/print/output.h"
+#include "cmd/print/short.h"
 #include "cmd/status.h"
 
 struct settings {
@@ -15,6 +15,8 @@ struct settings {
     struct report_options report;
     struct frame_rules rules;
     bool is_json, is_brief, is_verbose;
+    bool is_short, is_long;     /* for one screen; not fitted to a terminal */
+    struct crash_origin origin; /* what is known besides the core */
     bool prefers_libdw;
     bool holds; /* a running process stays stopped to the end */
     enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
@@ -42,6 +44,9 @@ static inline bool is_crash_file(const struct crash_files *files, const char *pa
 
 void settings_deinit(struct settings *settings);
 bool settings_use_color(const struct settings *settings);
+/* For a report in the form that was asked for, and that suits the sink. */
+struct text_writer settings_text_writer(const struct settings *settings, struct buffer *out,
+                                        const struct report *report);
 struct session_options settings_session_options(const struct settings *settings);
 struct session *settings_start_session(const struct settings *settings);
 /* For one that lasts to the end of the run: stores its new records, and does not free it. */

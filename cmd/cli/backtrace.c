@@ -1,5 +1,6 @@
 /* fastbt CORE [EXE] */
 #include <errno.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
@@ -16,6 +17,8 @@ static const char usage[] =
     "Prints every thread's backtrace from a core or a process, as gdb would.\n"
     "\n"
     "  -c CORE            name the core; otherwise the files come in either order\n"
+    "  --short            one screen: the failing thread, and why\n"
+    "  --long             on a terminal, fold and cut nothing, as in a pipe\n"
     "  --brief            like threads once, and recursion folded\n"
     "  --thread N         only that thread; 1 is the one that crashed\n"
     "  --full, --no-args  with local variables; without arguments\n"
@@ -30,35 +33,64 @@ static const char usage[] =
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n";
 
-enum status print_crash(const struct settings *settings, struct program *program,
-                        const struct diag *diag)
+static void print_short(const struct settings *settings, const struct text_writer *writer,
+                        struct program *program)
 {
-    struct report_options options = settings->report;
-    options.deep_stacks =
-        settings->is_brief && !settings->is_json ? DEEP_STACKS_FOLDED : DEEP_STACKS_IN_BATCHES;
-    CLEANUP(report_deinit) struct report report;
-    if (!report_build(program, &options, &report, NULL))
-        return STATUS_NO_ANSWER;
+    struct short_facts facts = {.origin = settings->origin};
+    const struct target *target = program_target(program);
+    struct utsname machine;
+    if (target_is_running(target) && uname(&machine) == 0)
+        facts.origin = (struct crash_origin){machine.nodename, target->time};
+    facts.origin.time = facts.origin.time ?: target->proved_time;
+    struct arena arena = {0};
+    program_thread_groups(program, 0, &arena, &facts.groups, NULL);
+    program_detach(program);
+    allow_suspension(true);
+    struct diag warnings;
+    diag_init(&warnings);
+    program_take_diagnostics(program, &warnings);
+    facts.has_warnings = warnings.warnings.count || warnings.damage.count;
+    text_short(writer, &facts);
+    sink_flush(settings->sink, writer->out);
+    say_few_diagnostics(settings->sink, &warnings);
+    diag_deinit(&warnings);
+    arena_deinit(&arena);
+}
+
+static void print_whole(const struct settings *settings, const struct text_writer *writer,
+                        struct program *program)
+{
     /* A held process waits for whoever reads the output only if frames are still to be made. */
     bool is_whole = true;
-    array_each (thread, &report.threads)
+    array_each (thread, &writer->report->threads)
         is_whole &= !thread->frames_to_come;
     if (is_whole)
         program_detach(program);
     allow_suspension(true);
-    double since = clock_milliseconds();
     if (settings->is_json) {
-        json_print_report(console(), &report);
+        json_print_report(settings->sink, writer->report);
     } else {
-        AUTO_BUFFER text = {0};
-        text_report(&(struct text_writer){&text, &report, settings_use_color(settings),
-                                          .shows_source = true,
-                                          .shows_reasons = settings->is_verbose,
-                                          .is_brief = settings->is_brief, .sink = console()});
-        sink_flush(console(), &text);
+        text_report(writer);
+        sink_flush(settings->sink, writer->out);
     }
+    sink_say_program(settings->sink, program);
+}
+
+enum status print_crash(const struct settings *settings, struct program *program,
+                        const struct diag *diag)
+{
+    AUTO_BUFFER text = {0};
+    CLEANUP(report_deinit) struct report report = {0};
+    const struct text_writer writer = settings_text_writer(settings, &text, &report);
+    const bool is_text = !settings->is_json;
+    struct report_options options = settings->report;
+    options.deep_stacks = is_text && writer.is_brief ? DEEP_STACKS_FOLDED : DEEP_STACKS_IN_BATCHES;
+    options.finds_owners = is_text && (writer.uses_color || settings->is_short);
+    if (!report_build(program, &options, &report, NULL))
+        return STATUS_NO_ANSWER;
+    double since = clock_milliseconds();
+    (is_text && settings->is_short ? print_short : print_whole)(settings, &writer, program);
     diag_phase(diag, "printing", &since);
-    sink_say_program(console(), program);
     return status_of(report_verdict(&report));
 }
 
@@ -286,7 +318,11 @@ static enum status serve(const struct command_line *line, struct settings *setti
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
         return wrong_usage(line, "give one core%s and at most one executable",
                            files->pid ? " or process," : "");
-    if (request->sampling.count || request->sampling.is_folded || request->has_interval)
+    const bool samples =
+        request->sampling.count || request->sampling.is_folded || request->has_interval;
+    if (settings->is_short && (samples || request->gdb.commands.count))
+        return wrong_usage(line, "samples and gdb's commands have no --short");
+    if (samples)
         return sample(line, settings, request);
     settings->holds = request->holds;
     const size_t command_count = request->gdb.commands.count;

@@ -32,6 +32,8 @@ enum shared_option {
     FULL,
     RAW,
     BRIEF,
+    SHORT,
+    LONG,
     RULES,
     PERF_MAP,
 };
@@ -59,7 +61,9 @@ static const struct {
     {REPORT_OPTIONS, {"no-args", no_argument, NULL, NO_ARGS}},
     {REPORT_OPTIONS, {"full", no_argument, NULL, FULL}},
     {REPORT_OPTIONS, {"raw", no_argument, NULL, RAW}},
-    {REPORT_OPTIONS, {"brief", no_argument, NULL, BRIEF}},
+    {FORM_OPTIONS, {"brief", no_argument, NULL, BRIEF}},
+    {FORM_OPTIONS, {"short", no_argument, NULL, SHORT}},
+    {FORM_OPTIONS, {"long", no_argument, NULL, LONG}},
     {RULES_OPTION, {"rules", required_argument, NULL, RULES}},
     {PERF_MAP_OPTION, {"perf-map", required_argument, NULL, PERF_MAP}},
 };
@@ -192,6 +196,11 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         return true;
     case BRIEF:
         settings->is_brief = true;
+        return true;
+    case SHORT:
+    case LONG:
+        settings->is_short = option == SHORT;
+        settings->is_long = option == LONG;
         return true;
     case RULES:
         return read_rules(settings, value);

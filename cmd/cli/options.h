@@ -9,7 +9,8 @@
 enum option_groups {
     FILE_OPTIONS = 1, /* where files are found */
     RULES_OPTION = 8,
-    REPORT_OPTIONS = 2 | RULES_OPTION, /* what a backtrace shows */
+    FORM_OPTIONS = 32,                                /* how much of a text report is shown */
+    REPORT_OPTIONS = 2 | RULES_OPTION | FORM_OPTIONS, /* what a backtrace shows */
     JSON_OPTION = 4,
     PERF_MAP_OPTION = 16, /* for commands that read one process */
 };

@@ -17,7 +17,7 @@ static const char help[] =
     "\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --lib-dir DIR      look for the programs themselves here, under any name\n"
-    "  --json, --brief, --rules FILE, --no-debuginfod    as for a backtrace\n"
+    "  --json, --short, --brief, --long, --rules FILE, --no-debuginfod    as usual\n"
     "\n"
     "Example: fastbt symbolize report.json --debug-dir ./debug\n";
 
@@ -50,12 +50,17 @@ static void print_text(const struct run *run, const struct stored_report *stored
                        const struct report *report)
 {
     AUTO_BUFFER text = {0};
-    buffer_format(&text, "%sProcess %u (%s)%s%s\n", run->count ? "\n" : "", report->pid,
+    struct text_writer writer = settings_text_writer(run->settings, &text, report);
+    writer.shows_offsets = true;
+    buffer_string(&text, run->count ? "\n" : "");
+    if (run->settings->is_short) {
+        text_short(&writer,
+                   &(struct short_facts){.origin.host = stored->host, .has_warnings = true});
+    } else {
+        buffer_format(&text, "Process %u (%s)%s%s\n", report->pid,
                   report->executable ?: report->name ?: "?", stored->host ? " on " : "", stored->host ?: "");
-    text_report(&(struct text_writer){
-        &text, report, settings_use_color(run->settings), .shows_offsets = true,
-        .shows_source = true, .shows_reasons = run->settings->is_verbose,
-        .is_brief = run->settings->is_brief && report->threads.count, .sink = console()});
+        text_report(&writer);
+    }
     sink_flush(console(), &text);
 }
 
@@ -109,24 +114,11 @@ static void read_operand(struct run *run, const char *path)
     fclose(stream);
 }
 
-static bool take_option(void *context, int option, const char *value)
-{
-    (void)option, (void)value;
-    struct settings *settings = context;
-    settings->is_brief = true;
-    return true;
-}
-
 enum status symbolize_main(int count, char **words)
 {
-    static const struct option options[] = {{"brief", no_argument, NULL, 'b'}, {0}};
     AUTO_SETTINGS settings = {0};
-    const struct command_line line = {"symbolize",
-                                      help,
-                                      FILE_OPTIONS | RULES_OPTION | JSON_OPTION,
-                                      .options = options,
-                                      .take = take_option,
-                                      .context = &settings};
+    const struct command_line line = {
+        "symbolize", help, .groups = FILE_OPTIONS | FORM_OPTIONS | RULES_OPTION | JSON_OPTION};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
@@ -137,7 +129,8 @@ enum status symbolize_main(int count, char **words)
     struct run run = {&settings, .session = settings_start_session(&settings)};
     array_each (path, &settings.operands)
         read_operand(&run, *path);
-    sink_say_diagnostics(console(), session_diag(run.session));
+    (settings.is_short && !settings.is_json ? say_few_diagnostics : sink_say_diagnostics)(
+        console(), session_diag(run.session));
     finish_last_session(run.session);
     if (!run.count)
         say("no report was found");

@@ -219,6 +219,11 @@ struct script_origin {
     bool is_in_signature; /* it failed in the interpreter, or in others' extension */
 };
 
+struct thread_numbers {
+    const uint32_t *items;
+    size_t count;
+};
+
 struct summary {
     struct cause cause;
     const char *sentence;   /* of the cause; NULL if no summary was asked for */
@@ -237,6 +242,7 @@ struct summary {
     uint32_t failed_in_level;
     struct script_origin script;
     struct why_lines why;
+    struct thread_numbers cycle; /* of a deadlock; a stored report does not have it */
 
     const char *signature; /* NULL if nothing is known to be wrong */
     /* It lacks a function's name, so debug files or another build change it; or there is a gap. */

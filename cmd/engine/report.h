@@ -34,7 +34,8 @@ struct report_options {
     uint64_t frame_limit; /* 0 for all */
     uint32_t only_thread; /* 0 for all; with a summary, 1 is the thread that failed */
     enum deep_stacks deep_stacks;
-    bool only_stacks; /* no modules or warnings, which cost the same for one thread as for all */
+    bool finds_owners; /* of frames */
+    bool only_stacks;  /* no modules or warnings, which cost the same for one thread as for all */
 };
 
 struct shown_variable {
@@ -68,9 +69,10 @@ struct report_frame {
     enum frame_kind kind : 4;
     enum found_by found_by : 4;
     bool pc_was_signed : 1;
-    bool hides_pc : 1;             /* it is in no module, so it may be data; `pc` is 0 */
-    uint64_t level : 54;           /* in a thread; its index there, until one has a fold */
-    const struct frame_fold *fold; /* of the frames just before it; NULL if none are left out */
+    bool hides_pc : 1;               /* it is in no module, so it may be data; `pc` is 0 */
+    bool is_own : 1, is_foreign : 1; /* neither for a plugin's host, or without `finds_owners` */
+    uint64_t level : 52;             /* in a thread; its index there, until one has a fold */
+    const struct frame_fold *fold;   /* of the frames just before it; NULL if none are left out */
 };
 
 struct report_thread {

@@ -2,7 +2,7 @@
 # Completion of fastbt for bash. Where it offers nothing, bash offers files.
 
 _fastbt_options() {
-    local report='--brief --color --engine --full --no-args --past-main --raw --rules --thread --unwind'
+    local report='--brief --color --engine --full --long --no-args --past-main --raw --rules --short --thread --unwind'
     echo --help --version --verbose --debug-dir --sysroot --lib-dir --cache-dir --cache-size \
         --no-cache --no-debuginfod
     case $1 in
@@ -10,7 +10,7 @@ _fastbt_options() {
     capture) echo "$report" --spool --spool-size --samples --keep-environment --values --strings --time-limit --memory-limit ;;
     run) echo "$report" --json --perf-map --timeout --spool --spool-size --samples --keep-environment ;;
     compare | inspect) echo --json ;;
-    symbolize) echo --json --brief --rules ;;
+    symbolize) echo --json --brief --long --short --rules ;;
     triage) echo --json --rules ;;
     debug) echo "$report" --perf-map --pid ;;
     coredump) echo "$report" --json --perf-map --list --since --debug ;;

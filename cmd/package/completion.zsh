@@ -28,9 +28,13 @@ local -a common=(
     '--no-debuginfod[download nothing]'
 )
 local rules='*--rules=[which frames only report a failure]:file:_files'
-local -a report=(
-    $rules
+local -a forms=(
     '--brief[like threads once, and recursion folded]'
+    '--long[on a terminal, fold and cut nothing]'
+    '--short[one screen: the failing thread, and why]'
+)
+local -a report=(
+    $rules $forms
     '--color=[when to use colour]:when:(auto always never)'
     '--full[with local variables]'
     '--no-args[without arguments]'
@@ -81,7 +85,7 @@ capture)
         '--memory-limit=[for the core]:megabytes'
     ) ;;
 compare | inspect) own=($json) ;;
-symbolize) own=($json $rules '--brief[like threads once, and recursion folded]') ;;
+symbolize) own=($json $rules $forms) ;;
 triage) own=($json $rules) ;;
 coredump) own=($report $perf_map $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report $perf_map $pid) ;;

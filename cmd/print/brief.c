@@ -6,9 +6,15 @@
 
 enum { LONGEST_CYCLE = 64, SHORTEST_RUN = 12, RECURS = 4, KEPT_AT_EACH_END = 3 };
 
+/* Each thread of a longer cycle of waits would fill the screen. */
+enum { LONGEST_DEADLOCK_APART = 6 };
+
+/* Groups are printed in this order. */
+enum rank { RANK_OTHER, RANK_FAILED, RANK_DEADLOCKED, RANK_PLACE };
+
 struct group {
     ARRAY(const struct report_thread *) threads;
-    bool has_failed;
+    enum rank rank;
 };
 typedef ARRAY(struct group) group_array;
 
@@ -26,14 +32,33 @@ static uint64_t function_key(const struct report_frame *frame)
                         false);
 }
 
+static void add_calls(const struct report_frame *frames, struct range left_out,
+                      stack_row_array *rows)
+{
+    const struct report_frame *first = &frames[left_out.start];
+    const struct range levels = {first->level - (first->fold ? first->fold->count : 0),
+                                 frames[left_out.end].level};
+    array_push(rows, (struct stack_row){.levels = levels, .left_out = left_out});
+}
+
+/* For the report's own fold before a frame, if it has one. */
+static void add_fold(const struct report_frame *frames, size_t index, stack_row_array *rows)
+{
+    if (!frames[index].fold)
+        return;
+    add_calls(frames, (struct range){index, index}, rows);
+    array_last(rows)->period = frames[index].fold->period;
+}
+
 /* With the folds between them. */
-static void print_frames(const struct text_writer *writer, const struct report_frame *frames,
-                         size_t start, size_t end)
+static void add_frame_rows(const struct report_frame *frames, size_t start, size_t end,
+                           stack_row_array *rows)
 {
     for (size_t i = start; i < end; i++) {
+        const uint64_t level = frames[i].level;
         if (i > start)
-            text_fold(frames, i, writer->out);
-        text_frame(writer, &frames[i], frames[i].level);
+            add_fold(frames, i, rows);
+        array_push(rows, (struct stack_row){&frames[i], .levels = {level, level + 1}});
     }
 }
 
@@ -62,8 +87,7 @@ static struct range periodic_part(const struct report_frame *frames, struct rang
     return (struct range){low, high + period};
 }
 
-static bool print_as_cycle(const struct text_writer *writer, const struct report_frame *frames,
-                           struct range run)
+static bool add_as_cycle(const struct report_frame *frames, struct range run, stack_row_array *rows)
 {
     const size_t length = run.end - run.start;
     for (size_t period = 1; period <= MIN(LONGEST_CYCLE, length / RECURS); period++) {
@@ -73,31 +97,32 @@ static bool print_as_cycle(const struct text_writer *writer, const struct report
             !folds_fit(frames, part, period, run.end))
             continue;
         const size_t end = part.start + repeats * period;
-        print_frames(writer, frames, run.start, part.start + period);
+        add_frame_rows(frames, run.start, part.start + period, rows);
         const uint64_t end_level = end < run.end ? frames[end].level : frames[end - 1].level + 1;
-        text_cycle((struct range){frames[part.start + period - 1].level + 1, end_level}, period,
-                   writer->out);
-        print_frames(writer, frames, end, run.end);
+        array_push(rows, (struct stack_row){
+                             .levels = {frames[part.start + period - 1].level + 1, end_level},
+                             .period = period});
+        add_frame_rows(frames, end, run.end, rows);
         return true;
     }
     return false;
 }
 
 /* A parser or a tree walk recurses without a period. */
-static void print_as_functions(const struct text_writer *writer, const struct report_frame *frames,
-                               struct range run)
+static void add_as_functions(const struct report_frame *frames, struct range run,
+                             stack_row_array *rows)
 {
     const size_t start = run.start + KEPT_AT_EACH_END, end = run.end - KEPT_AT_EACH_END;
-    print_frames(writer, frames, run.start, start);
-    text_calls(frames, (struct range){start, end}, writer->out);
-    print_frames(writer, frames, end, run.end);
+    add_frame_rows(frames, run.start, start, rows);
+    add_calls(frames, (struct range){start, end}, rows);
+    add_frame_rows(frames, end, run.end, rows);
 }
 
-static void print_folded(const struct text_writer *writer, const struct report_thread *thread)
+stack_row_array fold_stack(const struct report_thread *thread)
 {
     const struct report_frame *frames = thread->frames.items;
+    stack_row_array rows = {0};
     struct map calls = {0};
-    text_thread_start(writer, thread);
     array_each (frame, &thread->frames)
         map_put_number(&calls, function_key(frame),
                        map_get(&calls, function_key(frame)).number + 1);
@@ -106,20 +131,42 @@ static void print_folded(const struct text_writer *writer, const struct report_t
                map_get(&calls, function_key(&frames[run.end])).number >= RECURS)
             run.end++;
         run.end += run.end == run.start;
-        text_fold(frames, run.start, writer->out);
+        add_fold(frames, run.start, &rows);
         if (run.end - run.start < SHORTEST_RUN)
-            print_frames(writer, frames, run.start, run.end);
-        else if (!print_as_cycle(writer, frames, run))
-            print_as_functions(writer, frames, run);
+            add_frame_rows(frames, run.start, run.end, &rows);
+        else if (!add_as_cycle(frames, run, &rows))
+            add_as_functions(frames, run, &rows);
     }
-    text_thread_end(writer, thread);
     map_deinit(&calls);
+    return rows;
 }
 
-/* The thread that failed is always a group of its own. */
-static uint64_t stack_key(const struct report_thread *thread, bool has_failed)
+void text_folded_row(const struct text_writer *writer, const struct report_thread *thread,
+                     const struct stack_row *row)
 {
-    uint64_t key = hash_mix(has_failed + 2U * thread->holds_gil, thread->end);
+    if (row->period)
+        text_cycle(writer, row->levels, row->period);
+    else
+        text_calls(writer, thread->frames.items, row->left_out);
+}
+
+static void print_folded(const struct text_writer *writer, const struct report_thread *thread)
+{
+    stack_row_array rows = fold_stack(thread);
+    text_thread_start(writer, thread);
+    array_each (row, &rows) {
+        if (row->frame)
+            text_frame(writer, row->frame, row->frame->level);
+        else
+            text_folded_row(writer, thread, row);
+    }
+    text_thread_end(writer, thread);
+    array_deinit(&rows);
+}
+
+static uint64_t stack_key(const struct report_thread *thread)
+{
+    uint64_t key = hash_mix(thread->holds_gil, thread->end);
     array_each (frame, &thread->frames)
         key = scripts_hash(hash_mix(hash_mix(key, frame->pc),
                                     2 * frame->level + (frame->found_by == FOUND_BY_SCAN)),
@@ -130,47 +177,69 @@ static uint64_t stack_key(const struct report_thread *thread, bool has_failed)
 static int compare_groups(const void *a, const void *b)
 {
     const struct group *first = a, *second = b;
-    return compare_u64(first->has_failed, second->has_failed) ?: compare_u64(second->threads.count, first->threads.count)
+    return compare_u64(first->rank, second->rank) ?: compare_u64(second->threads.count, first->threads.count)
                ?: compare_u64(second->threads.items[0]->number, first->threads.items[0]->number);
 }
 
-static group_array group_threads(const struct report *report)
+/* By thread number. */
+static struct map rank_threads(const struct text_writer *writer)
 {
+    const struct summary *summary = &writer->report->summary;
+    struct map ranks = {0};
+    map_put_number(&ranks, report_failed_thread(writer->report), RANK_FAILED);
+    if (!writer->columns)
+        return ranks;
+    array_each (number, &summary->cycle)
+        map_put_number(&ranks, *number, RANK_DEADLOCKED);
+    if (summary->place && summary->thread)
+        map_put_number(&ranks, summary->thread, RANK_PLACE);
+    return ranks;
+}
+
+static group_array group_threads(const struct text_writer *writer)
+{
+    const struct report *report = writer->report;
     group_array groups = {0};
-    struct map numbers = {0};
+    struct map numbers = {0}, ranks = rank_threads(writer);
     array_each (thread, &report->threads) {
-        const bool has_failed = thread->number == report_failed_thread(report);
-        const uint64_t key = stack_key(thread, has_failed);
+        const enum rank rank = map_get(&ranks, thread->number).number;
+        const bool is_apart =
+            rank == RANK_DEADLOCKED && report->summary.cycle.count <= LONGEST_DEADLOCK_APART;
+        const uint64_t key =
+            hash_mix(hash_mix(stack_key(thread), rank), is_apart ? thread->number : 0);
         if (!map_get(&numbers, key).number) {
-            array_push(&groups, (struct group){.has_failed = has_failed});
+            array_push(&groups, (struct group){.rank = rank});
             map_put_number(&numbers, key, groups.count);
         }
         struct group *group = &groups.items[map_get(&numbers, key).number - 1];
         array_push(&group->threads, thread);
     }
     map_deinit(&numbers);
+    map_deinit(&ranks);
     array_sort(&groups, compare_groups);
     return groups;
 }
 
-static void print_group_heading(const struct group *group, struct buffer *out)
+static void print_group_heading(const struct text_writer *writer, const struct group *group)
 {
+    AUTO_BUFFER numbers = {0};
     const struct report_thread *const *threads = group->threads.items;
-    buffer_format(out, "\n%zu threads (", group->threads.count);
     for (size_t first = 0, last = 0; first < group->threads.count; first = ++last) {
         while (last + 1 < group->threads.count &&
                threads[last + 1]->number == threads[last]->number + 1)
             last++;
-        buffer_format(out, "%s%" PRIu32, first ? ", " : "", threads[first]->number);
+        buffer_format(&numbers, "%s%" PRIu32, first ? ", " : "", threads[first]->number);
         if (last > first)
-            buffer_format(out, "-%" PRIu32, threads[last]->number);
+            buffer_format(&numbers, "-%" PRIu32, threads[last]->number);
     }
-    buffer_string(out, "):\n");
+    buffer_byte(writer->out, '\n');
+    text_line(writer, STYLE_STRONG, "%zu threads (%s):", group->threads.count,
+              buffer_text(&numbers));
 }
 
 void text_brief_threads(const struct text_writer *writer)
 {
-    group_array groups = group_threads(writer->report);
+    group_array groups = group_threads(writer);
     for (size_t i = 0; i < groups.count; i++) {
         struct group *group =
             &groups.items[(i + (writer->puts_failed_first ? groups.count - 1 : 0)) % groups.count];
@@ -179,7 +248,7 @@ void text_brief_threads(const struct text_writer *writer)
         shared.is_brief = true;
         shared.shows_only_presence = shared.hides_locals = group->threads.count > 1;
         if (group->threads.count > 1)
-            print_group_heading(group, writer->out);
+            print_group_heading(writer, group);
         else
             text_thread_heading(writer, group->threads.items[0]);
         print_folded(&shared, group->threads.items[0]);

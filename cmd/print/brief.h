@@ -3,5 +3,20 @@
 
 #include "cmd/print/text.h"
 
-/* The commonest stacks come first, so that the rare and the crashing ones end up by the prompt. */
+/* One line of a folded stack: a frame, or else what stands for some levels. */
+struct stack_row {
+    const struct report_frame *frame;
+    struct range levels;
+    uint64_t period;       /* if they repeat that many frames before them */
+    struct range left_out; /* otherwise their indexes, as text_calls takes them */
+};
+typedef ARRAY(struct stack_row) stack_row_array;
+
+stack_row_array fold_stack(const struct report_thread *thread);
+/* For a row without a frame. */
+void text_folded_row(const struct text_writer *writer, const struct report_thread *thread,
+                     const struct stack_row *row);
+
+/* The commonest stacks come first, so that the rare and the crashing ones end up by the prompt.
+ * A writer with a width has the threads of a deadlock last. */
 void text_brief_threads(const struct text_writer *writer);

@@ -2,27 +2,36 @@
 
 #include <inttypes.h>
 
-void text_cycle(struct range levels, uint64_t period, struct buffer *out)
+enum { WIDEST_FITTED_NAME = 40 };
+
+void text_cycle(const struct text_writer *writer, struct range levels, uint64_t period)
 {
-    buffer_format(out,
-                  "    ... frames %" PRIu64 " to %" PRIu64 ": the %" PRIu64
-                  " frame%s above, %" PRIu64 " more times\n",
-                  levels.start, levels.end - 1, period, period > 1 ? "s" : "",
-                  (levels.end - levels.start) / period);
+    text_line(writer, STYLE_PLAIN,
+              "    ... frames %" PRIu64 " to %" PRIu64 ": the %" PRIu64 " frame%s above, %" PRIu64
+              " more times",
+              levels.start, levels.end - 1, period, period > 1 ? "s" : "",
+              (levels.end - levels.start) / period);
 }
 
-static void append_name_once(const struct report_frame *frame, struct map *named,
-                             struct buffer *out)
+struct name_list {
+    size_t widest;
+    struct map named;
+    struct buffer text;
+};
+
+static void append_name_once(const struct report_frame *frame, struct name_list *list)
 {
     const char *name = frame->location->function ?: "??";
     const uint64_t key = hash_bytes(span_of_string(name));
-    if (!map_get(named, key).number)
-        buffer_format(out, "%s%s", named->count ? ", " : "", name);
-    map_put_number(named, key, 1);
+    if (map_get(&list->named, key).number)
+        return;
+    buffer_string(&list->text, list->named.count ? ", " : "");
+    append_cut_name(name, list->widest, &list->text);
+    map_put_number(&list->named, key, 1);
 }
 
 static void append_folded_names(const struct report_frame *frames, const struct frame_fold *fold,
-                                struct map *named, struct buffer *out)
+                                struct name_list *list)
 {
     array_each (call, &fold->calls) {
         size_t first = call->frame;
@@ -30,34 +39,36 @@ static void append_folded_names(const struct report_frame *frames, const struct 
                          frames[first - 1].kind == FRAME_TAIL_CALL))
             first--;
         for (size_t i = first; i <= call->frame; i++)
-            append_name_once(&frames[i], named, out);
+            append_name_once(&frames[i], list);
     }
 }
 
-void text_calls(const struct report_frame *frames, struct range left_out, struct buffer *out)
+void text_calls(const struct text_writer *writer, const struct report_frame *frames,
+                struct range left_out)
 {
     const struct report_frame *first = &frames[left_out.start];
     const uint64_t start = first->level - (first->fold ? first->fold->count : 0),
                    end = frames[left_out.end].level;
-    struct map named = {0};
-    buffer_format(out, "    ... frames %" PRIu64 " to %" PRIu64 ": %" PRIu64 " calls of ", start,
-                  end - 1, end - start);
+    struct name_list list = {.widest = writer->columns ? WIDEST_FITTED_NAME : SIZE_MAX};
     for (size_t i = left_out.start; i <= left_out.end; i++) {
         if (frames[i].fold)
-            append_folded_names(frames, frames[i].fold, &named, out);
+            append_folded_names(frames, frames[i].fold, &list);
         if (i < left_out.end)
-            append_name_once(&frames[i], &named, out);
+            append_name_once(&frames[i], &list);
     }
-    buffer_byte(out, '\n');
-    map_deinit(&named);
+    text_line(writer, STYLE_PLAIN,
+              "    ... frames %" PRIu64 " to %" PRIu64 ": %" PRIu64 " calls of %s", start, end - 1,
+              end - start, buffer_text(&list.text));
+    map_deinit(&list.named);
+    buffer_deinit(&list.text);
 }
 
-void text_fold(const struct report_frame *frames, size_t index, struct buffer *out)
+void text_fold(const struct text_writer *writer, const struct report_frame *frames, size_t index)
 {
     const struct report_frame *frame = &frames[index];
     if (frame->fold && frame->fold->period)
-        text_cycle((struct range){frame->level - frame->fold->count, frame->level},
-                   frame->fold->period, out);
+        text_cycle(writer, (struct range){frame->level - frame->fold->count, frame->level},
+                   frame->fold->period);
     else if (frame->fold)
-        text_calls(frames, (struct range){index, index}, out);
+        text_calls(writer, frames, (struct range){index, index});
 }

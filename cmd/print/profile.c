@@ -27,7 +27,7 @@ static void append_stack(const struct profile *profile, const struct profile_sta
         else if (!frame->function && frame->module)
             buffer_format(out, " in %s", frame->module);
         buffer_string(out, frame->is_guess ? " [guess]\n" : "\n");
-        text_script_frames(frame->scripts, true, out);
+        text_script_frames(&(struct text_writer){out, .is_brief = true}, frame->scripts);
     }
     buffer_string(out, stack->is_complete ? "" : "Backtrace stopped: no caller was found\n");
 }

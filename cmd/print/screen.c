@@ -20,11 +20,11 @@ enum {
  * each with a contrast of at least 3.5 against both. */
 static const char *const style_escapes[STYLE_COUNT] = {
     [STYLE_PLAIN] = "",
-    [STYLE_ADDRESS] = "\033[38;5;32m",
+    [STYLE_ADDRESS] = "\033[38;5;97m",
     [STYLE_FUNCTION] = "\033[38;5;130m",
-    [STYLE_FILE] = "\033[38;5;28m",
+    [STYLE_FILE] = "\033[38;5;64m",
     [STYLE_VARIABLE] = "\033[38;5;30m",
-    [STYLE_OWN_FUNCTION] = "\033[1;38;5;166m",
+    [STYLE_OWN_FUNCTION] = "\033[1;38;5;32m",
     [STYLE_STRONG] = "\033[1m",
     [STYLE_FAINT] = "\033[38;5;244m",
     [STYLE_FAULT] = "\033[1;38;5;196m",
@@ -122,18 +122,13 @@ static void append_mark(size_t columns, struct buffer *out)
     buffer_format(out, "%.*s", (int)MIN(columns, MARK_COLUMNS), CUT_MARK);
 }
 
-static size_t less(size_t columns, size_t taken)
-{
-    return columns - MIN(columns, taken);
-}
-
 void append_cut(const char *text, size_t columns, struct buffer *out)
 {
     if (!*head_end(text, columns)) {
         buffer_string(out, text);
         return;
     }
-    const char *end = head_end(text, less(columns, MARK_COLUMNS));
+    const char *end = head_end(text, columns_left(columns, MARK_COLUMNS));
     append_between(text, end, out);
     append_mark(columns, out);
     if (memchr(text, '\033', (size_t)(end - text)))
@@ -143,7 +138,7 @@ void append_cut(const char *text, size_t columns, struct buffer *out)
 void append_cut_path(const char *path, size_t columns, struct buffer *out)
 {
     if (*head_end(path, columns)) {
-        path = tail_start(path, less(columns, MARK_COLUMNS));
+        path = tail_start(path, columns_left(columns, MARK_COLUMNS));
         path = strchr(path, '/') ?: path;
         append_mark(columns, out);
     }
@@ -174,6 +169,13 @@ static void append_to_depth(const char *name, size_t kept, struct buffer *out)
     buffer_string(out, copied);
 }
 
+size_t bare_name_columns(const char *name)
+{
+    AUTO_BUFFER bare = {0};
+    append_to_depth(name, 0, &bare);
+    return text_columns(buffer_text(&bare));
+}
+
 void append_cut_name(const char *name, size_t columns, struct buffer *out)
 {
     AUTO_BUFFER shorter = {0};
@@ -187,7 +189,7 @@ void append_cut_name(const char *name, size_t columns, struct buffer *out)
         buffer_string(out, text);
         return;
     }
-    const char *fitting = tail_start(text, less(columns, MARK_COLUMNS)), *start = text;
+    const char *fitting = tail_start(text, columns_left(columns, MARK_COLUMNS)), *start = text;
     for (const char *colons; start < fitting && (colons = name_first_scope_operator(start));)
         start = colons + 2;
     const bool has_mark = start != text && columns > MARK_COLUMNS;
@@ -195,11 +197,38 @@ void append_cut_name(const char *name, size_t columns, struct buffer *out)
     append_cut(start, has_mark ? columns - MARK_COLUMNS : columns, out);
 }
 
+size_t count_lines(const struct buffer *text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text->size; i++)
+        count += text->data[i] == '\n';
+    return count;
+}
+
+void append_first_lines(const char *text, size_t columns, size_t most_lines, struct buffer *out)
+{
+    AUTO_BUFFER line = {0};
+    for (; *text && most_lines; most_lines--) {
+        const char *end = strchrnul(text, '\n'), *next = end + (*end != 0);
+        line.size = 0;
+        append_between(text, end, &line);
+        append_cut(most_lines == 1 && *next ? WRAP_INDENT CUT_MARK : buffer_text(&line), columns,
+                   out);
+        buffer_byte(out, '\n');
+        text = next;
+    }
+}
+
 /* Where a line that starts at `text` is best broken. */
 static const char *line_end(const char *text, size_t columns)
 {
     const char *end = head_end(text, columns);
-    const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
+    if (!*end)
+        return end;
+    for (const char *clause = end; clause - text > (end - text) / 3; clause--)
+        if (clause[-1] == ';' && *clause == ' ')
+            return clause;
+    const char *space = memrchr(text, ' ', (size_t)(end - text) + 1);
     return space && space - text > (end - text) / 2 ? space : end;
 }
 

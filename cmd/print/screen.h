@@ -29,6 +29,11 @@ void style_begin(bool uses_color, enum style style, struct buffer *out);
 void style_end(bool uses_color, enum style style, struct buffer *out);
 void append_styled(bool uses_color, enum style style, const char *text, struct buffer *out);
 
+static inline size_t columns_left(size_t columns, size_t taken)
+{
+    return columns - MIN(columns, taken);
+}
+
 /* Of one line. */
 size_t text_columns(const char *text);
 /* These append at most `columns` of one line. A text loses its end. */
@@ -38,6 +43,11 @@ void append_cut_path(const char *path, size_t columns, struct buffer *out);
 /* A C++ or Rust name loses what its brackets hold, from the inside out, and then its first scopes.
  */
 void append_cut_name(const char *name, size_t columns, struct buffer *out);
+/* Its width with all its brackets emptied. */
+size_t bare_name_columns(const char *name);
+size_t count_lines(const struct buffer *text);
+/* The first lines of a text, each cut. If there are too many, the last is only the mark. */
+void append_first_lines(const char *text, size_t columns, size_t most_lines, struct buffer *out);
 /* A line broken at spaces into at most `most_lines`, each with a newline, and all but the first
  * indented. If they are too few, it loses its middle. */
 void append_wrapped(const char *text, size_t columns, size_t most_lines, struct buffer *out);

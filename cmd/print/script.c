@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
-enum { SHORTEST_FOLD = 4 };
+#include "cmd/print/fit.h"
+
+enum { SHORTEST_FOLD = 4, LONGEST_CYCLE = 4 };
 
 void append_script_frame(const struct script_frame *frame, struct buffer *out)
 {
@@ -14,27 +16,62 @@ void append_script_frame(const struct script_frame *frame, struct buffer *out)
         buffer_format(out, "%s in %s", frame->function, frame->file);
 }
 
-static bool is_same(const struct script_frame *a, const struct script_frame *b)
+bool is_same_script_frame(const struct script_frame *a, const struct script_frame *b)
 {
-    return a->line == b->line && strcmp(a->function ?: "", b->function ?: "") == 0 &&
+    return a && b && a->line == b->line && strcmp(a->function ?: "", b->function ?: "") == 0 &&
            strcmp(a->file ?: "", b->file ?: "") == 0;
 }
 
-void text_script_frames(struct script_frames frames, bool folds, struct buffer *out)
+static void print_script_frame(const struct text_writer *writer, const struct script_frame *frame)
 {
-    for (size_t i = 0; i < frames.count; i++) {
-        const struct script_frame *frame = &frames.items[i];
-        buffer_string(out, "    ");
-        append_script_frame(frame, out);
-        buffer_byte(out, '\n');
-        size_t repeats = 0;
-        while (folds && i + repeats + 1 < frames.count && is_same(frame, frame + repeats + 1))
-            repeats++;
-        if (repeats >= SHORTEST_FOLD) {
-            buffer_format(out, "    ... the line above, %zu more times\n", repeats);
-            i += repeats;
-        }
+    const bool is_place = writer->uses_color &&
+                          is_same_script_frame(frame, place_in_script(&writer->report->summary));
+    const enum style style = is_place               ? STYLE_FAULT
+                             : frame->is_of_library ? STYLE_PLAIN
+                                                    : STYLE_OWN_FUNCTION;
+    buffer_string(writer->out, "    ");
+    if (frame->function && (writer->columns || writer->uses_color))
+        append_fitted_place(writer,
+                            (struct named_place){frame->function, frame->file, .line = frame->line},
+                            style, strlen("    "));
+    else
+        append_script_frame(frame, writer->out);
+    buffer_byte(writer->out, '\n');
+}
+
+/* How often the `period` frames at `index` come again. */
+static size_t count_repeats(struct script_frames frames, size_t index, size_t period)
+{
+    size_t end = index + period;
+    while (end < frames.count &&
+           is_same_script_frame(&frames.items[end], &frames.items[end - period]))
+        end++;
+    return (end - index) / period - 1;
+}
+
+size_t text_script_step(const struct text_writer *writer, struct script_frames frames, size_t index)
+{
+    for (size_t period = 1; writer->is_brief && period <= LONGEST_CYCLE; period++) {
+        const size_t repeats = count_repeats(frames, index, period);
+        if (repeats < SHORTEST_FOLD)
+            continue;
+        for (size_t i = 0; i < period; i++)
+            print_script_frame(writer, &frames.items[index + i]);
+        if (period == 1)
+            text_line(writer, STYLE_PLAIN, "    ... the line above, %zu more times", repeats);
+        else
+            text_line(writer, STYLE_PLAIN, "    ... the %zu lines above, %zu more times", period,
+                      repeats);
+        return index + (repeats + 1) * period;
     }
+    print_script_frame(writer, &frames.items[index]);
+    return index + 1;
+}
+
+void text_script_frames(const struct text_writer *writer, struct script_frames frames)
+{
+    for (size_t i = 0; i < frames.count;)
+        i = text_script_step(writer, frames, i);
 }
 
 json_t *json_script_frame(const struct script_frame *frame)

@@ -4,9 +4,16 @@
 
 #include "cmd/engine/source.h"
 #include "cmd/engine/why.h"
+#include "cmd/print/fit.h"
 #include "cmd/print/script.h"
 
 enum { CONTEXT_LINES = 2 };
+
+/* How many lines the parts may take, if the writer has a width. */
+struct summary_room {
+    size_t cause, sentence;
+    uint32_t context; /* on each side of the source line */
+};
 
 static void append_place(const struct source_location *location, struct buffer *out)
 {
@@ -50,10 +57,12 @@ char *summary_place_text(const struct summary *summary)
     return string_format("%s", buffer_text(&text));
 }
 
-static void append_source(const struct source_location *location, struct buffer *out)
+static void append_source(const struct text_writer *writer, const struct source_location *location,
+                          uint32_t context)
 {
     AUTO_SOURCE source = {0};
-    AUTO_BUFFER lines = {0};
+    struct buffer *out = writer->out;
+    const size_t start = out->size;
     if (!source_read(location, &source, NULL))
         return;
     /* Its lines may have moved, and another would be shown as the one that failed. */
@@ -61,24 +70,48 @@ static void append_source(const struct source_location *location, struct buffer 
         buffer_string(out, "warning: " NEWER_SOURCE_WARNING "\n");
         return;
     }
-    const uint64_t first = location->line - MIN(location->line - 1, CONTEXT_LINES);
-    for (uint64_t line = first; line <= (uint64_t)location->line + CONTEXT_LINES; line++) {
+    const uint64_t first = location->line - MIN(location->line - 1, context);
+    for (uint64_t line = first; line <= (uint64_t)location->line + context; line++) {
         AUTO_BUFFER text = {0};
-        if (source_line(&source, line, &text))
-            buffer_format(&lines, "%c %5" PRIu64 " | %s\n", line == location->line ? '>' : ' ',
-                          line, buffer_text(&text));
-        else if (line <= location->line)
+        const bool has_failed = line == location->line;
+        if (source_line(&source, line, &text)) {
+            text_line(writer, has_failed ? STYLE_FAULT : STYLE_PLAIN, "%c %5" PRIu64 " | %s",
+                      has_failed ? '>' : ' ', line, buffer_text(&text));
+        } else if (line <= location->line) {
+            out->size = start;
             return;
+        }
     }
-    buffer_append(out, buffer_span(&lines));
 }
 
-static void append_failed_in(const struct source_location *location, uint32_t level,
-                             struct buffer *out)
+static void append_place_line(const struct text_writer *writer, const char *label,
+                              struct named_place place, enum style style, const char *rest)
 {
-    buffer_string(out, "Failed in: ");
-    append_place(location, out);
-    buffer_format(out, " (frame %" PRIu32 ")\n", level);
+    buffer_string(writer->out, label);
+    append_fitted_place(writer, place, style, strlen(label) + strlen(rest));
+    buffer_format(writer->out, "%s\n", rest);
+}
+
+static void append_failed_in(const struct text_writer *writer,
+                             const struct source_location *location, uint32_t level)
+{
+    AUTO_FREE char *rest = string_format(" (frame %" PRIu32 ")", level);
+    append_place_line(writer, "Failed in: ", named_place_of(location), STYLE_FUNCTION, rest);
+}
+
+static void append_sentence(const struct text_writer *writer, enum style style, size_t most_lines,
+                            const char *label, const char *sentence)
+{
+    AUTO_FREE char *text = string_format("%s: %s", label, sentence);
+    if (!writer->columns) {
+        text_line(writer, style, "%s", text);
+        return;
+    }
+    style_begin(writer->uses_color, style, writer->out);
+    append_wrapped(text, writer->columns, most_lines, writer->out);
+    writer->out->size--;
+    style_end(writer->uses_color, style, writer->out);
+    buffer_byte(writer->out, '\n');
 }
 
 /* Where the script's line is shown as the place, the native frame's being another's is no doubt. */
@@ -89,45 +122,55 @@ static uint32_t shown_reasons(const struct summary *summary)
     return (summary->reasons & ~(1U << UNSURE_IN_SCRIPT)) ?: 1U << PROOF_LAST_CALL;
 }
 
-static void append_script_place_lines(const struct summary *summary, struct buffer *out)
+static void append_script_place_lines(const struct text_writer *writer,
+                                      const struct summary *summary)
 {
     const enum cause_kind kind = summary->cause.kind;
     const bool only_waited = kind == CAUSE_DEADLOCK || kind == CAUSE_LOCK_WAIT ||
                              (summary->reasons & 1U << UNSURE_BYSTANDER);
     if (summary->failed_in)
-        append_failed_in(summary->failed_in, summary->failed_in_level, out);
+        append_failed_in(writer, summary->failed_in, summary->failed_in_level);
     else if (!only_waited)
-        append_failed_in(summary->place, summary->level, out);
-    buffer_string(out, "Place: ");
-    append_script_frame(place_in_script(summary), out);
-    buffer_format(out, " (thread %" PRIu32 ", Python)%s\n", summary->thread,
-                  shown_reasons(summary) >> FIRST_UNSURE ? " [likely]" : "");
+        append_failed_in(writer, summary->place, summary->level);
+    const struct script_frame *own = place_in_script(summary);
+    AUTO_FREE char *rest = string_format(" (thread %" PRIu32 ", Python)%s", summary->thread,
+                                         shown_reasons(summary) >> FIRST_UNSURE ? " [likely]" : "");
+    append_place_line(
+        writer, "Place: ",
+        (struct named_place){own->function ?: "??", own->file ?: "??", .line = own->line},
+        STYLE_FAULT, rest);
 }
 
-static void append_python_line(const struct summary *summary, struct buffer *out)
+static void append_python_line(const struct text_writer *writer, size_t most_lines)
 {
+    const struct summary *summary = &writer->report->summary;
     const struct script_frame *innermost = summary->script.innermost, *own = summary->script.own;
     if (!innermost || !innermost->function)
         return;
-    buffer_string(out, "Python: ");
-    append_script_frame(innermost, out);
-    if (own && !place_in_script(summary) && strcmp(own->file, innermost->file) != 0) {
-        buffer_string(out, ", from ");
-        append_script_frame(own, out);
+    if (!own || place_in_script(summary) || strcmp(own->file, innermost->file) == 0) {
+        const struct named_place place = {innermost->function, innermost->file,
+                                          .line = innermost->line};
+        append_place_line(writer, "Python: ", place, STYLE_FUNCTION, "");
+        return;
     }
-    buffer_byte(out, '\n');
+    AUTO_BUFFER text = {0};
+    append_script_frame(innermost, &text);
+    buffer_string(&text, ", from ");
+    append_script_frame(own, &text);
+    append_sentence(writer, STYLE_PLAIN, most_lines, "Python", buffer_text(&text));
 }
 
-static void append_place_lines(const struct summary *summary, struct buffer *out)
+static void append_place_lines(const struct text_writer *writer, const struct summary *summary)
 {
     if (summary->failed_in)
-        append_failed_in(summary->failed_in, summary->failed_in_level, out);
-    buffer_string(out, "Place: ");
-    append_place(summary->place, out);
-    buffer_format(out, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread, summary->level);
-    append_doubts(summary, out);
-    buffer_string(out, summary_place_mark(summary));
-    buffer_byte(out, '\n');
+        append_failed_in(writer, summary->failed_in, summary->failed_in_level);
+    AUTO_BUFFER rest = {0};
+    buffer_format(&rest, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread,
+                  summary->level);
+    append_doubts(summary, &rest);
+    buffer_string(&rest, summary_place_mark(summary));
+    append_place_line(writer, "Place: ", named_place_of(summary->place), STYLE_FAULT,
+                      buffer_text(&rest));
 }
 
 /* On standard error, since --verbose does not change the report. */
@@ -157,31 +200,59 @@ static bool ran_out_of_memory(const struct cause *cause)
            span_equal(cause->detail, span_of_string("St9bad_alloc"));
 }
 
-void text_summary(const struct text_writer *writer)
+static void append_findings(const struct text_writer *writer, struct summary_room room)
 {
     const struct summary *summary = &writer->report->summary;
     struct buffer *out = writer->out;
-    if (!summary->sentence)
-        return;
-    buffer_format(out, writer->uses_color ? "\n\033[1mCause: %s\033[m\n" : "\nCause: %s\n",
-                  summary->sentence);
+    buffer_byte(out, '\n');
+    append_sentence(writer, STYLE_STRONG, room.cause, "Cause", summary->sentence);
     if (summary->place && place_in_script(summary)) {
-        append_script_place_lines(summary, out);
+        append_script_place_lines(writer, summary);
     } else if (summary->place) {
-        append_place_lines(summary, out);
+        append_place_lines(writer, summary);
         if (summary->place->file && writer->shows_source)
-            append_source(summary->place, out);
+            append_source(writer, summary->place, room.context);
     }
-    append_python_line(summary, out);
+    append_python_line(writer, room.sentence);
     if (summary->gap)
-        buffer_format(out, "Unknown: %s\n", place_gaps[summary->gap].words);
+        append_sentence(writer, STYLE_PLAIN, room.sentence, "Unknown",
+                        place_gaps[summary->gap].words);
     array_each (line, &summary->why)
-        buffer_format(out, "Why: %s\n", line->sentence);
+        append_sentence(writer, STYLE_PLAIN, room.sentence, "Why", line->sentence);
     if (ran_out_of_memory(&summary->cause))
         buffer_string(out, "Next: `fastbt heap` shows what fills the heap\n");
+}
+
+static void append_ending(const struct text_writer *writer)
+{
+    const struct summary *summary = &writer->report->summary;
     if (writer->shows_reasons)
         say_reasons(summary, writer->sink);
     if (summary->signature)
-        buffer_format(out, "Signature: %s%s\n", summary->signature,
+        buffer_format(writer->out, "Signature: %s%s\n", summary->signature,
                       summary->is_provisional ? " (provisional)" : "");
+}
+
+void text_summary(const struct text_writer *writer)
+{
+    if (!writer->report->summary.sentence)
+        return;
+    append_findings(writer, (struct summary_room){SIZE_MAX, SIZE_MAX, CONTEXT_LINES});
+    append_ending(writer);
+}
+
+void text_short_summary(const struct text_writer *writer, size_t most_lines)
+{
+    static const struct summary_room rooms[] = {{7, 4, 1}, {5, 3, 0}, {4, 2, 0}, {3, 1, 0}};
+    if (!writer->report->summary.sentence)
+        return;
+    AUTO_BUFFER text = {0};
+    struct text_writer trial = *writer;
+    trial.out = &text;
+    for (size_t i = 0; i < COUNT_OF(rooms) && (!i || count_lines(&text) >= most_lines); i++) {
+        text.size = 0;
+        append_findings(&trial, rooms[i]);
+    }
+    append_first_lines(buffer_text(&text), writer->columns, most_lines - 1, writer->out);
+    append_ending(writer);
 }

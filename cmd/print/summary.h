@@ -11,3 +11,5 @@ const char *summary_place_mark(const struct summary *summary);
 /* A location in the same form, without marks. NULL stays NULL. The caller frees it. */
 char *summary_location_text(const struct source_location *location);
 void text_summary(const struct text_writer *writer);
+/* The same in at most so many lines, for a writer with a width. */
+void text_short_summary(const struct text_writer *writer, size_t most_lines);

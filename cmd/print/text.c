@@ -3,21 +3,44 @@
 #include <inttypes.h>
 
 #include "cmd/print/brief.h"
+#include "cmd/print/fit.h"
 #include "cmd/print/fold.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
 #include "cmd/print/summary.h"
 #include "core/base/text.h"
 
-/* gdb's own colours. */
-enum color { FILE_COLOR = 32, FUNCTION_COLOR = 33, ADDRESS_COLOR = 34, VARIABLE_COLOR = 36 };
-
-static void append_colored(const struct text_writer *writer, enum color color, const char *text)
+static void append_colored(const struct text_writer *writer, enum style style, const char *text)
 {
     if (writer->uses_color)
-        buffer_format(writer->out, "\033[%dm%s\033[m", color, text);
+        append_styled(true, style, text, writer->out);
     else
         buffer_string(writer->out, text);
+}
+
+void text_line(const struct text_writer *writer, enum style style, const char *format, ...)
+{
+    AUTO_BUFFER line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&line, format, arguments);
+    va_end(arguments);
+    style_begin(writer->uses_color, style, writer->out);
+    append_cut(buffer_text(&line), writer->columns ?: SIZE_MAX, writer->out);
+    style_end(writer->uses_color, style, writer->out);
+    buffer_byte(writer->out, '\n');
+}
+
+const struct report_frame *frame_at_place(const struct report *report)
+{
+    const struct summary *summary = &report->summary;
+    if (!summary->place || place_in_script(summary))
+        return NULL;
+    array_each (thread, &report->threads)
+        for (size_t i = 0; thread->number == summary->thread && i < thread->frames.count; i++)
+            if (thread->frames.items[i].level == summary->level)
+                return &thread->frames.items[i];
+    return NULL;
 }
 
 void text_heading(const struct text_writer *writer)
@@ -58,23 +81,27 @@ void text_thread_id_and_name(const struct report_thread *thread, struct buffer *
 
 void text_thread_heading(const struct text_writer *writer, const struct report_thread *thread)
 {
-    buffer_string(writer->out, "\nThread ");
+    buffer_byte(writer->out, '\n');
+    style_begin(writer->uses_color, STYLE_STRONG, writer->out);
+    buffer_string(writer->out, "Thread ");
     buffer_decimal(writer->out, thread->number);
     buffer_string(writer->out, " (");
     text_thread_id_and_name(thread, writer->out);
-    buffer_string(writer->out, "):\n");
+    buffer_string(writer->out, "):");
+    style_end(writer->uses_color, STYLE_STRONG, writer->out);
+    buffer_byte(writer->out, '\n');
 }
 
 static void append_argument(const struct text_writer *writer, const struct shown_variable *argument)
 {
-    append_colored(writer, VARIABLE_COLOR, argument->name);
+    append_colored(writer, STYLE_VARIABLE, argument->name);
     buffer_byte(writer->out, '=');
     if (argument->entry_value != argument->value)
         buffer_string(writer->out, argument->value);
     if (!argument->entry_value)
         return;
     buffer_string(writer->out, argument->entry_value != argument->value ? ", " : "");
-    append_colored(writer, VARIABLE_COLOR, argument->name);
+    append_colored(writer, STYLE_VARIABLE, argument->name);
     buffer_string(writer->out, "@entry=");
     buffer_string(writer->out, argument->entry_value);
 }
@@ -83,7 +110,7 @@ static void append_address(const struct text_writer *writer, const struct report
 {
     char text[ADDRESS_TEXT_SIZE];
     address_text(frame->pc, writer->report->arch->word_size, text);
-    append_colored(writer, ADDRESS_COLOR, frame->hides_pc ? "<address>" : text);
+    append_colored(writer, STYLE_ADDRESS, frame->hides_pc ? "<address>" : text);
     buffer_string(writer->out, frame->pc_was_signed ? " [PAC] in " : " in ");
 }
 
@@ -104,6 +131,16 @@ static void append_offset(const struct source_location *location, struct buffer 
     buffer_format(out, "+0x%" PRIx64 "]", location->offset);
 }
 
+void text_frame_marks(const struct text_writer *writer, const struct report_frame *frame)
+{
+    const struct source_location *location = frame->location;
+    if (writer->shows_offsets && !location->file && location->build_id.size)
+        append_offset(location, writer->out);
+    buffer_string(writer->out,
+                  location->is_one_of_several ? " [one of several folded functions]" : "");
+    buffer_string(writer->out, frame->found_by == FOUND_BY_SCAN ? " [guess]" : "");
+}
+
 void text_frame_body(const struct text_writer *writer, const struct report_frame *frame)
 {
     struct buffer *out = writer->out;
@@ -113,14 +150,14 @@ void text_frame_body(const struct text_writer *writer, const struct report_frame
     } else {
         if (!location->hides_address)
             append_address(writer, frame);
-        append_colored(writer, FUNCTION_COLOR, location->function ?: "??");
+        append_colored(writer, function_style(writer, frame), location->function ?: "??");
         buffer_string(out, " (");
         text_arguments(writer, frame);
         buffer_byte(out, ')');
     }
     if (location->file) {
         buffer_string(out, " at ");
-        append_colored(writer, FILE_COLOR, location->file);
+        append_colored(writer, STYLE_FILE, location->file);
         buffer_byte(out, ':');
         buffer_decimal(out, location->line);
     }
@@ -128,16 +165,13 @@ void text_frame_body(const struct text_writer *writer, const struct report_frame
         (!location->file || !location->function)) {
         buffer_string(out, " from ");
         /* The dynamic linker keeps its names on the heap, where an overrun can reach them. */
-        append_colored(writer, FILE_COLOR,
+        append_colored(writer, STYLE_FILE,
                        writer->report->hides_values ? location->module : location->library);
     }
-    if (writer->shows_offsets && !location->file && location->build_id.size)
-        append_offset(location, out);
-    buffer_string(out, location->is_one_of_several ? " [one of several folded functions]" : "");
-    buffer_string(out, frame->found_by == FOUND_BY_SCAN ? " [guess]" : "");
+    text_frame_marks(writer, frame);
 }
 
-static void append_locals(const struct text_writer *writer, const struct report_frame *frame)
+void text_locals(const struct text_writer *writer, const struct report_frame *frame)
 {
     if (!frame->location->has_debug_information && frame->kind != FRAME_SIGNAL)
         buffer_string(writer->out, "No symbol table info available.\n");
@@ -145,22 +179,48 @@ static void append_locals(const struct text_writer *writer, const struct report_
         buffer_string(writer->out, "No locals.\n");
     for (uint32_t i = 0; i < frame->local_count; i++) {
         const struct shown_variable *local = &frame->variables[frame->argument_count + i];
+        if (writer->columns) {
+            text_line(writer, STYLE_PLAIN, "        %s = %s", local->name, local->value);
+            continue;
+        }
         buffer_string(writer->out, "        ");
-        append_colored(writer, VARIABLE_COLOR, local->name);
+        append_colored(writer, STYLE_VARIABLE, local->name);
         buffer_format(writer->out, " = %s\n", local->value);
     }
 }
 
-void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level)
+static void append_frame_line(const struct text_writer *writer, const struct report_frame *frame,
+                              size_t level)
 {
     buffer_byte(writer->out, '#');
     buffer_decimal(writer->out, level);
     buffer_string(writer->out, level < 10 ? "  " : " ");
     text_frame_body(writer, frame);
+}
+
+void text_frame_line(const struct text_writer *writer, const struct report_frame *frame,
+                     size_t level)
+{
+    void (*const append)(const struct text_writer *, const struct report_frame *, size_t) =
+        writer->columns ? append_fitted_frame : append_frame_line;
+    if (writer->uses_color && frame->is_foreign && frame != writer->place) {
+        struct text_writer plain = *writer;
+        plain.uses_color = false;
+        style_begin(true, STYLE_FAINT, writer->out);
+        append(&plain, frame, level);
+        style_end(true, STYLE_FAINT, writer->out);
+    } else {
+        append(writer, frame, level);
+    }
     buffer_byte(writer->out, '\n');
-    text_script_frames(frame->scripts, writer->is_brief, writer->out);
+}
+
+void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level)
+{
+    text_frame_line(writer, frame, level);
+    text_script_frames(writer, frame->scripts);
     if (writer->report->has_locals && !writer->hides_locals)
-        append_locals(writer, frame);
+        text_locals(writer, frame);
     if (writer->sink)
         sink_drain(writer->sink, writer->out);
 }
@@ -194,7 +254,7 @@ void text_thread_end(const struct text_writer *writer, const struct report_threa
     text_stack_end(writer, thread);
     if (thread->unplaced_scripts.count)
         buffer_string(writer->out, "Python frames whose native frames are not known:\n");
-    text_script_frames(thread->unplaced_scripts, writer->is_brief, writer->out);
+    text_script_frames(writer, thread->unplaced_scripts);
 }
 
 static void text_stack(const struct text_writer *writer, const struct report_thread *thread)
@@ -203,7 +263,7 @@ static void text_stack(const struct text_writer *writer, const struct report_thr
     AUTO_FRAME_READER reader = frame_reader_of(writer->report, thread);
     for (const struct report_frame *frame; (frame = frame_reader_next(&reader));) {
         if (frame->fold)
-            text_fold(thread->frames.items, (size_t)(frame - thread->frames.items), writer->out);
+            text_fold(writer, thread->frames.items, (size_t)(frame - thread->frames.items));
         text_frame(writer, frame, frame->level);
     }
     text_thread_end(writer, thread);
@@ -233,7 +293,13 @@ void text_stacks_alone(const struct text_writer *writer)
 
 void text_report(const struct text_writer *writer)
 {
+    struct text_writer placed = *writer;
+    placed.place = frame_at_place(writer->report);
     text_heading(writer);
-    (writer->is_brief ? text_brief_threads : text_threads)(writer);
+    (writer->is_brief ? text_brief_threads : text_threads)(&placed);
+    if (writer->columns) {
+        buffer_byte(writer->out, '\n');
+        text_line(writer, STYLE_FAINT, "(--long shows every thread, frame and name in full.)");
+    }
     text_summary(writer);
 }

@@ -227,6 +227,7 @@ bool recognise_lock_cycle(const struct crash_facts *facts, struct finding *out)
         return false;
     AUTO_WAIT_WRITER links = {.facts = facts};
     string_array functions = {0};
+    uint32_t *cycle = arena_allocate(out->arena, graph->thread_count * sizeof *cycle);
     size_t others = graph->lock_waiter_count;
     for (size_t thread = last; !functions.count || thread != last;
          thread = graph->waits[thread].holder) {
@@ -237,12 +238,14 @@ bool recognise_lock_cycle(const struct crash_facts *facts, struct finding *out)
         const bool is_anywhere = graph->waits[thread].on.kind == WAIT_GLOBAL_LOCK;
         const char *function =
             is_anywhere ? facts->activities[thread].script.name : signed_function_of(facts, thread);
+        cycle[functions.count] = (uint32_t)thread;
         array_push(&functions, function);
         others -= waits_for_lock(&graph->waits[thread]);
     }
     append_left_out(functions.count - MIN(functions.count, MOST_CLAUSES), "in the cycle", &links);
     append_left_out(others, "for a lock", &links);
 
+    out->cycle = (struct thread_numbers){cycle, functions.count};
     sign_by_functions(&functions, out);
     out->thread = thread_to_blame(facts, last);
     return conclude_written(&links, CAUSE_DEADLOCK, out);

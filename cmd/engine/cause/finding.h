@@ -18,11 +18,12 @@ struct finding {
     const char *withheld;
     bool detail_is_from_code; /* so a stored report, which has no memory, gives the same */
 
-    size_t thread;              /* the number of the thread with the place; 0 for the failed one */
-    size_t first_frame;         /* the level at which the search for the place starts */
-    const struct frame *place;  /* if the recogniser knows it */
-    struct check_record record; /* it proves the place, if a frame lies in that file */
-    enum place_gap gap;         /* the summary says it, and makes the signature provisional */
+    size_t thread;               /* the number of the thread with the place; 0 for the failed one */
+    struct thread_numbers cycle; /* of a deadlock */
+    size_t first_frame;          /* the level at which the search for the place starts */
+    const struct frame *place;   /* if the recogniser knows it */
+    struct check_record record;  /* it proves the place, if a frame lies in that file */
+    enum place_gap gap;          /* the summary says it, and makes the signature provisional */
 };
 
 /* One that says nothing yet. */

@@ -145,10 +145,10 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
                               const struct crash_place *place, struct script_origin stored_script,
                               enum disclosure disclosure)
 {
-    struct summary summary = {finding->cause, .failed_thread = (uint32_t)facts->failed_thread + 1,
-                              .thread = (uint32_t)crashed_thread_number(facts),
-                              .is_provisional =
-                                  finding->is_provisional || facts->has_unknown_layout};
+    struct summary summary = {
+        finding->cause, .failed_thread = (uint32_t)facts->failed_thread + 1,
+        .thread = (uint32_t)crashed_thread_number(facts), .cycle = finding->cycle,
+        .is_provisional = finding->is_provisional || facts->has_unknown_layout};
     /* A process that is only running has no place to point at. */
     if (summary.cause.kind != CAUSE_NONE || !target_goes_on(facts->process->target)) {
         add_place(place, &summary);

@@ -32,6 +32,7 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out);
 void builder_deinit(struct report_builder *builder);
 struct report_frame report_frame_of(struct report_builder *builder, const struct frame *frame);
+void add_owner(struct program *program, const struct frame *frame, struct report_frame *out);
 /* thread.c. The first adds the frames at these levels, and takes their scripts from `scripts`. */
 void add_frames(struct report_builder *builder, struct call_stack *stack, struct range levels,
                 struct script_frames *scripts, struct report_thread *out);

@@ -1,8 +1,10 @@
+#include "cmd/engine/cause/owner.h"
 #include "cmd/engine/cause/summary.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/report/hiding.h"
 #include "cmd/engine/stack/attach.h"
 #include "cmd/engine/stack/prefetch.h"
+#include "cmd/engine/stack/script.h"
 #include "cmd/engine/why/explain.h"
 #include "core/base/text.h"
 
@@ -43,6 +45,16 @@ static void describe_process(const struct process *process, struct report *repor
     report->signal = process->target->signal;
 }
 
+void add_owner(struct program *program, const struct frame *frame, struct report_frame *out)
+{
+    const struct crash_facts facts = {program, .process = &program->process};
+    const struct ownership owned = frame_ownership(&facts, frame);
+    /* Whoever reads a script's stack looks for the script. */
+    const bool interprets = is_interpreter_code(program, frame->location);
+    out->is_own = owned.owner == OWNER_PROGRAM && !interprets;
+    out->is_foreign = interprets || (!out->is_own && owned.evidence != EVIDENCE_HOST);
+}
+
 struct report_frame report_frame_of(struct report_builder *builder, const struct frame *frame)
 {
     struct report_frame shown = {frame->pc,
@@ -54,6 +66,8 @@ struct report_frame report_frame_of(struct report_builder *builder, const struct
                                  .level = frame->level};
     if (frame->location->has_debug_information && !program_is_cancelled(builder->program))
         add_variables(builder, frame, &shown);
+    if (builder->options->finds_owners)
+        add_owner(builder->program, frame, &shown);
     return shown;
 }
 

@@ -52,7 +52,8 @@ static const struct frame_fold *recount(const struct frame_fold *old,
     return arena_copy(arena, &fold, sizeof fold);
 }
 
-static struct report_thread thread_of(struct call_stack *stack, const struct report_thread *stored,
+static struct report_thread thread_of(struct program *program, struct call_stack *stack,
+                                      const struct report_thread *stored,
                                       const frame_group_array *groups, struct arena *arena)
 {
     u64_array starts = {0};
@@ -70,6 +71,7 @@ static struct report_thread thread_of(struct call_stack *stack, const struct rep
         if (frame.kind == FRAME_NORMAL)
             shown.scripts = groups->items[frame.physical].last->scripts;
         shown.fold = NULL;
+        add_owner(program, &frame, &shown);
         if (frame.physical == starts.count) {
             array_push(&starts, thread.frames.count);
             const struct frame_fold *fold = groups->items[frame.physical].tail_calls->fold;
@@ -170,7 +172,7 @@ static void symbolize_once(const struct report *stored, const frame_group_array 
         const struct report_thread *thread = &stored->threads.items[i];
         recall_names(program, i);
         array_push(&report->threads,
-                   thread_of(&program->stacks[i], thread, &groups[i], &report->arena));
+                   thread_of(program, &program->stacks[i], thread, &groups[i], &report->arena));
     }
     for (size_t i = 0; i < stored->threads.count; i++) {
         if (stored->threads.items[i].number == (stored->summary.thread ?: 1) && groups[i].count &&

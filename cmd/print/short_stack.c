@@ -1,0 +1,241 @@
+#include "cmd/print/short_stack.h"
+
+#include <inttypes.h>
+
+#include "cmd/print/brief.h"
+#include "cmd/print/script.h"
+#include "core/base/file.h"
+
+enum { MOST_LOCALS = 8 };
+
+/* What each step away from an entry costs. */
+enum { FROM_PLACE = 1, FROM_INNERMOST = 3, FROM_OUTERMOST = 4, FARTHEST = 200 };
+
+/* Lines that are kept or left out together. */
+struct entry {
+    struct range text; /* in the listing's */
+    size_t lines;
+    struct range levels; /* empty for a script's frames */
+    size_t distance;     /* from what matters */
+};
+
+struct listing {
+    struct text_writer writer; /* to `text` */
+    const struct report_thread *thread;
+    struct buffer text;
+    ARRAY(struct entry) entries;
+    ARRAY(size_t) places; /* the entries to keep first */
+    bool has_script_place;
+};
+
+/* Of the text since the last one. */
+static void add_entry(struct listing *listing, struct range levels, bool is_place)
+{
+    const size_t start = listing->entries.count ? array_last(&listing->entries)->text.end : 0;
+    const struct buffer text = {listing->text.data + start, .size = listing->text.size - start};
+    if (is_place)
+        array_push(&listing->places, listing->entries.count);
+    array_push(&listing->entries,
+               (struct entry){{start, listing->text.size}, count_lines(&text), .levels = levels});
+}
+
+static void add_scripts(struct listing *listing, struct script_frames scripts)
+{
+    const struct script_frame *own = listing->writer.report->summary.script.own;
+    for (size_t next = 0; next < scripts.count;) {
+        bool has_own = false;
+        size_t i = next;
+        for (next = text_script_step(&listing->writer, scripts, i); i < next; i++)
+            has_own |= is_same_script_frame(&scripts.items[i], own);
+        add_entry(listing, (struct range){0}, has_own && !listing->has_script_place);
+        listing->has_script_place |= has_own;
+    }
+}
+
+static void add_frame(struct listing *listing, const struct stack_row *row)
+{
+    const struct text_writer *writer = &listing->writer;
+    const bool is_place = row->frame == writer->place;
+    text_frame_line(writer, row->frame, row->frame->level);
+    /* A thread without the place is known by its innermost own frame. */
+    const bool stands_in = row->frame->is_own && !listing->places.count &&
+                           listing->thread->number != writer->report->summary.thread;
+    add_entry(listing, row->levels, is_place || stands_in);
+}
+
+static bool is_library_row(const struct listing *listing, const struct stack_row *row)
+{
+    const struct summary *summary = &listing->writer.report->summary;
+    const struct report_frame *frame = row->frame;
+    if (!frame || !frame->is_foreign || frame == listing->writer.place ||
+        frame->kind == FRAME_SIGNAL)
+        return false;
+    if (listing->thread->number != summary->thread)
+        return true;
+    /* The instruction that failed, and the frames that the summary speaks of. */
+    const bool was_interrupted =
+        frame->level && frame > listing->thread->frames.items && frame[-1].kind == FRAME_SIGNAL;
+    const bool is_named = (summary->failed_in && frame->level == summary->failed_in_level) ||
+                          (summary->place && frame->level == summary->level);
+    const bool is_innermost = !frame->level || was_interrupted;
+    return !is_named && !(is_innermost && summary->cause.first_signal.has_address);
+}
+
+/* The outermost that has a name is the one that the program called, and may know. */
+static void add_library_run(struct listing *listing, const struct stack_row *first,
+                            const struct stack_row *last)
+{
+    const struct text_writer *writer = &listing->writer;
+    AUTO_BUFFER line = {0};
+    const struct source_location *location = last->frame->location;
+    bool has_guess = false;
+    for (const struct stack_row *row = first; row <= last; row++)
+        has_guess |= row->frame->found_by == FOUND_BY_SCAN;
+    const char *mark = has_guess ? " [guess]" : "";
+    buffer_format(&line, "    ... frames %" PRIu64 " to %" PRIu64 ": library code, entered ",
+                  first->levels.start, last->levels.start);
+    const size_t room = columns_left(writer->columns, line.size + strlen("at ") + strlen(mark));
+    buffer_string(&line, location->function ? "at " : "in ");
+    if (location->function)
+        append_cut_name(location->function, MIN(room, bare_name_columns(location->function)),
+                        &line);
+    else
+        append_cut(path_basename(location->module ?: "??"), room, &line);
+    text_line(writer, STYLE_FAINT, "%s%s", buffer_text(&line), mark);
+    add_entry(listing, (struct range){first->levels.start, last->levels.end}, false);
+}
+
+static void add_rows(struct listing *listing)
+{
+    const struct report_thread *thread = listing->thread;
+    stack_row_array rows = fold_stack(thread);
+    bool has_own = false; /* without any, the libraries' frames are all there is to see */
+    array_each (frame, &thread->frames)
+        has_own |= !frame->is_foreign || frame->scripts.count;
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct stack_row *first = &rows.items[i];
+        if (!first->frame) {
+            text_folded_row(&listing->writer, thread, first);
+            add_entry(listing, first->levels, false);
+            continue;
+        }
+        while (has_own && is_library_row(listing, first) && !rows.items[i].frame->scripts.count &&
+               i + 1 < rows.count && is_library_row(listing, &rows.items[i + 1]))
+            i++;
+        if (first == &rows.items[i])
+            add_frame(listing, first);
+        else
+            add_library_run(listing, first, &rows.items[i]);
+        add_scripts(listing, rows.items[i].frame->scripts);
+    }
+    array_deinit(&rows);
+}
+
+static void measure_distances(struct listing *listing)
+{
+    const size_t count = listing->entries.count;
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = MIN(FROM_INNERMOST * (i + 1), FROM_OUTERMOST * (count - i));
+        array_each (place, &listing->places)
+            distance = MIN(distance, FROM_PLACE * (MAX(i, *place) - MIN(i, *place)));
+        listing->entries.items[i].distance = distance;
+    }
+}
+
+/* Returns the index of the next entry that is near enough. */
+static size_t print_gap(const struct listing *listing, const struct text_writer *writer,
+                        size_t index, size_t farthest)
+{
+    struct range levels = {UINT64_MAX, 0};
+    for (; index < listing->entries.count && listing->entries.items[index].distance > farthest;
+         index++) {
+        const struct range more = listing->entries.items[index].levels;
+        if (more.end)
+            levels = (struct range){MIN(levels.start, more.start), more.end};
+    }
+    if (levels.end)
+        text_line(writer, STYLE_FAINT, "    ... frames %" PRIu64 " to %" PRIu64 ": left out",
+                  levels.start, levels.end - 1);
+    else
+        text_line(writer, STYLE_FAINT, "    ... Python frames left out");
+    return index;
+}
+
+static void print_nearest(const struct listing *listing, const struct text_writer *writer,
+                          size_t farthest)
+{
+    const struct entry *entries = listing->entries.items;
+    for (size_t i = 0; i < listing->entries.count;) {
+        const bool is_lone_line = entries[i].lines == 1 && (i + 1 == listing->entries.count ||
+                                                            entries[i + 1].distance <= farthest);
+        if (entries[i].distance > farthest && !is_lone_line) {
+            i = print_gap(listing, writer, i, farthest);
+            continue;
+        }
+        const struct range text = entries[i++].text;
+        buffer_append(writer->out,
+                      span_slice(buffer_span(&listing->text), text.start, text.end - text.start));
+    }
+}
+
+/* What follows the frames. */
+static void print_ending(struct listing *listing, const struct text_writer *writer,
+                         size_t most_locals)
+{
+    const struct report_thread *thread = listing->thread;
+    if (writer->report->has_locals && writer->place && writer->place->local_count && most_locals &&
+        thread->number == writer->report->summary.thread) {
+        AUTO_BUFFER locals = {0};
+        struct text_writer to_locals = *writer;
+        to_locals.out = &locals;
+        text_locals(&to_locals, writer->place);
+        text_line(writer, STYLE_PLAIN, "Locals of frame %" PRIu64 ":",
+                  (uint64_t)writer->place->level);
+        append_first_lines(buffer_text(&locals), writer->columns, most_locals, writer->out);
+    }
+    text_stack_end(writer, thread);
+}
+
+/* Appends nothing and fails if it must have all entries, and they do not fit. */
+static bool print_stack(const struct text_writer *writer, const struct report_thread *thread,
+                        size_t most_lines, bool needs_all)
+{
+    struct listing listing = {*writer, .thread = thread};
+    listing.writer.out = &listing.text;
+    add_rows(&listing);
+    if (thread->unplaced_scripts.count) {
+        text_line(&listing.writer, STYLE_PLAIN, "Python frames whose native frames are not known:");
+        add_entry(&listing, (struct range){0}, true);
+        add_scripts(&listing, thread->unplaced_scripts);
+    }
+    measure_distances(&listing);
+
+    AUTO_BUFFER text = {0}, best = {0};
+    struct text_writer trial = *writer;
+    trial.out = &text;
+    for (size_t farthest = needs_all ? FARTHEST : 0; farthest <= FARTHEST; farthest++) {
+        text.size = 0;
+        text_thread_heading(&trial, thread);
+        text_thread_start(&trial, thread);
+        print_nearest(&listing, &trial, farthest);
+        print_ending(&listing, &trial, MIN(MOST_LOCALS, most_lines / 3));
+        if (farthest && count_lines(&text) > most_lines)
+            break;
+        best.size = 0;
+        buffer_append(&best, buffer_span(&text));
+    }
+    append_first_lines(buffer_text(&best), writer->columns, most_lines, writer->out);
+    buffer_deinit(&listing.text);
+    array_deinit(&listing.entries);
+    array_deinit(&listing.places);
+    return best.size;
+}
+
+void text_short_stack(const struct text_writer *writer, const struct report_thread *thread,
+                      size_t most_lines)
+{
+    struct text_writer roomy = *writer;
+    roomy.breaks_own_frames = true;
+    if (!print_stack(&roomy, thread, most_lines, true))
+        print_stack(writer, thread, most_lines, false);
+}
