@@ -14,6 +14,7 @@ static const char usage[] =
     "Usage: fastbt [OPTIONS] CORE [EXE]\n"
     "       fastbt [OPTIONS] -p PID [--hold | --samples N [--interval MS] [--folded]]\n"
     "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE CORE   (like gdb)\n"
+    "       fastbt -batch -ex run -ex bt --args EXE [ARGUMENT...]\n"
     "Prints every thread's backtrace from a core or a process, as gdb would.\n"
     "\n"
     "  -c CORE            name the core; otherwise the files come in either order\n"
@@ -128,6 +129,7 @@ enum status print_backtrace(struct settings *settings, struct crash_files files)
 struct request {
     struct gdb_request gdb;
     bool has_gdb_options; /* then commands may also come on standard input */
+    char **words; /* the command line */
     struct sampling sampling;
     bool holds, has_interval;
 };
@@ -143,7 +145,9 @@ enum {
     EARLY_COMMAND,
     EARLY_FILE,
     ATTACH,
-    RUN,
+    ARGUMENTS,
+    CHILD_RESULT,
+    WRITE,
     FOLDER,
     SOURCE_FOLDER,
     HOLD,
@@ -180,14 +184,14 @@ static const struct option own_options[] = {
     {"cd", required_argument, NULL, FOLDER},
     {"d", required_argument, NULL, SOURCE_FOLDER},
     {"directory", required_argument, NULL, SOURCE_FOLDER},
-    {"args", no_argument, NULL, RUN},
-    {"write", no_argument, NULL, RUN},
+    {"args", no_argument, NULL, ARGUMENTS},
+    {"write", no_argument, NULL, WRITE},
     {"D", required_argument, NULL, IGNORED},
     {"data-directory", required_argument, NULL, IGNORED},
     {"r", no_argument, NULL, IGNORED},
     {"readnow", no_argument, NULL, IGNORED},
     {"nowindows", no_argument, NULL, IGNORED},
-    {"return-child-result", no_argument, NULL, IGNORED},
+    {"return-child-result", no_argument, NULL, CHILD_RESULT},
     {"n", no_argument, NULL, IGNORED},
     {"nx", no_argument, NULL, IGNORED},
     {"nh", no_argument, NULL, IGNORED},
@@ -201,9 +205,12 @@ static const struct option own_options[] = {
 static bool take_gdb_option(struct gdb_request *request, int option, const char *value)
 {
     switch (option) {
-    case RUN:
-        say("cannot run or change a program; give a core of it");
+    case WRITE:
+        say("cannot change a program or a core");
         return false;
+    case CHILD_RESULT:
+        request->returns_child_result = true;
+        return true;
     case FOLDER:
         if (chdir(value) == 0)
             return true;
@@ -238,12 +245,28 @@ static bool take_amount(const char *option, const char *value, uint64_t least, u
     return is_valid;
 }
 
+/* All words after --args are the program's, so getopt is moved past them. */
+static bool take_program_words(struct request *request)
+{
+    if (!request->words[optind]) {
+        say("--args needs a program");
+        return false;
+    }
+    request->gdb.files.executable = request->words[optind++];
+    while (request->words[optind])
+        array_push(&request->gdb.arguments, request->words[optind++]);
+    request->has_gdb_options = request->gdb.prompts = true;
+    return true;
+}
+
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
     switch (option) {
     case ATTACH:
         return take_pid(value, &request->gdb.files.pid);
+    case ARGUMENTS:
+        return take_program_words(request);
     case HOLD:
         request->holds = true;
         return true;
@@ -264,7 +287,9 @@ static bool take_option(void *context, int option, const char *value)
 enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request)
 {
     settings->report.summary = false;
-    const struct gdb_outcome outcome = gdb_run(settings, request);
+    struct gdb_request whole = *request;
+    whole.inheritance = inheritance();
+    const struct gdb_outcome outcome = gdb_run(settings, &whole);
     finish_last_session(outcome.session);
     settings->report.summary = !request->commands.count;
     return outcome.wants_report ? print_backtrace(settings, request->files)
@@ -278,6 +303,16 @@ static void take_pid_operand(string_array *operands, struct crash_files *files)
     if (operands->count == 2 && !has_target(files) && parse_count(operands->items[1], &pid) &&
         pid <= INT32_MAX && pid && operand_is_absent(operands->items[1])) {
         files->pid = (uint32_t)pid;
+        operands->count--;
+    }
+}
+
+/* gdb's `EXE` alone, for commands that will run it or load a core. */
+static void take_program_operand(string_array *operands, struct crash_files *files)
+{
+    if (operands->count == 1 && !has_target(files) && !files->executable &&
+        operand_names_program(operands->items[0])) {
+        files->executable = operands->items[0];
         operands->count--;
     }
 }
@@ -315,6 +350,8 @@ static enum status serve(const struct command_line *line, struct settings *setti
                    : wrong_usage(line, "%s is no file or subcommand; did you mean %s?", first,
                                  meant);
     take_pid_operand(&settings->operands, files);
+    if (request->has_gdb_options)
+        take_program_operand(&settings->operands, files);
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
         return wrong_usage(line, "give one core%s and at most one executable",
                            files->pid ? " or process," : "");
@@ -330,7 +367,8 @@ static enum status serve(const struct command_line *line, struct settings *setti
         return wrong_usage(line, "gdb's commands have no --json");
     const bool may_read_commands =
         request->has_gdb_options && !request->gdb.is_batch && !settings->is_json;
-    if (command_count || (may_read_commands && (has_target(files) || request->gdb.prompts)))
+    const bool has_subject = has_target(files) || files->executable || request->gdb.prompts;
+    if (command_count || (may_read_commands && has_subject))
         return run_gdb_commands(settings, &request->gdb);
     return has_target(files) ? print_backtrace(settings, *files)
                              : wrong_usage(line, "no core was given");
@@ -340,7 +378,7 @@ enum status backtrace_main(int count, char **words)
 {
     const bool is_gdb = count && strcmp(path_basename(words[0]), "gdb") == 0;
     struct request request = {.gdb.prompts = is_gdb,
-                              .has_gdb_options = is_gdb,
+                              .has_gdb_options = is_gdb, .words = words,
                               .sampling.interval_ms = USUAL_INTERVAL_MS};
     AUTO_BUFFER help = {0};
     buffer_string(&help, usage);
@@ -358,5 +396,6 @@ enum status backtrace_main(int count, char **words)
     if (settings_read(&settings, &line, count, words, &status))
         status = serve(&line, &settings, &request);
     array_deinit(&request.gdb.commands);
+    array_deinit(&request.gdb.arguments);
     return status;
 }

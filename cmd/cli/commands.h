@@ -38,6 +38,7 @@ enum status addr2line_main(int count, char **words);
 void remember_inheritance(void);
 const struct inheritance *inheritance(void);
 
+bool operand_names_program(const char *name);
 bool operand_is_absent(const char *path);
 /* Fills in what is not yet set from operands in either order. False if there are too many. */
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);

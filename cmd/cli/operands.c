@@ -12,6 +12,12 @@ static bool is_program(const char *path)
            (elf_parse_header(head, &header, NULL) && header.type != ET_CORE);
 }
 
+bool operand_names_program(const char *name)
+{
+    AUTO_FREE char *path = path_of_program(name);
+    return path && is_program(path);
+}
+
 bool operand_is_absent(const char *path)
 {
     struct stat status;

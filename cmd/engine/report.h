@@ -197,3 +197,7 @@ bool slim_plan(struct slim *slim, struct program *program, const struct report_o
                struct error *error);
 bool slim_write(const struct slim *slim, FILE *stream, struct error *error);
 void slim_deinit(struct slim *slim);
+
+/* A whole core of a held process. Past 4 GB, the largest mappings are `left_out`, in bytes. */
+bool program_write_core(struct program *program, FILE *stream, uint64_t *left_out,
+                        struct error *error);

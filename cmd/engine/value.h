@@ -147,6 +147,7 @@ void kept_values_destroy(struct kept_values *kept);
 /* These two take values that have been read, and hold them. The first returns the number. */
 size_t history_add(struct kept_values *kept, struct held_value *value);
 void convenience_set(struct kept_values *kept, const char *name, struct held_value *value);
+void convenience_forget(struct kept_values *kept, const char *name);
 
 struct kept_value {
     const char *name; /* without the $; NULL in the history */

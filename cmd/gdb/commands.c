@@ -1,6 +1,7 @@
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/code.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/inferior.h"
 #include "cmd/gdb/process_info.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
@@ -17,9 +18,9 @@ static bool info_command(struct debugger *debugger, const char *arguments)
 bool live_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
-    if (debugger->program && target_is_running(debugger_target(debugger)))
+    if (debugger->program && !debugger->inferior && target_is_running(debugger_target(debugger)))
         return debugger_error(debugger, "fastbt only reads a process; \"detach\" lets it go on.");
-    return debugger_error(debugger, "That needs a live process, and fastbt only reads cores.");
+    return debugger_error(debugger, "fastbt does not step or change a process.");
 }
 
 static bool ignored_command(struct debugger *debugger, const char *arguments)
@@ -99,6 +100,16 @@ const struct command gdb_commands[] = {
      "Print a function's code: [/rs] [ADDRESS | START,END | START,+LENGTH].", COMPLETE_EXPRESSION,
      .repeat = REPEAT_NEVER, .needs = GIVES_MEMORY},
 
+    /* Running the program. */
+    {"ru|n r", run_program_command, "Run the program until a signal stops it: [ARGUMENT...].",
+     COMPLETE_FILE, .repeat = REPEAT_NEVER},
+    {"cont|inue c fg", continue_command, .help = "Let the program that was run go on."},
+    {"ha|ndle", handle_command, "Say what signals do: SIGNAL... [no]stop [no]print [no]pass.",
+     .repeat = REPEAT_NEVER},
+    {"k|ill", kill_command, "End the program that was run.", .repeat = REPEAT_NEVER},
+    {"gen|erate-core-file gcore", gcore_command, "Save a core of the process: [FILE].",
+     COMPLETE_FILE, .repeat = REPEAT_NEVER},
+
     /* The interpreter. */
     {"inf|o i", info_command, .help = "Describe the program; see \"help info\"."},
     {"set", set_command, "Change a setting; \"show\" lists them.", COMPLETE_SETTING,
@@ -106,7 +117,7 @@ const struct command gdb_commands[] = {
     {"sho|w", show_command, "Print a setting, or all of them.", .completion = COMPLETE_SETTING},
     {"wit|h w", with_command, "Change a setting for one command: SETTING [VALUE] -- COMMAND.",
      .completion = COMPLETE_SETTING},
-    {"uns|et", unset_command, "Forget rules for source paths: substitute-path [FROM].",
+    {"uns|et", unset_command, "Forget a setting: substitute-path [FROM] | environment [NAME].",
      .repeat = REPEAT_NEVER},
     {"fil|e exec-f|ile sy|mbol-file", file_command, "Use FILE as the executable.", COMPLETE_FILE,
      .repeat = REPEAT_NEVER},
@@ -147,14 +158,14 @@ const struct command gdb_commands[] = {
     {"pip|e |", pipe_command, "Filter output: [COMMAND] | SHELL_COMMAND; -d WORD replaces the |.",
      .completion = COMPLETE_COMMAND},
     {"mak|e", make_command, .repeat = REPEAT_NEVER},
-    {"ru|n r start starti cont|inue c fg next n nexti ni step s stepi si fin|ish unt|il u adv|ance "
-     "j|ump "
-     "sig|nal ret|urn k|ill br|eak b tb|reak hb|reak rb|reak wa|tch rw|atch aw|atch cat|ch "
-     "tc|atch "
-     "disp|lay undisp|lay dp|rintf cond|ition gcore generate-core-file rec|ord checkpoint restore",
+    {"br|eak b tb|reak hb|reak thb|reak rb|reak wa|tch rw|atch aw|atch cat|ch tc|atch dp|rintf",
+     .run = break_command},
+    {"del|ete d", .run = delete_command},
+    {"start starti", .run = start_command},
+    {"next n nexti ni step s stepi si fin|ish unt|il u adv|ance j|ump sig|nal ret|urn disp|lay "
+     "undisp|lay cond|ition rec|ord checkpoint restore",
      .run = live_command},
-    {"add-auto-load-sa|fe-path add-auto-load-sc|ripts-directory ha|ndle sha|redlibrary dont-repeat "
-     "del|ete d",
+    {"add-auto-load-sa|fe-path add-auto-load-sc|ripts-directory sha|redlibrary dont-repeat",
      .run = ignored_command},
     {"ec|ho", echo_command, .help = "Print text, with C's escapes."},
     {"qui|t q qu exi|t", quit_command, .help = "Leave, with an exit status if one is given."},
@@ -184,6 +195,7 @@ const struct command info_commands[] = {
     {"proc", info_proc_command,
      .help = "Print the command line, or with \"mappings\" the mapped files."},
     {"prog|ram", info_program_command, .help = "Say whether the program is running."},
+    {"sig|nals ha|ndle", info_signals_command, .help = "Say what signals do to a program that is run: [SIGNAL]."},
     {"ad|dress", info_address_command, .help = "Say where a variable or a function is.",
      .needs = GIVES_RECORDS},
     {"sy|mbol", info_symbol_command, "Name the symbol at an address.",

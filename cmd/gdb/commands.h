@@ -37,7 +37,7 @@ bool run_command(struct debugger *debugger, const char *text);
 bool complete_command(struct debugger *debugger, const char *arguments);
 bool echo_command(struct debugger *debugger, const char *text);
 bool help_command(struct debugger *debugger, const char *arguments);
-/* Refuses what would run or change a process. */
+/* Refuses what would step or change a process. */
 bool live_command(struct debugger *debugger, const char *arguments);
 bool quit_command(struct debugger *debugger, const char *arguments);
 

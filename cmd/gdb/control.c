@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/inferior.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/values.h"
 
@@ -14,11 +15,11 @@ static bool take_block(struct debugger *debugger, enum block_kind kind, struct b
 bool if_command(struct debugger *debugger, const char *condition)
 {
     AUTO_BLOCK block = {0};
-    int64_t value;
+    bool value;
     if (!*condition)
         return debugger_error(debugger, "if command requires an argument.");
     return take_block(debugger, BLOCK_IF, &block) &&
-           debugger_evaluate_integer(debugger, condition, &value) &&
+           debugger_evaluate_condition(debugger, condition, &value) &&
            run_block(debugger, value ? &block.body : &block.otherwise);
 }
 
@@ -29,11 +30,11 @@ bool while_command(struct debugger *debugger, const char *condition)
         return debugger_error(debugger, "while command requires an argument.");
     bool succeeded = take_block(debugger, BLOCK_COMMANDS, &block);
     debugger->control.loops++;
-    for (int64_t value;
+    for (bool value;
          succeeded && !debugger->control.has_quit && debugger->control.loop_jump != JUMP_BREAK;) {
         debugger->control.loop_jump = JUMP_NONE;
         succeeded =
-            debugger_goes_on(debugger) && debugger_evaluate_integer(debugger, condition, &value);
+            debugger_goes_on(debugger) && debugger_evaluate_condition(debugger, condition, &value);
         if (!succeeded || !value)
             break;
         succeeded = run_block(debugger, &block.body);
@@ -79,7 +80,7 @@ bool other_language_command(struct debugger *debugger, const char *arguments)
 bool breakpoint_commands_command(struct debugger *debugger, const char *arguments)
 {
     AUTO_BLOCK block = {0};
-    return take_block(debugger, BLOCK_COMMANDS, &block) && live_command(debugger, arguments);
+    return take_block(debugger, BLOCK_COMMANDS, &block) && break_command(debugger, arguments);
 }
 
 uint64_t take_numbered(const struct map *numbers, const char **text)

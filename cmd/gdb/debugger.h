@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "cmd/engine/value.h"
+#include "cmd/gdb/startup.h"
 #include "cmd/gdb/words.h"
 #include "cmd/print/text.h"
 #include "cmd/settings.h"
@@ -89,8 +90,9 @@ struct control {
     int catchers;      /* how many commands around this one print its errors as output, and go on */
     int silence;       /* how many commands around this one hide its errors */
     bool has_cut_text; /* so the status cannot be 0 */
+    bool is_in_stop_hook;
     bool has_quit;
-    int quit_status;
+    int quit_status; /* -1 if `quit` was given none */
 };
 
 struct debugger {
@@ -100,8 +102,12 @@ struct debugger {
     struct program *program; /* NULL until one is loaded */
     struct program *empty;   /* for expressions meanwhile; NULL until one is evaluated */
     struct kept_values *kept;
+    struct startup startup;
+    struct inferior *inferior; /* the process that `run` started, while it lives */
+    int child_status;          /* of the last that exited; 255 until one has */
+    bool has_refused_run;      /* so the status cannot be 0 */
 
-    uint32_t thread;         /* the selected one, from 1 */
+    uint32_t thread;         /* the selected one's place in the target, from 1 */
     size_t level;            /* of the selected frame */
     uint16_t language;       /* as `set language` left it; 0 for the frame's */
     uint16_t frame_language; /* of the last selected frame that had one */

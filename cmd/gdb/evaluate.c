@@ -18,6 +18,12 @@ static void take_frame_language(struct debugger *debugger, const struct frame_fa
         debugger->frame_language = frame.language;
 }
 
+void debugger_set_number(struct debugger *debugger, const char *name, int32_t number)
+{
+    AUTO_VALUE *value = value_of_int(number);
+    convenience_set(debugger->kept, name, value);
+}
+
 struct expression_scope debugger_scope(struct debugger *debugger)
 {
     struct expression_scope scope = {debugger_program(debugger), .kept = debugger->kept};
@@ -26,6 +32,9 @@ struct expression_scope debugger_scope(struct debugger *debugger)
         scope.frame = frame.id;
         take_frame_language(debugger, &frame);
     }
+    /* The engine numbers threads by their places. */
+    if (debugger->inferior && debugger->program)
+        debugger_set_number(debugger, "_thread", (int32_t)debugger_thread_number(debugger, debugger->thread));
     scope.language = debugger->language ?: debugger->frame_language ?: DW_LANG_C;
     return scope;
 }
@@ -70,6 +79,25 @@ bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int6
     const struct expression_scope scope = debugger_scope(debugger);
     AUTO_ERROR error = {0};
     return value_to_integer(&scope, value, out, &error) || debugger_fail(debugger, &error);
+}
+
+bool debugger_evaluate_condition(struct debugger *debugger, const char *text, bool *out)
+{
+    AUTO_VALUE *value = debugger_evaluate(debugger, text);
+    if (!value)
+        return false;
+    const struct expression_scope scope = debugger_scope(debugger);
+    const struct value_facts facts = value_describe(value);
+    AUTO_ERROR error = {0};
+    int64_t number = 0;
+    if (facts.kind == TYPE_STRUCT && facts.is_known) {
+        for (size_t i = 0; i < facts.bytes.size; i++)
+            number |= facts.bytes.data[i];
+    } else if (facts.kind != TYPE_VOID && !value_to_integer(&scope, value, &number, &error)) {
+        return debugger_fail(debugger, &error);
+    }
+    *out = number != 0;
+    return true;
 }
 
 bool debugger_evaluate_address(struct debugger *debugger, const char *text, uint64_t *out)

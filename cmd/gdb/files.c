@@ -5,6 +5,7 @@
 
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/inferior.h"
 #include "core/base/text.h"
 
 const char *take_path(struct debugger *debugger, const char **text)
@@ -39,6 +40,8 @@ bool file_command(struct debugger *debugger, const char *arguments)
     while (take_keyword(&arguments, "-readnow"))
         continue;
     const char *path = *arguments ? debugger_path(debugger, arguments) : NULL;
+    AUTO_FREE char *found = path ? path_of_program(path) : NULL;
+    path = debugger_keep(debugger, found) ?: path;
     AUTO_ERROR error = {0};
     if (path && !session_check_executable(debugger->session, path, &error))
         return debugger_error(debugger, "%s: %s.", path, error.message);
@@ -75,6 +78,13 @@ bool attach_command(struct debugger *debugger, const char *arguments)
 bool detach_command(struct debugger *debugger, const char *arguments)
 {
     (void)arguments;
+    if (debugger->inferior) {
+        debugger_close(debugger);
+        debugger_print(debugger, "[Inferior %u (process %u) detached]", debugger->inferior->number,
+                       debugger->inferior->pid);
+        inferior_detach(debugger);
+        return true;
+    }
     if (!debugger->program)
         return debugger_error(debugger, "The program is not being run.");
     if (!target_is_running(debugger_target(debugger)))
@@ -111,14 +121,19 @@ static int open_private(const char *path, bool appends)
     return descriptor;
 }
 
+bool debugger_may_write(struct debugger *debugger, const char *path, struct error *error)
+{
+    if (is_crash_file(&debugger->files, path) || kept_values_use_file(debugger->kept, path) ||
+        (debugger->program && program_uses_file(debugger->program, path)))
+        return error_set(error, ERROR_REFUSED, "fastbt is reading that file");
+    return true;
+}
+
 FILE *debugger_open_output(struct debugger *debugger, const char *path, const char *mode,
                            struct error *error)
 {
-    if (is_crash_file(&debugger->files, path) || kept_values_use_file(debugger->kept, path) ||
-        (debugger->program && program_uses_file(debugger->program, path))) {
-        error_set(error, ERROR_REFUSED, "fastbt is reading that file");
+    if (!debugger_may_write(debugger, path, error))
         return NULL;
-    }
     const int descriptor = open_private(path, *mode == 'a');
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
     if (!file)

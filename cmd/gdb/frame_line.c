@@ -1,5 +1,6 @@
 /* The line that stands for a frame or a thread, worded as gdb's commands have it. */
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/inferior.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "core/base/text.h"
@@ -119,10 +120,54 @@ void print_current_frame(struct debugger *debugger)
     print_source_line(debugger, top->location, top->pc);
 }
 
+bool print_stop_place(struct debugger *debugger)
+{
+    const struct report_thread *thread = debugger_top(debugger);
+    if (!thread)
+        return false;
+    const struct report_frame *top = &thread->frames.items[0];
+    const struct text_writer writer = debugger_writer(debugger);
+    const struct report_frame shown = debugger_restyle(debugger, *top, &debugger->scratch);
+    text_frame_body(&writer, &shown);
+    buffer_byte(&debugger->out, '\n');
+    print_source_line(debugger, top->location, top->pc);
+    return true;
+}
+
+uint32_t debugger_thread_number(const struct debugger *debugger, uint64_t place)
+{
+    const struct thread *thread = &debugger_target(debugger)->threads.items[place - 1];
+    return debugger->inferior ? inferior_thread_number(debugger->inferior, thread->outer_lwp)
+                              : (uint32_t)place;
+}
+
+struct report_thread debugger_thread_at(struct debugger *debugger, uint64_t place)
+{
+    struct report_thread thread =
+        report_thread_of(debugger->program, place - 1, &debugger->scratch);
+    thread.number = debugger_thread_number(debugger, place);
+    return thread;
+}
+
+void debugger_sort_threads(const struct debugger *debugger, u64_array *places)
+{
+    array_each (place, places)
+        *place |= (uint64_t)debugger_thread_number(debugger, *place) << 32;
+    array_sort_by_key(places);
+    array_each (place, places)
+        *place &= UINT32_MAX;
+}
+
+void debugger_list_threads(const struct debugger *debugger, u64_array *out)
+{
+    for (uint64_t place = 1; place <= debugger_thread_count(debugger); place++)
+        array_push(out, place);
+    debugger_sort_threads(debugger, out);
+}
+
 void print_current_thread(struct debugger *debugger, const char *opening)
 {
-    const struct report_thread thread =
-        report_thread_of(debugger->program, debugger->thread - 1, &debugger->scratch);
+    const struct report_thread thread = debugger_thread_at(debugger, debugger->thread);
     buffer_format(&debugger->out, "[%s %u (", opening, thread.number);
     text_thread_id(&thread, &debugger->out);
     buffer_string(&debugger->out, ")]\n");

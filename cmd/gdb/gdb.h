@@ -1,7 +1,9 @@
-/* gdb's command line: the commands of -iex, -ex, -x and standard input, run over one core. */
+/* gdb's command line: the commands of -iex, -ex, -x and standard input, run over a core or
+ * a process. */
 #pragma once
 
 #include "cmd/settings.h"
+#include "core/live/launch.h"
 
 struct gdb_command {
     const char *text;
@@ -14,6 +16,9 @@ typedef ARRAY(struct gdb_command) gdb_command_array;
 struct gdb_request {
     struct crash_files files;
     gdb_command_array commands;
+    string_array arguments; /* for the program that `run` starts */
+    const struct inheritance *inheritance; /* likewise; may be NULL */
+    bool returns_child_result;
     bool is_batch;       /* standard input is not read */
     bool prompts;        /* it is read even if it is a terminal */
     bool opens_at_place; /* with the summary, in place of gdb's greeting */

@@ -27,7 +27,7 @@ bool quit_command(struct debugger *debugger, const char *arguments)
     int64_t status = 0;
     if (*arguments && !debugger_evaluate_integer(debugger, arguments, &status))
         return false;
-    debugger->control.quit_status = (int)(status & 0xff);
+    debugger->control.quit_status = *arguments ? (int)(status & 0xff) : -1;
     debugger->control.has_quit = true;
     return true;
 }
@@ -126,6 +126,20 @@ static void debugger_deinit(struct debugger *debugger)
     map_deinit(&debugger->kept_texts);
     control_deinit(&debugger->control);
     listing_deinit(&debugger->listing);
+    startup_deinit(&debugger->startup);
+}
+
+/* What was cut, or was never run, is no success whatever the commands made of it. */
+static int exit_status(const struct debugger *debugger, const struct gdb_request *request,
+                       bool last_succeeded)
+{
+    const struct control *control = &debugger->control;
+    int status = request->returns_child_result ? debugger->child_status : 0;
+    if (control->has_quit && control->quit_status >= 0)
+        status = control->quit_status;
+    else if (!control->has_quit && request->is_batch && !last_succeeded)
+        status = 1;
+    return status ?: debugger->has_refused_run || (request->is_batch && control->has_cut_text);
 }
 
 struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *request)
@@ -135,6 +149,7 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
         .session = settings_start_session(settings),
         .files = request->files,
         .kept = kept_values_create(),
+        .child_status = UINT8_MAX,
         .print = settings->report.format,
         .max_value_size = DEFAULT_MAX_VALUE_SIZE,
         .listing.size = DEFAULT_LIST_SIZE,
@@ -144,6 +159,9 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
                     .has_screen = !request->is_batch && sink_is_terminal(settings->sink),
                     .forbids_shell = request->forbids_shell},
     };
+    startup_init(&debugger, request);
+    if (request->files.executable && !has_target(&request->files))
+        debugger_find_executable(&debugger);
     bool has_work = request->opens_at_place, succeeded = true;
     array_each (command, &request->commands)
         has_work |= !command->is_early;
@@ -161,10 +179,10 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
         run_prompt(&debugger);
     settings->report.format = debugger.print;
     const bool has_quit = debugger.control.has_quit;
+    const int status = exit_status(&debugger, request, succeeded);
     debugger_deinit(&debugger);
-    const int status = has_quit ? debugger.control.quit_status : request->is_batch && !succeeded;
     return (struct gdb_outcome){
-        .status = status ?: request->is_batch && debugger.control.has_cut_text,
+        .status = status,
         .wants_report = !has_work && has_target(&request->files) && !has_quit,
         .session = debugger.session};
 }

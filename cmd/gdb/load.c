@@ -1,5 +1,6 @@
 /* Loading and unloading the core or the process. */
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/inferior.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 
@@ -17,6 +18,9 @@ static void renew_session(struct debugger *debugger)
 /* Like gdb, goes on without an executable that cannot be read. */
 static const char *usable_executable(struct debugger *debugger)
 {
+    /* The inferior may have loaded another since. */
+    if (debugger->inferior)
+        return NULL;
     const char *path = debugger->files.executable;
     AUTO_ERROR error = {0};
     if (path && !session_check_executable(debugger->session, path, &error)) {
@@ -26,10 +30,19 @@ static const char *usable_executable(struct debugger *debugger)
     return debugger->files.executable;
 }
 
+void debugger_find_executable(struct debugger *debugger)
+{
+    AUTO_FREE char *found = path_of_program(debugger->files.executable);
+    if (found)
+        debugger->files.executable = debugger_keep(debugger, found);
+    usable_executable(debugger);
+}
+
 bool debugger_load(struct debugger *debugger)
 {
     const struct program_request request = {debugger->files.core, debugger->files.pid,
-                                            usable_executable(debugger), .holds = true};
+                                            usable_executable(debugger), .holds = true,
+.halt = debugger->inferior ? &debugger->inferior->halt : NULL};
     AUTO_ERROR error = {0};
     debugger->program = program_open(debugger->session, &request, &error);
     if (!debugger->program) {
@@ -41,16 +54,6 @@ bool debugger_load(struct debugger *debugger)
     return true;
 }
 
-/* After attaching, gdb prints the innermost frame without its number. */
-static void print_stop_place(struct debugger *debugger, const struct report_frame *top)
-{
-    const struct text_writer writer = debugger_writer(debugger);
-    const struct report_frame shown = debugger_restyle(debugger, *top, &debugger->scratch);
-    text_frame_body(&writer, &shown);
-    buffer_byte(&debugger->out, '\n');
-    print_source_line(debugger, top->location, top->pc);
-}
-
 bool debugger_open(struct debugger *debugger)
 {
     if (!debugger_load(debugger))
@@ -59,13 +62,10 @@ bool debugger_open(struct debugger *debugger)
     array_each (thread, &target->threads)
         if (!target_is_running(target) || thread->outer_lwp != target->outer_pid)
             buffer_format(&debugger->out, "[New LWP %u]\n", thread_shown_lwp(thread));
-    const struct report_thread *current = debugger_top(debugger);
-    if (!current)
+    if (target_is_running(target))
+        return print_stop_place(debugger);
+    if (!debugger_top(debugger))
         return false;
-    if (target_is_running(target)) {
-        print_stop_place(debugger, &current->frames.items[0]);
-        return true;
-    }
     const struct text_writer writer = debugger_writer(debugger);
     text_heading(&writer);
     print_current_frame(debugger);
@@ -74,14 +74,14 @@ bool debugger_open(struct debugger *debugger)
     return true;
 }
 
-void debugger_unload(struct debugger *debugger)
+void debugger_close(struct debugger *debugger)
 {
     debugger_drop_report(debugger);
     debugger->listing.place.file = NULL;
     if (!debugger->program)
         return;
     const uint32_t pid = debugger_target(debugger)->outer_pid;
-    if (pid) {
+    if (pid && !debugger->inferior) {
         program_detach(debugger->program);
         debugger_print(debugger, "[Inferior 1 (process %u) detached]", pid);
     }
@@ -90,6 +90,13 @@ void debugger_unload(struct debugger *debugger)
     debugger->program = NULL;
     if (pid && !debugger->control.has_quit)
         renew_session(debugger);
+}
+
+void debugger_unload(struct debugger *debugger)
+{
+    debugger_close(debugger);
+    if (debugger->inferior)
+        inferior_kill(debugger);
 }
 
 void debugger_reload(struct debugger *debugger)

@@ -1,6 +1,7 @@
 /* The process and its files: info auxv, files, proc, program and symbol. */
 #include "cmd/gdb/process_info.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/inferior.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
 
@@ -109,6 +110,9 @@ bool info_program_command(struct debugger *debugger, const char *arguments)
         debugger_print(debugger, "Program stopped at 0x%jx.", frame.pc);
     else
         debugger_print(debugger, "The program being debugged is not being run.");
+    if (debugger->inferior)
+        debugger_print(debugger, "It stopped with signal %s.",
+                       signal_in_words(debugger, debugger->inferior->halt.signal.si_signo));
     return true;
 }
 

@@ -164,6 +164,8 @@ bool show_command(struct debugger *debugger, const char *arguments)
     }
     if (take_spellings(&arguments, "conv|enience"))
         return show_convenience_command(debugger);
+    if (take_spellings(&arguments, "env|ironment"))
+        return show_environment_command(debugger, arguments);
     if (take_spellings(&arguments, "va|lues"))
         return show_values_command(debugger, arguments);
     const struct setting *setting = find_setting(debugger, "show", &arguments);

@@ -280,7 +280,11 @@ const struct setting print_settings[] = {
      OWN(print.hide_symbols), .is_inverted = true},
     {"u|nion", SETTING_SWITCH, "Printing of unions interior to structures is @.",
      OWN(print.hide_unions), .is_inverted = true},
-    {"thr|ead-events inf|erior-events symbol-l|oading fin|ish pas|cal_static-members "
+    {"thr|ead-events", SETTING_SWITCH, "Printing of thread events is @.",
+     OWN(startup.hides_thread_events), .is_inverted = true},
+    {"inf|erior-events", SETTING_SWITCH, "Printing of inferior events is @.",
+     OWN(startup.hides_process_events), .is_inverted = true},
+    {"symbol-l|oading fin|ish pas|cal_static-members "
      "mem|ory-tag-violations "
      "as|m-demangle d|emangle v|tbl",
      .kind = SETTING_IGNORED},
@@ -373,21 +377,38 @@ const struct setting gdb_settings[] = {
      .set = set_sysroot, .get = get_sysroot},
     {"trace-c|ommands", SETTING_SWITCH, "State of GDB CLI command tracing is @.",
      OWN(control.traces_commands)},
+    {"arg|s", SETTING_TEXT,
+     "Argument list to give program being debugged when it is started is \"@\".",
+     OWN(startup.arguments)},
+    {"env|ironment", SETTING_OTHER, .set = set_environment},
+    {"cw|d", SETTING_TEXT,
+     "Current working directory that will be used when starting the inferior is \"@\".",
+     OWN(startup.folder)},
+    {"exec-w|rapper", SETTING_TEXT, "The wrapper for running programs is \"@\".",
+     OWN(startup.wrapper)},
+    {"startup-w|ith-shell", SETTING_SWITCH, "Use of shell to start subprocesses is @.",
+     OWN(startup.lacks_shell), .is_inverted = true},
+    {"disab|le-randomization", SETTING_SWITCH,
+     "Disabling randomization of debuggee's virtual address space is @.", OWN(startup.randomizes),
+     .is_inverted = true},
+    {"fol|low-fork-mode", SETTING_OTHER,
+     "Debugger response to a program call of fork or vfork is \"@\".", .set = set_fork_mode,
+     .get = get_fork_mode},
+    {"det|ach-on-fork", SETTING_SWITCH, "Whether gdb will detach the child of a fork is @.",
+     OWN(startup.keeps_both_forks), .is_inverted = true},
     {"pag|ination wi|dth hei|ght con|firm verb|ose ed|iting tu|i int|eractive-mode "
      "ann|otate "
      "auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "
      "guile "
      "max-c|ompletions max-u|ser-call-depth startup-q|uietly "
-     "br|eakpoint fol|low-fork-mode follow-e|xec-mode det|ach-on-fork disab|le-randomization "
-     "env|ironment "
-     "args cwd non-s|top sch|eduler-locking startup-w|ith-shell unw|indonsignal target-async "
+     "br|eakpoint follow-e|xec-mode non-s|top sch|eduler-locking unw|indonsignal target-async "
      "mi-async "
-     "step|-mode exec-w|rapper inferior-t|ty remote tcp use-c|oredump-filter "
+     "step|-mode remote tcp use-c|oredump-filter "
      "dump-e|xcluded-mappings "
      "arc|hitecture osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
     {"cha|rset host-c|harset target-c|harset target-w|ide-charset "
-     "rad|ix input-r|adix",
+     "rad|ix input-r|adix inferior-t|ty",
      .kind = SETTING_UNHEEDED},
     {0},
 };

@@ -119,7 +119,7 @@ void get_substitutions(struct debugger *debugger, struct buffer *out)
 bool unset_command(struct debugger *debugger, const char *arguments)
 {
     if (take_keyword(&arguments, "env|ironment"))
-        return true;
+        return unset_environment_command(debugger, arguments);
     if (!take_keyword(&arguments, "s|ubstitute-path"))
         return undefined_command(debugger, "unset ", arguments);
     const char *from = *arguments ? take_folder(debugger, &arguments) : NULL;

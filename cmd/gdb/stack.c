@@ -145,7 +145,24 @@ static bool take_thread_number(struct debugger *debugger, const char **text, int
     return true;
 }
 
-/* Numbers and ranges such as "1 3-5". Those that are no threads are reported and left out. */
+/* Appends the places of the threads with such numbers. True if the last number is among them. */
+static bool select_threads(struct debugger *debugger, uint64_t first, uint64_t last, u64_array *out)
+{
+    u64_array places = {0};
+    bool has_last = false;
+    debugger_list_threads(debugger, &places);
+    array_each (place, &places) {
+        const uint32_t number = debugger_thread_number(debugger, *place);
+        if (number >= first && number <= last)
+            array_push(out, *place);
+        has_last |= number == last;
+    }
+    array_deinit(&places);
+    return has_last;
+}
+
+/* Numbers and ranges such as "1 3-5", as places in the target. Those that are no threads are
+ * reported and left out. */
 static bool take_thread_list(struct debugger *debugger, const char **text, u64_array *out)
 {
     const char *start = *text;
@@ -154,10 +171,7 @@ static bool take_thread_list(struct debugger *debugger, const char **text, u64_a
         if (**text == '-' && (*text)[-1] != ' ')
             take_number(text, &last);
         const uint64_t end = -(uint64_t)last;
-        for (uint64_t number = (uint64_t)MAX(first, 1);
-             number <= MIN(end, debugger_thread_count(debugger)); number++)
-            array_push(out, number);
-        if (!first || end > debugger_thread_count(debugger))
+        if (!select_threads(debugger, (uint64_t)MAX(first, 1), end, out) || !first)
             debugger_warn(debugger, "Unknown thread %ju", end);
     }
     return *text != start;
@@ -196,8 +210,7 @@ static bool apply_to_current(struct debugger *debugger, struct apply_flags flags
 {
     const struct text_writer writer = debugger_writer(debugger);
     const size_t start = debugger->out.size;
-    const struct report_thread thread =
-        report_thread_of(debugger->program, debugger->thread - 1, &debugger->scratch);
+    const struct report_thread thread = debugger_thread_at(debugger, debugger->thread);
     if (!flags.is_quiet)
         text_thread_heading(&writer, &thread);
     return run_applied(debugger, flags, command, start);
@@ -237,8 +250,11 @@ static bool apply_command(struct debugger *debugger, const char *arguments)
     u64_array threads = {0};
     bool has_list = take_keyword(&arguments, "a|ll");
     const bool ascends = has_list && take_keyword(&arguments, "-a|scending");
-    for (size_t i = 0; has_list && i < debugger_thread_count(debugger); i++)
-        array_push(&threads, ascends ? i + 1 : debugger_thread_count(debugger) - i);
+    u64_array all = {0};
+    debugger_list_threads(debugger, &all);
+    for (size_t i = 0; has_list && i < all.count; i++)
+        array_push(&threads, all.items[ascends ? i : all.count - 1 - i]);
+    array_deinit(&all);
     has_list = has_list || take_thread_list(debugger, &arguments, &threads);
     const bool succeeded = has_list ? apply_to(debugger, &threads, arguments)
                                     : debugger_error(debugger, "Please specify a thread ID list");
@@ -256,15 +272,14 @@ static bool find_threads(struct debugger *debugger, const char *text)
     if (!pattern)
         return debugger_fail(debugger, &error);
     for (size_t i = 0; i < debugger_thread_count(debugger); i++) {
-        const struct report_thread thread =
-            report_thread_of(debugger->program, i, &debugger->scratch);
+        const struct report_thread thread = debugger_thread_at(debugger, i + 1);
         AUTO_BUFFER id = {0};
         text_thread_id(&thread, &id);
         const char *const kinds[] = {"name", "id"}, *const texts[] = {thread.name,
                                                                       buffer_text(&id)};
         for (size_t j = 0; j < COUNT_OF(kinds); j++)
             if (texts[j] && pattern_matches(pattern, texts[j])) {
-                debugger_print(debugger, "Thread %zu has target %s '%s'", i + 1, kinds[j],
+                debugger_print(debugger, "Thread %u has target %s '%s'", thread.number, kinds[j],
                                texts[j]);
                 has_match = true;
             }
@@ -291,37 +306,39 @@ bool thread_command(struct debugger *debugger, const char *arguments)
     }
     if (!take_thread_number(debugger, &arguments, &number) || *arguments)
         return debugger_error(debugger, "Invalid thread ID: %s", arguments);
-    if (number < 1 || (uint64_t)number > debugger_thread_count(debugger))
+    uint32_t place = (uint32_t)debugger_thread_count(debugger);
+    while (place && debugger_thread_number(debugger, place) != number)
+        place--;
+    if (!place)
         return debugger_error(debugger, "Unknown thread %jd.", number);
-    debugger->thread = (uint32_t)number;
+    debugger->thread = place;
     debugger->level = 0;
     print_current_thread(debugger, "Switching to thread");
     print_current_frame(debugger);
     return true;
 }
 
-static void print_thread_table(struct debugger *debugger, const u64_array *numbers)
+static void print_thread_table(struct debugger *debugger, const u64_array *places)
 {
     const uint32_t selected = debugger->thread;
     const struct text_writer writer = debugger_writer(debugger);
     AUTO_BUFFER id = {0};
     int width = 17;
-    array_each (number, numbers) {
+    array_each (place, places) {
         id.size = 0;
-        const struct report_thread thread =
-            report_thread_of(debugger->program, *number - 1, &debugger->scratch);
+        const struct report_thread thread = debugger_thread_at(debugger, *place);
         text_thread_id_and_name(&thread, &id);
         width = MAX(width, (int)id.size);
     }
     buffer_format(&debugger->out, "  Id   %-*s Frame \n", width, "Target Id");
-    array_each (number, numbers) {
-        debugger->thread = (uint32_t)*number;
+    array_each (place, places) {
+        debugger->thread = (uint32_t)*place;
         const struct report_thread *thread = debugger_top(debugger);
         if (!thread)
             break;
         id.size = 0;
         text_thread_id_and_name(thread, &id);
-        buffer_format(&debugger->out, "%c %-4ju %-*s ", *number == selected ? '*' : ' ', *number,
+        buffer_format(&debugger->out, "%c %-4u %-*s ", *place == selected ? '*' : ' ', debugger_thread_number(debugger, *place),
                       width, buffer_text(&id));
         const struct report_frame top =
             debugger_restyle(debugger, thread->frames.items[0], &debugger->scratch);
@@ -333,18 +350,17 @@ static void print_thread_table(struct debugger *debugger, const u64_array *numbe
 
 bool info_threads_command(struct debugger *debugger, const char *arguments)
 {
-    u64_array numbers = {0};
+    u64_array places = {0};
     const char *list = arguments;
-    if (!take_thread_list(debugger, &arguments, &numbers))
-        for (size_t i = 0; i < debugger_thread_count(debugger); i++)
-            array_push(&numbers, i + 1);
-    array_sort_by_key(&numbers);
-    if (numbers.count && !*arguments) {
-        debugger->last.wants_all_threads = are_most_threads(debugger, &numbers);
-        print_thread_table(debugger, &numbers);
+    if (!take_thread_list(debugger, &arguments, &places))
+        debugger_list_threads(debugger, &places);
+    debugger_sort_threads(debugger, &places);
+    if (places.count && !*arguments) {
+        debugger->last.wants_all_threads = are_most_threads(debugger, &places);
+        print_thread_table(debugger, &places);
     } else if (!*arguments) {
         buffer_format(&debugger->out, *list ? "No threads match '%s'.\n" : "No threads.%s\n", list);
     }
-    array_deinit(&numbers);
+    array_deinit(&places);
     return !*arguments || debugger_error(debugger, "Invalid thread ID: %s", arguments);
 }

@@ -21,6 +21,13 @@ bool debugger_describe(struct debugger *debugger, const struct frame_facts *fram
                        struct report_options options, struct report *report,
                        struct report_frame *out);
 
+/* A thread by its place in the target, from 1. It has no frames, and the number that gdb gives. */
+struct report_thread debugger_thread_at(struct debugger *debugger, uint64_t place);
+uint32_t debugger_thread_number(const struct debugger *debugger, uint64_t place);
+/* Appends the places of all threads, from 1, in the order of their numbers. */
+void debugger_list_threads(const struct debugger *debugger, u64_array *out);
+void debugger_sort_threads(const struct debugger *debugger, u64_array *places);
+
 struct text_writer debugger_writer(struct debugger *debugger);
 /* A frame of the selected thread in a report, with gdb's name for its function and in the user's
  * style. */
@@ -29,6 +36,8 @@ struct report_frame debugger_restyle(struct debugger *debugger, struct report_fr
 void print_report_frame(struct debugger *debugger, const struct text_writer *writer,
                         const struct report_frame *frame);
 void print_frame(struct debugger *debugger, const struct frame_facts *frame);
+/* The innermost frame as after a stop, without its number, and its line of source. */
+bool print_stop_place(struct debugger *debugger);
 /* The selected frame and its line of source. */
 void print_current_frame(struct debugger *debugger);
 /* The same, but the innermost frame too is named and described in full. */

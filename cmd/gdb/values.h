@@ -9,7 +9,9 @@ struct expression_scope debugger_scope(struct debugger *debugger);
 struct held_value *debugger_evaluate(struct debugger *debugger, const char *text);
 /* The same with its bytes. */
 struct held_value *debugger_read(struct debugger *debugger, const char *text);
-/* The value of a condition, a count or an address. */
+/* As in gdb, a void value is false, and a structure is true unless it is all zeros. */
+bool debugger_evaluate_condition(struct debugger *debugger, const char *text, bool *out);
+/* The value of a count or an address. */
 bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int64_t *out);
 /* The same, cut to the size of a pointer. */
 bool debugger_evaluate_address(struct debugger *debugger, const char *text, uint64_t *out);
@@ -18,6 +20,9 @@ bool debugger_show_value(struct debugger *debugger, const struct format_options 
                          struct held_value *value);
 /* gdb's name for a DW_LANG_ value. */
 const char *language_name(uint16_t language);
+
+/* Of a convenience variable, named without its $. */
+void debugger_set_number(struct debugger *debugger, const char *name, int32_t number);
 
 bool print_command(struct debugger *debugger, const char *arguments);
 bool call_command(struct debugger *debugger, const char *arguments);

@@ -172,6 +172,22 @@ uint64_t file_identity(const struct stat *status)
     return hash_mix(hash, (uint64_t)status->st_ctim.tv_nsec);
 }
 
+char *path_of_program(const char *name)
+{
+    struct stat status;
+    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode))
+        return string_format("%s", name);
+    for (const char *at = strchr(name, '/') ? NULL : getenv("PATH"); at && *at;) {
+        const size_t length = strcspn(at, ":");
+        char *path = string_format("%.*s/%s", (int)length, at, name);
+        if (length && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            return path;
+        free(path);
+        at += length + (at[length] == ':');
+    }
+    return NULL;
+}
+
 const char *path_basename(const char *path)
 {
     const char *slash = strrchr(path, '/');

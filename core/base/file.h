@@ -59,6 +59,8 @@ bool is_same_file(const char *path, const char *other);
 char *path_in_xdg(const char *variable, const char *in_home, const char *name);
 /* Makes the missing folders that lead to a file, for their owner alone. */
 void path_make_folders(const char *path);
+/* The name if such a file exists, or else where PATH has it, or NULL. The caller frees it. */
+char *path_of_program(const char *name);
 const char *path_basename(const char *path);
 /* The absolute path without symbolic links, or failing that a copy, for the caller to free. */
 char *path_real(const struct file_resolver *resolver, const char *path);

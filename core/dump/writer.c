@@ -110,14 +110,22 @@ static bool write_headers(Elf *elf, const struct arch *arch, const segment_array
 static void write_contents(struct target *target, struct span notes, const segment_array *segments,
                            FILE *out)
 {
+    enum { CHUNK = 1 << 20 };
     AUTO_BUFFER bytes = {0};
     array_each (segment, segments) {
+        uint64_t done = 0;
+        for (; segment->type != PT_NOTE && segment->file_size - done > CHUNK; done += CHUNK) {
+            bytes.size = 0;
+            target_read_prefix(target, segment->address + done, CHUNK, &bytes);
+            buffer_zeros(&bytes, CHUNK - bytes.size);
+            fwrite(bytes.data, 1, bytes.size, out);
+        }
         bytes.size = 0;
         if (segment->type == PT_NOTE)
             buffer_append(&bytes, notes);
         else
-            target_read_prefix(target, segment->address, segment->file_size, &bytes);
-        const uint64_t end = segment->offset + bytes.size;
+            target_read_prefix(target, segment->address + done, segment->file_size - done, &bytes);
+        const uint64_t end = segment->offset + done + bytes.size;
         const uint64_t next =
             segment < array_last(segments) ? segment[1].offset : roundup(end, ELF_PAGE_SIZE);
         buffer_zeros(&bytes, next - end);
@@ -161,7 +169,7 @@ static void replace_command(struct buffer *notes, bool is_big_endian, const char
 static void append_notes(const struct target *target, const struct buffer *excerpts,
                          struct buffer *out)
 {
-    for (uint32_t kind = 0; kind < EXCERPT_KIND_COUNT && !target->arch->foreign; kind++)
+    for (uint32_t kind = 0; excerpts && kind < EXCERPT_KIND_COUNT && !target->arch->foreign; kind++)
         append_note(out, EXCERPT_NOTE_OWNER, NT_FIRST_EXCERPTS + kind,
                     buffer_span(&excerpts[kind]));
     AUTO_BUFFER own = {0};

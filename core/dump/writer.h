@@ -9,7 +9,7 @@
 /* `kept` is sorted ranges. Other dumped memory is left out altogether, so that no
  * reader can take it for zeros. `command` replaces the command line, unless it is NULL. `out` is an
  * empty regular file. Fails if the headers could not be written; later errors are left in the
- * stream. */
+ * stream. With `excerpts` NULL, the core is not marked as slim. */
 bool write_partial_core(struct target *target, const range_array *kept,
                         const struct buffer excerpts[EXCERPT_KIND_COUNT], const char *command,
                         FILE *out, struct error *error);

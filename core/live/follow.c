@@ -27,6 +27,7 @@ struct follower {
     struct task *current; /* waits to go on */
     int signal;           /* with this */
     struct exemptions exemptions;
+    bool is_debugger;
 };
 
 static struct task *task_of(struct follower *follower, uint32_t tid)
@@ -60,6 +61,11 @@ struct follower *follow_start(uint32_t pid, struct error *error)
     struct follower *follower = allocate_zeroed(1, sizeof *follower);
     reset_task(task_of(follower, pid), pid);
     return follower;
+}
+
+void follow_as_debugger(struct follower *follower)
+{
+    follower->is_debugger = true;
 }
 
 static void resume(struct follower *follower)
@@ -166,7 +172,8 @@ static bool take_exec(struct follower *follower, struct task *task, struct follo
         reset_task(task_of(follower, (uint32_t)former), 0);
     const bool is_leaving = task->is_leaving;
     reset_task(task, task->tid);
-    out->reason = exempt_process(&follower->exemptions, task->tid, &out->program);
+    if (!follower->is_debugger)
+        out->reason = exempt_process(&follower->exemptions, task->tid, &out->program);
     out->kind = out->reason ? FOLLOW_EXEMPTED : FOLLOW_EXEC;
     task->is_leaving = is_leaving || out->reason;
     return !is_leaving;
@@ -181,6 +188,17 @@ static bool take_new_task(struct follower *follower, struct task *task, struct f
     out->halt.pid = task->pid;
     out->parent = status.parent;
     out->kind = task->pid == task->tid ? FOLLOW_PROCESS : FOLLOW_THREAD;
+    return true;
+}
+
+static bool take_creation(const struct task *task, int event, struct follow_event *out)
+{
+    unsigned long child;
+    if (ptrace(PTRACE_GETEVENTMSG, (pid_t)task->tid, NULL, &child))
+        return false;
+    out->kind = event == PTRACE_EVENT_CLONE ? FOLLOW_CLONED : FOLLOW_FORKED;
+    out->child = (uint32_t)child;
+    out->is_vfork = event == PTRACE_EVENT_VFORK;
     return true;
 }
 
@@ -199,6 +217,10 @@ static bool take_stop(struct follower *follower, struct task *task, int code,
         return take_signal(follower, task, out);
     case PTRACE_EVENT_EXEC:
         return take_exec(follower, task, out);
+    case PTRACE_EVENT_FORK:
+    case PTRACE_EVENT_VFORK:
+    case PTRACE_EVENT_CLONE:
+        return follower->is_debugger && take_creation(task, event, out);
     case PTRACE_EVENT_EXIT:
         return take_exit(follower, task, out);
     default:

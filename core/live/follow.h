@@ -21,6 +21,8 @@ enum follow_event_kind {
     FOLLOW_SIGNAL,  /* it is about to get the halt's signal */
     FOLLOW_PROCESS, /* it is the first of a new process, of `parent` */
     FOLLOW_THREAD,  /* it is new */
+    FOLLOW_FORKED,  /* it has started the process `child`; only for a debugger */
+    FOLLOW_CLONED,  /* likewise, the thread `child` */
     FOLLOW_EXEC,    /* it has loaded another program */
     /* It ends its process with `status`. Earlier it gave the halt's signal, a crash signal at
      * `signal_pc`, to a handler, which it may or may not have left. */
@@ -40,7 +42,8 @@ struct follow_event {
     struct halt halt;
     bool is_crash; /* the process's first crash signal that nothing handles or ignores */
     int status;    /* as from wait(2) */
-    uint32_t parent;
+    uint32_t parent, child;
+    bool is_vfork;
     uint64_t signal_pc;
     const char *program, *reason; /* valid until the next event */
 };
@@ -52,6 +55,8 @@ bool is_reported_signal(int number);
 
 /* The process must have one thread, as a launch has. */
 struct follower *follow_start(uint32_t pid, struct error *error);
+/* As gdb does, it then exempts no program, and tells of new tasks from their parents' side too. */
+void follow_as_debugger(struct follower *follower);
 /* Lets the last event's thread go on, with its signal, and takes the next. False if there is none:
  * errno is then ECHILD if nothing is left, EINTR, or, unless it `waits`, EAGAIN. SIGCHLD tells of
  * more. */

@@ -237,7 +237,7 @@ END
 @test "Python and commands for a live process are refused in one line" {
     crash_plain
     run_fastbt 0 -q "$PROG" "$CORE" <<<$'python\nif x:\n  quit\nend\ncontinue\necho after'
-    assert_equal "$stderr" $'fastbt runs no Python or Guile.\nThat needs a live process, and fastbt only reads cores.'
+    assert_equal "$stderr" $'fastbt runs no Python or Guile.\nThe program is not being run.'
     assert_contains "$output" after
 }
 

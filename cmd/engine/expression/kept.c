@@ -93,6 +93,18 @@ void convenience_set(struct kept_values *kept, const char *name, struct held_val
     variable->value = value;
 }
 
+void convenience_forget(struct kept_values *kept, const char *name)
+{
+    struct kept_value *variable = find_variable(kept, name);
+    if (!variable)
+        return;
+    value_release(variable->value);
+    *variable = kept->variables.items[--kept->variables.count];
+    map_put_number(&kept->numbers, hash_bytes(span_of_string(variable->name)),
+                   (uint64_t)(variable - kept->variables.items) + 1);
+    map_put_number(&kept->numbers, hash_bytes(span_of_string(name)), 0);
+}
+
 /* All are copied first, because one may be part of a variable that another replaces. */
 void kept_values_assign(struct kept_values *kept, struct program *program,
                         const assignment_array *assignments)
@@ -136,7 +148,7 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
         return make_number(evaluator, &builtin_int, 1);
     if (strcmp(name, "_inferior_thread_count") == 0)
         return make_number(evaluator, &builtin_int, target->threads.count);
-    if (strcmp(name, "_exitsignal") == 0 && target->signal.number)
+    if (strcmp(name, "_exitsignal") == 0 && target->signal.number && !target_is_running(target))
         return make_number(evaluator, &builtin_int, (uint32_t)target->signal.number);
     return void_value();
 }
