@@ -90,7 +90,7 @@ bool debugger_evaluate_condition(struct debugger *debugger, const char *text, bo
     const struct value_facts facts = value_describe(value);
     AUTO_ERROR error = {0};
     int64_t number = 0;
-    if (facts.kind == TYPE_STRUCT && facts.is_known) {
+    if (facts.kind == TYPE_STRUCTURE && facts.is_known) {
         for (size_t i = 0; i < facts.bytes.size; i++)
             number |= facts.bytes.data[i];
     } else if (facts.kind != TYPE_VOID && !value_to_integer(&scope, value, &number, &error)) {

@@ -9,6 +9,7 @@
 #include "cmd/engine/signals.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/values.h"
+#include "core/live/launch.h"
 
 enum { LONGEST_DETACH_MS = 1000, DETACH_POLL_US = 200 };
 
