@@ -129,7 +129,7 @@ enum status print_backtrace(struct settings *settings, struct crash_files files)
 struct request {
     struct gdb_request gdb;
     bool has_gdb_options; /* then commands may also come on standard input */
-    char **words; /* the command line */
+    char **words;         /* the command line */
     struct sampling sampling;
     bool holds, has_interval;
 };
@@ -308,11 +308,13 @@ static void take_pid_operand(string_array *operands, struct crash_files *files)
 }
 
 /* gdb's `EXE` alone, for commands that will run it or load a core. */
-static void take_program_operand(string_array *operands, struct crash_files *files)
+static void take_program_operand(string_array *operands, struct gdb_request *request)
 {
+    struct crash_files *files = &request->files;
     if (operands->count == 1 && !has_target(files) && !files->executable &&
         operand_names_program(operands->items[0])) {
         files->executable = operands->items[0];
+        request->prompts = true;
         operands->count--;
     }
 }
@@ -351,7 +353,7 @@ static enum status serve(const struct command_line *line, struct settings *setti
                                  meant);
     take_pid_operand(&settings->operands, files);
     if (request->has_gdb_options)
-        take_program_operand(&settings->operands, files);
+        take_program_operand(&settings->operands, &request->gdb);
     if (!sort_operands(settings->operands.items, settings->operands.count, files))
         return wrong_usage(line, "give one core%s and at most one executable",
                            files->pid ? " or process," : "");
@@ -367,8 +369,7 @@ static enum status serve(const struct command_line *line, struct settings *setti
         return wrong_usage(line, "gdb's commands have no --json");
     const bool may_read_commands =
         request->has_gdb_options && !request->gdb.is_batch && !settings->is_json;
-    const bool has_subject = has_target(files) || files->executable || request->gdb.prompts;
-    if (command_count || (may_read_commands && has_subject))
+    if (command_count || (may_read_commands && (has_target(files) || request->gdb.prompts)))
         return run_gdb_commands(settings, &request->gdb);
     return has_target(files) ? print_backtrace(settings, *files)
                              : wrong_usage(line, "no core was given");
@@ -378,7 +379,8 @@ enum status backtrace_main(int count, char **words)
 {
     const bool is_gdb = count && strcmp(path_basename(words[0]), "gdb") == 0;
     struct request request = {.gdb.prompts = is_gdb,
-                              .has_gdb_options = is_gdb, .words = words,
+                              .has_gdb_options = is_gdb,
+                              .words = words,
                               .sampling.interval_ms = USUAL_INTERVAL_MS};
     AUTO_BUFFER help = {0};
     buffer_string(&help, usage);

@@ -104,7 +104,7 @@ struct debugger {
     struct kept_values *kept;
     struct startup startup;
     struct inferior *inferior; /* the process that `run` started, while it lives */
-    int child_status;          /* of the last that exited; 255 until one has */
+    int child_status;          /* of the last that exited, or else 255; -1 before any `run` */
     bool has_refused_run;      /* so the status cannot be 0 */
 
     uint32_t thread;         /* the selected one's place in the target, from 1 */

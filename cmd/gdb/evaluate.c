@@ -34,7 +34,8 @@ struct expression_scope debugger_scope(struct debugger *debugger)
     }
     /* The engine numbers threads by their places. */
     if (debugger->inferior && debugger->program)
-        debugger_set_number(debugger, "_thread", (int32_t)debugger_thread_number(debugger, debugger->thread));
+        debugger_set_number(debugger, "_thread",
+                            (int32_t)debugger_thread_number(debugger, debugger->thread));
     scope.language = debugger->language ?: debugger->frame_language ?: DW_LANG_C;
     return scope;
 }

@@ -16,7 +16,7 @@ typedef ARRAY(struct gdb_command) gdb_command_array;
 struct gdb_request {
     struct crash_files files;
     gdb_command_array commands;
-    string_array arguments; /* for the program that `run` starts */
+    string_array arguments;                /* for the program that `run` starts */
     const struct inheritance *inheritance; /* likewise; may be NULL */
     bool returns_child_result;
     bool is_batch;       /* standard input is not read */

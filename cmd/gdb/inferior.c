@@ -241,7 +241,8 @@ static void tell_of_signal(struct debugger *debugger, const struct halt *halt)
     if (inferior->number > 1)
         buffer_format(&debugger->out, "%u.", inferior->number);
     debugger_print(debugger, "%u \"%s\" received signal %s.",
-                   inferior_thread_number(inferior, halt->tid), task_name(halt->tid, &arena), words);
+                   inferior_thread_number(inferior, halt->tid), task_name(halt->tid, &arena),
+                   words);
 }
 
 static void take_end(struct debugger *debugger, int status)
@@ -258,7 +259,8 @@ static void take_end(struct debugger *debugger, int status)
         const int code = WEXITSTATUS(status);
         debugger->child_status = code;
         debugger_set_number(debugger, "_exitcode", code);
-        buffer_format(&debugger->out, "[Inferior %u (process %u) ", inferior->number, inferior->pid);
+        buffer_format(&debugger->out, "[Inferior %u (process %u) ", inferior->number,
+                      inferior->pid);
         if (code)
             debugger_print(debugger, "exited with code 0%o]", (unsigned)code);
         else

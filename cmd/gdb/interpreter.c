@@ -134,7 +134,7 @@ static int exit_status(const struct debugger *debugger, const struct gdb_request
                        bool last_succeeded)
 {
     const struct control *control = &debugger->control;
-    int status = request->returns_child_result ? debugger->child_status : 0;
+    int status = request->returns_child_result ? MAX(debugger->child_status, 0) : 0;
     if (control->has_quit && control->quit_status >= 0)
         status = control->quit_status;
     else if (!control->has_quit && request->is_batch && !last_succeeded)
@@ -149,7 +149,7 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
         .session = settings_start_session(settings),
         .files = request->files,
         .kept = kept_values_create(),
-        .child_status = UINT8_MAX,
+        .child_status = -1,
         .print = settings->report.format,
         .max_value_size = DEFAULT_MAX_VALUE_SIZE,
         .listing.size = DEFAULT_LIST_SIZE,
@@ -181,8 +181,8 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     const bool has_quit = debugger.control.has_quit;
     const int status = exit_status(&debugger, request, succeeded);
     debugger_deinit(&debugger);
-    return (struct gdb_outcome){
-        .status = status,
-        .wants_report = !has_work && has_target(&request->files) && !has_quit,
-        .session = debugger.session};
+    return (struct gdb_outcome){.status = status,
+                                .wants_report =
+                                    !has_work && has_target(&request->files) && !has_quit,
+                                .session = debugger.session};
 }

@@ -40,9 +40,9 @@ void debugger_find_executable(struct debugger *debugger)
 
 bool debugger_load(struct debugger *debugger)
 {
-    const struct program_request request = {debugger->files.core, debugger->files.pid,
-                                            usable_executable(debugger), .holds = true,
-.halt = debugger->inferior ? &debugger->inferior->halt : NULL};
+    const struct program_request request = {
+        debugger->files.core, debugger->files.pid, usable_executable(debugger), .holds = true,
+        .halt = debugger->inferior ? &debugger->inferior->halt : NULL};
     AUTO_ERROR error = {0};
     debugger->program = program_open(debugger->session, &request, &error);
     if (!debugger->program) {

@@ -74,6 +74,8 @@ bool run_program_command(struct debugger *debugger, const char *arguments)
 {
     struct startup *startup = &debugger->startup;
     const char *executable = debugger_absolute_path(debugger, debugger->files.executable);
+    if (debugger->child_status < 0)
+        debugger->child_status = UINT8_MAX;
     if (!executable) {
         debugger_error(debugger, "No executable file specified.");
         return debugger_error(debugger, "Use the \"file\" or \"exec-file\" command.");

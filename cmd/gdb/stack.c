@@ -338,8 +338,8 @@ static void print_thread_table(struct debugger *debugger, const u64_array *place
             break;
         id.size = 0;
         text_thread_id_and_name(thread, &id);
-        buffer_format(&debugger->out, "%c %-4u %-*s ", *place == selected ? '*' : ' ', debugger_thread_number(debugger, *place),
-                      width, buffer_text(&id));
+        buffer_format(&debugger->out, "%c %-4u %-*s ", *place == selected ? '*' : ' ',
+                      debugger_thread_number(debugger, *place), width, buffer_text(&id));
         const struct report_frame top =
             debugger_restyle(debugger, thread->frames.items[0], &debugger->scratch);
         text_frame_body(&writer, &top);

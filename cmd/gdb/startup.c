@@ -28,8 +28,9 @@ void startup_init(struct debugger *debugger, const struct gdb_request *request)
         buffer_string(&arguments, arguments.size ? " " : "");
         append_shell_word(*word, &arguments);
     }
-    debugger->startup = (struct startup){debugger_keep(debugger, buffer_text(&arguments)), "", "",
-                                       .inheritance = request->inheritance, .signals = default_signal_table()};
+    debugger->startup =
+        (struct startup){debugger_keep(debugger, buffer_text(&arguments)), "", "",
+                         .inheritance = request->inheritance, .signals = default_signal_table()};
     for (char **variable = environ; *variable; variable++)
         array_push(&debugger->startup.environment, *variable);
 }

@@ -120,6 +120,8 @@ watch)
         '--se=[the executable]:file:_files'
         '--cd=[work in this folder]:folder:_directories'
         '*--directory=[look for source here]:folder:_directories'
+        '--args[the program to run, and its arguments]:*::program:_normal'
+        '-return-child-result[exit with the status of the program that was run]'
         '-batch[exit as gdb does with this option]'
         '*'{-ex,-iex}'[run a command of gdb]:command'
         '*'{-x,-ix}'[run a file of commands]:file:_files'

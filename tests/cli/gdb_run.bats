@@ -76,7 +76,7 @@ steady() {
 @test "generate-core-file saves the signal and the heap, but not over the program" {
     run_fastbt 1 -batch -ex run -ex 'generate-core-file saved' -ex "gcore $PROG" "$PROG"
     assert_contains "$stderr" 'fastbt is reading that file'
-    run_fastbt 0 -batch -ex 'print block[(3 << 20) - 1]' "$PROG" saved
+    run_fastbt 0 -batch -return-child-result -ex 'print block[(3 << 20) - 1]' "$PROG" saved
     assert_contains "$output" 'Program terminated with signal SIGSEGV'
     assert_contains "$output" "122 'z'"
 }
