@@ -4,7 +4,9 @@
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "cmd/print/json.h"
+#include "cmd/print/screen.h"
 #include "cmd/systemd/crash_entry.h"
+#include "cmd/systemd/crash_list.h"
 #include "cmd/systemd/since.h"
 #include "core/base/text.h"
 
@@ -14,46 +16,12 @@ static const char help[] =
     "is a pid, a program's or a unit's name, an executable's path or FIELD=value.\n"
     "\n"
     "  --list             list the crashes instead, oldest first\n"
+    "  --long             on a terminal, cut nothing to fit\n"
     "  --since TIME       only from then on: '2026-03-01 14:00', yesterday, -2h\n"
     "  --debug            open the prompt of 'fastbt debug' on it instead\n"
     "  --json, --full, --thread N and the other options of 'fastbt --help'\n"
     "\n"
     "Example: fastbt coredump nginx.service\n";
-
-static const char *program_of(const struct stored_crash *crash)
-{
-    return crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: "-";
-}
-
-static int program_width(const struct stored_crashes *crashes)
-{
-    enum { WIDEST = 60 };
-    size_t width = strlen("Executable");
-    array_each (crash, &crashes->list)
-        width = MAX(width, strlen(program_of(crash)));
-    return (int)MIN(width, WIDEST);
-}
-
-static void append_row(const struct stored_crash *crash, int width, struct buffer *out)
-{
-    const char *const *fields = crash->fields;
-    const time_t seconds = (time_t)(crash->time / 1000000);
-    struct tm local;
-    char time[32] = "-";
-    if (localtime_r(&seconds, &local))
-        strftime(time, sizeof time, "%F %T", &local);
-    AUTO_BUFFER signal = {0};
-    if (fields[CRASH_SIGNAL])
-        append_signal_name((int32_t)strtol(fields[CRASH_SIGNAL], NULL, 10), &signal);
-    const char *unit = stored_crash_unit(crash);
-    AUTO_FREE char *row =
-        string_format("%-19s  %7s  %5s  %-7s  %-12s  %-*s%s%s", time, fields[CRASH_PID] ?: "-",
-                      fields[CRASH_UID] ?: "-", signal.size ? buffer_text(&signal) : "-",
-                      core_state_name(stored_core_state(crash)), unit ? width : 0,
-                      program_of(crash), unit ? "  " : "", unit ?: "");
-    append_printable(span_of_string(row), out);
-    buffer_byte(out, '\n');
-}
 
 static json_t *number_or_null(const char *text)
 {
@@ -73,21 +41,20 @@ static json_t *crash_as_json(const struct stored_crash *crash)
         "unit", json_printable(stored_crash_unit(crash)));
 }
 
-static enum status list_crashes(const struct stored_crashes *crashes, bool is_json)
+static enum status list_crashes(const struct stored_crashes *crashes, const struct settings *settings)
 {
+    const size_t columns = screen_columns(settings->sink);
     AUTO_BUFFER out = {0};
-    if (is_json) {
+    if (settings->is_json) {
         json_t *list = json_array();
         array_each (crash, &crashes->list)
             json_array_append_new(list, crash_as_json(crash));
         json_append(list, &out);
         buffer_byte(&out, '\n');
+    } else if (columns) {
+        append_crash_screen(crashes, settings->is_long ? SIZE_MAX : columns, settings_use_color(settings), &out);
     } else {
-        const int width = program_width(crashes);
-        buffer_format(&out, "%-19s  %7s  %5s  %-7s  %-12s  %-*s  Unit\n", "Time", "PID", "UID",
-                      "Signal", "Core", width, "Executable");
-        array_each (crash, &crashes->list)
-            append_row(crash, width, &out);
+        append_crash_table(crashes, &out);
     }
     sink_flush(console(), &out);
     return STATUS_CLEAN;
@@ -181,6 +148,6 @@ enum status coredump_main(int count, char **words)
                       : "no stored crash was found; is systemd-coredump installed?");
         return STATUS_NO_ANSWER;
     }
-    return request.lists ? list_crashes(&crashes, settings.is_json)
+    return request.lists ? list_crashes(&crashes, &settings)
                          : report_crash(&settings, array_last(&crashes.list), request.debugs);
 }

@@ -7,6 +7,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
+#include "cmd/print/screen.h"
 #include "cmd/spool/sample.h"
 #include "cmd/systemd/stored.h"
 #include "cmd/triage/cores.h"
@@ -21,6 +22,7 @@ static const char help[] =
     "With no PATH it reads piped reports, or else systemd-coredump's cores.\n"
     "\n"
     "  --json             the groups as JSON\n"
+    "  --long             on a terminal, cut nothing to fit\n"
     "  --rules FILE       more rules on which frames only report a failure\n"
     "  --debug-dir DIR, --sysroot DIR, --lib-dir DIR    as for a backtrace\n"
     "\n"
@@ -157,11 +159,14 @@ static void gather(struct triage *triage, const string_array *operands)
     add_inputs(triage);
 }
 
-static enum status print_groups(const struct settings *settings, struct groups *groups)
+static enum status print_groups(const struct settings *settings, struct groups *groups, bool is_long)
 {
+    const size_t columns = screen_columns(settings->sink);
     groups_sort(groups);
     if (settings->is_json)
         groups_print_json(groups);
+    else if (groups->bugs.count && columns)
+        groups_print_screen(groups, is_long ? SIZE_MAX : columns, settings_use_color(settings));
     else if (groups->bugs.count)
         groups_print_table(groups);
     if (groups->bugs.count)
@@ -172,10 +177,20 @@ static enum status print_groups(const struct settings *settings, struct groups *
     return STATUS_NO_ANSWER;
 }
 
+static bool take_option(void *is_long, int option, const char *value)
+{
+    (void)option;
+    (void)value;
+    *(bool *)is_long = true;
+    return true;
+}
+
 enum status triage_main(int count, char **words)
 {
+    static const struct option options[] = {{"long", no_argument, NULL, 'l'}, {0}};
+    bool is_long = false;
     const struct command_line line = {"triage", help,
-                                      .groups = FILE_OPTIONS | RULES_OPTION | JSON_OPTION};
+                                      .groups = FILE_OPTIONS | RULES_OPTION | JSON_OPTION, .options = options, .take = take_option, .context = &is_long};
     AUTO_SETTINGS settings = {0};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
@@ -186,7 +201,7 @@ enum status triage_main(int count, char **words)
                             .reader = {&triage.groups, .workers = &workers}};
     gather(&triage, &settings.operands);
     workers_say_diagnostics(&workers);
-    status = print_groups(&settings, &triage.groups);
+    status = print_groups(&settings, &triage.groups, is_long);
 
     workers_finish(&workers);
     groups_deinit(&triage.groups);

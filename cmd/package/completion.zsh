@@ -86,7 +86,7 @@ capture)
     ) ;;
 compare | inspect) own=($json) ;;
 symbolize) own=($json $rules $forms) ;;
-triage) own=($json $rules) ;;
+triage) own=($json $rules '--long[cut nothing to fit the terminal]') ;;
 coredump) own=($report $perf_map $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report $perf_map $pid) ;;
 heap) own=($json $pid '--no-args[without samples of the contents]') ;;

@@ -122,23 +122,34 @@ static uint32_t shown_reasons(const struct summary *summary)
     return (summary->reasons & ~(1U << UNSURE_IN_SCRIPT)) ?: 1U << PROOF_LAST_CALL;
 }
 
-static void append_script_place_lines(const struct text_writer *writer,
-                                      const struct summary *summary)
+void summary_append_marks(const struct summary *summary, struct buffer *out)
+{
+    if (place_in_script(summary)) {
+        buffer_string(out, shown_reasons(summary) >> FIRST_UNSURE ? " [likely]" : "");
+        return;
+    }
+    append_doubts(summary, out);
+    buffer_string(out, summary_place_mark(summary));
+}
+
+const struct source_location *summary_failed_in(const struct summary *summary)
 {
     const enum cause_kind kind = summary->cause.kind;
     const bool only_waited = kind == CAUSE_DEADLOCK || kind == CAUSE_LOCK_WAIT ||
                              (summary->reasons & 1U << UNSURE_BYSTANDER);
-    if (summary->failed_in)
-        append_failed_in(writer, summary->failed_in, summary->failed_in_level);
-    else if (!only_waited)
-        append_failed_in(writer, summary->place, summary->level);
+    return summary->failed_in ?: place_in_script(summary) && !only_waited ? summary->place : NULL;
+}
+
+static void append_script_place_lines(const struct text_writer *writer, const struct summary *summary)
+{
+    if (summary_failed_in(summary))
+        append_failed_in(writer, summary_failed_in(summary), summary->failed_in ? summary->failed_in_level : summary->level);
     const struct script_frame *own = place_in_script(summary);
-    AUTO_FREE char *rest = string_format(" (thread %" PRIu32 ", Python)%s", summary->thread,
-                                         shown_reasons(summary) >> FIRST_UNSURE ? " [likely]" : "");
-    append_place_line(
-        writer, "Place: ",
-        (struct named_place){own->function ?: "??", own->file ?: "??", .line = own->line},
-        STYLE_FAULT, rest);
+    AUTO_BUFFER rest = {0};
+    buffer_format(&rest, " (thread %" PRIu32 ", Python)", summary->thread);
+    summary_append_marks(summary, &rest);
+    append_place_line(writer, "Place: ", (struct named_place){own->function ?: "??", own->file ?: "??", .line = own->line},
+                      STYLE_FAULT, buffer_text(&rest));
 }
 
 static void append_python_line(const struct text_writer *writer, size_t most_lines)
@@ -165,12 +176,9 @@ static void append_place_lines(const struct text_writer *writer, const struct su
     if (summary->failed_in)
         append_failed_in(writer, summary->failed_in, summary->failed_in_level);
     AUTO_BUFFER rest = {0};
-    buffer_format(&rest, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread,
-                  summary->level);
-    append_doubts(summary, &rest);
-    buffer_string(&rest, summary_place_mark(summary));
-    append_place_line(writer, "Place: ", named_place_of(summary->place), STYLE_FAULT,
-                      buffer_text(&rest));
+    buffer_format(&rest, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread, summary->level);
+    summary_append_marks(summary, &rest);
+    append_place_line(writer, "Place: ", named_place_of(summary->place), STYLE_FAULT, buffer_text(&rest));
 }
 
 /* On standard error, since --verbose does not change the report. */

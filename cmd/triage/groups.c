@@ -1,5 +1,7 @@
 #include "cmd/triage/groups.h"
 
+#include <inttypes.h>
+
 #include "cmd/print/output.h"
 #include "cmd/print/summary.h"
 #include "core/base/text.h"
@@ -11,25 +13,32 @@ static const char *printable_copy(const char *text)
     return text ? string_format("%s", buffer_text(&printable)) : NULL;
 }
 
+enum { OWNED_STRINGS = 16 };
+
+struct owned_strings {
+    const char **items[OWNED_STRINGS];
+};
+
+static struct owned_strings strings_of(struct crash_record *sample)
+{
+    struct shown_place *shown = &sample->shown;
+    return (struct owned_strings){{&sample->signature, &sample->kind, &sample->cause, &sample->bare_cause, &sample->place, &sample->core, &sample->host, &sample->script_function, &sample->failed_in, &shown->place.function, &shown->place.file, &shown->failed_in.function, &shown->failed_in.file, &shown->script.function, &shown->script.file, &shown->marks}};
+}
+
 static void drop_sample(struct crash_record *sample)
 {
-    const char *const strings[] = {sample->signature,       sample->kind,     sample->cause,
-                                   sample->place,           sample->core,     sample->host,
-                                   sample->script_function, sample->failed_in};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        free((char *)strings[i]);
+    const struct owned_strings strings = strings_of(sample);
+    for (size_t i = 0; i < OWNED_STRINGS; i++)
+        free((char *)*strings.items[i]);
 }
 
 static void keep_sample(struct bug *bug, const struct crash_record *crash)
 {
     drop_sample(&bug->sample);
     bug->sample = *crash;
-    const char **strings[] = {
-        &bug->sample.signature,       &bug->sample.kind,     &bug->sample.cause,
-        &bug->sample.place,           &bug->sample.core,     &bug->sample.host,
-        &bug->sample.script_function, &bug->sample.failed_in};
-    for (size_t i = 0; i < COUNT_OF(strings); i++)
-        *strings[i] = printable_copy(*strings[i]);
+    const struct owned_strings strings = strings_of(&bug->sample);
+    for (size_t i = 0; i < OWNED_STRINGS; i++)
+        *strings.items[i] = printable_copy(*strings.items[i]);
 }
 
 static void note_program(struct groups *groups, struct bug *bug, const char *program)
@@ -70,6 +79,48 @@ static struct bug *bug_with(struct groups *groups, const char *signature, struct
     return &groups->bugs.items[map_get(&groups->numbers, key).number - 1];
 }
 
+static struct shown_site site_at(const char *function, const char *file, uint32_t line, struct arena *arena)
+{
+    return (struct shown_site){function ?: "??", line ? arena_format(arena, "%s:%" PRIu32, file, line) : file, line != 0};
+}
+
+static struct shown_site native_site(const struct source_location *location, struct arena *arena)
+{
+    if (!location)
+        return (struct shown_site){0};
+    return location->file ? site_at(location->function, location->file, location->line, arena)
+                          : site_at(location->function, location->module ?: "??", 0, arena);
+}
+
+static struct shown_site script_site(const struct script_frame *frame, struct arena *arena)
+{
+    return frame && frame->function ? site_at(frame->function, frame->file, frame->line, arena) : (struct shown_site){0};
+}
+
+static struct shown_place shown_place_of(const struct summary *summary, struct arena *arena)
+{
+    if (!summary->place)
+        return (struct shown_place){0};
+    AUTO_BUFFER marks = {0};
+    summary_append_marks(summary, &marks);
+    struct shown_place shown = {.failed_in = native_site(summary_failed_in(summary), arena), .marks = arena_text(arena, buffer_span(&marks))};
+    if (place_in_script(summary)) {
+        shown.place = script_site(place_in_script(summary), arena);
+    } else {
+        shown.place = native_site(summary->place, arena);
+        shown.script = script_site(summary->script.own ?: summary->script.innermost, arena);
+    }
+    return shown;
+}
+
+static const char *sentence_without_signals(const struct summary *summary, struct arena *arena)
+{
+    struct cause cause = summary->cause;
+    cause.first_signal.number = 0;
+    cause.handling = HANDLING_NONE;
+    return cause.parts.count ? cause_sentence(&cause, arena) : summary->sentence;
+}
+
 void groups_add(struct groups *groups, const struct report *report, struct crash_record crash)
 {
     const char *program = report->executable ?: report->name;
@@ -79,6 +130,9 @@ void groups_add(struct groups *groups, const struct report *report, struct crash
     crash.signature = report->summary.signature;
     crash.is_provisional = report->summary.is_provisional;
     crash.cause = report->summary.sentence;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    crash.bare_cause = sentence_without_signals(&report->summary, &arena);
+    crash.shown = shown_place_of(&report->summary, &arena);
     crash.place = place;
     crash.failed_in = failed_in;
     crash.certainty = place_certainty(&report->summary);

@@ -5,12 +5,27 @@
 #include "cmd/print/output.h"
 #include "cmd/triage/sites.h"
 
+/* A function, and its "file:line" or its module. Both are NULL where there is no such site. */
+struct shown_site {
+    const char *function, *file;
+    bool has_line;
+};
+
+/* The place as a report's summary shows it, which may be a script's line. */
+struct shown_place {
+    struct shown_site place, failed_in;
+    struct shown_site script; /* that led to a native place */
+    const char *marks;        /* of doubt, each after a space */
+};
+
 /* One crash. Strings other than the first two may be NULL. */
 struct crash_record {
     const char *kind, *cause;
     const char *signature, *place, *failed_in, *core, *host;
     const char *certainty, *mark, *unknown; /* constants that qualify the place */
     const char *script_function; /* the Python function that is in its signature, or NULL */
+    const char *bare_cause; /* without its signals */
+    struct shown_place shown;
     int64_t time;                /* 0 if unknown */
     bool is_provisional;
 };
@@ -57,4 +72,6 @@ void groups_deinit(struct groups *groups);
 size_t *find_same_bugs(const struct bug *bugs, size_t count);
 
 void groups_print_table(const struct groups *groups);
+/* With SIZE_MAX for `columns`, nothing is cut. */
+void groups_print_screen(const struct groups *groups, size_t columns, bool uses_color);
 void groups_print_json(const struct groups *groups);

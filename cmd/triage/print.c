@@ -1,10 +1,9 @@
-/* The groups as a table, and as JSON. */
+/* The groups as a table for scripts, and as JSON. */
 #include <inttypes.h>
-#include <time.h>
 
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
-#include "cmd/triage/groups.h"
+#include "cmd/triage/cells.h"
 
 /* The cause comes last because it is long. */
 enum { COUNT, PLACE, PROGRAM, FIRST_SEEN, LAST_SEEN, SAMPLE, CAUSE, COLUMN_COUNT };
@@ -12,34 +11,6 @@ enum { COUNT, PLACE, PROGRAM, FIRST_SEEN, LAST_SEEN, SAMPLE, CAUSE, COLUMN_COUNT
 struct table_row {
     const char *cells[COLUMN_COUNT];
 };
-
-static const char *time_cell(struct arena *arena, time_t seconds)
-{
-    struct tm local;
-    char text[32] = "-";
-    if (seconds && localtime_r(&seconds, &local))
-        strftime(text, sizeof text, "%F %R", &local);
-    return arena_string(arena, text);
-}
-
-/* Each name once, and only the first few: every row is as wide as the widest. */
-static const char *programs_cell(struct arena *arena, const struct bug *bug)
-{
-    enum { MOST_NAMES = 4 };
-    string_array names = {0};
-    array_each (program, &bug->programs)
-        array_push(&names, path_basename(*program));
-    array_sort(&names, compare_strings);
-    AUTO_BUFFER cell = {0};
-    size_t count = 0;
-    array_each (name, &names)
-        if ((name == names.items || strcmp(name[-1], *name) != 0) && ++count <= MOST_NAMES)
-            buffer_format(&cell, "%s%s", cell.size ? "," : "", *name);
-    if (count > MOST_NAMES)
-        buffer_format(&cell, ",+%zu", count - MOST_NAMES);
-    array_deinit(&names);
-    return cell.size ? arena_text(arena, buffer_span(&cell)) : "-";
-}
 
 static const char *place_cell(struct arena *arena, const struct crash_record *sample)
 {
@@ -56,10 +27,10 @@ static struct table_row row_of(struct arena *arena, const struct bug *bug)
     return (struct table_row){{
         [COUNT] = arena_format(arena, "%5" PRIu64, bug->count),
         [PLACE] = place_cell(arena, sample),
-        [PROGRAM] = programs_cell(arena, bug),
+        [PROGRAM] = programs_cell(arena, bug, USUAL_PROGRAM_NAMES),
         [FIRST_SEEN] = time_cell(arena, bug->first_seen),
         [LAST_SEEN] = time_cell(arena, bug->last_seen),
-        [SAMPLE] = sample->host ? arena_format(arena, "%s:%s", sample->host, sample->core ?: "-") : sample->core ?: "-",
+        [SAMPLE] = sample_cell(arena, sample),
         [CAUSE] = sample->cause,
     }};
 }

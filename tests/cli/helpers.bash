@@ -241,3 +241,9 @@ capped() (
     fi
     exec "$FASTBT" "$@"
 )
+
+# at_width COLUMNS COMMAND...: what it writes to a terminal of that width, with plain newlines.
+at_width() {
+    TERM=xterm SHELL=/bin/bash script --quiet --return \
+        --command "stty cols $1 -onlcr; $(printf '%q ' "${@:2}")" /dev/null </dev/null
+}

@@ -236,6 +236,18 @@ setup_file() {
     done
     run_inside 0 coredump --list --json mail.service
     assert_json 'map([.pid, .unit])' '[[3,"mail.service"]]'
+    inside log-entry "${fields[@]}" COREDUMP_PID=4 COREDUMP_SIGNAL=6 COREDUMP_UNIT=$'a\e[2J.service' \
+        "COREDUMP_EXE=/opt$(printf '/é%d' {1..40})/server"
+    inside journalctl --sync
+    for word in 40 80 160; do
+        output=$(NO_COLOR=1 at_width "$word" "${ENTER[@]}" "$FASTBT" coredump --list)
+        (($(wc --max-line-length <<<"$output") <= word))
+        assert_matches "$output" '^SIGABRT +\.\.\./.*/server '
+        assert_contains "$output" '--long shows everything'
+        refute_contains "$output" $'\e'
+    done
+    output=$(at_width 40 "${ENTER[@]}" "$FASTBT" coredump --list --long)
+    assert_matches "$output" $'\e.*SIGABRT.*/opt/é1/.*/server.* 4 .*a.033.2J.service$'
     for word in yesterday -1h '5 min ago' '2001-02-03 04:05' "@$(($(date +%s) - 600))"; do
         run_inside 0 coredump --list --since "$word" login
         assert_matches "$output" ' prog +login.service$'

@@ -165,3 +165,40 @@ signature_of() {
     run_fastbt 0 triage --json reports reports
     assert_json '.groups | map(.programs | length)' '[50,9]'
 }
+
+@test "on a terminal each bug fits the width, cause first, and --long shows everything" {
+    local columns plain cause
+    "$FASTBT" --json "$PILE/core 0" | jq -c '.cause.place.function = "outer::" * 30 + "inner<" + "é" * 90 + ">"' >report
+    for columns in 40 80 160; do
+        plain=$(NO_COLOR=1 at_width "$columns" "$FASTBT" triage report)
+        (($(wc --max-line-length <<<"$plain") <= columns))
+        assert_matches "${plain%%$'\n'*}" '^    1  null pointer dereference'
+        assert_matches "$plain" 'inner.* at .*causes.c:[0-9]+$'
+        assert_contains "$plain" --long
+        refute_contains "$plain" $'\e'
+    done
+    output=$(at_width 160 "$FASTBT" triage report)
+    assert_contains "$output" $'\e[1m'
+    assert_equal "$(sed $'s/\e\\[[0-9;]*m//g; s/$//' <<<"$output")" "$plain"
+    output=$(NO_COLOR=1 at_width 40 "$FASTBT" triage --long "$PILE/core 0" "$PILE/core 3")
+    cause=$("$FASTBT" "$PILE/core 3" | sed -n 's/^Cause: //p')
+    assert_equal "${output%%$'\n'*}" "    2  $cause"
+    assert_contains "$output" " to $(date -d @1700000180 '+%F %R')  $PILE/core 3"
+    assert_equal "${output##*$'\n'}" '2 crashes in 1 group.'
+    assert_matches "$("$FASTBT" triage --long report)" '^Count +Place .* Cause$'
+}
+
+@test "on a terminal a place is the summary's, with its script's line and its mark" {
+    local script place
+    # In the second, the line only called a library's code.
+    printf '%s\n' 'import ctypes' 'def peek(): ctypes.string_at(8)' 'peek()' >peek.py
+    printf '%s\n' 'import os' 'def wait(): os.kill(os.getpid(), 6)' 'wait()' >wait.py
+    for script in peek.py wait.py; do
+        crash /usr/bin/python3 "$script"
+        place=$("$FASTBT" core | sed -n 's/^Place: \(.*\) (thread 1, Python)/\1/p')
+        assert_contains "$place" "$script:2"
+        "$FASTBT" --json core >report
+        output=$(NO_COLOR=1 at_width 80 "$FASTBT" triage --long report)
+        assert_equal "$(sed -n '2{s/^ *//; s/ (provisional)$//; p}' <<<"$output")" "$place"
+    done
+}
