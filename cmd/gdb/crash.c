@@ -17,6 +17,8 @@ static void print_summary(struct debugger *debugger, const struct report *report
     struct text_writer writer = debugger_writer(debugger);
     writer.report = report;
     writer.shows_source = shows_source;
+    if (debugger->control.has_screen)
+        writer.columns = settings_text_writer(debugger->settings, writer.out, report).columns;
     text_heading(&writer);
     text_summary(&writer);
 }

@@ -20,7 +20,7 @@ static bool same_options(const struct report_options *a, const struct report_opt
 {
     return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
            a->no_printers == b->no_printers && a->raw_arguments == b->raw_arguments &&
-           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit;
+           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit && a->finds_owners == b->finds_owners;
 }
 
 const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)
@@ -29,6 +29,7 @@ const struct report_thread *debugger_stack(struct debugger *debugger, struct rep
     options.no_scripts = true;
     options.format = debugger->print;
     options.only_stacks = true;
+    options.finds_owners = debugger_writer(debugger).uses_color;
     options.deep_stacks = DEEP_STACKS_IN_BATCHES;
     /* Only once for each command: what it runs for every thread may want reports of several kinds.
      */
@@ -61,6 +62,7 @@ bool debugger_describe(struct debugger *debugger, const struct frame_facts *fram
                        struct report_frame *out)
 {
     options.format = debugger->print;
+    options.finds_owners = debugger_writer(debugger).uses_color;
     AUTO_ERROR error = {0};
     return report_build_frame(debugger->program, frame->id, &options, report, out, &error) ||
            debugger_fail(debugger, &error);

@@ -91,10 +91,13 @@ converse() {
 
 @test "the prompt has colour, but not a pipe, a log, -batch or NO_COLOR" {
     export PROMPT_TERM=xterm
-    local colored='^#0 .*'$'\e''\[[0-9;]+m'
+    local colored='#0 .*'$'\e''\[[0-9;]*m'
     converse 0 '(fastbt) ' 'bt 1\n' '#0' '| bt | cat >piped\n' '(fastbt) ' \
         'set logging enabled on\n' 'Copying' 'bt\n' '#1' 'quit\n'
     assert_matches "$output" "$colored"
+    # libc's frame is faint as a whole, and the program's is not.
+    assert_matches "$output" '^'$'\e''\[[0-9;]+m#0 '
+    assert_matches "$output" '^#[1-9].*'$'\e''.*sample.c'
     assert_equal "$(<piped)" "$("$FASTBT" -batch -ex 'echo =\n' -ex bt "$PROG" "$CORE" | sed '1,/^=$/d')"
     assert_equal "$(grep '^#' gdb.txt)" "$(<piped)"
     NO_COLOR=1 converse 0 '(fastbt) ' 'bt 1\n' '#0' 'quit\n'
