@@ -41,7 +41,8 @@ static json_t *crash_as_json(const struct stored_crash *crash)
         "unit", json_printable(stored_crash_unit(crash)));
 }
 
-static enum status list_crashes(const struct stored_crashes *crashes, const struct settings *settings)
+static enum status list_crashes(const struct stored_crashes *crashes,
+                                const struct settings *settings)
 {
     const size_t columns = screen_columns(settings->sink);
     AUTO_BUFFER out = {0};
@@ -52,7 +53,8 @@ static enum status list_crashes(const struct stored_crashes *crashes, const stru
         json_append(list, &out);
         buffer_byte(&out, '\n');
     } else if (columns) {
-        append_crash_screen(crashes, settings->is_long ? SIZE_MAX : columns, settings_use_color(settings), &out);
+        append_crash_screen(crashes, settings->is_long ? SIZE_MAX : columns,
+                            settings_use_color(settings), &out);
     } else {
         append_crash_table(crashes, &out);
     }

@@ -159,7 +159,8 @@ static void gather(struct triage *triage, const string_array *operands)
     add_inputs(triage);
 }
 
-static enum status print_groups(const struct settings *settings, struct groups *groups, bool is_long)
+static enum status print_groups(const struct settings *settings, struct groups *groups,
+                                bool is_long)
 {
     const size_t columns = screen_columns(settings->sink);
     groups_sort(groups);
@@ -189,8 +190,12 @@ enum status triage_main(int count, char **words)
 {
     static const struct option options[] = {{"long", no_argument, NULL, 'l'}, {0}};
     bool is_long = false;
-    const struct command_line line = {"triage", help,
-                                      .groups = FILE_OPTIONS | RULES_OPTION | JSON_OPTION, .options = options, .take = take_option, .context = &is_long};
+    const struct command_line line = {"triage",
+                                      help,
+                                      .groups = FILE_OPTIONS | RULES_OPTION | JSON_OPTION,
+                                      .options = options,
+                                      .take = take_option,
+                                      .context = &is_long};
     AUTO_SETTINGS settings = {0};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))

@@ -20,7 +20,8 @@ static bool same_options(const struct report_options *a, const struct report_opt
 {
     return a->past_main == b->past_main && a->arguments == b->arguments && a->locals == b->locals &&
            a->no_printers == b->no_printers && a->raw_arguments == b->raw_arguments &&
-           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit && a->finds_owners == b->finds_owners;
+           same_format(&a->format, &b->format) && a->frame_limit == b->frame_limit &&
+           a->finds_owners == b->finds_owners;
 }
 
 const struct report_thread *debugger_stack(struct debugger *debugger, struct report_options options)

@@ -140,16 +140,20 @@ const struct source_location *summary_failed_in(const struct summary *summary)
     return summary->failed_in ?: place_in_script(summary) && !only_waited ? summary->place : NULL;
 }
 
-static void append_script_place_lines(const struct text_writer *writer, const struct summary *summary)
+static void append_script_place_lines(const struct text_writer *writer,
+                                      const struct summary *summary)
 {
     if (summary_failed_in(summary))
-        append_failed_in(writer, summary_failed_in(summary), summary->failed_in ? summary->failed_in_level : summary->level);
+        append_failed_in(writer, summary_failed_in(summary),
+                         summary->failed_in ? summary->failed_in_level : summary->level);
     const struct script_frame *own = place_in_script(summary);
     AUTO_BUFFER rest = {0};
     buffer_format(&rest, " (thread %" PRIu32 ", Python)", summary->thread);
     summary_append_marks(summary, &rest);
-    append_place_line(writer, "Place: ", (struct named_place){own->function ?: "??", own->file ?: "??", .line = own->line},
-                      STYLE_FAULT, buffer_text(&rest));
+    append_place_line(
+        writer, "Place: ",
+        (struct named_place){own->function ?: "??", own->file ?: "??", .line = own->line},
+        STYLE_FAULT, buffer_text(&rest));
 }
 
 static void append_python_line(const struct text_writer *writer, size_t most_lines)
@@ -176,9 +180,11 @@ static void append_place_lines(const struct text_writer *writer, const struct su
     if (summary->failed_in)
         append_failed_in(writer, summary->failed_in, summary->failed_in_level);
     AUTO_BUFFER rest = {0};
-    buffer_format(&rest, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread, summary->level);
+    buffer_format(&rest, " (thread %" PRIu32 ", frame %" PRIu32 ")", summary->thread,
+                  summary->level);
     summary_append_marks(summary, &rest);
-    append_place_line(writer, "Place: ", named_place_of(summary->place), STYLE_FAULT, buffer_text(&rest));
+    append_place_line(writer, "Place: ", named_place_of(summary->place), STYLE_FAULT,
+                      buffer_text(&rest));
 }
 
 /* On standard error, since --verbose does not change the report. */

@@ -4,12 +4,12 @@
 
 #include "cmd/engine/signals.h"
 #include "cmd/print/screen.h"
+#include "core/base/file.h"
 #include "core/base/text.h"
 
 /* In a screen's order. */
 enum column { SIGNAL, PROGRAM, TIME, PID, CORE, UID, UNIT, COLUMN_COUNT };
 enum { GAP = 2 };
-
 
 struct row {
     const char *cells[COLUMN_COUNT];
@@ -50,9 +50,10 @@ static struct row row_of(const struct stored_crash *crash, struct arena *arena)
 static void append_fixed_row(struct row row, int program_width, struct buffer *out)
 {
     const char *const *cells = row.cells, *unit = cells[UNIT];
-    AUTO_FREE char *line = string_format(
-        "%-19s  %7s  %5s  %-7s  %-12s  %-*s%s%s", cells[TIME], cells[PID], cells[UID], cells[SIGNAL],
-        cells[CORE], unit ? program_width : 0, cells[PROGRAM], unit ? "  " : "", unit ?: "");
+    AUTO_FREE char *line =
+        string_format("%-19s  %7s  %5s  %-7s  %-12s  %-*s%s%s", cells[TIME], cells[PID], cells[UID],
+                      cells[SIGNAL], cells[CORE], unit ? program_width : 0, cells[PROGRAM],
+                      unit ? "  " : "", unit ?: "");
     append_printable(span_of_string(line), out);
     buffer_byte(out, '\n');
 }
@@ -79,25 +80,44 @@ static size_t excess(const size_t widths[COLUMN_COUNT], size_t columns)
 }
 
 /* What is least missed goes first. False if all fits as it is. */
-static bool narrow(size_t widths[COLUMN_COUNT], size_t columns)
+static bool narrow(size_t widths[COLUMN_COUNT], size_t name_width, size_t columns)
 {
-    static const struct {
+    const struct {
         enum column column;
         size_t least;
-    } steps[] = {{SIGNAL, 12}, {PID, 10},  {UID, 10}, {CORE, 12}, {UNIT, 32},  {PROGRAM, 32},
-                 {UID, 0},     {UNIT, 18}, {PROGRAM, 16}, {UNIT, 10}, {UNIT, 0}, {TIME, 0}};
+    } steps[] = {{SIGNAL, 12}, {PID, 10},  {UID, 10},
+                 {CORE, 12},   {UNIT, 32}, {PROGRAM, 32},
+                 {UID, 0},     {UNIT, 20}, {PROGRAM, name_width},
+                 {UNIT, 12},   {UNIT, 0},  {PROGRAM, 16},
+                 {TIME, 0}};
     const bool is_too_wide = excess(widths, columns);
+    const size_t path_width = widths[PROGRAM];
     for (size_t i = 0; i < COUNT_OF(steps) && excess(widths, columns); i++) {
         size_t *width = &widths[steps[i].column];
         const size_t spare = *width - MIN(*width, steps[i].least);
         *width -= steps[i].least ? MIN(spare, excess(widths, columns)) : spare;
     }
+    /* A column that was left out may have freed more than was needed. */
+    const size_t least = widths[PROGRAM];
+    widths[PROGRAM] = path_width;
+    widths[PROGRAM] = MAX(least, columns_left(path_width, excess(widths, columns)));
     return is_too_wide;
+}
+
+/* A program's name matters more than the mark that its folders were cut. */
+static void append_program(const char *path, size_t columns, struct buffer *out)
+{
+    const char *name = path_basename(path);
+    if (text_columns(path) <= columns || strlen(".../") + text_columns(name) <= columns)
+        append_cut_path(path, columns, out);
+    else
+        append_cut(name, columns, out);
 }
 
 static enum style style_of(const struct row *row, enum column column)
 {
-    static const enum style styles[COLUMN_COUNT] = {[SIGNAL] = STYLE_STRONG, [PROGRAM] = STYLE_FILE};
+    static const enum style styles[COLUMN_COUNT] = {
+        [SIGNAL] = STYLE_STRONG, [PROGRAM] = STYLE_FILE};
     if (row->cells[SIGNAL] == heading.cells[SIGNAL] || row->has_no_core)
         return STYLE_FAINT;
     return styles[column];
@@ -111,7 +131,8 @@ static void append_fitted_row(const struct row *row, const size_t widths[COLUMN_
         if (!widths[column])
             continue;
         AUTO_BUFFER cell = {0};
-        (column == PROGRAM ? append_cut_path : append_cut)(row->cells[column], widths[column], &cell);
+        (column == PROGRAM ? append_program : append_cut)(row->cells[column], widths[column],
+                                                          &cell);
         const size_t spare = widths[column] - text_columns(buffer_text(&cell));
         const size_t before = column == PID || column == UID ? spare : 0;
         if (cell.size) {
@@ -143,9 +164,12 @@ void append_crash_screen(const struct stored_crashes *crashes, size_t columns, b
     array_each (row, &rows)
         for (size_t i = 0; i < COLUMN_COUNT; i++)
             widths[i] = MAX(widths[i], text_columns(row->cells[i]));
+    size_t name_width = 0;
+    array_each (row, &rows)
+        name_width = MAX(name_width, text_columns(path_basename(row->cells[PROGRAM])));
     if (!has_units)
         widths[UNIT] = 0;
-    const bool is_cut = narrow(widths, columns);
+    const bool is_cut = narrow(widths, name_width, columns);
     array_each (row, &rows) {
         AUTO_BUFFER line = {0};
         append_fitted_row(row, widths, uses_color, &line);

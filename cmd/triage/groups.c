@@ -22,7 +22,11 @@ struct owned_strings {
 static struct owned_strings strings_of(struct crash_record *sample)
 {
     struct shown_place *shown = &sample->shown;
-    return (struct owned_strings){{&sample->signature, &sample->kind, &sample->cause, &sample->bare_cause, &sample->place, &sample->core, &sample->host, &sample->script_function, &sample->failed_in, &shown->place.function, &shown->place.file, &shown->failed_in.function, &shown->failed_in.file, &shown->script.function, &shown->script.file, &shown->marks}};
+    return (struct owned_strings){
+        {&sample->signature, &sample->kind, &sample->cause, &sample->bare_cause, &sample->place,
+         &sample->core, &sample->host, &sample->script_function, &sample->failed_in,
+         &shown->place.function, &shown->place.file, &shown->failed_in.function,
+         &shown->failed_in.file, &shown->script.function, &shown->script.file, &shown->marks}};
 }
 
 static void drop_sample(struct crash_record *sample)
@@ -79,9 +83,11 @@ static struct bug *bug_with(struct groups *groups, const char *signature, struct
     return &groups->bugs.items[map_get(&groups->numbers, key).number - 1];
 }
 
-static struct shown_site site_at(const char *function, const char *file, uint32_t line, struct arena *arena)
+static struct shown_site site_at(const char *function, const char *file, uint32_t line,
+                                 struct arena *arena)
 {
-    return (struct shown_site){function ?: "??", line ? arena_format(arena, "%s:%" PRIu32, file, line) : file, line != 0};
+    return (struct shown_site){
+        function ?: "??", line ? arena_format(arena, "%s:%" PRIu32, file, line) : file, line != 0};
 }
 
 static struct shown_site native_site(const struct source_location *location, struct arena *arena)
@@ -94,7 +100,8 @@ static struct shown_site native_site(const struct source_location *location, str
 
 static struct shown_site script_site(const struct script_frame *frame, struct arena *arena)
 {
-    return frame && frame->function ? site_at(frame->function, frame->file, frame->line, arena) : (struct shown_site){0};
+    return frame && frame->function ? site_at(frame->function, frame->file, frame->line, arena)
+                                    : (struct shown_site){0};
 }
 
 static struct shown_place shown_place_of(const struct summary *summary, struct arena *arena)
@@ -103,7 +110,8 @@ static struct shown_place shown_place_of(const struct summary *summary, struct a
         return (struct shown_place){0};
     AUTO_BUFFER marks = {0};
     summary_append_marks(summary, &marks);
-    struct shown_place shown = {.failed_in = native_site(summary_failed_in(summary), arena), .marks = arena_text(arena, buffer_span(&marks))};
+    struct shown_place shown = {.failed_in = native_site(summary_failed_in(summary), arena),
+                                .marks = arena_text(arena, buffer_span(&marks))};
     if (place_in_script(summary)) {
         shown.place = script_site(place_in_script(summary), arena);
     } else {

@@ -24,9 +24,9 @@ struct crash_record {
     const char *signature, *place, *failed_in, *core, *host;
     const char *certainty, *mark, *unknown; /* constants that qualify the place */
     const char *script_function; /* the Python function that is in its signature, or NULL */
-    const char *bare_cause; /* without its signals */
+    const char *bare_cause;      /* without its signals */
     struct shown_place shown;
-    int64_t time;                /* 0 if unknown */
+    int64_t time; /* 0 if unknown */
     bool is_provisional;
 };
 

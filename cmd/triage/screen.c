@@ -59,14 +59,16 @@ static size_t site_columns(const struct shown_site *site)
 }
 
 /* Folders go first, then the name's details. Returns the columns that it took. */
-static size_t add_site(struct page *page, const struct shown_site *site, size_t columns, bool is_own)
+static size_t add_site(struct page *page, const struct shown_site *site, size_t columns,
+                       bool is_own)
 {
     const size_t room = columns_left(columns, strlen(" at "));
-    const size_t least_file = MIN(text_columns(site->file),
-                                  strlen(".../") + text_columns(path_basename(site->file)));
-    const char *function =
-        fitted(page, append_cut_name, site->function, MAX(columns_left(room, least_file), room / 3));
-    const char *file = fitted(page, append_cut_path, site->file, columns_left(room, text_columns(function)));
+    const size_t least_file =
+        MIN(text_columns(site->file), strlen(".../") + text_columns(path_basename(site->file)));
+    const char *function = fitted(page, append_cut_name, site->function,
+                                  MAX(columns_left(room, least_file), room / 3));
+    const char *file =
+        fitted(page, append_cut_path, site->file, columns_left(room, text_columns(function)));
     add(page, is_own ? STYLE_FAULT : STYLE_FUNCTION, function);
     add(page, STYLE_PLAIN, site->has_line ? " at " : " in ");
     add(page, STYLE_FILE, file);
@@ -119,7 +121,8 @@ static void add_sample(struct page *page, const struct bug *bug)
     const char *sample = sample_cell(arena, &bug->sample);
     const size_t room = page->room - text_columns(programs) - strlen("  ");
     const char *times = bug->last_seen ? arena_format(arena, "%s  ", last) : "";
-    const char *both = strcmp(first, last) == 0 ? times : arena_format(arena, "%s to %s", first, times);
+    const char *both =
+        strcmp(first, last) == 0 ? times : arena_format(arena, "%s to %s", first, times);
     if (strlen(both) + text_columns(sample) <= room)
         times = both;
     else if (strlen(times) + MIN(text_columns(sample), NARROWEST) > room)
@@ -128,7 +131,8 @@ static void add_sample(struct page *page, const struct bug *bug)
     start_line(page);
     add(page, STYLE_PLAIN, programs);
     add(page, STYLE_FAINT,
-        arena_format(arena, "  %s%s", times, fitted(page, append_cut_path, sample, room - strlen(times))));
+        arena_format(arena, "  %s%s", times,
+                     fitted(page, append_cut_path, sample, room - strlen(times))));
 }
 
 void groups_print_screen(const struct groups *groups, size_t columns, bool uses_color)
