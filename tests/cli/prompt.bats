@@ -18,7 +18,7 @@ converse() {
     local cause
     cause=$("$FASTBT" "$CORE" "$PROG" | grep -m1 '^Cause')
     converse 0 '(fastbt) ' 'frame\n' '\n(fastbt) ' '\x04'
-    assert_contains "$output" "$cause"
+    assert_contains "${output//$'\n    '/ }" "$cause" # it is wrapped to the terminal
     assert_matches "$output" '^#[1-9][0-9]* .* at .*sample.c:'
 }
 
