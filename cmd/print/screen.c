@@ -219,14 +219,14 @@ void append_first_lines(const char *text, size_t columns, size_t most_lines, str
     }
 }
 
-/* Where a line that starts at `text` is best broken. */
+/* Where a line that starts at `text` is best broken: after a clause, or before a cause's signal. */
 static const char *line_end(const char *text, size_t columns)
 {
     const char *end = head_end(text, columns);
     if (!*end)
         return end;
     for (const char *clause = end; clause - text > (end - text) / 3; clause--)
-        if (clause[-1] == ';' && *clause == ' ')
+        if (*clause == ' ' && (clause[-1] == ';' || strncmp(clause, " (SIG", strlen(" (SIG")) == 0))
             return clause;
     const char *space = memrchr(text, ' ', (size_t)(end - text) + 1);
     return space && space - text > (end - text) / 2 ? space : end;

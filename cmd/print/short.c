@@ -200,6 +200,7 @@ static struct text_writer writing_to(const struct text_writer *writer, struct bu
 {
     struct text_writer part = *writer;
     part.out = out;
+    part.shows_offsets = true; /* with the build id, they can be given names later */
     part.place = frame_at_place(writer->report);
     return part;
 }

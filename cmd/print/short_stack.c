@@ -77,7 +77,7 @@ static bool is_library_row(const struct listing *listing, const struct stack_row
         frame->level && frame > listing->thread->frames.items && frame[-1].kind == FRAME_SIGNAL;
     const bool is_named = (summary->failed_in && frame->level == summary->failed_in_level) ||
                           (summary->place && frame->level == summary->level);
-    const bool is_innermost = !frame->level || was_interrupted;
+    const bool is_innermost = summary->cause.handling ? was_interrupted : !frame->level;
     return !is_named && !(is_innermost && summary->cause.first_signal.has_address);
 }
 
@@ -92,15 +92,18 @@ static void add_library_run(struct listing *listing, const struct stack_row *fir
     for (const struct stack_row *row = first; row <= last; row++)
         has_guess |= row->frame->found_by == FOUND_BY_SCAN;
     const char *mark = has_guess ? " [guess]" : "";
-    buffer_format(&line, "    ... frames %" PRIu64 " to %" PRIu64 ": library code, entered ",
+    buffer_format(&line, "    ... frames %" PRIu64 " to %" PRIu64 ": library code",
                   first->levels.start, last->levels.start);
-    const size_t room = columns_left(writer->columns, line.size + strlen("at ") + strlen(mark));
-    buffer_string(&line, location->function ? "at " : "in ");
-    if (location->function)
+    const size_t room =
+        columns_left(writer->columns, line.size + strlen(", entered at ") + strlen(mark));
+    if (location->function) {
+        buffer_string(&line, ", entered at ");
         append_cut_name(location->function, MIN(room, bare_name_columns(location->function)),
                         &line);
-    else
-        append_cut(path_basename(location->module ?: "??"), room, &line);
+    } else if (location->module) {
+        buffer_string(&line, ", entered in ");
+        append_cut(path_basename(location->module), room, &line);
+    }
     text_line(writer, STYLE_FAINT, "%s%s", buffer_text(&line), mark);
     add_entry(listing, (struct range){first->levels.start, last->levels.end}, false);
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/print/json.h"
-#include "cmd/print/text.h"
+#include "cmd/print/short.h"
 #include "core/live/live.h"
 
 /* Linked in place of live_open, so that no input attaches to a process of this machine. */
@@ -62,5 +62,7 @@ void fuzz_report(struct session *session, const char *core, struct binary *execu
     AUTO_BUFFER text = {0};
     report_build(program, &options, &report, NULL);
     text_report(&(struct text_writer){.out = &text, .report = &report, .is_brief = !with_locals});
+    text_short(&(struct text_writer){&text, &report, .is_brief = true, .columns = SHORT_COLUMNS},
+               &(struct short_facts){0});
     json_print_report(console(), &report);
 }

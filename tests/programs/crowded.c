@@ -1,17 +1,21 @@
 /* More than a screen holds: idle threads, a recursion, a long chain of calls and a huge message. */
 #include <assert.h>
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { IDLERS = 5, DEPTH = 300, WORDS = 150, SETTLING_MICROSECONDS = 200000 };
+enum { IDLERS = 5, DEPTH = 300, WORDS = 150 };
 
 int *nowhere;
 static const char *chosen;
 static pthread_mutex_t locks[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static pthread_barrier_t both_hold_one;
+static _Atomic int arrived;
 
 static void *idle(void *unused)
 {
@@ -23,6 +27,7 @@ static void *cross(void *own)
 {
     pthread_mutex_lock(own);
     pthread_barrier_wait(&both_hold_one);
+    arrived++;
     pthread_mutex_lock(&locks[own == locks]);
     return NULL;
 }
@@ -67,6 +72,25 @@ static void descend(int depth)
 SIXTEEN(inner, descend)
 SIXTEEN(outer, inner)
 
+/* A thread that runs has no number there, and the caller's is that of read. */
+static size_t count_blocked(void)
+{
+    glob_t paths = {0};
+    size_t count = 0;
+    glob("/proc/self/task/*/syscall", 0, NULL, &paths);
+    for (size_t i = 0; i < paths.gl_pathc; i++) {
+        char line[32] = "";
+        FILE *file = fopen(paths.gl_pathv[i], "r");
+        if (!file || !fgets(line, sizeof line, file))
+            exit(1);
+        fclose(file);
+        const long call = strtol(line, NULL, 10);
+        count += call > 0 && call != SYS_read && (call != SYS_futex || arrived == 2);
+    }
+    globfree(&paths);
+    return count;
+}
+
 int main(int count, char **words)
 {
     pthread_t thread;
@@ -75,8 +99,11 @@ int main(int count, char **words)
     pthread_barrier_init(&both_hold_one, NULL, 2);
     for (int i = 0; i < IDLERS; i++)
         pthread_create(&thread, NULL, idle, NULL);
-    for (int i = 0; i < 2 && strcmp(chosen, "deadlock") == 0; i++)
+    const size_t crossers = strcmp(chosen, "deadlock") == 0 ? 2 : 0;
+    for (size_t i = 0; i < crossers; i++)
         pthread_create(&thread, NULL, cross, &locks[i]);
-    usleep(SETTLING_MICROSECONDS);
+    do
+        usleep(10000);
+    while (count_blocked() < IDLERS + crossers);
     outer(DEPTH);
 }
