@@ -19,6 +19,9 @@ static void print_summary(struct debugger *debugger, const struct report *report
     writer.shows_source = shows_source;
     if (debugger->control.has_screen)
         writer.columns = settings_text_writer(debugger->settings, writer.out, report).columns;
+    const struct summary *summary = &report->summary;
+    debugger->place.thread = summary->place && !place_in_script(summary) ? summary->thread : 0;
+    debugger->place.level = summary->level;
     text_heading(&writer);
     text_summary(&writer);
 }

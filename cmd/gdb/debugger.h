@@ -122,6 +122,9 @@ struct debugger {
 
     struct control control;
     struct last_report last;
+    struct {
+        uint32_t thread, level;
+    } place; /* of the last summary shown; the thread is 0 without one */
     struct buffer out;
     struct map kept_texts; /* by their hashes */
     struct arena scratch;  /* of the command that is running */

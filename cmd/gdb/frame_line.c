@@ -69,11 +69,19 @@ static struct arena *line_arena(struct debugger *debugger)
     return &debugger->last.lines;
 }
 
+static void write_frame(const struct debugger *debugger, struct text_writer writer,
+                        const struct report_frame *frame, size_t level)
+{
+    if (debugger->thread == debugger->place.thread && level == debugger->place.level)
+        writer.place = frame;
+    text_frame(&writer, frame, level);
+}
+
 void print_report_frame(struct debugger *debugger, const struct text_writer *writer,
                         const struct report_frame *frame)
 {
     const struct report_frame shown = debugger_restyle(debugger, *frame, line_arena(debugger));
-    text_frame(writer, &shown, frame->level);
+    write_frame(debugger, *writer, &shown, frame->level);
 }
 
 void print_frame(struct debugger *debugger, const struct frame_facts *frame)
@@ -92,7 +100,7 @@ void print_frame(struct debugger *debugger, const struct frame_facts *frame)
     shown.location = &location;
     struct text_writer writer = debugger_writer(debugger);
     writer.report = &report;
-    text_frame(&writer, &shown, frame->id.level);
+    write_frame(debugger, writer, &shown, frame->id.level);
 }
 
 void print_selected_frame(struct debugger *debugger)

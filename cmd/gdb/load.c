@@ -78,6 +78,7 @@ void debugger_close(struct debugger *debugger)
 {
     debugger_drop_report(debugger);
     debugger->listing.place.file = NULL;
+    debugger->place.thread = 0;
     if (!debugger->program)
         return;
     const uint32_t pid = debugger_target(debugger)->outer_pid;
@@ -102,6 +103,7 @@ void debugger_unload(struct debugger *debugger)
 void debugger_reload(struct debugger *debugger)
 {
     debugger_drop_report(debugger);
+    debugger->place.thread = 0;
     renew_session(debugger);
     if (debugger->program)
         debugger->program =

@@ -3,6 +3,7 @@
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/script.h"
+#include "cmd/gdb/shell.h"
 #include "cmd/gdb/stack.h"
 #include "core/base/replacement.h"
 
@@ -82,7 +83,7 @@ bool run_program_command(struct debugger *debugger, const char *arguments)
     }
     if (*arguments && arguments[strlen(arguments) - 1] == '&')
         return debugger_error(debugger, "fastbt runs no program in the background.");
-    if (!may_run(debugger))
+    if (!may_use_shell(debugger) || !may_run(debugger))
         return false;
     debugger_unload(debugger);
     debugger->files = (struct crash_files){.executable = debugger->files.executable};

@@ -1,6 +1,7 @@
 /* set, show and with. */
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/setting.h"
+#include "cmd/gdb/shell.h"
 #include "cmd/gdb/values.h"
 
 bool read_switch(struct debugger *debugger, const char *text, bool *out)
@@ -71,6 +72,8 @@ static uint64_t unlimited_of(const struct setting *setting)
 bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value,
                    void *storage)
 {
+    if (setting->reaches_shell && !may_use_shell(debugger))
+        return false;
     if (setting->set)
         return setting->set(debugger, value);
     switch (setting->kind) {

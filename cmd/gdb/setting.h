@@ -21,6 +21,7 @@ struct setting {
     uint32_t offset;
     bool is_in_settings; /* the offset is in struct settings, not struct debugger */
     bool is_inverted;    /* a switch that is stored as its opposite */
+    bool reaches_shell;  /* when `run` starts the program */
     bool (*set)(struct debugger *debugger, const char *value);
     void (*get)(struct debugger *debugger, struct buffer *out);
     const struct setting *members;

@@ -11,15 +11,22 @@
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/values.h"
 
-/* Without a `text`, the shell is interactive. `input` becomes its standard input. */
-static bool start_shell(struct debugger *debugger, const char *shell, const char *text, int input,
-                        pid_t *child)
+bool may_use_shell(struct debugger *debugger)
 {
     if (debugger->control.forbids_shell)
         return debugger_error(debugger, "No shell may be run here.");
     if (debugger->control.inserted_texts)
         return debugger_error(debugger,
                               "No shell is run once eval has inserted text by %%s or %%c.");
+    return true;
+}
+
+/* Without a `text`, the shell is interactive. `input` becomes its standard input. */
+static bool start_shell(struct debugger *debugger, const char *shell, const char *text, int input,
+                        pid_t *child)
+{
+    if (!may_use_shell(debugger))
+        return false;
     if (!debugger->control.silence)
         sink_flush(debugger->settings->sink, &debugger->out);
     /* We ignore these, and exec would hand that on. */

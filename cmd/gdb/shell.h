@@ -4,6 +4,9 @@
 
 #include "cmd/gdb/debugger.h"
 
+/* False, after saying why, where no program may be started or be given its command line. */
+bool may_use_shell(struct debugger *debugger);
+
 bool make_command(struct debugger *debugger, const char *arguments);
 bool pipe_command(struct debugger *debugger, const char *arguments);
 bool shell_command(struct debugger *debugger, const char *arguments);

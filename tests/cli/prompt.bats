@@ -98,6 +98,8 @@ converse() {
     # libc's frame is faint as a whole, and the program's is not.
     assert_matches "$output" '^'$'\e''\[[0-9;]+m#0 '
     assert_matches "$output" '^#[1-9].*'$'\e''.*sample.c'
+    # The place's function has one style in the summary and in its frame.
+    assert_contains "$(grep '^#' <<<"$output")" "$(sed -n 's/^Place: \([^ ]*\) .*/\1/p' <<<"$output") ("
     assert_equal "$(<piped)" "$("$FASTBT" -batch -ex 'echo =\n' -ex bt "$PROG" "$CORE" | sed '1,/^=$/d')"
     assert_equal "$(grep '^#' gdb.txt)" "$(<piped)"
     NO_COLOR=1 converse 0 '(fastbt) ' 'bt 1\n' '#0' 'quit\n'
@@ -172,10 +174,14 @@ eval "pipe echo | touch %s", "ran"
 eval "runs %s", "ran"
 eval "alias later = %s", "shell touch ran"
 later
+eval "run $(touch %s)", "ran"
+eval "set args $(touch %s)", "ran"
+eval "set exec-wrapper touch %s", "ran"
+eval "set environment BASH_ENV %s", "ran"
 eval "shell touch number%d", 7
 END
     run_fastbt 0 debug "$CORE" "$PROG" <commands
-    assert_equal "$(grep -c 'once eval has inserted' <<<"$stderr")" 6
+    assert_equal "$(grep -c 'once eval has inserted' <<<"$stderr")" 10
     assert_equal "$(echo *)" 'commands number7'
 }
 
