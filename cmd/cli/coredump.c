@@ -62,11 +62,12 @@ static enum status list_crashes(const struct stored_crashes *crashes,
     return STATUS_CLEAN;
 }
 
-static void print_unit(const char *unit)
+static void print_unit(const char *unit, size_t columns)
 {
-    AUTO_BUFFER out = {0};
-    buffer_string(&out, "Unit: ");
-    append_printable(span_of_string(unit), &out);
+    AUTO_BUFFER line = {0}, out = {0};
+    buffer_string(&line, "Unit: ");
+    append_printable(span_of_string(unit), &line);
+    append_cut(buffer_text(&line), columns, &out);
     buffer_byte(&out, '\n');
     sink_flush(console(), &out);
 }
@@ -82,7 +83,9 @@ static enum status report_crash(struct settings *settings, const struct stored_c
         say("%sprocess %s (%s): %s", is_open ? "warning: " : "", crash->fields[CRASH_PID] ?: "?",
             crash->fields[CRASH_COMM] ?: "?", problem);
     if (is_open && !settings->is_json && stored_crash_unit(crash))
-        print_unit(stored_crash_unit(crash));
+        print_unit(stored_crash_unit(crash), settings->is_short ? SHORT_COLUMNS : SIZE_MAX);
+    settings->origin =
+        (struct crash_origin){crash->fields[CRASH_HOSTNAME], (int64_t)(crash->time / 1000000)};
     /* It lasts as long as the run's last session, which points into it. */
     static struct crash_entry entry;
     crash_entry_read(&entry, crash);

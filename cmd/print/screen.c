@@ -149,24 +149,23 @@ void append_cut_path(const char *path, size_t columns, struct buffer *out)
 static void append_to_depth(const char *name, size_t kept, struct buffer *out)
 {
     struct name_scanner scanner = name_scan(name, SIZE_MAX);
-    const char *copied = name, *inside = NULL;
+    size_t copied = 0, inside = 0; /* the offset after the open bracket, if one is too deep */
     while (name_next_mark(&scanner)) {
         const bool is_deeper = scanner.angles + scanner.others > kept;
-        const char *mark = name + scanner.offset;
         if (is_deeper && !inside) {
-            inside = mark + 1;
+            inside = scanner.offset + 1;
         } else if (!is_deeper && inside) {
             /* <T as Trait>::f and {lambda()#1} have their name in the brackets. */
-            const bool is_name = !kept && (inside == name + 1 || inside[-1] == '{');
-            if (mark - inside > MARK_COLUMNS && !is_name) {
-                append_between(copied, inside, out);
+            const bool is_name = !kept && (inside == 1 || name[inside - 1] == '{');
+            if (scanner.offset - inside > MARK_COLUMNS && !is_name) {
+                append_between(name + copied, name + inside, out);
                 buffer_string(out, CUT_MARK);
-                copied = mark;
+                copied = scanner.offset;
             }
-            inside = NULL;
+            inside = 0;
         }
     }
-    buffer_string(out, copied);
+    buffer_string(out, name + copied);
 }
 
 size_t bare_name_columns(const char *name)
