@@ -8,17 +8,22 @@
 #include "cmd/gdb/inferior.h"
 #include "core/base/text.h"
 
-const char *take_path(struct debugger *debugger, const char **text)
+void take_quoted_word(const char **text, struct buffer *out)
 {
-    AUTO_BUFFER word = {0};
     const char *at = *text;
     for (char quote = 0; *at && (quote || !strchr(SPACES, *at)); at++) {
         if (*at == quote || (!quote && strchr("'\"", *at)))
             quote = quote ? '\0' : *at;
         else
-            buffer_byte(&word, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
+            buffer_byte(out, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
     }
     *text = at + strspn(at, SPACES);
+}
+
+const char *take_path(struct debugger *debugger, const char **text)
+{
+    AUTO_BUFFER word = {0};
+    take_quoted_word(text, &word);
     const char *path = buffer_text(&word), *home = getenv("HOME");
     const bool is_in_home = home && path[0] == '~' && (!path[1] || path[1] == '/');
     AUTO_FREE char *whole = string_format("%s%s", is_in_home ? home : "", path + is_in_home);
@@ -82,7 +87,7 @@ bool detach_command(struct debugger *debugger, const char *arguments)
         debugger_close(debugger);
         debugger_print(debugger, "[Inferior %u (process %u) detached]", debugger->inferior->number,
                        debugger->inferior->pid);
-        inferior_detach(debugger);
+        debugger_detach_inferior(debugger);
         return true;
     }
     if (!debugger->program)
@@ -105,6 +110,7 @@ const char *debugger_absolute_path(struct debugger *debugger, const char *path)
     if (!path || path[0] == '/' || strcmp(path, "-") == 0)
         return path;
     AUTO_FREE char *folder = path_real(NULL, ".");
+    path += strncmp(path, "./", 2) == 0 ? 2 : 0;
     AUTO_FREE char *whole = string_format("%s/%s", folder, path);
     return debugger_keep(debugger, whole);
 }

@@ -2,8 +2,8 @@
  * a process. */
 #pragma once
 
+#include "cmd/engine/inferior.h"
 #include "cmd/settings.h"
-#include "core/live/launch.h"
 
 struct gdb_command {
     const char *text;

@@ -1,7 +1,6 @@
 /* Starting the inferior, and gdb's words for what then happens to it. */
 #include "cmd/gdb/inferior.h"
 
-#include <errno.h>
 #include <sys/personality.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,9 +8,6 @@
 #include "cmd/engine/signals.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/values.h"
-#include "core/live/launch.h"
-
-enum { LONGEST_DETACH_MS = 1000, DETACH_POLL_US = 200 };
 
 /* A signal's handler is given no argument of ours. 0 while there is no inferior. */
 static volatile sig_atomic_t inferior_pid;
@@ -32,24 +28,6 @@ static void end_with_inferior(int number)
     raise(number);
 }
 
-static void follow_only(struct inferior *inferior, uint32_t pid)
-{
-    inferior->pid = pid;
-    inferior_pid = (sig_atomic_t)pid;
-    inferior->number++;
-    map_deinit(&inferior->thread_numbers);
-    inferior->thread_numbers = (struct map){0};
-    inferior->last_thread_number = 0;
-    inferior_thread_number(inferior, pid);
-}
-
-uint32_t inferior_thread_number(struct inferior *inferior, uint32_t tid)
-{
-    if (!map_get(&inferior->thread_numbers, tid).number)
-        map_put_number(&inferior->thread_numbers, tid, ++inferior->last_thread_number);
-    return (uint32_t)map_get(&inferior->thread_numbers, tid).number;
-}
-
 const char *signal_in_words(struct debugger *debugger, int32_t number)
 {
     AUTO_BUFFER text = {0};
@@ -59,90 +37,32 @@ const char *signal_in_words(struct debugger *debugger, int32_t number)
     return debugger_keep(debugger, buffer_text(&text));
 }
 
-static void let_stranger_go(struct inferior *inferior, const struct follow_event *event)
-{
-    if (event->kind != FOLLOW_ENDED && event->kind != FOLLOW_THREAD_ENDED)
-        follow_let_go(inferior->follower, event->halt.pid);
-}
-
-static void take_waiting_events(struct inferior *inferior)
-{
-    for (struct follow_event event; follow_next(inferior->follower, false, &event);)
-        let_stranger_go(inferior, &event);
-}
-
 static void forget_inferior(struct debugger *debugger)
 {
-    struct inferior *inferior = debugger->inferior;
     inferior_pid = 0;
-    take_waiting_events(inferior);
-    follow_free(inferior->follower);
-    map_deinit(&inferior->thread_numbers);
-    free(inferior);
+    inferior_free(debugger->inferior);
     debugger->inferior = NULL;
     debugger->files.pid = 0;
     convenience_forget(debugger->kept, "_thread");
 }
 
-/* Of the inferior, or with `may_switch` of a new child of it. False if it has vanished. */
-static bool next_event(struct inferior *inferior, bool may_switch, struct follow_event *out)
+void debugger_kill_inferior(struct debugger *debugger)
 {
-    for (;;) {
-        if (!follow_next(inferior->follower, true, out)) {
-            if (errno != EINTR)
-                return false;
-        } else if (out->halt.pid == inferior->pid ||
-                   (may_switch && out->kind == FOLLOW_PROCESS && out->parent == inferior->pid)) {
-            return true;
-        } else {
-            let_stranger_go(inferior, out);
-        }
-    }
-}
-
-void inferior_kill(struct debugger *debugger)
-{
-    kill((pid_t)debugger->inferior->pid, SIGKILL);
-    struct follow_event event;
-    while (next_event(debugger->inferior, false, &event) && event.kind != FOLLOW_ENDED)
-        continue;
+    inferior_kill(debugger->inferior);
     forget_inferior(debugger);
 }
 
-/* A signal that would only suspend it is dropped, since nobody would wake it. */
-static void decide_signal(struct debugger *debugger, const struct halt *halt)
+static void decide_signal(struct debugger *debugger)
 {
-    const int32_t number = halt->signal.si_signo;
-    struct task_status status;
-    const bool suspends =
-        (number == SIGSTOP || number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) &&
-        task_status(halt->tid, &status) && !signal_set_has(status.caught, number);
-    if (suspends || !signal_set_has(debugger->startup.signals.passes, number))
-        follow_replace_signal(debugger->inferior->follower, 0);
+    const int32_t number = debugger->inferior->halt.signal.si_signo;
+    inferior_pass_signal(debugger->inferior,
+                         signal_set_has(debugger->startup.signals.passes, number));
 }
 
-static bool is_followed(const struct inferior *inferior)
+void debugger_detach_inferior(struct debugger *debugger)
 {
-    tid_array threads = {0};
-    bool is_traced = false;
-    struct task_status status;
-    task_list(inferior->pid, &threads);
-    array_each (tid, &threads)
-        is_traced |= task_status(*tid, &status) && status.tracer && !task_has_ended(&status);
-    array_deinit(&threads);
-    return is_traced;
-}
-
-void inferior_detach(struct debugger *debugger)
-{
-    struct inferior *inferior = debugger->inferior;
-    decide_signal(debugger, &inferior->halt);
-    follow_let_go(inferior->follower, inferior->pid);
-    for (const double start = clock_milliseconds();
-         is_followed(inferior) && clock_milliseconds() - start < LONGEST_DETACH_MS;) {
-        take_waiting_events(inferior);
-        usleep(DETACH_POLL_US);
-    }
+    decide_signal(debugger);
+    inferior_detach(debugger->inferior);
     forget_inferior(debugger);
 }
 
@@ -164,67 +84,43 @@ static void set_up_child(void *context)
     }
 }
 
-static bool launch_inferior(struct debugger *debugger, struct launch *launch, struct error *error)
+static bool tell_of_early_end(struct debugger *debugger, int status)
+{
+    if (WIFSIGNALED(status))
+        return debugger_error(debugger, "During startup program terminated with signal %s.",
+                              signal_in_words(debugger, WTERMSIG(status)));
+    if (!WEXITSTATUS(status))
+        return debugger_error(debugger, "During startup program exited normally.");
+    return debugger_error(debugger, "During startup program exited with code %d.",
+                          WEXITSTATUS(status));
+}
+
+bool debugger_start_inferior(struct debugger *debugger)
 {
     struct startup *startup = &debugger->startup;
     struct child_setup setup = {startup, debugger_path(debugger, startup->folder)};
     string_array words = {0};
     startup_command(debugger, &words);
-    array_push(&startup->environment, NULL);
+    const char *first = words.items[0];
     const struct launch_request request = {words.items, startup->inheritance, set_up_child, &setup};
-    const bool is_launched = launch_start(launch, &request, error);
+    /* The shell and a wrapper each load the next program in their own place. */
+    const int execs = startup->lacks_shell ? 1 : *startup->wrapper ? 3 : 2;
+    int status = 0;
+    AUTO_ERROR error = {0};
+    sink_flush(debugger->settings->sink, &debugger->out);
+    array_push(&startup->environment, NULL);
+    debugger->inferior = inferior_start(&request, execs, &status, &error);
     startup->environment.count--;
     array_deinit(&words);
-    if (!is_launched)
-        return false;
-    struct follower *follower = follow_start(launch->pid, error);
-    if (!follower) {
-        kill((pid_t)launch->pid, SIGKILL);
-        waitpid((pid_t)launch->pid, NULL, 0);
-        launch_finish(launch);
-        return false;
-    }
-    follow_as_debugger(follower);
-    debugger->inferior = allocate_zeroed(1, sizeof *debugger->inferior);
-    debugger->inferior->follower = follower;
-    follow_only(debugger->inferior, launch->pid);
+    if (!debugger->inferior)
+        return error.message ? debugger_error(debugger, "Cannot run %s: %s.", first, error.message)
+                             : tell_of_early_end(debugger, status);
+    inferior_pid = (sig_atomic_t)debugger->inferior->pid;
     static const int endings[] = {SIGTERM, SIGHUP};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (signal(endings[i], end_with_inferior) == SIG_IGN)
             signal(endings[i], SIG_IGN);
-    launch_open_gate(launch);
     return true;
-}
-
-bool inferior_start(struct debugger *debugger)
-{
-    const struct startup *startup = &debugger->startup;
-    struct launch launch;
-    AUTO_ERROR error = {0};
-    sink_flush(debugger->settings->sink, &debugger->out);
-    if (!launch_inferior(debugger, &launch, &error))
-        return debugger_error(debugger, "Cannot run the program: %s.", error.message);
-    /* The shell and a wrapper each load the next program in their own place. */
-    int execs_left = startup->lacks_shell ? 1 : *startup->wrapper ? 3 : 2;
-    struct follow_event event = {0};
-    while (execs_left && next_event(debugger->inferior, false, &event) &&
-           event.kind != FOLLOW_ENDED)
-        execs_left -= event.kind == FOLLOW_EXEC;
-    const int failure = launch_finish(&launch);
-    if (!execs_left)
-        return true;
-    forget_inferior(debugger);
-    if (failure)
-        debugger_error(debugger, "Cannot exec %s: %s.",
-                       startup->lacks_shell ? debugger->files.executable : "the shell",
-                       strerror(failure));
-    if (WIFSIGNALED(event.status))
-        return debugger_error(debugger, "During startup program terminated with signal %s.",
-                              signal_in_words(debugger, WTERMSIG(event.status)));
-    if (!WEXITSTATUS(event.status))
-        return debugger_error(debugger, "During startup program exited normally.");
-    return debugger_error(debugger, "During startup program exited with code %d.",
-                          WEXITSTATUS(event.status));
 }
 
 static void tell_of_signal(struct debugger *debugger, const struct halt *halt)
@@ -241,8 +137,8 @@ static void tell_of_signal(struct debugger *debugger, const struct halt *halt)
     if (inferior->number > 1)
         buffer_format(&debugger->out, "%u.", inferior->number);
     debugger_print(debugger, "%u \"%s\" received signal %s.",
-                   inferior_thread_number(inferior, halt->tid), task_name(halt->tid, &arena),
-                   words);
+                   inferior_thread_number(inferior, halt->tid),
+                   inferior_thread_name(inferior, &arena), words);
 }
 
 static void take_end(struct debugger *debugger, int status)
@@ -287,8 +183,8 @@ static void take_fork(struct debugger *debugger, uint32_t child, bool is_vfork)
                       "[Inferior %u (process %u) detached]\n",
                       inferior->pid, call, child, inferior->number + 1, child, call, inferior->pid,
                       inferior->number, inferior->pid);
-    follow_let_go(inferior->follower, inferior->pid);
-    follow_only(inferior, child);
+    inferior_switch(inferior, child);
+    inferior_pid = (sig_atomic_t)child;
 }
 
 /* It is told of twice, by itself and by its creator, in either order. */
@@ -317,10 +213,9 @@ static bool take_event(struct debugger *debugger, const struct follow_event *eve
     case FOLLOW_SIGNAL:
         if (signal_set_has(startup->signals.prints, halt->signal.si_signo))
             tell_of_signal(debugger, halt);
-        inferior->halt = *halt;
         if (signal_set_has(startup->signals.stops, halt->signal.si_signo))
             return true;
-        decide_signal(debugger, halt);
+        decide_signal(debugger);
         return false;
     case FOLLOW_THREAD:
         take_thread(debugger, halt->tid);
@@ -350,19 +245,19 @@ static bool take_event(struct debugger *debugger, const struct follow_event *eve
     }
 }
 
-bool inferior_resume(struct debugger *debugger)
+bool debugger_resume_inferior(struct debugger *debugger)
 {
     struct inferior *inferior = debugger->inferior;
     const struct sigaction passing = {.sa_sigaction = pass_interrupt,
                                       .sa_flags = SA_SIGINFO | SA_RESTART};
     struct sigaction before;
     sigaction(SIGINT, &passing, &before);
-    decide_signal(debugger, &inferior->halt);
+    decide_signal(debugger);
     struct follow_event event;
     bool has_event;
     do {
         sink_flush(debugger->settings->sink, &debugger->out);
-        has_event = next_event(inferior, debugger->startup.follows_child, &event);
+        has_event = inferior_next(inferior, debugger->startup.follows_child, &event);
     } while (has_event && !take_event(debugger, &event));
     sigaction(SIGINT, &before, NULL);
     if (!has_event)

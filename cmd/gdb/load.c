@@ -97,7 +97,7 @@ void debugger_unload(struct debugger *debugger)
 {
     debugger_close(debugger);
     if (debugger->inferior)
-        inferior_kill(debugger);
+        debugger_kill_inferior(debugger);
 }
 
 void debugger_reload(struct debugger *debugger)

@@ -54,7 +54,7 @@ static bool run_stop_hook(struct debugger *debugger)
 /* `selected` is the id of the thread that the user was in. */
 static bool go_on(struct debugger *debugger, uint32_t selected)
 {
-    if (!inferior_resume(debugger))
+    if (!debugger_resume_inferior(debugger))
         return false;
     if (debugger->inferior) {
         debugger->files.pid = debugger->inferior->pid;
@@ -93,7 +93,7 @@ bool run_program_command(struct debugger *debugger, const char *arguments)
         debugger_warn(debugger, "fastbt follows one process, and detaches from the others.");
     if (debugger->control.is_typed)
         debugger_print(debugger, "Starting program: %s %s", executable, startup->arguments);
-    return inferior_start(debugger) && go_on(debugger, debugger->inferior->pid);
+    return debugger_start_inferior(debugger) && go_on(debugger, debugger->inferior->pid);
 }
 
 static bool is_live(const struct debugger *debugger)

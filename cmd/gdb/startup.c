@@ -46,8 +46,11 @@ void startup_command(struct debugger *debugger, string_array *out)
     const char *executable = debugger_absolute_path(debugger, debugger->files.executable);
     if (startup->lacks_shell) {
         array_push(out, executable);
-        for (const char *rest = startup->arguments; *rest;)
-            array_push(out, take_path(debugger, &rest));
+        for (const char *rest = startup->arguments; *rest;) {
+            AUTO_BUFFER word = {0};
+            take_quoted_word(&rest, &word);
+            array_push(out, debugger_keep(debugger, buffer_text(&word)));
+        }
     } else {
         AUTO_BUFFER line = {0};
         buffer_format(&line, "exec %s ", startup->wrapper);

@@ -41,6 +41,8 @@ steady() {
     run_fastbt 0 -batch -ex 'set environment GREETING = a b' -ex run \
         --args "$PROG" echo -ex '' '$HOME *' $'"é\n' "'"
     assert_contains "$output" $'<-ex><><$HOME *><"é\n><\'>a b'
+    run_fastbt 0 -batch -ex 'set startup-with-shell off' -ex run --args "$PROG" echo '~' '> a'
+    assert_contains "$output" '<~><> a>'
     mkdir folder
     GREETING=hello PATH=$BATS_FILE_TMPDIR:$PATH run_fastbt 0 -batch -ex 'set cwd folder' \
         -ex 'unset environment GREETING' -ex 'run echo $((1 + 1)) >out' prog
