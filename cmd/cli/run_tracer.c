@@ -57,30 +57,37 @@ static void report_process(const struct run *run, uint32_t pid, const struct hal
     session_release(session);
 }
 
-static void announce_signal(const struct follow_event *event, const char *before, const char *after)
+static void announce_signal(uint32_t pid, int number, const char *before, const char *after)
 {
     AUTO_BUFFER text = {0};
     buffer_string(&text, before);
-    append_signal_name(event->halt.signal.si_signo, &text);
+    append_signal_name(number, &text);
     buffer_string(&text, after);
-    say_of_process(event->halt.pid, buffer_text(&text));
+    say_of_process(pid, buffer_text(&text));
 }
 
 /* Most such processes have survived their signal, so this only unwinds, and downloads nothing. */
 static void report_exit_from_handler(const struct run *run, const struct follow_event *event)
 {
-    const struct halt halt = {event->halt.pid, .tid = event->halt.tid};
+    struct halt halt = {event->halt.pid, event->halt.tid, .is_handled = true};
     struct session *session = settings_start_session(&run->settings);
     session_forbid_downloads(session);
     struct program *program = open_halt(run, session, halt.pid, &halt, NULL);
-    const bool is_in_handler = program && program_is_in_handler(program, 0, event->signal_pc);
+    u64_array pcs = {0};
+    if (program)
+        program_interrupted_pcs(program, 0, &pcs);
     program_close(program);
     session_release(session);
-    if (!is_in_handler)
+    array_each (pc, &pcs)
+        array_each (handled, event->handled)
+            if (handled->pc == *pc)
+ halt.signal = handled->signal;
+    array_deinit(&pcs);
+    if (!halt.signal.si_signo)
         return;
     AUTO_FREE char *ending =
         string_format(", and its handler exits with status %d", WEXITSTATUS(event->status));
-    announce_signal(event, "crashed with ", ending);
+    announce_signal(halt.pid, halt.signal.si_signo, "crashed with ", ending);
     report_process(run, halt.pid, &halt);
 }
 
@@ -88,10 +95,10 @@ static void report_killed(const struct run *run, const struct follow_event *even
 {
     struct task_status status;
     if (task_status(event->halt.tid, &status) && status.thread_count > 1) {
-        announce_signal(event, "was killed by ", "; the kernel does not say in which thread");
+        announce_signal(event->halt.pid, event->halt.signal.si_signo, "was killed by ", "; the kernel does not say in which thread");
         return;
     }
-    announce_signal(event, "was killed by ", "");
+    announce_signal(event->halt.pid, event->halt.signal.si_signo, "was killed by ", "");
     report_process(run, event->halt.pid, &event->halt);
 }
 
@@ -107,7 +114,7 @@ static void say_exempted(const struct follow_event *event, struct map *said)
 static void take_event(const struct run *run, const struct follow_event *event, struct map *said)
 {
     if (event->is_crash) {
-        announce_signal(event, "crashed with ", "");
+        announce_signal(event->halt.pid, event->halt.signal.si_signo, "crashed with ", "");
         report_process(run, event->halt.pid, &event->halt);
     } else if (event->kind == FOLLOW_EXIT_AFTER_SIGNAL) {
         report_exit_from_handler(run, event);
@@ -154,7 +161,7 @@ static bool only_awaits_child(uint32_t pid)
     const bool has_children = children.count;
     array_deinit(&children);
     return has_children && task_status(pid, &status) && status.thread_count == 1 &&
-           task_call(pid, &call) && (call.number == SYS_wait4 || call.number == SYS_waitid);
+           task_call(pid, &call) && (call.number == SYS_wait4 || call.number == SYS_waitid || call.number == SYS_rt_sigsuspend);
 }
 
 static void end_hang(const struct run *run, const struct follower *follower)

@@ -19,5 +19,6 @@ bool signal_was_sent(const struct signal_info *signal);
 const char *signal_code_name(const struct signal_info *signal);
 
 struct program;
-/* Whether the thread with that index is still handling a signal that came at `pc`. */
-bool program_is_in_handler(struct program *program, size_t thread, uint64_t pc);
+/* Appends where each signal came that the thread with that index is still handling, the first
+ * signal last. It reads no debug information. */
+void program_interrupted_pcs(struct program *program, size_t thread, u64_array *out);

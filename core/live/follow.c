@@ -14,8 +14,7 @@ struct task {
     uint32_t tid;
     uint32_t pid; /* 0 if it is not followed */
     bool is_listening;
-    siginfo_t *handled; /* the last crash signal that it gave to a handler, or NULL */
-    uint64_t handled_pc;
+    handled_array handled; /* the newest last */
 
     /* Of its process, in the first thread's record. */
     bool has_handled, has_crashed, is_leaving;
@@ -44,7 +43,7 @@ static struct task *task_of(struct follower *follower, uint32_t tid)
 /* Keeps the age, since execve also starts a record anew. */
 static void reset_task(struct task *task, uint32_t pid)
 {
-    free(task->handled);
+    array_deinit(&task->handled);
     *task = (struct task){task->age, task->tid, .pid = pid};
 }
 
@@ -89,6 +88,18 @@ bool is_reported_signal(int number)
            number == SIGABRT || number == SIGTRAP || number == SIGSYS;
 }
 
+/* The last alone would not do: a crash handler may itself survive faults, as the JVM's does. */
+static void note_handled(handled_array *handled, struct handled_signal signal)
+{
+    enum { MOST_KEPT = 64 };
+    size_t kept = 0;
+    for (size_t i = handled->count == MOST_KEPT; i < handled->count; i++)
+        if (handled->items[i].pc != signal.pc)
+            handled->items[kept++] = handled->items[i];
+    handled->count = kept;
+    array_push(handled, signal);
+}
+
 static bool take_signal(struct follower *follower, struct task *task, struct follow_event *out)
 {
     siginfo_t *signal = &out->halt.signal;
@@ -107,9 +118,7 @@ static bool take_signal(struct follower *follower, struct task *task, struct fol
         out->is_crash = !process->has_crashed && !is_immune;
         process->has_crashed |= out->is_crash;
     } else if (status.caught & bit && task_call(task->tid, &call)) {
-        task->handled = task->handled ?: allocate_zeroed(1, sizeof *task->handled);
-        *task->handled = *signal;
-        task->handled_pc = call.pc;
+        note_handled(&task->handled, (struct handled_signal){call.pc, *signal});
         process->has_handled = true;
     }
     return true;
@@ -130,7 +139,7 @@ static bool find_exit_after_signal(struct follower *follower, struct follow_even
     const struct task *caller = NULL;
     array_each (tracee, &tracer.tracees) {
         const struct task *task = task_of(follower, tracee->tid);
-        if (task->handled && is_in_call(task->tid, SYS_exit_group))
+        if (task->handled.count && is_in_call(task->tid, SYS_exit_group))
             caller = task;
     }
     tracer_deinit(&tracer);
@@ -138,8 +147,7 @@ static bool find_exit_after_signal(struct follower *follower, struct follow_even
         return false;
     out->kind = FOLLOW_EXIT_AFTER_SIGNAL;
     out->halt.tid = caller->tid;
-    out->halt.signal = *caller->handled;
-    out->signal_pc = caller->handled_pc;
+    out->handled = &caller->handled;
     return true;
 }
 
@@ -153,6 +161,7 @@ static bool take_exit(struct follower *follower, const struct task *task, struct
     if (WIFSIGNALED(out->status)) {
         out->kind = FOLLOW_KILLED;
         out->halt.signal.si_signo = WTERMSIG(out->status);
+        out->halt.has_only_number = true;
         process->has_crashed = is_reported_signal(WTERMSIG(out->status));
         return process->has_crashed;
     }

@@ -24,8 +24,8 @@ enum follow_event_kind {
     FOLLOW_FORKED,  /* it has started the process `child`; only for a debugger */
     FOLLOW_CLONED,  /* likewise, the thread `child` */
     FOLLOW_EXEC,    /* it has loaded another program */
-    /* It ends its process with `status`. Earlier it gave the halt's signal, a crash signal at
-     * `signal_pc`, to a handler, which it may or may not have left. */
+    /* It ends its process with `status`. Earlier it gave crash signals to a handler, which it may
+     * or may not have left. */
     FOLLOW_EXIT_AFTER_SIGNAL,
     /* Its process dies of a crash signal that no tracer is shown, as from a seccomp filter. The
      * halt has only the number, and is of any of its threads. */
@@ -37,6 +37,13 @@ enum follow_event_kind {
     FOLLOW_EXEMPTED,  /* tracing would break its new `program`, for `reason`, so it was let go */
 };
 
+/* The last that came at one address. */
+struct handled_signal {
+    uint64_t pc;
+    siginfo_t signal;
+};
+typedef ARRAY(struct handled_signal) handled_array;
+
 struct follow_event {
     enum follow_event_kind kind;
     struct halt halt;
@@ -44,7 +51,7 @@ struct follow_event {
     int status;    /* as from wait(2) */
     uint32_t parent, child;
     bool is_vfork;
-    uint64_t signal_pc;
+    const handled_array *handled; /* those signals; valid until the next event */
     const char *program, *reason; /* valid until the next event */
 };
 

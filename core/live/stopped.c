@@ -68,12 +68,16 @@ static void add_signal(struct live *live)
     enum { HEAD = 12, PADDING = 4 }; /* before the union, which has pointers */
     struct target *target = &live->target;
     const siginfo_t *signal = &live->halt.signal;
+    if (live->halt.has_only_number) {
+        target->signal.number = target->threads.count == 1 ? signal->si_signo : 0;
+        return;
+    }
     uint8_t *bytes = arena_copy(&live->now.arena, signal, sizeof *signal);
     if (target->arch->word_size < sizeof(void *))
         memmove(bytes + HEAD, bytes + HEAD + PADDING, sizeof *signal - HEAD - PADDING);
     const struct span note = {bytes, sizeof *signal};
     array_last(&target->threads)->siginfo = note;
-    if (target->threads.count == 1)
+    if (target->threads.count == 1 && !live->halt.is_handled)
         signal_info_parse(note, target->arch, &target->signal);
 }
 

@@ -37,6 +37,7 @@ assert_crashes() {
     assert_contains "$stderr" '(followed) crashed with SIGSEGV'
     run_fastbt 159 run -- "$FOLLOWED" filter
     assert_matches "$stderr" '^#1 .* in forbid_all_calls '
+    assert_contains "$stderr" 'Cause: signal: Bad system call (SIGSYS)'
 }
 
 @test "a handled signal is a crash only if the handler exits" {
@@ -45,6 +46,9 @@ assert_crashes() {
     run_fastbt 41 run -- "$FOLLOWED" exit
     assert_contains "$stderr" 'crashed with SIGSEGV, and its handler exits with status 41'
     assert_crashes 1
+    run_fastbt 41 run --spool spool -- "$FOLLOWED" exit
+    run_fastbt 0 --json spool/*.core
+    assert_json .signature "$(jq -r .signature spool/*.json)"
 }
 
 @test "--spool keeps a report, and a slim core with the same cause" {

@@ -13,12 +13,11 @@ static bool is_go_fault(struct program *program, uint64_t pc)
            strcmp(symbol.name, "runtime.sigpanic") == 0;
 }
 
-bool program_is_in_handler(struct program *program, size_t thread, uint64_t pc)
+void program_interrupted_pcs(struct program *program, size_t thread, u64_array *out)
 {
     AUTO_MACHINE_WALK walk = {.stack = program_stack(program, thread)};
     struct machine_frame callee = {0};
     for (const struct machine_frame *frame; (frame = machine_walk_next(&walk)); callee = *frame)
-        if (frame->pc == pc && (callee.is_trampoline || is_go_fault(program, callee.pc)))
-            return true;
-    return false;
+        if (callee.is_trampoline || is_go_fault(program, callee.pc))
+            array_push(out, frame->pc);
 }

@@ -17,7 +17,7 @@ def bench_run_build(bench: Bench) -> Iterator[Row]:
                    for source in (SOURCE / "core/live").glob("*.c")]
         make: Command = ["env", "--unset=MAKEFLAGS", "make", "--always-make", "--jobs=2", "-C",
                          SOURCE, f"BUILD={build}", "CC=gcc", "CFLAGS=-O0", *objects]
-        expected = {r"\.c$": len(objects)}
+        expected = {r"^gcc .* core/live/\w+\.c": len(objects)}
         work = "run: building core/live"
         ours, plain = bench.measure(
             work, Subject("fastbt", [bench.fastbt, "run", "--", *make], expected),
