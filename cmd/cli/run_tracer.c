@@ -81,7 +81,7 @@ static void report_exit_from_handler(const struct run *run, const struct follow_
     array_each (pc, &pcs)
         array_each (handled, event->handled)
             if (handled->pc == *pc)
- halt.signal = handled->signal;
+                halt.signal = handled->signal;
     array_deinit(&pcs);
     if (!halt.signal.si_signo)
         return;
@@ -95,7 +95,8 @@ static void report_killed(const struct run *run, const struct follow_event *even
 {
     struct task_status status;
     if (task_status(event->halt.tid, &status) && status.thread_count > 1) {
-        announce_signal(event->halt.pid, event->halt.signal.si_signo, "was killed by ", "; the kernel does not say in which thread");
+        announce_signal(event->halt.pid, event->halt.signal.si_signo, "was killed by ",
+                        "; the kernel does not say in which thread");
         return;
     }
     announce_signal(event->halt.pid, event->halt.signal.si_signo, "was killed by ", "");
@@ -161,7 +162,9 @@ static bool only_awaits_child(uint32_t pid)
     const bool has_children = children.count;
     array_deinit(&children);
     return has_children && task_status(pid, &status) && status.thread_count == 1 &&
-           task_call(pid, &call) && (call.number == SYS_wait4 || call.number == SYS_waitid || call.number == SYS_rt_sigsuspend);
+           task_call(pid, &call) &&
+           (call.number == SYS_wait4 || call.number == SYS_waitid ||
+            call.number == SYS_rt_sigsuspend);
 }
 
 static void end_hang(const struct run *run, const struct follower *follower)
