@@ -34,6 +34,7 @@ static void keep_sample(const struct run *run, struct program *program, uint32_t
 static struct program *open_halt(const struct run *run, struct session *session, uint32_t pid,
                                  const struct halt *halt, struct error *error)
 {
+    cancel_reset(console()->cancel);
     const struct report_options *options = &run->settings.report;
     const struct program_request request = {
         .pid = pid, .holds = true, .options = {options->unwind, options->past_main}, .halt = halt};
@@ -205,6 +206,25 @@ static bool await_signal(double milliseconds)
     return sigtimedwait(&set, NULL, &limit) == SIGTERM;
 }
 
+static struct cancel *report_cancel;
+
+static void cancel_report(int number)
+{
+    (void)number;
+    cancel_request(report_cancel);
+}
+
+/* A report may take minutes to download its files, and the command stands still meanwhile. */
+static void allow_interruption(void)
+{
+    report_cancel = console()->cancel;
+    signal(SIGINT, cancel_report);
+    sigset_t interruption;
+    sigemptyset(&interruption);
+    sigaddset(&interruption, SIGINT);
+    sigprocmask(SIG_UNBLOCK, &interruption, NULL);
+}
+
 int trace_command(const struct run *run)
 {
     /* Once the command has ended, so many events are still taken: a daemon may never run out. */
@@ -220,6 +240,7 @@ int trace_command(const struct run *run)
         say("the command runs untraced: %s", error.message);
     launch_open_gate(&run->launch);
     give_up_descriptors(-1);
+    allow_interruption();
     const double deadline = clock_milliseconds() + run->timeout * 1000;
     CLEANUP(map_deinit) struct map said = {0};
     bool is_ending = false, has_timed_out = false;

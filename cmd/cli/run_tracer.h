@@ -15,6 +15,6 @@ struct run {
     uint32_t stand_in; /* its process id */
 };
 
-/* Opens the launch's gate, and reports until SIGTERM comes. All signals must be blocked. Returns 0
- * or EXIT_TIMED_OUT. */
+/* Opens the launch's gate, and reports until SIGTERM comes. SIGINT cancels one report. All signals
+ * must be blocked. Returns 0 or EXIT_TIMED_OUT. */
 int trace_command(const struct run *run);

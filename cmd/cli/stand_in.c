@@ -73,6 +73,8 @@ static void pass_on(const siginfo_t *signal, pid_t command, pid_t tracer,
     const int number = signal->si_signo;
     const pid_t sender = signal->si_code <= 0 ? signal->si_pid : 0;
     struct task_status status;
+    if (number == SIGINT && tracer)
+        kill(tracer, SIGINT);
     if (number == SIGCONT) {
         /* The witness may be stopped itself, and so cannot be asked. */
         if (witness->pid > 0)

@@ -130,6 +130,12 @@ static bool is_in_call(uint32_t tid, uint64_t number)
     return task_call(tid, &call) && call.number == number;
 }
 
+/* A 32-bit process has other numbers: i386's and ARM's. */
+static bool is_ending_process(uint32_t tid)
+{
+    return is_in_call(tid, SYS_exit_group) || is_in_call(tid, 252) || is_in_call(tid, 248);
+}
+
 /* The threads that exit_group kills may stop before the one that called it. All are held until
  * that one is known, so that a report has them. */
 static bool find_exit_after_signal(struct follower *follower, struct follow_event *out)
@@ -139,7 +145,7 @@ static bool find_exit_after_signal(struct follower *follower, struct follow_even
     const struct task *caller = NULL;
     array_each (tracee, &tracer.tracees) {
         const struct task *task = task_of(follower, tracee->tid);
-        if (task->handled.count && is_in_call(task->tid, SYS_exit_group))
+        if (task->handled.count && is_ending_process(task->tid))
             caller = task;
     }
     tracer_deinit(&tracer);
@@ -167,8 +173,10 @@ static bool take_exit(struct follower *follower, const struct task *task, struct
     }
     if (!process->has_handled || is_in_call(task->tid, SYS_exit))
         return false;
-    process->has_handled = false;
-    return find_exit_after_signal(follower, out);
+    const bool is_found = find_exit_after_signal(follower, out);
+    enum { EXIT_IN_32_BITS = 1 };
+    process->has_handled = !is_found && is_in_call(task->tid, EXIT_IN_32_BITS);
+    return is_found;
 }
 
 /* A thread that calls execve takes over the first thread's id, and no event ends its own. */
