@@ -24,6 +24,8 @@ setup_file() {
         run_inside 0 coredump "$match"
         assert_equal "$output" "$("$FASTBT" "$PUBLIC/core")"
     done
+    run_inside 0 coredump --short prog
+    assert_matches "$output" $'\nTime: [0-9-]+ [0-9:]+ UTC  Host: .'
     run_inside 0 coredump --debug prog <<<bt
     assert_equal "$output" "$("$FASTBT" debug "$PUBLIC/core" <<<bt)"
     run_inside 0 coredump --json prog
