@@ -43,8 +43,9 @@ static struct task *task_of(struct follower *follower, uint32_t tid)
 /* Keeps the age, since execve also starts a record anew. */
 static void reset_task(struct task *task, uint32_t pid)
 {
-    array_deinit(&task->handled);
-    *task = (struct task){task->age, task->tid, .pid = pid};
+    handled_array emptied = task->handled;
+    emptied.count = 0;
+    *task = (struct task){task->age, task->tid, .pid = pid, .handled = emptied};
 }
 
 struct follower *follow_start(uint32_t pid, struct error *error)
@@ -309,7 +310,7 @@ void follow_list(const struct follower *follower, tid_array *out)
 
 static void free_task(void *task)
 {
-    reset_task(task, 0);
+    array_deinit(&((struct task *)task)->handled);
     free(task);
 }
 

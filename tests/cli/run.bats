@@ -23,7 +23,7 @@ assert_ends() {
 # assert_crashes COUNT: so many reports are in $stderr, all of the fault.
 assert_crashes() {
     assert_equal "$(grep -c '^Cause:' <<<"$stderr")" "$1"
-    assert_equal "$(grep -c '^Place: fault at .*followed.c:23' <<<"$stderr")" "$1"
+    assert_equal "$(grep -c '^Place: fault at .*followed.c:22' <<<"$stderr")" "$1"
 }
 
 @test "each process that crashes is reported once, and the command goes on" {

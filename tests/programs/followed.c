@@ -1,5 +1,4 @@
 /* Ways to crash, or to survive, beneath `fastbt run`. */
-#define _GNU_SOURCE
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>

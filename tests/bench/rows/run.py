@@ -26,7 +26,7 @@ def bench_run_build(bench: Bench) -> Iterator[Row]:
 
 
 def bench_run_crash(bench: Bench) -> Iterator[Row]:
-    """ceph-osd formats a store, as in its recipe, and is aborted."""
+    """ceph-osd formats a store, as in its recipe, and is aborted. Its parent exits with -6."""
     crash = bench.crash("ceph")
     libraries = crash / "root/usr/lib/x86_64-linux-gnu"
     with TemporaryDirectory() as folder:
@@ -46,9 +46,10 @@ def bench_run_crash(bench: Bench) -> Iterator[Row]:
         ours, gdb = bench.measure(
             work,
             Subject("fastbt", [*afresh, bench.fastbt, "run", "--debug-dir", crash / "debug", "--",
-                               "env", *variables, *osd], expected, statuses=(134,)),
+                               "env", *variables, *osd], expected, statuses=(250,)),
             Subject("gdb", [*afresh, "gdb", "-nx", "-batch",
                             "-iex", f"set debug-file-directory {crash}/debug:/usr/lib/debug",
                             "-ex", f"set exec-wrapper env {' '.join(variables)}",
+                            "-ex", "set follow-fork-mode child",
                             "-ex", "run", "-ex", "bt", "--args", *osd], expected))
     yield faster(work, ours, gdb, 10)
