@@ -78,7 +78,12 @@ setup_file() {
     manual=$(<"$BATS_TEST_DIRNAME/../../docs/json.md")
     run_fastbt 0 --json "$CORE" "$PROG"
     assert_json .schema 1
-    keys=$(json '[paths[] | strings] | unique[]')
+    keys=$(json '.cause.why = [] | [paths[] | strings] | unique[]')
+    for key in ${keys:?}; do
+        assert_contains "$manual" "\`$key\`"
+    done
+    manual=$(<"$BATS_TEST_DIRNAME/../../docs/why.md")
+    keys=$(json '.cause.why | [paths[] | strings] | unique[]')
     for key in ${keys:?}; do
         assert_contains "$manual" "\`$key\`"
     done

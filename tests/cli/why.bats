@@ -60,6 +60,7 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
     assert_equal "$(why core prog | sed 1d)" 'the heap belongs to jemalloc, whose blocks are not read'
 }
 
+# clang's runtime also reads UBSAN_OPTIONS, whose log is for fastbt's own reports.
 @test "AddressSanitizer's stacks are shown, from gcc's runtime and from clang's" {
     local compiler options=abort_on_error=1:disable_coredump=0:unmap_shadow_on_exit=1:symbolize=0
     for compiler in gcc clang; do
@@ -68,10 +69,10 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
             'if (count > 1) return p[10];' 'drop(p);' 'return p[1]; }' >prog.c
         "$compiler" -g -fsanitize=address -o prog prog.c
         local allocated='the block of 40 bytes was allocated by thread T0 in make at prog.c:2, from main at prog.c:4'
-        crash ASAN_OPTIONS=$options ./prog
+        crash ASAN_OPTIONS=$options UBSAN_OPTIONS= ./prog
         assert_equal "$(why core prog | sed 's,at /[^ ]*/,at ,g')" \
             "the block of 40 bytes was freed by thread T0 in drop at prog.c:3, from main at prog.c:6"$'\n'"$allocated"
-        crash ASAN_OPTIONS=$options ./prog past
+        crash ASAN_OPTIONS=$options UBSAN_OPTIONS= ./prog past
         assert_equal "$(why core prog | sed 's,at /[^ ]*/,at ,g')" "$allocated"
     done
 }
