@@ -62,6 +62,15 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_rnglists_base] = AT_RANGES_BASE,
         [DW_AT_loclists_base] = AT_LOCLISTS_BASE,
         [DW_AT_dwo_name] = AT_DWO_NAME,
+        [DW_AT_endianity] = AT_ENDIANITY,
+        [DW_AT_alignment] = AT_ALIGNMENT,
+        [DW_AT_static_link] = AT_STATIC_LINK,
+        [DW_AT_discr_list] = AT_UNSUPPORTED,
+        [DW_AT_segment] = AT_UNSUPPORTED,
+        [DW_AT_binary_scale] = AT_UNSUPPORTED,
+        [DW_AT_decimal_scale] = AT_UNSUPPORTED,
+        [DW_AT_small] = AT_UNSUPPORTED,
+        [DW_AT_threads_scaled] = AT_UNSUPPORTED,
     };
     static const uint8_t gnu[] = {
         [DW_AT_MIPS_linkage_name - DW_AT_lo_user] = AT_LINKAGE_NAME,
@@ -76,6 +85,7 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_GNU_dwo_id - DW_AT_lo_user] = AT_DWO_ID,
         [DW_AT_GNU_ranges_base - DW_AT_lo_user] = AT_RANGES_BASE,
         [DW_AT_GNU_addr_base - DW_AT_lo_user] = AT_ADDR_BASE,
+        [DW_AT_GNU_bias - DW_AT_lo_user] = AT_BIAS,
     };
     if (name < sizeof standard)
         return standard[name];
@@ -156,7 +166,7 @@ static void parse_specs(const struct unit *unit, struct span bytes, struct curso
         }
         if (++abbreviation->spec_count > MAX_ATTRIBUTES)
             cursor_fail(in);
-        abbreviation->slots |= UINT64_C(1) << spec.slot;
+        abbreviation->slots |= (slot_set)1 << spec.slot;
         abbreviation->ends_in_sibling = spec.slot == AT_SIBLING && form == DW_FORM_ref4;
     }
 }

@@ -15,14 +15,14 @@ struct attribute_spec {
 
 struct abbreviation {
     uint64_t code;
-    uint64_t slots; /* bit N: it has the attribute of slot N */
     uint32_t first_spec;
-    uint16_t spec_count;
     int32_t size;         /* of the attributes before the first whose size varies */
     uint16_t fixed_count; /* of those */
+    uint16_t spec_count;
     uint16_t tag;
     bool has_children;
     bool ends_in_sibling; /* as a DW_FORM_ref4 */
+    slot_set slots;
 };
 
 /* One table. `items` and `specs` follow it in the same allocation. */

@@ -62,8 +62,17 @@ enum slot {
     AT_LOCLISTS_BASE,
     AT_DWO_NAME,
     AT_DWO_ID,
+    AT_ENDIANITY,
+    AT_ALIGNMENT,
+    AT_STATIC_LINK,
+    AT_BIAS,
+    AT_UNSUPPORTED, /* any that changes a value in a way that we do not implement */
     SLOT_COUNT
 };
+
+/* Bit N stands for slot N. Those of code come first, so a mask of them needs only 64 bits. */
+typedef unsigned __int128 slot_set;
+_Static_assert(SLOT_COUNT <= 8 * sizeof(slot_set), "a set has a bit for each slot");
 
 enum { MAX_ATTRIBUTES = 1000, MAX_ORIGIN_HOPS = 32, MAX_NESTING = 400 };
 
@@ -83,7 +92,7 @@ struct die {
     struct unit *unit;
     uint64_t offset;
     uint64_t next;  /* the offset after its attributes */
-    uint64_t slots; /* bit N: it has the attribute of slot N */
+    slot_set slots; /* the attributes that it has */
     uint16_t tag;   /* 0 for the null entry that ends a list of children */
     bool has_children;
     struct attribute at[SLOT_COUNT]; /* only those in `slots` are set */
@@ -92,7 +101,7 @@ struct die {
 /* What can be learnt of a DIE without decoding it. */
 struct die_outline {
     uint64_t next, sibling; /* `sibling` is 0 if the DIE does not say */
-    uint64_t slots;
+    slot_set slots;
     uint16_t tag;
     bool has_children;
 };

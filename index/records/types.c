@@ -168,7 +168,8 @@ static uint64_t identity_of(struct builder *builder, const struct die *die, cons
          at = child.sibling
                   ?: child.has_children ? die_skip(die->unit, at)
                                         : child.next)
-        shape = hash_mix(hash_mix(shape, child.tag), child.slots);
+        shape = hash_mix(hash_mix(hash_mix(shape, child.tag), (uint64_t)child.slots),
+                         (uint64_t)(child.slots >> 64));
     const uint64_t identity = hash_mix(hash_bytes(span_of_string(name)), shape);
     return hash_mix(hash_mix(identity, die_number(die, AT_BYTE_SIZE)),
                     die_number(die, AT_DECL_LINE));
