@@ -31,7 +31,7 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(
 CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/client/*.c))
 
 .PHONY: demo test test-vm test-distros test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
-.PHONY: lint-assertions test-why
+.PHONY: lint-assertions test-why test-gdb-suite
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
@@ -47,6 +47,11 @@ test-distros:
 
 test-why: $(BUILD)/fastbt
 	@tests/tools/score_why.py $< $(BUILD)/why --seed $(or $(SEED),1) --processor $(or $(PROCESSOR),x86-64)
+
+test-gdb-suite: $(BUILD)/fastbt
+	@set -f; tests/gdb_suite/record.py $(BUILD)/gdb-suite $(ONLY)
+	@set -f; tests/gdb_suite/score.py $(BUILD)/gdb-suite $< $(ONLY) $(if $(HALF),--half $(HALF)) \
+		$(if $(VERBOSE),--verbose)
 
 test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/tests/heap_probe
 
