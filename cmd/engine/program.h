@@ -40,6 +40,10 @@ struct program *program_open(struct session *session, const struct program_reque
                              struct error *error);
 /* A program with no memory, threads or files, for expressions that need none. */
 struct program *program_open_empty(struct session *session);
+/* The same with the code, the initial data and the debug information of one file, which is read at
+ * the addresses that it was linked for. The error's message does not name the file. */
+struct program *program_open_unstarted(struct session *session, const char *path,
+                                       struct error *error);
 /* The same core or process through another session, or with another executable, which may be NULL.
  * Closes the old program. */
 struct program *program_reopen(struct program *old, struct session *session,

@@ -11,36 +11,36 @@ static enum label_style label_style(const struct debugger *debugger)
 
 bool code_options(struct debugger *debugger, struct instruction_options *out)
 {
-    if (!debugger->program)
-        return debugger_error(debugger, "No core file is loaded.");
     *out = (struct instruction_options){.is_intel = debugger->disassembles_intel,
                                         .labels = label_style(debugger)};
     struct frame_facts frame;
-    if (debugger_frame(debugger, &frame))
+    if (debugger->program && debugger_frame(debugger, &frame))
         out->frame = frame.id;
     AUTO_ERROR error = {0};
-    return code_can_disassemble(debugger->program, out, &error) || debugger_fail(debugger, &error);
+    return code_can_disassemble(debugger_program(debugger), out, &error) ||
+           debugger_fail(debugger, &error);
 }
 
 void append_code_label(struct debugger *debugger, uint64_t address, struct buffer *out)
 {
     AUTO_BUFFER name = {0};
-    code_append_label(debugger->program, address, label_style(debugger), &name);
+    code_append_label(debugger_program(debugger), address, label_style(debugger), &name);
     append_printable(buffer_span(&name), out);
 }
 
 const char *code_marker(struct debugger *debugger, uint64_t address)
 {
     struct frame_facts frame;
-    return debugger_frame(debugger, &frame) && frame.pc == address ? "=> " : "   ";
+    return debugger->program && debugger_frame(debugger, &frame) && frame.pc == address ? "=> "
+                                                                                        : "   ";
 }
 
 size_t print_instruction(struct debugger *debugger, const struct instruction_options *options,
                          uint64_t address)
 {
     AUTO_ERROR error = {0};
-    const size_t length =
-        code_append_instruction(debugger->program, options, address, &debugger->out, &error);
+    const size_t length = code_append_instruction(debugger_program(debugger), options, address,
+                                                  &debugger->out, &error);
     if (!length)
         debugger_fail(debugger, &error);
     return length;

@@ -85,4 +85,6 @@ void debugger_say_diagnostics(struct debugger *debugger)
     sink_flush(sink, &debugger->out);
     if (debugger->program)
         sink_say_program(sink, debugger->program);
+    else if (debugger->empty)
+        sink_say_program(sink, debugger->empty);
 }

@@ -100,7 +100,7 @@ struct debugger {
     struct session *session; /* replaced when the search paths change */
     struct crash_files files;
     struct program *program; /* NULL until one is loaded */
-    struct program *empty;   /* for expressions meanwhile; NULL until one is evaluated */
+    struct program *empty;   /* meanwhile the executable alone, or nothing; NULL until asked */
     struct kept_values *kept;
     struct startup startup;
     struct inferior *inferior; /* the process that `run` started, while it lives */
@@ -158,5 +158,6 @@ static inline size_t debugger_thread_count(const struct debugger *debugger)
 
 static inline uint8_t debugger_word_size(const struct debugger *debugger)
 {
-    return debugger->program ? debugger_target(debugger)->arch->word_size : 8;
+    const struct program *program = debugger->program ?: debugger->empty;
+    return program ? program_target(program)->arch->word_size : 8;
 }

@@ -51,8 +51,6 @@ static bool list_definitions(struct debugger *debugger, const char *arguments, c
         else
             return debugger_error(debugger, "info %s takes -q, -n and a pattern of names.", noun);
     }
-    if (!debugger->program)
-        return debugger_error(debugger, "No symbol table is loaded.  Use the \"file\" command.");
     AUTO_ERROR error = {0};
     AUTO_PATTERN *pattern = pattern_compile(arguments, PATTERN_BASIC, &error);
     if (!pattern)

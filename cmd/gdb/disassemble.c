@@ -1,5 +1,6 @@
 /* disassemble: a function or a range of addresses, with its source if that is wanted. */
 #include "cmd/gdb/code.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
@@ -22,7 +23,8 @@ static void note_lines(struct dump *dump, struct range range)
 {
     struct code_facts code;
     for (uint64_t at = range.start;
-         at < range.end && code_describe(dump->debugger->program, at, &code, NULL) && code.is_code;
+         at < range.end && code_describe(debugger_program(dump->debugger), at, &code, NULL) &&
+         code.is_code;
          at++)
         map_put_number(&dump->lines_with_code, line_key(&code.location, code.location.line), 1);
 }
@@ -32,7 +34,7 @@ static void print_source(struct dump *dump, uint64_t address, bool is_first)
 {
     struct debugger *debugger = dump->debugger;
     struct code_facts code;
-    if (!code_describe(debugger->program, address, &code, NULL))
+    if (!code_describe(debugger_program(debugger), address, &code, NULL))
         return;
     const struct source_location *location = &code.location;
     const bool stays_in_file =
@@ -112,13 +114,13 @@ static bool dump_function(struct dump *dump, uint64_t address, const char *failu
     range_array ranges = {0};
     AUTO_BUFFER name = {0};
     struct code_facts code;
-    if (!code_describe(debugger->program, address, &code, NULL))
+    if (!code_describe(debugger_program(debugger), address, &code, NULL))
         return false;
-    code_function_ranges(debugger->program, address, &ranges);
+    code_function_ranges(debugger_program(debugger), address, &ranges);
     if (!ranges.count)
         return debugger_error(debugger, "%s", failure);
     const uint64_t entry = code.entry ?: ranges.items[0].start;
-    code_append_label(debugger->program, entry, LABEL_DEMANGLED, &name);
+    code_append_label(debugger_program(debugger), entry, LABEL_DEMANGLED, &name);
     dump->function =
         name.size ? arena_text(&debugger->scratch, span_slice(buffer_span(&name), strlen(" <"),
                                                               name.size - strlen(" <>")))
@@ -140,6 +142,8 @@ static bool dump_arguments(struct dump *dump, const char *text)
     struct debugger *debugger = dump->debugger;
     struct frame_facts frame;
     uint64_t start, end;
+    if (!*text && !debugger->program)
+        return debugger_error(debugger, "No frame selected.");
     if (!*text)
         return debugger_frame(debugger, &frame) &&
                dump_function(dump, frame.code_address,

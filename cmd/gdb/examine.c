@@ -198,8 +198,6 @@ static bool examine(struct examiner *examiner)
 bool examine_command(struct debugger *debugger, const char *arguments)
 {
     struct examination asked = debugger->examination;
-    if (!debugger->program)
-        return debugger_error(debugger, "No core file is loaded.");
     asked.count = *arguments || asked.count <= 0 ? 1 : asked.count;
     if (!take_format(debugger, &arguments, &asked))
         return false;

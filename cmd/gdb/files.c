@@ -130,7 +130,7 @@ static int open_private(const char *path, bool appends)
 bool debugger_may_write(struct debugger *debugger, const char *path, struct error *error)
 {
     if (is_crash_file(&debugger->files, path) || kept_values_use_file(debugger->kept, path) ||
-        (debugger->program && program_uses_file(debugger->program, path)))
+        program_uses_file(debugger_program(debugger), path))
         return error_set(error, ERROR_REFUSED, "fastbt is reading that file");
     return true;
 }

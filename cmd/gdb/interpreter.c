@@ -54,7 +54,7 @@ bool run_from_table(struct debugger *debugger, const struct command *table, cons
     if (!command)
         return undefined_command(debugger, kind, text);
     AUTO_ERROR error = {0};
-    if (debugger->program && !program_can_give(debugger->program, command->needs, &error))
+    if (command->needs && !program_can_give(debugger_program(debugger), command->needs, &error))
         return debugger_fail(debugger, &error);
     return command->run(debugger, text);
 }
@@ -84,7 +84,8 @@ bool run_command(struct debugger *debugger, const char *text)
     const bool succeeded = own ? run_user_command(debugger, own, rest)
                                : run_from_table(debugger, gdb_commands, "", text);
     debugger->control.nesting--;
-    debugger->control.has_cut_text |= debugger->program && program_has_cut_text(debugger->program);
+    const struct program *program = debugger->program ?: debugger->empty;
+    debugger->control.has_cut_text |= program && program_has_cut_text(program);
     arena_deinit(&debugger->scratch);
     debugger->scratch = outer_scratch;
     if (!debugger->control.silence)

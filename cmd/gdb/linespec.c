@@ -18,9 +18,7 @@ static bool find_in_file(struct debugger *debugger, const char *file, const char
 bool debugger_find_function(struct debugger *debugger, const char *name, uint64_t *address)
 {
     struct frame_facts frame;
-    if (!debugger_frame(debugger, &frame))
-        return false;
-    for (size_t level = 0; debugger_frame_at(debugger, level, &frame); level++)
+    for (size_t level = 0; debugger->program && debugger_frame_at(debugger, level, &frame); level++)
         if (frame.kind != FRAME_INLINE && frame.entry &&
             function_is_named(frame.location->function, name)) {
             *address = frame.entry;
@@ -45,7 +43,7 @@ bool linespec_current(struct debugger *debugger, struct linespec *out)
     const struct listing *listing = &debugger->listing;
     uint64_t address = 0;
     *out = (struct linespec){listing->place, listing->address, NAMED_BY_LINE};
-    if (!out->location.file && debugger->program) {
+    if (!out->location.file) {
         debugger->control.silence++;
         if (debugger_find_function(debugger, "main", &address))
             locate_address(debugger, address, out);
@@ -108,8 +106,6 @@ bool linespec_parse(struct debugger *debugger, const char *text, struct linespec
     const char *colon = strrchr(text, ':');
     int64_t address;
     uint32_t line;
-    if (!debugger->program)
-        return linespec_current(debugger, spec);
     if (*text == '*') {
         if (!debugger_evaluate_integer(debugger, text + 1, &address) ||
             !locate_address(debugger, (uint64_t)address, spec))

@@ -79,8 +79,10 @@ void debugger_close(struct debugger *debugger)
     debugger_drop_report(debugger);
     debugger->listing.place.file = NULL;
     debugger->place.thread = 0;
-    if (!debugger->program)
+    if (!debugger->program) {
+        debugger_say_diagnostics(debugger);
         return;
+    }
     const uint32_t pid = debugger_target(debugger)->outer_pid;
     if (pid && !debugger->inferior) {
         program_detach(debugger->program);
@@ -110,10 +112,20 @@ void debugger_reload(struct debugger *debugger)
             program_reopen(debugger->program, debugger->session, usable_executable(debugger));
 }
 
+static struct program *open_without_process(struct debugger *debugger)
+{
+    const char *path = debugger->files.executable;
+    AUTO_ERROR error = {0};
+    struct program *program = path ? program_open_unstarted(debugger->session, path, &error) : NULL;
+    if (path && !program)
+        debugger_error(debugger, "%s: %s.", path, error.message);
+    return program ?: program_open_empty(debugger->session);
+}
+
 struct program *debugger_program(struct debugger *debugger)
 {
     if (!debugger->program && !debugger->empty)
-        debugger->empty = program_open_empty(debugger->session);
+        debugger->empty = open_without_process(debugger);
     struct program *program = debugger->program ?: debugger->empty;
     const struct report_options *report = &debugger->settings->report;
     program_set_options(program, (struct stack_options){report->unwind, report->past_main});

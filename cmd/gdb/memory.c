@@ -12,7 +12,7 @@ static bool read_step(struct debugger *debugger, uint64_t address, uint64_t most
 {
     const size_t size = MIN(most, PAGE - address % PAGE);
     const bool is_read =
-        program_read(debugger->program, address, buffer_room(out, size), size, NULL);
+        program_read(debugger_program(debugger), address, buffer_room(out, size), size, NULL);
     out->size += is_read ? size : 0;
     return is_read;
 }
@@ -100,7 +100,7 @@ static bool take_pattern(struct debugger *debugger, const char *text, struct sea
 
 static void print_match(struct debugger *debugger, uint64_t address)
 {
-    AUTO_VALUE *pointer = value_of_address(debugger->program, NULL, address);
+    AUTO_VALUE *pointer = value_of_address(debugger_program(debugger), NULL, address);
     struct format_options options = debugger->print;
     options.letter = 'a';
     debugger_show_value(debugger, &options, pointer);
@@ -137,9 +137,8 @@ static uint64_t print_matches(struct debugger *debugger, const struct search *se
 bool find_command(struct debugger *debugger, const char *arguments)
 {
     struct search search = {.most = UINT64_MAX};
-    if (!*arguments || !debugger->program)
-        return debugger_error(debugger,
-                              *arguments ? "No core is loaded." : "Missing search parameters.");
+    if (!*arguments)
+        return debugger_error(debugger, "Missing search parameters.");
     const bool is_valid = take_search_options(debugger, &arguments, &search) &&
                           take_search_range(debugger, &arguments, &search) &&
                           take_pattern(debugger, arguments, &search);
@@ -195,8 +194,8 @@ static bool save(struct debugger *debugger, const char *arguments, const char *m
         return debugger_error(
             debugger,
             "fastbt saves \"memory FILE START END\" or \"value FILE EXPRESSION\", in binary.");
-    if (!*arguments || !debugger->program)
-        return debugger_error(debugger, *arguments ? "No core is loaded." : "Missing filename.");
+    if (!*arguments)
+        return debugger_error(debugger, "Missing filename.");
     const char *path = take_path(debugger, &arguments);
     AUTO_BUFFER bytes = {0};
     struct range range = {0};

@@ -1,5 +1,6 @@
 /* info line and info source. */
 #include "cmd/engine/code.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/values.h"
 
@@ -7,7 +8,7 @@ static void append_address(struct debugger *debugger, const char *words, uint64_
                            struct buffer *out)
 {
     buffer_format(out, "%s0x%jx", words, address);
-    code_append_label(debugger->program, address, LABEL_MANGLED_FUNCTION, out);
+    code_append_label(debugger_program(debugger), address, LABEL_MANGLED_FUNCTION, out);
 }
 
 static bool find_code(struct debugger *debugger, const struct linespec *spec, struct line_code *out)
@@ -16,11 +17,11 @@ static bool find_code(struct debugger *debugger, const struct linespec *spec, st
     *out = (struct line_code){0};
     if (!spec->location.file)
         return true;
-    const bool is_found =
-        spec->named_by == NAMED_BY_LINE
-            ? code_of_line(debugger->program, spec->address, &spec->location, &debugger->scratch,
-                           out, &error)
-            : code_line_at(debugger->program, spec->address, &debugger->scratch, out, &error);
+    const bool is_found = spec->named_by == NAMED_BY_LINE
+                              ? code_of_line(debugger_program(debugger), spec->address,
+                                             &spec->location, &debugger->scratch, out, &error)
+                              : code_line_at(debugger_program(debugger), spec->address,
+                                             &debugger->scratch, out, &error);
     return is_found || debugger_fail(debugger, &error);
 }
 
@@ -74,7 +75,7 @@ bool info_source_command(struct debugger *debugger, const char *arguments)
         return true;
     }
     struct unit_facts unit;
-    const bool has_unit = code_unit_at(debugger->program, listing->address, &unit, NULL);
+    const bool has_unit = code_unit_at(debugger_program(debugger), listing->address, &unit, NULL);
     debugger_print(debugger, "Current source file is %s", listing->place.file);
     if (has_unit && unit.folder)
         debugger_print(debugger, "Compilation directory is %s", unit.folder);

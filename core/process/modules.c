@@ -359,8 +359,19 @@ static void add_listed(struct process *process, const struct listed_module *list
     add_piece(process, module, module->range);
 }
 
+static void add_unstarted(struct process *process)
+{
+    struct module *module = process->executable = new_module(process, process->target->name);
+    if (module_binary(process, module))
+        place_segments(process, module);
+}
+
 void list_modules(struct process *process)
 {
+    if (process->target->is_unstarted) {
+        add_unstarted(process);
+        return;
+    }
     array_each (listed, &process->target->listed)
         add_listed(process, listed);
     if (process->target->listed.count)

@@ -140,7 +140,7 @@ enum read_status process_read(struct process *process, uint64_t address, void *i
     address = without_tag(process->arch, address);
     const enum read_status status = read_target(process, address, into, size);
     /* What the target had may differ from the file. */
-    if (status != READ_ABSENT)
+    if (status != READ_ABSENT || process->target->is_unstarted)
         return status;
     return read_from_file(process, address, into, size) ||
                    read_from_data_file(process, address, into, size)

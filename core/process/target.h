@@ -92,6 +92,7 @@ struct target {
     const char *name;       /* for messages: the path that the user gave */
     bool is_file;           /* that path can be opened again */
     bool is_slim;           /* it has only the memory that a backtrace needs */
+    bool is_unstarted;      /* it is a program's file alone */
     bool is_corrupt;        /* any of its bytes may be wrong */
     int64_t time;           /* of the state that it holds, in seconds since 1970; 0 if unknown */
     int64_t proved_time;    /* the same, from a source that copying does not change */

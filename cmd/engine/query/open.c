@@ -10,6 +10,7 @@
 #include "core/dump/dump.h"
 #include "core/live/live.h"
 #include "core/process/listed.h"
+#include "core/process/unstarted.h"
 
 struct session *session_create(const struct session_options *options)
 {
@@ -115,6 +116,20 @@ struct program *program_open_empty(struct session *session)
     struct opened_target *opened = opened_target_create(session->diag.observer);
     opened->target = listed_target(&arch_x86_64, &opened->diag);
     struct program *program = program_create(session, opened, NULL);
+    opened_target_release(opened);
+    return program;
+}
+
+struct program *program_open_unstarted(struct session *session, const char *path,
+                                       struct error *error)
+{
+    struct binary *binary = finder_open(&session->finder, path, error);
+    if (!binary)
+        return NULL;
+    struct opened_target *opened = opened_target_create(session->diag.observer);
+    opened_target_hold_session(opened, session);
+    opened->target = unstarted_target(binary->elf, &opened->diag, error);
+    struct program *program = opened->target ? program_create(session, opened, binary) : NULL;
     opened_target_release(opened);
     return program;
 }
