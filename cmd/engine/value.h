@@ -13,12 +13,31 @@ struct held_value;
 struct kept_values;
 struct type;
 
+/* One of the asker's settings, for $_gdb_setting. */
+struct setting_facts {
+    const char *text;
+    bool is_number, is_signed;
+    int64_t number;
+};
+
+/* False if there is none of that name. */
+typedef bool setting_reader(void *context, const char *name, struct setting_facts *out);
+
+/* What the asker's settings change in how an expression is read. */
+struct expression_options {
+    const char *refusal; /* the error for every expression; or NULL */
+    uint32_t radix;      /* of an integer without a prefix; 0 for ten */
+    setting_reader *read_setting; /* or NULL */
+    void *context;
+};
+
 /* Where an expression is seen from. */
 struct expression_scope {
     struct program *program;
     struct frame_id frame;    /* or none, which leaves only global names */
     struct kept_values *kept; /* `$1` and `$name` */
     uint16_t language;        /* DWARF's number */
+    struct expression_options options;
 };
 
 /* Both take NULL. */

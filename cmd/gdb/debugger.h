@@ -111,6 +111,8 @@ struct debugger {
     size_t level;            /* of the selected frame */
     uint16_t language;       /* as `set language` left it; 0 for the frame's */
     uint16_t frame_language; /* of the last selected frame that had one */
+    bool has_warned_of_language;
+    uint32_t input_radix; /* 0 for ten */
 
     struct format_options print; /* as `set print` left them */
     uint64_t max_value_size;     /* 0 for unlimited */

@@ -11,6 +11,8 @@
 static void take_frame_language(struct debugger *debugger, const struct frame_facts *selected)
 {
     struct frame_facts frame;
+    if (!debugger->language && selected->language && selected->language != debugger->frame_language)
+        debugger->has_warned_of_language = false;
     if (selected->language)
         debugger->frame_language = selected->language;
     for (size_t level = 0; !debugger->frame_language && debugger_frame_at(debugger, level, &frame);
@@ -37,21 +39,33 @@ struct expression_scope debugger_scope(struct debugger *debugger)
         debugger_set_number(debugger, "_thread",
                             (int32_t)debugger_thread_number(debugger, debugger->thread));
     scope.language = debugger->language ?: debugger->frame_language ?: DW_LANG_C;
+    scope.options = (struct expression_options){
+        .refusal = language_refusal(debugger, scope.language),
+        .radix = debugger->input_radix,
+        .read_setting = describe_setting,
+        .context = debugger,
+    };
     return scope;
 }
 
-struct held_value *debugger_evaluate(struct debugger *debugger, const char *text)
+static struct held_value *evaluate_in(struct debugger *debugger,
+                                      const struct expression_scope *scope, const char *text)
 {
     if (!*text) {
         debugger_error(debugger, "Argument required (expression to compute).");
         return NULL;
     }
-    const struct expression_scope scope = debugger_scope(debugger);
     AUTO_ERROR error = {0};
-    struct held_value *value = value_evaluate(&scope, text, &error);
+    struct held_value *value = value_evaluate(scope, text, &error);
     if (!value)
         debugger_fail(debugger, &error);
     return value;
+}
+
+struct held_value *debugger_evaluate(struct debugger *debugger, const char *text)
+{
+    const struct expression_scope scope = debugger_scope(debugger);
+    return evaluate_in(debugger, &scope, text);
 }
 
 struct held_value *debugger_read(struct debugger *debugger, const char *text)
@@ -72,12 +86,22 @@ struct held_value *debugger_read(struct debugger *debugger, const char *text)
     return value;
 }
 
+/* A lone number or `$name` is the same in every language. */
+static bool is_universal(const char *text)
+{
+    text += *text == '-';
+    return *text && strchr("$0123456789", *text) &&
+           !text[1 + strspn(text + 1, "0123456789abcdefghijklmnopqrstuvwxyzABCDEF_")];
+}
+
 bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int64_t *out)
 {
-    AUTO_VALUE *value = debugger_evaluate(debugger, text);
+    struct expression_scope scope = debugger_scope(debugger);
+    if (is_universal(text))
+        scope.options.refusal = NULL;
+    AUTO_VALUE *value = evaluate_in(debugger, &scope, text);
     if (!value)
         return false;
-    const struct expression_scope scope = debugger_scope(debugger);
     AUTO_ERROR error = {0};
     return value_to_integer(&scope, value, out, &error) || debugger_fail(debugger, &error);
 }
@@ -125,55 +149,4 @@ bool init_if_undefined_command(struct debugger *debugger, const char *text)
     const struct expression_scope scope = debugger_scope(debugger);
     AUTO_VALUE *value = convenience_read(&scope, name, NULL);
     return !value || value_describe(value).kind != TYPE_VOID || assignment_command(debugger, text);
-}
-
-const char *language_name(uint16_t language)
-{
-    switch (language) {
-    case DW_LANG_C89:
-    case DW_LANG_C:
-    case DW_LANG_C99:
-    case DW_LANG_C11:
-        return "c";
-    case DW_LANG_C_plus_plus:
-    case DW_LANG_C_plus_plus_03:
-    case DW_LANG_C_plus_plus_11:
-    case DW_LANG_C_plus_plus_14:
-        return "c++";
-    case DW_LANG_Rust:
-        return "rust";
-    case DW_LANG_Go:
-        return "go";
-    case DW_LANG_Mips_Assembler:
-        return "asm";
-    default:
-        return "unknown";
-    }
-}
-
-bool set_language(struct debugger *debugger, const char *value)
-{
-    static const uint16_t languages[] = {DW_LANG_C, DW_LANG_C_plus_plus, DW_LANG_Rust,
-                                         DW_LANG_Mips_Assembler};
-    if (strncmp(value, "auto", 4) == 0 || strcmp(value, "local") == 0) {
-        debugger->language = 0;
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(languages); i++)
-        if (strcmp(value, language_name(languages[i])) == 0) {
-            debugger->language = languages[i];
-            if (debugger_scope(debugger).frame.epoch && debugger->frame_language &&
-                strcmp(value, language_name(debugger->frame_language)) != 0)
-                debugger_print(debugger,
-                               "Warning: the current language does not match this frame.");
-            return true;
-        }
-    return debugger_error(debugger,
-                          "Undefined item: \"%s\". fastbt has auto, c, c++, rust and asm.", value);
-}
-
-void get_language(struct debugger *debugger, struct buffer *out)
-{
-    buffer_format(out, "%s%s", debugger->language ? "" : "auto; currently ",
-                  language_name(debugger_scope(debugger).language));
 }

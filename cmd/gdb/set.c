@@ -120,6 +120,33 @@ static void append_value(struct debugger *debugger, const struct setting *settin
         buffer_decimal(out, *(const uint64_t *)storage);
 }
 
+bool describe_setting(void *context, const char *name, struct setting_facts *out)
+{
+    struct debugger *debugger = context;
+    const struct setting *setting = take_setting(gdb_settings, &name);
+    while (setting && setting->members)
+        setting = take_setting(setting->members, &name);
+    if (!setting || !setting->sentence || *name)
+        return false;
+    AUTO_BUFFER shown = {0};
+    append_value(debugger, setting, &shown);
+    const bool is_radix = setting->set == set_input_radix || setting->set == set_output_radix;
+    const char *text = buffer_text(&shown);
+    if (strncmp(text, "auto; ", strlen("auto; ")) == 0)
+        text = "auto";
+    else if (setting->kind == SETTING_LIMIT) /* without its unit */
+        text = arena_format(&debugger->scratch, "%.*s", (int)strcspn(text, " "), text);
+    *out = (struct setting_facts){.text = debugger_keep(debugger, text), .is_number = true};
+    if (setting->kind == SETTING_SWITCH)
+        out->number = strcmp(text, "on") == 0;
+    else if (setting->kind == SETTING_LIMIT || setting->kind == SETTING_DEPTH || is_radix)
+        out->number = *text == 'u' ? (int64_t)unlimited_of(setting) : strtoll(text, NULL, 10);
+    else
+        out->is_number = false;
+    out->is_signed = setting->kind != SETTING_LIMIT && !is_radix;
+    return true;
+}
+
 bool set_command(struct debugger *debugger, const char *arguments)
 {
     const char *rest = arguments;
@@ -169,6 +196,8 @@ bool show_command(struct debugger *debugger, const char *arguments)
         return show_convenience_command(debugger);
     if (take_spellings(&arguments, "env|ironment"))
         return show_environment_command(debugger, arguments);
+    if (take_spellings(&arguments, "rad|ix"))
+        return show_radix_command(debugger);
     if (take_spellings(&arguments, "va|lues"))
         return show_values_command(debugger, arguments);
     const struct setting *setting = find_setting(debugger, "show", &arguments);
@@ -191,6 +220,15 @@ static const char *find_delimiter(const char *text)
     return at;
 }
 
+/* A value that was shown is decimal, whatever the input radix. */
+static void restore(struct debugger *debugger, const struct setting *setting, const char *shown)
+{
+    const uint32_t radix = debugger->input_radix;
+    debugger->input_radix = 0;
+    store(debugger, setting, shown);
+    debugger->input_radix = debugger->input_radix ?: radix;
+}
+
 bool with_command(struct debugger *debugger, const char *arguments)
 {
     if (!*arguments)
@@ -204,7 +242,7 @@ bool with_command(struct debugger *debugger, const char *arguments)
         string_trimmed(arguments, delimiter ? (size_t)(delimiter - arguments) : strlen(arguments));
     const char *value = words;
     const struct setting *setting = find_setting(debugger, "set", &value);
-    if (setting && setting->set == set_substitution)
+    if (setting && (setting->set == set_substitution || setting->set == set_radix))
         return debugger_error(debugger, "Cannot use this setting with the \"with\" command");
     AUTO_BUFFER before = {0};
     if (setting && setting->sentence)
@@ -213,6 +251,6 @@ bool with_command(struct debugger *debugger, const char *arguments)
         return false;
     const bool succeeded = run_command(debugger, command);
     if (setting->sentence)
-        store(debugger, setting, buffer_text(&before));
+        restore(debugger, setting, buffer_text(&before));
     return succeeded;
 }

@@ -133,27 +133,6 @@ static void get_file_style(struct debugger *debugger, struct buffer *out)
     append_command_name(file_styles[debugger->frame_style.file], out);
 }
 
-static bool set_output_radix(struct debugger *debugger, const char *value)
-{
-    int64_t radix;
-    if (!debugger_evaluate_integer(debugger, value, &radix))
-        return false;
-    if (radix != 8 && radix != 10 && radix != 16)
-        return debugger_error(
-            debugger, "Unsupported output radix ``decimal %jd''; output radix unchanged.", radix);
-    debugger->print.integer_letter = radix == 16 ? 'x' : radix == 8 ? 'o' : '\0';
-    if (debugger->control.is_typed)
-        debugger_print(debugger, "Output radix now set to decimal %jd, hex %jx, octal %jo.", radix,
-                       radix, radix);
-    return true;
-}
-
-static void get_output_radix(struct debugger *debugger, struct buffer *out)
-{
-    const char letter = debugger->print.integer_letter;
-    buffer_decimal(out, letter == 'x' ? 16 : letter == 'o' ? 8 : 10);
-}
-
 static bool set_max_value_size(struct debugger *debugger, const char *value)
 {
     enum { LARGEST_SCALAR = 16 };
@@ -365,6 +344,9 @@ const struct setting gdb_settings[] = {
      .set = set_max_value_size, .get = get_max_value_size},
     {"ou|tput-radix", SETTING_OTHER, "Default output radix for printing of values is @.",
      .set = set_output_radix, .get = get_output_radix},
+    {"inp|ut-radix", SETTING_OTHER, "Default input radix for entering numbers is @.",
+     .set = set_input_radix, .get = get_input_radix},
+    {"rad|ix", SETTING_OTHER, .set = set_radix},
     {"pri|nt p pr", SETTING_GROUP, .members = print_settings},
     {"prom|pt", SETTING_TEXT, "Gdb's prompt is \"@\".", OWN(control.prompt)},
     {"solib-s|earch-path", SETTING_OTHER,
@@ -408,7 +390,7 @@ const struct setting gdb_settings[] = {
      "arc|hitecture osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
     {"cha|rset host-c|harset target-c|harset target-w|ide-charset "
-     "rad|ix input-r|adix inferior-t|ty",
+     "inferior-t|ty",
      .kind = SETTING_UNHEEDED},
     {0},
 };

@@ -40,11 +40,20 @@ bool store_setting(struct debugger *debugger, const struct setting *setting, con
 
 bool set_language(struct debugger *debugger, const char *value);
 void get_language(struct debugger *debugger, struct buffer *out);
+bool set_input_radix(struct debugger *debugger, const char *value);
+void get_input_radix(struct debugger *debugger, struct buffer *out);
+bool set_output_radix(struct debugger *debugger, const char *value);
+void get_output_radix(struct debugger *debugger, struct buffer *out);
+bool set_radix(struct debugger *debugger, const char *value);
+bool show_radix_command(struct debugger *debugger);
 bool set_logging(struct debugger *debugger, const char *value);
 bool set_directories(struct debugger *debugger, const char *value);
 void get_directories(struct debugger *debugger, struct buffer *out);
 bool set_substitution(struct debugger *debugger, const char *value);
 void get_substitutions(struct debugger *debugger, struct buffer *out);
+
+/* A setting_reader, whose context is the debugger. */
+bool describe_setting(void *context, const char *name, struct setting_facts *out);
 
 bool set_command(struct debugger *debugger, const char *arguments);
 bool show_command(struct debugger *debugger, const char *arguments);

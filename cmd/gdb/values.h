@@ -20,6 +20,8 @@ bool debugger_show_value(struct debugger *debugger, const struct format_options 
                          struct held_value *value);
 /* gdb's name for a DW_LANG_ value. */
 const char *language_name(uint16_t language);
+/* Why no expression is read in it; or NULL. */
+const char *language_refusal(struct debugger *debugger, uint16_t number);
 
 /* Of a convenience variable, named without its $. */
 void debugger_set_number(struct debugger *debugger, const char *name, int32_t number);

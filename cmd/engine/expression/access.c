@@ -27,9 +27,9 @@ struct value dereference(const struct evaluator *evaluator, struct value pointer
         return failure(evaluator, "Attempt to dereference a generic pointer.");
     if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)
         return follow(evaluator, pointer);
-    if (type->kind == TYPE_ARRAY)
+    if (type->kind == TYPE_ARRAY && !is_vector(type))
         return value_part(pointer, type->target, 0);
-    if (is_class(type) && speaks_cxx(evaluator))
+    if (has_operators(evaluator, type))
         return call_method(evaluator, pointer, "operator*", (struct values){0});
     if (rust_held(evaluator, pointer, &pointer))
         return pointer;
@@ -79,7 +79,7 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
                        const struct type *base, const char *name, bool is_arrow)
 {
     object = without_reference(evaluator, object);
-    const bool may_be_smart = is_arrow && is_class(object.type) && speaks_cxx(evaluator);
+    const bool may_be_smart = is_arrow && has_operators(evaluator, object.type);
     struct value member, pointer;
     if (may_be_smart &&
         call_library_method(evaluator, object, "operator->", (struct values){0}, &pointer))
@@ -108,7 +108,7 @@ struct value element_of(const struct evaluator *evaluator, struct value array, s
     const struct type *type = type_strip(array.type);
     if (array.error || index.error)
         return array.error ? array : index;
-    if (is_class(type) && speaks_cxx(evaluator))
+    if (has_operators(evaluator, type))
         return call_method(evaluator, array, "operator[]", (struct values){&index, 1});
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_POINTER) {
         AUTO_BUFFER name = {0};
@@ -121,7 +121,7 @@ struct value element_of(const struct evaluator *evaluator, struct value array, s
     const uint64_t number = (uint64_t)integer_of(&index);
     if (type->kind == TYPE_POINTER)
         return dereference(evaluator, number ? apply_binary(evaluator, '+', array, index) : array);
-    if (!array.in_memory && number >= type->number)
+    if ((!array.in_memory || is_vector(type)) && number >= type->number)
         return failure(evaluator, "no such vector element");
     return value_part(array, type->target, number * type_size(type->target));
 }

@@ -68,7 +68,7 @@ static struct value shift(const struct evaluator *evaluator, int operation, stru
     const __int128 number = integer_of(&left);
     if (count < 0 || count >= (__int128)type->size * 8)
         return make_number(evaluator, type,
-                           -(unsigned __int128)(operation == OP_RIGHT_SHIFT && count > 0 &&
+                           -(unsigned __int128)(operation == OP_RIGHT_SHIFT &&
                                                 is_signed(type) && number < 0));
     const unsigned __int128 bits = (unsigned __int128)number;
     return make_number(evaluator, type,
@@ -182,8 +182,10 @@ struct value apply_binary(const struct evaluator *evaluator, int operation, stru
         const struct value same = compare_library_objects(evaluator, left, right);
         return operation == OP_EQUAL ? same : apply_unary(evaluator, '!', same);
     }
-    if (is_class(left.type) && speaks_cxx(evaluator))
+    if (has_operators(evaluator, left.type))
         return call_method(evaluator, left, "operator", (struct values){&right, 1});
+    if ((is_vector(left.type) || is_vector(right.type)) && !is_comparison(operation))
+        return apply_to_vectors(evaluator, operation, left, right);
     if (is_integral(left.type) && is_integral(right.type))
         return apply_to_integers(evaluator, operation, left, right);
     if (is_arithmetic(left.type) && is_arithmetic(right.type))
@@ -204,18 +206,28 @@ struct value apply_binary(const struct evaluator *evaluator, int operation, stru
                              converted(evaluator, word, right));
 }
 
+static bool has_any_bit(struct span bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i])
+            return true;
+    return false;
+}
+
 struct value truth_of(const struct evaluator *evaluator, struct value value)
 {
     value = operand(evaluator, value);
     if (value.error)
         return value;
-    if (is_class(value.type) && speaks_cxx(evaluator))
+    if (has_operators(evaluator, value.type))
         return call_method(evaluator, value, "operator bool", (struct values){0});
     if (is_class(value.type))
         return failure(evaluator, NOT_A_NUMBER);
     if (is_complex(value.type))
         return apply_to_complex(evaluator, OP_UNEQUAL, value,
                                 make_number(evaluator, &builtin_int, 0));
+    if (is_vector(value.type))
+        return make_truth(evaluator, has_any_bit(value.bytes));
     return make_truth(evaluator, kind_of(value.type) == TYPE_ARRAY ||
                                      (kind_of(value.type) == TYPE_FLOAT ? real_of(&value) != 0
                                                                         : value_bits(&value) != 0));
@@ -231,6 +243,8 @@ struct value apply_unary(const struct evaluator *evaluator, int operation, struc
     const bool is_sign = operation == '-' || operation == '+';
     if (value.error)
         return value;
+    if (is_vector(value.type))
+        return apply_to_vector(evaluator, operation, value);
     if (is_complex(value.type)) /* ~ gives the conjugate, as in GNU C */
         return make_complex(evaluator, value.type,
                             apply_unary(evaluator, is_sign ? operation : '+',

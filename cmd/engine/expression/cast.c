@@ -156,6 +156,9 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
         return value;
     if (to == TYPE_VOID)
         return make_number(evaluator, type, 0);
+    if (is_vector(type) ? !type_is_aggregate(value.type) || is_vector(value.type)
+                        : is_vector(value.type) && !type_is_aggregate(type))
+        return cast_vector(evaluator, type, operand(evaluator, value));
     if (kind != NODE_DYNAMIC_CAST &&
         (type_is_aggregate(type) || is_class(value.type) || kind_of(value.type) == TYPE_UNKNOWN))
         return cast_aggregate(evaluator, type, value);

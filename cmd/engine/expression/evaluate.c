@@ -67,14 +67,20 @@ static struct value evaluate_call(const struct evaluator *evaluator, const struc
         return listed;
     if (callee->kind == NODE_DOLLAR && *callee->name == '_')
         return call_convenience_function(evaluator, callee->name, arguments);
-    if ((callee->kind == NODE_MEMBER || callee->kind == NODE_ARROW) && !speaks_c(evaluator)) {
-        struct value object = without_reference(evaluator, evaluate(evaluator, callee->left));
+    const bool is_member = callee->kind == NODE_MEMBER || callee->kind == NODE_ARROW;
+    struct value object = is_member ? evaluate(evaluator, callee->left) : void_value();
+    if (is_member &&
+        (!speaks_c(evaluator) || has_operators(evaluator, object_of(evaluator, object).type))) {
+        object = without_reference(evaluator, object);
         if (callee->kind == NODE_ARROW && is_class(object.type))
             object = call_method(evaluator, object, "operator->", (struct values){0});
         return (speaks_rust(evaluator) ? rust_method : call_method)(
             evaluator, object_of(evaluator, object), callee->name, arguments);
     }
-    const struct value function = object_of(evaluator, evaluate(evaluator, callee));
+    const struct value function =
+        object_of(evaluator, is_member ? member_of(evaluator, object, callee->type, callee->name,
+                                                   callee->kind == NODE_ARROW)
+                                       : evaluate(evaluator, callee));
     if (evaluator->wants_only_type && kind_of(function.type) == TYPE_FUNCTION)
         return (struct value){.type = type_strip(function.type)->target};
     return function.error ? function : refuse_call(evaluator);

@@ -11,9 +11,9 @@ static unsigned digit_value(char c)
                                           : UINT8_MAX;
 }
 
-static size_t number_length(const char *text, bool is_rust)
+static size_t number_length(const char *text, unsigned radix, bool is_rust)
 {
-    const char *exponents = strncasecmp(text, "0x", 2) == 0 ? "pP" : "eE";
+    const char *exponents = radix > 10 ? "pP" : "eE";
     for (const char *at = text + 1;; at++) {
         const bool is_point =
             *at == '.' && !(is_rust && (at[1] == '.' || identifier_length(at + 1)));
@@ -45,7 +45,7 @@ static const struct type *integer_type(const struct arch *arch, unsigned __int12
         return NULL;
     for (size_t i = 2 * longs;; i++) {
         const struct type *type = builtin_c_type(arch, names[i]);
-        const bool is_allowed = is_signed(type) ? !unsigneds : unsigneds || !is_decimal || i > 4;
+        const bool is_allowed = is_signed(type) ? !unsigneds : unsigneds || !is_decimal || number >> 63;
         if (is_allowed && fits(number, type))
             return type;
     }
@@ -72,13 +72,13 @@ static struct node *parse_real(struct parser *parser, const char *text)
     return value_node(parser, value_of_real(parser->evaluator, type, number));
 }
 
-static unsigned take_radix(const char **text, bool is_rust)
+static unsigned take_radix(const char **text, unsigned usual, bool is_rust)
 {
     static const char letters[] = "xbodt";
     static const unsigned radixes[] = {16, 2, 8, 10, 10};
     const char *letter = **text == '0' && (*text)[1] ? strchr(letters, (*text)[1] | 0x20) : NULL;
     if (!letter || digit_value((*text)[2]) >= radixes[letter - letters])
-        return **text == '0' && !is_rust ? 8 : 10;
+        return is_rust ? 10 : **text == '0' && (*text)[1] != '.' ? 8 : usual;
     *text += 2;
     return radixes[letter - letters];
 }
@@ -97,16 +97,20 @@ static struct node *parse_number(struct parser *parser)
 {
     const struct arch *arch = parser->program->process.arch;
     const bool is_rust = speaks_rust(parser->evaluator);
-    const char *text = take_text(parser, number_length(parser->at, is_rust));
-    const char *at = text = is_rust ? without_underscores(parser->arena, text) : text;
-    const unsigned radix = take_radix(&at, is_rust);
-    if (strpbrk(text, radix == 16 ? ".pP"
-                      : is_rust   ? ".f"
-                                  : ".eEi") ||
+    const unsigned usual = parser->evaluator->options.radix ?: 10;
+    const char *at = parser->at;
+    const unsigned radix = take_radix(&at, usual, is_rust);
+    const size_t prefix = (size_t)(at - parser->at);
+    const char *text = take_text(parser, number_length(parser->at, radix, is_rust));
+    text = is_rust ? without_underscores(parser->arena, text) : text;
+    at = text + prefix;
+    if (strpbrk(text, radix > 10 ? ".pP"
+                      : is_rust  ? ".f"
+                                 : ".eEi") ||
         (is_rust && radix == 10 && !strpbrk(text, "iu") && strpbrk(text, "eE")))
         return parse_real(parser, text);
     unsigned __int128 number = 0;
-    for (; digit_value(*at) < radix; at++)
+    for (; digit_value(*at) < MIN(radix, 16); at++)
         if (__builtin_mul_overflow(number, radix, &number) ||
             __builtin_add_overflow(number, digit_value(*at), &number))
             return parser_fail(parser, "Numeric constant too large.");
@@ -119,6 +123,21 @@ static struct node *parse_number(struct parser *parser)
     if (!type || type->kind != TYPE_INTEGER)
         return parser_fail(parser, "Invalid number \"%s\".", text);
     return value_node(parser, make_number(parser->evaluator, type, number));
+}
+
+struct node *parse_name_as_number(struct parser *parser, const char *name)
+{
+    const unsigned radix = MIN(parser->evaluator->options.radix, 16);
+    const char *suffix = name;
+    while (digit_value(*suffix) < radix)
+        suffix++;
+    if (suffix == name || speaks_rust(parser->evaluator) || suffix[strspn(suffix, "uUlL")])
+        return NULL;
+    const char *next = parser->at;
+    parser->at = name;
+    struct node *number = parse_number(parser);
+    parser_move(parser, next);
+    return number;
 }
 
 static uint32_t take_digits(const char **at, unsigned radix, size_t most)

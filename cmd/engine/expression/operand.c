@@ -39,10 +39,11 @@ struct value operand(const struct evaluator *evaluator, struct value value)
 {
     value = without_reference(evaluator, value);
     const struct type *type = type_strip(value.type);
-    if (value.in_memory && (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
+    const bool is_scalar = !type_is_aggregate(type) || is_vector(type);
+    if (value.in_memory && ((type->kind == TYPE_ARRAY && !is_scalar) || type->kind == TYPE_FUNCTION))
         return make_pointer(evaluator, type->kind == TYPE_ARRAY ? type->target : value.type,
                             value.address);
-    if (value.error || type_is_aggregate(type) || type->kind == TYPE_VOID)
+    if (value.error || !is_scalar || type->kind == TYPE_VOID)
         return value;
     if (type->kind == TYPE_UNKNOWN)
         return failure(evaluator, "The value has unknown type; cast it to its declared type");

@@ -18,8 +18,8 @@ struct value make_truth(const struct evaluator *evaluator, bool truth);
 struct value make_word(const struct evaluator *evaluator, uint64_t number, bool is_signed);
 /* What a reference refers to; any other value as it is. */
 struct value without_reference(const struct evaluator *evaluator, struct value value);
-/* Also makes a pointer of an array or a function in memory, and fetches a scalar, which must be
- * known. */
+/* Also makes a pointer of an array or a function in memory, and fetches a scalar or a vector, which must
+ * be known. */
 struct value operand(const struct evaluator *evaluator, struct value value);
 /* Of an operand that is an integer or a pointer. */
 __int128 integer_of(const struct value *value);
@@ -52,6 +52,14 @@ struct value complex_part(const struct evaluator *evaluator, struct value number
                           bool is_imaginary);
 struct value apply_to_complex(const struct evaluator *evaluator, int operation, struct value left,
                               struct value right);
+
+/* vector.c. These take operands, of which at least one is a GNU vector. */
+struct value apply_to_vector(const struct evaluator *evaluator, int operation, struct value vector);
+struct value apply_to_vectors(const struct evaluator *evaluator, int operation, struct value left,
+                              struct value right);
+/* To or from a vector. */
+struct value cast_vector(const struct evaluator *evaluator, const struct type *type,
+                         struct value value);
 
 /* access.c */
 struct value address_of(const struct evaluator *evaluator, struct value value);
@@ -181,6 +189,19 @@ static inline bool is_address(const struct type *type)
 static inline bool is_class(const struct type *type)
 {
     return kind_of(type) == TYPE_STRUCTURE || kind_of(type) == TYPE_UNION;
+}
+
+/* Whether operators on it are its class's. The C++ library's classes have them in C too, since the
+ * frames of an abort are C's. */
+static inline bool has_operators(const struct evaluator *evaluator, const struct type *type)
+{
+    return is_class(type) && (speaks_cxx(evaluator) ||
+                              (speaks_c(evaluator) && type_is_of_standard_library(type_strip(type))));
+}
+
+static inline bool is_vector(const struct type *type)
+{
+    return kind_of(type) == TYPE_ARRAY && (type_strip(type)->flags & TYPE_IS_VECTOR);
 }
 
 /* Void and functions count as one byte, as in GNU C. */

@@ -314,7 +314,8 @@ struct parsed parse_expression(const struct evaluator *evaluator, const char *te
 {
     const struct frame_context *context = evaluator->scope.context;
     struct parser parser = {evaluator, context->arena, context->program, .at = skip_spaces(text)};
-    const struct node *root = parse_comma(&parser);
+    const char *refusal = evaluator->options.refusal;
+    const struct node *root = refusal ? parser_fail(&parser, "%s", refusal) : parse_comma(&parser);
     if (*parser.at == ')')
         parser_fail(&parser, "Junk after end of expression.");
     else if (*parser.at)

@@ -158,6 +158,9 @@ struct node *parse_name(struct parser *parser)
     type = type ?: find_builtin(parser, name);
     if (type)
         return new_node(parser, (struct node){NODE_TYPE, .type = type});
+    struct node *number = is_quoted ? NULL : parse_name_as_number(parser, name);
+    if (number)
+        return number;
     return scope && !speaks_rust(parser->evaluator) ? parse_class_member(parser, scope, last + 2)
                                                     : no_symbol(parser, name);
 }

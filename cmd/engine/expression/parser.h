@@ -39,6 +39,8 @@ const char *take_text(struct parser *parser, size_t length);
 /* literal.c */
 /* NULL unless a number, a character or a string is next. */
 struct node *parse_literal(struct parser *parser);
+/* In a radix above ten, a name that means nothing else may be a number. NULL if it is none. */
+struct node *parse_name_as_number(struct parser *parser, const char *name);
 
 /* parse.c */
 struct node *new_node(struct parser *parser, struct node model);

@@ -34,6 +34,7 @@ const struct evaluator *question_start(struct question *question,
         .kept = scope->kept,
         .assignments = &question->assignments,
         .language = scope->language,
+        .options = scope->options,
     };
     return &question->evaluator;
 }

@@ -72,6 +72,15 @@ struct type *type_allocate(struct program *home, struct type model)
 static struct members read_members(const struct type_source *source, struct span records,
                                    int depth);
 
+/* The bytes of a vector are numbers, not text. */
+static const struct type *as_lane(struct program *program, const struct type *element)
+{
+    if (element->kind != TYPE_CHARACTER)
+        return element;
+    return type_make(program, (struct type){TYPE_INTEGER, element->flags, element->size,
+                                            .name = element->name});
+}
+
 static const struct type *read_type(const struct type_source *source, pool_id id, int depth)
 {
     struct program *program = source->program;
@@ -92,6 +101,8 @@ static const struct type *read_type(const struct type_source *source, pool_id id
                          .source = source,
                          .id = id};
     model.target = read_type(source, record.target, depth + 1);
+    if (model.kind == TYPE_ARRAY && (model.flags & TYPE_IS_VECTOR))
+        model.target = as_lane(program, model.target);
     model.owner = read_type(source, record.owner, depth + 1);
     model.flags |= model.target->flags & TYPE_NEEDS_DETAIL;
     struct type *type = type_allocate(program, model);
