@@ -10,6 +10,7 @@ enum excerpt_kind {
     EXCERPT_CFI_ROW,   /* for the frame that is looked up by that address */
     EXCERPT_CALL,      /* what the code says of the call that returns there */
     EXCERPT_HEAP,      /* what the heap says of the address, for the `Why:` lines */
+    EXCERPT_REGION,    /* the size and the flags of the process's region that starts there */
     EXCERPT_KIND_COUNT
 };
 

@@ -102,6 +102,35 @@ const struct region *target_region_at(struct target *target, uint64_t address)
     return region_holding(target, target->last_region, address);
 }
 
+struct region target_whole_region_at(struct target *target, uint64_t address)
+{
+    if (!target->excerpts[EXCERPT_REGION].count) {
+        const struct region *region = target_region_at(target, address);
+        return region ? *region : (struct region){0};
+    }
+    const struct excerpt excerpt = excerpt_near(&target->excerpts[EXCERPT_REGION], address);
+    struct cursor in = cursor_over(excerpt.bytes);
+    struct region whole = {.address = excerpt.address, .size = cursor_uleb(&in)};
+    whole.flags = (uint32_t)cursor_uleb(&in);
+    return !in.failed && address - whole.address < whole.size ? whole : (struct region){0};
+}
+
+void target_write_whole_regions(const struct target *target, struct buffer *out)
+{
+    if (target->is_slim) {
+        array_each (excerpt, &target->excerpts[EXCERPT_REGION])
+            excerpt_write(*excerpt, out);
+        return;
+    }
+    AUTO_BUFFER fields = {0};
+    array_each (region, &target->regions) {
+        fields.size = 0;
+        buffer_uleb(&fields, region->size);
+        buffer_uleb(&fields, region->flags);
+        excerpt_write((struct excerpt){region->address, buffer_span(&fields)}, out);
+    }
+}
+
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address)
 {
     const size_t below = array_count_up_to(&target->mappings, address);

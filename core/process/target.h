@@ -150,6 +150,11 @@ void target_damage(const struct target *target, const char *part, uint64_t offse
 /* Both are NULL where there is none. */
 const struct region *target_region_at(struct target *target, uint64_t address);
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
+/* The bounds and flags that the region had in the process, even if a slim core holds a part of it
+ * or nothing. The size is 0 where there was none. */
+struct region target_whole_region_at(struct target *target, uint64_t address);
+/* Those of all regions, as excerpts for a slim core. */
+void target_write_whole_regions(const struct target *target, struct buffer *out);
 /* An AT_ value of the auxiliary vector; 0 if absent. */
 uint64_t target_auxiliary(const struct target *target, uint64_t type);
 

@@ -368,6 +368,28 @@ assert_provisional() {
     assert_summary assertion check_balance 'balance >= 0'
 }
 
+@test "a slim core keeps a cause that rests on the bounds of memory" {
+    cat >bounds.c <<'END'
+#include <pthread.h>
+#include <sys/mman.h>
+void *misaligned(void *unused) { typedef int vector __attribute__((vector_size(16)));
+    static vector pair[2]; char *volatile odd = (char *)pair + 1; *(volatile vector *)odd = pair[1]; return unused; }
+void *sealed(void *unused) { *(char *)mmap(0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1; return unused; }
+int main(int count, char **words) { pthread_t thread;
+    pthread_create(&thread, 0, count > 1 ? sealed : misaligned, 0); return pthread_join(thread, 0); }
+END
+    gcc -g -O1 -pthread -o prog bounds.c
+    crash ./prog
+    "$FASTBT" slim core -o slim
+    "$FASTBT" slim slim -o slimmer
+    mv slimmer core
+    assert_summary bad-address misaligned '^general protection fault'
+    crash ./prog sealed
+    "$FASTBT" slim core -o other
+    mv other core
+    assert_summary read-only sealed 'read-only'
+}
+
 @test "--brief shows a pool once, and the odd thread and the crashing one last" {
     crash "$HANGS" pool
     run_fastbt 0 --brief core

@@ -68,14 +68,14 @@ int32_t signal_raised_at(struct process *process, const struct thread *thread,
  * otherwise a guard that madvise made. */
 static struct signal_info page_fault_signal(struct process *process, const struct trap *trap)
 {
-    const struct region *region = target_region_at(process->target, trap->address);
-    const bool is_allowed = region && (region->flags & trap->access);
+    const struct region region = target_whole_region_at(process->target, trap->address);
+    const bool is_allowed = region.flags & trap->access;
     if (is_allowed && target_mapping_at(process->target, trap->address))
         return (struct signal_info){SIGBUS, true, BUS_ADRERR, .address = trap->address};
     /* An inferred trap may instead be an old one, at a page that has been opened since. */
     if (is_allowed && process->arch->infer_trap)
         return (struct signal_info){0};
-    if (is_allowed || (!region && !process_module_at(process, trap->address)))
+    if (is_allowed || (!region.size && !process_module_at(process, trap->address)))
         return (struct signal_info){SIGSEGV, true, SEGV_MAPERR, .address = trap->address};
     return (struct signal_info){SIGSEGV, true, SEGV_ACCERR, .address = trap->address};
 }

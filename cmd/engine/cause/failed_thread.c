@@ -16,7 +16,7 @@ static bool may_be_barrier(struct process *process, const struct signal_info *si
     const uint64_t sp = interrupted->registers[process->arch->sp];
     const bool is_near_stack = signal->address - sp + FARTHEST_PROBE < 2 * (uint64_t)FARTHEST_PROBE;
     return signal->number == SIGSEGV && signal_has_address(signal) && !is_near_stack &&
-           target_region_at(process->target, signal->address) &&
+           target_whole_region_at(process->target, signal->address).size &&
            !target_mapping_at(process->target, signal->address);
 }
 

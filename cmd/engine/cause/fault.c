@@ -22,9 +22,9 @@ static bool conclude_jump(uint64_t target, struct finding *out)
 /* Code and constants have no region in a core from gcore. */
 static bool is_read_only(const struct crash_facts *facts, uint64_t address)
 {
-    const struct region *region = target_region_at(facts->process->target, address);
-    return region ? (region->flags & (PF_R | PF_W)) == PF_R
-                  : process_module_at(facts->process, address) != NULL;
+    const struct region region = target_whole_region_at(facts->process->target, address);
+    return region.size ? (region.flags & (PF_R | PF_W)) == PF_R
+                       : process_module_at(facts->process, address) != NULL;
 }
 
 static bool explain_access(const struct crash_facts *facts, struct finding *out)

@@ -20,17 +20,17 @@ static uint64_t callers_stack_pointer(const struct crash_facts *facts)
     return has_caller ? frame[1].registers[facts->process->arch->sp] : 0;
 }
 
-/* The memory that the thread's frames are in; NULL if unknown. */
-static const struct region *stack_region(const struct crash_facts *facts)
+/* The memory that the thread's frames are in. False if unknown. */
+static bool find_stack_region(const struct crash_facts *facts, struct region *out)
 {
     const uint64_t sp = stack_pointer(facts);
     const uint64_t inside[] = {callers_stack_pointer(facts), sp, sp + ELF_PAGE_SIZE};
     for (size_t i = 0; i < COUNT_OF(inside); i++) {
-        const struct region *region = target_region_at(facts->process->target, inside[i]);
-        if (region && (region->flags & PF_W))
-            return region;
+        *out = target_whole_region_at(facts->process->target, inside[i]);
+        if (out->flags & PF_W)
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 /* The stack pointer has reached the stack's end, and the access lies between the two. Since 2.42,
@@ -62,6 +62,11 @@ static uint64_t thread_stack_limit(const struct crash_facts *facts, const struct
 static bool signal_frame_overflows(const struct crash_facts *facts, const struct region *stack)
 {
     enum { ROUND_LIMIT = 64 << 10 };
+    const struct target *target = facts->process->target;
+    /* In a slim core without the regions' bounds, every stack ends where its frames do. */
+    if (target->is_slim && !target->excerpts[EXCERPT_REGION].count &&
+        facts->crashed.stack->physical.frames.count < FIRST_PART_FRAMES)
+        return false;
     const uint64_t sp = stack_pointer(facts);
     const uint64_t in_main_stack = target_auxiliary(facts->process->target, AT_RANDOM);
     const bool grows = in_main_stack - stack->address < stack->size;
@@ -126,22 +131,20 @@ void conclude_overflow(const struct crash_facts *facts, struct finding *out)
              out->cause.detail_names_place ? ", by recursion in " : "", buffer_text(&cycle));
 }
 
-/* The stack's memory, if it has run out; else NULL. */
-static const struct region *exhausted_stack(const struct crash_facts *facts)
+/* Gives the stack's memory, if it has run out. */
+static bool find_exhausted_stack(const struct crash_facts *facts, struct region *stack)
 {
-    if (facts->signal.number != SIGSEGV || !is_plain_memory_fault(&facts->signal))
-        return NULL;
-    const struct region *stack = stack_region(facts);
-    if (!stack)
-        return NULL;
-    const bool overflows = facts->signal.code == SI_KERNEL ? signal_frame_overflows(facts, stack)
-                                                           : access_overflows(facts, stack);
-    return overflows ? stack : NULL;
+    if (facts->signal.number != SIGSEGV || !is_plain_memory_fault(&facts->signal) ||
+        !find_stack_region(facts, stack))
+        return false;
+    return facts->signal.code == SI_KERNEL ? signal_frame_overflows(facts, stack)
+                                           : access_overflows(facts, stack);
 }
 
 bool recognise_overflow(const struct crash_facts *facts, struct finding *out)
 {
-    if (!exhausted_stack(facts))
+    struct region stack;
+    if (!find_exhausted_stack(facts, &stack))
         return false;
     conclude_overflow(facts, out);
     return true;
@@ -198,10 +201,10 @@ static struct stack_use measure_frames(const struct crash_facts *facts, const st
 /* A recursion is to blame only if it took most of the stack. */
 bool recognise_huge_frame(const struct crash_facts *facts, struct finding *out)
 {
-    const struct region *stack = exhausted_stack(facts);
-    if (!stack)
+    struct region stack;
+    if (!find_exhausted_stack(facts, &stack))
         return false;
-    const struct stack_use use = measure_frames(facts, stack);
+    const struct stack_use use = measure_frames(facts, &stack);
     if (MAX(use.largest, use.unrepeated) <= use.total / 2)
         return false;
     conclude_overflow(facts, out);

@@ -160,6 +160,7 @@ static void plan_once(struct slim *slim, struct program *program,
     else
         keep_stacks(program, &slim->kept, &slim->excerpts[EXCERPT_CFI_ROW]);
     keep_modules(&program->process, &slim->kept);
+    target_write_whole_regions(program->target, &slim->excerpts[EXCERPT_REGION]);
     program->target->pages_read = program->target->constants_read = NULL;
     keep_constants(&program->process, &constants, &slim->excerpts[EXCERPT_CONSTANTS]);
     array_deinit(&constants);
