@@ -60,13 +60,20 @@ void describe_base(const struct builder *builder, const struct die *die, char pr
     out->number = is_text ? (uint8_t)prefix : 0;
     if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char)
         out->flags = TYPE_IS_SIGNED;
+    const struct elf_header *header = &die->unit->file->elf->header;
+    const struct arch *arch = arch_find(header->machine, header->word_size);
+    /* POWER and s390, which are no `arch`, pack the digits in another way. */
+    if (encoding == DW_ATE_decimal_float && arch &&
+        (out->size == 4 || out->size == 8 || out->size == 16)) {
+        out->kind = TYPE_FLOAT;
+        out->flags |= TYPE_IS_DECIMAL;
+        return;
+    }
     if (out->kind != TYPE_FLOAT && out->kind != TYPE_COMPLEX)
         return;
     const char *name = die_string(die, AT_NAME) ?: "";
     if (strstr(name, "bf16") || strstr(name, "bfloat16"))
         out->flags = TYPE_IS_BRAIN_FLOAT;
-    const struct elf_header *header = &die->unit->file->elf->header;
-    const struct arch *arch = arch_find(header->machine, header->word_size);
     if ((arch && arch->long_double_is_quad) || strstr(name, "128"))
         out->flags |= TYPE_IS_QUAD;
 }

@@ -29,6 +29,7 @@ enum type_flags {
     TYPE_IS_VARIADIC = 1 << 13,
     TYPE_HAS_LOST_BOUND = 1 << 14, /* never stored: a variable length that the frame lacks */
     TYPE_IS_OF_SYMBOL = 1 << 15,   /* never stored: only an ELF symbol tells of the object */
+    TYPE_IS_DECIMAL = 1 << 27,     /* a float in IEEE's decimal format, with a binary coefficient */
 };
 
 enum { MAX_TYPE_DEPTH = 200 };

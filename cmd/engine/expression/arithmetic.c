@@ -3,14 +3,13 @@
 
 #define NOT_A_NUMBER "Argument to arithmetic operation not a number or boolean."
 
-static bool is_comparison(int operation)
+bool is_comparison(int operation)
 {
     return operation == '<' || operation == '>' ||
            (operation >= OP_EQUAL && operation <= OP_AT_LEAST);
 }
 
-/* `order` is negative, zero or positive. */
-static bool holds(int comparison, int order)
+bool comparison_holds(int comparison, int order)
 {
     switch (comparison) {
     case '<':
@@ -26,8 +25,8 @@ static bool holds(int comparison, int order)
     }
 }
 
-/* C's usual conversions, by size alone. For Rust, gdb widens to 64 bits. */
-static const struct type *common_integer(const struct evaluator *evaluator, const struct type *a,
+/* For Rust, gdb widens to 64 bits. */
+const struct type *common_integer(const struct evaluator *evaluator, const struct type *a,
                                          const struct type *b)
 {
     const uint64_t size = MAX(MAX(type_size(a), type_size(b)), 4);
@@ -93,7 +92,7 @@ static struct value apply_to_integers(const struct evaluator *evaluator, int ope
     const unsigned __int128 x = (unsigned __int128)a, y = (unsigned __int128)b;
     if (is_comparison(operation))
         return make_truth(
-            evaluator, holds(operation, is_signed(type) ? (a > b) - (a < b) : (x > y) - (x < y)));
+            evaluator, comparison_holds(operation, is_signed(type) ? (a > b) - (a < b) : (x > y) - (x < y)));
     if (operation == '/' || operation == '%')
         return divide(evaluator, operation, type, a, b);
     return make_number(evaluator, type,
@@ -105,20 +104,26 @@ static struct value apply_to_integers(const struct evaluator *evaluator, int ope
                                           : x ^ y);
 }
 
+const struct type *wider_real_type(const struct type *a, const struct type *b)
+{
+    const bool takes_second =
+        kind_of(a) != TYPE_FLOAT || (kind_of(b) == TYPE_FLOAT && type_size(b) > type_size(a));
+    return type_strip(takes_second ? b : a);
+}
+
 static struct value apply_to_reals(const struct evaluator *evaluator, int operation,
                                    struct value left, struct value right)
 {
-    const bool takes_right =
-        kind_of(left.type) != TYPE_FLOAT ||
-        (kind_of(right.type) == TYPE_FLOAT && right.bytes.size > left.bytes.size);
-    const struct type *type = type_strip(takes_right ? right.type : left.type);
+    if (is_decimal(left.type) || is_decimal(right.type))
+        return apply_to_decimals(evaluator, operation, left, right);
+    const struct type *type = wider_real_type(left.type, right.type);
     left = value_of_real(evaluator, type, real_of(&left));
     right = value_of_real(evaluator, type, real_of(&right));
     const real a = real_of(&left), b = real_of(&right);
     if (is_comparison(operation))
         return make_truth(evaluator, __builtin_isunordered(a, b)
                                          ? operation == OP_UNEQUAL
-                                         : holds(operation, (a > b) - (a < b)));
+                                         : comparison_holds(operation, (a > b) - (a < b)));
     if (operation != '+' && operation != '-' && operation != '*' && operation != '/')
         return failure(evaluator, "Integer-only operation on floating point number.");
     return value_of_real(evaluator, type,
@@ -167,7 +172,7 @@ static struct value compare_objects(const struct evaluator *evaluator, int opera
         return left.error ? left : right;
     if (!value_is_known(&left) || !value_is_known(&right))
         return value_not_known(value_is_known(&left) ? &right : &left);
-    return make_truth(evaluator, holds(operation, !span_equal(left.bytes, right.bytes)));
+    return make_truth(evaluator, comparison_holds(operation, !span_equal(left.bytes, right.bytes)));
 }
 
 struct value apply_binary(const struct evaluator *evaluator, int operation, struct value left,
@@ -190,7 +195,7 @@ struct value apply_binary(const struct evaluator *evaluator, int operation, stru
         return apply_to_integers(evaluator, operation, left, right);
     if (is_arithmetic(left.type) && is_arithmetic(right.type))
         return apply_to_reals(evaluator, operation, left, right);
-    if (is_number(left.type) && is_number(right.type))
+    if (is_complex(left.type) || is_complex(right.type))
         return apply_to_complex(evaluator, operation, left, right);
     if (kind_of(left.type) == TYPE_POINTER && (operation == '+' || operation == '-'))
         return add_to_pointer(evaluator, operation, left, right);
@@ -226,6 +231,9 @@ struct value truth_of(const struct evaluator *evaluator, struct value value)
     if (is_complex(value.type))
         return apply_to_complex(evaluator, OP_UNEQUAL, value,
                                 make_number(evaluator, &builtin_int, 0));
+    if (is_decimal(value.type))
+        return apply_to_decimals(evaluator, OP_UNEQUAL, value,
+                                 make_number(evaluator, &builtin_int, 0));
     if (is_vector(value.type))
         return make_truth(evaluator, has_any_bit(value.bytes));
     return make_truth(evaluator, kind_of(value.type) == TYPE_ARRAY ||
@@ -251,9 +259,15 @@ struct value apply_unary(const struct evaluator *evaluator, int operation, struc
                                         complex_part(evaluator, value, false)),
                             apply_unary(evaluator, is_sign ? operation : '-',
                                         complex_part(evaluator, value, true)));
+    if (operation == '+' && is_arithmetic(value.type) &&
+        (kind_of(value.type) == TYPE_FLOAT || type_size(value.type) >= 4))
+        return value_of_bytes(value.type->kind == TYPE_TYPEDEF ? type_strip(value.type) : value.type,
+                              value.bytes);
+    if (is_sign && is_decimal(value.type))
+        return apply_to_decimals(evaluator, '-', make_number(evaluator, &builtin_int, 0), value);
     if (is_sign && kind_of(value.type) == TYPE_FLOAT)
-        return value_of_real(evaluator, value.type,
-                             operation == '-' ? -real_of(&value) : real_of(&value));
+        return value_of_real(evaluator, type_strip(value.type),
+                             -real_of(&value));
     if (!is_integral(value.type))
         return is_sign ? failure(evaluator, "Argument to %s operation not a number.",
                                  operation == '-' ? "negate" : "positive")

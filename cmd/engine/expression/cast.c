@@ -132,6 +132,8 @@ static struct value cast_aggregate(const struct evaluator *evaluator, const stru
                              type_size(value.type) / type_size(to->target));
     if (value.in_memory)
         return value_at(type, value.address);
+    if (kind_of(value.type) == TYPE_ARRAY && !type_is_aggregate(type))
+        return refuse_call(evaluator); /* which would give it an address */
     return type_size(type) == type_size(value.type) ? retyped(type, value)
                                                     : failure(evaluator, "Invalid cast.");
 }
@@ -154,6 +156,8 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
     value = without_reference(evaluator, value);
     if (value.error)
         return value;
+    if (to == TYPE_FUNCTION && kind_of(value.type) == TYPE_FUNCTION)
+        return retyped(type, value);
     if (to == TYPE_VOID)
         return make_number(evaluator, type, 0);
     if (is_vector(type) ? !type_is_aggregate(value.type) || is_vector(value.type)
@@ -181,10 +185,16 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
     if (!(is_arithmetic(type) || is_address(type)) ||
         !(is_arithmetic(value.type) || is_address(value.type)))
         return cast_aggregate(evaluator, type, value);
+    if (to == TYPE_BOOLEAN) {
+        value = truth_of(evaluator, value);
+        return make_number(evaluator, type, value_bits(&value));
+    }
+    if (is_decimal(type))
+        return cast_to_decimal(evaluator, type, value);
+    if (is_decimal(value.type) && to != TYPE_FLOAT)
+        return cast_decimal_to_integer(evaluator, type, value);
     if (to == TYPE_FLOAT)
         return value_of_real(evaluator, type, real_of(&value));
-    if (to == TYPE_BOOLEAN)
-        return make_number(evaluator, type, real_of(&value) != 0);
     if (to == TYPE_MEMBER_POINTER && is_integral(value.type) && !integer_of(&value))
         return make_number(evaluator, type, UINT64_MAX); /* the null one (Itanium C++ ABI, 2.3) */
     return make_number(evaluator, type,

@@ -1,4 +1,4 @@
-/* Complex numbers: two floating-point numbers side by side, the real part first. */
+/* Complex numbers: two numbers side by side, the real part first. */
 #include "cmd/engine/expression/operations.h"
 
 static const struct type *part_type(const struct evaluator *evaluator, const struct type *type)
@@ -6,6 +6,8 @@ static const struct type *part_type(const struct evaluator *evaluator, const str
     type = type_strip(type);
     if (type->kind != TYPE_COMPLEX)
         return type;
+    if (type->target != &unknown_type)
+        return type->target;
     const uint64_t size = type->size / 2;
     const char *name = size == 4 ? "float" : size == 8 ? "double" : "long double";
     return type_make(evaluator->scope.context->program,
@@ -16,7 +18,7 @@ const struct type *complex_type(struct program *program, const struct type *part
 {
     AUTO_FREE char *name = string_format("_Complex %s", part->name ?: "?");
     return type_make(program, (struct type){TYPE_COMPLEX, part->flags & TYPE_IS_QUAD,
-                                            2 * part->size, .name = name});
+                                            2 * part->size, .name = name, .target = part});
 }
 
 struct value make_complex(const struct evaluator *evaluator, const struct type *type,
@@ -41,17 +43,18 @@ struct value complex_part(const struct evaluator *evaluator, struct value number
     return operand(evaluator, value_part(number, part, is_imaginary ? part->size : 0));
 }
 
-/* Complex, with the wider of the operands' floating-point types. */
+/* Complex, of the type that an operation on the operands' parts has. */
 static const struct type *result_type(const struct evaluator *evaluator, const struct type *a,
                                       const struct type *b)
 {
     const struct type *left = part_type(evaluator, a), *right = part_type(evaluator, b);
-    const bool takes_right =
-        left->kind != TYPE_FLOAT || (right->kind == TYPE_FLOAT && right->size > left->size);
-    const struct type *wider = takes_right ? b : a;
-    return is_complex(wider)
-               ? wider
-               : complex_type(evaluator->scope.context->program, takes_right ? right : left);
+    const struct type *part = left->kind == TYPE_FLOAT || right->kind == TYPE_FLOAT
+                                  ? wider_real_type(left, right)
+                                  : common_integer(evaluator, left, right);
+    if (is_complex(a) && part == left)
+        return a;
+    return is_complex(b) && part == right ? b
+                                          : complex_type(evaluator->scope.context->program, part);
 }
 
 /* a * b + c * d, or with a minus. */
@@ -65,6 +68,9 @@ static struct value products(const struct evaluator *evaluator, struct value a, 
 struct value apply_to_complex(const struct evaluator *evaluator, int operation, struct value left,
                               struct value right)
 {
+    if (!is_number(left.type) || !is_number(right.type) || is_decimal(left.type) ||
+        is_decimal(right.type))
+        return failure(evaluator, "Argument to complex arithmetic operation not supported.");
     const struct type *type = result_type(evaluator, left.type, right.type);
     const bool is_right_real = !is_complex(right.type);
     left = cast(evaluator, NODE_CAST, type, left);
@@ -99,6 +105,8 @@ struct value apply_to_complex(const struct evaluator *evaluator, int operation, 
                                                 apply_binary(evaluator, operation, a, c),
                                                 apply_binary(evaluator, operation, b, d)));
     default:
+        if (is_comparison(operation))
+            return failure(evaluator, "Invalid type combination in ordering comparison.");
         return failure(evaluator, "Invalid binary operation on numbers.");
     }
 }

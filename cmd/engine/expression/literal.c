@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "cmd/engine/expression/parser.h"
+#include "cmd/engine/value/decimal.h"
 
 static unsigned digit_value(char c)
 {
@@ -51,16 +52,29 @@ static const struct type *integer_type(const struct arch *arch, unsigned __int12
     }
 }
 
+/* NULL unless it ends in df, dd or dl. */
+static struct node *parse_decimal(struct parser *parser, const char *text, const char *suffix)
+{
+    const char *name = strcmp(suffix, "df") == 0   ? "_Decimal32"
+                       : strcmp(suffix, "dd") == 0 ? "_Decimal64"
+                       : strcmp(suffix, "dl") == 0 ? "_Decimal128"
+                                                   : NULL;
+    if (!name || speaks_rust(parser->evaluator))
+        return NULL;
+    const struct type *type = builtin_c_type(parser->program->process.arch, name);
+    const char *end;
+    const unsigned __int128 bits = decimal_encode(decimal_parse(text, &end, type->size), type->size);
+    return end == suffix ? value_node(parser, make_number(parser->evaluator, type, bits)) : NULL;
+}
+
 static struct node *parse_real(struct parser *parser, const char *text)
 {
     const struct arch *arch = parser->program->process.arch;
     char *suffix;
     const real number = real_from_text(text, &suffix);
-    if (!speaks_rust(parser->evaluator) && strcmp(suffix, "i") == 0)
-        return value_node(
-            parser, make_complex(parser->evaluator, complex_type(parser->program, &builtin_double),
-                                 make_number(parser->evaluator, &builtin_int, 0),
-                                 value_of_real(parser->evaluator, &builtin_double, number)));
+    struct node *decimal = parse_decimal(parser, text, suffix);
+    if (decimal)
+        return decimal;
     const struct type *type = speaks_rust(parser->evaluator)
                                   ? builtin_rust_type(arch, *suffix ? suffix : "f64")
                               : !*suffix                 ? &builtin_double
@@ -72,13 +86,14 @@ static struct node *parse_real(struct parser *parser, const char *text)
     return value_node(parser, value_of_real(parser->evaluator, type, number));
 }
 
-static unsigned take_radix(const char **text, unsigned usual, bool is_rust)
+static unsigned take_radix(const char **text, const struct evaluator *evaluator)
 {
+    const unsigned usual = evaluator->options.radix ?: 10;
     static const char letters[] = "xbodt";
     static const unsigned radixes[] = {16, 2, 8, 10, 10};
     const char *letter = **text == '0' && (*text)[1] ? strchr(letters, (*text)[1] | 0x20) : NULL;
     if (!letter || digit_value((*text)[2]) >= radixes[letter - letters])
-        return is_rust ? 10 : **text == '0' && (*text)[1] != '.' ? 8 : usual;
+        return speaks_rust(evaluator) ? 10 : **text == '0' && (*text)[1] != '.' ? 8 : usual;
     *text += 2;
     return radixes[letter - letters];
 }
@@ -93,20 +108,15 @@ static const char *without_underscores(struct arena *arena, const char *text)
     return copy;
 }
 
-static struct node *parse_number(struct parser *parser)
+static struct node *number_node(struct parser *parser, const char *text)
 {
     const struct arch *arch = parser->program->process.arch;
     const bool is_rust = speaks_rust(parser->evaluator);
-    const unsigned usual = parser->evaluator->options.radix ?: 10;
-    const char *at = parser->at;
-    const unsigned radix = take_radix(&at, usual, is_rust);
-    const size_t prefix = (size_t)(at - parser->at);
-    const char *text = take_text(parser, number_length(parser->at, radix, is_rust));
-    text = is_rust ? without_underscores(parser->arena, text) : text;
-    at = text + prefix;
+    const char *at = text;
+    const unsigned radix = take_radix(&at, parser->evaluator);
     if (strpbrk(text, radix > 10 ? ".pP"
                       : is_rust  ? ".f"
-                                 : ".eEi") ||
+                                 : ".eE") ||
         (is_rust && radix == 10 && !strpbrk(text, "iu") && strpbrk(text, "eE")))
         return parse_real(parser, text);
     unsigned __int128 number = 0;
@@ -125,6 +135,25 @@ static struct node *parse_number(struct parser *parser)
     return value_node(parser, make_number(parser->evaluator, type, number));
 }
 
+static struct node *parse_number(struct parser *parser)
+{
+    const struct evaluator *evaluator = parser->evaluator;
+    const char *digits = parser->at;
+    const size_t length =
+        number_length(parser->at, take_radix(&digits, evaluator), speaks_rust(evaluator));
+    const char *text = take_text(parser, length);
+    if (speaks_rust(evaluator))
+        return number_node(parser, without_underscores(parser->arena, text));
+    if (text[length - 1] != 'i')
+        return number_node(parser, text);
+    const struct value part =
+        number_node(parser, arena_format(parser->arena, "%.*s", (int)length - 1, text))->value;
+    if (part.error || is_decimal(part.type))
+        return parser_fail(parser, "Invalid number \"%s\".", text);
+    return value_node(parser, make_complex(evaluator, complex_type(parser->program, part.type),
+                                           make_number(evaluator, &builtin_int, 0), part));
+}
+
 struct node *parse_name_as_number(struct parser *parser, const char *name)
 {
     const unsigned radix = MIN(parser->evaluator->options.radix, 16);
@@ -133,11 +162,7 @@ struct node *parse_name_as_number(struct parser *parser, const char *name)
         suffix++;
     if (suffix == name || speaks_rust(parser->evaluator) || suffix[strspn(suffix, "uUlL")])
         return NULL;
-    const char *next = parser->at;
-    parser->at = name;
-    struct node *number = parse_number(parser);
-    parser_move(parser, next);
-    return number;
+    return number_node(parser, name);
 }
 
 static uint32_t take_digits(const char **at, unsigned radix, size_t most)

@@ -47,7 +47,7 @@ struct value operand(const struct evaluator *evaluator, struct value value)
         return value;
     if (type->kind == TYPE_UNKNOWN)
         return failure(evaluator, "The value has unknown type; cast it to its declared type");
-    if (type->kind == TYPE_FLOAT && type->size != 4 && type->size != 8 && type->size != 12 &&
+    if (type->kind == TYPE_FLOAT && type->size != 2 && type->size != 4 && type->size != 8 && type->size != 12 &&
         type->size != 16)
         return failure(evaluator,
                        "fastbt does not compute with floating-point numbers of that size.");

@@ -36,7 +36,24 @@ real real_from_text(const char *text, char **end) __asm__("strtof128");
 real real_of(const struct value *value);
 struct value value_of_real(const struct evaluator *evaluator, const struct type *type, real number);
 
+/* decimal_float.c. These take operands that are integers or floating-point numbers. */
+struct value cast_to_decimal(const struct evaluator *evaluator, const struct type *type,
+                             struct value number);
+struct value cast_decimal_to_integer(const struct evaluator *evaluator, const struct type *type,
+                                     struct value value);
+real real_of_decimal(const struct value *value);
+struct value apply_to_decimals(const struct evaluator *evaluator, int operation, struct value left,
+                               struct value right);
+
 /* arithmetic.c */
+bool is_comparison(int operation);
+/* `order` is negative, zero or positive. */
+bool comparison_holds(int comparison, int order);
+/* C's usual conversions, by size alone. */
+const struct type *common_integer(const struct evaluator *evaluator, const struct type *a,
+                                  const struct type *b);
+/* That of an operation on two numbers, of which at least one is floating-point. */
+const struct type *wider_real_type(const struct type *a, const struct type *b);
 struct value apply_unary(const struct evaluator *evaluator, int operation, struct value value);
 struct value apply_binary(const struct evaluator *evaluator, int operation, struct value left,
                           struct value right);
@@ -169,6 +186,11 @@ static inline bool is_integral(const struct type *type)
 static inline bool is_arithmetic(const struct type *type)
 {
     return is_integral(type) || kind_of(type) == TYPE_FLOAT;
+}
+
+static inline bool is_decimal(const struct type *type)
+{
+    return type_strip(type)->flags & TYPE_IS_DECIMAL;
 }
 
 static inline bool is_complex(const struct type *type)

@@ -57,7 +57,7 @@ static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qual
                                         ?: longs ? "long"
                                                  : "int");
     const struct type *type = builtin_c_type(parser->program->process.arch, name);
-    if (!type || (has_complex && type->kind != TYPE_FLOAT))
+    if (!type || (has_complex && type->kind != TYPE_FLOAT && type->kind != TYPE_INTEGER))
         return syntax_error(parser)->value.type;
     return has_complex ? complex_type(parser->program, type) : type;
 }

@@ -18,12 +18,57 @@ static unsigned __int128 low_bits(unsigned __int128 bits, int count)
     return bits & (((unsigned __int128)1 << count) - 1);
 }
 
+/* Of the formats of two bytes: bfloat16, or IEEE's half. */
+static int short_fraction_bits(const struct type *type)
+{
+    return type->flags & TYPE_IS_BRAIN_FLOAT ? 7 : 10;
+}
+
+static real widen_short(const struct type *type, unsigned bits)
+{
+    const int fraction_bits = short_fraction_bits(type), all_ones = 0x7fff >> fraction_bits;
+    const int exponent = (int)(bits >> fraction_bits) & all_ones;
+    const unsigned __int128 fraction = low_bits(bits, fraction_bits);
+    const int shift = EXPONENT_MASK / 2 - all_ones / 2;
+    const unsigned __int128 scale =
+        (unsigned __int128)(exponent == all_ones ? EXPONENT_MASK : MAX(exponent, 1) + shift)
+        << FRACTION_BITS;
+    real number =
+        (union number){.bits128 = scale | fraction << (FRACTION_BITS - fraction_bits)}.widest;
+    if (!exponent) /* no leading one is implied */
+        number -= (union number){.bits128 = scale}.widest;
+    return bits >> 15 ? -number : number;
+}
+
+/* Magnitudes are in the order of their bits, so the nearest is found by bisection. */
+static unsigned narrow_to_short(const struct type *type, real number)
+{
+    const int fraction_bits = short_fraction_bits(type);
+    const unsigned infinity = 0x7fffU >> fraction_bits << fraction_bits;
+    const unsigned sign = (unsigned)((union number){.widest = number}.bits128 >> 127) << 15;
+    const real magnitude = sign ? -number : number;
+    if (__builtin_isunordered(number, number))
+        return sign | infinity | 1U << (fraction_bits - 1);
+    unsigned below = 0;
+    for (unsigned step = 1U << 14; step; step >>= 1)
+        if (below + step < infinity && widen_short(type, below + step) <= magnitude)
+            below += step;
+    const unsigned even = below & ~1U;
+    const real gap = widen_short(type, even + 1) - widen_short(type, even);
+    const real excess = 2 * (magnitude - widen_short(type, below));
+    return sign | (below + (excess > gap || (excess == gap && below != even)));
+}
+
 real real_of(const struct value *value)
 {
     const struct type *type = type_strip(value->type);
     const unsigned __int128 bits = value_bits(value);
     if (type->kind != TYPE_FLOAT)
         return is_signed(type) ? (real)integer_of(value) : (real)bits;
+    if (is_decimal(type))
+        return real_of_decimal(value);
+    if (type->size == 2)
+        return widen_short(type, (unsigned)bits);
     if (type->size == 4)
         return (union number){.bits32 = (uint32_t)bits}.single;
     if (type->size == 8)
@@ -46,6 +91,8 @@ struct value value_of_real(const struct evaluator *evaluator, const struct type 
 {
     const unsigned __int128 bits = (union number){.widest = number}.bits128;
     switch (type_size(type)) {
+    case 2:
+        return make_number(evaluator, type, narrow_to_short(type_strip(type), number));
     case 4:
         return make_number(evaluator, type, (union number){.single = (float)number}.bits32);
     case 8:

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cmd/engine/format/format.h"
+#include "cmd/engine/value/decimal.h"
 
 struct float_format {
     uint8_t exponent_bits, fraction_bits;
@@ -63,6 +64,10 @@ static void format_finite(unsigned __int128 significand, int exponent, int digit
 
 void format_float(const struct value *value, struct buffer *out)
 {
+    if (value->type->flags & TYPE_IS_DECIMAL) {
+        decimal_append(decimal_decode(value_bits(value), value->bytes.size), out);
+        return;
+    }
     const struct float_format *format = format_of(value);
     if (!format) {
         buffer_string(out, "<unknown type>");

@@ -95,13 +95,13 @@ static void format_enumeration(struct formatter *formatter, const struct value *
 static void format_complex(const struct value *value, struct buffer *out)
 {
     const size_t half = value->bytes.size / 2;
-    const struct value real = value_of_bytes(value->type, span_slice(value->bytes, 0, half));
-    const struct value imaginary =
-        value_of_bytes(value->type, span_slice(value->bytes, half, half));
-    format_float(&real, out);
-    buffer_string(out, " + ");
-    format_float(&imaginary, out);
-    buffer_byte(out, 'i');
+    const bool has_integers = value->type->target->kind == TYPE_INTEGER;
+    for (size_t i = 0; i < 2; i++) {
+        const struct value part = value_of_bytes(has_integers ? value->type->target : value->type,
+                                                 span_slice(value->bytes, i * half, half));
+        (has_integers ? format_integer : format_float)(&part, out);
+        buffer_string(out, i ? "i" : " + ");
+    }
 }
 
 void format_scalar(struct formatter *formatter, const struct value *value)

@@ -155,6 +155,8 @@ static long double host_real(struct value value)
     float single;
     double twice;
     AUTO_BUFFER text = {0};
+    if (is_decimal(value.type))
+        return (long double)real_of(&value);
     if (value.bytes.size == sizeof single)
         return *(float *)memcpy(&single, value.bytes.data, sizeof single);
     if (value.bytes.size == sizeof twice)
