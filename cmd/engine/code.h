@@ -39,6 +39,9 @@ bool code_line_at(struct program *program, uint64_t address, struct arena *arena
 bool code_of_line(struct program *program, uint64_t address, const struct source_location *line,
                   struct arena *arena, struct line_code *out, struct error *error);
 
+/* Where the body of the function at `entry` starts, by its lines. */
+uint64_t code_after_prologue(struct program *program, uint64_t entry);
+
 struct unit_facts {
     const char *folder, *producer; /* NULL if unknown; not yet safe to print */
     uint16_t language, dwarf_version;

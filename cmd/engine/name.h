@@ -28,9 +28,9 @@ struct name_storage {
 /* Both fail with ERROR_NOT_FOUND if there is no such name. */
 bool name_find_storage(const struct expression_scope *scope, const char *name,
                        struct name_storage *out, struct error *error);
-/* Where a function starts. `file` is NULL, or the end of the path of the file that sees it. */
-bool name_find_function(const struct expression_scope *scope, const char *file, const char *name,
-                        uint64_t *address, struct error *error);
+/* Where a function starts. */
+bool name_find_function(const struct expression_scope *scope, const char *name, uint64_t *address,
+                        struct error *error);
 
 /* Appends the names that can finish `word`, which is the end of the expression `text`: members
  * after a dot or an arrow, and otherwise variables, functions and types. */

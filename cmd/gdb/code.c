@@ -28,6 +28,19 @@ void append_code_label(struct debugger *debugger, uint64_t address, struct buffe
     append_printable(buffer_span(&name), out);
 }
 
+const char *function_name_at(struct debugger *debugger, uint64_t address)
+{
+    struct program *program = debugger_program(debugger);
+    struct code_facts code;
+    AUTO_BUFFER label = {0};
+    if (code_describe(program, address, &code, NULL))
+        code_append_label(program, code.entry ?: address, LABEL_DEMANGLED, &label);
+    if (!label.size)
+        return "??";
+    return arena_text(&debugger->scratch,
+                      span_slice(buffer_span(&label), strlen(" <"), label.size - strlen(" <>")));
+}
+
 const char *code_marker(struct debugger *debugger, uint64_t address)
 {
     struct frame_facts frame;

@@ -8,6 +8,8 @@
 bool code_options(struct debugger *debugger, struct instruction_options *out);
 /* " <symbol+offset>", mangled unless `set print asm-demangle` is on. */
 void append_code_label(struct debugger *debugger, uint64_t address, struct buffer *out);
+/* Of the function that holds the address, and no inlined one; "??" if it has none. */
+const char *function_name_at(struct debugger *debugger, uint64_t address);
 /* "=> " at the selected frame's pc, and else spaces. */
 const char *code_marker(struct debugger *debugger, uint64_t address);
 /* Prints one instruction without a newline. Returns its length, or else 0 and an error. */

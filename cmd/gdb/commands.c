@@ -64,6 +64,9 @@ const struct command gdb_commands[] = {
      .completion = COMPLETE_COMMAND},
     {"li|st l", list_command, "Print source: [-] | [FILE:]LINE | FUNCTION | *ADDRESS | FIRST,LAST.",
      .repeat = REPEAT_NAME, .needs = GIVES_RECORDS},
+    {"fo|rward-search sea|rch", forward_search_command,
+     "Print the next line of source that matches: REGEXP.", .needs = GIVES_RECORDS},
+    {"rev|erse-search", reverse_search_command, "The same backwards.", .needs = GIVES_RECORDS},
     {"thr|ead t", thread_command,
      "Select thread N; or: thread find REGEXP; or: thread apply all|N... COMMAND.",
      .completion = COMPLETE_COMMAND},
@@ -185,6 +188,8 @@ const struct command info_commands[] = {
      .needs = GIVES_RECORDS},
     {"so|urce", info_source_command, .help = "Describe the current source file.",
      .needs = GIVES_RECORDS},
+    {"sources", info_sources_command,
+     .help = "List the source files: [-dirname | -basename] [REGEXP].", .needs = GIVES_RECORDS},
     {"th|reads", info_threads_command, .help = "List the threads: [N M-K...]."},
 
     /* The process and its files. */

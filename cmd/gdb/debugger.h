@@ -32,7 +32,8 @@ struct listing {
     struct source_location place; /* its strings are from debugger_keep */
     uint64_t address;             /* in that file's code */
     uint64_t first, next;         /* the lines last listed; 0 if none have been since `place` */
-    const char *last_missing_file;
+    uint64_t last;                /* the line that a search starts after */
+    const char *last_missing_file, *last_search;
 };
 
 /* What `x` last did, and where it goes on. */
@@ -41,6 +42,7 @@ struct examination {
     uint8_t size;
     int64_t count;
     uint64_t next;
+    bool has_start; /* `info line` has given it one */
 };
 
 /* How a frame's line is worded. */

@@ -112,7 +112,6 @@ static bool dump_function(struct dump *dump, uint64_t address, const char *failu
 {
     struct debugger *debugger = dump->debugger;
     range_array ranges = {0};
-    AUTO_BUFFER name = {0};
     struct code_facts code;
     if (!code_describe(debugger_program(debugger), address, &code, NULL))
         return false;
@@ -120,11 +119,7 @@ static bool dump_function(struct dump *dump, uint64_t address, const char *failu
     if (!ranges.count)
         return debugger_error(debugger, "%s", failure);
     const uint64_t entry = code.entry ?: ranges.items[0].start;
-    code_append_label(debugger_program(debugger), entry, LABEL_DEMANGLED, &name);
-    dump->function =
-        name.size ? arena_text(&debugger->scratch, span_slice(buffer_span(&name), strlen(" <"),
-                                                              name.size - strlen(" <>")))
-                  : "??";
+    dump->function = function_name_at(debugger, entry);
     debugger_print(debugger, "Dump of assembler code for function %s:", dump->function);
     bool is_whole = true;
     array_each (range, &ranges) {

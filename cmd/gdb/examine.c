@@ -201,7 +201,7 @@ bool examine_command(struct debugger *debugger, const char *arguments)
     asked.count = *arguments || asked.count <= 0 ? 1 : asked.count;
     if (!take_format(debugger, &arguments, &asked))
         return false;
-    if (!*arguments && !debugger->examination.letter)
+    if (!*arguments && !debugger->examination.letter && !debugger->examination.has_start)
         return debugger_error(debugger, "Argument required (starting display address).");
     if (*arguments && !debugger_evaluate_address(debugger, arguments, &asked.next))
         return false;

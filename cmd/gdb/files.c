@@ -51,6 +51,10 @@ bool file_command(struct debugger *debugger, const char *arguments)
     if (path && !session_check_executable(debugger->session, path, &error))
         return debugger_error(debugger, "%s: %s.", path, error.message);
     debugger->files.executable = path;
+    if (!debugger->program) {
+        debugger->listing.place.file = NULL;
+        debugger->frame_language = 0;
+    }
     debugger_reload(debugger);
     return true;
 }

@@ -119,6 +119,9 @@ static struct program *open_without_process(struct debugger *debugger)
     struct program *program = path ? program_open_unstarted(debugger->session, path, &error) : NULL;
     if (path && !program)
         debugger_error(debugger, "%s: %s.", path, error.message);
+    uint64_t entry;
+    if (program && !debugger->frame_language)
+        program_find_main(program, &entry, &debugger->frame_language);
     return program ?: program_open_empty(debugger->session);
 }
 

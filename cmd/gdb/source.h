@@ -1,19 +1,28 @@
-/* Source files, and the linespecs by which commands name a line of one: LINE, FILE:LINE, FUNCTION
- * or *ADDRESS. */
+/* Source files, and the linespecs by which commands name a line of one: [FILE:]LINE,
+ * [FILE:]FUNCTION[:LABEL], +N, -N, *ADDRESS, or the same as options such as `-function`. */
 #pragma once
 
+#include "cmd/engine/code.h"
+#include "cmd/engine/site.h"
 #include "cmd/gdb/debugger.h"
 
-struct linespec {
-    struct source_location location; /* without a file, if the address has no line */
-    uint64_t address;                /* its own; for a line, some code from the same file */
-    enum { NAMED_BY_LINE, NAMED_BY_FUNCTION, NAMED_BY_ADDRESS } named_by;
-};
+/* A line's text is the same in every unit, but its code is not. */
+enum linespec_use { LINESPEC_FOR_TEXT, LINESPEC_FOR_CODE };
 
 /* Where `list` would go on from. */
-bool linespec_current(struct debugger *debugger, struct linespec *out);
-/* A line alone is one of the file that `spec` has on entry, if it has one. */
-bool linespec_parse(struct debugger *debugger, const char *text, struct linespec *spec);
+bool linespec_current(struct debugger *debugger, struct site *out);
+/* Replaces `out` with one site or more, which last for the command. A line alone counts in the file
+ * of `from`, or if that is NULL in the current one. */
+bool linespec_find(struct debugger *debugger, const char *text, enum linespec_use use,
+                   const struct site *from, site_array *out);
+/* How much of a text comes before a mark that is outside names and quotes. */
+size_t linespec_length_until(const char *text, char mark);
+typedef ARRAY(struct line_code) line_code_array;
+/* Of one line in several units: its code in each that has some, or else that of the next line. */
+bool find_code_of_lines(struct debugger *debugger, const site_array *sites, line_code_array *out);
+bool site_at_address(struct debugger *debugger, uint64_t address, struct site *out);
+/* False after an error, if nothing is loaded that could have lines. */
+bool debugger_has_source(struct debugger *debugger);
 /* The entry of a function on the selected thread's stack, or else of any by that name. */
 bool debugger_find_function(struct debugger *debugger, const char *name, uint64_t *address);
 
@@ -30,6 +39,9 @@ void print_source_line(struct debugger *debugger, const struct source_location *
                        uint64_t pc);
 
 bool list_command(struct debugger *debugger, const char *arguments);
+bool forward_search_command(struct debugger *debugger, const char *arguments);
+bool reverse_search_command(struct debugger *debugger, const char *arguments);
 bool directory_command(struct debugger *debugger, const char *arguments);
 bool info_line_command(struct debugger *debugger, const char *arguments);
+bool info_sources_command(struct debugger *debugger, const char *arguments);
 bool info_source_command(struct debugger *debugger, const char *arguments);

@@ -1,8 +1,10 @@
-/* info line and info source. */
+/* info line, info source and info sources. */
 #include "cmd/engine/code.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/values.h"
+#include "core/base/pattern.h"
+#include "core/base/text.h"
 
 static void append_address(struct debugger *debugger, const char *words, uint64_t address,
                            struct buffer *out)
@@ -11,59 +13,168 @@ static void append_address(struct debugger *debugger, const char *words, uint64_
     code_append_label(debugger_program(debugger), address, LABEL_MANGLED_FUNCTION, out);
 }
 
-static bool find_code(struct debugger *debugger, const struct linespec *spec, struct line_code *out)
+/* As in gdb, `x` goes on from there. */
+static void remember_address(struct debugger *debugger, uint64_t address)
 {
-    AUTO_ERROR error = {0};
-    *out = (struct line_code){0};
-    if (!spec->location.file)
-        return true;
-    const bool is_found = spec->named_by == NAMED_BY_LINE
-                              ? code_of_line(debugger_program(debugger), spec->address,
-                                             &spec->location, &debugger->scratch, out, &error)
-                              : code_line_at(debugger_program(debugger), spec->address,
-                                             &debugger->scratch, out, &error);
-    return is_found || debugger_fail(debugger, &error);
+    AUTO_VALUE *pointer = value_of_address(debugger_program(debugger), NULL, address);
+    convenience_set(debugger->kept, "_", pointer);
+    debugger->examination.next = address;
+    debugger->examination.has_start = true;
 }
 
-static void describe_line(struct debugger *debugger, const struct linespec *spec,
-                          const struct line_code *code, struct buffer *out)
+static void print_line_code(struct debugger *debugger, const char *file, uint32_t line,
+                            struct range code)
 {
-    if (!code->line && spec->location.file && spec->named_by == NAMED_BY_LINE) {
-        buffer_format(out, "Line number %u is out of range for \"%s\".", spec->location.line,
-                      spec->location.file);
-        return;
-    }
-    if (!code->line) {
-        append_address(debugger, "No line number information available for address ", spec->address,
-                       out);
-        return;
-    }
-    const bool is_of_row = spec->named_by == NAMED_BY_ADDRESS && code->file;
-    buffer_format(out, "Line %u of \"%s\"", is_of_row ? code->line : spec->location.line,
-                  is_of_row ? code->file : spec->location.file);
-    const bool is_empty = spec->named_by == NAMED_BY_LINE && code->line != spec->location.line;
-    append_address(debugger, is_empty ? " is at address " : " starts at address ",
-                   code->range.start, out);
+    AUTO_BUFFER text = {0};
+    const bool is_empty = code.start == code.end;
+    append_address(debugger, is_empty ? " is at address " : " starts at address ", code.start,
+                   &text);
     if (!is_empty)
-        append_address(debugger, " and ends at ", code->range.end, out);
-    buffer_string(out, is_empty ? " but contains no code." : ".");
+        append_address(debugger, " and ends at ", code.end, &text);
+    debugger_print(debugger, "Line %u of \"%s\"%s%s.", line, file, buffer_text(&text),
+                   is_empty ? " but contains no code" : "");
+    remember_address(debugger, code.start);
+    debugger->listing.last = line + UINT64_C(1);
+}
+
+bool find_code_of_lines(struct debugger *debugger, const site_array *sites, line_code_array *out)
+{
+    AUTO_ERROR error = {0};
+    uint32_t best = UINT32_MAX;
+    array_each (site, sites) {
+        struct line_code code;
+        if (!code_of_line(debugger_program(debugger), site->address, &site->location,
+                          &debugger->scratch, &code, &error))
+            return debugger_fail(debugger, &error);
+        if (!code.line || code.line > best)
+            continue;
+        if (code.line < best)
+            out->count = 0;
+        best = code.line;
+        bool is_new = true;
+        array_each (known, out)
+            is_new &= known->range.start != code.range.start;
+        if (is_new)
+            array_push(out, code);
+    }
+    return true;
+}
+
+static bool describe_lines(struct debugger *debugger, const site_array *sites)
+{
+    const struct source_location *wanted = &sites->items[0].location;
+    line_code_array codes = {0};
+    const bool is_read = find_code_of_lines(debugger, sites, &codes);
+    if (is_read && !codes.count)
+        debugger_print(debugger, "Line number %u is out of range for \"%s\".", wanted->line,
+                       wanted->file);
+    for (size_t i = 0; is_read && i < codes.count; i++) {
+        struct line_code *code = &codes.items[i];
+        if (code->line != wanted->line)
+            code->range.end = code->range.start;
+        print_line_code(debugger, code->file ?: wanted->file, wanted->line, code->range);
+    }
+    array_deinit(&codes);
+    return is_read;
+}
+
+static bool describe_site(struct debugger *debugger, const struct site *site)
+{
+    const struct source_location *location = &site->location;
+    struct line_code code;
+    AUTO_ERROR error = {0};
+    AUTO_BUFFER text = {0};
+    if (!code_line_at(debugger_program(debugger), site->address, &debugger->scratch, &code, &error))
+        return debugger_fail(debugger, &error);
+    const bool is_declared = site->kind == SITE_DECLARATION || site->kind == SITE_LABEL;
+    if (is_declared && !site->address)
+        return debugger_error(debugger, "\"%s\" has no address.", location->function);
+    if (is_declared && location->file && code.line != location->line) {
+        print_line_code(debugger, location->file, location->line,
+                        (struct range){site->address, site->address});
+    } else if (code.line && code.file) {
+        const bool is_of_row = site->kind == SITE_ADDRESS || !location->file;
+        print_line_code(debugger, is_of_row ? code.file : location->file,
+                        is_of_row ? code.line : location->line, code.range);
+    } else {
+        append_address(debugger, "", site->address, &text);
+        debugger_print(debugger, "No line number information available for address %s",
+                       buffer_text(&text));
+    }
+    return true;
 }
 
 bool info_line_command(struct debugger *debugger, const char *arguments)
 {
-    struct linespec spec = {0};
-    if (*arguments ? !linespec_parse(debugger, arguments, &spec)
-                   : !linespec_current(debugger, &spec))
+    const struct listing *listing = &debugger->listing;
+    AUTO_SITES sites = {0};
+    if (!*arguments && !listing->place.file) {
+        debugger_print(debugger, "No line number information available.");
+        return true;
+    }
+    if (!*arguments) {
+        array_push(&sites, (struct site){listing->place, listing->address, SITE_LINE});
+        sites.items[0].location.line = (uint32_t)listing->last;
+    } else if (!linespec_find(debugger, arguments, LINESPEC_FOR_CODE, NULL, &sites)) {
         return false;
-    if (!*arguments && debugger->listing.first)
-        spec.location.line = (uint32_t)debugger->listing.first;
-    struct line_code code;
-    if (!find_code(debugger, &spec, &code))
-        return false;
-    AUTO_BUFFER text = {0};
-    describe_line(debugger, &spec, &code, &text);
-    debugger_print(debugger, "%s", buffer_text(&text));
+    }
+    if (sites.items[0].kind == SITE_LINE)
+        return describe_lines(debugger, &sites);
+    array_each (site, &sites)
+        if (!describe_site(debugger, site))
+            return false;
     return true;
+}
+
+static void print_sources(struct debugger *debugger, const site_array *files,
+                          struct pattern *pattern, bool by_folder, bool by_name)
+{
+    const char *module = NULL, *separator = "";
+    array_each (file, files) {
+        if (file->location.module != module) {
+            buffer_string(&debugger->out, !module ? "" : *separator ? "\n\n" : "");
+            module = file->location.module;
+            debugger_print(debugger, "%s:", debugger_absolute_path(debugger, module));
+            buffer_byte(&debugger->out, '\n');
+            separator = "";
+        }
+        const char *path = file->location.full_path, *name = path_basename(path);
+        AUTO_FREE char *folder = string_format("%.*s", (int)MAX(name - path - 1, 0), path);
+        if (!pattern_matches(pattern, by_folder ? folder : by_name ? name : path))
+            continue;
+        buffer_string(&debugger->out, separator);
+        append_printable(span_of_string(path), &debugger->out);
+        separator = ", ";
+    }
+    buffer_string(&debugger->out, *separator ? "\n\n" : "");
+}
+
+bool info_sources_command(struct debugger *debugger, const char *arguments)
+{
+    bool by_folder = false, by_name = false;
+    while (*arguments == '-' && !take_keyword(&arguments, "--")) {
+        if (take_keyword(&arguments, "-d|irname"))
+            by_folder = true;
+        else if (take_keyword(&arguments, "-b|asename"))
+            by_name = true;
+        else
+            return debugger_error(debugger, "Unrecognized option at: %s", arguments);
+    }
+    if (by_folder && by_name)
+        return debugger_error(debugger,
+                              "You cannot give both -basename and -dirname to 'info sources'.");
+    if ((by_folder || by_name) && !*arguments)
+        return debugger_error(debugger, "Missing REGEXP for 'info sources'.");
+    if (!debugger_has_source(debugger))
+        return false;
+    AUTO_ERROR error = {0};
+    AUTO_SITES files = {0};
+    AUTO_PATTERN *pattern = pattern_compile(arguments, PATTERN_BASIC, &error);
+    if (!pattern ||
+        !sites_of_file(debugger_program(debugger), NULL, &debugger->scratch, &files, &error))
+        return debugger_fail(debugger, &error);
+    print_sources(debugger, &files, pattern, by_folder, by_name);
+    return pattern_check(pattern, &error) || debugger_fail(debugger, &error);
 }
 
 bool info_source_command(struct debugger *debugger, const char *arguments)

@@ -3,7 +3,7 @@
 #include "cmd/engine/code.h"
 #include "cmd/engine/query/question.h"
 #include "dwarf/info/unit_ranges.h"
-#include "dwarf/line/table.h"
+#include "dwarf/line/program.h"
 
 static struct unit *unit_of_code(struct program *program, uint64_t address, struct module **module)
 {
@@ -59,15 +59,33 @@ static void add_rows(struct unit_lines *lines, struct range code)
     join_discriminated(&rows);
     array_each (row, &rows) {
         const uint64_t end = row == array_last(&rows) ? code.end : row[1].address;
-        struct line_row_code found = {
+        const struct line_row_code found = {
             row->address, {row->address, end}, row->chosen.file, row->chosen.line};
         if (row->address < end)
             array_push(&lines->by_address, found);
-        found.key = found.line;
-        if (row->starts_statement)
-            array_push(&lines->statements_by_line, found);
     }
     array_deinit(&rows);
+}
+
+/* Also those that share an address with a later row, and so have no code of their own. */
+static void add_statements(struct unit_lines *lines)
+{
+    const struct line_table *table = &lines->table;
+    struct cursor in = cursor_over(table->program);
+    bool is_live = false;
+    for (struct line_registers row = {.end_sequence = true}, last = row;
+         line_next_row(table, &in, &row); last = row) {
+        if (last.end_sequence)
+            is_live = dwarf_is_live(table->unit->file->dwarf, row.address);
+        if (is_live && row.is_stmt && row.line && !row.end_sequence)
+            array_push(&lines->statements_by_line,
+                       (struct line_row_code){
+                           row.address, {row.address, row.address}, row.file, row.line});
+    }
+    array_sort_by_key(&lines->statements_by_line);
+    array_each (row, &lines->statements_by_line)
+        row->key = row->line;
+    array_sort_by_key(&lines->statements_by_line);
 }
 
 static const struct unit_lines *lines_of(struct program *program, struct unit *unit)
@@ -76,12 +94,16 @@ static const struct unit_lines *lines_of(struct program *program, struct unit *u
     struct unit_lines *lines = map_get(&known->map, (uintptr_t)unit).pointer;
     if (lines)
         return lines;
+    /* A header's line is looked for in every unit, which would otherwise all be kept. */
+    enum { MOST_UNITS_KEPT = 64 };
+    if (known->map.count >= MOST_UNITS_KEPT)
+        map_destroy_values(&known->map, unit_lines_destroy);
     lines = allocate_zeroed(1, sizeof *lines);
     line_table_init(&lines->table, unit);
     array_each (code, unit_ranges(unit))
         add_rows(lines, *code);
     array_sort_by_key(&lines->by_address);
-    array_sort_by_key(&lines->statements_by_line);
+    add_statements(lines);
     known->destroy = unit_lines_destroy;
     map_put_pointer(&known->map, (uintptr_t)unit, lines);
     return lines;
@@ -122,7 +144,10 @@ static struct line_code find_row(struct program *program, uint64_t address,
         wanted ? row_of_line(lines, wanted) : row_at(lines, address - module->bias);
     if (!row)
         return (struct line_code){0};
-    struct line_code code = {{row->range.start + module->bias, row->range.end + module->bias},
+    const struct line_row_code *covering = row_at(lines, row->range.start);
+    const struct range range =
+        covering && covering->line == row->line ? covering->range : row->range;
+    struct line_code code = {{range.start + module->bias, range.end + module->bias},
                              .line = row->line};
     AUTO_BUFFER shown = {0};
     AUTO_BUFFER full = {0};
@@ -143,6 +168,30 @@ bool code_line_at(struct program *program, uint64_t address, struct arena *arena
                   struct line_code *out, struct error *error)
 {
     return code_of_line(program, address, NULL, arena, out, error);
+}
+
+static uint64_t after_prologue(struct program *program, uint64_t entry)
+{
+    struct module *module;
+    struct unit *unit = unit_of_code(program, entry, &module);
+    const struct unit_lines *lines = unit ? lines_of(program, unit) : NULL;
+    const struct line_row_code *first = lines ? row_at(lines, entry - module->bias) : NULL;
+    if (!first)
+        return entry;
+    /* A second row at the entry is how a compiler says that there is no prologue. */
+    size_t count = 0;
+    array_each (row, &lines->statements_by_line)
+        count += row->range.start == first->range.start;
+    const uint64_t end = first->range.end + module->bias;
+    return count < 2 && pc_info_at(program, end, false)->entry == entry ? end : entry;
+}
+
+uint64_t code_after_prologue(struct program *program, uint64_t entry)
+{
+    uint64_t address;
+    until_sound (program)
+        address = after_prologue(program, entry);
+    return address;
 }
 
 static bool describe_unit(struct program *program, uint64_t address, struct unit_facts *out)

@@ -50,36 +50,17 @@ bool name_find_storage(const struct expression_scope *scope, const char *name,
             error_format(error, ERROR_NOT_FOUND, "No symbol \"%s\" in current context.", name));
 }
 
-static bool find_function(const struct name_scope *scope, const char *file, const char *name,
-                          uint64_t *address)
-{
-    if (!file)
-        return lookup_function(scope, name, address);
-    struct value function;
-    if (!lookup_value_in_file(scope, file, name, &function) || !function.in_memory ||
-        function.type->kind != TYPE_FUNCTION)
-        return false;
-    *address = function.address;
-    return true;
-}
-
-bool name_find_function(const struct expression_scope *scope, const char *file, const char *name,
-                        uint64_t *address, struct error *error)
+bool name_find_function(const struct expression_scope *scope, const char *name, uint64_t *address,
+                        struct error *error)
 {
     if (!scope_is_current(scope, error))
         return false;
     AUTO_QUESTION question = {0};
     bool is_found;
     until_sound (scope->program)
-        is_found = find_function(&question_start(&question, scope)->scope, file, name, address);
-    if (!question_succeeded(scope->program, NULL, error))
-        return false;
-    if (is_found)
-        return true;
-    if (file)
-        return error_format(error, ERROR_NOT_FOUND, "Function \"%s\" not defined in \"%s\".", name,
-                            file);
-    return error_format(error, ERROR_NOT_FOUND, "Function \"%s\" not defined.", name);
+        is_found = lookup_function(&question_start(&question, scope)->scope, name, address);
+    return question_succeeded(scope->program, NULL, error) &&
+           (is_found || error_format(error, ERROR_NOT_FOUND, "Function \"%s\" not defined.", name));
 }
 
 struct member_search {
