@@ -82,6 +82,13 @@ struct program *program_of_core(struct session *session, struct opened_target *c
 
 /* If they differ from the last, the frames become stale. */
 void program_set_options(struct program *program, struct stack_options options);
+/* How the symbol after an address is shown in values and instructions. */
+struct label_options {
+    uint64_t max_offset; /* an address further into its symbol has no label; 0 for no limit */
+    bool shows_line;     /* "<main+4 at main.c:3>" */
+};
+
+void program_set_label_options(struct program *program, struct label_options options);
 /* The most bytes that one value may be read as. */
 void program_set_max_value_size(struct program *program, uint64_t size);
 

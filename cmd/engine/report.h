@@ -29,6 +29,7 @@ struct report_options {
     bool keeps_environment; /* and the arguments, in a slim core */
     bool no_printers;       /* whatever `format` says */
     bool raw_arguments;     /* they heed this instead of `format.raw` */
+    bool lists_arguments;   /* each has its own lines, so they heed `format.pretty` */
     bool keeps_raw;         /* each variable's text without printers too */
     struct format_options format;
     uint64_t frame_limit; /* 0 for all */
@@ -42,6 +43,9 @@ struct shown_variable {
     const char *name, *value;
     const char *entry_value; /* NULL if unknown; the same pointer as `value` if equal to it */
     const struct shown_variable *raw; /* with `keeps_raw`, where a printer changed the text */
+    const struct type *type;          /* NULL in a stored report */
+    bool is_absent;                   /* optimized out */
+    bool is_elided;                   /* an aggregate, where only scalars are shown */
 };
 
 /* Calls that are like one that the report has, with the same inlined and tail calls. */

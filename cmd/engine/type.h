@@ -26,6 +26,7 @@ struct type_options {
     bool shortens_names; /* as libstdc++'s type printers do */
     bool hides_methods, hides_typedefs;
     bool shows_offsets, in_hex;
+    uint64_t nested_limit; /* how deep the types that a class defines are shown */
 };
 
 /* Both append text that is safe to print: its name as `whatis` shows it, and its members as `ptype`

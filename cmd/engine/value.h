@@ -25,8 +25,8 @@ typedef bool setting_reader(void *context, const char *name, struct setting_fact
 
 /* What the asker's settings change in how an expression is read. */
 struct expression_options {
-    const char *refusal; /* the error for every expression; or NULL */
-    uint32_t radix;      /* of an integer without a prefix; 0 for ten */
+    const char *refusal;          /* the error for every expression; or NULL */
+    uint32_t radix;               /* of an integer without a prefix; 0 for ten */
     setting_reader *read_setting; /* or NULL */
     void *context;
 };
@@ -104,17 +104,18 @@ bool value_to_text(const struct expression_scope *scope, struct held_value *valu
 
 /* gdb's `set print` settings. */
 struct format_options {
-    uint64_t elements;   /* of a string or an array; 0 for all */
-    uint64_t repeats;    /* a longer run of equal elements is shown once; 0 for never */
-    uint64_t max_depth;  /* UINT64_MAX for no limit */
-    char letter;         /* of `print/x`: one of xzotducafs, or 0 */
-    char integer_letter; /* of `set output-radix`: x, o or 0 */
-    bool pads_digits;    /* to the size of the value, as `x` does */
-    bool raw;            /* members rather than views */
+    uint64_t elements;           /* of a string or an array; 0 for all */
+    uint64_t repeats;            /* a longer run of equal elements is shown once; 0 for never */
+    uint64_t max_depth;          /* UINT64_MAX for no limit */
+    struct label_options labels; /* the program is told of these */
+    char letter;                 /* of `print/x`: one of xzotducafs, or 0 */
+    char integer_letter;         /* of `set output-radix`: x, o or 0 */
+    bool pads_digits;            /* to the size of the value, as `x` does */
+    bool raw;                    /* members rather than views */
     bool hide_strings;
     bool demangles_code; /* `set print asm-demangle`, which /a heeds too */
     bool dynamic_types;  /* `set print object` */
-    bool pretty, pretty_arrays, array_indexes, null_stop;
+    bool pretty, pretty_arrays, array_indexes, null_stop, nibbles;
     bool hide_static_members, hide_unions, hide_symbols, hide_addresses;
 };
 

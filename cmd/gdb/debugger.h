@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "cmd/engine/type.h"
 #include "cmd/engine/value.h"
 #include "cmd/gdb/startup.h"
 #include "cmd/gdb/words.h"
@@ -38,18 +39,58 @@ struct listing {
 
 /* What `x` last did, and where it goes on. */
 struct examination {
-    char letter; /* 0 before the first */
+    char letter;      /* 0 before the first; `print` shares it */
+    bool has_address; /* `next` is set */
     uint8_t size;
     int64_t count;
     uint64_t next;
-    bool has_start; /* `info line` has given it one */
+};
+
+enum file_style { FILE_RELATIVE, FILE_BASENAME, FILE_ABSOLUTE };
+
+enum entry_value_style {
+    ENTRY_DEFAULT,
+    ENTRY_NO,
+    ENTRY_ONLY,
+    ENTRY_PREFERRED,
+    ENTRY_IF_NEEDED,
+    ENTRY_BOTH,
+    ENTRY_COMPACT
+};
+
+enum frame_info {
+    INFO_AUTO, /* the command chooses */
+    INFO_SOURCE_LINE,
+    INFO_LOCATION,
+    INFO_SOURCE_AND_LOCATION,
+    INFO_LOCATION_AND_ADDRESS,
+    INFO_SHORT_LOCATION
 };
 
 /* How a frame's line is worded. */
 struct frame_style {
-    enum { FILE_RELATIVE, FILE_BASENAME, FILE_ABSOLUTE } file;
-    bool hides_entry_values;
+    uint8_t file;             /* enum file_style */
+    uint8_t entry_values;     /* enum entry_value_style */
+    uint8_t info;             /* enum frame_info */
     bool shows_only_presence; /* of arguments */
+};
+
+/* Settings that would change gdb's answers, and that fastbt lacks. */
+struct unheeded_settings {
+    bool keeps_mangled_names, keeps_opaque_types;
+};
+
+/* An expression that is shown at each stop. */
+struct display {
+    int64_t number;
+    const char *format, *expression; /* from debugger_keep; the format has no slash */
+    uint64_t function;               /* the entry of the one whose variables it names; or 0 */
+    bool is_disabled;
+};
+
+struct displays {
+    ARRAY(struct display) list;
+    int64_t last_number;
 };
 
 /* The last report, kept for as long as commands want the same. */
@@ -118,11 +159,14 @@ struct debugger {
 
     struct format_options print; /* as `set print` left them */
     uint64_t max_value_size;     /* 0 for unlimited */
+    struct type_options types;   /* as `set print type` left them */
+    struct unheeded_settings unheeded;
     bool disassembles_intel;
     struct frame_style frame_style;
     struct listing listing;
     struct logging logging;
     struct examination examination;
+    struct displays displays;
 
     struct control control;
     struct last_report last;

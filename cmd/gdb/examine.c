@@ -150,7 +150,9 @@ static void remember(const struct examiner *examiner, uint64_t address)
     AUTO_VALUE *pointer = value_of_address(
         scope->program, type_of_integer(scope->program, examiner->unit_size), address);
     convenience_set(scope->kept, "_", pointer);
-    AUTO_VALUE *contents = value_in_memory(scope, address, examiner->unit_size, NULL);
+    AUTO_VALUE *contents = strchr("si", examiner->state->letter)
+                               ? value_of_void()
+                               : value_in_memory(scope, address, examiner->unit_size, NULL);
     if (contents)
         convenience_set(scope->kept, "__", contents);
 }
@@ -195,13 +197,19 @@ static bool examine(struct examiner *examiner)
     return is_shown;
 }
 
+void examine_next_at(struct debugger *debugger, uint64_t address)
+{
+    debugger->examination.next = address;
+    debugger->examination.has_address = true;
+}
+
 bool examine_command(struct debugger *debugger, const char *arguments)
 {
     struct examination asked = debugger->examination;
     asked.count = *arguments || asked.count <= 0 ? 1 : asked.count;
     if (!take_format(debugger, &arguments, &asked))
         return false;
-    if (!*arguments && !debugger->examination.letter && !debugger->examination.has_start)
+    if (!*arguments && !asked.has_address)
         return debugger_error(debugger, "Argument required (starting display address).");
     if (*arguments && !debugger_evaluate_address(debugger, arguments, &asked.next))
         return false;
@@ -215,6 +223,7 @@ bool examine_command(struct debugger *debugger, const char *arguments)
     const bool is_shown = examine(&examiner);
     if (is_shown) {
         asked.size = asked.letter == 's' ? 1 : asked.size;
+        asked.has_address = true;
         debugger->examination = asked;
     }
     return is_shown;

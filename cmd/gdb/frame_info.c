@@ -1,22 +1,42 @@
 /* info args, info locals and info frame. */
+#include "cmd/gdb/options.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
 #include "core/base/pattern.h"
 
+/* Which variables to list. */
+struct filter {
+    struct pattern *name, *type; /* the second may be NULL */
+};
+
+static bool passes(struct debugger *debugger, struct filter filter,
+                   const struct shown_variable *variable)
+{
+    if (!pattern_matches(filter.name, variable->name))
+        return false;
+    if (!filter.type)
+        return true;
+    AUTO_BUFFER type = {0};
+    const struct type_options options = {.language = debugger_scope(debugger).language};
+    type_append_name(debugger->program, variable->type, &options, &type, NULL);
+    return pattern_matches(filter.type, buffer_text(&type));
+}
+
 static size_t print_matching(struct debugger *debugger, const struct frame_facts *frame,
-                             bool are_locals, struct pattern *pattern)
+                             bool are_locals, struct filter filter)
 {
     struct report_options options = debugger->settings->report;
     options.arguments = are_locals ? ARGUMENTS_NONE : ARGUMENTS_ALL;
     options.locals = are_locals;
     options.raw_arguments = debugger->print.raw;
+    options.lists_arguments = true;
     CLEANUP(report_deinit) struct report report;
     struct report_frame shown;
     if (!debugger_describe(debugger, frame, options, &report, &shown))
         return 0;
     size_t count = 0;
     for (uint32_t i = 0; i < shown.argument_count + shown.local_count; i++)
-        if (pattern_matches(pattern, shown.variables[i].name)) {
+        if (passes(debugger, filter, &shown.variables[i])) {
             buffer_format(&debugger->out, "%s = %s\n", shown.variables[i].name,
                           shown.variables[i].value);
             count++;
@@ -27,27 +47,31 @@ static size_t print_matching(struct debugger *debugger, const struct frame_facts
 static bool print_variables(struct debugger *debugger, const char *arguments, bool are_locals)
 {
     struct frame_facts frame;
-    const bool is_quiet = take_keyword(&arguments, "-q");
-    if (take_keyword(&arguments, "-t"))
-        return debugger_error(debugger, "fastbt selects variables by name only, not with -t.");
-    take_keyword(&arguments, "--");
-    if (!debugger->program)
+    bool is_quiet = false;
+    const char *type_text = NULL;
+    const struct command_option options[] = {
+        {"q", .flag = &is_quiet}, {"t", .text = &type_text}, {0}};
+    if (!take_options(debugger, &arguments, options, OPTIONS_END_AT_UNKNOWN))
+        return false;
+    if (!debugger_thread_count(debugger))
         return debugger_error(debugger, "No frame selected.");
     if (!debugger_frame(debugger, &frame))
         return false;
     AUTO_ERROR error = {0};
-    AUTO_PATTERN *pattern = pattern_compile(arguments, PATTERN_BASIC, &error);
-    if (!pattern)
+    AUTO_PATTERN *name = pattern_compile(arguments, PATTERN_BASIC, &error);
+    AUTO_PATTERN *type =
+        name && type_text ? pattern_compile(type_text, PATTERN_BASIC, &error) : NULL;
+    if (!name || (type_text && !type))
         return debugger_fail(debugger, &error);
-    const size_t count = print_matching(debugger, &frame, are_locals, pattern);
-    if (!pattern_check(pattern, &error))
+    const size_t count = print_matching(debugger, &frame, are_locals, (struct filter){name, type});
+    if (!pattern_check(name, &error) || (type && !pattern_check(type, &error)))
         return debugger_fail(debugger, &error);
     if (!debugger_goes_on(debugger))
         return false;
     if (!count && !is_quiet && !frame.location->has_debug_information)
         debugger_print(debugger, "No symbol table info available.");
     else if (!count && !is_quiet)
-        debugger_print(debugger, "No %s%s.", *arguments ? "matching " : "",
+        debugger_print(debugger, "No %s%s.", *arguments || type ? "matching " : "",
                        are_locals ? "locals" : "arguments");
     return true;
 }

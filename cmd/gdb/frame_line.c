@@ -36,6 +36,42 @@ static const char *styled_file(const struct debugger *debugger,
     }
 }
 
+/* Shows only the value on entry, as "name@entry=value". */
+static void show_entry_value(struct shown_variable *argument, const char *unknown,
+                             struct arena *arena)
+{
+    argument->name = arena_format(arena, "%s@entry", argument->name);
+    argument->value = argument->entry_value ?: unknown;
+    argument->entry_value = NULL;
+}
+
+static void restyle_argument(enum entry_value_style style, struct shown_variable *argument,
+                             struct arena *arena)
+{
+    const char *unknown = argument->is_elided ? "..." : "<optimized out>";
+    const bool has_entry = argument->entry_value, is_needed = has_entry && argument->is_absent;
+    if (style == ENTRY_BOTH)
+        argument->entry_value = arena_string(arena, argument->entry_value ?: unknown);
+    else if (style == ENTRY_ONLY ||
+             (style == ENTRY_PREFERRED && (has_entry || argument->is_absent)) ||
+             (is_needed && (style == ENTRY_IF_NEEDED || style == ENTRY_COMPACT)))
+        show_entry_value(argument, unknown, arena);
+    else if (style != ENTRY_COMPACT)
+        argument->entry_value = NULL;
+}
+
+static void restyle_location(const struct debugger *debugger, struct source_location *location,
+                             struct arena *arena)
+{
+    const char *file = styled_file(debugger, location);
+    location->file = file == location->file ? file : arena_printable(arena, span_of_string(file));
+    if (debugger->frame_style.info == INFO_LOCATION_AND_ADDRESS)
+        location->hides_address = false;
+    if (debugger->frame_style.info == INFO_SHORT_LOCATION)
+        location->file = location->library = NULL;
+    location->hides_address |= debugger->print.hide_addresses;
+}
+
 struct report_frame debugger_restyle(struct debugger *debugger, struct report_frame shown,
                                      struct arena *arena)
 {
@@ -48,14 +84,14 @@ struct report_frame debugger_restyle(struct debugger *debugger, struct report_fr
         program_frame(debugger->program, debugger->thread - 1, shown.level, &frame, NULL))
         location->function =
             frame_name_with_parameters(debugger->program, frame.id, arena) ?: location->function;
-    const char *file = styled_file(debugger, location);
-    location->file = file == location->file ? file : arena_printable(arena, span_of_string(file));
-    if (!debugger->frame_style.hides_entry_values)
+    restyle_location(debugger, location, arena);
+    if (debugger->frame_style.entry_values == ENTRY_DEFAULT ||
+        debugger->settings->report.arguments == ARGUMENTS_NAMES)
         return shown;
     struct shown_variable *variables = arena_copy(
         arena, shown.variables, (shown.argument_count + shown.local_count) * sizeof *variables);
     for (uint32_t i = 0; i < shown.argument_count; i++)
-        variables[i].entry_value = NULL;
+        restyle_argument(debugger->frame_style.entry_values, &variables[i], arena);
     shown.variables = variables;
     return shown;
 }
@@ -69,22 +105,47 @@ static struct arena *line_arena(struct debugger *debugger)
     return &debugger->last.lines;
 }
 
-static void write_frame(const struct debugger *debugger, struct text_writer writer,
-                        const struct report_frame *frame, size_t level)
+/* What is shown of a frame, where the command would show `usual`. */
+static enum frame_info info_of(const struct debugger *debugger, const struct report_frame *frame,
+                               enum frame_info usual)
 {
-    if (debugger->thread == debugger->place.thread && level == debugger->place.level)
-        writer.place = frame;
-    text_frame(&writer, frame, level);
+    if (!frame->location->file || frame->kind == FRAME_SIGNAL)
+        return INFO_LOCATION;
+    return debugger->frame_style.info ?: usual;
+}
+
+static void print_source(struct debugger *debugger, const struct report_frame *frame,
+                         enum frame_info info)
+{
+    const struct source_location *location = frame->location;
+    if (info == INFO_SOURCE_LINE && !location->hides_address && !debugger->print.hide_addresses)
+        buffer_format(&debugger->out, "0x%0*jx\t", 2 * debugger_word_size(debugger), frame->pc);
+    struct frame_facts facts = {.code_address = frame->pc};
+    if ((info == INFO_SOURCE_LINE || info == INFO_SOURCE_AND_LOCATION) &&
+        (!frame->level || debugger_frame_at(debugger, frame->level, &facts)))
+        print_source_line(debugger, location, facts.code_address);
+}
+
+static void write_frame(struct debugger *debugger, struct text_writer writer,
+                        const struct report_frame *frame, enum frame_info usual)
+{
+    const enum frame_info info = info_of(debugger, frame, usual);
+    const struct report_frame shown = debugger_restyle(debugger, *frame, line_arena(debugger));
+    if (debugger->thread == debugger->place.thread && frame->level == debugger->place.level)
+        writer.place = &shown;
+    if (info != INFO_SOURCE_LINE)
+        text_frame_line(&writer, &shown, frame->level);
+    print_source(debugger, frame, info);
+    text_frame_details(&writer, &shown);
 }
 
 void print_report_frame(struct debugger *debugger, const struct text_writer *writer,
                         const struct report_frame *frame)
 {
-    const struct report_frame shown = debugger_restyle(debugger, *frame, line_arena(debugger));
-    write_frame(debugger, *writer, &shown, frame->level);
+    write_frame(debugger, *writer, frame, INFO_LOCATION);
 }
 
-void print_frame(struct debugger *debugger, const struct frame_facts *frame)
+void print_frame(struct debugger *debugger, const struct frame_facts *frame, enum frame_info usual)
 {
     struct report_options options = debugger->settings->report;
     options.locals = false;
@@ -92,24 +153,21 @@ void print_frame(struct debugger *debugger, const struct frame_facts *frame)
     struct report_frame shown;
     if (!debugger_describe(debugger, frame, options, &report, &shown))
         return;
-    struct arena *arena = line_arena(debugger);
-    shown = debugger_restyle(debugger, shown, arena);
     struct source_location location = *shown.location;
-    location.function =
-        frame_name_with_parameters(debugger->program, frame->id, arena) ?: location.function;
+    location.function = frame_name_with_parameters(debugger->program, frame->id, &report.arena)
+                            ?: location.function;
     shown.location = &location;
+    shown.level = frame->id.level;
     struct text_writer writer = debugger_writer(debugger);
     writer.report = &report;
-    write_frame(debugger, writer, &shown, frame->id.level);
+    write_frame(debugger, writer, &shown, usual);
 }
 
 void print_selected_frame(struct debugger *debugger)
 {
     struct frame_facts frame;
-    if (debugger_frame(debugger, &frame)) {
-        print_frame(debugger, &frame);
-        print_source_line(debugger, frame.location, frame.code_address);
-    }
+    if (debugger_frame(debugger, &frame))
+        print_frame(debugger, &frame, INFO_SOURCE_AND_LOCATION);
 }
 
 void print_current_frame(struct debugger *debugger)
@@ -120,26 +178,30 @@ void print_current_frame(struct debugger *debugger)
     }
     /* The innermost frame is printed when a core is loaded, and must not wait for types. */
     const struct report_thread *thread = debugger_top(debugger);
-    if (!thread)
-        return;
-    const struct report_frame *top = &thread->frames.items[0];
-    const struct text_writer writer = debugger_writer(debugger);
-    print_report_frame(debugger, &writer, top);
-    print_source_line(debugger, top->location, top->pc);
+    if (thread)
+        write_frame(debugger, debugger_writer(debugger), &thread->frames.items[0],
+                    INFO_SOURCE_AND_LOCATION);
+}
+
+void print_unnumbered_frame(struct debugger *debugger, const struct report_frame *frame,
+                            enum frame_info usual)
+{
+    const enum frame_info info = info_of(debugger, frame, usual);
+    if (info != INFO_SOURCE_LINE) {
+        const struct text_writer writer = debugger_writer(debugger);
+        const struct report_frame shown = debugger_restyle(debugger, *frame, &debugger->scratch);
+        text_frame_body(&writer, &shown);
+        buffer_byte(&debugger->out, '\n');
+    }
+    print_source(debugger, frame, info);
 }
 
 bool print_stop_place(struct debugger *debugger)
 {
     const struct report_thread *thread = debugger_top(debugger);
-    if (!thread)
-        return false;
-    const struct report_frame *top = &thread->frames.items[0];
-    const struct text_writer writer = debugger_writer(debugger);
-    const struct report_frame shown = debugger_restyle(debugger, *top, &debugger->scratch);
-    text_frame_body(&writer, &shown);
-    buffer_byte(&debugger->out, '\n');
-    print_source_line(debugger, top->location, top->pc);
-    return true;
+    if (thread)
+        print_unnumbered_frame(debugger, &thread->frames.items[0], INFO_SOURCE_AND_LOCATION);
+    return thread != NULL;
 }
 
 uint32_t debugger_thread_number(const struct debugger *debugger, uint64_t place)

@@ -82,19 +82,36 @@ static bool select_function(struct debugger *debugger, const char *name)
     return debugger_error(debugger, "No frame for function \"%s\".", name);
 }
 
+static bool select_address(struct debugger *debugger, const char *text)
+{
+    struct frame_facts frame;
+    uint64_t address;
+    if (!debugger_evaluate_address(debugger, text, &address))
+        return false;
+    for (size_t level = 0; address && debugger_frame_at(debugger, level, &frame); level++)
+        if (frame.cfa == address && frame.kind != FRAME_INLINE && frame.kind != FRAME_TAIL_CALL) {
+            debugger->level = level;
+            return true;
+        }
+    return debugger_error(debugger, "No frame at address %s.", text);
+}
+
 bool select_frame_command(struct debugger *debugger, const char *arguments)
 {
     if (!debugger->program)
         return debugger_error(debugger, *arguments ? "No registers." : "No stack.");
     if (take_keyword(&arguments, "f|unction"))
         return select_function(debugger, arguments);
+    if (take_keyword(&arguments, "ad|dress"))
+        return select_address(debugger, arguments);
+    if (take_keyword(&arguments, "vi|ew"))
+        return debugger_error(debugger, "fastbt shows only the frames of a thread's stack.");
     return !*arguments || (take_keyword(&arguments, "l|evel"), select_level(debugger, arguments));
 }
 
 static bool apply_to_frames(struct debugger *debugger, const range_array *levels,
-                            const char *command)
+                            struct apply_flags flags, const char *command)
 {
-    const struct apply_flags flags = take_apply_flags(&command);
     if (!*command)
         return debugger_error(debugger, "Please specify a command to apply on the selected frames");
     const uint32_t thread = debugger->thread;
@@ -110,7 +127,7 @@ static bool apply_to_frames(struct debugger *debugger, const range_array *levels
             debugger->control.silence +=
                 flags.is_silent; /* so that the heading can be taken back */
             if (succeeded && !flags.is_quiet)
-                print_frame(debugger, &frame);
+                print_frame(debugger, &frame, INFO_LOCATION);
             debugger->control.silence -= flags.is_silent;
             succeeded = succeeded && run_applied(debugger, flags, command, start);
             debugger->thread = thread;
@@ -128,35 +145,50 @@ static bool take_levels(struct debugger *debugger, const char **text, range_arra
         const struct range levels = {(uint64_t)first, -(uint64_t)last + 1};
         if (levels.end <= levels.start)
             return debugger_error(debugger, "inverted range");
-        if (depth_up_to(debugger, levels.end) < levels.end)
-            return debugger_error(debugger, "No frame at level %ju.", levels.end - 1);
         array_push(out, levels);
     }
     return out->count || debugger_error(debugger, "Missing LEVEL... argument");
 }
 
-static bool take_frames(struct debugger *debugger, const char **text, range_array *out)
+static bool apply_to_levels(struct debugger *debugger, const char *arguments)
+{
+    range_array levels = {0};
+    struct apply_flags flags;
+    bool succeeded = take_levels(debugger, &arguments, &levels) &&
+                     take_apply_flags(debugger, &arguments, true, &flags);
+    array_each (range, &levels)
+        if (succeeded && depth_up_to(debugger, range->end) < range->end)
+            succeeded = debugger_error(debugger, "No frame at level %ju.", range->end - 1);
+    succeeded = succeeded && apply_to_frames(debugger, &levels, flags, arguments);
+    array_deinit(&levels);
+    return succeeded;
+}
+
+/* A negative count is of the outermost frames. */
+static bool apply_to_count(struct debugger *debugger, const char *arguments)
 {
     int64_t count = INT64_MAX;
-    if (take_keyword(text, "l|evel"))
-        return take_levels(debugger, text, out);
-    if (!*text[0])
+    struct apply_flags flags;
+    if (!*arguments)
         return debugger_error(debugger, "Missing COUNT argument.");
-    if (!take_keyword(text, "a|ll") && (!take_number(text, &count) || !count))
+    if (!take_keyword(&arguments, "a|ll") && (!take_number(&arguments, &count) || !count))
         return debugger_error(debugger, "Invalid COUNT argument.");
+    if (!take_apply_flags(debugger, &arguments, true, &flags))
+        return false;
     const size_t depth = depth_up_to(debugger, count < 0 ? SIZE_MAX : (uint64_t)count);
-    array_push(out, (struct range){count < 0 ? depth - MIN(depth, -(uint64_t)count) : 0, depth});
-    return true;
+    struct range levels = {count < 0 ? depth - MIN(depth, -(uint64_t)count) : 0, depth};
+    return apply_to_frames(debugger, &(range_array){.items = &levels, .count = 1}, flags,
+                           arguments);
 }
 
 static bool frame_apply(struct debugger *debugger, const char *arguments)
 {
-    if (!debugger->program)
+    if (!debugger_thread_count(debugger))
         return debugger_error(debugger, "No stack.");
-    range_array levels = {0};
-    const bool succeeded =
-        take_frames(debugger, &arguments, &levels) && apply_to_frames(debugger, &levels, arguments);
-    array_deinit(&levels);
+    const bool past_main = debugger->settings->report.past_main;
+    const bool succeeded = take_keyword(&arguments, "l|evel") ? apply_to_levels(debugger, arguments)
+                                                              : apply_to_count(debugger, arguments);
+    debugger->settings->report.past_main = past_main;
     return succeeded;
 }
 
@@ -173,27 +205,29 @@ bool frame_command(struct debugger *debugger, const char *arguments)
     return select_frame_command(debugger, arguments) && show_selected(debugger);
 }
 
-static bool run_after(struct debugger *debugger, const char *opening, const char *command)
+static bool run_after(struct debugger *debugger, const char *opening, const char *subject,
+                      const char *command)
 {
     if (!*command)
-        return debugger_error(debugger, "Please specify a command to apply");
+        return debugger_error(debugger, "Please specify a command to apply on all %s", subject);
     AUTO_FREE char *line = string_format("%s %s", opening, command);
     return run_command(debugger, line);
 }
 
 bool faas_command(struct debugger *debugger, const char *arguments)
 {
-    return run_after(debugger, "frame apply all -s", arguments);
+    return run_after(debugger, "frame apply all -s", "frames", arguments);
 }
 
 bool taas_command(struct debugger *debugger, const char *arguments)
 {
-    return run_after(debugger, "thread apply all -s", arguments);
+    return run_after(debugger, "thread apply all -s", "threads", arguments);
 }
 
 bool tfaas_command(struct debugger *debugger, const char *arguments)
 {
-    return run_after(debugger, "thread apply all -s -- frame apply all -s", arguments);
+    return run_after(debugger, "thread apply all -s -- frame apply all -s", "frames of all threads",
+                     arguments);
 }
 
 /* As in gdb, a count that is given stops at the stack's end without an error. */

@@ -5,6 +5,7 @@
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/gdb/script.h"
+#include "cmd/gdb/setting.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
@@ -53,6 +54,9 @@ bool run_from_table(struct debugger *debugger, const struct command *table, cons
     const struct command *command = take_command(table, &text);
     if (!command)
         return undefined_command(debugger, kind, text);
+    const bool shows_frames = command->run == backtrace_command || command->run == frame_command;
+    if ((command->needs || shows_frames) && !settings_are_heeded(debugger))
+        return false;
     AUTO_ERROR error = {0};
     if (command->needs && !program_can_give(debugger_program(debugger), command->needs, &error))
         return debugger_fail(debugger, &error);
@@ -125,6 +129,7 @@ static void debugger_deinit(struct debugger *debugger)
     arena_deinit(&debugger->scratch);
     buffer_deinit(&debugger->out);
     map_deinit(&debugger->kept_texts);
+    array_deinit(&debugger->displays.list);
     control_deinit(&debugger->control);
     listing_deinit(&debugger->listing);
     startup_deinit(&debugger->startup);

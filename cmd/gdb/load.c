@@ -132,6 +132,7 @@ struct program *debugger_program(struct debugger *debugger)
     struct program *program = debugger->program ?: debugger->empty;
     const struct report_options *report = &debugger->settings->report;
     program_set_options(program, (struct stack_options){report->unwind, report->past_main});
+    program_set_label_options(program, debugger->print.labels);
     program_set_max_value_size(program, debugger->max_value_size ?: UINT64_MAX);
     return program;
 }

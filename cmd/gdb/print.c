@@ -1,8 +1,6 @@
 /* print, output and call; and the values that they have kept. */
-#include <stddef.h>
-
 #include "cmd/gdb/commands.h"
-#include "cmd/gdb/setting.h"
+#include "cmd/gdb/options.h"
 #include "cmd/gdb/values.h"
 
 bool debugger_show_value(struct debugger *debugger, const struct format_options *options,
@@ -16,41 +14,34 @@ bool debugger_show_value(struct debugger *debugger, const struct format_options 
            debugger_fail(debugger, &error);
 }
 
-/* The options are the settings of `set print`, for one command. */
-static bool take_option(struct debugger *debugger, const char **text,
-                        struct format_options *options)
+static bool take_print_options(struct debugger *debugger, const char **text,
+                               struct format_options *out)
 {
-    const char *start = (*text)++;
-    const struct setting *setting = take_setting(print_settings, text);
-    if (*start != '-' || !setting || setting->set || setting->is_in_settings)
-        return debugger_error(debugger, "Unrecognized option at: %s", start);
-    const size_t length =
-        **text == '-' && !strchr("0123456789", (*text)[1]) ? 0 : strcspn(*text, SPACES);
-    AUTO_FREE char *value = string_trimmed(*text, length);
-    *text += length + strspn(*text + length, SPACES);
-    const size_t offset = setting->offset ? setting->offset - offsetof(struct debugger, print) : 0;
-    return store_setting(debugger, setting, value, (char *)options + offset);
-}
-
-static bool is_delimiter(const char *text)
-{
-    return strncmp(text, "--", 2) == 0 && strchr(SPACES, text[2]);
-}
-
-/* Without a "--", what starts with a minus is an expression. */
-static bool take_options(struct debugger *debugger, const char **text,
-                         struct format_options *options)
-{
-    const char *end = **text == '-' ? *text : "";
-    while (*end && !(is_delimiter(end) && (end == *text || strchr(SPACES, end[-1]))))
-        end++;
-    if (!*end)
-        return true;
-    while (*text < end)
-        if (!take_option(debugger, text, options))
-            return false;
-    *text = end + 2 + strspn(end + 2, SPACES);
-    return true;
+#define PRINT_OPTION(name)                                                                         \
+    {                                                                                              \
+        name, .setting = "print " name                                                             \
+    }
+    static const struct command_option options[] = {PRINT_OPTION("address"),
+                                                    PRINT_OPTION("array"),
+                                                    PRINT_OPTION("array-indexes"),
+                                                    PRINT_OPTION("elements"),
+                                                    PRINT_OPTION("max-depth"),
+                                                    PRINT_OPTION("memory-tag-violations"),
+                                                    PRINT_OPTION("nibbles"),
+                                                    PRINT_OPTION("null-stop"),
+                                                    PRINT_OPTION("object"),
+                                                    PRINT_OPTION("pretty"),
+                                                    PRINT_OPTION("raw-values"),
+                                                    PRINT_OPTION("repeats"),
+                                                    PRINT_OPTION("static-members"),
+                                                    PRINT_OPTION("symbol"),
+                                                    PRINT_OPTION("union"),
+                                                    PRINT_OPTION("vtbl"),
+                                                    {0}};
+    AUTO_SAVED_SETTINGS saved = save_settings(debugger);
+    const bool is_valid = take_options(debugger, text, options, OPTIONS_NEED_DELIMITER);
+    *out = debugger->print;
+    return is_valid;
 }
 
 static bool take_letter(struct debugger *debugger, const char **text, const char *command,
@@ -77,6 +68,8 @@ static bool take_letter(struct debugger *debugger, const char **text, const char
         else
             options->letter = *at;
     }
+    if (options->letter)
+        debugger->examination.letter = options->letter;
     *text = at + strspn(at, SPACES);
     return true;
 }
@@ -92,8 +85,8 @@ static bool print_numbered(struct debugger *debugger, const struct format_option
 
 static bool print_and_keep(struct debugger *debugger, const char *text, bool shows_void)
 {
-    struct format_options options = debugger->print;
-    if (!take_options(debugger, &text, &options) ||
+    struct format_options options;
+    if (!take_print_options(debugger, &text, &options) ||
         !take_letter(debugger, &text, "print", &options))
         return false;
     AUTO_VALUE *value = debugger_read(debugger, *text ? text : "$");
@@ -101,6 +94,9 @@ static bool print_and_keep(struct debugger *debugger, const char *text, bool sho
         return false;
     if (!shows_void && value_describe(value).kind == TYPE_VOID)
         return true;
+    const struct value_facts facts = value_describe(value);
+    if (facts.in_memory)
+        examine_next_at(debugger, facts.address + facts.bytes.size);
     return print_numbered(debugger, &options, history_add(debugger->kept, value), value);
 }
 

@@ -51,7 +51,7 @@ static void print_real_type(struct debugger *debugger, const struct expression_s
 
 static bool show_type(struct debugger *debugger, const char *text, bool opens_type)
 {
-    struct type_options options = {0};
+    struct type_options options = debugger->types;
     if (!take_flags(debugger, &text, opens_type, &options))
         return false;
     text = *text ? text : "$";

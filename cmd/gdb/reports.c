@@ -9,11 +9,15 @@ void debugger_drop_report(struct debugger *debugger)
     arena_deinit(&debugger->last.lines);
 }
 
-/* Compares from the first member to the last, which have no padding between them. */
+/* Compares the members before the labels' options and after them, which have no padding between. */
 static bool same_format(const struct format_options *a, const struct format_options *b)
 {
-    return !memcmp(a, b,
-                   offsetof(struct format_options, hide_addresses) + sizeof a->hide_addresses);
+    const size_t start = offsetof(struct format_options, letter);
+    const size_t end = offsetof(struct format_options, hide_addresses) + sizeof a->hide_addresses;
+    return !memcmp(a, b, offsetof(struct format_options, labels)) &&
+           a->labels.max_offset == b->labels.max_offset &&
+           a->labels.shows_line == b->labels.shows_line &&
+           !memcmp((const char *)a + start, (const char *)b + start, end - start);
 }
 
 static bool same_options(const struct report_options *a, const struct report_options *b)

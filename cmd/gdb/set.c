@@ -4,14 +4,46 @@
 #include "cmd/gdb/shell.h"
 #include "cmd/gdb/values.h"
 
-bool read_switch(struct debugger *debugger, const char *text, bool *out)
+bool parse_switch(const char *text, bool *out)
 {
     const bool is_on = !*text || take_keyword(&text, "on") || take_keyword(&text, "1") ||
                        take_keyword(&text, "y|es") || take_keyword(&text, "e|nable");
     if (!is_on && !take_keyword(&text, "of|f") && !take_keyword(&text, "0") &&
         !take_keyword(&text, "n|o") && !take_keyword(&text, "d|isable"))
-        return debugger_error(debugger, "\"on\" or \"off\" expected.");
+        return false;
     *out = is_on;
+    return true;
+}
+
+bool read_switch(struct debugger *debugger, const char *text, bool *out)
+{
+    return parse_switch(text, out) || debugger_error(debugger, "\"on\" or \"off\" expected.");
+}
+
+bool read_choice(struct debugger *debugger, const char *text, const char *const *choices,
+                 uint8_t *out)
+{
+    AUTO_BUFFER all = {0};
+    size_t matches = 0;
+    uint8_t found = 0;
+    for (uint8_t i = 0; choices[i]; i++) {
+        buffer_format(&all, "%s%s", i ? ", " : "", choices[i]);
+        if (strncmp(choices[i], text, strlen(text)) != 0)
+            continue;
+        found = i;
+        if (strcmp(choices[i], text) == 0) {
+            matches = 1;
+            break;
+        }
+        matches++;
+    }
+    if (!*text)
+        return debugger_error(debugger, "Requires an argument. Valid arguments are %s.",
+                              buffer_text(&all));
+    if (matches != 1)
+        return debugger_error(debugger,
+                              matches ? "Ambiguous item \"%s\"." : "Undefined item: \"%s\".", text);
+    *out = found;
     return true;
 }
 
@@ -27,6 +59,8 @@ static bool read_limit(struct debugger *debugger, const char *text, uint64_t unl
         number = (int64_t)unlimited;
     else if (!debugger_evaluate_integer(debugger, text, &number))
         return false;
+    if (number < -1 && unlimited)
+        return debugger_error(debugger, "only -1 is allowed to set as unlimited");
     if (number < 0 && number != (int64_t)unlimited)
         return debugger_error(debugger, "integer %jd out of range", number);
     *out = (uint64_t)number;
@@ -39,6 +73,14 @@ const struct setting *take_setting(const struct setting *table, const char **tex
         if (take_spellings(text, table->spellings))
             return table;
     return NULL;
+}
+
+const struct setting *setting_named(const char *name)
+{
+    const struct setting *setting = take_setting(gdb_settings, &name);
+    while (*name)
+        setting = take_setting(setting->members, &name);
+    return setting;
 }
 
 /* Consumes its words. It is a group only if no word follows. NULL after an error. */
@@ -69,9 +111,9 @@ static uint64_t unlimited_of(const struct setting *setting)
     return setting->kind == SETTING_DEPTH ? UINT64_MAX : 0;
 }
 
-bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value,
-                   void *storage)
+bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value)
 {
+    void *storage = storage_of(debugger, setting);
     if (setting->reaches_shell && !may_use_shell(debugger))
         return false;
     if (setting->set)
@@ -87,6 +129,8 @@ bool store_setting(struct debugger *debugger, const struct setting *setting, con
     case SETTING_LIMIT:
     case SETTING_DEPTH:
         return read_limit(debugger, value, unlimited_of(setting), storage);
+    case SETTING_CHOICE:
+        return read_choice(debugger, value, setting->choices, storage);
     case SETTING_TEXT:
         *(const char **)storage = debugger_keep(debugger, value);
         return true;
@@ -98,9 +142,13 @@ bool store_setting(struct debugger *debugger, const struct setting *setting, con
     }
 }
 
-static bool store(struct debugger *debugger, const struct setting *setting, const char *value)
+bool settings_are_heeded(struct debugger *debugger)
 {
-    return store_setting(debugger, setting, value, storage_of(debugger, setting));
+    const struct unheeded_settings *unheeded = &debugger->unheeded;
+    const char *setting = unheeded->keeps_mangled_names  ? "print demangle off"
+                          : unheeded->keeps_opaque_types ? "opaque-type-resolution off"
+                                                         : NULL;
+    return !setting || debugger_error(debugger, "fastbt cannot answer under \"set %s\".", setting);
 }
 
 /* Appends it as `set` takes it. */
@@ -112,6 +160,8 @@ static void append_value(struct debugger *debugger, const struct setting *settin
         setting->get(debugger, out);
     else if (setting->kind == SETTING_SWITCH)
         buffer_string(out, *(const bool *)storage != setting->is_inverted ? "on" : "off");
+    else if (setting->kind == SETTING_CHOICE)
+        buffer_string(out, setting->choices[*(const uint8_t *)storage]);
     else if (setting->kind == SETTING_TEXT)
         buffer_string(out, *(const char *const *)storage);
     else if (*(const uint64_t *)storage == unlimited_of(setting))
@@ -155,7 +205,7 @@ bool set_command(struct debugger *debugger, const char *arguments)
     if (!take_setting(gdb_settings, &rest))
         return assignment_command(debugger, arguments);
     const struct setting *setting = find_setting(debugger, "set", &arguments);
-    return setting && store(debugger, setting, arguments);
+    return setting && store_setting(debugger, setting, arguments);
 }
 
 static void show_one(struct debugger *debugger, const struct setting *setting)
@@ -225,7 +275,7 @@ static void restore(struct debugger *debugger, const struct setting *setting, co
 {
     const uint32_t radix = debugger->input_radix;
     debugger->input_radix = 0;
-    store(debugger, setting, shown);
+    store_setting(debugger, setting, shown);
     debugger->input_radix = debugger->input_radix ?: radix;
 }
 
@@ -233,6 +283,8 @@ bool with_command(struct debugger *debugger, const char *arguments)
 {
     if (!*arguments)
         return debugger_error(debugger, "Missing arguments.");
+    if (strncmp(arguments, "--", 2) == 0)
+        return debugger_error(debugger, "Missing setting before '--' delimiter");
     const char *delimiter = find_delimiter(arguments);
     const char *command =
         delimiter && delimiter[2] ? delimiter + 2 : buffer_text(&debugger->control.last_command);
@@ -247,7 +299,7 @@ bool with_command(struct debugger *debugger, const char *arguments)
     AUTO_BUFFER before = {0};
     if (setting && setting->sentence)
         append_value(debugger, setting, &before);
-    if (!setting || !store(debugger, setting, value))
+    if (!setting || !store_setting(debugger, setting, value))
         return false;
     const bool succeeded = run_command(debugger, command);
     if (setting->sentence)

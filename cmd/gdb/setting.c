@@ -1,9 +1,7 @@
 /* The table of settings, and those that are more than a stored value. */
-#include <stddef.h>
-
+#include "cmd/gdb/setting.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/files.h"
-#include "cmd/gdb/setting.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
 
@@ -47,22 +45,6 @@ static bool set_debuginfod(struct debugger *debugger, const char *arguments)
     return true;
 }
 
-static bool set_frame_arguments(struct debugger *debugger, const char *value)
-{
-    enum argument_detail *detail = &debugger->settings->report.arguments;
-    const bool is_presence = take_keyword(&value, "p|resence");
-    if (is_presence || take_keyword(&value, "n|one"))
-        *detail = ARGUMENTS_NAMES;
-    else if (take_keyword(&value, "s|calars"))
-        *detail = ARGUMENTS_SCALARS;
-    else if (take_keyword(&value, "a|ll"))
-        *detail = ARGUMENTS_ALL;
-    else
-        return debugger_error(debugger, "Undefined item: \"%s\".", value);
-    debugger->frame_style.shows_only_presence = is_presence;
-    return true;
-}
-
 static void append_folders(const string_array *folders, struct buffer *out)
 {
     array_each (folder, folders)
@@ -90,47 +72,6 @@ static void get_sysroot(struct debugger *debugger, struct buffer *out)
 static void get_debuginfod(struct debugger *debugger, struct buffer *out)
 {
     buffer_string(out, debugger->settings->paths.no_debuginfod ? "enabled off" : "enabled on");
-}
-
-static void get_frame_arguments(struct debugger *debugger, struct buffer *out)
-{
-    const enum argument_detail detail = debugger->settings->report.arguments;
-    buffer_string(out, debugger->frame_style.shows_only_presence ? "presence"
-                       : detail == ARGUMENTS_ALL                 ? "all"
-                       : detail == ARGUMENTS_SCALARS             ? "scalars"
-                                                                 : "none");
-}
-
-static bool set_entry_values(struct debugger *debugger, const char *value)
-{
-    const bool hides = take_keyword(&value, "n|o");
-    if (!hides && !take_keyword(&value, "d|efault"))
-        debugger_warn(debugger, "fastbt has only \"default\" and \"no\" for entry-values.");
-    debugger->frame_style.hides_entry_values = hides;
-    return true;
-}
-
-static void get_entry_values(struct debugger *debugger, struct buffer *out)
-{
-    buffer_string(out, debugger->frame_style.hides_entry_values ? "no" : "default");
-}
-
-static const char *const file_styles[] = {
-    [FILE_RELATIVE] = "r|elative", [FILE_BASENAME] = "b|asename", [FILE_ABSOLUTE] = "a|bsolute"};
-
-static bool set_file_style(struct debugger *debugger, const char *value)
-{
-    for (unsigned i = 0; i < COUNT_OF(file_styles); i++)
-        if (take_keyword(&value, file_styles[i])) {
-            debugger->frame_style.file = i;
-            return true;
-        }
-    return debugger_error(debugger, "Undefined item: \"%s\".", value);
-}
-
-static void get_file_style(struct debugger *debugger, struct buffer *out)
-{
-    append_command_name(file_styles[debugger->frame_style.file], out);
 }
 
 static bool set_max_value_size(struct debugger *debugger, const char *value)
@@ -227,52 +168,6 @@ static bool stop_auto_loading(struct debugger *debugger, const char *value)
     return true;
 }
 
-#define OWN(member) .offset = offsetof(struct debugger, member)
-#define SHARED(member) .offset = offsetof(struct settings, member), .is_in_settings = true
-
-const struct setting print_settings[] = {
-    {"ad|dress", SETTING_SWITCH, "Printing of addresses is @.", OWN(print.hide_addresses),
-     .is_inverted = true},
-    {"array", SETTING_SWITCH, "Pretty formatting of arrays is @.", OWN(print.pretty_arrays)},
-    {"array-|indexes", SETTING_SWITCH, "Printing of array indexes is @.", OWN(print.array_indexes)},
-    {"el|ements", SETTING_LIMIT, "Limit on string chars or array elements to print is @.",
-     OWN(print.elements)},
-    {"en|try-values", SETTING_OTHER, "Printing of function arguments at function entry is \"@\".",
-     .set = set_entry_values, .get = get_entry_values},
-    {"frame-a|rguments", SETTING_OTHER, "Printing of non-scalar frame arguments is \"@\".",
-     .set = set_frame_arguments, .get = get_frame_arguments},
-    {"max-d|epth", SETTING_DEPTH, "Maximum print depth is @.", OWN(print.max_depth)},
-    {"as|m-demangle", SETTING_SWITCH, "Demangling of C++/ObjC names in disassembly listings is @.",
-     OWN(print.demangles_code)},
-    {"nu|ll-stop", SETTING_SWITCH, "Printing of char arrays to stop at first null char is @.",
-     OWN(print.null_stop)},
-    {"o|bject", SETTING_SWITCH, "Printing of object's derived type based on vtable info is @.",
-     OWN(print.dynamic_types)},
-    {"pr|etty", SETTING_SWITCH, "Pretty formatting of structures is @.", OWN(print.pretty)},
-    {"raw-f|rame-arguments", SETTING_SWITCH, "Printing of frame arguments in raw form is @.",
-     SHARED(report.raw_arguments)},
-    {"raw-v|alues", SETTING_SWITCH, "Printing of values in raw form is @.", OWN(print.raw)},
-    {"re|peats", SETTING_LIMIT, "Threshold for repeated print elements is @.", OWN(print.repeats)},
-    {"st|atic-members", SETTING_SWITCH, "Printing of C++ static members is @.",
-     OWN(print.hide_static_members), .is_inverted = true},
-    {"symbol", SETTING_SWITCH, "Printing of symbols when printing pointers is @.",
-     OWN(print.hide_symbols), .is_inverted = true},
-    {"u|nion", SETTING_SWITCH, "Printing of unions interior to structures is @.",
-     OWN(print.hide_unions), .is_inverted = true},
-    {"thr|ead-events", SETTING_SWITCH, "Printing of thread events is @.",
-     OWN(startup.hides_thread_events), .is_inverted = true},
-    {"inf|erior-events", SETTING_SWITCH, "Printing of inferior events is @.",
-     OWN(startup.hides_process_events), .is_inverted = true},
-    {"symbol-l|oading fin|ish pas|cal_static-members "
-     "mem|ory-tag-violations "
-     "as|m-demangle d|emangle v|tbl",
-     .kind = SETTING_IGNORED},
-    {"frame-i|nfo se|venbit-strings symbol-f|ilename max-s|ymbolic-offset ni|bbles "
-     "ty|pe",
-     .kind = SETTING_UNHEEDED},
-    {0},
-};
-
 static const struct setting backtrace_settings[] = {
     {"l|imit", SETTING_LIMIT, "An upper bound on the number of backtrace levels is @.",
      SHARED(report.frame_limit)},
@@ -321,6 +216,9 @@ static const struct setting style_settings[] = {
     {0},
 };
 
+static const char *const file_styles[] = {
+    [FILE_RELATIVE] = "relative", [FILE_BASENAME] = "basename", [FILE_ABSOLUTE] = "absolute", NULL};
+
 const struct setting gdb_settings[] = {
     {"disassembly|-flavor", SETTING_OTHER, "The disassembly flavor is \"@\".", .set = set_flavor,
      .get = get_flavor},
@@ -332,8 +230,8 @@ const struct setting gdb_settings[] = {
     {"debugi|nfod", SETTING_OTHER, "debuginfod @.", .set = set_debuginfod, .get = get_debuginfod},
     {"dir|ectories", SETTING_OTHER, "Source directories searched: @", .set = set_directories,
      .get = get_directories},
-    {"filen|ame-display", SETTING_OTHER, "Filenames are displayed as \"@\".", .set = set_file_style,
-     .get = get_file_style},
+    {"filen|ame-display", SETTING_CHOICE, "Filenames are displayed as \"@\".",
+     OWN(frame_style.file), .choices = file_styles},
     {"his|tory", SETTING_GROUP, .members = history_settings},
     {"lan|guage", SETTING_OTHER, "The current source language is \"@\".", .set = set_language,
      .get = get_language},
@@ -342,6 +240,9 @@ const struct setting gdb_settings[] = {
     {"log|ging", SETTING_GROUP, .members = logging_settings},
     {"max-v|alue-size", SETTING_LIMIT, "Maximum value size is @.", OWN(max_value_size),
      .set = set_max_value_size, .get = get_max_value_size},
+    {"op|aque-type-resolution", SETTING_SWITCH,
+     "Resolution of opaque struct/class/union types (if set before loading symbols) is @.",
+     OWN(unheeded.keeps_opaque_types), .is_inverted = true},
     {"ou|tput-radix", SETTING_OTHER, "Default output radix for printing of values is @.",
      .set = set_output_radix, .get = get_output_radix},
     {"inp|ut-radix", SETTING_OTHER, "Default input radix for entering numbers is @.",

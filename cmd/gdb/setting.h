@@ -1,6 +1,8 @@
 /* The settings that `set`, `show` and `with` know. */
 #pragma once
 
+#include <stddef.h>
+
 #include "cmd/gdb/debugger.h"
 
 enum setting_kind {
@@ -11,6 +13,7 @@ enum setting_kind {
     SETTING_LIMIT,  /* a uint64_t, where 0 is unlimited */
     SETTING_DEPTH,  /* a uint64_t, where UINT64_MAX is unlimited */
     SETTING_TEXT,   /* a string */
+    SETTING_CHOICE, /* a uint8_t, which counts in `choices` */
     SETTING_OTHER,
 };
 
@@ -25,18 +28,29 @@ struct setting {
     bool (*set)(struct debugger *debugger, const char *value);
     void (*get)(struct debugger *debugger, struct buffer *out);
     const struct setting *members;
+    const char *const *choices; /* ends in NULL */
 };
+
+#define OWN(member) .offset = offsetof(struct debugger, member)
+#define SHARED(member) .offset = offsetof(struct settings, member), .is_in_settings = true
 
 /* Ends in a zeroed row, as do the members of a group. */
 extern const struct setting gdb_settings[], print_settings[];
 
 /* Consumes one word. NULL if the table has no such setting. */
 const struct setting *take_setting(const struct setting *table, const char **text);
+/* "on", "off" and their like. Only the second prints an error. */
+bool parse_switch(const char *text, bool *out);
 bool read_switch(struct debugger *debugger, const char *text, bool *out);
+/* Sets the place of a word, or of the only word that it begins, in a list that ends in NULL. */
+bool read_choice(struct debugger *debugger, const char *text, const char *const *choices,
+                 uint8_t *out);
 
-/* `storage` is where the value goes: the setting's own place, or a copy of it. */
-bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value,
-                   void *storage);
+/* The setting with a name such as "print elements", which must exist. */
+const struct setting *setting_named(const char *name);
+bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value);
+/* False, with an error, while a setting asks for text that fastbt cannot give. */
+bool settings_are_heeded(struct debugger *debugger);
 
 bool set_language(struct debugger *debugger, const char *value);
 void get_language(struct debugger *debugger, struct buffer *out);

@@ -18,8 +18,7 @@ static void remember_address(struct debugger *debugger, uint64_t address)
 {
     AUTO_VALUE *pointer = value_of_address(debugger_program(debugger), NULL, address);
     convenience_set(debugger->kept, "_", pointer);
-    debugger->examination.next = address;
-    debugger->examination.has_start = true;
+    examine_next_at(debugger, address);
 }
 
 static void print_line_code(struct debugger *debugger, const char *file, uint32_t line,

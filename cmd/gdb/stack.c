@@ -3,50 +3,38 @@
 #include "cmd/gdb/apply.h"
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/files.h"
-#include "cmd/gdb/setting.h"
+#include "cmd/gdb/options.h"
 #include "cmd/gdb/values.h"
 #include "core/base/pattern.h"
 
-/* An option's "on" or "off" may be left out. */
-static bool take_switch(const char **text)
+/* The old qualifiers, which have no minus. fastbt has no frame filters. */
+static bool take_qualifier(struct debugger *debugger, const char **text)
 {
-    return take_keyword(text, "on") || !take_keyword(text, "of|f");
-}
-
-/* One that stands for a setting of `set print`. */
-static bool take_print_option(struct debugger *debugger, const char **text, const char *name)
-{
-    const struct setting *setting = take_setting(print_settings, &name);
-    const size_t length = strcspn(*text, SPACES);
-    AUTO_FREE char *value = string_trimmed(*text, length);
-    *text += length + strspn(*text + length, SPACES);
-    return store_setting(debugger, setting, value, NULL);
+    if (!take_keyword(text, "f|ull"))
+        return take_keyword(text, "n|o-filters") || take_keyword(text, "h|ide");
+    debugger->settings->report.locals = true;
+    return true;
 }
 
 static bool take_backtrace_options(struct debugger *debugger, const char **text)
 {
-    struct report_options *options = &debugger->settings->report;
-    for (bool is_valid = true; is_valid;) {
-        if (take_keyword(text, "f|ull") || take_keyword(text, "-fu|ll"))
-            options->locals = true;
-        else if (take_keyword(text, "-past-m|ain"))
-            options->past_main = take_switch(text);
-        else if (take_keyword(text, "-past-e|ntry"))
-            take_switch(text);
-        else if (take_keyword(text, "-r|aw-frame-arguments"))
-            options->raw_arguments = take_switch(text);
-        else if (take_keyword(text, "-frame-a|rguments"))
-            is_valid = take_print_option(debugger, text, "frame-arguments");
-        else if (take_keyword(text, "-e|ntry-values"))
-            is_valid = take_print_option(debugger, text, "entry-values");
-        else if (take_keyword(text, "-frame-i|nfo"))
-            is_valid = take_print_option(debugger, text, "frame-info");
-        else if (!take_keyword(text, "n|o-filters") && !take_keyword(text, "-n|o-filters") &&
-                 !take_keyword(text, "hide") && !take_keyword(text, "-h|ide") &&
-                 !take_keyword(text, "--"))
-            return true;
-    }
-    return false;
+    bool unused;
+    const struct command_option options[] = {
+        {"entry-values", .setting = "print entry-values"},
+        {"frame-arguments", .setting = "print frame-arguments"},
+        {"frame-info", .setting = "print frame-info"},
+        {"raw-frame-arguments", .setting = "print raw-frame-arguments"},
+        {"past-main", .setting = "backtrace past-main"},
+        {"past-entry", .setting = "backtrace past-entry"},
+        {"full", .flag = &debugger->settings->report.locals},
+        {"no-filters", .flag = &unused},
+        {"hide", .flag = &unused},
+        {0}};
+    do {
+        if (!take_options(debugger, text, options, OPTIONS_END_AT_UNKNOWN))
+            return false;
+    } while (take_qualifier(debugger, text));
+    return true;
 }
 
 static void print_levels(struct debugger *debugger, const struct report_thread *thread,
@@ -122,17 +110,15 @@ static bool print_backtrace(struct debugger *debugger, const char *arguments)
 /* Its options are settings, for one command. */
 bool backtrace_command(struct debugger *debugger, const char *arguments)
 {
-    const struct report_options options = debugger->settings->report;
-    const struct frame_style style = debugger->frame_style;
-    const bool succeeded = print_backtrace(debugger, arguments);
-    debugger->settings->report = options;
-    debugger->frame_style = style;
-    return succeeded;
+    AUTO_SAVED_SETTINGS saved = save_settings(debugger);
+    return print_backtrace(debugger, arguments);
 }
 
-/* A number, or a convenience variable. */
+/* A number, or a convenience variable. It may follow "1.", the number of the only inferior. */
 static bool take_thread_number(struct debugger *debugger, const char **text, int64_t *out)
 {
+    if (strncmp(*text, "1.", 2) == 0)
+        *text += 2;
     if (**text != '$')
         return take_number(text, out);
     const size_t length = 1 + strcspn(*text + 1, SPACES "-");
@@ -166,7 +152,13 @@ static bool select_threads(struct debugger *debugger, uint64_t first, uint64_t l
 static bool take_thread_list(struct debugger *debugger, const char **text, u64_array *out)
 {
     const char *start = *text;
-    for (int64_t first, last; **text != '-' && take_thread_number(debugger, text, &first);) {
+    for (int64_t first, last; **text != '-';) {
+        if (take_keyword(text, "1.*") || take_keyword(text, "*")) {
+            debugger_list_threads(debugger, out);
+            continue;
+        }
+        if (!take_thread_number(debugger, text, &first))
+            break;
         last = (int64_t) - (uint64_t)first;
         if (**text == '-' && (*text)[-1] != ' ')
             take_number(text, &last);
@@ -177,18 +169,25 @@ static bool take_thread_list(struct debugger *debugger, const char **text, u64_a
     return *text != start;
 }
 
-struct apply_flags take_apply_flags(const char **text)
+bool take_apply_flags(struct debugger *debugger, const char **text, bool is_for_frames,
+                      struct apply_flags *out)
 {
-    for (struct apply_flags flags = {0};;) {
-        if (take_keyword(text, "-q"))
-            flags.is_quiet = true;
-        else if (take_keyword(text, "-c"))
-            flags.goes_on = true;
-        else if (take_keyword(text, "-s"))
-            flags.is_silent = true;
-        else if (!take_keyword(text, "--"))
-            return flags;
+    *out = (struct apply_flags){0};
+    struct command_option options[] = {{"q", .flag = &out->is_quiet},
+                                       {"c", .flag = &out->goes_on},
+                                       {"s", .flag = &out->is_silent},
+                                       {"past-main", .setting = "backtrace past-main"},
+                                       {"past-entry", .setting = "backtrace past-entry"},
+                                       {0}};
+    if (!is_for_frames) {
+        options[3] = (struct command_option){"ascending", .flag = &out->ascends};
+        options[4] = (struct command_option){0};
     }
+    if (!take_options(debugger, text, options, OPTIONS_END_AT_UNKNOWN))
+        return false;
+    return !out->goes_on || !out->is_silent ||
+           debugger_error(debugger, "%s apply: -c and -s are mutually exclusive",
+                          is_for_frames ? "frame" : "thread");
 }
 
 bool run_applied(struct debugger *debugger, struct apply_flags flags, const char *command,
@@ -222,11 +221,9 @@ static bool are_most_threads(struct debugger *debugger, const u64_array *threads
     return threads->count > 1 && threads->count >= debugger_thread_count(debugger) / 2;
 }
 
-static bool apply_to(struct debugger *debugger, const u64_array *threads, const char *command)
+static bool apply_to(struct debugger *debugger, const u64_array *threads, struct apply_flags flags,
+                     const char *command)
 {
-    const struct apply_flags flags = take_apply_flags(&command);
-    if (!*command)
-        return debugger_error(debugger, "Please specify a command at the end of 'thread apply'");
     const uint32_t selected = debugger->thread;
     const size_t level = debugger->level;
     bool succeeded = true;
@@ -248,16 +245,22 @@ static bool apply_to(struct debugger *debugger, const u64_array *threads, const 
 static bool apply_command(struct debugger *debugger, const char *arguments)
 {
     u64_array threads = {0};
-    bool has_list = take_keyword(&arguments, "a|ll");
-    const bool ascends = has_list && take_keyword(&arguments, "-a|scending");
+    const bool is_all = take_keyword(&arguments, "a|ll");
+    if (!is_all && !take_thread_list(debugger, &arguments, &threads))
+        return *arguments ? debugger_error(debugger, "Invalid thread ID: %s", arguments)
+                          : debugger_error(debugger, "Please specify a thread ID list");
+    struct apply_flags flags;
+    bool succeeded = take_apply_flags(debugger, &arguments, false, &flags);
+    if (succeeded && !*arguments)
+        succeeded = debugger_error(debugger, "Please specify a command %s",
+                                   is_all ? "at the end of 'thread apply all'"
+                                          : "following the thread ID list");
     u64_array all = {0};
     debugger_list_threads(debugger, &all);
-    for (size_t i = 0; has_list && i < all.count; i++)
-        array_push(&threads, all.items[ascends ? i : all.count - 1 - i]);
+    for (size_t i = 0; is_all && i < all.count; i++)
+        array_push(&threads, all.items[flags.ascends ? i : all.count - 1 - i]);
     array_deinit(&all);
-    has_list = has_list || take_thread_list(debugger, &arguments, &threads);
-    const bool succeeded = has_list ? apply_to(debugger, &threads, arguments)
-                                    : debugger_error(debugger, "Please specify a thread ID list");
+    succeeded = succeeded && apply_to(debugger, &threads, flags, arguments);
     array_deinit(&threads);
     return succeeded;
 }
@@ -318,10 +321,10 @@ bool thread_command(struct debugger *debugger, const char *arguments)
     return true;
 }
 
-static void print_thread_table(struct debugger *debugger, const u64_array *places)
+static void print_thread_table(struct debugger *debugger, const u64_array *places,
+                               bool shows_global_ids)
 {
     const uint32_t selected = debugger->thread;
-    const struct text_writer writer = debugger_writer(debugger);
     AUTO_BUFFER id = {0};
     int width = 17;
     array_each (place, places) {
@@ -330,7 +333,8 @@ static void print_thread_table(struct debugger *debugger, const u64_array *place
         text_thread_id_and_name(&thread, &id);
         width = MAX(width, (int)id.size);
     }
-    buffer_format(&debugger->out, "  Id   %-*s Frame \n", width, "Target Id");
+    buffer_format(&debugger->out, "  Id   %s%-*s Frame \n", shows_global_ids ? "GId  " : "", width,
+                  "Target Id");
     array_each (place, places) {
         debugger->thread = (uint32_t)*place;
         const struct report_thread *thread = debugger_top(debugger);
@@ -338,12 +342,12 @@ static void print_thread_table(struct debugger *debugger, const u64_array *place
             break;
         id.size = 0;
         text_thread_id_and_name(thread, &id);
-        buffer_format(&debugger->out, "%c %-4u %-*s ", *place == selected ? '*' : ' ',
-                      debugger_thread_number(debugger, *place), width, buffer_text(&id));
-        const struct report_frame top =
-            debugger_restyle(debugger, thread->frames.items[0], &debugger->scratch);
-        text_frame_body(&writer, &top);
-        buffer_byte(&debugger->out, '\n');
+        const uint32_t number = debugger_thread_number(debugger, *place);
+        buffer_format(&debugger->out, "%c %-4u ", *place == selected ? '*' : ' ', number);
+        if (shows_global_ids)
+            buffer_format(&debugger->out, "%-4u ", number);
+        buffer_format(&debugger->out, "%-*s ", width, buffer_text(&id));
+        print_unnumbered_frame(debugger, &thread->frames.items[0], INFO_LOCATION);
     }
     debugger->thread = selected;
 }
@@ -351,13 +355,14 @@ static void print_thread_table(struct debugger *debugger, const u64_array *place
 bool info_threads_command(struct debugger *debugger, const char *arguments)
 {
     u64_array places = {0};
+    const bool shows_global_ids = take_keyword(&arguments, "-g|id");
     const char *list = arguments;
     if (!take_thread_list(debugger, &arguments, &places))
         debugger_list_threads(debugger, &places);
     debugger_sort_threads(debugger, &places);
     if (places.count && !*arguments) {
         debugger->last.wants_all_threads = are_most_threads(debugger, &places);
-        print_thread_table(debugger, &places);
+        print_thread_table(debugger, &places, shows_global_ids);
     } else if (!*arguments) {
         buffer_format(&debugger->out, *list ? "No threads match '%s'.\n" : "No threads.%s\n", list);
     }

@@ -35,7 +35,10 @@ struct report_frame debugger_restyle(struct debugger *debugger, struct report_fr
                                      struct arena *arena);
 void print_report_frame(struct debugger *debugger, const struct text_writer *writer,
                         const struct report_frame *frame);
-void print_frame(struct debugger *debugger, const struct frame_facts *frame);
+/* `usual` is what these two show unless `set print frame-info` says otherwise. */
+void print_frame(struct debugger *debugger, const struct frame_facts *frame, enum frame_info usual);
+void print_unnumbered_frame(struct debugger *debugger, const struct report_frame *frame,
+                            enum frame_info usual);
 /* The innermost frame as after a stop, without its number, and its line of source. */
 bool print_stop_place(struct debugger *debugger);
 /* The selected frame and its line of source. */

@@ -36,6 +36,8 @@ bool init_if_undefined_command(struct debugger *debugger, const char *arguments)
 bool show_convenience_command(struct debugger *debugger);
 bool show_values_command(struct debugger *debugger, const char *arguments);
 
+/* Where `x` without an address goes on. */
+void examine_next_at(struct debugger *debugger, uint64_t address);
 bool examine_command(struct debugger *debugger, const char *arguments);
 bool find_command(struct debugger *debugger, const char *arguments);
 bool dump_command(struct debugger *debugger, const char *arguments);

@@ -218,6 +218,11 @@ void text_frame_line(const struct text_writer *writer, const struct report_frame
 void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level)
 {
     text_frame_line(writer, frame, level);
+    text_frame_details(writer, frame);
+}
+
+void text_frame_details(const struct text_writer *writer, const struct report_frame *frame)
+{
     text_script_frames(writer, frame->scripts);
     if (writer->report->has_locals && !writer->hides_locals)
         text_locals(writer, frame);

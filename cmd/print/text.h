@@ -48,6 +48,8 @@ void text_frame_line(const struct text_writer *writer, const struct report_frame
                      size_t level);
 /* The same, with its scripts and its locals. */
 void text_frame(const struct text_writer *writer, const struct report_frame *frame, size_t level);
+/* Those alone. */
+void text_frame_details(const struct text_writer *writer, const struct report_frame *frame);
 void text_locals(const struct text_writer *writer, const struct report_frame *frame);
 /* "Backtrace stopped", if it did. */
 void text_stack_end(const struct text_writer *writer, const struct report_thread *thread);

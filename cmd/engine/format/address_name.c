@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/engine/format/type_name.h"
+#include "cmd/engine/stack/frame.h"
 #include "core/elf/demangle.h"
 #include "dwarf/info/names.h"
 #include "index/names/names.h"
@@ -113,8 +114,16 @@ static void name_code(struct program *program, struct module *module, struct sym
         append_symbol_name(symbol->name, out);
 }
 
+static void append_line_of(struct program *program, uint64_t address, struct buffer *out)
+{
+    const struct source_location *location =
+        &pc_info_at(program, address, false)->levels[0].location;
+    if (location->file)
+        buffer_format(out, " at %s:%u", location->file, location->line);
+}
+
 static void name_address(struct program *program, struct module *module, uint64_t address,
-                         bool is_raw, struct buffer *out)
+                         bool is_raw, struct label_options options, struct buffer *out)
 {
     struct binary *binary = module->binary;
     struct symbol symbol;
@@ -125,6 +134,8 @@ static void name_address(struct program *program, struct module *module, uint64_
         return;
     if (symbol.is_thumb)
         address = without_thumb_bit(program->process.arch, address);
+    if (options.max_offset && address - module->bias - symbol.address > options.max_offset)
+        return;
     buffer_string(out, " <");
     /* A function of C keeps the name that DWARF gives it, without the suffix of a clone. */
     if (is_raw && (!is_code || strncmp(symbol.name, "_Z", 2) == 0))
@@ -136,6 +147,8 @@ static void name_address(struct program *program, struct module *module, uint64_
     buffer_string(out, is_stub ? "@plt" : "");
     if (address - module->bias != symbol.address) /* A cold part may lie before the entry. */
         buffer_format(out, "%+" PRId64, (int64_t)(address - module->bias - symbol.address));
+    if (options.shows_line && is_code)
+        append_line_of(program, address, out);
     buffer_byte(out, '>');
 }
 
@@ -148,17 +161,22 @@ void append_address_name(struct program *program, uint64_t address, struct buffe
     char *name = map_get(&program->address_names, address).pointer;
     if (!name) {
         AUTO_BUFFER text = {0};
-        name_address(program, module, address, false, &text);
+        name_address(program, module, address, false, (struct label_options){0}, &text);
         name = arena_text(&program->arena, buffer_span(&text));
         map_put_pointer(&program->address_names, address, name);
     }
     buffer_string(out, name);
 }
 
-void append_address_symbol(struct program *program, uint64_t address, struct buffer *out)
+void append_address_label(struct program *program, uint64_t address, bool is_raw,
+                          struct buffer *out)
 {
+    if (!is_raw && !program->labels.max_offset && !program->labels.shows_line) {
+        append_address_name(program, address, out);
+        return;
+    }
     address = without_tag(program->process.arch, address);
     struct module *module = process_module_at(&program->process, address);
     if (program_index(program, module))
-        name_address(program, module, address, true, out);
+        name_address(program, module, address, is_raw, program->labels, out);
 }

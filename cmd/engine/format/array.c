@@ -17,6 +17,8 @@ static void format_empty_array(struct formatter *formatter, const struct value *
         buffer_string(formatter->out, "<optimized out>");
     else if (formats_rust(formatter) || !array->in_memory)
         buffer_string(formatter->out, formats_rust(formatter) ? "[]" : "{}");
+    else if (has_letter(formatter))
+        format_address(formatter, array->address);
     else
         format_value(formatter, value_of_number(
                                     context, type_pointer_to(context->program, array->type->target),

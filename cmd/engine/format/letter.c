@@ -15,6 +15,15 @@ static void append_digits(unsigned __int128 bits, unsigned digit_bits, size_t le
         buffer_byte(out, (uint8_t)digits[--count]);
 }
 
+static void append_nibbles(unsigned __int128 bits, size_t least, struct buffer *out)
+{
+    if (bits >> 4 || least > 1) {
+        append_nibbles(bits >> 4, least ? least - 1 : 0, out);
+        buffer_byte(out, ' ');
+    }
+    append_digits(bits & 15, 1, 4, out);
+}
+
 /* A float loses its fraction; anything else keeps its bits. */
 static uint64_t whole_number(const struct value *value)
 {
@@ -61,10 +70,7 @@ static void format_as_address(const struct formatter *formatter, const struct va
     struct program *program = formatter->context->program;
     const uint64_t address = truncate_to(whole_number(value), program->process.arch->word_size);
     buffer_format(formatter->out, "0x%jx", address);
-    if (formatter->options->demangles_code)
-        append_address_name(program, address, formatter->out);
-    else
-        append_address_symbol(program, address, formatter->out);
+    append_address_label(program, address, !formatter->options->demangles_code, formatter->out);
 }
 
 bool format_with_letter(struct formatter *formatter, const struct value *value)
@@ -91,7 +97,10 @@ bool format_with_letter(struct formatter *formatter, const struct value *value)
         append_digits(bits, 3, 0, out);
         break;
     case 't':
-        append_digits(bits, 1, 8 * padded, out);
+        if (formatter->options->nibbles && (bits || padded))
+            append_nibbles(bits, 2 * padded, out);
+        else
+            append_digits(bits, 1, 8 * padded, out);
         break;
     case 'c':
         format_as_character(formatter, value);

@@ -13,7 +13,7 @@ static void format_named_address(const struct formatter *formatter, uint64_t add
     if (shows_number)
         buffer_address(formatter->out, address);
     if (is_named)
-        append_address_name(formatter->context->program, address, &name);
+        append_address_label(formatter->context->program, address, false, &name);
     buffer_append(formatter->out, span_slice(buffer_span(&name), !shows_number, UINT64_MAX));
 }
 

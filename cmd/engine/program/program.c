@@ -207,6 +207,11 @@ void program_set_options(struct program *program, struct stack_options options)
     start_epoch(program);
 }
 
+void program_set_label_options(struct program *program, struct label_options options)
+{
+    program->labels = options;
+}
+
 void program_set_max_value_size(struct program *program, uint64_t size)
 {
     program->max_value_size = MIN(size, LARGEST_VALUE_SIZE);

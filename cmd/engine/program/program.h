@@ -31,6 +31,7 @@ struct program {
     const struct stack_source *source;
     struct runtimes runtimes; /* the session's */
     struct stack_options options;
+    struct label_options labels;
     uint64_t max_value_size;  /* the most bytes that one value may be read as */
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
     uint8_t retake_count;     /* of snapshots that were taken for the sake of values */

@@ -64,9 +64,9 @@ void append_label(struct program *program, uint64_t address, enum label_style st
                   struct buffer *out)
 {
     if (style == LABEL_MANGLED)
-        append_address_symbol(program, address, out);
+        append_address_label(program, address, true, out);
     else if (style == LABEL_DEMANGLED || !append_mangled_function(program, address, out))
-        append_address_name(program, address, out);
+        append_address_label(program, address, false, out);
 }
 
 void code_append_label(struct program *program, uint64_t address, enum label_style style,

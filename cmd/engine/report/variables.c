@@ -11,7 +11,13 @@ enum { MOST_KEPT_FOR_VALUES = 64 << 10 };
 
 static const char *keep_text(struct report_builder *builder, struct formatter *formatter)
 {
-    const char *text = arena_printable(&builder->report->arena, buffer_span(formatter->out));
+    AUTO_BUFFER lines = {0};
+    const bool has_lines = formatter->options->pretty || formatter->options->pretty_arrays;
+    if (has_lines)
+        append_printable_lines(buffer_text(formatter->out), &lines);
+    const char *text = has_lines
+                           ? arena_string(&builder->report->arena, buffer_text(&lines))
+                           : arena_printable(&builder->report->arena, buffer_span(formatter->out));
     formatter->out->size = 0;
     return text;
 }
@@ -72,14 +78,17 @@ static struct shown_variable show(struct report_builder *builder, struct formatt
                                   const struct local *variable)
 {
     struct frame_context *context = formatter->context;
-    struct shown_variable shown = {name_of(builder, variable), .value = "..."};
+    struct shown_variable shown = {name_of(builder, variable), .value = "...",
+                                   .type = variable->type};
     if (variable->is_parameter && builder->options->arguments == ARGUMENTS_NAMES)
         return shown;
     const struct value value =
         value_fetch(context, value_located(context, variable->location, variable->type));
+    shown.is_elided = formatter->is_summary && type_is_aggregate(variable->type);
+    shown.is_absent = !value.error && value_is_absent(&value);
     if (!value.error)
         format_value(formatter, value);
-    else if (formatter->is_summary && type_is_aggregate(variable->type))
+    else if (shown.is_elided)
         return shown;
     else if (variable->is_parameter)
         buffer_format(formatter->out, "<error reading variable: %s>", value.error->message);
@@ -131,6 +140,8 @@ static void add_all(struct report_builder *builder, struct formatter formatter,
     const struct report_options *options = builder->options;
     struct format_options format = options->format;
     format.raw = options->no_printers || (parameters ? options->raw_arguments : format.raw);
+    if (parameters && !options->lists_arguments)
+        format.pretty = format.pretty_arrays = false;
     formatter.options = &format;
     /* A backtrace does not wait for a search of the whole program. */
     builder->program->leaves_declarations = formatter.is_summary;
