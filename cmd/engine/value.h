@@ -64,6 +64,11 @@ struct held_value *value_read(const struct expression_scope *asked, struct held_
 struct held_value *value_complete_object(const struct expression_scope *asked,
                                          struct held_value *held, struct error *error);
 
+/* Appends the entries of each virtual table of the object that the text gives or points at; if
+ * `is_dynamic`, of the complete object. */
+bool value_append_virtual_tables(const struct expression_scope *scope, const char *text,
+                                 bool is_dynamic, struct buffer *out, struct error *error);
+
 /* An `int`. */
 struct held_value *value_of_int(int32_t number);
 /* What a convenience variable has before it is set. */

@@ -190,6 +190,8 @@ const struct command info_commands[] = {
      .needs = GIVES_RECORDS},
     {"sources", info_sources_command,
      .help = "List the source files: [-dirname | -basename] [REGEXP].", .needs = GIVES_RECORDS},
+    {"vt|bl", info_vtbl_command, .help = "Print the virtual tables of a C++ object.",
+     .needs = GIVES_VALUES},
     {"th|reads", info_threads_command, .help = "List the threads: [N M-K...]."},
 
     /* The process and its files. */

@@ -1,4 +1,4 @@
-/* whatis and ptype. */
+/* whatis, ptype and info vtbl. */
 #include <ctype.h>
 
 #include "cmd/engine/type.h"
@@ -87,4 +87,15 @@ bool whatis_command(struct debugger *debugger, const char *arguments)
 bool ptype_command(struct debugger *debugger, const char *arguments)
 {
     return show_type(debugger, arguments, true);
+}
+
+bool info_vtbl_command(struct debugger *debugger, const char *arguments)
+{
+    if (!*arguments)
+        return debugger_error(debugger, "Argument required (expression to compute).");
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_ERROR error = {0};
+    return value_append_virtual_tables(&scope, arguments, debugger->print.dynamic_types,
+                                       &debugger->out, &error) ||
+           debugger_fail(debugger, &error);
 }

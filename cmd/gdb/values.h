@@ -49,6 +49,7 @@ bool info_registers_command(struct debugger *debugger, const char *arguments);
 
 bool ptype_command(struct debugger *debugger, const char *arguments);
 bool whatis_command(struct debugger *debugger, const char *arguments);
+bool info_vtbl_command(struct debugger *debugger, const char *arguments);
 bool demangle_command(struct debugger *debugger, const char *arguments);
 bool info_address_command(struct debugger *debugger, const char *arguments);
 bool info_functions_command(struct debugger *debugger, const char *arguments);

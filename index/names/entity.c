@@ -11,17 +11,32 @@ static void describe_variable(struct builder *builder, const struct die *die, bo
     write_value(builder, die, false, location);
 }
 
+static pool_id add_namespace(struct builder *builder, const struct die *die)
+{
+    AUTO_BUFFER name = {0};
+    append_qualified_name(&builder->parents, die, &name);
+    return type_record_add(
+        builder->pool,
+        &(struct type_record){TYPE_UNKNOWN, TYPE_IS_NAMESPACE,
+                              .name = pool_add_string(builder->pool, buffer_text(&name))});
+}
+
 pool_id entity_add(struct builder *builder, const struct unit_name *name)
 {
     struct die die;
     struct entity entity = {0};
     AUTO_BUFFER location = {0};
     AUTO_BUFFER blob = {0};
-    if (name->kind == NAME_NAMESPACE || !die_read(name->unit, name->offset, &die))
+    if ((name->kind == NAME_NAMESPACE && !language_is_cxx(name->unit->language)) ||
+        !die_read(name->unit, name->offset, &die))
         return 0;
     builder->entry = 0;
     if (name->kind == NAME_VARIABLE)
         describe_variable(builder, &die, name->flags & NAME_IS_EXTERNAL, &location, &entity);
+    else if (name->kind == NAME_NAMESPACE)
+        entity.type = add_namespace(builder, &die);
+    else if (die.tag == DW_TAG_template_type_parameter)
+        entity.type = builder_type(builder, &die);
     else
         entity.type = builder_whole_type(builder, &die);
     if (name->kind == NAME_FUNCTION) {

@@ -7,7 +7,7 @@
 #include "core/base/array.h"
 #include "core/base/cursor.h"
 
-enum { GLOBAL_SCOPE = 1 };
+enum { GLOBAL_SCOPE = 1, LOCAL_SCOPE = 2 };
 
 /* Takes what stands before the next `::` outside brackets, and that `::`. */
 struct span name_next_part(const char **name);

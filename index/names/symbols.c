@@ -47,13 +47,17 @@ void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_arr
     const struct symbols *symbols = binary_symbols(binary);
     AUTO_BUFFER mangled = {0};
     AUTO_BUFFER text = {0};
-    const struct span identifier = name_identifier(last);
+    const struct span identifier =
+        name_identifier(span_slice(last, span_starts_with(last, "~"), UINT64_MAX));
     const char *needle = mangle(identifier, &mangled);
-    for (uint32_t number = 1; *needle && number < symbols_count(symbols); number++) {
+    /* An operator's mangled name has no identifier to look for. */
+    const bool is_operator = span_equal(identifier, span_of_string("operator"));
+    for (uint32_t number = 1; (*needle || is_operator) && number < symbols_count(symbols);
+         number++) {
         const struct symbol symbol = symbols_get(symbols, number);
         const bool may_match =
             is_mangled(symbol.name)
-                ? strstr(symbol.name, needle) != NULL
+                ? strstr(symbol.name, needle) && (!is_operator || symbol.type == STT_FUNC)
                 : strncmp(symbol.name, (const char *)identifier.data, identifier.size) == 0;
         if (may_match && symbol.section != SHN_UNDEF && !symbol.is_unloaded &&
             symbol.type != STT_FILE && symbol.type != STT_SECTION && !marks_dwarf(&symbol))

@@ -7,6 +7,7 @@ struct walk {
     struct map *hashes;
     struct unit *unit; /* the CU */
     bool has_scopes;   /* as C++ and Rust do; C's nested types are global */
+    bool enters_blocks;
     struct map imported;
     struct parents parents;
     struct buffer text;
@@ -15,7 +16,7 @@ struct walk {
 struct enclosing {
     uint64_t key;
     enum { IN_NAMESPACE, IN_CLASS, IN_FUNCTION } kind;
-    bool is_anonymous;
+    bool is_anonymous, is_library;
     int depth;
 };
 
@@ -183,8 +184,32 @@ static uint64_t add_namespace(struct walk *walk, const struct die *die, struct e
     if (key && die_has(die, AT_EXPORT_SYMBOLS))
         array_push(&walk->out->directives, (struct directive){scope.key, key});
     scope.is_anonymous |= !key;
+    scope.is_library |= key == name_key("std") || key == name_key("__gnu_cxx");
     scope.key = key ?: scope.key;
     return walk_children(walk, die, scope);
+}
+
+/* A using-declaration or a namespace's alias: its name stands for the one that it imports. */
+static void add_alias(struct walk *walk, const struct die *die, struct enclosing scope)
+{
+    struct die imported = *die;
+    for (int hops = 0; imported.tag == DW_TAG_imported_declaration; hops++)
+        if (hops > MAX_NESTING || !die_follow(&imported, AT_IMPORT, &imported))
+            return;
+    const char *name = die_string(die, AT_NAME) ?: die_inherited_string(&imported, AT_NAME);
+    const uint64_t used = name ? key_by_parents(walk, &imported) : 0;
+    if (used)
+        array_push(
+            &walk->out->directives,
+            (struct directive){name_key_in(scope.key, name_part_hash(span_of_string(name))), used});
+}
+
+static void add_template_parameter(struct walk *walk, const struct die *die, struct enclosing scope)
+{
+    const bool is_type = die->tag == DW_TAG_template_type_parameter;
+    add(walk, die, scope,
+        (struct unit_name){key_of(walk, die, scope), .kind = is_type ? NAME_TYPEDEF : NAME_VARIABLE,
+                           .flags = NAME_IS_DEFINED});
 }
 
 static void add_import(struct walk *walk, const struct die *die, struct enclosing scope)
@@ -216,6 +241,11 @@ static bool is_wanted(const struct die_outline *outline, struct enclosing scope)
     case DW_TAG_typedef:
     case DW_TAG_imported_module:
         return scope.kind != IN_CLASS;
+    case DW_TAG_imported_declaration:
+        /* The library has hundreds in every unit, which only repeat C's names. */
+        return scope.kind != IN_CLASS && !scope.is_library;
+    case DW_TAG_template_type_parameter:
+    case DW_TAG_template_value_parameter:
     case DW_TAG_lexical_block:
         return scope.kind == IN_FUNCTION;
     case DW_TAG_variable:
@@ -235,7 +265,14 @@ static uint64_t visit(struct walk *walk, const struct die *die, struct enclosing
     case DW_TAG_namespace:
         return add_namespace(walk, die, scope);
     case DW_TAG_lexical_block:
-        return walk_children(walk, die, scope);
+        return walk->enters_blocks ? walk_children(walk, die, scope) : 0;
+    case DW_TAG_imported_declaration:
+        add_alias(walk, die, scope);
+        return 0;
+    case DW_TAG_template_type_parameter:
+    case DW_TAG_template_value_parameter:
+        add_template_parameter(walk, die, scope);
+        return 0;
     case DW_TAG_enumeration_type:
         add_enumeration(walk, die, scope);
         return 0;
@@ -280,11 +317,11 @@ static uint64_t walk_children(struct walk *walk, const struct die *parent, struc
     return unit->end;
 }
 
-static void read_names(const struct die *top, struct enclosing scope, struct map *hashes,
-                       struct unit_names *out)
+static void read_names(const struct die *top, struct enclosing scope, bool enters_blocks,
+                       struct map *hashes, struct unit_names *out)
 {
     const uint16_t language = top->unit->language;
-    struct walk walk = {out, hashes, top->unit,
+    struct walk walk = {out, hashes, top->unit, .enters_blocks = enters_blocks,
                         .has_scopes = language_is_cxx(language) || language == DW_LANG_Rust};
     walk_children(&walk, top, scope);
     map_deinit(&walk.imported);
@@ -302,13 +339,14 @@ void unit_names_read(struct unit *unit, struct map *hashes, struct unit_names *o
 {
     struct die root;
     if (die_read_root(unit_contents(unit), &root))
-        read_names(&root, (struct enclosing){.key = GLOBAL_SCOPE}, hashes, out);
+        read_names(&root, (struct enclosing){.key = GLOBAL_SCOPE}, false, hashes, out);
 }
 
-void unit_names_read_local(const struct die *function, struct unit_names *out)
+void unit_names_read_local(const struct die *block, bool enters_blocks, struct unit_names *out)
 {
     struct map hashes = {0};
-    read_names(function, (struct enclosing){GLOBAL_SCOPE, .kind = IN_FUNCTION}, &hashes, out);
+    read_names(block, (struct enclosing){LOCAL_SCOPE, .kind = IN_FUNCTION}, enters_blocks, &hashes,
+               out);
     map_deinit(&hashes);
 }
 

@@ -47,7 +47,8 @@ struct unit_name {
     uint32_t file, line;
 };
 
-/* A using-directive or an inline namespace: `scope` also has the names of `used`. */
+/* A using-directive or an inline namespace: `scope` also has the names of `used`. Or a
+ * using-declaration or a namespace's alias: `scope` is the new name, and stands for `used`. */
 struct directive {
     uint64_t scope, used;
 };
@@ -62,8 +63,9 @@ struct unit_names {
 bool unit_has_own_names(struct unit *unit);
 /* `hashes` remembers the hashes of strings from one unit to the next. */
 void unit_names_read(struct unit *unit, struct map *hashes, struct unit_names *out);
-/* The types and enumerators that a function and its blocks declare, as if they were global. */
-void unit_names_read_local(const struct die *function, struct unit_names *out);
+/* The types, enumerators, template parameters and directives of a function or a block, all in
+ * LOCAL_SCOPE. */
+void unit_names_read_local(const struct die *block, bool enters_blocks, struct unit_names *out);
 void unit_names_deinit(struct unit_names *names);
 /* Reads its own DIE, which for an enumerator is a child of the one that it notes. */
 bool unit_name_die(const struct unit_name *name, struct die *out);

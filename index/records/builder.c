@@ -155,7 +155,7 @@ static void write_parts(struct builder *builder, const struct die *function, uin
     const struct die *declared =
         flags & RECORD_IS_FOLDED ? die_inherit(function, AT_DECL_LINE, &storage) : NULL;
     builder->call_sites.size = builder->definitions.count = 0;
-    builder->needs_definitions = builder->lacks_scopes = false;
+    builder->needs_definitions = builder->lacks_scopes = builder->hides_names = false;
     buffer_uleb(out, builder->entry);
     if (function && has_bare_name(builder, function))
         flags |= RECORD_HAS_BARE_NAME;
@@ -191,10 +191,13 @@ static void write_record(struct builder *builder, const struct die *function, ui
     builder->entry = ranges->items[0].start;
     ranges_normalize(ranges);
     write_parts(builder, function, flags, ranges, out);
-    if (!builder->lacks_scopes)
+    const uint32_t learnt =
+        (builder->lacks_scopes ? RECORD_LACKS_SCOPES : 0) |
+        (builder->hides_names && builder->detail == RECORD_LOCALS ? RECORD_HIDES_NAMES : 0);
+    if (!learnt)
         return;
     out->size = start; /* the flags come first */
-    write_parts(builder, function, flags | RECORD_LACKS_SCOPES, ranges, out);
+    write_parts(builder, function, flags | learnt, ranges, out);
 }
 
 /* Adds the unit's functions that start at `entry` and whose names are not yet in `names`. */

@@ -28,6 +28,7 @@ struct abstract {
     pool_id origin;
     uint64_t definition;
     size_t declaration_count;
+    bool hides_names;                       /* see RECORD_HIDES_NAMES */
     const struct declaration *declarations; /* by key */
 };
 
@@ -89,6 +90,7 @@ struct builder {
     struct buffer call_sites;
     u64_array definitions;
     u64_array focus;        /* the addresses of a narrow record, in order; none for a whole one */
+    bool hides_names;       /* likewise: see RECORD_HIDES_NAMES */
     bool lacks_scopes;      /* of the record that is being written */
     bool needs_definitions; /* only where a row has two places does record_place read them */
 
@@ -189,3 +191,10 @@ void write_enumerators(struct builder *builder, const struct die *type, bool *ha
                        struct buffer *out);
 void write_definition(struct builder *builder, const struct die *aggregate,
                       enum definition_part part, struct buffer *out);
+
+/* Whether such a child of a function can give a global variable's name another meaning. */
+static inline bool tag_hides_names(uint16_t tag)
+{
+    return tag == DW_TAG_imported_module || tag == DW_TAG_imported_declaration ||
+           tag == DW_TAG_enumeration_type;
+}

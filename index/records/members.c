@@ -164,8 +164,14 @@ static void write_argument(struct builder *builder, const struct die *die, uint3
     struct member_record argument =
         member_of(builder, die, die, is_type ? MEMBER_TYPE_ARGUMENT : MEMBER_VALUE_ARGUMENT);
     argument.flags = flags;
-    if (has_constant(die))
+    AUTO_BUFFER location = {0};
+    if (has_constant(die)) {
         read_constant(die, false, &argument);
+    } else if (!is_type) {
+        write_value(builder, die, false, &location);
+        argument.flags |= MEMBER_IS_LOCATED;
+        argument.location = buffer_span(&location);
+    }
     member_record_write(&argument, out);
 }
 

@@ -151,6 +151,8 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
         } else if (builder->detail != RECORD_LOCALS && is_call_site(child.tag)) {
             next = write_call_site(builder, &child);
         } else {
+            builder->hides_names |= tag_hides_names(child.tag) ||
+                                    (child.tag == DW_TAG_template_value_parameter && !scope->depth);
             if (builder_wants_variable(builder, child.tag) &&
                 (levels == 1 || child.tag != DW_TAG_formal_parameter))
                 add_variable(builder, scope, &child);
@@ -234,6 +236,7 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
                                                  : builder_abstract(builder, die),
                                      builder->variables.size, builder->keys_seen.count, depth};
     array_push(&builder->definitions, scope.abstract->definition);
+    builder->hides_names |= scope.abstract->hides_names;
     buffer_uneven_uleb(out, scope.abstract->origin);
     const bool has_file = builder->detail != RECORD_LOCALS && die_has(die, AT_CALL_FILE);
     buffer_uneven_uleb(out, has_file ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);

@@ -30,6 +30,7 @@ enum type_flags {
     TYPE_HAS_LOST_BOUND = 1 << 14, /* never stored: a variable length that the frame lacks */
     TYPE_IS_OF_SYMBOL = 1 << 15,   /* never stored: only an ELF symbol tells of the object */
     TYPE_IS_DECIMAL = 1 << 27,     /* a float in IEEE's decimal format, with a binary coefficient */
+    TYPE_IS_NAMESPACE = 1 << 28,   /* no type, but `ptype` takes one */
 };
 
 enum { MAX_TYPE_DEPTH = 200 };
@@ -71,6 +72,7 @@ enum member_flags {
     MEMBER_IS_ARTIFICIAL = 4,
     MEMBER_IS_VIRTUAL = 8,
     MEMBER_IS_IN_PACK = 16, /* one of a variadic template's arguments */
+    MEMBER_IS_LOCATED = 64, /* an argument that is no constant, and has a `location` */
 };
 
 struct member_record {

@@ -48,16 +48,31 @@ static void describe_member_pointer(struct builder *builder, const struct die *d
         out->owner = builder_whole_type(builder, &part);
 }
 
-static void write_parameters(struct builder *builder, const struct die *function, int depth,
-                             struct buffer *members, struct type_record *out)
+/* gcc describes all variants of a constructor or a destructor by one origin, whose hidden
+ * parameters only some of them have. */
+static bool is_left_out(const struct die *parameter, const struct die *copy)
+{
+    const char *name = die_has(parameter, AT_ARTIFICIAL) ? die_string(parameter, AT_NAME) : NULL;
+    struct die child;
+    if (!copy || !name || (strcmp(name, "__in_chrg") != 0 && strcmp(name, "__vtt_parm") != 0))
+        return false;
+    die_each_child (&child, copy)
+        if (die_reference_key(&child, AT_ORIGIN) == die_key(parameter))
+            return false;
+    return true;
+}
+
+static void write_parameters(struct builder *builder, const struct die *function,
+                             const struct die *copy, int depth, struct buffer *members,
+                             struct type_record *out)
 {
     struct die child, storage;
     die_each_child (&child, function) {
         if (child.tag == DW_TAG_GNU_formal_parameter_pack && !depth)
-            write_parameters(builder, &child, 1, members, out);
+            write_parameters(builder, &child, NULL, 1, members, out);
         if (child.tag == DW_TAG_unspecified_parameters)
             out->flags |= TYPE_IS_VARIADIC;
-        if (child.tag != DW_TAG_formal_parameter)
+        if (child.tag != DW_TAG_formal_parameter || is_left_out(&child, copy))
             continue;
         struct member_record parameter = {
             MEMBER_PARAMETER,
@@ -72,14 +87,14 @@ static void describe_function(struct builder *builder, const struct die *die,
                               struct buffer *members, struct type_record *out)
 {
     struct die origin, storage;
-    if (die_follow(die, AT_ORIGIN, &origin))
-        die = &origin;
+    const struct die *copy = die_follow(die, AT_ORIGIN, &origin) ? die : NULL;
+    die = copy ? &origin : die;
     *out = (struct type_record){TYPE_FUNCTION, .size = 1};
     out->target = builder_type(builder, die_inherit(die, AT_TYPE, &storage) ?: die);
     if (language_is_cxx(builder->unit->language) || builder->unit->language == DW_LANG_Rust ||
         die_inherit(die, AT_PROTOTYPED, &storage))
         out->flags = TYPE_IS_PROTOTYPED;
-    write_parameters(builder, die, 0, members, out);
+    write_parameters(builder, die, copy, 0, members, out);
     out->members = buffer_span(members);
 }
 

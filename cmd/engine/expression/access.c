@@ -33,6 +33,8 @@ struct value dereference(const struct evaluator *evaluator, struct value pointer
         return call_method(evaluator, pointer, "operator*", (struct values){0});
     if (rust_held(evaluator, pointer, &pointer))
         return pointer;
+    if (type->kind == TYPE_MEMBER_POINTER || type->kind == TYPE_METHOD_POINTER)
+        return failure(evaluator, "Attempt to dereference pointer to member without an object");
     if (type->kind != TYPE_INTEGER)
         return failure(evaluator, "Attempt to take contents of a non-pointer value.");
     pointer = operand(evaluator, pointer);
@@ -96,8 +98,12 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
                        type_strip(base)->name ?: "That");
     if (find_member(evaluator, object, name, &member))
         return member;
-    if (has_method(object.type, name))
-        return failure(evaluator, "Cannot take address of method %s.", name);
+    const struct values methods = lookup_methods(&evaluator->scope, object.type, name);
+    if (methods.count == 1)
+        return methods.items[0];
+    if (methods.count || has_method(object.type, name))
+        return failure(evaluator, "cannot resolve overloaded method `%s': no arguments supplied",
+                       name);
     return failure(evaluator, "There is no member%s named %s.",
                    speaks_cxx(evaluator) ? " or method" : "", name);
 }
@@ -140,46 +146,4 @@ struct value repeat(const struct evaluator *evaluator, struct value first, struc
     return value_at(
         type_array_of(evaluator->scope.context->program, first.type, (uint64_t)integer_of(&count)),
         first.address);
-}
-
-/* A pointer to a method is two words (Itanium C++ ABI, 2.3). */
-const struct type *member_pointer_type(struct program *program, const struct type *owner,
-                                       const struct type *target)
-{
-    const bool is_method = kind_of(target) == TYPE_FUNCTION;
-    return type_make(program,
-                     (struct type){is_method ? TYPE_METHOD_POINTER : TYPE_MEMBER_POINTER,
-                                   .size = (uint64_t)program->process.arch->word_size << is_method,
-                                   .target = target, .owner = owner});
-}
-
-struct value member_pointer(const struct evaluator *evaluator, const struct type *owner,
-                            const char *name)
-{
-    struct frame_context *context = evaluator->scope.context;
-    struct value member;
-    if (!value_find_member(context, value_at(owner, 0), name, &member) || !member.in_memory)
-        return failure(evaluator, "A pointer to a member cannot point at %s.", name);
-    return make_number(evaluator, member_pointer_type(context->program, owner, member.type),
-                       member.address);
-}
-
-struct value member_pointed_to(const struct evaluator *evaluator, struct value object,
-                               struct value pointer)
-{
-    object = object_of(evaluator, object);
-    pointer = operand(evaluator, pointer);
-    const struct type *type = type_strip(pointer.type);
-    if (object.error || pointer.error)
-        return object.error ? object : pointer;
-    if (type->kind == TYPE_METHOD_POINTER)
-        return refuse_call(evaluator);
-    if (type->kind != TYPE_MEMBER_POINTER)
-        return failure(evaluator,
-                       "non-pointer-to-member value used in pointer-to-member construct");
-    if (!find_base(evaluator, object, type->owner, &object))
-        return failure(evaluator, "Invalid cast.");
-    if (integer_of(&pointer) == -1)
-        return failure(evaluator, "Attempted dereference of null pointer-to-member.");
-    return value_part(object, type->target, (uint64_t)integer_of(&pointer));
 }

@@ -1,4 +1,5 @@
 /* Calls. A core runs no code, so only those that fastbt answers itself succeed. */
+#include "cmd/engine/expression/classes.h"
 #include "cmd/engine/expression/library.h"
 
 struct value refuse_call(const struct evaluator *evaluator)
@@ -12,7 +13,9 @@ struct value call_method(const struct evaluator *evaluator, struct value object,
     struct value result;
     if (object.error)
         return object;
-    return call_library_method(evaluator, object, name, arguments, &result)
+    return call_library_method(evaluator, object, name, arguments, &result) ||
+                   (evaluator->wants_only_type &&
+                    result_of_method(evaluator, object.type, name, arguments, &result))
                ? result
                : refuse_call(evaluator);
 }

@@ -1,5 +1,5 @@
 /* Conversions between types, and between a class and its bases. */
-#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/classes.h"
 
 /* Only damaged DWARF has a class with more. */
 enum { MAX_PARTS_VISITED = 10000 };
@@ -173,6 +173,11 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
         return cast_dynamically(evaluator, type, value);
     if (kind == NODE_CAST && to == TYPE_POINTER && kind_of(value.type) == TYPE_POINTER)
         return cast_pointer(evaluator, type, value);
+    if (kind == NODE_CAST && to == kind_of(value.type) &&
+        (to == TYPE_MEMBER_POINTER || to == TYPE_METHOD_POINTER))
+        return cast_member_pointer(evaluator, type, value);
+    if (to == TYPE_METHOD_POINTER && is_integral(value.type) && !integer_of(&value))
+        return make_number(evaluator, type, 0);
     if (to == TYPE_COMPLEX && !is_number(value.type))
         return failure(evaluator, "cannot cast non-number to complex");
     if (to == TYPE_COMPLEX)

@@ -1,5 +1,5 @@
 /* The walk over an expression's tree. */
-#include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/classes.h"
 
 static struct evaluator in_mode(const struct evaluator *evaluator, bool wants_only_type)
 {
@@ -77,10 +77,15 @@ static struct value evaluate_call(const struct evaluator *evaluator, const struc
         return (speaks_rust(evaluator) ? rust_method : call_method)(
             evaluator, object_of(evaluator, object), callee->name, arguments);
     }
+    if (callee->kind == NODE_FUNCTION && callee->overloads.count > 1)
+        return evaluator->wants_only_type ? result_of_call(evaluator, callee->overloads, arguments)
+                                          : refuse_call(evaluator);
     const struct value function =
         object_of(evaluator, is_member ? member_of(evaluator, object, callee->type, callee->name,
                                                    callee->kind == NODE_ARROW)
                                        : evaluate(evaluator, callee));
+    if (!function.error && is_class(function.type) && speaks_cxx(evaluator))
+        return call_method(evaluator, function, "operator()", arguments);
     if (evaluator->wants_only_type && kind_of(function.type) == TYPE_FUNCTION)
         return (struct value){.type = type_strip(function.type)->target};
     return function.error ? function : refuse_call(evaluator);
@@ -150,6 +155,8 @@ static struct value evaluate_address(const struct evaluator *evaluator, const st
 {
     if (node->kind == NODE_CLASS_MEMBER)
         return member_pointer(evaluator, node->type, node->name);
+    if (node->kind == NODE_FUNCTION && node->name)
+        return method_pointer(evaluator, node->value, node->name);
     if (node->kind != NODE_SLICE)
         return address_of(evaluator, evaluate(evaluator, node));
     const struct value sequence = evaluate(evaluator, node->condition);
@@ -216,7 +223,10 @@ struct value evaluate(const struct evaluator *evaluator, const struct node *node
 {
     switch (node->kind) {
     case NODE_VALUE:
+    case NODE_FUNCTION:
         return node->value;
+    case NODE_TYPEID:
+        return evaluate_typeid(evaluator, node->left);
     case NODE_TYPE:
         return failure(evaluator, "Attempt to use a type name as an expression");
     case NODE_SLICE:

@@ -18,8 +18,8 @@ struct value make_truth(const struct evaluator *evaluator, bool truth);
 struct value make_word(const struct evaluator *evaluator, uint64_t number, bool is_signed);
 /* What a reference refers to; any other value as it is. */
 struct value without_reference(const struct evaluator *evaluator, struct value value);
-/* Also makes a pointer of an array or a function in memory, and fetches a scalar or a vector, which must
- * be known. */
+/* Also makes a pointer of an array or a function in memory, and fetches a scalar or a vector, which
+ * must be known. */
 struct value operand(const struct evaluator *evaluator, struct value value);
 /* Of an operand that is an integer or a pointer. */
 __int128 integer_of(const struct value *value);
@@ -115,10 +115,6 @@ struct value rust_slice(const struct evaluator *evaluator, struct value sequence
                         const struct value *low, const struct value *high);
 
 /* call.c */
-struct values {
-    const struct value *items;
-    size_t count;
-};
 /* A method or an operator of a class: "size", "operator[]", "operator*" or "operator->". */
 struct value call_method(const struct evaluator *evaluator, struct value object, const char *name,
                          struct values arguments);
@@ -217,8 +213,9 @@ static inline bool is_class(const struct type *type)
  * frames of an abort are C's. */
 static inline bool has_operators(const struct evaluator *evaluator, const struct type *type)
 {
-    return is_class(type) && (speaks_cxx(evaluator) ||
-                              (speaks_c(evaluator) && type_is_of_standard_library(type_strip(type))));
+    return is_class(type) &&
+           (speaks_cxx(evaluator) ||
+            (speaks_c(evaluator) && type_is_of_standard_library(type_strip(type))));
 }
 
 static inline bool is_vector(const struct type *type)

@@ -77,6 +77,14 @@ static struct node *parse_braced(struct parser *parser, const char *closing)
                : new_node(parser, (struct node){NODE_ARRAY, .right = items});
 }
 
+static struct node *parse_typeid(struct parser *parser)
+{
+    expect_token(parser, "(");
+    const struct node *operand = parse_comma(parser);
+    expect_token(parser, ")");
+    return new_node(parser, (struct node){NODE_TYPEID, .left = operand});
+}
+
 static struct node *parse_keyword(struct parser *parser)
 {
     const struct evaluator *evaluator = parser->evaluator;
@@ -85,6 +93,8 @@ static struct node *parse_keyword(struct parser *parser)
         return value_node(parser, make_truth(evaluator, is_true));
     if (!speaks_cxx(evaluator))
         return NULL;
+    if (take_token(parser, "typeid"))
+        return parse_typeid(parser);
     if (take_token(parser, "nullptr"))
         return value_node(parser, make_pointer(evaluator, &builtin_void, 0));
     if (take_token(parser, "static_cast") || take_token(parser, "const_cast"))

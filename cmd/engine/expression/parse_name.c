@@ -1,6 +1,7 @@
 /* Names: their scopes and template arguments, and whether they are values or types. */
 #include "cmd/engine/expression/parser.h"
 #include "core/base/brackets.h"
+#include "index/names/key.h"
 
 /* Past the > that closes the < at `text`. NULL if they look more like comparisons. */
 static const char *skip_arguments(const char *text)
@@ -36,7 +37,10 @@ static void append_component(struct parser *parser, struct buffer *name)
         *parser->at == '\'' ? parser_fail(parser, "Unmatched single quote.") : syntax_error(parser);
         return;
     }
-    buffer_string(name, take_text(parser, component_length(parser->at)));
+    if (speaks_cxx(parser->evaluator) && is_token(parser->at, "operator"))
+        append_operator_name(parser, name);
+    else
+        buffer_string(name, take_text(parser, component_length(parser->at)));
     const char *start = parser->at + (is_rust && strncmp(parser->at, "::<", 3) == 0 ? 2 : 0);
     const char *end = *start == '<' && !speaks_c(parser->evaluator) ? skip_arguments(start) : NULL;
     if (end) {
@@ -47,20 +51,6 @@ static void append_component(struct parser *parser, struct buffer *name)
             append_canonical(arguments, name);
         parser_move(parser, end);
     }
-}
-
-/* In "f(int)::count" the parameters are part of the name. */
-static void append_parameters(struct parser *parser, struct buffer *name)
-{
-    const char *start = parser->at;
-    if (*start != '(' || speaks_rust(parser->evaluator))
-        return;
-    const char *end = skip_spaces(start + name_bracketed_length(start));
-    end = is_token(end, "const") ? skip_spaces(end + strlen("const")) : end;
-    if (strncmp(end, "::", 2) != 0)
-        return;
-    buffer_format(name, "%.*s", (int)(end - start), start);
-    parser_move(parser, end);
 }
 
 /* "::*" belongs to a pointer to a member. */
@@ -77,7 +67,6 @@ const char *take_name(struct parser *parser)
         buffer_string(&name, "::");
     for (;; buffer_string(&name, "::")) {
         append_component(parser, &name);
-        append_parameters(parser, &name);
         if (!take_scope_operator(parser))
             break;
     }
@@ -90,7 +79,7 @@ static const struct type *find_builtin(const struct parser *parser, const char *
                                            : builtin_c_type)(parser->program->process.arch, name);
 }
 
-static const struct type *find_type(const struct parser *parser, const char *name)
+const struct type *find_type(const struct parser *parser, const char *name)
 {
     return (speaks_rust(parser->evaluator) ? find_builtin(parser, name) : NULL)
         ?: lookup_type(&parser->evaluator->scope, name, TAG_ANY) ?: find_builtin(parser, name);
@@ -116,22 +105,49 @@ static struct node *parse_class_member(struct parser *parser, const char *scope,
     struct value member;
     if (!type || !type_is_aggregate(type))
         return parser_fail_as(parser, ERROR_NOT_FOUND, "No symbol \"%s\" in %s \"%s\".", name,
-                              type ? "type" : "namespace", scope);
+                              type && !(type->flags & TYPE_IS_NAMESPACE) ? "type" : "namespace",
+                              scope);
     if (!value_find_member(parser->evaluator->scope.context, (struct value){.type = type}, name,
                            &member))
         return parser_fail(parser, "There is no field named %s", name);
     return new_node(parser, (struct node){NODE_CLASS_MEMBER, .type = type, .name = name});
 }
 
-/* In a method, Class::field is that of `this`; but &Class::field is a pointer to a member. */
-static bool names_field(const struct parser *parser, const char *scope, const char *name)
+static bool is_field(const struct parser *parser, const char *scope, const char *name)
 {
     const struct type *type = speaks_cxx(parser->evaluator) ? find_type(parser, scope) : NULL;
     struct value member;
-    return type && !strchr(".[(", *parser->at ?: ' ') && !is_token(parser->at, "->") &&
+    return type &&
            value_find_member(parser->evaluator->scope.context, (struct value){.type = type}, name,
                              &member) &&
            !member.error && !member.is_located;
+}
+
+/* In a method, Class::field is that of `this`; but &Class::field is a pointer to a member. */
+static bool names_field(const struct parser *parser, const char *scope, const char *name)
+{
+    return !strchr(".[(", *parser->at ?: ' ') && !is_token(parser->at, "->") &&
+           is_field(parser, scope, name);
+}
+
+static bool is_named_function(const struct parser *parser, const char *name, struct value value)
+{
+    const char *last = (const char *)name_last_part(name).data;
+    return !value.error && value.type->kind == TYPE_FUNCTION && !speaks_rust(parser->evaluator) &&
+           !last[name_length_until(last, SIZE_MAX, "(")];
+}
+
+/* A symbol has neither typedefs nor `(void)`, so a quoted name with them is read as C++. */
+static struct node *parse_quoted_signature(const struct parser *parser, const char *name)
+{
+    struct evaluator evaluator = *parser->evaluator;
+    evaluator.language = DW_LANG_C_plus_plus;
+    struct parser inner = {&evaluator, parser->arena,          parser->program,
+                           name,       .depth = parser->depth, .is_in_quotes = true};
+    if (parser->is_in_quotes || !strchr(name, '(') || speaks_rust(parser->evaluator))
+        return NULL;
+    struct node *node = parse_name(&inner);
+    return !inner.result.error && !*inner.at && !node->value.error ? node : NULL;
 }
 
 struct node *parse_name(struct parser *parser)
@@ -153,8 +169,16 @@ struct node *parse_name(struct parser *parser)
     if (scope && is_addressed && names_field(parser, scope, last + 2))
         return parse_class_member(parser, scope, last + 2);
     const struct type *type = lookup_type(names, name, TAG_ANY);
-    if (!type && lookup_value(names, name, &value))
-        return value_node(parser, value);
+    const bool is_value = !type && lookup_value(names, name, &value);
+    if (is_value && value.error && scope && is_field(parser, scope, last + 2))
+        return parse_class_member(parser, scope, last + 2);
+    if (is_value)
+        return is_named_function(parser, name, value)
+                   ? parse_function(parser, name, is_quoted, value)
+                   : value_node(parser, value);
+    struct node *unquoted = is_quoted && !type ? parse_quoted_signature(parser, name) : NULL;
+    if (unquoted)
+        return unquoted;
     type = type ?: find_builtin(parser, name);
     if (type)
         return new_node(parser, (struct node){NODE_TYPE, .type = type});

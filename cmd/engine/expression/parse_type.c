@@ -2,7 +2,7 @@
 #include "cmd/engine/expression/parser.h"
 #include "core/base/brackets.h"
 
-static uint32_t take_qualifiers(struct parser *parser)
+uint32_t take_qualifiers(struct parser *parser)
 {
     for (uint32_t flags = 0;;) {
         if (take_token(parser, "const"))
@@ -126,16 +126,22 @@ static const struct type *array_of(struct parser *parser, const struct type *ele
     return type_array_of(parser->program, element, (uint64_t)integer_of(&count));
 }
 
-static const struct type *function_of(struct parser *parser, const struct type *result,
-                                      const struct node *parameters)
+const struct type *parse_parameters(struct parser *parser, const struct type *result)
 {
     ARRAY(struct member) members = {0};
-    const uint32_t flags = parameters ? TYPE_IS_PROTOTYPED : 0;
-    for (; parameters; parameters = parameters->next)
-        if (parameters->kind != NODE_TYPE)
+    uint32_t flags = is_token(parser->at, ")") ? 0 : TYPE_IS_PROTOTYPED;
+    for (bool has_more = flags; has_more; has_more = take_token(parser, ",")) {
+        if (take_token(parser, "...")) {
+            flags |= TYPE_IS_VARIADIC;
+            break;
+        }
+        const struct node *parameter = parse_assignment(parser);
+        if (parameter->kind != NODE_TYPE)
             syntax_error(parser);
-        else if (parameters->type->kind != TYPE_VOID)
-            array_push(&members, (struct member){MEMBER_PARAMETER, .type = parameters->type});
+        else if (parameter->type->kind != TYPE_VOID)
+            array_push(&members, (struct member){MEMBER_PARAMETER, .type = parameter->type});
+    }
+    expect_token(parser, ")");
     const struct type *type =
         type_make_with(parser->program, (struct type){TYPE_FUNCTION, flags, 1, .target = result},
                        (struct members){members.items, members.count});
@@ -146,7 +152,7 @@ static const struct type *function_of(struct parser *parser, const struct type *
 static const struct type *parse_dimensions(struct parser *parser, const struct type *type)
 {
     if (take_token(parser, "("))
-        return function_of(parser, type, parse_list(parser, ")"));
+        return parse_parameters(parser, type);
     if (!take_token(parser, "["))
         return type;
     const struct node *length = is_token(parser->at, "]") ? NULL : parse_assignment(parser);
@@ -217,14 +223,36 @@ static const struct type *parse_declarator(struct parser *parser, const struct t
     return type;
 }
 
+bool opens_parameters(const struct parser *parser)
+{
+    if (is_token(parser->at, ")") || is_token(parser->at, "..."))
+        return true;
+    /* Only the first word is tried, so that nested calls are not parsed twice at each level. */
+    static const char *const keywords[] = {"const", "volatile", "struct",  "class",  "union",
+                                           "enum",  "unsigned", "signed",  "long",   "short",
+                                           "int",   "char",     "float",   "double", "void",
+                                           "bool",  "_Complex", "__int128"};
+    struct parser trial = *parser;
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (take_token(&trial, keywords[i]))
+            return *trial.at != '(' || opens_inner_declarator(trial.at);
+    if (!identifier_length(trial.at) && !is_token(trial.at, "::") &&
+        !span_starts_with(span_of_string(trial.at), ANONYMOUS_SCOPE))
+        return false;
+    const char *name = take_name(&trial);
+    return !trial.result.error && *name != '$' && find_type(parser, name) &&
+           (*trial.at != '(' || opens_inner_declarator(trial.at));
+}
+
 struct node *parse_after_specifiers(struct parser *parser, const struct type *type)
 {
     if (opens_inner_declarator(parser->at) || !take_token(parser, "("))
         return new_node(parser, (struct node){NODE_TYPE, .type = parse_declarator(parser, type)});
-    const struct node *list = parse_list(parser, ")");
-    if (list && list->kind != NODE_TYPE && !list->next)
-        return new_node(parser, (struct node){NODE_CAST, .type = type, .left = list});
-    return new_node(parser, (struct node){NODE_TYPE, .type = function_of(parser, type, list)});
+    if (opens_parameters(parser))
+        return new_node(parser, (struct node){NODE_TYPE, .type = parse_parameters(parser, type)});
+    const struct node *operand = parse_assignment(parser);
+    expect_token(parser, ")");
+    return new_node(parser, (struct node){NODE_CAST, .type = type, .left = operand});
 }
 
 const struct type *parse_type(struct parser *parser)

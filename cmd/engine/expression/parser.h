@@ -16,6 +16,7 @@ struct parser {
     const char *at;              /* the next token */
     const char *after_ampersand; /* where the operand of the last unary & starts */
     int depth;
+    bool is_in_quotes; /* the text is that of a quoted name */
     struct parsed result;
 };
 
@@ -57,12 +58,26 @@ struct node *parse_list(struct parser *parser, const char *closing);
 const char *take_name(struct parser *parser);
 /* A value, or a type without its declarator. */
 struct node *parse_name(struct parser *parser);
+/* NULL if there is none. */
+const struct type *find_type(const struct parser *parser, const char *name);
 const struct type *named_type(struct parser *parser, const char *name);
+
+/* parse_function.c */
+/* Consumes the name of an operator, from its keyword on. */
+void append_operator_name(struct parser *parser, struct buffer *name);
+/* What may follow the name of a function: its signature, and then `::variable`. */
+struct node *parse_function(struct parser *parser, const char *name, bool is_quoted,
+                            struct value function);
 
 /* parse_type.c */
 /* A type that opens with a keyword, without its declarator. NULL if none is next. */
 const struct type *parse_specifiers(struct parser *parser);
 /* The rest of a type; or of a cast in the form of a call. */
 struct node *parse_after_specifiers(struct parser *parser, const struct type *type);
+/* A function's type, from just after its opening parenthesis. */
+const struct type *parse_parameters(struct parser *parser, const struct type *result);
+/* Whether types follow an opening parenthesis, rather than values. */
+bool opens_parameters(const struct parser *parser);
+uint32_t take_qualifiers(struct parser *parser);
 const struct type *parse_type(struct parser *parser);
 const struct type *parse_rust_type(struct parser *parser);

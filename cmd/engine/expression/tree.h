@@ -8,6 +8,8 @@ enum node_kind {
     NODE_VALUE,        /* a literal, a variable or a function */
     NODE_TYPE,         /* `type` */
     NODE_CLASS_MEMBER, /* type::name, which is not static */
+    NODE_FUNCTION,     /* any of `overloads`; it has a `name` if & makes a pointer to a member */
+    NODE_TYPEID,       /* of left, which may be a type */
     NODE_DOLLAR,       /* $name */
     NODE_UNARY,        /* operation left */
     NODE_BINARY,       /* left operation right */
@@ -54,6 +56,7 @@ struct node {
     const struct type *type;
     const char *name;
     struct value value;
+    struct values overloads;
     int depth;
 };
 

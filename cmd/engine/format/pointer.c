@@ -4,6 +4,7 @@
 #include "cmd/engine/format/address_name.h"
 #include "cmd/engine/format/format.h"
 #include "cmd/engine/format/type_name.h"
+#include "cmd/engine/value/virtual_table.h"
 #include "core/elf/demangle.h"
 
 static void format_named_address(const struct formatter *formatter, uint64_t address, bool is_named)
@@ -42,47 +43,75 @@ void format_pointer(struct formatter *formatter, const struct value *value)
     }
 }
 
-static const struct member *member_at(const struct members *members, enum member_kind kind,
-                                      int64_t place)
+/* The base that is not virtual and holds that byte, which becomes an offset in the base. */
+static const struct type *base_at(const struct type *class, uint64_t *offset)
 {
-    array_each (member, members)
-        if (member->kind == kind && member->number == place)
-            return member;
+    const struct member *found = NULL;
+    array_each (base, type_members(class))
+        if (base->kind == MEMBER_BASE &&
+            *offset - (uint64_t)base->number / 8 < type_size(base->type) &&
+            (!found || base->number > found->number ||
+             (base->number == found->number && type_size(base->type) > type_size(found->type))))
+            found = base;
+    *offset -= found ? (uint64_t)found->number / 8 : 0;
+    return found ? type_resolve(found->type) : NULL;
+}
+
+static const struct member *find_virtual_method(const struct type *class, uint64_t offset,
+                                                uint64_t slot)
+{
+    for (int depth = 0; class && depth < MAX_TYPE_DEPTH; depth++) {
+        array_each (member, type_declarations(class))
+            if (!offset && member->kind == MEMBER_METHOD && (uint64_t)member->number == slot)
+                return member;
+        class = base_at(class, &offset);
+    }
     return NULL;
 }
 
-/* A function's address, or its place in the virtual table marked by a low bit; and how far `this`
- * moves. In the ARM C++ ABI the bit is in the second word. */
 static void format_method_pointer(struct formatter *formatter, const struct value *value)
 {
     const struct arch *arch = formatter->context->program->process.arch;
-    const uint64_t function = span_element(value->bytes, 0, arch->word_size);
-    const int64_t second =
-        sign_extend(span_element(value->bytes, 1, arch->word_size), arch->word_size);
-    const bool marks_second = arch->marks_method_adjustment;
-    const bool is_virtual = (marks_second ? (uint64_t)second : function) & 1;
-    const int64_t adjustment = second >> marks_second;
+    const struct method_target target = method_target_of(arch, value->bytes);
     const struct member *method =
-        adjustment || !is_virtual ? NULL
-                                  : member_at(type_declarations(value->type->owner), MEMBER_METHOD,
-                                              (int64_t)(function / arch->word_size));
-    if (!function && !is_virtual) {
+        target.is_virtual ? find_virtual_method(value->type->owner, (uint64_t)target.adjustment,
+                                                target.function / arch->word_size)
+                          : NULL;
+    if (!target.function && !target.is_virtual) {
         buffer_string(formatter->out, "NULL");
         return;
     }
     if (method) {
         buffer_string(formatter->out, "&virtual ");
         demangle(method->symbol ?: method->name ?: "", NAME_WITH_PARAMETERS, formatter->out);
-    } else if (is_virtual) {
-        buffer_format(formatter->out, "&virtual table offset %" PRIu64, function & ~UINT64_C(1));
+        return;
+    }
+    if (target.is_virtual) {
+        buffer_format(formatter->out, "&virtual table offset %" PRIu64, target.function);
     } else {
         buffer_byte(formatter->out, '(');
         append_type_name(value->type, formatter->language, formatter->out);
         buffer_string(formatter->out, ") ");
-        format_address(formatter, function);
+        format_address(formatter, target.function);
     }
-    if (adjustment)
-        buffer_format(formatter->out, ", this adjustment %" PRId64, adjustment);
+    if (target.adjustment)
+        buffer_format(formatter->out, ", this adjustment %" PRId64, target.adjustment);
+}
+
+/* Names the class that declares it, which may be a base. */
+static bool append_field_at(const struct type *class, uint64_t offset, struct buffer *out)
+{
+    for (int depth = 0; class && depth < MAX_TYPE_DEPTH; depth++) {
+        array_each (member, type_members(class)) {
+            if (member->kind != MEMBER_FIELD || (uint64_t)member->number != offset * 8 ||
+                !member->name || !class->name || member->bit_size)
+                continue;
+            buffer_format(out, "&%s::%s", class->name, member->name);
+            return true;
+        }
+        class = base_at(class, &offset);
+    }
+    return false;
 }
 
 void format_member_pointer(struct formatter *formatter, const struct value *value)
@@ -92,13 +121,8 @@ void format_member_pointer(struct formatter *formatter, const struct value *valu
         return;
     }
     const int64_t offset = sign_extend((uint64_t)value_bits(value), value->bytes.size);
-    const struct type *owner = type_resolve(value->type->owner);
-    const struct member *member =
-        member_at(type_members(owner), MEMBER_FIELD, (int64_t)((uint64_t)offset * 8));
-    if (member && member->name && owner->name && !member->bit_size)
-        buffer_format(formatter->out, "&%s::%s", owner->name, member->name);
-    else if (offset == -1)
+    if (offset == -1)
         buffer_string(formatter->out, "NULL");
-    else
+    else if (!append_field_at(type_resolve(value->type->owner), (uint64_t)offset, formatter->out))
         buffer_format(formatter->out, "%" PRId64, offset);
 }

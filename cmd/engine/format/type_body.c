@@ -342,6 +342,8 @@ static void append_innermost(void *context, const struct type *type, struct buff
         append_structure(*position, type_resolve(type), out);
     } else if (is_open && type->kind == TYPE_ENUMERATION) {
         append_enumeration(type_resolve(type), position->options.language, out);
+    } else if (is_open && (type->flags & TYPE_IS_NAMESPACE)) {
+        buffer_format(out, "namespace %s", type->name ?: "");
     } else if (alias) {
         buffer_string(out, alias);
     } else {

@@ -20,56 +20,6 @@ bool lookup_local(const struct name_scope *scope, const char *name, struct value
     return found;
 }
 
-const struct type *find_this(const struct name_scope *scope, struct value *object)
-{
-    struct value this;
-    if (!lookup_local(scope, "this", &this) || !this.type ||
-        type_strip(this.type)->kind != TYPE_POINTER)
-        return NULL;
-    *object = value_dereference(scope->context, this);
-    return type_strip(this.type)->target;
-}
-
-/* The DIE of the frame's function, inlined or not, is among those of the outermost one. */
-static void list_local_names(struct builder *builder, uint64_t address, struct unit_names *out)
-{
-    struct range gap = {0, UINT64_MAX};
-    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
-    struct die die;
-    if (!function || !die_read(builder->unit, function->die_offset, &die))
-        return;
-    unit_names_read_local(&die, out);
-    if (die_follow(&die, AT_ORIGIN, &die))
-        unit_names_read_local(&die, out);
-}
-
-bool find_local_declaration(const struct name_scope *scope, const struct name_query *query,
-                            struct meaning *out)
-{
-    struct index *index =
-        query->has_unit ? program_detailed_index(query->program, query->module) : NULL;
-    struct unit *unit =
-        index && index_dwarf(index) ? unit_at(&index->dwarf->main.info, query->unit_offset) : NULL;
-    if (!unit)
-        return false;
-    struct unit_names names = {0};
-    struct builder *builder = index_builder(index, unit);
-    struct name_match match = {query->module, .index = index};
-    const uint64_t key = name_key(query->name);
-    list_local_names(builder, scope->frame->info->address, &names);
-    array_each (name, &names.names)
-        if (!match.entry.entity && name->key == key && (query->kinds >> name->kind & 1) &&
-            (query->takes_tags || !(name->flags & NAME_IS_TAG)))
-            match.entry = (struct name_entry){key, query->unit_offset, entity_add(builder, name),
-                                              name->kind, name->flags};
-    unit_names_deinit(&names);
-    if (match.entry.entity && match.entry.kind == NAME_ENUMERATOR)
-        *out = (struct meaning){true, .value = match_value(scope->context, &match)};
-    else if (match.entry.entity)
-        *out = (struct meaning){.type = match_type(query->program, &match)};
-    return match.entry.entity;
-}
-
 static bool find_variable(const struct record *record, const struct scope *scope, const char *name,
                           int depth, struct variable *out)
 {
@@ -95,8 +45,8 @@ static bool is_static(struct span location)
            code == DW_OP_implicit_value;
 }
 
-bool find_in_function(const struct name_scope *scope, uint64_t address, const char *name,
-                      struct value *out)
+bool lookup_in_function(const struct name_scope *scope, uint64_t address, const char *name,
+                        struct value *out)
 {
     struct program *program = scope->context->program;
     struct frame frame;

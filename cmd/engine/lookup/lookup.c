@@ -7,25 +7,19 @@ enum { MAX_QUALIFIERS = 64 };
 static bool resolve(const struct name_scope *scope, const struct name_query *query,
                     enum reach reach, struct meaning *out);
 
-static bool take_match(const struct name_scope *scope, const struct name_match *match,
-                       struct meaning *out)
+bool take_match(const struct name_scope *scope, const struct name_match *match, struct meaning *out)
 {
-    *out = (struct meaning){0};
-    if (match->module && (!match->index || (VALUE_KINDS >> match->entry.kind & 1)))
-        *out = (struct meaning){true, .value = match_value(scope->context, match)};
-    else if (match->module && match->entry.kind != NAME_NAMESPACE)
+    *out = (struct meaning){.match = *match};
+    if (!match->module)
+        return false;
+    out->is_value = !match->index || (VALUE_KINDS >> match->entry.kind & 1);
+    if (out->is_value)
+        out->value = match_value(scope->context, match);
+    else
         out->type = match_type(scope->context->program, match);
-    return match->module;
-}
-
-bool lookup_member_of_this(const struct name_scope *scope, const char *name, struct value *out)
-{
-    struct value object;
-    const struct type *class = find_this(scope, &object);
-    /* Without the object, its class still says whether it has the member. */
-    return class &&
-           value_find_member(scope->context, object.error ? (struct value){.type = class} : object,
-                             name, out);
+    if (match->entry.kind == NAME_NAMESPACE && !(out->type->flags & TYPE_IS_NAMESPACE))
+        out->type = NULL;
+    return true;
 }
 
 /* `Base::field` is a member of `this`, if that is a Base. */
@@ -54,18 +48,19 @@ static bool find_in_qualifier(const struct name_scope *scope, const struct name_
     const char *end = memrchr(query->name, ':', (size_t)(last - query->name));
     if (!end)
         return false;
-    AUTO_FREE char *qualifier = string_format("%.*s", (int)(end - 1 - query->name), query->name);
+    AUTO_FREE char *qualifier = string_format("%s%.*s", query->is_rooted ? "::" : "",
+                                              (int)(end - 1 - query->name), query->name);
     struct name_query outer =
         query_from(scope, qualifier, ALL_KINDS & ~(1U << NAME_VARIABLE | 1U << NAME_ENUMERATOR));
     struct meaning owner;
     struct value object;
     const bool has_owner = resolve(scope, &outer, reach, &owner);
     array_deinit(&outer.keys);
-    *is_final = has_owner && owner.type;
+    *is_final = has_owner && owner.type && !(owner.type->flags & TYPE_IS_NAMESPACE);
     *out = (struct meaning){.is_value = true};
     if (has_owner && owner.is_value)
         return owner.value.in_memory &&
-               find_in_function(scope, owner.value.address, last, &out->value);
+               lookup_in_function(scope, owner.value.address, last, &out->value);
     if (!*is_final || !find_in_type(scope, owner.type, query, out))
         return false;
     if (out->is_value && out->value.error && find_this(scope, &object))
@@ -73,15 +68,31 @@ static bool find_in_qualifier(const struct name_scope *scope, const struct name_
     return true;
 }
 
-/* What only the DWARF of the frame's function or class has. */
+/* What the frame's function or class declares. */
 static bool find_nearby_declaration(const struct name_scope *scope, const struct name_query *query,
-                                    struct meaning *out)
+                                    enum block_choice choice, struct meaning *out)
 {
-    struct value object;
-    if (find_local_declaration(scope, query, out))
+    if (find_local_declaration(scope, query, choice, out))
         return true;
-    const struct type *class = find_this(scope, &object);
-    return class && find_in_type(scope, class, query, out);
+    const struct type *class = find_frame_class(scope, query);
+    return class && find_from_class(scope, class, query, true, out);
+}
+
+/* The same where a global of the name was found. DWARF is read only if it could hide that. */
+static void prefer_nearby(const struct name_scope *scope, const struct name_query *query,
+                          struct meaning *meaning)
+{
+    const struct type *class = find_frame_class(scope, query);
+    struct meaning nearby;
+    if (((meaning->type || frame_hides_names(scope)) &&
+         find_local_declaration(scope, query, OPEN_BLOCKS, &nearby)) ||
+        (class && find_from_class(scope, class, query, meaning->type, &nearby)))
+        *meaning = nearby;
+}
+
+static bool is_unqualified(const char *name)
+{
+    return name_last_part(name).data == (const uint8_t *)name;
 }
 
 /* A variable that is only declared has the type of that declaration, and its symbol's address. */
@@ -117,14 +128,14 @@ static struct name_match find_from_unit(const struct name_query *query)
     return hiding.entry.flags & NAME_IS_EXTERNAL ? hiding : own;
 }
 
-static bool resolve(const struct name_scope *scope, const struct name_query *query,
-                    enum reach reach, struct meaning *out)
+static bool resolve_widely(const struct name_scope *scope, const struct name_query *query,
+                           enum reach reach, struct meaning *out)
 {
     const struct name_match overload = find_overload(query);
     if (overload.module)
         return take_match(scope, &overload, out);
     const struct name_match own = find_from_unit(query);
-    const bool is_plain = name_last_part(query->name).data == (const uint8_t *)query->name;
+    const bool is_plain = is_unqualified(query->name);
     const bool is_lost_static = own.module && own.entry.kind == NAME_VARIABLE && !own.entry.flags;
     const bool is_declared_type = own.module && (TYPE_KINDS >> own.entry.kind & 1);
     if (match_is_defined(&own) || is_lost_static || is_declared_type)
@@ -133,7 +144,8 @@ static bool resolve(const struct name_scope *scope, const struct name_query *que
     bool is_final = false;
     if (match.module)
         return take_match(scope, &match, out);
-    if (is_plain ? !own.module && find_nearby_declaration(scope, query, out)
+    if (is_plain ? !own.module && !query->is_rooted &&
+                       find_nearby_declaration(scope, query, ALL_BLOCKS, out)
                  : find_in_qualifier(scope, query, REACH_SYMBOLS, &is_final, out))
         return true;
     if (take_undefined(scope, query, &own, true, out))
@@ -148,6 +160,16 @@ static bool resolve(const struct name_scope *scope, const struct name_query *que
             take_undefined(scope, query, &match, false, out));
 }
 
+static bool resolve(const struct name_scope *scope, const struct name_query *query,
+                    enum reach reach, struct meaning *out)
+{
+    if (!resolve_widely(scope, query, reach, out))
+        return false;
+    if (scope->frame && out->match.module && !query->is_rooted && is_unqualified(query->name))
+        prefer_nearby(scope, query, out);
+    return true;
+}
+
 static bool is_too_deep(const char *name)
 {
     for (size_t count = 0; *name; name_next_part(&name))
@@ -156,8 +178,7 @@ static bool is_too_deep(const char *name)
     return false;
 }
 
-static bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds,
-                    struct meaning *out)
+bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, struct meaning *out)
 {
     /* In C++ it is a keyword, so a frame that lacks it starts no search. */
     if (scope->frame && language_is_cxx(scope->frame->info->record.language) &&

@@ -25,6 +25,15 @@ bool lookup_value_in_file(const struct name_scope *scope, const char *file, cons
                           struct value *out);
 /* NULL if there is none, or if the name first means a value. Ask this before lookup_value. */
 const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag);
+/* All the functions that a name can mean, in the context's arena: several if it is overloaded, and
+ * none if it means anything else. Of a C++ method, only those that have code. */
+struct values lookup_overloads(const struct name_scope *scope, const char *name);
+/* The same for a method of a class or of its bases. */
+struct values lookup_methods(const struct name_scope *scope, const struct type *class,
+                             const char *name);
+/* `function::name`, for the function at an address. */
+bool lookup_in_function(const struct name_scope *scope, uint64_t address, const char *name,
+                        struct value *out);
 /* Where a function or a method starts. */
 bool lookup_function(const struct name_scope *scope, const char *name, uint64_t *address);
 /* Adds the names that start with `prefix`, sorted, each once. */

@@ -73,8 +73,7 @@ static void list_keys(struct name_query *query, const u64_array *enclosing,
         query->keys.count = 0;
         scopes = outer;
         array_each (scope, &scopes)
-            add_scope(&query->keys, name_key_in(*scope, hash),
-                      *rest ? directives : &(directive_array){0});
+            add_scope(&query->keys, name_key_in(*scope, hash), directives);
     }
     array_deinit(&scopes);
 }
@@ -84,6 +83,7 @@ struct name_query query_from(const struct name_scope *scope, const char *name, u
     struct name_query query = {scope->context->program, name + strspn(name, " "), .kinds = kinds};
     const struct frame *frame = scope->frame;
     const bool is_global = take_prefix(&query.name, "::");
+    query.is_rooted = is_global;
     u64_array enclosing = {0};
     directive_array directives = {0};
     list_enclosing(frame && !is_global ? frame->location->function ?: "" : "",
@@ -99,6 +99,11 @@ struct name_query query_from(const struct name_scope *scope, const char *name, u
         if (query.has_unit)
             names_directives(detailed->index, query.unit_offset, &directives);
     }
+    const size_t global_count = directives.count;
+    if (!is_global)
+        list_local_directives(scope, &query, &directives);
+    if (directives.count > global_count)
+        array_push(&enclosing, LOCAL_SCOPE);
     list_keys(&query, &enclosing, &directives);
     array_deinit(&enclosing);
     array_deinit(&directives);

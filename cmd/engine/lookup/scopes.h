@@ -4,29 +4,47 @@
 #include "cmd/engine/lookup/lookup.h"
 #include "cmd/engine/value/globals.h"
 
-/* What a name was found to be. A namespace is neither a value nor a type. */
+/* What a name was found to be. A Rust module is neither a value nor a type. */
 struct meaning {
     bool is_value;
     struct value value;
     const struct type *type;
+    struct name_match match; /* if it is a global name */
 };
+
+/* lookup.c. False if the match is nothing. */
+bool take_match(const struct name_scope *scope, const struct name_match *match,
+                struct meaning *out);
+/* A name that is no variable of the frame, nor a field of `this`. */
+bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, struct meaning *out);
 
 /* scopes.c. A query from the frame's module and unit, with a key for each scope that the frame's
  * function sees. Free its keys. */
 struct name_query query_from(const struct name_scope *scope, const char *name, uint32_t kinds);
 
-/* in_function.c. The class of `this`, or NULL; and the object, which may have an error. */
+/* this.c. The class of `this`, or NULL; and the object, which may have an error. In a lambda it is
+ * the captured one. */
 const struct type *find_this(const struct name_scope *scope, struct value *object);
-/* A type or an enumerator that the frame's function declares. */
+/* The same class, or that of a static method. */
+const struct type *find_frame_class(const struct name_scope *scope, const struct name_query *query);
+
+/* in_block.c */
+enum block_choice { OPEN_BLOCKS, ALL_BLOCKS };
+/* A type, an enumerator or a template parameter of the frame's function. */
 bool find_local_declaration(const struct name_scope *scope, const struct name_query *query,
-                            struct meaning *out);
-/* A variable of the function at an address: in its innermost call, or else a static one. */
-bool find_in_function(const struct name_scope *scope, uint64_t address, const char *name,
-                      struct value *out);
+                            enum block_choice choice, struct meaning *out);
+/* False if neither such a constant nor `using` can hide a global. It reads no DWARF. */
+bool frame_hides_names(const struct name_scope *scope);
+void list_local_directives(const struct name_scope *scope, const struct name_query *query,
+                           directive_array *out);
 
 /* in_class.c. A member of a class or of its bases, or an enumeration's enumerator. */
 bool find_in_type(const struct name_scope *scope, const struct type *type,
                   const struct name_query *query, struct meaning *out);
+/* The same from inside the class, where its own name and its template's parameters are known too.
+ * Typedefs, and methods without code, take reading DWARF: `reads_declarations`. */
+bool find_from_class(const struct name_scope *scope, const struct type *class,
+                     const struct name_query *query, bool reads_declarations, struct meaning *out);
 
 /* overload.c. Nothing unless the name ends in a list of parameters. */
 struct name_match find_overload(const struct name_query *query);

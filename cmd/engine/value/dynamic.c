@@ -1,19 +1,6 @@
 /* The complete object behind a polymorphic one, by its virtual table (Itanium C++ ABI, 2.5). */
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/value/virtual_table.h"
 #include "core/elf/demangle.h"
-
-enum { MAX_BASES_VISITED = 10000 };
-
-static bool has_virtual_table(const struct type *type, int depth, int *budget)
-{
-    if (type_resolve(type)->kind != TYPE_STRUCTURE || depth > MAX_TYPE_DEPTH || --*budget < 0)
-        return false;
-    array_each (member, type_members(type))
-        if (member->kind == MEMBER_VIRTUAL_BASE || member_is_table_pointer(member) ||
-            (member->kind == MEMBER_BASE && has_virtual_table(member->type, depth + 1, budget)))
-            return true;
-    return false;
-}
 
 static const struct type *class_of_table(struct program *program, uint64_t table,
                                          const struct type *declared)
@@ -41,8 +28,7 @@ bool value_dynamic(struct frame_context *context, struct value object, struct va
     struct process *process = &context->program->process;
     const uint8_t word = process->arch->word_size;
     uint64_t table, offset_to_top;
-    int budget = MAX_BASES_VISITED;
-    if (object.error || !object.in_memory || !has_virtual_table(object.type, 0, &budget) ||
+    if (object.error || !object.in_memory || !type_has_virtual_table(object.type) ||
         !process_read_word(process, object.address, &table) ||
         !process_read_word(process, table - 2 * (uint64_t)word, &offset_to_top))
         return false;

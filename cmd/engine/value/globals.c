@@ -1,7 +1,5 @@
 #include "cmd/engine/value/globals.h"
 
-#include "index/names/hints.h"
-
 static bool is_value(const struct name_entry *entry)
 {
     return VALUE_KINDS >> entry->kind & 1;
@@ -169,12 +167,12 @@ static struct name_match in_module(const struct name_query *query, struct module
     return in_table(query, module, index, key);
 }
 
-/* A module's symbols that may be the query's; read once for all its keys. */
-static const keyed_symbol_array *symbols_for(const struct name_query *query, struct binary *binary)
+const keyed_symbol_array *symbols_for(const struct name_query *query, struct binary *binary)
 {
     struct program *program = query->program;
     const struct span last = name_last_part(query->name);
-    const uint64_t slot = hash_mix(hash_bytes(name_identifier(last)), (uintptr_t)binary);
+    const uint64_t slot = hash_mix(
+        hash_bytes(name_identifier(last).size ? name_identifier(last) : last), (uintptr_t)binary);
     keyed_symbol_array *known = map_get(&program->names, slot).pointer;
     if (!known) {
         keyed_symbol_array found = {0};
@@ -341,7 +339,7 @@ struct name_match global_find_symbol(const struct name_query *query)
                 const struct symbol symbol = symbols_get(binary_symbols(binary), each->number);
                 if (each->key == *key &&
                     (!best.module || precedence(&symbol) > precedence(&best.symbol)))
-                    best = (struct name_match){module, .symbol = symbol};
+                    best = (struct name_match){module, .entry.key = *key, .symbol = symbol};
             }
         if (best.module && best.symbol.binding != STB_LOCAL)
             break;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cmd/engine/value/value.h"
-#include "index/names/names.h"
+#include "index/names/hints.h"
 
 struct name_query {
     struct program *program;
@@ -13,6 +13,7 @@ struct name_query {
     u64_array keys; /* what the name may stand for, that of the innermost scope first */
     uint32_t kinds; /* bit N: it may be of name_kind N */
     bool takes_tags;
+    bool is_rooted;        /* it was written with `::` before it */
     struct module *module; /* from where it is asked; may be NULL */
     bool has_unit;
     uint64_t unit_offset;
@@ -36,6 +37,8 @@ struct name_match {
 struct name_match global_find(const struct name_query *query, enum reach reach);
 /* The first ELF symbol of that name in a module that has no DWARF for it. */
 struct name_match global_find_symbol(const struct name_query *query);
+/* A binary's symbols that may be the query's; read once for all its keys. */
+const keyed_symbol_array *symbols_for(const struct name_query *query, struct binary *binary);
 /* The next module in the order of search; NULL past the last. `place` starts at 0. */
 struct module *global_next_module(const struct name_query *query, size_t *place);
 

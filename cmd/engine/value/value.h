@@ -29,6 +29,11 @@ struct value {
     bool is_unavailable; /* what is not known of it is in a register that the core lacks */
 };
 
+struct values {
+    const struct value *items;
+    size_t count;
+};
+
 /* fetch.c */
 struct value value_failure(struct frame_context *context, enum error_code code, const char *format,
                            ...) PRINTF_LIKE(3, 4);

@@ -1,0 +1,112 @@
+/* What a function's blocks declare besides variables: types, enumerators, template parameters and
+ * `using`. No record has these, so they are read from DWARF. */
+#include "cmd/engine/lookup/scopes.h"
+#include "index/records/builder.h"
+
+typedef ARRAY(struct die) die_array;
+
+static bool find_inner_scope(const struct die *outer, uint64_t address, range_array *ranges,
+                             struct die *out)
+{
+    die_each_child (out, outer) {
+        if (out->tag != DW_TAG_lexical_block && out->tag != DW_TAG_inlined_subroutine)
+            continue;
+        die_ranges(out, ranges);
+        array_each (range, ranges)
+            if (range->start <= address && address < range->end)
+                return true;
+    }
+    return false;
+}
+
+/* The frame's function, inlined or not, and then its blocks around the pc. */
+static void list_blocks(struct builder *builder, const struct frame *frame, die_array *out)
+{
+    const uint64_t address = frame->info->address;
+    struct range gap = {0, UINT64_MAX};
+    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
+    size_t calls_left =
+        frame->info->level_count - 1 - (size_t)(frame->function - frame->info->levels);
+    struct die die;
+    if (!function || !die_read(builder->unit, function->die_offset, &die))
+        return;
+    range_array ranges = {0};
+    array_push(out, die);
+    while (out->count < MAX_NESTING && find_inner_scope(array_last(out), address, &ranges, &die)) {
+        if (die.tag == DW_TAG_inlined_subroutine) {
+            if (!calls_left)
+                break;
+            calls_left--;
+            out->count = 0;
+        }
+        array_push(out, die);
+    }
+    array_deinit(&ranges);
+}
+
+/* A copy of a function leaves some to its abstract origin, and a method to its declaration. */
+static void read_block(struct die block, bool enters_blocks, struct unit_names *out)
+{
+    int hops = 0;
+    do
+        unit_names_read_local(&block, enters_blocks, out);
+    while (++hops < MAX_ORIGIN_HOPS && die_follow_origin(&block, &block));
+}
+
+/* Innermost first. NULL if the frame has no DWARF. */
+static struct builder *read_local_names(const struct name_scope *scope,
+                                        const struct name_query *query, enum block_choice choice,
+                                        struct unit_names *out)
+{
+    struct index *index =
+        query->has_unit ? program_detailed_index(query->program, query->module) : NULL;
+    struct unit *unit =
+        index && index_dwarf(index) ? unit_at(&index->dwarf->main.info, query->unit_offset) : NULL;
+    if (!unit || !scope->frame || !scope->frame->function)
+        return NULL;
+    struct builder *builder = index_builder(index, unit);
+    die_array blocks = {0};
+    list_blocks(builder, scope->frame, &blocks);
+    for (size_t i = blocks.count; i--;)
+        read_block(blocks.items[i], !i && choice == ALL_BLOCKS, out);
+    array_deinit(&blocks);
+    return builder;
+}
+
+bool frame_hides_names(const struct name_scope *scope)
+{
+    const struct frame *frame = scope->frame;
+    return frame && frame->location->has_debug_information &&
+           (pc_info_in_detail(scope->context->program, frame->info)->record.flags &
+            RECORD_HIDES_NAMES);
+}
+
+void list_local_directives(const struct name_scope *scope, const struct name_query *query,
+                           directive_array *out)
+{
+    struct unit_names names = {0};
+    if (frame_hides_names(scope))
+        read_local_names(scope, query, OPEN_BLOCKS, &names);
+    array_each (directive, &names.directives)
+        array_push(out, *directive);
+    unit_names_deinit(&names);
+}
+
+bool find_local_declaration(const struct name_scope *scope, const struct name_query *query,
+                            enum block_choice choice, struct meaning *out)
+{
+    struct unit_names names = {0};
+    struct builder *builder = read_local_names(scope, query, choice, &names);
+    struct name_match match = {.module = query->module};
+    const uint64_t key = name_key_in(LOCAL_SCOPE, name_part_hash(span_of_string(query->name)));
+    array_each (name, &names.names)
+        if (!match.entry.entity && name->key == key && (query->kinds >> name->kind & 1) &&
+            (query->takes_tags || !(name->flags & NAME_IS_TAG)))
+            match.entry = (struct name_entry){key, query->unit_offset, entity_add(builder, name),
+                                              name->kind, name->flags};
+    unit_names_deinit(&names);
+    if (!match.entry.entity)
+        return false;
+    match.index = program_detailed_index(query->program, query->module);
+    return take_match(scope, &match, out);
+}
