@@ -38,5 +38,16 @@ bool sites_of_file(struct program *program, const char *name, struct arena *aren
 /* Whether `name` is the path of the location's file, or the last parts of that. */
 bool location_is_in_file(const struct source_location *location, const char *name);
 
+struct scoped_name {
+    const char *name;     /* not yet safe to print */
+    const char *location; /* in words, perhaps on several lines; NULL if it is optimized out */
+    uint64_t size;        /* 0 if it is not constant */
+};
+typedef ARRAY(struct scoped_name) scoped_name_array;
+
+/* Replaces `out` with the variables and labels of the blocks around an address, innermost first. */
+bool code_list_scope(struct program *program, uint64_t address, struct arena *arena,
+                     scoped_name_array *out, struct error *error);
+
 /* Where the main function starts, and its language. False if no debug information describes it. */
 bool program_find_main(struct program *program, uint64_t *address, uint16_t *language);

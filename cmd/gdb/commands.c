@@ -188,6 +188,8 @@ const struct command info_commands[] = {
      .needs = GIVES_RECORDS},
     {"so|urce", info_source_command, .help = "Describe the current source file.",
      .needs = GIVES_RECORDS},
+    {"sc|ope", info_scope_command, .help = "Say where the variables of a function or a line lie.",
+     .needs = GIVES_RECORDS},
     {"sources", info_sources_command,
      .help = "List the source files: [-dirname | -basename] [REGEXP].", .needs = GIVES_RECORDS},
     {"vt|bl", info_vtbl_command, .help = "Print the virtual tables of a C++ object.",

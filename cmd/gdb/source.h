@@ -44,4 +44,5 @@ bool reverse_search_command(struct debugger *debugger, const char *arguments);
 bool directory_command(struct debugger *debugger, const char *arguments);
 bool info_line_command(struct debugger *debugger, const char *arguments);
 bool info_sources_command(struct debugger *debugger, const char *arguments);
+bool info_scope_command(struct debugger *debugger, const char *arguments);
 bool info_source_command(struct debugger *debugger, const char *arguments);

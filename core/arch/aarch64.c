@@ -106,6 +106,7 @@ const struct arch arch_aarch64 = {
     .instruction_size = 4,
     .vector_note = NT_FPREGSET,
     .first_vector = V0,
+    .vector_name = "v",
     .vector_count = 32,
     .vector_length_note = NT_ARM_SVE,
     .vector_length_register = VG,

@@ -162,7 +162,8 @@ struct arch {
     uint32_t vector_note;
     uint16_t vector_offset;
     uint8_t first_vector, vector_count;
-    uint16_t first_double; /* if not 0, the registers have 4 bytes, and from this number on 8 */
+    const char *vector_name; /* before the number */
+    uint16_t first_double;   /* if not 0, the registers have 4 bytes, and from this number on 8 */
     uint8_t vector_length_register; /* of scalable vectors; 0 without them */
     uint32_t vector_length_note;
     uint32_t extended_state_note; /* large; only the upper halves of ymm are read */

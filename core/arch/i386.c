@@ -103,6 +103,7 @@ const struct arch arch_i386 = {
     .vector_note = NT_PRXFPREG,
     .vector_offset = X86_FXSAVE_XMM_OFFSET,
     .first_vector = XMM0,
+    .vector_name = "xmm",
     .vector_count = 8,
     .extended_state_note = NT_X86_XSTATE,
     .signal_frames = signal_frames,

@@ -114,6 +114,7 @@ const struct arch arch_x86_64 = {
     .vector_note = NT_FPREGSET,
     .vector_offset = X86_FXSAVE_XMM_OFFSET,
     .first_vector = XMM0,
+    .vector_name = "xmm",
     .vector_count = 16,
     .extended_state_note = NT_X86_XSTATE,
     .signal_frames = signal_frames,

@@ -9,14 +9,18 @@ struct listed {
 typedef ARRAY(struct listed) listed_array;
 
 /* gdb 13 lists a block's names in the order of a hash table, with a bucket for every five. */
+uint64_t block_order_of(const char *name, size_t count)
+{
+    uint32_t hash = 0;
+    for (const char *at = name; *at; at++)
+        hash = hash * 67 + (uint32_t)tolower((unsigned char)*at) - 113;
+    return hash % (count / 5 + 1);
+}
+
 static void sort_as_gdb(listed_array *block)
 {
-    array_each (listed, block) {
-        uint32_t hash = 0;
-        for (const char *at = listed->variable.name; *at; at++)
-            hash = hash * 67 + (uint32_t)tolower((unsigned char)*at) - 113;
-        listed->bucket = hash % (block->count / 5 + 1);
-    }
+    array_each (listed, block)
+        listed->bucket = block_order_of(listed->variable.name, block->count);
     array_sort_by_key(block);
 }
 

@@ -20,3 +20,5 @@ bool use_whole_types(local_array *parameters, bool (*is_wanted)(const struct typ
 void frame_locals(const struct frame *frame, local_array *out);
 /* The same as gdb lists them: in its order, and with names that are not in scope. */
 void frame_locals_as_gdb(const struct frame *frame, local_array *out);
+/* What gdb sorts one of a block's `count` names by. */
+uint64_t block_order_of(const char *name, size_t count);
