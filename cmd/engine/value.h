@@ -25,11 +25,21 @@ typedef bool setting_reader(void *context, const char *name, struct setting_fact
 
 /* What the asker's settings change in how an expression is read. */
 struct expression_options {
-    const char *refusal;          /* the error for every expression; or NULL */
-    uint32_t radix;               /* of an integer without a prefix; 0 for ten */
+    const char *refusal; /* the error for every expression; or NULL */
+    uint32_t radix;      /* of an integer without a prefix; 0 for ten */
+    const char *charset; /* of narrow strings; NULL for UTF-8 */
     setting_reader *read_setting; /* or NULL */
     void *context;
 };
+
+enum charset_kind {
+    CHARSET_UNKNOWN,
+    CHARSET_NARROW, /* the only kind in which strings are read and written */
+    CHARSET_OTHER,
+};
+
+/* By a name of iconv's. */
+enum charset_kind charset_kind_of(const char *name);
 
 /* Where an expression is seen from. */
 struct expression_scope {
@@ -118,6 +128,8 @@ struct format_options {
     bool pads_digits;            /* to the size of the value, as `x` does */
     bool raw;                    /* members rather than views */
     bool hide_strings;
+    const char *charset; /* of narrow strings; NULL for the locale's */
+    bool writes_ascii;   /* any other character is escaped */
     bool demangles_code; /* `set print asm-demangle`, which /a heeds too */
     bool dynamic_types;  /* `set print object` */
     bool pretty, pretty_arrays, array_indexes, null_stop, nibbles;

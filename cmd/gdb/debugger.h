@@ -93,6 +93,12 @@ struct displays {
     int64_t last_number;
 };
 
+/* What the user has said of the program's bytes. A character set is NULL while it is automatic. */
+struct target_settings {
+    const char *charset, *wide_charset, *host_charset;
+    bool has_unread_charset, is_big_endian, has_other_architecture;
+};
+
 /* The last report, kept for as long as commands want the same. */
 struct last_report {
     bool exists;
@@ -156,6 +162,7 @@ struct debugger {
     uint16_t frame_language; /* of the last selected frame that had one */
     bool has_warned_of_language;
     uint32_t input_radix; /* 0 for ten */
+    struct target_settings target_settings;
 
     struct format_options print; /* as `set print` left them */
     uint64_t max_value_size;     /* 0 for unlimited */

@@ -40,7 +40,8 @@ struct expression_scope debugger_scope(struct debugger *debugger)
                             (int32_t)debugger_thread_number(debugger, debugger->thread));
     scope.language = debugger->language ?: debugger->frame_language ?: DW_LANG_C;
     scope.options = (struct expression_options){
-        .refusal = language_refusal(debugger, scope.language),
+        .refusal = language_refusal(debugger, scope.language) ?: target_settings_refusal(debugger),
+        .charset = debugger->print.charset,
         .radix = debugger->input_radix,
         .read_setting = describe_setting,
         .context = debugger,

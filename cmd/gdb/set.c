@@ -246,6 +246,9 @@ bool show_command(struct debugger *debugger, const char *arguments)
         return show_convenience_command(debugger);
     if (take_spellings(&arguments, "env|ironment"))
         return show_environment_command(debugger, arguments);
+    if (take_spellings(&arguments, "cha|rset"))
+        return show_command(debugger, "host-charset") && show_command(debugger, "target-charset") &&
+               show_command(debugger, "target-wide-charset");
     if (take_spellings(&arguments, "rad|ix"))
         return show_radix_command(debugger);
     if (take_spellings(&arguments, "va|lues"))
@@ -294,7 +297,7 @@ bool with_command(struct debugger *debugger, const char *arguments)
         string_trimmed(arguments, delimiter ? (size_t)(delimiter - arguments) : strlen(arguments));
     const char *value = words;
     const struct setting *setting = find_setting(debugger, "set", &value);
-    if (setting && (setting->set == set_substitution || setting->set == set_radix))
+    if (setting && setting->set && (setting->set == set_substitution || !setting->sentence))
         return debugger_error(debugger, "Cannot use this setting with the \"with\" command");
     AUTO_BUFFER before = {0};
     if (setting && setting->sentence)

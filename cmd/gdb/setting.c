@@ -247,6 +247,15 @@ const struct setting gdb_settings[] = {
      .set = set_output_radix, .get = get_output_radix},
     {"inp|ut-radix", SETTING_OTHER, "Default input radix for entering numbers is @.",
      .set = set_input_radix, .get = get_input_radix},
+    {"cha|rset", SETTING_OTHER, .set = set_charsets},
+    {"host-c|harset", SETTING_OTHER, "The host character set is \"@\".", .set = set_host_charset,
+     .get = get_host_charset},
+    {"target-c|harset", SETTING_OTHER, "The target character set is \"@\".",
+     .set = set_target_charset, .get = get_target_charset},
+    {"target-w|ide-charset", SETTING_OTHER, "The target wide character set is \"@\".",
+     .set = set_wide_charset, .get = get_wide_charset},
+    {"end|ian", SETTING_OTHER, .set = set_endian},
+    {"arc|hitecture", SETTING_OTHER, .set = set_architecture},
     {"rad|ix", SETTING_OTHER, .set = set_radix},
     {"pri|nt p pr", SETTING_GROUP, .members = print_settings},
     {"prom|pt", SETTING_TEXT, "Gdb's prompt is \"@\".", OWN(control.prompt)},
@@ -288,10 +297,9 @@ const struct setting gdb_settings[] = {
      "mi-async "
      "step|-mode remote tcp use-c|oredump-filter "
      "dump-e|xcluded-mappings "
-     "arc|hitecture osabi gnutarget cp-abi demangle-style check",
+     "osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
-    {"cha|rset host-c|harset target-c|harset target-w|ide-charset "
-     "inferior-t|ty",
+    {"inferior-t|ty",
      .kind = SETTING_UNHEEDED},
     {0},
 };

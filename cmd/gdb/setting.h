@@ -60,6 +60,17 @@ bool set_output_radix(struct debugger *debugger, const char *value);
 void get_output_radix(struct debugger *debugger, struct buffer *out);
 bool set_radix(struct debugger *debugger, const char *value);
 bool show_radix_command(struct debugger *debugger);
+bool set_charsets(struct debugger *debugger, const char *name);
+bool set_host_charset(struct debugger *debugger, const char *name);
+void get_host_charset(struct debugger *debugger, struct buffer *out);
+bool set_target_charset(struct debugger *debugger, const char *name);
+void get_target_charset(struct debugger *debugger, struct buffer *out);
+bool set_wide_charset(struct debugger *debugger, const char *name);
+void get_wide_charset(struct debugger *debugger, struct buffer *out);
+bool set_endian(struct debugger *debugger, const char *value);
+bool set_architecture(struct debugger *debugger, const char *name);
+/* Why those settings leave no expression to be read; or NULL. */
+const char *target_settings_refusal(const struct debugger *debugger);
 bool set_logging(struct debugger *debugger, const char *value);
 bool set_directories(struct debugger *debugger, const char *value);
 void get_directories(struct debugger *debugger, struct buffer *out);

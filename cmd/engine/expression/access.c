@@ -23,7 +23,8 @@ struct value dereference(const struct evaluator *evaluator, struct value pointer
     const struct type *type = type_strip(pointer.type);
     if (pointer.error || type->kind == TYPE_FUNCTION)
         return pointer;
-    if (type->kind == TYPE_POINTER && kind_of(type->target) == TYPE_VOID)
+    if (type->kind == TYPE_POINTER && kind_of(type->target) == TYPE_VOID &&
+        !evaluator->wants_only_type)
         return failure(evaluator, "Attempt to dereference a generic pointer.");
     if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)
         return follow(evaluator, pointer);
@@ -35,7 +36,7 @@ struct value dereference(const struct evaluator *evaluator, struct value pointer
         return pointer;
     if (type->kind == TYPE_MEMBER_POINTER || type->kind == TYPE_METHOD_POINTER)
         return failure(evaluator, "Attempt to dereference pointer to member without an object");
-    if (type->kind != TYPE_INTEGER)
+    if (type->kind != TYPE_INTEGER && (type->kind != TYPE_CHARACTER || speaks_rust(evaluator)))
         return failure(evaluator, "Attempt to take contents of a non-pointer value.");
     pointer = operand(evaluator, pointer);
     return pointer.error ? pointer : value_at(&builtin_int, (uint64_t)integer_of(&pointer));

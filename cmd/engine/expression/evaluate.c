@@ -36,13 +36,13 @@ static struct value evaluate_array(const struct evaluator *evaluator, const stru
     struct value item = evaluate_list(evaluator, node->right, &items);
     if (item.error)
         return item;
-    const struct type *element = without_reference(evaluator, items.items[0]).type;
+    const struct type *element = decayed(evaluator, without_reference(evaluator, items.items[0])).type;
     const struct type *type = type_array_of(context->program, element, items.count);
     if (evaluator->wants_only_type)
         return (struct value){.type = type};
     AUTO_BUFFER bytes = {0};
     array_each (each, &items) {
-        item = value_fetch(context, without_reference(evaluator, *each));
+        item = value_fetch(context, decayed(evaluator, without_reference(evaluator, *each)));
         if (item.error || !value_is_known(&item))
             return item.error ? item : value_not_known(&item);
         if (item.bytes.size != type_size(element))
@@ -100,11 +100,18 @@ static struct value evaluate_assignment(const struct evaluator *evaluator, const
     if (value.error)
         return value;
     if (node->left->kind == NODE_DOLLAR) {
-        value = dollar_assign(evaluator, node->left->name, value);
+        value = dollar_assign(evaluator, node->left->name, decayed(evaluator, value));
         return node->kind == NODE_POSTFIX && !value.error ? old : value;
     }
     if (evaluator->wants_only_type)
         return old;
+    const struct node *whole = node->left;
+    while (whole->kind == NODE_MEMBER || whole->kind == NODE_INDEX)
+        whole = whole->left;
+    if (whole->kind == NODE_DOLLAR) {
+        value = dollar_assign_part(evaluator, whole->name, old, value);
+        return node->kind == NODE_POSTFIX && !value.error ? old : value;
+    }
     return failure(evaluator, old.in_memory || old.in_register || node->left->kind != NODE_VALUE
                                   ? "fastbt only reads cores, and cannot assign to the program."
                                   : "Left operand of assignment is not an lvalue.");
@@ -209,6 +216,8 @@ static struct value evaluate_with_two(const struct evaluator *evaluator, const s
     case NODE_REPEAT:
         if (node->left->kind == NODE_DEREFERENCE || node->left->kind == NODE_INDEX)
             left = complete_object(evaluator, left);
+        if (!right.error && kind_of(right.type) == TYPE_FLOAT)
+            return failure(evaluator, "Non-integral right operand for \"@\" operator.");
         return repeat(&second, without_reference(evaluator, left), right);
     case NODE_POINTED_TO:
         return member_pointed_to(evaluator, left, right);

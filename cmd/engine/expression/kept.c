@@ -144,6 +144,11 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
             context->stack ? (size_t)(context->stack->thread - target->threads.items) + 1 : 0);
     if (strcmp(name, "_siginfo") == 0 && context->stack)
         return value_of_siginfo(context);
+    if (is_convenience_function(name))
+        return failure(evaluator, "$%s is a function, and has a value only when it is called.", name);
+    /* The release whose answers are given, for scripts that choose by it. */
+    if (strcmp(name, "_gdb_major") == 0 || strcmp(name, "_gdb_minor") == 0)
+        return make_number(evaluator, &builtin_int, strcmp(name, "_gdb_major") == 0 ? 13 : 1);
     if (strcmp(name, "_inferior") == 0)
         return make_number(evaluator, &builtin_int, 1);
     if (strcmp(name, "_inferior_thread_count") == 0)
@@ -195,4 +200,28 @@ struct value dollar_assign(const struct evaluator *evaluator, const char *name, 
         array_push(evaluator->assignments,
                    (struct assignment){arena_string(evaluator->scope.context->arena, name), value});
     return value;
+}
+
+struct value dollar_assign_part(const struct evaluator *evaluator, const char *name,
+                                struct value part, struct value value)
+{
+    const struct value whole = dollar_value(evaluator, name);
+    const uintptr_t offset = (uintptr_t)part.bytes.data - (uintptr_t)whole.bytes.data;
+    if (whole.error || part.is_lazy || !part.bytes.size || offset >= whole.bytes.size)
+        return failure(evaluator, "%s",
+                       part.is_lazy ? "fastbt only reads cores, and cannot assign to the program."
+                                    : "fastbt cannot assign to that part of a variable.");
+    if (!value_is_known(&whole))
+        return value_not_known(&whole);
+    value = value_fetch(evaluator->scope.context, cast(evaluator, NODE_CAST, part.type, value));
+    if (value.error || !value_is_known(&value))
+        return value.error ? value : value_not_known(&value);
+    if (value.bytes.size != part.bytes.size)
+        return failure(evaluator, "Invalid cast.");
+    uint8_t *bytes =
+        arena_copy(evaluator->scope.context->arena, whole.bytes.data, whole.bytes.size);
+    memcpy(bytes + offset, value.bytes.data, value.bytes.size);
+    const struct value changed = dollar_assign(
+        evaluator, name, value_of_bytes(whole.type, (struct span){bytes, whole.bytes.size}));
+    return changed.error ? changed : value;
 }

@@ -1,10 +1,10 @@
-/* Numbers, characters and strings as they are written. */
+/* Numbers as they are written. */
 #include <strings.h>
 
 #include "cmd/engine/expression/parser.h"
 #include "cmd/engine/value/decimal.h"
 
-static unsigned digit_value(char c)
+unsigned digit_value(char c)
 {
     const char lower = (char)(c | 0x20);
     return is_digit(c)                    ? (unsigned)(c - '0')
@@ -165,82 +165,10 @@ struct node *parse_name_as_number(struct parser *parser, const char *name)
     return number_node(parser, name);
 }
 
-static uint32_t take_digits(const char **at, unsigned radix, size_t most)
-{
-    uint32_t code = 0;
-    for (; most && digit_value(**at) < radix; most--)
-        code = code * radix + digit_value(*(*at)++);
-    return code;
-}
-
-/* Consumes one character or escape. A narrow string keeps UTF-8 as its bytes. */
-static uint32_t take_character(const char **at, bool is_wide)
-{
-    static const char letters[] = "abefnrtv", controls[] = "\a\b\033\f\n\r\t\v";
-    uint32_t code = (uint8_t) * (*at)++;
-    if (is_wide && code >= 0xc0) {
-        code &= code >= 0xf0 ? 0x07 : code >= 0xe0 ? 0x0f : 0x1f;
-        while ((**at & 0xc0) == 0x80)
-            code = code << 6 | (*(*at)++ & 0x3f);
-        return code;
-    }
-    if (code != '\\' || !**at)
-        return code;
-    if (digit_value(**at) < 8)
-        return take_digits(at, 8, 3);
-    const char escape = *(*at)++, *letter = strchr(letters, escape);
-    if (escape == 'x' || (is_wide && (escape == 'u' || escape == 'U')))
-        return take_digits(at, 16, escape == 'u' ? 4 : 8);
-    return (uint8_t)(letter ? controls[letter - letters] : escape);
-}
-
-static const struct type *unit_type(const struct parser *parser, char prefix)
-{
-    const struct arch *arch = parser->program->process.arch;
-    if (speaks_rust(parser->evaluator))
-        return builtin_rust_type(arch, prefix == '\'' ? "char" : "u8");
-    return builtin_c_type(arch, prefix == 'L'   ? "wchar_t"
-                                : prefix == 'u' ? "char16_t"
-                                : prefix == 'U' ? "char32_t"
-                                                : "char");
-}
-
-static struct node *parse_string(struct parser *parser, const char *at)
-{
-    const struct type *unit = unit_type(parser, *parser->at);
-    AUTO_BUFFER units = {0};
-    for (; *at == '"'; at = skip_spaces(at + 1)) {
-        for (at++; *at && *at != '"';)
-            buffer_uint(&units, take_character(&at, unit->size > 1), unit->size);
-        if (!*at)
-            return parser_fail(parser, "Unterminated string in expression.");
-    }
-    parser_move(parser, at);
-    buffer_zeros(&units, unit->size);
-    const struct span bytes = {arena_copy(parser->arena, units.data, units.size), units.size};
-    return value_node(
-        parser,
-        value_of_bytes(type_array_of(parser->program, unit, units.size / unit->size), bytes));
-}
-
-/* NULL if the quotes hold more, which makes them a name. */
-static struct node *parse_character(struct parser *parser, const char *at)
-{
-    const struct type *unit = unit_type(parser, *parser->at);
-    if (*++at == '\'')
-        return parser_fail(parser, "A character constant must contain at least one character.");
-    const uint32_t code = *at ? take_character(&at, unit->size > 1) : 0;
-    if (*at != '\'')
-        return NULL;
-    parser_move(parser, at + 1);
-    return value_node(parser, make_number(parser->evaluator, unit, code));
-}
-
 struct node *parse_literal(struct parser *parser)
 {
     const char *at = parser->at;
     if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
         return parse_number(parser);
-    at += *at && strchr(speaks_rust(parser->evaluator) ? "b" : "LuU", *at);
-    return *at == '"' ? parse_string(parser, at) : *at == '\'' ? parse_character(parser, at) : NULL;
+    return parse_quoted(parser);
 }

@@ -59,6 +59,15 @@ struct value operand(const struct evaluator *evaluator, struct value value)
     return value_not_known(&value);
 }
 
+struct value decayed(const struct evaluator *evaluator, struct value value)
+{
+    const bool decays = kind_of(value.type) == TYPE_ARRAY || kind_of(value.type) == TYPE_FUNCTION;
+    return decays && value.in_memory && !speaks_rust(evaluator) &&
+                   !language_is_fortran(evaluator->language)
+               ? operand(evaluator, value)
+               : value;
+}
+
 __int128 integer_of(const struct value *value)
 {
     const unsigned spare =

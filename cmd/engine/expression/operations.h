@@ -21,6 +21,8 @@ struct value without_reference(const struct evaluator *evaluator, struct value v
 /* Also makes a pointer of an array or a function in memory, and fetches a scalar or a vector, which
  * must be known. */
 struct value operand(const struct evaluator *evaluator, struct value value);
+/* In C and C++, the pointer that an array or a function in memory stands for. */
+struct value decayed(const struct evaluator *evaluator, struct value value);
 /* Of an operand that is an integer or a pointer. */
 __int128 integer_of(const struct value *value);
 
@@ -121,6 +123,7 @@ struct value call_method(const struct evaluator *evaluator, struct value object,
 struct value refuse_call(const struct evaluator *evaluator);
 
 /* function.c: $_strlen and its like. */
+bool is_convenience_function(const char *name);
 struct value call_convenience_function(const struct evaluator *evaluator, const char *name,
                                        struct values arguments);
 
@@ -135,6 +138,9 @@ struct value rust_method(const struct evaluator *evaluator, struct value object,
 /* kept.c. The name is without its first $. */
 struct value dollar_value(const struct evaluator *evaluator, const char *name);
 struct value dollar_assign(const struct evaluator *evaluator, const char *name, struct value value);
+/* `part` was taken from the variable's present value. */
+struct value dollar_assign_part(const struct evaluator *evaluator, const char *name,
+                                struct value part, struct value value);
 
 static inline const struct arch *arch_of(const struct evaluator *evaluator)
 {

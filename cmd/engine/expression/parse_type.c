@@ -9,7 +9,7 @@ uint32_t take_qualifiers(struct parser *parser)
             flags |= TYPE_IS_CONST;
         else if (take_token(parser, "volatile"))
             flags |= TYPE_IS_VOLATILE;
-        else if (take_token(parser, "__restrict__") ||
+        else if (take_token(parser, "__restrict__") || take_token(parser, "__restrict") ||
                  (speaks_c(parser->evaluator) && take_token(parser, "restrict")))
             flags |= TYPE_IS_RESTRICT;
         else if (take_token(parser, "_Atomic"))
@@ -140,6 +140,9 @@ const struct type *parse_parameters(struct parser *parser, const struct type *re
             syntax_error(parser);
         else if (parameter->type->kind != TYPE_VOID)
             array_push(&members, (struct member){MEMBER_PARAMETER, .type = parameter->type});
+        else if (members.count || is_token(parser->at, ","))
+            parser_fail(parser, members.count ? "'void' invalid as parameter type"
+                                              : "parameter types following 'void'");
     }
     expect_token(parser, ")");
     const struct type *type =
@@ -171,9 +174,9 @@ static bool opens_member_pointer(const char *text)
 
 static bool opens_inner_declarator(const char *text)
 {
-    const char *inner = skip_spaces(text + (*text == '('));
+    const char *inner = text + strspn(text, "( ");
     return *text == '(' && (opens_member_pointer(inner) ||
-                            (*inner && strchr("*&", *inner) && !identifier_length(inner + 1)));
+                            (*inner && strchr("*&[", *inner) && !identifier_length(inner + 1)));
 }
 
 /* NULL if no *, & or Class::* is next. */

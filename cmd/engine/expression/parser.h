@@ -37,7 +37,12 @@ void expect_token(struct parser *parser, const char *token);
 /* Consumes `length` bytes, and returns a copy. */
 const char *take_text(struct parser *parser, size_t length);
 
+/* quoted.c: NULL unless a character or a string is next. */
+struct node *parse_quoted(struct parser *parser);
+
 /* literal.c */
+/* Of a hexadecimal digit; UINT8_MAX for any other character. */
+unsigned digit_value(char c);
 /* NULL unless a number, a character or a string is next. */
 struct node *parse_literal(struct parser *parser);
 /* In a radix above ten, a name that means nothing else may be a number. NULL if it is none. */

@@ -50,7 +50,7 @@ void format_array(struct formatter *formatter, const struct value *array);
 void format_rust_structure(struct formatter *formatter, const struct value *value);
 
 /* These take stripped types. */
-void format_character(uint32_t code, const struct type *type, struct buffer *out);
+void format_character(const struct formatter *formatter, uint32_t code, const struct type *type);
 void format_string(const struct formatter *formatter, struct span units, const struct type *unit);
 /* `length` is UINT64_MAX for a string that ends in a NUL. */
 void format_string_at(struct formatter *formatter, uint64_t address, uint64_t length,

@@ -4,17 +4,28 @@
 #include <wchar.h>
 
 #include "cmd/engine/format/format.h"
+#include "cmd/engine/value/charset.h"
 #include "core/base/text.h"
 
 /* A run of one character, or of one code unit that is no character. */
 struct run {
     struct span units;
     uint32_t code;
-    bool is_valid, is_incomplete;
+    bool is_valid, is_incomplete, is_escaped;
     uint64_t count;
 };
 
-static struct run decode(struct span text, uint64_t width)
+static size_t decode_narrow(const char *charset, struct span text, uint32_t *code)
+{
+    if (charset)
+        return charset_decode(charset, text, code);
+    wchar_t character = 0;
+    const size_t size = mbrtowc(&character, (const char *)text.data, text.size, &(mbstate_t){0});
+    *code = (uint32_t)character;
+    return size;
+}
+
+static struct run decode(const struct format_options *options, struct span text, uint64_t width)
 {
     struct run run = {span_slice(text, 0, width), (uint32_t)span_element(text, 0, width),
                       .count = 1};
@@ -27,21 +38,22 @@ static struct run decode(struct span text, uint64_t width)
         run.is_valid = true;
         return run;
     }
-    wchar_t character;
-    const size_t size = mbrtowc(&character, (const char *)text.data, text.size, &(mbstate_t){0});
+    uint32_t character = 0;
+    const size_t size = decode_narrow(options->charset, text, &character);
     run.is_incomplete = size == (size_t)-2;
     run.is_valid = size <= text.size;
     run.units = run.is_incomplete ? text : span_slice(text, 0, run.is_valid ? MAX(size, 1) : 1);
-    run.code = run.is_valid ? (uint32_t)character : run.code;
+    run.code = run.is_valid ? character : run.code;
     return run;
 }
 
-static struct run next_run(struct span text, uint64_t width)
+static struct run next_run(const struct format_options *options, struct span text, uint64_t width)
 {
-    struct run run = decode(text, width);
+    struct run run = decode(options, text, width);
+    run.is_escaped = options->writes_ascii && run.code >= 0x80;
     for (const size_t size = run.units.size;
          span_equal(span_slice(text, run.count * size, size), run.units) &&
-         decode(span_slice(text, run.count * size, UINT64_MAX), width).is_valid == run.is_valid;)
+         decode(options, span_slice(text, run.count * size, UINT64_MAX), width).is_valid == run.is_valid;)
         run.count++;
     return run;
 }
@@ -56,7 +68,7 @@ static bool append_escaped(const struct run *run, uint64_t width, char quote, bo
     const bool is_digit = run->code < 0x80 && isxdigit((int)run->code);
     if (control) {
         buffer_format(out, "\\%c", letters[control - controls]);
-    } else if (run->is_valid && is_printable(run->code) && !(after_hex && is_digit)) {
+    } else if (run->is_valid && !run->is_escaped && is_printable(run->code) && !(after_hex && is_digit)) {
         if (run->code == (uint32_t)quote || run->code == '\\')
             buffer_byte(out, '\\');
         out->size +=
@@ -83,11 +95,12 @@ static void append_prefix(const struct type *unit, struct buffer *out)
         buffer_byte(out, (uint8_t)unit->number);
 }
 
-void format_character(uint32_t code, const struct type *type, struct buffer *out)
+void format_character(const struct formatter *formatter, uint32_t code, const struct type *type)
 {
+    struct buffer *out = formatter->out;
     const uint32_t stored = htole32(code);
     const struct run run =
-        decode((struct span){(const uint8_t *)&stored, width_of(type)}, width_of(type));
+        next_run(formatter->options, (struct span){(const uint8_t *)&stored, width_of(type)}, width_of(type));
     append_prefix(type, out);
     buffer_byte(out, '\'');
     append_escaped(&run, width_of(type), '\'', false, out);
@@ -114,7 +127,7 @@ static bool append_units(const struct formatter *formatter, struct span units,
     append_prefix(unit, out);
     buffer_string(out, is_quoted ? "\"" : "");
     for (uint64_t shown = 0; units.size >= width && shown < limit;) {
-        const struct run run = next_run(units, width);
+        const struct run run = next_run(formatter->options, units, width);
         const bool is_apart =
             run.count > (formatter->options->repeats ?: UINT64_MAX) || run.is_incomplete;
         if (is_apart || !is_quoted)
@@ -142,13 +155,19 @@ static bool is_hidden(const struct formatter *formatter)
 
 void format_string(const struct formatter *formatter, struct span units, const struct type *unit)
 {
-    const uint64_t width = width_of(unit);
-    for (uint64_t i = 0; formatter->options->null_stop && i < units.size / width; i++)
-        if (!span_element(units, i, width))
+    const uint64_t width = width_of(unit), limit = formatter->options->elements ?: UINT64_MAX;
+    bool goes_on = false;
+    for (uint64_t i = 0; formatter->options->null_stop && i < units.size / width; i++) {
+        if (!span_element(units, i, width)) {
             units.size = (i + 1) * width;
+        } else if (i == limit) {
+            units.size = i * width;
+            goes_on = true;
+        }
+    }
     if (units.size >= width && !span_element(units, units.size / width - 1, width))
         units.size -= width;
-    if (!is_hidden(formatter) && !append_units(formatter, units, unit))
+    if (!is_hidden(formatter) && (!append_units(formatter, units, unit) || goes_on))
         buffer_string(formatter->out, "...");
 }
 
