@@ -41,7 +41,7 @@ struct expression_scope scope_in(struct program *program, const char *function,
     do
         CHECK(program_frame(program, 0, level++, &frame, NULL));
     while (strcmp(frame.location->function ?: "", function) != 0);
-    return (struct expression_scope){program, frame.id, kept, DW_LANG_C};
+    return (struct expression_scope){program, frame.id, kept, .language = DW_LANG_C};
 }
 
 char *text_of(const struct expression_scope *scope, struct held_value *value)

@@ -63,7 +63,10 @@ static struct value divide(const struct evaluator *evaluator, int operation,
 static struct value shift(const struct evaluator *evaluator, int operation, struct value left,
                           __int128 count)
 {
-    const struct type *type = common_integer(evaluator, left.type, left.type);
+    const bool keeps_type =
+        kind_of(left.type) == TYPE_INTEGER && type_size(left.type) >= 4 && !speaks_rust(evaluator);
+    const struct type *type =
+        keeps_type ? type_strip(left.type) : common_integer(evaluator, left.type, left.type);
     const __int128 number = integer_of(&left);
     if (count < 0 || count >= (__int128)type->size * 8)
         return make_number(evaluator, type,
