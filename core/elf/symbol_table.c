@@ -117,6 +117,7 @@ struct symbol symbol_table_get(const struct symbol_table *table, uint32_t number
                                        : "",
                            .address = sym.st_value - is_thumb,
                            .is_unloaded = is_unloaded(table->elf, sym.st_shndx),
+                           .is_protected = GELF_ST_VISIBILITY(sym.st_other) == STV_PROTECTED,
                            .is_thumb = is_thumb,
                            .size = sym.st_size,
                            .section = sym.st_shndx,

@@ -12,8 +12,9 @@ struct symbol {
     uint64_t address, size;
     uint16_t section;
     uint8_t type, binding;
-    bool is_unloaded; /* its section is not in memory, so `address` is only an offset there */
-    bool is_thumb;    /* st_value had its low bit set to say so; `address` has not */
+    bool is_unloaded;  /* its section is not in memory, so `address` is only an offset there */
+    bool is_protected; /* its own file's references to it cannot be interposed */
+    bool is_thumb;     /* st_value had its low bit set to say so; `address` has not */
 };
 typedef ARRAY(struct symbol) symbol_array;
 

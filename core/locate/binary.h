@@ -89,5 +89,7 @@ enum linker binary_linker(const struct binary *binary);
 struct section *binary_plt_at(const struct binary *binary, uint64_t address);
 /* The GOT slot that the stub at an address jumps through, or 0. */
 uint64_t binary_plt_slot(const struct binary *binary, uint64_t address);
+/* Adds each place that the dynamic linker fills in from the symbol of that name. */
+void binary_slots_of(const struct binary *binary, const char *name, u64_array *out);
 /* If the address is in a PLT, the stub's start and the name of the function it leads to. */
 bool binary_plt_stub(const struct binary *binary, uint64_t address, struct symbol *out);

@@ -2,22 +2,46 @@
 #include "core/arch/arch.h"
 #include "core/locate/binary.h"
 
+struct relocation {
+    uint64_t slot;
+    uint32_t symbol;
+};
+
+static struct cursor relocations_in(struct section *section)
+{
+    return cursor_over(section->type == SHT_RELA || section->type == SHT_REL ? section_all(section)
+                                                                             : (struct span){0});
+}
+
+static struct relocation next_relocation(const struct section *section, struct cursor *in)
+{
+    const uint8_t word = section->elf->header.word_size;
+    const uint64_t r_offset = cursor_uint(in, word), r_info = cursor_uint(in, word);
+    cursor_skip(in, section->type == SHT_RELA ? word : 0); /* r_addend */
+    return (struct relocation){r_offset,
+                               (uint32_t)(word == 8 ? ELF64_R_SYM(r_info) : ELF32_R_SYM(r_info))};
+}
+
+void binary_slots_of(const struct binary *binary, const char *name, u64_array *out)
+{
+    array_each (section, &binary->elf->sections)
+        for (struct cursor in = relocations_in(section); cursor_left(&in);) {
+            const struct relocation relocation = next_relocation(section, &in);
+            if (relocation.symbol && (section->flags & SHF_ALLOC) &&
+                strcmp(symbol_table_get(&binary->exported, relocation.symbol).name, name) == 0)
+                array_push(out, relocation.slot);
+        }
+}
+
 static const char *name_of_slot(const struct binary *binary, uint64_t slot)
 {
-    const uint8_t word = binary->elf->header.word_size;
     /* Backwards, because .rela.plt follows .rela.dyn, which may be a hundred times as long. */
     for (size_t i = binary->elf->sections.count; i--;) {
         struct section *section = &binary->elf->sections.items[i];
-        struct cursor in =
-            cursor_over(section->type == SHT_RELA || section->type == SHT_REL ? section_all(section)
-                                                                              : (struct span){0});
-        while (cursor_left(&in)) {
-            const uint64_t r_offset = cursor_uint(&in, word), r_info = cursor_uint(&in, word);
-            cursor_skip(&in, section->type == SHT_RELA ? word : 0); /* r_addend */
-            if (r_offset != slot)
-                continue;
-            const uint64_t number = word == 8 ? ELF64_R_SYM(r_info) : ELF32_R_SYM(r_info);
-            return symbol_table_get(&binary->exported, (uint32_t)number).name;
+        for (struct cursor in = relocations_in(section); cursor_left(&in);) {
+            const struct relocation relocation = next_relocation(section, &in);
+            if (relocation.slot == slot)
+                return symbol_table_get(&binary->exported, relocation.symbol).name;
         }
     }
     return "";

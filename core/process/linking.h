@@ -5,6 +5,10 @@
 
 /* The address that a name has when `from`, which may be NULL, refers to it; 0 if unknown. */
 uint64_t process_resolve(struct process *process, struct module *from, const char *name);
+/* interposition.c. The definition that a module's code uses for a variable that it defines itself.
+ * `symbol` is set if the module exports it. False if that cannot be told. */
+bool process_bind_variable(struct process *process, struct module *module, const char *name,
+                           struct module **owner, struct symbol *symbol);
 bool process_thread_local(struct process *process, const struct thread *thread,
                           const struct module *module, uint64_t offset, uint64_t *out);
 /* Adds the address of the thread's block of variables for each module that has one. */

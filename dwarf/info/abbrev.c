@@ -85,7 +85,7 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_GNU_dwo_id - DW_AT_lo_user] = AT_DWO_ID,
         [DW_AT_GNU_ranges_base - DW_AT_lo_user] = AT_RANGES_BASE,
         [DW_AT_GNU_addr_base - DW_AT_lo_user] = AT_ADDR_BASE,
-        [DW_AT_GNU_bias - DW_AT_lo_user] = AT_BIAS,
+        [DW_AT_GNU_bias - DW_AT_lo_user] = AT_UNSUPPORTED,
     };
     if (name < sizeof standard)
         return standard[name];

@@ -65,7 +65,6 @@ enum slot {
     AT_ENDIANITY,
     AT_ALIGNMENT,
     AT_STATIC_LINK,
-    AT_BIAS,
     AT_UNSUPPORTED, /* any that changes a value in a way that we do not implement */
     SLOT_COUNT
 };

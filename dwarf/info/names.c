@@ -59,7 +59,7 @@ static void report_deep_name(const struct die *die)
                 "left out the outer ones");
 }
 
-static bool find_parent(struct parents *parents, const struct die *die, struct die *out)
+bool find_parent(struct parents *parents, const struct die *die, struct die *out)
 {
     struct unit *unit = die->unit;
     uint64_t parent = unit->root_offset;

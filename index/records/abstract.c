@@ -114,6 +114,18 @@ static uint32_t flags_of(const struct die *function)
     return flags;
 }
 
+/* A lambda, a closure or a local class's method sees only what it has captured. */
+static uint32_t detailed_flags_of(struct builder *builder, const struct die *function)
+{
+    const uint16_t language = function->unit->language;
+    struct die outer;
+    return builder->detail == RECORD_LOCALS && !language_is_cxx(language) &&
+                   language != DW_LANG_Rust && language != DW_LANG_Go &&
+                   find_enclosing_function(&builder->parents, function, &outer)
+               ? ORIGIN_IS_NESTED
+               : 0;
+}
+
 /* A detailed record needs a name only to tell folded functions apart. */
 static bool needs_name(const struct builder *builder, const struct die *concrete)
 {
@@ -141,7 +153,7 @@ static void name_function(struct builder *builder, const struct die *concrete,
     const pool_id shown = is_for_frames ? shown_name(builder, concrete) : 0;
     buffer_uleb(blob, shown);
     buffer_uleb(blob, out->definition);
-    buffer_uleb(blob, is_for_frames ? flags_of(concrete) : 0);
+    buffer_uleb(blob, is_for_frames ? flags_of(concrete) : detailed_flags_of(builder, concrete));
     const pool_id enclosing = enclosing_name(builder, concrete, shown);
     if (enclosing)
         buffer_uleb(blob, enclosing);

@@ -187,6 +187,14 @@ void describe_base(const struct builder *builder, const struct die *die, char pr
 void describe_enumeration(struct builder *builder, const struct die *die, struct buffer *members,
                           struct type_record *out);
 
+/* representation.c. Adds byte order, bit size and alignment to a described type. One that is stored
+ * in a way that we do not implement becomes unknown. */
+void describe_storage(const struct die *die, struct type_record *out);
+/* The same type, or array of it, with its enumerations in big-endian order. */
+pool_id with_big_endian_enumerations(struct builder *builder, pool_id id);
+/* Whether some member says that the structure's numbers are big-endian. */
+bool has_big_endian_member(const struct die *structure);
+
 void write_enumerators(struct builder *builder, const struct die *type, bool *has_negative,
                        struct buffer *out);
 void write_definition(struct builder *builder, const struct die *aggregate,

@@ -150,7 +150,7 @@ void write_value(struct builder *builder, const struct die *die, bool keeps_refe
 {
     if (die_has(die, AT_CONST_VALUE))
         write_constant(die, out);
-    else
+    else if (!die_has(die, AT_UNSUPPORTED))
         write_attribute(builder, die, AT_LOCATION, keeps_referent, out);
 }
 

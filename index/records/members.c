@@ -41,7 +41,7 @@ static bool byte_offset(struct builder *builder, const struct die *member, uint6
 {
     *out = die_number(member, AT_MEMBER_LOCATION);
     if (!die_is_block(member, AT_MEMBER_LOCATION))
-        return true;
+        return !die_has(member, AT_MEMBER_LOCATION) || die_is_constant(member, AT_MEMBER_LOCATION);
     const operation_array *operations = &builder->operations;
     if (!decode_expression(builder, member, AT_MEMBER_LOCATION) || operations->count != 1)
         return false;
@@ -117,29 +117,67 @@ static void write_static(struct builder *builder, const struct die *die, const s
     member_record_write(&member, out);
 }
 
+/* Whether what it says of its bits is constant, where it says anything. */
+static bool has_plain_bits(const struct die *member)
+{
+    static const enum slot slots[] = {AT_BIT_SIZE, AT_BIT_OFFSET, AT_DATA_BIT_OFFSET};
+    for (size_t i = 0; i < COUNT_OF(slots); i++)
+        if (die_has(member, slots[i]) && !die_is_constant(member, slots[i]))
+            return false;
+    return !die_has(member, AT_UNSUPPORTED) && !die_has(member, AT_ENDIANITY);
+}
+
 static void write_field(struct builder *builder, const struct die *die, const struct die *owner,
-                        enum member_kind kind, struct buffer *out)
+                        enum member_kind kind, bool is_big_endian, struct buffer *out)
 {
     AUTO_BUFFER location = {0};
     struct member_record member = member_of(builder, die, owner, kind);
     member.bit_size = die_number(die, AT_BIT_SIZE);
     uint64_t bytes;
-    if (byte_offset(builder, die, &bytes)) {
+    if (is_big_endian)
+        member.type = with_big_endian_enumerations(builder, member.type);
+    if (byte_offset(builder, die, &bytes) && has_plain_bits(die)) {
         member.number = (int64_t)bit_offset(die, bytes);
-    } else {
+    } else if (kind == MEMBER_BASE) {
         member.kind = MEMBER_VIRTUAL_BASE;
         write_expression(builder, die, AT_MEMBER_LOCATION, &location);
+    } else {
+        member.number = COMPUTED_OFFSET;
+        /* gcc does not say where in its word a bit field with a computed offset is. */
+        if (has_plain_bits(die) && !member.bit_size)
+            write_expression(builder, die, AT_MEMBER_LOCATION, &location);
     }
     member.location = buffer_span(&location);
     member_record_write(&member, out);
+}
+
+/* As Rust's are: one value chooses each variant, which is one member that covers the object. */
+static bool has_plain_variants(const struct die *part)
+{
+    struct die child, content;
+    die_each_child (&child, part) {
+        if (child.tag != DW_TAG_variant)
+            continue;
+        if (die_has(&child, AT_UNSUPPORTED) || !die_first_child(&child, &content) ||
+            content.tag != DW_TAG_member || die_is_block(&content, AT_MEMBER_LOCATION) ||
+            die_number(&content, AT_MEMBER_LOCATION) || die_has(&content, AT_BIT_SIZE) ||
+            die_number(&content, AT_DATA_BIT_OFFSET) || die_next_sibling(&content))
+            return false;
+    }
+    return true;
 }
 
 static void write_variants(struct builder *builder, const struct die *part, struct buffer *out)
 {
     struct die child, content;
     bool is_signed = false;
+    if (builder->unit->language != DW_LANG_Rust || !has_plain_variants(part)) {
+        const pool_id name = pool_add_string(builder->pool, "<variant part>");
+        member_record_write(&(struct member_record){MEMBER_FIELD, .name = name}, out);
+        return;
+    }
     if (die_follow(part, AT_DISCRIMINANT, &child)) {
-        write_field(builder, &child, part, MEMBER_DISCRIMINANT, out);
+        write_field(builder, &child, part, MEMBER_DISCRIMINANT, false, out);
         is_signed = follow_type(&child, &content, NULL) &&
                     die_number(&content, AT_ENCODING) == DW_ATE_signed;
     }
@@ -186,15 +224,17 @@ static void write_fields(struct builder *builder, const struct die *type, struct
 {
     AUTO_BUFFER fields = {0};
     AUTO_BUFFER arguments = {0};
+    const bool is_big_endian = has_big_endian_member(type);
     struct die child;
     die_each_child (&child, type) {
         if (child.tag == DW_TAG_inheritance)
-            write_field(builder, &child, type, MEMBER_BASE, out);
+            write_field(builder, &child, type, MEMBER_BASE, false, out);
         else if (child.tag == DW_TAG_variable ||
-                 (child.tag == DW_TAG_member && die_has(&child, AT_DECLARATION)))
+                 (child.tag == DW_TAG_member &&
+                  (die_has(&child, AT_DECLARATION) || die_has(&child, AT_CONST_VALUE))))
             write_static(builder, &child, type, &fields);
         else if (child.tag == DW_TAG_member)
-            write_field(builder, &child, type, MEMBER_FIELD, &fields);
+            write_field(builder, &child, type, MEMBER_FIELD, is_big_endian, &fields);
         else if (child.tag == DW_TAG_variant_part)
             write_variants(builder, &child, &fields);
         else if (child.tag != DW_TAG_GNU_template_parameter_pack)

@@ -47,7 +47,12 @@ struct scope {
 };
 typedef ARRAY(struct scope) scope_array;
 
-enum origin_flags { ORIGIN_IS_NORETURN = 1, ORIGIN_IS_ARTIFICIAL = 2, ORIGIN_SAYS_INLINE = 4 };
+enum origin_flags {
+    ORIGIN_IS_NORETURN = 1,
+    ORIGIN_IS_ARTIFICIAL = 2,
+    ORIGIN_SAYS_INLINE = 4,
+    ORIGIN_IS_NESTED = 8, /* it sees another function's variables; only in a detailed record */
+};
 
 /* What all copies of a function share. */
 struct origin {

@@ -192,5 +192,6 @@ pool_id add_summary(struct builder *builder, const struct die *typed)
     default:
         return 0;
     }
+    describe_storage(&die, &type);
     return type_record_add(builder->pool, &type);
 }

@@ -11,6 +11,10 @@ struct type_record type_record_get(const struct pool *pool, pool_id id)
     type.target = (pool_id)cursor_uleb(&in);
     type.owner = (pool_id)cursor_uleb(&in);
     type.prefix = (pool_id)cursor_uleb(&in);
+    type.storage.flags = cursor_u8(&in);
+    type.storage.bit_size = cursor_u8(&in);
+    type.storage.bit_offset = cursor_u8(&in);
+    type.storage.alignment_order = cursor_u8(&in);
     type.bound = cursor_block(&in);
     type.bookmark = cursor_block(&in);
     type.members = cursor_rest(&in);
@@ -29,6 +33,10 @@ void type_record_write(const struct type_record *type, struct buffer *out)
     buffer_uleb(out, type->target);
     buffer_uleb(out, type->owner);
     buffer_uleb(out, type->prefix);
+    buffer_byte(out, type->storage.flags);
+    buffer_byte(out, type->storage.bit_size);
+    buffer_byte(out, type->storage.bit_offset);
+    buffer_byte(out, type->storage.alignment_order);
     buffer_block(out, type->bound);
     buffer_block(out, type->bookmark);
     buffer_append(out, type->members);

@@ -33,6 +33,19 @@ enum type_flags {
     TYPE_IS_NAMESPACE = 1 << 28,   /* no type, but `ptype` takes one */
 };
 
+enum type_storage_flags {
+    STORAGE_IS_BIG_ENDIAN = 1,
+    STORAGE_HAS_VARIABLE_SIZE = 2, /* a structure's, which a frame settles */
+};
+
+/* What DWARF says of a type's bytes, where they are not laid out as the ABI has it. Mostly zeros.
+ */
+struct type_storage {
+    uint8_t flags;
+    uint8_t bit_size, bit_offset; /* of a number that does not fill its bytes; from the lowest */
+    uint8_t alignment_order;      /* 1 more than the logarithm of a stated alignment */
+};
+
 enum { MAX_TYPE_DEPTH = 200 };
 
 struct type_record {
@@ -44,13 +57,14 @@ struct type_record {
     struct span bound;    /* a location, whose addresses are relative to 0 */
     struct span bookmark; /* of a structure or a union */
     struct span members;  /* enumerators or parameters */
+    struct type_storage storage;
 };
 
 /* What a value needs is kept apart from what only `ptype` shows, which is many times larger. */
 enum definition_part { DEFINITION_FIELDS, DEFINITION_DECLARATIONS };
 
 enum member_kind {
-    MEMBER_FIELD,
+    MEMBER_FIELD, /* at `number`; or if that is COMPUTED_OFFSET, as a virtual base is */
     MEMBER_BASE,
     MEMBER_VIRTUAL_BASE, /* `location` computes its address from the object's */
     MEMBER_STATIC,       /* at `location`; or if that is empty, at `symbol` */
@@ -74,6 +88,8 @@ enum member_flags {
     MEMBER_IS_IN_PACK = 16, /* one of a variadic template's arguments */
     MEMBER_IS_LOCATED = 64, /* an argument that is no constant, and has a `location` */
 };
+
+#define COMPUTED_OFFSET INT64_MAX
 
 struct member_record {
     enum member_kind kind;

@@ -21,6 +21,7 @@ static pool_id add_base(struct builder *builder, const struct die *die, char pre
     struct type_record type = {.size = die_number(die, AT_BYTE_SIZE),
                                .name = qualified_name(builder, die)};
     describe_base(builder, die, type.size == 2 || type.size == 4 ? prefix : 0, &type);
+    describe_storage(die, &type);
     return type_record_add(builder->pool, &type);
 }
 
@@ -145,6 +146,7 @@ static pool_id add_array(struct builder *builder, const struct die *die)
         struct type_record array = {TYPE_ARRAY, die_has(die, AT_VECTOR) ? TYPE_IS_VECTOR : 0,
                                     .target = id};
         read_bound(builder, &child, &bound, &array);
+        describe_storage(die, &array);
         id = type_record_add(builder->pool, &array);
     }
     return id;
@@ -213,13 +215,14 @@ static pool_id add_aggregate(struct builder *builder, const struct die *die)
         return id;
     if (!is_declared)
         bookmark_write(builder->unit, die, &bookmark);
-    const struct type_record type = {
-        die->tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCTURE,
-        (is_declared ? TYPE_IS_INCOMPLETE : 0) |
-            (die->tag == DW_TAG_class_type ? TYPE_IS_CLASS : 0),
-        die_number(die, AT_BYTE_SIZE),
-        .name = has_name ? pool_add_string(builder->pool, buffer_text(name)) : 0,
-        .bookmark = buffer_span(&bookmark)};
+    struct type_record type = {die->tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCTURE,
+                               (is_declared ? TYPE_IS_INCOMPLETE : 0) |
+                                   (die->tag == DW_TAG_class_type ? TYPE_IS_CLASS : 0),
+                               die_number(die, AT_BYTE_SIZE),
+                               .name =
+                                   has_name ? pool_add_string(builder->pool, buffer_text(name)) : 0,
+                               .bookmark = buffer_span(&bookmark)};
+    describe_storage(die, &type);
     id = type_record_add(builder->pool, &type);
     if (!is_declared && pool_claim_identity(builder->pool, identity, &id) &&
         (!builder->has_printer || may_be_read_by_printer(builder, buffer_text(name))))
@@ -288,8 +291,10 @@ static pool_id add_whole_type(struct builder *builder, const struct die *die)
         describe_function(builder, die, &members, &type);
         break;
     default:
-        return 0;
+        if (!type.size)
+            return 0;
     }
+    describe_storage(die, &type);
     return type_record_add(builder->pool, &type);
 }
 

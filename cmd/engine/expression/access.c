@@ -128,6 +128,8 @@ struct value element_of(const struct evaluator *evaluator, struct value array, s
     const uint64_t number = (uint64_t)integer_of(&index);
     if (type->kind == TYPE_POINTER)
         return dereference(evaluator, number ? apply_binary(evaluator, '+', array, index) : array);
+    if (number && !type_has_known_size(type->target) && !evaluator->wants_only_type)
+        return failure(evaluator, "The size of the array's elements is not known.");
     if ((!array.in_memory || is_vector(type)) && number >= type->number)
         return failure(evaluator, "no such vector element");
     return value_part(array, type->target, number * type_size(type->target));

@@ -69,9 +69,9 @@ static struct value shift(const struct evaluator *evaluator, int operation, stru
         keeps_type ? type_strip(left.type) : common_integer(evaluator, left.type, left.type);
     const __int128 number = integer_of(&left);
     if (count < 0 || count >= (__int128)type->size * 8)
-        return make_number(evaluator, type,
-                           -(unsigned __int128)(operation == OP_RIGHT_SHIFT &&
-                                                is_signed(type) && number < 0));
+        return make_number(
+            evaluator, type,
+            -(unsigned __int128)(operation == OP_RIGHT_SHIFT && is_signed(type) && number < 0));
     const unsigned __int128 bits = (unsigned __int128)number;
     return make_number(evaluator, type,
                        operation == OP_LEFT_SHIFT ? bits << count
@@ -148,6 +148,8 @@ static struct value add_to_pointer(const struct evaluator *evaluator, int operat
                        "Cannot perform pointer math on incomplete type \"%s\", try casting to a "
                        "known type, or void *.",
                        target->name ?: "?");
+    if (!type_has_known_size(target) && !evaluator->wants_only_type)
+        return failure(evaluator, "The size of what the pointer points at is not known.");
     if (is_integral(right.type))
         return make_number(evaluator, left.type, operation == '+' ? a + b * size : a - b * size);
     if (operation == '+')

@@ -138,13 +138,19 @@ static struct value evaluate_measure(const struct evaluator *evaluator, const st
     const struct type *type = type_strip(value.type);
     if (value.error)
         return value;
-    type = type_resolve(type->kind == TYPE_REFERENCE ? type->target : type);
-    if (type->kind == TYPE_UNKNOWN || (type->flags & TYPE_HAS_LOST_BOUND) ||
+    const struct type *named = type_in_context(
+        evaluator->scope.context, type->kind == TYPE_REFERENCE ? type->target : value.type);
+    type = type_resolve(named);
+    const bool is_flexible = type->kind == TYPE_ARRAY && (type->flags & TYPE_IS_INCOMPLETE);
+    if (node->kind != NODE_SIZEOF && !type_alignment(arch_of(evaluator), named))
+        return failure(evaluator, "The debug information does not give that type's alignment.");
+    if (type->kind == TYPE_UNKNOWN ||
+        (node->kind == NODE_SIZEOF && !is_flexible && !type_has_known_size(type)) ||
         (is_class(type) && (type->flags & TYPE_IS_INCOMPLETE)))
         return failure(evaluator, "The size of an incomplete type is not known.");
     return node->kind == NODE_SIZEOF
                ? make_word(evaluator, size_of(type), false)
-               : make_number(evaluator, &builtin_int, type_alignment(arch_of(evaluator), type));
+               : make_number(evaluator, &builtin_int, type_alignment(arch_of(evaluator), named));
 }
 
 static struct value evaluate_class_member(const struct evaluator *evaluator,

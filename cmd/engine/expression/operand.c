@@ -40,7 +40,8 @@ struct value operand(const struct evaluator *evaluator, struct value value)
     value = without_reference(evaluator, value);
     const struct type *type = type_strip(value.type);
     const bool is_scalar = !type_is_aggregate(type) || is_vector(type);
-    if (value.in_memory && ((type->kind == TYPE_ARRAY && !is_scalar) || type->kind == TYPE_FUNCTION))
+    if (value.in_memory &&
+        ((type->kind == TYPE_ARRAY && !is_scalar) || type->kind == TYPE_FUNCTION))
         return make_pointer(evaluator, type->kind == TYPE_ARRAY ? type->target : value.type,
                             value.address);
     if (value.error || !is_scalar || type->kind == TYPE_VOID)
@@ -53,7 +54,7 @@ struct value operand(const struct evaluator *evaluator, struct value value)
                        "fastbt does not compute with floating-point numbers of that size.");
     if (evaluator->wants_only_type && (value.is_lazy || !value_is_known(&value)))
         return make_number(evaluator, value.type, 0);
-    value = value_fetch(evaluator->scope.context, value);
+    value = value_decoded(evaluator->scope.context, value_fetch(evaluator->scope.context, value));
     if (value.error || value_is_known(&value))
         return value;
     return value_not_known(&value);

@@ -40,7 +40,7 @@ static bool is_elided(const struct formatter *formatter, const struct type *type
 
 static void format_any(struct formatter *formatter, struct value value, bool is_part)
 {
-    value = value_fetch(formatter->context, value);
+    value = value_decoded(formatter->context, value_fetch(formatter->context, value));
     if (format_view(formatter, value, is_part))
         return;
     value.type = type_resolve(value.type);

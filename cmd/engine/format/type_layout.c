@@ -41,6 +41,9 @@ struct layout layout_field(const struct type_options *options, struct layout *la
     const uint64_t offset = (uint64_t)field->number, size = type_size(field->type);
     if (owner->kind == TYPE_UNION) {
         buffer_format(out, "/*%16s", "");
+    } else if (field->number == COMPUTED_OFFSET) {
+        buffer_format(out, "/* %6s      |  ", "?");
+        layout->end = 0;
     } else {
         append_gap(layout, offset, "hole", out);
         append_offset(options, layout->start + offset, field->bit_size, out);

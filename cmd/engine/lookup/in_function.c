@@ -3,7 +3,8 @@
 #include "cmd/engine/value/locals.h"
 #include "index/records/builder.h"
 
-bool lookup_local(const struct name_scope *scope, const char *name, struct value *out)
+static bool find_local(const struct name_scope *scope, const char *name, bool sees_blocks,
+                       struct value *out)
 {
     local_array locals = {0};
     const struct local *found = NULL;
@@ -12,12 +13,17 @@ bool lookup_local(const struct name_scope *scope, const char *name, struct value
     /* Of the parameters of a pack, which share a name, gdb takes the last. */
     array_each (local, &locals)
         if ((!found || (found->is_parameter && local->is_parameter)) &&
-            strcmp(local->name, name) == 0)
+            (sees_blocks || !local->is_of_block) && strcmp(local->name, name) == 0)
             found = local;
     if (found)
         *out = value_located(scope->context, found->location, found->type);
     array_deinit(&locals);
     return found;
+}
+
+bool lookup_local(const struct name_scope *scope, const char *name, struct value *out)
+{
+    return find_local(scope, name, true, out);
 }
 
 static bool find_variable(const struct record *record, const struct scope *scope, const char *name,
@@ -45,25 +51,46 @@ static bool is_static(struct span location)
            code == DW_OP_implicit_value;
 }
 
+/* An inlined call or a clone is of the function if it has its name, in its unit. */
+static bool is_call_of(const struct frame *frame, uint64_t address, const struct module *module,
+                       const struct record *function)
+{
+    if (frame->kind != FRAME_INLINE && frame->info->entry == address)
+        return true;
+    if (frame->info->module != module || !frame->function || !frame->function->scope_count)
+        return false;
+    const char *own = origin_get(frame->info->record.pool, frame->function->scopes->origin).symbol;
+    const char *wanted = origin_get(function->pool, record_scope(function).origin).symbol;
+    const struct pc_info *detailed;
+    return own && wanted && strcmp(own, wanted) == 0 && frame_detailed_level(frame, &detailed) &&
+           detailed->record.unit_offset == function->unit_offset;
+}
+
 bool lookup_in_function(const struct name_scope *scope, uint64_t address, const char *name,
                         struct value *out)
 {
     struct program *program = scope->context->program;
+    struct module *module = process_module_at(&program->process, address);
+    struct index *index = program_detailed_index(program, module);
+    struct record record;
+    if (!index || !index_find(index, address - module->bias, &record))
+        return false;
+    const struct scope outermost = record_scope(&record);
+    const char *symbol = origin_get(record.pool, outermost.origin).symbol;
+    if (symbol && find_in_enclosing_function(scope, symbol, name, out))
+        return true;
     struct frame frame;
     for (size_t level = scope->frame ? scope->frame->level : 0;
          scope->frame && stack_frame(scope->frame->stack, level, &frame); level++) {
         struct frame_context context = context_of(&frame, scope->context->arena);
-        if (frame.kind != FRAME_INLINE && frame.info->entry == address &&
-            lookup_local(&(struct name_scope){&context, &frame}, name, out))
+        const struct name_scope call = {&context, &frame};
+        if (!is_call_of(&frame, address, module, &record))
+            continue;
+        if (find_local(&call, name, false, out) || find_local(&call, name, true, out))
             return true;
+        break;
     }
-    struct module *module = process_module_at(&program->process, address);
-    struct index *index = program_detailed_index(program, module);
-    struct record record;
     struct variable variable;
-    if (!index || !index_find(index, address - module->bias, &record))
-        return false;
-    const struct scope outermost = record_scope(&record);
     if (!find_variable(&record, &outermost, name, 0, &variable))
         return false;
     struct frame_context outside = context_in_module(scope->context, module);

@@ -194,7 +194,8 @@ bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, s
 
 static bool find_in_frame(const struct name_scope *scope, const char *name, struct value *out)
 {
-    return lookup_local(scope, name, out) || lookup_member_of_this(scope, name, out);
+    return lookup_local(scope, name, out) || find_in_enclosing_function(scope, NULL, name, out) ||
+           lookup_member_of_this(scope, name, out);
 }
 
 bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)

@@ -38,6 +38,11 @@ bool frame_hides_names(const struct name_scope *scope);
 void list_local_directives(const struct name_scope *scope, const struct name_query *query,
                            directive_array *out);
 
+/* enclosing.c. A variable of a function that the frame's is nested in; of that with the symbol
+ * `host`, unless that is NULL. */
+bool find_in_enclosing_function(const struct name_scope *scope, const char *host, const char *name,
+                                struct value *out);
+
 /* in_class.c. A member of a class or of its bases, or an enumeration's enumerator. */
 bool find_in_type(const struct name_scope *scope, const struct type *type,
                   const struct name_query *query, struct meaning *out);

@@ -157,10 +157,11 @@ static long double host_real(struct value value)
     AUTO_BUFFER text = {0};
     if (is_decimal(value.type))
         return (long double)real_of(&value);
+    const uint64_t bits = (uint64_t)value_bits(&value);
     if (value.bytes.size == sizeof single)
-        return *(float *)memcpy(&single, value.bytes.data, sizeof single);
+        return *(float *)memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
     if (value.bytes.size == sizeof twice)
-        return *(double *)memcpy(&twice, value.bytes.data, sizeof twice);
+        return *(double *)memcpy(&twice, &bits, sizeof twice);
     value.type = type_strip(value.type);
     format_float(&value, &text);
     return strtold(buffer_text(&text), NULL);

@@ -26,6 +26,8 @@ static uint64_t key_of(const struct type *model, struct members members)
                                model->id,
                                model->name ? hash_bytes(span_of_string(model->name)) : 0};
     uint64_t key = hash_bytes((struct span){(const uint8_t *)fields, sizeof fields});
+    key = hash_mix(
+        key, hash_bytes((struct span){(const uint8_t *)&model->storage, sizeof model->storage}));
     array_each (member, &members) {
         key = hash_mix(hash_mix(key, (uintptr_t)member->type), (uint64_t)member->number);
         key = hash_mix(key, (uintptr_t)member->name);
@@ -59,7 +61,7 @@ const struct type *type_make_with(struct program *program, struct type model,
     members.items =
         arena_copy(&home->lasting, members.items, members.count * sizeof *members.items);
     type->details->members = members;
-    type->details->has_members = !model.source;
+    type->details->has_members = !model.source || members.count;
     map_put_pointer(&home->types, key, type);
     return type;
 }

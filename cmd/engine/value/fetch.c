@@ -80,6 +80,8 @@ struct value value_of_copy(struct frame_context *context, const struct type *typ
 struct value value_of_number(struct frame_context *context, const struct type *type,
                              unsigned __int128 number)
 {
+    if (type_is_encoded(type_strip(type)))
+        number = encode_bits(type_strip(type), number);
     const uint64_t halves[] = {htole64((uint64_t)number), htole64((uint64_t)(number >> 64))};
     const size_t size = MIN(type_size(type), sizeof halves);
     return value_of_bytes(type, (struct span){arena_copy(context->arena, halves, size), size});
@@ -234,13 +236,21 @@ static void settle_length(struct frame_context *context, struct type *array)
     array->bound = (struct span){0};
 }
 
+static bool has_variable_size(const struct type *type)
+{
+    return type->storage.flags & STORAGE_HAS_VARIABLE_SIZE;
+}
+
 const struct type *type_in_context(struct frame_context *context, const struct type *type)
 {
     const struct type *inner = type;
-    while (inner != &unknown_type && !inner->bound.size && inner->kind != TYPE_FUNCTION)
+    while (inner != &unknown_type && !inner->bound.size && !has_variable_size(inner) &&
+           inner->kind != TYPE_FUNCTION)
         inner = inner->target;
-    if (!inner->bound.size)
+    if (!inner->bound.size && !has_variable_size(inner))
         return type;
+    if (has_variable_size(type))
+        return structure_in_context(context, type);
     struct type settled = *type;
     settled.target = type_in_context(context, type->target);
     if (type->bound.size)
@@ -274,7 +284,8 @@ unsigned __int128 value_bits(const struct value *value)
     unsigned __int128 bits = 0;
     for (size_t i = MIN(value->bytes.size, sizeof bits); i--;)
         bits = bits << 8 | value->bytes.data[i];
-    return bits;
+    const struct type *type = value->type ? type_strip(value->type) : &unknown_type;
+    return type_is_encoded(type) ? decode_bits(type, bits) : bits;
 }
 
 bool value_number(struct frame_context *context, struct value value, __int128 *out)

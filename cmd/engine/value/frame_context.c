@@ -128,9 +128,8 @@ static bool call_frame_address(void *host, uint64_t *out)
     return *out && !context_logical(context)->is_tail_call;
 }
 
-static bool frame_base(void *host, uint64_t *out)
+bool context_frame_base(struct frame_context *context, uint64_t *out)
 {
-    struct frame_context *context = host;
     const struct pc_info *info = context_pc_info(context);
     const struct span base =
         record_location_at(&info->record, info->record.frame_base, info->address);
@@ -144,6 +143,11 @@ static bool frame_base(void *host, uint64_t *out)
     context->in_frame_base = false;
     *out = (uint64_t)value;
     return computed;
+}
+
+static bool frame_base(void *context, uint64_t *out)
+{
+    return context_frame_base(context, out);
 }
 
 static bool thread_local_address(void *host, uint64_t offset, uint64_t *out)

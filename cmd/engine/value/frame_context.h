@@ -16,8 +16,10 @@ struct frame_context {
     const struct pc_info *outside; /* if there is no call: the module alone */
     struct entry_search *search;   /* if callees are waiting for a value on entry */
     bool in_frame_base;
-    bool lacks_register;      /* the variable in hand is in one that the core does not have */
-    enum read_status failure; /* of the last read of memory */
+    uint8_t open_structures;     /* of variable size, that are being settled */
+    uint16_t settled_structures; /* since the outermost of those was opened */
+    bool lacks_register;         /* the variable in hand is in one that the core does not have */
+    enum read_status failure;    /* of the last read of memory */
     uint64_t failed_address;
     struct map *blocks_read; /* if set, gathers their numbers */
 };
@@ -48,6 +50,7 @@ struct span context_choose_location(struct frame_context *context, const struct 
                                     struct span location);
 bool context_read(struct frame_context *context, uint64_t address, void *into, size_t size);
 bool context_register(struct frame_context *context, uint64_t number, unsigned __int128 *out);
+bool context_frame_base(struct frame_context *context, uint64_t *out);
 bool context_locate(struct frame_context *context, struct span expression, piece_array *out);
 bool context_compute(struct frame_context *context, struct span expression, const uint64_t *initial,
                      unsigned __int128 *out);

@@ -51,10 +51,21 @@ static void list_variables(const struct frame *frame, const struct pc_info *info
             if (is_listed(variable, !i, as_gdb))
                 array_push(out, (struct local){variable->name, type_from(source, variable->type),
                                                variable->location,
-                                               variable->kind == VARIABLE_PARAMETER});
+                                               variable->kind == VARIABLE_PARAMETER, i > 0});
         }
     }
     array_deinit(&scope);
+}
+
+const struct inline_level *frame_detailed_level(const struct frame *frame,
+                                                const struct pc_info **info)
+{
+    if (!frame->location->has_debug_information)
+        return NULL;
+    *info = pc_info_in_detail(frame->stack->program, frame->info);
+    return (*info)->level_count == frame->info->level_count
+               ? &(*info)->levels[frame->function - frame->info->levels]
+               : NULL;
 }
 
 static void list_locals(const struct frame *frame, bool as_gdb, local_array *out)
@@ -62,15 +73,13 @@ static void list_locals(const struct frame *frame, bool as_gdb, local_array *out
     out->count = 0;
     if (!frame->location->has_debug_information)
         return;
-    const struct pc_info *info = frame->info,
-                         *detailed = pc_info_in_detail(frame->stack->program, info);
-    const size_t depth = info->level_count - (size_t)(frame->function - info->levels);
+    const struct pc_info *detailed;
+    const struct inline_level *level = frame_detailed_level(frame, &detailed);
     /* Damaged blocks can hide an inlined call. Its parameters are then all that is known. */
-    if (detailed->level_count == info->level_count)
-        list_variables(frame, detailed, &detailed->levels[detailed->level_count - depth], as_gdb,
-                       out);
+    if (level)
+        list_variables(frame, detailed, level, as_gdb, out);
     else
-        list_variables(frame, info, frame->function, false, out);
+        list_variables(frame, frame->info, frame->function, false, out);
 }
 
 void frame_locals(const struct frame *frame, local_array *out)

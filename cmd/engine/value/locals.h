@@ -8,6 +8,7 @@ struct local {
     const struct type *type;
     struct span location; /* for value_located */
     bool is_parameter;
+    bool is_of_block; /* and not of the function's own scope */
 };
 typedef ARRAY(struct local) local_array;
 
@@ -18,6 +19,9 @@ void frame_parameters(const struct frame *frame, local_array *out);
 bool use_whole_types(local_array *parameters, bool (*is_wanted)(const struct type *summary));
 /* Replaces `out` with parameters and locals, of the innermost block first, with whole types. */
 void frame_locals(const struct frame *frame, local_array *out);
+/* The frame's function in a detailed record, which `info` gets. NULL if there is none. */
+const struct inline_level *frame_detailed_level(const struct frame *frame,
+                                                const struct pc_info **info);
 /* The same as gdb lists them: in its order, and with names that are not in scope. */
 void frame_locals_as_gdb(const struct frame *frame, local_array *out);
 /* What gdb sorts one of a block's `count` names by. */

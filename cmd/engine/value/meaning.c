@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "cmd/engine/value/globals.h"
+#include "core/process/linking.h"
 #include "dwarf/expr/operations.h"
 
 static const struct type *type_in(struct program *program, const struct name_match *match,
@@ -51,18 +52,20 @@ static const struct type *type_of_symbol(struct program *program, const struct s
     return type_make(program, type);
 }
 
-/* A library uses the executable's variable of the same name, as after a copy relocation. */
-static struct value as_linked(struct process *process, const struct module *module,
+/* A library's variable is the copy that the dynamic linker bound its name to. */
+static struct value as_linked(struct frame_context *context, struct module *module,
                               const char *name, struct value value)
 {
-    struct module *executable = process->executable;
-    const struct binary *binary = executable ? module_binary(process, executable) : NULL;
-    struct symbol copy, original;
-    if (name && binary && module != executable && value.in_memory &&
-        symbol_find_exported(&binary->exported, name, &copy) && copy.type == STT_OBJECT &&
-        symbol_find_exported(&module->binary->exported, name, &original))
-        return value_at(value.type, copy.address + executable->bias);
-    return value;
+    struct name_match bound = {0};
+    if (!name || value.error || (!value.in_memory && value.is_located))
+        return value;
+    if (!process_bind_variable(&context->program->process, module, name, &bound.module,
+                               &bound.symbol))
+        return value_error(context,
+                           "Several libraries define %s, and fastbt cannot tell which "
+                           "of them %s uses.",
+                           name, module->path);
+    return bound.module == module ? value : match_symbol_as(context, &bound, value.type);
 }
 
 /* The type of the function that a symbol is another name for; NULL if DWARF has none there. */
@@ -88,8 +91,7 @@ struct value match_value(struct frame_context *context, const struct name_match 
     if (match->entry.kind == NAME_FUNCTION)
         return value_at(type, entity.address + match->module->bias);
     struct frame_context outside = context_in_module(context, match->module);
-    return as_linked(&program->process, match->module,
-                     pool_string(&match->index->pool, entity.symbol),
+    return as_linked(context, match->module, pool_string(&match->index->pool, entity.symbol),
                      value_located(&outside, entity.location, type));
 }
 
@@ -106,6 +108,11 @@ static struct name_match symbol_named(struct process *process, struct module *mo
         if (binary && symbol_find_exported(&binary->exported, name, &match.symbol))
             match.module = process->link_order.items[i];
     }
+    struct name_match bound = {0};
+    if (match.module != module && own && symbol_find_exported(&own->exported, name, &bound.symbol))
+        return process_bind_variable(process, module, name, &bound.module, &bound.symbol)
+                   ? bound
+                   : (struct name_match){0};
     return match;
 }
 

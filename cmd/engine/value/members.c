@@ -30,16 +30,22 @@ struct value value_part(struct value whole, const struct type *type, uint64_t of
 static struct value bit_field(struct frame_context *context, struct value object,
                               const struct member *field)
 {
-    const uint64_t offset = (uint64_t)field->number, size = MIN(field->bit_size, 64);
-    const struct type bytes = {TYPE_INTEGER, .size = (offset % 8 + size + 7) / 8};
+    const uint64_t offset = (uint64_t)field->number, size = field->bit_size;
+    if (size > 128 - offset % 8)
+        return value_error(context, "fastbt does not read a bit field of %ju bits.", size);
+    const uint8_t order = type_strip(field->type)->storage.flags & STORAGE_IS_BIG_ENDIAN;
+    const struct type bytes = {TYPE_INTEGER, .size = (offset % 8 + size + 7) / 8,
+                               .storage.flags = order};
+    /* In big-endian order the offset counts from the highest bit. */
+    const uint64_t shift = order ? 8 * bytes.size - offset % 8 - size : offset % 8;
     const struct value part = value_fetch(context, value_part(object, &bytes, offset / 8));
     if (part.error)
         return part;
-    const struct value mask = {.bytes = {part.known, part.bytes.size}};
-    const unsigned __int128 ones = ((unsigned __int128)1 << size) - 1;
-    if (!part.is_located || (part.known && (value_bits(&mask) >> offset % 8 & ones) != ones))
+    const struct value mask = {&bytes, .bytes = {part.known, part.bytes.size}};
+    const unsigned __int128 ones = ~(unsigned __int128)0 >> (128 - size);
+    if (!part.is_located || (part.known && (value_bits(&mask) >> shift & ones) != ones))
         return (struct value){.type = field->type};
-    unsigned __int128 bits = value_bits(&part) >> offset % 8 & ones;
+    unsigned __int128 bits = value_bits(&part) >> shift & ones;
     if ((type_strip(field->type)->flags & TYPE_IS_SIGNED) && bits >> (size - 1))
         bits |= ~ones;
     struct value value = value_of_number(context, field->type, bits);
@@ -50,11 +56,11 @@ static struct value bit_field(struct frame_context *context, struct value object
     return value;
 }
 
-static struct value virtual_base(struct frame_context *context, struct value object,
-                                 const struct member *base)
+static struct value computed_member(struct frame_context *context, struct value object,
+                                    const struct member *base)
 {
     unsigned __int128 address;
-    if (!object.in_memory)
+    if (!object.in_memory || !base->location.size)
         return (struct value){.type = base->type};
     context->failure = READ_OK;
     if (context_compute(context, base->location, &object.address, &address))
@@ -88,9 +94,11 @@ struct value value_member(struct frame_context *context, struct value object,
     if (member->kind == MEMBER_STATIC)
         return static_member(context, type_resolve(object.type), member);
     if (member->kind == MEMBER_VIRTUAL_BASE)
-        return virtual_base(context, object, member);
+        return computed_member(context, object, member);
     if (member->kind == MEMBER_VARIANT || member->kind == MEMBER_DEFAULT_VARIANT)
         return value_part(object, member->type, 0);
+    if (member->number == COMPUTED_OFFSET)
+        return computed_member(context, object, member);
     if (member->bit_size)
         return bit_field(context, object, member);
     return value_part(object, type_in_context(context, member->type), (uint64_t)member->number / 8);

@@ -77,8 +77,8 @@ static const struct type *as_lane(struct program *program, const struct type *el
 {
     if (element->kind != TYPE_CHARACTER)
         return element;
-    return type_make(program, (struct type){TYPE_INTEGER, element->flags, element->size,
-                                            .name = element->name});
+    return type_make(
+        program, (struct type){TYPE_INTEGER, element->flags, element->size, .name = element->name});
 }
 
 static const struct type *read_type(const struct type_source *source, pool_id id, int depth)
@@ -99,7 +99,8 @@ static const struct type *read_type(const struct type_source *source, pool_id id
                          .bound = record.bound,
                          .bookmark = record.bookmark,
                          .source = source,
-                         .id = id};
+                         .id = id,
+                         .storage = record.storage};
     model.target = read_type(source, record.target, depth + 1);
     if (model.kind == TYPE_ARRAY && (model.flags & TYPE_IS_VECTOR))
         model.target = as_lane(program, model.target);
@@ -162,6 +163,18 @@ uint64_t type_size(const struct type *type)
         if (__builtin_mul_overflow(count, type->bound.size ? 0 : type->number, &count))
             return UINT64_MAX;
     return __builtin_mul_overflow(count, type->size, &count) ? UINT64_MAX : count;
+}
+
+bool type_has_known_size(const struct type *type)
+{
+    for (type = type_strip(type);; type = type_strip(type->target)) {
+        if (type == &unknown_type || type->bound.size || (type->flags & TYPE_HAS_LOST_BOUND) ||
+            (type->kind == TYPE_ARRAY && (type->flags & TYPE_IS_INCOMPLETE)) ||
+            (type->storage.flags & STORAGE_HAS_VARIABLE_SIZE))
+            return false;
+        if (type->kind != TYPE_ARRAY)
+            return true;
+    }
 }
 
 static struct members read_members(const struct type_source *source, struct span records, int depth)

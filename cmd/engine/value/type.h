@@ -43,6 +43,7 @@ struct type {
     const struct type_source *source; /* NULL for one that fastbt made up */
     pool_id id;
     struct type_details *details; /* what has been read of it since */
+    struct type_storage storage;
 };
 
 extern const struct type unknown_type;
@@ -62,7 +63,9 @@ const struct type *type_resolve(const struct type *type);
 bool type_is_of_standard_library(const struct type *type);
 /* In bytes; UINT64_MAX if that overflows. Resolves the type. */
 uint64_t type_size(const struct type *type);
-/* It does not see `alignas`. */
+/* False for an array without a length, and for a variable size that no frame has settled. */
+bool type_has_known_size(const struct type *type);
+/* 0 for a structure that is packed to an alignment that DWARF does not give. */
 uint64_t type_alignment(const struct arch *arch, const struct type *type);
 
 /* Each resolves the type. Bases, fields and static members; or variants, enumerators or parameters.
@@ -94,6 +97,12 @@ const struct type *type_array_of(struct program *program, const struct type *ele
 static inline bool type_is_aggregate(const struct type *type)
 {
     return type_kind_is_aggregate(type_strip(type)->kind);
+}
+
+/* Whether a number's bytes are in another order than ours, or have bits that are not part of it. */
+static inline bool type_is_encoded(const struct type *type)
+{
+    return (type->storage.flags & STORAGE_IS_BIG_ENDIAN) || type->storage.bit_size;
 }
 
 /* Whether it is a Rust enum with data. */

@@ -68,6 +68,16 @@ unsigned __int128 value_bits(const struct value *value);
 /* Fetches a scalar, and extends its sign if it has one. False unless every bit is known. */
 bool value_number(struct frame_context *context, struct value value, __int128 *out);
 
+/* encoding.c: numbers whose type is encoded. */
+/* Between the bits as they lie in memory, lowest address first, and the number's own. */
+unsigned __int128 decode_bits(const struct type *type, unsigned __int128 stored);
+unsigned __int128 encode_bits(const struct type *type, unsigned __int128 number);
+/* A fetched value as one of a type that is not encoded. Any other value is returned as it is. */
+struct value value_decoded(struct frame_context *context, struct value value);
+
+/* variable_size.c. A structure of variable size, with the size and offsets that it has here. */
+const struct type *structure_in_context(struct frame_context *context, const struct type *type);
+
 /* members.c */
 /* What lies `offset` bytes into it. */
 struct value value_part(struct value whole, const struct type *type, uint64_t offset);
