@@ -14,6 +14,7 @@ struct conversion {
     uint8_t size;       /* of an integer */
     bool is_wide;
     char letter;
+    const char *decimal_type; /* that H, D or DD asks for; or NULL */
 };
 
 struct request {
@@ -58,7 +59,7 @@ static bool parse_conversion(struct debugger *debugger, const char *start, struc
     const bool has_precision = *at == '.';
     at += has_precision;
     const uint64_t precision = take_digits(&at);
-    const size_t modifiers = MIN(strspn(at, "hlLzjt"), 2);
+    const size_t modifiers = MIN(strspn(at, "hlLzjtHD"), 2);
     const uint8_t word = debugger_word_size(debugger);
     const uint8_t size = !modifiers                     ? 4
                          : *at == 'h'                   ? (modifiers == 1 ? 2 : 1)
@@ -66,7 +67,12 @@ static bool parse_conversion(struct debugger *debugger, const char *start, struc
                                                         : word;
     *out = (struct conversion){
         start, (size_t)(at - start), at + modifiers + 1, has_precision ? precision : UINT64_MAX,
-        size,  *at == 'l',           at[modifiers]};
+        size,  *at == 'l',           .letter = at[modifiers]};
+    if (*at == 'H' || *at == 'D')
+        out->decimal_type = *at == 'H' ? "_Decimal32" : modifiers == 1 ? "_Decimal64" : "_Decimal128";
+    if (out->decimal_type && !strchr("eEfFgG", out->letter))
+        return debugger_error(debugger, "Inappropriate modifiers to format specifier '%c' in printf",
+                              out->letter);
     if (MAX(width, precision) > MAX_FIELD_WIDTH)
         return debugger_error(debugger, "A width or a precision may be at most %d.",
                               MAX_FIELD_WIDTH);
@@ -76,6 +82,17 @@ static bool parse_conversion(struct debugger *debugger, const char *start, struc
         return debugger_error(debugger, "`*' not supported for precision or width in printf");
     return strchr("diuoxXcspeEfFgGaA%", out->letter) ||
            debugger_error(debugger, "Unrecognized format specifier '%c' in printf", out->letter);
+}
+
+/* Moves past the next conversion that takes an argument. */
+static const char *take_decimal_type(const struct request *request, size_t *next)
+{
+    while (*next < request->conversions.count) {
+        const struct conversion *conversion = &request->conversions.items[(*next)++];
+        if (conversion->letter != '%')
+            return conversion->decimal_type;
+    }
+    return NULL;
 }
 
 static bool read_request(struct debugger *debugger, const char *text, struct request *request)
@@ -91,9 +108,11 @@ static bool read_request(struct debugger *debugger, const char *text, struct req
         wanted += conversion.letter != '%';
         at = conversion.end;
     }
-    while (*text++ == ',' && text[strspn(text, SPACES)]) {
+    for (size_t next = 0; *text++ == ',' && text[strspn(text, SPACES)];) {
+        const char *type = take_decimal_type(request, &next);
         AUTO_FREE char *argument = take_argument(&text);
-        struct held_value *value = debugger_evaluate(debugger, argument);
+        AUTO_FREE char *cast = type ? string_format("(%s) (%s)", type, argument) : NULL;
+        struct held_value *value = debugger_evaluate(debugger, cast ?: argument);
         if (!value)
             return false;
         array_push(&request->values, value);
@@ -136,6 +155,9 @@ static bool convert(const struct expression_scope *scope, const struct conversio
 {
     const char letter = conversion->letter;
     AUTO_BUFFER text = {0};
+    if (conversion->decimal_type) /* as in gdb, with all its digits and no padding */
+        return value_append(scope, value, &(struct format_options)FORMAT_DEFAULTS, STYLE_BARE, out,
+                            error);
     if (strchr("eEfFgGaA", letter))
         return convert_real(scope, conversion, value, out, error);
     if (letter == 's') {

@@ -237,3 +237,73 @@ END
     assert_contains "$output" '$2 = 1267650600228229401496703205376'
     assert_contains "$output" '$3 = <not saved>'
 }
+
+# assert_outputs COMMAND ANSWER...: where gdb is wrong, or has no such answer.
+assert_outputs() {
+    local commands=() wanted=()
+    for ((; $#; )); do
+        commands+=(-ex "$1")
+        [[ -z $2 ]] || wanted+=("$2")
+        shift 2
+    done
+    assert_equal "$(answers "$FASTBT" "${commands[@]}" | sed -E 's/^\$[0-9]+ = //')" "$(lines "${wanted[@]}")"
+}
+
+@test "GNU vectors, complex integers, literals, radixes, character sets and convenience functions" {
+    export LC_ALL=C.UTF-8
+    build gcc numbers.c -O0 -w
+    crash ./prog
+    lines 'tens - ones' 'tens + 1' '2 * halves' '-ones' '~ones' 'tens << ones' 'small + small' 'small[3]' \
+        'small + 300' 'tens + halves' 'tens + two' 'tens == tens' '!zeros' '!ones' '*ones' '(long long) two' \
+        '(floats) ones' '(pair) ones' '(bytes) face' '(ints) face' ':whatis tens + 1' \
+        '23 + 7i' '(20 - 4i) / (3 + 2i)' '~(1 + 2i)' '1 + 7.25fi' ':whatis 3li' '(_Complex int) (2.75 + 8.5i)' \
+        '"a" L"b"' 'u"a" U"b"' '"\u00e9"' 'sizeof u"\U0001F600"' "'\\x'" ":ptype L'a'" \
+        ':ptype 9223372036854775808' ':whatis 1ll << 2' ':whatis int (*)(void, int)' 'face@1.5' '{row, row}' \
+        '$copy = record' '$copy.inner[1] += 2.5' '$copy.x++' '$copy' record '$first = row' \
+        '$_strlen(wide)' '$_streq(wide, L"née")' '$_caller_is("relay")' '$_caller_is("relay", 2)' \
+        '$_caller_matches("ma", 2)' '$_any_caller_is("crash", 9)' '$_any_caller_matches("x", 9)' \
+        '$_gdb_setting("print elements")' '$_gdb_setting_str("print pretty")' '$_gdb_setting("language")' \
+        '$_gdb_setting("nosuch")' '-null-stop -elements 3 -- run' \
+        ':set target-charset ISO-8859-1' latin 'sizeof "é"' '"€"' ':show charset' \
+        ':with target-charset KOI8-R -- print latin' ':set target-charset auto' latin \
+        ':set radix 16' 10 face fade 1e1 010 0t10 10. ':with print elements 2 -- print row' \
+        ':show print elements' ':set radix' ':set input-radix 2' 101 2 ':set input-radix 1' | assert_prints
+    assert_outputs 'set target-charset IBM1047' '' 'print ebcdic' '"HI"' "print/u 'H'" 200 \
+        'print ones[4]' 'no such vector element'
+}
+
+@test "decimal and 16-bit floating-point numbers" {
+    [[ $(uname -m) == x86_64 ]] || skip "gcc 12 has both only there"
+    build gcc numbers.c -O0 -w
+    crash ./prog
+    lines price debt googol 'price + debt' 'price * 2' 'price / 7' '-price' 'price - price' 'price / 0' \
+        '0.df / 0' 'price % 2' 'price + 1.5' 'price == 1.5dl' 'debt < 0' '!price' '(int) debt' \
+        '(double) debt' '(_Decimal32) debt' '(_Decimal128) 0.1' '(_Decimal32) 123456789' 9.999999df \
+        1.2345665df 1.2345675df 1.2E96df 1e97df 1e-200df 0.000001dd 0.0000001dd 'googol - 1' '2.dl / 3' \
+        '9999999999999999999999999999999999.dl * 1234567890123456789012345678901234.dl' \
+        ':whatis price + debt' ':printf "%Hf %Df %DDf\n", price, debt, googol' \
+        'half * half' '(_Float16) 1.3' '(_Float16) 65519.9' '(_Float16) 1e-7' | assert_prints
+    assert_outputs 'print negative_half * 2' -4.5 'print -half' -1.5 'print (_Float16) 65520' inf
+}
+
+@test "no answer follows a setting that cannot be heeded" {
+    build gcc numbers.c -O0 -w
+    crash ./prog
+    local refusal='fastbt reads no expressions in the language "pascal"; after "set language c" it reads C'\''s.'
+    assert_outputs 'set language pascal' 'Warning: the current language does not match this frame.' \
+        'print row[1]' "$refusal" 'whatis face' "$refusal" 'set print elements 10' '' \
+        'set language minimal' '' 'print row[1]' 2 \
+        'set endian big' '' 'print face' 'fastbt cannot answer under "set endian big".' 'set endian auto' '' \
+        'with target-wide-charset UTF-16 -- print wide' 'fastbt cannot answer under that "set target-wide-charset".' \
+        'print face' 7
+}
+
+@test "the C++ library's methods work in the C frames of an abort" {
+    echo '#include <cstdlib>
+#include <vector>
+std::vector<int> pending = {4, 5, 6};
+int main() { abort(); }' >prog.cc
+    g++ -g prog.cc -o prog
+    crash ./prog
+    assert_outputs 'set language c' '' 'print pending.size()' 3 'print pending[1] + pending.back()' 11
+}

@@ -132,4 +132,6 @@ END
     run_fastbt 0 core prog
     assert_contains "$(crashed_functions)" ' demo.fill demo.fill demo."+" demo.worker '
     assert_contains "$output" ' in demo () at demo.adb:'
+    run_fastbt 1 -batch -ex 'frame function demo.fill' -ex 'print n' prog core
+    assert_contains "$output$stderr" 'no expressions in the language "ada"'
 }

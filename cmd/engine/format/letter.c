@@ -3,6 +3,7 @@
 
 #include "cmd/engine/format/address_name.h"
 #include "cmd/engine/format/format.h"
+#include "dwarf/info/names.h"
 
 static void append_digits(unsigned __int128 bits, unsigned digit_bits, size_t least,
                           struct buffer *out)
@@ -15,11 +16,19 @@ static void append_digits(unsigned __int128 bits, unsigned digit_bits, size_t le
         buffer_byte(out, (uint8_t)digits[--count]);
 }
 
-static void append_nibbles(unsigned __int128 bits, size_t least, struct buffer *out)
+static char digit_separator(const struct formatter *formatter)
+{
+    if (formats_rust(formatter))
+        return '_';
+    return language_is_cxx(formatter->language) ? '\'' : ' ';
+}
+
+static void append_nibbles(unsigned __int128 bits, size_t least, char separator,
+                           struct buffer *out)
 {
     if (bits >> 4 || least > 1) {
-        append_nibbles(bits >> 4, least ? least - 1 : 0, out);
-        buffer_byte(out, ' ');
+        append_nibbles(bits >> 4, least ? least - 1 : 0, separator, out);
+        buffer_byte(out, (uint8_t)separator);
     }
     append_digits(bits & 15, 1, 4, out);
 }
@@ -98,7 +107,7 @@ bool format_with_letter(struct formatter *formatter, const struct value *value)
         break;
     case 't':
         if (formatter->options->nibbles && (bits || padded))
-            append_nibbles(bits, 2 * padded, out);
+            append_nibbles(bits, 2 * padded, digit_separator(formatter), out);
         else
             append_digits(bits, 1, 8 * padded, out);
         break;
