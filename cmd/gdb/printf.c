@@ -66,13 +66,15 @@ static bool parse_conversion(struct debugger *debugger, const char *start, struc
                          : modifiers == 2 || *at == 'j' ? 8
                                                         : word;
     *out = (struct conversion){
-        start, (size_t)(at - start), at + modifiers + 1, has_precision ? precision : UINT64_MAX,
+        start, (size_t)(at - start), at + modifiers + 1,     has_precision ? precision : UINT64_MAX,
         size,  *at == 'l',           .letter = at[modifiers]};
     if (*at == 'H' || *at == 'D')
-        out->decimal_type = *at == 'H' ? "_Decimal32" : modifiers == 1 ? "_Decimal64" : "_Decimal128";
+        out->decimal_type = *at == 'H'       ? "_Decimal32"
+                            : modifiers == 1 ? "_Decimal64"
+                                             : "_Decimal128";
     if (out->decimal_type && !strchr("eEfFgG", out->letter))
-        return debugger_error(debugger, "Inappropriate modifiers to format specifier '%c' in printf",
-                              out->letter);
+        return debugger_error(
+            debugger, "Inappropriate modifiers to format specifier '%c' in printf", out->letter);
     if (MAX(width, precision) > MAX_FIELD_WIDTH)
         return debugger_error(debugger, "A width or a precision may be at most %d.",
                               MAX_FIELD_WIDTH);

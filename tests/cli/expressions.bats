@@ -266,10 +266,12 @@ assert_outputs() {
         '$_gdb_setting("nosuch")' '-null-stop -elements 3 -- run' \
         ':set target-charset ISO-8859-1' latin 'sizeof "é"' '"€"' ':show charset' \
         ':with target-charset KOI8-R -- print latin' ':set target-charset auto' latin \
-        ':set radix 16' 10 face fade 1e1 010 0t10 10. ':with print elements 2 -- print row' \
-        ':show print elements' ':set radix' ':set input-radix 2' 101 2 ':set input-radix 1' | assert_prints
+        ':set radix 16' 10 face fade 1e1 010 0t10 10. \
+        ':set radix' ':set input-radix 2' 101 2 ':set input-radix 1' | assert_prints
     assert_outputs 'set target-charset IBM1047' '' 'print ebcdic' '"HI"' "print/u 'H'" 200 \
-        'print ones[4]' 'no such vector element'
+        'print ones[4]' 'no such vector element' 'set input-radix 16' '' \
+        'with print elements 2 -- output row[0]' '' 'echo \n' 1 'set target-charset auto' '' \
+        'print $_gdb_setting("print elements")' 200
 }
 
 @test "decimal and 16-bit floating-point numbers" {
@@ -282,8 +284,9 @@ assert_outputs() {
         1.2345665df 1.2345675df 1.2E96df 1e97df 1e-200df 0.000001dd 0.0000001dd 'googol - 1' '2.dl / 3' \
         '9999999999999999999999999999999999.dl * 1234567890123456789012345678901234.dl' \
         ':whatis price + debt' ':printf "%Hf %Df %DDf\n", price, debt, googol' \
-        'half * half' '(_Float16) 1.3' '(_Float16) 65519.9' '(_Float16) 1e-7' | assert_prints
-    assert_outputs 'print negative_half * 2' -4.5 'print -half' -1.5 'print (_Float16) 65520' inf
+        'half * half' '(_Float16) 1.3' '(_Float16) 65519.9' | assert_prints
+    assert_outputs 'print negative_half * 2' -4.5 'print -half' -1.5 'print (_Float16) 65520' inf \
+        'print (_Float16) 1e-7' 1.1921e-07
 }
 
 @test "no answer follows a setting that cannot be heeded" {

@@ -23,8 +23,7 @@ static char digit_separator(const struct formatter *formatter)
     return language_is_cxx(formatter->language) ? '\'' : ' ';
 }
 
-static void append_nibbles(unsigned __int128 bits, size_t least, char separator,
-                           struct buffer *out)
+static void append_nibbles(unsigned __int128 bits, size_t least, char separator, struct buffer *out)
 {
     if (bits >> 4 || least > 1) {
         append_nibbles(bits >> 4, least ? least - 1 : 0, separator, out);
