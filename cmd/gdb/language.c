@@ -37,7 +37,7 @@ static const struct language {
       LANGUAGE_CXX_17, LANGUAGE_CXX_20}},
     {"d", REFUSED, {DW_LANG_D}},
     {"fortran",
-     READ_AS_C,
+     READ,
      {DW_LANG_Fortran90, DW_LANG_Fortran77, DW_LANG_Fortran95, DW_LANG_Fortran03, DW_LANG_Fortran08,
       LANGUAGE_FORTRAN_18}},
     {"go", READ_AS_C, {DW_LANG_Go}},
@@ -68,9 +68,9 @@ const char *language_refusal(struct debugger *debugger, uint16_t number)
     const struct language *language = language_of(number);
     if (language->reading == READ || (language->reading == READ_AS_C && !debugger->language))
         return NULL;
-    AUTO_FREE char *text = string_format(
-        "fastbt reads no expressions in the language \"%s\"; after \"set language c\" it reads C's.",
-        language->name);
+    AUTO_FREE char *text = string_format("fastbt reads no expressions in the language \"%s\"; "
+                                         "after \"set language c\" it reads C's.",
+                                         language->name);
     return debugger_keep(debugger, text);
 }
 

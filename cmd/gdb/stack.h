@@ -63,5 +63,6 @@ bool taas_command(struct debugger *debugger, const char *arguments);
 bool tfaas_command(struct debugger *debugger, const char *arguments);
 
 bool info_args_command(struct debugger *debugger, const char *arguments);
+bool info_common_command(struct debugger *debugger, const char *arguments);
 bool info_locals_command(struct debugger *debugger, const char *arguments);
 bool info_frame_command(struct debugger *debugger, const char *arguments);

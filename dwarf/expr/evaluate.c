@@ -65,6 +65,8 @@ static bool produce(struct machine *machine, const struct operation *op)
     case DW_OP_fbreg:
         return host->frame_base && host->frame_base(host->context, &base) &&
                push(machine, base + (uint64_t)op->offset);
+    case DW_OP_push_object_address:
+        return host->object_address && push(machine, *host->object_address);
     case DW_OP_call_frame_cfa:
         return host->call_frame_address && host->call_frame_address(host->context, &base) &&
                push(machine, base);

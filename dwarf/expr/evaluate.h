@@ -27,6 +27,7 @@ struct expression_host {
     void *context;
     uint8_t word_size;
     uint64_t bias;
+    const uint64_t *object_address; /* of the descriptor that is being read, or NULL */
     bool (*read_register)(void *context, uint64_t number, unsigned __int128 *out);
     bool (*read_memory)(void *context, uint64_t address, void *into, size_t size);
     bool (*frame_base)(void *context, uint64_t *out);

@@ -170,6 +170,7 @@ static void read_operands(struct cursor *in, const struct expression_format *for
     case DW_OP_nop:
     case DW_OP_form_tls_address:
     case DW_OP_call_frame_cfa:
+    case DW_OP_push_object_address:
     case DW_OP_stack_value:
         break;
     default:

@@ -12,6 +12,8 @@ struct parents {
 };
 
 void parents_deinit(struct parents *parents);
+/* False for a child of the unit itself. */
+bool find_parent(struct parents *parents, const struct die *die, struct die *out);
 /* Appends the namespaces and classes around a DIE, each followed by "::". */
 void append_scope(struct parents *parents, const struct die *die, struct buffer *out);
 /* Appends the scope and the name. False if the DIE has no name. */

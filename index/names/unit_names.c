@@ -36,7 +36,9 @@ static uint64_t name_hash(struct walk *walk, const struct die *die)
 static uint64_t key_by_parents(struct walk *walk, const struct die *die)
 {
     walk->text.size = 0;
-    if (!walk->has_scopes)
+    if (language_is_fortran(walk->unit->language))
+        append_fortran_name(&walk->parents, die, &walk->text);
+    else if (!walk->has_scopes)
         buffer_string(&walk->text, die_inherited_string(die, AT_NAME) ?: "");
     else
         append_qualified_name(&walk->parents, die, &walk->text);
@@ -108,7 +110,9 @@ static void add_variable(struct walk *walk, const struct die *die, struct enclos
     }
     add(walk, die, scope, name);
     /* C's `asm` labels, as glibc's `__GI_` names are. */
-    const char *label = walk->has_scopes ? NULL : die_inherited_string(die, AT_LINKAGE_NAME);
+    const char *label = walk->has_scopes || language_is_fortran(walk->unit->language)
+                            ? NULL
+                            : die_inherited_string(die, AT_LINKAGE_NAME);
     if (label && name_key(label) != name.key) {
         name.key = name_key(label);
         add(walk, die, scope, name);
@@ -123,6 +127,16 @@ static void add_function(struct walk *walk, const struct die *die, struct enclos
         add(walk, die, scope,
             (struct unit_name){key_of(walk, die, scope), .kind = NAME_FUNCTION,
                                .flags = NAME_IS_DEFINED | NAME_HAS_ADDRESS | linkage_of(die)});
+}
+
+/* A procedure that another contains is named after its host alone. */
+static void add_contained(struct walk *walk, const struct die *host)
+{
+    const struct enclosing scope = {.key = name_key(die_inherited_string(host, AT_NAME) ?: "")};
+    struct die child;
+    die_each_child (&child, host)
+        if (child.tag == DW_TAG_subprogram)
+            add_function(walk, &child, scope);
 }
 
 static void add_typedef(struct walk *walk, const struct die *die, struct enclosing scope)
@@ -170,6 +184,8 @@ static void add_enumeration(struct walk *walk, const struct die *die, struct enc
 
 static uint64_t add_class(struct walk *walk, const struct die *die, struct enclosing scope)
 {
+    /* gdb does not name a derived type after its module. */
+    scope.key = language_is_fortran(walk->unit->language) ? GLOBAL_SCOPE : scope.key;
     const uint64_t key =
         add_tagged(walk, die, scope, die->tag == DW_TAG_union_type ? NAME_UNION : NAME_STRUCT);
     scope.key = walk->has_scopes && key ? key : scope.key;
@@ -249,7 +265,9 @@ static bool is_wanted(const struct die_outline *outline, struct enclosing scope)
     case DW_TAG_lexical_block:
         return scope.kind == IN_FUNCTION;
     case DW_TAG_variable:
+    case DW_TAG_constant:
     case DW_TAG_base_type:
+    case DW_TAG_module:
     case DW_TAG_namespace:
     case DW_TAG_imported_unit:
         return scope.kind == IN_NAMESPACE;
@@ -262,6 +280,8 @@ static bool is_wanted(const struct die_outline *outline, struct enclosing scope)
 static uint64_t visit(struct walk *walk, const struct die *die, struct enclosing scope)
 {
     switch (die->tag) {
+    case DW_TAG_module:
+        return language_is_fortran(walk->unit->language) ? add_namespace(walk, die, scope) : 0;
     case DW_TAG_namespace:
         return add_namespace(walk, die, scope);
     case DW_TAG_lexical_block:
@@ -278,8 +298,11 @@ static uint64_t visit(struct walk *walk, const struct die *die, struct enclosing
         return 0;
     case DW_TAG_subprogram:
         add_function(walk, die, scope);
+        if (language_is_fortran(walk->unit->language))
+            add_contained(walk, die);
         return 0;
     case DW_TAG_variable:
+    case DW_TAG_constant:
         add_variable(walk, die, scope);
         return 0;
     case DW_TAG_typedef:

@@ -48,7 +48,8 @@ pool_id builder_symbol(struct builder *builder, const struct die *function)
 bool builder_wants_variable(const struct builder *builder, uint16_t tag)
 {
     return (builder->detail != RECORD_LINES && tag == DW_TAG_formal_parameter) ||
-           (builder->detail == RECORD_LOCALS && (tag == DW_TAG_variable || tag == DW_TAG_label));
+           (builder->detail == RECORD_LOCALS &&
+            (tag == DW_TAG_variable || tag == DW_TAG_constant || tag == DW_TAG_label));
 }
 
 /* A class may be an iterator that is nothing but a pointer, which its printer follows. */
@@ -65,7 +66,8 @@ struct declaration builder_declaration(struct builder *builder, const struct die
     struct declaration declaration = {die_key(variable), variable->unit,
                                       .offset = variable->offset};
     declaration.has_value = die_has(variable, AT_CONST_VALUE) || die_has(variable, AT_LOCATION);
-    if (die_has(variable, AT_DECLARATION))
+    /* gfortran calls the variable of a namelist a declaration, and yet says where it is. */
+    if (die_has(variable, AT_DECLARATION) && !die_has(variable, AT_LOCATION))
         return declaration;
     const pool_id name = builder_string(builder, die_inherit(variable, AT_NAME, &storage), AT_NAME);
     if (!name)

@@ -175,6 +175,9 @@ uint64_t string_note_key(const struct die *die, enum slot slot, enum string_note
 pool_id builder_type(struct builder *builder, const struct die *typed);
 /* The whole type that a DIE is. For a function, that is its signature. */
 pool_id builder_whole_type(struct builder *builder, const struct die *type);
+/* shape.c: arrays and strings that are more than a length. */
+bool needs_shape(const struct builder *builder, const struct die *die);
+pool_id add_shaped(struct builder *builder, const struct die *die);
 pool_id add_summary(struct builder *builder, const struct die *typed);
 /* Follows DW_AT_type past typedefs and qualifiers. `prefix` gets a wide character's letter. */
 bool follow_type(const struct die *typed, struct die *out, char *prefix);

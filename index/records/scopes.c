@@ -136,7 +136,7 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
     /* Blocks that make no scope of their own are entered in this same loop. */
     size_t levels = parent->has_children;
     while (levels && die_read(unit, next, &child)) {
-        const bool is_block = child.tag == DW_TAG_lexical_block;
+        const bool is_block = child.tag == DW_TAG_lexical_block || child.tag == DW_TAG_common_block;
         const bool has_code = die_has(&child, AT_LOW_PC) || die_has(&child, AT_RANGES);
         if (is_block && builder->detail == RECORD_LOCALS)
             array_push(&builder->keys_seen, die_reference_key(&child, AT_ORIGIN));

@@ -48,9 +48,11 @@ void describe_base(const struct builder *builder, const struct die *die, char pr
 {
     const uint64_t encoding = die_number(die, AT_ENCODING);
     const bool is_integer = encoding >= DW_ATE_signed && encoding <= DW_ATE_unsigned_char;
-    const bool is_text =
-        (is_integer && (out->size == 1 || prefix) && builder->unit->language != DW_LANG_Rust) ||
-        encoding == DW_ATE_UTF;
+    const bool is_fortran = language_is_fortran(builder->unit->language);
+    const bool is_text = is_fortran ? strncasecmp(die_string(die, AT_NAME) ?: "", "char", 4) == 0
+                                    : (is_integer && (out->size == 1 || prefix) &&
+                                       builder->unit->language != DW_LANG_Rust) ||
+                                          encoding == DW_ATE_UTF;
     out->kind = is_text                            ? TYPE_CHARACTER
                 : is_integer                       ? TYPE_INTEGER
                 : encoding == DW_ATE_boolean       ? TYPE_BOOLEAN
@@ -74,7 +76,8 @@ void describe_base(const struct builder *builder, const struct die *die, char pr
     const char *name = die_string(die, AT_NAME) ?: "";
     if (strstr(name, "bf16") || strstr(name, "bfloat16"))
         out->flags = TYPE_IS_BRAIN_FLOAT;
-    if ((arch && arch->long_double_is_quad) || strstr(name, "128"))
+    if ((arch && arch->long_double_is_quad) || strstr(name, "128") ||
+        (is_fortran && !strstr(name, "10") && !strstr(name, "20")))
         out->flags |= TYPE_IS_QUAD;
 }
 
@@ -157,6 +160,8 @@ pool_id add_summary(struct builder *builder, const struct die *typed)
     char prefix = 0;
     if (!follow_type(typed, &die, NULL))
         return 0;
+    if (needs_shape(builder, &die))
+        return add_shaped(builder, &die);
     AUTO_BUFFER members = {0};
     struct type_record type = {.size = die_number(&die, AT_BYTE_SIZE)};
     switch (die.tag) {

@@ -21,7 +21,7 @@ enum type_kind {
     TYPE_QUALIFIED, /* `target` with the one qualifier in `flags` */
     TYPE_STRUCTURE,
     TYPE_UNION,
-    TYPE_ARRAY, /* of `number` elements, plus the value at `bound` if that is not empty */
+    TYPE_ARRAY, /* of `number` elements, plus the value at `bound`; or `bound` is a shape */
 };
 
 static inline bool type_kind_is_aggregate(enum type_kind kind)

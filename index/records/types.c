@@ -243,6 +243,8 @@ static pool_id add_whole_type(struct builder *builder, const struct die *die)
     struct die definition;
     if (die_follow(die, AT_SIGNATURE, &definition))
         return builder_whole_type(builder, &definition);
+    if (needs_shape(builder, die))
+        return add_shaped(builder, die);
     AUTO_BUFFER members = {0};
     struct type_record type = {.size = die_number(die, AT_BYTE_SIZE)};
     switch (die->tag) {

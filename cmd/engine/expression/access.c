@@ -125,14 +125,15 @@ struct value element_of(const struct evaluator *evaluator, struct value array, s
     index = expression_integer(evaluator, index);
     if (index.error)
         return index;
-    const uint64_t number = (uint64_t)integer_of(&index);
+    const uint64_t number = (uint64_t)integer_of(&index) - (uint64_t)type->dimension.lower;
     if (type->kind == TYPE_POINTER)
         return dereference(evaluator, number ? apply_binary(evaluator, '+', array, index) : array);
     if (number && !type_has_known_size(type->target) && !evaluator->wants_only_type)
         return failure(evaluator, "The size of the array's elements is not known.");
-    if ((!array.in_memory || is_vector(type)) && number >= type->number)
+    const bool has_bounds = is_shape(type->owner->bound) && !(type->flags & TYPE_IS_INCOMPLETE);
+    if ((!array.in_memory || is_vector(type) || has_bounds) && number >= type->number)
         return failure(evaluator, "no such vector element");
-    return value_part(array, type->target, number * type_size(type->target));
+    return value_element(array, number);
 }
 
 struct value repeat(const struct evaluator *evaluator, struct value first, struct value count)

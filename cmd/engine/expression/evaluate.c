@@ -1,5 +1,6 @@
 /* The walk over an expression's tree. */
 #include "cmd/engine/expression/classes.h"
+#include "cmd/engine/expression/fortran/fortran.h"
 
 static struct evaluator in_mode(const struct evaluator *evaluator, bool wants_only_type)
 {
@@ -248,6 +249,8 @@ struct value evaluate(const struct evaluator *evaluator, const struct node *node
         return failure(evaluator, "Can't take slice of array without '&'");
     case NODE_CLASS_MEMBER:
         return evaluate_class_member(evaluator, node);
+    case NODE_FORTRAN:
+        return evaluate_fortran(evaluator, node);
     case NODE_DOLLAR:
         return dollar_value(evaluator, node->name);
     case NODE_LOGICAL:
@@ -286,8 +289,12 @@ struct value expression_type(const struct evaluator *evaluator, const char *text
 {
     const struct parsed parsed = parse_expression(evaluator, text);
     *is_type_name = parsed.root->kind == NODE_TYPE;
-    return parsed.error ? (struct value){&unknown_type, .error = parsed.error}
-                        : evaluate_type(evaluator, parsed.root);
+    if (parsed.error)
+        return (struct value){&unknown_type, .error = parsed.error};
+    struct value value = evaluate_type(evaluator, parsed.root);
+    if (speaks_fortran(evaluator))
+        value.type = fortran_type_of_object(evaluator, value);
+    return value;
 }
 
 const struct type *expression_completed_class(const struct evaluator *evaluator, const char *text)

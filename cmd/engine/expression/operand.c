@@ -1,4 +1,5 @@
 /* Values as operators take and give them. */
+#include "cmd/engine/expression/fortran/fortran.h"
 #include "cmd/engine/expression/operations.h"
 
 struct value make_number(const struct evaluator *evaluator, const struct type *type,
@@ -16,6 +17,8 @@ struct value make_pointer(const struct evaluator *evaluator, const struct type *
 
 struct value make_truth(const struct evaluator *evaluator, bool truth)
 {
+    if (speaks_fortran(evaluator))
+        return make_number(evaluator, fortran_type(program_of(evaluator), "logical", 4), truth);
     return make_number(evaluator, speaks_c(evaluator) ? &builtin_int : &builtin_bool, truth);
 }
 
@@ -39,6 +42,8 @@ struct value operand(const struct evaluator *evaluator, struct value value)
 {
     value = without_reference(evaluator, value);
     const struct type *type = type_strip(value.type);
+    if (type->dimension.presence || type_is_strided(type))
+        return failure(evaluator, "The array has no elements in a row, and so is no pointer.");
     const bool is_scalar = !type_is_aggregate(type) || is_vector(type);
     if (value.in_memory &&
         ((type->kind == TYPE_ARRAY && !is_scalar) || type->kind == TYPE_FUNCTION))
@@ -48,8 +53,8 @@ struct value operand(const struct evaluator *evaluator, struct value value)
         return value;
     if (type->kind == TYPE_UNKNOWN)
         return failure(evaluator, "The value has unknown type; cast it to its declared type");
-    if (type->kind == TYPE_FLOAT && type->size != 2 && type->size != 4 && type->size != 8 && type->size != 12 &&
-        type->size != 16)
+    if (type->kind == TYPE_FLOAT && type->size != 2 && type->size != 4 && type->size != 8 &&
+        type->size != 12 && type->size != 16)
         return failure(evaluator,
                        "fastbt does not compute with floating-point numbers of that size.");
     if (evaluator->wants_only_type && (value.is_lazy || !value_is_known(&value)))

@@ -157,6 +157,11 @@ static inline bool speaks_rust(const struct evaluator *evaluator)
     return evaluator->language == DW_LANG_Rust;
 }
 
+static inline bool speaks_fortran(const struct evaluator *evaluator)
+{
+    return language_is_fortran(evaluator->language);
+}
+
 static inline bool speaks_cxx(const struct evaluator *evaluator)
 {
     return language_is_cxx(evaluator->language);

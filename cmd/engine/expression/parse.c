@@ -1,4 +1,5 @@
 /* The grammar of operators, from the tightest to the loosest. */
+#include "cmd/engine/expression/fortran/fortran.h"
 #include "cmd/engine/expression/parser.h"
 #include "core/base/brackets.h"
 
@@ -325,7 +326,9 @@ struct parsed parse_expression(const struct evaluator *evaluator, const char *te
     const struct frame_context *context = evaluator->scope.context;
     struct parser parser = {evaluator, context->arena, context->program, .at = skip_spaces(text)};
     const char *refusal = evaluator->options.refusal;
-    const struct node *root = refusal ? parser_fail(&parser, "%s", refusal) : parse_comma(&parser);
+    const struct node *root = refusal                     ? parser_fail(&parser, "%s", refusal)
+                              : speaks_fortran(evaluator) ? parse_fortran(&parser)
+                                                          : parse_comma(&parser);
     if (*parser.at == ')')
         parser_fail(&parser, "Junk after end of expression.");
     else if (*parser.at)

@@ -34,6 +34,7 @@ enum node_kind {
     NODE_AT_ADDRESS,   /* {type} left */
     NODE_SIZEOF,       /* of left, which may be a type */
     NODE_ALIGNOF,
+    NODE_FORTRAN, /* see fortran/fortran.h */
 };
 
 /* An operator of one character is that character. */

@@ -33,8 +33,10 @@ static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *sy
     /* Rust's older mangling ends in a hash, "17h" and 16 digits; its newer one starts with _R. */
     const bool is_rust = strstr(symbol->name, "17h") || strncmp(symbol->name, "_R", 2) == 0;
     const bool is_lambda = strstr(symbol->name, "Ul"); /* Itanium ABI, <closure-type-name> */
-    return is_clone || is_rust || is_lambda || has_aliases(binary, symbol->address) ||
-           may_be_unmangled_cxx(binary, symbol->name);
+    const bool may_be_fortran = (*symbol->name && symbol->name[strlen(symbol->name) - 1] == '_') ||
+                                strstr(symbol->name, "_MOD_");
+    return is_clone || is_rust || may_be_fortran || is_lambda ||
+           has_aliases(binary, symbol->address) || may_be_unmangled_cxx(binary, symbol->name);
 }
 
 /* As a template's argument is spelled: "char const**". */
@@ -100,7 +102,8 @@ static void name_code(struct program *program, struct module *module, struct sym
                 (strstr(origin.shown, "<lambda") ||
                  (language_is_cxx(record.language) && strncmp(symbol->name, "_Z", 2) != 0));
             symbol->address = record.entry;
-            if (record.language == DW_LANG_Rust && origin.shown)
+            if ((record.language == DW_LANG_Rust || language_is_fortran(record.language)) &&
+                origin.shown)
                 buffer_string(out, origin.shown);
             else if (!has_signature ||
                      !append_signature(program, module, &record, origin.shown, out))

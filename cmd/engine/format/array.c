@@ -3,7 +3,7 @@
 
 #include "cmd/engine/format/format.h"
 
-static bool same_contents(const struct value *a, const struct value *b)
+bool values_have_same_contents(const struct value *a, const struct value *b)
 {
     return span_equal(a->bytes, b->bytes) &&
            (!a->bytes.size || !a->known || memcmp(a->known, b->known, a->bytes.size) == 0);
@@ -32,7 +32,7 @@ static uint64_t run_length(const struct value *array, const struct value *first,
     for (; at + repeats < length; repeats++) {
         const struct value next =
             value_part(*array, first->type, (at + repeats) * first->bytes.size);
-        if (!same_contents(first, &next))
+        if (!values_have_same_contents(first, &next))
             break;
     }
     return repeats;
@@ -44,7 +44,7 @@ static void format_elements(struct formatter *formatter, const struct value *arr
     const uint64_t limit = options->elements ?: UINT64_MAX, length = array->bytes.size / size;
     uint64_t at = 0, run_end = 0;
     for (uint64_t shown = 0; at < length && shown < limit && !formatter_is_full(formatter);) {
-        const struct value first = value_part(*array, array->type->target, at * size);
+        const struct value first = value_element(*array, at);
         if (at == run_end)
             run_end += options->repeats ? run_length(array, &first, at, length) : 1;
         const uint64_t repeats = run_end - at;
@@ -53,7 +53,8 @@ static void format_elements(struct formatter *formatter, const struct value *arr
         if (options->pretty_arrays)
             format_new_line(formatter, formatter->depth);
         if (options->array_indexes)
-            buffer_format(formatter->out, "[%" PRIu64 "] = ", at);
+            buffer_format(formatter->out, "[%" PRId64 "] = ",
+                          (int64_t)((uint64_t)array->type->dimension.lower + at));
         format_part(formatter, first);
         if (is_run)
             buffer_format(formatter->out, " <repeats %" PRIu64 " times>", repeats);

@@ -50,10 +50,16 @@ static void format_any(struct formatter *formatter, struct value value, bool is_
         buffer_format(formatter->out, "<error reading variable: %s>", value.error->message);
     else if (kind == TYPE_REFERENCE && (is_synthetic || value_is_known(&value)))
         format_reference(formatter, &value, !is_part);
+    else if (value.type->dimension.presence)
+        buffer_string(formatter->out, value.type->dimension.presence == NOT_ALLOCATED
+                                          ? "<not allocated>"
+                                          : "<not associated>");
     else if (is_elided(formatter, value.type))
         buffer_string(formatter->out, "...");
     else if (value_is_absent(&value) && !(is_part && lists_absent_members(formatter, value.type)))
         buffer_string(formatter->out, value.is_unavailable ? "<unavailable>" : "<optimized out>");
+    else if (type_is_aggregate(value.type) && formats_fortran(formatter))
+        format_fortran_aggregate(formatter, &value);
     else if (type_is_aggregate(value.type))
         format_aggregate(formatter, &value);
     else if (!value_is_known(&value))
@@ -64,7 +70,7 @@ static void format_any(struct formatter *formatter, struct value value, bool is_
         format_pointer(formatter, &value);
     else if (kind == TYPE_MEMBER_POINTER || kind == TYPE_METHOD_POINTER)
         format_member_pointer(formatter, &value);
-    else
+    else if (!formats_fortran(formatter) || !format_fortran_scalar(formatter, &value))
         format_scalar(formatter, &value);
 }
 

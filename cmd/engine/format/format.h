@@ -3,6 +3,7 @@
 
 #include "cmd/engine/value.h"
 #include "cmd/engine/value/value.h"
+#include "dwarf/info/names.h"
 
 /* A static member that is being printed, and those around it. */
 struct open_static {
@@ -49,6 +50,10 @@ void format_aggregate(struct formatter *formatter, const struct value *value);
 void format_array(struct formatter *formatter, const struct value *array);
 void format_rust_structure(struct formatter *formatter, const struct value *value);
 
+void format_fortran_aggregate(struct formatter *formatter, const struct value *value);
+/* False if Fortran shows it as C does. */
+bool format_fortran_scalar(struct formatter *formatter, const struct value *value);
+bool values_have_same_contents(const struct value *a, const struct value *b);
 /* These take stripped types. */
 void format_character(const struct formatter *formatter, uint32_t code, const struct type *type);
 void format_string(const struct formatter *formatter, struct span units, const struct type *unit);
@@ -59,6 +64,11 @@ void format_string_at(struct formatter *formatter, uint64_t address, uint64_t le
 static inline bool formats_rust(const struct formatter *formatter)
 {
     return formatter->language == DW_LANG_Rust;
+}
+
+static inline bool formats_fortran(const struct formatter *formatter)
+{
+    return language_is_fortran(formatter->language);
 }
 
 /* /s changes nothing. */

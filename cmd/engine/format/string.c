@@ -53,7 +53,8 @@ static struct run next_run(const struct format_options *options, struct span tex
     run.is_escaped = options->writes_ascii && run.code >= 0x80;
     for (const size_t size = run.units.size;
          span_equal(span_slice(text, run.count * size, size), run.units) &&
-         decode(options, span_slice(text, run.count * size, UINT64_MAX), width).is_valid == run.is_valid;)
+         decode(options, span_slice(text, run.count * size, UINT64_MAX), width).is_valid ==
+             run.is_valid;)
         run.count++;
     return run;
 }
@@ -68,7 +69,8 @@ static bool append_escaped(const struct run *run, uint64_t width, char quote, bo
     const bool is_digit = run->code < 0x80 && isxdigit((int)run->code);
     if (control) {
         buffer_format(out, "\\%c", letters[control - controls]);
-    } else if (run->is_valid && !run->is_escaped && is_printable(run->code) && !(after_hex && is_digit)) {
+    } else if (run->is_valid && !run->is_escaped && is_printable(run->code) &&
+               !(after_hex && is_digit)) {
         if (run->code == (uint32_t)quote || run->code == '\\')
             buffer_byte(out, '\\');
         out->size +=
@@ -100,17 +102,18 @@ void format_character(const struct formatter *formatter, uint32_t code, const st
     struct buffer *out = formatter->out;
     const uint32_t stored = htole32(code);
     const struct run run =
-        next_run(formatter->options, (struct span){(const uint8_t *)&stored, width_of(type)}, width_of(type));
+        next_run(formatter->options, (struct span){(const uint8_t *)&stored, width_of(type)},
+                 width_of(type));
     append_prefix(type, out);
     buffer_byte(out, '\'');
     append_escaped(&run, width_of(type), '\'', false, out);
     buffer_byte(out, '\'');
 }
 
-static void append_apart(const struct run *run, uint64_t width, struct buffer *out)
+static void append_apart(const struct run *run, uint64_t width, char quote, struct buffer *out)
 {
     buffer_string(out, run->is_incomplete ? "<incomplete sequence " : "'");
-    append_escaped(run, width, '"', false, out);
+    append_escaped(run, width, quote, false, out);
     if (run->is_incomplete)
         buffer_byte(out, '>');
     else
@@ -124,25 +127,27 @@ static bool append_units(const struct formatter *formatter, struct span units,
     struct buffer *out = formatter->out;
     const uint64_t width = width_of(unit), limit = formatter->options->elements ?: UINT64_MAX;
     bool is_quoted = !units.size, after_hex = false;
+    const char *quote = formats_fortran(formatter) ? "'" : "\"";
     append_prefix(unit, out);
-    buffer_string(out, is_quoted ? "\"" : "");
+    buffer_string(out, formats_fortran(formatter) && width == 4 ? "4_" : "");
+    buffer_string(out, is_quoted ? quote : "");
     for (uint64_t shown = 0; units.size >= width && shown < limit;) {
         const struct run run = next_run(formatter->options, units, width);
         const bool is_apart =
             run.count > (formatter->options->repeats ?: UINT64_MAX) || run.is_incomplete;
         if (is_apart || !is_quoted)
-            buffer_format(out, "%s%s%s", is_quoted ? "\"" : "", shown ? ", " : "",
-                          is_apart ? "" : "\"");
+            buffer_format(out, "%s%s%s", is_quoted ? quote : "", shown ? ", " : "",
+                          is_apart ? "" : quote);
         is_quoted = !is_apart;
         if (is_apart)
-            append_apart(&run, width, out);
+            append_apart(&run, width, *quote, out);
         for (uint64_t i = 0; i < run.count && !is_apart; i++)
-            after_hex = append_escaped(&run, width, '"', after_hex, out);
+            after_hex = append_escaped(&run, width, *quote, after_hex, out);
         after_hex &= !is_apart;
         shown += run.count;
         units = span_slice(units, run.count * run.units.size, UINT64_MAX);
     }
-    buffer_string(out, is_quoted ? "\"" : "");
+    buffer_string(out, is_quoted ? quote : "");
     return units.size < width;
 }
 
@@ -165,7 +170,8 @@ void format_string(const struct formatter *formatter, struct span units, const s
             goes_on = true;
         }
     }
-    if (units.size >= width && !span_element(units, units.size / width - 1, width))
+    if (!formats_fortran(formatter) && units.size >= width &&
+        !span_element(units, units.size / width - 1, width))
         units.size -= width;
     if (!is_hidden(formatter) && (!append_units(formatter, units, unit) || goes_on))
         buffer_string(formatter->out, "...");

@@ -385,6 +385,8 @@ bool append_type_body(struct program *program, const struct type_options *option
     AUTO_BUFFER text = {0};
     if (options->language == DW_LANG_Rust)
         append_rust_body(options, type, &text);
+    else if (language_is_fortran(options->language))
+        append_fortran_type(type, true, &text);
     else if (options->shortens_names && has_short_name(type))
         append_short_type_name(type_strip(type), options->language, &text);
     else

@@ -7,6 +7,8 @@ void append_type_name(const struct type *type, uint16_t language, struct buffer 
 {
     if (language == DW_LANG_Rust)
         append_rust_type_name(type, out);
+    else if (language_is_fortran(language))
+        append_fortran_type(type, false, out);
     else
         append_declaration(&(struct type_speller){.language = language}, type, "", out);
 }

@@ -7,3 +7,7 @@ void append_type_name(const struct type *type, uint16_t language, struct buffer 
 /* The same, as libstdc++'s type printers shorten it. */
 void append_short_type_name(const struct type *type, uint16_t language, struct buffer *out);
 void append_rust_type_name(const struct type *type, struct buffer *out);
+/* fortran_type.c. An open type shows its components, as for `ptype`. */
+void append_fortran_type(const struct type *type, bool is_open, struct buffer *out);
+/* "integer(kind=4) name(3)" */
+void append_fortran_declaration(const struct type *type, const char *name, struct buffer *out);

@@ -105,7 +105,9 @@ static bool take_undefined(const struct name_scope *scope, const struct name_que
     const bool is_variable = declared->module && declared->entry.kind == NAME_VARIABLE;
     if (symbol.module && is_variable && (declared->entry.flags & NAME_IS_EXTERNAL)) {
         const struct type *type = match_type(query->program, declared);
-        *out = (struct meaning){true, .value = match_symbol_as(scope->context, &symbol, type)};
+        *out = (struct meaning){
+            true,
+            .value = value_settle(scope->context, match_symbol_as(scope->context, &symbol, type))};
         return true;
     }
     /* Some unit may declare a variable, but gdb takes no function's type from a declaration. */

@@ -4,6 +4,7 @@
  * any spacing. One that the frame does not have may start a search of all debug information. */
 #pragma once
 
+#include "cmd/engine/common_block.h"
 #include "cmd/engine/value/value.h"
 
 struct name_scope {
@@ -39,3 +40,11 @@ bool lookup_function(const struct name_scope *scope, const char *name, uint64_t 
 /* Adds the names that start with `prefix`, sorted, each once. */
 void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
                         string_array *out);
+
+/* in_fortran.c. A name that the frame's procedure has of its own, from its host or by `use`. */
+bool lookup_in_fortran(const struct name_scope *scope, const char *name, struct value *out);
+/* To gdb a module is a type, with nothing but a name. NULL if there is none. */
+const struct type *lookup_module(const struct name_scope *scope, const char *name);
+/* Adds the variables of the common blocks of the frame's procedure. */
+void lookup_common_blocks(const struct name_scope *scope, struct arena *arena,
+                          common_name_array *out);

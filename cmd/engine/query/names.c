@@ -156,3 +156,16 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
     array_deinit(&all);
     return question_succeeded(scope->program, NULL, error);
 }
+
+void names_in_common_blocks(const struct expression_scope *scope, struct arena *arena,
+                            common_name_array *out)
+{
+    if (!scope_is_current(scope, NULL))
+        return;
+    AUTO_QUESTION question = {0};
+    const size_t start = out->count;
+    until_sound (scope->program) {
+        out->count = start;
+        lookup_common_blocks(&question_start(&question, scope)->scope, arena, out);
+    }
+}

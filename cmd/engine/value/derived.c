@@ -24,6 +24,12 @@ static uint64_t key_of(const struct type *model, struct members members)
                                (uintptr_t)model->flag_names,
                                (uintptr_t)model->source,
                                model->id,
+                               (uint64_t)model->dimension.lower,
+                               (uint64_t)model->dimension.stride,
+                               model->dimension.presence,
+                               model->dimension.is_strided,
+                               model->dimension.is_string,
+                               model->dimension.is_literal,
                                model->name ? hash_bytes(span_of_string(model->name)) : 0};
     uint64_t key = hash_bytes((struct span){(const uint8_t *)fields, sizeof fields});
     key = hash_mix(

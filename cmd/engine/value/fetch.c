@@ -89,13 +89,15 @@ struct value value_of_number(struct frame_context *context, const struct type *t
 
 struct value value_fetch(struct frame_context *context, struct value value)
 {
+    if (value.is_lazy)
+        value = value_settle(context, value);
     if (!value.is_lazy)
         return value;
     const uint64_t size = type_strip(value.type)->kind == TYPE_FUNCTION ? 0 : type_size(value.type);
     if (size > context->program->max_value_size)
         return too_large(context, value.type);
     uint8_t *bytes = arena_allocate(context->arena, size);
-    if (size && !context_read(context, value.address, bytes, size))
+    if (size && !read_elements(context, value.type, value.address, bytes))
         return value_unreadable(context);
     value.bytes = (struct span){bytes, size};
     value.is_lazy = false;
@@ -218,11 +220,32 @@ static struct value locate(struct frame_context *context, const struct record *r
     return value;
 }
 
-struct value value_located(struct frame_context *context, struct span location,
-                           const struct type *type)
+struct value value_of_bound(struct frame_context *context, struct span location,
+                            const struct type *type)
+{
+    return locate(context, &(struct record){0}, location, type);
+}
+
+struct value value_unsettled(struct frame_context *context, struct span location,
+                             const struct type *type)
 {
     return locate(context, &context_pc_info(context)->record, location,
                   type_in_context(context, type));
+}
+
+struct value value_located(struct frame_context *context, struct span location,
+                           const struct type *type)
+{
+    if (!type_has_shape(type))
+        return value_unsettled(context, location, type);
+    const struct value object = value_unsettled(context, location, type);
+    if (object.in_memory || object.error)
+        return value_settle(context, object);
+    /* A constant, or what lies in registers, cannot be gathered until its size is known. */
+    const struct value shaped = value_settle(context, (struct value){.type = type});
+    return shaped.error || shaped.is_located || type_has_shape(shaped.type)
+               ? shaped
+               : value_unsettled(context, location, shaped.type);
 }
 
 static void settle_length(struct frame_context *context, struct type *array)
@@ -230,7 +253,7 @@ static void settle_length(struct frame_context *context, struct type *array)
     const struct type word = {TYPE_INTEGER, .size = context->program->process.arch->word_size};
     __int128 bound;
     const bool is_known =
-        value_number(context, locate(context, &(struct record){0}, array->bound, &word), &bound);
+        value_number(context, value_of_bound(context, array->bound, &word), &bound);
     array->number = is_known ? truncate_to((uint64_t)bound + array->number, word.size) : 0;
     array->flags |= is_known ? 0 : TYPE_HAS_LOST_BOUND;
     array->bound = (struct span){0};
@@ -247,7 +270,7 @@ const struct type *type_in_context(struct frame_context *context, const struct t
     while (inner != &unknown_type && !inner->bound.size && !has_variable_size(inner) &&
            inner->kind != TYPE_FUNCTION)
         inner = inner->target;
-    if (!inner->bound.size && !has_variable_size(inner))
+    if ((!inner->bound.size && !has_variable_size(inner)) || is_shape(inner->bound))
         return type;
     if (has_variable_size(type))
         return structure_in_context(context, type);

@@ -115,6 +115,11 @@ static bool read_register(void *context, uint64_t number, unsigned __int128 *out
 
 static bool read_memory(void *context, uint64_t address, void *into, size_t size)
 {
+    const struct span object = ((struct frame_context *)context)->object_bytes;
+    if (size && span_slice(object, address, size).size == size) {
+        memcpy(into, object.data + address, size);
+        return true;
+    }
     return context_read(context, address, into, size);
 }
 
@@ -305,6 +310,8 @@ static struct expression_host host_of(struct frame_context *context)
     return (struct expression_host){.context = context,
                                     .word_size = context->program->process.arch->word_size,
                                     .bias = module ? module->bias : 0,
+                                    .object_address =
+                                        context->has_object ? &context->object_address : NULL,
                                     .read_register = read_register,
                                     .read_memory = read_memory,
                                     .frame_base = frame_base,

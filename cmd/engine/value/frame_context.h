@@ -15,6 +15,10 @@ struct frame_context {
     struct arena *arena;           /* for the values that are made */
     const struct pc_info *outside; /* if there is no call: the module alone */
     struct entry_search *search;   /* if callees are waiting for a value on entry */
+    /* The descriptor that a shape is read from: its address, and its bytes if memory has none. */
+    uint64_t object_address;
+    struct span object_bytes;
+    bool has_object;
     bool in_frame_base;
     uint8_t open_structures;     /* of variable size, that are being settled */
     uint16_t settled_structures; /* since the outermost of those was opened */

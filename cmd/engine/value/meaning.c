@@ -91,8 +91,11 @@ struct value match_value(struct frame_context *context, const struct name_match 
     if (match->entry.kind == NAME_FUNCTION)
         return value_at(type, entity.address + match->module->bias);
     struct frame_context outside = context_in_module(context, match->module);
-    return as_linked(context, match->module, pool_string(&match->index->pool, entity.symbol),
-                     value_located(&outside, entity.location, type));
+    const struct value value =
+        as_linked(context, match->module, pool_string(&match->index->pool, entity.symbol),
+                  value_unsettled(&outside, entity.location, type));
+    return value.in_memory ? value_settle(&outside, value)
+                           : value_located(&outside, entity.location, type);
 }
 
 static struct name_match symbol_named(struct process *process, struct module *module,

@@ -99,6 +99,8 @@ struct value value_member(struct frame_context *context, struct value object,
         return value_part(object, member->type, 0);
     if (member->number == COMPUTED_OFFSET)
         return computed_member(context, object, member);
+    if (type_has_shape(member->type))
+        return value_shaped_member(context, object, member->type, (uint64_t)member->number / 8);
     if (member->bit_size)
         return bit_field(context, object, member);
     return value_part(object, type_in_context(context, member->type), (uint64_t)member->number / 8);
@@ -214,5 +216,5 @@ struct value value_dereference(struct frame_context *context, struct value point
         return synthetic_referent(context, pointer, target);
     if (!value_is_known(&pointer))
         return value_not_known(&pointer);
-    return value_at(target, (uint64_t)value_bits(&pointer));
+    return value_settle(context, value_at(target, (uint64_t)value_bits(&pointer)));
 }

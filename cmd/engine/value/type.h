@@ -6,6 +6,7 @@
 
 #include "cmd/engine/program/soundness.h"
 #include "cmd/engine/type.h"
+#include "index/records/shape.h"
 
 /* Where types come from: a module, and one of its binary's indexes. */
 struct type_source {
@@ -31,6 +32,18 @@ struct members {
     size_t count;
 };
 
+enum presence { PRESENT, NOT_ALLOCATED, NOT_ASSOCIATED };
+
+/* What one dimension of an array has beyond its length, once its shape is settled. The outermost
+ * has the type that was declared as its `owner`. */
+struct dimension {
+    int64_t lower;
+    int64_t stride; /* in bytes, if `is_strided` */
+    enum presence presence;
+    bool is_strided; /* in memory; the bytes of a value are always packed */
+    bool is_string, is_literal;
+};
+
 /* As `struct type_record`. */
 struct type {
     enum type_kind kind;
@@ -42,6 +55,7 @@ struct type {
     const char *const *flag_names;    /* of a register of flags: one for each of 32 bits, or NULL */
     const struct type_source *source; /* NULL for one that fastbt made up */
     pool_id id;
+    struct dimension dimension;
     struct type_details *details; /* what has been read of it since */
     struct type_storage storage;
 };
@@ -93,6 +107,25 @@ const struct type *type_make_with(struct program *program, struct type model,
 const struct type *type_pointer_to(struct program *program, const struct type *target);
 const struct type *type_array_of(struct program *program, const struct type *element,
                                  uint64_t length);
+
+/* shape.c. `model` has the target, the length and the lower bound. */
+const struct type *type_dimension_of(struct program *program, struct type model, uint64_t stride);
+/* From one element of a stripped array to the next, in memory. */
+uint64_t type_stride(const struct type *array);
+/* Whether the elements of any of its dimensions lie apart. */
+bool type_is_strided(const struct type *type);
+
+/* Whether it is an array whose bounds are yet to be settled for an object. */
+static inline bool type_has_shape(const struct type *type)
+{
+    return is_shape(type_strip(type)->bound);
+}
+
+/* To Fortran, a string is an element. The type is a stripped one. */
+static inline bool type_is_dimension(const struct type *type)
+{
+    return type->kind == TYPE_ARRAY && !type->dimension.is_string;
+}
 
 static inline bool type_is_aggregate(const struct type *type)
 {

@@ -47,6 +47,12 @@ struct value value_at(const struct type *type, uint64_t address);
 /* A variable of the context's function or module. Arrays of variable length get theirs. */
 struct value value_located(struct frame_context *context, struct span location,
                            const struct type *type);
+/* The same, but of an array with a shape it gives the descriptor, for value_settle. */
+struct value value_unsettled(struct frame_context *context, struct span location,
+                             const struct type *type);
+/* What a type's bound is the location of. */
+struct value value_of_bound(struct frame_context *context, struct span location,
+                            const struct type *type);
 struct value value_of_number(struct frame_context *context, const struct type *type,
                              unsigned __int128 number);
 /* The bytes are not copied. */
@@ -91,6 +97,19 @@ bool value_find_member(struct frame_context *context, struct value object, const
                        struct value *out);
 /* What a pointer or a reference points at. */
 struct value value_dereference(struct frame_context *context, struct value pointer);
+
+/* shape.c */
+/* Follows the descriptor of an array that has a shape, and gives it the bounds that it has now. Any
+ * other value is passed on. */
+struct value value_settle(struct frame_context *context, struct value object);
+/* The same for a member of that type. */
+struct value value_shaped_member(struct frame_context *context, struct value object,
+                                 const struct type *type, uint64_t offset);
+/* Of an array's outermost dimension, counted from 0. */
+struct value value_element(struct value array, uint64_t index);
+/* Reads an object of any type that has a size, and packs elements that lie apart. */
+bool read_elements(struct frame_context *context, const struct type *type, uint64_t address,
+                   uint8_t *into);
 
 /* dynamic.c */
 /* The complete object that this one is part of. False if it has no virtual table, or if the class
