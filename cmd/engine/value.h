@@ -23,6 +23,13 @@ struct setting_facts {
 /* False if there is none of that name. */
 typedef bool setting_reader(void *context, const char *name, struct setting_facts *out);
 
+/* A line of a file, and some code of a compilation unit that has it. */
+struct source_line {
+    const char *path; /* the full one; NULL for no line */
+    uint32_t number;
+    uint64_t address;
+};
+
 /* What the asker's settings change in how an expression is read. */
 struct expression_options {
     const char *refusal; /* the error for every expression; or NULL */
@@ -30,6 +37,9 @@ struct expression_options {
     const char *charset; /* of narrow strings; NULL for UTF-8 */
     setting_reader *read_setting; /* or NULL */
     void *context;
+    /* For macro.h. */
+    const string_array *user_macros; /* or NULL */
+    struct source_line listed;
 };
 
 enum charset_kind {

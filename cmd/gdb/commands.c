@@ -91,6 +91,8 @@ const struct command gdb_commands[] = {
      "Show strings and containers as their members: pretty-printer.", .repeat = REPEAT_NEVER},
     {"ena|ble en", enable_command, "Use the built-in printers again: pretty-printer.",
      .repeat = REPEAT_NEVER},
+    {"mac|ro", macro_command,
+     .help = "Use C's macros: expand TEXT | define NAME[(A,B)] BODY | undef NAME | list."},
     {"dem|angle", demangle_command,
      .help = "Print the name that a symbol of C++ or Rust stands for."},
     {"pt|ype", ptype_command, "Print a type with its members: [/orxdmMtT] TYPE | EXPRESSION.",
@@ -197,6 +199,10 @@ const struct command info_commands[] = {
      .help = "List the source files: [-dirname | -basename] [REGEXP].", .needs = GIVES_RECORDS},
     {"vt|bl", info_vtbl_command, .help = "Print the virtual tables of a C++ object.",
      .needs = GIVES_VALUES},
+    {"macro", info_macro_command, .help = "Print a macro's definition: [-a] NAME.",
+     .needs = GIVES_RECORDS},
+    {"macros", info_macros_command, .help = "Print the macros that a line sees: [PLACE].",
+     .needs = GIVES_RECORDS},
     {"th|reads", info_threads_command, .help = "List the threads: [N M-K...]."},
 
     /* The process and its files. */

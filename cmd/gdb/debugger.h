@@ -151,6 +151,7 @@ struct debugger {
     struct program *program; /* NULL until one is loaded */
     struct program *empty;   /* meanwhile the executable alone, or nothing; NULL until asked */
     struct kept_values *kept;
+    string_array user_macros; /* their texts are from debugger_keep */
     struct startup startup;
     struct inferior *inferior; /* the process that `run` started, while it lives */
     int child_status;          /* of the last that exited, or else 255; -1 before any `run` */

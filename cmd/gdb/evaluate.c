@@ -45,7 +45,13 @@ struct expression_scope debugger_scope(struct debugger *debugger)
         .radix = debugger->input_radix,
         .read_setting = describe_setting,
         .context = debugger,
+        .user_macros = &debugger->user_macros,
     };
+    const struct listing *listing = &debugger->listing;
+    if (listing->place.file)
+        scope.options.listed =
+            (struct source_line){listing->place.full_path,
+                                 (uint32_t)listing->next ?: listing->place.line, listing->address};
     return scope;
 }
 

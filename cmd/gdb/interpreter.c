@@ -125,6 +125,7 @@ static void debugger_deinit(struct debugger *debugger)
     if (debugger->logging.file)
         fclose(debugger->logging.file);
     kept_values_destroy(debugger->kept);
+    array_deinit(&debugger->user_macros);
     program_close(debugger->empty);
     arena_deinit(&debugger->scratch);
     buffer_deinit(&debugger->out);

@@ -41,6 +41,9 @@ void print_source_line(struct debugger *debugger, const struct source_location *
 bool list_command(struct debugger *debugger, const char *arguments);
 bool forward_search_command(struct debugger *debugger, const char *arguments);
 bool reverse_search_command(struct debugger *debugger, const char *arguments);
+bool macro_command(struct debugger *debugger, const char *arguments);
+bool info_macro_command(struct debugger *debugger, const char *arguments);
+bool info_macros_command(struct debugger *debugger, const char *arguments);
 bool directory_command(struct debugger *debugger, const char *arguments);
 bool info_line_command(struct debugger *debugger, const char *arguments);
 bool info_sources_command(struct debugger *debugger, const char *arguments);

@@ -1,5 +1,6 @@
 /* info line, info source and info sources. */
 #include "cmd/engine/code.h"
+#include "cmd/engine/macro.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/values.h"
@@ -201,6 +202,9 @@ bool info_source_command(struct debugger *debugger, const char *arguments)
     debugger_print(debugger, "Source language is %s.", language_name(unit.language));
     debugger_print(debugger, "Producer is %s.", unit.producer ?: "unknown");
     debugger_print(debugger, "Compiled with DWARF %u debugging format.", unit.dwarf_version);
-    debugger_print(debugger, "Does not include preprocessor macro info.");
+    debugger_print(debugger, "%s preprocessor macro info.",
+                   macros_are_recorded(debugger_program(debugger), listing->address)
+                       ? "Includes"
+                       : "Does not include");
     return true;
 }

@@ -56,6 +56,8 @@ enum slot {
     AT_PRODUCER,
     AT_COMP_DIR,
     AT_STMT_LIST,
+    AT_MACROS,
+    AT_MACRO_INFO,
     AT_STR_OFFSETS_BASE,
     AT_ADDR_BASE,
     AT_RANGES_BASE,

@@ -37,6 +37,8 @@ void dwarf_file_init(struct dwarf_file *file, struct dwarf *dwarf, struct elf_fi
     file->rnglists = debug_section(file, "rnglists");
     file->loc = debug_section(file, "loc");
     file->loclists = debug_section(file, "loclists");
+    file->macro = debug_section(file, "macro");
+    file->macinfo = debug_section(file, "macinfo");
 }
 
 static void dwarf_file_deinit(struct dwarf_file *file)

@@ -29,7 +29,7 @@ struct dwarf_file {
     bool is_split;
     struct unit_section info, types;
     struct section *abbrev, *str, *str_offsets, *line, *line_str, *addr;
-    struct section *ranges, *rnglists, *loc, *loclists;
+    struct section *ranges, *rnglists, *loc, *loclists, *macro, *macinfo;
     struct map abbreviations;
     struct map signatures;
 };

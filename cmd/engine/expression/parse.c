@@ -1,6 +1,7 @@
 /* The grammar of operators, from the tightest to the loosest. */
 #include "cmd/engine/expression/fortran/fortran.h"
 #include "cmd/engine/expression/parser.h"
+#include "cmd/engine/macro/in_scope.h"
 #include "core/base/brackets.h"
 
 static struct node *parse_unary(struct parser *parser);
@@ -324,7 +325,10 @@ struct node *parse_comma(struct parser *parser)
 struct parsed parse_expression(const struct evaluator *evaluator, const char *text)
 {
     const struct frame_context *context = evaluator->scope.context;
-    struct parser parser = {evaluator, context->arena, context->program, .at = skip_spaces(text)};
+    struct parser parser = {evaluator, context->arena, context->program, .at = ""};
+    if (speaks_c(evaluator) || speaks_cxx(evaluator))
+        text = preprocess(&evaluator->scope, &evaluator->options, text, &parser.result.error);
+    parser_move(&parser, text);
     const char *refusal = evaluator->options.refusal;
     const struct node *root = refusal                     ? parser_fail(&parser, "%s", refusal)
                               : speaks_fortran(evaluator) ? parse_fortran(&parser)
