@@ -22,18 +22,31 @@ static struct value after_walk(const struct library_object *walk, struct value r
                                 : result;
 }
 
+static struct value make_size(const struct library_object *object, uint64_t size)
+{
+    const struct evaluator *evaluator = object->evaluator;
+    const struct type *type =
+        rust_traits(type_strip(object->value.type)->name)
+            ? builtin_rust_type(arch_of(evaluator), "usize")
+            : type_make(
+                  evaluator->scope.context->program,
+                  (struct type){TYPE_TYPEDEF, .name = "std::size_t",
+                                .target = builtin_c_type(arch_of(evaluator), "unsigned long")});
+    return make_number(evaluator, type, size);
+}
+
 static struct value length_of(const struct library_object *object)
 {
     if (object->view.length != UINT64_MAX)
-        return make_word(object->evaluator, object->view.length, false);
+        return make_size(object, object->view.length);
     const struct census *census = census_of(object);
     if (census)
-        return make_word(object->evaluator, census_length(census), false);
+        return make_size(object, census_length(census));
     struct library_object walk = rewound(object);
     uint64_t count = 0;
     for (struct view_child child; view_next(&walk.view, &child);)
         count++;
-    return after_walk(&walk, make_word(object->evaluator, count, false));
+    return after_walk(&walk, make_size(object, count));
 }
 
 static bool is_contiguous(const struct view *view)
@@ -161,7 +174,7 @@ bool call_on_container(const struct library_object *object, const char *name,
         *out = length_of(object);
     else if (strcmp(name, "capacity") == 0 &&
              (object->view.has_capacity || object->evaluator->wants_only_type))
-        *out = make_word(object->evaluator, object->view.capacity, false);
+        *out = make_size(object, object->view.capacity);
     else if (strcmp(name, "empty") == 0)
         *out = apply_binary(object->evaluator, OP_EQUAL, length_of(object),
                             make_word(object->evaluator, 0, false));

@@ -71,7 +71,9 @@ static bool view_of_array(struct frame_context *context, struct value object, st
             .inner = value_part(value_member(context, object, member), type->target, 0)};
         return true;
     }
-    return false;
+    *out = (struct view){VIEW_SEQUENCE, .context = context, .inner = {.type = &unknown_type}};
+    return strncmp(strrchr(type_strip(object.type)->name, ',') ?: "", ", 0", 3) ==
+           0; /* no elements */
 }
 
 bool library_object_of(const struct evaluator *evaluator, struct value value,
@@ -157,6 +159,8 @@ static bool call_on_holder(const struct library_object *object, const char *name
         *out = strcmp(name, "load") == 0 ? held_value(object) : refuse_call(evaluator);
     else if ((object->traits & HAS_USE_COUNT) && strcmp(name, "use_count") == 0)
         *out = make_word(evaluator, object->view.use_count, true);
+    else if ((object->traits & HAS_USE_COUNT) && strcmp(name, "unique") == 0)
+        *out = make_truth(evaluator, object->view.use_count == 1);
     else if (strcmp(name, "operator*") == 0 || (is_optional && strcmp(name, "value") == 0))
         *out = held_value(object);
     else if (is_pointer && (strcmp(name, "operator->") == 0 || strcmp(name, "get") == 0))

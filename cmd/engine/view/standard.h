@@ -15,7 +15,8 @@ const char *llvm_unqualified(const char *name);
 
 /* standard_holder.c */
 
-void view_optional(struct view *view, const struct type *type, uint64_t is_engaged,
+/* `own` is the class's name, here and below. */
+void view_optional(struct view *view, const char *own, const struct type *type, uint64_t is_engaged,
                    struct value storage);
 /* A union of the first alternative's wrapper, and of a like union for the rest. */
 struct variant_shape {
@@ -25,8 +26,8 @@ struct variant_shape {
 void view_variant(struct view *view, struct value storage, struct value tag,
                   struct variant_shape shape);
 /* The class of the function that manages what an `any` holds. If NULL, the view is finished. */
-const struct type *view_any_manager(struct view *view, const struct type *any, uint64_t function,
-                                    const char *method);
+const struct type *view_any_manager(struct view *view, const char *own, const struct type *any,
+                                    uint64_t function, const char *method);
 void view_any(struct view *view, struct value held);
 void view_atomic(struct view *view, struct value held);
 /* "use count 2, weak count 1" */

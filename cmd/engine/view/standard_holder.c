@@ -27,11 +27,11 @@ static const char *short_name(struct view *view, const struct type *type)
                                           : full;
 }
 
-void view_optional(struct view *view, const struct type *type, uint64_t is_engaged,
+void view_optional(struct view *view, const char *own, const struct type *type, uint64_t is_engaged,
                    struct value storage)
 {
     view_check(view, is_engaged <= 1, "it is neither empty nor full");
-    view_heading(view, "std::optional<%s>%s", short_name(view, type),
+    view_heading(view, "%s<%s>%s", own, short_name(view, type),
                  is_engaged ? "" : " [no contained value]");
     if (is_engaged)
         hold(view, "[contained value]", value_part(storage, type, 0));
@@ -111,10 +111,10 @@ static const struct type *manager_class(struct view *view, const struct type *an
     return type_find_class(program, any->source, buffer_text(&name));
 }
 
-const struct type *view_any_manager(struct view *view, const struct type *any, uint64_t function,
-                                    const char *method)
+const struct type *view_any_manager(struct view *view, const char *own, const struct type *any,
+                                    uint64_t function, const char *method)
 {
-    view->heading = function ? "std::any" : "std::any [no contained value]";
+    view_heading(view, "%s%s", own, function ? "" : " [no contained value]");
     const struct type *manager = function ? manager_class(view, any, function, method) : NULL;
     view_expect(view, !function || manager);
     return manager;
@@ -123,7 +123,7 @@ const struct type *view_any_manager(struct view *view, const struct type *any, u
 void view_any(struct view *view, struct value held)
 {
     if (!gnu_has_children(held.type))
-        view_heading(view, "std::any containing %s", short_name(view, held.type));
+        view_heading(view, "%s containing %s", view->heading, short_name(view, held.type));
     hold(view, "[contained value]", held);
 }
 

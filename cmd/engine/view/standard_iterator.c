@@ -38,6 +38,10 @@ void view_bit_iterator(struct view *view, uint64_t address, uint64_t index)
 
 void view_bit_reference(struct view *view, uint64_t address, uint64_t mask)
 {
+    if (!address) {
+        view->heading = "invalid std::vector<bool>::reference";
+        return;
+    }
     view_bit_iterator(view, address,
                       __builtin_popcountll(mask) == 1 ? (uint64_t)__builtin_ctzll(mask)
                                                       : UINT64_MAX);

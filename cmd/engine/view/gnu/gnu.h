@@ -4,17 +4,20 @@
 #include "cmd/engine/view/standard.h"
 
 /* string.c */
-printer_function gnu_string, gnu_string_view, gnu_string_buffer, gnu_string_stream, gnu_path;
+printer_function gnu_string, gnu_string_view, gnu_string_buffer, gnu_string_stream, gnu_path,
+    gnu_experimental_path;
 /* sequence.c */
 printer_function gnu_vector, gnu_span, gnu_initializer_list, gnu_deque, gnu_list, gnu_forward_list,
-    gnu_bitset, gnu_adaptor;
+    gnu_slist, gnu_bitset, gnu_adaptor;
 /* associative.c */
-printer_function gnu_map, gnu_set, gnu_unordered_map, gnu_unordered_set;
+printer_function gnu_map, gnu_set, gnu_unordered_map, gnu_unordered_set, gnu_tr1_unordered_map,
+    gnu_tr1_unordered_set, gnu_node_handle;
 /* iterator.c */
 printer_function gnu_vector_iterator, gnu_bit_iterator, gnu_bit_reference, gnu_deque_iterator,
-    gnu_list_iterator, gnu_forward_list_iterator, gnu_tree_iterator, gnu_checked_iterator;
+    gnu_list_iterator, gnu_forward_list_iterator, gnu_slist_iterator, gnu_tree_iterator,
+    gnu_checked_iterator;
 /* holder.c */
-printer_function gnu_pair, gnu_tuple, gnu_optional, gnu_variant, gnu_any;
+printer_function gnu_pair, gnu_tuple, gnu_optional, gnu_experimental_optional, gnu_variant, gnu_any;
 /* pointer.c */
 printer_function gnu_unique_ptr, gnu_shared_ptr, gnu_atomic;
 /* scalar.c */

@@ -50,9 +50,16 @@ void gnu_tuple(struct view *view, struct value object)
 
 void gnu_optional(struct view *view, struct value object)
 {
-    view_optional(view, view_type_argument(view, object.type, 0),
+    view_optional(view, "std::optional", view_type_argument(view, object.type, 0),
                   view_number_at(view, object, "_M_payload._M_engaged"),
                   view_member(view, object, "_M_payload._M_payload"));
+}
+
+void gnu_experimental_optional(struct view *view, struct value object)
+{
+    view_optional(view, "std::experimental::optional", view_type_argument(view, object.type, 0),
+                  view_number_at(view, object, "_M_engaged"),
+                  view_member(view, object, "_M_payload"));
 }
 
 void gnu_variant(struct view *view, struct value object)
@@ -63,12 +70,14 @@ void gnu_variant(struct view *view, struct value object)
 
 void gnu_any(struct view *view, struct value object)
 {
+    const char *own =
+        strstr(object.type->name, "experimental") ? "std::experimental::any" : "std::any";
     const struct type *manager = view_any_manager(
-        view, object.type, view_number_at(view, object, "_M_manager"), "::_S_manage(");
+        view, own, object.type, view_number_at(view, object, "_M_manager"), "::_S_manage(");
     if (!manager)
         return;
     const struct type *type = view_type_argument(view, manager, 0);
-    view_any(view, span_starts_with(span_of_string(manager->name), "std::any::_Manager_internal<")
+    view_any(view, strstr(gnu_class_name(view, manager), "_Manager_internal")
                        ? value_part(view_member(view, object, "_M_storage"), type, 0)
                        : value_at(type, view_number_at(view, object, "_M_storage._M_ptr")));
 }

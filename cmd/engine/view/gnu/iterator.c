@@ -48,6 +48,11 @@ void gnu_forward_list_iterator(struct view *view, struct value object)
     open_node(view, object, "::_Fwd_list_node<", "std::forward_list");
 }
 
+void gnu_slist_iterator(struct view *view, struct value object)
+{
+    open_node(view, object, "::_Slist_node<", "__gnu_cxx::slist");
+}
+
 void gnu_tree_iterator(struct view *view, struct value object)
 {
     open_node(view, object, "::_Rb_tree_node<", "associative container");
@@ -71,12 +76,12 @@ void gnu_checked_iterator(struct view *view, struct value object)
     const struct value sequence = view_member(view, object, "_M_sequence");
     const struct type *plain = type_resolve(view_type_argument(view, object.type, 0));
     printer_function *open = gnu_printer(plain->name ?: "");
-    if (view_number(view, sequence))
-        view_check(
-            view,
-            view_number_at(view, object, "_M_version") ==
-                view_number_at(view, value_dereference(view->context, sequence), "_M_version"),
-            "its container has changed");
+    if (view_number(view, sequence) &&
+        view_number_at(view, object, "_M_version") !=
+            view_number_at(view, value_dereference(view->context, sequence), "_M_version")) {
+        view->heading = "invalid iterator";
+        return;
+    }
     /* The plain one is the first base of the last of the wrappers. */
     for (int depth = 0;
          depth < MAX_TYPE_DEPTH && gnu_printer(object.type->name ?: "") == gnu_checked_iterator;

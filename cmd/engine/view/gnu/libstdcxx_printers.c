@@ -30,12 +30,24 @@ static const struct printer containers[] = {
     {"weak_ptr", gnu_shared_ptr},
     {"filesystem::path", gnu_path},
     {"filesystem::__cxx11::path", gnu_path},
+    {"_Node_handle", gnu_node_handle},
+    {"tr1::unordered_map", gnu_tr1_unordered_map},
+    {"tr1::unordered_multimap", gnu_tr1_unordered_map},
+    {"tr1::unordered_set", gnu_tr1_unordered_set},
+    {"tr1::unordered_multiset", gnu_tr1_unordered_set},
+    {"tr1::shared_ptr", gnu_shared_ptr},
+    {"tr1::weak_ptr", gnu_shared_ptr},
+    {"experimental::fundamentals_v1::any", gnu_any},
+    {"experimental::fundamentals_v1::optional", gnu_experimental_optional},
+    {"experimental::filesystem::v1::path", gnu_experimental_path},
+    {"experimental::filesystem::v1::__cxx11::path", gnu_experimental_path},
     {0},
 };
 
 static const struct printer others[] = {
     {"basic_string", gnu_string},
     {"basic_string_view", gnu_string_view},
+    {"experimental::fundamentals_v1::basic_string_view", gnu_string_view},
     {"basic_stringbuf", gnu_string_buffer},
     {"basic_stringstream", gnu_string_stream},
     {"basic_istringstream", gnu_string_stream},
@@ -64,6 +76,8 @@ static const struct printer others[] = {
 
 static const struct printer extensions[] = {
     {"__gnu_cxx::__normal_iterator", gnu_vector_iterator},
+    {"__gnu_cxx::slist", gnu_slist},
+    {"__gnu_cxx::_Slist_iterator", gnu_slist_iterator},
     {"__gnu_debug::_Safe_iterator", gnu_checked_iterator},
     {0},
 };

@@ -61,7 +61,8 @@ uint64_t gnu_payload(struct view *view, const struct type *user, const char *nod
     const struct type *node = node_in_bases(user, node_name, element, &(int){MAX_TYPES_SEARCHED})
                                   ?: node_in_typedefs(user, node_name, element);
     struct value storage;
-    if (node && view_find(view, value_at(node, 0), "_M_storage", &storage))
+    if (node && (view_find(view, value_at(node, 0), "_M_storage", &storage) ||
+                 view_find(view, value_at(node, 0), "_M_data", &storage)))
         return storage.address;
     return round_up(start, type_alignment(view->context->program->process.arch, element));
 }

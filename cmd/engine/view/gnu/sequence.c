@@ -100,7 +100,8 @@ static struct list_shape list_shape(struct view *view, struct value object, cons
     const struct value first = view_member(view, object, first_path);
     const struct type *links = view_target(view, first),
                       *element = view_type_argument(view, object.type, 0);
-    const struct value impl = view_member(view, object, "_M_impl");
+    struct value impl = object; /* an slist has its allocator as a base */
+    view_find(view, object, "_M_impl", &impl);
     return (struct list_shape){element, gnu_payload(view, impl.type, node_name, links, element),
                                view_offset(view, links, "_M_next"),
                                .first = view_number(view, first)};
@@ -131,6 +132,11 @@ void gnu_forward_list(struct view *view, struct value object)
 {
     open_list(view, object.type,
               list_shape(view, object, "_M_impl._M_head._M_next", "::_Fwd_list_node<"));
+}
+
+void gnu_slist(struct view *view, struct value object)
+{
+    open_list(view, object.type, list_shape(view, object, "_M_head._M_next", "::_Slist_node<"));
 }
 
 void gnu_bitset(struct view *view, struct value object)

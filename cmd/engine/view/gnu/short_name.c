@@ -46,6 +46,49 @@ static const struct {
 } characters[] = {
     {"char", ""}, {"wchar_t", "w"}, {"char8_t", "u8"}, {"char16_t", "u16"}, {"char32_t", "u32"}};
 
+#define MINSTD_RAND0 "std::linear_congruential_engine<unsigned long, 16807, 0, 2147483647>"
+#define RANLUX24_BASE "std::subtract_with_carry_engine<unsigned long, 24, 10, 24>"
+#define RANLUX48_BASE "std::subtract_with_carry_engine<unsigned long, 48, 5, 12>"
+#define STRING_ITERATOR                                                                            \
+    "__gnu_cxx::__normal_iterator<$ const*, std::basic_string<$, std::char_traits<$>, "            \
+    "std::allocator<$>>>"
+#define MATCH_RESULTS(iterator)                                                                    \
+    "std::match_results<" iterator ", std::allocator<std::sub_match<" iterator ">>>"
+
+/* The standard's typedefs of one instance ([rand.predef], [re.syn]). A $ is a type of characters,
+ * whose prefix the name gets. The engines are those of a 64-bit `long`. */
+static const struct {
+    const char *scope, *name, *meaning;
+} typedefs[] = {
+    {"", "streampos", "std::fpos<__mbstate_t>"},
+    {"", "minstd_rand0", MINSTD_RAND0},
+    {"", "minstd_rand", "std::linear_congruential_engine<unsigned long, 48271, 0, 2147483647>"},
+    {"", "mt19937",
+     "std::mersenne_twister_engine<unsigned long, 32, 624, 397, 31, 2567483615, 11, 4294967295, 7, "
+     "2636928640, 15, 4022730752, 18, 1812433253>"},
+    {"", "mt19937_64",
+     "std::mersenne_twister_engine<unsigned long, 64, 312, 156, 31, 13043109905998158313, 29, "
+     "6148914691236517205, 17, 8202884508482404352, 37, 18444473444759240704, 43, "
+     "6364136223846793005>"},
+    {"", "ranlux24_base", RANLUX24_BASE},
+    {"", "ranlux48_base", RANLUX48_BASE},
+    {"", "ranlux24", "std::discard_block_engine<" RANLUX24_BASE ", 223, 23>"},
+    {"", "ranlux48", "std::discard_block_engine<" RANLUX48_BASE ", 389, 11>"},
+    {"", "knuth_b", "std::shuffle_order_engine<" MINSTD_RAND0 ", 256>"},
+    {"", "regex", "std::basic_regex<$, std::regex_traits<$>>"},
+    {"", "csub_match", "std::sub_match<$ const*>"},
+    {"", "ssub_match", "std::sub_match<" STRING_ITERATOR ">"},
+    {"", "cmatch", MATCH_RESULTS("$ const*")},
+    {"", "smatch", MATCH_RESULTS(STRING_ITERATOR)},
+    {"", "cregex_iterator", "std::regex_iterator<$ const*, $, std::regex_traits<$>>"},
+    {"", "sregex_iterator", "std::regex_iterator<" STRING_ITERATOR ", $, std::regex_traits<$>>"},
+    {"", "cregex_token_iterator", "std::regex_token_iterator<$ const*, $, std::regex_traits<$>>"},
+    {"", "sregex_token_iterator",
+     "std::regex_token_iterator<" STRING_ITERATOR ", $, std::regex_traits<$>>"},
+    {"experimental::", "string_view",
+     "std::experimental::fundamentals_v1::basic_string_view<$, std::char_traits<$>>"},
+};
+
 static bool is(struct span text, const char *word)
 {
     return span_equal(text, span_of_string(word));
@@ -137,6 +180,34 @@ static bool append_text_class(struct instance instance, struct buffer *out)
     return false;
 }
 
+/* Spaces and the namespace of the new ABI do not count. */
+static bool means(struct span name, const char *meaning, const char *character)
+{
+    for (; *meaning; meaning++) {
+        const char letter[] = {*meaning, '\0'};
+        drop_prefix(&name, " ");
+        drop_prefix(&name, "__cxx11::");
+        if (*meaning != ' ' && !drop_prefix(&name, *meaning == '$' ? character : letter))
+            return false;
+    }
+    return !name.size;
+}
+
+static bool append_typedef(struct span name, struct buffer *out)
+{
+    for (size_t i = 0; span_starts_with(name, "std::") && i < COUNT_OF(typedefs); i++) {
+        /* Regular expressions are only of `char` and `wchar_t`. */
+        const size_t count = *typedefs[i].scope ? COUNT_OF(characters) : 2;
+        for (size_t j = 0; j < count; j++)
+            if (means(name, typedefs[i].meaning, characters[j].type)) {
+                buffer_format(out, "std::%s%s%s", typedefs[i].scope, characters[j].prefix,
+                              typedefs[i].name);
+                return true;
+            }
+    }
+    return false;
+}
+
 static bool append_known(struct span name, int depth, struct buffer *out);
 
 /* gdb spells a short name's argument as a type: "const char*" for "char const*". Unlike gdb, this
@@ -155,6 +226,8 @@ static void append_argument(struct span argument, int depth, struct buffer *out)
 static bool append_known(struct span name, int depth, struct buffer *out)
 {
     struct instance instance;
+    if (append_typedef(name, out))
+        return true;
     if (depth >= MAX_TYPE_DEPTH || !parse_instance(name, &instance))
         return false;
     for (size_t i = 0; i < COUNT_OF(templates); i++) {

@@ -140,3 +140,32 @@ void gnu_path(struct view *view, struct value object)
     else if (tagged && (tagged & PATH_KIND_MASK) == PATH_SEVERAL)
         list_components(view, object.type, tagged);
 }
+
+/* The technical specification's path has a vector of components, and its kind in a member. */
+static bool next_listed_component(struct view *view, struct view_child *out)
+{
+    const struct value *first = view->state;
+    const struct value component =
+        value_at(first->type, first->address + view->at * type_size(first->type));
+    out->label = root_label(view_number_at(view, component, "_M_type"))
+                     ?: arena_format(view->context->arena, "[%" PRIu64 "]", view->at);
+    out->value = view_member(view, component, "_M_pathname");
+    return true;
+}
+
+void gnu_experimental_path(struct view *view, struct value object)
+{
+    const struct value start = view_member(view, object, "_M_cmpts._M_impl._M_start"),
+                       first = value_at(view_target(view, start), view_number(view, start));
+    const char *root = root_label(view_number_at(view, object, "_M_type"));
+    view->kind = VIEW_FIELDS;
+    view->heading = "experimental::filesystem::path ";
+    view->inner = view_member(view, object, "_M_pathname");
+    view->shows_inner = true;
+    view->trailer = root ? arena_format(view->context->arena, " %s", root) : NULL;
+    view->length = view_distance(view, first.type, first.address,
+                                 view_number_at(view, object, "_M_cmpts._M_impl._M_finish"));
+    view->state = arena_copy(view->context->arena, &first, sizeof first);
+    view->is_indexed = true;
+    view->next = next_listed_component;
+}

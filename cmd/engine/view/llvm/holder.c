@@ -24,7 +24,7 @@ void llvm_tuple(struct view *view, struct value object)
 
 void llvm_optional(struct view *view, struct value object)
 {
-    view_optional(view, view_type_argument(view, object.type, 0),
+    view_optional(view, "std::optional", view_type_argument(view, object.type, 0),
                   view_number_at(view, object, "__engaged_"), view_member(view, object, "__val_"));
 }
 
@@ -40,7 +40,7 @@ void llvm_any(struct view *view, struct value object)
 {
     const struct value storage = llvm_renamed(view, object, "__s_", "__s");
     const struct type *handler = view_any_manager(
-        view, object.type, view_number(view, llvm_renamed(view, object, "__h_", "__h")),
+        view, "std::any", object.type, view_number(view, llvm_renamed(view, object, "__h_", "__h")),
         "::__handle");
     if (!handler)
         return;
