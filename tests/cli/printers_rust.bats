@@ -100,3 +100,33 @@ END
     assert_contains "$(<shown)" 'line = <invalid alloc::collections::vec_deque::VecDeque: '
     assert_matches "$(grep ^cycle shown)" '^cycle = Rc\(strong=2, weak=0\) = .*\{\.\.\.\}'
 }
+
+@test "trait objects, unsized structures, paths and literals have their values" {
+    crash_rust shapes.rs shapes::outer::inner::look
+    assert_values <<'END'
+*shape => shapes::Square {side: 4}
+*number => 2.5
+boxed.side => 5
+*packet => shapes::Packet<[u16]> {kind: 1, data: [1, 2, 3]}
+packet.data[2] => 3
+dynamic.data => 7.5
+r#type => 7
+::LEVEL => 1
+::outer::LEVEL + self::LEVEL => 5
+extern shapes::LEVEL => 1
+sizeof(::Generic::<::Generic<u32>>) => 4
+-raw-values -- slice => &[i32] [2, 3]
+letter => 233 '\xe9'
+'\u{1f600}' => 128512 '\u{01f600}'
+text == "t\u{e9}xt\n" => true
+text == "t\u{e9}xt\n\0" => false
+r#"a"\n"# => "a\"\\n"
+b"a\xff\0" => b"a\377\000"
+[7u8; 3] => [7, 7, 7]
+[mut 1, 2] => [1, 2]
+() => ()
+(1, 2) => Tuple expressions not supported yet
+0 as fn(i64) -> () => (*mut fn (i64) -> ()) 0x0
+moved.0 => Variant shapes::Message::Move is not a tuple variant
+END
+}

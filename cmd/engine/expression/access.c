@@ -1,6 +1,7 @@
 /* From one object to another: pointers, members and elements. */
 #include "cmd/engine/expression/library.h"
 #include "cmd/engine/format/type_name.h"
+#include "cmd/engine/value/wide_pointer.h"
 
 struct value address_of(const struct evaluator *evaluator, struct value value)
 {
@@ -32,6 +33,8 @@ struct value dereference(const struct evaluator *evaluator, struct value pointer
         return value_part(pointer, type->target, 0);
     if (has_operators(evaluator, type))
         return call_method(evaluator, pointer, "operator*", (struct values){0});
+    if (wide_kind_of(type) != NOT_WIDE)
+        return wide_pointer_target(evaluator->scope.context, pointer);
     if (rust_held(evaluator, pointer, &pointer))
         return pointer;
     if (type->kind == TYPE_MEMBER_POINTER || type->kind == TYPE_METHOD_POINTER)

@@ -43,6 +43,10 @@ struct value expression_text(const struct evaluator *evaluator, struct value tex
                              struct buffer *out)
 {
     text = without_reference(evaluator, text);
+    if (!text.error && speaks_rust(evaluator) && text.type->kind == TYPE_ARRAY && text.type->name) {
+        buffer_append(out, text.bytes); /* a literal */
+        return text;
+    }
     struct library_object object;
     if (library_object_of(evaluator, text, &object) && (object.traits & IS_TEXT))
         return read_library_text(&object, out);

@@ -102,6 +102,8 @@ static struct value evaluate_assignment(const struct evaluator *evaluator, const
         return value;
     if (node->left->kind == NODE_DOLLAR) {
         value = dollar_assign(evaluator, node->left->name, decayed(evaluator, value));
+        if (speaks_rust(evaluator) && !value.error)
+            return rust_unit(evaluator);
         return node->kind == NODE_POSTFIX && !value.error ? old : value;
     }
     if (evaluator->wants_only_type)
@@ -192,6 +194,8 @@ static struct value evaluate_with_one(const struct evaluator *evaluator, const s
         return speaks_rust(evaluator)
                    ? rust_field(evaluator, value, node->name)
                    : member_of(evaluator, value, node->type, node->name, node->kind == NODE_ARROW);
+    case NODE_COPIES:
+        return rust_copies(evaluator, value, (uint64_t)integer_of(&node->value));
     case NODE_AT_ADDRESS:
         value = expression_integer(evaluator, value);
         return value.error ? value : value_at(node->type, (uint64_t)integer_of(&value));

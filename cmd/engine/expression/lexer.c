@@ -22,6 +22,9 @@ struct node *syntax_error(struct parser *parser)
 {
     if (*parser->at && strchr("#;`\\", *parser->at))
         return parser_fail(parser, "Invalid character '%c' in expression.", *parser->at);
+    if (speaks_rust(parser->evaluator))
+        return *parser->at ? parser_fail(parser, "Syntax error near '%s'", parser->at)
+                           : parser_fail(parser, "unexpected token");
     return parser_fail(parser, "A syntax error in expression, near `%s'.", parser->at);
 }
 

@@ -20,7 +20,8 @@ static size_t number_length(const char *text, unsigned radix, bool is_rust)
             *at == '.' && !(is_rust && (at[1] == '.' || identifier_length(at + 1)));
         const bool is_sign =
             (*at == '+' || *at == '-') && strchr(exponents, at[-1]) &&
-            (is_digit(at[-2 + (at == text + 1)]) || *exponents == 'p' || at[-2] == '.');
+            (is_digit(at[-2 + (at == text + 1)]) || *exponents == 'p' || at[-2] == '.' ||
+             (is_rust && at[-2] == '_'));
         if (!is_point && !is_sign && !is_digit(*at) && !identifier_length(at))
             return (size_t)(at - text);
     }
@@ -170,5 +171,5 @@ struct node *parse_literal(struct parser *parser)
     const char *at = parser->at;
     if (is_digit(*at) || (*at == '.' && is_digit(at[1])))
         return parse_number(parser);
-    return parse_quoted(parser);
+    return speaks_rust(parser->evaluator) ? parse_rust_text(parser) : parse_quoted(parser);
 }

@@ -107,6 +107,9 @@ bool find_base(const struct evaluator *evaluator, struct value object, const str
                struct value *out);
 
 /* rust.c */
+struct value rust_unit(const struct evaluator *evaluator);
+/* [element; count] */
+struct value rust_copies(const struct evaluator *evaluator, struct value element, uint64_t count);
 struct value rust_field(const struct evaluator *evaluator, struct value object, const char *name);
 struct value rust_element(const struct evaluator *evaluator, struct value sequence,
                           struct value index);

@@ -69,9 +69,9 @@ static struct node *parse_parenthesized(struct parser *parser)
                                                    : inner;
 }
 
-static struct node *parse_braced(struct parser *parser, const char *closing)
+static struct node *parse_braced(struct parser *parser)
 {
-    const struct node *items = parse_list(parser, closing);
+    const struct node *items = parse_list(parser, "}");
     if (!items)
         return syntax_error(parser);
     return items->kind == NODE_TYPE && !items->next
@@ -108,7 +108,6 @@ static struct node *parse_keyword(struct parser *parser)
 
 static struct node *parse_primary(struct parser *parser)
 {
-    const bool is_rust = speaks_rust(parser->evaluator);
     struct node *node = parse_literal(parser) ?: parse_keyword(parser);
     if (node)
         return node;
@@ -116,16 +115,18 @@ static struct node *parse_primary(struct parser *parser)
         return new_node(
             parser, (struct node){NODE_DOLLAR,
                                   .name = take_text(parser, identifier_length(parser->at)) + 1});
+    if (speaks_rust(parser->evaluator))
+        return parse_rust_primary(parser);
     if (strncmp(parser->at, ANONYMOUS_SCOPE, strlen(ANONYMOUS_SCOPE)) != 0 &&
         take_token(parser, "("))
         return parse_parenthesized(parser);
-    if (take_token(parser, is_rust ? "[" : "{"))
-        return parse_braced(parser, is_rust ? "]" : "}");
-    const struct type *type = is_rust ? NULL : parse_specifiers(parser);
+    if (take_token(parser, "{"))
+        return parse_braced(parser);
+    const struct type *type = parse_specifiers(parser);
     if (type)
         return parse_after_specifiers(parser, type);
     node = parse_name(parser);
-    return node->kind == NODE_TYPE && !is_rust ? parse_after_specifiers(parser, node->type) : node;
+    return node->kind == NODE_TYPE ? parse_after_specifiers(parser, node->type) : node;
 }
 
 static struct node *parse_member(struct parser *parser, enum node_kind kind,
@@ -207,12 +208,17 @@ static struct node *parse_measured(struct parser *parser, enum node_kind kind)
 static struct node *parse_prefixed(struct parser *parser)
 {
     const char sign = *parser->at;
+    struct node *type = speaks_rust(parser->evaluator) ? parse_rust_pointer_type(parser) : NULL;
+    if (type)
+        return type;
     if (take_token(parser, "-") || take_token(parser, "+") || take_token(parser, "!") ||
         take_token(parser, "~"))
         return new_node(parser, (struct node){NODE_UNARY, sign, .left = parse_unary(parser)});
     if (take_token(parser, "*"))
         return new_node(parser, (struct node){NODE_DEREFERENCE, .left = parse_unary(parser)});
     if (take_token(parser, "&")) {
+        if (speaks_rust(parser->evaluator))
+            take_token(parser, "mut");
         parser->after_ampersand = parser->at;
         return new_node(parser, (struct node){NODE_ADDRESS, .left = parse_unary(parser)});
     }
@@ -316,7 +322,7 @@ struct node *parse_assignment(struct parser *parser)
 struct node *parse_comma(struct parser *parser)
 {
     struct node *left = parse_assignment(parser);
-    while (take_token(parser, ","))
+    while (!speaks_rust(parser->evaluator) && take_token(parser, ","))
         left = new_node(parser,
                         (struct node){NODE_COMMA, .left = left, .right = parse_assignment(parser)});
     return left;

@@ -33,6 +33,8 @@ static void append_component(struct parser *parser, struct buffer *name)
         parser_move(parser, quote + 1);
         return;
     }
+    if (is_rust && strncmp(parser->at, "r#", 2) == 0 && identifier_length(parser->at + 2))
+        parser->at += 2;
     if (!component_length(parser->at)) {
         *parser->at == '\'' ? parser_fail(parser, "Unmatched single quote.") : syntax_error(parser);
         return;

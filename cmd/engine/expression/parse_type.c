@@ -109,8 +109,8 @@ const struct type *parse_specifiers(struct parser *parser)
 }
 
 /* The length of an array is a constant. */
-static const struct type *array_of(struct parser *parser, const struct type *element,
-                                   const struct node *length)
+const struct type *array_of(struct parser *parser, const struct type *element,
+                            const struct node *length)
 {
     const struct evaluator *evaluator = parser->evaluator;
     if (parser->result.error)
@@ -262,24 +262,4 @@ const struct type *parse_type(struct parser *parser)
 {
     return parse_declarator(parser,
                             parse_specifiers(parser) ?: named_type(parser, take_name(parser)));
-}
-
-const struct type *parse_rust_type(struct parser *parser)
-{
-    const struct type *type = &unknown_type;
-    parser_descend(parser);
-    if (take_token(parser, "*") || take_token(parser, "&")) {
-        if (!take_token(parser, "mut"))
-            take_token(parser, "const");
-        type = type_pointer_to(parser->program, parse_rust_type(parser));
-    } else if (take_token(parser, "[")) {
-        type = parse_rust_type(parser);
-        expect_token(parser, ";");
-        type = array_of(parser, type, parse_assignment(parser));
-        expect_token(parser, "]");
-    } else {
-        type = named_type(parser, take_name(parser));
-    }
-    parser->depth--;
-    return type;
 }

@@ -39,6 +39,8 @@ const char *take_text(struct parser *parser, size_t length);
 
 /* quoted.c: NULL unless a character or a string is next. */
 struct node *parse_quoted(struct parser *parser);
+/* Consumes one character. */
+uint32_t take_utf8(const char **at);
 
 /* literal.c */
 /* Of a hexadecimal digit; UINT8_MAX for any other character. */
@@ -85,4 +87,16 @@ const struct type *parse_parameters(struct parser *parser, const struct type *re
 bool opens_parameters(const struct parser *parser);
 uint32_t take_qualifiers(struct parser *parser);
 const struct type *parse_type(struct parser *parser);
+/* `length` is NULL for "[]". */
+const struct type *array_of(struct parser *parser, const struct type *element,
+                            const struct node *length);
+
+/* parse_rust.c */
 const struct type *parse_rust_type(struct parser *parser);
+/* NULL unless a type that opens with "*mut", "*const" or "fn" is next. */
+struct node *parse_rust_pointer_type(struct parser *parser);
+/* A path, an array, or what is in parentheses. */
+struct node *parse_rust_primary(struct parser *parser);
+
+/* rust_literal.c. NULL unless a character or a string is next. */
+struct node *parse_rust_text(struct parser *parser);

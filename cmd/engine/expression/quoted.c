@@ -18,7 +18,7 @@ static uint32_t take_digits(const char **at, unsigned radix, size_t most)
     return code;
 }
 
-static uint32_t take_utf8(const char **at)
+uint32_t take_utf8(const char **at)
 {
     uint32_t code = (uint8_t) * (*at)++;
     if (code < 0xc0)
@@ -47,22 +47,18 @@ static void append_character(struct quotation *text, uint32_t code)
 static void take_escape(struct quotation *text)
 {
     static const char letters[] = "abefnrtv", controls[] = "\a\b\033\f\n\r\t\v";
-    const bool is_rust = speaks_rust(text->parser->evaluator);
     const char escape = *text->at, *letter = strchr(letters, escape);
     if (digit_value(escape) < 8) {
-        buffer_uint(&text->units, take_digits(&text->at, 8, is_rust ? 1 : 3), text->width);
+        buffer_uint(&text->units, take_digits(&text->at, 8, 3), text->width);
     } else if (strchr("xuU", escape)) {
-        const bool is_braced = is_rust && text->at[1] == '{';
-        text->at += 1 + is_braced;
+        text->at++;
         if (digit_value(*text->at) >= 16)
             parser_fail(text->parser, "\\%c escape without a following hex digit",
                         escape == 'x' ? 'x' : 'u');
         else if (escape == 'x')
-            buffer_uint(&text->units, take_digits(&text->at, 16, is_rust ? 2 : SIZE_MAX),
-                        text->width);
+            buffer_uint(&text->units, take_digits(&text->at, 16, SIZE_MAX), text->width);
         else
-            append_character(text, take_digits(&text->at, 16, escape == 'u' && !is_braced ? 4 : 8));
-        text->at += is_braced && *text->at == '}';
+            append_character(text, take_digits(&text->at, 16, escape == 'u' ? 4 : 8));
     } else {
         const uint32_t code = take_utf8(&text->at);
         append_character(text, letter ? (uint8_t)controls[letter - letters] : code);
@@ -83,17 +79,15 @@ static void take_character(struct quotation *text)
 }
 
 /* The letter before the quote that a text opens with, or 0. */
-static char prefix_of(const struct parser *parser, const char *text)
+static char prefix_of(const char *text)
 {
-    const bool has_prefix = *text && strchr(speaks_rust(parser->evaluator) ? "b" : "LuU", *text);
+    const bool has_prefix = *text && strchr("LuU", *text);
     return has_prefix && (text[1] == '"' || text[1] == '\'') ? *text : '\0';
 }
 
-static const struct type *unit_type(const struct parser *parser, char prefix, char quote)
+static const struct type *unit_type(const struct parser *parser, char prefix)
 {
     const struct arch *arch = parser->program->process.arch;
-    if (speaks_rust(parser->evaluator))
-        return builtin_rust_type(arch, quote == '\'' && !prefix ? "char" : "u8");
     if (!prefix)
         return builtin_c_type(arch, "char");
     /* In C these are the program's typedefs. */
@@ -106,9 +100,9 @@ static const struct type *unit_type(const struct parser *parser, char prefix, ch
 }
 
 /* Inside the opening quote of a string that starts there; or NULL. */
-static const char *enter_string(const struct parser *parser, const char *text)
+static const char *enter_string(const char *text)
 {
-    text += prefix_of(parser, text) != '\0';
+    text += prefix_of(text) != '\0';
     return *text == '"' ? text + 1 : NULL;
 }
 
@@ -116,8 +110,8 @@ static const char *enter_string(const struct parser *parser, const char *text)
 static char joint_prefix(struct parser *parser)
 {
     char joint = '\0';
-    for (const char *start = parser->at, *at; (at = enter_string(parser, start));) {
-        const char prefix = prefix_of(parser, start);
+    for (const char *start = parser->at, *at; (at = enter_string(start));) {
+        const char prefix = prefix_of(start);
         if (joint && prefix && prefix != joint)
             parser_fail(parser, "Undefined string concatenation.");
         joint = prefix ?: joint;
@@ -132,17 +126,18 @@ static char joint_prefix(struct parser *parser)
 
 static struct node *parse_string(struct parser *parser)
 {
-    const struct type *unit = unit_type(parser, joint_prefix(parser), '"');
+    const struct type *unit = unit_type(parser, joint_prefix(parser));
     struct quotation text = {parser, .width = type_size(unit)};
-    while ((text.at = enter_string(parser, parser->at))) {
+    while ((text.at = enter_string(parser->at))) {
         while (*text.at && *text.at != '"')
             take_character(&text);
         parser_move(parser, text.at + (*text.at != '\0'));
     }
     buffer_zeros(&text.units, text.width);
-    const struct value string = value_of_copy(
-        parser->evaluator->scope.context,
-        type_array_of(parser->program, unit, text.units.size / text.width), buffer_span(&text.units));
+    const struct value string =
+        value_of_copy(parser->evaluator->scope.context,
+                      type_array_of(parser->program, unit, text.units.size / text.width),
+                      buffer_span(&text.units));
     buffer_deinit(&text.units);
     return value_node(parser, string);
 }
@@ -150,7 +145,7 @@ static struct node *parse_string(struct parser *parser)
 /* NULL if the quotes hold more, which makes them a name. */
 static struct node *parse_character(struct parser *parser, char prefix)
 {
-    const struct type *unit = unit_type(parser, prefix, '\'');
+    const struct type *unit = unit_type(parser, prefix);
     struct quotation text = {parser, parser->at + (prefix ? 2 : 1), .width = type_size(unit)};
     if (*text.at == '\'')
         return parser_fail(parser, "A character constant must contain at least one character.");
@@ -169,7 +164,7 @@ static struct node *parse_character(struct parser *parser, char prefix)
 
 struct node *parse_quoted(struct parser *parser)
 {
-    const char prefix = prefix_of(parser, parser->at), quote = parser->at[prefix != '\0'];
+    const char prefix = prefix_of(parser->at), quote = parser->at[prefix != '\0'];
     if (quote == '"')
         return parse_string(parser);
     return quote == '\'' ? parse_character(parser, prefix) : NULL;

@@ -2,10 +2,72 @@
  * slice a structure of data_ptr and length. */
 #include "cmd/engine/view/rust/rust.h"
 #include "cmd/engine/expression/library.h"
+#include "cmd/engine/value/wide_pointer.h"
 
 static bool has_field(const struct type *type, const char *name)
 {
     return rust_field_type(type, name) != &unknown_type;
+}
+
+struct value rust_unit(const struct evaluator *evaluator)
+{
+    return value_of_bytes(
+        type_make(evaluator->scope.context->program, (struct type){TYPE_INTEGER, .name = "()"}),
+        (struct span){0});
+}
+
+struct value rust_copies(const struct evaluator *evaluator, struct value element, uint64_t count)
+{
+    struct frame_context *context = evaluator->scope.context;
+    const struct type *type = type_array_of(context->program, element.type, count);
+    if (evaluator->wants_only_type)
+        return (struct value){.type = type};
+    element = value_fetch(context, element);
+    if (element.error || !value_is_known(&element))
+        return element.error ? element : value_not_known(&element);
+    if (type_size(type) > context->program->max_value_size)
+        return failure(evaluator, "value requires %ju bytes, which is more than max-value-size",
+                       (uintmax_t)type_size(type));
+    AUTO_BUFFER bytes = {0};
+    for (uint64_t i = 0; element.bytes.size && i < count; i++)
+        buffer_append(&bytes, element.bytes);
+    return value_of_copy(context, type, buffer_span(&bytes));
+}
+
+/* A reference, a box or a cell stands for what it holds. False for any other value. */
+static bool look_inside(const struct evaluator *evaluator, struct value *value)
+{
+    const enum wide_kind kind = wide_kind_of(value->type);
+    if (kind == NOT_WIDE || kind == WIDE_SLICE)
+        return rust_held(evaluator, *value, value);
+    *value = wide_pointer_target(evaluator->scope.context, *value);
+    return !value->error;
+}
+
+static struct value missing_field(const struct evaluator *evaluator, const struct type *type,
+                                  const char *name, bool is_variant)
+{
+    const char *own = type_strip(type)->name ?: "?";
+    const size_t count = type_members(type)->count;
+    const bool is_tuple = !count || has_field(type, "__0");
+    if (!is_digit(*name))
+        return is_tuple
+                   ? failure(evaluator,
+                             "Attempting to access named field %s of tuple variant %s, which "
+                             "has only anonymous fields",
+                             name, own)
+                   : failure(evaluator, "Could not find field %s of struct variant %s", name, own);
+    if (kind_of(type) != TYPE_STRUCTURE)
+        return failure(evaluator, "Anonymous field access is only allowed on tuples, tuple "
+                                  "structs, and tuple-like enum variants");
+    if (is_tuple || strtoull(name, NULL, 10) >= count)
+        return failure(evaluator, "Cannot access field %s of %s%s, there are only %zu fields", name,
+                       is_variant ? "variant " : "", own, count);
+    return is_variant ? failure(evaluator, "Variant %s is not a tuple variant", own)
+                      : failure(evaluator,
+                                "Attempting to access anonymous field %s of %s, which is not a "
+                                "tuple, tuple struct, or tuple-like variant",
+                                name, own);
 }
 
 struct value rust_field(const struct evaluator *evaluator, struct value object, const char *name)
@@ -13,26 +75,24 @@ struct value rust_field(const struct evaluator *evaluator, struct value object, 
     struct frame_context *context = evaluator->scope.context;
     object = object_of(evaluator, object);
     /* A holder's own fields come first, as in gdb. */
-    for (int depth = 0; depth < MAX_TYPE_DEPTH && !has_field(object.type, name) &&
-                        !(is_digit(*name) && has_field(object.type, "__0")) &&
-                        rust_held(evaluator, object, &object);
+    for (int depth = 0;
+         depth < MAX_TYPE_DEPTH && !has_field(object.type, name) &&
+         !(is_digit(*name) && has_field(object.type, "__0")) && look_inside(evaluator, &object);
          depth++)
         object = object_of(evaluator, object);
-    if (!object.error && type_has_variants(object.type)) {
+    const bool is_variant = !object.error && type_has_variants(object.type);
+    if (is_variant) {
         const struct member *variant = value_variant(context, object);
         object = variant ? value_member(context, object, variant)
                          : failure(evaluator, "The enum's variant cannot be known.");
     }
-    if (!is_digit(*name) || object.error)
+    if (object.error || (!is_digit(*name) && !is_variant))
         return member_of(evaluator, object, NULL, name, false);
-    if (!is_class(object.type))
-        return failure(evaluator, "Anonymous field access is only allowed on tuples, tuple "
-                                  "structs, and tuple-like enum variants");
+    const char *own = is_digit(*name) ? arena_format(context->arena, "__%s", name) : name;
     struct value field;
-    if (value_find_member(context, object, arena_format(context->arena, "__%s", name), &field))
-        return field;
-    return failure(evaluator, "Cannot access field %s of %s, there are only %zu fields", name,
-                   type_strip(object.type)->name ?: "?", type_members(object.type)->count);
+    return is_class(object.type) && value_find_member(context, object, own, &field)
+               ? field
+               : missing_field(evaluator, object.type, name, is_variant);
 }
 
 static struct value elements_of(const struct library_object *owner)
@@ -52,8 +112,6 @@ static struct value elements_of(const struct library_object *owner)
 
 struct value rust_as_array(const struct evaluator *evaluator, struct value value)
 {
-    struct frame_context *context = evaluator->scope.context;
-    struct value data, length;
     struct library_object owner;
     value = rust_innermost(evaluator, value);
     if (value.error || kind_of(value.type) == TYPE_ARRAY)
@@ -61,16 +119,9 @@ struct value rust_as_array(const struct evaluator *evaluator, struct value value
     if (!has_field(value.type, "data_ptr") && library_object_of(evaluator, value, &owner) &&
         (owner.traits & IS_CONTIGUOUS))
         return elements_of(&owner);
-    if (!value_find_member(context, value, "data_ptr", &data) ||
-        !value_find_member(context, value, "length", &length) || kind_of(data.type) != TYPE_POINTER)
-        return failure(evaluator, "Cannot subscript non-array type");
-    data = operand(evaluator, data);
-    length = operand(evaluator, length);
-    if (data.error || length.error)
-        return data.error ? data : length;
-    return value_at(type_array_of(context->program, type_strip(data.type)->target,
-                                  (uint64_t)integer_of(&length)),
-                    (uint64_t)integer_of(&data));
+    return wide_kind_of(value.type) == WIDE_SLICE
+               ? wide_pointer_target(evaluator->scope.context, value)
+               : failure(evaluator, "Cannot subscript non-array type");
 }
 
 struct value rust_element(const struct evaluator *evaluator, struct value sequence,

@@ -28,6 +28,7 @@ enum node_kind {
     NODE_SLICE,        /* Rust's &condition[left..right]; either bound may be NULL */
     NODE_CALL,         /* left(right, right->next...) */
     NODE_ARRAY,        /* {right, right->next...} */
+    NODE_COPIES,       /* Rust's [left; value] */
     NODE_CAST,         /* (type) left */
     NODE_REINTERPRET,  /* reinterpret_cast<type>(left) */
     NODE_DYNAMIC_CAST, /* likewise */

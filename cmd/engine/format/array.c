@@ -70,7 +70,9 @@ void format_array(struct formatter *formatter, const struct value *array)
 {
     const struct type *element = type_strip(array->type->target);
     const uint64_t size = type_size(element);
-    if (!size || array->bytes.size < size) {
+    if (formats_rust(formatter) && array->type->name && !has_letter(formatter)) {
+        format_rust_literal(formatter, array);
+    } else if (!size || array->bytes.size < size) {
         format_empty_array(formatter, array);
     } else if (element->kind == TYPE_CHARACTER && !(array->type->flags & TYPE_IS_VECTOR) &&
                !formats_rust(formatter) && !has_letter(formatter) && value_is_known(array)) {

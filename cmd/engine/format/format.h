@@ -49,6 +49,12 @@ void format_member_pointer(struct formatter *formatter, const struct value *valu
 void format_aggregate(struct formatter *formatter, const struct value *value);
 void format_array(struct formatter *formatter, const struct value *array);
 void format_rust_structure(struct formatter *formatter, const struct value *value);
+/* A string that an expression has written out, which is an array with a name. */
+void format_rust_literal(struct formatter *formatter, const struct value *text);
+/* Follows a pointer's address with b"...", if its target is an array of bytes. */
+void format_rust_pointed_bytes(struct formatter *formatter, uint64_t address,
+                               const struct type *target);
+void format_rust_character(uint32_t code, struct buffer *out);
 
 void format_fortran_aggregate(struct formatter *formatter, const struct value *value);
 /* False if Fortran shows it as C does. */

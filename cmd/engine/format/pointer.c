@@ -37,6 +37,8 @@ void format_pointer(struct formatter *formatter, const struct value *value)
     const size_t start = formatter->out->size;
     format_named_address(formatter, address,
                          !formatter->options->hide_symbols || target->kind == TYPE_FUNCTION);
+    if (address && formats_rust(formatter))
+        format_rust_pointed_bytes(formatter, address, target);
     if (target->kind == TYPE_CHARACTER && address && !formats_rust(formatter)) {
         buffer_string(formatter->out, formatter->out->size > start ? " " : "");
         format_string_at(formatter, address, UINT64_MAX, target);

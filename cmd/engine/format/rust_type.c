@@ -28,7 +28,7 @@ static void append_name(const struct type *type, int *parts_left, struct buffer 
         append_name(type->target, parts_left, out);
     } else if (type->kind == TYPE_FUNCTION) {
         append_function(type, parts_left, out);
-    } else if (type->kind == TYPE_ARRAY) {
+    } else if (type->kind == TYPE_ARRAY && !type->name) {
         buffer_byte(out, '[');
         append_name(type->target, parts_left, out);
         buffer_format(out, "; %ju]", type->number);

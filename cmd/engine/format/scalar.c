@@ -126,7 +126,10 @@ void format_scalar(struct formatter *formatter, const struct value *value)
         format_integer(value, out);
         if (kind == TYPE_CHARACTER) {
             buffer_byte(out, ' ');
-            format_character(formatter, (uint32_t)value_bits(value), value->type);
+            if (formats_rust(formatter))
+                format_rust_character((uint32_t)value_bits(value), out);
+            else
+                format_character(formatter, (uint32_t)value_bits(value), value->type);
         }
     }
 }

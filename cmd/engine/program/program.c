@@ -94,6 +94,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->owners);
     map_deinit(&program->names);
     map_deinit(&program->chosen_locations);
+    map_destroy_values(&program->vtables.map, program->vtables.destroy);
     map_destroy_values(&program->unit_macros.map, program->unit_macros.destroy);
     map_destroy_values(&program->unit_lines.map, program->unit_lines.destroy);
     array_push(&program->forgotten, (struct forgotten_answers){

@@ -59,7 +59,7 @@ struct program {
     struct part_cache parts;
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
     struct map frame_roles, owners, names, chosen_locations, censuses;
-    struct owned_answers unit_macros, unit_lines;
+    struct owned_answers vtables, unit_macros, unit_lines;
     struct runtime_states runtime_states;
     struct arena arena;
 };
