@@ -75,7 +75,7 @@ void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out)
     pthread_mutex_unlock(&dwarf->search_lock);
 }
 
-/* Old compilers give a unit no ranges of its own. */
+/* Old compilers, and DWARF that is written by hand, give a unit no ranges of its own. */
 static void read_unit_ranges(struct unit *unit, range_array *out)
 {
     struct die root;
@@ -83,8 +83,8 @@ static void read_unit_ranges(struct unit *unit, range_array *out)
         root.tag == DW_TAG_partial_unit)
         return;
     die_ranges(&root, out);
-    const bool lacks_ranges =
-        unit->version < 4 && !die_has(&root, AT_RANGES) && !die_has(&root, AT_HIGH_PC);
+    const bool lacks_ranges = (unit->version < 4 || !die_has(&root, AT_PRODUCER)) &&
+                              !die_has(&root, AT_RANGES) && !die_has(&root, AT_HIGH_PC);
     if (lacks_ranges) {
         struct unit_functions functions = {.unit = unit};
         unit_functions_list_all(&functions);

@@ -47,10 +47,28 @@ static bool describe_bits(const struct die *die, struct type_record *out)
     return true;
 }
 
+/* Ada and Pascal index arrays by enumerations, and pack their elements into bits. */
+static bool is_plain_array(const struct die *array)
+{
+    struct die child;
+    die_each_child (&child, array)
+        if (child.tag == DW_TAG_enumeration_type || die_has(&child, AT_UNSUPPORTED))
+            return false;
+    return die_number(array, AT_BIT_SIZE) % 8 == 0;
+}
+
+static bool is_void(const struct die *die, const struct type_record *type)
+{
+    return die->tag == DW_TAG_base_type && !type->size && !die_has(die, AT_BIT_SIZE) &&
+           strcmp(die_string(die, AT_NAME) ?: "", "void") == 0;
+}
+
 void describe_storage(const struct die *die, struct type_record *out)
 {
+    if (is_void(die, out))
+        *out = (struct type_record){TYPE_VOID, .size = 1, .name = out->name};
     if (!describe_byte_order(die, out) || !describe_bits(die, out) ||
-        die_has(die, AT_UNSUPPORTED)) {
+        die_has(die, AT_UNSUPPORTED) || (die->tag == DW_TAG_array_type && !is_plain_array(die))) {
         *out = (struct type_record){TYPE_UNKNOWN, .size = out->size, .name = out->name};
         return;
     }

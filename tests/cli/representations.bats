@@ -32,6 +32,7 @@ _Alignof(struct line) => 64
 _Alignof(wide_int) => 16
 _Alignof(struct tight) => 1
 /x long_field.bits => 0x8000000000000000000000000
+second_label - first_label => 4
 count => 43
 ::count => 1
 own => 5

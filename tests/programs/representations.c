@@ -27,6 +27,10 @@ struct {
     unsigned __int128 bits : 100;
 } long_field = {1, (unsigned __int128)1 << 99};
 
+/* A label without a type or a size, as assembly has them. */
+__asm__(".pushsection .text\n.globl first_label, second_label\n"
+        "first_label: .skip 4\nsecond_label: .skip 4\n.popsection");
+
 int count = 1;
 
 /* The nested function belongs to the outer call, and is called by the inner one. */

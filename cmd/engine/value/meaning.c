@@ -33,16 +33,26 @@ struct value match_symbol_as(struct frame_context *context, const struct name_ma
     return value_located(&outside, buffer_span(&location), type);
 }
 
-/* The names are gdb's. C says what `errno` is. */
-static const struct type *type_of_symbol(struct program *program, const struct symbol *symbol)
+static bool is_code(const struct module *module, uint64_t address)
 {
+    const struct section *section =
+        module->binary ? elf_section_at(module->binary->elf, address) : NULL;
+    return section && (section->flags & SHF_EXECINSTR);
+}
+
+/* The names are gdb's. C says what `errno` is. */
+static const struct type *type_of_symbol(struct program *program, const struct name_match *match)
+{
+    const struct symbol *symbol = &match->symbol;
     struct type type = {TYPE_UNKNOWN, .size = 1, .name = "<data variable, no debug info>"};
     if (symbol->type == STT_TLS &&
         span_equal(name_identifier(span_of_string(symbol->name)), span_of_string("errno")))
         type = (struct type){TYPE_INTEGER, TYPE_IS_SIGNED, .size = 4, .name = "int"};
     else if (symbol->type == STT_TLS)
         type.name = "<thread local variable, no debug info>";
-    else if (symbol->type == STT_FUNC)
+    else if (symbol->type == STT_FUNC ||
+             (symbol->type == STT_NOTYPE && symbol->section != SHN_ABS &&
+              is_code(match->module, symbol->address)))
         type = (struct type){TYPE_FUNCTION, .size = 1, .name = "<text variable, no debug info>"};
     else if (symbol->type == STT_GNU_IFUNC)
         type = (struct type){TYPE_FUNCTION, .size = 1,
@@ -84,10 +94,11 @@ struct value match_value(struct frame_context *context, const struct name_match 
     struct program *program = context->program;
     if (!match->index)
         return match_symbol_as(context, match,
-                               type_of_alias(program, *match)
-                                   ?: type_of_symbol(program, &match->symbol));
+                               type_of_alias(program, *match) ?: type_of_symbol(program, match));
     const struct entity entity = names_entity(match->index, &match->entry);
     const struct type *type = type_in(program, match, entity.type);
+    if (match->entry.kind == NAME_FUNCTION && !entity.address && !is_code(match->module, 0))
+        return (struct value){.type = type}; /* all its ranges were discarded */
     if (match->entry.kind == NAME_FUNCTION)
         return value_at(type, entity.address + match->module->bias);
     struct frame_context outside = context_in_module(context, match->module);
