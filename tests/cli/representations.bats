@@ -82,3 +82,16 @@ level => 2
 local => 2
 END
 }
+
+@test "a static variable of a C++ inline function is the one that all libraries share" {
+    echo 'inline __attribute__((always_inline)) int next(bool fails) {
+              static int issued;
+              return fails ? *(volatile int *)0 : ++issued;
+          }' >next.h
+    echo 'int second() { return next(true); }' >b.cc
+    echo 'int second(); int main() { next(false); next(false); return second(); }' >main.cc
+    g++ -g -include next.h -shared -fPIC b.cc -o libb.so
+    g++ -g -include next.h main.cc -L. -lb -Wl,-rpath,"$PWD" -o prog
+    crash ./prog
+    assert_values <<<'issued => 2'
+}

@@ -61,7 +61,10 @@ void layout_finish(const struct type_options *options, const struct layout *layo
     append_gap(layout, 8 * type->size, "padding", out);
     buffer_byte(out, '\n');
     layout_indent(options, columns + 4, out);
-    buffer_format(out, "/* total size (bytes): %4ju */\n", type->size);
+    if (type_has_known_size(type))
+        buffer_format(out, "/* total size (bytes): %4ju */\n", type->size);
+    else
+        buffer_string(out, "/* total size (bytes):    ? */\n");
 }
 
 void layout_close(const struct type_options *options, int columns, struct buffer *out)

@@ -96,7 +96,8 @@ bool lookup_in_function(const struct name_scope *scope, uint64_t address, const 
     struct frame_context outside = context_in_module(scope->context, module);
     const struct type *type = type_from(type_source_of(program, module, index), variable.type);
     *out = is_static(variable.location)
-               ? value_located(&outside, variable.location, type)
+               ? local_as_linked(&outside, record.language,
+                                 value_located(&outside, variable.location, type))
                : value_error(scope->context, "No frame is currently executing in "
                                              "specified block");
     return true;

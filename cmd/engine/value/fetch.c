@@ -1,7 +1,7 @@
 /* Gathering a value's bytes. */
 #include <inttypes.h>
 
-#include "cmd/engine/value/value.h"
+#include "cmd/engine/value/globals.h"
 
 /* The three arrays of a value, while they are filled. */
 struct planes {
@@ -229,8 +229,9 @@ struct value value_of_bound(struct frame_context *context, struct span location,
 struct value value_unsettled(struct frame_context *context, struct span location,
                              const struct type *type)
 {
-    return locate(context, &context_pc_info(context)->record, location,
-                  type_in_context(context, type));
+    const struct record *record = &context_pc_info(context)->record;
+    return local_as_linked(context, record->language,
+                           locate(context, record, location, type_in_context(context, type)));
 }
 
 struct value value_located(struct frame_context *context, struct span location,

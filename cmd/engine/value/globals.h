@@ -53,6 +53,9 @@ struct value match_value(struct frame_context *context, const struct name_match 
 /* The variable at an ELF symbol. */
 struct value match_symbol_as(struct frame_context *context, const struct name_match *match,
                              const struct type *type);
+/* A function's variable that has been located. If it is a static one of a C++ inline function, each
+ * module has a copy, and all use one of them. */
+struct value local_as_linked(struct frame_context *context, uint16_t language, struct value value);
 /* False if no module defines it. */
 bool global_static_member(struct frame_context *context, struct module *module, const char *owner,
                           const struct member *member, struct value *out);

@@ -4,6 +4,7 @@
 #include "cmd/engine/value/globals.h"
 #include "core/process/linking.h"
 #include "dwarf/expr/operations.h"
+#include "dwarf/info/names.h"
 
 static const struct type *type_in(struct program *program, const struct name_match *match,
                                   pool_id id)
@@ -76,6 +77,23 @@ static struct value as_linked(struct frame_context *context, struct module *modu
                            "of them %s uses.",
                            name, module->path);
     return bound.module == module ? value : match_symbol_as(context, &bound, value.type);
+}
+
+struct value local_as_linked(struct frame_context *context, uint16_t language, struct value value)
+{
+    struct module *module = context_pc_info(context)->module;
+    if (!value.in_memory || !language_is_cxx(language) || !module || !module->binary ||
+        module == context->program->process.executable ||
+        !range_holds(module->range, value.address))
+        return value;
+    symbol_array symbols = {0};
+    symbols_starting_at(binary_symbols(module->binary), value.address - module->bias, &symbols);
+    const char *name = NULL;
+    array_each (symbol, &symbols)
+        if (strncmp(symbol->name, "_ZZ", 3) == 0) /* a local name (Itanium C++ ABI, 5.1.6) */
+            name = symbol->name;
+    array_deinit(&symbols);
+    return as_linked(context, module, name, value);
 }
 
 /* The type of the function that a symbol is another name for; NULL if DWARF has none there. */
