@@ -18,8 +18,6 @@ bool find_parent(struct parents *parents, const struct die *die, struct die *out
 void append_scope(struct parents *parents, const struct die *die, struct buffer *out);
 /* Appends the scope and the name. False if the DIE has no name. */
 bool append_qualified_name(struct parents *parents, const struct die *die, struct buffer *out);
-/* False for a child of the unit's own DIE. `out` may be `die`. */
-bool find_parent(struct parents *parents, const struct die *die, struct die *out);
 /* Whether it is declared inside a function, at any depth. */
 bool die_is_local(struct parents *parents, const struct die *die);
 /* The outermost function that a function is declared in, as a lambda's is. False if none. */

@@ -68,7 +68,8 @@ void describe_storage(const struct die *die, struct type_record *out)
     if (is_void(die, out))
         *out = (struct type_record){TYPE_VOID, .size = 1, .name = out->name};
     if (!describe_byte_order(die, out) || !describe_bits(die, out) ||
-        die_has(die, AT_UNSUPPORTED) || (die->tag == DW_TAG_array_type && !is_plain_array(die))) {
+        die_has(die, AT_UNSUPPORTED) || die_has(die, AT_DATA_LOCATION) ||
+        (die->tag == DW_TAG_array_type && !is_plain_array(die))) {
         *out = (struct type_record){TYPE_UNKNOWN, .size = out->size, .name = out->name};
         return;
     }
