@@ -32,9 +32,9 @@ struct source_line {
 
 /* What the asker's settings change in how an expression is read. */
 struct expression_options {
-    const char *refusal; /* the error for every expression; or NULL */
-    uint32_t radix;      /* of an integer without a prefix; 0 for ten */
-    const char *charset; /* of narrow strings; NULL for UTF-8 */
+    const char *refusal;          /* the error for every expression; or NULL */
+    uint32_t radix;               /* of an integer without a prefix; 0 for ten */
+    const char *charset;          /* of narrow strings; NULL for UTF-8 */
     setting_reader *read_setting; /* or NULL */
     void *context;
     /* For macro.h. */

@@ -299,7 +299,6 @@ const struct setting gdb_settings[] = {
      "dump-e|xcluded-mappings "
      "osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
-    {"inferior-t|ty",
-     .kind = SETTING_UNHEEDED},
+    {"inferior-t|ty", .kind = SETTING_UNHEEDED},
     {0},
 };

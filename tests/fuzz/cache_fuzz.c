@@ -26,7 +26,8 @@ static void look_up_names(struct session *session)
     struct frame_facts frame;
     for (size_t level = 0; program && level < 3 && program_frame(program, 0, level, &frame, NULL);
          level++) {
-        const struct expression_scope scope = {program, frame.id, kept, .language = DW_LANG_C_plus_plus};
+        const struct expression_scope scope = {program, frame.id, kept,
+                                               .language = DW_LANG_C_plus_plus};
         for (size_t i = 0; i < COUNT_OF(names); i++) {
             AUTO_VALUE *value = value_evaluate(&scope, names[i], NULL);
             if (value)

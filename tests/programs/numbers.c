@@ -1,5 +1,4 @@
 /* GNU C's kinds of numbers, and text in several character sets. */
-#include <stdint.h>
 #include <uchar.h>
 #include <wchar.h>
 
@@ -30,14 +29,16 @@ char latin[] = "caf\xe9 noir", ebcdic[] = "\xc8\xc9";
 wchar_t wide[] = L"n\u00e9e", run[] = L"abbbbbbbbbbbbbbbbc";
 char16_t sixteen[] = u"abc";
 
-static int crash(uintptr_t address)
+int *volatile nowhere;
+
+static int crash(void)
 {
-    return *(volatile int *)address;
+    return *nowhere;
 }
 
 static int relay(void)
 {
-    return crash(0);
+    return crash();
 }
 
 int main(void)

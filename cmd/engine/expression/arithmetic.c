@@ -27,7 +27,7 @@ bool comparison_holds(int comparison, int order)
 
 /* For Rust, gdb widens to 64 bits. */
 const struct type *common_integer(const struct evaluator *evaluator, const struct type *a,
-                                         const struct type *b)
+                                  const struct type *b)
 {
     const uint64_t size = MAX(MAX(type_size(a), type_size(b)), 4);
     const bool is_unsigned =
@@ -95,7 +95,8 @@ static struct value apply_to_integers(const struct evaluator *evaluator, int ope
     const unsigned __int128 x = (unsigned __int128)a, y = (unsigned __int128)b;
     if (is_comparison(operation))
         return make_truth(
-            evaluator, comparison_holds(operation, is_signed(type) ? (a > b) - (a < b) : (x > y) - (x < y)));
+            evaluator,
+            comparison_holds(operation, is_signed(type) ? (a > b) - (a < b) : (x > y) - (x < y)));
     if (operation == '/' || operation == '%')
         return divide(evaluator, operation, type, a, b);
     return make_number(evaluator, type,
@@ -266,13 +267,12 @@ struct value apply_unary(const struct evaluator *evaluator, int operation, struc
                                         complex_part(evaluator, value, true)));
     if (operation == '+' && is_arithmetic(value.type) &&
         (kind_of(value.type) == TYPE_FLOAT || type_size(value.type) >= 4))
-        return value_of_bytes(value.type->kind == TYPE_TYPEDEF ? type_strip(value.type) : value.type,
-                              value.bytes);
+        return value_of_bytes(
+            value.type->kind == TYPE_TYPEDEF ? type_strip(value.type) : value.type, value.bytes);
     if (is_sign && is_decimal(value.type))
         return apply_to_decimals(evaluator, '-', make_number(evaluator, &builtin_int, 0), value);
     if (is_sign && kind_of(value.type) == TYPE_FLOAT)
-        return value_of_real(evaluator, type_strip(value.type),
-                             -real_of(&value));
+        return value_of_real(evaluator, type_strip(value.type), -real_of(&value));
     if (!is_integral(value.type))
         return is_sign ? failure(evaluator, "Argument to %s operation not a number.",
                                  operation == '-' ? "negate" : "positive")

@@ -37,7 +37,8 @@ static struct value evaluate_array(const struct evaluator *evaluator, const stru
     struct value item = evaluate_list(evaluator, node->right, &items);
     if (item.error)
         return item;
-    const struct type *element = decayed(evaluator, without_reference(evaluator, items.items[0])).type;
+    const struct type *element =
+        decayed(evaluator, without_reference(evaluator, items.items[0])).type;
     const struct type *type = type_array_of(context->program, element, items.count);
     if (evaluator->wants_only_type)
         return (struct value){.type = type};

@@ -37,8 +37,9 @@ static struct value text_equals(const struct evaluator *evaluator, struct values
     AUTO_BUFFER second = {0};
     struct value read = any_text(evaluator, arguments.items[0], &first);
     read = read.error ? read : any_text(evaluator, arguments.items[1], &second);
-    return read.error ? read
-                      : make_truth(evaluator, span_equal(buffer_span(&first), buffer_span(&second)));
+    return read.error
+               ? read
+               : make_truth(evaluator, span_equal(buffer_span(&first), buffer_span(&second)));
 }
 
 /* In characters, where the text is UTF-8. */
@@ -127,7 +128,8 @@ static struct value make_string(const struct evaluator *evaluator, const char *t
 {
     struct frame_context *context = evaluator->scope.context;
     const struct span bytes = {(const uint8_t *)text, strlen(text) + 1};
-    return value_of_copy(context, type_array_of(context->program, &builtin_char, bytes.size), bytes);
+    return value_of_copy(context, type_array_of(context->program, &builtin_char, bytes.size),
+                         bytes);
 }
 
 static struct value read_setting(const struct evaluator *evaluator, struct value name,

@@ -145,7 +145,8 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
     if (strcmp(name, "_siginfo") == 0 && context->stack)
         return value_of_siginfo(context);
     if (is_convenience_function(name))
-        return failure(evaluator, "$%s is a function, and has a value only when it is called.", name);
+        return failure(evaluator, "$%s is a function, and has a value only when it is called.",
+                       name);
     /* The release whose answers are given, for scripts that choose by it. */
     if (strcmp(name, "_gdb_major") == 0 || strcmp(name, "_gdb_minor") == 0)
         return make_number(evaluator, &builtin_int, strcmp(name, "_gdb_major") == 0 ? 13 : 1);

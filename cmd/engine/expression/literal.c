@@ -47,7 +47,8 @@ static const struct type *integer_type(const struct arch *arch, unsigned __int12
         return NULL;
     for (size_t i = 2 * longs;; i++) {
         const struct type *type = builtin_c_type(arch, names[i]);
-        const bool is_allowed = is_signed(type) ? !unsigneds : unsigneds || !is_decimal || number >> 63;
+        const bool is_allowed =
+            is_signed(type) ? !unsigneds : unsigneds || !is_decimal || number >> 63;
         if (is_allowed && fits(number, type))
             return type;
     }
@@ -64,7 +65,8 @@ static struct node *parse_decimal(struct parser *parser, const char *text, const
         return NULL;
     const struct type *type = builtin_c_type(parser->program->process.arch, name);
     const char *end;
-    const unsigned __int128 bits = decimal_encode(decimal_parse(text, &end, type->size), type->size);
+    const unsigned __int128 bits =
+        decimal_encode(decimal_parse(text, &end, type->size), type->size);
     return end == suffix ? value_node(parser, make_number(parser->evaluator, type, bits)) : NULL;
 }
 

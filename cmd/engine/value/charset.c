@@ -48,8 +48,8 @@ bool charset_encode(const char *charset, uint32_t code, struct buffer *out)
 {
     const uint32_t stored = htole32(code);
     uint8_t bytes[LONGEST_CHARACTER];
-    const size_t size =
-        convert(charset, CODE_POINTS, (struct span){(const uint8_t *)&stored, sizeof stored}, bytes);
+    const size_t size = convert(charset, CODE_POINTS,
+                                (struct span){(const uint8_t *)&stored, sizeof stored}, bytes);
     buffer_append(out, (struct span){bytes, size});
     return size;
 }
