@@ -260,7 +260,7 @@ assert_outputs() {
         '"a" L"b"' 'u"a" U"b"' '"\u00e9"' 'sizeof u"\U0001F600"' "'\\x'" ":ptype L'a'" \
         ':ptype 9223372036854775808' ':whatis 1ll << 2' ':whatis int (*)(void, int)' 'face@1.5' '{row, row}' \
         '$copy = record' '$copy.inner[1] += 2.5' '$copy.x++' '$copy' record '$first = row' \
-        '$_strlen(wide)' '$_streq(wide, L"née")' '$_caller_is("relay")' '$_caller_is("relay", 2)' \
+        "'numbers.c'::relay::calls" '$_strlen(wide)' '$_streq(wide, L"née")' '$_caller_is("relay")' '$_caller_is("relay", 2)' \
         '$_caller_matches("ma", 2)' '$_any_caller_is("crash", 9)' '$_any_caller_matches("x", 9)' \
         '$_gdb_setting("print elements")' '$_gdb_setting_str("print pretty")' '$_gdb_setting("language")' \
         '$_gdb_setting("nosuch")' '-null-stop -elements 3 -- run' \
@@ -309,4 +309,12 @@ int main() { abort(); }' >prog.cc
     g++ -g prog.cc -o prog
     crash ./prog
     assert_outputs 'set language c' '' 'print pending.size()' 3 'print pending[1] + pending.back()' 11
+}
+
+@test "symbols without debug information have no type until they are cast" {
+    build gcc numbers.c -O0 -w -g0
+    crash ./prog
+    lines ':ptype relay' ':ptype &relay' ':whatis relay' ':whatis (float) relay()' '(int) face' '&face + 1' |
+        assert_prints
+    assert_outputs 'print face@2' 'The value has unknown type; cast it to its declared type'
 }

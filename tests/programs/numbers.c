@@ -38,7 +38,8 @@ static int crash(void)
 
 static int relay(void)
 {
-    return crash();
+    static int calls = 4;
+    return crash() + calls;
 }
 
 int main(void)

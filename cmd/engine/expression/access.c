@@ -145,6 +145,8 @@ struct value repeat(const struct evaluator *evaluator, struct value first, struc
     count = expression_integer(evaluator, count);
     if (first.error || count.error)
         return first.error ? first : count;
+    if (kind_of(first.type) == TYPE_UNKNOWN)
+        return operand(evaluator, first); /* which refuses it */
     if (!first.in_memory)
         return failure(evaluator, "Only values in memory can be extended with '@'.");
     if (integer_of(&count) < 1)

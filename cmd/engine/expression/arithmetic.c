@@ -144,7 +144,8 @@ static struct value add_to_pointer(const struct evaluator *evaluator, int operat
     const struct type *target = type_resolve(type_strip(left.type)->target);
     const uint64_t size = size_of(target), a = (uint64_t)integer_of(&left),
                    b = (uint64_t)integer_of(&right);
-    if (!size && (target->flags & TYPE_IS_INCOMPLETE))
+    if ((!size && (target->flags & TYPE_IS_INCOMPLETE)) ||
+        (target->kind == TYPE_UNKNOWN && (target->flags & TYPE_IS_OF_SYMBOL)))
         return failure(evaluator,
                        "Cannot perform pointer math on incomplete type \"%s\", try casting to a "
                        "known type, or void *.",

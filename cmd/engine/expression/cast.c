@@ -127,7 +127,11 @@ static struct value cast_aggregate(const struct evaluator *evaluator, const stru
     const struct type *to = type_strip(type);
     if (is_class(to) && is_class(value.type) && convert_class(evaluator, type, value, &value))
         return value;
-    if (to->kind == TYPE_ARRAY && (to->flags & TYPE_IS_INCOMPLETE) && type_size(to->target))
+    const bool is_unknown = kind_of(value.type) == TYPE_UNKNOWN;
+    if (is_unknown && evaluator->wants_only_type)
+        return value_at(type, 0);
+    if (to->kind == TYPE_ARRAY && (to->flags & TYPE_IS_INCOMPLETE) && type_size(to->target) &&
+        !is_unknown)
         type = type_array_of(evaluator->scope.context->program, to->target,
                              type_size(value.type) / type_size(to->target));
     if (value.in_memory)

@@ -1,5 +1,6 @@
 /* Names: their scopes and template arguments, and whether they are values or types. */
 #include "cmd/engine/expression/parser.h"
+#include "cmd/engine/lookup/scopes.h"
 #include "core/base/brackets.h"
 #include "index/names/key.h"
 
@@ -152,6 +153,23 @@ static struct node *parse_quoted_signature(const struct parser *parser, const ch
     return !inner.result.error && !*inner.at && !node->value.error ? node : NULL;
 }
 
+/* 'file.c'::name, where the name may be function::variable. */
+static struct node *parse_in_file(struct parser *parser, const char *whole)
+{
+    const struct name_scope *names = &parser->evaluator->scope;
+    const char *name = strstr(whole, "::") + 2, *last = name_last_scope_operator(name);
+    const char *file = arena_format(parser->arena, "%.*s", (int)(name - 2 - whole), whole);
+    const char *outer = last ? arena_format(parser->arena, "%.*s", (int)(last - name), name) : NULL;
+    struct value value;
+    const bool is_in_function = outer && lookup_value_in_file(names, file, outer, &value) &&
+                                kind_of(value.type) == TYPE_FUNCTION;
+    if (is_in_function ? lookup_in_function(names, value.address, last + 2, &value)
+                       : lookup_value_in_file(names, file, name, &value))
+        return value_node(parser, value);
+    return parser_fail_as(parser, ERROR_NOT_FOUND, "No symbol \"%s\" in specified context.",
+                          last ? last + 2 : name);
+}
+
 struct node *parse_name(struct parser *parser)
 {
     const struct name_scope *names = &parser->evaluator->scope;
@@ -164,10 +182,7 @@ struct node *parse_name(struct parser *parser)
         last && last > name ? arena_format(parser->arena, "%.*s", (int)(last - name), name) : NULL;
     struct value value;
     if (scope && is_quoted && strpbrk(scope, "./") && !strpbrk(scope, "<("))
-        return lookup_value_in_file(names, scope, last + 2, &value)
-                   ? value_node(parser, value)
-                   : parser_fail_as(parser, ERROR_NOT_FOUND,
-                                    "No symbol \"%s\" in specified context.", last + 2);
+        return parse_in_file(parser, name);
     if (scope && is_addressed && names_field(parser, scope, last + 2))
         return parse_class_member(parser, scope, last + 2);
     const struct type *type = lookup_type(names, name, TAG_ANY);

@@ -58,6 +58,8 @@ static const struct type *type_of_symbol(struct program *program, const struct n
     else if (symbol->type == STT_GNU_IFUNC)
         type = (struct type){TYPE_FUNCTION, .size = 1,
                              .name = "<text gnu-indirect-function variable, no debug info>"};
+    if (type.kind == TYPE_FUNCTION)
+        type.target = type_make(program, (struct type){.size = 1, .name = "<unknown return type>"});
     if (type.kind != TYPE_INTEGER)
         type.flags |= TYPE_IS_OF_SYMBOL;
     return type_make(program, type);

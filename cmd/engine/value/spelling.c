@@ -109,7 +109,9 @@ static void add_dimension(const struct type *array, struct buffer *out)
 /* Adds what the type puts around its target. False if it has a name of its own. */
 static bool wrap(struct spelling *spelling, const struct type *type)
 {
-    if (type->name && !(type->kind == TYPE_TYPEDEF && spelling->speller->strips_typedefs))
+    /* A function's type has a name only where nothing is known of it but its symbol. */
+    const bool is_alias = type->kind == TYPE_TYPEDEF || type->kind == TYPE_FUNCTION;
+    if (type->name && !(is_alias && spelling->speller->strips_typedefs))
         return false;
     switch (type->kind) {
     case TYPE_TYPEDEF:
