@@ -95,3 +95,28 @@ END
     crash ./prog
     assert_values <<<'issued => 2'
 }
+
+@test "a contained procedure of Fortran sees its host's variables" {
+    cat >host.f90 <<'END'
+program host
+  integer :: total, list(3)
+  total = 42
+  list = [1, 2, 3]
+  call add(5)
+contains
+  subroutine add(step)
+    integer :: step
+    integer, pointer :: nowhere
+    nullify(nowhere)
+    total = total + step + list(1)
+    nowhere = total
+  end subroutine
+end program
+END
+    gfortran -g -fno-backtrace host.f90 -o prog
+    crash ./prog
+    assert_values <<'END'
+total => 48
+list => (1, 2, 3)
+END
+}

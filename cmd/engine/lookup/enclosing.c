@@ -103,7 +103,7 @@ static bool read_static_link(const struct call *call, struct arena *arena, uint6
     if (!expression.size || !context_compute(&context, buffer_span(&expression), NULL, &base))
         return false;
     *out = (uint64_t)base;
-    return true;
+    return *out != 0; /* gfortran 12 leaves a zero there */
 }
 
 /* `known` has the answer for each pc, since a recursion asks the same of many frames. */
