@@ -184,9 +184,8 @@ void registers_list(const struct expression_scope *scope, unsigned groups, struc
 /* A register of the scope's frame. Fails with ERROR_NOT_FOUND if none has that name. */
 struct held_value *register_read(const struct expression_scope *scope, const char *name,
                                  struct error *error);
-/* Appends "[ ZF IF ]", if the register of that name is one whose bits have names. */
-bool register_append_flags(const struct expression_scope *scope, const char *name,
-                           const struct held_value *value, struct buffer *out);
+/* Appends "[ ZF IF ]", if it is a register whose bits have names. */
+bool register_append_flags(const struct held_value *value, struct buffer *out);
 
 /* The values that a user has kept: the history, and convenience variables. */
 struct kept_values *kept_values_create(void);

@@ -1,5 +1,6 @@
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/code.h"
+#include "cmd/gdb/display.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/process_info.h"
@@ -81,6 +82,9 @@ const struct command gdb_commands[] = {
      .completion = COMPLETE_EXPRESSION, .needs = GIVES_VALUES},
     {"x", examine_command, "Print memory: [/COUNT LETTER SIZE] ADDRESS.", COMPLETE_EXPRESSION,
      .repeat = REPEAT_NAME, .needs = GIVES_VALUES},
+    {"disp|lay", display_command, "Print a value now and at each stop: [/FORMAT] [EXPRESSION].",
+     COMPLETE_EXPRESSION, .repeat = REPEAT_NEVER, .needs = GIVES_VALUES},
+    {"undisp|lay", undisplay_command, "Forget displays: [N M-K...].", .repeat = REPEAT_NEVER},
     {"find", find_command, "Search memory: [/SIZE COUNT] START, END | +LENGTH, VALUE...",
      .completion = COMPLETE_EXPRESSION, .needs = GIVES_VALUES},
     {"du|mp", dump_command, "Save bytes: memory FILE START END | value FILE EXPRESSION.",
@@ -167,8 +171,8 @@ const struct command gdb_commands[] = {
      .run = break_command},
     {"del|ete d", .run = delete_command},
     {"start starti", .run = start_command},
-    {"next n nexti ni step s stepi si fin|ish unt|il u adv|ance j|ump sig|nal ret|urn disp|lay "
-     "undisp|lay cond|ition rec|ord checkpoint restore",
+    {"next n nexti ni step s stepi si fin|ish unt|il u adv|ance j|ump sig|nal ret|urn "
+     "cond|ition rec|ord checkpoint restore",
      .run = live_command},
     {"add-auto-load-sa|fe-path add-auto-load-sc|ripts-directory sha|redlibrary dont-repeat",
      .run = ignored_command},
@@ -230,6 +234,7 @@ const struct command info_commands[] = {
     {"ty|pes", info_types_command, .help = "List the types: [-q] [REGEXP].",
      .needs = GIVES_RECORDS},
     {"in|feriors", info_inferiors_command, .help = "Print the process's id and its executable."},
+    {"di|splay", info_display_command, .help = "List the displays."},
     {"b|reakpoints wat|chpoints", .run = info_breakpoints_command},
     {"pre|tty-printer", info_printers_command, .help = "List the built-in printers."},
     {"sh|aredlibrary dll", info_libraries_command, .help = "List the shared libraries."},
@@ -237,6 +242,8 @@ const struct command info_commands[] = {
     /* Machine code. */
     {"al|l-registers", info_all_registers_command,
      .help = "Print the general, floating-point and vector registers.", .needs = GIVES_REGISTERS},
+    {"fl|oat", info_float_command, .help = "Describe the floating-point unit.",
+     .needs = GIVES_REGISTERS},
     {"ve|ctor", info_vector_command, .help = "Print the vector registers.",
      .needs = GIVES_REGISTERS},
     {"r|egisters", info_registers_command, .help = "Print the general registers, or those named.",

@@ -68,8 +68,12 @@ static bool take_letter(struct debugger *debugger, const char **text, const char
         else
             options->letter = *at;
     }
+    /* As in gdb, a slash without a letter, as in `print/r`, means the last letter. */
+    char *last = &debugger->examination.letter;
     if (options->letter)
-        debugger->examination.letter = options->letter;
+        *last = options->letter;
+    else if (*last != 'i')
+        options->letter = *last;
     *text = at + strspn(at, SPACES);
     return true;
 }

@@ -1,11 +1,14 @@
 /* enable, disable and info pretty-printer. The built-in printers are switched as one. */
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/display.h"
 #include "cmd/gdb/values.h"
 
 #define PRETTY_PRINTER "pr|etty-printer"
 
 static bool switch_printers(struct debugger *debugger, const char *arguments, bool is_on)
 {
+    if (take_spellings(&arguments, "disp|lay"))
+        return switch_displays(debugger, arguments, is_on);
     if (!take_spellings(&arguments, PRETTY_PRINTER))
         return live_command(debugger, arguments);
     if (*arguments)

@@ -44,7 +44,7 @@ static bool print_register(struct debugger *debugger, const struct expression_sc
     }
     if (facts.kind == TYPE_FLOAT)
         append_raw(facts.bytes, &second);
-    else if (!register_append_flags(scope, name, value, &second))
+    else if (!register_append_flags(value, &second))
         append_as(*scope, value, 0, &second);
     debugger_print(debugger, "%-14s %-19s %s", name, buffer_text(&first), buffer_text(&second));
     return true;

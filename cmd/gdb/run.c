@@ -1,5 +1,6 @@
 /* run, continue, kill and generate-core-file; and the refusal of breakpoints. */
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/display.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/script.h"
@@ -16,6 +17,8 @@ bool break_command(struct debugger *debugger, const char *arguments)
 
 bool delete_command(struct debugger *debugger, const char *arguments)
 {
+    if (take_keyword(&arguments, "d|isplay"))
+        return undisplay_command(debugger, arguments);
     take_keyword(&arguments, "br|eakpoints");
     if (!*arguments)
         debugger->startup.wants_breakpoint = false;
@@ -68,7 +71,12 @@ static bool go_on(struct debugger *debugger, uint32_t selected)
         buffer_string(&debugger->out, "]\n");
     }
     run_stop_hook(debugger);
-    return !debugger->program || debugger->control.has_quit || print_stop_place(debugger);
+    if (!debugger->program || debugger->control.has_quit)
+        return true;
+    if (!print_stop_place(debugger))
+        return false;
+    show_displays(debugger);
+    return true;
 }
 
 bool run_program_command(struct debugger *debugger, const char *arguments)

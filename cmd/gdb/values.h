@@ -45,6 +45,7 @@ bool append_command(struct debugger *debugger, const char *arguments);
 bool info_heap_command(struct debugger *debugger, const char *arguments);
 bool info_refs_command(struct debugger *debugger, const char *arguments);
 bool info_all_registers_command(struct debugger *debugger, const char *arguments);
+bool info_float_command(struct debugger *debugger, const char *arguments);
 bool info_registers_command(struct debugger *debugger, const char *arguments);
 
 bool ptype_command(struct debugger *debugger, const char *arguments);

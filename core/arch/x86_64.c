@@ -21,10 +21,10 @@ static const struct register_slot slots[] = {
     {"r11", R11, SLOT_INTEGER},     {"r10", R10, SLOT_INTEGER},      {"r9", R9, SLOT_INTEGER},
     {"r8", R8, SLOT_INTEGER},       {"rax", RAX, SLOT_INTEGER},      {"rcx", RCX, SLOT_INTEGER},
     {"rdx", RDX, SLOT_INTEGER},     {"rsi", RSI, SLOT_INTEGER},      {"rdi", RDI, SLOT_INTEGER},
-    {"orig_rax", -1, SLOT_INTEGER}, {"rip", RIP, SLOT_CODE_POINTER}, {"cs", -1, SLOT_INTEGER},
-    {"eflags", -1, SLOT_FLAGS},     {"rsp", RSP, SLOT_DATA_POINTER}, {"ss", -1, SLOT_INTEGER},
-    {"fs_base", -1, SLOT_INTEGER},  {"gs_base", -1, SLOT_INTEGER},   {"ds", -1, SLOT_INTEGER},
-    {"es", -1, SLOT_INTEGER},       {"fs", -1, SLOT_INTEGER},        {"gs", -1, SLOT_INTEGER},
+    {"orig_rax", -1, SLOT_INTEGER}, {"rip", RIP, SLOT_CODE_POINTER}, {"cs", -1, SLOT_SEGMENT},
+    {"eflags", -1, SLOT_FLAGS},     {"rsp", RSP, SLOT_DATA_POINTER}, {"ss", -1, SLOT_SEGMENT},
+    {"fs_base", -1, SLOT_INTEGER},  {"gs_base", -1, SLOT_INTEGER},   {"ds", -1, SLOT_SEGMENT},
+    {"es", -1, SLOT_SEGMENT},       {"fs", -1, SLOT_SEGMENT},        {"gs", -1, SLOT_SEGMENT},
 };
 
 /* struct sigcontext, in asm/sigcontext.h */

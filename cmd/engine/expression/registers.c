@@ -36,6 +36,8 @@ static const struct type *slot_type(struct program *program, const struct regist
     case SLOT_FLAGS:
         return type_make(program, (struct type){TYPE_INTEGER, .size = 4, .name = "i386_eflags",
                                                 .flag_names = arch->flag_names});
+    case SLOT_SEGMENT:
+        return sized_integer(arch, 4);
     default:
         return sized_integer(arch, arch->word_size);
     }

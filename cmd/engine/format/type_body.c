@@ -331,6 +331,15 @@ static void append_enumeration(const struct type *type, uint16_t language, struc
     buffer_byte(out, '}');
 }
 
+static void append_flag_names(const struct type *type, struct buffer *out)
+{
+    buffer_format(out, "flag %s {\n", type->name);
+    for (unsigned bit = 0; bit < 32; bit++)
+        if (type->flag_names[bit])
+            buffer_format(out, "    bool %s @%u;\n", type->flag_names[bit], bit);
+    buffer_byte(out, '}');
+}
+
 static void append_innermost(void *context, const struct type *type, struct buffer *out)
 {
     const struct position *position = context;
@@ -344,6 +353,8 @@ static void append_innermost(void *context, const struct type *type, struct buff
         append_enumeration(type_resolve(type), position->options.language, out);
     } else if (is_open && (type->flags & TYPE_IS_NAMESPACE)) {
         buffer_format(out, "namespace %s", type->name ?: "");
+    } else if (is_open && type->flag_names) {
+        append_flag_names(type, out);
     } else if (alias) {
         buffer_string(out, alias);
     } else {

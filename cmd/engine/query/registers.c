@@ -50,15 +50,9 @@ struct held_value *register_read(const struct expression_scope *scope, const cha
     return question_answer(scope, value, error);
 }
 
-bool register_append_flags(const struct expression_scope *scope, const char *name,
-                           const struct held_value *held, struct buffer *out)
+bool register_append_flags(const struct held_value *held, struct buffer *out)
 {
     const char *const *names = held->value.type->flag_names;
-    float_register_array all = float_registers_of(scope);
-    array_each (saved, &all)
-        if (strcmp(saved->name, name) == 0)
-            names = saved->flag_names;
-    array_deinit(&all);
     if (names)
         append_flags(names, (uint64_t)value_bits(&held->value), out);
     return names != NULL;
