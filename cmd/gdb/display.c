@@ -117,7 +117,8 @@ bool display_command(struct debugger *debugger, const char *arguments)
         return false;
     display.number = ++debugger->displays.last_number;
     array_push(&debugger->displays.list, display);
-    show_display(debugger, &display);
+    if (debugger->control.is_typed)
+        show_display(debugger, &display);
     return true;
 }
 
@@ -183,9 +184,9 @@ bool info_display_command(struct debugger *debugger, const char *arguments)
             buffer_format(out, "/%ld%c%c ", format.count, format.size, format.letter);
         else if (*display->format)
             buffer_format(out, "/%s ", display->format);
-        debugger_print(debugger, "%s%s", display->expression,
-                       is_in_scope(debugger, display) ? ""
-                                                      : " (cannot be evaluated in the current context)");
+        debugger_print(
+            debugger, "%s%s", display->expression,
+            is_in_scope(debugger, display) ? "" : " (cannot be evaluated in the current context)");
     }
     return true;
 }

@@ -1,4 +1,4 @@
-/* Displays: expressions that are shown when they are made, and again at each stop. */
+/* Displays: expressions that are shown at each stop, and at once if they are typed. */
 #pragma once
 
 #include "cmd/gdb/debugger.h"

@@ -24,7 +24,8 @@ static void append_number(const struct expression_scope *scope, struct held_valu
     long double real;
     if (exponent == 0x7fff && has_integer_bit)
         buffer_string(out, !fraction ? (is_negative ? " -Inf" : " +Inf")
-                           : is_negative && fraction == UINT64_C(1) << 62 ? " Real Indefinite (QNaN)"
+                           : is_negative && fraction == UINT64_C(1) << 62
+                               ? " Real Indefinite (QNaN)"
                            : fraction >> 62 ? " QNaN"
                                             : " SNaN");
     else if (exponent && !has_integer_bit)
@@ -67,8 +68,8 @@ static void append_bits(uint32_t word, const char *const *names, const uint8_t *
 
 static void print_status(uint32_t status, struct buffer *out)
 {
-    static const char *const names[] = {"IE ", "DE ", "ZE ", "OE ", "UE ", "PE ", "  ES ", "  SF ",
-                                        "  C0 ", "C1 ", "C2 ", "C3", NULL};
+    static const char *const names[] = {"IE ",   "DE ",   "ZE ", "OE ", "UE ", "PE ", "  ES ",
+                                        "  SF ", "  C0 ", "C1 ", "C2 ", "C3",  NULL};
     static const uint8_t bits[] = {0, 1, 2, 3, 4, 5, 7, 6, 8, 9, 10, 14};
     buffer_format(out, "\nStatus Word:         0x%04x   ", status);
     append_bits(status, names, bits, out);

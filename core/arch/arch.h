@@ -31,7 +31,13 @@ struct registers {
 struct register_slot {
     const char *name;
     int8_t number; /* its DWARF number, or -1 */
-    enum { SLOT_INTEGER, SLOT_DATA_POINTER, SLOT_CODE_POINTER, SLOT_FLAGS, SLOT_SEGMENT } kind; /* as in gdb */
+    enum {
+        SLOT_INTEGER,
+        SLOT_DATA_POINTER,
+        SLOT_CODE_POINTER,
+        SLOT_FLAGS,
+        SLOT_SEGMENT
+    } kind; /* as in gdb */
 };
 
 struct foreign_layout;

@@ -6,7 +6,8 @@
 enum { VECTOR_DE = 0, VECTOR_UD = 6, VECTOR_SS = 12, VECTOR_GP = 13, VECTOR_PF = 14 };
 enum { EFLAGS_RF = 1 << 16, PAGE_FAULT_WRITE = 2, PAGE_FAULT_FETCH = 16 };
 
-const char *const x86_flag_names[32] = {"CF", NULL, "PF", NULL,  "AF",  NULL, "ZF", "SF",
+/* Bit 1 is always set. gdb lists it in the type, without a name. */
+const char *const x86_flag_names[32] = {"CF", "",   "PF", NULL,  "AF",  NULL, "ZF", "SF",
                                         "TF", "IF", "DF", "OF",  NULL,  NULL, "NT", NULL,
                                         "RF", "VM", "AC", "VIF", "VIP", "ID"};
 

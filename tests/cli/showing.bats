@@ -101,3 +101,38 @@ END
     crash_shown_c gcc -fuse-ld=bfd -Wl,-z,separate-code
     assert_answers 'x/32xb &_fini' 'x/2xg &_fini'
 }
+
+@test "the settings and options of print, frames and displays" {
+    build gcc printed.c -O0
+    crash ./prog
+    local info frames=()
+    for info in source-line location source-and-location location-and-address short-location auto; do
+        frames+=("bt -frame-info $info 2" "set print frame-info $info" 'frame 1' 'frame apply 2 p 1')
+    done
+    assert_answers "${frames[@]}" 'frame address $sp' 'frame 0' 'frame apply all -past-main -q p 1' \
+        'thread apply 1.1 -q p 2' 'thread apply 1.* -q p 3' 'info locals -t point' 'info args -t "char \\*"' \
+        'info locals -t none' 'p -e 3 -- numbers' 'p -nibbles -- /t 300' 'p -null-stop -el 3 -- run' \
+        'p/x tail' 'p/r sink' 'x/dw numbers' 'p/d numbers[3]' x 'x/s run' 'p $__' \
+        'set print pretty' 'set print frame-arguments all' 'bt full 1' 'info args' \
+        'set print symbol-filename' 'p $pc' 'p leaf' 'set print max-symbolic-offset 8' 'p middle' 'x/8xw numbers' \
+        'set print type hex on' 'ptype/o struct point' 'set print address off' 'bt 2' \
+        'display count' 'display/x numbers' 'display/2xw numbers' 'display/s run' 'display/c 65' display \
+        'undisplay 2' 'disable display 3-4' 'info display' up display \
+        'frame 0' 'info float' 'p $mxcsr' 'ptype $eflags' 'whatis $cs'
+
+    run_fastbt 1 -batch -ex 'p -a -- 1' -ex 'p -thread-events -- 1' -ex 'faas -c p 1' \
+        -ex 'set print demangle off' -ex 'p leaf' prog core
+    assert_matches "${stderr//$'\n'/ }" 'Ambiguous option.*Unrecognized option.*mutually exclusive.*demangle off'
+    refute_contains "$output" '$1'
+}
+
+@test "each way to show values on entry, and a class's own types" {
+    build g++ printed.c -O2 -x c++
+    crash ./prog
+    local style commands=()
+    for style in no only preferred if-needed both compact default; do
+        commands+=("bt -entry-values $style -5")
+    done
+    assert_answers "${commands[@]}" 'set print type nested-type-limit 1' 'ptype outer' \
+        'set print type nested-type-limit -1' 'set print type methods off' 'set print type typedefs off' 'ptype outer'
+}

@@ -6,7 +6,7 @@ void append_flags(const char *const *names, uint64_t flags, struct buffer *out)
 {
     buffer_string(out, "[ ");
     for (size_t bit = 0; bit < 32; bit++)
-        if (names[bit] && flags >> bit & 1)
+        if (names[bit] && *names[bit] && flags >> bit & 1)
             buffer_format(out, "%s ", names[bit]);
     buffer_byte(out, ']');
 }

@@ -252,6 +252,21 @@ static void append_typedefs(struct body *body)
     }
 }
 
+static void append_nested_types(struct body *body)
+{
+    struct position inner = in_brief(body->position, body->position.detail);
+    inner.columns += 4;
+    inner.options.nested_limit--;
+    array_each (member, type_declarations(body->type)) {
+        if (member->kind != MEMBER_NESTED_TYPE || !member->type->name ||
+            is_cut_short(inner.program, body->out))
+            continue;
+        start_line(body);
+        append_typed(inner, member->type, "", body->out);
+        buffer_string(body->out, ";\n");
+    }
+}
+
 static void append_members(struct body *body, size_t parameter_aliases)
 {
     const struct type_options *options = &body->position.options;
@@ -273,6 +288,10 @@ static void append_members(struct body *body, size_t parameter_aliases)
             append_field(body, field);
     if (!options->hides_methods)
         append_methods(body);
+    if (options->nested_limit && count_kind(rest, MEMBER_NESTED_TYPE, 0)) {
+        buffer_string(body->out, has_others ? "\n" : "");
+        append_nested_types(body);
+    }
     if (has_typedefs && !options->hides_typedefs) {
         buffer_string(body->out, has_others ? "\n" : "");
         body->position.aliases->visible = parameter_aliases;
@@ -336,7 +355,8 @@ static void append_flag_names(const struct type *type, struct buffer *out)
     buffer_format(out, "flag %s {\n", type->name);
     for (unsigned bit = 0; bit < 32; bit++)
         if (type->flag_names[bit])
-            buffer_format(out, "    bool %s @%u;\n", type->flag_names[bit], bit);
+            buffer_format(out, "    bool %s%s@%u;\n", type->flag_names[bit],
+                          *type->flag_names[bit] ? " " : "", bit);
     buffer_byte(out, '}');
 }
 

@@ -50,7 +50,7 @@ struct value value_unreadable(struct frame_context *context)
 
 static struct value too_large(struct frame_context *context, const struct type *type)
 {
-    const bool has_name = type->name && type->kind == TYPE_TYPEDEF;
+    const bool has_name = type->name != NULL;
     return value_failure(
         context, ERROR_LIMIT,
         "value %s%s%srequires %" PRIu64 " bytes, which is more than max-value-size%s",

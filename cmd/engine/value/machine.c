@@ -185,8 +185,9 @@ struct value value_of_float_register(struct frame_context *context,
                                     : saved->kind == FLOAT_STACK  ? x87_type
                                                                   : control_type);
     if (saved->flag_names)
-        type = type_make(context->program, (struct type){TYPE_INTEGER, .size = 4, .name = "i386_mxcsr",
-                                                         .flag_names = saved->flag_names});
+        type =
+            type_make(context->program, (struct type){TYPE_INTEGER, .size = 4, .name = "i386_mxcsr",
+                                                      .flag_names = saved->flag_names});
     if (context->logical)
         return (struct value){type, .is_unsaved = true};
     return value_of_number(context, type,
