@@ -8,7 +8,7 @@ static void expand_bodies(const struct macro_table *table)
 {
     struct arena arena = {0};
     AUTO_MACRO_SCOPE scope = {
-        .table = table, .line = {array_last(&table->inclusions)->path, 1000}, .arena = &arena};
+        .table = table, .line = {array_last(&table->inclusions)->path, 1000, 0}, .arena = &arena};
     macro_table_locate(table, scope.line.path, scope.line.number, &scope.positions);
     for (size_t i = 0; i < MIN(table->directives.count, MOST_EXPANDED); i++) {
         AUTO_BUFFER text = {0};

@@ -58,7 +58,9 @@ static struct token token_of(enum token_kind kind, const char *text, size_t leng
 
 struct token token_at(const char *text)
 {
-    size_t length = space_length(text);
+    size_t length = 0;
+    for (size_t more; (more = space_length(text + length));)
+        length += more;
     if (length)
         return token_of(TOKEN_SPACE, text, length);
     const size_t prefix = strncmp(text, "u8", 2) == 0 ? 2 : strchr("LuU", *text) != NULL;
