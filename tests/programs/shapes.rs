@@ -84,8 +84,8 @@ mod outer {
             let letter = '\u{e9}';
             let ranges = (1..2, 1.., ..2, .., 1..=2, ..=2);
             let never: *const Never = 8 as *const Never;
-            let sum = identity(LEVEL + super::LEVEL + crate::LEVEL) as u32 + identity(1u32);
-            let closure = |x: u32| x + sum;
+            let sum = identity(*identity(&LEVEL) + *identity(&super::LEVEL)) as u32 + identity(1u32);
+            let closure = |x: u32| x + sum + *identity(&crate::LEVEL) as u32;
             unsafe { std::ptr::write_volatile(8 as *mut u32, closure(shape.sides())) };
         }
     }
