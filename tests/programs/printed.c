@@ -13,12 +13,12 @@ struct outer {
     enum kind { FIRST, SECOND } which;
     struct inner {
         struct core {
-            long depth;
+            int depth;
         } centre;
     } part;
     typedef int number;
     number count;
-    void method();
+    int method();
 } nested;
 #endif
 

@@ -93,13 +93,13 @@ class Dog : public Animal, public Named, protected virtual Shared
 };
 int Dog::count = 7;
 template <class T, int N, class U = T *> struct Box {
-    typedef T value_type;
+    typedef T element;
     typedef Box<T, N + 1> *bigger;
     T items[N];
     U first;
-    value_type spare;
+    element spare;
     bigger next;
-    T get(value_type, const U &)
+    T get(element, const U &)
     {
         return items[0];
     }

@@ -50,19 +50,30 @@ static bool is_same(const struct type *a, const struct type *b, int *budget)
     return same;
 }
 
+/* A typedef stands only for itself, and a template parameter for all else of its type. */
 const char *alias_of(const struct aliases *aliases, const struct type *type)
 {
-    for (size_t i = 0; i < aliases->visible; i++)
-        if (is_same(aliases->members.items[i]->type, type, &(int){MAX_PARTS_COMPARED}))
-            return aliases->members.items[i]->name;
-    return NULL;
+    const struct type *plain = type_unqualified(type);
+    const char *parameter = NULL;
+    for (size_t i = 0; i < aliases->visible; i++) {
+        const struct member *alias = aliases->members.items[i];
+        if (alias->kind != MEMBER_TYPEDEF) {
+            if (!parameter && is_same(alias->type, type, &(int){MAX_PARTS_COMPARED}))
+                parameter = alias->name;
+        } else if (plain->kind == TYPE_TYPEDEF && plain->name && alias->type->name &&
+                   strcmp(plain->name, alias->type->name) == 0) {
+            return alias->name;
+        }
+    }
+    return parameter;
 }
 
 static const char *alias_of_name(const struct aliases *aliases, struct span name)
 {
     for (size_t i = 0; i < aliases->visible; i++) {
         const char *own = type_strip(aliases->members.items[i]->type)->name;
-        if (own && span_equal(span_of_string(own), name))
+        if (own && aliases->members.items[i]->kind != MEMBER_TYPEDEF &&
+            span_equal(span_of_string(own), name))
             return aliases->members.items[i]->name;
     }
     return NULL;
