@@ -63,6 +63,8 @@ bool taas_command(struct debugger *debugger, const char *arguments);
 bool tfaas_command(struct debugger *debugger, const char *arguments);
 
 bool info_args_command(struct debugger *debugger, const char *arguments);
+bool info_modules_command(struct debugger *debugger, const char *arguments);
+bool info_module_command(struct debugger *debugger, const char *arguments);
 bool info_common_command(struct debugger *debugger, const char *arguments);
 bool info_locals_command(struct debugger *debugger, const char *arguments);
 bool info_frame_command(struct debugger *debugger, const char *arguments);

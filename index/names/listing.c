@@ -8,7 +8,7 @@
 /* The file, the line, the name, the entity, the language, the kind and the flags. */
 enum { STORED_SIZE = 4 + 4 + 4 + 4 + 2 + 1 + 1 };
 
-enum { LISTED_KINDS = 1 << NAME_VARIABLE | 1 << NAME_FUNCTION | TYPE_KINDS };
+enum { LISTED_KINDS = 1 << NAME_VARIABLE | 1 << NAME_FUNCTION | TYPE_KINDS | 1 << NAME_NAMESPACE };
 
 /* What one unit offers. */
 struct candidate {
@@ -56,7 +56,10 @@ static void list_candidates(const struct listing *listing, const struct unit_nam
     const uint32_t kinds = listing->kinds ?: LISTED_KINDS;
     struct map files = {0};
     array_each (name, &names->names) {
-        const bool is_listed = (kinds >> name->kind & 1) && (name->flags & NAME_IS_DEFINED);
+        /* Of namespaces, only Fortran's modules are listed. */
+        const bool is_listed =
+            (kinds >> name->kind & 1) && (name->flags & NAME_IS_DEFINED) &&
+            (name->kind != NAME_NAMESPACE || language_is_fortran(builder->unit->language));
         const pool_id file = is_listed ? file_of(builder, &files, name) : 0;
         if (!file)
             continue;
@@ -92,6 +95,12 @@ static bool append_listed_name(struct builder *builder, const struct unit_name *
     struct die die;
     if (!unit_name_die(name, &die))
         return false;
+    if (language_is_fortran(builder->unit->language) && (VALUE_KINDS >> name->kind & 1))
+        return append_fortran_name(&builder->parents, &die, out);
+    if (language_is_fortran(builder->unit->language)) {
+        buffer_string(out, die_string(&die, AT_NAME) ?: "");
+        return out->size;
+    }
     const char *symbol = name->kind == NAME_FUNCTION ? symbol_of(&die) : NULL;
     if (!symbol || strncmp(symbol, "_Z", 2) != 0)
         return append_qualified_name(&builder->parents, &die, out);
@@ -209,7 +218,8 @@ void names_list(struct index *index, uint32_t kinds, struct pattern *pattern,
                                  : buffer_span(&made));
     while (cursor_left(&in) >= STORED_SIZE) {
         const struct listing_row row = read_row(&in);
-        if (row.kind >= NAME_NAMESPACE || !(kinds >> row.kind & 1) || !row.entity)
+        if (row.kind > NAME_NAMESPACE || !(kinds >> row.kind & 1) ||
+            (!row.entity && row.kind != NAME_NAMESPACE))
             continue;
         const pool_id name =
             row.name ?: type_record_get(pool, entity_get(pool, row.entity).type).name;

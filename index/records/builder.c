@@ -142,8 +142,10 @@ static uint32_t flags_of(const struct die *function)
 {
     struct die storage;
     const bool is_main = die_inherit(function, AT_MAIN, &storage);
-    const bool is_hidden = is_main && function->unit->language == DW_LANG_Rust &&
-                           has_namespace_named_main(function->unit);
+    const bool is_hidden =
+        is_main &&
+        (language_is_fortran(function->unit->language) ||
+         (function->unit->language == DW_LANG_Rust && has_namespace_named_main(function->unit)));
     return (die_inherit(function, AT_ALL_TAIL_CALLS, &storage) ? RECORD_LISTS_TAIL_CALLS : 0) |
            (is_main ? RECORD_IS_MAIN : 0) | (is_hidden ? RECORD_IS_HIDDEN_MAIN : 0);
 }

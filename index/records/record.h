@@ -19,7 +19,7 @@ enum record_flags {
     RECORD_IS_FOLDED = 4, /* the linker gave other functions the same code */
     /* As gcc does: a location in a register ends just before a call that can change it. */
     RECORD_ENDS_RANGES_AT_CALLS = 8,
-    RECORD_IS_HIDDEN_MAIN = 16, /* a Rust namespace has the same name */
+    RECORD_IS_HIDDEN_MAIN = 16, /* gdb finds no function by its name */
     RECORD_HAS_BARE_NAME = 32,  /* its DWARF leaves out namespaces and classes */
     RECORD_NAMES_UNIT = 64,     /* as a detailed one does */
     RECORD_LACKS_SCOPES = 128,  /* some of its inlined calls or blocks could not be read */

@@ -39,7 +39,8 @@ void format_pointer(struct formatter *formatter, const struct value *value)
                          !formatter->options->hide_symbols || target->kind == TYPE_FUNCTION);
     if (address && formats_rust(formatter))
         format_rust_pointed_bytes(formatter, address, target);
-    if (target->kind == TYPE_CHARACTER && address && !formats_rust(formatter)) {
+    if (target->kind == TYPE_CHARACTER && address && !formats_rust(formatter) &&
+        !(formats_fortran(formatter) && strcmp(target->name ?: "", "char") != 0)) {
         buffer_string(formatter->out, formatter->out->size > start ? " " : "");
         format_string_at(formatter, address, UINT64_MAX, target);
     }

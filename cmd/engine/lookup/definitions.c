@@ -45,11 +45,14 @@ static void add_definition(void *context, const struct listed_name *listed)
     struct definition found = {listed->file, listed->name, listed->line, .kind = listed->entry.kind,
                                .language = listed->language};
     found.is_static = (VALUE_KINDS >> found.kind & 1) && !(listed->entry.flags & NAME_IS_EXTERNAL);
+    /* gfortran does not call the constants of a module external. */
+    found.is_static &= found.kind != NAME_VARIABLE || !language_is_fortran(found.language);
     if (found.kind == NAME_VARIABLE)
         note_address(search, match_value(search->context, &match).address);
     if (found.kind == NAME_FUNCTION)
         found.type = take_function(search, listed);
-    else if (!listed->is_named_by_type || found.kind == NAME_TYPEDEF)
+    else if (found.kind != NAME_NAMESPACE &&
+             (!listed->is_named_by_type || found.kind == NAME_TYPEDEF))
         found.type = match_type(search->context->program, &match);
     array_push(&search->found, found);
 }

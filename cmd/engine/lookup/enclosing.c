@@ -124,7 +124,9 @@ static bool is_call_of(const struct frame *frame, const struct die *function, st
 static bool move_to_host(struct call *call, const struct die *host, struct arena *arena)
 {
     uint64_t link, base;
-    const bool has_link = read_static_link(call, arena, &link);
+    /* gfortran describes a link, but does not always store it. */
+    const bool has_link =
+        !language_is_fortran(call->builder->unit->language) && read_static_link(call, arena, &link);
     const struct frame inner = call->frame;
     struct map known = {0};
     struct frame frame;

@@ -4,7 +4,7 @@
  * any spacing. One that the frame does not have may start a search of all debug information. */
 #pragma once
 
-#include "cmd/engine/common_block.h"
+#include "cmd/engine/fortran.h"
 #include "cmd/engine/value/value.h"
 
 struct name_scope {

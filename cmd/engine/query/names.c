@@ -113,7 +113,11 @@ static void append_definition(const struct definition *found, struct buffer *out
         buffer_string(out, "static ");
     else if (is_typedef)
         buffer_string(out, "typedef ");
-    if (is_typedef) {
+    if (language_is_fortran(found->language) && (VALUE_KINDS >> found->kind & 1)) {
+        append_fortran_declaration(found->type, found->name, out);
+    } else if (language_is_fortran(found->language)) {
+        append_fortran_type(found->type, false, out);
+    } else if (is_typedef) {
         append_declaration(&speller, found->type->target, "", out);
         buffer_format(out, " %s", found->name);
     } else {
@@ -155,17 +159,4 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
     }
     array_deinit(&all);
     return question_succeeded(scope->program, NULL, error);
-}
-
-void names_in_common_blocks(const struct expression_scope *scope, struct arena *arena,
-                            common_name_array *out)
-{
-    if (!scope_is_current(scope, NULL))
-        return;
-    AUTO_QUESTION question = {0};
-    const size_t start = out->count;
-    until_sound (scope->program) {
-        out->count = start;
-        lookup_common_blocks(&question_start(&question, scope)->scope, arena, out);
-    }
 }

@@ -219,7 +219,9 @@ static struct node *parse_word(struct parser *parser)
     const struct type *type = parse_intrinsic_type(parser, lower);
     if (type)
         return type_node(parser, type);
-    if (lookup_value(scope, lower, &value) || lookup_value(scope, name, &value))
+    /* Only what is global is left: C++'s rules for scopes would find names that a `use` hides. */
+    if (lookup_value(scope, arena_format(parser->arena, "::%s", lower), &value) ||
+        lookup_value(scope, arena_format(parser->arena, "::%s", name), &value))
         return value_node(parser, value);
     type = lookup_type(scope, lower, TAG_STRUCT) ?: lookup_type(scope, name, TAG_STRUCT)
                ?: lookup_type(scope, name, TAG_ANY) ?: lookup_module(scope, lower);

@@ -105,7 +105,7 @@ struct value fortran_section(const struct evaluator *evaluator, struct value arr
                              const struct node *subscripts)
 {
     const struct type *dimensions[MAX_RANK];
-    struct selection selections[MAX_RANK];
+    struct selection selections[MAX_RANK] = {0};
     const size_t rank = fortran_dimensions(array.type, dimensions);
     if (type_strip(array.type)->dimension.presence)
         return refuse_absent(evaluator, type_strip(array.type)->dimension.presence, subscripts);
