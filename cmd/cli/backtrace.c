@@ -13,7 +13,7 @@
 static const char usage[] =
     "Usage: fastbt [OPTIONS] CORE [EXE]\n"
     "       fastbt [OPTIONS] -p PID [--hold | --samples N [--interval MS] [--folded]]\n"
-    "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE CORE   (like gdb)\n"
+    "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE [CORE]   (like gdb)\n"
     "       fastbt -batch -ex run -ex bt --args EXE [ARGUMENT...]\n"
     "Prints every thread's backtrace from a core or a process, as gdb would.\n"
     "\n"

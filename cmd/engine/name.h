@@ -48,8 +48,9 @@ struct declaration {
 };
 
 /* Gives `take` everything of a kind whose name matches, sorted by file and name, with the symbols
- * last. It is given nothing that may be taken back. */
+ * last. It is given nothing that may be taken back. `type_pattern` may be NULL; no symbol matches
+ * one. */
 bool name_list_definitions(const struct expression_scope *scope, enum definition_kind kind,
-                           struct pattern *pattern,
+                           struct pattern *pattern, struct pattern *type_pattern,
                            void (*take)(void *context, const struct declaration *declaration),
                            void *context, struct error *error);

@@ -1,5 +1,6 @@
 /* info functions, info variables and info types. */
 #include "cmd/engine/name.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/values.h"
 #include "core/base/text.h"
 
@@ -39,29 +40,48 @@ static void print_definition(void *context, const struct declaration *found)
         sink_drain(debugger->settings->sink, out);
 }
 
+static void print_heading(struct debugger *debugger, const char *noun, const char *names,
+                          const char *type)
+{
+    AUTO_FREE char *subject =
+        *names ? string_format("%s matching regular expression \"%s\"", noun, names)
+               : string_format("defined %s", noun);
+    if (*type)
+        debugger_print(debugger, "All %s with type matching regular expression \"%s\"%s:", subject,
+                       type, *names ? "" : " ");
+    else
+        debugger_print(debugger, "All %s:", subject);
+}
+
 static bool list_definitions(struct debugger *debugger, const char *arguments, const char *noun,
                              enum definition_kind kind)
 {
     bool is_quiet = false, shows_symbols = true;
+    AUTO_BUFFER type = {0};
     while (*arguments == '-' && !take_keyword(&arguments, "--")) {
         if (take_keyword(&arguments, "-q"))
             is_quiet = true;
         else if (take_keyword(&arguments, "-n"))
             shows_symbols = false;
+        else if (kind != DEFINED_TYPES && take_keyword(&arguments, "-t"))
+            take_quoted_word(&arguments, &type);
         else
-            return debugger_error(debugger, "info %s takes -q, -n and a pattern of names.", noun);
+            return debugger_error(debugger, "Unrecognized option at: %s", arguments);
     }
     AUTO_ERROR error = {0};
     AUTO_PATTERN *pattern = pattern_compile(arguments, PATTERN_BASIC, &error);
     if (!pattern)
         return debugger_fail(debugger, &error);
-    if (!is_quiet && *arguments)
-        debugger_print(debugger, "All %s matching regular expression \"%s\":", noun, arguments);
-    else if (!is_quiet)
-        debugger_print(debugger, "All defined %s:", noun);
+    AUTO_PATTERN *type_pattern =
+        type.size ? pattern_compile(buffer_text(&type), PATTERN_BASIC, &error) : NULL;
+    if (type.size && !type_pattern)
+        return debugger_fail(debugger, &error);
+    if (!is_quiet)
+        print_heading(debugger, noun, arguments, buffer_text(&type));
     const struct expression_scope scope = debugger_scope(debugger);
     struct definition_list list = {debugger, shows_symbols, .file = ""};
-    return name_list_definitions(&scope, kind, pattern, print_definition, &list, &error) ||
+    return name_list_definitions(&scope, kind, pattern, type_pattern, print_definition, &list,
+                                 &error) ||
            debugger_fail(debugger, &error);
 }
 

@@ -80,7 +80,7 @@ bool info_auxv_command(struct debugger *debugger, const char *arguments)
 static struct module_facts executable_of(struct debugger *debugger)
 {
     struct module_facts executable = {.path = ""};
-    program_executable(debugger->program, &debugger->scratch, &executable);
+    program_executable(debugger_program(debugger), &debugger->scratch, &executable);
     return executable;
 }
 
@@ -90,7 +90,8 @@ bool info_inferiors_command(struct debugger *debugger, const char *arguments)
     debugger_print(debugger, "  Num  %-17s %-20s %-17s ", "Description", "Connection",
                    "Executable");
     if (!debugger->program) {
-        debugger_print(debugger, "* 1    %-17s %-20s %-17s ", "<null>", "", "");
+        debugger_print(debugger, "* 1    %-17s %-20s %-17s ", "<null>", "",
+                       executable_of(debugger).real_file ?: "");
         return true;
     }
     const struct target *target = debugger_target(debugger);
@@ -185,15 +186,8 @@ static void print_file_name(struct debugger *debugger, const char *heading, cons
                    8 * debugger_word_size(debugger));
 }
 
-bool info_files_command(struct debugger *debugger, const char *arguments)
+static void print_regions(struct debugger *debugger)
 {
-    (void)arguments;
-    if (!debugger->program)
-        return true;
-    const struct module_facts executable = executable_of(debugger);
-    if (executable.file)
-        debugger_print(debugger, "Symbols from \"%s\".",
-                       debugger_absolute_path(debugger, executable.file));
     if (debugger->files.pid)
         debugger_print(debugger, "Native process:");
     else
@@ -203,13 +197,24 @@ bool info_files_command(struct debugger *debugger, const char *arguments)
         print_extent(debugger, region->address, region->size);
         debugger_print(debugger, "load%td", region - regions->items + 1);
     }
+}
+
+bool info_files_command(struct debugger *debugger, const char *arguments)
+{
+    (void)arguments;
+    const struct module_facts executable = executable_of(debugger);
+    if (executable.file)
+        debugger_print(debugger, "Symbols from \"%s\".",
+                       debugger_absolute_path(debugger, executable.file));
+    if (debugger->program)
+        print_regions(debugger);
     if (executable.file) {
         print_file_name(debugger, "exec", executable.file);
         buffer_format(&debugger->out, "\tEntry point: 0x%jx\n", executable.entry);
         print_sections(debugger, &executable, true);
     }
     const struct module_list libraries =
-        program_libraries(debugger->program, "", &debugger->scratch);
+        program_libraries(debugger_program(debugger), "", &debugger->scratch);
     array_each (library, &libraries)
         print_sections(debugger, library, false);
     return true;

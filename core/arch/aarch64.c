@@ -107,6 +107,7 @@ const struct arch arch_aarch64 = {
     .vector_note = NT_FPREGSET,
     .first_vector = V0,
     .vector_name = "v",
+    .relative_relocation = R_AARCH64_RELATIVE,
     .vector_count = 32,
     .vector_length_note = NT_ARM_SVE,
     .vector_length_register = VG,

@@ -172,6 +172,8 @@ struct arch {
     uint16_t first_double;   /* if not 0, the registers have 4 bytes, and from this number on 8 */
     uint8_t vector_length_register; /* of scalable vectors; 0 without them */
     uint32_t vector_length_note;
+    /* The type that adds the load address to an addend; 0 where addends are stored in place. */
+    uint32_t relative_relocation;
     uint32_t extended_state_note; /* large; only the upper halves of ymm are read */
 
     const struct signal_frame *signal_frames;

@@ -115,6 +115,7 @@ const struct arch arch_x86_64 = {
     .vector_offset = X86_FXSAVE_XMM_OFFSET,
     .first_vector = XMM0,
     .vector_name = "xmm",
+    .relative_relocation = R_X86_64_RELATIVE,
     .vector_count = 16,
     .extended_state_note = NT_X86_XSTATE,
     .signal_frames = signal_frames,

@@ -2,14 +2,57 @@
 
 #include "core/arch/foreign.h"
 
+/* A pointer into the file itself. lld and mold leave it 0, for the loader to fill in. */
+struct pointer {
+    uint64_t address, value;
+};
+
 struct unstarted {
     struct target target;
     const struct elf_file *elf;
+    bool has_pointers;
+    ARRAY(struct pointer) pointers; /* by address; listed when data is first read */
 };
+
+static void list_pointers(struct unstarted *unstarted)
+{
+    const struct arch *arch = unstarted->target.arch;
+    const uint8_t word = arch->word_size;
+    unstarted->has_pointers = true;
+    array_each (section, &unstarted->elf->sections) {
+        if (section->type != SHT_RELA || !(section->flags & SHF_ALLOC) ||
+            !arch->relative_relocation)
+            continue;
+        for (struct cursor in = cursor_over(section->stored); cursor_left(&in) >= 3U * word;) {
+            const uint64_t r_offset = cursor_uint(&in, word), r_info = cursor_uint(&in, word);
+            const uint64_t r_addend = cursor_uint(&in, word);
+            if (r_info == arch->relative_relocation)
+                array_push(&unstarted->pointers, (struct pointer){r_offset, r_addend});
+        }
+    }
+    array_sort_by_key(&unstarted->pointers);
+}
+
+static void fill_in_pointers(struct unstarted *unstarted, uint64_t address, uint8_t *bytes,
+                             size_t size)
+{
+    const uint8_t word = unstarted->target.arch->word_size;
+    if (!unstarted->has_pointers)
+        list_pointers(unstarted);
+    size_t i = address < word ? 0 : array_count_up_to(&unstarted->pointers, address - word);
+    for (; i < unstarted->pointers.count && unstarted->pointers.items[i].address < address + size;
+         i++) {
+        const struct pointer pointer = unstarted->pointers.items[i];
+        for (unsigned byte = 0; byte < word; byte++)
+            if (pointer.address + byte - address < size)
+                bytes[pointer.address + byte - address] = (uint8_t)(pointer.value >> 8 * byte);
+    }
+}
 
 static enum read_status read_file(struct target *target, uint64_t address, void *into, size_t size)
 {
-    const struct elf_file *elf = ((const struct unstarted *)target)->elf;
+    struct unstarted *unstarted = (struct unstarted *)target;
+    const struct elf_file *elf = unstarted->elf;
     for (uint8_t *out = into; size;) {
         const struct region *region = target_region_at(target, address);
         if (!region || !region->held_size)
@@ -24,6 +67,8 @@ static enum read_status read_file(struct target *target, uint64_t address, void 
             memcpy(out, bytes.data, step);
         else
             return READ_ABSENT;
+        if (region->flags & PF_W)
+            fill_in_pointers(unstarted, address, out, step);
         out += step;
         address += step;
         size -= step;
@@ -38,6 +83,7 @@ static void warn_of_nothing(const struct target *target)
 
 static void close_unstarted(struct target *target)
 {
+    array_deinit(&((struct unstarted *)target)->pointers);
     free(target);
 }
 
@@ -86,7 +132,7 @@ struct target *unstarted_target(const struct elf_file *elf, struct diag *diag, s
     struct unstarted *unstarted = allocate_zeroed(1, sizeof *unstarted);
     *unstarted = (struct unstarted){{&operations, arch, diag, elf->path, .is_unstarted = true,
                                      .code_address_mask = arch->code_address_mask},
-                                    elf};
+                                    .elf = elf};
     list_regions(&unstarted->target, elf);
     return &unstarted->target;
 }

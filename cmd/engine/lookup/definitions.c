@@ -65,8 +65,12 @@ static void choose_symbols(struct search *search, const struct symbols *symbols)
     struct map chosen = {0};
     for (uint32_t number = 1; number < symbols_count(symbols); number++) {
         const struct symbol symbol = symbols_get(symbols, number);
-        const bool is_code = symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
-        if ((!is_code && symbol.type != STT_OBJECT) ||
+        /* An assembler's labels and the linker's have no type, but their sections tell. */
+        const struct elf_file *elf = symbols->tables[number >= symbols->tables[0].count].elf;
+        const bool is_label = symbol.type == STT_NOTYPE && symbol.section < elf->sections.count;
+        const bool is_code = is_label ? elf->sections.items[symbol.section].flags & SHF_EXECINSTR
+                                      : symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
+        if ((!is_code && !is_label && symbol.type != STT_OBJECT) ||
             !(search->kinds >> (is_code ? NAME_FUNCTION : NAME_VARIABLE) & 1) ||
             map_get(&search->addresses, hash_mix(0, symbol.address + bias)).number ||
             !symbol_is_definition(&symbol))
@@ -142,7 +146,7 @@ static void rank_files(const definition_array *all, struct map *ranks)
 
 static int compare_definitions(const struct definition *a, const struct definition *b)
 {
-    return strcmp(a->name, b->name) ?: (a->line > b->line) - (a->line < b->line);
+    return (a->is_static - b->is_static) ?: strcmp(a->name, b->name) ?: (a->line > b->line) - (a->line < b->line);
 }
 
 static int compare_in_order_found(const void *left, const void *right)

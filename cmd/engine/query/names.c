@@ -126,8 +126,20 @@ static void append_definition(const struct definition *found, struct buffer *out
     }
 }
 
+static bool type_matches(const struct definition *found, struct pattern *pattern)
+{
+    AUTO_BUFFER text = {0};
+    if (!found->type)
+        return false;
+    /* A C++ function's parameters are in its name. */
+    const char *parameters = found->kind == NAME_FUNCTION ? strchr(found->name, '(') : NULL;
+    append_declaration(&(struct type_speller){.language = found->language}, found->type,
+                       parameters ?: "", &text);
+    return pattern_matches(pattern, buffer_text(&text));
+}
+
 bool name_list_definitions(const struct expression_scope *scope, enum definition_kind kind,
-                           struct pattern *pattern,
+                           struct pattern *pattern, struct pattern *type_pattern,
                            void (*take)(void *context, const struct declaration *declaration),
                            void *context, struct error *error)
 {
@@ -151,6 +163,8 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
     AUTO_BUFFER text = {0};
     for (size_t i = 0; i < all.count && !program_is_cancelled(scope->program); i++) {
         const struct definition *found = &all.items[i];
+        if (type_pattern && !type_matches(found, type_pattern))
+            continue;
         text.size = 0;
         if (found->type)
             append_definition(found, &text);
@@ -158,5 +172,6 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
                                             found->type ? buffer_text(&text) : found->name});
     }
     array_deinit(&all);
-    return question_succeeded(scope->program, NULL, error);
+    return question_succeeded(scope->program, NULL, error) &&
+           (!type_pattern || pattern_check(type_pattern, error));
 }

@@ -212,6 +212,13 @@ static struct value locate(struct frame_context *context, const struct record *r
     const bool found = expression.size && context_locate(context, expression, &pieces);
     if (!found)
         pieces.count = 0;
+    if (!found && expression.size && context->failure == READ_OK &&
+        context->program->target->is_unstarted) {
+        array_deinit(&pieces);
+        struct value unknown = value_error(context, "Cannot read that variable without registers");
+        unknown.type = type;
+        return unknown;
+    }
     if (found && record->language == DW_LANG_Go)
         context->program->runtimes.language->check_location(context, location, type, &pieces);
     const struct value value = found || context->failure == READ_OK ? gather(context, &pieces, type)

@@ -87,6 +87,17 @@ def bench_ceph_print(bench: Bench) -> Iterator[Row]:
     yield faster(work, ours, peer, 5)
 
 
+def bench_ceph_layout(bench: Bench) -> Iterator[Row]:
+    crash = bench.crash("ceph")
+    asked: Command = ["-nx", "-batch", "-iex", f"set debug-file-directory {crash / 'debug'}",
+                      "-ex", "ptype/o BlueFS", crash / "prog"]
+    expected = {r"type = class BlueFS \{": 1, r"total size \(bytes\)": 1}
+    work = "ceph-osd, ptype/o without a core"
+    yield faster(work, *bench.measure(
+        work, Subject("fastbt", [bench.fastbt, *COLD_ARGUMENTS, *asked], expected),
+        Subject("gdb", ["gdb", *asked], expected)), times=30)
+
+
 def in_batch(tool: Command, crash: Path, *commands: str) -> Command:
     early = [f"set debug-file-directory {crash / 'debug'}:/usr/lib/debug",
              "set auto-load python-scripts off", "set width 0"]
