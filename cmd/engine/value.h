@@ -35,6 +35,7 @@ struct expression_options {
     const char *refusal;          /* the error for every expression; or NULL */
     uint32_t radix;               /* of an integer without a prefix; 0 for ten */
     const char *charset;          /* of narrow strings; NULL for UTF-8 */
+    bool finds_dynamic_members;   /* `set print object`: `->` also sees the complete object */
     setting_reader *read_setting; /* or NULL */
     void *context;
     /* For macro.h. */

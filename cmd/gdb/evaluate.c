@@ -43,6 +43,7 @@ struct expression_scope debugger_scope(struct debugger *debugger)
         .refusal = language_refusal(debugger, scope.language) ?: target_settings_refusal(debugger),
         .charset = debugger->print.charset,
         .radix = debugger->input_radix,
+        .finds_dynamic_members = debugger->print.dynamic_types,
         .read_setting = describe_setting,
         .context = debugger,
         .user_macros = &debugger->user_macros,

@@ -14,7 +14,9 @@ static void describe_variable(struct builder *builder, const struct die *die, bo
 static pool_id add_namespace(struct builder *builder, const struct die *die)
 {
     AUTO_BUFFER name = {0};
-    append_qualified_name(&builder->parents, die, &name);
+    struct die namespace;
+    if (!follow_alias(die, &namespace) || !append_qualified_name(&builder->parents, &namespace, &name))
+        return 0;
     return type_record_add(
         builder->pool,
         &(struct type_record){TYPE_UNKNOWN, TYPE_IS_NAMESPACE,

@@ -205,13 +205,25 @@ static uint64_t add_namespace(struct walk *walk, const struct die *die, struct e
     return walk_children(walk, die, scope);
 }
 
+bool follow_alias(const struct die *die, struct die *out)
+{
+    *out = *die;
+    for (int hops = 0; out->tag == DW_TAG_imported_declaration; hops++)
+        if (hops > MAX_NESTING || !die_follow(out, AT_IMPORT, out))
+            return false;
+    return true;
+}
+
 /* A using-declaration or a namespace's alias: its name stands for the one that it imports. */
 static void add_alias(struct walk *walk, const struct die *die, struct enclosing scope)
 {
-    struct die imported = *die;
-    for (int hops = 0; imported.tag == DW_TAG_imported_declaration; hops++)
-        if (hops > MAX_NESTING || !die_follow(&imported, AT_IMPORT, &imported))
-            return;
+    struct die imported;
+    if (!follow_alias(die, &imported))
+        return;
+    if (imported.tag == DW_TAG_namespace && scope.kind == IN_NAMESPACE)
+        add(walk, die, scope,
+            (struct unit_name){key_of(walk, die, scope), key_by_parents(walk, &imported), .kind = NAME_NAMESPACE,
+                               NAME_IS_DEFINED});
     const char *name = die_string(die, AT_NAME) ?: die_inherited_string(&imported, AT_NAME);
     const uint64_t used = name ? key_by_parents(walk, &imported) : 0;
     if (used)

@@ -69,3 +69,5 @@ void unit_names_read_local(const struct die *block, bool enters_blocks, struct u
 void unit_names_deinit(struct unit_names *names);
 /* Reads its own DIE, which for an enumerator is a child of the one that it notes. */
 bool unit_name_die(const struct unit_name *name, struct die *out);
+/* What a using-declaration or an alias imports in the end; any other DIE itself. */
+bool follow_alias(const struct die *die, struct die *out);

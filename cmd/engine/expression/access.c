@@ -90,6 +90,7 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
     if (may_be_smart &&
         call_library_method(evaluator, object, "operator->", (struct values){0}, &pointer))
         object = pointer;
+    const struct value holder = object;
     object = object_of(evaluator, object);
     if (object.error)
         return object;
@@ -101,6 +102,10 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
         return failure(evaluator, "%s is not a base class of the object.",
                        type_strip(base)->name ?: "That");
     if (find_member(evaluator, object, name, &member))
+        return member;
+    if (is_arrow && !base && evaluator->options.finds_dynamic_members &&
+        value_dynamic_pointer(evaluator->scope.context, holder, &pointer) &&
+        find_member(evaluator, object_of(evaluator, pointer), name, &member))
         return member;
     const struct values methods = lookup_methods(&evaluator->scope, object.type, name);
     if (methods.count == 1)

@@ -58,8 +58,22 @@ bool is_token(const char *text, const char *token)
     return strncmp(text, token, length) == 0 && token_length(text) == length;
 }
 
+/* C++ has a word for some operators. NULL if it has none for this one. */
+static const char *word_for(const char *token)
+{
+    static const char *const words[][2] = {{"&&", "and"},   {"||", "or"},  {"!", "not"},
+                                           {"&", "bitand"}, {"|", "bitor"}, {"^", "xor"},
+                                           {"~", "compl"},  {"!=", "not_eq"}};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(token, words[i][0]) == 0)
+            return words[i][1];
+    return NULL;
+}
+
 bool take_token(struct parser *parser, const char *token)
 {
+    if (is_letter(*parser->at) && speaks_cxx(parser->evaluator))
+        token = word_for(token) ?: token;
     if (!is_token(parser->at, token))
         return false;
     parser_move(parser, parser->at + strlen(token));

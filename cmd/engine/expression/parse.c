@@ -207,7 +207,9 @@ static struct node *parse_measured(struct parser *parser, enum node_kind kind)
 
 static struct node *parse_prefixed(struct parser *parser)
 {
-    const char sign = *parser->at;
+    const char sign = is_token(parser->at, "not")     ? '!'
+                      : is_token(parser->at, "compl") ? '~'
+                                                      : *parser->at;
     struct node *type = speaks_rust(parser->evaluator) ? parse_rust_pointer_type(parser) : NULL;
     if (type)
         return type;

@@ -9,16 +9,39 @@ static bool is_being_printed(const struct open_static *member)
     return false;
 }
 
-static void format_static(struct formatter *formatter, struct value member)
+static bool is_array_of_owner(const struct type *owner, const struct member *member)
+{
+    const struct type *element = type_strip(member->type);
+    if (member->kind != MEMBER_STATIC || element->kind != TYPE_ARRAY)
+        return false;
+    while (element->kind == TYPE_ARRAY)
+        element = type_strip(element->target);
+    return element->name && owner->name && strcmp(element->name, owner->name) == 0;
+}
+
+/* Each element would show all the others again, so only a class's first such array is shown. */
+static bool follows_array_of_owner(const struct type *owner, const struct member *member)
+{
+    if (!is_array_of_owner(owner, member))
+        return false;
+    for (const struct member *before = type_members(owner)->items; before < member; before++)
+        if (is_array_of_owner(owner, before))
+            return true;
+    return false;
+}
+
+static void format_static(struct formatter *formatter, struct value member, bool is_repeated)
 {
     member = value_fetch(formatter->context, member);
     const struct open_static open = {member.address, type_strip(member.type)->name ?: "",
                                      formatter->statics};
     formatter->statics = &open;
-    if (member.in_memory && is_being_printed(&open))
+    if (member.in_memory && (is_repeated || is_being_printed(&open)))
         buffer_string(formatter->out, "<same as static member of an already seen type>");
     else if (member.error)
         buffer_string(formatter->out, "<invalid address>");
+    else if (value_is_absent(&member) && type_is_aggregate(member.type) && !member.is_unavailable)
+        buffer_string(formatter->out, "<optimized out>");
     else
         format_part(formatter, member);
     formatter->statics = open.outer;
@@ -83,7 +106,7 @@ static void format_field(struct formatter *formatter, const struct value *object
     if (member->name)
         buffer_format(formatter->out, "%s = ", member->name);
     if (member->kind == MEMBER_STATIC)
-        format_static(formatter, field);
+        format_static(formatter, field, follows_array_of_owner(object->type, member));
     else if (formatter->options->hide_unions && type_strip(field.type)->kind == TYPE_UNION)
         buffer_string(formatter->out, "{...}");
     else if (member_is_table_pointer(member))

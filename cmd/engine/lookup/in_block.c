@@ -1,6 +1,7 @@
 /* What a function's blocks declare besides variables: types, enumerators, template parameters and
  * `using`. No record has these, so they are read from DWARF. */
 #include "cmd/engine/lookup/scopes.h"
+#include "dwarf/info/unit_ranges.h"
 #include "index/records/builder.h"
 
 typedef ARRAY(struct die) die_array;
@@ -19,16 +20,21 @@ static bool find_inner_scope(const struct die *outer, uint64_t address, range_ar
     return false;
 }
 
+static bool read_function_at(struct builder *builder, uint64_t address, struct die *out)
+{
+    struct range gap = {0, UINT64_MAX};
+    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
+    return function && die_read(builder->unit, function->die_offset, out);
+}
+
 /* The frame's function, inlined or not, and then its blocks around the pc. */
 static void list_blocks(struct builder *builder, const struct frame *frame, die_array *out)
 {
     const uint64_t address = frame->info->address;
-    struct range gap = {0, UINT64_MAX};
-    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
     size_t calls_left =
         frame->info->level_count - 1 - (size_t)(frame->function - frame->info->levels);
     struct die die;
-    if (!function || !die_read(builder->unit, function->die_offset, &die))
+    if (!read_function_at(builder, address, &die))
         return;
     range_array ranges = {0};
     array_push(out, die);
@@ -92,21 +98,48 @@ void list_local_directives(const struct name_scope *scope, const struct name_que
     unit_names_deinit(&names);
 }
 
+/* Frees the names. `match` says where they are from. */
+static bool take_local_name(const struct name_scope *scope, const struct name_query *query,
+                            struct builder *builder, struct unit_names *names,
+                            struct name_match match, struct meaning *out)
+{
+    const uint64_t key = name_key_in(LOCAL_SCOPE, name_part_hash(name_last_part(query->name)));
+    array_each (name, &names->names)
+        if (!match.entry.entity && name->key == key && (query->kinds >> name->kind & 1) &&
+            (query->takes_tags || !(name->flags & NAME_IS_TAG)))
+            match.entry = (struct name_entry){key, builder->unit->offset, entity_add(builder, name),
+                                              name->kind, name->flags};
+    unit_names_deinit(names);
+    if (!match.entry.entity)
+        return false;
+    match.index = program_detailed_index(query->program, match.module);
+    return take_match(scope, &match, out);
+}
+
 bool find_local_declaration(const struct name_scope *scope, const struct name_query *query,
                             enum block_choice choice, struct meaning *out)
 {
     struct unit_names names = {0};
     struct builder *builder = read_local_names(scope, query, choice, &names);
-    struct name_match match = {.module = query->module};
-    const uint64_t key = name_key_in(LOCAL_SCOPE, name_part_hash(span_of_string(query->name)));
-    array_each (name, &names.names)
-        if (!match.entry.entity && name->key == key && (query->kinds >> name->kind & 1) &&
-            (query->takes_tags || !(name->flags & NAME_IS_TAG)))
-            match.entry = (struct name_entry){key, query->unit_offset, entity_add(builder, name),
-                                              name->kind, name->flags};
-    unit_names_deinit(&names);
-    if (!match.entry.entity)
+    return builder && take_local_name(scope, query, builder, &names,
+                                      (struct name_match){.module = query->module}, out);
+}
+
+bool find_declared_in_function(const struct name_scope *scope, const struct name_query *query,
+                               uint64_t address, struct meaning *out)
+{
+    struct module *module = process_module_at(&query->program->process, address);
+    struct index *index = program_detailed_index(query->program, module);
+    struct unit *unit =
+        index && index_dwarf(index)
+            ? dwarf_unit_at(index->dwarf, address - module->bias, SEARCH_HINTED_UNITS)
+            : NULL;
+    struct builder *builder = unit ? index_builder(index, unit) : NULL;
+    struct unit_names names = {0};
+    struct die function;
+    if (!builder || !read_function_at(builder, address - module->bias, &function))
         return false;
-    match.index = program_detailed_index(query->program, query->module);
-    return take_match(scope, &match, out);
+    read_block(function, true, &names);
+    return take_local_name(scope, query, builder, &names, (struct name_match){.module = module},
+                           out);
 }

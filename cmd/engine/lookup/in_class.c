@@ -167,5 +167,8 @@ bool find_from_class(const struct name_scope *scope, const struct type *class,
                                   out,
                                   true,
                                   reads_declarations};
-    return search_type(&search, class, 0);
+    for (; class && search.budget > 0; class = find_class_around(query, type_strip(class)->name))
+        if (search_type(&search, class, 0))
+            return true;
+    return false;
 }

@@ -39,6 +39,21 @@ static void bind_to_this(const struct name_scope *scope, struct value object,
                          depth + 1, out);
 }
 
+/* The qualifier may be an alias that the asker's unit does not have. */
+static bool find_in_namespace(const struct name_scope *scope, const struct name_query *query,
+                              const struct type *namespace, enum reach reach, struct meaning *out)
+{
+    uint64_t key =
+        name_key_in(name_key(namespace->name ?: ""), name_part_hash(name_last_part(query->name)));
+    array_each (tried, &query->keys)
+        if (*tried == key)
+            return false;
+    struct name_query inner = *query;
+    inner.keys = (u64_array){&key, 1, 1};
+    const struct name_match match = global_find(&inner, reach);
+    return match_is_defined(&match) && take_match(scope, &match, out);
+}
+
 /* The last part, in the class or the function that the rest names. `is_final` says that nothing
  * else can have it. */
 static bool find_in_qualifier(const struct name_scope *scope, const struct name_query *query,
@@ -60,7 +75,10 @@ static bool find_in_qualifier(const struct name_scope *scope, const struct name_
     *out = (struct meaning){.is_value = true};
     if (has_owner && owner.is_value)
         return owner.value.in_memory &&
-               lookup_in_function(scope, owner.value.address, last, &out->value);
+               (lookup_in_function(scope, owner.value.address, last, &out->value) ||
+                find_declared_in_function(scope, query, owner.value.address, out));
+    if (has_owner && owner.type && !*is_final)
+        return find_in_namespace(scope, query, owner.type, reach, out);
     if (!*is_final || !find_in_type(scope, owner.type, query, out))
         return false;
     if (out->is_value && out->value.error && find_this(scope, &object))

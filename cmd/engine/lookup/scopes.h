@@ -27,12 +27,17 @@ struct name_query query_from(const struct name_scope *scope, const char *name, u
 const struct type *find_this(const struct name_scope *scope, struct value *object);
 /* The same class, or that of a static method. */
 const struct type *find_frame_class(const struct name_scope *scope, const struct name_query *query);
+/* The class that has a member of that qualified name, if the asker's unit knows it. */
+const struct type *find_class_around(const struct name_query *query, const char *member);
 
 /* in_block.c */
 enum block_choice { OPEN_BLOCKS, ALL_BLOCKS };
 /* A type, an enumerator or a template parameter of the frame's function. */
 bool find_local_declaration(const struct name_scope *scope, const struct name_query *query,
                             enum block_choice choice, struct meaning *out);
+/* The same for the name's last part, in the function that starts at an address. */
+bool find_declared_in_function(const struct name_scope *scope, const struct name_query *query,
+                               uint64_t address, struct meaning *out);
 /* False if neither such a constant nor `using` can hide a global. It reads no DWARF. */
 bool frame_hides_names(const struct name_scope *scope);
 void list_local_directives(const struct name_scope *scope, const struct name_query *query,
@@ -46,7 +51,7 @@ bool find_in_enclosing_function(const struct name_scope *scope, const char *host
 /* in_class.c. A member of a class or of its bases, or an enumeration's enumerator. */
 bool find_in_type(const struct name_scope *scope, const struct type *type,
                   const struct name_query *query, struct meaning *out);
-/* The same from inside the class, where its own name and its template's parameters are known too.
+/* The same from inside the class and those around it, where its own name and its template's parameters are known too.
  * Typedefs, and methods without code, take reading DWARF: `reads_declarations`. */
 bool find_from_class(const struct name_scope *scope, const struct type *class,
                      const struct name_query *query, bool reads_declarations, struct meaning *out);

@@ -62,18 +62,12 @@ bool lookup_member_of_this(const struct name_scope *scope, const char *name, str
     return class != own && find_member(scope, class, object, name, out);
 }
 
-const struct type *find_frame_class(const struct name_scope *scope, const struct name_query *query)
+const struct type *find_class_around(const struct name_query *query, const char *member)
 {
-    if (!scope->frame || !language_is_cxx(scope->frame->info->record.language))
-        return NULL;
-    struct value object;
-    const struct type *class = find_this(scope, &object);
-    const char *function = scope->frame->location->function ?: "";
-    const char *end = class ? NULL : name_last_scope_operator(function);
+    const char *end = name_last_scope_operator(member ?: "");
     if (!end)
-        return class;
-    /* A static method. */
-    AUTO_FREE char *name = string_format("%.*s", (int)(end - function), function);
+        return NULL;
+    AUTO_FREE char *name = string_format("%.*s", (int)(end - member), member);
     uint64_t key = name_key(name);
     struct name_query owner = *query;
     owner.name = name;
@@ -81,4 +75,12 @@ const struct type *find_frame_class(const struct name_scope *scope, const struct
     owner.kinds = CLASS_KINDS;
     const struct name_match match = global_find(&owner, REACH_UNIT);
     return match.module ? match_type(query->program, &match) : NULL;
+}
+
+const struct type *find_frame_class(const struct name_scope *scope, const struct name_query *query)
+{
+    struct value object;
+    if (!scope->frame || !language_is_cxx(scope->frame->info->record.language))
+        return NULL;
+    return find_this(scope, &object) ?: find_class_around(query, scope->frame->location->function);
 }

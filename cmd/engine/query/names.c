@@ -50,6 +50,19 @@ bool name_find_storage(const struct expression_scope *scope, const char *name,
             error_format(error, ERROR_NOT_FOUND, "No symbol \"%s\" in current context.", name));
 }
 
+/* Only the parser of expressions sees through typedefs in a signature. */
+static bool find_function(const struct evaluator *evaluator, const char *name, uint64_t *address)
+{
+    if (lookup_function(&evaluator->scope, name, address))
+        return true;
+    if (!strchr(name, '(') || strchr(name, '\''))
+        return false;
+    AUTO_FREE char *quoted = string_format("'%s'", name);
+    const struct value function = expression_value(evaluator, quoted);
+    *address = function.address;
+    return !function.error && function.in_memory && function.type->kind == TYPE_FUNCTION;
+}
+
 bool name_find_function(const struct expression_scope *scope, const char *name, uint64_t *address,
                         struct error *error)
 {
@@ -58,7 +71,7 @@ bool name_find_function(const struct expression_scope *scope, const char *name, 
     AUTO_QUESTION question = {0};
     bool is_found;
     until_sound (scope->program)
-        is_found = lookup_function(&question_start(&question, scope)->scope, name, address);
+        is_found = find_function(question_start(&question, scope), name, address);
     return question_succeeded(scope->program, NULL, error) &&
            (is_found || error_format(error, ERROR_NOT_FOUND, "Function \"%s\" not defined.", name));
 }
