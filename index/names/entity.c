@@ -15,7 +15,8 @@ static pool_id add_namespace(struct builder *builder, const struct die *die)
 {
     AUTO_BUFFER name = {0};
     struct die namespace;
-    if (!follow_alias(die, &namespace) || !append_qualified_name(&builder->parents, &namespace, &name))
+    if (!follow_alias(die, &namespace) ||
+        !append_qualified_name(&builder->parents, &namespace, &name))
         return 0;
     return type_record_add(
         builder->pool,

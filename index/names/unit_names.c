@@ -222,8 +222,8 @@ static void add_alias(struct walk *walk, const struct die *die, struct enclosing
         return;
     if (imported.tag == DW_TAG_namespace && scope.kind == IN_NAMESPACE)
         add(walk, die, scope,
-            (struct unit_name){key_of(walk, die, scope), key_by_parents(walk, &imported), .kind = NAME_NAMESPACE,
-                               NAME_IS_DEFINED});
+            (struct unit_name){key_of(walk, die, scope), key_by_parents(walk, &imported),
+                               .kind = NAME_NAMESPACE, NAME_IS_DEFINED});
     const char *name = die_string(die, AT_NAME) ?: die_inherited_string(&imported, AT_NAME);
     const uint64_t used = name ? key_by_parents(walk, &imported) : 0;
     if (used)

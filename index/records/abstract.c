@@ -187,7 +187,7 @@ static void list_declarations(struct builder *builder, const struct die *origin,
     declaration_array found = {0};
     struct die child;
     die_each_child (&child, origin) {
-        out->hides_names |= tag_hides_names(child.tag);
+        out->hides_names |= hides_names(&child);
         if (builder_wants_variable(builder, child.tag))
             array_push(&found, builder_declaration(builder, &child, false));
         else if (builder->detail == RECORD_LOCALS && builder->is_from_gcc &&

@@ -203,9 +203,13 @@ void write_enumerators(struct builder *builder, const struct die *type, bool *ha
 void write_definition(struct builder *builder, const struct die *aggregate,
                       enum definition_part part, struct buffer *out);
 
-/* Whether such a child of a function can give a global variable's name another meaning. */
-static inline bool tag_hides_names(uint16_t tag)
+/* Whether such a child of a function can give a global name another meaning. C++ has local types in
+ * most functions, once the library's are inlined, so they are not noted. */
+static inline bool hides_names(const struct die *child)
 {
+    const uint16_t tag = child->tag;
+    if (tag == DW_TAG_typedef || tag == DW_TAG_structure_type || tag == DW_TAG_union_type)
+        return !language_is_cxx(child->unit->language);
     return tag == DW_TAG_imported_module || tag == DW_TAG_imported_declaration ||
            tag == DW_TAG_enumeration_type;
 }

@@ -23,7 +23,7 @@ enum record_flags {
     RECORD_HAS_BARE_NAME = 32,  /* its DWARF leaves out namespaces and classes */
     RECORD_NAMES_UNIT = 64,     /* as a detailed one does */
     RECORD_LACKS_SCOPES = 128,  /* some of its inlined calls or blocks could not be read */
-    RECORD_HIDES_NAMES = 256,   /* a detailed one has `using`, or constants that are no variables */
+    RECORD_HIDES_NAMES = 256, /* a detailed one may have `using`, enumerators or types of its own */
 };
 
 struct record {

@@ -151,7 +151,7 @@ static uint64_t write_children(struct builder *builder, const struct open_scope 
         } else if (builder->detail != RECORD_LOCALS && is_call_site(child.tag)) {
             next = write_call_site(builder, &child);
         } else {
-            builder->hides_names |= tag_hides_names(child.tag) ||
+            builder->hides_names |= hides_names(&child) ||
                                     (child.tag == DW_TAG_template_value_parameter && !scope->depth);
             if (builder_wants_variable(builder, child.tag) &&
                 (levels == 1 || child.tag != DW_TAG_formal_parameter))

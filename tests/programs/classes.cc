@@ -188,7 +188,8 @@ int enter()
 
 int main()
 {
-    item.get(1), item.get(""), item.get(1L), item.only(), item.ident(), item.last(), Item::make(1);
+    item.get(1), item.get(""), ((const Item &)item).get(1L), item.only(), item.ident(), item.last(),
+        Item::make(1);
     (void)(item == other), item(1), item[1], (void)(const char *)item, Item::operator new[](1);
     return near::enter() + shorter::deep;
 }

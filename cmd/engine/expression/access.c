@@ -5,6 +5,12 @@
 
 struct value address_of(const struct evaluator *evaluator, struct value value)
 {
+    /* As in gdb, `&&reference` is where the reference itself lies. */
+    if (!value.error && value.in_memory && kind_of(value.type) == TYPE_REFERENCE) {
+        value.type =
+            type_pointer_to(evaluator->scope.context->program, type_strip(value.type)->target);
+        return value;
+    }
     value = without_reference(evaluator, value);
     if (value.error)
         return value;
@@ -73,12 +79,12 @@ static bool find_member(const struct evaluator *evaluator, struct value object, 
     return true;
 }
 
-bool has_method(const struct type *type, const char *name)
+const struct member *find_method(const struct type *type, const char *name)
 {
     array_each (member, type_declarations(type))
         if (member->kind == MEMBER_METHOD && member->name && strcmp(member->name, name) == 0)
-            return true;
-    return false;
+            return member;
+    return NULL;
 }
 
 struct value member_of(const struct evaluator *evaluator, struct value object,
@@ -108,9 +114,12 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
         find_member(evaluator, object_of(evaluator, pointer), name, &member))
         return member;
     const struct values methods = lookup_methods(&evaluator->scope, object.type, name);
+    const struct member *declared = find_method(object.type, name);
+    if (methods.count == 1 && *name == '~' && declared && methods.items[0].in_memory)
+        return value_at(declared->type, methods.items[0].address); /* with its hidden parameters */
     if (methods.count == 1)
         return methods.items[0];
-    if (methods.count || has_method(object.type, name))
+    if (methods.count || declared)
         return failure(evaluator, "cannot resolve overloaded method `%s': no arguments supplied",
                        name);
     return failure(evaluator, "There is no member%s named %s.",

@@ -61,9 +61,10 @@ bool is_token(const char *text, const char *token)
 /* C++ has a word for some operators. NULL if it has none for this one. */
 static const char *word_for(const char *token)
 {
-    static const char *const words[][2] = {{"&&", "and"},   {"||", "or"},  {"!", "not"},
-                                           {"&", "bitand"}, {"|", "bitor"}, {"^", "xor"},
-                                           {"~", "compl"},  {"!=", "not_eq"}};
+    static const char *const words[][2] = {{"&&", "and"},   {"||", "or"},     {"!", "not"},
+                                           {"&", "bitand"}, {"|", "bitor"},   {"^", "xor"},
+                                           {"~", "compl"},  {"!=", "not_eq"}, {"&=", "and_eq"},
+                                           {"|=", "or_eq"}, {"^=", "xor_eq"}};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcmp(token, words[i][0]) == 0)
             return words[i][1];

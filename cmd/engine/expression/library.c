@@ -195,7 +195,7 @@ static bool call_inherited(const struct evaluator *evaluator, struct value value
     array_each (member, type_members(value.type))
         if (member_is_base(member) && !count++)
             base = member;
-    if (count != 1 || !traits_of(base->type) || has_method(value.type, name))
+    if (count != 1 || !traits_of(base->type) || find_method(value.type, name))
         return false;
     value = value_member(evaluator->scope.context, value, base);
     return call_library_method(evaluator, value, name, arguments, out);

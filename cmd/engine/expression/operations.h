@@ -85,8 +85,8 @@ struct value address_of(const struct evaluator *evaluator, struct value value);
 struct value dereference(const struct evaluator *evaluator, struct value pointer);
 /* The object, through any pointers and references. */
 struct value object_of(const struct evaluator *evaluator, struct value value);
-/* Whether the class itself declares one. */
-bool has_method(const struct type *type, const char *name);
+/* The first that the class itself declares, or NULL. */
+const struct member *find_method(const struct type *type, const char *name);
 /* `base` may be NULL, or the class whose member is meant. */
 struct value member_of(const struct evaluator *evaluator, struct value object,
                        const struct type *base, const char *name, bool is_arrow);

@@ -294,14 +294,15 @@ static bool take_assignment(struct parser *parser, int *operation)
 {
     static const char *const tokens[] = {
         "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="};
-    const char first = *parser->at;
-    *operation = first == '='   ? OP_NONE
-                 : first == '<' ? OP_LEFT_SHIFT
-                 : first == '>' ? OP_RIGHT_SHIFT
-                                : first;
-    for (size_t i = 0; i < COUNT_OF(tokens); i++)
+    for (size_t i = 0; i < COUNT_OF(tokens); i++) {
+        const char first = *tokens[i];
+        *operation = first == '='   ? OP_NONE
+                     : first == '<' ? OP_LEFT_SHIFT
+                     : first == '>' ? OP_RIGHT_SHIFT
+                                    : first;
         if (take_token(parser, tokens[i]))
             return true;
+    }
     return false;
 }
 

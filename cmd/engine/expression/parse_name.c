@@ -1,6 +1,7 @@
 /* Names: their scopes and template arguments, and whether they are values or types. */
 #include "cmd/engine/expression/parser.h"
 #include "cmd/engine/lookup/scopes.h"
+#include "cmd/engine/value/spelling.h"
 #include "core/base/brackets.h"
 #include "index/names/key.h"
 
@@ -82,6 +83,41 @@ static const struct type *find_builtin(const struct parser *parser, const char *
                                            : builtin_c_type)(parser->program->process.arch, name);
 }
 
+/* The length of the qualified identifier at `text`. */
+static size_t path_length(const char *text)
+{
+    size_t length = identifier_length(text);
+    while (length && strncmp(text + length, "::", 2) == 0 && identifier_length(text + length + 2))
+        length += 2 + identifier_length(text + length + 2);
+    return length;
+}
+
+/* A template's instance is named by what its arguments' typedefs stand for. NULL if it has none.
+ * take_name has put `const` after what it qualifies, so the text can simply be replaced. */
+static const char *without_typedefs(const struct parser *parser, const char *name)
+{
+    const char *at = speaks_cxx(parser->evaluator) ? strchr(name, '<') : NULL;
+    if (!at || parser->result.error)
+        return NULL;
+    AUTO_BUFFER text = {0};
+    buffer_format(&text, "%.*s", (int)(at - name), name);
+    for (size_t length; *at; at += length) {
+        length = path_length(at) ?: 1;
+        const char *word = arena_format(parser->arena, "%.*s", (int)length, at);
+        const bool is_argument =
+            path_length(at) && strchr("<, (", at[-1]) && at[length] != '<' && !is_type_keyword(at);
+        const struct type *type =
+            is_argument ? lookup_type(&parser->evaluator->scope, word, TAG_ANY) : NULL;
+        if (type && type->kind == TYPE_TYPEDEF)
+            append_declaration(&(struct type_speller){DW_LANG_C_plus_plus, .strips_typedefs = true},
+                               type, "", &text);
+        else
+            buffer_string(&text, word);
+    }
+    return strcmp(buffer_text(&text), name) == 0 ? NULL
+                                                 : arena_text(parser->arena, buffer_span(&text));
+}
+
 const struct type *find_type(const struct parser *parser, const char *name)
 {
     return (speaks_rust(parser->evaluator) ? find_builtin(parser, name) : NULL)
@@ -98,6 +134,8 @@ static struct node *no_symbol(struct parser *parser, const char *name)
 const struct type *named_type(struct parser *parser, const char *name)
 {
     const struct type *type = parser->result.error ? NULL : find_type(parser, name);
+    const char *respelled = type ? NULL : without_typedefs(parser, name);
+    type = respelled ? find_type(parser, respelled) : type;
     return type ?: no_symbol(parser, name)->value.type;
 }
 
@@ -170,12 +208,22 @@ static struct node *parse_in_file(struct parser *parser, const char *whole)
                           last ? last + 2 : name);
 }
 
+static bool is_known(const struct parser *parser, const char *name)
+{
+    struct value value;
+    return lookup_type(&parser->evaluator->scope, name, TAG_ANY) ||
+           lookup_value(&parser->evaluator->scope, name, &value);
+}
+
 struct node *parse_name(struct parser *parser)
 {
     const struct name_scope *names = &parser->evaluator->scope;
     const bool is_quoted = *parser->at == '\'',
                is_addressed = parser->at == parser->after_ampersand;
-    const char *name = take_name(parser), *last = name_last_scope_operator(name);
+    const char *name = take_name(parser);
+    if (strchr(name, '<') && !parser->result.error && !is_known(parser, name))
+        name = without_typedefs(parser, name) ?: name;
+    const char *last = name_last_scope_operator(name);
     if (parser->result.error)
         return syntax_error(parser);
     const char *scope =

@@ -226,19 +226,28 @@ static const struct type *parse_declarator(struct parser *parser, const struct t
     return type;
 }
 
-bool opens_parameters(const struct parser *parser)
+bool is_type_keyword(const char *text)
 {
-    if (is_token(parser->at, ")") || is_token(parser->at, "..."))
-        return true;
-    /* Only the first word is tried, so that nested calls are not parsed twice at each level. */
     static const char *const keywords[] = {"const", "volatile", "struct",  "class",  "union",
                                            "enum",  "unsigned", "signed",  "long",   "short",
                                            "int",   "char",     "float",   "double", "void",
                                            "bool",  "_Complex", "__int128"};
-    struct parser trial = *parser;
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        if (take_token(&trial, keywords[i]))
-            return *trial.at != '(' || opens_inner_declarator(trial.at);
+        if (is_token(text, keywords[i]))
+            return true;
+    return false;
+}
+
+/* Only the first name is tried, so that nested calls are not parsed twice at each level. */
+bool opens_parameters(const struct parser *parser)
+{
+    if (is_token(parser->at, ")") || is_token(parser->at, "..."))
+        return true;
+    if (is_type_keyword(parser->at)) {
+        const char *next = skip_spaces(parser->at + identifier_length(parser->at));
+        return *next != '(' || opens_inner_declarator(next);
+    }
+    struct parser trial = *parser;
     if (!identifier_length(trial.at) && !is_token(trial.at, "::") &&
         !span_starts_with(span_of_string(trial.at), ANONYMOUS_SCOPE))
         return false;

@@ -102,7 +102,8 @@ static void prefer_nearby(const struct name_scope *scope, const struct name_quer
 {
     const struct type *class = find_frame_class(scope, query);
     struct meaning nearby;
-    if (((meaning->type || frame_hides_names(scope)) &&
+    const bool is_cxx_type = meaning->type && language_is_cxx(scope->frame->info->record.language);
+    if (((is_cxx_type || frame_hides_names(scope)) &&
          find_local_declaration(scope, query, OPEN_BLOCKS, &nearby)) ||
         (class && find_from_class(scope, class, query, meaning->type, &nearby)))
         *meaning = nearby;

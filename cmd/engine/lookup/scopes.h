@@ -38,7 +38,8 @@ bool find_local_declaration(const struct name_scope *scope, const struct name_qu
 /* The same for the name's last part, in the function that starts at an address. */
 bool find_declared_in_function(const struct name_scope *scope, const struct name_query *query,
                                uint64_t address, struct meaning *out);
-/* False if neither such a constant nor `using` can hide a global. It reads no DWARF. */
+/* False if none of these, nor `using`, can hide a global; but for the types of C++. It reads no
+ * DWARF. */
 bool frame_hides_names(const struct name_scope *scope);
 void list_local_directives(const struct name_scope *scope, const struct name_query *query,
                            directive_array *out);
@@ -51,8 +52,9 @@ bool find_in_enclosing_function(const struct name_scope *scope, const char *host
 /* in_class.c. A member of a class or of its bases, or an enumeration's enumerator. */
 bool find_in_type(const struct name_scope *scope, const struct type *type,
                   const struct name_query *query, struct meaning *out);
-/* The same from inside the class and those around it, where its own name and its template's parameters are known too.
- * Typedefs, and methods without code, take reading DWARF: `reads_declarations`. */
+/* The same from inside the class and those around it, where its own name and its template's
+ * parameters are known too. Typedefs, and methods without code, take reading DWARF:
+ * `reads_declarations`. */
 bool find_from_class(const struct name_scope *scope, const struct type *class,
                      const struct name_query *query, bool reads_declarations, struct meaning *out);
 

@@ -1,0 +1,109 @@
+#!/usr/bin/env bats
+# C++ names and classes: against live gdb, and by construction where gdb is wrong or gives up.
+
+load helpers
+
+# ask TOOL: each line of standard input is a command.
+ask() {
+    local line commands=()
+    while IFS= read -r line; do
+        commands+=(-ex "echo $line =>\\040" -ex "$line")
+    done
+    "$1" -nx -batch -ex 'echo START\n' "${commands[@]}" prog core 2>&1 |
+        sed -E '1,/^START$/d; s/=> \$[0-9]+ =/=>/'
+}
+
+# Each line of standard input is "COMMAND => ANSWER", with ADDRESS for each address.
+assert_answers() {
+    cat >expected
+    sed 's/ =>.*//' expected | ask "$FASTBT" | sed -E 's/0x[0-9a-f]{6,}/ADDRESS/g' >actual
+    assert_no_diff expected actual
+}
+
+@test "functions by signature, pointers to members, typeid and virtual tables are gdb's" {
+    build g++ classes.cc -O0 -w
+    crash ./prog
+    cat >questions <<'END'
+print Item::get
+print Item::get(int)
+print &Item::get(const char *)
+print Item::get(long) const
+print Item::get(char)
+print Item::get(count) const::calls
+print 'Item::only()::uses'
+print Item::only(void)
+print &Item::only
+print &Item::make
+print &Item::last
+print &Right::third
+print item.last
+print item.get
+print item.~Item
+print Item::~Item
+print Right::~Right
+print Item::Item(long)
+print Item::operator==
+print Item::operator()(int)
+print Item::operator const char*
+print Item::operator new[]
+print operator+(Head, Tail)
+whatis item.get("")
+whatis twice(1.0)
+whatis item[1]
+print field
+print late
+print &Item::tail
+print item.*method
+print both.*virtual_method
+print virtual_method
+print sizeof(Item::size)
+print &typeid(Item)
+print &typeid(*root)
+print typeid(int).__name
+print both.Right::Root::root
+info vtbl both
+info vtbl root
+info vtbl item
+ptype shorter
+print shorter::deep
+print not 1 or 6 bitand 3 xor compl 0
+list Item::get(count) const
+set print object on
+print root->both
+END
+    ask gdb <questions >expected
+    ask "$FASTBT" <questions >actual
+    assert_contains "$(<expected)" '<typeinfo for Both>'
+    assert_no_diff expected actual
+    assert_answers <<'END'
+print twice => 3 functions are named twice; add the types of its parameters.
+print twice(double) => {double (double)} ADDRESS <twice(double)>
+print twice(Item &, ...) => {int (Item &, ...)} ADDRESS <twice(Item&, ...)>
+print &Both::third => &virtual Both::third()
+print both.Left::root => 1
+print (int)(int Item::*)of_tail => 4
+print (int)(int Tail::*)late => 0
+print (int (Item::*)())0 => NULL
+END
+}
+
+@test "a name means what it does in the source: using, a base's typedef, a lambda's this" {
+    local compiler
+    for compiler in g++ clang++; do
+        build "$compiler" classes.cc -O0 -w
+        crash ./prog
+        assert_answers <<'END'
+print depth => 4242
+print ::depth => 12
+frame apply level 1 -q print *(cell *)raw => 1000
+frame apply level 1 -q print (int)LIMIT => 40
+frame apply level 1 -q print N * sizeof(T) + sizeof(U) => 14
+frame apply level 2 -q print hidden => 20
+frame apply level 2 -q print far => 21
+frame apply level 2 -q print local::used => 22
+frame apply level 2 -q print in_block => 30
+frame apply level 2 -q print used => No symbol "used" in current context.
+frame apply level 3 -q print hidden + far => 21
+END
+    done
+}
