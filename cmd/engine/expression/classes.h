@@ -30,4 +30,4 @@ struct value cast_member_pointer(const struct evaluator *evaluator, const struct
                                  struct value pointer);
 
 /* type_info.c */
-struct value evaluate_typeid(const struct evaluator *evaluator, const struct node *operand);
+struct value evaluate_typeid(const struct evaluator *evaluator, const struct node *node);
