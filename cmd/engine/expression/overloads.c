@@ -100,17 +100,22 @@ struct value only_overload(const struct evaluator *evaluator, struct values func
 struct value overload_by_signature(const struct evaluator *evaluator, struct values functions,
                                    const struct type *signature, uint32_t qualifiers)
 {
-    const struct value *chosen = NULL;
-    size_t count = 0;
+    const struct value *chosen = NULL, *exact = NULL;
+    size_t count = 0, exact_count = 0;
     array_each (function, &functions) {
         if ((function->type->flags & TYPE_IS_OF_SYMBOL) ||
             !compare_parameters(function->type, signature, &(int){MAX_PARTS_COMPARED}))
             continue;
-        if (object_qualifiers(function->type) == qualifiers)
-            return *function;
+        if (object_qualifiers(function->type) == qualifiers) {
+            exact = function;
+            exact_count++;
+        }
         chosen = function;
         count++;
     }
+    /* If DWARF describes two alike, only their symbols tell them apart. */
+    if (exact_count == 1)
+        return *exact;
     /* `const` may be left out where it tells nothing apart. */
     return count == 1 && !qualifiers
                ? *chosen

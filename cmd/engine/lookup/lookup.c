@@ -17,7 +17,7 @@ bool take_match(const struct name_scope *scope, const struct name_match *match, 
         out->value = match_value(scope->context, match);
     else
         out->type = match_type(scope->context->program, match);
-    if (match->entry.kind == NAME_NAMESPACE && !(out->type->flags & TYPE_IS_NAMESPACE))
+    if (out->type && match->entry.kind == NAME_NAMESPACE && !(out->type->flags & TYPE_IS_NAMESPACE))
         out->type = NULL;
     return true;
 }
