@@ -123,7 +123,7 @@ static bool is_call_of(const struct frame *frame, const struct die *function, st
  * into, or the only one: a pointer to a nested function may have been passed down a recursion. */
 static bool move_to_host(struct call *call, const struct die *host, struct arena *arena)
 {
-    uint64_t link, base;
+    uint64_t link = 0, base;
     /* gfortran describes a link, but does not always store it. */
     const bool has_link =
         !language_is_fortran(call->builder->unit->language) && read_static_link(call, arena, &link);
