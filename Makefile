@@ -15,12 +15,12 @@ COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(LIBRARY_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CF
 LINK = $(CC) $(PROJECT_CFLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 SOURCES := $(sort $(shell find core dwarf index cmd -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/builtin_rules.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/builtin_rules.o $(BUILD)/obj/python_tables.o
 MAIN_OBJECT := $(BUILD)/obj/cmd/cli/main.o
 
 BUILD_PACKAGES := build-essential libbz2-dev libcapstone-dev libdw-dev libedit-dev libelf-dev libiberty-dev libisal-dev \
 	libjansson-dev liblz4-dev libdebuginfod-dev liblzma-dev libseccomp-dev libsystemd-dev libzstd-dev nettle-dev \
-	pkgconf zlib1g-dev
+	libpython3-dev pkgconf zlib1g-dev
 
 .PHONY: all clean deps package-lists
 .DELETE_ON_ERROR:
@@ -39,12 +39,18 @@ $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/builtin_rules.o: $(BUILD)/builtin_rules.c | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/obj/builtin_rules.o $(BUILD)/obj/python_tables.o: $(BUILD)/obj/%.o: $(BUILD)/%.c | $(filter deps,$(MAKECMDGOALS))
 	$(COMPILE) -c -o $@ $<
 
 $(BUILD)/builtin_rules.c: cmd/engine/cause/compile_rules.awk cmd/engine/cause/builtin.rules
 	@mkdir -p $(BUILD)/obj
 	awk -f $^ >$@
+
+$(BUILD)/python_tables.c: cmd/python/generate.awk cmd/python/names.h $(sort $(shell find cmd/python/lib -name '*.py'))
+	@mkdir -p $(BUILD)/obj
+	awk -f $^ >$@
+
+$(BUILD)/obj/cmd/python/%.o lint-tidy/cmd/python/%: PROJECT_CPPFLAGS += $(PYTHON_CPPFLAGS)
 
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 # A recipe is expanded before it runs, and some packages' names come from apt's lists.

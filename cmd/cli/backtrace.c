@@ -9,6 +9,7 @@
 #include "cmd/gdb/gdb.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
+#include "cmd/python/python.h"
 
 static const char usage[] =
     "Usage: fastbt [OPTIONS] CORE [EXE]\n"
@@ -288,6 +289,7 @@ enum status run_gdb_commands(struct settings *settings, const struct gdb_request
 {
     settings->report.summary = false;
     struct gdb_request whole = *request;
+    whole.extension = &python_extension;
     whole.inheritance = inheritance();
     const struct gdb_outcome outcome = gdb_run(settings, &whole);
     finish_last_session(outcome.session);

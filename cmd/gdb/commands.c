@@ -1,6 +1,7 @@
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/code.h"
 #include "cmd/gdb/display.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/process_info.h"
@@ -161,7 +162,9 @@ const struct command gdb_commands[] = {
     {"he|lp h", help_command, "List the commands, or describe one.",
      .completion = COMPLETE_COMMAND},
     {"compl|ete", complete_command, "List the ways to complete a line.", .repeat = REPEAT_NEVER},
-    {"python py python-interactive pi guile gu", other_language_command, .repeat = REPEAT_NEVER},
+    {"python py", python_command, "Run a line of Python, or the lines up to \"end\".",
+     .repeat = REPEAT_NEVER},
+    {"python-interactive pi guile gu", other_language_command, .repeat = REPEAT_NEVER},
     {"comm|ands", breakpoint_commands_command, .repeat = REPEAT_NEVER},
     {"she|ll !", shell_command, "Run a shell command, or with none a shell. Also: !COMMAND.",
      COMPLETE_FILE, .repeat = REPEAT_NEVER},

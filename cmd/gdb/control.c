@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/values.h"
@@ -74,7 +75,21 @@ bool other_language_command(struct debugger *debugger, const char *arguments)
 {
     AUTO_BLOCK block = {0};
     return (*arguments || take_block(debugger, BLOCK_TEXT, &block)) &&
-           debugger_error(debugger, "fastbt runs no Python or Guile.");
+           debugger_error(debugger, "fastbt runs no Guile.");
+}
+
+bool python_command(struct debugger *debugger, const char *arguments)
+{
+    if (!debugger->extension)
+        return other_language_command(debugger, arguments);
+    if (*arguments)
+        return debugger->extension->run_text(debugger, arguments);
+    AUTO_BLOCK block = {0};
+    if (!take_block(debugger, BLOCK_PYTHON, &block))
+        return false;
+    for (size_t i = 0; i < block.body.size; i++)
+        block.body.data[i] = block.body.data[i] ?: '\n';
+    return debugger->extension->run_text(debugger, buffer_text(&block.body));
 }
 
 bool breakpoint_commands_command(struct debugger *debugger, const char *arguments)

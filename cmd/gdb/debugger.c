@@ -31,14 +31,25 @@ static void append_line(struct buffer *out, const char *format, va_list argument
     buffer_byte(out, '\n');
 }
 
+static bool is_trapped(const struct control *control)
+{
+    return control->trapped && !control->silence && !control->catchers;
+}
+
 bool debugger_error(struct debugger *debugger, const char *format, ...)
 {
     if (debugger->control.silence)
         return false;
+    va_list arguments;
+    if (is_trapped(&debugger->control)) {
+        va_start(arguments, format);
+        error_vformat(debugger->control.trapped, ERROR_EXPRESSION, format, arguments);
+        va_end(arguments);
+        return false;
+    }
     AUTO_BUFFER text = {0};
     if (!debugger->control.catchers)
         append_script_places(debugger->control.input, &text);
-    va_list arguments;
     va_start(arguments, format);
     append_line(debugger->control.catchers ? &debugger->out : &text, format, arguments);
     va_end(arguments);
@@ -49,6 +60,8 @@ bool debugger_error(struct debugger *debugger, const char *format, ...)
 
 bool debugger_fail(struct debugger *debugger, const struct error *error)
 {
+    if (is_trapped(&debugger->control))
+        return error_copy(debugger->control.trapped, error);
     return error->code != ERROR_CANCELLED && debugger_error(debugger, "%s", error->message);
 }
 

@@ -136,9 +136,10 @@ struct control {
     int loops; /* how many `while` commands are around this one */
     enum loop_jump loop_jump;
     int nesting;
-    int catchers;      /* how many commands around this one print its errors as output, and go on */
-    int silence;       /* how many commands around this one hide its errors */
-    bool has_cut_text; /* so the status cannot be 0 */
+    int catchers; /* how many commands around this one print its errors as output, and go on */
+    int silence;  /* how many commands around this one hide its errors */
+    struct error *trapped; /* takes an error in place of the user, for a script; or NULL */
+    bool has_cut_text;     /* so the status cannot be 0 */
     bool is_in_stop_hook;
     bool has_quit;
     int quit_status; /* -1 if `quit` was given none */
@@ -147,6 +148,7 @@ struct control {
 struct debugger {
     struct settings *settings;
     struct session *session; /* replaced when the search paths change */
+    const struct extension *extension;
     struct crash_files files;
     struct program *program; /* NULL until one is loaded */
     struct program *empty;   /* meanwhile the executable alone, or nothing; NULL until asked */

@@ -18,6 +18,7 @@ struct gdb_request {
     gdb_command_array commands;
     string_array arguments;                /* for the program that `run` starts */
     const struct inheritance *inheritance; /* likewise; may be NULL */
+    const struct extension *extension;
     bool returns_child_result;
     bool is_batch;       /* standard input is not read */
     bool prompts;        /* it is read even if it is a terminal */

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/gdb/script.h"
@@ -118,6 +119,8 @@ static bool has_typed_input(const struct gdb_request *request)
 
 static void debugger_deinit(struct debugger *debugger)
 {
+    if (debugger->extension)
+        debugger->extension->stop();
     debugger->control.has_quit = true;
     debugger_unload(debugger);
     sink_flush(debugger->settings->sink, &debugger->out);
@@ -154,6 +157,7 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     struct debugger debugger = {
         .settings = settings,
         .session = settings_start_session(settings),
+        .extension = request->extension,
         .files = request->files,
         .kept = kept_values_create(),
         .child_status = -1,

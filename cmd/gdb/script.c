@@ -1,5 +1,6 @@
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 
 #include <errno.h>
@@ -62,6 +63,8 @@ static enum block_kind block_opened_by(const char *line)
         return BLOCK_NONE;
     if (command->run == if_command)
         return BLOCK_IF;
+    if (command->run == python_command && !*line)
+        return BLOCK_PYTHON;
     if (command->run == document_command || (command->run == other_language_command && !*line))
         return BLOCK_TEXT;
     return command->run == while_command || command->run == define_command ||
@@ -83,14 +86,16 @@ const char *block_read(struct input *input, enum block_kind kind, struct block *
     buffer_byte(&open, kind);
     for (const char *line; (line = input_line(input, open.size, &text));) {
         const enum block_kind innermost = open.data[open.size - 1];
-        line += strspn(line, SPACES);
-        if (is_word(line, "end")) {
+        const char *words = line + strspn(line, SPACES);
+        if (innermost != BLOCK_PYTHON)
+            line = words;
+        if (is_word(words, "end")) {
             if (!--open.size)
                 break;
         } else if (open.size == 1 && kind == BLOCK_IF && is_word(line, "else")) {
             lines = &out->otherwise;
             continue;
-        } else if (innermost != BLOCK_TEXT && block_opened_by(line)) {
+        } else if (innermost != BLOCK_TEXT && innermost != BLOCK_PYTHON && block_opened_by(line)) {
             buffer_byte(&open, block_opened_by(line));
         }
         buffer_string(lines, line);
@@ -151,11 +156,13 @@ static bool is_python(const char *path)
 
 bool run_file(struct debugger *debugger, const char *path)
 {
-    if (is_python(path))
-        return debugger_error(debugger, "%s: fastbt runs no Python.", path);
     FILE *file = fopen(path, "re");
     if (!file)
         return debugger_error(debugger, "%s: %s.", path, strerror(errno));
+    if (is_python(path) && debugger->extension) {
+        fclose(file);
+        return debugger->extension->run_file(debugger, path);
+    }
     struct file_input in = file_input_of(file, path);
     const int loops = debugger->control.loops;
     debugger->control.loops = 0;

@@ -33,7 +33,7 @@ struct block {
 };
 #define AUTO_BLOCK CLEANUP(block_deinit) struct block
 
-enum block_kind { BLOCK_NONE, BLOCK_COMMANDS, BLOCK_IF, BLOCK_TEXT };
+enum block_kind { BLOCK_NONE, BLOCK_COMMANDS, BLOCK_IF, BLOCK_TEXT, BLOCK_PYTHON };
 
 /* The caller closes the file, and frees `text`. */
 struct file_input file_input_of(FILE *file, const char *path);

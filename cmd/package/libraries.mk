@@ -23,6 +23,8 @@ LIBRARY_CPPFLAGS = $(call once,LIBRARY_CPPFLAGS, \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I libelf nettle $(LINKED_LIBRARIES) $(LOADED_LIBRARIES))) \
 	$(foreach pair,$(SONAMES),-DSONAME_$(subst =,='",$(pair))"'))
 
+PYTHON_CPPFLAGS = $(call once,PYTHON_CPPFLAGS,$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I python3)))
+
 # Archives are preferred, because each shared library adds a tenth of a millisecond to every start.
 # But some systems ship none, and Debian 13's libelf.a lacks some of its own functions.
 # $(call static_if_whole,FUNCTION,STATIC FLAGS,pkg-config's name)

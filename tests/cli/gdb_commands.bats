@@ -234,10 +234,10 @@ END
     assert_contains "$stderr" 'limit of 1024'
 }
 
-@test "Python and commands for a live process are refused in one line" {
+@test "Guile and commands for a live process are refused in one line" {
     crash_plain
-    run_fastbt 0 -q "$PROG" "$CORE" <<<$'python\nif x:\n  quit\nend\ncontinue\necho after'
-    assert_equal "$stderr" $'fastbt runs no Python or Guile.\nThe program is not being run.'
+    run_fastbt 0 -q "$PROG" "$CORE" <<<$'guile\nif x:\n  quit\nend\ncontinue\necho after'
+    assert_equal "$stderr" $'fastbt runs no Guile.\nThe program is not being run.'
     assert_contains "$output" after
 }
 

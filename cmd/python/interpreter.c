@@ -1,0 +1,99 @@
+/* Starting and ending Python, and running scripts in it. */
+#include "cmd/python/module.h"
+
+#include "cmd/python/generated.h"
+
+/* A process has one Python, so this is the process's too. */
+static struct debugger *owner;
+
+struct debugger *python_debugger(void)
+{
+    return owner;
+}
+
+bool python_is_running(void)
+{
+    return owner != NULL;
+}
+
+static const char *embedded_text(const char *path)
+{
+    const struct embedded_file *file = embedded_files;
+    while (file->path && strcmp(file->path, path) != 0)
+        file++;
+    return file->text;
+}
+
+static PyObject *embedded(PyObject *module, PyObject *path)
+{
+    (void)module;
+    const char *text = PyUnicode_AsUTF8AndSize(path, NULL);
+    return text ? python_string(embedded_text(text)) : NULL;
+}
+
+/* lib/_fastbt.py is run by hand, since it is what imports the others. */
+static bool load_modules(void)
+{
+    static PyMethodDef functions[] = {{"_embedded", embedded, METH_O, NULL}, {0}};
+    PyObject *module = PyImport_AddModule("_gdb");
+    if (!module || PyModule_AddFunctions(module, functions) < 0 || !python_fill_module(module))
+        return false;
+    PyObject *first = PyImport_AddModule("_fastbt");
+    AUTO_OBJECT *code =
+        first ? Py_CompileString(embedded_text("_fastbt.py"), "<fastbt>/_fastbt.py", Py_file_input)
+              : NULL;
+    AUTO_OBJECT *result =
+        code ? python_call("builtins", "exec", "(OO)", code, PyModule_GetDict(first)) : NULL;
+    return result != NULL;
+}
+
+bool python_start(struct debugger *debugger)
+{
+    if (owner)
+        return true;
+    AUTO_FREE char *library = libpython_load();
+    if (!library)
+        return debugger_error(debugger, "Python scripts need the package libpython3.%d.",
+                              PY_MINOR_VERSION);
+        /* Python looks for its modules around this path, and else around any python3 on PATH. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    Py_SetProgramName(Py_DecodeLocale(library, NULL));
+#pragma GCC diagnostic pop
+    Py_InitializeEx(0);
+    owner = debugger;
+    if (load_modules())
+        return true;
+    AUTO_ERROR error = {0};
+    python_take_error(&error);
+    python_stop();
+    return debugger_error(debugger, "Cannot start Python: %s", error.message);
+}
+
+void python_stop(void)
+{
+    if (owner)
+        Py_FinalizeEx();
+    owner = NULL;
+}
+
+/* Takes the result of running a script. */
+static bool finish(PyObject *result)
+{
+    if (!result)
+        python_print_exception();
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
+bool python_run_text(struct debugger *debugger, const char *text, const char *name)
+{
+    return python_start(debugger) &&
+           finish(python_call("_fastbt", "run", "(yN)", text, python_string(name)));
+}
+
+bool python_run_file(struct debugger *debugger, const char *path)
+{
+    return python_start(debugger) &&
+           finish(python_call("_fastbt", "run_file", "(N)", python_string(path)));
+}

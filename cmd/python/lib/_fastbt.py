@@ -1,0 +1,87 @@
+"""What runs first: it imports the embedded modules, and ties Python's streams to fastbt's."""
+from __future__ import annotations
+
+import sys
+
+import _gdb
+
+TYPE_CHECKING = False  # importing typing would double the time to start
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+else:
+    ModuleSpec = type(sys.__spec__)
+
+
+class Importer:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        stem = name.replace(".", "/")
+        for file in (stem + ".py", stem + "/__init__.py"):
+            if _gdb._embedded(file) is not None:
+                return ModuleSpec(name, self, origin=file, is_package=file != stem + ".py")  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        file = module.__spec__.origin  # type: ignore[union-attr]
+        exec(compile(_gdb._embedded(file), f"<fastbt>/{file}", "exec", dont_inherit=True), module.__dict__)
+
+
+class Stream:
+    encoding = "UTF-8"
+    errors = "strict"
+    closed = False
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def write(self, text: str) -> int:
+        _gdb.write(text, self.number)
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.write(line)
+
+    def flush(self) -> None:
+        _gdb.flush(self.number)
+
+    def isatty(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        pass
+
+
+def print_exception(exception: BaseException) -> None:
+    traceback = exception.__traceback__
+    while traceback and traceback.tb_frame.f_globals is globals():
+        traceback = traceback.tb_next
+    sys.excepthook(type(exception), exception.with_traceback(traceback), traceback)
+
+
+def run(source: bytes, name: str) -> None:
+    exec(compile(source, name, "exec", dont_inherit=True), main)
+
+
+def run_file(path: str) -> None:
+    with open(path, "rb") as file:
+        source = file.read()
+    outer = main.get("__file__")
+    main["__file__"] = path
+    try:
+        run(source, path)
+    finally:
+        main.pop("__file__", None)
+        if outer is not None:
+            main["__file__"] = outer
+
+
+sys.meta_path.insert(0, Importer())
+sys.stdout = Stream(_gdb.STDOUT)
+sys.stderr = Stream(_gdb.STDERR)
+main = sys.modules["__main__"].__dict__
+main["gdb"] = __import__("gdb")
