@@ -107,11 +107,8 @@ bool index_known_function_type(struct index *index, uint64_t address, pool_id *o
 
 pool_id index_add_function_type(struct index *index, struct builder *builder, uint64_t address)
 {
-    struct range gap = ALL_ADDRESSES;
-    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
     struct die die;
-    if (!function || function->range.start != address ||
-        !die_read(builder->unit, function->die_offset, &die))
+    if (!builder_function_at(builder, address, &die))
         return 0;
     const pool_id type = builder_whole_type(builder, &die);
     remember(index, function_key(address), type);

@@ -38,6 +38,8 @@ void names_in_unit(struct index *index, uint64_t unit_offset, uint64_t key, name
 struct entity names_entity(struct index *index, const struct name_entry *entry);
 /* The type of the function that starts at an address, or 0. */
 pool_id names_function_type(struct index *index, uint64_t address, enum unit_search search);
+/* The class that it is a member of, or 0. This always reads DWARF. */
+pool_id names_class_of_function(struct index *index, uint64_t address);
 void names_directives(struct index *index, uint64_t unit_offset, directive_array *out);
 void names_forget_units(struct index *index);
 

@@ -57,6 +57,23 @@ pool_id names_function_type(struct index *index, uint64_t address, enum unit_sea
     return unit ? index_add_function_type(index, index_builder(index, unit), address) : 0;
 }
 
+pool_id names_class_of_function(struct index *index, uint64_t address)
+{
+    enum { MOST_ORIGINS = 4 };
+    struct unit *unit =
+        index_dwarf(index) ? dwarf_unit_at(index->dwarf, address, SEARCH_ALL_UNITS) : NULL;
+    struct builder *builder = unit ? index_builder(index, unit) : NULL;
+    struct die die, next;
+    if (!builder || !builder_function_at(builder, address, &die))
+        return 0;
+    for (int i = 0; i < MOST_ORIGINS && die_follow_origin(&die, &next); i++)
+        die = next;
+    if (!find_parent(&builder->parents, &die, &next) ||
+        (next.tag != DW_TAG_class_type && next.tag != DW_TAG_structure_type))
+        return 0;
+    return builder_whole_type(builder, &next);
+}
+
 void names_directives(struct index *index, uint64_t unit_offset, directive_array *out)
 {
     const struct unit_names *names =

@@ -291,3 +291,11 @@ void build_record_at(struct builder *builder, uint64_t address, const u64_array 
     array_each (each, &builder->focus)
         array_push(ranges, (struct range){*each, *each + 1});
 }
+
+bool builder_function_at(struct builder *builder, uint64_t address, struct die *out)
+{
+    struct range gap = ALL_ADDRESSES;
+    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
+    return function && function->range.start == address &&
+           die_read(builder->unit, function->die_offset, out);
+}

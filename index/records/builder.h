@@ -108,6 +108,8 @@ struct builder {
 struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
                                enum record_detail detail);
 void builder_destroy(struct builder *builder);
+/* The function that starts at an address. */
+bool builder_function_at(struct builder *builder, uint64_t address, struct die *out);
 
 /* Appends the record for an address of the unit, and replaces `ranges` with what it answers for.
  * Appends nothing if the unit knows nothing about those. With `wanted`, which is sorted and has

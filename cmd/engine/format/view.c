@@ -48,7 +48,10 @@ static void format_children(struct formatter *formatter, struct view *view, stru
         format_label(formatter, view, &child);
         allowed -= view->kind == VIEW_MAP;
         if (allowed) {
-            (is_part ? format_part : format_value)(formatter, child.value);
+            if (child.text)
+                buffer_string(formatter->out, child.text);
+            else
+                (is_part ? format_part : format_value)(formatter, child.value);
             allowed--;
         }
         is_cut = !allowed || formatter_is_full(formatter);
@@ -105,7 +108,10 @@ static void format_text(struct formatter *formatter, const struct view *view)
 bool format_view(struct formatter *formatter, struct value value, bool is_part)
 {
     struct view view;
-    if (formatter->options->raw || !view_of(formatter->context, value, &view))
+    if (formatter->options->raw)
+        return false;
+    if (!view_of(formatter->context, value, &view) &&
+        (formatter->is_summary || !view_describing(formatter->context, value, &view)))
         return false;
     if (view.kind == VIEW_INVALID) {
         buffer_format(formatter->out, "<invalid %s: %s>", view.heading, view.problem);

@@ -24,6 +24,8 @@ printer_function *gnu_printer(const char *name);
 printer_function *rust_printer(const char *name);
 printer_function *llvm_printer(const char *name);
 printer_function *go_printer(const char *name);
+/* The same for view_describing. */
+printer_function *gnu_describing_printer(const char *name);
 
 /* parts.c */
 

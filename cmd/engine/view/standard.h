@@ -25,6 +25,9 @@ struct variant_shape {
 };
 void view_variant(struct view *view, struct value storage, struct value tag,
                   struct variant_shape shape);
+/* The demangled symbol at an address. NULL if a linker has folded the function with another, since
+ * the types in its name are then in doubt. */
+const char *view_function_name(struct view *view, uint64_t address);
 /* The class of the function that manages what an `any` holds. If NULL, the view is finished. */
 const struct type *view_any_manager(struct view *view, const char *own, const struct type *any,
                                     uint64_t function, const char *method);

@@ -83,17 +83,12 @@ static void append_unabbreviated(struct span name, struct buffer *out)
     }
 }
 
-/* The class of "std::any::_Manager_internal<int>::_S_manage". NULL if a linker has folded it with
- * another type's, since the type is then in doubt. */
-static const struct type *manager_class(struct view *view, const struct type *any, uint64_t address,
-                                        const char *method)
+const char *view_function_name(struct view *view, uint64_t address)
 {
-    struct program *program = view->context->program;
-    struct module *module = process_module_at(&program->process, address);
-    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    struct process *process = &view->context->program->process;
+    struct module *module = process_module_at(process, address);
+    struct binary *binary = module ? module_binary(process, module) : NULL;
     symbol_array symbols = {0};
-    AUTO_BUFFER function = {0};
-    AUTO_BUFFER full = {0};
     AUTO_BUFFER name = {0};
     if (binary)
         symbols_starting_at(binary_symbols(binary), address - module->bias, &symbols);
@@ -101,14 +96,23 @@ static const struct type *manager_class(struct view *view, const struct type *an
     array_each (symbol, &symbols)
         is_sure &= strcmp(symbol->name, symbols.items[0].name) == 0;
     if (is_sure)
-        demangle(symbols.items[0].name, NAME_IN_FULL, &function);
+        demangle(symbols.items[0].name, NAME_IN_FULL, &name);
     array_deinit(&symbols);
-    const char *text = buffer_text(&function), *end = strstr(text, method);
+    return is_sure ? arena_string(view->context->arena, buffer_text(&name)) : NULL;
+}
+
+/* The class of "std::any::_Manager_internal<int>::_S_manage", or NULL. */
+static const struct type *manager_class(struct view *view, const struct type *any, uint64_t address,
+                                        const char *method)
+{
+    AUTO_BUFFER full = {0};
+    AUTO_BUFFER name = {0};
+    const char *text = view_function_name(view, address) ?: "", *end = strstr(text, method);
     if (!end)
         return NULL;
-    append_unabbreviated((struct span){function.data, (size_t)(end - text)}, &full);
+    append_unabbreviated((struct span){(const uint8_t *)text, (size_t)(end - text)}, &full);
     append_canonical(buffer_text(&full), &name);
-    return type_find_class(program, any->source, buffer_text(&name));
+    return type_find_class(view->context->program, any->source, buffer_text(&name));
 }
 
 const struct type *view_any_manager(struct view *view, const char *own, const struct type *any,

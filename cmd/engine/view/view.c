@@ -1,5 +1,5 @@
 /* From a class's name to its printer. */
-#include "cmd/engine/view/printer.h"
+#include "cmd/engine/view/glibc/locks.h"
 #include "core/base/brackets.h"
 
 static printer_function *(*const libraries[])(const char *name) = {
@@ -32,17 +32,19 @@ bool class_may_have_printer(const char *name)
     return printer_for(name);
 }
 
-bool view_of(struct frame_context *context, struct value value, struct view *out)
+/* With its typedefs. */
+static const struct type *object_type(struct value value)
 {
     if (value.error)
-        return false;
+        return &unknown_type;
     const struct type *type = type_strip(value.type);
-    const bool is_reference = type->kind == TYPE_REFERENCE;
-    type = is_reference ? type_strip(type->target) : type;
-    printer_function *open =
-        type->kind == TYPE_STRUCTURE || type->kind == TYPE_UNION ? printer_for(type->name) : NULL;
-    if (!open)
-        return false;
+    return type->kind == TYPE_REFERENCE ? type->target : value.type;
+}
+
+static bool open_view(struct frame_context *context, struct value value, printer_function *open,
+                      const char *name, struct view *out)
+{
+    const bool is_reference = type_strip(value.type)->kind == TYPE_REFERENCE;
     value = value_fetch(context, is_reference ? value_dereference(context, value) : value);
     if (value.error || value_is_absent(&value))
         return false;
@@ -53,10 +55,29 @@ bool view_of(struct frame_context *context, struct value value, struct view *out
     if (out->problem) {
         *out = (struct view){VIEW_INVALID, .context = context, .problem = out->problem,
                              .inner = {.type = &unknown_type}};
-        view_heading(out, "%.*s", (int)strcspn(type->name, *type->name == '&' ? "" : "<"),
-                     type->name);
+        view_heading(out, "%.*s", (int)strcspn(name, *name == '&' ? "" : "<"), name);
     }
     return !out->is_unknown;
+}
+
+bool view_of(struct frame_context *context, struct value value, struct view *out)
+{
+    const struct type *type = type_strip(object_type(value));
+    printer_function *open =
+        type->kind == TYPE_STRUCTURE || type->kind == TYPE_UNION ? printer_for(type->name) : NULL;
+    return open && open_view(context, value, open, type->name, out);
+}
+
+bool view_describing(struct frame_context *context, struct value value, struct view *out)
+{
+    const struct type *type = type_strip(object_type(value));
+    const char *name = type->name;
+    printer_function *open = NULL;
+    if (type->kind == TYPE_UNION)
+        open = glibc_printer(object_type(value), &name);
+    else if (type->kind == TYPE_STRUCTURE && name)
+        open = gnu_describing_printer(name);
+    return open && open_view(context, value, open, name, out);
 }
 
 bool view_next(struct view *view, struct view_child *out)

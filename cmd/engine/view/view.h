@@ -31,6 +31,7 @@ struct view_child {
     const char *label; /* in VIEW_FIELDS */
     struct value key;  /* in VIEW_MAP */
     struct value value;
+    const char *text; /* if not NULL, it is shown in place of the value */
 };
 
 struct view {
@@ -56,6 +57,9 @@ struct view {
 /* Follows a reference. False if no printer knows the type or its layout, or if the object cannot be
  * read; the members are shown then. */
 bool view_of(struct frame_context *context, struct value value, struct view *out);
+/* The same for locks and std::function, whose views only describe them. Expressions do not see
+ * through those, and a backtrace's arguments leave them out. */
+bool view_describing(struct frame_context *context, struct value value, struct view *out);
 /* False at the end, and when the container proves damaged, which sets `problem`. */
 bool view_next(struct view *view, struct view_child *out);
 /* The same for the child at an index, which is not below `at`. */

@@ -18,6 +18,8 @@ printer_function gnu_vector_iterator, gnu_bit_iterator, gnu_bit_reference, gnu_d
     gnu_checked_iterator;
 /* holder.c */
 printer_function gnu_pair, gnu_tuple, gnu_optional, gnu_experimental_optional, gnu_variant, gnu_any;
+/* function.c */
+printer_function gnu_function;
 /* pointer.c */
 printer_function gnu_unique_ptr, gnu_shared_ptr, gnu_atomic;
 /* scalar.c */

@@ -1,4 +1,5 @@
 /* Which of libstdc++'s classes have printers. */
+#include "cmd/engine/view/glibc/locks.h"
 #include "cmd/engine/view/gnu/gnu.h"
 
 /* Names are without "std::" and the namespaces of its variants. */
@@ -105,6 +106,19 @@ printer_function *gnu_printer(const char *name)
     if (!skip_std(&name))
         return *name == '_' ? printer_find(extensions, name) : NULL;
     return printer_find(others, name) ?: printer_find(containers, name);
+}
+
+printer_function *gnu_describing_printer(const char *name)
+{
+    static const struct printer printers[] = {
+        {"std::function", gnu_function},
+        {"std::mutex", glibc_wrapped_mutex},
+        {"std::recursive_mutex", glibc_wrapped_mutex},
+        {"std::timed_mutex", glibc_wrapped_mutex},
+        {"std::recursive_timed_mutex", glibc_wrapped_mutex},
+        {0},
+    };
+    return printer_find(printers, name);
 }
 
 bool gnu_has_children(const struct type *type)
