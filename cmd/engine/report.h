@@ -27,7 +27,7 @@ struct report_options {
     bool no_scripts;        /* as in gdb's own text */
     bool hides_values;      /* set by report_hide_values */
     bool keeps_environment; /* and the arguments, in a slim core */
-    bool no_printers;       /* whatever `format` says */
+    bool no_printers;       /* none of the built-in ones, whatever `format` says */
     bool raw_arguments;     /* they heed this instead of `format.raw` */
     bool lists_arguments;   /* each has its own lines, so they heed `format.pretty` */
     bool keeps_raw;         /* each variable's text without printers too */

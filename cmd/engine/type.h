@@ -6,6 +6,7 @@
 #include "index/records/type_kind.h"
 
 struct type;
+struct user_printers;
 
 void type_hold(const struct type *type);
 void type_release(const struct type *type);
@@ -23,7 +24,8 @@ const struct type *type_of_integer(struct program *program, uint8_t size);
 struct type_options {
     uint16_t language; /* DWARF's number */
     bool is_raw;       /* a class's typedefs and template parameters do not stand for their types */
-    bool shortens_names; /* as libstdc++'s type printers do */
+    bool shortens_names;                  /* as libstdc++'s type printers do */
+    const struct user_printers *printers; /* or NULL */
     bool hides_methods, hides_typedefs;
     bool shows_offsets, in_hex;
     uint64_t nested_limit; /* how deep the types that a class defines are shown */

@@ -12,6 +12,7 @@
 struct held_value;
 struct kept_values;
 struct type;
+struct user_printers;
 
 /* One of the asker's settings, for $_gdb_setting. */
 struct setting_facts {
@@ -138,6 +139,8 @@ struct format_options {
     char integer_letter;         /* of `set output-radix`: x, o or 0 */
     bool pads_digits;            /* to the size of the value, as `x` does */
     bool raw;                    /* members rather than views */
+    bool no_builtin_views;
+    const struct user_printers *printers; /* or NULL */
     bool hide_strings;
     const char *charset; /* of narrow strings; NULL for the locale's */
     bool writes_ascii;   /* any other character is escaped */

@@ -8,7 +8,7 @@ bool debugger_show_value(struct debugger *debugger, const struct format_options 
 {
     const struct expression_scope scope = debugger_scope(debugger);
     struct format_options heeded = *options;
-    heeded.raw |= debugger->settings->report.no_printers;
+    heeded.no_builtin_views = debugger->settings->report.no_printers;
     AUTO_ERROR error = {0};
     return value_append(&scope, value, &heeded, STYLE_PRINT, &debugger->out, &error) ||
            debugger_fail(debugger, &error);

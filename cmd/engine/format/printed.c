@@ -46,6 +46,15 @@ static struct value append_prefix(const struct formatter *formatter, struct valu
     return value;
 }
 
+/* gdb asks no printer about a number that is given a letter. */
+static void format_plain(struct formatter formatter, struct value value)
+{
+    struct format_options options = *formatter.options;
+    options.printers = NULL;
+    formatter.options = &options;
+    format_value(&formatter, value);
+}
+
 void format_printed(struct formatter *formatter, struct value value)
 {
     const enum type_kind kind = type_strip(value.type)->kind;
@@ -55,7 +64,7 @@ void format_printed(struct formatter *formatter, struct value value)
         buffer_string(formatter->out, "void");
     else if ((has_letter(formatter) && !type_is_aggregate(value.type) && kind != TYPE_REFERENCE) ||
              value_is_absent(&value))
-        format_value(formatter, value);
+        format_plain(*formatter, value);
     else if (value.type->flag_names)
         append_flags(value.type->flag_names, (uint64_t)value_bits(&value), formatter->out);
     else if (!format_view(formatter, value, true))

@@ -1,6 +1,7 @@
 /* The bodies of C's and C++'s structures, unions and enumerations. */
 #include "cmd/engine/format/type_alias.h"
 #include "cmd/engine/format/type_layout.h"
+#include "cmd/engine/format/user_type_name.h"
 #include "cmd/engine/view/gnu/short_name.h"
 #include "core/base/brackets.h"
 #include "core/base/text.h"
@@ -44,9 +45,15 @@ static struct position in_brief(struct position position, int detail)
     return position;
 }
 
-static void append_name(const struct position *position, const char *name, struct buffer *out)
+static void append_name(const struct position *position, const struct type *type, const char *name,
+                        struct buffer *out)
 {
+    if (append_user_type_name(position->options.printers, type, out))
+        return;
+    AUTO_BUFFER renamed = {0};
     AUTO_BUFFER aliased = {0};
+    append_with_user_arguments(position->options.printers, type, name, &renamed);
+    name = buffer_text(&renamed);
     if (!position->options.shortens_names) {
         append_aliased_name(position->aliases, name, out);
     } else if (!append_known_name(name, out)) {
@@ -124,7 +131,8 @@ static void append_bases(const struct body *body)
             continue;
         buffer_format(body->out, "%s%s %s", separator, access_name(access_of(base)),
                       base->flags & MEMBER_IS_VIRTUAL ? "virtual " : "");
-        append_name(&body->position, type_strip(base->type)->name ?: "(null)", body->out);
+        append_name(&body->position, type_strip(base->type),
+                    type_strip(base->type)->name ?: "(null)", body->out);
         separator = ", ";
     }
     buffer_string(body->out, *separator == ',' ? " " : "");
@@ -311,7 +319,7 @@ static void append_structure(struct position position, const struct type *type, 
                        : type->flags & TYPE_IS_CLASS ? "class "
                                                      : "struct ");
     if (type->name) {
-        append_name(&body.position, type->name, out);
+        append_name(&body.position, type, type->name, out);
         buffer_byte(out, ' ');
     }
     if (!position.options.is_raw) {
@@ -379,7 +387,7 @@ static void append_innermost(void *context, const struct type *type, struct buff
         buffer_string(out, alias);
     } else {
         append_type_name(type, position->options.language, &name);
-        append_name(position, buffer_text(&name), out);
+        append_name(position, type, buffer_text(&name), out);
     }
 }
 
@@ -404,10 +412,11 @@ static void append_typed(struct position position, const struct type *type, cons
 }
 
 /* gdb does not open a class that has one. */
-static bool has_short_name(const struct type *type)
+static bool has_short_name(const struct type_options *options, const struct type *type)
 {
     AUTO_BUFFER name = {0};
-    return append_known_name(type_strip(type)->name ?: "", &name);
+    return append_user_type_name(options->printers, type_strip(type), &name) ||
+           (options->shortens_names && append_known_name(type_strip(type)->name ?: "", &name));
 }
 
 bool append_type_body(struct program *program, const struct type_options *options,
@@ -418,8 +427,8 @@ bool append_type_body(struct program *program, const struct type_options *option
         append_rust_body(options, type, &text);
     else if (language_is_fortran(options->language))
         append_fortran_type(type, true, &text);
-    else if (options->shortens_names && has_short_name(type))
-        append_short_type_name(type_strip(type), options->language, &text);
+    else if (has_short_name(options, type))
+        append_shown_type_name(type_strip(type), *options, &text);
     else
         append_typed(
             (struct position){program, *options, &(struct aliases){.visible = 0}, .detail = 1},

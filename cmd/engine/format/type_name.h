@@ -4,8 +4,9 @@
 #include "cmd/engine/value/spelling.h"
 
 void append_type_name(const struct type *type, uint16_t language, struct buffer *out);
-/* The same, as libstdc++'s type printers shorten it. */
-void append_short_type_name(const struct type *type, uint16_t language, struct buffer *out);
+/* The same, as the user's type printers and libstdc++'s change it. */
+void append_shown_type_name(const struct type *type, struct type_options options,
+                            struct buffer *out);
 void append_rust_type_name(const struct type *type, struct buffer *out);
 /* fortran_type.c. An open type shows its components, as for `ptype`. */
 void append_fortran_type(const struct type *type, bool is_open, struct buffer *out);

@@ -81,6 +81,14 @@ static inline bool program_is_cancelled(const struct program *program)
     return is_cancelled(program_cancel(program));
 }
 
+/* From now on, a caller may hold the types that are read. */
+static inline void program_lend_types(struct program *program)
+{
+    if (!program->lends_types)
+        map_deinit(&program->types); /* a report's were read with less care */
+    program->lends_types = true;
+}
+
 /* Warns that a limit has cut a text short, which puts all that is shown in doubt. */
 void program_note_cut(struct program *program, const char *why);
 

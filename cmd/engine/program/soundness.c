@@ -1,10 +1,17 @@
 #include "cmd/engine/program/soundness.h"
 
+#include "cmd/engine/printers.h"
+
 bool program_is_sound(const struct program *program)
 {
     return !program_is_cancelled(program) && !program->target->has_missed &&
            !session_has_damaged_cache(program->session) &&
            program->damage_seen == program->session->damage_count;
+}
+
+bool program_will_ask_again(const struct program *program)
+{
+    return program->asking_depth && !program_is_sound(program);
 }
 
 static void forget(struct program *program)

@@ -17,10 +17,7 @@ const struct evaluator *question_start(struct question *question,
                                        const struct expression_scope *scope)
 {
     question_deinit(question);
-    if (!scope->program->lends_types) {
-        map_deinit(&scope->program->types); /* a report's were read with less care */
-        scope->program->lends_types = true;
-    }
+    program_lend_types(scope->program);
     const bool has_frame =
         scope->frame.epoch && frame_of_id(scope->program, scope->frame, &question->frame);
     if (has_frame) {

@@ -9,10 +9,7 @@ bool type_append_name(struct program *program, const struct type *type,
     AUTO_BUFFER name = {0};
     until_sound (program) {
         name.size = 0;
-        if (options->shortens_names)
-            append_short_type_name(type, options->language, &name);
-        else
-            append_type_name(type, options->language, &name);
+        append_shown_type_name(type, *options, &name);
     }
     append_printable(buffer_span(&name), out);
     return question_succeeded(program, NULL, error);

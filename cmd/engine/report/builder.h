@@ -23,7 +23,9 @@ struct report_builder {
 
 static inline bool needs_whole_types(const struct report_options *options)
 {
-    return options->locals || options->arguments == ARGUMENTS_ALL;
+    return options->locals || options->arguments == ARGUMENTS_ALL ||
+           (options->format.printers && options->arguments &&
+            options->arguments != ARGUMENTS_NAMES && !options->raw_arguments);
 }
 
 /* Makes at once the detailed records that add_variables would ask for one by one. */

@@ -12,7 +12,8 @@ enum { MOST_KEPT_FOR_VALUES = 64 << 10 };
 static const char *keep_text(struct report_builder *builder, struct formatter *formatter)
 {
     AUTO_BUFFER lines = {0};
-    const bool has_lines = formatter->options->pretty || formatter->options->pretty_arrays;
+    const struct format_options *options = formatter->options;
+    const bool has_lines = options->pretty || options->pretty_arrays || options->printers;
     if (has_lines)
         append_printable_lines(buffer_text(formatter->out), &lines);
     const char *text = has_lines
@@ -139,18 +140,20 @@ static void add_all(struct report_builder *builder, struct formatter formatter,
 {
     const struct report_options *options = builder->options;
     struct format_options format = options->format;
-    format.raw = options->no_printers || (parameters ? options->raw_arguments : format.raw);
+    format.raw = parameters ? options->raw_arguments : format.raw;
+    format.no_builtin_views = options->no_printers;
+    format.raw |= format.no_builtin_views && !format.printers;
     if (parameters && !options->lists_arguments)
         format.pretty = format.pretty_arrays = false;
     formatter.options = &format;
     /* A backtrace does not wait for a search of the whole program. */
-    builder->program->leaves_declarations = formatter.is_summary;
+    builder->program->leaves_declarations = formatter.is_summary && !format.printers;
     array_each (local, variables) {
         if (local->is_parameter != parameters)
             continue;
         const uint64_t later_reads = builder->program->target->later_reads;
         struct shown_variable shown = show(builder, &formatter, local);
-        if (options->keeps_raw && !format.raw && may_have_printer(local->type))
+        if (options->keeps_raw && !format.raw && (format.printers || may_have_printer(local->type)))
             add_raw(builder, formatter, local, &shown);
         if (builder->program->target->later_reads != later_reads)
             mark_as_later(builder, &shown);
@@ -229,6 +232,8 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
                    struct report_frame *out)
 {
     const struct report_options *options = builder->options;
+    if (options->format.printers)
+        program_lend_types(builder->program);
     const local_array *variables = variables_of(builder, frame);
     if (!variables->count)
         return;

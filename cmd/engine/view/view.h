@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cmd/engine/files.h"
+#include "cmd/engine/printers.h"
 #include "cmd/engine/value/value.h"
 
 enum view_kind {
@@ -27,11 +28,20 @@ enum view_role {
     ROLE_ELEMENTS, /* the first of elements that lie side by side */
 };
 
+/* A user's printer can give text or a string where a value would be. */
+struct view_form {
+    bool is_text;    /* the value's bytes */
+    bool is_string;  /* the value is its first unit */
+    uint64_t length; /* of that string; UINT64_MAX if it ends in a NUL */
+    bool is_quoted;  /* the text */
+};
+
 struct view_child {
     const char *label; /* in VIEW_FIELDS */
     struct value key;  /* in VIEW_MAP */
     struct value value;
     const char *text; /* if not NULL, it is shown in place of the value */
+    struct view_form key_form, form;
 };
 
 struct view {
@@ -46,6 +56,8 @@ struct view {
     uint64_t capacity;             /* if `has_capacity` */
     uint64_t use_count;            /* of a shared or a weak pointer */
     uint64_t at;                   /* how many children have been given */
+    struct view_form inner_form;
+    bool is_users; /* so `problem` is its printer's failure */
     bool has_capacity;
     bool shows_inner; /* after the heading, though it has children */
     bool is_indexed;  /* `next` goes by `at` alone, so it can skip */
@@ -64,3 +76,11 @@ bool view_describing(struct frame_context *context, struct value value, struct v
 bool view_next(struct view *view, struct view_child *out);
 /* The same for the child at an index, which is not below `at`. */
 bool view_seek(struct view *view, uint64_t index, struct view_child *out);
+
+/* user.c. These take options that have printers. An open view must be closed, and each of its
+ * children lasts until the next is asked for. */
+bool user_has_view(struct frame_context *context, const struct format_options *options,
+                   struct value value);
+bool user_view_open(struct frame_context *context, const struct format_options *options,
+                    struct value value, struct view *out);
+void user_view_close(struct view *view);
