@@ -3,6 +3,8 @@
 static bool (*const parts[])(PyObject *module) = {
     python_add_errors,
     python_add_output,
+    python_add_types,
+    python_add_values,
 };
 
 bool python_fill_module(PyObject *module)

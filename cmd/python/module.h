@@ -79,3 +79,5 @@ bool python_end_trap(struct error_trap *trap, bool succeeded);
 /* The parts, in the order of module.c. */
 
 bool python_add_output(PyObject *module);
+bool python_add_types(PyObject *module);
+bool python_add_values(PyObject *module);

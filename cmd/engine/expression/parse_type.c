@@ -19,14 +19,6 @@ uint32_t take_qualifiers(struct parser *parser)
     }
 }
 
-static const struct type *qualified(struct parser *parser, const struct type *type, uint32_t flags)
-{
-    for (uint32_t flag = TYPE_IS_CONST; flag <= TYPE_IS_ATOMIC; flag <<= 1)
-        if (flags & flag)
-            type = type_make(parser->program, (struct type){TYPE_QUALIFIED, flag, .target = type});
-    return type;
-}
-
 /* The words of an arithmetic type come in any order. NULL if none is next. */
 static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qualifiers)
 {
@@ -105,7 +97,7 @@ const struct type *parse_specifiers(struct parser *parser)
         type = &builtin_bool;
     if (!type && qualifiers)
         type = named_type(parser, take_name(parser));
-    return type ? qualified(parser, type, qualifiers) : NULL;
+    return type ? type_qualified(parser->program, type, qualifiers) : NULL;
 }
 
 /* The length of an array is a constant. */
@@ -207,10 +199,10 @@ static const char *skip_parentheses(const char *text)
 static const struct type *parse_declarator(struct parser *parser, const struct type *type)
 {
     const int depth = parser->depth;
-    type = qualified(parser, type, take_qualifiers(parser));
+    type = type_qualified(parser->program, type, take_qualifiers(parser));
     for (const struct type *outer;
          parser_descend(parser) && (outer = parse_indirection(parser, type));)
-        type = qualified(parser, outer, take_qualifiers(parser));
+        type = type_qualified(parser->program, outer, take_qualifiers(parser));
     const char *inner = opens_inner_declarator(parser->at) ? parser->at : NULL;
     if (inner)
         parser_move(parser, skip_parentheses(inner));

@@ -58,5 +58,9 @@ bool find_in_type(const struct name_scope *scope, const struct type *type,
 bool find_from_class(const struct name_scope *scope, const struct type *class,
                      const struct name_query *query, bool reads_declarations, struct meaning *out);
 
+/* One of the class's template arguments that is no type. */
+struct value value_of_argument(struct frame_context *context, const struct type *class,
+                               const struct member *argument);
+
 /* overload.c. Nothing unless the name ends in a list of parameters. */
 struct name_match find_overload(const struct name_query *query);

@@ -13,6 +13,12 @@ bool scope_is_current(const struct expression_scope *scope, struct error *error)
     return !scope->frame.epoch || frame_is_current(scope->program, scope->frame, error);
 }
 
+struct program *program_of_value(struct program *asked, const struct held_value *held)
+{
+    struct program *origin = held->value.origin;
+    return origin && origin->target != asked->target ? origin : asked;
+}
+
 const struct evaluator *question_start(struct question *question,
                                        const struct expression_scope *scope)
 {

@@ -18,6 +18,9 @@ void question_deinit(struct question *question);
 /* Fails with ERROR_STALE if the scope has a frame that is. */
 bool scope_is_current(const struct expression_scope *scope, struct error *error);
 
+/* Another core has other things at the same addresses, so a value goes on reading its own. */
+struct program *program_of_value(struct program *asked, const struct held_value *held);
+
 /* Starts an attempt, and drops what an earlier one made. */
 const struct evaluator *question_start(struct question *question,
                                        const struct expression_scope *scope);

@@ -3,6 +3,7 @@
 #include "cmd/engine/format/printed.h"
 #include "cmd/engine/query/question.h"
 #include "cmd/engine/value/held.h"
+#include "cmd/engine/value_parts.h"
 #include "core/base/text.h"
 
 struct held_value *value_evaluate(const struct expression_scope *scope, const char *text,
@@ -45,16 +46,13 @@ struct held_value *convenience_read(const struct expression_scope *scope, const 
     return question_answer(scope, value, error);
 }
 
-/* Another core has other things at the same addresses, so a value goes on reading its own. */
 static bool scope_of_value(const struct expression_scope *asked, const struct held_value *held,
                            struct expression_scope *out, struct error *error)
 {
     *out = *asked;
-    struct program *origin = held->value.origin;
-    if (origin && origin->target != asked->program->target) {
-        out->program = origin;
+    out->program = program_of_value(asked->program, held);
+    if (out->program != asked->program)
         out->frame = (struct frame_id){0};
-    }
     return scope_is_current(out, error);
 }
 
@@ -241,8 +239,9 @@ bool value_to_text(const struct expression_scope *asked, struct held_value *held
     return question_succeeded(scope.program, failure, error);
 }
 
-bool value_append(const struct expression_scope *asked, struct held_value *held,
-                  const struct format_options *options, enum value_style style, struct buffer *out,
+static bool append_by(void (*format)(struct formatter *formatter, struct value value), bool is_summary,
+const struct expression_scope *asked, struct held_value *held,
+                  const struct format_options *options, struct buffer *out,
                   struct error *error)
 {
     struct expression_scope scope;
@@ -254,9 +253,8 @@ bool value_append(const struct expression_scope *asked, struct held_value *held,
     until_sound (scope.program) {
         text.size = 0;
         struct formatter formatter = {question_start(&question, &scope)->scope.context, options,
-                                      &text, .language = scope.language};
-        format_whole(&formatter, held_in_frame(held, scope.frame),
-                     style == STYLE_PRINT ? format_printed : format_value);
+                                      &text, .language = scope.language, .is_summary = is_summary};
+        format_whole(&formatter, held_in_frame(held, scope.frame), format);
     }
     if (scope.program->target->later_reads != later_reads)
         buffer_string(&text, " " LATER_MARK);
@@ -267,6 +265,20 @@ bool value_append(const struct expression_scope *asked, struct held_value *held,
         return false;
     append_printable_lines(buffer_text(&text), out);
     return true;
+}
+
+bool value_append(const struct expression_scope *scope, struct held_value *value,
+                  const struct format_options *options, enum value_style style, struct buffer *out,
+                  struct error *error)
+{
+    return append_by(style == STYLE_PRINT ? format_printed : format_value, false, scope, value, options, out, error);
+}
+
+bool value_append_bare(const struct expression_scope *scope, struct held_value *value,
+                       const struct format_options *options, struct bare_text manner,
+                       struct buffer *out, struct error *error)
+{
+    return append_by(manner.follows_references ? format_value : format_part, manner.is_summary, scope, value, options, out, error);
 }
 
 bool memory_append_string(const struct expression_scope *scope, uint64_t address, uint8_t unit_size,

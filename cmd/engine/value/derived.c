@@ -83,6 +83,14 @@ const struct type *type_pointer_to(struct program *program, const struct type *t
                                             .target = target});
 }
 
+const struct type *type_qualified(struct program *program, const struct type *type, uint32_t flags)
+{
+    for (uint32_t flag = TYPE_IS_CONST; flag <= TYPE_IS_ATOMIC; flag <<= 1)
+        if (flags & flag)
+            type = type_make(program, (struct type){TYPE_QUALIFIED, flag, .target = type});
+    return type;
+}
+
 const struct type *type_array_of(struct program *program, const struct type *element,
                                  uint64_t length)
 {

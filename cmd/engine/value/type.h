@@ -105,6 +105,7 @@ const struct type *type_make(struct program *program, struct type model);
 const struct type *type_make_with(struct program *program, struct type model,
                                   struct members members);
 const struct type *type_pointer_to(struct program *program, const struct type *target);
+const struct type *type_qualified(struct program *program, const struct type *type, uint32_t flags);
 const struct type *type_array_of(struct program *program, const struct type *element,
                                  uint64_t length);
 

@@ -1,5 +1,6 @@
 /* The nodes that only Fortran has, but for subscripts and intrinsic functions. */
 #include "cmd/engine/expression/fortran/fortran.h"
+#include "cmd/engine/expression/unpromoted.h"
 
 static struct evaluator reading(const struct evaluator *evaluator)
 {
@@ -140,35 +141,6 @@ static struct value binary(const struct evaluator *evaluator, int operation, str
                         promoted(evaluator, right));
 }
 
-static struct value power(const struct evaluator *evaluator, struct value base,
-                          struct value exponent)
-{
-    base = operand(evaluator, base);
-    exponent = operand(evaluator, exponent);
-    if (base.error || exponent.error)
-        return base.error ? base : exponent;
-    if (!is_number(base.type) || !is_arithmetic(exponent.type))
-        return failure(evaluator, "Argument to arithmetic operation not a number or boolean.");
-    const real wanted = real_of(&exponent);
-    if (!(wanted > -0x1p62 && wanted < 0x1p62) || wanted != (int64_t)wanted)
-        return failure(evaluator, "fastbt raises only to whole powers.");
-    const struct type *type =
-        is_integral(base.type) && !is_integral(exponent.type) ? exponent.type : base.type;
-    const struct value one =
-        cast(evaluator, NODE_CAST, type, make_number(evaluator, &builtin_int, 1));
-    struct value result = one;
-    base = cast(evaluator, NODE_CAST, type, base);
-    if (wanted < 0 && is_integral(type))
-        base = binary(evaluator, '/', one, base);
-    for (uint64_t bits = (uint64_t)(wanted < 0 ? -wanted : wanted); bits; bits >>= 1) {
-        result = bits & 1 ? binary(evaluator, '*', result, base) : result;
-        base = binary(evaluator, '*', base, base);
-    }
-    if (wanted < 0 && !is_integral(type))
-        result = binary(evaluator, '/', one, result);
-    return result.error ? result : cast(evaluator, NODE_CAST, type, result);
-}
-
 static struct value repeat_from_one(const struct evaluator *evaluator, const struct node *node)
 {
     const struct evaluator reader = reading(evaluator);
@@ -194,7 +166,7 @@ struct value evaluate_fortran(const struct evaluator *evaluator, const struct no
     case FORTRAN_REPEAT:
         return repeat_from_one(evaluator, node);
     case FORTRAN_POWER:
-        return power(evaluator, fortran_object(evaluator, node->left),
+        return raise_to_power(evaluator, fortran_object(evaluator, node->left),
                      fortran_object(evaluator, node->right));
     case FORTRAN_COMPLEX:
         return make_complex(evaluator, fortran_type(program_of(evaluator), "complex", 16),

@@ -1,0 +1,150 @@
+/* Types by their names, and the arguments of templates, which a name may be all that tells of. */
+#include "cmd/engine/expression/parser.h"
+#include "cmd/engine/lookup/scopes.h"
+#include "cmd/engine/query/question.h"
+#include "cmd/engine/type_parts.h"
+#include "core/base/brackets.h"
+
+static const struct type *find_global(const struct evaluator *evaluator, const char *name)
+{
+    const char *rooted = arena_format(evaluator->scope.context->arena, "::%s", name);
+    struct meaning meaning;
+    /* In C a typedef goes before a tag of its name, and only the first of these knows that. */
+    if (look_up(&evaluator->scope, rooted, ALL_KINDS, &meaning) && meaning.type)
+        return meaning.type;
+    return look_up(&evaluator->scope, rooted, TYPE_KINDS, &meaning) ? meaning.type : NULL;
+}
+
+static struct value parse_as(struct evaluator evaluator, uint16_t language, const char *text,
+                             bool *is_type)
+{
+    evaluator.language = language;
+    evaluator.options = (struct expression_options){0};
+    return expression_type(&evaluator, text, is_type);
+}
+
+static const struct type *find_named(const struct evaluator *evaluator, const char *name)
+{
+    const struct arch *arch = arch_of(evaluator);
+    const struct type *type = speaks_rust(evaluator) ? builtin_rust_type(arch, name) : NULL;
+    if (!type && !is_type_keyword(name) && !strchr("*&", name[strlen(name) - 1]))
+        type = find_global(evaluator, name);
+    if (type)
+        return type;
+    /* A script names the types of its library, whatever the language of the frame is. */
+    const uint16_t languages[] = {DW_LANG_C_plus_plus, evaluator->language};
+    const size_t count = speaks_rust(evaluator) || speaks_fortran(evaluator) ? 2 : 1;
+    for (size_t i = 0; i < count; i++) {
+        bool is_type;
+        const struct value parsed = parse_as(*evaluator, languages[i], name, &is_type);
+        if (!parsed.error && is_type)
+            return parsed.type;
+    }
+    return NULL;
+}
+
+static void refuse_name(const char *name, struct error *error)
+{
+    static const char *const tags[] = {"struct ", "union ", "enum "};
+    const char *tag = "";
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        if (span_starts_with(span_of_string(name), tags[i]))
+            tag = tags[i];
+    error_format(error, ERROR_NOT_FOUND, "No %stype named %s.", tag, name + strlen(tag));
+}
+
+const struct type *type_by_name(const struct expression_scope *scope, const char *name,
+                                struct error *error)
+{
+    if (!scope_is_current(scope, error))
+        return NULL;
+    AUTO_QUESTION question = {0};
+    const struct type *type = NULL;
+    until_sound (scope->program)
+        type = *name ? find_named(question_start(&question, scope), name) : NULL;
+    if (!question_succeeded(scope->program, NULL, error))
+        return NULL;
+    if (!type)
+        refuse_name(name, error);
+    return type;
+}
+
+/* The text of an argument of a name's last part; NULL past the last. */
+static const char *argument_text(struct arena *arena, const char *list, size_t index)
+{
+    for (const char *at = list; *at == '<' || *at == ','; index--) {
+        at = skip_spaces(at + 1);
+        size_t length = name_length_until(at, SIZE_MAX, ",>");
+        if (index) {
+            at += length;
+            continue;
+        }
+        while (length && at[length - 1] == ' ')
+            length--;
+        return length ? arena_text(arena, (struct span){(const uint8_t *)at, length}) : NULL;
+    }
+    return NULL;
+}
+
+static struct value no_argument(const struct evaluator *evaluator, size_t index)
+{
+    return value_failure(evaluator->scope.context, ERROR_NOT_FOUND, "No argument %zu in template.",
+                         index);
+}
+
+/* DWARF lists none for a class that is only declared, and gcc leaves out those without names. */
+static struct value argument_by_name(const struct evaluator *evaluator, const char *name,
+                                     size_t index, bool *is_type)
+{
+    struct frame_context *context = evaluator->scope.context;
+    if (!name)
+        return value_failure(context, ERROR_NOT_FOUND, "Null type name.");
+    const char *last = name_last_scope_operator(name) ?: name;
+    const char *list = last + name_length_until(last, SIZE_MAX, "<");
+    if (!*list)
+        return value_failure(context, ERROR_NOT_FOUND, "Type is not a template.");
+    const char *text = argument_text(context->arena, list, index);
+    if (!text)
+        return no_argument(evaluator, index);
+    const bool is_constant = is_digit(*text) || *text == '-' || *text == '\'' ||
+                             is_token(text, "true") || is_token(text, "false") ||
+                             (*text == '(' && !span_starts_with(span_of_string(text), ANONYMOUS_SCOPE));
+    *is_type = !is_constant;
+    if (is_constant) {
+        struct evaluator plain = *evaluator;
+        plain.language = DW_LANG_C_plus_plus;
+        plain.options = (struct expression_options){0};
+        return expression_value(&plain, text);
+    }
+    const struct type *type = find_named(evaluator, text);
+    return type ? (struct value){.type = type} : failure(evaluator, "No type named %s.", text);
+}
+
+static struct value find_argument(const struct evaluator *evaluator, const struct type *type,
+                                  size_t index, bool *is_type)
+{
+    type = type_strip(type);
+    type = type_resolve(type->kind == TYPE_REFERENCE ? type->target : type);
+    const struct members *arguments = type_arguments(type);
+    if (!arguments->count)
+        return argument_by_name(evaluator, type->name, index, is_type);
+    if (index >= arguments->count)
+        return no_argument(evaluator, index);
+    const struct member *argument = &arguments->items[index];
+    *is_type = argument->kind == MEMBER_TYPE_ARGUMENT;
+    return *is_type ? (struct value){.type = argument->type}
+                    : value_of_argument(evaluator->scope.context, type, argument);
+}
+
+struct held_value *type_template_argument(const struct expression_scope *scope,
+                                          const struct type *type, size_t index, bool *is_type,
+                                          struct error *error)
+{
+    if (!scope_is_current(scope, error))
+        return NULL;
+    AUTO_QUESTION question = {0};
+    struct value argument;
+    until_sound (scope->program)
+        argument = find_argument(question_start(&question, scope), type, index, is_type);
+    return question_answer(scope, argument, error);
+}
