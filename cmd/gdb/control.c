@@ -2,12 +2,11 @@
 #include <ctype.h>
 
 #include "cmd/gdb/commands.h"
-#include "cmd/gdb/extension.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/values.h"
 
-static bool take_block(struct debugger *debugger, enum block_kind kind, struct block *out)
+bool take_block(struct debugger *debugger, enum block_kind kind, struct block *out)
 {
     const char *problem = block_read(debugger->control.input, kind, out);
     return debugger_goes_on(debugger) && (!problem || debugger_error(debugger, "%s", problem));
@@ -71,25 +70,11 @@ bool end_command(struct debugger *debugger, const char *arguments)
     return debugger_error(debugger, "This command cannot be used at the top level.");
 }
 
-bool other_language_command(struct debugger *debugger, const char *arguments)
+bool guile_command(struct debugger *debugger, const char *arguments)
 {
     AUTO_BLOCK block = {0};
     return (*arguments || take_block(debugger, BLOCK_TEXT, &block)) &&
            debugger_error(debugger, "fastbt runs no Guile.");
-}
-
-bool python_command(struct debugger *debugger, const char *arguments)
-{
-    if (!debugger->extension)
-        return other_language_command(debugger, arguments);
-    if (*arguments)
-        return debugger->extension->run_text(debugger, arguments);
-    AUTO_BLOCK block = {0};
-    if (!take_block(debugger, BLOCK_PYTHON, &block))
-        return false;
-    for (size_t i = 0; i < block.body.size; i++)
-        block.body.data[i] = block.body.data[i] ?: '\n';
-    return debugger->extension->run_text(debugger, buffer_text(&block.body));
 }
 
 bool breakpoint_commands_command(struct debugger *debugger, const char *arguments)

@@ -124,6 +124,8 @@ struct control {
     struct input *input; /* the innermost; NULL for a command of the command line */
     const char *prompt;
     struct buffer last_command; /* which Enter repeats */
+    bool forbids_repeat;        /* a script has said so of the command that is running */
+    uint8_t python_stack;       /* how much of an exception is printed: a message, all, or none */
     bool is_typed;              /* the command is from no script, so it says more */
     bool has_terminal, traces_commands;
     bool has_screen; /* the output is a terminal, and this is no -batch */

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "cmd/engine/type.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/stack.h"
@@ -65,6 +66,8 @@ static struct held_value *evaluate_in(struct debugger *debugger,
     }
     AUTO_ERROR error = {0};
     struct held_value *value = value_evaluate(scope, text, &error);
+    if (!value && error.code == ERROR_REFUSED)
+        debugger_notify(debugger, EVENT_REFUSED_CALL, 0);
     if (!value)
         debugger_fail(debugger, &error);
     return value;

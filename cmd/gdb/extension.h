@@ -4,13 +4,39 @@
 
 #include <stdbool.h>
 
+struct completions;
 struct debugger;
+
+enum debugger_event {
+    EVENT_PROMPT, /* is about to be shown */
+    EVENT_LOAD,
+    EVENT_UNLOAD,
+    EVENT_RESUME,
+    EVENT_SIGNAL, /* has stopped the inferior; with its number */
+    EVENT_EXIT,   /* with the inferior's exit code, or -1 after a signal */
+    EVENT_QUIT,   /* with our status */
+    EVENT_BACKTRACE,
+    EVENT_REFUSED_CALL,
+};
 
 struct extension {
     bool (*run_text)(struct debugger *debugger, const char *text);
     bool (*run_file)(struct debugger *debugger, const char *path);
+    /* Evaluates the text and prints its value; with none, reads such lines. */
+    bool (*interact)(struct debugger *debugger, const char *text);
+    /* These two return whether the line is a script's command. If not, the second may still add the
+     * names of some. */
+    bool (*try_command)(struct debugger *debugger, const char *line, bool *succeeded);
+    bool (*complete)(const char *line, struct completions *out);
+    void (*notify)(enum debugger_event event, int number);
+    /* For a signal's handler, once it has cancelled the work. */
+    void (*interrupt)(void);
     /* Before the debugger ends. */
     void (*stop)(void);
 };
 
+void debugger_notify(struct debugger *debugger, enum debugger_event event, int number);
+
+bool run_python_file(struct debugger *debugger, const char *path);
 bool python_command(struct debugger *debugger, const char *arguments);
+bool python_interactive_command(struct debugger *debugger, const char *arguments);

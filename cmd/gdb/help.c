@@ -2,6 +2,7 @@
 #include <glob.h>
 
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
 
@@ -173,7 +174,8 @@ void complete_line(struct debugger *debugger, const char *line, struct completio
 {
     string_array *matches = &out->matches;
     out->word = line;
-    complete_from(debugger, line + strspn(line, SPACES), out);
+    if (!debugger->extension || !debugger->extension->complete(line, out))
+        complete_from(debugger, line + strspn(line, SPACES), out);
     array_sort(matches, compare_strings);
     size_t kept = 0;
     array_each (match, matches)

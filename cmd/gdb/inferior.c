@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/engine/signals.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/values.h"
 
@@ -260,6 +261,9 @@ bool debugger_resume_inferior(struct debugger *debugger)
         has_event = inferior_next(inferior, debugger->startup.follows_child, &event);
     } while (has_event && !take_event(debugger, &event));
     sigaction(SIGINT, &before, NULL);
+    if (has_event && event.kind == FOLLOW_ENDED)
+        debugger_notify(debugger, EVENT_EXIT,
+                        WIFEXITED(event.status) ? WEXITSTATUS(event.status) : -1);
     if (!has_event)
         forget_inferior(debugger);
     return has_event || debugger_error(debugger, "The program's process has vanished.");

@@ -61,7 +61,18 @@ bool run_from_table(struct debugger *debugger, const struct command *table, cons
     AUTO_ERROR error = {0};
     if (command->needs && !program_can_give(debugger_program(debugger), command->needs, &error))
         return debugger_fail(debugger, &error);
-    return command->run(debugger, text);
+    const bool succeeded = command->run(debugger, text);
+    if (succeeded && command->run == backtrace_command)
+        debugger_notify(debugger, EVENT_BACKTRACE, 0);
+    return succeeded;
+}
+
+static bool run_named(struct debugger *debugger, const char *text)
+{
+    bool succeeded;
+    if (debugger->extension && debugger->extension->try_command(debugger, text, &succeeded))
+        return succeeded;
+    return run_from_table(debugger, gdb_commands, "", text);
 }
 
 bool run_command(struct debugger *debugger, const char *text)
@@ -86,8 +97,7 @@ bool run_command(struct debugger *debugger, const char *text)
     const struct arena outer_scratch = debugger->scratch;
     debugger->scratch = (struct arena){0};
     debugger->control.nesting++;
-    const bool succeeded = own ? run_user_command(debugger, own, rest)
-                               : run_from_table(debugger, gdb_commands, "", text);
+    const bool succeeded = own ? run_user_command(debugger, own, rest) : run_named(debugger, text);
     debugger->control.nesting--;
     const struct program *program = debugger->program ?: debugger->empty;
     debugger->control.has_cut_text |= program && program_has_cut_text(program);
@@ -191,6 +201,8 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     settings->report.format = debugger.print;
     const bool has_quit = debugger.control.has_quit;
     const int status = exit_status(&debugger, request, succeeded);
+    debugger.control.has_quit = false; /* so that scripts' last commands run */
+    debugger_notify(&debugger, EVENT_QUIT, status);
     debugger_deinit(&debugger);
     return (struct gdb_outcome){.status = status,
                                 .wants_report =

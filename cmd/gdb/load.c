@@ -1,4 +1,5 @@
 /* Loading and unloading the core or the process. */
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/source.h"
@@ -51,7 +52,8 @@ bool debugger_load(struct debugger *debugger)
     }
     debugger->thread = 1;
     debugger->level = 0;
-    return true;
+    debugger_notify(debugger, EVENT_LOAD, 0);
+    return debugger->program != NULL; /* a script may have closed it */
 }
 
 bool debugger_open(struct debugger *debugger)
@@ -97,6 +99,8 @@ void debugger_close(struct debugger *debugger)
 
 void debugger_unload(struct debugger *debugger)
 {
+    if (debugger->program)
+        debugger_notify(debugger, EVENT_UNLOAD, 0);
     debugger_close(debugger);
     if (debugger->inferior)
         debugger_kill_inferior(debugger);

@@ -4,6 +4,7 @@
 
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/editor.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/shell.h"
@@ -18,11 +19,14 @@ struct prompt {
 
 /* A signal's handler is given no argument of ours. */
 static struct cancel *interruption;
+static const struct extension *interrupted_extension;
 
 static void on_interrupt(int signal_number)
 {
     (void)signal_number;
     cancel_request(interruption);
+    if (interrupted_extension)
+        interrupted_extension->interrupt();
 }
 
 /* Ctrl-C must end the wait for a line, but no system call of a command. */
@@ -80,8 +84,11 @@ static void remember(struct debugger *debugger, const char *line)
 static void run_typed(struct debugger *debugger, const char *line)
 {
     line += strspn(line, SPACES);
+    debugger->control.forbids_repeat = false;
     run_command(debugger, *line ? line : buffer_text(&debugger->control.last_command));
-    if (*line)
+    if (debugger->control.forbids_repeat)
+        debugger->control.last_command.size = 0;
+    else if (*line)
         remember(debugger, line);
 }
 
@@ -89,12 +96,14 @@ void run_prompt(struct debugger *debugger)
 {
     struct prompt prompt = {{.read = read_typed}, debugger, .plain = file_input_of(stdin, NULL)};
     AUTO_BUFFER text = {0};
+    interrupted_extension = debugger->extension;
     interruption = debugger->settings->sink->cancel;
     debugger->control.has_terminal = isatty(STDIN_FILENO);
     prompt.has_editor = debugger->control.has_terminal &&
                         sink_is_terminal(debugger->settings->sink) && editor_open(debugger);
     debugger->control.input = &prompt.input;
     while (!debugger->control.has_quit) {
+        debugger_notify(debugger, EVENT_PROMPT, 0);
         const char *line = input_line(&prompt.input, 0, &text);
         if (line)
             run_typed(debugger, line);

@@ -1,6 +1,7 @@
 /* run, continue, kill and generate-core-file; and the refusal of breakpoints. */
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/display.h"
+#include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/script.h"
@@ -57,7 +58,8 @@ static bool run_stop_hook(struct debugger *debugger)
 /* `selected` is the id of the thread that the user was in. */
 static bool go_on(struct debugger *debugger, uint32_t selected)
 {
-    if (!debugger_resume_inferior(debugger))
+    debugger_notify(debugger, EVENT_RESUME, 0);
+    if (!debugger->inferior || !debugger_resume_inferior(debugger))
         return false;
     if (debugger->inferior) {
         debugger->files.pid = debugger->inferior->pid;
@@ -76,6 +78,8 @@ static bool go_on(struct debugger *debugger, uint32_t selected)
     if (!print_stop_place(debugger))
         return false;
     show_displays(debugger);
+    if (debugger->inferior)
+        debugger_notify(debugger, EVENT_SIGNAL, debugger->inferior->halt.signal.si_signo);
     return true;
 }
 

@@ -65,7 +65,7 @@ static enum block_kind block_opened_by(const char *line)
         return BLOCK_IF;
     if (command->run == python_command && !*line)
         return BLOCK_PYTHON;
-    if (command->run == document_command || (command->run == other_language_command && !*line))
+    if (command->run == document_command || (command->run == guile_command && !*line))
         return BLOCK_TEXT;
     return command->run == while_command || command->run == define_command ||
                    command->run == breakpoint_commands_command
@@ -159,9 +159,9 @@ bool run_file(struct debugger *debugger, const char *path)
     FILE *file = fopen(path, "re");
     if (!file)
         return debugger_error(debugger, "%s: %s.", path, strerror(errno));
-    if (is_python(path) && debugger->extension) {
+    if (is_python(path)) {
         fclose(file);
-        return debugger->extension->run_file(debugger, path);
+        return run_python_file(debugger, path);
     }
     struct file_input in = file_input_of(file, path);
     const int loops = debugger->control.loops;

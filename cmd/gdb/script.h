@@ -41,6 +41,8 @@ struct file_input file_input_of(FILE *file, const char *path);
 const char *input_line(struct input *input, size_t depth, struct buffer *out);
 /* Reads up to the matching `end`, or the end of the input. Returns NULL, or what is wrong. */
 const char *block_read(struct input *input, enum block_kind kind, struct block *out);
+/* The same from the innermost input, and prints the error. */
+bool take_block(struct debugger *debugger, enum block_kind kind, struct block *out);
 void block_deinit(struct block *block);
 
 /* As in gdb, an error ends each of these. */
@@ -65,7 +67,7 @@ bool breakpoint_commands_command(struct debugger *debugger, const char *argument
 bool define_command(struct debugger *debugger, const char *arguments);
 bool document_command(struct debugger *debugger, const char *arguments);
 bool end_command(struct debugger *debugger, const char *arguments);
-bool other_language_command(struct debugger *debugger, const char *arguments);
+bool guile_command(struct debugger *debugger, const char *arguments);
 bool if_command(struct debugger *debugger, const char *arguments);
 bool loop_break_command(struct debugger *debugger, const char *arguments);
 bool loop_continue_command(struct debugger *debugger, const char *arguments);

@@ -216,6 +216,15 @@ static const struct setting style_settings[] = {
     {0},
 };
 
+static const char *const python_stacks[] = {"message", "full", "none", NULL};
+
+static const struct setting python_settings[] = {
+    {"p|rint-stack", SETTING_CHOICE, "The mode of Python stack printing on error is \"@\".",
+     OWN(control.python_stack), .choices = python_stacks},
+    {"i|gnore-environment d|ont-write-bytecode", .kind = SETTING_IGNORED},
+    {0},
+};
+
 static const char *const file_styles[] = {
     [FILE_RELATIVE] = "relative", [FILE_BASENAME] = "basename", [FILE_ABSOLUTE] = "absolute", NULL};
 
@@ -259,6 +268,7 @@ const struct setting gdb_settings[] = {
     {"rad|ix", SETTING_OTHER, .set = set_radix},
     {"pri|nt p pr", SETTING_GROUP, .members = print_settings},
     {"prom|pt", SETTING_TEXT, "Gdb's prompt is \"@\".", OWN(control.prompt)},
+    {"python", SETTING_GROUP, .members = python_settings},
     {"solib-s|earch-path", SETTING_OTHER,
      "The search path for loading non-absolute shared library symbol files is @.",
      .set = set_library_folders, .get = get_library_folders},
@@ -290,7 +300,7 @@ const struct setting gdb_settings[] = {
      OWN(startup.keeps_both_forks), .is_inverted = true},
     {"pag|ination wi|dth hei|ght con|firm verb|ose ed|iting tu|i int|eractive-mode "
      "ann|otate "
-     "auto-s|olib-add libthread-db-search-path index-cache compl|aints debug python "
+     "auto-s|olib-add libthread-db-search-path index-cache compl|aints debug "
      "guile "
      "max-c|ompletions max-u|ser-call-depth startup-q|uietly "
      "br|eakpoint follow-e|xec-mode non-s|top sch|eduler-locking unw|indonsignal target-async "

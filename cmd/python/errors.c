@@ -65,14 +65,58 @@ bool python_take_error(struct error *error)
                         buffer_text(&message));
 }
 
+/* sys.exit() is `quit`. */
+static void take_exit(PyObject *exception)
+{
+    struct control *control = &python_debugger()->control;
+    if (control->has_quit)
+        return;
+    AUTO_OBJECT *status = python_call("_fastbt", "exit_status", "(O)", exception);
+    control->quit_status = status ? (int)PyLong_AsLong(status) : 1;
+    control->has_quit = true;
+    PyErr_Clear();
+}
+
+static void print_with(const char *function, PyObject *exception)
+{
+    if (!exception || !debugger_goes_on(python_debugger()))
+        return;
+    if (PyErr_GivenExceptionMatches(exception, PyExc_SystemExit)) {
+        take_exit(exception);
+        return;
+    }
+    AUTO_OBJECT *result = python_call("_fastbt", function, "(O)", exception);
+    if (!result)
+        PyErr_Clear();
+}
+
 void python_print_exception(void)
 {
     AUTO_OBJECT *exception = take_exception();
-    if (!exception || !debugger_goes_on(python_debugger()))
-        return;
-    AUTO_OBJECT *result = python_call("_fastbt", "print_exception", "(O)", exception);
-    if (!result)
+    print_with("print_exception", exception);
+}
+
+void python_print_traceback(void)
+{
+    AUTO_OBJECT *exception = take_exception();
+    print_with("print_traceback", exception);
+}
+
+bool python_report_error(struct error *error)
+{
+    AUTO_OBJECT *exception = take_exception();
+    AUTO_BUFFER message = {0};
+    if (!debugger_goes_on(python_debugger()))
+        return error_cancelled(error);
+    if (PyErr_GivenExceptionMatches(exception, PyExc_KeyboardInterrupt))
+        return error_set(error, ERROR_EXPRESSION, "Quit");
+    if (exception && !python_append_text(exception, &message))
         PyErr_Clear();
+    if (message.size && PyErr_GivenExceptionMatches(exception, python_gdb_error))
+        return error_format(error, ERROR_EXPRESSION, "%s", buffer_text(&message));
+    print_with("print_exception", exception);
+    return error_format(error, ERROR_EXPRESSION, "Error occurred in Python%s%s",
+                        message.size ? ": " : ".", buffer_text(&message));
 }
 
 struct debugger *python_trap_errors(struct error_trap *trap)

@@ -1,10 +1,13 @@
 /* Starting and ending Python, and running scripts in it. */
 #include "cmd/python/module.h"
 
+#include <signal.h>
+
 #include "cmd/python/generated.h"
 
 /* A process has one Python, so this is the process's too. */
 static struct debugger *owner;
+static volatile sig_atomic_t takes_interrupts;
 
 struct debugger *python_debugger(void)
 {
@@ -31,10 +34,22 @@ static PyObject *embedded(PyObject *module, PyObject *path)
     return text ? python_string(embedded_text(text)) : NULL;
 }
 
+/* An interruption that came while no script ran has been dealt with. */
+static PyObject *on_interrupt(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    (void)arguments;
+    if (!debugger_goes_on(owner))
+        return python_raise(&(struct error){.code = ERROR_CANCELLED});
+    Py_RETURN_NONE;
+}
+
 /* lib/_fastbt.py is run by hand, since it is what imports the others. */
 static bool load_modules(void)
 {
-    static PyMethodDef functions[] = {{"_embedded", embedded, METH_O, NULL}, {0}};
+    static PyMethodDef functions[] = {{"_embedded", embedded, METH_O, NULL},
+                                      {"_on_interrupt", on_interrupt, METH_VARARGS, NULL},
+                                      {0}};
     PyObject *module = PyImport_AddModule("_gdb");
     if (!module || PyModule_AddFunctions(module, functions) < 0 || !python_fill_module(module))
         return false;
@@ -45,6 +60,23 @@ static bool load_modules(void)
     AUTO_OBJECT *result =
         code ? python_call("builtins", "exec", "(OO)", code, PyModule_GetDict(first)) : NULL;
     return result != NULL;
+}
+
+/* Python is told of a handler, but the signal stays ours. */
+static bool route_interrupts(const struct sigaction *ours)
+{
+    AUTO_OBJECT *handler = PyObject_GetAttrString(PyImport_AddModule("_gdb"), "_on_interrupt");
+    AUTO_OBJECT *before =
+        handler ? python_call("_signal", "signal", "(iO)", SIGINT, handler) : NULL;
+    sigaction(SIGINT, ours, NULL);
+    takes_interrupts = before != NULL;
+    return takes_interrupts;
+}
+
+void python_interrupt(void)
+{
+    if (takes_interrupts)
+        PyErr_SetInterrupt();
 }
 
 bool python_start(struct debugger *debugger)
@@ -60,9 +92,11 @@ bool python_start(struct debugger *debugger)
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     Py_SetProgramName(Py_DecodeLocale(library, NULL));
 #pragma GCC diagnostic pop
+    struct sigaction ours;
+    sigaction(SIGINT, NULL, &ours);
     Py_InitializeEx(0);
     owner = debugger;
-    if (load_modules())
+    if (load_modules() && route_interrupts(&ours))
         return true;
     AUTO_ERROR error = {0};
     python_take_error(&error);
@@ -72,28 +106,28 @@ bool python_start(struct debugger *debugger)
 
 void python_stop(void)
 {
+    takes_interrupts = false;
     if (owner)
         Py_FinalizeEx();
     owner = NULL;
 }
 
-/* Takes the result of running a script. */
-static bool finish(PyObject *result)
+bool python_finish(PyObject *result)
 {
     if (!result)
-        python_print_exception();
+        python_print_traceback();
     Py_XDECREF(result);
-    return result != NULL;
+    return result || owner->control.has_quit;
 }
 
 bool python_run_text(struct debugger *debugger, const char *text, const char *name)
 {
     return python_start(debugger) &&
-           finish(python_call("_fastbt", "run", "(yN)", text, python_string(name)));
+           python_finish(python_call("_fastbt", "run", "(yN)", text, python_string(name)));
 }
 
 bool python_run_file(struct debugger *debugger, const char *path)
 {
     return python_start(debugger) &&
-           finish(python_call("_fastbt", "run_file", "(N)", python_string(path)));
+           python_finish(python_call("_fastbt", "run_file", "(N)", python_string(path)));
 }

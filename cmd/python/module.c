@@ -1,10 +1,8 @@
 #include "cmd/python/module.h"
 
 static bool (*const parts[])(PyObject *module) = {
-    python_add_errors,
-    python_add_output,
-    python_add_types,
-    python_add_values,
+    python_add_errors, python_add_output,  python_add_types,
+    python_add_values, python_add_execute, python_add_functions,
 };
 
 bool python_fill_module(PyObject *module)

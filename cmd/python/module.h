@@ -31,6 +31,10 @@ struct debugger *python_debugger(void);
 /* These run in __main__, and start Python. `name` is for tracebacks and __file__. */
 bool python_run_text(struct debugger *debugger, const char *text, const char *name);
 bool python_run_file(struct debugger *debugger, const char *path);
+/* Takes the result of running a script, and prints the traceback if there is none. */
+bool python_finish(PyObject *result);
+/* Makes the code that is running see a cancelled token. A signal's handler may call it. */
+void python_interrupt(void);
 /* Ends Python, if it runs. Scripts' objects let go of what they hold. */
 void python_stop(void);
 
@@ -64,6 +68,10 @@ void *python_raise(const struct error *error);
 void *python_fail(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Turns the pending exception into an error, with its message alone, and returns false. */
 bool python_take_error(struct error *error);
+/* The same for what a script's command threw. All but a gdb.GdbError is printed too. */
+bool python_report_error(struct error *error);
+/* Prints the pending exception with its traceback, and clears it. */
+void python_print_traceback(void);
 /* Prints the pending exception as `set python print-stack` says, and clears it. */
 void python_print_exception(void);
 
@@ -81,3 +89,5 @@ bool python_end_trap(struct error_trap *trap, bool succeeded);
 bool python_add_output(PyObject *module);
 bool python_add_types(PyObject *module);
 bool python_add_values(PyObject *module);
+bool python_add_execute(PyObject *module);
+bool python_add_functions(PyObject *module);

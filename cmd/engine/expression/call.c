@@ -4,7 +4,8 @@
 
 struct value refuse_call(const struct evaluator *evaluator)
 {
-    return failure(evaluator, "You can't do that without a process to debug.");
+    return value_failure(evaluator->scope.context, ERROR_REFUSED,
+                         "You can't do that without a process to debug.");
 }
 
 struct value call_method(const struct evaluator *evaluator, struct value object, const char *name,

@@ -1,6 +1,7 @@
 /* The walk over an expression's tree. */
 #include "cmd/engine/expression/classes.h"
 #include "cmd/engine/expression/fortran/fortran.h"
+#include "cmd/engine/expression/user_call.h"
 
 static struct evaluator in_mode(const struct evaluator *evaluator, bool wants_only_type)
 {
@@ -67,6 +68,10 @@ static struct value evaluate_call(const struct evaluator *evaluator, const struc
     const struct value listed = evaluate_list(evaluator, node->right, &arguments);
     if (listed.error)
         return listed;
+    const struct user_function *defined =
+        callee->kind == NODE_DOLLAR ? find_user_function(evaluator->kept, callee->name) : NULL;
+    if (defined)
+        return call_user_function(evaluator, defined, arguments);
     if (callee->kind == NODE_DOLLAR && *callee->name == '_')
         return call_convenience_function(evaluator, callee->name, arguments);
     const bool is_member = callee->kind == NODE_MEMBER || callee->kind == NODE_ARROW;

@@ -21,6 +21,7 @@ struct evaluator {
     uint16_t language;    /* DWARF's number */
     bool wants_only_type; /* nothing is read or assigned, and only the result's type is right */
     struct expression_options options;
+    struct user_calls *user_calls; /* NULL where none can be made */
 };
 
 /* The value may be lazy, and lies in the context's arena. A failure is a value with an error. */

@@ -1,11 +1,13 @@
 /* Names that begin with $: the history, registers and convenience variables. */
 #include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/user_call.h"
 #include "cmd/engine/value/held.h"
 #include "cmd/engine/value/machine.h"
 
 struct kept_values {
     ARRAY(struct kept_value) history, variables;
-    struct map numbers; /* of the variables, from 1, by the hashes of their names */
+    struct map numbers;   /* of the variables, from 1, by the hashes of their names */
+    struct map functions; /* by the same; they lie among the names */
     struct arena names;
 };
 
@@ -29,6 +31,7 @@ void kept_values_destroy(struct kept_values *kept)
     array_deinit(&kept->history);
     array_deinit(&kept->variables);
     map_deinit(&kept->numbers);
+    map_deinit(&kept->functions);
     arena_deinit(&kept->names);
     free(kept);
 }
@@ -105,6 +108,17 @@ void convenience_forget(struct kept_values *kept, const char *name)
     map_put_number(&kept->numbers, hash_bytes(span_of_string(name)), 0);
 }
 
+void convenience_define(struct kept_values *kept, const char *name, struct user_function function)
+{
+    map_put_pointer(&kept->functions, hash_bytes(span_of_string(name)),
+                    arena_copy(&kept->names, &function, sizeof function));
+}
+
+const struct user_function *find_user_function(const struct kept_values *kept, const char *name)
+{
+    return map_get(&kept->functions, hash_bytes(span_of_string(name))).pointer;
+}
+
 /* All are copied first, because one may be part of a variable that another replaces. */
 void kept_values_assign(struct kept_values *kept, struct program *program,
                         const assignment_array *assignments)
@@ -144,7 +158,7 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
             context->stack ? (size_t)(context->stack->thread - target->threads.items) + 1 : 0);
     if (strcmp(name, "_siginfo") == 0 && context->stack)
         return value_of_siginfo(context);
-    if (is_convenience_function(name))
+    if (is_convenience_function(name) || find_user_function(evaluator->kept, name))
         return failure(evaluator, "$%s is a function, and has a value only when it is called.",
                        name);
     /* The release whose answers are given, for scripts that choose by it. */

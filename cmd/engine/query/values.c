@@ -1,24 +1,47 @@
 /* Evaluating expressions, and reading and converting the values that they give. */
 #include "cmd/engine/expression/operations.h"
+#include "cmd/engine/expression/user_call.h"
 #include "cmd/engine/format/printed.h"
 #include "cmd/engine/query/question.h"
 #include "cmd/engine/value/held.h"
 #include "cmd/engine/value_parts.h"
 #include "core/base/text.h"
 
-struct held_value *value_evaluate(const struct expression_scope *scope, const char *text,
-                                  struct error *error)
+/* NULL, without an error, if a call is wanted. */
+static struct held_value *attempt(const struct expression_scope *scope, const char *text,
+                                  struct user_calls *calls, struct error *error)
 {
-    if (!scope_is_current(scope, error))
-        return NULL;
     AUTO_QUESTION question = {0};
     struct value value;
-    until_sound (scope->program)
-        value = expression_value(question_start(&question, scope), text);
+    until_sound (scope->program) {
+        user_calls_rewind(calls);
+        question_start(&question, scope);
+        question.evaluator.user_calls = calls;
+        value = expression_value(&question.evaluator, text);
+    }
+    if (program_is_cancelled(scope->program))
+        user_calls_rewind(calls);
+    if (calls->wanted.call)
+        return NULL;
     /* The value may be part of a variable that is about to be replaced. */
     struct held_value *held = question_answer(scope, value, error);
     if (!program_is_cancelled(scope->program))
         kept_values_assign(scope->kept, scope->program, &question.assignments);
+    return held;
+}
+
+struct held_value *value_evaluate(const struct expression_scope *scope, const char *text,
+                                  struct error *error)
+{
+    AUTO_USER_CALLS calls = {.frame = scope->frame};
+    struct held_value *held = NULL;
+    program_hold(scope->program); /* a function may close it */
+    while (scope_is_current(scope, error)) {
+        held = attempt(scope, text, &calls, error);
+        if (!calls.wanted.call || !user_calls_make(&calls, error))
+            break;
+    }
+    program_release(scope->program);
     return held;
 }
 

@@ -56,11 +56,46 @@ class Stream:
         pass
 
 
-def print_exception(exception: BaseException) -> None:
+def print_traceback(exception: BaseException) -> None:
     traceback = exception.__traceback__
-    while traceback and traceback.tb_frame.f_globals is globals():
+    while traceback and traceback.tb_frame.f_code.co_filename.startswith("<fastbt>"):
         traceback = traceback.tb_next
     sys.excepthook(type(exception), exception.with_traceback(traceback), traceback)
+
+
+def print_exception(exception: BaseException) -> None:
+    mode = _gdb._setting("python print-stack")
+    if mode == "full":
+        print_traceback(exception)
+    elif mode == "message":
+        _gdb.write(f"Python Exception {type(exception)}: {exception}\n", _gdb.STDERR)
+
+
+def exit_status(exception: SystemExit) -> int:
+    if exception.code is None or isinstance(exception.code, int):
+        return (exception.code or 0) & 0xff
+    _gdb.write(f"{exception.code}\n", _gdb.STDERR)
+    return 1
+
+
+def warn_once(message: str) -> bool:
+    """Returns whether the user has now seen it."""
+    if message not in warnings and _gdb._warn(message):
+        warnings.add(message)
+    return message in warnings
+
+
+def check_unused(is_backtrace: bool) -> None:
+    from gdb import _unused
+    (_unused.on_backtrace if is_backtrace else _unused.on_refused_call)()
+
+
+def interact(text: str) -> None:
+    if text:
+        exec(compile(text + "\n", "<string>", "single", dont_inherit=True), main)
+    else:
+        import code
+        code.interact("", local=main, exitmsg="")
 
 
 def run(source: bytes, name: str) -> None:
@@ -80,6 +115,7 @@ def run_file(path: str) -> None:
             main["__file__"] = outer
 
 
+warnings: set[str] = set()
 sys.meta_path.insert(0, Importer())
 sys.stdout = Stream(_gdb.STDOUT)
 sys.stderr = Stream(_gdb.STDERR)
