@@ -91,3 +91,8 @@ bool python_add_types(PyObject *module);
 bool python_add_values(PyObject *module);
 bool python_add_execute(PyObject *module);
 bool python_add_functions(PyObject *module);
+bool python_add_blocks(PyObject *module);
+bool python_add_frames(PyObject *module);
+bool python_add_lines(PyObject *module);
+bool python_add_process(PyObject *module);
+bool python_add_symbols(PyObject *module);

@@ -6,7 +6,7 @@
 
 typedef ARRAY(struct die) die_array;
 
-static bool find_inner_scope(const struct die *outer, uint64_t address, range_array *ranges,
+bool find_inner_scope(const struct die *outer, uint64_t address, range_array *ranges,
                              struct die *out)
 {
     die_each_child (out, outer) {
@@ -20,7 +20,7 @@ static bool find_inner_scope(const struct die *outer, uint64_t address, range_ar
     return false;
 }
 
-static bool read_function_at(struct builder *builder, uint64_t address, struct die *out)
+bool read_function_at(struct builder *builder, uint64_t address, struct die *out)
 {
     struct range gap = {0, UINT64_MAX};
     const struct function_range *function = unit_function_at(&builder->functions, address, &gap);

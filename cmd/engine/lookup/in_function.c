@@ -41,7 +41,7 @@ static bool find_variable(const struct record *record, const struct scope *scope
     return false;
 }
 
-static bool is_static(struct span location)
+bool location_is_static(struct span location)
 {
     struct cursor in = cursor_over(location);
     if (cursor_u8(&in) != LOCATION_EXPRESSION)
@@ -77,11 +77,13 @@ bool lookup_in_function(const struct name_scope *scope, uint64_t address, const 
         return false;
     const struct scope outermost = record_scope(&record);
     const char *symbol = origin_get(record.pool, outermost.origin).symbol;
-    if (symbol && find_in_enclosing_function(scope, symbol, name, out))
+    /* A frame that is outside any call stands only for a place in the code. */
+    const bool has_calls = scope->frame && !scope->context->outside;
+    if (has_calls && symbol && find_in_enclosing_function(scope, symbol, name, out))
         return true;
     struct frame frame;
-    for (size_t level = scope->frame ? scope->frame->level : 0;
-         scope->frame && stack_frame(scope->frame->stack, level, &frame); level++) {
+    for (size_t level = has_calls ? scope->frame->level : 0;
+         has_calls && stack_frame(scope->frame->stack, level, &frame); level++) {
         struct frame_context context = context_of(&frame, scope->context->arena);
         const struct name_scope call = {&context, &frame};
         if (!is_call_of(&frame, address, module, &record))
@@ -95,7 +97,7 @@ bool lookup_in_function(const struct name_scope *scope, uint64_t address, const 
         return false;
     struct frame_context outside = context_in_module(scope->context, module);
     const struct type *type = type_from(type_source_of(program, module, index), variable.type);
-    *out = is_static(variable.location)
+    *out = location_is_static(variable.location)
                ? local_as_linked(&outside, record.language,
                                  value_located(&outside, variable.location, type))
                : value_error(scope->context, "No frame is currently executing in "

@@ -5,6 +5,7 @@
 #include "cmd/engine/stack/parts.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/stack/script.h"
+#include "cmd/engine/stack_end.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
 #include "dwarf/info/names.h"
@@ -33,6 +34,17 @@ size_t program_stack_depth(struct program *program, size_t thread, size_t most)
         until_sound (program)
             depth = stack_depth(stack_ready_to(program, thread, most), most);
     return depth;
+}
+
+enum stack_end program_stack_end(struct program *program, size_t thread)
+{
+    enum stack_end end;
+    until_sound (program) {
+        struct call_stack *stack = program_stack(program, thread);
+        stack_depth(stack, SIZE_MAX);
+        end = stack->end;
+    }
+    return end;
 }
 
 bool program_frame(struct program *program, size_t thread, size_t level, struct frame_facts *out,

@@ -1,7 +1,7 @@
 /* Compilation units and their line tables. These are read from DWARF, even for an indexed program.
  */
 #include "cmd/engine/code.h"
-#include "cmd/engine/query/question.h"
+#include "cmd/engine/query/blocks.h"
 #include "dwarf/info/unit_ranges.h"
 #include "dwarf/line/program.h"
 
@@ -116,18 +116,23 @@ static const struct line_row_code *row_at(const struct unit_lines *lines, uint64
     return row && range_holds(row->range, address) ? row : NULL;
 }
 
+static bool is_of_file(const struct unit_lines *lines, const struct line_row_code *row,
+                       const char *full_path)
+{
+    AUTO_BUFFER shown = {0};
+    AUTO_BUFFER full = {0};
+    return line_file_paths(&lines->table, row->file, &shown, &full) &&
+           strcmp(buffer_text(&full), full_path) == 0;
+}
+
 /* For a line without code, the next that has some is the best. */
 static const struct line_row_code *row_of_line(const struct unit_lines *lines,
                                                const struct source_location *wanted)
 {
     const row_code_array *rows = &lines->statements_by_line;
-    for (size_t i = array_count_up_to(rows, MAX(wanted->line, 1) - 1); i < rows->count; i++) {
-        AUTO_BUFFER shown = {0};
-        AUTO_BUFFER full = {0};
-        if (line_file_paths(&lines->table, rows->items[i].file, &shown, &full) &&
-            strcmp(buffer_text(&full), wanted->full_path ?: "") == 0)
+    for (size_t i = array_count_up_to(rows, MAX(wanted->line, 1) - 1); i < rows->count; i++)
+        if (is_of_file(lines, &rows->items[i], wanted->full_path ?: ""))
             return &rows->items[i];
-    }
     return NULL;
 }
 
@@ -192,6 +197,32 @@ uint64_t code_after_prologue(struct program *program, uint64_t entry)
     until_sound (program)
         address = after_prologue(program, entry);
     return address;
+}
+
+static void list_statements(const struct block *block, const char *full_path, statement_array *out)
+{
+    struct unit *unit = block_unit(block);
+    if (!unit)
+        return;
+    const struct unit_lines *lines = lines_of(block->program, unit);
+    array_each (row, &lines->statements_by_line)
+        if (is_of_file(lines, row, full_path))
+            array_push(out, (struct statement){row->range.start + block->module->bias, row->line});
+    array_sort_by_key(out);
+}
+
+bool block_list_statements(struct program *program, const struct block_id *id,
+                           const char *full_path, statement_array *out, struct error *error)
+{
+    bool is_found;
+    until_sound (program) {
+        struct block block;
+        out->count = 0;
+        is_found = block_open(program, id, &block);
+        if (is_found)
+            list_statements(&block, full_path, out);
+    }
+    return block_was_found(program, is_found, error);
 }
 
 static bool describe_unit(struct program *program, uint64_t address, struct unit_facts *out)

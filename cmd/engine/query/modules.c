@@ -1,5 +1,6 @@
 /* The process: its memory, its modules and their symbols. */
-#include "cmd/engine/query/question.h"
+#include "cmd/engine/query/blocks.h"
+#include "cmd/engine/value/globals.h"
 #include "core/elf/demangle.h"
 
 /* The cache never has a small library's records. If it lacks the executable's, it is no guide to
@@ -93,6 +94,66 @@ struct module_list program_libraries(struct program *program, const char *part, 
         if (*module != process->executable && strstr((*module)->link_name ?: (*module)->path, part))
             items[count++] = describe_module(process, *module, arena);
     return (struct module_list){items, count};
+}
+
+struct module_id id_of_module(struct program *program, struct module *module)
+{
+    const struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    if (!binary)
+        return (struct module_id){0};
+    const struct stat *status = &binary->elf->mapping.status;
+    uint64_t file = hash_bytes(binary->elf->build_id);
+    if (!binary->elf->build_id.size) {
+        const uint64_t parts[] = {status->st_dev, status->st_ino, (uint64_t)status->st_size,
+                                  (uint64_t)status->st_mtim.tv_sec,
+                                  (uint64_t)status->st_mtim.tv_nsec};
+        file = hash_bytes((struct span){(const uint8_t *)parts, sizeof parts});
+    }
+    return (struct module_id){file | 1, module->range.start};
+}
+
+struct module *module_of_id(struct program *program, struct module_id id)
+{
+    if (!id.file)
+        return NULL;
+    struct module *module = process_module_at(&program->process, id.start);
+    const struct name_query order = {.program = program};
+    for (size_t i = 0; id_of_module(program, module).file != id.file;) {
+        module = global_next_module(&order, &i);
+        if (!module)
+            break;
+    }
+    return module;
+}
+
+bool module_id_at(struct program *program, uint64_t address, struct module_id *out,
+                  struct error *error)
+{
+    *out = id_of_module(program, process_module_at(&program->process, address));
+    return out->file || error_set(error, ERROR_NOT_FOUND, "No module has that address.");
+}
+
+bool module_describe(struct program *program, struct module_id id, struct arena *arena,
+                     struct module_files *out, struct error *error)
+{
+    struct module *module = module_of_id(program, id);
+    if (!module)
+        return error_set(error, ERROR_NOT_FOUND, "The module is no longer loaded.");
+    *out = (struct module_files){
+        id_of_module(program, module), describe_module(&program->process, module, arena),
+        module == program->process.executable, .build_id = module->binary->elf->build_id};
+    if (module->binary->debug)
+        out->debug_file = module->binary->debug->path;
+    return true;
+}
+
+void program_list_modules(struct program *program, module_id_array *out)
+{
+    const struct name_query order = {.program = program};
+    struct module *module;
+    for (size_t i = 0; (module = global_next_module(&order, &i));)
+        if (module_binary(&program->process, module))
+            array_push(out, id_of_module(program, module));
 }
 
 /* Among aliases, gdb takes the file's own before those of its separate debug file. */

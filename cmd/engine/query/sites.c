@@ -2,7 +2,7 @@
 #include "cmd/engine/site.h"
 
 #include "cmd/engine/lookup/function_name.h"
-#include "cmd/engine/query/question.h"
+#include "cmd/engine/query/symbols.h"
 #include "cmd/engine/value/globals.h"
 #include "core/elf/demangle.h"
 #include "dwarf/info/functions.h"
@@ -48,7 +48,8 @@ static struct source_location location_in(const struct module *module, const cha
                                     .built_at = module->binary->elf->mapping.status.st_mtime};
 }
 
-static struct source_location declared_at(const struct search *search, const struct die *die)
+struct source_location die_declared_at(const struct module *module, const struct die *die,
+                                       struct arena *arena)
 {
     struct die of_file, of_line;
     const struct die *file = die_inherit(die, AT_DECL_FILE, &of_file);
@@ -62,11 +63,16 @@ static struct source_location declared_at(const struct search *search, const str
     line_table_init(&table, file->unit);
     if (line_file_paths(&table, die_number(file, AT_DECL_FILE), &shown, &full)) {
         location =
-            location_in(search->module, buffer_text(&shown), buffer_text(&full), search->arena);
+            location_in(module, buffer_text(&shown), buffer_text(&full), arena);
         location.line = (uint32_t)die_number(line, AT_DECL_LINE);
     }
     line_table_deinit(&table);
     return location;
+}
+
+static struct source_location declared_at(const struct search *search, const struct die *die)
+{
+    return die_declared_at(search->module, die, search->arena);
 }
 
 static struct site site_of_code(const struct search *search, uint64_t address)

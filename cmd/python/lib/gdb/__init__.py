@@ -20,6 +20,14 @@ xmethods: list[object] = []
 
 # The public names that other modules define, which are imported when they are first wanted.
 _HOMES: dict[str, str] = {
+    **dict.fromkeys("Architecture RegisterDescriptor RegisterDescriptorIterator RegisterGroup".split(),
+                    "gdb._architecture"),
+    **dict.fromkeys("Inferior InferiorThread TargetConnection connections inferiors selected_inferior selected_thread".split(),
+                    "gdb._inferior"),
+    **dict.fromkeys("LineTable LineTableEntry Symtab Symtab_and_line decode_line".split(),
+                    "gdb._lines"),
+    **dict.fromkeys("Objfile Progspace current_objfile current_progspace lookup_objfile objfiles progspaces solib_name".split(),
+                    "gdb._objfiles"),
 }
 _HOMES.update((name, home) for home, names in {
     "gdb._commands": """Command string_to_argv COMMAND_NONE COMMAND_RUNNING COMMAND_DATA

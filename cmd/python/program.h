@@ -1,0 +1,60 @@
+/* What a script sees of the program: frames, blocks, symbols, lines, modules, threads and memory.
+ *
+ * None of these objects holds anything of the engine's. Each keeps an id, and finds what it stands
+ * for again in whichever program is loaded; it is invalid while that has no such thing. */
+#pragma once
+
+#include "cmd/engine/symbol.h"
+#include "cmd/gdb/files.h"
+#include "cmd/python/value.h"
+
+/* The parameters that Python passes to a function that has no use for them. */
+#define NO_SELF PyObject *Py_UNUSED(self)
+#define NO_ARGUMENTS PyObject *Py_UNUSED(arguments)
+#define NO_CLOSURE void *Py_UNUSED(closure)
+
+static inline struct program *python_program(void)
+{
+    return debugger_program(python_debugger());
+}
+
+struct named_constant {
+    const char *name;
+    long number;
+};
+
+/* process.c. The two with a `void *` are converters, for the format "O&". */
+bool python_add_constants(PyObject *module, const struct named_constant *constants, size_t count);
+/* Takes over the item. If that is NULL or cannot be added, the list is dropped and becomes NULL. */
+void python_list_add(PyObject **list, PyObject *item);
+/* An int or a gdb.Value, as a uint64_t. */
+int python_to_address(PyObject *object, void *out);
+/* A struct module_id is a pair of ints. */
+int python_to_module(PyObject *object, void *out);
+PyObject *python_module_new(struct module_id id);
+
+/* frame.c */
+bool python_to_frame(PyObject *object, struct frame_facts *out);
+
+/* block.c */
+PyObject *python_block_new(const struct block_id *id);
+/* It lasts as long as the object. NULL, without an exception, for any other object. */
+const struct block_id *python_block_id(PyObject *object);
+
+/* symbol.c */
+PyObject *python_symbol_new(const struct symbol_id *id);
+/* As python_block_id. */
+const struct symbol_id *python_symbol_id(PyObject *object);
+PyObject *python_symbol_list(const symbol_id_array *ids);
+/* The first symbol or None; for SEARCH_EVERY_STATIC, a list. `is_field` may be NULL. */
+PyObject *python_find_symbol(const struct symbol_query *query, bool *is_field);
+PyObject *python_read_symbol(const struct symbol_id *id, struct frame_id frame);
+
+/* lines.c. A gdb.Symtab_and_line, of a place with some code at `address`. */
+enum line_extent {
+    EXTENT_NONE,
+    EXTENT_ADDRESS, /* its pc is the address */
+    EXTENT_ROW,     /* the row of the line table that holds the address */
+};
+PyObject *python_line_new(const struct source_location *location, uint64_t address,
+                          enum line_extent extent);
