@@ -45,6 +45,7 @@ struct declaration {
     const char *file;
     uint64_t line, address;
     const char *text; /* as C would declare it; a symbol's is its name */
+    bool is_base_type;
 };
 
 /* Gives `take` everything of a kind whose name matches, sorted by file and name, with the symbols

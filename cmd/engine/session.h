@@ -41,3 +41,5 @@ void session_rename_cache(struct session *session, const char *path);
 void session_forbid_downloads(struct session *session);
 /* Whether the file is an executable or a library that could be given for a program. */
 bool session_check_executable(struct session *session, const char *path, struct error *error);
+/* The same for a file that is read without a process, which may also be an object file. */
+bool session_check_unstarted(struct session *session, const char *path, struct error *error);

@@ -37,11 +37,11 @@ struct expression_options {
     uint32_t radix;               /* of an integer without a prefix; 0 for ten */
     const char *charset;          /* of narrow strings; NULL for UTF-8 */
     bool finds_dynamic_members;   /* `set print object`: `->` also sees the complete object */
+    bool ignores_case;            /* in the names of variables and functions */
     setting_reader *read_setting; /* or NULL */
     void *context;
-    /* For macro.h. */
-    const string_array *user_macros; /* or NULL */
-    struct source_line listed;
+    const string_array *user_macros; /* for macro.h; or NULL */
+    struct source_line listed; /* without a frame, its macros and its unit's statics are seen */
 };
 
 enum charset_kind {

@@ -75,10 +75,7 @@ struct frame_style {
     bool shows_only_presence; /* of arguments */
 };
 
-/* Settings that would change gdb's answers, and that fastbt lacks. */
-struct unheeded_settings {
-    bool keeps_mangled_names, keeps_opaque_types;
-};
+enum case_sensitivity { CASE_AUTO, CASE_HEEDED, CASE_IGNORED };
 
 /* An expression that is shown at each stop. */
 struct display {
@@ -95,6 +92,7 @@ struct displays {
 
 /* What the user has said of the program's bytes. A character set is NULL while it is automatic. */
 struct target_settings {
+    bool keeps_mangled_names, keeps_opaque_types;
     const char *charset, *wide_charset, *host_charset;
     bool has_unread_charset, is_big_endian, has_other_architecture;
 };
@@ -172,7 +170,7 @@ struct debugger {
     struct format_options print; /* as `set print` left them */
     uint64_t max_value_size;     /* 0 for unlimited */
     struct type_options types;   /* as `set print type` left them */
-    struct unheeded_settings unheeded;
+    uint8_t case_sensitivity;
     bool disassembles_intel;
     struct frame_style frame_style;
     struct listing listing;

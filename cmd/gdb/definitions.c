@@ -26,8 +26,9 @@ static void print_definition(void *context, const struct declaration *found)
     }
     list->file = found->file;
     if (found->file) {
-        buffer_decimal(out, found->line);
-        buffer_string(out, ":\t");
+        if (found->line)
+            buffer_format(out, "%u:", (unsigned)found->line);
+        buffer_byte(out, '\t');
     } else {
         char address[ADDRESS_TEXT_SIZE];
         address_text(found->address, debugger_word_size(debugger), address);
@@ -35,7 +36,7 @@ static void print_definition(void *context, const struct declaration *found)
         buffer_string(out, "  ");
     }
     append_printable(span_of_string(found->text), out);
-    buffer_string(out, found->file ? ";\n" : "\n");
+    buffer_string(out, found->file && !found->is_base_type ? ";\n" : "\n");
     if (!debugger->control.silence)
         sink_drain(debugger->settings->sink, out);
 }

@@ -41,10 +41,12 @@ struct expression_scope debugger_scope(struct debugger *debugger)
                             (int32_t)debugger_thread_number(debugger, debugger->thread));
     scope.language = debugger->language ?: debugger->frame_language ?: DW_LANG_C;
     scope.options = (struct expression_options){
-        .refusal = language_refusal(debugger, scope.language) ?: target_settings_refusal(debugger),
+        .refusal = language_refusal(debugger, scope.language)
+                       ?: settings_refusal(debugger, SPOILS_EXPRESSIONS),
         .charset = debugger->print.charset,
         .radix = debugger->input_radix,
         .finds_dynamic_members = debugger->print.dynamic_types,
+        .ignores_case = debugger->case_sensitivity == CASE_IGNORED,
         .read_setting = describe_setting,
         .context = debugger,
         .user_macros = &debugger->user_macros,

@@ -48,7 +48,8 @@ bool file_command(struct debugger *debugger, const char *arguments)
     AUTO_FREE char *found = path ? path_of_program(path) : NULL;
     path = debugger_keep(debugger, found) ?: path;
     AUTO_ERROR error = {0};
-    if (path && !session_check_executable(debugger->session, path, &error))
+    if (path && !(debugger->program ? session_check_executable
+                                    : session_check_unstarted)(debugger->session, path, &error))
         return debugger_error(debugger, "%s: %s.", path, error.message);
     debugger->files.executable = path;
     if (!debugger->program) {

@@ -56,8 +56,9 @@ bool run_from_table(struct debugger *debugger, const struct command *table, cons
     if (!command)
         return undefined_command(debugger, kind, text);
     const bool shows_frames = command->run == backtrace_command || command->run == frame_command;
-    if ((command->needs || shows_frames) && !settings_are_heeded(debugger))
-        return false;
+    const char *refusal = settings_refusal(debugger, SPOILS_ALL_ANSWERS);
+    if (refusal && (command->needs || shows_frames))
+        return debugger_error(debugger, "%s", refusal);
     AUTO_ERROR error = {0};
     if (command->needs && !program_can_give(debugger_program(debugger), command->needs, &error))
         return debugger_fail(debugger, &error);

@@ -17,14 +17,15 @@ static void renew_session(struct debugger *debugger)
 }
 
 /* Like gdb, goes on without an executable that cannot be read. */
-static const char *usable_executable(struct debugger *debugger)
+static const char *usable_executable(struct debugger *debugger, bool has_process)
 {
     /* The inferior may have loaded another since. */
     if (debugger->inferior)
         return NULL;
     const char *path = debugger->files.executable;
     AUTO_ERROR error = {0};
-    if (path && !session_check_executable(debugger->session, path, &error)) {
+    if (path && !(has_process ? session_check_executable
+                              : session_check_unstarted)(debugger->session, path, &error)) {
         debugger_error(debugger, "%s: %s.", path, error.message);
         debugger->files.executable = NULL;
     }
@@ -36,13 +37,13 @@ void debugger_find_executable(struct debugger *debugger)
     AUTO_FREE char *found = path_of_program(debugger->files.executable);
     if (found)
         debugger->files.executable = debugger_keep(debugger, found);
-    usable_executable(debugger);
+    usable_executable(debugger, false);
 }
 
 bool debugger_load(struct debugger *debugger)
 {
     const struct program_request request = {
-        debugger->files.core, debugger->files.pid, usable_executable(debugger), .holds = true,
+        debugger->files.core, debugger->files.pid, usable_executable(debugger, true), .holds = true,
         .halt = debugger->inferior ? &debugger->inferior->halt : NULL};
     AUTO_ERROR error = {0};
     debugger->program = program_open(debugger->session, &request, &error);
@@ -113,7 +114,7 @@ void debugger_reload(struct debugger *debugger)
     renew_session(debugger);
     if (debugger->program)
         debugger->program =
-            program_reopen(debugger->program, debugger->session, usable_executable(debugger));
+            program_reopen(debugger->program, debugger->session, usable_executable(debugger, true));
 }
 
 static struct program *open_without_process(struct debugger *debugger)

@@ -85,7 +85,7 @@ const struct setting print_settings[] = {
      OWN(startup.hides_process_events), .is_inverted = true},
     {"d|emangle", SETTING_SWITCH,
      "Demangling of encoded C++/ObjC names when displaying symbols is @.",
-     OWN(unheeded.keeps_mangled_names), .is_inverted = true},
+     OWN(target_settings.keeps_mangled_names), .is_inverted = true},
     {"frame-i|nfo", SETTING_CHOICE, "Printing of frame information is \"@\".",
      OWN(frame_style.info), .choices = frame_infos},
     {"max-s|ymbolic-offset", SETTING_LIMIT,

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 
 enum { MAX_FIELD_WIDTH = 65536 };
+#define FLAGS "-+ #0"
 
 struct conversion {
     const char *start;    /* the % */
@@ -52,9 +53,25 @@ static uint64_t take_digits(const char **at)
     return number;
 }
 
+/* Whether C gives the flags, the precision and the length a meaning with that letter. */
+static bool has_fitting_modifiers(const struct conversion *conversion)
+{
+    static const struct {
+        const char *letters, *unfit;
+    } rules[] = {{"di", "LHD"},       {"u", "#+ LHD"},  {"oxX", "+ LHD"}, {"c", "0+ .hLHD"},
+                 {"p", "#0+ .hlLHD"}, {"s", "0+ hLHD"}, {"eEfFgG", "h"},  {"aA", "hHD"}};
+    const char *flags = conversion->start + 1, *width = flags + strspn(flags, FLAGS);
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        for (const char *at = flags; at < conversion->end - 1; at++)
+            if (strchr(rules[i].letters, conversion->letter) && strchr(rules[i].unfit, *at) &&
+                (*at != '0' || at < width))
+                return false;
+    return true;
+}
+
 static bool parse_conversion(struct debugger *debugger, const char *start, struct conversion *out)
 {
-    const char *at = start + 1 + strspn(start + 1, "-+ #0");
+    const char *at = start + 1 + strspn(start + 1, FLAGS);
     const uint64_t width = take_digits(&at);
     const bool has_precision = *at == '.';
     at += has_precision;
@@ -68,11 +85,11 @@ static bool parse_conversion(struct debugger *debugger, const char *start, struc
     *out = (struct conversion){
         start, (size_t)(at - start), at + modifiers + 1,     has_precision ? precision : UINT64_MAX,
         size,  *at == 'l',           .letter = at[modifiers]};
-    if (*at == 'H' || *at == 'D')
+    if ((*at == 'H' || *at == 'D') && out->letter != '%')
         out->decimal_type = *at == 'H'       ? "_Decimal32"
                             : modifiers == 1 ? "_Decimal64"
                                              : "_Decimal128";
-    if (out->decimal_type && !strchr("eEfFgG", out->letter))
+    if (out->letter && !has_fitting_modifiers(out))
         return debugger_error(
             debugger, "Inappropriate modifiers to format specifier '%c' in printf", out->letter);
     if (MAX(width, precision) > MAX_FIELD_WIDTH)

@@ -142,15 +142,6 @@ bool store_setting(struct debugger *debugger, const struct setting *setting, con
     }
 }
 
-bool settings_are_heeded(struct debugger *debugger)
-{
-    const struct unheeded_settings *unheeded = &debugger->unheeded;
-    const char *setting = unheeded->keeps_mangled_names  ? "print demangle off"
-                          : unheeded->keeps_opaque_types ? "opaque-type-resolution off"
-                                                         : NULL;
-    return !setting || debugger_error(debugger, "fastbt cannot answer under \"set %s\".", setting);
-}
-
 /* Appends it as `set` takes it. */
 static void append_value(struct debugger *debugger, const struct setting *setting,
                          struct buffer *out)

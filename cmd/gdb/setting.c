@@ -228,7 +228,12 @@ static const struct setting python_settings[] = {
 static const char *const file_styles[] = {
     [FILE_RELATIVE] = "relative", [FILE_BASENAME] = "basename", [FILE_ABSOLUTE] = "absolute", NULL};
 
+static const char *const case_sensitivities[] = {
+    [CASE_AUTO] = "auto", [CASE_HEEDED] = "on", [CASE_IGNORED] = "off", NULL};
+
 const struct setting gdb_settings[] = {
+    {"cas|e-sensitive", SETTING_CHOICE, "Case sensitivity in name search is \"@\".",
+     OWN(case_sensitivity), .choices = case_sensitivities},
     {"disassembly|-flavor", SETTING_OTHER, "The disassembly flavor is \"@\".", .set = set_flavor,
      .get = get_flavor},
     {"auto-l|oad", SETTING_GROUP, .members = auto_load_settings},
@@ -251,7 +256,7 @@ const struct setting gdb_settings[] = {
      .set = set_max_value_size, .get = get_max_value_size},
     {"op|aque-type-resolution", SETTING_SWITCH,
      "Resolution of opaque struct/class/union types (if set before loading symbols) is @.",
-     OWN(unheeded.keeps_opaque_types), .is_inverted = true},
+     OWN(target_settings.keeps_opaque_types), .is_inverted = true},
     {"ou|tput-radix", SETTING_OTHER, "Default output radix for printing of values is @.",
      .set = set_output_radix, .get = get_output_radix},
     {"inp|ut-radix", SETTING_OTHER, "Default input radix for entering numbers is @.",
@@ -307,6 +312,10 @@ const struct setting gdb_settings[] = {
      "mi-async "
      "step|-mode remote tcp use-c|oredump-filter "
      "dump-e|xcluded-mappings "
+     "basenames-may-differ disassemble-n|ext-line trust-r|eadonly-sections stack-c|ache "
+     "code-c|ache "
+     "may-call-functions coerce-f|loat-to-double can-use-hw-watchpoints displaced-stepping "
+     "unwind-on-terminating-exception multiple-s|ymbols overload-r|esolution "
      "osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
     {"inferior-t|ty", .kind = SETTING_UNHEEDED},

@@ -49,8 +49,6 @@ bool read_choice(struct debugger *debugger, const char *text, const char *const 
 /* The setting with a name such as "print elements", which must exist. */
 const struct setting *setting_named(const char *name);
 bool store_setting(struct debugger *debugger, const struct setting *setting, const char *value);
-/* False, with an error, while a setting asks for text that fastbt cannot give. */
-bool settings_are_heeded(struct debugger *debugger);
 
 bool set_language(struct debugger *debugger, const char *value);
 void get_language(struct debugger *debugger, struct buffer *out);
@@ -69,8 +67,10 @@ bool set_wide_charset(struct debugger *debugger, const char *name);
 void get_wide_charset(struct debugger *debugger, struct buffer *out);
 bool set_endian(struct debugger *debugger, const char *value);
 bool set_architecture(struct debugger *debugger, const char *name);
-/* Why those settings leave no expression to be read; or NULL. */
-const char *target_settings_refusal(const struct debugger *debugger);
+/* What an unheeded setting spoils. One that spoils all answers spoils expressions too. */
+enum spoiled { SPOILS_EXPRESSIONS, SPOILS_ALL_ANSWERS };
+/* Why the settings leave that unanswered; or NULL. */
+const char *settings_refusal(const struct debugger *debugger, enum spoiled what);
 bool set_logging(struct debugger *debugger, const char *value);
 bool set_directories(struct debugger *debugger, const char *value);
 void get_directories(struct debugger *debugger, struct buffer *out);

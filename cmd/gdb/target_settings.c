@@ -82,10 +82,16 @@ bool set_architecture(struct debugger *debugger, const char *name)
     return true;
 }
 
-const char *target_settings_refusal(const struct debugger *debugger)
+const char *settings_refusal(const struct debugger *debugger, enum spoiled what)
 {
     static const char *const wide[] = {"UTF-32", "UTF-32LE", "UCS-4LE", "WCHAR_T", NULL};
     const struct target_settings *settings = &debugger->target_settings;
+    if (settings->keeps_mangled_names)
+        return "fastbt cannot answer under \"set print demangle off\".";
+    if (settings->keeps_opaque_types)
+        return "fastbt cannot answer under \"set opaque-type-resolution off\".";
+    if (what == SPOILS_ALL_ANSWERS)
+        return NULL;
     if (settings->has_unread_charset)
         return "fastbt cannot answer under that \"set target-charset\".";
     if (settings->wide_charset && !is_one_of(settings->wide_charset, wide))

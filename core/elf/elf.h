@@ -51,6 +51,7 @@ struct elf_file {
     struct span build_id;              /* of a supplementary file, its checksum */
     _Atomic bool is_damaged;           /* some damage to a section has been met */
     bool is_unsettled;                 /* it could still be written without a change to its times */
+    bool uses_address_zero;            /* which in a linked file marks what was discarded */
     bool is_debug_only;                /* its segments describe bytes that were left out */
     struct mapped_file points_mapping; /* holds the windows of stored restart points */
     bool has_points_file;   /* the cache has a sound one, to which new points can be added */

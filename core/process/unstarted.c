@@ -125,10 +125,6 @@ struct target *unstarted_target(const struct elf_file *elf, struct diag *diag, s
         error_set(error, ERROR_UNSUPPORTED, "unsupported architecture");
         return NULL;
     }
-    if (header->type != ET_EXEC && header->type != ET_DYN) {
-        error_set(error, ERROR_UNSUPPORTED, "not a linked program or library");
-        return NULL;
-    }
     struct unstarted *unstarted = allocate_zeroed(1, sizeof *unstarted);
     *unstarted = (struct unstarted){{&operations, arch, diag, elf->path, .is_unstarted = true,
                                      .code_address_mask = arch->code_address_mask},

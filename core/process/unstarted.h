@@ -5,5 +5,5 @@
 #include "core/elf/elf.h"
 #include "core/process/target.h"
 
-/* The file must outlast the target. Fails if it is no linked program or library. */
+/* The file must outlast the target. Fails for an unknown processor. */
 struct target *unstarted_target(const struct elf_file *elf, struct diag *diag, struct error *error);

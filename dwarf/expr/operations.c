@@ -110,6 +110,19 @@ static bool read_constant(struct cursor *in, uint8_t code, const struct expressi
     return true;
 }
 
+static void read_reference(struct cursor *in, const struct expression_format *format,
+                           struct operation *op)
+{
+    if (op->code == DW_OP_call2 || op->code == DW_OP_call4) {
+        op->number = format->unit_offset + cursor_uint(in, op->code == DW_OP_call2 ? 2 : 4);
+        op->code = DW_OP_call_ref;
+    } else {
+        op->number = cursor_uint(in, format->reference_size);
+    }
+    if (!format->keeps_references)
+        cursor_fail(in);
+}
+
 static void read_operands(struct cursor *in, const struct expression_format *format,
                           struct operation *op)
 {
@@ -148,6 +161,10 @@ static void read_operands(struct cursor *in, const struct expression_format *for
         break;
     case DW_OP_GNU_parameter_ref:
         op->number = format->unit_offset + cursor_u32(in);
+        break;
+    case DW_OP_call2 ... DW_OP_call_ref:
+    case DW_OP_GNU_variable_value:
+        read_reference(in, format, op);
         break;
     case DW_OP_const_type:
         op->type = read_type(in, format);
@@ -208,11 +225,6 @@ static struct operation read_operation(struct cursor *in, const struct expressio
     }
 }
 
-static bool is_branch(const struct operation *op)
-{
-    return op->code == DW_OP_bra || op->code == DW_OP_skip;
-}
-
 /* Each branch's `number` holds the byte that it goes to; this makes that an operation's index. */
 static bool resolve_branches(struct span bytes, const struct expression_format *format,
                              operation_array *operations)
@@ -224,7 +236,7 @@ static bool resolve_branches(struct span bytes, const struct expression_format *
     array_push(&starts, bytes.size);
     bool valid = true;
     array_each (op, operations) {
-        if (!is_branch(op))
+        if (!operation_is_branch(op))
             continue;
         const size_t index = array_count_up_to(&starts, op->number) - 1;
         valid &= starts.items[index] == op->number;
@@ -241,7 +253,7 @@ bool expression_decode(struct span bytes, const struct expression_format *format
     struct cursor in = cursor_over(bytes);
     for (out->count = 0; cursor_left(&in);) {
         struct operation op = read_operation(&in, format);
-        if (is_branch(&op)) {
+        if (operation_is_branch(&op)) {
             op.number = bytes.size - cursor_left(&in) + (uint64_t)op.offset;
             has_branch = true;
         }

@@ -26,6 +26,9 @@ struct expression_format {
     void *unit;
     bool (*indexed_address)(void *unit, uint64_t index, uint64_t *out);
     uint16_t (*base_type)(void *unit, uint64_t offset);
+    /* The caller will replace DW_OP_call_ref, which stands for all calls, and
+     * DW_OP_GNU_variable_value. Their `number` is a DIE's offset in its section. */
+    bool keeps_references;
 };
 
 /* A base type as one number: its DW_ATE_ encoding above its size in bytes. */
@@ -34,6 +37,11 @@ enum { BASE_TYPE_SIZE_BITS = 5, BASE_TYPE_SIZE_MASK = (1 << BASE_TYPE_SIZE_BITS)
 static inline uint16_t base_type_code(uint64_t encoding, uint64_t size)
 {
     return encoding < 0x100 && size <= 16 ? (uint16_t)(encoding << BASE_TYPE_SIZE_BITS | size) : 0;
+}
+
+static inline bool operation_is_branch(const struct operation *op)
+{
+    return op->code == DW_OP_bra || op->code == DW_OP_skip;
 }
 
 /* Each replaces the contents of `out`. False for a malformed or unknown operation. */

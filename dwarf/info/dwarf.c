@@ -96,6 +96,6 @@ void dwarf_destroy(struct dwarf *dwarf)
 bool dwarf_is_live(const struct dwarf *dwarf, uint64_t address)
 {
     /* This runs for every range that is read, and nearly all lie in the largest section. */
-    return address &&
+    return (address || dwarf->main.elf->uses_address_zero) &&
            (range_holds(dwarf->largest_code, address) || sorted_ranges_find(&dwarf->code, address));
 }

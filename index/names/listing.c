@@ -20,11 +20,22 @@ struct candidate {
 };
 typedef ARRAY(struct candidate) candidate_array;
 
-/* 0 if it has none, as a base type. */
+/* A base type is declared nowhere, so it is listed under each unit that has it. */
+static pool_id file_of_base_type(struct builder *builder, const struct unit_name *name)
+{
+    struct die type, root;
+    const bool is_base = name->kind == NAME_TYPEDEF && unit_name_die(name, &type) &&
+                         type.tag == DW_TAG_base_type &&
+                         die_read(builder->unit, builder->unit->root_offset, &root);
+    const char *file = is_base ? die_string(&root, AT_NAME) : NULL;
+    return file ? pool_add_string(builder->pool, file) : 0;
+}
+
+/* 0 if it has none. */
 static pool_id file_of(struct builder *builder, struct map *files, const struct unit_name *name)
 {
     if (!name->file_unit)
-        return 0;
+        return file_of_base_type(builder, name);
     const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)name->file_unit), name->file);
     uint64_t known = map_get(files, key).number;
     if (!known) {

@@ -85,7 +85,8 @@ static bool has_address(const struct die *variable)
     if (!cursor_left(&in) || cursor_u8(&in) != DW_OP_addr)
         return die_block(variable, AT_LOCATION).size;
     const uint64_t address = cursor_uint(&in, size);
-    return cursor_left(&in) || (address && address != truncate_to(UINT64_MAX, size));
+    return cursor_left(&in) || ((address || variable->unit->file->elf->uses_address_zero) &&
+                                address != truncate_to(UINT64_MAX, size));
 }
 
 static uint8_t linkage_of(const struct die *die)

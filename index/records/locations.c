@@ -1,33 +1,12 @@
 /* Expressions, location lists and constants, rewritten to refer to nothing in DWARF. */
 #include "core/base/leb.h"
 #include "index/records/builder.h"
-
-static bool indexed_address(void *unit, uint64_t index, uint64_t *out)
-{
-    return unit_indexed_address(unit, index, out);
-}
-
-static uint16_t base_type(void *context, uint64_t offset)
-{
-    struct unit *unit = context;
-    struct die type;
-    return die_read(unit, unit->offset + offset, &type) && type.tag == DW_TAG_base_type
-               ? base_type_code(die_number(&type, AT_ENCODING), die_number(&type, AT_BYTE_SIZE))
-               : 0;
-}
-
-static bool decode(struct unit *unit, struct span bytes, operation_array *out)
-{
-    const struct expression_format format = {
-        unit->address_size, unit->version == 2 ? unit->address_size : unit->offset_size,
-        unit->offset,       unit,
-        indexed_address,    base_type};
-    return expression_decode(bytes, &format, out);
-}
+#include "index/records/decode.h"
 
 bool decode_expression(struct builder *builder, const struct die *die, enum slot slot)
 {
-    return die_is_block(die, slot) && decode(die->unit, die_block(die, slot), &builder->operations);
+    return die_is_block(die, slot) &&
+           decode_in_unit(die->unit, die_block(die, slot), &builder->operations);
 }
 
 void write_expression(struct builder *builder, const struct die *die, enum slot slot,
@@ -77,7 +56,7 @@ static void pack(struct builder *builder, struct unit *unit, struct span bytes, 
         return;
     }
     const size_t start = out->size;
-    if (!decode(unit, bytes, &builder->operations))
+    if (!decode_in_unit(unit, bytes, &builder->operations))
         return;
     const bool is_implicit_pointer =
         operations->count == 1 && operations->items[0].code == DW_OP_implicit_pointer;

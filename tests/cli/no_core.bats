@@ -15,7 +15,7 @@ assert_answers() {
     gdb -nx -batch "${@/#/--ex=}" "$PROG" >expected 2>expected_errors
     run_fastbt 0 -batch "${@/#/--ex=}" "$PROG"
     assert_no_diff <(printf '%s\n' "$(<expected)") - <<<"$output"
-    assert_equal "$stderr" "$(<expected_errors)"
+    assert_equal "errors: $stderr" "errors: $(<expected_errors)"
 }
 
 @test "types, initial values and code come from the file" {
@@ -47,4 +47,33 @@ assert_answers() {
     run_fastbt 1 -batch -ex 'print 1 + 2' -ex 'list main'
     assert_equal "$output" "\$1 = 3"
     assert_contains "$stderr" 'No symbol table is loaded.'
+}
+
+@test "an object file is read as if it were linked at 0" {
+    cat >unit.c <<'EOF'
+struct pair { char a; long b; } Both = {1, 2};
+int *const where = (int *)&Both.b, shared;
+extern int unbounded[];
+int first(int n) { return n + unbounded[0]; }
+EOF
+    gcc -g -fcommon -fno-pic -c unit.c
+    PROG=unit.o assert_answers 'print Both' 'print &Both' 'print first' 'info line first' \
+        'info types .' 'printf "%+p", 0' 'printf "%0s", 0' 'printf "%#u", 0' 'printf "%010d\n", 1'
+    run_fastbt 1 -batch -ex 'print *where' -ex 'set case-sensitive off' -ex 'print BOTH.b' \
+        -ex 'print shared' -ex 'print sizeof unbounded' unit.o
+    assert_equal "$output" $'$1 = 2\n$2 = 2\n$3 = <optimized out>'
+}
+
+@test "without a frame, names are those of the listed file" {
+    echo 'typedef int T; static T own = 1; int main(void) { return own; }' >one.c
+    echo 'typedef char T; static T own = 2; int other(void) { return own; }' >two.c
+    gcc -g -o prog one.c two.c
+    PROG=prog assert_answers 'list other' 'ptype T' 'print own' 'list main' 'ptype T' 'print own'
+    assert_contains "$output" 'type = char'
+}
+
+@test "a location may call another, or take a variable's value" {
+    gcc -c "$PROGRAMS/called_locations.s"
+    run_fastbt 0 -batch -ex 'print second' -ex 'print halved' -ex 'print endless' called_locations.o
+    assert_equal "$output" $'$1 = 22\n$2 = -16\n$3 = <optimized out>'
 }

@@ -1,5 +1,28 @@
 /* An executable's DWARF: every unit's records, and then the values that they describe in a core. */
+#include "cmd/engine/site.h"
 #include "tests/fuzz/fuzz.h"
+
+/* What `info scope` says of the file alone, which may be an object file. */
+static void describe_scopes(struct session *session, struct span file)
+{
+    enum { PLACES = 32 };
+    struct program *program = program_open_unstarted(session, fuzz_file(file), NULL);
+    if (!program)
+        return;
+    struct arena arena = {0};
+    const struct region *largest = NULL;
+    array_each (region, &program_target(program)->regions)
+        if ((region->flags & PF_X) && (!largest || region->size > largest->size))
+            largest = region;
+    for (uint64_t i = 0; largest && i < PLACES; i++) {
+        scoped_name_array names = {0};
+        code_list_scope(program, largest->address + largest->size / PLACES * i, &arena, &names,
+                        NULL);
+        array_deinit(&names);
+    }
+    arena_deinit(&arena);
+    program_close(program);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -17,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_report(session, cores[span_element(binary->elf->build_id, 0, 1) % COUNT_OF(cores)],
                     binary, true);
     }
+    describe_scopes(session, (struct span){data, size});
     session_release(session);
     return 0;
 }

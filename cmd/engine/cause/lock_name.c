@@ -210,7 +210,7 @@ static bool search_global_at(const struct frame *frame, uint64_t address, uint64
     const char *start = buffer_text(&symbol) + strlen(" <");
     const char *name = arena_format(&arena, "%.*s", (int)strcspn(start, "+>"), start);
     struct name_query query =
-        query_from(&(struct name_scope){&context, frame}, name, 1 << NAME_VARIABLE);
+        query_from(&(struct name_scope){&context, .frame = frame}, name, 1 << NAME_VARIABLE);
     struct name_match match = global_find(&query, REACH_UNIT);
     if (!match_is_defined(&match))
         match = global_find(&query, REACH_SYMBOLS);

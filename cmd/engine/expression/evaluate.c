@@ -150,7 +150,9 @@ static struct value evaluate_measure(const struct evaluator *evaluator, const st
     const struct type *named = type_in_context(
         evaluator->scope.context, type->kind == TYPE_REFERENCE ? type->target : value.type);
     type = type_resolve(named);
-    const bool is_flexible = type->kind == TYPE_ARRAY && (type->flags & TYPE_IS_INCOMPLETE);
+    /* Only a member without a bound takes no room. Any other such array has a length, unknown. */
+    const bool is_flexible = type->kind == TYPE_ARRAY && (type->flags & TYPE_IS_INCOMPLETE) &&
+                             (node->left->kind == NODE_MEMBER || node->left->kind == NODE_ARROW);
     if (node->kind != NODE_SIZEOF && !type_alignment(arch_of(evaluator), named))
         return failure(evaluator, "The debug information does not give that type's alignment.");
     if (type->kind == TYPE_UNKNOWN ||

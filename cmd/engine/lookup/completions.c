@@ -10,11 +10,14 @@ struct completions {
     struct arena *arena;
     string_array *out;
     int budget;
+    bool ignores_case;
 };
 
 static void offer(const struct completions *completions, const char *name)
 {
-    if (name && span_starts_with(span_of_string(name), completions->prefix))
+    const char *prefix = completions->prefix;
+    if (name &&
+        (completions->ignores_case ? strncasecmp : strncmp)(name, prefix, strlen(prefix)) == 0)
         array_push(completions->out, arena_string(completions->arena, name));
 }
 
@@ -48,12 +51,15 @@ static void offer_unit(const struct completions *completions, const struct name_
 static void offer_symbols(const struct completions *completions, const struct symbols *symbols)
 {
     const struct span first = name_identifier(span_of_string(completions->prefix));
+    AUTO_FREE char *wanted =
+        string_format("%.*s", (int)first.size, first.size ? (const char *)first.data : "");
     AUTO_BUFFER bare = {0};
     AUTO_BUFFER text = {0};
     for (uint32_t number = 1; first.size && number < symbols_count(symbols); number++) {
         const struct symbol symbol = symbols_get(symbols, number);
         const struct span name = {(const uint8_t *)symbol.name, strcspn(symbol.name, "@.")};
-        if (!symbol_is_definition(&symbol) || !memmem(name.data, name.size, first.data, first.size))
+        if (!symbol_is_definition(&symbol) ||
+            !(completions->ignores_case ? strcasestr : strstr)(symbol.name, wanted))
             continue;
         bare.size = text.size = 0;
         buffer_append(&bare, name);
@@ -75,7 +81,7 @@ static void sort_once_each(string_array *names)
 void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
                         string_array *out)
 {
-    struct completions completions = {prefix, arena, out, MAX_CLASSES_LISTED};
+    struct completions completions = {prefix, arena, out, MAX_CLASSES_LISTED, scope->ignores_case};
     local_array locals = {0};
     if (scope->frame)
         frame_locals(scope->frame, &locals);

@@ -144,9 +144,16 @@ static void rank_files(const definition_array *all, struct map *ranks)
     array_deinit(&files);
 }
 
+/* In a file, gdb lists first what other units can name. */
+static bool is_private(const struct definition *definition)
+{
+    return definition->is_static ||
+           (definition->kind == NAME_TYPEDEF && language_is_cxx(definition->language));
+}
+
 static int compare_definitions(const struct definition *a, const struct definition *b)
 {
-    return (a->is_static - b->is_static) ?: strcmp(a->name, b->name) ?: (a->line > b->line) - (a->line < b->line);
+    return (is_private(a) - is_private(b)) ?: strcmp(a->name, b->name) ?: (a->line > b->line) - (a->line < b->line);
 }
 
 static int compare_in_order_found(const void *left, const void *right)

@@ -1,62 +1,27 @@
 /* What a Fortran procedure sees besides its own variables: its namelists, the procedures that it
  * contains, and what it has by use association; and then the same of its host. */
+#include "cmd/engine/lookup/call.h"
 #include "cmd/engine/lookup/scopes.h"
-#include "index/records/builder.h"
 
 struct search {
     const struct name_scope *scope;
     struct builder *builder;
     const char *name;
-    int modules_left; /* that may yet be entered; they can use each other in a cycle only by damage
-                       */
+    int modules_left; /* that may yet be entered; only by damage do they form a cycle */
 };
 
 enum { MAX_MODULES_SEARCHED = 1000 };
 
-static bool is_named(const struct die *die, const char *name)
-{
-    return strcmp(die_inherited_string(die, AT_NAME) ?: "", name) == 0;
-}
-
 /* The DIE of the frame's procedure; of an inlined one, that which its copies share. */
 static struct builder *find_procedure(const struct name_scope *scope, struct die *out)
 {
-    struct name_query query = query_from(scope, "", 0);
-    array_deinit(&query.keys);
-    struct index *index =
-        query.has_unit ? program_detailed_index(query.program, query.module) : NULL;
-    struct unit *unit =
-        index && index_dwarf(index) ? unit_at(&index->dwarf->main.info, query.unit_offset) : NULL;
-    if (!unit || !language_is_fortran(scope->frame->info->record.language))
+    struct call call;
+    if (!scope->frame || !scope->frame->function ||
+        !language_is_fortran(scope->frame->info->record.language) ||
+        !read_call(scope->frame, &call))
         return NULL;
-    struct builder *builder = index_builder(index, unit);
-    const uint64_t address = scope->frame->info->address;
-    struct range gap = {0, UINT64_MAX};
-    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
-    if (!function || !die_read(builder->unit, function->die_offset, out))
-        return NULL;
-    struct die inner = *out, child;
-    size_t calls = scope->frame->info->level_count - 1 -
-                   (size_t)(scope->frame->function - scope->frame->info->levels);
-    range_array ranges = {0};
-    for (bool goes_on = true; calls && goes_on;) {
-        goes_on = false;
-        die_each_child (&child, &inner) {
-            die_ranges(&child, &ranges);
-            array_each (range, &ranges)
-                goes_on |= address >= range->start && address < range->end;
-            if (goes_on)
-                break;
-        }
-        if (goes_on) {
-            inner = child;
-            calls -= inner.tag == DW_TAG_inlined_subroutine;
-        }
-    }
-    array_deinit(&ranges);
-    if (!die_follow(&inner, AT_ORIGIN, out))
-        *out = inner;
-    return calls ? NULL : builder;
+    *out = original_of(call.concrete);
+    return call.builder;
 }
 
 static bool find_qualified(const struct search *search, const char *owner, const char *name,

@@ -3,8 +3,8 @@
 #include "cmd/engine/value/locals.h"
 #include "index/records/builder.h"
 
-static bool find_local(const struct name_scope *scope, const char *name, bool sees_blocks,
-                       struct value *out)
+static bool choose_local(const struct name_scope *scope, const char *name, bool sees_blocks,
+                         struct local *out)
 {
     local_array locals = {0};
     const struct local *found = NULL;
@@ -16,9 +16,25 @@ static bool find_local(const struct name_scope *scope, const char *name, bool se
             (sees_blocks || !local->is_of_block) && strcmp(local->name, name) == 0)
             found = local;
     if (found)
-        *out = value_located(scope->context, found->location, found->type);
+        *out = *found;
     array_deinit(&locals);
     return found;
+}
+
+static bool find_local(const struct name_scope *scope, const char *name, bool sees_blocks,
+                       struct value *out)
+{
+    struct local local;
+    if (!choose_local(scope, name, sees_blocks, &local))
+        return false;
+    *out = value_located(scope->context, local.location, local.type);
+    return true;
+}
+
+bool local_has_location(const struct name_scope *scope, const char *name)
+{
+    struct local local;
+    return choose_local(scope, name, true, &local) && local.location.size;
 }
 
 bool lookup_local(const struct name_scope *scope, const char *name, struct value *out)
@@ -85,7 +101,7 @@ bool lookup_in_function(const struct name_scope *scope, uint64_t address, const 
     for (size_t level = has_calls ? scope->frame->level : 0;
          has_calls && stack_frame(scope->frame->stack, level, &frame); level++) {
         struct frame_context context = context_of(&frame, scope->context->arena);
-        const struct name_scope call = {&context, &frame};
+        const struct name_scope call = {&context, .frame = &frame};
         if (!is_call_of(&frame, address, module, &record))
             continue;
         if (find_local(&call, name, false, out) || find_local(&call, name, true, out))

@@ -219,7 +219,7 @@ static bool find_in_frame(const struct name_scope *scope, const char *name, stru
            lookup_member_of_this(scope, name, out);
 }
 
-bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)
+static bool find_as_written(const struct name_scope *scope, const char *name, struct value *out)
 {
     struct meaning meaning;
     if (find_in_frame(scope, name, out))
@@ -228,6 +228,30 @@ bool lookup_value(const struct name_scope *scope, const char *name, struct value
         return false;
     *out = meaning.value;
     return true;
+}
+
+/* NULL if there is none, or more than one. */
+static const char *find_other_spelling(const struct name_scope *scope, const char *name)
+{
+    string_array names = {0};
+    const char *found = NULL;
+    size_t count = 0;
+    lookup_completions(scope, name, scope->context->arena, &names);
+    array_each (each, &names)
+        if (strcasecmp(*each, name) == 0) {
+            found = *each;
+            count++;
+        }
+    array_deinit(&names);
+    return count == 1 ? found : NULL;
+}
+
+bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)
+{
+    if (find_as_written(scope, name, out))
+        return true;
+    const char *other = scope->ignores_case ? find_other_spelling(scope, name) : NULL;
+    return other && find_as_written(scope, other, out);
 }
 
 const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag)

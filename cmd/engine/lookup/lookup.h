@@ -10,6 +10,8 @@
 struct name_scope {
     struct frame_context *context;
     const struct frame *frame; /* NULL if there is no stack */
+    uint64_t listed_code; /* without a frame, an address in the unit whose statics are seen; or 0 */
+    bool ignores_case;    /* where no value has the name as it is written */
 };
 
 /* The keyword before a type's name. */
@@ -21,7 +23,9 @@ bool lookup_value(const struct name_scope *scope, const char *name, struct value
 /* The same among only the frame's variables, or only the members of `this`. */
 bool lookup_local(const struct name_scope *scope, const char *name, struct value *out);
 bool lookup_member_of_this(const struct name_scope *scope, const char *name, struct value *out);
-/* The same as a source file sees it. `file` is the end of the file's path. */
+/* Whether DWARF gives that variable of the frame a place anywhere. */
+bool local_has_location(const struct name_scope *scope, const char *name);
+/* A name's value as a source file sees it. `file` is the end of the file's path. */
 bool lookup_value_in_file(const struct name_scope *scope, const char *file, const char *name,
                           struct value *out);
 /* NULL if there is none, or if the name first means a value. Ask this before lookup_value. */

@@ -4,14 +4,16 @@
 #include "cmd/engine/name.h"
 #include "cmd/engine/query/question.h"
 
-static enum storage storage_of(struct process *process, const struct value *value, bool is_local)
+static enum storage storage_of(struct process *process, const struct value *value, bool is_local,
+                               bool has_location)
 {
     if (value->error)
         return STORAGE_UNKNOWN;
-    if (!value->in_memory && value_is_absent(value))
-        return STORAGE_OPTIMIZED_OUT;
     if (!value->in_memory && value->in_register)
         return STORAGE_REGISTER;
+    /* It may have a place elsewhere in its function. */
+    if (!value->in_memory && value_is_absent(value))
+        return has_location ? STORAGE_UNKNOWN : STORAGE_OPTIMIZED_OUT;
     if (!value->in_memory)
         return is_local ? STORAGE_COMPUTED : STORAGE_CONSTANT;
     if (!process_module_at(process, value->address))
@@ -31,8 +33,10 @@ static bool find_storage(const struct name_scope *scope, const char *name, struc
     }
     if (!is_local && !lookup_value(scope, name, &value))
         return false;
-    *out = (struct name_storage){storage_of(&scope->context->program->process, &value, is_local),
-                                 value.address};
+    const bool has_location = is_local && local_has_location(scope, name);
+    *out = (struct name_storage){
+        storage_of(&scope->context->program->process, &value, is_local, has_location),
+        value.address};
     return true;
 }
 
@@ -120,7 +124,7 @@ void name_complete(const struct expression_scope *scope, const char *text, const
 
 static void append_definition(const struct definition *found, struct buffer *out)
 {
-    const bool is_typedef = found->kind == NAME_TYPEDEF;
+    const bool is_typedef = found->kind == NAME_TYPEDEF && found->type->kind == TYPE_TYPEDEF;
     const struct type_speller speller = {found->language, .strips_typedefs = is_typedef};
     if (found->is_static)
         buffer_string(out, "static ");
@@ -182,7 +186,9 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
         if (found->type)
             append_definition(found, &text);
         take(context, &(struct declaration){found->file, found->line, found->address,
-                                            found->type ? buffer_text(&text) : found->name});
+                                            found->type ? buffer_text(&text) : found->name,
+                                            found->kind == NAME_TYPEDEF && found->type &&
+                                                found->type->kind != TYPE_TYPEDEF});
     }
     array_deinit(&all);
     return question_succeeded(scope->program, NULL, error) &&

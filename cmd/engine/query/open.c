@@ -8,6 +8,7 @@
 #include "cmd/engine/runtime/runtimes.h"
 #include "cmd/engine/stack/attach.h"
 #include "core/dump/dump.h"
+#include "core/elf/object_file.h"
 #include "core/live/live.h"
 #include "core/process/listed.h"
 #include "core/process/unstarted.h"
@@ -15,6 +16,26 @@
 struct session *session_create(const struct session_options *options)
 {
     return session_create_with(options, &known_runtimes, &libdw_source);
+}
+
+static struct binary *open_linked_or_object(struct finder *finder, const char *path,
+                                            struct error *error)
+{
+    struct binary *binary = finder_open(finder, path, NULL);
+    if (binary)
+        return binary;
+    struct elf_file *elf = elf_open(finder_resolver(finder), path, finder->diag, NULL);
+    const bool is_object = elf && elf->header.type == ET_REL;
+    struct elf_file *linked = is_object ? object_file_link(elf, error) : NULL;
+    elf_close(elf);
+    if (!is_object)
+        return finder_open(finder, path, error);
+    return linked ? finder_adopt(finder, linked) : NULL;
+}
+
+bool session_check_unstarted(struct session *session, const char *path, struct error *error)
+{
+    return open_linked_or_object(&session->finder, path, error) != NULL;
 }
 
 bool session_check_executable(struct session *session, const char *path, struct error *error)
@@ -123,7 +144,7 @@ struct program *program_open_empty(struct session *session)
 struct program *program_open_unstarted(struct session *session, const char *path,
                                        struct error *error)
 {
-    struct binary *binary = finder_open(&session->finder, path, error);
+    struct binary *binary = open_linked_or_object(&session->finder, path, error);
     if (!binary)
         return NULL;
     struct opened_target *opened = opened_target_create(session->diag.observer);

@@ -33,7 +33,8 @@ const struct evaluator *question_start(struct question *question,
         question->context = context_in_module(&question->context, NULL);
     }
     question->evaluator = (struct evaluator){
-        .scope = {&question->context, has_frame ? &question->frame : NULL},
+        .scope = {&question->context, has_frame ? &question->frame : NULL,
+                  scope->options.listed.address, scope->options.ignores_case},
         .kept = scope->kept,
         .assignments = &question->assignments,
         .language = scope->language,

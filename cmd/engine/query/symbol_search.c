@@ -38,7 +38,7 @@ bool look_up_from_block(struct frame_context *outside, const struct block *block
     const struct frame frame = {&no_stack, .info = block->info, .function = level,
                                 .location = &level->location};
     struct frame_context context = context_in_module(outside, block->module);
-    scope = (struct name_scope){&context, &frame};
+    scope = (struct name_scope){&context, .frame = &frame};
     struct value object;
     const struct type *class = is_tag ? NULL : find_this(&scope, &object);
     *is_field = class && value_find_member(&context, value_at(class, 0), name, &object);

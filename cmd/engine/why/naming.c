@@ -274,8 +274,8 @@ static bool find_global(struct naming *naming, uint64_t address, struct path *ou
         return false;
     const char *text = buffer_text(&symbol) + strlen(" <");
     const char *name = arena_format(&trace->arena, "%.*s", (int)strcspn(text, "+>@."), text);
-    struct name_query query =
-        query_from(&(struct name_scope){&context, &naming->frame}, name, 1 << NAME_VARIABLE);
+    struct name_query query = query_from(&(struct name_scope){&context, .frame = &naming->frame},
+                                         name, 1 << NAME_VARIABLE);
     struct name_match match = global_find(&query, REACH_UNIT);
     if (!match_is_defined(&match))
         match = global_find(&query, REACH_SYMBOLS);

@@ -1,6 +1,6 @@
 #include "cmd/engine/runtime/jit/object.h"
 
-#include "cmd/engine/runtime/jit/relocate.h"
+#include "core/elf/relocate.h"
 #include "core/elf/translate.h"
 #include "core/process/process.h"
 
@@ -143,7 +143,7 @@ static struct elf_file *relocated(struct target *target, const struct jit_object
 {
     struct buffer copy = {0};
     buffer_append(&copy, original->bytes);
-    const char *problem = relocate_object(original, target->arch, copy.data);
+    const char *problem = relocate_object(original, target->arch, RELOCATE_LOADED, copy.data);
     elf_close(original);
     struct elf_file *elf = open_image(target, copy);
     if (elf && problem) {

@@ -1,4 +1,4 @@
-#include "cmd/engine/runtime/jit/relocate.h"
+#include "core/elf/relocate.h"
 
 #include "core/arch/relocation.h"
 #include "core/elf/symbols.h"
@@ -8,6 +8,7 @@ struct relocator {
     const struct elf_file *object;
     const struct arch *arch;
     struct symbol_table symbols;
+    enum relocation_purpose purpose;
     uint8_t *copy;
 };
 
@@ -30,7 +31,7 @@ static bool place_symbol(const struct relocator *work, const struct symbol *symb
     if (!(section->flags & SHF_ALLOC))
         return true;
     *out += section->address;
-    return section->address;
+    return section->address || work->purpose == RELOCATE_FILE;
 }
 
 static void relocate_symbols(const struct relocator *work)
@@ -68,9 +69,11 @@ static const char *apply_table(const struct relocator *work, const struct sectio
             continue;
         const struct symbol symbol = symbol_table_get(&work->symbols, (uint32_t)number);
         const uint64_t addend = has_addends ? given : span_element(field, 0, field.size);
-        /* Linkers too leave what they discard at address 0. */
+        /* Linkers too mark what they discard by address 0, or where that is in use by all ones. */
+        const bool uses_zero = work->purpose == RELOCATE_FILE && !(section->flags & SHF_ALLOC);
+        const uint64_t nowhere = uses_zero ? UINT64_MAX : 0;
         uint64_t value;
-        value = !number ? addend : place_symbol(work, &symbol, &value) ? value + addend : 0;
+        value = !number ? addend : place_symbol(work, &symbol, &value) ? value + addend : nowhere;
         write_field(work, field, value - (kind->is_relative ? address + offset : 0));
     }
     return NULL;
@@ -100,12 +103,14 @@ uint64_t eh_frame_address(const struct elf_file *object)
     return 0;
 }
 
-const char *relocate_object(const struct elf_file *object, const struct arch *arch, uint8_t *copy)
+const char *relocate_object(const struct elf_file *object, const struct arch *arch,
+                            enum relocation_purpose purpose, uint8_t *copy)
 {
     const struct section *symbols = elf_section_of_type(object, SHT_SYMTAB);
     if (symbols && symbols->compression)
         return "its symbols are compressed";
-    const struct relocator work = {object, arch, symbol_table_of(object, SHT_SYMTAB), copy};
+    const struct relocator work = {object, arch, symbol_table_of(object, SHT_SYMTAB), purpose,
+                                   copy};
     relocate_symbols(&work);
     const struct section *eh_frame = elf_section(object, ".eh_frame");
     const uint64_t eh_frame_at = eh_frame_address(object);
@@ -117,12 +122,15 @@ const char *relocate_object(const struct elf_file *object, const struct arch *ar
             (total += table->stored.size) > object->bytes.size)
             return "a table of relocations is malformed";
         const struct section *section = &object->sections.items[table->info];
-        if (section != eh_frame && !strstr(section->name, "debug_"))
+        const bool is_data = purpose == RELOCATE_FILE && section->type == SHT_PROGBITS &&
+                             (section->flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
+        if (!is_data && section != eh_frame && !strstr(section->name, "debug_"))
             continue;
-        const char *problem =
-            section->compression
-                ? "a compressed section has relocations"
-                : apply_table(&work, table, section, section == eh_frame ? eh_frame_at : 0);
+        const char *problem = section->compression ? "a compressed section has relocations"
+                                                   : apply_table(&work, table, section,
+                                                                 section == eh_frame ? eh_frame_at
+                                                                 : is_data ? section->address
+                                                                           : 0);
         if (problem)
             return problem;
     }
