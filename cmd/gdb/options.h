@@ -30,4 +30,5 @@ struct saved_settings {
 
 struct saved_settings save_settings(struct debugger *debugger);
 void restore_settings(const struct saved_settings *saved);
-#define AUTO_SAVED_SETTINGS CLEANUP(restore_settings) const struct saved_settings
+#define AUTO_SAVED_SETTINGS                                                                        \
+    __attribute__((unused)) CLEANUP(restore_settings) const struct saved_settings

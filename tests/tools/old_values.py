@@ -13,9 +13,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-VALUES = ["*account", "account->entries", "*account->branch", "account->owner", "head_office",
+# As in gdb, a variable that is given an array keeps a pointer, so these are kept in the history.
+ARRAYS = ["account->entries", "*account->entries@2"]
+VALUES = ["*account", "*account->branch", "account->owner", "head_office",
           "account->entries[$i++ % 2]", "$eflags", "$pc", "$_siginfo._sifields._sigfault",
-          "(struct entry *)0", "pad17", "pad900", "&pad2500", "*account->entries@2"]
+          "(struct entry *)0", "pad17", "pad900", "&pad2500"]
 CHANGES = ["set sysroot /", "set solib-search-path /nonexistent", "file prog", "core-file core",
            "core-file core2", "set debug-file-directory /nonexistent", "set backtrace past-main on",
            "set backtrace past-main off"]
@@ -26,21 +28,24 @@ USES = ["ptype {}", "whatis &{}", "p sizeof({})", "p {}.branch->parent->town", "
 
 def script(rng):
     """The commands, and for each old value that is printed again, the two marks to compare."""
-    commands, pairs, kept = ["set $i = 0"], [], []
+    commands, pairs, kept = ["set $i = 0"], [], {}
     for step in range(60):
         commands.append(f"echo @{step}\\n")
         choice = rng.random()
-        if choice < 0.3 or not kept:
+        if step < len(ARRAYS):
+            commands += [f"p {ARRAYS[step]}", "echo @\\n"]
+            kept[step] = f"${step + 1}"
+        elif choice < 0.3:
             commands += [f"p {rng.choice(VALUES)}", "echo @\\n", f"set $v{step} = $"]
-            kept.append(step)
+            kept[step] = f"$v{step}"
         elif choice < 0.5:
             commands.append(rng.choice(CHANGES))
         elif choice < 0.75:
-            old = rng.choice(kept)
-            commands += [f"p $v{old}", "echo @\\n"]
+            old = rng.choice(list(kept))
+            commands += [f"p {kept[old]}", "echo @\\n"]
             pairs.append((old, step))
         else:
-            commands.append(rng.choice(USES).format(f"$v{rng.choice(kept)}"))
+            commands.append(rng.choice(USES).format(rng.choice(list(kept.values()))))
     return commands + ["p $i"], pairs
 
 
