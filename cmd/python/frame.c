@@ -12,7 +12,15 @@ struct frame_object {
 };
 
 /* The numbers are gdb's. */
-enum { NORMAL_FRAME, DUMMY_FRAME, INLINE_FRAME, TAILCALL_FRAME, SIGTRAMP_FRAME, ARCH_FRAME, SENTINEL_FRAME };
+enum {
+    NORMAL_FRAME,
+    DUMMY_FRAME,
+    INLINE_FRAME,
+    TAILCALL_FRAME,
+    SIGTRAMP_FRAME,
+    ARCH_FRAME,
+    SENTINEL_FRAME
+};
 enum { NO_REASON, NULL_ID, OUTERMOST, UNAVAILABLE, INNER_ID, SAME_ID, NO_SAVED_PC, MEMORY_ERROR };
 
 static PyTypeObject *frame_type;
@@ -179,7 +187,7 @@ static PyObject *frame_find_sal(PyObject *self, NO_ARGUMENTS)
     const bool calls_inline = frame.id.level &&
                               debugger_frame_at(python_debugger(), frame.id.level - 1, &callee) &&
                               callee.kind == FRAME_INLINE;
-    return python_line_new(frame.location, frame.code_address,
+    return python_line_new(frame.location, frame.location->file ? frame.code_address : frame.pc,
                            calls_inline ? EXTENT_NONE : EXTENT_ROW);
 }
 
@@ -320,8 +328,8 @@ static PyObject *frame_or_refusal(bool is_selected)
     if (!debugger_thread_count(debugger))
         debugger_error(debugger, is_selected ? "No frame is currently selected." : "No stack.");
     else
-        is_found = is_selected ? debugger_frame(debugger, &frame)
-                               : debugger_frame_at(debugger, 0, &frame);
+        is_found =
+            is_selected ? debugger_frame(debugger, &frame) : debugger_frame_at(debugger, 0, &frame);
     return python_end_trap(&trap, is_found) ? frame_new(&frame) : NULL;
 }
 
@@ -383,7 +391,8 @@ bool python_add_frames(PyObject *module)
                                   {Py_tp_richcompare, frame_compare},
                                   {Py_tp_dealloc, python_free},
                                   {0}};
-    static PyType_Spec spec = {"gdb.Frame", sizeof(struct frame_object), 0, Py_TPFLAGS_DEFAULT, slots};
+    static PyType_Spec spec = {"gdb.Frame", sizeof(struct frame_object), 0, Py_TPFLAGS_DEFAULT,
+                               slots};
     static const struct named_constant constants[] = {{"NORMAL_FRAME", NORMAL_FRAME},
                                                       {"DUMMY_FRAME", DUMMY_FRAME},
                                                       {"INLINE_FRAME", INLINE_FRAME},

@@ -33,8 +33,7 @@ bool look_up_from_block(struct frame_context *outside, const struct block *block
     }
     /* A frame that has only a place in the code: its variables have types, but cannot be read. */
     struct call_stack no_stack = {.program = block->program};
-    const struct inline_level *level =
-        &block->info->levels[block->level - block->detailed->levels];
+    const struct inline_level *level = &block->info->levels[block->level - block->detailed->levels];
     const struct frame frame = {&no_stack, .info = block->info, .function = level,
                                 .location = &level->location};
     struct frame_context context = context_in_module(outside, block->module);
@@ -49,15 +48,18 @@ bool look_up_from_block(struct frame_context *outside, const struct block *block
 static bool find_variable(const struct block *block, const char *name, uint64_t *number)
 {
     variable_array variables = {0};
-    const struct variable *found = NULL;
+    bool is_found = false;
     block_list_variables(block, &variables);
-    array_each (each, &variables)
-        if (each->kind <= VARIABLE_PARAMETER && strcmp(each->name, name) == 0 &&
-            (!found || (found->kind == VARIABLE_PARAMETER && each->kind == VARIABLE_PARAMETER)))
-            found = each;
-    const bool is_found = found;
-    if (is_found)
-        *number = (uint64_t)(found - variables.items);
+    for (size_t i = 0; i < variables.count; i++) {
+        const struct variable *each = &variables.items[i];
+        if (each->kind > VARIABLE_PARAMETER || strcmp(each->name, name) != 0 ||
+            (is_found && each->kind != VARIABLE_PARAMETER))
+            continue;
+        is_found = true;
+        *number = i;
+        if (each->kind != VARIABLE_PARAMETER)
+            break;
+    }
     array_deinit(&variables);
     return is_found;
 }
@@ -138,7 +140,8 @@ static void add_meaning(struct program *program, const struct symbol_query *quer
     } else if (is_of_unit(&meaning->match, query->name)) {
         add_match(program, &meaning->match, out);
     } else if (meaning->is_value ? !value->error : meaning->type != NULL) {
-        struct symbol_id id = {.route = SYMBOL_BY_NAME, .is_tag = query->is_tag, .name = query->name};
+        struct symbol_id id = {
+            .route = SYMBOL_BY_NAME, .is_tag = query->is_tag, .name = query->name};
         if (query->block)
             id.block = *query->block;
         array_push(out, id);
@@ -148,8 +151,8 @@ static void add_meaning(struct program *program, const struct symbol_query *quer
 static bool is_wanted(const struct symbol_query *query, const struct name_match *match,
                       enum block_kind home)
 {
-    const bool has_kind = query->is_tag ? TAG_KINDS >> match->entry.kind & 1
-                                        : !(match->entry.flags & NAME_IS_TAG);
+    const bool has_kind =
+        query->is_tag ? TAG_KINDS >> match->entry.kind & 1 : !(match->entry.flags & NAME_IS_TAG);
     return has_kind && home_of(match) == home;
 }
 
@@ -238,7 +241,8 @@ bool symbols_find(struct program *program, const struct symbol_query *query, sym
     until_sound (program) {
         out->count = 0;
         is_hidden = false;
-        is_current = search(question_start(&question, &scope)->scope.context, query, out, &is_hidden);
+        is_current =
+            search(question_start(&question, &scope)->scope.context, query, out, &is_hidden);
     }
     if (is_field)
         *is_field = is_hidden;

@@ -33,9 +33,8 @@ static const struct type *type_in_block(const struct block *block, pool_id type)
 static bool find_in_unit(struct found *found)
 {
     const struct symbol_id *id = found->id;
-    struct name_match match = {
-        found->block.module, found->block.index,
-        .entry = {id->key, id->block.unit_offset, 0, id->kind, id->flags}};
+    struct name_match match = {found->block.module, found->block.index,
+                               .entry = {id->key, id->block.unit_offset, 0, id->kind, id->flags}};
     /* The table spares reading the unit. */
     name_entry_array entries = {0};
     names_in_table(match.index, id->key, &entries);
@@ -56,26 +55,57 @@ static bool find_again(struct question *question, const struct expression_scope 
         return false;
     bool is_field;
     switch (id->route) {
-    case SYMBOL_OF_BLOCK: return out->block.scope;
-    case SYMBOL_IN_BLOCK: return out->block.scope && find_in_block(out);
-    case SYMBOL_IN_UNIT: return has_block && find_in_unit(out);
+    case SYMBOL_OF_BLOCK:
+        return out->block.scope;
+    case SYMBOL_IN_BLOCK:
+        return out->block.scope && find_in_block(out);
+    case SYMBOL_IN_UNIT:
+        return has_block && find_in_unit(out);
     default:
         return look_up_from_block(out->outside, has_block ? &out->block : NULL, id->name,
                                   id->is_tag, &is_field, &out->meaning);
     }
 }
 
+static bool find_child(const struct die *scope, const char *name, struct die *out)
+{
+    die_each_child (out, scope)
+        if ((out->tag == DW_TAG_variable || out->tag == DW_TAG_formal_parameter ||
+             out->tag == DW_TAG_label) &&
+            strcmp(die_inherited_string(out, AT_NAME) ?: "", name) == 0)
+            return true;
+    return false;
+}
+
+/* A record lists the names of blocks that have no code with those of the scope around them. False
+ * unless just one block has the name, since nothing says which is meant. */
+static bool find_in_lost_blocks(const struct die *scope, const char *name, struct die *out)
+{
+    const uint64_t end = die_skip(scope->unit, scope->offset);
+    size_t count = 0;
+    struct die die, child;
+    for (uint64_t at = scope->next; at < end && die_read(scope->unit, at, &die);) {
+        const bool is_lost = die.tag == DW_TAG_lexical_block && !die_has(&die, AT_LOW_PC) &&
+                             !die_has(&die, AT_RANGES);
+        if (is_lost && find_child(&die, name, &child)) {
+            *out = child;
+            count++;
+        }
+        at = is_lost || !die.has_children ? die.next : die_skip(scope->unit, at);
+    }
+    return count == 1;
+}
+
 /* The entry that declares a local name: the copy's own, or else that of its abstract origin. */
 static bool find_local_die(const struct found *found, struct die *out)
 {
+    const char *name = found->variable.name;
     struct die scope;
     bool has_scope = block_read_die(&found->block, found->id->block.depth, &scope);
     for (int hops = 0; has_scope && hops < MAX_ORIGIN_HOPS; hops++) {
-        die_each_child (out, &scope)
-            if ((out->tag == DW_TAG_variable || out->tag == DW_TAG_formal_parameter ||
-                 out->tag == DW_TAG_label) &&
-                strcmp(die_inherited_string(out, AT_NAME) ?: "", found->variable.name) == 0)
-                return true;
+        if ((found->variable.kind != VARIABLE_OF_LOST_BLOCK && find_child(&scope, name, out)) ||
+            find_in_lost_blocks(&scope, name, out))
+            return true;
         has_scope = die_follow_origin(&scope, &scope);
     }
     return false;
@@ -88,9 +118,9 @@ static bool find_die(const struct found *found, struct die *out)
         return block_read_die(&found->block, id->block.depth, out);
     if (id->route == SYMBOL_IN_BLOCK)
         return find_local_die(found, out);
-    const struct unit_names *names =
-        id->route == SYMBOL_IN_UNIT ? names_of_unit(found->block.index, id->block.unit_offset)
-                                    : NULL;
+    const struct unit_names *names = id->route == SYMBOL_IN_UNIT
+                                         ? names_of_unit(found->block.index, id->block.unit_offset)
+                                         : NULL;
     for (size_t i = names ? array_count_up_to(&names->names, id->key - 1) : 0;
          names && i < names->names.count && names->names.items[i].key == id->key; i++) {
         const struct unit_name *name = &names->names.items[i];
@@ -125,7 +155,8 @@ static enum symbol_class class_of_value(const struct found *found, const struct 
         return CLASS_CONSTANT;
     /* Without a thread, a thread-local variable has a location but no value. */
     if (!value->in_memory)
-        return found->variable.location.size || (found->meaning.match.entry.flags & NAME_HAS_ADDRESS)
+        return found->variable.location.size ||
+                       (found->meaning.match.entry.flags & NAME_HAS_ADDRESS)
                    ? CLASS_COMPUTED
                    : CLASS_OPTIMIZED_OUT;
     return process_module_at(&found->outside->program->process, value->address) ? CLASS_STATIC
@@ -157,7 +188,9 @@ static const struct type *label_type(struct program *program)
 static struct symbol_meaning describe_variable(const struct found *found)
 {
     if (found->variable.kind == VARIABLE_LABEL)
-        return (struct symbol_meaning){CLASS_LABEL, .type = label_type(found->block.program)};
+        return (struct symbol_meaning){found->variable.location.size ? CLASS_LABEL
+                                                                     : CLASS_OPTIMIZED_OUT,
+                                       .type = label_type(found->block.program)};
     struct symbol_meaning meaning = {CLASS_COMPUTED, found->variable.kind == VARIABLE_PARAMETER,
                                      needs_frame(found),
                                      type_in_block(&found->block, found->variable.type)};
@@ -336,10 +369,10 @@ static struct value value_of_label(const struct found *found)
     struct program *program = found->block.program;
     struct die die;
     uint64_t address;
-    if (!find_die(found, &die) || !die_address(&die, AT_LOW_PC, &address))
-        return value_failure(found->outside, ERROR_OPTIMIZED_OUT, "value has been optimized out");
-    const struct type *code = type_make(program, (struct type){TYPE_VOID, .size = 1, .name = "void"});
-    return value_of_number(found->outside, type_pointer_to(program, code),
+    if (!found->variable.location.size || !find_die(found, &die) ||
+        !die_address(&die, AT_LOW_PC, &address))
+        return value_located(found->outside, (struct span){0}, label_type(program));
+    return value_of_number(found->outside, label_type(program),
                            address + found->block.module->bias);
 }
 
