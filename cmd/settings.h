@@ -18,7 +18,8 @@ struct settings {
     bool is_short, is_long;     /* for one screen; not fitted to a terminal */
     struct crash_origin origin; /* what is known besides the core */
     bool prefers_libdw;
-    bool holds; /* a running process stays stopped to the end */
+    bool is_raw; /* not even scripts' printers are used */
+    bool holds;  /* a running process stays stopped to the end */
     enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } color;
     string_array operands;
 };

@@ -25,6 +25,7 @@ static const char usage[] =
     "  --thread N         only that thread; 1 is the one that crashed\n"
     "  --full, --no-args  with local variables; without arguments\n"
     "  --raw              strings and containers as their members\n"
+    "  --script FILE      show values with the printers of one of gdb's scripts\n"
     "  --past-main        go on to the entry point\n"
     "  --json             the report as JSON\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
@@ -132,6 +133,7 @@ struct request {
     bool has_gdb_options; /* then commands may also come on standard input */
     char **words;         /* the command line */
     struct sampling sampling;
+    size_t script_count; /* of the commands, those that --script gave */
     bool holds, has_interval;
 };
 
@@ -151,6 +153,7 @@ enum {
     WRITE,
     FOLDER,
     SOURCE_FOLDER,
+    SCRIPT,
     HOLD,
     SAMPLES,
     INTERVAL,
@@ -158,6 +161,7 @@ enum {
 };
 
 static const struct option own_options[] = {
+    {"script", required_argument, NULL, SCRIPT},
     {"hold", no_argument, NULL, HOLD},
     {"samples", required_argument, NULL, SAMPLES},
     {"interval", required_argument, NULL, INTERVAL},
@@ -268,6 +272,9 @@ static bool take_option(void *context, int option, const char *value)
         return take_pid(value, &request->gdb.files.pid);
     case ARGUMENTS:
         return take_program_words(request);
+    case SCRIPT:
+        request->script_count++;
+        return take_gdb_option(&request->gdb, 'x', value);
     case HOLD:
         request->holds = true;
         return true;
@@ -296,6 +303,24 @@ enum status run_gdb_commands(struct settings *settings, const struct gdb_request
     settings->report.summary = !request->commands.count;
     return outcome.wants_report ? print_backtrace(settings, request->files)
                                 : (enum status)outcome.status;
+}
+
+static enum status print_scripted_crash(const struct settings *settings, struct program *program,
+                                        struct session *session)
+{
+    return check_thread(program_target(program), settings->report.only_thread)
+               ? print_crash(settings, program, session_diag(session))
+               : STATUS_NO_ANSWER;
+}
+
+static enum status print_with_scripts(struct settings *settings, struct gdb_request request)
+{
+    request.extension = &python_extension;
+    request.is_batch = true;
+    request.print_report = print_scripted_crash;
+    const struct gdb_outcome outcome = gdb_run(settings, &request);
+    finish_last_session(outcome.session);
+    return (enum status)outcome.status;
 }
 
 /* gdb's `EXE PID`. A file of that name is a core. */
@@ -327,7 +352,8 @@ static const char *misuse_of_sampling(const struct settings *settings,
     if (!request->gdb.files.pid)
         return "--samples, --interval and --folded need -p PID";
     if (request->holds || request->gdb.commands.count)
-        return "samples cannot be taken with --hold or gdb's commands, which stop the process";
+        return "samples cannot be taken with --hold, --script or gdb's commands, which stop the "
+               "process";
     return settings->is_json && request->sampling.is_folded ? "give --json or --folded, not both"
                                                             : NULL;
 }
@@ -361,18 +387,20 @@ static enum status serve(const struct command_line *line, struct settings *setti
                            files->pid ? " or process," : "");
     const bool samples =
         request->sampling.count || request->sampling.is_folded || request->has_interval;
-    if (settings->is_short && (samples || request->gdb.commands.count))
+    const size_t command_count = request->gdb.commands.count - request->script_count;
+    if (settings->is_short && (samples || command_count))
         return wrong_usage(line, "samples and gdb's commands have no --short");
     if (samples)
         return sample(line, settings, request);
     settings->holds = request->holds;
-    const size_t command_count = request->gdb.commands.count;
     if (settings->is_json && command_count)
         return wrong_usage(line, "gdb's commands have no --json");
     const bool may_read_commands =
         request->has_gdb_options && !request->gdb.is_batch && !settings->is_json;
     if (command_count || (may_read_commands && (has_target(files) || request->gdb.prompts)))
         return run_gdb_commands(settings, &request->gdb);
+    if (request->script_count && has_target(files))
+        return print_with_scripts(settings, request->gdb);
     return has_target(files) ? print_backtrace(settings, *files)
                              : wrong_usage(line, "no core was given");
 }

@@ -208,6 +208,7 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         return take_perf_map(settings, value);
     case RAW:
         settings->report.no_printers = true;
+        settings->is_raw = true;
         return true;
     case FULL:
         settings->report.locals = true;

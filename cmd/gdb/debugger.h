@@ -6,6 +6,7 @@
 
 #include "cmd/engine/type.h"
 #include "cmd/engine/value.h"
+#include "cmd/gdb/auto_load.h"
 #include "cmd/gdb/startup.h"
 #include "cmd/gdb/words.h"
 #include "cmd/print/text.h"
@@ -136,11 +137,13 @@ struct control {
     int loops; /* how many `while` commands are around this one */
     enum loop_jump loop_jump;
     int nesting;
-    int catchers; /* how many commands around this one print its errors as output, and go on */
-    int silence;  /* how many commands around this one hide its errors */
+    int open_printers; /* of scripts; the engine is in the middle of a question meanwhile */
+    int catchers;      /* how many commands around this one print its errors as output, and go on */
+    int silence;       /* how many commands around this one hide its errors */
     struct error *trapped; /* takes an error in place of the user, for a script; or NULL */
     bool has_cut_text;     /* so the status cannot be 0 */
     bool is_in_stop_hook;
+    bool writes_to_errors; /* what scripts print, since the output is a report */
     bool has_quit;
     int quit_status; /* -1 if `quit` was given none */
 };
@@ -149,6 +152,7 @@ struct debugger {
     struct settings *settings;
     struct session *session; /* replaced when the search paths change */
     const struct extension *extension;
+    struct auto_loading auto_loading;
     struct crash_files files;
     struct program *program; /* NULL until one is loaded */
     struct program *empty;   /* meanwhile the executable alone, or nothing; NULL until asked */

@@ -6,6 +6,8 @@
 
 struct completions;
 struct debugger;
+struct module_script;
+struct user_printers;
 
 enum debugger_event {
     EVENT_PROMPT, /* is about to be shown */
@@ -31,6 +33,13 @@ struct extension {
     void (*notify)(enum debugger_event event, int number);
     /* For a signal's handler, once it has cancelled the work. */
     void (*interrupt)(void);
+    /* Once for each time that the module is loaded. False only if the language cannot be run. */
+    bool (*run_for_module)(struct debugger *debugger, const struct module_script *script);
+    /* NULL while no script has registered any. */
+    const struct user_printers *(*printers)(void);
+    /* Such as "info pretty-printer". Only for when a script has run. */
+    bool (*printers_command)(struct debugger *debugger, const char *command, const char *arguments);
+    bool (*has_run)(void);
     /* Before the debugger ends. */
     void (*stop)(void);
 };

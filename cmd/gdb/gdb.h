@@ -19,6 +19,10 @@ struct gdb_request {
     string_array arguments;                /* for the program that `run` starts */
     const struct inheritance *inheritance; /* likewise; may be NULL */
     const struct extension *extension;
+    /* If set, the commands are files of scripts, which are run for the sake of this report alone.
+     */
+    enum status (*print_report)(const struct settings *settings, struct program *program,
+                                struct session *session);
     bool returns_child_result;
     bool is_batch;       /* standard input is not read */
     bool prompts;        /* it is read even if it is a terminal */

@@ -86,6 +86,11 @@ bool run_command(struct debugger *debugger, const char *text)
                               MAX_COMMAND_NESTING);
     if (!debugger_goes_on(debugger))
         return false;
+    if (debugger->control.open_printers && !may_run_in_printer(debugger, text))
+        return false;
+    /* What a script's printer shows can change with any command. */
+    if (!debugger->control.open_printers && debugger->last.report.options.format.printers)
+        debugger->last.exists = false;
     AUTO_FREE char *trimmed = string_trimmed(text, strlen(text));
     if (debugger->control.traces_commands)
         debugger_print(debugger, "+%s", trimmed);
@@ -99,6 +104,7 @@ bool run_command(struct debugger *debugger, const char *text)
     debugger->scratch = (struct arena){0};
     debugger->control.nesting++;
     const bool succeeded = own ? run_user_command(debugger, own, rest) : run_named(debugger, text);
+    auto_load_if_due(debugger);
     debugger->control.nesting--;
     const struct program *program = debugger->program ?: debugger->empty;
     debugger->control.has_cut_text |= program && program_has_cut_text(program);
@@ -144,6 +150,7 @@ static void debugger_deinit(struct debugger *debugger)
     arena_deinit(&debugger->scratch);
     buffer_deinit(&debugger->out);
     map_deinit(&debugger->kept_texts);
+    map_deinit(&debugger->auto_loading.done);
     array_deinit(&debugger->displays.list);
     control_deinit(&debugger->control);
     listing_deinit(&debugger->listing);
@@ -161,6 +168,27 @@ static int exit_status(const struct debugger *debugger, const struct gdb_request
     else if (!control->has_quit && request->is_batch && !last_succeeded)
         status = 1;
     return status ?: debugger->has_refused_run || (request->is_batch && control->has_cut_text);
+}
+
+/* Only the report goes to standard output, which may be read as JSON. */
+static int report_with_scripts(struct debugger *debugger, const struct gdb_request *request)
+{
+    struct settings *settings = debugger->settings;
+    struct sink *sink = settings->sink;
+    const struct diversion before = sink_divert(sink, sink->errors);
+    bool is_ready = debugger_load(debugger);
+    array_each (script, &request->commands)
+        is_ready = is_ready && run_file(debugger, script->text) && debugger->program;
+    sink_flush(sink, &debugger->out);
+    sink_end_diversion(sink, before);
+    int status = STATUS_NO_ANSWER;
+    debugger->control.writes_to_errors = true;
+    if (is_ready) {
+        settings->report.format = debugger_with_printers(debugger, debugger->print);
+        status =
+            (int)request->print_report(settings, debugger_program(debugger), debugger->session);
+    }
+    return status;
 }
 
 struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *request)
@@ -182,6 +210,13 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
                     .forbids_shell = request->forbids_shell},
     };
     startup_init(&debugger, request);
+    if (request->print_report) {
+        const int status = report_with_scripts(&debugger, request);
+        const struct diversion before = sink_divert(settings->sink, NULL);
+        debugger_deinit(&debugger);
+        sink_end_diversion(settings->sink, before);
+        return (struct gdb_outcome){.status = status, .session = debugger.session};
+    }
     if (request->files.executable && !has_target(&request->files))
         debugger_find_executable(&debugger);
     bool has_work = request->opens_at_place, succeeded = true;
@@ -194,6 +229,10 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     if (request->opens_at_place && !debugger.program && !debugger.control.has_quit) {
         debugger.control.has_quit = true;
         debugger.control.quit_status = STATUS_NO_ANSWER;
+    }
+    if (has_work && !debugger.control.has_quit) {
+        debugger.auto_loading.is_on = debugger.auto_loading.is_due = true;
+        auto_load_if_due(&debugger);
     }
     run_commands(&debugger, &request->commands, false, &succeeded);
     sink_flush(settings->sink, &debugger.out);

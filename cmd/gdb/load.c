@@ -51,6 +51,7 @@ bool debugger_load(struct debugger *debugger)
         debugger->files.pid = 0;
         return debugger_goes_on(debugger) && debugger_error(debugger, "%s.", error.message);
     }
+    debugger->auto_loading.is_due = true;
     debugger->thread = 1;
     debugger->level = 0;
     debugger_notify(debugger, EVENT_LOAD, 0);
@@ -112,6 +113,7 @@ void debugger_reload(struct debugger *debugger)
     debugger_drop_report(debugger);
     debugger->place.thread = 0;
     renew_session(debugger);
+    debugger->auto_loading.is_due = true;
     if (debugger->program)
         debugger->program =
             program_reopen(debugger->program, debugger->session, usable_executable(debugger, true));

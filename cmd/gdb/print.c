@@ -7,8 +7,7 @@ bool debugger_show_value(struct debugger *debugger, const struct format_options 
                          struct held_value *value)
 {
     const struct expression_scope scope = debugger_scope(debugger);
-    struct format_options heeded = *options;
-    heeded.no_builtin_views = debugger->settings->report.no_printers;
+    const struct format_options heeded = debugger_with_printers(debugger, *options);
     AUTO_ERROR error = {0};
     return value_append(&scope, value, &heeded, STYLE_PRINT, &debugger->out, &error) ||
            debugger_fail(debugger, &error);

@@ -63,6 +63,7 @@ static bool show_type(struct debugger *debugger, const char *text, bool opens_ty
         return debugger_fail(debugger, &error);
     options.language = scope.language;
     options.shortens_names = !options.is_raw && !debugger->settings->report.no_printers;
+    options.printers = options.is_raw ? NULL : debugger_printers(debugger);
     struct buffer *out = &debugger->out;
     const struct type *type = value_describe(value).type;
     const enum type_kind kind = type_kind_of(type_unqualified(type));

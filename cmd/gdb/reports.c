@@ -1,6 +1,7 @@
 /* The reports from which commands print stacks and frames. */
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/stack.h"
+#include "cmd/gdb/values.h"
 
 void debugger_drop_report(struct debugger *debugger)
 {
@@ -32,13 +33,14 @@ const struct report_thread *debugger_stack(struct debugger *debugger, struct rep
 {
     struct last_report *last = &debugger->last;
     options.no_scripts = true;
-    options.format = debugger->print;
+    options.format = debugger_with_printers(debugger, debugger->print);
     options.only_stacks = true;
     options.finds_owners = debugger_writer(debugger).uses_color;
     options.deep_stacks = DEEP_STACKS_IN_BATCHES;
     /* Only once for each command: what it runs for every thread may want reports of several kinds.
      */
-    options.only_thread = last->wants_all_threads ? 0 : debugger->thread;
+    options.only_thread =
+        last->wants_all_threads && !options.format.printers ? 0 : debugger->thread;
     last->wants_all_threads = false;
     const struct report_options *held = &last->report.options;
     if (!last->exists || !same_options(&options, held) ||
@@ -66,7 +68,7 @@ bool debugger_describe(struct debugger *debugger, const struct frame_facts *fram
                        struct report_options options, struct report *report,
                        struct report_frame *out)
 {
-    options.format = debugger->print;
+    options.format = debugger_with_printers(debugger, debugger->print);
     options.finds_owners = debugger_writer(debugger).uses_color;
     AUTO_ERROR error = {0};
     return report_build_frame(debugger->program, frame->id, &options, report, out, &error) ||

@@ -161,11 +161,20 @@ static bool set_log_path(struct debugger *debugger, const char *path)
 }
 
 /* The built-in printers stand for the scripts that gdb would load. */
+static bool set_python_loading(struct debugger *debugger, const char *value)
+{
+    bool is_on;
+    if (!read_switch(debugger, value, &is_on))
+        return false;
+    debugger->settings->report.no_printers = debugger->auto_loading.skips_python = !is_on;
+    return true;
+}
+
 static bool stop_auto_loading(struct debugger *debugger, const char *value)
 {
     (void)value;
-    debugger->settings->report.no_printers = true;
-    return true;
+    debugger->auto_loading.skips_commands = true;
+    return set_python_loading(debugger, "off");
 }
 
 static const struct setting backtrace_settings[] = {
@@ -179,10 +188,17 @@ static const struct setting backtrace_settings[] = {
 
 static const struct setting auto_load_settings[] = {
     {"p|ython-scripts", SETTING_SWITCH, "Auto-loading of Python scripts is @.",
-     SHARED(report.no_printers), .is_inverted = true},
+     OWN(auto_loading.skips_python), .is_inverted = true, .set = set_python_loading},
+    {"gd|b-scripts", SETTING_SWITCH, "Auto-loading of canned sequences of commands scripts is @.",
+     OWN(auto_loading.skips_commands), .is_inverted = true},
+    {"sa|fe-path", SETTING_OTHER,
+     "List of directories from which it is safe to auto-load files is @.", .set = set_safe_path,
+     .get = get_safe_path},
+    {"sc|ripts-directory", SETTING_OTHER,
+     "List of directories from which to load auto-loaded scripts is @.",
+     .set = set_scripts_directory, .get = get_scripts_directory},
     {"of|f no 0", SETTING_OTHER, .set = stop_auto_loading},
-    {"gd|b-scripts gu|ile-scripts li|bthread-db lo|cal-gdbinit sa|fe-path sc|ripts-directory",
-     .kind = SETTING_IGNORED},
+    {"gu|ile-scripts li|bthread-db lo|cal-gdbinit", .kind = SETTING_IGNORED},
     {0},
 };
 

@@ -60,3 +60,11 @@ bool info_types_command(struct debugger *debugger, const char *arguments);
 bool enable_command(struct debugger *debugger, const char *arguments);
 bool disable_command(struct debugger *debugger, const char *arguments);
 bool info_printers_command(struct debugger *debugger, const char *arguments);
+bool info_type_printers_command(struct debugger *debugger, const char *arguments);
+/* Those of scripts; NULL if there are none to ask. */
+const struct user_printers *debugger_printers(const struct debugger *debugger);
+/* The options, with the printers that are in use. */
+struct format_options debugger_with_printers(const struct debugger *debugger,
+                                             struct format_options options);
+/* Whether a script's printer may run the command. If not, prints an error. */
+bool may_run_in_printer(struct debugger *debugger, const char *text);

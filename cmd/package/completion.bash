@@ -20,7 +20,7 @@ _fastbt_options() {
     watch) echo "$report" --keep-environment --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
         --spool --spool-size --samples ;;
     *) echo "$report" --json --core --se --cd --directory --args -return-child-result -batch -ex -iex -x -ix \
-        --perf-map --pid --hold --samples --interval --folded ;;
+        --perf-map --pid --script --hold --samples --interval --folded ;;
     esac
 }
 

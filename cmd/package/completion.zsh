@@ -114,6 +114,7 @@ watch)
     own=(
         $report $json $perf_map $pid $hold
         '--samples=[count the stacks of that many samples]:count'
+        '*--script=[show values with the printers of a script for gdb]:file:_files'
         '--interval=[between samples]:milliseconds'
         '--folded[the samples as input for a flame graph]'
         {-c,--core=}'[the core]:file:_files'

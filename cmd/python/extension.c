@@ -3,6 +3,7 @@
 
 #include "cmd/engine/signals.h"
 #include "cmd/gdb/commands.h"
+#include "cmd/python/printers.h"
 #include "cmd/python/python.h"
 
 static bool code_failed(struct debugger *debugger)
@@ -111,5 +112,9 @@ const struct extension python_extension = {
     .complete = complete,
     .notify = notify,
     .interrupt = python_interrupt,
+    .run_for_module = python_run_for_module,
+    .printers = python_printers,
+    .printers_command = python_printers_command,
+    .has_run = python_is_running,
     .stop = python_stop,
 };

@@ -1,9 +1,14 @@
 #include "cmd/python/module.h"
 
+#include "cmd/python/printers.h"
+
 static bool (*const parts[])(PyObject *module) = {
     python_add_errors,  python_add_output,    python_add_types,   python_add_values,
     python_add_execute, python_add_functions, python_add_blocks,  python_add_frames,
     python_add_lines,   python_add_process,   python_add_symbols,
+    python_add_execute, python_add_functions, python_add_errors,  python_add_output,
+    python_add_types,   python_add_values,    python_add_blocks,  python_add_frames,
+    python_add_lines,   python_add_process,   python_add_symbols, python_add_printers,
 };
 
 bool python_fill_module(PyObject *module)

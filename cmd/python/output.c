@@ -27,7 +27,7 @@ static PyObject *write_text(PyObject *module, PyObject *arguments, PyObject *key
         return NULL;
     struct debugger *debugger = python_debugger();
     struct sink *sink = debugger->settings->sink;
-    if (stream != STREAM_ERRORS && stream != STREAM_LOG) {
+    if (stream != STREAM_ERRORS && stream != STREAM_LOG && !debugger->control.writes_to_errors) {
         append_lines(&text, &debugger->out);
         if (!debugger->control.silence)
             sink_drain(sink, &debugger->out);

@@ -1,13 +1,13 @@
 /* A gdb.Value as text: as gdb would print it, or as the string that it holds. */
 #include "cmd/gdb/values.h"
+#include "cmd/python/printers.h"
 #include "cmd/python/value_internal.h"
 
 static struct format_options present_options(void)
 {
     const struct debugger *debugger = python_debugger();
-    struct format_options options = debugger->print;
-    options.raw |= debugger->settings->report.no_printers;
-    return options;
+    const struct format_options *outer = python_printing_options();
+    return outer ? *outer : debugger_with_printers(debugger, debugger->print);
 }
 
 static PyObject *formatted(PyObject *self, const struct format_options *options,
@@ -87,8 +87,8 @@ static bool take_setting(const char *name, PyObject *given, struct text_settings
                       : strcmp(name, "repeat_threshold") == 0 ? &options->repeats
                                                               : NULL;
     if (!limit)
-        return PyErr_Format(PyExc_TypeError, "'%s' is an invalid keyword argument for this function",
-                            name);
+        return PyErr_Format(PyExc_TypeError,
+                            "'%s' is an invalid keyword argument for this function", name);
     *limit = (uint64_t)PyLong_AsLongLong(given); /* so -1 is no limit */
     return !PyErr_Occurred();
 }

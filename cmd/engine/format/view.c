@@ -154,10 +154,13 @@ static bool format_user_view(struct formatter *formatter, struct value value, bo
     return true;
 }
 
-/* A built-in printer follows a reference, and must not get ahead of the user's that way. */
+/* A built-in printer follows a reference, and must not get ahead of the user's that way. Only
+ * libstdc++'s do, as they do in gdb. */
 static bool refers_to_user_view(const struct formatter *formatter, struct value value)
 {
-    return formatter->options->printers && type_strip(value.type)->kind == TYPE_REFERENCE &&
+    const struct type *type = type_strip(value.type);
+    return formatter->options->printers && type->kind == TYPE_REFERENCE &&
+           !class_has_gnu_printer(type_strip(type->target)->name) &&
            user_has_view(formatter->context, formatter->options,
                          value_dereference(formatter->context, value));
 }

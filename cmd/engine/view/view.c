@@ -27,6 +27,11 @@ static printer_function *printer_for(const char *name)
     return open;
 }
 
+bool class_has_gnu_printer(const char *name)
+{
+    return name && gnu_printer(name);
+}
+
 bool class_may_have_printer(const char *name)
 {
     return printer_for(name);

@@ -72,6 +72,8 @@ bool view_of(struct frame_context *context, struct value value, struct view *out
 /* The same for locks and std::function, whose views only describe them. Expressions do not see
  * through those, and a backtrace's arguments leave them out. */
 bool view_describing(struct frame_context *context, struct value value, struct view *out);
+/* Whether libstdc++ has a printer for it. Takes NULL. */
+bool class_has_gnu_printer(const char *name);
 /* False at the end, and when the container proves damaged, which sets `problem`. */
 bool view_next(struct view *view, struct view_child *out);
 /* The same for the child at an index, which is not below `at`. */

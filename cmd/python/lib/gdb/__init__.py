@@ -17,6 +17,8 @@ PYTHONDIR = "/usr/share/gdb/python"
 frame_filters: dict[str, object] = {}
 frame_unwinders: list[object] = []
 xmethods: list[object] = []
+pretty_printers: list[object] = []
+type_printers: list[object] = []
 
 # The public names that other modules define, which are imported when they are first wanted.
 _HOMES: dict[str, str] = {
@@ -28,6 +30,8 @@ _HOMES: dict[str, str] = {
                     "gdb._lines"),
     **dict.fromkeys("Objfile Progspace current_objfile current_progspace lookup_objfile objfiles progspaces solib_name".split(),
                     "gdb._objfiles"),
+    "ValuePrinter": "gdb._printers",
+    "default_visualizer": "gdb._printers",
 }
 _HOMES.update((name, home) for home, names in {
     "gdb._commands": """Command string_to_argv COMMAND_NONE COMMAND_RUNNING COMMAND_DATA

@@ -58,7 +58,12 @@ def register_type_printer(locus: Any, printer: TypePrinter) -> None:
 
 def get_type_recognizers() -> list[Any]:
     """A recognizer from each enabled type printer, in the order in which they are asked."""
-    places = [*gdb.objfiles(), gdb.current_progspace(), gdb]
+    from gdb._auto_load import standard_holder
+
+    return _recognizers_of([*gdb.objfiles(), standard_holder(), gdb.current_progspace(), gdb])
+
+
+def _recognizers_of(places: list[Any]) -> list[Any]:
     made = (printer.instantiate() for place in places for printer in place.type_printers if printer.enabled)
     return [recognizer for recognizer in made if recognizer is not None]
 

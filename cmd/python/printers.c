@@ -1,0 +1,223 @@
+#include "cmd/python/printers.h"
+
+#include "cmd/gdb/files.h"
+#include "cmd/python/value.h"
+
+#define REGISTRY "gdb._printers"
+
+/* Each takes some of the C stack, which Python's own limit does not count. */
+enum { MAX_OPEN_PRINTERS = 220 };
+
+struct printer {
+    PyObject *object;
+    PyObject *children; /* their iterator, once one has been asked for */
+    const struct format_options *options, *outer_options;
+};
+
+static const struct format_options *current_options;
+static PyObject *find_function; /* it is called for every value */
+
+const struct format_options *python_printing_options(void)
+{
+    return current_options;
+}
+
+/* Takes the pending exception. Memory that cannot be read is no fault of the script's. */
+static void take_failure(struct buffer *out)
+{
+    struct debugger *debugger = python_debugger();
+    const bool is_quiet = PyErr_ExceptionMatches(python_memory_error) ||
+                          !debugger_goes_on(debugger) ||
+                          program_will_ask_again(debugger_program(debugger));
+    AUTO_OBJECT *type = python_hold(PyErr_Occurred());
+    AUTO_ERROR error = {0};
+    python_take_error(&error);
+    const char *message = error.message ?: "";
+    if (out)
+        buffer_string(out, *message ? message : "its printer failed");
+    if (is_quiet)
+        return;
+    AUTO_OBJECT *result = python_call(REGISTRY, "report", "(ON)", type, python_string(message));
+    PyErr_Clear();
+}
+
+static void fail_piece(struct view_piece *out)
+{
+    out->kind = SHOWS_ERROR;
+    out->text.size = 0;
+    take_failure(&out->text);
+}
+
+static void close_printer(void *handle)
+{
+    struct printer *printer = handle;
+    Py_XDECREF(printer->children);
+    Py_XDECREF(printer->object);
+    current_options = printer->outer_options;
+    python_debugger()->control.open_printers--;
+    free(printer);
+}
+
+static void *open_printer(struct held_value *value, const struct format_options *options)
+{
+    struct debugger *debugger = python_debugger();
+    if (debugger->control.open_printers >= MAX_OPEN_PRINTERS)
+        return NULL;
+    struct printer *printer = allocate_zeroed(1, sizeof *printer);
+    *printer = (struct printer){.options = options, .outer_options = current_options};
+    current_options = options;
+    debugger->control.open_printers++;
+    AUTO_OBJECT *argument = python_value_new(value_hold(value), NULL);
+    printer->object = argument ? PyObject_CallFunctionObjArgs(find_function, argument, NULL) : NULL;
+    if (!printer->object)
+        take_failure(NULL);
+    if (printer->object && printer->object != Py_None)
+        return printer;
+    close_printer(printer);
+    return NULL;
+}
+
+/* None if the printer has no such method. */
+static PyObject *call_method(const struct printer *printer, const char *name)
+{
+    return PyObject_HasAttrString(printer->object, name)
+               ? PyObject_CallMethod(printer->object, name, NULL)
+               : python_hold(Py_None);
+}
+
+static enum view_hint hint_of(void *printer)
+{
+    static const char *const words[] = {
+        [HINT_ARRAY] = "array", [HINT_MAP] = "map", [HINT_STRING] = "string"};
+    AUTO_OBJECT *hint = call_method(printer, "display_hint");
+    AUTO_BUFFER word = {0};
+    if (!hint || (hint != Py_None && !python_append_text(hint, &word)))
+        take_failure(NULL);
+    for (enum view_hint known = HINT_ARRAY; known <= HINT_STRING; known++)
+        if (strcmp(buffer_text(&word), words[known]) == 0)
+            return known;
+    return HINT_NONE;
+}
+
+static void take_piece(PyObject *object, struct view_piece *out)
+{
+    const struct lazy_string *string = python_lazy_string(object);
+    if (string) {
+        out->kind = SHOWS_STRING;
+        out->length = string->length < 0 ? UINT64_MAX : (uint64_t)string->length;
+        out->value = value_of_address(debugger_program(python_debugger()),
+                                      type_target(type_strip(string->type)), string->address);
+    } else if (PyUnicode_Check(object)) {
+        out->kind = SHOWS_TEXT;
+        if (!python_append_text(object, &out->text))
+            fail_piece(out);
+    } else {
+        out->kind = SHOWS_VALUE;
+        out->value = python_to_value(object);
+        if (!out->value)
+            fail_piece(out);
+    }
+}
+
+static void heading_of(void *printer, struct view_piece *out)
+{
+    AUTO_OBJECT *heading = call_method(printer, "to_string");
+    if (!heading)
+        fail_piece(out);
+    else if (heading != Py_None)
+        take_piece(heading, out);
+}
+
+static void next_child(void *handle, struct view_piece *out)
+{
+    struct printer *printer = handle;
+    if (!printer->children) {
+        if (!PyObject_HasAttrString(printer->object, "children"))
+            return;
+        AUTO_OBJECT *children = call_method(printer, "children");
+        printer->children = children ? PyObject_GetIter(children) : NULL;
+    }
+    AUTO_OBJECT *pair = printer->children ? PyIter_Next(printer->children) : NULL;
+    if (pair && (!PyTuple_Check(pair) || PyTuple_Size(pair) != 2))
+        PyErr_SetString(PyExc_TypeError, "A child must be a tuple of a name and a value.");
+    else if (pair && python_append_text(PyTuple_GetItem(pair, 0), &out->label))
+        take_piece(PyTuple_GetItem(pair, 1), out);
+    if (PyErr_Occurred())
+        fail_piece(out);
+}
+
+static bool name_type(const struct type *type, struct buffer *out)
+{
+    struct control *control = &python_debugger()->control;
+    control->open_printers++;
+    AUTO_OBJECT *name = python_call(REGISTRY, "name_type", "(N)", python_type_new(type));
+    const bool is_named = name && name != Py_None && python_append_text(name, out);
+    if (PyErr_Occurred())
+        take_failure(NULL);
+    control->open_printers--;
+    return is_named;
+}
+
+const struct user_printers *python_printers(void)
+{
+    static const struct user_printers printers = {open_printer, hint_of,       heading_of,
+                                                  next_child,   close_printer, name_type};
+    static PyObject *start_function;
+    if (!python_is_running())
+        return NULL;
+    if (!find_function) {
+        AUTO_OBJECT *registry = PyImport_ImportModule(REGISTRY);
+        start_function = registry ? PyObject_GetAttrString(registry, "start_printing") : NULL;
+        find_function = start_function ? PyObject_GetAttrString(registry, "find") : NULL;
+    }
+    AUTO_OBJECT *has_any = find_function ? PyObject_CallObject(start_function, NULL) : NULL;
+    if (!has_any)
+        python_print_exception();
+    return has_any == Py_True ? &printers : NULL;
+}
+
+static PyObject *script_as_tuple(const struct module_script *script)
+{
+    return Py_BuildValue("(NNNN)", python_string(script->module),
+                         python_string(script->module_file), python_string(script->path),
+                         python_string(script->text));
+}
+
+bool python_run_for_module(struct debugger *debugger, const struct module_script *script)
+{
+    if (!python_start(debugger))
+        return false;
+    AUTO_OBJECT *result = python_call("gdb._auto_load", "run", "N", script_as_tuple(script));
+    if (!result)
+        python_print_exception();
+    return true;
+}
+
+bool python_printers_command(struct debugger *debugger, const char *command, const char *arguments)
+{
+    bool *lacks_builtin = &debugger->settings->report.no_printers;
+    AUTO_OBJECT *has_builtin =
+        python_call("gdb._printer_commands", "run", "(sNO)", command, python_string(arguments),
+                    *lacks_builtin ? Py_False : Py_True);
+    AUTO_ERROR error = {0};
+    if (!has_builtin)
+        return python_take_error(&error) || debugger_fail(debugger, &error);
+    *lacks_builtin = has_builtin != Py_True;
+    return true;
+}
+
+static PyObject *standard_script(PyObject *module, PyObject *unused)
+{
+    (void)module;
+    (void)unused;
+    struct module_script script;
+    return auto_load_find_standard(python_debugger(), &script) ? script_as_tuple(&script)
+                                                               : python_hold(Py_None);
+}
+
+bool python_add_printers(PyObject *module)
+{
+    static PyMethodDef functions[] = {{"_standard_script", standard_script, METH_NOARGS, NULL},
+                                      {0}};
+    return PyModule_AddFunctions(module, functions) == 0;
+}
