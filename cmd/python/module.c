@@ -5,9 +5,6 @@
 static bool (*const parts[])(PyObject *module) = {
     python_add_errors,  python_add_output,    python_add_types,   python_add_values,
     python_add_execute, python_add_functions, python_add_blocks,  python_add_frames,
-    python_add_lines,   python_add_process,   python_add_symbols,
-    python_add_execute, python_add_functions, python_add_errors,  python_add_output,
-    python_add_types,   python_add_values,    python_add_blocks,  python_add_frames,
     python_add_lines,   python_add_process,   python_add_symbols, python_add_printers,
 };
 
