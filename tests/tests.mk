@@ -21,7 +21,7 @@ TEST_PACKAGES += python3-dev
 TEST_PACKAGES += binutils-s390x-linux-gnu libc6-dev-ppc64el-cross libc6-dev-s390x-cross \
 	libgcc-$(GCC_VERSION)-dev-ppc64el-cross libgcc-$(GCC_VERSION)-dev-s390x-cross
 TEST_PACKAGES += gfortran gnat rust-gdb rustc
-TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 shellcheck)
+TEST_PACKAGES += $(if $(WITH_LINTERS),clang-format clang-tidy flake8 mypy shellcheck)
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
@@ -103,6 +103,7 @@ lint-layers: $(OBJECTS) $(CLIENT_OBJECTS)
 	@tests/tools/check-layers $(BUILD)/obj
 
 lint-python:
-	@flake8 tests
+	@flake8 tests cmd/python
+	@mypy --config-file cmd/python/mypy.ini --cache-dir $(BUILD)/mypy --no-error-summary cmd/python/lib
 
 -include $(BUILD)/obj/tests/probe/heap_probe.d $(UNIT_OBJECTS:.o=.d) $(CLIENT_OBJECTS:.o=.d)

@@ -23,6 +23,8 @@ LIBRARY_CPPFLAGS = $(call once,LIBRARY_CPPFLAGS, \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I libelf nettle $(LINKED_LIBRARIES) $(LOADED_LIBRARIES))) \
 	$(foreach pair,$(SONAMES),-DSONAME_$(subst =,='",$(pair))"'))
 
+# Any libpython3 serves. This one is tried first, and the Debian package recommends it.
+PYTHON_SONAME = libpython$(shell $(PKG_CONFIG) --modversion python3).so.1.0
 PYTHON_CPPFLAGS = $(call once,PYTHON_CPPFLAGS,$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I python3)))
 
 # Archives are preferred, because each shared library adds a tenth of a millisecond to every start.

@@ -32,4 +32,4 @@ deb: $(BUILD)/fastbt
 	$(RM) -r $(BUILD)/deb
 	$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/debian/fastbt PREFIX=/usr \
 		ZSH_COMPLETION_DIR=/usr/share/zsh/vendor-completions
-	cmd/package/make-deb $(VERSION) $(BUILD)/deb $(BUILD) '$(SONAMES)' '$(PROJECT_LIBS)'
+	cmd/package/make-deb $(VERSION) $(BUILD)/deb $(BUILD) '$(SONAMES) python=$(PYTHON_SONAME)' '$(PROJECT_LIBS)'

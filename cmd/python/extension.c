@@ -79,6 +79,8 @@ static PyObject *send_event(enum debugger_event event, int number)
         [EVENT_QUIT] = "_on_quit"};
     if (event == EVENT_BACKTRACE || event == EVENT_REFUSED_CALL)
         return python_call("_fastbt", "check_unused", "(i)", event == EVENT_BACKTRACE);
+    if (event == EVENT_PROMPT && !python_finish(python_call("_fastbt", "check_prompt_hook", "()")))
+        Py_RETURN_NONE;
     if (!is_imported("gdb.events"))
         Py_RETURN_NONE;
     if (event == EVENT_SIGNAL) {

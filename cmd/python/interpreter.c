@@ -1,6 +1,7 @@
 /* Starting and ending Python, and running scripts in it. */
 #include "cmd/python/module.h"
 
+#include <sanitizer/lsan_interface.h>
 #include <signal.h>
 
 #include "cmd/python/generated.h"
@@ -79,6 +80,24 @@ void python_interrupt(void)
         PyErr_SetInterrupt();
 }
 
+#pragma weak __lsan_ignore_object
+
+static void initialize(const char *library)
+{
+    /* Python looks for its modules around this path, and else around any python3 on PATH. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    Py_SetProgramName(Py_DecodeLocale(library, NULL));
+#pragma GCC diagnostic pop
+    /* A sanitizer cannot see into Python's own pools, and would take what they hold for lost. */
+    const bool avoids_pools = __lsan_ignore_object && !getenv("PYTHONMALLOC");
+    if (avoids_pools)
+        setenv("PYTHONMALLOC", "malloc", true);
+    Py_InitializeEx(0);
+    if (avoids_pools)
+        unsetenv("PYTHONMALLOC");
+}
+
 bool python_start(struct debugger *debugger)
 {
     if (owner)
@@ -87,14 +106,9 @@ bool python_start(struct debugger *debugger)
     if (!library)
         return debugger_error(debugger, "Python scripts need the package libpython3.%d.",
                               PY_MINOR_VERSION);
-        /* Python looks for its modules around this path, and else around any python3 on PATH. */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    Py_SetProgramName(Py_DecodeLocale(library, NULL));
-#pragma GCC diagnostic pop
     struct sigaction ours;
     sigaction(SIGINT, NULL, &ours);
-    Py_InitializeEx(0);
+    initialize(library);
     owner = debugger;
     if (load_modules() && route_interrupts(&ours))
         return true;

@@ -29,8 +29,9 @@ static PyObject *write_text(PyObject *module, PyObject *arguments, PyObject *key
     struct sink *sink = debugger->settings->sink;
     if (stream != STREAM_ERRORS && stream != STREAM_LOG && !debugger->control.writes_to_errors) {
         append_lines(&text, &debugger->out);
-        if (!debugger->control.silence)
-            sink_drain(sink, &debugger->out);
+        /* Line by line, since a script may next start a program, wait, or end the process. */
+        if (!debugger->control.silence && text.size && memchr(text.data, '\n', text.size))
+            sink_flush(sink, &debugger->out);
     } else if (!debugger->control.silence) {
         AUTO_BUFFER safe = {0};
         append_lines(&text, &safe);

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from importlib.machinery import ModuleSpec
     from types import ModuleType
+    from typing import Any
 else:
     ModuleSpec = type(sys.__spec__)
 
@@ -19,7 +20,8 @@ class Importer:
         stem = name.replace(".", "/")
         for file in (stem + ".py", stem + "/__init__.py"):
             if _gdb._embedded(file) is not None:
-                return ModuleSpec(name, self, origin=file, is_package=file != stem + ".py")  # type: ignore[arg-type]
+                loader: Any = self
+                return ModuleSpec(name, loader, origin=file, is_package=file != stem + ".py")
         return None
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -27,7 +29,8 @@ class Importer:
 
     def exec_module(self, module: ModuleType) -> None:
         file = module.__spec__.origin  # type: ignore[union-attr]
-        exec(compile(_gdb._embedded(file), f"<fastbt>/{file}", "exec", dont_inherit=True), module.__dict__)
+        code = compile(_gdb._embedded(file), f"<fastbt>/{file}", "exec", dont_inherit=True)
+        exec(code, module.__dict__)
 
 
 class Stream:
@@ -90,6 +93,11 @@ def check_unused(is_backtrace: bool) -> None:
     (_unused.on_backtrace if is_backtrace else _unused.on_refused_call)()
 
 
+def check_prompt_hook() -> None:
+    if sys.modules["gdb"].prompt_hook is not None:
+        warn_once("fastbt does not call gdb.prompt_hook.")
+
+
 def interact(text: str) -> None:
     if text:
         exec(compile(text + "\n", "<string>", "single", dont_inherit=True), main)
@@ -117,7 +125,8 @@ def run_file(path: str) -> None:
 
 warnings: set[str] = set()
 sys.meta_path.insert(0, Importer())
-sys.stdout = Stream(_gdb.STDOUT)
-sys.stderr = Stream(_gdb.STDERR)
+sys.stdout = Stream(_gdb.STDOUT)  # type: ignore[assignment]
+sys.stderr = Stream(_gdb.STDERR)  # type: ignore[assignment]
+sys.executable = f"{sys.base_prefix}/bin/python3.{sys.version_info.minor}"
 main = sys.modules["__main__"].__dict__
 main["gdb"] = __import__("gdb")

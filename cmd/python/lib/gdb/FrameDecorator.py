@@ -1,4 +1,4 @@
-"""What a frame filter says of a frame. It wraps a frame or another decorator, and by itself changes nothing."""
+"""What a frame filter says of a frame. It wraps a frame or another decorator."""
 from __future__ import annotations
 
 import gdb

@@ -4,6 +4,8 @@ Every start compiles this file, so what few scripts use lies in others.
 """
 from __future__ import annotations
 
+import sys
+
 from _gdb import *  # noqa: F401, F403
 
 TYPE_CHECKING = False
@@ -12,8 +14,10 @@ if TYPE_CHECKING:
 
 # The release whose answers are given, for scripts that choose by it.
 VERSION = "13.1"
+HOST_CONFIG = TARGET_CONFIG = getattr(sys.implementation, "_multiarch", "linux-gnu")
 PYTHONDIR = "/usr/share/gdb/python"
 
+prompt_hook: object = None
 frame_filters: dict[str, object] = {}
 frame_unwinders: list[object] = []
 xmethods: list[object] = []

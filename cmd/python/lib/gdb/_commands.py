@@ -126,8 +126,7 @@ def describe(text: str) -> bool:
             list_entries(name)
         return True
     if text == "user-defined":
-        for prefix in sorted(entries):
-            list_entries(prefix)
+        list_entries("")
         return True
     if text == name:
         list_entries(name)
@@ -188,12 +187,13 @@ def complete(line: str) -> tuple[bool, str, list[str]]:
 
 def string_to_argv(text: str) -> list[str]:
     words: list[str] = []
-    word = None
+    word: str | None = None
     quote = ""
     characters = iter(text)
     for character in characters:
         if character.isspace() and not quote:
-            words += [] if word is None else [word]
+            if word is not None:
+                words.append(word)
             word = None
             continue
         if character == "\\":

@@ -146,7 +146,7 @@ class Inferior:
 
     def read_memory(self, address: object, length: object) -> memoryview:
         view = memoryview(bytearray(_gdb._read_memory(address, length)))
-        return view.cast("c") if view else view  # type: ignore[return-value]
+        return view.cast("c") if view else view
 
     def write_memory(self, address: object, buffer: object, length: object = None) -> None:
         raise _gdb.MemoryError(f"Cannot access memory at address {_gdb._address_of(address):#x}")

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import _fastbt
 import gdb
+from gdb._objfiles import known, progspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def add_named(locus: Any, attribute: str, kind: str, item: Any, replace: bool) -
 
 def enabled(attribute: str) -> list[Any]:
     found: list[Any] = []
-    for locus in (gdb, gdb.current_progspace(), *gdb.objfiles()) if hasattr(gdb, "objfiles") else ():
+    for locus in gdb, progspace, *(each for each in known.values() if each.is_valid()):
         items = getattr(locus, attribute, ())
         found += items.values() if isinstance(items, dict) else items
     return [item for item in found if getattr(item, "enabled", False) and id(item) not in reported]

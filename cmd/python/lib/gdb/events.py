@@ -1,4 +1,4 @@
-"""The events that scripts connect to. Those of breakpoints, and of changing a process, never happen."""
+"""The events that scripts connect to. Those of breakpoints and of changes never happen."""
 from __future__ import annotations
 
 import _fastbt
@@ -117,8 +117,8 @@ def _on_unload() -> None:
     _known_threads.clear()
     if clear_objfiles._handlers:
         clear_objfiles._emit(ClearObjFilesEvent(progspace=gdb.current_progspace()))
-    for name, registry in ("free_objfile", free_objfile), ("connection_removed", connection_removed):
-        if registry._handlers:
+    for name in "free_objfile", "connection_removed":
+        if globals()[name]._handlers:
             _fastbt.warn_once(f"fastbt does not send gdb.events.{name}.")
 
 
