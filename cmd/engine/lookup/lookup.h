@@ -10,8 +10,8 @@
 struct name_scope {
     struct frame_context *context;
     const struct frame *frame; /* NULL if there is no stack */
-    uint64_t listed_code; /* without a frame, an address in the unit whose statics are seen; or 0 */
-    bool ignores_case;    /* where no value has the name as it is written */
+    uint64_t listed_code;      /* in the unit that is seen where no frame has one; or 0 */
+    bool ignores_case;         /* where no value has the name as it is written */
 };
 
 /* The keyword before a type's name. */

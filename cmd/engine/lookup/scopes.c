@@ -89,12 +89,12 @@ struct name_query query_from(const struct name_scope *scope, const char *name, u
     list_enclosing(frame && !is_global ? frame->location->function ?: "" : "",
                    frame && language_is_cxx(frame->info->record.language) ? query.name : "",
                    &enclosing);
-    const struct pc_info *info = frame ? frame->info
-                                 : scope->listed_code
-                                     ? pc_info_at(query.program, scope->listed_code, false)
-                                     : NULL;
+    const bool is_described = frame && frame->location->has_debug_information;
+    const struct pc_info *info = frame ? frame->info : NULL;
+    if (!is_described && scope->listed_code)
+        info = pc_info_at(query.program, scope->listed_code, false);
     query.module = info ? info->module : NULL;
-    if (info && (frame ? frame->location : &info->levels[0].location)->has_debug_information) {
+    if (is_described || (scope->listed_code && info->levels[0].location.has_debug_information)) {
         const struct pc_info *detailed = pc_info_in_detail(query.program, info);
         query.has_unit = detailed->record.flags & RECORD_NAMES_UNIT;
         query.unit_offset = detailed->record.unit_offset;
