@@ -42,10 +42,14 @@ bool debugger_error(struct debugger *debugger, const char *format, ...)
         return false;
     va_list arguments;
     if (is_trapped(&debugger->control)) {
+        struct error *trapped = debugger->control.trapped;
+        AUTO_BUFFER lines = {0};
+        if (trapped->message)
+            buffer_format(&lines, "%s\n", trapped->message);
         va_start(arguments, format);
-        error_vformat(debugger->control.trapped, ERROR_EXPRESSION, format, arguments);
+        buffer_vformat(&lines, format, arguments);
         va_end(arguments);
-        return false;
+        return error_format(trapped, ERROR_EXPRESSION, "%s", buffer_text(&lines));
     }
     AUTO_BUFFER text = {0};
     if (!debugger->control.catchers)

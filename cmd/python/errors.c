@@ -140,6 +140,8 @@ bool python_end_trap(struct error_trap *trap, bool succeeded)
         error_cancelled(&trap->error);
     if (!succeeded)
         python_raise(&trap->error);
+    else if (trap->error.message) /* it went on regardless */
+        debugger_warn(debugger, "%s", trap->error.message);
     error_clear(&trap->error);
     return succeeded;
 }

@@ -55,11 +55,25 @@ static PyObject *flush(PyObject *module, PyObject *arguments, PyObject *keywords
     Py_RETURN_NONE;
 }
 
+/* _read_line(): through the C library, which may have read ahead for the prompt. Empty at the end.
+ */
+static PyObject *read_line(PyObject *module, PyObject *nothing)
+{
+    (void)module;
+    (void)nothing;
+    AUTO_FREE char *line = NULL;
+    size_t capacity = 0;
+    const ssize_t size = getline(&line, &capacity, stdin);
+    clearerr(stdin);
+    return python_string_of((struct span){(const uint8_t *)line, size > 0 ? (size_t)size : 0});
+}
+
 bool python_add_output(PyObject *module)
 {
     static PyMethodDef functions[] = {
         {"write", WITH_KEYWORDS(write_text), NULL},
         {"flush", WITH_KEYWORDS(flush), NULL},
+        {"_read_line", read_line, METH_NOARGS, NULL},
         {0},
     };
     return PyModule_AddFunctions(module, functions) == 0 &&

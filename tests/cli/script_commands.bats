@@ -53,6 +53,18 @@ END
     assert_empty "$output"
 }
 
+@test "a script reads the lines after its own, and dont_repeat holds" {
+    cat >once.py <<'END'
+class Once(gdb.Command):
+    def invoke(self, argument, from_tty):
+        self.dont_repeat()
+        print(f"<{input()}>")
+Once("once", gdb.COMMAND_USER)
+END
+    run_fastbt 0 -q -x once.py <<<$'once\nanswer\n\necho done'
+    assert_equal "$output" $'(gdb) <answer>\n(gdb) (gdb) done(gdb) '
+}
+
 @test "a core's text stays text" {
     run_fastbt 0 -batch -ex 'python print("a\033[2J\0b\tc")'
     assert_equal "$output" $'a\\033[2J\\000b\tc'

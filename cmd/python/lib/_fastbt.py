@@ -1,6 +1,7 @@
 """What runs first: it imports the embedded modules, and ties Python's streams to fastbt's."""
 from __future__ import annotations
 
+import builtins
 import sys
 
 import _gdb
@@ -57,6 +58,15 @@ class Stream:
 
     def close(self) -> None:
         pass
+
+
+def read_line(prompt: object = "") -> str:
+    _gdb.write(str(prompt))
+    _gdb.flush()
+    line = _gdb._read_line()
+    if not line:
+        raise EOFError("EOF when reading a line")
+    return line.removesuffix("\n")
 
 
 def print_traceback(exception: BaseException) -> None:
@@ -127,6 +137,8 @@ warnings: set[str] = set()
 sys.meta_path.insert(0, Importer())
 sys.stdout = Stream(_gdb.STDOUT)  # type: ignore[assignment]
 sys.stderr = Stream(_gdb.STDERR)  # type: ignore[assignment]
+builtins.input = read_line  # type: ignore[assignment]
 sys.executable = f"{sys.base_prefix}/bin/python3.{sys.version_info.minor}"
 main = sys.modules["__main__"].__dict__
 main["gdb"] = __import__("gdb")
+sys.path.append(main["gdb"].PYTHONDIR)  # packages put modules for scripts there
