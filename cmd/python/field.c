@@ -117,16 +117,11 @@ static PyObject *get_is_base_class(PyObject *self, void *unused)
 static PyObject *get_dictionary(PyObject *self, void *unused);
 
 static PyGetSetDef attributes[] = {
-    {"parent_type", .get = get_parent_type},
-    {"bitpos", .get = get_bitpos},
-    {"enumval", .get = get_enumval},
-    {"name", .get = get_name},
-    {"artificial", .get = get_artificial},
-    {"is_base_class", .get = get_is_base_class},
-    {"bitsize", .get = get_bitsize},
-    {"type", .get = get_type},
-    {"__dict__", .get = get_dictionary},
-    {0},
+    {"parent_type", .get = get_parent_type}, {"bitpos", .get = get_bitpos},
+    {"enumval", .get = get_enumval},         {"name", .get = get_name},
+    {"artificial", .get = get_artificial},   {"is_base_class", .get = get_is_base_class},
+    {"bitsize", .get = get_bitsize},         {"type", .get = get_type},
+    {"__dict__", .get = get_dictionary},     {0},
 };
 
 static PyObject *get_dictionary(PyObject *self, void *unused)
@@ -152,7 +147,8 @@ static const struct type *without_indirection(const struct type *type)
     }
 }
 
-/* The gdb.Type that has the fields, which a pointer or a reference may lead to, and their number. */
+/* The gdb.Type that has the fields, which a pointer or a reference may lead to, and their number.
+ */
 static PyObject *find_parent(PyObject *self, size_t *count)
 {
     struct program *program = python_operand_scope().program;
@@ -179,10 +175,11 @@ enum listed { LIST_NAMES, LIST_FIELDS, LIST_PAIRS };
 static PyObject *entry_of(PyObject *parent, size_t index, const struct field_facts *facts,
                           enum listed listed)
 {
-    if (listed == LIST_NAMES)
-        return name_of(facts);
-    PyObject *field = (PyObject *)field_new(parent, index, *facts);
-    return listed == LIST_FIELDS ? field : Py_BuildValue("(NN)", name_of(facts), field);
+    if (listed == LIST_FIELDS)
+        return (PyObject *)field_new(parent, index, *facts);
+    PyObject *key = facts->name ? name_of(facts) : python_string("");
+    return listed == LIST_NAMES ? key
+                                : Py_BuildValue("(NN)", key, field_new(parent, index, *facts));
 }
 
 static PyObject *list_fields(PyObject *self, enum listed listed)

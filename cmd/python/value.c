@@ -250,9 +250,9 @@ static PyObject *value_reinterpret_cast(PyObject *self, PyObject *type)
 static PyObject *value_reference_value(PyObject *self, PyObject *unused)
 {
     (void)unused;
-    const struct type *type = value_describe(held_of(self)).type;
-    return converted(self, CONVERT_AS_IN_C,
-                     type_derive_reference(python_operand_scope().program, type));
+    struct program *program = python_operand_scope().program;
+    const struct type *type = type_without_typedefs(program, value_describe(held_of(self)).type);
+    return converted(self, CONVERT_AS_IN_C, type_derive_reference(program, type));
 }
 
 static PyObject *value_const_value(PyObject *self, PyObject *unused)
@@ -334,12 +334,9 @@ static PyMethodDef methods[] = {
 };
 
 static PyGetSetDef attributes[] = {
-    {"type", .get = get_type},
-    {"dynamic_type", .get = get_dynamic_type},
-    {"address", .get = get_address},
-    {"is_optimized_out", .get = get_is_optimized_out},
-    {"is_lazy", .get = get_is_lazy},
-    {0},
+    {"type", .get = get_type},       {"dynamic_type", .get = get_dynamic_type},
+    {"address", .get = get_address}, {"is_optimized_out", .get = get_is_optimized_out},
+    {"is_lazy", .get = get_is_lazy}, {0},
 };
 
 bool python_add_values(PyObject *module)
@@ -363,8 +360,8 @@ bool python_add_values(PyObject *module)
     for (const PyType_Slot *slot = python_number_slots; slot->slot; slot++)
         array_push(&slots, *slot);
     array_push(&slots, (PyType_Slot){0});
-    value_class = python_add_type(module, &(PyType_Spec){"gdb.Value", sizeof(struct value_object), 0,
-                                                         Py_TPFLAGS_BASETYPE, slots.items});
+    value_class = python_add_type(module, &(PyType_Spec){"gdb.Value", sizeof(struct value_object),
+                                                         0, Py_TPFLAGS_BASETYPE, slots.items});
     array_deinit(&slots);
     return value_class && python_add_lazy_strings(module) && python_add_kept_values(module);
 }

@@ -79,6 +79,8 @@ uint64_t name_part_hash(struct span part)
         if (mark == '[' && span_starts_with(cursor_rest(&in), "abi:")) {
             while (cursor_left(&in) && cursor_u8(&in) != ']')
                 continue;
+        } else if (mark == '(' && span_starts_with(cursor_rest(&in), "char)'")) {
+            cursor_bytes(&in, strlen("char)")); /* gdb writes it, and compilers do not */
         } else if (mark == '<' || mark == ':') {
             depth += mark == '<';
             hash = hash_mix(hash, mark);

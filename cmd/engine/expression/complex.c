@@ -1,7 +1,7 @@
 /* Complex numbers: two numbers side by side, the real part first. */
 #include "cmd/engine/expression/operations.h"
 
-static const struct type *part_type(const struct evaluator *evaluator, const struct type *type)
+const struct type *complex_part_type(struct program *program, const struct type *type)
 {
     type = type_strip(type);
     if (type->kind != TYPE_COMPLEX)
@@ -10,8 +10,13 @@ static const struct type *part_type(const struct evaluator *evaluator, const str
         return type->target;
     const uint64_t size = type->size / 2;
     const char *name = size == 4 ? "float" : size == 8 ? "double" : "long double";
-    return type_make(evaluator->scope.context->program,
+    return type_make(program,
                      (struct type){TYPE_FLOAT, type->flags & TYPE_IS_QUAD, size, .name = name});
+}
+
+static const struct type *part_type(const struct evaluator *evaluator, const struct type *type)
+{
+    return complex_part_type(evaluator->scope.context->program, type);
 }
 
 const struct type *complex_type(struct program *program, const struct type *part)

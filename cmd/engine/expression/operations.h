@@ -64,6 +64,8 @@ struct value truth_of(const struct evaluator *evaluator, struct value value);
 
 /* complex.c. These take operands. */
 const struct type *complex_type(struct program *program, const struct type *part);
+/* Any other type is its own part. */
+const struct type *complex_part_type(struct program *program, const struct type *type);
 struct value make_complex(const struct evaluator *evaluator, const struct type *type,
                           struct value real_part, struct value imaginary_part);
 /* Of a number of any kind. */

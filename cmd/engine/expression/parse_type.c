@@ -19,6 +19,17 @@ uint32_t take_qualifiers(struct parser *parser)
     }
 }
 
+/* gcc's own name for a complex type has the word without its underscore, which is no keyword. */
+static bool take_complex(struct parser *parser)
+{
+    if (!is_token(parser->at, "complex"))
+        return take_token(parser, "_Complex") || take_token(parser, "__complex__");
+    const char *next = skip_spaces(parser->at + strlen("complex"));
+    return (is_token(next, "float") || is_token(next, "double") || is_token(next, "long") ||
+            is_token(next, "int")) &&
+           take_token(parser, "complex");
+}
+
 /* The words of an arithmetic type come in any order. NULL if none is next. */
 static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qualifiers)
 {
@@ -30,7 +41,7 @@ static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qual
         before = parser->at;
         longs += take_token(parser, "long");
         take_token(parser, "int");
-        has_complex |= take_token(parser, "_Complex") || take_token(parser, "__complex__");
+        has_complex |= take_complex(parser);
         sign = take_token(parser, "unsigned") ? "unsigned "
                : take_token(parser, "signed") ? "signed "
                                               : sign;
@@ -144,8 +155,23 @@ const struct type *parse_parameters(struct parser *parser, const struct type *re
     return type;
 }
 
+/* As gdb prints a vector, the number is that of its elements. */
+static const struct type *parse_vector_size(struct parser *parser, const struct type *element)
+{
+    static const char *const opening[] = {"(", "(", "vector_size", "("};
+    for (size_t i = 0; i < COUNT_OF(opening); i++)
+        expect_token(parser, opening[i]);
+    const struct type *array = array_of(parser, element, parse_assignment(parser));
+    for (int i = 0; i < 3; i++)
+        expect_token(parser, ")");
+    return type_make(parser->program, (struct type){TYPE_ARRAY, TYPE_IS_VECTOR,
+                                                    .number = array->number, .target = element});
+}
+
 static const struct type *parse_dimensions(struct parser *parser, const struct type *type)
 {
+    if (take_token(parser, "__attribute__"))
+        return parse_vector_size(parser, type);
     if (take_token(parser, "("))
         return parse_parameters(parser, type);
     if (!take_token(parser, "["))

@@ -20,6 +20,10 @@ static struct value parse_as(struct evaluator evaluator, uint16_t language, cons
 {
     evaluator.language = language;
     evaluator.options = (struct expression_options){0};
+    const struct value parsed = expression_type(&evaluator, text, is_type);
+    if ((!parsed.error && *is_type) || !evaluator.scope.frame || !strpbrk(text, " *&[("))
+        return parsed;
+    evaluator.scope.frame = NULL; /* one of its variables may hide a part of the name */
     return expression_type(&evaluator, text, is_type);
 }
 
@@ -106,9 +110,10 @@ static struct value argument_by_name(const struct evaluator *evaluator, const ch
     const char *text = argument_text(context->arena, list, index);
     if (!text)
         return no_argument(evaluator, index);
-    const bool is_constant = is_digit(*text) || *text == '-' || *text == '\'' ||
-                             is_token(text, "true") || is_token(text, "false") ||
-                             (*text == '(' && !span_starts_with(span_of_string(text), ANONYMOUS_SCOPE));
+    const bool is_constant =
+        is_digit(*text) || *text == '-' || *text == '\'' || is_token(text, "true") ||
+        is_token(text, "false") ||
+        (*text == '(' && !span_starts_with(span_of_string(text), ANONYMOUS_SCOPE));
     *is_type = !is_constant;
     if (is_constant) {
         struct evaluator plain = *evaluator;

@@ -21,6 +21,8 @@ static bool is_dynamic(const struct type *type)
 
 static const struct type *target_of(const struct type *type)
 {
+    if (type->kind == TYPE_COMPLEX && type->details)
+        return complex_part_type(type->details->home, type);
     if (type->target != &unknown_type)
         return type->target;
     /* A pointer, a typedef or a function has a target even if nothing is known of that. */
@@ -128,10 +130,9 @@ struct field_facts type_field(const struct type *type, size_t index)
     if (index >= members->count) /* the search for its definition has been cancelled since */
         return (struct field_facts){FIELD_DATA, .type = &unknown_type};
     const struct member *member = &members->items[index];
-    struct field_facts field = {
-        field_kind_of(member->kind), member->name, .type = member->type,
-        .is_artificial =
-            (member->flags & MEMBER_IS_ARTIFICIAL) || member->kind == MEMBER_DISCRIMINANT};
+    struct field_facts field = {field_kind_of(member->kind), member->name, .type = member->type,
+                                .is_artificial = (member->flags & MEMBER_IS_ARTIFICIAL) ||
+                                                 member->kind == MEMBER_DISCRIMINANT};
     if (field.kind == FIELD_ENUMERATOR) {
         field.prefix = type_resolve(type)->prefix;
         field.type = NULL;
@@ -167,14 +168,16 @@ const struct type *type_derive_reference(struct program *program, const struct t
 const struct type *type_derive_array(struct program *program, const struct type *element,
                                      int64_t low, uint64_t length, bool is_vector)
 {
-    return type_make(program, (struct type){TYPE_ARRAY, is_vector ? TYPE_IS_VECTOR : 0,
-                                            .number = length, .target = element,
-                                            .dimension.lower = low});
+    return type_make(program,
+                     (struct type){TYPE_ARRAY, is_vector ? TYPE_IS_VECTOR : 0, .number = length,
+                                   .target = element, .dimension.lower = low});
 }
 
 const struct type *type_requalify(struct program *program, const struct type *type, bool is_const,
                                   bool is_volatile)
 {
+    if (type->kind == TYPE_REFERENCE)
+        return type;
     return type_qualified(program, type_unqualified(type),
                           (is_const ? TYPE_IS_CONST : 0) | (is_volatile ? TYPE_IS_VOLATILE : 0));
 }

@@ -1,4 +1,5 @@
-/* Operations on held values. Each is a step of the evaluator's, on operands that need no parsing. */
+/* Operations on held values. Each is a step of the evaluator's, on operands that need no parsing.
+ */
 #include "cmd/engine/value_parts.h"
 
 #include "cmd/engine/expression/unpromoted.h"
@@ -192,7 +193,9 @@ static struct value find_variant(const struct evaluator *evaluator, const struct
 bool value_held_variant(const struct expression_scope *asked, struct held_value *object,
                         size_t *index)
 {
-    if (kind_of(object->value.type) != TYPE_STRUCTURE)
+    /* No enum is only declared, and a class that is can take long to find. */
+    const struct type *type = type_strip(object->value.type);
+    if (type->kind != TYPE_STRUCTURE || (type->flags & TYPE_IS_INCOMPLETE))
         return false;
     const struct expression_scope scope = own_scope(asked, object);
     AUTO_QUESTION question = {0};
@@ -298,9 +301,9 @@ static struct value compute(const struct evaluator *evaluator, const struct oper
     return apply_unpromoted(evaluator, operations[operation], operands->left, operands->right);
 }
 
-struct held_value *value_compute(const struct expression_scope *scope, enum value_operator operation,
-                                 struct held_value *left, struct held_value *right,
-                                 struct error *error)
+struct held_value *value_compute(const struct expression_scope *scope,
+                                 enum value_operator operation, struct held_value *left,
+                                 struct held_value *right, struct error *error)
 {
     return derive(scope, compute, left, right, &operation, error);
 }
