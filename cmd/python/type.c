@@ -1,5 +1,6 @@
 /* gdb.Type, and the TYPE_CODE_ constants. */
 #include "cmd/gdb/values.h"
+#include "cmd/python/program.h"
 #include "cmd/python/value_internal.h"
 
 /* In the order of gdb 13's numbers, which start at 1. */
@@ -167,6 +168,17 @@ static PyObject *get_is_signed(PyObject *self, void *unused)
     const struct type_facts facts = type_describe(type_strip(type_of(self)));
     return PyBool_FromLong(facts.is_signed || facts.kind == TYPE_FLOAT ||
                            facts.kind == TYPE_COMPLEX);
+}
+
+static PyObject *get_objfile(PyObject *self, void *unused)
+{
+    (void)unused;
+    uint64_t address;
+    struct module_id module;
+    if (!type_module_address(present_program(), type_of(self), &address) ||
+        !module_id_at(present_program(), address, &module, NULL))
+        Py_RETURN_NONE;
+    return python_call("gdb._objfiles", "describing_objfile", "(N)", python_module_new(module));
 }
 
 static PyObject *type_str(PyObject *self)
@@ -385,6 +397,7 @@ static PyGetSetDef attributes[] = {
     {"alignof", .get = get_alignof},
     {"dynamic", .get = get_dynamic},
     {"is_scalar", .get = get_is_scalar},
+    {"objfile", .get = get_objfile},
     {"is_signed", .get = get_is_signed},
     {0},
 };

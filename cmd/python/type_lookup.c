@@ -1,6 +1,7 @@
 /* gdb.lookup_type. Printers ask for the same names for each value that they show, so the answers
  * are kept for as long as the same frame is selected. */
 #include "cmd/gdb/values.h"
+#include "cmd/python/program.h"
 #include "cmd/python/value_internal.h"
 
 enum { MAX_ANSWERS = 10000 };
@@ -35,15 +36,41 @@ static PyObject *find_answer(const struct expression_scope *scope, const char *n
     return error.code == ERROR_NOT_FOUND ? python_string(error.message) : python_raise(&error);
 }
 
+/* NULL if the block sees no type of just that name. */
+static const struct type *find_from_block(struct program *program, const struct block_id *block,
+                                          const char *name)
+{
+    static const char *const tags[] = {"struct ", "union ", "enum "};
+    struct symbol_query query = {name, SEARCH_VISIBLE, .block = block};
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        if (span_starts_with(span_of_string(name), tags[i])) {
+            query.name += strlen(tags[i]);
+            query.is_tag = true;
+        }
+    symbol_id_array found = {0};
+    struct symbol_meaning meaning;
+    const bool is_type = symbols_find(program, &query, &found, NULL, NULL) && found.count &&
+                         symbol_describe(program, found.items, &meaning, NULL) &&
+                         meaning.class == CLASS_TYPE;
+    array_deinit(&found);
+    return is_type ? meaning.type : NULL;
+}
+
 static PyObject *lookup_type(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     (void)module;
     const char *name;
-    PyObject *block;
+    PyObject *block = NULL;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "s|O", KEYWORDS("name", "block"), &name,
                                      &block))
         return NULL;
     const struct expression_scope scope = debugger_scope(python_debugger());
+    if (block && !python_block_id(block))
+        return PyErr_Format(PyExc_RuntimeError, "'block' argument must be a Block.");
+    const struct type *nearby =
+        block ? find_from_block(scope.program, python_block_id(block), name) : NULL;
+    if (nearby)
+        return python_type_new(nearby);
     keep_answers_for(&scope);
     AUTO_OBJECT *answer = python_hold(PyDict_GetItemString(answers.by_name, name));
     if (!answer) {

@@ -61,7 +61,7 @@ PyObject *python_range_new(const struct type *array);
 bool python_add_fields(PyObject *module);
 bool python_is_field(PyObject *object);
 /* The part of a value that a gdb.Field names. */
-struct held_value *python_field_of_value(PyObject *field, struct held_value *object);
+struct held_value *python_field_of_value(PyObject *self, struct held_value *object);
 
 PyObject *python_type_fields(PyObject *self, PyObject *unused);
 PyObject *python_type_keys(PyObject *self, PyObject *unused);

@@ -98,7 +98,6 @@ Opaque *opaque = (Opaque *)&first;
 Node *wild = (Node *)8;
 int (*function)(int, char) = add;
 int Node::*member = &Node::number;
-int (Right::*method)() = &Right::side;
 struct {
     int x;
 } nameless = {3};

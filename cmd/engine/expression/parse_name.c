@@ -16,7 +16,9 @@ static const char *skip_arguments(const char *text)
         if (strchr("|=?", mark))
             return NULL;
     const char *next = skip_spaces(text + length);
-    return strchr(":*&()[,>}", *next) || is_token(next, "const") ? text + length : NULL;
+    const bool ends_type =
+        strchr(":*&()[,>}", *next) || is_token(next, "const") || opens_member_pointer(next);
+    return ends_type ? text + length : NULL;
 }
 
 static size_t component_length(const char *text)
@@ -46,7 +48,10 @@ static void append_component(struct parser *parser, struct buffer *name)
     else
         buffer_string(name, take_text(parser, component_length(parser->at)));
     const char *start = parser->at + (is_rust && strncmp(parser->at, "::<", 3) == 0 ? 2 : 0);
-    const char *end = *start == '<' && !speaks_c(parser->evaluator) ? skip_arguments(start) : NULL;
+    const char *end = *start == '<' ? skip_arguments(start) : NULL;
+    /* C has no templates, but its frames show the types of C++, and `::` tells of one. */
+    if (end && speaks_c(parser->evaluator) && !strstr(buffer_text(name), "::") && !is_token(end, "::"))
+        end = NULL;
     if (end) {
         const char *arguments = arena_format(parser->arena, "%.*s", (int)(end - start), start);
         if (is_rust)

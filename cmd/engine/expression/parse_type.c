@@ -65,6 +65,19 @@ static const struct type *parse_arithmetic(struct parser *parser, uint32_t *qual
     return has_complex ? complex_type(parser->program, type) : type;
 }
 
+/* What follows a tag is a type, so even in C a < there opens a template's arguments. */
+static const char *take_tag_name(struct parser *parser)
+{
+    const struct evaluator *own = parser->evaluator;
+    struct evaluator wider = *own;
+    if (speaks_c(own) && !is_token(parser->at, "operator"))
+        wider.language = DW_LANG_C_plus_plus;
+    parser->evaluator = &wider;
+    const char *name = take_name(parser);
+    parser->evaluator = own;
+    return name;
+}
+
 static const struct type *parse_tagged(struct parser *parser)
 {
     static const struct {
@@ -72,10 +85,14 @@ static const struct type *parse_tagged(struct parser *parser)
         enum type_tag tag;
     } tags[] = {
         {"struct", TAG_STRUCT}, {"union", TAG_UNION}, {"enum", TAG_ENUM}, {"class", TAG_STRUCT}};
-    for (size_t i = 0; i < COUNT_OF(tags) - !speaks_cxx(parser->evaluator); i++) {
+    /* In C, `class` may be a variable, which no name can follow. */
+    if (!speaks_cxx(parser->evaluator) && is_token(parser->at, "class") &&
+        !identifier_length(skip_spaces(parser->at + strlen("class"))))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(tags); i++) {
         if (!take_token(parser, tags[i].keyword))
             continue;
-        const char *name = take_name(parser);
+        const char *name = take_tag_name(parser);
         return (parser->result.error ? NULL
                                      : lookup_type(&parser->evaluator->scope, name, tags[i].tag))
                    ?: parser_fail(parser, "No %s type named %s.", tags[i].keyword, name)
@@ -184,7 +201,7 @@ static const struct type *parse_dimensions(struct parser *parser, const struct t
     return type;
 }
 
-static bool opens_member_pointer(const char *text)
+bool opens_member_pointer(const char *text)
 {
     return identifier_length(text) &&
            strncmp(text + strcspn(text, "*()") - 2 * (strcspn(text, "*()") > 2), "::*", 3) == 0;

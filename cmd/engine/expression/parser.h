@@ -84,6 +84,8 @@ struct node *parse_after_specifiers(struct parser *parser, const struct type *ty
 /* A function's type, from just after its opening parenthesis. */
 const struct type *parse_parameters(struct parser *parser, const struct type *result);
 bool is_type_keyword(const char *text);
+/* Whether "Class::*" is next. */
+bool opens_member_pointer(const char *text);
 /* Whether types follow an opening parenthesis, rather than values. */
 bool opens_parameters(const struct parser *parser);
 uint32_t take_qualifiers(struct parser *parser);

@@ -181,13 +181,3 @@ const struct type *type_requalify(struct program *program, const struct type *ty
     return type_qualified(program, type_unqualified(type),
                           (is_const ? TYPE_IS_CONST : 0) | (is_volatile ? TYPE_IS_VOLATILE : 0));
 }
-
-const struct type *type_without_typedefs(struct program *program, const struct type *type)
-{
-    if (type_unqualified(type)->kind != TYPE_TYPEDEF)
-        return type;
-    uint32_t qualifiers = 0;
-    for (; type->kind == TYPE_TYPEDEF || type->kind == TYPE_QUALIFIED; type = type->target)
-        qualifiers |= type->kind == TYPE_QUALIFIED ? type->flags : 0;
-    return type_qualified(program, type, qualifiers);
-}

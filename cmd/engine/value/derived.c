@@ -1,4 +1,5 @@
 /* Types that fastbt makes up. */
+#include "cmd/engine/type_parts.h"
 #include "cmd/engine/value/type.h"
 
 static struct program *newer_home(struct program *home, const struct type *part)
@@ -95,4 +96,14 @@ const struct type *type_array_of(struct program *program, const struct type *ele
                                  uint64_t length)
 {
     return type_make(program, (struct type){TYPE_ARRAY, .number = length, .target = element});
+}
+
+const struct type *type_without_typedefs(struct program *program, const struct type *type)
+{
+    if (type_unqualified(type)->kind != TYPE_TYPEDEF)
+        return type;
+    uint32_t qualifiers = 0;
+    for (; type->kind == TYPE_TYPEDEF || type->kind == TYPE_QUALIFIED; type = type->target)
+        qualifiers |= type->kind == TYPE_QUALIFIED ? type->flags : 0;
+    return type_qualified(program, type, qualifiers);
 }

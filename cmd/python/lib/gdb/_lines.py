@@ -34,10 +34,10 @@ class Symtab:
 
     @property
     def objfile(self) -> Objfile:
-        from gdb._objfiles import objfile_of
+        from gdb._objfiles import describing_objfile
 
         start_of(self._module, "Symbol Table")
-        return objfile_of(self._module, _gdb._describe_module(self._module)["debug_file"] is not None)
+        return describing_objfile(self._module)
 
     @property
     def producer(self) -> Any:

@@ -88,7 +88,12 @@ class Progspace(Registry):
     def is_valid(self) -> bool:
         return True
 
-    def objfiles(self) -> list[Objfile]:
+    def describing_objfile(module: Module) -> Objfile:
+    """The one that has a module's debug information."""
+    return objfile_of(module, _gdb._describe_module(module)["debug_file"] is not None)
+
+
+def objfiles(self) -> list[Objfile]:
         return objfiles()
 
     def solib_name(self, address: object) -> str | None:
