@@ -177,7 +177,8 @@ static PyObject *entry_of(PyObject *parent, size_t index, const struct field_fac
 {
     if (listed == LIST_FIELDS)
         return (PyObject *)field_new(parent, index, *facts);
-    PyObject *key = facts->name ? name_of(facts) : python_string("");
+    const bool is_named = facts->name || facts->kind == FIELD_PARAMETER;
+    PyObject *key = is_named ? name_of(facts) : python_string("");
     return listed == LIST_NAMES ? key
                                 : Py_BuildValue("(NN)", key, field_new(parent, index, *facts));
 }

@@ -5,10 +5,11 @@
 
 /* In the order of gdb 13's numbers, which start at 1. */
 #define EACH_CODE(X)                                                                               \
-    X(PTR) X(ARRAY) X(STRUCT) X(UNION) X(ENUM) X(FLAGS) X(FUNC) X(INT) X(FLT) X(VOID) X(SET)       \
-    X(RANGE) X(STRING) X(ERROR) X(METHOD) X(METHODPTR) X(MEMBERPTR) X(REF) X(RVALUE_REF) X(CHAR)   \
-    X(BOOL) X(COMPLEX) X(TYPEDEF) X(NAMESPACE) X(DECFLOAT) X(MODULE) X(INTERNAL_FUNCTION)          \
-    X(XMETHOD) X(FIXED_POINT) X(NAMELIST)
+    X(PTR)                                                                                         \
+    X(ARRAY) X(STRUCT) X(UNION) X(ENUM) X(FLAGS) X(FUNC) X(INT) X(FLT) X(VOID) X(SET) X(RANGE)     \
+        X(STRING) X(ERROR) X(METHOD) X(METHODPTR) X(MEMBERPTR) X(REF) X(RVALUE_REF) X(CHAR)        \
+            X(BOOL) X(COMPLEX) X(TYPEDEF) X(NAMESPACE) X(DECFLOAT) X(MODULE) X(INTERNAL_FUNCTION)  \
+                X(XMETHOD) X(FIXED_POINT) X(NAMELIST)
 #define AS_ENUMERATOR(name) CODE_##name,
 #define AS_NAME(name) "TYPE_CODE_" #name,
 
@@ -297,7 +298,8 @@ static PyObject *type_range(PyObject *self, PyObject *unused)
     const struct type_facts facts = type_describe(type_of(self));
     if (facts.kind != TYPE_ARRAY)
         return PyErr_Format(PyExc_RuntimeError, "This type does not have a range.");
-    return Py_BuildValue("(LL)", (long long)facts.low, facts.has_bounds ? (long long)facts.high : 0LL);
+    return Py_BuildValue("(LL)", (long long)facts.low,
+                         facts.has_bounds ? (long long)facts.high : 0LL);
 }
 
 static PyObject *type_get_template_argument(PyObject *self, PyObject *arguments)
@@ -414,19 +416,14 @@ static bool add_codes(PyObject *module)
 bool python_add_types(PyObject *module)
 {
     PyType_Slot slots[] = {
-        {Py_tp_dealloc, type_dealloc},
-        {Py_tp_str, type_str},
-        {Py_tp_richcompare, type_compare},
-        {Py_tp_iter, type_iterate},
-        {Py_nb_bool, type_truth},
-        {Py_mp_subscript, python_type_subscript},
-        {Py_mp_length, python_type_length},
-        {Py_tp_methods, methods},
-        {Py_tp_getset, attributes},
-        {0},
+        {Py_tp_dealloc, type_dealloc},      {Py_tp_str, type_str},
+        {Py_tp_richcompare, type_compare},  {Py_tp_iter, type_iterate},
+        {Py_nb_bool, type_truth},           {Py_mp_subscript, python_type_subscript},
+        {Py_mp_length, python_type_length}, {Py_tp_methods, methods},
+        {Py_tp_getset, attributes},         {0},
     };
-    type_class =
-        python_add_type(module, &(PyType_Spec){"gdb.Type", sizeof(struct type_object), 0, 0, slots});
+    type_class = python_add_type(
+        module, &(PyType_Spec){"gdb.Type", sizeof(struct type_object), 0, 0, slots});
     return type_class && add_codes(module) && python_add_fields(module) &&
            python_add_type_lookup(module);
 }

@@ -2,7 +2,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-namespace ns {
+namespace ns
+{
 enum Colour { RED, GREEN = 5, BLUE = -2 };
 enum class Size : unsigned char { SMALL = 1, LARGE = 200 };
 template <class T, int N, bool B> struct Box {
@@ -16,21 +17,27 @@ template <Colour C, char L, unsigned long U> struct Tag {
 };
 } // namespace ns
 
-namespace {
+namespace
+{
 struct Hidden {
     int secret = 4;
 };
 } // namespace
 
 struct Root {
-    virtual ~Root() {}
+    virtual ~Root()
+    {
+    }
     int root = 1;
 };
 struct Left : virtual Root {
     int left = 2;
 };
 struct Right {
-    virtual int side() { return right; }
+    virtual int side()
+    {
+        return right;
+    }
     int right = 3;
 };
 struct Both : Left, Right {
@@ -60,7 +67,10 @@ typedef ConstNode *NodePointer;
 typedef int Row[3];
 typedef int Vector __attribute__((vector_size(16)));
 
-int add(int a, char b) { return a + b; }
+int add(int a, char b)
+{
+    return a + b;
+}
 
 Node last = {nullptr, 20}, first = {&last, 10};
 NodePointer pointer = &first;
@@ -98,6 +108,8 @@ Opaque *opaque = (Opaque *)&first;
 Node *wild = (Node *)8;
 int (*function)(int, char) = add;
 int Node::*member = &Node::number;
+int (Right::*method)() = &Right::side;
+ns::Box<long, 1, true> long_box, Right::*box_member;
 struct {
     int x;
 } nameless = {3};

@@ -51,7 +51,7 @@ SKIPPED = {
     "t.const()": "grid unended member method",
     "t.volatile()": "grid constants unended member method",
     "t == t.const()": "constants",
-    "t.is_signed": "pointer reference number_reference right_reference member method add function untyped",
+    "t.is_signed": "pointer reference number_reference right_reference member method add function untyped largest",
     "t.alignof": "vector method",
     "t.dynamic": "mixed",
     "t.target()": "method",

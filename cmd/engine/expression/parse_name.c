@@ -50,7 +50,8 @@ static void append_component(struct parser *parser, struct buffer *name)
     const char *start = parser->at + (is_rust && strncmp(parser->at, "::<", 3) == 0 ? 2 : 0);
     const char *end = *start == '<' ? skip_arguments(start) : NULL;
     /* C has no templates, but its frames show the types of C++, and `::` tells of one. */
-    if (end && speaks_c(parser->evaluator) && !strstr(buffer_text(name), "::") && !is_token(end, "::"))
+    if (end && speaks_c(parser->evaluator) && !strstr(buffer_text(name), "::") &&
+        !is_token(end, "::"))
         end = NULL;
     if (end) {
         const char *arguments = arena_format(parser->arena, "%.*s", (int)(end - start), start);

@@ -176,8 +176,6 @@ const struct type *type_derive_array(struct program *program, const struct type 
 const struct type *type_requalify(struct program *program, const struct type *type, bool is_const,
                                   bool is_volatile)
 {
-    if (type->kind == TYPE_REFERENCE)
-        return type;
     return type_qualified(program, type_unqualified(type),
                           (is_const ? TYPE_IS_CONST : 0) | (is_volatile ? TYPE_IS_VOLATILE : 0));
 }

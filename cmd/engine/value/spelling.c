@@ -38,6 +38,8 @@ void append_type_qualifiers(const struct type *type, uint16_t language, const ch
 
 static void add_indirection(struct spelling *spelling, const struct type *type)
 {
+    if (type->kind == TYPE_REFERENCE) /* each is constant, so gdb does not say so */
+        spelling->qualifiers &= ~(uint32_t)TYPE_IS_CONST;
     struct buffer wrapped = {0};
     const char *inner = buffer_text(&spelling->declarator);
     const bool needs_space = spelling->qualifiers && *inner && !strchr("[&", *inner) &&

@@ -101,10 +101,13 @@ static const struct type *read_type(const struct type_source *source, pool_id id
                          .source = source,
                          .id = id,
                          .storage = record.storage};
-    /* Compilers name the type of a virtual table's entries, but nothing can ask for it so. */
-    if (model.kind == TYPE_POINTER && strcmp(model.name ?: "", "__vtbl_ptr_type") == 0)
-        model.name = NULL;
     model.target = read_type(source, record.target, depth + 1);
+    /* To gdb a virtual table's entry is an `int (*)(void)`, and no expression knows this name. */
+    if (model.kind == TYPE_POINTER && strcmp(model.name ?: "", "__vtbl_ptr_type") == 0) {
+        model.name = NULL;
+        model.target = type_make(
+            program, (struct type){TYPE_FUNCTION, .size = 1, .target = model.target->target});
+    }
     if (model.kind == TYPE_ARRAY && (model.flags & TYPE_IS_VECTOR))
         model.target = as_lane(program, model.target);
     model.owner = read_type(source, record.owner, depth + 1);

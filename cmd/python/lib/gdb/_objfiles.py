@@ -88,12 +88,7 @@ class Progspace(Registry):
     def is_valid(self) -> bool:
         return True
 
-    def describing_objfile(module: Module) -> Objfile:
-    """The one that has a module's debug information."""
-    return objfile_of(module, _gdb._describe_module(module)["debug_file"] is not None)
-
-
-def objfiles(self) -> list[Objfile]:
+    def objfiles(self) -> list[Objfile]:
         return objfiles()
 
     def solib_name(self, address: object) -> str | None:
@@ -117,6 +112,11 @@ def objfile_of(module: Module, is_debug_file: bool = False) -> Objfile:
         known[key] = Objfile(module, objfile_of(module) if is_debug_file else None)
     known[key]._module = module
     return known[key]
+
+
+def describing_objfile(module: Module) -> Objfile:
+    """The one that has a module's debug information."""
+    return objfile_of(module, _gdb._describe_module(module)["debug_file"] is not None)
 
 
 def objfiles() -> list[Objfile]:
