@@ -15,8 +15,8 @@ unpack() {
     ln -s root/usr/lib/debug debug
 }
 
-# unpack_source PACKAGE: puts its source in source/, whether or not apt is set up for sources.
-unpack_source() {
+# download_source PACKAGE: puts its archives in apt/, whether or not apt is set up for sources.
+download_source() {
     local mirror options
     # shellcheck disable=SC2016 # apt expands it
     mirror=$(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Label: Debian' | sed -n 1p)
@@ -27,6 +27,11 @@ unpack_source() {
         -o Dir::State::Lists="$PWD/apt/lists")
     apt-get "${options[@]}" update
     (cd apt && apt-get "${options[@]}" source --download-only "$1")
+}
+
+# unpack_source PACKAGE: puts its source in source/.
+unpack_source() {
+    download_source "$1"
     dpkg-source --no-check --no-copy --extract apt/*.dsc source >/dev/null
     rm -r apt
 }
