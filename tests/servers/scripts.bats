@@ -170,9 +170,8 @@ make_drkonqi() {
     OPTIONS=(-x root/usr/share/drkonqi/gdb/preamble.py)
     assert_like_gdb 'KCRASH_INFO_MESSAGE' 'python print_preamble()' \
         'python for image in SentryImages().to_list(): print(image)' \
-        'python frames = [f for t in gdb.selected_inferior().threads() for f in t.switch() or gdb.FrameIterator.FrameIterator(gdb.newest_frame())]' \
-        'python for frame in frames: print(SentryFrame(frame).to_dict())' \
-        'python print(SentryThread(gdb.selected_thread(), True).to_dict())'
+        'python threads = [SentryThread(t, False).to_dict() for t in gdb.selected_inferior().threads()]' \
+        'python print(json.dumps(threads, indent=0))'
 }
 
 make_isl() {
