@@ -36,6 +36,14 @@ ask() {
     ask "$FASTBT" "${commands[@]}" | assert_no_diff expected -
 }
 
+@test "a global lookup that throws on libstdc++'s classes does not hide their printers" {
+    local commands=('python gdb.pretty_printers.append(lambda value: 1 / ("std::" not in str(value.type)) and None)'
+        'python print(gdb.default_visualizer(gdb.parse_and_eval("bag.numbers")).to_string())' 'p bag.numbers')
+    ask "$FASTBT" "${commands[@]}" | assert_no_diff <(printf '%s\n' 'std::vector of length 2, capacity 2' \
+        '$1 = std::vector of length 2, capacity 2 = {4, 5}') -
+    refute_contains "$(<errors)" ZeroDivisionError
+}
+
 @test "a printer that fails costs only its value" {
     ask "$FASTBT" 'p shapes[12]@5' 'p shapes[18]@2' >answer
     local failed='<error reading variable:'

@@ -14,11 +14,11 @@ enter() {
     [[ -e core ]] || "make_$1"
 }
 
-# ask DEBUGGER COMMAND...: with the options in $OPTIONS.
+# ask DEBUGGER COMMAND...: with the options in $OPTIONS. sed's script $EXCEPT takes out known differences.
 ask() {
     local commands=("${@:2}")
     PYTHONHASHSEED=0 PYTHONDONTWRITEBYTECODE=1 "$1" -nx -batch "${OPTIONS[@]}" -ex 'echo START\n' \
-        "${commands[@]/#/--ex=}" prog core 2>"${1##*/}.errors" | sed '1,/^START$/d'
+        "${commands[@]/#/--ex=}" prog core 2>"${1##*/}.errors" | sed -E -e '1,/^START$/d' -e "${EXCEPT-}"
 }
 
 # assert_like_gdb PROOF COMMAND...: gdb's text has the proof that the script ran.
@@ -74,6 +74,24 @@ make_qt() {
         'set print elements 2' 'print numbers' 'print title'
 }
 
+make_creator() {
+    (enter qt)
+    unpack qtcreator-data
+    ln -s ../qt/prog ../qt/core .
+}
+
+@test "Qt Creator's dumpers" {
+    enter creator
+    # They call a function that Python 3.11 removed.
+    OPTIONS=(-ex 'python import inspect; inspect.getargspec = inspect.getfullargspec'
+        -ex 'python import sys; sys.path.insert(0, "root/usr/share/qtcreator/debugger")'
+        -ex 'python from gdbbridge import *' -ex 'python theDumper.loadDumpers({})')
+    EXCEPT='s/,timings=.*//; s/\{iname=/\n&/g; s/frame=\{/\n&/g'
+    assert_like_gdb 'valueencoded="utf16"' 'frame function hold' 'python theDumper.fetchStack({"limit": 9})' \
+        'python shown = ["local." + name for name in "words numbers points reals ages names set mixed text".split()]' \
+        'python theDumper.fetchVariables({"fancy": 1, "autoderef": 1, "dyntype": 1, "expanded": shown})'
+}
+
 make_llvm() {
     download_source llvm-toolchain-14
     tar -xf apt/*.orig.tar.xz --strip-components=1 --wildcards '*/llvm/utils/gdb-scripts' '*/libcxx/utils/gdb'
@@ -86,6 +104,7 @@ make_llvm() {
 @test "LLVM" {
     enter llvm
     OPTIONS=(-x llvm/utils/gdb-scripts/prettyprinters.py)
+    EXCEPT='/ printers enabled$/d' # gdb counts libstdc++'s
     assert_like_gdb 'llvm::SmallVector of Size 3' "${LOCALS[@]}" 'info pretty-printer global LLVM' \
         'disable pretty-printer global LLVMSupport;llvm::StringRef' 'print name'
 }
@@ -101,6 +120,9 @@ make_libcxx() {
 @test "libc++, whose printers wait for an event" {
     enter libcxx
     OPTIONS=(-iex 'source ../llvm/libcxx/utils/gdb/libcxx/printers.py' -iex 'python register_libcxx_printer_loader()')
+    # Where the script has no printer, or fails, a built-in printer shows more than gdb.
+    EXCEPT='/^(slice|fixed|line|(no_)?forward|no_map|in_(vector|flags|deque|list|forward)|nowhere|triple) = /d
+        /^(nothing|something|maybe|either|\w+_any|counter|(no_)?path|file|root|folder) = /d'
     assert_like_gdb 'std::map with' 'frame function settle' 'info args' 'info locals'
 }
 
@@ -128,6 +150,7 @@ make_go() {
 @test "Go's runtime, from .debug_gdb_scripts" {
     enter go
     OPTIONS=(-iex "add-auto-load-safe-path $(realpath "$(go env GOROOT)/src")")
+    EXCEPT='s/<go\.itab\./</' # gdb drops this part of a symbol
     # shellcheck disable=SC2016 # gdb's functions
     assert_like_gdb '["Ann"] = 31' 'frame function main.hold' 'info args' 'print $len(numbers)' \
         'print $cap(queue)' 'print $dtype(any)' 'iface failure' 'info goroutines'
@@ -142,6 +165,8 @@ make_rust() {
     enter rust
     export PYTHONPATH=/usr/lib/rustlib/etc
     OPTIONS=(--directory="$PYTHONPATH" -iex "add-auto-load-safe-path $PYTHONPATH")
+    # As above.
+    EXCEPT='/^((os|odd|path)_ref|reader|writer|boxed_text|unit\w+) = /d'
     assert_like_gdb 'VecDeque(size=4)' 'frame function collections::settle' 'info args' 'info locals'
 }
 

@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"runtime"
 	"syscall"
 	"time"
 	"unsafe"
@@ -19,6 +20,7 @@ func hold(name string, numbers []int, ages map[string]int, queue chan point, any
 	var action [4]uintptr
 	syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(syscall.SIGABRT), uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)
 	syscall.Tgkill(syscall.Getpid(), syscall.Gettid(), syscall.SIGABRT)
+	runtime.KeepAlive([]interface{}{name, numbers, ages, queue, any, failure})
 }
 
 func main() {

@@ -23,8 +23,7 @@ static void *rest(void *)
 
 [[gnu::noipa]] void store(const std::string &name, std::vector<int> &numbers)
 {
-    for (int number : numbers)
-        *nowhere = number + name.size();
+    *nowhere = numbers[0] + name.size();
 }
 
 int main()
@@ -34,5 +33,6 @@ int main()
     usleep(50000);
     signal(SIGSEGV, handle);
     std::vector<int> numbers = {1, 2, 3};
-    store("name", numbers);
+    static const std::string name = "name";
+    store(name, numbers);
 }

@@ -39,9 +39,23 @@ def first_match(lookups: Iterable[Any], value: Any) -> Any:
     return None
 
 
+def standard_printer(value: Any) -> Any:
+    if not any(space in str(value.type.strip_typedefs()) for space in ("std::", "__gnu_")):
+        return None
+    from gdb._auto_load import standard_holder
+
+    return first_match(standard_holder().pretty_printers, value)
+
+
 def find(value: Any) -> Any:
     for owner in _owners:
-        printer = first_match(owner.pretty_printers, value)
+        try:
+            printer = first_match(owner.pretty_printers, value)
+        except Exception:
+            # gdb asks libstdc++'s script before global ones, which so never meet its classes.
+            if standard_printer(value) is None:
+                raise
+            return None
         if printer is not None:
             return printer
     return None
@@ -52,11 +66,7 @@ def default_visualizer(value: Any) -> Any:
         raise TypeError("Argument must be a gdb.Value.")
     start_printing()
     printer = find(value)
-    if printer is None and any(space in str(value.type.strip_typedefs()) for space in ("std::", "__gnu_")):
-        from gdb._auto_load import standard_holder
-
-        printer = first_match(standard_holder().pretty_printers, value)
-    return printer
+    return standard_printer(value) if printer is None else printer
 
 
 def name_type(type_: Any) -> str | None:
