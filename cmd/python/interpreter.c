@@ -80,6 +80,21 @@ void python_interrupt(void)
         PyErr_SetInterrupt();
 }
 
+/* Python ends the process if it finds no modules, as under the PYTHONHOME of another version. */
+static bool has_modules(const char *home, const char *library)
+{
+    const char *name = strstr(path_basename(library), "python");
+    const char *end = name ? strstr(name, ".so") : NULL;
+    static const char *const folders[] = {"lib", "lib64"};
+    for (size_t i = 0; end && i < COUNT_OF(folders); i++) {
+        AUTO_FREE char *path = string_format("%.*s/%s/%.*s/encodings", (int)strcspn(home, ":"),
+                                             home, folders[i], (int)(end - name), name);
+        if (access(path, R_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
 #pragma weak __lsan_ignore_object
 
 static void initialize(const char *library)
@@ -106,6 +121,9 @@ bool python_start(struct debugger *debugger)
     if (!library)
         return debugger_error(debugger, "Python scripts need the package libpython3.%d.",
                               PY_MINOR_VERSION);
+    const char *home = getenv("PYTHONHOME");
+    if (home && *home && !has_modules(home, library))
+        return debugger_error(debugger, "PYTHONHOME has no modules for %s.", library);
     struct sigaction ours;
     sigaction(SIGINT, NULL, &ours);
     initialize(library);

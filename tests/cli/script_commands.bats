@@ -92,6 +92,10 @@ END
     run_fastbt 0 -batch -x unused.py -ex bt -ex bt "$PROG" "$CORE"
     assert_equal "$(grep -o 'does not use the [^;]*' <<<"$stderr")" \
         $'does not use the unwinder "all"\ndoes not use the frame filter "loud"'
+    run_fastbt 1 -batch -ex 'python from gdb.xmethod import *' -ex 'print main()' \
+        -ex 'python register_xmethod_matcher(None, XMethodMatcher("m"))' -ex 'print main()' \
+        -ex 'print main()' "$PROG" "$CORE"
+    assert_equal "$(grep -c xmethods <<<"$stderr")" 1
 }
 
 @test "events tell of a run" {
@@ -121,4 +125,8 @@ END
     LD_LIBRARY_PATH=$PWD/broken run_fastbt 0 -batch -ex 'python print(1)' -ex 'echo after'
     assert_equal "$output" after
     assert_matches "$stderr" '^Python scripts need the package libpython3\.[0-9]+\.$'
+    PYTHONHOME=$PWD run_fastbt 0 -batch -ex 'python print(1)' -ex 'echo after'
+    assert_equal "$output" after
+    PYTHONHOME=/usr run_fastbt 0 -batch -ex 'python print(1)'
+    assert_equal "$output" 1
 }

@@ -137,7 +137,7 @@ warnings: set[str] = set()
 sys.meta_path.insert(0, Importer())
 sys.stdout = Stream(_gdb.STDOUT)  # type: ignore[assignment]
 sys.stderr = Stream(_gdb.STDERR)  # type: ignore[assignment]
-builtins.input = read_line  # type: ignore[assignment]
+builtins.input = read_line
 sys.executable = f"{sys.base_prefix}/bin/python3.{sys.version_info.minor}"
 main = sys.modules["__main__"].__dict__
 main["gdb"] = __import__("gdb")
