@@ -72,7 +72,8 @@ bench: $(BUILD)/fastbt $(BUILD)/tests/client
 	@tests/bench/run.py --build $(BUILD) $(if $(AGAINST),--against '$(AGAINST)') $(ONLY)
 
 project_files = $(sort $(shell find core dwarf index cmd tests -name '$(1)'))
-TIDY_TARGETS := $(addprefix lint-tidy/,$(call project_files,*.c))
+# The programs in scripted/ need headers that only their test downloads.
+TIDY_TARGETS := $(addprefix lint-tidy/,$(filter-out tests/programs/scripted/%,$(call project_files,*.c)))
 SHELL_SCRIPTS = $(shell grep -rlE '^(.!.*(bash|bats|/sh)|. shellcheck shell=.*)$$' .ci cmd tests)
 
 lint: lint-format lint-tidy lint-shell lint-assertions lint-python lint-layers
