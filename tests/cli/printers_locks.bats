@@ -9,6 +9,16 @@ setup_file() {
     crash ./prog
 }
 
+assert_functions() {
+    run_fastbt 0 -batch -ex 'frame function main' -ex 'info locals' prog core
+    assert_contains "$output" 'empty = std::function [no contained value]'
+    assert_matches "$output" '^plain = std::function containing int \(\*\)\(int\) = .* <negate\(int\)>}$'
+    assert_contains "$output" 'containing Adder = {[contained value] = {amount = 33}}'
+    assert_matches "$output" '^one = std::function containing main::.* = \{_*first = 11}}$'
+    assert_matches "$output" '^other = std::function containing main::.* = \{_*second = 22}}$'
+    assert_matches "$output" '^large = .* = \{_*text = "captured"}}$'
+}
+
 @test "pthread's locks print as with glibc's script" {
     cd "$BATS_FILE_TMPDIR"
     local name script questions=(-ex 'echo start\n')
@@ -42,16 +52,6 @@ setup_file() {
     assert_contains "$output" '3 = std::recursive_timed_mutex [held 2 times by thread 1 (LWP '
     assert_matches "$output" '4 = std::mutex \[held by LWP [0-9]+, which is not among the threads\]'
     assert_contains "$output" ' (lock=..., callback=...) at '
-}
-
-assert_functions() {
-    run_fastbt 0 -batch -ex 'frame function main' -ex 'info locals' prog core
-    assert_contains "$output" 'empty = std::function [no contained value]'
-    assert_matches "$output" '^plain = std::function containing int \(\*\)\(int\) = .* <negate\(int\)>}$'
-    assert_contains "$output" 'containing Adder = {[contained value] = {amount = 33}}'
-    assert_matches "$output" '^one = std::function containing main::.* = \{_*first = 11}}$'
-    assert_matches "$output" '^other = std::function containing main::.* = \{_*second = 22}}$'
-    assert_matches "$output" '^large = .* = \{_*text = "captured"}}$'
 }
 
 @test "std::function shows what it holds, though lambdas have one name" {
