@@ -25,19 +25,15 @@ pretty_printers: list[object] = []
 type_printers: list[object] = []
 
 # The public names that other modules define, which are imported when they are first wanted.
-_HOMES: dict[str, str] = {
-    **dict.fromkeys("Architecture RegisterDescriptor RegisterDescriptorIterator RegisterGroup".split(),
-                    "gdb._architecture"),
-    **dict.fromkeys("Inferior InferiorThread TargetConnection connections inferiors selected_inferior selected_thread".split(),
-                    "gdb._inferior"),
-    **dict.fromkeys("LineTable LineTableEntry Symtab Symtab_and_line decode_line".split(),
-                    "gdb._lines"),
-    **dict.fromkeys("Objfile Progspace current_objfile current_progspace lookup_objfile objfiles progspaces solib_name".split(),
-                    "gdb._objfiles"),
-    "ValuePrinter": "gdb._printers",
-    "default_visualizer": "gdb._printers",
-}
-_HOMES.update((name, home) for home, names in {
+_NAMES = {
+    "gdb._architecture": """Architecture RegisterDescriptor RegisterDescriptorIterator
+        RegisterGroup""",
+    "gdb._inferior": """Inferior InferiorThread TargetConnection connections inferiors
+        selected_inferior selected_thread""",
+    "gdb._lines": "LineTable LineTableEntry Symtab Symtab_and_line decode_line",
+    "gdb._objfiles": """Objfile Progspace current_objfile current_progspace lookup_objfile objfiles
+        progspaces solib_name""",
+    "gdb._printers": "ValuePrinter default_visualizer",
     "gdb._commands": """Command string_to_argv COMMAND_NONE COMMAND_RUNNING COMMAND_DATA
         COMMAND_STACK COMMAND_FILES COMMAND_SUPPORT COMMAND_STATUS COMMAND_BREAKPOINTS
         COMMAND_TRACEPOINTS COMMAND_OBSCURE COMMAND_MAINTENANCE COMMAND_TUI COMMAND_USER
@@ -54,7 +50,8 @@ _HOMES.update((name, home) for home, names in {
         BreakpointEvent NewThreadEvent ExitedEvent NewObjFileEvent ClearObjFilesEvent
         GdbExitingEvent""",
     "gdb._unused": "PendingFrame UnwindInfo",
-}.items() for name in names.split())
+}
+_HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
 # gdb has imported these before any script runs.
 _SUBMODULES = ("events", "printing", "types", "FrameDecorator", "FrameIterator")
 
