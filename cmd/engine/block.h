@@ -28,8 +28,8 @@ bool block_of_frame(struct program *program, struct frame_id frame, struct block
                     struct error *error);
 
 struct block_facts {
-    struct range range; /* from its lowest address to its highest, in the process */
-    bool is_function;   /* inlined or not */
+    struct range range;    /* from its lowest address to its highest, in the process */
+    bool is_function;      /* inlined or not */
     struct block_id outer; /* without a module for a global block */
 };
 

@@ -138,7 +138,8 @@ static PyObject *block_statements(PyObject *self, PyObject *path)
                          ? PyList_New(0)
                          : refuse(&error);
     array_each (each, &statements)
-        python_list_add(&list, Py_BuildValue("(IK)", each->line, (unsigned long long)each->address));
+        python_list_add(&list,
+                        Py_BuildValue("(IK)", each->line, (unsigned long long)each->address));
     array_deinit(&statements);
     return list;
 }
@@ -173,7 +174,8 @@ bool python_add_blocks(PyObject *module)
     static PyType_Slot slots[] = {{Py_tp_getset, attributes},   {Py_tp_methods, methods},
                                   {Py_tp_iter, block_iterate},  {Py_mp_subscript, block_subscript},
                                   {Py_tp_dealloc, python_free}, {0}};
-    static PyType_Spec spec = {"gdb.Block", sizeof(struct block_object), 0, Py_TPFLAGS_DEFAULT, slots};
+    static PyType_Spec spec = {"gdb.Block", sizeof(struct block_object), 0, Py_TPFLAGS_DEFAULT,
+                               slots};
     block_type = python_add_type(module, &spec);
     return block_type && PyModule_AddFunctions(module, functions) == 0;
 }

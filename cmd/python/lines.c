@@ -69,9 +69,9 @@ static PyObject *list_sites(const site_array *sites, const line_code_array *code
     if (!list || PyList_Size(list))
         return list;
     array_each (site, sites) {
-        const enum line_extent extent = site->kind == SITE_LINE          ? EXTENT_NONE
+        const enum line_extent extent = site->kind == SITE_LINE    ? EXTENT_NONE
                                         : site->kind >= SITE_LABEL ? EXTENT_ADDRESS
-                                                                         : EXTENT_ROW;
+                                                                   : EXTENT_ROW;
         python_list_add(&list, python_line_new(&site->location, site->address, extent));
     }
     return list;
@@ -89,8 +89,9 @@ static PyObject *find_linespec(NO_SELF, PyObject *arguments)
     struct debugger *debugger = python_trap_errors(&trap);
     bool is_found;
     if (text) {
-        is_found = linespec_find(debugger, text, LINESPEC_FOR_CODE, NULL, &sites) &&
-                   (sites.items[0].kind != SITE_LINE || find_code_of_lines(debugger, &sites, &code));
+        is_found =
+            linespec_find(debugger, text, LINESPEC_FOR_CODE, NULL, &sites) &&
+            (sites.items[0].kind != SITE_LINE || find_code_of_lines(debugger, &sites, &code));
     } else {
         array_push(&sites, (struct site){0});
         is_found = linespec_current(debugger, sites.items);
@@ -121,7 +122,8 @@ static PyObject *instruction_at(NO_SELF, PyObject *pc)
         return NULL;
     AUTO_BUFFER text = {0};
     AUTO_ERROR error = {0};
-    const size_t length = code_append_instruction(python_program(), &options, address, &text, &error);
+    const size_t length =
+        code_append_instruction(python_program(), &options, address, &text, &error);
     return length ? Py_BuildValue("(Nn)", python_string_of(buffer_span(&text)), (Py_ssize_t)length)
                   : python_raise(&error);
 }

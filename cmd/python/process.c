@@ -103,13 +103,13 @@ static PyObject *describe_module(NO_SELF, PyObject *pair)
         return NULL;
     if (!module_describe(python_program(), id, &arena, &module, NULL))
         Py_RETURN_NONE;
-    return Py_BuildValue(
-        "{sN sN sN sK si si}", "name", python_string(name_of_module(&module, &arena)), "debug_file",
-        python_string(module.debug_file), "build_id",
-        PyBytes_FromStringAndSize((const char *)module.build_id.data,
-                                  (Py_ssize_t)module.build_id.size),
-        "start", (unsigned long long)module.id.start, "is_executable", module.is_executable,
-        "is_vdso", module.facts.is_vdso);
+    return Py_BuildValue("{sN sN sN sK si si}", "name",
+                         python_string(name_of_module(&module, &arena)), "debug_file",
+                         python_string(module.debug_file), "build_id",
+                         PyBytes_FromStringAndSize((const char *)module.build_id.data,
+                                                   (Py_ssize_t)module.build_id.size),
+                         "start", (unsigned long long)module.id.start, "is_executable",
+                         module.is_executable, "is_vdso", module.facts.is_vdso);
 }
 
 /* The pid, the number of threads, the selected one's place, and whether it runs and was started. */
@@ -161,7 +161,8 @@ static PyObject *read_memory(NO_SELF, PyObject *arguments)
 {
     enum { PIECE_SIZE = 1 << 20 };
     uint64_t address, length;
-    if (!PyArg_ParseTuple(arguments, "O&O&", python_to_address, &address, python_to_address, &length))
+    if (!PyArg_ParseTuple(arguments, "O&O&", python_to_address, &address, python_to_address,
+                          &length))
         return NULL;
     AUTO_BUFFER bytes = {0};
     AUTO_ERROR error = {0};
@@ -170,7 +171,8 @@ static PyObject *read_memory(NO_SELF, PyObject *arguments)
         if (bytes.size >= LARGEST_VALUE_SIZE)
             return python_fail("fastbt reads at most %d bytes at once.", LARGEST_VALUE_SIZE);
         buffer_room(&bytes, size);
-        if (!program_read(python_program(), address + bytes.size, bytes.data + bytes.size, size, &error))
+        if (!program_read(python_program(), address + bytes.size, bytes.data + bytes.size, size,
+                          &error))
             return python_raise(&error);
         bytes.size += size;
     }

@@ -11,7 +11,15 @@ struct symbol_object {
 
 /* The numbers are gdb's. */
 enum { UNDEF_DOMAIN, VAR_DOMAIN, STRUCT_DOMAIN, MODULE_DOMAIN, LABEL_DOMAIN, COMMON_BLOCK_DOMAIN };
-enum { LOC_CONST = 1, LOC_STATIC, LOC_TYPEDEF = 8, LOC_LABEL, LOC_BLOCK, LOC_OPTIMIZED_OUT = 13, LOC_COMPUTED };
+enum {
+    LOC_CONST = 1,
+    LOC_STATIC,
+    LOC_TYPEDEF = 8,
+    LOC_LABEL,
+    LOC_BLOCK,
+    LOC_OPTIMIZED_OUT = 13,
+    LOC_COMPUTED
+};
 
 static PyTypeObject *symbol_type;
 
@@ -128,12 +136,18 @@ static PyObject *symbol_aspect(PyObject *self, void *aspect)
     if (!describe(python_symbol_id(self), &meaning))
         return NULL;
     switch (*(const enum aspect *)aspect) {
-    case TYPE: return python_type_new(meaning.type);
-    case ADDR_CLASS: return PyLong_FromLong(classes[meaning.class]);
-    case IS_ARGUMENT: return PyBool_FromLong(meaning.is_parameter);
-    case IS_CONSTANT: return PyBool_FromLong(meaning.class == CLASS_CONSTANT);
-    case IS_FUNCTION: return PyBool_FromLong(meaning.class == CLASS_FUNCTION);
-    case NEEDS_FRAME: return PyBool_FromLong(meaning.needs_frame);
+    case TYPE:
+        return python_type_new(meaning.type);
+    case ADDR_CLASS:
+        return PyLong_FromLong(classes[meaning.class]);
+    case IS_ARGUMENT:
+        return PyBool_FromLong(meaning.is_parameter);
+    case IS_CONSTANT:
+        return PyBool_FromLong(meaning.class == CLASS_CONSTANT);
+    case IS_FUNCTION:
+        return PyBool_FromLong(meaning.class == CLASS_FUNCTION);
+    case NEEDS_FRAME:
+        return PyBool_FromLong(meaning.needs_frame);
     default:
         return PyBool_FromLong(!meaning.is_parameter &&
                                (meaning.class == CLASS_STATIC || meaning.class == CLASS_COMPUTED ||
@@ -144,7 +158,8 @@ static PyObject *symbol_aspect(PyObject *self, void *aspect)
 static PyObject *symbol_is_valid(PyObject *self, NO_ARGUMENTS)
 {
     struct symbol_meaning meaning;
-    return PyBool_FromLong(symbol_describe(python_program(), python_symbol_id(self), &meaning, NULL));
+    return PyBool_FromLong(
+        symbol_describe(python_program(), python_symbol_id(self), &meaning, NULL));
 }
 
 PyObject *python_read_symbol(const struct symbol_id *id, struct frame_id frame)
@@ -194,7 +209,8 @@ static PyObject *find_in_domain(struct symbol_query query, int domain, bool *is_
     query.is_tag = domain == STRUCT_DOMAIN;
     if (domain == VAR_DOMAIN || domain == STRUCT_DOMAIN)
         return python_find_symbol(&query, is_field);
-    return python_fail("fastbt looks up symbols only in SYMBOL_VAR_DOMAIN and SYMBOL_STRUCT_DOMAIN.");
+    return python_fail(
+        "fastbt looks up symbols only in SYMBOL_VAR_DOMAIN and SYMBOL_STRUCT_DOMAIN.");
 }
 
 static PyObject *lookup_symbol(NO_SELF, PyObject *arguments, PyObject *keywords)
@@ -203,8 +219,8 @@ static PyObject *lookup_symbol(NO_SELF, PyObject *arguments, PyObject *keywords)
     PyObject *given = NULL;
     int domain = VAR_DOMAIN;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "s|Oi",
-                                     KEYWORDS("name", "block", "domain"), &query.name,
-                                     &given, &domain))
+                                     KEYWORDS("name", "block", "domain"), &query.name, &given,
+                                     &domain))
         return NULL;
     if (given && !python_block_id(given))
         return PyErr_Format(PyExc_TypeError, "argument 2 must be gdb.Block");
@@ -275,7 +291,8 @@ bool python_add_symbols(PyObject *module)
                                   {Py_tp_str, symbol_text},
                                   {Py_tp_dealloc, symbol_free},
                                   {0}};
-    static PyType_Spec spec = {"gdb.Symbol", sizeof(struct symbol_object), 0, Py_TPFLAGS_DEFAULT, slots};
+    static PyType_Spec spec = {"gdb.Symbol", sizeof(struct symbol_object), 0, Py_TPFLAGS_DEFAULT,
+                               slots};
     static const struct named_constant constants[] = {
         {"SYMBOL_UNDEF_DOMAIN", UNDEF_DOMAIN},
         {"SYMBOL_VAR_DOMAIN", VAR_DOMAIN},

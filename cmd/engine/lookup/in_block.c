@@ -7,7 +7,7 @@
 typedef ARRAY(struct die) die_array;
 
 bool find_inner_scope(const struct die *outer, uint64_t address, range_array *ranges,
-                             struct die *out)
+                      struct die *out)
 {
     die_each_child (out, outer) {
         if (out->tag != DW_TAG_lexical_block && out->tag != DW_TAG_inlined_subroutine)

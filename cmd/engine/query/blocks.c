@@ -67,10 +67,10 @@ static bool innermost_of(struct program *program, const struct pc_info *detailed
 {
     if (!level || !level->scope_count || !level->scopes[0].origin)
         return false;
-    *out = (struct block_id){
-        id_of_module(program, detailed->module), BLOCK_LOCAL, detailed->record.unit_offset,
-        detailed->address,
-        .depth = depth_of(detailed, level) + count_blocks(level, level->scope_count) - 1};
+    *out = (struct block_id){id_of_module(program, detailed->module), BLOCK_LOCAL,
+                             detailed->record.unit_offset, detailed->address,
+                             .depth = depth_of(detailed, level) +
+                                      count_blocks(level, level->scope_count) - 1};
     return out->module.file;
 }
 

@@ -62,8 +62,7 @@ struct source_location die_declared_at(const struct module *module, const struct
     AUTO_BUFFER full = {0};
     line_table_init(&table, file->unit);
     if (line_file_paths(&table, die_number(file, AT_DECL_FILE), &shown, &full)) {
-        location =
-            location_in(module, buffer_text(&shown), buffer_text(&full), arena);
+        location = location_in(module, buffer_text(&shown), buffer_text(&full), arena);
         location.line = (uint32_t)die_number(line, AT_DECL_LINE);
     }
     line_table_deinit(&table);
