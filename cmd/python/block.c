@@ -115,12 +115,12 @@ static PyObject *block_subscript(PyObject *self, PyObject *key)
     PyObject *symbol = query.name ? python_find_symbol(&query, NULL) : NULL;
     if (symbol != Py_None)
         return symbol;
-    Py_DECREF(symbol);
+    Py_XDECREF(symbol);
     query.is_tag = true;
     symbol = python_find_symbol(&query, NULL);
     if (symbol != Py_None)
         return symbol;
-    Py_DECREF(symbol);
+    Py_XDECREF(symbol);
     PyErr_SetObject(PyExc_KeyError, key);
     return NULL;
 }

@@ -248,7 +248,7 @@ static PyObject *find_variable(const struct frame_facts *frame, const char *name
     PyObject *symbol = PyErr_Occurred() ? NULL : python_find_symbol(&query, NULL);
     if (symbol != Py_None)
         return symbol;
-    Py_DECREF(symbol);
+    Py_XDECREF(symbol);
     return PyErr_Format(PyExc_ValueError, "Variable '%s' not found.", name);
 }
 
@@ -323,14 +323,15 @@ static PyObject *frame_or_refusal(bool is_selected)
 {
     struct error_trap trap;
     struct debugger *debugger = python_trap_errors(&trap);
-    struct frame_facts frame;
+    struct frame_facts frame = {0};
     bool is_found = false;
     if (!debugger_thread_count(debugger))
         debugger_error(debugger, is_selected ? "No frame is currently selected." : "No stack.");
     else
         is_found =
             is_selected ? debugger_frame(debugger, &frame) : debugger_frame_at(debugger, 0, &frame);
-    return python_end_trap(&trap, is_found) ? frame_new(&frame) : NULL;
+    python_end_trap(&trap, is_found);
+    return is_found ? frame_new(&frame) : NULL;
 }
 
 static PyObject *selected_frame(NO_SELF, NO_ARGUMENTS)

@@ -57,7 +57,7 @@ static PyObject *producer_at(NO_SELF, PyObject *pc)
     return python_string(unit.producer);
 }
 
-static PyObject *list_sites(const site_array *sites, const line_code_array *code)
+static PyObject *list_sites(const site_array *sites, const line_code_array *code, bool needs_code)
 {
     PyObject *list = PyList_New(0);
     array_each (row, code) {
@@ -68,6 +68,11 @@ static PyObject *list_sites(const site_array *sites, const line_code_array *code
     }
     if (!list || PyList_Size(list))
         return list;
+    if (needs_code) {
+        Py_DECREF(list);
+        return python_fail("No line %u in file \"%s\".", sites->items[0].location.line,
+                           sites->items[0].location.file);
+    }
     array_each (site, sites) {
         const enum line_extent extent = site->kind == SITE_LINE    ? EXTENT_NONE
                                         : site->kind >= SITE_LABEL ? EXTENT_ADDRESS
@@ -96,7 +101,9 @@ static PyObject *find_linespec(NO_SELF, PyObject *arguments)
         array_push(&sites, (struct site){0});
         is_found = linespec_current(debugger, sites.items);
     }
-    PyObject *list = python_end_trap(&trap, is_found) ? list_sites(&sites, &code) : NULL;
+    PyObject *list = python_end_trap(&trap, is_found)
+                         ? list_sites(&sites, &code, text && sites.items[0].kind == SITE_LINE)
+                         : NULL;
     array_deinit(&code);
     return list;
 }

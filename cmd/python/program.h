@@ -11,7 +11,7 @@
 /* The parameters that Python passes to a function that has no use for them. */
 #define NO_SELF PyObject *Py_UNUSED(self)
 #define NO_ARGUMENTS PyObject *Py_UNUSED(arguments)
-#define NO_CLOSURE void *Py_UNUSED(closure)
+#define NO_CLOSURE void *Py_UNUSED(closure) /* NOLINT(bugprone-macro-parentheses) */
 
 static inline struct program *python_program(void)
 {

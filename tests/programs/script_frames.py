@@ -1,11 +1,11 @@
-"""Asks about the frames, blocks, symbols, threads and objfiles of script_frames.cc, in gdb or in fastbt."""
+"""Asks about the frames, blocks, symbols, threads and objfiles of script_frames.cc."""
 import gdb
 
 
 def symbol(found):
-    return found and (found.name, found.linkage_name, str(found), str(found.type), found.addr_class, found.line,
-                      found.symtab.filename, found.is_argument, found.is_constant, found.is_function,
-                      found.is_variable, found.needs_frame)
+    return found and (found.name, found.linkage_name, str(found), str(found.type),
+                      found.addr_class, found.line, found.symtab.filename, found.is_argument,
+                      found.is_constant, found.is_function, found.is_variable, found.needs_frame)
 
 
 def line(place):
@@ -31,9 +31,11 @@ def number(name):
 
 
 inlined, method, static, in_c, main = frames()
-inferior, thread, architecture = gdb.selected_inferior(), gdb.selected_thread(), main.architecture()
+inferior, thread = gdb.selected_inferior(), gdb.selected_thread()
+architecture = main.architecture()
 program, table = gdb.lookup_objfile("prog"), main.find_sal().symtab.linetable()
-visible, in_globals, in_statics = gdb.lookup_symbol, gdb.lookup_global_symbol, gdb.lookup_static_symbol
+visible = gdb.lookup_symbol
+in_globals, in_statics = gdb.lookup_global_symbol, gdb.lookup_static_symbol
 TAGS = gdb.SYMBOL_STRUCT_DOMAIN
 
 QUESTIONS = r"""
@@ -74,6 +76,7 @@ list(blocks(gdb.block_for_pc(inlined.pc()))), gdb.block_for_pc(0)
 line(gdb.find_pc_line(main.pc())), line(gdb.find_pc_line(0))
 [(rest, [line(each) for each in all]) for rest, all in map(gdb.decode_line, ['script_frames.c:12', 'in_c if 1', '*main'])]
 gdb.decode_line('nothing')
+gdb.decode_line('script_frames.c:900')
 [(s.fullname(), s.producer, s.objfile is program, s.static_block().start) for s in [in_c.find_sal().symtab]]
 sorted(table.source_lines()), table.has_line(1), table.line(1), [(each.line, each.pc) for each in table.line(61)]
 gdb.solib_name(main.pc()), gdb.solib_name(number('pause'))
@@ -94,7 +97,7 @@ inferior.threads()[0].switch(), int(visible('per_thread')[0].value()), [f.unwind
 main.is_valid()
 main.name()
 thread.switch(), main.name(), gdb.selected_frame().level()
-"""
+"""  # noqa: E501
 
 for question in QUESTIONS.strip().splitlines():
     try:

@@ -1,7 +1,7 @@
-"""Keeps and drops objects at random while cores come and go. SEED and STEPS in the environment choose the run.
+"""Keeps and drops objects at random while cores come and go. SEED and STEPS choose the run.
 
-N.core is of script_frames.cc, run with the argument N. Each kept object comes with a check of what it must say:
-a value stays that of its own core, and a symbol or a block follows the one that is loaded.
+N.core is of script_frames.cc, run with the argument N. Each kept object comes with a check of what
+it must say: a value stays that of its own core, and a symbol or a block follows the loaded one.
 """
 import gc
 import os
@@ -23,7 +23,7 @@ def frame_named(name):
 
 def keep_lazy_value():
     order, own = gdb.parse_and_eval("first"), loaded
-    return lambda: int(order["quantity"]) == own and int(order["next"].dereference()["quantity"]) == own + 100
+    return lambda: (int(order["quantity"]), int(order["next"]["quantity"])) == (own, own + 100)
 
 
 def keep_local():
@@ -33,17 +33,17 @@ def keep_local():
 
 def keep_type():
     pointer = gdb.lookup_type("shop::Order").pointer()
-    return lambda: [field.name for field in pointer.target().fields()] == ["quantity", "next", "count"]
+    return lambda: pointer.target().keys() == ["quantity", "next", "count"]
 
 
 def keep_field():
     field = gdb.parse_and_eval("first").type.fields()[1]
-    return lambda: str(field.type) == "shop::Order *" and field.parent_type.sizeof == 2 * field.type.sizeof
+    return lambda: (str(field.type), str(field.parent_type)) == ("shop::Order *", "shop::Order")
 
 
 def keep_old_type_for_new_values():
     array = gdb.lookup_type("shop::Order").array(0).pointer()
-    return lambda: int(gdb.parse_and_eval("&first").cast(array).dereference()[0]["quantity"]) == loaded
+    return lambda: gdb.parse_and_eval("&first").cast(array).dereference()[0]["quantity"] == loaded
 
 
 def keep_frame():
@@ -88,8 +88,9 @@ def keep_memory():
 
 def change_program():
     global loaded
-    command = chance.choice(["set debug-file-directory /nowhere", "set backtrace past-main on", "file prog",
-                             "set backtrace past-main off", "core-file", *["core-file N.core"] * 5])
+    command = chance.choice(["set debug-file-directory /nowhere", "file prog", "core-file",
+                             "set backtrace past-main on", "set backtrace past-main off",
+                             *["core-file N.core"] * 5])
     if command.startswith("core-file"):
         loaded = chance.randint(1, 2) if "N" in command else 0
     gdb.execute(command.replace("N", str(loaded)), to_string=True)

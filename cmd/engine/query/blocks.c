@@ -179,7 +179,7 @@ static struct block_id block_around(const struct block *block, struct block_id i
 {
     if (id.kind == BLOCK_GLOBAL)
         return (struct block_id){0};
-    if (id.kind == BLOCK_STATIC || !id.depth)
+    if (!block->scope || !id.depth)
         return block_of_unit(&id, id.kind == BLOCK_STATIC ? BLOCK_GLOBAL : BLOCK_STATIC);
     const size_t number = (size_t)(block->scope - block->level->scopes);
     const struct inline_level *level = number ? block->level : block->level + 1;

@@ -253,6 +253,26 @@ static void append_parameters(const struct type *function, struct buffer *out)
     buffer_byte(out, ')');
 }
 
+/* gcc gives a static function no linkage name, but its ELF symbol has one. `name` lacks only the
+ * parameters; a lambda's also lacks the scopes that its symbol has. */
+static bool append_parameters_of_symbol(const struct block *block, struct buffer *name)
+{
+    const uint64_t entry = block->detailed->record.entry;
+    struct symbol symbol;
+    if ((block->info->record.flags & RECORD_IS_FOLDED) ||
+        !symbols_at(binary_symbols(block->module->binary), entry, &symbol) ||
+        symbol.address != entry || strchr(symbol.name, '.'))
+        return false;
+    AUTO_BUFFER bare = {0};
+    AUTO_BUFFER whole = {0};
+    demangle(symbol.name, NAME_WITHOUT_PARAMETERS, &bare);
+    demangle(symbol.name, NAME_AS_DEFINED, &whole);
+    if (!span_starts_with(buffer_span(&whole), buffer_text(&bare)) || whole.size == bare.size)
+        return false;
+    buffer_string(name, buffer_text(&whole) + bare.size);
+    return true;
+}
+
 static const char *name_function(const struct found *found, struct buffer *out)
 {
     const struct block *block = &found->block;
@@ -267,7 +287,7 @@ static const char *name_function(const struct found *found, struct buffer *out)
                            ?: "??");
     if (!language_is_cxx(record->language))
         return origin.symbol;
-    if (!found->id->block.depth)
+    if (!found->id->block.depth && !append_parameters_of_symbol(block, out))
         append_parameters(function_type(found), out);
     return NULL;
 }
@@ -322,7 +342,8 @@ static struct source_location find_source(const struct found *found, struct aren
     struct source_location location = {0};
     if (find_die(found, &die))
         location = die_declared_at(found->block.module, &die, arena);
-    struct unit *unit = !location.file && found->block.index ? block_unit(&found->block) : NULL;
+    const bool is_of_unit = found->block.index && found->id->route != SYMBOL_BY_NAME;
+    struct unit *unit = !location.file && is_of_unit ? block_unit(&found->block) : NULL;
     if (!unit || !die_read_root(unit_contents(unit), &die) || !die_string(&die, AT_NAME))
         return location;
     const char *folder = die_string(&die, AT_COMP_DIR);

@@ -68,7 +68,8 @@ class Architecture:
         if (reggroup or "all") not in GROUPS:
             raise ValueError("Unknown register group name.")
         names = _gdb._register_names(GROUPS[reggroup or "all"])
-        return RegisterDescriptorIterator([self._registers.setdefault(name, RegisterDescriptor(name)) for name in names])
+        return RegisterDescriptorIterator(
+            [self._registers.setdefault(name, RegisterDescriptor(name)) for name in names])
 
     def register_groups(self) -> Iterator[RegisterGroup]:
         return iter(self._groups)
@@ -79,7 +80,8 @@ class Architecture:
             raise ValueError("no integer type of that size is available")
         return _gdb.lookup_type(("signed " if signed else "unsigned ") + names[size])
 
-    def disassemble(self, start_pc: object, end_pc: object = None, count: int | None = None) -> list[dict[str, Any]]:
+    def disassemble(self, start_pc: object, end_pc: object = None,
+                    count: int | None = None) -> list[dict[str, Any]]:
         self._check_loaded()
         address = _gdb._address_of(start_pc)
         last = None if end_pc is None else _gdb._address_of(end_pc)

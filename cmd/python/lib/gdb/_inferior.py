@@ -1,4 +1,4 @@
-"""gdb.Inferior and gdb.InferiorThread. There is one inferior, whichever core or process is loaded."""
+"""gdb.Inferior and gdb.InferiorThread. There is one inferior, whatever is loaded."""
 from __future__ import annotations
 
 import _gdb
@@ -14,7 +14,8 @@ class Process:
     """What is loaded now. Threads are known by their places, from 1."""
 
     def __init__(self) -> None:
-        self.pid, self.thread_count, self.selected, self.is_running, self.was_started = _gdb._describe_process()
+        (self.pid, self.thread_count, self.selected,
+         self.is_running, self.was_started) = _gdb._describe_process()
         self.places = range(1, self.thread_count + 1)
 
 
@@ -30,7 +31,8 @@ class InferiorThread:
         if process.pid != self._pid:
             return False
         if self._place not in process.places or _gdb._describe_thread(self._place)[0] != self._lwp:
-            self._place = next((place for place in process.places if _gdb._describe_thread(place)[0] == self._lwp), 0)
+            self._place = next((place for place in process.places
+                                if _gdb._describe_thread(place)[0] == self._lwp), 0)
         return self._place != 0
 
     def _facts(self) -> tuple[int, int, int, str | None]:
@@ -136,11 +138,14 @@ class Inferior:
     def threads(self) -> tuple[InferiorThread, ...]:
         """The newest first, as in gdb."""
         process = Process()
-        return tuple(sorted((thread_at(process, place) for place in process.places), key=lambda thread: -thread.num))
+        threads = [thread_at(process, place) for place in process.places]
+        return tuple(sorted(threads, key=lambda thread: -thread.num))
 
     def thread_from_handle(self, handle: Any) -> InferiorThread | None:
-        pthread = _gdb._address_of(handle) if isinstance(handle, _gdb.Value) else int.from_bytes(handle, "little")
-        return next((thread for thread in self.threads() if pthread and thread._facts()[2] == pthread), None)
+        is_value = isinstance(handle, _gdb.Value)
+        pthread = _gdb._address_of(handle) if is_value else int.from_bytes(handle, "little")
+        found = (thread for thread in self.threads() if thread._facts()[2] == pthread)
+        return next(found, None) if pthread else None
 
     thread_from_thread_handle = thread_from_handle
 
@@ -163,7 +168,8 @@ class Inferior:
             if wanted in piece:
                 return int(at + piece.index(wanted))
             if not is_whole:
-                _gdb.write(f"warning: Unable to access target memory at {at + len(piece):#x}, halting search.\n", _gdb.STDERR)
+                _gdb.write(f"warning: Unable to access target memory at {at + len(piece):#x}, "
+                           "halting search.\n", _gdb.STDERR)
                 break
         return None
 
@@ -179,7 +185,8 @@ def read_prefix(address: int, size: int) -> tuple[bytes, bool]:
         if size == 1:
             return b"", False
     first, is_whole = read_prefix(address, size // 2)
-    return first + (read_prefix(address + size // 2, size - size // 2)[0] if is_whole else b""), False
+    rest = read_prefix(address + size // 2, size - size // 2)[0] if is_whole else b""
+    return first + rest, False
 
 
 CORE = TargetConnection("core", "Local core dump file")

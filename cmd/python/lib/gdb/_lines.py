@@ -1,4 +1,4 @@
-"""gdb.Symtab, gdb.Symtab_and_line and gdb.LineTable. A line table is read only when its addresses are asked for."""
+"""gdb.Symtab, Symtab_and_line and LineTable. A line table is read only for its addresses."""
 from __future__ import annotations
 
 import _gdb
@@ -24,7 +24,8 @@ class Symtab:
 
     def __init__(self, filename: str, full_path: str | None, module: Module, inside: Any) -> None:
         """`inside` is a block of its unit, or the offset in the module of some of its code."""
-        self.filename, self._full_path, self._module, self._inside = filename, full_path, module, inside
+        self.filename, self._full_path = filename, full_path
+        self._module, self._inside = module, inside
 
     def is_valid(self) -> bool:
         return _gdb._describe_module(self._module) is not None
@@ -45,7 +46,8 @@ class Symtab:
 
     def static_block(self) -> Any:
         start = start_of(self._module, "Symbol Table")
-        block = _gdb.block_for_pc(start + self._inside) if isinstance(self._inside, int) else self._inside
+        inside = self._inside
+        block = _gdb.block_for_pc(start + inside) if isinstance(inside, int) else inside
         if block is None:
             raise RuntimeError("Cannot locate block for symbol table.")
         return block.static_block
@@ -63,8 +65,8 @@ class Symtab:
 class Symtab_and_line:
     __module__ = "gdb"
 
-    def __init__(self, file: str | None, full_path: str | None, line: int, module: Module, address: int,
-                 has_pc: bool, is_row: bool) -> None:
+    def __init__(self, file: str | None, full_path: str | None, line: int, module: Module,
+                 address: int, has_pc: bool, is_row: bool) -> None:
         self.symtab = Symtab(file, full_path, module, address - module[1]) if file else None
         self.line = line
         self._address, self._has_pc, self._is_row = address, has_pc, is_row
@@ -113,7 +115,8 @@ class LineTable:
         start = start_of(self._symtab._module, "Symbol Table in line table")
         if start != self._start:
             rows = self._symtab.static_block()._statements(self._symtab.fullname())
-            self._start, self._entries, self._by_line = start, [LineTableEntry(*row) for row in rows], {}
+            self._entries = [LineTableEntry(*row) for row in rows]
+            self._start, self._by_line = start, {}
             for entry in self._entries:
                 self._by_line.setdefault(entry.line, []).append(entry)
         return self
@@ -139,4 +142,5 @@ def decode_line(text: str = "") -> tuple[str | None, tuple[Symtab_and_line, ...]
     for keyword in (" if ", " thread ", " task "):
         if keyword in text[:end]:
             end = text.index(keyword)
-    return text[end:].lstrip() or None, tuple(_gdb._find_linespec(text[:end].strip() or None)) or None
+    lines = _gdb._find_linespec(text[:end].strip() or None)
+    return text[end:].lstrip() or None, tuple(lines) or None

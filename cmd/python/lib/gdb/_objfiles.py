@@ -1,4 +1,4 @@
-"""gdb.Objfile and gdb.Progspace. An objfile stands for a file, and is valid whenever a module of that file is loaded."""
+"""gdb.Objfile and gdb.Progspace. An objfile is valid whenever a module of its file is loaded."""
 from __future__ import annotations
 
 import _gdb
@@ -74,7 +74,8 @@ class Objfile(Registry):
         raise _gdb.error('fastbt finds debug files by itself. Use "set debug-file-directory".')
 
     def __repr__(self) -> str:
-        return f"<gdb.Objfile filename={self.filename}>" if self.is_valid() else "<gdb.Objfile (invalid)>"
+        name = self.filename
+        return f"<gdb.Objfile filename={name}>" if name else "<gdb.Objfile (invalid)>"
 
 
 class Progspace(Registry):
@@ -102,7 +103,8 @@ class Progspace(Registry):
 
 
 progspace = Progspace()
-known: dict[tuple[int, bool], Objfile] = {}  # those that scripts have seen; no other has anything registered
+# Those that scripts have seen. No other has anything registered.
+known: dict[tuple[int, bool], Objfile] = {}
 loading: Objfile | None = None  # the one whose script is being loaded unasked
 
 
@@ -122,7 +124,8 @@ def describing_objfile(module: Module) -> Objfile:
 def objfiles() -> list[Objfile]:
     """In gdb's order: a debug file before its owner, and the vdso last."""
     found = []
-    for module in sorted(_gdb._list_modules(), key=lambda module: _gdb._describe_module(module)["is_vdso"]):
+    modules = _gdb._list_modules()
+    for module in sorted(modules, key=lambda module: _gdb._describe_module(module)["is_vdso"]):
         if _gdb._describe_module(module)["debug_file"]:
             found.append(objfile_of(module, is_debug_file=True))
         found.append(objfile_of(module))
@@ -133,7 +136,8 @@ def lookup_objfile(name: str, by_build_id: bool = False) -> Objfile:
     if by_build_id and (len(name) % 2 or name.strip("0123456789abcdefABCDEF")):
         raise TypeError("Not a valid build id.")
     for objfile in map(objfile_of, _gdb._list_modules()):
-        if objfile.build_id == name.lower() if by_build_id else f"/{objfile.filename}".endswith("/" + name):
+        has_name = f"/{objfile.filename}".endswith("/" + name)
+        if objfile.build_id == name.lower() if by_build_id else has_name:
             return objfile
     raise ValueError("Objfile not found.")
 
