@@ -11,6 +11,11 @@ struct section_script {
     uint64_t offset;
 };
 
+typedef ARRAY(struct section_script) section_script_array;
+
+/* Appends the entries in Python of such a section, each name once. */
+void section_scripts_read(struct span bytes, struct arena *arena, section_script_array *out);
+
 struct script_host {
     const char *name;       /* as in struct module_facts */
     const char *file;       /* without links */

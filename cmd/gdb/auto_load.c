@@ -24,12 +24,16 @@ struct search {
     string_array folders;
     bool is_thorough; /* each library's files are opened */
     ARRAY(struct found_script) found;
+    struct map listed;  /* the libraries' folders whose counterparts have been read */
+    string_array filed; /* the scripts that those have, by the paths that they stand for */
 };
 
 static void search_deinit(struct search *search)
 {
     array_deinit(&search->folders);
     array_deinit(&search->found);
+    map_deinit(&search->listed);
+    array_deinit(&search->filed);
 }
 #define AUTO_SEARCH CLEANUP(search_deinit) struct search
 
@@ -68,34 +72,51 @@ static const char *without_usr(const char *path)
     return starts_with(path, "/usr/") ? path + strlen("/usr") : NULL;
 }
 
-/* A debug file's name starts with its library's, so one look at the folder serves for both. */
-static bool folder_has_script(const char *folder, const char *path)
+/* Notes the scripts in `root` + `place`, which are for the libraries in `folder`. */
+static void list_filed(struct search *search, const char *root, const char *place,
+                       const char *folder)
 {
-    const char *library = path_basename(path);
-    AUTO_FREE char *place = string_format("%s%.*s", folder, (int)(library - path), path);
-    DIR *entries = opendir(place);
-    bool has_script = false;
-    for (const struct dirent *entry; entries && !has_script && (entry = readdir(entries));)
-        has_script = starts_with(entry->d_name, library) && strstr(entry->d_name, "-gdb.");
-    if (entries)
-        closedir(entries);
-    return has_script;
+    AUTO_FREE char *path = string_format("%s%s", root, place);
+    DIR *entries = opendir(path);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (strstr(entry->d_name, "-gdb."))
+            array_push(&search->filed,
+                       arena_format(&search->debugger->scratch, "%s%s", folder, entry->d_name));
+    closedir(entries);
+}
+
+/* A debug file's name starts with its library's, so this finds the scripts of both. */
+static bool has_filed_script(struct search *search, const char *library)
+{
+    AUTO_FREE char *folder =
+        string_format("%.*s", (int)(path_basename(library) - library), library);
+    const uint64_t key = hash_bytes(span_of_string(folder));
+    if (!map_get(&search->listed, key).number) {
+        map_put_number(&search->listed, key, 1);
+        array_each (root, &search->folders) {
+            list_filed(search, *root, folder, folder);
+            if (without_usr(folder))
+                list_filed(search, *root, without_usr(folder), folder);
+        }
+    }
+    array_each (script, &search->filed)
+        if (starts_with(*script, library))
+            return true;
+    return false;
 }
 
 /* Opening every library and its debug file would cost more than most commands do. */
 static bool may_have_script(void *context, const char *path)
 {
-    const struct search *search = context;
+    struct search *search = context;
     if (search->is_thorough)
         return true;
     if (is_standard_library(path))
         return false;
-    array_each (folder, &search->folders)
-        if (folder_has_script(*folder, path) ||
-            (without_usr(path) && folder_has_script(*folder, without_usr(path))))
-            return true;
     AUTO_FREE char *beside = string_format("%s-gdb.py", path);
-    return is_file(beside);
+    return has_filed_script(search, path) || is_file(beside);
 }
 
 static const char *find_named_after(struct search *search, const char *file, const char *ending)
@@ -167,7 +188,7 @@ static void find_scripts(struct search *search)
     if ((!debugger->program && !debugger->files.executable) ||
         (loading->skips_python && loading->skips_commands))
         return;
-    auto_load_expand(debugger, loading->folders, &search->folders);
+    auto_load_folders(debugger, &search->folders);
     /* With the usual safe path, only a script in one of the folders can be run. */
     const struct search_paths *paths = &debugger->settings->paths;
     search->is_thorough |= loading->safe_path || paths->library_dirs.count;
@@ -270,8 +291,10 @@ static bool list_scripts(const struct search *search, bool of_python, const char
                             : found->state == SCRIPT_SAFE ? "Yes"
                                                           : "No";
         debugger_print(debugger, "%-7s %-70s ", state, found->name);
-        if (found->state == SCRIPT_SAFE && strcmp(found->name, found->script.path) != 0)
-            debugger_print(debugger, "\tfull name: %s", found->script.path);
+        if (found->state == SCRIPT_SAFE && strcmp(found->name, found->script.path) != 0) {
+            buffer_byte(&debugger->out, '\t');
+            debugger_print(debugger, "full name: %s", found->script.path);
+        }
     }
     if (!count)
         debugger_print(debugger, "No auto-load scripts%s%s.", *pattern ? " matching " : "",

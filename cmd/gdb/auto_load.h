@@ -14,6 +14,9 @@ struct auto_loading {
     bool is_on;  /* the commands that come before the files are over */
     bool is_due; /* the files have changed since scripts were looked for */
     bool lacks_python;
+    /* `set debug-file-directory` named them, as in gdb. Those of --debug-dir may have come with the
+     * crash. */
+    bool trusts_debug_folders;
     struct map done; /* files of commands that have run, and warnings that were given */
 };
 
@@ -33,9 +36,8 @@ bool auto_load_find_standard(struct debugger *debugger, struct module_script *ou
 bool info_auto_load_command(struct debugger *debugger, const char *arguments);
 
 /* safe_path.c */
-/* Appends the folders of a list, with $debugdir and $datadir replaced. They last for the command.
- */
-void auto_load_expand(struct debugger *debugger, const char *list, string_array *out);
+/* Appends the folders that scripts are filed under. They last for the command. */
+void auto_load_folders(struct debugger *debugger, string_array *out);
 /* The path is absolute, and has no "..". */
 bool auto_load_is_safe(struct debugger *debugger, const char *path);
 

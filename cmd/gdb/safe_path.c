@@ -14,13 +14,14 @@ static bool take_variable(const char **text, const char *name)
     return true;
 }
 
-static void expand_folder(struct debugger *debugger, const char *folder, string_array *out)
+static void expand_folder(struct debugger *debugger, const char *folder, bool has_debug_folders,
+                          string_array *out)
 {
     const struct search_paths *paths = &debugger->settings->paths;
     struct arena *arena = &debugger->scratch;
     if (take_variable(&folder, "$debugdir")) {
         array_each (debug_folder, &paths->debug_dirs)
-            if (**debug_folder)
+            if (has_debug_folders && **debug_folder)
                 array_push(out, arena_format(arena, "%s%s", *debug_folder, folder));
         if (!paths->no_system_debug_dir)
             array_push(out, arena_format(arena, "/usr/lib/debug%s", folder));
@@ -31,13 +32,21 @@ static void expand_folder(struct debugger *debugger, const char *folder, string_
     }
 }
 
-void auto_load_expand(struct debugger *debugger, const char *list, string_array *out)
+/* Replaces $debugdir and $datadir. */
+static void expand_list(struct debugger *debugger, const char *list, bool has_debug_folders,
+                        string_array *out)
 {
     for (const char *rest = list ?: USUAL_FOLDERS; *rest;) {
         const size_t length = strcspn(rest, ":");
-        expand_folder(debugger, arena_format(&debugger->scratch, "%.*s", (int)length, rest), out);
+        expand_folder(debugger, arena_format(&debugger->scratch, "%.*s", (int)length, rest),
+                      has_debug_folders, out);
         rest += length + (rest[length] == ':');
     }
+}
+
+void auto_load_folders(struct debugger *debugger, string_array *out)
+{
+    expand_list(debugger, debugger->auto_loading.folders, true, out);
 }
 
 static bool lies_in(const char *path, const char *pattern)
@@ -52,7 +61,8 @@ static bool lies_in(const char *path, const char *pattern)
 bool auto_load_is_safe(struct debugger *debugger, const char *path)
 {
     string_array folders = {0};
-    auto_load_expand(debugger, debugger->auto_loading.safe_path, &folders);
+    const struct auto_loading *loading = &debugger->auto_loading;
+    expand_list(debugger, loading->safe_path, loading->trusts_debug_folders, &folders);
     AUTO_FREE char *real = path_real(NULL, path);
     bool is_safe = false;
     array_each (folder, &folders) {

@@ -18,6 +18,7 @@ static bool set_folders(struct debugger *debugger, const char *list, string_arra
 
 static bool set_debug_folders(struct debugger *debugger, const char *list)
 {
+    debugger->auto_loading.trusts_debug_folders = true;
     debugger->settings->paths.no_system_debug_dir = true;
     return set_folders(debugger, list, &debugger->settings->paths.debug_dirs);
 }

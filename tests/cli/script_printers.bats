@@ -50,8 +50,15 @@ ask() {
     assert_contains "$(<answer)" "{$failed no heading>, Shape = {kind = 13, $failed no more>}, \
 $failed Cannot access memory at address 0x0>, ..., $failed A printer cannot run that command.>}"
     assert_contains "$(<answer)" '[31m, {kind = 19, name = '
-    assert_equal "$(grep -c $'\e' answer)" 0
+    refute_contains "$(<answer)" $'\e'
     assert_contains "$(<errors)" "Python Exception <class 'ValueError'>: no heading"
+}
+
+@test "Ctrl-C ends a printer that loops, and the next one works" {
+    run -7 "$TOOLS/type_at_prompt.py" "$FASTBT" debug "$HERE/core" "$HERE/prog" < <(printf '%s\n' \
+        '(fastbt) ' "source $SCRIPT\\n" '\n(fastbt) ' 'p shapes[17]\n' LOOPING '\x03' 'Quit\r\n(fastbt) ' \
+        'p handle\n' '= handle 3' 'quit 7\n')
+    refute_contains "$output" 'Python Exception'
 }
 
 @test "printers are listed and switched by name, apart from the built-in ones" {
@@ -79,18 +86,27 @@ ran() {
     mkdir -p "debug$HERE"
     echo 'print("RAN filed")' >"debug$HERE/prog-gdb.py"
     mv "$HERE/prog-gdb.py" .
-    assert_equal "$(ran --debug-dir "$PWD/debug" -batch -ex bt)" filed
-    assert_empty "$(ran --debug-dir "$PWD/debug")"
+    assert_equal "$(ran -batch -iex "set debug-file-directory $PWD/debug" -ex bt)" filed
+    assert_empty "$(ran -batch -iex "set debug-file-directory $PWD/debug")"
+    assert_empty "$(ran --debug-dir "$PWD/debug" -batch -ex bt)"
     mv prog-gdb.py "$HERE"
     run_fastbt 0 -batch -ex 'info auto-load python-scripts' "$HERE/prog" "$HERE/core"
     assert_contains "$output" "No      $HERE/prog-gdb.py"
     assert_contains "$output" 'Builtin /usr/share/gdb/auto-load/'
 }
 
+@test "a library's script is found in the folders, and registers with that library" {
+    local library
+    library=$(realpath "$(g++ -print-file-name=libgcc_s.so.1)")
+    mkdir -p "debug${library%/*}"
+    echo 'print("RAN", gdb.current_objfile().filename.split("/")[-1])' >"debug$library-gdb.py"
+    assert_equal "$(ran -batch -iex "set debug-file-directory $PWD/debug" -ex 'core-file core' -ex bt)" libgcc_s.so.1
+}
+
 @test "libc's and libstdc++'s scripts do not start Python" {
     run_fastbt 0 -batch -ex 'p bag' -ex 'shell cat /proc/$PPID/maps' "$HERE/prog" "$HERE/core"
     assert_contains "$output" /libc.so
-    assert_equal "$(grep -c libpython <<<"$output")" 0
+    refute_contains "$output" libpython
 }
 
 @test "--script gives a plain report a script's printers, and keeps its output apart" {

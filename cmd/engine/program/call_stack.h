@@ -75,6 +75,7 @@ struct stack_part {
 struct part_cache {
     struct stack_part slots[CACHED_PARTS];
     struct stack_part *latest, *pinned; /* either may be NULL */
+    struct stack_part *printed; /* stays too, since a user's printer may walk any stack; or NULL */
     uint64_t clock;
 };
 

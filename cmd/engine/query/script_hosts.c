@@ -6,10 +6,8 @@
 enum { PYTHON_FILE = 1, SCHEME_FILE = 3, PYTHON_TEXT = 4, SCHEME_TEXT = 6 };
 enum { MAX_SECTION_SIZE = 64 << 20 };
 
-typedef ARRAY(struct section_script) section_script_array;
-
 /* Each unit that includes a header repeats its entry, unless the linker merges them. */
-static void read_entries(struct span bytes, struct arena *arena, section_script_array *out)
+void section_scripts_read(struct span bytes, struct arena *arena, section_script_array *out)
 {
     struct map seen = {0};
     struct cursor in = cursor_over(bytes);
@@ -62,7 +60,7 @@ static void add_host(struct process *process, struct module *module, struct aren
                                   ?: elf_section(binary->debug, ".debug_gdb_scripts");
     if (section) {
         section_script_array scripts = {0};
-        read_entries(section_bytes(section, 0, MAX_SECTION_SIZE), arena, &scripts);
+        section_scripts_read(section_bytes(section, 0, MAX_SECTION_SIZE), arena, &scripts);
         host.section_file = path_on_this_machine(section->elf, arena);
         host.scripts.items =
             arena_copy(arena, scripts.items, scripts.count * sizeof *scripts.items);

@@ -240,6 +240,11 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
     if (builder->values.total > MOST_KEPT_FOR_VALUES)
         arena_deinit(&builder->values);
     struct frame_context context = context_of(frame, &builder->values);
+    struct part_cache *parts = &builder->program->parts;
+    if (options->format.printers) {
+        context_logical(&context); /* so that the frame's part is the latest */
+        parts->printed = parts->latest;
+    }
     struct formatter formatter = {&context, &options->format, &builder->text,
                                   frame->info->record.language,
                                   .is_summary = options->arguments != ARGUMENTS_ALL};
@@ -252,6 +257,7 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
     formatter.depth = builder->is_for_one_frame ? 0 : LOCALS_DEPTH;
     if (options->locals)
         add_all(builder, formatter, variables, false);
+    parts->printed = NULL;
     out->local_count = (uint32_t)shown->count - out->argument_count;
     if (shown->count)
         out->variables =

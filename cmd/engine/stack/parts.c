@@ -164,11 +164,12 @@ static void fill_part(struct call_stack *stack, struct stack_part *part)
 static struct stack_part *slot_for(struct part_cache *cache, const struct call_stack *stack,
                                    size_t number)
 {
-    struct stack_part *oldest = &cache->slots[cache->pinned == cache->slots];
+    struct stack_part *oldest = NULL;
     for (struct stack_part *part = cache->slots; part < cache->slots + CACHED_PARTS; part++) {
         if (part->stack == stack && part->number == number)
             return part;
-        if (part != cache->pinned && part->last_use < oldest->last_use)
+        if (part != cache->pinned && part != cache->printed &&
+            (!oldest || part->last_use < oldest->last_use))
             oldest = part;
     }
     oldest->stack = NULL;
