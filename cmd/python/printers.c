@@ -29,16 +29,16 @@ static void take_failure(struct buffer *out)
     const bool is_quiet = PyErr_ExceptionMatches(python_memory_error) ||
                           !debugger_goes_on(debugger) ||
                           program_will_ask_again(debugger_program(debugger));
-    AUTO_OBJECT *type = python_hold(PyErr_Occurred());
-    AUTO_ERROR error = {0};
-    python_take_error(&error);
-    const char *message = error.message ?: "";
-    if (out)
-        buffer_string(out, *message ? message : "its printer failed");
+    PyObject *type, *exception, *traceback;
+    PyErr_Fetch(&type, &exception, &traceback);
+    PyErr_NormalizeException(&type, &exception, &traceback);
+    if (out && (!exception || !python_append_text(exception, out) || !out->size))
+        buffer_string(out, "its printer failed");
+    PyErr_Restore(type, exception, traceback);
     if (is_quiet)
-        return;
-    AUTO_OBJECT *result = python_call(REGISTRY, "report", "(ON)", type, python_string(message));
-    PyErr_Clear();
+        PyErr_Clear();
+    else
+        python_print_exception();
 }
 
 static void fail_piece(struct view_piece *out)

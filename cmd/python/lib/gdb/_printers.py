@@ -1,8 +1,6 @@
 """Which of the scripts' printers is for a value or a type."""
 from __future__ import annotations
 
-import sys
-
 import gdb
 from gdb import _objfiles
 
@@ -77,7 +75,3 @@ def name_type(type_: Any) -> str | None:
         _recognizers = []  # so that a printer that throws does it once
         _recognizers = _recognizers_of(_owners)
     return apply_type_recognizers(_recognizers, type_)
-
-
-def report(kind: type, message: str) -> None:
-    sys.stderr.write(f"Python Exception {kind}: {message}\n")
