@@ -12,6 +12,7 @@ setup_file() {
 assert_functions() {
     run_fastbt 0 -batch -ex 'frame function main' -ex 'info locals' prog core
     assert_contains "$output" 'empty = std::function [no contained value]'
+    assert_contains "$output" 'unmade = <invalid std::function: its code is in no module>'
     assert_matches "$output" '^plain = std::function containing int \(\*\)\(int\) = .* <negate\(int\)>}$'
     assert_contains "$output" 'containing Adder = {[contained value] = {amount = 33}}'
     assert_matches "$output" '^one = std::function containing main::.* = \{_*first = 11}}$'

@@ -102,5 +102,7 @@ int main()
     std::function<int(int)> one = [first](int) { return first; };
     std::function<int(int)> other = [second](int) { return second; };
     std::function<int(int)> large = [text](int) { return text.size(); };
+    std::function<int(int)> unmade;
+    memset(static_cast<void *>(&unmade), 0x5a, sizeof unmade);
     fail(theirs, plain);
 }

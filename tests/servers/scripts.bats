@@ -199,6 +199,23 @@ make_drkonqi() {
         'python print(json.dumps(threads, indent=0))'
 }
 
+make_hotspot() {
+    unpack openjdk-17-jre-headless openjdk-17-dbg
+    ln -s root/usr/lib/jvm/java-17-openjdk-*/bin/java prog
+    crash_interrupted FAULT_AT_MALLOC=5000 ./prog -Xmx32m -Xshare:off -Xint -XX:+UseSerialGC \
+        -XX:+SuppressFatalErrorMessage -version
+}
+
+@test "OpenJDK's readers of its code cache and methods" {
+    enter hotspot
+    OPTIONS=(-iex 'set debug-file-directory debug' -x "$(find root -name libjvm.so-gdb.py)")
+    assert_like_gdb 'Interpreter' 'python FrameConstants.class_init(); print(FrameConstants.sender_sp_offset())' \
+        'python code = gdb.parse_and_eval("(long) AbstractInterpreter::_code->_stub_buffer")' \
+        'python print(CodeCache.inrange(code), CodeCache.findblob(code)["_name"].string())' \
+        'python method = Method(gdb.parse_and_eval("vmClasses::_klasses[0]->_methods->_data[1]"))' \
+        'python print(method.get_name(), method.get_klass_path(), method.get_line(0))'
+}
+
 make_isl() {
     unpack libisl-dev libgmp-dev
     gcc -g -o prog -Iroot/usr/include -x c - -l:libisl.so.23 <<<'#include <isl/set.h>

@@ -62,6 +62,8 @@ void gnu_function(struct view *view, struct value object)
     }
     const uint64_t invoker = view_number_at(view, object, "_M_invoker");
     const struct value storage = view_member(view, object, "_M_functor");
+    view_check(view, process_module_at(&view->context->program->process, invoker),
+               "its code is in no module");
     const char *name = held_name(view, invoker);
     if (!view_expect(view, name))
         return;
