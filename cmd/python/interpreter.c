@@ -102,7 +102,9 @@ static void initialize(const char *library)
     /* Python looks for its modules around this path, and else around any python3 on PATH. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    Py_SetProgramName(Py_DecodeLocale(library, NULL));
+    static wchar_t *volatile name; /* kept, since Python may refer to it */
+    name = Py_DecodeLocale(library, NULL);
+    Py_SetProgramName(name);
 #pragma GCC diagnostic pop
     /* A sanitizer cannot see into Python's own pools, and would take what they hold for lost. */
     const bool avoids_pools = __lsan_ignore_object && !getenv("PYTHONMALLOC");
