@@ -40,6 +40,9 @@ struct user_printers {
     void (*close)(void *printer);
     /* Appends the name to show for a type; false to leave it its own. */
     bool (*name_type)(const struct type *type, struct buffer *out);
+    /* The values between these two are the variables of that frame. They do not nest. */
+    void (*enter_frame)(size_t thread, size_t level);
+    void (*leave_frame)(void);
 };
 
 /* Whether the engine is going to ask again, so that a printer's failure is not worth a message. */

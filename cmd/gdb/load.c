@@ -137,6 +137,9 @@ struct program *debugger_program(struct debugger *debugger)
     if (!debugger->program && !debugger->empty)
         debugger->empty = open_without_process(debugger);
     struct program *program = debugger->program ?: debugger->empty;
+    /* A report that is being built may have options of its own. */
+    if (debugger->control.open_printers)
+        return program;
     const struct report_options *report = &debugger->settings->report;
     program_set_options(program, (struct stack_options){report->unwind, report->past_main});
     program_set_label_options(program, debugger->print.labels);

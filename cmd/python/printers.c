@@ -1,6 +1,7 @@
 #include "cmd/python/printers.h"
 
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/values.h"
 #include "cmd/python/value.h"
 
 #define REGISTRY "gdb._printers"
@@ -158,10 +159,38 @@ static bool name_type(const struct type *type, struct buffer *out)
     return is_named;
 }
 
+static struct selection {
+    uint32_t thread;
+    size_t level;
+    uint16_t frame_language;
+} users_selection;
+
+/* As in gdb, a printer sees the frame's names, and types are spelled in its language. */
+static void enter_frame(size_t thread, size_t level)
+{
+    struct debugger *debugger = python_debugger();
+    users_selection =
+        (struct selection){debugger->thread, debugger->level, debugger->frame_language};
+    debugger->thread = (uint32_t)thread + 1;
+    debugger->level = level;
+    debugger->control.open_printers++;
+    debugger_scope(debugger); /* takes its language */
+}
+
+static void leave_frame(void)
+{
+    struct debugger *debugger = python_debugger();
+    debugger->control.open_printers--;
+    debugger->thread = users_selection.thread;
+    debugger->level = users_selection.level;
+    debugger->frame_language = users_selection.frame_language;
+}
+
 const struct user_printers *python_printers(void)
 {
     static const struct user_printers printers = {open_printer, hint_of,       heading_of,
-                                                  next_child,   close_printer, name_type};
+                                                  next_child,   close_printer, name_type,
+                                                  enter_frame,  leave_frame};
     static PyObject *start_function;
     if (!python_is_running())
         return NULL;

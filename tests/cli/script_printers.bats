@@ -30,7 +30,7 @@ ask() {
         'p -array-indexes -- shapes[10]' 'whatis shapes' 'ptype shape' 'whatis box' 'ptype Scene' 'whatis draw'
         'whatis/r box' 'disable type-printer shape' 'whatis box' 'python print(gdb.parse_and_eval("scene"))'
         'python print(gdb.default_visualizer(gdb.parse_and_eval("bag.numbers")).to_string())'
-        'python printers.subprinters[0].enabled = False' 'bt 1' 'p list')
+        'python printers.subprinters[0].enabled = False' 'bt 1' 'p list' 'bt -past-main 2' up 'bt 1' 'p (Handle)1')
     ask gdb "${commands[@]}" >expected
     assert_contains "$(<expected)" 'bag = {numbers = std::vector of length 2, capacity 2 = {4, 5}, label = "tools"}'
     ask "$FASTBT" "${commands[@]}" | assert_no_diff expected -

@@ -61,7 +61,7 @@ class Bag:
 
 def by_name(value):
     if str(value.type) == "Handle":
-        return Text(f"handle {int(value)}")
+        return Text(f"handle {int(value)}" if gdb.selected_frame().name() == "draw" else "out of its frame")
     if (value.type.strip_typedefs().tag or "").startswith("std::vector<char"):
         return Text("letters")
     return None

@@ -244,6 +244,8 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
     if (options->format.printers) {
         context_logical(&context); /* so that the frame's part is the latest */
         parts->printed = parts->latest;
+        options->format.printers->enter_frame((size_t)(frame->stack - builder->program->stacks),
+                                              frame->level);
     }
     struct formatter formatter = {&context, &options->format, &builder->text,
                                   frame->info->record.language,
@@ -257,6 +259,8 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
     formatter.depth = builder->is_for_one_frame ? 0 : LOCALS_DEPTH;
     if (options->locals)
         add_all(builder, formatter, variables, false);
+    if (options->format.printers)
+        options->format.printers->leave_frame();
     parts->printed = NULL;
     out->local_count = (uint32_t)shown->count - out->argument_count;
     if (shown->count)
