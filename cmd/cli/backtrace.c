@@ -7,6 +7,7 @@
 #include "cmd/cli/console.h"
 #include "cmd/cli/samples.h"
 #include "cmd/gdb/gdb.h"
+#include "cmd/mi/mi.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
 #include "cmd/python/python.h"
@@ -152,6 +153,7 @@ enum {
     WRITE,
     FOLDER,
     SOURCE_FOLDER,
+    INTERPRETER,
     SCRIPT,
     HOLD,
     SAMPLES,
@@ -189,6 +191,10 @@ static const struct option own_options[] = {
     {"d", required_argument, NULL, SOURCE_FOLDER},
     {"directory", required_argument, NULL, SOURCE_FOLDER},
     {"args", no_argument, NULL, ARGUMENTS},
+    {"i", required_argument, NULL, INTERPRETER},
+    {"interpreter", required_argument, NULL, INTERPRETER},
+    {"ui", required_argument, NULL, INTERPRETER},
+    {"tty", required_argument, NULL, IGNORED},
     {"write", no_argument, NULL, WRITE},
     {"D", required_argument, NULL, IGNORED},
     {"data-directory", required_argument, NULL, IGNORED},
@@ -206,12 +212,25 @@ static const struct option own_options[] = {
     {0},
 };
 
+static bool take_interpreter(struct gdb_request *request, const char *name)
+{
+    const bool is_console = strcmp(name, "console") == 0;
+    request->interpreter = is_console ? NULL : name;
+    request->prompts = true;
+    if (is_console || mi_version_named(name))
+        return true;
+    say("--interpreter takes console, mi, mi2 or mi3, not '%s'", name);
+    return false;
+}
+
 static bool take_gdb_option(struct gdb_request *request, int option, const char *value)
 {
     switch (option) {
     case WRITE:
         say("cannot change a program or a core");
         return false;
+    case INTERPRETER:
+        return take_interpreter(request, value);
     case CHILD_RESULT:
         request->returns_child_result = true;
         return true;
@@ -297,7 +316,9 @@ enum status run_gdb_commands(struct settings *settings, const struct gdb_request
     struct gdb_request whole = *request;
     whole.extension = &python_extension;
     whole.inheritance = inheritance();
+    whole.front_end = mi_create(request->interpreter ? mi_version_named(request->interpreter) : 0);
     const struct gdb_outcome outcome = gdb_run(settings, &whole);
+    mi_destroy(whole.front_end);
     finish_last_session(outcome.session);
     settings->report.summary = !request->commands.count;
     return outcome.wants_report ? print_backtrace(settings, request->files)

@@ -3,6 +3,7 @@
 #include "cmd/gdb/display.h"
 #include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/front_end.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/process_info.h"
 #include "cmd/gdb/script.h"
@@ -168,6 +169,8 @@ const struct command gdb_commands[] = {
      .repeat = REPEAT_NEVER},
     {"python-interactive pi", python_interactive_command,
      "Print the value of a line of Python, or with none read such lines.", .repeat = REPEAT_NEVER},
+    {"new-|ui", new_ui_command, "Serve GDB/MI on another terminal too: mi TTY.",
+     .repeat = REPEAT_NEVER},
     {"guile gu", guile_command, .repeat = REPEAT_NEVER},
     {"comm|ands", breakpoint_commands_command, .repeat = REPEAT_NEVER},
     {"she|ll !", shell_command, "Run a shell command, or with none a shell. Also: !COMMAND.",

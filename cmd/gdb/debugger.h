@@ -152,6 +152,7 @@ struct debugger {
     struct settings *settings;
     struct session *session; /* replaced when the search paths change */
     const struct extension *extension;
+    struct front_end *front_end; /* may be NULL */
     struct auto_loading auto_loading;
     struct crash_files files;
     struct program *program; /* NULL until one is loaded */

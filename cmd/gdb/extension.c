@@ -1,10 +1,13 @@
 /* The commands that run the extension language, and telling it what happens. */
 #include "cmd/gdb/extension.h"
 
+#include "cmd/gdb/front_end.h"
 #include "cmd/gdb/script.h"
 
 void debugger_notify(struct debugger *debugger, enum debugger_event event, int number)
 {
+    if (debugger->front_end && debugger->front_end->notify)
+        debugger->front_end->notify(debugger->front_end, event);
     if (debugger->extension)
         debugger->extension->notify(event, number);
 }

@@ -19,6 +19,8 @@ struct gdb_request {
     string_array arguments;                /* for the program that `run` starts */
     const struct inheritance *inheritance; /* likewise; may be NULL */
     const struct extension *extension;
+    const char *interpreter;     /* the protocol on standard input; NULL for the prompt */
+    struct front_end *front_end; /* may be NULL */
     /* If set, the commands are files of scripts, which are run for the sake of this report alone.
      */
     enum status (*print_report)(const struct settings *settings, struct program *program,

@@ -4,6 +4,7 @@
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/front_end.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
@@ -125,10 +126,17 @@ static void run_commands(struct debugger *debugger, const gdb_command_array *com
                                                            : run_command)(debugger, command->text);
 }
 
+static bool is_served(const struct gdb_request *request)
+{
+    return request->front_end && request->front_end->serve;
+}
+
 static bool has_typed_input(const struct gdb_request *request)
 {
     if (request->is_batch || strcmp(request->files.core ?: "", "-") == 0)
         return false;
+    if (is_served(request) || (request->front_end && request->front_end->serve_until_typed))
+        return true;
     if (isatty(STDIN_FILENO))
         return request->prompts;
     return ungetc(getchar(), stdin) != EOF;
@@ -141,6 +149,8 @@ static void debugger_deinit(struct debugger *debugger)
     debugger->control.has_quit = true;
     debugger_unload(debugger);
     sink_flush(debugger->settings->sink, &debugger->out);
+    if (debugger->front_end && debugger->front_end->end)
+        debugger->front_end->end(debugger->front_end);
     sink_log_to(debugger->settings->sink, NULL, false);
     if (debugger->logging.file)
         fclose(debugger->logging.file);
@@ -197,6 +207,7 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
         .settings = settings,
         .session = settings_start_session(settings),
         .extension = request->extension,
+        .front_end = request->front_end,
         .files = request->files,
         .kept = kept_values_create(),
         .child_status = -1,
@@ -217,9 +228,12 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
         sink_end_diversion(settings->sink, before);
         return (struct gdb_outcome){.status = status, .session = debugger.session};
     }
+    struct front_end *front_end = request->front_end;
+    if (front_end && front_end->begin)
+        front_end->begin(front_end, &debugger);
     if (request->files.executable && !has_target(&request->files))
         debugger_find_executable(&debugger);
-    bool has_work = request->opens_at_place, succeeded = true;
+    bool has_work = request->opens_at_place || is_served(request), succeeded = true;
     array_each (command, &request->commands)
         has_work |= !command->is_early;
     run_commands(&debugger, &request->commands, true, &succeeded);
@@ -236,8 +250,12 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     }
     run_commands(&debugger, &request->commands, false, &succeeded);
     sink_flush(settings->sink, &debugger.out);
-    if (has_work && !debugger.control.has_quit && has_typed_input(request))
-        run_prompt(&debugger);
+    if (has_work && !debugger.control.has_quit && has_typed_input(request)) {
+        if (front_end && front_end->serve)
+            front_end->serve(front_end);
+        else
+            run_prompt(&debugger);
+    }
     settings->report.format = debugger.print;
     const bool has_quit = debugger.control.has_quit;
     const int status = exit_status(&debugger, request, succeeded);

@@ -4,7 +4,7 @@
 
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/editor.h"
-#include "cmd/gdb/extension.h"
+#include "cmd/gdb/front_end.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/shell.h"
@@ -29,11 +29,18 @@ static void on_interrupt(int signal_number)
         interrupted_extension->interrupt();
 }
 
+void debugger_catch_interrupts(const struct debugger *debugger, int flags)
+{
+    interrupted_extension = debugger->extension;
+    interruption = debugger->settings->sink->cancel;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = flags}, NULL);
+}
+
 /* Ctrl-C must end the wait for a line, but no system call of a command. */
 static void catch_interrupts(const struct debugger *debugger, int flags)
 {
     if (debugger->control.has_terminal)
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = flags}, NULL);
+        debugger_catch_interrupts(debugger, flags);
 }
 
 static void show_unlogged(const struct debugger *debugger, const char *text)
@@ -45,6 +52,28 @@ static void show_unlogged(const struct debugger *debugger, const char *text)
     }
 }
 
+static bool has_other_terminal(const struct debugger *debugger)
+{
+    return debugger->front_end && debugger->front_end->serve_until_typed;
+}
+
+/* poll does not see what glibc has read ahead, and no function tells of that. */
+static bool has_read_ahead(const struct file_input *input)
+{
+    return input->file->_IO_read_ptr < input->file->_IO_read_end;
+}
+
+static const char *read_plain(struct prompt *prompt, const char *text, size_t depth)
+{
+    struct debugger *debugger = prompt->debugger;
+    show_unlogged(debugger, text);
+    clearerr(stdin);
+    if (!depth && has_other_terminal(debugger) && !has_read_ahead(&prompt->plain) &&
+        !debugger->front_end->serve_until_typed(debugger->front_end))
+        return NULL;
+    return prompt->plain.input.read(&prompt->plain.input, depth);
+}
+
 static const char *read_typed(struct input *input, size_t depth)
 {
     struct prompt *prompt = (struct prompt *)input;
@@ -53,12 +82,9 @@ static const char *read_typed(struct input *input, size_t depth)
                                  : string_format("%s", debugger->control.prompt);
     debugger_say_diagnostics(debugger);
     catch_interrupts(debugger, 0);
-    if (!prompt->has_editor) {
-        show_unlogged(debugger, text);
-        clearerr(stdin);
-    }
-    const char *line = prompt->has_editor ? editor_read(text)
-                                          : prompt->plain.input.read(&prompt->plain.input, depth);
+    /* The line editor would wait for a key, while another terminal has requests. */
+    const bool edits = prompt->has_editor && !has_other_terminal(debugger);
+    const char *line = edits ? editor_read(text) : read_plain(prompt, text, depth);
     catch_interrupts(debugger, SA_RESTART);
     input->problem = debugger_goes_on(debugger) ? prompt->plain.input.problem : NULL;
     return line;
@@ -96,8 +122,6 @@ void run_prompt(struct debugger *debugger)
 {
     struct prompt prompt = {{.read = read_typed}, debugger, .plain = file_input_of(stdin, NULL)};
     AUTO_BUFFER text = {0};
-    interrupted_extension = debugger->extension;
-    interruption = debugger->settings->sink->cancel;
     debugger->control.has_terminal = isatty(STDIN_FILENO);
     prompt.has_editor = debugger->control.has_terminal &&
                         sink_is_terminal(debugger->settings->sink) && editor_open(debugger);
@@ -113,7 +137,7 @@ void run_prompt(struct debugger *debugger)
             continue;
         if (debugger->settings->sink->has_failed)
             break;
-        cancel_reset(interruption);
+        cancel_reset(debugger->settings->sink->cancel);
         buffer_string(&debugger->out, line ? "" : "\n");
         debugger_error(debugger, "Quit");
     }
