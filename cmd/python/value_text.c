@@ -20,6 +20,8 @@ static PyObject *formatted(PyObject *self, const struct format_options *options,
     const struct expression_scope scope = debugger_scope(python_debugger());
     AUTO_BUFFER text = {0};
     AUTO_ERROR error = {0};
+    if (!options->letter && register_append_flags(value, &text))
+        return python_string_of(buffer_span(&text));
     if (!value_append_bare(&scope, value, options, manner, &text, &error))
         return python_raise(&error);
     return python_string_of(buffer_span(&text));

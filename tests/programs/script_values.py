@@ -84,7 +84,7 @@ both[T("Left").fields()[0]]; reference[first.type["number"]]; both.address[both.
 number.cast(T("char")); number.cast(T("double")); twice.cast(T("int")); untyped.cast(T("Node").pointer())["number"]
 both.cast(T("Right")); right.cast(T("Both").pointer()); number.cast(1)
 root.dynamic_cast(T("Right").pointer()); right.dereference().cast(T("Both"))["both"]; first.cast(T("long"))
-V(5).cast(colour.type); V(0).cast(T("void").pointer()); grid.cast(T("int").pointer()); first.cast(T("char").array(3))
+V(5).cast(colour.type); V(0).cast(T("void").pointer()); grid.cast(T("int").pointer()); mixed["whole"].cast(T("char").array(3))
 number_reference.cast(T("long")); first.cast(reference.type); pointer.cast(T("unsigned long")) == int(pointer)
 number.cast(T("unsigned int")).address; right.dereference().dynamic_type; V(0).cast(right.type).dynamic_type
 text.string(); text.string(length=2); text.string(length=7); text.string(length=0); null_text.string(); wide.string()
@@ -128,6 +128,8 @@ gdb.convenience_variable("a"); gdb.set_convenience_variable("a", 3); gdb.conveni
 gdb.set_convenience_variable("a", "text"); E("$a"); gdb.set_convenience_variable("a", None); gdb.convenience_variable("a")
 T("Local", gdb.selected_frame().block()); T("int", 1); T("Right").fields()[0].type; T("Left").fields()[0].bitpos
 V(-1).cast(T("int")) == V(-1).cast(T("unsigned")); V(-1).cast(T("int")) / V(2).cast(T("unsigned")); byte << 4; letter - byte
+V(1).cast(T("long")) & 1; 1 & V(1).cast(T("long")); largest + V(2**63); V(2**63) + largest; number + largest; colour + number
+pointer == -1; pointer < -1; number < byte; number < largest
 sorted(CODES.items())
 """.strip().replace("\n", "; ").split("; "):
     ask(question)

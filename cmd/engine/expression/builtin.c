@@ -68,7 +68,7 @@ static const struct type rust_words[2][2] = {
 static const struct type *find(const struct type *types, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcmp(types[i].name, name) == 0)
+        if (*types[i].name == *name && strcmp(types[i].name, name) == 0)
             return &types[i];
     return NULL;
 }

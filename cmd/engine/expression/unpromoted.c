@@ -31,12 +31,12 @@ struct value raise_to_power(const struct evaluator *evaluator, struct value base
     return result.error ? result : cast(evaluator, NODE_CAST, type, result);
 }
 
-/* Of two that are as wide, the unsigned one, or else the second. */
+/* Of two that are as wide, the first, unless only the second is unsigned. */
 static const struct type *wider_integer(const struct type *a, const struct type *b)
 {
     if (type_size(a) != type_size(b))
         return type_size(a) > type_size(b) ? a : b;
-    return is_signed(a) ? b : a;
+    return is_signed(a) && !is_signed(b) ? b : a;
 }
 
 static struct value as_type(const struct evaluator *evaluator, const struct type *type,
@@ -69,7 +69,26 @@ static struct value apply_to_integers(const struct evaluator *evaluator, int ope
     const struct value result = operation == OP_POWER
                                     ? raise_to_power(evaluator, left, right)
                                     : apply_binary(evaluator, operation, left, right);
-    return is_comparison(operation) ? result : as_type(evaluator, type, result);
+    return as_type(evaluator, type, result);
+}
+
+static bool is_countable(const struct type *type)
+{
+    return is_integral(type) || kind_of(type) == TYPE_POINTER;
+}
+
+/* Of integers and pointers. Every loop of a script does this, so no values are made for it. */
+static int order_of(const struct value *left, const struct value *right)
+{
+    const __int128 a = integer_of(left), b = integer_of(right);
+    const bool has_pointer =
+        kind_of(left->type) == TYPE_POINTER || kind_of(right->type) == TYPE_POINTER;
+    if (!has_pointer && is_signed(wider_integer(left->type, right->type)))
+        return (a > b) - (a < b);
+    const bool is_wide = left->bytes.size > 8 || right->bytes.size > 8;
+    const unsigned __int128 mask = is_wide ? ~(unsigned __int128)0 : UINT64_MAX;
+    const unsigned __int128 x = (unsigned __int128)a & mask, y = (unsigned __int128)b & mask;
+    return (x > y) - (x < y);
 }
 
 struct value apply_unpromoted(const struct evaluator *evaluator, int operation, struct value left,
@@ -79,6 +98,8 @@ struct value apply_unpromoted(const struct evaluator *evaluator, int operation, 
     right = operand(evaluator, right);
     if (left.error || right.error)
         return left.error ? left : right;
+    if (is_comparison(operation) && is_countable(left.type) && is_countable(right.type))
+        return make_truth(evaluator, comparison_holds(operation, order_of(&left, &right)));
     if (is_integral(left.type) && is_integral(right.type))
         return apply_to_integers(evaluator, operation, left, right);
     if (operation == OP_POWER)

@@ -5,9 +5,27 @@
 #include "cmd/engine/type_parts.h"
 #include "core/base/brackets.h"
 
+static const char *const tags[] = {
+    [TAG_ANY] = "", [TAG_STRUCT] = "struct ", [TAG_UNION] = "union ", [TAG_ENUM] = "enum "};
+
+static enum type_tag tag_of(const char *name)
+{
+    for (enum type_tag tag = TAG_STRUCT; tag <= TAG_ENUM; tag++)
+        if (span_starts_with(span_of_string(name), tags[tag]))
+            return tag;
+    return TAG_ANY;
+}
+
+/* The name is taken whole, since those of other languages, such as Go's, do not parse as C++. */
 static const struct type *find_global(const struct evaluator *evaluator, const char *name)
 {
-    const char *rooted = arena_format(evaluator->scope.context->arena, "::%s", name);
+    const enum type_tag tag = tag_of(name);
+    if (strchr("*&", name[strlen(name) - 1]) || (!tag && is_type_keyword(name)))
+        return NULL;
+    const char *rooted =
+        arena_format(evaluator->scope.context->arena, "::%s", name + strlen(tags[tag]));
+    if (tag)
+        return lookup_type(&evaluator->scope, rooted, tag);
     struct meaning meaning;
     /* In C a typedef goes before a tag of its name, and only the first of these knows that. */
     if (look_up(&evaluator->scope, rooted, ALL_KINDS, &meaning) && meaning.type)
@@ -31,8 +49,7 @@ static const struct type *find_named(const struct evaluator *evaluator, const ch
 {
     const struct arch *arch = arch_of(evaluator);
     const struct type *type = speaks_rust(evaluator) ? builtin_rust_type(arch, name) : NULL;
-    if (!type && !is_type_keyword(name) && !strchr("*&", name[strlen(name) - 1]))
-        type = find_global(evaluator, name);
+    type = type ?: find_global(evaluator, name);
     if (type)
         return type;
     /* A script names the types of its library, whatever the language of the frame is. */
@@ -47,16 +64,6 @@ static const struct type *find_named(const struct evaluator *evaluator, const ch
     return NULL;
 }
 
-static void refuse_name(const char *name, struct error *error)
-{
-    static const char *const tags[] = {"struct ", "union ", "enum "};
-    const char *tag = "";
-    for (size_t i = 0; i < COUNT_OF(tags); i++)
-        if (span_starts_with(span_of_string(name), tags[i]))
-            tag = tags[i];
-    error_format(error, ERROR_NOT_FOUND, "No %stype named %s.", tag, name + strlen(tag));
-}
-
 const struct type *type_by_name(const struct expression_scope *scope, const char *name,
                                 struct error *error)
 {
@@ -68,8 +75,9 @@ const struct type *type_by_name(const struct expression_scope *scope, const char
         type = *name ? find_named(question_start(&question, scope), name) : NULL;
     if (!question_succeeded(scope->program, NULL, error))
         return NULL;
+    const char *tag = tags[tag_of(name)];
     if (!type)
-        refuse_name(name, error);
+        error_format(error, ERROR_NOT_FOUND, "No %stype named %s.", tag, name + strlen(tag));
     return type;
 }
 
