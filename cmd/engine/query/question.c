@@ -29,8 +29,9 @@ const struct evaluator *question_start(struct question *question,
     if (has_frame) {
         question->context = context_of(&question->frame, &question->arena);
     } else {
-        question->context = (struct frame_context){scope->program, .arena = &question->arena};
-        question->context = context_in_module(&question->context, NULL);
+        static const struct pc_info nowhere;
+        question->context =
+            (struct frame_context){scope->program, .arena = &question->arena, .outside = &nowhere};
     }
     question->evaluator = (struct evaluator){
         .scope = {&question->context, has_frame ? &question->frame : NULL,

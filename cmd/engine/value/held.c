@@ -13,7 +13,7 @@ struct held_value *held_create(struct program *program, struct frame_id frame, s
 {
     const size_t size = value.bytes.size;
     const size_t plane_count = 1 + (value.known != NULL) + (value.synthetic != NULL);
-    struct held_value *held = allocate_zeroed(1, sizeof *held + plane_count * size);
+    struct held_value *held = reallocate(NULL, 1, sizeof *held + plane_count * size);
     uint8_t *next = held->planes;
     value.bytes.data = copy_plane(&next, value.bytes.data, size);
     value.known = copy_plane(&next, value.known, size);
