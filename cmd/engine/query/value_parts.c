@@ -8,7 +8,7 @@
 
 /* What a step is given. */
 struct operands {
-    struct value left, right;
+    struct value left, right; /* the same, if there is only one */
     const void *detail;
 };
 
@@ -40,7 +40,7 @@ static struct value ask(struct question *question, const struct expression_scope
                         const struct held_value *right, const void *detail)
 {
     const struct operands operands = {held_in_frame(left, scope->frame),
-                                      right ? held_in_frame(right, scope->frame) : void_value(),
+                                      held_in_frame(right ?: left, scope->frame),
                                       detail};
     struct value result;
     until_sound (scope->program)
@@ -48,11 +48,17 @@ static struct value ask(struct question *question, const struct expression_scope
     return result;
 }
 
+/* The operand whose core and frame count. `right` may be NULL. */
+static const struct held_value *leading(const struct held_value *left, const struct held_value *right)
+{
+    return right && !left->value.origin ? right : left;
+}
+
 static struct held_value *derive(const struct expression_scope *asked, step_function *step,
                                  const struct held_value *left, const struct held_value *right,
                                  const void *detail, struct error *error)
 {
-    const struct held_value *lead = right && !left->value.origin ? right : left;
+    const struct held_value *lead = leading(left, right);
     const struct expression_scope scope = own_scope(asked, lead);
     AUTO_QUESTION question = {0};
     const struct value result = ask(&question, &scope, step, left, right, detail);
@@ -312,9 +318,11 @@ bool value_compare(const struct expression_scope *scope, enum value_operator ope
                    struct held_value *left, struct held_value *right, bool *out,
                    struct error *error)
 {
-    AUTO_VALUE *truth = derive(scope, compute, left, right, &operation, error);
-    *out = truth && value_bits(&truth->value);
-    return truth;
+    const struct expression_scope own = own_scope(scope, leading(left, right));
+    AUTO_QUESTION question = {0};
+    const struct value truth = ask(&question, &own, compute, left, right, &operation);
+    *out = value_bits(&truth);
+    return question_succeeded(own.program, truth.error, error);
 }
 
 static struct value get_number(const struct evaluator *evaluator, const struct operands *operands)
