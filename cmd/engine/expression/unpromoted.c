@@ -3,7 +3,7 @@
 #include "cmd/engine/type_parts.h"
 
 struct value raise_to_power(const struct evaluator *evaluator, struct value base,
-                          struct value exponent)
+                            struct value exponent)
 {
     base = operand(evaluator, base);
     exponent = operand(evaluator, exponent);

@@ -40,8 +40,7 @@ static struct value ask(struct question *question, const struct expression_scope
                         const struct held_value *right, const void *detail)
 {
     const struct operands operands = {held_in_frame(left, scope->frame),
-                                      held_in_frame(right ?: left, scope->frame),
-                                      detail};
+                                      held_in_frame(right ?: left, scope->frame), detail};
     struct value result;
     until_sound (scope->program)
         result = step(question_start(question, scope), &operands);
@@ -49,7 +48,8 @@ static struct value ask(struct question *question, const struct expression_scope
 }
 
 /* The operand whose core and frame count. `right` may be NULL. */
-static const struct held_value *leading(const struct held_value *left, const struct held_value *right)
+static const struct held_value *leading(const struct held_value *left,
+                                        const struct held_value *right)
 {
     return right && !left->value.origin ? right : left;
 }
