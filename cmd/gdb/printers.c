@@ -64,7 +64,7 @@ bool disable_command(struct debugger *debugger, const char *arguments)
 
 bool info_printers_command(struct debugger *debugger, const char *arguments)
 {
-    static const char *const libraries[] = {"libstdc++", "libc++", "rust"};
+    static const char *const libraries[] = {"glibc", "libstdc++", "libc++", "rust"};
     if (has_scripts(debugger))
         return debugger->extension->printers_command(debugger, "info pretty-printer", arguments);
     debugger_print(debugger, "global pretty-printers:\n  builtin");

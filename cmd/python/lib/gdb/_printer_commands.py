@@ -11,7 +11,7 @@ class Builtin:
     """fastbt's own printers, which are switched as one."""
 
     name = "builtin"
-    libraries = ("libstdc++", "libc++", "rust")
+    libraries = ("glibc", "libstdc++", "libc++", "rust")
 
     def __init__(self, enabled: bool) -> None:
         self.enabled = enabled
