@@ -171,8 +171,9 @@ static void add_from_section(struct search *search, const struct script_host *ho
                              const struct section_script *entry)
 {
     const char *path = entry->text ? entry->name : find_by_name(search->debugger, entry->name);
-    const enum script_state state =
-        path ? state_of(search, entry->text ? host->section_file : path) : SCRIPT_MISSING;
+    const enum script_state state = entry->text ? state_of(search, host->section_file)
+                                    : path      ? state_of(search, path)
+                                                : SCRIPT_MISSING;
     array_push(&search->found,
                (struct found_script){{host->name, host->file, path, entry->text},
                                      entry->name,
