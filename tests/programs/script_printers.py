@@ -1,4 +1,4 @@
-"""Printers for script_printers.cc, with each kind of result that gdb's manual allows, and some faults."""
+"""Printers for script_printers.cc, with each kind of result, and some faults."""
 import gdb
 import gdb.printing
 import gdb.types
@@ -26,8 +26,8 @@ class Shape:
         if self.kind == 18:
             return "\x1b[31m"
         name = self.value["name"]
-        return {2: None, 3: 'a"b\n', 4: name.lazy_string(length=3), 5: 4.5, 6: self.value["sides"], 7: name,
-                8: "two\nlines"}.get(self.kind, "Shape")
+        return {2: None, 3: 'a"b\n', 4: name.lazy_string(length=3), 5: 4.5,
+                6: self.value["sides"], 7: name, 8: "two\nlines"}.get(self.kind, "Shape")
 
     def display_hint(self):
         return {3: "string", 4: "string", 9: "map", 10: "array"}.get(self.kind)
@@ -40,7 +40,8 @@ class Shape:
             raise ValueError("no more")
         yield "text", 'un"quoted'
         if self.kind == 1:
-            yield from [("lazy", self.value["name"].lazy_string()), ("truth", True), ("self", self.value.address)]
+            yield from [("lazy", self.value["name"].lazy_string()),
+                        ("truth", True), ("self", self.value.address)]
 
 
 class Text:
@@ -61,7 +62,8 @@ class Bag:
 
 def by_name(value):
     if str(value.type) == "Handle":
-        return Text(f"handle {int(value)}" if gdb.selected_frame().name() == "draw" else "out of its frame")
+        is_in_frame = gdb.selected_frame().name() == "draw"
+        return Text(f"handle {int(value)}" if is_in_frame else "out of its frame")
     if (value.type.strip_typedefs().tag or "").startswith("std::vector<char"):
         return Text("letters")
     return None

@@ -1,4 +1,4 @@
-"""Running the scripts that come with a module. Which of them may be run has been decided before."""
+"""Running the scripts that come with a module. Their safety has been checked before."""
 from __future__ import annotations
 
 import _fastbt
@@ -13,7 +13,8 @@ _done: set[tuple[Any, str]] = set()  # each objfile, with a script that was run 
 
 
 def objfile_named(*names: str) -> Any:
-    modules = (module for module in _gdb._list_modules() if _gdb._describe_module(module)["name"] in names)
+    modules = (module for module in _gdb._list_modules()
+               if _gdb._describe_module(module)["name"] in names)
     return next(map(_objfiles.objfile_of, modules), None)
 
 
@@ -48,7 +49,7 @@ _searched: object = None  # the modules among which it was last looked for
 
 
 def standard_holder() -> Holder:
-    """What libstdc++'s script registers. Built-in printers do its work, but a script that asks for a printer needs these."""
+    """What libstdc++'s script registers. Only a script that asks for a printer needs these."""
     global _standard, _searched
     modules = _gdb._list_modules()
     script = None if _standard.filename or modules == _searched else _gdb._standard_script()

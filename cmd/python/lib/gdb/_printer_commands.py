@@ -52,7 +52,8 @@ def read_patterns(arguments: str) -> Patterns:
     owner, names = [*words, "", ""][:2]
     printer, has_part, part = names.partition(";")
     try:
-        return Patterns(re.compile(owner), re.compile(printer), re.compile(part) if has_part else None)
+        return Patterns(re.compile(owner), re.compile(printer),
+                        re.compile(part) if has_part else None)
     except re.error as error:
         raise gdb.GdbError(f"Invalid regexp: {error}") from None
 
@@ -62,7 +63,8 @@ def all_groups(builtin: Builtin) -> list[Group]:
     return [
         Group("global", "global", [*gdb.pretty_printers, builtin]),
         Group(f"progspace {space.filename}", "progspace", space.pretty_printers),
-        *(Group(f"objfile {file.filename}", file.filename, file.pretty_printers) for file in gdb.objfiles()),
+        *(Group(f"objfile {file.filename}", file.filename, file.pretty_printers)
+          for file in gdb.objfiles()),
     ]
 
 
@@ -76,7 +78,9 @@ def list_printers(groups: list[Group], patterns: Patterns) -> None:
                 continue
             if isinstance(printer, Builtin):
                 state = "" if printer.enabled else " [disabled]"
-                print("  builtin", *(f"    {library}{state}" for library in printer.libraries), sep="\n")
+                print("  builtin")
+                for library in printer.libraries:
+                    print(f"    {library}{state}")
                 continue
             print(f"  {labelled(printer)}")
             for part in sorted(parts_of(printer) or [], key=name_of):
@@ -116,7 +120,8 @@ def switch_printers(groups: list[Group], patterns: Patterns, is_on: bool) -> Non
 
 def type_groups() -> list[Group]:
     return [
-        *(Group(f"Type printers for {file.filename}:", "", file.type_printers) for file in gdb.objfiles()),
+        *(Group(f"Type printers for {file.filename}:", "", file.type_printers)
+          for file in gdb.objfiles()),
         Group("Type printers for program space:", "", gdb.current_progspace().type_printers),
         Group("Global type printers:", "", gdb.type_printers),
     ]
@@ -131,7 +136,8 @@ def list_type_printers() -> None:
 
 def switch_type_printers(names: list[str], is_on: bool) -> None:
     for name in names:
-        named = [printer for group in type_groups() for printer in group.printers if printer.name == name]
+        named = [printer for group in type_groups() for printer in group.printers
+                 if printer.name == name]
         for printer in named:
             printer.enabled = is_on
         if not named:
@@ -139,7 +145,7 @@ def switch_type_printers(names: list[str], is_on: bool) -> None:
 
 
 def run(command: str, arguments: str, has_builtin: bool) -> bool:
-    """Runs such as "info pretty-printer", and returns whether the built-in printers are enabled then."""
+    """Runs such as "info pretty-printer", and returns the built-in printers' new state."""
     verb, subject = command.split()
     builtin = Builtin(has_builtin)
     if subject == "pretty-printer" and verb == "info":

@@ -22,7 +22,8 @@ def start_printing() -> bool:
     global _owners, _recognizers
     owners: list[Any] = [*_objfiles.known.values(), _objfiles.progspace, gdb]
     _owners = [
-        owner for owner in owners if (owner.pretty_printers or owner.type_printers) and (owner is gdb or owner.is_valid())
+        owner for owner in owners
+        if (owner.pretty_printers or owner.type_printers) and (owner is gdb or owner.is_valid())
     ]
     _recognizers = None
     return bool(_owners)
@@ -38,7 +39,7 @@ def first_match(lookups: Iterable[Any], value: Any) -> Any:
 
 
 def standard_printer(value: Any) -> Any:
-    if not any(space in str(value.type.strip_typedefs()) for space in ("std::", "__gnu_")):
+    if not is_standard(str(value.type.strip_typedefs())):
         return None
     from gdb._auto_load import standard_holder
 
@@ -57,6 +58,10 @@ def find(value: Any) -> Any:
         if printer is not None:
             return printer
     return None
+
+
+def is_standard(type_name: str) -> bool:
+    return "std::" in type_name or "__gnu_" in type_name
 
 
 def default_visualizer(value: Any) -> Any:
