@@ -21,7 +21,8 @@ def has_field(type_: gdb.Type, field: str) -> bool:
     basic = get_basic_type(type_)
     if basic.code not in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION):
         raise TypeError("not a struct or union")
-    return any(has_field(each.type, field) if each.is_base_class else each.name == field for each in basic.fields())
+    return any(has_field(each.type, field) if each.is_base_class else each.name == field
+               for each in basic.fields())
 
 
 def make_enum_dict(enum_type: gdb.Type) -> dict[str, int]:
@@ -52,7 +53,7 @@ class TypePrinter:
 
 
 def register_type_printer(locus: Any, printer: TypePrinter) -> None:
-    """Puts the printer before the others of an objfile or a program space, or for None before the global ones."""
+    """Puts it first in an objfile or a program space, or for None among the global ones."""
     (locus or gdb).type_printers.insert(0, printer)
 
 
@@ -64,7 +65,8 @@ def get_type_recognizers() -> list[Any]:
 
 
 def _recognizers_of(places: list[Any]) -> list[Any]:
-    made = (printer.instantiate() for place in places for printer in place.type_printers if printer.enabled)
+    made = (printer.instantiate() for place in places
+            for printer in place.type_printers if printer.enabled)
     return [recognizer for recognizer in made if recognizer is not None]
 
 
