@@ -284,6 +284,7 @@ void mi_destroy(struct front_end *front_end)
     array_each (channel, &clients->all)
         mi_channel_close(*channel);
     array_deinit(&clients->all);
+    object_delete_children(&server->variables, &server->variables.top);
     if (clients->console) {
         fclose(clients->console);
         fclose(clients->log);

@@ -2,6 +2,8 @@
 
 static const struct mi_command *const tables[] = {
     mi_session_commands,
+    mi_variable_commands,
+    mi_frame_variable_commands,
 };
 
 const struct mi_command *mi_command_named(const char *name)

@@ -9,6 +9,7 @@
 #include "cmd/gdb/front_end.h"
 #include "cmd/mi/record.h"
 #include "cmd/mi/request.h"
+#include "cmd/mi/variable_objects.h"
 
 struct mi_server {
     struct front_end front_end; /* the first, so that either leads to the other */
@@ -17,6 +18,7 @@ struct mi_server {
     struct mi_record reply;
     const char *reply_class; /* "done", unless the command says otherwise */
     struct mi_clients *clients;
+    struct variable_objects variables;
 };
 
 struct mi_command {
@@ -29,6 +31,7 @@ struct mi_command {
 
 /* Each subject has a table that ends in a zeroed row; commands.c lists the tables. */
 extern const struct mi_command mi_session_commands[];
+extern const struct mi_command mi_variable_commands[], mi_frame_variable_commands[];
 
 /* NULL if there is no such command. */
 const struct mi_command *mi_command_named(const char *name);
