@@ -39,14 +39,15 @@ struct variable_node *node_of_expression(const struct expression_scope *scope, c
 enum frame_variables {
     VARIABLES_ARGUMENTS = 1,
     VARIABLES_LOCALS = 2,
-    VARIABLES_ON_ENTRY = 4, /* NAME@entry after each argument for which that is known */
+    VARIABLES_ON_ENTRY = 4,    /* NAME@entry after each argument for which that is known */
+    VARIABLES_ONLY_PLACED = 8, /* as in gdb's lists: none that is a constant or is stored nowhere */
 };
 
 /* Appends those of the scope's frame, of its innermost block first. One that another of the same
  * name hides has no path. */
 bool nodes_of_frame(const struct expression_scope *scope, unsigned which, node_array *out,
                     struct error *error);
-/* Appends the names of its arguments. That needs only what a backtrace reads. */
+/* Appends the names of its placed arguments. That needs only what a backtrace reads. */
 bool frame_argument_names(struct program *program, struct frame_id frame, struct arena *arena,
                           string_array *out, struct error *error);
 
@@ -84,7 +85,6 @@ struct node_facts {
     const char *failure;      /* why it has no value; or NULL */
     uint16_t language;        /* DWARF's number */
     bool is_beneath_printer;
-    bool is_assignable; /* a scalar with a place, which a debugger of live processes could set */
 };
 
 struct node_facts node_describe(const struct variable_node *node);
@@ -97,6 +97,7 @@ struct node_shape {
     bool is_indexed; /* they are numbered, as an array's are */
     bool has_printer;
     enum view_hint hint; /* of that printer */
+    bool is_assignable;  /* a scalar with a place, which a debugger of live processes could set */
 };
 
 /* With `dynamic_types`, a pointer or a reference first takes the type of its complete object. */

@@ -63,7 +63,9 @@ static bool write_variables(struct mi_server *server, const char *field,
         listing->values != NO_VALUES && debugger->frame_style.entry_values != ENTRY_NO;
     AUTO_NODES nodes = {0};
     AUTO_ERROR error = {0};
-    if (!nodes_of_frame(&scope, listing->which | (wants_entry_values ? VARIABLES_ON_ENTRY : 0),
+    if (!nodes_of_frame(&scope,
+                        listing->which | VARIABLES_ONLY_PLACED |
+                            (wants_entry_values ? VARIABLES_ON_ENTRY : 0),
                         &nodes, &error))
         return debugger_fail(debugger, &error);
     mi_open_list(&server->reply, field);

@@ -87,11 +87,23 @@ static bool write_folded(struct mi_server *server, const struct variable_object 
     return mi_write_value(server, object->node, &options, TEXT_FOLDED);
 }
 
+static bool is_c_or_cxx(uint16_t language)
+{
+    const char *name = language_name(language);
+    return strcmp(name, "c") == 0 || strcmp(name, "c++") == 0;
+}
+
 bool mi_write_type(struct mi_server *server, const char *field, const struct variable_node *node)
 {
+    const struct node_facts facts = node_describe(node);
+    const struct expression_scope scope = debugger_scope(server->debugger);
+    /* gdb words a type in the language of the selected frame. Only C and C++ can share theirs. */
+    const bool are_akin = is_c_or_cxx(facts.language) && is_c_or_cxx(scope.language);
+    const struct type_options options = {are_akin ? scope.language : facts.language,
+                                         .is_raw = true};
     AUTO_BUFFER text = {0};
     AUTO_ERROR error = {0};
-    if (!node_append_type(node, &text, &error))
+    if (facts.type && !type_append_name(scope.program, facts.type, &options, &text, &error))
         return debugger_fail(server->debugger, &error);
     mi_bytes(&server->reply, field, buffer_span(&text));
     return true;
@@ -385,10 +397,11 @@ static bool var_info_path_expression(struct mi_server *server)
 static bool var_show_attributes(struct mi_server *server)
 {
     const struct variable_object *object = take_only_object(server);
-    if (object)
-        mi_string(&server->reply, "attr",
-                  node_describe(object->node).is_assignable ? "editable" : "noneditable");
-    return object;
+    struct node_shape shape;
+    if (!object || !mi_find_shape(server, object, &shape))
+        return false;
+    mi_string(&server->reply, "attr", shape.is_assignable ? "editable" : "noneditable");
+    return true;
 }
 
 static bool var_assign(struct mi_server *server)

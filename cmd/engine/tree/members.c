@@ -3,9 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cmd/engine/expression/operations.h"
 #include "cmd/engine/tree/node.h"
-#include "cmd/engine/value/held.h"
+#include "cmd/engine/type_parts.h"
 #include "dwarf/info/names.h"
 
 enum { ACCESS_FLAGS = MEMBER_IS_PRIVATE | MEMBER_IS_PROTECTED };
@@ -23,25 +22,13 @@ struct whole {
     struct value value;      /* may be a failure */
     bool is_pointed_at;      /* a pointer to a class has that class's members */
     bool is_cxx;
-    bool has_groups, has_brackets;
+    bool has_groups, as_gdb;
     const char *path;
 };
 
 static bool is_class_type(const struct type *type)
 {
     return type_strip(type)->kind == TYPE_STRUCTURE || type_strip(type)->kind == TYPE_UNION;
-}
-
-static struct value target_of(struct frame_context *context, struct value pointer)
-{
-    __int128 address;
-    const struct value target = value_dereference(context, pointer);
-    /* A null pointer's first members would fail, but far ones could show another object. */
-    if (!target.error && value_number(context, pointer, &address) && !address) {
-        const struct value read = value_fetch(context, value_at(&builtin_char, 0));
-        return read.error ? read : target;
-    }
-    return target;
 }
 
 static struct whole whole_of(const struct variable_node *node, struct frame_context *context,
@@ -54,7 +41,7 @@ static struct whole whole_of(const struct variable_node *node, struct frame_cont
                           .is_cxx = language_is_cxx(node->scope.language),
                           .path = node->owner_path ?: node->path};
     whole.has_groups = whole.is_cxx && options->as_gdb;
-    whole.has_brackets = !options->as_gdb;
+    whole.as_gdb = options->as_gdb;
     if (node->form.is_string)
         whole.type = &unknown_type;
     else if (node->value)
@@ -64,7 +51,7 @@ static struct whole whole_of(const struct variable_node *node, struct frame_cont
     whole.type = type_resolve(whole.type);
     if (whole.type->kind != TYPE_POINTER || !is_class_type(whole.type->target))
         return whole;
-    const struct value object = target_of(context, whole.value);
+    const struct value object = value_dereference(context, whole.value);
     if (!options->as_gdb && value_has_printer(context, options, object))
         return whole;
     whole.type = type_resolve(object.error ? whole.type->target : object.type);
@@ -168,9 +155,11 @@ static struct variable_node *element_node(const struct whole *whole, uint64_t in
 {
     char name[sizeof "[-9223372036854775808]"];
     const int64_t number = (int64_t)((uint64_t)whole->type->dimension.lower + index);
-    snprintf(name, sizeof name, whole->has_brackets ? "[%" PRId64 "]" : "%" PRId64, number);
+    snprintf(name, sizeof name, whole->as_gdb ? "%" PRId64 : "[%" PRId64 "]", number);
     struct variable_node *child = node_create(whole->node, NODE_IS_ELEMENT, name);
-    node_set_value(child, whole->context, whole->type->target,
+    const struct type *type = whole->type->target;
+    node_set_value(child, whole->context,
+                   whole->as_gdb ? type_without_typedefs(whole->context->program, type) : type,
                    whole->value.error ? whole->value : value_element(whole->value, index));
     /* Fortran takes all of an element's subscripts at once. */
     if (whole->path && !language_is_fortran(whole->node->scope.language))
@@ -199,7 +188,7 @@ static uint64_t visit_target(const struct whole *whole, struct page *page)
     AUTO_FREE char *name = string_format("*%s", whole->node->name);
     struct variable_node *child = node_create(whole->node, NODE_IS_TARGET, name);
     node_set_value(child, whole->context, whole->type->target,
-                   target_of(whole->context, whole->value));
+                   value_dereference(whole->context, whole->value));
     if (whole->path)
         node_set_path(child, string_format("*(%s)", whole->path));
     array_push(page->out, child);

@@ -118,12 +118,13 @@ struct value node_value(const struct variable_node *node, struct frame_context *
                        : value_error(context, "%s", node->failure ?: "");
 }
 
-static bool is_assignable(const struct variable_node *node)
+static bool is_assignable(const struct variable_node *node, struct frame_context *context)
 {
     if (!node->value || !node->type || node->role == NODE_IS_ACCESS)
         return false;
     const struct value *value = &node->value->value;
-    if (type_is_aggregate(value->type) || type_strip(value->type)->kind == TYPE_FUNCTION)
+    if (type_is_aggregate(value->type) || type_strip(value->type)->kind == TYPE_FUNCTION ||
+        value_fetch(context, *value).error)
         return false;
     return value->in_memory || value->in_register || value->is_packed || node->is_in_pieces;
 }
@@ -141,7 +142,6 @@ struct node_facts node_describe(const struct variable_node *node)
         is_group ? NULL : node->failure,
         node->scope.language,
         node->is_beneath_printer,
-        is_assignable(node),
     };
 }
 
@@ -173,6 +173,7 @@ bool node_find_shape(struct variable_node *node, const struct tree_options *opti
             take_dynamic_type(node, context);
         if (!shape_by_printer(node, context, options, out, &is_container))
             *out = shape_by_type(node, context, options);
+        out->is_assignable = is_assignable(node, context);
     }
     return question_succeeded(node->scope.program, NULL, error);
 }

@@ -7,18 +7,33 @@
 #include "cmd/engine/value/locals.h"
 #include "core/base/text.h"
 
-static enum node_storage storage_of(struct frame_context *context, const struct local *local)
+/* A record has DW_AT_const_value as one of two operations that compilers do not start with. */
+static enum node_storage storage_of(const struct local *local)
 {
-    if (!local->location.size)
+    struct cursor in = cursor_over(local->location);
+    if (!cursor_left(&in))
         return STORED_NOWHERE;
-    if (local->location.data[0] == LOCATION_LIST)
+    if (cursor_u8(&in) == LOCATION_LIST)
         return STORED_IN_FRAME;
-    /* What can be found without the frame is a static variable or a constant. */
-    struct frame_context outside = context_in_module(context, context_pc_info(context)->module);
-    const struct value value = value_unsettled(&outside, local->location, &builtin_char);
-    if (value.error || value_is_absent(&value))
+    switch (cursor_u8(&in)) {
+    case DW_OP_consts:
+    case DW_OP_implicit_value:
+        return STORED_AS_CONSTANT;
+    case DW_OP_addr:
+    case DW_OP_constu: /* the offset of a thread's variable */
+        return STORED_GLOBALLY;
+    default:
         return STORED_IN_FRAME;
-    return value.in_memory ? STORED_GLOBALLY : STORED_AS_CONSTANT;
+    }
+}
+
+static bool is_wanted(const struct local *local, unsigned which)
+{
+    const enum node_storage storage = storage_of(local);
+    if ((which & VARIABLES_ONLY_PLACED) &&
+        (storage == STORED_NOWHERE || storage == STORED_AS_CONSTANT))
+        return false;
+    return which & (local->is_parameter ? VARIABLES_ARGUMENTS : VARIABLES_LOCALS);
 }
 
 static bool is_in_pieces(struct frame_context *context, const struct local *local)
@@ -60,7 +75,7 @@ static void find_storage(struct variable_node *node, const struct evaluator *eva
             AUTO_FREE char *name = string_format("%.*s", (int)length, at);
             const struct local *local = find_local(&locals, name);
             if (local)
-                node->storage = storage_of(context, local);
+                node->storage = storage_of(local);
             else if (*name == '$' ? register_value(evaluator, name + 1, &unused)
                                   : lookup_member_of_this(&evaluator->scope, name, &unused))
                 node->storage = STORED_IN_FRAME;
@@ -138,9 +153,9 @@ static void list_variables(const struct expression_scope *scope, struct question
         const uint64_t key = hash_bytes(span_of_string(local->name));
         const bool is_hidden = map_get(&seen, key).number;
         map_put_number(&seen, key, 1);
-        if (!(which & (local->is_parameter ? VARIABLES_ARGUMENTS : VARIABLES_LOCALS)))
+        if (!is_wanted(local, which))
             continue;
-        const struct variable_node root = {*scope, .storage = storage_of(context, local)};
+        const struct variable_node root = {*scope, .storage = storage_of(local)};
         struct variable_node *node =
             node_create(&root, local->is_parameter ? NODE_IS_ARGUMENT : NODE_IS_LOCAL, local->name);
         const struct value value = value_located(context, local->location, local->type);
@@ -182,7 +197,7 @@ bool frame_argument_names(struct program *program, struct frame_id id, struct ar
             frame_parameters(&frame, &parameters);
     }
     array_each (parameter, &parameters)
-        if (parameter->is_parameter)
+        if (is_wanted(parameter, VARIABLES_ARGUMENTS | VARIABLES_ONLY_PLACED))
             array_push(out, arena_printable_string(arena, parameter->name));
     array_deinit(&parameters);
     return question_succeeded(program, NULL, error);
