@@ -115,10 +115,10 @@ static void step_back_over_string(const struct examiner *examiner, uint64_t *add
 {
     const uint64_t size = examiner->unit_size;
     bool is_nul;
-    for (uint64_t count = 0;
-         count < (examiner->options.elements ?: UINT64_MAX) &&
-         has_character_at(examiner, *address - size, &is_nul) && !(is_nul && count);
-         count++)
+    if (has_character_at(examiner, *address - size, &is_nul) && is_nul)
+        *address -= size;
+    for (uint64_t left = examiner->options.elements ?: UINT64_MAX;
+         left && has_character_at(examiner, *address - size, &is_nul) && !is_nul; left--)
         *address -= size;
 }
 

@@ -97,6 +97,8 @@ static void print_neighbours(struct debugger *debugger, const struct frame_facts
         buffer_format(out, " inlined into frame %zu", level + 1);
     else if (frame->kind == FRAME_TAIL_CALL)
         buffer_string(out, " tail call frame");
+    else if (has_caller && !other.cfa)
+        buffer_string(out, " called by frame at unknown address");
     else if (has_caller)
         buffer_format(out, " called by frame at 0x%jx", other.cfa);
     const bool has_text =

@@ -100,8 +100,11 @@ static bool list_more(struct debugger *debugger, bool goes_back)
     struct site spec;
     if (!linespec_current(debugger, &spec))
         return false;
-    if (!listing->first || !listing->place.file)
+    if (!listing->first || !listing->place.file) {
+        if (goes_back && list_size(debugger) == 1)
+            spec.location.line = (uint32_t)lines_before(spec.location.line, 1);
         return list_around(debugger, &spec);
+    }
     if (!goes_back)
         return list_lines(debugger, &spec, listing->next, listing->next + list_size(debugger));
     if (listing->first == 1)

@@ -215,6 +215,12 @@ static const struct setting logging_settings[] = {
     {0},
 };
 
+/* gdb's choice of how to read a slice, which has the same elements either way. */
+static const struct setting fortran_settings[] = {
+    {"r|epack-array-slices", .kind = SETTING_IGNORED},
+    {0},
+};
+
 static const struct setting history_settings[] = {
     {"sa|ve", SETTING_SWITCH, "Saving of typed lines for later prompts is @.",
      OWN(control.saves_no_history), .is_inverted = true},
@@ -263,6 +269,7 @@ const struct setting gdb_settings[] = {
      .get = get_directories},
     {"filen|ame-display", SETTING_CHOICE, "Filenames are displayed as \"@\".",
      OWN(frame_style.file), .choices = file_styles},
+    {"fo|rtran", SETTING_GROUP, .members = fortran_settings},
     {"his|tory", SETTING_GROUP, .members = history_settings},
     {"lan|guage", SETTING_OTHER, "The current source language is \"@\".", .set = set_language,
      .get = get_language},

@@ -63,7 +63,7 @@ static enum read_status read_file(struct target *target, uint64_t address, void 
         const struct span bytes = span_slice(section->stored, offset, step);
         if (section->type == SHT_NOBITS)
             memset(out, 0, step);
-        else if (bytes.size == step)
+        else if (bytes.data && bytes.size == step)
             memcpy(out, bytes.data, step);
         else
             return READ_ABSENT;

@@ -83,8 +83,9 @@ static void read_unit_ranges(struct unit *unit, range_array *out)
         root.tag == DW_TAG_partial_unit)
         return;
     die_ranges(&root, out);
-    const bool lacks_ranges = (unit->version < 4 || !die_has(&root, AT_PRODUCER)) &&
-                              !die_has(&root, AT_RANGES) && !die_has(&root, AT_HIGH_PC);
+    const bool lacks_ranges =
+        (unit->version < 4 || !die_has(&root, AT_PRODUCER) || die_has(&root, AT_LOW_PC)) &&
+        !die_has(&root, AT_RANGES) && !die_has(&root, AT_HIGH_PC);
     if (lacks_ranges) {
         struct unit_functions functions = {.unit = unit};
         unit_functions_list_all(&functions);

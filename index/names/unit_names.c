@@ -199,7 +199,7 @@ static uint64_t add_namespace(struct walk *walk, const struct die *die, struct e
     const uint64_t key = key_of(walk, die, scope);
     add(walk, die, scope, (struct unit_name){key, .kind = NAME_NAMESPACE, NAME_IS_DEFINED});
     if (key && die_has(die, AT_EXPORT_SYMBOLS))
-        array_push(&walk->out->directives, (struct directive){scope.key, key});
+        array_push(&walk->out->directives, (struct directive){scope.key, key, 0});
     scope.is_anonymous |= !key;
     scope.is_library |= key == name_key("std") || key == name_key("__gnu_cxx");
     scope.key = key ?: scope.key;
@@ -228,9 +228,9 @@ static void add_alias(struct walk *walk, const struct die *die, struct enclosing
     const char *name = die_string(die, AT_NAME) ?: die_inherited_string(&imported, AT_NAME);
     const uint64_t used = name ? key_by_parents(walk, &imported) : 0;
     if (used)
-        array_push(
-            &walk->out->directives,
-            (struct directive){name_key_in(scope.key, name_part_hash(span_of_string(name))), used});
+        array_push(&walk->out->directives,
+                   (struct directive){name_key_in(scope.key, name_part_hash(span_of_string(name))),
+                                      used, (uint32_t)die_number(die, AT_DECL_LINE)});
 }
 
 static void add_template_parameter(struct walk *walk, const struct die *die, struct enclosing scope)
@@ -241,6 +241,13 @@ static void add_template_parameter(struct walk *walk, const struct die *die, str
                            .flags = NAME_IS_DEFINED});
 }
 
+/* In C++ a name means the same in every unit, so a whole CU that is imported adds nothing. */
+static bool lends_names(const struct walk *walk, const struct die *imported)
+{
+    return imported->tag == DW_TAG_partial_unit ||
+           (imported->tag == DW_TAG_compile_unit && !walk->has_scopes);
+}
+
 static void add_import(struct walk *walk, const struct die *die, struct enclosing scope)
 {
     struct die imported;
@@ -249,8 +256,10 @@ static void add_import(struct walk *walk, const struct die *die, struct enclosin
     if (die->tag == DW_TAG_imported_module) {
         const uint64_t used = key_by_parents(walk, &imported);
         if (used && used != scope.key)
-            array_push(&walk->out->directives, (struct directive){scope.key, used});
-    } else if (imported.tag == DW_TAG_partial_unit &&
+            array_push(
+                &walk->out->directives,
+                (struct directive){scope.key, used, (uint32_t)die_number(die, AT_DECL_LINE)});
+    } else if (lends_names(walk, &imported) &&
                !map_get(&walk->imported, die_key(&imported)).number) {
         map_put_number(&walk->imported, die_key(&imported), 1);
         walk_children(walk, &imported, scope);

@@ -51,6 +51,7 @@ struct unit_name {
  * using-declaration or a namespace's alias: `scope` is the new name, and stands for `used`. */
 struct directive {
     uint64_t scope, used;
+    uint32_t line; /* 0 if unknown; a table does not keep it */
 };
 typedef ARRAY(struct directive) directive_array;
 

@@ -28,6 +28,7 @@ crash_shapes() {
         commands+=("print $each" "whatis $each")
     done
     commands+=('ptype nm' 'ptype point' 'print allocated(no)' 'print associated(pa)' 'print/x m' 'print -elements 20 -- same' 'info common'
+        'set fortran repack-array-slices on' "print \$_creal(c)" 'whatis $' "print \$_creal(cq)" 'whatis $'
         'print -array-indexes -- al' 'info modules' 'info module variables -m other -t int only'
         down 'print v' 'print s' 'print ar' 'print auto' 'print z(2,2)' 'print cells' 'whatis z')
     assert_equal "$(answers "$FASTBT" $((work + 1)) "${commands[@]}")" \

@@ -107,6 +107,8 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
     if (base && !find_base(evaluator, object, base, &object))
         return failure(evaluator, "%s is not a base class of the object.",
                        type_strip(base)->name ?: "That");
+    if (object.error)
+        return object;
     if (find_member(evaluator, object, name, &member))
         return member;
     if (is_arrow && !base && evaluator->options.finds_dynamic_members &&

@@ -18,13 +18,24 @@ struct base_search {
     int budget;
     size_t found;
     struct value value;
+    uint64_t path;
 };
 
+/* Where only a type is wanted there are no addresses, so the way to a base tells it from others of
+ * its class. All ways to a virtual base are one. */
+static uint64_t path_to(uint64_t path, const struct member *base)
+{
+    const uint64_t name = hash_bytes(span_of_string(type_strip(base->type)->name ?: ""));
+    return hash_mix(base->flags & MEMBER_IS_VIRTUAL ? 0 : path, name);
+}
+
 static void search_bases(struct base_search *search, struct value object, const struct type *type,
-                         int depth)
+                         uint64_t path, int depth)
 {
     if (is_same_class(type, search->base)) {
-        search->found += !search->found || object.address != search->value.address;
+        search->found += !search->found || object.address != search->value.address ||
+                         (search->evaluator->wants_only_type && path != search->path);
+        search->path = path;
         search->value = object;
     } else if (search->budget-- > 0 && depth < MAX_TYPE_DEPTH) {
         array_each (member, type_members(type))
@@ -33,7 +44,7 @@ static void search_bases(struct base_search *search, struct value object, const 
                              search->evaluator->wants_only_type
                                  ? value_at(member->type, 0)
                                  : value_member(search->evaluator->scope.context, object, member),
-                             member->type, depth + 1);
+                             member->type, path_to(path, member), depth + 1);
     }
 }
 
@@ -41,7 +52,7 @@ bool find_base(const struct evaluator *evaluator, struct value object, const str
                struct value *out)
 {
     struct base_search search = {evaluator, base, .budget = MAX_PARTS_VISITED};
-    search_bases(&search, object, object.type, 0);
+    search_bases(&search, object, object.type, 1, 0);
     if (search.found)
         *out = search.found == 1
                    ? search.value
@@ -151,6 +162,23 @@ static unsigned __int128 truncated(real number, uint64_t size)
     return number < 0 ? -(unsigned __int128)limit : (unsigned __int128)limit - 1;
 }
 
+/* It keeps the bits, so it takes only pointers, integers and pointers to members. */
+static bool can_reinterpret(const struct type *to, const struct type *from)
+{
+    const enum type_kind kind = kind_of(from);
+    const bool is_pointer = is_address(from) || kind == TYPE_ARRAY || kind == TYPE_FUNCTION;
+    return (is_address(to) || is_integral(to) || kind_of(to) == TYPE_METHOD_POINTER ||
+            kind_of(to) == TYPE_MEMBER_POINTER) &&
+           (is_pointer || is_integral(from) || kind == TYPE_METHOD_POINTER ||
+            kind == TYPE_MEMBER_POINTER || kind == TYPE_UNKNOWN);
+}
+
+/* An array or a function stands for its address, which is no real number. */
+static bool decays(const struct type *type)
+{
+    return kind_of(type) == TYPE_FUNCTION || (kind_of(type) == TYPE_ARRAY && !is_vector(type));
+}
+
 struct value cast(const struct evaluator *evaluator, enum node_kind kind, const struct type *type,
                   struct value value)
 {
@@ -160,6 +188,14 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
     value = without_reference(evaluator, value);
     if (value.error)
         return value;
+    if (kind == NODE_REINTERPRET && !can_reinterpret(type, value.type))
+        return failure(evaluator, "Invalid reinterpret_cast");
+    if (kind == NODE_DYNAMIC_CAST) {
+        value = operand(evaluator, value);
+        return value.error ? value : cast_dynamically(evaluator, type, value);
+    }
+    if (to == TYPE_FLOAT && decays(value.type))
+        return failure(evaluator, "Invalid cast.");
     if (to == TYPE_FUNCTION && kind_of(value.type) == TYPE_FUNCTION)
         return retyped(type, value);
     if (to == TYPE_VOID)
@@ -167,14 +203,11 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
     if (is_vector(type) ? !type_is_aggregate(value.type) || is_vector(value.type)
                         : is_vector(value.type) && !type_is_aggregate(type))
         return cast_vector(evaluator, type, operand(evaluator, value));
-    if (kind != NODE_DYNAMIC_CAST &&
-        (type_is_aggregate(type) || is_class(value.type) || kind_of(value.type) == TYPE_UNKNOWN))
+    if (type_is_aggregate(type) || is_class(value.type) || kind_of(value.type) == TYPE_UNKNOWN)
         return cast_aggregate(evaluator, type, value);
     value = operand(evaluator, value);
     if (value.error)
         return value;
-    if (kind == NODE_DYNAMIC_CAST)
-        return cast_dynamically(evaluator, type, value);
     if (kind == NODE_CAST && to == TYPE_POINTER && kind_of(value.type) == TYPE_POINTER)
         return cast_pointer(evaluator, type, value);
     if (kind == NODE_CAST && to == kind_of(value.type) &&

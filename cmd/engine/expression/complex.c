@@ -1,6 +1,13 @@
 /* Complex numbers: two numbers side by side, the real part first. */
 #include "cmd/engine/expression/operations.h"
 
+/* "complex(kind=4)" or "complex*8", where C has "complex float". */
+static bool is_of_fortran(const struct type *type)
+{
+    const struct span name = span_of_string(type->name ?: "");
+    return span_starts_with(name, "complex(") || span_starts_with(name, "complex*");
+}
+
 const struct type *complex_part_type(struct program *program, const struct type *type)
 {
     type = type_strip(type);
@@ -10,6 +17,13 @@ const struct type *complex_part_type(struct program *program, const struct type 
         return type->target;
     const uint64_t size = type->size / 2;
     const char *name = size == 4 ? "float" : size == 8 ? "double" : "long double";
+    if (is_of_fortran(type))
+        name = size == 4                    ? "real*4"
+               : size == 8                  ? "real*8"
+               : type->flags & TYPE_IS_QUAD ? "real*16"
+                                            : "real*10";
+    else if (type->flags & TYPE_IS_QUAD)
+        name = "_Float128";
     return type_make(program,
                      (struct type){TYPE_FLOAT, type->flags & TYPE_IS_QUAD, size, .name = name});
 }

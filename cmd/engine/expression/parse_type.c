@@ -103,9 +103,10 @@ static const struct type *parse_tagged(struct parser *parser)
 
 static const struct type *parse_typeof(struct parser *parser)
 {
-    if (!take_token(parser, "typeof") && !take_token(parser, "__typeof__") &&
-        !take_token(parser, "__typeof") &&
-        !(speaks_cxx(parser->evaluator) && take_token(parser, "decltype")))
+    const bool is_decltype = speaks_cxx(parser->evaluator) &&
+                             (take_token(parser, "decltype") || take_token(parser, "__decltype"));
+    if (!is_decltype && !take_token(parser, "typeof") && !take_token(parser, "__typeof__") &&
+        !take_token(parser, "__typeof"))
         return NULL;
     expect_token(parser, "(");
     const struct node *operand = parse_comma(parser);
@@ -113,7 +114,16 @@ static const struct type *parse_typeof(struct parser *parser)
     if (parser->result.error)
         return &unknown_type;
     const struct value value = evaluate_type(parser->evaluator, operand);
-    return value.error ? parser_fail_with(parser, value)->value.type : value.type;
+    if (value.error)
+        return parser_fail_with(parser, value)->value.type;
+    /* An object that is reached, and not named, is a reference ([dcl.type.decltype]). */
+    const bool is_reached = operand->kind == NODE_DEREFERENCE || operand->kind == NODE_INDEX ||
+                            operand->kind == NODE_POINTED_TO;
+    if (!is_decltype || !is_reached || !value.in_memory || kind_of(value.type) == TYPE_REFERENCE)
+        return value.type;
+    return type_make(parser->program,
+                     (struct type){TYPE_REFERENCE, .size = arch_of(parser->evaluator)->word_size,
+                                   .target = value.type});
 }
 
 const struct type *parse_specifiers(struct parser *parser)
@@ -138,7 +148,10 @@ const struct type *array_of(struct parser *parser, const struct type *element,
     if (!length)
         return type_make(parser->program,
                          (struct type){TYPE_ARRAY, TYPE_IS_INCOMPLETE, .target = element});
-    const struct value count = expression_integer(evaluator, evaluate(evaluator, length));
+    const struct value given = evaluate(evaluator, length);
+    if (!given.error && kind_of(given.type) == TYPE_FLOAT)
+        return parser_fail(parser, "integer expected")->value.type;
+    const struct value count = expression_integer(evaluator, given);
     if (count.error)
         return parser_fail_with(parser, count)->value.type;
     if (integer_of(&count) < 0)

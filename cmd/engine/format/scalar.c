@@ -113,7 +113,9 @@ void format_scalar(struct formatter *formatter, const struct value *value)
     } else if (kind == TYPE_VOID) {
         buffer_string(out, "void");
     } else if (!value->bytes.size) {
-        buffer_string(out, "()");
+        buffer_string(out, formats_rust(formatter) || strcmp(value->type->name ?: "()", "()") == 0
+                               ? "()"
+                               : "0");
     } else if (kind == TYPE_BOOLEAN && value_bits(value) <= 1) {
         buffer_string(out, value_bits(value) ? "true" : "false");
     } else if (kind == TYPE_ENUMERATION) {

@@ -132,7 +132,7 @@ static void append_bases(const struct body *body)
         buffer_format(body->out, "%s%s %s", separator, access_name(access_of(base)),
                       base->flags & MEMBER_IS_VIRTUAL ? "virtual " : "");
         append_name(&body->position, type_strip(base->type),
-                    type_strip(base->type)->name ?: "(null)", body->out);
+                    base->type->name ?: type_strip(base->type)->name ?: "(null)", body->out);
         separator = ", ";
     }
     buffer_string(body->out, *separator == ',' ? " " : "");

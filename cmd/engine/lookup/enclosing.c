@@ -111,7 +111,11 @@ static struct value read_without_call(const struct name_scope *scope, const stru
     const struct name_match match = {
         scope->frame->info->module, call->index,
         .entry = {.entity = entity_add(call->builder, &name), name.kind, name.flags}};
-    return match_value(scope->context, &match);
+    const struct value value = match_value(scope->context, &match);
+    return die_has(variable, AT_LOCATION) && !value.error && !value.in_memory &&
+                   !value_is_known(&value)
+               ? value_error(scope->context, "No frame is currently executing in specified block")
+               : value;
 }
 
 static bool is_nested(const struct frame *frame)

@@ -1,5 +1,6 @@
 /* What a function's blocks declare besides variables: types, enumerators, template parameters and
  * `using`. No record has these, so they are read from DWARF. */
+#include "cmd/engine/lookup/call.h"
 #include "cmd/engine/lookup/scopes.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/records/builder.h"
@@ -59,6 +60,22 @@ static void read_block(struct die block, bool enters_blocks, struct unit_names *
     while (++hops < MAX_ORIGIN_HOPS && die_follow_origin(&block, &block));
 }
 
+/* A declaration in a block counts only from its own line on. */
+static bool is_reached(const struct frame *frame, uint64_t line)
+{
+    return !frame->location->line || line <= frame->location->line;
+}
+
+/* gcc 12 gives each `using` the last line of its function, and lists a block's last first. */
+static void mend_gcc_directives(directive_array *directives, size_t first)
+{
+    for (size_t low = first, high = directives->count; low < high; low++) {
+        const struct directive early = directives->items[--high], late = directives->items[low];
+        directives->items[low] = (struct directive){early.scope, early.used, 0};
+        directives->items[high] = (struct directive){late.scope, late.used, 0};
+    }
+}
+
 /* Innermost first. NULL if the frame has no DWARF. */
 static struct builder *read_local_names(const struct name_scope *scope,
                                         const struct name_query *query, enum block_choice choice,
@@ -73,8 +90,12 @@ static struct builder *read_local_names(const struct name_scope *scope,
     struct builder *builder = index_builder(index, unit);
     die_array blocks = {0};
     list_blocks(builder, scope->frame, &blocks);
-    for (size_t i = blocks.count; i--;)
+    for (size_t i = blocks.count; i--;) {
+        const size_t first = out->directives.count;
         read_block(blocks.items[i], !i && choice == ALL_BLOCKS, out);
+        if (builder->is_from_gcc)
+            mend_gcc_directives(&out->directives, first);
+    }
     array_deinit(&blocks);
     return builder;
 }
@@ -94,8 +115,63 @@ void list_local_directives(const struct name_scope *scope, const struct name_que
     if (frame_hides_names(scope))
         read_local_names(scope, query, OPEN_BLOCKS, &names);
     array_each (directive, &names.directives)
-        array_push(out, *directive);
+        if (is_reached(scope->frame, directive->line))
+            array_push(out, *directive);
     unit_names_deinit(&names);
+}
+
+enum declared { NOT_DECLARED, AS_VARIABLE, AS_OTHER };
+
+static bool has_enumerator(const struct die *enumeration, const char *name)
+{
+    struct die child;
+    die_each_child (&child, enumeration)
+        if (is_named(&child, name))
+            return true;
+    return false;
+}
+
+/* C++ compilers put the enumerations of all blocks in the function, where they prove nothing. */
+static bool declares_other_value(const struct call *call, const struct die *block,
+                                 const struct die *die, const char *name)
+{
+    struct die used;
+    const bool is_earlier = is_reached(&call->frame, die_number(die, AT_DECL_LINE));
+    if (die->tag == DW_TAG_enumeration_type)
+        return is_earlier && block->tag == DW_TAG_lexical_block && !die_has(die, AT_ENUM_CLASS) &&
+               has_enumerator(die, name);
+    return die->tag == DW_TAG_imported_declaration && (is_earlier || call->builder->is_from_gcc) &&
+           !die_has(die, AT_NAME) && follow_alias(die, &used) && is_named(&used, name);
+}
+
+static enum declared how_block_declares(const struct call *call, struct die block, const char *name)
+{
+    struct die child;
+    int hops = 0;
+    do {
+        die_each_child (&child, &block) {
+            if ((child.tag == DW_TAG_variable || child.tag == DW_TAG_formal_parameter) &&
+                is_named(&child, name))
+                return AS_VARIABLE;
+            if (declares_other_value(call, &block, &child, name))
+                return AS_OTHER;
+        }
+    } while (++hops < MAX_ORIGIN_HOPS && die_follow_origin(&block, &block));
+    return NOT_DECLARED;
+}
+
+bool block_hides_variable(const struct name_scope *scope, const char *name)
+{
+    struct call call;
+    if (!frame_hides_names(scope) || !read_call(scope->frame, &call))
+        return false;
+    die_array blocks = {0};
+    enum declared declared = NOT_DECLARED;
+    list_blocks(call.builder, scope->frame, &blocks);
+    for (size_t i = blocks.count; i-- && declared == NOT_DECLARED;)
+        declared = how_block_declares(&call, blocks.items[i], name);
+    array_deinit(&blocks);
+    return declared == AS_OTHER;
 }
 
 /* Frees the names. `match` says where they are from. */

@@ -105,7 +105,8 @@ static void prefer_nearby(const struct name_scope *scope, const struct name_quer
     const bool is_cxx_type = meaning->type && language_is_cxx(scope->frame->info->record.language);
     if (((is_cxx_type || frame_hides_names(scope)) &&
          find_local_declaration(scope, query, OPEN_BLOCKS, &nearby)) ||
-        (class && find_from_class(scope, class, query, meaning->type, &nearby)))
+        (class && find_from_class(scope, class, query, meaning->type, &nearby) &&
+         !block_hides_variable(scope, query->name)))
         *meaning = nearby;
 }
 
@@ -210,11 +211,18 @@ bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, s
     const bool found =
         *query.name && !is_too_deep(name) && resolve(scope, &query, REACH_EVERYWHERE, out);
     array_deinit(&query.keys);
+    /* Scopes that have the name were passed over for fear of a constructor. A namespace has none.
+     */
+    if (found && out->type && (out->type->flags & TYPE_IS_NAMESPACE) &&
+        (kinds & 1 << NAME_FUNCTION))
+        return look_up(scope, name, kinds & ~(1U << NAME_FUNCTION), out);
     return found;
 }
 
 static bool find_in_frame(const struct name_scope *scope, const char *name, struct value *out)
 {
+    if (block_hides_variable(scope, name))
+        return false;
     return lookup_local(scope, name, out) || find_in_enclosing_function(scope, NULL, name, out) ||
            lookup_member_of_this(scope, name, out);
 }

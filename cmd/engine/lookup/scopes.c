@@ -86,15 +86,18 @@ struct name_query query_from(const struct name_scope *scope, const char *name, u
     query.is_rooted = is_global;
     u64_array enclosing = {0};
     directive_array directives = {0};
+    const bool may_meet_constructor =
+        frame && language_is_cxx(frame->info->record.language) && (kinds & 1 << NAME_FUNCTION) &&
+        name_last_part(query.name).data == (const uint8_t *)query.name;
     list_enclosing(frame && !is_global ? frame->location->function ?: "" : "",
-                   frame && language_is_cxx(frame->info->record.language) ? query.name : "",
-                   &enclosing);
+                   may_meet_constructor ? query.name : "", &enclosing);
     const bool is_described = frame && frame->location->has_debug_information;
     const struct pc_info *info = frame ? frame->info : NULL;
     if (!is_described && scope->listed_code)
         info = pc_info_at(query.program, scope->listed_code, false);
     query.module = info ? info->module : NULL;
-    if (is_described || (scope->listed_code && info->levels[0].location.has_debug_information)) {
+    if (is_described ||
+        (scope->listed_code && info && info->levels[0].location.has_debug_information)) {
         const struct pc_info *detailed = pc_info_in_detail(query.program, info);
         query.has_unit = detailed->record.flags & RECORD_NAMES_UNIT;
         query.unit_offset = detailed->record.unit_offset;

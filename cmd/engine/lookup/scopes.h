@@ -48,6 +48,9 @@ bool find_declared_in_function(const struct name_scope *scope, const struct name
 /* False if none of these, nor `using`, can hide a global; but for the types of C++. It reads no
  * DWARF. */
 bool frame_hides_names(const struct name_scope *scope);
+/* Whether the innermost block that declares the name does so by `using` or as an enumerator. That
+ * hides the variables of outer blocks, and the members of `this`. */
+bool block_hides_variable(const struct name_scope *scope, const char *name);
 void list_local_directives(const struct name_scope *scope, const struct name_query *query,
                            directive_array *out);
 

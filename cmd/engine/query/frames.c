@@ -47,21 +47,40 @@ enum stack_end program_stack_end(struct program *program, size_t thread)
     return end;
 }
 
+/* A signal's frame ends where the interrupted code had its stack pointer. The unwinder's CFA there
+ * is only the base of the saved registers. */
+static uint64_t frame_address(const struct program *program, const struct frame *frame)
+{
+    const int sp = program->process.arch->sp;
+    const uint64_t cfa = frame->machine->cfa;
+    struct frame caller;
+    if (frame->kind != FRAME_SIGNAL)
+        return cfa;
+    return stack_frame(frame->stack, frame->level + 1, &caller) &&
+                   (caller.machine->known & register_bit(sp))
+               ? caller.machine->registers[sp]
+               : 0;
+}
+
 bool program_frame(struct program *program, size_t thread, size_t level, struct frame_facts *out,
                    struct error *error)
 {
     struct frame frame;
     bool is_found = false;
+    uint64_t cfa = 0;
     if (thread < program->target->threads.count)
-        until_sound (program)
-            is_found = stack_frame(program_stack(program, thread), level, &frame);
+        until_sound (program) {
+            struct call_stack *stack = program_stack(program, thread);
+            is_found = stack_frame(stack, level, &frame);
+            cfa = is_found ? frame_address(program, &frame) : 0;
+        }
     if (is_found)
         *out = (struct frame_facts){.id = {program->epoch, thread, level},
                                     .kind = frame.kind,
                                     .pc = frame.pc,
                                     .code_address = frame_code_address(&frame),
                                     .entry = frame.info->entry,
-                                    .cfa = frame.machine->cfa,
+                                    .cfa = cfa,
                                     .language = frame.info->record.language,
                                     .location = frame.location};
     return frame_was_found(program, is_found, error);

@@ -100,7 +100,7 @@ static void add_dimension(const struct type *array, struct buffer *out)
     if (array->flags & TYPE_IS_VECTOR)
         buffer_format(out, "%s__attribute__ ((vector_size(%" PRIu64 ")))", out->size ? " " : "",
                       array->number);
-    else if (array->bound.size)
+    else if (array->bound.size || array->dimension.presence != PRESENT)
         buffer_string(out, "[variable length]");
     else if (array->flags & (TYPE_IS_INCOMPLETE | TYPE_HAS_LOST_BOUND))
         buffer_string(out, "[]");
