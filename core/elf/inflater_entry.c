@@ -11,6 +11,8 @@
 enum {
     /* An entry inflates about this much, so a shorter way is not worth one. */
     USUAL_COST = 4 << 20,
+    /* The first entry needs another at the end, and few runs want only one place. */
+    SMALLEST_SECTION = 3 * USUAL_COST,
     /* In gcc's .debug_info, the window is known this soon in five entries of six. */
     USUAL_RUN_UP = 1536 << 10,
     LONGEST_RUN_UP = 6 << 20,
@@ -37,7 +39,7 @@ void inflater_dismiss_guide(struct inflater *inflater, const void *context)
 static bool is_allowed(const struct inflater *inflater)
 {
     return inflater->guide.list && inflater->point_interval && !inflater->has_started_over &&
-           inflater->section->size >= 2 * (uint64_t)USUAL_COST &&
+           inflater->section->size >= SMALLEST_SECTION &&
            inflater->intact_size == inflater->section->size &&
            inflater->landmark_state != LANDMARKS_USELESS &&
            inflater->wasted_work <= inflater->section->size / WASTE_DIVISOR;

@@ -26,7 +26,7 @@ END
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR"
-    ballast 40 >before.s
+    ballast 43 >before.s
     ballast 2 >after.s
     compile_sample gcc sample.c -O2
     gcc -pthread -o plain library.o before.s prog.o after.s
