@@ -7,6 +7,7 @@
 #include "cmd/cli/console.h"
 #include "cmd/cli/samples.h"
 #include "cmd/gdb/gdb.h"
+#include "cmd/gdb/version.h"
 #include "cmd/mi/mi.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
@@ -442,7 +443,8 @@ enum status backtrace_main(int count, char **words)
                                       .options = own_options,
                                       .allows_one_dash = true,
                                       .take = take_option,
-                                      .context = &request};
+                                      .context = &request,
+                                      .version = is_gdb ? GDB_VERSION_TEXT : NULL};
     AUTO_SETTINGS settings = {0};
     enum status status;
     if (settings_read(&settings, &line, count, words, &status))

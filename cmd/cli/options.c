@@ -285,7 +285,8 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
                           count, words, letters, options, NULL)) != -1;) {
         if (option == HELP || option == 'h' || option == VERSION) {
             AUTO_BUFFER text = {0};
-            buffer_string(&text, option == VERSION ? "fastbt " FASTBT_VERSION "\n" : line->help);
+            buffer_string(&text, option == VERSION ? line->version ?: "fastbt " FASTBT_VERSION "\n"
+                                                   : line->help);
             sink_flush(console(), &text);
             *status = STATUS_CLEAN;
             return false;

@@ -26,6 +26,7 @@ struct command_line {
     /* Takes one of its own options. False, after saying why, if the value is wrong. */
     bool (*take)(void *context, int option, const char *value);
     void *context;
+    const char *version; /* what --version prints; NULL for the usual line */
 };
 
 /* False if the program should end now, with `*status`: after --help, or on wrong usage. */

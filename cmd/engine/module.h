@@ -27,3 +27,6 @@ bool module_describe(struct program *program, struct module_id id, struct arena 
 typedef ARRAY(struct module_id) module_id_array;
 /* Appends those that have files: the executable, and then the others in the order of loading. */
 void program_list_modules(struct program *program, module_id_array *out);
+/* Appends the names of the libraries, in the order of loading, and looks for none of their files.
+ * They are not yet safe to print. */
+void program_list_library_names(struct program *program, string_array *out);

@@ -46,7 +46,12 @@ struct declaration {
     uint64_t line, address;
     const char *text; /* as C would declare it; a symbol's is its name */
     bool is_base_type;
+    const char *name;
+    const struct definition *definition; /* the engine's own */
 };
+
+/* Of a function or a variable that DWARF defines, while `take` has it. */
+void declaration_append_type(const struct declaration *declaration, struct buffer *out);
 
 /* Gives `take` everything of a kind whose name matches, sorted by file and name, with the symbols
  * last. It is given nothing that may be taken back. `type_pattern` may be NULL; no symbol matches

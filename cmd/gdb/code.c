@@ -28,6 +28,27 @@ void append_code_label(struct debugger *debugger, uint64_t address, struct buffe
     append_printable(buffer_span(&name), out);
 }
 
+int64_t append_code_symbol(struct debugger *debugger, uint64_t address, struct buffer *out)
+{
+    AUTO_BUFFER label = {0};
+    struct label_options plain = debugger->print.labels;
+    plain.shows_line = false;
+    struct program *program = debugger_program(debugger);
+    program_set_label_options(program, plain);
+    code_append_label(program, address, label_style(debugger), &label);
+    program_set_label_options(program, debugger->print.labels);
+    if (!label.size)
+        return 0;
+    const char *text = buffer_text(&label) + strlen(" <");
+    const size_t length = label.size - strlen(" <>");
+    size_t end = length;
+    while (end && text[end - 1] >= '0' && text[end - 1] <= '9')
+        end--;
+    const bool has_offset = end && end < length && (text[end - 1] == '+' || text[end - 1] == '-');
+    append_printable((struct span){(const uint8_t *)text, has_offset ? end - 1 : length}, out);
+    return has_offset ? strtoll(text + end - 1, NULL, 10) : 0;
+}
+
 const char *function_name_at(struct debugger *debugger, uint64_t address)
 {
     struct program *program = debugger_program(debugger);

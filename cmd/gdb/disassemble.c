@@ -19,17 +19,31 @@ static uint64_t line_key(const struct source_location *location, uint32_t line)
     return hash_mix(hash_bytes(span_of_string(location->file ?: "")), line);
 }
 
-static void note_lines(struct dump *dump, struct range range)
+void note_lines_with_code(struct debugger *debugger, struct range range, struct map *lines)
 {
     struct code_facts code;
     for (uint64_t at = range.start;
-         at < range.end && code_describe(debugger_program(dump->debugger), at, &code, NULL) &&
+         at < range.end && code_describe(debugger_program(debugger), at, &code, NULL) &&
          code.is_code;
          at++)
-        map_put_number(&dump->lines_with_code, line_key(&code.location, code.location.line), 1);
+        map_put_number(lines, line_key(&code.location, code.location.line), 1);
 }
 
-/* The lines without code that lead up to a line are shown with it. */
+static bool is_in_same_file(const struct source_location *a, const struct source_location *b)
+{
+    return a->file && b->file && strcmp(a->file, b->file) == 0;
+}
+
+uint32_t first_line_to_show(const struct map *lines_with_code, const struct source_location *last,
+                            const struct source_location *location)
+{
+    uint32_t first = location->line;
+    while (is_in_same_file(location, last) && first > last->line + UINT64_C(1) &&
+           !map_get(lines_with_code, line_key(location, first - 1)).number)
+        first--;
+    return first;
+}
+
 static void print_source(struct dump *dump, uint64_t address, bool is_first)
 {
     struct debugger *debugger = dump->debugger;
@@ -37,17 +51,13 @@ static void print_source(struct dump *dump, uint64_t address, bool is_first)
     if (!code_describe(debugger_program(debugger), address, &code, NULL))
         return;
     const struct source_location *location = &code.location;
-    const bool stays_in_file =
-        location->file && dump->last.file && strcmp(location->file, dump->last.file) == 0;
+    const bool stays_in_file = is_in_same_file(location, &dump->last);
     if (!location->file || (stays_in_file && location->line == dump->last.line))
         return;
     buffer_string(&debugger->out, is_first ? "" : "\n");
     if (!stays_in_file)
         debugger_print(debugger, "%s:", location->file);
-    uint32_t first = location->line;
-    while (stays_in_file && first > dump->last.line + 1 &&
-           !map_get(&dump->lines_with_code, line_key(location, first - 1)).number)
-        first--;
+    const uint32_t first = first_line_to_show(&dump->lines_with_code, &dump->last, location);
     AUTO_BUFFER path = {0};
     const struct source_text *source = debugger_read_source(debugger, location, &path, NULL);
     for (uint64_t line = source ? first : location->line; line <= location->line; line++) {
@@ -72,16 +82,9 @@ static void append_label(const struct dump *dump, uint64_t address, uint64_t ent
         buffer_format(out, " <%+jd>", (int64_t)(address - entry));
         return;
     }
-    append_code_label(dump->debugger, address, &name);
-    if (!name.size)
-        return;
-    const char *text = buffer_text(&name);
-    const size_t length = name.size - strlen(">");
-    size_t end = length;
-    while (text[end - 1] >= '0' && text[end - 1] <= '9')
-        end--;
-    const bool has_offset = end < length && (text[end - 1] == '+' || text[end - 1] == '-');
-    buffer_format(out, "%.*s%s>", (int)length, text, has_offset ? "" : "+0");
+    const int64_t offset = append_code_symbol(dump->debugger, address, &name);
+    if (name.size)
+        buffer_format(out, " <%s%+jd>", buffer_text(&name), offset);
 }
 
 static bool dump_range(struct dump *dump, struct range range, uint64_t entry)
@@ -89,7 +92,7 @@ static bool dump_range(struct dump *dump, struct range range, uint64_t entry)
     struct debugger *debugger = dump->debugger;
     dump->last = (struct source_location){0};
     if (dump->shows_source)
-        note_lines(dump, range);
+        note_lines_with_code(debugger, range, &dump->lines_with_code);
     for (uint64_t at = range.start; at < range.end;) {
         if (dump->shows_source)
             print_source(dump, at, at == range.start);

@@ -1,5 +1,6 @@
 /* set, show and with. */
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/shell.h"
 #include "cmd/gdb/values.h"
@@ -231,6 +232,18 @@ bool show_command(struct debugger *debugger, const char *arguments)
     }
     if (take_spellings(&arguments, "vers|ion")) {
         buffer_string(&debugger->out, "fastbt " FASTBT_VERSION "\n");
+        return true;
+    }
+    if (take_spellings(&arguments, "arc|hitecture")) {
+        debugger_print(debugger, "The target architecture is set to \"auto\" (currently \"%s\").",
+                       debugger_architecture(debugger));
+        return true;
+    }
+    if (take_spellings(&arguments, "end|ian")) {
+        const bool is_big = program_target(debugger_program(debugger))->arch->is_big_endian;
+        debugger_print(debugger,
+                       "The target endianness is set automatically (currently %s endian).",
+                       is_big ? "big" : "little");
         return true;
     }
     if (take_spellings(&arguments, "conv|enience"))

@@ -67,6 +67,8 @@ bool set_wide_charset(struct debugger *debugger, const char *name);
 void get_wide_charset(struct debugger *debugger, struct buffer *out);
 bool set_endian(struct debugger *debugger, const char *value);
 bool set_architecture(struct debugger *debugger, const char *name);
+/* gdb's name for the program's processor. */
+const char *debugger_architecture(struct debugger *debugger);
 /* What an unheeded setting spoils. One that spoils all answers spoils expressions too. */
 enum spoiled { SPOILS_EXPRESSIONS, SPOILS_ALL_ANSWERS };
 /* Why the settings leave that unanswered; or NULL. */

@@ -5,6 +5,7 @@
 #include "cmd/engine/code.h"
 #include "cmd/engine/site.h"
 #include "cmd/gdb/debugger.h"
+#include "core/base/pattern.h"
 
 /* A line's text is the same in every unit, but its code is not. */
 enum linespec_use { LINESPEC_FOR_TEXT, LINESPEC_FOR_CODE };
@@ -33,6 +34,10 @@ const struct source_text *debugger_open_source(struct debugger *debugger, const 
 const struct source_text *debugger_read_source(struct debugger *debugger,
                                                const struct source_location *location,
                                                struct buffer *path, struct error *error);
+/* The real path of that file, which is not read; or where it should be. The caller frees it. */
+char *debugger_locate_source(struct debugger *debugger, const struct source_location *location);
+enum path_part { PATH_WHOLE, PATH_FOLDER, PATH_NAME };
+bool path_matches(struct pattern *pattern, const char *path, enum path_part part);
 void listing_deinit(struct listing *listing);
 /* Prints a frame's line, and makes it the one that `list` shows. */
 void print_source_line(struct debugger *debugger, const struct source_location *location,

@@ -126,8 +126,17 @@ bool info_line_command(struct debugger *debugger, const char *arguments)
     return true;
 }
 
+bool path_matches(struct pattern *pattern, const char *path, enum path_part part)
+{
+    const char *name = path_basename(path);
+    if (part != PATH_FOLDER)
+        return pattern_matches(pattern, part == PATH_NAME ? name : path);
+    AUTO_FREE char *folder = string_format("%.*s", (int)MAX(name - path - 1, 0), path);
+    return pattern_matches(pattern, folder);
+}
+
 static void print_sources(struct debugger *debugger, const site_array *files,
-                          struct pattern *pattern, bool by_folder, bool by_name)
+                          struct pattern *pattern, enum path_part part)
 {
     const char *module = NULL, *separator = "";
     array_each (file, files) {
@@ -138,9 +147,8 @@ static void print_sources(struct debugger *debugger, const site_array *files,
             buffer_byte(&debugger->out, '\n');
             separator = "";
         }
-        const char *path = file->location.full_path, *name = path_basename(path);
-        AUTO_FREE char *folder = string_format("%.*s", (int)MAX(name - path - 1, 0), path);
-        if (!pattern_matches(pattern, by_folder ? folder : by_name ? name : path))
+        const char *path = file->location.full_path;
+        if (!path_matches(pattern, path, part))
             continue;
         buffer_string(&debugger->out, separator);
         append_printable(span_of_string(path), &debugger->out);
@@ -173,7 +181,10 @@ bool info_sources_command(struct debugger *debugger, const char *arguments)
     if (!pattern ||
         !sites_of_file(debugger_program(debugger), NULL, &debugger->scratch, &files, &error))
         return debugger_fail(debugger, &error);
-    print_sources(debugger, &files, pattern, by_folder, by_name);
+    print_sources(debugger, &files, pattern,
+                  by_folder ? PATH_FOLDER
+                  : by_name ? PATH_NAME
+                            : PATH_WHOLE);
     return pattern_check(pattern, &error) || debugger_fail(debugger, &error);
 }
 

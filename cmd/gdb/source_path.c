@@ -174,15 +174,6 @@ const struct source_text *debugger_open_source(struct debugger *debugger, const 
     return source;
 }
 
-static const struct source_text *try_path(struct debugger *debugger, const char *folder,
-                                          const char *name, struct buffer *path,
-                                          struct error *error)
-{
-    path->size = 0;
-    buffer_format(path, "%s%s%s", folder, *folder && *name != '/' ? "/" : "", name);
-    return debugger_open_source(debugger, buffer_text(path), error);
-}
-
 static void warn_of_newer_file(struct debugger *debugger, struct span path)
 {
     struct map *warned = &debugger->listing.newer_files;
@@ -192,28 +183,64 @@ static void warn_of_newer_file(struct debugger *debugger, struct span path)
     debugger_warn(debugger, NEWER_SOURCE_WARNING);
 }
 
+struct source_search {
+    struct debugger *debugger;
+    bool reads; /* otherwise it is enough that there is a file */
+    struct buffer *path;
+    const struct source_text *source;
+    struct error error; /* of the path that the debug information gives */
+};
+
+static bool try_path(struct source_search *search, const char *folder, const char *name,
+                     struct error *error)
+{
+    search->path->size = 0;
+    buffer_format(search->path, "%s%s%s", folder, *folder && *name != '/' ? "/" : "", name);
+    const char *path = buffer_text(search->path);
+    struct stat status;
+    if (!search->reads)
+        return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    search->source = debugger_open_source(search->debugger, path, error);
+    return search->source != NULL;
+}
+
+static bool find_source(struct source_search *search, const struct source_location *location)
+{
+    const struct listing *listing = &search->debugger->listing;
+    const string_array *folders = &listing->directories;
+    AUTO_FREE char *name = substituted(listing, location->file);
+    AUTO_FREE char *full = substituted(listing, location->full_path ?: location->file);
+    for (size_t i = folders->count; name[0] != '/' && i--;)
+        if (try_path(search, folders->items[i], name, NULL))
+            return true;
+    if (try_path(search, "", full, &search->error) || try_path(search, "", name, NULL))
+        return true;
+    for (size_t i = folders->count; i--;)
+        if (try_path(search, folders->items[i], full, NULL) ||
+            try_path(search, folders->items[i], path_basename(name), NULL))
+            return true;
+    return false;
+}
+
 const struct source_text *debugger_read_source(struct debugger *debugger,
                                                const struct source_location *location,
                                                struct buffer *path, struct error *error)
 {
-    const struct listing *listing = &debugger->listing;
-    const string_array *folders = &listing->directories;
-    AUTO_FREE char *name = substituted(listing, location->file);
-    AUTO_FREE char *full = substituted(listing, location->full_path ?: location->file);
-    AUTO_ERROR first = {0};
-    const struct source_text *source = NULL;
-    for (size_t i = folders->count; !source && name[0] != '/' && i--;)
-        source = try_path(debugger, folders->items[i], name, path, NULL);
-    source = source ?: try_path(debugger, "", full, path, &first);
-    source = source ?: try_path(debugger, "", name, path, NULL);
-    for (size_t i = folders->count; !source && i--;)
-        source = try_path(debugger, folders->items[i], full, path, NULL)
-                     ?: try_path(debugger, folders->items[i], path_basename(name), path, NULL);
-    if (!source)
-        error_copy(error, &first);
-    else if (source_is_newer(source, location))
+    struct source_search search = {debugger, .reads = true, .path = path};
+    if (!find_source(&search, location))
+        error_copy(error, &search.error);
+    else if (source_is_newer(search.source, location))
         warn_of_newer_file(debugger, buffer_span(path));
-    return source;
+    error_clear(&search.error);
+    return search.source;
+}
+
+char *debugger_locate_source(struct debugger *debugger, const struct source_location *location)
+{
+    AUTO_BUFFER path = {0};
+    struct source_search search = {debugger, .path = &path};
+    char *real = find_source(&search, location) ? path_real(NULL, buffer_text(&path)) : NULL;
+    return real ?: substituted(&debugger->listing, location->full_path ?: location->file);
 }
 
 void listing_deinit(struct listing *listing)

@@ -1,5 +1,6 @@
 /* Settings that say how the program's bytes are to be taken: its character sets, its byte order and
  * its processor. One that fastbt cannot heed is kept, and refuses every expression meanwhile. */
+#include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/values.h"
 
@@ -80,6 +81,12 @@ bool set_architecture(struct debugger *debugger, const char *name)
     static const char *const usual[] = {"auto", "i386:x86-64", "i386:x86-64:intel", NULL};
     debugger->target_settings.has_other_architecture = !is_one_of(name, usual);
     return true;
+}
+
+const char *debugger_architecture(struct debugger *debugger)
+{
+    const char *name = program_target(debugger_program(debugger))->arch->name;
+    return strcmp(name, "x86-64") == 0 ? "i386:x86-64" : name;
 }
 
 const char *settings_refusal(const struct debugger *debugger, enum spoiled what)

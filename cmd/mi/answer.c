@@ -5,6 +5,7 @@
 #include "cmd/gdb/stack.h"
 #include "cmd/mi/clients.h"
 #include "cmd/mi/events.h"
+#include "core/base/text.h"
 
 bool mi_select_thread(struct mi_server *server, const char *id)
 {
@@ -104,9 +105,11 @@ static bool run_request(struct mi_server *server, const char **error_code)
 
 static void say_error(struct mi_server *server, const struct error *error)
 {
-    AUTO_FREE char *line = string_format("%s\n", error->message);
+    AUTO_BUFFER lines = {0};
+    append_printable_lines(error->message, &lines);
+    buffer_byte(&lines, '\n');
     mi_flush_streams(server);
-    mi_channel_stream(server->clients->current, '&', span_of_string(line));
+    mi_channel_stream(server->clients->current, '&', buffer_span(&lines));
 }
 
 bool mi_run_console(struct mi_server *server, const char *text)
@@ -123,7 +126,9 @@ static void make_error_reply(struct mi_server *server, const char *message, cons
     mi_record_deinit(&server->reply);
     server->reply = (struct mi_record){0};
     server->reply_class = "error";
-    mi_string(&server->reply, "msg", message);
+    AUTO_BUFFER text = {0};
+    append_printable_lines(message, &text);
+    mi_bytes(&server->reply, "msg", buffer_span(&text));
     mi_string(&server->reply, "code", code);
 }
 
@@ -153,8 +158,10 @@ void mi_answer(struct mi_server *server, struct span line)
         mi_announce_selection(server);
     mi_channel_send(channel, server->request.token, '^',
                     debugger->control.has_quit ? "exit" : server->reply_class, &server->reply);
-    if (!debugger->control.has_quit)
+    if (!debugger->control.has_quit) {
+        mi_announce_stop(server);
         mi_channel_prompt(channel);
+    }
     mi_request_deinit(&server->request);
     mi_record_deinit(&server->reply);
     arena_deinit(&debugger->scratch);

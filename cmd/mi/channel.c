@@ -10,9 +10,7 @@ enum { READ_SIZE = 64 << 10 };
 
 struct mi_channel *mi_channel_open(int input, int output)
 {
-    struct mi_channel *channel = calloc(1, sizeof *channel);
-    if (!channel)
-        memory_failed();
+    struct mi_channel *channel = allocate_zeroed(1, sizeof *channel);
     channel->input = input;
     channel->output = fdopen(output, "w");
     channel->has_ended = !channel->output || input < 0;

@@ -214,6 +214,7 @@ static void serve(struct front_end *front_end)
     struct mi_channel *main = server->clients->main;
     mi_note_selection(server);
     mi_flush_streams(server);
+    mi_announce_stop(server);
     mi_channel_prompt(main);
     while (!main->has_ended && !server->debugger->control.has_quit)
         serve_once(server, -1);
@@ -224,6 +225,7 @@ static bool serve_until_typed(struct front_end *front_end)
     struct mi_server *server = (struct mi_server *)front_end;
     const struct debugger *debugger = server->debugger;
     mi_announce_selection(server);
+    mi_announce_stop(server);
     for (bool is_typed = false; !is_typed;) {
         is_typed = serve_once(server, STDIN_FILENO);
         if (debugger->control.has_quit || !debugger_goes_on(debugger))
@@ -263,10 +265,8 @@ static void notify(struct front_end *front_end, enum debugger_event event)
 
 struct front_end *mi_create(int version)
 {
-    struct mi_server *server = calloc(1, sizeof *server);
-    struct mi_clients *clients = calloc(1, sizeof *clients);
-    if (!server || !clients)
-        memory_failed();
+    struct mi_server *server = allocate_zeroed(1, sizeof *server);
+    struct mi_clients *clients = allocate_zeroed(1, sizeof *clients);
     server->front_end = (struct front_end){.begin = begin,
                                            .end = end,
                                            .serve = version ? serve : NULL,
@@ -284,6 +284,9 @@ void mi_destroy(struct front_end *front_end)
     array_each (channel, &clients->all)
         mi_channel_close(*channel);
     array_deinit(&clients->all);
+    array_deinit(&clients->threads);
+    array_deinit(&clients->libraries);
+    map_deinit(&clients->register_hashes);
     object_delete_children(&server->variables, &server->variables.top);
     if (clients->console) {
         fclose(clients->console);

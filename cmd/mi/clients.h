@@ -15,7 +15,11 @@ struct mi_clients {
     struct {
         uint32_t thread;
         size_t level;
-    } selection; /* as the clients last heard of it */
+    } selection;                /* as the clients last heard of it, like the following */
+    u64_array threads;          /* their numbers */
+    string_array libraries;     /* from debugger_keep */
+    struct map register_hashes; /* of their values, by their numbers from 1 */
+    bool has_new_stop;          /* of a process, which they are yet to hear of */
 };
 
 /* Sends what the debugger and its children have printed. */

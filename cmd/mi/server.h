@@ -22,7 +22,7 @@ struct mi_server {
 };
 
 struct mi_command {
-    const char *name; /* without the minus */
+    const char *name; /* without the minus; a * at its end stands for any text */
     bool (*run)(struct mi_server *server);
     unsigned needs;      /* of the source of stacks: enum source_ability */
     bool takes_raw_text; /* it reads `rest`, which need not split into words */
@@ -30,7 +30,9 @@ struct mi_command {
 };
 
 /* Each subject has a table that ends in a zeroed row; commands.c lists the tables. */
-extern const struct mi_command mi_session_commands[];
+extern const struct mi_command mi_session_commands[], mi_frame_commands[], mi_register_commands[],
+    mi_memory_commands[], mi_disassembly_commands[], mi_file_commands[], mi_symbol_commands[],
+    mi_refused_commands[];
 extern const struct mi_command mi_variable_commands[], mi_frame_variable_commands[];
 
 /* NULL if there is no such command. */

@@ -1,5 +1,6 @@
 /* Lines and instructions, for lib/gdb/_lines.py and _architecture.py. */
 #include "cmd/gdb/code.h"
+#include "cmd/gdb/setting.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/values.h"
 #include "cmd/python/program.h"
@@ -167,7 +168,7 @@ static PyObject *register_names(NO_SELF, PyObject *groups)
 
 static PyObject *architecture_name(NO_SELF, NO_ARGUMENTS)
 {
-    return python_string(program_target(python_program())->arch->name);
+    return python_string(debugger_architecture(python_debugger()));
 }
 
 bool python_add_lines(PyObject *module)

@@ -83,11 +83,22 @@ bool program_executable(struct program *program, struct arena *arena, struct mod
     return process->executable != NULL;
 }
 
+static const module_array *in_order_of_loading(const struct process *process)
+{
+    return process->link_order.count ? &process->link_order : &process->modules;
+}
+
+void program_list_library_names(struct program *program, string_array *out)
+{
+    array_each (module, in_order_of_loading(&program->process))
+        if (*module != program->process.executable && !(*module)->is_vdso)
+            array_push(out, (*module)->link_name ?: (*module)->path);
+}
+
 struct module_list program_libraries(struct program *program, const char *part, struct arena *arena)
 {
     struct process *process = &program->process;
-    const module_array *modules =
-        process->link_order.count ? &process->link_order : &process->modules;
+    const module_array *modules = in_order_of_loading(process);
     struct module_facts *items = arena_allocate(arena, modules->count * sizeof *items);
     size_t count = 0;
     array_each (module, modules)

@@ -3,6 +3,7 @@
 #include "cmd/engine/lookup/definitions.h"
 #include "cmd/engine/name.h"
 #include "cmd/engine/query/question.h"
+#include "core/base/brackets.h"
 
 static enum storage storage_of(struct process *process, const struct value *value, bool is_local,
                                bool has_location)
@@ -143,16 +144,35 @@ static void append_definition(const struct definition *found, struct buffer *out
     }
 }
 
+/* A C++ function's are in its name, after any "(anonymous namespace)". NULL if it has none. */
+static const char *parameters_in(const char *name)
+{
+    struct name_scanner scanner = name_scan(name, SIZE_MAX);
+    const char *last = NULL;
+    for (char mark; (mark = name_next_mark(&scanner));)
+        if (mark == '(' && scanner.is_outside)
+            last = name + scanner.offset;
+    return last;
+}
+
+static void append_type_of(const struct definition *found, struct buffer *out)
+{
+    const char *parameters = found->kind == NAME_FUNCTION ? parameters_in(found->name) : NULL;
+    if (found->type)
+        append_declaration(&(struct type_speller){.language = found->language}, found->type,
+                           parameters ?: "", out);
+}
+
+void declaration_append_type(const struct declaration *declaration, struct buffer *out)
+{
+    append_type_of(declaration->definition, out);
+}
+
 static bool type_matches(const struct definition *found, struct pattern *pattern)
 {
     AUTO_BUFFER text = {0};
-    if (!found->type)
-        return false;
-    /* A C++ function's parameters are in its name. */
-    const char *parameters = found->kind == NAME_FUNCTION ? strchr(found->name, '(') : NULL;
-    append_declaration(&(struct type_speller){.language = found->language}, found->type,
-                       parameters ?: "", &text);
-    return pattern_matches(pattern, buffer_text(&text));
+    append_type_of(found, &text);
+    return found->type && pattern_matches(pattern, buffer_text(&text));
 }
 
 bool name_list_definitions(const struct expression_scope *scope, enum definition_kind kind,
@@ -188,7 +208,8 @@ bool name_list_definitions(const struct expression_scope *scope, enum definition
         take(context, &(struct declaration){found->file, found->line, found->address,
                                             found->type ? buffer_text(&text) : found->name,
                                             found->kind == NAME_TYPEDEF && found->type &&
-                                                found->type->kind != TYPE_TYPEDEF});
+                                                found->type->kind != TYPE_TYPEDEF,
+                                            found->name, found});
     }
     array_deinit(&all);
     return question_succeeded(scope->program, NULL, error) &&

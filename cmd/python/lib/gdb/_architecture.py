@@ -8,7 +8,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-GDB_NAMES = {"x86-64": "i386:x86-64"}  # where ours differ
 GROUPS = {"general": 1, "float": 2, "vector": 4, "all": 7}  # enum register_group
 
 
@@ -61,7 +60,7 @@ class Architecture:
             raise RuntimeError("Architecture is invalid.")
 
     def name(self) -> str:
-        return GDB_NAMES.get(self._name, self._name)
+        return self._name
 
     def registers(self, reggroup: str = "all") -> RegisterDescriptorIterator:
         self._check_loaded()
