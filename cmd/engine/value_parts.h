@@ -36,7 +36,8 @@ struct held_value *value_get_member(const struct expression_scope *scope, struct
 /* By its index among the fields of the object's own type; see type_parts.h. */
 struct held_value *value_get_field(const struct expression_scope *scope, struct held_value *object,
                                    size_t index, struct error *error);
-/* The index of the field that a Rust enum holds. False for any other value, or if it is not known. */
+/* The index of the field that a Rust enum holds. False for any other value, or if it is not known.
+ */
 bool value_held_variant(const struct expression_scope *scope, struct held_value *object,
                         size_t *index);
 
@@ -85,10 +86,11 @@ enum value_operator {
     OPERATOR_AT_LEAST,
 };
 
-/* As gdb computes for scripts: nothing is promoted to `int`, and the wider operand gives its type. */
-struct held_value *value_compute(const struct expression_scope *scope, enum value_operator operation,
-                                 struct held_value *left, struct held_value *right,
-                                 struct error *error);
+/* As gdb computes for scripts: nothing is promoted to `int`, and the wider operand gives its type.
+ */
+struct held_value *value_compute(const struct expression_scope *scope,
+                                 enum value_operator operation, struct held_value *left,
+                                 struct held_value *right, struct error *error);
 bool value_compare(const struct expression_scope *scope, enum value_operator operation,
                    struct held_value *left, struct held_value *right, bool *out,
                    struct error *error);

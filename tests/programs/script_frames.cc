@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-namespace shop {
+namespace shop
+{
 enum Color { red, green };
 typedef long Cents;
 struct Order {
@@ -15,7 +16,10 @@ struct Order {
 };
 int Order::count = 3;
 int total = 7;
-template <class T> T twice(T number) { return number + number; }
+template <class T> T twice(T number)
+{
+    return number + number;
+}
 } // namespace shop
 
 extern "C" int in_c(int (*call)(int), int number);
@@ -43,7 +47,10 @@ int shop::Order::match(int limit) const
     return limit + hidden + calls + depth;
 }
 
-static int quiet(int number) { return first.match(number); }
+static int quiet(int number)
+{
+    return first.match(number);
+}
 
 void *idle(void *)
 {

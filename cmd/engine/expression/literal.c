@@ -18,10 +18,9 @@ static size_t number_length(const char *text, unsigned radix, bool is_rust)
     for (const char *at = text + 1;; at++) {
         const bool is_point =
             *at == '.' && !(is_rust && (at[1] == '.' || identifier_length(at + 1)));
-        const bool is_sign =
-            (*at == '+' || *at == '-') && strchr(exponents, at[-1]) &&
-            (is_digit(at[-2 + (at == text + 1)]) || *exponents == 'p' || at[-2] == '.' ||
-             (is_rust && at[-2] == '_'));
+        const bool is_sign = (*at == '+' || *at == '-') && strchr(exponents, at[-1]) &&
+                             (is_digit(at[-2 + (at == text + 1)]) || *exponents == 'p' ||
+                              at[-2] == '.' || (is_rust && at[-2] == '_'));
         if (!is_point && !is_sign && !is_digit(*at) && !identifier_length(at))
             return (size_t)(at - text);
     }

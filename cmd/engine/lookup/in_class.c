@@ -85,7 +85,7 @@ static bool find_own_name(const struct class_search *search, const struct type *
 }
 
 struct value value_of_argument(struct frame_context *context, const struct type *class,
-                                      const struct member *argument)
+                               const struct member *argument)
 {
     struct module *module = type_module(context->program, class);
     if (!(argument->flags & MEMBER_IS_LOCATED))

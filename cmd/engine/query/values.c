@@ -262,10 +262,10 @@ bool value_to_text(const struct expression_scope *asked, struct held_value *held
     return question_succeeded(scope.program, failure, error);
 }
 
-static bool append_by(void (*format)(struct formatter *formatter, struct value value), bool is_summary,
-const struct expression_scope *asked, struct held_value *held,
-                  const struct format_options *options, struct buffer *out,
-                  struct error *error)
+static bool append_by(void (*format)(struct formatter *formatter, struct value value),
+                      bool is_summary, const struct expression_scope *asked,
+                      struct held_value *held, const struct format_options *options,
+                      struct buffer *out, struct error *error)
 {
     struct expression_scope scope;
     if (!scope_of_value(asked, held, &scope, error))
@@ -294,14 +294,16 @@ bool value_append(const struct expression_scope *scope, struct held_value *value
                   const struct format_options *options, enum value_style style, struct buffer *out,
                   struct error *error)
 {
-    return append_by(style == STYLE_PRINT ? format_printed : format_value, false, scope, value, options, out, error);
+    return append_by(style == STYLE_PRINT ? format_printed : format_value, false, scope, value,
+                     options, out, error);
 }
 
 bool value_append_bare(const struct expression_scope *scope, struct held_value *value,
                        const struct format_options *options, struct bare_text manner,
                        struct buffer *out, struct error *error)
 {
-    return append_by(manner.follows_references ? format_value : format_part, manner.is_summary, scope, value, options, out, error);
+    return append_by(manner.follows_references ? format_value : format_part, manner.is_summary,
+                     scope, value, options, out, error);
 }
 
 bool memory_append_string(const struct expression_scope *scope, uint64_t address, uint8_t unit_size,

@@ -167,7 +167,7 @@ struct value evaluate_fortran(const struct evaluator *evaluator, const struct no
         return repeat_from_one(evaluator, node);
     case FORTRAN_POWER:
         return raise_to_power(evaluator, fortran_object(evaluator, node->left),
-                     fortran_object(evaluator, node->right));
+                              fortran_object(evaluator, node->right));
     case FORTRAN_COMPLEX:
         return make_complex(evaluator, fortran_type(program_of(evaluator), "complex", 16),
                             fortran_object(evaluator, node->left),
