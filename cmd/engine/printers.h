@@ -35,9 +35,15 @@ struct user_printers {
     void *(*open)(struct held_value *value, const struct format_options *options);
     enum view_hint (*hint)(void *printer);
     void (*heading)(void *printer, struct view_piece *out);
+    /* Whether it could give children, even if it has none now. */
+    bool (*is_container)(void *printer);
     /* Leaves SHOWS_NOTHING after the last. */
     void (*next_child)(void *printer, struct view_piece *out);
     void (*close)(void *printer);
+    /* Printers are closed in the reverse of the order in which they were opened. To outlast the
+     * question, one is paused instead; it is then resumed, as if opened, or closed at any time. */
+    void (*pause)(void *printer);
+    void (*resume)(void *printer, const struct format_options *options);
     /* Appends the name to show for a type; false to leave it its own. */
     bool (*name_type)(const struct type *type, struct buffer *out);
     /* The values between these two are the variables of that frame. They do not nest. */

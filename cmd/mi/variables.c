@@ -388,7 +388,7 @@ static bool var_info_path_expression(struct mi_server *server)
     const struct node_facts facts = node_describe(object->node);
     const bool is_only_group =
         facts.role == NODE_IS_ACCESS || facts.role == NODE_IS_NAMELESS_MEMBER;
-    if (!is_only_group && (facts.is_beneath_printer || !facts.path))
+    if (facts.is_beneath_printer || (!facts.path && !is_only_group))
         return debugger_error(server->debugger, "No expression leads to that variable object.");
     mi_string(&server->reply, "path_expr", facts.path ?: "");
     return true;

@@ -1,5 +1,6 @@
 /* Starting and ending Python, and running scripts in it. */
 #include "cmd/python/module.h"
+#include "cmd/python/printers.h"
 
 #include <sanitizer/lsan_interface.h>
 #include <signal.h>
@@ -141,6 +142,7 @@ bool python_start(struct debugger *debugger)
 void python_stop(void)
 {
     takes_interrupts = false;
+    python_drop_paused_printers();
     if (owner)
         Py_FinalizeEx();
     owner = NULL;

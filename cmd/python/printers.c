@@ -1,5 +1,7 @@
 #include "cmd/python/printers.h"
 
+#include <sys/queue.h>
+
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/values.h"
 #include "cmd/python/value.h"
@@ -12,10 +14,13 @@ enum { MAX_OPEN_PRINTERS = 220 };
 struct printer {
     PyObject *object;
     PyObject *children; /* their iterator, once one has been asked for */
-    const struct format_options *options, *outer_options;
+    const struct format_options *outer_options;
+    bool is_paused;
+    LIST_ENTRY(printer) link; /* while it is */
 };
 
 static const struct format_options *current_options;
+static LIST_HEAD(, printer) paused_printers;
 static PyObject *find_function; /* it is called for every value */
 
 const struct format_options *python_printing_options(void)
@@ -49,14 +54,59 @@ static void fail_piece(struct view_piece *out)
     take_failure(&out->text);
 }
 
+static void enter(struct printer *printer, const struct format_options *options)
+{
+    printer->outer_options = current_options;
+    current_options = options;
+    python_debugger()->control.open_printers++;
+}
+
+static void leave(const struct printer *printer)
+{
+    current_options = printer->outer_options;
+    python_debugger()->control.open_printers--;
+}
+
+static void drop_objects(struct printer *printer)
+{
+    PyObject *children = printer->children, *object = printer->object;
+    printer->children = printer->object = NULL;
+    Py_XDECREF(children);
+    Py_XDECREF(object);
+}
+
 static void close_printer(void *handle)
 {
     struct printer *printer = handle;
-    Py_XDECREF(printer->children);
-    Py_XDECREF(printer->object);
-    current_options = printer->outer_options;
-    python_debugger()->control.open_printers--;
+    drop_objects(printer);
+    if (printer->is_paused)
+        LIST_REMOVE(printer, link);
+    else
+        leave(printer);
     free(printer);
+}
+
+static void pause_printer(void *handle)
+{
+    struct printer *printer = handle;
+    leave(printer);
+    printer->is_paused = true;
+    LIST_INSERT_HEAD(&paused_printers, printer, link);
+}
+
+static void resume_printer(void *handle, const struct format_options *options)
+{
+    struct printer *printer = handle;
+    LIST_REMOVE(printer, link);
+    printer->is_paused = false;
+    enter(printer, options);
+}
+
+void python_drop_paused_printers(void)
+{
+    struct printer *printer;
+    LIST_FOREACH(printer, &paused_printers, link)
+    drop_objects(printer);
 }
 
 static void *open_printer(struct held_value *value, const struct format_options *options)
@@ -65,9 +115,7 @@ static void *open_printer(struct held_value *value, const struct format_options 
     if (debugger->control.open_printers >= MAX_OPEN_PRINTERS)
         return NULL;
     struct printer *printer = allocate_zeroed(1, sizeof *printer);
-    *printer = (struct printer){.options = options, .outer_options = current_options};
-    current_options = options;
-    debugger->control.open_printers++;
+    enter(printer, options);
     AUTO_OBJECT *argument = python_value_new(value_hold(value), NULL);
     printer->object = argument ? PyObject_CallFunctionObjArgs(find_function, argument, NULL) : NULL;
     if (!printer->object)
@@ -129,11 +177,17 @@ static void heading_of(void *printer, struct view_piece *out)
         take_piece(heading, out);
 }
 
+static bool is_container(void *handle)
+{
+    const struct printer *printer = handle;
+    return PyObject_HasAttrString(printer->object, "children");
+}
+
 static void next_child(void *handle, struct view_piece *out)
 {
     struct printer *printer = handle;
     if (!printer->children) {
-        if (!PyObject_HasAttrString(printer->object, "children"))
+        if (!is_container(printer))
             return;
         AUTO_OBJECT *children = call_method(printer, "children");
         printer->children = children ? PyObject_GetIter(children) : NULL;
@@ -188,9 +242,19 @@ static void leave_frame(void)
 
 const struct user_printers *python_printers(void)
 {
-    static const struct user_printers printers = {open_printer, hint_of,       heading_of,
-                                                  next_child,   close_printer, name_type,
-                                                  enter_frame,  leave_frame};
+    static const struct user_printers printers = {
+        .open = open_printer,
+        .hint = hint_of,
+        .heading = heading_of,
+        .is_container = is_container,
+        .next_child = next_child,
+        .close = close_printer,
+        .pause = pause_printer,
+        .resume = resume_printer,
+        .name_type = name_type,
+        .enter_frame = enter_frame,
+        .leave_frame = leave_frame,
+    };
     static PyObject *start_function;
     if (!python_is_running())
         return NULL;

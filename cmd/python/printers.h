@@ -14,3 +14,5 @@ bool python_printers_command(struct debugger *debugger, const char *command, con
 const struct format_options *python_printing_options(void);
 
 bool python_add_printers(PyObject *module);
+/* Before Python ends. They can then only be closed. */
+void python_drop_paused_printers(void);

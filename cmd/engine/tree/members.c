@@ -158,8 +158,9 @@ static struct variable_node *element_node(const struct whole *whole, uint64_t in
     snprintf(name, sizeof name, whole->as_gdb ? "%" PRId64 : "[%" PRId64 "]", number);
     struct variable_node *child = node_create(whole->node, NODE_IS_ELEMENT, name);
     const struct type *type = whole->type->target;
-    node_set_value(child, whole->context,
-                   whole->as_gdb ? type_without_typedefs(whole->context->program, type) : type,
+    if (whole->as_gdb && !whole->value.in_memory)
+        type = type_without_typedefs(whole->context->program, type);
+    node_set_value(child, whole->context, type,
                    whole->value.error ? whole->value : value_element(whole->value, index));
     /* Fortran takes all of an element's subscripts at once. */
     if (whole->path && !language_is_fortran(whole->node->scope.language))

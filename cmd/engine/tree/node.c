@@ -154,12 +154,14 @@ static void take_dynamic_type(struct variable_node *node, struct frame_context *
     if (!value_dynamic_pointer(context, part, &whole) || !program_is_sound(context->program))
         return;
     const struct type *class = type_strip(type_strip(whole.type)->target);
-    if (class == type_resolve(type_strip(part.type)->target))
+    if (!class->name || class == type_resolve(type_strip(part.type)->target))
         return;
+    node_end_walk(node);
     node_set_value(node, context, whole.type, whole);
-    if (node->path && class->name)
-        node->owner_path = string_format(
-            node->reference ? "*(class %s*) &(%s)" : "(class %s*) (%s)", class->name, node->path);
+    /* No cast leads down from a virtual base, so its members' paths start from its address. */
+    free(node->owner_path);
+    node->owner_path = string_format("%s(class %s*) 0x%" PRIx64, node->reference ? "*" : "",
+                                     class->name, (uint64_t)value_bits(&whole));
 }
 
 bool node_find_shape(struct variable_node *node, const struct tree_options *options,
@@ -169,7 +171,7 @@ bool node_find_shape(struct variable_node *node, const struct tree_options *opti
     bool is_container;
     until_sound (node->scope.program) {
         struct frame_context *context = node_ask(node, &question);
-        if (options->format.dynamic_types && !node->owner_path)
+        if (options->format.dynamic_types)
             take_dynamic_type(node, context);
         if (!shape_by_printer(node, context, options, out, &is_container))
             *out = shape_by_type(node, context, options);
@@ -213,7 +215,8 @@ static bool append_folded(const struct variable_node *node, struct frame_context
         buffer_string(out, is_container ? "{...}" : "");
         return is_container;
     }
-    if (!node->type || node->form.is_string)
+    const bool refers_to_nothing = node->reference && value_is_absent(&node->reference->value);
+    if (!node->type || node->form.is_string || refers_to_nothing)
         return false;
     const struct type *type = type_strip(node->type);
     type = type->kind == TYPE_REFERENCE ? type_strip(type->target) : type;

@@ -5,9 +5,8 @@
 #include "cmd/engine/format/format.h"
 #include "cmd/engine/tree/node.h"
 
-/* An open view, and the child that it gave last. A built-in one stays open between pages, because
- * a list or a tree can only be walked from its start. Scripts' printers must be closed in the order
- * in which they were opened, so those cannot. */
+/* An open view, and the child that it gave last. It stays open between pages, because a list, a
+ * tree or a script's generator can only be walked from its start. */
 struct view_walk {
     struct question question;
     struct view view;
@@ -85,8 +84,7 @@ bool shape_by_printer(const struct variable_node *node, struct frame_context *co
                                : view.length * children_per_entry(&view, options);
     if (unfolds_inner(&view, options))
         *out = (struct node_shape){1, .has_children = true, .has_printer = true};
-    *is_container =
-        view.is_users ? out->has_children || view.kind != VIEW_FIELDS : view.next != NULL;
+    *is_container = view.is_users ? was_sound && user_view_is_container(&view) : view.next != NULL;
     close_view(&view);
     return true;
 }
@@ -134,6 +132,8 @@ static struct variable_node *child_node(const struct variable_node *parent, stru
         append_key(parent, walk, options, &name);
     else if (last->label && view->kind != VIEW_MAP)
         buffer_string(&name, last->label);
+    else if (view->role == ROLE_HOLDER)
+        buffer_string(&name, "[contained value]");
     else
         buffer_format(&name, "[%" PRIu64 "]", index);
     if (is_key)
@@ -190,14 +190,24 @@ static bool start_walk(struct variable_node *node, const struct tree_options *op
                              &walk->view);
 }
 
+/* False if the page begins before the place where the last one left the walk. */
+static bool resume_walk(struct view_walk *walk, const struct tree_options *options, uint64_t first)
+{
+    const struct format_options *format = &options->format;
+    if (!walk || format->raw ||
+        (walk->view.is_users ? !format->printers : format->no_builtin_views) ||
+        first / children_per_entry(&walk->view, options) < walk->view.at - 1)
+        return false;
+    program_lend_types(walk->view.context->program);
+    if (walk->view.is_users)
+        user_view_resume(&walk->view, format);
+    return true;
+}
+
 bool list_by_printer(struct variable_node *node, const struct tree_options *options,
                      struct page *page)
 {
-    const struct view_walk *kept = node->walk;
-    const bool goes_on =
-        kept && !options->format.raw && !options->format.no_builtin_views &&
-        page->first / children_per_entry(&kept->view, options) + 1 >= kept->view.at;
-    if (!goes_on && !start_walk(node, options)) {
+    if (!resume_walk(node->walk, options, page->first) && !start_walk(node, options)) {
         node_end_walk(node);
         return false;
     }
@@ -207,7 +217,9 @@ bool list_by_printer(struct variable_node *node, const struct tree_options *opti
     else if (page->first == 0 && page->end > 0)
         array_push(page->out,
                    printed_node(node, view->context, "[value]", view->inner, view->inner_form));
-    if (!page->has_more || view->is_users || view->is_indexed || view->problem)
+    if (!page->has_more || view->is_indexed || view->problem)
         node_end_walk(node);
+    else if (view->is_users)
+        user_view_pause(view);
     return true;
 }

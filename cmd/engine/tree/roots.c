@@ -136,7 +136,8 @@ static void add_entry_value(const struct variable_node *argument, struct frame_c
     AUTO_FREE char *name = string_format("%s@entry", local->name);
     struct variable_node *node = node_create(argument, NODE_IS_ENTRY_VALUE, name);
     node_set_value(node, context, local->type, value_of_number(context, local->type, number));
-    node_set_path(node, string_format("%s", name));
+    if (argument->path)
+        node_set_path(node, string_format("%s", name));
     array_push(out, node);
 }
 

@@ -105,11 +105,14 @@ void view_bits(struct view *view, uint64_t address, uint64_t length)
 
 static bool next_set_bit(struct view *view, struct view_child *out)
 {
+    static const struct type number_type = {
+        TYPE_INTEGER,        TYPE_IS_SIGNED,          8,
+        .name = "long long", .target = &unknown_type, .owner = &unknown_type};
     const struct span bytes = view->inner.bytes;
     for (uint64_t *bit = view->state; *bit / 8 < bytes.size; ++*bit) {
         if (span_element(bytes, *bit / 8, 1) >> *bit % 8 & 1) {
             out->label = arena_format(view->context->arena, "[%" PRIu64 "]", (*bit)++);
-            out->value = value_of_number(view->context, &byte_type, 1);
+            out->value = value_of_number(view->context, &number_type, 1);
             return true;
         }
     }

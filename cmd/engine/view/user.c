@@ -106,3 +106,21 @@ void user_view_close(struct view *view)
     user->printers->close(user->printer);
     free(user);
 }
+
+bool user_view_is_container(const struct view *view)
+{
+    const struct user_view *user = view->state;
+    return user->printers->is_container(user->printer);
+}
+
+void user_view_pause(struct view *view)
+{
+    const struct user_view *user = view->state;
+    user->printers->pause(user->printer);
+}
+
+void user_view_resume(struct view *view, const struct format_options *options)
+{
+    const struct user_view *user = view->state;
+    user->printers->resume(user->printer, options);
+}

@@ -86,3 +86,7 @@ bool user_has_view(struct frame_context *context, const struct format_options *o
 bool user_view_open(struct frame_context *context, const struct format_options *options,
                     struct value value, struct view *out);
 void user_view_close(struct view *view);
+bool user_view_is_container(const struct view *view);
+/* Between questions; see `struct user_printers`. */
+void user_view_pause(struct view *view);
+void user_view_resume(struct view *view, const struct format_options *options);
