@@ -6,6 +6,7 @@
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
 #include "cmd/cli/samples.h"
+#include "cmd/dap/dap.h"
 #include "cmd/gdb/gdb.h"
 #include "cmd/gdb/version.h"
 #include "cmd/mi/mi.h"
@@ -213,14 +214,13 @@ static const struct option own_options[] = {
     {0},
 };
 
-static bool take_interpreter(struct gdb_request *request, const char *name)
+bool take_interpreter(const char *name, const char **out)
 {
     const bool is_console = strcmp(name, "console") == 0;
-    request->interpreter = is_console ? NULL : name;
-    request->prompts = true;
-    if (is_console || mi_version_named(name))
+    *out = is_console ? NULL : name;
+    if (is_console || mi_version_named(name) || strcmp(name, "dap") == 0)
         return true;
-    say("--interpreter takes console, mi, mi2 or mi3, not '%s'", name);
+    say("--interpreter takes console, dap, mi, mi2 or mi3, not '%s'", name);
     return false;
 }
 
@@ -231,7 +231,8 @@ static bool take_gdb_option(struct gdb_request *request, int option, const char 
         say("cannot change a program or a core");
         return false;
     case INTERPRETER:
-        return take_interpreter(request, value);
+        request->prompts = true;
+        return take_interpreter(value, &request->interpreter);
     case CHILD_RESULT:
         request->returns_child_result = true;
         return true;
@@ -317,9 +318,12 @@ enum status run_gdb_commands(struct settings *settings, const struct gdb_request
     struct gdb_request whole = *request;
     whole.extension = &python_extension;
     whole.inheritance = inheritance();
-    whole.front_end = mi_create(request->interpreter ? mi_version_named(request->interpreter) : 0);
+    const char *interpreter = request->interpreter ?: "console";
+    const bool is_dap = strcmp(interpreter, "dap") == 0;
+    whole.front_end = is_dap ? dap_create(client_take_standard_streams())
+                             : mi_create(mi_version_named(interpreter));
     const struct gdb_outcome outcome = gdb_run(settings, &whole);
-    mi_destroy(whole.front_end);
+    (is_dap ? dap_destroy : mi_destroy)(whole.front_end);
     finish_last_session(outcome.session);
     settings->report.summary = !request->commands.count;
     return outcome.wants_report ? print_backtrace(settings, request->files)

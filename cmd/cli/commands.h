@@ -44,6 +44,8 @@ bool operand_is_absent(const char *path);
 bool sort_operands(const char *const *operands, size_t count, struct crash_files *files);
 /* False, after saying why, if the text is no process id. */
 bool take_pid(const char *text, uint32_t *out);
+/* The value of --interpreter; NULL for the console. */
+bool take_interpreter(const char *name, const char **out);
 /* Opens the core, or attaches to the process. NULL after saying why it cannot. */
 struct program *open_program(const struct settings *settings, struct session *session,
                              struct crash_files files);

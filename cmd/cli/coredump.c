@@ -3,6 +3,7 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
+#include "cmd/gdb/gdb.h"
 #include "cmd/print/json.h"
 #include "cmd/print/screen.h"
 #include "cmd/systemd/crash_entry.h"
@@ -19,6 +20,7 @@ static const char help[] =
     "  --long             on a terminal, cut nothing to fit\n"
     "  --since TIME       only from then on: '2026-03-01 14:00', yesterday, -2h\n"
     "  --debug            open the prompt of 'fastbt debug' on it instead\n"
+    "  --interpreter=P    serve it to an editor instead, by the protocol mi or dap\n"
     "  --json, --full, --thread N and the other options of 'fastbt --help'\n"
     "\n"
     "Example: fastbt coredump nginx.service\n";
@@ -72,8 +74,24 @@ static void print_unit(const char *unit, size_t columns)
     sink_flush(console(), &out);
 }
 
+struct request {
+    bool lists, debugs;
+    const char *interpreter; /* NULL unless an editor asks */
+    time_t since;
+};
+
+static enum status open_crash(struct settings *settings, struct crash_files files,
+                              const struct request *request)
+{
+    if (request->interpreter)
+        return run_gdb_commands(
+            settings,
+            &(struct gdb_request){files, .interpreter = request->interpreter, .prompts = true});
+    return request->debugs ? debug_crash(settings, files) : print_backtrace(settings, files);
+}
+
 static enum status report_crash(struct settings *settings, const struct stored_crash *crash,
-                                bool debugs)
+                                const struct request *request)
 {
     struct stored_core core;
     AUTO_ERROR error = {0};
@@ -82,7 +100,7 @@ static enum status report_crash(struct settings *settings, const struct stored_c
     if (problem)
         say("%sprocess %s (%s): %s", is_open ? "warning: " : "", crash->fields[CRASH_PID] ?: "?",
             crash->fields[CRASH_COMM] ?: "?", problem);
-    if (is_open && !settings->is_json && stored_crash_unit(crash))
+    if (is_open && !settings->is_json && !request->interpreter && stored_crash_unit(crash))
         print_unit(stored_crash_unit(crash), settings->is_short ? SHORT_COLUMNS : SIZE_MAX);
     settings->origin =
         (struct crash_origin){crash->fields[CRASH_HOSTNAME], (int64_t)(crash->time / 1000000)};
@@ -91,17 +109,11 @@ static enum status report_crash(struct settings *settings, const struct stored_c
     crash_entry_read(&entry, crash);
     crash_entry_apply(&entry, settings);
     const enum status status =
-        !is_open ? STATUS_NO_ANSWER
-        : debugs ? debug_crash(settings, (struct crash_files){.core = core.path})
-                 : print_backtrace(settings, (struct crash_files){.core = core.path});
+        is_open ? open_crash(settings, (struct crash_files){.core = core.path}, request)
+                : STATUS_NO_ANSWER;
     stored_core_close(&core);
     return status;
 }
-
-struct request {
-    bool lists, debugs;
-    time_t since;
-};
 
 static void drop_older(struct stored_crashes *crashes, time_t since)
 {
@@ -115,6 +127,8 @@ static void drop_older(struct stored_crashes *crashes, time_t since)
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
+    if (option == 'i')
+        return take_interpreter(value, &request->interpreter);
     if (option != 'S')
         return *(option == 'l' ? &request->lists : &request->debugs) = true;
     const bool is_time = since_parse(value, time(NULL), &request->since);
@@ -127,6 +141,7 @@ enum status coredump_main(int count, char **words)
 {
     static const struct option options[] = {{"list", no_argument, NULL, 'l'},
                                             {"debug", no_argument, NULL, 'd'},
+                                            {"interpreter", required_argument, NULL, 'i'},
                                             {"since", required_argument, NULL, 'S'},
                                             {0}};
     struct request request = {0};
@@ -142,6 +157,8 @@ enum status coredump_main(int count, char **words)
         return status;
     if (request.debugs && (request.lists || settings.is_json))
         return wrong_usage(&line, "--debug goes with neither --list nor --json");
+    if (request.interpreter && (request.lists || settings.is_json))
+        return wrong_usage(&line, "--interpreter goes with neither --list nor --json");
     CLEANUP(stored_crashes_deinit) struct stored_crashes crashes = {0};
     const char *malformed = stored_crashes_find(&settings.operands, &crashes);
     if (malformed)
@@ -154,5 +171,5 @@ enum status coredump_main(int count, char **words)
         return STATUS_NO_ANSWER;
     }
     return request.lists ? list_crashes(&crashes, &settings)
-                         : report_crash(&settings, array_last(&crashes.list), request.debugs);
+                         : report_crash(&settings, array_last(&crashes.list), &request);
 }

@@ -1,10 +1,10 @@
-/* The summary of a crash: when the prompt opens, and for `info crash`. */
+#include "cmd/gdb/crash.h"
+
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/print/summary.h"
 
-/* False if it was cancelled. */
-static bool build_summary(struct debugger *debugger, struct report *out)
+bool debugger_build_summary(struct debugger *debugger, struct report *out)
 {
     struct report_options options = debugger->settings->report;
     options.summary = true;
@@ -12,7 +12,8 @@ static bool build_summary(struct debugger *debugger, struct report *out)
     return report_build(debugger_program(debugger), &options, out, NULL);
 }
 
-static void print_summary(struct debugger *debugger, const struct report *report, bool shows_source)
+void debugger_print_summary(struct debugger *debugger, const struct report *report,
+                            bool shows_source)
 {
     struct text_writer writer = debugger_writer(debugger);
     writer.report = report;
@@ -26,6 +27,13 @@ static void print_summary(struct debugger *debugger, const struct report *report
     text_summary(&writer);
 }
 
+void debugger_select_place(struct debugger *debugger, const struct report *report)
+{
+    debugger->thread =
+        report->summary.place ? report->summary.thread : report_failed_thread(report);
+    debugger->level = report->summary.place ? report->summary.level : 0;
+}
+
 bool info_crash_command(struct debugger *debugger, const char *arguments)
 {
     if (*arguments)
@@ -33,9 +41,9 @@ bool info_crash_command(struct debugger *debugger, const char *arguments)
     if (!debugger->program)
         return debugger_error(debugger, "No core file or process is loaded.");
     CLEANUP(report_deinit) struct report report;
-    if (!build_summary(debugger, &report))
+    if (!debugger_build_summary(debugger, &report))
         return false;
-    print_summary(debugger, &report, true);
+    debugger_print_summary(debugger, &report, true);
     return true;
 }
 
@@ -44,11 +52,10 @@ bool debugger_open_at_place(struct debugger *debugger)
     if (!debugger_load(debugger))
         return false;
     CLEANUP(report_deinit) struct report report;
-    if (!build_summary(debugger, &report))
+    if (!debugger_build_summary(debugger, &report))
         return false;
-    print_summary(debugger, &report, false);
-    debugger->thread = report.summary.place ? report.summary.thread : report_failed_thread(&report);
-    debugger->level = report.summary.place ? report.summary.level : 0;
+    debugger_print_summary(debugger, &report, false);
+    debugger_select_place(debugger, &report);
     buffer_byte(&debugger->out, '\n');
     if (debugger_target(debugger)->threads.count > 1)
         print_current_thread(debugger, "Current thread is");

@@ -1,6 +1,19 @@
 #include "cmd/gdb/front_end.h"
 
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/setting.h"
+
+bool debugger_can_answer(struct debugger *debugger, unsigned needs)
+{
+    if (!needs)
+        return true;
+    const char *refusal = settings_refusal(debugger, SPOILS_ALL_ANSWERS);
+    if (refusal)
+        return debugger_error(debugger, "%s", refusal);
+    AUTO_ERROR error = {0};
+    return program_can_give(debugger_program(debugger), needs, &error) ||
+           debugger_fail(debugger, &error);
+}
 
 bool new_ui_command(struct debugger *debugger, const char *arguments)
 {

@@ -18,6 +18,8 @@ struct front_end {
     bool (*serve_until_typed)(struct front_end *front_end);
 };
 
+/* Whether the program and the settings allow a request that needs those of enum source_ability. */
+bool debugger_can_answer(struct debugger *debugger, unsigned needs);
 bool new_ui_command(struct debugger *debugger, const char *arguments);
 /* From now on, SIGINT cancels the debugger's work. `flags` are sigaction's. */
 void debugger_catch_interrupts(const struct debugger *debugger, int flags);

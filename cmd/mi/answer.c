@@ -49,18 +49,6 @@ static bool apply_common_options(struct mi_server *server)
            (!request->language || set_language(debugger, request->language));
 }
 
-static bool can_answer(struct debugger *debugger, unsigned needs)
-{
-    if (!needs)
-        return true;
-    const char *refusal = settings_refusal(debugger, SPOILS_ALL_ANSWERS);
-    if (refusal)
-        return debugger_error(debugger, "%s", refusal);
-    AUTO_ERROR error = {0};
-    return program_can_give(debugger_program(debugger), needs, &error) ||
-           debugger_fail(debugger, &error);
-}
-
 /* As in gdb, the common options last for one command, unless its job is to select. */
 static bool run_with_options(struct mi_server *server, const struct mi_command *command)
 {
@@ -69,8 +57,8 @@ static bool run_with_options(struct mi_server *server, const struct mi_command *
     const uint32_t thread = debugger->thread;
     const size_t level = debugger->level;
     const uint16_t language = debugger->language;
-    const bool succeeded = apply_common_options(server) && can_answer(debugger, command->needs) &&
-                           command->run(server);
+    const bool succeeded = apply_common_options(server) &&
+                           debugger_can_answer(debugger, command->needs) && command->run(server);
     if (request->language)
         debugger->language = language;
     const bool keeps_selection = command->selects ? succeeded : !request->thread && !request->frame;

@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "cmd/gdb/client_streams.h"
 #include "cmd/gdb/script.h"
 #include "cmd/mi/events.h"
 #include "cmd/mi/mi.h"
@@ -38,13 +38,11 @@ static ssize_t write_log(void *clients, const char *text, size_t size)
     return write_stream(clients, '&', text, size);
 }
 
-static FILE *open_stream(struct mi_clients *clients, cookie_write_function_t *write)
+/* The protocol's records of status are for downloads, and every client shows its log. */
+static void show_progress(void *clients, const char *text)
 {
-    FILE *stream = fopencookie(clients, "w", (cookie_io_functions_t){.write = write});
-    if (!stream)
-        memory_failed();
-    setvbuf(stream, NULL, _IONBF, 0);
-    return stream;
+    AUTO_FREE char *line = string_format("fastbt: %s\n", text);
+    write_log(clients, line, strlen(line));
 }
 
 /* Gives the debugger's output to a client, or for NULL to the prompt. */
@@ -56,20 +54,14 @@ static void turn_to(struct mi_server *server, struct mi_channel *channel)
     clients->current = channel;
     sink->out = channel ? clients->console : clients->plain_out;
     sink->errors = channel ? clients->log : clients->plain_errors;
+    sink->progress_listener = (struct progress_listener){channel ? show_progress : NULL, clients};
     pthread_mutex_unlock(&sink->lock);
 }
 
 void mi_flush_streams(struct mi_server *server)
 {
     struct mi_clients *clients = server->clients;
-    char text[BUFSIZ];
-    off_t done = 0;
-    for (ssize_t size; clients->stray_output >= 0 &&
-                       (size = pread(clients->stray_output, text, sizeof text, done)) > 0;
-         done += size)
-        write_console(clients, text, (size_t)size);
-    if (done)
-        (void)!ftruncate(clients->stray_output, 0);
+    client_take_stray_output(clients->stray_output, clients->console);
     debugger_say_diagnostics(server->debugger);
 }
 
@@ -87,8 +79,8 @@ static struct mi_channel *add_client(struct mi_server *server, int input, int ou
 {
     struct mi_clients *clients = server->clients;
     struct mi_channel *channel = mi_channel_open(input, output);
-    clients->console = clients->console ?: open_stream(clients, write_console);
-    clients->log = clients->log ?: open_stream(clients, write_log);
+    clients->console = clients->console ?: client_stream_open(clients, write_console);
+    clients->log = clients->log ?: client_stream_open(clients, write_log);
     array_push(&clients->all, channel);
     AUTO_RECORD group = {0};
     mi_string(&group, "id", "i1");
@@ -101,21 +93,6 @@ static int private_copy(int descriptor)
     return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-/* A shell command or a script must neither eat requests nor write what is no record. */
-static void take_standard_streams(struct mi_server *server)
-{
-    struct mi_clients *clients = server->clients;
-    clients->main = add_client(server, private_copy(STDIN_FILENO), private_copy(STDOUT_FILENO));
-    const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (nothing > STDERR_FILENO) {
-        dup2(nothing, STDIN_FILENO);
-        close(nothing);
-    }
-    clients->stray_output = memfd_create("output", MFD_CLOEXEC);
-    fcntl(clients->stray_output, F_SETFL, O_APPEND);
-    dup2(clients->stray_output >= 0 ? clients->stray_output : STDERR_FILENO, STDOUT_FILENO);
-}
-
 static void begin(struct front_end *front_end, struct debugger *debugger)
 {
     struct mi_server *server = (struct mi_server *)front_end;
@@ -125,7 +102,9 @@ static void begin(struct front_end *front_end, struct debugger *debugger)
     if (!front_end->serve)
         return;
     debugger->control.has_screen = false;
-    take_standard_streams(server);
+    const struct client_descriptors standard = client_take_standard_streams();
+    server->clients->main = add_client(server, standard.input, standard.output);
+    server->clients->stray_output = standard.stray_output;
     turn_to(server, server->clients->main);
     debugger_catch_interrupts(debugger, SA_RESTART);
 }

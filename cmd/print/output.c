@@ -142,26 +142,32 @@ static void draw_progress(struct sink *sink, const char *what, uint64_t done, ui
     /* A whole path could wrap, and only the last row would be erased. */
     append_printable(span_of_string(path_basename(what)), &line);
     if (total)
-        fprintf(sink->errors, "\r\033[Kfastbt: %s: %.0f%%", buffer_text(&line),
-                100.0 * (double)done / (double)total);
+        buffer_format(&line, ": %.0f%%", 100.0 * (double)done / (double)total);
     else
-        fprintf(sink->errors, "\r\033[Kfastbt: %s: %" PRIu64 " MB", buffer_text(&line),
-                done / 1000000);
-    sink->shows_progress = true;
+        buffer_format(&line, ": %" PRIu64 " MB", done / 1000000);
+    if (sink->progress_listener.show) {
+        sink->progress_listener.show(sink->progress_listener.context, buffer_text(&line));
+    } else if (is_terminal(sink->errors)) {
+        fprintf(sink->errors, "\r\033[Kfastbt: %s", buffer_text(&line));
+        sink->shows_progress = true;
+    }
 }
 
 void sink_progress(struct sink *sink, const char *what, uint64_t done, uint64_t total)
 {
     pthread_mutex_lock(&sink->lock);
     const double now = clock_milliseconds();
+    /* A listener cannot draw over what it has shown, and stays for many pieces of work. */
+    const bool has_listener = sink->progress_listener.show;
     if (!what) {
         erase_progress(sink);
+        if (has_listener)
+            sink->next_progress_time = 0;
     } else if (sink->next_progress_time == 0) {
-        sink->next_progress_time = now + 1000;
+        sink->next_progress_time = now + (has_listener ? 500 : 1000);
     } else if (now >= sink->next_progress_time) {
-        sink->next_progress_time = now + 100;
-        if (is_terminal(sink->errors))
-            draw_progress(sink, what, done, total);
+        sink->next_progress_time = now + (has_listener ? 500 : 100);
+        draw_progress(sink, what, done, total);
     }
     pthread_mutex_unlock(&sink->lock);
 }

@@ -11,6 +11,12 @@
 
 struct program;
 
+/* Is told of long work now and then, in place of a terminal. Any thread may call it. */
+struct progress_listener {
+    void (*show)(void *context, const char *text); /* NULL for nobody */
+    void *context;
+};
+
 struct sink {
     FILE *out, *errors;       /* its owner's; NULL drops what would go there */
     struct cancel *cancel;    /* may be NULL */
@@ -23,6 +29,7 @@ struct sink {
     pthread_mutex_t lock; /* of `errors` and the progress line */
     bool shows_progress;
     double next_progress_time;
+    struct progress_listener progress_listener;
 };
 
 #define SINK_OF(out_stream, error_stream)                                                          \
