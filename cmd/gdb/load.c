@@ -1,6 +1,7 @@
 /* Loading and unloading the core or the process. */
 #include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/front_end.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
@@ -40,6 +41,21 @@ void debugger_find_executable(struct debugger *debugger)
     usable_executable(debugger, false);
 }
 
+/* An editor asks for every stack, one at a time. Their functions are read far sooner together: on
+ * all processors, and in one pass over a compressed file. */
+static void read_stacks_ahead(struct debugger *debugger)
+{
+    enum { FRAMES_OF_EACH = 200 };
+    const struct report_options *usual = &debugger->settings->report;
+    const struct report_options options = {.unwind = usual->unwind,
+                                           .past_main = usual->past_main,
+                                           .frame_limit = FRAMES_OF_EACH,
+                                           .no_scripts = true,
+                                           .only_stacks = true};
+    CLEANUP(report_deinit) struct report report;
+    report_build(debugger_program(debugger), &options, &report, NULL);
+}
+
 bool debugger_load(struct debugger *debugger)
 {
     const struct program_request request = {
@@ -55,7 +71,11 @@ bool debugger_load(struct debugger *debugger)
     debugger->thread = 1;
     debugger->level = 0;
     debugger_notify(debugger, EVENT_LOAD, 0);
-    return debugger->program != NULL; /* a script may have closed it */
+    if (!debugger->program) /* a script may have closed it */
+        return false;
+    if (debugger->front_end && debugger->front_end->serve)
+        read_stacks_ahead(debugger);
+    return true;
 }
 
 bool debugger_open(struct debugger *debugger)
