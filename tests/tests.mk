@@ -72,8 +72,9 @@ bench: $(BUILD)/fastbt $(BUILD)/tests/client
 	@tests/bench/run.py --build $(BUILD) $(if $(AGAINST),--against '$(AGAINST)') $(ONLY)
 
 project_files = $(sort $(shell find core dwarf index cmd tests -name '$(1)'))
-# The programs in scripted/ need headers that only their test downloads.
-TIDY_TARGETS := $(addprefix lint-tidy/,$(filter-out tests/programs/scripted/%,$(call project_files,*.c)))
+# clang cannot read these: they need other projects' headers, or gcc's nested functions.
+NOT_FOR_CLANG := tests/programs/scripted/% tests/programs/representations.c
+TIDY_TARGETS := $(addprefix lint-tidy/,$(filter-out $(NOT_FOR_CLANG),$(call project_files,*.c)))
 SHELL_SCRIPTS = $(shell grep -rlE '^(.!.*(bash|bats|/sh)|. shellcheck shell=.*)$$' .ci cmd tests)
 
 lint: lint-format lint-tidy lint-shell lint-assertions lint-python lint-layers
@@ -88,6 +89,7 @@ $(TIDY_TARGETS): lint-tidy/%:
 	@clang-tidy --quiet $* -- $(PROJECT_CPPFLAGS) $(LIBRARY_CPPFLAGS) $(PROJECT_CFLAGS) -fno-caret-diagnostics $(TIDY_FLAGS)
 # The guest's programs are built by gcc alone.
 lint-tidy/tests/vm/%: TIDY_FLAGS = -Wno-unknown-attributes
+lint-tidy/tests/programs/printed.c: TIDY_FLAGS = -Wno-unknown-attributes -Wno-missing-prototypes
 lint-tidy/tests/programs/deep.c: TIDY_FLAGS = -Wno-unknown-attributes -Wno-infinite-recursion
 lint-tidy/tests/programs/aarch64_%: TIDY_FLAGS = --target=aarch64-linux-gnu -Wno-unknown-attributes
 lint-tidy/tests/programs/python_%: TIDY_FLAGS = -isystem $(firstword $(wildcard /usr/include/python3.*)) -U_GNU_SOURCE

@@ -339,6 +339,7 @@ bool linespec_find(struct debugger *debugger, const char *text, enum linespec_us
     if (!spec.query.name && !spec.query.label && !spec.line && !parse_parts(debugger, text, &spec))
         return false;
     /* As in gdb, a line that follows a function is ignored. */
-    return spec.query.name || spec.query.label ? find_name(debugger, &spec.query, out)
-                                               : find_line(debugger, &spec, from, out);
+    if (spec.query.name || spec.query.label)
+        return find_name(debugger, &spec.query, out);
+    return spec.line && find_line(debugger, &spec, from, out);
 }

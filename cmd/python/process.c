@@ -26,8 +26,10 @@ static bool value_to_address(PyObject *object, uint64_t *out)
     int64_t number;
     if (!value)
         return false;
-    if (!value_to_integer(&scope, value, &number, &error))
-        return python_raise(&error);
+    if (!value_to_integer(&scope, value, &number, &error)) {
+        python_raise(&error);
+        return false;
+    }
     *out = (uint64_t)number;
     return true;
 }
@@ -136,7 +138,7 @@ static PyObject *describe_thread(NO_SELF, PyObject *given)
 {
     struct debugger *debugger = python_debugger();
     CLEANUP(arena_deinit) struct arena arena = {0};
-    uint32_t place;
+    uint32_t place = 0;
     if (!to_place(given, &place))
         return NULL;
     const struct report_thread thread = report_thread_of(debugger->program, place - 1, &arena);
@@ -147,7 +149,7 @@ static PyObject *describe_thread(NO_SELF, PyObject *given)
 static PyObject *select_thread(NO_SELF, PyObject *given)
 {
     struct debugger *debugger = python_debugger();
-    uint32_t place;
+    uint32_t place = 0;
     if (!to_place(given, &place))
         return NULL;
     if (place != debugger->thread)

@@ -36,7 +36,7 @@ PyObject *python_value_string(PyObject *self, PyObject *arguments, PyObject *key
 bool python_add_lazy_strings(PyObject *module);
 PyObject *python_value_lazy_string(PyObject *self, PyObject *arguments, PyObject *keywords);
 /* A new hold on what a gdb.LazyString's `value` gives. */
-struct held_value *python_lazy_string_value(PyObject *string);
+struct held_value *python_lazy_string_value(PyObject *self);
 
 /* kept.c: parse_and_eval, the history and convenience variables. */
 bool python_add_kept_values(PyObject *module);

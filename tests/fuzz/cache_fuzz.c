@@ -14,7 +14,7 @@ static void list_definitions(const struct expression_scope *scope)
     AUTO_PATTERN *pattern = pattern_compile("a", PATTERN_BASIC, NULL);
     size_t size = 0;
     for (enum definition_kind kind = DEFINED_FUNCTIONS; kind <= DEFINED_TYPES; kind++)
-        name_list_definitions(scope, kind, pattern, take_declaration, &size, NULL);
+        name_list_definitions(scope, kind, pattern, NULL, take_declaration, &size, NULL);
 }
 
 static void look_up_names(struct session *session)

@@ -39,13 +39,13 @@ APART void leaf(struct point at, const char *name)
     *nowhere = twice.x + count + *name;
 }
 
-APART void unknown(int never)
+APART void unknown(int never __attribute__((unused)))
 {
     leaf((struct point){1, 2}, run);
     sink++;
 }
 
-APART void lost(int gone)
+APART void lost(int gone __attribute__((unused)))
 {
     unknown(sink);
     sink++;

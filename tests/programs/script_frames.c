@@ -7,6 +7,8 @@ enum mood { calm, cross };
 static int hidden = 40;
 struct tally tally = {5};
 
+int in_c(int (*call)(int), int number);
+
 int in_c(int (*call)(int), int number)
 {
     enum mood mood = cross;

@@ -55,9 +55,9 @@ struct type {
     const char *const *flag_names;    /* of a register of flags: one for each of 32 bits, or NULL */
     const struct type_source *source; /* NULL for one that fastbt made up */
     pool_id id;
+    struct type_storage storage;
     struct dimension dimension;
     struct type_details *details; /* what has been read of it since */
-    struct type_storage storage;
 };
 
 extern const struct type unknown_type;
