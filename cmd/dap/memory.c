@@ -156,14 +156,15 @@ bool dap_disassemble(struct dap_server *server)
     return true;
 }
 
-static json_t *module_object(const struct module_facts *module)
+static json_t *module_object(struct debugger *debugger, const struct module_facts *module)
 {
     const char *status = module->has_dwarf ? "Has debug information" : "No debug information";
     json_t *object = json_pack("{so so so ss}", "id", json_printable(module->path), "name",
-                               json_printable(path_basename(module->name)), "path",
-                               json_printable(module->file ?: module->path), "symbolStatus",
+                               json_printable(path_basename(module->name)), "addressRange",
+                               json_address(module->start), "symbolStatus",
                                module->file ? status : "File not found");
-    dap_set(object, "addressRange", json_address(module->start));
+    if (module->file && !module->is_vdso)
+        dap_set(object, "path", json_printable(debugger_absolute_path(debugger, module->file)));
     return object;
 }
 
@@ -182,7 +183,7 @@ bool dap_modules(struct dap_server *server)
     json_t *list = dap_list(server, "modules");
     for (size_t i = (size_t)start; i < total && (!count || i < (size_t)(start + count)); i++)
         json_array_append_new(
-            list, module_object(i < before ? &executable : &libraries.items[i - before]));
+            list, module_object(debugger, i < before ? &executable : &libraries.items[i - before]));
     dap_set(server->body, "totalModules", json_integer((json_int_t)total));
     return true;
 }

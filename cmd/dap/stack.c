@@ -59,7 +59,7 @@ void dap_set_source(struct dap_server *server, json_t *object, const char *name,
                 json_string(debugger_absolute_path(server->debugger, buffer_text(&path))));
     else
         dap_set(source, "origin", json_printable(location->file));
-    if (is_dimmed || !json_object_get(source, "path"))
+    if (is_dimmed)
         dap_set(source, "presentationHint", json_string("deemphasize"));
     dap_set(object, name, source);
     dap_set(object, "line",

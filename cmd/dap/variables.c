@@ -202,10 +202,11 @@ static bool describe(struct dap_server *server, struct variable_node *node,
         dap_set(object, "type", dap_text(buffer_span(&type)));
     if (is_paged(&shape))
         dap_set(object, "indexedVariables", json_integer((json_int_t)shape.child_count));
-    if (facts.value)
-        dap_set(object, "memoryReference", memory_reference(server->debugger, facts.value));
+    json_t *memory = facts.value ? memory_reference(server->debugger, facts.value) : NULL;
+    const bool points_nowhere = !memory && facts.value && value_describe(facts.value).kind == TYPE_POINTER;
+    dap_set(object, "memoryReference", memory);
     dap_set(object, "presentationHint", presentation_of(facts.role));
-    return shape.has_children;
+    return shape.has_children && (shape.has_printer || !points_nowhere);
 }
 
 static json_t *variable_object(struct dap_server *server, struct variable_node *node,

@@ -28,6 +28,11 @@ setup_file() {
     assert_matches "$output" $'\nTime: [0-9-]+ [0-9:]+ UTC  Host: .'
     run_inside 0 coredump --debug prog <<<bt
     assert_equal "$output" "$("$FASTBT" debug "$PUBLIC/core" <<<bt)"
+    run_inside 0 coredump --interpreter=mi prog <<<-stack-list-frames
+    assert_matches "$output" '^\^done,stack=.*func="log_in"'
+    local request='{"seq":1,"type":"request","command":"stackTrace","arguments":{"threadId":1}}'
+    run_inside 0 coredump --interpreter=dap prog <<<"Content-Length: ${#request}"$'\r\n\r\n'"$request"
+    assert_contains "$output" '"name":"log_in"'
     run_inside 0 coredump --json prog
     assert_json 'del(.core)' "$("$FASTBT" --json "$PUBLIC/core" | jq -c 'del(.core)')"
     assert_matches "$(json .core.path)" "^$FOLDER/core\.prog\."
