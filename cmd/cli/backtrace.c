@@ -34,6 +34,7 @@ static const char usage[] =
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
     "  --perf-map FILE    names for code that a JIT compiler made\n"
     "  --cache-dir DIR, --cache-size MB, --no-cache, --no-debuginfod, --rules FILE\n"
+    "  --interpreter=mi   serve an editor, as gdb does; also --interpreter=dap\n"
     "  --engine=libdw     a second opinion, from elfutils\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n";

@@ -153,6 +153,9 @@ bool dap_evaluate(struct dap_server *server)
         return false;
     if (strcmp(context, "repl") == 0)
         return follow_editor(server, frame) && run_typed(server, text);
+    /* The interpreter may have a variable of the same name. */
+    if (frame && dap_is_script_frame(server, frame))
+        return debugger_error(server->debugger, "fastbt reads no variables of Python's frames.");
     return (!frame || dap_select_frame(server, frame)) &&
            dap_show_expression(server, text, strcmp(context, "clipboard") == 0);
 }

@@ -82,7 +82,9 @@ void dap_drop_summary(struct dap_server *server);
 /* stack.c */
 bool dap_threads(struct dap_server *server);
 bool dap_stack_trace(struct dap_server *server);
+/* For a script frame, selects the native one that runs it. */
 bool dap_select_frame(struct dap_server *server, int64_t id);
+bool dap_is_script_frame(const struct dap_server *server, int64_t id);
 /* Adds a place's line, and its file as the member `name`, if it has them. */
 void dap_set_source(struct dap_server *server, json_t *object, const char *name,
                     const struct source_location *location, bool is_dimmed);

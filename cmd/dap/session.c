@@ -108,7 +108,10 @@ static bool load(struct dap_server *server, struct crash_files files)
     }
     if (!has_target(&debugger->files))
         return debugger_error(debugger, "Give \"coreFile\", or the \"pid\" of a process.");
-    return debugger->program || debugger_load(debugger);
+    if (debugger->program || debugger_load(debugger))
+        return true;
+    debugger->files.core = NULL;
+    return false;
 }
 
 bool dap_attach(struct dap_server *server)

@@ -1,11 +1,16 @@
-/* Threads and their frames. A thread's id is its place in the target, and a frame's is made of that
- * and its level, so nothing is kept for either. */
+/* Threads and their frames. A client's stack is a list of rows: the native frames, each after the
+ * script frames that it runs, and last the reason if it ends early.
+ *
+ * A thread's id is its place in the target. A frame's is made of that and its number among those of
+ * its kind, so nothing is kept for either. */
 #include "cmd/gdb/stack.h"
 #include "cmd/dap/server.h"
+#include "cmd/engine/script_levels.h"
 #include "cmd/engine/stack_end.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/source.h"
 #include "cmd/print/json.h"
+#include "cmd/print/script.h"
 #include "core/base/file.h"
 
 enum { MOST_FRAMES_AT_ONCE = 10000 };
@@ -28,18 +33,37 @@ bool dap_threads(struct dap_server *server)
     return true;
 }
 
-static json_int_t id_of_frame(const struct debugger *debugger, size_t level)
+static json_int_t id_of_frame(const struct debugger *debugger, size_t number, bool is_script)
 {
-    return (json_int_t)(level * debugger_thread_count(debugger) + debugger->thread);
+    return (json_int_t)((2 * number + is_script) * debugger_thread_count(debugger) +
+                        debugger->thread);
+}
+
+bool dap_is_script_frame(const struct dap_server *server, int64_t id)
+{
+    return ((uint64_t)id - 1) / MAX(debugger_thread_count(server->debugger), 1) % 2;
+}
+
+static bool find_frame(struct dap_server *server, int64_t id, struct frame_facts *out)
+{
+    struct debugger *debugger = server->debugger;
+    const uint64_t count = debugger_thread_count(debugger), index = (uint64_t)id - 1;
+    if (id < 1 || !count)
+        return false;
+    struct program *program = debugger_program(debugger);
+    const uint64_t thread = index % count, number = index / count / 2;
+    if (!dap_is_script_frame(server, id))
+        return program_frame(program, thread, number, out, NULL);
+    const struct script_levels scripts = program_script_levels(program, thread, &debugger->scratch);
+    return number < scripts.count &&
+           program_frame(program, thread, scripts.items[number].level, out, NULL);
 }
 
 bool dap_select_frame(struct dap_server *server, int64_t id)
 {
     struct debugger *debugger = server->debugger;
-    const uint64_t count = debugger_thread_count(debugger), index = (uint64_t)id - 1;
     struct frame_facts frame;
-    if (id < 1 || !count ||
-        !program_frame(debugger_program(debugger), index % count, index / count, &frame, NULL))
+    if (!find_frame(server, id, &frame))
         return debugger_error(debugger, "No frame has the id %jd.", id);
     debugger->thread = (uint32_t)frame.id.thread + 1;
     debugger->level = frame.id.level;
@@ -73,14 +97,59 @@ static json_t *frame_object(json_int_t id, const char *name, const char *hint)
                      "column", 0, "presentationHint", hint);
 }
 
-/* An editor opens at the first frame that is not dimmed, so all before the place are. */
-static bool is_dimmed(const struct dap_server *server, const struct report_frame *frame)
+/* Of the selected thread. */
+struct rows {
+    struct script_levels scripts;
+    bool has_place;
+    size_t place; /* the row of the crash's place */
+};
+
+static size_t row_of_script(const struct rows *rows, size_t number)
 {
+    return rows->scripts.items[number].level + number;
+}
+
+static struct rows find_rows(struct dap_server *server)
+{
+    struct debugger *debugger = server->debugger;
     const struct summary *summary = &server->stop.report.summary;
-    if (server->stop.has_report && summary->place && summary->thread == server->debugger->thread &&
-        frame->level <= summary->level)
-        return frame->level < summary->level;
-    return frame->is_foreign;
+    struct rows rows = {.scripts = program_script_levels(debugger_program(debugger),
+                                                         debugger->thread - 1, &debugger->scratch),
+                        .has_place = server->stop.has_report && summary->place &&
+                                     summary->thread == debugger->thread,
+                        .place = summary->level};
+    for (size_t i = 0; rows.has_place && i < rows.scripts.count; i++) {
+        if (is_same_script_frame(&rows.scripts.items[i].frame, place_in_script(summary))) {
+            rows.place = row_of_script(&rows, i);
+            break;
+        }
+        rows.place += rows.scripts.items[i].level <= summary->level;
+    }
+    return rows;
+}
+
+/* An editor opens at the first frame that is not dimmed, so all before the place are. */
+static bool is_dimmed(const struct rows *rows, size_t row, bool is_foreign)
+{
+    return rows->has_place && row <= rows->place ? row < rows->place : is_foreign;
+}
+
+static void add_script_frame(struct dap_server *server, const struct rows *rows, size_t number,
+                             json_t *list)
+{
+    const struct script_frame *frame = &rows->scripts.items[number].frame;
+    const bool dims =
+        is_dimmed(rows, row_of_script(rows, number), frame->is_of_library || !frame->function);
+    AUTO_BUFFER name = {0};
+    if (frame->function)
+        buffer_format(&name, "%s [Python]", frame->function);
+    else
+        append_script_frame(frame, &name);
+    json_t *object = frame_object(id_of_frame(server->debugger, number, true), buffer_text(&name),
+                                  dims ? "subtle" : NULL);
+    dap_set_source(server, object, "source",
+                   &(struct source_location){.file = frame->file, .line = frame->line}, dims);
+    json_array_append_new(list, object);
 }
 
 static void append_frame_name(const struct report *report, const struct report_frame *frame,
@@ -102,7 +171,8 @@ static void append_frame_name(const struct report *report, const struct report_f
     text_frame_marks(&writer, frame);
 }
 
-static bool add_frame(struct dap_server *server, size_t level, json_t *list)
+static bool add_frame(struct dap_server *server, const struct rows *rows, size_t row, size_t level,
+                      json_t *list)
 {
     struct debugger *debugger = server->debugger;
     const json_t *format = json_object_get(server->arguments, "format");
@@ -119,12 +189,11 @@ static bool add_frame(struct dap_server *server, size_t level, json_t *list)
     if (!program_frame(debugger->program, debugger->thread - 1, level, &facts, &error) ||
         !report_build_frame(debugger->program, facts.id, &options, &report, &frame, &error))
         return debugger_fail(debugger, &error);
-    frame.level = level;
     AUTO_BUFFER name = {0};
     append_frame_name(&report, &frame, &name);
-    const bool dims = is_dimmed(server, &frame);
-    json_t *object =
-        frame_object(id_of_frame(debugger, level), buffer_text(&name), dims ? "subtle" : NULL);
+    const bool dims = is_dimmed(rows, row, frame.is_foreign);
+    json_t *object = frame_object(id_of_frame(debugger, level, false), buffer_text(&name),
+                                  dims ? "subtle" : NULL);
     dap_set_source(server, object, "source", frame.location, dims);
     dap_set(object, "instructionPointerReference", json_address(facts.pc));
     if (frame.location->module)
@@ -144,6 +213,22 @@ static void append_stack_end(struct debugger *debugger, struct buffer *out)
         out->size--; /* the newline */
 }
 
+static bool add_rows(struct dap_server *server, const struct rows *rows, struct range wanted,
+                     json_t *list)
+{
+    size_t scripts_before = 0;
+    while (scripts_before < rows->scripts.count &&
+           row_of_script(rows, scripts_before) < wanted.start)
+        scripts_before++;
+    for (size_t row = wanted.start; row < wanted.end; row++) {
+        if (scripts_before < rows->scripts.count && row_of_script(rows, scripts_before) == row)
+            add_script_frame(server, rows, scripts_before++, list);
+        else if (!add_frame(server, rows, row, row - scripts_before, list))
+            return false;
+    }
+    return true;
+}
+
 bool dap_stack_trace(struct dap_server *server)
 {
     struct debugger *debugger = server->debugger;
@@ -160,17 +245,18 @@ bool dap_stack_trace(struct dap_server *server)
      * for the end, unless it is told the total. */
     const size_t depth = program_stack_depth(debugger_program(debugger), debugger->thread - 1,
                                              is_cut ? SIZE_MAX : end + 1);
+    const struct rows rows = find_rows(server);
+    const size_t count = depth + rows.scripts.count;
     json_t *list = dap_list(server, "stackFrames");
-    for (size_t level = (size_t)start; level < MIN(depth, end); level++)
-        if (!add_frame(server, level, list))
-            return false;
+    if (!add_rows(server, &rows, (struct range){(uint64_t)start, MIN(count, end)}, list))
+        return false;
     if (!is_cut && depth > end)
         return true;
     AUTO_BUFFER ending = {0};
     append_stack_end(debugger, &ending);
-    if (ending.size && (size_t)start <= depth && depth < end)
+    if (ending.size && (size_t)start <= count && count < end)
         json_array_append_new(
-            list, frame_object(id_of_frame(debugger, depth), buffer_text(&ending), "label"));
-    dap_set(server->body, "totalFrames", json_integer((json_int_t)depth + (ending.size > 0)));
+            list, frame_object(id_of_frame(debugger, depth, false), buffer_text(&ending), "label"));
+    dap_set(server->body, "totalFrames", json_integer((json_int_t)count + (ending.size > 0)));
     return true;
 }

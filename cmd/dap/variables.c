@@ -203,7 +203,8 @@ static bool describe(struct dap_server *server, struct variable_node *node,
     if (is_paged(&shape))
         dap_set(object, "indexedVariables", json_integer((json_int_t)shape.child_count));
     json_t *memory = facts.value ? memory_reference(server->debugger, facts.value) : NULL;
-    const bool points_nowhere = !memory && facts.value && value_describe(facts.value).kind == TYPE_POINTER;
+    const bool points_nowhere =
+        !memory && facts.value && value_describe(facts.value).kind == TYPE_POINTER;
     dap_set(object, "memoryReference", memory);
     dap_set(object, "presentationHint", presentation_of(facts.role));
     return shape.has_children && (shape.has_printer || !points_nowhere);
@@ -322,7 +323,8 @@ bool dap_scopes(struct dap_server *server)
     if (frame != server->console.frame)
         server->console.frame = 0;
     json_t *list = dap_list(server, "scopes");
-    if (!program_can_give(debugger_program(server->debugger), GIVES_VALUES, NULL))
+    if (dap_is_script_frame(server, frame) ||
+        !program_can_give(debugger_program(server->debugger), GIVES_VALUES, NULL))
         return true;
     for (size_t i = 0; i < COUNT_OF(scopes); i++) {
         const uint64_t reference = references_add(

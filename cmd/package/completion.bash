@@ -13,14 +13,14 @@ _fastbt_options() {
     symbolize) echo --json --brief --long --short --rules ;;
     triage) echo --json --long --rules ;;
     debug) echo "$report" --perf-map --pid ;;
-    coredump) echo "$report" --json --perf-map --list --since --debug ;;
+    coredump) echo "$report" --json --perf-map --list --since --debug --interpreter ;;
     heap) echo --json --no-args --pid ;;
     index) echo --list --clear --system --beside --backtrace-only ;;
     slim) echo "$report" --output --pid --hold --keep-environment ;;
     watch) echo "$report" --keep-environment --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
         --spool --spool-size --samples ;;
     *) echo "$report" --json --core --se --cd --directory --args -return-child-result -batch -ex -iex -x -ix \
-        --perf-map --pid --script --hold --samples --interval --folded ;;
+        --interpreter --perf-map --pid --script --hold --samples --interval --folded ;;
     esac
 }
 
@@ -33,6 +33,7 @@ _fastbt() {
     -p | --pid) choices=$(cd /proc && echo [0-9]*) && compopt +o default ;;
     --color) choices='auto always never' ;;
     --engine) choices='auto libdw' ;;
+    --interpreter) choices='mi mi2 mi3 dap' ;;
     --unwind) choices='auto fp cfi' ;;
     --debug-dir | --sysroot | --lib-dir | --cache-dir | --spool) compopt +o default -o dirnames ;;
     --thread | --cache-size | --spool-size | --samples | --time-limit | --timeout | --memory-limit | --burst | --interval | -ex | -iex)

@@ -52,6 +52,7 @@ local -a spool=(
     '--samples=[crashes kept for one signature]:count'
 )
 local -a pid=({-p,--pid=}'[a running process]:process:_pids')
+local interpreter='--interpreter=[serve an editor]:protocol:(mi mi2 mi3 dap)'
 local perf_map='--perf-map=[names for generated code]:file:_files'
 local hold='--hold[keep the process stopped to the end]'
 local json='--json[the report as JSON]' subcommand
@@ -87,7 +88,7 @@ capture)
 compare | inspect) own=($json) ;;
 symbolize) own=($json $rules $forms) ;;
 triage) own=($json $rules '--long[cut nothing to fit the terminal]') ;;
-coredump) own=($report $perf_map $json '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
+coredump) own=($report $perf_map $json $interpreter '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report $perf_map $pid) ;;
 heap) own=($json $pid '--no-args[without samples of the contents]') ;;
 index)
@@ -122,6 +123,7 @@ watch)
         '--cd=[work in this folder]:folder:_directories'
         '*--directory=[look for source here]:folder:_directories'
         '--args[the program to run, and its arguments]:*::program:_normal'
+        $interpreter
         '-return-child-result[exit with the status of the program that was run]'
         '-batch[exit as gdb does with this option]'
         '*'{-ex,-iex}'[run a command of gdb]:command'

@@ -30,6 +30,12 @@ session() {
     session place
 }
 
+@test "DAP shows Python's frames among the native ones, and stops at the script's line" {
+    printf '%s\n' 'import ctypes' 'def fail():' '    ctypes.string_at(0)' 'fail()' >app.py
+    crash /usr/bin/python3 app.py
+    session script "$PWD/core"
+}
+
 @test "DAP unfolds variables in pages, and makes their nodes again" {
     session variables
 }

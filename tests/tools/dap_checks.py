@@ -78,6 +78,21 @@ def place():
     client.close()
 
 
+def script():
+    client = start()
+    client.attach(coreFile=sys.argv[3])
+    frames = client.frames(1)
+    own = [frame for frame in frames if 'presentationHint' not in frame]
+    same([(frame['name'], frame['line']) for frame in own[:2]], [('fail [Python]', 3), ('<module> [Python]', 4)])
+    assert open(own[0]['source']['path']).read().startswith('import ctypes')
+    same(sum((client.frames(1, startFrame=row, levels=3) for row in range(0, len(frames), 3)), []), frames)
+    same(len({frame['id'] for frame in frames}), len(frames))
+    same(scopes(client, own[0]), {})
+    assert 'Python' in client.refusal('evaluate', expression='environ', frameId=own[0]['id'])
+    assert '_PyEval_EvalFrameDefault' in client.console('frame', frameId=own[0]['id'])
+    client.close()
+
+
 def variables():
     client, frame = open_at_place()
     found = scopes(client, frame)
