@@ -31,7 +31,7 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(
 CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/client/*.c))
 
 .PHONY: demo test test-vm test-distros test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
-.PHONY: lint-assertions test-why test-gdb-suite
+.PHONY: lint-assertions test-why test-gdb-suite test-editors
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
@@ -52,6 +52,14 @@ test-gdb-suite: $(BUILD)/fastbt
 	@set -f; tests/gdb_suite/record.py $(BUILD)/gdb-suite $(ONLY)
 	@set -f; tests/gdb_suite/score.py $(BUILD)/gdb-suite $< $(ONLY) $(if $(HALF),--half $(HALF)) \
 		$(if $(VERBOSE),--verbose)
+
+EDITOR_PACKAGES := cdt-gdb-adapter@1.7.0 @vscode/debugadapter-testsupport@1.68.0
+
+$(BUILD)/editors/node_modules:
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund $(EDITOR_PACKAGES)
+
+test-editors: $(BUILD)/fastbt | $(BUILD)/editors/node_modules
+	@NODE_PATH=$(abspath $|) BUILD=$(BUILD) tests/run tests/editors/*.bats
 
 test-programs: $(UNIT_PROGRAMS) $(BUILD)/tests/client $(BUILD)/tests/heap_probe
 
@@ -100,7 +108,7 @@ lint-shell:
 	@shellcheck --external-sources $(SHELL_SCRIPTS)
 
 lint-assertions:
-	@tests/tools/check_assertions.py tests/cli/*.bats tests/cli/*.bash
+	@tests/tools/check_assertions.py tests/cli/*.bats tests/cli/*.bash tests/editors/*.bats
 
 lint-layers: $(OBJECTS) $(CLIENT_OBJECTS)
 	@tests/tools/check-layers $(BUILD)/obj

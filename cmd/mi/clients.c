@@ -111,7 +111,13 @@ static void begin(struct front_end *front_end, struct debugger *debugger)
 
 static void end(struct front_end *front_end)
 {
-    turn_to((struct mi_server *)front_end, NULL);
+    struct mi_server *server = (struct mi_server *)front_end;
+    const struct mi_channel *main = server->clients->main;
+    turn_to(server, NULL);
+    if (main && main->output) {
+        dup2(main->input, STDIN_FILENO);
+        dup2(fileno(main->output), STDOUT_FILENO);
+    }
 }
 
 /* The rest of a block such as `define`, from the client that began it. */

@@ -17,13 +17,25 @@ static void choice_deinit(struct register_choice *choice)
 }
 #define AUTO_CHOICE CLEANUP(choice_deinit) struct register_choice
 
+/* gdb numbers x86's mxcsr after the vector registers, though it prints it before them. */
+static void list_by_number(const struct expression_scope *scope, struct arena *arena,
+                           string_array *out)
+{
+    registers_list(scope, REGISTERS_ALL, arena, out);
+    for (size_t i = 0; i + 1 < out->count; i++)
+        if (strcmp(out->items[i], "mxcsr") == 0) {
+            out->items[i] = out->items[i + 1];
+            out->items[i + 1] = "mxcsr";
+        }
+}
+
 /* Those that the remaining words number; all, if there are none. */
 static bool take_choice(struct mi_server *server, struct register_choice *out)
 {
     struct mi_request *request = &server->request;
     out->scope = debugger_scope(server->debugger);
     out->scope.language = DW_LANG_C;
-    registers_list(&out->scope, REGISTERS_ALL, &request->arena, &out->names);
+    list_by_number(&out->scope, &request->arena, &out->names);
     for (size_t i = 0; !mi_words_left(request) && i < out->names.count; i++)
         array_push(&out->numbers, i);
     for (int64_t number; mi_words_left(request);) {
