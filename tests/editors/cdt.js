@@ -1,5 +1,6 @@
 // cdt.js GDB PROGRAM CORE: opens a core through Eclipse's adapter, which drives GDB by MI, as an
 // editor would. Prints the stacks, and the elements of main's vector.
+const assert = require('assert');
 const { DebugClient } = require('@vscode/debugadapter-testsupport');
 
 async function main([gdb, program, core]) {
@@ -8,7 +9,8 @@ async function main([gdb, program, core]) {
     await client.start();
     await client.initializeRequest();
     await client.attachRequest({ gdb, program, target: { type: 'core', parameters: [core] } });
-    await client.configurationDoneRequest();
+    // The adapter always tries to continue here, which gdb too refuses for a core.
+    await assert.rejects(client.configurationDoneRequest(), /The program is not being run/);
     const frames = [];
     for (const thread of (await client.threadsRequest()).body.threads) {
         const stack = (await client.stackTraceRequest({ threadId: thread.id })).body.stackFrames;

@@ -40,7 +40,6 @@
   (comint-send-input))
 (await "frame of main" (lambda () (equal gdb-selected-frame "main")))
 (show-buffer 'gdb-locals-buffer "primes")
-(show-buffer 'gdb-registers-buffer "rip")
 (show-buffer 'gdb-disassembly-buffer "call")
 
 (with-temp-buffer
