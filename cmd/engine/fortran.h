@@ -23,6 +23,8 @@ struct module_entry {
     const char *module, *file;
     uint64_t line;
     const char *text; /* a module's name, or a declaration */
+    const char *name;
+    const struct definition *definition; /* as in a struct declaration */
 };
 
 /* Gives `take` what matches, sorted by the modules' files, and then by names. */

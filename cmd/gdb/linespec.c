@@ -196,11 +196,29 @@ static bool parse_parts(struct debugger *debugger, const char *text, struct line
     return true;
 }
 
-static bool find_file(struct debugger *debugger, const char *name, site_array *out)
+/* An editor names a file by where it was found, which need not be how the compiler spelled it. */
+static void keep_found_at(struct debugger *debugger, const char *path, site_array *files)
 {
+    size_t kept = 0;
+    array_each (file, files) {
+        AUTO_FREE char *found = debugger_locate_source(debugger, &file->location);
+        if (strcmp(found, path) == 0 || is_same_file(found, path))
+            files->items[kept++] = *file;
+    }
+    files->count = kept;
+}
+
+bool linespec_find_file(struct debugger *debugger, const char *name, site_array *out)
+{
+    struct program *program = debugger_program(debugger);
     AUTO_ERROR error = {0};
-    if (!sites_of_file(debugger_program(debugger), name, &debugger->scratch, out, &error))
+    if (!sites_of_file(program, name, &debugger->scratch, out, &error))
         return debugger_fail(debugger, &error);
+    if (!out->count && name[0] == '/') {
+        if (!sites_of_file(program, path_basename(name), &debugger->scratch, out, &error))
+            return debugger_fail(debugger, &error);
+        keep_found_at(debugger, name, out);
+    }
     return out->count || debugger_error(debugger, "No source file named %s.", name);
 }
 
@@ -261,7 +279,7 @@ static bool find_name(struct debugger *debugger, const struct site_query *query,
                               query->name);
     }
     if (query->file)
-        return debugger_has_source(debugger) && find_file(debugger, query->file, out) &&
+        return debugger_has_source(debugger) && linespec_find_file(debugger, query->file, out) &&
                debugger_error(debugger, "Function \"%s\" not defined in \"%s\".", query->name,
                               query->file);
     return find_label(debugger, (struct site_query){.label = query->name}, out) ||
@@ -313,7 +331,7 @@ static bool find_line(struct debugger *debugger, const struct linespec *spec,
         array_push(out, base);
     else if (spec->use == LINESPEC_FOR_TEXT)
         find_file_on_stack(debugger, file, out);
-    if (!out->count && (!debugger_has_source(debugger) || !find_file(debugger, file, out)))
+    if (!out->count && (!debugger_has_source(debugger) || !linespec_find_file(debugger, file, out)))
         return false;
     array_each (site, out) {
         site->location.line = line;

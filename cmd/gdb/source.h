@@ -16,6 +16,8 @@ bool linespec_current(struct debugger *debugger, struct site *out);
  * of `from`, or if that is NULL in the current one. */
 bool linespec_find(struct debugger *debugger, const char *text, enum linespec_use use,
                    const struct site *from, site_array *out);
+/* Replaces `out` with a source file, once for each unit that has it. */
+bool linespec_find_file(struct debugger *debugger, const char *name, site_array *out);
 /* How much of a text comes before a mark that is outside names and quotes. */
 size_t linespec_length_until(const char *text, char mark);
 typedef ARRAY(struct line_code) line_code_array;

@@ -12,14 +12,15 @@ enum { MAX_REPLY_SIZE = 256 << 20 };
 
 struct symbol_listing {
     struct mi_server *server;
-    struct pattern *names, *types, *modules; /* `types` is NULL for any */
+    struct pattern *names, *types, *modules;
+    bool has_type; /* was asked for, so no symbol of ELF matches */
     uint64_t left;                           /* how many more are wanted */
     bool shows_symbols;                      /* of ELF, which no debug information describes */
     bool shows_types;
     site_array sources;
     struct map sources_by_name; /* from 1; UINT64_MAX where several files have the name */
     /* The lists that are open. */
-    const char *file;
+    const char *module, *file;
     enum { IN_NOTHING, IN_DEBUG, IN_NONDEBUG } section;
 };
 
@@ -60,7 +61,7 @@ static bool note_sources(struct symbol_listing *listing, struct error *error)
 static bool begin_listing(struct mi_server *server, struct symbol_listing *out)
 {
     struct mi_request *request = &server->request;
-    const char *names = "", *types = NULL, *modules = "", *most = "-1";
+    const char *names = "", *types = "", *modules = "", *most = "-1";
     int64_t count;
     out->server = server;
     for (bool has_more = true; has_more;)
@@ -68,8 +69,7 @@ static bool begin_listing(struct mi_server *server, struct symbol_listing *out)
             out->shows_symbols = true;
         else
             has_more = mi_take_value(request, "--name", &names) ||
-                       mi_take_value(request, "--type", &types) ||
-                       mi_take_value(request, "--module", &modules) ||
+                       mi_take_value(request, "--type", &types) || mi_take_value(request, "--module", &modules) ||
                        mi_take_value(request, "--max-results", &most);
     if (mi_words_left(request) || !mi_parse_integer(most, &count))
         return mi_usage(server, "[--include-nondebug] [--type REGEXP] [--name REGEXP] "
@@ -77,8 +77,9 @@ static bool begin_listing(struct mi_server *server, struct symbol_listing *out)
     out->left = (uint64_t)count;
     AUTO_ERROR error = {0};
     out->names = pattern_compile(names, PATTERN_BASIC, &error);
+    out->types = pattern_compile(types, PATTERN_BASIC, &error);
     out->modules = pattern_compile(modules, PATTERN_BASIC, &error);
-    out->types = types ? pattern_compile(types, PATTERN_BASIC, &error) : NULL;
+    out->has_type = *types != '\0';
     return (!error.code && note_sources(out, &error)) || debugger_fail(server->debugger, &error);
 }
 
@@ -132,13 +133,9 @@ static bool wants_another(struct symbol_listing *listing)
     return true;
 }
 
-static void write_declaration(void *context, const struct declaration *found)
+static void write_symbol(struct symbol_listing *listing, const struct declaration *found)
 {
-    struct symbol_listing *listing = context;
     struct mi_record *out = &listing->server->reply;
-    if ((!found->file && !listing->shows_symbols) || !wants_another(listing))
-        return;
-    enter_section(listing, found->file ? IN_DEBUG : IN_NONDEBUG);
     if (found->file)
         enter_file(listing, found->file);
     mi_open_tuple(out, NULL);
@@ -154,6 +151,15 @@ static void write_declaration(void *context, const struct declaration *found)
         mi_format(out, "description", "%s;", found->text);
     }
     mi_close_tuple(out);
+}
+
+static void write_declaration(void *context, const struct declaration *found)
+{
+    struct symbol_listing *listing = context;
+    if ((found->file || listing->shows_symbols) && wants_another(listing)) {
+        enter_section(listing, found->file ? IN_DEBUG : IN_NONDEBUG);
+        write_symbol(listing, found);
+    }
 }
 
 static bool check_size(struct mi_server *server)
@@ -173,7 +179,7 @@ static bool list_definitions(struct mi_server *server, enum definition_kind kind
     const struct expression_scope scope = debugger_scope(server->debugger);
     AUTO_ERROR error = {0};
     mi_open_tuple(&server->reply, "symbols");
-    if (!name_list_definitions(&scope, kind, listing.names, listing.types, write_declaration,
+    if (!name_list_definitions(&scope, kind, listing.names, listing.has_type ? listing.types : NULL, write_declaration,
                                &listing, &error))
         return debugger_fail(server->debugger, &error);
     enter_section(&listing, IN_NOTHING);
@@ -196,10 +202,43 @@ static bool list_types(struct mi_server *server)
     return list_definitions(server, DEFINED_TYPES);
 }
 
-static void write_module(void *context, const struct module_entry *entry)
+static void leave_module(struct symbol_listing *listing)
 {
-    write_declaration(context,
-                      &(struct declaration){entry->file, entry->line, .name = entry->text});
+    leave_file(listing);
+    if (listing->module)
+        close_group(&listing->server->reply);
+}
+
+static void write_module_entry(void *context, const struct module_entry *entry)
+{
+    struct symbol_listing *listing = context;
+    struct mi_record *out = &listing->server->reply;
+    const struct declaration found = {entry->file, entry->line, .text = entry->text,
+                                      .name = entry->name, .definition = entry->definition};
+    if (!listing->shows_types) {
+        write_declaration(listing, &found);
+        return;
+    }
+    if (!wants_another(listing))
+        return;
+    if (listing->module != entry->module) {
+        leave_module(listing);
+        listing->module = entry->module;
+        mi_open_tuple(out, NULL);
+        mi_string(out, "module", entry->module);
+        mi_open_list(out, "files");
+    }
+    write_symbol(listing, &found);
+}
+
+static bool query_modules(struct symbol_listing *listing, const struct module_query *query)
+{
+    struct debugger *debugger = listing->server->debugger;
+    const struct expression_scope scope = debugger_scope(debugger);
+    AUTO_ERROR error = {0};
+    return (modules_list(&scope, query, write_module_entry, listing, &error) ||
+            debugger_fail(debugger, &error)) &&
+           check_size(listing->server);
 }
 
 static bool list_modules(struct mi_server *server)
@@ -207,15 +246,27 @@ static bool list_modules(struct mi_server *server)
     AUTO_LISTING listing = {0};
     if (!begin_listing(server, &listing))
         return false;
-    const struct expression_scope scope = debugger_scope(server->debugger);
-    const struct module_query query = {OF_MODULES, listing.names, listing.modules, listing.modules};
-    AUTO_ERROR error = {0};
     mi_open_tuple(&server->reply, "symbols");
-    if (!modules_list(&scope, &query, write_module, &listing, &error))
-        return debugger_fail(server->debugger, &error);
+    const bool succeeded = query_modules(
+        &listing, &(struct module_query){OF_MODULES, listing.names, listing.names, listing.types});
     enter_section(&listing, IN_NOTHING);
     mi_close_tuple(&server->reply);
-    return check_size(server);
+    return succeeded;
+}
+
+static bool list_module_members(struct mi_server *server)
+{
+    const bool of_functions = strstr(server->request.command, "functions") != NULL;
+    AUTO_LISTING listing = {.shows_types = true};
+    if (!begin_listing(server, &listing))
+        return false;
+    const struct module_query query = {of_functions ? OF_MODULE_FUNCTIONS : OF_MODULE_VARIABLES,
+                                       listing.modules, listing.names, listing.types};
+    mi_open_list(&server->reply, "symbols");
+    const bool succeeded = query_modules(&listing, &query);
+    leave_module(&listing);
+    mi_close_list(&server->reply);
+    return succeeded;
 }
 
 static bool list_lines(struct mi_server *server)
@@ -226,11 +277,8 @@ static bool list_lines(struct mi_server *server)
         return mi_usage(server, "SOURCE_FILENAME");
     AUTO_SITES files = {0};
     AUTO_ERROR error = {0};
-    if (!sites_of_file(program, mi_take_word(&server->request), &server->request.arena, &files,
-                       &error))
-        return debugger_fail(debugger, &error);
-    if (!files.count)
-        return debugger_error(debugger, "-symbol-list-lines: Unknown source file name.");
+    if (!linespec_find_file(debugger, mi_take_word(&server->request), &files))
+        return false;
     struct block_id block;
     statement_array statements = {0};
     const bool is_read = block_at(program, files.items[0].address, &block, &error) &&
@@ -250,6 +298,8 @@ static bool list_lines(struct mi_server *server)
 
 const struct mi_command mi_symbol_commands[] = {
     {"symbol-info-functions", list_functions, .needs = GIVES_RECORDS},
+    {"symbol-info-module-functions", list_module_members, .needs = GIVES_RECORDS},
+    {"symbol-info-module-variables", list_module_members, .needs = GIVES_RECORDS},
     {"symbol-info-modules", list_modules, .needs = GIVES_RECORDS},
     {"symbol-info-types", list_types, .needs = GIVES_RECORDS},
     {"symbol-info-variables", list_variables, .needs = GIVES_RECORDS},

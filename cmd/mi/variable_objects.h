@@ -30,6 +30,7 @@ struct variable_objects {
     void *by_name;              /* for tsearch */
     uint64_t last_number;       /* of the names that were made up */
     bool uses_printers;
+    bool counts_children; /* a printer's, before they are listed */
 };
 
 struct variable_object *object_named(const struct variable_objects *objects, const char *name);

@@ -132,10 +132,21 @@ void mi_write_printer(struct mi_record *reply, const struct node_shape *shape)
 }
 
 /* By the protocol, a printer's children count only once they have been listed. */
-static uint64_t known_child_count(const struct variable_object *object,
+static uint64_t known_child_count(const struct mi_server *server,
+                                  const struct variable_object *object,
                                   const struct node_shape *shape)
 {
-    return shape->has_printer ? object->listed_count : shape->child_count;
+    if (shape->has_printer && !server->variables.counts_children)
+        return object->listed_count;
+    return shape->child_count == UNCOUNTED ? MAX(object->listed_count, shape->has_children)
+                                           : shape->child_count;
+}
+
+/* Our own, for clients that heed only numchild, and so never unfold a container. */
+static bool enable_child_counts(struct mi_server *server)
+{
+    server->variables.counts_children = true;
+    return true;
 }
 
 static bool write_object(struct mi_server *server, const struct variable_object *object,
@@ -147,7 +158,7 @@ static bool write_object(struct mi_server *server, const struct variable_object 
     const struct node_facts facts = node_describe(object->node);
     mi_string(reply, "name", object->name);
     mi_string(reply, "exp", object->expression ? NULL : facts.name);
-    mi_number(reply, "numchild", known_child_count(object, shape));
+    mi_number(reply, "numchild", known_child_count(server, object, shape));
     const bool shows_value = values == SIMPLE_VALUES
                                  ? shape->has_printer || mi_is_simple(facts.type)
                                  : values == ALL_VALUES;
@@ -358,7 +369,7 @@ static bool var_info_num_children(struct mi_server *server)
     struct node_shape shape;
     if (!object || !mi_find_shape(server, object, &shape))
         return false;
-    mi_number(&server->reply, "numchild", known_child_count(object, &shape));
+    mi_number(&server->reply, "numchild", known_child_count(server, object, &shape));
     return true;
 }
 
@@ -452,6 +463,7 @@ static bool enable_pretty_printing(struct mi_server *server)
 }
 
 const struct mi_command mi_variable_commands[] = {
+    {"enable-child-counts", .run = enable_child_counts},
     {"enable-pretty-printing", .run = enable_pretty_printing},
     {"var-assign", .run = var_assign},
     {"var-create", var_create, .needs = GIVES_VALUES},

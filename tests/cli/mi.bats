@@ -129,9 +129,17 @@ reply() {
     mkdir 'new place'
     cp "$PROGRAMS/browsed.cc" 'new place'
     ask "-gdb-set substitute-path $PROGRAMS /nowhere" -stack-info-frame '-environment-directory "new place"' \
-        -stack-info-frame
+        -stack-info-frame "-data-disassemble -f \"$PWD/new place/browsed.cc\" -l 22 -n 1 -- 0"
+    assert_contains "$(reply 5)" 'func-name="_Z4work'
     assert_contains "$(reply 2)" 'fullname="/nowhere/browsed.cc"'
     assert_contains "$(reply 4)" "fullname=\"$(pwd -P)/new place/browsed.cc\""
+}
+
+@test "a container's children can be counted before they are listed" {
+    ask -enable-pretty-printing '-var-create --thread 1 --frame 2 a * primes' -enable-child-counts \
+        '-var-create --thread 1 --frame 2 b * primes'
+    assert_contains "$(reply 2)" 'numchild="0"'
+    assert_contains "$(reply 4)" 'numchild="3"'
 }
 
 @test "a process is attached to, said to be stopped, and let go" {

@@ -8,7 +8,8 @@ async function main([gdb, program, core]) {
     const client = new DebugClient('node', adapter, 'gdbtarget');
     await client.start();
     await client.initializeRequest();
-    await client.attachRequest({ gdb, program, target: { type: 'core', parameters: [core] } });
+    const target = { type: 'core', parameters: [core] };
+    await client.attachRequest({ gdb, program, target, initCommands: ['-enable-child-counts'] });
     // The adapter always tries to continue here, which gdb too refuses for a core.
     await assert.rejects(client.configurationDoneRequest(), /The program is not being run/);
     const frames = [];

@@ -8,7 +8,7 @@
 
 (defun await (what predicate)
   "Serve the debugger until PREDICATE holds, or fail for lack of WHAT."
-  (let ((deadline (+ (float-time) 60)))
+  (let ((deadline (+ (float-time) 30)))
     (while (not (funcall predicate))
       (when (> (float-time) deadline)
         (error "No %s; the console has: %s" what
