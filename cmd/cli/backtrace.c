@@ -196,7 +196,6 @@ static const struct option own_options[] = {
     {"args", no_argument, NULL, ARGUMENTS},
     {"i", required_argument, NULL, INTERPRETER},
     {"interpreter", required_argument, NULL, INTERPRETER},
-    {"ui", required_argument, NULL, INTERPRETER},
     {"tty", required_argument, NULL, IGNORED},
     {"write", no_argument, NULL, WRITE},
     {"D", required_argument, NULL, IGNORED},

@@ -110,6 +110,11 @@ static void remember(struct debugger *debugger, const char *line)
 static void run_typed(struct debugger *debugger, const char *line)
 {
     line += strspn(line, SPACES);
+    /* An editor types its own commands so, and Enter still repeats the user's last. */
+    if (take_keyword(&line, "server")) {
+        run_command(debugger, line);
+        return;
+    }
     debugger->control.forbids_repeat = false;
     run_command(debugger, *line ? line : buffer_text(&debugger->control.last_command));
     if (debugger->control.forbids_repeat)

@@ -340,6 +340,8 @@ const struct setting gdb_settings[] = {
      "code-c|ache "
      "may-call-functions coerce-f|loat-to-double can-use-hw-watchpoints displaced-stepping "
      "unwind-on-terminating-exception multiple-s|ymbols overload-r|esolution "
+     "stop-on-solib-events dprintf-style dprintf-function dprintf-channel record remotetimeout "
+     "mem auto-connect-native-target "
      "osabi gnutarget cp-abi demangle-style check",
      .kind = SETTING_IGNORED},
     {"inferior-t|ty", .kind = SETTING_UNHEEDED},

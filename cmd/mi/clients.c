@@ -209,6 +209,9 @@ static bool serve_until_typed(struct front_end *front_end)
 {
     struct mi_server *server = (struct mi_server *)front_end;
     const struct debugger *debugger = server->debugger;
+    /* Ctrl-C ends poll's wait all the same, but must not cut a record short. */
+    if (debugger->control.has_terminal)
+        debugger_catch_interrupts(debugger, SA_RESTART);
     mi_announce_selection(server);
     mi_announce_stop(server);
     for (bool is_typed = false; !is_typed;) {

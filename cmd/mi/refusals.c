@@ -33,6 +33,12 @@ static bool delete_breakpoints(struct mi_server *server)
     return delete_command(server->debugger, "");
 }
 
+static bool show_tracing(struct mi_server *server)
+{
+    mi_number(&server->reply, "supported", 0);
+    return true;
+}
+
 /* Clients lay out their table by the headings, though it has no rows. */
 static bool list_breakpoints(struct mi_server *server)
 {
@@ -74,6 +80,7 @@ const struct mi_command mi_refused_commands[] = {
     {"data-write-*", refuse_change, .takes_raw_text = true},
     {"target-download", .run = refuse_change},
     {"target-flash-erase", .run = refuse_change},
-    {"trace-start", .run = refuse_change},
+    {"trace-status", .run = show_tracing},
+    {"trace-*", refuse_change, .takes_raw_text = true},
     {0},
 };

@@ -13,9 +13,9 @@ enum { MAX_REPLY_SIZE = 256 << 20 };
 struct symbol_listing {
     struct mi_server *server;
     struct pattern *names, *types, *modules;
-    bool has_type; /* was asked for, so no symbol of ELF matches */
-    uint64_t left;                           /* how many more are wanted */
-    bool shows_symbols;                      /* of ELF, which no debug information describes */
+    bool has_type;      /* was asked for, so no symbol of ELF matches */
+    uint64_t left;      /* how many more are wanted */
+    bool shows_symbols; /* of ELF, which no debug information describes */
     bool shows_types;
     site_array sources;
     struct map sources_by_name; /* from 1; UINT64_MAX where several files have the name */
@@ -69,7 +69,8 @@ static bool begin_listing(struct mi_server *server, struct symbol_listing *out)
             out->shows_symbols = true;
         else
             has_more = mi_take_value(request, "--name", &names) ||
-                       mi_take_value(request, "--type", &types) || mi_take_value(request, "--module", &modules) ||
+                       mi_take_value(request, "--type", &types) ||
+                       mi_take_value(request, "--module", &modules) ||
                        mi_take_value(request, "--max-results", &most);
     if (mi_words_left(request) || !mi_parse_integer(most, &count))
         return mi_usage(server, "[--include-nondebug] [--type REGEXP] [--name REGEXP] "
@@ -179,8 +180,8 @@ static bool list_definitions(struct mi_server *server, enum definition_kind kind
     const struct expression_scope scope = debugger_scope(server->debugger);
     AUTO_ERROR error = {0};
     mi_open_tuple(&server->reply, "symbols");
-    if (!name_list_definitions(&scope, kind, listing.names, listing.has_type ? listing.types : NULL, write_declaration,
-                               &listing, &error))
+    if (!name_list_definitions(&scope, kind, listing.names, listing.has_type ? listing.types : NULL,
+                               write_declaration, &listing, &error))
         return debugger_fail(server->debugger, &error);
     enter_section(&listing, IN_NOTHING);
     mi_close_tuple(&server->reply);

@@ -58,6 +58,7 @@ reply() {
         '-file-list-exec-source-files --basename ^browsed' '-gdb-set print elements 7' \
         '-gdb-show print elements' '-gdb-show prompt' -environment-pwd '-environment-directory /tmp' \
         '-complete "info thr"' '-info-gdb-mi-command thread-info' -list-target-features -exec-next \
+        '-gdb-set stop-on-solib-events 1' '-gdb-set dprintf-style call' -trace-status \
         -no-such-command -gdb-exit | nl -w 1 -s '' >requests
     gdb -nx -i=mi <requests 2>/dev/null | grep '^[0-9]' >expected
     serve -nx -i=mi <requests
@@ -142,6 +143,16 @@ reply() {
     assert_contains "$(reply 4)" 'numchild="3"'
 }
 
+@test "Fortran's modules are listed as gdb lists them" {
+    printf '%s\n' 'module grid' 'real :: cells(3)' contains 'subroutine clear' 'cells = 0' 'end subroutine' \
+        'end module' 'use grid' 'call clear' end >grid.f90
+    gfortran -g -o grid grid.f90
+    printf '%s\n' 1-symbol-info-modules 2-symbol-info-module-functions \
+        '3-symbol-info-module-variables --module grid' >requests
+    serve -i=mi grid <requests
+    assert_no_diff <(gdb -nx -i=mi grid <requests | grep '^[0-9]') <(grep '^[0-9]' <<<"$output")
+}
+
 @test "a process is attached to, said to be stopped, and let go" {
     mkfifo ready
     "$PROG" wait >ready 3>&- &
@@ -166,7 +177,7 @@ reply() {
 
 @test "new-ui serves another terminal beside the prompt" {
     printf '%s\n' "mi 1-target-select core $CORE" 'frame 2' 'mi 2-stack-info-frame' \
-        'mi 3-interpreter-exec console "print 11"' 'print 22' 'new-ui mi /dev/null' |
+        'mi 3-interpreter-exec console "print 11"' 'server print 22' 'new-ui mi /dev/null' |
         "$TOOLS/second_terminal.py" "$FASTBT" --interpreter=console -q
     assert_matches "$(cat mi.txt)" '^=thread-selected,id="1",frame=\{level="2"'
     assert_matches "$(cat mi.txt)" '^2\^done,frame=\{level="2",addr="\w+",func="main"'

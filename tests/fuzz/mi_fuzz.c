@@ -12,8 +12,8 @@
  * folder or open something else. */
 static bool is_safe(struct span line)
 {
-    static const char *const unsafe[] = {"interpreter-exec", "gdb-set",     "environment-cd",
-                                         "target-",          "file-exec-",  "file-symbol-"};
+    static const char *const unsafe[] = {"interpreter-exec", "gdb-set",    "environment-cd",
+                                         "target-",          "file-exec-", "file-symbol-"};
     struct mi_request request = {0};
     bool is_harmless = true;
     if (mi_request_parse(line, &request, NULL)) {

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """second_terminal.py DEBUGGER ARGUMENT...: drives a debugger as Eclipse does, by two terminals.
 
-Each line of standard input is typed at the console, or after "mi " sent to the terminal of `new-ui`.
+Each line of standard input is typed at the console, or after "mi " sent to the other terminal.
 What each terminal shows is left in console.txt and mi.txt.
 """
 

@@ -56,12 +56,12 @@ bool modules_list(const struct expression_scope *scope, const struct module_quer
     AUTO_BUFFER text = {0};
     array_each (module, &modules) {
         if (query->subject == OF_MODULES)
-            take(context,
-                 &(struct module_entry){module->name, module->file, module->line, module->name, module->name, module});
+            take(context, &(struct module_entry){module->name, module->file, module->line,
+                                                 module->name, module->name, module});
         array_each (member, &members)
             if (describe_member(member, module->name, query->types, &text))
                 take(context, &(struct module_entry){module->name, member->file, member->line,
-buffer_text(&text), member->name, member});
+                                                     buffer_text(&text), member->name, member});
     }
     array_deinit(&modules);
     array_deinit(&members);

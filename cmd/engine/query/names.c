@@ -158,7 +158,9 @@ static const char *parameters_in(const char *name)
 static void append_type_of(const struct definition *found, struct buffer *out)
 {
     const char *parameters = found->kind == NAME_FUNCTION ? parameters_in(found->name) : NULL;
-    if (found->type)
+    if (found->type && language_is_fortran(found->language))
+        append_fortran_type(found->type, false, out);
+    else if (found->type)
         append_declaration(&(struct type_speller){.language = found->language}, found->type,
                            parameters ?: "", out);
 }
