@@ -85,6 +85,7 @@ struct node_facts {
     const char *failure;      /* why it has no value; or NULL */
     uint16_t language;        /* DWARF's number */
     bool is_beneath_printer;
+    bool is_simple; /* no array, structure or union; a reference to one is simple, as in gdb */
 };
 
 struct node_facts node_describe(const struct variable_node *node);

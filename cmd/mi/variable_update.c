@@ -93,7 +93,7 @@ static void report_change(const struct update *update, const struct variable_obj
 {
     struct mi_record *reply = &update->server->reply;
     const struct node_shape *shape = &now->shape;
-    const bool is_simple = shape->has_printer || mi_is_simple(node_describe(object->node).type);
+    const bool is_simple = shape->has_printer || node_describe(object->node).is_simple;
     mi_open_tuple(reply, NULL);
     mi_string(reply, "name", object->name);
     if (update->values == ALL_VALUES || (update->values == SIMPLE_VALUES && is_simple))

@@ -27,10 +27,6 @@ bool mi_take_print_values(struct mi_request *request, enum print_values *out)
     return false;
 }
 
-bool mi_is_simple(const struct type *type)
-{
-    return !type || !type_kind_is_aggregate(type_kind_of(type_strip(type)));
-}
 
 struct tree_options mi_tree_options(const struct mi_server *server)
 {
@@ -160,7 +156,7 @@ static bool write_object(struct mi_server *server, const struct variable_object 
     mi_string(reply, "exp", object->expression ? NULL : facts.name);
     mi_number(reply, "numchild", known_child_count(server, object, shape));
     const bool shows_value = values == SIMPLE_VALUES
-                                 ? shape->has_printer || mi_is_simple(facts.type)
+                                 ? shape->has_printer || facts.is_simple
                                  : values == ALL_VALUES;
     if ((shows_value && !write_folded(server, object)) ||
         (facts.type && !mi_write_type(server, "type", object->node)))

@@ -8,8 +8,6 @@ enum print_values { NO_VALUES, ALL_VALUES, SIMPLE_VALUES };
 
 /* Consumes the next word if it is one of these, as a digit or as an option. */
 bool mi_take_print_values(struct mi_request *request, enum print_values *out);
-/* Whether --simple-values shows a value of the type, which may be NULL. */
-bool mi_is_simple(const struct type *type);
 /* The `set print` settings, for a value on one line. */
 struct tree_options mi_tree_options(const struct mi_server *server);
 /* Those for one object: its format, and whether printers are used. */

@@ -66,6 +66,31 @@ static bool is_data(const struct whole *whole, const struct member *member)
            !(whole->is_cxx && member_is_table_pointer(member));
 }
 
+static char *base_path(const struct whole *whole, const char *name)
+{
+    const char *star = whole->is_pointed_at ? "*" : "";
+    return whole->is_cxx ? string_format("(%s(class %s%s) %s)", star, name, star, whole->path) : NULL;
+}
+
+static char *member_path(const struct whole *whole, const char *name)
+{
+    const uint16_t language = whole->node->scope.language;
+    const char *join = whole->is_pointed_at && language != DW_LANG_Rust ? "->" : ".";
+    if (language_is_fortran(language))
+        return string_format("%s%%%s", whole->path, name);
+    return string_format(whole->is_cxx ? "((%s)%s%s)" : "(%s)%s%s", whole->path, join, name);
+}
+
+/* Fortran takes all of an element's subscripts at once, so a row has no path. */
+static char *element_path(const struct whole *whole, int64_t number)
+{
+    if (!language_is_fortran(whole->node->scope.language))
+        return string_format("(%s)[%" PRId64 "]", whole->path, number);
+    return type_is_dimension(type_strip(whole->type->target))
+               ? NULL
+               : string_format("%s(%" PRId64 ")", whole->path, number);
+}
+
 static struct variable_node *member_node(const struct whole *whole, const struct member *member)
 {
     const bool is_base = member_is_base(member);
@@ -84,17 +109,11 @@ static struct variable_node *member_node(const struct whole *whole, const struct
                    value_member(whole->context, object, member));
     if (!whole->path)
         return child;
-    const char *join = whole->is_pointed_at ? "->" : ".", *star = whole->is_pointed_at ? "*" : "";
-    if (!name)
-        child->owner_path = string_format("%s", whole->path);
-    else if (is_base)
-        node_set_path(child, string_format("(%s(class %s%s) %s)", star, name, star, whole->path));
-    else if (member->kind == MEMBER_FIELD || member->kind == MEMBER_STATIC)
-        node_set_path(child, string_format(whole->is_cxx ? "((%s)%s%s)" : "(%s)%s%s", whole->path,
-                                           join, name));
+    /* A nameless member's fields are its owner's, and a variant's are its enum's. */
+    if (name && (is_base || is_data(whole, member)))
+        node_set_path(child, is_base ? base_path(whole, name) : member_path(whole, name));
     else
-        child->owner_path =
-            string_format("%s", whole->path); /* a variant's fields are the enum's */
+        child->owner_path = string_format("%s", whole->path);
     return child;
 }
 
@@ -162,9 +181,8 @@ static struct variable_node *element_node(const struct whole *whole, uint64_t in
         type = type_without_typedefs(whole->context->program, type);
     node_set_value(child, whole->context, type,
                    whole->value.error ? whole->value : value_element(whole->value, index));
-    /* Fortran takes all of an element's subscripts at once. */
-    if (whole->path && !language_is_fortran(whole->node->scope.language))
-        node_set_path(child, string_format("(%s)[%" PRId64 "]", whole->path, number));
+    if (whole->path)
+ node_set_path(child, element_path(whole, number));
     return child;
 }
 
@@ -190,8 +208,8 @@ static uint64_t visit_target(const struct whole *whole, struct page *page)
     struct variable_node *child = node_create(whole->node, NODE_IS_TARGET, name);
     node_set_value(child, whole->context, whole->type->target,
                    value_dereference(whole->context, whole->value));
-    if (whole->path)
-        node_set_path(child, string_format("*(%s)", whole->path));
+    if (whole->path && !language_is_fortran(whole->node->scope.language))
+ node_set_path(child, string_format("*(%s)", whole->path));
     array_push(page->out, child);
     return count;
 }
@@ -201,8 +219,8 @@ static uint64_t visit_children(const struct whole *whole, struct page *page)
 {
     if (is_class_type(whole->type))
         return visit_members(whole, page);
-    if (whole->type->kind == TYPE_ARRAY)
-        return visit_elements(whole, page);
+    if (type_is_dimension(whole->type))
+ return visit_elements(whole, page);
     return whole->type->kind == TYPE_POINTER ? visit_target(whole, page) : 0;
 }
 
@@ -211,7 +229,7 @@ struct node_shape shape_by_type(const struct variable_node *node, struct frame_c
 {
     const struct whole whole = whole_of(node, context, options);
     const uint64_t count = visit_children(&whole, NULL);
-    return (struct node_shape){count, count > 0, .is_indexed = whole.type->kind == TYPE_ARRAY};
+    return (struct node_shape){count, count > 0, .is_indexed = type_is_dimension(whole.type)};
 }
 
 void list_by_type(const struct variable_node *node, struct frame_context *context,

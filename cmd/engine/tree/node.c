@@ -51,8 +51,10 @@ void node_set_value(struct variable_node *node, struct frame_context *context,
                     const struct type *type, struct value value)
 {
     struct variable_node old = *node; /* the new value may be made of its parts */
-    node->type = type;
-    node->reference = NULL;
+    if (type && type_has_shape(type) && !value.error)
+ type = value.type; /* with the bounds that this object has */
+ node->type = type;
+ node->reference = NULL;
     if (type)
         type_hold(type);
     if (!value.error && type_strip(value.type)->kind == TYPE_REFERENCE) {
@@ -129,6 +131,12 @@ static bool is_assignable(const struct variable_node *node, struct frame_context
     return value->in_memory || value->in_register || value->is_packed || node->is_in_pieces;
 }
 
+/* To Fortran, a string is one value. */
+static bool type_is_simple(const struct type *type)
+{
+    return !type_is_aggregate(type) || type_strip(type)->dimension.is_string;
+}
+
 struct node_facts node_describe(const struct variable_node *node)
 {
     const bool is_group = node->role == NODE_IS_ACCESS;
@@ -142,7 +150,8 @@ struct node_facts node_describe(const struct variable_node *node)
         is_group ? NULL : node->failure,
         node->scope.language,
         node->is_beneath_printer,
-    };
+ is_group || !node->type || type_is_simple(node->type),
+};
 }
 
 static void take_dynamic_type(struct variable_node *node, struct frame_context *context)
@@ -220,10 +229,10 @@ static bool append_folded(const struct variable_node *node, struct frame_context
         return false;
     const struct type *type = type_strip(node->type);
     type = type->kind == TYPE_REFERENCE ? type_strip(type->target) : type;
-    if (type->kind == TYPE_ARRAY)
-        buffer_format(out, "[%" PRIu64 "]", shape_by_type(node, context, options).child_count);
-    else if (type_is_aggregate(type))
-        buffer_string(out, "{...}");
+    if (type_is_dimension(type))
+ buffer_format(out, "[%" PRIu64 "]", shape_by_type(node, context, options).child_count);
+    else if (!type_is_simple(type))
+ buffer_string(out, "{...}");
     else
         return value_fetch(context, node_value(node, context)).error;
     return true;
