@@ -35,8 +35,8 @@ static bool write_variable(struct mi_server *server, const struct listing_reques
     const bool has_both_kinds =
         (listing->which & VARIABLES_ARGUMENTS) && (listing->which & VARIABLES_LOCALS);
     const bool is_tuple = listing->values != NO_VALUES || has_both_kinds;
-    const bool shows_value = listing->values == ALL_VALUES ||
-                             (listing->values == SIMPLE_VALUES && facts.is_simple);
+    const bool shows_value =
+        listing->values == ALL_VALUES || (listing->values == SIMPLE_VALUES && facts.is_simple);
     if ((facts.role == NODE_IS_ENTRY_VALUE && !shows_value) ||
         (listing->skips_unavailable && is_unavailable(node, options)))
         return true;

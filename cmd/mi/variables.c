@@ -27,7 +27,6 @@ bool mi_take_print_values(struct mi_request *request, enum print_values *out)
     return false;
 }
 
-
 struct tree_options mi_tree_options(const struct mi_server *server)
 {
     const struct debugger *debugger = server->debugger;

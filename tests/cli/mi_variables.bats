@@ -100,3 +100,13 @@ value=0 value=0 value=1 has_more=1 value=1 has_more=1 value=$((2999 * 2999)) has
     assert_contains "$(<expected)" '@entry"'
     browse "$FASTBT" "${requests[@]}" | assert_no_diff expected -
 }
+
+@test "Fortran's strings are values, and its paths are in its own syntax" {
+    build gfortran shapes.f90
+    crash ./prog
+    local HERE=$PWD at='--thread 1 --frame 7'
+    replies "-var-create $at n * nms" '-var-list-children n' '-var-list-children 2 n.2' \
+        '-var-info-path-expression n.2.tag' >answer
+    assert_contains "$(<answer)" "exp=\"tag\",numchild=\"0\",value=\"'abcd'\""
+    assert_contains "$(<answer)" 'path_expr="nms(2)%tag"'
+}

@@ -44,6 +44,7 @@ class Derived : public Base, public virtual Shared
 
   public:
     static int made;
+    static short sizes[];
     unsigned flag : 1 = 1;
     int small : 5 = -3;
     union {
@@ -53,6 +54,7 @@ class Derived : public Base, public virtual Shared
 };
 
 int Derived::made = 8;
+short Derived::sizes[] = {1, 2};
 Point origin = {-1, -2};
 
 struct Link {

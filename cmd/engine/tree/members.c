@@ -69,7 +69,8 @@ static bool is_data(const struct whole *whole, const struct member *member)
 static char *base_path(const struct whole *whole, const char *name)
 {
     const char *star = whole->is_pointed_at ? "*" : "";
-    return whole->is_cxx ? string_format("(%s(class %s%s) %s)", star, name, star, whole->path) : NULL;
+    return whole->is_cxx ? string_format("(%s(class %s%s) %s)", star, name, star, whole->path)
+                         : NULL;
 }
 
 static char *member_path(const struct whole *whole, const char *name)
@@ -182,7 +183,7 @@ static struct variable_node *element_node(const struct whole *whole, uint64_t in
     node_set_value(child, whole->context, type,
                    whole->value.error ? whole->value : value_element(whole->value, index));
     if (whole->path)
- node_set_path(child, element_path(whole, number));
+        node_set_path(child, element_path(whole, number));
     return child;
 }
 
@@ -209,7 +210,7 @@ static uint64_t visit_target(const struct whole *whole, struct page *page)
     node_set_value(child, whole->context, whole->type->target,
                    value_dereference(whole->context, whole->value));
     if (whole->path && !language_is_fortran(whole->node->scope.language))
- node_set_path(child, string_format("*(%s)", whole->path));
+        node_set_path(child, string_format("*(%s)", whole->path));
     array_push(page->out, child);
     return count;
 }
@@ -220,7 +221,7 @@ static uint64_t visit_children(const struct whole *whole, struct page *page)
     if (is_class_type(whole->type))
         return visit_members(whole, page);
     if (type_is_dimension(whole->type))
- return visit_elements(whole, page);
+        return visit_elements(whole, page);
     return whole->type->kind == TYPE_POINTER ? visit_target(whole, page) : 0;
 }
 

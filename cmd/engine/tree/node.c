@@ -22,6 +22,9 @@ static char *printable_copy(const char *text)
 struct variable_node *node_create(const struct variable_node *parent, enum node_role role,
                                   const char *name)
 {
+    const bool is_within_parent =
+        role != NODE_IS_STATIC_MEMBER && role != NODE_IS_PRINTED &&
+        (role == NODE_IS_ACCESS || (parent->type && type_is_aggregate(parent->type)));
     struct variable_node *node = allocate_zeroed(1, sizeof *node);
     *node = (struct variable_node){
         {parent->scope.program, parent->scope.frame, .language = parent->scope.language},
@@ -29,7 +32,7 @@ struct variable_node *node_create(const struct variable_node *parent, enum node_
         parent->storage,
         printable_copy(name),
         .is_beneath_printer = parent->is_beneath_printer || role == NODE_IS_PRINTED,
-        .is_in_pieces = parent->is_in_pieces,
+        .is_in_pieces = parent->is_in_pieces && is_within_parent,
     };
     program_hold(node->scope.program);
     return node;
@@ -51,10 +54,12 @@ void node_set_value(struct variable_node *node, struct frame_context *context,
                     const struct type *type, struct value value)
 {
     struct variable_node old = *node; /* the new value may be made of its parts */
-    if (type && type_has_shape(type) && !value.error)
- type = value.type; /* with the bounds that this object has */
- node->type = type;
- node->reference = NULL;
+    /* A descriptor, or a static member's definition, gives the bounds that a declaration lacks. */
+    const bool is_array = type && type_strip(type)->kind == TYPE_ARRAY;
+    if (is_array && !value.error && (type_has_shape(type) || !type_has_known_size(type)))
+        type = value.type;
+    node->type = type;
+    node->reference = NULL;
     if (type)
         type_hold(type);
     if (!value.error && type_strip(value.type)->kind == TYPE_REFERENCE) {
@@ -150,8 +155,8 @@ struct node_facts node_describe(const struct variable_node *node)
         is_group ? NULL : node->failure,
         node->scope.language,
         node->is_beneath_printer,
- is_group || !node->type || type_is_simple(node->type),
-};
+        is_group || !node->type || type_is_simple(node->type),
+    };
 }
 
 static void take_dynamic_type(struct variable_node *node, struct frame_context *context)
@@ -230,9 +235,9 @@ static bool append_folded(const struct variable_node *node, struct frame_context
     const struct type *type = type_strip(node->type);
     type = type->kind == TYPE_REFERENCE ? type_strip(type->target) : type;
     if (type_is_dimension(type))
- buffer_format(out, "[%" PRIu64 "]", shape_by_type(node, context, options).child_count);
+        buffer_format(out, "[%" PRIu64 "]", shape_by_type(node, context, options).child_count);
     else if (!type_is_simple(type))
- buffer_string(out, "{...}");
+        buffer_string(out, "{...}");
     else
         return value_fetch(context, node_value(node, context)).error;
     return true;

@@ -17,7 +17,7 @@ struct variable_node {
     struct view_form form;
     uint32_t access; /* of an access group: the flags that its members have */
     bool is_beneath_printer;
-    bool is_in_pieces;
+    bool is_in_pieces;      /* it is, or is part of, a variable that lies in several places */
     struct view_walk *walk; /* where the last page of a printer's children ended; or NULL */
 };
 

@@ -95,7 +95,6 @@ static struct variable_node *printed_node(const struct variable_node *parent,
 {
     struct variable_node *child = node_create(parent, NODE_IS_PRINTED, name);
     child->form = form;
-    child->is_in_pieces = false;
     const struct type *type = form.is_string ? type_pointer_to(context->program, value.type)
                               : form.is_text ? NULL
                                              : value.type;
