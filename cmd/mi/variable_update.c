@@ -115,8 +115,8 @@ static void report_change(const struct update *update, const struct variable_obj
 static bool update_object(const struct update *update, struct variable_object *object)
 {
     struct mi_server *server = update->server;
-    AUTO_NODE *node = fresh_node(server, object);
-    if (!debugger_goes_on(server->debugger))
+    struct variable_node *node = fresh_node(server, object);
+    if (!node && !debugger_goes_on(server->debugger))
         return false;
     const bool was_out_of_scope = object->is_out_of_scope;
     object->is_out_of_scope = !node;
@@ -127,11 +127,12 @@ static bool update_object(const struct update *update, struct variable_object *o
     }
     const struct tree_options options = mi_object_options(server, object);
     AUTO_SHOWN before = show(object->node, &options), now = show(node, &options);
-    if (!debugger_goes_on(server->debugger))
+    if (!debugger_goes_on(server->debugger)) {
+        node_destroy(node);
         return false;
-    struct variable_node *old = object->node;
+    }
+    node_destroy(object->node);
     object->node = node;
-    node = old;
     const bool has_new_type = !span_equal(buffer_span(&before.type), buffer_span(&now.type));
     const bool has_new_children = has_new_type || before.shape.child_count != now.shape.child_count;
     if (has_new_children)

@@ -154,9 +154,8 @@ static bool write_object(struct mi_server *server, const struct variable_object 
     mi_string(reply, "name", object->name);
     mi_string(reply, "exp", object->expression ? NULL : facts.name);
     mi_number(reply, "numchild", known_child_count(server, object, shape));
-    const bool shows_value = values == SIMPLE_VALUES
-                                 ? shape->has_printer || facts.is_simple
-                                 : values == ALL_VALUES;
+    const bool shows_value =
+        values == SIMPLE_VALUES ? shape->has_printer || facts.is_simple : values == ALL_VALUES;
     if ((shows_value && !write_folded(server, object)) ||
         (facts.type && !mi_write_type(server, "type", object->node)))
         return false;

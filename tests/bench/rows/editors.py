@@ -23,10 +23,11 @@ def opening(crash: Path) -> list[str]:
 
 
 def record(bench: Bench, crash: Path, frame_count: int) -> list[str]:
-    """The requests of a browse. They depend on the replies, so they are found once for both tools."""
+    """The requests of a browse. They depend on the replies, so they are found beforehand."""
     transcript = subprocess.run(
-        [sys.executable, CLIENT, bench.fastbt, "-nx", "-i=mi", *COLD_ARGUMENTS], check=True, text=True,
-        input="\n".join([*opening(crash), f"browse {frame_count}"]), stdout=subprocess.PIPE).stdout
+        [sys.executable, CLIENT, bench.fastbt, "-nx", "-i=mi", *COLD_ARGUMENTS],
+        input="\n".join([*opening(crash), f"browse {frame_count}"]),
+        check=True, text=True, stdout=subprocess.PIPE).stdout
     return re.findall(r"^-.*", transcript, re.MULTILINE)
 
 
