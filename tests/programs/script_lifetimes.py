@@ -73,7 +73,7 @@ def keep_block():
 
 def keep_line():
     place = frame_named("in_c").find_sal()
-    return lambda: gdb.find_pc_line(place.pc).line == place.line == 13
+    return lambda: gdb.find_pc_line(place.pc).line == place.line == 15
 
 
 def keep_thread():
