@@ -25,7 +25,7 @@ static ssize_t write_output(void *context, const char *bytes, size_t size)
     struct buffer *text = &server->console.text;
     for (size_t i = 0; i < size; i++) {
         const uint8_t byte = (uint8_t)bytes[i];
-        if (text->size >= LONGEST_RESULT &&
+        if (text->size >= LONGEST_RESULT && server->client.has_had_response &&
             (!continues_character(byte) || text->size >= 2 * (size_t)LONGEST_RESULT)) {
             send_output(server, "console", buffer_span(text));
             text->size = 0;
@@ -36,8 +36,11 @@ static ssize_t write_output(void *context, const char *bytes, size_t size)
     return (ssize_t)size;
 }
 
-static ssize_t write_errors(void *server, const char *bytes, size_t size)
+static ssize_t write_errors(void *context, const char *bytes, size_t size)
 {
+    struct dap_server *server = context;
+    if (!server->client.has_had_response)
+        return write_output(server, bytes, size);
     send_output(server, "stderr", (struct span){(const uint8_t *)bytes, size});
     return (ssize_t)size;
 }
@@ -67,6 +70,8 @@ static void gather_output(struct dap_server *server)
 void dap_console_flush(struct dap_server *server)
 {
     gather_output(server);
+    if (!server->client.has_had_response)
+        return;
     send_output(server, "console", buffer_span(&server->console.text));
     server->console.text.size = 0;
     server->console.has_overflowed = false;
@@ -75,6 +80,7 @@ void dap_console_flush(struct dap_server *server)
 void dap_console_close(struct dap_server *server)
 {
     struct sink *sink = server->debugger->settings->sink;
+    server->client.has_had_response = true; /* or it would never hear why there was none */
     dap_console_flush(server);
     sink->out = server->console.plain_out;
     sink->errors = server->console.plain_errors;

@@ -164,6 +164,8 @@ static void answer(struct dap_server *server, const struct dap_message *request)
         dap_follow_program(server);
     dap_console_flush(server);
     dap_respond(server->connection, request, failure, server->body);
+    server->client.has_had_response = true;
+    dap_console_flush(server);
     send_later_events(server);
     server->body = NULL;
     server->arguments = NULL;
@@ -204,7 +206,12 @@ static void end(struct front_end *front_end)
 static void notify(struct front_end *front_end, enum debugger_event event)
 {
     struct dap_server *server = (struct dap_server *)front_end;
-    server->stop.is_due |= event == EVENT_LOAD;
+    if (event != EVENT_LOAD)
+        return;
+    dap_drop_summary(server);
+    references_clear(&server->references);
+    server->stop.is_due = true;
+    server->stop.epoch = 0;
 }
 
 struct front_end *dap_create(struct client_descriptors descriptors)

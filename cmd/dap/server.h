@@ -18,6 +18,7 @@ struct dap_server {
     struct {
         int first_line, first_column; /* 0 or 1 */
         bool takes_invalidation;
+        bool has_had_response; /* the protocol allows no event before that */
         bool has_attached, is_configured;
     } client;
 

@@ -50,6 +50,14 @@ static bool summarize(struct dap_server *server)
     return server->stop.has_report;
 }
 
+static uint64_t epoch_of_stacks(struct debugger *debugger)
+{
+    struct frame_facts frame;
+    return debugger->program && program_frame(debugger_program(debugger), 0, 0, &frame, NULL)
+               ? frame.id.epoch
+               : 0;
+}
+
 /* A picker of processes gives the id as a string. */
 static bool take_pid(struct dap_server *server, uint32_t *out)
 {
@@ -127,7 +135,8 @@ bool dap_attach(struct dap_server *server)
     /* Here, where it can be cancelled, rather than when the client is told of the stop. */
     if (!debugger->program || !summarize(server))
         return false;
-    server->stop.epoch = 0;
+    references_clear(&server->references);
+    server->stop.epoch = epoch_of_stacks(debugger);
     server->stop.is_due = server->client.has_attached = true;
     return true;
 }
@@ -214,14 +223,6 @@ static void announce_stop(struct dap_server *server)
     dap_send_later(server, "stopped", stop);
 }
 
-static uint64_t epoch_of_stacks(struct debugger *debugger)
-{
-    struct frame_facts frame;
-    return debugger->program && program_frame(debugger_program(debugger), 0, 0, &frame, NULL)
-               ? frame.id.epoch
-               : 0;
-}
-
 void dap_follow_program(struct dap_server *server)
 {
     struct debugger *debugger = server->debugger;
@@ -229,10 +230,10 @@ void dap_follow_program(struct dap_server *server)
         return;
     const uint64_t epoch = epoch_of_stacks(debugger);
     const bool has_changed = server->stop.epoch && epoch != server->stop.epoch;
-    if (has_changed || server->stop.is_due)
+    if (has_changed) {
         references_clear(&server->references);
-    if (has_changed)
         dap_drop_summary(server);
+    }
     const bool has_summary = debugger->program && (server->stop.has_report || summarize(server));
     if (has_changed && !server->stop.is_due && server->client.takes_invalidation)
         dap_send_later(server, "invalidated", json_pack("{s[s]}", "areas", "all"));

@@ -54,6 +54,20 @@ static bool list_registers(struct debugger *debugger, struct expression_scope sc
     return debugger_goes_on(debugger);
 }
 
+/* gdb lists an inlined function's variables twice, the second time without their places. */
+static void drop_doubles(node_array *nodes)
+{
+    size_t kept = 0;
+    array_each (node, nodes) {
+        const struct node_facts facts = node_describe(*node);
+        if (facts.role == NODE_IS_LOCAL && !facts.path && facts.storage == STORED_NOWHERE)
+            node_destroy(*node);
+        else
+            nodes->items[kept++] = *node;
+    }
+    nodes->count = kept;
+}
+
 static bool list_scope(struct dap_server *server, const struct reference_run *run, node_array *out)
 {
     struct debugger *debugger = server->debugger;
@@ -65,7 +79,10 @@ static bool list_scope(struct dap_server *server, const struct reference_run *ru
     const unsigned which =
         run->kind == REFERS_TO_LOCALS ? VARIABLES_LOCALS : VARIABLES_ARGUMENTS | VARIABLES_ON_ENTRY;
     AUTO_ERROR error = {0};
-    return nodes_of_frame(&scope, which, out, &error) || debugger_fail(debugger, &error);
+    if (!nodes_of_frame(&scope, which, out, &error))
+        return debugger_fail(debugger, &error);
+    drop_doubles(out);
+    return true;
 }
 
 struct page {

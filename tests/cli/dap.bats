@@ -30,6 +30,10 @@ session() {
     session place
 }
 
+@test "DAP takes files from the command line, and sends no event before its first response" {
+    session files_on_command_line
+}
+
 @test "DAP shows Python's frames among the native ones, and stops at the script's line" {
     printf '%s\n' 'import ctypes' 'def fail():' '    ctypes.string_at(0)' 'fail()' >app.py
     crash /usr/bin/python3 app.py

@@ -78,6 +78,18 @@ def place():
     client.close()
 
 
+def files_on_command_line():
+    client = start('-iex', 'nonsense', 'prog', 'core')
+    client.ask('initialize')
+    same(client.events, [])
+    assert 'Undefined command' in client.event('output')['output']
+    client.ask('configurationDone')
+    client.ask('attach', initCommands=['set $early = 4', 'set print elements 3'])
+    same(client.event('stopped')['text'], 'SIGABRT')
+    same([watch(client, text)['result'] for text in ('$early', 'greeting', 'count')], ['4', '"hel"...', '2500'])
+    client.close()
+
+
 def script():
     client = start()
     client.attach(coreFile=sys.argv[3])
