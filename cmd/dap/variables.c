@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "cmd/dap/server.h"
+#include "cmd/engine/type_parts.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
@@ -169,7 +170,16 @@ static bool is_paged(const struct node_shape *shape)
            (shape->is_indexed || shape->has_printer);
 }
 
-static json_t *value_text(struct variable_node *node, struct tree_options options, bool is_preview)
+/* Such a value cannot be read whole, but its parts can. */
+static bool is_too_large(struct debugger *debugger, const struct variable_node *node)
+{
+    const struct held_value *value = node_describe(node).value;
+    uint64_t size;
+    return value && debugger->max_value_size &&
+           type_measure(debugger_program(debugger), value_describe(value).type, &size, NULL) && size > debugger->max_value_size;
+}
+
+static json_t *value_text(struct debugger *debugger, struct variable_node *node, struct tree_options options, bool is_preview)
 {
     if (is_preview) {
         options.format.max_depth = MIN(options.format.max_depth, PREVIEW_DEPTH);
@@ -178,7 +188,8 @@ static json_t *value_text(struct variable_node *node, struct tree_options option
     }
     AUTO_BUFFER text = {0};
     AUTO_ERROR error = {0};
-    if (!node_append_value(node, &options, TEXT_WHOLE, &text, &error))
+    const bool is_folded = is_preview && is_too_large(debugger, node);
+    if (!node_append_value(node, &options, is_folded ? TEXT_FOLDED : TEXT_WHOLE, &text, &error))
         buffer_format(&text, "<error: %s>", error.message);
     return dap_text(buffer_span(&text));
 }
@@ -239,7 +250,7 @@ static json_t *variable_object(struct dap_server *server, struct variable_node *
         string_format(facts.role == NODE_IS_ELEMENT && *facts.name != '[' ? "[%s]%s" : "%s%s",
                       facts.name, is_hidden ? " (shadowed)" : "");
     dap_set(object, "name", json_printable(name));
-    dap_set(object, "value", value_text(node, *options, unfolds));
+    dap_set(object, "value", value_text(server->debugger, node, *options, unfolds));
     dap_set(object, "variablesReference", json_integer(unfolds ? (json_int_t)reference : 0));
     if (facts.path)
         dap_set(object, "evaluateName", json_printable(facts.path));
@@ -372,7 +383,7 @@ bool dap_show_expression(struct dap_server *server, const char *text, bool is_wh
     const bool unfolds = describe(server, node, &options, server->body);
     if (is_whole)
         options.format.elements = 0;
-    dap_set(server->body, "result", value_text(node, options, unfolds && !is_whole));
+    dap_set(server->body, "result", value_text(debugger, node, options, unfolds && !is_whole));
     uint64_t reference = 0;
     if (unfolds) {
         reference = references_add_expression(&server->references, node);

@@ -84,9 +84,9 @@ def files_on_command_line():
     same(client.events, [])
     assert 'Undefined command' in client.event('output')['output']
     client.ask('configurationDone')
-    client.ask('attach', initCommands=['set $early = 4', 'set print elements 3'])
+    client.ask('attach', initCommands=['set $early = 4', 'set max-value-size 1000'])
     same(client.event('stopped')['text'], 'SIGABRT')
-    same([watch(client, text)['result'] for text in ('$early', 'greeting', 'count')], ['4', '"hel"...', '2500'])
+    same([watch(client, text)['result'] for text in ('$early', 'grid', 'count')], ['4', '[3000]', '2500'])
     client.close()
 
 
