@@ -29,12 +29,11 @@ static const char usage[] =
     "  --full, --no-args  with local variables; without arguments\n"
     "  --raw              containers as their members; --script FILE: by its printers\n"
     "  --past-main        go on to the entry point\n"
-    "  --json             the report as JSON\n"
+    "  --json             the report as JSON; --interpreter=mi|dap: for an editor\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
     "  --perf-map FILE    names for code that a JIT compiler made\n"
     "  --cache-dir DIR, --cache-size MB, --no-cache, --no-debuginfod, --rules FILE\n"
-    "  --interpreter=mi   serve an editor, as gdb does; also --interpreter=dap\n"
     "  --engine=libdw     a second opinion, from elfutils\n"
     "  --unwind=auto|fp|cfi, --color=auto|always|never, --verbose, --version\n"
     "\n";

@@ -176,10 +176,12 @@ static bool is_too_large(struct debugger *debugger, const struct variable_node *
     const struct held_value *value = node_describe(node).value;
     uint64_t size;
     return value && debugger->max_value_size &&
-           type_measure(debugger_program(debugger), value_describe(value).type, &size, NULL) && size > debugger->max_value_size;
+           type_measure(debugger_program(debugger), value_describe(value).type, &size, NULL) &&
+           size > debugger->max_value_size;
 }
 
-static json_t *value_text(struct debugger *debugger, struct variable_node *node, struct tree_options options, bool is_preview)
+static json_t *value_text(struct debugger *debugger, struct variable_node *node,
+                          struct tree_options options, bool is_preview)
 {
     if (is_preview) {
         options.format.max_depth = MIN(options.format.max_depth, PREVIEW_DEPTH);

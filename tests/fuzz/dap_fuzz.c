@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* Console commands have a target of their own. They could write files, and the next three would
      * open something else. An escape could spell any of these. */
-    static const char *const unsafe[] = {"repl", "initCommands", "coreFile", "program", "pid", "\\u00"};
+    static const char *const unsafe[] = {"repl",    "initCommands", "coreFile",
+                                         "program", "pid",          "\\u00"};
     for (size_t i = 0; i < COUNT_OF(unsafe); i++)
         if (memmem(data, size, unsafe[i], strlen(unsafe[i])))
             return 0;
