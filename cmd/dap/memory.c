@@ -145,7 +145,7 @@ bool dap_disassemble(struct dap_server *server)
     const uint64_t lowest = earlier.count ? earlier.items[0] : address;
     for (int64_t i = index; i < MIN(end, 0); i++) {
         const uint64_t back = (uint64_t)-i;
-        if (back <= earlier.count)
+        if (earlier.count && back <= earlier.count)
             pass_instruction(server, &options, earlier.items[earlier.count - back], list);
         else
             json_array_append_new(list, filler_at(lowest - MIN(lowest, back - earlier.count)));

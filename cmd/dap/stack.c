@@ -35,8 +35,8 @@ bool dap_threads(struct dap_server *server)
 
 static json_int_t id_of_frame(const struct debugger *debugger, size_t number, bool is_script)
 {
-    return (json_int_t)((2 * number + is_script) * debugger_thread_count(debugger) +
-                        debugger->thread);
+    const size_t id = (2 * number + is_script) * debugger_thread_count(debugger) + debugger->thread;
+    return (json_int_t)id;
 }
 
 bool dap_is_script_frame(const struct dap_server *server, int64_t id)

@@ -138,9 +138,11 @@ static bool remake_child(struct dap_server *server, uint64_t reference)
     CLEANUP(page_deinit) struct page page = {.first = run.first, .count = run.count};
     if (!list_page(server, run.origin, &page))
         return false;
-    if (page.nodes.count != run.count || hash_names(page.nodes.items, run.count) != run.names)
+    const uint64_t index = reference - run.reference;
+    if (!page.nodes.items || page.nodes.count != run.count ||
+        hash_names(page.nodes.items, run.count) != run.names)
         return has_expired(server);
-    struct variable_node **node = &page.nodes.items[reference - run.reference];
+    struct variable_node **node = &page.nodes.items[index];
     references_keep(&server->references, reference, *node);
     *node = NULL;
     return true;

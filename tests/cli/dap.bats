@@ -40,6 +40,13 @@ session() {
     session script "$PWD/core"
 }
 
+@test "DAP says why a stack ends early" {
+    gcc -g -x c -o prog - <<<'void f(void) { *(long *)__builtin_frame_address(0) = 0x414141414140; *(volatile int *)0 = 1; }
+        void g(void) { f(); } int main(void) { g(); }'
+    crash ./prog
+    session broken_stack "$PWD/core"
+}
+
 @test "DAP unfolds variables in pages, and makes their nodes again" {
     session variables
 }

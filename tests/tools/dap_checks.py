@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""dap_checks.py FASTBT CHECK: one session with `prog` and `core` of adapter.cc, whose values are known."""
+"""dap_checks.py FASTBT CHECK: one session on the crash of adapter.cc, whose values are known."""
 import base64
 import json
 import os
@@ -26,7 +26,8 @@ def open_at_place():
     """The client, and the frame that an editor would open."""
     client = start()
     stop = client.attach(coreFile='core', program='prog')
-    return client, next(frame for frame in client.frames(stop['threadId']) if 'presentationHint' not in frame)
+    frames = client.frames(stop['threadId'])
+    return client, next(frame for frame in frames if 'presentationHint' not in frame)
 
 
 def scopes(client, frame):
@@ -68,11 +69,15 @@ def place():
     report = subprocess.run([FASTBT, 'core', 'prog'], capture_output=True, text=True).stdout
     for line in info['details']['message'].splitlines():
         assert line in report, line
-    assert f"Cause: {info['description']}\n" in report and 'Place: store' in info['details']['message']
+    assert f"Cause: {info['description']}\n" in report
+    assert 'Place: store' in info['details']['message']
     modules = {module['name']: module for module in client.ask('modules')['modules']}
-    same((modules['prog']['id'], modules['prog']['path']), (own[0]['moduleId'], os.path.realpath('prog')))
-    same(client.ask('modules', startModule=1, moduleCount=2)['modules'], list(modules.values())[1:3])
-    same(client.ask('setBreakpoints', source={}, breakpoints=[{'line': 3}])['breakpoints'][0]['verified'], False)
+    same((modules['prog']['id'], modules['prog']['path']),
+         (own[0]['moduleId'], os.path.realpath('prog')))
+    page = client.ask('modules', startModule=1, moduleCount=2)
+    same(page['modules'], list(modules.values())[1:3])
+    marks = client.ask('setBreakpoints', source={}, breakpoints=[{'line': 3}])['breakpoints']
+    same([mark['verified'] for mark in marks], [False])
     for command in 'next', 'continue', 'setVariable':
         assert 'does not step or change' in client.refusal(command, threadId=1)
     client.close()
@@ -86,7 +91,18 @@ def files_on_command_line():
     client.ask('configurationDone')
     client.ask('attach', initCommands=['set $early = 4', 'set max-value-size 1000'])
     same(client.event('stopped')['text'], 'SIGABRT')
-    same([watch(client, text)['result'] for text in ('$early', 'grid', 'count')], ['4', '[3000]', '2500'])
+    results = [watch(client, text)['result'] for text in ('$early', 'grid', 'count')]
+    same(results, ['4', '[3000]', '2500'])
+    client.close()
+
+
+def broken_stack():
+    client = start()
+    client.attach(coreFile=sys.argv[3])
+    stack = client.ask('stackTrace', threadId=1)
+    last = stack['stackFrames'][-1]
+    same((last['presentationHint'], stack['totalFrames']), ('label', len(stack['stackFrames'])))
+    assert client.console('bt').splitlines()[-1].startswith(last['name'])
     client.close()
 
 
@@ -95,9 +111,11 @@ def script():
     client.attach(coreFile=sys.argv[3])
     frames = client.frames(1)
     own = [frame for frame in frames if 'presentationHint' not in frame]
-    same([(frame['name'], frame['line']) for frame in own[:2]], [('fail [Python]', 3), ('<module> [Python]', 4)])
+    same([(frame['name'], frame['line']) for frame in own[:2]],
+         [('fail [Python]', 3), ('<module> [Python]', 4)])
     assert open(own[0]['source']['path']).read().startswith('import ctypes')
-    same(sum((client.frames(1, startFrame=row, levels=3) for row in range(0, len(frames), 3)), []), frames)
+    pages = [client.frames(1, startFrame=row, levels=3) for row in range(0, len(frames), 3)]
+    same(sum(pages, []), frames)
     same(len({frame['id'] for frame in frames}), len(frames))
     same(scopes(client, own[0]), {})
     assert 'Python' in client.refusal('evaluate', expression='environ', frameId=own[0]['id'])
@@ -115,7 +133,8 @@ def variables():
     same(values(client.children(local['ages'])), {'["ann"]': '31', '["bob"]': '42'})
     same(list(values(client.children(local['queue'])).values()), ['7', '8', '9'])
     same(client.children(found['Arguments'], format={'hex': True})['count']['value'], '0x9c4')
-    assert client.children(found['Registers'])['$sp' if os.uname().machine == 'aarch64' else '$rsp']['memoryReference']
+    registers = client.children(found['Registers']).values()
+    assert frame['instructionPointerReference'] in [one.get('memoryReference') for one in registers]
 
     points = arguments['points']
     same((points['indexedVariables'], client.children(points, filter='named')), (2500, {}))
@@ -135,7 +154,8 @@ def variables():
     same(values(client.children(page['[2498]'])), {'x': '2498', 'y': '-2498'})
     same(client.children(found['Locals']), local)
 
-    same(values(client.children(watch(client, 'grid'), start=7, count=1)), {'[7]': '{x = 7, y = -7}'})
+    same(values(client.children(watch(client, 'grid'), start=7, count=1)),
+         {'[7]': '{x = 7, y = -7}'})
     assert watch(client, 'grid', context='clipboard')['result'].count('x = ') > 2500
     same(client.refusal('evaluate', expression='count', frameId=client.frames(2)[0]['id']),
          'No symbol "count" in current context.')
@@ -146,11 +166,13 @@ def stale_references():
     client, frame = open_at_place()
     element = client.children(watch(client, 'points', frameId=frame['id']), count=3)['[1]']
     client.console('set print raw-values on')
-    assert 'out of date' in client.refusal('variables', variablesReference=element['variablesReference'])
+    assert 'out of date' in client.refusal(
+        'variables', variablesReference=element['variablesReference'])
     grid = watch(client, 'grid')
     client.console('core-file core')
     same(client.event('stopped')['text'], 'SIGABRT')
-    assert 'out of date' in client.refusal('variables', variablesReference=grid['variablesReference'])
+    assert 'out of date' in client.refusal(
+        'variables', variablesReference=grid['variablesReference'])
     client.console('set backtrace past-main on')
     client.event('invalidated')
     same(client.frames(1)[-1]['name'], '_start')
@@ -170,27 +192,34 @@ def console():
     same(client.console('shell cat; printf "a\\033\\377"'), r'a\033\377')
     client.events.clear()
     same(client.console('set $n = 0\nwhile $n++ < 30000\necho aé€\\n\nend'), '')
-    same(''.join(event['body']['output'] for event in client.events if event['event'] == 'output'), 'aé€\n' * 30000)
-    same(client.ask('completions', text='p "😀" + greetXX', column=15)['targets'], [{'label': 'greeting', 'length': 5}])
+    parts = [event['body']['output'] for event in client.events if event['event'] == 'output']
+    same(''.join(parts), 'aé€\n' * 30000)
+    found = client.ask('completions', text='p "😀" + greetXX', column=15)
+    same(found['targets'], [{'label': 'greeting', 'length': 5}])
     client.console('quit')
     client.event('terminated')
 
 
 def memory():
     client, frame = open_at_place()
-    found = client.ask('readMemory', memoryReference=watch(client, 'greeting')['memoryReference'], offset=7, count=6)
+    greeting = watch(client, 'greeting')['memoryReference']
+    found = client.ask('readMemory', memoryReference=greeting, offset=7, count=6)
     same(base64.b64decode(found['data']), b'editor')
     same(client.ask('readMemory', memoryReference='0x10', count=8),
          {'address': '0x10', 'data': '', 'unreadableBytes': 8})
     pc = frame['instructionPointerReference']
-    code = client.ask('disassemble', memoryReference=pc, instructionOffset=-5, instructionCount=8)['instructions']
+    code = client.ask('disassemble', memoryReference=pc, instructionOffset=-5,
+                      instructionCount=8)['instructions']
     listing = client.console(f"x/8i {code[0]['address']}")
-    same([(line['address'], line['instruction']) for line in code], re.findall(r'(0x\w+) <.*>:\t(.*)', listing))
+    same([(line['address'], line['instruction']) for line in code],
+         re.findall(r'(0x\w+) <.*>:\t(.*)', listing))
     same((code[5]['address'], code[4]['line']), (pc, frame['line']))
     for address in pc, '0x1000':
-        code = client.ask('disassemble', memoryReference=address, instructionOffset=-900, instructionCount=901)
+        code = client.ask('disassemble', memoryReference=address,
+                          instructionOffset=-900, instructionCount=901)
         addresses = [int(line['address'], 16) for line in code['instructions']]
-        same((len(addresses), addresses[-1], addresses), (901, int(address, 16), sorted(set(addresses))))
+        same((len(addresses), addresses[-1], addresses),
+             (901, int(address, 16), sorted(set(addresses))))
     client.close()
 
 
@@ -200,13 +229,15 @@ def cancel():
     waiting = client.send('evaluate', expression='set $ran = 1', context='repl')
     progress = client.event('progressStart')
     same(progress['requestId'], running)
-    cancels = [client.send('cancel', requestId=waiting), client.send('cancel', progressId=progress['progressId'])]
+    cancels = [client.send('cancel', requestId=waiting),
+               client.send('cancel', progressId=progress['progressId'])]
     same([client.response(seq).get('message') for seq in [running, waiting] + cancels],
          ['cancelled', 'cancelled', None, None])
     same(client.event('progressEnd')['progressId'], progress['progressId'])
     same(client.console('p $ran'), '$1 = void')
 
-    script = 'python\nimport sys\nprint("begun", file=sys.stderr, flush=True)\nwhile True: pass\nend'
+    script = ('python\nimport sys\nprint("begun", file=sys.stderr, flush=True)\n'
+              'while True: pass\nend')
     running = client.send('evaluate', expression=script, context='repl')
     while 'begun' not in client.event('output')['output']:
         pass
@@ -228,7 +259,7 @@ def bad_messages():
     assert 'No such file' in client.refusal('attach', coreFile='absent')
     assert '"coreFile"' in client.refusal('attach')
     client.attach(coreFile='core')
-    huge = json.dumps({'type': 'request', 'arguments': {'expression': 'x' * (2 << 20)}, 'seq': 901}).encode()
+    huge = json.dumps({'arguments': {'expression': 'x' * (2 << 20)}, 'seq': 901}).encode()
     for message, seq, words in [(framed(b'{"seq":900,'), 900, 'no object'),
                                 (framed(b'[1]'), 0, 'no object'),
                                 (framed(b''), 0, 'no object'),
@@ -246,10 +277,12 @@ def bad_messages():
         following = client.send('threads')
         assert words in client.response(seq)['message'], message[:60]
         same(len(client.response(following)['body']['threads']), 2)
-    for command, arguments in [('stackTrace', {'threadId': 3}), ('stackTrace', {'threadId': '1'}), ('scopes', {}),
-                               ('scopes', {'frameId': 2**62}), ('variables', {'variablesReference': 77}),
-                               ('readMemory', {'memoryReference': 'x', 'count': 1}),
-                               ('readMemory', {'memoryReference': '0', 'count': 2**40}), ('nonsense', {})]:
+    requests = [('stackTrace', {'threadId': 3}), ('stackTrace', {'threadId': '1'}),
+                ('scopes', {}), ('scopes', {'frameId': 2**62}),
+                ('variables', {'variablesReference': 77}),
+                ('readMemory', {'memoryReference': 'x', 'count': 1}),
+                ('readMemory', {'memoryReference': '0', 'count': 2**40}), ('nonsense', {})]
+    for command, arguments in requests:
         assert client.refusal(command, **arguments)
     client.close()
 
@@ -261,10 +294,12 @@ def process():
             client = start()
             stop = client.attach(pid=str(program.pid))
             same(stop['reason'], 'pause')
-            frame = next(frame for frame in client.frames(stop['threadId']) if frame['name'] == 'store')
+            frames = client.frames(stop['threadId'])
+            frame = next(frame for frame in frames if frame['name'] == 'store')
             same(client.children(scopes(client, frame)['Arguments'])['waits']['value'], 'true')
             client.close()
-            assert 'TracerPid:\t0\n' in open(f'/proc/{program.pid}/status').read() and program.poll() is None
+            assert 'TracerPid:\t0\n' in open(f'/proc/{program.pid}/status').read()
+            assert program.poll() is None
         finally:
             program.kill()
 

@@ -61,7 +61,8 @@ class Client:
 
     def attach(self, **arguments: Any) -> Message:
         """Starts a session, and returns its stop."""
-        self.ask('initialize', adapterID='fastbt', supportsProgressReporting=True, supportsInvalidatedEvent=True)
+        self.ask('initialize', adapterID='fastbt',
+                 supportsProgressReporting=True, supportsInvalidatedEvent=True)
         self.event('initialized')
         self.ask('attach', **arguments)
         self.ask('configurationDone')
