@@ -1,6 +1,7 @@
 /* Names that begin with $: the history, registers and convenience variables. */
 #include "cmd/engine/expression/operations.h"
 #include "cmd/engine/expression/user_call.h"
+#include "cmd/engine/stack/context.h"
 #include "cmd/engine/value/held.h"
 #include "cmd/engine/value/machine.h"
 
@@ -153,9 +154,8 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
     if (variable)
         return kept_value_of(variable);
     if (strcmp(name, "_thread") == 0 || strcmp(name, "_gthread") == 0)
-        return make_number(
-            evaluator, &builtin_int,
-            context->stack ? (size_t)(context->stack->thread - target->threads.items) + 1 : 0);
+        return make_number(evaluator, &builtin_int,
+                           context->stack ? stack_thread_number(context->stack) + 1 : 0);
     if (strcmp(name, "_siginfo") == 0 && context->stack)
         return value_of_siginfo(context);
     /* gdb has these only where a running program has stopped at a probe. */

@@ -12,6 +12,7 @@ enum { FIRST_PART_FRAMES = 512, LATER_PART_FRAMES = 4096, CACHED_PARTS = 6 };
 
 struct logical_frame;
 struct program;
+struct saved_context;
 
 /* How many frames of each kind lie before some point of a stack. */
 struct frame_counts {
@@ -61,6 +62,7 @@ struct call_stack {
     bool is_listed, has_hidden_main, passes_main;
     struct machine_frame *outgrown; /* the physical frames before a second unwinding */
     struct entry_values recent_values, lasting_values;
+    const struct saved_context *context; /* what it starts from; NULL for a thread's own */
 };
 
 struct stack_part {

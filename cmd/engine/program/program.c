@@ -50,6 +50,11 @@ static void forget_unwound_stacks(struct program *program)
         program->stacks[*thread] = (struct call_stack){0};
     }
     array_deinit(&program->unwound);
+    array_each (stack, &program->switched)
+        if (*stack) {
+            call_stack_deinit(*stack);
+            **stack = (struct call_stack){0};
+        }
     part_cache_deinit(&program->parts);
     arena_deinit(&program->unwinder.frames);
 }
@@ -61,6 +66,14 @@ static void forget_stacks(struct program *program)
         if (program->stacks[i].program)
             call_stack_deinit(&program->stacks[i]);
     free(program->stacks);
+}
+
+/* After the stacks have been forgotten. */
+static void end_switches(struct program *program)
+{
+    array_each (stack, &program->switched)
+        free(*stack);
+    array_deinit(&program->switched);
 }
 
 static void free_forgotten(struct program *program)
@@ -104,7 +117,7 @@ static void forget_answers(struct program *program)
 }
 
 /* A clock tells the epochs of all programs apart, with no state to share between threads. */
-static void start_epoch(struct program *program)
+void program_start_epoch(struct program *program)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -132,7 +145,7 @@ struct program *program_create(struct session *session, struct opened_target *op
     };
     session_hold(session);
     opened->holders++;
-    start_epoch(program);
+    program_start_epoch(program);
     process_init(&program->process, target, &session->finder, executable);
     start_answers(program);
     program->was_cut_short = program_is_cancelled(program);
@@ -149,6 +162,7 @@ void program_release(struct program *program)
     if (--program->holders)
         return;
     forget_answers(program);
+    end_switches(program);
     free_forgotten(program);
     process_deinit(&program->process);
     for (size_t i = 0; i < COUNT_OF(program->disassemblers); i++)
@@ -167,7 +181,7 @@ void program_release(struct program *program)
 
 void program_retire(struct program *program)
 {
-    start_epoch(program);
+    program_start_epoch(program);
     program_release(program);
 }
 
@@ -206,7 +220,7 @@ void program_set_options(struct program *program, struct stack_options options)
             free_forgotten(program);
         start_answers(program);
     }
-    start_epoch(program);
+    program_start_epoch(program);
 }
 
 void program_set_label_options(struct program *program, struct label_options options)
@@ -224,7 +238,7 @@ void program_set_source(struct program *program, const struct stack_source *sour
     forget_answers(program);
     program->source = source;
     start_answers(program);
-    start_epoch(program);
+    program_start_epoch(program);
 }
 
 void program_restart(struct program *program, struct binary *executable)
@@ -240,19 +254,20 @@ void program_restart(struct program *program, struct binary *executable)
 void program_reload(struct program *program, struct binary *executable)
 {
     program_restart(program, executable);
-    start_epoch(program);
+    program_start_epoch(program);
 }
 
 bool program_snapshot(struct program *program, bool holds, struct error *error)
 {
     forget_stacks(program);
+    end_switches(program);
     if (!program->report_count)
         free_forgotten(program);
     if (program->runtime_states.interpreter)
         program->runtimes.interpreter->forget(program->runtime_states.interpreter);
     const bool is_taken = live_snapshot(program->target, holds, error);
     start_stacks(program);
-    start_epoch(program);
+    program_start_epoch(program);
     return is_taken;
 }
 

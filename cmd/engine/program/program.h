@@ -51,6 +51,7 @@ struct program {
     struct arena lasting;
     ARRAY(struct program *) older; /* held, since its types refer to theirs */
     ARRAY(struct forgotten_answers) forgotten;
+    ARRAY(struct call_stack *) switched; /* by thread, or NULL; see stack/context.h */
 
     /* The answers so far. */
     struct unwinder unwinder;
@@ -97,6 +98,8 @@ struct program *program_create(struct session *session, struct opened_target *op
                                struct binary *executable);
 void program_hold(struct program *program);
 void program_release(struct program *program);
+/* Makes frames' ids stale. */
+void program_start_epoch(struct program *program);
 /* Makes the frames stale, and gives up the opener's hold. */
 void program_retire(struct program *program);
 struct program *program_newer(struct program *a, struct program *b);

@@ -2,6 +2,7 @@
 #include "cmd/engine/cause/facts.h"
 #include "cmd/engine/cause/owner.h"
 #include "cmd/engine/query/question.h"
+#include "cmd/engine/stack/context.h"
 #include "cmd/engine/stack/parts.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/stack/script.h"
@@ -14,7 +15,7 @@
  * is not known before its record is, so each round takes only half of what may be needed. */
 static struct call_stack *stack_ready_to(struct program *program, size_t thread, size_t depth)
 {
-    struct call_stack *stack = program_stack(program, thread);
+    struct call_stack *stack = program_shown_stack(program, thread);
     const struct frame_list *list = &stack->list;
     while (list->level_count < depth && !stack->is_listed &&
            list->physical_listed < stack->physical.frames.count && !program_is_cancelled(program)) {
@@ -40,7 +41,7 @@ enum stack_end program_stack_end(struct program *program, size_t thread)
 {
     enum stack_end end;
     until_sound (program) {
-        struct call_stack *stack = program_stack(program, thread);
+        struct call_stack *stack = program_shown_stack(program, thread);
         stack_depth(stack, SIZE_MAX);
         end = stack->end;
     }
@@ -70,7 +71,7 @@ bool program_frame(struct program *program, size_t thread, size_t level, struct 
     uint64_t cfa = 0;
     if (thread < program->target->threads.count)
         until_sound (program) {
-            struct call_stack *stack = program_stack(program, thread);
+            struct call_stack *stack = program_shown_stack(program, thread);
             is_found = stack_frame(stack, level, &frame);
             cfa = is_found ? frame_address(program, &frame) : 0;
         }

@@ -1,6 +1,7 @@
 #include "cmd/engine/script_levels.h"
 
 #include "cmd/engine/query/question.h"
+#include "cmd/engine/stack/context.h"
 #include "cmd/engine/stack/script.h"
 
 static struct script_levels find_levels(struct call_stack *stack, struct arena *arena)
@@ -25,6 +26,6 @@ struct script_levels program_script_levels(struct program *program, size_t threa
     struct script_levels levels = {0};
     if (thread < program->target->threads.count)
         until_sound (program)
-            levels = find_levels(program_stack(program, thread), arena);
+            levels = find_levels(program_shown_stack(program, thread), arena);
     return levels;
 }

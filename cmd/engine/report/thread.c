@@ -1,5 +1,6 @@
 /* A thread's frames in a report, and those that are made only as they are read. */
 #include "cmd/engine/report/builder.h"
+#include "cmd/engine/stack/context.h"
 #include "cmd/engine/stack/script.h"
 
 /* A frame that is not held is unwound twice, since a report starts with how its stacks end. So
@@ -88,10 +89,17 @@ static size_t slim_level_count(struct call_stack *stack)
     return level;
 }
 
+static struct call_stack *stack_for(struct program *program, const struct report_options *options,
+                                    size_t thread)
+{
+    return options->only_stacks ? program_shown_stack(program, thread)
+                                : program_stack(program, thread);
+}
+
 void add_thread(struct report_builder *builder, size_t number)
 {
     const struct report_options *options = builder->options;
-    struct call_stack *stack = program_stack(builder->program, number);
+    struct call_stack *stack = stack_for(builder->program, options, number);
     struct report_thread thread =
         report_thread_of(builder->program, number, &builder->report->arena);
     const size_t limit = options->frame_limit ?: SIZE_MAX;
@@ -119,7 +127,7 @@ static void read_batch(struct frame_reader *reader)
     until_sound (program) {
         struct report text = {0};
         struct report_builder builder = {program, options, .report = &text};
-        struct call_stack *stack = program_stack(program, reader->thread->number - 1);
+        struct call_stack *stack = stack_for(program, options, reader->thread->number - 1);
         struct script_frames scripts = reader->thread->scripts;
         const size_t first = reader->left.start;
         const size_t end = stack_depth(stack, MIN(reader->left.end, first + BATCH_FRAMES));

@@ -1,6 +1,7 @@
 /* A frame's arguments and locals, as text. */
 #include "cmd/engine/format/format.h"
 #include "cmd/engine/report/builder.h"
+#include "cmd/engine/stack/context.h"
 #include "cmd/engine/view/view.h"
 #include "core/base/text.h"
 
@@ -244,8 +245,7 @@ void add_variables(struct report_builder *builder, const struct frame *frame,
     if (options->format.printers) {
         context_logical(&context); /* so that the frame's part is the latest */
         parts->printed = parts->latest;
-        options->format.printers->enter_frame((size_t)(frame->stack - builder->program->stacks),
-                                              frame->level);
+        options->format.printers->enter_frame(stack_thread_number(frame->stack), frame->level);
     }
     struct formatter formatter = {&context, &options->format, &builder->text,
                                   frame->info->record.language,

@@ -1,5 +1,6 @@
 #include "cmd/engine/stack/frame.h"
 
+#include "cmd/engine/stack/context.h"
 #include "cmd/engine/stack/parts.h"
 
 struct call_stack *program_stack(struct program *program, size_t thread)
@@ -88,7 +89,7 @@ bool frame_is_current(const struct program *program, struct frame_id id, struct 
 
 bool frame_of_id(struct program *program, struct frame_id id, struct frame *out)
 {
-    const bool is_found = stack_frame(program_stack(program, id.thread), id.level, out);
+    const bool is_found = stack_frame(program_shown_stack(program, id.thread), id.level, out);
     program->parts.pinned = program->parts.latest;
     return is_found;
 }

@@ -1,8 +1,15 @@
 #include "cmd/engine/stack/machine_walk.h"
 
+#include "cmd/engine/stack/context.h"
+
 struct stack_position stack_start(const struct call_stack *stack)
 {
     const struct arch *arch = stack->program->target->arch;
+    const struct saved_context *context = stack->context;
+    if (context && context->was_running)
+        return innermost_position(arch, &context->registers);
+    if (context)
+        return (struct stack_position){.state = {.registers = context->registers}};
     const struct registers registers = thread_registers(stack->thread, arch);
     return innermost_position(arch, &registers);
 }
@@ -11,10 +18,12 @@ void stack_unwind_part(const struct call_stack *stack, struct stack_position *po
                        struct map *switches, struct arena *registers, struct stack *out)
 {
     struct program *program = stack->program;
-    const size_t count = position->number ? LATER_PART_FRAMES : FIRST_PART_FRAMES;
+    const size_t first = position->number, count = first ? LATER_PART_FRAMES : FIRST_PART_FRAMES;
     program->unwinder.past_main |= stack->passes_main;
     unwind_part(&program->unwinder, position, count + 1, switches, registers, out);
     program->unwinder.past_main = program->options.past_main;
+    if (stack->context)
+        context_cut_part(stack, first, out);
 }
 
 /* Few stacks have one, so it is found by unwinding the first part again. */

@@ -9,7 +9,7 @@ bool program_has_scripts(struct program *program)
 struct script_stack stack_scripts(struct call_stack *stack)
 {
     struct program *program = stack->program;
-    if (!program_gives(program, GIVES_REGISTERS) || !program_has_scripts(program))
+    if (stack->context || !program_gives(program, GIVES_REGISTERS) || !program_has_scripts(program))
         return (struct script_stack){0};
     return program->runtimes.interpreter->script_stack(stack);
 }
