@@ -2,6 +2,7 @@
  * from DWARF. */
 #include "dwarf/info/bookmark.h"
 #include "dwarf/info/unit_ranges.h"
+#include "index/go_types.h"
 #include "index/index.h"
 #include "index/records/builder.h"
 
@@ -112,6 +113,39 @@ pool_id index_add_function_type(struct index *index, struct builder *builder, ui
         return 0;
     const pool_id type = builder_whole_type(builder, &die);
     remember(index, function_key(address), type);
+    return type;
+}
+
+static void list_go_types(struct index *index, struct unit *unit)
+{
+    struct die root, type;
+    uint64_t descriptor;
+    if (!die_read_root(unit, &root))
+        return;
+    die_each_child (&type, &root)
+        if (die_address(&type, AT_GO_RUNTIME_TYPE, &descriptor) && descriptor)
+            map_put_number(&index->go_types, descriptor, type.offset);
+}
+
+pool_id index_go_type(struct index *index, struct span bookmark, uint64_t descriptor)
+{
+    /* No function lies that high. */
+    const uint64_t key = function_key(descriptor | UINT64_C(1) << 62);
+    pool_id type;
+    struct die die;
+    if (find(index, key, &type))
+        return type;
+    struct unit *from =
+        bookmark.size && index_dwarf(index) ? bookmark_follow(index->dwarf, bookmark, &die) : NULL;
+    if (!from || !descriptor)
+        return 0;
+    if (!index->go_types.count)
+        list_go_types(index, die.unit);
+    const uint64_t offset = map_get(&index->go_types, descriptor).number;
+    type = offset && die_read(die.unit, offset, &die)
+               ? builder_whole_type(index_builder(index, from), &die)
+               : 0;
+    remember(index, key, type);
     return type;
 }
 

@@ -28,6 +28,7 @@ void index_destroy(struct index *index)
     arena_deinit(&index->records);
     folding_deinit(&index->folding);
     map_deinit(&index->definitions);
+    map_deinit(&index->go_types);
     buffer_deinit(&index->names);
     buffer_deinit(&index->listing);
     names_forget_units(index);

@@ -42,6 +42,7 @@ struct index {
     index_entry_array recent;  /* likewise; few, so that adding one moves little */
     struct map builders;       /* by unit */
     struct map definitions;    /* from an aggregate and a part to a blob, plus 1 */
+    struct map go_types;       /* from a descriptor to its DIE's offset; see go_types.h */
     struct arena records;
 
     /* names/names.h reads and extends these. */

@@ -101,8 +101,11 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_GNU_addr_base - DW_AT_lo_user] = AT_ADDR_BASE,
         [DW_AT_GNU_bias - DW_AT_lo_user] = AT_UNSUPPORTED,
     };
+    enum { DW_AT_GO_KIND = 0x2900, DW_AT_GO_RUNTIME_TYPE = 0x2904 }; /* cmd/internal/dwarf */
     if (name < sizeof standard)
         return standard[name];
+    if (name == DW_AT_GO_KIND || name == DW_AT_GO_RUNTIME_TYPE)
+        return name == DW_AT_GO_KIND ? AT_GO_KIND : AT_GO_RUNTIME_TYPE;
     return name - DW_AT_lo_user < sizeof gnu ? gnu[name - DW_AT_lo_user] : AT_IGNORED;
 }
 

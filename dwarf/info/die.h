@@ -78,6 +78,8 @@ enum slot {
     AT_ENDIANITY,
     AT_ALIGNMENT,
     AT_STATIC_LINK,
+    AT_GO_KIND,
+    AT_GO_RUNTIME_TYPE,
     AT_UNSUPPORTED, /* any that changes a value in a way that we do not implement */
     SLOT_COUNT
 };

@@ -183,6 +183,8 @@ pool_id add_shaped(struct builder *builder, const struct die *die);
 pool_id add_summary(struct builder *builder, const struct die *typed);
 /* Follows DW_AT_type past typedefs and qualifiers. `prefix` gets a wide character's letter. */
 bool follow_type(const struct die *typed, struct die *out, char *prefix);
+/* TYPE_IS_GO_BUILT_IN if the type is one, else 0. */
+uint32_t go_flags(const struct die *type);
 /* The letter of a wide character's type by that name, or 0. */
 char character_prefix(const char *name);
 void report_deep_type(const struct die *die);

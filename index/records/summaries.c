@@ -123,10 +123,6 @@ static bool append_library_name(struct builder *builder, const struct die *die, 
 {
     const uint16_t language = builder->unit->language;
     const char *own = die_string(die, AT_NAME);
-    if (own && language == DW_LANG_Go && (strcmp(own, "string") == 0 || own[0] == '[')) {
-        buffer_string(out, own);
-        return true;
-    }
     if (!own || die_has(die, AT_DECLARATION) ||
         !(language_is_cxx(language) || language == DW_LANG_Rust))
         return false;
@@ -152,6 +148,31 @@ static void describe_aggregate(struct builder *builder, const struct die *die,
     out->name = pool_add_string(builder->pool, buffer_text(&name));
     if (builder->for_whole_types && builder->for_whole_types->has_printer(buffer_text(&name)))
         out->owner = builder_whole_type(builder->for_whole_types, die);
+}
+
+uint32_t go_flags(const struct die *type)
+{
+    /* As reflect.Kind numbers them. */
+    enum { CHANNEL = 18, INTERFACE = 20, MAP = 21, SLICE = 23, STRING = 24 };
+    const uint64_t kind = die_number(type, AT_GO_KIND);
+    return kind == CHANNEL || kind == INTERFACE || kind == MAP || kind == SLICE || kind == STRING
+               ? TYPE_IS_GO_BUILT_IN
+               : 0;
+}
+
+/* A typedef that only repeats the name may come before the DIE that has the kind. */
+static void describe_go_built_in(struct builder *builder, const struct die *typed,
+                                 struct type_record *out)
+{
+    struct die type;
+    if (!die_follow(typed, AT_TYPE, &type) ||
+        (!die_has(&type, AT_GO_KIND) &&
+         (type.tag != DW_TAG_typedef || !die_follow(&type, AT_TYPE, &type))) ||
+        !go_flags(&type))
+        return;
+    out->flags |= TYPE_IS_GO_BUILT_IN;
+    if (builder->for_whole_types)
+        out->owner = builder_whole_type(builder->for_whole_types, &type);
 }
 
 pool_id add_summary(struct builder *builder, const struct die *typed)
@@ -197,6 +218,8 @@ pool_id add_summary(struct builder *builder, const struct die *typed)
     default:
         return 0;
     }
+    if (builder->unit->language == DW_LANG_Go)
+        describe_go_built_in(builder, typed, &type);
     describe_storage(&die, &type);
     return type_record_add(builder->pool, &type);
 }

@@ -31,6 +31,7 @@ enum type_flags {
     TYPE_IS_OF_SYMBOL = 1 << 15,   /* never stored: only an ELF symbol tells of the object */
     TYPE_IS_DECIMAL = 1 << 27,     /* a float in IEEE's decimal format, with a binary coefficient */
     TYPE_IS_NAMESPACE = 1 << 28,   /* no type, but `ptype` takes one */
+    TYPE_IS_GO_BUILT_IN = 1 << 29, /* a string, a slice, a map, a channel or an interface */
 };
 
 enum type_storage_flags {

@@ -31,6 +31,7 @@ static void describe_typedef(struct builder *builder, const struct die *die,
     const char prefix = character_prefix(die_string(die, AT_NAME));
     struct die base;
     out->kind = TYPE_TYPEDEF;
+    out->flags = go_flags(die);
     out->name = qualified_name(builder, die);
     out->target = prefix && follow_type(die, &base, NULL) && base.tag == DW_TAG_base_type
                       ? add_base(builder, &base, prefix)
@@ -216,7 +217,7 @@ static pool_id add_aggregate(struct builder *builder, const struct die *die)
     if (!is_declared)
         bookmark_write(builder->unit, die, &bookmark);
     struct type_record type = {die->tag == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCTURE,
-                               (is_declared ? TYPE_IS_INCOMPLETE : 0) |
+                               (is_declared ? TYPE_IS_INCOMPLETE : 0) | go_flags(die) |
                                    (die->tag == DW_TAG_class_type ? TYPE_IS_CLASS : 0),
                                die_number(die, AT_BYTE_SIZE),
                                .name =
@@ -225,7 +226,8 @@ static pool_id add_aggregate(struct builder *builder, const struct die *die)
     describe_storage(die, &type);
     id = type_record_add(builder->pool, &type);
     if (!is_declared && pool_claim_identity(builder->pool, identity, &id) &&
-        (!builder->has_printer || may_be_read_by_printer(builder, buffer_text(name))))
+        (!builder->has_printer || go_flags(die) ||
+         may_be_read_by_printer(builder, buffer_text(name))))
         array_push(&builder->new_aggregates, (struct new_aggregate){id, die->unit, die->offset});
     return id;
 }

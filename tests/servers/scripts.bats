@@ -151,6 +151,8 @@ make_go() {
     enter go
     OPTIONS=(-iex "add-auto-load-safe-path $(realpath "$(go env GOROOT)/src")")
     EXCEPT='s/<go\.itab\./</' # gdb drops this part of a symbol
+    # The script has no printer for interfaces, so the built-in one shows them.
+    EXCEPT+='; /^(any|failure) = /d; s/any=.*\) at /) at /'
     # shellcheck disable=SC2016 # gdb's functions
     assert_like_gdb '["Ann"] = 31' 'frame function main.hold' 'info args' 'print $len(numbers)' \
         'print $cap(queue)' 'print $dtype(any)' 'iface failure' 'info goroutines'

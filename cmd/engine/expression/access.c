@@ -1,7 +1,9 @@
 /* From one object to another: pointers, members and elements. */
+#include "cmd/engine/expression/go.h"
 #include "cmd/engine/expression/library.h"
 #include "cmd/engine/format/type_name.h"
 #include "cmd/engine/value/wide_pointer.h"
+#include "cmd/engine/view/go/go.h"
 
 struct value address_of(const struct evaluator *evaluator, struct value value)
 {
@@ -41,6 +43,10 @@ struct value dereference(const struct evaluator *evaluator, struct value pointer
         return call_method(evaluator, pointer, "operator*", (struct values){0});
     if (wide_kind_of(type) != NOT_WIDE)
         return wide_pointer_target(evaluator->scope.context, pointer);
+    if (go_held(evaluator, pointer, &pointer))
+        return kind_of(pointer.type) == TYPE_POINTER && !go_printer(pointer.type)
+                   ? follow(evaluator, pointer)
+                   : pointer;
     if (rust_held(evaluator, pointer, &pointer))
         return pointer;
     if (type->kind == TYPE_MEMBER_POINTER || type->kind == TYPE_METHOD_POINTER)
@@ -115,6 +121,10 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
         value_dynamic_pointer(evaluator->scope.context, holder, &pointer) &&
         find_member(evaluator, object_of(evaluator, pointer), name, &member))
         return member;
+    if (go_held(evaluator, object, &pointer) &&
+        is_class((pointer = object_of(evaluator, pointer)).type) &&
+        find_member(evaluator, pointer, name, &member))
+        return member;
     const struct values methods = lookup_methods(&evaluator->scope, object.type, name);
     const struct member *declared = find_method(object.type, name);
     if (methods.count == 1 && *name == '~' && declared && methods.items[0].in_memory)
@@ -134,6 +144,9 @@ struct value element_of(const struct evaluator *evaluator, struct value array, s
     const struct type *type = type_strip(array.type);
     if (array.error || index.error)
         return array.error ? array : index;
+    struct value element;
+    if (go_element(evaluator, array, index, &element))
+        return element;
     if (has_operators(evaluator, type))
         return call_method(evaluator, array, "operator[]", (struct values){&index, 1});
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_POINTER) {

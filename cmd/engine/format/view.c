@@ -173,7 +173,9 @@ bool format_view(struct formatter *formatter, struct value value, bool is_part)
     if (options->printers && format_user_view(formatter, value, is_part))
         return true;
     struct view view;
-    if (options->no_builtin_views)
+    /* With a letter, a map or a channel of Go is the address that it holds. */
+    if (options->no_builtin_views ||
+        (has_letter(formatter) && type_strip(value.type)->kind == TYPE_POINTER))
         return false;
     if (!view_of(formatter->context, value, &view) &&
         (formatter->is_summary || !view_describing(formatter->context, value, &view)))

@@ -50,6 +50,13 @@ struct code_generator {
     void (*forget)(void *state);
 };
 
+/* The type that a value has at run time. */
+struct dynamic_type {
+    const char *name;        /* in the context's arena */
+    const struct type *type; /* NULL if DWARF does not describe it */
+    bool is_direct;          /* an interface holds the value itself, and not its address */
+};
+
 /* A compiled language with its own tables and conventions. Each is false for another's code. */
 struct language {
     /* Steps out of one of its frames, as in struct runtime_stepper. */
@@ -65,6 +72,10 @@ struct language {
     /* What was passed for a parameter, where no call site tells. */
     bool (*value_on_entry)(struct frame_context *context, struct span location, uint64_t size,
                            unsigned __int128 *out);
+    /* What the runtime's descriptor at that address stands for. `near` is a structure of the same
+     * module. `out` is zeroed on failure. */
+    bool (*find_dynamic_type)(struct frame_context *context, const struct type *near,
+                              uint64_t descriptor, struct dynamic_type *out);
 
     /* Whether the frame only carries out what the program asked of the runtime. */
     bool (*is_runtime_frame)(const struct frame *frame);

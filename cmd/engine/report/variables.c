@@ -2,7 +2,7 @@
 #include "cmd/engine/format/format.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/context.h"
-#include "cmd/engine/view/view.h"
+#include "cmd/engine/view/go/go.h"
 #include "core/base/text.h"
 
 /* gdb counts the indentation of locals against its limit on depth. */
@@ -72,7 +72,12 @@ static void add_entry_value(struct report_builder *builder, struct formatter *fo
         out->entry_value = out->value;
         return;
     }
-    format_value(formatter, entry);
+    /* A map or a channel that is no longer in use may have been freed. */
+    struct format_options options = *formatter->options;
+    options.no_builtin_views |= go_printer(now->type) != NULL;
+    struct formatter plain = *formatter;
+    plain.options = &options;
+    format_value(&plain, entry);
     out->entry_value = keep_text(builder, formatter);
 }
 
@@ -166,7 +171,8 @@ static void add_all(struct report_builder *builder, struct formatter formatter,
 static bool has_printer(const struct type *type)
 {
     type = type->kind == TYPE_REFERENCE ? type->target : type;
-    return type->kind == TYPE_STRUCTURE && class_may_have_printer(type->name);
+    return (type->flags & TYPE_IS_GO_BUILT_IN) ||
+           (type->kind == TYPE_STRUCTURE && class_may_have_printer(type->name));
 }
 
 static bool prints_arguments(const struct report_options *options)

@@ -23,7 +23,6 @@ printer_function *printer_find(const struct printer *table, const char *name);
 printer_function *gnu_printer(const char *name);
 printer_function *rust_printer(const char *name);
 printer_function *llvm_printer(const char *name);
-printer_function *go_printer(const char *name);
 /* The same for view_describing. */
 printer_function *gnu_describing_printer(const char *name);
 

@@ -1,12 +1,12 @@
 /* From a class's name to its printer. */
 #include "cmd/engine/view/glibc/locks.h"
+#include "cmd/engine/view/go/go.h"
 #include "core/base/brackets.h"
 
 static printer_function *(*const libraries[])(const char *name) = {
     gnu_printer,
     rust_printer,
     llvm_printer,
-    go_printer,
 };
 
 printer_function *printer_find(const struct printer *table, const char *name)
@@ -53,7 +53,8 @@ static bool open_view(struct frame_context *context, struct value value, printer
     value = value_fetch(context, is_reference ? value_dereference(context, value) : value);
     if (value.error || value_is_absent(&value))
         return false;
-    value.type = type_resolve(value.type);
+    if (!go_printer(value.type))
+        value.type = type_resolve(value.type);
     *out = (struct view){VIEW_TEXT, .context = context, .length = UINT64_MAX,
                          .inner = {.type = &unknown_type}};
     open(out, value);
@@ -67,6 +68,9 @@ static bool open_view(struct frame_context *context, struct value value, printer
 
 bool view_of(struct frame_context *context, struct value value, struct view *out)
 {
+    printer_function *built_in = value.error ? NULL : go_printer(value.type);
+    if (built_in)
+        return open_view(context, value, built_in, value.type->name, out);
     const struct type *type = type_strip(object_type(value));
     printer_function *open =
         type->kind == TYPE_STRUCTURE || type->kind == TYPE_UNION ? printer_for(type->name) : NULL;

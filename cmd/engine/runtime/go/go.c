@@ -1,4 +1,4 @@
-#include "cmd/engine/runtime/go/go.h"
+#include "cmd/engine/runtime/go/descriptor.h"
 
 const struct language go_runtime = {.forget = go_forget,
                                     .step = go_step,
@@ -8,5 +8,6 @@ const struct language go_runtime = {.forget = go_forget,
                                     .append_stable_name = go_append_stable_name,
                                     .check_location = go_check_location,
                                     .value_on_entry = go_value_on_entry,
+                                    .find_dynamic_type = go_find_dynamic_type,
                                     .find_failure = go_find_failure,
                                     .recognise = go_recognise};

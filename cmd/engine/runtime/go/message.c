@@ -2,47 +2,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "cmd/engine/runtime/go/go.h"
-
-/* From internal/abi/type.go. */
-enum {
-    KIND_BOOL = 1,
-    KIND_INT,
-    KIND_UINT = 7,
-    KIND_UINTPTR = 12,
-    KIND_POINTER = 22,
-    KIND_STRING = 24,
-    KIND_LAST = 26,
-    KIND_MASK = 31
-};
-enum { NAME_HAS_EXTRA_STAR = 2 };
-
-static uint64_t type_field(struct process *process, uint64_t type, uint64_t words, uint64_t bytes,
-                           size_t size)
-{
-    uint64_t value;
-    return process_read_uint(process, type + words * process->arch->word_size + bytes, size, &value)
-               ? value
-               : 0;
-}
-
-static uint64_t kind_of(struct process *process, uint64_t type)
-{
-    return type_field(process, type, 2, 7, 1) & KIND_MASK;
-}
-
-/* What holds for every abi.Type: its size, how much of that has pointers, and its alignment. */
-static bool is_type(struct process *process, uint64_t type)
-{
-    const uint64_t word = process->arch->word_size, kind = kind_of(process, type);
-    const uint64_t size = go_word(process, type, 0), pointers = go_word(process, type, 1);
-    const uint64_t alignment = type_field(process, type, 2, 5, 1);
-    if (!kind || kind > KIND_LAST || !alignment || word % alignment || size % alignment)
-        return false;
-    if (kind == KIND_STRING)
-        return size == 2 * word && pointers == word;
-    return kind <= KIND_UINTPTR ? !pointers && alignment == MIN(size, word) : pointers <= size;
-}
+#include "cmd/engine/runtime/go/descriptor.h"
 
 /* Before a fatal panic is printed, the runtime replaces an error or a Stringer by its text. */
 bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out)
@@ -55,7 +15,7 @@ bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out)
         const uint64_t first = go_word(process, at, 0);
         const int64_t value = first ? go_stack_holds(process, g, first) : !!go_word(process, at, 1);
         const uint64_t type = go_word(process, at, value);
-        if (type && !is_type(process, type))
+        if (type && !go_is_type(process, type))
             return false;
         if (type) /* runtime.Goexit has none */
             *out = (struct go_panic){
@@ -63,34 +23,15 @@ bool go_first_panic(struct process *process, uint64_t g, struct go_panic *out)
         last = at;
         at = go_word(process, at, value + 2);
     }
-    if (out->type && kind_of(process, out->type) == KIND_STRING)
+    if (out->type && go_kind_of(process, out->type) == KIND_STRING)
         out->text =
             (struct go_string){go_word(process, out->data, 0), go_word(process, out->data, 1)};
     return out->type;
 }
 
-/* The compiler starts every name with a star, which is part of it only for a pointer. */
-bool go_append_type_name(struct program *program, uint64_t type, struct buffer *out)
-{
-    struct process *process = &program->process;
-    struct module *module = process_module_at(process, type);
-    const struct go_module *go = go_module_of(program, module);
-    if (!go || !go->types)
-        return false;
-    const uint64_t name = go->types + type_field(process, type, 4, 8, 4);
-    struct cursor in = cursor_over(elf_bytes_at(module->binary->elf, name - module->bias));
-    cursor_skip(&in, 1); /* flags */
-    const bool has_star = type_field(process, type, 2, 4, 1) & NAME_HAS_EXTRA_STAR;
-    const struct span text = cursor_block(&in);
-    if (!span_starts_with(text, "*") || (!has_star && kind_of(process, type) != KIND_POINTER))
-        return false;
-    buffer_append(out, span_slice(text, has_star, UINT64_MAX));
-    return true;
-}
-
 bool go_append_scalar(struct process *process, const struct go_panic *panic, struct buffer *out)
 {
-    const uint64_t kind = kind_of(process, panic->type), size = go_word(process, panic->type, 0);
+    const uint64_t kind = go_kind_of(process, panic->type), size = go_word(process, panic->type, 0);
     uint64_t value;
     if (kind < KIND_BOOL || kind > KIND_UINTPTR || !size || size > sizeof value ||
         !process_read_uint(process, panic->data, size, &value))

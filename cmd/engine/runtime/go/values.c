@@ -123,12 +123,14 @@ static void add_memory(piece_array *pieces, uint64_t start, uint64_t end)
         array_push(pieces, (struct piece){PIECE_MEMORY, 8 * (end - start), .number = start});
 }
 
-static bool starts_with_pointer(const struct type *type)
+/* Whether the type alone tells that there is a pointer at that offset. */
+static bool has_pointer_at(const struct type *type, uint64_t offset, uint64_t word)
 {
     type = type_strip(type);
-    const struct span name = span_of_string(type->name ?: "");
-    return type->kind == TYPE_POINTER || span_starts_with(name, "[]") ||
-           span_equal(name, span_of_string("string"));
+    const char *name = type->name ?: "";
+    if (strcmp(name, "runtime.iface") == 0 || strcmp(name, "runtime.eface") == 0)
+        return offset == word;
+    return !offset && (type->kind == TYPE_POINTER || (type->flags & TYPE_IS_GO_BUILT_IN));
 }
 
 /* Of a variable that lies whole in the frame. */
@@ -142,7 +144,7 @@ static void drop_dangling(const struct go_variable *variable, const struct type 
     uint64_t rest = start;
     pieces->count = 0;
     for (uint64_t at = start; at - start + word <= checked; at += word) {
-        if (!is_dangling(variable, at, at == start && starts_with_pointer(type)))
+        if (!is_dangling(variable, at, has_pointer_at(type, at - start, word)))
             continue;
         add_memory(pieces, rest, at);
         array_push(pieces, (struct piece){PIECE_MISSING, .bit_size = 8 * word});

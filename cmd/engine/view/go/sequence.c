@@ -1,13 +1,12 @@
 /* Go's strings and slices. */
-#include "cmd/engine/view/printer.h"
+#include "cmd/engine/view/go/go.h"
 
 static bool is_byte(const struct type *type)
 {
     return strcmp(type_strip(type)->name ?: "", "uint8") == 0;
 }
 
-/* A structure of C may have the same name, but not Go's name for a byte. */
-static void go_string(struct view *view, struct value string)
+void go_string(struct view *view, struct value string)
 {
     const struct value pointer = view_member(view, string, "str");
     const struct type *unit = view_target(view, pointer);
@@ -18,7 +17,7 @@ static void go_string(struct view *view, struct value string)
 }
 
 /* Bytes are written as a string, and so are hidden like one. */
-static void go_slice(struct view *view, struct value slice)
+void go_slice(struct view *view, struct value slice)
 {
     const struct value pointer = view_member(view, slice, "array");
     const struct type *element = view_target(view, pointer);
@@ -33,9 +32,4 @@ static void go_slice(struct view *view, struct value slice)
     }
     view->heading = arena_format(view->context->arena, "%s = ", view->heading);
     view_string(view, element, address, length);
-}
-
-printer_function *go_printer(const char *name)
-{
-    return strcmp(name, "string") == 0 ? go_string : strncmp(name, "[]", 2) == 0 ? go_slice : NULL;
 }
