@@ -1,5 +1,6 @@
 #include "cmd/gdb/commands.h"
 #include "cmd/gdb/code.h"
+#include "cmd/gdb/context.h"
 #include "cmd/gdb/display.h"
 #include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
@@ -60,6 +61,8 @@ const struct command gdb_commands[] = {
     {"dow|n", down_command, .help = "Select the callee, or the frame N further in."},
     {"up-|silently", .run = up_silently_command},
     {"down-|silently", .run = down_silently_command},
+    {"conte|xt", context_command,
+     "Select the stack in a ucontext_t, jmp_buf or fiber; alone, go back.", .repeat = REPEAT_NEVER},
     {"faa|s", faas_command, "Run a command in every frame, hiding errors.",
      .completion = COMPLETE_COMMAND},
     {"taa|s", taas_command, "Run a command in every thread, hiding errors.",

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "cmd/engine/type.h"
+#include "cmd/gdb/context.h"
 #include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/setting.h"
@@ -67,7 +68,7 @@ static struct held_value *evaluate_in(struct debugger *debugger,
         return NULL;
     }
     AUTO_ERROR error = {0};
-    struct held_value *value = value_evaluate(scope, text, &error);
+    struct held_value *value = debugger_evaluate_in(debugger, scope, text, &error);
     if (!value && error.code == ERROR_REFUSED)
         debugger_notify(debugger, EVENT_REFUSED_CALL, 0);
     if (!value)
@@ -116,6 +117,7 @@ bool debugger_evaluate_integer(struct debugger *debugger, const char *text, int6
     if (!value)
         return false;
     AUTO_ERROR error = {0};
+    scope.frame = debugger_scope(debugger).frame; /* a register may have changed */
     return value_to_integer(&scope, value, out, &error) || debugger_fail(debugger, &error);
 }
 

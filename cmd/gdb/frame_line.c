@@ -1,4 +1,5 @@
 /* The line that stands for a frame or a thread, worded as gdb's commands have it. */
+#include "cmd/gdb/context.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/source.h"
@@ -131,7 +132,8 @@ static void write_frame(struct debugger *debugger, struct text_writer writer,
 {
     const enum frame_info info = info_of(debugger, frame, usual);
     const struct report_frame shown = debugger_restyle(debugger, *frame, line_arena(debugger));
-    if (debugger->thread == debugger->place.thread && frame->level == debugger->place.level)
+    if (debugger->thread == debugger->place.thread && frame->level == debugger->place.level &&
+        !program_context(debugger->program, debugger->thread - 1))
         writer.place = &shown;
     if (info != INFO_SOURCE_LINE)
         text_frame_line(&writer, &shown, frame->level);

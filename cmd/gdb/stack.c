@@ -2,6 +2,7 @@
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/apply.h"
 #include "cmd/gdb/commands.h"
+#include "cmd/gdb/context.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/options.h"
 #include "cmd/gdb/values.h"
@@ -50,7 +51,11 @@ static void print_levels(struct debugger *debugger, const struct report_thread *
 static void print_end(struct debugger *debugger, const struct report_thread *thread)
 {
     const struct text_writer writer = debugger_writer(debugger);
-    text_stack_end(&writer, thread);
+    if (thread->end == STACK_END_CORRUPT && debugger_context_may_be_stale(debugger))
+        debugger_print(debugger,
+                       "Backtrace stopped: no caller matches this frame (stale context?)");
+    else
+        text_stack_end(&writer, thread);
 }
 
 static bool print_innermost(struct debugger *debugger, struct report_options options,
@@ -298,7 +303,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
 {
     int64_t number;
     if (take_keyword(&arguments, "a|pply"))
-        return apply_command(debugger, arguments);
+        return debugger_run_on_threads(debugger, apply_command, arguments);
     if (take_keyword(&arguments, "f|ind"))
         return find_threads(debugger, arguments);
     if (!*arguments && !debugger->program)
@@ -314,6 +319,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
         place--;
     if (!place)
         return debugger_error(debugger, "Unknown thread %jd.", number);
+    debugger_leave_context(debugger);
     debugger->thread = place;
     debugger->level = 0;
     print_current_thread(debugger, "Switching to thread");
@@ -352,7 +358,7 @@ static void print_thread_table(struct debugger *debugger, const u64_array *place
     debugger->thread = selected;
 }
 
-bool info_threads_command(struct debugger *debugger, const char *arguments)
+static bool list_threads(struct debugger *debugger, const char *arguments)
 {
     u64_array places = {0};
     const bool shows_global_ids = take_keyword(&arguments, "-g|id");
@@ -368,4 +374,9 @@ bool info_threads_command(struct debugger *debugger, const char *arguments)
     }
     array_deinit(&places);
     return !*arguments || debugger_error(debugger, "Invalid thread ID: %s", arguments);
+}
+
+bool info_threads_command(struct debugger *debugger, const char *arguments)
+{
+    return debugger_run_on_threads(debugger, list_threads, arguments);
 }

@@ -1,4 +1,5 @@
 /* Values from expressions, from the history and from convenience variables. */
+#include "cmd/gdb/context.h"
 #include "cmd/gdb/values.h"
 #include "cmd/python/value_internal.h"
 
@@ -8,7 +9,7 @@ static PyObject *evaluate(const char *text, bool is_global)
     if (is_global)
         scope.frame = (struct frame_id){0};
     AUTO_ERROR error = {0};
-    return python_value_new(value_evaluate(&scope, text, &error), &error);
+    return python_value_new(debugger_evaluate_in(python_debugger(), &scope, text, &error), &error);
 }
 
 static PyObject *parse_and_eval(PyObject *module, PyObject *arguments, PyObject *keywords)

@@ -1,4 +1,5 @@
 /* Modules, threads and memory, for lib/gdb/_objfiles.py and _inferior.py. */
+#include "cmd/gdb/context.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
 #include "cmd/python/program.h"
@@ -152,6 +153,7 @@ static PyObject *select_thread(NO_SELF, PyObject *given)
     uint32_t place = 0;
     if (!to_place(given, &place))
         return NULL;
+    debugger_leave_context(debugger);
     if (place != debugger->thread)
         debugger->level = 0;
     debugger->thread = place;

@@ -226,12 +226,12 @@ END
 @test "the program is neither called nor changed, and nesting has a limit" {
     build gcc operands.c -O0 -w
     crash ./prog
-    run_fastbt 0 -batch -ex 'print crash(0, 0, 0, 0)' -ex 'set var small = 1' -ex 'print $rax = 1' \
+    run_fastbt 0 -batch -ex 'print crash(0, 0, 0, 0)' -ex 'set var small = 1' -ex 'print $eflags = 1' \
         -ex "print $(printf '(%.0s' {1..600})1" -ex "print $(printf '1+%.0s' {1..600})1" \
         -ex 'print small' -ex 'print (__int128) 1 << 100' -ex up -ex 'print $rcx' prog core
     assert_contains "$stderr" 'without a process to debug'
     assert_contains "$stderr" 'cannot assign to the program'
-    assert_contains "$stderr" 'cannot change a register'
+    assert_contains "$stderr" 'can change only the general registers'
     [[ $(grep -c 'deeper than the limit of 500' <<<"$stderr") == 2 ]]
     assert_contains "$output" '$1 = 200'
     assert_contains "$output" '$2 = 1267650600228229401496703205376'

@@ -22,6 +22,7 @@ struct evaluator {
     bool wants_only_type; /* nothing is read or assigned, and only the result's type is right */
     struct expression_options options;
     struct user_calls *user_calls; /* NULL where none can be made */
+    struct registers *changes;     /* assigned so far; NULL where none may be */
 };
 
 /* The value may be lazy, and lies in the context's arena. A failure is a value with an error. */
@@ -48,3 +49,6 @@ void kept_values_assign(struct kept_values *kept, struct program *program,
 
 /* registers.c: a register of the scope's frame. False if none has that name. */
 bool register_value(const struct evaluator *evaluator, const char *name, struct value *out);
+/* The value that it then has. */
+struct value register_assign(const struct evaluator *evaluator, const char *name,
+                             struct value value);

@@ -210,7 +210,7 @@ struct value dollar_assign(const struct evaluator *evaluator, const char *name, 
     if (names_history(name))
         return failure(evaluator, "Left operand of assignment is not a modifiable lvalue.");
     if (register_value(evaluator, name, &old))
-        return failure(evaluator, "fastbt only reads cores, and cannot change a register.");
+        return register_assign(evaluator, name, value);
     if (evaluator->wants_only_type)
         return value;
     value = value_fetch(evaluator->scope.context, value);

@@ -16,6 +16,12 @@ static int find_slot(const struct arch *arch, const char *name)
     return -1;
 }
 
+static int find_slot_or_part(const struct arch *arch, const char *name, struct register_part *part)
+{
+    const int slot = find_slot(arch, name);
+    return slot < 0 && register_part_named(arch, name, part) ? find_slot(arch, part->whole) : slot;
+}
+
 static const struct type *sized_integer(const struct arch *arch, uint64_t size)
 {
     return builtin_c_type(arch, size == 1   ? "int8_t"
@@ -49,6 +55,11 @@ static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __in
     const struct arch *arch = arch_of(evaluator);
     const struct frame *frame = evaluator->scope.frame;
     const int number = (int)arch->slots[slot].number;
+    if (number >= 0 && evaluator->changes &&
+        register_is_known(evaluator->changes, (unsigned)number)) {
+        *out = evaluator->changes->value[number];
+        return true;
+    }
     if (number >= 0 && number != arch->pc && number != arch->sp)
         return !(frame->machine->inherited & register_bit((uint64_t)number)) &&
                context_register(evaluator->scope.context, (uint64_t)number, out);
@@ -66,9 +77,7 @@ bool register_value(const struct evaluator *evaluator, const char *name, struct 
 {
     const struct arch *arch = arch_of(evaluator);
     struct register_part part = {0};
-    int slot = find_slot(arch, name);
-    if (slot < 0 && register_part_named(arch, name, &part))
-        slot = find_slot(arch, part.whole);
+    const int slot = find_slot_or_part(arch, name, &part);
     unsigned __int128 bits;
     if (slot < 0)
         return value_find_float_register(evaluator->scope.context, name, out);
@@ -82,4 +91,32 @@ bool register_value(const struct evaluator *evaluator, const char *name, struct 
     else
         *out = (struct value){type, .is_unsaved = true};
     return true;
+}
+
+struct value register_assign(const struct evaluator *evaluator, const char *name,
+                             struct value value)
+{
+    const struct arch *arch = arch_of(evaluator);
+    struct register_part part = {0};
+    const int slot = find_slot_or_part(arch, name, &part);
+    if (evaluator->wants_only_type)
+        return register_value(evaluator, name, &value) ? value : void_value();
+    if (!evaluator->changes)
+        return failure(evaluator, "fastbt cannot change a register here.");
+    if (slot < 0 || arch->slots[slot].number < 0)
+        return failure(evaluator, "fastbt can change only the general registers.");
+    if (evaluator->scope.frame->logical)
+        return failure(evaluator, "fastbt can change a register only in the innermost frame.");
+    value = value_fetch(evaluator->scope.context, expression_integer(evaluator, value));
+    if (value.error)
+        return value;
+    unsigned __int128 old = 0;
+    if (part.size && !read_slot(evaluator, slot, &old))
+        return failure(evaluator, "The rest of that register was not saved.");
+    const unsigned size = part.size ?: arch->word_size, shift = 8U * part.offset;
+    const uint64_t mask = UINT64_MAX >> (64 - 8 * size) << shift;
+    register_set(evaluator->changes, (unsigned)arch->slots[slot].number,
+                 ((uint64_t)old & ~mask) | ((uint64_t)value_bits(&value) << shift & mask));
+    register_value(evaluator, name, &value);
+    return value;
 }

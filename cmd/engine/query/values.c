@@ -1,4 +1,5 @@
 /* Evaluating expressions, and reading and converting the values that they give. */
+#include "cmd/engine/context_value.h"
 #include "cmd/engine/expression/operations.h"
 #include "cmd/engine/expression/user_call.h"
 #include "cmd/engine/format/printed.h"
@@ -9,7 +10,8 @@
 
 /* NULL, without an error, if a call is wanted. */
 static struct held_value *attempt(const struct expression_scope *scope, const char *text,
-                                  struct user_calls *calls, struct error *error)
+                                  struct user_calls *calls, struct registers *changes,
+                                  struct error *error)
 {
     AUTO_QUESTION question = {0};
     struct value value;
@@ -17,6 +19,9 @@ static struct held_value *attempt(const struct expression_scope *scope, const ch
         user_calls_rewind(calls);
         question_start(&question, scope);
         question.evaluator.user_calls = calls;
+        question.evaluator.changes = changes;
+        if (changes)
+            changes->known = 0;
         value = expression_value(&question.evaluator, text);
     }
     if (program_is_cancelled(scope->program))
@@ -33,11 +38,18 @@ static struct held_value *attempt(const struct expression_scope *scope, const ch
 struct held_value *value_evaluate(const struct expression_scope *scope, const char *text,
                                   struct error *error)
 {
+    return value_evaluate_with_registers(scope, text, NULL, error);
+}
+
+struct held_value *value_evaluate_with_registers(const struct expression_scope *scope,
+                                                 const char *text, struct registers *changes,
+                                                 struct error *error)
+{
     AUTO_USER_CALLS calls = {.frame = scope->frame};
     struct held_value *held = NULL;
     program_hold(scope->program); /* a function may close it */
     while (scope_is_current(scope, error)) {
-        held = attempt(scope, text, &calls, error);
+        held = attempt(scope, text, &calls, changes, error);
         if (!calls.wanted.call || !user_calls_make(&calls, error))
             break;
     }

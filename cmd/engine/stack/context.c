@@ -81,7 +81,7 @@ static struct thread thread_in(const struct saved_context *context, struct threa
 {
     if (!context->is_assigned) {
         thread.only_known = UINT64_MAX;
-        thread.vectors = thread.upper_vectors = thread.float_state = (struct span){0};
+        thread.vectors = thread.upper_vectors = (struct span){0};
     }
     return thread;
 }
@@ -132,6 +132,12 @@ void context_cut_part(const struct call_stack *stack, size_t first, struct stack
 {
     const struct saved_context *context = stack->context;
     const struct machine_frame *frames = part->frames.items;
+    if (context->may_be_stale &&
+        context->registers.known == register_bit(stack->program->process.arch->pc)) {
+        part->frames.count = 1;
+        part->end = STACK_END_CORRUPT;
+        return;
+    }
     for (size_t i = 1; i < part->frames.count; i++) {
         const bool is_past_end = first + i == context->most_frames;
         if (is_past_end ||

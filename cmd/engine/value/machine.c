@@ -1,4 +1,5 @@
 #include "cmd/engine/value/machine.h"
+#include "cmd/engine/context.h"
 
 enum { MAX_FIELDS = 9, SIGINFO_SIZE = 128 };
 
@@ -188,7 +189,8 @@ struct value value_of_float_register(struct frame_context *context,
         type =
             type_make(context->program, (struct type){TYPE_INTEGER, .size = 4, .name = "i386_mxcsr",
                                                       .flag_names = saved->flag_names});
-    if (context->logical)
+    const struct saved_context *start = context->stack ? context->stack->context : NULL;
+    if (context->logical || (start && !start->is_assigned))
         return (struct value){type, .is_unsaved = true};
     return value_of_number(context, type,
                            saved->bytes.size ? value_bits(&(struct value){.bytes = saved->bytes})
