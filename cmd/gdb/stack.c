@@ -321,6 +321,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
         return debugger_error(debugger, "Unknown thread %jd.", number);
     debugger_leave_context(debugger);
     debugger->thread = place;
+    debugger_leave_context(debugger); /* `thread apply` may have left one here */
     debugger->level = 0;
     print_current_thread(debugger, "Switching to thread");
     print_current_frame(debugger);

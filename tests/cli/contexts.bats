@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Stacks that no thread runs: saved contexts, and registers that are set by hand.
+# shellcheck disable=SC2016 # gdb's variables
 
 load helpers
 

@@ -4,14 +4,15 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-#define NOT_INLINED __attribute__((noinline))
+#define NOT_INLINED __attribute__((noinline, used))
 
 ucontext_t scheduler, fiber, fresh, empty, *interrupted;
 jmp_buf mark, active, returned;
 static char stacks[2][65536];
 volatile int sink;
+int *volatile nowhere;
 
-NOT_INLINED void await_reply(int request)
+static NOT_INLINED void await_reply(int request)
 {
     volatile int doubled = request * 2;
     if (!setjmp(mark))
@@ -19,13 +20,13 @@ NOT_INLINED void await_reply(int request)
     sink = doubled + request;
 }
 
-NOT_INLINED void serve(void)
+static NOT_INLINED void serve(void)
 {
     await_reply(42);
     sink++;
 }
 
-NOT_INLINED void leave_mark(int gone)
+static NOT_INLINED void leave_mark(int gone)
 {
     if (setjmp(returned))
         sink = gone;
@@ -45,7 +46,7 @@ static void handle(int number, siginfo_t *info, void *context)
     abort();
 }
 
-NOT_INLINED void fail(int *pointer)
+static NOT_INLINED void fail(int *pointer)
 {
     *pointer = 1;
     sink++;
@@ -59,6 +60,6 @@ int main(void)
     swapcontext(&scheduler, &fiber);
     leave_mark(7);
     if (!setjmp(active))
-        fail(NULL);
+        fail(nowhere);
     return sink;
 }
