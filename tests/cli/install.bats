@@ -1,5 +1,7 @@
 #!/usr/bin/env bats
-# A fresh clone, built and installed as a packager would, and what it installs.
+# A fresh clone, built and installed as a packager would, and what it installs. That build has no
+# sanitizer.
+# bats file_tags=no-asan
 
 load helpers
 
@@ -108,7 +110,7 @@ zsh_completes() {
     done
     assert_contains "$depends" "$(package_of seccomp)"
     assert_equal "$(dpkg-deb --field "$package" Recommends | tr -d ,)" \
-        "$(package_of bz2 capstone debuginfod dw edit systemd | xargs)"
+        "$(package_of bz2 capstone debuginfod dw edit "python$(pkg-config --modversion python3)" systemd | xargs)"
     assert_contains "$(dpkg-deb --field "$package" Static-Built-Using)" 'libiberty (= '
     assert_contains "$(<root/usr/lib/systemd/system/fastbt-watch.service)" 'ExecStart="/usr/bin/fastbt" watch'
     "${dpkg[@]}" --purge fastbt
