@@ -1,0 +1,161 @@
+/* Where a coroutine's frame has its promise, its index and its link, by the types in DWARF. */
+#include "cmd/engine/runtime/coroutine/coroutine.h"
+#include "cmd/engine/value/value.h"
+
+enum { MOST_PROMISE_DEPTH = 8, MOST_PROMISE_MEMBERS = 4096, CACHE_TAG = 0xc020 };
+
+/* The symbol that starts at an address, up to a suffix. Empty if there is no such symbol. */
+static struct span stem_at(struct program *program, uint64_t address, const char *suffix)
+{
+    struct module *module = process_module_at(&program->process, address);
+    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    struct symbol symbol;
+    if (!binary || !symbols_at(binary_symbols(binary), address - module->bias, &symbol) ||
+        symbol.address != address - module->bias)
+        return (struct span){0};
+    const char *end = strstr(symbol.name, suffix);
+    return span_slice(span_of_string(symbol.name), 0, end ? (uint64_t)(end - symbol.name) : 0);
+}
+
+/* Of a variable in the function's own scope; NULL if there is none. */
+static const struct type *variable_type(struct program *program, const struct pc_info *info,
+                                        const char *name)
+{
+    const struct pc_info *detailed = pc_info_in_detail(program, info);
+    if (!detailed->has_record)
+        return NULL;
+    struct cursor in = cursor_over(record_scope(&detailed->record).variables);
+    for (struct variable variable;
+         cursor_left(&in) && scope_next_variable(&detailed->record, &in, &variable);)
+        if (variable.name && strcmp(variable.name, name) == 0)
+            return type_from(type_source_of(program, detailed->module, detailed->index),
+                             variable.type);
+    return NULL;
+}
+
+static const struct member *field_named(const struct type *type, const char *name)
+{
+    if (!type)
+        return NULL;
+    array_each (member, type_members(type))
+        if (member->kind == MEMBER_FIELD && member->name && strcmp(member->name, name) == 0)
+            return member;
+    return NULL;
+}
+
+/* A promise may also hold its own handle, a child's, or the next in a queue. Only a name tells. */
+static bool names_awaiter(const char *name)
+{
+    static const char *const words[] = {"continuation", "waiter", "awaiting", "caller",
+                                        "precursor"};
+    for (size_t i = 0; name && i < COUNT_OF(words); i++)
+        if (strcasestr(name, words[i]))
+            return !strcasestr(name, "next") && !strcasestr(name, "prev");
+    return false;
+}
+
+struct link_search {
+    struct coroutine_function *function;
+    size_t found, members_seen;
+};
+
+static void find_links(struct link_search *search, const struct type *type, uint64_t offset,
+                       int depth)
+{
+    array_each (member, type_members(type)) {
+        if (++search->members_seen > MOST_PROMISE_MEMBERS)
+            return;
+        const uint64_t at = offset + (uint64_t)member->number;
+        if (member->kind == MEMBER_BASE && depth < MOST_PROMISE_DEPTH)
+            find_links(search, member->type, at, depth + 1);
+        if (member->kind != MEMBER_FIELD || !names_awaiter(member->name))
+            continue;
+        const struct type *link = type_strip(member->type);
+        const bool is_pointer = link->kind == TYPE_POINTER && type_is_aggregate(link->target);
+        if (!is_pointer && !type_is_coroutine_handle(link))
+            continue;
+        search->found++;
+        search->function->link_offset = at;
+        search->function->links_to_promise = is_pointer;
+    }
+}
+
+bool type_is_coroutine_handle(const struct type *type)
+{
+    type = type_strip(type);
+    return type->kind == TYPE_STRUCTURE && type->name && type_is_of_standard_library(type) &&
+           span_starts_with(span_of_string(type->name), "coroutine_handle<");
+}
+
+/* Returns the promise's type, or NULL. */
+static const struct type *read_frame_type(struct program *program, struct coroutine_function *out)
+{
+    const struct arch *arch = program->process.arch;
+    const struct member *index;
+    const struct type *promise;
+    if (out->is_gcc) {
+        const struct type *pointer = variable_type(program, out->resume, "frame_ptr");
+        const struct type *frame = pointer ? type_strip(pointer)->target : NULL;
+        const struct member *field = field_named(frame, "_Coro_promise");
+        index = field_named(frame, "_Coro_resume_index");
+        promise = field ? field->type : NULL;
+        out->promise_offset = field ? (uint64_t)field->number : 0;
+    } else {
+        /* With optimization, clang describes the promise but not the frame. */
+        index = field_named(variable_type(program, out->resume, "__coro_frame"), "__coro_index");
+        promise = variable_type(program, out->resume, "__promise");
+        const uint64_t alignment = promise ? type_alignment(arch, promise) : 0;
+        out->promise_offset = MAX(UINT64_C(2) * arch->word_size, alignment);
+    }
+    if (index && type_size(index->type) <= sizeof(uint32_t)) {
+        out->index_offset = (uint64_t)index->number;
+        out->index_size = type_size(index->type);
+    }
+    return promise;
+}
+
+static void read_function(struct program *program, uint64_t entry, struct coroutine_function *out)
+{
+    out->stem = stem_at(program, entry, ".actor");
+    out->is_gcc = out->stem.size;
+    if (!out->is_gcc)
+        out->stem = stem_at(program, entry, ".resume");
+    const struct pc_info *info = out->stem.size ? pc_info_at(program, entry, false) : NULL;
+    if (!info || !info->has_record || info->entry != entry || !outermost_location(info)->function ||
+        outermost_location(info)->is_one_of_several)
+        return;
+    out->resume = info;
+    const struct type *promise = read_frame_type(program, out);
+    struct link_search search = {out};
+    if (promise)
+        find_links(&search, promise, out->promise_offset, 0);
+    if (search.found != 1)
+        out->link_offset = 0;
+    read_resume_code(program, out);
+}
+
+const struct coroutine_function *coroutine_function_at(struct program *program, uint64_t entry)
+{
+    const uint64_t key = hash_mix(hash_mix(0, entry), CACHE_TAG);
+    struct coroutine_function *function = map_get(&program->pc_infos, key).pointer;
+    if (!function) {
+        function = arena_new(&program->arena, struct coroutine_function);
+        read_function(program, entry, function);
+        map_put_pointer(&program->pc_infos, key, function);
+    }
+    return function->resume ? function : NULL;
+}
+
+bool coroutine_open(struct program *program, uint64_t handle, struct coroutine *out)
+{
+    const size_t word = program->process.arch->word_size;
+    uint64_t resume, destroy;
+    if (!process_read_uint(&program->process, handle, word, &resume) ||
+        !process_read_uint(&program->process, handle + word, word, &destroy))
+        return false;
+    *out = (struct coroutine){handle, coroutine_function_at(program, resume)};
+    /* clang's "cleanup" destroys a frame that lies inside its caller's. */
+    return out->function &&
+           (span_equal(out->function->stem, stem_at(program, destroy, ".destroy")) ||
+            span_equal(out->function->stem, stem_at(program, destroy, ".cleanup")));
+}

@@ -1,0 +1,253 @@
+/* Which line each index of a suspension point stands for. DWARF does not say, so this finds where
+ * the resume function stores each index in its frame. */
+#include "cmd/engine/runtime/coroutine/coroutine.h"
+#include "cmd/engine/why/flow_graph.h"
+
+enum { LARGEST_FUNCTION = 1 << 20, MOST_STEPS = 1 << 22, MOST_INSTRUCTIONS_TO_SUSPEND = 256 };
+enum { GCC_INITIAL_INDEX = 2 };
+
+struct resume_code {
+    struct program *program;
+    const struct arch *arch;
+    struct coroutine_function *function;
+    struct flow_graph graph;
+};
+
+static const struct pc_info *info_of(const struct resume_code *code, uint32_t instruction)
+{
+    return pc_info_at(code->program, code->graph.instructions[instruction].address, false);
+}
+
+static int first_argument(const struct arch *arch)
+{
+    enum { RDI = 5 };
+    return arch == &arch_x86_64 ? RDI : 0;
+}
+
+static bool is_based_on(const struct effect *effect, int regno)
+{
+    return effect->sum.base.factor == 1 && effect->sum.base.regno == regno &&
+           !effect->sum.index.factor;
+}
+
+static bool is_on_stack(const struct resume_code *code, const struct effect *effect)
+{
+    return is_based_on(effect, (int)code->arch->sp);
+}
+
+/* The effect by which an instruction writes a register, or NULL. */
+static const struct effect *effect_on(const struct effects *effects, int regno)
+{
+    for (uint8_t i = 0; i < effects->count; i++)
+        if (effects->items[i].kind != EFFECT_STORE && effects->items[i].regno == regno)
+            return &effects->items[i];
+    return NULL;
+}
+
+/* Registers that the first block copies the argument to, and that only an epilogue writes again. */
+static uint64_t find_handle_registers(const struct resume_code *code)
+{
+    const struct flow_graph *graph = &code->graph;
+    const struct basic_block *first = &graph->blocks[graph->block_of[graph->entry]];
+    const int argument = first_argument(code->arch);
+    uint64_t copies = 0, written = 0;
+    for (uint32_t i = graph->entry; i < first->end; i++) {
+        if (graph->effects[i].written & (register_bit((uint64_t)argument) | MAKES_A_CALL))
+            break;
+        const struct effect *effect = graph->effects[i].items;
+        if (graph->effects[i].count && effect->kind == EFFECT_SET && effect->regno >= 0 &&
+            is_based_on(effect, argument) && !effect->sum.offset)
+            copies |= register_bit((uint64_t)effect->regno);
+    }
+    for (uint32_t i = 0; i < graph->count; i++) {
+        uint64_t changed = graph->effects[i].written;
+        for (uint8_t j = 0; j < graph->effects[i].count; j++) {
+            const struct effect *effect = &graph->effects[i].items[j];
+            if (effect->kind == EFFECT_LOAD && effect->regno >= 0 && is_on_stack(code, effect))
+                changed &= ~register_bit((uint64_t)effect->regno);
+        }
+        copies &= ~(written & changed);
+        written |= changed;
+    }
+    return copies & code->arch->callee_saved;
+}
+
+/* clang's function starts with a switch on the index, at the line of its opening brace. */
+static void find_index_by_switch(const struct resume_code *code)
+{
+    const struct flow_graph *graph = &code->graph;
+    const int argument = first_argument(code->arch);
+    const struct basic_block *first = &graph->blocks[graph->block_of[graph->entry]];
+    const uint32_t opening = outermost_location(code->function->resume)->line;
+    for (uint32_t i = graph->entry; i < first->end; i++) {
+        const struct effect *effect = graph->effects[i].items;
+        if (graph->effects[i].count && effect->kind == EFFECT_LOAD && effect->size == 1 &&
+            is_based_on(effect, argument) && info_of(code, i)->level_count == 1 &&
+            outermost_location(info_of(code, i))->line == opening) {
+            code->function->index_offset = effect->sum.offset;
+            code->function->index_size = 1;
+            return;
+        }
+        if (graph->effects[i].written & (register_bit((uint64_t)argument) | MAKES_A_CALL))
+            return;
+    }
+}
+
+static const struct effect *index_store(const struct resume_code *code, uint32_t instruction)
+{
+    const struct effects *effects = &code->graph.effects[instruction];
+    const struct effect *store = effects->items;
+    const uint64_t handles = code->function->handle_registers;
+    if (!effects->count || store->kind != EFFECT_STORE || store->sum.base.factor != 1 ||
+        store->sum.index.factor || store->sum.offset != code->function->index_offset ||
+        store->size != code->function->index_size || is_on_stack(code, store))
+        return NULL;
+    return !handles || (handles & register_bit((uint64_t)store->sum.base.regno)) ? store : NULL;
+}
+
+/* x86's MOV of an immediate to memory is C6 or C7, and ends with the immediate. */
+static bool stored_immediate(const struct resume_code *code, uint32_t at, uint8_t size,
+                             uint64_t *out)
+{
+    enum { OPERAND_SIZE_PREFIX = 0x66, REX = 0x40, MOV_IMMEDIATE = 0xc6 };
+    const struct module *module = code->function->resume->module;
+    const struct instruction *instruction = &code->graph.instructions[at];
+    const uint64_t length = instruction->end - instruction->address;
+    const struct span bytes =
+        elf_bytes_at(module->binary->elf, instruction->address - module->bias);
+    struct cursor in = cursor_over(span_slice(bytes, 0, length));
+    uint8_t opcode = cursor_u8(&in);
+    while (opcode == OPERAND_SIZE_PREFIX || (opcode & 0xf0) == REX)
+        opcode = cursor_u8(&in);
+    if (code->arch != &arch_x86_64 || (opcode & 0xfe) != MOV_IMMEDIATE || length <= size)
+        return false;
+    *out = span_element(span_slice(bytes, length - size, size), 0, size);
+    return true;
+}
+
+static bool stored_constant(struct resume_code *code, uint32_t at, const struct effect *store,
+                            uint64_t *out)
+{
+    if (store->regno < 0)
+        return stored_immediate(code, at, store->size, out);
+    const struct writers writers = {register_bit((uint64_t)store->regno)};
+    const struct definition definition = flow_graph_definition(&code->graph, &writers, at);
+    const struct effect *set =
+        definition.kind == DEFINED_BY
+            ? effect_on(&code->graph.effects[definition.instruction], store->regno)
+            : NULL;
+    if (!set || set->kind != EFFECT_SET || set->sum.base.factor || set->sum.index.factor)
+        return false;
+    *out = truncate_to(set->sum.offset, store->size);
+    return true;
+}
+
+/* Whether it calls await_suspend, or is part of such a call that was inlined. */
+static bool is_await_suspend(const struct resume_code *code, uint32_t at)
+{
+    const struct instruction *instruction = &code->graph.instructions[at];
+    const struct pc_info *info = info_of(code, at);
+    const char *name = NULL;
+    if (info->level_count > 1)
+        name = info->levels[info->level_count - 2].location.function;
+    else if (instruction->is_call && instruction->target)
+        name = outermost_location(pc_info_at(code->program, instruction->target, false))->function;
+    return name && strstr(name, "await_suspend");
+}
+
+/* gcc may give the store the line of either brace, but the awaiter's call in the same block has
+ * that of the co_await. */
+static bool find_await_suspend(const struct resume_code *code, uint32_t store, uint32_t *out)
+{
+    const struct basic_block *block = &code->graph.blocks[code->graph.block_of[store]];
+    for (*out = store + 1; *out < code->graph.count; ++*out) {
+        const struct instruction *instruction = &code->graph.instructions[*out];
+        if (*out - store > MOST_INSTRUCTIONS_TO_SUSPEND || index_store(code, *out) ||
+            (*out >= block->end && !instruction[-1].is_call))
+            return false;
+        if (code->graph.block_of[*out] != code->graph.block_of[*out - 1])
+            block = &code->graph.blocks[code->graph.block_of[*out]];
+        if (is_await_suspend(code, *out))
+            return true;
+    }
+    return false;
+}
+
+/* gcc's function loads the index at the line of the closing brace, which it also gives to much
+ * else that the source does not spell out. */
+static uint32_t closing_line(const struct resume_code *code)
+{
+    for (uint32_t i = code->graph.entry; code->function->is_gcc && i < code->graph.count; i++) {
+        const struct effect *effect = code->graph.effects[i].items;
+        if (code->graph.effects[i].count && effect->kind == EFFECT_LOAD &&
+            effect->sum.offset == code->function->index_offset)
+            return outermost_location(info_of(code, i))->line;
+    }
+    return 0;
+}
+
+static struct suspension suspension_at(const struct resume_code *code, uint32_t at, uint64_t index,
+                                       uint32_t closing)
+{
+    const struct source_location *start = outermost_location(code->function->resume);
+    if (code->function->is_gcc && !find_await_suspend(code, at, &at))
+        return (struct suspension){index};
+    const struct source_location *place = outermost_location(info_of(code, at));
+    /* What is at the first line is the compiler's own, unless the whole body is. */
+    const bool is_made_up =
+        closing != start->line && (place->line == closing || place->line == start->line);
+    if (!place->line || is_made_up || strcmp(place->file ?: "", start->file ?: "") != 0)
+        return (struct suspension){index};
+    return (struct suspension){index, code->graph.instructions[at].address, place->line};
+}
+
+static void list_suspensions(struct resume_code *code)
+{
+    struct coroutine_function *function = code->function;
+    ARRAY(struct suspension) all = {0};
+    const uint32_t closing = closing_line(code);
+    for (uint32_t i = 0; i < code->graph.count; i++) {
+        const struct effect *store = index_store(code, i);
+        uint64_t index;
+        /* An inlined one is of another coroutine, which this one creates. */
+        if (store && (function->is_gcc || info_of(code, i)->level_count == 1) &&
+            stored_constant(code, i, store, &index) &&
+            !(function->is_gcc && index <= GCC_INITIAL_INDEX))
+            array_push(&all, suspension_at(code, i, index, closing));
+    }
+    array_sort_by_key(&all);
+    size_t count = 0;
+    array_each (one, &all) {
+        struct suspension *last = count ? &all.items[count - 1] : NULL;
+        if (!last || last->index != one->index)
+            all.items[count++] = *one;
+        else if (last->line != one->line)
+            *last = (struct suspension){one->index};
+    }
+    function->suspensions.items =
+        arena_copy(&code->program->arena, all.items, count * sizeof *all.items);
+    function->suspensions.count = *code->graph.budget > 0 ? count : 0;
+    array_deinit(&all);
+}
+
+void read_resume_code(struct program *program, struct coroutine_function *function)
+{
+    const struct pc_info *info = function->resume;
+    int64_t budget = MOST_STEPS;
+    struct resume_code code = {program, program->process.arch, function, {.budget = &budget}};
+    if (!has_effects(code.arch))
+        return;
+    struct arena arena = {0};
+    code_part_array parts = {0};
+    code_parts_of_record(info->module, &info->record, &parts);
+    if (code_parts_sort(&parts) <= LARGEST_FUNCTION &&
+        flow_graph_build(code.arch, info->module, &parts, info->entry, &arena, &code.graph)) {
+        function->handle_registers = find_handle_registers(&code);
+        if (!function->index_size && !function->is_gcc)
+            find_index_by_switch(&code);
+        if (function->index_size)
+            list_suspensions(&code);
+    }
+    array_deinit(&parts);
+    arena_deinit(&arena);
+}
