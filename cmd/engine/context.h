@@ -15,6 +15,11 @@ struct saved_context {
      */
     bool may_be_stale;
     uint32_t most_frames; /* the stack ends as outermost after so many physical ones; 0 for all */
+    /* If there are any, these are the stack, and the rest is unused. They lie in the program. */
+    struct {
+        const struct suspended_frame *items;
+        size_t count;
+    } coroutines;
 };
 
 /* NULL goes back to the thread's own stack. Either makes frames' ids stale. A new snapshot of a

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "cmd/engine/awaiter.h"
 #include "cmd/engine/cause.h"
 #include "cmd/engine/signals.h"
 #include "cmd/engine/value.h"
@@ -70,6 +71,7 @@ struct report_frame {
     const struct shown_variable *variables; /* the arguments, then the locals */
     uint32_t argument_count, local_count;
     struct script_frames scripts; /* that it runs */
+    const struct awaiters *awaiters; /* of the coroutine that it runs; or NULL */
     enum frame_kind kind : 4;
     enum found_by found_by : 4;
     bool pc_was_signed : 1;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cmd/print/awaiters.h"
 #include "cmd/print/fold.h"
 
 enum { LONGEST_CYCLE = 64, SHORTEST_RUN = 12, RECURS = 4, KEPT_AT_EACH_END = 3 };
@@ -21,6 +22,7 @@ typedef ARRAY(struct group) group_array;
 static bool is_same_place(const struct report_frame *a, const struct report_frame *b)
 {
     return a->pc == b->pc && a->kind == b->kind &&
+           awaiters_hash(0, a->awaiters) == awaiters_hash(0, b->awaiters) &&
            (a->location == b->location || a->kind == FRAME_SIGNAL) &&
            scripts_hash(0, a->scripts, true) == scripts_hash(0, b->scripts, true);
 }

@@ -1,5 +1,6 @@
 #include "cmd/print/json_frames.h"
 
+#include "cmd/print/awaiters.h"
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
@@ -147,6 +148,7 @@ static void append_frame(struct frames_writer *writer, const struct report_threa
         append_variables(writer, frame, frame->argument_count, frame->local_count, out);
     }
     append_member(",\"python\":", json_script_frames(frame->scripts), out);
+    append_member(",\"awaiters\":", json_awaiters(frame->awaiters), out);
     buffer_append(out, shared->after);
     buffer_byte(out, '}');
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cmd/print/awaiters.h"
 #include "cmd/print/brief.h"
 #include "cmd/print/script.h"
 #include "core/base/file.h"
@@ -57,6 +58,7 @@ static void add_frame(struct listing *listing, const struct stack_row *row)
     const struct text_writer *writer = &listing->writer;
     const bool is_place = row->frame == writer->place;
     text_frame_line(writer, row->frame, row->frame->level);
+    text_awaiters(writer, row->frame->awaiters);
     /* A thread without the place is known by its innermost own frame. */
     const bool stands_in = row->frame->is_own && !listing->places.count &&
                            listing->thread->number != writer->report->summary.thread;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cmd/print/awaiters.h"
 #include "cmd/print/brief.h"
 #include "cmd/print/fit.h"
 #include "cmd/print/fold.h"
@@ -224,6 +225,7 @@ void text_frame(const struct text_writer *writer, const struct report_frame *fra
 void text_frame_details(const struct text_writer *writer, const struct report_frame *frame)
 {
     text_script_frames(writer, frame->scripts);
+    text_awaiters(writer, frame->awaiters);
     if (writer->report->has_locals && !writer->hides_locals)
         text_locals(writer, frame);
     if (writer->sink)

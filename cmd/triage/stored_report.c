@@ -69,6 +69,23 @@ static struct script_frames scripts_in(const json_t *object, const char *key, st
     return (struct script_frames){frames, json_array_size(list)};
 }
 
+static const struct awaiters *awaiters_in(const json_t *frame, struct arena *arena)
+{
+    const json_t *list = json_object_get(frame, "awaiters");
+    const size_t count = json_array_size(list);
+    if (!count)
+        return NULL;
+    struct awaiter *items = arena_allocate(arena, count * sizeof *items);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *json = json_array_get(list, i);
+        items[i] =
+            (struct awaiter){text_in(json, "function", arena) ?: "??", text_in(json, "file", arena),
+                             number_in(json, "line"), address_in(json, "handle")};
+    }
+    const struct awaiters awaiters = {items, count};
+    return arena_copy(arena, &awaiters, sizeof awaiters);
+}
+
 static struct report_frame frame_of(const json_t *json, size_t level, struct report *report)
 {
     struct report_frame frame = {
@@ -79,6 +96,7 @@ static struct report_frame frame_of(const json_t *json, size_t level, struct rep
                                            : CHOICE_IN(json, "found_by", found_by_names,
                                                        level ? FOUND_BY_CFI : FOUND_BY_REGISTERS),
         .hides_pc = !string_in(json, "pc"),
+        .awaiters = awaiters_in(json, &report->arena),
         .scripts = scripts_in(json, "python", &report->arena)};
     read_variables(json, report, &frame);
     return frame;

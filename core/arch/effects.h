@@ -74,6 +74,12 @@ static inline uint64_t argument_registers(const struct arch *arch)
     return arch == &arch_x86_64 ? 0x336 : 0xff;
 }
 
+static inline int first_argument(const struct arch *arch)
+{
+    enum { RDI = 5 };
+    return arch == &arch_x86_64 ? RDI : 0;
+}
+
 static inline void add_effect(struct effects *effects, struct effect effect)
 {
     effects->items[effects->count++] = effect;

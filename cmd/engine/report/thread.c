@@ -1,4 +1,5 @@
 /* A thread's frames in a report, and those that are made only as they are read. */
+#include "cmd/engine/runtime/coroutine/coroutine.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/context.h"
 #include "cmd/engine/stack/script.h"
@@ -28,6 +29,9 @@ void add_frames(struct report_builder *builder, struct call_stack *stack, struct
         /* An overrun leaves the program's data where addresses were. */
         frames[i].hides_pc = builder->options->hides_values && frame.pc && !frame.location->module;
         frames[i].pc = frames[i].hides_pc ? 0 : frame.pc;
+        if (!builder->options->no_scripts)
+            frames[i].awaiters =
+                frame_awaiters(&frame, builder->options->hides_values, &builder->report->arena);
     }
     out->frames.count += count;
     for (size_t i = 0; scripts->count && i < count && stack_frame(stack, levels.start + i, &frame);

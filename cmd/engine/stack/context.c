@@ -2,6 +2,7 @@
 
 #include "cmd/engine/stack/frame.h"
 #include "cmd/engine/stack/machine_walk.h"
+#include "cmd/engine/stack/suspended.h"
 #include "dwarf/unwind/plan.h"
 
 struct switched_stack {
@@ -14,6 +15,10 @@ static void unwind_context(struct program *program, const struct saved_context *
                            const struct thread *thread, struct call_stack *out)
 {
     *out = (struct call_stack){program, thread, .context = context};
+    if (context->coroutines.count) {
+        suspended_stack_list(out);
+        return;
+    }
     struct map switches = {0};
     struct stack_position position = stack_start(out);
     stack_unwind_part(out, &position, &switches, &program->unwinder.frames, &out->physical);

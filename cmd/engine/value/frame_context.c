@@ -1,5 +1,6 @@
 #include "cmd/engine/value/frame_context.h"
 
+#include "cmd/engine/stack/suspended.h"
 #include "cmd/engine/stack/tail_calls.h"
 #include "core/process/linking.h"
 
@@ -346,7 +347,11 @@ bool context_locate(struct frame_context *context, struct span expression, piece
 {
     const struct expression_host host = host_of(context);
     CLEANUP(unpacked_deinit) struct unpacked code;
-    return unpack(expression, &code) && expression_locate(&code.operations, &host, out);
+    if (!unpack(expression, &code))
+        return false;
+    if (!context->outside)
+        suspended_frame_rebase(context->stack, context->logical, &code.operations);
+    return expression_locate(&code.operations, &host, out);
 }
 
 bool context_compute(struct frame_context *context, struct span expression, const uint64_t *initial,

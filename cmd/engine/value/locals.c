@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "cmd/engine/context.h"
+
 struct listed {
     uint64_t bucket;
     struct variable variable;
@@ -63,6 +65,9 @@ const struct inline_level *frame_detailed_level(const struct frame *frame,
     if (!frame->location->has_debug_information)
         return NULL;
     *info = pc_info_in_detail(frame->stack->program, frame->info);
+    const struct saved_context *saved = frame->stack->context;
+    if (saved && saved->coroutines.count && (*info)->level_count)
+        return &(*info)->levels[(*info)->level_count - 1];
     return (*info)->level_count == frame->info->level_count
                ? &(*info)->levels[frame->function - frame->info->levels]
                : NULL;

@@ -42,13 +42,6 @@ const char *name_of_called(const struct activation *activation, uint32_t instruc
     return arena_text(&activation->trace->arena, span_slice(buffer_span(&name), 0, length));
 }
 
-static void add_part(const struct module *module, struct range range, code_part_array *parts)
-{
-    const struct span bytes = elf_bytes_at(module->binary->elf, range.start);
-    array_push(parts, (struct code_part){range.start + module->bias,
-                                         span_slice(bytes, 0, range.end - range.start)});
-}
-
 /* DWARF knows a function's cold part too. Without it, the CFI tells the part with the address. */
 static struct activation *open_function(struct trace *trace, uint64_t address,
                                         const struct pc_info *info, size_t largest)
@@ -58,22 +51,17 @@ static struct activation *open_function(struct trace *trace, uint64_t address,
         return NULL;
     code_part_array parts = {0};
     struct cfi_row row;
-    uint64_t entry = 0, size = 0;
+    uint64_t entry = 0;
     if (info && info->has_record && info->entry &&
         info->record.language != DW_LANG_Mips_Assembler) {
-        struct cursor ranges = cursor_over(record_scope(&info->record).ranges);
-        for (struct range range;
-             cursor_left(&ranges) && scope_next_range(&info->record, &ranges, &range);)
-            add_part(module, range, &parts);
+        code_parts_of_record(module, &info->record, &parts);
         entry = info->entry;
     } else if (cfi_row_at(cfi_of(&trace->facts->program->session->cfi, module->binary),
                           address - module->bias, &row)) {
-        add_part(module, row.function, &parts);
+        code_parts_add(module, row.function, &parts);
         entry = row.function.start + module->bias;
     }
-    array_sort_by_key(&parts);
-    array_each (part, &parts)
-        size += part->bytes.size;
+    const uint64_t size = code_parts_sort(&parts);
     struct activation *made = arena_new(&trace->arena, struct activation);
     *made = (struct activation){trace, module, .graph.budget = &trace->budget, .info = info};
     const bool is_open =

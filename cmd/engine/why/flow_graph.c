@@ -2,6 +2,30 @@
 
 #include "cmd/engine/why/jump_tables.h"
 
+void code_parts_add(const struct module *module, struct range range, code_part_array *parts)
+{
+    const struct span bytes = elf_bytes_at(module->binary->elf, range.start);
+    array_push(parts, (struct code_part){range.start + module->bias,
+                                         span_slice(bytes, 0, range.end - range.start)});
+}
+
+void code_parts_of_record(const struct module *module, const struct record *record,
+                          code_part_array *parts)
+{
+    struct cursor ranges = cursor_over(record_scope(record).ranges);
+    for (struct range range; cursor_left(&ranges) && scope_next_range(record, &ranges, &range);)
+        code_parts_add(module, range, parts);
+}
+
+uint64_t code_parts_sort(code_part_array *parts)
+{
+    uint64_t size = 0;
+    array_sort_by_key(parts);
+    array_each (part, parts)
+        size += part->bytes.size;
+    return size;
+}
+
 bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t *out)
 {
     const size_t below =

@@ -8,6 +8,7 @@
 #include "core/arch/effects.h"
 #include "core/base/arena.h"
 #include "core/process/process.h"
+#include "index/records/record.h"
 
 /* Code reads a register after a call only if that is the result, or the compiler knows that the
  * callee leaves it alone. So calls write only their results, and this bit in place of the rest. */
@@ -44,6 +45,13 @@ struct code_part {
     struct span bytes;
 };
 typedef ARRAY(struct code_part) code_part_array;
+
+/* The range is of addresses in the module's file. */
+void code_parts_add(const struct module *module, struct range range, code_part_array *parts);
+void code_parts_of_record(const struct module *module, const struct record *record,
+                          code_part_array *parts);
+/* Returns their size. */
+uint64_t code_parts_sort(code_part_array *parts);
 
 /* The parts are sorted. False if the code cannot be decoded. All of the graph lies in the arena. */
 bool flow_graph_build(const struct arch *arch, const struct module *module,

@@ -1,6 +1,7 @@
 /* From a running coroutine's native frame to its handle, and on to those that await it. */
 #include "cmd/engine/runtime/coroutine/coroutine.h"
 #include "cmd/engine/value/locals.h"
+#include "dwarf/info/names.h"
 
 static bool find_awaiter(struct program *program, struct coroutine awaited, struct coroutine *out)
 {
@@ -88,7 +89,7 @@ static bool running_coroutine(const struct frame *frame, struct coroutine *out)
 {
     struct program *program = frame->stack->program;
     const struct coroutine_function *function = coroutine_function_at(program, frame->info->entry);
-    if (!function || !function->link_offset)
+    if (!function)
         return false;
     struct arena arena = {0};
     struct frame_context context = context_of(frame, &arena);
@@ -109,15 +110,21 @@ static bool has_handed_over(const struct frame *frame)
            is_gcc_resume(stack_logical_frame(frame->stack, frame->logical - 1)->info);
 }
 
+bool frame_coroutine(const struct frame *frame, struct coroutine *out)
+{
+    const struct saved_context *context = frame->stack->context;
+    struct frame current; /* a look at its neighbours may have moved it */
+    return !(context && context->coroutines.count) && may_be_coroutine(frame) &&
+           !has_handed_over(frame) && stack_frame(frame->stack, frame->level, &current) &&
+           running_coroutine(&current, out);
+}
+
 const struct awaiters *frame_awaiters(const struct frame *frame, bool hides_values,
                                       struct arena *arena)
 {
     struct program *program = frame->stack->program;
-    struct frame current; /* a look at its neighbours may have moved it */
     struct coroutine running;
-    if (!may_be_coroutine(frame) || has_handed_over(frame) ||
-        !stack_frame(frame->stack, frame->level, &current) ||
-        !running_coroutine(&current, &running))
+    if (!frame_coroutine(frame, &running))
         return NULL;
     coroutine_array chain = {0};
     coroutine_chain(program, running, &chain);

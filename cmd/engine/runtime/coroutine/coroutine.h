@@ -5,8 +5,10 @@
  * The link to the awaiter is the library's own, so only the promise's type can show it. */
 #pragma once
 
+#include "cmd/engine/context.h"
 #include "cmd/engine/awaiter.h"
 #include "cmd/engine/stack/frame.h"
+#include "dwarf/expr/operations.h"
 
 struct type;
 
@@ -26,6 +28,7 @@ struct coroutine_function {
     uint64_t link_offset;              /* 0 if the promise does not show exactly one link */
     bool links_to_promise;             /* and not to the frame */
     uint64_t handle_registers;         /* a bit for each that has the handle throughout */
+    struct operation slot; /* as in struct suspended_frame */
     struct {
         const struct suspension *items;
         size_t count;
@@ -51,9 +54,15 @@ void read_resume_code(struct program *program, struct coroutine_function *functi
 void coroutine_chain(struct program *program, struct coroutine first, coroutine_array *out);
 /* NULL if it is not known. */
 const struct suspension *coroutine_suspension(struct program *program, struct coroutine coroutine);
-/* Those of the coroutine that runs in the frame at a level. NULL if there are none. */
+/* The one that runs in a native frame, if its handle is known. */
+bool frame_coroutine(const struct frame *frame, struct coroutine *out);
+/* Those of that coroutine. NULL if there are none. */
 const struct awaiters *frame_awaiters(const struct frame *frame, bool hides_values,
                                       struct arena *arena);
+
+/* context.c. The context lasts as long as the program. */
+bool coroutine_context(struct program *program, uint64_t handle, struct saved_context *out,
+                       struct error *error);
 
 /* The function that has the code, and not one that is inlined there. */
 static inline const struct source_location *outermost_location(const struct pc_info *info)

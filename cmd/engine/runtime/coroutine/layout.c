@@ -17,20 +17,44 @@ static struct span stem_at(struct program *program, uint64_t address, const char
     return span_slice(span_of_string(symbol.name), 0, end ? (uint64_t)(end - symbol.name) : 0);
 }
 
-/* Of a variable in the function's own scope; NULL if there is none. */
+/* A variable in the function's own scope. */
+static bool find_variable(const struct pc_info *detailed, const char *name, struct variable *out)
+{
+    if (!detailed->has_record)
+        return false;
+    struct cursor in = cursor_over(record_scope(&detailed->record).variables);
+    while (cursor_left(&in) && scope_next_variable(&detailed->record, &in, out))
+        if (out->name && strcmp(out->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* NULL if there is no such variable. */
 static const struct type *variable_type(struct program *program, const struct pc_info *info,
                                         const char *name)
 {
     const struct pc_info *detailed = pc_info_in_detail(program, info);
-    if (!detailed->has_record)
+    struct variable variable;
+    if (!find_variable(detailed, name, &variable))
         return NULL;
-    struct cursor in = cursor_over(record_scope(&detailed->record).variables);
-    for (struct variable variable;
-         cursor_left(&in) && scope_next_variable(&detailed->record, &in, &variable);)
-        if (variable.name && strcmp(variable.name, name) == 0)
-            return type_from(type_source_of(program, detailed->module, detailed->index),
-                             variable.type);
-    return NULL;
+    return type_from(type_source_of(program, detailed->module, detailed->index), variable.type);
+}
+
+/* gcc's frame_ptr lies in the slot, and clang's __promise is reached through it. */
+static void find_slot(struct program *program, struct coroutine_function *out)
+{
+    const struct pc_info *detailed = pc_info_in_detail(program, out->resume);
+    struct variable variable;
+    operation_array location = {0};
+    if (find_variable(detailed, out->is_gcc ? "frame_ptr" : "__promise", &variable) &&
+        expression_unpack(
+            record_location_at(&detailed->record, variable.location, detailed->address),
+            &location) &&
+        location.count && location.items[0].code == DW_OP_fbreg &&
+        (out->is_gcc ? location.count == 1
+                     : location.count > 1 && location.items[1].code == DW_OP_deref_type))
+        out->slot = location.items[0];
+    array_deinit(&location);
 }
 
 static const struct member *field_named(const struct type *type, const char *name)
@@ -126,11 +150,12 @@ static void read_function(struct program *program, uint64_t entry, struct corout
         return;
     out->resume = info;
     const struct type *promise = read_frame_type(program, out);
-    struct link_search search = {out};
+    struct link_search search = {.function = out};
     if (promise)
         find_links(&search, promise, out->promise_offset, 0);
     if (search.found != 1)
         out->link_offset = 0;
+    find_slot(program, out);
     read_resume_code(program, out);
 }
 

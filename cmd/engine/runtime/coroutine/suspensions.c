@@ -18,12 +18,6 @@ static const struct pc_info *info_of(const struct resume_code *code, uint32_t in
     return pc_info_at(code->program, code->graph.instructions[instruction].address, false);
 }
 
-static int first_argument(const struct arch *arch)
-{
-    enum { RDI = 5 };
-    return arch == &arch_x86_64 ? RDI : 0;
-}
-
 static bool is_based_on(const struct effect *effect, int regno)
 {
     return effect->sum.base.factor == 1 && effect->sum.base.regno == regno &&
@@ -93,7 +87,7 @@ static void find_index_by_switch(const struct resume_code *code)
     }
 }
 
-static const struct effect *index_store(const struct resume_code *code, uint32_t instruction)
+static const struct effect *store_of_index(const struct resume_code *code, uint32_t instruction)
 {
     const struct effects *effects = &code->graph.effects[instruction];
     const struct effect *store = effects->items;
@@ -130,7 +124,7 @@ static bool stored_constant(struct resume_code *code, uint32_t at, const struct 
 {
     if (store->regno < 0)
         return stored_immediate(code, at, store->size, out);
-    const struct writers writers = {register_bit((uint64_t)store->regno)};
+    const struct writers writers = {.registers = register_bit((uint64_t)store->regno)};
     const struct definition definition = flow_graph_definition(&code->graph, &writers, at);
     const struct effect *set =
         definition.kind == DEFINED_BY
@@ -162,7 +156,7 @@ static bool find_await_suspend(const struct resume_code *code, uint32_t store, u
     const struct basic_block *block = &code->graph.blocks[code->graph.block_of[store]];
     for (*out = store + 1; *out < code->graph.count; ++*out) {
         const struct instruction *instruction = &code->graph.instructions[*out];
-        if (*out - store > MOST_INSTRUCTIONS_TO_SUSPEND || index_store(code, *out) ||
+        if (*out - store > MOST_INSTRUCTIONS_TO_SUSPEND || store_of_index(code, *out) ||
             (*out >= block->end && !instruction[-1].is_call))
             return false;
         if (code->graph.block_of[*out] != code->graph.block_of[*out - 1])
@@ -191,13 +185,13 @@ static struct suspension suspension_at(const struct resume_code *code, uint32_t 
 {
     const struct source_location *start = outermost_location(code->function->resume);
     if (code->function->is_gcc && !find_await_suspend(code, at, &at))
-        return (struct suspension){index};
+        return (struct suspension){.index = index};
     const struct source_location *place = outermost_location(info_of(code, at));
     /* What is at the first line is the compiler's own, unless the whole body is. */
     const bool is_made_up =
         closing != start->line && (place->line == closing || place->line == start->line);
     if (!place->line || is_made_up || strcmp(place->file ?: "", start->file ?: "") != 0)
-        return (struct suspension){index};
+        return (struct suspension){.index = index};
     return (struct suspension){index, code->graph.instructions[at].address, place->line};
 }
 
@@ -207,10 +201,10 @@ static void list_suspensions(struct resume_code *code)
     ARRAY(struct suspension) all = {0};
     const uint32_t closing = closing_line(code);
     for (uint32_t i = 0; i < code->graph.count; i++) {
-        const struct effect *store = index_store(code, i);
+        const struct effect *store = store_of_index(code, i);
         uint64_t index;
-        /* An inlined one is of another coroutine, which this one creates. */
-        if (store && (function->is_gcc || info_of(code, i)->level_count == 1) &&
+        /* An inlined one may be of another coroutine, which this one creates. */
+        if (store && (function->handle_registers || info_of(code, i)->level_count == 1) &&
             stored_constant(code, i, store, &index) &&
             !(function->is_gcc && index <= GCC_INITIAL_INDEX))
             array_push(&all, suspension_at(code, i, index, closing));
@@ -222,7 +216,7 @@ static void list_suspensions(struct resume_code *code)
         if (!last || last->index != one->index)
             all.items[count++] = *one;
         else if (last->line != one->line)
-            *last = (struct suspension){one->index};
+            *last = (struct suspension){.index = one->index};
     }
     function->suspensions.items =
         arena_copy(&code->program->arena, all.items, count * sizeof *all.items);
