@@ -59,6 +59,6 @@ void suspended_frame_rebase(const struct call_stack *stack, size_t logical,
         first->number != frame->slot.number || first->offset != frame->slot.offset ||
         first[1].code != DW_OP_deref_type)
         return;
-    first[0] = (struct operation){DW_OP_constu, .number = frame->handle};
+    first[0] = (struct operation){DW_OP_consts, .offset = (int64_t)frame->handle};
     first[1] = (struct operation){.code = DW_OP_nop};
 }

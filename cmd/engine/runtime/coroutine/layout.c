@@ -67,6 +67,11 @@ static const struct member *field_named(const struct type *type, const char *nam
     return NULL;
 }
 
+static uint64_t offset_of(const struct member *member)
+{
+    return (uint64_t)member->number / 8;
+}
+
 /* A promise may also hold its own handle, a child's, or the next in a queue. Only a name tells. */
 static bool names_awaiter(const char *name)
 {
@@ -89,7 +94,7 @@ static void find_links(struct link_search *search, const struct type *type, uint
     array_each (member, type_members(type)) {
         if (++search->members_seen > MOST_PROMISE_MEMBERS)
             return;
-        const uint64_t at = offset + (uint64_t)member->number;
+        const uint64_t at = offset + offset_of(member);
         if (member->kind == MEMBER_BASE && depth < MOST_PROMISE_DEPTH)
             find_links(search, member->type, at, depth + 1);
         if (member->kind != MEMBER_FIELD || !names_awaiter(member->name))
@@ -107,8 +112,9 @@ static void find_links(struct link_search *search, const struct type *type, uint
 bool type_is_coroutine_handle(const struct type *type)
 {
     type = type_strip(type);
-    return type->kind == TYPE_STRUCTURE && type->name && type_is_of_standard_library(type) &&
-           span_starts_with(span_of_string(type->name), "coroutine_handle<");
+    const char *found = strstr(type->name ?: "", "coroutine_handle<");
+    return found && type->kind == TYPE_STRUCTURE && type_is_of_standard_library(type) &&
+           strchr(type->name, '<') > found;
 }
 
 /* Returns the promise's type, or NULL. */
@@ -123,7 +129,7 @@ static const struct type *read_frame_type(struct program *program, struct corout
         const struct member *field = field_named(frame, "_Coro_promise");
         index = field_named(frame, "_Coro_resume_index");
         promise = field ? field->type : NULL;
-        out->promise_offset = field ? (uint64_t)field->number : 0;
+        out->promise_offset = field ? offset_of(field) : 0;
     } else {
         /* With optimization, clang describes the promise but not the frame. */
         index = field_named(variable_type(program, out->resume, "__coro_frame"), "__coro_index");
@@ -132,7 +138,7 @@ static const struct type *read_frame_type(struct program *program, struct corout
         out->promise_offset = MAX(UINT64_C(2) * arch->word_size, alignment);
     }
     if (index && type_size(index->type) <= sizeof(uint32_t)) {
-        out->index_offset = (uint64_t)index->number;
+        out->index_offset = offset_of(index);
         out->index_size = type_size(index->type);
     }
     return promise;

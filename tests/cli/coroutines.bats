@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# C++20 coroutines, against the chain and the lines that their program is built to have.
+
+load helpers
+
+# line_of NAME: that of the function's suspension point.
+line_of() {
+    grep -n "// $1\$" "$PROGRAMS/coroutines.cc" | cut -d: -f1
+}
+
+# crash_with COMPILER FLAG
+crash_with() {
+    build "$1" coroutines.cc -std=c++20 "$2"
+    crash ./prog
+}
+
+awaiters() {
+    json '[.threads[0].frames[].awaiters[]? | "\(.function):\(.line)"] | join(" ")'
+}
+
+check_unoptimized() {
+    run_fastbt 0 --json core prog
+    assert_equal "$(awaiters)" "app::middle:$(line_of middle) top:$(line_of top)"
+    run_fastbt 0 core prog
+    assert_matches "$output" "awaited by top at [^ ]*coroutines.cc:$(line_of top) \(handle 0x"
+#CONTEXT
+}
+
+@test "gcc's coroutines" {
+    crash_with g++ -O0
+    check_unoptimized
+}
+
+@test "clang's coroutines" {
+    crash_with clang++-19 -O0
+    check_unoptimized
+}
+
+@test "optimized coroutines have their awaiters, with the right line or none" {
+    for compiler in g++ clang++-19; do
+        crash_with "$compiler" -O2
+        run_fastbt 0 --json core prog
+        assert_matches "$(awaiters)" \
+            "^app::middle:($(line_of middle)|null) top:($(line_of top)|null)$"
+    done
+}
