@@ -85,6 +85,19 @@ static bool handle_by_variables(const struct frame *frame, struct frame_context 
     return *out;
 }
 
+static bool handle_by_registers(const struct frame *frame, struct frame_context *context,
+                                const struct coroutine_function *function, uint64_t *out)
+{
+    uint64_t registers = handle_registers_at(function, frame_code_address(frame));
+    if (!frame->machine->was_running)
+        registers &= context->program->process.arch->callee_saved;
+    unsigned __int128 held;
+    if (!registers || !context_register(context, (uint64_t)__builtin_ctzll(registers), &held))
+        return false;
+    *out = (uint64_t)held;
+    return true;
+}
+
 static bool running_coroutine(const struct frame *frame, struct coroutine *out)
 {
     struct program *program = frame->stack->program;
@@ -94,12 +107,10 @@ static bool running_coroutine(const struct frame *frame, struct coroutine *out)
     struct arena arena = {0};
     struct frame_context context = context_of(frame, &arena);
     uint64_t handle;
-    unsigned __int128 held;
-    if (!handle_by_variables(frame, &context, function, &handle) && function->handle_registers &&
-        context_register(&context, (uint64_t)__builtin_ctzll(function->handle_registers), &held))
-        handle = (uint64_t)held;
+    const bool is_known = handle_by_variables(frame, &context, function, &handle) ||
+                          handle_by_registers(frame, &context, function, &handle);
     arena_deinit(&arena);
-    return coroutine_open(program, handle, out) && out->function == function;
+    return is_known && coroutine_open(program, handle, out) && out->function == function;
 }
 
 /* Without tail calls, gcc leaves a coroutine's native frame on the stack when it hands over to

@@ -1,19 +1,14 @@
 /* A suspended coroutine and its awaiters as a context. */
 #include "cmd/engine/runtime/coroutine/coroutine.h"
 #include "cmd/engine/stack/suspended.h"
-#include "core/arch/effects.h"
 
 static struct suspended_frame frame_of(struct program *program, struct coroutine coroutine)
 {
     const struct coroutine_function *function = coroutine.function;
-    const struct arch *arch = program->process.arch;
     const struct suspension *at = coroutine_suspension(program, coroutine);
-    if (at)
-        return (struct suspended_frame){coroutine.handle, at->pc, at->line,
-                                        function->handle_registers, function->slot};
-    return (struct suspended_frame){
-        coroutine.handle, function->resume->entry, .slot = function->slot,
-        .handle_registers = has_effects(arch) ? register_bit((uint64_t)first_argument(arch)) : 0};
+    const uint64_t pc = at ? at->pc : function->resume->entry;
+    return (struct suspended_frame){coroutine.handle, pc, at ? at->line : 0,
+                                    handle_registers_at(function, pc), function->slot};
 }
 
 /* Its index is then that of the point which it has left. */

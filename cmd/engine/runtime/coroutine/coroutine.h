@@ -18,6 +18,11 @@ struct suspension {
     uint32_t line;
 };
 
+/* From an address on, a bit for each register that holds the handle. */
+struct handle_holders {
+    uint64_t address, registers;
+};
+
 /* What the coroutines of one function have in common. Offsets are from the handle. */
 struct coroutine_function {
     const struct pc_info *resume; /* at its entry */
@@ -27,7 +32,10 @@ struct coroutine_function {
     uint64_t index_offset, index_size; /* 0 if unknown */
     uint64_t link_offset;              /* 0 if the promise does not show exactly one link */
     bool links_to_promise;             /* and not to the frame */
-    uint64_t handle_registers;         /* a bit for each that has the handle throughout */
+    struct {
+        const struct handle_holders *items;
+        size_t count;
+    } holders;
     struct operation slot; /* as in struct suspended_frame */
     struct {
         const struct suspension *items;
@@ -63,6 +71,12 @@ const struct awaiters *frame_awaiters(const struct frame *frame, bool hides_valu
 /* context.c. The context lasts as long as the program. */
 bool coroutine_context(struct program *program, uint64_t handle, struct saved_context *out,
                        struct error *error);
+
+static inline uint64_t handle_registers_at(const struct coroutine_function *function, uint64_t pc)
+{
+    const size_t below = array_count_up_to(&function->holders, pc);
+    return below ? function->holders.items[below - 1].registers : 0;
+}
 
 /* The function that has the code, and not one that is inlined there. */
 static inline const struct source_location *outermost_location(const struct pc_info *info)

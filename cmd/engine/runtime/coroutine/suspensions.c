@@ -1,7 +1,7 @@
 /* Which line each index of a suspension point stands for. DWARF does not say, so this finds where
  * the resume function stores each index in its frame. */
 #include "cmd/engine/runtime/coroutine/coroutine.h"
-#include "cmd/engine/why/flow_graph.h"
+#include "cmd/engine/runtime/coroutine/holders.h"
 
 enum { LARGEST_FUNCTION = 1 << 20, MOST_STEPS = 1 << 22, MOST_INSTRUCTIONS_TO_SUSPEND = 256 };
 enum { GCC_INITIAL_INDEX = 2 };
@@ -11,22 +11,12 @@ struct resume_code {
     const struct arch *arch;
     struct coroutine_function *function;
     struct flow_graph graph;
+    const uint64_t *holders; /* as from find_handle_holders */
 };
 
 static const struct pc_info *info_of(const struct resume_code *code, uint32_t instruction)
 {
     return pc_info_at(code->program, code->graph.instructions[instruction].address, false);
-}
-
-static bool is_based_on(const struct effect *effect, int regno)
-{
-    return effect->sum.base.factor == 1 && effect->sum.base.regno == regno &&
-           !effect->sum.index.factor;
-}
-
-static bool is_on_stack(const struct resume_code *code, const struct effect *effect)
-{
-    return is_based_on(effect, (int)code->arch->sp);
 }
 
 /* The effect by which an instruction writes a register, or NULL. */
@@ -36,34 +26,6 @@ static const struct effect *effect_on(const struct effects *effects, int regno)
         if (effects->items[i].kind != EFFECT_STORE && effects->items[i].regno == regno)
             return &effects->items[i];
     return NULL;
-}
-
-/* Registers that the first block copies the argument to, and that only an epilogue writes again. */
-static uint64_t find_handle_registers(const struct resume_code *code)
-{
-    const struct flow_graph *graph = &code->graph;
-    const struct basic_block *first = &graph->blocks[graph->block_of[graph->entry]];
-    const int argument = first_argument(code->arch);
-    uint64_t copies = 0, written = 0;
-    for (uint32_t i = graph->entry; i < first->end; i++) {
-        if (graph->effects[i].written & (register_bit((uint64_t)argument) | MAKES_A_CALL))
-            break;
-        const struct effect *effect = graph->effects[i].items;
-        if (graph->effects[i].count && effect->kind == EFFECT_SET && effect->regno >= 0 &&
-            is_based_on(effect, argument) && !effect->sum.offset)
-            copies |= register_bit((uint64_t)effect->regno);
-    }
-    for (uint32_t i = 0; i < graph->count; i++) {
-        uint64_t changed = graph->effects[i].written;
-        for (uint8_t j = 0; j < graph->effects[i].count; j++) {
-            const struct effect *effect = &graph->effects[i].items[j];
-            if (effect->kind == EFFECT_LOAD && effect->regno >= 0 && is_on_stack(code, effect))
-                changed &= ~register_bit((uint64_t)effect->regno);
-        }
-        copies &= ~(written & changed);
-        written |= changed;
-    }
-    return copies & code->arch->callee_saved;
 }
 
 /* clang's function starts with a switch on the index, at the line of its opening brace. */
@@ -91,12 +53,17 @@ static const struct effect *store_of_index(const struct resume_code *code, uint3
 {
     const struct effects *effects = &code->graph.effects[instruction];
     const struct effect *store = effects->items;
-    const uint64_t handles = code->function->handle_registers;
+    const uint64_t handles = code->holders[instruction];
     if (!effects->count || store->kind != EFFECT_STORE || store->sum.base.factor != 1 ||
         store->sum.index.factor || store->sum.offset != code->function->index_offset ||
-        store->size != code->function->index_size || is_on_stack(code, store))
+        store->size != code->function->index_size || is_based_on(store, code->arch->sp))
         return NULL;
-    return !handles || (handles & register_bit((uint64_t)store->sum.base.regno)) ? store : NULL;
+    if (handles & register_bit((uint64_t)store->sum.base.regno))
+        return store;
+    /* Unoptimized code loads the handle each time. An inlined store is to another's frame. */
+    return !(handles & code->arch->callee_saved) && info_of(code, instruction)->level_count == 1
+               ? store
+               : NULL;
 }
 
 /* x86's MOV of an immediate to memory is C6 or C7, and ends with the immediate. */
@@ -203,8 +170,7 @@ static void list_suspensions(struct resume_code *code)
     for (uint32_t i = 0; i < code->graph.count; i++) {
         const struct effect *store = store_of_index(code, i);
         uint64_t index;
-        /* An inlined one may be of another coroutine, which this one creates. */
-        if (store && (function->handle_registers || info_of(code, i)->level_count == 1) &&
+        if (store &&
             stored_constant(code, i, store, &index) &&
             !(function->is_gcc && index <= GCC_INITIAL_INDEX))
             array_push(&all, suspension_at(code, i, index, closing));
@@ -224,11 +190,24 @@ static void list_suspensions(struct resume_code *code)
     array_deinit(&all);
 }
 
+static void keep_holders(const struct resume_code *code)
+{
+    ARRAY(struct handle_holders) changes = {0};
+    for (uint32_t i = 0; i < code->graph.count; i++)
+        if (!i || code->holders[i] != code->holders[i - 1])
+            array_push(&changes, (struct handle_holders){code->graph.instructions[i].address,
+                                                         code->holders[i]});
+    code->function->holders.items =
+        arena_copy(&code->program->arena, changes.items, changes.count * sizeof *changes.items);
+    code->function->holders.count = changes.count;
+    array_deinit(&changes);
+}
+
 void read_resume_code(struct program *program, struct coroutine_function *function)
 {
     const struct pc_info *info = function->resume;
     int64_t budget = MOST_STEPS;
-    struct resume_code code = {program, program->process.arch, function, {.budget = &budget}};
+    struct resume_code code = {program, program->process.arch, function, .graph.budget = &budget};
     if (!has_effects(code.arch))
         return;
     struct arena arena = {0};
@@ -236,7 +215,8 @@ void read_resume_code(struct program *program, struct coroutine_function *functi
     code_parts_of_record(info->module, &info->record, &parts);
     if (code_parts_sort(&parts) <= LARGEST_FUNCTION &&
         flow_graph_build(code.arch, info->module, &parts, info->entry, &arena, &code.graph)) {
-        function->handle_registers = find_handle_registers(&code);
+        code.holders = find_handle_holders(code.arch, &code.graph, &arena);
+        keep_holders(&code);
         if (!function->index_size && !function->is_gcc)
             find_index_by_switch(&code);
         if (function->index_size)
