@@ -70,7 +70,7 @@ struct report_frame {
     const struct source_location *location;
     const struct shown_variable *variables; /* the arguments, then the locals */
     uint32_t argument_count, local_count;
-    struct script_frames scripts; /* that it runs */
+    struct script_frames scripts;    /* that it runs */
     const struct awaiters *awaiters; /* of the coroutine that it runs; or NULL */
     enum frame_kind kind : 4;
     enum found_by found_by : 4;

@@ -9,26 +9,54 @@ template <typename T> struct task {
     struct promise_type {
         T result{};
         std::coroutine_handle<> continuation = std::noop_coroutine();
-        task get_return_object() { return {handle::from_promise(*this)}; }
-        std::suspend_always initial_suspend() { return {}; }
-        std::suspend_always final_suspend() noexcept { return {}; }
-        void return_value(T value) { result = value; }
-        void unhandled_exception() {}
+        task get_return_object()
+        {
+            return {handle::from_promise(*this)};
+        }
+        std::suspend_always initial_suspend()
+        {
+            return {};
+        }
+        std::suspend_always final_suspend() noexcept
+        {
+            return {};
+        }
+        void return_value(T value)
+        {
+            result = value;
+        }
+        void unhandled_exception()
+        {
+        }
     };
     handle coroutine;
-    bool await_ready() { return false; }
+    bool await_ready()
+    {
+        return false;
+    }
     handle await_suspend(std::coroutine_handle<> awaiter)
     {
         coroutine.promise().continuation = awaiter;
         return coroutine;
     }
-    T await_resume() { return coroutine.promise().result; }
+    T await_resume()
+    {
+        return coroutine.promise().result;
+    }
 };
 std::coroutine_handle<> parked, sleeper, finished, destroyed, circle, orphaned;
 struct park {
-    bool await_ready() { return false; }
-    void await_suspend(std::coroutine_handle<> self) { parked = self; }
-    void await_resume() {}
+    bool await_ready()
+    {
+        return false;
+    }
+    void await_suspend(std::coroutine_handle<> self)
+    {
+        parked = self;
+    }
+    void await_resume()
+    {
+    }
 };
 __attribute__((noinline)) void check(int row)
 {
@@ -42,7 +70,8 @@ task<int> leaf(int row)
     check(row);
     co_return twice;
 }
-namespace app {
+namespace app
+{
 task<long> middle(int id)
 {
     int kept = id + 100;
@@ -51,7 +80,7 @@ task<long> middle(int id)
     co_await std::suspend_never{};
     co_return got + kept;
 }
-}
+} // namespace app
 task<int> top(int id)
 {
     long sum = co_await app::middle(id); // top

@@ -1,6 +1,6 @@
 /* A thread's frames in a report, and those that are made only as they are read. */
-#include "cmd/engine/runtime/coroutine/coroutine.h"
 #include "cmd/engine/report/builder.h"
+#include "cmd/engine/runtime/coroutine/coroutine.h"
 #include "cmd/engine/stack/context.h"
 #include "cmd/engine/stack/script.h"
 

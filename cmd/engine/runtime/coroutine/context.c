@@ -32,19 +32,19 @@ bool coroutine_context(struct program *program, uint64_t handle, struct saved_co
     uint64_t resume;
     size_t thread;
     if (!coroutine_open(program, handle, &first)) {
-        const bool has_finished =
-            process_read_uint(&program->process, handle, program->process.arch->word_size,
-                              &resume) &&
-            !resume;
+        const bool has_finished = process_read_uint(&program->process, handle,
+                                                    program->process.arch->word_size, &resume) &&
+                                  !resume;
         return error_format(error, ERROR_NOT_FOUND, "No suspended coroutine is at 0x%jx: %s.",
-                         (uintmax_t)handle,
-                         !handle        ? "the handle is null"
-                         : has_finished ? "it has finished, or was destroyed"
-                                        : "it was destroyed, or has no debug information");
+                            (uintmax_t)handle,
+                            !handle        ? "the handle is null"
+                            : has_finished ? "it has finished, or was destroyed"
+                                           : "it was destroyed, or has no debug information");
     }
     if (is_running(program, handle, &thread))
-        return error_format(error, ERROR_NOT_FOUND, "The coroutine at 0x%jx is running, in thread %zu.",
-                         (uintmax_t)handle, thread + 1);
+        return error_format(error, ERROR_NOT_FOUND,
+                            "The coroutine at 0x%jx is running, in thread %zu.", (uintmax_t)handle,
+                            thread + 1);
     coroutine_array chain = {0};
     coroutine_chain(program, first, &chain);
     struct suspended_frame *frames =

@@ -5,8 +5,8 @@
  * The link to the awaiter is the library's own, so only the promise's type can show it. */
 #pragma once
 
-#include "cmd/engine/context.h"
 #include "cmd/engine/awaiter.h"
+#include "cmd/engine/context.h"
 #include "cmd/engine/stack/frame.h"
 #include "dwarf/expr/operations.h"
 

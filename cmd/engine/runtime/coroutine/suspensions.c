@@ -170,8 +170,7 @@ static void list_suspensions(struct resume_code *code)
     for (uint32_t i = 0; i < code->graph.count; i++) {
         const struct effect *store = store_of_index(code, i);
         uint64_t index;
-        if (store &&
-            stored_constant(code, i, store, &index) &&
+        if (store && stored_constant(code, i, store, &index) &&
             !(function->is_gcc && index <= GCC_INITIAL_INDEX))
             array_push(&all, suspension_at(code, i, index, closing));
     }
