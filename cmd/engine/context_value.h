@@ -4,9 +4,9 @@
 #include "cmd/engine/context.h"
 #include "cmd/engine/value.h"
 
-/* The context in a ucontext_t, a jmp_buf, or a context or fiber of Boost's, or in one that the
- * value points at. Fails with ERROR_NOT_FOUND for any other type. Of one that is known to be stale,
- * only the pc is given. */
+/* The context in a ucontext_t, a jmp_buf, a coroutine's handle, or a context or fiber of Boost's,
+ * or in one that the value points at. Fails with ERROR_NOT_FOUND for any other type. Of one that is
+ * known to be stale, only the pc is given. */
 bool value_to_context(const struct expression_scope *scope, struct held_value *value,
                       struct saved_context *out, struct error *error);
 

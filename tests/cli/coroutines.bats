@@ -18,12 +18,29 @@ awaiters() {
     json '[.threads[0].frames[].awaiters[]? | "\(.function):\(.line)"] | join(" ")'
 }
 
+# places TEXT: FUNCTION:LINE for each of its frames.
+places() {
+    sed -n 's/^#[0-9]* *\([^ ]*\) .*:\([0-9]*\)$/\1:\2/p' <<<"$1"
+}
+
 check_unoptimized() {
     run_fastbt 0 --json core prog
     assert_equal "$(awaiters)" "app::middle:$(line_of middle) top:$(line_of top)"
     run_fastbt 0 core prog
     assert_matches "$output" "awaited by top at [^ ]*coroutines.cc:$(line_of top) \(handle 0x"
-#CONTEXT
+
+    run_fastbt 0 -batch -ex 'context sleeper' -ex 'p twice' -ex up -ex 'p kept' -ex 'p id' -ex bt \
+        -ex context -ex 'bt 1' prog core
+    assert_equal "$(sed -n 's/^[$][0-9] = //p' <<<"$output" | xargs)" '6 103 3'
+    assert_equal "$(places "$output" | tail -n 5 | head -n 3 | xargs)" \
+        "leaf:$(line_of leaf) app::middle:$(line_of middle) top:$(line_of top)"
+
+    # A link to itself, and one to a destroyed coroutine, end the chain.
+    run_fastbt 0 -batch -ex 'context circle' -ex bt -ex 'context orphaned' -ex bt prog core
+    refute_contains "$output" '#1 '
+
+    run_fastbt 1 -batch -ex 'context finished' -ex 'context destroyed' -ex 'context parked' prog core
+    assert_matches "${stderr//$'\n'/ }" 'has finished.*was destroyed.*is running, in thread 1'
 }
 
 @test "gcc's coroutines" {

@@ -1,6 +1,7 @@
 /* From a value to the context that it holds. */
 #include "cmd/engine/context_value.h"
 #include "cmd/engine/query/question.h"
+#include "cmd/engine/runtime/coroutine/coroutine.h"
 #include "cmd/engine/stack/saved.h"
 #include "cmd/engine/type_parts.h"
 #include "cmd/engine/value_parts.h"
@@ -82,6 +83,34 @@ static bool read_context(const struct expression_scope *scope, struct held_value
     return question_succeeded(scope->program, is_read ? NULL : &error_met, error);
 }
 
+/* A handle is also known by its address alone, as a report shows it. */
+static bool is_handle(const struct program *program, const struct value_facts *facts)
+{
+    return type_is_coroutine_handle(facts->type) ||
+           (facts->kind == TYPE_INTEGER &&
+            type_size(facts->type) == program->process.arch->word_size) ||
+           (facts->kind == TYPE_POINTER && !leads_to_one(facts));
+}
+
+static bool read_coroutine(const struct expression_scope *scope, struct held_value *value,
+                           struct saved_context *out, struct error *error)
+{
+    /* libstdc++'s name for the address, or libc++'s. */
+    AUTO_VALUE *pointer = type_is_coroutine_handle(value_describe(value).type)
+                              ? value_get_member(scope, value, "_M_fr_ptr", NULL)
+                                    ?: value_get_member(scope, value, "__handle_", error)
+                              : value_hold(value);
+    int64_t handle;
+    if (!pointer || !value_to_integer(scope, pointer, &handle, error) ||
+        !program_can_give(scope->program, GIVES_UNWINDING, error))
+        return false;
+    AUTO_ERROR error_met = {0};
+    bool is_read;
+    until_sound (scope->program)
+        is_read = coroutine_context(scope->program, (uint64_t)handle, out, &error_met);
+    return question_succeeded(scope->program, is_read ? NULL : &error_met, error);
+}
+
 bool value_to_context(const struct expression_scope *scope, struct held_value *value,
                       struct saved_context *out, struct error *error)
 {
@@ -91,6 +120,8 @@ bool value_to_context(const struct expression_scope *scope, struct held_value *v
         const struct holder *holder = holder_of(facts.type);
         if (holder && !holder->member)
             return read_context(scope, at, holder->kind, out, error);
+        if (!holder && is_handle(scope->program, &facts))
+            return read_coroutine(scope, at, out, error);
         if (!holder && !leads_to_one(&facts))
             break;
         struct held_value *next = holder ? value_get_member(scope, at, holder->member, error)
@@ -100,8 +131,9 @@ bool value_to_context(const struct expression_scope *scope, struct held_value *v
         value_release(at);
         at = next;
     }
-    return error_set(error, ERROR_NOT_FOUND,
-                     "That is no ucontext_t, jmp_buf, or context or fiber of Boost's.");
+    return error_set(
+        error, ERROR_NOT_FOUND,
+        "That is no ucontext_t, jmp_buf, coroutine handle, or context or fiber of Boost's.");
 }
 
 bool context_with_changes(const struct program *program, size_t thread,

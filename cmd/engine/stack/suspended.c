@@ -51,14 +51,17 @@ void suspended_stack_list(struct call_stack *stack)
 void suspended_frame_rebase(const struct call_stack *stack, size_t logical,
                             operation_array *location)
 {
-    if (!stack->context || logical >= stack->context->coroutines.count || location->count < 2)
+    if (!stack->context || logical >= stack->context->coroutines.count || !location->count)
         return;
     const struct suspended_frame *frame = &stack->context->coroutines.items[logical];
     struct operation *first = location->items;
     if (!frame->slot.code || first->code != frame->slot.code ||
         first->number != frame->slot.number || first->offset != frame->slot.offset ||
-        first[1].code != DW_OP_deref_type)
+        (location->count > 1 && first[1].code != DW_OP_deref_type))
         return;
     first[0] = (struct operation){DW_OP_consts, .offset = (int64_t)frame->handle};
-    first[1] = (struct operation){.code = DW_OP_nop};
+    if (location->count > 1)
+        first[1] = (struct operation){.code = DW_OP_nop};
+    else
+        array_push(location, (struct operation){.code = DW_OP_stack_value});
 }

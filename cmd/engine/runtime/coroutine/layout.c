@@ -112,9 +112,9 @@ static void find_links(struct link_search *search, const struct type *type, uint
 bool type_is_coroutine_handle(const struct type *type)
 {
     type = type_strip(type);
-    const char *found = strstr(type->name ?: "", "coroutine_handle<");
+    const char *name = type->name ?: "", *found = strstr(name, "coroutine_handle<");
     return found && type->kind == TYPE_STRUCTURE && type_is_of_standard_library(type) &&
-           strchr(type->name, '<') > found;
+           strchr(name, '<') > found;
 }
 
 /* Returns the promise's type, or NULL. */

@@ -157,7 +157,10 @@ static struct suspension suspension_at(const struct resume_code *code, uint32_t 
     /* What is at the first line is the compiler's own, unless the whole body is. */
     const bool is_made_up =
         closing != start->line && (place->line == closing || place->line == start->line);
-    if (!place->line || is_made_up || strcmp(place->file ?: "", start->file ?: "") != 0)
+    /* gcc can give a call the line of the awaiter's own code. */
+    const bool is_outside = place->line < start->line || (closing && place->line > closing);
+    if (!place->line || is_made_up || is_outside ||
+        strcmp(place->file ?: "", start->file ?: "") != 0)
         return (struct suspension){.index = index};
     return (struct suspension){index, code->graph.instructions[at].address, place->line};
 }
