@@ -29,6 +29,7 @@ static const char usage[] =
     "  --full, --no-args  with local variables; without arguments\n"
     "  --raw              containers as their members; --script FILE: by its printers\n"
     "  --past-main        go on to the entry point\n"
+    "  --all-goroutines   those of Go's runtime too\n"
     "  --json             the report as JSON; --interpreter=mi|dap: for an editor\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --sysroot DIR      the crashed process's root; --lib-dir DIR: its libraries\n"
@@ -90,6 +91,7 @@ enum status print_crash(const struct settings *settings, struct program *program
     const bool is_text = !settings->is_json;
     struct report_options options = settings->report;
     options.deep_stacks = is_text && writer.is_brief ? DEEP_STACKS_FOLDED : DEEP_STACKS_IN_BATCHES;
+    options.goroutines = true;
     options.finds_owners = is_text && (writer.uses_color || settings->is_short);
     if (!report_build(program, &options, &report, NULL))
         return STATUS_NO_ANSWER;

@@ -25,6 +25,7 @@ enum shared_option {
     NO_DEBUGINFOD,
     THREAD,
     PAST_MAIN,
+    ALL_GOROUTINES,
     UNWIND,
     ENGINE,
     COLOR,
@@ -54,6 +55,7 @@ static const struct {
     {FILE_OPTIONS, {"no-cache", no_argument, NULL, NO_CACHE}},
     {FILE_OPTIONS, {"no-debuginfod", no_argument, NULL, NO_DEBUGINFOD}},
     {REPORT_OPTIONS, {"thread", required_argument, NULL, THREAD}},
+    {REPORT_OPTIONS, {"all-goroutines", no_argument, NULL, ALL_GOROUTINES}},
     {REPORT_OPTIONS, {"past-main", no_argument, NULL, PAST_MAIN}},
     {REPORT_OPTIONS, {"unwind", required_argument, NULL, UNWIND}},
     {REPORT_OPTIONS, {"engine", required_argument, NULL, ENGINE}},
@@ -187,6 +189,9 @@ static bool take_shared(struct settings *settings, enum shared_option option, co
         return true;
     case NO_DEBUGINFOD:
         settings->paths.no_debuginfod = true;
+        return true;
+    case ALL_GOROUTINES:
+        settings->report.all_goroutines = true;
         return true;
     case PAST_MAIN:
         settings->report.past_main = true;

@@ -232,6 +232,7 @@ struct summary {
     /* The first frame of the program's own code that is no reporter; NULL if there is none. */
     const struct source_location *place;
     uint32_t thread, level;              /* of that frame */
+    uint64_t goroutine;                  /* its id, if the frame is of one; `thread` is then 0 */
     bool is_guess;                       /* it was found by scanning */
     const enum pass_reason *passed_over; /* one for each level before it; NULL if stored */
     uint32_t reasons; /* a set of `enum place_reason`; empty in reports of 0.1.0 and 0.2.0 */

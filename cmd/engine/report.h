@@ -36,6 +36,7 @@ struct report_options {
     uint64_t frame_limit; /* 0 for all */
     uint32_t only_thread; /* 0 for all; with a summary, 1 is the thread that failed */
     enum deep_stacks deep_stacks;
+    bool goroutines, all_goroutines; /* the second shows the runtime's own too */
     bool finds_owners; /* of frames */
     bool only_stacks;  /* no modules or warnings, which cost the same for one thread as for all */
 };
@@ -111,6 +112,7 @@ struct report {
     int64_t core_time;          /* when it was written, in seconds since 1970; 0 if unknown */
     ARRAY(struct report_module) modules;
     ARRAY(struct report_thread) threads; /* by number */
+    const struct goroutine_list *goroutines; /* NULL unless it has Go, and they were asked for */
     bool is_of_running_process;
     bool has_arguments, has_locals;
     bool hides_values; /* then the addresses that could not be read are 0, and are not shown */

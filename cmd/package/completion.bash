@@ -2,7 +2,7 @@
 # Completion of fastbt for bash. Where it offers nothing, bash offers files.
 
 _fastbt_options() {
-    local report='--brief --color --engine --full --long --no-args --past-main --raw --rules --short --thread --unwind'
+    local report='--all-goroutines --brief --color --engine --full --long --no-args --past-main --raw --rules --short --thread --unwind'
     echo --help --version --verbose --debug-dir --sysroot --lib-dir --cache-dir --cache-size \
         --no-cache --no-debuginfod
     case $1 in

@@ -39,6 +39,7 @@ local -a report=(
     '--full[with local variables]'
     '--no-args[without arguments]'
     '--raw[strings and containers as their members]'
+    '--all-goroutines[show the goroutines of the Go runtime too]'
     '--past-main[go on to the entry point]'
     '--thread=[only this thread]:number'
     '--engine=[who unwinds and names the frames]:engine:(auto libdw)'

@@ -152,7 +152,7 @@ void text_folded_row(const struct text_writer *writer, const struct report_threa
         text_calls(writer, thread->frames.items, row->left_out);
 }
 
-static void print_folded(const struct text_writer *writer, const struct report_thread *thread)
+void text_folded_stack(const struct text_writer *writer, const struct report_thread *thread)
 {
     stack_row_array rows = fold_stack(thread);
     text_thread_start(writer, thread);
@@ -253,7 +253,7 @@ void text_brief_threads(const struct text_writer *writer)
             print_group_heading(writer, group);
         else
             text_thread_heading(writer, group->threads.items[0]);
-        print_folded(&shared, group->threads.items[0]);
+        text_folded_stack(&shared, group->threads.items[0]);
         array_deinit(&group->threads);
     }
     array_deinit(&groups);

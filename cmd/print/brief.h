@@ -20,3 +20,5 @@ void text_folded_row(const struct text_writer *writer, const struct report_threa
 /* The commonest stacks come first, so that the rare and the crashing ones end up by the prompt.
  * A writer with a width has the threads of a deadlock last. */
 void text_brief_threads(const struct text_writer *writer);
+/* One stack, with its recursions folded. */
+void text_folded_stack(const struct text_writer *writer, const struct report_thread *thread);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "cmd/print/goroutines.h"
 #include "cmd/print/json_cause.h"
 #include "cmd/print/json_frames.h"
 #include "cmd/print/output.h"
@@ -169,8 +170,10 @@ void json_print_report(struct sink *sink, const struct report *report)
         buffer_string(&out, thread == report->threads.items ? "" : ",");
         append_thread(&writer, thread, &out);
     }
+    buffer_byte(&out, ']');
+    json_append_goroutines(&writer, &out);
     frames_writer_deinit(&writer);
-    buffer_string(&out, "]}\n");
+    buffer_string(&out, "}\n");
     sink_flush(sink, &out);
 }
 

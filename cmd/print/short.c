@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "cmd/print/fit.h"
+#include "cmd/print/goroutines.h"
 #include "cmd/print/short_stack.h"
 #include "cmd/print/summary.h"
 #include "core/base/text.h"
@@ -79,7 +80,7 @@ static struct shown_threads choose_threads(const struct report *report, size_t m
 {
     const struct summary *summary = &report->summary;
     struct shown_threads shown = {0};
-    show(report, summary->place ? summary->thread : report_failed_thread(report), &shown);
+    show(report, summary->place && summary->thread ? summary->thread : report_failed_thread(report), &shown);
     if (!shown.count && report->threads.count)
         show(report, report->threads.items[0].number, &shown);
     for (size_t i = 0; i < summary->cycle.count && shown.count < most; i++)
@@ -221,6 +222,7 @@ void text_short(const struct text_writer *writer, const struct short_facts *fact
         shown = choose_threads(writer->report, most);
         others.size = 0;
         print_other_threads(&to_others, facts->groups, &shown);
+        text_goroutine_tally(&to_others);
         if (most == 1 || count_lines(&others) + shown.count * FEWEST_STACK_LINES <= room)
             break;
     }

@@ -6,6 +6,7 @@
 #include "cmd/print/brief.h"
 #include "cmd/print/fit.h"
 #include "cmd/print/fold.h"
+#include "cmd/print/goroutines.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
 #include "cmd/print/summary.h"
@@ -304,6 +305,7 @@ void text_report(const struct text_writer *writer)
     placed.place = frame_at_place(writer->report);
     text_heading(writer);
     (writer->is_brief ? text_brief_threads : text_threads)(&placed);
+    text_goroutines(writer);
     if (writer->columns) {
         buffer_byte(writer->out, '\n');
         text_line(writer, STYLE_FAINT, "(--long shows every thread, frame and name in full.)");

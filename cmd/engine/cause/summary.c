@@ -3,6 +3,7 @@
 #include "cmd/engine/cause/call.h"
 #include "cmd/engine/cause/failed_thread.h"
 #include "cmd/engine/cause/finish.h"
+#include "cmd/engine/cause/goroutines.h"
 #include "cmd/engine/cause/kept_calls.h"
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/owner.h"
@@ -170,7 +171,8 @@ struct summary finish_summary(const struct crash_facts *facts, const struct find
 struct summary summarize(struct crash_facts *facts, enum disclosure disclosure)
 {
     struct finding finding = find_cause(facts);
-    const struct crash_place place = settle_place(facts, &finding);
+    struct crash_place place = settle_place(facts, &finding);
+    const struct goroutine_group *blamed = blame_goroutines(facts, &finding, &place);
     add_context(facts, &finding);
     add_signals(facts, &finding.cause);
     /* These say so little that a hang may be the reason. */
@@ -180,6 +182,8 @@ struct summary summarize(struct crash_facts *facts, enum disclosure disclosure)
     }
     struct summary summary =
         finish_summary(facts, &finding, &place, (struct script_origin){0}, disclosure);
+    if (blamed)
+        place_at_goroutine(blamed, &summary);
     summary.has_calls =
         place.frame && summary.cause.detail.data &&
         (!place.frame->location->file || !frame_that_failed(&place)->location->file);

@@ -37,6 +37,7 @@ struct program {
     uint8_t retake_count;     /* of snapshots that were taken for the sake of values */
     bool leaves_declarations; /* a class that is only declared is not looked for */
     bool has_cut_text;
+    bool wants_goroutines; /* they were asked for, so the next snapshot reads them too */
     struct buffer *heap_answers;          /* if set, gathers excerpts for a slim core */
     struct disassembler disassemblers[2]; /* for AT&T's syntax and Intel's, once opened */
 

@@ -14,6 +14,7 @@ struct crash_facts;
 struct finding;
 struct frame;
 struct frame_context;
+struct goroutine_list;
 struct ownership;
 struct pc_info;
 struct program;
@@ -87,6 +88,11 @@ struct language {
      * `runtime_failure`, and `recognise` is then asked before the other recognisers. */
     void (*find_failure)(struct crash_facts *facts);
     bool (*recognise)(const struct crash_facts *facts, struct finding *out);
+
+    /* NULL unless a stack has led into its code, or if there may be more than `most`. */
+    const struct goroutine_list *(*goroutines)(struct program *program, uint64_t most);
+    /* Where the one at this address, which no thread runs, will go on. */
+    bool (*goroutine_state)(struct program *program, uint64_t address, struct frame_state *out);
 
     void (*forget)(void *state);
 };

@@ -138,6 +138,16 @@ static void add_summary(struct report_builder *builder, double *since)
     crash_facts_deinit(&facts);
 }
 
+static void add_goroutines(struct report_builder *builder, double *since)
+{
+    enum { MOST_IN_SLIM_CORE = 256 }; /* each takes a page or more */
+    struct program *program = builder->program;
+    builder->report->goroutines = program->runtimes.language->goroutines(
+        program, builder->options->deep_stacks == DEEP_STACKS_CUT ? MOST_IN_SLIM_CORE : UINT64_MAX);
+    if (builder->report->goroutines)
+        diag_phase(&program->session->diag, "goroutines", since);
+}
+
 static void add_threads_and_summary(struct report_builder *builder, struct range threads)
 {
     struct program *program = builder->program;
@@ -160,6 +170,8 @@ static void add_threads_and_summary(struct report_builder *builder, struct range
     diag_phase(diag, "frames and values", &since);
     if (options->summary && !program_is_cancelled(program))
         add_summary(builder, &since);
+    if (options->goroutines && !options->only_thread && !program_is_cancelled(program))
+        add_goroutines(builder, &since);
 }
 
 /* Of the thread with this number, or of all for 0. */

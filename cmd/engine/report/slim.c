@@ -141,7 +141,7 @@ static void plan_once(struct slim *slim, struct program *program,
     program_reload(program, program->process.given);
     /* Whoever opens the result may have printers or not. */
     struct report_options both = *options;
-    both.keeps_raw = true;
+    both.keeps_raw = both.goroutines = true;
     both.deep_stacks = DEEP_STACKS_CUT;
     struct report report;
     program->heap_answers = &slim->excerpts[EXCERPT_HEAP];

@@ -112,6 +112,8 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
                    const frame_group_array *groups)
 {
     const struct summary *old = &stored->summary;
+    if (old->goroutine) /* Go's own table gave its names and lines */
+        return;
     const struct report_thread *failed = &stored->threads.items[thread];
     const struct report_frame *place =
         old->place && old->level < failed->frames.count ? &failed->frames.items[old->level] : NULL;

@@ -57,6 +57,8 @@ static void copy_stacks(struct program *program)
         }
         stack_scripts(program_stack(program, i));
     }
+    if (program->wants_goroutines)
+        program->runtimes.language->goroutines(program, UINT64_MAX);
 }
 
 /* Such a module's image was made from the process's memory. */
@@ -162,7 +164,7 @@ static bool take(struct program *program, bool is_first, struct reload_hook hook
         return take_held(program, true, hook, error);
     if (is_first)
         program_unwind(program, (struct range){0, target->threads.count});
-    const bool lacks_memory = !stacks_were_copied(program) || program_has_scripts(program);
+    const bool lacks_memory = !stacks_were_copied(program) || program_has_scripts(program) || program->wants_goroutines;
     if (program_is_cancelled(program))
         return error_cancelled(error);
     const bool must_stop = must_stop_sleepers(program);
@@ -194,6 +196,7 @@ bool program_attach(struct program *program, struct error *error)
 
 bool program_sample(struct program *program, struct reload_hook hook, struct error *error)
 {
+    program->wants_goroutines = false;
     program->target->wanted.count = 0;
     return take(program, false, hook, error);
 }

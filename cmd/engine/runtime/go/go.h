@@ -26,6 +26,8 @@ struct go_code {
 struct go_state {
     struct map modules, code; /* module.c's, by module and by address */
     struct map bodies, slots; /* what slots.c has decoded, and values.c has judged */
+    const struct goroutine_list *goroutines;
+    uint64_t goroutines_epoch;
     bool was_seen;
     bool has_unknown_layout; /* a module's table, or its function data, could not be read */
 };
@@ -37,6 +39,8 @@ const struct go_module *go_module_of(struct program *program, struct module *mod
 const struct go_code *go_code_at(struct program *program, uint64_t address);
 /* Whether any module that was asked about has Go. */
 bool go_was_seen(const struct program *program);
+/* 19 for Go 1.19; 0 if it does not say. */
+unsigned go_version_of(const struct module *module);
 /* Whether it was built by a Go that is newer than any tested, or does not say by which. */
 bool go_is_untested(const struct module *module);
 /* The text that packages.h reads. */
@@ -68,6 +72,7 @@ struct go_thread {
 
 /* 0 if it cannot be read. */
 uint64_t go_word(struct process *process, uint64_t address, int64_t index);
+uint64_t go_saved_link_register(struct process *process, uint64_t g);
 bool go_is_goroutine(struct process *process, uint64_t g);
 bool go_stack_holds(struct process *process, uint64_t g, uint64_t address);
 /* The thread that has `sp` on one of those two stacks. `g` is what its g register may hold. */
@@ -80,13 +85,15 @@ enum go_pointer go_pointer_at(struct program *program, const struct machine_fram
 /* Whether a dead pointer is nil, points into a module, or is one that a caller has kept alive. */
 bool go_pointer_is_safe(struct frame_context *context, uint64_t slot);
 
-/* The functions of struct language: unwind.c, names.c, panic.c and values.c. */
+/* The functions of struct language: unwind.c, names.c, goroutines.c, panic.c and values.c. */
 bool go_step(struct program *program, const struct walk *at, struct step *out, enum stack_end *end);
 bool go_describe(struct program *program, struct pc_info *info,
                  const struct source_location *blank);
 bool go_append_stable_name(const struct frame *frame, struct buffer *out);
 bool go_is_runtime_frame(const struct frame *frame);
 bool go_find_owner(const struct frame *frame, struct ownership *out);
+const struct goroutine_list *go_goroutines(struct program *program, uint64_t most);
+bool go_goroutine_state(struct program *program, uint64_t g, struct frame_state *out);
 void go_find_failure(struct crash_facts *facts);
 bool go_recognise(const struct crash_facts *facts, struct finding *out);
 void go_check_location(struct frame_context *context, struct span location, const struct type *type,

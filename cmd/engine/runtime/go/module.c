@@ -50,13 +50,19 @@ struct span go_module_list(const struct module *module)
 }
 
 /* The version is as in "go1.19.8". */
-bool go_is_untested(const struct module *module)
+unsigned go_version_of(const struct module *module)
 {
     struct cursor in = build_information(module);
     AUTO_BUFFER version = {0};
     buffer_append(&version, cursor_block(&in));
     const char *number = strstr(buffer_text(&version), "go1.");
-    return !number || strtoul(number + strlen("go1."), NULL, 10) > NEWEST_TESTED_GO;
+    return number ? (unsigned)strtoul(number + strlen("go1."), NULL, 10) : 0;
+}
+
+bool go_is_untested(const struct module *module)
+{
+    const unsigned version = go_version_of(module);
+    return !version || version > NEWEST_TESTED_GO;
 }
 
 /* Returns its address in the file, or 0. An external linker merges a PIE's into other data. */

@@ -127,7 +127,7 @@ static enum stack_end leave_system_stack(const struct go_walk *walk)
 }
 
 /* gobuf.lr follows `ctxt`, and until Go 1.25 `ret`, which is zero here. */
-static uint64_t saved_link_register(struct process *process, uint64_t g)
+uint64_t go_saved_link_register(struct process *process, uint64_t g)
 {
     return go_word(process, g, G_SAVED_G + 2) ?: go_word(process, g, G_SAVED_G + 3);
 }
@@ -153,7 +153,7 @@ static enum stack_end leave_morestack(const struct go_walk *walk)
     set_caller(walk, sp, go_word(walk->process, thread.current, G_SAVED_PC));
     if (!calls_push_return_address(arch))
         register_set(&walk->out->caller.registers, (uint8_t)arch->link_register,
-                     saved_link_register(walk->process, thread.current));
+                     go_saved_link_register(walk->process, thread.current));
     return STACK_GOES_ON;
 }
 
