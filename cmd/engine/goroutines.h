@@ -3,6 +3,8 @@
 
 #include "cmd/engine/report.h"
 
+struct saved_context;
+
 /* How a goroutine waits. The later ones are less like being idle. */
 enum goroutine_wait {
     AWAITS_OUTSIDE, /* time, input or the kernel; or it does not wait */
@@ -53,8 +55,8 @@ static inline const char *goroutine_status(const struct goroutine_group *group)
     return group->wait_reason ?: group->state;
 }
 
-/* It lasts as long as frames' ids do. Fails with ERROR_NOT_FOUND if the program has no Go. */
+/* It lasts until the next question. Fails with ERROR_NOT_FOUND if the program has no Go. */
 const struct goroutine_list *program_goroutines(struct program *program, struct error *error);
-/* Its stack's place among the threads, from 0, as frames' ids have it. */
-bool program_goroutine_stack(struct program *program, const struct goroutine *goroutine,
-                             size_t *thread, struct error *error);
+/* Where the goroutine at an address, which no thread runs, will go on. */
+bool program_goroutine_context(struct program *program, uint64_t address, struct saved_context *out,
+                               struct error *error);

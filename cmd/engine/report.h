@@ -37,8 +37,8 @@ struct report_options {
     uint32_t only_thread; /* 0 for all; with a summary, 1 is the thread that failed */
     enum deep_stacks deep_stacks;
     bool goroutines, all_goroutines; /* the second shows the runtime's own too */
-    bool finds_owners; /* of frames */
-    bool only_stacks;  /* no modules or warnings, which cost the same for one thread as for all */
+    bool finds_owners;               /* of frames */
+    bool only_stacks; /* no modules or warnings, which cost the same for one thread as for all */
 };
 
 struct shown_variable {
@@ -111,7 +111,7 @@ struct report {
     const char *kept_core_path; /* absolute: where a slim core of it is about to be, if anywhere */
     int64_t core_time;          /* when it was written, in seconds since 1970; 0 if unknown */
     ARRAY(struct report_module) modules;
-    ARRAY(struct report_thread) threads; /* by number */
+    ARRAY(struct report_thread) threads;     /* by number */
     const struct goroutine_list *goroutines; /* NULL unless it has Go, and they were asked for */
     bool is_of_running_process;
     bool has_arguments, has_locals;

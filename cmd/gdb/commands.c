@@ -5,6 +5,7 @@
 #include "cmd/gdb/extension.h"
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/front_end.h"
+#include "cmd/gdb/goroutines.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/process_info.h"
 #include "cmd/gdb/script.h"
@@ -75,6 +76,8 @@ const struct command gdb_commands[] = {
     {"fo|rward-search sea|rch", forward_search_command,
      "Print the next line of source that matches: REGEXP.", .needs = GIVES_RECORDS},
     {"rev|erse-search", reverse_search_command, "The same backwards.", .needs = GIVES_RECORDS},
+    {"gor|outine", goroutine_command, "Select a goroutine, or run a command in it: N [COMMAND].",
+     .completion = COMPLETE_COMMAND, .needs = GIVES_REGISTERS},
     {"thr|ead t", thread_command,
      "Select thread N; or: thread find REGEXP; or: thread apply all|N... COMMAND.",
      .completion = COMPLETE_COMMAND},
@@ -225,6 +228,8 @@ const struct command info_commands[] = {
      .needs = GIVES_RECORDS},
     {"macros", info_macros_command, .help = "Print the macros that a line sees: [PLACE].",
      .needs = GIVES_RECORDS},
+    {"go|routines", info_goroutines_command, .help = "List a Go program's goroutines: [-all].",
+     .needs = GIVES_REGISTERS},
     {"th|reads", info_threads_command, .help = "List the threads: [N M-K...]."},
 
     /* The process and its files. */

@@ -1,6 +1,7 @@
 #include "cmd/gdb/crash.h"
 
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/goroutines.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/print/summary.h"
 
@@ -29,9 +30,9 @@ void debugger_print_summary(struct debugger *debugger, const struct report *repo
 
 void debugger_select_place(struct debugger *debugger, const struct report *report)
 {
-    debugger->thread =
-        report->summary.place ? report->summary.thread : report_failed_thread(report);
-    debugger->level = report->summary.place ? report->summary.level : 0;
+    const bool is_in_thread = report->summary.place && !report->summary.goroutine;
+    debugger->thread = is_in_thread ? report->summary.thread : report_failed_thread(report);
+    debugger->level = is_in_thread ? report->summary.level : 0;
 }
 
 bool info_crash_command(struct debugger *debugger, const char *arguments)
@@ -57,8 +58,13 @@ bool debugger_open_at_place(struct debugger *debugger)
     debugger_print_summary(debugger, &report, false);
     debugger_select_place(debugger, &report);
     buffer_byte(&debugger->out, '\n');
-    if (debugger_target(debugger)->threads.count > 1)
+    const uint64_t goroutine = report.summary.goroutine;
+    if (goroutine && debugger_select_goroutine(debugger, goroutine)) {
+        debugger->level = report.summary.level;
+        debugger_print(debugger, "[Current goroutine is %ju]", goroutine);
+    } else if (debugger_target(debugger)->threads.count > 1) {
         print_current_thread(debugger, "Current thread is");
+    }
     print_current_frame(debugger);
     return true;
 }

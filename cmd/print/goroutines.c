@@ -104,9 +104,10 @@ void text_goroutine_tally(const struct text_writer *writer)
 
 static json_t *creator_json(const struct source_location *creator)
 {
-    return creator ? json_pack("{ss? ss? so?}", "function", creator->function, "file", creator->file,
-                               "line", creator->file ? json_integer(creator->line) : NULL)
-                   : NULL;
+    return creator
+               ? json_pack("{ss? ss? so?}", "function", creator->function, "file", creator->file,
+                           "line", creator->file ? json_integer(creator->line) : NULL)
+               : NULL;
 }
 
 static void append_group(struct frames_writer *writer, const struct goroutine_group *group,
@@ -118,7 +119,8 @@ static void append_group(struct frames_writer *writer, const struct goroutine_gr
                                   group->wait_reason, "runtime", group->is_runtime, "thread",
                                   stack->number ? json_integer(stack->number) : NULL, "created_by",
                                   creator_json(group->creator), "complete",
-                                  stack_is_complete(stack->end), "end", stack_end_names[stack->end]),
+                                  stack_is_complete(stack->end), "end",
+                                  stack_end_names[stack->end]),
                         out);
     buffer_string(out, ",\"ids\":[");
     array_each (id, &group->ids) {

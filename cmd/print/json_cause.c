@@ -82,8 +82,8 @@ static json_t *place_json(const struct summary *summary)
                   summary->place->is_one_of_several, "thread", (json_int_t)summary->thread);
     json_object_update_new(json, location_json(summary->place, summary->level));
     if (summary->goroutine)
-        json_object_update_new(json, json_pack("{sn sI}", "thread", "goroutine",
-                                               (json_int_t)summary->goroutine));
+        json_object_update_new(
+            json, json_pack("{sn sI}", "thread", "goroutine", (json_int_t)summary->goroutine));
     if (summary->has_line_only_from_check)
         json_object_set_new(json, "line_only_from_check", json_true());
     return json;

@@ -80,7 +80,8 @@ static struct shown_threads choose_threads(const struct report *report, size_t m
 {
     const struct summary *summary = &report->summary;
     struct shown_threads shown = {0};
-    show(report, summary->place && summary->thread ? summary->thread : report_failed_thread(report), &shown);
+    show(report, summary->place && summary->thread ? summary->thread : report_failed_thread(report),
+         &shown);
     if (!shown.count && report->threads.count)
         show(report, report->threads.items[0].number, &shown);
     for (size_t i = 0; i < summary->cycle.count && shown.count < most; i++)

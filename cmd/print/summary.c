@@ -180,8 +180,9 @@ static void append_place_lines(const struct text_writer *writer, const struct su
     if (summary->failed_in)
         append_failed_in(writer, summary->failed_in, summary->failed_in_level);
     AUTO_BUFFER rest = {0};
-    buffer_format(&rest, " (%s %" PRIu64 ", frame %" PRIu32 ")", summary->goroutine ? "goroutine" : "thread", summary->goroutine ?: summary->thread,
-                  summary->level);
+    buffer_format(&rest, " (%s %" PRIu64 ", frame %" PRIu32 ")",
+                  summary->goroutine ? "goroutine" : "thread",
+                  summary->goroutine ?: summary->thread, summary->level);
     summary_append_marks(summary, &rest);
     append_place_line(writer, "Place: ", named_place_of(summary->place), STYLE_FAULT,
                       buffer_text(&rest));

@@ -121,7 +121,7 @@ struct sites sites_of(const struct report *report)
     const struct summary *summary = &report->summary;
     const struct report_thread *thread = thread_of_place(report);
     struct sites sites = {.rank = rank_of(summary)};
-    if (!thread || !summary->signature)
+    if (!thread || !summary->signature || summary->goroutine)
         return sites;
     const uint64_t recursion =
         summary->cause.kind == CAUSE_STACK_OVERFLOW ? recursion_site(report, thread) : 0;

@@ -221,19 +221,20 @@ static struct summary summary_of(const json_t *json, struct arena *arena)
     const json_t *cause = json_object_get(json, "cause"), *place = json_object_get(cause, "place");
     const json_t *failed_in = json_object_get(cause, "failed_in");
     const json_t *provisional = json_object_get(json, "signature_provisional");
-    struct summary summary = {.place = json_is_object(place) ? location_of(place, arena) : NULL,
-                              .thread = number_in(place, "thread"),
-                              .level = number_in(place, "level"),
-                              .is_guess = flag_in(place, "guess"),
-                              .reasons = reasons_in(cause),
-                              .has_line_only_from_check = flag_in(place, "line_only_from_check"),
-                              .gap = gap_in(cause),
-                              .failed_thread = number_in(place, "thread"),
-                              .signature = text_in(json, "signature", arena),
-                              .is_provisional = provisional ? json_is_true(provisional)
-                                                            : !string_in(place, "function"),
+    struct summary summary = {
+        .place = json_is_object(place) ? location_of(place, arena) : NULL,
+        .thread = number_in(place, "thread"),
+        .goroutine = (uint64_t)json_integer_value(json_object_get(place, "goroutine")),
+        .level = number_in(place, "level"),
+        .is_guess = flag_in(place, "guess"),
+        .reasons = reasons_in(cause),
+        .has_line_only_from_check = flag_in(place, "line_only_from_check"),
+        .gap = gap_in(cause),
+        .failed_thread = number_in(place, "thread"),
+        .signature = text_in(json, "signature", arena),
+        .is_provisional = provisional ? json_is_true(provisional) : !string_in(place, "function"),
 
-                              .script = script_of(json_object_get(cause, "python"), arena)};
+        .script = script_of(json_object_get(cause, "python"), arena)};
     if (summary.place && json_is_object(failed_in)) {
         summary.failed_in = location_of(failed_in, arena);
         summary.failed_in_level = number_in(failed_in, "level");

@@ -32,8 +32,8 @@ static void sign_by_goroutines(const suspect_array *suspects, struct finding *ou
     array_each (each, suspects)
         if ((*each)->place->is_own == first->place->is_own &&
             (*each)->wait >= MIN(first->wait, AWAITS_LOCK))
-            array_push(&names,
-                       arena_format(out->arena, "%s:%s", (*each)->stable_name, waits[(*each)->wait]));
+            array_push(&names, arena_format(out->arena, "%s:%s", (*each)->stable_name,
+                                            waits[(*each)->wait]));
     AUTO_BUFFER detail = {0};
     append_sorted_names(&names, &detail);
     set_detail(out, buffer_span(&detail));

@@ -259,6 +259,7 @@ void program_reload(struct program *program, struct binary *executable)
 
 bool program_snapshot(struct program *program, bool holds, struct error *error)
 {
+    program->snapshot_count++;
     forget_stacks(program);
     end_switches(program);
     if (!program->report_count)

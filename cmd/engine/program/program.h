@@ -32,13 +32,14 @@ struct program {
     struct runtimes runtimes; /* the session's */
     struct stack_options options;
     struct label_options labels;
+    uint64_t snapshot_count;
     uint64_t max_value_size;  /* the most bytes that one value may be read as */
     bool unwinds_stopped;     /* a snapshot's copies have proved too little to unwind from */
     uint8_t retake_count;     /* of snapshots that were taken for the sake of values */
     bool leaves_declarations; /* a class that is only declared is not looked for */
     bool has_cut_text;
-    bool wants_goroutines; /* they were asked for, so the next snapshot reads them too */
-    struct buffer *heap_answers;          /* if set, gathers excerpts for a slim core */
+    bool wants_goroutines;       /* they were asked for, so the next snapshot reads them too */
+    struct buffer *heap_answers; /* if set, gathers excerpts for a slim core */
     struct disassembler disassemblers[2]; /* for AT&T's syntax and Intel's, once opened */
 
     /* See soundness.h. */

@@ -164,7 +164,8 @@ static bool take(struct program *program, bool is_first, struct reload_hook hook
         return take_held(program, true, hook, error);
     if (is_first)
         program_unwind(program, (struct range){0, target->threads.count});
-    const bool lacks_memory = !stacks_were_copied(program) || program_has_scripts(program) || program->wants_goroutines;
+    const bool lacks_memory =
+        !stacks_were_copied(program) || program_has_scripts(program) || program->wants_goroutines;
     if (program_is_cancelled(program))
         return error_cancelled(error);
     const bool must_stop = must_stop_sleepers(program);

@@ -114,26 +114,33 @@ static struct span string_at(const struct allgs *allgs, uint64_t table, uint8_t 
 
 /* The reasons' numbers change with most releases, but their table has always begun alike. The file
  * is searched for the lengths, which need no relocation. */
-static uint64_t find_wait_reasons(const struct allgs *allgs)
+static void find_wait_reasons(struct allgs *allgs)
 {
     static const char first[] = "GC assist marking", second[] = "IO wait";
     struct section *section = elf_section(allgs->module->binary->elf, ".data");
     const struct span data = section_all(section);
     const uint8_t word = allgs->process->arch->word_size;
-    for (uint64_t i = 0; i < data.size / word; i++) {
+    for (uint64_t i = 0, found = 0; i < data.size / word && found < MOST_REASON_TABLES; i++) {
         if (span_element(data, i + 3, word) != strlen(first) ||
             span_element(data, i + 5, word) != strlen(second))
             continue;
         const uint64_t table = section->address + allgs->module->bias + i * word;
         if (span_equal(string_at(allgs, table, 1), span_of_string(first)))
-            return table;
+            allgs->reason_tables[found++] = table;
     }
-    return 0;
 }
 
+/* A debugger has a copy from some other release, and nothing here tells which is which. */
 struct span allgs_wait_reason(const struct allgs *allgs, uint8_t reason)
 {
-    return allgs->wait_reasons ? string_at(allgs, allgs->wait_reasons, reason) : (struct span){0};
+    struct span text = {0};
+    for (size_t i = 0; i < MOST_REASON_TABLES && allgs->reason_tables[i]; i++) {
+        const struct span own = string_at(allgs, allgs->reason_tables[i], reason);
+        if (i && !span_equal(own, text))
+            return (struct span){0};
+        text = own;
+    }
+    return text;
 }
 
 bool allgs_find(struct program *program, const struct module *module, struct allgs *out)
@@ -149,7 +156,7 @@ bool allgs_find(struct program *program, const struct module *module, struct all
                           .count = go_word(process, slice, 1)};
     if (out->count > go_word(process, slice, 2) || out->count > MOST_GOROUTINES)
         return false;
-    out->wait_reasons = find_wait_reasons(out);
+    find_wait_reasons(out);
     for (int64_t i = 0; i < (int64_t)MIN(out->count, TRIED_FOR_LAYOUT); i++) {
         const uint64_t g = go_word(process, out->items, i);
         if (is_g(process, g) && find_layout(program, g, out))

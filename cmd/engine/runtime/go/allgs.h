@@ -19,11 +19,14 @@ enum g_status {
     G_STATUS_COUNT
 };
 
+enum { MOST_REASON_TABLES = 4 };
+
 struct allgs {
     struct process *process;
     const struct module *module;
     uint64_t items, count;
-    uint64_t wait_reasons; /* runtime.waitReasonStrings; 0 if it was not found */
+    /* runtime.waitReasonStrings, and any copy of it that the program has; 0 after the last. */
+    uint64_t reason_tables[MOST_REASON_TABLES];
     unsigned syscall_word, status_word, creator_word; /* of runtime.g */
 };
 

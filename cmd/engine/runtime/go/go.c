@@ -11,5 +11,5 @@ const struct language go_runtime = {.forget = go_forget,
                                     .find_dynamic_type = go_find_dynamic_type,
                                     .find_failure = go_find_failure,
                                     .goroutines = go_goroutines,
-.goroutine_state = go_goroutine_state,
+                                    .goroutine_state = go_goroutine_state,
                                     .recognise = go_recognise};

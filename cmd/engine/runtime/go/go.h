@@ -27,7 +27,7 @@ struct go_state {
     struct map modules, code; /* module.c's, by module and by address */
     struct map bodies, slots; /* what slots.c has decoded, and values.c has judged */
     const struct goroutine_list *goroutines;
-    uint64_t goroutines_epoch;
+    uint64_t goroutines_snapshot;
     bool was_seen;
     bool has_unknown_layout; /* a module's table, or its function data, could not be read */
 };

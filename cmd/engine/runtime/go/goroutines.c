@@ -21,8 +21,8 @@ struct lister {
 };
 
 static const char *const state_names[G_STATUS_COUNT] = {
-    [G_RUNNABLE] = "runnable",       [G_RUNNING] = "running",     [G_SYSCALL] = "syscall",
-    [G_WAITING] = "waiting",         [G_PREEMPTED] = "preempted", [G_LEAKED] = "leaked",
+    [G_RUNNABLE] = "runnable",      [G_RUNNING] = "running",     [G_SYSCALL] = "syscall",
+    [G_WAITING] = "waiting",        [G_PREEMPTED] = "preempted", [G_LEAKED] = "leaked",
     [G_COPYING_STACK] = "copystack"};
 
 static bool starts_with(const char *text, const char *prefix)
@@ -215,9 +215,9 @@ static uint64_t add_goroutines(struct lister *lister)
     struct process *process = &lister->program->process;
     struct arena registers = {0};
     uint64_t read = 0, address;
-    for (uint64_t i = 0; i < lister->allgs.count && !program_is_cancelled(lister->program) &&
-                         process_read_word(
-                             process, lister->allgs.items + i * process->arch->word_size, &address);
+    for (uint64_t i = 0;
+         i < lister->allgs.count && !program_is_cancelled(lister->program) &&
+         process_read_word(process, lister->allgs.items + i * process->arch->word_size, &address);
          i++) {
         struct g_record g;
         if (!allgs_read(&lister->allgs, address, &g))
@@ -277,7 +277,7 @@ const struct goroutine_list *go_goroutines(struct program *program, uint64_t mos
         program->options.unwind != UNWIND_AUTO)
         return NULL;
     struct go_state *state = go_state_of(program);
-    if (state->goroutines && state->goroutines_epoch == program->epoch)
+    if (state->goroutines && state->goroutines_snapshot == program->snapshot_count)
         return state->goroutines;
     program->wants_goroutines = true;
     struct lister lister = {.program = program};
@@ -290,8 +290,9 @@ const struct goroutine_list *go_goroutines(struct program *program, uint64_t mos
         note_threads(&lister);
         const uint64_t unread = add_goroutines(&lister);
         if (unread)
-            list->omission = arena_format(&program->arena, "%ju of %ju goroutines could not be read",
-                                          unread, lister.allgs.count);
+            list->omission =
+                arena_format(&program->arena, "%ju of %ju goroutines could not be read", unread,
+                             lister.allgs.count);
         if (!unread || !program->target->is_slim)
             finish(&lister, list);
     }
@@ -303,7 +304,7 @@ const struct goroutine_list *go_goroutines(struct program *program, uint64_t mos
     array_deinit(&lister.stack.frames);
     map_deinit(&lister.groups_by_key);
     state->goroutines = list;
-    state->goroutines_epoch = program->epoch;
+    state->goroutines_snapshot = program->snapshot_count;
     return list;
 }
 
