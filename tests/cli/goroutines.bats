@@ -60,7 +60,8 @@ dumped_frames() {
     run_fastbt 0 -batch -ex 'info goroutines' -ex 'goroutine 1 bt' -ex 'echo thread\n' -ex bt \
         -ex 'goroutine 1' -ex 'frame function main.main' "$BATS_FILE_TMPDIR"/{prog,hung}
     assert_equal "$(grep -c 'Store).Put' <<<"$output")" 50
-    assert_matches "$output" 'main\.main .*parked.go:71.*thread.*Switching to goroutine 1.*time.Hour'
+    assert_matches "$output" '^#2 .* main\.main .*parked.go:71'
+    assert_contains "$output" 'time.Sleep(time.Hour)'
     assert_equal "$(grep -c ' main\.main (' <<<"$output")" 2
     run_fastbt 1 -batch -ex 'goroutine 9999' "$BATS_FILE_TMPDIR"/{prog,hung}
     assert_contains "$stderr" 'Unknown goroutine 9999.'

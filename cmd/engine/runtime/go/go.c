@@ -9,7 +9,7 @@ const struct language go_runtime = {.forget = go_forget,
                                     .check_location = go_check_location,
                                     .value_on_entry = go_value_on_entry,
                                     .find_dynamic_type = go_find_dynamic_type,
-                                    .find_failure = go_find_failure,
                                     .goroutines = go_goroutines,
                                     .goroutine_state = go_goroutine_state,
+                                    .find_failure = go_find_failure,
                                     .recognise = go_recognise};
