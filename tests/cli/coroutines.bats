@@ -46,11 +46,23 @@ check_unoptimized() {
 @test "gcc's coroutines" {
     crash_with g++ -O0
     check_unoptimized
+
+    # Those that handed over to it still have native frames, which get no chain of their own.
+    crash ./prog at-once
+    run_fastbt 0 --json core prog
+    assert_equal "$(awaiters)" "app::middle:$(line_of middle) top:$(line_of top)"
 }
 
 @test "clang's coroutines" {
     crash_with clang++-19 -O0
     check_unoptimized
+
+    run_fastbt 0 slim core prog -o slim
+    run_fastbt 0 --json slim prog
+    assert_equal "$(awaiters)" "app::middle:$(line_of middle) top:$(line_of top)"
+    echo "$output" >report.json
+    run_fastbt 0 symbolize report.json
+    assert_contains "$output" 'awaited by top'
 }
 
 @test "optimized coroutines have their awaiters, with the right line or none" {

@@ -63,10 +63,12 @@ __attribute__((noinline)) void check(int row)
     if (row == 7)
         abort();
 }
+bool fails_at_once;
 task<int> leaf(int row)
 {
     int twice = row * 2;
-    co_await park{}; // leaf
+    if (!fails_at_once)
+        co_await park{}; // leaf
     check(row);
     co_return twice;
 }
@@ -86,8 +88,11 @@ task<int> top(int id)
     long sum = co_await app::middle(id); // top
     co_return sum + id;
 }
-int main()
+int main(int argc, char **)
 {
+    fails_at_once = argc > 1;
+    if (fails_at_once)
+        top(7).coroutine.resume();
     top(3).coroutine.resume();
     sleeper = parked;
     top(4).coroutine.resume();

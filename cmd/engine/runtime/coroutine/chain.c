@@ -42,11 +42,15 @@ const struct suspension *coroutine_suspension(struct program *program, struct co
     return found && found->index == index && found->pc ? found : NULL;
 }
 
+/* gcc's DWARF gives it no symbol, but its one parameter has a name of its own. */
 static bool is_gcc_resume(const struct pc_info *info)
 {
-    return info->has_record &&
-           strstr(origin_get(info->record.pool, record_scope(&info->record).origin).symbol ?: "",
-                  ".actor");
+    if (!info->has_record)
+        return false;
+    struct cursor in = cursor_over(info->levels[info->level_count - 1].scopes->variables);
+    struct variable first;
+    return cursor_left(&in) && scope_next_variable(&info->record, &in, &first) &&
+           strcmp(first.name ?: "", "frame_ptr") == 0;
 }
 
 /* A test that reads no symbols or types. clang's DWARF names a resume function as it does the

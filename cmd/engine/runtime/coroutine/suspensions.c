@@ -28,24 +28,23 @@ static const struct effect *effect_on(const struct effects *effects, int regno)
     return NULL;
 }
 
-/* clang's function starts with a switch on the index, at the line of its opening brace. */
+/* clang's function starts with a switch on the index, before any line of the body. */
 static void find_index_by_switch(const struct resume_code *code)
 {
     const struct flow_graph *graph = &code->graph;
-    const int argument = first_argument(code->arch);
     const struct basic_block *first = &graph->blocks[graph->block_of[graph->entry]];
     const uint32_t opening = outermost_location(code->function->resume)->line;
-    for (uint32_t i = graph->entry; i < first->end; i++) {
-        const struct effect *effect = graph->effects[i].items;
-        if (graph->effects[i].count && effect->kind == EFFECT_LOAD && effect->size == 1 &&
-            is_based_on(effect, argument) && info_of(code, i)->level_count == 1 &&
-            outermost_location(info_of(code, i))->line == opening) {
-            code->function->index_offset = effect->sum.offset;
+    for (uint32_t i = graph->entry; i < first->end && !graph->instructions[i].is_call; i++) {
+        const struct effect *load = graph->effects[i].items;
+        if (graph->effects[i].count && load->kind == EFFECT_LOAD && load->size == 1 &&
+            load->sum.base.factor == 1 && !load->sum.index.factor &&
+            (code->holders[i] & register_bit((uint64_t)load->sum.base.regno)) &&
+            info_of(code, i)->level_count == 1 &&
+            outermost_location(info_of(code, i))->line <= opening) {
+            code->function->index_offset = load->sum.offset;
             code->function->index_size = 1;
             return;
         }
-        if (graph->effects[i].written & (register_bit((uint64_t)argument) | MAKES_A_CALL))
-            return;
     }
 }
 
@@ -154,9 +153,9 @@ static struct suspension suspension_at(const struct resume_code *code, uint32_t 
     if (code->function->is_gcc && !find_await_suspend(code, at, &at))
         return (struct suspension){.index = index};
     const struct source_location *place = outermost_location(info_of(code, at));
-    /* What is at the first line is the compiler's own, unless the whole body is. */
-    const bool is_made_up =
-        closing != start->line && (place->line == closing || place->line == start->line);
+    /* What is at a brace's line may be the compiler's own, unless the whole body is there. */
+    const bool is_exact = code->function->is_gcc ? closing == start->line : code->function->slot.code != 0;
+    const bool is_made_up = !is_exact && (place->line == closing || place->line == start->line);
     /* gcc can give a call the line of the awaiter's own code. */
     const bool is_outside = place->line < start->line || (closing && place->line > closing);
     if (!place->line || is_made_up || is_outside ||
