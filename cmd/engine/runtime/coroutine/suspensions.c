@@ -154,7 +154,8 @@ static struct suspension suspension_at(const struct resume_code *code, uint32_t 
         return (struct suspension){.index = index};
     const struct source_location *place = outermost_location(info_of(code, at));
     /* What is at a brace's line may be the compiler's own, unless the whole body is there. */
-    const bool is_exact = code->function->is_gcc ? closing == start->line : code->function->slot.code != 0;
+    const bool is_exact =
+        code->function->is_gcc ? closing == start->line : code->function->slot.code != 0;
     const bool is_made_up = !is_exact && (place->line == closing || place->line == start->line);
     /* gcc can give a call the line of the awaiter's own code. */
     const bool is_outside = place->line < start->line || (closing && place->line > closing);
