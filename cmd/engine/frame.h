@@ -69,6 +69,8 @@ struct script_frame {
     uint32_t line;               /* 0 if unknown */
     uint32_t physical;           /* the native frame that runs it, or SCRIPT_UNPLACED */
     bool is_of_library;          /* the language's standard one */
+    uint64_t address;            /* of the interpreter's record of it; 0 in a stored report */
+    const struct script_variables *variables; /* only in a report that has values */
 };
 
 /* Innermost first. */

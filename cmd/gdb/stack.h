@@ -48,7 +48,6 @@ void print_selected_frame(struct debugger *debugger);
 void print_current_thread(struct debugger *debugger, const char *opening);
 
 bool backtrace_command(struct debugger *debugger, const char *arguments);
-bool py_bt_command(struct debugger *debugger, const char *arguments);
 bool thread_command(struct debugger *debugger, const char *arguments);
 bool info_threads_command(struct debugger *debugger, const char *arguments);
 

@@ -23,6 +23,20 @@ void format_address(const struct formatter *formatter, uint64_t address)
     format_named_address(formatter, address, true);
 }
 
+/* Follows the address of an interpreter's object with the object. */
+static void format_script_object(const struct formatter *formatter, const struct type *type,
+                                 uint64_t address)
+{
+    struct program *program = formatter->context->program;
+    struct format_options options = *formatter->options;
+    AUTO_BUFFER text = {0};
+    options.max_depth = formatter->is_summary ? 0 : options.max_depth;
+    if (!options.raw && !options.no_builtin_views &&
+        program->runtimes.interpreter->append_object(program, type, address, &options, &text))
+        buffer_format(formatter->out, "%s%s", options.hide_addresses ? "" : " ",
+                      buffer_text(&text));
+}
+
 void format_pointer(struct formatter *formatter, const struct value *value)
 {
     if (value->type->kind == TYPE_FUNCTION) {
@@ -37,6 +51,8 @@ void format_pointer(struct formatter *formatter, const struct value *value)
     const size_t start = formatter->out->size;
     format_named_address(formatter, address,
                          !formatter->options->hide_symbols || target->kind == TYPE_FUNCTION);
+    if (address && target->kind == TYPE_STRUCTURE)
+        format_script_object(formatter, value->type->target, address);
     if (address && formats_rust(formatter))
         format_rust_pointed_bytes(formatter, address, target);
     if (target->kind == TYPE_CHARACTER && address && !formats_rust(formatter) &&

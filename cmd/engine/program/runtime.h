@@ -12,6 +12,7 @@
 struct call_stack;
 struct crash_facts;
 struct finding;
+struct format_options;
 struct frame;
 struct frame_context;
 struct goroutine_list;
@@ -19,7 +20,9 @@ struct ownership;
 struct pc_info;
 struct program;
 struct script_frames;
+struct script_request;
 struct script_stack;
+struct script_variables;
 struct script_wait;
 struct source_location;
 struct type;
@@ -32,6 +35,12 @@ struct interpreter {
     /* For a thread that sleeps on the futex at `word`, after `script_stack` gave its frames. */
     struct script_wait (*find_wait)(struct call_stack *stack, struct script_frames frames,
                                     uint64_t word);
+    /* Those of the script frame at `frame`. Called only after `has_scripts` was true. */
+    struct script_variables (*variables)(struct program *program, uint64_t frame,
+                                         const struct script_request *request, struct arena *arena);
+    /* Appends the object at an address, if `type` is how C names the interpreter's objects. */
+    bool (*append_object)(struct program *program, const struct type *type, uint64_t address,
+                          const struct format_options *options, struct buffer *out);
     /* Whether the code is the interpreter's own. */
     bool (*implements)(const struct source_location *location);
     /* Whether a native frame is the first of a coroutine, so that its callers are stale. */

@@ -1,12 +1,37 @@
 /* A thread's frames in a report, and those that are made only as they are read. */
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/runtime/coroutine/coroutine.h"
+#include "cmd/engine/script_values.h"
 #include "cmd/engine/stack/context.h"
 #include "cmd/engine/stack/script.h"
 
 /* A frame that is not held is unwound twice, since a report starts with how its stacks end. So
  * there is room for the most frames that fit in the usual stack of 8 MB. */
 enum { MOST_HELD_FRAMES = 1 << 19, MOST_HELD_TEXT = 32 << 20, BATCH_FRAMES = 2048 };
+
+/* A copy of the frames with their variables, if the report shows any. */
+static struct script_frames with_variables(struct report_builder *builder,
+                                           struct script_frames scripts)
+{
+    const struct report_options *options = builder->options;
+    const struct script_request request = {
+        &options->format, .arguments = options->arguments >= ARGUMENTS_SCALARS,
+        .locals = options->locals,
+        .summarizes_arguments = !options->locals && options->arguments != ARGUMENTS_ALL,
+        .omits_special = true};
+    if (!scripts.count || (!request.arguments && !request.locals))
+        return scripts;
+    struct arena *arena = &builder->report->arena;
+    struct script_frame *frames = arena_copy(arena, scripts.items, scripts.count * sizeof *frames);
+    for (size_t i = 0; i < scripts.count && !program_is_cancelled(builder->program); i++) {
+        if (!frames[i].function)
+            continue;
+        const struct script_variables variables =
+            script_variables_of(builder->program, &frames[i], &request, arena);
+        frames[i].variables = arena_copy(arena, &variables, sizeof variables);
+    }
+    return (struct script_frames){frames, scripts.count};
+}
 
 void add_frames(struct report_builder *builder, struct call_stack *stack, struct range levels,
                 struct script_frames *scripts, struct report_thread *out)
@@ -37,7 +62,7 @@ void add_frames(struct report_builder *builder, struct call_stack *stack, struct
     for (size_t i = 0; scripts->count && i < count && stack_frame(stack, levels.start + i, &frame);
          i++)
         if (frame.kind == FRAME_NORMAL)
-            frames[i].scripts = scripts_take(scripts, frame.physical);
+            frames[i].scripts = with_variables(builder, scripts_take(scripts, frame.physical));
 }
 
 static void add_scripts(struct report_builder *builder, struct call_stack *stack,
@@ -54,6 +79,7 @@ static void add_scripts(struct report_builder *builder, struct call_stack *stack
     array_each (script, &scripts.frames)
         if (script->physical == SCRIPT_UNPLACED)
             unplaced[thread->unplaced_scripts.count++] = *script;
+    thread->unplaced_scripts = with_variables(builder, thread->unplaced_scripts);
 }
 
 static bool is_full(const struct report_builder *builder)

@@ -4,6 +4,7 @@
 
 #include "cmd/engine/stack/machine_walk.h"
 #include "cmd/engine/stack/prefetch.h"
+#include "cmd/engine/script_values.h"
 #include "cmd/engine/stack/script.h"
 #include "cmd/engine/verdict.h"
 #include "core/live/live.h"
@@ -42,6 +43,18 @@ static bool stacks_were_copied(struct program *program)
     return true;
 }
 
+/* As much of their arguments as a plain report shows. */
+static void copy_scripts(struct call_stack *stack)
+{
+    struct format_options format = FORMAT_DEFAULTS;
+    const struct script_request request = {&format, .arguments = true,
+                                           .summarizes_arguments = true};
+    const struct script_frames frames = stack_scripts(stack).frames;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    array_each (frame, &frames)
+        script_variables_of(stack->program, frame, &request, &arena);
+}
+
 /* The target keeps what is read. That includes the scripts' frames, which are on the heap. */
 static void copy_stacks(struct program *program)
 {
@@ -55,7 +68,7 @@ static void copy_stacks(struct program *program)
             target_read_prefix(target, extent.start, extent.end - extent.start + RED_ZONE, &bytes);
             target_read_prefix(target, extent.start - RED_ZONE, RED_ZONE, &bytes);
         }
-        stack_scripts(program_stack(program, i));
+        copy_scripts(program_stack(program, i));
     }
     if (program->wants_goroutines)
         program->runtimes.language->goroutines(program, UINT64_MAX);

@@ -1,5 +1,7 @@
 #include "cmd/engine/stack/script.h"
 
+#include "cmd/engine/script_values.h"
+
 bool program_has_scripts(struct program *program)
 {
     return program_gives(program, GIVES_MEMORY) &&
@@ -12,6 +14,26 @@ struct script_stack stack_scripts(struct call_stack *stack)
     if (stack->context || !program_gives(program, GIVES_REGISTERS) || !program_has_scripts(program))
         return (struct script_stack){0};
     return program->runtimes.interpreter->script_stack(stack);
+}
+
+struct script_variables script_variables_of(struct program *program,
+                                            const struct script_frame *frame,
+                                            const struct script_request *request,
+                                            struct arena *arena)
+{
+    if (!frame->address || !program_has_scripts(program))
+        return (struct script_variables){.is_partial = true};
+    const uint64_t later_reads = program->target->later_reads;
+    struct script_variables variables =
+        program->runtimes.interpreter->variables(program, frame->address, request, arena);
+    if (program->target->later_reads == later_reads || !variables.count)
+        return variables;
+    struct script_variable *marked =
+        arena_copy(arena, variables.items, variables.count * sizeof *marked);
+    for (size_t i = 0; i < variables.count; i++)
+        marked[i].value = arena_format(arena, "%s " LATER_MARK, marked[i].value);
+    variables.items = marked;
+    return variables;
 }
 
 bool is_interpreter_code(const struct program *program, const struct source_location *location)

@@ -24,6 +24,11 @@ struct script_wait {
 bool program_has_scripts(struct program *program);
 /* It lasts as long as the stack. */
 struct script_stack stack_scripts(struct call_stack *stack);
+/* Values that were read after a running process went on are marked. */
+struct script_variables script_variables_of(struct program *program,
+                                            const struct script_frame *frame,
+                                            const struct script_request *request,
+                                            struct arena *arena);
 /* Whether the code is an interpreter's own, which fails on behalf of a script. */
 bool is_interpreter_code(const struct program *program, const struct source_location *location);
 

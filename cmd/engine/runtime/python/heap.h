@@ -38,8 +38,10 @@ struct python_heap {
 
     struct map visited;             /* the nodes of every list, so that cycles end */
     struct map type_names, strings; /* by address, like the next */
+    struct map classes, c_names;
     struct map line_tables;
     struct map lines; /* by code object and offset */
+    uint64_t slots_left; /* that may yet be read for the value at hand */
     struct arena arena;
 };
 
@@ -57,3 +59,15 @@ bool python_word(struct python_heap *heap, uint64_t base, enum python_field fiel
 /* False for a frame that Python's tracebacks leave out, because it has not begun. One that cannot
  * be read has no function. */
 bool python_describe_frame(struct python_heap *heap, uint64_t frame, struct script_frame *out);
+
+/* Where the characters of a string or of bytes are. */
+struct python_text {
+    uint64_t data, length, width;
+};
+
+bool python_find_text(struct python_heap *heap, uint64_t string, struct python_text *out);
+/* Fills an empty buffer. */
+bool python_read_bytes(struct python_heap *heap, uint64_t address, uint64_t size,
+                       struct buffer *out);
+/* A short string's text, safe to print; NULL for any other object. */
+const char *python_name(struct python_heap *heap, uint64_t string);

@@ -25,6 +25,13 @@ static const uint16_t table[PY_FIELD_COUNT][NEWEST_PYTHON - OLDEST_PYTHON + 1] =
     [PY_FRAME_OWNER] = {0, 0, 69, 70, 264, 288, 352},
     [PY_FRAME_IS_ENTRY] = {0, 0, 68, 0, 0, 0, 0},
     [PY_FRAME_COPY] = {0, 0, 0, 0, 0, 304, 368},
+    [PY_FRAME_VARIABLES] = {360, 352, 72, 72, 256, 280, 344},
+    [PY_FRAME_LOCALS] = {56, 56, 24, 40, 0, 0, 0},
+    [PY_FRAME_GLOBALS] = {48, 48, 8, 24, 0, 0, 0},
+    [PY_FRAME_BUILTINS] = {40, 40, 16, 32, 0, 0, 0},
+    [PY_CODE_FLAGS] = {36, 36, 48, 48, 0, 0, 0},
+    [PY_CODE_ARGUMENT_COUNT] = {16, 16, 56, 52, 320, 360, 424},
+    [PY_CODE_VARIABLE_NAMES] = {72, 72, 96, 96, 328, 368, 432},
     [PY_CODE_NAME] = {112, 112, 120, 120, 288, 328, 392},
     [PY_CODE_FILE] = {104, 104, 112, 112, 280, 320, 384},
     [PY_CODE_FIRST_LINE] = {40, 40, 72, 68, 312, 352, 416},
@@ -37,6 +44,8 @@ static const uint16_t table[PY_FIELD_COUNT][NEWEST_PYTHON - OLDEST_PYTHON + 1] =
     [PY_TYPE_NAME] = {24, 24, 24, 24, 376, 424, 488},
     [PY_TYPE_BASIC_SIZE] = {32, 32, 32, 32, 0, 0, 512},
     [PY_TYPE_MEMBERS] = {240, 240, 240, 240, 0, 0, 0},
+    [PY_TYPE_QUALIFIED_NAME] = {856, 864, 864, 872, 0, 0, 0},
+    [PY_TUPLE_ITEMS] = {24, 24, 24, 24, 408, 456, 552},
     [PY_BYTES_DATA] = {32, 32, 32, 32, 528, 608, 704},
     [PY_STRING_LENGTH] = {16, 16, 16, 16, 552, 632, 728},
     [PY_STRING_STATE] = {32, 32, 32, 32, 544, 624, 720},
@@ -67,6 +76,11 @@ static bool follow_description(struct span runtime, struct python_layout *layout
     at[PY_STRING_DATA] = at[PY_STRING_DATA] ?: at[PY_STRING_ASCII_DATA] + 16;
     at[PY_TYPE_BASIC_SIZE] = at[PY_TYPE_BASIC_SIZE] ?: at[PY_TYPE_NAME] + 8;
     at[PY_TYPE_MEMBERS] = at[PY_TYPE_NAME] + 216;
+    at[PY_TYPE_QUALIFIED_NAME] = at[PY_TYPE_NAME] + (layout->minor >= 15 ? 856 : 848);
+    at[PY_CODE_FLAGS] = at[PY_CODE_ARGUMENT_COUNT] - 4;
+    at[PY_FRAME_GLOBALS] = at[PY_FRAME_PREVIOUS] + 16;
+    at[PY_FRAME_BUILTINS] = at[PY_FRAME_PREVIOUS] + 24;
+    at[PY_FRAME_LOCALS] = at[PY_FRAME_PREVIOUS] + 32;
     if (layout->minor >= 14 && span_element(runtime, DESCRIBED_FREE_THREADING, 8))
         layout->string_kind_shift = 8;
     return true;

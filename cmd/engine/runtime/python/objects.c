@@ -19,7 +19,7 @@ bool python_word(struct python_heap *heap, uint64_t base, enum python_field fiel
 }
 
 /* In pieces, so that a false size allocates no more than there is. */
-static bool read_bytes(struct python_heap *heap, uint64_t address, uint64_t size,
+bool python_read_bytes(struct python_heap *heap, uint64_t address, uint64_t size,
                        struct buffer *out)
 {
     while (out->size < size) {
@@ -45,38 +45,46 @@ static void append_utf8(uint64_t character, struct buffer *out)
         buffer_byte(out, 0x80 | (character >> 6 * left & 0x3f));
 }
 
-static char *read_string(struct python_heap *heap, uint64_t string)
+bool python_find_text(struct python_heap *heap, uint64_t string, struct python_text *out)
 {
     enum { KIND = 7, IS_COMPACT = 8, IS_ASCII = 16 };
-    uint64_t length, state;
-    if (!python_has_type(heap, string, "str") ||
-        !python_word(heap, string, PY_STRING_LENGTH, &length) ||
-        !python_uint(heap, string, PY_STRING_STATE, 4, &state) || length > LONGEST_NAME)
-        return NULL;
+    uint64_t state;
+    if (!python_word(heap, string, PY_STRING_LENGTH, &out->length) ||
+        !python_uint(heap, string, PY_STRING_STATE, 4, &state))
+        return false;
     state >>= heap->layout->string_kind_shift;
-    const uint64_t width = state & KIND;
-    uint64_t data =
-        string + heap->layout->at[state & IS_ASCII ? PY_STRING_ASCII_DATA : PY_STRING_DATA];
+    out->width = state & KIND;
+    out->data = string + heap->layout->at[state & IS_ASCII ? PY_STRING_ASCII_DATA : PY_STRING_DATA];
+    return (out->width == 1 || out->width == 2 || out->width == 4) &&
+           (state & IS_COMPACT || python_word(heap, string, PY_STRING_DATA, &out->data));
+}
+
+static char *read_string(struct python_heap *heap, uint64_t string)
+{
+    struct python_text found;
     AUTO_BUFFER units = {0};
-    if ((width != 1 && width != 2 && width != 4) ||
-        (!(state & IS_COMPACT) && !python_word(heap, string, PY_STRING_DATA, &data)) ||
-        !read_bytes(heap, data, length * width, &units))
+    if (!python_has_type(heap, string, "str") || !python_find_text(heap, string, &found) ||
+        found.length > LONGEST_NAME ||
+        !python_read_bytes(heap, found.data, found.length * found.width, &units))
         return NULL;
     AUTO_BUFFER text = {0};
-    for (uint64_t i = 0; i < length; i++)
-        append_utf8(span_element(buffer_span(&units), i, width), &text);
+    for (uint64_t i = 0; i < found.length; i++)
+        append_utf8(span_element(buffer_span(&units), i, found.width), &text);
     return arena_printable(&heap->arena, buffer_span(&text));
+}
+
+const char *python_name(struct python_heap *heap, uint64_t string)
+{
+    char *text = map_get(&heap->strings, string).pointer ?: read_string(heap, string);
+    if (text)
+        map_put_pointer(&heap->strings, string, text);
+    return text;
 }
 
 static const char *string_in(struct python_heap *heap, uint64_t code, enum python_field field)
 {
     uint64_t string;
-    if (!python_word(heap, code, field, &string))
-        return NULL;
-    char *text = map_get(&heap->strings, string).pointer ?: read_string(heap, string);
-    if (text)
-        map_put_pointer(&heap->strings, string, text);
-    return text;
+    return python_word(heap, code, field, &string) ? python_name(heap, string) : NULL;
 }
 
 /* Empty if it cannot be read. */
@@ -91,7 +99,7 @@ static const struct span *line_table_at(struct python_heap *heap, uint64_t bytes
     uint64_t size;
     if (python_has_type(heap, bytes, "bytes") && python_word(heap, bytes, PY_OBJECT_SIZE, &size) &&
         size <= LONGEST_LINE_TABLE &&
-        read_bytes(heap, bytes + heap->layout->at[PY_BYTES_DATA], size, &data))
+        python_read_bytes(heap, bytes + heap->layout->at[PY_BYTES_DATA], size, &data))
         *table = (struct span){(const uint8_t *)arena_text(&heap->arena, buffer_span(&data)), size};
     return table;
 }
@@ -189,6 +197,6 @@ bool python_describe_frame(struct python_heap *heap, uint64_t frame, struct scri
     const uint32_t line = has_offset ? line_of(heap, code, offset) : 0;
     if (function && file)
         *out = (struct script_frame){function, file, line,
-                                     .is_of_library = is_of_standard_library(file)};
+                                     .is_of_library = is_of_standard_library(file), .address = frame};
     return true;
 }

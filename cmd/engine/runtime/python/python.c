@@ -1,4 +1,6 @@
 #include "cmd/engine/runtime/python/python.h"
+#include "cmd/engine/runtime/python/contents.h"
+#include "cmd/engine/value/type.h"
 #include "dwarf/unwind/plan.h"
 
 struct python {
@@ -50,6 +52,43 @@ static struct script_stack script_stack(struct call_stack *stack)
     return python_stack_of(&python->interpreter, &python->heap, stack);
 }
 
+/* NULL if its objects cannot be read. */
+static struct python_heap *known_heap(struct program *program)
+{
+    struct python *python = program->runtime_states.interpreter;
+    if (!python->heap.process)
+        read_heap(python, &program->process);
+    return python->interpreter.is_known && !python->heap.contradicts_layout ? &python->heap : NULL;
+}
+
+static struct script_variables variables(struct program *program, uint64_t frame,
+                                         const struct script_request *request, struct arena *arena)
+{
+    struct python_heap *heap = known_heap(program);
+    return heap ? python_variables(heap, frame, request, arena)
+                : (struct script_variables){.is_partial = true};
+}
+
+/* PyObject, and the likes of PyListObject. */
+static bool is_object_type(const struct type *type)
+{
+    const char *name = type->name ?: "";
+    return strcmp(type_strip(type)->name ?: "", "_object") == 0 ||
+           (span_starts_with(span_of_string(name), "Py") && strlen(name) >= strlen("PyObject") &&
+            strcmp(name + strlen(name) - strlen("Object"), "Object") == 0);
+}
+
+static bool append_object(struct program *program, const struct type *type, uint64_t address,
+                          const struct format_options *options, struct buffer *out)
+{
+    struct python_heap *heap =
+        is_object_type(type) && program_has_scripts(program) ? known_heap(program) : NULL;
+    if (!heap || !python_class_of(heap, address))
+        return false;
+    python_append_repr(heap, address, options, out);
+    return true;
+}
+
 static struct script_wait find_wait(struct call_stack *stack, struct script_frames frames,
                                     uint64_t word)
 {
@@ -72,6 +111,8 @@ static bool starts_greenlet(const struct walk *at)
 const struct interpreter python_runtime = {.has_scripts = has_scripts,
                                            .script_stack = script_stack,
                                            .find_wait = find_wait,
+.variables = variables,
+.append_object = append_object,
                                            .implements = python_implements,
                                            .starts_coroutine = starts_greenlet,
                                            .forget = forget};

@@ -226,6 +226,8 @@ void python_heap_deinit(struct python_heap *heap)
     map_deinit(&heap->visited);
     map_deinit(&heap->type_names);
     map_deinit(&heap->strings);
+    map_deinit(&heap->classes);
+    map_deinit(&heap->c_names);
     map_deinit(&heap->line_tables);
     map_deinit(&heap->lines);
     arena_deinit(&heap->arena);
