@@ -1,6 +1,6 @@
 /* CPython's heap. The first byte chooses the version; the rest is all of memory, from _PyRuntime
  * on, and also serves as a line table. */
-#include "cmd/engine/runtime/python/heap.h"
+#include "cmd/engine/runtime/python/contents.h"
 #include "cmd/engine/runtime/python/lines.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -16,6 +16,21 @@ static enum read_status read_memory(struct target *target, uint64_t address, voi
         return READ_NOT_KEPT;
     memcpy(into, bytes.data, size);
     return READ_OK;
+}
+
+/* Of the first frames only, since each may take long. */
+static void read_variables(struct python_heap *heap)
+{
+    enum { MOST_FRAMES = 2 };
+    const struct format_options format = {.elements = 20, .max_depth = 5};
+    const struct script_request request = {&format, .arguments = true, .locals = true};
+    size_t count = 0;
+    array_each (thread, &heap->threads)
+        array_each (frame, &thread->frames)
+            if (count++ < MOST_FRAMES)
+                python_variables(heap, frame->shown.address, &request, &heap->arena);
+    AUTO_BUFFER text = {0};
+    python_append_repr(heap, memory.size / 2, &format, &text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -34,6 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct process process = {&target, .arch = target.arch};
     struct python_heap heap = {&process, .layout = &layout};
     python_read_threads(&heap, RUNTIME);
+    read_variables(&heap);
     python_heap_deinit(&heap);
     return 0;
 }

@@ -61,7 +61,6 @@ def outer(shared):
     ordered = collections.OrderedDict(a=1, b=2)
     ordered.move_to_end("a")
     pair = collections.namedtuple("Pair", "a b")(1, 2)
-    inner("/data/users.csv", [5], 6, key=None)
 
 
 outer("free")

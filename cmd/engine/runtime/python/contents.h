@@ -7,8 +7,8 @@
 #include "cmd/engine/runtime/python/heap.h"
 #include "cmd/engine/script_values.h"
 
-/* So many slots of tables are read for one value, at most. */
-enum { PYTHON_MOST_SLOTS = 1 << 24 };
+/* So many slots of tables are read for one question, at most. */
+enum { PYTHON_MOST_SLOTS = 1 << 22 };
 
 struct python_class {
     uint64_t address, flags;

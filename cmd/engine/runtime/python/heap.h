@@ -41,7 +41,7 @@ struct python_heap {
     struct map classes, c_names;
     struct map line_tables;
     struct map lines; /* by code object and offset */
-    uint64_t slots_left; /* that may yet be read for the value at hand */
+    uint64_t slots_left; /* that may yet be read for the question at hand */
     struct arena arena;
 };
 

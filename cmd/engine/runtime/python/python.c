@@ -85,6 +85,7 @@ static bool append_object(struct program *program, const struct type *type, uint
         is_object_type(type) && program_has_scripts(program) ? known_heap(program) : NULL;
     if (!heap || !python_class_of(heap, address))
         return false;
+    heap->slots_left = PYTHON_MOST_SLOTS;
     python_append_repr(heap, address, options, out);
     return true;
 }

@@ -489,6 +489,5 @@ void python_append_repr(struct python_heap *heap, uint64_t object,
 {
     struct printer printer = {heap, options, out, out->size,
                               .elements_left = MIN(options->elements ?: MOST_TEXT, MOST_TEXT)};
-    heap->slots_left = PYTHON_MOST_SLOTS;
     append_object(&printer, object);
 }

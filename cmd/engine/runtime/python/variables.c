@@ -125,7 +125,6 @@ static bool read_namespace(struct reader *reader, enum python_field field)
     if (!python_word(reader->heap, reader->frame, field, &dict))
         return false;
     const struct python_class *class = python_class_of(reader->heap, dict);
-    reader->heap->slots_left = PYTHON_MOST_SLOTS;
     return class && class->flags & PY_IS_DICT &&
            python_dict_entries(reader->heap, dict, MOST_VARIABLES, &reader->entries) &&
            reader->entries.count < MOST_VARIABLES;
@@ -154,6 +153,7 @@ static bool is_wanted(const struct reader *reader, const struct script_request *
 struct script_variables python_variables(struct python_heap *heap, uint64_t frame,
                                          const struct script_request *request, struct arena *arena)
 {
+    heap->slots_left = PYTHON_MOST_SLOTS;
     struct reader reader = {heap, frame, .only_arguments = !request->locals};
     struct script_variables result = {.is_partial = !read_scope(&reader, request->scope)};
     ARRAY(struct script_variable) shown = {0};
