@@ -8,10 +8,10 @@
 #include "cmd/gdb/goroutines.h"
 #include "cmd/gdb/inferior.h"
 #include "cmd/gdb/process_info.h"
+#include "cmd/gdb/python.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/shell.h"
-#include "cmd/gdb/python.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
@@ -54,11 +54,15 @@ const struct command gdb_commands[] = {
     {"ba|cktrace bt whe|re", backtrace_command, .help = "Print the stack: [full] [N | -N]."},
     {"py-bt", py_bt_command, .help = "Print Python's frames, from the selected frame outwards.",
      .needs = GIVES_MEMORY},
-    {"py-up", py_up_command, .help = "Select the Python frame that called this one.", .needs = GIVES_MEMORY},
-    {"py-down", py_down_command, .help = "Select the Python frame that this one called.", .needs = GIVES_MEMORY},
-    {"py-locals", py_locals_command, .help = "Print the Python frame's variables.", .needs = GIVES_MEMORY},
+    {"py-up", py_up_command, .help = "Select the Python frame that called this one.",
+     .needs = GIVES_MEMORY},
+    {"py-down", py_down_command, .help = "Select the Python frame that this one called.",
+     .needs = GIVES_MEMORY},
+    {"py-locals", py_locals_command, .help = "Print the Python frame's variables.",
+     .needs = GIVES_MEMORY},
     {"py-print", py_print_command, .help = "Print a Python variable: NAME.", .needs = GIVES_MEMORY},
-    {"py-list", py_list_command, .help = "List the Python frame's source: [FIRST[,LAST]].", .needs = GIVES_MEMORY},
+    {"py-list", py_list_command, .help = "List the Python frame's source: [FIRST[,LAST]].",
+     .needs = GIVES_MEMORY},
     {"fr|ame f", frame_command,
      "Select a frame: N | function NAME | address ADDRESS; or: frame apply all|N|level N... "
      "COMMAND.",

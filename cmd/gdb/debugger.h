@@ -172,7 +172,7 @@ struct debugger {
     uint32_t input_radix; /* 0 for ten */
     struct target_settings target_settings;
 
-    uint64_t script_frame; /* which py-up chose, of those that the selected frame runs */
+    uint64_t script_frame;       /* which py-up chose, of those that the selected frame runs */
     struct format_options print; /* as `set print` left them */
     uint64_t max_value_size;     /* 0 for unlimited */
     struct type_options types;   /* as `set print type` left them */

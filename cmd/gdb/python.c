@@ -163,7 +163,8 @@ bool py_list_command(struct debugger *debugger, const char *arguments)
     if (!frame)
         return false;
     char *rest = NULL;
-    uint64_t first = *arguments ? strtoull(arguments, &rest, 10) : MAX(frame->line, AROUND) - AROUND;
+    uint64_t first =
+        *arguments ? strtoull(arguments, &rest, 10) : MAX(frame->line, AROUND) - AROUND;
     uint64_t last = rest ? saturating_add(first, 2 * AROUND) : (uint64_t)frame->line + AROUND;
     if (rest && *rest == ',')
         last = strtoull(rest + 1, &rest, 10);

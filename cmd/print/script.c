@@ -55,7 +55,8 @@ static void print_variables(const struct text_writer *writer,
 }
 
 /* A line that stands for several frames has no values. */
-static void print_script_frame(const struct text_writer *writer, const struct script_frame *frame, bool is_alone)
+static void print_script_frame(const struct text_writer *writer, const struct script_frame *frame,
+                               bool is_alone)
 {
     const bool is_place = writer->uses_color &&
                           is_same_script_frame(frame, place_in_script(&writer->report->summary));

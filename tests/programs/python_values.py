@@ -1,4 +1,5 @@
 """Writes what `repr` makes of a frame's variables, and then crashes in that frame."""
+# ruff: noqa: F841
 import collections
 import os
 import sys
@@ -47,7 +48,7 @@ def outer(shared):
         del with_dict.x
         with_dict.x = 3
         split = vars(with_dict)
-        deleted = lambda: captured
+        deleted = lambda: captured  # noqa: E731
         del deleted
         with open("expected", "w", encoding="utf-8") as out:
             for name, value in list(sys._getframe().f_locals.items()):
@@ -61,6 +62,7 @@ def outer(shared):
     ordered = collections.OrderedDict(a=1, b=2)
     ordered.move_to_end("a")
     pair = collections.namedtuple("Pair", "a b")(1, 2)
+    inner("/data/users.csv", [5], 6, key=None)
 
 
 outer("free")

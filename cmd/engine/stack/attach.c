@@ -2,9 +2,9 @@
 
 #include <signal.h>
 
+#include "cmd/engine/script_values.h"
 #include "cmd/engine/stack/machine_walk.h"
 #include "cmd/engine/stack/prefetch.h"
-#include "cmd/engine/script_values.h"
 #include "cmd/engine/stack/script.h"
 #include "cmd/engine/verdict.h"
 #include "core/live/live.h"

@@ -61,7 +61,7 @@ bool python_append_int(struct python_heap *heap, uint64_t object, struct buffer 
 bool python_append_float(struct python_heap *heap, uint64_t object, struct buffer *out);
 bool python_append_complex(struct python_heap *heap, uint64_t object, struct buffer *out);
 bool python_append_quoted(struct python_heap *heap, struct python_text text, bool is_bytes,
-                        uint64_t most, struct buffer *out);
+                          uint64_t most, struct buffer *out);
 
 /* repr.c */
 void python_append_repr(struct python_heap *heap, uint64_t object,

@@ -40,7 +40,7 @@ struct python_heap {
     struct map type_names, strings; /* by address, like the next */
     struct map classes, c_names;
     struct map line_tables;
-    struct map lines; /* by code object and offset */
+    struct map lines;    /* by code object and offset */
     uint64_t slots_left; /* that may yet be read for the question at hand */
     struct arena arena;
 };

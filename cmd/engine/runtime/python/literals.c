@@ -118,9 +118,9 @@ bool python_append_complex(struct python_heap *heap, uint64_t object, struct buf
 static bool prints_as_itself(uint32_t character)
 {
     static const struct range escaped[] = {
-        {0xa0, 0xa1},     {0xad, 0xae},     {0x600, 0x606},   {0x1680, 0x1681},
-        {0x180e, 0x180f}, {0x2000, 0x2010}, {0x2028, 0x2030}, {0x205f, 0x2070},
-        {0x3000, 0x3001}, {0xd800, 0xf900}, {0xfeff, 0xff00}, {0xfff9, 0xfffc},
+        {0xa0, 0xa1},       {0xad, 0xae},         {0x600, 0x606},   {0x1680, 0x1681},
+        {0x180e, 0x180f},   {0x2000, 0x2010},     {0x2028, 0x2030}, {0x205f, 0x2070},
+        {0x3000, 0x3001},   {0xd800, 0xf900},     {0xfeff, 0xff00}, {0xfff9, 0xfffc},
         {0xe0000, 0xe0080}, {0xf0000, UINT64_MAX}};
     for (size_t i = 0; i < COUNT_OF(escaped); i++)
         if (range_holds(escaped[i], character))
@@ -147,7 +147,7 @@ static void append_character(uint32_t character, char quote, bool is_bytes, stru
 }
 
 bool python_append_quoted(struct python_heap *heap, struct python_text text, bool is_bytes,
-                        uint64_t most, struct buffer *out)
+                          uint64_t most, struct buffer *out)
 {
     const uint64_t count = MIN(text.length, most);
     AUTO_BUFFER units = {0};

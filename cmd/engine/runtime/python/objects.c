@@ -196,7 +196,7 @@ bool python_describe_frame(struct python_heap *heap, uint64_t frame, struct scri
                *file = string_in(heap, code, PY_CODE_FILE);
     const uint32_t line = has_offset ? line_of(heap, code, offset) : 0;
     if (function && file)
-        *out = (struct script_frame){function, file, line,
-                                     .is_of_library = is_of_standard_library(file), .address = frame};
+        *out = (struct script_frame){
+            function, file, line, .is_of_library = is_of_standard_library(file), .address = frame};
     return true;
 }

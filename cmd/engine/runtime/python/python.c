@@ -112,8 +112,8 @@ static bool starts_greenlet(const struct walk *at)
 const struct interpreter python_runtime = {.has_scripts = has_scripts,
                                            .script_stack = script_stack,
                                            .find_wait = find_wait,
-.variables = variables,
-.append_object = append_object,
+                                           .variables = variables,
+                                           .append_object = append_object,
                                            .implements = python_implements,
                                            .starts_coroutine = starts_greenlet,
                                            .forget = forget};

@@ -213,8 +213,8 @@ static bool append_text(struct printer *printer, struct python_text text, bool i
 {
     if (!printer->options->hide_strings)
         return python_append_quoted(printer->heap, text, is_bytes,
-                                  MIN(printer->options->elements ?: MOST_TEXT, MOST_TEXT),
-                                  printer->out);
+                                    MIN(printer->options->elements ?: MOST_TEXT, MOST_TEXT),
+                                    printer->out);
     buffer_string(printer->out, "<string>");
     return true;
 }

@@ -46,8 +46,8 @@ static bool add_names(struct reader *reader, uint64_t tuple_number)
         if (!python_word(heap, tuple + 8 * i, PY_TUPLE_ITEMS, &name))
             return false;
         array_push(&reader->entries,
-                   (struct python_entry){name, .is_argument = reader->entries.count <
-                                                              reader->argument_count});
+                   (struct python_entry){name, .is_argument =
+                                                   reader->entries.count < reader->argument_count});
     }
     return true;
 }
