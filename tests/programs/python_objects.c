@@ -7,6 +7,5 @@ int main(void)
     PyObject *row = Py_BuildValue("{s[id]}", "id", 7, 2.5);
     PyObject *freed = Py_BuildValue("[i]", 1);
     Py_DECREF(freed);
-    *(PyObject *volatile *)NULL = row; // NOLINT(clang-analyzer-core.NullDereference)
-    return 0;
+    return PyObject_IsTrue(NULL) + !row;
 }
