@@ -72,7 +72,7 @@ local 'named' = {'b': 1, 'a': {...}}"
     read -ra flags < <("$PYTHON-config" --embed --includes --ldflags | xargs)
     gcc -g -o prog "$PROGRAMS/python_objects.c" "${flags[@]}"
     crash ./prog
-    run_fastbt 0 -batch -iex 'set auto-load off' -ex 'frame function main' -ex 'print row' \
+    run_fastbt 0 -batch -ex 'frame function main' -ex 'print row' \
         -ex 'print/r row' -ex 'print freed' ./prog core
     assert_equal "$(sed -En '/^[$]/{s/0x[0-9a-f]+/ADDRESS/g; p}' <<<"$output")" \
         "\$1 = (PyObject *) ADDRESS {'id': [7, 2.5]}
