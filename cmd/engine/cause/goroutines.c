@@ -107,6 +107,9 @@ const struct goroutine_group *blame_goroutines(const struct crash_facts *facts,
         tell(&suspects, finding);
         sign_by_goroutines(&suspects, finding);
         *place = (struct crash_place){.gap = blamed->place->is_own ? GAP_NONE : GAP_NO_OWN_FRAME};
+        /* An idle server waits in `select` too. */
+        if (!place->gap && finding->cause.kind == CAUSE_HANG && blamed->wait <= AWAITS_SELECT)
+            place->gap = GAP_IDLE;
     }
     finding->is_provisional |= list->omission != NULL;
     array_deinit(&suspects);
