@@ -1,8 +1,6 @@
 """Writes what `repr` makes of a frame's variables, and then crashes in that frame."""
-# ruff: noqa: F841
 import collections
 import os
-import sys
 
 LIMIT = 7
 
@@ -51,7 +49,7 @@ def outer(shared):
         deleted = lambda: captured  # noqa: E731
         del deleted
         with open("expected", "w", encoding="utf-8") as out:
-            for name, value in list(sys._getframe().f_locals.items()):
+            for name, value in list(locals().items()):
                 if name not in ("out", "name", "value"):
                     print(name, "=", repr(value), file=out)
         del out, name, value
@@ -62,6 +60,7 @@ def outer(shared):
     ordered = collections.OrderedDict(a=1, b=2)
     ordered.move_to_end("a")
     pair = collections.namedtuple("Pair", "a b")(1, 2)
+    assert locals()  # which only the core is asked for
     inner("/data/users.csv", [5], 6, key=None)
 
 
