@@ -67,7 +67,8 @@ bool info_printers_command(struct debugger *debugger, const char *arguments)
     static const char *const libraries[] = {"glibc", "libstdc++", "libc++", "rust"};
     if (has_scripts(debugger))
         return debugger->extension->printers_command(debugger, "info pretty-printer", arguments);
-    debugger_print(debugger, "global pretty-printers:\n  builtin");
+    debugger_print(debugger, "global pretty-printers:");
+    debugger_print(debugger, "  builtin");
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         debugger_print(debugger, "    %s%s", libraries[i],
                        debugger->settings->report.no_printers ? " [disabled]" : "");

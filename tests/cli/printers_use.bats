@@ -89,6 +89,7 @@ assert_values() {
     ask 0 'set print raw-values on' frame
     assert_contains "$output" "venue=$VENUE"
     ask 0 'disable pretty-printer' 'info pretty-printer' 'enable pretty-printer' 'print venue'
+    assert_contains "$output" $'global pretty-printers:\n  builtin\n'
     assert_contains "$output" 'libstdc++ [disabled]'
     assert_contains "$output" "\$1 = $VENUE"
 }
