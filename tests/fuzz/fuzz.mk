@@ -31,8 +31,9 @@ $(FUZZ_BUILD)/seeds/index: tests/fuzz/seeds | $(BUILD)/fastbt
 	$(RM) -r $(@D) && mkdir -p $(@D)
 	cd $(@D) && $(abspath $<) $(abspath $(BUILD)/fastbt)
 
+$(BUILD)/tasks_fuzz: WRAPPED := -Wl,--wrap=target_read
 .PRECIOUS: $(BUILD)/obj/%.o
 $(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/libfastbt.a
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=live_open -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=live_open $(WRAPPED) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
 
 -include $(wildcard $(BUILD)/obj/tests/fuzz/*.d)
