@@ -4,14 +4,14 @@
 #include "cmd/python/value_internal.h"
 
 /* In the order of gdb 13's numbers, which start at 1. */
-#define EACH_CODE(X)                                                                               \
-    X(PTR)                                                                                         \
-    X(ARRAY)                                                                                       \
-    X(STRUCT)                                                                                      \
-    X(UNION) X(ENUM) X(FLAGS) X(FUNC) X(INT) X(FLT) X(VOID) X(SET) X(RANGE) X(STRING) X(ERROR)     \
-        X(METHOD) X(METHODPTR) X(MEMBERPTR) X(REF) X(RVALUE_REF) X(CHAR) X(BOOL) X(COMPLEX)        \
-            X(TYPEDEF) X(NAMESPACE) X(DECFLOAT) X(MODULE) X(INTERNAL_FUNCTION) X(XMETHOD)          \
-                X(FIXED_POINT) X(NAMELIST)
+/* clang-format off */
+#define EACH_CODE(X) \
+    X(PTR) X(ARRAY) X(STRUCT) X(UNION) X(ENUM) X(FLAGS) X(FUNC) \
+    X(INT) X(FLT) X(VOID) X(SET) X(RANGE) X(STRING) X(ERROR) \
+    X(METHOD) X(METHODPTR) X(MEMBERPTR) X(REF) X(RVALUE_REF) X(CHAR) X(BOOL) \
+    X(COMPLEX) X(TYPEDEF) X(NAMESPACE) X(DECFLOAT) X(MODULE) X(INTERNAL_FUNCTION) X(XMETHOD) \
+    X(FIXED_POINT) X(NAMELIST)
+/* clang-format on */
 #define AS_ENUMERATOR(name) CODE_##name,
 #define AS_NAME(name) "TYPE_CODE_" #name,
 
