@@ -79,6 +79,7 @@ const struct arch arch_aarch64 = {
     .signature_mask_note = NT_ARM_PAC_MASK,
     .data_tag_mask = UINT64_C(0xff) << 56, /* the kernel's arm64/tagged-pointers.rst */
     .long_double_is_quad = true,
+    .char_is_unsigned = true,
     .marks_method_adjustment = true,
     .tls = {.dtv_word = 0, .musl_dtv_word = -1},
     .slots = slots,

@@ -142,6 +142,8 @@ struct arch {
     uint32_t signature_hwcap;     /* the bit of AT_HWCAP without which nothing is signed */
     bool is_big_endian;
     bool long_double_is_quad; /* IEEE's 16 bytes, rather than the x87's 10 */
+    bool long_double_is_double;
+    bool char_is_unsigned; /* and wchar_t too, as in Arm's procedure call standards */
     /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */
     bool marks_method_adjustment;
     bool has_bounds_in_siginfo; /* gdb shows the fields for Intel's MPX */

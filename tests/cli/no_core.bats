@@ -77,3 +77,13 @@ EOF
     run_fastbt 0 -batch -ex 'print second' -ex 'print halved' -ex 'print endless' called_locations.o
     assert_equal "$output" $'$1 = 22\n$2 = -16\n$3 = <optimized out>'
 }
+
+@test "char and long double are the processor's own" {
+    local case
+    echo 'char c; long double d; int main(void) { return 0; }' >types.c
+    for case in 'gcc -56 16' 'aarch64-linux-gnu-gcc 200 16' 'arm-linux-gnueabihf-gcc 200 8'; do
+        "${case%% *}" -g -o prog types.c
+        run_fastbt 0 -batch -ex 'printf "%d %d", (char) 200, sizeof(long double)' prog
+        assert_equal "$output" "${case#* }"
+    done
+}

@@ -76,14 +76,25 @@ static const struct type *find(const struct type *types, size_t count, const cha
 const struct type *builtin_c_type(const struct arch *arch, const char *name)
 {
     static const struct type quad = BUILTIN(TYPE_FLOAT, TYPE_IS_QUAD, 16, "long double");
+    static const struct type short_long_double = BUILTIN(TYPE_FLOAT, 0, 8, "long double");
+    static const struct type unsigned_characters[] = {
+        BUILTIN(TYPE_CHARACTER, 0, 1, "char"),
+        BUILTIN(TYPE_CHARACTER, 0, 4, "wchar_t", .number = 'L'),
+    };
+    const struct type *of_processor =
+        find(&quad, arch->long_double_is_quad, name)
+            ?: find(&short_long_double, arch->long_double_is_double, name);
+    if (!of_processor && arch->char_is_unsigned)
+        of_processor = find(unsigned_characters, COUNT_OF(unsigned_characters), name);
+    if (of_processor)
+        return of_processor;
     const struct type *const common[] = {&builtin_void, &builtin_bool, &builtin_char, &builtin_int,
                                          &builtin_double};
     for (size_t i = 0; i < COUNT_OF(common); i++)
         if (find(common[i], 1, name))
             return common[i];
-    return find(&quad, arch->long_double_is_quad, name)
-               ?: find(c_words[arch->word_size == 8], COUNT_OF(*c_words), name)
-                      ?: find(c_types, COUNT_OF(c_types), name);
+    return find(c_words[arch->word_size == 8], COUNT_OF(*c_words), name)
+               ?: find(c_types, COUNT_OF(c_types), name);
 }
 
 const struct type *builtin_rust_type(const struct arch *arch, const char *name)
