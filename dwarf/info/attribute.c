@@ -219,3 +219,15 @@ const char *die_inherited_string(const struct die *die, enum slot slot)
     const struct die *holder = die_inherit(die, slot, &storage);
     return holder ? die_string(holder, slot) : NULL;
 }
+
+bool die_static_address(const struct die *variable, uint64_t *out)
+{
+    struct cursor in = cursor_over(die_block(variable, AT_LOCATION));
+    const uint8_t code = cursor_u8(&in);
+    if (code == DW_OP_addr)
+        *out = cursor_uint(&in, variable->unit->address_size);
+    else if ((code != DW_OP_addrx && code != DW_OP_GNU_addr_index) ||
+             !unit_indexed_address(variable->unit, cursor_uleb(&in), out))
+        return false;
+    return !in.failed && !cursor_left(&in);
+}

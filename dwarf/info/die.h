@@ -162,6 +162,8 @@ uint64_t die_number(const struct die *die, enum slot slot);
 struct span die_block(const struct die *die, enum slot slot);
 bool die_is_block(const struct die *die, enum slot slot);
 bool die_address(const struct die *die, enum slot slot, uint64_t *out);
+/* False unless the location is an address and nothing more. */
+bool die_static_address(const struct die *variable, uint64_t *out);
 bool unit_indexed_address(const struct unit *unit, uint64_t index, uint64_t *out);
 /* The key of the DIE referred to, mostly without reading it; 0 if there is none. */
 uint64_t die_reference_key(const struct die *die, enum slot slot);

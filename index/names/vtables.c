@@ -2,18 +2,6 @@
 
 #include "index/records/builder.h"
 
-static bool fixed_address(const struct die *variable, uint64_t *out)
-{
-    struct cursor in = cursor_over(die_block(variable, AT_LOCATION));
-    const uint8_t code = cursor_u8(&in);
-    if (code == DW_OP_addr)
-        *out = cursor_uint(&in, variable->unit->address_size);
-    else if ((code != DW_OP_addrx && code != DW_OP_GNU_addr_index) ||
-             !unit_indexed_address(variable->unit, cursor_uleb(&in), out))
-        return false;
-    return !in.failed && !cursor_left(&in);
-}
-
 void index_list_vtables(struct index *index, vtable_array *out)
 {
     struct dwarf *dwarf = index_dwarf(index);
@@ -25,7 +13,7 @@ void index_list_vtables(struct index *index, vtable_array *out)
         if (contents->language != DW_LANG_Rust || !die_read(contents, contents->root_offset, &root))
             continue;
         die_each_child (&child, &root)
-            if (child.tag == DW_TAG_variable && fixed_address(&child, &address))
+            if (child.tag == DW_TAG_variable && die_static_address(&child, &address))
                 array_push(out, (struct vtable){address, unit, child.offset});
     }
     array_sort_by_key(out);

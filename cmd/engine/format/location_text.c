@@ -316,18 +316,6 @@ static void append_expression(const struct writer *writer, struct span bytes)
     }
 }
 
-static bool find_static_address(const struct die *variable, uint64_t *out)
-{
-    struct cursor in = cursor_over(die_block(variable, AT_LOCATION));
-    const uint8_t code = cursor_u8(&in);
-    if (code == DW_OP_addr)
-        *out = cursor_uint(&in, variable->unit->address_size);
-    else if ((code != DW_OP_addrx && code != DW_OP_GNU_addr_index) ||
-             !unit_indexed_address(variable->unit, cursor_uleb(&in), out))
-        return false;
-    return !in.failed && !cursor_left(&in);
-}
-
 void append_location_text(const struct location_context *context, const struct die *variable,
                           struct buffer *out)
 {
@@ -340,7 +328,7 @@ void append_location_text(const struct location_context *context, const struct d
         buffer_format(out, "a constant with value %jd (0x%jx)", (intmax_t)address, address);
     } else if (die_has(variable, AT_CONST_VALUE)) {
         buffer_string(out, "a constant");
-    } else if (find_static_address(variable, &address)) {
+    } else if (die_static_address(variable, &address)) {
         buffer_format(out, "in static storage at address 0x%jx", address + bias);
     } else if (die_location_list(variable, AT_LOCATION, &list)) {
         buffer_string(out, "multi-location:\n");
