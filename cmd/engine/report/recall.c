@@ -4,7 +4,7 @@
 #include "cmd/engine/stack/prefetch.h"
 #include "core/process/listed.h"
 
-static const struct recall *recall_of(const struct program *program)
+const struct recall *recall_of(const struct program *program)
 {
     _Static_assert(offsetof(struct recall, source) == 0, "a recall starts with its source");
     return (const struct recall *)program->source;
@@ -69,6 +69,14 @@ static struct target *target_of(const struct report *stored, struct diag *diag)
 }
 
 /* Only the innermost frame and one that a signal interrupted have an exact pc. */
+static bool was_running(const struct recall *recall, const frame_group_array *groups,
+                        const struct frame_group *group)
+{
+    if (recall->says_what_ran)
+        return group->last->found_by != FOUND_BY_CFI;
+    return group == groups->items || group[-1].last->kind == FRAME_SIGNAL;
+}
+
 static void read_stack(struct program *program, size_t thread)
 {
     static const uint64_t no_registers[MAX_REGISTERS];
@@ -82,8 +90,7 @@ static void read_stack(struct program *program, size_t thread)
         array_push(&stack->physical.frames,
                    (struct machine_frame){group->last->pc, .registers = no_registers,
                                           .found_by = group->last->found_by,
-                                          .was_running = group == groups->items ||
-                                                         group[-1].last->kind == FRAME_SIGNAL,
+                                          .was_running = was_running(recall, groups, group),
                                           .is_trampoline = group->last->kind == FRAME_SIGNAL});
 }
 

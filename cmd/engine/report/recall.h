@@ -20,6 +20,7 @@ struct recall {
     const struct report *stored;
     frame_group_array *groups; /* for each thread, by physical frame */
     size_t thread_count;
+    bool says_what_ran; /* by `found_by`, as a trace does, whose innermost pc may be a caller's */
     struct arena arena;
 };
 
@@ -27,8 +28,14 @@ struct recall {
 struct program *recall_init(struct recall *recall, struct session *session,
                             const struct report *stored);
 void recall_deinit(struct recall *recall);
+const struct recall *recall_of(const struct program *program);
 /* Fills in every stack, and downloads and indexes their files. That may reload the program. */
 void recall_stacks(struct program *program);
 /* Adds what only the report knows of a thread's pcs. Call it before asking for that one's frames.
  */
 void recall_names(struct program *program, size_t thread);
+
+/* symbolize.c. A thread with its frames named again, and the modules with their debug files. */
+struct report_thread recalled_thread(struct program *program, const struct report *report,
+                                     size_t number, struct arena *arena);
+void add_recalled_modules(struct program *program, const struct report *stored, struct report *out);

@@ -52,10 +52,12 @@ static const struct frame_fold *recount(const struct frame_fold *old,
     return arena_copy(arena, &fold, sizeof fold);
 }
 
-static struct report_thread thread_of(struct program *program, struct call_stack *stack,
-                                      const struct report_thread *stored,
-                                      const frame_group_array *groups, struct arena *arena)
+struct report_thread recalled_thread(struct program *program, const struct report *report,
+                                     size_t number, struct arena *arena)
 {
+    struct call_stack *stack = &program->stacks[number];
+    const struct report_thread *stored = &report->threads.items[number];
+    const frame_group_array *groups = &recall_of(program)->groups[number];
     u64_array starts = {0};
     size_t level = 0;
     struct report_thread thread = {stored->number, stored->lwp, .pthread = stored->pthread,
@@ -137,17 +139,17 @@ static void revise(struct symbolized *out, const struct report *stored, size_t t
     summary->failed_thread = summary->thread = failed->number;
 }
 
-static void update_modules(struct symbolized *out, const struct report *stored)
+void add_recalled_modules(struct program *program, const struct report *stored, struct report *out)
 {
-    struct arena *arena = &out->report.arena;
+    struct arena *arena = &out->arena;
     array_each (old, &stored->modules) {
         struct report_module entry = *old;
-        const struct module *module = process_module_at(&out->program->process, old->range.start);
+        const struct module *module = process_module_at(&program->process, old->range.start);
         struct binary *binary = module ? module->binary : NULL;
         const struct elf_file *debug = binary ? binary_dwarf_file(binary) : NULL;
         if (debug)
             entry.debug_file = arena_printable_string(arena, debug->path);
-        array_push(&out->report.modules, entry);
+        array_push(&out->modules, entry);
     }
 }
 
@@ -171,10 +173,8 @@ static void symbolize_once(const struct report *stored, const frame_group_array 
                               .is_stored = true};
     recall_stacks(program);
     for (size_t i = 0; i < stored->threads.count; i++) {
-        const struct report_thread *thread = &stored->threads.items[i];
         recall_names(program, i);
-        array_push(&report->threads,
-                   thread_of(program, &program->stacks[i], thread, &groups[i], &report->arena));
+        array_push(&report->threads, recalled_thread(program, stored, i, &report->arena));
     }
     for (size_t i = 0; i < stored->threads.count; i++) {
         if (stored->threads.items[i].number == (stored->summary.thread ?: 1) && groups[i].count &&
@@ -183,7 +183,7 @@ static void symbolize_once(const struct report *stored, const frame_group_array 
             break;
         }
     }
-    update_modules(out, stored);
+    add_recalled_modules(program, stored, report);
 }
 
 bool symbolize(struct session *session, const struct report *stored, struct symbolized *out,

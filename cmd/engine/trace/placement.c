@@ -1,0 +1,343 @@
+/* From what a trace says of its frames to addresses in a file, and whether the file bears them out.
+ */
+#include "cmd/engine/trace/evidence.h"
+
+#define NOT_IN_CODE "an address lies outside its code"
+#define OTHER_SYMBOL "its symbols are not where the trace has them"
+#define OTHER_MAPPING "its code is not of the size that was mapped"
+#define NO_CALL "a return address follows no call"
+#define NO_INSTRUCTION "an address lies inside an instruction"
+
+static bool is_fixed(const struct binary *binary)
+{
+    return binary->elf->header.type == ET_EXEC;
+}
+
+/* Where the kernel's mapping of that size starts, with one of Linux's page sizes. */
+static bool mapping_start(const struct segment *segment, uint64_t size, uint64_t *out)
+{
+    for (uint64_t page = ELF_PAGE_SIZE; page <= 64 << 10; page *= 4) {
+        *out = segment->address / page * page;
+        const uint64_t end = saturating_add(segment->address, segment->memory_size);
+        if (roundup(end - *out, page) == size)
+            return true;
+    }
+    return false;
+}
+
+static const char *place_in_segment(const struct elf_file *elf, struct placed_frame *frame)
+{
+    const struct trace_frame *text = frame->text;
+    size_t count = 0;
+    array_each (segment, &elf->segments) {
+        uint64_t start = 0;
+        if (segment->type != PT_LOAD || !(segment->flags & PF_X) ||
+            (text->mapping_size && !mapping_start(segment, text->mapping_size, &start)))
+            continue;
+        if (text->base == ADDRESS_IN_MAPPING && text->mapping_size)
+            frame->address = start + text->offset;
+        else if (text->base == ADDRESS_IN_FILE && !elf->is_debug_only &&
+                 text->offset - segment->offset < segment->file_size)
+            frame->address = segment->address + (text->offset - segment->offset);
+        else
+            continue;
+        count++;
+    }
+    frame->is_placed = count == 1;
+    if (count || elf->is_debug_only)
+        return NULL;
+    return text->mapping_size ? OTHER_MAPPING : NOT_IN_CODE;
+}
+
+/* For a file that is not linked at 0, some count from its first byte and some from its bias. */
+static uint64_t address_in_module(const struct binary *binary, const struct trace_frame *text)
+{
+    const uint64_t start = segments_extent(&binary->elf->segments).start;
+    const bool counts_from_start =
+        text->offset < start || (is_fixed(binary) && text->pc == start + text->offset);
+    return counts_from_start ? start + text->offset : text->offset;
+}
+
+/* With a pc, a name that several symbols have is told apart by its place in a page. */
+static void place_by_symbol(struct binary *binary, struct placed_frame *frame)
+{
+    const struct trace_frame *text = frame->text;
+    struct symbol symbol;
+    if (!text->symbol || (!symbol_find_exported(&binary->exported, text->symbol, &symbol) &&
+                          !symbols_named(binary_symbols(binary), text->symbol, &symbol)))
+        return;
+    frame->address = symbol.address + text->offset;
+    if (symbol.is_thumb && (!text->pc || (text->pc - frame->address) % 2))
+        frame->address++;
+    frame->is_placed = !text->pc || (text->pc - frame->address) % ELF_PAGE_SIZE == 0;
+}
+
+/* Each function that returns a string returns its objection to the file, or NULL. */
+static const char *place_by_offset(struct binary *binary, struct placed_frame *frame)
+{
+    switch (frame->text->base) {
+    case ADDRESS_IN_MODULE:
+        frame->address = address_in_module(binary, frame->text);
+        frame->is_placed = true;
+        return NULL;
+    case ADDRESS_IN_FILE:
+    case ADDRESS_IN_MAPPING:
+        return place_in_segment(binary->elf, frame);
+    case ADDRESS_IN_SYMBOL:
+        place_by_symbol(binary, frame);
+        return frame->is_placed || frame->text->pc ? NULL : OTHER_SYMBOL;
+    default:
+        return NULL;
+    }
+}
+
+static const char *place_by_offsets(struct trace_module *module, struct binary *binary)
+{
+    array_each (each, &module->frames) {
+        struct placed_frame *frame = *each;
+        const char *objection = place_by_offset(binary, frame);
+        if (objection)
+            return objection;
+        if (!frame->is_placed || !frame->text->pc)
+            continue;
+        const uint64_t bias = frame->text->pc - frame->address;
+        if (bias % ELF_PAGE_SIZE || (module->has_bias && bias != module->bias))
+            return "its code does not lie as the trace's addresses do";
+        module->bias = bias;
+        module->has_bias = true;
+    }
+    return NULL;
+}
+
+static bool lacks_place(const struct trace_module *module)
+{
+    array_each (frame, &module->frames)
+        if (!(*frame)->is_placed && (*frame)->text->pc)
+            return true;
+    return false;
+}
+
+static const char *place_by_pcs(struct trace_resolver *resolver, struct trace_module *module,
+                                struct binary *binary)
+{
+    if (!module->has_bias && lacks_place(module))
+        module->has_bias = find_load_base(resolver, module, binary, &module->bias);
+    const struct range extent = segments_extent(&binary->elf->segments);
+    array_each (each, &module->frames) {
+        struct placed_frame *frame = *each;
+        if (frame->is_placed || !frame->text->pc)
+            continue;
+        if (!module->has_bias && module->name && frame->text->base == ADDRESS_IN_SYMBOL)
+            return OTHER_SYMBOL;
+        frame->address = frame->text->pc - module->bias;
+        /* A frame that names no file may be a library's. */
+        frame->is_placed =
+            module->has_bias && (module->name || range_holds(extent, frame->address));
+    }
+    return NULL;
+}
+
+static unsigned site_of(struct trace_resolver *resolver, struct binary *binary,
+                        const struct placed_frame *frame)
+{
+    return code_site_at(resolver, binary, frame->address + frame->step);
+}
+
+static bool is_same_place(const struct trace_frame *a, const struct trace_frame *b)
+{
+    return a->pc && a->pc == b->pc;
+}
+
+/* Whether the frame may be one that was running, though the text does not say so. */
+static bool may_be_running(const struct trace_state *state, const struct placed_frame *frame)
+{
+    const enum trace_pc role = frame->text->role;
+    if (!frame->number)
+        return role != PC_RETURNED_TO;
+    /* A file that is missing, or has not been placed yet, may have the trampoline. */
+    const struct placed_frame *callee = frame - 1;
+    if (callee->is_trampoline || !callee->is_placed ||
+        (callee->module->binary && callee->module->binary->elf->is_debug_only))
+        return true;
+    /* Many handlers write the interrupted pc over the trampoline's. */
+    return role == PC_UNTOLD && (is_same_place(callee->text, frame->text) ||
+                                 (frame->number + 1 < state->trace->frames.count &&
+                                  is_same_place(frame[1].text, frame->text)));
+}
+
+static const char *check_code(struct trace_resolver *resolver, const struct trace_state *state,
+                              struct binary *binary, const struct placed_frame *frame)
+{
+    const unsigned site = site_of(resolver, binary, frame);
+    const unsigned as_written = code_site_at(resolver, binary, frame->address);
+    if (!(site & SITE_IN_CODE))
+        return NOT_IN_CODE;
+    if (binary->elf->is_debug_only)
+        return NULL;
+    if (frame->text->role != PC_INTERRUPTED &&
+        site & (SITE_FOLLOWS_CALL | SITE_STARTS_STACK | SITE_IS_TRAMPOLINE))
+        return NULL;
+    if (frame->text->role != PC_INTERRUPTED && !may_be_running(state, frame))
+        return NO_CALL;
+    return (site | as_written) & SITE_STARTS_INSTRUCTION ? NULL : NO_INSTRUCTION;
+}
+
+static const char *check_frames(struct trace_resolver *resolver, const struct trace_state *state,
+                                const struct trace_module *module, struct binary *binary)
+{
+    array_each (each, &module->frames) {
+        const struct placed_frame *frame = *each;
+        if (!frame->is_placed)
+            continue;
+        if (compare_names(binary, frame->text, frame->address) == NAME_DIFFERS)
+            return OTHER_SYMBOL;
+        const char *objection = check_code(resolver, state, binary, frame);
+        if (objection)
+            return objection;
+    }
+    return NULL;
+}
+
+static void unplace(struct trace_module *module)
+{
+    array_each (each, &module->frames)
+        **each = (struct placed_frame){(*each)->text, (*each)->number, .module = module};
+    module->binary = NULL;
+    module->bias = 0;
+    module->has_bias = false;
+}
+
+static uint64_t refusal_key(const struct trace_state *state, const struct trace_module *module,
+                            const struct binary *binary)
+{
+    const uint64_t name = hash_bytes(span_of_string(module->name ?: ""));
+    return hash_mix(hash_mix(name, (uintptr_t)binary), state->trace->pid);
+}
+
+/* A log may span an upgrade, so what one process showed says nothing of another's file. */
+static void refuse(struct trace_resolver *resolver, const struct trace_state *state,
+                   struct trace_module *module, const struct binary *binary, const char *objection)
+{
+    unplace(module);
+    module->state = TRACE_FILE_REFUSED;
+    if (state->trace->pid)
+        remember_number(&resolver->refusals, refusal_key(state, module, binary), 1);
+    if (module->rejected)
+        return;
+    module->rejected = binary;
+    module->objection = objection;
+}
+
+static const char *try_file(struct trace_resolver *resolver, const struct trace_state *state,
+                            struct trace_module *module, struct binary *binary)
+{
+    const bool has_proof = module->build_id.size;
+    if (has_proof && !span_equal(module->build_id, binary->elf->build_id))
+        return "its build id differs";
+    if (!arch_of_binary(binary))
+        return "it is for a processor whose traces are not read";
+    if (!has_proof && binary->elf->is_debug_only)
+        return "it has no code to check the trace against";
+    if (!has_proof && map_get(&resolver->refusals, refusal_key(state, module, binary)).number)
+        return "another trace of that process does not fit it";
+    module->has_bias = is_fixed(binary);
+    /* A symbol of the executable's may also be a library's, so only pcs place such frames. */
+    const bool is_named = module->name || has_proof;
+    const char *objection = is_named ? place_by_offsets(module, binary) : NULL;
+    objection = objection ?: place_by_pcs(resolver, module, binary);
+    if (objection)
+        return objection;
+    array_each (each, &module->frames) {
+        struct placed_frame *frame = *each;
+        if (!frame->is_placed)
+            continue;
+        frame->step = step_to_return(binary, frame->text, frame->address);
+        frame->is_trampoline = frame->text->role != PC_INTERRUPTED &&
+                               site_of(resolver, binary, frame) & SITE_IS_TRAMPOLINE;
+    }
+    return has_proof ? NULL : check_frames(resolver, state, module, binary);
+}
+
+static bool has_place(const struct trace_module *module)
+{
+    array_each (frame, &module->frames)
+        if ((*frame)->is_placed)
+            return true;
+    return false;
+}
+
+void place_module(struct trace_resolver *resolver, struct trace_state *state,
+                  struct trace_module *module)
+{
+    module->state = TRACE_FILE_MISSING;
+    const binary_array *candidates = candidate_files(resolver, module);
+    array_each (candidate, candidates) {
+        const char *objection = try_file(resolver, state, module, *candidate);
+        if (objection) {
+            refuse(resolver, state, module, *candidate, objection);
+        } else if (has_place(module)) {
+            module->binary = *candidate;
+            module->state = module->build_id.size ? TRACE_FILE_PROVED : TRACE_FILE_UNPROVED;
+            module->rejected = NULL;
+            return;
+        } else {
+            unplace(module);
+            module->rejected = module->rejected ?: *candidate;
+            module->objection = module->objection ?: "the trace does not show where it was loaded";
+        }
+    }
+}
+
+/* Where the trampoline's file is not here, as the vdso never is, its symbol may be in the text. */
+static bool is_named_trampoline(const struct trace_frame *text)
+{
+    static const char *const names[] = {"__restore_rt",          "__restore",
+                                        "__kernel_rt_sigreturn", "__kernel_sigreturn",
+                                        "__default_sa_restorer", "__default_rt_sa_restorer"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(text->symbol ?: text->function ?: "", names[i]) == 0)
+            return text->role != PC_INTERRUPTED;
+    return false;
+}
+
+static void settle_role(struct trace_resolver *resolver, const struct trace_state *state,
+                        struct placed_frame *frame)
+{
+    const struct placed_frame *callee = frame->number ? frame - 1 : NULL;
+    struct binary *binary = frame->module->binary;
+    const enum trace_pc role = frame->text->role;
+    frame->is_trampoline |= is_named_trampoline(frame->text);
+    frame->was_running = role == PC_INTERRUPTED || (callee && callee->is_trampoline);
+    if (!frame->is_placed || frame->is_trampoline || binary->elf->is_debug_only)
+        return;
+    const unsigned site = site_of(resolver, binary, frame);
+    if (!(site & (SITE_FOLLOWS_CALL | SITE_STARTS_STACK)) && may_be_running(state, frame)) {
+        frame->was_running = true;
+        if (code_site_at(resolver, binary, frame->address) & SITE_STARTS_INSTRUCTION)
+            frame->step = 0;
+    }
+    if (!(site & SITE_STARTS_INSTRUCTION) && frame->was_running)
+        frame->step = 0;
+}
+
+void settle_roles(struct trace_resolver *resolver, struct trace_state *state)
+{
+    for (size_t i = 0; i < state->trace->frames.count; i++)
+        state->frames[i].is_trampoline |= is_named_trampoline(state->frames[i].text);
+    /* Only now is it known which frames lie beneath a trampoline. All are judged before any goes.
+     */
+    string_array objections = {0};
+    array_each (each, &state->modules) {
+        const struct trace_module *module = *each;
+        array_push(&objections, module->state == TRACE_FILE_UNPROVED
+                                    ? check_frames(resolver, state, module, module->binary)
+                                    : NULL);
+    }
+    for (size_t i = 0; i < objections.count; i++)
+        if (objections.items[i])
+            refuse(resolver, state, state->modules.items[i], state->modules.items[i]->binary,
+                   objections.items[i]);
+    array_deinit(&objections);
+    for (size_t i = 0; i < state->trace->frames.count; i++)
+        settle_role(resolver, state, &state->frames[i]);
+}
