@@ -146,7 +146,7 @@ void core_file_copy_notes(struct core_file *core)
 bool core_file_read_headers(struct core_file *core, struct error *error)
 {
     AUTO_BUFFER start = {0};
-    append_stored(&core->store, 0, CONTAINER_HEAD_SIZE, &start);
+    append_stored(&core->store, 0, FORMAT_HEAD_SIZE, &start);
     if (!container_check(buffer_span(&start), stream_decoder(core->store.stream), error))
         return false;
     if (!start.size)

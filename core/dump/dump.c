@@ -103,8 +103,8 @@ static bool read_core(struct core_file *core, struct error *error)
     /* Notes that were cut short would be taken for damage. */
     if (diag_is_cancelled(core->target.diag))
         return false;
-    if (notes_are_foreign(core))
-        return error_set(error, ERROR_UNSUPPORTED, "not a Linux core");
+    if (!notes_check_system(core, error))
+        return false;
     notes_read(core);
     if (core->store.stream) {
         want_stacks(core);

@@ -87,21 +87,30 @@ static void read_mappings(struct core_file *core, struct span data)
     array_sort_by_key(&target->mappings);
 }
 
-bool notes_are_foreign(const struct core_file *core)
+static bool is_of_other_system(struct note note)
 {
     static const char *const systems[] = {"FreeBSD", "NetBSD", "OpenBSD", "DragonFly",
                                           "QNX",     "Haiku",  "win32"};
+    for (size_t i = 0; i < COUNT_OF(systems); i++)
+        if (span_starts_with(note.owner, systems[i]))
+            return true;
+    /* Solaris also calls its notes CORE, but Linux never writes these two. */
+    return span_starts_with(note.owner, "CORE") &&
+           (note.type == NT_PSTATUS || note.type == NT_LWPSTATUS);
+}
+
+bool notes_check_system(const struct core_file *core, struct error *error)
+{
     struct cursor in = cursor_over(buffer_span(&core->notes));
     for (struct note note; elf_next_note(&in, 4, core->header.is_big_endian, &note);) {
-        /* Solaris also calls its notes CORE, but Linux never writes these two. */
-        if (span_starts_with(note.owner, "CORE") &&
-            (note.type == NT_PSTATUS || note.type == NT_LWPSTATUS))
-            return true;
-        for (size_t i = 0; i < COUNT_OF(systems); i++)
-            if (span_starts_with(note.owner, systems[i]))
-                return true;
+        if (is_of_other_system(note))
+            return error_set(error, ERROR_UNSUPPORTED, "not a Linux core");
+        /* The owners in /proc/vmcore, and in what QEMU's dump-guest-memory writes. */
+        if (span_starts_with(note.owner, "VMCOREINFO") || span_starts_with(note.owner, "QEMU"))
+            return error_set(error, ERROR_UNSUPPORTED,
+                             "a kernel's dump; read it with 'crash VMLINUX FILE'");
     }
-    return false;
+    return true;
 }
 
 /* The kernel dumps no core for these (signal(7)). They are how a debugger halted a process that

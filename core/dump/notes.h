@@ -12,8 +12,9 @@ enum {
     PR_PSARGS_SIZE = 80,
 };
 
-/* True for the core of another system, whose notes have other layouts. */
-bool notes_are_foreign(const struct core_file *core);
+/* Fails for the core of another system, whose notes have other layouts, and for that of a whole
+ * machine, whose processors would pass for threads. */
+bool notes_check_system(const struct core_file *core, struct error *error);
 /* Fills in the core's target. Its spans and strings point into the core's notes. */
 void notes_read(struct core_file *core);
 

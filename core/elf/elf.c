@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <time.h>
 
+#include "core/base/unread_formats.h"
 #include "core/elf/mend.h"
 #include "core/elf/translate.h"
 
@@ -103,7 +104,7 @@ struct elf_file *elf_open_memory(const char *name, struct span bytes, struct dia
                                  struct error *error)
 {
     struct elf_header header;
-    if (!elf_parse_header(bytes, &header, error))
+    if (!unread_format_check(bytes, NULL, error) || !elf_parse_header(bytes, &header, error))
         return NULL;
     struct elf_file *elf = allocate_zeroed(1, sizeof *elf);
     *elf = (struct elf_file){

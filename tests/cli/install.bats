@@ -88,8 +88,10 @@ zsh_completes() {
 644 share/man/man1/fastbt.1
 644 share/zsh/site-functions/_fastbt'
     refute_contains "$(cat 'a stage'/opt/x/lib/systemd/system/*)" 'a stage'
+    assert_equal "$(cd 'a stage/opt/x' && find . -type l -printf '%P %l\n' | sort)" \
+        "$(printf 'lib/fastbt/bin/%s ../../../bin/fastbt\n' addr2line gdb gstack llvm-symbolizer)"
     make_in_clone uninstall DESTDIR="$PWD/a stage" PREFIX=/opt/x
-    assert_empty "$(find 'a stage' -type f)"
+    assert_empty "$(find 'a stage' -not -type d)"
 }
 
 @test "the package names its libraries, installs, prints a backtrace and purges" {
@@ -102,6 +104,7 @@ zsh_completes() {
     mkdir -p root/var/lib/dpkg
     "${dpkg[@]}" --install "$package"
     assert_prints_backtrace root/usr/bin/fastbt
+    assert_contains "$(root/usr/lib/fastbt/bin/addr2line --help)" 'fastbt addr2line'
     depends=$(dpkg-deb --field "$package" Depends)
     needed=$(objdump -p root/usr/bin/fastbt | awk '$1 == "NEEDED" { print $2 }')
     for library in ${needed:?}; do
@@ -114,7 +117,7 @@ zsh_completes() {
     assert_contains "$(dpkg-deb --field "$package" Static-Built-Using)" 'libiberty (= '
     assert_contains "$(<root/usr/lib/systemd/system/fastbt-watch.service)" 'ExecStart="/usr/bin/fastbt" watch'
     "${dpkg[@]}" --purge fastbt
-    assert_empty "$(find root -type f -not -path 'root/var/lib/dpkg/*')"
+    assert_empty "$(find root -not -type d -not -path 'root/var/lib/dpkg/*')"
 }
 
 @test "the manual renders cleanly, and it and both completions know every option" {
