@@ -25,21 +25,31 @@ enum { SLICE_SIZE = 1024 };
 
 struct translator {
     const char *path;
-    bool flags[128]; /* by letter */
-    struct places *places;
+    bool flags[128];       /* by letter */
+    struct places *places; /* NULL if the file cannot be read */
     uint8_t word_size;
+    bool serves_perf;
+};
+
+/* A line without a number asks about an address where nothing lies. */
+struct questions {
+    u64_array addresses;
+    ARRAY(bool) has_number;
 };
 
 /* Threads make the text of a slice of answers each, and write them in turn. */
 struct writing {
     const struct translator *translator;
     const struct answer *answers;
+    const bool *has_number;
     size_t count;
     _Atomic size_t taken_count;
     pthread_mutex_t lock;
     pthread_cond_t was_written;
     size_t written_count;
 };
+
+static const struct source_place nowhere = {.file = {(const uint8_t *)"??", 2}, .is_unknown = true};
 
 static void append_place(const bool *flags, const struct source_place *place, struct buffer *out)
 {
@@ -62,14 +72,20 @@ static void append_place(const bool *flags, const struct source_place *place, st
 }
 
 static void append_answer(const struct translator *translator, const struct answer *answer,
-                          struct buffer *out)
+                          bool has_number, struct buffer *out)
 {
     const bool *flags = translator->flags;
     if (flags['a']) {
         char text[ADDRESS_TEXT_SIZE];
-        address_text(answer->address, translator->word_size, text);
+        address_text(has_number ? answer->address : 0, translator->word_size, text);
         buffer_string(out, text);
         buffer_string(out, flags['p'] ? ": " : "\n");
+    }
+    /* perf takes binutils' ??:? for a file's name, and after ??:0 shows the module and offset. */
+    if (translator->serves_perf && answer->count == 1 && !answer->places->line &&
+        span_equal(answer->places->file, nowhere.file)) {
+        append_place(flags, &nowhere, out);
+        return;
     }
     for (size_t i = 0; i < answer->count; i++) {
         if (i && flags['p'])
@@ -99,7 +115,7 @@ static void write_slices(void *context, size_t worker)
         const size_t end = MIN(first + SLICE_SIZE, writing->count);
         for (size_t i = first; i < end; i++) {
             fetch_ahead(&writing->answers[i], end - i);
-            append_answer(writing->translator, &writing->answers[i], &out);
+            append_answer(writing->translator, &writing->answers[i], writing->has_number[i], &out);
         }
         pthread_mutex_lock(&writing->lock);
         while (writing->written_count != first)
@@ -112,29 +128,59 @@ static void write_slices(void *context, size_t worker)
 }
 
 static void write_answers(const struct translator *translator, const struct answer *answers,
-                          size_t count)
+                          const bool *has_number, size_t count)
 {
-    struct writing writing = {translator, answers, count, .lock = PTHREAD_MUTEX_INITIALIZER,
+    struct writing writing = {translator,
+                              answers,
+                              has_number,
+                              count,
+                              .lock = PTHREAD_MUTEX_INITIALIZER,
                               .was_written = PTHREAD_COND_INITIALIZER};
     parallel_for(MIN(howmany(count, SLICE_SIZE), processor_count()), write_slices, &writing);
 }
 
-static void answer_all(struct translator *translator, const u64_array *addresses)
+static void answer_none(const struct translator *translator, const struct questions *questions)
 {
+    AUTO_BUFFER out = {0};
+    for (size_t i = 0; i < questions->addresses.count; i++) {
+        const struct answer answer = {questions->addresses.items[i], &nowhere, 1};
+        append_answer(translator, &answer, questions->has_number.items[i], &out);
+    }
+    sink_flush(console(), &out);
+}
+
+static void answer_from_file(const struct translator *translator, const struct questions *questions)
+{
+    const u64_array *addresses = &questions->addresses;
     places_prefetch(translator->places, addresses);
     for (size_t done = 0, count; done < addresses->count; done += count) {
         count = MIN(addresses->count - done, MOST_ADDRESSES_AT_ONCE);
         write_answers(translator, places_find(translator->places, addresses->items + done, count),
-                      count);
+                      questions->has_number.items + done, count);
     }
 }
 
-/* Like binutils, answers for address 0 where there is no number: perf relies on that. */
-static void add_address(const char *text, u64_array *out)
+static void answer_and_release(const struct translator *translator, struct questions *questions)
+{
+    (translator->places ? answer_from_file : answer_none)(translator, questions);
+    array_deinit(&questions->addresses);
+    array_deinit(&questions->has_number);
+    *questions = (struct questions){0};
+}
+
+/* perf ends each question with a comma, and reads up to the answer that address 0 is unknown.
+ * binutils really looks there, so that perf loses its place in a file with code at 0. */
+static void add_question(struct translator *translator, const char *text, struct questions *out)
 {
     text += strspn(text, " \t");
-    if (*text)
-        array_push(out, strtoull(text, NULL, 16));
+    if (!*text)
+        return;
+    char *end;
+    const uint64_t address = strtoull(text, &end, 16);
+    const bool has_number = end != text;
+    array_push(&out->addresses, has_number ? address : UINT64_MAX);
+    array_push(&out->has_number, has_number);
+    translator->serves_perf |= strcmp(text, ",") == 0;
 }
 
 /* Answers together all the lines that have arrived. */
@@ -144,7 +190,7 @@ static bool answer_input(struct translator *translator)
     AUTO_BUFFER input = {0};
     AUTO_BUFFER text = {0};
     struct line_reader reader = {0};
-    u64_array addresses = {0};
+    struct questions questions = {0};
     ssize_t size;
     do {
         size = read(STDIN_FILENO, buffer_room(&input, READ_SIZE), READ_SIZE);
@@ -152,29 +198,32 @@ static bool answer_input(struct translator *translator)
         for (struct span line; line_next(&reader, buffer_span(&input), size <= 0, &line);) {
             text.size = 0;
             buffer_append(&text, line);
-            add_address(buffer_text(&text), &addresses);
+            add_question(translator, buffer_text(&text), &questions);
         }
         input.size -= reader.offset;
         memmove(input.data, input.data + reader.offset, input.size);
         reader.offset = 0;
-        answer_all(translator, &addresses);
-        addresses.count = 0;
+        answer_and_release(translator, &questions);
     } while (size > 0);
-    array_deinit(&addresses);
     return !size;
 }
 
 static enum status translate(struct translator *translator, const string_array *operands)
 {
-    u64_array addresses = {0};
+    struct questions questions = {0};
     array_each (operand, operands)
-        add_address(*operand, &addresses);
-    answer_all(translator, &addresses);
-    array_deinit(&addresses);
+        add_question(translator, *operand, &questions);
+    answer_and_release(translator, &questions);
     if (operands->count || answer_input(translator))
         return STATUS_CLEAN;
     say("standard input: %s", strerror(errno));
     return STATUS_NO_ANSWER;
+}
+
+static bool input_is_pipe(void)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
 static enum status translate_file(struct translator *translator, struct session *session,
@@ -184,6 +233,9 @@ static enum status translate_file(struct translator *translator, struct session 
     struct binary *binary = finder_open_native(session_finder(session), translator->path, &error);
     if (!binary) {
         say("%s: %s", translator->path, error.message);
+        /* perf also asks about kernel modules, and dies of SIGPIPE if nobody listens. */
+        if (!operands->count && !error.system_code && input_is_pipe())
+            answer_input(translator);
         return STATUS_NO_ANSWER;
     }
     const bool *flags = translator->flags;
@@ -214,7 +266,7 @@ enum status addr2line_main(int count, char **words)
         {"functions", no_argument, NULL, 'f'},      {"inlines", no_argument, NULL, 'i'},
         {"demangle", optional_argument, NULL, 'C'}, {"pretty-print", no_argument, NULL, 'p'},
         {"basenames", no_argument, NULL, 's'},      {0}};
-    struct translator translator = {.path = "a.out"};
+    struct translator translator = {.path = "a.out", .word_size = sizeof(uint64_t)};
     const struct command_line line = {
         "addr2line",           help, FILE_OPTIONS, "e:afiCps", options, .take = take_option,
         .context = &translator};

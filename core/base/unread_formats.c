@@ -57,7 +57,8 @@ static const struct unread_format formats[] = {
 bool head_is_text(struct span head)
 {
     for (size_t i = 0; i < MIN(head.size, FORMAT_HEAD_SIZE); i++)
-        if (!head.data[i] || (head.data[i] < ' ' && !strchr("\a\b\t\n\v\f\r\x1b\x1e", head.data[i])))
+        if (!head.data[i] ||
+            (head.data[i] < ' ' && !strchr("\a\b\t\n\v\f\r\x1b\x1e", head.data[i])))
             return false;
     return head.size > 0;
 }
@@ -67,7 +68,8 @@ static const struct unread_format *unread_format_of(struct span head)
     /* A log's first line may begin like a magic number: 070701 is also a date. */
     if (span_starts_with(head, ELFMAG) || head_is_text(head))
         return NULL;
-    for (const struct unread_format *format = formats; format < formats + COUNT_OF(formats); format++)
+    for (const struct unread_format *format = formats; format < formats + COUNT_OF(formats);
+         format++)
         if (span_equal(span_slice(head, format->offset, format->magic_size),
                        (struct span){(const uint8_t *)format->magic, format->magic_size}))
             return format;

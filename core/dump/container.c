@@ -26,10 +26,10 @@ bool container_check(struct span head, const struct decoder *decoder, struct err
     if (!head_is_text(head))
         return true;
     if (outer)
-        return error_format(
-            error, ERROR_FORMAT,
-            "not a core dump, but text inside %s; read a log with '%s -dc <FILE | fastbt symbolize'",
-            outer, outer);
+        return error_format(error, ERROR_FORMAT,
+                            "not a core dump, but text inside %s; read a log with '%s -dc <FILE | "
+                            "fastbt symbolize'",
+                            outer, outer);
     return error_set(error, ERROR_FORMAT,
                      "not a core dump, but text; read a log with 'fastbt symbolize FILE'");
 }

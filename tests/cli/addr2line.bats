@@ -150,3 +150,30 @@ assert_like() {
     run_fastbt 0 addr2line -e prog -i -f <<<,
     assert_equal "$output" $'??\n??:0'
 }
+
+@test "perf's comma is unknown even where address 0 has code, and so is a symbol without lines" {
+    printf '%s\n' 'int first(int *p) { return *p; }' >first.c
+    printf '%s\n' '.globl bare' 'bare: nop' '.size bare, 1' '.type bare, @function' >bare.s
+    gcc -g -c first.c
+    gcc -nostdlib -static -Wl,-Ttext=0,-e,first,-z,noexecstack -o prog first.o bare.s
+    local bare zero=0x0000000000000000
+    bare=$(nm prog | awk '$3 == "bare" { print $1 }')
+    run_fastbt 0 addr2line -e prog -f 0
+    assert_contains "$output" first
+    run_fastbt 0 addr2line -e prog -aif < <(printf '%s\n' , "$bare" ,)
+    assert_equal "$output" "$(printf '%s\n??\n??:0\n' $zero "0x$bare" $zero)"
+}
+
+@test "a file that is not read is refused, but a pipe's questions still get answers" {
+    gcc -g -c -o module.ko "$PROGRAMS/chain.c"
+    run_fastbt 1 addr2line -e module.ko -if < <(printf '%s\n' 10 ,)
+    assert_equal "$output" $'??\n??:0\n??\n??:0'
+    assert_contains "$stderr" 'not an executable or shared library'
+    assert_refused module.ko 'not an executable' addr2line -e module.ko 10
+}
+
+@test "pprof's end mark gets one unknown place" {
+    address_of serve >addresses
+    echo ffffffffffffffff >>addresses
+    assert_like addr2line "$C_PROGRAM" -aif
+}

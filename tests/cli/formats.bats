@@ -106,3 +106,34 @@ apport_report() {
     assert_named e "zstd inside gzip; read it with 'gzip -dc <FILE |"
     gzip -dc <e >f && assert_read f
 }
+
+@test "other tools' files are named, as a core and as a program" {
+    printf 'Streams: []\n' | cat <(echo '--- !minidump') - | yaml2obj-19 -o minidump
+    assert_named minidump "a minidump; read it with 'lldb --core FILE'"
+    gzip <minidump >packed
+    assert_named packed 'a minidump inside gzip'
+    echo 'int f;' | clang --target=arm64-apple-macos -x c -c -o apple -
+    assert_refused apple 'a mach-o program' addr2line -e apple 0
+    ar rc library apple
+    assert_refused library "an ar archive; unpack it with 'ar x file'" inspect library
+    printf 'PERFILE2\x68\0\0\0\0\0\0\0' >samples
+    assert_named samples "perf's data; read it with 'perf report -i FILE'"
+    printf 'KDUMP   \6\0\0\0' >kernel
+    assert_named kernel "a kernel's dump; read it with 'crash VMLINUX FILE'"
+}
+
+@test "a kernel's dump in ELF is not taken for a process's" {
+    local notes
+    notes=$(readelf --wide --segments "$CORE" | awk '$1 == "NOTE" { print $2 }')
+    cp "$CORE" vmcore
+    patch_bytes vmcore $((notes)) '\x0b'
+    patch_bytes vmcore $((notes + 12)) 'VMCOREINFO\0'
+    assert_named vmcore "a kernel's dump"
+}
+
+@test "a log is not a core, even if it starts like an archive" {
+    echo '070701 12:00:00 mysqld got signal 11' >log
+    assert_named log "not a core dump, but text; read a log with 'fastbt symbolize FILE'"
+    gzip log
+    assert_named log.gz "read a log with 'gzip -dc <FILE | fastbt symbolize'"
+}
