@@ -10,7 +10,7 @@ static const struct subcommand subcommands[] = {
     {"triage", triage_main, "group many crashes into bugs, the most frequent first"},
     {"heap", heap_main, "count what fills the heap"},
     {"slim", slim_main, "write a small core that gives the same backtrace"},
-    {"symbolize", symbolize_main, "add names and lines to reports of stripped programs"},
+    {"symbolize", symbolize_main, "add names and lines to logs and stripped programs' reports"},
     {"index", index_main, "index programs ahead of their crashes; list or clear the cache"},
     {"watch", watch_main, "write the backtrace of each new crash to the journal"},
     {"capture", capture_main, "keep a report and a slim core, as the handler in core_pattern"},

@@ -1,31 +1,36 @@
 /* fastbt symbolize */
+#include <elf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
+#include "cmd/cli/log_filter.h"
 #include "cmd/engine/report.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
 #include "cmd/triage/reports.h"
 
 static const char help[] =
-    "Usage: fastbt symbolize [OPTIONS] [REPORT...]\n"
-    "Adds names, lines and inline frames to reports of stripped programs, and finds\n"
-    "their place and signature again. A REPORT is a file from --json or from\n"
-    "journalctl --all -o json, or - for standard input.\n"
+    "Usage: fastbt symbolize [OPTIONS] [LOG|REPORT...]\n"
+    "Copies a LOG, and adds names, lines and inline frames to the traces in it, then\n"
+    "their cause, place and signature. Does the same for a REPORT of a stripped\n"
+    "program, from --json or journalctl --all -o json. Reads standard input for -.\n"
     "\n"
+    "  --exe PROGRAM      the program that wrote the log; bare addresses are its own\n"
     "  --debug-dir DIR    look for debug files here before /usr/lib/debug\n"
     "  --lib-dir DIR      look for the programs themselves here, under any name\n"
     "  --json, --short, --brief, --long, --rules FILE, --no-debuginfod    as usual\n"
     "\n"
-    "Example: fastbt symbolize report.json --debug-dir ./debug\n";
+    "Example: journalctl -u svc | fastbt symbolize --debug-dir ./debug\n";
 
 struct run {
     const struct settings *settings;
     struct session *session;
     size_t count;
     struct verdict verdict;
+    struct log_filter logs;
 };
 
 static void warn_of_files(const struct report *report, struct diag *diag)
@@ -98,41 +103,85 @@ static void refuse(void *context, const char *where, const char *problem)
     run->verdict.doubts |= DOUBT_ENDED_EARLY;
 }
 
+static void read_input(struct run *run, int descriptor, const char *name)
+{
+    struct text_input input = text_input_start(descriptor);
+    const struct span head = buffer_span(&input.head);
+    AUTO_ERROR error = {0};
+    if (span_starts_with(head, ELFMAG)) {
+        refuse(run, name, "it is an ELF file, not a log or a report");
+    } else if (head_is_of_reports(head)) {
+        FILE *stream = text_input_stream(&input);
+        read_reports(&(struct report_sink){take_report, refuse, run}, stream, name);
+        fclose(stream);
+    } else if (!filter_log(&run->logs, &input, &error)) {
+        refuse(run, name, error.message);
+    }
+    text_input_deinit(&input);
+}
+
 static void read_operand(struct run *run, const char *path)
 {
-    const struct report_sink sink = {take_report, refuse, run};
     if (strcmp(path, "-") == 0) {
-        read_reports(&sink, stdin, "standard input");
+        read_input(run, STDIN_FILENO, "standard input");
         return;
     }
-    FILE *stream = fopen(path, "re");
-    if (!stream) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
         refuse(run, path, strerror(errno));
         return;
     }
-    read_reports(&sink, stream, path);
-    fclose(stream);
+    read_input(run, descriptor, path);
+    close(descriptor);
+}
+
+static bool take_executable(void *context, int option, const char *value)
+{
+    (void)option;
+    *(const char **)context = value;
+    return true;
 }
 
 enum status symbolize_main(int count, char **words)
 {
+    static const struct option options[] = {{"exe", required_argument, NULL, 'e'}, {0}};
     AUTO_SETTINGS settings = {0};
-    const struct command_line line = {
-        "symbolize", help, .groups = FILE_OPTIONS | FORM_OPTIONS | RULES_OPTION | JSON_OPTION};
+    const char *executable = NULL;
+    const struct command_line line = {"symbolize",
+                                      help,
+                                      .groups =
+                                          FILE_OPTIONS | FORM_OPTIONS | RULES_OPTION | JSON_OPTION,
+                                      .options = options,
+                                      .take = take_executable,
+                                      .context = (void *)&executable};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
         return status;
     if (!settings.operands.count && isatty(STDIN_FILENO))
-        return wrong_usage(&line, "no report was given");
+        return wrong_usage(&line, "no log or report was given");
     if (!settings.operands.count)
         array_push(&settings.operands, "-");
     struct run run = {&settings, .session = settings_start_session(&settings)};
+    AUTO_ERROR error = {0};
+    run.logs = (struct log_filter){&settings, run.session,
+                                   trace_resolver_create(run.session, executable, &error),
+                                   .has_executable = executable};
+    if (!run.logs.resolver) {
+        say("%s", error.message);
+        finish_last_session(run.session);
+        return STATUS_NO_ANSWER;
+    }
     array_each (path, &settings.operands)
         read_operand(&run, *path);
     (settings.is_short && !settings.is_json ? say_few_diagnostics : sink_say_diagnostics)(
         console(), session_diag(run.session));
+    trace_resolver_destroy(run.logs.resolver);
     finish_last_session(run.session);
-    if (!run.count)
-        say("no report was found");
-    return !run.count ? STATUS_NO_ANSWER : status_of(run.verdict);
+    if (!run.count && !run.logs.trace_count) {
+        say("no trace or report was found%s",
+            executable ? "" : "; bare addresses need --exe PROGRAM");
+        return STATUS_NO_ANSWER;
+    }
+    run.verdict.doubts |= run.logs.verdict.doubts;
+    return status_of(run.verdict);
 }

@@ -10,7 +10,7 @@ _fastbt_options() {
     capture) echo "$report" --spool --spool-size --samples --keep-environment --values --strings --time-limit --memory-limit ;;
     run) echo "$report" --json --perf-map --timeout --spool --spool-size --samples --keep-environment ;;
     compare | inspect) echo --json ;;
-    symbolize) echo --json --brief --long --short --rules ;;
+    symbolize) echo --exe --json --brief --long --short --rules ;;
     triage) echo --json --long --rules ;;
     debug) echo "$report" --perf-map --pid ;;
     coredump) echo "$report" --json --perf-map --list --since --debug --interpreter ;;

@@ -11,7 +11,7 @@ local -a subcommands=(
     'inspect:report what the linker left in a program'
     'run:run a command, and report what crashes beneath it'
     'slim:write a small core with the same backtrace'
-    'symbolize:add names and lines to stored reports'
+    'symbolize:add names and lines to logs and stored reports'
     'triage:group many crashes into bugs'
     'watch:write the backtrace of each new crash to the journal'
 )
@@ -87,7 +87,7 @@ capture)
         '--memory-limit=[for the core]:megabytes'
     ) ;;
 compare | inspect) own=($json) ;;
-symbolize) own=($json $rules $forms) ;;
+symbolize) own=($json $rules $forms '--exe=[the program that wrote the log]:program:_files') ;;
 triage) own=($json $rules '--long[cut nothing to fit the terminal]') ;;
 coredump) own=($report $perf_map $json $interpreter '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report $perf_map $pid) ;;

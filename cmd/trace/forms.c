@@ -1,0 +1,12 @@
+#include "cmd/trace/form.h"
+
+/* A form comes before those that would take its lines for their own. */
+const struct trace_form *const trace_forms[] = {
+    &sanitizer_form,
+    &glibc_form,
+    &bare_form,
+};
+
+const size_t trace_form_count = COUNT_OF(trace_forms);
+
+_Static_assert(COUNT_OF(trace_forms) <= 32, "a set of forms is a uint32_t");

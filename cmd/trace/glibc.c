@@ -1,0 +1,91 @@
+/* glibc's backtrace_symbols, and backtrace_symbols_fd, which leaves out the space:
+ *
+ *     /srv/app(main+0x1d) [0x55d0c1]
+ *     /srv/app(+0x10c1) [0x55d0c1]
+ *     /srv/app() [0x4010c1]          a program that is not position-independent
+ *     /srv/app[0x4010c1]             the same, from backtrace_symbols_fd */
+#include "cmd/trace/form.h"
+#include "cmd/trace/scan.h"
+
+/* "SYMBOL+0xOFFSET", either part of which may be missing. */
+static bool read_place(struct span text, struct arena *arena, struct trace_frame *frame)
+{
+    if (!text.size)
+        return true;
+    const size_t sign = last_offset_of(text, '+');
+    struct cursor in = cursor_at(text, sign);
+    /* An offset of nothing is written without its "0x". */
+    if (!scan_text(&in, "+") || (!scan_address(&in, &frame->offset) && !scan_text(&in, "0")) ||
+        cursor_left(&in))
+        return false;
+    frame->base = sign ? ADDRESS_IN_SYMBOL : ADDRESS_IN_MODULE;
+    frame->symbol = sign ? arena_text(arena, span_slice(text, 0, sign)) : NULL;
+    return true;
+}
+
+/* Where the last parenthesis was opened. Programs that demangle leave others inside. */
+static size_t opening_of_last(struct span text)
+{
+    size_t depth = 0;
+    for (size_t at = text.size; at--;) {
+        depth += text.data[at] == ')';
+        if (text.data[at] == '(' && !--depth)
+            return at;
+    }
+    return SIZE_MAX;
+}
+
+static bool ends_in(struct span text, uint8_t byte)
+{
+    return text.size && text.data[text.size - 1] == byte;
+}
+
+/* `before` is all up to the bracket. */
+static bool read_frame(struct log_line *line, struct span before, bool is_last,
+                       struct trace_frame *frame)
+{
+    const bool has_space = ends_in(before, ' ');
+    before.size -= has_space;
+    const bool has_place = ends_in(before, ')');
+    if (!has_place && (!is_last || has_space || !before.size))
+        return is_last && line->open; /* generated code has no module */
+    const size_t end = has_place ? opening_of_last(before) : before.size;
+    if (end == SIZE_MAX)
+        return false;
+    const struct span module = path_at_end(span_slice(before, 0, end));
+    if (!module.size || ends_in(module, ' '))
+        return false;
+    /* An array's element looks the same, but such a program lies in the first 4 GB. */
+    if (!has_place && (frame->pc < 0x10000 || frame->pc > UINT32_MAX))
+        return false;
+    if (has_place &&
+        !read_place(span_slice(before, end + 1, before.size - end - 2), line->arena, frame))
+        return false;
+    frame->module = arena_text(line->arena, module);
+    if (!line->found.frames.count)
+        line->prefix_size = (size_t)(module.data - line->text.data);
+    return true;
+}
+
+/* A logger may have joined the lines, and written their endings as escapes. */
+static bool scan_escaped_ending(struct cursor *in)
+{
+    return scan_text(in, "\\n") || scan_text(in, "\\r\\n") || scan_text(in, "#012");
+}
+
+static enum line_kind read_line(struct log_line *line)
+{
+    struct cursor in = cursor_over(line->text);
+    for (struct span before; scan_past(&in, "[0x", &before);) {
+        struct trace_frame frame = {.base = ADDRESS_IN_PROCESS, .role = PC_UNTOLD};
+        if (!scan_hex(&in, &frame.pc) || !scan_text(&in, "]"))
+            continue;
+        scan_spaces(&in);
+        const bool is_last = !cursor_left(&in) || scan_escaped_ending(&in) || scan_text(&in, "\"");
+        if (read_frame(line, before, is_last, &frame))
+            array_push(&line->found.frames, frame);
+    }
+    return line->found.frames.count ? LINE_OF_TRACE : LINE_OTHER;
+}
+
+const struct trace_form glibc_form = {"glibc", {"[0x"}, .read = read_line};

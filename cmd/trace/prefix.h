@@ -1,0 +1,9 @@
+/* What a logger puts before a line, as far as it tells whose line that is. */
+#pragma once
+
+#include "core/base/cursor.h"
+
+/* A digest of the process or container that the line's start names; 0 if it names none. */
+uint64_t line_source(struct span line);
+/* A digest of a prefix's words, without its times and counts; 0 if it has none. */
+uint64_t prefix_shape(struct span prefix);

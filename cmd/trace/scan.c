@@ -1,0 +1,146 @@
+#include "cmd/trace/scan.h"
+
+static bool is_space(uint8_t byte)
+{
+    return byte == ' ' || byte == '\t';
+}
+
+/* -1 for what is no digit. */
+static int hex_value(uint8_t byte)
+{
+    if (is_decimal_digit(byte))
+        return byte - '0';
+    const int lower = byte | 0x20;
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+bool scan_spaces(struct cursor *in)
+{
+    const size_t before = cursor_left(in);
+    while (is_space(scan_peek(in)))
+        cursor_skip(in, 1);
+    return cursor_left(in) != before;
+}
+
+bool scan_past(struct cursor *in, const char *text, struct span *before)
+{
+    const size_t size = strlen(text);
+    const uint8_t *found = cursor_left(in) ? memmem(in->at, cursor_left(in), text, size) : NULL;
+    if (!found)
+        return false;
+    const struct span passed = cursor_bytes(in, (uint64_t)(found - in->at));
+    if (before)
+        *before = passed;
+    cursor_skip(in, size);
+    return true;
+}
+
+struct span scan_word(struct cursor *in)
+{
+    const struct span rest = cursor_rest(in);
+    size_t size = 0;
+    while (size < rest.size && !is_space(rest.data[size]))
+        size++;
+    return cursor_bytes(in, size);
+}
+
+static bool scan_number(struct cursor *in, int base, uint64_t *out)
+{
+    struct cursor ahead = *in;
+    uint64_t value = 0;
+    for (int digit; (digit = hex_value(scan_peek(&ahead))) >= 0 && digit < base;) {
+        if (__builtin_mul_overflow(value, base, &value) ||
+            __builtin_add_overflow(value, digit, &value))
+            return false;
+        cursor_skip(&ahead, 1);
+    }
+    if (ahead.at == in->at)
+        return false;
+    *in = ahead;
+    *out = value;
+    return true;
+}
+
+bool scan_decimal(struct cursor *in, uint64_t *out)
+{
+    return scan_number(in, 10, out);
+}
+
+bool scan_hex(struct cursor *in, uint64_t *out)
+{
+    return scan_number(in, 16, out);
+}
+
+bool scan_address(struct cursor *in, uint64_t *out)
+{
+    struct cursor ahead = *in;
+    if (!scan_text(&ahead, "0x") || !scan_hex(&ahead, out))
+        return false;
+    *in = ahead;
+    return true;
+}
+
+bool scan_build_id(struct cursor *in, struct arena *arena, struct span *out)
+{
+    const struct span rest = cursor_rest(in);
+    size_t digits = 0;
+    while (digits < rest.size && hex_value(rest.data[digits]) >= 0)
+        digits++;
+    if (!digits || digits % 2)
+        return false;
+    uint8_t *bytes = arena_allocate(arena, digits / 2);
+    for (size_t i = 0; i < digits; i++)
+        bytes[i / 2] = (uint8_t)(bytes[i / 2] * 16 + hex_value(cursor_u8(in)));
+    *out = (struct span){bytes, digits / 2};
+    return true;
+}
+
+static bool is_in_path(uint8_t byte)
+{
+    return byte > ' ' && byte != '"' && byte != '\'' && byte != '|' && byte != ']';
+}
+
+static size_t word_start(struct span text, size_t end)
+{
+    while (end && is_in_path(text.data[end - 1]))
+        end--;
+    return end;
+}
+
+static bool is_rooted(struct span path)
+{
+    return span_starts_with(path, "/") || span_starts_with(path, "./") ||
+           span_starts_with(path, "../");
+}
+
+struct span path_at_end(struct span text)
+{
+    enum { MOST_SPACES = 4 };
+    size_t start = word_start(text, text.size);
+    const struct span word = span_slice(text, start, UINT64_MAX);
+    if (!word.size || is_rooted(word))
+        return word;
+    /* A label or a colour's code may touch it. */
+    const uint8_t *slash = memchr(word.data, '/', word.size);
+    for (size_t i = 1; slash && i <= (size_t)(slash - word.data); i++) {
+        const uint8_t before = word.data[i - 1];
+        const bool ends_color = before == 'm' && is_decimal_digit(word.data[0]);
+        if ((strchr(":=>", before) || ends_color) && is_rooted(span_slice(word, i, UINT64_MAX)))
+            return span_slice(word, i, UINT64_MAX);
+    }
+    /* Its folders may have spaces in their names. A word that ends in a colon is a label. */
+    for (int spaces = 0; spaces < MOST_SPACES && start > 1; spaces++) {
+        if (text.data[start - 1] != ' ' || text.data[start - 2] == ':')
+            break;
+        start = word_start(text, start - 1);
+        if (is_rooted(span_slice(text, start, UINT64_MAX)))
+            return span_slice(text, start, UINT64_MAX);
+    }
+    return word;
+}
+
+size_t last_offset_of(struct span text, uint8_t byte)
+{
+    const uint8_t *found = text.size ? memrchr(text.data, byte, text.size) : NULL;
+    return found ? (size_t)(found - text.data) : SIZE_MAX;
+}
