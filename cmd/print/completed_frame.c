@@ -44,7 +44,8 @@ void text_completed_frame(const struct text_writer *writer, const struct trace *
     const struct report_frame *frames = resolved->report.threads.items[0].frames.items;
     const bool is_used = found->file == TRACE_FILE_PROVED || found->file == TRACE_FILE_UNPROVED;
     const bool is_repeated = index && found[-1].first == found->first;
-    if (!is_used || is_repeated || !adds_to(&trace->frames.items[index], &frames[found->first]))
+    if (!is_used || is_repeated || !found->count ||
+        !adds_to(&trace->frames.items[index], &frames[found->first]))
         return;
     for (size_t i = found->first - found->tail_call_count; i < found->first + found->count; i++)
         append_line(writer, &frames[i]);
