@@ -1,5 +1,4 @@
 /* fastbt symbolize */
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
 #include "cmd/triage/reports.h"
+#include "core/dump/container.h"
 
 static const char help[] =
     "Usage: fastbt symbolize [OPTIONS] [LOG|REPORT...]\n"
@@ -108,8 +108,8 @@ static void read_input(struct run *run, int descriptor, const char *name)
     struct text_input input = text_input_start(descriptor);
     const struct span head = buffer_span(&input.head);
     AUTO_ERROR error = {0};
-    if (span_starts_with(head, ELFMAG)) {
-        refuse(run, name, "it is an ELF file, not a log or a report");
+    if (!container_check_text(head, &error)) {
+        refuse(run, name, error.message);
     } else if (head_is_of_reports(head)) {
         FILE *stream = text_input_stream(&input);
         read_reports(&(struct report_sink){take_report, refuse, run}, stream, name);

@@ -137,3 +137,17 @@ apport_report() {
     gzip log
     assert_named log.gz "read a log with 'gzip -dc <FILE | fastbt symbolize'"
 }
+
+@test "what is given as a log and is none is named, and text is never taken for it" {
+    assert_refused "$CORE" "a core dump, not a log; read it with 'fastbt file'" symbolize "$CORE"
+    assert_refused "$PROG" 'a program, not a log' symbolize "$PROG"
+    apport_report gzip >crash
+    assert_refused crash 'an apport report' symbolize crash
+    printf '%s\n' '070701 12:00:00 mysqld got signal 11' >log
+    gzip --keep log
+    assert_refused log.gz "read a log with 'gzip -dc <file . fastbt symbolize'" symbolize log.gz
+    iconv -t UTF-16 log >wide
+    assert_refused wide 'text in utf-16' symbolize wide
+    run --separate-stderr "$FASTBT" symbolize log
+    assert_equal "$output" "$(<log)"
+}
