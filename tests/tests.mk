@@ -6,7 +6,7 @@ GCC_VERSION = $(shell apt-cache depends gcc | sed -n 's/^ *Depends: gcc-\([0-9]*
 TEST_PACKAGES = bats binutils binutils-gold clang dwz elfutils gdb gojq libc6-dbg libcmocka-dev \
 	lld llvm mold python3 shfmt strace time
 TEST_PACKAGES += bzip2 lz4 xz-utils zstd
-TEST_PACKAGES += bsdutils systemd parallel
+TEST_PACKAGES += bsdutils linux-perf systemd parallel
 TEST_PACKAGES += gcc-aarch64-linux-gnu gdb-multiarch lib32gcc-$(GCC_VERSION)-dev libc6-dev-arm64-cross \
 	libc6-dev-i386 libclang-rt-dev qemu-user
 TEST_PACKAGES += g++-arm-linux-gnueabihf

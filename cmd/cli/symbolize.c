@@ -29,6 +29,7 @@ struct run {
     const struct settings *settings;
     struct session *session;
     size_t count;
+    size_t unread_count; /* inputs of a format that is not read */
     struct verdict verdict;
     struct log_filter logs;
 };
@@ -110,6 +111,7 @@ static void read_input(struct run *run, int descriptor, const char *name)
     AUTO_ERROR error = {0};
     if (!container_check_text(head, &error)) {
         refuse(run, name, error.message);
+        run->unread_count++;
     } else if (head_is_of_reports(head)) {
         FILE *stream = text_input_stream(&input);
         read_reports(&(struct report_sink){take_report, refuse, run}, stream, name);
@@ -177,6 +179,8 @@ enum status symbolize_main(int count, char **words)
         console(), session_diag(run.session));
     trace_resolver_destroy(run.logs.resolver);
     finish_last_session(run.session);
+    if (run.unread_count == settings.operands.count)
+        return STATUS_NO_ANSWER;
     if (!run.count && !run.logs.trace_count) {
         say("no trace or report was found%s",
             executable ? "" : "; bare addresses need --exe PROGRAM");

@@ -177,3 +177,22 @@ assert_like() {
     echo ffffffffffffffff >>addresses
     assert_like addr2line "$C_PROGRAM" -aif
 }
+
+@test "perf script finds the lines and inlined calls through the link that it finds through llvm's" {
+    local tool
+    g++ -g -O2 -fno-omit-frame-pointer -x c++ -o prog - <<'END'
+#include <map>
+int main() { std::map<int, int> counts; for (int i = 0; i < 2000000; i++) counts[i % 999]++; }
+END
+    perf record --quiet --no-buildid-cache -g -e cpu-clock:u -F 999 ./prog || skip 'perf may not sample here'
+    mkdir ours theirs
+    ln -s "$FASTBT" ours/addr2line
+    ln -s "$(command -v llvm-addr2line-19)" theirs/addr2line
+    # Of a symbol's aliases, each picks its own, and perf calls a frame inlined if it is not perf's.
+    for tool in ours theirs; do
+        PATH=$PWD/$tool:$PATH timeout 60 perf script --inline -F ip,sym,srcline >script
+        awk '/^  [^ ]/ { print $1 }' script >"$tool/places"
+    done
+    assert_contains "$(<ours/places)" stl_tree.h:
+    assert_no_diff theirs/places ours/places
+}
