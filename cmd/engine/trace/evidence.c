@@ -45,9 +45,23 @@ bool seems_to_follow_call(const struct binary *binary, uint64_t address)
             ends_in_call(arch->thumb, binary->elf, without_thumb_bit(arch, address)));
 }
 
-static bool is_trampoline(const struct arch *arch, const struct elf_file *elf, uint64_t address)
+bool names_trampoline(const char *name)
 {
-    const struct span code = elf_bytes_at(elf, address);
+    static const char *const names[] = {"__restore_rt", "__restore", "__kernel_rt_sigreturn",
+        "__kernel_sigreturn", "__default_sa_restorer", "__default_rt_sa_restorer"};
+    for (size_t i = 0; name && i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+bool has_trampoline_at(struct binary *binary, uint64_t given) {
+const struct arch *arch = arch_of_binary(binary);
+const uint64_t address = without_thumb_bit(arch, given);
+struct symbol symbol;
+if (binary->elf->is_debug_only)
+ return symbols_at(binary_symbols(binary), address, &symbol) && symbol.address == address && names_trampoline(symbol.name);
+const struct span code = elf_bytes_at(binary->elf, address);
     for (size_t i = 0; i < arch->signal_frame_count; i++) {
         const struct span trampoline = arch->signal_frames[i].trampoline;
         if (span_equal(span_slice(code, 0, trampoline.size), trampoline))
@@ -112,8 +126,8 @@ static unsigned read_site(struct trace_resolver *resolver, struct binary *binary
     if (!is_code(elf, address) && !is_code(elf, address - 1))
         return 0;
     unsigned site = SITE_IN_CODE;
-    if (elf->is_debug_only)
-        return site;
+if (has_trampoline_at(binary, address)) return site | SITE_STARTS_INSTRUCTION | SITE_IS_TRAMPOLINE;
+if (elf->is_debug_only) return site;
     if (is_code(elf, address) &&
         (!arch->instruction_size || arch->thumb || address % arch->instruction_size == 0))
         site |= SITE_STARTS_INSTRUCTION;
@@ -121,8 +135,7 @@ static unsigned read_site(struct trace_resolver *resolver, struct binary *binary
         site |= SITE_FOLLOWS_CALL;
     if (starts_stack(arch, elf, address))
         site |= SITE_STARTS_STACK;
-    if (is_trampoline(arch, elf, address))
-        return site | SITE_IS_TRAMPOLINE;
+    
     return calls_push_return_address(arch) ? confirm_by_decoding(resolver, binary, address, site)
                                            : site;
 }
@@ -134,7 +147,7 @@ unsigned code_site_at(struct trace_resolver *resolver, struct binary *binary, ui
     if (known)
         return (unsigned)(known - 1);
     const unsigned site = read_site(resolver, binary, address);
-    remember_number(&resolver->sites, key, site + UINT64_C(1));
+    map_put_number(with_room(&resolver->sites), key, site + UINT64_C(1));
     return site;
 }
 
@@ -160,7 +173,7 @@ static bool is_in_identifier(char c)
  * that is not sure, as for operators, lambdas and the names that the mangling abbreviates. */
 static struct span own_name(const char *name)
 {
-    if (strstr(name, "operator") || strpbrk(name, "{$'") || strstr(name, "std::") == name)
+    if (strstr(name, "operator") || strstr(name, "decltype") || strpbrk(name, "{$'") || strstr(name, "std::") == name)
         return (struct span){0};
     struct span last = {0};
     size_t depth = 0;
@@ -195,18 +208,17 @@ enum name_evidence compare_names(struct binary *binary, const struct trace_frame
     const bool has_offset = frame->base == ADDRESS_IN_SYMBOL && frame->symbol;
     /* A name with a line came from debug information, and may be that of an inlined function. */
     const char *name = has_offset ? frame->symbol : frame->file ? NULL : frame->function;
-    if (!name || (!has_offset && frame->base != ADDRESS_IN_PROCESS))
+    if (!name)
         return NAME_SAYS_NOTHING;
     const uint64_t inside = has_offset ? without_thumb_bit(arch, address - frame->offset)
-                                       : address - (frame->role != PC_INTERRUPTED);
+                                       : address - (frame->role == PC_RETURNED_TO || (frame->role == PC_UNTOLD && seems_to_follow_call(binary, address)));
     struct symbol symbol;
     if (!symbols_at(binary_symbols(binary), inside, &symbol))
         return has_offset ? NAME_DIFFERS : NAME_SAYS_NOTHING;
     if (has_offset &&
         (symbol.address != inside || (symbol.size && frame->offset > symbol.size + 1)))
         return NAME_DIFFERS;
-    const struct span own = own_name(name);
-    if (!own.size)
+    const struct span own = own_name(name); if (!own.size || (!has_offset && !symbol.size))
         return NAME_SAYS_NOTHING;
     return some_symbol_spells(binary, symbol.address, own) ? NAME_AGREES : NAME_DIFFERS;
 }

@@ -19,6 +19,9 @@ const struct arch *arch_of_binary(const struct binary *binary);
 unsigned code_site_at(struct trace_resolver *resolver, struct binary *binary, uint64_t address);
 /* Quick, and may be fooled by the end of another instruction. */
 bool seems_to_follow_call(const struct binary *binary, uint64_t address);
+/* Whether a signal's handler returns to a function of that name, which may be NULL; or to there. */
+bool names_trampoline(const char *name);
+bool has_trampoline_at(struct binary *binary, uint64_t given);
 /* How far the producer has moved the frame's address back from a return address. */
 uint8_t step_to_return(const struct binary *binary, const struct trace_frame *frame,
                        uint64_t address);

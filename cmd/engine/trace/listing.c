@@ -104,7 +104,7 @@ static const struct source_location *location_in_text(const struct trace_frame *
 /* In a recursion the same pc comes again too, but then with the first name again. */
 static bool is_inlined_in(const struct trace_frame *first, const struct trace_frame *next)
 {
-    return first->pc && first->pc == next->pc && first->function && next->function &&
+    return is_same_place(first, next) && first->function && next->function &&
            (first->line != next->line || strcmp(first->function, next->function) != 0);
 }
 

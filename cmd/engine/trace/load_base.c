@@ -11,14 +11,15 @@ enum {
     BITS_OF_X86_CALL = 4,   /* about 1 byte in 40 ends a call, and more in some programs */
     BITS_OF_OTHER_CALL = 3, /* about 1 instruction in 12 is one */
     BITS_OF_NAME = 10,
-    BITS_OF_MARGIN = 6,
+    BITS_OF_TRAMPOLINE = 12, BITS_OF_MARGIN = 7, BITS_OF_LIBRARY = 4, /* more, since many libraries are tried */
+
     MOST_PCS = 64,
 };
 
 struct base_search {
     struct trace_resolver *resolver;
     struct binary *binary;
-    struct range extent, code;
+    struct range extent, code; unsigned margin;
     ARRAY(const struct trace_frame *) frames; /* with distinct pcs */
 };
 
@@ -68,7 +69,7 @@ static bool is_worth_weighing(const struct base_search *search, size_t anchor, u
         const bool returns = returns_there(search, frame, address);
         if (returns && i < anchor)
             return false; /* that frame has led to this base already */
-        misses += !returns;
+        misses += !returns && !has_trampoline_at(search->binary, address);
     }
     return misses < 2;
 }
@@ -92,7 +93,7 @@ static unsigned weigh(const struct base_search *search, uint64_t bias, bool deco
         const bool returns = returns_there(search, frame, address);
         const uint64_t pc = address + (returns ? step_to_return(binary, frame, address) : 0);
         const unsigned site = decodes ? code_site_at(search->resolver, binary, pc) : ~0U;
-        if (returns && site & SITE_FOLLOWS_CALL)
+        if (has_trampoline_at(binary, address)) bits += BITS_OF_TRAMPOLINE; else if (returns && site & SITE_FOLLOWS_CALL)
             bits += bits_of_call;
         else if (!(site & SITE_STARTS_INSTRUCTION) && frame->role != PC_IN_CALL)
             return 0;
@@ -100,10 +101,14 @@ static unsigned weigh(const struct base_search *search, uint64_t bias, bool deco
     return bits;
 }
 
-static size_t count_bases(const struct base_search *search, uint64_t *found)
-{
-    const uint64_t pages = (search->code.end - search->code.start) / ELF_PAGE_SIZE + 1;
-    const unsigned needed = (unsigned)(63 - __builtin_clzll(pages)) + BITS_OF_MARGIN + 1;
+static uint64_t page_count(const struct base_search *search)
+{ return (search->code.end - search->code.start) / ELF_PAGE_SIZE + 1; }
+
+static unsigned bits_needed(const struct base_search *search)
+{ return (unsigned)(63 - __builtin_clzll(page_count(search))) + search->margin; }
+
+static size_t count_bases(const struct base_search *search, uint64_t *found) { const uint64_t pages = page_count(search);
+const unsigned needed = bits_needed(search);
     size_t count = 0;
     for (size_t anchor = 0; anchor < search->frames.count && count < 2; anchor++) {
         const struct trace_frame *frame = search->frames.items[anchor];
@@ -122,13 +127,48 @@ static size_t count_bases(const struct base_search *search, uint64_t *found)
     return count;
 }
 
+/* The same stack in another process differs only in whole pages. */
+static uint64_t key_of(const struct base_search *search)
+{
+    uint64_t key = hash_mix(search->margin, (uintptr_t)search->binary);
+    array_each (each, &search->frames) {
+        const struct trace_frame *frame = *each;
+        key = hash_mix(hash_mix(key, frame->pc % ELF_PAGE_SIZE), frame->role);
+        key = hash_mix(key, hash_bytes(span_of_string(frame->symbol ?: frame->function ?: "")));
+    }
+    return key;
+}
+
+/* The cache has NO_BASE; or a frame's number and its address in the file, packed and added to that.
+ */
+enum { NO_BASE = 1 };
+
+static bool search_once(const struct base_search *search, uint64_t *bias)
+{
+    const uint64_t key = key_of(search), known = map_get(&search->resolver->bases, key).number;
+    if (known == NO_BASE)
+        return false;
+    if (known && (known - NO_BASE) % MOST_PCS < search->frames.count) {
+        *bias = search->frames.items[(known - NO_BASE) % MOST_PCS]->pc - (known - NO_BASE) / MOST_PCS;
+        if (weigh(search, *bias, true) >= bits_needed(search))
+            return true;
+    }
+    const bool is_found = count_bases(search, bias) == 1;
+    uint64_t packed = 0;
+    for (size_t i = 0; is_found && i < search->frames.count; i++)
+        if (range_holds(search->code, search->frames.items[i]->pc - *bias))
+            packed = (search->frames.items[i]->pc - *bias) * MOST_PCS + i;
+    map_put_number(with_room(&search->resolver->bases), key, NO_BASE + packed);
+    return is_found;
+}
+
 bool find_load_base(struct trace_resolver *resolver, const struct trace_module *module,
                     struct binary *binary, uint64_t *bias)
 {
     struct base_search search = {resolver, binary, segments_extent(&binary->elf->segments),
-                                 .code = code_extent(binary->elf)};
+        code_extent(binary->elf), .margin = BITS_OF_MARGIN + (module->is_guessed ? BITS_OF_LIBRARY : 0)};
     gather_frames(&search, module);
-    const bool is_found = search.code.start < search.code.end && count_bases(&search, bias) == 1;
+    const bool is_found = search.code.start < search.code.end && search_once(&search, bias);
     array_deinit(&search.frames);
     return is_found;
 }

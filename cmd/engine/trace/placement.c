@@ -8,6 +8,12 @@
 #define NO_CALL "a return address follows no call"
 #define NO_INSTRUCTION "an address lies inside an instruction"
 
+/* Whether the text says that its frames are in it. */
+static bool is_named(const struct trace_module *module)
+{
+    return (module->name || module->build_id.size) && !module->is_guessed;
+}
+
 static bool is_fixed(const struct binary *binary)
 {
     return binary->elf->header.type == ET_EXEC;
@@ -127,12 +133,12 @@ static const char *place_by_pcs(struct trace_resolver *resolver, struct trace_mo
         struct placed_frame *frame = *each;
         if (frame->is_placed || !frame->text->pc)
             continue;
-        if (!module->has_bias && module->name && frame->text->base == ADDRESS_IN_SYMBOL)
+        if (!module->has_bias && is_named(module) && frame->text->base == ADDRESS_IN_SYMBOL)
             return OTHER_SYMBOL;
         frame->address = frame->text->pc - module->bias;
         /* A frame that names no file may be a library's. */
         frame->is_placed =
-            module->has_bias && (module->name || range_holds(extent, frame->address));
+            module->has_bias && (is_named(module) || range_holds(extent, frame->address));
     }
     return NULL;
 }
@@ -143,10 +149,7 @@ static unsigned site_of(struct trace_resolver *resolver, struct binary *binary,
     return code_site_at(resolver, binary, frame->address + frame->step);
 }
 
-static bool is_same_place(const struct trace_frame *a, const struct trace_frame *b)
-{
-    return a->pc && a->pc == b->pc;
-}
+
 
 /* Whether the frame may be one that was running, though the text does not say so. */
 static bool may_be_running(const struct trace_state *state, const struct placed_frame *frame)
@@ -156,8 +159,7 @@ static bool may_be_running(const struct trace_state *state, const struct placed_
         return role != PC_RETURNED_TO;
     /* A file that is missing, or has not been placed yet, may have the trampoline. */
     const struct placed_frame *callee = frame - 1;
-    if (callee->is_trampoline || !callee->is_placed ||
-        (callee->module->binary && callee->module->binary->elf->is_debug_only))
+    if (callee->is_trampoline || !callee->is_placed)
         return true;
     /* Many handlers write the interrupted pc over the trampoline's. */
     return role == PC_UNTOLD && (is_same_place(callee->text, frame->text) ||
@@ -207,12 +209,14 @@ static void unplace(struct trace_module *module)
     module->has_bias = false;
 }
 
-static uint64_t refusal_key(const struct trace_state *state, const struct trace_module *module,
-                            const struct binary *binary)
-{
-    const uint64_t name = hash_bytes(span_of_string(module->name ?: ""));
-    return hash_mix(hash_mix(name, (uintptr_t)binary), state->trace->pid);
-}
+/* A process is known by its pid, and by where it had the module. 0 if the trace tells neither. */
+static uint64_t refusal_key(const struct trace_state *state, const struct trace_module *module, const struct binary *binary) {
+uint64_t base = 0;
+array_each (frame, &module->frames)
+ if ((*frame)->text->base == ADDRESS_IN_MODULE && (*frame)->text->pc && !is_fixed(binary))
+  base = (*frame)->text->pc - (*frame)->text->offset;
+if (!base && !state->trace->pid) return 0;
+const uint64_t name = module_key(module->name, module->build_id); return hash_mix(hash_mix(hash_mix(name, (uintptr_t)binary), state->trace->pid), base); }
 
 /* A log may span an upgrade, so what one process showed says nothing of another's file. */
 static void refuse(struct trace_resolver *resolver, const struct trace_state *state,
@@ -220,8 +224,7 @@ static void refuse(struct trace_resolver *resolver, const struct trace_state *st
 {
     unplace(module);
     module->state = TRACE_FILE_REFUSED;
-    if (state->trace->pid)
-        remember_number(&resolver->refusals, refusal_key(state, module, binary), 1);
+    const uint64_t key = refusal_key(state, module, binary); if (key) map_put_pointer(with_room(&resolver->refusals), key, (void *)objection);
     if (module->rejected)
         return;
     module->rejected = binary;
@@ -238,12 +241,11 @@ static const char *try_file(struct trace_resolver *resolver, const struct trace_
         return "it is for a processor whose traces are not read";
     if (!has_proof && binary->elf->is_debug_only)
         return "it has no code to check the trace against";
-    if (!has_proof && map_get(&resolver->refusals, refusal_key(state, module, binary)).number)
-        return "another trace of that process does not fit it";
+    const char *earlier = map_get(&resolver->refusals, refusal_key(state, module, binary)).pointer;
+if (earlier && !has_proof) return earlier;
     module->has_bias = is_fixed(binary);
     /* A symbol of the executable's may also be a library's, so only pcs place such frames. */
-    const bool is_named = module->name || has_proof;
-    const char *objection = is_named ? place_by_offsets(module, binary) : NULL;
+    const char *objection = is_named(module) ? place_by_offsets(module, binary) : NULL;
     objection = objection ?: place_by_pcs(resolver, module, binary);
     if (objection)
         return objection;
@@ -291,13 +293,7 @@ void place_module(struct trace_resolver *resolver, struct trace_state *state,
 /* Where the trampoline's file is not here, as the vdso never is, its symbol may be in the text. */
 static bool is_named_trampoline(const struct trace_frame *text)
 {
-    static const char *const names[] = {"__restore_rt",          "__restore",
-                                        "__kernel_rt_sigreturn", "__kernel_sigreturn",
-                                        "__default_sa_restorer", "__default_rt_sa_restorer"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(text->symbol ?: text->function ?: "", names[i]) == 0)
-            return text->role != PC_INTERRUPTED;
-    return false;
+return text->role != PC_INTERRUPTED && names_trampoline(text->symbol ?: text->function);
 }
 
 static void settle_role(struct trace_resolver *resolver, const struct trace_state *state,

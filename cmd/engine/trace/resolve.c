@@ -22,7 +22,7 @@ void trace_resolver_destroy(struct trace_resolver *resolver)
     if (!resolver)
         return;
     forget_candidates(resolver);
-    map_deinit(&resolver->sites);
+    map_deinit(&resolver->sites);map_deinit(&resolver->bases);
     map_deinit(&resolver->refusals);
     map_deinit(&resolver->warned);
     session_release(resolver->session);
@@ -162,7 +162,7 @@ static void judge_files(struct trace_resolver *resolver, const struct trace_stat
         const uint64_t key = hash_bytes(span_of_string(warning));
         if (!map_get(&resolver->warned, key).number)
             array_push(&report->warnings, arena_printable_string(&report->arena, warning));
-        remember_number(&resolver->warned, key, 1);
+        map_put_number(with_room(&resolver->warned), key, 1);
     }
 }
 
@@ -178,7 +178,10 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     group_by_module(state);
     array_each (module, &state->modules)
         place_module(resolver, state, *module);
-    settle_roles(resolver, state);
+    for (size_t i = 0; i < state->modules.count; i++)
+ if (!state->modules.items[i]->name && !state->modules.items[i]->build_id.size)
+ place_in_libraries(resolver, state, state->modules.items[i]);
+ settle_roles(resolver, state);
 
     u64_array physical = {0};
     list_trace(state, &physical);

@@ -16,7 +16,8 @@ struct trace_resolver {
     struct binary *executable; /* that the user named, or NULL */
     struct map candidates;     /* a binary_array, by the hash of a module's name and build id */
     struct map sites;          /* what code_site_at has found */
-    struct map refusals;       /* of files, for the rest of a process's traces */
+    struct map bases; /* what find_load_base has found */
+ struct map refusals;       /* of files, for the rest of a process's traces */
     struct map warned;         /* by the hash of the words */
 };
 
@@ -37,7 +38,8 @@ struct trace_module {
     const char *name; /* NULL for the latter */
     struct span build_id;
     ARRAY(struct placed_frame *) frames;
-    enum trace_file state;
+    bool is_guessed; /* the text does not name it, so it has only the frames that fall in it */
+ enum trace_file state;
     struct binary *binary; /* NULL unless it is used */
     uint64_t bias;
     bool has_bias;
@@ -64,6 +66,14 @@ static inline uint64_t module_key(const char *name, struct span build_id)
     return hash_mix(hash_bytes(span_of_string(name ?: "")), hash_bytes(build_id));
 }
 
+static inline bool is_same_place(const struct trace_frame *a, const struct trace_frame *b)
+{
+    if (a->pc || b->pc)
+        return a->pc == b->pc;
+    return a->base == ADDRESS_IN_MODULE && b->base == a->base && a->offset == b->offset &&
+           strcmp(a->module ?: "", b->module ?: "") == 0;
+}
+
 /* files.c. The files that may be the module's, likeliest first; valid until the next call. */
 const binary_array *candidate_files(struct trace_resolver *resolver,
                                     const struct trace_module *module);
@@ -83,14 +93,17 @@ void settle_roles(struct trace_resolver *resolver, struct trace_state *state);
 bool find_load_base(struct trace_resolver *resolver, const struct trace_module *module,
                     struct binary *binary, uint64_t *bias);
 
+/* libraries.c. Moves the frames that the executable has left to the libraries that they fit. */
+void place_in_libraries(struct trace_resolver *resolver, struct trace_state *state, struct trace_module *nameless);
+
 /* listing.c. Fills in `state->listed`, and gives each frame the number of its physical frame. */
 void list_trace(struct trace_state *state, u64_array *physical);
 
-/* Numbers in a cache that has grown past its bound are dropped. */
-static inline void remember_number(struct map *cache, uint64_t key, uint64_t number)
+/* Empties a cache that has grown past its bound. */
+static inline struct map *with_room(struct map *cache)
 {
     enum { MOST_ENTRIES = 1 << 17 };
     if (cache->count >= MOST_ENTRIES)
         map_deinit(cache);
-    map_put_number(cache, key, number);
+    return cache;
 }
