@@ -47,21 +47,24 @@ bool seems_to_follow_call(const struct binary *binary, uint64_t address)
 
 bool names_trampoline(const char *name)
 {
-    static const char *const names[] = {"__restore_rt", "__restore", "__kernel_rt_sigreturn",
-        "__kernel_sigreturn", "__default_sa_restorer", "__default_rt_sa_restorer"};
+    static const char *const names[] = {"__restore_rt",          "__restore",
+                                        "__kernel_rt_sigreturn", "__kernel_sigreturn",
+                                        "__default_sa_restorer", "__default_rt_sa_restorer"};
     for (size_t i = 0; name && i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
     return false;
 }
 
-bool has_trampoline_at(struct binary *binary, uint64_t given) {
-const struct arch *arch = arch_of_binary(binary);
-const uint64_t address = without_thumb_bit(arch, given);
-struct symbol symbol;
-if (binary->elf->is_debug_only)
- return symbols_at(binary_symbols(binary), address, &symbol) && symbol.address == address && names_trampoline(symbol.name);
-const struct span code = elf_bytes_at(binary->elf, address);
+bool has_trampoline_at(struct binary *binary, uint64_t given)
+{
+    const struct arch *arch = arch_of_binary(binary);
+    const uint64_t address = without_thumb_bit(arch, given);
+    struct symbol symbol;
+    if (binary->elf->is_debug_only)
+        return symbols_at(binary_symbols(binary), address, &symbol) && symbol.address == address &&
+               names_trampoline(symbol.name);
+    const struct span code = elf_bytes_at(binary->elf, address);
     for (size_t i = 0; i < arch->signal_frame_count; i++) {
         const struct span trampoline = arch->signal_frames[i].trampoline;
         if (span_equal(span_slice(code, 0, trampoline.size), trampoline))
@@ -126,8 +129,10 @@ static unsigned read_site(struct trace_resolver *resolver, struct binary *binary
     if (!is_code(elf, address) && !is_code(elf, address - 1))
         return 0;
     unsigned site = SITE_IN_CODE;
-if (has_trampoline_at(binary, address)) return site | SITE_STARTS_INSTRUCTION | SITE_IS_TRAMPOLINE;
-if (elf->is_debug_only) return site;
+    if (has_trampoline_at(binary, address))
+        return site | SITE_STARTS_INSTRUCTION | SITE_IS_TRAMPOLINE;
+    if (elf->is_debug_only)
+        return site;
     if (is_code(elf, address) &&
         (!arch->instruction_size || arch->thumb || address % arch->instruction_size == 0))
         site |= SITE_STARTS_INSTRUCTION;
@@ -135,7 +140,7 @@ if (elf->is_debug_only) return site;
         site |= SITE_FOLLOWS_CALL;
     if (starts_stack(arch, elf, address))
         site |= SITE_STARTS_STACK;
-    
+
     return calls_push_return_address(arch) ? confirm_by_decoding(resolver, binary, address, site)
                                            : site;
 }
@@ -149,6 +154,28 @@ unsigned code_site_at(struct trace_resolver *resolver, struct binary *binary, ui
     const unsigned site = read_site(resolver, binary, address);
     map_put_number(with_room(&resolver->sites), key, site + UINT64_C(1));
     return site;
+}
+
+bool call_stays_in_file(struct trace_resolver *resolver, struct binary *binary, uint64_t address)
+{
+    const struct arch *arch = arch_of_binary(binary);
+    const struct span before = code_before(binary->elf, address);
+    uint64_t target = 0;
+    struct range callee;
+    if (arch->thumb || !before.size || !arch->ends_in_call(before, address, &target))
+        return false;
+    target = truncate_to(target, arch->word_size);
+    if (!target || binary_plt_at(binary, target) ||
+        !function_around(resolver, binary, target, &callee) || callee.start != target ||
+        callee.end - callee.start > LONGEST_DECODED)
+        return false;
+    u64_array jumps = {0};
+    const struct span code = span_slice(elf_bytes_at(binary->elf, target), 0, callee.end - target);
+    bool stays = code.size && code_list_jumps(arch, code, target, &jumps);
+    array_each (jump, &jumps)
+        stays &= range_holds(callee, *jump);
+    array_deinit(&jumps);
+    return stays;
 }
 
 /* Sanitizers go back 1 byte on x86, 4 on AArch64, and on ARM 3 and then to an even address
@@ -173,7 +200,8 @@ static bool is_in_identifier(char c)
  * that is not sure, as for operators, lambdas and the names that the mangling abbreviates. */
 static struct span own_name(const char *name)
 {
-    if (strstr(name, "operator") || strstr(name, "decltype") || strpbrk(name, "{$'") || strstr(name, "std::") == name)
+    if (strstr(name, "operator") || strstr(name, "decltype") || strpbrk(name, "{$'") ||
+        strstr(name, "std::") == name)
         return (struct span){0};
     struct span last = {0};
     size_t depth = 0;
@@ -210,15 +238,19 @@ enum name_evidence compare_names(struct binary *binary, const struct trace_frame
     const char *name = has_offset ? frame->symbol : frame->file ? NULL : frame->function;
     if (!name)
         return NAME_SAYS_NOTHING;
-    const uint64_t inside = has_offset ? without_thumb_bit(arch, address - frame->offset)
-                                       : address - (frame->role == PC_RETURNED_TO || (frame->role == PC_UNTOLD && seems_to_follow_call(binary, address)));
+    const uint64_t inside =
+        has_offset
+            ? without_thumb_bit(arch, address - frame->offset)
+            : address - (frame->role == PC_RETURNED_TO ||
+                         (frame->role == PC_UNTOLD && seems_to_follow_call(binary, address)));
     struct symbol symbol;
     if (!symbols_at(binary_symbols(binary), inside, &symbol))
         return has_offset ? NAME_DIFFERS : NAME_SAYS_NOTHING;
     if (has_offset &&
         (symbol.address != inside || (symbol.size && frame->offset > symbol.size + 1)))
         return NAME_DIFFERS;
-    const struct span own = own_name(name); if (!own.size || (!has_offset && !symbol.size))
+    const struct span own = own_name(name);
+    if (!own.size || (!has_offset && !symbol.size))
         return NAME_SAYS_NOTHING;
     return some_symbol_spells(binary, symbol.address, own) ? NAME_AGREES : NAME_DIFFERS;
 }

@@ -11,7 +11,9 @@ enum {
     BITS_OF_X86_CALL = 4,   /* about 1 byte in 40 ends a call, and more in some programs */
     BITS_OF_OTHER_CALL = 3, /* about 1 instruction in 12 is one */
     BITS_OF_NAME = 10,
-    BITS_OF_TRAMPOLINE = 12, BITS_OF_MARGIN = 7, BITS_OF_LIBRARY = 4, /* more, since many libraries are tried */
+    BITS_OF_TRAMPOLINE = 12,
+    BITS_OF_MARGIN = 7,
+    BITS_OF_LIBRARY = 4, /* more, since many libraries are tried */
 
     MOST_PCS = 64,
 };
@@ -19,7 +21,8 @@ enum {
 struct base_search {
     struct trace_resolver *resolver;
     struct binary *binary;
-    struct range extent, code; unsigned margin;
+    struct range extent, code;
+    unsigned margin;
     ARRAY(const struct trace_frame *) frames; /* with distinct pcs */
 };
 
@@ -93,7 +96,9 @@ static unsigned weigh(const struct base_search *search, uint64_t bias, bool deco
         const bool returns = returns_there(search, frame, address);
         const uint64_t pc = address + (returns ? step_to_return(binary, frame, address) : 0);
         const unsigned site = decodes ? code_site_at(search->resolver, binary, pc) : ~0U;
-        if (has_trampoline_at(binary, address)) bits += BITS_OF_TRAMPOLINE; else if (returns && site & SITE_FOLLOWS_CALL)
+        if (has_trampoline_at(binary, address))
+            bits += BITS_OF_TRAMPOLINE;
+        else if (returns && site & SITE_FOLLOWS_CALL)
             bits += bits_of_call;
         else if (!(site & SITE_STARTS_INSTRUCTION) && frame->role != PC_IN_CALL)
             return 0;
@@ -102,13 +107,19 @@ static unsigned weigh(const struct base_search *search, uint64_t bias, bool deco
 }
 
 static uint64_t page_count(const struct base_search *search)
-{ return (search->code.end - search->code.start) / ELF_PAGE_SIZE + 1; }
+{
+    return (search->code.end - search->code.start) / ELF_PAGE_SIZE + 1;
+}
 
 static unsigned bits_needed(const struct base_search *search)
-{ return (unsigned)(63 - __builtin_clzll(page_count(search))) + search->margin; }
+{
+    return (unsigned)(63 - __builtin_clzll(page_count(search))) + search->margin;
+}
 
-static size_t count_bases(const struct base_search *search, uint64_t *found) { const uint64_t pages = page_count(search);
-const unsigned needed = bits_needed(search);
+static size_t count_bases(const struct base_search *search, uint64_t *found)
+{
+    const uint64_t pages = page_count(search);
+    const unsigned needed = bits_needed(search);
     size_t count = 0;
     for (size_t anchor = 0; anchor < search->frames.count && count < 2; anchor++) {
         const struct trace_frame *frame = search->frames.items[anchor];
@@ -149,7 +160,8 @@ static bool search_once(const struct base_search *search, uint64_t *bias)
     if (known == NO_BASE)
         return false;
     if (known && (known - NO_BASE) % MOST_PCS < search->frames.count) {
-        *bias = search->frames.items[(known - NO_BASE) % MOST_PCS]->pc - (known - NO_BASE) / MOST_PCS;
+        *bias =
+            search->frames.items[(known - NO_BASE) % MOST_PCS]->pc - (known - NO_BASE) / MOST_PCS;
         if (weigh(search, *bias, true) >= bits_needed(search))
             return true;
     }
@@ -165,8 +177,9 @@ static bool search_once(const struct base_search *search, uint64_t *bias)
 bool find_load_base(struct trace_resolver *resolver, const struct trace_module *module,
                     struct binary *binary, uint64_t *bias)
 {
-    struct base_search search = {resolver, binary, segments_extent(&binary->elf->segments),
-        code_extent(binary->elf), .margin = BITS_OF_MARGIN + (module->is_guessed ? BITS_OF_LIBRARY : 0)};
+    struct base_search search = {
+        resolver, binary, segments_extent(&binary->elf->segments), code_extent(binary->elf),
+        .margin = BITS_OF_MARGIN + (module->is_guessed ? BITS_OF_LIBRARY : 0)};
     gather_frames(&search, module);
     const bool is_found = search.code.start < search.code.end && search_once(&search, bias);
     array_deinit(&search.frames);

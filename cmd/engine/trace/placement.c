@@ -143,34 +143,10 @@ static const char *place_by_pcs(struct trace_resolver *resolver, struct trace_mo
     return NULL;
 }
 
-static unsigned site_of(struct trace_resolver *resolver, struct binary *binary,
-                        const struct placed_frame *frame)
-{
-    return code_site_at(resolver, binary, frame->address + frame->step);
-}
-
-
-
-/* Whether the frame may be one that was running, though the text does not say so. */
-static bool may_be_running(const struct trace_state *state, const struct placed_frame *frame)
-{
-    const enum trace_pc role = frame->text->role;
-    if (!frame->number)
-        return role != PC_RETURNED_TO;
-    /* A file that is missing, or has not been placed yet, may have the trampoline. */
-    const struct placed_frame *callee = frame - 1;
-    if (callee->is_trampoline || !callee->is_placed)
-        return true;
-    /* Many handlers write the interrupted pc over the trampoline's. */
-    return role == PC_UNTOLD && (is_same_place(callee->text, frame->text) ||
-                                 (frame->number + 1 < state->trace->frames.count &&
-                                  is_same_place(frame[1].text, frame->text)));
-}
-
 static const char *check_code(struct trace_resolver *resolver, const struct trace_state *state,
                               struct binary *binary, const struct placed_frame *frame)
 {
-    const unsigned site = site_of(resolver, binary, frame);
+    const unsigned site = code_site_at(resolver, binary, frame->address + frame->step);
     const unsigned as_written = code_site_at(resolver, binary, frame->address);
     if (!(site & SITE_IN_CODE))
         return NOT_IN_CODE;
@@ -210,13 +186,18 @@ static void unplace(struct trace_module *module)
 }
 
 /* A process is known by its pid, and by where it had the module. 0 if the trace tells neither. */
-static uint64_t refusal_key(const struct trace_state *state, const struct trace_module *module, const struct binary *binary) {
-uint64_t base = 0;
-array_each (frame, &module->frames)
- if ((*frame)->text->base == ADDRESS_IN_MODULE && (*frame)->text->pc && !is_fixed(binary))
-  base = (*frame)->text->pc - (*frame)->text->offset;
-if (!base && !state->trace->pid) return 0;
-const uint64_t name = module_key(module->name, module->build_id); return hash_mix(hash_mix(hash_mix(name, (uintptr_t)binary), state->trace->pid), base); }
+static uint64_t refusal_key(const struct trace_state *state, const struct trace_module *module,
+                            const struct binary *binary)
+{
+    uint64_t base = 0;
+    array_each (frame, &module->frames)
+        if ((*frame)->text->base == ADDRESS_IN_MODULE && (*frame)->text->pc && !is_fixed(binary))
+            base = (*frame)->text->pc - (*frame)->text->offset;
+    if (!base && !state->trace->pid)
+        return 0;
+    const uint64_t name = module_key(module->name, module->build_id);
+    return hash_mix(hash_mix(hash_mix(name, (uintptr_t)binary), state->trace->pid), base);
+}
 
 /* A log may span an upgrade, so what one process showed says nothing of another's file. */
 static void refuse(struct trace_resolver *resolver, const struct trace_state *state,
@@ -224,7 +205,9 @@ static void refuse(struct trace_resolver *resolver, const struct trace_state *st
 {
     unplace(module);
     module->state = TRACE_FILE_REFUSED;
-    const uint64_t key = refusal_key(state, module, binary); if (key) map_put_pointer(with_room(&resolver->refusals), key, (void *)objection);
+    const uint64_t key = refusal_key(state, module, binary);
+    if (key)
+        map_put_pointer(with_room(&resolver->refusals), key, (void *)objection);
     if (module->rejected)
         return;
     module->rejected = binary;
@@ -242,7 +225,8 @@ static const char *try_file(struct trace_resolver *resolver, const struct trace_
     if (!has_proof && binary->elf->is_debug_only)
         return "it has no code to check the trace against";
     const char *earlier = map_get(&resolver->refusals, refusal_key(state, module, binary)).pointer;
-if (earlier && !has_proof) return earlier;
+    if (earlier && !has_proof)
+        return earlier;
     module->has_bias = is_fixed(binary);
     /* A symbol of the executable's may also be a library's, so only pcs place such frames. */
     const char *objection = is_named(module) ? place_by_offsets(module, binary) : NULL;
@@ -254,8 +238,9 @@ if (earlier && !has_proof) return earlier;
         if (!frame->is_placed)
             continue;
         frame->step = step_to_return(binary, frame->text, frame->address);
-        frame->is_trampoline = frame->text->role != PC_INTERRUPTED &&
-                               site_of(resolver, binary, frame) & SITE_IS_TRAMPOLINE;
+        frame->is_trampoline =
+            frame->text->role != PC_INTERRUPTED &&
+            code_site_at(resolver, binary, frame->address + frame->step) & SITE_IS_TRAMPOLINE;
     }
     return has_proof ? NULL : check_frames(resolver, state, module, binary);
 }
@@ -290,37 +275,10 @@ void place_module(struct trace_resolver *resolver, struct trace_state *state,
     }
 }
 
-/* Where the trampoline's file is not here, as the vdso never is, its symbol may be in the text. */
-static bool is_named_trampoline(const struct trace_frame *text)
+void check_modules_together(struct trace_resolver *resolver, struct trace_state *state)
 {
-return text->role != PC_INTERRUPTED && names_trampoline(text->symbol ?: text->function);
-}
-
-static void settle_role(struct trace_resolver *resolver, const struct trace_state *state,
-                        struct placed_frame *frame)
-{
-    const struct placed_frame *callee = frame->number ? frame - 1 : NULL;
-    struct binary *binary = frame->module->binary;
-    const enum trace_pc role = frame->text->role;
-    frame->is_trampoline |= is_named_trampoline(frame->text);
-    frame->was_running = role == PC_INTERRUPTED || (callee && callee->is_trampoline);
-    if (!frame->is_placed || frame->is_trampoline || binary->elf->is_debug_only)
-        return;
-    const unsigned site = site_of(resolver, binary, frame);
-    if (!(site & (SITE_FOLLOWS_CALL | SITE_STARTS_STACK)) && may_be_running(state, frame)) {
-        frame->was_running = true;
-        if (code_site_at(resolver, binary, frame->address) & SITE_STARTS_INSTRUCTION)
-            frame->step = 0;
-    }
-    if (!(site & SITE_STARTS_INSTRUCTION) && frame->was_running)
-        frame->step = 0;
-}
-
-void settle_roles(struct trace_resolver *resolver, struct trace_state *state)
-{
-    for (size_t i = 0; i < state->trace->frames.count; i++)
-        state->frames[i].is_trampoline |= is_named_trampoline(state->frames[i].text);
-    /* Only now is it known which frames lie beneath a trampoline. All are judged before any goes.
+    mark_named_trampolines(state);
+    /* All are judged before any goes, since a frame beneath one without a place is hardly checked.
      */
     string_array objections = {0};
     array_each (each, &state->modules) {
@@ -334,6 +292,4 @@ void settle_roles(struct trace_resolver *resolver, struct trace_state *state)
             refuse(resolver, state, state->modules.items[i], state->modules.items[i]->binary,
                    objections.items[i]);
     array_deinit(&objections);
-    for (size_t i = 0; i < state->trace->frames.count; i++)
-        settle_role(resolver, state, &state->frames[i]);
 }

@@ -1,6 +1,7 @@
 /* A trace, made into a program and then into a report. */
 #include "cmd/engine/program/soundness.h"
 #include "cmd/engine/report/builder.h"
+#include "cmd/engine/stack/pc_info.h"
 #include "cmd/engine/stack/prefetch.h"
 #include "cmd/engine/trace/resolver.h"
 #include "core/base/text.h"
@@ -22,7 +23,8 @@ void trace_resolver_destroy(struct trace_resolver *resolver)
     if (!resolver)
         return;
     forget_candidates(resolver);
-    map_deinit(&resolver->sites);map_deinit(&resolver->bases);
+    map_deinit(&resolver->sites);
+    map_deinit(&resolver->bases);
     map_deinit(&resolver->refusals);
     map_deinit(&resolver->warned);
     session_release(resolver->session);
@@ -82,6 +84,26 @@ static void hide_stand_ins(struct report_thread *thread)
     }
 }
 
+/* Where a pc may or may not be a return address, only what holds either way is shown. */
+static void blur_ambiguous(const struct trace_state *state)
+{
+    for (size_t i = 0; i < state->trace->frames.count; i++) {
+        const struct placed_frame *frame = &state->frames[i];
+        if (!frame->is_ambiguous)
+            continue;
+        const uint64_t pc = state->listed.threads.items->frames.items[i].pc;
+        const struct pc_info *call = pc_info_at(state->program, pc, true);
+        const struct pc_info *next = pc_info_at(state->program, pc, false);
+        const struct source_location function = {
+            .function = call->levels[call->level_count - 1].location.function};
+        /* A call that ends its function does not return, so nothing can have run after it. */
+        if (call->entry == next->entry &&
+            (call->level_count != next->level_count ||
+             call->levels[0].location.line != next->levels[0].location.line))
+            pc_info_supply(state->program, pc, true, &function, 1);
+    }
+}
+
 static void make_report(const struct trace_state *state, struct report *report)
 {
     struct program *program = state->program;
@@ -92,6 +114,7 @@ static void make_report(const struct trace_state *state, struct report *report)
     give_files(state);
     program_stack(program, 0);
     program_prefetch(program, all_threads(program), UINT64_MAX, RECORD_ARGUMENTS);
+    blur_ambiguous(state);
     recall_names(program, 0);
     array_push(&report->threads, recalled_thread(program, listed, 0, &report->arena));
     hide_stand_ins(report->threads.items);
@@ -144,6 +167,10 @@ static char *warning_for(const struct trace_module *module)
                              module->binary->elf->path);
     if (module->binary || (!needs_file(module) && module->state != TRACE_FILE_REFUSED))
         return NULL;
+    if (module->rejected && !module->name && module->state == TRACE_FILE_MISSING)
+        return string_format(
+            "some addresses are not placed: they do not show where %s was loaded, or are not in it",
+            module->rejected->elf->path);
     if (module->rejected)
         return string_format("%s is not used: %s", module->rejected->elf->path, module->objection);
     if (!module->name)
@@ -179,9 +206,10 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     array_each (module, &state->modules)
         place_module(resolver, state, *module);
     for (size_t i = 0; i < state->modules.count; i++)
- if (!state->modules.items[i]->name && !state->modules.items[i]->build_id.size)
- place_in_libraries(resolver, state, state->modules.items[i]);
- settle_roles(resolver, state);
+        if (!state->modules.items[i]->name && !state->modules.items[i]->build_id.size)
+            place_in_libraries(resolver, state, state->modules.items[i]);
+    check_modules_together(resolver, state);
+    settle_roles(resolver, state);
 
     u64_array physical = {0};
     list_trace(state, &physical);

@@ -16,8 +16,8 @@ struct trace_resolver {
     struct binary *executable; /* that the user named, or NULL */
     struct map candidates;     /* a binary_array, by the hash of a module's name and build id */
     struct map sites;          /* what code_site_at has found */
-    struct map bases; /* what find_load_base has found */
- struct map refusals;       /* of files, for the rest of a process's traces */
+    struct map bases;          /* what find_load_base has found */
+    struct map refusals;       /* of files, for the rest of a process's traces */
     struct map warned;         /* by the hash of the words */
 };
 
@@ -30,7 +30,8 @@ struct placed_frame {
     uint64_t address; /* in the file, as the text has it */
     uint8_t step;     /* from there to the pc, where the producer had stepped back */
     bool is_trampoline;
-    bool was_running; /* its pc is no return address */
+    bool was_running;  /* its pc is no return address */
+    bool is_ambiguous; /* it may or may not be one */
 };
 
 /* The frames that name one file; or those that name none. */
@@ -39,7 +40,7 @@ struct trace_module {
     struct span build_id;
     ARRAY(struct placed_frame *) frames;
     bool is_guessed; /* the text does not name it, so it has only the frames that fall in it */
- enum trace_file state;
+    enum trace_file state;
     struct binary *binary; /* NULL unless it is used */
     uint64_t bias;
     bool has_bias;
@@ -85,8 +86,13 @@ void forget_candidates(struct trace_resolver *resolver);
  * trace go first. */
 void place_module(struct trace_resolver *resolver, struct trace_state *state,
                   struct trace_module *module);
-/* Says of each frame whether it was running, once all are placed; and refuses the files in which a
- * return address follows no call. */
+/* Checks the files again, now that it is known which frames lie beneath a trampoline. */
+void check_modules_together(struct trace_resolver *resolver, struct trace_state *state);
+
+/* roles.c. Whether the frame may be one that was running, though the text does not say so. */
+bool may_be_running(const struct trace_state *state, const struct placed_frame *frame);
+void mark_named_trampolines(struct trace_state *state);
+/* Says of each frame whether it was running, once the files are settled. */
 void settle_roles(struct trace_resolver *resolver, struct trace_state *state);
 
 /* load_base.c. For frames that have only their pcs: the one bias that they leave for the file. */
@@ -94,7 +100,8 @@ bool find_load_base(struct trace_resolver *resolver, const struct trace_module *
                     struct binary *binary, uint64_t *bias);
 
 /* libraries.c. Moves the frames that the executable has left to the libraries that they fit. */
-void place_in_libraries(struct trace_resolver *resolver, struct trace_state *state, struct trace_module *nameless);
+void place_in_libraries(struct trace_resolver *resolver, struct trace_state *state,
+                        struct trace_module *nameless);
 
 /* listing.c. Fills in `state->listed`, and gives each frame the number of its physical frame. */
 void list_trace(struct trace_state *state, u64_array *physical);

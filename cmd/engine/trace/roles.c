@@ -1,0 +1,91 @@
+/* Which pcs of a trace are return addresses, whose line is that of the byte before. The others were
+ * running: the innermost, or the one beneath a signal's trampoline. */
+#include "cmd/engine/trace/evidence.h"
+
+bool may_be_running(const struct trace_state *state, const struct placed_frame *frame)
+{
+    const enum trace_pc role = frame->text->role;
+    if (!frame->number)
+        return role != PC_RETURNED_TO;
+    /* A file that is missing, or has not been placed yet, may have the trampoline. */
+    const struct placed_frame *callee = frame - 1;
+    if (callee->is_trampoline || !callee->is_placed)
+        return true;
+    /* Many handlers write the interrupted pc over the trampoline's. */
+    return role == PC_UNTOLD && (is_same_place(callee->text, frame->text) ||
+                                 (frame->number + 1 < state->trace->frames.count &&
+                                  is_same_place(frame[1].text, frame->text)));
+}
+
+/* Where the trampoline's file is not here, as the vdso never is, its symbol may be in the text. */
+void mark_named_trampolines(struct trace_state *state)
+{
+    for (size_t i = 0; i < state->trace->frames.count; i++) {
+        const struct trace_frame *text = state->frames[i].text;
+        if (text->role != PC_INTERRUPTED && names_trampoline(text->symbol ?: text->function))
+            state->frames[i].is_trampoline = true;
+    }
+}
+
+/* For a frame without a file or a name. A handler lies above it, and is not the C library's. */
+static bool may_be_trampoline(const struct placed_frame *frame, const struct arch *arch)
+{
+    enum { X86_64_ALIGNMENT = 16 }; /* of glibc's __restore_rt */
+    const struct trace_frame *text = frame->text;
+    if (frame->is_placed || text->symbol || text->function ||
+        (arch == &arch_x86_64 && (text->pc ?: text->offset) % X86_64_ALIGNMENT))
+        return false;
+    if (!frame->module->name)
+        return true;
+    static const char *const holders[] = {"libc.so", "libc-", "libpthread", "linux-", "["};
+    const struct span name = span_of_string(path_basename(frame->module->name));
+    for (size_t i = 0; i < COUNT_OF(holders); i++)
+        if (span_starts_with(name, holders[i]))
+            return !frame->number || frame[-1].module != frame->module;
+    return false;
+}
+
+static void settle_by_code(struct trace_resolver *resolver, const struct trace_state *state,
+                           struct placed_frame *frame)
+{
+    struct binary *binary = frame->module->binary;
+    const unsigned site = code_site_at(resolver, binary, frame->address + frame->step);
+    const bool may_return = site & (SITE_FOLLOWS_CALL | SITE_STARTS_STACK);
+    if (!may_return && may_be_running(state, frame)) {
+        frame->was_running = true;
+        if (code_site_at(resolver, binary, frame->address) & SITE_STARTS_INSTRUCTION)
+            frame->step = 0;
+    }
+    if (frame->was_running && !(site & SITE_STARTS_INSTRUCTION))
+        frame->step = 0;
+}
+
+/* A fault just after a call looks like a return address. It is none if the call cannot have led to
+ * the frame above. */
+static void settle_beneath_unknown(struct trace_resolver *resolver, struct placed_frame *frame)
+{
+    struct binary *binary = frame->module->binary;
+    if (frame->was_running || !may_be_trampoline(frame - 1, arch_of_binary(binary)))
+        return;
+    frame->was_running = call_stays_in_file(resolver, binary, frame->address);
+    frame->is_ambiguous = !frame->was_running;
+}
+
+void settle_roles(struct trace_resolver *resolver, struct trace_state *state)
+{
+    const size_t count = state->trace->frames.count;
+    mark_named_trampolines(state);
+    bool has_passed_signal = false;
+    for (size_t i = 0; i < count; i++) {
+        struct placed_frame *frame = &state->frames[i];
+        const enum trace_pc role = frame->text->role;
+        frame->was_running = role == PC_INTERRUPTED || (i && frame[-1].is_trampoline);
+        if (frame->is_placed && !frame->is_trampoline) {
+            if (!frame->module->binary->elf->is_debug_only)
+                settle_by_code(resolver, state, frame);
+            if (i && role == PC_UNTOLD && !has_passed_signal)
+                settle_beneath_unknown(resolver, frame);
+        }
+        has_passed_signal |= frame->was_running;
+    }
+}
