@@ -190,8 +190,8 @@ END
     ln -s "$(command -v llvm-addr2line-19)" theirs/addr2line
     # Of a symbol's aliases, each picks its own, and perf calls a frame inlined if it is not perf's.
     for tool in ours theirs; do
-        PATH=$PWD/$tool:$PATH timeout 60 perf script --inline -F ip,sym,srcline >script
-        awk '/^  [^ ]/ { print $1 }' script >"$tool/places"
+        PATH=$PWD/$tool:$PATH timeout 60 perf script --inline -F ip,sym,srcline >samples
+        awk '/^  [^ ]/ { print $1 }' samples >"$tool/places"
     done
     assert_contains "$(<ours/places)" stl_tree.h:
     assert_no_diff theirs/places ours/places

@@ -148,6 +148,6 @@ apport_report() {
     assert_refused log.gz "read a log with 'gzip -dc <file . fastbt symbolize'" symbolize log.gz
     iconv -t UTF-16 log >wide
     assert_refused wide 'text in utf-16' symbolize wide
-    run --separate-stderr "$FASTBT" symbolize log
+    run_fastbt 1 symbolize log
     assert_equal "$output" "$(<log)"
 }
