@@ -63,9 +63,20 @@ struct resolved_frame {
     size_t tail_call_count; /* of the frames just before `first`, which no text has */
 };
 
+enum { MOST_CORE_SIGNATURES = 4 };
+
+/* A summary is vague if the text cannot tell which of several causes a core would show. Its
+ * signature then has the line in it, so that two bugs do not share one, and is provisional. */
+struct vagueness {
+    bool is_vague;
+    const char *core_signatures[MOST_CORE_SIGNATURES]; /* that a core may have; then NULLs */
+};
+
 struct resolved_trace {
-    /* It has one thread. Its warnings are about files, and a resolver gives each only once. */
+    /* It has one thread, and a summary if something is seen to have failed. Its warnings are about
+     * files, and a resolver gives each only once. */
     struct report report;
+    struct vagueness vagueness;
     ARRAY(struct resolved_frame) frames; /* one for each of the trace's */
     struct trace_state *state;
 };

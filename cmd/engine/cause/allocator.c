@@ -78,7 +78,7 @@ void note_allocator(const struct crash_facts *facts, struct finding *out)
 {
     switch (out->cause.kind) {
     case CAUSE_HEAP_CORRUPTION:
-        if (!facts->is_stored && !blames_this_call(out))
+        if ((!facts->is_stored || facts->told) && !blames_this_call(out))
             out->gap = GAP_IN_ALLOCATOR;
         return;
     case CAUSE_ABORT:

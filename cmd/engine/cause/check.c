@@ -5,6 +5,7 @@
 #include "cmd/engine/cause/check_record.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
+#include "cmd/engine/cause/told.h"
 
 static const struct check {
     enum cause_kind kind;
@@ -45,9 +46,14 @@ static const char *abort_message(const struct crash_facts *facts)
     const struct thread_frames *stack = &facts->crashed;
     const struct frame *abort = find_frame(stack, (const char *[]){"abort", NULL});
     struct module *libc = abort ? abort->info->module : NULL;
+    const char *told = told_by(facts, SPEAKER_LIBC) ? facts->told->message : NULL;
+    if (told && !abort) /* a trace may lack the C library's names */
+        return told;
     if (!libc || abort == array_last(&stack->frames) || abort[1].info->module != libc ||
         frame_is_own(facts, abort + 1))
         return "";
+    if (facts->told)
+        return told ?: "";
     const uint64_t variable = variable_address(libc, "__abort_msg");
     const uint64_t message = variable ? word_at(facts, variable, 0) : 0;
     return message ? read_abort_message(facts, message) : "";

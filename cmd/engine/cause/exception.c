@@ -6,6 +6,7 @@
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/recognisers.h"
 #include "cmd/engine/cause/thrown.h"
+#include "cmd/engine/cause/told.h"
 #include "dwarf/cfi/lsda.h"
 
 #define FRAME_NAMED(stack, ...) find_frame(stack, (const char *[]){__VA_ARGS__, NULL})
@@ -113,16 +114,26 @@ static void add_related(const struct crash_facts *facts, struct thrown thrown, s
     out->withheld = withheld;
 }
 
+static bool is_exception_told(const struct crash_facts *facts)
+{
+    return told_by(facts, SPEAKER_TERMINATE) && facts->told->type;
+}
+
 /* `thrown` is NULL if it cannot be read. */
 static void explain_exception(const struct crash_facts *facts, const struct termination *end,
                               const struct thrown *thrown, struct finding *out)
 {
+    const bool told = is_exception_told(facts);
     const bool was_stopped = end->personality || end->landing;
     conclude(out, CAUSE_EXCEPTION, was_stopped ? "exception" : "uncaught exception");
     if (thrown)
         set_detail(out, span_of_string(add_thrown_type(facts, *thrown, out)));
+    else if (told)
+        add_told_exception(facts, out);
     if (was_stopped)
         add_noexcept_function(facts, end, out);
+    if (told)
+        quote_told_check(facts, out);
     if (thrown) {
         quote_thrown(facts, *thrown, out);
         add_related(facts, *thrown, out);
@@ -210,6 +221,10 @@ static void explain_terminate(const struct crash_facts *facts, const struct term
         set_detail(out, span_of_string(add_thrown_type(facts, *thrown, out)));
         quote_thrown(facts, *thrown, out);
         add_related(facts, *thrown, out);
+    } else if (is_exception_told(facts)) {
+        add_constant(out, " while handling");
+        add_told_exception(facts, out);
+        quote_told_check(facts, out);
     }
     if (is_shared_call(facts, end))
         out->gap = GAP_SHARED_CALL;
@@ -230,7 +245,7 @@ bool recognise_exception(const struct crash_facts *facts, struct finding *out)
         return false;
     out->first_frame = end.stack.first;
     struct thrown thrown;
-    const bool has_header = find_current_exception(facts, end.runtime, &thrown);
+    const bool has_header = !facts->told && find_current_exception(facts, end.runtime, &thrown);
     const struct thrown *found = has_header && is_type_info(facts, thrown.type) ? &thrown : NULL;
     if (end.personality && FRAME_NAMED(&end.stack, "_Unwind_ForcedUnwind")) {
         conclude(out, CAUSE_TERMINATE, "a thread's cancellation or pthread_exit");

@@ -9,6 +9,8 @@
 #include "cmd/engine/cause/wait_graph.h"
 #include "cmd/engine/signals.h"
 
+struct trace_failure;
+
 /* The calls that a slim core or a stored report has kept, in place of the code. */
 struct call_replay {
     struct recorded_calls calls;
@@ -19,7 +21,8 @@ struct crash_facts {
     struct program *program;
     struct process *process;
     bool has_memory; /* the process's memory and code can be interpreted */
-    bool is_stored;  /* they come from a report */
+    bool is_stored;  /* they come from a report, or from a trace */
+    const struct trace_failure *told; /* the text around that trace; else NULL */
     struct call_replay *replay;
 
     size_t failed_thread; /* from 0 */

@@ -1,11 +1,13 @@
 /* A logging library that ends the process after a fatal message: GLib, glog or Abseil. Also
  * tcmalloc, which has a log of its own. */
 #include <fnmatch.h>
+#include <signal.h>
 
 #include "cmd/engine/cause/call.h"
 #include "cmd/engine/cause/check_record.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
+#include "cmd/engine/cause/told.h"
 
 enum { LONGEST_LINE = 4096 };
 
@@ -114,6 +116,8 @@ static uint64_t find_glog_text(const struct crash_facts *facts, uint64_t slot)
 /* The LogMessage is a temporary of the code that logs. Its buffer may go on with an older text. */
 bool recognise_glog(const struct crash_facts *facts, struct finding *out)
 {
+    if (told_by(facts, SPEAKER_GLOG) && facts->signal.number == SIGABRT)
+        return conclude(out, CAUSE_ABORT, "fatal log message");
     const struct frame *destructor =
         find_frame(&facts->crashed, (const char *[]){"google::LogMessageFatal::~LogMessageFatal",
                                                      "google::LogMessage::~LogMessage", NULL});

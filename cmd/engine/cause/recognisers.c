@@ -17,7 +17,7 @@ static bool recognise_abort(const struct crash_facts *facts, struct finding *out
     return conclude(out, CAUSE_ABORT, "abort() was called");
 }
 
-static bool recognise_signal(const struct crash_facts *facts, struct finding *out)
+bool recognise_signal(const struct crash_facts *facts, struct finding *out)
 {
     if (!facts->signal.number)
         return false;

@@ -29,7 +29,7 @@ recogniser_function recognise_huge_frame, recognise_overflow;
 recogniser_function recognise_exception;
 recogniser_function recognise_hardened_libcxx, recognise_failed_check;
 recogniser_function recognise_lock_cycle, recognise_stranded_lock, recognise_lock_wait;
-recogniser_function recognise_hang, recognise_nothing;
+recogniser_function recognise_hang, recognise_signal, recognise_nothing;
 
 /* fault.c: whether it is a SIGSEGV or a SIGBUS for an access, and no check of a tag or a return. */
 bool is_plain_memory_fault(const struct signal_info *signal);

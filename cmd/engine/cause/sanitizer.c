@@ -6,6 +6,7 @@
 #include "cmd/engine/cause/function_code.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
+#include "cmd/engine/cause/told.h"
 
 enum { REPORT_BUFFER_SIZE = 1 << 16 };
 
@@ -19,6 +20,16 @@ static bool conclude_error(struct finding *out, const char *tool, const char *ty
     set_detail(out, length ? buffer_span(&name) : span_of_string(tool));
     conclude(out, CAUSE_SANITIZER, "%s", tool);
     quote_constant(out, length ? buffer_text(&name) : "an error of unknown type");
+    return true;
+}
+
+bool conclude_told_error(const struct crash_facts *facts, struct finding *out)
+{
+    const struct trace_failure *told = told_by(facts, SPEAKER_SANITIZER);
+    if (!told || !told->tool)
+        return false;
+    conclude_error(out, told->tool, told->type ?: "", strlen(told->type ?: ""));
+    quote_told_check(facts, out);
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* A trace, made into a program and then into a report. */
+#include "cmd/engine/cause/trace.h"
 #include "cmd/engine/program/soundness.h"
 #include "cmd/engine/report/builder.h"
 #include "cmd/engine/stack/pc_info.h"
@@ -218,6 +219,8 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     until_sound (state->program) {
         report_deinit(&out->report);
         make_report(state, &out->report);
+        if (trace->is_of_failure)
+            out->report.summary = summarize_trace(state->program, &trace->failure, &out->vagueness);
     }
     match_frames(state, &physical, out);
     array_deinit(&physical);
