@@ -2,6 +2,7 @@
 
 #include "cmd/cli/console.h"
 #include "cmd/print/completed_frame.h"
+#include "cmd/print/json.h"
 #include "cmd/print/summary.h"
 #include "cmd/trace/reader.h"
 
@@ -44,14 +45,39 @@ static void add_lines(struct completion *completion, const struct passage *passa
     }
 }
 
+/* With these, the log's own text is left out. */
+static bool wants_reports(const struct settings *settings)
+{
+    return settings->is_json || settings->is_short;
+}
+
+static void print_report(const struct log_filter *filter, const struct report *report)
+{
+    if (filter->settings->is_json) {
+        json_print_report(console(), report);
+        return;
+    }
+    AUTO_BUFFER text = {0};
+    struct text_writer writer = settings_text_writer(filter->settings, &text, report);
+    writer.shows_offsets = true;
+    buffer_string(&text, filter->trace_count ? "\n" : "");
+    text_short(&writer, &(struct short_facts){.has_warnings = true});
+    sink_flush(console(), &text);
+}
+
 static void complete_trace(struct completion *completion, const struct passage *passage,
                            const struct logged_trace *logged)
 {
     struct log_filter *filter = completion->filter;
+    if (wants_reports(filter->settings) && !(logged->is_complete && logged->trace.is_of_failure))
+        return;
     struct resolved_trace resolved;
     AUTO_ERROR error = {0};
     if (trace_resolve(filter->resolver, &logged->trace, &resolved, &error)) {
-        add_lines(completion, passage, logged, &resolved);
+        if (wants_reports(filter->settings))
+            print_report(filter, &resolved.report);
+        else
+            add_lines(completion, passage, logged, &resolved);
         array_each (warning, &resolved.report.warnings)
             diag_warn(session_diag(filter->session), "%s", *warning);
         filter->verdict.doubts |= resolved.report.verdict.doubts;
@@ -85,7 +111,7 @@ static void take_passage(void *context, const struct passage *passage)
     array_each (logged, &passage->traces)
         complete_trace(completion, passage, *logged);
     array_sort_by_key(&completion->insertions);
-    struct cursor text = cursor_over(passage->text);
+    struct cursor text = cursor_over(wants_reports(completion->filter->settings) ? (struct span){0} : passage->text);
     uint64_t offset = passage->offset;
     array_each (insertion, &completion->insertions) {
         const struct range lines = insertion->lines;

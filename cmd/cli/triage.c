@@ -1,5 +1,6 @@
 /* fastbt triage */
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <fts.h>
 #include <poll.h>
@@ -11,15 +12,16 @@
 #include "cmd/spool/sample.h"
 #include "cmd/systemd/stored.h"
 #include "cmd/triage/cores.h"
+#include "cmd/triage/logs.h"
 #include "cmd/triage/reports.h"
 #include "core/base/parallel.h"
 
 static const char help[] =
     "Usage: fastbt triage [OPTIONS] [PATH...]\n"
-    "Groups crashes into bugs, the most frequent first. A PATH is a core, a file of\n"
-    "reports from --json, a folder of either, or - for reports on standard input.\n"
+    "Groups crashes into bugs, the most frequent first. A PATH is a core, a log,\n"
+    "a file of reports from --json, a folder of these, or - for standard input.\n"
     "Reports of stripped programs are symbolized where their debug files are found.\n"
-    "With no PATH it reads piped reports, or else systemd-coredump's cores.\n"
+    "With no PATH it reads what is piped, or else systemd-coredump's cores.\n"
     "\n"
     "  --json             the groups as JSON\n"
     "  --long             on a terminal, cut nothing to fit\n"
@@ -77,9 +79,34 @@ static void list_files(struct triage *triage, const char *path)
     fts_close(tree);
 }
 
+#define NO_CRASH_IN_TEXT "it is text, not a core or a report, and has no trace of a crash"
+
+/* False if it is left to be read as reports or as a core. A pipe cannot be looked into first. */
+static bool add_log(struct triage *triage, const char *path)
+{
+    struct stat status;
+    const int descriptor = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                               ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                               : -1;
+    if (descriptor < 0)
+        return false;
+    struct text_input input = text_input_start(descriptor);
+    bool is_log = head_is_of_log(buffer_span(&input.head));
+    if (is_log && !groups_add_log(&triage->reader, &input, path, status.st_mtime)) {
+        is_log = !holds_reports(path);
+        if (is_log)
+            groups_add_unreadable(&triage->groups, path, NO_CRASH_IN_TEXT);
+    }
+    text_input_deinit(&input);
+    close(descriptor);
+    return is_log;
+}
+
 /* These two are false if the core was put off. */
 static bool add_file(struct triage *triage, const char *path)
 {
+    if (add_log(triage, path))
+        return true;
     FILE *reports = holds_reports(path) ? fopen(path, "re") : NULL;
     if (!reports)
         return groups_add_core(&triage->reader, (struct core_source){path, path, .time = 0});
@@ -133,28 +160,46 @@ static void add_inputs(struct triage *triage)
     sink_progress(console(), NULL, 0, 0);
 }
 
+/* False if it is empty. */
+static bool add_standard_input(struct triage *triage)
+{
+    static const char name[] = "standard input";
+    struct text_input input = text_input_start(STDIN_FILENO);
+    const struct span head = buffer_span(&input.head);
+    const bool is_log = head_is_of_log(head);
+    const bool has_crash = is_log && groups_add_log(&triage->reader, &input, name, 0);
+    /* Of a pipe, only the head can be read again. */
+    if (!has_crash && is_log && !input.has_ended) {
+        groups_add_unreadable(&triage->groups, name, NO_CRASH_IN_TEXT);
+    } else if (!has_crash) {
+        FILE *stream = text_input_stream(&input);
+        groups_add_reports(&triage->reader, stream, name);
+        fclose(stream);
+    }
+    text_input_deinit(&input);
+    return head.size;
+}
+
 /* Under ssh, standard input is a pipe that nobody writes to. */
-static bool input_is_piped(void)
+static bool add_piped_input(struct triage *triage)
 {
     enum { PATIENCE_MILLISECONDS = 2000 };
     if (isatty(STDIN_FILENO))
         return false;
     if (!poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, PATIENCE_MILLISECONDS))
         say("waiting for reports on standard input; for systemd's cores, add </dev/null");
-    return ungetc(getchar(), stdin) != EOF;
+    return add_standard_input(triage);
 }
 
 static void gather(struct triage *triage, const string_array *operands)
 {
     array_each (path, operands) {
         if (strcmp(*path, "-") == 0)
-            groups_add_reports(&triage->reader, stdin, "standard input");
+            add_standard_input(triage);
         else
             list_files(triage, *path);
     }
-    if (!operands->count && input_is_piped())
-        groups_add_reports(&triage->reader, stdin, "standard input");
-    else if (!operands->count)
+    if (!operands->count && !add_piped_input(triage))
         stored_crashes_find(operands, &triage->stored);
     add_inputs(triage);
 }
@@ -171,7 +216,7 @@ static enum status print_groups(const struct settings *settings, struct groups *
     else if (groups->bugs.count)
         groups_print_table(groups);
     if (groups->bugs.count)
-        return groups->unreadable.count ? STATUS_NOT_CLEAN : STATUS_CLEAN;
+        return groups->unreadable.count || groups->has_doubt ? STATUS_NOT_CLEAN : STATUS_CLEAN;
     say("no core or report was found%s", settings->operands.count || groups->unreadable.count
                                              ? ""
                                              : "; name a folder, or install systemd-coredump");

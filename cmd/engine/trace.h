@@ -65,18 +65,26 @@ struct resolved_frame {
 
 enum { MOST_CORE_SIGNATURES = 4 };
 
-/* A summary is vague if the text cannot tell which of several causes a core would show. Its
- * signature then has the line in it, so that two bugs do not share one, and is provisional. */
-struct vagueness {
-    bool is_vague;
-    const char *core_signatures[MOST_CORE_SIGNATURES]; /* that a core may have; then NULLs */
+/* The recogniser of a vague summary: the text cannot tell which of several causes a core would
+ * show. Its signature has the line in it, so that two bugs do not share one, and is provisional. */
+#define VAGUE_TRACE "vague-trace"
+
+static inline bool summary_is_vague(const struct summary *summary)
+{
+    return strcmp(summary->cause.recogniser ?: "", VAGUE_TRACE) == 0;
+}
+
+/* Those that the core of a vague trace may have. */
+struct core_signatures {
+    const char *items[MOST_CORE_SIGNATURES];
+    size_t count;
 };
 
 struct resolved_trace {
     /* It has one thread, and a summary if something is seen to have failed. Its warnings are about
      * files, and a resolver gives each only once. */
     struct report report;
-    struct vagueness vagueness;
+    struct core_signatures core_signatures;
     ARRAY(struct resolved_frame) frames; /* one for each of the trace's */
     struct trace_state *state;
 };

@@ -132,7 +132,7 @@ static const char *sentence_without_signals(const struct summary *summary, struc
 void groups_add(struct groups *groups, const struct report *report, struct crash_record crash)
 {
     const char *program = report->executable ?: report->name;
-    const struct sites sites = sites_of(report);
+    const struct sites sites = sites_of(report, crash.core_signatures);
     AUTO_FREE char *place = summary_place_text(&report->summary);
     AUTO_FREE char *failed_in = summary_location_text(report->summary.failed_in);
     crash.signature = report->summary.signature;

@@ -28,6 +28,7 @@ struct crash_record {
     struct shown_place shown;
     int64_t time; /* 0 if unknown */
     bool is_provisional;
+    const struct core_signatures *core_signatures; /* of a trace; only groups_add reads them */
 };
 
 /* What tells bugs apart. Healthy processes have no signature, and share a row. */
@@ -55,6 +56,7 @@ struct groups {
     ARRAY(struct unreadable) unreadable;
     struct map numbers;  /* of the bugs, by signature and sites */
     struct map programs; /* the pairs of bug and program that were seen */
+    _Atomic bool has_doubt; /* of a file that a trace was read with */
     struct arena arena;
     pthread_mutex_t lock;
 };

@@ -48,8 +48,33 @@ static const struct bug *owner_of(const struct joiner *joiner, uint64_t site,
     return best && best != SEVERAL ? &joiner->bugs[best - 1] : NULL;
 }
 
+static bool has_place_of(const struct joiner *joiner, size_t number, const struct bug *trace)
+{
+    array_each (site, &trace->sites.place)
+        if (map_get(&joiner->listed, hash_mix(*site, number)).number)
+            return true;
+    return false;
+}
+
+/* The only bug that has its place there, and a signature that the trace's core may have; or NULL. */
+static const struct bug *bug_of_vague_trace(const struct joiner *joiner, const struct bug *trace)
+{
+    const struct bug *only = NULL;
+    array_each (signature, &trace->sites.signatures) {
+        const uint64_t first = map_get(&joiner->signatures, *signature).number;
+        if (!first || !has_place_of(joiner, first - 1, trace))
+            continue;
+        if (only && only != &joiner->bugs[first - 1])
+            return NULL;
+        only = &joiner->bugs[first - 1];
+    }
+    return only;
+}
+
 static const struct bug *better_known(const struct joiner *joiner, const struct bug *weak)
 {
+    if (weak->sites.rank == RANK_VAGUE_TRACE)
+        return bug_of_vague_trace(joiner, weak);
     const struct bug *best = NULL;
     array_each (site, &weak->sites.candidates) {
         const struct bug *owner = owner_of(joiner, *site, weak);

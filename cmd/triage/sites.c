@@ -99,6 +99,8 @@ static uint64_t request_of(const struct summary *summary, uint64_t site)
 
 static enum place_rank rank_of(const struct summary *summary)
 {
+    if (summary_is_vague(summary))
+        return RANK_VAGUE_TRACE;
     if (summary_lacks_names(summary) || !summary->place)
         return RANK_NO_NAMES;
     return summary_is_final(summary) ? RANK_LINES : RANK_SYMBOLS;
@@ -116,7 +118,7 @@ static void add_script(const struct script_origin *script, u64_array *sites)
         *site = script->is_in_signature ? hash_mix(*site, key) : *site;
 }
 
-struct sites sites_of(const struct report *report)
+struct sites sites_of(const struct report *report, const struct core_signatures *of_core)
 {
     const struct summary *summary = &report->summary;
     const struct report_thread *thread = thread_of_place(report);
@@ -132,6 +134,10 @@ struct sites sites_of(const struct report *report)
     }
     if (summary->place)
         add_sites(report, thread, summary->level, &sites.place);
+    for (size_t i = 0; of_core && i < of_core->count; i++)
+        array_push(&sites.signatures, hash_text(of_core->items[i]));
+    if (sites.rank == RANK_VAGUE_TRACE)
+        return sites;
     /* If only a dependency's names are missing, the place stays where it is. */
     if (sites.rank != RANK_LINES && summary->failed_in && summary->place->file)
         add_sites(report, thread, summary->level, &sites.candidates);
@@ -158,4 +164,5 @@ void sites_deinit(struct sites *sites)
 {
     array_deinit(&sites->place);
     array_deinit(&sites->candidates);
+    array_deinit(&sites->signatures);
 }

@@ -5,10 +5,10 @@
  * to a bug that is known better if it passed through the site of that bug's place. */
 #pragma once
 
-#include "cmd/engine/report.h"
+#include "cmd/engine/trace.h"
 
 /* Higher the more a place can be trusted. */
-enum place_rank { RANK_NO_NAMES, RANK_SYMBOLS, RANK_LINES };
+enum place_rank { RANK_VAGUE_TRACE, RANK_NO_NAMES, RANK_SYMBOLS, RANK_LINES };
 
 struct sites {
     enum place_rank rank;
@@ -16,8 +16,10 @@ struct sites {
     uint64_t request;     /* its place and the text with which that asked to abort, or 0 */
     u64_array place;      /* its place's sites */
     u64_array candidates; /* where the place may be with more names, the likeliest first */
+    u64_array signatures; /* of a vague trace: digests of those that its core may have */
 };
 
-struct sites sites_of(const struct report *report);
+/* `of_core` may be NULL. */
+struct sites sites_of(const struct report *report, const struct core_signatures *of_core);
 uint64_t sites_hash(const struct sites *sites);
 void sites_deinit(struct sites *sites);

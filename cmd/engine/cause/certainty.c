@@ -5,6 +5,7 @@
 #include "cmd/engine/cause/owner.h"
 #include "cmd/engine/cause/place.h"
 #include "cmd/engine/source.h"
+#include "cmd/engine/trace.h"
 
 static void add_reason(struct crash_place *place, bool holds, enum place_reason reason)
 {
@@ -181,7 +182,7 @@ bool summary_lacks_names(const struct summary *summary)
 {
     const struct source_location *place = summary->place, *failed_in = summary->failed_in;
     return summary->is_provisional &&
-           (!summary->gap || !place || !place->function || (failed_in && !failed_in->function));
+           ((!summary->gap && !summary_is_vague(summary)) || !place || !place->function || (failed_in && !failed_in->function));
 }
 
 bool summary_is_final(const struct summary *summary)

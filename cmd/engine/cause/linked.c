@@ -72,6 +72,11 @@ static bool is_start_up_code(const struct frame *frame)
 bool is_linked_runtime(const struct frame *frame)
 {
     struct binary *binary = frame->info->module->binary;
+    /* Only its reserved name shows that such a frame is the C library's. */
+    if (strcmp(frame->info->module->path, UNKNOWN_MODULE_PATH) == 0)
+        return starts_with(frame->location->function ?: "", "__") ||
+               starts_with(frame->location->function ?: "", "_IO_") ||
+               starts_with(frame->location->function ?: "", "_dl_");
     return binary && !frame->location->file &&
            (is_start_up_code(frame) || is_linked_libc(frame, binary_symbols(binary)) ||
             is_linked_sanitizer(frame, binary_symbols(binary)));

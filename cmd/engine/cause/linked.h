@@ -3,6 +3,9 @@
 
 #include "cmd/engine/stack/frame.h"
 
+/* The module of the frames that a trace names without saying which file they are in. */
+#define UNKNOWN_MODULE_PATH "??"
+
 /* The C library of a static program, or a sanitizer's runtime. */
 bool is_linked_runtime(const struct frame *frame);
 /* Rust's `core` or `alloc`. */

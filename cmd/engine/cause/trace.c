@@ -222,21 +222,20 @@ static const char *condition_by_call(const struct crash_facts *facts)
 }
 
 static void list_core_signatures(struct crash_facts *facts, const struct trace_finding *found,
-                                 struct vagueness *out)
+                                 struct core_signatures *out)
 {
-    size_t count = 0;
     struct finding other = found->finding;
     for (enum cause_kind kind = 0; kind < CAUSE_KIND_COUNT; kind++) {
         other.cause.kind = kind;
-        if ((found->kinds & 1U << kind) && count < MOST_CORE_SIGNATURES)
-            out->core_signatures[count++] = signature_if(facts, other);
+        if ((found->kinds & 1U << kind) && out->count < MOST_CORE_SIGNATURES)
+            out->items[out->count++] = signature_if(facts, other);
     }
     other = found->finding;
     const char *condition = other.cause.kind == CAUSE_ASSERTION ? condition_by_call(facts) : NULL;
     if (!condition)
         return;
     set_detail(&other, span_of_string(condition));
-    out->core_signatures[0] = signature_if(facts, other);
+    out->items[out->count++] = signature_if(facts, other);
 }
 
 static void append_site(const struct frame *frame, struct buffer *out)
@@ -271,13 +270,13 @@ static bool ends_too_soon(const struct crash_facts *facts, const struct crash_pl
            resembles_reporter(place->frame);
 }
 
-static struct summary summary_of(struct crash_facts *facts, struct vagueness *vagueness)
+static struct summary summary_of(struct crash_facts *facts, struct core_signatures *of_core)
 {
     const bool is_beneath_guess = facts->crashed.first && !facts->was_handled;
     struct trace_finding found = find_cause(facts);
     struct finding *finding = &found.finding;
     if (found.lacking)
-        list_core_signatures(facts, &found, vagueness);
+        list_core_signatures(facts, &found, of_core);
     const bool is_check = told_by(facts, SPEAKER_CHECK) || told_by(facts, SPEAKER_GLOG);
     if (is_check && !has_message(finding) &&
         (finding->cause.kind == CAUSE_ASSERTION || finding->cause.kind == CAUSE_ABORT))
@@ -287,29 +286,31 @@ static struct summary summary_of(struct crash_facts *facts, struct vagueness *va
     if (found.lacking)
         add_constant(finding, "; the text does not say %s", found.lacking);
     add_context(facts, finding);
-    vagueness->is_vague = found.lacking || ends_too_soon(facts, &place);
-    if (vagueness->is_vague)
-        narrow_detail(facts, &place, vagueness->core_signatures[0], finding);
+    const bool is_vague = found.lacking || ends_too_soon(facts, &place);
+    if (is_vague)
+        narrow_detail(facts, &place, of_core->items[0], finding);
     finding->cause.first_signal = told_signal(facts);
     struct summary summary = summary_at(facts, finding, &place);
+    if (is_vague)
+        summary.cause.recogniser = VAGUE_TRACE;
     if (is_beneath_guess && summary.place)
         summary.reasons = summary.reasons >> FIRST_UNSURE << FIRST_UNSURE | 1U << UNSURE_GUESSED_FRAME;
     return summary;
 }
 
 struct summary summarize_trace(struct program *program, const struct trace_failure *failure,
-                               struct vagueness *vagueness)
+                               struct core_signatures *of_core)
 {
     struct call_replay replay = {0};
     struct crash_facts facts = {program,          &program->process,
                                 .is_stored = true, .told = failure,
                                 .replay = &replay, .crashed = thread_frames_of(program, 0)};
     struct summary summary = {0};
-    *vagueness = (struct vagueness){0};
+    *of_core = (struct core_signatures){0};
     if (facts.crashed.frames.count && find_interrupted(&facts)) {
         facts.signal = signal_of(&facts);
         if (facts.signal.number || facts.was_handled)
-            summary = summary_of(&facts, vagueness);
+            summary = summary_of(&facts, of_core);
     }
     crash_facts_deinit(&facts);
     return summary;

@@ -1,4 +1,5 @@
 /* A trace's modules and frames, laid out in one address space as a stored report has them. */
+#include "cmd/engine/cause/linked.h"
 #include "cmd/engine/trace/evidence.h"
 #include "core/base/text.h"
 #include "core/elf/demangle.h"
@@ -82,8 +83,7 @@ static uint64_t pc_of(const struct trace_state *state, const struct placed_frame
                without_thumb_bit(arch_of_binary(module->binary), frame->address + frame->step);
     if (has_own_offset(frame))
         return module->bias + frame->text->offset;
-    if (!module->name && frame->text->pc < FIRST_STAND_IN &&
-        (frame->text->pc || !frame->text->function))
+    if (!module->name && frame->text->pc < FIRST_STAND_IN && !frame->text->function)
         return frame->text->pc;
     return stand_in(state->modules.count) + 2 * (frame->number + 1);
 }
@@ -143,6 +143,21 @@ static bool is_executable(const struct trace_module *module)
             (segments_find(&elf->segments, PT_INTERP) || may_name_executable(module->name)));
 }
 
+/* A frame outside any module would pass for a wild pc, though the text has named it. */
+static void list_unknown_module(struct trace_state *state)
+{
+    const size_t number = state->modules.count;
+    bool is_needed = false;
+    for (size_t i = 0; i < state->trace->frames.count; i++)
+        is_needed |= state->frames[i].text->function && !state->frames[i].module->name &&
+                     !state->frames[i].is_placed;
+    if (is_needed)
+        array_push(&state->listed.modules,
+                   (struct report_module){UNKNOWN_MODULE_PATH,
+                                          .range = {stand_in(number), stand_in(number + 1)},
+                                          .state = MODULE_MISSING});
+}
+
 void list_trace(struct trace_state *state, u64_array *physical)
 {
     struct report *listed = &state->listed;
@@ -156,5 +171,6 @@ void list_trace(struct trace_state *state, u64_array *physical)
             listed->executable = array_last(&listed->modules)->path;
     }
     listed->arch = listed->arch ?: &arch_x86_64; /* without files, only its word size matters */
+    list_unknown_module(state);
     list_frames(state, physical);
 }

@@ -1,4 +1,6 @@
 /* A trace, made into a program and then into a report. */
+#include <signal.h>
+
 #include "cmd/engine/cause/trace.h"
 #include "cmd/engine/program/soundness.h"
 #include "cmd/engine/report/builder.h"
@@ -111,7 +113,9 @@ static void make_report(const struct trace_state *state, struct report *report)
     const struct report *listed = &state->listed;
     *report = (struct report){listed->pid, .executable = listed->executable, .arch = listed->arch,
                               .is_stored = true};
-    report->name = arena_printable_string(&report->arena, state->trace->program);
+    report->name = arena_printable_string(&report->arena, state->trace->program)
+                       ?: path_basename(listed->executable ?: "");
+    report->command = "";
     give_files(state);
     program_stack(program, 0);
     program_prefetch(program, all_threads(program), UINT64_MAX, RECORD_ARGUMENTS);
@@ -220,8 +224,11 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
         report_deinit(&out->report);
         make_report(state, &out->report);
         if (trace->is_of_failure)
-            out->report.summary = summarize_trace(state->program, &trace->failure, &out->vagueness);
+            out->report.summary = summarize_trace(state->program, &trace->failure, &out->core_signatures);
     }
+    const struct cause_signal *signal = &out->report.summary.cause.first_signal;
+    out->report.signal = (struct signal_info){signal->number, signal->has_code && (signal->has_address || signal->code == SI_KERNEL),
+                                              signal->code, .address = signal->address};
     match_frames(state, &physical, out);
     array_deinit(&physical);
     judge_files(resolver, state, &out->report);
