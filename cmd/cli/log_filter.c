@@ -51,8 +51,13 @@ static bool wants_reports(const struct settings *settings)
     return settings->is_json || settings->is_short;
 }
 
-static void print_report(const struct log_filter *filter, const struct report *report)
+static void print_report(const struct log_filter *filter, struct report *report)
 {
+    static const struct cause_part harmless = {PART_CONSTANT,
+                                               .text = "none known: the text shows no failure"};
+    if (!report->summary.sentence)
+        report->summary =
+            (struct summary){{CAUSE_NONE, .parts = {&harmless, 1}}, .sentence = harmless.text};
     if (filter->settings->is_json) {
         json_print_report(console(), report);
         return;
@@ -111,7 +116,8 @@ static void take_passage(void *context, const struct passage *passage)
     array_each (logged, &passage->traces)
         complete_trace(completion, passage, *logged);
     array_sort_by_key(&completion->insertions);
-    struct cursor text = cursor_over(wants_reports(completion->filter->settings) ? (struct span){0} : passage->text);
+    struct cursor text =
+        cursor_over(wants_reports(completion->filter->settings) ? (struct span){0} : passage->text);
     uint64_t offset = passage->offset;
     array_each (insertion, &completion->insertions) {
         const struct range lines = insertion->lines;

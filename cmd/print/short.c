@@ -44,6 +44,8 @@ static void print_origin(const struct text_writer *writer, struct crash_origin o
     const struct report *report = writer->report;
     AUTO_BUFFER path = {0}, line = {0};
     AUTO_FREE char *process = string_format(" (process %" PRIu32 ")", report->pid);
+    if (!report->pid) /* a trace may not tell it */
+        *process = '\0';
     append_cut_path(report->executable ?: report->name ?: "?",
                     writer->columns - strlen("Program: ") - strlen(process), &path);
     text_line(writer, STYLE_PLAIN, "Program: %s%s", buffer_text(&path), process);

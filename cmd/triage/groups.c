@@ -57,9 +57,12 @@ static void note_program(struct groups *groups, struct bug *bug, const char *pro
     array_push(&bug->programs, arena_text(&groups->arena, buffer_span(&name)));
 }
 
-/* Ties go by path, so that the order in which threads finish does not show. */
-static bool is_later(const struct crash_record *a, const struct crash_record *b)
+/* A core says more than any log. Ties go by path, so that the order in which threads finish does
+ * not show. */
+static bool is_better_sample(const struct crash_record *a, const struct crash_record *b)
 {
+    if (a->is_from_log != b->is_from_log)
+        return b->is_from_log;
     return a->time != b->time ? a->time > b->time : strcmp(a->core ?: "", b->core ?: "") > 0;
 }
 
@@ -151,7 +154,7 @@ void groups_add(struct groups *groups, const struct report *report, struct crash
 
     pthread_mutex_lock(&groups->lock);
     struct bug *bug = bug_with(groups, crash_key(&crash), sites);
-    if (!bug->count++ || is_later(&crash, &bug->sample))
+    if (!bug->count++ || is_better_sample(&crash, &bug->sample))
         keep_sample(bug, &crash);
     note_time(bug, crash.time);
     if (program)
@@ -165,6 +168,16 @@ void groups_add_unreadable(struct groups *groups, const char *path, const char *
     pthread_mutex_lock(&groups->lock);
     array_push(&groups->unreadable, (struct unreadable){arena_string(&groups->arena, path),
                                                         arena_string(&groups->arena, problem)});
+    pthread_mutex_unlock(&groups->lock);
+}
+
+void groups_warn(struct groups *groups, const char *warning)
+{
+    const uint64_t key = hash_bytes(span_of_string(warning));
+    pthread_mutex_lock(&groups->lock);
+    if (!map_get(&groups->warned, key).number)
+        sink_say(groups->sink, "warning: %s", warning);
+    map_put_number(&groups->warned, key, 1);
     pthread_mutex_unlock(&groups->lock);
 }
 
@@ -184,8 +197,8 @@ static int compare_ranks(const void *a, const void *b)
 {
     const struct bug *first = a, *second = b;
     return compare_u64(second->sites.rank, first->sites.rank)
-               ?: is_later(&second->sample, &first->sample) -
-                      is_later(&first->sample, &second->sample);
+               ?: is_better_sample(&second->sample, &first->sample) -
+                      is_better_sample(&first->sample, &second->sample);
 }
 
 static void bug_deinit(struct bug *bug)
@@ -247,5 +260,6 @@ void groups_deinit(struct groups *groups)
     array_deinit(&groups->unreadable);
     map_deinit(&groups->numbers);
     map_deinit(&groups->programs);
+    map_deinit(&groups->warned);
     arena_deinit(&groups->arena);
 }

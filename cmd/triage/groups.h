@@ -27,7 +27,7 @@ struct crash_record {
     const char *bare_cause;      /* without its signals */
     struct shown_place shown;
     int64_t time; /* 0 if unknown */
-    bool is_provisional;
+    bool is_provisional, is_from_log;
     const struct core_signatures *core_signatures; /* of a trace; only groups_add reads them */
 };
 
@@ -56,6 +56,7 @@ struct groups {
     ARRAY(struct unreadable) unreadable;
     struct map numbers;  /* of the bugs, by signature and sites */
     struct map programs; /* the pairs of bug and program that were seen */
+    struct map warned;
     _Atomic bool has_doubt; /* of a file that a trace was read with */
     struct arena arena;
     pthread_mutex_t lock;
@@ -65,6 +66,8 @@ struct groups {
 void groups_add(struct groups *groups, const struct report *report, struct crash_record crash);
 /* Also says so. */
 void groups_add_unreadable(struct groups *groups, const char *path, const char *problem);
+/* Says each thing once. */
+void groups_warn(struct groups *groups, const char *warning);
 /* Joins what is one bug, and puts the most frequent first. Nothing can be added afterwards. */
 void groups_sort(struct groups *groups);
 void groups_deinit(struct groups *groups);

@@ -56,7 +56,8 @@ static bool has_place_of(const struct joiner *joiner, size_t number, const struc
     return false;
 }
 
-/* The only bug that has its place there, and a signature that the trace's core may have; or NULL. */
+/* The only bug that has its place there, and a signature that the trace's core may have; or NULL.
+ */
 static const struct bug *bug_of_vague_trace(const struct joiner *joiner, const struct bug *trace)
 {
     const struct bug *only = NULL;

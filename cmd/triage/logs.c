@@ -47,7 +47,7 @@ static void add_crash(struct log_visit *log, const struct trace *trace,
     }
     log->last = now;
     array_each (warning, &report->warnings)
-        diag_warn(session_diag(log->visit.worker->session), "%s", *warning);
+        groups_warn(log->reader->groups, *warning);
     if (!verdict_is_clean(report->verdict))
         log->reader->groups->has_doubt = true;
 }
@@ -78,7 +78,7 @@ bool groups_add_log(struct core_reader *reader, const struct text_input *input, 
                     int64_t time)
 {
     struct log_visit log = {reader,
-                            {.core = name, .time = time},
+                            {.core = name, .time = time, .is_from_log = true},
                             .visit = {.program = hash_bytes(span_of_string("a log"))}};
     struct log_reader *lines = log_reader_create((struct passage_sink){take_passage, &log}, false);
     AUTO_ERROR error = {0};

@@ -181,8 +181,8 @@ const char *place_certainty(const struct summary *summary)
 bool summary_lacks_names(const struct summary *summary)
 {
     const struct source_location *place = summary->place, *failed_in = summary->failed_in;
-    return summary->is_provisional &&
-           ((!summary->gap && !summary_is_vague(summary)) || !place || !place->function || (failed_in && !failed_in->function));
+    return summary->is_provisional && ((!summary->gap && !summary_is_vague(summary)) || !place ||
+                                       !place->function || (failed_in && !failed_in->function));
 }
 
 bool summary_is_final(const struct summary *summary)

@@ -20,8 +20,8 @@ struct call_replay {
 struct crash_facts {
     struct program *program;
     struct process *process;
-    bool has_memory; /* the process's memory and code can be interpreted */
-    bool is_stored;  /* they come from a report, or from a trace */
+    bool has_memory;                  /* the process's memory and code can be interpreted */
+    bool is_stored;                   /* they come from a report, or from a trace */
     const struct trace_failure *told; /* the text around that trace; else NULL */
     struct call_replay *replay;
 

@@ -69,8 +69,8 @@ static const char *find_mangled_template(const struct module *module, const char
 /* A core has the type's mangled name, and the text its readable one. NULL if it is not found. */
 static const char *mangled_type(const struct crash_facts *facts, const char *type)
 {
-    static const char *const built_in[] = {"i", "j", "l", "m", "x", "y", "b", "c",
-                                           "d", "f", "s", "t", "Pc", "PKc"};
+    static const char *const built_in[] = {"i", "j", "l", "m", "x", "y",  "b",
+                                           "c", "d", "f", "s", "t", "Pc", "PKc"};
     AUTO_BUFFER plain = {0};
     append_mangled_class(type, &plain);
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
@@ -198,7 +198,8 @@ static void conclude_one_kind(const struct crash_facts *facts, enum cause_kind k
     } else if (kind == CAUSE_DIVISION_BY_ZERO) {
         conclude(out, kind, "floating-point division by zero");
     } else if (told->has_code && told->code == SI_KERNEL) {
-        conclude(out, kind, "general protection fault, as from a wild pointer or a misaligned vector");
+        conclude(out, kind,
+                 "general protection fault, as from a wild pointer or a misaligned vector");
     } else if (told->has_code && told->code == SEGV_MAPERR) {
         conclude(out, kind, "access to unmapped memory");
     } else {
@@ -212,6 +213,8 @@ void conclude_told_fault(const struct crash_facts *facts, uint32_t kinds, struct
         conclude_one_kind(facts, (enum cause_kind)__builtin_ctz(kinds), out);
     else if (kinds & MAY_BE_BY_ZERO)
         conclude(out, CAUSE_SIGNAL, "arithmetic fault, as from a division by zero");
+    else if (kinds == (MAY_BE_BAD_ADDRESS | MAY_BE_READ_ONLY))
+        conclude(out, CAUSE_SIGNAL, "access to unmapped or protected memory");
     else
         conclude(out, CAUSE_SIGNAL, "memory fault");
 }

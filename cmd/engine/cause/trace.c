@@ -155,7 +155,7 @@ static struct trace_finding find_fault(const struct crash_facts *facts)
     conclude_told_fault(facts, found.kinds, &found.finding);
     note_allocator(facts, &found.finding);
     if (__builtin_popcount(found.kinds) > 1)
-        found.lacking = "of which kind";
+        found.lacking = "what kind of fault";
     return found;
 }
 
@@ -163,7 +163,7 @@ static const char *lacking_in(const struct crash_facts *facts, const struct find
 {
     const struct cause *cause = &finding->cause;
     if (cause->kind == CAUSE_EXCEPTION && !cause->detail.size)
-        return "of which type";
+        return "its type";
     if (cause->kind == CAUSE_ASSERTION && !has_message(finding) &&
         FRAME_NAMED(&facts->crashed, "__assert_"))
         return "which";
@@ -284,7 +284,7 @@ static struct summary summary_of(struct crash_facts *facts, struct core_signatur
 
     const struct crash_place place = settle_place(facts, finding);
     if (found.lacking)
-        add_constant(finding, "; the text does not say %s", found.lacking);
+        add_constant(finding, "; the text does not tell %s", found.lacking);
     add_context(facts, finding);
     const bool is_vague = found.lacking || ends_too_soon(facts, &place);
     if (is_vague)
@@ -294,7 +294,8 @@ static struct summary summary_of(struct crash_facts *facts, struct core_signatur
     if (is_vague)
         summary.cause.recogniser = VAGUE_TRACE;
     if (is_beneath_guess && summary.place)
-        summary.reasons = summary.reasons >> FIRST_UNSURE << FIRST_UNSURE | 1U << UNSURE_GUESSED_FRAME;
+        summary.reasons =
+            summary.reasons >> FIRST_UNSURE << FIRST_UNSURE | 1U << UNSURE_GUESSED_FRAME;
     return summary;
 }
 
@@ -302,7 +303,7 @@ struct summary summarize_trace(struct program *program, const struct trace_failu
                                struct core_signatures *of_core)
 {
     struct call_replay replay = {0};
-    struct crash_facts facts = {program,          &program->process,
+    struct crash_facts facts = {program,           &program->process,
                                 .is_stored = true, .told = failure,
                                 .replay = &replay, .crashed = thread_frames_of(program, 0)};
     struct summary summary = {0};

@@ -224,11 +224,13 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
         report_deinit(&out->report);
         make_report(state, &out->report);
         if (trace->is_of_failure)
-            out->report.summary = summarize_trace(state->program, &trace->failure, &out->core_signatures);
+            out->report.summary =
+                summarize_trace(state->program, &trace->failure, &out->core_signatures);
     }
     const struct cause_signal *signal = &out->report.summary.cause.first_signal;
-    out->report.signal = (struct signal_info){signal->number, signal->has_code && (signal->has_address || signal->code == SI_KERNEL),
-                                              signal->code, .address = signal->address};
+    out->report.signal = (struct signal_info){
+        signal->number, signal->has_code && (signal->has_address || signal->code == SI_KERNEL),
+        signal->code, .address = signal->address};
     match_frames(state, &physical, out);
     array_deinit(&physical);
     judge_files(resolver, state, &out->report);
