@@ -34,6 +34,8 @@ struct trace_frame {
     enum trace_pc role;
     uint64_t offset;
     uint64_t pc, mapping_size; /* 0 if unknown */
+    struct span code;          /* that was in memory, from `code_before` bytes before the address */
+    uint8_t code_before;
     /* Where the text has named it already. Named frames in a row with one `pc` are inlined. */
     const char *function, *file;
     uint32_t line;

@@ -132,6 +132,8 @@ static void add_line(struct assembler *assembler, size_t form, const struct log_
         trace->is_numbered = true;
         trace->last_number = line->number;
     }
+    if (line->repeats_frame && trace->logged.frame_ends.count)
+        trace->logged.end = *array_last(&trace->logged.frame_ends) = placed->end;
     array_each (frame, &line->found.frames) {
         array_push(&trace->logged.trace.frames, *frame);
         array_push(&trace->logged.frame_ends, placed->end);
@@ -157,7 +159,7 @@ static enum line_kind try_forms(struct assembler *assembler, const struct placed
     enum line_kind kind = LINE_OTHER;
     for (; forms && kind == LINE_OTHER; forms &= forms - 1) {
         const size_t form = (size_t)__builtin_ctz(forms);
-        const struct gathered_trace *open = find_open(assembler, form, source, 0);
+        struct gathered_trace *open = find_open(assembler, form, source, 0);
         struct log_line line = {placed->text, source, open ? &open->logged.trace : NULL,
                                 assembler->states[form], .arena = &assembler->arena};
         kind = trace_forms[form]->read(&line);

@@ -176,6 +176,12 @@ static bool read_signal(const struct reading *in)
     return read_fault_address(in->line, in->failure) || number;
 }
 
+static bool read_seastar_abort(const struct reading *in)
+{
+    set_signal(in->failure, SIGABRT);
+    return true;
+}
+
 /* Sanitizers */
 
 /* By the words of its first line, the name that the report's last line gives, which a core has. */
@@ -404,6 +410,7 @@ static const struct failure_line {
     {"double free or corruption (", read_libc_message},
     {"corrupted size vs. prev_size", read_libc_message},
     {"corrupted double-linked list", read_libc_message},
+    {"Aborting on shard ", read_seastar_abort},
     {"", read_signal},
 };
 

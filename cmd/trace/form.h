@@ -8,7 +8,7 @@
 
 #include "cmd/engine/trace.h"
 
-enum { MOST_CLUES_OF_FORM = 4 };
+enum { MOST_CLUES_OF_FORM = 6 };
 
 enum line_kind {
     LINE_OTHER,    /* not this form's. The next row is tried, and what was filled in is dropped */
@@ -17,16 +17,17 @@ enum line_kind {
 };
 
 struct log_line {
-    struct span text;         /* without its ending */
-    uint64_t source;          /* tells processes apart, where the prefix does; else 0 */
-    const struct trace *open; /* the latest unfinished one of this form and source, or NULL */
-    void *state;              /* the row's own, which lasts for the whole log */
-    struct arena *arena;      /* for the strings of `found`; it lasts as long as their trace */
+    struct span text;    /* without its ending */
+    uint64_t source;     /* tells processes apart, where the prefix does; else 0 */
+    struct trace *open;  /* the latest unfinished one of this form and source, to amend; or NULL */
+    void *state;         /* the row's own, which lasts for the whole log */
+    struct arena *arena; /* for the strings of `found`; it lasts as long as their trace */
 
     /* The row fills in the rest, which starts zeroed. */
     struct trace found; /* push the line's frames; all else counts only on a trace's first line */
     size_t prefix_size; /* if set, frames behind prefixes with other words are of other traces */
     bool begins_trace, ends_trace;
+    bool repeats_frame; /* the open trace's last, which now belongs to this line */
     bool is_aside;   /* the trace that it begins is not that of the failure, as of another thread */
     bool has_number; /* then the trace goes on past other text, while the numbers rise */
     uint64_t number;
@@ -50,3 +51,5 @@ extern const struct trace_form *const trace_forms[];
 extern const size_t trace_form_count;
 
 extern const struct trace_form sanitizer_form, glibc_form, bare_form;
+extern const struct trace_form kernel_form, systemd_form, markup_form, glog_form, ceph_form,
+    seastar_form, hotspot_form;

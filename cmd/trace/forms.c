@@ -2,9 +2,8 @@
 
 /* A form comes before those that would take its lines for their own. */
 const struct trace_form *const trace_forms[] = {
-    &sanitizer_form,
-    &glibc_form,
-    &bare_form,
+    &kernel_form,    &systemd_form, &markup_form,  &glog_form,    &ceph_form,
+    &sanitizer_form, &glibc_form,   &seastar_form, &hotspot_form, &bare_form,
 };
 
 const size_t trace_form_count = COUNT_OF(trace_forms);

@@ -11,7 +11,8 @@ static struct span tag_with_pid(struct span head)
     struct cursor in = cursor_over(head);
     for (struct span before; scan_past(&in, "[", &before);) {
         uint64_t pid;
-        if (!scan_decimal(&in, &pid) || !scan_text(&in, "]:"))
+        /* The kernel names a thread so too, but speaks of it. */
+        if (!scan_decimal(&in, &pid) || !scan_text(&in, "]:") || scan_text(&in, " segfault at "))
             continue;
         const size_t name = last_offset_of(before, ' ');
         const size_t host =

@@ -44,6 +44,15 @@ struct span scan_word(struct cursor *in)
     return cursor_bytes(in, size);
 }
 
+struct span scan_joined_line(struct cursor *in)
+{
+    const struct span rest = cursor_rest(in);
+    size_t size = 0;
+    for (; cursor_left(in) && !scan_text(in, "\\n") && !scan_text(in, "#012"); size++)
+        cursor_skip(in, 1);
+    return span_slice(rest, 0, size);
+}
+
 static bool scan_number(struct cursor *in, int base, uint64_t *out)
 {
     struct cursor ahead = *in;

@@ -34,6 +34,8 @@ bool scan_spaces(struct cursor *in);
 bool scan_past(struct cursor *in, const char *text, struct span *before);
 /* Up to the next space or tab; it may be empty. */
 struct span scan_word(struct cursor *in);
+/* One of the lines that a logger has joined, with their endings as JSON's or syslog's escapes. */
+struct span scan_joined_line(struct cursor *in);
 /* These fail on a number of more than 64 bits. */
 bool scan_decimal(struct cursor *in, uint64_t *out);
 bool scan_hex(struct cursor *in, uint64_t *out);     /* without "0x" */

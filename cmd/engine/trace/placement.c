@@ -160,6 +160,19 @@ static const char *check_code(struct trace_resolver *resolver, const struct trac
     return (site | as_written) & SITE_STARTS_INSTRUCTION ? NULL : NO_INSTRUCTION;
 }
 
+/* What lay beyond the segment was not of this file, or not as the file has it. */
+static bool has_other_code(const struct elf_file *elf, const struct placed_frame *frame)
+{
+    const struct trace_frame *text = frame->text;
+    const struct segment *segment = elf_segment_at(elf, frame->address);
+    if (!text->code.size || !segment)
+        return false;
+    const uint64_t before = MIN(text->code_before, frame->address - segment->address);
+    const struct span seen = span_slice(text->code, text->code_before - before, UINT64_MAX);
+    const struct span own = span_slice(elf_bytes_at(elf, frame->address - before), 0, seen.size);
+    return !span_equal(own, span_slice(seen, 0, own.size));
+}
+
 static const char *check_frames(struct trace_resolver *resolver, const struct trace_state *state,
                                 const struct trace_module *module, struct binary *binary)
 {
@@ -169,6 +182,8 @@ static const char *check_frames(struct trace_resolver *resolver, const struct tr
             continue;
         if (compare_names(binary, frame->text, frame->address) == NAME_DIFFERS)
             return OTHER_SYMBOL;
+        if (has_other_code(binary->elf, frame))
+            return "its code is not what was in memory";
         const char *objection = check_code(resolver, state, binary, frame);
         if (objection)
             return objection;
