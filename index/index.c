@@ -161,6 +161,7 @@ struct builder *index_builder(struct index *index, struct unit *unit)
     if (builder)
         return builder;
     builder = builder_create(unit, &index->pool, &index->folding, index->detail);
+    builder->in_llvm_terms = index->in_llvm_terms;
     const struct builder *owners_builder =
         index->dwarf_owner ? existing_builder(index->dwarf_owner, unit) : NULL;
     if (owners_builder)

@@ -31,6 +31,9 @@ struct index {
     struct index
         *dwarf_owner;   /* another index of the binary, whose DWARF this one reads; or NULL */
     bool may_be_narrow; /* its user asks a record only about the address that found it */
+    /* For llvm-symbolizer, and only of lines: records have columns and LLVM's paths, and an origin
+     * has its file, and its plain name as `shown`. */
+    bool in_llvm_terms;
     /* If set, index_complete also stores the whole types that a backtrace's arguments need. */
     bool (*has_printer)(const char *class_name);
     bool dwarf_sought;
@@ -130,5 +133,7 @@ typedef ARRAY(struct index_request) index_request_array;
 /* Makes the records for many addresses: each section forward once, and on all processors.
  * False if there was nothing to make. */
 bool index_prefetch(index_request_array *requests);
+/* The same for one index. */
+void index_prefetch_addresses(struct index *index, const u64_array *addresses);
 /* Inflates what the record for an address will need, until another thread sets `stop`. */
 void index_inflate_towards(struct index *index, uint64_t address, const _Atomic bool *stop);

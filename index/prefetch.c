@@ -313,3 +313,12 @@ bool index_prefetch(index_request_array *requests)
     map_deinit(&plan.job_of_unit);
     return made_any;
 }
+
+void index_prefetch_addresses(struct index *index, const u64_array *addresses)
+{
+    index_request_array requests = {0};
+    array_each (address, addresses)
+        array_push(&requests, (struct index_request){*address, index});
+    index_prefetch(&requests);
+    array_deinit(&requests);
+}

@@ -5,8 +5,8 @@
 
 #include "cmd/cli/commands.h"
 #include "cmd/cli/console.h"
+#include "cmd/cli/input_lines.h"
 #include "cmd/cli/places.h"
-#include "core/base/lines.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 
@@ -183,38 +183,18 @@ static void add_question(struct translator *translator, const char *text, struct
     translator->serves_perf |= strcmp(text, ",") == 0;
 }
 
-/* Answers together all the lines that have arrived. */
-static bool answer_input(struct translator *translator)
+static void answer_lines(void *translator, const string_array *lines)
 {
-    enum { READ_SIZE = 1 << 20 };
-    AUTO_BUFFER input = {0};
-    AUTO_BUFFER text = {0};
-    struct line_reader reader = {0};
     struct questions questions = {0};
-    ssize_t size;
-    do {
-        size = read(STDIN_FILENO, buffer_room(&input, READ_SIZE), READ_SIZE);
-        input.size += (size_t)MAX(size, 0);
-        for (struct span line; line_next(&reader, buffer_span(&input), size <= 0, &line);) {
-            text.size = 0;
-            buffer_append(&text, line);
-            add_question(translator, buffer_text(&text), &questions);
-        }
-        input.size -= reader.offset;
-        memmove(input.data, input.data + reader.offset, input.size);
-        reader.offset = 0;
-        answer_and_release(translator, &questions);
-    } while (size > 0);
-    return !size;
+    array_each (line, lines)
+        add_question(translator, *line, &questions);
+    answer_and_release(translator, &questions);
 }
 
 static enum status translate(struct translator *translator, const string_array *operands)
 {
-    struct questions questions = {0};
-    array_each (operand, operands)
-        add_question(translator, *operand, &questions);
-    answer_and_release(translator, &questions);
-    if (operands->count || answer_input(translator))
+    answer_lines(translator, operands);
+    if (operands->count || read_input_lines(answer_lines, translator))
         return STATUS_CLEAN;
     say("standard input: %s", strerror(errno));
     return STATUS_NO_ANSWER;
@@ -235,7 +215,7 @@ static enum status translate_file(struct translator *translator, struct session 
         say("%s: %s", translator->path, error.message);
         /* perf also asks about kernel modules, and dies of SIGPIPE if nobody listens. */
         if (!operands->count && !error.system_code && input_is_pipe())
-            answer_input(translator);
+            read_input_lines(answer_lines, translator);
         return STATUS_NO_ANSWER;
     }
     const bool *flags = translator->flags;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/cli/commands.h"
+#include "cmd/cli/llvm/symbolizer.h"
 #include "core/base/parallel.h"
 
 static void on_memory_failure(void)
@@ -43,6 +44,8 @@ static enum status dispatch(int count, char **words)
     const char *name = count ? path_basename(words[0]) : "";
     if (strcmp(name, "addr2line") == 0)
         return addr2line_main(count, words);
+    if (is_llvm_symbolizer_name(name))
+        return llvm_symbolizer_main(count, words);
     if (strcmp(name, "gstack") == 0 || strcmp(name, "pstack") == 0)
         return gstack_main(count, words);
     if (count > 1 && strcmp(words[1], "help") == 0)

@@ -101,8 +101,7 @@ bool take_positive(const char *option, const char *value, uint32_t *out)
     return true;
 }
 
-/* The position of `value` among three words, or -1. */
-static int choice_of(const char *option, const char *value, const char *const words[3])
+int choice_of(const char *option, const char *value, const char *const words[3])
 {
     for (int i = 0; i < 3; i++)
         if (strcmp(value, words[i]) == 0)

@@ -34,6 +34,8 @@ bool settings_read(struct settings *settings, const struct command_line *line, i
                    char **words, enum status *status);
 /* Says what is wrong and where help is. */
 enum status wrong_usage(const struct command_line *line, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The position of a long option's value among three words; or -1, after saying why. */
+int choice_of(const char *option, const char *value, const char *const words[3]);
 /* A whole decimal number. */
 bool parse_count(const char *text, uint64_t *out);
 /* The value of a long option. False, after saying why, unless it is a positive number. */

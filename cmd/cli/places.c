@@ -78,13 +78,8 @@ void places_destroy(struct places *places)
 
 void places_prefetch(struct places *places, const u64_array *addresses)
 {
-    if (places->index->cache.is_complete)
-        return;
-    index_request_array requests = {0};
-    array_each (address, addresses)
-        array_push(&requests, (struct index_request){*address, places->index});
-    index_prefetch(&requests);
-    array_deinit(&requests);
+    if (!places->index->cache.is_complete)
+        index_prefetch_addresses(places->index, addresses);
 }
 
 static struct span keep_text(struct share *share, uint64_t key, struct span text)

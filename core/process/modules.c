@@ -1,7 +1,8 @@
 #include "core/process/modules.h"
 
-#include <ctype.h>
 #include <limits.h>
+
+#include "core/base/hex.h"
 
 static struct module *new_module(struct process *process, const char *path)
 {
@@ -332,15 +333,6 @@ static int compare_starts(const void *a, const void *b)
 {
     return compare_u64((*(struct module *const *)a)->range.start,
                        (*(struct module *const *)b)->range.start);
-}
-
-static struct span bytes_of_hex(const char *hex, struct arena *arena)
-{
-    uint8_t *bytes = arena_allocate(arena, strlen(hex) / 2);
-    size_t size = 0;
-    for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2)
-        bytes[size++] = (uint8_t)strtoul((char[]){hex[0], hex[1], 0}, NULL, 16);
-    return (struct span){bytes, *hex ? 0 : size};
 }
 
 static void add_listed(struct process *process, const struct listed_module *listed)

@@ -26,6 +26,7 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_decl_line] = AT_DECL_LINE,
         [DW_AT_call_file] = AT_CALL_FILE,
         [DW_AT_call_line] = AT_CALL_LINE,
+        [DW_AT_call_column] = AT_CALL_COLUMN,
         [DW_AT_location] = AT_LOCATION,
         [DW_AT_const_value] = AT_CONST_VALUE,
         [DW_AT_frame_base] = AT_FRAME_BASE,
@@ -102,8 +103,11 @@ static uint8_t slot_of(uint64_t name)
         [DW_AT_GNU_bias - DW_AT_lo_user] = AT_UNSUPPORTED,
     };
     enum { DW_AT_GO_KIND = 0x2900, DW_AT_GO_RUNTIME_TYPE = 0x2904 }; /* cmd/internal/dwarf */
+    enum { DW_AT_LLVM_TAG_OFFSET = 0x3e03 };                         /* LLVM's Dwarf.def */
     if (name < sizeof standard)
         return standard[name];
+    if (name == DW_AT_LLVM_TAG_OFFSET)
+        return AT_TAG_OFFSET;
     if (name == DW_AT_GO_KIND || name == DW_AT_GO_RUNTIME_TYPE)
         return name == DW_AT_GO_KIND ? AT_GO_KIND : AT_GO_RUNTIME_TYPE;
     return name - DW_AT_lo_user < sizeof gnu ? gnu[name - DW_AT_lo_user] : AT_IGNORED;

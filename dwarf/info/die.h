@@ -80,6 +80,8 @@ enum slot {
     AT_STATIC_LINK,
     AT_GO_KIND,
     AT_GO_RUNTIME_TYPE,
+    AT_CALL_COLUMN,
+    AT_TAG_OFFSET,
     AT_UNSUPPORTED, /* any that changes a value in a way that we do not implement */
     SLOT_COUNT
 };

@@ -146,26 +146,45 @@ static void join(const char *directory, const char *name, struct buffer *out)
     buffer_string(out, name);
 }
 
+static const char *directory_of(const struct line_table *table, uint64_t file)
+{
+    const uint64_t number = table->files.items[file].directory;
+    return number < table->directories.count
+               ? attribute_string(table->unit, table->directories.items[number])
+               : NULL;
+}
+
 bool line_file_paths(const struct line_table *table, uint64_t file, struct buffer *shown,
                      struct buffer *full)
 {
     const char *name = line_file_name(table, file);
     if (!name)
         return false;
-    const uint64_t number = table->files.items[file].directory;
     AUTO_BUFFER path = {0};
     AUTO_BUFFER resolved = {0};
     AUTO_BUFFER unit_path = {0};
-    join(number < table->directories.count
-             ? attribute_string(table->unit, table->directories.items[number])
-             : NULL,
-         name, &path);
+    join(directory_of(table, file), name, &path);
     join(table->unit_directory, buffer_text(&path), &resolved);
     join(table->unit_directory, table->unit_name ?: "", &unit_path);
     const bool is_unit =
         table->unit_name && span_equal(buffer_span(&resolved), buffer_span(&unit_path));
     buffer_string(shown, is_unit ? table->unit_name : buffer_text(&path));
     buffer_append(full, buffer_span(&resolved));
+    return true;
+}
+
+bool line_file_llvm_paths(const struct line_table *table, uint64_t file, struct buffer *relative,
+                          struct buffer *full)
+{
+    const char *name = line_file_name(table, file);
+    if (!name)
+        return false;
+    /* From DWARF 5 on, folder 0 is the unit's own. */
+    const bool is_in_unit_folder =
+        table->format.version >= 5 && !table->files.items[file].directory;
+    const char *directory = directory_of(table, file);
+    join(is_in_unit_folder ? NULL : directory, name, relative);
+    join(is_in_unit_folder ? directory : table->unit_directory, buffer_text(relative), full);
     return true;
 }
 

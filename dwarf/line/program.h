@@ -41,7 +41,7 @@ line_next_row(const struct line_table *table, struct cursor *in, struct line_reg
         }
         /* The commonest standard opcode is tested first, to avoid the jump table. */
         if (opcode == DW_LNS_set_column) {
-            cursor_uleb(in);
+            state->column = (uint16_t)cursor_uleb(in);
             continue;
         }
         switch (opcode) {

@@ -30,6 +30,7 @@ static void consider(struct chooser *chooser, const struct line_registers *state
     chooser->run_line = state->line;
     chooser->run_has_discriminator |= state->discriminator != 0;
     chooser->row.covering = place;
+    chooser->row.column = state->column;
     chooser->row.discriminator = state->discriminator;
 
     const bool changes_file = place.file != chooser->previous.file;

@@ -31,12 +31,13 @@ static vector sizes_at(const uint8_t *at, uint8_t opcode_base)
 /* Masks, by opcode and by size, since a compiler would turn conditions back into branches. */
 static const struct effect {
     uint8_t adds_row, negates;
-    int16_t moves_address, moves_line, sets_file;
+    int16_t moves_address, moves_line, sets_file, sets_column;
 } effects[UINT8_MAX + 1] = {
     [DW_LNS_copy] = {.adds_row = 1},
     [DW_LNS_advance_pc] = {.moves_address = -1},
     [DW_LNS_advance_line] = {.moves_line = -1},
     [DW_LNS_set_file] = {.sets_file = -1},
+    [DW_LNS_set_column] = {.sets_column = -1},
     [DW_LNS_negate_stmt] = {.negates = 1},
     [DW_LNS_const_add_pc + 1 ... UINT8_MAX] = {.adds_row = 1},
 };
@@ -53,7 +54,7 @@ static size_t skim_block(const struct line_table *table, const uint8_t *block,
         memcpy(sizes + at, &some, WIDTH);
     }
     uint64_t bytes_moved = 0, instructions_moved = 0;
-    uint32_t line = state->line, file = state->file, negations = 0;
+    uint32_t line = state->line, file = state->file, column = state->column, negations = 0;
     size_t at = 0, left = *rows_left;
     for (size_t size; left && (size = sizes[at]); at += size) {
         const uint8_t opcode = block[at];
@@ -65,12 +66,14 @@ static size_t skim_block(const struct line_table *table, const uint8_t *block,
         line += (uint32_t)table->line_steps[opcode] +
                 (((number ^ sign_bit[size]) - sign_bit[size]) & (uint32_t)effect->moves_line);
         file ^= (file ^ number) & (uint32_t)effect->sets_file;
+        column ^= (column ^ number) & (uint32_t)effect->sets_column;
         negations ^= effect->negates;
         left -= effect->adds_row;
     }
     state->address += bytes_moved + instructions_moved * table->minimum_instruction_length;
     state->line = line;
     state->file = file;
+    state->column = (uint16_t)column;
     state->is_stmt ^= negations;
     *rows_left = left;
     return at;

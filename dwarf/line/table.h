@@ -16,6 +16,7 @@ struct line_file {
 struct line_registers {
     uint64_t address;
     uint32_t file, line, discriminator;
+    uint16_t column;
     bool is_stmt, end_sequence;
 };
 
@@ -85,6 +86,7 @@ struct line_row {
     struct line_place chosen; /* the one that gdb gives; none if it is another function's */
     bool starts_statement;    /* gdb's row is a statement, and begins at this very address */
     bool is_gap;              /* no sequence covers this address */
+    uint16_t column;          /* of `covering` */
 };
 typedef ARRAY(struct line_row) line_row_array;
 
@@ -97,6 +99,9 @@ const char *line_file_name(const struct line_table *table, uint64_t file);
 /* Appends the path that gdb prints, and the full path. False if the file has no name. */
 bool line_file_paths(const struct line_table *table, uint64_t file, struct buffer *shown,
                      struct buffer *full);
+/* The same as LLVM's tools print them: without the unit's folder, and with it. */
+bool line_file_llvm_paths(const struct line_table *table, uint64_t file, struct buffer *relative,
+                          struct buffer *full);
 void line_find_first_alike(struct line_table *table, uint32_t file);
 
 /* The same number for files with the same path. Every row asks for it. */

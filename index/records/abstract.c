@@ -143,6 +143,21 @@ static bool is_plain_copy(const struct die *concrete)
     return !(concrete->slots & own);
 }
 
+static pool_id origin_in_llvm_terms(struct builder *builder, const struct die *function)
+{
+    struct die storage;
+    const struct die *holder = die_inherit(function, AT_DECL_LINE, &storage);
+    const uint32_t line = holder ? (uint32_t)die_number(holder, AT_DECL_LINE) : 0;
+    const uint64_t file = builder_declaring_file(builder, function);
+    struct buffer *blob = &builder->blob;
+    blob->size = 0;
+    buffer_uleb(blob, builder_symbol(builder, function));
+    buffer_uleb(blob, builder_string(builder, die_inherit(function, AT_NAME, &storage), AT_NAME));
+    buffer_uleb(blob, file << 32 | line);
+    buffer_uleb(blob, 0);
+    return pool_add(builder->pool, buffer_span(blob));
+}
+
 /* `named` is `concrete`, or its origin if that gives the same. */
 static void name_function(struct builder *builder, const struct die *concrete,
                           const struct die *named, struct abstract *out)
@@ -244,7 +259,9 @@ const struct abstract *builder_abstract(struct builder *builder, const struct di
     abstract = arena_new(&builder->arena, struct abstract);
     struct die origin;
     const bool has_origin = die_follow(concrete, AT_ORIGIN, &origin);
-    if (concrete->tag != DW_TAG_lexical_block)
+    if (builder->in_llvm_terms)
+        abstract->origin = origin_in_llvm_terms(builder, concrete);
+    else if (concrete->tag != DW_TAG_lexical_block)
         name_function(builder, concrete, has_origin && is_plain_copy(concrete) ? &origin : concrete,
                       abstract);
     if (builder->detail != RECORD_LINES && has_origin)

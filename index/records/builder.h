@@ -70,6 +70,7 @@ struct builder {
     struct unit_functions functions;
     uint32_t unit_flags; /* that all its records have */
     bool is_from_gcc;
+    bool in_llvm_terms; /* as its index is */
     /* May be NULL. A builder of detailed records reads it, and any other writes it. */
     struct packed_lists *packed_lists;
     uint64_t implicit_pointers; /* how many it has packed; the two kinds differ in those */
@@ -152,6 +153,8 @@ bool decode_expression(struct builder *builder, const struct die *die, enum slot
 
 struct line_table *builder_line_table(struct builder *builder, struct unit *unit);
 pool_id builder_file(struct builder *builder, uint64_t number);
+/* The file where a DIE of any unit is declared; or 0. */
+pool_id builder_declaring_file(struct builder *builder, const struct die *die);
 /* What a function, inlined function or block has from its abstract origin, or from itself. */
 const struct abstract *builder_abstract(struct builder *builder, const struct die *concrete);
 /* Starts to fetch what builder_abstract will read. */

@@ -33,7 +33,9 @@ static struct scope read_scope(struct span bytes)
     struct scope scope = {.ranges = cursor_block(&in)};
     scope.origin = (pool_id)cursor_uleb(&in);
     scope.call_file = (pool_id)cursor_uleb(&in);
-    scope.call_line = (uint32_t)cursor_uleb(&in);
+    const uint64_t call = cursor_uleb(&in);
+    scope.call_line = (uint32_t)call;
+    scope.call_column = (uint32_t)(call >> 32);
     scope.variables = cursor_block(&in);
     scope.child_directory = cursor_block(&in);
     scope.children = cursor_rest(&in);
@@ -113,8 +115,10 @@ bool inline_chain_next(const scope_array *scopes, struct inline_link *link)
                                  .scope_count = end - start,
                                  .is_innermost = !callee,
                                  .is_outermost = !start};
-    if (callee)
+    if (callee) {
         link->call = (struct place){callee->call_file, callee->call_line};
+        link->call_column = callee->call_column;
+    }
     return true;
 }
 
@@ -142,6 +146,8 @@ static void read_row(struct cursor *in, struct row *row)
         row->chosen.line += (uint32_t)cursor_sleb(in);
     if (flags & ROW_HAS_CHOSEN_FILE)
         row->chosen.file = (pool_id)cursor_uleb(in);
+    if (flags & ROW_HAS_COLUMN)
+        row->column = (uint16_t)cursor_uleb(in);
 }
 
 bool record_row_at(const struct record *record, uint64_t address, struct row *out)

@@ -42,7 +42,7 @@ struct scope {
     struct span ranges;
     pool_id origin; /* 0 for a block, and for code without a function */
     pool_id call_file;
-    uint32_t call_line;
+    uint32_t call_line, call_column;
     struct span variables, child_directory, children;
 };
 typedef ARRAY(struct scope) scope_array;
@@ -93,6 +93,7 @@ struct inline_link {
     size_t scope_count;
     bool is_innermost, is_outermost;
     struct place call; /* where it calls the link before; the innermost has a row instead */
+    uint32_t call_column;
 };
 
 struct row {
@@ -100,6 +101,7 @@ struct row {
     struct place covering, chosen; /* the table's last row at the address, and gdb's */
     uint32_t discriminator;
     bool starts_statement;
+    uint16_t column; /* of `covering`; only in records in LLVM's terms */
 };
 
 enum call_flags {
@@ -134,6 +136,7 @@ enum row_flags {
     ROW_HAS_DISCRIMINATOR = 4,
     ROW_HAS_CHOSEN_LINE = 8,
     ROW_HAS_CHOSEN_FILE = 16,
+    ROW_HAS_COLUMN = 32,
 };
 
 bool record_open(struct span bytes, const struct pool *pool, struct record *out);
@@ -178,6 +181,12 @@ bool origin_append_name(const struct origin *origin, struct buffer *out);
 struct source_file source_file_get(const struct pool *pool, pool_id id);
 /* Where a function is defined, as one number that sorts by file and then by line. */
 uint64_t definition_key(const char *path, uint64_t line);
+
+/* Only of a record in LLVM's terms. */
+static inline pool_id origin_file(const struct origin *origin)
+{
+    return (pool_id)(origin->definition >> 32);
+}
 
 static inline uint32_t origin_line(const struct origin *origin)
 {

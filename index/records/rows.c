@@ -4,21 +4,41 @@
 
 enum { ROWS_PER_GROUP = 32 };
 
-pool_id builder_file(struct builder *builder, uint64_t number)
+static pool_id add_file(struct builder *builder, struct unit *unit, uint64_t number)
 {
-    uint64_t id = map_get(&builder->files, number).number;
-    if (id)
-        return (pool_id)(id - 1);
+    const struct line_table *table = builder_line_table(builder, unit);
     AUTO_BUFFER shown = {0};
     AUTO_BUFFER full = {0};
-    if (line_file_paths(builder_line_table(builder, builder->unit), number, &shown, &full)) {
-        AUTO_BUFFER blob = {0};
-        buffer_uleb(&blob, pool_add_string(builder->pool, buffer_text(&shown)));
-        buffer_uleb(&blob, pool_add_string(builder->pool, buffer_text(&full)));
-        id = pool_add(builder->pool, buffer_span(&blob));
-    }
-    map_put_number(&builder->files, number, id + 1);
-    return (pool_id)id;
+    AUTO_BUFFER blob = {0};
+    const bool has_name = builder->in_llvm_terms
+                              ? line_file_llvm_paths(table, number, &shown, &full)
+                              : line_file_paths(table, number, &shown, &full);
+    if (!has_name)
+        return 0;
+    buffer_uleb(&blob, pool_add_string(builder->pool, buffer_text(&shown)));
+    buffer_uleb(&blob, pool_add_string(builder->pool, buffer_text(&full)));
+    return pool_add(builder->pool, buffer_span(&blob));
+}
+
+pool_id builder_file(struct builder *builder, uint64_t number)
+{
+    const uint64_t known = map_get(&builder->files, number).number;
+    if (known)
+        return (pool_id)(known - 1);
+    const pool_id id = add_file(builder, builder->unit, number);
+    map_put_number(&builder->files, number, (uint64_t)id + 1);
+    return id;
+}
+
+pool_id builder_declaring_file(struct builder *builder, const struct die *die)
+{
+    struct die storage;
+    const struct die *holder = die_inherit(die, AT_DECL_FILE, &storage);
+    if (!holder)
+        return 0;
+    const uint64_t number = die_number(holder, AT_DECL_FILE);
+    return holder->unit == builder->unit ? builder_file(builder, number)
+                                         : add_file(builder, holder->unit, number);
 }
 
 static struct row row_of(struct builder *builder, const struct line_row *row)
@@ -30,11 +50,9 @@ static struct row row_of(struct builder *builder, const struct line_row *row)
                                 : row->chosen.file == row->covering.file
                                     ? file
                                     : builder_file(builder, row->chosen.file);
-    return (struct row){row->address,
-                        {file, row->covering.line},
-                        {chosen_file, row->chosen.line},
-                        row->discriminator,
-                        row->starts_statement};
+    return (struct row){
+        row->address,       {file, row->covering.line}, {chosen_file, row->chosen.line},
+        row->discriminator, row->starts_statement,      builder->in_llvm_terms ? row->column : 0};
 }
 
 static void write_row(const struct row *row, const struct row *previous, struct buffer *out)
@@ -43,7 +61,8 @@ static void write_row(const struct row *row, const struct row *previous, struct 
                           (row->covering.file != previous->covering.file ? ROW_HAS_FILE : 0) |
                           (row->discriminator ? ROW_HAS_DISCRIMINATOR : 0) |
                           (row->chosen.line != row->covering.line ? ROW_HAS_CHOSEN_LINE : 0) |
-                          (row->chosen.file != row->covering.file ? ROW_HAS_CHOSEN_FILE : 0);
+                          (row->chosen.file != row->covering.file ? ROW_HAS_CHOSEN_FILE : 0) |
+                          (row->column != previous->column ? ROW_HAS_COLUMN : 0);
     buffer_uleb(out, row->address - previous->address);
     buffer_byte(out, flags);
     buffer_uneven_sleb(out, (int32_t)(row->covering.line - previous->covering.line));
@@ -55,6 +74,8 @@ static void write_row(const struct row *row, const struct row *previous, struct 
         buffer_uneven_sleb(out, (int32_t)(row->chosen.line - row->covering.line));
     if (flags & ROW_HAS_CHOSEN_FILE)
         buffer_uleb(out, row->chosen.file);
+    if (flags & ROW_HAS_COLUMN)
+        buffer_uleb(out, row->column);
 }
 
 static void write_group(struct builder *builder, size_t first, struct buffer *out)

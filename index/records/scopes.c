@@ -240,7 +240,8 @@ static uint64_t write_scope(struct builder *builder, const struct die *die, int 
     buffer_uneven_uleb(out, scope.abstract->origin);
     const bool has_file = builder->detail != RECORD_LOCALS && die_has(die, AT_CALL_FILE);
     buffer_uneven_uleb(out, has_file ? builder_file(builder, die_number(die, AT_CALL_FILE)) : 0);
-    buffer_uneven_uleb(out, die_number(die, AT_CALL_LINE));
+    const uint64_t column = builder->in_llvm_terms ? die_number(die, AT_CALL_COLUMN) : 0;
+    buffer_uneven_uleb(out, column << 32 | (uint32_t)die_number(die, AT_CALL_LINE));
     const size_t place = out->size;
     const uint64_t end =
         is_too_deep ? die_skip(die->unit, die->offset) : write_children(builder, &scope, die, out);

@@ -59,6 +59,7 @@ static void skimming_agrees_with_running(void **state UNUSED)
             assert_ptr_equal(fast.at, slow.at);
             assert_true(ours.address == expected.address && ours.line == expected.line &&
                         ours.file == expected.file && ours.is_stmt == expected.is_stmt &&
+                        ours.column == expected.column &&
                         ours.end_sequence == expected.end_sequence);
         }
     }
