@@ -73,6 +73,17 @@ static bool scan_escaped_ending(struct cursor *in)
     return scan_text(in, "\\n") || scan_text(in, "\\r\\n") || scan_text(in, "#012");
 }
 
+/* Nothing need part two traces. After the C library's last frame, the first one's pc comes again. */
+static bool starts_again(const struct trace *open, const struct trace_frame *frame)
+{
+    if (!open || open->frames.count < 2)
+        return false;
+    const struct trace_frame *first = open->frames.items, *last = array_last(&open->frames);
+    if (last[-1].symbol && strcmp(last[-1].symbol, "__libc_start_main") == 0)
+        return true;
+    return frame->pc == first->pc && last->module && strstr(last->module, "/libc.so");
+}
+
 static enum line_kind read_line(struct log_line *line)
 {
     struct cursor in = cursor_over(line->text);
@@ -85,7 +96,10 @@ static enum line_kind read_line(struct log_line *line)
         if (read_frame(line, before, is_last, &frame))
             array_push(&line->found.frames, frame);
     }
-    return line->found.frames.count ? LINE_OF_TRACE : LINE_OTHER;
+    if (!line->found.frames.count)
+        return LINE_OTHER;
+    line->begins_trace = starts_again(line->open, line->found.frames.items);
+    return LINE_OF_TRACE;
 }
 
 const struct trace_form glibc_form = {"glibc", {"[0x"}, .read = read_line};

@@ -69,26 +69,32 @@ static void read_names(struct span text, struct arena *arena, struct trace_frame
     }
 }
 
+/* gdb's frames start alike, but have their arguments after a space. */
+static bool is_of_gdb(struct span text)
+{
+    struct cursor in = cursor_over(text);
+    return scan_past(&in, ") at ", NULL) || scan_past(&in, ") from ", NULL) ||
+           (text.size && text.data[text.size - 1] == ')');
+}
+
 static bool read_frame(struct cursor in, struct arena *arena, struct trace_frame *frame)
 {
+    /* LLVM's own handler writes 16 digits and no "in", and does not step back. */
+    const bool is_of_llvm = span_starts_with(cursor_rest(&in), "0x0000") &&
+                            scan_word(&(struct cursor){in.at, in.end, false}).size == 18;
     const bool has_pc = scan_address(&in, &frame->pc);
     scan_spaces(&in);
-    const bool has_names = !has_pc || scan_text(&in, "in ");
+    const bool has_in = has_pc && scan_text(&in, "in ");
     struct span text = cursor_rest(&in);
     scan_past(&in, "\\n\"", &text); /* the end of a string of JSON */
-    const bool has_module = take_module(&text, arena, frame);
-    if (!has_module && !has_pc)
+    if (has_pc && span_starts_with(text, "(<unknown module>)"))
+        return true;
+    if (!take_module(&text, arena, frame) && (!has_in || is_of_gdb(text)))
         return false;
-    if (!has_module && !has_names)
-        return span_starts_with(text, "(<unknown module>)");
-    /* gdb's frames start alike, but have their arguments after a space. */
-    in = cursor_over(text);
-    if (scan_past(&in, ") at ", NULL) || scan_past(&in, ") from ", NULL) ||
-        scan_past(&in, " ()", NULL))
-        return false;
-    if (has_names)
-        read_names(without_last_spaces(text), arena, frame);
-    return has_names || !text.size;
+    if (is_of_llvm && !has_in)
+        frame->role = PC_UNTOLD;
+    read_names(without_last_spaces(text), arena, frame);
+    return true;
 }
 
 static enum line_kind read_line(struct log_line *line)
@@ -103,6 +109,8 @@ static enum line_kind read_line(struct log_line *line)
             !read_frame(in, line->arena, &frame))
             continue;
         line->has_number = true;
+        /* Without its innermost frames, a stack does not show where it failed. */
+        line->is_aside = line->number > 0;
         array_push(&line->found.frames, frame);
         return LINE_OF_TRACE;
     }
@@ -113,7 +121,7 @@ static enum line_kind read_line(struct log_line *line)
 static void revise_start(struct trace *trace)
 {
     trace->is_of_failure = trace_failure_is_told(&trace->failure);
-    if (trace->failure.signal)
+    if (trace->failure.signal && trace->frames.items[0].role == PC_IN_CALL)
         trace->frames.items[0].role = PC_INTERRUPTED;
 }
 
