@@ -92,7 +92,7 @@ static enum line_kind read_line(struct log_line *line)
         if (!scan_hex(&in, &frame.pc) || !scan_text(&in, "]"))
             continue;
         scan_spaces(&in);
-        const bool is_last = !cursor_left(&in) || scan_escaped_ending(&in) || scan_text(&in, "\"");
+        const bool is_last = !cursor_left(&in) || scan_escaped_ending(&in) || scan_text(&in, "\"") || scan_text(&in, "\033");
         if (read_frame(line, before, is_last, &frame))
             array_push(&line->found.frames, frame);
     }

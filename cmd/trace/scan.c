@@ -133,7 +133,7 @@ struct span path_at_end(struct span text)
     const uint8_t *slash = memchr(word.data, '/', word.size);
     for (size_t i = 1; slash && i <= (size_t)(slash - word.data); i++) {
         const uint8_t before = word.data[i - 1];
-        const bool ends_color = before == 'm' && is_decimal_digit(word.data[0]);
+        const bool ends_color = before == 'm' && word.data[0] == '[';
         if ((strchr(":=>", before) || ends_color) && is_rooted(span_slice(word, i, UINT64_MAX)))
             return span_slice(word, i, UINT64_MAX);
     }

@@ -43,7 +43,7 @@ completed() {
     compile_once svc gcc -g -O1 -fsanitize=address "$PROGRAMS/traced.c"
     ASAN_OPTIONS=symbolize=0 ./svc 2>log || true
     assert_equal "$(completed log | added_frames)" "$(crash_frames)"
-    ./svc 2>log || true
+    ASAN_OPTIONS=symbolize=1 ./svc 2>log || true
     assert_empty "$(completed log | added_frames)"
 }
 
