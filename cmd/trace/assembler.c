@@ -36,9 +36,9 @@ static void close_trace(struct assembler *assembler, struct gathered_trace *trac
 static uint32_t forms_with_clues(const struct assembler *assembler, struct span text)
 {
     uint32_t forms = 0;
-    while (text.size) {
+    for (size_t at = 0; at < text.size; at++) {
         uint32_t owners;
-        text = span_slice(text, clue_find(&assembler->clues, text, &owners) + 1, UINT64_MAX);
+        at = clue_find(&assembler->clues, text, at, &owners);
         forms |= owners;
     }
     return forms;

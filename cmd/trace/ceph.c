@@ -80,4 +80,4 @@ static enum line_kind read_line(struct log_line *line)
 }
 
 const struct trace_form ceph_form = {
-    "ceph", {"ceph version ", "\"backtrace\": [", "[0x"}, .read = read_line};
+    "ceph", {"ceph version ", "\"backtrace\": [", ") [0x"}, .read = read_line};

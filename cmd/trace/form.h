@@ -7,6 +7,7 @@
 #pragma once
 
 #include "cmd/engine/trace.h"
+#include "cmd/trace/clues.h"
 
 enum { MOST_CLUES_OF_FORM = 6 };
 
@@ -35,7 +36,7 @@ struct log_line {
 
 struct trace_form {
     const char *name;
-    /* The rarer their first four bytes are in logs, the faster we are. */
+    /* Each line with a clue costs as much as a hundred without, so "+0x" is too little. */
     const char *clues[MOST_CLUES_OF_FORM];
     enum line_kind (*read)(struct log_line *line);
     /* Once a trace has its first line, and the failure that the text before it tells. May be NULL.

@@ -73,7 +73,8 @@ static bool scan_escaped_ending(struct cursor *in)
     return scan_text(in, "\\n") || scan_text(in, "\\r\\n") || scan_text(in, "#012");
 }
 
-/* Nothing need part two traces. After the C library's last frame, the first one's pc comes again. */
+/* Nothing need part two traces. After the C library's last frame, the first one's pc comes again.
+ */
 static bool starts_again(const struct trace *open, const struct trace_frame *frame)
 {
     if (!open || open->frames.count < 2)
@@ -92,7 +93,8 @@ static enum line_kind read_line(struct log_line *line)
         if (!scan_hex(&in, &frame.pc) || !scan_text(&in, "]"))
             continue;
         scan_spaces(&in);
-        const bool is_last = !cursor_left(&in) || scan_escaped_ending(&in) || scan_text(&in, "\"") || scan_text(&in, "\033");
+        const bool is_last = !cursor_left(&in) || scan_escaped_ending(&in) ||
+                             scan_text(&in, "\"") || scan_text(&in, "\033");
         if (read_frame(line, before, is_last, &frame))
             array_push(&line->found.frames, frame);
     }
@@ -102,4 +104,10 @@ static enum line_kind read_line(struct log_line *line)
     return LINE_OF_TRACE;
 }
 
-const struct trace_form glibc_form = {"glibc", {"[0x"}, .read = read_line};
+#define LOW_ADDRESS(digits) "[0x" digits CLUE_HEX CLUE_HEX CLUE_HEX CLUE_HEX CLUE_HEX "]" CLUE_END
+
+const struct trace_form glibc_form = {"glibc",
+                                      {")[0x", ") [0x", LOW_ADDRESS(""), LOW_ADDRESS(CLUE_HEX),
+                                       LOW_ADDRESS(CLUE_HEX CLUE_HEX),
+                                       LOW_ADDRESS(CLUE_HEX CLUE_HEX CLUE_HEX)},
+                                      .read = read_line};

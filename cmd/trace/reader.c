@@ -114,7 +114,7 @@ static void scan_lines(struct log_reader *reader, size_t limit)
         if (!assembler->open_count && !reader->is_in_long_line) {
             const struct span rest = text_between(reader, reader->scanned, limit);
             uint32_t forms;
-            const size_t clue = clue_find(&assembler->clues, rest, &forms);
+            const size_t clue = clue_find(&assembler->clues, rest, 0, &forms);
             reader->scanned += forms ? ended_size(span_slice(rest, 0, clue)) : rest.size;
             if (!forms)
                 break;

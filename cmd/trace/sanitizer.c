@@ -126,4 +126,7 @@ static void revise_start(struct trace *trace)
 }
 
 const struct trace_form sanitizer_form = {
-    "sanitizer", {"#0 ", "+0x"}, read_line, .revise_start = revise_start};
+    "sanitizer",
+    {"#0 ", "#" CLUE_DIGIT " 0x", "#" CLUE_DIGIT CLUE_DIGIT " 0x"},
+    read_line,
+    .revise_start = revise_start};

@@ -107,7 +107,8 @@ static enum line_kind read_line(struct log_line *line)
     return count ? LINE_OTHER : read_heading(line, is_on_shard);
 }
 
-const struct trace_form seastar_form = {"seastar",
-                                        {" on shard ", "Backtrace:", "+0x"},
-                                        read_line,
-                                        .state_size = sizeof(struct seastar_state)};
+const struct trace_form seastar_form = {
+    "seastar",
+    {" on shard ", "Backtrace:", ".so+0x", "." CLUE_DIGIT "+0x"},
+    read_line,
+    .state_size = sizeof(struct seastar_state)};
