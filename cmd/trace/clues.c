@@ -133,9 +133,11 @@ static uint64_t search_bytes(const struct clue_place *places, const uint8_t *tex
     for (; *at <= last; *at += BLOCK_SIZE) {
         uint64_t hits = 0;
         for (size_t i = 0; i < BLOCK_SIZE; i++) {
-            const uint8_t *window = text + *at + i;
-            if (places[0].by_byte[window[0]] & places[1].by_byte[window[1]] &
-                places[2].by_byte[window[2]] & places[3].by_byte[window[3]])
+            uint8_t buckets = UINT8_MAX;
+#pragma GCC unroll 6
+            for (size_t place = 0; place < CLUE_WINDOW_SIZE; place++)
+                buckets &= places[place].by_byte[text[*at + i + place]];
+            if (buckets)
                 hits |= UINT64_C(1) << i;
         }
         if (hits)
@@ -156,7 +158,7 @@ __attribute__((target("avx2"))) static inline uint32_t
 hits_by_halves(const struct clue_place *places, const uint8_t *text)
 {
     __m256i buckets = _mm256_set1_epi8(-1);
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (size_t i = 0; i < CLUE_WINDOW_SIZE; i++) {
         const __m256i bytes = _mm256_loadu_si256((const void *)(text + i));
         const __m256i half = _mm256_set1_epi8(15);
@@ -186,7 +188,7 @@ search_avx512(const struct clue_place *places, const uint8_t *text, size_t *at, 
     uint64_t hits = 0;
     for (; block <= last; block += BLOCK_SIZE) {
         __m512i buckets = _mm512_set1_epi8(-1);
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (size_t i = 0; i < CLUE_WINDOW_SIZE; i++)
             buckets &= _mm512_permutex2var_epi8(_mm512_loadu_si512(places[i].by_byte),
                                                 _mm512_loadu_si512(text + block + i),

@@ -1,8 +1,8 @@
 /* A search for many short patterns at once, which passes over a log about as fast as it is read.
  *
- * Each clue is known by four of its bytes, its window, and lies in one of eight buckets. A table
+ * Each clue is known by six of its bytes, its window, and lies in one of eight buckets. A table
  * for each place in a window says which buckets allow a byte there, so a clue is compared only
- * where all four agree. */
+ * where all six agree. */
 #pragma once
 
 #include "core/base/array.h"
@@ -13,7 +13,7 @@
 #define CLUE_HEX "\2"
 #define CLUE_END "\3" /* of the line, or of a wrapper's copy of it */
 
-enum { CLUE_BUCKETS = 8, CLUE_WINDOW_SIZE = 4 };
+enum { CLUE_BUCKETS = 8, CLUE_WINDOW_SIZE = 6 };
 
 struct clue {
     struct span text;
