@@ -27,24 +27,54 @@ static bool is_free(const struct trace_state *state, const struct trace_module *
     return true;
 }
 
-static bool has_own_offset(const struct placed_frame *frame)
+static bool has_name(const struct trace_frame *text)
 {
-    return !frame->module->binary && frame->module->name &&
-           frame->text->base == ADDRESS_IN_MODULE && frame->text->offset < STAND_IN_SIZE / 4;
+    return text->function || text->symbol;
+}
+
+/* For a frame whose address in its file is unknown. One with a name gets an offset of its own. The
+ * others may be signed by theirs, so it is what every run of the program has. */
+static uint64_t stand_in_offset(const struct placed_frame *frame)
+{
+    const struct trace_frame *text = frame->text;
+    if (has_name(text))
+        return STAND_IN_SIZE / 2 + 2 * (frame->number + 1);
+    if (text->base != ADDRESS_IN_PROCESS)
+        return text->offset % (STAND_IN_SIZE / 2);
+    return text->pc % ELF_PAGE_SIZE ?: ELF_PAGE_SIZE;
+}
+
+/* In a module without its file. False if that has a real place, and the frame none in it. */
+static bool offset_in_missing(const struct placed_frame *frame, uint64_t *out)
+{
+    const struct trace_module *module = frame->module;
+    const struct trace_frame *text = frame->text;
+    if (module->binary || !module->name)
+        return false;
+    if (text->base == ADDRESS_IN_MODULE)
+        *out = text->offset;
+    else if (module->has_bias)
+        *out = text->pc - module->base_in_text;
+    else
+        *out = stand_in_offset(frame);
+    return *out < STAND_IN_SIZE;
 }
 
 /* Without its file, a module reaches as far as its frames do. */
 static struct range guess_extent(struct trace_module *module)
 {
-    struct range extent = {0, 1};
     array_each (each, &module->frames) {
         const struct trace_frame *text = (*each)->text;
-        if (!has_own_offset(*each))
-            continue;
-        extent.end = MAX(extent.end, text->offset + 1);
-        module->has_bias = text->pc;
-        module->bias = text->pc - text->offset;
+        if (text->base == ADDRESS_IN_MODULE && text->pc) {
+            module->has_bias = true;
+            module->bias = module->base_in_text = text->pc - text->offset;
+        }
     }
+    struct range extent = {0, 1};
+    uint64_t offset;
+    array_each (frame, &module->frames)
+        if (offset_in_missing(*frame, &offset))
+            extent.end = MAX(extent.end, offset + 1);
     return extent;
 }
 
@@ -75,17 +105,34 @@ static void list_module(struct trace_state *state, struct trace_module *module, 
                                       .state = states[module->state]});
 }
 
+/* Whether a frame without a place is left outside all modules, as a wild pc is. The search for the
+ * crash's place passes over those, so they must not be ones that may be the program's. */
+static bool is_outside_modules(const struct trace_failure *failure,
+                               const struct placed_frame *frame)
+{
+    enum { LOWEST_MAPPING = 64 << 10 }; /* the usual vm.mmap_min_addr */
+    const struct trace_frame *text = frame->text;
+    if (frame->module->name || has_name(text) || text->pc >= FIRST_STAND_IN)
+        return false;
+    /* The kernel and the sanitizers name the module of any pc that has one. */
+    const bool is_wild = text->pc < LOWEST_MAPPING || text->role == PC_IN_CALL ||
+                         (failure->has_address && failure->address == text->pc) ||
+                         (text->role == PC_INTERRUPTED && failure->sp);
+    return is_wild || (frame->module->binary && !frame->was_running);
+}
+
 static uint64_t pc_of(const struct trace_state *state, const struct placed_frame *frame)
 {
     const struct trace_module *module = frame->module;
+    uint64_t offset;
     if (frame->is_placed)
         return module->bias +
                without_thumb_bit(arch_of_binary(module->binary), frame->address + frame->step);
-    if (has_own_offset(frame))
-        return module->bias + frame->text->offset;
-    if (!module->name && frame->text->pc < FIRST_STAND_IN && !frame->text->function)
+    if (offset_in_missing(frame, &offset))
+        return module->bias + offset;
+    if (is_outside_modules(&state->trace->failure, frame))
         return frame->text->pc;
-    return stand_in(state->modules.count) + 2 * (frame->number + 1);
+    return stand_in(state->modules.count) + stand_in_offset(frame);
 }
 
 static const struct source_location *location_in_text(const struct trace_frame *text,
@@ -143,19 +190,18 @@ static bool is_executable(const struct trace_module *module)
             (segments_find(&elf->segments, PT_INTERP) || may_name_executable(module->name)));
 }
 
-/* A frame outside any module would pass for a wild pc, though the text has named it. */
+/* It holds the frames that are in some module, though nothing shows which. */
 static void list_unknown_module(struct trace_state *state)
 {
-    const size_t number = state->modules.count;
-    bool is_needed = false;
-    for (size_t i = 0; i < state->trace->frames.count; i++)
-        is_needed |= state->frames[i].text->function && !state->frames[i].module->name &&
-                     !state->frames[i].is_placed;
-    if (is_needed)
-        array_push(&state->listed.modules,
-                   (struct report_module){UNKNOWN_MODULE_PATH,
-                                          .range = {stand_in(number), stand_in(number + 1)},
-                                          .state = MODULE_MISSING});
+    const struct range range = {stand_in(state->modules.count), stand_in(state->modules.count + 1)};
+    array_each (frame, &state->listed.threads.items->frames) {
+        if (range_holds(range, frame->pc)) {
+            array_push(&state->listed.modules,
+                       (struct report_module){UNKNOWN_MODULE_PATH, .range = range,
+                                              .state = MODULE_MISSING});
+            return;
+        }
+    }
 }
 
 void list_trace(struct trace_state *state, u64_array *physical)
@@ -171,6 +217,6 @@ void list_trace(struct trace_state *state, u64_array *physical)
             listed->executable = array_last(&listed->modules)->path;
     }
     listed->arch = listed->arch ?: &arch_x86_64; /* without files, only its word size matters */
-    list_unknown_module(state);
     list_frames(state, physical);
+    list_unknown_module(state);
 }

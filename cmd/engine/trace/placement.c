@@ -1,6 +1,9 @@
 /* From what a trace says of its frames to addresses in a file, and whether the file bears them out.
  */
+#include <signal.h>
+
 #include "cmd/engine/trace/evidence.h"
+#include "core/arch/fault.h"
 
 #define NOT_IN_CODE "an address lies outside its code"
 #define OTHER_SYMBOL "its symbols are not where the trace has them"
@@ -173,6 +176,26 @@ static bool has_other_code(const struct elf_file *elf, const struct placed_frame
     return !span_equal(own, span_slice(seen, 0, own.size));
 }
 
+/* The kernel's line has one frame, which says little of a file; but its fault is exact. */
+static bool explains_fault(const struct trace_failure *failure, const struct binary *binary,
+                           const struct placed_frame *frame)
+{
+    const struct trace_frame *text = frame->text;
+    if (!text->mapping_size || frame->number || text->role != PC_INTERRUPTED || text->code.size)
+        return true;
+    struct reported_fault fault = {.address = failure->address, .pc = text->pc, .sp = failure->sp};
+    if (failure->signal == SIGFPE && failure->code == FPE_INTDIV)
+        fault.kind = REPORTED_DIVISION;
+    else if (failure->signal == SIGSEGV && failure->code == SI_KERNEL)
+        fault.kind = REPORTED_PROTECTION;
+    else if (failure->access == FAULT_READ || failure->access == FAULT_WRITE)
+        fault.kind = failure->access == FAULT_READ ? REPORTED_READ : REPORTED_WRITE;
+    else
+        return true;
+    return instruction_may_fault(arch_of_binary(binary), elf_bytes_at(binary->elf, frame->address),
+                                 &fault);
+}
+
 static const char *check_frames(struct trace_resolver *resolver, const struct trace_state *state,
                                 const struct trace_module *module, struct binary *binary)
 {
@@ -187,6 +210,8 @@ static const char *check_frames(struct trace_resolver *resolver, const struct tr
         const char *objection = check_code(resolver, state, binary, frame);
         if (objection)
             return objection;
+        if (!explains_fault(&state->trace->failure, binary, frame))
+            return "its instruction at that address cannot fault in that way";
     }
     return NULL;
 }

@@ -79,11 +79,19 @@ static void give_files(const struct trace_state *state)
     }
 }
 
-static void hide_stand_ins(struct report_thread *thread)
+/* In their place goes the text's pc, where it has one. */
+static void replace_stand_ins(const struct trace *trace, struct resolved_trace *resolved)
 {
-    array_each (frame, &thread->frames) {
-        frame->hides_pc = frame->pc >= FIRST_STAND_IN;
-        frame->pc = frame->hides_pc ? 0 : frame->pc;
+    struct report_frame *shown = resolved->report.threads.items->frames.items;
+    for (size_t i = 0; i < resolved->frames.count; i++) {
+        const struct resolved_frame *group = &resolved->frames.items[i];
+        for (size_t n = group->first - group->tail_call_count; n < group->first + group->count;
+             n++) {
+            if (shown[n].pc < FIRST_STAND_IN)
+                continue;
+            shown[n].pc = n < group->first ? 0 : trace->frames.items[i].pc;
+            shown[n].hides_pc = !shown[n].pc;
+        }
     }
 }
 
@@ -122,7 +130,7 @@ static void make_report(const struct trace_state *state, struct report *report)
     blur_ambiguous(state);
     recall_names(program, 0);
     array_push(&report->threads, recalled_thread(program, listed, 0, &report->arena));
-    hide_stand_ins(report->threads.items);
+
     add_recalled_modules(program, listed, report);
     array_each (module, &report->modules)
         if (module->range.start >= FIRST_STAND_IN)
@@ -232,6 +240,7 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
         signal->number, signal->has_code && (signal->has_address || signal->code == SI_KERNEL),
         signal->code, .address = signal->address};
     match_frames(state, &physical, out);
+    replace_stand_ins(trace, out);
     array_deinit(&physical);
     judge_files(resolver, state, &out->report);
     judge_inputs(&out->report.verdict, state->program);

@@ -44,7 +44,8 @@ struct trace_module {
     struct binary *binary; /* NULL unless it is used */
     uint64_t bias;
     bool has_bias;
-    uint64_t start; /* in the program that is made of the trace */
+    uint64_t base_in_text; /* of one without a file; `bias` may become a stand-in */
+    uint64_t start;        /* in the program that is made of the trace */
     const struct binary *rejected;
     const char *objection; /* to that one, or why its frames have no place */
 };

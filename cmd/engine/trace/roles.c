@@ -30,10 +30,10 @@ void mark_named_trampolines(struct trace_state *state)
 /* For a frame without a file or a name. A handler lies above it, and is not the C library's. */
 static bool may_be_trampoline(const struct placed_frame *frame, const struct arch *arch)
 {
-    enum { X86_64_ALIGNMENT = 16 }; /* of glibc's __restore_rt */
+    enum { X86_ALIGNMENT = 16 }; /* of glibc's trampoline, and the vdso's */
     const struct trace_frame *text = frame->text;
     if (frame->is_placed || text->symbol || text->function ||
-        (arch == &arch_x86_64 && (text->pc ?: text->offset) % X86_64_ALIGNMENT))
+        (calls_push_return_address(arch) && (text->pc ?: text->offset) % X86_ALIGNMENT))
         return false;
     if (!frame->module->name)
         return true;
