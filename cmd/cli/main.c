@@ -48,6 +48,8 @@ static enum status dispatch(int count, char **words)
         return llvm_symbolizer_main(count, words);
     if (strcmp(name, "gstack") == 0 || strcmp(name, "pstack") == 0)
         return gstack_main(count, words);
+    if (count > 1 && is_llvm_symbolizer_name(words[1]) && operand_is_absent(words[1]))
+        return llvm_symbolizer_main(count - 1, words + 1);
     if (count > 1 && strcmp(words[1], "help") == 0)
         return show_help(words[2]);
     const struct subcommand *subcommand = count > 1 ? subcommand_named(words[1]) : NULL;

@@ -70,6 +70,10 @@ assert_like_llvm() {
     assert_like_llvm -e "$BY_CLANG" --output-style=JSON
     assert_like_llvm -e "$BY_CLANG"
     assert_matches "$(xargs <answers)" 'store::totals [0-9]+ 16 [^ ]*symbolized.cc:6 '
+    # The padding after a variable is not its own, though a label starts where the variable does.
+    nm --radix=d "$BY_CLANG" | awk '$3 ~ /^completed/ { print "DATA", $1 + 1 }' >requests
+    assert_like_llvm -e "$BY_CLANG"
+    assert_equal "$(head -n 1 answers)" '??'
 }
 
 @test "every line gets one answer, whatever it names" {
@@ -80,6 +84,8 @@ assert_like_llvm() {
     "$LINK" <requests >answers 2>errors
     assert_equal "$(grep -c '^$' answers) $(grep -c '^main$' answers)" '8 1'
     assert_contains "$(<errors)" 'absent: No such file'
+    run_fastbt 0 llvm-symbolizer --help
+    assert_contains "$output" 'Usage: llvm-symbolizer'
     "$LINK" --output-style=JSON <requests >answers
     assert_equal "$(jq -c '.Error != null' answers | xargs)" 'true true true true true true false false'
 }

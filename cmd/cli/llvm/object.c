@@ -41,7 +41,8 @@ void object_prefetch(struct object *object, const u64_array *addresses)
     index_prefetch_addresses(object->index, addresses);
 }
 
-/* Of aliases, LLVM takes the largest, and then the last in the table. */
+/* Of aliases, LLVM takes the largest, and then the last in the table. Past its end, a label
+ * at the same address, such as __bss_start, does not count. */
 static bool symbol_at(struct object *object, uint64_t address, struct symbol *out)
 {
     if (!symbols_at(&object->symbols, address, out))
@@ -50,7 +51,7 @@ static bool symbol_at(struct object *object, uint64_t address, struct symbol *ou
     for (size_t i = object->aliases.count; i--;)
         if (object->aliases.items[i].size >= out->size)
             *out = object->aliases.items[i];
-    return true;
+    return !out->size || address - out->address < out->size;
 }
 
 /* An STT_FILE symbol precedes the local symbols of its file (gABI, "Symbol Table"). */
