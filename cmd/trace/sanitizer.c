@@ -51,6 +51,13 @@ static bool take_last_number(struct span *text, uint64_t *number)
     return true;
 }
 
+/* Without debug information, a local symbol comes with the name of its object or source file. */
+static bool ends_in_file_name(struct span text)
+{
+    struct span word = span_slice(text, last_offset_of(text, ' '), UINT64_MAX);
+    return last_offset_of(word, '.') != SIZE_MAX && is_ascii_letter(word.data[word.size - 1]);
+}
+
 /* "FUNCTION", or "FUNCTION FILE[:LINE[:COLUMN]]". Both may have spaces. */
 static void read_names(struct span text, struct arena *arena, struct trace_frame *frame)
 {
@@ -59,7 +66,7 @@ static void read_names(struct span text, struct arena *arena, struct trace_frame
         take_last_number(&text, &line);
     struct cursor in = cursor_over(text);
     struct span function = text;
-    if (!scan_past(&in, " /", &function) && !scan_past(&in, " <null>", &function) && line)
+    if (!scan_past(&in, " /", &function) && !scan_past(&in, " <null>", &function) && (line || ends_in_file_name(text)))
         function.size = MIN(last_offset_of(text, ' '), text.size);
     if (function.size && !span_starts_with(function, "<null>"))
         frame->function = arena_text(arena, function);

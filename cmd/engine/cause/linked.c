@@ -73,7 +73,7 @@ bool is_linked_runtime(const struct frame *frame)
 {
     struct binary *binary = frame->info->module->binary;
     /* Only its reserved name shows that such a frame is the C library's. */
-    if (strcmp(frame->info->module->path, UNKNOWN_MODULE_PATH) == 0)
+    if (module_is_unknown(frame->info->module))
         return starts_with(frame->location->function ?: "", "__") ||
                starts_with(frame->location->function ?: "", "_IO_") ||
                starts_with(frame->location->function ?: "", "_dl_");

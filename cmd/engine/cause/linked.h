@@ -6,6 +6,11 @@
 /* The module of the frames that a trace names without saying which file they are in. */
 #define UNKNOWN_MODULE_PATH "??"
 
+static inline bool module_is_unknown(const struct module *module)
+{
+    return strcmp(module->path, UNKNOWN_MODULE_PATH) == 0;
+}
+
 /* The C library of a static program, or a sanitizer's runtime. */
 bool is_linked_runtime(const struct frame *frame);
 /* Rust's `core` or `alloc`. */

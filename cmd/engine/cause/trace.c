@@ -6,7 +6,7 @@
 #include "cmd/engine/cause/call.h"
 #include "cmd/engine/cause/delivery.h"
 #include "cmd/engine/cause/finish.h"
-#include "cmd/engine/cause/names.h"
+#include "cmd/engine/cause/linked.h"
 #include "cmd/engine/cause/recognisers.h"
 #include "cmd/engine/cause/told.h"
 #include "cmd/engine/stack/script.h"
@@ -248,13 +248,13 @@ static void append_site(const struct frame *frame, struct buffer *out)
                       frame->info->address);
 }
 
-/* Keeps it apart from all that failed elsewhere, or for another caller that a core would name. */
+/* Keeps it apart from all that failed elsewhere, or that have another `mark`. */
 static void narrow_detail(const struct crash_facts *facts, const struct crash_place *place,
-                          const char *core_signature, struct finding *finding)
+                          const char *mark, struct finding *finding)
 {
     AUTO_BUFFER detail = {0};
     buffer_append(&detail, finding->cause.detail);
-    buffer_format(&detail, " %s", core_signature ?: "");
+    buffer_format(&detail, " %s", mark ?: "");
     append_site(place->frame ?: &facts->crashed.frames.items[facts->crashed.first], &detail);
     set_detail(finding, buffer_span(&detail));
     finding->is_provisional = true;
@@ -270,9 +270,33 @@ static bool ends_too_soon(const struct crash_facts *facts, const struct crash_pl
            resembles_reporter(place->frame);
 }
 
-static struct summary summary_of(struct crash_facts *facts, struct core_signatures *of_core)
+/* A sanitizer that was linked in has plain names, as `strcpy`, which only the file's symbols tell
+ * from the program's. Without the file, it is what has no line where its caller has one. */
+static bool pass_lineless_frames(struct crash_facts *facts)
+{
+    const struct frame *first = next_own_frame(facts, &facts->crashed, NULL), *frame = first;
+    for (; frame && !frame->location->file; frame = next_own_frame(facts, &facts->crashed, frame)) {
+        const struct module *module = frame->info->module;
+        if (module->binary || !frame->location->function ||
+            (module != facts->process->executable && !module_is_unknown(module)))
+            return false;
+    }
+    if (!frame || frame == first || !module_is_unknown(frame->info->module))
+        return false;
+    facts->crashed.first = frame->level;
+    return true;
+}
+
+static void add_doubt(struct summary *summary, bool holds, enum place_reason reason)
+{
+    if (holds && summary->place)
+        summary->reasons = (summary->reasons >> FIRST_UNSURE << FIRST_UNSURE) | 1U << reason;
+}
+
+static struct summary summary_of(struct crash_facts *facts, const char *program, struct core_signatures *of_core)
 {
     const bool is_beneath_guess = facts->crashed.first && !facts->was_handled;
+    const bool has_passed_by_lines = !raises_signal(facts) && pass_lineless_frames(facts);
     struct trace_finding found = find_cause(facts);
     struct finding *finding = &found.finding;
     if (found.lacking)
@@ -287,31 +311,31 @@ static struct summary summary_of(struct crash_facts *facts, struct core_signatur
         add_constant(finding, "; the text does not tell %s", found.lacking);
     add_context(facts, finding);
     const bool is_vague = found.lacking || ends_too_soon(facts, &place);
+    /* A core's signature has the callers that matter. */
     if (is_vague)
-        narrow_detail(facts, &place, of_core->items[0], finding);
+        narrow_detail(facts, &place, place.frame ? of_core->items[0] : program, finding);
     finding->cause.first_signal = told_signal(facts);
     struct summary summary = summary_at(facts, finding, &place);
     if (is_vague)
         summary.cause.recogniser = VAGUE_TRACE;
-    if (is_beneath_guess && summary.place)
-        summary.reasons =
-            summary.reasons >> FIRST_UNSURE << FIRST_UNSURE | 1U << UNSURE_GUESSED_FRAME;
+    add_doubt(&summary, is_beneath_guess, UNSURE_GUESSED_FRAME);
+    add_doubt(&summary, has_passed_by_lines, UNSURE_OWNER);
     return summary;
 }
 
-struct summary summarize_trace(struct program *program, const struct trace_failure *failure,
+struct summary summarize_trace(struct program *program, const struct trace *trace,
                                struct core_signatures *of_core)
 {
     struct call_replay replay = {0};
     struct crash_facts facts = {program,           &program->process,
-                                .is_stored = true, .told = failure,
+                                .is_stored = true, .told = &trace->failure,
                                 .replay = &replay, .crashed = thread_frames_of(program, 0)};
     struct summary summary = {0};
     *of_core = (struct core_signatures){0};
     if (facts.crashed.frames.count && find_interrupted(&facts)) {
         facts.signal = signal_of(&facts);
         if (facts.signal.number || facts.was_handled)
-            summary = summary_of(&facts, of_core);
+            summary = summary_of(&facts, trace->program, of_core);
     }
     crash_facts_deinit(&facts);
     return summary;

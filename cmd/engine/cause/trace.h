@@ -5,5 +5,5 @@
 
 /* For a program whose one thread has the trace's frames. The strings last as its answers do.
  * Zeroed if nothing is seen to have failed. */
-struct summary summarize_trace(struct program *program, const struct trace_failure *failure,
+struct summary summarize_trace(struct program *program, const struct trace *trace,
                                struct core_signatures *of_core);

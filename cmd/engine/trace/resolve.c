@@ -233,7 +233,7 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
         make_report(state, &out->report);
         if (trace->is_of_failure)
             out->report.summary =
-                summarize_trace(state->program, &trace->failure, &out->core_signatures);
+                summarize_trace(state->program, trace, &out->core_signatures);
     }
     const struct cause_signal *signal = &out->report.summary.cause.first_signal;
     out->report.signal = (struct signal_info){
