@@ -25,6 +25,7 @@ static const char help[] =
     "\n"
     "  --json             the groups as JSON\n"
     "  --long             on a terminal, cut nothing to fit\n"
+    "  --exe PROGRAM      the program that wrote the logs, for bare addresses\n"
     "  --rules FILE       more rules on which frames only report a failure\n"
     "  --debug-dir DIR, --sysroot DIR, --lib-dir DIR    as for a backtrace\n"
     "\n"
@@ -223,24 +224,31 @@ static enum status print_groups(const struct settings *settings, struct groups *
     return STATUS_NO_ANSWER;
 }
 
-static bool take_option(void *is_long, int option, const char *value)
+struct triage_options {
+    bool is_long;
+    const char *executable;
+};
+
+static bool take_option(void *context, int option, const char *value)
 {
-    (void)option;
-    (void)value;
-    *(bool *)is_long = true;
+    struct triage_options *own = context;
+    if (option == 'e')
+        own->executable = value;
+    else
+        own->is_long = true;
     return true;
 }
 
 enum status triage_main(int count, char **words)
 {
-    static const struct option options[] = {{"long", no_argument, NULL, 'l'}, {0}};
-    bool is_long = false;
+    static const struct option options[] = {{"long", no_argument, NULL, 'l'}, {"exe", required_argument, NULL, 'e'}, {0}};
+    struct triage_options own = {0};
     const struct command_line line = {"triage",
                                       help,
                                       .groups = FILE_OPTIONS | RULES_OPTION | JSON_OPTION,
                                       .options = options,
                                       .take = take_option,
-                                      .context = &is_long};
+                                      .context = &own};
     AUTO_SETTINGS settings = {0};
     enum status status;
     if (!settings_read(&settings, &line, count, words, &status))
@@ -248,10 +256,10 @@ enum status triage_main(int count, char **words)
     static struct workers workers; /* like any last session, these are not freed */
     workers_init(&workers, &settings);
     struct triage triage = {.groups = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER},
-                            .reader = {&triage.groups, .workers = &workers}};
+                            .reader = {&triage.groups, .workers = &workers, .executable = own.executable}};
     gather(&triage, &settings.operands);
     workers_say_diagnostics(&workers);
-    status = print_groups(&settings, &triage.groups, is_long);
+    status = print_groups(&settings, &triage.groups, own.is_long);
 
     workers_finish(&workers);
     groups_deinit(&triage.groups);

@@ -54,12 +54,17 @@ static void add_crash(struct log_visit *log, const struct trace *trace,
 
 static void add_trace(struct log_visit *log, const struct trace *trace)
 {
-    if (!log->resolver) {
-        workers_enter(log->reader->workers, &log->visit);
-        log->resolver = trace_resolver_create(log->visit.worker->session, NULL, NULL);
-    }
-    struct resolved_trace resolved;
     AUTO_ERROR error = {0};
+    if (!log->visit.worker) {
+        workers_enter(log->reader->workers, &log->visit);
+        log->resolver =
+            trace_resolver_create(log->visit.worker->session, log->reader->executable, &error);
+        if (!log->resolver)
+            groups_add_unreadable(log->reader->groups, log->crash.core, error.message);
+    }
+    if (!log->resolver)
+        return;
+    struct resolved_trace resolved;
     if (!trace_resolve(log->resolver, trace, &resolved, &error))
         groups_add_unreadable(log->reader->groups, log->crash.core, error.message);
     else if (resolved.report.summary.signature)
@@ -80,16 +85,16 @@ bool groups_add_log(struct core_reader *reader, const struct text_input *input, 
     struct log_visit log = {reader,
                             {.core = name, .time = time, .is_from_log = true},
                             .visit = {.program = hash_bytes(span_of_string("a log"))}};
-    struct log_reader *lines = log_reader_create((struct passage_sink){take_passage, &log}, false);
+    struct log_reader *lines = log_reader_create((struct passage_sink){take_passage, &log}, reader->executable);
     AUTO_ERROR error = {0};
     log_reader_feed(lines, buffer_span(&input->head));
     const bool is_whole = input->has_ended || log_reader_read(lines, input->descriptor, &error);
     log_reader_finish(lines);
     if (!is_whole)
         groups_add_unreadable(reader->groups, name, error.message);
-    if (log.resolver) {
+    if (log.visit.worker) {
         trace_resolver_destroy(log.resolver);
         workers_leave(reader->workers, &log.visit, true);
     }
-    return log.last.signature || !is_whole;
+    return log.last.signature || !is_whole || (log.visit.worker && !log.resolver);
 }

@@ -9,7 +9,6 @@
 #include "cmd/engine/cause/told.h"
 #include "dwarf/cfi/lsda.h"
 
-#define FRAME_NAMED(stack, ...) find_frame(stack, (const char *[]){__VA_ARGS__, NULL})
 #define IN_CXXABI(name) name, "__cxxabiv1::" name
 
 /* The runtime's frames that led to the end. A throw further down has nothing to do with it. */

@@ -18,6 +18,7 @@ struct thread_frames thread_frames_of(struct program *program, size_t thread);
 /* The first frame from `first` on whose function starts with one of the names, or NULL. Names that
  * do not end in '_' or ':' must end where a word of the function's does. */
 const struct frame *find_frame(const struct thread_frames *stack, const char *const *names);
+#define FRAME_NAMED(stack, ...) find_frame(stack, (const char *[]){__VA_ARGS__, NULL})
 
 /* Sets of `enum role`. */
 unsigned roles_of(const struct crash_facts *facts, struct frame_names names);

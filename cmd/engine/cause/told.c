@@ -175,6 +175,10 @@ uint32_t kinds_of_told_fault(const struct crash_facts *facts)
         if (told->has_code && told->code != FPE_INTDIV)
             return told->code == FPE_FLTDIV ? MAY_BE_BY_ZERO : 0;
         return MAY_BE_BY_ZERO | MAY_NOT_FIT;
+    case 0:
+        return instruction_at(facts, facts->interrupted).kind == SUSPECT_DIVISION
+                   ? MAY_BE_BY_ZERO | MAY_NOT_FIT
+                   : kinds_of_access(facts);
     default:
         return 0;
     }
