@@ -241,7 +241,8 @@ static bool take_option(void *context, int option, const char *value)
 
 enum status triage_main(int count, char **words)
 {
-    static const struct option options[] = {{"long", no_argument, NULL, 'l'}, {"exe", required_argument, NULL, 'e'}, {0}};
+    static const struct option options[] = {
+        {"long", no_argument, NULL, 'l'}, {"exe", required_argument, NULL, 'e'}, {0}};
     struct triage_options own = {0};
     const struct command_line line = {"triage",
                                       help,
@@ -255,8 +256,9 @@ enum status triage_main(int count, char **words)
         return status;
     static struct workers workers; /* like any last session, these are not freed */
     workers_init(&workers, &settings);
-    struct triage triage = {.groups = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER},
-                            .reader = {&triage.groups, .workers = &workers, .executable = own.executable}};
+    struct triage triage = {
+        .groups = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER},
+        .reader = {&triage.groups, .workers = &workers, .executable = own.executable}};
     gather(&triage, &settings.operands);
     workers_say_diagnostics(&workers);
     status = print_groups(&settings, &triage.groups, own.is_long);

@@ -28,6 +28,7 @@ struct trace_failure {
     bool page_was_present;  /* so only its protection refused the access */
     bool is_stack_overflow; /* as the producer has judged */
     uint64_t sp;            /* 0 if it is not told */
+    uint64_t thread_id;     /* likewise; it ties the kernel's line to systemd-coredump's trace */
 
     enum trace_speaker speaker;
     const char *message; /* or NULL, like the other strings */

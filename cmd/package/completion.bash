@@ -11,7 +11,7 @@ _fastbt_options() {
     run) echo "$report" --json --perf-map --timeout --spool --spool-size --samples --keep-environment ;;
     compare | inspect) echo --json ;;
     symbolize) echo --exe --json --brief --long --short --rules ;;
-    triage) echo --json --long --rules ;;
+    triage) echo --exe --json --long --rules ;;
     debug) echo "$report" --perf-map --pid ;;
     coredump) echo "$report" --json --perf-map --list --since --debug --interpreter ;;
     heap) echo --json --no-args --pid ;;

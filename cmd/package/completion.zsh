@@ -88,7 +88,7 @@ capture)
     ) ;;
 compare | inspect) own=($json) ;;
 symbolize) own=($json $rules $forms '--exe=[the program that wrote the log]:program:_files') ;;
-triage) own=($json $rules '--long[cut nothing to fit the terminal]') ;;
+triage) own=($json $rules '--exe=[the program that wrote the logs]:program:_files' '--long[cut nothing to fit the terminal]') ;;
 coredump) own=($report $perf_map $json $interpreter '--list[list the crashes]' '--since=[only from then on]:time' '--debug[open the prompt]') ;;
 debug) own=($report $perf_map $pid) ;;
 heap) own=($json $pid '--no-args[without samples of the contents]') ;;

@@ -97,6 +97,16 @@ static void read_heading(struct assembler *assembler, struct gathered_trace *tra
         failure_read_line(lines[i], &assembler->arena, &trace->logged.trace.failure);
 }
 
+/* The kernel's line has the fault and one frame. systemd-coredump's trace then has the others. */
+static void share_kernel_fault(struct assembler *assembler, size_t form,
+                               struct trace_failure *failure)
+{
+    if (trace_forms[form] == &kernel_form)
+        assembler->kernel_fault = *failure;
+    else if (failure->thread_id && failure->thread_id == assembler->kernel_fault.thread_id)
+        *failure = assembler->kernel_fault;
+}
+
 static struct gathered_trace *begin_trace(struct assembler *assembler, size_t form,
                                           const struct log_line *line,
                                           const struct placed_line *placed)
@@ -106,7 +116,8 @@ static struct gathered_trace *begin_trace(struct assembler *assembler, size_t fo
                                    .source = line->source};
     memset(&trace.logged.trace.frames, 0, sizeof trace.logged.trace.frames);
     trace.logged.trace.is_of_failure = !line->is_aside;
-    if (!line->is_aside && !trace_failure_is_told(&line->found.failure))
+    share_kernel_fault(assembler, form, &trace.logged.trace.failure);
+    if (!line->is_aside && !trace_failure_is_told(&trace.logged.trace.failure))
         read_heading(assembler, &trace, placed);
     array_push(&assembler->traces, trace);
     assembler->open_count++;

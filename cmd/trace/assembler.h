@@ -18,8 +18,9 @@ struct assembler {
     ARRAY(struct gathered_trace) traces; /* those that are open, or not yet given out */
     size_t first_open;                   /* none before it is */
     size_t open_count, frame_count;
-    uint64_t line_count;  /* of those that it was shown */
-    uint64_t floors[251]; /* by source: the offset after its last frame */
+    uint64_t line_count;               /* of those that it was shown */
+    uint64_t floors[251];              /* by source: the offset after its last frame */
+    struct trace_failure kernel_fault; /* the last that the kernel logged; it has no strings */
     struct arena arena;
 };
 

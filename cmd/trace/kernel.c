@@ -124,6 +124,14 @@ static bool read_code(struct log_line *line)
     return true;
 }
 
+/* For the line up to its file, whose last brackets are the thread's. 0 if there is none. */
+static uint64_t thread_id_in(struct span text)
+{
+    struct cursor in = cursor_at(text, last_offset_of(text, '['));
+    uint64_t id;
+    return scan_text(&in, "[") && scan_decimal(&in, &id) ? id : 0;
+}
+
 static enum line_kind read_line(struct log_line *line)
 {
     if (read_code(line)) {
@@ -135,6 +143,8 @@ static enum line_kind read_line(struct log_line *line)
     if (!scan_segfault(&in, &line->found.failure, &frame.pc) &&
         !scan_trap(&in, &line->found.failure, &frame.pc))
         return LINE_OTHER;
+    line->found.failure.thread_id =
+        thread_id_in(span_slice(line->text, 0, line->text.size - cursor_left(&in)));
     read_file(in, line->arena, &frame);
     array_push(&line->found.frames, frame);
     line->begins_trace = true;

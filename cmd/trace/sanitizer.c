@@ -66,7 +66,8 @@ static void read_names(struct span text, struct arena *arena, struct trace_frame
         take_last_number(&text, &line);
     struct cursor in = cursor_over(text);
     struct span function = text;
-    if (!scan_past(&in, " /", &function) && !scan_past(&in, " <null>", &function) && (line || ends_in_file_name(text)))
+    if (!scan_past(&in, " /", &function) && !scan_past(&in, " <null>", &function) &&
+        (line || ends_in_file_name(text)))
         function.size = MIN(last_offset_of(text, ' '), text.size);
     if (function.size && !span_starts_with(function, "<null>"))
         frame->function = arena_text(arena, function);

@@ -125,6 +125,9 @@ static void begin_thread(struct log_line *line, struct logged_process *process)
     line->is_aside = process->has_had_trace;
     line->found.pid = process->pid;
     line->found.program = arena_string(line->arena, process->executable);
+    struct cursor in = cursor_over(line->text);
+    if (scan_past(&in, "trace of thread ", NULL))
+        scan_decimal(&in, &line->found.failure.thread_id);
     if (!line->is_aside)
         line->found.failure.signal = process->signal;
     process->has_had_trace = true;

@@ -12,7 +12,7 @@ struct core_reader {
     struct groups *groups;
     struct workers *workers;
     const char *executable; /* that wrote the logs, or NULL */
-    bool may_put_off; /* a core whose worker is busy with a long first read */
+    bool may_put_off;       /* a core whose worker is busy with a long first read */
 };
 
 struct core_source {

@@ -2,14 +2,16 @@
 
 #include <signal.h>
 
+#include "cmd/trace/form.h"
 #include "cmd/trace/reader.h"
 #include "core/base/unread_formats.h"
 
-/* The crash that was counted last. */
-struct last_crash {
-    uint64_t signature; /* a digest; 0 if there is none */
-    uint32_t pid;
-    bool was_announced; /* by a failed check, before any signal */
+/* A crash is counted only when the next trace has proved to be of another. */
+struct held_crash {
+    struct resolved_trace resolved; /* without a signature if there is none */
+    const char *form;
+    int32_t signal;
+    uint64_t thread_id;
 };
 
 struct log_visit {
@@ -17,7 +19,8 @@ struct log_visit {
     struct crash_record crash;
     struct visit visit;
     struct trace_resolver *resolver; /* NULL until the first trace, as most logs need no worker */
-    struct last_crash last;
+    struct held_crash held;
+    bool has_crash;
 };
 
 bool head_is_of_log(struct span head)
@@ -26,33 +29,64 @@ bool head_is_of_log(struct span head)
            !head_is_of_reports(head);
 }
 
-/* A failed check writes a trace, and then the handler of its abort writes another. */
-static bool is_told_again(struct last_crash last, struct last_crash now, const struct trace *trace)
+static uint64_t pc_of_place(const struct report *report)
 {
-    return last.signature == now.signature &&
-           ((last.was_announced && trace->failure.signal == SIGABRT) ||
-            (now.pid && now.pid == last.pid));
+    const struct report_thread *thread = report->threads.items;
+    return report->summary.level < thread->frames.count
+               ? thread->frames.items[report->summary.level].pc
+               : 0;
 }
 
-static void add_crash(struct log_visit *log, const struct trace *trace,
-                      const struct resolved_trace *resolved)
+/* A failed check writes a trace, and the handler of its abort another. Ceph writes each again among
+ * its recent events. */
+static bool only_repeats(const struct held_crash *last, const struct held_crash *next)
 {
-    const struct report *report = &resolved->report;
-    const struct last_crash now = {hash_bytes(span_of_string(report->summary.signature)),
-                                   trace->pid, !trace->failure.signal};
-    if (!is_told_again(log->last, now, trace)) {
-        log->crash.kind = cause_kind_names[report->summary.cause.kind];
-        log->crash.core_signatures = &resolved->core_signatures;
-        groups_add(log->reader->groups, report, log->crash);
-    }
-    log->last = now;
+    const struct report *first = &last->resolved.report, *second = &next->resolved.report;
+    if (!first->summary.signature ||
+        strcmp(first->summary.signature, second->summary.signature) != 0)
+        return false;
+    return (!last->signal && next->signal == SIGABRT) ||
+           (next->form == ceph_form.name && pc_of_place(first) == pc_of_place(second));
+}
+
+/* systemd-coredump's trace says all that the kernel's line before it does. */
+static bool supersedes(const struct held_crash *last, const struct held_crash *next)
+{
+    return last->form == kernel_form.name && next->form != last->form && last->thread_id &&
+           last->thread_id == next->thread_id;
+}
+
+static void count_held_crash(struct log_visit *log)
+{
+    const struct resolved_trace *resolved = &log->held.resolved;
+    if (!resolved->report.summary.signature)
+        return;
+    log->crash.kind = cause_kind_names[resolved->report.summary.cause.kind];
+    log->crash.core_signatures = &resolved->core_signatures;
+    groups_add(log->reader->groups, &resolved->report, log->crash);
+}
+
+/* Takes over the crash. */
+static void hold_crash(struct log_visit *log, struct held_crash *crash)
+{
+    const struct report *report = &crash->resolved.report;
     array_each (warning, &report->warnings)
         groups_warn(log->reader->groups, *warning);
     if (!verdict_is_clean(report->verdict))
         log->reader->groups->has_doubt = true;
+    log->has_crash = true;
+    if (only_repeats(&log->held, crash)) {
+        log->held.signal = crash->signal;
+        resolved_trace_deinit(&crash->resolved);
+        return;
+    }
+    if (!supersedes(&log->held, crash))
+        count_held_crash(log);
+    resolved_trace_deinit(&log->held.resolved);
+    log->held = *crash;
 }
 
-static void add_trace(struct log_visit *log, const struct trace *trace)
+static void add_trace(struct log_visit *log, const struct logged_trace *logged)
 {
     AUTO_ERROR error = {0};
     if (!log->visit.worker) {
@@ -64,19 +98,24 @@ static void add_trace(struct log_visit *log, const struct trace *trace)
     }
     if (!log->resolver)
         return;
-    struct resolved_trace resolved;
-    if (!trace_resolve(log->resolver, trace, &resolved, &error))
+    const struct trace *trace = &logged->trace;
+    struct held_crash crash = {.form = logged->form,
+                               .signal = trace->failure.signal,
+                               .thread_id = trace->failure.thread_id};
+    const bool is_resolved = trace_resolve(log->resolver, trace, &crash.resolved, &error);
+    if (!is_resolved)
         groups_add_unreadable(log->reader->groups, log->crash.core, error.message);
-    else if (resolved.report.summary.signature)
-        add_crash(log, trace, &resolved);
-    resolved_trace_deinit(&resolved);
+    if (is_resolved && crash.resolved.report.summary.signature)
+        hold_crash(log, &crash);
+    else
+        resolved_trace_deinit(&crash.resolved);
 }
 
 static void take_passage(void *log, const struct passage *passage)
 {
     array_each (logged, &passage->traces)
         if ((*logged)->is_complete && (*logged)->trace.is_of_failure)
-            add_trace(log, &(*logged)->trace);
+            add_trace(log, *logged);
 }
 
 bool groups_add_log(struct core_reader *reader, const struct text_input *input, const char *name,
@@ -85,7 +124,8 @@ bool groups_add_log(struct core_reader *reader, const struct text_input *input, 
     struct log_visit log = {reader,
                             {.core = name, .time = time, .is_from_log = true},
                             .visit = {.program = hash_bytes(span_of_string("a log"))}};
-    struct log_reader *lines = log_reader_create((struct passage_sink){take_passage, &log}, reader->executable);
+    struct log_reader *lines =
+        log_reader_create((struct passage_sink){take_passage, &log}, reader->executable);
     AUTO_ERROR error = {0};
     log_reader_feed(lines, buffer_span(&input->head));
     const bool is_whole = input->has_ended || log_reader_read(lines, input->descriptor, &error);
@@ -93,8 +133,10 @@ bool groups_add_log(struct core_reader *reader, const struct text_input *input, 
     if (!is_whole)
         groups_add_unreadable(reader->groups, name, error.message);
     if (log.visit.worker) {
+        count_held_crash(&log);
+        resolved_trace_deinit(&log.held.resolved);
         trace_resolver_destroy(log.resolver);
         workers_leave(reader->workers, &log.visit, true);
     }
-    return log.last.signature || !is_whole || (log.visit.worker && !log.resolver);
+    return log.has_crash || !is_whole || (log.visit.worker && !log.resolver);
 }

@@ -159,7 +159,8 @@ static bool ends_too_soon(const struct crash_facts *facts, const struct crash_pl
            resembles_reporter(place->frame);
 }
 
-static struct summary summary_of(struct crash_facts *facts, const char *program, struct core_signatures *of_core)
+static struct summary summary_of(struct crash_facts *facts, const char *program,
+                                 struct core_signatures *of_core)
 {
     struct trace_finding found = find_cause(facts);
     struct finding *finding = &found.finding;

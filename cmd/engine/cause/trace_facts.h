@@ -12,6 +12,7 @@ struct trace_facts {
 };
 
 /* False if nothing is seen to have failed. Deinitialise `out->facts` either way. */
-bool trace_facts_gather(struct program *program, const struct trace *trace, struct trace_facts *out);
+bool trace_facts_gather(struct program *program, const struct trace *trace,
+                        struct trace_facts *out);
 /* Only what the text says: the facts have more, so that recognisers can be asked. */
 struct cause_signal told_signal(const struct crash_facts *facts);

@@ -232,8 +232,7 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
         report_deinit(&out->report);
         make_report(state, &out->report);
         if (trace->is_of_failure)
-            out->report.summary =
-                summarize_trace(state->program, trace, &out->core_signatures);
+            out->report.summary = summarize_trace(state->program, trace, &out->core_signatures);
     }
     const struct cause_signal *signal = &out->report.summary.cause.first_signal;
     out->report.signal = (struct signal_info){

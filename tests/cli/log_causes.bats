@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# The cause, the place and the signature of a crash in a log, against those of its core.
+
+load helpers
+
+TOLD=(null strlen width height class template int index journal free trap)
+VAGUE=(wild first second divide)
+
+setup_file() {
+    local bug
+    cd "$BATS_FILE_TMPDIR"
+    g++ -g -O1 -o prog "$PROGRAMS/traced_failures.cc"
+    export CRASHES=$PWD PROG=$PWD/prog
+    for bug in "${TOLD[@]}" "${VAGUE[@]}"; do
+        crash sh -c 'exec "$@" 2>log' sh "$PROG" "$bug" address
+        mv core "$bug.core"
+        sed 's/^/Jan 02 node7 svc[88]: /' log >"$bug.log"
+    done
+}
+
+BUGS='.groups | map("\(.count) \(.kind) \(.place) \(.signature)") | sort | join("\n")'
+COUNTS='.groups | map("\(.count) \(.kind)") | sort | join(", ")'
+
+@test "a log that tells enough has the kind, the place and the signature of its core" {
+    local of_cores paths=("${TOLD[@]/#/$CRASHES/}")
+    run_fastbt 0 triage --json "${paths[@]/%/.core}"
+    assert_json '.groups | length' ${#TOLD[@]}
+    of_cores=$(json "$BUGS")
+    run_fastbt 3 triage --json "${paths[@]/%/.log}"
+    assert_json "$BUGS" "$of_cores"
+    assert_equal "$(grep -c "$PROG fits the trace, but is unproved" <<<"$stderr")" 1
+
+    cat "${paths[@]/%/.log}" >all.log
+    run_fastbt 3 triage --json - <all.log
+    assert_json "$BUGS" "$of_cores"
+    run_fastbt 3 symbolize --json all.log
+    run_fastbt 0 triage --json - <<<"$output"
+    assert_json "$BUGS" "$of_cores"
+}
+
+@test "a vague log says so, and joins a bug only if no other fits" {
+    "$PROG" null 2>bare.log || true
+    run_fastbt 3 symbolize --short bare.log
+    assert_matches "$output" '^Cause: memory fault; the text does not tell'
+    assert_matches "$output" '^Place: store_in at .*traced_failures.cc:39 '
+    assert_matches "$output" '^Signature: .* \(provisional\)$'
+    refute_contains "$output" 'fatal signal'
+
+    run_fastbt 3 triage --json bare.log "$CRASHES"/{null.core,divide.core,divide.log}
+    assert_json "$COUNTS" '2 division-by-zero, 2 null-pointer'
+    assert_json '.groups | map(.sample | endswith(".core")) | all' true
+    # Both bugs fault on that line, and only one of the logs has an address to choose by.
+    run_fastbt 3 triage --json bare.log "$CRASHES"/{null.core,wild.core,wild.log}
+    assert_json "$COUNTS" '1 null-pointer, 1 signal, 2 bad-address'
+    # Cores of these two would share a signature, but the logs may be of different kinds.
+    run_fastbt 3 triage --json "$CRASHES"/{first.log,second.log}
+    assert_json "$COUNTS" '1 signal, 1 signal'
+}
+
+@test "without its message, an assertion joins its own core, and an exception is not named" {
+    grep -hv 'Assertion' "$CRASHES/width.log" >width.log
+    run_fastbt 3 triage --json width.log "$CRASHES"/{width,height}.core
+    assert_json '.groups | map("\(.count) \(.place | sub(".*:"; ""))") | join(", ")' '2 60, 1 61'
+    # The message of another failure does not fit these frames.
+    { grep Assertion "$CRASHES/width.log"; grep -v 'terminate called' "$CRASHES/class.log"; } >class.log
+    run_fastbt 3 symbolize class.log
+    assert_matches "$output" '^Cause: uncaught exception; the text does not tell its type'
+}
+
+@test "a trace that no failure led to has no cause, whatever the text before it says" {
+    "$PROG" harmless 2>log
+    run_fastbt 3 symbolize log
+    assert_matches "$output" '=> .* main at '
+    refute_contains "$output" 'Cause:'
+    run_fastbt 1 triage log
+    assert_contains "$stderr" 'no trace of a crash'
+}
+
+@test "a sanitizer's report has its core's signature, with names or without, and without the program" {
+    echo '#include <stdlib.h>
+int *volatile rows;
+__attribute__((noinline)) int total(int at) { return rows[at]; }
+int main(int count, char **words) { rows = malloc(16); free(rows); return total(count) + 1; }' >p.c
+    gcc -g -O1 -fsanitize=address p.c -o p
+    ASAN_OPTIONS=symbolize=1 ./p 2>named.log || true
+    ASAN_OPTIONS=symbolize=0:abort_on_error=1:disable_coredump=0:unmap_shadow_on_exit=1 \
+        crash sh -c 'exec ./p 2>plain.log'
+    sed "s,$PWD/p+,/elsewhere/p+," named.log >foreign.log
+    run --separate-stderr "$FASTBT" triage --json core {named,plain,foreign}.log
+    assert_json "$COUNTS" '4 sanitizer'
+    run --separate-stderr "$FASTBT" symbolize foreign.log
+    assert_equal "$(grep -c '^Cause: AddressSanitizer: heap-use-after-free$' <<<"$output")" 1
+    assert_matches "$output" '^Place: total at .*p\.c:3 '
+}
+
+@test "the kernel's line gives its fault to systemd-coredump's trace, and the two are one crash" {
+    local frames
+    # The program's first two frames after the handler's, as systemd-coredump would write them.
+    frames=$(sed -nE 's/.*prog\(\+(0x[0-9a-f]+)\) ?\[(0x[0-9a-f]+)\]/\2 n\/a (prog + \1)/p' \
+        "$CRASHES/null.log" | sed -n '2s/^/#0  /p; 3s/^/#1  /p')
+    [[ $frames =~ 0x([0-9a-f]+) ]]
+    cat >journal <<END
+Jan 02 node7 kernel: prog[91]: segfault at 8 ip ${BASH_REMATCH[1]} sp 00007ffd00001000 error 6
+Jan 02 node7 systemd-coredump[95]: Process 88 (prog) of user 0 dumped core.
+Stack trace of thread 91:
+$frames
+END
+    run_fastbt 3 triage --json --lib-dir "$CRASHES" journal "$CRASHES/null.core"
+    assert_json "$COUNTS" '2 null-pointer'
+}
