@@ -36,9 +36,11 @@ struct trace_frame {
     uint64_t pc, mapping_size; /* 0 if unknown */
     struct span code;          /* that was in memory, from `code_before` bytes before the address */
     uint8_t code_before;
+    bool is_after_interrupted; /* which was listed out of turn, so no trampoline leads to it */
     /* Where the text has named it already. Named frames in a row with one `pc` are inlined. */
     const char *function, *file;
     uint32_t line;
+    bool may_be_inlined; /* `function` may be from debug information, though it has no line */
 };
 
 struct trace {

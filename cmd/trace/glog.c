@@ -51,9 +51,12 @@ static bool read_module(struct span text, struct arena *arena, struct trace_fram
 /* Abseil lists these between the interrupted frame and its caller. */
 static bool is_of_handler(const char *function)
 {
-    return function && strstr(function, "absl::") &&
-           (strstr(function, "AbslFailureSignalHandler") || strstr(function, "WriteFailureInfo") ||
-            strstr(function, "WriteStackTrace"));
+    static const char *const names[] = {"AbslFailureSignalHandler", "WriteFailureInfo",
+                                        "WriteStackTrace", "__restore_rt", "__kernel_rt_sigreturn"};
+    for (size_t i = 0; function && i < COUNT_OF(names); i++)
+        if (strstr(function, names[i]))
+            return true;
+    return false;
 }
 
 /* The address is "%p", at the right of a column as wide as the longest. Prose is not so aligned. */
@@ -102,7 +105,10 @@ static enum line_kind read_line(struct log_line *line)
     if (name.size && !span_starts_with(name, UNKNOWN) && !read_module(name, line->arena, &frame) &&
         !may_be_misnamed)
         frame.function = arena_text(line->arena, name);
-    if (!is_abseil || !line->open || !is_of_handler(frame.function))
+    frame.is_after_interrupted = is_abseil && !is_pc_line && line->open &&
+                                 line->open->frames.count &&
+                                 line->open->frames.items->role == PC_INTERRUPTED;
+    if (!frame.is_after_interrupted || !is_of_handler(frame.function))
         array_push(&line->found.frames, frame);
     return LINE_OF_TRACE;
 }

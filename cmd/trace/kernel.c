@@ -61,8 +61,13 @@ static bool scan_trap(struct cursor *in, struct trace_failure *failure, uint64_t
         if (!span_equal(cursor_rest(&name), span_of_string(trap->name)))
             continue;
         *failure = (struct trace_failure){trap->signal, trap->code, .has_code = true};
-        return scan_hex(in, pc) && scan_text(in, " sp:") && scan_hex(in, &failure->sp) &&
-               scan_text(in, " error:") && scan_hex(in, &error);
+        if (!scan_hex(in, pc) || !scan_text(in, " sp:") || !scan_hex(in, &failure->sp) ||
+            !scan_text(in, " error:") || !scan_hex(in, &error))
+            return false;
+        /* For these, si_addr is the instruction's. */
+        failure->has_address = trap->signal == SIGFPE || trap->signal == SIGILL;
+        failure->address = failure->has_address ? *pc : 0;
+        return true;
     }
     return false;
 }
@@ -148,7 +153,7 @@ static enum line_kind read_line(struct log_line *line)
     read_file(in, line->arena, &frame);
     array_push(&line->found.frames, frame);
     line->begins_trace = true;
-    line->ends_trace = !line->found.failure.has_address; /* no code follows a trap */
+    line->ends_trace = line->found.failure.has_code; /* no code follows a trap */
     return LINE_OF_TRACE;
 }
 

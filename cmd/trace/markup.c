@@ -106,12 +106,6 @@ static void read_element(struct log_line *line, struct logged_process *process, 
     }
 }
 
-static bool has_text(struct span text, const char *part)
-{
-    struct cursor in = cursor_over(text);
-    return scan_past(&in, part, NULL);
-}
-
 static enum line_kind read_line(struct log_line *line)
 {
     struct logged_process *process = logged_process_of(line->state, line->source);

@@ -43,6 +43,12 @@ bool scan_address(struct cursor *in, uint64_t *out); /* with it */
 /* Pairs of hexadecimal digits, as bytes in the arena. */
 bool scan_build_id(struct cursor *in, struct arena *arena, struct span *out);
 
+static inline bool has_text(struct span text, const char *part)
+{
+    struct cursor in = cursor_over(text);
+    return scan_past(&in, part, NULL);
+}
+
 /* The path that `text` ends in, where nothing marks its start. It may be empty. */
 struct span path_at_end(struct span text);
 /* Where the last `byte` is; SIZE_MAX if there is none. */

@@ -25,10 +25,8 @@ static bool read_frame(struct span word, struct arena *arena, struct trace_frame
     if (!scan_address(&in, &frame->offset) || cursor_left(&in))
         return false;
     frame->offset++;
-    if (!has_module) {
-        frame->pc = frame->offset;
+    if (!has_module)
         return true;
-    }
     /* Others write a function and an offset alike. */
     struct cursor name = cursor_over(span_slice(word, 0, sign));
     if (scan_peek(&name) != '/' && !scan_past(&name, ".so", NULL))
@@ -62,6 +60,13 @@ static void give_build_id(struct trace *trace, struct span build_id)
             frame->build_id = build_id;
 }
 
+/* Where any may be a library's offset, the engine must find which are the executable's. */
+static void make_bare(struct trace *trace)
+{
+    array_each (frame, &trace->frames)
+        *frame = (struct trace_frame){.base = ADDRESS_IN_PROCESS, .role = PC_UNTOLD, .pc = frame->offset};
+}
+
 static enum line_kind read_heading(struct log_line *line, bool is_on_shard)
 {
     struct seastar_state *state = line->state;
@@ -80,7 +85,7 @@ static enum line_kind read_heading(struct log_line *line, bool is_on_shard)
 static enum line_kind read_line(struct log_line *line)
 {
     struct cursor in = cursor_over(line->text);
-    const bool is_on_shard = scan_past(&in, " on shard ", NULL);
+    const bool is_on_shard = has_text(line->text, " on shard ");
     struct span text = line->text, build_id = {0};
     if (scan_past(&in, "(BuildId: ", NULL)) {
         text.size -= cursor_left(&in) + strlen("(BuildId: ");
@@ -92,8 +97,13 @@ static enum line_kind read_line(struct log_line *line)
         line->begins_trace = line->ends_trace = line->is_aside = true;
         if (has_library)
             give_build_id(&line->found, build_id);
-        array_each (frame, &line->found.frames)
-            frame->base = has_library ? ADDRESS_IN_MODULE : ADDRESS_IN_PROCESS;
+        else
+            make_bare(&line->found);
+        return LINE_OF_TRACE;
+    }
+    /* Older releases log an exception's first frame on the line of its message. */
+    if (count == 1 && has_text(text, "[shard ") && has_text(text, "Backtrace:")) {
+        line->begins_trace = line->is_aside = true;
         return LINE_OF_TRACE;
     }
     if (line->open && !is_on_shard && (count == 1 || (!count && build_id.size))) {

@@ -109,9 +109,9 @@ static bool read_frame(struct log_line *line, const struct logged_process *proce
         name_module(process, place, line->arena, &frame);
         frame.base = has_offset ? ADDRESS_IN_MODULE : ADDRESS_IN_PROCESS;
     }
-    /* It may be an inlined function's name, which only a symbol would be checked against. */
-    if (has_offset && !span_equal(function, unknown))
+    if (!span_equal(function, unknown))
         frame.function = arena_text(line->arena, function);
+    frame.may_be_inlined = true;
     frame.role = number ? PC_RETURNED_TO : PC_INTERRUPTED;
     line->has_number = true;
     line->number = number;

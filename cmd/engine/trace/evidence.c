@@ -252,5 +252,7 @@ enum name_evidence compare_names(struct binary *binary, const struct trace_frame
     const struct span own = own_name(name);
     if (!own.size || (!has_offset && !symbol.size))
         return NAME_SAYS_NOTHING;
-    return some_symbol_spells(binary, symbol.address, own) ? NAME_AGREES : NAME_DIFFERS;
+    if (some_symbol_spells(binary, symbol.address, own))
+        return NAME_AGREES;
+    return frame->may_be_inlined ? NAME_SAYS_NOTHING : NAME_DIFFERS;
 }

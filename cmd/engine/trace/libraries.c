@@ -1,4 +1,5 @@
-/* Frames that name no file and are not the executable's may be in the libraries that it needs. */
+/* Frames that name no file and are not the executable's may be in a file that other frames name, or
+ * in the libraries that it needs. */
 #include "cmd/engine/trace/resolver.h"
 
 enum { MOST_NEEDED = 64 };
@@ -59,9 +60,32 @@ static void try_library(struct trace_resolver *resolver, struct trace_state *sta
     array_push(&state->modules, library);
 }
 
+/* glog and Ceph name the file only of a frame that has no symbol. That places its neighbours. */
+static void join_module(struct trace_resolver *resolver, struct trace_state *state,
+                        struct trace_module *nameless, struct trace_module *module)
+{
+    const struct range extent = segments_extent(&module->binary->elf->segments);
+    const size_t count = module->frames.count;
+    array_each (frame, &nameless->frames) {
+        if (is_left_over(*frame) && range_holds(extent, (*frame)->text->pc - module->bias)) {
+            (*frame)->module = module;
+            array_push(&module->frames, *frame);
+        }
+    }
+    if (module->frames.count == count)
+        return;
+    keep_own_frames(nameless);
+    place_module(resolver, state, module);
+}
+
 void place_in_libraries(struct trace_resolver *resolver, struct trace_state *state,
                         struct trace_module *nameless)
 {
+    for (size_t i = 0; i < MIN(state->modules.count, MOST_NEEDED); i++) {
+        struct trace_module *module = state->modules.items[i];
+        if (module->name && module->binary && module->has_bias)
+            join_module(resolver, state, nameless, module);
+    }
     if (!resolver->executable)
         return;
     string_array needed = {0};

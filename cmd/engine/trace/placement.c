@@ -281,6 +281,8 @@ static const char *try_file(struct trace_resolver *resolver, const struct trace_
         frame->is_trampoline =
             frame->text->role != PC_INTERRUPTED &&
             code_site_at(resolver, binary, frame->address + frame->step) & SITE_IS_TRAMPOLINE;
+        if (frame->is_trampoline && frame->text->is_after_interrupted)
+            frame->is_placed = frame->is_trampoline = false;
     }
     return has_proof ? NULL : check_frames(resolver, state, module, binary);
 }
