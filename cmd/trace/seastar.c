@@ -64,7 +64,8 @@ static void give_build_id(struct trace *trace, struct span build_id)
 static void make_bare(struct trace *trace)
 {
     array_each (frame, &trace->frames)
-        *frame = (struct trace_frame){.base = ADDRESS_IN_PROCESS, .role = PC_UNTOLD, .pc = frame->offset};
+        *frame = (struct trace_frame){
+            .base = ADDRESS_IN_PROCESS, .role = PC_UNTOLD, .pc = frame->offset};
 }
 
 static enum line_kind read_heading(struct log_line *line, bool is_on_shard)

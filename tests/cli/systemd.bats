@@ -44,6 +44,30 @@ setup_file() {
     run_inside 2 coredump lower=case
 }
 
+@test "the stack in systemd's own message is completed, and a module's build id counts" {
+    start_sandbox
+    store
+    local frame='=> #[0-9]+ log_in at .*secret.c:[0-9]+' id
+    inside coredumpctl info "$PID" >info
+    run_fastbt 3 symbolize info
+    assert_matches "$output" "$frame"
+    assert_matches "$output" '^Cause: .*SIGSEGV'
+    inside journalctl --identifier systemd-coredump >journal
+    run_fastbt 3 symbolize journal --lib-dir "$PUBLIC"
+    assert_matches "$output" "$frame"
+    # Other releases list every module, and syslog joins the lines.
+    id=$(readelf --notes "$PUBLIC/prog" | sed -n 's/.*Build ID: //p')
+    sed "s/Stack trace of/Module prog with build-id $id\n&/; s/^ *//" journal |
+        sed -z 's/\n/#012/g' >syslog
+    run_fastbt 3 symbolize syslog --lib-dir "$PUBLIC"
+    assert_matches "$output" "$frame"
+    refute_contains "$stderr" "$PUBLIC"
+    sed "s/Stack trace of/Found module prog with build-id: 00$id\n&/" journal >other
+    run_fastbt 3 symbolize other --lib-dir "$PUBLIC"
+    refute_contains "$output" secret.c
+    assert_contains "$stderr" 'its build id differs'
+}
+
 @test "without a journal, the folder's names and xattrs answer" {
     start_sandbox
     store

@@ -1,5 +1,6 @@
 /* Crashes, and writes its stack in the form that its argument names. These are the forms whose own
- * producers are too large for the tests, or are the kernel. As a library, it is an agent of a JVM. */
+ * producers are too large for the tests, or are the kernel. As a library, it is an agent of a JVM.
+ */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -269,7 +269,9 @@ static const char *try_file(struct trace_resolver *resolver, const struct trace_
         return earlier;
     module->has_bias = is_fixed(binary);
     /* A symbol of the executable's may also be a library's, so only pcs place such frames. */
-    const char *objection = is_named(module) ? place_by_offsets(module, binary) : NULL;
+    const bool has_offsets =
+        is_named(module) || module->frames.items[0]->text->base == ADDRESS_IN_MODULE;
+    const char *objection = has_offsets ? place_by_offsets(module, binary) : NULL;
     objection = objection ?: place_by_pcs(resolver, module, binary);
     if (objection)
         return objection;
