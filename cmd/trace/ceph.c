@@ -8,6 +8,17 @@
 #include "cmd/trace/form.h"
 #include "cmd/trace/scan.h"
 
+static bool scan_number_label(struct cursor *in, uint64_t *out)
+{
+    struct cursor ahead = *in;
+    uint64_t number;
+    if (!scan_decimal(&ahead, &number) || !scan_text(&ahead, ":") || !scan_spaces(&ahead))
+        return false;
+    *in = ahead;
+    *out = number;
+    return true;
+}
+
 /* Passes the prefix and "N: ", or a list's indentation and quote. */
 static bool scan_margin(struct log_line *line, struct cursor *in)
 {
@@ -15,13 +26,16 @@ static bool scan_margin(struct log_line *line, struct cursor *in)
     if (scan_text(in, "\""))
         return true;
     const uint64_t next = line->open ? line->open->frames.count + 1 : 0;
-    for (; cursor_left(in); scan_spaces(in)) {
-        struct cursor word = cursor_over(scan_word(in));
-        if (scan_decimal(&word, &line->number) && scan_text(&word, ":") && !cursor_left(&word) &&
-            scan_text(in, " ") && (line->number == next || scan_peek(in) == '(')) {
-            line->has_number = true;
+    while (cursor_left(in)) {
+        /* A prefix may end in such a number too. */
+        bool has_number = false;
+        while (scan_number_label(in, &line->number))
+            has_number = true;
+        line->has_number = has_number && (line->number == next || scan_peek(in) == '(');
+        if (line->has_number)
             return true;
-        }
+        scan_word(in);
+        scan_spaces(in);
     }
     return false;
 }

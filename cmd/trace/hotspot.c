@@ -38,8 +38,8 @@ static bool read_native_frame(struct cursor in, struct arena *arena, struct trac
     struct span module;
     if (scan_address(&in, &frame->pc))
         return true;
-    if (!scan_text(&in, "[") || !scan_past(&in, "+0x", &module) || !scan_hex(&in, &frame->offset) ||
-        !scan_text(&in, "]"))
+    if (!scan_text(&in, "[") || !scan_past(&in, "+0x", &module) || has_text(module, "[") ||
+        !scan_hex(&in, &frame->offset) || !scan_text(&in, "]"))
         return false;
     frame->module = arena_text(arena, module);
     frame->base = ADDRESS_IN_MODULE;
@@ -74,8 +74,10 @@ static bool read_frame(const struct log_line *line, struct trace_frame *frame)
         scan_spaces(&in);
         if (word.size != 1)
             continue;
-        if (word.data[0] == 'C' || word.data[0] == 'V')
-            return read_native_frame(in, line->arena, frame);
+        /* A logger's level may be such a letter too. */
+        if ((word.data[0] == 'C' || word.data[0] == 'V') &&
+            read_native_frame(in, line->arena, frame))
+            return true;
         if (word.data[0] && strchr("JjvA", word.data[0]))
             return read_java_frame(in, line->arena, frame);
     }

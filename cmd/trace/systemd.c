@@ -87,6 +87,14 @@ static void name_module(const struct logged_process *process, struct span name, 
     frame->module = arena_text(arena, name);
 }
 
+static bool scan_frame_start(struct cursor *in, uint64_t *number, uint64_t *pc)
+{
+    while (scan_past(in, "#", NULL))
+        if (scan_decimal(in, number) && scan_spaces(in) && scan_address(in, pc))
+            return true;
+    return false;
+}
+
 static bool read_frame(struct log_line *line, const struct logged_process *process,
                        struct span text)
 {
@@ -94,8 +102,8 @@ static bool read_frame(struct log_line *line, const struct logged_process *proce
     struct trace_frame frame = {.base = ADDRESS_IN_PROCESS};
     struct span function, place;
     uint64_t number;
-    if (!scan_past(&in, "#", NULL) || !scan_decimal(&in, &number) || !scan_spaces(&in) ||
-        !scan_address(&in, &frame.pc) || !scan_text(&in, " ") || !scan_past(&in, " (", &function))
+    if (!scan_frame_start(&in, &number, &frame.pc) || !scan_text(&in, " ") ||
+        !scan_past(&in, " (", &function))
         return false;
     const bool has_offset = scan_past(&in, " + 0x", &place);
     if (has_offset) {

@@ -22,7 +22,7 @@ log_crash() {
 }
 
 build_forms() {
-    compile_once prog gcc -g -O2 -rdynamic "$PROGRAMS/log_forms.c" "$@"
+    compile_once prog gcc -g -O2 -D_GNU_SOURCE -rdynamic "$PROGRAMS/log_forms.c" "$@"
 }
 
 signature() {
@@ -112,7 +112,7 @@ signature() {
 
 @test "HotSpot's native frames, with the paths and the address that follow them" {
     mkdir lib
-    gcc -g -O2 -fno-omit-frame-pointer -shared -fPIC -o lib/libagent.so "$PROGRAMS/log_forms.c"
+    gcc -g -O2 -D_GNU_SOURCE -fno-omit-frame-pointer -shared -fPIC -o lib/libagent.so "$PROGRAMS/log_forms.c"
     log_crash java -XX:-CreateCoredumpOnCrash -XX:-UsePerfData -XX:ErrorFile=hs_err.log \
         "-agentpath:$PWD/lib/libagent.so"
     run_fastbt 3 symbolize hs_err.log

@@ -1,7 +1,6 @@
 /* Crashes, and writes its stack in the form that its argument names. These are the forms whose own
  * producers are too large for the tests, or are the kernel. As a library, it is an agent of a JVM.
  */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
@@ -11,7 +10,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "marks.h"
+
 static const char *form;
+static int *volatile nowhere;
+
+/* Ceph's frames have the names of what is exported. */
+void upload(int *cell);
+int serve(void);
+int Agent_OnLoad(void);
 
 static void write_like_kernel(const siginfo_t *info, const greg_t *registers)
 {
@@ -54,8 +61,8 @@ static void write_frame(int number, char *pc)
     else if (strcmp(info.dli_sname, "main") == 0)
         printf(" %d: main()\n", number + 1);
     else
-        printf(" %d: (%s(int*)+0x%tx) [%p]\n", number + 1, info.dli_sname,
-               pc - (char *)info.dli_saddr, pc);
+        printf(" %d: (%s()+0x%tx) [%p]\n", number + 1, info.dli_sname, pc - (char *)info.dli_saddr,
+               pc);
 }
 
 static void dying(int number, siginfo_t *info, void *context)
@@ -75,26 +82,27 @@ static void dying(int number, siginfo_t *info, void *context)
     signal(number, SIG_DFL);
 }
 
-static inline void put(volatile int *cell)
+INLINED void put(volatile int *cell)
 {
     *cell = 1; /* put */
 }
 
 /* The store is its first instruction, so a pc that is looked up one byte back misses it. */
-__attribute__((noipa)) void upload(int *cell)
+NOT_INLINED void upload(int *cell)
 {
     put(cell); /* upload */
 }
 
-__attribute__((noipa)) int serve(int *cell)
+NOT_INLINED int serve(void)
 {
-    upload(cell); /* serve */
+    upload(nowhere); /* serve */
+    KEEP_FRAME();
     return 1;
 }
 
 int Agent_OnLoad(void)
 {
-    return serve(NULL) + 1;
+    return serve() + 1;
 }
 
 int main(int count, char **words)
@@ -104,6 +112,6 @@ int main(int count, char **words)
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGILL, &action, NULL);
     if (count > 2)
-        __builtin_trap();   /* trap */
-    return serve(NULL) + 1; /* main */
+        __builtin_trap(); /* trap */
+    return serve() + 1;   /* main */
 }
