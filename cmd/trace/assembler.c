@@ -3,10 +3,11 @@
 #include "cmd/trace/failure.h"
 #include "cmd/trace/form.h"
 #include "cmd/trace/prefix.h"
+#include "cmd/trace/scan.h"
 
 enum {
     MOST_LINES_BETWEEN_FRAMES = 200, /* of other processes */
-    MOST_LINES_IN_NUMBERED = 8,      /* of any, after which a process's own text ends its trace */
+    MOST_STRAY_LINES = 8,            /* that may be its own */
     MOST_HEADING_LINES = 40,
 };
 
@@ -89,7 +90,7 @@ static void read_heading(struct assembler *assembler, struct gathered_trace *tra
     struct span text =
         span_slice(first->earlier, first->earlier.size - MIN(since, first->earlier.size), since);
     while (text.size && unused) {
-        const struct span line = take_last_line(&text);
+        const struct span line = with_plain_spaces(take_last_line(&text), &assembler->arena);
         if (!trace->source || line_source(line) == trace->source)
             lines[--unused] = line;
     }
@@ -137,7 +138,10 @@ static void add_line(struct assembler *assembler, size_t form, const struct log_
     const bool is_first = !trace;
     if (is_first)
         trace = begin_trace(assembler, form, line, placed);
-    trace->shape = trace->shape ?: shape;
+    if (shape) {
+        trace->shape = shape;
+        trace->prefix_size = line->prefix_size;
+    }
     trace->last_line = assembler->line_count;
     if (line->has_number) {
         trace->is_numbered = true;
@@ -181,16 +185,34 @@ static enum line_kind try_forms(struct assembler *assembler, const struct placed
     return kind;
 }
 
-void assembler_take_line(struct assembler *assembler, const struct placed_line *line)
+/* Whether a line that is no frame, and may be of the trace's process, comes after all its frames.
+ */
+static bool ends_trace(struct assembler *assembler, const struct gathered_trace *trace,
+                       struct span text)
 {
-    const uint64_t source = line_source(line->text);
+    if (assembler->line_count - trace->last_line > MOST_STRAY_LINES)
+        return true;
+    if (trace->is_numbered)
+        return false;
+    if (!trace->shape || prefix_shape(span_slice(text, 0, trace->prefix_size)) == trace->shape)
+        return true;
+    /* Another thread or service wrote it, unless it heads the next trace. */
+    return failure_read_line(text, &assembler->arena, &(struct trace_failure){0});
+}
+
+void assembler_take_line(struct assembler *assembler, const struct placed_line *given)
+{
+    struct placed_line line = *given;
+    line.text = with_plain_spaces(line.text, &assembler->arena);
+    const uint64_t source = line_source(line.text);
     assembler->line_count++;
-    const bool is_other = try_forms(assembler, line, source) == LINE_OTHER;
+    const bool is_other = try_forms(assembler, &line, source) == LINE_OTHER;
     for (size_t i = assembler->first_open; i < assembler->traces.count; i++) {
         struct gathered_trace *trace = &assembler->traces.items[i];
-        const uint64_t gap = assembler->line_count - trace->last_line;
-        const bool may_go_on = trace->is_numbered && gap <= MOST_LINES_IN_NUMBERED;
-        if (gap > MOST_LINES_BETWEEN_FRAMES || (is_other && trace->source == source && !may_go_on))
+        if (trace->logged.is_complete)
+            continue;
+        if (assembler->line_count - trace->last_line > MOST_LINES_BETWEEN_FRAMES ||
+            (is_other && trace->source == source && ends_trace(assembler, trace, line.text)))
             close_trace(assembler, trace);
     }
     if (!assembler->traces.count && assembler->arena.total)

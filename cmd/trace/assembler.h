@@ -8,6 +8,7 @@ struct gathered_trace {
     struct logged_trace logged;
     size_t form;
     uint64_t source, shape;
+    size_t prefix_size;
     uint64_t last_line, last_number;
     bool is_numbered;
 };
@@ -32,7 +33,7 @@ struct placed_line {
 
 void assembler_init(struct assembler *assembler, bool has_executable);
 /* While no trace is open, lines without a clue need not be shown. */
-void assembler_take_line(struct assembler *assembler, const struct placed_line *line);
+void assembler_take_line(struct assembler *assembler, const struct placed_line *given);
 void assembler_close_all(struct assembler *assembler);
 /* Forgets the traces that are complete. */
 void assembler_drop_complete(struct assembler *assembler);

@@ -9,7 +9,7 @@
 #include "cmd/engine/trace.h"
 #include "cmd/trace/clues.h"
 
-enum { MOST_CLUES_OF_FORM = 6 };
+enum { MOST_CLUES_OF_FORM = 10 };
 
 enum line_kind {
     LINE_OTHER,    /* not this form's. The next row is tried, and what was filled in is dropped */

@@ -104,10 +104,13 @@ static enum line_kind read_line(struct log_line *line)
     return LINE_OF_TRACE;
 }
 
-#define LOW_ADDRESS(digits) "[0x" digits CLUE_HEX CLUE_HEX CLUE_HEX CLUE_HEX CLUE_HEX "]" CLUE_END
+/* Without parentheses, a frame is known by an address of five to eight digits that ends a line. */
+#define LOW_ADDRESS(more) "[0x" CLUE_HEX CLUE_HEX CLUE_HEX CLUE_HEX CLUE_HEX more
+#define LOW_ADDRESSES(end)                                                                         \
+    LOW_ADDRESS(end), LOW_ADDRESS(CLUE_HEX end), LOW_ADDRESS(CLUE_HEX CLUE_HEX end),               \
+        LOW_ADDRESS(CLUE_HEX CLUE_HEX CLUE_HEX end)
 
-const struct trace_form glibc_form = {"glibc",
-                                      {")[0x", ") [0x", LOW_ADDRESS(""), LOW_ADDRESS(CLUE_HEX),
-                                       LOW_ADDRESS(CLUE_HEX CLUE_HEX),
-                                       LOW_ADDRESS(CLUE_HEX CLUE_HEX CLUE_HEX)},
-                                      .read = read_line};
+const struct trace_form glibc_form = {
+    "glibc",
+    {")[0x", ") [0x", LOW_ADDRESSES("]" CLUE_END), LOW_ADDRESSES("] " CLUE_END)},
+    .read = read_line};

@@ -7,6 +7,7 @@
 #include "cmd/trace/assembler.h"
 #include "cmd/trace/scan.h"
 #include "core/base/buffer.h"
+#include "core/base/diag.h"
 
 enum {
     READ_SIZE = 128 << 10,   /* it stays in the processor's cache */
@@ -16,8 +17,9 @@ enum {
     MOST_HELD_BYTES = 16 << 20,
     MOST_HELD_FRAMES = MAX_TRACE_FRAMES / 2,
     MOST_HELD_TRACES = 1000,
-    /* After so many milliseconds of silence, held lines are shown; then their traces are ended. */
-    PAUSE_TO_SHOW = 100,
+    /* In milliseconds: how long lines wait for the rest of their trace, and the silence that ends
+       it. */
+    LONGEST_HOLD = 100,
     PAUSE_TO_END = 2000,
 };
 
@@ -27,6 +29,7 @@ struct log_reader {
     struct buffer text;    /* history, then what is held, then a line that has no end yet */
     uint64_t offset;       /* of that text in the log */
     size_t given, scanned; /* where its second and third parts start */
+    double held_since;
     bool is_in_long_line;
 };
 
@@ -130,6 +133,8 @@ static void scan_lines(struct log_reader *reader, size_t limit)
 static void take_new_text(struct log_reader *reader)
 {
     struct buffer *text = &reader->text;
+    if (reader->given == reader->scanned)
+        reader->held_since = clock_milliseconds();
     struct span rest = text_between(reader, reader->scanned, text->size);
     /* A last CR may be half of an ending. */
     if (rest.size && rest.data[rest.size - 1] == '\r')
@@ -165,16 +170,24 @@ static bool is_silent_for(int descriptor, int milliseconds)
     return poll(&(struct pollfd){descriptor, .events = POLLIN}, 1, milliseconds) == 0;
 }
 
+/* Waits for more of an open trace, and meanwhile gives out what has been held for long enough. */
+static void await_rest(struct log_reader *reader, int descriptor)
+{
+    const double held_for = clock_milliseconds() - reader->held_since;
+    if (!is_silent_for(descriptor, held_for < LONGEST_HOLD ? LONGEST_HOLD - (int)held_for : 0))
+        return;
+    give_passage(reader);
+    if (is_silent_for(descriptor, PAUSE_TO_END)) {
+        assembler_close_all(&reader->assembler);
+        give_passage(reader);
+    }
+}
+
 bool log_reader_read(struct log_reader *reader, int descriptor, struct error *error)
 {
     for (;;) {
-        if (reader->assembler.open_count && is_silent_for(descriptor, PAUSE_TO_SHOW)) {
-            give_passage(reader);
-            if (is_silent_for(descriptor, PAUSE_TO_END)) {
-                assembler_close_all(&reader->assembler);
-                give_passage(reader);
-            }
-        }
+        if (reader->assembler.open_count)
+            await_rest(reader, descriptor);
         const ssize_t size = read(descriptor, buffer_room(&reader->text, READ_SIZE), READ_SIZE);
         if (size == 0)
             return true;

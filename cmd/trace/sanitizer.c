@@ -30,8 +30,9 @@ static bool take_module(struct span *text, struct arena *arena, struct trace_fra
         frame->module = arena_text(arena, span_slice(before, start + 1, UINT64_MAX));
         frame->base = ADDRESS_IN_MODULE;
         frame->offset = offset;
-        if (scan_text(&in, " (BuildId: "))
-            scan_build_id(&in, arena, &frame->build_id);
+        struct span id;
+        if (scan_text(&in, " (BuildId: ") && scan_build_id(&in, arena, &id) && scan_text(&in, ")"))
+            frame->build_id = id;
         *text = without_last_spaces(span_slice(before, 0, start));
         return true;
     }

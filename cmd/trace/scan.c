@@ -104,6 +104,19 @@ bool scan_build_id(struct cursor *in, struct arena *arena, struct span *out)
     return true;
 }
 
+struct span with_plain_spaces(struct span text, struct arena *arena)
+{
+    static const char no_break_space[] = "\xc2\xa0";
+    struct cursor in = cursor_over(text);
+    if (!scan_past(&in, no_break_space, NULL))
+        return text;
+    uint8_t *copy = arena_allocate(arena, text.size);
+    size_t size = 0;
+    for (in = cursor_over(text); cursor_left(&in); size++)
+        copy[size] = scan_text(&in, no_break_space) ? ' ' : cursor_u8(&in);
+    return (struct span){copy, size};
+}
+
 static bool is_in_path(uint8_t byte)
 {
     return byte > ' ' && byte != '"' && byte != '\'' && byte != '|' && byte != ']';

@@ -49,6 +49,8 @@ static inline bool has_text(struct span text, const char *part)
     return scan_past(&in, part, NULL);
 }
 
+/* The text, or a copy in which the no-break spaces that web pages leave are plain ones. */
+struct span with_plain_spaces(struct span text, struct arena *arena);
 /* The path that `text` ends in, where nothing marks its start. It may be empty. */
 struct span path_at_end(struct span text);
 /* Where the last `byte` is; SIZE_MAX if there is none. */

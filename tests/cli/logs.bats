@@ -32,6 +32,7 @@ completed() {
         assert_equal "$(added_frames <<<"$output")" "$(crash_frames && crash_frames)"
         assert_contains "$stderr" unproved
     done
+    assert_equal "$(sed 's/$/ /' log | completed | grep -c '=> #0 dying ')" 2
     ./svc bare 2>log
     run_fastbt 1 symbolize log
     assert_contains "$stderr" --exe
@@ -63,6 +64,10 @@ completed() {
     assert_equal "$(added_frames <out | sort)" "$( (crash_frames && crash_frames) | sort)"
     assert_equal "$(grep -c '=> #4 main ' out)" 2
     assert_equal "$(grep -h '([^)]*)\[' log log | completed | grep -c '=> #4 main ')" 2
+
+    sed 's/^/[web] /; 3a[db] checkpoint' log | completed >out
+    assert_equal "$(grep -c '=> #4 main ' out)" 1
+    assert_equal "$(sed 's/ /\xc2\xa0/g' log | completed | grep ^Cause)" "$(completed log | grep ^Cause)"
 
     mkdir 'my programs'
     mv svc 'my programs'
