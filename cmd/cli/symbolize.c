@@ -28,6 +28,7 @@ static const char help[] =
 struct run {
     const struct settings *settings;
     struct session *session;
+    bool has_met_journal;
     size_t count;
     size_t unread_count; /* inputs of a format that is not read */
     struct verdict verdict;
@@ -113,6 +114,7 @@ static void read_input(struct run *run, int descriptor, const char *name)
         refuse(run, name, error.message);
         run->unread_count++;
     } else if (head_is_of_reports(head)) {
+        run->has_met_journal |= head_is_of_journal(head);
         FILE *stream = text_input_stream(&input);
         read_reports(&(struct report_sink){take_report, refuse, run}, stream, name);
         fclose(stream);
@@ -182,8 +184,10 @@ enum status symbolize_main(int count, char **words)
     if (run.unread_count == settings.operands.count)
         return STATUS_NO_ANSWER;
     if (!run.count && !run.logs.trace_count) {
-        say("no trace or report was found%s",
-            executable ? "" : "; bare addresses need --exe PROGRAM");
+        say("no trace or report was found%s", run.has_met_journal
+                                                  ? "; for traces in the journal, leave out -o json"
+                                              : executable ? ""
+                                                           : "; bare addresses need --exe PROGRAM");
         return STATUS_NO_ANSWER;
     }
     run.verdict.doubts |= run.logs.verdict.doubts;

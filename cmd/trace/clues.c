@@ -92,10 +92,11 @@ void clue_finder_add(struct clue_finder *finder, const char *text, uint32_t owne
         allow(&finder->places[i], best, clue.text, clue.window + i);
 }
 
-/* A text is read as if line endings followed it. */
+enum { PAST_END = '\n' }; /* a text is read as if these followed it */
+
 static uint8_t byte_at(struct span text, size_t at)
 {
-    return at < text.size ? text.data[at] : '\n';
+    return at < text.size ? text.data[at] : PAST_END;
 }
 
 static bool is_at(const struct clue *clue, struct span text, size_t window)
@@ -216,19 +217,22 @@ size_t clue_find(const struct clue_finder *finder, struct span text, size_t from
 {
     enum { BLOCK_REACH = BLOCK_SIZE + CLUE_WINDOW_SIZE };
     block_search *const search = fastest_search();
-    size_t at = from;
-    while (at + BLOCK_REACH <= text.size) {
-        uint64_t hits = search(finder->places, text.data, &at, text.size - BLOCK_REACH);
-        if (!hits)
-            break;
-        for (; hits; hits &= hits - 1)
-            if ((*owners = owners_at(finder, text, at + (size_t)__builtin_ctzll(hits))))
-                return at + (size_t)__builtin_ctzll(hits);
-        at += BLOCK_SIZE;
+    for (size_t at = from; at < text.size; at += BLOCK_SIZE) {
+        uint64_t hits = 0;
+        if (at + BLOCK_REACH <= text.size)
+            hits = search(finder->places, text.data, &at, text.size - BLOCK_REACH);
+        if (!hits) {
+            uint8_t end[BLOCK_REACH];
+            memset(end, PAST_END, sizeof end);
+            memcpy(end, text.data + at, text.size - at);
+            hits = search(finder->places, end, &(size_t){0}, 0);
+        }
+        for (; hits; hits &= hits - 1) {
+            const size_t window = at + (size_t)__builtin_ctzll(hits);
+            if (window < text.size && (*owners = owners_at(finder, text, window)))
+                return window;
+        }
     }
-    for (; at < text.size; at++)
-        if ((*owners = owners_at(finder, text, at)))
-            return at;
     *owners = 0;
     return text.size;
 }

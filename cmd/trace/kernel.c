@@ -157,4 +157,5 @@ static enum line_kind read_line(struct log_line *line)
     return LINE_OF_TRACE;
 }
 
-const struct trace_form kernel_form = {"kernel", {"segfault at ", " ip:"}, .read = read_line};
+const struct trace_form kernel_form = {
+    "kernel", {"segfault at ", " sp:" CLUE_HEX}, .read = read_line};

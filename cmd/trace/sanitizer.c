@@ -136,6 +136,6 @@ static void revise_start(struct trace *trace)
 
 const struct trace_form sanitizer_form = {
     "sanitizer",
-    {"#0 ", "#" CLUE_DIGIT " 0x", "#" CLUE_DIGIT CLUE_DIGIT " 0x"},
+    {"  #0 ", "#0 <null>", "#" CLUE_DIGIT " 0x", "#" CLUE_DIGIT CLUE_DIGIT " 0x"},
     read_line,
     .revise_start = revise_start};

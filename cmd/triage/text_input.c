@@ -4,24 +4,26 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "cmd/trace/scan.h"
+
 enum { HEAD_SIZE = 64 << 10, PAUSE_MILLISECONDS = 100 };
 
-static bool has_text(struct span head, const char *text)
+bool head_is_of_journal(struct span head)
 {
-    return head.size && memmem(head.data, head.size, text, strlen(text));
+    return has_text(head, "\"__CURSOR\"");
 }
 
 bool head_is_of_reports(struct span head)
 {
     /* Several, because a report may be cut at either end, or have its keys sorted. */
-    static const char *const marks[] = {
-        "\"__CURSOR\"",  "\"FASTBT_RESULT\"",     "\"signature_provisional\"",
-        "\"found_by\"",  "\"producer\":\"fastbt", "\"producer\": \"fastbt",
-        "\"debug_file\""};
+    static const char *const marks[] = {"\"FASTBT_RESULT\"",      "\"signature_provisional\"",
+                                        "\"found_by\"",           "\"producer\":\"fastbt",
+                                        "\"producer\": \"fastbt", "\"debug_file\""};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (has_text(head, marks[i]))
             return true;
-    return has_text(head, "\"schema\"") && has_text(head, "\"signature\"");
+    return head_is_of_journal(head) ||
+           (has_text(head, "\"schema\"") && has_text(head, "\"signature\""));
 }
 
 static ssize_t read_some(int descriptor, void *into, size_t room)

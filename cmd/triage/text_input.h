@@ -20,3 +20,4 @@ void text_input_deinit(struct text_input *input);
 
 /* Whether it has what only our JSON or the journal's has. Other programs' JSON is a log. */
 bool head_is_of_reports(struct span head);
+bool head_is_of_journal(struct span head);
