@@ -153,7 +153,9 @@ static void add_line(struct assembler *assembler, size_t form, const struct log_
         array_push(&trace->logged.trace.frames, *frame);
         array_push(&trace->logged.frame_ends, placed->end);
         trace->logged.end = placed->end;
-        *source_floor(assembler, line->source) = placed->end;
+        /* Some write the pc alone between a crash's heading and its stack. */
+        if (line->has_number || trace->logged.frame_ends.count > 1)
+            *source_floor(assembler, line->source) = placed->end;
         assembler->frame_count++;
     }
     if (is_first && trace_forms[form]->revise_start)

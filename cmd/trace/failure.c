@@ -137,6 +137,13 @@ static void set_signal(struct trace_failure *failure, int32_t number)
 
 static void read_signal_code(const char *line, struct trace_failure *failure)
 {
+    const char *number = after(line, "si_code") ?: "";
+    number += strspn(number, " :=");
+    if (isdigit((unsigned char)number[*number == '-'])) {
+        const int64_t code = strtoll(number, NULL, 10);
+        failure->has_code = code >= INT8_MIN && code <= SI_KERNEL;
+        failure->code = failure->has_code ? (int32_t)code : 0;
+    }
     for (int32_t code = 1; code <= SI_KERNEL; code++) {
         const char *name =
             signal_code_name(&(struct signal_info){failure->signal, true, .code = code});
@@ -321,6 +328,17 @@ static bool read_other_assertion(const struct reading *in)
     return true;
 }
 
+/* "==> FILE:LINE 'CONDITION' is not true" */
+static bool read_redis_assertion(const struct reading *in)
+{
+    const char *condition = strstr(in->line, " '");
+    if (!condition || condition >= in->mark)
+        return false;
+    begin(in, SPEAKER_CHECK, condition + 1);
+    read_source_line(in, condition);
+    return true;
+}
+
 static bool read_libc_message(const struct reading *in)
 {
     return begin(in, SPEAKER_LIBC, in->mark);
@@ -400,6 +418,7 @@ static const struct failure_line {
     {": Assertion '", read_other_assertion},
     {": assertion failed", read_other_assertion},
     {": FAILED ceph_assert(", read_other_assertion},
+    {"' is not true", read_redis_assertion},
     {"*** stack smashing detected", read_libc_message},
     {"*** buffer overflow detected", read_libc_message},
     {"free(): ", read_malloc_message},

@@ -40,6 +40,15 @@ static bool ends_in(struct span text, uint8_t byte)
     return text.size && text.data[text.size - 1] == byte;
 }
 
+/* The program's name is argv[0], to which a server may add an address, as in "redis-server *:6379". */
+static struct span without_title(struct span module)
+{
+    const size_t space = last_offset_of(module, ' ');
+    const struct span word = span_slice(module, space, UINT64_MAX);
+    const bool is_address = last_offset_of(word, ':') != SIZE_MAX && last_offset_of(word, '/') == SIZE_MAX;
+    return is_address ? span_slice(module, 0, space) : module;
+}
+
 /* `before` is all up to the bracket. */
 static bool read_frame(struct log_line *line, struct span before, bool is_last,
                        struct trace_frame *frame)
@@ -61,7 +70,7 @@ static bool read_frame(struct log_line *line, struct span before, bool is_last,
     if (has_place &&
         !read_place(span_slice(before, end + 1, before.size - end - 2), line->arena, frame))
         return false;
-    frame->module = arena_text(line->arena, module);
+    frame->module = arena_text(line->arena, without_title(module));
     if (!line->found.frames.count)
         line->prefix_size = (size_t)(module.data - line->text.data);
     return true;

@@ -12,6 +12,7 @@ struct held_crash {
     const char *form;
     int32_t signal;
     uint64_t thread_id;
+    uint64_t only_pc; /* if it has no other frame */
 };
 
 struct log_visit {
@@ -49,11 +50,21 @@ static bool only_repeats(const struct held_crash *last, const struct held_crash 
            (next->form == ceph_form.name && pc_of_place(first) == pc_of_place(second));
 }
 
-/* systemd-coredump's trace says all that the kernel's line before it does. */
+static bool has_pc(const struct report *report, uint64_t pc)
+{
+    array_each (frame, &report->threads.items[0].frames)
+        if (frame->pc == pc)
+            return true;
+    return false;
+}
+
+/* A whole stack says more than the pc alone, which the kernel or a handler wrote before it. */
 static bool supersedes(const struct held_crash *last, const struct held_crash *next)
 {
-    return last->form == kernel_form.name && next->form != last->form && last->thread_id &&
-           last->thread_id == next->thread_id;
+    if (last->thread_id || next->thread_id)
+        return last->form == kernel_form.name && next->form != last->form &&
+               last->thread_id == next->thread_id;
+    return last->only_pc && !next->only_pc && has_pc(&next->resolved.report, last->only_pc);
 }
 
 static void count_held_crash(struct log_visit *log)
@@ -101,7 +112,8 @@ static void add_trace(struct log_visit *log, const struct logged_trace *logged)
     const struct trace *trace = &logged->trace;
     struct held_crash crash = {.form = logged->form,
                                .signal = trace->failure.signal,
-                               .thread_id = trace->failure.thread_id};
+                               .thread_id = trace->failure.thread_id,
+ .only_pc = trace->frames.count == 1 ? trace->frames.items[0].pc : 0};
     const bool is_resolved = trace_resolve(log->resolver, trace, &crash.resolved, &error);
     if (!is_resolved)
         groups_add_unreadable(log->reader->groups, log->crash.core, error.message);

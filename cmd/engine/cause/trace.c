@@ -15,6 +15,7 @@ struct trace_finding {
     struct finding finding;
     uint32_t kinds;      /* of a fault */
     const char *lacking; /* what the text does not say; NULL if it says enough */
+    bool is_cut;         /* the trace lacks frames that a signature needs */
 };
 
 static struct trace_finding find_fault(const struct crash_facts *facts)
@@ -62,6 +63,11 @@ static struct trace_finding find_cause(const struct crash_facts *facts)
         found.lacking = lacking_in(facts, &found.finding);
     } else if (signal_is_fault(&facts->signal)) {
         found = find_fault(facts);
+    } else if (is_aborting && told_by(facts, SPEAKER_CHECK)) {
+        /* A core's signature has what the place gave a reporter, whose frame is left out here. */
+        found.finding = finding_for(facts, "failed-check");
+        conclude(&found.finding, CAUSE_ASSERTION, "assertion failed");
+        found.is_cut = true;
     } else if (is_aborting) {
         found.finding = finding_for(facts, "abort");
         conclude(&found.finding, CAUSE_ABORT, "the process aborted");
@@ -124,7 +130,7 @@ static void append_site(const struct frame *frame, struct buffer *out)
     if (frame->location->file)
         buffer_format(out, " %s:%" PRIu32, path_basename(frame->location->file),
                       frame->location->line);
-    else if (frame->location->function)
+    else if (frame->location->function && !(frame->info->module && frame->info->module->binary))
         buffer_format(out, " %s", frame->location->function);
     else if (frame->info->module)
         buffer_format(out, " %s+0x%" PRIx64, path_basename(frame->info->module->path),
@@ -175,7 +181,7 @@ static struct summary summary_of(struct crash_facts *facts, const char *program,
     if (found.lacking)
         add_constant(finding, "; the text does not tell %s", found.lacking);
     add_context(facts, finding);
-    const bool is_vague = found.lacking || ends_too_soon(facts, &place);
+    const bool is_vague = found.lacking || found.is_cut || ends_too_soon(facts, &place);
     /* A core's signature has the callers that matter. */
     if (is_vague)
         narrow_detail(facts, &place, place.frame ? of_core->items[0] : program, finding);

@@ -62,7 +62,7 @@ static bool is_about_to_abort(const struct crash_facts *facts)
 {
     if (FRAME_NAMED(&facts->crashed, "std::terminate", "__cxxabiv1::__terminate"))
         return true;
-    if (told_by(facts, SPEAKER_SANITIZER) || told_by(facts, SPEAKER_GLOG))
+    if (told_by(facts, SPEAKER_SANITIZER) || told_by(facts, SPEAKER_GLOG) || told_by(facts, SPEAKER_CHECK))
         return !facts->was_handled;
     if (facts->was_handled)
         return false;
@@ -113,7 +113,7 @@ static bool find_interrupted(struct trace_facts *trace)
     if (facts->was_handled || facts->interrupted->was_running || raises_signal(facts) ||
         is_about_to_abort(facts))
         return true;
-    if (!trace->told.signal || !lacks_some_file(facts))
+    if (!trace->told.signal || facts->crashed.frames.count == 1 || !lacks_some_file(facts))
         return false;
     const struct frame *trampoline = guess_trampoline(facts);
     if (first_running(facts)) {
