@@ -67,7 +67,7 @@ struct resolved_frame {
     size_t tail_call_count; /* of the frames just before `first`, which no text has */
 };
 
-enum { MOST_CORE_SIGNATURES = 4 };
+enum { MOST_CORE_SIGNATURES = 5 };
 
 /* The recogniser of a vague summary: the text cannot tell which of several causes a core would
  * show. Its signature has the line in it, so that two bugs do not share one, and is provisional. */

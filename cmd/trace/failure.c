@@ -328,6 +328,13 @@ static bool read_other_assertion(const struct reading *in)
     return true;
 }
 
+static bool read_glib_assertion(const struct reading *in)
+{
+    read_assertion_of(in, SPEAKER_CHECK);
+    in->failure->message = arena_string(in->arena, in->rest + strspn(in->rest, ": "));
+    return true;
+}
+
 /* "==> FILE:LINE 'CONDITION' is not true" */
 static bool read_redis_assertion(const struct reading *in)
 {
@@ -416,7 +423,7 @@ static const struct failure_line {
     {"Fatal glibc error: ", read_libc_message},
     {"Assertion `", read_libc_assertion},
     {": Assertion '", read_other_assertion},
-    {": assertion failed", read_other_assertion},
+    {": assertion failed", read_glib_assertion},
     {": FAILED ceph_assert(", read_other_assertion},
     {"' is not true", read_redis_assertion},
     {"*** stack smashing detected", read_libc_message},

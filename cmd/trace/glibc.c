@@ -40,12 +40,14 @@ static bool ends_in(struct span text, uint8_t byte)
     return text.size && text.data[text.size - 1] == byte;
 }
 
-/* The program's name is argv[0], to which a server may add an address, as in "redis-server *:6379". */
+/* The program's name is argv[0], to which a server may add an address, as in "redis-server *:6379".
+ */
 static struct span without_title(struct span module)
 {
     const size_t space = last_offset_of(module, ' ');
     const struct span word = span_slice(module, space, UINT64_MAX);
-    const bool is_address = last_offset_of(word, ':') != SIZE_MAX && last_offset_of(word, '/') == SIZE_MAX;
+    const bool is_address =
+        last_offset_of(word, ':') != SIZE_MAX && last_offset_of(word, '/') == SIZE_MAX;
     return is_address ? span_slice(module, 0, space) : module;
 }
 

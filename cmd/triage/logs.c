@@ -113,7 +113,7 @@ static void add_trace(struct log_visit *log, const struct logged_trace *logged)
     struct held_crash crash = {.form = logged->form,
                                .signal = trace->failure.signal,
                                .thread_id = trace->failure.thread_id,
- .only_pc = trace->frames.count == 1 ? trace->frames.items[0].pc : 0};
+                               .only_pc = trace->frames.count == 1 ? trace->frames.items[0].pc : 0};
     const bool is_resolved = trace_resolve(log->resolver, trace, &crash.resolved, &error);
     if (!is_resolved)
         groups_add_unreadable(log->reader->groups, log->crash.core, error.message);

@@ -136,8 +136,12 @@ struct sites sites_of(const struct report *report, const struct core_signatures 
         add_sites(report, thread, summary->level, &sites.place);
     for (size_t i = 0; of_core && i < of_core->count; i++)
         array_push(&sites.signatures, hash_text(of_core->items[i]));
-    if (sites.rank == RANK_VAGUE_TRACE)
+    if (sites.rank == RANK_VAGUE_TRACE) {
+        const uint64_t recurring = recursion_site(report, thread);
+        if (recurring)
+            array_push(&sites.place, recurring);
         return sites;
+    }
     /* If only a dependency's names are missing, the place stays where it is. */
     if (sites.rank != RANK_LINES && summary->failed_in && summary->place->file)
         add_sites(report, thread, summary->level, &sites.candidates);

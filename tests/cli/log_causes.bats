@@ -4,7 +4,7 @@
 load helpers
 
 TOLD=(null strlen width height class template int index journal free trap)
-VAGUE=(wild first second divide)
+VAGUE=(wild first second divide deep)
 
 setup_file() {
     local bug
@@ -20,6 +20,10 @@ setup_file() {
 
 BUGS='.groups | map("\(.count) \(.kind) \(.place) \(.signature)") | sort | join("\n")'
 COUNTS='.groups | map("\(.count) \(.kind)") | sort | join(", ")'
+
+line_of() {
+    sed -n "/$1/=" "$PROGRAMS/traced_failures.cc"
+}
 
 @test "a log that tells enough has the kind, the place and the signature of its core" {
     local of_cores paths=("${TOLD[@]/#/$CRASHES/}")
@@ -42,7 +46,7 @@ COUNTS='.groups | map("\(.count) \(.kind)") | sort | join(", ")'
     "$PROG" null 2>bare.log || true
     run_fastbt 3 symbolize --short bare.log
     assert_matches "$output" '^Cause: memory fault; the text does not tell'
-    assert_matches "$output" '^Place: store_in at .*traced_failures.cc:39 '
+    assert_matches "$output" "^Place: store_in at .*:$(line_of 'cell\[2]') "
     assert_matches "$output" '^Signature: .* \(provisional\)$'
     refute_contains "$output" 'fatal signal'
 
@@ -57,10 +61,21 @@ COUNTS='.groups | map("\(.count) \(.kind)") | sort | join(", ")'
     assert_json "$COUNTS" '1 signal, 1 signal'
 }
 
+@test "a recursion is no bad address, and a call through null no null pointer" {
+    run_fastbt 3 triage --json "$CRASHES"/deep.{core,log}
+    assert_json "$COUNTS" '2 stack-overflow'
+    "$PROG" jump address 2>log || true
+    sed 's/si_addr/si_code 1, &/' log >coded.log
+    run_fastbt 3 symbolize coded.log
+    assert_matches "$output" '^Cause: memory fault; the text does not tell'
+    refute_contains "$output" 'Place:'
+}
+
 @test "without its message, an assertion joins its own core, and an exception is not named" {
     grep -hv 'Assertion' "$CRASHES/width.log" >width.log
     run_fastbt 3 triage --json width.log "$CRASHES"/{width,height}.core
-    assert_json '.groups | map("\(.count) \(.place | sub(".*:"; ""))") | join(", ")' '2 60, 1 61'
+    assert_json '.groups | map("\(.count) \(.place | sub(".*:"; ""))") | join(", ")' \
+        "2 $(line_of 'width > 0'), 1 $(line_of 'height > 0')"
     # The message of another failure does not fit these frames.
     { grep Assertion "$CRASHES/width.log"; grep -v 'terminate called' "$CRASHES/class.log"; } >class.log
     run_fastbt 3 symbolize class.log

@@ -99,11 +99,23 @@ KEEP static void stop_here(void)
     __builtin_trap();
 }
 
+KEEP static int descend(int depth)
+{
+    const int below = descend(depth + 1);
+    zero = below;
+    return below;
+}
+
+static void (*volatile callback)(void);
+static char handler_stack[1 << 16];
+
 int main(int count, char **words)
 {
+    const stack_t stack = {handler_stack, 0, sizeof handler_stack};
+    sigaltstack(&stack, nullptr);
     struct sigaction action = {};
     action.sa_sigaction = dying;
-    action.sa_flags = SA_SIGINFO | SA_RESETHAND | SA_NODEFER;
+    action.sa_flags = SA_SIGINFO | SA_RESETHAND | SA_NODEFER | SA_ONSTACK;
     for (int number : {SIGSEGV, SIGABRT, SIGFPE, SIGILL, SIGTRAP})
         sigaction(number, &action, nullptr);
     tells_address = count > 2;
@@ -127,6 +139,10 @@ int main(int count, char **words)
         release_twice();
     if (is("trap"))
         stop_here();
+    if (is("deep"))
+        zero = descend(0);
+    if (is("jump"))
+        callback();
     if (is("harmless")) {
         void *pcs[32];
         dprintf(2, "a worker died of signal 11\n");

@@ -130,28 +130,20 @@ static bool is_beside_stack_pointer(const struct trace_failure *told)
            told->address < saturating_add(told->sp, RED_ZONE);
 }
 
-static uint32_t kinds_of_access(const struct crash_facts *facts)
+/* Whether the trace gives out in the middle of a recursion. */
+static bool ends_in_recursion(const struct crash_facts *facts)
 {
-    const struct trace_failure *told = facts->told;
-    const uint64_t pc = facts->interrupted->pc;
-    if (told->is_stack_overflow || (told->has_address && is_beside_stack_pointer(told)))
-        return MAY_BE_OVERFLOW;
-    if (told->access == FAULT_EXECUTE)
-        return MAY_BE_BAD_JUMP;
-    /* A general protection fault has the address 0, so that alone does not show a null pointer. */
-    const bool is_protection_fault = told->has_code && told->code == SI_KERNEL;
-    const bool is_page_fault = !is_protection_fault && told->has_address &&
-                               (told->address || told->has_code || told->access != FAULT_UNTOLD ||
-                                !facts->process->arch->decode_trap);
-    if (pc < NULL_REGION && facts->interrupted->was_running && told->has_address &&
-        told->address == pc && !process_module_at(facts->process, pc))
-        return MAY_BE_BAD_JUMP;
-    const uint32_t jump =
-        instruction_at(facts, facts->interrupted).kind == SUSPECT_JUMP ? MAY_BE_BAD_JUMP : 0;
-    if (is_protection_fault)
-        return MAY_BE_BAD_ADDRESS | jump;
-    if (!is_page_fault)
-        return MAY_BE_NULL | MAY_BE_BAD_ADDRESS | jump | (told->has_address ? 0 : MAY_BE_READ_ONLY);
+    enum { RECURS = 3 };
+    const struct frame *last = array_last(&facts->crashed.frames);
+    size_t count = 0;
+    array_each (frame, &facts->crashed.frames)
+        count += frame->kind == FRAME_NORMAL && frame->pc == last->pc;
+    return count >= RECURS;
+}
+
+/* For a page fault that was no jump, and is not seen to lie beside the stack pointer. */
+static uint32_t kinds_at_address(const struct trace_failure *told)
+{
     if (told->address < NULL_REGION)
         return MAY_BE_NULL;
     if (told->access == FAULT_READ || (told->has_code && told->code != SEGV_ACCERR))
@@ -159,6 +151,32 @@ static uint32_t kinds_of_access(const struct crash_facts *facts)
     if (told->access == FAULT_WRITE && told->page_was_present)
         return MAY_BE_READ_ONLY;
     return MAY_BE_BAD_ADDRESS | MAY_BE_READ_ONLY;
+}
+
+static uint32_t kinds_of_access(const struct crash_facts *facts)
+{
+    const struct trace_failure *told = facts->told;
+    /* An unwinder stops before a pc of 0, so a jump there leaves no interrupted frame. */
+    const bool has_pc = facts->crashed.first < facts->crashed.frames.count;
+    if (told->is_stack_overflow || (told->has_address && is_beside_stack_pointer(told)))
+        return MAY_BE_OVERFLOW;
+    if (told->access == FAULT_EXECUTE ||
+        (has_pc && told->has_address && told->address == facts->interrupted->pc))
+        return MAY_BE_BAD_JUMP;
+    const bool is_at_jump =
+        has_pc && instruction_at(facts, facts->interrupted).kind == SUSPECT_JUMP;
+    const uint32_t jump = is_at_jump || !has_pc ? MAY_BE_BAD_JUMP : 0;
+    const uint32_t overflow = !told->sp && ends_in_recursion(facts) ? MAY_BE_OVERFLOW : 0;
+    if (told->has_code && told->code == SI_KERNEL)
+        return MAY_BE_BAD_ADDRESS | jump | overflow;
+    if (!told->has_address)
+        return MAY_BE_NULL | MAY_BE_BAD_ADDRESS | MAY_BE_READ_ONLY | jump | overflow;
+    /* x86's general protection fault has the address 0, so that alone shows no null pointer. */
+    if (!told->address && !told->has_code && told->access == FAULT_UNTOLD &&
+        facts->process->arch->decode_trap)
+        return MAY_BE_NULL | MAY_BE_BAD_ADDRESS | jump;
+    return kinds_at_address(told) | (has_pc ? 0 : jump) |
+           (told->address < NULL_REGION ? 0 : overflow);
 }
 
 uint32_t kinds_of_told_fault(const struct crash_facts *facts)
@@ -217,6 +235,8 @@ void conclude_told_fault(const struct crash_facts *facts, uint32_t kinds, struct
         conclude_one_kind(facts, (enum cause_kind)__builtin_ctz(kinds), out);
     else if (kinds & MAY_BE_BY_ZERO)
         conclude(out, CAUSE_SIGNAL, "arithmetic fault, as from a division by zero");
+    else if (kinds & MAY_BE_OVERFLOW)
+        conclude(out, CAUSE_SIGNAL, "memory fault in a recursion, as from a stack overflow");
     else if (kinds == (MAY_BE_BAD_ADDRESS | MAY_BE_READ_ONLY))
         conclude(out, CAUSE_SIGNAL, "access to unmapped or protected memory");
     else

@@ -111,11 +111,15 @@ static const char *condition_by_call(const struct crash_facts *facts)
 static void list_core_signatures(struct crash_facts *facts, const struct trace_finding *found,
                                  struct core_signatures *out)
 {
-    struct finding other = found->finding;
+    struct finding other;
     for (enum cause_kind kind = 0; kind < CAUSE_KIND_COUNT; kind++) {
+        if (!(found->kinds & 1U << kind) || out->count == MOST_CORE_SIGNATURES)
+            continue;
+        other = finding_for(facts, found->finding.cause.recogniser);
         other.cause.kind = kind;
-        if ((found->kinds & 1U << kind) && out->count < MOST_CORE_SIGNATURES)
-            out->items[out->count++] = signature_if(facts, other);
+        if (kind == CAUSE_STACK_OVERFLOW)
+            conclude_overflow(facts, &other);
+        out->items[out->count++] = signature_if(facts, other);
     }
     other = found->finding;
     const char *condition = other.cause.kind == CAUSE_ASSERTION ? condition_by_call(facts) : NULL;

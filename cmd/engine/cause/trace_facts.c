@@ -38,6 +38,13 @@ static void start_at(struct crash_facts *facts, const struct frame *frame)
     facts->was_handled = true;
 }
 
+/* After the last frame, nothing is left for a place. */
+static void start_after(struct crash_facts *facts, const struct frame *frame)
+{
+    start_at(facts, frame == array_last(&facts->crashed.frames) ? frame : frame + 1);
+    facts->crashed.first = frame->level + 1;
+}
+
 /* A handler that wrote the trace is on top of it, and so is one that passed its signal on. One that
  * was itself interrupted is where the failure is. */
 static void pass_handlers(struct trace_facts *trace)
@@ -45,14 +52,14 @@ static void pass_handlers(struct trace_facts *trace)
     struct crash_facts *facts = &trace->facts;
     const frame_array *frames = &facts->crashed.frames;
     array_each (frame, frames) {
-        if (!frame->machine->is_trampoline || frame == array_last(frames))
+        if (!frame->machine->is_trampoline)
             continue;
         if (facts->interrupted->was_running && facts->interrupted != frame->machine &&
             !raises_signal(facts))
             return;
         if (calls_abort(facts) && trace->told.signal == SIGABRT)
             trace->told.signal = 0;
-        start_at(facts, frame + 1);
+        start_after(facts, frame);
     }
 }
 
@@ -62,7 +69,8 @@ static bool is_about_to_abort(const struct crash_facts *facts)
 {
     if (FRAME_NAMED(&facts->crashed, "std::terminate", "__cxxabiv1::__terminate"))
         return true;
-    if (told_by(facts, SPEAKER_SANITIZER) || told_by(facts, SPEAKER_GLOG) || told_by(facts, SPEAKER_CHECK))
+    if (told_by(facts, SPEAKER_SANITIZER) || told_by(facts, SPEAKER_GLOG) ||
+        told_by(facts, SPEAKER_CHECK))
         return !facts->was_handled;
     if (facts->was_handled)
         return false;
@@ -119,12 +127,11 @@ static bool find_interrupted(struct trace_facts *trace)
     if (first_running(facts)) {
         start_at(facts, first_running(facts));
     } else if (trampoline) {
-        start_at(facts, trampoline + 1);
+        start_after(facts, trampoline);
         trace->doubts |= 1U << UNSURE_GUESSED_FRAME;
     } else {
         /* Any frame may be the handler's, so none is the place. */
-        start_at(facts, array_last(&facts->crashed.frames));
-        facts->crashed.first++;
+        start_after(facts, array_last(&facts->crashed.frames));
     }
     return true;
 }
@@ -147,7 +154,8 @@ static struct signal_info signal_of(const struct crash_facts *facts)
     const bool may_be_fault = told->signal != SIGABRT &&
                               (is_crash_signal(told->signal) || told->signal == SIGTRAP) &&
                               !(told->has_code && told->code <= 0) &&
-                              !is_at_system_call(facts->process, facts->interrupted->pc);
+                              (facts->interrupted->is_trampoline ||
+                               !is_at_system_call(facts->process, facts->interrupted->pc));
     if (!may_be_fault)
         return (struct signal_info){.number = told->signal};
     /* Each signal's first code is that of a plain fault. */
