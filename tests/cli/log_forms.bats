@@ -18,7 +18,10 @@ assert_frames() {
 
 # log_crash COMMAND...: keeps what it writes in ./log, and no core.
 log_crash() {
-    (ulimit -c 0 && "$@" >log 2>&1 || true) 2>/dev/null
+    (
+        ulimit -c 0
+        "$@" >log 2>&1 || true
+    ) 2>/dev/null
 }
 
 build_forms() {
@@ -53,6 +56,11 @@ signature() {
     run_fastbt 3 symbolize log
     assert_frames log_forms.c main@trap
     assert_contains "$output" 'Cause: trap instruction'
+    # The one frame reports a failure for a caller that is not there.
+    log_crash ./prog kernel glib
+    run_fastbt 3 symbolize log
+    assert_matches "$output" '=> #0 g_log'
+    assert_matches "$output" '^Cause: .*SIGTRAP'
     # Old kernels name the mapping above a pc that is in none.
     echo 'prog[7]: segfault at 1040 ip 1040 sp 7ffd00001000 error 14 in prog[555500001000+1000]' >log
     run_fastbt 3 symbolize log
@@ -82,7 +90,8 @@ signature() {
     done
     id=$(readelf --notes prog | sed -n 's/.*Build ID: //p')
     echo "WARN [shard 0] lost, at: $(tail -n +3 log | tr -d '\n') (BuildId: $id)" >line
-    mkdir builds && mv prog builds/other
+    install -D prog builds/other
+    rm prog
     run_fastbt 3 symbolize line --lib-dir builds
     assert_frames log_forms.c put upload serve main
     refute_contains "$stderr" other
@@ -135,7 +144,8 @@ signature() {
         sed "s/^/node7 svc[$pid]: /" log >"log$pid"
     done
     paste -d '\n' log1 log2 >log
-    mkdir builds && mv prog builds/other
+    install -D prog builds/other
+    rm prog
     run_fastbt 0 symbolize log --lib-dir builds
     assert_equal "$(grep -cE '=> #2 main at p.c:4$' <<<"$output")" 2
     assert_equal "$(grep -c '^Place: put at p.c:2 ' <<<"$output")" 2

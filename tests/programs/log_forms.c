@@ -24,18 +24,16 @@ static void write_like_kernel(const siginfo_t *info, const greg_t *registers)
 {
     const unsigned long pc = (unsigned long)registers[REG_RIP];
     unsigned long start = 0, end = 0, offset = 0;
-    char path[4096];
+    char line[4096], path[4096] = "";
     FILE *maps = fopen("/proc/self/maps", "r");
-    /* NOLINTNEXTLINE(cert-err34-c): the kernel wrote them. */
-    while (fscanf(maps, "%lx-%lx %*s %lx %*s %*s %4095[^\n]", &start, &end, &offset, path) == 4)
-        if (start <= pc && pc < end)
-            break;
+    while (!(start <= pc && pc < end) && fgets(line, sizeof line, maps))
+        sscanf(line, "%lx-%lx %*s %lx %*s %*s %4095[^\n]", &start, &end, &offset, path);
     if (info->si_signo == SIGSEGV)
         printf("prog[%d]: segfault at %lx ip %016lx sp %016llx error %llx", getpid(),
                (unsigned long)info->si_addr, pc, registers[REG_RSP], registers[REG_ERR]);
     else
-        printf("traps: prog[%d] trap invalid opcode ip:%lx sp:%llx error:0", getpid(), pc,
-               registers[REG_RSP]);
+        printf("traps: prog[%d] trap %s ip:%lx sp:%llx error:0", getpid(),
+               info->si_signo == SIGILL ? "invalid opcode" : "int3", pc, registers[REG_RSP]);
     printf(" in %s[", basename(path));
     if (strcmp(form, "old-kernel") != 0)
         printf("%lx,", offset + pc - start);
@@ -80,6 +78,8 @@ static void dying(int number, siginfo_t *info, void *context)
     }
     fflush(stdout);
     signal(number, SIG_DFL);
+    if (number == SIGTRAP)
+        raise(number); /* it would not come again */
 }
 
 INLINED void put(volatile int *cell)
@@ -111,6 +111,13 @@ int main(int count, char **words)
     const struct sigaction action = {.sa_sigaction = dying, .sa_flags = SA_SIGINFO};
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGILL, &action, NULL);
+    sigaction(SIGTRAP, &action, NULL);
+    if (count > 2 && strcmp(words[2], "glib") == 0) {
+        enum { LEVEL_ERROR = 4 };
+        void (*write_log)(const char *, int, const char *, ...) =
+            dlsym(dlopen("libglib-2.0.so.0", RTLD_NOW), "g_log");
+        write_log(NULL, LEVEL_ERROR, "lost");
+    }
     if (count > 2)
         __builtin_trap(); /* trap */
     return serve() + 1;   /* main */

@@ -81,6 +81,9 @@ static const char *message_composed_before(const struct crash_facts *facts,
 
 struct call_text call_text_of(const struct crash_facts *facts, const struct frame *callee)
 {
+    /* A trace may end anywhere, and the kernel's has one frame. */
+    if (callee == array_last(&facts->crashed.frames))
+        return (struct call_text){0};
     const struct frame *caller = callee + 1;
     AUTO_CONSTANTS constants = {facts->process, .caller = caller->location};
     AUTO_FUNCTION_CODE code = {0};
