@@ -204,3 +204,16 @@ start_failing_server() {
     run_fastbt 0 symbolize report.json
     assert_equal "$(crashed_functions)" "$CHAIN"
 }
+
+@test "the files of a trace in a log" {
+    mkdir served
+    compile_once served/svc gcc -g -O1 "$PROGRAMS/faulting.c"
+    printf '    #0 0x1000  (/gone/svc+0x%s) (BuildId: %s)\n' \
+        "$(nm served/svc | awk '/ upload$/ { print $1 }')" "$(build_id served/svc)" |
+        sed -E 's/0x1000(  .*0x)0*([0-9a-f]+)\)/0x55550000\2\1\2)/' >log
+    start_server
+    run_fastbt 3 symbolize --no-debuginfod log
+    refute_contains "$output" upload
+    run_fastbt 0 symbolize log
+    assert_matches "$output" 'upload at .*faulting.c'
+}
