@@ -76,6 +76,8 @@ kernel_line() {
         assert_equal "$(grep -c 'svc is not used' <<<"$stderr")" 1
         assert_resolved 3 log --lib-dir kept
     done
+    mv kept/svc renamed
+    assert_resolved 3 log --exe renamed
 }
 
 @test "a build id is proof, and leads to a file of any name, or to its debug file alone" {
@@ -133,4 +135,6 @@ kernel_line() {
     assert_unused 'inside an instruction' inside.log --lib-dir .
     sed 's/+1000/+2000/' read.log >larger.log
     assert_unused 'size that was mapped' larger.log --lib-dir .
+    sed s/svc/another/g read.log >another.log
+    assert_unused 'another was not found' another.log --exe svc
 }

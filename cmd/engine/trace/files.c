@@ -69,13 +69,15 @@ static void try_path(struct search *search, const char *root, const char *folder
     add(search, binary);
 }
 
+/* A copy with debug information often has a suffix. */
 static bool is_named(struct binary *binary, const char *name)
 {
     const char *const own_names[] = {path_basename(binary->elf->path),
                                      path_basename(elf_real_path(binary->elf))};
+    const size_t length = strlen(name);
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
-        if (strcmp(own_names[i], name) == 0 ||
-            (strlen(name) == CUT_NAME_SIZE && strncmp(own_names[i], name, CUT_NAME_SIZE) == 0))
+        if (strncmp(own_names[i], name, length) == 0 &&
+            (length == CUT_NAME_SIZE || !own_names[i][length] || own_names[i][length] == '.'))
             return true;
     return false;
 }
@@ -117,9 +119,6 @@ static void search_by_name(struct search *search, struct binary *executable, con
         return;
     AUTO_FREE char *beside = path_real_folder(NULL, executable->elf->path);
     try_path(search, NULL, beside, base_name);
-    /* It may have been renamed, as a copy with debug information often is. */
-    if (!has_proof && may_name_executable(base_name))
-        add(search, executable);
 }
 
 static void search_by_build_id(struct search *search, struct span build_id)

@@ -90,7 +90,9 @@ void place_in_libraries(struct trace_resolver *resolver, struct trace_state *sta
         return;
     string_array needed = {0};
     list_needed(resolver->executable->elf, &needed);
-    /* The linker lists the C library last. Most stacks have it, and the others then have less to try. */
-for (size_t i = needed.count; i--;) try_library(resolver, state, nameless, needed.items[i]);
+    /* The linker lists the C library last. Most stacks have it, and the others then have less to
+     * try. */
+    for (size_t i = needed.count; i--;)
+        try_library(resolver, state, nameless, needed.items[i]);
     array_deinit(&needed);
 }

@@ -22,7 +22,8 @@ struct base_search {
     struct trace_resolver *resolver;
     struct binary *binary;
     struct range extent, code;
-    unsigned margin; bool may_have_trampoline;
+    unsigned margin;
+    bool may_have_trampoline;
     ARRAY(const struct trace_frame *) frames; /* with distinct pcs */
 };
 
@@ -79,7 +80,8 @@ static bool is_worth_weighing(const struct base_search *search, size_t anchor, u
 
 static unsigned bits_of_call(const struct binary *binary)
 {
-    return calls_push_return_address(arch_of_binary(binary)) ? BITS_OF_X86_CALL : BITS_OF_OTHER_CALL;
+    return calls_push_return_address(arch_of_binary(binary)) ? BITS_OF_X86_CALL
+                                                             : BITS_OF_OTHER_CALL;
 }
 
 /* The most that a base can weigh in which this is the first frame to follow a call. */
@@ -101,7 +103,7 @@ static unsigned most_bits(const struct base_search *search, size_t anchor)
 static unsigned weigh(const struct base_search *search, uint64_t bias, bool decodes)
 {
     struct binary *binary = search->binary;
-    
+
     unsigned bits = 0;
     array_each (each, &search->frames) {
         const struct trace_frame *frame = *each;
@@ -142,8 +144,10 @@ static size_t count_bases(const struct base_search *search, uint64_t *found)
     size_t count = 0;
     for (size_t anchor = 0; anchor < search->frames.count && count < 2; anchor++) {
         const struct trace_frame *frame = search->frames.items[anchor];
-        if (most_bits(search, anchor) < needed) continue;
- const uint64_t first = search->code.start / ELF_PAGE_SIZE * ELF_PAGE_SIZE + frame->pc % ELF_PAGE_SIZE;
+        if (most_bits(search, anchor) < needed)
+            continue;
+        const uint64_t first =
+            search->code.start / ELF_PAGE_SIZE * ELF_PAGE_SIZE + frame->pc % ELF_PAGE_SIZE;
         for (uint64_t page = 0; page <= pages && count < 2; page++) {
             const uint64_t address = first + page * ELF_PAGE_SIZE, bias = frame->pc - address;
             if (address > frame->pc || !returns_there(search, frame, address) ||
@@ -200,9 +204,11 @@ bool find_load_base(struct trace_resolver *resolver, const struct trace_module *
         resolver, binary, segments_extent(&binary->elf->segments), code_extent(binary->elf),
         .margin = BITS_OF_MARGIN + (module->is_guessed ? BITS_OF_LIBRARY : 0)};
     struct symbol unused;
-/* A program has the C library's code if it is linked statically. */
-search.may_have_trampoline = symbol_find_exported(&binary->exported, "sigaction", &unused) || (!module->is_guessed && !segments_find(&binary->elf->segments, PT_INTERP));
-gather_frames(&search, module);
+    /* A program has the C library's code if it is linked statically. */
+    search.may_have_trampoline =
+        symbol_find_exported(&binary->exported, "sigaction", &unused) ||
+        (!module->is_guessed && !segments_find(&binary->elf->segments, PT_INTERP));
+    gather_frames(&search, module);
     const bool is_found = search.code.start < search.code.end && search_once(&search, bias);
     array_deinit(&search.frames);
     return is_found;

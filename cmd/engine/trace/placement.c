@@ -110,10 +110,12 @@ static const char *place_by_offsets(struct trace_module *module, struct binary *
         if (!frame->is_placed || !frame->text->pc)
             continue;
         const uint64_t bias = frame->text->pc - frame->address;
-        if (bias % ELF_PAGE_SIZE || (module->has_bias && bias != module->bias))
+        if (bias % ELF_PAGE_SIZE == 0 && (!module->has_bias || bias == module->bias)) {
+            module->bias = bias;
+            module->has_bias = true;
+        } else if (!module->build_id.size) { /* a proved file may be loaded twice */
             return "its code does not lie as the trace's addresses do";
-        module->bias = bias;
-        module->has_bias = true;
+        }
     }
     return NULL;
 }
@@ -297,26 +299,46 @@ static bool has_place(const struct trace_module *module)
     return false;
 }
 
+static void offer(struct trace_resolver *resolver, const struct trace_state *state,
+                  struct trace_module *module, struct binary *binary)
+{
+    const char *objection = try_file(resolver, state, module, binary);
+    if (objection) {
+        refuse(resolver, state, module, binary, objection);
+    } else if (has_place(module)) {
+        module->binary = binary;
+        module->state = module->build_id.size ? TRACE_FILE_PROVED : TRACE_FILE_UNPROVED;
+        module->rejected = NULL;
+    } else {
+        unplace(module);
+        if (module->rejected)
+            return;
+        module->rejected = binary;
+        module->objection = "the trace does not show where it was loaded";
+    }
+}
+
+/* The user's executable may have had another name. But a log may have other programs' traces too,
+ * and a single frame of theirs could fit it by chance. */
+static bool may_be_renamed_executable(const struct trace_module *module)
+{
+    if (!is_named(module) || module->build_id.size || !may_name_executable(module->name))
+        return false;
+    array_each (frame, &module->frames)
+        if (!is_same_place((*frame)->text, module->frames.items[0]->text))
+            return true;
+    return false;
+}
+
 void place_module(struct trace_resolver *resolver, struct trace_state *state,
                   struct trace_module *module)
 {
     module->state = TRACE_FILE_MISSING;
     const binary_array *candidates = candidate_files(resolver, module);
-    array_each (candidate, candidates) {
-        const char *objection = try_file(resolver, state, module, *candidate);
-        if (objection) {
-            refuse(resolver, state, module, *candidate, objection);
-        } else if (has_place(module)) {
-            module->binary = *candidate;
-            module->state = module->build_id.size ? TRACE_FILE_PROVED : TRACE_FILE_UNPROVED;
-            module->rejected = NULL;
-            return;
-        } else {
-            unplace(module);
-            module->rejected = module->rejected ?: *candidate;
-            module->objection = module->objection ?: "the trace does not show where it was loaded";
-        }
-    }
+    for (size_t i = 0; i < candidates->count && !module->binary; i++)
+        offer(resolver, state, module, candidates->items[i]);
+    if (!module->binary && resolver->executable && may_be_renamed_executable(module))
+        offer(resolver, state, module, resolver->executable);
 }
 
 void check_modules_together(struct trace_resolver *resolver, struct trace_state *state)
