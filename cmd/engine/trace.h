@@ -61,8 +61,8 @@ enum trace_file {
 
 struct resolved_frame {
     enum trace_file file;
-    /* Its frames in the report's thread, the inlined calls first. There is at least one. Frames
-     * that the text shows as inlined in each other share theirs. */
+    /* Its frames in the report's thread, the inlined calls first. There are none beyond main.
+     * Frames that the text shows as inlined in each other share theirs. */
     size_t first, count;
     size_t tail_call_count; /* of the frames just before `first`, which no text has */
 };

@@ -70,7 +70,8 @@ kernel_line() {
     for option in -pie -rdynamic -no-pie; do
         log_crash "$option"
         cat log log >twice
-        mkdir -p kept && mv svc kept/
+        mkdir -p kept
+        mv svc kept/
         make_program svc "$option" '-DSHIFT="7"'
         assert_unused 'svc is not used' twice
         assert_equal "$(grep -c 'svc is not used' <<<"$stderr")" 1
@@ -84,7 +85,7 @@ kernel_line() {
     local id fault call
     log_crash
     id=$(build_id svc)
-    { read -r fault && read -r call; } < <(offsets)
+    read -r fault call < <(offsets | xargs)
     {
         echo '==8==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000000 (pc 0x1 bp 0x1 sp 0x1 T0)'
         printf '    #%d 0x%x  (%s+0x%x) (BuildId: %s)\n' 0 $((0x555500000000 + fault)) "$PWD/svc" "$fault" "$id" \
@@ -92,7 +93,8 @@ kernel_line() {
     } >proved
     assert_resolved 0 proved
     assert_empty "$stderr"
-    mkdir kept && mv svc kept/renamed
+    mkdir kept
+    mv svc kept/renamed
     make_program svc -Wl,--build-id=0x12345678
     assert_unused 'its build id differs' proved
     assert_resolved 0 proved --lib-dir kept

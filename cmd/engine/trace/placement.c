@@ -333,6 +333,7 @@ static bool may_be_renamed_executable(const struct trace_module *module)
 void place_module(struct trace_resolver *resolver, struct trace_state *state,
                   struct trace_module *module)
 {
+    unplace(module);
     module->state = TRACE_FILE_MISSING;
     const binary_array *candidates = candidate_files(resolver, module);
     for (size_t i = 0; i < candidates->count && !module->binary; i++)

@@ -83,8 +83,7 @@ const binary_array *candidate_files(struct trace_resolver *resolver,
 bool may_name_executable(const char *name);
 void forget_candidates(struct trace_resolver *resolver);
 
-/* placement.c. Settles the module's file and its frames' places. Modules that are earlier in the
- * trace go first. */
+/* placement.c. Settles the module's file and its frames' places. It may be called again. */
 void place_module(struct trace_resolver *resolver, struct trace_state *state,
                   struct trace_module *module);
 /* Checks the files again, now that it is known which frames lie beneath a trampoline. */
