@@ -61,7 +61,10 @@ static void allow(struct clue_place *place, size_t bucket, struct span text, siz
 {
     const uint8_t wanted = wanted_at(text, at), bit = (uint8_t)(1U << bucket);
     place->shares[bucket] = share_with(place, bucket, text, at);
-    for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
+    if (wanted && place->by_byte[wanted] & bit)
+        return;
+    const bool is_literal = wanted >= ' ';
+    for (unsigned byte = is_literal ? wanted : 0; byte <= (is_literal ? wanted : UINT8_MAX); byte++) {
         if (allows(wanted, (uint8_t)byte)) {
             place->by_byte[byte] |= bit;
             place->by_low_half[byte & 15] |= bit;

@@ -16,14 +16,14 @@ bool head_is_of_journal(struct span head)
 bool head_is_of_reports(struct span head)
 {
     /* Several, because a report may be cut at either end, or have its keys sorted. */
-    static const char *const marks[] = {"\"FASTBT_RESULT\"",      "\"signature_provisional\"",
-                                        "\"found_by\"",           "\"producer\":\"fastbt",
-                                        "\"producer\": \"fastbt", "\"debug_file\""};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (has_text(head, marks[i]))
+    static const char *const pairs[][2] = {
+        {"\"schema\"", "\"signature\""},  {"\"producer\"", "\"fastbt "},
+        {"\"signature_provisional\""}, {"\"found_by\"", "\"build_id\""},
+        {"\"debug_file\"", "\"build_id\""}, {"\"FASTBT_RESULT\""}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (has_text(head, pairs[i][0]) && (!pairs[i][1] || has_text(head, pairs[i][1])))
             return true;
-    return head_is_of_journal(head) ||
-           (has_text(head, "\"schema\"") && has_text(head, "\"signature\""));
+    return head_is_of_journal(head);
 }
 
 static ssize_t read_some(int descriptor, void *into, size_t room)
