@@ -64,7 +64,8 @@ static void allow(struct clue_place *place, size_t bucket, struct span text, siz
     if (wanted && place->by_byte[wanted] & bit)
         return;
     const bool is_literal = wanted >= ' ';
-    for (unsigned byte = is_literal ? wanted : 0; byte <= (is_literal ? wanted : UINT8_MAX); byte++) {
+    for (unsigned byte = is_literal ? wanted : 0; byte <= (is_literal ? wanted : UINT8_MAX);
+         byte++) {
         if (allows(wanted, (uint8_t)byte)) {
             place->by_byte[byte] |= bit;
             place->by_low_half[byte & 15] |= bit;

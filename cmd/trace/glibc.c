@@ -66,8 +66,8 @@ static bool read_frame(struct log_line *line, struct span before, bool is_last,
     const struct span module = path_at_end(span_slice(before, 0, end));
     if (!module.size || ends_in(module, ' '))
         return false;
-    /* An array's element looks the same, but such a program lies in the first 4 GB. */
-    if (!has_place && (frame->pc < 0x10000 || frame->pc > UINT32_MAX))
+    /* An array's element or a call looks the same, but such a program lies in the first 4 GB. */
+    if (before.size - end <= strlen("()") && (frame->pc < 0x10000 || frame->pc > UINT32_MAX))
         return false;
     if (has_place &&
         !read_place(span_slice(before, end + 1, before.size - end - 2), line->arena, frame))

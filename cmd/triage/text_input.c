@@ -17,8 +17,8 @@ bool head_is_of_reports(struct span head)
 {
     /* Several, because a report may be cut at either end, or have its keys sorted. */
     static const char *const pairs[][2] = {
-        {"\"schema\"", "\"signature\""},  {"\"producer\"", "\"fastbt "},
-        {"\"signature_provisional\""}, {"\"found_by\"", "\"build_id\""},
+        {"\"schema\"", "\"signature\""},    {"\"producer\"", "\"fastbt "},
+        {"\"signature_provisional\""},      {"\"found_by\"", "\"build_id\""},
         {"\"debug_file\"", "\"build_id\""}, {"\"FASTBT_RESULT\""}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (has_text(head, pairs[i][0]) && (!pairs[i][1] || has_text(head, pairs[i][1])))

@@ -76,7 +76,7 @@ completed() {
 
 @test "all other bytes pass unchanged, and what only looks like a frame is none" {
     {
-        printf '{"schema": 1, "msg": "a log in JSON"}\nnul \0 \xff\r\nlone\rstate[0x10] [0x7f0000001000]\n'
+        printf '{"schema": 1, "msg": "a log in JSON"}\nnul \0 \xff\r\nlone\rstate[0x10] run() [0x7f0000001000]\n'
         printf '#0  0x0000000000401136 in main () at a.c:3\n#10 0x0000000000401136 in ?? ()\n'
         head -c 300000 /dev/zero | tr '\0' '['
         printf './svc(+0x11c9) [0x55d0c1a011c9]\n'
