@@ -81,6 +81,11 @@ static uint64_t *source_floor(struct assembler *assembler, uint64_t source)
     return &assembler->floors[source % COUNT_OF(assembler->floors)];
 }
 
+static struct span as_written(struct assembler *assembler, struct span line)
+{
+    return with_plain_spaces(without_docker_wrapper(line, &assembler->arena), &assembler->arena);
+}
+
 static void read_heading(struct assembler *assembler, struct gathered_trace *trace,
                          const struct placed_line *first)
 {
@@ -90,7 +95,7 @@ static void read_heading(struct assembler *assembler, struct gathered_trace *tra
     struct span text =
         span_slice(first->earlier, first->earlier.size - MIN(since, first->earlier.size), since);
     while (text.size && unused) {
-        const struct span line = with_plain_spaces(take_last_line(&text), &assembler->arena);
+        const struct span line = as_written(assembler, take_last_line(&text));
         if (!trace->source || line_source(line) == trace->source)
             lines[--unused] = line;
     }
@@ -205,7 +210,7 @@ static bool ends_trace(struct assembler *assembler, const struct gathered_trace 
 void assembler_take_line(struct assembler *assembler, const struct placed_line *given)
 {
     struct placed_line line = *given;
-    line.text = with_plain_spaces(line.text, &assembler->arena);
+    line.text = as_written(assembler, line.text);
     const uint64_t source = line_source(line.text);
     assembler->line_count++;
     const bool is_other = try_forms(assembler, &line, source) == LINE_OTHER;

@@ -84,15 +84,40 @@ static bool read_frame(const struct log_line *line, struct trace_frame *frame)
     return false;
 }
 
+static bool scan_signal(struct cursor *in, struct trace_failure *failure)
+{
+    uint64_t signal;
+    if (!scan_past(in, "#  SIG", NULL) || !scan_past(in, " (0x", NULL) || !scan_hex(in, &signal) ||
+        signal > INT8_MAX || !scan_text(in, ") at pc="))
+        return false;
+    failure->signal = (int32_t)signal;
+    return true;
+}
+
+/* The next line has the message. The file and line are often those of a helper, so are left out. */
+static bool scan_failed_check(struct cursor *in, struct trace_failure *failure)
+{
+    failure->speaker = SPEAKER_CHECK;
+    return scan_past(in, "#  Internal Error (", NULL);
+}
+
+static void read_message(struct log_line *line)
+{
+    struct trace_failure *failure = &line->open->failure;
+    struct cursor in = cursor_over(line->text);
+    if (failure->speaker && !failure->message && scan_past(&in, "#  ", NULL))
+        failure->message = arena_text(line->arena, cursor_rest(&in));
+}
+
 static bool begin_report(struct log_line *line)
 {
     struct cursor in = cursor_over(line->text);
-    uint64_t signal, pid;
-    if (!scan_past(&in, "#  SIG", NULL) || !scan_past(&in, " (0x", NULL) ||
-        !scan_hex(&in, &signal) || signal > INT8_MAX || !scan_text(&in, ") at pc=") ||
+    struct trace_failure failure = {0};
+    uint64_t pid;
+    if ((!scan_signal(&in, &failure) && !scan_failed_check(&in, &failure)) ||
         !scan_past(&in, ", pid=", NULL) || !scan_decimal(&in, &pid))
         return false;
-    line->found.failure.signal = (int32_t)signal;
+    line->found.failure = failure;
     line->found.pid = pid <= UINT32_MAX ? (uint32_t)pid : 0;
     line->begins_trace = true;
     return true;
@@ -143,6 +168,7 @@ static enum line_kind read_line(struct log_line *line)
         return LINE_OTHER;
     switch (state->part) {
     case PART_HEADER:
+        read_message(line);
         if (!line->open->frames.count && scan_past(&in, "# ", NULL) && read_frame(line, &frame))
             add_frame(line, state, frame);
         break;
@@ -166,6 +192,6 @@ static enum line_kind read_line(struct log_line *line)
 }
 
 const struct trace_form hotspot_form = {"hotspot",
-                                        {"#  SIG", "Native frames: "},
+                                        {"#  SIG", "#  Internal Error", "Native frames: "},
                                         read_line,
                                         .state_size = sizeof(struct hotspot_state)};

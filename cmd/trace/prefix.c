@@ -1,5 +1,7 @@
 #include "cmd/trace/prefix.h"
 
+#include <jansson.h>
+
 #include "cmd/trace/scan.h"
 #include "core/base/map.h"
 
@@ -61,4 +63,18 @@ uint64_t prefix_shape(struct span prefix)
         if (is_ascii_letter(prefix.data[i]))
             shape = hash_mix(shape, prefix.data[i]);
     return shape;
+}
+
+struct span without_docker_wrapper(struct span line, struct arena *arena)
+{
+    if (!span_starts_with(line, "{\"log\":\""))
+        return line;
+    json_t *entry = json_loadb((const char *)line.data, line.size, 0, NULL);
+    const char *text = json_string_value(json_object_get(entry, "log"));
+    /* Where several lines were joined, the forms look for the escapes. */
+    const size_t size = text ? strcspn(text, "\r\n") : 0;
+    if (text && !text[size + strspn(text + size, "\r\n")])
+        line = (struct span){(const uint8_t *)arena_string(arena, text), size};
+    json_decref(entry);
+    return line;
 }

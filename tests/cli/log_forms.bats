@@ -107,7 +107,11 @@ signature() {
     log_crash ./prog check
     run_fastbt 3 symbolize log --exe prog
     assert_frames failure_handlers.cc serve@check main
-    assert_matches "$output" 'Cause: .*Check failed: count == 1'
+    assert_matches "$output" 'Cause: .*Check failed: count == 1$'
+    jq --raw-input --compact-output '{log: (. + "\n"), stream: "stderr"}' log >docker
+    run_fastbt 3 symbolize docker --exe prog
+    assert_frames failure_handlers.cc serve@check main
+    assert_matches "$output" 'Cause: .*Check failed: count == 1$'
 }
 
 @test "Abseil's interrupted frame" {

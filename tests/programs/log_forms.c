@@ -27,6 +27,7 @@ static void write_like_kernel(const siginfo_t *info, const greg_t *registers)
     char line[4096], path[4096] = "";
     FILE *maps = fopen("/proc/self/maps", "r");
     while (!(start <= pc && pc < end) && fgets(line, sizeof line, maps))
+        /* NOLINTNEXTLINE(cert-err34-c): the kernel wrote them. */
         sscanf(line, "%lx-%lx %*s %lx %*s %*s %4095[^\n]", &start, &end, &offset, path);
     if (info->si_signo == SIGSEGV)
         printf("prog[%d]: segfault at %lx ip %016lx sp %016llx error %llx", getpid(),
