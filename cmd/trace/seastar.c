@@ -12,9 +12,16 @@
 #include "cmd/trace/scan.h"
 
 struct seastar_state {
-    bool expects_backtrace;
+    bool expects_backtrace, is_stall;
     uint64_t source;
 };
+
+static void make_bare(struct trace_frame *frame)
+{
+    if (frame->base == ADDRESS_IN_MODULE)
+        *frame = (struct trace_frame){
+            .base = ADDRESS_IN_PROCESS, .role = PC_UNTOLD, .pc = frame->offset};
+}
 
 static bool read_frame(struct span word, struct arena *arena, struct trace_frame *frame)
 {
@@ -25,6 +32,9 @@ static bool read_frame(struct span word, struct arena *arena, struct trace_frame
     if (!scan_address(&in, &frame->offset) || cursor_left(&in))
         return false;
     frame->offset++;
+    /* An address in no module that it knows is left whole, and no file is that large. */
+    if (!has_module && frame->offset > UINT32_MAX)
+        make_bare(frame);
     if (!has_module)
         return true;
     /* Others write a function and an offset alike. */
@@ -56,16 +66,8 @@ static bool read_frames(struct log_line *line, struct span text)
 static void give_build_id(struct trace *trace, struct span build_id)
 {
     array_each (frame, &trace->frames)
-        if (!frame->module)
+        if (!frame->module && frame->base == ADDRESS_IN_MODULE)
             frame->build_id = build_id;
-}
-
-/* Where any may be a library's offset, the engine must find which are the executable's. */
-static void make_bare(struct trace *trace)
-{
-    array_each (frame, &trace->frames)
-        *frame = (struct trace_frame){
-            .base = ADDRESS_IN_PROCESS, .role = PC_UNTOLD, .pc = frame->offset};
 }
 
 static enum line_kind read_heading(struct log_line *line, bool is_on_shard)
@@ -76,10 +78,12 @@ static enum line_kind read_heading(struct log_line *line, bool is_on_shard)
     if (scan_past(&in, "Backtrace:", NULL) && !cursor_left(&in)) {
         state->expects_backtrace = false;
         line->begins_trace = true;
+        line->is_aside = was_expected ? state->is_stall : has_text(line->text, "Reactor stalled");
         return was_expected || is_on_shard ? LINE_OF_TRACE : LINE_OTHER;
     }
     if (is_on_shard)
-        *state = (struct seastar_state){true, line->source};
+        *state =
+            (struct seastar_state){true, has_text(line->text, "Reactor stalled"), line->source};
     return LINE_OTHER;
 }
 
@@ -96,10 +100,10 @@ static enum line_kind read_line(struct log_line *line)
     const size_t count = line->found.frames.count;
     if (count > 1 && (has_library || is_on_shard)) {
         line->begins_trace = line->ends_trace = line->is_aside = true;
-        if (has_library)
-            give_build_id(&line->found, build_id);
-        else
-            make_bare(&line->found);
+        /* Where any may be a library's offset, the engine must find which are the executable's. */
+        for (size_t i = 0; i < count && !has_library; i++)
+            make_bare(&line->found.frames.items[i]);
+        give_build_id(&line->found, build_id);
         return LINE_OF_TRACE;
     }
     /* Older releases log an exception's first frame on the line of its message. */

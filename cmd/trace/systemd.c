@@ -156,6 +156,8 @@ static enum line_kind read_line(struct log_line *line)
             kind = LINE_OF_TRACE;
         } else if (read_frame(line, process, text)) {
             kind = LINE_OF_TRACE;
+        } else if (has_text(text, "ELF object binary architecture: ")) {
+            logged_process_clear(process); /* the message ends so */
         } else if (kind != LINE_OF_TRACE &&
                    (read_process(line, text) || read_module(process, text) ||
                     read_field(process, text))) {

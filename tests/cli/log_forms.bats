@@ -88,6 +88,11 @@ signature() {
         assert_frames log_forms.c put upload serve main
         assert_matches "$output" $'\nCause: .*SIGSEGV.*\nPlace: put at '
     done
+    # A stall is no crash, and an address may be in no module.
+    sed 's/^Segmentation fault/Reactor stalled for 9 ms/; $a\  0x00007fa7795a61df' log >stall
+    run_fastbt 3 symbolize stall --exe prog
+    assert_frames log_forms.c put upload serve main
+    refute_contains "$output" Cause:
     id=$(readelf --notes prog | sed -n 's/.*Build ID: //p')
     echo "WARN [shard 0] lost, at: $(tail -n +3 log | tr -d '\n') (BuildId: $id)" >line
     install -D prog builds/other
