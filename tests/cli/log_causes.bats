@@ -123,3 +123,13 @@ END
     run_fastbt 3 triage --json --lib-dir "$CRASHES" journal "$CRASHES/null.core"
     assert_json "$COUNTS" '2 null-pointer'
 }
+
+@test "a trace that ends among a failure's reporters has no place" {
+    printf '%s\n' 'F0102 15:04:05.000000 88 svc.cc:27] Check failed: count == 1' \
+        '    @     0x7fc079d0a1ed  google::LogMessage::Fail()' \
+        '    @     0x7fc079d0dd05  google::LogMessage::SendToLog()' >log
+    run --separate-stderr "$FASTBT" symbolize log
+    assert_matches "$output" '^Cause: fatal log message: Check failed: count == 1$'
+    assert_matches "$output" '^Signature: .* \(provisional\)$'
+    refute_contains "$output" 'Place:'
+}

@@ -264,7 +264,7 @@ static bool pass_next_reporter(struct place_walk *walk)
     const struct frame *frame = next_own(walk->facts, walk->reporter);
     if (may_report(walk->facts, frame) && pass_helper(walk, frame))
         return true;
-    if (!walk->is_deliberate)
+    if (!walk->is_deliberate || !frame)
         return false;
     if (walk->reporter) {
         /* A check that fails on the way to another end is a bug of its own. */

@@ -163,7 +163,7 @@ static void narrow_detail(const struct crash_facts *facts, const struct crash_pl
 static bool ends_too_soon(const struct crash_facts *facts, const struct crash_place *place)
 {
     const struct frame *last = array_last(&facts->crashed.frames);
-    if (!place->frame)
+    if (!place->frame || (frame_roles(facts, last) & ROLE_REPORTER))
         return true;
     return place->was_asked_for && place->frame->machine == last->machine && !last->info->is_main &&
            resembles_reporter(place->frame);
