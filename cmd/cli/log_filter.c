@@ -56,8 +56,8 @@ static void print_report(const struct log_filter *filter, struct report *report)
     static const struct cause_part harmless = {PART_CONSTANT,
                                                .text = "none known: the text shows no failure"};
     if (!report->summary.sentence)
-        report->summary =
-            (struct summary){{CAUSE_NONE, "nothing", .parts = {&harmless, 1}}, .sentence = harmless.text};
+        report->summary = (struct summary){{CAUSE_NONE, "nothing", .parts = {&harmless, 1}},
+                                           .sentence = harmless.text};
     if (filter->settings->is_json) {
         json_print_report(console(), report);
         return;

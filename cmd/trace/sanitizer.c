@@ -56,7 +56,8 @@ static bool take_last_number(struct span *text, uint64_t *number)
 static bool ends_in_file_name(struct span text)
 {
     struct span word = span_slice(text, last_offset_of(text, ' '), UINT64_MAX);
-    return last_offset_of(word, '.') != SIZE_MAX && is_ascii_letter(word.data[word.size - 1]);
+    return word.size && last_offset_of(word, '.') != SIZE_MAX &&
+           is_ascii_letter(word.data[word.size - 1]);
 }
 
 /* "FUNCTION", or "FUNCTION FILE[:LINE[:COLUMN]]". Both may have spaces. */

@@ -84,6 +84,9 @@ line_of() {
 
 @test "a trace that no failure led to has no cause, whatever the text before it says" {
     "$PROG" harmless 2>log
+    sed '1a other.c:3:5: runtime error: division by zero' log >survived.log
+    run_fastbt 3 symbolize survived.log
+    refute_contains "$output" 'Cause:'
     run_fastbt 3 symbolize log
     assert_matches "$output" '=> .* main at '
     refute_contains "$output" 'Cause:'
@@ -101,9 +104,9 @@ int main(int count, char **words) { rows = malloc(16); free(rows); return total(
     ASAN_OPTIONS=symbolize=0:abort_on_error=1:disable_coredump=0:unmap_shadow_on_exit=1 \
         crash sh -c 'exec ./p 2>plain.log'
     sed "s,$PWD/p+,/elsewhere/p+," named.log >foreign.log
-    run --separate-stderr "$FASTBT" triage --json core {named,plain,foreign}.log
+    run_fastbt 3 triage --json core {named,plain,foreign}.log
     assert_json "$COUNTS" '4 sanitizer'
-    run --separate-stderr "$FASTBT" symbolize foreign.log
+    run_fastbt 3 symbolize foreign.log
     assert_equal "$(grep -c '^Cause: AddressSanitizer: heap-use-after-free$' <<<"$output")" 1
     assert_matches "$output" '^Place: total at .*p\.c:3 '
 }
@@ -128,7 +131,7 @@ END
     printf '%s\n' 'F0102 15:04:05.000000 88 svc.cc:27] Check failed: count == 1' \
         '    @     0x7fc079d0a1ed  google::LogMessage::Fail()' \
         '    @     0x7fc079d0dd05  google::LogMessage::SendToLog()' >log
-    run --separate-stderr "$FASTBT" symbolize log
+    run_fastbt 3 symbolize log
     assert_matches "$output" '^Cause: fatal log message: Check failed: count == 1$'
     assert_matches "$output" '^Signature: .* \(provisional\)$'
     refute_contains "$output" 'Place:'

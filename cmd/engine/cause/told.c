@@ -1,6 +1,5 @@
 #include "cmd/engine/cause/told.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <signal.h>
 

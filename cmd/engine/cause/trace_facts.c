@@ -63,6 +63,19 @@ static void pass_handlers(struct trace_facts *trace)
     }
 }
 
+/* A check that was survived may have written its message before a trace of something else. */
+static bool may_be_in_told_file(const struct crash_facts *facts)
+{
+    const struct frame *own = next_own_frame(facts, &facts->crashed, NULL);
+    if (!facts->told->file || !own || !own->location->file)
+        return true;
+    array_each (frame, &facts->crashed.frames)
+        if (strcmp(path_basename(frame->location->file ?: ""), path_basename(facts->told->file)) ==
+            0)
+            return true;
+    return false;
+}
+
 /* Whether the process is on its way to abort, as where a handler of std::terminate or a failed
  * check writes the trace itself. */
 static bool is_about_to_abort(const struct crash_facts *facts)
@@ -71,7 +84,7 @@ static bool is_about_to_abort(const struct crash_facts *facts)
         return true;
     if (told_by(facts, SPEAKER_SANITIZER) || told_by(facts, SPEAKER_GLOG) ||
         told_by(facts, SPEAKER_CHECK))
-        return !facts->was_handled;
+        return !facts->was_handled && may_be_in_told_file(facts);
     if (facts->was_handled)
         return false;
     array_each (frame, &facts->crashed.frames)
