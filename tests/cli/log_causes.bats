@@ -106,7 +106,7 @@ int main(int count, char **words) { rows = malloc(16); free(rows); return total(
     sed "s,$PWD/p+,/elsewhere/p+," named.log >foreign.log
     run_fastbt 3 triage --json core {named,plain,foreign}.log
     assert_json "$COUNTS" '4 sanitizer'
-    run_fastbt 3 symbolize foreign.log
+    run_fastbt 0 symbolize foreign.log
     assert_equal "$(grep -c '^Cause: AddressSanitizer: heap-use-after-free$' <<<"$output")" 1
     assert_matches "$output" '^Place: total at .*p\.c:3 '
 }

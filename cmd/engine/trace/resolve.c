@@ -242,6 +242,7 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     replace_stand_ins(trace, out);
     array_deinit(&physical);
     judge_files(resolver, state, &out->report);
+    verdict_doubt_if(&out->report.verdict, summary_is_vague(&out->report.summary), DOUBT_SIGNATURE);
     judge_inputs(&out->report.verdict, state->program);
     return !program_is_cancelled(state->program) || error_cancelled(error);
 }
