@@ -23,7 +23,7 @@ static const char help[] =
     "  --lib-dir DIR      look for the programs themselves here, under any name\n"
     "  --json, --short, --brief, --long, --rules FILE, --no-debuginfod    as usual\n"
     "\n"
-    "Example: journalctl -u svc | fastbt symbolize --debug-dir ./debug\n";
+    "Example: fastbt symbolize svc.log --debug-dir ./debug\n";
 
 struct run {
     const struct settings *settings;

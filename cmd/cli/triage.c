@@ -166,6 +166,7 @@ static bool add_standard_input(struct triage *triage)
 {
     static const char name[] = "standard input";
     struct text_input input = text_input_start(STDIN_FILENO);
+    text_input_await_head(&input); /* reports may come long after a banner */
     const struct span head = buffer_span(&input.head);
     const bool is_log = head_is_of_log(head);
     const bool has_crash = is_log && groups_add_log(&triage->reader, &input, name, 0);

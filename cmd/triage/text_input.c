@@ -34,6 +34,16 @@ static ssize_t read_some(int descriptor, void *into, size_t room)
     return size;
 }
 
+static bool extend_head(struct text_input *input)
+{
+    struct buffer *head = &input->head;
+    const ssize_t size =
+        read_some(input->descriptor, buffer_room(head, HEAD_SIZE), HEAD_SIZE - head->size);
+    input->has_ended = size == 0;
+    head->size += (size_t)MAX(size, 0);
+    return size > 0;
+}
+
 struct text_input text_input_start(int descriptor)
 {
     enum { MOST_PAUSES = 4 }; /* a log that never rests must not wait for a full head */
@@ -45,14 +55,16 @@ struct text_input text_input_start(int descriptor)
                 break;
             pauses++;
         }
-        const ssize_t size =
-            read_some(descriptor, buffer_room(head, HEAD_SIZE), HEAD_SIZE - head->size);
-        input.has_ended = size == 0;
-        if (size <= 0)
+        if (!extend_head(&input))
             break;
-        head->size += (size_t)size;
     }
     return input;
+}
+
+void text_input_await_head(struct text_input *input)
+{
+    while (!input->has_ended && input->head.size < HEAD_SIZE && extend_head(input))
+        continue;
 }
 
 static ssize_t read_stream(void *cookie, char *into, size_t room)

@@ -14,6 +14,8 @@ struct text_input {
 
 /* Reads the head. Once a pipe has given a line, it waits only a moment for more. */
 struct text_input text_input_start(int descriptor);
+/* Reads the rest of the head, however long that takes. */
+void text_input_await_head(struct text_input *input);
 /* All of it, head included, for the caller to close before `input` goes. */
 FILE *text_input_stream(struct text_input *input);
 void text_input_deinit(struct text_input *input);

@@ -38,7 +38,10 @@ line_of() {
     run_fastbt 3 triage --json - <all.log
     assert_json "$BUGS" "$of_cores"
     run_fastbt 3 symbolize --json all.log
-    run_fastbt 0 triage --json - <<<"$output"
+    echo "$output" >reports
+    run_fastbt 0 triage --json reports
+    assert_json "$BUGS" "$of_cores"
+    run_fastbt 3 triage --json - < <(echo 'Welcome to node7'; sleep 0.3; cat reports)
     assert_json "$BUGS" "$of_cores"
 }
 
