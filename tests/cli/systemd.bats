@@ -48,8 +48,8 @@ setup_file() {
     start_sandbox
     store
     local frame='=> #[0-9]+ log_in at .*secret.c:[0-9]+' id
-    inside coredumpctl info "$PID" >info
-    run_fastbt 3 symbolize info
+    inside coredumpctl info "$PID" >listing
+    run_fastbt 3 symbolize listing
     assert_matches "$output" "$frame"
     assert_matches "$output" '^Cause: .*SIGSEGV'
     inside journalctl --identifier systemd-coredump >journal
