@@ -18,7 +18,7 @@ TEST_PACKAGES += libabsl-dev libc++-19-dev libc++abi-19-dev libglib2.0-dev libgo
 TEST_PACKAGES += libjemalloc2 libmimalloc2.0 libtcmalloc-minimal4 libqt6core6
 TEST_PACKAGES += llvm-19 llvm-19-runtime
 TEST_PACKAGES += python3-dev
-TEST_PACKAGES += default-jre-headless
+TEST_PACKAGES += default-jre-headless libclang-rt-19-dev
 TEST_PACKAGES += binutils-s390x-linux-gnu libc6-dev-ppc64el-cross libc6-dev-s390x-cross \
 	libgcc-$(GCC_VERSION)-dev-ppc64el-cross libgcc-$(GCC_VERSION)-dev-s390x-cross
 TEST_PACKAGES += gfortran gnat rust-gdb rustc
