@@ -83,7 +83,9 @@ completed() {
         seq 50000
         printf 'no ending'
     } >text
-    run -1 bash -c '"$0" symbolize text >out' "$FASTBT"
+    local code=0
+    "$FASTBT" symbolize text >out || code=$?
+    assert_equal "$code" 1
     cmp text out
     log_crash
     cat text <(echo) log text | completed >out

@@ -27,6 +27,8 @@ static inline __attribute__((always_inline)) void put(volatile int *cell)
     *cell = 1; /* in put */
 }
 
+void upload(int *cell); /* -rdynamic exports it */
+
 __attribute__((noinline)) void upload(int *cell)
 {
     put(cell); /* in upload */
@@ -38,7 +40,7 @@ int main(int count, char **words)
 {
     form = count > 1 ? words[1] : "";
 #ifndef __SANITIZE_ADDRESS__
-    signal(SIGSEGV, dying);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = dying}, NULL);
 #endif
     upload(nowhere); /* in main */
     return 1;
