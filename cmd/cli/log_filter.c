@@ -14,6 +14,9 @@ struct insertion {
 
 struct completion {
     struct log_filter *filter;
+    struct log_reader *reader;
+    bool wants_reports; /* in place of the log's own text */
+    struct source_cache sources;
     struct buffer added, out;
     ARRAY(struct insertion) insertions;
 };
@@ -30,6 +33,7 @@ static void add_lines(struct completion *completion, const struct passage *passa
 {
     struct text_writer writer =
         settings_text_writer(completion->filter->settings, &completion->added, &resolved->report);
+    writer.sources = &completion->sources;
     writer.place = frame_at_place(&resolved->report);
     for (size_t i = 0; i < logged->frame_ends.count; i++) {
         const size_t start = completion->added.size;
@@ -43,12 +47,6 @@ static void add_lines(struct completion *completion, const struct passage *passa
         text_summary(&writer);
         insert_since(completion, start, MAX(logged->end, passage->offset));
     }
-}
-
-/* With these, the log's own text is left out. */
-static bool wants_reports(const struct settings *settings)
-{
-    return settings->is_json || settings->is_short;
 }
 
 static void print_report(const struct log_filter *filter, struct report *report)
@@ -66,7 +64,10 @@ static void print_report(const struct log_filter *filter, struct report *report)
     struct text_writer writer = settings_text_writer(filter->settings, &text, report);
     writer.shows_offsets = true;
     buffer_string(&text, filter->trace_count ? "\n" : "");
-    text_short(&writer, &(struct short_facts){.has_warnings = true});
+    if (filter->settings->is_short)
+        text_short(&writer, &(struct short_facts){.has_warnings = true});
+    else
+        text_report(&writer);
     sink_flush(console(), &text);
 }
 
@@ -74,12 +75,12 @@ static void complete_trace(struct completion *completion, const struct passage *
                            const struct logged_trace *logged)
 {
     struct log_filter *filter = completion->filter;
-    if (wants_reports(filter->settings) && !(logged->is_complete && logged->trace.is_of_failure))
+    if (completion->wants_reports && !(logged->is_complete && logged->trace.is_of_failure))
         return;
     struct resolved_trace resolved;
     AUTO_ERROR error = {0};
     if (trace_resolve(filter->resolver, &logged->trace, &resolved, &error)) {
-        if (wants_reports(filter->settings))
+        if (completion->wants_reports)
             print_report(filter, &resolved.report);
         else
             add_lines(completion, passage, logged, &resolved);
@@ -116,8 +117,7 @@ static void take_passage(void *context, const struct passage *passage)
     array_each (logged, &passage->traces)
         complete_trace(completion, passage, *logged);
     array_sort_by_key(&completion->insertions);
-    struct cursor text =
-        cursor_over(wants_reports(completion->filter->settings) ? (struct span){0} : passage->text);
+    struct cursor text = cursor_over(completion->wants_reports ? (struct span){0} : passage->text);
     uint64_t offset = passage->offset;
     array_each (insertion, &completion->insertions) {
         const struct range lines = insertion->lines;
@@ -133,16 +133,39 @@ static void take_passage(void *context, const struct passage *passage)
         sink_say_diagnostics(console(), session_diag(completion->filter->session));
 }
 
+struct completion *completion_start(struct log_filter *filter, bool wants_reports)
+{
+    struct completion *completion = allocate_zeroed(1, sizeof *completion);
+    completion->filter = filter;
+    completion->wants_reports = wants_reports;
+    completion->reader =
+        log_reader_create((struct passage_sink){take_passage, completion}, filter->has_executable);
+    trace_resolver_pass_main(filter->resolver, !wants_reports);
+    return completion;
+}
+
+void completion_feed(struct completion *completion, struct span text)
+{
+    log_reader_feed(completion->reader, text);
+}
+
+void completion_finish(struct completion *completion)
+{
+    log_reader_finish(completion->reader);
+    source_cache_deinit(&completion->sources);
+    buffer_deinit(&completion->added);
+    buffer_deinit(&completion->out);
+    array_deinit(&completion->insertions);
+    free(completion);
+}
+
 bool filter_log(struct log_filter *filter, const struct text_input *input, struct error *error)
 {
-    struct completion completion = {.filter = filter};
-    struct log_reader *reader =
-        log_reader_create((struct passage_sink){take_passage, &completion}, filter->has_executable);
-    log_reader_feed(reader, buffer_span(&input->head));
-    const bool is_whole = input->has_ended || log_reader_read(reader, input->descriptor, error);
-    log_reader_finish(reader);
-    buffer_deinit(&completion.added);
-    buffer_deinit(&completion.out);
-    array_deinit(&completion.insertions);
+    struct completion *completion =
+        completion_start(filter, filter->settings->is_json || filter->settings->is_short);
+    completion_feed(completion, buffer_span(&input->head));
+    const bool is_whole =
+        input->has_ended || log_reader_read(completion->reader, input->descriptor, error);
+    completion_finish(completion);
     return is_whole;
 }

@@ -14,5 +14,10 @@ struct log_filter {
     struct verdict verdict;
 };
 
+/* One log, for a caller who has its text in parts. With `wants_reports`, only those are printed. */
+struct completion *completion_start(struct log_filter *filter, bool wants_reports);
+void completion_feed(struct completion *completion, struct span text);
+void completion_finish(struct completion *completion);
+
 /* Reads to the end. Fails if that cannot be reached. */
 bool filter_log(struct log_filter *filter, const struct text_input *input, struct error *error);

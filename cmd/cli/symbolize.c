@@ -9,6 +9,8 @@
 #include "cmd/engine/report.h"
 #include "cmd/print/json.h"
 #include "cmd/print/text.h"
+#include "cmd/trace/scan.h"
+#include "cmd/triage/journal_entry.h"
 #include "cmd/triage/reports.h"
 #include "core/dump/container.h"
 
@@ -33,6 +35,7 @@ struct run {
     size_t unread_count; /* inputs of a format that is not read */
     struct verdict verdict;
     struct log_filter logs;
+    struct completion *journal; /* of other programs' entries; NULL if they are not read */
 };
 
 static void warn_of_files(const struct report *report, struct diag *diag)
@@ -71,11 +74,29 @@ static void print_text(const struct run *run, const struct stored_report *stored
     sink_flush(console(), &text);
 }
 
+static void take_other_entry(void *context, const json_t *entry)
+{
+    struct run *run = context;
+    if (!run->journal)
+        return;
+    AUTO_BUFFER lines = {0};
+    journal_entry_lines(entry, &lines);
+    completion_feed(run->journal, buffer_span(&lines));
+}
+
+static void finish_journal(struct run *run)
+{
+    if (run->journal)
+        completion_finish(run->journal);
+    run->journal = NULL;
+}
+
 static void take_report(void *context, json_t *json, const struct stored_report *stored)
 {
     struct run *run = context;
     struct diag *diag = session_diag(run->session);
     struct symbolized result;
+    finish_journal(run); /* where the watcher runs, each crash would be shown twice */
     symbolize(run->session, &stored->report, &result, NULL);
     const struct report *report = &result.report;
     if (run->settings->is_json) {
@@ -116,7 +137,11 @@ static void read_input(struct run *run, int descriptor, const char *name)
     } else if (head_is_of_reports(head)) {
         run->has_met_journal |= head_is_of_journal(head);
         FILE *stream = text_input_stream(&input);
-        read_reports(&(struct report_sink){take_report, refuse, run}, stream, name);
+        if (head_is_of_journal(head) && !has_text(head, "\"FASTBT_RESULT\""))
+            run->journal = completion_start(&run->logs, true);
+        read_reports(&(struct report_sink){take_report, refuse, run, take_other_entry}, stream,
+                     name);
+        finish_journal(run);
         fclose(stream);
     } else if (!filter_log(&run->logs, &input, &error)) {
         refuse(run, name, error.message);
@@ -184,9 +209,8 @@ enum status symbolize_main(int count, char **words)
     if (run.unread_count == settings.operands.count)
         return STATUS_NO_ANSWER;
     if (!run.count && !run.logs.trace_count) {
-        say("no trace or report was found%s", run.has_met_journal
-                                                  ? "; for traces in the journal, leave out -o json"
-                                              : executable ? ""
+        say("no trace or report was found%s", run.has_met_journal ? "; did journalctl have --all?"
+                                              : executable        ? ""
                                                            : "; bare addresses need --exe PROGRAM");
         return STATUS_NO_ANSWER;
     }

@@ -33,6 +33,21 @@ void source_deinit(struct source_text *source);
 
 bool source_read(const struct source_location *location, struct source_text *source,
                  struct error *error);
+/* The last few files, for one who shows many places. A zeroed one is empty. */
+struct source_cache {
+    struct cached_source {
+        uint64_t key; /* of the file's identity and its last change; 0 if it must be read again */
+        struct source_text text;
+    } slots[8];
+    size_t next;
+};
+
+/* Reads the file unless it is kept and unchanged. NULL if it cannot; else good until the next call.
+ */
+const struct source_text *source_cache_read(struct source_cache *cache,
+                                            const struct source_location *location);
+void source_cache_deinit(struct source_cache *cache);
+
 /* Whether it was written after the program was, so that the program's lines may be others. */
 bool source_is_newer(const struct source_text *source, const struct source_location *location);
 #define NEWER_SOURCE_WARNING "Source file is more recent than executable."

@@ -61,8 +61,8 @@ enum trace_file {
 
 struct resolved_frame {
     enum trace_file file;
-    /* Its frames in the report's thread, the inlined calls first. There are none beyond main.
-     * Frames that the text shows as inlined in each other share theirs. */
+    /* Its frames in the report's thread, the inlined calls first. There may be none beyond
+     * main. Frames that the text shows as inlined in each other share theirs. */
     size_t first, count;
     size_t tail_call_count; /* of the frames just before `first`, which no text has */
 };
@@ -99,6 +99,8 @@ enum { MAX_TRACE_FRAMES = 1 << 16 };
  * be NULL. Fails if it cannot be read. */
 struct trace_resolver *trace_resolver_create(struct session *session, const char *executable,
                                              struct error *error);
+/* From now on, reports have the frames beyond main too, or not. Their summaries are the same. */
+void trace_resolver_pass_main(struct trace_resolver *resolver, bool passes);
 /* NULL is ignored. */
 void trace_resolver_destroy(struct trace_resolver *resolver);
 

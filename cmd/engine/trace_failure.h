@@ -25,10 +25,11 @@ struct trace_failure {
     uint64_t address;
     bool has_code, has_address;
     enum trace_access access;
-    bool page_was_present;  /* so only its protection refused the access */
-    bool is_stack_overflow; /* as the producer has judged */
-    uint64_t sp;            /* 0 if it is not told */
-    uint64_t thread_id;     /* likewise; it ties the kernel's line to systemd-coredump's trace */
+    bool page_was_present;      /* so only its protection refused the access */
+    bool is_stack_overflow;     /* as the producer has judged */
+    bool names_harmless_signal; /* as SIGUSR1, just before the trace */
+    uint64_t sp;                /* 0 if it is not told */
+    uint64_t thread_id; /* likewise; it ties the kernel's line to systemd-coredump's trace */
 
     enum trace_speaker speaker;
     const char *message; /* or NULL, like the other strings */

@@ -60,13 +60,14 @@ char *summary_place_text(const struct summary *summary)
 static void append_source(const struct text_writer *writer, const struct source_location *location,
                           uint32_t context)
 {
-    AUTO_SOURCE source = {0};
+    CLEANUP(source_cache_deinit) struct source_cache own = {0};
+    const struct source_text *source = source_cache_read(writer->sources ?: &own, location);
     struct buffer *out = writer->out;
     const size_t start = out->size;
-    if (!source_read(location, &source, NULL))
+    if (!source)
         return;
     /* Its lines may have moved, and another would be shown as the one that failed. */
-    if (source_is_newer(&source, location)) {
+    if (source_is_newer(source, location)) {
         buffer_string(out, "warning: " NEWER_SOURCE_WARNING "\n");
         return;
     }
@@ -74,7 +75,7 @@ static void append_source(const struct text_writer *writer, const struct source_
     for (uint64_t line = first; line <= (uint64_t)location->line + context; line++) {
         AUTO_BUFFER text = {0};
         const bool has_failed = line == location->line;
-        if (source_line(&source, line, &text)) {
+        if (source_line(source, line, &text)) {
             text_line(writer, has_failed ? STYLE_FAULT : STYLE_PLAIN, "%c %5" PRIu64 " | %s",
                       has_failed ? '>' : ' ', line, buffer_text(&text));
         } else if (line <= location->line) {

@@ -17,6 +17,7 @@ struct text_writer {
     size_t columns;                   /* to fit lines to; with 0 they are gdb's, and whole */
     bool breaks_own_frames;           /* to show more arguments, as the place's frame always may */
     const struct report_frame *place; /* the frame to set apart; may be NULL */
+    struct source_cache *sources;     /* may be NULL */
 };
 
 static inline enum style function_style(const struct text_writer *writer,

@@ -9,6 +9,7 @@ enum {
     MOST_LINES_BETWEEN_FRAMES = 200, /* of other processes */
     MOST_STRAY_LINES = 8,            /* that may be its own */
     MOST_HEADING_LINES = 40,
+    MOST_HARMLESS_LINES = 2, /* an earlier one may tell of a reload that the crash followed */
 };
 
 void assembler_init(struct assembler *assembler, bool has_executable)
@@ -99,8 +100,11 @@ static void read_heading(struct assembler *assembler, struct gathered_trace *tra
         if (!trace->source || line_source(line) == trace->source)
             lines[--unused] = line;
     }
+    struct trace_failure *failure = &trace->logged.trace.failure;
     for (size_t i = unused; i < COUNT_OF(lines); i++)
-        failure_read_line(lines[i], &assembler->arena, &trace->logged.trace.failure);
+        failure_read_line(lines[i], &assembler->arena, failure);
+    for (size_t i = MAX(unused, COUNT_OF(lines) - MOST_HARMLESS_LINES); i < COUNT_OF(lines); i++)
+        failure->names_harmless_signal |= names_harmless_signal(lines[i]);
 }
 
 /* The kernel's line has the fault and one frame. systemd-coredump's trace then has the others. */

@@ -125,6 +125,17 @@ static int32_t crash_signal_in(const char *line)
     return only;
 }
 
+bool names_harmless_signal(struct span line)
+{
+    static const int32_t harmless[] = {SIGUSR1, SIGUSR2, SIGPROF, SIGVTALRM, SIGURG, SIGWINCH};
+    AUTO_BUFFER text = {0};
+    buffer_append(&text, span_slice(line, 0, LONGEST_LINE));
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (names_signal(buffer_text(&text), harmless[i]))
+            return true;
+    return false;
+}
+
 static void set_signal(struct trace_failure *failure, int32_t number)
 {
     /* A message explains only an abort or a trap. */

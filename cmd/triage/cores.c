@@ -77,5 +77,5 @@ static void refuse(void *context, const char *where, const char *problem)
 
 void groups_add_reports(struct core_reader *reader, FILE *stream, const char *name)
 {
-    read_reports(&(struct report_sink){take_report, refuse, reader}, stream, name);
+    read_reports(&(struct report_sink){take_report, refuse, .context = reader}, stream, name);
 }

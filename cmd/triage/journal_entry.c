@@ -114,3 +114,27 @@ json_t *journal_entry_report(const json_t *entry)
     arena_deinit(&arena);
     return report;
 }
+
+void journal_entry_lines(const json_t *entry, struct buffer *out)
+{
+    struct arena arena = {0};
+    const char *message = field(entry, "MESSAGE", &arena) ?: "";
+    const char *signal = field(entry, "COREDUMP_SIGNAL", &arena);
+    const char *executable = field(entry, "COREDUMP_EXE", &arena);
+    const char *host = field(entry, "_HOSTNAME", &arena) ?: "localhost";
+    const char *pid = field(entry, "_PID", &arena);
+    const char *prefix = pid ? arena_format(&arena, "%s process[%s]: ", host, pid) : "";
+    /* As coredumpctl shows it, since the message alone lacks these. */
+    if (signal && executable) {
+        buffer_format(out, "Signal: %s\nExecutable: %s\n", signal, executable);
+        prefix = "";
+    }
+    while (*message) {
+        const size_t size = strcspn(message, "\n");
+        buffer_string(out, prefix);
+        buffer_append(out, (struct span){(const uint8_t *)message, size});
+        buffer_byte(out, '\n');
+        message += size + (message[size] != 0);
+    }
+    arena_deinit(&arena);
+}

@@ -59,6 +59,8 @@ static const char *add_object(const struct report_sink *sink, json_t *json)
     if (!is_journal_entry(json))
         return add_report(sink, json);
     json_t *report = journal_entry_report(json);
+    if (!report && sink->take_other)
+        sink->take_other(sink->context, json);
     const bool is_refused = report && add_report(sink, report);
     json_decref(report);
     return is_refused ? "it is the journal's entry for a crash that was not read" : NULL;

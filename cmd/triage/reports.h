@@ -10,6 +10,8 @@ struct report_sink {
     void (*take)(void *context, json_t *json, const struct stored_report *stored);
     void (*refuse)(void *context, const char *where, const char *problem);
     void *context;
+    /* Is given each of the journal's entries that another program wrote. May be NULL. */
+    void (*take_other)(void *context, const json_t *entry);
 };
 
 /* Whether it is a regular file that starts like JSON, or like the middle of it. */

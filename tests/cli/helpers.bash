@@ -227,7 +227,7 @@ patch_bytes() {
 }
 
 is_under_asan() {
-    LC_ALL=C grep -qF __asan_init "$FASTBT"
+    [[ $(nm --dynamic "$FASTBT") == *__asan_init* ]]
 }
 
 # capped ARGUMENT...: fastbt, with 20 seconds of CPU and 1 GB. The address sanitizer reserves far

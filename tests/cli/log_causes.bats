@@ -97,6 +97,24 @@ line_of() {
     assert_contains "$stderr" 'no trace of a crash'
 }
 
+@test "a handler that only shows the stack is no crash" {
+    echo '#include <execinfo.h>
+#include <signal.h>
+static void show(int number) { void *pcs[16]; backtrace_symbols_fd(pcs, backtrace(pcs, 16), 2); }
+int main(void) { signal(SIGUSR1, show); return raise(SIGUSR1); }' >p.c
+    gcc -g p.c -o p
+    ./p 2>log
+    run_fastbt 3 symbolize log
+    assert_matches "$output" '=> .* main at '
+    refute_contains "$output" 'Cause:'
+    { echo 'got SIGPROF'; sed -n '/\[0x/s/.*svc\[88]: //p' "$CRASHES/null.log"; } >log
+    run_fastbt 3 symbolize log
+    refute_contains "$output" 'Cause:'
+    sed -i '1a reloaded\nserving' log
+    run_fastbt 3 symbolize log
+    assert_matches "$output" '^Cause: a signal; .* whether it was fatal'
+}
+
 @test "a sanitizer's report has its core's signature, with names or without, and without the program" {
     echo '#include <stdlib.h>
 int *volatile rows;
@@ -112,6 +130,9 @@ int main(int count, char **words) { rows = malloc(16); free(rows); return total(
     run_fastbt 0 symbolize foreign.log
     assert_equal "$(grep -c '^Cause: AddressSanitizer: heap-use-after-free$' <<<"$output")" 1
     assert_matches "$output" '^Place: total at .*p\.c:3 '
+    sed '0,/#0 /s/p+0x[0-9a-f]*/p+0x9999999/' plain.log >damaged.log
+    run_fastbt 3 symbolize damaged.log
+    assert_contains "$output" 'Cause: AddressSanitizer: heap-use-after-free'
 }
 
 @test "the kernel's line gives its fault to systemd-coredump's trace, and the two are one crash" {

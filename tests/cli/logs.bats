@@ -48,6 +48,23 @@ completed() {
     assert_empty "$(completed log | added_frames)"
 }
 
+@test "frames beyond main are completed, and a report still ends there" {
+    log_crash
+    assert_matches "$(completed log)" '=> #[0-9]+ _start$'
+    refute_contains "$(completed --short log)" _start
+    assert_equal "$(completed log | grep ^Signature)" "$(completed --short log | grep ^Signature)"
+}
+
+@test "the journal's JSON is read, unless the watcher has written in it" {
+    log_crash
+    jq -Rc '{__CURSOR: "c", _HOSTNAME: "node", _PID: "8", MESSAGE: .},
+        {__CURSOR: "c", _HOSTNAME: "node", _PID: "9", MESSAGE: [104, 105]}' log >entries
+    assert_equal "$(completed --json entries)" "$(completed --json log)"
+    assert_matches "$(completed entries)" '^Place: put at '
+    echo '{"__CURSOR": "d", "FASTBT_RESULT": "failed"}' >>entries
+    run_fastbt 1 symbolize entries
+}
+
 @test "a trace is read behind any prefix, with any line ending, and among another's lines" {
     log_crash
     local edit

@@ -88,6 +88,7 @@ kernel_line() {
     read -r fault call < <(offsets | xargs)
     {
         echo '==8==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000000 (pc 0x1 bp 0x1 sp 0x1 T0)'
+        echo '==8==The signal is caused by a READ memory access.'
         printf '    #%d 0x%x  (%s+0x%x) (BuildId: %s)\n' 0 $((0x555500000000 + fault)) "$PWD/svc" "$fault" "$id" \
             1 $((0x555500000000 + call - 1)) "$PWD/svc" $((call - 1)) "$id"
     } >proved

@@ -79,7 +79,7 @@ static struct trace_finding find_cause(const struct crash_facts *facts)
         found.finding = finding_for(facts, "signal");
         conclude(&found.finding, CAUSE_SIGNAL, "a signal");
         found.kinds = kinds_of_told_fault(facts);
-        found.lacking = "which";
+        found.lacking = is_by_handler(facts) ? "which, or whether it was fatal" : "which";
     }
     return found;
 }

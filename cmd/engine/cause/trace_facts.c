@@ -193,13 +193,41 @@ static bool pass_lineless_frames(struct crash_facts *facts)
     return true;
 }
 
+/* As a core's stack does, which the signature must agree with. */
+static void end_at_main(frame_array *frames)
+{
+    for (size_t i = 1; i < frames->count; i++) {
+        const struct frame *callee = &frames->items[i - 1];
+        if (callee->kind == FRAME_NORMAL && callee->info->is_main && !is_hidden_main(callee->info))
+            frames->count = i;
+    }
+}
+
+bool is_by_handler(const struct crash_facts *facts)
+{
+    return facts->was_handled && !facts->crashed.frames.items[0].machine->was_running;
+}
+
+/* No fault comes from a system call, so a signal that interrupted one was sent. Unless something
+ * says that it was fatal, it is taken for a request for the stack, or a profiler's tick. */
+static bool is_harmless_signal(const struct crash_facts *facts)
+{
+    if (!is_by_handler(facts) || trace_failure_is_told(facts->told) || calls_abort(facts) ||
+        is_about_to_abort(facts))
+        return false;
+    return facts->told->names_harmless_signal ||
+           (!facts->interrupted->is_trampoline &&
+            is_at_system_call(facts->process, facts->interrupted->pc));
+}
+
 bool trace_facts_gather(struct program *program, const struct trace *trace, struct trace_facts *out)
 {
     *out = (struct trace_facts){{program, &program->process, .is_stored = true, .told = &out->told,
                                  .replay = &out->replay, .crashed = thread_frames_of(program, 0)},
                                 .told = trace->failure};
     struct crash_facts *facts = &out->facts;
-    if (!facts->crashed.frames.count || !find_interrupted(out))
+    end_at_main(&facts->crashed.frames);
+    if (!facts->crashed.frames.count || !find_interrupted(out) || is_harmless_signal(facts))
         return false;
     facts->signal = signal_of(facts);
     /* A signal without a code is taken to have only interrupted the thread. */

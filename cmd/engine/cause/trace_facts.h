@@ -16,3 +16,5 @@ bool trace_facts_gather(struct program *program, const struct trace *trace,
                         struct trace_facts *out);
 /* Only what the text says: the facts have more, so that recognisers can be asked. */
 struct cause_signal told_signal(const struct crash_facts *facts);
+/* Whether a handler wrote the trace, so that the process may have gone on. */
+bool is_by_handler(const struct crash_facts *facts);

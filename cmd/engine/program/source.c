@@ -5,6 +5,7 @@
 #include "core/base/array.h"
 #include "core/base/file.h"
 #include "core/base/lines.h"
+#include "core/base/map.h"
 #include "core/base/text.h"
 
 enum { LARGEST_SOURCE = 64 << 20, WIDEST_LINE = 200, LINES_PER_MARK = 16 };
@@ -70,6 +71,39 @@ bool source_read(const struct source_location *location, struct source_text *sou
         return error_copy(error, &first);
     mark_lines(source);
     return true;
+}
+
+static uint64_t key_of_file(const char *path)
+{
+    struct stat status;
+    if (!path || file_status(NULL, path, &status) != 0)
+        return 0;
+    const uint64_t file = hash_mix(hash_mix(0, status.st_dev), status.st_ino);
+    return hash_mix(hash_mix(file, (uint64_t)status.st_ctim.tv_sec),
+                    (uint64_t)status.st_ctim.tv_nsec);
+}
+
+const struct source_text *source_cache_read(struct source_cache *cache,
+                                            const struct source_location *location)
+{
+    const uint64_t key = key_of_file(location->full_path) ?: key_of_file(location->file);
+    for (size_t i = 0; key && i < COUNT_OF(cache->slots); i++)
+        if (cache->slots[i].key == key)
+            return &cache->slots[i].text;
+    AUTO_SOURCE text = {0};
+    if (!source_read(location, &text, NULL))
+        return NULL;
+    struct cached_source *slot = &cache->slots[cache->next++ % COUNT_OF(cache->slots)];
+    source_deinit(&slot->text);
+    *slot = (struct cached_source){key, text};
+    text = (struct source_text){0};
+    return &slot->text;
+}
+
+void source_cache_deinit(struct source_cache *cache)
+{
+    for (size_t i = 0; i < COUNT_OF(cache->slots); i++)
+        source_deinit(&cache->slots[i].text);
 }
 
 bool source_is_newer(const struct source_text *source, const struct source_location *location)

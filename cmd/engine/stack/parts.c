@@ -46,11 +46,6 @@ static void settle(struct program *program, struct frame_list *list)
 /* A Rust main with a closure in it is also a namespace, which is what gdb 13 finds by that name. It
  * then stops neither there nor at the C `main` that rustc adds. Nor does it find a Fortran
  * program, whose symbol is MAIN__. */
-static bool is_hidden_main(const struct pc_info *info)
-{
-    return info->is_main && (info->record.flags & RECORD_IS_HIDDEN_MAIN);
-}
-
 /* False if the part must be unwound again, past main. */
 static bool list_next_frame(struct call_stack *stack, const struct stack *physical,
                             struct frame_list *list)

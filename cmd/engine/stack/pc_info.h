@@ -37,3 +37,8 @@ const struct pc_info *pc_info_as_called(struct program *program, const struct pc
 /* The same with blocks and locals; it has only a record and scopes. No levels if there is none. */
 const struct pc_info *pc_info_in_detail(struct program *program, const struct pc_info *info);
 const struct source_location *trampoline_location(struct program *program, uint64_t pc);
+
+static inline bool is_hidden_main(const struct pc_info *info)
+{
+    return info->is_main && (info->record.flags & RECORD_IS_HIDDEN_MAIN);
+}

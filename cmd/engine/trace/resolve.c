@@ -21,6 +21,11 @@ struct trace_resolver *trace_resolver_create(struct session *session, const char
     return resolver;
 }
 
+void trace_resolver_pass_main(struct trace_resolver *resolver, bool passes)
+{
+    resolver->past_main = passes;
+}
+
 void trace_resolver_destroy(struct trace_resolver *resolver)
 {
     if (!resolver)
@@ -194,6 +199,10 @@ static char *warning_for(const struct trace_module *module)
 static void judge_files(struct trace_resolver *resolver, const struct trace_state *state,
                         struct report *report)
 {
+    if (state->is_damaged) {
+        report->verdict.doubts |= DOUBT_FILE;
+        array_push(&report->warnings, "a trace seems damaged: its first frame cannot be one");
+    }
     array_each (module, &state->modules) {
         AUTO_FREE char *warning = warning_for(*module);
         if (!warning)
@@ -228,6 +237,7 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     list_trace(state, &physical);
     state->program = recall_init(&state->recall, resolver->session, &state->listed);
     state->recall.says_what_ran = true;
+    program_set_options(state->program, (struct stack_options){.past_main = resolver->past_main});
     until_sound (state->program) {
         report_deinit(&out->report);
         make_report(state, &out->report);

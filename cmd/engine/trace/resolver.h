@@ -19,6 +19,7 @@ struct trace_resolver {
     struct map bases;          /* what find_load_base has found */
     struct map refusals;       /* of files, for the rest of a process's traces */
     struct map warned;         /* by the hash of the words */
+    bool past_main;
 };
 
 /* A frame of the trace, and where it lies in a file. */
@@ -54,6 +55,7 @@ struct trace_state {
     const struct trace *trace; /* only while it is being resolved */
     struct placed_frame *frames;
     ARRAY(struct trace_module *) modules;
+    bool is_damaged;      /* its innermost frame cannot be one, though the file is right */
     struct report listed; /* the modules and physical frames, as a stored report would have them */
     struct recall recall;
     struct program *program;

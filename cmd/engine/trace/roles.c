@@ -71,9 +71,22 @@ static void settle_beneath_unknown(struct trace_resolver *resolver, struct place
     frame->is_ambiguous = !frame->was_running;
 }
 
+/* Whoever steps back from its innermost pc was running code of its own, not a trampoline. */
+static void drop_impossible_top(struct trace_resolver *resolver, struct trace_state *state)
+{
+    struct placed_frame *top = state->frames;
+    if (!state->trace->frames.count || !top->is_placed || top->text->role != PC_IN_CALL)
+        return;
+    const unsigned site = code_site_at(resolver, top->module->binary, top->address + top->step);
+    state->is_damaged = !(site & SITE_IN_CODE) || site & SITE_IS_TRAMPOLINE;
+    if (state->is_damaged)
+        top->is_placed = top->is_trampoline = false;
+}
+
 void settle_roles(struct trace_resolver *resolver, struct trace_state *state)
 {
     const size_t count = state->trace->frames.count;
+    drop_impossible_top(resolver, state);
     mark_named_trampolines(state);
     bool has_passed_signal = false;
     for (size_t i = 0; i < count; i++) {
