@@ -130,7 +130,9 @@ static enum line_kind read_line(struct log_line *line)
 /* A report's later stacks say where memory was freed or a thread was made. */
 static void revise_start(struct trace *trace)
 {
-    trace->is_of_failure = trace_failure_is_told(&trace->failure);
+    /* LLVM's handler names no signal, so its frames must show what happened. */
+    const bool is_of_llvm = trace->is_of_failure && trace->frames.items[0].role == PC_UNTOLD;
+    trace->is_of_failure = is_of_llvm || trace_failure_is_told(&trace->failure);
     if (trace->failure.signal && trace->frames.items[0].role == PC_IN_CALL)
         trace->frames.items[0].role = PC_INTERRUPTED;
 }

@@ -48,6 +48,12 @@ completed() {
     assert_empty "$(completed log | added_frames)"
 }
 
+@test "a trace in the form of LLVM's handler has a place" {
+    log_crash
+    sed -nE 's/^(.*)\((\+0x\w+)\) ?\[0x(\w+)\]$/0x0000\3 (\1\2)/p' log | awk '{ print " #" NR - 1, $0 }' >llvm
+    assert_matches "$(completed llvm)" '^Place: put at '
+}
+
 @test "frames beyond main are completed, and a report still ends there" {
     log_crash
     assert_matches "$(completed log)" '=> #[0-9]+ _start$'
