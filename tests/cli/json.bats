@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The report of --json, as docs/json.md describes it.
+# The report of --json, as docs/reference/json.md describes it.
 
 load helpers
 
@@ -75,15 +75,10 @@ setup_file() {
 
 @test "every key is documented" {
     local key keys manual
-    manual=$(<"$BATS_TEST_DIRNAME/../../docs/json.md")
+    manual=$(<"$BATS_TEST_DIRNAME/../../docs/reference/json.md")
     run_fastbt 0 --json "$CORE" "$PROG"
     assert_json .schema 1
-    keys=$(json '.cause.why = [] | [paths[] | strings] | unique[]')
-    for key in ${keys:?}; do
-        assert_contains "$manual" "\`$key\`"
-    done
-    manual=$(<"$BATS_TEST_DIRNAME/../../docs/why.md")
-    keys=$(json '.cause.why | [paths[] | strings] | unique[]')
+    keys=$(json '[paths[] | strings] | unique[]')
     for key in ${keys:?}; do
         assert_contains "$manual" "\`$key\`"
     done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Cycles, bombs and the limits of docs/limits.md; files and outputs that fail under us.
+# Cycles, bombs and the limits of docs/reference/limits.md; files and outputs that fail under us.
 
 load helpers
 
