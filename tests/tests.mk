@@ -1,4 +1,4 @@
-# The demo, the tests, the benchmarks and the linters; docs/testing.md describes them.
+# The demo, the tests, the benchmarks and the linters; docs/internals/testing.md describes them.
 
 # That of this release's gcc, which some packages have in their names.
 GCC_VERSION = $(shell apt-cache depends gcc | sed -n 's/^ *Depends: gcc-\([0-9]*\)$$/\1/p')

@@ -1,4 +1,4 @@
-# The fuzz targets and the sanitizer builds; docs/testing.md describes them.
+# The fuzz targets and the sanitizer builds; docs/internals/testing.md describes them.
 
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_BUILD := $(BUILD)/fuzz
