@@ -12,15 +12,26 @@ make_in_clone() {
     env -i PATH="$PATH" make --no-print-directory -C "$BATS_FILE_TMPDIR/fresh clone" "$@"
 }
 
+# Compiling everything again would take a minute, and the linter and the sanitizers' builds do that
+# with clang. So the clone compiles one file for each rule, and is given the other objects.
+copy_objects_to_clone() {
+    mkdir 'fresh clone/build'
+    cp -r "${FASTBT%/*}/obj" 'fresh clone/build'
+    find 'fresh clone/build' -name '*.d' -delete
+    rm 'fresh clone'/build/obj/{cmd/cli/main,cmd/python/module,builtin_rules,python_tables}.o
+}
+
 setup_file() {
     cd "$BATS_FILE_TMPDIR"
     export ROOT=$BATS_TEST_DIRNAME/../.. INSTALLED="$PWD/my préfix" CORE=$PWD/core
     # The working tree is committed to a repository of its own, so that edits are tested too.
-    local git=(git --git-dir=origin --work-tree="$ROOT" -c user.name=test -c user.email=test@localhost)
+    local git=(git -c core.compression=0 --git-dir=origin --work-tree="$ROOT"
+        -c user.name=test -c user.email=test@localhost)
     git init --quiet --bare origin
     "${git[@]}" add --all
     "${git[@]}" commit --quiet --message=test
     git clone --quiet origin 'fresh clone'
+    copy_objects_to_clone
     make_in_clone -j2 install PREFIX="$INSTALLED" CC=clang CFLAGS='-O0 -frecord-command-line' \
         CPPFLAGS=-DPACKAGED LDFLAGS=-Wl,-z,now >build.log 2>&1 || fail "$(<build.log)"
     crash_chain -O2
@@ -30,6 +41,10 @@ assert_prints_backtrace() {
     FASTBT=$1 run_fastbt 0 "$CORE"
     assert_equal "$(crashed_functions)" "$CHAIN"
 }
+
+sources_in() (
+    cd "$1" && find core dwarf index cmd -type f -not -path '*/__pycache__/*' | sort
+)
 
 # Every long option that the program takes, but for gdb's spellings.
 long_options() {
@@ -58,6 +73,10 @@ package_of() {
 
 zsh_completes() {
     TERM=dumb timeout 30 zsh -f "$TOOLS/complete.zsh" "$INSTALLED/share/zsh/site-functions" "$1"
+}
+
+@test "the clone has every file that the build reads" {
+    assert_no_diff <(sources_in "$ROOT") <(sources_in "$BATS_FILE_TMPDIR/fresh clone")
 }
 
 @test "the installed program prints a backtrace" {
