@@ -37,11 +37,6 @@ static void search_deinit(struct search *search)
 }
 #define AUTO_SEARCH CLEANUP(search_deinit) struct search
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool is_libstdcxx(const char *path)
 {
     return starts_with(path_basename(path), "libstdc++.so");

@@ -78,7 +78,7 @@ const struct arch arch_aarch64 = {
     .code_address_mask = (UINT64_C(1) << 48) - 1,
     .signature_mask_note = NT_ARM_PAC_MASK,
     .data_tag_mask = UINT64_C(0xff) << 56, /* the kernel's arm64/tagged-pointers.rst */
-    .long_double_is_quad = true,
+    .long_double = LONG_DOUBLE_QUAD,
     .char_is_unsigned = true,
     .marks_method_adjustment = true,
     .tls = {.dtv_word = 0, .musl_dtv_word = -1},

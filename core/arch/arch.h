@@ -125,6 +125,12 @@ struct getter_host {
     bool (*is_c_str)(void *context, uint64_t function);
 };
 
+enum long_double_format {
+    LONG_DOUBLE_X87,    /* 10 bytes, padded to whole words */
+    LONG_DOUBLE_QUAD,   /* IEEE's 16 bytes */
+    LONG_DOUBLE_DOUBLE, /* no longer than a double */
+};
+
 enum { LONGEST_GETTER = 48, CPSR_THUMB = 1 << 5 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are grouped by subject. */
@@ -141,9 +147,9 @@ struct arch {
     uint32_t signature_mask_note; /* the note that gives the exact mask; 0 if there is none */
     uint32_t signature_hwcap;     /* the bit of AT_HWCAP without which nothing is signed */
     bool is_big_endian;
-    bool long_double_is_quad; /* IEEE's 16 bytes, rather than the x87's 10 */
-    bool long_double_is_double;
-    bool char_is_unsigned; /* and wchar_t too, as in Arm's procedure call standards */
+    enum long_double_format long_double;
+    uint8_t scalar_alignment; /* the most that one below 16 bytes has; 0 where it is the size */
+    bool char_is_unsigned;    /* and wchar_t too, as in Arm's procedure call standards */
     /* A pointer to a virtual method has the low bit set in `adj`, not in `ptr` (Arm's C++ ABI). */
     bool marks_method_adjustment;
     bool has_bounds_in_siginfo; /* gdb shows the fields for Intel's MPX */

@@ -78,7 +78,7 @@ static bool thumb_starts_stack(struct span before, struct span after)
 
 /* What the two instruction sets share. */
 #define ARM_PROCESSOR                                                                              \
-    .name = "arm", .machine = EM_ARM, .word_size = 4, .long_double_is_double = true,               \
+    .name = "arm", .machine = EM_ARM, .word_size = 4, .long_double = LONG_DOUBLE_DOUBLE,           \
     .char_is_unsigned = true, .register_count = ARM_CPSR + 1, .pc = ARM_PC, .sp = ARM_SP,          \
     .link_register = ARM_LR, .callee_saved = 0x0ff0, .thumb = &arch_thumb,                         \
     .status_register = ARM_CPSR, .read_suspect = arm_read_suspect

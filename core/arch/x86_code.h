@@ -47,3 +47,12 @@ uint64_t x86_64_run_getter(struct span code, uint64_t address, uint64_t object,
 
 extern const char *const x86_flag_names[32];
 struct trap x86_decode_trap(uint64_t address, uint64_t number, uint64_t error, uint64_t flags);
+
+/* What the tables of i386 and x86-64 share. */
+#define X86_PROCESSOR                                                                              \
+    .link_register = -1, .tls = {.dtv_word = 1, .musl_dtv_word = 1, .points_at_itself = true},     \
+    .flag_names = x86_flag_names, .has_bounds_in_siginfo = true,                                   \
+    .vector_offset = X86_FXSAVE_XMM_OFFSET, .vector_name = "xmm",                                  \
+    .extended_state_note = NT_X86_XSTATE, .ends_in_call = x86_ends_in_call,                        \
+    .loaded_address = x86_loaded_address, .decode_trap = x86_decode_trap, .plt_entry_size = 16,    \
+    .short_plt_entry_size = 8, .plt_slot = x86_plt_slot, .plt_stack_size = x86_plt_stack_size

@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ANONYMOUS_SCOPE "(anonymous namespace)"
+
 extern const bool name_characters[UINT8_MAX + 1];
 
 /* Whether it can be part of an identifier or a number. */

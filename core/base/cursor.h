@@ -43,6 +43,11 @@ static inline bool span_starts_with(struct span bytes, const char *prefix)
     return span_equal(span_slice(bytes, 0, strlen(prefix)), span_of_string(prefix));
 }
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static inline struct cursor cursor_over(struct span bytes)
 {
     return (struct cursor){bytes.data, bytes.size ? bytes.data + bytes.size : bytes.data, false};

@@ -48,3 +48,16 @@ static inline int64_t sign_extend(uint64_t value, uint64_t size)
     const unsigned spare = size == 0 || size >= 8 ? 0 : 64 - (unsigned)size * 8;
     return (int64_t)(value << spare) >> spare;
 }
+
+/* The low `count` bits of a number of 128. */
+static inline unsigned __int128 low_bits(unsigned __int128 bits, int count)
+{
+    return count < 128 ? bits & (((unsigned __int128)1 << count) - 1) : bits;
+}
+
+/* As sign_extend, for up to 16 bytes. */
+static inline __int128 sign_extend_wide(unsigned __int128 bits, uint64_t size)
+{
+    const unsigned spare = size == 0 || size >= 16 ? 0 : 128 - (unsigned)size * 8;
+    return (__int128)(bits << spare) >> spare;
+}

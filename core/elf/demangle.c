@@ -129,14 +129,19 @@ static void append_clone_name(const char *name, struct buffer *out)
         buffer_format(out, "[%s]", dot + 1);
 }
 
-void append_symbol_name(const char *name, struct buffer *out)
+char *symbol_without_version(const char *name)
 {
     const size_t length = strcspn(name, "@");
-    AUTO_FREE char *bare = string_format("%.*s", (int)length, name);
+    return memcpy(allocate_zeroed(length + 1, 1), name, length);
+}
+
+void append_symbol_name(const char *name, struct buffer *out)
+{
+    AUTO_FREE char *bare = symbol_without_version(name);
     if (bare[0] != '_' && strchr(bare, '.') && !strstr(bare, "__") &&
         !bare[strspn(bare, "abcdefghijklmnopqrstuvwxyz0123456789_.")])
         append_clone_name(bare, out);
     else
         demangle(bare, NAME_AS_SYMBOL, out);
-    buffer_string(out, name + length);
+    buffer_string(out, name + strlen(bare));
 }

@@ -13,6 +13,15 @@ enum name_style {
 
 enum { MAX_MANGLED_SIZE = 8 << 10, MAX_DEMANGLED_SIZE = 1 << 20 };
 
+/* Itanium C++ ABI, 5.1.2. Rust's older mangling has this form too. */
+static inline bool is_mangled_cxx(const char *name)
+{
+    return name[0] == '_' && name[1] == 'Z';
+}
+
+/* An ELF symbol's name without its "@VERSION", for the caller to free. */
+char *symbol_without_version(const char *name);
+
 /* Appends the demangled name; or the name itself, if it is not mangled or is past a limit. */
 void demangle(const char *name, enum name_style style, struct buffer *out);
 /* Appends an ELF symbol's name as gdb shows it. */

@@ -46,7 +46,7 @@ static bool preloads_leak_checker(uint32_t pid)
     task_read(pid, "environ", &environment);
     const char *start = buffer_text(&environment);
     for (const char *at = start; at < start + environment.size; at += strlen(at) + 1)
-        if (span_starts_with(span_of_string(at), "LD_PRELOAD="))
+        if (starts_with(at, "LD_PRELOAD="))
             return names_leak_checker(span_of_string(at));
     return false;
 }

@@ -23,8 +23,7 @@ static bool descriptor_leads_to(uint32_t tid, uint64_t descriptor, const char *p
     AUTO_FREE char *link =
         string_format("/proc/%" PRIu32 "/fd/%" PRIu32, tid, (uint32_t)descriptor);
     char start[16] = "";
-    return readlink(link, start, sizeof start - 1) > 0 &&
-           span_starts_with(span_of_string(start), prefix);
+    return readlink(link, start, sizeof start - 1) > 0 && starts_with(start, prefix);
 }
 
 /* What the call is in effect: CALL_TRANSFER, CALL_TIMED_WAIT, or else one that a stop leaves whole.

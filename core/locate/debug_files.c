@@ -76,7 +76,7 @@ static const char *without_root(const struct search *search, const char *folder)
 {
     const char *root = finder_root(search->finder);
     AUTO_FREE char *real = root ? path_real(finder_resolver(search->finder), root) : NULL;
-    return real && span_starts_with(span_of_string(folder), real) ? folder + strlen(real) : NULL;
+    return real && starts_with(folder, real) ? folder + strlen(real) : NULL;
 }
 
 static void try_build_id(struct search *search, const char *suffix)
@@ -152,7 +152,7 @@ struct elf_file *find_alt_file(struct finder *finder, const struct elf_file *elf
     if (!*name)
         return NULL;
     /* A package that was unpacked, not installed, still names its file under /usr/lib/debug. */
-    if (span_starts_with(span_of_string(name), SYSTEM_DEBUG_DIR "/"))
+    if (starts_with(name, SYSTEM_DEBUG_DIR "/"))
         for (size_t i = 0; (dir = debug_dir(&search, i)); i++)
             try_path(&search, "%s%s", dir, name + strlen(SYSTEM_DEBUG_DIR));
     AUTO_FREE char *folder = path_real_folder(finder_resolver(finder), elf->path);

@@ -107,7 +107,7 @@ struct answers {
 /* What follows `prefix`, or NULL if the line starts otherwise. */
 static const char *after(const char *prefix, const char *line)
 {
-    return span_starts_with(span_of_string(line), prefix) ? line + strlen(prefix) : NULL;
+    return starts_with(line, prefix) ? line + strlen(prefix) : NULL;
 }
 
 /* The library gives ENOENT for an HTTP error or a broken transfer as for an absent file. Only its

@@ -15,14 +15,13 @@ static bool is_c_library(const struct module *module)
 /* Only the library's own file is opened, or else that of the program, which may have it inside. */
 static uint64_t own_symbol(struct process *process, const char *name)
 {
-    const module_array *order =
-        process->link_order.count ? &process->link_order : &process->modules;
+    const module_array *order = process_load_order(process);
     struct module *library = NULL;
     array_each (each, order)
         if (!library && is_c_library(*each))
             library = *each;
     struct module *module = library ?: process->executable;
-    struct binary *binary = module ? module_binary(process, module) : NULL;
+    struct binary *binary = module_binary(process, module);
     struct symbol symbol;
     return binary && (symbol_find_exported(&binary->exported, name, &symbol) ||
                       (!library && symbols_named(binary_symbols(binary), name, &symbol)))

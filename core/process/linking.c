@@ -4,7 +4,7 @@
 
 uint64_t process_resolve(struct process *process, struct module *from, const char *name)
 {
-    struct binary *own = from ? module_binary(process, from) : NULL;
+    struct binary *own = module_binary(process, from);
     struct symbol symbol;
     if (own && !symbol_is_dynamic(&own->exported, name)) {
         if (symbols_named(binary_symbols(own), name, &symbol))
@@ -13,8 +13,7 @@ uint64_t process_resolve(struct process *process, struct module *from, const cha
         if (own->exported.count)
             return 0;
     }
-    const module_array *order =
-        process->link_order.count ? &process->link_order : &process->modules;
+    const module_array *order = process_load_order(process);
     array_each (module, order) {
         const struct binary *binary = (*module)->is_vdso ? NULL : module_binary(process, *module);
         if (binary && symbol_find_exported(&binary->exported, name, &symbol))
@@ -124,7 +123,7 @@ static bool slot_is_current(struct process *process, const struct dtv *dtv, uint
 static uint64_t rtld_global(struct process *process)
 {
     struct module *linker = process_module_at(process, target_auxiliary(process->target, AT_BASE));
-    const struct binary *binary = linker ? module_binary(process, linker) : NULL;
+    const struct binary *binary = module_binary(process, linker);
     struct symbol symbol;
     return binary && symbol_find_exported(&binary->exported, "_rtld_global", &symbol)
                ? symbol.address + linker->bias

@@ -120,8 +120,7 @@ static void try_beside(struct process *process, struct module *module, const cha
 /* Such a name meant one of the process's own descriptors, and would now mean one of ours. */
 static bool names_descriptor(const char *name)
 {
-    return span_starts_with(span_of_string(name), "/proc/") ||
-           span_starts_with(span_of_string(name), "/dev/fd/");
+    return starts_with(name, "/proc/") || starts_with(name, "/dev/fd/");
 }
 
 static void try_root(struct process *process, struct module *module, const char *root)
@@ -241,6 +240,8 @@ static void offer_given(struct process *process, struct module *module, const ch
 
 struct binary *module_binary(struct process *process, struct module *module)
 {
+    if (!module)
+        return NULL;
     if (module->state != MODULE_UNUSED)
         return module->binary;
     module->state = MODULE_MISSING;

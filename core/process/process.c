@@ -63,7 +63,7 @@ struct module *process_module_of_code(struct process *process, uint64_t address)
 static bool read_from_file(struct process *process, uint64_t address, void *into, size_t size)
 {
     struct module *module = process_module_at(process, address);
-    const struct binary *binary = module ? module_binary(process, module) : NULL;
+    const struct binary *binary = module_binary(process, module);
     struct span bytes = binary ? elf_constant_bytes_at(binary->elf, address - module->bias, size)
                                : (struct span){0};
     if (bytes.size < size) {

@@ -70,6 +70,18 @@ void process_init(struct process *process, struct target *target, struct finder 
                   struct binary *executable);
 void process_deinit(struct process *process);
 
+/* As the dynamic linker called it, if it did. */
+static inline const char *module_loaded_name(const struct module *module)
+{
+    return module->link_name ?: module->path;
+}
+
+/* Without a link map, they are in the order of their addresses. */
+static inline const module_array *process_load_order(const struct process *process)
+{
+    return process->link_order.count ? &process->link_order : &process->modules;
+}
+
 /* Whether a path leads to a module's file, or to a debug file that is in use. */
 bool process_has_file(const struct process *process, const char *path);
 struct module *process_module_at(const struct process *process, uint64_t address);
@@ -77,7 +89,8 @@ struct module *process_module_at(const struct process *process, uint64_t address
 struct module *process_module_of_code(struct process *process, uint64_t address);
 /* Adds an object whose segments lie at their own addresses, except where another module does. */
 void process_add_generated(struct process *process, struct binary *binary);
-/* Looks for the module's file on the first call. NULL if there is none that can be used. */
+/* Looks for the module's file on the first call. NULL if there is none that can be used, or if
+ * `module` is NULL. */
 struct binary *module_binary(struct process *process, struct module *module);
 /* Why an unverified file may be of another build, to follow its name in a sentence; or NULL. */
 const char *module_doubt(struct process *process, const struct module *module);

@@ -192,3 +192,23 @@ bool die_location_list(const struct die *die, enum slot slot, list_entry_array *
     read_list(&list);
     return true;
 }
+
+bool die_inner_scope(const struct die *outer, uint64_t address, struct die *out)
+{
+    range_array ranges = {0};
+    struct die child;
+    bool is_found = false;
+    die_each_child (&child, outer) {
+        if (child.tag != DW_TAG_lexical_block && child.tag != DW_TAG_inlined_subroutine)
+            continue;
+        die_ranges(&child, &ranges);
+        array_each (range, &ranges)
+            is_found |= range_holds(*range, address);
+        if (is_found) {
+            *out = child;
+            break;
+        }
+    }
+    array_deinit(&ranges);
+    return is_found;
+}

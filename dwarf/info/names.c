@@ -135,11 +135,6 @@ static bool ends_type_name(const char *at)
     return strchr("*&,>)[", *at) || (*at == '(' && strncmp(at, "(anonymous ", 11) != 0);
 }
 
-static bool starts_with(const char *text, const char *word)
-{
-    return strncmp(text, word, strlen(word)) == 0;
-}
-
 /* Whether this parenthesis follows a return type directly: "void (int)", but not "void (*)(int)".
  */
 static bool opens_function_type(const char *at)
@@ -367,7 +362,7 @@ static bool append_name(struct parents *parents, const struct die *die, int budg
     if (!die_has(die, AT_NAME) && die_follow(die, AT_SIGNATURE, &definition))
         die = &definition;
     const char *name = die_inherited_string(die, AT_NAME)
-                           ?: die->tag == DW_TAG_namespace ? "(anonymous namespace)"
+                           ?: die->tag == DW_TAG_namespace ? ANONYMOUS_SCOPE
                                                            : NULL;
     if (!name)
         return append_name_for_linkage(die, out);

@@ -27,7 +27,7 @@ struct cfi *cfi_of(struct cfi_cache *cache, struct binary *binary)
 struct span code_at(struct process *process, uint64_t address)
 {
     struct module *module = process_module_at(process, address);
-    const struct binary *binary = module ? module_binary(process, module) : NULL;
+    const struct binary *binary = module_binary(process, module);
     return binary ? elf_bytes_at(binary->elf, address - module->bias) : (struct span){0};
 }
 
@@ -157,7 +157,7 @@ static void make_plan(struct unwinder *unwinder, struct plan *plan)
         plan->was_unloaded = is_in_unloaded_library(process, plan->pc);
         return;
     }
-    struct binary *binary = plan->module ? module_binary(process, plan->module) : NULL;
+    struct binary *binary = module_binary(process, plan->module);
     plan->signal_frame = signal_frame_at(process, plan->pc);
     if (plan->signal_frame) {
         plan->is_trampoline = true;

@@ -55,7 +55,7 @@ static bool read_name(const char *name, struct cached_file *out)
     const char *stem = strncmp(name, "file-", 5) == 0 ? name + 5 : name;
     const char *dot = stem + strspn(stem, "0123456789abcdef");
     for (enum cache_kind kind = 0; *dot == '.' && kind < CACHE_KIND_COUNT; kind++) {
-        if (!span_starts_with(span_of_string(dot + 1), cache_kind_name(kind)))
+        if (!starts_with(dot + 1, cache_kind_name(kind)))
             continue;
         const struct span rest = span_of_string(dot + 1 + strlen(cache_kind_name(kind)));
         out->kind = kind;

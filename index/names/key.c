@@ -60,7 +60,7 @@ static struct span without_suffix(struct span word)
 
 uint64_t name_part_hash(struct span part)
 {
-    if (span_equal(part, span_of_string("(anonymous namespace)")))
+    if (span_equal(part, span_of_string(ANONYMOUS_SCOPE)))
         return 0;
     /* Specifiers wait at their level of brackets, and deep levels share. Every < counts here, which
      * is quicker than scanning, and miscounts alike in every spelling of a name. */

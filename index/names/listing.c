@@ -113,7 +113,7 @@ static bool append_listed_name(struct builder *builder, const struct unit_name *
         return out->size;
     }
     const char *symbol = name->kind == NAME_FUNCTION ? symbol_of(&die) : NULL;
-    if (!symbol || strncmp(symbol, "_Z", 2) != 0)
+    if (!symbol || !is_mangled_cxx(symbol))
         return append_qualified_name(&builder->parents, &die, out);
     demangle(symbol, NAME_AS_DEFINED, out);
     return true;

@@ -122,8 +122,7 @@ bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64
         const char *at = is_table || symbol.type == STT_FUNC ? strstr(symbol.name, needle) : NULL;
         if (is_table && (at || (abbreviation && strcmp(symbol.name + 4, abbreviation) == 0))) {
             const char *name = source_name(symbol.name, &text), *words = "vtable for ";
-            has_table |= span_starts_with(span_of_string(name), words) &&
-                         (!at || name_key(name + strlen(words)) == key);
+            has_table |= starts_with(name, words) && (!at || name_key(name + strlen(words)) == key);
         } else if (at && counts[may_be_structor(at)] < ENOUGH_METHODS &&
                    (symbol.binding == STB_GLOBAL || may_be_structor(at)) &&
                    is_member_of(source_name(symbol.name, &text), key)) {

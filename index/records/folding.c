@@ -49,7 +49,7 @@ bool symbols_look_folded(struct binary *binary, uint64_t address)
     /* C libraries make their aliases weak, or start them with an underscore. */
     array_each (symbol, &symbols)
         count +=
-            symbol->type == STT_FUNC && (strncmp(symbol->name, "_Z", 2) == 0 ||
+            symbol->type == STT_FUNC && (is_mangled_cxx(symbol->name) ||
                                          (symbol->name[0] != '_' && symbol->binding != STB_WEAK));
     array_deinit(&symbols);
     return count > 1 && count_names_at(binary, address) > 1 && binary_linker(binary) != LINKER_BFD;

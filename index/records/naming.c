@@ -19,7 +19,7 @@ static bool has_doubtful_code(const char *name)
 /* To demangle the name of every inlined call would cost as much as the rest of a record. */
 static bool is_rejected(const struct builder *builder, const char *name)
 {
-    if (strncmp(name, "_Z", 2) != 0 || (builder->is_from_gcc && !has_doubtful_code(name)))
+    if (!is_mangled_cxx(name) || (builder->is_from_gcc && !has_doubtful_code(name)))
         return false;
     AUTO_BUFFER readable = {0};
     demangle(name, NAME_WITHOUT_PARAMETERS, &readable);
@@ -113,7 +113,7 @@ const char *symbol_for_bare_name(struct binary *binary, const struct record *rec
     struct symbol symbol;
     if (!(record->flags & RECORD_HAS_BARE_NAME) || !binary ||
         !symbols_at(binary_symbols(binary), record->entry, &symbol) ||
-        symbol.address != record->entry || strncmp(symbol.name, "_Z", 2) != 0)
+        symbol.address != record->entry || !is_mangled_cxx(symbol.name))
         return NULL;
     const char *bare = origin_get(record->pool, record_scope(record).origin).symbol ?: "";
     AUTO_BUFFER whole = {0};

@@ -76,7 +76,7 @@ void describe_base(const struct builder *builder, const struct die *die, char pr
     const char *name = die_string(die, AT_NAME) ?: "";
     if (strstr(name, "bf16") || strstr(name, "bfloat16"))
         out->flags = TYPE_IS_BRAIN_FLOAT;
-    if ((arch && arch->long_double_is_quad) || strstr(name, "128") ||
+    if ((arch && arch->long_double == LONG_DOUBLE_QUAD) || strstr(name, "128") ||
         (is_fortran && !strstr(name, "10") && !strstr(name, "20")))
         out->flags |= TYPE_IS_QUAD;
 }

@@ -2,11 +2,6 @@
 
 #include <ctype.h>
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* The C library is linked last, so in a static program it lies from its start-up code onwards. What
  * the linker moves to the front, such as cold code, is known by its reserved names. */
 static bool is_linked_libc(const struct frame *frame, struct symbols *symbols)

@@ -106,7 +106,7 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
     object = object_of(evaluator, object);
     if (object.error)
         return object;
-    if (!is_class(object.type))
+    if (!type_is_class(object.type))
         return failure(evaluator,
                        "Attempt to extract a component of a value that is not a structure%s.",
                        is_arrow ? " pointer" : "");
@@ -122,7 +122,7 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
         find_member(evaluator, object_of(evaluator, pointer), name, &member))
         return member;
     if (go_held(evaluator, object, &pointer) &&
-        is_class((pointer = object_of(evaluator, pointer)).type) &&
+        type_is_class((pointer = object_of(evaluator, pointer)).type) &&
         find_member(evaluator, pointer, name, &member))
         return member;
     const struct values methods = lookup_methods(&evaluator->scope, object.type, name);

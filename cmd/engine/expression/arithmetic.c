@@ -233,7 +233,7 @@ struct value truth_of(const struct evaluator *evaluator, struct value value)
         return value;
     if (has_operators(evaluator, value.type))
         return call_method(evaluator, value, "operator bool", (struct values){0});
-    if (is_class(value.type))
+    if (type_is_class(value.type))
         return failure(evaluator, NOT_A_NUMBER);
     if (is_complex(value.type))
         return apply_to_complex(evaluator, OP_UNEQUAL, value,

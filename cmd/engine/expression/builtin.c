@@ -17,7 +17,6 @@ const struct type builtin_void = BUILTIN(TYPE_VOID, 0, 1, "void"),
 static const struct type c_types[] = {
     BUILTIN(TYPE_CHARACTER, TYPE_IS_SIGNED, 1, "signed char"),
     BUILTIN(TYPE_CHARACTER, 0, 1, "unsigned char"),
-    BUILTIN(TYPE_CHARACTER, TYPE_IS_SIGNED, 4, "wchar_t", .number = 'L'),
     BUILTIN(TYPE_CHARACTER, 0, 2, "char16_t", .number = 'u'),
     BUILTIN(TYPE_CHARACTER, 0, 4, "char32_t", .number = 'U'),
     BUILTIN(TYPE_FLOAT, 0, 4, "float"),
@@ -56,9 +55,9 @@ static const struct type rust_types[] = {
 };
 
 /* These are indexed by whether a word has 8 bytes. */
-static const struct type c_words[2][3] = {
-    {SIGNED(4, "long"), UNSIGNED(4, "unsigned long"), BUILTIN(TYPE_FLOAT, 0, 12, "long double")},
-    {SIGNED(8, "long"), UNSIGNED(8, "unsigned long"), BUILTIN(TYPE_FLOAT, 0, 16, "long double")},
+static const struct type c_words[2][2] = {
+    {SIGNED(4, "long"), UNSIGNED(4, "unsigned long")},
+    {SIGNED(8, "long"), UNSIGNED(8, "unsigned long")},
 };
 static const struct type rust_words[2][2] = {
     {SIGNED(4, "isize"), UNSIGNED(4, "usize")},
@@ -73,28 +72,41 @@ static const struct type *find(const struct type *types, size_t count, const cha
     return NULL;
 }
 
+static const struct type *long_double_of(const struct arch *arch)
+{
+    static const struct type by_format[] = {
+        [LONG_DOUBLE_X87] = BUILTIN(TYPE_FLOAT, 0, 16, "long double"),
+        [LONG_DOUBLE_QUAD] = BUILTIN(TYPE_FLOAT, TYPE_IS_QUAD, 16, "long double"),
+        [LONG_DOUBLE_DOUBLE] = BUILTIN(TYPE_FLOAT, 0, 8, "long double"),
+    };
+    static const struct type x87_in_three_words = BUILTIN(TYPE_FLOAT, 0, 12, "long double");
+    if (arch->long_double == LONG_DOUBLE_X87 && arch->word_size == 4)
+        return &x87_in_three_words;
+    return &by_format[arch->long_double];
+}
+
 const struct type *builtin_c_type(const struct arch *arch, const char *name)
 {
-    static const struct type quad = BUILTIN(TYPE_FLOAT, TYPE_IS_QUAD, 16, "long double");
-    static const struct type short_long_double = BUILTIN(TYPE_FLOAT, 0, 8, "long double");
-    static const struct type unsigned_characters[] = {
-        BUILTIN(TYPE_CHARACTER, 0, 1, "char"),
+    static const struct type unsigned_char = BUILTIN(TYPE_CHARACTER, 0, 1, "char");
+    static const struct type wide_characters[] = {
+        BUILTIN(TYPE_CHARACTER, TYPE_IS_SIGNED, 4, "wchar_t", .number = 'L'),
         BUILTIN(TYPE_CHARACTER, 0, 4, "wchar_t", .number = 'L'),
     };
-    const struct type *of_processor =
-        find(&quad, arch->long_double_is_quad, name)
-            ?: find(&short_long_double, arch->long_double_is_double, name);
-    if (!of_processor && arch->char_is_unsigned)
-        of_processor = find(unsigned_characters, COUNT_OF(unsigned_characters), name);
-    if (of_processor)
-        return of_processor;
-    const struct type *const common[] = {&builtin_void, &builtin_bool, &builtin_char, &builtin_int,
-                                         &builtin_double};
+    const struct type *const common[] = {
+        &builtin_int,
+        &c_words[arch->word_size == 8][0],
+        &c_words[arch->word_size == 8][1],
+        arch->char_is_unsigned ? &unsigned_char : &builtin_char,
+        &wide_characters[arch->char_is_unsigned],
+        long_double_of(arch),
+        &builtin_void,
+        &builtin_bool,
+        &builtin_double,
+    };
     for (size_t i = 0; i < COUNT_OF(common); i++)
         if (find(common[i], 1, name))
             return common[i];
-    return find(c_words[arch->word_size == 8], COUNT_OF(*c_words), name)
-               ?: find(c_types, COUNT_OF(c_types), name);
+    return find(c_types, COUNT_OF(c_types), name);
 }
 
 const struct type *builtin_rust_type(const struct arch *arch, const char *name)

@@ -1,9 +1,6 @@
 /* Conversions between types, and between a class and its bases. */
 #include "cmd/engine/expression/classes.h"
 
-/* Only damaged DWARF has a class with more. */
-enum { MAX_PARTS_VISITED = 10000 };
-
 /* Each unit has its own description of a class. */
 static bool is_same_class(const struct type *a, const struct type *b)
 {
@@ -93,7 +90,7 @@ static struct value cast_pointer(const struct evaluator *evaluator, const struct
 {
     const struct type *to = type_strip(type)->target, *from = type_strip(pointer.type)->target;
     struct value object = value_at(from, (uint64_t)integer_of(&pointer));
-    if (object.address && is_class(to) && is_class(from) && !speaks_rust(evaluator))
+    if (object.address && type_is_class(to) && type_is_class(from) && !speaks_rust(evaluator))
         convert_class(evaluator, to, object, &object);
     return object.error ? object : make_number(evaluator, type, object.address);
 }
@@ -104,9 +101,9 @@ static struct value cast_dynamically(const struct evaluator *evaluator, const st
     const struct type *to = type_strip(type)->target, *from = type_strip(pointer.type)->target;
     if (kind_of(type) != TYPE_POINTER)
         return failure(evaluator, "Argument to dynamic_cast must be a pointer or reference type");
-    if (!is_class(to) && kind_of(to) != TYPE_VOID)
+    if (!type_is_class(to) && kind_of(to) != TYPE_VOID)
         return failure(evaluator, "Argument to dynamic_cast must be pointer to class or `void *'");
-    if (kind_of(pointer.type) != TYPE_POINTER || !is_class(from))
+    if (kind_of(pointer.type) != TYPE_POINTER || !type_is_class(from))
         return failure(evaluator, "Argument to dynamic_cast does not have pointer to class type");
     struct value object = value_at(from, (uint64_t)integer_of(&pointer));
     if (object.address && !evaluator->wants_only_type &&
@@ -114,7 +111,7 @@ static struct value cast_dynamically(const struct evaluator *evaluator, const st
         if (!value_dynamic(evaluator->scope.context, object, &object))
             return failure(evaluator,
                            "Couldn't determine value's most derived type for dynamic_cast");
-        if (is_class(to) && !find_base(evaluator, object, to, &object))
+        if (type_is_class(to) && !find_base(evaluator, object, to, &object))
             object.address = 0;
     }
     return object.error ? object : make_number(evaluator, type, object.address);
@@ -136,7 +133,8 @@ static struct value cast_aggregate(const struct evaluator *evaluator, const stru
                                    struct value value)
 {
     const struct type *to = type_strip(type);
-    if (is_class(to) && is_class(value.type) && convert_class(evaluator, type, value, &value))
+    if (type_is_class(to) && type_is_class(value.type) &&
+        convert_class(evaluator, type, value, &value))
         return value;
     const bool is_unknown = kind_of(value.type) == TYPE_UNKNOWN;
     if (is_unknown && evaluator->wants_only_type)
@@ -203,7 +201,7 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
     if (is_vector(type) ? !type_is_aggregate(value.type) || is_vector(value.type)
                         : is_vector(value.type) && !type_is_aggregate(type))
         return cast_vector(evaluator, type, operand(evaluator, value));
-    if (type_is_aggregate(type) || is_class(value.type) || kind_of(value.type) == TYPE_UNKNOWN)
+    if (type_is_aggregate(type) || type_is_class(value.type) || kind_of(value.type) == TYPE_UNKNOWN)
         return cast_aggregate(evaluator, type, value);
     value = operand(evaluator, value);
     if (value.error)

@@ -20,7 +20,7 @@ struct census {
 static bool hash_key(const struct evaluator *evaluator, const struct type *type, struct value key,
                      uint64_t *out)
 {
-    if (is_class(type)) {
+    if (type_is_class(type)) {
         AUTO_BUFFER text = {0};
         const bool is_text =
             has_library_equality(type) && !expression_text(evaluator, key, &text).error;

@@ -79,7 +79,7 @@ static struct value evaluate_call(const struct evaluator *evaluator, const struc
     if (is_member &&
         (!speaks_c(evaluator) || has_operators(evaluator, object_of(evaluator, object).type))) {
         object = without_reference(evaluator, object);
-        if (callee->kind == NODE_ARROW && is_class(object.type))
+        if (callee->kind == NODE_ARROW && type_is_class(object.type))
             object = call_method(evaluator, object, "operator->", (struct values){0});
         return (speaks_rust(evaluator) ? rust_method : call_method)(
             evaluator, object_of(evaluator, object), callee->name, arguments);
@@ -91,7 +91,7 @@ static struct value evaluate_call(const struct evaluator *evaluator, const struc
         object_of(evaluator, is_member ? member_of(evaluator, object, callee->type, callee->name,
                                                    callee->kind == NODE_ARROW)
                                        : evaluate(evaluator, callee));
-    if (!function.error && is_class(function.type) && speaks_cxx(evaluator))
+    if (!function.error && type_is_class(function.type) && speaks_cxx(evaluator))
         return call_method(evaluator, function, "operator()", arguments);
     if (evaluator->wants_only_type && kind_of(function.type) == TYPE_FUNCTION)
         return (struct value){.type = type_strip(function.type)->target};
@@ -144,12 +144,10 @@ static struct value evaluate_choice(const struct evaluator *evaluator, const str
 static struct value evaluate_measure(const struct evaluator *evaluator, const struct node *node)
 {
     const struct value value = evaluate_type(evaluator, node->left);
-    const struct type *type = type_strip(value.type);
     if (value.error)
         return value;
-    const struct type *named = type_in_context(
-        evaluator->scope.context, type->kind == TYPE_REFERENCE ? type->target : value.type);
-    type = type_resolve(named);
+    const struct type *named = type_in_context(evaluator->scope.context, type_referent(value.type));
+    const struct type *type = type_resolve(named);
     /* Only a member without a bound takes no room. Any other such array has a length, unknown. */
     const bool is_flexible = type->kind == TYPE_ARRAY && (type->flags & TYPE_IS_INCOMPLETE) &&
                              (node->left->kind == NODE_MEMBER || node->left->kind == NODE_ARROW);
@@ -157,7 +155,7 @@ static struct value evaluate_measure(const struct evaluator *evaluator, const st
         return failure(evaluator, "The debug information does not give that type's alignment.");
     if (type->kind == TYPE_UNKNOWN ||
         (node->kind == NODE_SIZEOF && !is_flexible && !type_has_known_size(type)) ||
-        (is_class(type) && (type->flags & TYPE_IS_INCOMPLETE)))
+        (type_is_class(type) && (type->flags & TYPE_IS_INCOMPLETE)))
         return failure(evaluator, "The size of an incomplete type is not known.");
     return node->kind == NODE_SIZEOF
                ? make_word(evaluator, size_of(type), false)
@@ -216,7 +214,7 @@ static struct value evaluate_with_one(const struct evaluator *evaluator, const s
 static struct value complete_object(const struct evaluator *evaluator, struct value object)
 {
     struct value whole;
-    return !evaluator->wants_only_type && is_class(object.type) &&
+    return !evaluator->wants_only_type && type_is_class(object.type) &&
                    value_dynamic(evaluator->scope.context, object, &whole)
                ? whole
                : object;
@@ -315,5 +313,5 @@ const struct type *expression_completed_class(const struct evaluator *evaluator,
     const struct node *object = parse_expression(&unread, text).completed;
     const struct type *type =
         object ? object_of(&unread, evaluate(&unread, object)).type : &unknown_type;
-    return is_class(type) ? type : NULL;
+    return type_is_class(type) ? type : NULL;
 }

@@ -159,7 +159,7 @@ struct value convenience_get(const struct evaluator *evaluator, const char *name
     if (strcmp(name, "_siginfo") == 0 && context->stack)
         return value_of_siginfo(context);
     /* gdb has these only where a running program has stopped at a probe. */
-    if (strcmp(name, "_exception") == 0 || strncmp(name, "_probe_arg", strlen("_probe_arg")) == 0)
+    if (strcmp(name, "_exception") == 0 || starts_with(name, "_probe_arg"))
         return failure(evaluator, "$%s is known only at a catchpoint or a probe.", name);
     if (is_convenience_function(name) || find_user_function(evaluator->kept, name))
         return failure(evaluator, "$%s is a function, and has a value only when it is called.",

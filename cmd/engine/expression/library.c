@@ -40,7 +40,7 @@ static const struct {
 static struct span template_name(const char *name)
 {
     const char *end = name + strcspn(name, "<"), *start = end;
-    if ((strncmp(name, "std::", 5) != 0 && strncmp(name, "__gnu_cxx::", 11) != 0) || !*end ||
+    if ((!starts_with(name, "std::") && !starts_with(name, "__gnu_cxx::")) || !*end ||
         end[name_bracketed_length(end)])
         return (struct span){0};
     while (start[-1] != ':')
@@ -81,7 +81,7 @@ bool library_object_of(const struct evaluator *evaluator, struct value value,
 {
     struct frame_context *context = evaluator->scope.context;
     *out = (struct library_object){evaluator, value, .traits = traits_of(value.type)};
-    if (value.error || !is_class(value.type) || !out->traits)
+    if (value.error || !type_is_class(value.type) || !out->traits)
         return false;
     if (evaluator->wants_only_type && !(out->traits & IS_ITERATOR))
         return true;
@@ -205,7 +205,7 @@ bool call_library_method(const struct evaluator *evaluator, struct value value, 
                          struct values arguments, struct value *out)
 {
     struct library_object object;
-    if (value.error || !is_class(value.type))
+    if (value.error || !type_is_class(value.type))
         return false;
     if (!traits_of(value.type))
         return call_inherited(evaluator, value, name, arguments, out);
@@ -238,12 +238,12 @@ struct value compare_library_objects(const struct evaluator *evaluator, struct v
     right = pointer_or_same(evaluator, right);
     if (left.error || right.error)
         return left.error ? left : right;
-    return is_class(left.type) || is_class(right.type)
+    return type_is_class(left.type) || type_is_class(right.type)
                ? refuse_call(evaluator)
                : apply_binary(evaluator, OP_EQUAL, left, right);
 }
 
 bool has_library_equality(const struct type *type)
 {
-    return is_class(type) && (traits_of(type) & (IS_TEXT | IS_POINTER));
+    return type_is_class(type) && (traits_of(type) & (IS_TEXT | IS_POINTER));
 }

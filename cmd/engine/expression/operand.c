@@ -76,11 +76,9 @@ struct value decayed(const struct evaluator *evaluator, struct value value)
 
 __int128 integer_of(const struct value *value)
 {
-    const unsigned spare =
-        value->bytes.size && value->bytes.size < 16 ? 128 - 8 * (unsigned)value->bytes.size : 0;
     const unsigned __int128 bits = value_bits(value);
     return is_signed(value->type) || kind_of(value->type) == TYPE_MEMBER_POINTER
-               ? (__int128)(bits << spare) >> spare
+               ? sign_extend_wide(bits, value->bytes.size)
                : (__int128)bits;
 }
 

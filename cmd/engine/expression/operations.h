@@ -220,16 +220,11 @@ static inline bool is_address(const struct type *type)
     return kind_of(type) == TYPE_POINTER || kind_of(type) == TYPE_MEMBER_POINTER;
 }
 
-static inline bool is_class(const struct type *type)
-{
-    return kind_of(type) == TYPE_STRUCTURE || kind_of(type) == TYPE_UNION;
-}
-
 /* Whether operators on it are its class's. The C++ library's classes have them in C too, since the
  * frames of an abort are C's. */
 static inline bool has_operators(const struct evaluator *evaluator, const struct type *type)
 {
-    return is_class(type) &&
+    return type_is_class(type) &&
            (speaks_cxx(evaluator) ||
             (speaks_c(evaluator) && type_is_of_standard_library(type_strip(type))));
 }

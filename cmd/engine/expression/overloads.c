@@ -2,7 +2,7 @@
 #include "cmd/engine/expression/classes.h"
 #include "index/names/key.h"
 
-enum { OBJECT_QUALIFIERS = TYPE_IS_CONST | TYPE_IS_VOLATILE, MAX_PARTS_COMPARED = 10000 };
+enum { OBJECT_QUALIFIERS = TYPE_IS_CONST | TYPE_IS_VOLATILE };
 
 static uint32_t qualifiers_of(const struct type *type)
 {
@@ -66,7 +66,7 @@ static bool compare_types(const struct type *a, const struct type *b, int *budge
 
 bool is_same_type(const struct type *a, const struct type *b)
 {
-    return compare_types(a, b, &(int){MAX_PARTS_COMPARED});
+    return compare_types(a, b, &(int){MAX_PARTS_VISITED});
 }
 
 const struct type *class_of_method(const struct type *function)
@@ -104,7 +104,7 @@ struct value overload_by_signature(const struct evaluator *evaluator, struct val
     size_t count = 0, exact_count = 0;
     array_each (function, &functions) {
         if ((function->type->flags & TYPE_IS_OF_SYMBOL) ||
-            !compare_parameters(function->type, signature, &(int){MAX_PARTS_COMPARED}))
+            !compare_parameters(function->type, signature, &(int){MAX_PARTS_VISITED}))
             continue;
         if (object_qualifiers(function->type) == qualifiers) {
             exact = function;
@@ -122,15 +122,10 @@ struct value overload_by_signature(const struct evaluator *evaluator, struct val
                : failure(evaluator, "no member function matches that type instantiation");
 }
 
-static const struct type *referent_of(const struct type *type)
-{
-    return type_strip(kind_of(type) == TYPE_REFERENCE ? type_strip(type)->target : type);
-}
-
 static bool needs_no_conversion(const struct type *parameter, const struct type *argument)
 {
-    parameter = referent_of(parameter);
-    argument = referent_of(argument);
+    parameter = type_strip(type_referent(parameter));
+    argument = type_strip(type_referent(argument));
     if (parameter->kind == TYPE_POINTER &&
         (argument->kind == TYPE_POINTER || argument->kind == TYPE_ARRAY))
         return is_same_type(type_strip(parameter->target), type_strip(argument->target));
@@ -195,7 +190,7 @@ bool result_of_method(const struct evaluator *evaluator, const struct type *clas
                       struct values arguments, struct value *out)
 {
     method_array methods = {0};
-    list_methods(class, name, 0, &(int){MAX_PARTS_COMPARED}, &methods);
+    list_methods(class, name, 0, &(int){MAX_PARTS_VISITED}, &methods);
     /* The object's qualifiers choose between the two of a pair. */
     size_t fitting = 0;
     array_each (method, &methods) {

@@ -117,8 +117,7 @@ static struct node *parse_primary(struct parser *parser)
                                   .name = take_text(parser, identifier_length(parser->at)) + 1});
     if (speaks_rust(parser->evaluator))
         return parse_rust_primary(parser);
-    if (strncmp(parser->at, ANONYMOUS_SCOPE, strlen(ANONYMOUS_SCOPE)) != 0 &&
-        take_token(parser, "("))
+    if (!starts_with(parser->at, ANONYMOUS_SCOPE) && take_token(parser, "("))
         return parse_parenthesized(parser);
     if (take_token(parser, "{"))
         return parse_braced(parser);
@@ -158,7 +157,7 @@ static struct node *parse_subscript(struct parser *parser, const struct node *ob
 {
     const bool is_rust = speaks_rust(parser->evaluator);
     const struct node *first =
-        is_rust && strncmp(parser->at, "..", 2) == 0 ? NULL : parse_comma(parser);
+        is_rust && starts_with(parser->at, "..") ? NULL : parse_comma(parser);
     struct node node = {NODE_INDEX, .left = object, .right = first};
     const bool is_inclusive = is_rust && take_token(parser, "..=");
     if (is_inclusive || (is_rust && take_token(parser, ".."))) {

@@ -23,7 +23,7 @@ static const char *skip_arguments(const char *text)
 
 static size_t component_length(const char *text)
 {
-    if (strncmp(text, ANONYMOUS_SCOPE, strlen(ANONYMOUS_SCOPE)) == 0)
+    if (starts_with(text, ANONYMOUS_SCOPE))
         return strlen(ANONYMOUS_SCOPE);
     return (*text == '~') + identifier_length(text + (*text == '~'));
 }
@@ -37,7 +37,7 @@ static void append_component(struct parser *parser, struct buffer *name)
         parser_move(parser, quote + 1);
         return;
     }
-    if (is_rust && strncmp(parser->at, "r#", 2) == 0 && identifier_length(parser->at + 2))
+    if (is_rust && starts_with(parser->at, "r#") && identifier_length(parser->at + 2))
         parser->at += 2;
     if (!component_length(parser->at)) {
         *parser->at == '\'' ? parser_fail(parser, "Unmatched single quote.") : syntax_error(parser);
@@ -47,7 +47,7 @@ static void append_component(struct parser *parser, struct buffer *name)
         append_operator_name(parser, name);
     else
         buffer_string(name, take_text(parser, component_length(parser->at)));
-    const char *start = parser->at + (is_rust && strncmp(parser->at, "::<", 3) == 0 ? 2 : 0);
+    const char *start = parser->at + (is_rust && starts_with(parser->at, "::<") ? 2 : 0);
     const char *end = *start == '<' ? skip_arguments(start) : NULL;
     /* C has no templates, but its frames show the types of C++, and `::` tells of one. */
     if (end && speaks_c(parser->evaluator) && !strstr(buffer_text(name), "::") &&
@@ -93,7 +93,7 @@ static const struct type *find_builtin(const struct parser *parser, const char *
 static size_t path_length(const char *text)
 {
     size_t length = identifier_length(text);
-    while (length && strncmp(text + length, "::", 2) == 0 && identifier_length(text + length + 2))
+    while (length && starts_with(text + length, "::") && identifier_length(text + length + 2))
         length += 2 + identifier_length(text + length + 2);
     return length;
 }

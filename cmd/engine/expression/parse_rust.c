@@ -57,7 +57,7 @@ static struct node *find_path(struct parser *parser, const char *path)
         path = with_whole_arguments(parser, path);
         parser->depth--;
     }
-    struct node *found = strncmp(path, "::", 2) == 0
+    struct node *found = starts_with(path, "::")
                              ? find_spelled(parser, arena_format(parser->arena, "crate%s", path))
                              : NULL;
     return found ?: find_spelled(parser, path);

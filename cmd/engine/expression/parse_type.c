@@ -121,9 +121,7 @@ static const struct type *parse_typeof(struct parser *parser)
                             operand->kind == NODE_POINTED_TO;
     if (!is_decltype || !is_reached || !value.in_memory || kind_of(value.type) == TYPE_REFERENCE)
         return value.type;
-    return type_make(parser->program,
-                     (struct type){TYPE_REFERENCE, .size = arch_of(parser->evaluator)->word_size,
-                                   .target = value.type});
+    return type_reference_to(parser->program, value.type, false);
 }
 
 const struct type *parse_specifiers(struct parser *parser)
@@ -230,12 +228,9 @@ static bool opens_inner_declarator(const char *text)
 /* NULL if no *, & or Class::* is next. */
 static const struct type *parse_indirection(struct parser *parser, const struct type *target)
 {
-    const uint64_t word = parser->program->process.arch->word_size;
     const bool is_rvalue = take_token(parser, "&&");
     if (is_rvalue || take_token(parser, "&"))
-        return type_make(
-            parser->program,
-            (struct type){TYPE_REFERENCE, is_rvalue ? TYPE_IS_RVALUE : 0, word, .target = target});
+        return type_reference_to(parser->program, target, is_rvalue);
     if (take_token(parser, "*"))
         return type_pointer_to(parser->program, target);
     if (!opens_member_pointer(parser->at))
@@ -297,7 +292,7 @@ bool opens_parameters(const struct parser *parser)
     }
     struct parser trial = *parser;
     if (!identifier_length(trial.at) && !is_token(trial.at, "::") &&
-        !span_starts_with(span_of_string(trial.at), ANONYMOUS_SCOPE))
+        !starts_with(trial.at, ANONYMOUS_SCOPE))
         return false;
     const char *name = take_name(&trial);
     return !trial.result.error && *name != '$' && find_type(parser, name) &&

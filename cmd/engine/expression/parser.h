@@ -6,8 +6,7 @@
 
 #include "cmd/engine/expression/operations.h"
 #include "cmd/engine/expression/tree.h"
-
-#define ANONYMOUS_SCOPE "(anonymous namespace)"
+#include "core/base/brackets.h"
 
 struct parser {
     const struct evaluator *evaluator;

@@ -13,11 +13,6 @@ union number {
     real widest;
 };
 
-static unsigned __int128 low_bits(unsigned __int128 bits, int count)
-{
-    return bits & (((unsigned __int128)1 << count) - 1);
-}
-
 /* Of the formats of two bytes: bfloat16, or IEEE's half. */
 static int short_fraction_bits(const struct type *type)
 {

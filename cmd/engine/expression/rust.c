@@ -90,7 +90,7 @@ struct value rust_field(const struct evaluator *evaluator, struct value object, 
         return member_of(evaluator, object, NULL, name, false);
     const char *own = is_digit(*name) ? arena_format(context->arena, "__%s", name) : name;
     struct value field;
-    return is_class(object.type) && value_find_member(context, object, own, &field)
+    return type_is_class(object.type) && value_find_member(context, object, own, &field)
                ? field
                : missing_field(evaluator, object.type, name, is_variant);
 }
@@ -129,7 +129,7 @@ struct value rust_element(const struct evaluator *evaluator, struct value sequen
 {
     const struct type *type = type_strip(sequence.type);
     if (type->kind == TYPE_POINTER && kind_of(type->target) != TYPE_ARRAY &&
-        !(type->name && (*type->name == '&' || strncmp(type->name, "alloc::boxed::Box<", 18) == 0)))
+        !(type->name && (*type->name == '&' || starts_with(type->name, "alloc::boxed::Box<"))))
         return element_of(evaluator, sequence, index);
     struct value element;
     sequence = rust_innermost(evaluator, sequence);

@@ -64,7 +64,7 @@ struct value rust_method(const struct evaluator *evaluator, struct value object,
     if (!arguments.count && (strcmp(name, "get") == 0 || strcmp(name, "borrow") == 0)) {
         /* It is the cell that is meant, not an Rc around it. */
         const char *type = type_strip(object.type)->name ?: "";
-        if (strncmp(type, "alloc::", 7) == 0 && rust_held(evaluator, object, &result))
+        if (starts_with(type, "alloc::") && rust_held(evaluator, object, &result))
             object = result;
         return rust_held(evaluator, object, &result) ? result
                : object.error                        ? object

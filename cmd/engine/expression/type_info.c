@@ -33,9 +33,9 @@ static bool find_in_module(struct process *process, struct module *module, uint6
     const struct symbols *symbols = binary ? binary_symbols(binary) : NULL;
     for (uint32_t number = 1; symbols && number < symbols_count(symbols); number++) {
         const struct symbol symbol = symbols_get(symbols, number);
-        if (strncmp(symbol.name, "_ZTI", 4) != 0 || symbol.section == SHN_UNDEF)
+        if (!starts_with(symbol.name, "_ZTI") || symbol.section == SHN_UNDEF)
             continue;
-        AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol.name, "@"), symbol.name);
+        AUTO_FREE char *bare = symbol_without_version(symbol.name);
         AUTO_BUFFER text = {0};
         demangle(bare, NAME_AS_SYMBOL, &text);
         if (span_starts_with(buffer_span(&text), opening) &&
@@ -68,8 +68,7 @@ struct value evaluate_typeid(const struct evaluator *evaluator, const struct nod
     struct value object = evaluate_type(evaluator, node);
     if (object.error || evaluator->wants_only_type)
         return object.error ? object : value_at(info, 0);
-    const struct type *type = type_strip(object.type);
-    type = type->kind == TYPE_REFERENCE ? type->target : type;
+    const struct type *type = type_referent(object.type);
     if (node->kind == NODE_TYPE || !type_has_virtual_table(type))
         return find_by_symbol(evaluator, info, type);
     /* The word before a virtual table's first function points at it. */

@@ -21,8 +21,7 @@ static bool has_aliases(struct binary *binary, uint64_t address)
 static bool may_be_unmangled_cxx(struct binary *binary, const char *name)
 {
     return strcmp(name, "main") == 0 ||
-           (strncmp(name, "_Z", 2) != 0 &&
-            symbol_is_dynamic(&binary->exported, "__gxx_personality_v0"));
+           (!is_mangled_cxx(name) && symbol_is_dynamic(&binary->exported, "__gxx_personality_v0"));
 }
 
 /* gdb prefers DWARF's name for code. That takes a record, so it is read only where it can differ.
@@ -31,7 +30,7 @@ static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *sy
 {
     const bool is_clone = strchr(symbol->name, '.');
     /* Rust's older mangling ends in a hash, "17h" and 16 digits; its newer one starts with _R. */
-    const bool is_rust = strstr(symbol->name, "17h") || strncmp(symbol->name, "_R", 2) == 0;
+    const bool is_rust = strstr(symbol->name, "17h") || starts_with(symbol->name, "_R");
     const bool is_lambda = strstr(symbol->name, "Ul"); /* Itanium ABI, <closure-type-name> */
     const bool may_be_fortran = (*symbol->name && symbol->name[strlen(symbol->name) - 1] == '_') ||
                                 strstr(symbol->name, "_MOD_");
@@ -96,11 +95,10 @@ static void name_code(struct program *program, struct module *module, struct sym
         const struct origin origin = origin_get(record.pool, record_scope(&record).origin);
         if (origin.symbol &&
             (record.entry <= address - module->bias || symbol->address != address - module->bias)) {
-            const bool is_built = origin.shown && strncmp(origin.symbol, "_Z", 2) != 0;
+            const bool is_built = origin.shown && !is_mangled_cxx(origin.symbol);
             const bool has_signature =
-                is_built &&
-                (strstr(origin.shown, "<lambda") ||
-                 (language_is_cxx(record.language) && strncmp(symbol->name, "_Z", 2) != 0));
+                is_built && (strstr(origin.shown, "<lambda") ||
+                             (language_is_cxx(record.language) && !is_mangled_cxx(symbol->name)));
             symbol->address = record.entry;
             if ((record.language == DW_LANG_Rust || language_is_fortran(record.language)) &&
                 origin.shown)
@@ -141,7 +139,7 @@ static void name_address(struct program *program, struct module *module, uint64_
         return;
     buffer_string(out, " <");
     /* A function of C keeps the name that DWARF gives it, without the suffix of a clone. */
-    if (is_raw && (!is_code || strncmp(symbol.name, "_Z", 2) == 0))
+    if (is_raw && (!is_code || is_mangled_cxx(symbol.name)))
         buffer_string(out, symbol.name);
     else if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)
         name_code(program, module, &symbol, address, out);

@@ -34,8 +34,7 @@ static bool lists_absent_members(const struct formatter *formatter, const struct
 
 static bool is_elided(const struct formatter *formatter, const struct type *type)
 {
-    return formatter->is_summary &&
-           type_is_aggregate(type->kind == TYPE_REFERENCE ? type->target : type);
+    return formatter->is_summary && type_is_aggregate(type_referent(type));
 }
 
 static void format_any(struct formatter *formatter, struct value value, bool is_part)

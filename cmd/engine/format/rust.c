@@ -67,7 +67,7 @@ static void format_fields(struct formatter *formatter, const struct value *objec
     buffer_string(formatter->out, name[0] == '(' ? "" : name);
     array_each (member, type_members(object->type)) {
         const char *field = member->name ?: "";
-        is_tuple = strncmp(field, "__", 2) == 0;
+        is_tuple = starts_with(field, "__");
         if (has_fields)
             buffer_string(formatter->out, is_pretty ? "," : ", ");
         else

@@ -49,7 +49,7 @@ void append_rust_type_name(const struct type *type, struct buffer *out)
 
 static bool is_positional(const struct member *field)
 {
-    return field->name && strncmp(field->name, "__", 2) == 0;
+    return field->name && starts_with(field->name, "__");
 }
 
 static bool is_tuple(const struct type *type)

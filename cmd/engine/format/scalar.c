@@ -14,10 +14,10 @@ static void format_magnitude(unsigned __int128 number, struct buffer *out)
 
 static void format_integer(const struct value *value, struct buffer *out)
 {
-    const unsigned spare = 128 - 8 * (unsigned)MIN(MAX(value->bytes.size, 1), 16);
     unsigned __int128 bits = value_bits(value);
-    if ((value->type->flags & TYPE_IS_SIGNED) && (__int128)(bits << spare) < 0) {
-        bits = -(bits << spare) >> spare;
+    const __int128 number = sign_extend_wide(bits, value->bytes.size);
+    if ((value->type->flags & TYPE_IS_SIGNED) && number < 0) {
+        bits = -(unsigned __int128)number;
         buffer_byte(out, '-');
     }
     format_magnitude(bits, out);

@@ -2,7 +2,7 @@
 
 #include "core/base/brackets.h"
 
-enum { MAX_BASES_VISITED = 10000, MAX_PARTS_COMPARED = 1000 };
+enum { MAX_PARTS_COMPARED = 1000 };
 
 static void add_all(struct aliases *aliases, const struct members *members, enum member_kind kind)
 {
@@ -27,7 +27,7 @@ static void add_typedefs(struct aliases *aliases, const struct type *type, int d
 
 void aliases_add_typedefs(struct aliases *aliases, const struct type *type)
 {
-    add_typedefs(aliases, type, 0, &(int){MAX_BASES_VISITED});
+    add_typedefs(aliases, type, 0, &(int){MAX_PARTS_VISITED});
 }
 
 static bool is_same(const struct type *a, const struct type *b, int *budget)
@@ -79,18 +79,13 @@ static const char *alias_of_name(const struct aliases *aliases, struct span name
     return NULL;
 }
 
-static bool starts_with(const char *text, const char *word)
-{
-    return strncmp(text, word, strlen(word)) == 0;
-}
-
 /* The length of the name that opens the text, with its scopes and template arguments. */
 static size_t name_length(const char *text)
 {
     struct name_scanner scanner = name_scan(text, SIZE_MAX);
     for (char mark; (mark = name_next_mark(&scanner));) {
         const char *at = text + scanner.offset;
-        if (!scanner.is_outside || starts_with(at, "(anonymous namespace)"))
+        if (!scanner.is_outside || starts_with(at, ANONYMOUS_SCOPE))
             continue;
         if (strchr(",>*&()[", mark) || starts_with(at, " const") || starts_with(at, " volatile") ||
             (mark == ' ' && strchr(">([", at[1])))

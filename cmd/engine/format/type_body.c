@@ -171,12 +171,12 @@ static bool is_constructor(const struct type *type, const char *name)
 static bool is_conversion(const char *name)
 {
     static const char opening[] = "operator ";
-    if (strncmp(name, opening, strlen(opening)) != 0)
+    if (!starts_with(name, opening))
         return false;
     name += strlen(opening);
     const size_t length = strcspn(name, " [");
-    return !(length == 3 && strncmp(name, "new", 3) == 0) &&
-           !(length == 6 && strncmp(name, "delete", 6) == 0);
+    return !(length == 3 && starts_with(name, "new")) &&
+           !(length == 6 && starts_with(name, "delete"));
 }
 
 static void append_signature(const struct body *body, const struct type *function,

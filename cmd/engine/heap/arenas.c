@@ -91,8 +91,7 @@ static uint64_t find_main_arena(struct heap *heap, struct module *module)
 
 static struct module *c_library(const struct process *process)
 {
-    const module_array *order =
-        process->link_order.count ? &process->link_order : &process->modules;
+    const module_array *order = process_load_order(process);
     array_each (each, order) {
         const char *name = basename((*each)->path);
         if (strstr((*each)->link_name ?: "", "libc.so.6") || strstr(name, "libc.so.6") == name ||

@@ -55,6 +55,6 @@ const char *class_of_virtual_table(struct program *program, uint64_t table, stru
     if (!binary || !symbols_at(binary_symbols(binary), table - 1 - module->bias, &symbol) ||
         table - module->bias - symbol.address < 2 * word)
         return name;
-    AUTO_FREE char *mangled = string_format("%.*s", (int)strcspn(symbol.name, "@"), symbol.name);
+    AUTO_FREE char *mangled = symbol_without_version(symbol.name);
     return demangled_after(mangled, "vtable for ", arena);
 }

@@ -2,26 +2,11 @@
 
 #include "cmd/engine/value/locals.h"
 
-static bool holds_address(struct builder *builder, const struct die *die, uint64_t address)
+bool read_function_at(struct builder *builder, uint64_t address, struct die *out)
 {
-    die_ranges(die, &builder->ranges);
-    array_each (range, &builder->ranges)
-        if (range_holds(*range, address))
-            return true;
-    return false;
-}
-
-/* Moves `die` to the inlined call or the block in it that holds the address. */
-static bool enter_scope(struct builder *builder, struct die *die, uint64_t address)
-{
-    struct die child;
-    die_each_child (&child, die)
-        if ((child.tag == DW_TAG_lexical_block || child.tag == DW_TAG_inlined_subroutine) &&
-            holds_address(builder, &child, address)) {
-            *die = child;
-            return true;
-        }
-    return false;
+    struct range gap = {0, UINT64_MAX};
+    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
+    return function && die_read(builder->unit, function->die_offset, out);
 }
 
 bool read_call(const struct frame *frame, struct call *out)
@@ -35,13 +20,10 @@ bool read_call(const struct frame *frame, struct call *out)
     out->frame = *frame;
     out->index = info->index;
     out->builder = index_builder(info->index, unit);
-    struct range gap = {0, UINT64_MAX};
-    const struct function_range *function =
-        unit_function_at(&out->builder->functions, info->address, &gap);
-    if (!function || !die_read(out->builder->unit, function->die_offset, &out->concrete))
+    if (!read_function_at(out->builder, info->address, &out->concrete))
         return false;
     for (size_t depth = info->level_count - 1 - (size_t)(level - info->levels); depth;) {
-        if (!enter_scope(out->builder, &out->concrete, info->address))
+        if (!die_inner_scope(&out->concrete, info->address, &out->concrete))
             return false;
         depth -= out->concrete.tag == DW_TAG_inlined_subroutine;
     }

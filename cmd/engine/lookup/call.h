@@ -12,6 +12,8 @@ struct call {
 };
 
 bool read_call(const struct frame *frame, struct call *out);
+/* The function that has an address of the file. */
+bool read_function_at(struct builder *builder, uint64_t address, struct die *out);
 /* The DIE that all copies of a function lead to. */
 struct die original_of(struct die die);
 bool is_named(const struct die *die, const char *name);

@@ -3,8 +3,6 @@
 #include "cmd/engine/value/locals.h"
 #include "core/elf/demangle.h"
 
-enum { MAX_CLASSES_LISTED = 1000 };
-
 struct completions {
     const char *prefix;
     struct arena *arena;
@@ -81,7 +79,7 @@ static void sort_once_each(string_array *names)
 void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
                         string_array *out)
 {
-    struct completions completions = {prefix, arena, out, MAX_CLASSES_LISTED, scope->ignores_case};
+    struct completions completions = {prefix, arena, out, MAX_PARTS_VISITED, scope->ignores_case};
     local_array locals = {0};
     if (scope->frame)
         frame_locals(scope->frame, &locals);

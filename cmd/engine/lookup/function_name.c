@@ -66,7 +66,7 @@ static bool part_matches(struct span whole, struct span wanted)
 
 bool function_name_matches(const char *whole, const char *wanted, bool is_qualified)
 {
-    const bool is_global = strncmp(wanted, "::", 2) == 0;
+    const bool is_global = starts_with(wanted, "::");
     struct parts own, asked;
     if (!split(whole, &own) || !split(wanted + (is_global ? 2 : 0), &asked) ||
         asked.count > own.count || ((is_qualified || is_global) && asked.count < own.count))

@@ -7,27 +7,6 @@
 
 typedef ARRAY(struct die) die_array;
 
-bool find_inner_scope(const struct die *outer, uint64_t address, range_array *ranges,
-                      struct die *out)
-{
-    die_each_child (out, outer) {
-        if (out->tag != DW_TAG_lexical_block && out->tag != DW_TAG_inlined_subroutine)
-            continue;
-        die_ranges(out, ranges);
-        array_each (range, ranges)
-            if (range->start <= address && address < range->end)
-                return true;
-    }
-    return false;
-}
-
-bool read_function_at(struct builder *builder, uint64_t address, struct die *out)
-{
-    struct range gap = {0, UINT64_MAX};
-    const struct function_range *function = unit_function_at(&builder->functions, address, &gap);
-    return function && die_read(builder->unit, function->die_offset, out);
-}
-
 /* The frame's function, inlined or not, and then its blocks around the pc. */
 static void list_blocks(struct builder *builder, const struct frame *frame, die_array *out)
 {
@@ -37,9 +16,8 @@ static void list_blocks(struct builder *builder, const struct frame *frame, die_
     struct die die;
     if (!read_function_at(builder, address, &die))
         return;
-    range_array ranges = {0};
     array_push(out, die);
-    while (out->count < MAX_NESTING && find_inner_scope(array_last(out), address, &ranges, &die)) {
+    while (out->count < MAX_NESTING && die_inner_scope(array_last(out), address, &die)) {
         if (die.tag == DW_TAG_inlined_subroutine) {
             if (!calls_left)
                 break;
@@ -48,7 +26,6 @@ static void list_blocks(struct builder *builder, const struct frame *frame, die_
         }
         array_push(out, die);
     }
-    array_deinit(&ranges);
 }
 
 /* A copy of a function leaves some to its abstract origin, and a method to its declaration. */

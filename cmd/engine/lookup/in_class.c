@@ -1,8 +1,6 @@
 /* Names that a class, its bases or an enumeration declare. */
 #include "cmd/engine/lookup/scopes.h"
 
-enum { MAX_CLASSES_SEARCHED = 10000 };
-
 struct class_search {
     const struct name_scope *scope;
     const struct name_query *query;
@@ -149,7 +147,7 @@ bool find_in_type(const struct name_scope *scope, const struct type *type,
     struct class_search search = {scope,
                                   query,
                                   name_part_hash(name_last_part(query->name)),
-                                  MAX_CLASSES_SEARCHED,
+                                  MAX_PARTS_VISITED,
                                   out,
                                   .reads_declarations = true};
     const enum type_kind kind = type_strip(type)->kind;
@@ -163,7 +161,7 @@ bool find_from_class(const struct name_scope *scope, const struct type *class,
     struct class_search search = {scope,
                                   query,
                                   name_part_hash(name_last_part(query->name)),
-                                  MAX_CLASSES_SEARCHED,
+                                  MAX_PARTS_VISITED,
                                   out,
                                   true,
                                   reads_declarations};

@@ -15,7 +15,7 @@ static bool has_parameters(struct span part)
 static bool is_named(const struct name_query *query, const char *symbol)
 {
     static const enum name_style styles[] = {NAME_AS_DEFINED, NAME_WITH_PARAMETERS};
-    AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol, "@"), symbol);
+    AUTO_FREE char *bare = symbol_without_version(symbol);
     for (size_t i = 0; i < COUNT_OF(styles); i++) {
         AUTO_BUFFER text = {0};
         demangle(bare, styles[i], &text);
@@ -55,7 +55,7 @@ struct name_match find_overload(const struct name_query *query)
 
 static bool has_internal_linkage(const char *symbol)
 {
-    return strncmp(symbol, "_ZL", 3) == 0 || strstr(symbol, "_GLOBAL__N");
+    return starts_with(symbol, "_ZL") || strstr(symbol, "_GLOBAL__N");
 }
 
 /* Static functions of two units only share a name. */
@@ -80,7 +80,7 @@ typedef ARRAY(struct overload) overload_array;
 /* A constructor or a destructor has several symbols for one signature, as a versioned name has. */
 static void add_overload(overload_array *overloads, const struct symbol *symbol)
 {
-    AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol->name, "@"), symbol->name);
+    AUTO_FREE char *bare = symbol_without_version(symbol->name);
     AUTO_BUFFER text = {0};
     demangle(bare, NAME_WITH_PARAMETERS, &text);
     const struct overload overload = {hash_bytes(buffer_span(&text)), *symbol};
@@ -108,7 +108,7 @@ static struct values overloads_of(const struct name_scope *scope, const struct n
     struct symbol own;
     if (binary &&
         symbols_at(binary_symbols(binary), meaning->value.address - match->module->bias, &own) &&
-        strncmp(own.name, "_Z", 2) == 0) {
+        is_mangled_cxx(own.name)) {
         array_each (each, symbols_for(query, binary)) {
             const struct symbol symbol = symbols_get(binary_symbols(binary), each->number);
             if (each->key == match->entry.key && symbol.type == STT_FUNC &&

@@ -40,7 +40,7 @@ static void list_enclosing(const char *function, const char *cxx_name, u64_array
 
 static bool take_prefix(const char **name, const char *prefix)
 {
-    const bool has_it = span_starts_with(span_of_string(*name), prefix);
+    const bool has_it = starts_with(*name, prefix);
     *name += has_it ? strlen(prefix) : 0;
     return has_it;
 }

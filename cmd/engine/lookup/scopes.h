@@ -33,11 +33,7 @@ const struct type *find_class_around(const struct name_query *query, const char 
 /* in_function.c. Whether a variable is the same in every call. */
 bool location_is_static(struct span location);
 
-/* in_block.c. The function, and the block or inlined call directly in `outer`, that has an address.
- * `ranges` is room to work in. */
-bool read_function_at(struct builder *builder, uint64_t address, struct die *out);
-bool find_inner_scope(const struct die *outer, uint64_t address, range_array *ranges,
-                      struct die *out);
+/* in_block.c */
 enum block_choice { OPEN_BLOCKS, ALL_BLOCKS };
 /* A type, an enumerator or a template parameter of the frame's function. */
 bool find_local_declaration(const struct name_scope *scope, const struct name_query *query,

@@ -14,9 +14,9 @@ static bool is_in_name(char c)
 
 static size_t space_length(const char *text)
 {
-    if (strncmp(text, "//", 2) == 0)
+    if (starts_with(text, "//"))
         return strlen(text);
-    if (strncmp(text, "/*", 2) != 0)
+    if (!starts_with(text, "/*"))
         return strspn(text, " \t\r\n");
     const char *end = strstr(text + 2, "*/");
     return end ? (size_t)(end + 2 - text) : strlen(text);
@@ -63,7 +63,7 @@ struct token token_at(const char *text)
         length += more;
     if (length)
         return token_of(TOKEN_SPACE, text, length);
-    const size_t prefix = strncmp(text, "u8", 2) == 0 ? 2 : strchr("LuU", *text) != NULL;
+    const size_t prefix = starts_with(text, "u8") ? 2 : strchr("LuU", *text) != NULL;
     const char quote = text[prefix];
     if ((quote == '"' || quote == '\'') && (length = quoted_length(text + prefix)))
         return token_of(TOKEN_QUOTED, text, prefix + length);

@@ -315,7 +315,7 @@ void program_take_diagnostics(struct program *program, struct diag *into)
 
 struct index *program_index(struct program *program, struct module *module)
 {
-    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    struct binary *binary = module_binary(&program->process, module);
     return binary && program_gives(program, GIVES_RECORDS)
                ? session_index(program->session, binary, RECORD_ARGUMENTS)
                : NULL;
@@ -323,7 +323,7 @@ struct index *program_index(struct program *program, struct module *module)
 
 struct index *program_detailed_index(struct program *program, struct module *module)
 {
-    struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    struct binary *binary = module_binary(&program->process, module);
     return binary && program_gives(program, GIVES_RECORDS)
                ? session_index(program->session, binary, RECORD_LOCALS)
                : NULL;

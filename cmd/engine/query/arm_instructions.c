@@ -5,7 +5,7 @@
 static char contents_at(struct process *process, bool guesses_thumb, uint64_t address)
 {
     struct module *module = process_module_at(process, address);
-    struct binary *binary = module ? module_binary(process, module) : NULL;
+    struct binary *binary = module_binary(process, module);
     const struct section *section =
         binary ? elf_section_at(binary->elf, address - module->bias) : NULL;
     struct symbol symbol;

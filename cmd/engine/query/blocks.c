@@ -1,8 +1,10 @@
 /* Blocks. Local ones are the scopes of a detailed record, so an indexed program needs no DWARF. */
 #include "cmd/engine/query/blocks.h"
 
+#include "cmd/engine/lookup/call.h"
 #include "cmd/engine/lookup/scopes.h"
 #include "cmd/engine/value/locals.h"
+#include "dwarf/info/lists.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/records/builder.h"
 
@@ -142,12 +144,8 @@ bool block_read_die(const struct block *block, uint32_t depth, struct die *out)
     struct unit *unit = block->info->record.flags & RECORD_IS_FOLDED ? NULL : block_unit(block);
     const uint64_t address = block->info->address;
     bool is_found = unit && read_function_at(index_builder(block->index, unit), address, out);
-    range_array ranges = {0};
-    for (; is_found && depth; depth--) {
-        const struct die outer = *out;
-        is_found = find_inner_scope(&outer, address, &ranges, out);
-    }
-    array_deinit(&ranges);
+    for (; is_found && depth; depth--)
+        is_found = die_inner_scope(out, address, out);
     return is_found;
 }
 

@@ -34,8 +34,7 @@ enum { MOST_STEPS = 16 };
 static const struct holder *holder_named(const char *name)
 {
     static const struct holder control_block = {.member = "c"};
-    if (span_starts_with(span_of_string(name), "boost::coroutines2::") &&
-        strstr(name, ">::control_block"))
+    if (starts_with(name, "boost::coroutines2::") && strstr(name, ">::control_block"))
         return &control_block;
     const size_t length = strcspn(name, "<");
     for (size_t i = 0; i < COUNT_OF(holders); i++)

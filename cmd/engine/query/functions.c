@@ -2,6 +2,7 @@
 
 #include "cmd/engine/format/address_name.h"
 #include "cmd/engine/query/question.h"
+#include "core/elf/demangle.h"
 
 bool code_describe(struct program *program, uint64_t address, struct code_facts *out,
                    struct error *error)
@@ -51,7 +52,7 @@ static bool append_mangled_function(struct program *program, uint64_t address, s
         return false;
     const char *name = origin_get(record.pool, record_scope(&record).origin).symbol;
     address -= module->bias;
-    if (!name || strncmp(name, "_Z", 2) != 0 || address < record.entry)
+    if (!name || !is_mangled_cxx(name) || address < record.entry)
         return false;
     if (address == record.entry)
         buffer_format(out, " <%s>", name);

@@ -38,7 +38,7 @@ bool program_find_main(struct program *program, uint64_t *address, uint16_t *lan
     bool is_found;
     until_sound (program) {
         struct module *module = program->process.executable;
-        struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+        struct binary *binary = module_binary(&program->process, module);
         is_found = binary && find_main(program, binary, &record);
     }
     if (is_found) {

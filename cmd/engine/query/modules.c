@@ -48,7 +48,7 @@ bool program_read_string(struct program *program, uint64_t address, size_t limit
 static struct module_facts describe_module(struct process *process, struct module *module,
                                            struct arena *arena)
 {
-    struct module_facts facts = {.name = module->link_name ?: module->path,
+    struct module_facts facts = {.name = module_loaded_name(module),
                                  .path = module->path,
                                  .start = module->range.start,
                                  .is_vdso = module->is_vdso};
@@ -83,33 +83,28 @@ bool program_executable(struct program *program, struct arena *arena, struct mod
     return process->executable != NULL;
 }
 
-static const module_array *in_order_of_loading(const struct process *process)
-{
-    return process->link_order.count ? &process->link_order : &process->modules;
-}
-
 void program_list_library_names(struct program *program, string_array *out)
 {
-    array_each (module, in_order_of_loading(&program->process))
+    array_each (module, process_load_order(&program->process))
         if (*module != program->process.executable && !(*module)->is_vdso)
-            array_push(out, (*module)->link_name ?: (*module)->path);
+            array_push(out, module_loaded_name(*module));
 }
 
 struct module_list program_libraries(struct program *program, const char *part, struct arena *arena)
 {
     struct process *process = &program->process;
-    const module_array *modules = in_order_of_loading(process);
+    const module_array *modules = process_load_order(process);
     struct module_facts *items = arena_allocate(arena, modules->count * sizeof *items);
     size_t count = 0;
     array_each (module, modules)
-        if (*module != process->executable && strstr((*module)->link_name ?: (*module)->path, part))
+        if (*module != process->executable && strstr(module_loaded_name(*module), part))
             items[count++] = describe_module(process, *module, arena);
     return (struct module_list){items, count};
 }
 
 struct module_id id_of_module(struct program *program, struct module *module)
 {
-    const struct binary *binary = module ? module_binary(&program->process, module) : NULL;
+    const struct binary *binary = module_binary(&program->process, module);
     if (!binary)
         return (struct module_id){0};
     const struct stat *status = &binary->elf->mapping.status;
@@ -180,7 +175,7 @@ static bool find_symbol(struct process *process, uint64_t address, struct arena 
                         struct symbol_facts *out)
 {
     struct module *module = process_module_at(process, address);
-    struct binary *binary = module ? module_binary(process, module) : NULL;
+    struct binary *binary = module_binary(process, module);
     if (!binary)
         return false;
     address -= module->bias;
@@ -198,7 +193,7 @@ static bool find_symbol(struct process *process, uint64_t address, struct arena 
                                  .offset = address - symbol.address,
                                  .section = section->name};
     if (module != process->executable)
-        out->module = module->link_name ?: module->path;
+        out->module = module_loaded_name(module);
     else if (process->modules.count > 1)
         out->module = elf_real_path(binary->elf);
     return true;

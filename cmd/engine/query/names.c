@@ -93,7 +93,7 @@ static void complete_members(const struct type *type, struct member_search *sear
     array_each (member, type_members(type)) {
         const bool is_data = member->kind == MEMBER_FIELD || member->kind == MEMBER_STATIC;
         if (member->name && is_data) {
-            if (span_starts_with(span_of_string(member->name), search->prefix))
+            if (starts_with(member->name, search->prefix))
                 array_push(search->out, arena_string(search->arena, member->name));
         } else if ((member_is_base(member) || member->kind == MEMBER_FIELD) &&
                    --search->bases_left > 0) {
@@ -105,11 +105,10 @@ static void complete_members(const struct type *type, struct member_search *sear
 void name_complete(const struct expression_scope *scope, const char *text, const char *word,
                    struct arena *arena, string_array *out)
 {
-    enum { MAX_BASES = 1000 };
     if (!scope_is_current(scope, NULL))
         return;
     const bool is_member =
-        word > text && (word[-1] == '.' || (word - text > 1 && strncmp(word - 2, "->", 2) == 0));
+        word > text && (word[-1] == '.' || (word - text > 1 && starts_with(word - 2, "->")));
     AUTO_QUESTION question = {0};
     const size_t start = out->count;
     until_sound (scope->program) {
@@ -117,7 +116,7 @@ void name_complete(const struct expression_scope *scope, const char *text, const
         out->count = start;
         if (is_member)
             complete_members(expression_completed_class(evaluator, text) ?: &unknown_type,
-                             &(struct member_search){word, MAX_BASES, arena, out});
+                             &(struct member_search){word, MAX_PARTS_VISITED, arena, out});
         else
             lookup_completions(&evaluator->scope, word, arena, out);
     }

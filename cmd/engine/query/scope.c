@@ -1,6 +1,7 @@
 /* What is in scope at an address. It is read from DWARF, since records keep only what a location
  * means, and not how it was written. */
 #include "cmd/engine/format/location_text.h"
+#include "cmd/engine/lookup/call.h"
 #include "cmd/engine/query/question.h"
 #include "cmd/engine/site.h"
 #include "cmd/engine/value/locals.h"
@@ -21,17 +22,6 @@ struct hashed_name {
     uint64_t bucket;
     struct scoped_name name;
 };
-
-static bool holds_address(const struct die *block, uint64_t address)
-{
-    range_array ranges = {0};
-    bool holds = false;
-    die_ranges(block, &ranges);
-    array_each (range, &ranges)
-        holds |= range_holds(*range, address);
-    array_deinit(&ranges);
-    return holds;
-}
 
 static bool describe(const struct walk *walk, const struct die *die, struct scoped_name *out)
 {
@@ -81,13 +71,9 @@ static void list_block(const struct walk *walk, const struct die *block)
 static bool list_from_inside(const struct walk *walk, const struct die *block, int depth)
 {
     struct die child;
-    die_each_child (&child, block)
-        if ((child.tag == DW_TAG_lexical_block || child.tag == DW_TAG_inlined_subroutine) &&
-            depth < MAX_NESTING && holds_address(&child, walk->address)) {
-            if (!list_from_inside(walk, &child, depth + 1))
-                return false;
-            break;
-        }
+    if (depth < MAX_NESTING && die_inner_scope(block, walk->address, &child) &&
+        !list_from_inside(walk, &child, depth + 1))
+        return false;
     list_block(walk, block);
     return block->tag == DW_TAG_lexical_block;
 }
@@ -109,10 +95,7 @@ static void list_scope(struct program *program, uint64_t address, struct arena *
                               address - module->bias,
                               arena,
                               out};
-    struct range gap = ALL_ADDRESSES;
-    const struct function_range *found =
-        unit_function_at(&walk.builder->functions, walk.address, &gap);
-    if (found && die_read(walk.builder->unit, found->die_offset, &function))
+    if (read_function_at(walk.builder, walk.address, &function))
         list_from_inside(&walk, &function, 0);
 }
 

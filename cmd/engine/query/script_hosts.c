@@ -53,7 +53,7 @@ static void add_host(struct process *process, struct module *module, struct aren
         return;
     binary_dwarf_file(binary);
     struct script_host host = {
-        .name = arena_string(arena, module->link_name ?: module->path),
+        .name = arena_string(arena, module_loaded_name(module)),
         .file = arena_string(arena, elf_real_path(binary->elf)),
         .debug_file = binary->debug ? arena_string(arena, elf_real_path(binary->debug)) : NULL};
     struct section *section = elf_section(binary->elf, ".debug_gdb_scripts")
@@ -76,7 +76,7 @@ void program_script_hosts(struct program *program, library_filter *passes, void 
     struct process *process = &program->process;
     if (process->executable)
         add_host(process, process->executable, arena, out);
-    array_each (module, process->link_order.count ? &process->link_order : &process->modules)
+    array_each (module, process_load_order(process))
         if (*module != process->executable && !(*module)->is_vdso &&
             passes(context, (*module)->path))
             add_host(process, *module, arena, out);

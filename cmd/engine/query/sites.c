@@ -114,7 +114,7 @@ static void append_whole_name(struct search *search, const struct die *die, uint
         symbols_at(binary_symbols(search->module->binary), entry, &symbol) &&
         symbol.address == entry && !strchr(symbol.name, '.'))
         mangled = symbol.name;
-    if (entry && language_is_cxx(die->unit->language) && mangled && strncmp(mangled, "_Z", 2) == 0)
+    if (entry && language_is_cxx(die->unit->language) && mangled && is_mangled_cxx(mangled))
         demangle(mangled, NAME_AS_DEFINED, out);
     else if (language_is_fortran(die->unit->language))
         append_fortran_name(&search->parents, die, out);
@@ -207,7 +207,7 @@ static void add_symbol(struct search *search, const struct symbol *symbol, struc
 {
     const struct site_query *query = search->query;
     AUTO_BUFFER name = {0};
-    AUTO_FREE char *bare = string_format("%.*s", (int)strcspn(symbol->name, "@"), symbol->name);
+    AUTO_FREE char *bare = symbol_without_version(symbol->name);
     demangle(bare, NAME_AS_DEFINED, &name);
     if (strcmp(bare, query->name) != 0 &&
         !function_name_matches(buffer_text(&name), query->name, query->is_qualified))
@@ -240,7 +240,7 @@ static void search_symbols(struct search *search)
             (section->flags & SHF_EXECINSTR))
             add_symbol(search, &symbol, &searched);
     }
-    if (strncmp(search->query->name, "_Z", 2) == 0 &&
+    if (is_mangled_cxx(search->query->name) &&
         symbols_named(binary_symbols(binary), search->query->name, &symbol) &&
         symbol.type == STT_FUNC)
         add_symbol(search, &symbol, &searched);

@@ -278,7 +278,7 @@ static const char *name_function(const struct found *found, struct buffer *out)
     const struct block *block = &found->block;
     const struct record *record = &block->detailed->record;
     const struct origin origin = origin_get(record->pool, block->scope->origin);
-    const bool is_mangled = origin.symbol && strncmp(origin.symbol, "_Z", 2) == 0;
+    const bool is_mangled = origin.symbol && is_mangled_cxx(origin.symbol);
     if (is_mangled && language_is_cxx(record->language)) {
         demangle(origin.symbol, NAME_AS_DEFINED, out);
         return origin.symbol;

@@ -11,7 +11,7 @@ static const char *const tags[] = {
 static enum type_tag tag_of(const char *name)
 {
     for (enum type_tag tag = TAG_STRUCT; tag <= TAG_ENUM; tag++)
-        if (span_starts_with(span_of_string(name), tags[tag]))
+        if (starts_with(name, tags[tag]))
             return tag;
     return TAG_ANY;
 }
@@ -118,10 +118,9 @@ static struct value argument_by_name(const struct evaluator *evaluator, const ch
     const char *text = argument_text(context->arena, list, index);
     if (!text)
         return no_argument(evaluator, index);
-    const bool is_constant =
-        is_digit(*text) || *text == '-' || *text == '\'' || is_token(text, "true") ||
-        is_token(text, "false") ||
-        (*text == '(' && !span_starts_with(span_of_string(text), ANONYMOUS_SCOPE));
+    const bool is_constant = is_digit(*text) || *text == '-' || *text == '\'' ||
+                             is_token(text, "true") || is_token(text, "false") ||
+                             (*text == '(' && !starts_with(text, ANONYMOUS_SCOPE));
     *is_type = !is_constant;
     if (is_constant) {
         struct evaluator plain = *evaluator;
@@ -136,8 +135,7 @@ static struct value argument_by_name(const struct evaluator *evaluator, const ch
 static struct value find_argument(const struct evaluator *evaluator, const struct type *type,
                                   size_t index, bool *is_type)
 {
-    type = type_strip(type);
-    type = type_resolve(type->kind == TYPE_REFERENCE ? type->target : type);
+    type = type_resolve(type_referent(type));
     const struct members *arguments = type_arguments(type);
     if (!arguments->count)
         return argument_by_name(evaluator, type->name, index, is_type);

@@ -63,7 +63,7 @@ bool types_are_same(const struct type *a, const struct type *b)
 {
     const struct type *first = type_strip(a), *second = type_strip(b);
     const bool are_complete = !((first->flags | second->flags) & TYPE_IS_INCOMPLETE);
-    if (is_class(first) && are_complete && first->size != second->size)
+    if (type_is_class(first) && are_complete && first->size != second->size)
         return false;
     return is_same_type(a, b);
 }
@@ -158,11 +158,7 @@ const struct type *type_derive_pointer(struct program *program, const struct typ
 
 const struct type *type_derive_reference(struct program *program, const struct type *target)
 {
-    if (kind_of(target) == TYPE_REFERENCE)
-        return target;
-    return type_make(
-        program,
-        (struct type){TYPE_REFERENCE, .size = program->process.arch->word_size, .target = target});
+    return kind_of(target) == TYPE_REFERENCE ? target : type_reference_to(program, target, false);
 }
 
 const struct type *type_derive_array(struct program *program, const struct type *element,

@@ -138,7 +138,7 @@ bool value_is_optimized_out(const struct held_value *held)
 static struct value class_object(const struct evaluator *evaluator, struct value value)
 {
     const struct value object = object_of(evaluator, value);
-    if (object.error || is_class(object.type))
+    if (object.error || type_is_class(object.type))
         return object;
     if (kind_of(object.type) == TYPE_VOID && kind_of(value.type) == TYPE_POINTER)
         return dereference(evaluator, value); /* which refuses it */
@@ -419,8 +419,7 @@ static struct value read_characters(const struct evaluator *evaluator,
 /* 0 if the type is no string. */
 static uint64_t character_width(const struct type *type)
 {
-    type = type_strip(type);
-    type = type_strip(type->kind == TYPE_REFERENCE ? type->target : type);
+    type = type_strip(type_referent(type));
     const struct type *unit = type_strip(type->target);
     const bool is_text =
         (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) &&

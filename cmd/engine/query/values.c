@@ -224,7 +224,7 @@ static const struct error *read_text(const struct evaluator *evaluator, struct v
 {
     struct frame_context *context = evaluator->scope.context;
     const struct type *type = type_strip(value.type);
-    if (type_strip(type->kind == TYPE_REFERENCE ? type->target : type)->kind == TYPE_STRUCTURE)
+    if (type_strip(type_referent(type))->kind == TYPE_STRUCTURE)
         return expression_text(evaluator, value, out).error;
     const bool has_bytes = !value.in_memory && type->kind == TYPE_ARRAY;
     const size_t width = request.is_wide ? 4 : 1;

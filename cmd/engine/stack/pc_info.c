@@ -72,7 +72,7 @@ static struct source_location location_in(struct program *program, const struct 
         return (struct source_location){0};
     const bool is_library =
         module != program->process.executable && !module->is_vdso && !module->is_generated;
-    const char *library = module->link_name ?: module->path;
+    const char *library = module_loaded_name(module);
     return (struct source_location){
         .module = arena_printable_string(arena, module->path),
         .build_id = module->build_id,

@@ -26,11 +26,6 @@ struct whole {
     const char *path;
 };
 
-static bool is_class_type(const struct type *type)
-{
-    return type_strip(type)->kind == TYPE_STRUCTURE || type_strip(type)->kind == TYPE_UNION;
-}
-
 static struct whole whole_of(const struct variable_node *node, struct frame_context *context,
                              const struct tree_options *options)
 {
@@ -46,10 +41,10 @@ static struct whole whole_of(const struct variable_node *node, struct frame_cont
         whole.type = &unknown_type;
     else if (node->value)
         whole.type = whole.value.type; /* which has the bounds that this object has */
-    else if (type_strip(whole.type)->kind == TYPE_REFERENCE)
-        whole.type = type_strip(whole.type)->target;
+    else
+        whole.type = type_referent(whole.type);
     whole.type = type_resolve(whole.type);
-    if (whole.type->kind != TYPE_POINTER || !is_class_type(whole.type->target))
+    if (whole.type->kind != TYPE_POINTER || !type_is_class(whole.type->target))
         return whole;
     const struct value object = value_dereference(context, whole.value);
     if (!options->as_gdb && value_has_printer(context, options, object))
@@ -218,7 +213,7 @@ static uint64_t visit_target(const struct whole *whole, struct page *page)
 /* Returns how many children there are, and makes those that the page wants. */
 static uint64_t visit_children(const struct whole *whole, struct page *page)
 {
-    if (is_class_type(whole->type))
+    if (type_is_class(whole->type))
         return visit_members(whole, page);
     if (type_is_dimension(whole->type))
         return visit_elements(whole, page);

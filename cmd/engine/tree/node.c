@@ -232,8 +232,7 @@ static bool append_folded(const struct variable_node *node, struct frame_context
     const bool refers_to_nothing = node->reference && value_is_absent(&node->reference->value);
     if (!node->type || node->form.is_string || refers_to_nothing)
         return false;
-    const struct type *type = type_strip(node->type);
-    type = type->kind == TYPE_REFERENCE ? type_strip(type->target) : type;
+    const struct type *type = type_strip(type_referent(node->type));
     if (type_is_dimension(type))
         buffer_format(out, "[%" PRIu64 "]", shape_by_type(node, context, options).child_count);
     else if (!type_is_simple(type))

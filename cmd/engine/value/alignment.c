@@ -1,8 +1,6 @@
 /* A type's alignment: the stated one, or else from those of its members. */
 #include "cmd/engine/value/type.h"
 
-enum { MAX_PARTS_ALIGNED = 10000 };
-
 static uint64_t lowest_bit(uint64_t number)
 {
     return number ? number & -number : UINT64_MAX;
@@ -25,7 +23,7 @@ static uint64_t alignment(const struct arch *arch, const struct type *type, int 
     if (!type_is_aggregate(type)) {
         const uint64_t size = (type_size(type) ?: 1) >>
                               (type->kind == TYPE_COMPLEX || type->kind == TYPE_METHOD_POINTER);
-        return arch == &arch_i386 && size < 16 ? MIN(size, 4) : size; /* the i386 psABI */
+        return arch->scalar_alignment && size < 16 ? MIN(size, arch->scalar_alignment) : size;
     }
     uint64_t packing = lowest_bit(type->size);
     bool is_known = true;
@@ -46,6 +44,6 @@ static uint64_t alignment(const struct arch *arch, const struct type *type, int 
 
 uint64_t type_alignment(const struct arch *arch, const struct type *type)
 {
-    int budget = MAX_PARTS_ALIGNED;
+    int budget = MAX_PARTS_VISITED;
     return alignment(arch, type, &budget);
 }

@@ -31,11 +31,6 @@ static wide power_of_ten(int exponent)
     return power;
 }
 
-static wide low_bits(wide bits, int count)
-{
-    return bits & (((wide)1 << count) - 1);
-}
-
 static bool is_zero(struct decimal number)
 {
     return number.kind == DECIMAL_FINITE && !number.coefficient;

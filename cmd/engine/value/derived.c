@@ -84,6 +84,13 @@ const struct type *type_pointer_to(struct program *program, const struct type *t
                                             .target = target});
 }
 
+const struct type *type_reference_to(struct program *program, const struct type *target,
+                                     bool is_rvalue)
+{
+    return type_make(program, (struct type){TYPE_REFERENCE, is_rvalue ? TYPE_IS_RVALUE : 0,
+                                            program->process.arch->word_size, .target = target});
+}
+
 const struct type *type_qualified(struct program *program, const struct type *type, uint32_t flags)
 {
     for (uint32_t flag = TYPE_IS_CONST; flag <= TYPE_IS_ATOMIC; flag <<= 1)

@@ -13,7 +13,7 @@ static const struct type *class_of_table(struct program *program, uint64_t table
     AUTO_BUFFER text = {0};
     if (!index || !symbols_at(binary_symbols(module->binary), table - 1 - module->bias, &symbol))
         return NULL;
-    AUTO_FREE char *mangled = string_format("%.*s", (int)strcspn(symbol.name, "@"), symbol.name);
+    AUTO_FREE char *mangled = symbol_without_version(symbol.name);
     demangle(mangled, NAME_IN_FULL, &text);
     if (strncmp(buffer_text(&text), opening, strlen(opening)) != 0)
         return NULL;

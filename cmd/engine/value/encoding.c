@@ -1,11 +1,6 @@
 /* Numbers that are big-endian, or that fill only some of their bits. */
 #include "cmd/engine/value/value.h"
 
-static unsigned __int128 low_bits(unsigned count)
-{
-    return count < 128 ? ((unsigned __int128)1 << count) - 1 : ~(unsigned __int128)0;
-}
-
 static unsigned width_of(const struct type *type)
 {
     return 8 * (unsigned)MIN(type->size, 16);
@@ -23,20 +18,20 @@ static unsigned __int128 in_other_order(const struct type *type, unsigned __int1
 
 unsigned __int128 decode_bits(const struct type *type, unsigned __int128 stored)
 {
-    const unsigned size = MIN(type->storage.bit_size, 128);
+    const int size = MIN(type->storage.bit_size, 128);
     unsigned __int128 bits = in_other_order(type, stored);
     if (!size)
         return bits;
-    bits = bits >> type->storage.bit_offset % 128 & low_bits(size);
+    bits = low_bits(bits >> type->storage.bit_offset % 128, size);
     if ((type->flags & TYPE_IS_SIGNED) && bits >> (size - 1))
-        bits |= low_bits(width_of(type)) & ~low_bits(size);
+        bits |= low_bits(-((unsigned __int128)1 << (size - 1)), (int)width_of(type));
     return bits;
 }
 
 unsigned __int128 encode_bits(const struct type *type, unsigned __int128 number)
 {
     if (type->storage.bit_size)
-        number = (number & low_bits(type->storage.bit_size)) << type->storage.bit_offset % 128;
+        number = low_bits(number, type->storage.bit_size) << type->storage.bit_offset % 128;
     return in_other_order(type, number);
 }
 

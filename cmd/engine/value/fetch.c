@@ -324,9 +324,9 @@ bool value_number(struct frame_context *context, struct value value, __int128 *o
     value = value_fetch(context, value);
     if (!value_is_known(&value) || !value.bytes.size || value.bytes.size > sizeof *out)
         return false;
-    const unsigned spare = 8 * (unsigned)(sizeof *out - value.bytes.size);
+
     const unsigned __int128 bits = value_bits(&value);
-    *out = type_strip(value.type)->flags & TYPE_IS_SIGNED ? (__int128)(bits << spare) >> spare
+    *out = type_strip(value.type)->flags & TYPE_IS_SIGNED ? sign_extend_wide(bits, value.bytes.size)
                                                           : (__int128)bits;
     return true;
 }

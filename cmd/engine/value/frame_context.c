@@ -46,7 +46,7 @@ uint64_t context_location_address(const struct frame_context *context)
         callee->level_count ? callee->levels[callee->level_count - 1].location.function : NULL;
     const bool returns =
         name &&
-        !(span_starts_with(span_of_string(name), "runtime.") &&
+        !(starts_with(name, "runtime.") &&
           (strcasestr(name, "panic") || strstr(name, "throw") || strstr(name, "morestack")));
     return info->address + returns;
 }

@@ -1,4 +1,5 @@
 #include "cmd/engine/value/globals.h"
+#include "core/elf/demangle.h"
 
 static bool is_value(const struct name_entry *entry)
 {
@@ -38,7 +39,7 @@ static struct name_match best_of(const struct name_query *query, struct module *
 
 static struct index *index_of(const struct name_query *query, struct module *module)
 {
-    struct binary *binary = module ? module_binary(&query->program->process, module) : NULL;
+    struct binary *binary = module_binary(&query->program->process, module);
     return binary && binary_dwarf_file(binary) ? program_detailed_index(query->program, module)
                                                : NULL;
 }
@@ -193,7 +194,7 @@ static bool is_copied(const struct name_query *query, const struct module *modul
     struct process *process = &query->program->process;
     if (module != process->executable || symbol->type != STT_OBJECT || symbol->binding == STB_LOCAL)
         return false;
-    AUTO_FREE char *name = string_format("%.*s", (int)strcspn(symbol->name, "@"), symbol->name);
+    AUTO_FREE char *name = symbol_without_version(symbol->name);
     struct symbol original;
     array_each (library, &process->link_order) {
         const struct binary *binary = *library == module ? NULL : module_binary(process, *library);

@@ -202,7 +202,7 @@ static bool find_wide_register(struct frame_context *context, const char *name, 
 {
     const struct thread *thread = context->stack->thread;
     if (!context->program->process.arch->extended_state_note ||
-        (strncmp(name, "ymm", 3) != 0 && strncmp(name, "zmm", 3) != 0) || !name[3] ||
+        (!starts_with(name, "ymm") && !starts_with(name, "zmm")) || !name[3] ||
         name[3 + strspn(name + 3, "0123456789")])
         return false;
     const uint64_t offset = 16 * MIN(strtoull(name + 3, NULL, 10), UINT8_MAX);

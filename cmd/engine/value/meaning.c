@@ -92,7 +92,7 @@ struct value local_as_linked(struct frame_context *context, uint16_t language, s
     symbols_starting_at(binary_symbols(module->binary), value.address - module->bias, &symbols);
     const char *name = NULL;
     array_each (symbol, &symbols)
-        if (strncmp(symbol->name, "_ZZ", 3) == 0) /* a local name (Itanium C++ ABI, 5.1.6) */
+        if (starts_with(symbol->name, "_ZZ")) /* a local name (Itanium C++ ABI, 5.1.6) */
             name = symbol->name;
     array_deinit(&symbols);
     return as_linked(context, module, name, value);

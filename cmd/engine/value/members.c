@@ -1,9 +1,6 @@
 /* The parts of an object, and what a pointer leads to. */
 #include "cmd/engine/value/globals.h"
 
-/* Bases can form a cycle only in damaged DWARF, and a lattice only this large in none. */
-enum { MAX_BASES_SEARCHED = 10000 };
-
 static struct value slice(struct value whole, const struct type *type, uint64_t offset,
                           uint64_t size)
 {
@@ -185,7 +182,7 @@ static void search_members(struct member_search *search, struct value object,
 bool value_find_member(struct frame_context *context, struct value object, const char *name,
                        struct value *out)
 {
-    struct member_search search = {context, name, .budget = MAX_BASES_SEARCHED};
+    struct member_search search = {context, name, .budget = MAX_PARTS_VISITED};
     if (!object.error)
         search_members(&search, object, object.type, 0);
     *out = object.error ? object : search.value;

@@ -293,8 +293,8 @@ bool type_is_of_standard_library(const struct type *type)
 {
     static const char *const namespaces[] = {"std::", "core::", "alloc::", "__gnu_cxx::"};
     for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-        if (span_starts_with(span_of_string(type->prefix ?: ""), namespaces[i]) ||
-            span_starts_with(span_of_string(type->name ?: ""), namespaces[i]))
+        if (starts_with(type->prefix ?: "", namespaces[i]) ||
+            starts_with(type->name ?: "", namespaces[i]))
             return true;
     return false;
 }

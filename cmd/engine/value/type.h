@@ -60,6 +60,10 @@ struct type {
     struct type_details *details; /* what has been read of it since */
 };
 
+/* How many bases, members or parameters one walk over a type may visit. Only damaged DWARF has a
+ * cycle of them, or a lattice so large. */
+enum { MAX_PARTS_VISITED = 10000 };
+
 extern const struct type unknown_type;
 
 const struct type_source *type_source_of(struct program *program, const struct module *module,
@@ -105,6 +109,8 @@ const struct type *type_make(struct program *program, struct type model);
 const struct type *type_make_with(struct program *program, struct type model,
                                   struct members members);
 const struct type *type_pointer_to(struct program *program, const struct type *target);
+const struct type *type_reference_to(struct program *program, const struct type *target,
+                                     bool is_rvalue);
 const struct type *type_qualified(struct program *program, const struct type *type, uint32_t flags);
 const struct type *type_array_of(struct program *program, const struct type *element,
                                  uint64_t length);
@@ -131,6 +137,20 @@ static inline bool type_is_dimension(const struct type *type)
 static inline bool type_is_aggregate(const struct type *type)
 {
     return type_kind_is_aggregate(type_strip(type)->kind);
+}
+
+/* A structure, a class or a union. */
+static inline bool type_is_class(const struct type *type)
+{
+    const enum type_kind kind = type_strip(type)->kind;
+    return kind == TYPE_STRUCTURE || kind == TYPE_UNION;
+}
+
+/* What a reference refers to; any other type as it is. */
+static inline const struct type *type_referent(const struct type *type)
+{
+    const struct type *stripped = type_strip(type);
+    return stripped->kind == TYPE_REFERENCE ? stripped->target : type;
 }
 
 /* Whether a number's bytes are in another order than ours, or have bits that are not part of it. */

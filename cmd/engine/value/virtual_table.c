@@ -1,7 +1,5 @@
 #include "cmd/engine/value/virtual_table.h"
 
-enum { MAX_BASES_VISITED = 10000 };
-
 static bool has_virtual_table(const struct type *type, int depth, int *budget)
 {
     if (type_resolve(type)->kind != TYPE_STRUCTURE || depth > MAX_TYPE_DEPTH || --*budget < 0)
@@ -15,7 +13,7 @@ static bool has_virtual_table(const struct type *type, int depth, int *budget)
 
 bool type_has_virtual_table(const struct type *type)
 {
-    return has_virtual_table(type, 0, &(int){MAX_BASES_VISITED});
+    return has_virtual_table(type, 0, &(int){MAX_PARTS_VISITED});
 }
 
 /* A low bit marks a virtual method. In the ARM C++ ABI it is in the second word. */
@@ -64,7 +62,7 @@ static struct value add_subobjects(struct frame_context *context, struct value o
 struct value list_subobjects(struct frame_context *context, struct value object,
                              subobject_array *out)
 {
-    object = add_subobjects(context, object, 0, &(int){MAX_BASES_VISITED}, out);
+    object = add_subobjects(context, object, 0, &(int){MAX_PARTS_VISITED}, out);
     array_sort_by_key(out);
     return object;
 }

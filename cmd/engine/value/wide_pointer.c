@@ -12,7 +12,7 @@ static bool is_slice_name(const char *name)
     static const char *const openings[] = {"&[", "&mut [", "*const [", "*mut [",
                                            "alloc::boxed::Box<["};
     for (size_t i = 0; i < COUNT_OF(openings); i++)
-        if (span_starts_with(span_of_string(name), openings[i]))
+        if (starts_with(name, openings[i]))
             return true;
     return false;
 }
@@ -22,7 +22,7 @@ enum wide_kind wide_kind_of(const struct type *type)
     type = type_strip(type);
     const char *name = type->name ?: "";
     if (type->kind != TYPE_STRUCTURE ||
-        (*name != '&' && *name != '*' && strncmp(name, "alloc::boxed::Box<", 18) != 0))
+        (*name != '&' && *name != '*' && !starts_with(name, "alloc::boxed::Box<")))
         return NOT_WIDE;
     const struct member *fields = type_members(type)->items;
     if (type_members(type)->count != 2 || type_strip(fields[0].type)->kind != TYPE_POINTER)

@@ -87,7 +87,7 @@ const char *view_function_name(struct view *view, uint64_t address)
 {
     struct process *process = &view->context->program->process;
     struct module *module = process_module_at(process, address);
-    struct binary *binary = module ? module_binary(process, module) : NULL;
+    struct binary *binary = module_binary(process, module);
     symbol_array symbols = {0};
     AUTO_BUFFER name = {0};
     if (binary)

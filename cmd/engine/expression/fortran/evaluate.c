@@ -39,7 +39,7 @@ static const struct member *parent_component(const struct type *type)
 {
     const struct members *members = type_members(type);
     const struct member *first = members->count ? members->items : NULL;
-    const char *name = first && is_class(first->type) ? type_strip(first->type)->name : NULL;
+    const char *name = first && type_is_class(first->type) ? type_strip(first->type)->name : NULL;
     return name && first->name && strcmp(name, first->name) == 0 ? first : NULL;
 }
 
@@ -51,7 +51,7 @@ static struct value component_of(const struct evaluator *evaluator, struct value
         object = target_of(evaluator, object);
     if (object.error)
         return object;
-    if (!is_class(object.type))
+    if (!type_is_class(object.type))
         return failure(evaluator,
                        "Attempt to extract a component of a value that is not a structure.");
     struct value found;

@@ -181,7 +181,7 @@ static struct node *type_node(struct parser *parser, const struct type *type)
 static const char *take_qualified_name(struct parser *parser)
 {
     size_t length = identifier_length(parser->at);
-    while (strncmp(parser->at + length, "::", 2) == 0 && identifier_length(parser->at + length + 2))
+    while (starts_with(parser->at + length, "::") && identifier_length(parser->at + length + 2))
         length += 2 + identifier_length(parser->at + length + 2);
     return take_text(parser, length);
 }

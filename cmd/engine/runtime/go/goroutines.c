@@ -25,11 +25,6 @@ static const char *const state_names[G_STATUS_COUNT] = {
     [G_WAITING] = "waiting",        [G_PREEMPTED] = "preempted", [G_LEAKED] = "leaked",
     [G_COPYING_STACK] = "copystack"};
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return text && span_starts_with(span_of_string(text), prefix);
-}
-
 /* The saved pc is a return address, unless the goroutine has yet to start. */
 static bool saved_state(struct program *program, const struct g_record *g, struct frame_state *out)
 {
@@ -152,8 +147,8 @@ static enum goroutine_wait wait_of(const struct goroutine_group *group)
         !starts_with(reason, "semacquire"))
         return AWAITS_OUTSIDE;
     array_each (frame, &group->stack.frames)
-        if (starts_with(frame->location->function, "sync.(*Mutex).") ||
-            starts_with(frame->location->function, "sync.(*RWMutex)."))
+        if (starts_with(frame->location->function ?: "", "sync.(*Mutex).") ||
+            starts_with(frame->location->function ?: "", "sync.(*RWMutex)."))
             return AWAITS_LOCK;
     return AWAITS_EVENT;
 }
@@ -180,7 +175,7 @@ static struct goroutine_group *make_group(struct lister *lister, const struct g_
     const struct go_code *start = go_code_at(program, g->start_pc);
     const bool is_main = go_code_is(start, "runtime.main");
     group->is_runtime =
-        start && starts_with(start->function.name, "runtime.") && !is_main && !group->place;
+        start && starts_with(start->function.name ?: "", "runtime.") && !is_main && !group->place;
     if (!is_main && go_code_at(program, g->creator_pc)) {
         const struct pc_info *info = pc_info_at(program, g->creator_pc, true);
         group->creator = info->level_count ? &info->levels[0].location : NULL;

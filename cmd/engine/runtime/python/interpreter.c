@@ -7,11 +7,6 @@
 
 static const char loop_name[] = "_PyEval_EvalFrameDefault";
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return span_starts_with(span_of_string(text), prefix);
-}
-
 /* A program that embeds it need export nothing, but since 3.10 has a section for _PyRuntime. */
 static bool is_interpreter(const struct binary *binary)
 {

@@ -10,7 +10,7 @@ static const char *held_name(struct view *view, uint64_t invoker)
 {
     static const char handler[] = "std::_Function_handler<";
     const char *name = view_function_name(view, invoker);
-    if (!name || strncmp(name, handler, strlen(handler)) != 0)
+    if (!name || !starts_with(name, handler))
         return NULL;
     name += strlen(handler);
     name += name_length_until(name, SIZE_MAX, ",");

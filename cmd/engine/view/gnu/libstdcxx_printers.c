@@ -85,7 +85,7 @@ static const struct printer extensions[] = {
 
 static bool skip(const char **name, const char *prefix)
 {
-    const bool has_prefix = strncmp(*name, prefix, strlen(prefix)) == 0;
+    const bool has_prefix = starts_with(*name, prefix);
     *name += has_prefix ? strlen(prefix) : 0;
     return has_prefix;
 }

@@ -55,7 +55,7 @@ static const struct printer in_std[] = {
 const char *llvm_unqualified(const char *name)
 {
     static const char *const namespaces[] = {"1::", "2::", "ndk1::", "Cr::"};
-    if (strncmp(name, "std::__", 7) != 0)
+    if (!starts_with(name, "std::__"))
         return NULL;
     for (size_t i = 0; i < sizeof namespaces / sizeof *namespaces; i++)
         if (strncmp(name + 7, namespaces[i], strlen(namespaces[i])) == 0)
