@@ -1,4 +1,4 @@
-/* The journal entry that the watcher writes for a crash. docs/systemd.md lists its fields. */
+/* The watcher's journal entry for a crash. docs/reference/journal.md lists its fields. */
 #pragma once
 
 #include "cmd/engine/report.h"

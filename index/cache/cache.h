@@ -1,5 +1,5 @@
-/* The cache: one file for each binary, holding records and their pool. docs/cache.md has the
- * layout.
+/* The cache: one file for each binary, holding records and their pool. docs/internals/index.md
+ * has the layout.
  *
  * A file is written whole and then renamed, so there are no locks. It can only make a run faster:
  * one that is stale, damaged or someone else's is ignored, and a failure to write is no error. */

@@ -1,5 +1,5 @@
 /* The restart points of an ELF file's compressed sections, to and from a cache file of their own.
- * docs/cache.md has the layout.
+ * docs/internals/index.md has the layout.
  *
  * New points are appended, since writing the old ones again would cost a later run more than it
  * gains. As with an index, a file that cannot be used is ignored and replaced. */

@@ -1,7 +1,7 @@
 /* A function record: all that a backtrace needs of one function, and nothing that refers to DWARF.
  *
- * It is a string of varints, read in place; docs/cache.md has the layout. Addresses are those of
- * the file. Code that has lines but no function gets a record without a name. */
+ * It is a string of varints, read in place; docs/internals/index.md has the layout. Addresses are
+ * those of the file. Code that has lines but no function gets a record without a name. */
 #pragma once
 
 #include "index/records/pool.h"

@@ -9,7 +9,7 @@ setup_file() {
     export CORE=$PWD/core PROG=$PWD/prog
 }
 
-# gdb's standard output, less its warning about new processors and what docs/gdb.md leaves out.
+# gdb's standard output, less its warning about new processors and the documented differences.
 gdb_text() {
     gdb -nx -iex 'set auto-load python-scripts off' "$@" 2>/dev/null |
         grep -Ev 'libthread_db|reg-xstate|^(k[0-7]|[fg]s_base) '

@@ -53,10 +53,10 @@ refute_finding() {
     assert_json "[.findings[].kind | select(test(\"$2\"))]" '[]'
 }
 
-# assert_documented: docs/linkers.md has every key of the JSON in $output.
+# assert_documented: docs/reference/inspect.md has every key of the JSON in $output.
 assert_documented() {
     local key keys manual
-    manual=$(<"$BATS_TEST_DIRNAME/../../docs/linkers.md")
+    manual=$(<"$BATS_TEST_DIRNAME/../../docs/reference/inspect.md")
     assert_json .schema 1
     keys=$(json '[paths[] | strings] | unique[]')
     for key in ${keys:?}; do

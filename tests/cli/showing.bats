@@ -4,7 +4,7 @@
 
 load helpers
 
-# assert_answers COMMAND...: gdb's standard output, less what docs/gdb.md leaves out.
+# assert_answers COMMAND...: gdb's standard output, less the documented differences.
 assert_answers() {
     local commands=('--ex=echo START\n' "${@/#/--ex=}")
     gdb-multiarch -nx -batch -iex 'set auto-load off' -iex "$GDB_DEBUG_FILES" "${commands[@]}" \
