@@ -49,6 +49,11 @@ bool take_interpreter(const char *name, const char **out);
 /* Opens the core, or attaches to the process. NULL after saying why it cannot. */
 struct program *open_program(const struct settings *settings, struct session *session,
                              struct crash_files files);
+typedef enum status program_answer(const struct settings *settings, struct program *program,
+                                   const void *request);
+/* Opens it in a run's only session, answers, prints the warnings, and closes it. */
+enum status answer_about_program(struct settings *settings, struct crash_files files,
+                                 program_answer *answer, const void *request);
 /* Prints the usual report of one core or process. */
 enum status print_backtrace(struct settings *settings, struct crash_files files);
 /* The same for a program that is open. */

@@ -129,8 +129,10 @@ static bool take_option(void *context, int option, const char *value)
     struct request *request = context;
     if (option == 'i')
         return take_interpreter(value, &request->interpreter);
+    request->lists |= option == 'l';
+    request->debugs |= option == 'd';
     if (option != 'S')
-        return *(option == 'l' ? &request->lists : &request->debugs) = true;
+        return true;
     const bool is_time = since_parse(value, time(NULL), &request->since);
     if (!is_time)
         say("--since takes a time such as '2026-03-01 14:00', yesterday or -2h, not '%s'", value);

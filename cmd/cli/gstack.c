@@ -8,8 +8,10 @@ static const char help[] =
     "Prints the stack of each thread of a running process, and nothing else.\n"
     "The options are those of 'fastbt --help'.\n";
 
-static enum status print_stacks(const struct settings *settings, struct program *program)
+static enum status print_stacks(const struct settings *settings, struct program *program,
+                                const void *request)
 {
+    (void)request;
     struct report_options options = settings->report;
     options.summary = false;
     options.no_scripts = true;
@@ -22,7 +24,6 @@ static enum status print_stacks(const struct settings *settings, struct program 
     text_stacks_alone(
         &(struct text_writer){&text, &report, settings_use_color(settings), .sink = console()});
     sink_flush(console(), &text);
-    sink_say_program(console(), program);
     return status_of(report_verdict(&report));
 }
 
@@ -38,10 +39,5 @@ enum status gstack_main(int count, char **words)
         return wrong_usage(&line, "give the id of one process");
     if (!take_pid(settings.operands.items[0], &files.pid))
         return STATUS_USAGE;
-    struct session *session = settings_start_session(&settings);
-    struct program *program = open_program(&settings, session, files);
-    status = program ? print_stacks(&settings, program) : STATUS_NO_ANSWER;
-    program_close(program);
-    finish_last_session(session);
-    return status;
+    return answer_about_program(&settings, files, print_stacks, NULL);
 }

@@ -21,13 +21,15 @@ struct request {
 };
 
 static enum status print_census(const struct settings *settings, struct program *program,
-                                bool hides_values)
+                                const void *context)
 {
+    const struct request *request = context;
     const struct target *target = program_target(program);
     CLEANUP(arena_deinit) struct arena arena = {0};
     AUTO_ERROR error = {0};
     struct heap_census census;
-    const bool is_taken = program_take_census(program, hides_values, &arena, &census, &error);
+    const bool is_taken =
+        program_take_census(program, request->hides_values, &arena, &census, &error);
     program_detach(program);
     allow_suspension(true);
     AUTO_BUFFER text = {0};
@@ -38,7 +40,6 @@ static enum status print_census(const struct settings *settings, struct program 
     else
         text_census(&census, target->arch->word_size, &text);
     sink_flush(console(), &text);
-    sink_say_program(console(), program);
     return is_taken ? status_of(census.verdict) : STATUS_NO_ANSWER;
 }
 
@@ -71,13 +72,5 @@ enum status heap_main(int count, char **words)
         !has_target(&request.files))
         return wrong_usage(&line, "give one core or process, and at most one executable");
     settings.holds = request.files.pid;
-    struct session *session = settings_start_session(&settings);
-    allow_suspension(!settings.holds);
-    struct program *program = open_program(&settings, session, request.files);
-    if (!program)
-        sink_say_diagnostics(console(), session_diag(session));
-    status = program ? print_census(&settings, program, request.hides_values) : STATUS_NO_ANSWER;
-    program_close(program);
-    finish_last_session(session);
-    return status;
+    return answer_about_program(&settings, request.files, print_census, &request);
 }

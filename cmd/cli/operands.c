@@ -72,3 +72,21 @@ struct program *open_program(const struct settings *settings, struct session *se
         say("%s", error.message);
     return program;
 }
+
+enum status answer_about_program(struct settings *settings, struct crash_files files,
+                                 program_answer *answer, const void *request)
+{
+    struct session *session = settings_start_session(settings);
+    allow_suspension(!settings->holds);
+    struct program *program = open_program(settings, session, files);
+    enum status status = STATUS_NO_ANSWER;
+    if (program) {
+        status = answer(settings, program, request);
+        sink_say_program(console(), program);
+    } else {
+        sink_say_diagnostics(console(), session_diag(session));
+    }
+    program_close(program);
+    finish_last_session(session);
+    return status;
+}

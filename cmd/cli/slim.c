@@ -16,6 +16,12 @@ static const char help[] =
     "\n"
     "Example: fastbt slim core.zst ./server -o small.core\n";
 
+struct request {
+    struct crash_files files;
+    const char *output;
+    bool holds, keeps_environment;
+};
+
 static bool write_file(const struct slim *slim, const char *path, struct error *error)
 {
     if (program_uses_file(slim->program, path))
@@ -29,37 +35,16 @@ static bool write_file(const struct slim *slim, const char *path, struct error *
     return false;
 }
 
-static enum status write_slim(struct program *program, const struct report_options *options,
-                              const char *path)
+static enum status write_slim(const struct settings *settings, struct program *program,
+                              const void *context)
 {
+    const char *path = ((const struct request *)context)->output;
     CLEANUP(slim_deinit) struct slim slim;
     AUTO_ERROR error = {0};
-    if (slim_plan(&slim, program, options, &error) && write_file(&slim, path, &error))
+    if (slim_plan(&slim, program, &settings->report, &error) && write_file(&slim, path, &error))
         return status_of(slim.verdict);
     say("%s: %s", path, error.message);
     return STATUS_NO_ANSWER;
-}
-
-struct request {
-    struct crash_files files;
-    const char *output;
-    bool holds, keeps_environment;
-};
-
-static enum status slim(struct settings *settings, const struct request *request)
-{
-    struct session *session = settings_start_session(settings);
-    allow_suspension(!settings->holds);
-    struct program *program = open_program(settings, session, request->files);
-    const enum status status =
-        program ? write_slim(program, &settings->report, request->output) : STATUS_NO_ANSWER;
-    if (program)
-        sink_say_program(console(), program);
-    else
-        sink_say_diagnostics(console(), session_diag(session));
-    program_close(program);
-    finish_last_session(session);
-    return status;
 }
 
 enum { HOLD = 1, KEEP_ENVIRONMENT };
@@ -67,13 +52,21 @@ enum { HOLD = 1, KEEP_ENVIRONMENT };
 static bool take_option(void *context, int option, const char *value)
 {
     struct request *request = context;
-    if (option == 'p')
+    switch (option) {
+    case 'p':
         return take_pid(value, &request->files.pid);
-    if (option == HOLD || option == KEEP_ENVIRONMENT) {
-        *(option == HOLD ? &request->holds : &request->keeps_environment) = true;
-        return true;
+    case 'o':
+        request->output = value;
+        break;
+    case HOLD:
+        request->holds = true;
+        break;
+    case KEEP_ENVIRONMENT:
+        request->keeps_environment = true;
+        break;
+    default:
+        request->files.core = value;
     }
-    *(option == 'o' ? &request->output : &request->files.core) = value;
     return true;
 }
 
@@ -106,5 +99,5 @@ enum status slim_main(int count, char **words)
         return wrong_usage(&line, "%s is an input, or not a regular file", request.output);
     settings.report.keeps_environment = request.keeps_environment;
     settings.holds = request.holds;
-    return slim(&settings, &request);
+    return answer_about_program(&settings, request.files, write_slim, &request);
 }

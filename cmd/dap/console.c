@@ -113,7 +113,7 @@ static bool follow_editor(struct dap_server *server, int64_t frame)
 
 static bool names_command(struct debugger *debugger, const char *text)
 {
-    text += strspn(text, SPACES);
+    text = skip_spaces(text);
     return take_alias(debugger, &text) || take_user_command(debugger, &text) ||
            take_command(gdb_commands, &text);
 }

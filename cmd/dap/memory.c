@@ -6,10 +6,11 @@
 #include "cmd/dap/server.h"
 #include "cmd/gdb/code.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/readable.h"
 #include "cmd/print/json.h"
 #include "core/base/file.h"
 
-enum { PAGE = 4096, MOST_BYTES_AT_ONCE = 16 << 20, MOST_INSTRUCTIONS = 10000 };
+enum { MOST_BYTES_AT_ONCE = 16 << 20, MOST_INSTRUCTIONS = 10000 };
 
 static bool take_address(struct dap_server *server, uint64_t *out)
 {
@@ -23,24 +24,6 @@ static bool take_address(struct dap_server *server, uint64_t *out)
     *out = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10) + (uint64_t)offset;
     return (isdigit((unsigned char)*text) && !*end && !errno) ||
            debugger_error(server->debugger, "\"%s\" is no address.", text);
-}
-
-static size_t rest_of_page(uint64_t address, size_t most)
-{
-    return MIN(PAGE - address % PAGE, most);
-}
-
-/* Appends the bytes up to the first that cannot be read. A slim core keeps parts of pages. */
-static void read_prefix(struct program *program, uint64_t address, size_t count, struct buffer *out)
-{
-    for (size_t step = PAGE; out->size < count && step;) {
-        const uint64_t at = address + out->size;
-        const size_t size = rest_of_page(at, MIN(step, count - out->size));
-        if (at >= address && program_read(program, at, buffer_room(out, size), size, NULL))
-            out->size += size;
-        else
-            step = size / 2;
-    }
 }
 
 /* A client goes on after so many, so none of them may be readable. */
@@ -62,7 +45,7 @@ bool dap_read_memory(struct dap_server *server)
         !dap_integer(server, "count", 0, MOST_BYTES_AT_ONCE, &count))
         return false;
     AUTO_BUFFER bytes = {0};
-    read_prefix(program, address, (size_t)count, &bytes);
+    append_readable(program, address, (size_t)count, &bytes);
     AUTO_FREE char *text = allocate_zeroed(BASE64_ENCODE_RAW_LENGTH(bytes.size) + 1, 1);
     if (bytes.size)
         base64_encode_raw(text, bytes.size, bytes.data);
@@ -84,10 +67,8 @@ static json_t *filler_at(uint64_t address)
 
 static json_t *spaced_bytes(struct program *program, uint64_t address, size_t length)
 {
-    AUTO_BUFFER bytes = {0}, text = {0};
-    read_prefix(program, address, length, &bytes);
-    for (size_t i = 0; i < bytes.size; i++)
-        buffer_format(&text, "%s%02x", i ? " " : "", bytes.data[i]);
+    AUTO_BUFFER text = {0};
+    append_spaced_bytes(program, address, length, &text);
     return json_string(buffer_text(&text));
 }
 

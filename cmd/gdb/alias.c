@@ -34,7 +34,7 @@ bool alias_command(struct debugger *debugger, const char *arguments)
     take_keyword(&arguments, "-a");
     take_keyword(&arguments, "--");
     const char *equals = strchr(arguments, '=');
-    const char *command = equals ? equals + 1 + strspn(equals + 1, SPACES) : "", *rest = command;
+    const char *command = equals ? skip_spaces(equals + 1) : "", *rest = command;
     if (!*command || equals == arguments)
         return debugger_error(debugger, "Usage: alias [-a] [--] ALIAS = COMMAND [DEFAULT-ARGS...]");
     AUTO_FREE char *name = string_trimmed(arguments, (size_t)(equals - arguments));

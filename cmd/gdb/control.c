@@ -88,7 +88,7 @@ uint64_t take_numbered(const struct map *numbers, const char **text)
     const struct span word = {(const uint8_t *)*text, command_word_length(*text)};
     const uint64_t number = map_get(numbers, hash_bytes(word)).number;
     if (number)
-        *text += word.size + strspn(*text + word.size, SPACES);
+        *text = skip_spaces(*text + word.size);
     return number;
 }
 
@@ -189,10 +189,8 @@ bool run_user_command(struct debugger *debugger, const struct user_command *comm
 static uint64_t skip_arguments(const char **text, uint64_t most)
 {
     uint64_t count = 0;
-    for (; **text && count < most; count++) {
-        *text += argument_length(*text);
-        *text += strspn(*text, SPACES);
-    }
+    for (; **text && count < most; count++)
+        *text = skip_spaces(*text + argument_length(*text));
     return count;
 }
 

@@ -177,7 +177,7 @@ struct debugger {
     uint64_t max_value_size;     /* 0 for unlimited */
     struct type_options types;   /* as `set print type` left them */
     uint8_t case_sensitivity;
-    bool disassembles_intel;
+    uint8_t disassembles_intel; /* a choice between 0 and 1 */
     struct frame_style frame_style;
     struct listing listing;
     struct logging logging;

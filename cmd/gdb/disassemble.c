@@ -151,7 +151,7 @@ static bool dump_arguments(struct dump *dump, const char *text)
         return false;
     if (!*text)
         return dump_function(dump, start, "No function contains specified address.");
-    text += 1 + strspn(text + 1, SPACES);
+    text = skip_spaces(text + 1);
     if (!debugger_evaluate_address(debugger, text + (*text == '+'), &end))
         return false;
     end += *text == '+' ? start : 0;
@@ -170,7 +170,7 @@ bool disassemble_command(struct debugger *debugger, const char *arguments)
                                   length ? "Invalid disassembly modifier." : "Missing modifier.");
         shows_bytes |= strcspn(arguments, "rb") < length;
         dump.shows_source |= strcspn(arguments, "sm") < length;
-        arguments += length + strspn(arguments + length, SPACES);
+        arguments = skip_spaces(arguments + length);
     }
     if (!code_options(debugger, &dump.options))
         return false;

@@ -108,7 +108,7 @@ bool display_command(struct debugger *debugger, const char *arguments)
     arguments += has_format;
     const size_t length = has_format ? strspn(arguments, "-0123456789xzotducafsibhwgr") : 0;
     AUTO_FREE char *format = string_trimmed(arguments, length);
-    arguments += length + strspn(arguments + length, SPACES);
+    arguments = skip_spaces(arguments + length);
     if (!*arguments)
         return debugger_error(debugger, "Argument required (expression to compute).");
     struct display display = {.format = debugger_keep(debugger, format),
@@ -148,13 +148,10 @@ static bool change_displays(struct debugger *debugger, const char *text, enum di
     if (!*text)
         change_range(&debugger->displays, 1, INT64_MAX, change);
     while (*text) {
-        int64_t first, last;
+        int64_t first;
         if (*text == '-' || !take_number(&text, &first))
             return debugger_error(debugger, "Arguments must be display numbers.");
-        last = first;
-        if (*text == '-' && (text++, !take_number(&text, &last)))
-            return debugger_error(debugger, "Arguments must be display numbers.");
-        if (!change_range(&debugger->displays, first, last, change))
+        if (!change_range(&debugger->displays, first, take_range_end(&text, first), change))
             debugger_print(debugger, "No display number %jd.", first);
     }
     return true;

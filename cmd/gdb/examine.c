@@ -51,7 +51,7 @@ static bool take_format(struct debugger *debugger, const char **text, struct exa
     out->letter = out->letter ?: 'x';
     out->size =
         size && !(out->letter == 's' && size == 8) ? size : default_size(debugger, out->letter);
-    *text = at + strspn(at, SPACES);
+    *text = skip_spaces(at);
     return true;
 }
 

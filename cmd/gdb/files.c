@@ -8,18 +8,6 @@
 #include "cmd/gdb/inferior.h"
 #include "core/base/text.h"
 
-void take_quoted_word(const char **text, struct buffer *out)
-{
-    const char *at = *text;
-    for (char quote = 0; *at && (quote || !strchr(SPACES, *at)); at++) {
-        if (*at == quote || (!quote && strchr("'\"", *at)))
-            quote = quote ? '\0' : *at;
-        else
-            buffer_byte(out, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
-    }
-    *text = at + strspn(at, SPACES);
-}
-
 const char *take_path(struct debugger *debugger, const char **text)
 {
     AUTO_BUFFER word = {0};

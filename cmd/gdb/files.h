@@ -19,8 +19,6 @@ void debugger_find_executable(struct debugger *debugger);
 /* The loaded program, or else an empty one, with the user's settings. */
 struct program *debugger_program(struct debugger *debugger);
 
-/* Consumes a word, and appends it without its quotes and backslashes. */
-void take_quoted_word(const char **text, struct buffer *out);
 /* Consumes a path, which may be quoted or begin with ~. These three last for the run. */
 const char *take_path(struct debugger *debugger, const char **text);
 /* The same for the whole text, in which spaces need no quotes. */

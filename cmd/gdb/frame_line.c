@@ -1,7 +1,6 @@
 /* The line that stands for a frame or a thread, worded as gdb's commands have it. */
 #include "cmd/gdb/context.h"
 #include "cmd/gdb/files.h"
-#include "cmd/gdb/inferior.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/stack.h"
 #include "core/base/text.h"
@@ -204,37 +203,6 @@ bool print_stop_place(struct debugger *debugger)
     if (thread)
         print_unnumbered_frame(debugger, &thread->frames.items[0], INFO_SOURCE_AND_LOCATION);
     return thread != NULL;
-}
-
-uint32_t debugger_thread_number(const struct debugger *debugger, uint64_t place)
-{
-    const struct thread *thread = &debugger_target(debugger)->threads.items[place - 1];
-    return debugger->inferior ? inferior_thread_number(debugger->inferior, thread->outer_lwp)
-                              : (uint32_t)place;
-}
-
-struct report_thread debugger_thread_at(struct debugger *debugger, uint64_t place)
-{
-    struct report_thread thread =
-        report_thread_of(debugger->program, place - 1, &debugger->scratch);
-    thread.number = debugger_thread_number(debugger, place);
-    return thread;
-}
-
-void debugger_sort_threads(const struct debugger *debugger, u64_array *places)
-{
-    array_each (place, places)
-        *place |= (uint64_t)debugger_thread_number(debugger, *place) << 32;
-    array_sort_by_key(places);
-    array_each (place, places)
-        *place &= UINT32_MAX;
-}
-
-void debugger_list_threads(const struct debugger *debugger, u64_array *out)
-{
-    for (uint64_t place = 1; place <= debugger_thread_count(debugger); place++)
-        array_push(out, place);
-    debugger_sort_threads(debugger, out);
 }
 
 void print_current_thread(struct debugger *debugger, const char *opening)

@@ -106,7 +106,10 @@ bool select_frame_command(struct debugger *debugger, const char *arguments)
         return select_address(debugger, arguments);
     if (take_keyword(&arguments, "vi|ew"))
         return debugger_error(debugger, "fastbt shows only the frames of a thread's stack.");
-    return !*arguments || (take_keyword(&arguments, "l|evel"), select_level(debugger, arguments));
+    if (!*arguments)
+        return true;
+    take_keyword(&arguments, "l|evel");
+    return select_level(debugger, arguments);
 }
 
 static bool apply_to_frames(struct debugger *debugger, const range_array *levels,
@@ -124,8 +127,8 @@ static bool apply_to_frames(struct debugger *debugger, const range_array *levels
             struct frame_facts frame;
             debugger->level = level;
             succeeded = debugger_frame(debugger, &frame);
-            debugger->control.silence +=
-                flags.is_silent; /* so that the heading can be taken back */
+            /* Silence keeps the heading unsent, so that it can be taken back. */
+            debugger->control.silence += flags.is_silent;
             if (succeeded && !flags.is_quiet)
                 print_frame(debugger, &frame, INFO_LOCATION);
             debugger->control.silence -= flags.is_silent;
@@ -138,11 +141,8 @@ static bool apply_to_frames(struct debugger *debugger, const range_array *levels
 
 static bool take_levels(struct debugger *debugger, const char **text, range_array *out)
 {
-    for (int64_t first, last; **text != '-' && take_number(text, &first);) {
-        last = -first;
-        if (**text == '-' && (*text)[-1] != ' ')
-            take_number(text, &last);
-        const struct range levels = {(uint64_t)first, -(uint64_t)last + 1};
+    for (int64_t first; **text != '-' && take_number(text, &first);) {
+        const struct range levels = {(uint64_t)first, (uint64_t)take_range_end(text, first) + 1};
         if (levels.end <= levels.start)
             return debugger_error(debugger, "inverted range");
         array_push(out, levels);

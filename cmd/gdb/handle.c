@@ -50,17 +50,13 @@ static bool take_signal_name(const char **text, uint64_t *set)
 /* A name, a number, or a range such as 14-15. */
 static bool take_signals(struct debugger *debugger, const char **text, uint64_t *set)
 {
-    int64_t first, last;
+    int64_t first;
     if (take_signal_name(text, set))
         return true;
     if (**text == '-' || !take_number(text, &first))
         return debugger_error(debugger, "Unrecognized or ambiguous flag word: \"%.*s\".",
                               (int)strcspn(*text, SPACES), *text);
-    last = first;
-    if (**text == '-') {
-        ++*text;
-        take_number(text, &last);
-    }
+    const int64_t last = take_range_end(text, first);
     if (MIN(first, last) < 1 || MAX(first, last) > LARGEST_NUMERIC_SIGNAL) {
         debugger_error(debugger, "Only signals 1-15 are valid as numeric signals.");
         return debugger_error(debugger, "Use \"info signals\" for a list of symbolic signals.");

@@ -116,8 +116,7 @@ static const char *skip_apply_words(const char *text)
 {
     while (!is_last_word(text)) {
         if (strchr("-0123456789", *text)) {
-            text += strcspn(text, SPACES);
-            text += strspn(text, SPACES);
+            text = next_word(text);
         } else if (!take_spellings(&text, "a|pply all level")) {
             break;
         }
@@ -175,7 +174,7 @@ void complete_line(struct debugger *debugger, const char *line, struct completio
     string_array *matches = &out->matches;
     out->word = line;
     if (!debugger->extension || !debugger->extension->complete(line, out))
-        complete_from(debugger, line + strspn(line, SPACES), out);
+        complete_from(debugger, skip_spaces(line), out);
     array_sort(matches, compare_strings);
     size_t kept = 0;
     array_each (match, matches)

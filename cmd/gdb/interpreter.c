@@ -37,10 +37,7 @@ bool quit_command(struct debugger *debugger, const char *arguments)
 
 const struct command *take_command(const struct command *table, const char **text)
 {
-    for (; table->spellings; table++)
-        if (take_spellings(text, table->spellings))
-            return table;
-    return NULL;
+    return take_row(text, table, sizeof *table);
 }
 
 bool undefined_command(struct debugger *debugger, const char *kind, const char *text)
@@ -79,7 +76,7 @@ static bool run_named(struct debugger *debugger, const char *text)
 
 bool run_command(struct debugger *debugger, const char *text)
 {
-    text += strspn(text, SPACES);
+    text = skip_spaces(text);
     if (!*text || *text == '#')
         return true;
     if (debugger->control.nesting == MAX_COMMAND_NESTING)

@@ -108,7 +108,7 @@ bool set_language(struct debugger *debugger, const char *value)
         return debugger_error(debugger, "Requires an argument. Valid arguments are auto, local%s.",
                               buffer_text(&names));
     }
-    if (strncmp(value, "auto", 4) == 0 || take_spellings(&value, "au|to l|ocal")) {
+    if (take_spellings(&value, "au|to l|ocal")) {
         debugger->language = 0;
         return true;
     }

@@ -197,7 +197,7 @@ bool list_command(struct debugger *debugger, const char *arguments)
     const char *comma = arguments + linespec_length_until(arguments, ',');
     if (*comma) {
         AUTO_FREE char *from = string_trimmed(arguments, (size_t)(comma - arguments));
-        return list_range(debugger, from, comma + 1 + strspn(comma + 1, SPACES));
+        return list_range(debugger, from, skip_spaces(comma + 1));
     }
     AUTO_SITES sites = {0};
     if (!find_listed(debugger, arguments, NULL, &sites))

@@ -128,10 +128,10 @@ static bool take_parameters(struct debugger *debugger, const char **text, struct
 {
     const char *at = *text + 1;
     buffer_byte(out, '(');
-    for (size_t count = 0; *(at += strspn(at, SPACES)) != ')'; count++) {
+    for (size_t count = 0; *(at = skip_spaces(at)) != ')'; count++) {
         if (count && *at++ != ',')
             return debugger_error(debugger, "',' or ')' expected at end of macro arguments.");
-        at += strspn(at, SPACES);
+        at = skip_spaces(at);
         size_t length = name_length(at);
         length += strncmp(at + length, "...", 3) == 0 ? 3 : 0;
         if (!length)
@@ -160,7 +160,7 @@ static bool define_macro_command(struct debugger *debugger, const char *text)
     buffer_format(&definition, "%.*s", (int)(at - text), text);
     if (*at == '(' && !take_parameters(debugger, &at, &definition))
         return false;
-    buffer_format(&definition, " %s", at + strspn(at, SPACES));
+    buffer_format(&definition, " %s", skip_spaces(at));
     forget(debugger, text);
     array_push(&debugger->user_macros, debugger_keep(debugger, buffer_text(&definition)));
     return true;

@@ -2,15 +2,14 @@
 #include <errno.h>
 
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/readable.h"
 #include "cmd/gdb/values.h"
-
-enum { PAGE = 4096 };
 
 /* Appends up to the end of the page. False if that cannot be read. */
 static bool read_step(struct debugger *debugger, uint64_t address, uint64_t most,
                       struct buffer *out)
 {
-    const size_t size = MIN(most, PAGE - address % PAGE);
+    const size_t size = rest_of_page(address, most);
     const bool is_read =
         program_read(debugger_program(debugger), address, buffer_room(out, size), size, NULL);
     out->size += is_read ? size : 0;
@@ -51,7 +50,7 @@ static bool take_search_options(struct debugger *debugger, const char **text, st
                 return debugger_error(debugger, "Invalid size granularity.");
             *text = end;
         }
-        *text += strspn(*text, SPACES);
+        *text = skip_spaces(*text);
     }
     return true;
 }
@@ -59,8 +58,7 @@ static bool take_search_options(struct debugger *debugger, const char **text, st
 static char *take_listed(const char **text)
 {
     char *argument = take_argument(text);
-    *text += **text == ',';
-    *text += strspn(*text, SPACES);
+    *text = skip_spaces(*text + (**text == ','));
     return argument;
 }
 

@@ -15,12 +15,6 @@ void restore_settings(const struct saved_settings *saved)
     saved->debugger->settings->report = saved->report;
 }
 
-static const char *next_word(const char *text)
-{
-    text += strcspn(text, SPACES);
-    return text + strspn(text, SPACES);
-}
-
 static bool is_delimiter(const char *text)
 {
     return strncmp(text, "--", 2) == 0 && strchr(SPACES, text[2]);
@@ -35,20 +29,10 @@ static bool has_delimiter(const char *text)
     return *text;
 }
 
-/* Consumes a word, in which quotes and backslashes protect spaces. */
-static const char *take_quoted_word(struct debugger *debugger, const char **text)
+static const char *take_text(struct debugger *debugger, const char **text)
 {
     AUTO_BUFFER word = {0};
-    const char *at = *text;
-    for (char quote = 0; *at && (quote || !strchr(SPACES, *at)); at++) {
-        if (*at == '\\' && at[1])
-            buffer_byte(&word, (uint8_t) * ++at);
-        else if (quote ? *at == quote : *at == '"' || *at == '\'')
-            quote = quote ? '\0' : *at;
-        else
-            buffer_byte(&word, (uint8_t)*at);
-    }
-    *text = at + strspn(at, SPACES);
+    take_quoted_word(text, &word);
     return arena_string(&debugger->scratch, buffer_text(&word));
 }
 
@@ -80,13 +64,13 @@ static bool take_value(struct debugger *debugger, const char **text,
     if (option->text && is_missing)
         return debugger_error(debugger, "-%s requires an argument", option->name);
     if (option->text) {
-        *option->text = take_quoted_word(debugger, text);
+        *option->text = take_text(debugger, text);
         return true;
     }
     const struct setting *setting = setting_named(option->setting);
     if (setting->kind == SETTING_SWITCH || setting->kind == SETTING_IGNORED)
         return take_switch(debugger, text, option, is_delimited);
-    return store_setting(debugger, setting, is_missing ? "" : take_quoted_word(debugger, text));
+    return store_setting(debugger, setting, is_missing ? "" : take_text(debugger, text));
 }
 
 /* Returns how many options the word may stand for. */

@@ -73,7 +73,7 @@ static bool take_letter(struct debugger *debugger, const char **text, const char
         *last = options->letter;
     else if (*last != 'i')
         options->letter = *last;
-    *text = at + strspn(at, SPACES);
+    *text = skip_spaces(at);
     return true;
 }
 

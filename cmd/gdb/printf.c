@@ -41,7 +41,7 @@ static bool take_quoted(struct debugger *debugger, const char **text, struct buf
             return debugger_error(debugger, "Unrecognized escape character \\%c in format string.",
                                   at[1]);
     }
-    *text = at + 1 + strspn(at + 1, SPACES);
+    *text = skip_spaces(at + 1);
     return !**text || **text == ',' || debugger_error(debugger, "Invalid argument syntax");
 }
 
@@ -127,7 +127,7 @@ static bool read_request(struct debugger *debugger, const char *text, struct req
         wanted += conversion.letter != '%';
         at = conversion.end;
     }
-    for (size_t next = 0; *text++ == ',' && text[strspn(text, SPACES)];) {
+    for (size_t next = 0; *text++ == ',' && *skip_spaces(text);) {
         const char *type = take_decimal_type(request, &next);
         AUTO_FREE char *argument = take_argument(&text);
         AUTO_FREE char *cast = type ? string_format("(%s) (%s)", type, argument) : NULL;

@@ -109,7 +109,7 @@ static void remember(struct debugger *debugger, const char *line)
 
 static void run_typed(struct debugger *debugger, const char *line)
 {
-    line += strspn(line, SPACES);
+    line = skip_spaces(line);
     /* An editor types its own commands so, and Enter still repeats the user's last. */
     if (take_keyword(&line, "server")) {
         run_command(debugger, line);

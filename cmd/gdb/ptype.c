@@ -32,7 +32,7 @@ static bool take_flags(struct debugger *debugger, const char **text, bool opens_
     for (; *at && !isspace((unsigned char)*at); at++)
         if (!apply_flag(*at, opens_type, options))
             return debugger_error(debugger, "unrecognized flag '%c'", *at);
-    *text = at + strspn(at, SPACES);
+    *text = skip_spaces(at);
     return true;
 }
 

@@ -86,7 +86,7 @@ const char *block_read(struct input *input, enum block_kind kind, struct block *
     buffer_byte(&open, kind);
     for (const char *line; (line = input_line(input, open.size, &text));) {
         const enum block_kind innermost = open.data[open.size - 1];
-        const char *words = line + strspn(line, SPACES);
+        const char *words = skip_spaces(line);
         if (innermost != BLOCK_PYTHON)
             line = words;
         if (is_word(words, "end")) {

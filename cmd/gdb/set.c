@@ -70,10 +70,7 @@ static bool read_limit(struct debugger *debugger, const char *text, uint64_t unl
 
 const struct setting *take_setting(const struct setting *table, const char **text)
 {
-    for (; table->spellings; table++)
-        if (take_spellings(text, table->spellings))
-            return table;
-    return NULL;
+    return take_row(text, table, sizeof *table);
 }
 
 const struct setting *setting_named(const char *name)
@@ -143,7 +140,7 @@ bool store_setting(struct debugger *debugger, const struct setting *setting, con
     }
 }
 
-/* Appends it as `set` takes it. */
+/* Appends it as `show` words it. */
 static void append_value(struct debugger *debugger, const struct setting *setting,
                          struct buffer *out)
 {
@@ -162,6 +159,18 @@ static void append_value(struct debugger *debugger, const struct setting *settin
         buffer_decimal(out, *(const uint64_t *)storage);
 }
 
+/* As `set` takes it: without a unit, or what "auto" stands for. */
+static const char *plain_value(struct debugger *debugger, const struct setting *setting,
+                               struct buffer *text)
+{
+    append_value(debugger, setting, text);
+    if (setting->get && strncmp(buffer_text(text), "auto; ", strlen("auto; ")) == 0)
+        return "auto";
+    if (setting->kind == SETTING_LIMIT)
+        text->size = strcspn(buffer_text(text), " ");
+    return buffer_text(text);
+}
+
 bool describe_setting(void *context, const char *name, struct setting_facts *out)
 {
     struct debugger *debugger = context;
@@ -171,13 +180,8 @@ bool describe_setting(void *context, const char *name, struct setting_facts *out
     if (!setting || !setting->sentence || *name)
         return false;
     AUTO_BUFFER shown = {0};
-    append_value(debugger, setting, &shown);
+    const char *text = plain_value(debugger, setting, &shown);
     const bool is_radix = setting->set == set_input_radix || setting->set == set_output_radix;
-    const char *text = buffer_text(&shown);
-    if (strncmp(text, "auto; ", strlen("auto; ")) == 0)
-        text = "auto";
-    else if (setting->kind == SETTING_LIMIT) /* without its unit */
-        text = arena_format(&debugger->scratch, "%.*s", (int)strcspn(text, " "), text);
     *out = (struct setting_facts){.text = debugger_keep(debugger, text), .is_number = true};
     if (setting->kind == SETTING_SWITCH)
         out->number = strcmp(text, "on") == 0;
@@ -303,13 +307,14 @@ bool with_command(struct debugger *debugger, const char *arguments)
     const struct setting *setting = find_setting(debugger, "set", &value);
     if (setting && setting->set && (setting->set == set_substitution || !setting->sentence))
         return debugger_error(debugger, "Cannot use this setting with the \"with\" command");
-    AUTO_BUFFER before = {0};
-    if (setting && setting->sentence)
-        append_value(debugger, setting, &before);
-    if (!setting || !store_setting(debugger, setting, value))
+    if (!setting)
+        return false;
+    AUTO_BUFFER shown = {0};
+    const char *before = setting->sentence ? plain_value(debugger, setting, &shown) : NULL;
+    if (!store_setting(debugger, setting, value))
         return false;
     const bool succeeded = run_command(debugger, command);
-    if (setting->sentence)
-        restore(debugger, setting, buffer_text(&before));
+    if (before)
+        restore(debugger, setting, before);
     return succeeded;
 }

@@ -95,20 +95,6 @@ static void get_max_value_size(struct debugger *debugger, struct buffer *out)
                   debugger->max_value_size);
 }
 
-static bool set_flavor(struct debugger *debugger, const char *value)
-{
-    const bool is_intel = take_keyword(&value, "i|ntel");
-    if (!is_intel && !take_keyword(&value, "a|tt"))
-        return debugger_error(debugger, "Undefined item: \"%s\".", value);
-    debugger->disassembles_intel = is_intel;
-    return true;
-}
-
-static void get_flavor(struct debugger *debugger, struct buffer *out)
-{
-    buffer_string(out, debugger->disassembles_intel ? "intel" : "att");
-}
-
 static void get_logging(struct debugger *debugger, struct buffer *out)
 {
     buffer_string(out, debugger->logging.file ? "on" : "off");
@@ -254,11 +240,14 @@ static const char *const file_styles[] = {
 static const char *const case_sensitivities[] = {
     [CASE_AUTO] = "auto", [CASE_HEEDED] = "on", [CASE_IGNORED] = "off", NULL};
 
+static const char *const flavors[] = {"att", "intel", NULL};
+static const char *const fork_modes[] = {"parent", "child", NULL};
+
 const struct setting gdb_settings[] = {
     {"cas|e-sensitive", SETTING_CHOICE, "Case sensitivity in name search is \"@\".",
      OWN(case_sensitivity), .choices = case_sensitivities},
-    {"disassembly|-flavor", SETTING_OTHER, "The disassembly flavor is \"@\".", .set = set_flavor,
-     .get = get_flavor},
+    {"disassembly|-flavor", SETTING_CHOICE, "The disassembly flavor is \"@\".",
+     OWN(disassembles_intel), .choices = flavors},
     {"auto-l|oad", SETTING_GROUP, .members = auto_load_settings},
     {"bac|ktrace", SETTING_GROUP, .members = backtrace_settings},
     {"debug-f|ile-directory", SETTING_OTHER,
@@ -322,9 +311,9 @@ const struct setting gdb_settings[] = {
     {"disab|le-randomization", SETTING_SWITCH,
      "Disabling randomization of debuggee's virtual address space is @.", OWN(startup.randomizes),
      .is_inverted = true},
-    {"fol|low-fork-mode", SETTING_OTHER,
-     "Debugger response to a program call of fork or vfork is \"@\".", .set = set_fork_mode,
-     .get = get_fork_mode},
+    {"fol|low-fork-mode", SETTING_CHOICE,
+     "Debugger response to a program call of fork or vfork is \"@\".", OWN(startup.follows_child),
+     .choices = fork_modes},
     {"det|ach-on-fork", SETTING_SWITCH, "Whether gdb will detach the child of a fork is @.",
      OWN(startup.keeps_both_forks), .is_inverted = true},
     {"pag|ination wi|dth hei|ght con|firm verb|ose ed|iting tu|i int|eractive-mode "

@@ -21,6 +21,12 @@ bool may_use_shell(struct debugger *debugger)
     return true;
 }
 
+const char *user_shell(void)
+{
+    const char *shell = getenv("SHELL");
+    return shell && *shell ? shell : _PATH_BSHELL;
+}
+
 /* Without a `text`, the shell is interactive. `input` becomes its standard input. */
 static bool start_shell(struct debugger *debugger, const char *shell, const char *text, int input,
                         pid_t *child)
@@ -69,10 +75,9 @@ static bool wait_for_shell(struct debugger *debugger, pid_t child)
 
 bool shell_command(struct debugger *debugger, const char *arguments)
 {
-    const char *shell = getenv("SHELL") ?: "";
     pid_t child = 0;
-    return start_shell(debugger, *shell ? shell : _PATH_BSHELL, *arguments ? arguments : NULL,
-                       STDIN_FILENO, &child) &&
+    return start_shell(debugger, user_shell(), *arguments ? arguments : NULL, STDIN_FILENO,
+                       &child) &&
            wait_for_shell(debugger, child);
 }
 
@@ -120,14 +125,14 @@ bool pipe_command(struct debugger *debugger, const char *arguments)
     if (has_delimiter && !length)
         return debugger_error(debugger, "-d requires an argument");
     AUTO_FREE char *delimiter = length ? string_trimmed(arguments, length) : string_format("|");
-    arguments += length + strspn(arguments + length, SPACES);
+    arguments = skip_spaces(arguments + length);
     if (!*arguments)
         return debugger_error(debugger, "Missing COMMAND");
     const char *end = strstr(arguments, delimiter);
     if (!end)
         return debugger_error(debugger, "Missing delimiter before SHELL_COMMAND");
     const char *shell_text = end + strlen(delimiter);
-    shell_text += strspn(shell_text, SPACES);
+    shell_text = skip_spaces(shell_text);
     if (!*shell_text)
         return debugger_error(debugger, "Missing SHELL_COMMAND");
     AUTO_FREE char *given = string_trimmed(arguments, (size_t)(end - arguments));

@@ -9,4 +9,6 @@ bool may_use_shell(struct debugger *debugger);
 
 bool make_command(struct debugger *debugger, const char *arguments);
 bool pipe_command(struct debugger *debugger, const char *arguments);
+const char *user_shell(void);
+
 bool shell_command(struct debugger *debugger, const char *arguments);

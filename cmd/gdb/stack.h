@@ -24,6 +24,8 @@ bool debugger_describe(struct debugger *debugger, const struct frame_facts *fram
 /* A thread by its place in the target, from 1. It has no frames, and the number that gdb gives. */
 struct report_thread debugger_thread_at(struct debugger *debugger, uint64_t place);
 uint32_t debugger_thread_number(const struct debugger *debugger, uint64_t place);
+/* 0 if no thread has that number. */
+uint32_t debugger_thread_place(const struct debugger *debugger, int64_t number);
 /* Appends the places of all threads, from 1, in the order of their numbers. */
 void debugger_list_threads(const struct debugger *debugger, u64_array *out);
 void debugger_sort_threads(const struct debugger *debugger, u64_array *places);

@@ -4,6 +4,7 @@
 
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/gdb.h"
+#include "cmd/gdb/shell.h"
 
 /* So that the shell gives it back as one word, unchanged. */
 static void append_shell_word(const char *word, struct buffer *out)
@@ -56,8 +57,7 @@ void startup_command(struct debugger *debugger, string_array *out)
         buffer_format(&line, "exec %s ", startup->wrapper);
         append_shell_word(executable, &line);
         buffer_format(&line, " %s", startup->arguments);
-        const char *shell = getenv("SHELL");
-        array_push(out, shell && *shell ? shell : "/bin/sh");
+        array_push(out, user_shell());
         array_push(out, "-c");
         array_push(out, debugger_keep(debugger, buffer_text(&line)));
     }
@@ -88,9 +88,9 @@ bool set_environment(struct debugger *debugger, const char *text)
     if (!length)
         return debugger_error(debugger, "Argument required (environment variable and value).");
     AUTO_FREE char *name = string_trimmed(text, length);
-    const char *value = text + length + strspn(text + length, SPACES);
+    const char *value = skip_spaces(text + length);
     if (*value == '=')
-        value += 1 + strspn(value + 1, SPACES);
+        value = skip_spaces(value + 1);
     if (!*value)
         debugger_print(debugger, "Setting environment variable \"%s\" to null value.", name);
     unset_environment_command(debugger, name);
@@ -112,18 +112,4 @@ bool show_environment_command(struct debugger *debugger, const char *name)
     if (*name)
         debugger_print(debugger, "Environment variable \"%s\" not defined.", name);
     return true;
-}
-
-bool set_fork_mode(struct debugger *debugger, const char *value)
-{
-    const bool follows_child = take_keyword(&value, "c|hild");
-    if (!follows_child && !take_keyword(&value, "p|arent"))
-        return debugger_error(debugger, "Undefined item: \"%s\".", value);
-    debugger->startup.follows_child = follows_child;
-    return true;
-}
-
-void get_fork_mode(struct debugger *debugger, struct buffer *out)
-{
-    buffer_string(out, debugger->startup.follows_child ? "child" : "parent");
 }

@@ -20,7 +20,8 @@ struct startup {
     const char *folder;              /* "" for ours */
     string_array environment;        /* NAME=VALUE */
     const struct inheritance *inheritance;
-    bool lacks_shell, randomizes, follows_child;
+    bool lacks_shell, randomizes;
+    uint8_t follows_child; /* a choice between 0 and 1 */
     bool keeps_both_forks; /* which cannot be done */
     bool hides_thread_events, hides_process_events;
     bool wants_breakpoint; /* one was refused, and has not been deleted */
@@ -36,8 +37,6 @@ struct signal_table default_signal_table(void);
 bool signal_set_has(uint64_t set, int32_t number);
 
 bool set_environment(struct debugger *debugger, const char *text);
-bool set_fork_mode(struct debugger *debugger, const char *value);
-void get_fork_mode(struct debugger *debugger, struct buffer *out);
 
 bool handle_command(struct debugger *debugger, const char *arguments);
 bool info_signals_command(struct debugger *debugger, const char *arguments);

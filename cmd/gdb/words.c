@@ -21,7 +21,7 @@ static bool take_word(const char **text, size_t length, const char *spellings)
 {
     for (const char *at = spellings; *at; at += strcspn(at, " "), at += strspn(at, " "))
         if (spells(at, *text, length)) {
-            *text += length + strspn(*text + length, SPACES);
+            *text = skip_spaces(*text + length);
             return true;
         }
     return false;
@@ -40,8 +40,21 @@ bool take_number(const char **text, int64_t *out)
     if (end == *text || errno || isalpha((unsigned char)*end))
         return false;
     *out = number;
-    *text = end + strspn(end, SPACES);
+    *text = skip_spaces(end);
     return true;
+}
+
+int64_t take_range_end(const char **text, int64_t first)
+{
+    const char *at = *text;
+    int64_t last;
+    if (*at != '-' || strchr(SPACES, at[-1]))
+        return first;
+    at++;
+    if (!isdigit((unsigned char)*at) || !take_number(&at, &last))
+        return first;
+    *text = at;
+    return last;
 }
 
 char *string_trimmed(const char *text, size_t length)
@@ -66,11 +79,33 @@ bool take_spellings(const char **text, const char *spellings)
     return take_word(text, command_word_length(*text), spellings);
 }
 
+const void *take_row(const char **text, const void *table, size_t row_size)
+{
+    const size_t length = command_word_length(*text);
+    for (const char *row = table, *spellings; (spellings = *(const char *const *)row);
+         row += row_size)
+        if (take_word(text, length, spellings))
+            return row;
+    return NULL;
+}
+
 void append_command_name(const char *spellings, struct buffer *out)
 {
     for (; *spellings && *spellings != ' '; spellings++)
         if (*spellings != '|')
             buffer_byte(out, (uint8_t)*spellings);
+}
+
+void take_quoted_word(const char **text, struct buffer *out)
+{
+    const char *at = *text;
+    for (char quote = 0; *at && (quote || !strchr(SPACES, *at)); at++) {
+        if (*at == quote || (!quote && strchr("'\"", *at)))
+            quote = quote ? '\0' : *at;
+        else
+            buffer_byte(out, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
+    }
+    *text = skip_spaces(at);
 }
 
 char *take_argument(const char **text)

@@ -11,12 +11,8 @@ bool mi_select_thread(struct mi_server *server, const char *id)
 {
     struct debugger *debugger = server->debugger;
     int64_t number = 0;
-    uint32_t place = mi_parse_integer(id, &number) ? (uint32_t)debugger_thread_count(debugger) : 0;
-    /* Unless the process was run, a thread's number is its place. */
-    if (!debugger->inferior && number > 0 && number < place)
-        place = (uint32_t)number;
-    while (place && debugger_thread_number(debugger, place) != number)
-        place--;
+    const uint32_t place =
+        mi_parse_integer(id, &number) ? debugger_thread_place(debugger, number) : 0;
     if (!place)
         return debugger_error(debugger, "Invalid thread id: %s", id);
     if (place != debugger->thread)

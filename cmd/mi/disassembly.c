@@ -1,6 +1,7 @@
 /* -data-disassemble. With source, the instructions are always in the order of their addresses. */
 #include "cmd/gdb/code.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/readable.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/values.h"
 #include "cmd/mi/frames.h"
@@ -60,11 +61,7 @@ static void enter_line_of(struct disassembly *job, uint64_t address)
 static void write_bytes(struct disassembly *job, uint64_t address, size_t length)
 {
     AUTO_BUFFER text = {0};
-    uint8_t byte;
-    for (size_t i = 0;
-         i < length && program_read(debugger_program(job->debugger), address + i, &byte, 1, NULL);
-         i++)
-        buffer_format(&text, "%s%02x", i ? " " : "", byte);
+    append_spaced_bytes(debugger_program(job->debugger), address, length, &text);
     mi_bytes(job->out, "opcodes", buffer_span(&text));
 }
 

@@ -1,9 +1,10 @@
 /* -data-read-memory-bytes, and the older -data-read-memory. */
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/readable.h"
 #include "cmd/gdb/values.h"
 #include "cmd/mi/server.h"
 
-enum { MAX_READ_SIZE = 16 << 20, MAX_TABLE_SIZE = 1 << 20, SMALLEST_PAGE = 4096 };
+enum { MAX_READ_SIZE = 16 << 20, MAX_TABLE_SIZE = 1 << 20 };
 
 /* Consumes [-o OFFSET] ADDRESS, if `after` more words follow, or up to `optional` more. */
 static bool take_start(struct mi_server *server, const char *usage, size_t after, size_t optional,
@@ -22,20 +23,6 @@ static bool take_start(struct mi_server *server, const char *usage, size_t after
     return true;
 }
 
-/* Appends as much of the range's start as can be read. */
-static void read_prefix(struct program *program, struct range range, struct buffer *out)
-{
-    for (uint64_t at = range.start, step = SMALLEST_PAGE; at < range.end && step;) {
-        const uint64_t size = MIN(step - at % step, range.end - at);
-        if (program_read(program, at, buffer_room(out, size), size, NULL)) {
-            out->size += size;
-            at += size;
-        } else {
-            step /= 2;
-        }
-    }
-}
-
 static bool read_bytes(struct mi_server *server)
 {
     static const char usage[] = "[ -o OFFSET ] ADDR LENGTH.";
@@ -51,13 +38,13 @@ static bool read_bytes(struct mi_server *server)
         return debugger_error(debugger, "No more than %d bytes are read at once.", MAX_READ_SIZE);
     struct program *program = debugger_program(debugger);
     const uint8_t word_size = debugger_word_size(debugger);
-    const uint64_t end = start + MIN((uint64_t)length, UINT64_MAX - start);
+    const uint64_t end = saturating_add(start, (uint64_t)length);
     bool has_any = false;
     mi_open_list(out, "memory");
     for (uint64_t at = start; at < end && debugger_goes_on(debugger);) {
         AUTO_BUFFER bytes = {0};
         AUTO_BUFFER digits = {0};
-        read_prefix(program, (struct range){at, end}, &bytes);
+        append_readable(program, at, end - at, &bytes);
         if (bytes.size) {
             buffer_hex(&digits, buffer_span(&bytes));
             mi_open_tuple(out, NULL);
@@ -68,7 +55,7 @@ static bool read_bytes(struct mi_server *server)
             mi_close_tuple(out);
             has_any = true;
         }
-        at += bytes.size ?: MIN(SMALLEST_PAGE - at % SMALLEST_PAGE, end - at);
+        at += bytes.size ?: rest_of_page(at, end - at);
     }
     mi_close_list(out);
     return has_any || debugger_error(debugger, "Unable to read memory.");
@@ -153,8 +140,7 @@ static bool read_table(struct mi_server *server)
     const uint64_t row_size = (uint64_t)(table.word_size * table.columns);
     const uint64_t size = row_size * (uint64_t)table.rows, start = table.start;
     AUTO_BUFFER bytes = {0};
-    read_prefix(debugger_program(debugger),
-                (struct range){start, start + MIN(size, UINT64_MAX - start)}, &bytes);
+    append_readable(debugger_program(debugger), start, size, &bytes);
     if (!bytes.size)
         return debugger_error(debugger, "Unable to read memory.");
     table.bytes = buffer_span(&bytes);

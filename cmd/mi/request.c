@@ -15,7 +15,7 @@ static const char *take_plain_word(struct mi_request *request, const char **text
 {
     const size_t length = strcspn(*text, SPACES);
     const char *word = copy_of(request, *text, length);
-    *text += length + strspn(*text + length, SPACES);
+    *text = skip_spaces(*text + length);
     return word;
 }
 
@@ -32,7 +32,7 @@ static const char *take_string(struct mi_request *request, const char **text)
     }
     if (!*at || (at[1] && !strchr(SPACES, at[1])))
         return NULL;
-    *text = at + 1 + strspn(at + 1, SPACES);
+    *text = skip_spaces(at + 1);
     return arena_string(&request->arena, buffer_text(&word));
 }
 
@@ -51,7 +51,7 @@ static bool take_exact_word(const char **text, const char *word)
     const size_t length = strlen(word);
     if (strcspn(*text, SPACES) != length || strncmp(*text, word, length) != 0)
         return false;
-    *text += length + strspn(*text + length, SPACES);
+    *text = skip_spaces(*text + length);
     return true;
 }
 
@@ -80,7 +80,7 @@ bool mi_request_parse(struct span line, struct mi_request *out, struct error *er
 {
     const char *at = copy_of(out, (const char *)line.data, MIN(line.size, MI_MAX_LINE_SIZE));
     const bool is_text = strlen(at) == line.size;
-    at += strspn(at, SPACES);
+    at = skip_spaces(at);
     const size_t digits = strspn(at, "0123456789");
     out->token = copy_of(out, at, digits <= MAX_TOKEN_LENGTH ? digits : 0);
     at += digits;

@@ -255,6 +255,7 @@ END
         'eval "set $v%d = 17", $n' 'eval "echo %d\n", $v1' 'with output-radix 16 -- p {$v1, -1}' \
         'bt -entry-values no -past-main on' 'with filename-display basename -- bt' bt \
         'show max-value-size' 'with max-value-size unlimited -- show max-value-size' \
+        'show max-value-size' 'with language c -- p 1' 'show language' 'thread apply 1-1 -q p 1' \
         'thread find LWP' 'demangle -l c++ _ZNSo3putEc' 'info inferiors' 'info breakpoints'
 }
 

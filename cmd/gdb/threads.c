@@ -1,122 +1,50 @@
-/* backtrace, thread and info threads. */
-#include "cmd/gdb/stack.h"
+/* The numbers of threads; thread, thread apply and info threads. */
 #include "cmd/gdb/apply.h"
-#include "cmd/gdb/commands.h"
 #include "cmd/gdb/context.h"
-#include "cmd/gdb/files.h"
-#include "cmd/gdb/options.h"
+#include "cmd/gdb/inferior.h"
+#include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
 #include "core/base/pattern.h"
 
-/* The old qualifiers, which have no minus. fastbt has no frame filters. */
-static bool take_qualifier(struct debugger *debugger, const char **text)
+uint32_t debugger_thread_number(const struct debugger *debugger, uint64_t place)
 {
-    if (!take_keyword(text, "f|ull"))
-        return take_keyword(text, "n|o-filters") || take_keyword(text, "h|ide");
-    debugger->settings->report.locals = true;
-    return true;
+    const struct thread *thread = &debugger_target(debugger)->threads.items[place - 1];
+    return debugger->inferior ? inferior_thread_number(debugger->inferior, thread->outer_lwp)
+                              : (uint32_t)place;
 }
 
-static bool take_backtrace_options(struct debugger *debugger, const char **text)
+uint32_t debugger_thread_place(const struct debugger *debugger, int64_t number)
 {
-    bool unused;
-    const struct command_option options[] = {
-        {"entry-values", .setting = "print entry-values"},
-        {"frame-arguments", .setting = "print frame-arguments"},
-        {"frame-info", .setting = "print frame-info"},
-        {"raw-frame-arguments", .setting = "print raw-frame-arguments"},
-        {"past-main", .setting = "backtrace past-main"},
-        {"past-entry", .setting = "backtrace past-entry"},
-        {"full", .flag = &debugger->settings->report.locals},
-        {"no-filters", .flag = &unused},
-        {"hide", .flag = &unused},
-        {0}};
-    do {
-        if (!take_options(debugger, text, options, OPTIONS_END_AT_UNKNOWN))
-            return false;
-    } while (take_qualifier(debugger, text));
-    return true;
+    uint32_t place = (uint32_t)debugger_thread_count(debugger);
+    if (!debugger->inferior)
+        return number > 0 && number <= place ? (uint32_t)number : 0;
+    while (place && debugger_thread_number(debugger, place) != number)
+        place--;
+    return place;
 }
 
-static void print_levels(struct debugger *debugger, const struct report_thread *thread,
-                         struct range levels)
+struct report_thread debugger_thread_at(struct debugger *debugger, uint64_t place)
 {
-    const struct text_writer writer = debugger_writer(debugger);
-    AUTO_FRAME_READER reader = {writer.report, thread, .left = levels};
-    for (const struct report_frame *frame;
-         debugger_goes_on(debugger) && (frame = frame_reader_next(&reader));)
-        print_report_frame(debugger, &writer, frame);
+    struct report_thread thread =
+        report_thread_of(debugger->program, place - 1, &debugger->scratch);
+    thread.number = debugger_thread_number(debugger, place);
+    return thread;
 }
 
-static void print_end(struct debugger *debugger, const struct report_thread *thread)
+void debugger_sort_threads(const struct debugger *debugger, u64_array *places)
 {
-    const struct text_writer writer = debugger_writer(debugger);
-    if (thread->end == STACK_END_CORRUPT && debugger_context_may_be_stale(debugger))
-        debugger_print(debugger,
-                       "Backtrace stopped: no caller matches this frame (stale context?)");
-    else
-        text_stack_end(&writer, thread);
+    array_each (place, places)
+        *place |= (uint64_t)debugger_thread_number(debugger, *place) << 32;
+    array_sort_by_key(places);
+    array_each (place, places)
+        *place &= UINT32_MAX;
 }
 
-static bool print_innermost(struct debugger *debugger, struct report_options options,
-                            uint64_t count)
+void debugger_list_threads(const struct debugger *debugger, u64_array *out)
 {
-    /* One more than is shown tells whether the stack ends there. */
-    if (count < INT64_MAX)
-        options.frame_limit = MIN(count + 1, options.frame_limit ?: UINT64_MAX);
-    const struct report_thread *thread = debugger_stack(debugger, options);
-    if (!thread)
-        return false;
-    const size_t total = thread->frames.count + thread->frames_to_come;
-    print_levels(debugger, thread, (struct range){0, MIN(total, count)});
-    if (count >= total && total != options.frame_limit)
-        print_end(debugger, thread);
-    return true;
-}
-
-/* The report comes after the count, so that it knows how the stack ends. */
-static bool print_outermost(struct debugger *debugger, struct report_options options,
-                            uint64_t count)
-{
-    const size_t limit = options.frame_limit ?: SIZE_MAX;
-    debugger_drop_report(debugger);
-    debugger->last.wants_all_threads = false;
-    const size_t total =
-        program_stack_depth(debugger_program(debugger), debugger->thread - 1, limit);
-    options.frame_limit = 1;
-    const struct report_thread *thread = debugger_stack(debugger, options);
-    if (!thread)
-        return false;
-    print_levels(debugger, thread, (struct range){total - MIN(total, count), total});
-    if (total != limit)
-        print_end(debugger, thread);
-    return true;
-}
-
-static bool print_backtrace(struct debugger *debugger, const char *arguments)
-{
-    int64_t count = INT64_MAX;
-    if (!take_backtrace_options(debugger, &arguments))
-        return false;
-    /* Options may follow a plain number too. */
-    const char *rest = arguments;
-    if (take_number(&rest, &count) && !take_backtrace_options(debugger, &rest))
-        return false;
-    arguments = *rest ? arguments : rest;
-    if (*arguments && !debugger_evaluate_integer(debugger, arguments, &count))
-        return false;
-    struct report_options options = debugger->settings->report;
-    if (!debugger->program)
-        return debugger_error(debugger, "No stack.");
-    return count < 0 ? print_outermost(debugger, options, -(uint64_t)count)
-                     : print_innermost(debugger, options, (uint64_t)count);
-}
-
-/* Its options are settings, for one command. */
-bool backtrace_command(struct debugger *debugger, const char *arguments)
-{
-    AUTO_SAVED_SETTINGS saved = save_settings(debugger);
-    return print_backtrace(debugger, arguments);
+    for (uint64_t place = 1; place <= debugger_thread_count(debugger); place++)
+        array_push(out, place);
+    debugger_sort_threads(debugger, out);
 }
 
 /* A number, or a convenience variable. It may follow "1.", the number of the only inferior. */
@@ -132,7 +60,7 @@ static bool take_thread_number(struct debugger *debugger, const char **text, int
     AUTO_VALUE *value = convenience_read(&scope, name, NULL);
     if (!value || !value_to_integer(&scope, value, out, NULL))
         return false;
-    *text += length + strspn(*text + length, SPACES);
+    *text = skip_spaces(*text + length);
     return true;
 }
 
@@ -157,56 +85,18 @@ static bool select_threads(struct debugger *debugger, uint64_t first, uint64_t l
 static bool take_thread_list(struct debugger *debugger, const char **text, u64_array *out)
 {
     const char *start = *text;
-    for (int64_t first, last; **text != '-';) {
+    for (int64_t first; **text != '-';) {
         if (take_keyword(text, "1.*") || take_keyword(text, "*")) {
             debugger_list_threads(debugger, out);
             continue;
         }
         if (!take_thread_number(debugger, text, &first))
             break;
-        last = (int64_t) - (uint64_t)first;
-        if (**text == '-' && (*text)[-1] != ' ')
-            take_number(text, &last);
-        const uint64_t end = -(uint64_t)last;
+        const uint64_t end = (uint64_t)take_range_end(text, first);
         if (!select_threads(debugger, (uint64_t)MAX(first, 1), end, out) || !first)
             debugger_warn(debugger, "Unknown thread %ju", end);
     }
     return *text != start;
-}
-
-bool take_apply_flags(struct debugger *debugger, const char **text, bool is_for_frames,
-                      struct apply_flags *out)
-{
-    *out = (struct apply_flags){0};
-    struct command_option options[] = {{"q", .flag = &out->is_quiet},
-                                       {"c", .flag = &out->goes_on},
-                                       {"s", .flag = &out->is_silent},
-                                       {"past-main", .setting = "backtrace past-main"},
-                                       {"past-entry", .setting = "backtrace past-entry"},
-                                       {0}};
-    if (!is_for_frames) {
-        options[3] = (struct command_option){"ascending", .flag = &out->ascends};
-        options[4] = (struct command_option){0};
-    }
-    if (!take_options(debugger, text, options, OPTIONS_END_AT_UNKNOWN))
-        return false;
-    return !out->goes_on || !out->is_silent ||
-           debugger_error(debugger, "%s apply: -c and -s are mutually exclusive",
-                          is_for_frames ? "frame" : "thread");
-}
-
-bool run_applied(struct debugger *debugger, struct apply_flags flags, const char *command,
-                 size_t start)
-{
-    const size_t heading_end = debugger->out.size;
-    debugger->control.silence += flags.is_silent;
-    debugger->control.catchers += flags.goes_on;
-    const bool succeeded = run_command(debugger, command);
-    debugger->control.catchers -= flags.goes_on;
-    debugger->control.silence -= flags.is_silent;
-    if (flags.is_silent && (!succeeded || debugger->out.size == heading_end))
-        debugger->out.size = MIN(start, debugger->out.size);
-    return (succeeded || flags.goes_on || flags.is_silent) && debugger_goes_on(debugger);
 }
 
 static bool apply_to_current(struct debugger *debugger, struct apply_flags flags,
@@ -314,9 +204,7 @@ bool thread_command(struct debugger *debugger, const char *arguments)
     }
     if (!take_thread_number(debugger, &arguments, &number) || *arguments)
         return debugger_error(debugger, "Invalid thread ID: %s", arguments);
-    uint32_t place = (uint32_t)debugger_thread_count(debugger);
-    while (place && debugger_thread_number(debugger, place) != number)
-        place--;
+    const uint32_t place = debugger_thread_place(debugger, number);
     if (!place)
         return debugger_error(debugger, "Unknown thread %jd.", number);
     debugger_leave_context(debugger);
