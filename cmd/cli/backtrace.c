@@ -19,7 +19,7 @@ static const char usage[] =
     "       fastbt [OPTIONS] -p PID [--hold | --samples N [--interval MS] [--folded]]\n"
     "       fastbt [-batch] [-iex CMD] [-ex CMD] [-x FILE] EXE [CORE]   (like gdb)\n"
     "       fastbt -batch -ex run -ex bt --args EXE [ARGUMENT...]\n"
-    "Prints every thread's backtrace from a core or a process, as gdb would.\n"
+    "Prints gdb's backtrace of a core or a process, and why it crashed or hangs.\n"
     "\n"
     "  -c CORE            name the core; otherwise the files come in either order\n"
     "  --short            one screen: the failing thread, and why\n"

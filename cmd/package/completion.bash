@@ -19,7 +19,7 @@ _fastbt_options() {
     slim) echo "$report" --output --pid --hold --keep-environment ;;
     watch) echo "$report" --keep-environment --values --strings --time-limit --memory-limit --burst --interval --cursor-file --once \
         --spool --spool-size --samples ;;
-    *) echo "$report" --json --core --se --cd --directory --args -return-child-result -batch -ex -iex -x -ix \
+    *) echo "$report" --json --core --se --cd --directory --args -return-child-result -batch -batch-silent -ex -iex -x -ix \
         --interpreter --perf-map --pid --script --hold --samples --interval --folded ;;
     esac
 }
@@ -35,8 +35,8 @@ _fastbt() {
     --engine) choices='auto libdw' ;;
     --interpreter) choices='mi mi2 mi3 dap' ;;
     --unwind) choices='auto fp cfi' ;;
-    --debug-dir | --sysroot | --lib-dir | --cache-dir | --spool) compopt +o default -o dirnames ;;
-    --thread | --cache-size | --spool-size | --samples | --time-limit | --timeout | --memory-limit | --burst | --interval | -ex | -iex)
+    --debug-dir | --sysroot | --lib-dir | --cache-dir | --spool | --cd | --directory) compopt +o default -o dirnames ;;
+    --thread | --cache-size | --spool-size | --samples | --time-limit | --timeout | --memory-limit | --burst | --interval | --since | -ex | -iex)
         compopt +o default
         ;;
     *)

@@ -127,6 +127,7 @@ watch)
         $interpreter
         '-return-child-result[exit with the status of the program that was run]'
         '-batch[exit as gdb does with this option]'
+        '-batch-silent[as -batch, with nothing on standard output]'
         '*'{-ex,-iex}'[run a command of gdb]:command'
         '*'{-x,-ix}'[run a file of commands]:file:_files'
     ) ;;
