@@ -1,6 +1,7 @@
 /* info functions, info variables and info types. */
 #include "cmd/engine/name.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/options.h"
 #include "cmd/gdb/values.h"
 #include "core/base/text.h"
 
@@ -57,30 +58,25 @@ static void print_heading(struct debugger *debugger, const char *noun, const cha
 static bool list_definitions(struct debugger *debugger, const char *arguments, const char *noun,
                              enum definition_kind kind)
 {
-    bool is_quiet = false, shows_symbols = true;
-    AUTO_BUFFER type = {0};
-    while (*arguments == '-' && !take_keyword(&arguments, "--")) {
-        if (take_keyword(&arguments, "-q"))
-            is_quiet = true;
-        else if (take_keyword(&arguments, "-n"))
-            shows_symbols = false;
-        else if (kind != DEFINED_TYPES && take_keyword(&arguments, "-t"))
-            take_quoted_word(&arguments, &type);
-        else
-            return debugger_error(debugger, "Unrecognized option at: %s", arguments);
-    }
+    bool is_quiet = false, hides_symbols = false;
+    const char *type = "";
+    const struct command_option options[] = {{"q", .flag = &is_quiet},
+                                             {"n", .flag = &hides_symbols},
+                                             {kind == DEFINED_TYPES ? NULL : "t", .text = &type},
+                                             {0}};
+    if (!take_options(debugger, &arguments, options, OPTIONS_REFUSE_UNKNOWN))
+        return false;
     AUTO_ERROR error = {0};
     AUTO_PATTERN *pattern = pattern_compile(arguments, PATTERN_BASIC, &error);
     if (!pattern)
         return debugger_fail(debugger, &error);
-    AUTO_PATTERN *type_pattern =
-        type.size ? pattern_compile(buffer_text(&type), PATTERN_BASIC, &error) : NULL;
-    if (type.size && !type_pattern)
+    AUTO_PATTERN *type_pattern = *type ? pattern_compile(type, PATTERN_BASIC, &error) : NULL;
+    if (*type && !type_pattern)
         return debugger_fail(debugger, &error);
     if (!is_quiet)
-        print_heading(debugger, noun, arguments, buffer_text(&type));
+        print_heading(debugger, noun, arguments, type);
     const struct expression_scope scope = debugger_scope(debugger);
-    struct definition_list list = {debugger, shows_symbols, .file = ""};
+    struct definition_list list = {debugger, !hides_symbols, .file = ""};
     return name_list_definitions(&scope, kind, pattern, type_pattern, print_definition, &list,
                                  &error) ||
            debugger_fail(debugger, &error);

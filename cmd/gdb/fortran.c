@@ -1,6 +1,7 @@
 /* info common, info modules and info module. */
 #include "cmd/engine/fortran.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/options.h"
 #include "cmd/gdb/stack.h"
 #include "cmd/gdb/values.h"
 #include "core/base/text.h"
@@ -130,23 +131,16 @@ bool info_module_command(struct debugger *debugger, const char *arguments)
     if (!of_variables && !take_spellings(&arguments, "f|unctions"))
         return debugger_error(debugger,
                               "\"info module\" must be followed by functions or variables.");
-    AUTO_BUFFER modules = {0};
-    AUTO_BUFFER types = {0};
+    const char *modules = "", *types = "";
     bool is_quiet = false;
-    while (*arguments == '-' && !take_keyword(&arguments, "--")) {
-        if (take_keyword(&arguments, "-q"))
-            is_quiet = true;
-        else if (take_keyword(&arguments, "-m"))
-            take_quoted_word(&arguments, &modules);
-        else if (take_keyword(&arguments, "-t"))
-            take_quoted_word(&arguments, &types);
-        else
-            return debugger_error(debugger, "Unrecognized option at: %s", arguments);
-    }
+    const struct command_option options[] = {
+        {"q", .flag = &is_quiet}, {"m", .text = &modules}, {"t", .text = &types}, {0}};
+    if (!take_options(debugger, &arguments, options, OPTIONS_REFUSE_UNKNOWN))
+        return false;
     if (!is_quiet)
-        print_heading(debugger, of_variables ? "variables" : "functions", buffer_text(&modules),
-                      arguments, buffer_text(&types));
+        print_heading(debugger, of_variables ? "variables" : "functions", modules, arguments,
+                      types);
     const struct module_query query = {.subject = of_variables ? OF_MODULE_VARIABLES
                                                                : OF_MODULE_FUNCTIONS};
-    return list_modules(debugger, query, buffer_text(&modules), arguments, buffer_text(&types));
+    return list_modules(debugger, query, modules, arguments, types);
 }

@@ -38,6 +38,11 @@ bool site_at_address(struct debugger *debugger, uint64_t address, struct site *o
     return true;
 }
 
+static bool lacks_symbols(struct debugger *debugger)
+{
+    return debugger_error(debugger, "No symbol table is loaded.  Use the \"file\" command.");
+}
+
 bool debugger_has_source(struct debugger *debugger)
 {
     struct module_facts executable;
@@ -45,7 +50,7 @@ bool debugger_has_source(struct debugger *debugger)
         (program_executable(debugger_program(debugger), &debugger->scratch, &executable) &&
          executable.has_dwarf))
         return true;
-    return debugger_error(debugger, "No symbol table is loaded.  Use the \"file\" command.");
+    return lacks_symbols(debugger);
 }
 
 /* As in gdb, a listing that starts here ends at the first line of main's body. Without a main,
@@ -79,8 +84,7 @@ bool linespec_current(struct debugger *debugger, struct site *out)
 {
     const struct listing *listing = &debugger->listing;
     *out = (struct site){listing->place, listing->address, SITE_LINE};
-    return out->location.file || find_first_site(debugger, out) ||
-           debugger_error(debugger, "No symbol table is loaded.  Use the \"file\" command.");
+    return out->location.file || find_first_site(debugger, out) || lacks_symbols(debugger);
 }
 
 size_t linespec_length_until(const char *text, char mark)

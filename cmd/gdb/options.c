@@ -101,9 +101,11 @@ bool take_options(struct debugger *debugger, const char **text,
         const size_t matches = **text == '-' ? find_option(options, *text + 1, &option) : 0;
         if (matches > 1)
             return debugger_error(debugger, "Ambiguous option at: %s", *text);
+        if (!matches && (ending == OPTIONS_END_AT_UNKNOWN ||
+                         (ending == OPTIONS_REFUSE_UNKNOWN && **text != '-')))
+            return true;
         if (!matches)
-            return ending != OPTIONS_NEED_DELIMITER ||
-                   debugger_error(debugger, "Unrecognized option at: %s", *text);
+            return debugger_error(debugger, "Unrecognized option at: %s", *text);
         *text = next_word(*text);
         if (!take_value(debugger, text, option, ending == OPTIONS_NEED_DELIMITER))
             return false;

@@ -14,6 +14,7 @@ struct command_option {
 enum option_ending {
     OPTIONS_NEED_DELIMITER, /* without a "--", what starts with a minus is an expression */
     OPTIONS_END_AT_UNKNOWN, /* an unknown option is the first operand */
+    OPTIONS_REFUSE_UNKNOWN, /* it is an error, unless it follows a "--" */
 };
 
 /* Consumes the options, and a "--" after them. */

@@ -2,6 +2,7 @@
 #include "cmd/engine/code.h"
 #include "cmd/engine/macro.h"
 #include "cmd/gdb/files.h"
+#include "cmd/gdb/options.h"
 #include "cmd/gdb/source.h"
 #include "cmd/gdb/values.h"
 #include "core/base/pattern.h"
@@ -160,14 +161,10 @@ static void print_sources(struct debugger *debugger, const site_array *files,
 bool info_sources_command(struct debugger *debugger, const char *arguments)
 {
     bool by_folder = false, by_name = false;
-    while (*arguments == '-' && !take_keyword(&arguments, "--")) {
-        if (take_keyword(&arguments, "-d|irname"))
-            by_folder = true;
-        else if (take_keyword(&arguments, "-b|asename"))
-            by_name = true;
-        else
-            return debugger_error(debugger, "Unrecognized option at: %s", arguments);
-    }
+    const struct command_option options[] = {
+        {"dirname", .flag = &by_folder}, {"basename", .flag = &by_name}, {0}};
+    if (!take_options(debugger, &arguments, options, OPTIONS_REFUSE_UNKNOWN))
+        return false;
     if (by_folder && by_name)
         return debugger_error(debugger,
                               "You cannot give both -basename and -dirname to 'info sources'.");

@@ -3,20 +3,19 @@
 
 load helpers
 
-# ask TOOL: each line of standard input is a command.
-ask() {
+# answers TOOL: each line of standard input is a command.
+answers() {
     local line commands=()
     while IFS= read -r line; do
-        commands+=(-ex "echo $line =>\\040" -ex "$line")
+        commands+=("echo $line =>\\040" "$line")
     done
-    "$1" -nx -batch -ex 'echo START\n' "${commands[@]}" prog core 2>&1 |
-        sed -E '1,/^START$/d; s/=> \$[0-9]+ =/=>/'
+    answers_after "$1" frame "${commands[@]}" | sed -E 's/=> \$[0-9]+ =/=>/'
 }
 
 # Each line of standard input is "COMMAND => ANSWER", with ADDRESS for each address.
 assert_answers() {
     cat >expected
-    sed 's/ =>.*//' expected | ask "$FASTBT" | sed -E 's/0x[0-9a-f]{6,}/ADDRESS/g' >actual
+    sed 's/ =>.*//' expected | answers "$FASTBT" | sed -E 's/0x[0-9a-f]{6,}/ADDRESS/g' >actual
     assert_no_diff expected actual
 }
 
@@ -71,8 +70,8 @@ list Item::get(count) const
 set print object on
 print root->both
 END
-    ask gdb <questions >expected
-    ask "$FASTBT" <questions >actual
+    answers gdb <questions >expected
+    answers "$FASTBT" <questions >actual
     assert_contains "$(<expected)" '<typeinfo for Both>'
     assert_no_diff expected actual
     assert_answers <<'END'

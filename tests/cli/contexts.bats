@@ -4,15 +4,6 @@
 
 load helpers
 
-# ask COMMAND...: the last one succeeds.
-ask() {
-    local command arguments=()
-    for command; do
-        arguments+=(-ex "$command")
-    done
-    run_fastbt 0 -batch "${arguments[@]}" prog core
-}
-
 # The functions of the frames that are printed after a line "--".
 functions() {
     sed -En '/^--$/,$s/^#[0-9]+ +(0x[0-9a-f]+ in )?([^ ]+) .*/\2/p' <<<"$output" | xargs
@@ -21,7 +12,7 @@ functions() {
 assert_saved_stacks() {
     local name
     for name in fiber '&fiber' mark; do
-        ask "context $name" 'echo --\n' bt 'print doubled'
+        ask 0 "context $name" 'echo --\n' bt 'print doubled'
         assert_matches "$(functions)" '^await_reply serve '
         refute_contains "$output" 'Backtrace stopped'
         assert_contains "$output" '$1 = 84'
@@ -32,33 +23,33 @@ assert_saved_stacks() {
     build gcc contexts.c -O0 -w
     crash ./prog
     assert_saved_stacks
-    ask 'context active' 'echo --\n' bt 'context interrupted' bt
+    ask 0 'context active' 'echo --\n' bt 'context interrupted' bt
     assert_equal "$(functions)" 'main fail fail main'
     refute_contains "$output$stderr" stale
-    ask 'context fresh' 'echo --\n' 'bt 1'
+    ask 0 'context fresh' 'echo --\n' 'bt 1'
     assert_equal "$(functions)" serve
 
-    ask 'context returned' 'echo --\n' bt
+    ask 0 'context returned' 'echo --\n' bt
     assert_equal "$(functions)" leave_mark
     assert_contains "$output" '(stale context?)'
     assert_contains "$stderr" 'That context is stale'
     assert_contains "$output" 'gone=<'
 
-    ask 'context empty' 'context sink' 'context (ucontext_t *) 8' 'print 1'
+    ask 0 'context empty' 'context sink' 'context (ucontext_t *) 8' 'print 1'
     assert_contains "$stderr" 'leads to no code'
     assert_contains "$stderr" 'That is no ucontext_t'
     assert_contains "$stderr" 'cannot be read'
 
     # The thread, and the cause, stay what they are.
-    ask 'echo --\n' 'info crash' 'info threads' 'thread apply all bt' bt
+    ask 0 'echo --\n' 'info crash' 'info threads' 'thread apply all bt' bt
     local own=$output back
     for back in context 'thread 1'; do
-        ask 'context fiber' 'echo --\n' 'info crash' 'info threads' 'thread apply all bt' \
+        ask 0 'context fiber' 'echo --\n' 'info crash' 'info threads' 'thread apply all bt' \
             'python gdb.execute("'"$back"'", to_string=True)' bt
         assert_equal "$(sed '1,/^--$/d' <<<"$output")" "$(sed '1,/^--$/d' <<<"$own")"
     done
 
-    ask 'set $old_sp = $sp' 'set $old_pc = $pc' 'set $old_fp = $rbp' 'bt 1' \
+    ask 0 'set $old_sp = $sp' 'set $old_pc = $pc' 'set $old_fp = $rbp' 'bt 1' \
         'set $sp = fiber.uc_mcontext.gregs[15], $rbp = fiber.uc_mcontext.gregs[10]' \
         'python gdb.parse_and_eval("$pc = fiber.uc_mcontext.gregs[16]")' 'echo --\n' 'bt 2' \
         'print request' 'set $sp = $old_sp' 'set $pc = $old_pc' 'set $rbp = $old_fp' 'bt -1' \
@@ -83,7 +74,7 @@ assert_saved_stacks() {
     crash ./prog
     local name
     for name in waiting waiting.fctx_; do
-        ask "context $name" 'frame function await_reply' bt
+        ask 0 "context $name" 'frame function await_reply' bt
         assert_contains "$output" 'await_reply (caller=..., request=42)'
         refute_contains "$output" 'Backtrace stopped'
     done

@@ -5,10 +5,7 @@ load helpers
 
 # answers TOOL FRAME COMMAND...: what follows the selection of that frame, errors too.
 answers() {
-    local arguments=() command
-    for command in "${@:3}"; do arguments+=(-ex "$command"); done
-    "$1" -batch -ex "frame $2" -ex 'echo @\n' "${arguments[@]}" prog core 2>&1 |
-        sed -E '1,/^@$/d; s/^\$[0-9]+ = //'
+    answers_after "$1" "frame $2" "${@:3}" | sed -E 's/^\$[0-9]+ = //'
 }
 
 crash_shapes() {

@@ -5,18 +5,13 @@ load helpers
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR"
+    export PROG=$PWD/prog CORE=$PWD/core
     CGO_ENABLED=0 GOCACHE=$PWD/go-cache GOPROXY=off go build -o prog "$PROGRAMS/values.go"
     GOTRACEBACK=crash crash ./prog
 }
 
 teardown() {
     if [[ -n ${running-} ]]; then kill "$running"; fi
-}
-
-ask() {
-    local command arguments=()
-    for command in "${@:2}"; do arguments+=(-ex "$command"); done
-    run_fastbt "$1" -batch "${arguments[@]}" "$BATS_FILE_TMPDIR"/{prog,core}
 }
 
 # Each line of the input is an expression, a bar, and its value with ADDRESS for any on the heap.

@@ -29,11 +29,6 @@ assert_exact() {
         "$(sort expected)"
 }
 
-# ask COMMAND
-ask() {
-    run_fastbt 0 -batch -ex "$1" prog core
-}
-
 @test "the census counts what the program left alive, and its rows add up" {
     use_core
     run_fastbt 0 heap --json core prog
@@ -89,7 +84,7 @@ ask() {
     assert_json '[.complete, .damaged_headers, .unread_bytes > 0, .unread_bytes < 9000]' \
         '[false,1,true,true]'
     assert_json '.rows[] | select(.class == "shop::Event") | .blocks' 18000
-    ask "info heap $(json .first_damaged)"
+    ask 0 "info heap $(json .first_damaged)"
     assert_contains "$output" 'Its header is overwritten.'
 }
 
@@ -119,7 +114,7 @@ ask() {
     run_fastbt 3 heap --json core prog
     assert_json '[.damaged_headers, .rows[0].blocks]' '[0,900]'
     # The C library has a static variable of that name.
-    ask 'info heap labels[1]'
+    ask 0 'info heap labels[1]'
     assert_contains "$output" 'the start of a live block of 1000 bytes'
 }
 
@@ -141,17 +136,17 @@ ask() {
 
 @test "info heap says what any expression points to" {
     use_core
-    ask 'info heap pending[27000]'
+    ask 0 'info heap pending[27000]'
     assert_matches "$output" 'is the start of a live block of [0-9]+ bytes at 0x\w+ \(shop::Refund\)\.$'
-    ask 'info heap &last->cents[1]'
+    ask 0 'info heap &last->cents[1]'
     assert_contains "$output" 'is 64 bytes into a live block'
-    ask 'info heap gone'
+    ask 0 'info heap gone'
     assert_matches "$output" 'a freed? block'
-    ask 'info heap journal'
+    ask 0 'info heap journal'
     assert_contains "$output" 'is journal, in the data of '
-    ask "info heap \$sp"
+    ask 0 "info heap \$sp"
     assert_contains "$output" 'is on the stack of thread 1'
-    ask 'info heap 0x6f6c6c6568206968'
+    ask 0 'info heap 0x6f6c6c6568206968'
     assert_contains "$output" 'the text "hi hello"'
     run_fastbt 1 -batch -ex 'info heap' prog core
     assert_contains "$stderr" 'Argument required'
@@ -159,12 +154,12 @@ ask() {
 
 @test "info refs names globals, locals and the members of other blocks" {
     use_core
-    ask 'info refs best->name'
+    ask 0 'info refs best->name'
     assert_matches "$output" '^  0x\w+ +best$'
     assert_matches "$output" '^  0x\w+ +last->payee, at offset 128 of a live block .*\(shop::Refund\)$'
     assert_matches "$output" '^  0x\w+ +session->customers\[1\], at offset 16 of a live block'
     run_fastbt 0 -batch -ex 'frame function serve' -ex 'info refs session' prog core
     assert_matches "$output" '^  0x\w+ +session, in main \(thread 1, frame [0-9]+\)$'
-    ask 'info refs gone'
+    ask 0 'info refs gone'
     assert_matches "$output" '^  0x\w+ +gone'
 }

@@ -93,6 +93,24 @@ run_fastbt() {
     [[ $status == "$1" ]] || fail "fastbt ${*:2}: status $status, not $1" "$output" "$stderr"
 }
 
+# ask STATUS COMMAND...: run_fastbt with gdb's commands, on $PROG and $CORE or else ./prog and ./core.
+ask() {
+    local commands=("${@:2}")
+    run_fastbt "$1" -batch "${commands[@]/#/--ex=}" "${PROG:-prog}" "${CORE:-core}"
+}
+
+# answers_after DEBUGGER FIRST COMMAND...: what those commands print there, errors too. The output
+# of loading the core and of the command FIRST is left out.
+answers_after() {
+    local commands=("$2" 'echo START\n' "${@:3}")
+    "$1" -nx -batch "${commands[@]/#/--ex=}" "${PROG:-prog}" "${CORE:-core}" 2>&1 | sed '1,/^START$/d'
+}
+
+# await CONDITION: a shell command, which must soon succeed.
+await() {
+    timeout 20 bash -c "until $1; do sleep 0.01; done"
+}
+
 # Debian 12's jq takes 35 ms to start, and the tests start it thousands of times. gojq takes 2 ms,
 # and writes the keys of an object in sorted order.
 jq() {

@@ -115,7 +115,7 @@ zsh_completes() {
 
 @test "the package names its libraries, installs, prints a backtrace and purges" {
     local version package depends needed library
-    make_in_clone deb
+    make_in_clone deb DPKG_DEB_COMPRESSOR_TYPE=none
     version=$("$FASTBT" --version)
     package="$BATS_FILE_TMPDIR/fresh clone/build/${version/ /_}_$(dpkg --print-architecture).deb"
     local dpkg=(env PATH="$PATH:/usr/sbin:/sbin" dpkg --root="$PWD/root" --log=/dev/null

@@ -31,10 +31,6 @@ crash_jit() {
     crash ./prog "$1" "${2:-$BATS_FILE_TMPDIR/outer.o}"
 }
 
-await() {
-    timeout 20 bash -c "until $1; do sleep 0.01; done"
-}
-
 # start MODE OBJECT...: sets $pid, and $map to where its perf map belongs.
 start() {
     mkfifo input

@@ -5,12 +5,9 @@ load helpers
 
 # answers DEBUGGER: to the commands on standard input, in main's frame.
 answers() {
-    local line commands=()
-    while IFS= read -r line; do
-        commands+=(-ex "$line")
-    done
-    "$1" -nx -batch -ex up -ex 'echo start\n' "${commands[@]}" -ex echo prog core >all 2>&1
-    sed -E '1,/^start$/d; s/^\$[0-9]+ = //' all
+    local commands
+    mapfile -t commands
+    answers_after "$1" up "${commands[@]}" echo | sed -E 's/^\$[0-9]+ = //'
 }
 
 @test "macros are listed and expanded as in gdb" {

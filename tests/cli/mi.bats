@@ -29,8 +29,8 @@ serve() {
     assert_empty "$(grep -avP "$GRAMMAR" <<<"$output")"
 }
 
-# ask REQUEST...: about the core. Their tokens count from 1.
-ask() {
+# send REQUEST...: about the core. Their tokens count from 1.
+send() {
     serve --interpreter=mi "$PROG" "$CORE" < <(printf '%s\n' "$@" | nl -w 1 -s '')
 }
 
@@ -78,7 +78,7 @@ reply() {
 }
 
 @test "console commands write to the streams, and children cannot touch the protocol" {
-    ask 'print/x counter' 'print nothing' '-interpreter-exec console "shell cat; echo ^done"' \
+    send 'print/x counter' 'print nothing' '-interpreter-exec console "shell cat; echo ^done"' \
         'python print(6 * 7)' '-gdb-show architecture' 'show architecture'
     assert_contains "$output" $'&"print/x counter\\n"\n~"$1 = 0x1020304\\n"\n1^done'
     assert_equal "$(reply 2)" 'error,msg="No symbol \"nothing\" in current context."'
@@ -90,14 +90,14 @@ reply() {
 }
 
 @test "text from the core stays text" {
-    ask 'printf "%s", forged' '-stack-select-frame 1' '-thread-select 1' 'frame 1'
+    send 'printf "%s", forged' '-stack-select-frame 1' '-thread-select 1' 'frame 1'
     assert_contains "$output" 'forged=\\\"1\\\"\\n(gdb) \\n\\033[2J'
     assert_equal "$(grep -c '^[0-9]*^' <<<"$output")" 4
     assert_equal "$(grep -c '^(gdb)' <<<"$output")" 5
 }
 
 @test "what would run or change the process is refused, and the client carries on" {
-    ask '-break-insert -f main' -exec-run -exec-continue '-data-write-memory-bytes &counter 00' \
+    send '-break-insert -f main' -exec-run -exec-continue '-data-write-memory-bytes &counter 00' \
         '-catch-throw' -break-list '-data-read-memory-bytes &counter 4'
     assert_equal "$(grep -c '^[1-5]^error,msg="[^"]*"$' <<<"$output")" 5
     assert_contains "$(reply 6)" 'nr_rows="0"'
@@ -119,17 +119,17 @@ reply() {
 }
 
 @test "memory is given as far as it can be read" {
-    ask 'info proc mappings'
+    send 'info proc mappings'
     local start
     start=$(grep -m 1 -oE '0x[0-9a-f]{8,}.*/prog' <<<"$(grep -v ' at \|#0' <<<"$output")" | cut -d ' ' -f 1)
-    ask "-data-read-memory-bytes -o -5 $start 9"
+    send "-data-read-memory-bytes -o -5 $start 9"
     assert_matches "$(reply 1)" '^done,memory=\[\{begin="\w+",offset="0x0+5",end="\w+",contents="7f454c46"\}\]$'
 }
 
 @test "a frame's full name follows the source's new place" {
     mkdir 'new place'
     cp "$PROGRAMS/browsed.cc" 'new place'
-    ask "-gdb-set substitute-path $PROGRAMS /nowhere" -stack-info-frame '-environment-directory "new place"' \
+    send "-gdb-set substitute-path $PROGRAMS /nowhere" -stack-info-frame '-environment-directory "new place"' \
         -stack-info-frame "-data-disassemble -f \"$PWD/new place/browsed.cc\" -l 22 -n 1 -- 0"
     assert_contains "$(reply 5)" 'func-name="_Z4work'
     assert_contains "$(reply 2)" 'fullname="/nowhere/browsed.cc"'
@@ -137,7 +137,7 @@ reply() {
 }
 
 @test "a container's children can be counted before they are listed" {
-    ask -enable-pretty-printing '-var-create --thread 1 --frame 2 a * primes' -enable-child-counts \
+    send -enable-pretty-printing '-var-create --thread 1 --frame 2 a * primes' -enable-child-counts \
         '-var-create --thread 1 --frame 2 b * primes'
     assert_contains "$(reply 2)" 'numchild="0"'
     assert_contains "$(reply 4)" 'numchild="3"'

@@ -9,8 +9,8 @@ setup_file() {
     crash ./prog
 }
 
-# ask DEBUGGER COMMAND...: in the frame of hold(). The library's printer fails on `no_in_map`.
-ask() {
+# answers_in_hold DEBUGGER COMMAND...: in the frame of hold(). The library's printer fails on `no_in_map`.
+answers_in_hold() {
     local commands=("${@:2}")
     "$1" -nx -batch -ex 'frame function hold' -ex 'echo START\n' "${commands[@]/#/--ex=}" \
         prog core 2>/dev/null | sed '1,/^START$/d; /^no_in_map = /d'
@@ -21,8 +21,8 @@ reference() {
 }
 
 assert_same() {
-    ask reference "$@" >expected
-    ask "$FASTBT" "$@" | assert_no_diff expected -
+    answers_in_hold reference "$@" >expected
+    answers_in_hold "$FASTBT" "$@" | assert_no_diff expected -
 }
 
 @test "every local, and arguments in a backtrace" {
@@ -59,7 +59,7 @@ assert_same() {
 @test "a damaged container says so" {
     build g++ damaged_containers.cc -std=c++17 -O0
     crash ./prog
-    ask "$FASTBT" 'info locals' >answer
+    answers_in_hold "$FASTBT" 'info locals' >answer
     assert_no_diff - answer <<'END'
 backwards = <invalid std::vector: its pointers are out of order>
 unmapped = <invalid std::vector: Cannot access memory at address 0x10>
@@ -89,7 +89,7 @@ void hold()
 int main() { hold(); }
 END
     crash ./prog
-    ask "$FASTBT" 'p early' 'p late' 'p steady' 'p written' 'p in' 'p out' 'p empty' |
+    answers_in_hold "$FASTBT" 'p early' 'p late' 'p steady' 'p written' 'p in' 'p out' 'p empty' |
         cut -d ' ' -f 3- >actual
     assert_no_diff - actual <<'END'
 std::chrono::sys_time = { -1ms [1969-12-31 23:59:59] }
@@ -100,5 +100,5 @@ std::chrono::file_time = { -6437577600s [1970-01-02 00:00:00] }
 "12xxx"
 ""
 END
-    assert_contains "$(ask "$FASTBT" 'p moved')" '_M_stringbuf = ""'
+    assert_contains "$(answers_in_hold "$FASTBT" 'p moved')" '_M_stringbuf = ""'
 }

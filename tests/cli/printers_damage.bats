@@ -3,9 +3,9 @@
 
 load helpers
 
-# ask FUNCTION COMMAND...: leaves the answers in $output. With no limit on elements, only the
+# ask_capped FUNCTION COMMAND...: leaves the answers in $output. With no limit on elements, only the
 # printers' own checks end a walk.
-ask() {
+ask_capped() {
     local commands=('set print elements unlimited' "frame function $1" "${@:2}")
     run --separate-stderr capped -batch "${commands[@]/#/--ex=}" prog core
     assert_equal "$status" 0
@@ -18,7 +18,7 @@ assert_survives() {
     for seed in ${SEEDS:-1}; do
         echo "seed $seed"
         crash ./prog "$seed"
-        ask "$1" 'print *samples['{0..99}']'
+        ask_capped "$1" 'print *samples['{0..99}']'
         assert_equal "$(grep -c '^\$[0-9]* = ' <<<"$output")" 100
         grep -q '<invalid' <<<"$output"
         grep -qF "$2" <<<"$output"
@@ -28,7 +28,7 @@ assert_survives() {
 # assert_invalid FUNCTION LOCAL...
 assert_invalid() {
     local name
-    ask "$1" 'info locals'
+    ask_capped "$1" 'info locals'
     for name in "${@:2}"; do
         assert_matches "$output" "^$name = .{0,100}<invalid"
     done

@@ -13,11 +13,9 @@ setup_file() {
     export CORE=$PWD/core PROG=$PWD/prog
 }
 
-# ask STATUS COMMAND...: in the frame of crash().
-ask() {
-    local commands=("${@:2}")
-    run_fastbt "$1" -batch -ex 'frame function crash' -ex 'echo START\n' "${commands[@]/#/--ex=}" \
-        "$PROG" "$CORE"
+# ask_in_crash STATUS COMMAND...: in the frame of crash().
+ask_in_crash() {
+    ask "$1" 'frame function crash' 'echo START\n' "${@:2}"
     output=$(sed '1,/^START$/d' <<<"$output")
 }
 
@@ -40,7 +38,7 @@ assert_values() {
     run_fastbt 0 --verbose "$CORE" "$PROG"
     assert_contains "$output" "$arguments"
     refute_contains "$stderr" 'bytes of .debug_info'
-    ask 0 'info args'
+    ask_in_crash 0 'info args'
     assert_contains "$output" 'order = {id = 9, owner = "eve"}'
 }
 
@@ -80,15 +78,15 @@ assert_values() {
         run_fastbt 0 -batch "$switch" "${commands[@]/#/--ex=}" "$PROG" "$CORE"
         assert_no_diff expected <(sed '1,/^START$/d' <<<"$output")
     done
-    ask 0 'set print raw-values' 'set print raw-frame-arguments on' "${commands[@]:2}"
+    ask_in_crash 0 'set print raw-values' 'set print raw-frame-arguments on' "${commands[@]:2}"
     assert_no_diff expected - <<<"$output"
     for switch in 'print/r' 'print -raw-values --' 'with print raw-values -- print'; do
-        ask 0 "$switch sizes" 'print venue'
+        ask_in_crash 0 "$switch sizes" 'print venue'
         assert_equal "$output" "$(head -n 1 expected)"$'\n'"\$2 = $VENUE"
     done
-    ask 0 'set print raw-values on' frame
+    ask_in_crash 0 'set print raw-values on' frame
     assert_contains "$output" "venue=$VENUE"
-    ask 0 'disable pretty-printer' 'info pretty-printer' 'enable pretty-printer' 'print venue'
+    ask_in_crash 0 'disable pretty-printer' 'info pretty-printer' 'enable pretty-printer' 'print venue'
     assert_contains "$output" $'global pretty-printers:\n  builtin\n'
     assert_contains "$output" 'libstdc++ [disabled]'
     assert_contains "$output" "\$1 = $VENUE"
@@ -182,6 +180,6 @@ END
 }
 
 @test "printf takes a std::string" {
-    ask 0 'printf "%.5s|%4s", venue, order.owner'
+    ask_in_crash 0 'printf "%.5s|%4s", venue, order.owner'
     assert_equal "$output" 'north| eve'
 }

@@ -11,8 +11,8 @@ setup_file() {
     crash "$PYTHON" "$PROGRAMS/python_values.py"
 }
 
-# ask COMMAND...: the answers, without addresses.
-ask() {
+# ask_about_python COMMAND...: the answers, without addresses.
+ask_about_python() {
     local options=() command
     for command; do options+=(-ex "$command"); done
     run_fastbt 0 -batch -iex 'set auto-load off' -ex 'echo ANSWERS\n' "${options[@]}" "$PYTHON" \
@@ -47,7 +47,7 @@ assert_like_repr() {
 }
 
 @test "py-print shows objects by class and attributes, within the limits" {
-    ask py-up 'py-print '{point,slotted,ordered,pair,LIMIT,len} 'set print elements 3' \
+    ask_about_python py-up 'py-print '{point,slotted,ordered,pair,LIMIT,len} 'set print elements 3' \
         'py-print long' py-down 'py-print path' 'set print max-depth 1' 'py-print named'
     assert_equal "$(grep -v '^ ' <<<"$output")" \
         "local 'point' = <Point(x=1, y=[<Point(x=2, y=<Point object>)>])>
@@ -63,7 +63,7 @@ local 'named' = {'b': 1, 'a': {...}}"
 
 @test "py-locals and py-list are of the selected frame" {
     line=$(grep -n 'os.abort' "$PROGRAMS/python_values.py" | cut -d: -f1)
-    ask py-locals py-list
+    ask_about_python py-locals py-list
     assert_contains "$output" $'\noptions = {\'key\': None}\n'
     assert_contains "$output" ">$line            os.abort()"
 }

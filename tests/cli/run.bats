@@ -9,10 +9,6 @@ setup_file() {
     export FOLLOWED=$BATS_FILE_TMPDIR/followed
 }
 
-await() {
-    timeout 20 bash -c "until $1; do sleep 0.01; done"
-}
-
 # assert_ends PID STATUS
 assert_ends() {
     local status=0

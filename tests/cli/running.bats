@@ -14,10 +14,6 @@ teardown() {
     [[ -z ${pid-} ]] || { kill -KILL "$pid" && wait "$pid"; } 2>/dev/null || true
 }
 
-await() {
-    timeout 20 bash -c "until $1; do sleep 0.01; done"
-}
-
 # start COMMAND...: sets $pid once it has printed something. Its input ends with the test.
 start() {
     rm -f said input

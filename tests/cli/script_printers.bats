@@ -16,8 +16,8 @@ setup_file() {
     printf '%s\n' 'echo RAN commands\n' >prog-gdb.gdb
 }
 
-# ask TOOL COMMAND...
-ask() {
+# scripted_answers TOOL COMMAND...
+scripted_answers() {
     local commands=("${@:2}")
     "$1" -nx -batch -x "$SCRIPT" -ex 'echo START\n' "${commands[@]/#/--ex=}" "$HERE/prog" "$HERE/core" \
         2>errors | sed '1,/^START$/d'
@@ -31,21 +31,21 @@ ask() {
         'whatis/r box' 'disable type-printer shape' 'whatis box' 'python print(gdb.parse_and_eval("scene"))'
         'python print(gdb.default_visualizer(gdb.parse_and_eval("bag.numbers")).to_string())'
         'python printers.subprinters[0].enabled = False' 'bt 1' 'p list' 'bt -past-main 2' up 'bt 1' 'p (Handle)1')
-    ask gdb "${commands[@]}" >expected
+    scripted_answers gdb "${commands[@]}" >expected
     assert_contains "$(<expected)" 'bag = {numbers = std::vector of length 2, capacity 2 = {4, 5}, label = "tools"}'
-    ask "$FASTBT" "${commands[@]}" | assert_no_diff expected -
+    scripted_answers "$FASTBT" "${commands[@]}" | assert_no_diff expected -
 }
 
 @test "a global lookup that throws on libstdc++'s classes does not hide their printers" {
     local commands=('python gdb.pretty_printers.append(lambda value: 1 / ("std::" not in str(value.type)) and None)'
         'python print(gdb.default_visualizer(gdb.parse_and_eval("bag.numbers")).to_string())' 'p bag.numbers')
-    ask "$FASTBT" "${commands[@]}" | assert_no_diff <(printf '%s\n' 'std::vector of length 2, capacity 2' \
+    scripted_answers "$FASTBT" "${commands[@]}" | assert_no_diff <(printf '%s\n' 'std::vector of length 2, capacity 2' \
         '$1 = std::vector of length 2, capacity 2 = {4, 5}') -
     refute_contains "$(<errors)" ZeroDivisionError
 }
 
 @test "a printer that fails costs only its value" {
-    ask "$FASTBT" 'p shapes[12]@5' 'p shapes[18]@2' >answer
+    scripted_answers "$FASTBT" 'p shapes[12]@5' 'p shapes[18]@2' >answer
     local failed='<error reading variable:'
     assert_contains "$(<answer)" "{$failed no heading>, Shape = {kind = 13, $failed no more>}, \
 $failed Cannot access memory at address 0x0>, ..., $failed A printer cannot run that command.>}"
@@ -62,7 +62,7 @@ $failed Cannot access memory at address 0x0>, ..., $failed A printer cannot run 
 }
 
 @test "printers are listed and switched by name, apart from the built-in ones" {
-    ask "$FASTBT" 'disable pretty-printer global drawing;Bag' 'info pretty-printer global draw' 'p bag' \
+    scripted_answers "$FASTBT" 'disable pretty-printer global drawing;Bag' 'info pretty-printer global draw' 'p bag' \
         'disable pretty-printer global builtin' 'p shape' 'p bag.label' >answer
     assert_contains "$(<answer)" $'1 printer disabled\n4 of 5 printers enabled\nglobal pretty-printers:
   drawing\n    Bag [disabled]\n    Mode\n    Shape\n$1 = {numbers = std::vector'

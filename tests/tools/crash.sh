@@ -2,8 +2,8 @@
 # Builds and crashes programs for the demo, the tests and the benchmarks. Every function works in
 # the current directory, where the executable is `prog` and its core is `core`.
 
-TOOLS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-PROGRAMS=$(dirname "$TOOLS")/programs
+TOOLS=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
+PROGRAMS=${TOOLS%/*}/programs
 
 # build COMPILER SOURCE [ARGUMENT...]: makes prog, with DWARF, from a file of tests/programs.
 build() {
