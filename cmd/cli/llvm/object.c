@@ -31,11 +31,6 @@ void object_destroy(struct object *object)
     free(object);
 }
 
-const struct binary *object_binary(const struct object *object)
-{
-    return object->index->binary;
-}
-
 void object_prefetch(struct object *object, const u64_array *addresses)
 {
     index_prefetch_addresses(object->index, addresses);

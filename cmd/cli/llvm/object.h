@@ -35,7 +35,6 @@ typedef ARRAY(struct local) local_array;
 
 struct object *object_create(struct session *session, struct binary *binary);
 void object_destroy(struct object *object);
-const struct binary *object_binary(const struct object *object);
 
 /* Reads what these addresses of code will need, on all processors. */
 void object_prefetch(struct object *object, const u64_array *addresses);

@@ -71,13 +71,6 @@ static const struct frame *next_owned_by(const struct crash_facts *facts,
     return NULL;
 }
 
-static const char *stable_name_of(const struct frame *frame)
-{
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    return arena_printable(&frame->stack->program->arena, buffer_span(&name));
-}
-
 static const char *call_name_of(const struct crash_facts *facts, const char *function)
 {
     AUTO_BUFFER plain = {0};
@@ -244,7 +237,7 @@ static struct native_activity native_activity_of(const struct crash_facts *facts
     }
     if (own) {
         native.physical = own->physical;
-        activity->function = stable_name_of(own);
+        activity->function = arena_printable_string(&facts->program->arena, stable_name_of(own));
         activity->file = own->location->file;
         activity->line = own->location->line;
         activity->is_of_program = owner == OWNER_PROGRAM;

@@ -1,11 +1,12 @@
 /* A failure inside an allocator. It keeps its lists in and between the program's blocks, so it
  * fails long after a stray write, in whichever call next comes upon the damage. */
+#include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
 
 /* Such a library may be stripped of all but its exported names. */
 static bool is_allocator_library(const struct module *module)
 {
-    const char *soname = module && module->binary ? elf_soname(module->binary->elf) : NULL;
+    const char *soname = module_soname(module);
     struct symbol symbol;
     return soname && strstr(soname, "alloc") &&
            symbol_find_exported(&module->binary->exported, "malloc", &symbol);

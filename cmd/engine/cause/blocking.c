@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "cmd/engine/cause/names.h"
 #include "core/base/text.h"
 
 /* The first row that any name matches wins, as a future or a lock may be built on a condition
@@ -11,31 +12,29 @@ struct blocking_row {
     const char *const *patterns;
 };
 
-#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static const struct blocking_row futex_rows[] = {
-    {{ACTIVITY_LOCK, WAIT_GUARD}, PATTERNS("*cxa_guard_acquire")},
-    {{ACTIVITY_LOCK, WAIT_ONCE}, PATTERNS("pthread_once*", "call_once", "*::Once::call*")},
+    {{ACTIVITY_LOCK, WAIT_GUARD}, NAMES("*cxa_guard_acquire")},
+    {{ACTIVITY_LOCK, WAIT_ONCE}, NAMES("pthread_once*", "call_once", "*::Once::call*")},
     {{ACTIVITY_RESULT, WAIT_NONE},
-     PATTERNS("future::*", "shared_future::*", "*future_base::*", "*atomic_futex_unsigned*",
-              "assoc_sub_state::*", "pthread_barrier_wait", "latch::*", "barrier::*",
-              "*Barrier::wait")},
-    {{ACTIVITY_JOIN, WAIT_NONE}, PATTERNS("pthread_*join*", "thread::join", "thread::scope*")},
-    {{ACTIVITY_CONDITION, WAIT_NONE}, PATTERNS("*pthread_cond_*", "*Cond[Vv]ar::*", "g_cond_*")},
+     NAMES("future::*", "shared_future::*", "*future_base::*", "*atomic_futex_unsigned*",
+           "assoc_sub_state::*", "pthread_barrier_wait", "latch::*", "barrier::*",
+           "*Barrier::wait")},
+    {{ACTIVITY_JOIN, WAIT_NONE}, NAMES("pthread_*join*", "thread::join", "thread::scope*")},
+    {{ACTIVITY_CONDITION, WAIT_NONE}, NAMES("*pthread_cond_*", "*Cond[Vv]ar::*", "g_cond_*")},
     {{ACTIVITY_LOCK, WAIT_OTHER_LOCK},
-     PATTERNS("pthread_mutex_*lock*", "pthread_rwlock_*lock*", "lll_lock_wait*", "mtx_*lock",
-              "*Mutex::lock*", "*RwLock::read*", "*RwLock::write*", "*RwLock::lock*",
-              "g_mutex_lock*", "g_rec_mutex_lock", "g_rw_lock_*_lock")},
+     NAMES("pthread_mutex_*lock*", "pthread_rwlock_*lock*", "lll_lock_wait*", "mtx_*lock",
+           "*Mutex::lock*", "*RwLock::read*", "*RwLock::write*", "*RwLock::lock*", "g_mutex_lock*",
+           "g_rec_mutex_lock", "g_rw_lock_*_lock")},
 };
 
 static const struct blocking_row other_rows[] = {
-    {{ACTIVITY_YIELD, WAIT_NONE}, PATTERNS("sched_yield")},
-    {{ACTIVITY_SLEEP, WAIT_NONE}, PATTERNS("*nanosleep*", "usleep", "sleep")},
+    {{ACTIVITY_YIELD, WAIT_NONE}, NAMES("sched_yield")},
+    {{ACTIVITY_SLEEP, WAIT_NONE}, NAMES("*nanosleep*", "usleep", "sleep")},
     {{ACTIVITY_EVENT, WAIT_NONE},
-     PATTERNS("poll", "ppoll*", "epoll_*wait*", "select*", "pselect*", "accept", "accept4", "pause",
-              "sigwait*", "sigtimedwait*", "sigsuspend", "io_getevents", "io_uring_*")},
+     NAMES("poll", "ppoll*", "epoll_*wait*", "select*", "pselect*", "accept", "accept4", "pause",
+           "sigwait*", "sigtimedwait*", "sigsuspend", "io_getevents", "io_uring_*")},
     /* A signal makes these return what they have done so far, as if they had not been blocked. */
-    {{ACTIVITY_CALL, WAIT_NONE}, PATTERNS("write", "writev", "send", "sendto", "sendmsg")},
+    {{ACTIVITY_CALL, WAIT_NONE}, NAMES("write", "writev", "send", "sendto", "sendmsg")},
 };
 
 static bool matches(const char *const *patterns, const string_array *names)
@@ -75,7 +74,7 @@ const char *public_call_name(const char *name, struct arena *arena)
 {
     static const char *const prefixes[] = {"_", "GI_", "libc_", "std::", "1::", "cxx11::", "new_"};
     for (size_t i = 0; i < COUNT_OF(prefixes);) {
-        const bool has_prefix = span_starts_with(span_of_string(name), prefixes[i]);
+        const bool has_prefix = starts_with(name, prefixes[i]);
         name += has_prefix ? strlen(prefixes[i]) : 0;
         i = has_prefix ? 0 : i + 1;
     }

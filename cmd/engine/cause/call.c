@@ -211,8 +211,7 @@ struct recorded_calls record_calls(const struct crash_facts *facts,
     struct call_facts *calls = arena_allocate(&facts->program->arena, MOST_CALLS * sizeof *calls);
     size_t count = 0;
     const struct frame *frame = NULL;
-    for (size_t i = 0; i < MOST_CALLS && (frame = next_own_frame(facts, &facts->crashed, frame));
-         i++) {
+    for (size_t i = 0; i < MOST_CALLS && (frame = next_own(facts, frame)); i++) {
         AUTO_FUNCTION_CODE code = function_code_of(facts, frame);
         const struct call_facts *kept = recorded_call(facts, frame->pc);
         if (code.call)

@@ -65,14 +65,12 @@ static bool follows_guess(const struct crash_facts *facts, const struct crash_pl
 /* As `take_lock` or `xfree`, which does for many callers what the library's function does. */
 static bool may_be_wrapper(const struct frame *frame, enum cause_kind kind)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
+    const char *name = unqualified_name(stable_name_of(frame));
     if (kind == CAUSE_HEAP_CORRUPTION)
-        return strcasestr(unqualified_name(buffer_text(&name)), "free") &&
+        return strcasestr(name, "free") &&
                (!frame->location->has_debug_information || frame_takes_pointer(frame));
     return (kind == CAUSE_DEADLOCK || kind == CAUSE_LOCK_WAIT) &&
-           name_has_word(unqualified_name(buffer_text(&name)),
-                         (const char *[]){"lock", "mutex", "rdlock", "wrlock", NULL});
+           name_has_word(name, NAMES("lock", "mutex", "rdlock", "wrlock"));
 }
 
 /* Whether it traps, or calls abort or its like, rather than a function of the runtime's that does.
@@ -81,11 +79,8 @@ static bool chose_to_end(const struct crash_facts *facts, const struct frame *fr
 {
     if (frame->level <= facts->crashed.first || !frame[-1].location->function)
         return true;
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame - 1, &name);
-    return name_has_word(buffer_text(&name),
-                         (const char *[]){"abort", "gsignal", "kill", "raise", "sigqueue",
-                                          "syscall", "tgkill", NULL});
+    return name_has_word(stable_name_of(frame - 1), NAMES("abort", "gsignal", "kill", "raise",
+                                                          "sigqueue", "syscall", "tgkill"));
 }
 
 static bool throws_by_itself(const struct crash_facts *facts, const struct frame *frame)
@@ -98,12 +93,10 @@ static bool throws_by_itself(const struct crash_facts *facts, const struct frame
 
 static bool is_named_for_throwing(const struct frame *frame)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    return name_has_word(unqualified_name(buffer_text(&name)),
-                         (const char *[]){"bad", "error", "exception", "invalid", "missing", "not",
-                                          "raise", "reject", "report", "throw", "unexpected",
-                                          "unknown", "unsupported", NULL});
+    return name_has_word(unqualified_name(stable_name_of(frame)),
+                         NAMES("bad", "error", "exception", "invalid", "missing", "not", "raise",
+                               "reject", "report", "throw", "unexpected", "unknown",
+                               "unsupported"));
 }
 
 /* Whether a function may have failed only on behalf of its caller. */
@@ -112,8 +105,7 @@ static void weigh_helper(const struct crash_facts *facts, const struct finding *
 {
     const struct frame *frame = place->frame;
     const enum cause_kind kind = finding->cause.kind;
-    const struct frame *caller =
-        place->is_distant ? NULL : next_own_frame(facts, &facts->crashed, frame);
+    const struct frame *caller = place->is_distant ? NULL : next_own(facts, frame);
     if (!caller || (frame->info->is_main && frame->kind != FRAME_INLINE) ||
         (roles_of(facts, (struct frame_names){.function = frame->location->function}) & ROLE_OWN))
         return;

@@ -44,7 +44,7 @@ static const char *read_abort_message(const struct crash_facts *facts, uint64_t 
 static const char *abort_message(const struct crash_facts *facts)
 {
     const struct thread_frames *stack = &facts->crashed;
-    const struct frame *abort = find_frame(stack, (const char *[]){"abort", NULL});
+    const struct frame *abort = FRAME_NAMED(stack, "abort");
     struct module *libc = abort ? abort->info->module : NULL;
     const char *told = told_by(facts, SPEAKER_LIBC) ? facts->told->message : NULL;
     if (told && !abort) /* a trace may lack the C library's names */
@@ -83,7 +83,7 @@ bool recognise_hardened_libcxx(const struct crash_facts *facts, struct finding *
     const char *condition = without_source_line(message);
     if (condition == message)
         return false;
-    const struct frame *own = next_own_frame(facts, &facts->crashed, ending);
+    const struct frame *own = next_own(facts, ending);
     if (own && call_siblings_of(facts, own).count)
         set_detail(out, span_of_string(condition));
     out->detail_is_from_code = true;
@@ -135,7 +135,7 @@ bool recognise_failed_check(const struct crash_facts *facts, struct finding *out
         quote_assertion(facts, message, out);
     else
         quote_constant(out, message);
-    const struct frame *glib = find_frame(&facts->crashed, (const char *[]){"g_assertion_", NULL});
+    const struct frame *glib = FRAME_NAMED(&facts->crashed, "g_assertion_");
     if (glib)
         quote_glib_assertion(facts, glib, out);
     return true;

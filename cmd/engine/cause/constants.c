@@ -17,7 +17,7 @@ bool is_identifier(const char *text)
 }
 
 /* Tables and floating-point numbers lie among the strings, and have control characters. */
-static bool is_text(const char *text)
+bool is_plain_text(const char *text)
 {
     for (const char *at = text; *at; at++)
         if (iscntrl((unsigned char)*at) && !isspace((unsigned char)*at))
@@ -34,7 +34,7 @@ static const char *string_constant_at(struct process *process, uint64_t address)
     if (!section || section->type != SHT_PROGBITS || (section->flags & (SHF_WRITE | SHF_EXECINSTR)))
         return NULL;
     const char *text = span_string(elf_bytes_at(module->binary->elf, address - module->bias), 0);
-    return text && is_text(text) ? text : NULL;
+    return text && is_plain_text(text) ? text : NULL;
 }
 
 static bool is_source_name(const struct constants *constants, const char *text)

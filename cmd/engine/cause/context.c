@@ -23,15 +23,15 @@ static bool runs_destructor(const struct crash_facts *facts, const struct frame 
 static const char *phase_of(const struct crash_facts *facts)
 {
     const struct thread_frames *stack = &facts->crashed;
-    if (find_frame(stack, (const char *[]){"__call_tls_dtors", NULL}))
+    if (FRAME_NAMED(stack, "__call_tls_dtors"))
         return "in the destructor of a thread_local variable";
-    const struct frame *exit = find_frame(stack, (const char *[]){"exit", NULL});
+    const struct frame *exit = FRAME_NAMED(stack, "exit");
     if (exit)
         return runs_destructor(facts, exit) ? "in a static destructor, during exit" : "during exit";
-    if (find_frame(stack, (const char *[]){"dlclose", "__dlclose", NULL}))
+    if (FRAME_NAMED(stack, "dlclose", "__dlclose"))
         return "during dlclose";
-    if (find_frame(stack, (const char *[]){"_GLOBAL__sub_I_", "__cxx_global_var_init",
-                                           "__static_initialization_and_destruction_", NULL}))
+    if (FRAME_NAMED(stack, "_GLOBAL__sub_I_", "__cxx_global_var_init",
+                    "__static_initialization_and_destruction_"))
         return "while static variables were being initialised";
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include "cmd/engine/cause/activity.h"
 #include "cmd/engine/cause/lock_name.h"
 #include "cmd/engine/cause/names.h"
+#include "core/base/plural.h"
 #include "core/base/text.h"
 
 /* The clauses of one line. The waits that they leave out are counted. */
@@ -136,17 +137,13 @@ static const char *function_of(const struct crash_facts *facts, size_t thread)
     struct thread_frames stack = frames_at_work(facts, thread);
     const struct frame *own = next_own_frame(facts, &stack, NULL);
     /* One wrapper serves all of a program's locks. */
-    while (own && !(frame_roles(facts, own) & ROLE_OWN) && frame_wraps_lock(own) &&
-           next_own_frame(facts, &stack, own))
+    while (locks_for_caller(facts, &stack, own))
         own = next_own_frame(facts, &stack, own);
-    AUTO_BUFFER name = {0};
-    if (own && facts->activities && facts->activities[thread].function &&
-        is_interpreter_code(facts->program, own->location))
-        buffer_string(&name, facts->activities[thread].function);
-    else if (own)
-        append_stable_name(own, &name);
+    const char *name = own ? stable_name_of(own) : "";
+    if (own && facts->activities && is_interpreter_code(facts->program, own->location))
+        name = facts->activities[thread].function ?: name;
     array_deinit(&stack.frames);
-    return arena_text(&facts->program->arena, buffer_span(&name));
+    return name;
 }
 
 /* The same for a signature. Those that only stacks show also have their callers. */
@@ -154,14 +151,6 @@ static const char *signed_function_of(const struct crash_facts *facts, size_t th
 {
     return facts->waits.waits[thread].on.kind > WAIT_JOIN ? facts->activities[thread].stable_name
                                                           : function_of(facts, thread);
-}
-
-static void sign_by_functions(string_array *functions, struct finding *out)
-{
-    AUTO_BUFFER names = {0};
-    append_sorted_names(functions, &names);
-    set_detail(out, buffer_span(&names));
-    out->cause.detail_names_place = true;
 }
 
 static void append_thread(const struct crash_facts *facts, size_t thread, struct wait_writer *out)
@@ -246,7 +235,7 @@ bool recognise_lock_cycle(const struct crash_facts *facts, struct finding *out)
     append_left_out(others, "for a lock", &links);
 
     out->cycle = (struct thread_numbers){cycle, functions.count};
-    sign_by_functions(&functions, out);
+    set_detail_to_functions(out, &functions);
     out->thread = thread_to_blame(facts, last);
     return conclude_written(&links, CAUSE_DEADLOCK, out);
 }
@@ -267,7 +256,7 @@ static void append_holder(const struct crash_facts *facts, const struct wait *wa
             append_words(out, ", which waits in %s", activity->call);
     } else if (wait->on.readers) {
         buffer_format(&out->whole, "%" PRIu32 " reader%s", wait->on.readers,
-                      wait->on.readers == 1 ? "" : "s");
+                      plural(wait->on.readers));
         buffer_string(&out->hidden, "readers");
     } else {
         buffer_format(&out->whole, "LWP %" PRIu32, wait->on.owner);
@@ -366,7 +355,7 @@ static void sign_by_waiters(const struct crash_facts *facts, struct finding *out
     for (size_t thread = 1; thread <= facts->waits.thread_count; thread++)
         if (asked_for_lock(&facts->waits.waits[thread]))
             array_push(&functions, facts->activities[thread].stable_name);
-    sign_by_functions(&functions, out);
+    set_detail_to_functions(out, &functions);
 }
 
 /* A lock that records no holder is stranded too if no thread can run. */

@@ -7,7 +7,7 @@
 enum { LAST_SIGNAL = 64, LAST_PID = 1 << 22 };
 
 /* A signal frame, and the frame that it interrupted. */
-struct saved_context {
+struct signal_context {
     const struct signal_frame *shape;
     uint64_t address;
     const struct thread *thread;
@@ -81,7 +81,7 @@ static struct signal_info page_fault_signal(struct process *process, const struc
 }
 
 static struct signal_info read_fault(const struct crash_facts *facts,
-                                     const struct saved_context *context, struct trap trap)
+                                     const struct signal_context *context, struct trap trap)
 {
     struct process *process = facts->process;
     const uint64_t pc = context->interrupted->pc;
@@ -112,7 +112,7 @@ static struct signal_info read_fault(const struct crash_facts *facts,
 
 /* `expected` is the number that other evidence gives, or 0. */
 static struct signal_info read_sent_signal(struct process *process,
-                                           const struct saved_context *context, int32_t expected)
+                                           const struct signal_context *context, int32_t expected)
 {
     const struct signal_info anonymous = {.number = expected};
     struct signal_info info;
@@ -151,7 +151,7 @@ static bool was_raised_by_parent(struct process *process, const struct machine_f
 }
 
 static struct delivery read_delivery(const struct crash_facts *facts,
-                                     const struct saved_context *context, uint64_t blocked)
+                                     const struct signal_context *context, uint64_t blocked)
 {
     struct process *process = facts->process;
     const struct trap trap = signal_frame_trap(process, context->shape, context->address,
@@ -179,9 +179,9 @@ static struct delivery read_delivery(const struct crash_facts *facts,
 struct delivery delivery_at(const struct crash_facts *facts, const struct thread *thread,
                             const struct machine_frame *trampoline, uint64_t blocked)
 {
-    const struct saved_context context = {signal_frame_at(facts->process, trampoline->pc),
-                                          trampoline->registers[facts->process->arch->sp], thread,
-                                          trampoline + 1};
+    const struct signal_context context = {signal_frame_at(facts->process, trampoline->pc),
+                                           trampoline->registers[facts->process->arch->sp], thread,
+                                           trampoline + 1};
     return context.shape ? read_delivery(facts, &context, blocked) : (struct delivery){0};
 }
 
@@ -198,7 +198,7 @@ static bool frame_saved(const struct crash_facts *facts, uint64_t context,
 
 /* Sets the context's address. */
 static bool find_context_in(const struct crash_facts *facts, struct range range,
-                            struct saved_context *context)
+                            struct signal_context *context)
 {
     const struct arch *arch = facts->process->arch;
     const uint64_t pc_offset = (arch->context_word_count - 1U) * arch->word_size;
@@ -215,7 +215,7 @@ static bool find_context_in(const struct crash_facts *facts, struct range range,
     return false;
 }
 
-static bool find_context_below(const struct crash_facts *facts, struct saved_context *context)
+static bool find_context_below(const struct crash_facts *facts, struct signal_context *context)
 {
     struct target *target = facts->process->target;
     const uint64_t sp = context->interrupted->registers[target->arch->sp] / 8 * 8;
@@ -226,7 +226,7 @@ static bool find_context_below(const struct crash_facts *facts, struct saved_con
                            context);
 }
 
-static bool find_context_anywhere(const struct crash_facts *facts, struct saved_context *context)
+static bool find_context_anywhere(const struct crash_facts *facts, struct signal_context *context)
 {
     enum { LARGEST_ALTERNATE_STACK = 1 << 20, BUDGET = 64 << 20 };
     uint64_t total = 0;
@@ -244,8 +244,8 @@ bool find_spent_delivery(const struct crash_facts *facts, const struct thread *t
                          const struct machine_frame *top, bool on_any_stack, struct delivery *out)
 {
     const struct arch *arch = facts->process->arch;
-    struct saved_context context = {&arch->signal_frames[arch->signal_frame_count - 1],
-                                    .thread = thread, .interrupted = top};
+    struct signal_context context = {&arch->signal_frames[arch->signal_frame_count - 1],
+                                     .thread = thread, .interrupted = top};
     if (!find_context_below(facts, &context) &&
         !(on_any_stack && find_context_anywhere(facts, &context)))
         return false;

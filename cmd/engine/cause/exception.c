@@ -196,8 +196,7 @@ static bool falls_from_other_line(const struct crash_facts *facts, const struct 
  * the line and the inlined functions of any of them. */
 static bool is_shared_call(const struct crash_facts *facts, const struct termination *end)
 {
-    const struct frame *own =
-        next_own_frame(facts, &facts->crashed, &end->stack.frames.items[end->stack.first]);
+    const struct frame *own = next_own(facts, &end->stack.frames.items[end->stack.first]);
     const struct frame *caller = physical_caller(facts, &end->stack.frames.items[end->stack.first]);
     if (!own || !caller || own->machine != caller->machine || !own->location->line)
         return false;

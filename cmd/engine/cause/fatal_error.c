@@ -1,8 +1,8 @@
 /* The message of Py_FatalError, where it is no constant of the caller. That function and
  * _Py_FatalErrorFunc call fileno before they pass it on (Python/pylifecycle.c), so a register that
  * calls preserve still holds it, and no DWARF is needed. */
-#include <ctype.h>
 
+#include "cmd/engine/cause/constants.h"
 #include "cmd/engine/cause/message.h"
 
 enum { LONGEST_TEXT = 4096 };
@@ -14,17 +14,13 @@ static bool is_message(const struct crash_facts *facts, uint64_t address)
     if (!process_read_string(facts->process, address, LONGEST_TEXT, &buffer))
         return false;
     const char *text = buffer_text(&buffer);
-    for (const char *at = text; *at; at++)
-        if (iscntrl((unsigned char)*at) && !isspace((unsigned char)*at))
-            return false;
-    return strchr(text, ' ') && mbstowcs(NULL, text, 0) != (size_t)-1;
+    return strchr(text, ' ') && is_plain_text(text);
 }
 
 void quote_python_message(const struct crash_facts *facts, struct finding *out)
 {
     const struct arch *arch = facts->process->arch;
-    const struct frame *fatal =
-        find_frame(&facts->crashed, (const char *[]){"Py_FatalError", "_Py_FatalErrorFunc", NULL});
+    const struct frame *fatal = FRAME_NAMED(&facts->crashed, "Py_FatalError", "_Py_FatalErrorFunc");
     const struct frame *caller = physical_caller(facts, fatal);
     /* If it does the work itself, its registers have had other uses since. */
     const struct frame *ending = ending_frame(facts);

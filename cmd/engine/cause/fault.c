@@ -114,7 +114,7 @@ bool recognise_division(const struct crash_facts *facts, struct finding *out)
         return false;
     /* On ARM a helper divides, and calls a handler that raises the signal ("Run-time ABI for the
      * Arm Architecture", "Division by zero"). */
-    if (find_frame(&facts->crashed, (const char *[]){"__aeabi_idiv0", "__aeabi_ldiv0", NULL}))
+    if (FRAME_NAMED(&facts->crashed, "__aeabi_idiv0", "__aeabi_ldiv0"))
         return conclude(out, CAUSE_DIVISION_BY_ZERO, "integer division by zero");
     return signal_is_fault(&facts->signal) && explain_arithmetic(facts, out);
 }

@@ -129,6 +129,18 @@ void set_detail(struct finding *finding, struct span detail)
         (struct span){(const uint8_t *)arena_text(finding->arena, detail), detail.size};
 }
 
+void set_detail_to_functions(struct finding *finding, string_array *names)
+{
+    AUTO_BUFFER detail = {0};
+    array_sort(names, compare_strings);
+    array_each (name, names)
+        if (name == names->items || compare_strings(name, name - 1))
+            buffer_format(&detail, "%s%s", name == names->items ? "" : ", ", *name);
+    array_deinit(names);
+    set_detail(finding, buffer_span(&detail));
+    finding->cause.detail_names_place = true;
+}
+
 bool is_by_assertion_helper(const struct finding *finding)
 {
     return strcmp(finding->cause.recogniser ?: "", ASSERTION_HELPER) == 0;

@@ -48,6 +48,9 @@ const char *read_message(const struct crash_facts *facts, uint64_t address, uint
 bool has_message(const struct finding *finding);
 
 void set_detail(struct finding *finding, struct span detail);
+/* Makes the names, sorted and each once, the detail that stands for the place. Empties the array.
+ */
+void set_detail_to_functions(struct finding *finding, string_array *names);
 /* Whether it is an assertion only because a rule names its reporter. */
 bool is_by_assertion_helper(const struct finding *finding);
 bool is_by_deliberate_fault(const struct finding *finding);

@@ -184,7 +184,7 @@ static struct span system_folder_of(const char *library)
     static const char *const at_root[] = {"/lib/", "/lib32/", "/lib64/", "/libx32/", "/snap/"};
     struct span folder = marked_folder(library, system_folders);
     for (size_t i = 0; !folder.size && i < COUNT_OF(at_root); i++)
-        if (span_starts_with(span_of_string(library), at_root[i]))
+        if (starts_with(library, at_root[i]))
             folder = up_to(library, library + strlen(at_root[i]));
     /* Debian has one for each processor: lib/x86_64-linux-gnu/, or /usr/aarch64-linux-gnu/. */
     const char *system = strstr(library, "-linux-"), *end = system ? strchr(system, '/') : NULL;
@@ -235,7 +235,7 @@ bool executable_is_interpreter(const char *executable)
 
 bool library_is_plugin(const char *library)
 {
-    return !span_starts_with(span_of_string(path_basename(library)), "lib");
+    return !starts_with(path_basename(library), "lib");
 }
 
 /* As ceph-osd has libceph-common.so, and mariadbd has mariadb/. `rest` follows a shared folder. */
@@ -259,7 +259,7 @@ static bool is_in_other_prefix(const char *library, const char *executable)
 {
     static const struct marker folders[] = {{"/lib/", 0}, {"/lib64/", 0}, {0}};
     struct span prefix = parent_of(marked_folder(library, folders));
-    if (!prefix.size && span_starts_with(span_of_string(library), "/opt/"))
+    if (!prefix.size && starts_with(library, "/opt/"))
         prefix = marked_folder(library, (const struct marker[]){{"/opt/", 1}, {0}});
     if (prefix.size <= 1 || folder_holds(prefix, executable) || ends_with(prefix, "/src/"))
         return false;
@@ -277,7 +277,7 @@ static bool is_of_package(const char *library, const char *executable, struct sp
     const struct span prefix = prefix_of_executable(executable);
     if (!is_shared_prefix(prefix) && prefix.size > system.size && folder_holds(prefix, library))
         return true;
-    if (span_starts_with(span_of_string(library), "/opt/"))
+    if (starts_with(library, "/opt/"))
         system = longer(system, up_to(library, library + strlen("/opt/")));
     return system.size && is_named_after(library + system.size, executable);
 }

@@ -4,6 +4,7 @@
 
 #include "cmd/engine/cause/facts.h"
 #include "cmd/engine/cause/linked.h"
+#include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/names.h"
 
 _Static_assert((int)SUMMARY_DEPTH < (int)FIRST_PART_FRAMES,
@@ -41,7 +42,7 @@ static bool is_named(const struct source_location *location, const char *const *
 /* A file that is missing is known only by what it was called. */
 static const char *soname_of(const struct process *process, const struct module *module)
 {
-    const char *soname = module->binary ? elf_soname(module->binary->elf) : NULL;
+    const char *soname = module_soname(module);
     if (soname || module == process->executable)
         return soname;
     return path_basename(module->link_name && *module->link_name ? module->link_name
@@ -142,6 +143,18 @@ const struct frame *next_own_frame(const struct crash_facts *facts,
     return NULL;
 }
 
+const struct frame *next_own(const struct crash_facts *facts, const struct frame *frame)
+{
+    return next_own_frame(facts, &facts->crashed, frame);
+}
+
+bool locks_for_caller(const struct crash_facts *facts, const struct thread_frames *stack,
+                      const struct frame *frame)
+{
+    return frame && !(frame_roles(facts, frame) & ROLE_OWN) && frame_wraps_lock(frame) &&
+           next_own_frame(facts, stack, frame);
+}
+
 const struct frame *find_frame(const struct thread_frames *stack, const char *const *names)
 {
     for (size_t i = stack->first; i < stack->frames.count; i++) {
@@ -152,14 +165,18 @@ const struct frame *find_frame(const struct thread_frames *stack, const char *co
     return NULL;
 }
 
+void thread_frames_refresh(struct thread_frames *stack)
+{
+    array_each (frame, &stack->frames)
+        frame->machine = &stack->stack->physical.frames.items[frame->physical];
+}
+
 struct thread_frames thread_frames_of(struct program *program, size_t thread)
 {
     struct thread_frames stack = {.stack = program_stack(program, thread)};
     for (struct frame frame;
          stack_frame(stack.stack, stack.frames.count, &frame) && frame.physical < SUMMARY_DEPTH;)
         array_push(&stack.frames, frame);
-    /* The stack may have been unwound again on the way. */
-    array_each (frame, &stack.frames)
-        frame->machine = &stack.stack->physical.frames.items[frame->physical];
+    thread_frames_refresh(&stack);
     return stack;
 }

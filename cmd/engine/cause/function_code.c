@@ -121,6 +121,12 @@ const struct instruction *add_loaded(struct constants *constants, const struct f
     return before;
 }
 
+bool is_in_got(const struct module *module, uint64_t address)
+{
+    const struct section *got = elf_section(module->binary->elf, ".got");
+    return got && address - module->bias - got->address < got->size;
+}
+
 struct instruction resolve_call(const struct crash_facts *facts, const struct instruction *call)
 {
     static const uint64_t no_registers[MAX_REGISTERS];
@@ -131,9 +137,7 @@ struct instruction resolve_call(const struct crash_facts *facts, const struct in
     const struct suspect jump = facts->process->arch->read_suspect(
         elf_bytes_at(module->binary->elf, call->address - module->bias), call->address,
         no_registers);
-    const struct section *got = elf_section(module->binary->elf, ".got");
-    if (jump.kind == SUSPECT_JUMP && jump.is_in_memory && got &&
-        jump.operand - module->bias - got->address < got->size)
+    if (jump.kind == SUSPECT_JUMP && jump.is_in_memory && is_in_got(module, jump.operand))
         resolved.target = word_at(facts, jump.operand, 0);
     return resolved;
 }
@@ -143,16 +147,16 @@ bool loads_from_got(const struct crash_facts *facts, const struct function_code 
                     uint64_t address)
 {
     const struct module *module = process_module_at(facts->process, code->call->address);
-    const struct section *got =
-        module && module->binary ? elf_section(module->binary->elf, ".got") : NULL;
-    for (const struct instruction *at = code->instructions.items; got && address && at < code->call;
-         at++) {
+    if (!module || !module->binary || !address)
+        return false;
+    for (const struct instruction *at = code->instructions.items; at < code->call; at++) {
         if (at->is_call || at->may_leave || at->end - at->address <= sizeof(int32_t))
             continue;
         struct cursor in =
             cursor_at(code->bytes, at->end - code->instructions.items->address - sizeof(int32_t));
         const uint64_t slot = at->end + (uint64_t)(int64_t)(int32_t)cursor_u32(&in);
-        if (slot - module->bias - got->address < got->size && word_at(facts, slot, 0) == address)
+        if (range_holds(module->range, slot) && is_in_got(module, slot) &&
+            word_at(facts, slot, 0) == address)
             return true;
     }
     return false;

@@ -26,6 +26,8 @@ const struct instruction *list_loaded(const struct arch *arch, const struct func
                                       const struct instruction *call, u64_array *out);
 const struct instruction *add_loaded(struct constants *constants, const struct function_code *code,
                                      const struct instruction *call);
+/* For an address of the process. The module must have its file. */
+bool is_in_got(const struct module *module, uint64_t address);
 /* With -fno-plt, a call by name goes through the GOT. Gives such a call its target. */
 struct instruction resolve_call(const struct crash_facts *facts, const struct instruction *call);
 /* Whether the code before its call loads that address from the GOT, to call it through a register.

@@ -3,6 +3,7 @@
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/watchdog.h"
 #include "cmd/engine/goroutines.h"
+#include "core/base/plural.h"
 
 enum { MOST_TOLD = 4 };
 
@@ -34,10 +35,7 @@ static void sign_by_goroutines(const suspect_array *suspects, struct finding *ou
             (*each)->wait >= MIN(first->wait, AWAITS_LOCK))
             array_push(&names, arena_format(out->arena, "%s:%s", (*each)->stable_name,
                                             waits[(*each)->wait]));
-    AUTO_BUFFER detail = {0};
-    append_sorted_names(&names, &detail);
-    set_detail(out, buffer_span(&detail));
-    out->cause.detail_names_place = true;
+    set_detail_to_functions(out, &names);
 }
 
 static void tell(const suspect_array *suspects, struct finding *out)
@@ -45,7 +43,7 @@ static void tell(const suspect_array *suspects, struct finding *out)
     for (size_t i = 0; i < MIN(suspects->count, MOST_TOLD); i++) {
         const struct goroutine_group *group = suspects->items[i];
         add_constant(out, "%s%zu goroutine%s in %s (%s)", i ? ", " : "", group->ids.count,
-                     group->ids.count == 1 ? "" : "s", group->place->location->function,
+                     plural(group->ids.count), group->place->location->function,
                      goroutine_status(group));
     }
     if (suspects->count > MOST_TOLD)

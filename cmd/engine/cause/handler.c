@@ -10,7 +10,7 @@ static const struct frame *find_in_handler(const struct crash_facts *facts, size
 {
     struct thread_frames handler = facts->crashed;
     handler.frames.count = trampoline;
-    return find_frame(&handler, (const char *[]){name, NULL});
+    return FRAME_NAMED(&handler, name);
 }
 
 /* qemu's cores have no siginfo, so only the stack can tell a handler's own fault from a raise. */
@@ -52,7 +52,7 @@ static void recognise_raise(const struct crash_facts *facts, size_t trampoline,
     const struct signal_info *signal = &delivery->signal;
     const bool may_be_own =
         !signal->has_code || (signal->number == SIGABRT && signal->code == SI_TKILL);
-    if (may_be_own && find_frame(&beneath, (const char *[]){"abort", NULL})) {
+    if (may_be_own && FRAME_NAMED(&beneath, "abort")) {
         delivery->signal = (struct signal_info){SIGABRT, true, SI_TKILL,
                                                 .sender_pid = facts->process->target->pid};
         delivery->was_raised = true;
@@ -93,7 +93,7 @@ static void look_for_returned_handler(struct crash_facts *facts)
     struct delivery delivery;
     if (signal_was_sent(&facts->signal) && !signal_is_from_outside(facts) && !facts->was_raised &&
         !was_woken_at(facts->process, facts->interrupted) &&
-        !find_frame(&facts->crashed, (const char *[]){"abort", NULL}) &&
+        !FRAME_NAMED(&facts->crashed, "abort") &&
         find_spent_delivery(facts, facts->crashed.stack->thread, facts->interrupted, true,
                             &delivery))
         accept_delivery(facts, &delivery);

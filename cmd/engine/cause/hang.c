@@ -82,10 +82,7 @@ static void sign_by_threads(const suspect_array *suspects, struct finding *out)
         if (tier_of(suspects->items[i]) != TIER_DEPENDENCY ||
             tier_of(suspects->items[0]) == TIER_DEPENDENCY)
             array_push(&names, suspects->items[i]->stable_name);
-    AUTO_BUFFER detail = {0};
-    append_sorted_names(&names, &detail);
-    set_detail(out, buffer_span(&detail));
-    out->cause.detail_names_place = true;
+    set_detail_to_functions(out, &names);
 }
 
 /* The group of the thread with the place is told even if it is the smallest. */

@@ -89,7 +89,7 @@ bool recognise_reported_fault(const struct crash_facts *facts, struct finding *o
 {
     if (!signal_is_fault(&facts->signal) || !program_gives(facts->program, GIVES_MEMORY))
         return false;
-    const struct frame *frame = next_own_frame(facts, &facts->crashed, NULL);
+    const struct frame *frame = next_own(facts, NULL);
     if (!frame || frame->machine != facts->interrupted)
         return false;
     AUTO_FUNCTION_CODE code = function_code_of(facts, frame);

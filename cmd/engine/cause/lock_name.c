@@ -4,10 +4,9 @@
 #include <inttypes.h>
 
 #include "cmd/engine/cause/activity.h"
+#include "cmd/engine/cause/global_at.h"
 #include "cmd/engine/cause/names.h"
 #include "cmd/engine/cause/owner.h"
-#include "cmd/engine/format/address_name.h"
-#include "cmd/engine/lookup/scopes.h"
 #include "cmd/engine/value/locals.h"
 #include "cmd/engine/view/view.h"
 #include "core/base/text.h"
@@ -200,23 +199,11 @@ static bool search_frame(const struct frame *frame, uint64_t lock, unsigned poin
 static bool search_global_at(const struct frame *frame, uint64_t address, uint64_t lock,
                              struct lock_path *out)
 {
-    struct program *program = frame->stack->program;
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct frame_context context = context_of(frame, &arena);
-    AUTO_BUFFER symbol = {0};
-    append_address_name(program, address, &symbol);
-    if (!symbol.size)
-        return false;
-    const char *start = buffer_text(&symbol) + strlen(" <");
-    const char *name = arena_format(&arena, "%.*s", (int)strcspn(start, "+>"), start);
-    struct name_query query =
-        query_from(&(struct name_scope){&context, .frame = frame}, name, 1 << NAME_VARIABLE);
-    struct name_match match = global_find(&query, REACH_UNIT);
-    if (!match_is_defined(&match))
-        match = global_find(&query, REACH_SYMBOLS);
-    array_deinit(&query.keys);
-    return match_is_defined(&match) &&
-           search_variable(&context, name, match_value(&context, &match), lock, 2, out);
+    struct global_variable global;
+    return find_global_at(&context, frame, address, &arena, &global) &&
+           search_variable(&context, global.name, global.value, lock, 2, out);
 }
 
 /* The globals that are worth a look are those that point a little before the lock. */

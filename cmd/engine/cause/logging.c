@@ -62,16 +62,15 @@ static uint64_t find_glib_field(const struct crash_facts *facts, uint64_t slot)
  * end in a tail call, and leave no frame. */
 bool recognise_glib_log(const struct crash_facts *facts, struct finding *out)
 {
-    const struct frame *log = find_frame(
-        &facts->crashed, (const char *[]){"g_log_structured_array", "g_log_writer_default",
-                                          "g_log_default_handler", "g_logv", NULL});
+    const struct frame *log =
+        FRAME_NAMED(&facts->crashed, "g_log_structured_array", "g_log_writer_default",
+                    "g_log_default_handler", "g_logv");
     if (!is_ending(facts, log, 1))
         return false;
     conclude(out, CAUSE_ABORT, "fatal GLib message");
     const struct frame *holder =
-        physical_caller(
-            facts, find_frame(&facts->crashed, (const char *[]){"g_log_structured_array", NULL}))
-            ?: find_frame(&facts->crashed, (const char *[]){"g_log_default_handler", NULL});
+        physical_caller(facts, FRAME_NAMED(&facts->crashed, "g_log_structured_array"))
+            ?: FRAME_NAMED(&facts->crashed, "g_log_default_handler");
     const bool is_outer_message = strcmp(log->location->function, "g_logv") == 0;
     if (holder && !is_outer_message && holder->info->module == log->info->module)
         quote_memory(facts, out, only_text_in_frame(facts, holder, find_glib_field), UINT64_MAX);
@@ -119,10 +118,9 @@ bool recognise_glog(const struct crash_facts *facts, struct finding *out)
     if (told_by(facts, SPEAKER_GLOG) && facts->signal.number == SIGABRT)
         return conclude(out, CAUSE_ABORT, "fatal log message");
     const struct frame *destructor =
-        find_frame(&facts->crashed, (const char *[]){"google::LogMessageFatal::~LogMessageFatal",
-                                                     "google::LogMessage::~LogMessage", NULL});
-    const struct frame *fail =
-        find_frame(&facts->crashed, (const char *[]){"google::LogMessage::Fail", NULL});
+        FRAME_NAMED(&facts->crashed, "google::LogMessageFatal::~LogMessageFatal",
+                    "google::LogMessage::~LogMessage");
+    const struct frame *fail = FRAME_NAMED(&facts->crashed, "google::LogMessage::Fail");
     if (!destructor || !fail || fail > destructor || !is_ending(facts, fail, 1))
         return false;
     const uint64_t message =
@@ -142,9 +140,7 @@ static uint64_t find_raw_log_text(const struct crash_facts *facts, uint64_t slot
 /* Whether the frame is in a library, or else in a function of it that was linked in. */
 static bool belongs_to(const struct frame *frame, const char *library, const char *functions)
 {
-    const struct module *module = frame ? frame->info->module : NULL;
-    const char *soname = module && module->binary ? elf_soname(module->binary->elf) : NULL;
-    return frame && (strstr(soname ?: "", library) ||
+    return frame && (strstr(module_soname(frame->info->module) ?: "", library) ||
                      fnmatch(functions, frame->location->function ?: "", 0) == 0);
 }
 

@@ -14,12 +14,17 @@ const struct frame *ending_frame(const struct crash_facts *facts)
 {
     const struct thread_frames *stack = &facts->crashed;
     if (facts->signal.number == SIGABRT)
-        return physical_caller(facts, find_frame(stack, (const char *[]){"abort", NULL}));
+        return physical_caller(facts, FRAME_NAMED(stack, "abort"));
     if (facts->signal.number != SIGTRAP || stack->first >= stack->frames.count)
         return NULL;
     if (signal_is_fault(&facts->signal))
         return &stack->frames.items[stack->first];
-    return physical_caller(facts, find_frame(stack, (const char *[]){"raise", "gsignal", NULL}));
+    return physical_caller(facts, FRAME_NAMED(stack, "raise", "gsignal"));
+}
+
+const char *module_soname(const struct module *module)
+{
+    return module && module->binary ? elf_soname(module->binary->elf) : NULL;
 }
 
 uint64_t variable_address(struct module *module, const char *name)

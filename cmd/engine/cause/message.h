@@ -10,6 +10,8 @@
 const struct frame *ending_frame(const struct crash_facts *facts);
 /* The next frame that has stack of its own and was not guessed, or NULL. NULL stays NULL. */
 const struct frame *physical_caller(const struct crash_facts *facts, const struct frame *frame);
+/* NULL without a module, its file or a soname. */
+const char *module_soname(const struct module *module);
 /* The address of a module's variable, or 0. */
 uint64_t variable_address(struct module *module, const char *name);
 

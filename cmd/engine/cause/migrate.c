@@ -9,7 +9,7 @@
 
 static bool take(const char **text, const char *phrase)
 {
-    if (!span_starts_with(span_of_string(*text), phrase))
+    if (!starts_with(*text, phrase))
         return false;
     *text += strlen(phrase);
     return true;

@@ -60,7 +60,7 @@ static void drop_serial_numbers(struct buffer *name, size_t start)
     }
 }
 
-void append_stable_name(const struct frame *frame, struct buffer *out)
+static void append_stable_name(const struct frame *frame, struct buffer *out)
 {
     if (frame->stack->program->runtimes.language->append_stable_name(frame, out))
         return;
@@ -75,6 +75,13 @@ void append_stable_name(const struct frame *frame, struct buffer *out)
         append_plain_function(function, out);
     if (frame->info->module && frame->info->module->is_generated)
         drop_serial_numbers(out, start);
+}
+
+const char *stable_name_of(const struct frame *frame)
+{
+    AUTO_BUFFER name = {0};
+    append_stable_name(frame, &name);
+    return arena_text(&frame->stack->program->arena, buffer_span(&name));
 }
 
 const char *function_around_lambda(const struct frame *frame)
@@ -95,15 +102,6 @@ const struct source_location *location_in_full(const struct frame *frame,
     whole->function = arena_format(arena, "%s::{lambda}::%s",
                                    arena_printable_string(arena, enclosing), location->function);
     return whole;
-}
-
-void append_sorted_names(string_array *names, struct buffer *out)
-{
-    array_sort(names, compare_strings);
-    array_each (name, names)
-        if (name == names->items || compare_strings(name, name - 1))
-            buffer_format(out, "%s%s", name == names->items ? "" : ", ", *name);
-    array_deinit(names);
 }
 
 bool names_have_offset(struct span names)
@@ -155,9 +153,8 @@ bool name_has_only_words(const char *name, const char *const *words)
 
 bool name_suggests_failure(const char *name)
 {
-    return name_has_word(name, (const char *[]){"abort", "assert", "assertion", "bug", "die",
-                                                "fail", "failed", "failure", "unreachable", "fatal",
-                                                "panic", "throw", NULL});
+    return name_has_word(name, NAMES("abort", "assert", "assertion", "bug", "die", "fail", "failed",
+                                     "failure", "unreachable", "fatal", "panic", "throw"));
 }
 
 bool frame_wraps_lock(const struct frame *frame)
@@ -168,9 +165,7 @@ bool frame_wraps_lock(const struct frame *frame)
                                         "wrlock", "guard",  "acquire", "take",      "do",
                                         "read",   "write",  "shared",  "exclusive", "scoped",
                                         "auto",   "rw",     "impl",    NULL};
-    AUTO_BUFFER stable = {0};
-    append_stable_name(frame, &stable);
-    const char *name = unqualified_name(buffer_text(&stable));
+    const char *name = unqualified_name(stable_name_of(frame));
     return strstr(name, "mutex_lock") ||
            (name_has_word(name, locks) && name_has_only_words(name, words));
 }

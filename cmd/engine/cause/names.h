@@ -3,17 +3,20 @@
 
 #include "cmd/engine/stack/frame.h"
 
+/* A list of names or words, as the functions here take it. */
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Drops parameters, template arguments, return types, clone suffixes and closures' numbers. */
 void append_plain_function(const char *name, struct buffer *out);
-/* The same for a frame of any language. One without a name gets its module and offset. */
-void append_stable_name(const struct frame *frame, struct buffer *out);
+/* The same for a frame of any language. One without a name gets its module and offset. It lasts as
+ * long as the program's answers, and is not yet safe to print. */
+const char *stable_name_of(const struct frame *frame);
 /* The function that the frame's lambda is written in, if its own name does not tell; or NULL. */
 const char *function_around_lambda(const struct frame *frame);
 /* A location in the frame, with such a lambda named `FUNCTION::{lambda}::operator()`. */
 const struct source_location *location_in_full(const struct frame *frame,
                                                const struct source_location *location);
-/* Appends the names in order, each once, and empties the array. */
-void append_sorted_names(string_array *names, struct buffer *out);
+
 /* Whether one of a list of stable names is only a module and an offset. */
 bool names_have_offset(struct span names);
 

@@ -87,11 +87,9 @@ static uint64_t function_key(const struct frame *frame)
     return function ? hash_bytes(span_of_string(function)) : frame->machine->pc;
 }
 
-enum { RECURS = 3 };
-
 bool is_by_huge_frame(const struct finding *finding)
 {
-    return strcmp(finding->cause.recogniser ?: "", "huge-frame") == 0;
+    return strcmp(finding->cause.recogniser ?: "", HUGE_FRAME) == 0;
 }
 
 void conclude_overflow(const struct crash_facts *facts, struct finding *out)
@@ -111,11 +109,9 @@ void conclude_overflow(const struct crash_facts *facts, struct finding *out)
         map_put_number(&counts, key, count);
         if (count != RECURS || !frame_is_own(facts, frame))
             continue;
-        AUTO_BUFFER name = {0};
         struct frame named = *frame;
         named.location = location_in_full(frame, frame->location);
-        append_stable_name(&named, &name);
-        array_push(&names, arena_text(&facts->program->arena, buffer_span(&name)));
+        array_push(&names, stable_name_of(&named));
     }
     array_each (frame, &facts->crashed.frames)
         if (!out->place && frame->machine >= facts->interrupted &&
@@ -123,12 +119,13 @@ void conclude_overflow(const struct crash_facts *facts, struct finding *out)
             out->place = frame;
     map_deinit(&counts);
 
-    AUTO_BUFFER cycle = {0};
-    out->cause.detail_names_place = names.count;
-    append_sorted_names(&names, &cycle);
-    set_detail(out, buffer_span(&cycle));
-    conclude(out, CAUSE_STACK_OVERFLOW, "stack overflow%s%s",
-             out->cause.detail_names_place ? ", by recursion in " : "", buffer_text(&cycle));
+    if (!names.count) {
+        conclude(out, CAUSE_STACK_OVERFLOW, "stack overflow");
+        return;
+    }
+    set_detail_to_functions(out, &names);
+    conclude(out, CAUSE_STACK_OVERFLOW, "stack overflow, by recursion in %s",
+             (const char *)out->cause.detail.data);
 }
 
 /* Gives the stack's memory, if it has run out. */

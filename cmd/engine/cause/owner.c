@@ -106,7 +106,7 @@ static bool has_installed_library(const struct crash_facts *facts, struct span p
 {
     array_each (module, &facts->process->modules)
         if (folder_holds(prefix, (*module)->path) &&
-            span_starts_with(span_of_string((*module)->path + prefix.size), "lib") &&
+            starts_with((*module)->path + prefix.size, "lib") &&
             module_ownership(facts, *module).owner != OWNER_PROGRAM)
             return true;
     return false;
@@ -125,8 +125,7 @@ static bool is_prefix_of_host(const struct frame *frame, struct span prefix, str
 {
     struct program *program = frame->stack->program;
     const char *executable = executable_path(program);
-    return folder_holds(prefix, executable) &&
-           span_starts_with(span_of_string(executable + prefix.size), "bin/") &&
+    return folder_holds(prefix, executable) && starts_with(executable + prefix.size, "bin/") &&
            (owned.evidence == EVIDENCE_EXTENSION ||
             owned.evidence == EVIDENCE_INSTALLED_EXTENSION ||
             !folder_holds(prefix, plain_path(program, frame->info->module->path)));

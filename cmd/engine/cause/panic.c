@@ -195,9 +195,8 @@ static bool explain_nameless_panic(const struct crash_facts *facts, struct findi
 /* resume_unwind runs no hook, and its payload has no Location. */
 static bool explain_resumed_panic(const struct crash_facts *facts, struct finding *out)
 {
-    const struct frame *resume = find_frame(
-        &facts->crashed, (const char *[]){"std::panicking::resume_unwind",
-                                          "std::panicking::rust_panic_without_hook", NULL});
+    const struct frame *resume = FRAME_NAMED(&facts->crashed, "std::panicking::resume_unwind",
+                                             "std::panicking::rust_panic_without_hook");
     if (!resume)
         return false;
     out->first_frame = resume->level;
@@ -209,9 +208,9 @@ static bool explain_resumed_panic(const struct crash_facts *facts, struct findin
  * by then, and nothing is kept that points at its message. */
 static const char *barrier_to_unwinding(const struct thread_frames *stack)
 {
-    if (find_frame(stack, (const char *[]){"core::panicking::panic_cannot_unwind", NULL}))
+    if (FRAME_NAMED(stack, "core::panicking::panic_cannot_unwind"))
         return "a function that cannot unwind";
-    if (find_frame(stack, (const char *[]){"core::panicking::panic_in_cleanup", NULL}))
+    if (FRAME_NAMED(stack, "core::panicking::panic_in_cleanup"))
         return "a destructor that another panic was running";
     return NULL;
 }
@@ -222,10 +221,9 @@ bool recognise_rust_panic(const struct crash_facts *facts, struct finding *out)
                                          "core::panicking::assert_",
                                          "core::option::", "core::result::"};
     struct thread_frames stack = facts->crashed;
-    const struct frame *closure = find_frame(
-        &stack,
-        (const char *[]){"std::panicking::panic_handler::", "std::panicking::begin_panic_handler::",
-                         "std::panicking::begin_panic::", NULL});
+    const struct frame *closure =
+        FRAME_NAMED(&stack, "std::panicking::panic_handler::",
+                    "std::panicking::begin_panic_handler::", "std::panicking::begin_panic::");
     if (facts->signal.number != SIGABRT && facts->signal.number != SIGILL &&
         facts->signal.number != SIGTRAP)
         return false;
@@ -247,7 +245,7 @@ bool recognise_rust_panic(const struct crash_facts *facts, struct finding *out)
     const struct frame *own = next_own_frame(facts, &stack, NULL);
     AUTO_BUFFER failed = {0};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        const struct frame *check = find_frame(&stack, (const char *[]){checks[i], NULL});
+        const struct frame *check = FRAME_NAMED(&stack, checks[i]);
         if (check && own && check < own)
             buffer_string(&failed, checks[i]);
     }

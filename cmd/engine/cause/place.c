@@ -10,11 +10,6 @@ static enum owner owner_of(const struct crash_facts *facts, const struct frame *
     return frame_ownership(facts, frame).owner;
 }
 
-static const struct frame *next_own(const struct crash_facts *facts, const struct frame *frame)
-{
-    return next_own_frame(facts, &facts->crashed, frame);
-}
-
 bool was_only_stopped(const struct crash_facts *facts, const struct finding *finding)
 {
     const enum cause_kind kind = finding->cause.kind;
@@ -131,9 +126,7 @@ static const struct frame *distant_programs_frame(struct crash_facts *facts)
         frame.machine = arena_copy(arena, frame.machine, sizeof *frame.machine);
         found = arena_copy(arena, &frame, sizeof frame);
     }
-    /* The stack may have been unwound again on the way. */
-    array_each (at, &stack->frames)
-        at->machine = &stack->stack->physical.frames.items[at->physical];
+    thread_frames_refresh(stack);
     facts->interrupted = &stack->stack->physical.frames.items[interrupted];
     return found;
 }

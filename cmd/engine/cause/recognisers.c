@@ -10,9 +10,9 @@ static bool recognise_by_runtime(const struct crash_facts *facts, struct finding
 static bool recognise_abort(const struct crash_facts *facts, struct finding *out)
 {
     const struct thread_frames *stack = &facts->crashed;
-    if (facts->signal.number != SIGABRT || !find_frame(stack, (const char *[]){"abort", NULL}))
+    if (facts->signal.number != SIGABRT || !FRAME_NAMED(stack, "abort"))
         return false;
-    if (find_frame(stack, (const char *[]){"alloc::alloc::handle_alloc_error", NULL}))
+    if (FRAME_NAMED(stack, "alloc::alloc::handle_alloc_error"))
         return conclude(out, CAUSE_ABORT, "Rust could not allocate memory");
     return conclude(out, CAUSE_ABORT, "abort() was called");
 }
@@ -59,7 +59,7 @@ static const struct recogniser {
     {"division", recognise_division, FAULT},
     {"trap", recognise_trap, FAULT},
     {"bad-jump", recognise_bad_jump, FAULT},
-    {"huge-frame", recognise_huge_frame, FAULT},
+    {HUGE_FRAME, recognise_huge_frame, FAULT},
     {"stack-overflow", recognise_overflow, FAULT},
     {"bad-access", recognise_bad_access, FAULT},
     {"other-fault", recognise_other_fault, FAULT},

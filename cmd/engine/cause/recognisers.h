@@ -33,8 +33,11 @@ recogniser_function recognise_hang, recognise_signal, recognise_nothing;
 
 /* fault.c: whether it is a SIGSEGV or a SIGBUS for an access, and no check of a tag or a return. */
 bool is_plain_memory_fault(const struct signal_info *signal);
+/* A function that is on a stack so many times is part of a recursion. */
+enum { RECURS = 3 };
 /* overflow.c: for a stack that is known to have run out. */
 void conclude_overflow(const struct crash_facts *facts, struct finding *out);
+#define HUGE_FRAME "huge-frame"
 bool is_by_huge_frame(const struct finding *finding);
 /* allocator.c: adds to a finding that its fault or abort happened inside an allocator. */
 void note_allocator(const struct crash_facts *facts, struct finding *out);

@@ -66,22 +66,18 @@ static bool passes_on_name(const struct crash_facts *facts, const struct frame *
 
 static bool is_named_for_failure(const struct frame *frame)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    return frame->location->function && name_suggests_failure(buffer_text(&name));
+    return frame->location->function && name_suggests_failure(stable_name_of(frame));
 }
 
 static bool has_word_in_name(const struct frame *frame, const char *const *words)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    return frame->location->function && name_has_word(buffer_text(&name), words);
+    return frame->location->function && name_has_word(stable_name_of(frame), words);
 }
 
 static bool is_named_for_checking(const struct frame *frame)
 {
-    return has_word_in_name(frame, (const char *[]){"check", "enforce", "ensure", "expect", "must",
-                                                    "require", "verify", NULL});
+    return has_word_in_name(
+        frame, NAMES("check", "enforce", "ensure", "expect", "must", "require", "verify"));
 }
 
 /* As `must` or `die_if`, whose names say nothing of what is checked. */
@@ -91,9 +87,7 @@ static bool is_named_only_for_checking(const struct frame *frame)
         "abort", "assert", "check",   "die",  "enforce", "ensure", "err",    "error", "expect",
         "fail",  "fatal",  "fatalf",  "if",   "must",    "no",     "ok",     "on",    "or",
         "panic", "panicf", "require", "that", "true",    "unless", "verify", NULL};
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    const char *last = unqualified_name(buffer_text(&name));
+    const char *last = unqualified_name(stable_name_of(frame));
     return (name_suggests_failure(last) || is_named_for_checking(frame)) &&
            name_has_only_words(last, words);
 }
@@ -126,9 +120,7 @@ static bool takes_void_pointer(const struct frame *frame)
 /* As `xmalloc` or `pool_free`, which hand out or take back memory of any type. */
 static bool wraps_allocator(const struct frame *frame)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    const char *last = unqualified_name(buffer_text(&name));
+    const char *last = unqualified_name(stable_name_of(frame));
     if (!frame->location->function || fnmatch("*alloc", last, FNM_CASEFOLD) == 0)
         return frame->location->function;
     return strcasestr(last, "free") && takes_void_pointer(frame);
@@ -139,8 +131,7 @@ static bool is_error_handler(const struct crash_facts *facts, const struct frame
 {
     return frame_ownership(facts, frame + 1).owner == OWNER_DEPENDENCY &&
            frame_ownership(facts, frame).owner == OWNER_PROGRAM &&
-           (is_named_for_failure(frame) ||
-            has_word_in_name(frame, (const char *[]){"err", "error", NULL}));
+           (is_named_for_failure(frame) || has_word_in_name(frame, NAMES("err", "error")));
 }
 
 /* Only DWARF says that a function was meant never to return. Without it, the code must do. */
@@ -190,11 +181,6 @@ static bool pass_helper(struct place_walk *walk, const struct frame *frame)
         (is_innermost && (is_named_for_checking(frame) || frame_writes_output(facts, frame))))
         return pass_over(walk, frame, PASSED_GIVEN_MESSAGE);
     return false;
-}
-
-static const struct frame *next_own(const struct crash_facts *facts, const struct frame *frame)
-{
-    return next_own_frame(facts, &facts->crashed, frame);
 }
 
 /* Passes over the frames that rules name as reporters of this failure. */
@@ -318,8 +304,7 @@ static bool faults_on_purpose(const struct crash_facts *facts, const struct find
         return false;
     if (is_by_deliberate_fault(finding))
         return true;
-    const bool is_named =
-        is_named_for_failure(frame) || has_word_in_name(frame, (const char *[]){"crash", NULL});
+    const bool is_named = is_named_for_failure(frame) || has_word_in_name(frame, NAMES("crash"));
     if (!frame_has_code(facts, frame) || !frame_has_code(facts, frame + 1)) {
         facts->replay->lacks_evidence |= is_named && (origin_of(frame).flags & ORIGIN_IS_NORETURN);
         return false;
@@ -345,8 +330,7 @@ struct reporters find_reporters(const struct crash_facts *facts, const struct fi
     const struct frame *first = next_own(facts, NULL);
     if (walk.kind == CAUSE_DEADLOCK || walk.kind == CAUSE_LOCK_WAIT) {
         for (const struct frame *frame = first;
-             frame && !facts->runtime_failure && !(frame_roles(facts, frame) & ROLE_OWN) &&
-             frame_wraps_lock(frame) && next_own(facts, frame);
+             !facts->runtime_failure && locks_for_caller(facts, &facts->crashed, frame);
              frame = next_own(facts, frame))
             pass_over(&walk, frame, PASSED_NAME);
     }
@@ -372,11 +356,9 @@ struct reporters find_reporters(const struct crash_facts *facts, const struct fi
 
 bool resembles_reporter(const struct frame *frame)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
     return (origin_of(frame).flags & ORIGIN_IS_NORETURN) ||
            (frame->location->function &&
-            name_suggests_failure(unqualified_name(buffer_text(&name)))) ||
+            name_suggests_failure(unqualified_name(stable_name_of(frame)))) ||
            is_named_only_for_checking(frame);
 }
 

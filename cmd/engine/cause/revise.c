@@ -114,7 +114,7 @@ static void recall_place(const struct crash_facts *facts, const struct summary *
         finding->record =
             (struct check_record){stored->place->file, stored->place->line,
                                   stored->has_line_only_from_check ? stored->level : 0};
-    const struct frame *own = next_own_frame(facts, &facts->crashed, NULL);
+    const struct frame *own = next_own(facts, NULL);
     const bool is_restored = stored->gap == GAP_TAIL_CALL && own && own->kind == FRAME_TAIL_CALL;
     if (stored->gap && stored->gap != GAP_NO_OWN_FRAME && !is_restored)
         finding->gap = stored->gap;
@@ -126,7 +126,7 @@ static bool parts_extend(struct cause_parts stored, struct cause_parts fresh)
     if (stored.count < fresh.count)
         return false;
     for (size_t i = 0; i < fresh.count; i++)
-        if (!span_starts_with(span_of_string(stored.items[i].text), fresh.items[i].text))
+        if (!starts_with(stored.items[i].text, fresh.items[i].text))
             return false;
     return true;
 }

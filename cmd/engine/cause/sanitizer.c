@@ -111,8 +111,8 @@ static void record_handled_check(const struct crash_facts *facts, const struct f
 /* Each check has a function __ubsan_handle_CHECK[_v1][_abort]. */
 static bool explain_handled_check(const struct crash_facts *facts, struct finding *out)
 {
-    const struct frame *handler = find_frame(
-        &facts->crashed, (const char *[]){"__ubsan_handle_", "__ubsan::__ubsan_handle_", NULL});
+    const struct frame *handler =
+        FRAME_NAMED(&facts->crashed, "__ubsan_handle_", "__ubsan::__ubsan_handle_");
     if (!handler)
         return false;
     record_handled_check(facts, handler, out);
@@ -167,19 +167,17 @@ static bool explain_address_error(const struct crash_facts *facts, const struct 
 
 static bool is_nameless_sanitizer(const struct frame *frame)
 {
-    const struct module *module = frame && !frame->location->function ? frame->info->module : NULL;
-    const char *soname = module && module->binary ? elf_soname(module->binary->elf) : NULL;
+    const char *soname =
+        frame && !frame->location->function ? module_soname(frame->info->module) : NULL;
     return soname && (strstr(soname, "san.so") || strstr(soname, "libclang_rt."));
 }
 
 /* The frame that called Die, which calls Abort, which calls abort. */
 static const struct frame *dying_frame(const struct crash_facts *facts)
 {
-    const struct frame *die =
-        find_frame(&facts->crashed, (const char *[]){"__sanitizer::Die", NULL});
+    const struct frame *die = FRAME_NAMED(&facts->crashed, "__sanitizer::Die");
     const struct frame *ending = ending_frame(facts);
-    if (die && ending && die >= ending &&
-        die < (next_own_frame(facts, &facts->crashed, NULL) ?: die + 1))
+    if (die && ending && die >= ending && die < (next_own(facts, NULL) ?: die + 1))
         return physical_caller(facts, die);
     die = physical_caller(facts, ending);
     return is_nameless_sanitizer(ending) && is_nameless_sanitizer(die) ? physical_caller(facts, die)
@@ -209,7 +207,7 @@ bool recognise_sanitizer(const struct crash_facts *facts, struct finding *out)
     if (explain_handled_check(facts, out) || explain_address_error(facts, dying, out))
         return true;
     for (size_t i = 0; i < COUNT_OF(reporters); i++)
-        if (find_frame(&facts->crashed, (const char *[]){reporters[i].function, NULL}))
+        if (FRAME_NAMED(&facts->crashed, reporters[i].function))
             return conclude_error(out, reporters[i].tool, reporters[i].type,
                                   strlen(reporters[i].type));
     return false;

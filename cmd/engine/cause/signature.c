@@ -21,7 +21,7 @@ struct signature_fields {
     const char *dependency;          /* the function that failed, if the place only called it */
 };
 
-static const char *hash_text(struct buffer *bytes, struct arena *arena)
+static const char *checksum_in_hex(struct buffer *bytes, struct arena *arena)
 {
     /* The usual entry asks the processor what it can do, which takes longer than the summary. */
     return arena_format(arena, "%016" PRIx64, crc64_ecma_refl_base(0, bytes->data, bytes->size));
@@ -46,7 +46,7 @@ static const char *signature_of(const struct signature_fields *fields, struct ar
         buffer_block(&bytes, span_of_string(fields->own_script_function));
     if (fields->dependency)
         buffer_block(&bytes, span_of_string(fields->dependency));
-    return hash_text(&bytes, arena);
+    return checksum_in_hex(&bytes, arena);
 }
 
 const char *signature_without_core(int32_t signal, const char *program, struct arena *arena)
@@ -59,7 +59,7 @@ const char *signature_without_core(int32_t signal, const char *program, struct a
         buffer_byte(&bytes, ')');
     }
     buffer_string(&bytes, path_basename(program));
-    return hash_text(&bytes, arena);
+    return checksum_in_hex(&bytes, arena);
 }
 
 /* An assertion's condition tells it from all others. */
@@ -71,9 +71,8 @@ static bool has_condition(const struct cause *cause)
 /* Whether the name says too little alone. */
 static bool needs_caller(const struct cause *cause, const struct frame *frame)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    if (strcmp(buffer_text(&name), "operator()") == 0) /* as every lambda is called */
+    const char *name = stable_name_of(frame);
+    if (strcmp(name, "operator()") == 0) /* as every lambda is called */
         return true;
     switch (cause->kind) {
     case CAUSE_ABORT:
@@ -82,7 +81,7 @@ static bool needs_caller(const struct cause *cause, const struct frame *frame)
     case CAUSE_SIGNAL:
     case CAUSE_TRAP:
         /* Every bug that goes through a function such as `die` would otherwise be the same. */
-        return !has_condition(cause) && name_suggests_failure(buffer_text(&name));
+        return !has_condition(cause) && name_suggests_failure(name);
     case CAUSE_BAD_ADDRESS:
     case CAUSE_NULL_POINTER:
     case CAUSE_READ_ONLY:
@@ -97,17 +96,14 @@ static bool names_reach(const struct crash_facts *facts, const struct cause *cau
                         const struct frame *own, const struct frame *place)
 {
     while (own && own < place && needs_caller(cause, own))
-        own = next_own_frame(facts, &facts->crashed, own);
+        own = next_own(facts, own);
     return own == place;
 }
 
-static const char *signed_name(const struct crash_facts *facts, const struct frame *frame,
-                               struct summary *summary)
+static const char *signed_name(const struct frame *frame, struct summary *summary)
 {
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
     summary->is_provisional |= !frame->location->function;
-    return arena_text(&facts->program->arena, buffer_span(&name));
+    return stable_name_of(frame);
 }
 
 /* The function that a lambda is written in, unless that is also its caller; or NULL. A pool of
@@ -118,22 +114,19 @@ static const char *absent_function_of(const struct crash_facts *facts, const str
     if (!enclosing)
         return NULL;
     AUTO_BUFFER name = {0};
-    AUTO_BUFFER callers_name = {0};
     append_plain_function(enclosing, &name);
-    const struct frame *caller = next_own_frame(facts, &facts->crashed, lambda);
-    if (caller)
-        append_stable_name(caller, &callers_name);
-    return span_equal(buffer_span(&name), buffer_span(&callers_name))
-               ? NULL
-               : arena_text(&facts->program->arena, buffer_span(&name));
+    const struct frame *caller = next_own(facts, lambda);
+    if (strcmp(buffer_text(&name), caller ? stable_name_of(caller) : "") == 0)
+        return NULL;
+    return arena_text(&facts->program->arena, buffer_span(&name));
 }
 
 static void add_functions(const struct crash_facts *facts, const struct crash_place *place,
                           const struct frame *own, struct summary *summary,
                           struct signature_fields *fields)
 {
-    for (; own; own = next_own_frame(facts, &facts->crashed, own)) {
-        const char *name = signed_name(facts, own, summary);
+    for (; own; own = next_own(facts, own)) {
+        const char *name = signed_name(own, summary);
         array_push(&fields->functions, name);
         const char *enclosing = own >= place->frame ? absent_function_of(facts, own) : NULL;
         if (enclosing)
@@ -151,13 +144,13 @@ static void add_functions(const struct crash_facts *facts, const struct crash_pl
 }
 
 /* Of another file, the function that has a symbol, so that its debug file changes nothing. */
-static void add_dependency(const struct crash_facts *facts, const struct crash_place *place,
-                           struct summary *summary, struct signature_fields *fields)
+static void add_dependency(const struct crash_place *place, struct summary *summary,
+                           struct signature_fields *fields)
 {
     const struct frame *frame = place->failed_in;
     while (frame->kind == FRAME_INLINE && frame->info->module != place->frame->info->module)
         frame++;
-    fields->dependency = signed_name(facts, frame, summary);
+    fields->dependency = signed_name(frame, summary);
 }
 
 /* Tells apart the checks of one function: by their text, or else by their order. A function's only
@@ -182,22 +175,22 @@ static void add_place(const struct crash_facts *facts, const struct crash_place 
         summary->is_provisional = true;
         return;
     }
-    const struct frame *first = next_own_frame(facts, &facts->crashed, NULL);
+    const struct frame *first = next_own(facts, NULL);
     const bool reaches = !place->failed_in && !place->is_distant &&
                          names_reach(facts, &summary->cause, first, place->frame);
     add_functions(facts, place, reaches ? first : place->frame, summary, fields);
     if (place->failed_in)
-        add_dependency(facts, place, summary, fields);
+        add_dependency(place, summary, fields);
     if (place->was_asked_for && !has_condition(&summary->cause))
         add_check(facts, place, !reaches, fields);
 }
 
 /* A recursion inside a dependency is another bug for each function that leads to it. */
-static void add_way_in(const struct crash_facts *facts, const struct crash_place *place,
-                       struct summary *summary, struct signature_fields *fields)
+static void add_way_in(const struct crash_place *place, struct summary *summary,
+                       struct signature_fields *fields)
 {
     const struct span cycle = summary->cause.detail;
-    const char *name = signed_name(facts, place->frame, summary);
+    const char *name = signed_name(place->frame, summary);
     if (!cycle.size || !memmem(cycle.data, cycle.size, name, strlen(name)))
         array_push(&fields->functions, name);
 }
@@ -221,7 +214,7 @@ void sign(const struct crash_facts *facts, const struct crash_place *place, stru
         summary->is_provisional |=
             !place->frame->location->function || names_have_offset(cause->detail);
     if (cause->detail_names_place && place->frame && place->failed_in)
-        add_way_in(facts, place, summary, &fields);
+        add_way_in(place, summary, &fields);
     if (summary->script.is_in_signature)
         add_script(&summary->script, &facts->program->arena, &fields);
     summary->signature = signature_of(&fields, &facts->program->arena);

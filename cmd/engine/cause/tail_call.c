@@ -75,15 +75,14 @@ static bool was_jumped_to(const struct crash_facts *facts, const struct finding 
 static bool lacks_callback(const struct crash_facts *facts, const struct frame *first,
                            const struct frame *place)
 {
-    const struct frame *outer =
-        find_frame(&facts->crashed, (const char *[]){"exit", "qsort", "qsort_r", "__qsort_r",
-                                                     "bsearch", "tsearch", "tfind", NULL});
+    const struct frame *outer = FRAME_NAMED(&facts->crashed, "exit", "qsort", "qsort_r",
+                                            "__qsort_r", "bsearch", "tsearch", "tfind");
     if (!outer || outer > place)
         return false;
     for (const struct frame *caller = outer; caller > first; caller--) {
         const struct frame *callee = caller - 1;
         if (callee->info->module != outer->info->module ||
-            span_starts_with(span_of_string(callee->location->function ?: ""), "_IO_"))
+            starts_with(callee->location->function ?: "", "_IO_"))
             return false;
         AUTO_FUNCTION_CODE code = function_code_of(facts, caller);
         if (callee->kind == FRAME_NORMAL && code.call && !target_of(facts, code.call))

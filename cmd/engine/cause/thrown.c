@@ -244,8 +244,7 @@ static uint64_t find_text(const struct crash_facts *facts, struct thrown thrown,
                           struct finding *out)
 {
     enum { WHAT_SLOT = 2 };
-    if (strcmp(name, "PKc") == 0 ||
-        span_starts_with(span_of_string(name), "NSt7__cxx1112basic_stringIc"))
+    if (strcmp(name, "PKc") == 0 || starts_with(name, "NSt7__cxx1112basic_stringIc"))
         return word_at(facts, thrown.object, 0);
     const uint64_t base = find_base(facts, thrown, "St9exception");
     if (!base)

@@ -19,13 +19,13 @@ static bool is_mangled_name_of(const char *mangled, const char *type)
 /* For a class outside any template or function (Itanium C++ ABI, "Mangling"). */
 static void append_mangled_class(const char *type, struct buffer *out)
 {
-    const bool is_standard = span_starts_with(span_of_string(type), "std::");
+    const bool is_standard = starts_with(type, "std::");
     const char *name = is_standard ? type + strlen("std::") : type;
     const bool is_nested = strstr(name, "::");
     buffer_format(out, "%s%s", is_nested ? "N" : "", is_standard ? "St" : "");
     for (; *name; name += strspn(name, ":")) {
         const size_t length = strcspn(name, ":");
-        if (span_starts_with(span_of_string(name), "(anonymous namespace)"))
+        if (starts_with(name, "(anonymous namespace)"))
             buffer_string(out, "12_GLOBAL__N_1");
         else
             buffer_format(out, "%zu%.*s", length, (int)length, name);
@@ -132,7 +132,7 @@ static bool is_beside_stack_pointer(const struct trace_failure *told)
 /* Whether the trace gives out in the middle of a recursion. */
 static bool ends_in_recursion(const struct crash_facts *facts)
 {
-    enum { RECURS = 3 };
+
     const struct frame *last = array_last(&facts->crashed.frames);
     size_t count = 0;
     array_each (frame, &facts->crashed.frames)

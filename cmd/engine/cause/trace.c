@@ -103,7 +103,7 @@ static const char *signature_if(struct crash_facts *facts, struct finding findin
 /* As glibc would have written it, from the constants of the call. NULL if they cannot be read. */
 static const char *condition_by_call(const struct crash_facts *facts)
 {
-    const struct frame *own = next_own_frame(facts, &facts->crashed, NULL);
+    const struct frame *own = next_own(facts, NULL);
     const char *condition = own && own->level ? call_text_of(facts, own - 1).message : NULL;
     return condition ? arena_format(&facts->program->arena, "`%s' failed.", condition) : NULL;
 }

@@ -66,7 +66,7 @@ static void pass_handlers(struct trace_facts *trace)
 /* A check that was survived may have written its message before a trace of something else. */
 static bool may_be_in_told_file(const struct crash_facts *facts)
 {
-    const struct frame *own = next_own_frame(facts, &facts->crashed, NULL);
+    const struct frame *own = next_own(facts, NULL);
     if (!facts->told->file || !own || !own->location->file)
         return true;
     array_each (frame, &facts->crashed.frames)
@@ -103,7 +103,7 @@ static const struct frame *guess_trampoline(const struct crash_facts *facts)
         const struct module *module = frame->info->module;
         if (!module || module->binary || !(module_roles(facts, module) & ROLE_RUNTIME))
             continue;
-        const struct frame *own = next_own_frame(facts, &facts->crashed, frame);
+        const struct frame *own = next_own(facts, frame);
         return own && own != last && !frame->location->function ? frame : NULL;
     }
     return NULL;
@@ -180,8 +180,8 @@ static struct signal_info signal_of(const struct crash_facts *facts)
  * from the program's. Without the file, it is what has no line where its caller has one. */
 static bool pass_lineless_frames(struct crash_facts *facts)
 {
-    const struct frame *first = next_own_frame(facts, &facts->crashed, NULL), *frame = first;
-    for (; frame && !frame->location->file; frame = next_own_frame(facts, &facts->crashed, frame)) {
+    const struct frame *first = next_own(facts, NULL), *frame = first;
+    for (; frame && !frame->location->file; frame = next_own(facts, frame)) {
         const struct module *module = frame->info->module;
         if (module->binary || !frame->location->function ||
             (module != facts->process->executable && !module_is_unknown(module)))

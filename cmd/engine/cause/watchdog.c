@@ -13,9 +13,8 @@
 
 static bool has_raised(const struct crash_facts *facts)
 {
-    return facts->was_raised ||
-           find_frame(&facts->crashed, (const char *[]){"abort", "raise", "gsignal", "kill",
-                                                        "tgkill", "pthread_kill", NULL});
+    return facts->was_raised || FRAME_NAMED(&facts->crashed, "abort", "raise", "gsignal", "kill",
+                                            "tgkill", "pthread_kill");
 }
 
 /* As a timer's handler that aborts, or a thread that another has signalled. */
@@ -43,15 +42,15 @@ bool is_seen_from_outside(const struct crash_facts *facts)
 
 static bool names_watchdog(const char *text)
 {
-    return strcasestr(text, "watchdog") || name_has_word(text, (const char *[]){"wdt", NULL});
+    return strcasestr(text, "watchdog") || name_has_word(text, NAMES("wdt"));
 }
 
 static bool speaks_of_hang(const char *text)
 {
-    return name_has_word(text, (const char *[]){"hang", "hangs", "hung", "stall", "stalled",
-                                                "stuck", "deadlock", "deadlocked", "unresponsive",
-                                                "heartbeat", "liveness", "progress", "timeout",
-                                                "timed out", "deadline", "monitor", NULL});
+    return name_has_word(text,
+                         NAMES("hang", "hangs", "hung", "stall", "stalled", "stuck", "deadlock",
+                               "deadlocked", "unresponsive", "heartbeat", "liveness", "progress",
+                               "timeout", "timed out", "deadline", "monitor"));
 }
 
 /* What a function's code does, with whatever was inlined into it. */
@@ -72,7 +71,7 @@ static const char *callee_name(const struct crash_facts *facts, const struct ins
 
 static bool is_ending(const char *callee)
 {
-    return name_has_word(callee, (const char *[]){"abort", "raise", "kill", "tgkill", NULL});
+    return name_has_word(callee, NAMES("abort", "raise", "kill", "tgkill"));
 }
 
 static void note_call(const char *callee, struct calls_made *calls)
@@ -236,9 +235,5 @@ const char *watchdog_function(const struct crash_facts *facts)
         return NULL;
     const char *script = watchdog_script(facts);
     const struct frame *frame = script ? NULL : watchdog_frame(facts);
-    if (!frame)
-        return script;
-    AUTO_BUFFER name = {0};
-    append_stable_name(frame, &name);
-    return arena_printable(&facts->program->arena, buffer_span(&name));
+    return frame ? arena_printable_string(&facts->program->arena, stable_name_of(frame)) : script;
 }

@@ -24,7 +24,7 @@ static const struct allocator {
 
 static bool is_named(const char *path, const char *start)
 {
-    return path && start && span_starts_with(span_of_string(basename(path)), start);
+    return path && start && starts_with(basename(path), start);
 }
 
 const char *other_allocator(struct program *program)

@@ -13,9 +13,7 @@ typedef ARRAY(struct unsorted_row) unsorted_row_array;
 static int compare_rows(const void *first, const void *second)
 {
     const struct census_row *a = first, *b = second;
-    if (a->count.bytes != b->count.bytes)
-        return a->count.bytes > b->count.bytes ? -1 : 1;
-    return (a->example > b->example) - (a->example < b->example);
+    return compare_u64(b->count.bytes, a->count.bytes) ?: compare_u64(a->example, b->example);
 }
 
 static const char *class_of(struct program *program, uint64_t table, struct map *known,

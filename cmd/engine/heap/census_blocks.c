@@ -363,7 +363,10 @@ enum block_use block_table_find(const struct block_table *table, uint64_t addres
     size_t low = 0;
     for (size_t high = chunks->count; high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
-        *(chunks->entries[middle] <= wanted ? &low : &high) = middle;
+        if (chunks->entries[middle] <= wanted)
+            low = middle;
+        else
+            high = middle;
     }
     *block = block_of_entry(chunks, low, word);
     if (chunks->entries[low] & ENTRY_IS_LIVE && range_holds(*block, address))

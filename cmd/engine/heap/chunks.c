@@ -117,7 +117,8 @@ void walk_on(struct heap *heap, struct chunk_walk *walk)
                                     .status = CHUNK_BAD_SIZE};
 }
 
-uint64_t heap_broken_link(struct heap *heap, uint64_t chunk, int *sound_count)
+/* The address of a link of the chunk whose other end does not point back, or 0. */
+static uint64_t heap_broken_link(struct heap *heap, uint64_t chunk, int *sound_count)
 {
     const uint64_t links = chunk + header_size(heap), word = heap->layout.word;
     uint64_t own[2], other[2], broken = 0;
@@ -133,7 +134,9 @@ uint64_t heap_broken_link(struct heap *heap, uint64_t chunk, int *sound_count)
     return broken;
 }
 
-uint64_t heap_binned_up_to(struct heap *heap, const struct heap_segment *segment, uint64_t address)
+/* The last chunk of the segment, no later than `address`, that a bin leads to; or 0. */
+static uint64_t heap_binned_up_to(struct heap *heap, const struct heap_segment *segment,
+                                  uint64_t address)
 {
     const uint64_t word = heap->layout.word;
     const uint64_t bins = heap->arenas.items[segment->arena].address + heap->layout.bins_offset;

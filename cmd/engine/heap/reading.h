@@ -38,10 +38,6 @@ static inline struct heap_block block_of_chunk(const struct heap *heap, enum blo
 void heap_find_cached_of_size(struct heap *heap, uint64_t size);
 /* The last of the cached chunks found that starts no later than `address`, or NULL. */
 const struct cached_chunk *heap_cached_up_to(const struct heap *heap, uint64_t address);
-/* The last chunk of the segment, no later than `address`, that a bin leads to; or 0. */
-uint64_t heap_binned_up_to(struct heap *heap, const struct heap_segment *segment, uint64_t address);
-/* The address of a link of the chunk whose other end does not point back, or 0. */
-uint64_t heap_broken_link(struct heap *heap, uint64_t chunk, int *sound_count);
 bool heap_mapped_at(struct heap *heap, uint64_t address, struct mapped_chunk *out);
 
 /* A walk along a segment, from a chunk whose start is proved. */

@@ -44,8 +44,7 @@ void add_folded_frames(struct report_builder *builder, struct call_stack *stack,
                        struct report_thread *out);
 /* slim.c. How many physical frames a slim core keeps; SIZE_MAX for all. */
 size_t slim_frame_count(const struct call_stack *stack);
-/* An empty report that holds the program. */
-struct report report_of_program(struct program *program);
+
 /* Adds the modules, the warnings and the verdict. Only these threads have been looked at. */
 void add_findings(struct program *program, struct range threads, struct report *report);
 /* For a stack that no report holds. True if one of its files is missing or in doubt. */

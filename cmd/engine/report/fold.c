@@ -31,7 +31,7 @@ struct kept_call {
 };
 typedef ARRAY(struct kept_call *) kept_call_array;
 
-struct folder {
+struct fold_walk {
     struct call_stack *stack;
     struct map kept;                 /* by key */
     kept_call_array recent;          /* a call for each that was kept since the last fold */
@@ -63,17 +63,17 @@ static bool next_call(struct call_stack *stack, struct position *at, struct call
 }
 
 /* The number of kept calls before this position that the next ones repeat; 0 if they do not. */
-static size_t period_at(const struct folder *folder, struct position at)
+static size_t period_at(const struct fold_walk *walk, struct position at)
 {
     uint64_t keys[SHORTEST_RUN];
     struct call call;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (!next_call(folder->stack, &at, &call) || !map_get(&folder->kept, call.key).pointer)
+        if (!next_call(walk->stack, &at, &call) || !map_get(&walk->kept, call.key).pointer)
             return 0;
         keys[i] = call.key;
     }
-    for (size_t period = 1; period <= MIN(LONGEST_PERIOD, folder->recent.count); period++) {
-        struct kept_call *const *cycle = folder->recent.items + folder->recent.count - period;
+    for (size_t period = 1; period <= MIN(LONGEST_PERIOD, walk->recent.count); period++) {
+        struct kept_call *const *cycle = walk->recent.items + walk->recent.count - period;
         size_t same = 0;
         while (same < COUNT_OF(keys) && keys[same] == cycle[same % period]->key)
             same++;
@@ -83,58 +83,58 @@ static size_t period_at(const struct folder *folder, struct position at)
     return 0;
 }
 
-static void add_times(struct folder *folder, struct kept_call *kept, uint64_t times)
+static void add_times(struct fold_walk *walk, struct kept_call *kept, uint64_t times)
 {
     if (!kept->times)
-        array_push(&folder->folded, kept);
+        array_push(&walk->folded, kept);
     kept->times += times;
 }
 
 /* These two return the position after the fold. */
-static struct position pass_cycles(struct folder *folder, struct position at, size_t period)
+static struct position pass_cycles(struct fold_walk *walk, struct position at, size_t period)
 {
-    struct kept_call *const *cycle = folder->recent.items + folder->recent.count - period;
+    struct kept_call *const *cycle = walk->recent.items + walk->recent.count - period;
     const size_t start = at.physical;
     struct position end = at, here = at;
     size_t phase = 0;
-    for (struct call call; next_call(folder->stack, &at, &call) && call.key == cycle[phase]->key;
+    for (struct call call; next_call(walk->stack, &at, &call) && call.key == cycle[phase]->key;
          here = at) {
         if (!phase)
             end = here;
         phase = phase + 1 < period ? phase + 1 : 0;
     }
     for (size_t i = 0; i < period && end.physical > start; i++)
-        add_times(folder, cycle[i], (end.physical - start) / period);
+        add_times(walk, cycle[i], (end.physical - start) / period);
     return end;
 }
 
-static struct position pass_to_last_like(struct folder *folder, struct position at,
+static struct position pass_to_last_like(struct fold_walk *walk, struct position at,
                                          const struct kept_call *first)
 {
-    const bool knows_run = at.physical < folder->run_end;
+    const bool knows_run = at.physical < walk->run_end;
     struct position end = at, here = at;
     for (struct call call;
-         (!knows_run || here.physical <= first->last) && next_call(folder->stack, &at, &call);
+         (!knows_run || here.physical <= first->last) && next_call(walk->stack, &at, &call);
          here = at) {
-        struct kept_call *kept = map_get(&folder->kept, call.key).pointer;
+        struct kept_call *kept = map_get(&walk->kept, call.key).pointer;
         if (!kept)
             break;
         kept->last = MAX(kept->last, here.physical);
         if (kept == first) {
-            array_each (passed, &folder->pending) {
-                add_times(folder, *passed, (*passed)->pending);
+            array_each (passed, &walk->pending) {
+                add_times(walk, *passed, (*passed)->pending);
                 (*passed)->pending = 0;
             }
-            folder->pending.count = 0;
+            walk->pending.count = 0;
             end = here;
         }
         if (!kept->pending++)
-            array_push(&folder->pending, kept);
+            array_push(&walk->pending, kept);
     }
-    array_each (passed, &folder->pending)
+    array_each (passed, &walk->pending)
         (*passed)->pending = 0;
-    folder->pending.count = 0;
-    folder->run_end = MAX(folder->run_end, here.physical);
+    walk->pending.count = 0;
+    walk->run_end = MAX(walk->run_end, here.physical);
     return end;
 }
 
@@ -143,55 +143,54 @@ static size_t level_at(struct call_stack *stack, struct position at)
     return stack_logical_frame(stack, at.logical)->first_level;
 }
 
-static const struct frame_fold *make_fold(const struct folder *folder, uint64_t count,
+static const struct frame_fold *make_fold(const struct fold_walk *walk, uint64_t count,
                                           uint64_t period, struct arena *arena)
 {
-    struct repeated_call *calls = arena_allocate(arena, folder->folded.count * sizeof *calls);
-    for (size_t i = 0; i < folder->folded.count; i++)
+    struct repeated_call *calls = arena_allocate(arena, walk->folded.count * sizeof *calls);
+    for (size_t i = 0; i < walk->folded.count; i++)
         calls[i] =
-            (struct repeated_call){folder->folded.items[i]->frame, folder->folded.items[i]->times};
-    const struct frame_fold fold = {count, period, {calls, folder->folded.count}};
+            (struct repeated_call){walk->folded.items[i]->frame, walk->folded.items[i]->times};
+    const struct frame_fold fold = {count, period, {calls, walk->folded.count}};
     return arena_copy(arena, &fold, sizeof fold);
 }
 
 /* Moves past the calls from here on that are worth leaving out. NULL if there are none. */
-static const struct frame_fold *fold_from(struct folder *folder, struct position *at,
+static const struct frame_fold *fold_from(struct fold_walk *walk, struct position *at,
                                           const struct kept_call *first, struct arena *arena)
 {
-    if (at->physical < folder->run_end && first->last < at->physical + SHORTEST_RUN)
+    if (at->physical < walk->run_end && first->last < at->physical + SHORTEST_RUN)
         return NULL;
-    const size_t level = level_at(folder->stack, *at);
-    const size_t period = folder->fold_count < MOST_PERIODIC_FOLDS ? period_at(folder, *at) : 0;
+    const size_t level = level_at(walk->stack, *at);
+    const size_t period = walk->fold_count < MOST_PERIODIC_FOLDS ? period_at(walk, *at) : 0;
     const struct position end =
-        period ? pass_cycles(folder, *at, period) : pass_to_last_like(folder, *at, first);
+        period ? pass_cycles(walk, *at, period) : pass_to_last_like(walk, *at, first);
     const size_t call_count = end.physical - at->physical;
     const struct frame_fold *fold = NULL;
     if (call_count >= (period ?: SHORTEST_RUN)) {
-        const size_t count = level_at(folder->stack, end) - level;
-        fold = make_fold(folder, count, period ? count / (call_count / period) : 0, arena);
-        folder->fold_count++;
-        folder->recent.count = 0;
+        const size_t count = level_at(walk->stack, end) - level;
+        fold = make_fold(walk, count, period ? count / (call_count / period) : 0, arena);
+        walk->fold_count++;
+        walk->recent.count = 0;
         *at = end;
     }
-    array_each (kept, &folder->folded)
+    array_each (kept, &walk->folded)
         (*kept)->times = 0;
-    folder->folded.count = 0;
+    walk->folded.count = 0;
     return fold;
 }
 
 void add_folded_frames(struct report_builder *builder, struct call_stack *stack,
                        struct report_thread *out)
 {
-    struct folder folder = {.stack = stack};
+    struct fold_walk walk = {.stack = stack};
     struct script_frames scripts = out->scripts;
     struct position at = {.scripts = scripts}, here = at;
     for (struct call call; next_call(stack, &at, &call); here = at) {
-        struct kept_call *kept = map_get(&folder.kept, call.key).pointer;
+        struct kept_call *kept = map_get(&walk.kept, call.key).pointer;
         /* The frames that a summary rests on all stay. */
-        const struct frame_fold *fold =
-            kept && here.physical >= SUMMARY_DEPTH
-                ? fold_from(&folder, &here, kept, &builder->report->arena)
-                : NULL;
+        const struct frame_fold *fold = kept && here.physical >= SUMMARY_DEPTH
+                                            ? fold_from(&walk, &here, kept, &builder->report->arena)
+                                            : NULL;
         at = fold ? here : at;
         if (fold && !next_call(stack, &at, &call))
             break;
@@ -201,15 +200,15 @@ void add_folded_frames(struct report_builder *builder, struct call_stack *stack,
             break;
         out->frames.items[first].fold = fold;
         if (!kept) {
-            kept = arena_new(&folder.arena, struct kept_call);
+            kept = arena_new(&walk.arena, struct kept_call);
             *kept = (struct kept_call){call.key, .frame = out->frames.count - 1};
-            map_put_pointer(&folder.kept, call.key, kept);
+            map_put_pointer(&walk.kept, call.key, kept);
         }
-        array_push(&folder.recent, kept);
+        array_push(&walk.recent, kept);
     }
-    map_deinit(&folder.kept);
-    array_deinit(&folder.recent);
-    array_deinit(&folder.folded);
-    array_deinit(&folder.pending);
-    arena_deinit(&folder.arena);
+    map_deinit(&walk.kept);
+    array_deinit(&walk.recent);
+    array_deinit(&walk.folded);
+    array_deinit(&walk.pending);
+    arena_deinit(&walk.arena);
 }

@@ -82,7 +82,8 @@ void builder_deinit(struct report_builder *builder)
     arena_deinit(&builder->values);
 }
 
-struct report report_of_program(struct program *program)
+/* An empty report that holds the program. */
+static struct report report_of_program(struct program *program)
 {
     program_hold(program);
     program->report_count++;

@@ -43,9 +43,6 @@ static void settle(struct program *program, struct frame_list *list)
     }
 }
 
-/* A Rust main with a closure in it is also a namespace, which is what gdb 13 finds by that name. It
- * then stops neither there nor at the C `main` that rustc adds. Nor does it find a Fortran
- * program, whose symbol is MAIN__. */
 /* False if the part must be unwound again, past main. */
 static bool list_next_frame(struct call_stack *stack, const struct stack *physical,
                             struct frame_list *list)
@@ -55,6 +52,9 @@ static bool list_next_frame(struct call_stack *stack, const struct stack *physic
     const struct pc_info *info = info_of(program, machine);
     add_tail_calls(stack, list, machine, info);
     array_push(&list->logical, (struct logical_frame){info, machine->pc, .machine = machine});
+    /* A Rust main with a closure in it is also a namespace, which is what gdb 13 finds by that
+     * name. It then stops neither there nor at the C `main` that rustc adds. Nor does it find a
+     * Fortran program, whose symbol is MAIN__. */
     stack->has_hidden_main |= is_hidden_main(info);
     const bool is_last =
         ++list->physical_listed == physical->frames.count && !part_goes_on(stack, physical);

@@ -58,8 +58,7 @@ static void try_path(struct search *search, const char *root, const char *folder
         return;
     AUTO_FREE char *path = string_format("%s%s%s", folder, *folder ? "/" : "", name);
     /* Such a name meant something of that process's, and would now mean something of ours. */
-    if (span_starts_with(span_of_string(path), "/proc/") ||
-        span_starts_with(span_of_string(path), "/dev/fd/"))
+    if (starts_with(path, "/proc/") || starts_with(path, "/dev/fd/"))
         return;
     AUTO_FREE char *inside = finder_path_in(
         search->finder, root, path, search->module->build_id.size ? WITH_PROOF : WITHOUT_PROOF);

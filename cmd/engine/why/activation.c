@@ -16,12 +16,6 @@ const struct effect *effect_on(const struct activation *activation, uint32_t ins
     return NULL;
 }
 
-bool is_in_got(const struct module *module, uint64_t address)
-{
-    const struct section *got = elf_section(module->binary->elf, ".got");
-    return got && address - module->bias - got->address < got->size;
-}
-
 const char *name_of_called(const struct activation *activation, uint32_t instruction)
 {
     const struct crash_facts *facts = activation->trace->facts;
@@ -43,7 +37,7 @@ const char *name_of_called(const struct activation *activation, uint32_t instruc
 }
 
 /* DWARF knows a function's cold part too. Without it, the CFI tells the part with the address. */
-static struct activation *open_function(struct trace *trace, uint64_t address,
+static struct activation *open_function(struct value_trace *trace, uint64_t address,
                                         const struct pc_info *info, size_t largest)
 {
     struct module *module = process_module_at(trace->facts->process, address);
@@ -77,7 +71,7 @@ static uint64_t entry_address(const struct activation *activation)
     return activation->graph.instructions[activation->graph.entry].address;
 }
 
-struct activation *activation_of_frame(struct trace *trace, const struct frame *frame)
+struct activation *activation_of_frame(struct value_trace *trace, const struct frame *frame)
 {
     const struct machine_frame *machine = frame->machine;
     if (frame->kind == FRAME_SIGNAL || machine->found_by == FOUND_BY_SCAN)
@@ -97,7 +91,8 @@ struct activation *activation_of_frame(struct trace *trace, const struct frame *
     return stop->is_call && stop->end == frame->pc ? made : NULL;
 }
 
-static const struct frame *next_physical_frame(const struct trace *trace, const struct frame *frame)
+static const struct frame *next_physical_frame(const struct value_trace *trace,
+                                               const struct frame *frame)
 {
     array_each (next, &trace->facts->crashed.frames)
         if (next->physical == frame->physical + 1 && next->kind != FRAME_TAIL_CALL)
@@ -243,7 +238,7 @@ static bool jumps_to(struct activation *activation, const struct machine_frame *
            without_tag(arch, value) == without_tag(arch, target->pc);
 }
 
-static struct activation *open_jumper(struct trace *trace, const struct frame *target)
+static struct activation *open_jumper(struct value_trace *trace, const struct frame *target)
 {
     const struct frame *frame = next_physical_frame(trace, target);
     struct activation *caller = frame ? activation_of_frame(trace, frame) : NULL;
@@ -258,7 +253,7 @@ static struct activation *open_jumper(struct trace *trace, const struct frame *t
     return jumper && jumps_to(jumper, target->machine) ? jumper : NULL;
 }
 
-struct activation *failed_activation(struct trace *trace)
+struct activation *failed_activation(struct value_trace *trace)
 {
     const struct crash_facts *facts = trace->facts;
     array_each (frame, &facts->crashed.frames)

@@ -6,7 +6,7 @@
 #include "cmd/engine/why/flow_graph.h"
 
 /* What all activations of one question share. */
-struct trace {
+struct value_trace {
     const struct crash_facts *facts;
     const struct arch *arch;
     struct arena arena;
@@ -17,7 +17,7 @@ struct trace {
 };
 
 struct activation {
-    struct trace *trace;
+    struct value_trace *trace;
     struct module *module;
     struct flow_graph graph;
     uint32_t stop;              /* the instruction that faulted, calls, jumps away or returns */
@@ -35,9 +35,9 @@ struct activation {
 };
 
 /* `frame` is the innermost of a physical frame. NULL if its code cannot be read. */
-struct activation *activation_of_frame(struct trace *trace, const struct frame *frame);
+struct activation *activation_of_frame(struct value_trace *trace, const struct frame *frame);
 /* The activation whose instruction was refused, or jumped to where there is no code; or NULL. */
-struct activation *failed_activation(struct trace *trace);
+struct activation *failed_activation(struct value_trace *trace);
 /* NULL unless its call is known to have led straight here. */
 struct activation *caller_of(struct activation *callee);
 /* The small function that an instruction has called, at its only return; or NULL. */
@@ -47,4 +47,3 @@ const struct effect *effect_on(const struct activation *activation, uint32_t ins
                                int regno);
 /* The plain name of the function that a call or a jump goes to, in the trace's arena; or NULL. */
 const char *name_of_called(const struct activation *activation, uint32_t instruction);
-bool is_in_got(const struct module *module, uint64_t address);

@@ -38,16 +38,13 @@ static enum owner owner_at(const struct naming *naming)
 
 static struct named_value describe(const struct naming *naming, const struct name *name)
 {
-    struct trace *trace = naming->activation->trace;
+    struct value_trace *trace = naming->activation->trace;
     const char *text = name->path.kind == PATH_DATA
                            ? arena_format(&trace->arena, "%s.data()", name->path.text)
                            : name->path.text;
     struct named_value value = {arena_printable_string(&trace->facts->program->arena, text),
-                                .address = name->address,
-                                path_is_reference(&name->path),
-                                name->path.has_run_data,
-                                naming->frame.level,
-                                naming->frame.location};
+                                .address = name->address, path_is_reference(&name->path),
+                                naming->frame.level, naming->frame.location};
     form_value(&name->form, &value.value);
     return value;
 }
@@ -66,7 +63,7 @@ static const struct name *add_pointers(struct naming *naming, const struct name 
                                        struct bad_value *out)
 {
     uint64_t value;
-    for (int turn = 0; turn < MOST_EXPANSIONS; turn++) {
+    for (int step = 0; step < MOST_EXPANSIONS; step++) {
         const struct names same = names_of(naming, &name->form, WANT_POINTER);
         if (!name->pointer && same.count)
             name = origin_among(&same);
@@ -83,7 +80,7 @@ static const struct name *add_pointers(struct naming *naming, const struct name 
 static struct atom *argument_behind(const struct form *form)
 {
     struct atom *atom = sole_atom(form);
-    for (int turn = 0; atom && turn < MOST_EXPANSIONS; turn++) {
+    for (int step = 0; atom && step < MOST_EXPANSIONS; step++) {
         if (atom->kind == ATOM_ARGUMENT && atom->activation->info)
             return atom;
         const struct form *source = atom_source(atom);
@@ -220,7 +217,7 @@ static bool name_in_address(struct naming *naming, const struct form *address, u
                             struct bad_value *out)
 {
     enum { LARGEST_OBJECT = 1 << 20 };
-    const struct trace *trace = naming->activation->trace;
+    const struct value_trace *trace = naming->activation->trace;
     const bool has_array = address->constant + LARGEST_OBJECT > (uint64_t)2 * LARGEST_OBJECT;
     for (size_t i = 0; i < address->count && !has_array; i++) {
         const struct term *term = &address->terms[i];
@@ -255,7 +252,7 @@ static bool name_address(struct naming *naming, const struct refused_operand *op
                          struct bad_value *out)
 {
     struct form address = operand->form;
-    for (int turn = 0; turn < MOST_EXPANSIONS; turn++) {
+    for (int step = 0; step < MOST_EXPANSIONS; step++) {
         if (name_in_address(naming, &address, operand->value, out))
             return true;
         if (!naming_expand(naming, &address) && !undo_alignment(&address))
@@ -299,7 +296,7 @@ static bool was_passed(const struct viewpoint *view, const struct refused_operan
 {
     struct form form = operand->form;
     const struct naming naming = {.activation = view->activation};
-    for (int turn = 0; turn < MOST_EXPANSIONS; turn++) {
+    for (int step = 0; step < MOST_EXPANSIONS; step++) {
         for (size_t i = 0; i < form.count; i++) {
             struct atom *atom = form.terms[i].atom;
             if (form.terms[i].factor == 1 && atom->kind == ATOM_ARGUMENT &&
@@ -327,7 +324,7 @@ static bool name_for(enum owner owner, struct activation *failed,
 {
     struct viewpoint view = {.activation = failed};
     const char *library_function = NULL;
-    for (int turn = 0; turn < MOST_LEVELS; turn++) {
+    for (int step = 0; step < MOST_LEVELS; step++) {
         AUTO_NAMING naming = naming_in(view.activation, view.level);
         const enum owner found = owner_at(&naming);
         if (found == owner && name_operand(&naming, operand, out)) {
@@ -371,7 +368,7 @@ static bool find_wild_argument(struct activation *caller, uint64_t refused, stru
 }
 
 /* Where the way through a library's code is lost, as in printf, a wild value speaks for itself. */
-static bool name_wild_argument(struct trace *trace, uint64_t refused, struct bad_value *out)
+static bool name_wild_argument(struct value_trace *trace, uint64_t refused, struct bad_value *out)
 {
     const struct crash_facts *facts = trace->facts;
     const struct frame *innermost = NULL;
@@ -407,7 +404,7 @@ bool trace_bad_value(const struct crash_facts *facts, struct bad_value *out)
         (facts->signal.has_code && !signal_is_fault(&facts->signal)) ||
         (signal != SIGSEGV && signal != SIGBUS && signal != SIGFPE))
         return false;
-    struct trace trace = {facts, facts->process->arch, .budget = BUDGET, LARGEST_FUNCTION};
+    struct value_trace trace = {facts, facts->process->arch, .budget = BUDGET, LARGEST_FUNCTION};
     struct activation *failed = failed_activation(&trace);
     struct refused_operand operand;
     const bool has_operand =

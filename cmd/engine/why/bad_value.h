@@ -20,7 +20,6 @@ struct named_value {
     uint64_t value;
     uint64_t address;  /* where it was loaded from, and still is; 0 if that is not known */
     bool is_reference; /* the expression names an object, and `value` is that one's address */
-    bool has_run_data; /* the expression has an index that was taken from the core, as "v[17]" */
     size_t level;      /* of the frame in whose terms it is */
     const struct source_location *location;
 };

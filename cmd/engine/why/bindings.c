@@ -85,6 +85,12 @@ static bool read_frame_base(const struct reading *reading, struct form *out)
     return true;
 }
 
+static bool read_address(const struct reading *reading, uint64_t in_file, struct form *out)
+{
+    *out = (struct form){.constant = in_file + reading->activation->module->bias};
+    return true;
+}
+
 static bool read_first(struct reading *reading, const struct operation *operation)
 {
     struct form *form = &reading->binding.form;
@@ -96,8 +102,8 @@ static bool read_first(struct reading *reading, const struct operation *operatio
         is_read = read_frame_base(reading, form);
     else if (operation->code == DW_OP_entry_value && !operation->offset)
         is_read = read_register(reading, operation->number, reading->activation->graph.entry, form);
-    else if ((is_read = operation->code == DW_OP_addr))
-        *form = (struct form){.constant = operation->number + reading->activation->module->bias};
+    else if (operation->code == DW_OP_addr)
+        is_read = read_address(reading, operation->number, form);
     form->constant += (uint64_t)operation->offset;
     return is_read;
 }

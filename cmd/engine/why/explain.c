@@ -290,7 +290,7 @@ static void explain_allocator_failure(struct explainer *explainer)
 {
     struct heap_damage damage;
     add_allocator(explainer);
-    if (!explainer->lines.count && ask_for_damage(&explainer->heap, 0, &damage))
+    if (!explainer->lines.count && ask_for_damage(&explainer->heap, &damage))
         add_damage(explainer, &damage);
 }
 

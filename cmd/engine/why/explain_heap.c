@@ -96,13 +96,13 @@ struct address_facts ask_about_address(struct heap *heap, uint64_t address)
     return facts;
 }
 
-bool ask_for_damage(struct heap *heap, uint64_t near, struct heap_damage *out)
+bool ask_for_damage(struct heap *heap, struct heap_damage *out)
 {
     struct program *program = heap->program;
     enum address_kind kind;
     if (!recall(program, DAMAGE_KEY, &kind, out)) {
         const struct probe probe = target_start_probe(program->target);
-        const bool is_found = heap_find_damage(heap, near, &program->arena, out);
+        const bool is_found = heap_find_damage(heap, 0, &program->arena, out);
         if (!end_probe(program->target, probe) || !is_found)
             return false;
     }

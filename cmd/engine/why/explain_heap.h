@@ -7,5 +7,4 @@
 #include "cmd/engine/heap/malloc.h"
 
 struct address_facts ask_about_address(struct heap *heap, uint64_t address);
-/* `near` is as for heap_find_damage. */
-bool ask_for_damage(struct heap *heap, uint64_t near, struct heap_damage *out);
+bool ask_for_damage(struct heap *heap, struct heap_damage *out);

@@ -160,7 +160,7 @@ static void find_dominators(struct flow_graph *graph, uint32_t count)
     struct basic_block *blocks = graph->blocks;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        for (uint32_t i = 0; i<count && * graph->budget> 0; i++) {
+        for (uint32_t i = 0; *graph->budget > 0 && i < count; i++) {
             struct basic_block *block = &blocks[graph->queue[i]];
             uint32_t common = block->dominator;
             for (uint32_t edge = block->first_edge; edge && common; edge = graph->edges[edge].next)

@@ -1,4 +1,5 @@
 #include "cmd/engine/why/forms.h"
+#include "cmd/engine/cause/function_code.h"
 
 enum { DEEPEST_RECURSION = 200, COST_OF_A_STEP = 16 };
 
@@ -78,7 +79,7 @@ static struct form new_atom(struct atom model)
     return form_of_atom(arena_copy(&model.activation->trace->arena, &model, sizeof model));
 }
 
-static struct form remember(struct trace *trace, uint64_t key, struct form form)
+static struct form remember(struct value_trace *trace, uint64_t key, struct form form)
 {
     map_put_pointer(&trace->forms, key, arena_copy(&trace->arena, &form, sizeof form));
     return form;
@@ -86,13 +87,13 @@ static struct form remember(struct trace *trace, uint64_t key, struct form form)
 
 static struct form atom_once(struct atom model, uint64_t place)
 {
-    struct trace *trace = model.activation->trace;
+    struct value_trace *trace = model.activation->trace;
     const uint64_t key = key_of(model.activation, model.definition, place);
     const struct form *known = map_get(&trace->forms, key).pointer;
     return known ? *known : remember(trace, key, new_atom(model));
 }
 
-static bool may_go_deeper(struct trace *trace)
+static bool may_go_deeper(struct value_trace *trace)
 {
     trace->budget -= COST_OF_A_STEP;
     return trace->budget > 0 && trace->depth < DEEPEST_RECURSION;
@@ -180,7 +181,7 @@ struct form form_of_result(struct activation *activation, uint32_t instruction,
 
 struct form form_of_register(struct activation *activation, int regno, uint32_t before)
 {
-    struct trace *trace = activation->trace;
+    struct value_trace *trace = activation->trace;
     int64_t offset;
     if (!may_go_deeper(trace))
         return opaque(activation, before);
@@ -271,7 +272,7 @@ static void find_anchors(struct activation *activation)
 static bool read_at(const struct form *address, const struct atom *atom, uint64_t *at,
                     uint64_t *out)
 {
-    const struct trace *trace = atom->activation->trace;
+    const struct value_trace *trace = atom->activation->trace;
     if (!form_value(address, at))
         return false;
     *at = without_tag(trace->arch, *at);
@@ -355,7 +356,7 @@ static bool agrees_with_source(struct atom *atom)
 
 const struct form *atom_source(struct atom *atom)
 {
-    struct trace *trace = atom->activation->trace;
+    struct value_trace *trace = atom->activation->trace;
     if (!atom->has_sought_source && may_go_deeper(trace)) {
         atom->has_sought_source = true;
         trace->depth++;
@@ -365,9 +366,10 @@ const struct form *atom_source(struct atom *atom)
     return atom->has_source ? &atom->source : NULL;
 }
 
-bool atom_value(struct atom *atom, uint64_t *out)
+/* A load that no register has kept counts as what its memory holds now. */
+static bool atom_value(struct atom *atom, uint64_t *out)
 {
-    struct trace *trace = atom->activation->trace;
+    struct value_trace *trace = atom->activation->trace;
     if (!atom->has_sought_value && !atom->is_anchored && may_go_deeper(trace)) {
         uint64_t value = 0;
         const struct form *source;

@@ -65,8 +65,7 @@ bool forms_are_parallel(const struct form *a, const struct form *b);
 /* Puts another form in place of a term. False if there would be too many. */
 bool form_substitute(struct form *form, size_t term, const struct form *replacement);
 
-/* By the core. A load that no register has kept counts as what its memory holds now. */
-bool atom_value(struct atom *atom, uint64_t *out);
+/* By the core. */
 bool form_value(const struct form *form, uint64_t *out);
 /* What the atom is a copy of: what was stored in the slot, what the caller passed, what an accessor
  * returned. NULL if that is not known, or if the core contradicts it. */

@@ -1,7 +1,6 @@
 #include "cmd/engine/why/naming.h"
 
-#include "cmd/engine/format/address_name.h"
-#include "cmd/engine/lookup/scopes.h"
+#include "cmd/engine/cause/global_at.h"
 #include "core/base/text.h"
 
 enum { MOST_EXPANSIONS = 48, DEEPEST_NAMING = 120, FARTHEST_AHEAD = 3 };
@@ -57,7 +56,7 @@ bool naming_expand(const struct naming *naming, struct form *form)
 static struct selection selection_of(const struct naming *naming, uint64_t offset,
                                      enum wanted wanted, uint8_t size)
 {
-    struct trace *trace = naming->activation->trace;
+    struct value_trace *trace = naming->activation->trace;
     return (struct selection){(int64_t)offset,
                               .wanted = wanted,
                               size,
@@ -266,23 +265,13 @@ static void add_from_variables(struct naming *naming, const struct form *address
 
 static bool find_global(struct naming *naming, uint64_t address, struct path *out, uint64_t *start)
 {
-    struct trace *trace = naming->activation->trace;
+    struct value_trace *trace = naming->activation->trace;
     struct frame_context context = context_of(naming->activation->frame, &trace->arena);
-    AUTO_BUFFER symbol = {0};
-    append_address_name(trace->facts->program, address, &symbol);
-    if (!symbol.size)
+    struct global_variable global;
+    if (!find_global_at(&context, &naming->frame, address, &trace->arena, &global))
         return false;
-    const char *text = buffer_text(&symbol) + strlen(" <");
-    const char *name = arena_format(&trace->arena, "%.*s", (int)strcspn(text, "+>@."), text);
-    struct name_query query = query_from(&(struct name_scope){&context, .frame = &naming->frame},
-                                         name, 1 << NAME_VARIABLE);
-    struct name_match match = global_find(&query, REACH_UNIT);
-    if (!match_is_defined(&match))
-        match = global_find(&query, REACH_SYMBOLS);
-    array_deinit(&query.keys);
-    if (!match_is_defined(&match))
-        return false;
-    const struct value value = match_value(&context, &match);
+    const struct value value = global.value;
+    const char *name = global.name;
     const char *own = strstr(name, "(anonymous namespace)::");
     *out = (struct path){own ? own + strlen("(anonymous namespace)::") : name, .type = value.type};
     *start = value.address;
@@ -307,7 +296,7 @@ static struct names names_of_place(struct naming *naming, struct form address, e
                                    uint8_t size, uint32_t use)
 {
     struct names names = {0};
-    for (int turn = 0; turn < MOST_EXPANSIONS; turn++) {
+    for (int step = 0; step < MOST_EXPANSIONS; step++) {
         const struct selection selection = selection_of(naming, address.constant, wanted, size);
         for (size_t i = 0; i < address.count && !names.count; i++)
             if (address.terms[i].factor == 1 && address.terms[i].size == 8)
@@ -350,8 +339,8 @@ static void add_places(struct naming *naming, struct atom *load, enum wanted wan
 static bool is_from_accessor(const struct naming *naming, struct atom *result)
 {
     struct form form = form_of_atom(result);
-    for (int turn = 0; turn < MOST_EXPANSIONS && naming_expand(naming, &form);)
-        turn++;
+    for (int step = 0; step < MOST_EXPANSIONS && naming_expand(naming, &form);)
+        step++;
     return form.count > 1 || (form.count && (form.terms[0].atom->kind == ATOM_LOAD ||
                                              form.terms[0].atom->kind == ATOM_ARGUMENT));
 }
@@ -377,7 +366,7 @@ static void add_call(struct naming *naming, struct atom *result, struct names *o
 static struct names names_used_at(struct naming *naming, const struct form *form,
                                   enum wanted wanted, uint32_t use)
 {
-    struct trace *trace = naming->activation->trace;
+    struct value_trace *trace = naming->activation->trace;
     struct atom *atom = sole_atom(form);
     struct names names = {0};
     const uint64_t key = (uintptr_t)atom + wanted;

@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-bool is_mapped(const struct trace *trace, uint64_t address)
+bool is_mapped(const struct value_trace *trace, uint64_t address)
 {
     address = without_tag(trace->arch, address);
     /* A slim core knows only of the pages that were read. */
@@ -23,7 +23,7 @@ static bool read_operand(struct activation *failed, const struct effect *effect,
 
 /* A vector's offset is scaled in ways that the effects leave out. x86 gives no address for one
  * that is not canonical, and qemu's cores have none at all. */
-static bool explains_signal(const struct trace *trace, uint64_t address)
+static bool explains_signal(const struct value_trace *trace, uint64_t address)
 {
     enum { VECTOR_REACH = 512 };
     const struct signal_info *signal = &trace->facts->signal;

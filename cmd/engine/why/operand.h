@@ -11,4 +11,4 @@ struct refused_operand {
 
 /* False unless the instruction and its registers account for the signal. */
 bool find_refused_operand(struct activation *failed, struct refused_operand *out);
-bool is_mapped(const struct trace *trace, uint64_t address);
+bool is_mapped(const struct value_trace *trace, uint64_t address);

@@ -65,8 +65,7 @@ static bool may_be_coroutine(const struct frame *frame)
     const struct logical_frame *caller = stack_logical_frame(frame->stack, frame->logical + 1);
     const char *name =
         caller && caller->info->level_count ? caller->info->levels[0].location.function : NULL;
-    return name && span_starts_with(span_of_string(name), "std::") &&
-           strstr(name, "::coroutine_handle<");
+    return name && starts_with(name, "std::") && strstr(name, "::coroutine_handle<");
 }
 
 static bool handle_by_variables(const struct frame *frame, struct frame_context *context,

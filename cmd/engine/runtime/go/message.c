@@ -36,11 +36,11 @@ bool go_append_scalar(struct process *process, const struct go_panic *panic, str
     if (kind < KIND_BOOL || kind > KIND_UINTPTR || !size || size > sizeof value ||
         !process_read_uint(process, panic->data, size, &value))
         return false;
-    const unsigned unused = 64 - 8 * (unsigned)size;
+
     if (kind == KIND_BOOL)
         buffer_string(out, value ? "true" : "false");
     else if (kind < KIND_UINT)
-        buffer_format(out, "%" PRId64, (int64_t)(value << unused) >> unused);
+        buffer_format(out, "%" PRId64, sign_extend(value, size));
     else
         buffer_decimal(out, value);
     return true;

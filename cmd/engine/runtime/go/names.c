@@ -60,7 +60,7 @@ bool go_is_runtime_frame(const struct frame *frame)
     if (!name || !go_code_of(frame))
         return false;
     for (size_t i = 0; i < COUNT_OF(packages); i++)
-        if (span_starts_with(span_of_string(name), packages[i]))
+        if (starts_with(name, packages[i]))
             return true;
     return !strchr(name, '.') || strstr(name, "._Cfunc_");
 }

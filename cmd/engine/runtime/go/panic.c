@@ -86,7 +86,7 @@ static bool is_untested(const struct frame *frame)
 static void take_fault(struct crash_facts *facts)
 {
     const struct thread_frames *stack = &facts->crashed;
-    const struct frame *frame = find_frame(stack, (const char *[]){"runtime.sigpanic", NULL});
+    const struct frame *frame = FRAME_NAMED(stack, "runtime.sigpanic");
     const struct frame *own = next_own_frame(facts, stack, NULL);
     struct go_thread thread;
     struct signal_info fault;
@@ -160,7 +160,7 @@ static bool explain_fatal_error(const struct crash_facts *facts, const struct fr
 static struct span wording_of(const char *text)
 {
     static const char prefix[] = "runtime error: ";
-    size_t size = span_starts_with(span_of_string(text), prefix) ? strlen(prefix) : 0;
+    size_t size = starts_with(text, prefix) ? strlen(prefix) : 0;
     size += strcspn(text + size, "0123456789[(:");
     while (size && text[size - 1] == ' ')
         size--;
@@ -247,8 +247,7 @@ static void explain_own_panic(const struct crash_facts *facts, const struct go_p
     if (is_constant(facts, panic->text))
         read_text(facts, panic->text, &detail);
     else
-        buffer_uleb(&detail,
-                    earlier_like_calls(facts, next_own_frame(facts, &facts->crashed, NULL)));
+        buffer_uleb(&detail, earlier_like_calls(facts, next_own(facts, NULL)));
     set_detail(out, buffer_span(&detail));
 }
 
@@ -267,8 +266,8 @@ static bool is_runtime_error(const struct crash_facts *facts)
     const struct frame *panic = first_panic_frame(facts);
     if (panic == array_last(&facts->crashed.frames))
         return false;
-    const struct span caller = span_of_string(panic[1].location->function ?: "");
-    return span_starts_with(caller, "runtime.") || span_starts_with(caller, "internal/runtime/");
+    const char *caller = panic[1].location->function ?: "";
+    return starts_with(caller, "runtime.") || starts_with(caller, "internal/runtime/");
 }
 
 static bool is_panic(const struct crash_facts *facts)
@@ -313,8 +312,8 @@ static struct range suspected_threads(const struct crash_facts *facts)
 {
     const struct target *target = facts->process->target;
     const struct thread_frames whole = {.frames = facts->crashed.frames};
-    const bool may_be_other = !target->signal.number ||
-                              find_frame(&whole, (const char *[]){"runtime.dieFromSignal", NULL});
+    const bool may_be_other =
+        !target->signal.number || FRAME_NAMED(&whole, "runtime.dieFromSignal");
     return (struct range){0, may_be_other ? target->threads.count : 1};
 }
 

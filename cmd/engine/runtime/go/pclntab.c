@@ -85,7 +85,10 @@ bool pclntab_function_at(const struct pclntab *table, uint64_t pc, struct go_fun
         return false;
     while (high - low > 1) {
         const uint64_t middle = low + (high - low) / 2;
-        *(entry_of(table, middle) <= pc ? &low : &high) = middle;
+        if (entry_of(table, middle) <= pc)
+            low = middle;
+        else
+            high = middle;
     }
     /* C code that an external linker put between Go's lies beyond the end of every table. */
     uint64_t size;

@@ -21,7 +21,7 @@ static bool never_returns(const struct go_code *callee)
     static const char *const prefixes[] = {"runtime.panic", "runtime.goPanic", "runtime.gopanic",
                                            "runtime.throw", "runtime.fatal"};
     for (size_t i = 0; callee && i < COUNT_OF(prefixes); i++)
-        if (span_starts_with(span_of_string(callee->function.name), prefixes[i]))
+        if (starts_with(callee->function.name, prefixes[i]))
             return true;
     return false;
 }

@@ -174,7 +174,7 @@ static bool is_yet_to_begin(struct python_heap *heap, uint64_t frame, uint64_t c
 
 static bool is_of_standard_library(const char *file)
 {
-    return span_starts_with(span_of_string(file), "<frozen ") ||
+    return starts_with(file, "<frozen ") ||
            ((strstr(file, "/lib/python3.") || strstr(file, "/lib64/python3.")) &&
             !strstr(file, "-packages/"));
 }

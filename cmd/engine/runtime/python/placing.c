@@ -95,7 +95,7 @@ static bool is_in_loop(const struct placer *placer, const struct machine_frame *
     return range_holds(placer->interpreter->loop, address) ||
            (is_in_interpreter(placer, frame) &&
             symbols_at(binary_symbols(module->binary), address - module->bias, &symbol) &&
-            span_starts_with(span_of_string(symbol.name), "_PyEval_EvalFrameDefault.cold"));
+            starts_with(symbol.name, "_PyEval_EvalFrameDefault.cold"));
 }
 
 static bool runs_subinterpreter(const struct python_heap *heap)

@@ -74,7 +74,7 @@ static bool is_object_type(const struct type *type)
 {
     const char *name = type->name ?: "";
     return strcmp(type_strip(type)->name ?: "", "_object") == 0 ||
-           (span_starts_with(span_of_string(name), "Py") && strlen(name) >= strlen("PyObject") &&
+           (starts_with(name, "Py") && strlen(name) >= strlen("PyObject") &&
             strcmp(name + strlen(name) - strlen("Object"), "Object") == 0);
 }
 
@@ -103,8 +103,7 @@ static bool starts_greenlet(const struct walk *at)
 {
     const struct module *module = at->plan->module;
     struct symbol symbol;
-    return module && module->binary &&
-           span_starts_with(span_of_string(path_basename(module->path)), "_greenlet.") &&
+    return module && module->binary && starts_with(path_basename(module->path), "_greenlet.") &&
            symbols_at(binary_symbols(module->binary), at->plan->lookup - module->bias, &symbol) &&
            strstr(symbol.name, "inner_bootstrap");
 }

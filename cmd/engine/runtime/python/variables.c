@@ -146,8 +146,7 @@ static bool is_wanted(const struct reader *reader, const struct script_request *
 {
     if (request->name)
         return strcmp(name, request->name) == 0;
-    return !request->omits_special || reader->flags & CO_OPTIMIZED ||
-           !span_starts_with(span_of_string(name), "__");
+    return !request->omits_special || reader->flags & CO_OPTIMIZED || !starts_with(name, "__");
 }
 
 struct script_variables python_variables(struct python_heap *heap, uint64_t frame,
