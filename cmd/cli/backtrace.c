@@ -10,7 +10,7 @@
 #include "cmd/gdb/gdb.h"
 #include "cmd/gdb/version.h"
 #include "cmd/mi/mi.h"
-#include "cmd/print/json.h"
+#include "cmd/print/json_report.h"
 #include "cmd/print/text.h"
 #include "cmd/python/python.h"
 

@@ -2,7 +2,7 @@
 
 #include "cmd/cli/console.h"
 #include "cmd/print/completed_frame.h"
-#include "cmd/print/json.h"
+#include "cmd/print/json_report.h"
 #include "cmd/print/summary.h"
 #include "cmd/trace/reader.h"
 

@@ -7,7 +7,7 @@
 #include "cmd/cli/console.h"
 #include "cmd/cli/log_filter.h"
 #include "cmd/engine/report.h"
-#include "cmd/print/json.h"
+#include "cmd/print/json_report.h"
 #include "cmd/print/text.h"
 #include "cmd/trace/scan.h"
 #include "cmd/triage/journal_entry.h"

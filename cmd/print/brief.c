@@ -3,9 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/print/awaiters.h"
-#include "cmd/print/fold.h"
-
-enum { LONGEST_CYCLE = 64, SHORTEST_RUN = 12, RECURS = 4, KEPT_AT_EACH_END = 3 };
+#include "cmd/print/stack_rows.h"
 
 /* Each thread of a longer cycle of waits would fill the screen. */
 enum { LONGEST_DEADLOCK_APART = 6 };
@@ -19,160 +17,14 @@ struct group {
 };
 typedef ARRAY(struct group) group_array;
 
-static bool is_same_place(const struct report_frame *a, const struct report_frame *b)
-{
-    return a->pc == b->pc && a->kind == b->kind &&
-           awaiters_hash(0, a->awaiters) == awaiters_hash(0, b->awaiters) &&
-           (a->location == b->location || a->kind == FRAME_SIGNAL) &&
-           scripts_hash(0, a->scripts, true) == scripts_hash(0, b->scripts, true);
-}
-
-static uint64_t function_key(const struct report_frame *frame)
-{
-    const char *function = frame->location->function;
-    return scripts_hash(function ? hash_bytes(span_of_string(function)) : frame->pc, frame->scripts,
-                        false);
-}
-
-static void add_calls(const struct report_frame *frames, struct range left_out,
-                      stack_row_array *rows)
-{
-    const struct report_frame *first = &frames[left_out.start];
-    const struct range levels = {first->level - (first->fold ? first->fold->count : 0),
-                                 frames[left_out.end].level};
-    array_push(rows, (struct stack_row){.levels = levels, .left_out = left_out});
-}
-
-/* For the report's own fold before a frame, if it has one. */
-static void add_fold(const struct report_frame *frames, size_t index, stack_row_array *rows)
-{
-    if (!frames[index].fold)
-        return;
-    add_calls(frames, (struct range){index, index}, rows);
-    array_last(rows)->period = frames[index].fold->period;
-}
-
-/* With the folds between them. */
-static void add_frame_rows(const struct report_frame *frames, size_t start, size_t end,
-                           stack_row_array *rows)
-{
-    for (size_t i = start; i < end; i++) {
-        const uint64_t level = frames[i].level;
-        if (i > start)
-            add_fold(frames, i, rows);
-        array_push(rows, (struct stack_row){&frames[i], .levels = {level, level + 1}});
-    }
-}
-
-/* Whether what the report has left out of a periodic part, or just after it, is more of the same.
- */
-static bool folds_fit(const struct report_frame *frames, struct range part, size_t period,
-                      size_t run_end)
-{
-    for (size_t i = part.start + 1; i <= part.end && i < run_end; i++) {
-        const struct frame_fold *fold = frames[i].fold;
-        if (fold && (!fold->period || fold->period % period || fold->period > i - part.start))
-            return false;
-    }
-    return true;
-}
-
-/* The part of a run, around its middle, that repeats itself every `period` frames. */
-static struct range periodic_part(const struct report_frame *frames, struct range run,
-                                  size_t period)
-{
-    uint64_t low = (run.start + run.end - period) / 2, high = low;
-    while (low > run.start && is_same_place(&frames[low - 1], &frames[low - 1 + period]))
-        low--;
-    while (high + period < run.end && is_same_place(&frames[high], &frames[high + period]))
-        high++;
-    return (struct range){low, high + period};
-}
-
-static bool add_as_cycle(const struct report_frame *frames, struct range run, stack_row_array *rows)
-{
-    const size_t length = run.end - run.start;
-    for (size_t period = 1; period <= MIN(LONGEST_CYCLE, length / RECURS); period++) {
-        const struct range part = periodic_part(frames, run, period);
-        const size_t repeats = (part.end - part.start) / period;
-        if (repeats < RECURS || length - (part.end - part.start) > 2 * period + KEPT_AT_EACH_END ||
-            !folds_fit(frames, part, period, run.end))
-            continue;
-        const size_t end = part.start + repeats * period;
-        add_frame_rows(frames, run.start, part.start + period, rows);
-        const uint64_t end_level = end < run.end ? frames[end].level : frames[end - 1].level + 1;
-        array_push(rows, (struct stack_row){
-                             .levels = {frames[part.start + period - 1].level + 1, end_level},
-                             .period = period});
-        add_frame_rows(frames, end, run.end, rows);
-        return true;
-    }
-    return false;
-}
-
-/* A parser or a tree walk recurses without a period. */
-static void add_as_functions(const struct report_frame *frames, struct range run,
-                             stack_row_array *rows)
-{
-    const size_t start = run.start + KEPT_AT_EACH_END, end = run.end - KEPT_AT_EACH_END;
-    add_frame_rows(frames, run.start, start, rows);
-    add_calls(frames, (struct range){start, end}, rows);
-    add_frame_rows(frames, end, run.end, rows);
-}
-
-stack_row_array fold_stack(const struct report_thread *thread)
-{
-    const struct report_frame *frames = thread->frames.items;
-    stack_row_array rows = {0};
-    struct map calls = {0};
-    array_each (frame, &thread->frames)
-        map_put_number(&calls, function_key(frame),
-                       map_get(&calls, function_key(frame)).number + 1);
-    for (struct range run = {0}; run.end < thread->frames.count; run.start = run.end) {
-        while (run.end < thread->frames.count &&
-               map_get(&calls, function_key(&frames[run.end])).number >= RECURS)
-            run.end++;
-        run.end += run.end == run.start;
-        add_fold(frames, run.start, &rows);
-        if (run.end - run.start < SHORTEST_RUN)
-            add_frame_rows(frames, run.start, run.end, &rows);
-        else if (!add_as_cycle(frames, run, &rows))
-            add_as_functions(frames, run, &rows);
-    }
-    map_deinit(&calls);
-    return rows;
-}
-
-void text_folded_row(const struct text_writer *writer, const struct report_thread *thread,
-                     const struct stack_row *row)
-{
-    if (row->period)
-        text_cycle(writer, row->levels, row->period);
-    else
-        text_calls(writer, thread->frames.items, row->left_out);
-}
-
-void text_folded_stack(const struct text_writer *writer, const struct report_thread *thread)
-{
-    stack_row_array rows = fold_stack(thread);
-    text_thread_start(writer, thread);
-    array_each (row, &rows) {
-        if (row->frame)
-            text_frame(writer, row->frame, row->frame->level);
-        else
-            text_folded_row(writer, thread, row);
-    }
-    text_thread_end(writer, thread);
-    array_deinit(&rows);
-}
-
 static uint64_t stack_key(const struct report_thread *thread)
 {
     uint64_t key = hash_mix(thread->holds_gil, thread->end);
-    array_each (frame, &thread->frames)
-        key = scripts_hash(hash_mix(hash_mix(key, frame->pc),
-                                    2 * frame->level + (frame->found_by == FOUND_BY_SCAN)),
-                           frame->scripts, true);
+    array_each (frame, &thread->frames) {
+        key = hash_mix(hash_mix(key, frame->pc), frame->level);
+        key = hash_mix(key, frame->found_by == FOUND_BY_SCAN);
+        key = awaiters_hash(scripts_hash(key, frame->scripts, true), frame->awaiters);
+    }
     return scripts_hash(key, thread->unplaced_scripts, true);
 }
 
@@ -222,18 +74,29 @@ static group_array group_threads(const struct text_writer *writer)
     return groups;
 }
 
+void append_number_runs(const uint64_t *numbers, size_t count, size_t most_runs, struct buffer *out)
+{
+    for (size_t first = 0, last = 0, runs = 0; first < count; first = ++last) {
+        if (runs++ == most_runs) {
+            buffer_string(out, ", ...");
+            return;
+        }
+        while (last + 1 < count && numbers[last + 1] == numbers[last] + 1)
+            last++;
+        buffer_format(out, "%s%" PRIu64, first ? ", " : "", numbers[first]);
+        if (last > first)
+            buffer_format(out, "-%" PRIu64, numbers[last]);
+    }
+}
+
 static void print_group_heading(const struct text_writer *writer, const struct group *group)
 {
     AUTO_BUFFER numbers = {0};
-    const struct report_thread *const *threads = group->threads.items;
-    for (size_t first = 0, last = 0; first < group->threads.count; first = ++last) {
-        while (last + 1 < group->threads.count &&
-               threads[last + 1]->number == threads[last]->number + 1)
-            last++;
-        buffer_format(&numbers, "%s%" PRIu32, first ? ", " : "", threads[first]->number);
-        if (last > first)
-            buffer_format(&numbers, "-%" PRIu32, threads[last]->number);
-    }
+    u64_array list = {0};
+    array_each (thread, &group->threads)
+        array_push(&list, (*thread)->number);
+    append_number_runs(list.items, list.count, SIZE_MAX, &numbers);
+    array_deinit(&list);
     buffer_byte(writer->out, '\n');
     text_line(writer, STYLE_STRONG, "%zu threads (%s):", group->threads.count,
               buffer_text(&numbers));

@@ -3,22 +3,10 @@
 
 #include "cmd/print/text.h"
 
-/* One line of a folded stack: a frame, or else what stands for some levels. */
-struct stack_row {
-    const struct report_frame *frame;
-    struct range levels;
-    uint64_t period;       /* if they repeat that many frames before them */
-    struct range left_out; /* otherwise their indexes, as text_calls takes them */
-};
-typedef ARRAY(struct stack_row) stack_row_array;
-
-stack_row_array fold_stack(const struct report_thread *thread);
-/* For a row without a frame. */
-void text_folded_row(const struct text_writer *writer, const struct report_thread *thread,
-                     const struct stack_row *row);
-
 /* The commonest stacks come first, so that the rare and the crashing ones end up by the prompt.
  * A writer with a width has the threads of a deadlock last. */
 void text_brief_threads(const struct text_writer *writer);
-/* One stack, with its recursions folded. */
-void text_folded_stack(const struct text_writer *writer, const struct report_thread *thread);
+
+/* As "2-5, 9", with "..." after `most_runs`. */
+void append_number_runs(const uint64_t *numbers, size_t count, size_t most_runs,
+                        struct buffer *out);

@@ -1,4 +1,5 @@
 #include "cmd/print/fold.h"
+#include "core/base/plural.h"
 
 #include <inttypes.h>
 
@@ -9,7 +10,7 @@ void text_cycle(const struct text_writer *writer, struct range levels, uint64_t 
     text_line(writer, STYLE_PLAIN,
               "    ... frames %" PRIu64 " to %" PRIu64 ": the %" PRIu64 " frame%s above, %" PRIu64
               " more times",
-              levels.start, levels.end - 1, period, period > 1 ? "s" : "",
+              levels.start, levels.end - 1, period, plural(period),
               (levels.end - levels.start) / period);
 }
 
@@ -43,12 +44,17 @@ static void append_folded_names(const struct report_frame *frames, const struct 
     }
 }
 
+struct range levels_left_out(const struct report_frame *frames, struct range left_out)
+{
+    const struct report_frame *first = &frames[left_out.start];
+    return (struct range){first->level - (first->fold ? first->fold->count : 0),
+                          frames[left_out.end].level};
+}
+
 void text_calls(const struct text_writer *writer, const struct report_frame *frames,
                 struct range left_out)
 {
-    const struct report_frame *first = &frames[left_out.start];
-    const uint64_t start = first->level - (first->fold ? first->fold->count : 0),
-                   end = frames[left_out.end].level;
+    const struct range levels = levels_left_out(frames, left_out);
     struct name_list list = {.widest = writer->columns ? WIDEST_FITTED_NAME : SIZE_MAX};
     for (size_t i = left_out.start; i <= left_out.end; i++) {
         if (frames[i].fold)
@@ -57,8 +63,8 @@ void text_calls(const struct text_writer *writer, const struct report_frame *fra
             append_name_once(&frames[i], &list);
     }
     text_line(writer, STYLE_PLAIN,
-              "    ... frames %" PRIu64 " to %" PRIu64 ": %" PRIu64 " calls of %s", start, end - 1,
-              end - start, buffer_text(&list.text));
+              "    ... frames %" PRIu64 " to %" PRIu64 ": %" PRIu64 " calls of %s", levels.start,
+              levels.end - 1, levels.end - levels.start, buffer_text(&list.text));
     map_deinit(&list.named);
     buffer_deinit(&list.text);
 }

@@ -9,5 +9,7 @@ void text_cycle(const struct text_writer *writer, struct range levels, uint64_t 
  * follow. */
 void text_calls(const struct text_writer *writer, const struct report_frame *frames,
                 struct range left_out);
+/* The levels that such a line stands for. */
+struct range levels_left_out(const struct report_frame *frames, struct range left_out);
 /* For the fold before a frame, if it has one. */
 void text_fold(const struct text_writer *writer, const struct report_frame *frames, size_t index);

@@ -5,6 +5,8 @@
 #include "cmd/engine/goroutines.h"
 #include "cmd/print/brief.h"
 #include "cmd/print/json.h"
+#include "cmd/print/stack_rows.h"
+#include "core/base/plural.h"
 
 enum { MOST_ID_RUNS = 4, TALLY_LINES = 4 };
 
@@ -13,26 +15,10 @@ static bool is_shown(const struct report *report, const struct goroutine_group *
     return !group->is_runtime || report->options.all_goroutines;
 }
 
-static void append_ids(const struct goroutine_group *group, struct buffer *out)
-{
-    const uint64_t *ids = group->ids.items;
-    for (size_t first = 0, last = 0, runs = 0; first < group->ids.count; first = ++last) {
-        if (runs++ == MOST_ID_RUNS) {
-            buffer_string(out, ", ...");
-            return;
-        }
-        while (last + 1 < group->ids.count && ids[last + 1] == ids[last] + 1)
-            last++;
-        buffer_format(out, "%s%" PRIu64, first ? ", " : "", ids[first]);
-        if (last > first)
-            buffer_format(out, "-%" PRIu64, ids[last]);
-    }
-}
-
 static void print_heading(const struct text_writer *writer, const struct goroutine_group *group)
 {
     AUTO_BUFFER ids = {0};
-    append_ids(group, &ids);
+    append_number_runs(group->ids.items, group->ids.count, MOST_ID_RUNS, &ids);
     buffer_byte(writer->out, '\n');
     if (group->stack.number)
         text_line(writer, STYLE_STRONG, "Goroutine %s, %s: see thread %" PRIu32, buffer_text(&ids),
@@ -96,7 +82,7 @@ void text_goroutine_tally(const struct text_writer *writer)
             buffer_format(&place, ", in %s at %s:%" PRIu32, at->function,
                           path_basename(at->file ?: "??"), at->line);
         text_line(writer, STYLE_PLAIN, "    %zu goroutine%s, %s%s", group->ids.count,
-                  group->ids.count == 1 ? "" : "s", goroutine_status(group), buffer_text(&place));
+                  plural(group->ids.count), goroutine_status(group), buffer_text(&place));
     }
     if (untold)
         text_line(writer, STYLE_PLAIN, "    %zu more", untold);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cmd/print/heap.h"
+#include "core/base/plural.h"
 #include "core/base/text.h"
 
 void append_safely(struct buffer *out, const char *format, ...)
@@ -52,7 +53,7 @@ static void append_in_heap(const struct address_facts *facts, struct buffer *out
     }
     if (facts->offset > 0)
         buffer_format(out, "%" PRId64 " byte%s into ", facts->offset,
-                      facts->offset == 1 ? "" : "s");
+                      plural((uint64_t)facts->offset));
     else
         buffer_string(out, facts->offset ? "in the header of " : "the start of ");
     append_block(&facts->block, out);

@@ -2,12 +2,8 @@
 
 #include "cmd/print/heap.h"
 #include "cmd/print/json.h"
+#include "core/base/plural.h"
 #include "core/base/text.h"
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 /* With commas between the thousands, whatever the locale. */
 static void append_grouped(uint64_t number, struct buffer *out)

@@ -6,13 +6,9 @@
 #include "cmd/print/json_frames.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
+#include "core/base/plural.h"
 
 enum { COMMONEST = 10 };
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 static void append_stack(const struct profile *profile, const struct profile_stack *stack,
                          struct buffer *out)

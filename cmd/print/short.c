@@ -7,6 +7,7 @@
 #include "cmd/print/goroutines.h"
 #include "cmd/print/short_stack.h"
 #include "cmd/print/summary.h"
+#include "core/base/plural.h"
 #include "core/base/text.h"
 
 enum {
@@ -150,8 +151,8 @@ static void print_tally(const struct text_writer *writer, const struct tally *ta
                         struct arena *arena)
 {
     if (tally->what) {
-        text_line(writer, STYLE_PLAIN, "    %zu thread%s in %s", tally->count,
-                  tally->count == 1 ? "" : "s", tally->what);
+        text_line(writer, STYLE_PLAIN, "    %zu thread%s in %s", tally->count, plural(tally->count),
+                  tally->what);
         return;
     }
     struct thread_group group = tally->group;

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "cmd/print/awaiters.h"
-#include "cmd/print/brief.h"
 #include "cmd/print/script.h"
+#include "cmd/print/stack_rows.h"
 #include "core/base/file.h"
 
 enum { MOST_LOCALS = 8 };
@@ -14,13 +14,13 @@ enum { FROM_PLACE = 1, FROM_INNERMOST = 3, FROM_OUTERMOST = 4, FARTHEST = 200 };
 
 /* Lines that are kept or left out together. */
 struct entry {
-    struct range text; /* in the listing's */
+    struct range text; /* in the draft's */
     size_t lines;
     struct range levels; /* empty for a script's frames */
     size_t distance;     /* from what matters */
 };
 
-struct listing {
+struct draft {
     struct text_writer writer; /* to `text` */
     const struct report_thread *thread;
     struct buffer text;
@@ -30,53 +30,52 @@ struct listing {
 };
 
 /* Of the text since the last one. */
-static void add_entry(struct listing *listing, struct range levels, bool is_place)
+static void add_entry(struct draft *draft, struct range levels, bool is_place)
 {
-    const size_t start = listing->entries.count ? array_last(&listing->entries)->text.end : 0;
-    const struct buffer text = {listing->text.data + start, .size = listing->text.size - start};
+    const size_t start = draft->entries.count ? array_last(&draft->entries)->text.end : 0;
+    const struct buffer text = {draft->text.data + start, .size = draft->text.size - start};
     if (is_place)
-        array_push(&listing->places, listing->entries.count);
-    array_push(&listing->entries,
-               (struct entry){{start, listing->text.size}, count_lines(&text), .levels = levels});
+        array_push(&draft->places, draft->entries.count);
+    array_push(&draft->entries,
+               (struct entry){{start, draft->text.size}, count_lines(&text), .levels = levels});
 }
 
-static void add_scripts(struct listing *listing, struct script_frames scripts)
+static void add_scripts(struct draft *draft, struct script_frames scripts)
 {
-    const struct script_frame *own = listing->writer.report->summary.script.own;
+    const struct script_frame *own = draft->writer.report->summary.script.own;
     for (size_t next = 0; next < scripts.count;) {
         bool has_own = false;
         size_t i = next;
-        for (next = text_script_step(&listing->writer, scripts, i); i < next; i++)
+        for (next = text_script_step(&draft->writer, scripts, i); i < next; i++)
             has_own |= is_same_script_frame(&scripts.items[i], own);
-        add_entry(listing, (struct range){0}, has_own && !listing->has_script_place);
-        listing->has_script_place |= has_own;
+        add_entry(draft, (struct range){0}, has_own && !draft->has_script_place);
+        draft->has_script_place |= has_own;
     }
 }
 
-static void add_frame(struct listing *listing, const struct stack_row *row)
+static void add_frame(struct draft *draft, const struct stack_row *row)
 {
-    const struct text_writer *writer = &listing->writer;
+    const struct text_writer *writer = &draft->writer;
     const bool is_place = row->frame == writer->place;
     text_frame_line(writer, row->frame, row->frame->level);
     text_awaiters(writer, row->frame->awaiters);
     /* A thread without the place is known by its innermost own frame. */
-    const bool stands_in = row->frame->is_own && !listing->places.count &&
-                           listing->thread->number != writer->report->summary.thread;
-    add_entry(listing, row->levels, is_place || stands_in);
+    const bool stands_in = row->frame->is_own && !draft->places.count &&
+                           draft->thread->number != writer->report->summary.thread;
+    add_entry(draft, row->levels, is_place || stands_in);
 }
 
-static bool is_library_row(const struct listing *listing, const struct stack_row *row)
+static bool is_library_row(const struct draft *draft, const struct stack_row *row)
 {
-    const struct summary *summary = &listing->writer.report->summary;
+    const struct summary *summary = &draft->writer.report->summary;
     const struct report_frame *frame = row->frame;
-    if (!frame || !frame->is_foreign || frame == listing->writer.place ||
-        frame->kind == FRAME_SIGNAL)
+    if (!frame || !frame->is_foreign || frame == draft->writer.place || frame->kind == FRAME_SIGNAL)
         return false;
-    if (listing->thread->number != summary->thread)
+    if (draft->thread->number != summary->thread)
         return true;
     /* The instruction that failed, and the frames that the summary speaks of. */
     const bool was_interrupted =
-        frame->level && frame > listing->thread->frames.items && frame[-1].kind == FRAME_SIGNAL;
+        frame->level && frame > draft->thread->frames.items && frame[-1].kind == FRAME_SIGNAL;
     const bool is_named = (summary->failed_in && frame->level == summary->failed_in_level) ||
                           (summary->place && frame->level == summary->level);
     const bool is_innermost = summary->cause.handling ? was_interrupted : !frame->level;
@@ -84,10 +83,10 @@ static bool is_library_row(const struct listing *listing, const struct stack_row
 }
 
 /* The outermost that has a name is the one that the program called, and may know. */
-static void add_library_run(struct listing *listing, const struct stack_row *first,
+static void add_library_run(struct draft *draft, const struct stack_row *first,
                             const struct stack_row *last)
 {
-    const struct text_writer *writer = &listing->writer;
+    const struct text_writer *writer = &draft->writer;
     AUTO_BUFFER line = {0};
     const struct source_location *location = last->frame->location;
     bool has_guess = false;
@@ -107,12 +106,12 @@ static void add_library_run(struct listing *listing, const struct stack_row *fir
         append_cut(path_basename(location->module), room, &line);
     }
     text_line(writer, STYLE_FAINT, "%s%s", buffer_text(&line), mark);
-    add_entry(listing, (struct range){first->levels.start, last->levels.end}, false);
+    add_entry(draft, (struct range){first->levels.start, last->levels.end}, false);
 }
 
-static void add_rows(struct listing *listing)
+static void add_rows(struct draft *draft)
 {
-    const struct report_thread *thread = listing->thread;
+    const struct report_thread *thread = draft->thread;
     stack_row_array rows = fold_stack(thread);
     bool has_own = false; /* without any, the libraries' frames are all there is to see */
     array_each (frame, &thread->frames)
@@ -120,41 +119,41 @@ static void add_rows(struct listing *listing)
     for (size_t i = 0; i < rows.count; i++) {
         const struct stack_row *first = &rows.items[i];
         if (!first->frame) {
-            text_folded_row(&listing->writer, thread, first);
-            add_entry(listing, first->levels, false);
+            text_folded_row(&draft->writer, thread, first);
+            add_entry(draft, first->levels, false);
             continue;
         }
-        while (has_own && is_library_row(listing, first) && !rows.items[i].frame->scripts.count &&
-               i + 1 < rows.count && is_library_row(listing, &rows.items[i + 1]))
+        while (has_own && is_library_row(draft, first) && !rows.items[i].frame->scripts.count &&
+               i + 1 < rows.count && is_library_row(draft, &rows.items[i + 1]))
             i++;
         if (first == &rows.items[i])
-            add_frame(listing, first);
+            add_frame(draft, first);
         else
-            add_library_run(listing, first, &rows.items[i]);
-        add_scripts(listing, rows.items[i].frame->scripts);
+            add_library_run(draft, first, &rows.items[i]);
+        add_scripts(draft, rows.items[i].frame->scripts);
     }
     array_deinit(&rows);
 }
 
-static void measure_distances(struct listing *listing)
+static void measure_distances(struct draft *draft)
 {
-    const size_t count = listing->entries.count;
+    const size_t count = draft->entries.count;
     for (size_t i = 0; i < count; i++) {
         size_t distance = MIN(FROM_INNERMOST * (i + 1), FROM_OUTERMOST * (count - i));
-        array_each (place, &listing->places)
+        array_each (place, &draft->places)
             distance = MIN(distance, FROM_PLACE * (MAX(i, *place) - MIN(i, *place)));
-        listing->entries.items[i].distance = distance;
+        draft->entries.items[i].distance = distance;
     }
 }
 
 /* Returns the index of the next entry that is near enough. */
-static size_t print_gap(const struct listing *listing, const struct text_writer *writer,
-                        size_t index, size_t farthest)
+static size_t print_gap(const struct draft *draft, const struct text_writer *writer, size_t index,
+                        size_t farthest)
 {
     struct range levels = {UINT64_MAX, 0};
-    for (; index < listing->entries.count && listing->entries.items[index].distance > farthest;
+    for (; index < draft->entries.count && draft->entries.items[index].distance > farthest;
          index++) {
-        const struct range more = listing->entries.items[index].levels;
+        const struct range more = draft->entries.items[index].levels;
         if (more.end)
             levels = (struct range){MIN(levels.start, more.start), more.end};
     }
@@ -166,28 +165,27 @@ static size_t print_gap(const struct listing *listing, const struct text_writer 
     return index;
 }
 
-static void print_nearest(const struct listing *listing, const struct text_writer *writer,
+static void print_nearest(const struct draft *draft, const struct text_writer *writer,
                           size_t farthest)
 {
-    const struct entry *entries = listing->entries.items;
-    for (size_t i = 0; i < listing->entries.count;) {
-        const bool is_lone_line = entries[i].lines == 1 && (i + 1 == listing->entries.count ||
+    const struct entry *entries = draft->entries.items;
+    for (size_t i = 0; i < draft->entries.count;) {
+        const bool is_lone_line = entries[i].lines == 1 && (i + 1 == draft->entries.count ||
                                                             entries[i + 1].distance <= farthest);
         if (entries[i].distance > farthest && !is_lone_line) {
-            i = print_gap(listing, writer, i, farthest);
+            i = print_gap(draft, writer, i, farthest);
             continue;
         }
         const struct range text = entries[i++].text;
         buffer_append(writer->out,
-                      span_slice(buffer_span(&listing->text), text.start, text.end - text.start));
+                      span_slice(buffer_span(&draft->text), text.start, text.end - text.start));
     }
 }
 
 /* What follows the frames. */
-static void print_ending(struct listing *listing, const struct text_writer *writer,
-                         size_t most_locals)
+static void print_ending(struct draft *draft, const struct text_writer *writer, size_t most_locals)
 {
-    const struct report_thread *thread = listing->thread;
+    const struct report_thread *thread = draft->thread;
     if (writer->report->has_locals && writer->place && writer->place->local_count && most_locals &&
         thread->number == writer->report->summary.thread) {
         AUTO_BUFFER locals = {0};
@@ -205,15 +203,15 @@ static void print_ending(struct listing *listing, const struct text_writer *writ
 static bool print_stack(const struct text_writer *writer, const struct report_thread *thread,
                         size_t most_lines, bool needs_all)
 {
-    struct listing listing = {*writer, .thread = thread};
-    listing.writer.out = &listing.text;
-    add_rows(&listing);
+    struct draft draft = {*writer, .thread = thread};
+    draft.writer.out = &draft.text;
+    add_rows(&draft);
     if (thread->unplaced_scripts.count) {
-        text_line(&listing.writer, STYLE_PLAIN, "Python frames whose native frames are not known:");
-        add_entry(&listing, (struct range){0}, true);
-        add_scripts(&listing, thread->unplaced_scripts);
+        text_line(&draft.writer, STYLE_PLAIN, "Python frames whose native frames are not known:");
+        add_entry(&draft, (struct range){0}, true);
+        add_scripts(&draft, thread->unplaced_scripts);
     }
-    measure_distances(&listing);
+    measure_distances(&draft);
 
     AUTO_BUFFER text = {0}, best = {0};
     struct text_writer trial = *writer;
@@ -222,17 +220,17 @@ static bool print_stack(const struct text_writer *writer, const struct report_th
         text.size = 0;
         text_thread_heading(&trial, thread);
         text_thread_start(&trial, thread);
-        print_nearest(&listing, &trial, farthest);
-        print_ending(&listing, &trial, MIN(MOST_LOCALS, most_lines / 3));
+        print_nearest(&draft, &trial, farthest);
+        print_ending(&draft, &trial, MIN(MOST_LOCALS, most_lines / 3));
         if (farthest && count_lines(&text) > most_lines)
             break;
         best.size = 0;
         buffer_append(&best, buffer_span(&text));
     }
     append_first_lines(buffer_text(&best), writer->columns, most_lines, writer->out);
-    buffer_deinit(&listing.text);
-    array_deinit(&listing.entries);
-    array_deinit(&listing.places);
+    buffer_deinit(&draft.text);
+    array_deinit(&draft.entries);
+    array_deinit(&draft.places);
     return best.size;
 }
 

@@ -17,11 +17,8 @@ struct summary_room {
 
 static void append_place(const struct source_location *location, struct buffer *out)
 {
-    buffer_string(out, location->function ?: "??");
-    if (location->file)
-        buffer_format(out, " at %s:%" PRIu32, location->file, location->line);
-    else
-        buffer_format(out, " in %s", location->module);
+    append_fitted_place(&(struct text_writer){.out = out}, named_place_of(location), STYLE_PLAIN,
+                        0);
 }
 
 static void append_doubts(const struct summary *summary, struct buffer *out)
@@ -108,9 +105,11 @@ static void append_sentence(const struct text_writer *writer, enum style style, 
         text_line(writer, style, "%s", text);
         return;
     }
+    AUTO_BUFFER lines = {0};
+    append_wrapped(text, writer->columns, most_lines, &lines);
     style_begin(writer->uses_color, style, writer->out);
-    append_wrapped(text, writer->columns, most_lines, writer->out);
-    writer->out->size--;
+    /* The style ends before the last newline. */
+    buffer_append(writer->out, span_slice(buffer_span(&lines), 0, lines.size - 1));
     style_end(writer->uses_color, style, writer->out);
     buffer_byte(writer->out, '\n');
 }

@@ -32,10 +32,10 @@ static void note_file(struct contents *contents, struct map *numbers, const char
     }
     const uint64_t stem = hash_bytes((struct span){(const uint8_t *)base, name.stem_size});
     if (!map_get(numbers, stem).number) {
-        array_push(&contents->crashes, (struct held){name.time, .signature = name.signature});
+        array_push(&contents->crashes, (struct held_crash){name.time, .signature = name.signature});
         map_put_number(numbers, stem, contents->crashes.count);
     }
-    struct held *crash = &contents->crashes.items[map_get(numbers, stem).number - 1];
+    struct held_crash *crash = &contents->crashes.items[map_get(numbers, stem).number - 1];
     crash->files[name.part] =
         (struct held_file){path, .size = size_on_disk((uint64_t)status.st_size)};
 }
@@ -70,7 +70,7 @@ static uint64_t bug_in(uint64_t signature, struct span head)
     return bug ?: 1;
 }
 
-static uint64_t bug_of(struct held *crash)
+static uint64_t bug_of(struct held_crash *crash)
 {
     if (crash->bug)
         return crash->bug;
@@ -81,9 +81,9 @@ static uint64_t bug_of(struct held *crash)
     return crash->bug;
 }
 
-struct held *contents_add(struct contents *contents, const struct sample *sample)
+struct held_crash *contents_add(struct contents *contents, const struct sample *sample)
 {
-    struct held crash = {.time = sample->time};
+    struct held_crash crash = {.time = sample->time};
     for (enum sample_part part = 0; part < SAMPLE_PARTS; part++) {
         AUTO_FREE char *path = sample_path(sample, part);
         crash.files[part] = (struct held_file){arena_string(&contents->arena, path),
@@ -102,7 +102,7 @@ struct held *contents_add(struct contents *contents, const struct sample *sample
 
 uint32_t contents_count_samples(struct contents *contents)
 {
-    const struct held *newest = array_last(&contents->crashes);
+    const struct held_crash *newest = array_last(&contents->crashes);
     uint32_t count = 0;
     array_each (crash, &contents->crashes)
         count += crash != newest && crash->signature == newest->signature &&
@@ -118,7 +118,7 @@ enum loss { SPARE_SAMPLE, LAST_CORE, LAST_REPORT };
 struct candidate {
     enum loss loss;
     uint64_t weight; /* the heavier goes first: how many newer samples its bug has, or its size */
-    struct held *crash;
+    struct held_crash *crash;
 };
 typedef ARRAY(struct candidate) candidate_array;
 
@@ -158,7 +158,7 @@ static candidate_array list_candidates(struct contents *contents, size_t count)
     candidate_array candidates = {0};
     CLEANUP(map_deinit) struct map seen = {0};
     while (count--) {
-        struct held *crash = &contents->crashes.items[count];
+        struct held_crash *crash = &contents->crashes.items[count];
         const uint64_t newer = map_get(&seen, bug_of(crash)).number;
         map_put_number(&seen, crash->bug, newer + 1);
         if (newer) {
@@ -177,7 +177,7 @@ static candidate_array list_candidates(struct contents *contents, size_t count)
 static uint64_t total_size(const struct contents *contents, size_t count)
 {
     uint64_t size = 0;
-    for (const struct held *crash = contents->crashes.items; count--; crash++)
+    for (const struct held_crash *crash = contents->crashes.items; count--; crash++)
         size += crash->files[SAMPLE_CORE].size + crash->files[SAMPLE_REPORT].size;
     return size;
 }

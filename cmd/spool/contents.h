@@ -4,7 +4,7 @@
 #include "cmd/spool/sample.h"
 
 /* A crash that the spool holds. A collector may have taken either of its files. */
-struct held {
+struct held_crash {
     uint64_t time, signature;
     uint64_t bug; /* its signature and its program; 0 until bug_of is asked */
     struct held_file {
@@ -15,7 +15,7 @@ struct held {
 };
 
 struct contents {
-    ARRAY(struct held) crashes; /* oldest first */
+    ARRAY(struct held_crash) crashes; /* oldest first */
     struct arena arena;
 };
 
@@ -23,7 +23,7 @@ void contents_deinit(struct contents *contents);
 /* Call it with the spool's lock held. Removes the files that a killed writer left. */
 bool contents_list(struct contents *contents, const char *folder, struct error *error);
 /* Adds a crash that is about to be written, as the newest. */
-struct held *contents_add(struct contents *contents, const struct sample *sample);
+struct held_crash *contents_add(struct contents *contents, const struct sample *sample);
 /* How many of the others have a report of the newest one's bug. */
 uint32_t contents_count_samples(struct contents *contents);
 

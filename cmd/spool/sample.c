@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "cmd/print/json.h"
+#include "cmd/print/json_report.h"
 #include "cmd/print/output.h"
 #include "core/base/replacement.h"
 
@@ -109,13 +109,13 @@ bool sample_name_parse(const char *name, struct sample_name *out)
         return false;
     suffix--; /* to its dot */
     for (enum sample_part part = 0; part < SAMPLE_PARTS; part++) {
-        if (!span_starts_with(span_of_string(suffix), suffixes[part]))
+        if (!starts_with(suffix, suffixes[part]))
             continue;
         const char *rest = suffix + strlen(suffixes[part]);
         *out = (struct sample_name){
             hash_bytes((struct span){(const uint8_t *)name, (size_t)(time - name)}),
             strtoull(time, NULL, 10), (size_t)(suffix - name), part,
-            span_starts_with(span_of_string(rest), UNFINISHED_MARK)};
+            starts_with(rest, UNFINISHED_MARK)};
         return !*rest || out->is_unfinished;
     }
     return false;

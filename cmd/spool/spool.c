@@ -27,8 +27,8 @@ char *spool_prepare(const struct spool *spool, struct sink *sink)
 }
 
 /* The report goes first, as it came last. */
-static bool evict(const struct spool *spool, const struct sample *sample, const struct held *crash,
-                  struct error *error)
+static bool evict(const struct spool *spool, const struct sample *sample,
+                  const struct held_crash *crash, struct error *error)
 {
     const struct held_file *report = &crash->files[SAMPLE_REPORT];
     const struct held_file *core = &crash->files[SAMPLE_CORE];
@@ -46,8 +46,8 @@ static bool evict(const struct spool *spool, const struct sample *sample, const 
 }
 
 /* The name and the size are those that were counted, whatever the reader has done since. */
-static bool write_part(const struct sample *sample, const struct held *crash, enum sample_part part,
-                       struct error *error)
+static bool write_part(const struct sample *sample, const struct held_crash *crash,
+                       enum sample_part part, struct error *error)
 {
     const uint64_t size = MIN(sample_size(sample, part), crash->files[part].size);
     struct replacement file;
@@ -76,7 +76,7 @@ static enum spool_result refuse(const struct sample *sample, const char *why)
 static const char no_room[] = "the spool has no room for it; raise --spool-size";
 
 /* The report comes last, so whoever sees it finds the core. It is worth more than the core. */
-static enum spool_result write_sample(const struct sample *sample, const struct held *crash)
+static enum spool_result write_sample(const struct sample *sample, const struct held_crash *crash)
 {
     AUTO_ERROR error = {0};
     AUTO_ERROR no_core = {0};
@@ -100,7 +100,7 @@ static enum spool_result write_sample(const struct sample *sample, const struct 
     return no_core.code ? SPOOL_LACKS_CORE : SPOOL_KEPT;
 }
 
-static enum spool_result pass_over(const struct sample *sample, const struct held *crash,
+static enum spool_result pass_over(const struct sample *sample, const struct held_crash *crash,
                                    const char *reason)
 {
     const char *base = path_basename(crash->files[SAMPLE_REPORT].path);
@@ -115,7 +115,7 @@ static enum spool_result add_alone(const struct spool *spool, const struct sampl
     AUTO_ERROR error = {0};
     if (!contents_list(&contents, sample->folder, &error))
         return refuse(sample, error.message);
-    const struct held *newest = contents_add(&contents, sample);
+    const struct held_crash *newest = contents_add(&contents, sample);
     const uint32_t samples = contents_count_samples(&contents);
     if (samples >= spool->samples)
         return pass_over(sample, newest, "enough samples of it");

@@ -21,7 +21,7 @@ static const struct row heading = {
 
 static const char *program_of(const struct stored_crash *crash)
 {
-    return crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: "-";
+    return stored_crash_program(crash) ?: "-";
 }
 
 /* Its cells are not yet safe to print, and the unit may be NULL. */

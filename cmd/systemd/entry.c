@@ -1,7 +1,7 @@
 #include "cmd/systemd/entry.h"
 
-#include "cmd/print/json.h"
 #include "cmd/print/json_cause.h"
+#include "cmd/print/json_report.h"
 #include "cmd/print/output.h"
 #include "cmd/print/summary.h"
 #include "cmd/systemd/libsystemd.h"
@@ -9,6 +9,10 @@
 #include "core/base/text.h"
 
 enum { LONGEST_JSON = 16000 };
+
+/* LOG_ERR and LOG_WARNING, of syslog(3). */
+#define PRIORITY_ERROR "3"
+#define PRIORITY_WARNING "4"
 
 struct entry {
     ARRAY(struct iovec) fields;
@@ -101,22 +105,24 @@ static bool send_and_deinit(struct sink *sink, struct entry *entry)
     return result >= 0;
 }
 
-static void add_outcome(struct entry *entry, const char *result, const char *priority,
-                        struct buffer *message)
+static struct entry entry_for(const struct stored_crash *crash, const char *result,
+                              const char *priority, struct buffer *message)
 {
-    add_whole_field(entry, "MESSAGE", buffer_text(message));
-    add_field(entry, "PRIORITY", priority);
-    add_field(entry, "FASTBT_RESULT", result);
+    struct entry entry = {0};
+    add_crash_fields(&entry, crash);
+    add_whole_field(&entry, "MESSAGE", buffer_text(message));
+    add_field(&entry, "PRIORITY", priority);
+    add_field(&entry, "FASTBT_RESULT", result);
+    return entry;
 }
 
 bool entry_send_report(struct sink *sink, const struct stored_crash *crash,
                        const struct report *report)
 {
-    struct entry entry = {0};
     AUTO_BUFFER message = {0};
     message_of_report(crash, report, &message);
-    add_crash_fields(&entry, crash);
-    add_outcome(&entry, verdict_is_clean(report->verdict) ? "clean" : "not-clean", "3", &message);
+    struct entry entry = entry_for(crash, verdict_is_clean(report->verdict) ? "clean" : "not-clean",
+                                   PRIORITY_ERROR, &message);
     add_summary_fields(&entry, &report->summary);
     add_stored_form(&entry, report);
     return send_and_deinit(sink, &entry);
@@ -125,12 +131,10 @@ bool entry_send_report(struct sink *sink, const struct stored_crash *crash,
 bool entry_send_throttled(struct sink *sink, const struct stored_crash *crash,
                           const struct report *report)
 {
-    struct entry entry = {0};
     AUTO_BUFFER message = {0};
     message_of_excuse(crash, "this bug keeps recurring; run 'fastbt coredump' with this pid",
                       report, &message);
-    add_crash_fields(&entry, crash);
-    add_outcome(&entry, "throttled", "4", &message);
+    struct entry entry = entry_for(crash, "throttled", PRIORITY_WARNING, &message);
     add_summary_fields(&entry, &report->summary);
     add_stored_form(&entry, report);
     return send_and_deinit(sink, &entry);
@@ -139,12 +143,12 @@ bool entry_send_throttled(struct sink *sink, const struct stored_crash *crash,
 bool entry_send_excuse(struct sink *sink, const struct stored_crash *crash, const char *result,
                        const char *reason)
 {
-    struct entry entry = {0};
     AUTO_BUFFER message = {0};
-    const struct summary summary = summary_without_core((int32_t)strtol(crash->fields[CRASH_SIGNAL] ?: "", NULL, 10), crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: "", &entry.arena);
     message_of_excuse(crash, reason, NULL, &message);
-    add_crash_fields(&entry, crash);
-    add_outcome(&entry, result, "4", &message);
+    struct entry entry = entry_for(crash, result, PRIORITY_WARNING, &message);
+    const struct summary summary =
+        summary_without_core((int32_t)strtol(crash->fields[CRASH_SIGNAL] ?: "", NULL, 10),
+                             stored_crash_program(crash) ?: "", &entry.arena);
     add_summary_fields(&entry, &summary);
     add_cause_record(&entry, &summary);
     return send_and_deinit(sink, &entry);

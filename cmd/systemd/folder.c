@@ -21,7 +21,7 @@ static const char *const attribute_names[CRASH_FIELD_COUNT] = {
 static bool is_inside(const char *path)
 {
     static const char prefix[] = COREDUMP_FOLDER "/";
-    return span_starts_with(span_of_string(path), prefix) && !strchr(path + strlen(prefix), '/');
+    return starts_with(path, prefix) && !strchr(path + strlen(prefix), '/');
 }
 
 enum core_state folder_file_state(const char *path)

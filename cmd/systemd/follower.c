@@ -70,12 +70,10 @@ bool follower_init(struct follower *follower, struct sink *sink, const char *cur
     sd->get_fd(journal);
     follower->start = read_cursor(cursor_path);
     if (follower->start && !is_usable(journal, follower->start)) {
-        sink_say(
-            follower->sink,
-            "warning: %s holds no journal cursor that fits, so earlier crashes get no entry; see "
-            "'fastbt "
-            "coredump --list'",
-            cursor_path);
+        sink_say(follower->sink,
+                 "warning: %s holds no journal cursor that fits, so earlier crashes get no entry; "
+                 "see 'fastbt coredump --list'",
+                 cursor_path);
         free(follower->start);
         follower->start = NULL;
     }

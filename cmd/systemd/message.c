@@ -66,7 +66,7 @@ static void append_warnings(const struct stored_crash *crash, const struct repor
                             struct buffer *out)
 {
     AUTO_BUFFER text = {0};
-    if (strcmp(crash->fields[CRASH_TRUNCATED] ?: "", "1") == 0)
+    if (stored_crash_is_truncated(crash))
         buffer_format(&text, "\nwarning: %s", core_state_problem(CORE_TRUNCATED));
     array_each (warning, &report->warnings)
         buffer_format(&text, "\nwarning: %s", *warning);

@@ -109,8 +109,8 @@ enum core_state stored_core_state(const struct stored_crash *crash)
     const enum core_state state = path                   ? folder_file_state(path)
                                   : crash->is_in_journal ? CORE_IN_JOURNAL
                                                          : CORE_NOT_STORED;
-    const bool is_truncated = strcmp(crash->fields[CRASH_TRUNCATED] ?: "", "1") == 0;
-    return core_state_is_readable(state) && is_truncated ? CORE_TRUNCATED : state;
+    return core_state_is_readable(state) && stored_crash_is_truncated(crash) ? CORE_TRUNCATED
+                                                                             : state;
 }
 
 const char *core_state_name(enum core_state state)

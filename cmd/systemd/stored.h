@@ -39,6 +39,17 @@ static inline const char *stored_crash_unit(const struct stored_crash *crash)
     return crash->fields[CRASH_USER_UNIT] ?: crash->fields[CRASH_UNIT];
 }
 
+/* Its executable, or else its name. NULL if unknown. */
+static inline const char *stored_crash_program(const struct stored_crash *crash)
+{
+    return crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM];
+}
+
+static inline bool stored_crash_is_truncated(const struct stored_crash *crash)
+{
+    return strcmp(crash->fields[CRASH_TRUNCATED] ?: "", "1") == 0;
+}
+
 struct stored_crashes {
     ARRAY(struct stored_crash) list; /* oldest first */
     struct arena arena;

@@ -8,7 +8,7 @@ struct tally {
 
 uint64_t throttle_bug(const struct stored_crash *crash, const char *signature)
 {
-    const char *name = crash->fields[CRASH_EXE] ?: crash->fields[CRASH_COMM] ?: "";
+    const char *name = stored_crash_program(crash) ?: "";
     return hash_mix(hash_bytes(span_of_string(name)), hash_bytes(span_of_string(signature))) ?: 1;
 }
 

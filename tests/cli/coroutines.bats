@@ -51,6 +51,14 @@ check_unoptimized() {
     crash ./prog at-once
     run_fastbt 0 --json core prog
     assert_equal "$(awaiters)" "app::middle:$(line_of middle) top:$(line_of top)"
+
+    # Threads are shown together only if their awaiters agree, and then without one's handles.
+    crash ./prog in threads
+    run_fastbt 0 --brief core prog
+    assert_matches "$output" 'awaited by other at [^ ]* \(handle 0x'
+    assert_contains "$output" 'awaited by top'
+    refute_contains "$output" '3 threads ('
+    refute_contains "$(sed -n '/^2 threads/,/^$/p' <<<"$output")" '(handle'
 }
 
 @test "clang's coroutines" {

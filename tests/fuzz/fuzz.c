@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/print/json.h"
+#include "cmd/print/json_report.h"
 #include "cmd/print/short.h"
 #include "core/live/live.h"
 

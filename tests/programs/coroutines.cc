@@ -1,6 +1,9 @@
 // Chains of C++20 coroutines. A comment that names a suspension point is read by the test.
 #include <coroutine>
 #include <cstdlib>
+#include <initializer_list>
+#include <pthread.h>
+#include <unistd.h>
 #include <utility>
 
 template <typename T> struct task {
@@ -58,10 +61,15 @@ struct park {
     {
     }
 };
+pthread_barrier_t all_in_leaf;
 __attribute__((noinline)) void check(int row)
 {
     if (row == 7)
         abort();
+    if (row != 9)
+        return;
+    pthread_barrier_wait(&all_in_leaf);
+    pause();
 }
 bool fails_at_once;
 task<int> leaf(int row)
@@ -88,8 +96,32 @@ task<int> top(int id)
     long sum = co_await app::middle(id); // top
     co_return sum + id;
 }
+task<int> other(int id)
+{
+    co_return co_await leaf(id);
+}
+void *resume(void *address)
+{
+    std::coroutine_handle<>::from_address(address).resume();
+    return nullptr;
+}
+// Three threads with one native stack, of which two have the same awaiters.
+void fail_beside_threads()
+{
+    pthread_t thread;
+    pthread_barrier_init(&all_in_leaf, nullptr, 4);
+    for (auto start : {top, top, other}) {
+        start(9).coroutine.resume();
+        pthread_create(&thread, nullptr, resume, parked.address());
+    }
+    pthread_barrier_wait(&all_in_leaf);
+    usleep(100000);
+    abort();
+}
 int main(int argc, char **)
 {
+    if (argc > 2)
+        fail_beside_threads();
     fails_at_once = argc > 1;
     if (fails_at_once)
         top(7).coroutine.resume();
