@@ -32,7 +32,7 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %_test.c,$(
 CLIENT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/client/*.c))
 
 .PHONY: demo test test-vm test-distros test-programs bench lint lint-format lint-tidy lint-shell lint-python lint-layers
-.PHONY: lint-assertions test-why test-gdb-suite test-editors
+.PHONY: lint-assertions lint-docs test-why test-gdb-suite test-editors
 
 demo: $(BUILD)/fastbt
 	@tests/tools/demo $(BUILD)/fastbt $(BUILD)/demo
@@ -86,7 +86,7 @@ NOT_FOR_CLANG := tests/programs/scripted/% tests/programs/representations.c
 TIDY_TARGETS := $(addprefix lint-tidy/,$(filter-out $(NOT_FOR_CLANG),$(call project_files,*.c)))
 SHELL_SCRIPTS = $(shell grep -rlE '^(.!.*(bash|bats|/sh)|. shellcheck shell=.*)$$' .ci cmd tests)
 
-lint: lint-format lint-tidy lint-shell lint-assertions lint-python lint-layers
+lint: lint-format lint-tidy lint-shell lint-assertions lint-python lint-layers lint-docs
 
 lint-format:
 	@clang-format --dry-run --Werror $(call project_files,*.[ch]) $(call project_files,*.cc)
@@ -113,6 +113,9 @@ lint-assertions:
 
 lint-layers: $(OBJECTS) $(CLIENT_OBJECTS)
 	@tests/tools/check-layers $(BUILD)/obj
+
+lint-docs:
+	@tests/tools/check_docs.py
 
 lint-python:
 	@flake8 tests cmd/python

@@ -5,7 +5,7 @@
 #include "cmd/print/output.h"
 
 void text_census(const struct heap_census *census, uint8_t word_size, struct buffer *out);
-/* As docs/heap.md describes it. */
+/* As docs/reference/json.md describes it. */
 void json_print_census(struct sink *sink, const struct heap_census *census, uint8_t word_size);
 void text_address_facts(const struct address_facts *facts, struct buffer *out);
 void text_references(const struct references *references, uint64_t address, struct buffer *out);

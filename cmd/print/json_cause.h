@@ -1,4 +1,4 @@
-/* A summary as the `cause` of docs/json.md. */
+/* A summary as the `cause` of docs/reference/json.md. */
 #pragma once
 
 #include <jansson.h>

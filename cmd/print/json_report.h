@@ -3,7 +3,7 @@
 
 #include "cmd/print/json.h"
 
-/* Prints the report as docs/json.md describes it. */
+/* Prints the report as docs/reference/json.md describes it. */
 void json_print_report(struct sink *sink, const struct report *report);
 /* Puts a symbolized report's frames into the stored one that it was made from. Other keys stay. */
 void json_update_report(json_t *json, const struct report *report, bool has_new_summary);

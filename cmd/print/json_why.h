@@ -1,4 +1,4 @@
-/* The `Why:` lines as JSON; docs/json.md has the keys. */
+/* The `Why:` lines as JSON; docs/reference/json.md has the keys. */
 #pragma once
 
 #include <jansson.h>

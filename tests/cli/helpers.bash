@@ -38,6 +38,20 @@ build_release() {
     "$TOOLS/build-release" "$1" "$RELEASES"
 }
 
+# Succeeds if the guide needs none of its asides: a core is ./core, and -p needs no sudo.
+guide_works_here() {
+    local yama=/proc/sys/kernel/yama/ptrace_scope
+    kernel_writes_cores_here && [[ $(</proc/sys/kernel/core_uses_pid) == 0 ]] &&
+        [[ $EUID == 0 || ! -e $yama || $(<$yama) == 0 ]]
+}
+
+# assert_guide_runs PROGRAM FOLDER: the examples of FOLDER's guide and README print what they show.
+assert_guide_runs() {
+    cp "$2/docs/example/shop.c" .
+    PATH=${1%/*}:$PATH run -0 "$TOOLS/run_examples.py" "$2/docs/guide.md" "$2/README.md"
+    assert_contains "$output" '$ fastbt triage'
+}
+
 # fail LINE...
 fail() {
     printf '%s\n' "$@" >&2

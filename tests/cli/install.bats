@@ -123,6 +123,7 @@ zsh_completes() {
     mkdir -p root/var/lib/dpkg
     "${dpkg[@]}" --install "$package"
     assert_prints_backtrace root/usr/bin/fastbt
+    if guide_works_here; then assert_guide_runs "$PWD/root/usr/bin/fastbt" root/usr/share/doc/fastbt; fi
     assert_contains "$(root/usr/lib/fastbt/bin/addr2line --help)" 'fastbt addr2line'
     depends=$(dpkg-deb --field "$package" Depends)
     needed=$(objdump -p root/usr/bin/fastbt | awk '$1 == "NEEDED" { print $2 }')

@@ -70,7 +70,8 @@ signature_of() {
     assert_json '.groups[0].signature' "$(signature_of "$PROG" null)"
     keys=$(json '[paths | last | strings] | unique[]')
     for key in ${keys:?}; do
-        grep -qF "\`$key\`" "$BATS_TEST_DIRNAME/../../docs/triage.md" || fail "undocumented: $key"
+        grep -qF "\`$key\`" "$BATS_TEST_DIRNAME/../../docs/reference/json.md" ||
+            fail "undocumented: $key"
     done
 }
 

@@ -1,8 +1,9 @@
 #!/usr/bin/python3
 """run_examples.py PAGE...: runs the pages' `console` blocks, in one shell, in this directory.
 
-A line that starts with `$ ` is a command, and one with `(fastbt) ` is typed at its prompt. The others
-are what it must print, except for addresses, process ids and spacing; `...` stands for any lines.
+A line that starts with `$ ` is a command, and one with `(fastbt) ` is typed at its prompt. The
+others are what it must print, except for addresses, process ids, frames' numbers and spacing.
+A line of `...` stands for any lines.
 The `fastbt` on the PATH is used, so this also tries an installed one.
 """
 
@@ -14,7 +15,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 PROMPT = "(fastbt) "
-END = "\0"
 
 
 @dataclass
@@ -49,6 +49,8 @@ def plain(lines: list[str]) -> list[str]:
     text = "\n".join(lines).replace(PROMPT, "")
     text = re.sub(r"0x[0-9a-f]{5,}", "ADDRESS", text)
     text = re.sub(r"(LWP|process) \d+", r"\1 PID", text)
+    # The C library's frames depend on its version and on its debug package.
+    text = re.sub(r"(#|frame )\d+", r"\1N", text)
     # A shell that runs a script says more of a crash than one at a terminal.
     text = re.sub(r".*(Segmentation fault) +(\(core dumped\)).*", r"\1 \2", text)
     return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
@@ -62,9 +64,9 @@ def agrees(example: Example, output: str) -> bool:
 
 def main() -> int:
     examples = [example for page in sys.argv[1:] for example in read_examples(Path(page))]
-    outputs = subprocess.run(["bash", "-c", "".join(map(script, examples))], text=True, check=False,
+    outputs = subprocess.run(["bash", "-c", "".join(map(script, examples))], text=True,
                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                             stderr=subprocess.STDOUT).stdout.split(END)
+                             stderr=subprocess.STDOUT).stdout.split("\0")
     status = 0
     for example, output in zip(examples, outputs[:-1], strict=True):
         print("$", example.command)

@@ -1,4 +1,4 @@
-/* Judging whose code a frame is. docs/triage.md lists the evidence. */
+/* Judging whose code a frame is. docs/internals/causes.md lists the evidence. */
 #pragma once
 
 #include "cmd/engine/cause/frames.h"
