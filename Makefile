@@ -1,12 +1,12 @@
 # fastbt. `make` builds build/fastbt; tests/tests.mk has the demo, the tests and the benchmarks.
 
-VERSION := 0.2.0
+VERSION := $(shell cut -s -d '"' -f 2 core/base/version.h)
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wundef -Wwrite-strings -Wpointer-arith
-PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DFASTBT_VERSION='"$(VERSION)"'
+PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 PROJECT_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(if $(WERROR),-Werror)
 
 include cmd/package/libraries.mk

@@ -8,6 +8,7 @@
 #include "cmd/cli/console.h"
 #include "cmd/cli/rule_files.h"
 #include "cmd/cli/spelling.h"
+#include "core/base/version.h"
 
 enum { MEGABYTE = 1000000, DEFAULT_CACHE_MEGABYTES = 2000 };
 

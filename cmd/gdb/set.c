@@ -4,6 +4,7 @@
 #include "cmd/gdb/setting.h"
 #include "cmd/gdb/shell.h"
 #include "cmd/gdb/values.h"
+#include "core/base/version.h"
 
 bool parse_switch(const char *text, bool *out)
 {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "core/base/parallel.h"
+#include "core/base/version.h"
 
 /* The last character is the version. */
 #define MAGIC "FASTBTD1"

@@ -1,5 +1,7 @@
 #include "index/cache/sources.h"
 
+#include "core/base/version.h"
+
 void sources_deinit(struct sources *sources)
 {
     array_each (source, &sources->split)
