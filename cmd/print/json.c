@@ -4,7 +4,6 @@
 
 #include "cmd/print/output.h"
 #include "core/base/text.h"
-#include "core/base/version.h"
 
 const char *const frame_kind_names[] = {"normal", "inline", "tail-call", "signal"};
 const char *const found_by_names[] = {"registers",   "frame-pointer", "cfi", "signal-context",

@@ -7,6 +7,7 @@
 #include "cmd/print/json_frames.h"
 #include "cmd/print/output.h"
 #include "cmd/print/script.h"
+#include "core/base/version.h"
 
 #define PRODUCER "fastbt " FASTBT_VERSION
 
