@@ -116,7 +116,9 @@ const char *frame_name_with_parameters(struct program *program, struct frame_id 
                : NULL;
 }
 
-bool frame_find_owner(struct program *program, struct frame_id id, struct ownership *out,
+/* Calls `answer`, which fills in `out`, until what it gives is sound. */
+static bool ask_frame(struct program *program, struct frame_id id,
+                      void (*answer)(const struct frame *frame, void *out), void *out,
                       struct error *error)
 {
     if (!frame_is_current(program, id, error))
@@ -126,10 +128,22 @@ bool frame_find_owner(struct program *program, struct frame_id id, struct owners
         struct frame frame;
         is_found = frame_of_id(program, id, &frame);
         if (is_found)
-            *out = frame_ownership(&(struct crash_facts){program, .process = &program->process},
-                                   &frame);
+            answer(&frame, out);
     }
     return frame_was_found(program, is_found, error);
+}
+
+static void answer_owner(const struct frame *frame, void *out)
+{
+    struct program *program = frame->stack->program;
+    *(struct ownership *)out =
+        frame_ownership(&(struct crash_facts){program, .process = &program->process}, frame);
+}
+
+bool frame_find_owner(struct program *program, struct frame_id id, struct ownership *out,
+                      struct error *error)
+{
+    return ask_frame(program, id, answer_owner, out, error);
 }
 
 static const char *register_name(const struct arch *arch, int number)
@@ -148,9 +162,10 @@ static bool find_rules(struct program *program, const struct frame *frame, struc
            cfi_row_at(cfi_of(&program->session->cfi, module->binary), frame->info->address, out);
 }
 
-static void find_layout(struct program *program, const struct frame *frame,
-                        struct frame_layout *out)
+static void answer_layout(const struct frame *frame, void *layout)
 {
+    struct program *program = frame->stack->program;
+    struct frame_layout *out = layout;
     const struct arch *arch = program->process.arch;
     const struct logical_frame *caller = stack_logical_frame(frame->stack, frame->logical + 1);
     *out = (struct frame_layout){.pc_name = register_name(arch, arch->pc) ?: "pc",
@@ -180,42 +195,28 @@ static void find_layout(struct program *program, const struct frame *frame,
 bool frame_find_layout(struct program *program, struct frame_id id, struct frame_layout *out,
                        struct error *error)
 {
-    if (!frame_is_current(program, id, error))
-        return false;
-    bool is_found;
-    until_sound (program) {
-        struct frame frame;
-        is_found = frame_of_id(program, id, &frame);
-        if (is_found)
-            find_layout(program, &frame, out);
-    }
-    return frame_was_found(program, is_found, error);
+    return ask_frame(program, id, answer_layout, out, error);
 }
 
-static struct script_frames scripts_from(const struct frame *frame, struct arena *arena)
+struct scripts_answer {
+    struct arena *arena;
+    struct script_frames *frames;
+};
+
+static void answer_scripts(const struct frame *frame, void *out)
 {
+    const struct scripts_answer *answer = out;
     const struct script_frames all = stack_scripts(frame->stack).frames;
     ARRAY(struct script_frame) outer = {0};
     array_each (script, &all)
         if (script->physical >= frame->physical)
             array_push(&outer, *script);
-    const struct script_frames copy =
-        scripts_copy((struct script_frames){outer.items, outer.count}, arena);
+    *answer->frames = scripts_copy((struct script_frames){outer.items, outer.count}, answer->arena);
     array_deinit(&outer);
-    return copy;
 }
 
 bool frame_scripts(struct program *program, struct frame_id id, struct arena *arena,
                    struct script_frames *out, struct error *error)
 {
-    if (!frame_is_current(program, id, error))
-        return false;
-    bool is_found;
-    until_sound (program) {
-        struct frame frame;
-        is_found = frame_of_id(program, id, &frame);
-        if (is_found)
-            *out = scripts_from(&frame, arena);
-    }
-    return frame_was_found(program, is_found, error);
+    return ask_frame(program, id, answer_scripts, &(struct scripts_answer){arena, out}, error);
 }

@@ -107,14 +107,9 @@ struct module_id id_of_module(struct program *program, struct module *module)
     const struct binary *binary = module_binary(&program->process, module);
     if (!binary)
         return (struct module_id){0};
-    const struct stat *status = &binary->elf->mapping.status;
-    uint64_t file = hash_bytes(binary->elf->build_id);
-    if (!binary->elf->build_id.size) {
-        const uint64_t parts[] = {status->st_dev, status->st_ino, (uint64_t)status->st_size,
-                                  (uint64_t)status->st_mtim.tv_sec,
-                                  (uint64_t)status->st_mtim.tv_nsec};
-        file = hash_bytes((struct span){(const uint8_t *)parts, sizeof parts});
-    }
+    const struct elf_file *elf = binary->elf;
+    const uint64_t file =
+        elf->build_id.size ? hash_bytes(elf->build_id) : file_identity(&elf->mapping.status);
     return (struct module_id){file | 1, module->range.start};
 }
 

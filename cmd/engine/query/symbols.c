@@ -12,6 +12,7 @@ struct found {
     struct block block;
     struct variable variable; /* in a block */
     struct meaning meaning;   /* otherwise */
+    struct arena *arena;      /* for the texts of an answer */
 };
 
 static bool find_in_block(struct found *found)
@@ -65,6 +66,24 @@ static bool find_again(struct question *question, const struct expression_scope 
         return look_up_from_block(out->outside, has_block ? &out->block : NULL, id->name,
                                   id->is_tag, &is_field, &out->meaning);
     }
+}
+
+/* Calls `answer`, which fills in `out`, until what it gives is sound. */
+static bool ask_symbol(struct program *program, const struct symbol_id *symbol,
+                       void (*answer)(const struct found *found, void *out), struct arena *arena,
+                       void *out, struct error *error)
+{
+    const struct expression_scope scope = {.program = program};
+    AUTO_QUESTION question = {0};
+    bool is_found;
+    until_sound (program) {
+        struct found found;
+        is_found = find_again(&question, &scope, symbol, &found);
+        found.arena = arena;
+        if (is_found)
+            answer(&found, out);
+    }
+    return block_was_found(program, is_found, error);
 }
 
 static bool find_child(const struct die *scope, const char *name, struct die *out)
@@ -216,19 +235,15 @@ static struct symbol_meaning describe(const struct found *found)
                                                : meaning->value.type ?: &unknown_type};
 }
 
+static void answer_meaning(const struct found *found, void *out)
+{
+    *(struct symbol_meaning *)out = describe(found);
+}
+
 bool symbol_describe(struct program *program, const struct symbol_id *symbol,
                      struct symbol_meaning *out, struct error *error)
 {
-    AUTO_QUESTION question = {0};
-    bool is_found;
-    until_sound (program) {
-        struct found found;
-        is_found =
-            find_again(&question, &(struct expression_scope){.program = program}, symbol, &found);
-        if (is_found)
-            *out = describe(&found);
-    }
-    return block_was_found(program, is_found, error);
+    return ask_symbol(program, symbol, answer_meaning, NULL, out, error);
 }
 
 /* Where no linkage name has a C++ function's parameters, its type does. */
@@ -318,21 +333,20 @@ static const char *append_name(const struct found *found, struct buffer *out)
     return NULL;
 }
 
+static void answer_names(const struct found *found, void *out)
+{
+    struct symbol_names *names = out;
+    AUTO_BUFFER name = {0};
+    const char *linkage_name = append_name(found, &name);
+    names->name = arena_text(found->arena, buffer_span(&name));
+    names->linkage_name = arena_string(found->arena, linkage_name) ?: names->name;
+}
+
 bool symbol_find_names(struct program *program, const struct symbol_id *symbol, struct arena *arena,
                        struct symbol_names *out, struct error *error)
 {
-    AUTO_QUESTION question = {0};
-    bool is_found;
-    until_sound (program) {
-        struct found found;
-        AUTO_BUFFER name = {0};
-        is_found =
-            find_again(&question, &(struct expression_scope){.program = program}, symbol, &found);
-        const char *linkage_name = is_found ? append_name(&found, &name) : NULL;
-        out->name = arena_text(arena, buffer_span(&name));
-        out->linkage_name = arena_string(arena, linkage_name) ?: out->name;
-    }
-    return block_was_found(program, is_found, error);
+    *out = (struct symbol_names){.name = "", .linkage_name = ""};
+    return ask_symbol(program, symbol, answer_names, arena, out, error);
 }
 
 /* What says nothing of its file is of the unit's own. */
@@ -354,19 +368,15 @@ static struct source_location find_source(const struct found *found, struct aren
     return location;
 }
 
+static void answer_source(const struct found *found, void *out)
+{
+    *(struct source_location *)out = find_source(found, found->arena);
+}
+
 bool symbol_find_source(struct program *program, const struct symbol_id *symbol,
                         struct arena *arena, struct source_location *out, struct error *error)
 {
-    AUTO_QUESTION question = {0};
-    bool is_found;
-    until_sound (program) {
-        struct found found;
-        is_found =
-            find_again(&question, &(struct expression_scope){.program = program}, symbol, &found);
-        if (is_found)
-            *out = find_source(&found, arena);
-    }
-    return block_was_found(program, is_found, error);
+    return ask_symbol(program, symbol, answer_source, arena, out, error);
 }
 
 /* Another frame's registers would give a value too, but not this variable's. */

@@ -123,28 +123,6 @@ struct held_value *value_complete_object(const struct expression_scope *asked,
     return question_answer(&scope, whole, error);
 }
 
-struct held_value *value_of_int(int32_t number)
-{
-    const uint32_t bytes = htole32((uint32_t)number);
-    return held_create(NULL, (struct frame_id){0},
-                       value_of_bytes(&builtin_int, (struct span){(const uint8_t *)&bytes, 4}));
-}
-
-struct held_value *value_of_void(void)
-{
-    return held_create(NULL, (struct frame_id){0}, void_value());
-}
-
-struct held_value *value_of_address(struct program *program, const struct type *target,
-                                    uint64_t address)
-{
-    const struct type *pointer = type_pointer_to(program, target ?: &builtin_void);
-    const uint64_t bytes = htole64(address);
-    return held_create(
-        program, (struct frame_id){0},
-        value_of_bytes(pointer, (struct span){(const uint8_t *)&bytes, pointer->size}));
-}
-
 static const struct type *unit_type(struct program *program, enum type_kind kind, uint8_t size)
 {
     static const char *const names[] = {"int8_t", "int16_t", "int32_t", "int64_t"};
