@@ -12,6 +12,8 @@ struct type_facts {
     const struct type *target; /* as type_target, or an enumeration's underlying type; or NULL */
     bool is_const, is_volatile;
     bool is_signed, is_rvalue, is_vector, is_decimal, is_namespace;
+    bool is_flags;     /* an integer whose bits have names, as those of $eflags have */
+    bool is_method;    /* a function that was reached through its class */
     bool is_unicode;   /* a character such as char16_t, and no integer of C's */
     bool is_dynamic;   /* each object has its own size or members */
     bool has_bounds;   /* an array whose length is known */

@@ -95,6 +95,10 @@ static enum type_code code_of(const struct type_facts *facts)
     };
     if (facts->is_namespace)
         return CODE_NAMESPACE;
+    if (facts->is_flags)
+        return CODE_FLAGS;
+    if (facts->is_method)
+        return CODE_METHOD;
     if (facts->is_unicode)
         return CODE_CHAR;
     if (facts->kind == TYPE_REFERENCE && facts->is_rvalue)

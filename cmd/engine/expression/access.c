@@ -2,6 +2,7 @@
 #include "cmd/engine/expression/go.h"
 #include "cmd/engine/expression/library.h"
 #include "cmd/engine/format/type_name.h"
+#include "cmd/engine/value/virtual_table.h"
 #include "cmd/engine/value/wide_pointer.h"
 #include "cmd/engine/view/go/go.h"
 
@@ -93,6 +94,24 @@ const struct member *find_method(const struct type *type, const char *name)
     return NULL;
 }
 
+static struct value method_of(const struct evaluator *evaluator, const struct type *class,
+                              const char *name)
+{
+    const struct values methods = lookup_methods(&evaluator->scope, class, name);
+    const struct member *declared = find_method(class, name);
+    if (!methods.count && !declared)
+        return failure(evaluator, "There is no member%s named %s.",
+                       speaks_cxx(evaluator) ? " or method" : "", name);
+    if (methods.count != 1)
+        return failure(evaluator, "cannot resolve overloaded method `%s': no arguments supplied",
+                       name);
+    struct value method = methods.items[0];
+    if (*name == '~' && declared && method.in_memory)
+        method = value_at(declared->type, method.address); /* with its hidden parameters */
+    method.type = type_as_method(evaluator->scope.context->program, method.type, class);
+    return method;
+}
+
 struct value member_of(const struct evaluator *evaluator, struct value object,
                        const struct type *base, const char *name, bool is_arrow)
 {
@@ -125,17 +144,7 @@ struct value member_of(const struct evaluator *evaluator, struct value object,
         type_is_class((pointer = object_of(evaluator, pointer)).type) &&
         find_member(evaluator, pointer, name, &member))
         return member;
-    const struct values methods = lookup_methods(&evaluator->scope, object.type, name);
-    const struct member *declared = find_method(object.type, name);
-    if (methods.count == 1 && *name == '~' && declared && methods.items[0].in_memory)
-        return value_at(declared->type, methods.items[0].address); /* with its hidden parameters */
-    if (methods.count == 1)
-        return methods.items[0];
-    if (methods.count || declared)
-        return failure(evaluator, "cannot resolve overloaded method `%s': no arguments supplied",
-                       name);
-    return failure(evaluator, "There is no member%s named %s.",
-                   speaks_cxx(evaluator) ? " or method" : "", name);
+    return method_of(evaluator, object.type, name);
 }
 
 struct value element_of(const struct evaluator *evaluator, struct value array, struct value index)

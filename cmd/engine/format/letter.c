@@ -39,7 +39,9 @@ static uint64_t whole_number(const struct value *value)
         AUTO_BUFFER text = {0};
         format_float(value, &text);
         const long double real = strtold(buffer_text(&text), NULL);
-        return (uint64_t)(real > LLONG_MIN && real < LLONG_MAX ? (int64_t)real : LLONG_MIN);
+        if (real >= LLONG_MAX)
+            return LLONG_MAX;
+        return (uint64_t)(real > LLONG_MIN ? (int64_t)real : LLONG_MIN);
     }
     const uint64_t bits = (uint64_t)value_bits(value);
     return value->type->flags & TYPE_IS_SIGNED

@@ -3,6 +3,7 @@
 
 #include "cmd/engine/expression/classes.h"
 #include "cmd/engine/query/question.h"
+#include "cmd/engine/value/virtual_table.h"
 
 static bool is_unicode(const struct type *type)
 {
@@ -23,6 +24,8 @@ static const struct type *target_of(const struct type *type)
 {
     if (type->kind == TYPE_COMPLEX && type->details)
         return complex_part_type(type->details->home, type);
+    if (type->kind == TYPE_METHOD_POINTER && type->details)
+        return type_as_method(type->details->home, type->target, type->owner);
     if (type->target != &unknown_type)
         return type->target;
     /* A pointer, a typedef or a function has a target even if nothing is known of that. */
@@ -49,6 +52,8 @@ struct type_facts type_describe(const struct type *type)
         .is_vector = type->flags & TYPE_IS_VECTOR,
         .is_decimal = type->flags & TYPE_IS_DECIMAL,
         .is_namespace = type->flags & TYPE_IS_NAMESPACE,
+        .is_flags = type->flag_names != NULL,
+        .is_method = type->kind == TYPE_FUNCTION && type->owner != &unknown_type,
         .is_unicode = is_unicode(type),
         .is_dynamic = is_dynamic(type),
         .has_bounds = type->kind == TYPE_ARRAY && !type->bound.size &&

@@ -252,3 +252,21 @@ bool value_to_bits(const struct expression_scope *asked, struct held_value *valu
     *is_negative = is_signed(number.type) && integer_of(&number) < 0;
     return true;
 }
+
+static struct value get_real(const struct evaluator *evaluator, const struct operands *operands)
+{
+    const struct value number = operand(evaluator, operands->left);
+    return is_arithmetic(number.type) ? number : get_number(evaluator, operands);
+}
+
+bool value_to_real(const struct expression_scope *asked, struct held_value *value, long double *out,
+                   struct error *error)
+{
+    const struct expression_scope scope = step_scope(asked, value);
+    AUTO_QUESTION question = {0};
+    const struct value number = step_ask(&question, &scope, get_real, value, NULL, NULL);
+    if (!question_succeeded(scope.program, number.error, error))
+        return false;
+    *out = (long double)real_of(&number);
+    return true;
+}

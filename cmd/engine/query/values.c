@@ -160,43 +160,6 @@ bool value_to_integer(const struct expression_scope *asked, struct held_value *h
     return question_succeeded(scope.program, number.error, error);
 }
 
-/* The target's `long double` need not be ours. */
-static long double host_real(struct value value)
-{
-    float single;
-    double twice;
-    AUTO_BUFFER text = {0};
-    if (is_decimal(value.type))
-        return (long double)real_of(&value);
-    const uint64_t bits = (uint64_t)value_bits(&value);
-    if (value.bytes.size == sizeof single)
-        return *(float *)memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
-    if (value.bytes.size == sizeof twice)
-        return *(double *)memcpy(&twice, &bits, sizeof twice);
-    value.type = type_strip(value.type);
-    format_float(&value, &text);
-    return strtold(buffer_text(&text), NULL);
-}
-
-bool value_to_real(const struct expression_scope *scope, struct held_value *held, long double *out,
-                   struct error *error)
-{
-    if (type_strip(held->value.type)->kind != TYPE_FLOAT) {
-        int64_t number;
-        if (!value_to_integer(scope, held, &number, error))
-            return false;
-        *out = number;
-        return true;
-    }
-    AUTO_VALUE *read = value_read(scope, held, error);
-    if (!read)
-        return false;
-    if (!value_is_known(&read->value))
-        return error_copy(error, value_not_known(&read->value).error);
-    *out = host_real(read->value);
-    return true;
-}
-
 static const struct error *read_text(const struct evaluator *evaluator, struct value value,
                                      struct text_request request, struct buffer *out)
 {

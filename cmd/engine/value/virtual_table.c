@@ -16,6 +16,16 @@ bool type_has_virtual_table(const struct type *type)
     return has_virtual_table(type, 0, &(int){MAX_PARTS_VISITED});
 }
 
+const struct type *type_as_method(struct program *program, const struct type *function,
+                                  const struct type *class)
+{
+    if (function->kind != TYPE_FUNCTION)
+        return function;
+    struct type method = *function;
+    method.owner = class;
+    return type_make_with(program, method, *type_members(function));
+}
+
 /* A low bit marks a virtual method. In the ARM C++ ABI it is in the second word. */
 struct method_target method_target_of(const struct arch *arch, struct span pointer)
 {

@@ -4,6 +4,9 @@
 #include "cmd/engine/value/value.h"
 
 bool type_has_virtual_table(const struct type *type);
+/* The function's type with the class as its owner, which makes it a method's to a script. */
+const struct type *type_as_method(struct program *program, const struct type *function,
+                                  const struct type *class);
 
 /* What a pointer to a method holds. */
 struct method_target {
