@@ -102,13 +102,9 @@ static uint64_t find_given_path(uint32_t pid, int memory, const char *executable
 static bool repeat_exec(uint32_t pid, const char *executable)
 {
     static const char own_file[] = "/proc/self/exe";
-    uint8_t head[ELF_HEADER_SIZE];
-    struct elf_header header;
+    const struct arch *arch;
     struct task_call call;
-    const int file = open(executable, O_RDONLY | O_CLOEXEC);
-    const struct span bytes = {head, file_read_at(file, head, sizeof head, 0)};
-    close(file);
-    if (!elf_parse_header(bytes, &header, NULL) || !task_call(pid, &call))
+    if (task_arch(pid, &arch) || !task_call(pid, &call))
         return false;
     const int memory = task_open(pid, "mem");
     uint64_t count;
@@ -118,8 +114,8 @@ static bool repeat_exec(uint32_t pid, const char *executable)
     close(memory);
     AUTO_BUFFER code = {0};
     return has_count &&
-           append_exec_code(arch_find(header.machine, header.word_size),
-                            (uint64_t[]){path, call.sp + 8, call.sp + 8 * (count + 2)}, &code) &&
+           append_exec_code(arch, (uint64_t[]){path, call.sp + 8, call.sp + 8 * (count + 2)},
+                            &code) &&
            poke(pid, spare, (struct span){(const uint8_t *)own_file, sizeof own_file}) &&
            poke(pid, call.pc, buffer_span(&code));
 }

@@ -1,5 +1,7 @@
 #include "core/live/procfs.h"
 
+#include "core/base/file.h"
+#include "core/elf/headers.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -161,4 +163,18 @@ void task_list(uint32_t pid, tid_array *out)
         if (entry->d_name[0] != '.')
             array_push(out, (uint32_t)strtoul(entry->d_name, NULL, 10));
     closedir(folder);
+}
+
+int task_arch(uint32_t tid, const struct arch **out)
+{
+    uint8_t head[ELF_HEADER_SIZE];
+    struct elf_header header;
+    const int descriptor = task_open(tid, "exe");
+    if (descriptor < 0)
+        return errno;
+    const struct span bytes = {head, file_read_at(descriptor, head, sizeof head, 0)};
+    close(descriptor);
+    *out =
+        elf_parse_header(bytes, &header, NULL) ? arch_find(header.machine, header.word_size) : NULL;
+    return *out ? 0 : ENOEXEC;
 }

@@ -1,6 +1,7 @@
 /* What /proc says of a task, which is the kernel's word for a thread (proc(5)). */
 #pragma once
 
+#include "core/arch/arch.h"
 #include "core/arch/blocking_calls.h"
 #include "core/base/arena.h"
 #include "core/base/array.h"
@@ -33,6 +34,8 @@ struct task_call {
 int task_open(uint32_t tid, const char *name);
 /* Appends all of /proc/TID/NAME. Returns 0 or an errno value. */
 int task_read(uint32_t tid, const char *name, struct buffer *out);
+/* The processor of its executable. Returns the same. */
+int task_arch(uint32_t tid, const struct arch **out);
 /* Empty if the thread is gone. */
 const char *task_name(uint32_t tid, struct arena *arena);
 /* False if the task is gone. */

@@ -64,22 +64,6 @@ static void drop_snapshot(struct live *live)
     snapshot_deinit(&dropped);
 }
 
-/* Those that return an int give 0 or an errno value. */
-static int read_arch(uint32_t tid, const struct arch **out)
-{
-    AUTO_FREE char *path = string_format("/proc/%" PRIu32 "/exe", tid);
-    uint8_t head[ELF_HEADER_SIZE];
-    struct elf_header header;
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    const struct span bytes = {head, file_read_at(descriptor, head, sizeof head, 0)};
-    close(descriptor);
-    *out =
-        elf_parse_header(bytes, &header, NULL) ? arch_find(header.machine, header.word_size) : NULL;
-    return *out ? 0 : ENOEXEC;
-}
-
 static void read_command(uint32_t tid, struct buffer *command)
 {
     task_read(tid, "cmdline", command);
@@ -89,13 +73,13 @@ static void read_command(uint32_t tid, struct buffer *command)
         command->data[i] = command->data[i] ?: ' ';
 }
 
-/* All that execve changes. */
+/* All that execve changes. This and the attempts below give 0 or an errno value. */
 static int read_process(struct live *live)
 {
     struct snapshot *now = &live->now;
     AUTO_FREE char *path = string_format("/proc/%" PRIu32 "/mem", live->lead);
     now->memory = open(path, O_RDONLY | O_CLOEXEC);
-    const int failure = now->memory < 0 ? errno : read_arch(live->lead, &now->arch);
+    const int failure = now->memory < 0 ? errno : task_arch(live->lead, &now->arch);
     if (failure)
         return failure;
     task_read(live->lead, "auxv", &now->auxiliary_vector);

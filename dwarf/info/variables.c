@@ -140,33 +140,14 @@ static void visit_scope(const struct visit *visit, const struct die *scope, cons
     }
 }
 
-/* Moves `scope` to its child that has the address. */
-static bool enter_scope_at(struct die *scope, uint64_t address, range_array *ranges)
-{
-    struct die child;
-    die_each_child (&child, scope) {
-        if (!is_scope(&child) || !die_ranges(&child, ranges))
-            continue;
-        array_each (range, ranges) {
-            if (range_holds(*range, address)) {
-                *scope = child;
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 void frame_variables_visit(const struct die *function, uint64_t address,
                            void (*take)(void *context, const struct frame_variable *variable),
                            void *context)
 {
     struct die innermost = *function, scope = *function;
-    range_array ranges = {0};
-    for (int depth = 0; depth < MAX_NESTING && enter_scope_at(&scope, address, &ranges); depth++)
+    for (int depth = 0; depth < MAX_NESTING && die_inner_scope(&scope, address, &scope); depth++)
         if (scope.tag == DW_TAG_inlined_subroutine)
             innermost = scope;
-    array_deinit(&ranges);
     const uint64_t base = span_element(die_block(function, AT_FRAME_BASE), 0, 1);
     const bool is_register = base >= DW_OP_reg0 && base <= DW_OP_reg31;
     const struct visit visit = {

@@ -1,8 +1,6 @@
 /* Arithmetic, comparisons and truth, with gdb's promotions. */
 #include "cmd/engine/expression/library.h"
 
-#define NOT_A_NUMBER "Argument to arithmetic operation not a number or boolean."
-
 bool is_comparison(int operation)
 {
     return operation == '<' || operation == '>' ||

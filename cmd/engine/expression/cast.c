@@ -165,10 +165,8 @@ static bool can_reinterpret(const struct type *to, const struct type *from)
 {
     const enum type_kind kind = kind_of(from);
     const bool is_pointer = is_address(from) || kind == TYPE_ARRAY || kind == TYPE_FUNCTION;
-    return (is_address(to) || is_integral(to) || kind_of(to) == TYPE_METHOD_POINTER ||
-            kind_of(to) == TYPE_MEMBER_POINTER) &&
-           (is_pointer || is_integral(from) || kind == TYPE_METHOD_POINTER ||
-            kind == TYPE_MEMBER_POINTER || kind == TYPE_UNKNOWN);
+    return (is_address(to) || is_integral(to) || kind_of(to) == TYPE_METHOD_POINTER) &&
+           (is_pointer || is_integral(from) || kind == TYPE_METHOD_POINTER || kind == TYPE_UNKNOWN);
 }
 
 /* An array or a function stands for its address, which is no real number. */

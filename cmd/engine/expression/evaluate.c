@@ -3,13 +3,6 @@
 #include "cmd/engine/expression/fortran/fortran.h"
 #include "cmd/engine/expression/user_call.h"
 
-static struct evaluator in_mode(const struct evaluator *evaluator, bool wants_only_type)
-{
-    struct evaluator changed = *evaluator;
-    changed.wants_only_type = wants_only_type;
-    return changed;
-}
-
 struct value evaluate_type(const struct evaluator *evaluator, const struct node *node)
 {
     const struct evaluator unread = in_mode(evaluator, true);
@@ -57,8 +50,7 @@ static struct value evaluate_array(const struct evaluator *evaluator, const stru
             item = cast(evaluator, NODE_CAST, element, item);
         buffer_append(&bytes, item.bytes);
     }
-    return value_of_bytes(
-        type, (struct span){arena_copy(context->arena, bytes.data, bytes.size), bytes.size});
+    return value_of_copy(context, type, buffer_span(&bytes));
 }
 
 static struct value evaluate_call(const struct evaluator *evaluator, const struct node *node)

@@ -41,6 +41,14 @@ size_t identifier_length(const char *text)
     return length;
 }
 
+size_t path_length(const char *text)
+{
+    size_t length = identifier_length(text);
+    while (length && starts_with(text + length, "::") && identifier_length(text + length + 2))
+        length += 2 + identifier_length(text + length + 2);
+    return length;
+}
+
 static size_t token_length(const char *text)
 {
     static const char *const punctuators[] = {

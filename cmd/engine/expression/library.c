@@ -72,8 +72,8 @@ static bool view_of_array(struct frame_context *context, struct value object, st
         return true;
     }
     *out = (struct view){VIEW_SEQUENCE, .context = context, .inner = {.type = &unknown_type}};
-    return strncmp(strrchr(type_strip(object.type)->name, ',') ?: "", ", 0", 3) ==
-           0; /* no elements */
+    /* Only an array of no elements may lack that member. */
+    return starts_with(strrchr(type_strip(object.type)->name, ',') ?: "", ", 0");
 }
 
 bool library_object_of(const struct evaluator *evaluator, struct value value,

@@ -4,9 +4,11 @@
 
 #include "cmd/engine/expression/builtin.h"
 #include "cmd/engine/expression/tree.h"
+#include "cmd/engine/value/real.h"
 #include "dwarf/info/names.h"
 
 #define failure(evaluator, ...) value_error((evaluator)->scope.context, __VA_ARGS__)
+#define NOT_A_NUMBER "Argument to arithmetic operation not a number or boolean."
 
 /* operand.c */
 struct value make_number(const struct evaluator *evaluator, const struct type *type,
@@ -27,13 +29,6 @@ struct value decayed(const struct evaluator *evaluator, struct value value);
 __int128 integer_of(const struct value *value);
 
 /* real.c: floating point, computed in IEEE's widest format. */
-#if __LDBL_MANT_DIG__ == 113
-typedef long double real;
-#else
-typedef __float128 real;
-#endif
-/* glibc has this for every compiler, but declares it only to gcc. */
-real real_from_text(const char *text, char **end) __asm__("strtof128");
 /* Of an operand that is a number of any kind. */
 real real_of(const struct value *value);
 struct value value_of_real(const struct evaluator *evaluator, const struct type *type, real number);
@@ -150,6 +145,13 @@ struct value dollar_assign_part(const struct evaluator *evaluator, const char *n
 static inline const struct arch *arch_of(const struct evaluator *evaluator)
 {
     return evaluator->scope.context->program->process.arch;
+}
+
+static inline struct evaluator in_mode(const struct evaluator *evaluator, bool wants_only_type)
+{
+    struct evaluator changed = *evaluator;
+    changed.wants_only_type = wants_only_type;
+    return changed;
 }
 
 static inline bool is_digit(char c)

@@ -34,6 +34,12 @@ struct node *value_node(struct parser *parser, struct value value)
     return new_node(parser, (struct node){NODE_VALUE, .value = value});
 }
 
+struct node *parse_dollar(struct parser *parser)
+{
+    const char *word = take_text(parser, identifier_length(parser->at));
+    return new_node(parser, (struct node){NODE_DOLLAR, .name = word + 1});
+}
+
 struct node *parse_list(struct parser *parser, const char *closing)
 {
     if (take_token(parser, closing))
@@ -112,9 +118,7 @@ static struct node *parse_primary(struct parser *parser)
     if (node)
         return node;
     if (*parser->at == '$')
-        return new_node(
-            parser, (struct node){NODE_DOLLAR,
-                                  .name = take_text(parser, identifier_length(parser->at)) + 1});
+        return parse_dollar(parser);
     if (speaks_rust(parser->evaluator))
         return parse_rust_primary(parser);
     if (!starts_with(parser->at, ANONYMOUS_SCOPE) && take_token(parser, "("))

@@ -40,7 +40,10 @@ static void append_component(struct parser *parser, struct buffer *name)
     if (is_rust && starts_with(parser->at, "r#") && identifier_length(parser->at + 2))
         parser->at += 2;
     if (!component_length(parser->at)) {
-        *parser->at == '\'' ? parser_fail(parser, "Unmatched single quote.") : syntax_error(parser);
+        if (*parser->at == '\'')
+            parser_fail(parser, "Unmatched single quote.");
+        else
+            syntax_error(parser);
         return;
     }
     if (speaks_cxx(parser->evaluator) && is_token(parser->at, "operator"))
@@ -87,15 +90,6 @@ static const struct type *find_builtin(const struct parser *parser, const char *
 {
     return (speaks_rust(parser->evaluator) ? builtin_rust_type
                                            : builtin_c_type)(parser->program->process.arch, name);
-}
-
-/* The length of the qualified identifier at `text`. */
-static size_t path_length(const char *text)
-{
-    size_t length = identifier_length(text);
-    while (length && starts_with(text + length, "::") && identifier_length(text + length + 2))
-        length += 2 + identifier_length(text + length + 2);
-    return length;
 }
 
 /* A template's instance is named by what its arguments' typedefs stand for. NULL if it has none.

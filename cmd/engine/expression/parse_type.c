@@ -214,8 +214,8 @@ static const struct type *parse_dimensions(struct parser *parser, const struct t
 
 bool opens_member_pointer(const char *text)
 {
-    return identifier_length(text) &&
-           strncmp(text + strcspn(text, "*()") - 2 * (strcspn(text, "*()") > 2), "::*", 3) == 0;
+    const size_t star = strcspn(text, "*()");
+    return identifier_length(text) && star > 2 && starts_with(text + star - 2, "::*");
 }
 
 static bool opens_inner_declarator(const char *text)

@@ -28,6 +28,8 @@ struct node *parser_fail_with(struct parser *parser, struct value failure);
 #define parser_fail(parser, ...) parser_fail_as(parser, ERROR_EXPRESSION, __VA_ARGS__)
 struct node *syntax_error(struct parser *parser);
 size_t identifier_length(const char *text);
+/* Of identifiers with :: between them. */
+size_t path_length(const char *text);
 const char *skip_spaces(const char *text);
 /* Whether the text opens with that whole word or punctuator. */
 bool is_token(const char *text, const char *token);
@@ -56,6 +58,8 @@ struct node *value_node(struct parser *parser, struct value value);
 bool parser_descend(struct parser *parser);
 struct node *parse_comma(struct parser *parser);
 struct node *parse_assignment(struct parser *parser);
+/* A name that opens with $. */
+struct node *parse_dollar(struct parser *parser);
 /* Expressions with commas between, up to and with the closing token. NULL if there are none. */
 struct node *parse_list(struct parser *parser, const char *closing);
 

@@ -63,14 +63,17 @@ static bool read_slot(const struct evaluator *evaluator, int slot, unsigned __in
     if (number >= 0 && number != arch->pc && number != arch->sp)
         return !(frame->machine->inherited & register_bit((uint64_t)number)) &&
                context_register(evaluator->scope.context, (uint64_t)number, out);
-    *out = number == arch->pc ? frame->pc
-           : number == arch->sp
-               ? frame->machine->registers[number]
-               : span_element(frame->stack->thread->registers, (uint64_t)slot, arch->word_size);
-    return number == arch->sp ? frame->machine->known & register_bit(arch->sp)
-           : number < 0 && frame->stack->thread->only_known
-               ? false
-               : !frame->logical || arch->slots[slot].kind != SLOT_FLAGS;
+    if (number == arch->pc) {
+        *out = frame->pc;
+        return true;
+    }
+    if (number == arch->sp) {
+        *out = frame->machine->registers[number];
+        return frame->machine->known & register_bit(arch->sp);
+    }
+    const struct thread *thread = frame->stack->thread;
+    *out = span_element(thread->registers, (uint64_t)slot, arch->word_size);
+    return !thread->only_known && (!frame->logical || arch->slots[slot].kind != SLOT_FLAGS);
 }
 
 bool register_value(const struct evaluator *evaluator, const char *name, struct value *out)

@@ -29,9 +29,12 @@ static uint32_t take_escape(struct parser *parser, const char **at, bool is_byte
     if (letter == 'x')
         return take_hex(parser, at, letter, 2, 2);
     if (letter != 'u' || is_byte || **at != '{') {
-        letter != 'u' ? parser_fail(parser, "Invalid escape \\%c in literal", letter ?: ' ')
-        : is_byte     ? parser_fail(parser, "Unicode escape in byte literal")
-                      : parser_fail(parser, "Missing '{' in Unicode escape");
+        if (letter != 'u')
+            parser_fail(parser, "Invalid escape \\%c in literal", letter ?: ' ');
+        else if (is_byte)
+            parser_fail(parser, "Unicode escape in byte literal");
+        else
+            parser_fail(parser, "Missing '{' in Unicode escape");
         return 0;
     }
     ++*at;

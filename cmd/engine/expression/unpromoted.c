@@ -10,7 +10,7 @@ struct value raise_to_power(const struct evaluator *evaluator, struct value base
     if (base.error || exponent.error)
         return base.error ? base : exponent;
     if (!is_number(base.type) || !is_arithmetic(exponent.type))
-        return failure(evaluator, "Argument to arithmetic operation not a number or boolean.");
+        return failure(evaluator, NOT_A_NUMBER);
     const real wanted = real_of(&exponent);
     if (!(wanted > -0x1p62 && wanted < 0x1p62) || wanted != (int64_t)wanted)
         return failure(evaluator, "fastbt raises only to whole powers.");

@@ -4,6 +4,7 @@
 
 #include "cmd/engine/format/format.h"
 #include "cmd/engine/value/decimal.h"
+#include "cmd/engine/value/real.h"
 
 struct float_format {
     uint8_t exponent_bits, fraction_bits;
@@ -41,16 +42,6 @@ static void format_not_a_number(unsigned __int128 fraction, struct buffer *out)
         buffer_format(out, "nan(0x%" PRIx64 ")", (uint64_t)fraction);
 }
 
-#if __LDBL_MANT_DIG__ == 113
-typedef long double quad;
-#else
-typedef __float128 quad;
-#endif
-
-/* glibc has these for every compiler, but declares them only to gcc. */
-quad quad_from_text(const char *text, char **end) __asm__("strtof128");
-int quad_to_text(char *text, size_t size, const char *format, quad number) __asm__("strfromf128");
-
 static void format_finite(unsigned __int128 significand, int exponent, int digits,
                           struct buffer *out)
 {
@@ -58,7 +49,7 @@ static void format_finite(unsigned __int128 significand, int exponent, int digit
     snprintf(exact, sizeof exact, "0x%" PRIx64 "%016" PRIx64 "p%d", (uint64_t)(significand >> 64),
              (uint64_t)significand, exponent);
     snprintf(format, sizeof format, "%%.%dg", digits);
-    quad_to_text(text, sizeof text, format, quad_from_text(exact, NULL));
+    real_to_text(text, sizeof text, format, real_from_text(exact, NULL));
     buffer_string(out, text);
 }
 

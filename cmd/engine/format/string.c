@@ -192,7 +192,8 @@ void format_string_at(struct formatter *formatter, uint64_t address, uint64_t le
         if (!was_read ||
             (length == UINT64_MAX && !span_element((struct span){next, width}, 0, width)))
             break;
-        if ((goes_on = count == limit))
+        goes_on = count == limit;
+        if (goes_on)
             break;
         units.size += width;
     }

@@ -86,8 +86,10 @@ bool context_register(struct frame_context *context, uint64_t number, unsigned _
     const struct arch *arch = context->program->process.arch;
     const struct logical_frame *logical = context_logical(context);
     const struct machine_frame *frame = logical->machine;
-    if (is_vector_length(arch, number))
-        return (*out = frame->vector_granules) != 0;
+    if (is_vector_length(arch, number)) {
+        *out = frame->vector_granules;
+        return *out != 0;
+    }
     if (number >= arch->register_count)
         return read_vector(context, number, out);
     uint64_t usable = frame->known;

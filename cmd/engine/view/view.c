@@ -22,7 +22,7 @@ printer_function *printer_find(const struct printer *table, const char *name)
 static printer_function *printer_for(const char *name)
 {
     printer_function *open = NULL;
-    for (size_t i = 0; name && !open && i < sizeof libraries / sizeof *libraries; i++)
+    for (size_t i = 0; name && !open && i < COUNT_OF(libraries); i++)
         open = libraries[i](name);
     return open;
 }
@@ -40,10 +40,7 @@ bool class_may_have_printer(const char *name)
 /* With its typedefs. */
 static const struct type *object_type(struct value value)
 {
-    if (value.error)
-        return &unknown_type;
-    const struct type *type = type_strip(value.type);
-    return type->kind == TYPE_REFERENCE ? type->target : value.type;
+    return value.error ? &unknown_type : type_referent(value.type);
 }
 
 static bool open_view(struct frame_context *context, struct value value, printer_function *open,

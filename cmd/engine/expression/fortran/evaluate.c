@@ -2,17 +2,10 @@
 #include "cmd/engine/expression/fortran/fortran.h"
 #include "cmd/engine/expression/unpromoted.h"
 
-static struct evaluator reading(const struct evaluator *evaluator)
-{
-    struct evaluator changed = *evaluator;
-    changed.wants_only_type = false;
-    return changed;
-}
-
 /* What a pointer leads to. If only a type is wanted, one that cannot be followed still has that. */
 static struct value target_of(const struct evaluator *evaluator, struct value pointer)
 {
-    const struct evaluator reader = reading(evaluator);
+    const struct evaluator reader = in_mode(evaluator, false);
     const struct value target = dereference(&reader, pointer);
     if (!target.error || !evaluator->wants_only_type)
         return target;
@@ -96,8 +89,8 @@ static bool is_string(const struct value *value)
 }
 
 /* The shorter string counts as padded with blanks. */
-static struct value compare_texts(const struct evaluator *evaluator, int operation,
-                                  struct value left, struct value right)
+static struct value compare_padded(const struct evaluator *evaluator, int operation,
+                                   struct value left, struct value right)
 {
     left = value_fetch(evaluator->scope.context, left);
     right = value_fetch(evaluator->scope.context, right);
@@ -127,13 +120,12 @@ static struct value promoted(const struct evaluator *evaluator, struct value val
 static struct value binary(const struct evaluator *evaluator, int operation, struct value left,
                            struct value right)
 {
-    const bool compares = operation == '<' || operation == '>' || operation >= OP_EQUAL;
     if (left.error || right.error)
         return left.error ? left : right;
-    if (compares && is_string(&left) && is_string(&right) &&
+    if (is_comparison(operation) && is_string(&left) && is_string(&right) &&
         type_size(type_strip(left.type)->target) == 1 &&
         type_size(type_strip(right.type)->target) == 1)
-        return compare_texts(evaluator, operation, left, right);
+        return compare_padded(evaluator, operation, left, right);
     /* C would take an array for its address. */
     if (kind_of(left.type) == TYPE_ARRAY || kind_of(right.type) == TYPE_ARRAY)
         return failure(evaluator, "fastbt does not compute with whole arrays.");
@@ -143,7 +135,7 @@ static struct value binary(const struct evaluator *evaluator, int operation, str
 
 static struct value repeat_from_one(const struct evaluator *evaluator, const struct node *node)
 {
-    const struct evaluator reader = reading(evaluator);
+    const struct evaluator reader = in_mode(evaluator, false);
     struct value array =
         repeat(&reader, fortran_object(evaluator, node->left), evaluate(&reader, node->right));
     if (!array.error)

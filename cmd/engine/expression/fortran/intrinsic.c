@@ -19,8 +19,7 @@ static bool is_called(const struct call *call, const char *name)
 
 static struct value integer_argument(const struct call *call, size_t place)
 {
-    struct evaluator reader = *call->evaluator;
-    reader.wants_only_type = false;
+    const struct evaluator reader = in_mode(call->evaluator, false);
     return is_integral(call->arguments[place].type)
                ? expression_integer(&reader, call->arguments[place])
                : failure(&reader, "argument %zu to %s must be an integer", place + 1, call->title);

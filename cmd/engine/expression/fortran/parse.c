@@ -177,15 +177,6 @@ static struct node *type_node(struct parser *parser, const struct type *type)
     return new_node(parser, (struct node){NODE_TYPE, .type = type});
 }
 
-/* With the module or the procedure that has it, as gdb allows. */
-static const char *take_qualified_name(struct parser *parser)
-{
-    size_t length = identifier_length(parser->at);
-    while (starts_with(parser->at + length, "::") && identifier_length(parser->at + length + 2))
-        length += 2 + identifier_length(parser->at + length + 2);
-    return take_text(parser, length);
-}
-
 static bool find_variable(struct parser *parser, const char *name, struct value *out)
 {
     const struct name_scope *scope = &parser->evaluator->scope;
@@ -196,9 +187,10 @@ static bool find_variable(struct parser *parser, const char *name, struct value 
 static struct node *parse_word(struct parser *parser)
 {
     const struct name_scope *scope = &parser->evaluator->scope;
-    /* In "a(i::2)" the colons are a range's. */
+    /* A name may have its module or its procedure before it. But in "a(i::2)" the colons are a
+     * range's. */
     const char *start = parser->at;
-    const char *name = take_qualified_name(parser), *lower = in_lower_case(parser, name);
+    const char *name = take_text(parser, path_length(start)), *lower = in_lower_case(parser, name);
     struct value value;
     if (find_variable(parser, name, &value))
         return value_node(parser, value);
@@ -253,9 +245,7 @@ static struct node *parse_primary(struct parser *parser)
     if (is_true || take(parser, ".false."))
         return value_node(parser, make_truth(parser->evaluator, is_true));
     if (first == '$')
-        return new_node(
-            parser, (struct node){NODE_DOLLAR,
-                                  .name = take_text(parser, identifier_length(parser->at)) + 1});
+        return parse_dollar(parser);
     if (take(parser, "("))
         return parse_parenthesized(parser);
     return identifier_length(parser->at) ? parse_word(parser) : syntax_error(parser);
